@@ -1,0 +1,98 @@
+#include "base/arena.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef __SANITIZE_ADDRESS__
+enum { BLOCK_BYTES = 0 }; /* one block a piece, so that the sanitizer sees every overrun */
+#else
+enum { BLOCK_BYTES = 16 * 1024 };
+#endif
+
+struct arena_block {
+	struct arena_block *next;
+	size_t size, used;
+	_Alignas(int64_t) char bytes[];
+};
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+	struct arena_block *block = arena->block;
+	size_t start = block ? (block->used + sizeof(int64_t) - 1) & ~(sizeof(int64_t) - 1) : 0;
+
+	if (!block || start > block->size || size > block->size - start) {
+		size_t room = size > BLOCK_BYTES ? size : BLOCK_BYTES;
+
+		block = xcalloc(1, sizeof *block + room);
+		block->size = room;
+		block->next = arena->block;
+		arena->block = block;
+		start = 0;
+	}
+	block->used = start + size;
+	return block->bytes + start;
+}
+
+void *arena_copy(struct arena *arena, const void *memory, size_t size)
+{
+	void *copy = arena_alloc(arena, size);
+
+	return size ? memcpy(copy, memory, size) : copy;
+}
+
+char *arena_strndup(struct arena *arena, const char *text, size_t length)
+{
+	return memcpy(arena_alloc(arena, length + 1), text, length);
+}
+
+char *arena_strdup(struct arena *arena, const char *text)
+{
+	return text ? arena_strndup(arena, text, strlen(text)) : NULL;
+}
+
+char *arena_vprintf(struct arena *arena, const char *format, va_list args)
+{
+	va_list again;
+
+	va_copy(again, args);
+	int length = vsnprintf(NULL, 0, format, again);
+	va_end(again);
+
+	size_t size = length > 0 ? (size_t)length + 1 : 1;
+	char *text = arena_alloc(arena, size);
+
+	vsnprintf(text, size, format, args);
+	return text;
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	char *text = arena_vprintf(arena, format, args);
+	va_end(args);
+	return text;
+}
+
+void *arena_grow(struct arena *arena, const void *items, size_t count, size_t size)
+{
+	if (count & (count - 1)) {
+		return (void *)items; /* not at a power of two, so there is room */
+	}
+	void *grown = arena_alloc(arena, (count ? count * 2 : 1) * size);
+
+	return count ? memcpy(grown, items, count * size) : grown;
+}
+
+void arena_fini(struct arena *arena)
+{
+	while (arena->block) {
+		struct arena_block *next = arena->block->next;
+
+		free(arena->block);
+		arena->block = next;
+	}
+}

@@ -1,0 +1,34 @@
+/* Memory that is handed out in pieces and freed all at once. A zeroed arena is ready for use. */
+#ifndef BERTH_BASE_ARENA_H
+#define BERTH_BASE_ARENA_H
+
+#include "base/alloc.h"
+
+#include <stdarg.h>
+#include <stddef.h>
+
+struct arena {
+	struct arena_block *block;
+};
+
+/* The memory is zeroed, and aligned for any type but long double. */
+void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnull));
+void *arena_copy(struct arena *arena, const void *memory, size_t size);
+char *arena_strndup(struct arena *arena, const char *text, size_t length);
+/* NULL stays NULL. */
+char *arena_strdup(struct arena *arena, const char *text);
+char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+char *arena_vprintf(struct arena *arena, const char *format, va_list args) PRINTF_LIKE(2, 0);
+/* Frees everything; the arena can be used again. */
+void arena_fini(struct arena *arena);
+
+/*
+ * Appends a zeroed element and yields its address. ITEMS must have been built by this macro
+ * alone, since its capacity is implied by COUNT; earlier addresses into it go out of date.
+ */
+#define ARENA_PUSH(arena, items, count) \
+	((items) = arena_grow(arena, items, count, sizeof *(items)), &(items)[(count)++])
+void *arena_grow(struct arena *arena, const void *items, size_t count, size_t size)
+	__attribute__((returns_nonnull));
+
+#endif

@@ -1,0 +1,163 @@
+#include "base/file.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "base/words.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool read_fd(int fd, const char *path, size_t most_bytes, struct buf *out, struct error *err)
+{
+	char chunk[16384];
+
+	for (size_t total = 0; total <= most_bytes;) {
+		ssize_t got = read(fd, chunk, sizeof chunk);
+
+		if (got == 0) {
+			return true;
+		}
+		if (got < 0) {
+			return error_set(err, "cannot read %s: %s", path, strerror(errno));
+		}
+		buf_append(out, chunk, (size_t)got);
+		total += (size_t)got;
+	}
+	return error_set(err, "cannot read %s: it is larger than %s", path,
+			 format_bytes((int64_t)most_bytes).text);
+}
+
+bool file_read(const char *path, size_t most_bytes, struct buf *out, struct error *err)
+{
+	if (text_equal(path, "-")) {
+		return read_fd(STDIN_FILENO, "standard input", most_bytes, out, err);
+	}
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0) {
+		return error_set(err, "cannot read %s: %s", path, strerror(errno));
+	}
+	bool ok = read_fd(fd, path, most_bytes, out, err);
+
+	close(fd);
+	return ok;
+}
+
+bool file_write_fd(int fd, const char *bytes, size_t length)
+{
+	while (length) {
+		ssize_t wrote = write(fd, bytes, length);
+
+		if (wrote < 0 && errno != EINTR) {
+			return false;
+		}
+		if (wrote > 0) {
+			bytes += wrote;
+			length -= (size_t)wrote;
+		}
+	}
+	return true;
+}
+
+/* Returns 0 or an errno. A quota on a network filesystem may only show at fsync or close. */
+static int create(const char *path, const char *bytes, size_t length, const struct stat *like)
+{
+	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, like ? 0600 : 0666);
+
+	if (fd < 0) {
+		return errno;
+	}
+	bool ok = (!like || fchmod(fd, like->st_mode & 0777) == 0) &&
+		  file_write_fd(fd, bytes, length) && fsync(fd) == 0;
+	int cause = ok ? 0 : errno;
+
+	if (close(fd) != 0 && ok) {
+		cause = errno;
+	}
+	if (cause) {
+		unlink(path);
+	}
+	return cause;
+}
+
+static int replace(const char *path, const char *bytes, size_t length)
+{
+	char *resolved = realpath(path, NULL);
+	const char *target = resolved ? resolved : path;
+	struct buf temporary = {0};
+	struct stat old;
+	bool exists = stat(target, &old) == 0;
+	int cause;
+
+	buf_printf(&temporary, "%s.%08" PRIx32, target, (uint32_t)clock_random());
+	if (exists && !S_ISREG(old.st_mode)) {
+		cause = S_ISDIR(old.st_mode) ? EISDIR : ENOTSUP;
+	} else if (exists && access(target, W_OK) != 0) {
+		cause = errno;
+	} else {
+		cause = create(temporary.data, bytes, length, exists ? &old : NULL);
+	}
+	if (!cause && rename(temporary.data, target) != 0) {
+		cause = errno;
+		unlink(temporary.data);
+	}
+	buf_fini(&temporary);
+	free(resolved);
+	return cause;
+}
+
+bool file_write(const char *path, const char *bytes, size_t length, enum file_mode mode,
+		struct error *err)
+{
+	int cause = mode == FILE_CREATE ? create(path, bytes, length, NULL)
+					: replace(path, bytes, length);
+
+	return !cause || error_set(err, "cannot write %s: %s", path, strerror(cause));
+}
+
+bool file_exists(const char *path)
+{
+	struct stat status;
+
+	return lstat(path, &status) == 0;
+}
+
+bool file_make_directory(const char *path, struct error *err)
+{
+	char *partial = xstrdup(path);
+
+	for (char *slash = partial; *slash && (slash = strchr(slash + 1, '/'));) {
+		*slash = '\0';
+		mkdir(partial, 0777); /* a failure here shows in the last step */
+		*slash = '/';
+	}
+	free(partial);
+	if (mkdir(path, 0777) != 0 && errno != EEXIST) {
+		return error_set(err, "cannot make the directory %s: %s", path, strerror(errno));
+	}
+	return true;
+}
+
+const char *file_find_program(struct arena *arena, const char *name)
+{
+	struct words directories =
+		words_split(arena, text_or(getenv("PATH"), "/usr/bin:/bin"), ":");
+
+	for (size_t i = 0; i < directories.count; i++) {
+		const char *path = arena_printf(arena, "%s/%s", directories.items[i], name);
+		struct stat status;
+
+		if (stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+		    access(path, X_OK) == 0) {
+			return path;
+		}
+	}
+	return NULL;
+}

@@ -1,0 +1,30 @@
+/* Whole files, read within a size limit and written so that a failure loses nothing. */
+#ifndef BERTH_BASE_FILE_H
+#define BERTH_BASE_FILE_H
+
+#include "base/buf.h"
+#include "base/error.h"
+
+#include <stdbool.h>
+
+/* Appends the file at PATH, or standard input if PATH is "-", to OUT. */
+bool file_read(const char *path, size_t most_bytes, struct buf *out, struct error *err);
+
+enum file_mode {
+	FILE_CREATE,  /* fail if PATH exists */
+	FILE_REPLACE, /* keep the permissions of what was there, and write through a symlink */
+};
+
+/* Afterwards PATH holds all of BYTES, or is as it was. */
+bool file_write(const char *path, const char *bytes, size_t length, enum file_mode mode,
+		struct error *err);
+/* Writes all of BYTES, or fails with errno set. */
+bool file_write_fd(int fd, const char *bytes, size_t length);
+/* True also for a dangling symlink. */
+bool file_exists(const char *path);
+/* Makes PATH and its missing parents. */
+bool file_make_directory(const char *path, struct error *err);
+/* Where PATH finds the program NAME, or NULL. */
+const char *file_find_program(struct arena *arena, const char *name);
+
+#endif

@@ -1,0 +1,25 @@
+/* A hash table from strings to pointers, in an arena. A zeroed map is empty. */
+#ifndef BERTH_BASE_MAP_H
+#define BERTH_BASE_MAP_H
+
+#include "base/arena.h"
+
+#include <stdint.h>
+
+struct map_entry {
+	const char *key;
+	void *value;
+};
+
+struct map {
+	struct map_entry *entries;
+	size_t count, capacity;
+};
+
+/* The entry for KEY; a new one has its own copy of KEY and a NULL value. Valid until the next. */
+struct map_entry *map_enter(struct map *map, struct arena *arena, const char *key);
+void *map_find(const struct map *map, const char *key);
+/* FNV-1a: quick, and not for secrets. */
+uint64_t map_hash(const char *text);
+
+#endif

@@ -1,0 +1,103 @@
+#include "base/table.h"
+
+#include "base/text.h"
+
+void table_cell(const struct table *table, size_t row, size_t column, struct cell *cell)
+{
+	struct cell raw = {.fraction = -1};
+
+	table->fill(table->rows, row, column, &raw);
+	buf_clear(&cell->text);
+	text_clean(&cell->text, buf_text(&raw.text));
+	cell->tone = raw.tone;
+	cell->fraction = raw.fraction;
+	buf_fini(&raw.text);
+}
+
+static int natural_width(const struct table *table, size_t column, size_t first, size_t count)
+{
+	const struct column *spec = &table->columns[column];
+	struct cell cell = {0};
+	int widest = 0;
+
+	for (size_t row = first; row < first + count && row < table->row_count; row++) {
+		table_cell(table, row, column, &cell);
+		int width = cell.fraction >= 0 ? spec->gauge : text_width(buf_text(&cell.text));
+
+		widest = width > widest ? width : widest;
+	}
+	buf_fini(&cell.text);
+	if (widest == 0 && spec->optional) {
+		return 0;
+	}
+	return widest > text_width(spec->title) ? widest : text_width(spec->title);
+}
+
+static int least_width(const struct column *column, int width)
+{
+	return column->narrowest && column->narrowest < width ? column->narrowest : width;
+}
+
+static int total_width(const struct table *table, const int *widths, bool squeezed)
+{
+	int total = -TABLE_GAP;
+
+	for (size_t i = 0; i < table->column_count; i++) {
+		if (widths[i]) {
+			total += TABLE_GAP + (squeezed ? least_width(&table->columns[i], widths[i])
+						       : widths[i]);
+		}
+	}
+	return total;
+}
+
+static bool drop_a_column(const struct table *table, int *widths)
+{
+	int *victim = NULL, highest = 0;
+
+	for (size_t i = 0; i < table->column_count; i++) {
+		if (widths[i] && table->columns[i].spare > highest) {
+			highest = table->columns[i].spare;
+			victim = &widths[i];
+		}
+	}
+	if (victim) {
+		*victim = 0;
+	}
+	return victim != NULL;
+}
+
+/* Takes one from the column with most to give: any column, once the willing ones are spent. */
+static bool narrow_a_column(const struct table *table, int *widths, bool any)
+{
+	int *victim = NULL, most = 0;
+
+	for (size_t i = 0; i < table->column_count; i++) {
+		int slack = widths[i] - (any ? 1 : least_width(&table->columns[i], widths[i]));
+
+		if (slack > most) {
+			most = slack;
+			victim = &widths[i];
+		}
+	}
+	if (victim) {
+		--*victim;
+	}
+	return victim != NULL;
+}
+
+void table_layout(const struct table *table, size_t first, size_t count, int room, bool gauges,
+		  int widths[TABLE_MOST_COLUMNS])
+{
+	for (size_t i = 0; i < table->column_count; i++) {
+		bool shown = gauges || !table->columns[i].gauge;
+
+		widths[i] = shown ? natural_width(table, i, first, count) : 0;
+		widths[i] = room && widths[i] > room ? room : widths[i];
+	}
+	while (room && total_width(table, widths, true) > room && drop_a_column(table, widths)) {
+	}
+	while (room && total_width(table, widths, false) > room &&
+	       (narrow_a_column(table, widths, false) || narrow_a_column(table, widths, true))) {
+	}
+}

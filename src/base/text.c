@@ -1,0 +1,223 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+#include <wchar.h>
+
+static bool unicode_output = true;
+
+bool text_equal(const char *a, const char *b)
+{
+	return a == b || (a && b && strcmp(a, b) == 0);
+}
+
+bool text_equal_nocase(const char *a, const char *b)
+{
+	return a == b || (a && b && strcasecmp(a, b) == 0);
+}
+
+const char *text_after(const char *text, const char *prefix)
+{
+	size_t length = strlen(prefix);
+
+	return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+bool text_contains_nocase(const char *text, const char *part)
+{
+	return text && strcasestr(text, part);
+}
+
+const char *text_or(const char *text, const char *fallback)
+{
+	return text && *text ? text : fallback;
+}
+
+char *text_trim(char *text)
+{
+	text += strspn(text, " \t\r\n");
+	for (size_t length = strlen(text); length && strchr(" \t\r\n", text[length - 1]);) {
+		text[--length] = '\0';
+	}
+	return text;
+}
+
+int text_compare_natural(const char *a, const char *b)
+{
+	return a == b ? 0 : strverscmp(a ? a : "", b ? b : "");
+}
+
+void text_set_unicode(bool unicode)
+{
+	unicode_output = unicode;
+}
+
+bool text_is_unicode(void)
+{
+	return unicode_output;
+}
+
+int32_t text_decode(const char **cursor)
+{
+	static const int32_t smallest[] = {0, 0x80, 0x800, 0x10000};
+	const unsigned char *bytes = (const unsigned char *)(*cursor)++;
+
+	if (bytes[0] < 0x80) {
+		return bytes[0];
+	}
+	if (bytes[0] < 0xc2 || bytes[0] > 0xf4) {
+		return -1;
+	}
+	int more = 1 + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
+	int32_t code = bytes[0] & (0x3f >> more);
+
+	for (int i = 1; i <= more; i++) {
+		if ((bytes[i] & 0xc0) != 0x80) {
+			return -1;
+		}
+		code = code << 6 | (bytes[i] & 0x3f);
+	}
+	if (code < smallest[more] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff)) {
+		return -1;
+	}
+	*cursor += more;
+	return code;
+}
+
+/* C1 controls, and the invisible characters that reorder, break or hide in a line. */
+static bool is_hidden(int32_t code)
+{
+	return (code >= 0x80 && code < 0xa0) || code == 0x61c || code == 0x200b || code == 0x200e ||
+	       code == 0x200f || (code >= 0x2028 && code <= 0x202e) ||
+	       (code >= 0x2066 && code <= 0x2069) || code == 0xfeff;
+}
+
+void text_clean(struct buf *out, const char *raw)
+{
+	while (*raw) {
+		const char *start = raw;
+
+		while (*raw >= ' ' && *raw <= '~') {
+			raw++;
+		}
+		buf_append(out, start, (size_t)(raw - start));
+		if (!*raw) {
+			break;
+		}
+		start = raw;
+		int32_t code = text_decode(&raw);
+
+		if (code == '\n' || code == '\r' || code == '\t') {
+			buf_add(out, code == '\n' ? "\\n" : code == '\r' ? "\\r" : "\\t");
+		} else if (code < 0x80) {
+			buf_printf(out, "\\x%02x", (unsigned char)*start);
+		} else if (is_hidden(code)) {
+			buf_printf(out, "\\u%04x", (unsigned)code);
+		} else if (unicode_output) {
+			buf_append(out, start, (size_t)(raw - start));
+		} else {
+			buf_add_char(out, '?');
+		}
+	}
+}
+
+void text_make_valid(struct buf *out, const char *raw)
+{
+	while (*raw) {
+		const char *start = raw;
+
+		if (text_decode(&raw) < 0) {
+			buf_add(out, "\xef\xbf\xbd");
+		} else {
+			buf_append(out, start, (size_t)(raw - start));
+		}
+	}
+}
+
+void text_quote_shell(struct buf *out, const char *word)
+{
+	bool plain = *word != '\0';
+
+	for (const char *at = word; *at && plain; at++) {
+		plain = (unsigned char)*at < 0x80 &&
+			(isalnum((unsigned char)*at) || strchr("_-+=/.,:@%", *at));
+	}
+	if (plain) {
+		buf_add(out, word);
+		return;
+	}
+	buf_add_char(out, '\'');
+	for (; *word; word++) {
+		if (*word == '\'') {
+			buf_add(out, "'\\''");
+		} else {
+			buf_add_char(out, *word);
+		}
+	}
+	buf_add_char(out, '\'');
+}
+
+static int next_width(const char **cursor)
+{
+	int32_t code = text_decode(cursor);
+	int width = code < 0x80 ? 1 : wcwidth((wchar_t)code);
+
+	return width < 0 ? 1 : width;
+}
+
+int text_width(const char *text)
+{
+	int width = 0;
+
+	while (*text) {
+		width += next_width(&text);
+	}
+	return width;
+}
+
+size_t text_prefix(const char *text, int columns)
+{
+	const char *fits = text, *at = text;
+
+	while (*at && (columns -= next_width(&at)) >= 0) {
+		fits = at;
+	}
+	return (size_t)(fits - text);
+}
+
+void text_fit(struct buf *out, const char *text, int columns)
+{
+	if (!text[text_prefix(text, columns)]) {
+		buf_add(out, text);
+	} else if (columns > 0) {
+		buf_append(out, text, text_prefix(text, columns - 1));
+		buf_add(out, unicode_output ? "\xe2\x80\xa6" : "~");
+	}
+}
+
+bool text_wrap(const char **cursor, int columns, struct buf *line)
+{
+	const char *text = *cursor;
+	size_t length = text_prefix(text, columns);
+
+	buf_clear(line);
+	if (!*text) {
+		return false;
+	}
+	if (text[length]) {
+		size_t cut = length;
+
+		while (cut && text[cut] != ' ' && text[cut - 1] != ',') {
+			cut--;
+		}
+		length = cut ? cut : length;
+	}
+	if (length == 0) { /* narrower than one character: take it anyway, so as to end */
+		text_decode(cursor);
+		length = (size_t)(*cursor - text);
+	}
+	buf_append(line, text, length);
+	*cursor = text + length + strspn(text + length, " ");
+	return true;
+}

@@ -1,0 +1,46 @@
+/* Small string tests, and other people's text made safe for a terminal, a shell or JSON. */
+#ifndef BERTH_BASE_TEXT_H
+#define BERTH_BASE_TEXT_H
+
+#include "base/buf.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* NULL equals only NULL. */
+bool text_equal(const char *a, const char *b);
+bool text_equal_nocase(const char *a, const char *b);
+/* What follows PREFIX in TEXT, or NULL if TEXT does not start with it. */
+const char *text_after(const char *text, const char *prefix);
+/* False if TEXT is NULL. */
+bool text_contains_nocase(const char *text, const char *part);
+/* TEXT, unless it is NULL or empty. */
+const char *text_or(const char *text, const char *fallback);
+/* Cuts blanks and line ends off both ends, in place. */
+char *text_trim(char *text);
+/* Orders as people do: node2 before node10. NULL comes first. */
+int text_compare_natural(const char *a, const char *b);
+
+/* Whether the terminal takes UTF-8. Where it does not, text_clean gives ASCII alone. */
+void text_set_unicode(bool unicode);
+bool text_is_unicode(void);
+
+/* Decodes one character and moves past it. An invalid byte gives -1 and is passed. */
+int32_t text_decode(const char **cursor);
+/* Appends RAW with controls, invalid bytes and direction overrides spelt out, as \n or \x1b. */
+void text_clean(struct buf *out, const char *raw);
+/* Appends RAW with each invalid byte replaced by U+FFFD. */
+void text_make_valid(struct buf *out, const char *raw);
+/* Appends WORD so that a POSIX shell reads it back as one word. */
+void text_quote_shell(struct buf *out, const char *word);
+
+/* The rest take clean text, and measure it in terminal columns. */
+int text_width(const char *text);
+/* The length in bytes of the longest start of TEXT that fits COLUMNS. */
+size_t text_prefix(const char *text, int columns);
+/* Appends TEXT, cut with an ellipsis if it is wider than COLUMNS. */
+void text_fit(struct buf *out, const char *text, int columns);
+/* Puts the next line of at most COLUMNS into LINE and moves past it. False at the end. */
+bool text_wrap(const char **cursor, int columns, struct buf *line);
+
+#endif

@@ -1,0 +1,144 @@
+#include "base/words.h"
+
+#include "base/buf.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { LONGEST_TYPO = 64 };
+
+void words_add(struct words *words, struct arena *arena, const char *word)
+{
+	*ARENA_PUSH(arena, words->items, words->count) = word;
+}
+
+void words_add_unique(struct words *words, struct arena *arena, const char *word)
+{
+	if (!words_contain(*words, word)) {
+		words_add(words, arena, word);
+	}
+}
+
+struct words words_split(struct arena *arena, const char *text, const char *separators)
+{
+	struct words words = {0};
+
+	while (text && *(text += strspn(text, separators))) {
+		size_t length = strcspn(text, separators);
+
+		words_add(&words, arena, arena_strndup(arena, text, length));
+		text += length;
+	}
+	return words;
+}
+
+static bool contain(struct words words, const char *word, bool (*equal)(const char *, const char *))
+{
+	for (size_t i = 0; i < words.count; i++) {
+		if (equal(words.items[i], word)) {
+			return true;
+		}
+	}
+	return false;
+}
+
+bool words_contain(struct words words, const char *word)
+{
+	return contain(words, word, text_equal);
+}
+
+bool words_contain_nocase(struct words words, const char *word)
+{
+	return contain(words, word, text_equal_nocase);
+}
+
+const char *words_join(struct arena *arena, struct words words, const char *separator)
+{
+	struct buf joined = {0};
+
+	for (size_t i = 0; i < words.count; i++) {
+		buf_add(&joined, i ? separator : "");
+		buf_add(&joined, words.items[i]);
+	}
+	return buf_finish(&joined, arena);
+}
+
+const char *words_phrase(struct arena *arena, struct words words, const char *last)
+{
+	if (words.count < 2) {
+		return words_join(arena, words, "");
+	}
+	words.count--;
+	return arena_printf(arena, "%s %s %s", words_join(arena, words, ", "), last,
+			    words.items[words.count]);
+}
+
+static int compare_words(const void *a, const void *b)
+{
+	return text_compare_natural(*(const char *const *)a, *(const char *const *)b);
+}
+
+void words_sort(struct words words)
+{
+	if (words.count > 1) {
+		qsort((void *)words.items, words.count, sizeof *words.items, compare_words);
+	}
+}
+
+static bool same_letter(char a, char b)
+{
+	return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+static size_t least(size_t a, size_t b)
+{
+	return a < b ? a : b;
+}
+
+/* Insertions, deletions, substitutions and swaps of neighbours, ignoring case. */
+static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
+{
+	size_t rows[3][LONGEST_TYPO + 1] = {{0}};
+
+	for (size_t i = 0; i <= a_length; i++) {
+		size_t *row = rows[i % 3];
+		const size_t *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
+
+		for (size_t j = 0; j <= b_length; j++) {
+			if (i == 0 || j == 0) {
+				row[j] = i + j;
+				continue;
+			}
+			row[j] = least(least(above[j], row[j - 1]) + 1,
+				       above[j - 1] + !same_letter(a[i - 1], b[j - 1]));
+			if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+			    same_letter(a[i - 2], b[j - 1])) {
+				row[j] = least(row[j], two_above[j - 2] + 1);
+			}
+		}
+	}
+	return rows[a_length % 3][b_length];
+}
+
+const char *words_nearest(struct words words, const char *typo)
+{
+	size_t length = strlen(typo), best = 1 + (length + 1) / 3;
+	const char *nearest = NULL, *completion = NULL;
+
+	for (size_t i = 0; i < words.count && length <= LONGEST_TYPO; i++) {
+		const char *word = words.items[i];
+		size_t distance = edit_distance(word, strlen(word), typo, length);
+
+		if (distance < best) {
+			best = distance;
+			nearest = word;
+		}
+		if (!completion && length >= 3 && strncasecmp(word, typo, length) == 0) {
+			completion = word;
+		}
+	}
+	return nearest ? nearest : completion;
+}

@@ -1,0 +1,28 @@
+/* A list of strings in an arena. */
+#ifndef BERTH_BASE_WORDS_H
+#define BERTH_BASE_WORDS_H
+
+#include "base/arena.h"
+
+#include <stdbool.h>
+
+struct words {
+	const char **items;
+	size_t count;
+};
+
+/* WORD is borrowed. */
+void words_add(struct words *words, struct arena *arena, const char *word);
+void words_add_unique(struct words *words, struct arena *arena, const char *word);
+/* Splits a copy of TEXT at any of SEPARATORS and drops the empty pieces. TEXT may be NULL. */
+struct words words_split(struct arena *arena, const char *text, const char *separators);
+bool words_contain(struct words words, const char *word);
+bool words_contain_nocase(struct words words, const char *word);
+const char *words_join(struct arena *arena, struct words words, const char *separator);
+/* "a, b and c", with LAST in place of "and". */
+const char *words_phrase(struct arena *arena, struct words words, const char *last);
+void words_sort(struct words words);
+/* The word that TYPO most likely meant, or NULL if none is close. */
+const char *words_nearest(struct words words, const char *typo);
+
+#endif

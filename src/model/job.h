@@ -1,0 +1,56 @@
+/* A job in the queue. Strings are the owner's raw bytes; NULL or UNKNOWN where not told. */
+#ifndef BERTH_MODEL_JOB_H
+#define BERTH_MODEL_JOB_H
+
+#include "base/amount.h"
+#include "model/limit.h"
+
+enum job_state {
+	JOB_UNKNOWN,
+	JOB_RUNNING,
+	JOB_STARTING,
+	JOB_ENDING,
+	JOB_SUSPENDED,
+	JOB_PENDING,
+	JOB_HELD,
+	JOB_COMPLETED,
+	JOB_CANCELLED,
+	JOB_FAILED,
+	JOB_STATE_COUNT
+};
+
+struct job {
+	const char *id;	   /* as the scheduler's commands take it */
+	const char *group; /* the id of its array or batch, or NULL */
+	int64_t tasks;	   /* how many jobs this record stands for: a pending array is one record */
+	const char *name, *user, *account, *queue, *qos;
+	enum job_state state;
+	bool stuck; /* pending for a reason that waiting cannot cure */
+	const char *native_state;
+	const char *reason;	  /* the scheduler's code */
+	const char *reason_words; /* the same in plain words */
+	const char *dependency, *directory;
+	const char *nodes; /* a host list, once it has nodes */
+	int64_t node_count, cpus, mem_bytes, gpus;
+	const char *gpu_type;
+	int64_t billing; /* the rate of charge; only a started job has one */
+	int64_t priority;
+	struct limit wall_s;
+	int64_t submit_s;
+	int64_t start_s;   /* for a pending job, the scheduler's guess */
+	int64_t elapsed_s; /* when the snapshot was taken */
+};
+
+struct job_list {
+	struct job **items;
+	size_t count;
+};
+
+/* The stable name that JSON carries. */
+const char *job_state_name(enum job_state state);
+/* The plain word that people see: "waiting" or "stuck" for a pending job. */
+const char *job_state_word(const struct job *job);
+/* Whether it holds nodes. */
+bool job_is_active(const struct job *job);
+
+#endif

@@ -1,0 +1,73 @@
+/* Machines. Like ones share a kind, so that rules test a request once for each kind. */
+#ifndef BERTH_MODEL_NODE_H
+#define BERTH_MODEL_NODE_H
+
+#include "base/amount.h"
+#include "base/words.h"
+#include "model/native.h"
+
+enum node_state {
+	NODE_UNKNOWN,
+	NODE_IDLE,
+	NODE_MIXED,
+	NODE_FULL,
+	NODE_ASLEEP, /* powered down, and started on demand */
+	NODE_RESERVED,
+	NODE_DRAINING, /* takes no new jobs */
+	NODE_DOWN,
+	NODE_STATE_COUNT
+};
+
+/* GPUs of one type, or another countable thing that a node has. */
+struct device {
+	const char *name; /* RESOURCE_GPU, or the scheduler's word */
+	const char *type; /* NULL where the site gives none */
+	int64_t count;
+};
+
+struct node_kind {
+	size_t index; /* in inventory.kinds */
+	int64_t cpus; /* as the scheduler counts them, less those kept for the system */
+	int64_t cores, sockets, threads_per_core;
+	int64_t mem_bytes;
+	int64_t reserved_mem_bytes; /* the part kept for the system */
+	int64_t disk_bytes;
+	struct device *gpus, *devices;
+	size_t gpu_count, device_count;
+	struct words features, queues;
+	struct native native;
+	struct node **nodes;
+	size_t node_count;
+};
+
+struct node {
+	const char *name; /* NULL where a site does not publish it */
+	const struct node_kind *kind;
+	enum node_state state;
+	const char *native_state;
+	const char *reason; /* why it is out of service, or NULL */
+	int64_t cpus_used, mem_used_bytes;
+	int64_t *gpus_used; /* one for each of kind->gpus */
+};
+
+struct inventory {
+	struct node **nodes;
+	size_t node_count;
+	struct node_kind **kinds;
+	size_t kind_count;
+};
+
+const char *node_state_name(enum node_state state);
+/* Whether a new job could be placed on it now, room allowing. */
+bool node_takes_jobs(const struct node *node);
+/* What a new job could have: 0 on a node that takes none, UNKNOWN if its use is unknown. */
+int64_t node_free_cpus(const struct node *node);
+int64_t node_free_mem_bytes(const struct node *node);
+int64_t node_free_gpus(const struct node *node, size_t gpu_index);
+/* The used fraction of its busiest resource; negative if unknown. */
+double node_load(const struct node *node);
+
+/* How many GPUs of TYPE the kind has; of every type if TYPE is NULL. */
+int64_t kind_gpus(const struct node_kind *kind, const char *type);
+
+#endif

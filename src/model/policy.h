@@ -1,0 +1,81 @@
+/* Who may use what: accounts, the viewer's place in them, and QOS. Then, how much is in use. */
+#ifndef BERTH_MODEL_POLICY_H
+#define BERTH_MODEL_POLICY_H
+
+#include "base/words.h"
+#include "model/limit.h"
+#include "model/native.h"
+
+/* A class of service that a job may ask for. */
+struct qos {
+	const char *name;
+	double usage_factor;
+	struct words flags;    /* the scheduler's own words */
+	struct words preempts; /* the QOS whose jobs it may displace */
+	struct bounds bounds;
+	struct native native;
+};
+
+struct account {
+	const char *name;
+	const char *parent; /* NULL at the top */
+	struct bounds bounds;
+};
+
+/* The viewer's right to use one account. */
+struct membership {
+	const char *account;
+	const char *queue; /* NULL if it holds in every queue */
+	struct words qos_names;
+	const char *default_qos;
+	struct bounds bounds;
+};
+
+struct policy {
+	const char *default_account;
+	struct qos *qos;
+	struct account *accounts;
+	struct membership *memberships;
+	size_t qos_count, account_count, membership_count;
+};
+
+/* Each gives NULL if there is none. These names ignore case. */
+const struct qos *policy_qos(const struct policy *policy, const char *name);
+const struct account *policy_account(const struct policy *policy, const char *name);
+/* The membership that a job in ACCOUNT and QUEUE falls under. */
+const struct membership *policy_membership(const struct policy *policy, const char *account,
+					   const char *queue);
+/* The viewer's accounts, the default first. */
+struct words policy_my_accounts(const struct policy *policy, struct arena *arena);
+
+/* Accounts nest no deeper than this, which also ends a walk up a loop. */
+enum { DEEPEST_ACCOUNT = 32 };
+
+enum holder {
+	HOLDER_ACCOUNT, /* everyone in the account and below it */
+	HOLDER_MEMBER,	/* one user in one account */
+	HOLDER_QOS,	/* SCOPE_USER here is the viewer's use */
+	HOLDER_QOS_ACCOUNT,
+};
+
+/* What one holder uses now, and has used. */
+struct tally {
+	enum holder holder;
+	const char *account, *user, *queue, *qos; /* those that name the holder */
+	const char *parent;			  /* of an account */
+	bool is_default;			  /* a member's default account */
+	struct bounds used;			  /* what is absent is 0 */
+	struct bounds limits;			  /* the SCOPE_GROUP ones, as they stood then */
+};
+
+struct usage {
+	struct tally *items;
+	size_t count;
+	bool members_known; /* every member of the viewer's accounts was asked for */
+};
+
+/* The tally whose holder and names are those of KEY; NULL where it is hidden or not yet made. */
+const struct tally *usage_find(const struct usage *usage, struct tally key);
+int64_t tally_used(const struct tally *tally, enum scope scope, const char *resource);
+
+#endif

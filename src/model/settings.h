@@ -1,0 +1,21 @@
+/* What holds for the whole cluster, and seldom changes. */
+#ifndef BERTH_MODEL_SETTINGS_H
+#define BERTH_MODEL_SETTINGS_H
+
+#include "model/native.h"
+#include "model/queue.h"
+
+struct settings {
+	const char *cluster, *version;
+	bool keeps_accounts;	/* there is an accounting database */
+	bool enforces_accounts; /* a job needs an account that its owner belongs to */
+	bool enforces_limits;	/* account and QOS limits, budgets among them, hold jobs back */
+	bool hides_jobs, hides_usage;	/* of other users */
+	const char *submit_filter;	/* site code that may change or refuse a job, or NULL */
+	struct limit usage_half_life_s; /* LIMIT_NONE if usage never decays */
+	const char *usage_reset;	/* as "monthly", or NULL */
+	struct memory default_memory, max_memory;
+	struct native native;
+};
+
+#endif

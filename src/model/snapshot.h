@@ -1,0 +1,67 @@
+/* What one source said at one time, and the set of them that rules are handed. */
+#ifndef BERTH_MODEL_SNAPSHOT_H
+#define BERTH_MODEL_SNAPSHOT_H
+
+#include "base/arena.h"
+#include "model/job.h"
+#include "model/node.h"
+#include "model/policy.h"
+#include "model/queue.h"
+#include "model/quota.h"
+#include "model/settings.h"
+
+/* Sources are fetched apart, since they change at different rates and fail apart. */
+enum source {
+	SOURCE_SETTINGS,
+	SOURCE_MY_JOBS,
+	SOURCE_ALL_JOBS,
+	SOURCE_NODES,
+	SOURCE_QUEUES,
+	SOURCE_LIMITS,
+	SOURCE_USAGE,
+	SOURCE_STORAGE, /* one snapshot for each place; not the scheduler's */
+	SOURCE_COUNT
+};
+
+struct snapshot {
+	struct arena arena; /* owns all that the snapshot points to */
+	int64_t taken_ms;
+	size_t bad_records;
+	const char *caveat; /* what is missing from a partial snapshot, or NULL */
+	int holders;
+	union {
+		struct settings settings;
+		struct job_list jobs;
+		struct inventory inventory;
+		struct queue_list queues;
+		struct policy policy;
+		struct usage usage;
+		struct quota quota;
+	};
+};
+
+struct snapshot *snapshot_new(void);
+/* Keeps SNAPSHOT, which may be NULL, alive until one more snapshot_free. */
+struct snapshot *snapshot_hold(struct snapshot *snapshot);
+void snapshot_free(struct snapshot *snapshot);
+
+/* Whose view of the cluster this is. */
+struct viewer {
+	const char *name;
+	int64_t uid;
+	struct words groups; /* may be left empty while no queue asks for a group */
+};
+
+/* A NULL member could not be read. No pointer into these outlives one event. */
+struct facts {
+	const struct viewer *viewer;
+	int64_t now_s;
+	const struct settings *settings;
+	const struct job_list *my_jobs, *all_jobs;
+	const struct inventory *inventory;
+	const struct queue_list *queues;
+	const struct policy *policy;
+	const struct usage *usage;
+};
+
+#endif

@@ -1,0 +1,27 @@
+#include "model/verdict.h"
+
+const char *verdict_name(enum verdict verdict)
+{
+	static const char *const names[] = {"runs", "unknown", "never-starts", "refused"};
+
+	return names[verdict];
+}
+
+const char *severity_name(enum severity severity)
+{
+	static const char *const names[] = {"note", "warning", "error"};
+
+	return names[severity];
+}
+
+struct label cost_format(struct cost cost)
+{
+	if (!cost.known) {
+		return label_printf("cost unknown");
+	}
+	if (cost.min_msu == cost.max_msu) {
+		return label_printf("%s SU", format_su(cost.max_msu).text);
+	}
+	return label_printf("%s to %s SU", format_su(cost.min_msu).text,
+			    format_su(cost.max_msu).text);
+}

@@ -1,0 +1,50 @@
+/* Whether a job would run, what it would cost, and what is wrong with it. */
+#ifndef BERTH_MODEL_VERDICT_H
+#define BERTH_MODEL_VERDICT_H
+
+#include "base/arena.h"
+#include "model/request.h"
+
+/* In order of weight: a later verdict overrides an earlier one. */
+enum verdict { VERDICT_RUNS, VERDICT_UNKNOWN, VERDICT_NEVER_STARTS, VERDICT_REFUSED };
+
+enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
+
+struct finding {
+	enum severity severity;
+	const char *rule; /* a stable name, listed in the manual */
+	enum field field;
+	size_t line;	     /* from 1; 0 if no one line is at fault */
+	const char *message; /* whole sentences: what was asked, the limit, and whose it is */
+	const char *brief;   /* a few words to stand beside a field, as "over budget", or NULL */
+	const char *fix;     /* a sentence, or NULL */
+};
+
+/* The charge if the job uses all of its time, in thousandths of an SU. */
+struct cost {
+	bool known;
+	int64_t min_msu, max_msu;
+	const char *basis; /* what sets the price, as "2 h100 GPUs at 288 SU an hour", or NULL */
+};
+
+enum start { START_UNKNOWN, START_FITS_NOW, START_WAITS };
+
+struct judgement {
+	enum verdict verdict;
+	enum start start; /* of a job that runs */
+	struct cost cost;
+	int64_t budget_left_msu; /* before this job; UNKNOWN if there is no budget, or it is hidden
+				  */
+	const char *queue, *account, *qos; /* once defaults are applied; NULL if there is none */
+	struct limit wall_s;
+	struct finding *findings;
+	size_t finding_count;
+};
+
+/* The stable names that JSON carries. */
+const char *verdict_name(enum verdict verdict);
+const char *severity_name(enum severity severity);
+/* "288 SU", "48 to 144 SU" or "cost unknown". */
+struct label cost_format(struct cost cost);
+
+#endif
