@@ -1,0 +1,16 @@
+#include "adapter/adapter.h"
+
+#include "adapter/slurm/slurm.h"
+#include "base/text.h"
+
+const struct adapter *const adapters[] = {&slurm_adapter, NULL};
+
+const struct adapter *adapter_find(const char *name)
+{
+	for (size_t i = 0; adapters[i]; i++) {
+		if (text_equal(adapters[i]->name, name)) {
+			return adapters[i];
+		}
+	}
+	return NULL;
+}

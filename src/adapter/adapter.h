@@ -1,0 +1,61 @@
+/* One scheduler, as a table of pure operations. Nothing outside src/adapter asks which it is. */
+#ifndef BERTH_ADAPTER_ADAPTER_H
+#define BERTH_ADAPTER_ADAPTER_H
+
+#include "adapter/query.h"
+#include "adapter/rules.h"
+#include "model/budget.h"
+
+enum action_kind { ACTION_SUBMIT };
+
+/* Something that changes the queue. It is never cached, and never tried twice. */
+struct action {
+	enum action_kind kind;
+	const char *path; /* of the script; NULL to send TEXT on standard input */
+	const char *text;
+	struct words arguments; /* for the script */
+};
+
+enum action_outcome {
+	ACTION_DONE,
+	ACTION_REFUSED,
+	ACTION_NOT_SENT,
+	ACTION_UNKNOWN, /* it may or may not have happened */
+};
+
+struct action_result {
+	enum action_outcome outcome;
+	const char *job_id;  /* once done */
+	const char *message; /* the scheduler's complaint or warning, or NULL */
+};
+
+struct adapter {
+	const char *name;	/* stable: recordings carry it */
+	const char *title;	/* "Slurm" */
+	const char *queue_word; /* what its users call a queue */
+
+	/* It is installed if the first of these is on the PATH. Ended by NULL. */
+	const char *const *programs;
+	/* Variables that choose the cluster; the first names a file that must exist, if set. */
+	const char *const *variables;
+
+	/* NULL for what this scheduler cannot tell. */
+	const struct reader *readers[SOURCE_STORAGE];
+	const struct rules *rules;
+
+	/* The viewer's budgets. False if not even their accounts are known. */
+	bool (*budgets)(const struct facts *facts, struct arena *arena, struct budget_list *out);
+	/* What a started job costs if it runs for SECONDS; UNKNOWN if that cannot be told. */
+	int64_t (*job_cost_msu)(const struct facts *facts, const struct job *job, int64_t seconds);
+
+	void (*plan_action)(const struct action *action, struct arena *arena, struct step *step);
+	struct action_result (*finish_action)(const struct action *action, const char *output,
+					      const struct step_end *end, struct arena *arena);
+};
+
+/* In order of preference, ended by NULL. */
+extern const struct adapter *const adapters[];
+
+const struct adapter *adapter_find(const char *name);
+
+#endif

@@ -1,0 +1,83 @@
+/*
+ * How a source is read, with no I/O: a reader plans commands and parses their output a record
+ * at a time. Runners do the rest, so one parser serves a live cluster, the cache and a recording.
+ */
+#ifndef BERTH_ADAPTER_QUERY_H
+#define BERTH_ADAPTER_QUERY_H
+
+#include "base/error.h"
+#include "base/words.h"
+#include "model/snapshot.h"
+
+enum outcome {
+	OUTCOME_COMPLETE,
+	OUTCOME_PARTIAL,     /* worth keeping; the error says what is missing */
+	OUTCOME_UNSUPPORTED, /* this scheduler cannot tell */
+	OUTCOME_DENIED,
+	OUTCOME_UNREACHABLE,
+	OUTCOME_UNCONFIGURED, /* its commands are installed, but belong to no cluster */
+	OUTCOME_FAILED,
+};
+
+/* One command. */
+struct step {
+	struct words argv;
+	struct words set_variables;	   /* "NAME=value" */
+	const char *const *unset_prefixes; /* of variables to remove; ended by NULL */
+	int64_t deadline_ms;
+	const char *terminator; /* what ends a record; a newline if NULL */
+};
+
+enum ending {
+	ENDED_EXITED,
+	ENDED_KILLED,	 /* by the signal in STATUS */
+	ENDED_TIMED_OUT, /* after STATUS seconds */
+	ENDED_FLOODED,	 /* it printed more than any real reply */
+	ENDED_UNSTARTED, /* STATUS is an errno */
+	ENDED_UNRECORDED,
+	ENDING_COUNT
+};
+
+struct step_end {
+	const char *program;
+	enum ending how;
+	int status;
+	const char *complaint; /* standard error; never NULL */
+	size_t good_records, bad_records;
+	bool cut_short; /* the output ended inside a record */
+};
+
+struct query {
+	struct snapshot *snapshot; /* being filled */
+	struct arena scratch;	   /* freed when the query ends */
+	const struct viewer *viewer;
+	const struct settings *settings; /* NULL if not yet known, unless the reader needs them */
+	struct words subject;		 /* what a storage reader is to look at */
+	const char *token;		 /* letters and digits that nobody could have foreseen */
+	void *state;			 /* the reader's own: zeroed, of its state_size */
+};
+
+struct stage {
+	const char *name; /* stable: recordings carry it */
+	/* Fills STEP from QUERY's scratch arena. False skips the stage. */
+	bool (*plan)(struct query *query, struct step *step);
+	/* May change TEXT. False counts the record as bad. */
+	bool (*record)(struct query *query, char *text);
+	/* Fills ERR unless complete. The query goes on if complete or partial. */
+	enum outcome (*finish)(struct query *query, const struct step_end *end, struct error *err);
+};
+
+struct reader {
+	const struct stage *stages;
+	size_t stage_count, state_size;
+	bool needs_settings;
+};
+
+/* Splits the blank-separated WORDS onto the step's arguments. */
+void step_add_words(struct step *step, struct arena *arena, const char *words);
+/* The most telling line of what the command said on standard error; empty if it said nothing. */
+const char *step_complaint(struct arena *arena, const struct step_end *end);
+/* The judgement that holds for any command: complete only if it exited 0 and made sense. */
+enum outcome step_outcome(struct arena *arena, const struct step_end *end, struct error *err);
+
+#endif

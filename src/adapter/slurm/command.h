@@ -1,0 +1,14 @@
+/* What every query of Slurm shares: its environment, its deadline, and its ways of failing. */
+#ifndef BERTH_ADAPTER_SLURM_COMMAND_H
+#define BERTH_ADAPTER_SLURM_COMMAND_H
+
+#include "adapter/query.h"
+
+/* Plans the command of the blank-separated WORDS. Always true, for a stage to return. */
+bool slurm_plan(struct query *query, struct step *step, const char *words);
+enum outcome slurm_finish(struct query *query, const struct step_end *end, struct error *err);
+/* For a command that always prints something: silence from it is a failure. */
+enum outcome slurm_finish_nonempty(struct query *query, const struct step_end *end,
+				   struct error *err);
+
+#endif

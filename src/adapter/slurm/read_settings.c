@@ -1,0 +1,75 @@
+/* scontrol show config. */
+#include "adapter/slurm/command.h"
+#include "adapter/slurm/slurm.h"
+#include "adapter/slurm/values.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static bool plan(struct query *query, struct step *step)
+{
+	return slurm_plan(query, step, "scontrol show config");
+}
+
+static bool record(struct query *query, char *text)
+{
+	char *equals = strstr(text, " = ");
+
+	if (equals) { /* the other lines are headings */
+		*equals = '\0';
+		native_add(&query->snapshot->settings.native, &query->snapshot->arena,
+			   text_trim(text), text_trim(equals + 3));
+	}
+	return true;
+}
+
+static const char *setting(const struct settings *settings, const char *key)
+{
+	const char *value = slurm_text(native_get(settings->native, key));
+
+	return text_equal_nocase(value, "none") ? NULL : value;
+}
+
+static void read_decay(struct settings *settings, struct arena *arena)
+{
+	int64_t half_life_s = slurm_seconds(setting(settings, "PriorityDecayHalfLife"));
+	char *reset = arena_strdup(arena, setting(settings, "PriorityUsageResetPeriod"));
+
+	settings->usage_half_life_s = half_life_s == 0 ? NO_LIMIT : limit_of(half_life_s, NULL);
+	for (char *c = reset; c && *c; c++) {
+		*c = (char)tolower((unsigned char)*c);
+	}
+	settings->usage_reset = text_equal(reset, "now") ? NULL : reset;
+}
+
+static enum outcome finish(struct query *query, const struct step_end *end, struct error *err)
+{
+	struct settings *settings = &query->snapshot->settings;
+	enum outcome outcome = slurm_finish(query, end, err);
+	const char *enforce = setting(settings, "AccountingStorageEnforce");
+	const char *hidden = setting(settings, "PrivateData");
+
+	settings->cluster = setting(settings, "ClusterName");
+	settings->version = setting(settings, "SLURM_VERSION");
+	settings->keeps_accounts =
+		text_contains_nocase(setting(settings, "AccountingStorageType"), "slurmdbd");
+	settings->enforces_accounts = slurm_list_has(enforce, "associations");
+	settings->enforces_limits = slurm_list_has(enforce, "limits");
+	settings->hides_jobs = slurm_list_has(hidden, "jobs");
+	settings->hides_usage = slurm_list_has(hidden, "usage");
+	settings->submit_filter = text_or(setting(settings, "JobSubmitPlugins"),
+					  setting(settings, "CliFilterPlugins"));
+	settings->default_memory = slurm_memory(settings->native, "DefMem");
+	settings->max_memory = slurm_memory(settings->native, "MaxMem");
+	read_decay(settings, &query->snapshot->arena);
+	if (outcome == OUTCOME_COMPLETE && !settings->version) {
+		error_format(err, "scontrol printed no configuration that berth can read");
+		return OUTCOME_FAILED;
+	}
+	return outcome;
+}
+
+static const struct stage stages[] = {{"config", plan, record, finish}};
+
+const struct reader slurm_settings_reader = {.stages = stages, .stage_count = COUNT_OF(stages)};

@@ -1,0 +1,25 @@
+/* Slurm, through its command-line clients. Their text is stable across releases; JSON is not. */
+#ifndef BERTH_ADAPTER_SLURM_SLURM_H
+#define BERTH_ADAPTER_SLURM_SLURM_H
+
+#include "adapter/adapter.h"
+
+extern const struct adapter slurm_adapter;
+
+/* The parts of the table, each in the file of its name. */
+extern const struct reader slurm_settings_reader, slurm_my_jobs_reader, slurm_all_jobs_reader,
+	slurm_nodes_reader, slurm_queues_reader, slurm_limits_reader, slurm_usage_reader;
+extern const struct rules slurm_rules;
+
+bool slurm_budgets(const struct facts *facts, struct arena *arena, struct budget_list *out);
+int64_t slurm_job_cost_msu(const struct facts *facts, const struct job *job, int64_t seconds);
+/* Sets the job's reason_words and stuck, and tells held from pending. */
+void slurm_explain_reason(struct job *job);
+void slurm_plan_action(const struct action *action, struct arena *arena, struct step *step);
+struct action_result slurm_finish_action(const struct action *action, const char *output,
+					 const struct step_end *end, struct arena *arena);
+
+/* Slurm has no SU of its own; it counts billing-minutes. */
+enum { SLURM_MINUTES_PER_SU = 60 };
+
+#endif

@@ -1,0 +1,200 @@
+#include "cluster/feed.h"
+
+#include "base/clock.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum {
+	LEAST_GAP_MS = 2000, /* between two askings, however often a refresh is called for */
+	FIRST_BACKOFF_MS = 10000,
+	LONGEST_BACKOFF_MS = 300000,
+	TURN_POLL_MS = 40,
+	TURN_PATIENCE_MS = 3000, /* the instance that has the turn may be suspended */
+};
+
+void feed_init(struct feed *feed, const char *name, enum source source, struct fetch_order order)
+{
+	*feed = (struct feed){
+		.name = name, .source = source, .order = order, .turn = {-1, -1}, .record_fd = -1};
+}
+
+static void end_fetch(struct feed *feed, const struct origin *origin, bool keep)
+{
+	fetch_free(feed->fetch);
+	feed->fetch = NULL;
+	cache_end_turn(&origin->cache, feed->name, &feed->turn, keep);
+	if (feed->record_fd >= 0 && close(feed->record_fd) != 0) {
+		feed->record_failure = errno;
+	}
+	feed->record_fd = -1;
+}
+
+void feed_fini(struct feed *feed, const struct origin *origin)
+{
+	end_fetch(feed, origin, false);
+	snapshot_free(feed->snapshot);
+}
+
+void feed_expire(struct feed *feed)
+{
+	feed->expired_ms = clock_wall_ms();
+	feed->answered = false;
+	feed->rest_until_ms = feed->asked_ms ? feed->asked_ms + LEAST_GAP_MS : 0;
+}
+
+static void adopt(struct feed *feed, struct snapshot *snapshot)
+{
+	snapshot_free(feed->snapshot);
+	feed->snapshot = snapshot;
+}
+
+/* The order may lack the settings, which a transcript's reader could need. */
+static bool load_cached(struct feed *feed, const struct origin *origin, int64_t since_ms)
+{
+	if (feed->order.reader->needs_settings && !feed->order.settings) {
+		return false;
+	}
+	since_ms = max64(since_ms, feed->snapshot ? feed->snapshot->taken_ms : 0);
+	struct snapshot *cached = cache_load(&origin->cache, feed->name, since_ms, &feed->order);
+
+	if (cached) {
+		adopt(feed, cached);
+	}
+	return cached != NULL;
+}
+
+static void succeed(struct feed *feed)
+{
+	feed->failed = false;
+	feed->failures = 0;
+	feed->answered = true;
+	feed->turn_wanted_ms = 0;
+}
+
+void feed_fail(struct feed *feed, enum outcome outcome, const char *why)
+{
+	int doublings = feed->failures < 8 ? feed->failures : 8;
+
+	error_format(&feed->error, "%s", why);
+	feed->outcome = outcome;
+	feed->failed = feed->answered = true;
+	feed->failures++;
+	feed->rest_until_ms = clock_steady_ms() +
+			      min64((int64_t)FIRST_BACKOFF_MS << doublings, LONGEST_BACKOFF_MS);
+}
+
+void feed_give_up(struct feed *feed, const struct origin *origin)
+{
+	if (!feed->answered) {
+		end_fetch(feed, origin, false);
+		feed_fail(feed, OUTCOME_UNREACHABLE, "no answer in time");
+		load_cached(feed, origin, 0);
+	}
+}
+
+static void take_result(struct feed *feed, const struct fetch_result *result)
+{
+	if (result->snapshot) {
+		adopt(feed, result->snapshot);
+		succeed(feed);
+	} else {
+		feed_fail(feed, result->outcome, result->error.text);
+	}
+}
+
+bool feed_collect(struct feed *feed, const struct origin *origin)
+{
+	struct fetch_result result;
+
+	if (!feed->fetch || !fetch_advance(feed->fetch, &result)) {
+		return false;
+	}
+	if (feed->record_fd >= 0) {
+		feed->record_failure = result.transcript_failure;
+	}
+	end_fetch(feed, origin, result.snapshot && !result.transcript_failure);
+	take_result(feed, &result);
+	if (feed->failed) {
+		load_cached(feed, origin, 0);
+	}
+	return true;
+}
+
+static void start_fetch(struct feed *feed, const struct origin *origin)
+{
+	if (origin->record_into) {
+		feed->record_fd = recording_create(origin->record_into, feed->name);
+		feed->record_failure = feed->record_fd < 0 ? errno : 0;
+	} else {
+		cache_open_draft(&origin->cache, feed->name, &feed->turn);
+	}
+	feed->turn_wanted_ms = 0;
+	feed->asked_ms = clock_steady_ms();
+	feed->rest_until_ms = feed->asked_ms + LEAST_GAP_MS;
+	feed->fetch = fetch_start(&feed->order,
+				  origin->record_into ? feed->record_fd : feed->turn.draft_fd);
+}
+
+/* How long the snapshot will still do; not positive once it will not. */
+static int64_t life_left_ms(const struct feed *feed, int64_t most_age_ms)
+{
+	int64_t now_ms = clock_wall_ms();
+
+	if (!feed->snapshot || feed->snapshot->taken_ms < feed->expired_ms ||
+	    feed->snapshot->taken_ms > now_ms) {
+		return 0;
+	}
+	return feed->snapshot->taken_ms + most_age_ms - now_ms;
+}
+
+static bool refresh(struct feed *feed, const struct origin *origin, int64_t most_age_ms)
+{
+	int64_t now_ms = clock_steady_ms();
+	int64_t since_ms = max64(feed->expired_ms, clock_wall_ms() - most_age_ms);
+	bool my_turn = cache_take_turn(&origin->cache, feed->name, &feed->turn);
+	bool changed =
+		!origin->record_into &&
+		load_cached(feed, origin, origin->show_old && !feed->snapshot ? 0 : since_ms);
+
+	if (changed && life_left_ms(feed, most_age_ms) > 0) {
+		cache_end_turn(&origin->cache, feed->name, &feed->turn, false);
+		succeed(feed);
+		return true;
+	}
+	feed->turn_wanted_ms = feed->turn_wanted_ms ? feed->turn_wanted_ms : now_ms;
+	if (!my_turn && now_ms - feed->turn_wanted_ms < TURN_PATIENCE_MS) {
+		feed->rest_until_ms = now_ms + TURN_POLL_MS;
+		return changed;
+	}
+	start_fetch(feed, origin);
+	return feed_collect(feed, origin) || changed;
+}
+
+bool feed_update(struct feed *feed, const struct origin *origin, int64_t most_age_ms,
+		 int64_t *wait_ms)
+{
+	bool changed = false;
+
+	if (origin->replay) {
+		if (!feed->snapshot && !feed->failed) {
+			struct fetch_result result =
+				recording_replay(origin->replay, feed->name, &feed->order);
+
+			take_result(feed, &result);
+			changed = true;
+		}
+		feed->answered = true;
+		return changed;
+	}
+	if (!feed->fetch && clock_steady_ms() >= feed->rest_until_ms &&
+	    (feed->failed || life_left_ms(feed, most_age_ms) <= 0)) {
+		changed = refresh(feed, origin, most_age_ms);
+	}
+	if (!feed->fetch) {
+		*wait_ms =
+			min64(*wait_ms, max64(feed->rest_until_ms - clock_steady_ms(),
+					      feed->failed ? 0 : life_left_ms(feed, most_age_ms)));
+	}
+	return changed;
+}

@@ -1,0 +1,15 @@
+/* The machine that berth runs on: who is asking, and which scheduler is installed. */
+#ifndef BERTH_CLUSTER_HOST_H
+#define BERTH_CLUSTER_HOST_H
+
+#include "adapter/adapter.h"
+
+struct viewer host_viewer(struct arena *arena);
+/* Asks the name service, which can be slow: call it only where groups matter. */
+struct words host_groups(struct arena *arena);
+/* NULL, with the reason in ERR, if no scheduler here could work. */
+const struct adapter *host_scheduler(struct arena *arena, struct error *err);
+/* A text that differs whenever the commands could answer for another cluster or another home. */
+const char *host_identity(struct arena *arena, const struct adapter *adapter);
+
+#endif

@@ -1,0 +1,167 @@
+#include "run/cache.h"
+
+#include "base/clock.h"
+#include "base/map.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+static const char *choose_path(struct arena *arena)
+{
+	const char *chosen = getenv("BERTH_CACHE_DIR"), *runtime = getenv("XDG_RUNTIME_DIR");
+	struct stat status;
+
+	if (chosen && *chosen) {
+		return chosen;
+	}
+	/* After su, the variable still names the first user's directory. */
+	if (runtime && stat(runtime, &status) == 0 && status.st_uid == geteuid()) {
+		return arena_printf(arena, "%s/berth", runtime);
+	}
+	return arena_printf(arena, "%s/berth-%u", text_or(getenv("TMPDIR"), "/tmp"), geteuid());
+}
+
+void cache_open(struct cache *cache, struct arena *arena, const char *identity)
+{
+	struct stat status;
+
+	*cache = (struct cache){.path = choose_path(arena), .identity = map_hash(identity)};
+	int made = mkdir(cache->path, 0700) == 0 || errno == EEXIST ? 0 : errno;
+
+	cache->directory_fd = open(cache->path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	if (cache->directory_fd < 0 || fstat(cache->directory_fd, &status) != 0) {
+		cache->trouble = arena_strdup(arena, strerror(made ? made : errno));
+	} else if (status.st_uid != geteuid()) {
+		cache->trouble = "it belongs to another user";
+	} else if (status.st_mode & 077) {
+		cache->trouble = "other users can reach it; its mode must be 700";
+	}
+	if (cache->trouble) {
+		cache_close(cache);
+	}
+}
+
+void cache_close(struct cache *cache)
+{
+	if (cache->directory_fd >= 0) {
+		close(cache->directory_fd);
+		cache->directory_fd = -1;
+	}
+}
+
+static struct label file_name(const struct cache *cache, const char *name, const char *suffix)
+{
+	return label_printf("%016" PRIx64 ".%.32s%s", cache->identity, name, suffix);
+}
+
+static int open_file(const struct cache *cache, const char *name, const char *suffix, int flags)
+{
+	if (cache->directory_fd < 0) {
+		return -1;
+	}
+	return openat(cache->directory_fd, file_name(cache, name, suffix).text,
+		      flags | O_NOFOLLOW | O_CLOEXEC | O_NONBLOCK, 0600);
+}
+
+struct snapshot *cache_load(const struct cache *cache, const char *name, int64_t since_ms,
+			    const struct fetch_order *order)
+{
+	int fd = open_file(cache, name, "", O_RDONLY);
+	struct snapshot *snapshot = NULL;
+	struct stat status = {0};
+	struct transcript transcript;
+	struct error ignored;
+
+	if (fd < 0) {
+		return NULL;
+	}
+	size_t length = fstat(fd, &status) == 0 ? (size_t)status.st_size : 0;
+	void *bytes = mmap(NULL, length, PROT_READ, MAP_PRIVATE, fd, 0);
+
+	close(fd);
+	if (bytes == MAP_FAILED) {
+		return NULL;
+	}
+	/* One from the future was taken before the clock was set back: its age is unknown. */
+	if (transcript_open(&transcript, bytes, length, &ignored) &&
+	    transcript.taken_ms > since_ms && transcript.taken_ms <= clock_wall_ms()) {
+		snapshot = fetch_replay(order, &transcript).snapshot;
+	}
+	munmap(bytes, length);
+	return snapshot;
+}
+
+bool cache_take_turn(const struct cache *cache, const char *name, struct cache_turn *turn)
+{
+	*turn = (struct cache_turn){open_file(cache, name, ".lock", O_RDWR | O_CREAT), -1};
+	if (turn->lock_fd < 0 || flock(turn->lock_fd, LOCK_EX | LOCK_NB) == 0) {
+		return true;
+	}
+	bool taken = errno == EWOULDBLOCK;
+
+	close(turn->lock_fd);
+	turn->lock_fd = -1;
+	return !taken;
+}
+
+void cache_open_draft(const struct cache *cache, const char *name, struct cache_turn *turn)
+{
+	if (turn->lock_fd >= 0) { /* the lock is what makes the draft's name ours */
+		turn->draft_fd = open_file(cache, name, ".new", O_WRONLY | O_CREAT | O_TRUNC);
+	}
+}
+
+void cache_end_turn(const struct cache *cache, const char *name, struct cache_turn *turn,
+		    bool keep_draft)
+{
+	int at = cache->directory_fd;
+
+	if (turn->draft_fd >= 0) {
+		struct label draft = file_name(cache, name, ".new");
+
+		if (close(turn->draft_fd) != 0 || !keep_draft ||
+		    renameat(at, draft.text, at, file_name(cache, name, "").text) != 0) {
+			unlinkat(at, draft.text, 0);
+		}
+	}
+	if (turn->lock_fd >= 0) {
+		close(turn->lock_fd);
+	}
+	*turn = (struct cache_turn){-1, -1};
+}
+
+void cache_note_action(const struct cache *cache)
+{
+	int fd = open_file(cache, "action", "", O_WRONLY | O_CREAT);
+	struct timespec now[2];
+
+	if (fd >= 0) { /* the filesystem's own clock may lag by a tick */
+		clock_gettime(CLOCK_REALTIME, &now[0]);
+		now[1] = now[0];
+		futimens(fd, now);
+		close(fd);
+	}
+}
+
+int64_t cache_last_action_ms(const struct cache *cache)
+{
+	struct stat status;
+
+	if (cache->directory_fd < 0 ||
+	    fstatat(cache->directory_fd, file_name(cache, "action", "").text, &status,
+		    AT_SYMLINK_NOFOLLOW) != 0) {
+		return 0;
+	}
+	return min64((int64_t)status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1000000,
+		     clock_wall_ms());
+}

@@ -1,0 +1,42 @@
+/*
+ * The last good transcript of each source, for one user and one cluster. It lives on node-local
+ * disk, since home may be full or slow. Nothing here is ever fatal: without a cache, berth asks.
+ */
+#ifndef BERTH_RUN_CACHE_H
+#define BERTH_RUN_CACHE_H
+
+#include "base/arena.h"
+#include "run/fetch.h"
+
+struct cache {
+	int directory_fd; /* -1 if there is no cache */
+	const char *path;
+	const char *trouble; /* why there is none */
+	uint64_t identity;
+};
+
+/* IDENTITY is any text that differs from one cluster to another. */
+void cache_open(struct cache *cache, struct arena *arena, const char *identity);
+void cache_close(struct cache *cache);
+
+/* The snapshot kept under NAME if it was taken after SINCE_MS, or NULL. */
+struct snapshot *cache_load(const struct cache *cache, const char *name, int64_t since_ms,
+			    const struct fetch_order *order);
+
+/* The right to ask the scheduler for one source, so that a user's instances share a poll. */
+struct cache_turn {
+	int lock_fd, draft_fd; /* -1 where there is none */
+};
+
+/* False while another instance has the turn. TURN is then empty, and can still be ended. */
+bool cache_take_turn(const struct cache *cache, const char *name, struct cache_turn *turn);
+/* Gives the turn a file for the new transcript. */
+void cache_open_draft(const struct cache *cache, const char *name, struct cache_turn *turn);
+void cache_end_turn(const struct cache *cache, const char *name, struct cache_turn *turn,
+		    bool keep_draft);
+
+/* Notes that the user has just changed the queue, and tells when they last did (0 if never). */
+void cache_note_action(const struct cache *cache);
+int64_t cache_last_action_ms(const struct cache *cache);
+
+#endif

@@ -1,0 +1,309 @@
+#include "run/child.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "run/signals.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MOST_COMPLAINT_BYTES = 16384, MOST_UNREAPED = 64 };
+
+static struct child *running;
+/* A killed child may sit in the kernel for ever, on a dead mount: it is never waited for. */
+static pid_t unreaped[MOST_UNREAPED];
+
+static bool is_replaced(const struct step *step, const char *variable)
+{
+	for (const char *const *prefix = step->unset_prefixes; prefix && *prefix; prefix++) {
+		if (text_after(variable, *prefix)) {
+			return true;
+		}
+	}
+	for (size_t i = 0; i < step->set_variables.count; i++) {
+		const char *setting = step->set_variables.items[i];
+
+		if (strncmp(variable, setting, strcspn(setting, "=") + 1) == 0) {
+			return true;
+		}
+	}
+	return false;
+}
+
+static char *const *null_ended(struct arena *arena, struct words words)
+{
+	char **list = arena_alloc(arena, (words.count + 1) * sizeof *list);
+
+	for (size_t i = 0; i < words.count; i++) {
+		list[i] = (char *)words.items[i];
+	}
+	return list;
+}
+
+static char *const *make_environment(struct arena *arena, const struct step *step)
+{
+	struct words variables = {0};
+
+	for (char **variable = environ; *variable; variable++) {
+		if (!is_replaced(step, *variable)) {
+			words_add(&variables, arena, *variable);
+		}
+	}
+	for (size_t i = 0; i < step->set_variables.count; i++) {
+		words_add(&variables, arena, step->set_variables.items[i]);
+	}
+	return null_ended(arena, variables);
+}
+
+/* FDS become the child's standard streams; NULL leaves it ours. Returns 0 or an errno. */
+static int spawn(const struct step *step, const int fds[3], pid_t *pid)
+{
+	struct arena arena = {0};
+	posix_spawn_file_actions_t actions;
+	posix_spawnattr_t attributes;
+	sigset_t signals;
+
+	posix_spawn_file_actions_init(&actions);
+	for (int i = 0; fds && i < 3; i++) {
+		posix_spawn_file_actions_adddup2(&actions, fds[i], i);
+	}
+	posix_spawnattr_init(&attributes);
+	posix_spawnattr_setflags(&attributes,
+				 (short)(POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK |
+					 (fds ? POSIX_SPAWN_SETSID : 0)));
+	sigemptyset(&signals);
+	posix_spawnattr_setsigmask(&attributes, &signals);
+	sigfillset(&signals);
+	posix_spawnattr_setsigdefault(&attributes, &signals);
+
+	int cause = posix_spawnp(pid, step->argv.items[0], &actions, &attributes,
+				 null_ended(&arena, step->argv), make_environment(&arena, step));
+
+	posix_spawnattr_destroy(&attributes);
+	posix_spawn_file_actions_destroy(&actions);
+	arena_fini(&arena);
+	return cause;
+}
+
+/* A file in memory, so that a full disk cannot stop a submission and no write can block. */
+static int open_input(const char *input)
+{
+	if (!input) {
+		return open("/dev/null", O_RDONLY | O_CLOEXEC);
+	}
+	int fd = memfd_create("script", MFD_CLOEXEC);
+
+	if (fd >= 0 && (!file_write_fd(fd, input, strlen(input)) || lseek(fd, 0, SEEK_SET) != 0)) {
+		close(fd);
+		return -1;
+	}
+	return fd;
+}
+
+static void close_fd(int *fd)
+{
+	if (*fd >= 0) {
+		close(*fd);
+		*fd = -1;
+	}
+}
+
+static void abandon(pid_t pid)
+{
+	kill(-pid, SIGKILL);
+	for (size_t i = 0; i < MOST_UNREAPED; i++) {
+		if (!unreaped[i]) {
+			unreaped[i] = pid;
+			return;
+		}
+	}
+}
+
+static void end_child(struct child *child, enum ending how, int status)
+{
+	for (struct child **link = &running; *link; link = &(*link)->next) {
+		if (*link == child) {
+			*link = child->next;
+			break;
+		}
+	}
+	if (child->pid) {
+		abandon(child->pid);
+	}
+	close_fd(&child->output_fd);
+	close_fd(&child->complaint_fd);
+	child->ended = true;
+	child->end.how = how;
+	child->end.status = status;
+	child->end.complaint = buf_text(&child->complaint);
+}
+
+struct child *child_start(const struct step *step, const char *input, child_sink *sink,
+			  void *context)
+{
+	struct child *child = xcalloc(1, sizeof *child);
+	int input_fd = open_input(input), output[2] = {-1, -1}, complaint[2] = {-1, -1};
+	bool ready =
+		input_fd >= 0 && pipe2(output, O_CLOEXEC) == 0 && pipe2(complaint, O_CLOEXEC) == 0;
+	int cause = ready ? spawn(step, (int[]){input_fd, output[1], complaint[1]}, &child->pid)
+			  : errno;
+
+	close_fd(&input_fd);
+	close_fd(&output[1]);
+	close_fd(&complaint[1]);
+	child->end.program = step->argv.items[0];
+	child->output_fd = output[0];
+	child->complaint_fd = complaint[0];
+	child->started_ms = clock_steady_ms();
+	child->deadline_ms = child->started_ms + step->deadline_ms;
+	child->sink = sink;
+	child->context = context;
+	child->next = running;
+	running = child;
+	if (cause) {
+		child->pid = 0;
+		end_child(child, ENDED_UNSTARTED, cause);
+	}
+	return child;
+}
+
+void child_free(struct child *child)
+{
+	if (!child) {
+		return;
+	}
+	if (!child->ended) {
+		end_child(child, ENDED_KILLED, SIGKILL);
+	}
+	buf_fini(&child->complaint);
+	free(child);
+}
+
+static void read_pipe(struct child *child, int *fd)
+{
+	static char bytes[65536];
+	ssize_t got = read(*fd, bytes, sizeof bytes);
+
+	if (got <= 0) {
+		close_fd(fd);
+	} else if (fd == &child->complaint_fd) {
+		if (child->complaint.length < MOST_COMPLAINT_BYTES) {
+			buf_append(&child->complaint, bytes, (size_t)got);
+		}
+	} else if (!child->sink(child->context, bytes, (size_t)got)) {
+		end_child(child, ENDED_FLOODED, 0);
+	}
+}
+
+static void serve(struct child *child, const struct pollfd pipes[2], bool suspended)
+{
+	int status;
+
+	if (pipes[1].revents) {
+		read_pipe(child, &child->complaint_fd);
+	}
+	if (pipes[0].revents) {
+		read_pipe(child, &child->output_fd);
+	}
+	if (child->ended) {
+		return;
+	}
+	/* Reaped last, so that its group's id stays ours to kill until then. */
+	if (child->output_fd < 0 && child->complaint_fd < 0 &&
+	    waitpid(child->pid, &status, WNOHANG) == child->pid) {
+		child->pid = 0;
+		end_child(child, WIFEXITED(status) ? ENDED_EXITED : ENDED_KILLED,
+			  WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
+	} else if (!suspended && clock_steady_ms() >= child->deadline_ms) {
+		end_child(child, ENDED_TIMED_OUT,
+			  (int)((child->deadline_ms - child->started_ms) / 1000));
+	}
+}
+
+/* A child must not time out because we were stopped, or were running an editor. */
+static bool excuse_absence(int64_t expected_back_ms)
+{
+	int64_t late_ms = clock_steady_ms() - expected_back_ms;
+
+	for (struct child *child = running; child && late_ms > 1000; child = child->next) {
+		int64_t excused_ms = min64(late_ms, clock_steady_ms() - child->started_ms);
+
+		child->started_ms += excused_ms;
+		child->deadline_ms += excused_ms;
+	}
+	return late_ms > 1000;
+}
+
+enum wakening children_wait(int input_fd, int64_t timeout_ms)
+{
+	size_t count = 2;
+	int64_t now_ms = clock_steady_ms();
+
+	for (const struct child *child = running; child; child = child->next) {
+		count += 2;
+		timeout_ms = min64(timeout_ms, child->deadline_ms - now_ms);
+	}
+	struct pollfd *fds = xcalloc(count, sizeof *fds), *pair = fds;
+
+	timeout_ms = max64(0, min64(timeout_ms, INT32_MAX));
+	fds[0] = (struct pollfd){.fd = input_fd, .events = POLLIN};
+	fds[1] = (struct pollfd){.fd = signals_fd(), .events = POLLIN};
+	for (const struct child *child = running; child; child = child->next) {
+		pair += 2;
+		pair[0] = (struct pollfd){.fd = child->output_fd, .events = POLLIN};
+		pair[1] = (struct pollfd){.fd = child->complaint_fd, .events = POLLIN};
+	}
+	poll(fds, count, (int)timeout_ms);
+	signals_drain();
+
+	bool suspended = excuse_absence(now_ms + timeout_ms);
+
+	pair = fds;
+	for (struct child *child = running, *next; child; child = next) {
+		next = child->next;
+		pair += 2;
+		serve(child, pair, suspended);
+	}
+	for (size_t i = 0; i < MOST_UNREAPED; i++) {
+		if (unreaped[i] && waitpid(unreaped[i], NULL, WNOHANG) != 0) {
+			unreaped[i] = 0;
+		}
+	}
+	short input = fds[0].revents;
+
+	free(fds);
+	if (input & (POLLHUP | POLLERR | POLLNVAL)) {
+		return WOKE_FOR_HANGUP;
+	}
+	return input ? WOKE_FOR_INPUT : WOKE_OTHERWISE;
+}
+
+bool child_run_in_front(struct words argv, struct error *err)
+{
+	int64_t started_ms = clock_steady_ms();
+	int status = 0;
+	pid_t pid;
+	int cause = spawn(&(struct step){.argv = argv}, NULL, &pid);
+
+	if (cause) {
+		return error_set(err, "cannot run %s: %s", argv.items[0], strerror(cause));
+	}
+	while (waitpid(pid, &status, 0) < 0 && errno == EINTR) {
+	}
+	signals_forget_interrupt();
+	excuse_absence(started_ms);
+	if (!WIFEXITED(status)) {
+		return error_set(err, "%s was ended by signal %d", argv.items[0], WTERMSIG(status));
+	}
+	return WEXITSTATUS(status) == 0 ||
+	       error_set(err, "%s ended with status %d", argv.items[0], WEXITSTATUS(status));
+}

@@ -1,0 +1,44 @@
+/* Children that run beside the one thread, and the poll that waits for them. */
+#ifndef BERTH_RUN_CHILD_H
+#define BERTH_RUN_CHILD_H
+
+#include "adapter/query.h"
+#include "base/buf.h"
+
+#include <sys/types.h>
+
+/* Takes a piece of standard output. False stops the child as having flooded us. */
+typedef bool child_sink(void *context, const char *bytes, size_t length);
+
+/* It has ended only when it has exited and closed its output, or its deadline has passed. */
+struct child {
+	bool ended;
+	struct step_end end; /* its strings last until child_free */
+
+	pid_t pid;
+	int output_fd, complaint_fd;
+	int64_t started_ms, deadline_ms;
+	struct buf complaint;
+	child_sink *sink;
+	void *context;
+	struct child *next;
+};
+
+/*
+ * Runs STEP with no shell, in a session of its own, with INPUT (or nothing) to read. A command
+ * that cannot start gives a child that has already ended. Signals must be being caught.
+ */
+struct child *child_start(const struct step *step, const char *input, child_sink *sink,
+			  void *context);
+/* Kills it, and whatever it started, if it has not ended. */
+void child_free(struct child *child);
+
+enum wakening { WOKE_OTHERWISE, WOKE_FOR_INPUT, WOKE_FOR_HANGUP };
+
+/* Serves the children until something happens, or TIMEOUT_MS pass. INPUT_FD may be -1. */
+enum wakening children_wait(int input_fd, int64_t timeout_ms);
+
+/* Runs ARGV on the terminal, in the user's environment, and waits for it to exit 0. */
+bool child_run_in_front(struct words argv, struct error *err);
+
+#endif

@@ -1,0 +1,211 @@
+#include "run/fetch.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "run/child.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* 50,000 jobs print about 20 MB; a QOS with 10,000 users is one record of 4 MB. */
+enum { MOST_RECORD_BYTES = 16 << 20, MOST_OUTPUT_BYTES = 256 << 20, REPLAY_CHUNK_BYTES = 65536 };
+
+struct fetch {
+	const struct reader *reader;
+	struct snapshot *settings;
+	struct query query;
+	size_t stage;
+	struct step step;
+	struct buf pending; /* the start of a record that has not ended yet */
+	size_t output_bytes, good_records, bad_records;
+	struct child *child;
+	struct transcript_writer writer;
+	enum outcome outcome;
+	struct error error;
+};
+
+static struct fetch *fetch_new(const struct fetch_order *order, const char *token, int64_t taken_ms)
+{
+	struct fetch *fetch = xcalloc(1, sizeof *fetch);
+	struct query *query = &fetch->query;
+
+	fetch->reader = order->reader;
+	fetch->settings = snapshot_hold(order->settings);
+	query->snapshot = snapshot_new();
+	query->snapshot->taken_ms = taken_ms;
+	query->viewer = order->viewer;
+	query->settings = order->settings ? &order->settings->settings : NULL;
+	query->subject = order->subject;
+	query->token = arena_strdup(&query->scratch, token);
+	query->state = arena_alloc(&query->scratch, order->reader->state_size);
+	fetch->writer = (struct transcript_writer){.fd = -1, .token = query->token};
+	return fetch;
+}
+
+void fetch_free(struct fetch *fetch)
+{
+	if (fetch) {
+		child_free(fetch->child);
+		buf_fini(&fetch->pending);
+		arena_fini(&fetch->query.scratch);
+		snapshot_free(fetch->query.snapshot);
+		snapshot_free(fetch->settings);
+		free(fetch);
+	}
+}
+
+static bool is_blank(const char *text)
+{
+	return !text[strspn(text, " \t\r\n")];
+}
+
+static void take_record(struct fetch *fetch, char *text, size_t length)
+{
+	bool holds_nul = strlen(text) != length;
+
+	if (!holds_nul && is_blank(text)) {
+		return;
+	}
+	if (!holds_nul && fetch->reader->stages[fetch->stage].record(&fetch->query, text)) {
+		fetch->good_records++;
+	} else {
+		fetch->bad_records++;
+	}
+}
+
+static bool take_output(void *context, const char *bytes, size_t length)
+{
+	struct fetch *fetch = context;
+	struct buf *pending = &fetch->pending;
+	const char *terminator = text_or(fetch->step.terminator, "\n");
+	size_t mark = strlen(terminator), start = 0;
+	size_t searched = pending->length > mark ? pending->length - mark : 0;
+
+	transcript_add_output(&fetch->writer, bytes, length);
+	buf_append(pending, bytes, length);
+	for (char *end; (end = memmem(pending->data + searched, pending->length - searched,
+				      terminator, mark));) {
+		*end = '\0';
+		take_record(fetch, pending->data + start, (size_t)(end - pending->data) - start);
+		start = searched = (size_t)(end - pending->data) + mark;
+	}
+	buf_splice(pending, 0, start, "");
+	fetch->output_bytes += length;
+	return pending->length <= MOST_RECORD_BYTES && fetch->output_bytes <= MOST_OUTPUT_BYTES;
+}
+
+/* False when no stage is left to run. */
+static bool plan_stage(struct fetch *fetch)
+{
+	for (; fetch->outcome <= OUTCOME_PARTIAL && fetch->stage < fetch->reader->stage_count;
+	     fetch->stage++) {
+		fetch->step = (struct step){0};
+		if (fetch->reader->stages[fetch->stage].plan(&fetch->query, &fetch->step)) {
+			buf_clear(&fetch->pending);
+			fetch->output_bytes = fetch->good_records = fetch->bad_records = 0;
+			/* Parsers expect C's words and numbers. */
+			words_add(&fetch->step.set_variables, &fetch->query.scratch, "LC_ALL=C");
+			return true;
+		}
+	}
+	return false;
+}
+
+static void finish_stage(struct fetch *fetch, struct step_end end)
+{
+	struct snapshot *snapshot = fetch->query.snapshot;
+
+	end.program = fetch->step.argv.items[0];
+	end.good_records = fetch->good_records;
+	end.bad_records = fetch->bad_records;
+	end.cut_short = !is_blank(buf_text(&fetch->pending)) ||
+			strlen(buf_text(&fetch->pending)) != fetch->pending.length;
+	snapshot->bad_records += fetch->bad_records;
+
+	enum outcome outcome =
+		fetch->reader->stages[fetch->stage++].finish(&fetch->query, &end, &fetch->error);
+
+	if (outcome == OUTCOME_PARTIAL) {
+		snapshot->caveat = arena_strdup(&snapshot->arena, fetch->error.text);
+	}
+	fetch->outcome = outcome > fetch->outcome ? outcome : fetch->outcome;
+}
+
+static struct fetch_result take_result(struct fetch *fetch)
+{
+	return (struct fetch_result){
+		.outcome = fetch->outcome,
+		.snapshot = fetch->outcome <= OUTCOME_PARTIAL ? snapshot_hold(fetch->query.snapshot)
+							      : NULL,
+		.error = fetch->error,
+		.transcript_failure = fetch->writer.failure,
+	};
+}
+
+static void start_stage(struct fetch *fetch)
+{
+	if (plan_stage(fetch)) {
+		transcript_begin_step(&fetch->writer, fetch->reader->stages[fetch->stage].name,
+				      fetch->step.argv);
+		fetch->child = child_start(&fetch->step, NULL, take_output, fetch);
+	}
+}
+
+struct fetch *fetch_start(const struct fetch_order *order, int transcript_fd)
+{
+	static const char letters[] = "abcdefghijklmnopqrstuvwxyz234567";
+	char token[TOKEN_LENGTH + 1] = "";
+	uint64_t bits = clock_random();
+
+	for (size_t i = 0; i < TOKEN_LENGTH; i++, bits >>= 5) {
+		token[i] = letters[bits & 31];
+	}
+	struct fetch *fetch = fetch_new(order, token, clock_wall_ms());
+
+	fetch->writer.fd = transcript_fd;
+	transcript_begin(&fetch->writer, fetch->query.snapshot->taken_ms);
+	start_stage(fetch);
+	return fetch;
+}
+
+bool fetch_advance(struct fetch *fetch, struct fetch_result *result)
+{
+	while (fetch->child && fetch->child->ended) {
+		transcript_end_step(&fetch->writer, &fetch->child->end);
+		finish_stage(fetch, fetch->child->end);
+		child_free(fetch->child);
+		fetch->child = NULL;
+		start_stage(fetch);
+	}
+	if (!fetch->child) {
+		*result = take_result(fetch);
+	}
+	return !fetch->child;
+}
+
+struct fetch_result fetch_replay(const struct fetch_order *order,
+				 const struct transcript *transcript)
+{
+	struct fetch *fetch = fetch_new(order, transcript->token, transcript->taken_ms);
+
+	while (plan_stage(fetch)) {
+		struct transcript_step step =
+			transcript_find(transcript, fetch->reader->stages[fetch->stage].name,
+					&fetch->query.scratch);
+
+		for (size_t at = 0; at < step.output_length; at += REPLAY_CHUNK_BYTES) {
+			size_t left = step.output_length - at;
+
+			if (!take_output(fetch, step.output + at,
+					 left < REPLAY_CHUNK_BYTES ? left : REPLAY_CHUNK_BYTES)) {
+				step.end.how = ENDED_FLOODED;
+				break;
+			}
+		}
+		finish_stage(fetch, step.end);
+	}
+	struct fetch_result result = take_result(fetch);
+
+	fetch_free(fetch);
+	return result;
+}

@@ -1,0 +1,33 @@
+/* Carries one query through its stages, against the live cluster or against a transcript. */
+#ifndef BERTH_RUN_FETCH_H
+#define BERTH_RUN_FETCH_H
+
+#include "adapter/query.h"
+#include "run/transcript.h"
+
+struct fetch_order {
+	const struct reader *reader;
+	const struct viewer *viewer;
+	struct snapshot *settings; /* may be NULL; the fetch holds it */
+	struct words subject;
+};
+
+struct fetch_result {
+	enum outcome outcome;
+	struct snapshot *snapshot; /* the caller's to free; NULL unless complete or partial */
+	struct error error;	   /* without a snapshot */
+	int transcript_failure;	   /* an errno, or 0 */
+};
+
+struct fetch;
+
+/* Starts the first command. What the commands print is also written to TRANSCRIPT_FD, or -1. */
+struct fetch *fetch_start(const struct fetch_order *order, int transcript_fd);
+/* Call after each children_wait. True, with RESULT filled, once the query has ended. */
+bool fetch_advance(struct fetch *fetch, struct fetch_result *result);
+void fetch_free(struct fetch *fetch);
+
+struct fetch_result fetch_replay(const struct fetch_order *order,
+				 const struct transcript *transcript);
+
+#endif

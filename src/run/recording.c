@@ -1,0 +1,148 @@
+#include "run/recording.h"
+
+#include "base/document.h"
+#include "base/embedded.h"
+#include "base/file.h"
+#include "base/text.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum { RECORDING_FORMAT = 1, MOST_TRANSCRIPT_BYTES = 1 << 30 };
+
+#define INDEX_NAME "recording.yaml"
+
+static bool read_file(const struct recording *recording, const char *path, size_t most_bytes,
+		      struct buf *out, struct error *err)
+{
+	if (!recording->embedded) {
+		return file_read(path, most_bytes, out, err);
+	}
+	const struct embedded_file *file = embedded_find(path);
+
+	if (!file) {
+		return error_set(err, "this berth was built without %s", path);
+	}
+	buf_append(out, file->text, file->length);
+	return true;
+}
+
+static void read_index(struct recording *recording, struct document *doc)
+{
+	static const char *const required[] = {"scheduler", "user", "uid", "taken"};
+	const struct entry *root = doc->root;
+
+	document_allow(doc, root, "format scheduler user uid groups taken storage");
+	for (size_t i = 0; i < COUNT_OF(required); i++) {
+		document_require(doc, root, required[i], ENTRY_TEXT);
+	}
+	recording->scheduler = document_text(doc, root, "scheduler");
+	recording->viewer.name = document_text(doc, root, "user");
+	recording->viewer.uid = document_number(doc, root, "uid");
+	recording->viewer.groups = document_words(doc, root, "groups");
+	recording->taken_s = document_number(doc, root, "taken");
+	recording->places = document_words(doc, root, "storage");
+	for (size_t i = 0; i < recording->places.count; i++) {
+		if (strchr(recording->places.items[i], '/')) {
+			document_fail(doc, document_get(doc, root, "storage", ENTRY_LIST),
+				      "a name under 'storage' cannot hold '/'");
+		}
+	}
+}
+
+bool recording_open(struct recording *recording, struct arena *arena, struct error *err)
+{
+	const char *path = arena_printf(arena, "%s/" INDEX_NAME, recording->directory);
+	struct buf text = {0};
+	struct document doc = {.failed = true};
+
+	if (!read_file(recording, path, DOCUMENT_MOST_BYTES, &text, err)) {
+		error_format(err, "%s; 'berth record DIR' makes a recording", err->text);
+	} else if (document_parse(&doc, arena, path, buf_text(&text), text.length, RECORDING_FORMAT,
+				  err)) {
+		read_index(recording, &doc);
+	}
+	buf_fini(&text);
+	return !doc.failed;
+}
+
+struct fetch_result recording_replay(const struct recording *recording, const char *name,
+				     const struct fetch_order *order)
+{
+	struct fetch_result result = {.outcome = OUTCOME_FAILED};
+	struct buf path = {0}, text = {0};
+	struct transcript transcript;
+
+	buf_printf(&path, "%s/%s.txt", recording->directory, name);
+	if (read_file(recording, path.data, MOST_TRANSCRIPT_BYTES, &text, &result.error)) {
+		if (transcript_open(&transcript, buf_text(&text), text.length, &result.error)) {
+			result = fetch_replay(order, &transcript);
+		} else {
+			error_format(&result.error, "%s: %s", path.data, result.error.text);
+		}
+	}
+	buf_fini(&path);
+	buf_fini(&text);
+	return result;
+}
+
+bool recording_prepare(const char *directory, struct error *err)
+{
+	if (!file_make_directory(directory, err)) {
+		return false;
+	}
+	DIR *listing = opendir(directory);
+	bool empty = true;
+
+	if (!listing) {
+		return error_set(err, "cannot record into %s: %s", directory, strerror(errno));
+	}
+	for (const struct dirent *entry; empty && (entry = readdir(listing));) {
+		empty = text_equal(entry->d_name, ".") || text_equal(entry->d_name, "..");
+	}
+	closedir(listing);
+	return empty || error_set(err, "%s is not empty; give a new directory", directory);
+}
+
+int recording_create(const char *directory, const char *name)
+{
+	struct buf path = {0};
+
+	buf_printf(&path, "%s/%s.txt", directory, name);
+	int fd = open(path.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+
+	buf_fini(&path);
+	return fd;
+}
+
+static void add_list(struct buf *text, struct arena *arena, const char *key, struct words words)
+{
+	buf_printf(text, "%s: [", key);
+	for (size_t i = 0; i < words.count; i++) {
+		buf_printf(text, "%s%s", i ? ", " : "", document_quote(arena, words.items[i]));
+	}
+	buf_add(text, "]\n");
+}
+
+bool recording_finish(const struct recording *recording, struct error *err)
+{
+	struct arena arena = {0};
+	struct buf text = {0};
+
+	buf_printf(&text,
+		   "format: %d\nscheduler: %s\ntaken: %" PRId64 "\nuser: %s\nuid: %" PRId64 "\n",
+		   RECORDING_FORMAT, recording->scheduler, recording->taken_s,
+		   document_quote(&arena, recording->viewer.name), recording->viewer.uid);
+	add_list(&text, &arena, "groups", recording->viewer.groups);
+	add_list(&text, &arena, "storage", recording->places);
+
+	bool ok = file_write(arena_printf(&arena, "%s/" INDEX_NAME, recording->directory),
+			     text.data, text.length, FILE_CREATE, err);
+
+	buf_fini(&text);
+	arena_fini(&arena);
+	return ok;
+}

@@ -1,0 +1,28 @@
+/* A directory of transcripts, with recording.yaml to say whose view of what they are. */
+#ifndef BERTH_RUN_RECORDING_H
+#define BERTH_RUN_RECORDING_H
+
+#include "run/fetch.h"
+
+struct recording {
+	const char *directory;
+	bool embedded; /* DIRECTORY is one of the compiled-in paths */
+	const char *scheduler;
+	struct viewer viewer;
+	int64_t taken_s;
+	struct words places; /* of storage */
+};
+
+/* Reads the index of the recording whose DIRECTORY and EMBEDDED are set. */
+bool recording_open(struct recording *recording, struct arena *arena, struct error *err);
+struct fetch_result recording_replay(const struct recording *recording, const char *name,
+				     const struct fetch_order *order);
+
+/* Makes DIRECTORY, which must be new or empty. */
+bool recording_prepare(const char *directory, struct error *err);
+/* A new file for the transcript NAME, or -1 with errno set. */
+int recording_create(const char *directory, const char *name);
+/* Writes the index, which makes the recording whole. */
+bool recording_finish(const struct recording *recording, struct error *err);
+
+#endif

@@ -1,0 +1,132 @@
+#include "run/transcript.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum { TRANSCRIPT_FORMAT = 1 };
+
+static const char *const ending_names[ENDING_COUNT] = {
+	"exited ", "killed ", "timed-out ", "flooded ", "unstarted ", "unrecorded ",
+};
+
+void transcript_add_output(struct transcript_writer *writer, const char *bytes, size_t length)
+{
+	if (writer->fd >= 0 && !writer->failure && !file_write_fd(writer->fd, bytes, length)) {
+		writer->failure = errno;
+	}
+}
+
+static void write_and_free(struct transcript_writer *writer, struct buf *text)
+{
+	transcript_add_output(writer, text->data, text->length);
+	buf_fini(text);
+}
+
+void transcript_begin(struct transcript_writer *writer, int64_t taken_ms)
+{
+	struct buf text = {0};
+
+	buf_printf(&text, "berth transcript %d\ntoken %s\ntaken %" PRId64 "\n", TRANSCRIPT_FORMAT,
+		   writer->token, taken_ms);
+	write_and_free(writer, &text);
+}
+
+void transcript_begin_step(struct transcript_writer *writer, const char *name, struct words argv)
+{
+	struct buf text = {0};
+
+	buf_printf(&text, "\n--%s step %s\n$", writer->token, name);
+	for (size_t i = 0; i < argv.count; i++) {
+		buf_add_char(&text, ' ');
+		text_clean(&text, argv.items[i]);
+	}
+	buf_add_char(&text, '\n');
+	write_and_free(writer, &text);
+}
+
+void transcript_end_step(struct transcript_writer *writer, const struct step_end *end)
+{
+	struct buf text = {0};
+
+	buf_printf(&text, "\n--%s %s%d\n%s\n--%s end\n", writer->token, ending_names[end->how],
+		   end->status, end->complaint, writer->token);
+	write_and_free(writer, &text);
+}
+
+bool transcript_open(struct transcript *transcript, const char *bytes, size_t length,
+		     struct error *err)
+{
+	char heading[TRANSCRIPT_HEADING_BYTES + 1] = "";
+
+	memcpy(heading, bytes,
+	       length < TRANSCRIPT_HEADING_BYTES ? length : TRANSCRIPT_HEADING_BYTES);
+	const char *at = text_after(heading, "berth transcript ");
+	int64_t format = at ? amount_scan(&at) : UNKNOWN;
+
+	if (format > TRANSCRIPT_FORMAT) {
+		return error_set(err, "transcript format %" PRId64 " needs a newer berth", format);
+	}
+	if (at && *at == '\r') {
+		return error_set(err,
+				 "its line ends were changed to CRLF; copy it as a binary file");
+	}
+	const char *token = known(format) ? text_after(at, "\ntoken ") : NULL;
+
+	at = token && strcspn(token, "\n") == TOKEN_LENGTH
+		     ? text_after(token + TOKEN_LENGTH, "\ntaken ")
+		     : NULL;
+	*transcript = (struct transcript){bytes, length, "", at ? amount_scan(&at) : UNKNOWN};
+	if (!token || !known(transcript->taken_ms)) {
+		return error_set(err, "it does not start as a berth transcript does");
+	}
+	memcpy(transcript->token, token, TOKEN_LENGTH);
+	return true;
+}
+
+/* Moves *CURSOR past the next MARK and returns where that began; NULL if there is none. */
+static const char *pass(const struct transcript *transcript, const char **cursor, const char *mark)
+{
+	const char *end = transcript->bytes + transcript->length;
+	const char *found =
+		*cursor ? memmem(*cursor, (size_t)(end - *cursor), mark, strlen(mark)) : NULL;
+
+	*cursor = found ? found + strlen(mark) : NULL;
+	return found;
+}
+
+struct transcript_step transcript_find(const struct transcript *transcript, const char *name,
+				       struct arena *arena)
+{
+	struct transcript_step step = {.end = {.how = ENDED_UNRECORDED, .complaint = ""}};
+	const char *mark = arena_printf(arena, "\n--%s ", transcript->token);
+	const char *cursor = transcript->bytes;
+
+	pass(transcript, &cursor, arena_printf(arena, "%sstep %s\n", mark, name));
+	pass(transcript, &cursor, "\n");
+	const char *output = cursor, *output_end = pass(transcript, &cursor, mark);
+	const char *ending = cursor, *ending_end = pass(transcript, &cursor, "\n");
+	const char *complaint = cursor;
+	const char *complaint_end = pass(transcript, &cursor, arena_printf(arena, "%send", mark));
+
+	if (!output || !ending || !complaint || !complaint_end) {
+		return step;
+	}
+	ending = arena_strndup(arena, ending, (size_t)(ending_end - ending));
+	for (size_t i = 0; i < ENDING_COUNT; i++) {
+		int64_t status = amount_parse(text_after(ending, ending_names[i]));
+
+		if (known(status) && status <= INT32_MAX) {
+			step.output = output;
+			step.output_length = (size_t)(output_end - output);
+			step.end.how = (enum ending)i;
+			step.end.status = (int)status;
+			step.end.complaint = arena_strndup(arena, complaint,
+							   (size_t)(complaint_end - complaint));
+		}
+	}
+	return step;
+}
