@@ -1,0 +1,53 @@
+# The tests and linters; included by the top Makefile.
+
+# Each test_*.c is one cmocka program. Those in tests/lab need a real Slurm.
+TEST_SUPPORT := $(sort $(wildcard tests/support/*.c))
+TEST_PROGRAMS = $(patsubst %.c,$(BUILD)/checked/%,$(sort $(wildcard tests/$(1)/test_*.c)))
+C_FILES := $(sort $(shell find src ui tests -name '*.[ch]'))
+SHELL_FILES := .ci/run $(shell grep -rlE '^\#!/bin/(ba)?sh' src data tests --exclude-dir=fixtures \
+	--exclude='*.yaml' --exclude='*.txt' --exclude='*.c' --exclude='*.md')
+
+.PHONY: test test-programs lint lint-files format
+
+test: ## run every test; those on a real Slurm need root, and are skipped without it
+	@$(MAKE) --no-print-directory -j$(JOBS) test-programs
+	@tests/run $(BUILD) $(SUITES)
+
+test-programs: $(BUILD)/berth $(BUILD)/checked/berth $(call TEST_PROGRAMS,*)
+
+$(BUILD)/checked/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	@echo "  CC   $< (sanitized)"
+	@$(CC) $(COMPILE) $(if $(filter tests/%,$<),-Wall,$(WARNINGS)) $(SANITIZE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/checked/libberth.a: $(addprefix $(BUILD)/checked/,$(filter-out src/main.o,$(OBJECTS)))
+	@rm -f $@ && $(AR) qcs $@ $^
+
+$(BUILD)/checked/libsupport.a: $(TEST_SUPPORT:%.c=$(BUILD)/checked/%.o)
+	@rm -f $@ && $(AR) qcs $@ $^
+
+$(BUILD)/checked/berth: $(BUILD)/checked/src/main.o $(BUILD)/checked/libberth.a
+	@$(CC) $(SANITIZE) -o $@ $^ $(LINK)
+
+$(call TEST_PROGRAMS,*): %: %.o $(BUILD)/checked/libsupport.a $(BUILD)/checked/libberth.a
+	@$(CC) $(SANITIZE) -o $@ $^ $(LINK) $(shell $(PKG_CONFIG) --libs $(TEST_LIBRARIES))
+
+lint: ## check formatting, lint, types, layering and the manual
+	@clang-format --dry-run --Werror $(C_FILES)
+	shellcheck $(SHELL_FILES)
+	tests/check-layers
+	mandoc -Tlint -Wwarning man/*.[1-9]
+	@$(MAKE) --no-print-directory -j$(JOBS) lint-files
+
+lint-files: $(patsubst %,$(BUILD)/lint/%.ok,$(C_FILES))
+
+# A header must compile alone. The type check leaves the tests out.
+$(BUILD)/lint/%.ok: % $(filter %.h,$(C_FILES)) .clang-tidy
+	@mkdir -p $(@D)
+	@echo "  LINT $<"
+	@$(if $(filter tests/%,$<),:,$(CC) $(COMPILE) $(WARNINGS) -Werror -O2 -x c -S -o /dev/null $<)
+	@$(if $(filter %.c,$<),clang-tidy --quiet $< -- $(COMPILE) 2>/dev/null)
+	@touch $@
+
+format: ## format the C files
+	@clang-format -i $(C_FILES)
