@@ -55,17 +55,6 @@ static void read_weights(struct queue *queue, struct arena *arena)
 	}
 }
 
-static enum preemption read_preemption(const char *mode)
-{
-	if (slurm_list_has(mode, "CANCEL")) {
-		return PREEMPT_CANCEL;
-	}
-	if (slurm_list_has(mode, "REQUEUE")) {
-		return PREEMPT_REQUEUE;
-	}
-	return slurm_list_has(mode, "SUSPEND") ? PREEMPT_SUSPEND : PREEMPT_NEVER;
-}
-
 static void read_limits(struct queue *queue, struct arena *arena)
 {
 	struct native pairs = queue->native;
@@ -108,7 +97,7 @@ static bool record_partition(struct query *query, char *text)
 	queue->hidden = text_equal(native_get(pairs, "Hidden"), "YES");
 	queue->whole_nodes = text_equal(native_get(pairs, "OverSubscribe"), "EXCLUSIVE") ||
 			     text_equal(native_get(pairs, "Exclusive"), "NODE");
-	queue->preemption = read_preemption(native_get(pairs, "PreemptMode"));
+	queue->preemption = slurm_preempt_mode(native_get(pairs, "PreemptMode"));
 	read_limits(queue, arena);
 	read_weights(queue, arena);
 	return true;

@@ -152,6 +152,17 @@ struct memory slurm_memory(struct native pairs, const char *prefix)
 	return (struct memory){0};
 }
 
+enum preemption slurm_preempt_mode(const char *mode)
+{
+	if (slurm_list_has(mode, "CANCEL")) {
+		return PREEMPT_CANCEL;
+	}
+	if (slurm_list_has(mode, "REQUEUE")) {
+		return PREEMPT_REQUEUE;
+	}
+	return slurm_list_has(mode, "SUSPEND") ? PREEMPT_SUSPEND : PREEMPT_NEVER;
+}
+
 int64_t slurm_count_indexes(const char *text)
 {
 	int64_t count = 0;

@@ -1,0 +1,310 @@
+#include "adapter/slurm/rules/terms.h"
+
+#include "adapter/slurm/values.h"
+#include "base/text.h"
+
+const char *slurm_setting(const struct facts *facts, const char *key)
+{
+	return facts->settings ? slurm_text(native_get(facts->settings->native, key)) : NULL;
+}
+
+bool slurm_setting_has(const struct facts *facts, const char *key, const char *word)
+{
+	return slurm_list_has(slurm_setting(facts, key), word);
+}
+
+bool slurm_since(const struct facts *facts, int release)
+{
+	const char *at = facts->settings ? facts->settings->version : NULL;
+
+	if (!at) {
+		return true; /* a newer release takes more, so less is wrongly refused */
+	}
+	int64_t year = amount_scan(&at);
+
+	at += *at == '.';
+	return amount_add(amount_multiply(year, 100), amount_scan(&at)) >= release;
+}
+
+bool slurm_qos_has(const struct qos *qos, const char *flag)
+{
+	return qos && words_contain_nocase(qos->flags, flag);
+}
+
+static const char *default_qos(const struct membership *member)
+{
+	if (member && member->default_qos) {
+		return member->default_qos;
+	}
+	return member && member->qos_names.count == 1 ? member->qos_names.items[0] : "normal";
+}
+
+struct terms slurm_terms(const struct facts *facts, const struct queue *queue, const char *account,
+			 const char *qos)
+{
+	const struct policy *policy = facts->policy;
+	struct terms terms = {.facts = facts, .queue = queue, .account = account};
+
+	if (!policy) {
+		return terms;
+	}
+	const char *queue_name = queue ? queue->name : NULL;
+
+	terms.member =
+		policy_membership(policy, text_or(account, policy->default_account), queue_name);
+	if (!terms.member && facts->settings && !facts->settings->enforces_accounts) {
+		terms.member = policy_membership(policy, policy->default_account, queue_name);
+	}
+	terms.account =
+		terms.member ? terms.member->account : text_or(account, policy->default_account);
+	terms.qos = policy_qos(policy, text_or(qos, default_qos(terms.member)));
+	terms.queue_qos = queue && queue->qos ? policy_qos(policy, queue->qos) : NULL;
+	return terms;
+}
+
+bool slurm_grants_qos(const struct terms *terms)
+{
+	return !terms->member ||
+	       !slurm_setting_has(terms->facts, "AccountingStorageEnforce", "qos") ||
+	       (terms->qos && words_contain_nocase(terms->member->qos_names, terms->qos->name));
+}
+
+/* From 23.02 a partition's lists cover the accounts below those that they name. */
+static bool names_account(const struct terms *terms, struct words names)
+{
+	const struct policy *policy = terms->facts->policy;
+	const char *name = terms->account;
+
+	for (int depth = 0; name && depth < DEEPEST_ACCOUNT; depth++) {
+		if (words_contain_nocase(names, name)) {
+			return true;
+		}
+		const struct account *account = policy ? policy_account(policy, name) : NULL;
+
+		name = account && slurm_since(terms->facts, 2302) ? account->parent : NULL;
+	}
+	return false;
+}
+
+bool slurm_admits_account(const struct terms *terms)
+{
+	const struct access_list *list = &terms->queue->accounts;
+
+	if (list->allow.count) {
+		return names_account(terms, list->allow);
+	}
+	return !list->deny.count || !names_account(terms, list->deny);
+}
+
+bool slurm_admits_qos(const struct terms *terms)
+{
+	const struct access_list *list = &terms->queue->qos_names;
+
+	if (list->allow.count) {
+		return terms->qos && words_contain_nocase(list->allow, terms->qos->name);
+	}
+	return !terms->qos || !words_contain_nocase(list->deny, terms->qos->name);
+}
+
+enum access slurm_admits_viewer(const struct facts *facts, const struct queue *queue)
+{
+	const struct viewer *viewer = facts->viewer;
+
+	if (viewer->uid == 0) {
+		return ACCESS_OPEN;
+	}
+	if (queue->users.allow.count && !words_contain(queue->users.allow, viewer->name)) {
+		return ACCESS_CLOSED;
+	}
+	for (size_t i = 0; i < viewer->groups.count; i++) {
+		if (words_contain(queue->groups.allow, viewer->groups.items[i])) {
+			return ACCESS_OPEN;
+		}
+	}
+	if (!queue->groups.allow.count) {
+		return ACCESS_OPEN;
+	}
+	return viewer->groups.count ? ACCESS_CLOSED : ACCESS_UNKNOWN;
+}
+
+static int64_t tier(const struct queue *queue)
+{
+	return amount_parse(native_get(queue->native, "PriorityTier"));
+}
+
+static bool outranked_on_its_nodes(const struct facts *facts, const struct queue *queue)
+{
+	for (size_t i = 0; facts->queues && i < facts->queues->count; i++) {
+		const struct queue *other = &facts->queues->items[i];
+
+		if (tier(other) <= tier(queue)) {
+			continue;
+		}
+		for (size_t k = 0; facts->inventory && k < facts->inventory->kind_count; k++) {
+			struct words queues = facts->inventory->kinds[k]->queues;
+
+			if (words_contain(queues, queue->name) &&
+			    words_contain(queues, other->name)) {
+				return true;
+			}
+		}
+	}
+	return false;
+}
+
+static enum preemption qos_preemption(const struct terms *terms)
+{
+	const struct policy *policy = terms->facts->policy;
+
+	for (size_t i = 0; terms->qos && i < policy->qos_count; i++) {
+		if (words_contain_nocase(policy->qos[i].preempts, terms->qos->name)) {
+			const char *mode = native_get(terms->qos->native, "PreemptMode");
+
+			return slurm_preempt_mode(
+				!mode || slurm_list_has(mode, "cluster")
+					? slurm_setting(terms->facts, "PreemptMode")
+					: mode);
+		}
+	}
+	return PREEMPT_NEVER;
+}
+
+enum preemption slurm_preemption(const struct terms *terms)
+{
+	const char *type = slurm_setting(terms->facts, "PreemptType");
+
+	if (text_contains_nocase(type, "qos")) {
+		return qos_preemption(terms);
+	}
+	return text_contains_nocase(type, "partition_prio") &&
+			       outranked_on_its_nodes(terms->facts, terms->queue)
+		       ? terms->queue->preemption
+		       : PREEMPT_NEVER;
+}
+
+static void add_route(struct queue_terms *out, const struct terms *terms, bool is_default,
+		      struct arena *arena)
+{
+	const char *qos = terms->qos ? terms->qos->name : NULL;
+
+	for (size_t i = 0; i < out->route_count; i++) {
+		if (text_equal(out->routes[i].account, terms->account) &&
+		    text_equal(out->routes[i].qos, qos)) {
+			return;
+		}
+	}
+	if ((terms->member || !terms->facts->settings->enforces_accounts) &&
+	    slurm_grants_qos(terms) && slurm_admits_account(terms) && slurm_admits_qos(terms) &&
+	    !slurm_qos_has(terms->qos, "RequiresReservation")) {
+		*ARENA_PUSH(arena, out->routes, out->route_count) =
+			(struct route){terms->account, qos, is_default};
+	}
+}
+
+static void add_routes(struct queue_terms *out, const struct facts *facts,
+		       const struct queue *queue, struct arena *arena)
+{
+	struct words accounts = policy_my_accounts(facts->policy, arena);
+	struct terms plain = slurm_terms(facts, queue, NULL, NULL);
+
+	add_route(out, &plain, true, arena);
+	for (size_t i = 0; i < accounts.count; i++) {
+		struct terms terms = slurm_terms(facts, queue, accounts.items[i], NULL);
+		const struct membership *member = terms.member;
+
+		add_route(out, &terms, false, arena);
+		for (size_t q = 0; member && q < member->qos_names.count; q++) {
+			terms = slurm_terms(facts, queue, accounts.items[i],
+					    member->qos_names.items[q]);
+			add_route(out, &terms, false, arena);
+		}
+	}
+}
+
+static const char *why_no_route(const struct facts *facts, const struct queue *queue,
+				struct arena *arena)
+{
+	if (!facts->policy->membership_count && facts->settings->enforces_accounts) {
+		return "you have no account here";
+	}
+	if (queue->accounts.allow.count) {
+		return arena_printf(arena, "only for account %s",
+				    words_phrase(arena, queue->accounts.allow, "or"));
+	}
+	if (queue->qos_names.allow.count) {
+		return arena_printf(arena, "only for QOS %s",
+				    words_phrase(arena, queue->qos_names.allow, "or"));
+	}
+	return "not open to your accounts";
+}
+
+static const char *way_in(const struct facts *facts, const struct queue *queue,
+			  const struct route *route, struct arena *arena)
+{
+	struct terms plain = slurm_terms(facts, queue, route->account, NULL);
+	bool needs_account = !text_equal(route->account, facts->policy->default_account);
+	bool needs_qos = !plain.qos || !text_equal(plain.qos->name, route->qos);
+
+	if (needs_account && needs_qos) {
+		return arena_printf(arena, "needs account %s and QOS %s", route->account,
+				    text_or(route->qos, "?"));
+	}
+	return arena_printf(arena, "needs %s %s", needs_account ? "account" : "QOS",
+			    text_or(needs_account ? route->account : route->qos, "?"));
+}
+
+static const char *why_shut(const struct facts *facts, const struct queue *queue,
+			    struct arena *arena)
+{
+	if (!queue->accepts_jobs) {
+		return "takes no new jobs";
+	}
+	if (slurm_admits_viewer(facts, queue) == ACCESS_OPEN) {
+		return text_equal(native_get(queue->native, "ReqResv"), "YES")
+			       ? "only within a reservation"
+			       : NULL;
+	}
+	if (queue->users.allow.count) {
+		return "only for administrators";
+	}
+	return arena_printf(arena, "only for group %s",
+			    words_phrase(arena, queue->groups.allow, "or"));
+}
+
+struct queue_terms slurm_queue_terms(const struct facts *facts, const struct queue *queue,
+				     struct arena *arena)
+{
+	struct terms terms = slurm_terms(facts, queue, NULL, NULL);
+	struct queue_terms out = {
+		.why = why_shut(facts, queue, arena),
+		.max_wall_s = queue->max_wall_s,
+		.whole_nodes = queue->whole_nodes ||
+			       text_contains_nocase(slurm_setting(facts, "SelectType"), "linear"),
+		.preemption = slurm_preemption(&terms),
+	};
+
+	if (out.why) {
+		bool unsure = slurm_admits_viewer(facts, queue) == ACCESS_UNKNOWN;
+
+		out.access = unsure && queue->accepts_jobs ? ACCESS_UNKNOWN : ACCESS_CLOSED;
+		return out;
+	}
+	if (!facts->policy || !facts->settings) {
+		out.why = "your accounts and limits could not be read";
+		out.max_wall_s = (struct limit){0};
+		return out;
+	}
+	add_routes(&out, facts, queue, arena);
+	if (!out.route_count) {
+		out.access = ACCESS_CLOSED;
+		out.why = why_no_route(facts, queue, arena);
+		return out;
+	}
+	terms = slurm_terms(facts, queue, out.routes->account, out.routes->qos);
+	out.access = ACCESS_OPEN;
+	out.why = out.routes->is_default ? NULL : way_in(facts, queue, out.routes, arena);
+	out.preemption = slurm_preemption(&terms);
+	out.max_wall_s = bounds_limit(slurm_limits(facts, queue, out.routes, arena), SCOPE_JOB,
+				      RESOURCE_WALL);
+	return out;
+}

@@ -1,0 +1,46 @@
+/* The account, QOS and partition that a job runs under, and the limits that follow from them. */
+#ifndef BERTH_ADAPTER_SLURM_RULES_TERMS_H
+#define BERTH_ADAPTER_SLURM_RULES_TERMS_H
+
+#include "adapter/rules.h"
+#include "check/binding.h"
+
+/* All but FACTS may be NULL: not every cluster has accounts, and some cannot be read. */
+struct terms {
+	const struct facts *facts;
+	const struct queue *queue;
+	const char *account;
+	const struct membership *member;
+	const struct qos *qos;
+	const struct qos *queue_qos;
+};
+
+/* A key of slurm.conf; NULL if it is unset or unknown. */
+const char *slurm_setting(const struct facts *facts, const char *key);
+/* Whether that list holds WORD. */
+bool slurm_setting_has(const struct facts *facts, const char *key, const char *word);
+/* Whether the controller's release is at least RELEASE, as 2302 for 23.02. */
+bool slurm_since(const struct facts *facts, int release);
+bool slurm_qos_has(const struct qos *qos, const char *flag);
+
+/* ACCOUNT and QOS are NULL for the defaults. What does not exist is left NULL. */
+struct terms slurm_terms(const struct facts *facts, const struct queue *queue, const char *account,
+			 const char *qos);
+/* Whether the association may ask for the QOS. */
+bool slurm_grants_qos(const struct terms *terms);
+bool slurm_admits_account(const struct terms *terms);
+bool slurm_admits_qos(const struct terms *terms);
+enum access slurm_admits_viewer(const struct facts *facts, const struct queue *queue);
+/* What another job could do to this one. */
+enum preemption slurm_preemption(const struct terms *terms);
+struct queue_terms slurm_queue_terms(const struct facts *facts, const struct queue *queue,
+				     struct arena *arena);
+
+/* The limits of the QOS and associations, each of which Slurm takes from the first to set it. */
+struct bindings slurm_bindings(const struct terms *terms, struct arena *arena);
+struct bounds slurm_limits(const struct facts *facts, const struct queue *queue,
+			   const struct route *route, struct arena *arena);
+int64_t slurm_in_use(const struct facts *facts, const struct queue *queue,
+		     const struct route *route, const struct bound *bound);
+
+#endif
