@@ -20,7 +20,7 @@ LINK = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) $(LDLIBS)
 
 SOURCES := $(sort $(shell find src ui -name '*.c'))
 EMBEDDED := $(sort $(shell find data themes -name '*.yaml' -o -name '*.txt'))
-OBJECTS := $(SOURCES:%.c=%.o) embedded.o
+OBJECTS := $(SOURCES:%.c=%.o) data-files.o
 
 .PHONY: all run install uninstall clean help deps test-deps
 .DELETE_ON_ERROR:
@@ -65,12 +65,12 @@ $(BUILD)/plain/%.o: %.c Makefile
 	@echo "  CC   $<"
 	@$(CC) $(COMPILE) $(WARNINGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/%/embedded.o: $(BUILD)/embedded.c
+$(BUILD)/%/data-files.o: $(BUILD)/data-files.c
 	@mkdir -p $(@D)
 	@$(CC) -Isrc $(CFLAGS) -c -o $@ $<
 
 # The directories are listed so that removing a file counts as a change.
-$(BUILD)/embedded.c: src/base/embed.sh $(EMBEDDED) $(sort $(dir $(EMBEDDED)))
+$(BUILD)/data-files.c: src/base/embed.sh $(EMBEDDED) $(sort $(dir $(EMBEDDED)))
 	@mkdir -p $(@D)
 	@sh src/base/embed.sh $(EMBEDDED) >$@
 

@@ -34,6 +34,9 @@ struct adapter {
 	const char *title;	/* "Slurm" */
 	const char *queue_word; /* what its users call a queue */
 
+	/* For the commands of a new script: what starts a job's tasks, and its variables. */
+	const char *launcher, *cpus_variable, *task_variable;
+
 	/* It is installed if the first of these is on the PATH. Ended by NULL. */
 	const char *const *programs;
 	/* Variables that choose the cluster; the first names a file that must exist, if set. */

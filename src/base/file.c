@@ -122,6 +122,15 @@ bool file_write(const char *path, const char *bytes, size_t length, enum file_mo
 	return !cause || error_set(err, "cannot write %s: %s", path, strerror(cause));
 }
 
+bool file_write_like(const char *path, const char *bytes, size_t length, const char *model,
+		     struct error *err)
+{
+	struct stat like;
+	int cause = stat(model, &like) == 0 ? create(path, bytes, length, &like) : errno;
+
+	return !cause || error_set(err, "cannot write %s: %s", path, strerror(cause));
+}
+
 bool file_exists(const char *path)
 {
 	struct stat status;

@@ -18,6 +18,9 @@ enum file_mode {
 /* Afterwards PATH holds all of BYTES, or is as it was. */
 bool file_write(const char *path, const char *bytes, size_t length, enum file_mode mode,
 		struct error *err);
+/* Creates PATH with the permissions of the file at MODEL, so that a copy is as private. */
+bool file_write_like(const char *path, const char *bytes, size_t length, const char *model,
+		     struct error *err);
 /* Writes all of BYTES, or fails with errno set. */
 bool file_write_fd(int fd, const char *bytes, size_t length);
 /* True also for a dangling symlink. */

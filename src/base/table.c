@@ -101,3 +101,27 @@ void table_layout(const struct table *table, size_t first, size_t count, int roo
 	       (narrow_a_column(table, widths, false) || narrow_a_column(table, widths, true))) {
 	}
 }
+
+bool table_line(const struct table *table, size_t row, size_t column, int width, int line,
+		struct cell *cell)
+{
+	struct buf part = {0};
+
+	table_cell(table, row, column, cell);
+	const char *rest = buf_text(&cell->text);
+
+	if (table->columns[column].wraps) {
+		for (int i = 0; i <= line; i++) {
+			text_wrap_list(&rest, width, &part);
+		}
+	} else {
+		text_fit(&part, line ? "" : rest, width);
+		cell->fraction = line ? -1 : cell->fraction;
+		rest = "";
+	}
+	bool more = *rest != '\0';
+
+	buf_fini(&cell->text);
+	cell->text = part;
+	return more;
+}

@@ -8,7 +8,19 @@
 #include <stdbool.h>
 
 /* What a text means; a theme says how that looks. No meaning may rest on the tone alone. */
-enum tone { TONE_PLAIN, TONE_MUTED, TONE_STRONG, TONE_ACCENT, TONE_GOOD, TONE_WARNING, TONE_BAD };
+enum tone {
+	TONE_PLAIN,
+	TONE_MUTED,
+	TONE_STRONG,
+	TONE_ACCENT,
+	TONE_GOOD,
+	TONE_WARNING,
+	TONE_BAD,
+	TONE_BORDER,
+	TONE_CURSOR, /* laid over the tones of the chosen row */
+	TONE_BADGE,
+	TONE_COUNT
+};
 
 enum { TABLE_MOST_COLUMNS = 16, TABLE_GAP = 2 };
 
@@ -16,6 +28,7 @@ struct column {
 	const char *title;
 	bool right;    /* figures line up on the right */
 	int narrowest; /* may be cut down to this width; 0 if it is never cut */
+	bool wraps;    /* takes more lines rather than be cut */
 	int spare;     /* where room is short, the highest is left out first; 0 always stays */
 	bool optional; /* left out where every cell is empty */
 	int gauge;     /* the width of a gauge, drawn from the cell's fraction; 0 for text */
@@ -37,6 +50,9 @@ struct table {
 
 /* Fills CELL anew, with clean text. The caller frees CELL->text in the end. */
 void table_cell(const struct table *table, size_t row, size_t column, struct cell *cell);
+/* As table_cell, but only what goes on LINE of the row in WIDTH. True if more lines follow. */
+bool table_line(const struct table *table, size_t row, size_t column, int width, int line,
+		struct cell *cell);
 /*
  * Sets the width of each column, 0 for one left out, to suit COUNT rows from FIRST. A ROOM of
  * 0 means any width. Gauges are left out unless GAUGES.

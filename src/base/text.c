@@ -208,7 +208,8 @@ bool text_wrap(const char **cursor, int columns, struct buf *line)
 	if (text[length]) {
 		size_t cut = length;
 
-		while (cut && text[cut] != ' ' && text[cut - 1] != ',') {
+		while (cut && text[cut] != ' ' &&
+		       (text[cut - 1] != ',' || isdigit((unsigned char)text[cut]))) {
 			cut--;
 		}
 		length = cut ? cut : length;
@@ -219,5 +220,24 @@ bool text_wrap(const char **cursor, int columns, struct buf *line)
 	}
 	buf_append(line, text, length);
 	*cursor = text + length + strspn(text + length, " ");
+	return true;
+}
+
+bool text_wrap_list(const char **cursor, int columns, struct buf *line)
+{
+	const char *text = *cursor;
+	size_t cut = text_prefix(text, columns);
+	bool fits = !text[cut];
+
+	while (cut && text[cut - 1] != ',' && text[cut - 1] != ';') {
+		cut--;
+	}
+	/* Nor is "1,204" a list. */
+	if (fits || !cut || isdigit((unsigned char)text[cut])) {
+		return text_wrap(cursor, columns, line);
+	}
+	buf_clear(line);
+	buf_append(line, text, cut);
+	*cursor = text + cut + strspn(text + cut, " ");
 	return true;
 }

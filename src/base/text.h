@@ -42,5 +42,7 @@ size_t text_prefix(const char *text, int columns);
 void text_fit(struct buf *out, const char *text, int columns);
 /* Puts the next line of at most COLUMNS into LINE and moves past it. False at the end. */
 bool text_wrap(const char **cursor, int columns, struct buf *line);
+/* The same, but it keeps the items of a list whole where it can. */
+bool text_wrap_list(const char **cursor, int columns, struct buf *line);
 
 #endif

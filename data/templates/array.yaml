@@ -1,0 +1,12 @@
+format: 1
+order: 5
+title: Array
+about: The same command many times over. Write {task} in it where each run's number goes.
+fields:
+  name: sweep
+  array: 1-10
+  gpus: ""
+  gpu-type: ""
+  cores: 1
+  memory: 4G
+  time: 1h

@@ -1,0 +1,12 @@
+format: 1
+order: 3
+title: MPI
+about: Many copies of one program that work together, across machines if need be.
+parallel: true
+fields:
+  name: mpi
+  nodes: ""
+  tasks: 16
+  cores: 1
+  memory: 2G/core
+  time: 1h

@@ -1,0 +1,42 @@
+/* From a draft to a script and its verdict, with no call to the scheduler. */
+#ifndef BERTH_CLUSTER_COMPOSE_COMPOSE_H
+#define BERTH_CLUSTER_COMPOSE_COMPOSE_H
+
+#include "cluster/advice.h"
+#include "cluster/compose/draft.h"
+
+/* It lives in the advisor's arena. */
+struct composition {
+	struct request asked;	/* what the boxes say */
+	struct request request; /* that, with berth's picks for the boxes left empty */
+	const char *script;	/* never NULL; without whatever a faulty box holds */
+	struct review review;
+	const char *faults[BOX_COUNT]; /* why a box's text cannot be used */
+	enum box first_fault;	       /* BOX_COUNT if there is none */
+	struct words command;	       /* of an interactive draft */
+};
+
+struct composition compose(const struct advisor *advisor, const struct draft *draft);
+/* What is saved or shown: the script, or an interactive draft's command line. */
+const char *composition_text(const struct composition *composition, struct arena *arena);
+
+/* Lowers a template's sizes to what this cluster allows. */
+void draft_fit(const struct advisor *advisor, struct draft *draft);
+/* Makes DRAFT an edit of the script TEXT. */
+bool draft_open(const struct advisor *advisor, struct draft *draft, const char *text, size_t length,
+		struct error *err);
+void draft_apply_fix(const struct advisor *advisor, struct draft *draft, const struct fix *fix);
+void draft_apply_option(const struct advisor *advisor, struct draft *draft,
+			const struct option *option);
+
+/* A few words on what BOX can be here, as "up to 96" or "3 free now"; may be empty. */
+const char *box_hint(const struct advisor *advisor, const struct composition *composition,
+		     enum box box);
+/* The values that exist here for BOX; empty where any text will do. Software is looked for on disk.
+ */
+struct words box_choices(const struct advisor *advisor, const struct composition *composition,
+			 enum box box);
+/* Whether this cluster can run DRAFT's kind of work at all. */
+bool draft_is_possible(const struct facts *facts, const struct draft *draft);
+
+#endif

@@ -1,0 +1,306 @@
+#include "cluster/compose/draft.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MOST_COUNT = 1000000 };
+
+const struct box_spec box_specs[BOX_COUNT] = {
+	[BOX_COMMAND] = {"command", "Command", BOX_IS_TEXT, FIELD_NONE,
+			 "What to run, as you would type it at a prompt."},
+	[BOX_GPUS] = {"gpus", "GPUs", BOX_IS_COUNT, FIELD_GPUS,
+		      "How many GPUs. Most programs use one unless they are told otherwise."},
+	[BOX_GPU_TYPE] =
+		{"gpu-type", "GPU type", BOX_IS_NAME, FIELD_GPUS,
+		 "Which model of GPU. Left empty, berth picks one that is cheap and free."},
+	[BOX_NODES] = {"nodes", "Nodes", BOX_IS_COUNT, FIELD_NODES,
+		       "How many machines. Only MPI and the like can use more than one."},
+	[BOX_TASKS] = {"tasks", "Tasks", BOX_IS_COUNT, FIELD_TASKS,
+		       "How many copies of the program run together (MPI ranks)."},
+	[BOX_TASKS_PER_NODE] = {"tasks-per-node", "Per node", BOX_IS_COUNT, FIELD_TASKS_PER_NODE,
+				"How many of the tasks go on each machine."},
+	[BOX_ARRAY] = {"array", "Array", BOX_IS_AMOUNT, FIELD_ARRAY,
+		       "One job for each number: 1-100, or 1-100%10 for ten at a time."},
+	[BOX_CORES] = {"cores", "Cores", BOX_IS_COUNT, FIELD_CPUS,
+		       "CPU cores for each task. More help only a program that uses threads."},
+	[BOX_MEMORY] =
+		{"memory", "Memory", BOX_IS_AMOUNT, FIELD_MEMORY,
+		 "For each node: 8G, 1.5G, 2G/core or all. A job that needs more is killed."},
+	[BOX_TIME] =
+		{"time", "Time", BOX_IS_AMOUNT, FIELD_TIME,
+		 "The job is stopped after this long: 30m, 2h, 1.5 days. You pay for time used."},
+	[BOX_QUEUE] =
+		{"queue", "Queue", BOX_IS_NAME, FIELD_QUEUE,
+		 "A group of machines with its own limits and prices. Left empty, berth picks."},
+	[BOX_ACCOUNT] = {"account", "Account", BOX_IS_NAME, FIELD_ACCOUNT,
+			 "Whose budget pays for the job. Left empty, berth picks."},
+	[BOX_QOS] =
+		{"qos", "QOS", BOX_IS_NAME, FIELD_QOS,
+		 "A class of service, which sets limits, priority and price. Empty: berth picks."},
+	[BOX_NAME] = {"name", "Name", BOX_IS_AMOUNT, FIELD_NAME,
+		      "What the job is called in the queue, and its script when saved."},
+	[BOX_MODULES] = {"modules", "Modules", BOX_IS_TEXT, FIELD_NONE,
+			 "The site's software to load first, with blanks between names."},
+	[BOX_CONDA] = {"conda", "Conda env", BOX_IS_NAME, FIELD_NONE,
+		       "A conda environment to activate first, by name or path."},
+	[BOX_CONTAINER] =
+		{"container", "Container", BOX_IS_TEXT, FIELD_NONE,
+		 "An Apptainer image to run the command in: a .sif file or docker://NAME."},
+	[BOX_FEATURES] = {"features", "Features", BOX_IS_NAME, FIELD_FEATURES,
+			  "Only machines with these tags, such as a processor: a&b for both, a|b "
+			  "for either."},
+	[BOX_WHOLE_NODES] =
+		{"whole-nodes", "Exclusive", BOX_IS_YES_NO, FIELD_WHOLE_NODES,
+		 "Share the machines with no other job, and pay for all that they have."},
+	[BOX_REQUEUE] = {"requeue", "Requeue", BOX_IS_YES_NO, FIELD_REQUEUE,
+			 "Start the job again if it is preempted or its machine fails."},
+	[BOX_LOG] = {"log", "Log file", BOX_IS_TEXT, FIELD_OUTPUT,
+		     "Where the job's output goes; %x is its name and %j its number."},
+};
+
+static const char *const memory_suffixes[] = {[MEMORY_UNSET] = "",
+					      [MEMORY_PER_NODE] = "",
+					      [MEMORY_PER_CPU] = "/core",
+					      [MEMORY_PER_GPU] = "/gpu"};
+
+static void for_each_text(struct draft *to, const struct draft *from,
+			  void (*visit)(struct buf *to, const struct buf *from))
+{
+	visit(&to->title, &from->title);
+	visit(&to->about, &from->about);
+	visit(&to->setup, &from->setup);
+	visit(&to->script, &from->script);
+	visit(&to->path, &from->path);
+	for (enum box box = 0; box < BOX_COUNT; box++) {
+		visit(&to->boxes[box], &from->boxes[box]);
+	}
+}
+
+static void free_text(struct buf *text, const struct buf *unused)
+{
+	(void)unused;
+	buf_fini(text);
+}
+
+static void copy_text(struct buf *to, const struct buf *from)
+{
+	*to = (struct buf){0};
+	buf_add(to, buf_text(from));
+}
+
+void draft_fini(struct draft *draft)
+{
+	for_each_text(draft, draft, free_text);
+	*draft = (struct draft){0};
+}
+
+void draft_copy(struct draft *to, const struct draft *from)
+{
+	draft_fini(to);
+	*to = *from;
+	for_each_text(to, from, copy_text);
+}
+
+void draft_set(struct draft *draft, enum box box, const char *text)
+{
+	buf_clear(&draft->boxes[box]);
+	buf_add(&draft->boxes[box], text_or(text, ""));
+	draft->shown |= draft->boxes[box].length ? 1U << box : 0;
+}
+
+const char *draft_get(const struct draft *draft, enum box box)
+{
+	return buf_text(&draft->boxes[box]);
+}
+
+bool draft_shows(const struct draft *draft, enum box box)
+{
+	if (draft->script.length) { /* its commands are its own */
+		return box_specs[box].field != FIELD_NONE;
+	}
+	if (draft->interactive && (box == BOX_ARRAY || box == BOX_REQUEUE || box == BOX_LOG)) {
+		return false;
+	}
+	return box == BOX_COMMAND || box >= BOX_CORES || draft->shown & 1U << box;
+}
+
+bool draft_lacks_command(const struct draft *draft)
+{
+	const char *command = draft_get(draft, BOX_COMMAND);
+
+	return !draft->interactive && !draft->script.length && !command[strspn(command, " \t")];
+}
+
+static const char **text_member(enum box box, struct request *request)
+{
+	const char **const members[BOX_COUNT] = {
+		[BOX_GPU_TYPE] = &request->gpus.type,
+		[BOX_ARRAY] = &request->array,
+		[BOX_QUEUE] = &request->queue,
+		[BOX_ACCOUNT] = &request->account,
+		[BOX_QOS] = &request->qos,
+		[BOX_NAME] = &request->name,
+		[BOX_FEATURES] = &request->features,
+		[BOX_LOG] = &request->output,
+	};
+
+	return members[box];
+}
+
+static int64_t *count_member(enum box box, struct request *request)
+{
+	int64_t *const members[BOX_COUNT] = {
+		[BOX_GPUS] = &request->gpus.count,
+		[BOX_NODES] = &request->nodes,
+		[BOX_TASKS] = &request->tasks,
+		[BOX_TASKS_PER_NODE] = &request->tasks_per_node,
+		[BOX_CORES] = &request->cpus_per_task,
+	};
+
+	return members[box];
+}
+
+static const char *exact_memory(struct memory memory, struct arena *arena)
+{
+	bool in_gib = memory.bytes % GIB == 0;
+
+	if (memory.per == MEMORY_UNSET || memory.bytes == 0) {
+		return memory.per == MEMORY_UNSET ? "" : "all";
+	}
+	return arena_printf(arena, "%" PRId64 "%c%s",
+			    in_gib ? memory.bytes / GIB : (memory.bytes - 1) / MIB + 1,
+			    in_gib ? 'G' : 'M', memory_suffixes[memory.per]);
+}
+
+static const char *exact_time(int64_t seconds, struct arena *arena)
+{
+	static const int64_t units[] = {DAY_S, HOUR_S, MINUTE_S, 1};
+	struct buf text = {0};
+
+	if (seconds == INT64_MAX) {
+		return "unlimited";
+	}
+	for (size_t i = 0; i < COUNT_OF(units); i++) {
+		if (seconds >= units[i]) {
+			buf_separate(&text, " ");
+			buf_printf(&text, "%" PRId64 "%c", seconds / units[i], "dhms"[i]);
+			seconds %= units[i];
+		}
+	}
+	return buf_finish(&text, arena);
+}
+
+const char *box_from_request(enum box box, const struct request *request, struct arena *arena)
+{
+	struct request copy = *request;
+	const char **text = text_member(box, &copy);
+	const int64_t *count = count_member(box, &copy);
+
+	if (box == BOX_NODES && request->max_nodes > request->nodes) {
+		return arena_printf(arena, "%" PRId64 "-%" PRId64, request->nodes,
+				    request->max_nodes);
+	}
+	if (count) {
+		return *count ? arena_printf(arena, "%" PRId64, *count) : "";
+	}
+	if (box == BOX_MEMORY) {
+		return exact_memory(request->memory, arena);
+	}
+	if (box == BOX_TIME) {
+		return exact_time(request->wall_s, arena);
+	}
+	if (box_specs[box].kind == BOX_IS_YES_NO) {
+		return (box == BOX_REQUEUE ? request->requeue : request->whole_nodes) ? "yes" : "";
+	}
+	return text ? text_or(*text, "") : "";
+}
+
+static bool read_count(enum box box, const char *text, struct request *request, struct error *err)
+{
+	const char *at = text;
+	int64_t count = *text ? amount_scan(&at) : 0, most = count;
+
+	if (box == BOX_NODES && *at == '-') {
+		at++;
+		most = amount_scan(&at);
+	}
+	if (!known(count) || *at || most < count) {
+		return error_set(err, "'%s' is not a whole number", text);
+	}
+	if (*text && count == 0 && box != BOX_GPUS) {
+		return error_set(err, "it takes at least 1");
+	}
+	if (most > MOST_COUNT) {
+		return error_set(err, "%s is more than any cluster has", text);
+	}
+	*count_member(box, request) = count;
+	if (box == BOX_NODES) {
+		request->max_nodes = most > count ? most : 0;
+	}
+	return true;
+}
+
+static bool read_memory(const char *text, struct memory *memory, struct error *err)
+{
+	struct label size = label_printf("%.*s", (int)strcspn(text, "/"), text);
+	const char *suffix = text + strcspn(text, "/");
+	struct memory read = {.per = *text ? MEMORY_PER_NODE : MEMORY_UNSET};
+
+	if (text_equal_nocase(suffix, "/core") || text_equal_nocase(suffix, "/cpu")) {
+		read.per = MEMORY_PER_CPU;
+	} else if (text_equal_nocase(suffix, "/gpu")) {
+		read.per = MEMORY_PER_GPU;
+	} else if (*suffix && !text_equal_nocase(suffix, "/node")) {
+		return error_set(err, "'%s' should be /core, /gpu or /node", suffix);
+	}
+	if (*text && !text_equal_nocase(text, "all")) {
+		if (!parse_bytes(size.text, &read.bytes, err)) {
+			return false;
+		}
+		if (read.bytes == 0) { /* which schedulers take as all of it */
+			return error_set(err, "give a size above 0, or 'all'");
+		}
+	}
+	*memory = read;
+	return true;
+}
+
+static bool read_time(const char *text, int64_t *wall_s, struct error *err)
+{
+	int64_t seconds = *text ? INT64_MAX : 0;
+
+	if (*text && !text_equal_nocase(text, "unlimited") &&
+	    !parse_duration(text, &seconds, err)) {
+		return false;
+	}
+	if (*text && seconds == 0) {
+		return error_set(err, "give a time above 0");
+	}
+	*wall_s = seconds;
+	return true;
+}
+
+bool box_to_request(enum box box, const char *text, struct request *request, struct error *err)
+{
+	const char **member = text_member(box, request);
+
+	if (member) {
+		*member = *text ? text : NULL;
+	} else if (count_member(box, request)) {
+		return read_count(box, text, request, err);
+	} else if (box == BOX_MEMORY) {
+		return read_memory(text, &request->memory, err);
+	} else if (box == BOX_TIME) {
+		return read_time(text, &request->wall_s, err);
+	} else if (box_specs[box].kind == BOX_IS_YES_NO) {
+		bool yes = *text && text_after("yes", text);
+
+		if (!yes && !text_after("no", text)) {
+			return error_set(err, "say yes or no");
+		}
+		*(box == BOX_REQUEUE ? &request->requeue : &request->whole_nodes) = yes;
+	}
+	return true;
+}

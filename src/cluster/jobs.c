@@ -1,0 +1,283 @@
+#include "cluster/jobs.h"
+
+#include "base/hostlist.h"
+#include "base/map.h"
+#include "base/text.h"
+#include "cluster/budgets.h"
+#include "cluster/filter.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+const char *const job_order_names[ORDER_COUNT] = {"state", "id",   "name", "user",
+						  "queue", "time", "cpus"};
+
+#define JOB_KEYS "state user queue|partition account qos name node reason gpu id"
+enum job_key {
+	KEY_STATE,
+	KEY_USER,
+	KEY_QUEUE,
+	KEY_ACCOUNT,
+	KEY_QOS,
+	KEY_NAME,
+	KEY_NODE,
+	KEY_REASON,
+	KEY_GPU,
+	KEY_ID
+};
+
+unsigned jobs_sources(enum whose whose)
+{
+	if (whose == WHOSE_MINE) {
+		return WANT(SOURCE_MY_JOBS);
+	}
+	return WANT(SOURCE_ALL_JOBS) | (whose == WHOSE_TEAM ? WANT(SOURCE_USAGE) : 0);
+}
+
+static bool starts_with(const char *text, const char *start)
+{
+	return text && strncasecmp(text, start, strlen(start)) == 0;
+}
+
+static bool job_has(const void *item, int key, const char *value)
+{
+	const struct job *job = item;
+
+	switch (key) {
+	case KEY_STATE:
+		return starts_with(job_state_name(job->state), value) ||
+		       starts_with(job_state_word(job), value);
+	case KEY_USER:
+		return text_contains_nocase(job->user, value);
+	case KEY_QUEUE:
+		return text_contains_nocase(job->queue, value);
+	case KEY_ACCOUNT:
+		return text_contains_nocase(job->account, value);
+	case KEY_QOS:
+		return text_contains_nocase(job->qos, value);
+	case KEY_NAME:
+		return text_contains_nocase(job->name, value);
+	case KEY_NODE:
+		return text_contains_nocase(job->nodes, value) ||
+		       hostlist_contains(job->nodes, value);
+	case KEY_REASON:
+		return text_contains_nocase(job->reason, value) ||
+		       text_contains_nocase(job->reason_words, value);
+	case KEY_GPU:
+		return job->gpus > 0 &&
+		       (text_equal(value, "any") || starts_with(job->gpu_type, value));
+	case KEY_ID:
+		return starts_with(job->id, value);
+	default:
+		break;
+	}
+	/* A bare word leaves out reasons, whose wording would match nearly anything. */
+	for (key = KEY_STATE; key <= KEY_ID; key++) {
+		if (key != KEY_REASON && job_has(job, key, value)) {
+			return true;
+		}
+	}
+	return job->gpus > 0 && text_equal_nocase(value, "gpu");
+}
+
+static void count_job(struct job_tally *tally, const struct job *job)
+{
+	int64_t *count = &tally->other;
+
+	if (job->state == JOB_RUNNING || job->state == JOB_STARTING) {
+		count = &tally->running;
+	} else if (job->state == JOB_PENDING) {
+		count = job->stuck ? &tally->stuck : &tally->waiting;
+	} else if (job->state == JOB_HELD) {
+		count = &tally->held;
+	}
+	*count = amount_add(*count, known(job->tasks) ? job->tasks : 1);
+}
+
+int64_t tally_total(struct job_tally tally)
+{
+	return amount_add(amount_add(amount_add(tally.running, tally.waiting),
+				     amount_add(tally.stuck, tally.held)),
+			  tally.other);
+}
+
+void tally_describe(struct job_tally tally, struct buf *out)
+{
+	const int64_t counts[] = {tally.running, tally.waiting, tally.stuck, tally.held,
+				  tally.other};
+	static const char *const words[] = {"running", "waiting", "stuck", "held", "other"};
+	size_t start = out->length;
+
+	for (size_t i = 0; i < COUNT_OF(counts); i++) {
+		if (counts[i]) {
+			buf_printf(out, "%s%s %s", out->length > start ? ", " : "",
+				   format_count(counts[i]).text, words[i]);
+		}
+	}
+	buf_add(out, out->length > start ? "" : "no jobs");
+}
+
+static int compare_amounts(int64_t a, int64_t b)
+{
+	return (a > b) - (a < b);
+}
+
+/* Stuck jobs come before those that only wait, since they need their owner. */
+static int state_rank(const struct job *job)
+{
+	return job->state == JOB_UNKNOWN ? 2 * JOB_STATE_COUNT : 2 * (int)job->state - job->stuck;
+}
+
+static int compare_by(const struct job *a, const struct job *b, enum job_order order)
+{
+	switch (order) {
+	case ORDER_STATE:
+		return state_rank(a) - state_rank(b);
+	case ORDER_NAME:
+		return text_compare_natural(a->name, b->name);
+	case ORDER_USER:
+		return text_compare_natural(a->user, b->user);
+	case ORDER_QUEUE:
+		return text_compare_natural(a->queue, b->queue);
+	case ORDER_TIME:
+		return compare_amounts(b->elapsed_s, a->elapsed_s);
+	case ORDER_CPUS:
+		return compare_amounts(b->cpus, a->cpus);
+	default:
+		return 0;
+	}
+}
+
+static int compare_jobs(const void *left, const void *right, void *context)
+{
+	const struct job *a = *(const struct job *const *)left,
+			 *b = *(const struct job *const *)right;
+	const struct job_choice *choice = context;
+	int order = compare_by(a, b, choice->order);
+
+	order = order ? order : text_compare_natural(a->id, b->id);
+	return choice->reversed ? -order : order;
+}
+
+struct array {
+	const struct job **jobs;
+	size_t count;
+	bool placed;
+};
+
+static struct job_row *add_row(struct job_rows *rows, const struct job *job)
+{
+	struct job_row *row = &rows->items[rows->count++];
+
+	row->job = job;
+	count_job(&row->tally, job);
+	return row;
+}
+
+static void add_array(struct job_rows *rows, struct array *array, const struct job_choice *choice)
+{
+	struct job_row *row = add_row(rows, array->jobs[0]);
+
+	array->placed = row->is_array = true;
+	row->is_open = words_contain(choice->unfolded, row->job->group);
+	for (size_t i = 0; i < array->count; i++) {
+		if (i) {
+			count_job(&row->tally, array->jobs[i]);
+		}
+		if (row->is_open) {
+			add_row(rows, array->jobs[i])->is_member = true;
+		}
+	}
+}
+
+static void make_rows(struct job_rows *rows, const struct job *const *jobs, size_t count,
+		      const struct job_choice *choice, struct arena *arena)
+{
+	struct map arrays = {0};
+
+	for (size_t i = 0; choice->fold && i < count; i++) {
+		if (jobs[i]->group) {
+			struct map_entry *entry = map_enter(&arrays, arena, jobs[i]->group);
+			struct array *array =
+				entry->value ? entry->value : arena_alloc(arena, sizeof *array);
+
+			entry->value = array;
+			*ARENA_PUSH(arena, array->jobs, array->count) = jobs[i];
+		}
+	}
+	rows->items = arena_alloc(arena, (count + choice->unfolded.count) * sizeof *rows->items);
+	for (size_t i = 0; i < count; i++) {
+		struct array *array = jobs[i]->group ? map_find(&arrays, jobs[i]->group) : NULL;
+
+		if (!array) {
+			add_row(rows, jobs[i]);
+		} else if (!array->placed) {
+			add_array(rows, array, choice);
+		}
+	}
+}
+
+static bool find_team(const struct cluster *cluster, struct arena *arena, struct words *accounts)
+{
+	struct budget_list budgets;
+	bool found = budgets_read(cluster, arena, &budgets);
+
+	for (size_t i = 0; i < budgets.count; i++) {
+		words_add(accounts, arena, budgets.items[i].account);
+	}
+	return found;
+}
+
+static bool is_chosen(const struct job *job, const struct job_choice *choice, struct words team,
+		      const char *viewer)
+{
+	return (choice->whose != WHOSE_TEAM || words_contain(team, job->account) ||
+		text_equal(job->user, viewer)) &&
+	       (!choice->user || text_equal(job->user, choice->user)) &&
+	       (!choice->node || hostlist_contains(job->nodes, choice->node));
+}
+
+struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choice *choice,
+			    struct arena *arena)
+{
+	struct facts facts = cluster_facts(cluster);
+	bool mine = choice->whose == WHOSE_MINE;
+	const struct job_list *list = mine ? facts.my_jobs : facts.all_jobs;
+	struct standing standing =
+		cluster_standing(cluster, mine ? SOURCE_MY_JOBS : SOURCE_ALL_JOBS);
+	struct filter filter = filter_parse(arena, choice->filter, JOB_KEYS);
+	struct job_rows rows = {.complaint = filter.complaint, .show_users = !mine};
+	struct words team = {0};
+	struct job_tally unfiltered = {0};
+
+	if (!list || (choice->whose == WHOSE_TEAM && !find_team(cluster, arena, &team))) {
+		return rows;
+	}
+	const struct job **jobs = arena_alloc(arena, list->count * sizeof *jobs);
+	size_t count = 0;
+
+	for (size_t i = 0; i < list->count; i++) {
+		const struct job *job = list->items[i];
+
+		if (!is_chosen(job, choice, team, facts.viewer->name)) {
+			continue;
+		}
+		count_job(&unfiltered, job);
+		if (filter_matches(&filter, job, job_has)) {
+			count_job(&rows.tally, job);
+			jobs[count++] = job;
+		}
+	}
+	qsort_r((void *)jobs, count, sizeof *jobs, compare_jobs, (void *)choice);
+	make_rows(&rows, jobs, count, choice, arena);
+	rows.known = true;
+	rows.unfiltered = tally_total(unfiltered);
+	rows.age_s = standing.error ? 0 : standing.age_s;
+	return rows;
+}
+
+const char *job_row_key(const struct job_row *row)
+{
+	return row->is_array ? row->job->group : row->job->id;
+}

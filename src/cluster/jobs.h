@@ -1,0 +1,72 @@
+/* Choosing, ordering and folding jobs, and showing them as a table. */
+#ifndef BERTH_CLUSTER_JOBS_H
+#define BERTH_CLUSTER_JOBS_H
+
+#include "base/table.h"
+#include "cluster/cluster.h"
+
+enum whose { WHOSE_MINE, WHOSE_TEAM, WHOSE_ALL, WHOSE_COUNT };
+
+enum job_order {
+	ORDER_STATE,
+	ORDER_ID,
+	ORDER_NAME,
+	ORDER_USER,
+	ORDER_QUEUE,
+	ORDER_TIME,
+	ORDER_CPUS,
+	ORDER_COUNT
+};
+
+extern const char *const job_order_names[ORDER_COUNT];
+
+struct job_choice {
+	enum whose whose;
+	const char *user, *node; /* only those of this user, or on this node */
+	const char *filter;
+	enum job_order order;
+	bool reversed;
+	bool fold;	       /* one row for each array */
+	struct words unfolded; /* arrays whose jobs follow their row */
+};
+
+/* Counts every task of an array. */
+struct job_tally {
+	int64_t running, waiting, stuck, held, other;
+};
+
+struct job_row {
+	const struct job *job; /* of an array's row, the first in order */
+	struct job_tally tally;
+	bool is_array, is_open, is_member;
+};
+
+struct job_rows {
+	bool known; /* false if the jobs, or who is in the team, could not be read */
+	struct job_row *items;
+	size_t count;
+	struct job_tally tally;
+	int64_t unfiltered;    /* the tally's total without the filter */
+	const char *complaint; /* about the filter, or NULL */
+	bool show_users;
+	int64_t age_s; /* running jobs have run this much longer since they were read */
+};
+
+unsigned jobs_sources(enum whose whose);
+/* The rows point into the cluster's snapshots. */
+struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choice *choice,
+			    struct arena *arena);
+/* What names a row across refreshes. */
+const char *job_row_key(const struct job_row *row);
+
+int64_t tally_total(struct job_tally tally);
+/* "2 running, 18 waiting", or "no jobs". */
+void tally_describe(struct job_tally tally, struct buf *out);
+
+struct table jobs_table(const struct job_rows *rows);
+enum tone job_tone(const struct job *job);
+int64_t job_elapsed_s(const struct job_rows *rows, const struct job *job);
+/* "1 x a100", or nothing. */
+struct label job_gpus(const struct job *job);
+
+#endif

@@ -1,0 +1,23 @@
+/* Sending one job to the scheduler, once. */
+#ifndef BERTH_CLUSTER_SUBMISSION_H
+#define BERTH_CLUSTER_SUBMISSION_H
+
+#include "cluster/advice.h"
+#include "cluster/cluster.h"
+
+/* An advisor for scripts that would be submitted from here, by the cluster's current facts. */
+struct advisor cluster_advisor(const struct cluster *cluster, struct arena *arena);
+
+struct submission;
+
+/* Signals must be being caught. On a recording nothing is sent, and the result says so. */
+struct submission *submission_start(struct cluster *cluster, const struct action *action);
+/* NULL while it is under way; children_wait and cluster_wait move it along. */
+const struct action_result *submission_result(struct submission *submission);
+/* Waits for the result. A signal that ends berth leaves the outcome unknown. */
+const struct action_result *submission_await(struct submission *submission);
+/* What became of it, and what to do next, in sentences. */
+const char *submission_describe(const struct action_result *result, struct arena *arena);
+void submission_free(struct submission *submission);
+
+#endif
