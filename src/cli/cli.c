@@ -1,0 +1,211 @@
+#include "cli/cli.h"
+
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/output.h"
+#include "run/signals.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+void fetch_within(struct invocation *call, unsigned sources, int64_t patience_ms)
+{
+	call->fetched |= sources;
+	cluster_fetch(call->cluster, sources, patience_ms);
+	signals_die_if_asked();
+}
+
+void fetch(struct invocation *call, unsigned sources)
+{
+	fetch_within(call, sources, INT32_MAX);
+}
+
+struct standing *fetched_standings(struct invocation *call, size_t *count)
+{
+	struct standing *standings = NULL;
+
+	*count = 0;
+	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
+		if (call->fetched & WANT(source)) {
+			*ARENA_PUSH(&call->arena, standings, *count) =
+				cluster_standing(call->cluster, source);
+		}
+	}
+	for (size_t i = 0;
+	     call->fetched & WANT(SOURCE_STORAGE) && i < cluster_place_count(call->cluster); i++) {
+		*ARENA_PUSH(&call->arena, standings, *count) =
+			cluster_place(call->cluster, i).standing;
+	}
+	return standings;
+}
+
+/* Several sources often fail for one cause, which is then given once. */
+static void report_failures(struct invocation *call, const struct standing *standings, size_t count)
+{
+	struct words causes = {0};
+
+	for (size_t i = 0; i < count; i++) {
+		const char *error = standings[i].error;
+		const char *cause =
+			error ? arena_strndup(&call->arena, error, strcspn(error, "(")) : NULL;
+
+		if (error && !words_contain(causes, cause)) {
+			words_add(&causes, &call->arena, cause);
+			complain("%s%s",
+				 text_after(standings[i].name, "storage-")
+					 ? arena_printf(&call->arena, "%s: ", standings[i].name)
+					 : "",
+				 error);
+		}
+	}
+	for (size_t i = 0; i < count; i++) {
+		if (standings[i].error && standings[i].has_data) {
+			complain("stale: %s as read %s ago", standings[i].name,
+				 format_age(standings[i].age_s).text);
+		}
+	}
+	if (causes.count && cluster_absence(call->cluster)) {
+		complain("'berth --demo' shows what berth does, on a recorded cluster");
+	}
+}
+
+enum exit_code report_sources(struct invocation *call, enum exit_code code)
+{
+	size_t count;
+	const struct standing *standings = fetched_standings(call, &count);
+
+	fflush(stdout);
+	report_failures(call, standings, count);
+	for (size_t i = 0; i < count; i++) {
+		if (standings[i].caveat) {
+			complain("%s: %s", standings[i].name, standings[i].caveat);
+		}
+		if (standings[i].bad_records) {
+			complain("%s: skipped %s that could not be read", standings[i].name,
+				 format_counted((int64_t)standings[i].bad_records, "record").text);
+		}
+		code = (standings[i].error || standings[i].caveat) && code != EXIT_USAGE
+			       ? EXIT_UNKNOWN
+			       : code;
+	}
+	return code;
+}
+
+static enum exit_code open_dashboard(struct invocation *call, struct dashboard_order order)
+{
+	order.cluster = call->cluster_options;
+	order.theme = option(call, "theme");
+	order.or_demo = option(call, "or-demo") != NULL;
+	struct error last_words = {""};
+	int code = call->dashboard(&order, &last_words);
+
+	if (last_words.text[0]) {
+		complain("%s", last_words.text);
+	}
+	signals_die_if_asked();
+	return (enum exit_code)code;
+}
+
+enum exit_code open_composer(struct invocation *call, const char *script)
+{
+	return open_dashboard(call, (struct dashboard_order){.compose = true, .script = script});
+}
+
+static bool open_cluster(struct invocation *call)
+{
+	struct error err;
+
+	cluster_close(call->cluster);
+	call->cluster = cluster_open(&call->cluster_options, &err);
+	if (!call->cluster) {
+		complain("%s", err.text);
+	}
+	return call->cluster != NULL;
+}
+
+static enum exit_code run_command(struct invocation *call)
+{
+	const struct command *command = call->command;
+
+	if (command != &new_command && command != &submit_command) { /* "--" only ends options */
+		for (size_t i = 0; i < call->rest.count; i++) {
+			words_add(&call->operands, &call->arena, call->rest.items[i]);
+		}
+	}
+	if (call->operands.count < command->least_operands) {
+		return usage_error(call, "%s needs %s", command->name, command->operands);
+	}
+	if (call->operands.count > command->most_operands) {
+		return usage_error(call, "%s does not take '%s'", command->name,
+				   call->operands.items[command->most_operands]);
+	}
+	if (!open_cluster(call)) {
+		return EXIT_USAGE;
+	}
+	if (option(call, "or-demo")) {
+		cluster_fetch(call->cluster, WANT(SOURCE_SETTINGS), INT32_MAX);
+		call->cluster_options.demo =
+			call->cluster_options.demo || cluster_absence(call->cluster);
+		if (!open_cluster(call)) {
+			return EXIT_USAGE;
+		}
+	}
+	if (cluster_mode(call->cluster) != CLUSTER_LIVE && !call->json && !option(call, "brief")) {
+		say(stderr, TONE_MUTED, "berth: %s: these figures are from a recording of %s",
+		    cluster_mode(call->cluster) == CLUSTER_DEMO ? "demo" : "replay",
+		    format_time(cluster_facts(call->cluster).now_s, 0).text);
+	}
+	return command->run(call);
+}
+
+static enum exit_code run(struct invocation *call, int argc, char **argv)
+{
+	struct error err;
+
+	if (!arguments_parse(call, argc, argv, &err)) {
+		return usage_error(call, "%s", err.text);
+	}
+	if (option(call, "help")) {
+		help_print(call->command);
+		return EXIT_WELL;
+	}
+	if (option(call, "version")) {
+		say(stdout, TONE_PLAIN, "berth %s", BERTH_VERSION);
+		return EXIT_WELL;
+	}
+	call->json = option(call, "json") != NULL;
+	call->cluster_options = (struct cluster_options){
+		.demo = option(call, "demo") != NULL,
+		.replay = option(call, "replay"),
+		.fresh = option(call, "fresh") || call->command == &doctor_command ||
+			 call->command == &record_command,
+		.record_into = call->command == &record_command && call->operands.count
+				       ? call->operands.items[0]
+				       : NULL,
+	};
+	if (call->cluster_options.demo && call->cluster_options.replay) {
+		return usage_error(call, "--demo and --replay cannot be used together");
+	}
+	if (!call->command && !call->json && output_is_interactive()) {
+		return open_dashboard(call, (struct dashboard_order){0});
+	}
+	call->command = call->command ? call->command : &status_command;
+	return run_command(call);
+}
+
+int cli_main(int argc, char **argv, dashboard_main *dashboard)
+{
+	struct invocation call = {.dashboard = dashboard};
+
+	output_init();
+	enum exit_code code = run(&call, argc, argv);
+
+	cluster_close(call.cluster);
+	arena_fini(&call.arena);
+	if (fflush(stdout) != 0 || ferror(stdout)) {
+		complain("cannot write the output: %s", strerror(errno));
+		return EXIT_USAGE;
+	}
+	return (int)code;
+}

@@ -1,0 +1,79 @@
+/* A command is one table entry in one file. */
+#ifndef BERTH_CLI_COMMAND_H
+#define BERTH_CLI_COMMAND_H
+
+#include "cli/cli.h"
+
+/* A contract with scripts. */
+enum exit_code { EXIT_WELL, EXIT_BAD_NEWS, EXIT_USAGE, EXIT_UNKNOWN };
+
+struct option_spec {
+	const char *name;  /* and its other spellings, with "|" between */
+	char letter;	   /* or 0 */
+	const char *value; /* what its value is called; NULL if it takes none */
+	const char *help;  /* NULL hides it */
+};
+
+struct given {
+	const struct option_spec *spec;
+	const char *value;
+};
+
+struct invocation {
+	const struct command *command; /* NULL for the dashboard */
+	struct arena arena;
+	struct given *options;
+	size_t option_count;
+	struct words operands;
+	struct words rest; /* what followed "--" */
+	bool json;
+	struct cluster_options cluster_options;
+	struct cluster *cluster; /* once opened */
+	unsigned fetched;
+	dashboard_main *dashboard;
+};
+
+struct command {
+	const char *name, *operands, *summary;
+	const char *about;    /* more than the summary, or NULL */
+	const char *examples; /* lines of "command\twhat it does" */
+	size_t least_operands, most_operands;
+	const struct option_spec *options; /* ended by a NULL name; may be NULL */
+	enum exit_code (*run)(struct invocation *call);
+};
+
+extern const struct command status_command, jobs_command, nodes_command, queues_command,
+	limits_command, budget_command, quota_command, check_command, new_command, submit_command,
+	record_command, doctor_command;
+/* Ended by NULL. */
+extern const struct command *const commands[];
+extern const struct option_spec common_options[];
+
+/* Fills CALL from the arguments. On failure CALL->command is still set if it was found. */
+bool arguments_parse(struct invocation *call, int argc, char **argv, struct error *err);
+/* NULL, with a suggestion in ERR, if there is none of that name. */
+const struct command *command_find(const char *name, struct arena *arena, struct error *err);
+/* The last value of the option whose first spelling is NAME: "" if it takes none, NULL if absent.
+ */
+const char *option(const struct invocation *call, const char *name);
+struct words option_values(struct invocation *call, const char *name);
+/* Complains and returns EXIT_USAGE. */
+enum exit_code usage_error(const struct invocation *call, const char *format, ...)
+	PRINTF_LIKE(2, 3);
+/* Complains unless NAME is NULL or among NAMES, which are the cluster's things of the kind NOUN. */
+bool name_exists(struct invocation *call, const char *noun, const char *name, struct words names);
+
+void help_print(const struct command *command);
+
+/* Waits for SOURCES. A signal that asks berth to end does so here. */
+void fetch(struct invocation *call, unsigned sources);
+void fetch_within(struct invocation *call, unsigned sources, int64_t patience_ms);
+/* How each source that was fetched stands. */
+struct standing *fetched_standings(struct invocation *call, size_t *count);
+/* Says on stderr what could not be read, or is stale. Returns EXIT_UNKNOWN if so, else CODE. */
+enum exit_code report_sources(struct invocation *call, enum exit_code code);
+
+/* Opens the dashboard in the composer, on SCRIPT if it is not NULL. */
+enum exit_code open_composer(struct invocation *call, const char *script);
+
+#endif

@@ -1,0 +1,194 @@
+#include "base/file.h"
+#include "base/text.h"
+#include "cli/json.h"
+#include "cli/output.h"
+
+enum health { HEALTH_OK, HEALTH_NOTE, HEALTH_FAILED };
+
+static const char *const health_names[] = {"ok", "note", "failed"};
+
+struct examination {
+	struct arena *arena;
+	struct result {
+		const char *name;
+		enum health health;
+		const char *detail;
+	} * results;
+	size_t count;
+};
+
+static PRINTF_LIKE(4, 5) void add(struct examination *exam, const char *name, enum health health,
+				  const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	const char *detail = arena_vprintf(exam->arena, format, args);
+	va_end(args);
+	*ARENA_PUSH(exam->arena, exam->results, exam->count) =
+		(struct result){name, health, detail};
+}
+
+static void examine_machine(struct examination *exam, const struct cluster *cluster)
+{
+	const struct adapter *adapter = cluster_adapter(cluster);
+	const char *trouble, *cache = cluster_cache_path(cluster, &trouble);
+
+	for (size_t i = 0; adapter && adapter->programs[i]; i++) {
+		const char *path = file_find_program(exam->arena, adapter->programs[i]);
+
+		add(exam, adapter->programs[i], path ? HEALTH_OK : HEALTH_NOTE, "%s",
+		    text_or(path, "not on the PATH"));
+	}
+	if (trouble) {
+		add(exam, "cache", HEALTH_NOTE,
+		    "%s cannot be used (%s), so every run asks the scheduler", cache, trouble);
+	} else {
+		add(exam, "cache", HEALTH_OK, "%s", cache);
+	}
+}
+
+static struct label summarise(const struct facts *facts, enum source source)
+{
+	switch (source) {
+	case SOURCE_MY_JOBS:
+		return format_counted((int64_t)facts->my_jobs->count, "record");
+	case SOURCE_ALL_JOBS:
+		return format_counted((int64_t)facts->all_jobs->count, "record");
+	case SOURCE_NODES:
+		return format_counted((int64_t)facts->inventory->node_count, "node");
+	case SOURCE_QUEUES:
+		return format_counted((int64_t)facts->queues->count, "queue");
+	case SOURCE_LIMITS:
+		return label_printf(
+			"%zu QOS, %s of yours", facts->policy->qos_count,
+			format_counted((int64_t)facts->policy->membership_count, "association")
+				.text);
+	default:
+		return label_printf("read");
+	}
+}
+
+static void examine_source(struct examination *exam, struct standing standing, const char *summary)
+{
+	if (standing.error || standing.caveat) {
+		add(exam, standing.name, HEALTH_FAILED, "%s",
+		    text_or(standing.error, standing.caveat));
+	} else if (standing.bad_records) {
+		add(exam, standing.name, HEALTH_NOTE, "%s; %zu more could not be read", summary,
+		    standing.bad_records);
+	} else {
+		add(exam, standing.name, HEALTH_OK, "%s", summary);
+	}
+}
+
+static void examine_site(struct examination *exam, const struct facts *facts)
+{
+	const struct settings *settings = facts->settings;
+
+	if (!settings->keeps_accounts) {
+		add(exam, "accounting", HEALTH_NOTE,
+		    "the site keeps none, so there are no budgets");
+	} else if (settings->enforces_accounts && facts->policy &&
+		   !facts->policy->membership_count) {
+		add(exam, "accounting", HEALTH_NOTE,
+		    "you are in no account, so every job would be refused; ask the site to add "
+		    "you");
+	}
+	if (settings->hides_jobs || settings->hides_usage) {
+		add(exam, "privacy", HEALTH_NOTE, "the site hides other users' %s",
+		    !settings->hides_usage ? "jobs"
+		    : settings->hides_jobs ? "jobs and usage"
+					   : "usage");
+	}
+	if (settings->submit_filter) {
+		add(exam, "submit-filter", HEALTH_NOTE,
+		    "'%s' may change or refuse jobs in ways that berth cannot see",
+		    settings->submit_filter);
+	}
+}
+
+static void examine(struct examination *exam, const struct cluster *cluster)
+{
+	struct facts facts = cluster_facts(cluster);
+
+	if (cluster_absence(cluster)) {
+		add(exam, "scheduler", HEALTH_FAILED, "%s; 'berth --demo' needs none",
+		    cluster_absence(cluster));
+	} else if (facts.settings) {
+		add(exam, "scheduler", HEALTH_OK, "%s %s, cluster %s, as %s",
+		    cluster_adapter(cluster)->title, facts.settings->version,
+		    text_or(facts.settings->cluster, "unnamed"), facts.viewer->name);
+		examine_site(exam, &facts);
+	}
+	if (cluster_mode(cluster) == CLUSTER_LIVE) {
+		examine_machine(exam, cluster);
+	}
+	for (enum source source = 0; source < SOURCE_STORAGE && !cluster_absence(cluster);
+	     source++) {
+		struct standing standing = cluster_standing(cluster, source);
+
+		examine_source(exam, standing,
+			       standing.has_data ? summarise(&facts, source).text : "");
+	}
+	for (size_t i = 0; i < cluster_place_count(cluster); i++) {
+		struct place place = cluster_place(cluster, i);
+
+		if (place.quota && place.quota->basis == QUOTA_ABSENT) {
+			add(exam, place.standing.name, HEALTH_NOTE, "no such directory was found");
+		} else {
+			examine_source(exam, place.standing,
+				       !place.quota ? ""
+						    : arena_printf(exam->arena, "%s, %s",
+								   place.quota->path,
+								   place.quota->basis == QUOTA_USER
+									   ? "with a quota"
+									   : "no quota found"));
+		}
+	}
+}
+
+static json_t *result_json(const void *items, size_t index)
+{
+	const struct result *result = (const struct result *)items + index;
+
+	return object_of("name", text_json(result->name), "status",
+			 text_json(health_names[result->health]), "detail",
+			 text_json(result->detail));
+}
+
+static enum exit_code run(struct invocation *call)
+{
+	static const enum tone tones[] = {TONE_GOOD, TONE_WARNING, TONE_BAD};
+	struct examination exam = {.arena = &call->arena};
+	enum exit_code code = EXIT_WELL;
+
+	fetch(call, WANT_EVERYTHING);
+	examine(&exam, call->cluster);
+	for (size_t i = 0; i < exam.count; i++) {
+		const struct result *result = &exam.results[i];
+
+		code = result->health == HEALTH_FAILED ? EXIT_UNKNOWN : code;
+		if (!call->json) {
+			put(stdout, tones[result->health], "%-7s", health_names[result->health]);
+			put(stdout, TONE_STRONG, "%-17s", result->name);
+			say(stdout, TONE_PLAIN, "%s", result->detail);
+		}
+	}
+	if (call->json) {
+		report_begin(call);
+		report_list("checks", true, exam.count, result_json, exam.results);
+		report_end();
+	}
+	return code;
+}
+
+const struct command doctor_command = {
+	.name = "doctor",
+	.summary = "what berth can and cannot find out here",
+	.about = "Asks each source afresh and says how it answered, and what the site hides. Exits "
+		 "3 if one failed.",
+	.examples = "berth doctor\twhen a figure is missing\n"
+		    "berth doctor --json\tfor a bug report",
+	.run = run,
+};

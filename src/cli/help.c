@@ -1,0 +1,74 @@
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/output.h"
+
+#include <string.h>
+
+enum { LEFT_WIDTH = 24, EXAMPLE_WIDTH = 40 };
+
+static const char general_examples[] = "berth\topen the dashboard\n"
+				       "berth --demo\ttry it with no cluster\n"
+				       "berth nodes --gpu a100 --free\twhere is an A100 free now?\n"
+				       "berth check train.sh\twill it run, and at what cost?\n"
+				       "berth status --brief\tone line for a prompt or banner";
+
+static void print_options(const char *heading, const struct option_spec *options)
+{
+	say(stdout, TONE_PLAIN, "%s", "");
+	say(stdout, TONE_STRONG, "%s", heading);
+	for (const struct option_spec *spec = options; spec->name; spec++) {
+		struct label letter =
+			spec->letter ? label_printf("-%c, ", spec->letter) : label_printf("    ");
+
+		if (spec->help) {
+			say_beside(label_printf("%s--%.*s %s", letter.text,
+						(int)strcspn(spec->name, "|"), spec->name,
+						text_or(spec->value, ""))
+					   .text,
+				   LEFT_WIDTH, spec->help);
+		}
+	}
+}
+
+static void print_examples(const char *examples)
+{
+	struct arena arena = {0};
+	struct words lines = words_split(&arena, examples, "\n");
+
+	say(stdout, TONE_PLAIN, "%s", "");
+	say(stdout, TONE_STRONG, "Examples:");
+	for (size_t i = 0; i < lines.count; i++) {
+		struct words parts = words_split(&arena, lines.items[i], "\t");
+
+		say_beside(parts.items[0], EXAMPLE_WIDTH, parts.items[1]);
+	}
+	arena_fini(&arena);
+}
+
+void help_print(const struct command *command)
+{
+	if (command) {
+		say(stdout, TONE_STRONG, "Usage: berth %s [OPTION]...%s%s", command->name,
+		    command->operands ? " " : "", text_or(command->operands, ""));
+		say_wrapped(stdout, TONE_PLAIN, 0, command->about);
+		if (command->options) {
+			print_options("Options:", command->options);
+		}
+	} else {
+		say(stdout, TONE_STRONG, "Usage: berth [COMMAND] [OPTION]...");
+		say_wrapped(stdout, TONE_PLAIN, 0,
+			    "A dashboard for your cluster: jobs, nodes, budget and disks, and help "
+			    "with "
+			    "writing a job. With no command, it opens the dashboard.");
+		say(stdout, TONE_PLAIN, "%s", "");
+		say(stdout, TONE_STRONG, "Commands:");
+		for (size_t i = 0; commands[i]; i++) {
+			say_beside(commands[i]->name, 10, commands[i]->summary);
+		}
+	}
+	print_options("Options of every command:", common_options);
+	print_examples(command ? command->examples : general_examples);
+	say(stdout, TONE_PLAIN, "%s", "");
+	say(stdout, TONE_MUTED,
+	    "Exit codes: 0 all is well, 1 bad news, 2 wrong usage, 3 could not find out.");
+}

@@ -1,0 +1,117 @@
+#include "cluster/jobs.h"
+
+#include "base/text.h"
+#include "cli/json.h"
+#include "cli/output.h"
+
+static const struct option_spec options[] = {
+	{"all", 'a', NULL, "everyone's jobs"},
+	{"team", 0, NULL, "the jobs of everyone in your accounts"},
+	{"user", 'u', "USER", "one user's jobs"},
+	{"filter", 0, "TERMS", "as in the dashboard: 'state:pending gpu'"},
+	{"sort", 0, "KEY", "state, id, name, user, queue, time or cpus"},
+	{"reverse", 0, NULL, "sort the other way"},
+	{0},
+};
+
+json_t *job_json(const void *jobs, size_t index)
+{
+	const struct job_rows *rows = jobs;
+	const struct job *job = rows->items[index].job;
+
+	return object_of(
+		"id", text_json(job->id), "name", text_json(job->name), "user",
+		text_json(job->user), "account", text_json(job->account), "queue",
+		text_json(job->queue), "qos", text_json(job->qos), "state",
+		text_json(job_state_name(job->state)), "native_state", text_json(job->native_state),
+		"reason", text_json(job->reason), "reason_text", text_json(job->reason_words),
+		"stuck", json_boolean(job->stuck), "array_id", text_json(job->group), "tasks",
+		amount_json(job->tasks), "nodes", text_json(job->nodes), "node_count",
+		amount_json(job->node_count), "cpus", amount_json(job->cpus), "mem_bytes",
+		amount_json(job->mem_bytes), "gpus", amount_json(job->gpus), "gpu_type",
+		text_json(job->gpu_type), "time_limit_s", limit_json(job->wall_s, amount_json),
+		"elapsed_s", amount_json(job_elapsed_s(rows, job)), "submit_time",
+		amount_json(job->submit_s), "start_time",
+		amount_json(job_is_active(job) ? job->start_s : UNKNOWN));
+}
+
+static bool read_choice(struct invocation *call, struct job_choice *choice)
+{
+	const char *order = text_or(option(call, "sort"), "state"), *user = option(call, "user");
+	bool others = option(call, "all") ||
+		      (user && !text_equal(user, cluster_facts(call->cluster).viewer->name));
+
+	*choice = (struct job_choice){
+		.whose = option(call, "team") ? WHOSE_TEAM
+			 : others	      ? WHOSE_ALL
+					      : WHOSE_MINE,
+		.user = user,
+		.filter = option(call, "filter"),
+		.reversed = option(call, "reverse") != NULL,
+	};
+	while (choice->order < ORDER_COUNT && !text_equal(job_order_names[choice->order], order)) {
+		choice->order++;
+	}
+	if (choice->order == ORDER_COUNT) {
+		usage_error(
+			call, "cannot sort by '%s'; try %s", order,
+			words_phrase(&call->arena,
+				     (struct words){(const char **)job_order_names, ORDER_COUNT},
+				     "or"));
+	} else if (option(call, "all") && option(call, "team")) {
+		usage_error(call, "--all and --team cannot be used together");
+	} else {
+		return true;
+	}
+	return false;
+}
+
+static enum exit_code run(struct invocation *call)
+{
+	struct job_choice choice;
+
+	if (!read_choice(call, &choice)) {
+		return EXIT_USAGE;
+	}
+	/* The settings say whether other users' jobs are hidden, which the queue itself does not.
+	 */
+	fetch(call, jobs_sources(choice.whose) |
+			    (choice.whose == WHOSE_MINE ? 0 : WANT(SOURCE_SETTINGS)));
+
+	const struct settings *settings = cluster_facts(call->cluster).settings;
+	bool hidden = choice.whose != WHOSE_MINE && settings && settings->hides_jobs;
+	struct job_rows rows = jobs_choose(call->cluster, &choice, &call->arena);
+	struct table table = jobs_table(&rows);
+
+	if (rows.complaint && !rows.count) {
+		return usage_error(call, "%s", rows.complaint);
+	}
+	if (call->json) {
+		report_begin(call);
+		report_member("others_hidden", json_boolean(hidden));
+		report_list("jobs", rows.known, rows.count, job_json, &rows);
+		report_end();
+	} else if (rows.count) {
+		print_table(&table);
+	} else if (rows.known) {
+		say(stdout, TONE_PLAIN, "%s",
+		    choice.whose == WHOSE_MINE && !choice.filter ? "You have no jobs in the queue."
+								 : "No jobs match.");
+	}
+	if (hidden) {
+		complain("the site hides other users' jobs, so these may not be all");
+	}
+	return report_sources(call, EXIT_WELL);
+}
+
+const struct command jobs_command = {
+	.name = "jobs",
+	.summary = "the queue; your own jobs by default",
+	.about = "Lists the jobs in the queue. A waiting job that can never start is shown as "
+		 "stuck.",
+	.examples = "berth jobs\tyour jobs\n"
+		    "berth jobs --team --sort user\tyour team's, by member\n"
+		    "berth jobs -a --filter 'state:run gpu'\teveryone's running GPU jobs",
+	.options = options,
+	.run = run,
+};

@@ -1,0 +1,146 @@
+#include "cli/json.h"
+
+#include "base/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { JSON_FORMAT = 1 };
+
+/* ASCII alone, so that no control character of a job's name can reach a terminal. */
+static void dump(json_t *value)
+{
+	struct buf out = {0};
+	char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_PRESERVE_ORDER |
+					       JSON_REAL_PRECISION(15));
+
+	for (const char *at = text_or(text, "null"); *at; at++) {
+		if (*at == '\x7f') {
+			buf_add(&out, "\\u007f");
+		} else {
+			buf_add_char(&out, *at);
+		}
+	}
+	fputs(buf_text(&out), stdout);
+	buf_fini(&out);
+	free(text);
+	json_decref(value);
+}
+
+static json_t *standing_json(const void *items, size_t index)
+{
+	const struct standing *standing = (const struct standing *)items + index;
+
+	return object_of("name", text_json(standing->name), "age_s", amount_json(standing->age_s),
+			 "stale", json_boolean(standing->error && standing->has_data), "error",
+			 text_json(text_or(standing->error, standing->caveat)), "bad_records",
+			 amount_json((int64_t)standing->bad_records));
+}
+
+void report_begin(struct invocation *call)
+{
+	static const char *const modes[] = {"live", "replay", "demo"};
+	size_t count;
+	const struct standing *standings = fetched_standings(call, &count);
+
+	printf("{\n  \"format\": %d", JSON_FORMAT);
+	report_member("mode", text_json(modes[cluster_mode(call->cluster)]));
+	report_list("sources", true, count, standing_json, standings);
+}
+
+void report_member(const char *key, json_t *value)
+{
+	printf(",\n  \"%s\": ", key);
+	dump(value);
+}
+
+void report_list(const char *key, bool is_known, size_t count,
+		 json_t *(*make)(const void *items, size_t index), const void *items)
+{
+	if (!is_known || !count) {
+		report_member(key, is_known ? json_array() : json_null());
+		return;
+	}
+	printf(",\n  \"%s\": [", key);
+	for (size_t i = 0; i < count; i++) {
+		fputs(i ? ",\n    " : "\n    ", stdout);
+		dump(make(items, i));
+	}
+	fputs("\n  ]", stdout);
+}
+
+void report_end(void)
+{
+	fputs("\n}\n", stdout);
+}
+
+json_t *json_members(const char *key, ...)
+{
+	json_t *object = json_object();
+	va_list args;
+
+	va_start(args, key);
+	for (; key; key = va_arg(args, const char *)) {
+		json_object_set_new_nocheck(object, key, va_arg(args, json_t *));
+	}
+	va_end(args);
+	return object;
+}
+
+json_t *text_json(const char *text)
+{
+	json_t *string = text ? json_string(text) : json_null();
+	struct buf valid = {0};
+
+	if (!string) {
+		text_make_valid(&valid, text);
+		string = json_string(buf_text(&valid));
+		buf_fini(&valid);
+	}
+	return string;
+}
+
+json_t *words_json(struct words words)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < words.count; i++) {
+		json_array_append_new(list, text_json(words.items[i]));
+	}
+	return list;
+}
+
+json_t *amount_json(int64_t amount)
+{
+	return known(amount) ? json_integer(amount) : json_null();
+}
+
+json_t *su_json(int64_t msu)
+{
+	if (!known(msu)) {
+		return json_null();
+	}
+	return msu % 1000 ? json_real((double)msu / 1000) : json_integer(msu / 1000);
+}
+
+json_t *limit_json(struct limit limit, json_t *(*convert)(int64_t))
+{
+	if (limit.kind == LIMIT_NONE) {
+		return json_string("unlimited");
+	}
+	return convert(limit.kind == LIMIT_SET ? limit.value : UNKNOWN);
+}
+
+json_t *gpus_json(const struct pool *pool)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < pool->gpu_count; i++) {
+		const struct gpu_share *gpu = &pool->gpus[i];
+
+		json_array_append_new(list, object_of("type", text_json(gpu->type), "total",
+						      amount_json(gpu->share.total), "free",
+						      amount_json(gpu->share.free)));
+	}
+	return list;
+}

@@ -1,0 +1,38 @@
+/*
+ * The one object that --json prints, written a member at a time so that a long list is never
+ * whole in memory. Unknown is null; a limit known not to exist is "unlimited".
+ */
+#ifndef BERTH_CLI_JSON_H
+#define BERTH_CLI_JSON_H
+
+#include "cli/command.h"
+#include "cluster/capacity.h"
+
+#include <jansson.h>
+
+/* Opens the object, with "format", "mode" and how the fetched "sources" stand. */
+void report_begin(struct invocation *call);
+/* These take ownership of VALUE. */
+void report_member(const char *key, json_t *value);
+/* A list of COUNT elements, each made on demand; null unless KNOWN. */
+void report_list(const char *key, bool is_known, size_t count,
+		 json_t *(*make)(const void *items, size_t index), const void *items);
+void report_end(void);
+
+/* Builds an object from pairs of key and json_t, which it owns. */
+#define object_of(...) json_members(__VA_ARGS__, (const char *)NULL)
+json_t *json_members(const char *key, ...);
+
+json_t *text_json(const char *text);
+json_t *words_json(struct words words);
+json_t *amount_json(int64_t amount);
+json_t *su_json(int64_t msu);
+json_t *limit_json(struct limit limit, json_t *(*convert)(int64_t));
+json_t *gpus_json(const struct pool *pool);
+
+/* The elements that more than one command prints. */
+json_t *job_json(const void *jobs, size_t index);
+json_t *budget_json(const void *budgets, size_t index);
+json_t *place_json(const void *places, size_t index);
+
+#endif

@@ -1,0 +1,119 @@
+#include "cluster/limits.h"
+
+#include "base/text.h"
+#include "cli/json.h"
+#include "cli/output.h"
+
+static const struct option_spec options[] = {
+	{"queue|partition", 'p', "QUEUE", "only those that bind in this queue"},
+	{"account", 'A', "ACCOUNT", "only those that bind under this account"},
+	{"qos", 'q', "QOS", "only those that bind under this QOS"},
+	{0},
+};
+
+static json_t *limit_row_json(const void *context, size_t index)
+{
+	const struct limit_row *row = &((const struct limit_rows *)context)->items[index];
+
+	return object_of("source", text_json(row->bound.source), "resource",
+			 text_json(row->bound.resource), "scope",
+			 text_json(scope_name(row->bound.scope)), "value",
+			 amount_json(row->bound.value), "in_use", amount_json(row->in_use),
+			 "queues", words_json(row->queues));
+}
+
+static json_t *membership_json(const void *context, size_t index)
+{
+	const struct policy *policy = context;
+	const struct membership *member = &policy->memberships[index];
+
+	return object_of("name", text_json(member->account), "default",
+			 json_boolean(text_equal(member->account, policy->default_account)),
+			 "queue", text_json(member->queue), "qos", words_json(member->qos_names),
+			 "default_qos", text_json(member->default_qos));
+}
+
+static void print_memberships(const struct policy *policy, struct arena *arena)
+{
+	for (size_t i = 0; i < policy->membership_count; i++) {
+		const struct membership *member = &policy->memberships[i];
+		struct buf line = {0};
+
+		buf_printf(&line, "Account %s%s", member->account,
+			   text_equal(member->account, policy->default_account) ? " (your default)"
+										: "");
+		if (member->queue) {
+			buf_printf(&line, " in queue %s", member->queue);
+		}
+		buf_printf(&line, ": QOS %s",
+			   text_or(words_phrase(arena, member->qos_names, "or"), "none"));
+		if (member->default_qos && member->qos_names.count > 1) {
+			buf_printf(&line, "; %s unless you ask", member->default_qos);
+		}
+		say_wrapped(stdout, TONE_PLAIN, 0, buf_finish(&line, arena));
+	}
+}
+
+static bool names_exist(struct invocation *call, const struct facts *facts)
+{
+	struct words queues = {0}, qos = {0};
+
+	for (size_t i = 0; i < facts->queues->count; i++) {
+		words_add(&queues, &call->arena, facts->queues->items[i].name);
+	}
+	for (size_t i = 0; i < facts->policy->qos_count; i++) {
+		words_add(&qos, &call->arena, facts->policy->qos[i].name);
+	}
+	return name_exists(call, "queue", option(call, "queue"), queues) &&
+	       name_exists(call, "account of yours", option(call, "account"),
+			   policy_my_accounts(facts->policy, &call->arena)) &&
+	       name_exists(call, "QOS", option(call, "qos"), qos);
+}
+
+static enum exit_code run(struct invocation *call)
+{
+	fetch(call, WANT_RULES & ~WANT(SOURCE_NODES));
+
+	struct facts facts = cluster_facts(call->cluster);
+	struct limit_rows rows =
+		limits_choose(call->cluster, option(call, "queue"), option(call, "account"),
+			      option(call, "qos"), &call->arena);
+	struct table table = limits_table(&rows);
+
+	if (rows.known && !names_exist(call, &facts)) {
+		return EXIT_USAGE;
+	}
+	if (call->json) {
+		report_begin(call);
+		report_list("accounts", facts.policy != NULL,
+			    facts.policy ? facts.policy->membership_count : 0, membership_json,
+			    facts.policy);
+		report_list("limits", rows.known, rows.count, limit_row_json, &rows);
+		report_end();
+	} else if (rows.known) {
+		print_memberships(facts.policy, &call->arena);
+		if (facts.policy->membership_count) {
+			putchar('\n');
+		}
+		if (rows.count) {
+			print_table(&table);
+		} else {
+			say(stdout, TONE_PLAIN,
+			    "No limit applies, or no queue is open to you; 'berth queues' tells "
+			    "which.");
+		}
+	}
+	return report_sources(call, EXIT_WELL);
+}
+
+const struct command limits_command = {
+	.name = "limits",
+	.summary = "what you may use, and how much of it is in use",
+	.about = "Lists your accounts, and each limit that can bind a job of yours, with whose it "
+		 "is. "
+		 "A limit that another one overrides is left out.",
+	.examples = "berth limits\tall that can hold a job back\n"
+		    "berth limits -p gpu --qos normal\tfor one kind of job",
+	.options = options,
+	.run = run,
+};

@@ -1,0 +1,111 @@
+#include "base/text.h"
+#include "cli/json.h"
+#include "cli/output.h"
+
+static const struct option_spec options[] = {
+	{"feature", 'f', "FEATURE", "only nodes with this feature; may be repeated"},
+	{"gpu", 'g', "TYPE", "only nodes with this type of GPU, or 'any'"},
+	{"queue|partition", 'p', "QUEUE", "only the nodes of this queue"},
+	{"free", 0, NULL, "only nodes with a CPU free, and with --gpu, such a GPU"},
+	{"kinds", 0, NULL, "one row for each kind of node"},
+	{0},
+};
+
+static json_t *node_json(const void *context, size_t index)
+{
+	const struct node *node = ((const struct pool *)context)->nodes[index];
+	const struct node_kind *kind = node->kind;
+	struct arena arena = {0};
+	struct pool one = {0};
+
+	pool_add(&one, node, &arena);
+	json_t *object = object_of(
+		"name", text_json(node->name), "state", text_json(node_state_name(node->state)),
+		"native_state", text_json(node->native_state), "reason", text_json(node->reason),
+		"queues", words_json(kind->queues), "features", words_json(kind->features), "cores",
+		amount_json(kind->cores), "cpus", amount_json(kind->cpus), "cpus_free",
+		amount_json(one.cpus.free), "cpus_used", amount_json(node->cpus_used), "mem_bytes",
+		amount_json(kind->mem_bytes), "mem_free_bytes", amount_json(one.mem_bytes.free),
+		"gpus", gpus_json(&one));
+
+	arena_fini(&arena);
+	return object;
+}
+
+/* A name that no node has is answered with no nodes, and a hint. */
+static void hint_at_names(struct invocation *call, const struct inventory *inventory,
+			  const struct node_choice *choice)
+{
+	struct pool all = pool_choose(inventory, &(struct node_choice){0}, &call->arena);
+	struct words features = pool_features(&all, &call->arena), types = {0}, queues = {0};
+
+	for (size_t i = 0; i < choice->features.count; i++) {
+		name_exists(call, "feature", choice->features.items[i], features);
+	}
+	for (size_t i = 0; i < all.gpu_count; i++) {
+		words_add(&types, &call->arena, text_or(all.gpus[i].type, "any"));
+	}
+	if (!text_equal(choice->gpu, "any") && !words_contain_nocase(types, choice->gpu)) {
+		name_exists(call, "GPU type", choice->gpu, types);
+	}
+	for (size_t i = 0; i < inventory->kind_count; i++) {
+		for (size_t j = 0; j < inventory->kinds[i]->queues.count; j++) {
+			words_add_unique(&queues, &call->arena,
+					 inventory->kinds[i]->queues.items[j]);
+		}
+	}
+	name_exists(call, "queue", choice->queue, queues);
+}
+
+static void print_nodes(struct invocation *call, const struct pool *pool)
+{
+	struct pool_list kinds = pool_kinds(pool, &call->arena);
+	struct table table = option(call, "kinds") ? kinds_table(&kinds) : nodes_table(pool);
+
+	if (pool->count) {
+		print_table(&table);
+	} else {
+		say(stdout, TONE_PLAIN, "No node matches.");
+	}
+}
+
+static enum exit_code run(struct invocation *call)
+{
+	struct node_choice choice = {
+		.queue = option(call, "queue"),
+		.features = words_split(
+			&call->arena, words_join(&call->arena, option_values(call, "feature"), ","),
+			","),
+		.gpu = option(call, "gpu"),
+		.only_free = option(call, "free") != NULL,
+	};
+
+	fetch(call, WANT(SOURCE_NODES));
+	const struct inventory *inventory = cluster_facts(call->cluster).inventory;
+	struct pool pool =
+		inventory ? pool_choose(inventory, &choice, &call->arena) : (struct pool){0};
+
+	if (call->json) {
+		report_begin(call);
+		report_list("nodes", inventory != NULL, pool.count, node_json, &pool);
+		report_end();
+	} else if (inventory) {
+		print_nodes(call, &pool);
+	}
+	if (inventory && !pool.count) {
+		hint_at_names(call, inventory, &choice);
+	}
+	return report_sources(call, EXIT_WELL);
+}
+
+const struct command nodes_command = {
+	.name = "nodes",
+	.summary = "the nodes, and what is free on each",
+	.about = "Lists the nodes, with CPUs, memory and GPUs as free/total. Nothing is free on a "
+		 "node that takes no jobs.",
+	.examples = "berth nodes --kinds\twhat hardware is there?\n"
+		    "berth nodes --gpu a100 --free\twhere is an A100 free now?\n"
+		    "berth nodes -f avx512 -f gpu\tnodes with both features",
+	.options = options,
+	.run = run,
+};

@@ -1,0 +1,214 @@
+#include "cli/output.h"
+
+#include "base/amount.h"
+#include "base/text.h"
+
+#include <langinfo.h>
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { USUAL_WIDTH = 80 };
+
+struct stream {
+	int width; /* 0 for a pipe or a file */
+	bool colour;
+};
+
+static struct stream out_stream, error_stream;
+
+static struct stream look_at(int fd)
+{
+	struct winsize size = {0};
+	int64_t asked = amount_parse(getenv("COLUMNS"));
+
+	if (!isatty(fd)) {
+		return (struct stream){0};
+	}
+	ioctl(fd, TIOCGWINSZ, &size);
+	return (struct stream){
+		.width = asked > 0 && asked < 10000 ? (int)asked
+			 : size.ws_col		    ? size.ws_col
+						    : USUAL_WIDTH,
+		.colour = !*text_or(getenv("NO_COLOR"), "") &&
+			  !text_equal(text_or(getenv("TERM"), "dumb"), "dumb"),
+	};
+}
+
+void output_init(void)
+{
+	setlocale(LC_CTYPE, "");
+	out_stream = look_at(STDOUT_FILENO);
+	error_stream = look_at(STDERR_FILENO);
+	/* A pipe gets names as they are, whatever the locale. */
+	text_set_unicode(!out_stream.width || text_equal(nl_langinfo(CODESET), "UTF-8"));
+}
+
+bool output_is_interactive(void)
+{
+	return out_stream.width && isatty(STDIN_FILENO) && !text_equal(getenv("TERM"), "dumb");
+}
+
+static const struct stream *stream_of(const FILE *to)
+{
+	return to == stdout ? &out_stream : &error_stream;
+}
+
+static void put_clean(FILE *to, enum tone tone, const char *text)
+{
+	static const char *const codes[TONE_COUNT] = {
+		[TONE_MUTED] = "2", [TONE_STRONG] = "1",   [TONE_ACCENT] = "36",
+		[TONE_GOOD] = "32", [TONE_WARNING] = "33", [TONE_BAD] = "31",
+	};
+
+	if (to == stderr) {
+		fflush(stdout);
+	}
+	if (stream_of(to)->colour && codes[tone] && *text) {
+		fprintf(to, "\033[%sm%s\033[m", codes[tone], text);
+	} else {
+		fputs(text, to);
+	}
+}
+
+static PRINTF_LIKE(3, 0) void put_formatted(FILE *to, enum tone tone, const char *format,
+					    va_list args)
+{
+	struct buf raw = {0}, clean = {0};
+
+	buf_vprintf(&raw, format, args);
+	text_clean(&clean, buf_text(&raw));
+	put_clean(to, tone, buf_text(&clean));
+	buf_fini(&raw);
+	buf_fini(&clean);
+}
+
+void put(FILE *to, enum tone tone, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	put_formatted(to, tone, format, args);
+	va_end(args);
+}
+
+void say(FILE *to, enum tone tone, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	put_formatted(to, tone, format, args);
+	va_end(args);
+	fputc('\n', to);
+}
+
+void complain(const char *format, ...)
+{
+	va_list args;
+
+	put_clean(stderr, TONE_STRONG, "berth: ");
+	va_start(args, format);
+	put_formatted(stderr, TONE_PLAIN, format, args);
+	va_end(args);
+	fputc('\n', stderr);
+}
+
+/* The first line starts USED columns in. */
+static void wrap(FILE *to, enum tone tone, int used, int indent, int width, const char *text)
+{
+	struct buf clean = {0}, line = {0};
+
+	text_clean(&clean, text);
+	for (const char *at = buf_text(&clean);
+	     text_wrap(&at, width - indent > 20 ? width - indent : 20, &line); used = 0) {
+		fprintf(to, "%*s", indent - used, "");
+		put_clean(to, tone, buf_text(&line));
+		fputc('\n', to);
+	}
+	buf_fini(&clean);
+	buf_fini(&line);
+}
+
+void say_wrapped(FILE *to, enum tone tone, int indent, const char *text)
+{
+	int width = stream_of(to)->width;
+
+	fflush(stdout);
+	wrap(to, tone, 0, indent, width ? width : INT32_MAX, text);
+}
+
+void say_beside(const char *left, int width, const char *text)
+{
+	int used = 2 + text_width(left), indent = 2 + width;
+
+	put(stdout, TONE_ACCENT, "  %s", left);
+	if (used >= indent) {
+		putchar('\n');
+		used = 0;
+	}
+	wrap(stdout, TONE_PLAIN, used, indent, out_stream.width ? out_stream.width : USUAL_WIDTH,
+	     text);
+}
+
+void print_script(const char *text, size_t length)
+{
+	if (!out_stream.width) {
+		fwrite(text, 1, length, stdout);
+		return;
+	}
+	while (*text) {
+		size_t run = strcspn(text, "\t\n");
+
+		put(stdout, TONE_PLAIN, "%.*s", (int)run, text);
+		text += run;
+		if (*text) {
+			putchar(*text++);
+		}
+	}
+}
+
+/* A negative LINE prints the titles. True if the row has more lines. */
+static bool print_line(const struct table *table, const int *widths, size_t row, int line)
+{
+	struct cell cell = {.tone = TONE_STRONG};
+	int owed = 0; /* blanks are put off, so that no line ends in them */
+	bool more = false;
+
+	for (size_t i = 0; i < table->column_count; i++) {
+		if (!widths[i]) {
+			continue;
+		}
+		if (line < 0) {
+			buf_clear(&cell.text);
+			text_fit(&cell.text, table->columns[i].title, widths[i]);
+		} else {
+			more = table_line(table, row, i, widths[i], line, &cell) || more;
+		}
+		int spare = widths[i] - text_width(buf_text(&cell.text));
+
+		owed += table->columns[i].right ? spare : 0;
+		if (cell.text.length) {
+			printf("%*s", owed, "");
+			put_clean(stdout, cell.tone, cell.text.data);
+			owed = 0;
+		}
+		owed += (table->columns[i].right ? 0 : spare) + TABLE_GAP;
+	}
+	putchar('\n');
+	buf_fini(&cell.text);
+	return more;
+}
+
+void print_table(const struct table *table)
+{
+	int widths[TABLE_MOST_COLUMNS];
+
+	table_layout(table, 0, table->row_count, out_stream.width, false, widths);
+	print_line(table, widths, 0, -1);
+	for (size_t row = 0; row < table->row_count; row++) {
+		for (int line = 0; print_line(table, widths, row, line); line++) {
+		}
+	}
+}

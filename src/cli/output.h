@@ -1,0 +1,29 @@
+/* Printing for people. Whatever passes through here is cleaned of control characters. */
+#ifndef BERTH_CLI_OUTPUT_H
+#define BERTH_CLI_OUTPUT_H
+
+#include "base/table.h"
+
+#include <stdio.h>
+
+/* Sets up the locale. */
+void output_init(void);
+/* Whether there is a person at a terminal, to show a screen to. */
+bool output_is_interactive(void);
+
+/* Part of a line, and a whole one. Colour is for terminals alone. */
+void put(FILE *to, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
+void say(FILE *to, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Wraps on a terminal; a pipe gets one line. */
+void say_wrapped(FILE *to, enum tone tone, int indent, const char *text);
+/* LEFT in a column of WIDTH, and TEXT wrapped beside it. */
+void say_beside(const char *left, int width, const char *text);
+/* A line on stderr that starts "berth: ". */
+void complain(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Byte for byte into a pipe or a file; on a terminal, cleaned line by line. */
+void print_script(const char *text, size_t length);
+/* Fits a terminal; a pipe gets every column, uncut. */
+void print_table(const struct table *table);
+
+#endif

@@ -1,0 +1,61 @@
+#include "cli/json.h"
+#include "cli/output.h"
+
+static json_t *queue_json(const void *context, size_t index)
+{
+	const struct queue_rows *rows = context;
+	const struct queue_row *row = &rows->items[index];
+	const struct queue_terms *terms = &row->terms;
+	struct share cpus = row->pool.cpus, memory = row->pool.mem_bytes;
+
+	if (!rows->nodes_known) {
+		cpus = memory = (struct share){UNKNOWN, UNKNOWN};
+	}
+	return object_of(
+		"name", text_json(row->queue->name), "default",
+		json_boolean(row->queue->is_default), "native_state",
+		text_json(row->queue->native_state), "open",
+		terms->access == ACCESS_UNKNOWN ? json_null()
+						: json_boolean(terms->access == ACCESS_OPEN),
+		"why", text_json(terms->why), "max_time_s",
+		limit_json(terms->max_wall_s, amount_json), "queue_max_time_s",
+		limit_json(row->queue->max_wall_s, amount_json), "whole_nodes",
+		json_boolean(terms->whole_nodes), "preemption",
+		text_json(preemption_name(terms->preemption)), "node_count",
+		amount_json(rows->nodes_known ? (int64_t)row->pool.count : UNKNOWN), "cpus",
+		amount_json(cpus.total), "cpus_free", amount_json(cpus.free), "mem_bytes",
+		amount_json(memory.total), "mem_free_bytes", amount_json(memory.free), "gpus",
+		rows->nodes_known ? gpus_json(&row->pool) : json_null());
+}
+
+static enum exit_code run(struct invocation *call)
+{
+	fetch(call, WANT_RULES & ~WANT(SOURCE_USAGE));
+
+	bool is_known = cluster_facts(call->cluster).queues != NULL;
+	struct queue_rows rows =
+		queues_choose(call->cluster, &(struct node_choice){0}, false, &call->arena);
+	struct table table = queues_table(&rows);
+
+	if (call->json) {
+		report_begin(call);
+		report_list("queues", is_known, rows.count, queue_json, &rows);
+		report_end();
+	} else if (rows.count) {
+		print_table(&table);
+	} else if (is_known) {
+		say(stdout, TONE_PLAIN, "This cluster has no queues.");
+	}
+	return report_sources(call, EXIT_WELL);
+}
+
+const struct command queues_command = {
+	.name = "queues",
+	.summary = "the queues, and which are open to you",
+	.about = "Lists the queues (Slurm's partitions). TIME is the longest that a job of yours "
+		 "may run there "
+		 "with your usual account and QOS, which can be less than the queue itself allows.",
+	.examples = "berth queues\twhere may I run, and for how long?\n"
+		    "berth queues --json\tthe same for a script",
+	.run = run,
+};

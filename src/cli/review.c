@@ -1,0 +1,157 @@
+#include "cli/review.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "cli/output.h"
+
+#include <string.h>
+
+/* Slurm's own limit on a script is 4 MiB, unless the site raises it. */
+enum { MOST_SCRIPT_BYTES = 16 << 20, MOST_QUOTED_COLUMNS = 200 };
+
+struct checked checked_read(struct invocation *call, const char *path)
+{
+	struct checked checked = {.path = path, .review.judgement.verdict = VERDICT_UNKNOWN};
+	struct buf text = {0};
+	struct error err;
+
+	if (file_read(path, MOST_SCRIPT_BYTES, &text, &err)) {
+		checked.length = text.length;
+		checked.text = buf_finish(&text, &call->arena);
+	} else {
+		complain("%s", err.text);
+		checked.error = arena_strdup(&call->arena, err.text);
+		buf_fini(&text);
+	}
+	return checked;
+}
+
+void checked_judge(struct invocation *call, struct checked *checked)
+{
+	struct advisor advisor = cluster_advisor(call->cluster, &call->arena);
+
+	checked->review = advice_check(&advisor, checked->text, checked->length);
+	checked->fixes = (struct fix_list){0};
+	if (checked->review.judgement.verdict > VERDICT_UNKNOWN) {
+		checked->fixes = advice_fixes(&advisor, checked->text, checked->length);
+	}
+}
+
+static void print_line(const struct checked *checked, size_t number, FILE *to)
+{
+	const char *line = checked->text, *end = checked->text + checked->length;
+	struct buf raw = {0}, clean = {0};
+
+	for (size_t i = 1; line && i < number; i++) {
+		line = memchr(line, '\n', (size_t)(end - line));
+		line = line ? line + 1 : NULL;
+	}
+	for (; line && *line && *line != '\n'; line++) {
+		buf_add_char(&raw, (char)(*line == '\t' ? ' ' : *line));
+	}
+	text_clean(&clean, buf_text(&raw));
+	buf_clear(&raw);
+	text_fit(&raw, buf_text(&clean), MOST_QUOTED_COLUMNS);
+	put(to, TONE_MUTED, "%5zu | ", number);
+	say(to, TONE_PLAIN, "%s", buf_text(&raw));
+	buf_fini(&raw);
+	buf_fini(&clean);
+}
+
+static void print_finding(struct invocation *call, const struct checked *checked,
+			  const struct finding *finding, FILE *to)
+{
+	static const enum tone tones[] = {TONE_ACCENT, TONE_WARNING, TONE_BAD};
+
+	put(to, TONE_STRONG, "%s%s: ", checked->path,
+	    finding->line ? label_printf(":%zu", finding->line).text : "");
+	put(to, tones[finding->severity], "%s: ", severity_name(finding->severity));
+	put(to, TONE_PLAIN, "%s", finding->message);
+	say(to, TONE_MUTED, " [%s]", finding->rule);
+	if (finding->line) {
+		print_line(checked, finding->line, to);
+	}
+	if (finding->fix) {
+		say_wrapped(to, TONE_GOOD, 8, arena_printf(&call->arena, "fix: %s", finding->fix));
+	}
+}
+
+void checked_print(struct invocation *call, const struct checked *checked, FILE *to)
+{
+	const struct judgement *judgement = &checked->review.judgement;
+
+	for (size_t i = 0; i < judgement->finding_count; i++) {
+		print_finding(call, checked, &judgement->findings[i], to);
+	}
+	put(to, TONE_STRONG, "%s: ", checked->path);
+	say(to, judgement_tone(judgement), "%s", judgement_headline(judgement));
+	say_wrapped(to, TONE_PLAIN, 2, judgement_place(judgement, &call->arena));
+	say_wrapped(to, TONE_PLAIN, 2, judgement_price(judgement, &call->arena));
+	for (size_t i = 0; i < checked->fixes.count; i++) {
+		const struct fix *fix = &checked->fixes.items[i];
+
+		say_wrapped(to, TONE_GOOD, 2,
+			    arena_printf(&call->arena, "%s %s (%s)",
+					 i ? "or:     " : "to mend:", fix->summary,
+					 cost_format(fix->review.judgement.cost).text));
+	}
+}
+
+static json_t *cost_json(struct cost cost)
+{
+	return cost.known ? object_of("min", su_json(cost.min_msu), "max", su_json(cost.max_msu))
+			  : json_null();
+}
+
+json_t *checked_json(const void *items, size_t index)
+{
+	const struct checked *checked = (const struct checked *)items + index;
+	const struct judgement *judgement = &checked->review.judgement;
+	json_t *findings = json_array(), *fixes = json_array();
+
+	for (size_t i = 0; i < judgement->finding_count; i++) {
+		const struct finding *finding = &judgement->findings[i];
+
+		json_array_append_new(
+			findings,
+			object_of("severity", text_json(severity_name(finding->severity)), "rule",
+				  text_json(finding->rule), "line",
+				  amount_json(finding->line ? (int64_t)finding->line : UNKNOWN),
+				  "message", text_json(finding->message), "fix",
+				  text_json(finding->fix)));
+	}
+	for (size_t i = 0; i < checked->fixes.count; i++) {
+		const struct fix *fix = &checked->fixes.items[i];
+
+		json_array_append_new(fixes,
+				      object_of("summary", text_json(fix->summary), "keeps_purpose",
+						json_boolean(fix->keeps_purpose), "cost_su",
+						cost_json(fix->review.judgement.cost), "script",
+						text_json(fix->script)));
+	}
+	return object_of("path", text_json(checked->path), "verdict",
+			 text_json(verdict_name(judgement->verdict)), "cost_su",
+			 cost_json(judgement->cost), "fits_now",
+			 judgement->start == START_UNKNOWN
+				 ? json_null()
+				 : json_boolean(judgement->start == START_FITS_NOW),
+			 "queue", text_json(judgement->queue), "account",
+			 text_json(judgement->account), "qos", text_json(judgement->qos),
+			 "time_limit_s", limit_json(judgement->wall_s, amount_json), "error",
+			 text_json(checked->error), "findings", findings, "fixes", fixes);
+}
+
+enum exit_code verdict_exit(struct invocation *call, enum verdict verdict)
+{
+	size_t count;
+	const struct standing *standings = fetched_standings(call, &count);
+	enum exit_code code =
+		report_sources(call, verdict == VERDICT_RUNS ? EXIT_WELL : EXIT_UNKNOWN);
+
+	for (size_t i = 0; i < count; i++) {
+		if (standings[i].error && standings[i].has_data) {
+			return EXIT_UNKNOWN; /* the verdict rests on stale facts */
+		}
+	}
+	return verdict > VERDICT_UNKNOWN ? EXIT_BAD_NEWS : code;
+}

@@ -1,0 +1,34 @@
+/* Reporting a script's verdict, as check, new and submit all do. */
+#ifndef BERTH_CLI_REVIEW_H
+#define BERTH_CLI_REVIEW_H
+
+#include "cli/json.h"
+#include "cluster/submission.h"
+#include "cluster/wording.h"
+
+#include <stdio.h>
+
+struct checked {
+	const char *path;
+	const char *text; /* NULL if the file could not be read */
+	size_t length;
+	const char *error; /* why not */
+	struct review review;
+	struct fix_list fixes;
+};
+
+/* Reads the file at PATH, or complains. */
+struct checked checked_read(struct invocation *call, const char *path);
+/* Judges it by the facts that have been fetched. */
+void checked_judge(struct invocation *call, struct checked *checked);
+/* As a compiler does: the place, the line itself, the cause and the cure. Then the verdict. */
+void checked_print(struct invocation *call, const struct checked *checked, FILE *to);
+json_t *checked_json(const void *items, size_t index);
+/* The exit code for VERDICT, after saying what could not be read. */
+enum exit_code verdict_exit(struct invocation *call, enum verdict verdict);
+
+/* Submits CHECKED, whose verdict has been printed, unless it is doomed and not forced. */
+enum exit_code submit_checked(struct invocation *call, const struct checked *checked,
+			      const struct action *action);
+
+#endif

@@ -1,0 +1,188 @@
+#include "base/text.h"
+#include "cli/json.h"
+#include "cli/output.h"
+#include "cluster/budgets.h"
+#include "cluster/disks.h"
+#include "cluster/jobs.h"
+
+/* A login must not hang on it. */
+enum { BRIEF_PATIENCE_MS = 1000, MOST_JOB_ROWS = 8 };
+
+static const struct option_spec options[] = {
+	{"brief", 'b', NULL, "one line, within a second, for a prompt or banner"},
+	{0},
+};
+
+struct status {
+	struct facts facts;
+	struct job_rows jobs;
+	struct budget_list budgets;
+	bool budgets_known;
+	struct place_list places;
+};
+
+static void print_json(struct invocation *call, const struct status *status)
+{
+	struct job_tally tally = status->jobs.tally;
+
+	report_begin(call);
+	report_member("cluster",
+		      text_json(status->facts.settings ? status->facts.settings->cluster : NULL));
+	report_member("user", text_json(status->facts.viewer->name));
+	report_member("job_counts",
+		      !status->jobs.known
+			      ? json_null()
+			      : object_of("running", amount_json(tally.running), "waiting",
+					  amount_json(tally.waiting), "stuck",
+					  amount_json(tally.stuck), "held", amount_json(tally.held),
+					  "other", amount_json(tally.other)));
+	report_list("jobs", status->jobs.known, status->jobs.count, job_json, &status->jobs);
+	report_list("accounts", status->budgets_known, status->budgets.count, budget_json,
+		    &status->budgets);
+	report_list("filesystems", true, status->places.count, place_json, &status->places);
+	report_end();
+}
+
+static const char *describe_jobs(const struct status *status, struct arena *arena)
+{
+	struct buf text = {0};
+
+	tally_describe(status->jobs.tally, &text);
+	const char *tally = buf_finish(&text, arena);
+
+	return status->jobs.known ? tally : "jobs unknown";
+}
+
+static void put_brief_place(const struct place *place)
+{
+	const struct meter *meter = place->quota ? quota_headline(place->quota) : NULL;
+
+	put(stdout, TONE_MUTED, " | ");
+	if (!meter || meter_fraction(meter) < 0) {
+		put(stdout, TONE_PLAIN, "%s %s", place->name,
+		    format_bytes(meter ? place->quota->bytes.used : UNKNOWN).text);
+		return;
+	}
+	put(stdout, meter_tone(meter) == TONE_ACCENT ? TONE_PLAIN : meter_tone(meter), "%s%s %s%s",
+	    place->name, place->quota->basis == QUOTA_USER ? "" : " disk",
+	    format_percent(meter_fraction(meter)).text,
+	    meter == &place->quota->files ? " of files" : "");
+}
+
+static void print_brief(struct invocation *call, const struct status *status)
+{
+	size_t count;
+	const struct standing *standings = fetched_standings(call, &count);
+	int64_t stale_s = UNKNOWN;
+
+	if (cluster_mode(call->cluster) != CLUSTER_LIVE) {
+		put(stdout, TONE_WARNING,
+		    "%s: ", cluster_mode(call->cluster) == CLUSTER_DEMO ? "demo" : "replay");
+	}
+	put(stdout, TONE_PLAIN, "%s", describe_jobs(status, &call->arena));
+	if (!status->budgets_known) {
+		put(stdout, TONE_PLAIN, " | budget unknown");
+	}
+	for (size_t i = 0; i < status->budgets.count; i++) {
+		const struct budget *budget = &status->budgets.items[i];
+
+		if (budget->left_msu.kind != LIMIT_NONE && (i == 0 || budget_is_spent(budget))) {
+			put(stdout, TONE_MUTED, " | ");
+			put(stdout, budget_tone(budget), "%s %s", budget->account,
+			    budget_headline(budget).text);
+		}
+	}
+	for (size_t i = 0; i < status->places.count; i++) {
+		put_brief_place(&status->places.items[i]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		stale_s = standings[i].error ? max64(stale_s, standings[i].age_s) : stale_s;
+	}
+	say(stdout, TONE_WARNING, "%s",
+	    known(stale_s) ? label_printf(" (stale: %s old)", format_age(stale_s).text).text : "");
+}
+
+static void print_full(struct invocation *call, const struct status *status)
+{
+	struct table table = jobs_table(&status->jobs);
+
+	say(stdout, TONE_STRONG, "%s on %s: %s", status->facts.viewer->name,
+	    status->facts.settings ? text_or(status->facts.settings->cluster, "this cluster")
+				   : "this machine",
+	    describe_jobs(status, &call->arena));
+	table.row_count = table.row_count > MOST_JOB_ROWS + 1 ? MOST_JOB_ROWS : table.row_count;
+	if (table.row_count) {
+		print_table(&table);
+	}
+	if (table.row_count < status->jobs.count) {
+		say(stdout, TONE_MUTED, "and %zu more rows: 'berth jobs' lists them",
+		    status->jobs.count - table.row_count);
+	}
+	if (status->budgets.count) {
+		putchar('\n');
+		table = budgets_table(&status->budgets);
+		print_table(&table);
+	}
+	if (status->places.count) {
+		putchar('\n');
+		table = places_table(&status->places);
+		print_table(&table);
+	}
+}
+
+static enum exit_code judge(struct invocation *call, const struct status *status, bool aloud)
+{
+	enum exit_code code = EXIT_WELL;
+
+	for (size_t i = 0; i < status->budgets.count; i++) {
+		code = budget_is_spent(&status->budgets.items[i]) ? EXIT_BAD_NEWS : code;
+	}
+	for (size_t i = 0; i < status->places.count; i++) {
+		const struct place *place = &status->places.items[i];
+		const char *alarm =
+			place->quota ? quota_alarm(place->quota, status->facts.now_s, &call->arena)
+				     : NULL;
+
+		code = alarm ? EXIT_BAD_NEWS : code;
+		if (alarm && aloud) {
+			say(stdout, TONE_BAD, "%s: %s", place->name, alarm);
+		}
+	}
+	return code;
+}
+
+static enum exit_code run(struct invocation *call)
+{
+	bool brief = option(call, "brief") != NULL;
+	struct status status;
+
+	fetch_within(call,
+		     WANT(SOURCE_MY_JOBS) | WANT(SOURCE_STORAGE) | budgets_sources(call->cluster),
+		     brief ? BRIEF_PATIENCE_MS : INT32_MAX);
+	if (!brief) {
+		fetch(call, budgets_sources(call->cluster));
+	}
+	status.facts = cluster_facts(call->cluster);
+	status.jobs =
+		jobs_choose(call->cluster, &(struct job_choice){.whose = WHOSE_MINE}, &call->arena);
+	status.budgets_known = budgets_read(call->cluster, &call->arena, &status.budgets);
+	status.places = places_read(call->cluster, &call->arena);
+	if (call->json) {
+		print_json(call, &status);
+	} else if (brief) {
+		print_brief(call, &status);
+	} else {
+		print_full(call, &status);
+	}
+	return report_sources(call, judge(call, &status, !call->json && !brief));
+}
+
+const struct command status_command = {
+	.name = "status",
+	.summary = "your jobs, budget and disks on one screen",
+	.about = "Sums up your jobs, budgets and disks. Exits 1 if a budget or a quota is used up.",
+	.examples = "berth status\thow do things stand?\n"
+		    "berth status --brief 2>/dev/null\tfor ~/.bash_profile",
+	.options = options,
+	.run = run,
+};
