@@ -277,3 +277,35 @@ struct queue_rows queues_choose(const struct cluster *cluster, const struct node
 	}
 	return rows;
 }
+
+static bool kind_is_open(const struct queue_rows *rows, const struct node_kind *kind)
+{
+	for (size_t i = 0; i + 1 < rows->count; i++) {
+		const struct queue_row *row = &rows->items[i];
+
+		if (row->terms.access != ACCESS_CLOSED &&
+		    words_contain(kind->queues, row->queue->name)) {
+			return true;
+		}
+	}
+	return rows->count == 1; /* a cluster with no queues */
+}
+
+struct pool queues_open_pool(const struct queue_rows *rows, struct arena *arena)
+{
+	const struct queue_row *all = rows->count ? &rows->items[rows->count - 1] : NULL;
+	struct pool open = {0};
+	bool is_open = false;
+
+	for (size_t i = 0; all && !all->queue && i < all->pool.count; i++) {
+		const struct node *node = all->pool.nodes[i];
+
+		if (i == 0 || node->kind != all->pool.nodes[i - 1]->kind) {
+			is_open = kind_is_open(rows, node->kind);
+		}
+		if (is_open) {
+			pool_add(&open, node, arena);
+		}
+	}
+	return open;
+}

@@ -70,6 +70,8 @@ struct queue_rows {
  */
 struct queue_rows queues_choose(const struct cluster *cluster, const struct node_choice *choice,
 				bool with_all, struct arena *arena);
+/* The nodes that are in any queue not closed to the viewer. ROWS must have the row of all. */
+struct pool queues_open_pool(const struct queue_rows *rows, struct arena *arena);
 /* What sets a queue apart, as "default; whole nodes" or "closed: only for account biology". */
 void queue_describe(const struct queue_row *row, struct buf *out);
 

@@ -350,6 +350,13 @@ void cluster_fetch(struct cluster *cluster, unsigned sources, int64_t patience_m
 	signals_release();
 }
 
+void cluster_poll(struct cluster *cluster, unsigned sources)
+{
+	int64_t wait_ms = 0;
+
+	update(cluster, sources, false, &wait_ms);
+}
+
 enum wakening cluster_wait(struct cluster *cluster, unsigned sources, int input_fd,
 			   int64_t timeout_ms)
 {
@@ -359,7 +366,7 @@ enum wakening cluster_wait(struct cluster *cluster, unsigned sources, int input_
 	enum wakening woke =
 		children_wait(input_fd, cluster->generation == before ? timeout_ms : 0);
 
-	update(cluster, sources, false, &timeout_ms);
+	cluster_poll(cluster, sources);
 	return woke;
 }
 

@@ -53,7 +53,7 @@ const char *cluster_absence(const struct cluster *cluster);
 /* Where the cache is, and why it cannot be used (NULL if it can). */
 const char *cluster_cache_path(const struct cluster *cluster, const char **trouble);
 
-/* These are borrowed until the next cluster_wait or cluster_fetch. */
+/* These are borrowed until the generation changes. */
 struct facts cluster_facts(const struct cluster *cluster);
 struct standing cluster_standing(const struct cluster *cluster, enum source source);
 size_t cluster_place_count(const struct cluster *cluster);
@@ -63,6 +63,8 @@ uint64_t cluster_generation(const struct cluster *cluster);
 
 /* Waits until each of SOURCES has an answer, a signal ends berth, or PATIENCE_MS pass. */
 void cluster_fetch(struct cluster *cluster, unsigned sources, int64_t patience_ms);
+/* Starts what is due of SOURCES, takes in what has come, and returns at once. */
+void cluster_poll(struct cluster *cluster, unsigned sources);
 /* Polls SOURCES, and returns after any event or TIMEOUT_MS. INPUT_FD may be -1. */
 enum wakening cluster_wait(struct cluster *cluster, unsigned sources, int input_fd,
 			   int64_t timeout_ms);

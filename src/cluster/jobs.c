@@ -13,6 +13,8 @@
 const char *const job_order_names[ORDER_COUNT] = {"state", "id",   "name", "user",
 						  "queue", "time", "cpus"};
 
+enum { LONGEST_GUESS_S = 300 };
+
 #define JOB_KEYS "state user queue|partition account qos name node reason gpu id"
 enum job_key {
 	KEY_STATE,
@@ -244,13 +246,12 @@ struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choi
 	struct facts facts = cluster_facts(cluster);
 	bool mine = choice->whose == WHOSE_MINE;
 	const struct job_list *list = mine ? facts.my_jobs : facts.all_jobs;
-	struct standing standing =
-		cluster_standing(cluster, mine ? SOURCE_MY_JOBS : SOURCE_ALL_JOBS);
 	struct filter filter = filter_parse(arena, choice->filter, JOB_KEYS);
 	struct job_rows rows = {.complaint = filter.complaint, .show_users = !mine};
 	struct words team = {0};
 	struct job_tally unfiltered = {0};
 
+	rows.missing = list ? SOURCE_USAGE : mine ? SOURCE_MY_JOBS : SOURCE_ALL_JOBS;
 	if (!list || (choice->whose == WHOSE_TEAM && !find_team(cluster, arena, &team))) {
 		return rows;
 	}
@@ -273,8 +274,24 @@ struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choi
 	make_rows(&rows, jobs, count, choice, arena);
 	rows.known = true;
 	rows.unfiltered = tally_total(unfiltered);
-	rows.age_s = standing.error ? 0 : standing.age_s;
+	jobs_note_age(&rows, cluster);
 	return rows;
+}
+
+void jobs_note_age(struct job_rows *rows, const struct cluster *cluster)
+{
+	struct standing standing =
+		cluster_standing(cluster, rows->show_users ? SOURCE_ALL_JOBS : SOURCE_MY_JOBS);
+
+	rows->age_s =
+		standing.error || standing.age_s > LONGEST_GUESS_S ? 0 : max64(standing.age_s, 0);
+}
+
+int64_t job_cost_msu(const struct cluster *cluster, const struct job *job, int64_t seconds)
+{
+	struct facts facts = cluster_facts(cluster);
+
+	return cluster_adapter(cluster)->job_cost_msu(&facts, job, seconds);
 }
 
 const char *job_row_key(const struct job_row *row)

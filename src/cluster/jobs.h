@@ -42,7 +42,8 @@ struct job_row {
 };
 
 struct job_rows {
-	bool known; /* false if the jobs, or who is in the team, could not be read */
+	bool known;	     /* false if the jobs, or who is in the team, could not be read */
+	enum source missing; /* if so, which */
 	struct job_row *items;
 	size_t count;
 	struct job_tally tally;
@@ -56,6 +57,10 @@ unsigned jobs_sources(enum whose whose);
 /* The rows point into the cluster's snapshots. */
 struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choice *choice,
 			    struct arena *arena);
+/* Moves the running jobs' clocks on. Stale ones stand still, as they may have ended. */
+void jobs_note_age(struct job_rows *rows, const struct cluster *cluster);
+/* What a started job costs if it runs for SECONDS, or UNKNOWN. */
+int64_t job_cost_msu(const struct cluster *cluster, const struct job *job, int64_t seconds);
 /* What names a row across refreshes. */
 const char *job_row_key(const struct job_row *row);
 

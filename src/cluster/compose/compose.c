@@ -213,6 +213,18 @@ const char *composition_text(const struct composition *composition, struct arena
 	return buf_finish(&line, arena);
 }
 
+struct fix_list composition_fixes(const struct advisor *advisor,
+				  const struct composition *composition)
+{
+	const struct judgement *judgement = &composition->review.judgement;
+
+	if (composition->first_fault != BOX_COUNT || !judgement->finding_count ||
+	    judgement->findings[0].severity == SEVERITY_NOTE) {
+		return (struct fix_list){0};
+	}
+	return advice_fixes(advisor, composition->script, strlen(composition->script));
+}
+
 static void take_request(const struct advisor *advisor, struct draft *draft,
 			 const struct request *request)
 {

@@ -20,6 +20,9 @@ struct composition compose(const struct advisor *advisor, const struct draft *dr
 /* What is saved or shown: the script, or an interactive draft's command line. */
 const char *composition_text(const struct composition *composition, struct arena *arena);
 
+struct fix_list composition_fixes(const struct advisor *advisor,
+				  const struct composition *composition);
+
 /* Lowers a template's sizes to what this cluster allows. */
 void draft_fit(const struct advisor *advisor, struct draft *draft);
 /* Makes DRAFT an edit of the script TEXT. */

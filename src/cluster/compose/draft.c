@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -124,6 +125,22 @@ bool draft_shows(const struct draft *draft, enum box box)
 		return false;
 	}
 	return box == BOX_COMMAND || box >= BOX_CORES || draft->shown & 1U << box;
+}
+
+const char *draft_file_name(const struct draft *draft, struct arena *arena)
+{
+	if (draft->path.length) {
+		return draft->path.data;
+	}
+	char *name = arena_printf(arena, "%.100s.sh", text_or(draft_get(draft, BOX_NAME), "job"));
+
+	for (char *c = name; *c; c++) {
+		if ((unsigned char)*c < 0x80 && !isalnum((unsigned char)*c) &&
+		    (c == name || !strchr("._-+", *c))) {
+			*c = '_';
+		}
+	}
+	return name;
 }
 
 bool draft_lacks_command(const struct draft *draft)

@@ -61,6 +61,8 @@ void draft_copy(struct draft *to, const struct draft *from);
 void draft_set(struct draft *draft, enum box box, const char *text);
 const char *draft_get(const struct draft *draft, enum box box);
 bool draft_shows(const struct draft *draft, enum box box);
+/* Where it came from or was saved; else a harmless file name made from the job's. */
+const char *draft_file_name(const struct draft *draft, struct arena *arena);
 /* Whether it would queue a job that does nothing. */
 bool draft_lacks_command(const struct draft *draft);
 

@@ -1,0 +1,40 @@
+/* The one file that sees both the commands and the dashboard. */
+#include "base/text.h"
+#include "cli/cli.h"
+#include "storage/probe.h"
+#include "ui/dashboard.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+static int run_dashboard(const struct dashboard_order *order, struct error *err)
+{
+	struct dashboard_options options = {
+		.cluster = order->cluster,
+		.theme = order->theme,
+		.or_demo = order->or_demo,
+		.compose = order->compose,
+		.script = order->script,
+	};
+
+	return dashboard_run(&options, err);
+}
+
+/* A closed standard stream would be taken over by the first file opened. */
+static void fill_standard_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0) {
+			return;
+		}
+	}
+}
+
+int main(int argc, char **argv)
+{
+	if (argc > 1 && text_equal(argv[1], PROBE_ARGUMENT)) {
+		return probe_main(argc - 2, argv + 2);
+	}
+	fill_standard_streams();
+	return cli_main(argc, argv, run_dashboard);
+}

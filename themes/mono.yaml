@@ -1,0 +1,13 @@
+# No colour at all: used under NO_COLOR, and on terminals that have none.
+format: 1
+styles:
+  plain: default
+  muted: dim
+  strong: bold
+  accent: default
+  good: default
+  warning: default
+  bad: bold
+  border: dim
+  cursor: reverse
+  badge: bold reverse

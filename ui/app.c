@@ -1,0 +1,50 @@
+#include "ui/app.h"
+
+#include "base/clock.h"
+
+enum { NOTICE_MS = 6000, BAD_NOTICE_MS = 15000 };
+
+const struct view *const views[TAB_COUNT] = {
+	&overview_view, &jobs_view, &cluster_view, &compose_view, &budget_view, &storage_view,
+};
+
+void hint(struct hints *hints, enum command_key action, const char *text)
+{
+	if (hints->count < MOST_HINTS) {
+		hints->items[hints->count++] = (struct hint){action, text};
+	}
+}
+
+void app_notify(struct app *app, enum tone tone, const char *format, ...)
+{
+	va_list args;
+
+	buf_clear(&app->notice);
+	va_start(args, format);
+	buf_vprintf(&app->notice, format, args);
+	va_end(args);
+	app->notice_tone = tone;
+	app->notice_until_ms = clock_steady_ms() + (tone == TONE_BAD ? BAD_NOTICE_MS : NOTICE_MS);
+}
+
+void app_draw_missing(struct app *app, struct rect rect, enum source source)
+{
+	if (cluster_standing(app->cluster, source).error) {
+		draw_empty(rect, TONE_WARNING, "Unknown", "It could not be read; r tries again.");
+	} else {
+		draw_empty(rect, TONE_MUTED,
+			   label_printf("Asking the scheduler%s", glyph(GLYPH_ELLIPSIS)).text,
+			   NULL);
+	}
+}
+
+bool memo_renew(struct memo *memo, const struct cluster *cluster)
+{
+	if (memo->valid && memo->generation == cluster_generation(cluster)) {
+		return false;
+	}
+	arena_fini(&memo->arena);
+	memo->generation = cluster_generation(cluster);
+	memo->valid = true;
+	return true;
+}

@@ -1,0 +1,84 @@
+/* What the views share, and the table that makes something a view. */
+#ifndef BERTH_UI_APP_H
+#define BERTH_UI_APP_H
+
+#include "cluster/cluster.h"
+#include "ui/draw.h"
+#include "ui/input.h"
+
+enum tab { TAB_OVERVIEW, TAB_JOBS, TAB_CLUSTER, TAB_COMPOSE, TAB_BUDGET, TAB_STORAGE, TAB_COUNT };
+
+/* From this width on, a detail pane stands beside its list. */
+enum { WIDE_COLUMNS = 130, MOST_HINTS = 12 };
+
+struct hint {
+	enum command_key action;
+	const char *text;
+};
+
+/* For the footer, the most useful first. */
+struct hints {
+	struct hint items[MOST_HINTS];
+	size_t count;
+};
+
+struct app {
+	struct cluster *cluster;
+	struct arena frame; /* emptied after each frame */
+	enum tab tab;
+	void *states[TAB_COUNT];
+	bool quit, helping;
+	int help_scroll;
+	struct buf notice;
+	enum tone notice_tone;
+	int64_t notice_until_ms;
+	struct error last_words; /* printed once the screen is gone */
+
+	/* Where a click does what, as last drawn. */
+	struct rect tab_spots[TAB_COUNT], hint_spots[MOST_HINTS];
+	struct hints hints;
+};
+
+/* SELF is the view's own state: STATE_SIZE bytes, zeroed at first. The last three may be NULL. */
+struct view {
+	const char *title;
+	const char *help; /* lines of "keys\twhat they do", or of plain text */
+	size_t state_size;
+	/* Brings SELF up to date with the cluster, and says which sources to poll. */
+	unsigned (*update)(struct app *app, void *self);
+	void (*draw)(struct app *app, void *self, struct rect rect, struct hints *hints);
+	/* False leaves the event to the keys that work everywhere. */
+	bool (*handle)(struct app *app, void *self, const struct event *event);
+	/* Whether letters are text just now. */
+	bool (*typing)(const void *self);
+	/* Called on every turn of the loop, whichever view is shown. */
+	void (*tick)(struct app *app, void *self);
+	void (*fini)(struct app *app, void *self);
+};
+
+extern const struct view overview_view, jobs_view, cluster_view, compose_view, budget_view,
+	storage_view;
+extern const struct view *const views[TAB_COUNT];
+
+void hint(struct hints *hints, enum command_key action, const char *text);
+/* A line above the footer, for some seconds. */
+void app_notify(struct app *app, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Says why a panel that needs SOURCE is empty: it is being read, or could not be. */
+void app_draw_missing(struct app *app, struct rect rect, enum source source);
+
+/* What a view has worked out from the snapshots, kept until they change. */
+struct memo {
+	struct arena arena;
+	uint64_t generation;
+	bool valid; /* clear it to have the work done again */
+};
+
+/* True if the work is due; the arena has then been emptied. */
+bool memo_renew(struct memo *memo, const struct cluster *cluster);
+
+/* The ways from one view into another. */
+void jobs_show(struct app *app, const char *key, bool details);
+void compose_begin(struct app *app);
+bool compose_open_script(struct app *app, const char *path, struct error *err);
+
+#endif

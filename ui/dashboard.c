@@ -1,0 +1,203 @@
+#include "ui/dashboard.h"
+
+#include "run/signals.h"
+#include "ui/frame.h"
+#include "ui/terminal.h"
+#include "ui/widget/sheet.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { TICK_MS = 1000, EXIT_USAGE = 2 };
+
+static bool open_cluster(struct app *app, struct cluster_options options, struct error *err)
+{
+	options.watching = true;
+	app->cluster = cluster_open(&options, err);
+	for (enum tab tab = 0; app->cluster && tab < TAB_COUNT; tab++) {
+		app->states[tab] = xcalloc(1, views[tab]->state_size);
+	}
+	return app->cluster != NULL;
+}
+
+static void close_cluster(struct app *app)
+{
+	for (enum tab tab = 0; app->cluster && tab < TAB_COUNT; tab++) {
+		if (views[tab]->fini) {
+			views[tab]->fini(app, app->states[tab]);
+		}
+		free(app->states[tab]);
+	}
+	cluster_close(app->cluster);
+	app->cluster = NULL;
+}
+
+static void switch_to_demo(struct app *app)
+{
+	close_cluster(app);
+	app->quit = !open_cluster(app, (struct cluster_options){.demo = true}, &app->last_words);
+	app_notify(
+		app, TONE_WARNING,
+		"There is no scheduler here, so this is a demo. Nothing in it is sent anywhere.");
+}
+
+static bool is_typing(const struct app *app)
+{
+	const struct view *view = views[app->tab];
+
+	return !app->helping && !frame_offers_demo(app) && view->typing &&
+	       view->typing(app->states[app->tab]);
+}
+
+/* The settings name the cluster in the heading. */
+static unsigned update_view(struct app *app)
+{
+	return views[app->tab]->update(app, app->states[app->tab]) | WANT(SOURCE_SETTINGS);
+}
+
+/* A click on a tab or on a hint of the footer stands for its key. False if it has been dealt with.
+ */
+static bool translate_click(struct app *app, struct event *event)
+{
+	for (enum tab tab = 0; tab < TAB_COUNT; tab++) {
+		if (rect_holds(app->tab_spots[tab], event->x, event->y)) {
+			app->tab = tab;
+			app->helping = false;
+			return false;
+		}
+	}
+	for (size_t i = 0; i < app->hints.count; i++) {
+		if (rect_holds(app->hint_spots[i], event->x, event->y)) {
+			*event = (struct event){.action = app->hints.items[i].action, .text = ""};
+			break;
+		}
+	}
+	return true;
+}
+
+static void handle_anywhere(struct app *app, const struct event *event, unsigned sources)
+{
+	switch (event->action) {
+	case DO_QUIT:
+		app->quit = true;
+		break;
+	case DO_SUSPEND:
+		terminal_suspend();
+		break;
+	case DO_REDRAW:
+		terminal_resize();
+		break;
+	case DO_HELP:
+		app->helping = true;
+		app->help_scroll = 0;
+		break;
+	case DO_REFRESH:
+		cluster_expire(app->cluster, sources);
+		break;
+	case DO_NEW:
+		compose_begin(app);
+		break;
+	case DO_NEXT:
+	case DO_PREVIOUS:
+		app->tab = (app->tab + (event->action == DO_NEXT ? 1 : TAB_COUNT - 1)) % TAB_COUNT;
+		break;
+	default:
+		if (event->kind == EVENT_KEY && event->text[0] >= '1' &&
+		    event->text[0] < '1' + TAB_COUNT) {
+			app->tab = (enum tab)(event->text[0] - '1');
+		}
+	}
+}
+
+static void handle(struct app *app, struct event *event)
+{
+	unsigned sources = update_view(app);
+	const struct view *view = views[app->tab];
+
+	cluster_note_activity(app->cluster);
+	if (event->kind == EVENT_CLICK && !translate_click(app, event)) {
+		return;
+	}
+	if (app->helping) {
+		app->helping = scroll_handle(&app->help_scroll, event);
+		app->quit = event->action == DO_QUIT && !*event->text; /* q only closes the help */
+	} else if (frame_offers_demo(app)) {
+		if (event->action == DO_OPEN || event->action == DO_DEMO ||
+		    event->action == DO_YES) {
+			switch_to_demo(app);
+		} else {
+			handle_anywhere(app, event, sources);
+		}
+	} else if (!view->handle || !view->handle(app, app->states[app->tab], event)) {
+		handle_anywhere(app, event, sources);
+	}
+}
+
+static void tick(struct app *app)
+{
+	for (enum tab tab = 0; tab < TAB_COUNT; tab++) {
+		if (views[tab]->tick) {
+			views[tab]->tick(app, app->states[tab]);
+		}
+	}
+}
+
+/* Each frame shows what the cache or the last poll gave; nothing here waits for a child. */
+static void run(struct app *app, bool or_demo)
+{
+	struct input input;
+	struct event event;
+	int64_t wait_ms = 0;
+
+	input_init(&input);
+	while (!app->quit && !signals_quit()) {
+		if (cluster_wait(app->cluster, update_view(app), STDIN_FILENO, wait_ms) ==
+		    WOKE_FOR_HANGUP) {
+			break;
+		}
+		if (signals_take_resize()) {
+			terminal_resize();
+		}
+		while (!app->quit && input_next(&input, is_typing(app), &event)) {
+			handle(app, &event);
+		}
+		if (or_demo && !app->quit && cluster_absence(app->cluster)) {
+			switch_to_demo(app);
+		}
+		if (!app->quit) {
+			tick(app);
+			cluster_poll(app->cluster, update_view(app));
+			frame_draw(app, update_view(app), is_typing(app));
+		}
+		arena_fini(&app->frame);
+		wait_ms = TICK_MS;
+	}
+	input_fini(&input);
+}
+
+int dashboard_run(const struct dashboard_options *options, struct error *err)
+{
+	struct app app = {0};
+	struct theme theme;
+	int code = EXIT_USAGE;
+
+	signals_catch();
+	if (theme_load(&theme, options->theme, &app.last_words) &&
+	    open_cluster(&app, options->cluster, &app.last_words) &&
+	    (!options->script || compose_open_script(&app, options->script, &app.last_words)) &&
+	    terminal_open(&app.last_words)) {
+		draw_use_theme(&theme);
+		if (options->compose && !options->script) {
+			compose_begin(&app);
+		}
+		run(&app, options->or_demo);
+		terminal_close();
+		code = 0;
+	}
+	close_cluster(&app);
+	signals_release();
+	arena_fini(&app.frame);
+	buf_fini(&app.notice);
+	*err = app.last_words;
+	return code;
+}

@@ -1,0 +1,238 @@
+#include "ui/frame.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "ui/widget/sheet.h"
+
+enum { LEAST_COLUMNS = 40, LEAST_LINES = 10, MOST_BANNER_LINES = 2 };
+
+static const char general_help[] = "1 to 6, Tab\tgo to another screen; a click works too\n"
+				   "Up Down j k\tmove; also PgUp, PgDn, g, G and the wheel\n"
+				   "n\twrite a new job\n"
+				   "r\task the scheduler again now\n"
+				   "q, Ctrl-C\tquit";
+
+/* How the sources of a view stand, taken together. */
+struct freshness {
+	int64_t age_s, stale_s;
+	bool loading;
+	const char *error, *caveat;
+};
+
+static void weigh(struct freshness *all, struct standing one, struct arena *arena)
+{
+	/* The age shown is that of the main source, unless older data is still being replaced. */
+	if (!known(all->age_s) || (one.loading && one.age_s > all->age_s + 10 * MINUTE_S)) {
+		all->age_s = one.age_s;
+	}
+	all->loading = all->loading || one.loading;
+	if (one.error) {
+		all->error = text_or(all->error, one.error);
+		all->stale_s = known(all->stale_s) ? all->stale_s : one.age_s;
+	}
+	all->caveat = text_or(all->caveat, one.caveat);
+	if (one.bad_records && !all->caveat) {
+		all->caveat = arena_printf(arena, "%s: skipped %s that could not be read", one.name,
+					   format_counted((int64_t)one.bad_records, "record").text);
+	}
+}
+
+static struct freshness find_freshness(struct app *app, unsigned sources)
+{
+	static const enum source order[] = {SOURCE_MY_JOBS, SOURCE_NODES,  SOURCE_ALL_JOBS,
+					    SOURCE_USAGE,   SOURCE_QUEUES, SOURCE_LIMITS,
+					    SOURCE_SETTINGS};
+	struct freshness all = {.age_s = UNKNOWN, .stale_s = UNKNOWN};
+
+	for (size_t i = 0; i < COUNT_OF(order) && !cluster_absence(app->cluster); i++) {
+		if (sources & WANT(order[i])) {
+			weigh(&all, cluster_standing(app->cluster, order[i]), &app->frame);
+		}
+	}
+	for (size_t i = 0; sources & WANT(SOURCE_STORAGE) && i < cluster_place_count(app->cluster);
+	     i++) {
+		struct standing standing = cluster_place(app->cluster, i).standing;
+
+		standing.error = standing.caveat = NULL; /* each place tells of its own trouble */
+		weigh(&all, standing, &app->frame);
+	}
+	return all;
+}
+
+static void draw_heading(struct app *app, struct pen pen, const struct freshness *freshness)
+{
+	struct facts facts = cluster_facts(app->cluster);
+	enum cluster_mode mode = cluster_mode(app->cluster);
+
+	pen_put(&pen, TONE_BADGE, " berth ");
+	if (mode != CLUSTER_LIVE) {
+		pen_put_right(&pen, TONE_WARNING,
+			      mode == CLUSTER_DEMO ? " DEMO: a recording of a test cluster "
+						   : label_printf(" REPLAY of %s ",
+								  format_time(facts.now_s, 0).text)
+							     .text);
+	} else if (known(freshness->stale_s)) {
+		pen_put_right(
+			&pen, TONE_BAD,
+			label_printf("stale: %s old ", format_age(freshness->stale_s).text).text);
+	} else if (known(freshness->age_s)) {
+		pen_put_right(&pen, TONE_MUTED,
+			      label_printf("%supdated %s ago ",
+					   freshness->loading ? "refreshing; " : "",
+					   format_age(freshness->age_s).text)
+				      .text);
+	}
+	if (facts.settings && facts.settings->cluster) {
+		pen_printf(&pen, TONE_STRONG, "  %s", facts.settings->cluster);
+	}
+	pen_printf(&pen, TONE_MUTED, "  %s", facts.viewer->name);
+}
+
+static void draw_tabs(struct app *app, struct pen pen)
+{
+	bool roomy = pen.right - pen.x >= 68;
+
+	for (enum tab tab = 0; tab < TAB_COUNT; tab++) {
+		int start = pen.x;
+
+		pen.chosen = tab == app->tab;
+		pen_printf(&pen, pen.chosen ? TONE_ACCENT : TONE_MUTED, " %d ", tab + 1);
+		if (roomy || pen.chosen) {
+			pen_printf(&pen, pen.chosen ? TONE_STRONG : TONE_MUTED, "%s ",
+				   views[tab]->title);
+		}
+		app->tab_spots[tab] = (struct rect){start, pen.y, pen.x - start, 1};
+		pen.x += roomy;
+	}
+}
+
+/* Takes the lines that TEXT needs off the top or the bottom of *RECT. */
+static void draw_banner(struct rect *rect, bool top, enum tone tone, const char *text)
+{
+	struct rect nowhere = {.w = rect->w - 2};
+	int lines = min_int(draw_wrapped(&nowhere, tone, text), MOST_BANNER_LINES);
+	struct rect banner = top ? take_top(rect, lines) : take_bottom(rect, lines);
+
+	take_left(&banner, 1);
+	take_right(&banner, 1);
+	draw_wrapped(&banner, tone, text);
+}
+
+static void draw_trouble(struct app *app, struct rect *rect, const struct freshness *freshness)
+{
+	if (freshness->error) {
+		draw_banner(rect, true, TONE_BAD,
+			    arena_printf(&app->frame, "! %s", freshness->error));
+	} else if (freshness->caveat) {
+		draw_banner(rect, true, TONE_WARNING,
+			    arena_printf(&app->frame, "! %s", freshness->caveat));
+	}
+}
+
+static int hint_width(const struct hint *item, bool typing)
+{
+	return draw_width(keymap_label(item->action, typing).text) + draw_width(item->text) + 3;
+}
+
+/* The last hint is always shown; others give way from the end. */
+static void draw_footer(struct app *app, struct pen pen, bool typing)
+{
+	const struct hints *hints = &app->hints;
+
+	for (size_t i = 0; i < hints->count; i++) {
+		const struct hint *item = &hints->items[i];
+		int kept = i + 1 < hints->count
+				   ? hint_width(&hints->items[hints->count - 1], typing)
+				   : 0;
+		int width = hint_width(item, typing);
+
+		app->hint_spots[i] = (struct rect){0};
+		if (pen.x + width + kept <= pen.right + 1) {
+			app->hint_spots[i] = (struct rect){pen.x, pen.y, width, 1};
+			pen_printf(&pen, TONE_ACCENT, " %s",
+				   keymap_label(item->action, typing).text);
+			pen_printf(&pen, TONE_MUTED, " %s", item->text);
+			pen.x++;
+		}
+	}
+}
+
+static void add_help(struct sheet *sheet, const char *help)
+{
+	struct words lines = words_split(sheet->arena, help, "\n");
+
+	for (size_t i = 0; i < lines.count; i++) {
+		struct words parts = words_split(sheet->arena, lines.items[i], "\t");
+
+		sheet_add(sheet, parts.count > 1 ? parts.items[0] : NULL, TONE_PLAIN, "%s",
+			  parts.items[parts.count - 1]);
+	}
+}
+
+static void draw_help(struct app *app, struct rect rect)
+{
+	struct sheet sheet = {.arena = &app->frame};
+
+	add_help(&sheet, views[app->tab]->help);
+	sheet_add(&sheet, NULL, TONE_PLAIN, "%s", "");
+	add_help(&sheet, general_help);
+	sheet_draw_dialog(&sheet, rect, TONE_STRONG,
+			  label_printf("Help: %s", views[app->tab]->title).text, &app->help_scroll);
+	app->hints.count = 0;
+	hint(&app->hints, DO_BACK, "close");
+}
+
+bool frame_offers_demo(const struct app *app)
+{
+	return cluster_absence(app->cluster) && app->tab != TAB_STORAGE;
+}
+
+static void draw_offer(struct app *app, struct rect rect)
+{
+	struct sheet sheet = {.arena = &app->frame};
+
+	sheet_add(&sheet, NULL, TONE_PLAIN,
+		  "berth is made for the login node of a cluster, and %s.",
+		  cluster_absence(app->cluster));
+	sheet_add(&sheet, NULL, TONE_PLAIN, "%s", "");
+	sheet_add(&sheet, NULL, TONE_STRONG, "Press Enter to look around a demo cluster instead.");
+	sheet_add(&sheet, NULL, TONE_MUTED, "'berth --demo' opens it directly.");
+	sheet_draw_dialog(&sheet, rect, TONE_WARNING, "No scheduler found", NULL);
+	hint(&app->hints, DO_OPEN, "open the demo");
+}
+
+void frame_draw(struct app *app, unsigned sources, bool typing)
+{
+	struct rect rect = draw_begin();
+	struct freshness freshness = find_freshness(app, sources);
+
+	app->hints.count = 0;
+	if (rect.w < LEAST_COLUMNS || rect.h < LEAST_LINES) {
+		draw_wrapped(&rect, TONE_PLAIN, "berth needs a larger window; q quits.");
+		draw_end();
+		return;
+	}
+	draw_heading(app, pen_at(take_top(&rect, 1), 0), &freshness);
+	draw_tabs(app, pen_at(take_top(&rect, 1), 0));
+
+	struct pen footer = pen_at(take_bottom(&rect, 1), 0);
+
+	draw_trouble(app, &rect, &freshness);
+	if (clock_steady_ms() < app->notice_until_ms) {
+		draw_banner(&rect, false, app->notice_tone, buf_text(&app->notice));
+	}
+	if (frame_offers_demo(app)) {
+		draw_offer(app, rect);
+	} else {
+		views[app->tab]->draw(app, app->states[app->tab], rect, &app->hints);
+	}
+	if (!typing) {
+		hint(&app->hints, DO_QUIT, "quit");
+	}
+	hint(&app->hints, DO_HELP, "help");
+	if (app->helping) {
+		draw_help(app, rect);
+	}
+	draw_footer(app, footer, typing);
+	draw_end();
+}

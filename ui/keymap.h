@@ -1,0 +1,53 @@
+/* Keys become named actions before any view sees them. */
+#ifndef BERTH_UI_KEYMAP_H
+#define BERTH_UI_KEYMAP_H
+
+#include "base/units.h"
+
+enum command_key {
+	DO_NOTHING,
+	DO_UP,
+	DO_DOWN,
+	DO_LEFT,
+	DO_RIGHT,
+	DO_PAGE_UP,
+	DO_PAGE_DOWN,
+	DO_FIRST,
+	DO_LAST,
+	DO_OPEN,
+	DO_BACK,
+	DO_NEXT,
+	DO_PREVIOUS,
+	DO_ERASE,
+	DO_DELETE,
+	DO_ERASE_WORD,
+	DO_ERASE_ALL,
+	DO_QUIT,
+	DO_SUSPEND,
+	DO_REDRAW,
+	DO_HELP,
+	DO_REFRESH,
+	DO_NEW,
+	DO_FILTER,
+	DO_WHOSE,
+	DO_SORT,
+	DO_REVERSE,
+	DO_FOLD,
+	DO_MAP,
+	DO_DEMO,
+	DO_FIXES,
+	DO_WHERE,
+	DO_SAVE,
+	DO_OPEN_FILE,
+	DO_EDITOR,
+	DO_TEMPLATE,
+	DO_YES,
+	DO_FORCE,
+};
+
+/* While TYPING, letters are text, and only the other keys act. */
+enum command_key keymap_find(int key, bool typing);
+/* The key to show for an action, as "Enter" or "^F". */
+struct label keymap_label(enum command_key action, bool typing);
+
+#endif

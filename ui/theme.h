@@ -1,0 +1,27 @@
+/* How each tone looks. Reading a theme needs no terminal. */
+#ifndef BERTH_UI_THEME_H
+#define BERTH_UI_THEME_H
+
+#include "base/error.h"
+#include "base/table.h"
+
+enum { DEFAULT_COLOUR = -1, MOST_ALTERNATIVES = 4 };
+
+enum emphasis { EMPHASIS_BOLD = 1, EMPHASIS_DIM = 2, EMPHASIS_REVERSE = 4, EMPHASIS_UNDERLINE = 8 };
+
+struct style {
+	int foreground, background; /* 0 to 255, or DEFAULT_COLOUR */
+	unsigned emphasis;
+};
+
+struct theme {
+	struct style styles[TONE_COUNT][MOST_ALTERNATIVES];
+	size_t counts[TONE_COUNT];
+};
+
+/* NAME is built in, or a file's path; NULL chooses by the environment. */
+bool theme_load(struct theme *theme, const char *name, struct error *err);
+/* The first of the tone's styles that a terminal of so many COLOURS can show. */
+struct style theme_style(const struct theme *theme, enum tone tone, int colours);
+
+#endif

@@ -1,0 +1,365 @@
+/* Queues, then kinds of node, then nodes, then the jobs on one; and the map. */
+#include "base/text.h"
+#include "ui/view/job_list.h"
+#include "ui/view/node_details.h"
+#include "ui/view/node_map.h"
+#include "ui/widget/line.h"
+
+enum level { LEVEL_QUEUES, LEVEL_KINDS, LEVEL_NODES, LEVEL_JOBS, LEVEL_COUNT };
+
+enum { DETAIL_WIDTH = 50, DETAIL_LINES = 6, LEAST_MAP_HEIGHT = 8 };
+
+struct cluster_screen {
+	struct memo memo;
+	struct filter_box filter;
+	enum level level;
+	bool mapping; /* the map stands in for the lists above LEVEL_JOBS */
+	struct list lists[LEVEL_COUNT];
+	struct node_map map;
+
+	/* Each level holds what is under the cursor of the one above. */
+	struct queue_rows queues;
+	struct pool_list kinds;
+	struct pool nodes, all;
+	struct job_rows jobs;
+};
+
+static const char *queue_key(const void *rows, size_t row)
+{
+	const struct queue *queue = ((const struct queue_rows *)rows)->items[row].queue;
+
+	return queue ? queue->name : " all";
+}
+
+static const char *kind_key(const void *rows, size_t row)
+{
+	return ((const struct pool_list *)rows)->items[row].nodes[0]->name;
+}
+
+static const char *node_key(const void *rows, size_t row)
+{
+	return ((const struct pool *)rows)->nodes[row]->name;
+}
+
+static const struct node *chosen_node(const struct cluster_screen *self)
+{
+	const struct pool *pool = self->mapping ? &self->all : &self->nodes;
+	size_t at = self->mapping ? self->map.cursor : self->lists[LEVEL_NODES].cursor;
+
+	return at < pool->count ? pool->nodes[at] : NULL;
+}
+
+static void work_out(struct cluster_screen *self, const struct cluster *cluster)
+{
+	struct arena *arena = &self->memo.arena;
+	struct list *lists = self->lists;
+	struct node_choice choice = {.filter = buf_text(&self->filter.text)};
+	const struct inventory *inventory = cluster_facts(cluster).inventory;
+
+	self->all = inventory ? pool_choose(inventory, &choice, arena) : (struct pool){0};
+	self->queues = queues_choose(cluster, &choice, true, arena);
+	self->kinds = (struct pool_list){0};
+	self->nodes = (struct pool){0};
+	self->jobs = (struct job_rows){.known = true, .show_users = true};
+	list_recall(&lists[LEVEL_QUEUES], &self->queues, self->queues.count, queue_key);
+	if (self->queues.count && self->level >= LEVEL_KINDS) {
+		self->kinds =
+			pool_kinds(&self->queues.items[lists[LEVEL_QUEUES].cursor].pool, arena);
+		list_recall(&lists[LEVEL_KINDS], &self->kinds, self->kinds.count, kind_key);
+	}
+	if (self->kinds.count) {
+		self->nodes = self->kinds.items[lists[LEVEL_KINDS].cursor];
+		list_recall(&lists[LEVEL_NODES], &self->nodes, self->nodes.count, node_key);
+	}
+	if (self->level == LEVEL_JOBS && chosen_node(self)) {
+		self->jobs = jobs_choose(
+			cluster,
+			&(struct job_choice){.whose = WHOSE_ALL,
+					     .node = text_or(chosen_node(self)->name, "?")},
+			arena);
+		job_list_recall(&lists[LEVEL_JOBS], &self->jobs);
+	}
+}
+
+static unsigned update(struct app *app, void *state)
+{
+	struct cluster_screen *self = state;
+
+	if (memo_renew(&self->memo, app->cluster)) {
+		work_out(self, app->cluster);
+	}
+	jobs_note_age(&self->jobs, app->cluster);
+	return (WANT_RULES & ~WANT(SOURCE_USAGE)) |
+	       (self->level == LEVEL_JOBS ? WANT(SOURCE_ALL_JOBS) : 0);
+}
+
+static struct table level_table(const struct cluster_screen *self)
+{
+	if (self->level == LEVEL_QUEUES) {
+		return queues_table(&self->queues);
+	}
+	return self->level == LEVEL_KINDS ? kinds_table(&self->kinds) : nodes_table(&self->nodes);
+}
+
+static const char *chosen_queue_name(const struct cluster_screen *self)
+{
+	const struct queue *queue =
+		self->queues.count ? self->queues.items[self->lists[LEVEL_QUEUES].cursor].queue
+				   : NULL;
+
+	return queue ? queue->name : "all nodes";
+}
+
+/* What is under the cursor, for the detail pane and the small map. */
+struct subject {
+	const char *title;
+	struct sheet sheet;
+	struct pool pool;
+};
+
+static struct subject find_subject(struct app *app, const struct cluster_screen *self)
+{
+	struct subject subject = {.sheet.arena = &app->frame};
+	size_t at = self->lists[self->level].cursor;
+
+	if (self->level == LEVEL_QUEUES && at < self->queues.count) {
+		subject.title = chosen_queue_name(self);
+		subject.pool = self->queues.items[at].pool;
+		describe_queue(&subject.sheet, &self->queues.items[at], self->queues.nodes_known);
+		return subject;
+	}
+	if (self->level == LEVEL_KINDS && at < self->kinds.count) {
+		subject.pool = self->kinds.items[at];
+	} else if (self->level >= LEVEL_NODES && chosen_node(self)) {
+		pool_add(&subject.pool, chosen_node(self), &app->frame);
+	}
+	if (subject.pool.count) {
+		subject.title = subject.pool.count > 1
+					? "This kind of node"
+					: text_or(subject.pool.nodes[0]->name, "Node");
+		describe_nodes(&subject.sheet, &subject.pool);
+	}
+	return subject;
+}
+
+static const char *level_title(struct app *app, const struct cluster_screen *self)
+{
+	const char *crumb = glyph(GLYPH_CRUMB);
+
+	if (self->level == LEVEL_QUEUES) {
+		return "Queues";
+	}
+	return arena_printf(&app->frame, "Queues %s %s %s %s", crumb, chosen_queue_name(self),
+			    crumb, self->level == LEVEL_KINDS ? "kinds of node" : "nodes");
+}
+
+static void draw_level(struct app *app, struct cluster_screen *self, struct rect panel)
+{
+	struct table table = level_table(self);
+	struct rect rect = draw_panel(panel, TONE_STRONG, level_title(app, self));
+
+	draw_panel_note(panel, false, level_title(app, self), "free/total");
+	list_draw(&self->lists[self->level], &table, rect, &panel);
+	if (!table.row_count && !self->queues.nodes_known) {
+		app_draw_missing(app, rect, SOURCE_NODES);
+	} else if (!table.row_count) {
+		draw_empty(rect, TONE_PLAIN, "No nodes here.",
+			   self->filter.text.length ? "Esc clears the filter." : NULL);
+	}
+}
+
+static void draw_lists(struct app *app, struct cluster_screen *self, struct rect rect)
+{
+	struct subject subject = find_subject(app, self);
+	struct table table = level_table(self);
+	bool wide = rect.w >= WIDE_COLUMNS;
+	int detail_height =
+		max_int(DETAIL_LINES,
+			sheet_height(&subject.sheet, (wide ? DETAIL_WIDTH : rect.w) - 4)) +
+		2;
+	int list_lines = list_height(&table, rect.w - 4 - (wide ? DETAIL_WIDTH : 0), rect.h) + 2;
+	int used = wide ? max_int(list_lines, max_int(detail_height, 2 * DETAIL_LINES + 2))
+			: list_lines + detail_height;
+
+	if (self->level <= LEVEL_KINDS && subject.title && rect.h - used >= LEAST_MAP_HEIGHT) {
+		node_map_draw(&(struct node_map){0}, &subject.pool,
+			      take_bottom(&rect, rect.h - used), "Load", &app->frame);
+	}
+	if (subject.title) {
+		sheet_draw(&subject.sheet,
+			   wide ? take_right(&rect, DETAIL_WIDTH)
+				: take_bottom(&rect, min_int(detail_height, rect.h / 2)),
+			   TONE_STRONG, subject.title, NULL);
+	}
+	if (self->level == LEVEL_JOBS) {
+		job_list_draw(app, &self->lists[LEVEL_JOBS], &self->jobs, rect,
+			      arena_printf(&app->frame, "Jobs on %s", text_or(subject.title, "it")),
+			      NULL);
+	} else {
+		draw_level(app, self, rect);
+	}
+}
+
+static bool shows_map(const struct cluster_screen *self)
+{
+	return self->mapping && self->level != LEVEL_JOBS;
+}
+
+static void draw(struct app *app, void *state, struct rect rect, struct hints *hints)
+{
+	static const char *const opens[] = {"kinds of node", "nodes", "its jobs"};
+	struct cluster_screen *self = state;
+
+	filter_box_draw(&self->filter, &rect,
+			"a feature or GPU type, or: feature:F  gpu:TYPE  state:free",
+			self->all.complaint);
+	if (shows_map(self) && !self->queues.nodes_known) {
+		app_draw_missing(app, draw_panel(rect, TONE_STRONG, "Map"), SOURCE_NODES);
+	} else if (shows_map(self)) {
+		self->map.focused = true;
+		node_map_draw(&self->map, &self->all, rect, "Map", &app->frame);
+	} else {
+		draw_lists(app, self, rect);
+	}
+	if (self->filter.typing) {
+		hint(hints, DO_OPEN, "keep");
+		hint(hints, DO_BACK, "clear");
+		return;
+	}
+	if (self->level < LEVEL_JOBS) {
+		hint(hints, DO_OPEN,
+		     !self->mapping		    ? opens[self->level]
+		     : self->map.nodes_per_cell > 1 ? "these nodes"
+						    : "its jobs");
+	}
+	if (self->level > LEVEL_QUEUES || self->mapping) {
+		hint(hints, DO_BACK, "back");
+	}
+	hint(hints, DO_MAP, shows_map(self) ? "list" : "map");
+	hint(hints, DO_FILTER, "filter");
+	hint(hints, DO_NEW, "new job");
+	hint(hints, DO_REFRESH, "refresh");
+}
+
+static void set_key(struct list *list, const char *key)
+{
+	buf_clear(&list->key);
+	buf_add(&list->key, text_or(key, ""));
+}
+
+/* Goes from a cell of several nodes to the list of nodes, at the first of them. */
+static void open_cell(struct app *app, struct cluster_screen *self, const struct node *node)
+{
+	struct pool_list kinds = pool_kinds(&self->all, &app->frame);
+
+	for (size_t i = 0; i < kinds.count; i++) {
+		for (size_t j = 0; j < kinds.items[i].count; j++) {
+			if (kinds.items[i].nodes[j] == node) {
+				set_key(&self->lists[LEVEL_KINDS], kind_key(&kinds, i));
+			}
+		}
+	}
+	set_key(&self->lists[LEVEL_QUEUES], " all");
+	set_key(&self->lists[LEVEL_NODES], node->name);
+	self->mapping = false;
+	self->level = LEVEL_NODES;
+}
+
+static bool handle_map(struct app *app, struct cluster_screen *self, const struct event *event)
+{
+	bool opened = false, moved = node_map_handle(&self->map, &self->all, event, &opened);
+
+	if (opened && self->map.nodes_per_cell > 1 && chosen_node(self)) {
+		open_cell(app, self, chosen_node(self));
+	} else if (opened) {
+		self->level = LEVEL_JOBS;
+	}
+	self->memo.valid = self->memo.valid && !opened;
+	return moved;
+}
+
+static bool handle_list(struct cluster_screen *self, const struct event *event)
+{
+	static list_key *const keys[] = {queue_key, kind_key, node_key};
+	struct list *list = &self->lists[self->level];
+
+	if (self->level == LEVEL_JOBS) {
+		return job_list_handle(list, &self->jobs, event) != LIST_IGNORED;
+	}
+	struct table table = level_table(self);
+	enum list_result result = list_handle(list, table.row_count, event);
+	bool opened = result == LIST_OPENED || (event->action == DO_RIGHT && table.row_count);
+
+	list_remember(list, table.rows, table.row_count, keys[self->level]);
+	if (opened) {
+		list_fini(&self->lists[++self->level]);
+		self->memo.valid = false;
+	}
+	return opened || result != LIST_IGNORED;
+}
+
+static bool go_back(struct cluster_screen *self, const struct event *event)
+{
+	bool left = event->action == DO_LEFT && !shows_map(self);
+
+	if (self->filter.typing ||
+	    (event->action != DO_BACK && event->action != DO_ERASE && !left) ||
+	    (self->level == LEVEL_QUEUES && !self->mapping)) {
+		return false;
+	}
+	if (self->mapping) {
+		self->mapping = self->level == LEVEL_JOBS;
+		self->level = LEVEL_QUEUES;
+	} else {
+		self->level--;
+	}
+	return true;
+}
+
+static bool handle(struct app *app, void *state, const struct event *event)
+{
+	struct cluster_screen *self = state;
+
+	if (event->action == DO_MAP) {
+		self->mapping = !shows_map(self);
+		self->level = LEVEL_QUEUES;
+	} else if (!go_back(self, event) && !filter_box_handle(&self->filter, event)) {
+		return shows_map(self) ? handle_map(app, self, event) : handle_list(self, event);
+	}
+	self->memo.valid = false;
+	return true;
+}
+
+static bool typing(const void *state)
+{
+	return ((const struct cluster_screen *)state)->filter.typing;
+}
+
+static void fini(struct app *app, void *state)
+{
+	struct cluster_screen *self = state;
+
+	(void)app;
+	arena_fini(&self->memo.arena);
+	buf_fini(&self->filter.text);
+	for (enum level level = 0; level < LEVEL_COUNT; level++) {
+		list_fini(&self->lists[level]);
+	}
+}
+
+const struct view cluster_view = {
+	.title = "Cluster",
+	.help = "Figures are free/total. TIME is the longest that a job of yours may run with your "
+		"usual account and QOS.\n \n"
+		"Enter, Right\tgo in: queue, kind of node, node, its jobs\n"
+		"Esc, Left\tgo back out\n"
+		"m\ta map of all nodes, by the load of their busiest resource\n"
+		"/\tfilter by a feature or GPU type, or by feature: gpu: state: queue: name:, as "
+		"in 'avx512 gpu:a100 state:free'",
+	.state_size = sizeof(struct cluster_screen),
+	.update = update,
+	.draw = draw,
+	.handle = handle,
+	.typing = typing,
+	.fini = fini,
+};

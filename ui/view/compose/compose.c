@@ -1,0 +1,373 @@
+/* A form beside the script that it writes, checked and priced at each keystroke. */
+#include "base/clock.h"
+#include "base/text.h"
+#include "ui/view/compose/composer.h"
+
+enum {
+	KEEP_DELAY_MS = 700,
+	FORM_WIDTH = 42,
+	WIDE_FORM_WIDTH = 64,
+	VERDICT_LINES = 4,
+	WIDE_VERDICT_LINES = 10
+};
+
+void composer_changed(struct composer *self)
+{
+	self->unsaved = true;
+	self->memo.valid = false;
+	self->keep_at_ms = self->keep_at_ms ? self->keep_at_ms : clock_steady_ms() + KEEP_DELAY_MS;
+}
+
+void composer_go(struct composer *self, enum phase phase)
+{
+	self->phase = phase;
+	self->memo.valid = false;
+	self->script_scroll = 0;
+	list_fini(&self->list);
+}
+
+void composer_focus(struct composer *self, enum box box)
+{
+	self->focus = box;
+	self->line = line_start(&self->draft.boxes[box], box_specs[box].kind != BOX_IS_TEXT);
+	self->memo.valid = false;
+}
+
+void composer_adopt(struct composer *self)
+{
+	enum box box = 0;
+
+	while (!draft_shows(&self->draft, box)) {
+		box++;
+	}
+	self->has_draft = true;
+	self->form_top = 0;
+	composer_focus(self, box);
+	composer_go(self, PHASE_EDITING);
+}
+
+static void start(struct app *app, struct composer *self)
+{
+	struct error err;
+
+	if (self->started) {
+		return;
+	}
+	self->started = true;
+	templates_load(&self->templates);
+	if (self->templates.complaints.count) {
+		app_notify(app, TONE_BAD, "A template was left out: %s",
+			   self->templates.complaints.items[0]);
+	}
+	if (cluster_mode(app->cluster) != CLUSTER_LIVE) {
+		return;
+	}
+	if (draft_restore(&self->draft, app->cluster, &err)) {
+		composer_adopt(self);
+		composer_go(self, PHASE_RESTING);
+		self->unsaved = true;
+	} else if (err.text[0]) {
+		app_notify(app, TONE_BAD, "Your last draft could not be read: %s", err.text);
+	}
+}
+
+static void work_out_preview(struct composer *self)
+{
+	size_t first = self->has_draft; /* the row that goes back to the draft */
+
+	self->offered = NULL;
+	self->offered_count = 0;
+	for (size_t i = 0; i < self->templates.count; i++) {
+		if (draft_is_possible(&self->advisor.facts, &self->templates.items[i].draft)) {
+			*ARENA_PUSH(&self->memo.arena, self->offered, self->offered_count) =
+				&self->templates.items[i];
+		}
+	}
+	if (self->list.cursor >= first && self->list.cursor - first < self->offered_count) {
+		draft_copy(&self->preview, &self->offered[self->list.cursor - first]->draft);
+		draft_fit(&self->advisor, &self->preview);
+	} else {
+		draft_copy(&self->preview, &self->draft);
+	}
+	self->made = compose(&self->advisor, &self->preview);
+}
+
+static void work_out(struct composer *self)
+{
+	struct composition *made = &self->made;
+
+	*made = compose(&self->advisor, &self->draft);
+	self->fixes = composition_fixes(&self->advisor, made);
+	if (self->phase == PHASE_WHERE) {
+		self->options = advice_rank(&self->advisor, &made->asked, false);
+	}
+	for (enum box box = 0; box < BOX_COUNT; box++) {
+		self->hints[box] =
+			draft_shows(&self->draft, box) ? box_hint(&self->advisor, made, box) : "";
+	}
+	self->choices = box_choices(&self->advisor, made, self->focus);
+}
+
+static unsigned update(struct app *app, void *state)
+{
+	struct composer *self = state;
+
+	start(app, self);
+	if (memo_renew(&self->memo, app->cluster)) {
+		self->advisor = cluster_advisor(app->cluster, &self->memo.arena);
+		self->fixes = (struct fix_list){0};
+		self->options = (struct option_list){0};
+		if (self->phase == PHASE_PICKING || !self->has_draft) {
+			work_out_preview(self);
+		} else {
+			work_out(self);
+		}
+	}
+	return WANT_RULES;
+}
+
+static void add_review_hints(const struct composer *self, struct hints *hints)
+{
+	bool doomed = self->made.review.judgement.verdict > VERDICT_UNKNOWN;
+
+	if (doomed && self->fixes.count) {
+		hint(hints, DO_FIXES, "fixes");
+	}
+	hint(hints, doomed ? DO_FORCE : DO_OPEN,
+	     doomed		       ? "submit all the same"
+	     : self->draft.interactive ? "start it"
+				       : "submit");
+	hint(hints, DO_SAVE, "save");
+	hint(hints, DO_BACK, "edit");
+}
+
+static void add_form_hints(const struct composer *self, struct hints *hints)
+{
+	bool editing = self->phase == PHASE_EDITING;
+
+	hint(hints, editing ? DO_NEXT : DO_OPEN, editing ? "next" : "edit");
+	hint(hints, editing ? DO_OPEN : DO_NEW, editing ? "review" : "new job");
+	if (self->fixes.count) {
+		hint(hints, DO_FIXES, "fixes");
+	}
+	hint(hints, DO_WHERE, "where");
+	hint(hints, DO_SAVE, "save");
+	if (editing) {
+		hint(hints, DO_BACK, "leave");
+	}
+	hint(hints, DO_EDITOR, "editor");
+	hint(hints, DO_OPEN_FILE, "open");
+	hint(hints, DO_TEMPLATE, "save as template");
+}
+
+static void add_hints(const struct composer *self, struct hints *hints)
+{
+	switch (self->phase) {
+	case PHASE_RESTING:
+	case PHASE_EDITING:
+		add_form_hints(self, hints);
+		break;
+	case PHASE_REVIEW:
+		add_review_hints(self, hints);
+		break;
+	case PHASE_PICKING:
+		hint(hints, DO_OPEN, "choose");
+		hint(hints, DO_OPEN_FILE, "open a script");
+		break;
+	case PHASE_CONFIRMING:
+		hint(hints, DO_YES, "overwrite");
+		hint(hints, DO_BACK, "another name");
+		break;
+	case PHASE_TELLING:
+		hint(hints, DO_BACK, "close");
+		break;
+	case PHASE_SENDING:
+		break;
+	default:
+		hint(hints, DO_OPEN, self->phase == PHASE_ASKING ? "done" : "use this");
+		hint(hints, DO_BACK, "cancel");
+	}
+}
+
+static void draw_message(struct app *app, const struct composer *self, struct rect rect)
+{
+	struct sheet sheet = {.arena = &app->frame};
+	bool sending = self->phase == PHASE_SENDING;
+
+	sheet_add(&sheet, NULL, TONE_PLAIN, "%s",
+		  sending ? "Waiting for the scheduler to answer." : buf_text(&self->message));
+	sheet_draw_dialog(&sheet, rect, sending ? TONE_STRONG : TONE_WARNING,
+			  sending ? "Submitting" : "Submission", NULL);
+}
+
+static void draw(struct app *app, void *state, struct rect screen, struct hints *hints)
+{
+	struct composer *self = state;
+	struct rect rect = screen;
+	bool wide = rect.w >= WIDE_COLUMNS, reviewing = self->phase == PHASE_REVIEW;
+	bool picking = self->phase == PHASE_PICKING || !self->has_draft;
+	const char *title;
+	enum tone tone;
+	struct sheet verdict = verdict_sheet(app, self, &title, &tone);
+	int lines = rect.h > 30 ? WIDE_VERDICT_LINES : VERDICT_LINES;
+
+	/* It grows only for a review, so that the form holds still while one types. */
+	lines = reviewing || self->phase == PHASE_RESTING
+			? max_int(lines, sheet_height(&verdict, rect.w - 4))
+			: lines;
+	if (self->phase == PHASE_EDITING) {
+		struct pen pen = pen_at(take_bottom(&rect, 1), 0);
+
+		pen_printf(&pen, TONE_MUTED, " %s", box_specs[self->focus].help);
+	}
+	sheet_draw(&verdict, take_bottom(&rect, min_int(lines + 2, rect.h / 2)), tone, title, NULL);
+
+	struct rect left = take_left(&rect, reviewing	  ? 0
+					    : rect.w < 70 ? rect.w
+					    : wide	  ? WIDE_FORM_WIDTH
+							  : max_int(FORM_WIDTH, rect.w / 2));
+
+	script_draw(app, self, rect);
+	if (picking) {
+		chooser_draw(app, self, left);
+	} else if (!reviewing) {
+		form_draw(app, self, left);
+	}
+	if (self->phase == PHASE_FIXES || self->phase == PHASE_WHERE) {
+		chooser_draw(app, self, screen);
+	} else if (self->phase == PHASE_ASKING || self->phase == PHASE_CONFIRMING) {
+		files_draw(app, self, screen);
+	} else if (self->phase == PHASE_SENDING || self->phase == PHASE_TELLING) {
+		draw_message(app, self, screen);
+	}
+	add_hints(self, hints);
+}
+
+/* The keys that work wherever the draft is in view. */
+static bool handle_draft_key(struct app *app, struct composer *self, enum command_key action)
+{
+	bool faulty = self->made.first_fault != BOX_COUNT;
+
+	if (faulty && (action == DO_SAVE || action == DO_EDITOR || action == DO_WHERE)) {
+		send_review(app, self); /* which goes to the box at fault */
+	} else if (action == DO_FIXES && !self->fixes.count) {
+		app_notify(app, TONE_MUTED, "There is no fix to offer.");
+	} else if (action == DO_FIXES || action == DO_WHERE) {
+		composer_go(self, action == DO_FIXES ? PHASE_FIXES : PHASE_WHERE);
+	} else if (action == DO_SAVE || action == DO_TEMPLATE || action == DO_OPEN_FILE) {
+		files_ask(self, action == DO_SAVE	? ASK_SAVE
+				: action == DO_TEMPLATE ? ASK_TEMPLATE
+							: ASK_OPEN);
+	} else if (action == DO_EDITOR) {
+		files_edit(app, self);
+	} else {
+		return false;
+	}
+	return true;
+}
+
+static bool handle(struct app *app, void *state, const struct event *event)
+{
+	struct composer *self = state;
+
+	switch (self->phase) {
+	case PHASE_RESTING:
+	case PHASE_EDITING:
+		return handle_draft_key(app, self, event->action) || form_handle(app, self, event);
+	case PHASE_REVIEW:
+		return handle_draft_key(app, self, event->action) || send_handle(app, self, event);
+	case PHASE_ASKING:
+	case PHASE_CONFIRMING:
+		return files_handle(app, self, event);
+	case PHASE_SENDING:
+	case PHASE_TELLING:
+		return send_handle(app, self, event);
+	default:
+		return chooser_handle(app, self, event);
+	}
+}
+
+void compose_begin(struct app *app)
+{
+	struct composer *self = app->states[TAB_COMPOSE];
+
+	app->tab = TAB_COMPOSE;
+	start(app, self);
+	if (!self->submission) {
+		composer_go(self, PHASE_PICKING);
+		self->list.cursor = self->has_draft && !self->unsaved;
+	}
+}
+
+bool compose_open_script(struct app *app, const char *path, struct error *err)
+{
+	app->tab = TAB_COMPOSE;
+	update(app, app->states[TAB_COMPOSE]);
+	return files_open(app, app->states[TAB_COMPOSE], path, err);
+}
+
+static bool typing(const void *state)
+{
+	const struct composer *self = state;
+
+	return self->phase == PHASE_EDITING || self->phase == PHASE_ASKING;
+}
+
+static void tick(struct app *app, void *state)
+{
+	struct composer *self = state;
+
+	send_collect(app, self);
+	if (self->keep_at_ms && clock_steady_ms() >= self->keep_at_ms) {
+		files_keep_draft(app, self);
+	}
+	if (app->tab != TAB_COMPOSE && self->phase == PHASE_EDITING) {
+		self->phase =
+			PHASE_RESTING; /* so that coming back by a digit does not start typing */
+	}
+}
+
+static void fini(struct app *app, void *state)
+{
+	struct composer *self = state;
+
+	send_collect(app, self);
+	if (self->submission) {
+		struct action_result unknown = {ACTION_UNKNOWN, NULL,
+						"berth was closed before the scheduler answered"};
+
+		error_format(&app->last_words, "%s", submission_describe(&unknown, &app->frame));
+		submission_free(self->submission);
+	}
+	if (self->keep_at_ms) {
+		files_keep_draft(app, self);
+	}
+	templates_fini(&self->templates);
+	draft_fini(&self->draft);
+	draft_fini(&self->preview);
+	list_fini(&self->list);
+	buf_fini(&self->answer);
+	buf_fini(&self->message);
+	arena_fini(&self->memo.arena);
+}
+
+const struct view compose_view = {
+	.title = "Compose",
+	.help = "Tab, Up, Down\tmove between the boxes; typing replaces a short one\n"
+		"Left, Right\tstep through what exists here, where a box has choices\n"
+		"Enter\treview the script, then submit it\n"
+		"Ctrl-F\tchoose a fix, each checked and priced\n"
+		"Ctrl-R\twhere should I run this? Every queue and GPU type, ranked\n"
+		"Ctrl-S, Ctrl-O\tsave the script; open one\n"
+		"Ctrl-X\tedit the script in $EDITOR\n"
+		"Ctrl-T\tsave the form as a template of your own\n"
+		"PgUp, PgDn\tscroll the script\n"
+		"Esc\tleave the form, to use the keys below; the draft is kept",
+	.state_size = sizeof(struct composer),
+	.update = update,
+	.draw = draw,
+	.handle = handle,
+	.typing = typing,
+	.tick = tick,
+	.fini = fini,
+};

@@ -1,0 +1,229 @@
+/* The boxes. */
+#include "base/text.h"
+#include "ui/view/compose/composer.h"
+
+#include <string.h>
+
+enum { LABEL_WIDTH = 10, VALUE_WIDTH = 12 };
+
+/* What berth, or the scheduler, does with a box that is left empty. */
+static const char *placeholder(struct app *app, const struct composer *self, enum box box)
+{
+	const struct judgement *judgement = &self->made.review.judgement;
+	const char *picked = box == BOX_QUEUE	   ? judgement->queue
+			     : box == BOX_ACCOUNT  ? judgement->account
+			     : box == BOX_QOS	   ? judgement->qos
+			     : box == BOX_GPU_TYPE ? self->made.request.gpus.type
+						   : NULL;
+
+	if (picked) {
+		return arena_printf(&app->frame, "(%s)", picked);
+	}
+	if (box == BOX_COMMAND) {
+		return self->draft.interactive ? "(a shell)" : "(type it here)";
+	}
+	return box_specs[box].kind == BOX_IS_YES_NO ? "no" : "";
+}
+
+static const struct finding *finding_for(const struct composer *self, enum box box)
+{
+	const struct judgement *judgement = &self->made.review.judgement;
+
+	for (size_t i = 0; box != BOX_GPU_TYPE && box_specs[box].field != FIELD_NONE &&
+			   i < judgement->finding_count;
+	     i++) {
+		const struct finding *finding = &judgement->findings[i];
+
+		if (finding->field == box_specs[box].field && finding->severity > SEVERITY_NOTE) {
+			return finding;
+		}
+	}
+	return NULL;
+}
+
+/* The first choice that goes on from the word being typed, or NULL. */
+static const char *completion(const struct composer *self)
+{
+	const char *text = draft_get(&self->draft, self->focus), *blank = strrchr(text, ' ');
+	const char *word = blank ? blank + 1 : text;
+
+	for (size_t i = 0; *word && !text[self->line.cursor] && i < self->choices.count; i++) {
+		const char *rest = text_after(self->choices.items[i], word);
+
+		if (rest && *rest) {
+			return rest;
+		}
+	}
+	return NULL;
+}
+
+static bool steps_through_choices(enum box box)
+{
+	return box_specs[box].kind == BOX_IS_NAME || box_specs[box].kind == BOX_IS_YES_NO;
+}
+
+static void draw_remark(const struct composer *self, enum box box, struct pen *pen)
+{
+	const struct finding *finding = finding_for(self, box);
+
+	if (self->made.faults[box]) {
+		pen_put(pen, TONE_BAD, "! see below");
+	} else if (finding) {
+		pen_printf(pen, finding->severity == SEVERITY_ERROR ? TONE_BAD : TONE_WARNING,
+			   "! %s", text_or(finding->brief, "see below"));
+	} else {
+		pen_put(pen, TONE_MUTED, self->hints[box]);
+	}
+	if (pen->chosen && steps_through_choices(box) && self->choices.count) {
+		pen_put_right(pen, TONE_ACCENT, glyph(GLYPH_ARROWS));
+	}
+}
+
+static void draw_box(struct app *app, const struct composer *self, enum box box, struct pen pen)
+{
+	const struct buf *text = &self->draft.boxes[box];
+	bool focused = box == self->focus && self->phase == PHASE_EDITING;
+
+	if (focused) {
+		pen_choose(&pen, true);
+	}
+	pen_field(&pen, focused ? TONE_STRONG : TONE_MUTED, box_specs[box].label, LABEL_WIDTH,
+		  false);
+
+	int start = pen.x;
+
+	if (focused) {
+		line_draw(&self->line, text, &pen);
+		pen_put(&pen, TONE_MUTED, box == BOX_MODULES ? text_or(completion(self), "") : "");
+	} else {
+		pen_put(&pen, TONE_PLAIN, buf_text(text));
+	}
+	if (!text->length) {
+		pen_put(&pen, TONE_MUTED, placeholder(app, self, box));
+	}
+	pen.x = max_int(pen.x + 1, start + VALUE_WIDTH);
+	draw_remark(self, box, &pen);
+}
+
+void form_draw(struct app *app, struct composer *self, struct rect panel)
+{
+	const struct draft *draft = &self->draft;
+	struct rect rect = draw_panel(
+		panel, TONE_STRONG,
+		draft->script.length ? "Request" : text_or(buf_text(&draft->title), "Request"));
+	int lines = 0, focus_line = 0;
+
+	for (enum box box = 0; box < BOX_COUNT; box++) {
+		focus_line = box == self->focus ? lines : focus_line;
+		lines += draft_shows(draft, box);
+	}
+	self->form_top = max_int(min_int(self->form_top, focus_line), focus_line - rect.h + 1);
+	scroll_settle(&self->form_top, lines, panel);
+	lines = -self->form_top;
+	for (enum box box = 0; box < BOX_COUNT; box++) {
+		struct pen pen = pen_at(rect, draft_shows(draft, box) ? lines++ : -1);
+
+		self->box_spots[box] = (struct rect){pen.x, pen.y, pen.right - pen.x, 1};
+		if (pen.x < pen.right) {
+			draw_box(app, self, box, pen);
+		}
+	}
+}
+
+static void move_focus(struct composer *self, unsigned step)
+{
+	enum box box = self->focus;
+
+	do {
+		box = (box + step) % BOX_COUNT;
+	} while (!draft_shows(&self->draft, box));
+	composer_focus(self, box);
+}
+
+/* The ring runs through the choices and then "empty". */
+static void step_choice(struct composer *self, bool forward)
+{
+	size_t count = self->choices.count, at = 0;
+
+	while (at < count &&
+	       !text_equal(self->choices.items[at], draft_get(&self->draft, self->focus))) {
+		at++;
+	}
+	at = (at + (forward ? 1 : count)) % (count + 1);
+	draft_set(&self->draft, self->focus, at < count ? self->choices.items[at] : "");
+	composer_focus(self, self->focus);
+	composer_changed(self);
+}
+
+static bool edit(struct app *app, struct composer *self, const struct event *event)
+{
+	struct buf *text = &self->draft.boxes[self->focus];
+	const char *before = arena_strdup(&app->frame, buf_text(text));
+	bool sideways = event->action == DO_LEFT || event->action == DO_RIGHT;
+	struct event typed = *event;
+
+	if (sideways && steps_through_choices(self->focus) && self->choices.count) {
+		step_choice(self, event->action == DO_RIGHT);
+		return true;
+	}
+	if (event->action == DO_RIGHT && completion(self)) {
+		typed = (struct event){.text = completion(self)};
+	}
+	if (!line_handle(&self->line, text, &typed)) {
+		return false;
+	}
+	if (!text_equal(before, buf_text(text))) {
+		self->draft.shown |= 1U << self->focus;
+		composer_changed(self);
+	}
+	if (event->kind == EVENT_PASTE &&
+	    strpbrk(text_trim(arena_strdup(&app->frame, event->text)), "\r\n")) {
+		app_notify(
+			app, TONE_WARNING,
+			"Only the first line was pasted. Ctrl-X opens the script in your editor.");
+	}
+	return true;
+}
+
+static bool handle_click(struct composer *self, const struct event *event)
+{
+	for (enum box box = 0; box < BOX_COUNT; box++) {
+		if (rect_holds(self->box_spots[box], event->x, event->y)) {
+			self->phase = PHASE_EDITING;
+			composer_focus(self, box);
+			return true;
+		}
+	}
+	return false;
+}
+
+bool form_handle(struct app *app, struct composer *self, const struct event *event)
+{
+	enum command_key action = event->action;
+
+	if (event->kind == EVENT_CLICK) {
+		return handle_click(self, event);
+	}
+	if (action == DO_PAGE_UP || action == DO_PAGE_DOWN) {
+		return scroll_handle(&self->script_scroll, event);
+	}
+	if (self->phase == PHASE_RESTING) {
+		self->phase = action == DO_OPEN || action == DO_UP || action == DO_DOWN
+				      ? PHASE_EDITING
+				      : PHASE_RESTING;
+		return self->phase == PHASE_EDITING;
+	}
+	if (action == DO_NEXT || action == DO_DOWN || action == DO_PREVIOUS || action == DO_UP) {
+		move_focus(self, action == DO_NEXT || action == DO_DOWN ? 1 : BOX_COUNT - 1);
+	} else if (action == DO_OPEN) {
+		send_review(app, self);
+	} else if (action == DO_BACK) {
+		self->phase = PHASE_RESTING;
+	} else if (event->kind == EVENT_KEY && text_equal(event->text, "?") &&
+		   box_specs[self->focus].kind != BOX_IS_TEXT) {
+		app->helping = true;
+	} else {
+		return edit(app, self, event);
+	}
+	return true;
+}

@@ -1,0 +1,179 @@
+/* The script, and the verdict on it. */
+#include "base/text.h"
+#include "cluster/wording.h"
+#include "ui/view/compose/composer.h"
+
+#include <string.h>
+
+enum { MOST_FIXES_SHOWN = 3 };
+
+static enum tone line_tone(const struct judgement *judgement, size_t number, const char *line)
+{
+	for (size_t i = 0; i < judgement->finding_count; i++) {
+		const struct finding *finding = &judgement->findings[i];
+
+		if (finding->line == number && finding->severity > SEVERITY_NOTE) {
+			return finding->severity == SEVERITY_ERROR ? TONE_BAD : TONE_WARNING;
+		}
+	}
+	if (line[0] != '#') {
+		return TONE_PLAIN;
+	}
+	return line[1] >= 'A' && line[1] <= 'Z' ? TONE_ACCENT : TONE_MUTED;
+}
+
+/* Draws the parts of LINE that fall in RECT from line Y of it, and returns how many there are. */
+static int draw_script_line(struct app *app, const char *line, enum tone tone, struct rect rect,
+			    int y)
+{
+	struct buf clean = {0};
+	char *text = arena_strdup(&app->frame, line);
+
+	for (char *tab = text; (tab = strchr(tab, '\t'));) {
+		*tab = ' ';
+	}
+	char *comment = text[0] == '#' ? strstr(text, "  # ") : NULL;
+	struct pen pen = pen_at(rect, y);
+	int parts = 0;
+
+	if (comment && draw_width(text) <= rect.w) {
+		pen_put(&pen, tone, arena_strndup(&app->frame, text, (size_t)(comment - text)));
+		pen_put(&pen, TONE_MUTED, comment);
+		return 1;
+	}
+	if (comment) { /* it gives way where room is short */
+		*comment = '\0';
+		text_trim(text);
+	}
+	text_clean(&clean, text);
+	for (const char *at = buf_text(&clean); *at && rect.w > 1; parts++) {
+		size_t length = text_prefix(at, rect.w);
+
+		pen = pen_at(rect, y + parts);
+		pen_put(&pen, tone, arena_strndup(&app->frame, at, length));
+		at += length;
+	}
+	buf_fini(&clean);
+	return max_int(parts, 1);
+}
+
+static int draw_script_text(struct app *app, const struct composition *made, struct rect rect,
+			    int first)
+{
+	char *rest = arena_strdup(&app->frame, composition_text(made, &app->frame));
+	const struct judgement *judgement =
+		made->command.count ? &(struct judgement){0} : &made->review.judgement;
+	int y = first;
+
+	for (size_t number = 1; rest && *rest; number++) {
+		const char *line = strsep(&rest, "\n");
+
+		y += draw_script_line(app, line, line_tone(judgement, number, line), rect, y);
+	}
+	return y - first;
+}
+
+void script_draw(struct app *app, struct composer *self, struct rect panel)
+{
+	const struct draft *draft = self->phase == PHASE_PICKING ? &self->preview : &self->draft;
+	const char *name = draft->interactive ? "Command" : draft_file_name(draft, &app->frame);
+	struct rect rect = draw_panel(
+		panel, TONE_STRONG,
+		self->phase == PHASE_REVIEW ? arena_printf(&app->frame, "Review: %s", name) : name);
+
+	if (rect.w > 0) {
+		scroll_settle(&self->script_scroll,
+			      draw_script_text(app, &self->made, (struct rect){.w = rect.w}, 0),
+			      panel);
+		draw_script_text(app, &self->made, rect, -self->script_scroll);
+	}
+}
+
+static bool is_waiting_for_facts(const struct app *app)
+{
+	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
+		struct standing standing = cluster_standing(app->cluster, source);
+
+		if (WANT_RULES & WANT(source) && !standing.has_data && !standing.error) {
+			return true;
+		}
+	}
+	return false;
+}
+
+static void add_findings(struct sheet *sheet, const struct judgement *judgement,
+			 enum severity severity, size_t first, size_t end)
+{
+	for (size_t i = first; i < end && i < judgement->finding_count; i++) {
+		const struct finding *finding = &judgement->findings[i];
+
+		if (finding->severity == severity) {
+			sheet_add(sheet, NULL,
+				  severity == SEVERITY_NOTE	 ? TONE_MUTED
+				  : severity == SEVERITY_WARNING ? TONE_WARNING
+								 : TONE_PLAIN,
+				  "%s", finding->message);
+		}
+	}
+}
+
+/* The pane is short, so what matters most comes first: the chief fault and its cures, or the price.
+ */
+static void add_judgement(struct sheet *sheet, const struct composer *self)
+{
+	const struct judgement *judgement = &self->made.review.judgement;
+	const char *price = judgement_price(judgement, sheet->arena);
+	bool doomed = judgement->verdict > VERDICT_UNKNOWN;
+
+	add_findings(sheet, judgement, SEVERITY_ERROR, 0, 1);
+	for (size_t i = 0; doomed && i < self->fixes.count && i < MOST_FIXES_SHOWN; i++) {
+		const struct fix *fix = &self->fixes.items[i];
+
+		sheet_add(sheet, NULL, TONE_GOOD, "%s %s: %s", glyph(GLYPH_POINTER), fix->summary,
+			  cost_format(fix->review.judgement.cost).text);
+	}
+	add_findings(sheet, judgement, SEVERITY_ERROR, 1, SIZE_MAX);
+	if (*price) {
+		sheet_add(sheet, NULL, TONE_PLAIN, "%s", price);
+	}
+	add_findings(sheet, judgement, SEVERITY_WARNING, 0, SIZE_MAX);
+	if (!doomed && judgement->queue) {
+		sheet_add(sheet, NULL, TONE_PLAIN, "%s", judgement_place(judgement, sheet->arena));
+	}
+	add_findings(sheet, judgement, SEVERITY_NOTE, 0, SIZE_MAX);
+}
+
+struct sheet verdict_sheet(struct app *app, const struct composer *self, const char **title,
+			   enum tone *tone)
+{
+	const struct judgement *judgement = &self->made.review.judgement;
+	struct sheet sheet = {.arena = &app->frame};
+	enum box fault = self->made.first_fault;
+
+	*title = judgement_headline(judgement);
+	*tone = judgement_tone(judgement);
+	if (self->phase == PHASE_PICKING) {
+		*title = text_or(buf_text(&self->preview.title), "Your script");
+		*tone = TONE_STRONG;
+		sheet_add(&sheet, NULL, TONE_PLAIN, "%s", buf_text(&self->preview.about));
+		sheet_add(&sheet, NULL, TONE_MUTED, "%s",
+			  self->has_draft && self->unsaved && self->list.cursor > 0
+				  ? "Choosing this replaces your draft, which is not saved."
+				  : "Next you say what to run, how big and how long. berth picks "
+				    "where.");
+	} else if (fault != BOX_COUNT) {
+		fault = self->made.faults[self->focus] ? self->focus : fault;
+		*title = "Not complete";
+		*tone = TONE_WARNING;
+		sheet_add(&sheet, NULL, TONE_PLAIN, "%s: %s.", box_specs[fault].label,
+			  self->made.faults[fault]);
+	} else if (judgement->verdict == VERDICT_UNKNOWN && is_waiting_for_facts(app)) {
+		*title = "Checking";
+		*tone = TONE_MUTED;
+		sheet_add(&sheet, NULL, TONE_MUTED, "Reading the cluster's nodes and limits%s",
+			  glyph(GLYPH_ELLIPSIS));
+	} else {
+		add_judgement(&sheet, self);
+	}
+	return sheet;
+}

@@ -1,0 +1,137 @@
+#include "ui/view/job_list.h"
+
+#include "base/text.h"
+
+static const char *row_key(const void *rows, size_t row)
+{
+	return job_row_key(&((const struct job_rows *)rows)->items[row]);
+}
+
+void job_list_recall(struct list *list, const struct job_rows *rows)
+{
+	list_recall(list, rows, rows->count, row_key);
+}
+
+enum list_result job_list_handle(struct list *list, const struct job_rows *rows,
+				 const struct event *event)
+{
+	enum list_result result = list_handle(list, rows->count, event);
+
+	if (result != LIST_IGNORED) {
+		list_remember(list, rows, rows->count, row_key);
+	}
+	return result;
+}
+
+static void draw_no_jobs(struct app *app, const struct job_rows *rows, struct rect rect)
+{
+	if (!rows->known) {
+		app_draw_missing(app, rect, rows->missing);
+	} else if (rows->unfiltered) {
+		draw_empty(rect, TONE_PLAIN, "No job matches the filter.", "Esc clears it.");
+	} else if (rows->show_users) {
+		draw_empty(rect, TONE_PLAIN, "No jobs here.", NULL);
+	} else {
+		draw_empty(rect, TONE_PLAIN, "You have no jobs in the queue.",
+			   "Press n to write one: berth checks and prices it as you type.");
+	}
+}
+
+void job_list_draw(struct app *app, struct list *list, const struct job_rows *rows,
+		   struct rect panel, const char *name, const char *note)
+{
+	const struct settings *settings = cluster_facts(app->cluster).settings;
+	struct table table = jobs_table(rows);
+	struct buf text = {0};
+
+	buf_add(&text, name);
+	if (rows->count) {
+		buf_add(&text, ": ");
+		tally_describe(rows->tally, &text);
+	}
+	if (rows->count && tally_total(rows->tally) < rows->unfiltered) {
+		buf_printf(&text, " (of %s)", format_count(rows->unfiltered).text);
+	}
+	const char *title = buf_finish(&text, &app->frame);
+	struct rect rect = draw_panel(panel, TONE_STRONG, title);
+
+	draw_panel_note(panel, false, title, text_or(note, ""));
+	if (rows->show_users && settings && settings->hides_jobs) {
+		struct pen pen = pen_at(take_bottom(&rect, 1), 0);
+
+		pen_put(&pen, TONE_WARNING,
+			"The site hides other users' jobs, so these may not be all.");
+	}
+	list_draw(list, &table, rect, &panel);
+	if (!rows->count) {
+		draw_no_jobs(app, rows, rect);
+	}
+}
+
+static void add_state(struct sheet *sheet, const struct job_row *row)
+{
+	const struct job *job = row->job;
+	struct buf tally = {0};
+
+	if (row->is_array) {
+		tally_describe(row->tally, &tally);
+		sheet_add(sheet, "Array", TONE_PLAIN, "%s; below is %s",
+			  buf_finish(&tally, sheet->arena), job->id);
+	}
+	sheet_add(sheet, "State", job_tone(job), "%s%s%s%s", job_state_word(job),
+		  job->reason_words ? ": " : "", text_or(job->reason_words, ""),
+		  job->stuck ? ". Waiting will not help." : "");
+	sheet_add(sheet, "", TONE_MUTED, "%s%s%s", text_or(job->native_state, ""),
+		  job->reason ? ", " : "", text_or(job->reason, ""));
+}
+
+static void add_times(struct sheet *sheet, const struct job_rows *rows, const struct job *job,
+		      int64_t now_s)
+{
+	struct label limit = job->wall_s.kind == LIMIT_NONE
+				     ? label_printf("unlimited")
+				     : limit_format(job->wall_s, format_duration);
+
+	if (job_is_active(job)) {
+		sheet_add(sheet, "Time", TONE_PLAIN, "%s of %s, since %s",
+			  format_duration(job_elapsed_s(rows, job)).text, limit.text,
+			  format_time(job->start_s, now_s).text);
+		return;
+	}
+	sheet_add(sheet, "Time", TONE_PLAIN, "asks for %s; submitted %s", limit.text,
+		  format_time(job->submit_s, now_s).text);
+	if (known(job->start_s) && job->state == JOB_PENDING && !job->stuck) {
+		sheet_add(sheet, "Start", TONE_PLAIN, "about %s, by the scheduler's estimate",
+			  format_time(job->start_s, now_s).text);
+	}
+}
+
+struct sheet job_details(struct app *app, const struct job_rows *rows, const struct job_row *row)
+{
+	struct sheet sheet = {.arena = &app->frame};
+	const struct job *job = row->job;
+	int64_t so_far_msu = job_cost_msu(app->cluster, job, job_elapsed_s(rows, job));
+	int64_t most_msu = job_cost_msu(
+		app->cluster, job, job->wall_s.kind == LIMIT_SET ? job->wall_s.value : UNKNOWN);
+
+	sheet_add(&sheet, "Name", TONE_STRONG, "%s", text_or(job->name, ""));
+	add_state(&sheet, row);
+	sheet_add(&sheet, "Owner", TONE_PLAIN, "%s, account %s, QOS %s", text_or(job->user, "?"),
+		  text_or(job->account, "none"), text_or(job->qos, "none"));
+	sheet_add(&sheet, "Where", TONE_PLAIN, "queue %s%s%s", text_or(job->queue, "none"),
+		  job->nodes ? ", on " : "", text_or(job->nodes, ""));
+	sheet_add(&sheet, "Size", TONE_PLAIN, "%s, %s, %s%s%s",
+		  format_counted(job->node_count, "node").text,
+		  format_counted(job->cpus, "CPU").text, format_bytes(job->mem_bytes).text,
+		  job->gpus ? ", " : "", job_gpus(job).text);
+	add_times(&sheet, rows, job, cluster_facts(app->cluster).now_s);
+	if (known(so_far_msu)) {
+		sheet_add(&sheet, "Cost", TONE_PLAIN, "%s SU so far%s", format_su(so_far_msu).text,
+			  known(most_msu)
+				  ? label_printf(", %s at most", format_su(most_msu).text).text
+				  : "");
+	}
+	sheet_add(&sheet, "Needs", TONE_PLAIN, "%s", text_or(job->dependency, ""));
+	sheet_add(&sheet, "In", TONE_PLAIN, "%s", text_or(job->directory, ""));
+	return sheet;
+}

@@ -1,0 +1,122 @@
+#include "ui/view/node_details.h"
+
+#include "base/text.h"
+
+static void add_free(struct sheet *sheet, const struct pool *pool)
+{
+	struct buf text = {0};
+
+	buf_printf(&text, "%s of %s %s, %s of %s", format_count(pool->cpus.free).text,
+		   format_count(pool->cpus.total).text, pool_cpu_word(pool),
+		   format_bytes(pool->mem_bytes.free).text,
+		   format_bytes(pool->mem_bytes.total).text);
+	for (size_t i = 0; i < pool->gpu_count; i++) {
+		const struct gpu_share *gpu = &pool->gpus[i];
+
+		buf_printf(&text, ", %s of %s %s", format_count(gpu->share.free).text,
+			   format_count(gpu->share.total).text, text_or(gpu->type, "GPUs"));
+	}
+	sheet_add(sheet, "Free", TONE_PLAIN, "%s", buf_finish(&text, sheet->arena));
+}
+
+static void add_states(struct sheet *sheet, const struct pool *pool)
+{
+	struct buf text = {0};
+
+	for (enum node_state state = 0; state < NODE_STATE_COUNT; state++) {
+		if (pool->states[state]) {
+			buf_separate(&text, ", ");
+			buf_printf(&text, "%s %s", format_count(pool->states[state]).text,
+				   node_state_name(state));
+		}
+	}
+	sheet_add(sheet, "Nodes", TONE_PLAIN, "%s", buf_finish(&text, sheet->arena));
+}
+
+static void add_features(struct sheet *sheet, const struct pool *pool)
+{
+	sheet_add(sheet, "Features", TONE_PLAIN, "%s",
+		  words_join(sheet->arena, pool_features(pool, sheet->arena), ", "));
+}
+
+static void add_time(struct sheet *sheet, const struct queue_row *row)
+{
+	struct limit mine = row->terms.max_wall_s, own = row->queue->max_wall_s,
+		     usual = row->queue->default_wall_s;
+	struct buf text = {0};
+
+	if (mine.kind == LIMIT_SET) {
+		buf_printf(&text, "up to %s", format_duration(mine.value).text);
+	} else {
+		buf_add(&text, mine.kind == LIMIT_NONE ? "no limit" : "your limit is unknown");
+	}
+	if (mine.kind == LIMIT_SET && mine.source &&
+	    (own.kind != LIMIT_SET || own.value != mine.value)) {
+		buf_printf(&text, " (%s)", mine.source);
+	}
+	if (own.kind == LIMIT_SET && (mine.kind != LIMIT_SET || own.value != mine.value)) {
+		buf_printf(&text, "; the queue allows %s", format_duration(own.value).text);
+	}
+	if (usual.kind == LIMIT_SET) {
+		buf_printf(&text, "; %s unless you ask", format_duration(usual.value).text);
+	}
+	sheet_add(sheet, "Time", TONE_PLAIN, "%s", buf_finish(&text, sheet->arena));
+}
+
+void describe_queue(struct sheet *sheet, const struct queue_row *row, bool nodes_known)
+{
+	static const char *const access[] = {"unknown", "open to you", "closed to you"};
+	static const enum tone access_tones[] = {TONE_WARNING, TONE_GOOD, TONE_BAD};
+	static const char *const preemption[] = {"not preempted", "may be preempted, and killed",
+						 "may be preempted, and requeued",
+						 "may be preempted, and suspended"};
+	const struct queue_terms *terms = &row->terms;
+
+	if (row->queue) {
+		sheet_add(sheet, "Access", access_tones[terms->access], "%s%s%s",
+			  access[terms->access], terms->why ? ": " : "", text_or(terms->why, ""));
+		add_time(sheet, row);
+		sheet_add(sheet, "Jobs", TONE_PLAIN, "%s; %s",
+			  terms->whole_nodes ? "get whole nodes" : "share nodes",
+			  preemption[terms->preemption]);
+	}
+	if (nodes_known) {
+		add_free(sheet, &row->pool);
+		add_states(sheet, &row->pool);
+		add_features(sheet, &row->pool);
+	}
+}
+
+void describe_nodes(struct sheet *sheet, const struct pool *pool)
+{
+	const struct node *node = pool->nodes[0];
+	const struct node_kind *kind = node->kind;
+	struct buf each = {0};
+
+	if (pool->count == 1) {
+		sheet_add(sheet, "State", node_tone(node->state), "%s (%s)%s%s",
+			  node_state_name(node->state), text_or(node->native_state, "?"),
+			  node->reason ? ": " : "", text_or(node->reason, ""));
+		sheet_add(sheet, "Queues", TONE_PLAIN, "%s",
+			  words_join(sheet->arena, kind->queues, ", "));
+	} else {
+		add_states(sheet, pool);
+	}
+	buf_add(&each, format_counted(kind->cores, "core").text);
+	if (pool->has_threads) {
+		buf_printf(&each, " (%s)", format_counted(kind->cpus, "thread").text);
+	}
+	buf_printf(&each, " in %s, %s", format_counted(kind->sockets, "socket").text,
+		   format_bytes(kind->mem_bytes).text);
+	for (size_t i = 0; i < kind->gpu_count; i++) {
+		buf_printf(&each, ", %s x %s", format_count(kind->gpus[i].count).text,
+			   text_or(kind->gpus[i].type, "GPU"));
+	}
+	sheet_add(sheet, pool->count == 1 ? "Has" : "Each has", TONE_PLAIN, "%s",
+		  buf_finish(&each, sheet->arena));
+	add_free(sheet, pool);
+	add_features(sheet, pool);
+	if (pool->count > 1) {
+		sheet_add(sheet, "Names", TONE_PLAIN, "%s", pool_hosts(pool, sheet->arena));
+	}
+}

@@ -1,0 +1,12 @@
+/* The detail panes of the Cluster view. */
+#ifndef BERTH_UI_VIEW_NODE_DETAILS_H
+#define BERTH_UI_VIEW_NODE_DETAILS_H
+
+#include "cluster/capacity.h"
+#include "ui/widget/sheet.h"
+
+void describe_queue(struct sheet *sheet, const struct queue_row *row, bool nodes_known);
+/* Nodes of one kind, or a single node. */
+void describe_nodes(struct sheet *sheet, const struct pool *pool);
+
+#endif

@@ -1,0 +1,194 @@
+#include "ui/view/node_map.h"
+
+#include "base/text.h"
+
+struct mark {
+	const char *text;
+	enum tone tone;
+};
+
+static struct mark load_mark(double load)
+{
+	static const enum tone tones[] = {TONE_GOOD, TONE_GOOD, TONE_ACCENT, TONE_ACCENT,
+					  TONE_WARNING};
+	int step = load <= 0 ? 0 : load >= 1 ? 4 : 1 + (int)(load * 3);
+
+	return load < 0 ? (struct mark){"?", TONE_MUTED}
+			: (struct mark){glyph(GLYPH_LOAD_0 + (unsigned)step), tones[step]};
+}
+
+static struct mark closed_mark(enum node_state state)
+{
+	return (struct mark){state == NODE_DOWN	      ? "x"
+			     : state == NODE_DRAINING ? "d"
+			     : state == NODE_RESERVED ? "r"
+						      : "?",
+			     node_tone(state)};
+}
+
+/* The mean load of those that take jobs, unless most do not. */
+static struct mark cell_mark(const struct node *const *nodes, size_t count)
+{
+	const struct node *closed = NULL;
+	size_t working = 0;
+	double load = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if (node_takes_jobs(nodes[i]) && node_load(nodes[i]) >= 0) {
+			load += node_load(nodes[i]);
+			working++;
+		} else {
+			closed = nodes[i];
+		}
+	}
+	if (closed && working * 2 <= count) {
+		return closed_mark(closed->state);
+	}
+	struct mark mark = load_mark(working ? load / (double)working : -1);
+
+	mark.tone = closed ? node_tone(closed->state) : mark.tone;
+	return mark;
+}
+
+/* The roomiest that fits: named cells, spaced ones, packed ones, or several nodes to a cell. */
+static void lay_out(struct node_map *map, const struct pool *pool, struct rect rect)
+{
+	int longest = 0;
+
+	for (size_t i = 0; i < pool->count && (int)i < rect.w * rect.h / 4; i++) {
+		longest = max_int(longest, draw_width(text_or(pool->nodes[i]->name, "")));
+	}
+	const int widths[] = {longest + 4, 2, 1};
+	size_t cells = 1;
+
+	for (size_t i = 0; i < COUNT_OF(widths); i++) {
+		map->cell_width = widths[i];
+		map->columns = max_int(1, rect.w / widths[i]);
+		cells = (size_t)map->columns * (size_t)max_int(1, rect.h);
+		if (pool->count <= cells) {
+			break;
+		}
+	}
+	map->grid = rect;
+	map->nodes_per_cell = pool->count > cells ? (pool->count + cells - 1) / cells : 1;
+}
+
+static size_t cell_size(const struct node_map *map, const struct pool *pool, size_t first)
+{
+	return pool->count - first < map->nodes_per_cell ? pool->count - first
+							 : map->nodes_per_cell;
+}
+
+static void draw_cells(const struct node_map *map, const struct pool *pool)
+{
+	for (size_t first = 0, cell = 0; first < pool->count;
+	     first += map->nodes_per_cell, cell++) {
+		struct mark mark = cell_mark(pool->nodes + first, cell_size(map, pool, first));
+		struct pen pen = pen_at(map->grid, (int)cell / map->columns);
+		bool chosen = map->focused && map->cursor / map->nodes_per_cell == cell;
+
+		pen.x += (int)cell % map->columns * map->cell_width;
+		pen_put(&pen, chosen && map->cell_width <= 2 ? TONE_BADGE : mark.tone, mark.text);
+		if (map->cell_width > 2) {
+			pen.x++;
+			pen_put(&pen, chosen ? TONE_BADGE : TONE_MUTED,
+				text_or(pool->nodes[first]->name, ""));
+		}
+	}
+}
+
+static void draw_legend(struct pen pen)
+{
+	const struct {
+		struct mark mark;
+		const char *meaning;
+	} keys[] = {
+		{load_mark(0), " idle  "},
+		{load_mark(0.2), ""},
+		{load_mark(0.5), ""},
+		{load_mark(0.8), " in use  "},
+		{load_mark(1), " full  "},
+		{closed_mark(NODE_DRAINING), " draining  "},
+		{closed_mark(NODE_RESERVED), " reserved  "},
+		{closed_mark(NODE_DOWN), " down"},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(keys); i++) {
+		pen_put(&pen, keys[i].mark.tone, keys[i].mark.text);
+		pen_put(&pen, TONE_MUTED, keys[i].meaning);
+	}
+}
+
+static void draw_chosen(const struct node_map *map, const struct pool *pool, struct pen pen,
+			struct arena *arena)
+{
+	size_t first = map->cursor - map->cursor % map->nodes_per_cell;
+	struct pool cell = {0};
+	struct buf gpus = {0};
+
+	for (size_t i = 0; i < cell_size(map, pool, first); i++) {
+		pool_add(&cell, pool->nodes[first + i], arena);
+	}
+	pen_put(&pen, TONE_STRONG, pool_hosts(&cell, arena));
+	if (cell.count == 1) {
+		pen_printf(&pen, node_tone(cell.nodes[0]->state), "  %s",
+			   node_state_name(cell.nodes[0]->state));
+	}
+	pool_describe_gpus(&cell, &gpus);
+	pen_put(&pen, TONE_MUTED, "  free: ");
+	pen_printf(&pen, TONE_PLAIN, "%s %s, %s%s%s", share_format(cell.cpus, format_count).text,
+		   pool_cpu_word(&cell), share_format(cell.mem_bytes, format_bytes).text,
+		   gpus.length ? ", " : "", buf_text(&gpus));
+	buf_fini(&gpus);
+}
+
+void node_map_draw(struct node_map *map, const struct pool *pool, struct rect panel,
+		   const char *title, struct arena *arena)
+{
+	struct rect rect = draw_panel(panel, TONE_STRONG, title);
+
+	if (!pool->count) {
+		draw_empty(rect, TONE_PLAIN, "No nodes here.", NULL);
+		return;
+	}
+	draw_legend(pen_at(take_bottom(&rect, 1), 0));
+
+	struct pen chosen = pen_at(take_bottom(&rect, map->focused), 0);
+
+	map->cursor = map->cursor < pool->count ? map->cursor : pool->count - 1;
+	lay_out(map, pool, rect);
+	draw_cells(map, pool);
+	draw_chosen(map, pool, chosen, arena);
+	draw_panel_note(panel, false, title,
+			map->nodes_per_cell > 1
+				? label_printf("%s, %zu to a cell",
+					       format_counted((int64_t)pool->count, "node").text,
+					       map->nodes_per_cell)
+					  .text
+				: format_counted((int64_t)pool->count, "node").text);
+}
+
+bool node_map_handle(struct node_map *map, const struct pool *pool, const struct event *event,
+		     bool *opened)
+{
+	int64_t step = max64(1, (int64_t)map->nodes_per_cell),
+		last = ((int64_t)pool->count - 1) / step;
+	int64_t from = (int64_t)map->cursor / step, to = from;
+
+	if (event->kind == EVENT_CLICK && rect_holds(map->grid, event->x, event->y)) {
+		to = (event->y - map->grid.y) * map->columns +
+		     min_int((event->x - map->grid.x) / map->cell_width, map->columns - 1);
+	} else if (event->action == DO_LEFT || event->action == DO_RIGHT) {
+		to += event->action == DO_LEFT ? -1 : 1;
+	} else if (event->action == DO_UP || event->action == DO_DOWN) {
+		to += event->action == DO_UP ? -map->columns : map->columns;
+	} else if (event->action == DO_FIRST || event->action == DO_LAST) {
+		to = event->action == DO_FIRST ? 0 : last;
+	} else if (event->action != DO_OPEN) {
+		return false;
+	}
+	*opened = pool->count && to == from &&
+		  (event->action == DO_OPEN || event->kind == EVENT_CLICK);
+	map->cursor = (size_t)((to >= 0 && to <= last ? to : from) * step);
+	return true;
+}

@@ -1,0 +1,25 @@
+/* Every node at a glance, by load. Where they outnumber the cells, a cell stands for several. */
+#ifndef BERTH_UI_VIEW_NODE_MAP_H
+#define BERTH_UI_VIEW_NODE_MAP_H
+
+#include "cluster/capacity.h"
+#include "ui/draw.h"
+#include "ui/input.h"
+
+struct node_map {
+	size_t cursor; /* a node, by its place in the pool */
+	bool focused;
+
+	/* As last drawn. */
+	struct rect grid;
+	int cell_width, columns;
+	size_t nodes_per_cell;
+};
+
+void node_map_draw(struct node_map *map, const struct pool *pool, struct rect panel,
+		   const char *title, struct arena *arena);
+/* True if EVENT moved the cursor; *OPENED if it was Enter, or a click on the cursor. */
+bool node_map_handle(struct node_map *map, const struct pool *pool, const struct event *event,
+		     bool *opened);
+
+#endif

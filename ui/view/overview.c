@@ -1,0 +1,259 @@
+/* Budget, storage, my jobs and what is free, on one screen. */
+#include "base/text.h"
+#include "cluster/budgets.h"
+#include "cluster/capacity.h"
+#include "cluster/disks.h"
+#include "ui/app.h"
+#include "ui/view/gauges.h"
+#include "ui/view/job_list.h"
+
+enum { TOP_HEIGHT = 6, FREE_ITEM_WIDTH = 36, FREE_GAP = 3 };
+
+struct free_item {
+	const char *name, *noun;
+	struct share share;
+};
+
+struct overview {
+	struct memo memo;
+	struct job_rows jobs;
+	struct list list;
+	struct budget_list budgets;
+	bool budgets_known;
+	struct place_list places;
+	struct free_item *free_items;
+	size_t free_count, closed_count;
+};
+
+/* The GPUs of the open queues, each node counted once, and then those queues. */
+static void find_free(struct overview *self, const struct cluster *cluster)
+{
+	struct arena *arena = &self->memo.arena;
+	struct queue_rows rows = queues_choose(cluster, &(struct node_choice){0}, true, arena);
+	struct pool open = queues_open_pool(&rows, arena);
+
+	self->free_items = NULL;
+	self->free_count = self->closed_count = 0;
+	for (size_t i = 0; i < open.gpu_count; i++) {
+		*ARENA_PUSH(arena, self->free_items, self->free_count) = (struct free_item){
+			text_or(open.gpus[i].type, "any"), "GPUs", open.gpus[i].share};
+	}
+	for (size_t i = 0; rows.nodes_known && i < rows.count; i++) {
+		const struct queue_row *row = &rows.items[i];
+
+		if (row->terms.access == ACCESS_CLOSED) {
+			self->closed_count++;
+		} else if (row->queue || rows.count == 1) {
+			*ARENA_PUSH(arena, self->free_items, self->free_count) =
+				(struct free_item){row->queue ? row->queue->name : "all nodes",
+						   pool_cpu_word(&row->pool), row->pool.cpus};
+		}
+	}
+}
+
+static unsigned update(struct app *app, void *state)
+{
+	struct overview *self = state;
+	struct arena *arena = &self->memo.arena;
+
+	if (memo_renew(&self->memo, app->cluster)) {
+		self->jobs = jobs_choose(app->cluster, &(struct job_choice){.fold = true}, arena);
+		job_list_recall(&self->list, &self->jobs);
+		self->budgets_known = budgets_read(app->cluster, arena, &self->budgets);
+		self->places = places_read(app->cluster, arena);
+		find_free(self, app->cluster);
+	}
+	jobs_note_age(&self->jobs, app->cluster);
+	return WANT_RULES | WANT(SOURCE_MY_JOBS) | WANT(SOURCE_STORAGE);
+}
+
+static void draw_budget(struct app *app, const struct overview *self, struct rect panel)
+{
+	const struct budget *first = self->budgets.count ? &self->budgets.items[0] : NULL;
+	struct rect rect = draw_panel(
+		panel, TONE_STRONG,
+		first ? arena_printf(&app->frame, "Budget: %s", first->account) : "Budget");
+
+	if (!self->budgets_known) {
+		app_draw_missing(app, rect, SOURCE_USAGE);
+		return;
+	}
+	if (!first) {
+		draw_empty(rect, TONE_PLAIN, "No budget",
+			   "The scheduler holds no account for you.");
+		return;
+	}
+	draw_budget_gauge(&rect, first);
+
+	struct pen pen = pen_at(rect, 0);
+
+	if (self->budgets.count > 2) {
+		pen_put_right(&pen, TONE_MUTED,
+			      label_printf(" +%zu more", self->budgets.count - 2).text);
+	}
+	if (self->budgets.count > 1) {
+		pen_printf(&pen, budget_is_spent(&first[1]) ? TONE_BAD : TONE_MUTED, "%s: %s",
+			   first[1].account, budget_headline(&first[1]).text);
+	}
+}
+
+static void draw_place(struct app *app, const struct place *place, struct rect *rect)
+{
+	struct pen pen = pen_at(take_top(rect, 1), 0), under = pen_at(take_top(rect, 1), 0);
+	const struct quota *quota = place->quota;
+
+	pen_field(&pen, TONE_PLAIN, place->name, 8, false);
+	under.x = pen.x;
+	if (!quota) {
+		pen_put(&pen, place->standing.error ? TONE_WARNING : TONE_MUTED,
+			place->standing.error ? "unknown" : glyph(GLYPH_ELLIPSIS));
+		pen_put(&under, TONE_MUTED, text_or(place->standing.error, ""));
+		return;
+	}
+	const struct meter *meter = quota_headline(quota);
+	bool alarming = meter_tone(meter) != TONE_ACCENT;
+
+	pen_put_right(
+		&pen, alarming ? meter_tone(meter) : TONE_PLAIN,
+		label_printf(" %14s %s", meter_describe(quota, meter).text, alarming ? "!" : " ")
+			.text);
+	pen_gauge(&pen, meter_tone(meter), meter_fraction(meter), pen.right - pen.x);
+	if (place->standing.error) {
+		pen_printf(&under, TONE_BAD, "stale: %s old",
+			   format_age(place->standing.age_s).text);
+	} else {
+		pen_put(&under, TONE_MUTED,
+			arena_printf(&app->frame, "%s%s%s", meter == &quota->files ? "files, " : "",
+				     quota_basis_words(quota),
+				     place->standing.caveat ? "; see 6" : ""));
+	}
+}
+
+static void draw_storage(struct app *app, const struct overview *self, struct rect panel)
+{
+	struct rect rect = draw_panel(panel, TONE_STRONG, "Storage");
+
+	if (!self->places.count) {
+		draw_empty(rect, TONE_MUTED, "No home or scratch was found.", NULL);
+	}
+	for (size_t i = 0; i < self->places.count; i++) {
+		draw_place(app, &self->places.items[i], &rect);
+	}
+}
+
+static int free_columns(int width)
+{
+	return max_int(1, (width + FREE_GAP) / (FREE_ITEM_WIDTH + FREE_GAP));
+}
+
+static void draw_free_column(const struct free_item *items, size_t count, struct rect rect)
+{
+	int name_width = 0, figure_width = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		name_width = max_int(name_width, min_int(draw_width(items[i].name), 14));
+		figure_width = max_int(figure_width,
+				       draw_width(share_format(items[i].share, format_count).text));
+	}
+	for (size_t i = 0; i < count; i++) {
+		struct pen pen = pen_at(rect, (int)i);
+		struct share share = items[i].share;
+
+		pen_field(&pen, TONE_PLAIN, items[i].name, name_width, false);
+		pen.x++;
+		pen_put_right(&pen, TONE_MUTED, label_printf(" %-5s", items[i].noun).text);
+		pen_put_right(
+			&pen, share.free == 0 ? TONE_MUTED : TONE_PLAIN,
+			label_printf(" %*s", figure_width, share_format(share, format_count).text)
+				.text);
+		pen_gauge(&pen, TONE_GOOD, amount_fraction(share.free, share.total),
+			  pen.right - pen.x);
+	}
+}
+
+static void draw_free(struct app *app, const struct overview *self, struct rect panel)
+{
+	struct rect rect = draw_panel(panel, TONE_STRONG, "Free now");
+	int columns = free_columns(rect.w), width = (rect.w + FREE_GAP) / columns;
+	size_t shown = 0;
+
+	if (!cluster_facts(app->cluster).inventory) {
+		app_draw_missing(app, rect, SOURCE_NODES);
+	} else if (!self->free_count) {
+		draw_empty(rect, TONE_WARNING, "No queue is open to you; 3 tells why.", NULL);
+	}
+	for (int column = 0; column < columns && shown < self->free_count; column++) {
+		size_t count = (size_t)min_int(rect.h, (int)(self->free_count - shown));
+		struct rect space = take_left(&rect, width);
+
+		space.w = width - FREE_GAP;
+		draw_free_column(self->free_items + shown, count, space);
+		shown += count;
+	}
+	if (shown < self->free_count) {
+		draw_panel_note(panel, true, NULL,
+				label_printf("%zu more under 3", self->free_count - shown).text);
+	} else if (self->closed_count) {
+		draw_panel_note(
+			panel, true, NULL,
+			label_printf("%s closed to you",
+				     format_counted((int64_t)self->closed_count, "queue").text)
+				.text);
+	}
+}
+
+static void draw(struct app *app, void *state, struct rect rect, struct hints *hints)
+{
+	struct overview *self = state;
+	struct rect top = take_top(&rect, TOP_HEIGHT);
+	int columns = free_columns(rect.w - 4);
+	int free_lines = max_int(2, ((int)self->free_count + columns - 1) / columns);
+
+	draw_budget(app, self, take_left(&top, top.w / 2));
+	draw_storage(app, self, top);
+	draw_free(app, self, take_bottom(&rect, min_int(free_lines + 2, rect.h / 2)));
+	job_list_draw(app, &self->list, &self->jobs, rect, "My jobs", NULL);
+	if (self->jobs.count) {
+		hint(hints, DO_OPEN, "open");
+	}
+	hint(hints, DO_NEW, "new job");
+	hint(hints, DO_FILTER, "filter");
+	hint(hints, DO_REFRESH, "refresh");
+}
+
+static bool handle(struct app *app, void *state, const struct event *event)
+{
+	struct overview *self = state;
+	enum list_result result = job_list_handle(&self->list, &self->jobs, event);
+
+	if (result == LIST_OPENED) {
+		jobs_show(app, buf_text(&self->list.key), true);
+	} else if (event->action == DO_FILTER) {
+		jobs_show(app, "", false);
+		return jobs_view.handle(app, app->states[TAB_JOBS], event);
+	}
+	return result != LIST_IGNORED;
+}
+
+static void fini(struct app *app, void *state)
+{
+	struct overview *self = state;
+
+	(void)app;
+	arena_fini(&self->memo.arena);
+	list_fini(&self->list);
+}
+
+const struct view overview_view = {
+	.title = "Overview",
+	.help = "A stuck job is one that waiting cannot help. Reserved SUs are what your team's "
+		"running jobs may still use. "
+		"Free now counts free/total in the queues that are open to you.\n \n"
+		"Enter\topen the job in Jobs\n"
+		"/\tfilter your jobs",
+	.state_size = sizeof(struct overview),
+	.update = update,
+	.draw = draw,
+	.handle = handle,
+	.fini = fini,
+};

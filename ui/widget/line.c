@@ -1,0 +1,168 @@
+#include "ui/widget/line.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+enum { MOST_LINE_BYTES = 8192 };
+
+struct line line_start(const struct buf *text, bool replace)
+{
+	return (struct line){text->length, replace && text->length};
+}
+
+static bool continues(const char *text, size_t at)
+{
+	return ((unsigned char)text[at] & 0xc0) == 0x80;
+}
+
+static size_t before(const char *text, size_t at)
+{
+	while (at > 0 && continues(text, --at)) {
+	}
+	return at;
+}
+
+static size_t after(const char *text, size_t at)
+{
+	while (text[at] && continues(text, ++at)) {
+	}
+	return at;
+}
+
+static size_t word_before(const char *text, size_t at)
+{
+	while (at > 0 && text[at - 1] == ' ') {
+		at--;
+	}
+	while (at > 0 && text[at - 1] != ' ') {
+		at--;
+	}
+	return at;
+}
+
+static void insert(struct line *line, struct buf *text, const char *typed)
+{
+	struct buf kept = {0};
+
+	for (typed += strspn(typed, "\r\n"); *typed && *typed != '\r' && *typed != '\n'; typed++) {
+		if ((unsigned char)*typed >= ' ' || *typed == '\t') {
+			buf_add_char(&kept, (char)(*typed == '\t' ? ' ' : *typed));
+		}
+	}
+	if (line->replace) {
+		buf_clear(text);
+		line->cursor = 0;
+	}
+	if (text->length + kept.length <= MOST_LINE_BYTES) {
+		buf_splice(text, line->cursor, 0, buf_text(&kept));
+		line->cursor += kept.length;
+	}
+	buf_fini(&kept);
+}
+
+static void erase_between(struct line *line, struct buf *text, size_t from, size_t to)
+{
+	buf_splice(text, from, to - from, "");
+	line->cursor = from;
+}
+
+bool line_handle(struct line *line, struct buf *text, const struct event *event)
+{
+	const char *bytes = buf_text(text);
+	size_t at = line->cursor = line->cursor < text->length ? line->cursor : text->length;
+
+	switch (event->action) {
+	case DO_LEFT:
+		line->cursor = before(bytes, at);
+		break;
+	case DO_RIGHT:
+		line->cursor = after(bytes, at);
+		break;
+	case DO_FIRST:
+	case DO_LAST:
+		line->cursor = event->action == DO_FIRST ? 0 : text->length;
+		break;
+	case DO_ERASE:
+		erase_between(line, text, before(bytes, at), at);
+		break;
+	case DO_DELETE:
+		erase_between(line, text, at, after(bytes, at));
+		break;
+	case DO_ERASE_WORD:
+		erase_between(line, text, word_before(bytes, at), at);
+		break;
+	case DO_ERASE_ALL:
+		erase_between(line, text, 0, text->length);
+		break;
+	default:
+		if (!*event->text) {
+			return false;
+		}
+		insert(line, text, event->text);
+	}
+	line->replace = false;
+	return true;
+}
+
+void line_draw(const struct line *line, const struct buf *text, struct pen *pen)
+{
+	const char *bytes = buf_text(text);
+	size_t cursor = line->cursor < text->length ? line->cursor : text->length, start = cursor;
+	int room = pen->right - pen->x - (bytes[cursor] ? 2 : 1), width = 0;
+	struct buf character = {0};
+
+	while (start > 0) {
+		size_t previous = before(bytes, start);
+
+		buf_clear(&character);
+		buf_append(&character, bytes + previous, start - previous);
+		if (width + draw_width(character.data) > room) {
+			break;
+		}
+		width += draw_width(character.data);
+		start = previous;
+	}
+	if (room >= 0) {
+		draw_cursor(pen->x + width, pen->y);
+	}
+	pen_put(pen, line->replace ? TONE_BADGE : TONE_PLAIN, bytes + start);
+	buf_fini(&character);
+}
+
+bool filter_box_handle(struct filter_box *box, const struct event *event)
+{
+	if (event->action == DO_BACK && (box->typing || box->text.length)) {
+		buf_clear(&box->text);
+		box->typing = false;
+	} else if (event->action == DO_FILTER) {
+		box->line = line_start(&box->text, false);
+		box->typing = true;
+	} else if (box->typing && event->action == DO_OPEN) {
+		box->typing = false;
+	} else {
+		box->typing = box->typing && event->kind != EVENT_CLICK;
+		return box->typing && line_handle(&box->line, &box->text, event);
+	}
+	return true;
+}
+
+void filter_box_draw(const struct filter_box *box, struct rect *rect, const char *example,
+		     const char *complaint)
+{
+	if (!box->typing && !box->text.length) {
+		return;
+	}
+	struct pen pen = pen_at(take_bottom(rect, 1), 0);
+
+	pen_put(&pen, TONE_ACCENT, " /");
+	if (box->typing) {
+		line_draw(&box->line, &box->text, &pen);
+	} else {
+		pen_put(&pen, TONE_PLAIN, buf_text(&box->text));
+	}
+	if (complaint || !box->text.length) {
+		pen_printf(&pen, complaint ? TONE_WARNING : TONE_MUTED, "  %s",
+			   text_or(complaint, example));
+	}
+}

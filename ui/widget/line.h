@@ -1,0 +1,33 @@
+/* One line of text being edited. */
+#ifndef BERTH_UI_WIDGET_LINE_H
+#define BERTH_UI_WIDGET_LINE_H
+
+#include "ui/draw.h"
+#include "ui/input.h"
+
+struct line {
+	size_t cursor; /* in bytes */
+	bool replace;  /* the next character typed replaces all of the text */
+};
+
+/* Puts the cursor at the end of TEXT. */
+struct line line_start(const struct buf *text, bool replace);
+/* True if EVENT was one of editing. A paste stops at its first line end. */
+bool line_handle(struct line *line, struct buf *text, const struct event *event);
+/* Draws in what is left of PEN's line, scrolled to keep the cursor in view. */
+void line_draw(const struct line *line, const struct buf *text, struct pen *pen);
+
+/* The "/" filter of a list. */
+struct filter_box {
+	struct buf text;
+	struct line line;
+	bool typing;
+};
+
+/* True if EVENT was the filter's, which may then have changed. */
+bool filter_box_handle(struct filter_box *box, const struct event *event);
+/* Takes a line off the bottom of *RECT, if there is a filter or it is being typed. */
+void filter_box_draw(const struct filter_box *box, struct rect *rect, const char *example,
+		     const char *complaint);
+
+#endif

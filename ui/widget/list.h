@@ -1,0 +1,39 @@
+/* A table with a cursor that scrolls. */
+#ifndef BERTH_UI_WIDGET_LIST_H
+#define BERTH_UI_WIDGET_LIST_H
+
+#include "base/table.h"
+#include "ui/draw.h"
+#include "ui/input.h"
+
+enum { LIST_MOST_LINES = 256 };
+
+/* A zeroed list is at its first row. */
+struct list {
+	size_t cursor, top;
+	bool unfocused; /* draws no cursor */
+	struct buf key; /* of the cursor's row, by which it is found again after a refresh */
+
+	/* As last drawn. */
+	struct rect rows;
+	size_t shown, row_at[LIST_MOST_LINES];
+};
+
+void list_fini(struct list *list);
+/* PANEL, if not NULL, gets the cursor's position in its bottom border when rows are out of view. */
+void list_draw(struct list *list, const struct table *table, struct rect rect,
+	       const struct rect *panel);
+/* The lines that all of TABLE takes in WIDTH, titles included, but at most MOST. */
+int list_height(const struct table *table, int width, int most);
+
+enum list_result { LIST_IGNORED, LIST_MOVED, LIST_OPENED };
+
+/* Enter, or a click on the cursor's row, opens it. */
+enum list_result list_handle(struct list *list, size_t count, const struct event *event);
+
+typedef const char *list_key(const void *rows, size_t row);
+/* Notes the cursor's row; and after the rows have changed, goes back to it if it is still there. */
+void list_remember(struct list *list, const void *rows, size_t count, list_key *key);
+bool list_recall(struct list *list, const void *rows, size_t count, list_key *key);
+
+#endif

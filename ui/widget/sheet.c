@@ -1,0 +1,114 @@
+#include "ui/widget/sheet.h"
+
+#include "base/text.h"
+
+enum { DIALOG_WIDTH = 76, PAGE_LINES = 10 };
+
+void sheet_add(struct sheet *sheet, const char *label, enum tone tone, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	const char *text = arena_vprintf(sheet->arena, format, args);
+	va_end(args);
+	if (*text || !label) {
+		*ARENA_PUSH(sheet->arena, sheet->entries, sheet->count) =
+			(struct sheet_entry){arena_strdup(sheet->arena, label), tone, text};
+	}
+}
+
+/* Draws what falls inside RECT, starting at line FIRST of it, and returns the height of all. */
+static int lay_out(const struct sheet *sheet, struct rect rect, int first)
+{
+	struct buf clean = {0}, part = {0};
+	int label_width = 0, line = first;
+
+	for (size_t i = 0; i < sheet->count; i++) {
+		const char *label = sheet->entries[i].label;
+
+		label_width = max_int(label_width,
+				      label ? min_int(draw_width(label) + 2, rect.w / 2) : 0);
+	}
+	for (size_t i = 0; i < sheet->count && rect.w > 0; i++) {
+		const struct sheet_entry *entry = &sheet->entries[i];
+		int indent = entry->label ? label_width : 0;
+		struct pen pen = pen_at(rect, line);
+
+		buf_clear(&clean);
+		text_clean(&clean, text_or(entry->text, " "));
+		pen_field(&pen, TONE_MUTED, text_or(entry->label, ""), indent - 1, false);
+		for (const char *at = buf_text(&clean); text_wrap(&at, rect.w - indent, &part);
+		     line++) {
+			pen = pen_at(rect, line);
+			pen.x += indent;
+			pen_put(&pen, entry->tone, buf_text(&part));
+		}
+	}
+	buf_fini(&clean);
+	buf_fini(&part);
+	return line - first;
+}
+
+int sheet_height(const struct sheet *sheet, int width)
+{
+	return lay_out(sheet, (struct rect){.w = width}, 0);
+}
+
+void scroll_settle(int *scroll, int lines, struct rect panel)
+{
+	int hidden = max_int(0, lines - (panel.h - 2));
+
+	*scroll = max_int(0, min_int(*scroll, hidden));
+	if (hidden) {
+		draw_panel_note(panel, true, NULL,
+				label_printf("%s%s more", *scroll ? glyph(GLYPH_MORE_ABOVE) : "",
+					     *scroll < hidden ? glyph(GLYPH_MORE_BELOW) : "")
+					.text);
+	}
+}
+
+void sheet_draw(const struct sheet *sheet, struct rect panel, enum tone tone, const char *title,
+		int *scroll)
+{
+	struct rect inside = draw_panel(panel, tone, title);
+	int top = 0;
+
+	scroll = scroll ? scroll : &top;
+	scroll_settle(scroll, sheet_height(sheet, inside.w), panel);
+	lay_out(sheet, inside, -*scroll);
+}
+
+struct rect dialog_space(struct rect screen, int width, int height)
+{
+	take_left(&screen, (screen.w - width) / 2);
+	take_top(&screen, (screen.h - height) / 2);
+	screen = take_left(&screen, width);
+	screen = take_top(&screen, height);
+	draw_clear(screen);
+	return screen;
+}
+
+void sheet_draw_dialog(const struct sheet *sheet, struct rect screen, enum tone tone,
+		       const char *title, int *scroll)
+{
+	int width = min_int(DIALOG_WIDTH, screen.w);
+
+	sheet_draw(sheet, dialog_space(screen, width, sheet_height(sheet, width - 4) + 2), tone,
+		   title, scroll);
+}
+
+bool scroll_handle(int *scroll, const struct event *event)
+{
+	switch (event->action) {
+	case DO_UP:
+	case DO_DOWN:
+		*scroll += event->action == DO_UP ? -1 : 1;
+		return true;
+	case DO_PAGE_UP:
+	case DO_PAGE_DOWN:
+		*scroll += event->action == DO_PAGE_UP ? -PAGE_LINES : PAGE_LINES;
+		return true;
+	default:
+		return false;
+	}
+}

@@ -1,0 +1,38 @@
+/* Labelled paragraphs: a detail pane, a page of help, the body of a dialog. */
+#ifndef BERTH_UI_WIDGET_SHEET_H
+#define BERTH_UI_WIDGET_SHEET_H
+
+#include "ui/draw.h"
+#include "ui/input.h"
+
+struct sheet_entry {
+	const char *label; /* NULL for a paragraph of the full width */
+	enum tone tone;
+	const char *text;
+};
+
+struct sheet {
+	struct arena *arena;
+	struct sheet_entry *entries;
+	size_t count;
+};
+
+/* A labelled entry with no text is left out; an unlabelled one is a blank line. */
+void sheet_add(struct sheet *sheet, const char *label, enum tone tone, const char *format, ...)
+	PRINTF_LIKE(4, 5);
+int sheet_height(const struct sheet *sheet, int width);
+/* Draws it in a panel, from line *SCROLL, which is kept in range. SCROLL may be NULL. */
+void sheet_draw(const struct sheet *sheet, struct rect panel, enum tone tone, const char *title,
+		int *scroll);
+/* The same in the middle of SCREEN, over what is there, and no larger than it needs. */
+void sheet_draw_dialog(const struct sheet *sheet, struct rect screen, enum tone tone,
+		       const char *title, int *scroll);
+/* True if EVENT moved *SCROLL. */
+bool scroll_handle(int *scroll, const struct event *event);
+/* Keeps *SCROLL in range, and says in PANEL's border if some of the LINES are out of view. */
+void scroll_settle(int *scroll, int lines, struct rect panel);
+
+/* Clears a space of at most WIDTH by HEIGHT in the middle of SCREEN. */
+struct rect dialog_space(struct rect screen, int width, int height);
+
+#endif
