@@ -5,7 +5,7 @@
 #include <curses.h>
 
 static const char *const glyphs[GLYPH_COUNT][2] = {
-	[GLYPH_POINTER] = {">", "▸"},	  [GLYPH_CRUMB] = {">", "›"},
+	[GLYPH_POINTER] = {">", "▎"},	  [GLYPH_CRUMB] = {">", "›"},
 	[GLYPH_ELLIPSIS] = {"...", "…"},  [GLYPH_ARROWS] = {"<>", "←→"},
 	[GLYPH_MORE_ABOVE] = {"^", "↑"},  [GLYPH_MORE_BELOW] = {"v", "↓"},
 	[GLYPH_SOLID] = {"#", "█"},	  [GLYPH_HALF] = {"=", "▒"},

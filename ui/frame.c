@@ -40,8 +40,7 @@ static void weigh(struct freshness *all, struct standing one, struct arena *aren
 static struct freshness find_freshness(struct app *app, unsigned sources)
 {
 	static const enum source order[] = {SOURCE_MY_JOBS, SOURCE_NODES,  SOURCE_ALL_JOBS,
-					    SOURCE_USAGE,   SOURCE_QUEUES, SOURCE_LIMITS,
-					    SOURCE_SETTINGS};
+					    SOURCE_USAGE,   SOURCE_QUEUES, SOURCE_LIMITS};
 	struct freshness all = {.age_s = UNKNOWN, .stale_s = UNKNOWN};
 
 	for (size_t i = 0; i < COUNT_OF(order) && !cluster_absence(app->cluster); i++) {
@@ -134,17 +133,22 @@ static int hint_width(const struct hint *item, bool typing)
 	return draw_width(keymap_label(item->action, typing).text) + draw_width(item->text) + 3;
 }
 
-/* The last hint is always shown; others give way from the end. */
+/* Quit and help are always shown; the others give way from the end. */
 static void draw_footer(struct app *app, struct pen pen, bool typing)
 {
 	const struct hints *hints = &app->hints;
 
 	for (size_t i = 0; i < hints->count; i++) {
 		const struct hint *item = &hints->items[i];
-		int kept = i + 1 < hints->count
-				   ? hint_width(&hints->items[hints->count - 1], typing)
-				   : 0;
-		int width = hint_width(item, typing);
+		int width = hint_width(item, typing), kept = 0;
+
+		for (size_t j = i + 1; j < hints->count; j++) {
+			enum command_key later = hints->items[j].action;
+
+			kept += later == DO_QUIT || later == DO_HELP
+					? hint_width(&hints->items[j], typing)
+					: 0;
+		}
 
 		app->hint_spots[i] = (struct rect){0};
 		if (pen.x + width + kept <= pen.right + 1) {

@@ -51,20 +51,25 @@ static int total_width(const struct table *table, const int *widths, bool squeez
 	return total;
 }
 
-static bool drop_a_column(const struct table *table, int *widths)
+/* Starts from the columns that always stay, and takes each other one that fits, in order of worth.
+ */
+static void drop_columns(const struct table *table, int *widths, int room)
 {
-	int *victim = NULL, highest = 0;
+	int natural[TABLE_MOST_COLUMNS];
 
 	for (size_t i = 0; i < table->column_count; i++) {
-		if (widths[i] && table->columns[i].spare > highest) {
-			highest = table->columns[i].spare;
-			victim = &widths[i];
+		natural[i] = widths[i];
+		widths[i] = table->columns[i].spare ? 0 : widths[i];
+	}
+	for (int spare = 1; spare <= TABLE_MOST_COLUMNS; spare++) {
+		for (size_t i = 0; i < table->column_count; i++) {
+			if (table->columns[i].spare == spare) {
+				widths[i] = natural[i];
+				widths[i] =
+					total_width(table, widths, true) > room ? 0 : natural[i];
+			}
 		}
 	}
-	if (victim) {
-		*victim = 0;
-	}
-	return victim != NULL;
 }
 
 /* Takes one from the column with most to give: any column, once the willing ones are spent. */
@@ -95,7 +100,8 @@ void table_layout(const struct table *table, size_t first, size_t count, int roo
 		widths[i] = shown ? natural_width(table, i, first, count) : 0;
 		widths[i] = room && widths[i] > room ? room : widths[i];
 	}
-	while (room && total_width(table, widths, true) > room && drop_a_column(table, widths)) {
+	if (room) {
+		drop_columns(table, widths, room);
 	}
 	while (room && total_width(table, widths, false) > room &&
 	       (narrow_a_column(table, widths, false) || narrow_a_column(table, widths, true))) {

@@ -147,7 +147,7 @@ static const struct column member_columns[] = {
 	{"SPENT", .right = true},
 	{"RESERVED", .right = true},
 	{"", .spare = 1, .optional = true, .gauge = 16},
-	{"SHARE OF SPENT", .right = true, .optional = true},
+	{"SHARE", .right = true, .optional = true},
 };
 
 static void fill_member(const void *context, size_t index, size_t column, struct cell *cell)

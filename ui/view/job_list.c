@@ -78,8 +78,12 @@ static void add_state(struct sheet *sheet, const struct job_row *row)
 		sheet_add(sheet, "Array", TONE_PLAIN, "%s; below is %s",
 			  buf_finish(&tally, sheet->arena), job->id);
 	}
-	sheet_add(sheet, "State", job_tone(job), "%s%s%s%s", job_state_word(job),
-		  job->reason_words ? ": " : "", text_or(job->reason_words, ""),
+	if (!job->reason_words) {
+		sheet_add(sheet, "State", job_tone(job), "%s (%s)", job_state_word(job),
+			  text_or(job->native_state, "?"));
+		return;
+	}
+	sheet_add(sheet, "State", job_tone(job), "%s: %s%s", job_state_word(job), job->reason_words,
 		  job->stuck ? ". Waiting will not help." : "");
 	sheet_add(sheet, "", TONE_MUTED, "%s%s%s", text_or(job->native_state, ""),
 		  job->reason ? ", " : "", text_or(job->reason, ""));

@@ -129,7 +129,7 @@ static void add_judgement(struct sheet *sheet, const struct composer *self)
 	for (size_t i = 0; doomed && i < self->fixes.count && i < MOST_FIXES_SHOWN; i++) {
 		const struct fix *fix = &self->fixes.items[i];
 
-		sheet_add(sheet, NULL, TONE_GOOD, "%s %s: %s", glyph(GLYPH_POINTER), fix->summary,
+		sheet_add(sheet, NULL, TONE_GOOD, "%s %s: %s", glyph(GLYPH_CRUMB), fix->summary,
 			  cost_format(fix->review.judgement.cost).text);
 	}
 	add_findings(sheet, judgement, SEVERITY_ERROR, 1, SIZE_MAX);
