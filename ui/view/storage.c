@@ -68,7 +68,7 @@ static void draw_place(struct app *app, const struct place *place, struct rect p
 		draw_empty(rect, TONE_PLAIN,
 			   arena_printf(&app->frame, "No %s directory was found.", place->name),
 			   text_equal(place->name, "scratch") ? "If you have one, set SCRATCH to "
-								"its path, or link ~/scratch to it."
+								"its path."
 							      : NULL);
 		return;
 	}

@@ -1,0 +1,267 @@
+/* The contract with scripts, and what people see, on the demo's recording. */
+#include "base/text.h"
+#include "cli/command.h"
+#include "tests/support/fake.h"
+#include "tests/support/screen.h"
+
+#include <string.h>
+
+static void assert_json(const char *command, const char *test)
+{
+	struct ran ran = test_shell(
+		"berth --demo %s --json | jq -e %s", command,
+		test_quote(
+			text("def all_have($names): length > 0 and all(.[]; $names - keys == []); "
+			     ".format == 1 and .mode == \"demo\" and (%s)",
+			     test)));
+
+	if (ran.status != 0) {
+		test_fail("berth %s --json fails: %s\n%s", command, test, ran.err);
+	}
+}
+
+static void json_has_the_promised_fields(void **state)
+{
+	assert_json("jobs --all",
+		    ".jobs | all_have([\"id\", \"name\", \"user\", \"account\", \"queue\", "
+		    "\"state\", \"reason\"]) and all(.[]; .id | type == \"string\")");
+	assert_json("jobs", "[.jobs[] | select(.name == \"sweep\" and .state == \"pending\") | "
+			    ".tasks] == [46]");
+	assert_json("nodes", ".nodes | all_have([\"name\", \"queues\", \"features\", \"cores\", "
+			     "\"cpus\", \"cpus_free\", \"mem_bytes\", \"gpus\"])");
+	assert_json("nodes", "[.nodes[].gpus[]] | all_have([\"type\", \"total\", \"free\"])");
+	assert_json("budget", ".accounts | all_have([\"name\", \"limit_su\", \"spent_su\", "
+			      "\"reserved_su\", \"left_su\", \"members\"])");
+	assert_json("budget", "[.accounts[].members[]] | all_have([\"user\", \"spent_su\"])");
+	assert_json("quota",
+		    ".filesystems | all_have([\"name\", \"path\", \"used_bytes\", \"soft_bytes\", "
+		    "\"hard_bytes\", \"used_files\", \"soft_files\", \"hard_files\"])");
+	assert_json("queues", ".queues[] | select(.name == \"standard\") | .max_time_s == 259200 "
+			      "and .queue_max_time_s == 604800");
+	assert_json("limits -p gpu -q normal",
+		    "[.limits[] | select(.resource == \"wall\") | [.source, .value]] == [[\"QOS "
+		    "part_gpu\", 172800]]");
+	assert_json("status", ".cluster == \"harbor\" and .job_counts.stuck == 1");
+	assert_json("doctor", ".checks | all_have([\"name\", \"status\", \"detail\"])");
+	assert_json("new -t 9d -p standard -- true",
+		    ".files | all_have([\"path\", \"verdict\", \"cost_su\", \"findings\"])");
+	assert_json("new -t 9d -p standard -- true", ".files[0].findings | all_have([\"severity\", "
+						     "\"rule\", \"line\", \"message\", \"fix\"])");
+}
+
+static void choices_narrow_the_lists(void **state)
+{
+	assert_json("jobs --team", "[.jobs[].user] | unique == [\"alice\", \"bob\"]");
+	assert_json("jobs -u carol", "[.jobs[].user] | unique == [\"carol\"]");
+	assert_json("jobs --filter 'state:pending gpu'", "[.jobs[].name] == [\"evaluate\"]");
+	assert_json("jobs -a --filter '!state:run user:alice,bob' --sort name",
+		    "[.jobs[].name] | . == sort and index(\"long-run\") and (index(\"train-unet\") "
+		    "| not)");
+	assert_json("nodes --gpu a100",
+		    "[.nodes[].name] == [\"gpu1\", \"gpu2\", \"gpu3\", \"gpu4\"]");
+	assert_json("nodes -f intel --feature avx512 -g any --free",
+		    ".nodes | length > 0 and all(.[]; .gpus[0].type == \"h100\" and .gpus[0].free "
+		    "> 0)");
+	assert_json("nodes", "[.nodes[] | select(.name == \"cpu17\" or .name == \"cpu40\") | "
+			     ".cpus_free] == [0, 0]");
+}
+
+static void assert_usage_error(const char *arguments, const char *said)
+{
+	struct ran ran = test_shell("berth %s", arguments);
+
+	assert_int_equal(ran.status, 2);
+	assert_string_equal(ran.out, "");
+	assert_contains(ran.err, said);
+}
+
+static void a_mistake_gets_a_suggestion(void **state)
+{
+	assert_usage_error("jbos", "did you mean 'jobs'?");
+	assert_usage_error("jobs --taem", "did you mean '--team'?");
+	assert_usage_error("jobs -all", "did you mean '--all'?");
+	assert_usage_error("nodes --gpu", "--gpu needs a value");
+	assert_usage_error("check", "check needs FILE");
+	assert_usage_error("--demo limits -p gpus", "did you mean 'gpu'?");
+	assert_usage_error("--demo new --time 48:00", "could be hours or minutes");
+	assert_usage_error("--demo check /nonexistent", "cannot read /nonexistent");
+	assert_usage_error("--replay /nonexistent jobs", "'berth record DIR' makes a recording");
+	assert_contains(test_shell("berth --demo nodes --gpu a10").err, "did you mean 'a100'?");
+}
+
+/* As man/berth.1 writes it. */
+static const char *manual_option(const struct option_spec *spec)
+{
+	return text("Fl -%.*s", (int)strcspn(spec->name, "|"), spec->name);
+}
+
+static void help_has_examples_and_the_manual_has_every_option(void **state)
+{
+	const char *manual = test_read("man/berth.1");
+
+	for (const struct option_spec *spec = common_options; spec->name; spec++) {
+		assert_contains(manual, manual_option(spec));
+	}
+	for (size_t i = 0; commands[i]; i++) {
+		const struct command *command = commands[i];
+
+		assert_contains(test_shell("berth %s --help", command->name).out,
+				text("Examples:\n  berth %s", command->name));
+		assert_contains(manual, text(".Ss %s", command->name));
+		for (const struct option_spec *spec = command->options; spec && spec->name;
+		     spec++) {
+			assert_contains(manual, manual_option(spec));
+		}
+	}
+}
+
+static void tables_fit_a_terminal_and_a_pipe_gets_all(void **state)
+{
+	static const char *const lists[] = {"status", "jobs --all", "nodes",  "nodes --kinds",
+					    "queues", "limits",	    "budget", "quota",
+					    "--help", "new --help"};
+
+	for (size_t i = 0; i < COUNT_OF(lists); i++) {
+		struct screen *screen = screen_start(
+			80, 24, text("NO_COLOR=1 berth --demo %s; echo finished", lists[i]));
+
+		screen_play(screen, "see finished");
+		struct words lines = words_split(&test_arena, screen_output(screen), "\r\n");
+
+		for (size_t j = 0; j < lines.count; j++) {
+			assert_in_range(text_width(lines.items[j]), 1, 80);
+		}
+		assert_lacks(screen_output(screen), "\033");
+		screen_finish(screen);
+	}
+	const char *piped = test_shell("COLUMNS=20 berth --demo jobs --all").out;
+
+	assert_contains(piped, "ACCOUNT");
+	assert_contains(piped, "a100_1g.5gb");
+	assert_lacks(piped, "…");
+	assert_lacks(piped, "\033");
+}
+
+static const char too_long[] =
+	"#!/bin/bash\n#SBATCH -c 2\n#SBATCH --time=5-00:00:00\n# mine\necho hello\n";
+
+static void check_reports_as_a_compiler_does(void **state)
+{
+	const char *fake = fake_new();
+
+	test_write(text("%s/home/long.sh", fake), too_long);
+	struct ran ran = fake_shell(fake, "berth check long.sh");
+
+	assert_int_equal(ran.status, 1);
+	assert_contains(ran.out, "long.sh:3: error: ");
+	assert_contains(ran.out, "    3 | #SBATCH --time=5-00:00:00\n");
+	assert_contains(ran.out, "QOS normal");
+	assert_contains(ran.out, "long.sh: Would never start");
+	assert_string_equal(fake_shell(fake, "berth check --fix long.sh | berth check --json - | "
+					     "jq -r .files[0].verdict")
+				    .out,
+			    "runs\n");
+	assert_string_equal(test_read(text("%s/home/long.sh", fake)), too_long);
+}
+
+static void write_keeps_every_backup(void **state)
+{
+	const char *fake = fake_new();
+
+	test_write(text("%s/home/long.sh", fake), too_long);
+	test_write(text("%s/home/long.sh.bak", fake), "older");
+	assert_int_equal(
+		fake_shell(
+			fake,
+			"chmod 700 long.sh && berth check --write long.sh && berth check long.sh")
+			.status,
+		0);
+	assert_contains(test_read(text("%s/home/long.sh", fake)), "# mine\necho hello\n");
+	assert_string_equal(
+		fake_shell(fake, "cat long.sh.bak long.sh.bak2; stat -c %%a long.sh long.sh.bak2")
+			.out,
+		text("older%s700\n700\n", too_long));
+}
+
+static void a_job_that_cannot_run_needs_force(void **state)
+{
+	const char *fake = fake_new();
+
+	test_write(text("%s/home/long.sh", fake), too_long);
+	assert_int_equal(fake_shell(fake, "berth submit long.sh").status, 1);
+	assert_int_equal(fake_calls(fake, "sbatch"), 0);
+	assert_string_equal(fake_shell(fake, "berth submit --force long.sh").out,
+			    "Submitted job 4107.\n");
+	assert_string_equal(
+		fake_shell(fake, "berth new --submit --json -- echo 'a b' | jq -r .job_id").out,
+		"4107\n");
+	assert_contains(test_read(text("%s/submitted", fake)), "\necho 'a b'\n");
+}
+
+static void new_writes_what_people_type_and_overwrites_nothing(void **state)
+{
+	const char *fake = fake_new();
+	const char *ask = "berth new -G 1 --gpu-type h100 -t '1.5 hours' --mem 1.5G --module cuda "
+			  "--conda 'my env' -o a.sh -- python train.py";
+
+	assert_int_equal(fake_shell(fake, "%s", ask).status, 0);
+	assert_string_equal(fake_shell(fake, "berth check --json a.sh | jq -c '.files[0] | "
+					     "[.queue, .time_limit_s, .cost_su.max]'")
+				    .out,
+			    "[\"gpu\",5400,216]\n");
+	assert_contains(test_read(text("%s/home/a.sh", fake)), "--mem=1536M");
+	assert_contains(test_read(text("%s/home/a.sh", fake)),
+			"conda activate 'my env'\npython train.py\n");
+	assert_int_equal(fake_shell(fake, "%s", ask).status, 2);
+}
+
+static void typed_text_cannot_become_a_directive_or_a_command(void **state)
+{
+	static const char *const attempts[] = {
+		"--name $'x\\n#SBATCH -N 9'",	"--log $'x\\nreboot'",
+		"--modules $'x\\nreboot'",	"-- '#SBATCH -N 9'",
+		"-- $'true\\n#PBS -l nodes=9'",
+	};
+
+	for (size_t i = 0; i < COUNT_OF(attempts); i++) {
+		struct ran ran = test_shell("berth --demo new %s", attempts[i]);
+
+		assert_int_equal(ran.status, 2);
+		assert_string_equal(ran.out, "");
+	}
+	assert_contains(
+		test_shell("berth --demo new --modules 'a;reboot' --container '$(reboot)' -- true")
+			.out,
+		"module load 'a;reboot'\napptainer exec '$(reboot)' true\n");
+}
+
+static void make_install_honours_prefix_and_destdir(void **state)
+{
+	const char *stage = test_directory();
+
+	assert_int_equal(test_shell("make install DESTDIR=%s PREFIX=/opt/x", stage).status, 0);
+	assert_int_equal(test_shell("cd / && test -s %s/opt/x/share/man/man1/berth.1 && "
+				    "%s/opt/x/bin/berth --demo status",
+				    stage, stage)
+				 .status,
+			 0);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(json_has_the_promised_fields),
+		cmocka_unit_test(choices_narrow_the_lists),
+		cmocka_unit_test(a_mistake_gets_a_suggestion),
+		cmocka_unit_test(help_has_examples_and_the_manual_has_every_option),
+		cmocka_unit_test(tables_fit_a_terminal_and_a_pipe_gets_all),
+		cmocka_unit_test(check_reports_as_a_compiler_does),
+		cmocka_unit_test(write_keeps_every_backup),
+		cmocka_unit_test(a_job_that_cannot_run_needs_force),
+		cmocka_unit_test(new_writes_what_people_type_and_overwrites_nothing),
+		cmocka_unit_test(typed_text_cannot_become_a_directive_or_a_command),
+		cmocka_unit_test(make_install_honours_prefix_and_destdir),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

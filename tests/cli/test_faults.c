@@ -1,0 +1,154 @@
+/* Commands that misbehave, and the cache. */
+#include "tests/support/fake.h"
+
+#define DOWN \
+	"echo 'slurm_load_jobs error: Unable to contact slurm controller (connect failure)' >&2; " \
+	"exit 1"
+
+static void assert_unknown(const char *script, const char *said)
+{
+	const char *fake = fake_new();
+
+	fake_instead(fake, "squeue", script);
+	struct ran ran = fake_shell(fake, "berth jobs --json");
+
+	assert_int_equal(ran.status, 3);
+	assert_contains(ran.out, "\"jobs\": null");
+	assert_contains(ran.err, said);
+	assert_string_equal(fake_shell(fake, "berth jobs").out, "");
+}
+
+static void a_failed_query_is_never_an_empty_queue(void **state)
+{
+	assert_unknown(DOWN, "the Slurm controller cannot be reached");
+	assert_unknown("echo 'squeue: error: Invalid job format specification' >&2; exit 1",
+		       "Invalid job format");
+	assert_unknown("echo garbage", "not in the expected form");
+	assert_unknown("exec yes", "printed too much");
+	assert_unknown("kill -KILL $$", "killed by signal 9");
+	assert_unknown("printf '\\033]0;x\\a' >&2; exit 1", "\\x1b]0;x\\x07");
+}
+
+static void the_last_good_data_stays_with_its_age(void **state)
+{
+	const char *fake = fake_new();
+
+	assert_int_equal(fake_shell(fake, "berth jobs").status, 0);
+	fake_instead(fake, "squeue", DOWN);
+	struct ran ran = fake_shell(fake, "berth jobs --fresh");
+
+	assert_int_equal(ran.status, 3);
+	assert_contains(ran.out, "train-unet");
+	assert_contains(ran.err, "stale: my-jobs as read");
+}
+
+static void instances_share_one_poll(void **state)
+{
+	const char *fake = fake_new();
+
+	assert_string_equal(fake_shell(fake, "for i in 1 2 3; do berth limits --json | jq '.limits "
+					     "| length > 0' & done; wait")
+				    .out,
+			    "true\ntrue\ntrue\n");
+	assert_in_range(fake_calls(fake, "sacctmgr"), 3, 8); /* three for one poll, nine unshared */
+	int before = fake_calls(fake, "sacctmgr");
+
+	fake_shell(fake, "berth limits");
+	assert_int_equal(fake_calls(fake, "sacctmgr"), before);
+	fake_shell(fake, "berth limits --fresh");
+	assert_int_equal(fake_calls(fake, "sacctmgr"), before + 3);
+}
+
+static void a_bad_cache_is_passed_over(void **state)
+{
+	const char *fake = fake_new();
+
+	fake_shell(fake, "berth nodes");
+	assert_int_equal(
+		fake_shell(fake, "truncate -s 3000 ../cache/*.nodes && berth nodes | grep gpu7")
+			.status,
+		0);
+	assert_int_equal(fake_calls(fake, "scontrol"), 2);
+	assert_int_equal(fake_shell(fake, "chmod 777 ../cache && berth nodes && berth doctor | "
+					  "grep 'cache.*cannot be used'")
+				 .status,
+			 0);
+	assert_string_equal(fake_shell(fake, "rm -r ../cache; mkdir -m 700 ../bait; ln -s bait "
+					     "../cache; berth nodes >/dev/null; ls ../bait")
+				    .out,
+			    "");
+}
+
+static void queries_get_a_clean_environment_and_submissions_the_users(void **state)
+{
+	const char *fake = fake_new();
+
+	fake_instead(fake, "squeue", "env >$FAKE/query");
+	fake_instead(fake, "sbatch", "env >$FAKE/submission; echo 1");
+	fake_shell(fake, "export SQUEUE_USERS=x SLURM_TIME_FORMAT=relative LC_ALL=POSIX; berth "
+			 "jobs; berth new --submit -- true");
+	assert_lacks(test_read(text("%s/query", fake)), "SQUEUE_USERS");
+	assert_contains(test_read(text("%s/query", fake)), "SLURM_TIME_FORMAT=%s");
+	assert_contains(test_read(text("%s/submission", fake)), "SLURM_TIME_FORMAT=relative");
+	assert_contains(test_read(text("%s/submission", fake)), "LC_ALL=POSIX");
+}
+
+static void brief_gives_up_on_a_silent_controller_and_leaves_no_child(void **state)
+{
+	const char *fake = fake_new();
+
+	fake_instead(fake, "squeue", "echo $$ >$FAKE/pid; exec sleep 600");
+	struct ran ran = fake_shell(fake, "berth status --brief");
+
+	assert_int_equal(ran.status, 3);
+	assert_contains(ran.out, "jobs unknown");
+	assert_int_equal(fake_shell(fake, "timeout 30 bash -c 'while grep -qs \"^State:.[^Z]\" "
+					  "/proc/$(cat ../pid)/status; do sleep 0.05; done'")
+				 .status,
+			 0);
+}
+
+static void a_quota_is_read_where_there_is_one(void **state)
+{
+	const char *fake = fake_new();
+	const char *show = "berth quota --fresh --json | jq -c '.filesystems[] | [.name, .basis, "
+			   ".soft_bytes, .hard_files]'; exit ${PIPESTATUS[0]}";
+
+	assert_string_equal(fake_shell(fake, "%s", show).out,
+			    "[\"home\",\"filesystem\",null,null]\n");
+	assert_contains(fake_shell(fake, "berth quota").out, "whole filesystem");
+	assert_string_equal(
+		fake_shell(fake, "berth quota --json | jq .filesystems[0].size_bytes").out,
+		fake_shell(fake, "echo $(df -B1 --output=size . | tail -n 1)").out);
+	fake_instead(fake, "quota", "echo \"${!#} 2048* 1024 4096 1 5 0 0 0\"; exit 1");
+	struct ran ran = fake_shell(fake, "mkdir scratch.proj; %s", show);
+
+	assert_string_equal(ran.out, "[\"home\",\"user-quota\",1048576,\"unlimited\"]\n["
+				     "\"scratch\",\"user-quota\",1048576,\"unlimited\"]\n");
+	assert_int_equal(ran.status, 1);
+}
+
+static void with_no_scheduler_the_demo_is_offered(void **state)
+{
+	struct ran ran = test_shell("BERTH_CACHE_DIR=%s/cache PATH=%s/bin berth jobs",
+				    test_directory(), test_root());
+
+	assert_int_equal(ran.status, 3);
+	assert_contains(ran.err, "berth --demo");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_failed_query_is_never_an_empty_queue),
+		cmocka_unit_test(the_last_good_data_stays_with_its_age),
+		cmocka_unit_test(instances_share_one_poll),
+		cmocka_unit_test(a_bad_cache_is_passed_over),
+		cmocka_unit_test(queries_get_a_clean_environment_and_submissions_the_users),
+		cmocka_unit_test(brief_gives_up_on_a_silent_controller_and_leaves_no_child),
+		cmocka_unit_test(a_quota_is_read_where_there_is_one),
+		cmocka_unit_test(with_no_scheduler_the_demo_is_offered),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

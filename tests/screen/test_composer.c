@@ -1,0 +1,158 @@
+/* The composer's files, drafts and submissions, against the stand-in for Slurm. */
+#include "tests/support/fake.h"
+#include "tests/support/screen.h"
+
+#define FIRST_JOB "see What kind of work\nkeys Enter\ntype ./simulate\nsee Would run\n"
+
+static struct screen *open_composer(const char *fake, const char *before)
+{
+	return screen_start(80, 24, fake_command(fake, text("%s exec berth new", before)));
+}
+
+static const char *home_file(const char *fake, const char *name)
+{
+	return test_read(text("%s/home/%s", fake, name));
+}
+
+static void typing_never_calls_the_scheduler(void **state)
+{
+	const char *fake = fake_new();
+	struct screen *screen = open_composer(fake, "");
+
+	screen_play(screen, FIRST_JOB);
+	const char *calls = test_read(text("%s/calls", fake));
+
+	screen_play(screen, "keys Tab\ntype 900\nsee Would be refused\nkeys ^U 8\nsee Costs 8 "
+			    "SU\nkeys Tab Tab\ntype 3\nsee add a unit\ntype h\nsee Costs 24 SU");
+	assert_string_equal(test_read(text("%s/calls", fake)), calls);
+	screen_quit(screen);
+}
+
+static void no_file_is_overwritten_unasked(void **state)
+{
+	const char *fake = fake_new();
+	struct screen *screen = open_composer(fake, "echo precious >job.sh;");
+
+	screen_play(screen,
+		    FIRST_JOB "keys ^S Enter\nsee That exists\nkeys Enter\ngone That exists");
+	assert_string_equal(home_file(fake, "job.sh"), "precious\n");
+	screen_play(screen, "type /nonexistent/a.sh\nkeys Enter\nsee No such file\nkeys ^U\ntype "
+			    "job.sh\nkeys Enter y\nsee Saved job.sh");
+	assert_contains(home_file(fake, "job.sh"), "\n./simulate\n");
+	screen_quit(screen);
+}
+
+static void a_draft_survives_a_dropped_connection(void **state)
+{
+	const char *fake = fake_new();
+	struct screen *screen = open_composer(fake, "");
+
+	screen_play(screen, FIRST_JOB "type  --größe \"a: b\"\nsee a: b");
+	screen_hang_up(screen);
+	screen_finish(screen);
+	assert_contains(home_file(fake, ".local/state/berth/draft.yaml"), "format: 1\n");
+	screen = open_composer(fake, "");
+	screen_play(screen, "see Go on with your draft\nkeys Enter Enter\nsee Review\nsee "
+			    "./simulate --größe \"a: b\"");
+	screen_quit(screen);
+}
+
+static void a_home_that_cannot_be_written_is_reported_and_loses_nothing(void **state)
+{
+	const char *fake = fake_new();
+	struct screen *screen = open_composer(fake, "touch .local;");
+
+	screen_play(screen, FIRST_JOB "see cannot make the directory");
+	screen_quit(screen);
+	screen = open_composer(fake, "");
+	screen_play(screen, "see Go on with your draft\nsee ./simulate");
+	screen_quit(screen);
+}
+
+static void editing_a_script_keeps_all_else(void **state)
+{
+	const char *fake = fake_new(),
+		   *script = "#!/bin/bash\n# Mine.\n#SBATCH --mail-type=END\n#SBATCH "
+			     "--time=%s\n\n\tfor i in 1 2; do :; done\n";
+
+	test_write(text("%s/home/old.sh", fake), text(script, "5-00:00:00"));
+	struct screen *screen =
+		screen_start(80, 24, fake_command(fake, "exec berth new --edit old.sh"));
+
+	screen_play(screen, "see Would never start\nclick 5 11\nsee The job is stopped\ntype "
+			    "2h\nsee Would run\nkeys ^S Enter y\nsee Saved old.sh");
+	assert_string_equal(home_file(fake, "old.sh"), text(script, "02:00:00"));
+	screen_quit(screen);
+}
+
+static void the_editor_gets_the_script_and_the_form_its_changes(void **state)
+{
+	struct screen *screen = open_composer(fake_new(), "EDITOR='sed -i s/mem=4G/mem=12G/'");
+
+	screen_play(screen, FIRST_JOB "keys ^X\nsee Memory    12G\nsee ./simulate");
+	screen_quit(screen);
+}
+
+static void a_form_can_be_kept_as_a_template(void **state)
+{
+	const char *fake = fake_new();
+	struct screen *screen = open_composer(fake, "");
+
+	screen_play(screen, FIRST_JOB "keys Tab 3 ^T\ntype nightly\nkeys Enter\nsee Saved the "
+				      "template\nkeys Esc\nsee Enter edit\nkeys n\nsee nightly");
+	screen_quit(screen);
+	assert_contains(fake_shell(fake, "berth new --template nightly").out, "--cpus-per-task=3");
+}
+
+static void modules_that_exist_are_offered(void **state)
+{
+	struct screen *screen = open_composer(
+		fake_new(), "mkdir -p m/cuda; touch m/cuda/12.4.lua; MODULEPATH=$HOME/m");
+
+	screen_play(screen, FIRST_JOB "click 5 11\nsee site's software\ntype cuda/\nkeys "
+				      "Right\nsee module load cuda/12.4");
+	screen_quit(screen);
+}
+
+static void an_interactive_job_gets_the_terminal_and_gives_it_back(void **state)
+{
+	const char *fake = fake_new();
+	struct screen *screen = open_composer(fake, "");
+
+	screen_play(screen, "see Notebook\nkeys End Up Enter\nsee Would run\nkeys Enter Enter\nsee "
+			    "on a node>\ntype exit\nkeys Enter\nsee interactive job is over");
+	assert_string_equal(test_read(text("%s/typed", fake)), "exit\n");
+	screen_quit(screen);
+}
+
+static void a_submission_that_timed_out_is_not_tried_again(void **state)
+{
+	const char *fake = fake_new();
+
+	fake_instead(fake, "sbatch",
+		     "echo 'sbatch: error: Socket timed out on send/recv operation' >&2; exit 1");
+	struct screen *screen = open_composer(fake, "");
+
+	screen_play(screen, FIRST_JOB "keys Enter Enter\nsee outcome unknown\nkeys Enter Enter "
+				      "Enter Enter 2\nsee NODES OR REASON");
+	screen_quit(screen);
+	assert_int_equal(fake_calls(fake, "sbatch"), 1);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(typing_never_calls_the_scheduler),
+		cmocka_unit_test(no_file_is_overwritten_unasked),
+		cmocka_unit_test(a_draft_survives_a_dropped_connection),
+		cmocka_unit_test(a_home_that_cannot_be_written_is_reported_and_loses_nothing),
+		cmocka_unit_test(editing_a_script_keeps_all_else),
+		cmocka_unit_test(the_editor_gets_the_script_and_the_form_its_changes),
+		cmocka_unit_test(a_form_can_be_kept_as_a_template),
+		cmocka_unit_test(modules_that_exist_are_offered),
+		cmocka_unit_test(an_interactive_job_gets_the_terminal_and_gives_it_back),
+		cmocka_unit_test(a_submission_that_timed_out_is_not_tried_again),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
