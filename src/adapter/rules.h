@@ -2,15 +2,17 @@
 #ifndef BERTH_ADAPTER_RULES_H
 #define BERTH_ADAPTER_RULES_H
 
+#include "base/error.h"
+#include "check/report.h"
 #include "model/snapshot.h"
-#include "model/verdict.h"
 
 enum access { ACCESS_UNKNOWN, ACCESS_OPEN, ACCESS_CLOSED };
 
 /* An account and QOS under which the viewer may use a queue; either is NULL if there is none. */
 struct route {
 	const char *account, *qos;
-	bool is_default; /* what a job gets without asking */
+	bool is_default;      /* what a job gets without asking */
+	bool has_default_qos; /* which the account gets without asking */
 };
 
 /* A queue as it stands for the viewer. */
@@ -24,6 +26,15 @@ struct queue_terms {
 	enum preemption preemption;
 };
 
+/* A script, and what it would be submitted with. */
+struct proposal {
+	const struct facts *facts;
+	const char *text; /* ends in NUL, but may hold others */
+	size_t length;
+	char *const *environment; /* NULL for an empty one */
+	bool skips_start;	  /* do not work out whether it fits what is free now */
+};
+
 struct rules {
 	struct queue_terms (*queue_terms)(const struct facts *facts, const struct queue *queue,
 					  struct arena *arena);
@@ -33,6 +44,17 @@ struct rules {
 	/* How much of BOUND, one of those limits, is in use; UNKNOWN if hidden or not counted. */
 	int64_t (*in_use)(const struct facts *facts, const struct queue *queue,
 			  const struct route *route, const struct bound *bound);
+
+	/* What the text alone asks for. */
+	struct request (*read)(const struct proposal *proposal, struct arena *arena);
+	/* Fills REPORT, and gives the request as the scheduler would take it. */
+	struct request (*judge)(const struct proposal *proposal, struct report *report);
+	/* A script for REQUEST: ORIGINAL's text, edited, or a new one if that text is NULL. */
+	const char *(*write)(const struct proposal *original, const struct request *request,
+			     struct arena *arena, enum field *fault, struct error *err);
+	/* The command that runs REQUEST on a terminal; SHELL runs its body, or is the job. */
+	struct words (*interactive)(const struct request *request, const char *shell,
+				    struct arena *arena);
 };
 
 #endif

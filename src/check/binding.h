@@ -1,19 +1,46 @@
-/* The limits that bind one job once precedence is applied, and what counts against each. */
+/* The limits that bind one job once precedence is applied, and how a job stands with each. */
 #ifndef BERTH_CHECK_BINDING_H
 #define BERTH_CHECK_BINDING_H
 
-#include "model/limit.h"
+#include "check/allocation.h"
+#include "check/report.h"
 
 struct binding {
 	struct bound bound;
 	int64_t used;	    /* 0 where the scope is one job; UNKNOWN if hidden */
 	int64_t reserved;   /* of a budget, what running jobs may yet use */
 	bool at_submission; /* the scheduler also tests it before it accepts a job */
+	bool of_qos;
 };
 
 struct bindings {
 	struct binding *items;
 	size_t count;
 };
+
+/* What one job sets against the limits. */
+struct claim {
+	const struct allocation *allocation;
+	int64_t wall_s; /* INT64_MAX for no limit */
+	int64_t jobs;	/* the tasks of an array */
+	bool alone;	/* as if nothing had been used */
+	bool prepaid;	/* a budget must cover all of its time before it starts */
+};
+
+/* In order of weight. */
+enum standing_kind { WITHIN, USE_HIDDEN, MUST_WAIT, RUNS_OUT, BUDGET_HIDDEN, BREACHED };
+
+struct breach {
+	enum standing_kind kind;
+	int64_t asked, allowed; /* in the bound's unit; ALLOWED is what is left of a budget */
+};
+
+struct breach binding_test(const struct binding *binding, const struct claim *claim);
+/* Whether it limits time or the number of jobs, and so needs no allocation to be tested. */
+bool binding_ignores_size(const struct binding *binding);
+/* Adds the finding for BREACH, if it calls for one. The verdict is the caller's to raise. */
+void binding_report(struct report *report, const struct binding *binding, struct breach breach);
+/* The field that most likely sets how much of RESOURCE the report's request takes. */
+enum field field_for_resource(const struct report *report, const char *resource);
 
 #endif

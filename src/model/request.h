@@ -25,6 +25,7 @@ enum field {
 	FIELD_ARRAY,
 	FIELD_OUTPUT,
 	FIELD_REQUEUE,
+	FIELD_BODY,
 	FIELD_COUNT
 };
 
@@ -54,6 +55,8 @@ struct request {
 
 	size_t lines[FIELD_COUNT];  /* where a script set each field, from 1; 0 if it did not */
 	struct native native;	    /* the options that no member stands for */
+	struct words narrowing;	    /* the keys of those that can keep a job from running */
+	struct words dropped;	    /* the keys of those to take out of a script that is edited */
 	const struct request *next; /* the next part of a job of unlike parts */
 };
 

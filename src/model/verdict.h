@@ -10,6 +10,25 @@ enum verdict { VERDICT_RUNS, VERDICT_UNKNOWN, VERDICT_NEVER_STARTS, VERDICT_REFU
 
 enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
 
+/* Replaces the REMOVED bytes at OFFSET of a script. */
+struct edit {
+	size_t offset, removed;
+	const char *inserted;
+};
+
+struct edits {
+	struct edit *items;
+	size_t count;
+};
+
+/* How far a job is from a limit. ASKED is below ALLOWED where that is a minimum. */
+struct excess {
+	const char *resource; /* NULL if the fault is no matter of size */
+	enum scope scope;
+	int64_t asked, allowed;
+	const char *source;
+};
+
 struct finding {
 	enum severity severity;
 	const char *rule; /* a stable name, listed in the manual */
@@ -18,6 +37,11 @@ struct finding {
 	const char *message; /* whole sentences: what was asked, the limit, and whose it is */
 	const char *brief;   /* a few words to stand beside a field, as "over budget", or NULL */
 	const char *fix;     /* a sentence, or NULL */
+	size_t part;	     /* of a job of unlike parts, from 0 */
+	struct excess excess;
+	struct edits edits; /* what FIX says, where the text alone is at fault */
+	const char *change; /* what they do, if FIX says more than that */
+	bool edits_lose;    /* they leave out something that was asked for */
 };
 
 /* The charge if the job uses all of its time, in thousandths of an SU. */
@@ -37,6 +61,7 @@ struct judgement {
 				  */
 	const char *queue, *account, *qos; /* once defaults are applied; NULL if there is none */
 	struct limit wall_s;
+	bool preemptible; /* another job could stop it */
 	struct finding *findings;
 	size_t finding_count;
 };

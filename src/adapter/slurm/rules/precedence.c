@@ -87,9 +87,11 @@ static void add_qos(struct gathering *all, const struct qos *qos)
 
 		if (!among(all->found.items, all->from_qos, bound->scope, bound->resource)) {
 			bool tested = !shadowed(all, bound);
+			struct binding *binding =
+				add(all, *bound, per_account ? by_account : own, bound->scope);
 
-			add(all, *bound, per_account ? by_account : own, bound->scope)
-				->at_submission = tested;
+			binding->at_submission = tested;
+			binding->of_qos = true;
 		}
 	}
 	all->from_qos = all->found.count;

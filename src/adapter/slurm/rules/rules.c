@@ -1,8 +1,12 @@
-#include "adapter/slurm/rules/terms.h"
+#include "adapter/slurm/rules/trial.h"
 #include "adapter/slurm/slurm.h"
 
 const struct rules slurm_rules = {
 	.queue_terms = slurm_queue_terms,
 	.limits = slurm_limits,
 	.in_use = slurm_in_use,
+	.read = slurm_read,
+	.judge = slurm_judge,
+	.write = slurm_write,
+	.interactive = slurm_interactive,
 };

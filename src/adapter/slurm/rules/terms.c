@@ -26,6 +26,13 @@ bool slurm_since(const struct facts *facts, int release)
 	return amount_add(amount_multiply(year, 100), amount_scan(&at)) >= release;
 }
 
+bool slurm_enforces_queue_limits(const struct facts *facts)
+{
+	const char *mode = slurm_setting(facts, "EnforcePartLimits");
+
+	return mode && !text_equal(mode, "NO");
+}
+
 bool slurm_qos_has(const struct qos *qos, const char *flag)
 {
 	return qos && words_contain_nocase(qos->flags, flag);
@@ -60,6 +67,12 @@ struct terms slurm_terms(const struct facts *facts, const struct queue *queue, c
 	terms.qos = policy_qos(policy, text_or(qos, default_qos(terms.member)));
 	terms.queue_qos = queue && queue->qos ? policy_qos(policy, queue->qos) : NULL;
 	return terms;
+}
+
+bool slurm_denies_on_limit(const struct terms *terms)
+{
+	return slurm_qos_has(terms->qos, "DenyOnLimit") ||
+	       slurm_qos_has(terms->queue_qos, "DenyOnLimit");
 }
 
 bool slurm_grants_qos(const struct terms *terms)
@@ -197,7 +210,8 @@ static void add_route(struct queue_terms *out, const struct terms *terms, bool i
 	    slurm_grants_qos(terms) && slurm_admits_account(terms) && slurm_admits_qos(terms) &&
 	    !slurm_qos_has(terms->qos, "RequiresReservation")) {
 		*ARENA_PUSH(arena, out->routes, out->route_count) =
-			(struct route){terms->account, qos, is_default};
+			(struct route){terms->account, qos, is_default,
+				       !qos || text_equal_nocase(qos, default_qos(terms->member))};
 	}
 }
 
@@ -238,12 +252,10 @@ static const char *why_no_route(const struct facts *facts, const struct queue *q
 	return "not open to your accounts";
 }
 
-static const char *way_in(const struct facts *facts, const struct queue *queue,
-			  const struct route *route, struct arena *arena)
+static const char *way_in(const struct facts *facts, const struct route *route, struct arena *arena)
 {
-	struct terms plain = slurm_terms(facts, queue, route->account, NULL);
 	bool needs_account = !text_equal(route->account, facts->policy->default_account);
-	bool needs_qos = !plain.qos || !text_equal(plain.qos->name, route->qos);
+	bool needs_qos = !route->has_default_qos;
 
 	if (needs_account && needs_qos) {
 		return arena_printf(arena, "needs account %s and QOS %s", route->account,
@@ -302,7 +314,7 @@ struct queue_terms slurm_queue_terms(const struct facts *facts, const struct que
 	}
 	terms = slurm_terms(facts, queue, out.routes->account, out.routes->qos);
 	out.access = ACCESS_OPEN;
-	out.why = out.routes->is_default ? NULL : way_in(facts, queue, out.routes, arena);
+	out.why = out.routes->is_default ? NULL : way_in(facts, out.routes, arena);
 	out.preemption = slurm_preemption(&terms);
 	out.max_wall_s = bounds_limit(slurm_limits(facts, queue, out.routes, arena), SCOPE_JOB,
 				      RESOURCE_WALL);

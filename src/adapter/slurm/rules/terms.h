@@ -21,11 +21,14 @@ const char *slurm_setting(const struct facts *facts, const char *key);
 bool slurm_setting_has(const struct facts *facts, const char *key, const char *word);
 /* Whether the controller's release is at least RELEASE, as 2302 for 23.02. */
 bool slurm_since(const struct facts *facts, int release);
+bool slurm_enforces_queue_limits(const struct facts *facts);
 bool slurm_qos_has(const struct qos *qos, const char *flag);
 
 /* ACCOUNT and QOS are NULL for the defaults. What does not exist is left NULL. */
 struct terms slurm_terms(const struct facts *facts, const struct queue *queue, const char *account,
 			 const char *qos);
+/* Whether a job over a limit is refused, rather than left to wait for ever. */
+bool slurm_denies_on_limit(const struct terms *terms);
 /* Whether the association may ask for the QOS. */
 bool slurm_grants_qos(const struct terms *terms);
 bool slurm_admits_account(const struct terms *terms);

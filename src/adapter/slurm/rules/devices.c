@@ -1,0 +1,231 @@
+/* Every way to ask for GPUs and other generic resources, and how they must agree. */
+#include "adapter/slurm/rules/job.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+
+static struct device_demand *enter_device(struct demand *demand, const struct sbatch_gres *gres)
+{
+	for (size_t i = 0; i < demand->device_count; i++) {
+		struct device_demand *device = &demand->devices[i];
+
+		if (text_equal(device->name, gres->name) &&
+		    (!device->type || !gres->type || text_equal(device->type, gres->type))) {
+			device->type = text_or(device->type, gres->type);
+			return device;
+		}
+	}
+	if (demand->device_count == MOST_DEVICES) {
+		return NULL;
+	}
+	demand->devices[demand->device_count] =
+		(struct device_demand){.name = gres->name, .type = gres->type};
+	return &demand->devices[demand->device_count++];
+}
+
+static void add_option(struct sbatch_job *job, enum option_id id)
+{
+	struct words items = words_split(job->arena, part_text(job->part, id), ",");
+
+	for (size_t i = 0; i < items.count; i++) {
+		struct sbatch_gres gres;
+
+		sbatch_gres(items.items[i], id == OPT_GRES ? NULL : RESOURCE_GPU, &gres,
+			    job->arena);
+		if (!gres.count || text_equal_nocase(gres.name, "none")) {
+			continue;
+		}
+		struct device_demand *device = enter_device(&job->demand, &gres);
+		int64_t count = min64(gres.count, INT64_C(1) << 50);
+
+		if (!device) {
+			report_unreadable(job->script->report, "so many kinds of generic resource");
+		} else if (id == OPT_GPUS || id == OPT_GPUS_PER_TASK) {
+			*(id == OPT_GPUS ? &device->per_job : &device->per_task) =
+				min64(count, SBATCH_MOST);
+		} else {
+			device->per_node =
+				id == OPT_GPUS_PER_SOCKET
+					? amount_multiply(count, max64(job->demand.sockets, 1))
+					: count;
+		}
+	}
+}
+
+/* The directive for GPUs to blame and leave out: the first of IDS that is there. */
+static void disagree(struct sbatch_job *job, enum option_id first, enum option_id second,
+		     const char *message)
+{
+	const struct directive *const *given = job->part->given;
+
+	slurm_conflict(job, given[first] ? given[first] : given[second], message);
+	job->malformed = true;
+}
+
+static void settle_nodes(struct sbatch_job *job, const struct device_demand *device)
+{
+	struct demand *demand = &job->demand;
+	int64_t nodes = device->per_node ? device->per_job / device->per_node : 0;
+
+	if (device->per_node && (device->per_job % device->per_node || nodes < demand->min_nodes ||
+				 (demand->max_nodes && nodes > demand->max_nodes))) {
+		disagree(job, OPT_GPUS, OPT_GPUS_PER_TASK,
+			 arena_printf(job->arena,
+				      "%" PRId64 " GPUs in all cannot be %" PRId64
+				      " on each of the job's nodes.",
+				      device->per_job, device->per_node));
+	} else if (device->per_node) {
+		demand->min_nodes = demand->max_nodes = nodes;
+	}
+}
+
+static void settle_tasks(struct sbatch_job *job, struct device_demand *device)
+{
+	struct demand *demand = &job->demand;
+	int64_t tasks = device->per_job / device->per_task,
+		each = device->per_node / device->per_task;
+
+	if (!demand->tasks && demand->min_nodes && demand->min_nodes == demand->max_nodes &&
+	    !job->request->cpus_per_task) {
+		demand->tasks = demand->min_nodes;
+	}
+	if (device->per_job % device->per_task ||
+	    (tasks && demand->tasks && tasks != demand->tasks) ||
+	    device->per_node % device->per_task ||
+	    (each && demand->tasks_per_node && each != demand->tasks_per_node)) {
+		disagree(job, OPT_GPUS_PER_TASK, OPT_GPUS,
+			 "--gpus-per-task does not agree with the other counts of GPUs and tasks.");
+	} else if (!tasks && !demand->tasks) {
+		struct finding *finding = script_report(
+			job->script, RULE_CONFLICT, job->part->given[OPT_GPUS_PER_TASK],
+			"--gpus-per-task needs --ntasks, to say how many tasks there are.");
+		const char *option = arena_printf(job->arena, "--ntasks=%" PRId64,
+						  max64(demand->min_nodes, 1) *
+							  max64(demand->tasks_per_node, 1));
+
+		script_propose_edit(
+			job->script, finding,
+			script_insertion(job->script, job->part->index,
+					 arena_printf(job->arena, SBATCH_MARK " %s", option)),
+			arena_printf(job->arena, "Add %s.", option));
+		job->malformed = true;
+	} else {
+		demand->tasks = max64(demand->tasks, tasks);
+		demand->tasks_per_node = max64(demand->tasks_per_node, each);
+		device->per_job = demand->tasks * device->per_task;
+		if (demand->cpus_per_gpu) {
+			demand->cpus_per_task =
+				min64(demand->cpus_per_gpu * device->per_task, SBATCH_MOST);
+		}
+	}
+}
+
+static void settle_device(struct sbatch_job *job, struct device_demand *device)
+{
+	struct demand *demand = &job->demand;
+
+	if (device->per_job) {
+		settle_nodes(job, device);
+	}
+	if (device->per_task && !job->malformed) {
+		settle_tasks(job, device);
+	}
+	if (!device->per_job || job->malformed) {
+		return;
+	}
+	demand->max_nodes = min64(demand->max_nodes, device->per_job);
+	if (device->per_job < demand->min_nodes) {
+		disagree(job, OPT_NODES, OPT_NODELIST,
+			 arena_printf(job->arena,
+				      "Each node needs a GPU, and the job asks for %s on %s.",
+				      format_counted(device->per_job, "GPU").text,
+				      format_counted(demand->min_nodes, "node").text));
+	}
+}
+
+static void settle_tasks_per_gpu(struct sbatch_job *job)
+{
+	const struct part *part = job->part;
+	struct demand *demand = &job->demand;
+	int64_t each = part_count(part, OPT_NTASKS_PER_GPU);
+	int64_t gpus = demand_gpus(demand, max64(demand->min_nodes, 1));
+
+	if (part->given[OPT_GPUS_PER_TASK] || part->given[OPT_GPUS_PER_SOCKET] ||
+	    part->given[OPT_NTASKS_PER_NODE]) {
+		disagree(job, OPT_NTASKS_PER_GPU, OPT_NTASKS_PER_GPU,
+			 "--ntasks-per-gpu cannot be used with --gpus-per-task, --gpus-per-socket "
+			 "or "
+			 "--ntasks-per-node.");
+		return;
+	}
+	if (!demand->tasks && demand->min_nodes == demand->max_nodes) {
+		demand->tasks = min64(demand->min_nodes * each, SBATCH_MOST);
+	}
+	if (gpus) {
+		demand->tasks = min64(amount_multiply(gpus, each), SBATCH_MOST);
+		demand->cpus = max64(demand->cpus, demand->tasks);
+	} else if (!demand->tasks || demand->tasks % each) {
+		disagree(job, OPT_NTASKS_PER_GPU, OPT_NTASKS_PER_GPU,
+			 "--ntasks-per-gpu needs a count of GPUs, or of tasks that it divides.");
+	} else if (demand->device_count < MOST_DEVICES) {
+		demand->devices[demand->device_count++] =
+			(struct device_demand){RESOURCE_GPU, .per_job = demand->tasks / each};
+	}
+}
+
+static void check_companions(struct sbatch_job *job)
+{
+	const struct part *part = job->part;
+	static const enum option_id by_gpu[] = {OPT_GPUS, OPT_GPUS_PER_TASK, OPT_GPUS_PER_SOCKET,
+						OPT_CPUS_PER_GPU, OPT_MEM_PER_GPU};
+	const char *plugin = slurm_setting(job->facts, "SelectType");
+	bool has_gpus = demand_gpus(&job->demand, 1) > 0;
+
+	for (size_t i = 0; i < COUNT_OF(by_gpu); i++) {
+		if (part->given[by_gpu[i]] && (text_contains_nocase(plugin, "linear") ||
+					       text_contains_nocase(plugin, "cons_res"))) {
+			slurm_conflict(
+				job, part->given[by_gpu[i]],
+				arena_printf(
+					job->arena,
+					"This cluster takes GPUs only as --gres, and refuses --%s.",
+					OPTION(by_gpu[i])->name));
+		}
+	}
+	if (part->given[OPT_GPUS_PER_SOCKET] && !job->demand.sockets) {
+		disagree(job, OPT_GPUS_PER_SOCKET, OPT_GPUS_PER_SOCKET,
+			 "--gpus-per-socket needs --sockets-per-node.");
+	}
+	if (part->given[OPT_CPUS_PER_GPU] && part->given[OPT_CPUS_PER_TASK]) {
+		disagree(job, OPT_CPUS_PER_GPU, OPT_CPUS_PER_GPU,
+			 "--cpus-per-gpu and --cpus-per-task cannot be used together.");
+	}
+	if (job->request->memory.per == MEMORY_PER_GPU && !has_gpus) {
+		disagree(job, OPT_MEM_PER_GPU, OPT_MEM_PER_GPU,
+			 "--mem-per-gpu is given, but the job asks for no GPU.");
+	}
+	if (part->given[OPT_CPUS_PER_GPU] && !has_gpus) {
+		/* Slurm then wants a node that has a GPU, and gives the job none. */
+		job->demand.cpus_per_gpu = 0;
+		script_report(
+			job->script, RULE_NOT_MODELLED, part->given[OPT_CPUS_PER_GPU],
+			"berth does not work out what --cpus-per-gpu does to a job with no GPU.");
+	}
+}
+
+void slurm_add_devices(struct sbatch_job *job)
+{
+	static const enum option_id ways[] = {OPT_GPUS, OPT_GPUS_PER_SOCKET, OPT_GPUS_PER_NODE,
+					      OPT_GRES, OPT_GPUS_PER_TASK};
+
+	for (size_t i = 0; i < COUNT_OF(ways); i++) {
+		add_option(job, ways[i]);
+	}
+	if (job->part->given[OPT_NTASKS_PER_GPU]) {
+		settle_tasks_per_gpu(job);
+	}
+	check_companions(job);
+	for (size_t i = 0; i < job->demand.device_count && !job->malformed; i++) {
+		settle_device(job, &job->demand.devices[i]);
+	}
+}

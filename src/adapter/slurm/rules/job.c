@@ -1,0 +1,220 @@
+#include "adapter/slurm/rules/job.h"
+
+#include "adapter/slurm/values.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+void slurm_conflict(struct sbatch_job *job, const struct directive *directive, const char *message)
+{
+	struct finding *finding =
+		script_report(job->script, RULE_CONFLICT, directive, "%s", message);
+
+	script_propose(job->script, finding, directive, NULL);
+	finding->part = job->part->index;
+	finding->edits_lose = false;
+}
+
+static void check_memory_options(struct sbatch_job *job)
+{
+	const struct directive *held = job->part->holds[FIELD_MEMORY];
+
+	for (enum option_id id = OPT_MEM; id <= OPT_MEM_PER_GPU; id++) {
+		const struct directive *other = job->part->given[id];
+
+		if (other && other != held &&
+		    (other->origin == FROM_VARIABLE) == (held->origin == FROM_VARIABLE)) {
+			slurm_conflict(job, other,
+				       arena_printf(job->arena,
+						    "--%s and --%s cannot be used together.",
+						    other->option->name, held->option->name));
+		}
+	}
+}
+
+/* -B is "sockets:cores:threads", with * for any. */
+static void read_shape(struct sbatch_job *job)
+{
+	const struct part *part = job->part;
+	struct demand *demand = &job->demand;
+	struct words shape = words_split(job->arena, part_text(part, OPT_EXTRA_NODE_INFO), ":");
+	int64_t *counts[] = {&demand->sockets, &demand->cores_per_socket,
+			     &demand->threads_per_core};
+	static const enum option_id ids[] = {OPT_SOCKETS_PER_NODE, OPT_CORES_PER_SOCKET,
+					     OPT_THREADS_PER_CORE};
+	const char *hint = part_text(part, OPT_HINT);
+
+	for (size_t i = 0; i < COUNT_OF(counts); i++) {
+		const char *given = i < shape.count ? shape.items[i] : "";
+
+		*counts[i] = part->given[ids[i]]
+				     ? part_count(part, ids[i])
+				     : min64(max64(amount_scan(&given), 0), SBATCH_MOST);
+	}
+	demand->tasks_per_core = part_count(part, OPT_NTASKS_PER_CORE);
+	demand->tasks_per_socket = part_count(part, OPT_NTASKS_PER_SOCKET);
+	if (shape.count || demand->tasks_per_core || demand->threads_per_core) {
+		hint = NULL; /* any of those overrides it */
+	}
+	if (hint && !slurm_list_has(hint, "multithread")) {
+		demand->threads_per_core = 1;
+		demand->cores_per_socket =
+			slurm_list_has(hint, "memory_bound") ? 1 : demand->cores_per_socket;
+	}
+	if (!demand->tasks_per_core && !slurm_list_has(hint, "multithread") &&
+	    slurm_setting_has(job->facts, "SelectTypeParameters", "CR_ONE_TASK_PER_CORE")) {
+		demand->tasks_per_core = 1;
+	}
+}
+
+static void lower_nodes_to_tasks(struct sbatch_job *job)
+{
+	struct demand *demand = &job->demand;
+	const struct directive *nodes = job->part->given[OPT_NODES];
+
+	demand->max_nodes = min64(demand->max_nodes, demand->tasks);
+	if (demand->tasks >= demand->min_nodes) {
+		return;
+	}
+	struct finding *finding = script_report(
+		job->script, RULE_FEWER_NODES, nodes ? nodes : job->part->given[OPT_NODELIST],
+		"%s cannot fill %s, so the job gets only %" PRId64 ".",
+		format_counted(demand->tasks, "task").text,
+		format_counted(demand->min_nodes, "node").text, demand->tasks);
+
+	finding->fix = "Ask for at least as many tasks as nodes.";
+	if (nodes && !job->wanted) {
+		script_propose(job->script, finding, nodes,
+			       arena_printf(job->arena, "%" PRId64, demand->tasks));
+	}
+	demand->min_nodes = demand->max_nodes = demand->tasks;
+}
+
+/* Where the script gives no count of tasks, sbatch works one out from what it does give. */
+static int64_t implied_tasks(struct sbatch_job *job)
+{
+	struct demand *demand = &job->demand;
+	int64_t nodes = max64(demand->min_nodes, 1);
+	bool fixed = demand->max_nodes <= demand->min_nodes;
+	int64_t each = amount_multiply(max64(demand->sockets, 1),
+				       amount_multiply(max64(demand->cores_per_socket, 1),
+						       max64(demand->threads_per_core, 1)));
+
+	if (!demand->tasks && demand->tasks_per_node && fixed) {
+		demand->tasks = min64(nodes * demand->tasks_per_node, SBATCH_MOST);
+	}
+	if (demand->tasks) {
+		lower_nodes_to_tasks(job);
+		return demand->tasks;
+	}
+	if (!fixed || (!demand->min_nodes && !job->part->given[OPT_EXTRA_NODE_INFO])) {
+		return 1;
+	}
+	if (demand->sockets || demand->cores_per_socket || demand->threads_per_core) {
+		demand->tasks = min64(amount_multiply(nodes, each), SBATCH_MOST);
+	}
+	return max64(demand->tasks, nodes);
+}
+
+static void check_array(struct sbatch_job *job)
+{
+	const struct directive *directive = job->part->given[OPT_ARRAY];
+	int64_t size = amount_parse(slurm_setting(job->facts, "MaxArraySize"));
+	const char *cap = strstr(text_or(slurm_setting(job->facts, "SchedulerParameters"), ""),
+				 "max_array_tasks=");
+	struct sbatch_array array;
+
+	if (!job->request->array || !sbatch_array(job->request->array, &array)) {
+		return;
+	}
+	job->array_tasks = array.tasks;
+	if (job->script->part_count > 1) {
+		slurm_conflict(job, directive, "A heterogeneous job cannot be an array.");
+	} else if (known(size) && max64(array.last_index, array.longest_step) >= size) {
+		struct finding *finding = script_report(
+			job->script, RULE_ARRAY_LIMIT, directive,
+			"The array goes up to index %s, and this cluster's MaxArraySize allows "
+			"none "
+			"above %s.",
+			format_count(max64(array.last_index, array.longest_step)).text,
+			format_count(size - 1).text);
+
+		finding->fix = "Number the tasks from 0, and add the offset in the script.";
+		finding->excess = (struct excess){RESOURCE_QUEUED, SCOPE_JOB, array.last_index + 1,
+						  size, "the cluster's MaxArraySize"};
+	} else if (cap && (cap = strchr(cap, '=') + 1, size = amount_scan(&cap)) >= 0 &&
+		   array.tasks > size) {
+		struct finding *finding = script_report(
+			job->script, RULE_ARRAY_LIMIT, directive,
+			"The array has %s, and this cluster allows %s.",
+			format_counted(array.tasks, "task").text, format_count(size).text);
+
+		finding->fix = "Submit the array in smaller pieces.";
+		finding->excess = (struct excess){RESOURCE_QUEUED, SCOPE_GROUP, array.tasks, size,
+						  "the cluster"};
+	}
+}
+
+static void check_others(struct sbatch_job *job)
+{
+	const struct directive *nice = job->part->given[OPT_NICE];
+
+	if (nice && text_after(text_or(nice->value, ""), "-") && job->facts->viewer->uid != 0) {
+		script_propose(job->script,
+			       script_report(job->script, RULE_BAD_VALUE, nice,
+					     "Only an administrator may give a negative --nice."),
+			       nice, NULL);
+	}
+	if (job->request->wall_s && job->least_wall_s > job->request->wall_s) {
+		slurm_conflict(job, job->part->given[OPT_TIME_MIN],
+			       "--time-min is longer than --time.");
+	}
+}
+
+struct sbatch_job slurm_job_of(const struct script *script, const struct part *part)
+{
+	const struct request *request = &part->request;
+	const char *disk = part_text(part, OPT_TMP), *least = part_text(part, OPT_TIME_MIN);
+	struct sbatch_job job = {
+		.script = script,
+		.facts = script->proposal->facts,
+		.part = part,
+		.request = request,
+		.arena = script->arena,
+		.array_tasks = 1,
+		.least_wall_s = least ? sbatch_time_s(least) : 0,
+		.demand =
+			{
+				.min_nodes = request->nodes,
+				.max_nodes = max64(request->nodes, request->max_nodes),
+				.tasks = request->tasks,
+				.tasks_per_node = request->tasks_per_node,
+				.cpus_per_task = max64(request->cpus_per_task, 1),
+				.cpus_per_gpu = part_count(part, OPT_CPUS_PER_GPU),
+				.disk_bytes = disk ? sbatch_bytes(disk) : 0,
+				.whole_nodes = request->whole_nodes,
+				.overcommits = part->given[OPT_OVERCOMMIT],
+			},
+	};
+	struct demand *demand = &job.demand;
+
+	check_memory_options(&job);
+	read_shape(&job);
+	slurm_check_hosts(&job);
+	int64_t tasks = implied_tasks(&job);
+
+	demand->cpus =
+		demand->overcommits ? max64(demand->min_nodes, 1) : tasks * demand->cpus_per_task;
+	slurm_add_devices(&job);
+	demand->cpus_per_node = max64(part_count(part, OPT_MINCPUS), demand->cpus_per_task);
+	if (demand->tasks > 1 && !demand->overcommits) {
+		demand->cpus_per_node = max64(demand->cpus_per_node,
+					      demand->cpus_per_task * demand->tasks_per_node);
+	}
+	demand->one_node = demand->max_nodes == 1;
+	demand->takes_most_nodes = demand->max_nodes && !part->given[OPT_USE_MIN_NODES];
+	check_array(&job);
+	check_others(&job);
+	return job;
+}

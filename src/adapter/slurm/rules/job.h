@@ -1,0 +1,47 @@
+/* One part of a job, as sbatch hands it to the controller. */
+#ifndef BERTH_ADAPTER_SLURM_RULES_JOB_H
+#define BERTH_ADAPTER_SLURM_RULES_JOB_H
+
+#include "adapter/slurm/rules/constraint.h"
+#include "adapter/slurm/rules/terms.h"
+#include "adapter/slurm/script/request.h"
+#include "check/placement.h"
+
+struct sbatch_job {
+	const struct script *script;
+	const struct facts *facts;
+	const struct part *part;
+	const struct request *request;
+	struct arena *arena;
+	struct demand demand;	       /* no partition's defaults yet: its node counts may be 0 */
+	int64_t array_tasks;	       /* 1 if it is no array */
+	int64_t least_wall_s;	       /* --time-min, or 0 */
+	const char *wanted, *unwanted; /* host lists, or NULL */
+	struct constraint constraint;
+	const struct reservation *reservation;
+	bool has_unknown_gpu; /* and that has been reported */
+	bool malformed;	      /* too much so to be placed */
+};
+
+/* Reports the options that contradict each other. */
+struct sbatch_job slurm_job_of(const struct script *script, const struct part *part);
+/* Adds the job's GPUs and other devices, which can settle its numbers of nodes and tasks. */
+void slurm_add_devices(struct sbatch_job *job);
+/* Reports an error about DIRECTIVE, mended by leaving it out. */
+void slurm_conflict(struct sbatch_job *job, const struct directive *directive, const char *message);
+
+/* Each reports the names that the cluster does not know, or that are not the viewer's. */
+void slurm_check_hosts(struct sbatch_job *job);
+void slurm_check_resources(struct sbatch_job *job);
+void slurm_check_reservation(struct sbatch_job *job);
+/* The partitions that the job may go to; none if one of them does not exist. */
+struct words slurm_find_queues(struct sbatch_job *job);
+/* False if the account or the QOS is not the viewer's. */
+bool slurm_check_identity(const struct sbatch_job *job, const struct terms *terms);
+
+/* Reports a deadline that the job cannot meet with WALL_S. */
+void slurm_check_deadline(const struct sbatch_job *job, int64_t wall_s);
+/* Notes what the job itself says to wait for. */
+void slurm_note_delays(const struct sbatch_job *job);
+
+#endif

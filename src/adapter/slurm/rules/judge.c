@@ -1,0 +1,259 @@
+/* The verdict on a whole script: each part of it, in each partition that it names. */
+#include "adapter/slurm/rules/trial.h"
+#include "adapter/slurm/values.h"
+#include "base/text.h"
+
+static bool fails_queue(const struct trial *trial)
+{
+	return trial->over_queue || trial->over_totals;
+}
+
+/* Whether the controller's look at the nodes ends in a refusal. */
+static bool fails_nodes(const struct trial *trial, bool listed)
+{
+	return trial->misfit && !trial->parked && (listed || !fails_queue(trial));
+}
+
+static bool is_refused(const struct facts *facts, const struct trial *trials, size_t count)
+{
+	bool enforced = slurm_enforces_queue_limits(facts);
+	bool all = slurm_setting_has(facts, "EnforcePartLimits", "ALL");
+	bool accepted = false;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct trial *trial = &trials[i];
+		bool barred = enforced && fails_queue(trial);
+
+		if (trial->over_policy || (trial->denied && (enforced || count == 1)) ||
+		    (barred && all)) {
+			return true;
+		}
+		accepted = accepted || (!barred && !fails_nodes(trial, count > 1));
+	}
+	return !accepted;
+}
+
+static void widen(struct cost *cost, struct cost other)
+{
+	cost->known = cost->known && other.known;
+	cost->basis = other.max_msu > cost->max_msu ? other.basis : cost->basis;
+	cost->min_msu = min64(cost->min_msu, other.min_msu);
+	cost->max_msu = max64(cost->max_msu, other.max_msu);
+}
+
+/* Where the job can run in another of its partitions, a fault in this one is only worth a note. */
+static void adopt_findings(struct report *report, const struct trial *trial, bool has_other)
+{
+	const struct judgement *judgement = &trial->report.judgement;
+
+	for (size_t i = 0; i < judgement->finding_count; i++) {
+		struct finding finding = judgement->findings[i];
+
+		if (has_other && finding.severity == SEVERITY_ERROR) {
+			finding = (struct finding){
+				.rule = rule_name(RULE_UNUSABLE_QUEUE),
+				.field = FIELD_QUEUE,
+				.line = trial->job->request->lines[FIELD_QUEUE],
+				.part = finding.part,
+				.message = arena_printf(report->arena,
+							"It cannot start in partition %s. %s",
+							trial->terms.queue->name, finding.message),
+			};
+		} else if (has_other) {
+			continue;
+		}
+		report_adopt(report, &finding);
+	}
+}
+
+/* One judgement, less its findings, from those of the partitions. */
+static struct judgement weigh(struct report *report, const struct trial *trials, size_t count)
+{
+	const struct facts *facts = trials->job->facts;
+	const struct trial *lead = NULL;
+	bool refused = is_refused(facts, trials, count);
+
+	for (size_t i = count; i-- > 0;) {
+		lead = trial_fails(&trials[i]) ? lead : &trials[i];
+	}
+	bool runs = lead && !refused;
+	struct judgement sum = (runs ? lead : trials)->report.judgement;
+
+	sum.queue = (runs ? lead : trials)->terms.queue->name;
+	for (const struct trial *trial = trials; trial < trials + count; trial++) {
+		const struct judgement *own = &trial->report.judgement;
+
+		adopt_findings(report, trial, runs && trial_fails(trial));
+		if (runs && !trial_fails(trial)) {
+			widen(&sum.cost, own->cost);
+			sum.start = own->start == START_FITS_NOW ? START_FITS_NOW : sum.start;
+			sum.verdict = own->verdict < sum.verdict ? own->verdict : sum.verdict;
+		}
+	}
+	sum.verdict = runs ? sum.verdict : refused ? VERDICT_REFUSED : VERDICT_NEVER_STARTS;
+	return sum;
+}
+
+static void add_part(struct report *report, const struct judgement *part, const struct terms *terms)
+{
+	struct judgement *whole = &report->judgement;
+
+	report_raise(report, part->verdict);
+	if (report->part == 0) {
+		whole->cost = part->cost;
+		whole->budget_left_msu = part->budget_left_msu;
+		whole->queue = part->queue;
+		whole->account = terms->account;
+		whole->qos = terms->qos ? terms->qos->name : report->request->qos;
+		whole->wall_s = part->wall_s;
+		whole->start = part->start;
+		whole->preemptible = part->preemptible;
+		return;
+	}
+	whole->cost.known = whole->cost.known && part->cost.known;
+	whole->cost.min_msu = amount_add(whole->cost.min_msu, part->cost.min_msu);
+	whole->cost.max_msu = amount_add(whole->cost.max_msu, part->cost.max_msu);
+	whole->cost.basis = whole->cost.known ? arena_printf(report->arena, "%s, and %s",
+							     whole->cost.basis, part->cost.basis)
+					      : NULL;
+	whole->start = part->start == START_FITS_NOW ? whole->start : part->start;
+}
+
+/* Slurm will not choose among partitions in which the viewer has separate associations. */
+static void check_listed_memberships(struct report *report, const struct trial *trials,
+				     size_t count)
+{
+	for (size_t i = 0; count > 1 && i < count; i++) {
+		const struct membership *member = trials[i].terms.member;
+
+		if (member && member->queue) {
+			report_add(report, RULE_QUEUE_ACCESS, FIELD_QUEUE,
+				   "Your limits in partition %s are its own, so it cannot be one "
+				   "of a list.",
+				   member->queue)
+				->fix = "Name one partition.";
+			report_raise(report, VERDICT_REFUSED);
+			return;
+		}
+	}
+}
+
+static void judge_queues(const struct sbatch_job *job, struct words names, struct company *company)
+{
+	struct report *report = job->script->report;
+	struct trial *trials = arena_alloc(job->arena, names.count * sizeof *trials);
+
+	for (size_t i = 0; i < names.count; i++) {
+		struct trial *trial = &trials[i];
+		const struct queue *queue = queue_find(job->facts->queues, names.items[i]);
+
+		trial->job = job;
+		trial->terms =
+			slurm_terms(job->facts, queue, job->request->account, job->request->qos);
+		trial->first_queue = trials->terms.queue;
+		trial->identified =
+			i ? trials->identified : slurm_check_identity(job, &trial->terms);
+		trial->company = i ? NULL : company;
+		trial->report = report_new(job->arena);
+		trial->report.request = job->request;
+		trial->report.part = report->part;
+		slurm_try(trial);
+	}
+	struct judgement part = weigh(report, trials, names.count);
+
+	check_listed_memberships(report, trials, names.count);
+	add_part(report, &part, &trials->terms);
+	slurm_check_deadline(job, trials->wall_is_derived ? MINUTE_S : trials->wall_s);
+}
+
+static void judge_part(const struct script *script, const struct part *part,
+		       struct company *company)
+{
+	struct report *report = script->report;
+
+	report->request = &part->request;
+	report->part = part->index;
+
+	struct sbatch_job job = slurm_job_of(script, part);
+
+	slurm_check_resources(&job);
+	slurm_check_reservation(&job);
+	struct words queues = job.facts->queues ? slurm_find_queues(&job) : (struct words){0};
+
+	if (queues.count) {
+		judge_queues(&job, queues, company);
+	} else {
+		report->judgement.cost = (struct cost){0};
+	}
+	if (job.has_unknown_gpu) {
+		report_raise(report, VERDICT_NEVER_STARTS);
+	}
+	if (report->judgement.verdict <= VERDICT_UNKNOWN) {
+		slurm_note_delays(&job);
+	}
+}
+
+static void report_blind_spots(const struct facts *facts, struct report *report)
+{
+	const struct settings *settings = facts->settings;
+
+	if (!settings) {
+		report_unreadable(report, "the cluster's settings");
+	}
+	if (!facts->queues) {
+		report_unreadable(report, "the list of partitions");
+	}
+	if (!facts->inventory) {
+		report_unreadable(report, "the list of nodes");
+	}
+	if (!facts->policy && (!settings || settings->enforces_accounts)) {
+		report_unreadable(report, "your accounts and their limits");
+	}
+	if (settings && settings->submit_filter) {
+		report_add(
+			report, RULE_SUBMIT_FILTER, FIELD_NONE,
+			"This site passes every job through a submit filter (%s) that berth cannot "
+			"see. It may change the job or refuse it.",
+			settings->submit_filter);
+	}
+}
+
+static bool goes_elsewhere(const struct facts *facts, const struct part *part)
+{
+	const char *clusters = part_text(part, OPT_CLUSTERS);
+
+	return clusters && facts->settings && !text_equal(clusters, facts->settings->cluster);
+}
+
+struct request slurm_judge(const struct proposal *proposal, struct report *report)
+{
+	const struct facts *facts = proposal->facts;
+	struct script script = script_read(proposal, report);
+	const struct part *parts = script_parts(&script);
+	struct company company = {0};
+
+	script_check_layout(&script);
+	script_check_meaning(&script);
+	report_blind_spots(facts, report);
+	if (goes_elsewhere(facts, parts)) {
+		report_unreadable(report, arena_printf(report->arena, "the rules of cluster %s",
+						       part_text(parts, OPT_CLUSTERS)));
+		return parts->request;
+	}
+	if (script.part_count > 1 && facts->inventory) {
+		company.nodes = arena_alloc(report->arena,
+					    (facts->inventory->kind_count + 1) * sizeof(int64_t));
+	}
+	for (size_t i = 0; i < script.part_count; i++) {
+		judge_part(&script, &parts[i], company.nodes ? &company : NULL);
+	}
+	/* A directive that could not be read leaves the size of the job unknown. */
+	for (size_t i = 0; i < script.count; i++) {
+		report->judgement.cost.known =
+			report->judgement.cost.known && !script.directives[i].refused;
+	}
+	if (report->judgement.verdict != VERDICT_RUNS) {
+		report->judgement.start = START_UNKNOWN;
+	}
+	return parts->request;
+}

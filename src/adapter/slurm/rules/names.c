@@ -1,0 +1,440 @@
+/* The names in a job: does the cluster know them, and may the viewer use them? */
+#include "adapter/slurm/rules/job.h"
+#include "adapter/slurm/values.h"
+#include "base/hostlist.h"
+#include "base/text.h"
+
+#include <string.h>
+
+enum { MOST_LISTED = 12 };
+
+/* An error about the option ID, or about its absence. */
+static struct finding *refuse(const struct sbatch_job *job, enum rule rule, enum option_id id,
+			      const char *message)
+{
+	const struct directive absent = {.option = OPTION(id)};
+	const struct directive *given = job->part->given[id];
+	struct finding *finding =
+		script_report(job->script, rule, given ? given : &absent, "%s", message);
+
+	finding->part = job->part->index;
+	return finding;
+}
+
+/* Offers the one of NAMES nearest to WRONG, which is at OFFSET in the value of the option ID. */
+static void suggest(const struct sbatch_job *job, struct finding *finding, enum option_id id,
+		    struct words names, const char *wrong, size_t offset)
+{
+	const char *value = part_text(job->part, id), *nearest = words_nearest(names, wrong);
+
+	if (value && nearest && !text_equal(nearest, wrong)) {
+		script_propose(job->script, finding, job->part->given[id],
+			       arena_printf(job->arena, "%.*s%s%s", (int)offset, value, nearest,
+					    value + offset + strlen(wrong)));
+	} else if (names.count && names.count <= MOST_LISTED) {
+		report_advise(job->script->report, finding, "Use %s.",
+			      words_phrase(job->arena, names, "or"));
+	} else {
+		report_advise(job->script->report, finding, "Name another, or leave --%s out.",
+			      OPTION(id)->name);
+	}
+}
+
+/* Where ITEM stands in LIST, as a whole item. */
+static size_t offset_in(const char *list, const char *item)
+{
+	size_t length = strlen(item);
+
+	for (const char *at = list; (at = strstr(at, item)); at++) {
+		if ((at == list || strchr(",:", at[-1])) && strchr(",:", at[length])) {
+			return (size_t)(at - list);
+		}
+	}
+	return 0;
+}
+
+static void report_unknown_queue(const struct sbatch_job *job, const char *name)
+{
+	const struct queue_list *queues = job->facts->queues;
+	struct words names = {0};
+
+	for (size_t i = 0; i < queues->count; i++) {
+		if (!queues->items[i].hidden) {
+			words_add(&names, job->arena, queues->items[i].name);
+		}
+	}
+	suggest(job,
+		refuse(job, RULE_UNKNOWN_QUEUE, OPT_PARTITION,
+		       name ? arena_printf(job->arena, "There is no partition '%s'.", name)
+			    : "The job names no partition, and this cluster has no default one."),
+		OPT_PARTITION, names, text_or(name, ""),
+		name ? offset_in(job->request->queue, name) : 0);
+}
+
+/* A partition that takes no jobs may pass them to another. */
+static const struct queue *taking_jobs(const struct queue_list *queues, const struct queue *queue)
+{
+	for (size_t hops = 0; queue && !queue->accepts_jobs; hops++) {
+		const char *other = slurm_text(native_get(queue->native, "Alternate"));
+
+		queue = other && hops < queues->count ? queue_find(queues, other) : NULL;
+	}
+	return queue;
+}
+
+struct words slurm_find_queues(struct sbatch_job *job)
+{
+	const char *asked = job->request->queue;
+	struct words names, found = {0};
+
+	if (!asked && job->reservation) {
+		asked = slurm_text(native_get(job->reservation->native, "PartitionName"));
+	}
+	names = words_split(job->arena, asked, ",");
+	for (size_t i = 0; i < names.count || i == 0; i++) {
+		const char *name = names.count ? names.items[i] : asked;
+		const struct queue *queue = queue_find(job->facts->queues, name);
+
+		if (!queue) {
+			report_unknown_queue(job, job->request->queue ? name : NULL);
+			return (struct words){0};
+		}
+		const struct queue *taker = taking_jobs(job->facts->queues, queue);
+
+		if (taker) {
+			words_add_unique(&found, job->arena, taker->name);
+		} else if (!found.count && i + 1 >= names.count) {
+			refuse(job, RULE_QUEUE_ACCESS, OPT_PARTITION,
+			       arena_printf(job->arena, "Partition %s takes no new jobs: it is %s.",
+					    queue->name, queue->native_state))
+				->fix = "Use another partition.";
+		}
+	}
+	return found;
+}
+
+static void report_account(const struct sbatch_job *job, const struct terms *terms)
+{
+	struct words mine = policy_my_accounts(job->facts->policy, job->arena);
+	const char *name = text_or(terms->account, "");
+
+	if (!mine.count) {
+		refuse(job, RULE_BAD_ACCOUNT, OPT_ACCOUNT,
+		       "You have no account on this cluster, and every job needs one.")
+			->fix = "Ask the site to add you to an account.";
+	} else if (words_contain_nocase(mine, name)) {
+		refuse(job, RULE_BAD_ACCOUNT, OPT_ACCOUNT,
+		       arena_printf(job->arena, "You may not use account %s in partition %s.", name,
+				    terms->queue->name))
+			->fix = "Use another account or partition.";
+	} else {
+		suggest(job,
+			refuse(job, RULE_BAD_ACCOUNT, OPT_ACCOUNT,
+			       arena_printf(job->arena,
+					    policy_account(job->facts->policy, name)
+						    ? "You do not belong to account '%s'."
+						    : "There is no account '%s'.",
+					    name)),
+			OPT_ACCOUNT, mine, name, 0);
+	}
+}
+
+bool slurm_check_identity(const struct sbatch_job *job, const struct terms *terms)
+{
+	const struct facts *facts = job->facts;
+	const char *qos = text_or(job->request->qos, terms->qos ? terms->qos->name : "normal");
+
+	if (!facts->policy || !facts->settings || !facts->settings->keeps_accounts) {
+		return true;
+	}
+	if (!terms->member && facts->settings->enforces_accounts) {
+		report_account(job, terms);
+		return false;
+	}
+	if (slurm_qos_has(terms->qos, "RequiresReservation") &&
+	    !part_text(job->part, OPT_RESERVATION)) {
+		refuse(job, RULE_BAD_QOS, OPT_QOS,
+		       arena_printf(job->arena, "QOS %s can be used only within a reservation.",
+				    qos))
+			->fix = "Use another QOS.";
+		return false;
+	}
+	if (terms->qos ? slurm_grants_qos(terms)
+		       : !slurm_setting_has(facts, "AccountingStorageEnforce", "qos")) {
+		return true;
+	}
+	suggest(job,
+		refuse(job, RULE_BAD_QOS, OPT_QOS,
+		       terms->qos ? arena_printf(job->arena, "Account %s may not use QOS %s.",
+						 terms->account, qos)
+				  : arena_printf(job->arena, "There is no QOS '%s'.", qos)),
+		OPT_QOS, terms->member ? terms->member->qos_names : (struct words){0}, qos, 0);
+	return false;
+}
+
+static int64_t count_named(const struct inventory *inventory, const char *list, const char *also)
+{
+	int64_t count = 0;
+
+	for (size_t i = 0; i < inventory->node_count; i++) {
+		const char *name = inventory->nodes[i]->name;
+
+		count += name && hostlist_contains(list, name) &&
+			 (!also || hostlist_contains(also, name));
+	}
+	return count;
+}
+
+/* The first piece of LIST that names a node which is not there; a node may be named twice. */
+static const char *unknown_hosts(const struct sbatch_job *job, const char *list)
+{
+	while (*list) {
+		size_t length = 0;
+
+		for (bool inside = false; list[length] && (inside || list[length] != ',');
+		     length++) {
+			inside = list[length] == '[' || (inside && list[length] != ']');
+		}
+		const char *piece = arena_strndup(job->arena, list, length);
+
+		if (count_named(job->facts->inventory, piece, NULL) < hostlist_count(piece)) {
+			return piece;
+		}
+		list += length + (list[length] == ',');
+	}
+	return NULL;
+}
+
+static void refuse_hosts(struct sbatch_job *job, enum option_id id, const char *message)
+{
+	script_propose(job->script, refuse(job, RULE_BAD_NODE_LIST, id, message),
+		       job->part->given[id], NULL);
+}
+
+/* The list of the option ID, if it can be used; *COUNT is how many nodes it names. */
+static const char *read_hosts(struct sbatch_job *job, enum option_id id, int64_t *count)
+{
+	const char *list = part_text(job->part, id), *unknown;
+
+	*count = 0;
+	if (list && strchr(list, '/')) {
+		report_unreadable(job->script->report,
+				  arena_printf(job->arena, "the nodes in %s", list));
+		return NULL;
+	}
+	if (!list || !job->facts->inventory) {
+		return NULL;
+	}
+	list = words_join(job->arena, words_split(job->arena, list, " \t"), ",");
+	*count = count_named(job->facts->inventory, list, NULL);
+	if (*count < hostlist_count(list) && (unknown = unknown_hosts(job, list))) {
+		refuse_hosts(job, id,
+			     arena_printf(job->arena,
+					  "'%s' names a node that this cluster does not have.",
+					  unknown));
+		*count = 0;
+		return NULL;
+	}
+	return list;
+}
+
+void slurm_check_hosts(struct sbatch_job *job)
+{
+	struct demand *demand = &job->demand;
+	int64_t wanted, unwanted;
+
+	job->wanted = read_hosts(job, OPT_NODELIST, &wanted);
+	job->unwanted = read_hosts(job, OPT_EXCLUDE, &unwanted);
+	if (wanted && unwanted && count_named(job->facts->inventory, job->wanted, job->unwanted)) {
+		refuse_hosts(job, OPT_EXCLUDE, "A node is both in --nodelist and in --exclude.");
+		job->unwanted = NULL;
+	}
+	if (demand->max_nodes && wanted > demand->max_nodes) {
+		/* From 23.02 the list is then a choice of nodes. */
+		if (slurm_since(job->facts, 2302)) {
+			script_report(
+				job->script, RULE_NOT_MODELLED, job->part->given[OPT_NODELIST],
+				"berth does not work out which nodes of --nodelist would be used.");
+		} else {
+			refuse_hosts(job, OPT_NODELIST,
+				     "--nodelist names more nodes than --nodes allows.");
+		}
+		job->wanted = NULL;
+	} else {
+		demand->min_nodes = max64(demand->min_nodes, wanted);
+	}
+}
+
+static struct words known_names(const struct sbatch_job *job, bool gpu_types)
+{
+	const struct inventory *inventory = job->facts->inventory;
+	struct words names = {0};
+
+	for (size_t i = 0; inventory && i < inventory->kind_count; i++) {
+		const struct node_kind *kind = inventory->kinds[i];
+
+		for (size_t k = 0; k < (gpu_types ? kind->gpu_count : kind->features.count); k++) {
+			const char *name = gpu_types ? kind->gpus[k].type : kind->features.items[k];
+
+			if (name) {
+				words_add_unique(&names, job->arena, name);
+			}
+		}
+	}
+	return names;
+}
+
+static void check_features(struct sbatch_job *job, enum option_id id, struct constraint *constraint)
+{
+	const char *text = part_text(job->part, id);
+	bool sound = constraint_parse(text, constraint, job->arena);
+	struct words features = text ? known_names(job, false) : (struct words){0};
+
+	if (!sound) {
+		script_propose(
+			job->script,
+			refuse(job, RULE_BAD_VALUE, id,
+			       arena_printf(job->arena, "'%s' is no valid expression of features.",
+					    text)),
+			job->part->given[id], NULL);
+	}
+	for (size_t i = 0; sound && job->facts->inventory && i < constraint->count; i++) {
+		const struct feature_term *term = &constraint->terms[i];
+
+		sound = words_contain(features, term->name);
+		if (!sound) {
+			suggest(job,
+				refuse(job, RULE_UNKNOWN_FEATURE, id,
+				       arena_printf(job->arena, "No node has the feature '%s'.",
+						    term->name)),
+				id, features, term->name, term->offset);
+		}
+	}
+	*constraint = sound ? *constraint : (struct constraint){.alternatives = 1};
+}
+
+/* Some sites' pages give features or a bare GPU type to --gres, as "il:a100". */
+static void report_unknown_gres(struct sbatch_job *job, const struct device_demand *device,
+				struct words names)
+{
+	const struct directive *given = job->part->given[OPT_GRES];
+	struct words types = known_names(job, true), features = {0};
+	struct words words = words_split(job->arena, part_text(job->part, OPT_GRES), ":");
+	const char *type = NULL;
+	bool all_known =
+		given && !job->request->features && !text_equal(device->name, RESOURCE_GPU);
+	struct finding *finding = refuse(
+		job, RULE_UNKNOWN_RESOURCE,
+		text_equal(device->name, RESOURCE_GPU) && job->part->holds[FIELD_GPUS]
+			? (enum option_id)(job->part->holds[FIELD_GPUS]->option - sbatch_options)
+			: OPT_GRES,
+		arena_printf(job->arena, "This cluster has no generic resource '%s'.",
+			     device->name));
+
+	for (size_t i = 0; all_known && i < words.count; i++) {
+		if (words_contain(types, words.items[i])) {
+			type = words.items[i];
+		} else if (words_contain(known_names(job, false), words.items[i])) {
+			words_add(&features, job->arena, words.items[i]);
+		} else {
+			all_known = known(amount_parse(words.items[i]));
+		}
+	}
+	if (!given || !all_known) {
+		suggest(job, finding, OPT_GRES, names, device->name,
+			given ? offset_in(given->value, device->name) : 0);
+		return;
+	}
+	const char *gpus =
+		type ? arena_printf(job->arena, "gpu:%s:%s", type,
+				    label_printf("%lld", (long long)device->per_node).text)
+		     : NULL;
+	const char *constraint = sbatch_spell(OPTION(OPT_CONSTRAINT),
+					      words_join(job->arena, features, "&"), job->arena);
+
+	script_propose(job->script, finding, given, gpus);
+	finding->edits_lose = false;
+	if (features.count) {
+		edits_add(
+			&finding->edits, job->arena,
+			script_insertion(job->script, job->part->index,
+					 arena_printf(job->arena, SBATCH_MARK " %s", constraint)));
+		report_advise(job->script->report, finding, "Write %s%s%s.", constraint,
+			      gpus ? " and --gres=" : "", text_or(gpus, ""));
+	}
+}
+
+static void check_devices(struct sbatch_job *job)
+{
+	const struct directive *held = job->part->holds[FIELD_GPUS];
+
+	for (size_t i = 0; i < job->demand.device_count && job->facts->settings; i++) {
+		const struct device_demand *device = &job->demand.devices[i];
+		struct words names = slurm_list(job->arena, slurm_setting(job->facts, "GresTypes"));
+		struct words types = known_names(job, true);
+
+		if (!words_contain(names, device->name)) {
+			report_unknown_gres(job, device, names);
+			job->malformed = true;
+		} else if (held && device->type &&
+			   text_equal(device->type, job->request->gpus.type) &&
+			   job->facts->inventory && !words_contain(types, device->type)) {
+			/* Whether this refuses the job is for the choice of nodes to say. */
+			struct finding *finding =
+				report_add(job->script->report, RULE_UNKNOWN_RESOURCE, FIELD_GPUS,
+					   "No node has a GPU of type '%s'.", device->type);
+
+			suggest(job, finding, (enum option_id)(held->option - sbatch_options),
+				types, device->type, offset_in(held->value, device->type));
+			job->has_unknown_gpu = true;
+		}
+	}
+}
+
+static void check_licenses(struct sbatch_job *job)
+{
+	struct demand *demand = &job->demand;
+	struct words asked = words_split(job->arena, part_text(job->part, OPT_LICENSES), ",;");
+	const char *cursor = asked.count ? slurm_setting(job->facts, "Licenses") : NULL;
+	struct allocation owned = {0};
+
+	for (struct slurm_gres gres; slurm_next_gres(&cursor, &gres);) {
+		allocation_hold(&owned, arena_strdup(job->arena, gres.name), NULL, gres.count);
+	}
+	for (size_t i = 0; i < asked.count && job->facts->settings; i++) {
+		struct sbatch_gres license;
+		bool valid =
+			sbatch_gres(asked.items[i], NULL, &license, job->arena) && !license.type;
+		int64_t most = allocation_amount(&owned, license.name);
+
+		if (strpbrk(asked.items[i], "@|") ||
+		    (!most && owned.holding_count == MOST_HOLDINGS)) {
+			script_report(job->script, RULE_NOT_MODELLED,
+				      job->part->given[OPT_LICENSES],
+				      "berth does not check the licence '%s'.", asked.items[i]);
+		} else if (!valid || license.count > most) {
+			script_propose(
+				job->script,
+				refuse(job, RULE_UNKNOWN_RESOURCE, OPT_LICENSES,
+				       arena_printf(job->arena,
+						    "The job asks for the licence %s, and this "
+						    "cluster has %s of that name.",
+						    asked.items[i],
+						    most ? format_count(most).text : "none")),
+				job->part->given[OPT_LICENSES], NULL);
+		} else {
+			*ARENA_PUSH(job->arena, demand->licenses, demand->license_count) =
+				(struct device){license.name, NULL, license.count};
+		}
+	}
+}
+
+void slurm_check_resources(struct sbatch_job *job)
+{
+	struct constraint preferred;
+
+	check_features(job, OPT_CONSTRAINT, &job->constraint);
+	check_features(job, OPT_PREFER, &preferred);
+	check_devices(job);
+	check_licenses(job);
+}

@@ -1,0 +1,24 @@
+/* The nodes that a job may use, those that Slurm would pick, and those that are free. */
+#ifndef BERTH_ADAPTER_SLURM_RULES_NODES_H
+#define BERTH_ADAPTER_SLURM_RULES_NODES_H
+
+#include "adapter/slurm/rules/job.h"
+
+/* A job's nodes in one partition. */
+struct ground {
+	const struct sbatch_job *job;
+	const struct demand *demand;
+	struct pools pools;
+	const struct pool **pool_of; /* by the index of a kind; NULL if it has none */
+	bool lacks_required;	     /* a node that is named or counted is not among them */
+};
+
+/* ALTERNATIVE is one of the constraint's. */
+struct ground slurm_ground(const struct sbatch_job *job, const struct queue *queue,
+			   const struct demand *demand, size_t alternative);
+/* Places the job as Slurm would if the nodes in service were all idle. */
+bool slurm_place_on_idle(const struct ground *ground, struct filling *filling);
+/* Sets REPORT's start by what is free now, and notes a cause of waiting other than load. */
+void slurm_judge_start(const struct ground *ground, int64_t wall_s, struct report *report);
+
+#endif

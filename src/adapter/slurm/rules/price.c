@@ -1,0 +1,197 @@
+/* What a job would be charged, and what else its author should know of what it is given. */
+#include "adapter/slurm/rules/trial.h"
+#include "adapter/slurm/slurm.h"
+#include "base/text.h"
+
+static int64_t to_msu(double billing_minutes)
+{
+	return amount_from_real(billing_minutes * 1000 / SLURM_MINUTES_PER_SU);
+}
+
+static int64_t budget_left_msu(const struct trial *trial)
+{
+	int64_t left = INT64_MAX;
+
+	for (size_t i = 0; i < trial->bindings.count; i++) {
+		const struct binding *binding = &trial->bindings.items[i];
+		const struct bound *bound = &binding->bound;
+
+		if (bound->scope == SCOPE_GROUP_MINUTES &&
+		    (text_equal(bound->resource, RESOURCE_BILLING) ||
+		     (text_equal(bound->resource, RESOURCE_CPU) && !trial->tariff.weight_count))) {
+			left = min64(left,
+				     amount_subtract(bound->value,
+						     amount_add(binding->used, binding->reserved)));
+		}
+	}
+	return known(left) && left != INT64_MAX ? to_msu((double)left) : UNKNOWN;
+}
+
+/* Negative if it is unknown. */
+static double usage_factor(const struct trial *trial)
+{
+	const struct settings *settings = trial->job->facts->settings;
+
+	if (trial->terms.qos) {
+		return trial->terms.qos->usage_factor;
+	}
+	return settings && !settings->keeps_accounts ? 1 : -1;
+}
+
+static const char *describe(const struct trial *trial, const struct allocation *dearest,
+			    bool varies)
+{
+	const char *resource;
+	double factor = usage_factor(trial);
+	int64_t rate = tariff_rate(&trial->tariff, dearest, &resource);
+	int64_t amount = allocation_amount(dearest, resource);
+	struct weight own = {resource, 0};
+	struct buf basis = {0};
+
+	for (size_t i = 0; i < trial->tariff.weight_count; i++) {
+		own = trial->tariff.weights[i].resource == resource ? trial->tariff.weights[i]
+								    : own;
+	}
+	bool mostly = trial->tariff.weight_count && own.per_unit * (double)amount < (double)rate;
+
+	buf_printf(&basis, "%s%s%s%s at %s SU an hour", varies ? "at most " : "",
+		   resource_phrase(resource, amount).text, mostly ? " and the rest" : "",
+		   trial->demand.whole_nodes ? " (whole nodes)" : "", format_count(rate).text);
+	if (factor != 1) {
+		buf_printf(&basis, ", times %g for QOS %s", factor, trial->terms.qos->name);
+	}
+	if (trial->job->array_tasks > 1) {
+		buf_printf(&basis, ", for each of %s tasks",
+			   format_count(trial->job->array_tasks).text);
+	}
+	return buf_finish(&basis, trial->job->arena);
+}
+
+void slurm_price(struct trial *trial, struct placements placements)
+{
+	struct judgement *judgement = &trial->report.judgement;
+	const struct allocation *cheapest = placements.items, *dearest = placements.items;
+	int64_t most_s = trial->wall_s, least_s = trial->job->least_wall_s;
+	double each_s = usage_factor(trial) * (double)trial->job->array_tasks / MINUTE_S;
+
+	if (least_s && trial->terms.queue->max_wall_s.kind == LIMIT_SET && trial->parked) {
+		most_s = min64(most_s, trial->terms.queue->max_wall_s.value);
+	}
+	judgement->budget_left_msu = budget_left_msu(trial);
+	judgement->wall_s = most_s == INT64_MAX ? NO_LIMIT : limit_of(most_s, NULL);
+	if (trial->wall_is_derived && !trial->job->facts->policy) {
+		judgement->wall_s = (struct limit){0};
+	}
+	if (!placements.count || each_s < 0 || (most_s == INT64_MAX && each_s > 0)) {
+		return;
+	}
+	for (size_t i = 1; i < placements.count; i++) {
+		const struct allocation *other = &placements.items[i];
+
+		cheapest = other->billing < cheapest->billing ? other : cheapest;
+		dearest = other->billing > dearest->billing ? other : dearest;
+	}
+	judgement->cost = (struct cost){
+		.known = true,
+		.min_msu = to_msu((double)cheapest->billing *
+				  (double)(least_s ? min64(least_s, most_s) : most_s) * each_s),
+		.max_msu = to_msu((double)dearest->billing * (double)most_s * each_s),
+		.basis = describe(trial, dearest, cheapest->billing != dearest->billing),
+	};
+}
+
+static void warn_of_no_gpu(struct trial *trial, const struct ground *ground,
+			   const struct allocation *given)
+{
+	const struct request *request = trial->job->request;
+	const struct inventory *inventory = trial->job->facts->inventory;
+	bool has_plain_nodes = false, queue_has_plain_nodes = false;
+
+	if (allocation_amount(given, RESOURCE_GPU) || trial->demand.device_count) {
+		return;
+	}
+	for (size_t i = 0; i < inventory->kind_count; i++) {
+		const struct node_kind *kind = inventory->kinds[i];
+
+		if (!kind->gpu_count && ground->pool_of[i]) {
+			return;
+		}
+		has_plain_nodes = has_plain_nodes || !kind->gpu_count;
+		queue_has_plain_nodes =
+			queue_has_plain_nodes ||
+			(!kind->gpu_count && words_contain(kind->queues, trial->terms.queue->name));
+	}
+	if (!has_plain_nodes || (queue_has_plain_nodes && !request->features)) {
+		return;
+	}
+	struct finding *finding =
+		report_add(&trial->report, RULE_NO_GPU, FIELD_GPUS,
+			   "%s %s %s GPU nodes, but the job asks for no GPU and would get none.",
+			   queue_has_plain_nodes ? "The constraint" : "Partition",
+			   queue_has_plain_nodes ? request->features : trial->terms.queue->name,
+			   queue_has_plain_nodes ? "chooses" : "is made of");
+
+	finding->line = request->lines[queue_has_plain_nodes ? FIELD_FEATURES : FIELD_QUEUE];
+	finding->fix = "Add --gres=gpu:1, or run it on nodes without GPUs.";
+}
+
+static void warn_of_added_cpus(struct trial *trial, const struct allocation *given)
+{
+	const struct demand *own = &trial->job->demand;
+	const struct queue *queue = trial->terms.queue;
+	struct memory cap =
+		queue->max_memory.per ? queue->max_memory : trial->job->facts->settings->max_memory;
+	int64_t asked = max64(own->cpus, amount_multiply(given->nodes, own->cpus_per_node));
+	int64_t raised = max64(trial->demand.cpus,
+			       amount_multiply(given->nodes, trial->demand.cpus_per_node));
+
+	if (!trial->adds_cpus || trial->demand.whole_nodes || min64(given->cpus, raised) <= asked) {
+		return;
+	}
+	struct finding *finding = report_add(
+		&trial->report, RULE_CPUS_FOR_MEMORY, FIELD_MEMORY,
+		"Partition %s allows %s for each CPU, so Slurm gives the job %s instead of %s, and "
+		"charges for them.",
+		queue->name, resource_phrase(RESOURCE_MEMORY, cap.bytes).text,
+		format_counted(given->cpus, "CPU").text, format_count(asked).text);
+
+	finding->fix = "Ask for less memory, or for those CPUs and put them to use.";
+	finding->brief = arena_printf(trial->job->arena, "takes %s",
+				      format_counted(given->cpus, "CPU").text);
+}
+
+static void warn_of_preemption(struct trial *trial)
+{
+	const struct sbatch_job *job = trial->job;
+	enum preemption preemption = slurm_preemption(&trial->terms);
+	bool requeues = preemption == PREEMPT_REQUEUE;
+
+	trial->report.judgement.preemptible = preemption != PREEMPT_NEVER;
+	if (preemption == PREEMPT_NEVER || preemption == PREEMPT_SUSPEND || job->request->requeue ||
+	    job->part->given[OPT_SIGNAL]) {
+		return;
+	}
+	struct finding *finding =
+		report_add(&trial->report, RULE_PREEMPTIBLE, FIELD_REQUEUE,
+			   "In partition %s%s%s, a more urgent job can stop this one at any time, "
+			   "and the script "
+			   "has neither --requeue nor a --signal to save its work on.",
+			   trial->terms.queue->name, trial->terms.qos ? " under QOS " : "",
+			   trial->terms.qos ? trial->terms.qos->name : "");
+
+	finding->line = job->request->lines[job->request->qos ? FIELD_QOS : FIELD_QUEUE];
+	finding->fix = "Save checkpoints as it runs, or run it where it cannot be preempted.";
+	if (requeues && !job->part->given[OPT_NO_REQUEUE]) {
+		script_propose_edit(
+			job->script, finding,
+			script_insertion(job->script, job->part->index, SBATCH_MARK " --requeue"),
+			"Add --requeue, so that it is run again.");
+	}
+}
+
+void slurm_warn(struct trial *trial, const struct ground *ground, const struct allocation *given)
+{
+	warn_of_no_gpu(trial, ground, given);
+	warn_of_added_cpus(trial, given);
+	warn_of_preemption(trial);
+}

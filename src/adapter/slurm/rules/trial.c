@@ -1,0 +1,358 @@
+#include "adapter/slurm/rules/trial.h"
+
+#include "base/text.h"
+
+bool trial_fails(const struct trial *trial)
+{
+	return trial->denied || trial->over_queue || trial->over_totals || trial->over_policy ||
+	       trial->misfit || trial->stuck;
+}
+
+static bool is_shared(const struct binding *binding)
+{
+	return binding->bound.scope >= SCOPE_USER && binding->bound.scope != SCOPE_JOB_MINUTES;
+}
+
+static void add_allocation(struct allocation *sum, const struct allocation *more)
+{
+	sum->nodes = amount_add(sum->nodes, more->nodes);
+	sum->cpus = amount_add(sum->cpus, more->cpus);
+	sum->mem_bytes = amount_add(sum->mem_bytes, more->mem_bytes);
+	sum->billing = amount_add(sum->billing, more->billing);
+	for (size_t i = 0; i < more->holding_count; i++) {
+		allocation_hold(sum, more->holdings[i].name, more->holdings[i].type,
+				more->holdings[i].count);
+	}
+}
+
+/* Limits see a GPU of no stated type as just that, whatever it turns out to be and to cost. */
+static struct allocation as_tested(const struct trial *trial, const struct allocation *given)
+{
+	const struct demand *demand = &trial->demand;
+	struct allocation tested = *given;
+	const char *dearest;
+
+	for (size_t i = 0; !demand->whole_nodes && i < demand->device_count; i++) {
+		for (size_t h = 0; !demand->devices[i].type && h < tested.holding_count; h++) {
+			if (text_equal(tested.holdings[h].name, demand->devices[i].name)) {
+				tested.holdings[h].type = NULL;
+			}
+		}
+	}
+	tested.billing = tariff_rate(&trial->tariff, &tested, &dearest);
+	return tested;
+}
+
+/* The time that counts against limits when the job is about to start. */
+static int64_t counted_wall_s(const struct trial *trial, const struct binding *binding)
+{
+	const struct qos *qos = trial->terms.qos;
+	bool of_time = text_equal(binding->bound.resource, RESOURCE_WALL);
+	int64_t wall_s = trial->wall_s;
+
+	if (of_time && trial->wall_is_derived) {
+		wall_s = min64(wall_s, binding->bound.value);
+	} else if (!of_time && trial->job->least_wall_s) {
+		wall_s = min64(wall_s, trial->job->least_wall_s);
+	} else if (!of_time && trial->wall_is_open) {
+		wall_s = INT64_MAX;
+	}
+	if (slurm_qos_has(qos, "UsageFactorSafe") && qos->usage_factor >= 0 &&
+	    (wall_s != INT64_MAX || qos->usage_factor == 0)) {
+		int64_t minutes = wall_s / MINUTE_S;
+
+		wall_s = (int64_t)((double)minutes * qos->usage_factor) * MINUTE_S;
+	}
+	return wall_s;
+}
+
+static struct breach test_start(const struct trial *trial, const struct binding *binding,
+				const struct allocation *tested)
+{
+	const struct qos *qos = trial->terms.qos;
+	struct allocation sum;
+	struct claim claim = {
+		.allocation = tested,
+		.wall_s = counted_wall_s(trial, binding),
+		.jobs = trial->job->array_tasks,
+		.alone = qos && qos->usage_factor == 0 &&
+			 binding->bound.scope >= SCOPE_JOB_MINUTES &&
+			 !binding_ignores_size(binding),
+		.prepaid = slurm_setting_has(trial->job->facts, "AccountingStorageEnforce", "safe"),
+	};
+
+	if (trial->company && is_shared(binding)) {
+		sum = trial->company->together;
+		add_allocation(&sum, tested);
+		claim.allocation = &sum;
+	}
+	return binding_test(binding, &claim);
+}
+
+/* Tests and reports the limits that need no nodes. Those that Slurm refuses for are marked. */
+static void test_submission(struct trial *trial, bool *reported)
+{
+	bool strict = slurm_denies_on_limit(&trial->terms);
+	struct allocation asked = trial->asked;
+
+	if (trial->company) {
+		add_allocation(&asked, &trial->company->together);
+	}
+	for (size_t i = 0; i < trial->bindings.count; i++) {
+		const struct binding *binding = &trial->bindings.items[i];
+		bool queued = text_equal(binding->bound.resource, RESOURCE_QUEUED);
+		struct claim claim = {&asked, trial->wall_s, trial->job->array_tasks, true, true};
+		struct breach breach = {WITHIN, 0, 0};
+
+		if (queued || (strict && binding->at_submission &&
+			       !text_equal(binding->bound.resource, RESOURCE_RUNNING))) {
+			breach = binding_test(binding, &claim);
+			trial->over_policy = trial->over_policy || breach.kind == BREACHED;
+		}
+		if (breach.kind != BREACHED && binding_ignores_size(binding)) {
+			breach = test_start(trial, binding, &asked);
+			trial->parked = trial->parked || breach.kind == BREACHED ||
+					breach.kind == MUST_WAIT;
+		}
+		/* A count of nodes is also tested before any is looked at. */
+		if (breach.kind != BREACHED && text_equal(binding->bound.resource, RESOURCE_NODE) &&
+		    binding->bound.scope <= SCOPE_GROUP &&
+		    binding->bound.scope != SCOPE_JOB_LEAST && binding->bound.scope != SCOPE_NODE) {
+			trial->over_nodes =
+				trial->over_nodes || trial->demand.min_nodes > binding->bound.value;
+			trial->demand.max_nodes =
+				max64(min64(trial->demand.max_nodes, binding->bound.value),
+				      trial->demand.min_nodes);
+		}
+		reported[i] = breach.kind == BREACHED || binding_ignores_size(binding);
+		if (reported[i]) {
+			binding_report(&trial->report, binding, breach);
+			trial->stuck = trial->stuck || breach.kind == BREACHED;
+		}
+	}
+}
+
+static bool breaches(const struct trial *trial, const struct allocation *given)
+{
+	struct allocation tested = as_tested(trial, given);
+
+	for (size_t i = 0; i < trial->bindings.count; i++) {
+		const struct binding *binding = &trial->bindings.items[i];
+
+		if (!binding_ignores_size(binding) &&
+		    test_start(trial, binding, &tested).kind == BREACHED) {
+			return true;
+		}
+	}
+	return false;
+}
+
+/* A budget is spent at the true rate, which may not be the one that it was tested with. */
+static struct breach test_spending(const struct trial *trial, const struct binding *binding,
+				   const struct allocation *given)
+{
+	const struct qos *qos = trial->terms.qos;
+	double factor = qos && qos->usage_factor >= 0 ? qos->usage_factor : 1;
+	struct claim claim = {given, amount_from_real((double)trial->wall_s * factor),
+			      trial->job->array_tasks, false, false};
+	struct breach breach = binding_test(binding, &claim);
+
+	breach.kind = breach.kind == RUNS_OUT ? RUNS_OUT : WITHIN;
+	return breach;
+}
+
+static void report_limits(struct trial *trial, const struct allocation *given, const bool *reported)
+{
+	struct allocation tested = as_tested(trial, given);
+
+	for (size_t i = 0; i < trial->bindings.count; i++) {
+		const struct binding *binding = &trial->bindings.items[i];
+		struct breach breach = test_start(trial, binding, &tested);
+
+		if (reported[i]) {
+			continue;
+		}
+		if (binding->bound.scope == SCOPE_GROUP_MINUTES &&
+		    (breach.kind == WITHIN || breach.kind == RUNS_OUT)) {
+			breach = test_spending(trial, binding, given);
+		}
+		binding_report(&trial->report, binding, breach);
+		trial->stuck = trial->stuck || breach.kind == BREACHED;
+		trial->use_hidden = trial->use_hidden || breach.kind == USE_HIDDEN;
+	}
+}
+
+static void report_no_nodes(struct trial *trial, const struct ground *ground)
+{
+	const struct sbatch_job *job = trial->job;
+	const struct directive *named = job->part->given[OPT_NODELIST];
+	const char *features = job->constraint.count ? job->request->features : NULL;
+	const char *where = arena_printf(job->arena, "partition %s", trial->terms.queue->name);
+	struct finding *finding;
+
+	trial->misfit = true;
+	if (ground->lacks_required && job->wanted) {
+		finding = report_add(&trial->report, RULE_BAD_NODE_LIST, FIELD_NONE,
+				     "Not every node of --nodelist is in %s%s.", where,
+				     features ? " with the features asked for" : "");
+		finding->line = named->line.number;
+		finding->fix = "Name the partition that they are in, or leave --nodelist out.";
+	} else if (!ground->pools.count || ground->lacks_required) {
+		finding = report_add(
+			&trial->report, RULE_NO_SUCH_NODE, features ? FIELD_FEATURES : FIELD_QUEUE,
+			"%s node%s of %s %s%s.", ground->lacks_required ? "Too few" : "No",
+			ground->lacks_required ? "s" : "", where,
+			features ? "can meet the constraint " : "is left for the job to use",
+			text_or(features, ""));
+		finding->fix = "Use another partition, or ask for less.";
+	} else if (!job->has_unknown_gpu) {
+		misfit_report(&trial->report, &trial->demand, ground->pools,
+			      features ? arena_printf(job->arena, "%s (with %s)", where, features)
+				       : where);
+	}
+}
+
+/* The parts of one job cannot share a node. */
+static void make_room_for_company(struct trial *trial, struct ground *ground)
+{
+	struct placements left = {0};
+
+	for (size_t i = 0; i < ground->pools.count; i++) {
+		struct pool *pool = &ground->pools.items[i];
+
+		pool->count = max64(pool->count - trial->company->nodes[pool->offer.kind->index],
+				    pool->required);
+	}
+	placements_survey(&left, &trial->demand, ground->pools, &trial->tariff, trial->job->arena);
+	if (!left.count) {
+		report_add(&trial->report, RULE_NO_SUCH_NODE, FIELD_NODES,
+			   "The parts of a job cannot share nodes, and the earlier ones leave too "
+			   "few of "
+			   "partition %s for this one.",
+			   trial->terms.queue->name)
+			->fix = "Ask for fewer nodes, or use another partition.";
+		trial->stuck = true;
+	}
+}
+
+static void join_company(struct trial *trial, const struct filling *filling,
+			 const struct allocation *given)
+{
+	add_allocation(&trial->company->together, given);
+	for (size_t i = 0; i < filling->lot_count; i++) {
+		trial->company->nodes[filling->lots[i].offer.kind->index] += filling->lots[i].count;
+	}
+}
+
+/* Surveys every alternative of the constraint, and gives the first that holds the job. */
+static struct ground survey(struct trial *trial, struct placements *placements)
+{
+	const struct sbatch_job *job = trial->job;
+	struct ground chosen = {0};
+	bool placed = false;
+
+	for (size_t i = 0; i < job->constraint.alternatives; i++) {
+		struct ground ground = slurm_ground(job, trial->terms.queue, &trial->demand, i);
+
+		if (!ground.lacks_required) {
+			placements_survey(placements, &trial->demand, ground.pools, &trial->tariff,
+					  job->arena);
+		}
+		if (!placed && (placements->count || !chosen.pools.count)) {
+			chosen = ground;
+			placed = placements->count > 0;
+		}
+	}
+	return chosen;
+}
+
+/*
+ * Slurm tests the limits against the nodes that it has picked, and tries no others if they
+ * fail. So where placements differ, the one that it picks on an idle cluster decides.
+ */
+static void judge_placements(struct trial *trial, struct ground *ground,
+			     struct placements placements, const bool *reported)
+{
+	struct placements startable = {0}, picked = {0};
+	struct filling filling = {0};
+
+	if ((placements.count > 1 || trial->company) && slurm_place_on_idle(ground, &filling)) {
+		placements_add(&picked, &filling, &trial->tariff);
+		placements_add(&placements, &filling, &trial->tariff);
+	}
+	const struct allocation *given = picked.count ? picked.items : placements.items;
+
+	report_limits(trial, given, reported);
+	for (size_t i = 0; i < placements.count; i++) {
+		if (trial->stuck || !breaches(trial, &placements.items[i])) {
+			*ARENA_PUSH(trial->job->arena, startable.items, startable.count) =
+				placements.items[i];
+		}
+	}
+	slurm_price(trial, startable);
+	slurm_warn(trial, ground, given);
+	if (trial->company) {
+		make_room_for_company(trial, ground);
+		join_company(trial, &filling, given);
+	}
+}
+
+static void judge_start(struct trial *trial, const struct ground *ground)
+{
+	struct judgement *judgement = &trial->report.judgement;
+	const struct queue *queue = trial->terms.queue;
+
+	if (!queue->starts_jobs) {
+		report_wait(&trial->report, FIELD_QUEUE,
+			    "Partition %s is down: it takes jobs, and starts none until it is up "
+			    "again.",
+			    queue->name);
+		judgement->findings[judgement->finding_count - 1].severity = SEVERITY_WARNING;
+	}
+	if (judgement->start != START_WAITS && !trial->job->script->proposal->skips_start) {
+		slurm_judge_start(ground, trial->wall_s, &trial->report);
+	}
+	if (trial->use_hidden && judgement->start == START_FITS_NOW) {
+		judgement->start = START_UNKNOWN;
+	}
+}
+
+void slurm_try(struct trial *trial)
+{
+	const struct sbatch_job *job = trial->job;
+	struct placements placements = {0};
+
+	if (trial->identified) {
+		trial->bindings = slurm_bindings(&trial->terms, job->arena);
+	}
+	bool *reported = arena_alloc(job->arena, trial->bindings.count + 1);
+
+	slurm_enter_queue(trial);
+	test_submission(trial, reported);
+	if (job->malformed || !job->facts->inventory || !job->facts->settings) {
+		report_limits(trial, &trial->asked, reported);
+		slurm_price(trial, placements);
+		return;
+	}
+	struct ground ground = survey(trial, &placements);
+
+	if (placements.count) {
+		judge_placements(trial, &ground, placements, reported);
+	} else {
+		report_no_nodes(trial, &ground);
+		report_limits(trial, &trial->asked, reported);
+		slurm_price(trial, placements);
+	}
+	/* Slurm looks for a node of the right shape before it counts nodes against limits. */
+	for (size_t i = 0; trial->over_nodes && i < ground.pools.count; i++) {
+		const struct node_kind *kind = ground.pools.items[i].offer.kind;
+
+		trial->parked = trial->parked || (kind->cpus >= trial->demand.cpus_per_node &&
+						  kind->mem_bytes >= trial->demand.memory.bytes);
+	}
+	trial->over_queue = trial->over_queue || (ground.lacks_required && job->wanted &&
+						  slurm_enforces_queue_limits(job->facts));
+	if (!trial_fails(trial)) {
+		judge_start(trial, &ground);
+	}
+}

@@ -1,0 +1,60 @@
+/* What becomes of one part of a job in one partition. */
+#ifndef BERTH_ADAPTER_SLURM_RULES_TRIAL_H
+#define BERTH_ADAPTER_SLURM_RULES_TRIAL_H
+
+#include "adapter/slurm/rules/nodes.h"
+
+/* What the earlier parts of a heterogeneous job hold. */
+struct company {
+	struct allocation together;
+	int64_t *nodes; /* by the index of a kind */
+};
+
+struct trial {
+	const struct sbatch_job *job;
+	struct terms terms;
+	const struct queue *first_queue; /* of a list, which sets the defaults for all */
+	bool identified;		 /* the account and QOS are valid */
+	struct company *company;	 /* NULL for a job of one part */
+	struct report report;
+
+	struct bindings bindings;
+	struct tariff tariff;
+	struct demand demand;
+	struct allocation asked; /* as it is submitted */
+	int64_t wall_s;		 /* INT64_MAX for no limit */
+	bool wall_is_derived;	 /* from limits, which it therefore meets */
+	bool wall_is_open;	 /* Slurm settles it only when the job starts */
+	bool adds_cpus;		 /* to cover its memory */
+
+	/* Slurm tests in this order, and where a job fails decides whether it is refused. */
+	bool denied;	  /* the viewer may not use the partition */
+	bool over_queue;  /* refused only with EnforcePartLimits */
+	bool over_totals; /* likewise: it is larger than the whole partition */
+	bool over_policy; /* refused */
+	bool parked;	  /* accepted, with no look at the nodes */
+	bool over_nodes;  /* likewise, if some node has the right shape */
+	bool misfit;	  /* refused, unless it was parked or over the partition's limits */
+	bool stuck;
+	bool use_hidden; /* so whether it must wait for other jobs is unknown */
+};
+
+/* Its first six members are set by the caller. */
+void slurm_try(struct trial *trial);
+bool trial_fails(const struct trial *trial);
+
+/* The steps of that. */
+
+/* Applies the partition's defaults, and tests its limits. */
+void slurm_enter_queue(struct trial *trial);
+/* What the job asks for, as limits see it before any node is chosen. */
+struct allocation slurm_requested(const struct trial *trial, const struct demand *demand);
+/* Sets the cost from the cheapest and the dearest of what the job could be given. */
+void slurm_price(struct trial *trial, struct placements placements);
+/* Warns of what a job that is placed on GROUND would not expect. */
+void slurm_warn(struct trial *trial, const struct ground *ground, const struct allocation *given);
+
+/* The member of the table of rules. */
+struct request slurm_judge(const struct proposal *proposal, struct report *report);
+
+#endif

@@ -1,0 +1,122 @@
+#include "check/allocation.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+void allocation_hold(struct allocation *allocation, const char *name, const char *type,
+		     int64_t count)
+{
+	for (size_t i = 0; i < allocation->holding_count; i++) {
+		struct device *held = &allocation->holdings[i];
+
+		if (text_equal(held->name, name) && text_equal(held->type, type)) {
+			held->count = amount_add(held->count, count);
+			return;
+		}
+	}
+	if (count > 0 && allocation->holding_count < MOST_HOLDINGS) {
+		allocation->holdings[allocation->holding_count++] =
+			(struct device){name, type, count};
+	}
+}
+
+/* "license/matlab" without its class. */
+static const char *bare_name(const char *resource)
+{
+	const char *slash = strchr(resource, '/');
+
+	return slash ? slash + 1 : resource;
+}
+
+int64_t allocation_amount(const struct allocation *allocation, const char *resource)
+{
+	const struct {
+		const char *resource;
+		int64_t amount;
+	} own[] = {
+		{RESOURCE_CPU, allocation->cpus},
+		{RESOURCE_MEMORY, allocation->mem_bytes},
+		{RESOURCE_NODE, allocation->nodes},
+		{RESOURCE_BILLING, allocation->billing},
+	};
+	int64_t amount = 0;
+
+	for (size_t i = 0; i < COUNT_OF(own); i++) {
+		if (strcmp(resource, own[i].resource) == 0) {
+			return own[i].amount;
+		}
+	}
+	for (size_t i = 0; i < allocation->holding_count; i++) {
+		const struct device *held = &allocation->holdings[i];
+		const char *rest = text_after(bare_name(resource), held->name);
+
+		if (rest && (!*rest || (*rest == ':' && text_equal_nocase(rest + 1, held->type)))) {
+			amount = amount_add(amount, held->count);
+		}
+	}
+	return amount;
+}
+
+struct label resource_phrase(const char *resource, int64_t amount)
+{
+	const char *type = text_after(resource, RESOURCE_GPU ":");
+
+	if (text_equal(resource, RESOURCE_MEMORY)) {
+		/* A rounded figure could make a limit look equal to what exceeds it. */
+		return amount % GIB == 0 || amount < GIB
+			       ? label_printf("%s of memory", format_bytes(amount).text)
+			       : label_printf("%s MB of memory", format_count(amount / MIB).text);
+	}
+	if (text_equal(resource, RESOURCE_BILLING)) {
+		return label_printf("a billing rate of %s", format_count(amount).text);
+	}
+	if (type) {
+		return format_counted(amount, label_printf("%s GPU", type).text);
+	}
+	if (text_equal(resource, RESOURCE_CPU) || text_equal(resource, RESOURCE_GPU)) {
+		return format_counted(amount, text_equal(resource, RESOURCE_CPU) ? "CPU" : "GPU");
+	}
+	if (text_equal(resource, RESOURCE_NODE)) {
+		return format_counted(amount, "node");
+	}
+	return label_printf("%s of %s", format_count(amount).text, bare_name(resource));
+}
+
+static bool competes(const struct tariff *tariff, const char *resource)
+{
+	if (text_after(resource, RESOURCE_GPU) || text_after(resource, "gres/")) {
+		return tariff->by_dearest && !tariff->gpus_on_top;
+	}
+	return tariff->by_dearest && !strchr(resource, '/');
+}
+
+int64_t tariff_rate(const struct tariff *tariff, const struct allocation *allocation,
+		    const char **dearest)
+{
+	double sum = 0, best = 0, largest = 0;
+
+	*dearest = RESOURCE_CPU;
+	if (!tariff->weight_count) {
+		return allocation->cpus;
+	}
+	for (size_t i = 0; i < tariff->weight_count; i++) {
+		const struct weight *weight = &tariff->weights[i];
+		double term =
+			weight->per_unit * (double)allocation_amount(allocation, weight->resource);
+
+		if (text_equal(weight->resource, RESOURCE_BILLING)) {
+			continue;
+		}
+		if (term > largest) {
+			largest = term;
+			*dearest = weight->resource;
+		}
+		if (!competes(tariff, weight->resource)) {
+			sum += term;
+		} else if (term > best) {
+			best = term;
+		}
+	}
+	return sum + best < 9e18 && sum + best >= 0 ? (int64_t)(sum + best) : INT64_MAX;
+}

@@ -1,0 +1,335 @@
+#include "check/filling.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+static int64_t gpu_cpus(const struct demand *demand, int64_t nodes)
+{
+	return amount_multiply(demand_gpus(demand, nodes), demand->cpus_per_gpu);
+}
+
+struct filling filling_start(const struct demand *demand, struct arena *arena)
+{
+	struct filling filling = {
+		.demand = demand,
+		.arena = arena,
+		.min_nodes = demand->min_nodes,
+		.max_nodes = demand->max_nodes,
+		.cpus_lacking = demand->cpus,
+	};
+	bool counts_devices = false;
+
+	for (size_t i = 0; i < demand->device_count; i++) {
+		filling.devices_lacking[i] = demand->devices[i].per_job;
+		counts_devices = counts_devices || demand->devices[i].per_job;
+	}
+	if (demand->tasks && demand->tasks_per_node) {
+		filling.min_nodes =
+			max64(filling.min_nodes, divide_up(demand->tasks, demand->tasks_per_node));
+	}
+	if (demand->tasks) {
+		filling.max_nodes =
+			min64(filling.max_nodes, max64(demand->tasks, filling.min_nodes));
+	}
+	filling.wanted_nodes = demand->takes_most_nodes && !counts_devices
+				       ? max64(demand->max_nodes, filling.min_nodes)
+				       : filling.min_nodes;
+	filling.cpus_to_give = max64(max64(demand->cpus, gpu_cpus(demand, demand->min_nodes)),
+				     amount_multiply(gpu_cpus(demand, 0), filling.wanted_nodes));
+	return filling;
+}
+
+static bool lacks_resources(const struct filling *filling)
+{
+	for (size_t i = 0; i < filling->demand->device_count; i++) {
+		if (filling->devices_lacking[i] > 0) {
+			return true;
+		}
+	}
+	return filling->cpus_lacking > 0;
+}
+
+bool filling_is_full(const struct filling *filling)
+{
+	return filling->nodes >= filling->wanted_nodes && !lacks_resources(filling);
+}
+
+bool filling_suffices(const struct filling *filling)
+{
+	return filling->nodes >= filling->min_nodes && filling->nodes <= filling->max_nodes &&
+	       !lacks_resources(filling);
+}
+
+/* What may go on the next node, a core being kept back for each that must follow. */
+static int64_t room(const struct filling *filling, const struct offer *offer)
+{
+	return filling->cpus_to_give -
+	       max64(filling->min_nodes - filling->nodes - 1, 0) * offer->threads;
+}
+
+static void take(struct filling *filling, const struct offer *offer, int64_t count)
+{
+	const struct demand *demand = filling->demand;
+	int64_t cpus = offer->cpus, ceiling = offer->ceiling;
+	struct lot *last = filling->lot_count ? &filling->lots[filling->lot_count - 1] : NULL;
+
+	if (!demand->whole_nodes && cpus > room(filling, offer)) {
+		cpus = max64(max64(room(filling, offer), demand->cpus_per_node),
+			     gpu_cpus(demand, 0));
+		ceiling = cpus;
+	}
+	for (size_t i = 0; i < demand->device_count; i++) {
+		int64_t usable = offer->devices[i];
+
+		if (demand->cpus_per_gpu && text_equal(demand->devices[i].name, RESOURCE_GPU)) {
+			usable = min64(usable, cpus / demand->cpus_per_gpu);
+			cpus = demand->devices[i].per_job && usable
+				       ? min64(usable, demand->devices[i].per_job) *
+						 demand->cpus_per_gpu
+				       : cpus;
+		}
+		filling->devices_lacking[i] -= usable * count;
+	}
+	filling->nodes += count;
+	filling->cpus_lacking -= cpus * count;
+	filling->cpus_to_give -= cpus * count;
+	if (last && last->cpus == ceiling && memcmp(&last->offer, offer, sizeof *offer) == 0) {
+		last->count += count;
+	} else {
+		*ARENA_PUSH(filling->arena, filling->lots, filling->lot_count) =
+			(struct lot){*offer, count, ceiling};
+	}
+}
+
+/* How many nodes in a row are surely wanted and fare alike, so that size costs no time. */
+static int64_t stride(const struct filling *filling, const struct offer *offer)
+{
+	int64_t required = filling->min_nodes - filling->nodes - 1;
+	int64_t needed =
+		max64(filling->wanted_nodes - filling->nodes, filling->cpus_lacking / offer->cpus) -
+		1;
+	int64_t spare = room(filling, offer);
+
+	needed = min64(needed, filling->max_nodes - filling->nodes - 1);
+	if (filling->demand->whole_nodes) {
+		return max64(needed, 1);
+	}
+	if (spare >= offer->cpus) {
+		return max64(min64(needed, spare / offer->cpus), 1);
+	}
+	bool settled = spare <= filling->demand->cpus_per_node &&
+		       (required <= 0 || filling->demand->cpus_per_node >= offer->threads);
+
+	return settled ? max64(min64(needed, filling->wanted_nodes - filling->nodes - 1), 1) : 1;
+}
+
+int64_t filling_take(struct filling *filling, const struct offer *offer, int64_t count)
+{
+	int64_t taken = 0;
+
+	while (offer->cpus > 0 && taken < count && filling->nodes < filling->max_nodes &&
+	       !filling_is_full(filling)) {
+		if (filling->nodes + 1 == filling->max_nodes &&
+		    offer->cpus < filling->cpus_lacking) {
+			break;
+		}
+		int64_t step = min64(stride(filling, offer), count - taken);
+
+		take(filling, offer, step);
+		taken += step;
+	}
+	return taken;
+}
+
+bool filling_require(struct filling *filling, const struct offer *offer, int64_t count)
+{
+	for (int64_t i = 0; offer->cpus > 0 && i < count; i++) {
+		take(filling, offer, 1);
+	}
+	return offer->cpus > 0 || count == 0;
+}
+
+/* Tasks go round the nodes, a core's worth at a time. */
+struct deal {
+	int64_t tasks;
+	bool squeezed; /* they do not all fit, and take what CPUs are left over */
+};
+
+static int64_t tasks_after(const struct filling *filling, const struct deal *deal,
+			   const struct lot *lot, int64_t rounds)
+{
+	int64_t per_task = filling->demand->cpus_per_task;
+	int64_t step = max64(kind_threads(lot->offer.kind) / per_task, 1);
+	int64_t most = deal->squeezed ? divide_up(lot->cpus, per_task)
+				      : min64(lot->cpus / per_task, lot->offer.tasks);
+
+	return max64(min64(rounds * step, most), 1);
+}
+
+static int64_t tasks_dealt(const struct filling *filling, const struct deal *deal, int64_t rounds)
+{
+	int64_t tasks = 0;
+
+	for (size_t i = 0; i < filling->lot_count; i++) {
+		tasks += filling->lots[i].count *
+			 tasks_after(filling, deal, &filling->lots[i], rounds);
+	}
+	return tasks;
+}
+
+enum { MOST_ROUNDS = 1 << 16 };
+
+static struct deal plan_deal(const struct filling *filling)
+{
+	const struct demand *demand = filling->demand;
+	int64_t per_task = demand->cpus_per_task;
+	int64_t cpus = max64(max64(demand->cpus, gpu_cpus(demand, filling->nodes)),
+			     amount_multiply(filling->nodes,
+					     max64(demand->tasks_per_node, demand->cpus_per_node)));
+	struct deal deal = {demand->whole_tasks ? cpus / per_task : divide_up(cpus, per_task),
+			    false};
+
+	if (demand->overcommits) {
+		deal.tasks = filling->nodes;
+	} else if (per_task > 1 && demand->tasks_per_node) {
+		deal.tasks = demand->tasks_per_node * filling->nodes;
+	}
+	deal.squeezed = tasks_dealt(filling, &deal, MOST_ROUNDS) < deal.tasks;
+	return deal;
+}
+
+static int64_t cpus_given(const struct demand *demand, const struct lot *lot, int64_t tasks)
+{
+	const struct node_kind *kind = lot->offer.kind;
+	int64_t per_task = demand->cpus_per_task, threads = lot->offer.threads;
+	int64_t cpus = min64(tasks * per_task, lot->cpus), cores = divide_up(cpus, threads);
+
+	if (demand->whole_nodes || demand->grain == GRAIN_THREAD) {
+		return demand->whole_nodes ? kind->cpus : cpus;
+	}
+	if (demand->tasks_per_core == 1 && per_task > threads) {
+		cores = max64(cores, cpus / per_task * divide_up(per_task, threads));
+	}
+	if (demand->grain == GRAIN_SOCKET) {
+		int64_t sockets = max64(kind->sockets, 1), each = max64(kind->cores / sockets, 1);
+
+		cores = each * (demand->spreads_sockets && per_task == 1 ? min64(cores, sockets)
+									 : divide_up(cores, each));
+	}
+	return min64(cores * kind_threads(kind), kind->cpus);
+}
+
+static void give_nodes(struct allocation *out, const struct demand *demand, const struct lot *lot,
+		       int64_t count, int64_t tasks)
+{
+	const struct node_kind *kind = lot->offer.kind;
+	int64_t cpus = cpus_given(demand, lot, tasks), bytes = demand->memory.bytes;
+
+	if (!bytes) {
+		bytes = kind_usable_bytes(kind);
+	} else if (demand->memory.per == MEMORY_PER_CPU) {
+		int64_t threads = kind_threads(kind);
+		bool fewer = demand->threads_per_core && demand->threads_per_core < threads &&
+			     (demand->grain != GRAIN_THREAD || demand->whole_nodes);
+
+		bytes = amount_multiply(bytes,
+					fewer ? cpus / threads * demand->threads_per_core : cpus);
+	}
+	out->cpus += cpus * count;
+	out->mem_bytes = amount_add(out->mem_bytes, amount_multiply(bytes, count));
+}
+
+static void deal_tasks(struct allocation *out, const struct filling *filling)
+{
+	struct deal deal = plan_deal(filling);
+	int64_t rounds = 0;
+
+	for (int64_t step = MOST_ROUNDS / 2; step > 0; step /= 2) {
+		rounds += tasks_dealt(filling, &deal, rounds + step) <= deal.tasks ? step : 0;
+	}
+	int64_t left = max64(deal.tasks - tasks_dealt(filling, &deal, rounds), 0);
+
+	for (size_t i = 0; i < filling->lot_count; i++) {
+		const struct lot *lot = &filling->lots[i];
+		int64_t tasks = tasks_after(filling, &deal, lot, rounds);
+		int64_t more = tasks_after(filling, &deal, lot, rounds + 1) - tasks;
+		int64_t fuller = more ? min64(left / more, lot->count) : 0;
+		int64_t odd = more && fuller < lot->count ? left - fuller * more : 0;
+
+		give_nodes(out, filling->demand, lot, fuller, tasks + more);
+		give_nodes(out, filling->demand, lot, odd > 0, tasks + odd);
+		give_nodes(out, filling->demand, lot, lot->count - fuller - (odd > 0), tasks);
+		left -= fuller * more + odd;
+	}
+}
+
+/* Gives COUNT devices from the nodes of LOT together. */
+static void give_devices(struct allocation *out, const struct device_demand *device,
+			 const struct lot *lot, int64_t count, size_t first_gpu)
+{
+	const struct node_kind *kind = lot->offer.kind;
+
+	if (device->type || !text_equal(device->name, RESOURCE_GPU)) {
+		allocation_hold(out, device->name, device->type, count);
+		return;
+	}
+	for (size_t i = 0; i < kind->gpu_count; i++) {
+		const struct device *gpu = &kind->gpus[(first_gpu + i) % kind->gpu_count];
+		int64_t given = min64(count, gpu->count * lot->count);
+
+		allocation_hold(out, gpu->name, gpu->type, given);
+		count -= given;
+	}
+}
+
+static void deal_devices(struct allocation *out, const struct filling *filling, size_t index,
+			 size_t first_gpu)
+{
+	const struct device_demand *device = &filling->demand->devices[index];
+	int64_t least = max64(max64(device->per_node, device->per_task), 1);
+	int64_t left = max64(device->per_job - least * filling->nodes, 0);
+
+	for (size_t i = 0; i < filling->lot_count; i++) {
+		const struct lot *lot = &filling->lots[i];
+		int64_t more = min64(left, (lot->offer.devices[index] - least) * lot->count);
+
+		give_devices(out, device, lot, least * lot->count + more, first_gpu);
+		left -= more;
+	}
+}
+
+static void give_all_devices(struct allocation *out, const struct lot *lot)
+{
+	const struct node_kind *kind = lot->offer.kind;
+
+	for (size_t i = 0; i < kind->gpu_count + kind->device_count; i++) {
+		const struct device *own =
+			i < kind->gpu_count ? &kind->gpus[i] : &kind->devices[i - kind->gpu_count];
+
+		allocation_hold(out, own->name, own->type, amount_multiply(own->count, lot->count));
+	}
+}
+
+struct allocation filling_allocate(const struct filling *filling, size_t first_gpu)
+{
+	const struct demand *demand = filling->demand;
+	struct allocation out = {.nodes = filling->nodes};
+
+	deal_tasks(&out, filling);
+	for (size_t i = 0; demand->whole_nodes && i < filling->lot_count; i++) {
+		give_all_devices(&out, &filling->lots[i]);
+	}
+	for (size_t i = 0; !demand->whole_nodes && i < demand->device_count; i++) {
+		deal_devices(&out, filling, i, first_gpu);
+	}
+	for (size_t i = 0; i < demand->license_count; i++) {
+		allocation_hold(&out, demand->licenses[i].name, NULL, demand->licenses[i].count);
+	}
+	if (demand->memory_follows_gpus) {
+		out.mem_bytes = amount_multiply(demand->mem_per_gpu_bytes,
+						allocation_amount(&out, RESOURCE_GPU));
+	}
+	out.mem_bytes = demand->counts_memory ? out.mem_bytes : 0;
+	return out;
+}

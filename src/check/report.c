@@ -1,0 +1,254 @@
+#include "check/report.h"
+
+#include "base/buf.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The names are a contract: scripts match them, and the manual lists them. */
+static const struct {
+	const char *name;
+	enum severity severity;
+	const char *brief;
+} rules[RULE_COUNT] = {
+	[RULE_NO_INTERPRETER] = {"no-interpreter", SEVERITY_ERROR, "no #! line"},
+	[RULE_BYTE_ORDER_MARK] = {"byte-order-mark", SEVERITY_ERROR, "byte order mark"},
+	[RULE_CRLF] = {"crlf", SEVERITY_ERROR, "Windows line ends"},
+	[RULE_NUL_BYTE] = {"nul-byte", SEVERITY_ERROR, "not plain text"},
+	[RULE_LOOK_ALIKE] = {"look-alike", SEVERITY_ERROR, "look-alike character"},
+	[RULE_DIRECTIVE_SYNTAX] = {"directive-syntax", SEVERITY_ERROR, "cannot be read"},
+	[RULE_UNKNOWN_OPTION] = {"unknown-option", SEVERITY_ERROR, "no such option"},
+	[RULE_BAD_VALUE] = {"bad-value", SEVERITY_ERROR, "not valid"},
+	[RULE_CONFLICT] = {"conflicting-options", SEVERITY_ERROR, "conflicts"},
+	[RULE_UNKNOWN_QUEUE] = {"unknown-queue", SEVERITY_ERROR, "no such queue"},
+	[RULE_BAD_ACCOUNT] = {"bad-account", SEVERITY_ERROR, "not your account"},
+	[RULE_BAD_QOS] = {"bad-qos", SEVERITY_ERROR, "not open to you"},
+	[RULE_UNKNOWN_FEATURE] = {"unknown-feature", SEVERITY_ERROR, "no such feature"},
+	[RULE_UNKNOWN_RESOURCE] = {"unknown-resource", SEVERITY_ERROR, "not on this cluster"},
+	[RULE_BAD_NODE_LIST] = {"bad-node-list", SEVERITY_ERROR, "no such node"},
+	[RULE_BAD_RESERVATION] = {"bad-reservation", SEVERITY_ERROR, "not your reservation"},
+	[RULE_QUEUE_ACCESS] = {"queue-access", SEVERITY_ERROR, "not allowed here"},
+	[RULE_NO_SUCH_NODE] = {"no-node-fits", SEVERITY_ERROR, "no node fits"},
+	[RULE_TIME_LIMIT] = {"time-limit", SEVERITY_ERROR, "too long"},
+	[RULE_SIZE_LIMIT] = {"size-limit", SEVERITY_ERROR, "over a limit"},
+	[RULE_BELOW_MINIMUM] = {"below-minimum", SEVERITY_ERROR, "too small"},
+	[RULE_JOB_COUNT_LIMIT] = {"job-count-limit", SEVERITY_ERROR, "too many jobs"},
+	[RULE_ARRAY_LIMIT] = {"array-limit", SEVERITY_ERROR, "array too large"},
+	[RULE_OVER_BUDGET] = {"over-budget", SEVERITY_ERROR, "over budget"},
+	[RULE_DEADLINE] = {"deadline", SEVERITY_ERROR, "past its deadline"},
+	[RULE_IGNORED_DIRECTIVE] = {"ignored-directive", SEVERITY_WARNING, "ignored"},
+	[RULE_MISREAD_DIRECTIVE] = {"misread-directive", SEVERITY_WARNING, "misread"},
+	[RULE_REPEATED_OPTION] = {"repeated-option", SEVERITY_WARNING, "given twice"},
+	[RULE_OVERRIDDEN] = {"overridden", SEVERITY_WARNING, "overridden"},
+	[RULE_MEMORY_UNIT] = {"memory-unit", SEVERITY_WARNING, "megabytes"},
+	[RULE_TIME_UNIT] = {"time-unit", SEVERITY_WARNING, "minutes, not hours"},
+	[RULE_UNEXPANDED] = {"unexpanded", SEVERITY_WARNING, "taken literally"},
+	[RULE_MISSING_DIRECTORY] = {"missing-directory", SEVERITY_WARNING, "no such directory"},
+	[RULE_NO_GPU] = {"no-gpu", SEVERITY_WARNING, "gets no GPU"},
+	[RULE_CPUS_FOR_MEMORY] = {"cpus-for-memory", SEVERITY_WARNING, "adds CPUs"},
+	[RULE_FEWER_NODES] = {"fewer-nodes", SEVERITY_WARNING, "more nodes than tasks"},
+	[RULE_PREEMPTIBLE] = {"preemptible", SEVERITY_WARNING, "may be preempted"},
+	[RULE_BUDGET_RUNS_OUT] = {"budget-runs-out", SEVERITY_WARNING, "budget runs out"},
+	[RULE_NO_JOB] = {"no-job", SEVERITY_WARNING, "submits nothing"},
+	[RULE_UNREADABLE] = {"unreadable", SEVERITY_WARNING, "cannot tell"},
+	[RULE_WAITS] = {"waits", SEVERITY_NOTE, "waits"},
+	[RULE_UNUSABLE_QUEUE] = {"unusable-queue", SEVERITY_NOTE, NULL},
+	[RULE_NOT_MODELLED] = {"not-modelled", SEVERITY_NOTE, NULL},
+	[RULE_SUBMIT_FILTER] = {"submit-filter", SEVERITY_NOTE, NULL},
+};
+
+const char *rule_name(enum rule rule)
+{
+	return rules[rule].name;
+}
+
+bool finding_is(const struct finding *finding, enum rule rule)
+{
+	return finding->rule == rules[rule].name;
+}
+
+struct report report_new(struct arena *arena)
+{
+	return (struct report){.arena = arena, .judgement.budget_left_msu = UNKNOWN};
+}
+
+static struct finding *add(struct report *report, enum rule rule, enum field field,
+			   const char *message)
+{
+	struct judgement *judgement = &report->judgement;
+	struct finding *finding =
+		ARENA_PUSH(report->arena, judgement->findings, judgement->finding_count);
+
+	*finding = (struct finding){
+		.severity = rules[rule].severity,
+		.rule = rules[rule].name,
+		.brief = rules[rule].brief,
+		.field = field,
+		.line = report->request ? report->request->lines[field] : 0,
+		.part = report->part,
+		.message = message,
+	};
+	return finding;
+}
+
+struct finding *report_add(struct report *report, enum rule rule, enum field field,
+			   const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	const char *message = arena_vprintf(report->arena, format, args);
+	va_end(args);
+	return add(report, rule, field, message);
+}
+
+void report_adopt(struct report *report, const struct finding *finding)
+{
+	struct judgement *judgement = &report->judgement;
+
+	for (size_t i = 0; i < judgement->finding_count; i++) {
+		if (judgement->findings[i].line == finding->line &&
+		    text_equal(judgement->findings[i].message, finding->message)) {
+			return;
+		}
+	}
+	*ARENA_PUSH(report->arena, judgement->findings, judgement->finding_count) = *finding;
+}
+
+void report_unless_directory(struct report *report, const char *path)
+{
+	struct judgement *judgement = &report->judgement;
+
+	*ARENA_PUSH(report->arena, report->directories, report->directory_count) =
+		(struct needed_directory){path, judgement->findings[--judgement->finding_count]};
+}
+
+void report_advise(struct report *report, struct finding *finding, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	finding->fix = arena_vprintf(report->arena, format, args);
+	va_end(args);
+}
+
+void report_raise(struct report *report, enum verdict verdict)
+{
+	if (verdict > report->judgement.verdict) {
+		report->judgement.verdict = verdict;
+	}
+}
+
+void report_unreadable(struct report *report, const char *what)
+{
+	struct finding finding = *report_add(
+		report, RULE_UNREADABLE, FIELD_NONE,
+		"berth could not read %s, so the job was not checked against that.", what);
+
+	report->judgement.finding_count--;
+	report_adopt(report, &finding);
+	report_raise(report, VERDICT_UNKNOWN);
+}
+
+void report_wait(struct report *report, enum field field, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	add(report, RULE_WAITS, field, arena_vprintf(report->arena, format, args));
+	va_end(args);
+	report->judgement.start = START_WAITS;
+}
+
+/* Ties keep the order in which they were added, which is that of their addresses. */
+static int compare_findings(const void *left, const void *right)
+{
+	const struct finding *a = *(const struct finding *const *)left;
+	const struct finding *b = *(const struct finding *const *)right;
+
+	if (a->severity != b->severity) {
+		return a->severity > b->severity ? -1 : 1;
+	}
+	if (a->line != b->line) {
+		return a->line < b->line ? -1 : 1;
+	}
+	return a < b ? -1 : a > b;
+}
+
+void report_sort(struct report *report)
+{
+	struct judgement *judgement = &report->judgement;
+	size_t count = judgement->finding_count;
+
+	if (count < 2) {
+		return;
+	}
+	const struct finding *old =
+		arena_copy(report->arena, judgement->findings, count * sizeof *old);
+	const struct finding **order = arena_alloc(report->arena, count * sizeof *order);
+
+	for (size_t i = 0; i < count; i++) {
+		order[i] = &old[i];
+	}
+	qsort(order, count, sizeof *order, compare_findings);
+	for (size_t i = 0; i < count; i++) {
+		judgement->findings[i] = *order[i];
+	}
+}
+
+void edits_add(struct edits *edits, struct arena *arena, struct edit edit)
+{
+	ARENA_PUSH(arena, edits->items, edits->count);
+	size_t at = edits->count - 1;
+
+	/* Kept in order, with an insertion before a removal at the same offset. */
+	for (; at > 0; at--) {
+		const struct edit *before = &edits->items[at - 1];
+
+		if (before->offset < edit.offset ||
+		    (before->offset == edit.offset && (!before->removed || edit.removed))) {
+			break;
+		}
+		edits->items[at] = *before;
+	}
+	edits->items[at] = edit;
+}
+
+bool edits_collide(struct edits a, struct edits b)
+{
+	for (size_t i = 0; i < a.count; i++) {
+		for (size_t j = 0; j < b.count; j++) {
+			const struct edit *x = &a.items[i], *y = &b.items[j];
+
+			if (x->offset < y->offset + y->removed &&
+			    y->offset < x->offset + x->removed) {
+				return true;
+			}
+		}
+	}
+	return false;
+}
+
+const char *edits_apply(struct edits edits, const char *text, size_t *length, struct arena *arena)
+{
+	struct buf out = {0};
+	size_t done = 0;
+
+	for (size_t i = 0; i < edits.count; i++) {
+		const struct edit *edit = &edits.items[i];
+
+		if (edit->offset > done) {
+			buf_append(&out, text + done, edit->offset - done);
+		}
+		buf_add(&out, text_or(edit->inserted, ""));
+		done = edit->offset + edit->removed > done ? edit->offset + edit->removed : done;
+	}
+	buf_append(&out, text + done, *length - done);
+	*length = out.length;
+
+	const char *edited = arena_copy(arena, buf_text(&out), out.length + 1);
+
+	buf_fini(&out);
+	return edited;
+}

@@ -1,0 +1,105 @@
+/* A judgement in the making, and the rules that its findings come under. */
+#ifndef BERTH_CHECK_REPORT_H
+#define BERTH_CHECK_REPORT_H
+
+#include "model/verdict.h"
+
+enum rule {
+	/* The text. */
+	RULE_NO_INTERPRETER,
+	RULE_BYTE_ORDER_MARK,
+	RULE_CRLF,
+	RULE_NUL_BYTE,
+	RULE_LOOK_ALIKE,
+	RULE_DIRECTIVE_SYNTAX,
+	RULE_UNKNOWN_OPTION,
+	RULE_BAD_VALUE,
+	RULE_CONFLICT,
+	/* Names and access. */
+	RULE_UNKNOWN_QUEUE,
+	RULE_BAD_ACCOUNT,
+	RULE_BAD_QOS,
+	RULE_UNKNOWN_FEATURE,
+	RULE_UNKNOWN_RESOURCE,
+	RULE_BAD_NODE_LIST,
+	RULE_BAD_RESERVATION,
+	RULE_QUEUE_ACCESS,
+	/* Size. */
+	RULE_NO_SUCH_NODE,
+	RULE_TIME_LIMIT,
+	RULE_SIZE_LIMIT,
+	RULE_BELOW_MINIMUM,
+	RULE_JOB_COUNT_LIMIT,
+	RULE_ARRAY_LIMIT,
+	RULE_OVER_BUDGET,
+	RULE_DEADLINE,
+	/* It runs, but not as meant. */
+	RULE_IGNORED_DIRECTIVE,
+	RULE_MISREAD_DIRECTIVE,
+	RULE_REPEATED_OPTION,
+	RULE_OVERRIDDEN,
+	RULE_MEMORY_UNIT,
+	RULE_TIME_UNIT,
+	RULE_UNEXPANDED,
+	RULE_MISSING_DIRECTORY,
+	RULE_NO_GPU,
+	RULE_CPUS_FOR_MEMORY,
+	RULE_FEWER_NODES,
+	RULE_PREEMPTIBLE,
+	RULE_BUDGET_RUNS_OUT,
+	RULE_NO_JOB,
+	RULE_UNREADABLE,
+	/* Worth knowing. */
+	RULE_WAITS,
+	RULE_UNUSABLE_QUEUE,
+	RULE_NOT_MODELLED,
+	RULE_SUBMIT_FILTER,
+	RULE_COUNT
+};
+
+const char *rule_name(enum rule rule);
+bool finding_is(const struct finding *finding, enum rule rule);
+
+/* A directory that the job needs, and the finding to add if it is not there. */
+struct needed_directory {
+	const char *path;
+	struct finding finding;
+};
+
+struct report {
+	struct arena *arena;
+	struct judgement judgement;
+	const struct request *request; /* the part being judged, for its lines; or NULL */
+	size_t part;
+	struct needed_directory *directories;
+	size_t directory_count;
+};
+
+struct report report_new(struct arena *arena);
+/* The finding has its rule's severity and brief, and FIELD's line. Valid until the next. */
+struct finding *report_add(struct report *report, enum rule rule, enum field field,
+			   const char *format, ...) PRINTF_LIKE(4, 5);
+/* Adds FINDING, unless one that says the same is there. */
+void report_adopt(struct report *report, const struct finding *finding);
+/* Takes back the last finding, to be added only if PATH is no directory. */
+void report_unless_directory(struct report *report, const char *path);
+/* Sets the sentence that says how to mend FINDING. */
+void report_advise(struct report *report, struct finding *finding, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+/* Makes the verdict VERDICT, unless it is weightier already. */
+void report_raise(struct report *report, enum verdict verdict);
+/* Says that WHAT could not be read, which leaves the verdict unknown at best. */
+void report_unreadable(struct report *report, const char *what);
+/* Notes why a job that runs would not start at once. */
+void report_wait(struct report *report, enum field field, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+/* Puts the findings in order: the most severe first, then by line. */
+void report_sort(struct report *report);
+
+void edits_add(struct edits *edits, struct arena *arena, struct edit edit);
+/* Whether any edit of A touches bytes that one of B changes. */
+bool edits_collide(struct edits a, struct edits b);
+/* TEXT with EDITS made; insertions at one offset keep their order. Updates *LENGTH. */
+const char *edits_apply(struct edits edits, const char *text, size_t *length, struct arena *arena);
+
+#endif

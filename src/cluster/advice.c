@@ -1,0 +1,107 @@
+#include "base/text.h"
+#include "cluster/review.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static struct proposal proposal_of(const struct advisor *advisor, const char *text, size_t length)
+{
+	return (struct proposal){.facts = &advisor->facts, .text = text, .length = length};
+}
+
+/* One that cannot be looked at may well be there. */
+static bool lacks_directory(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 ? !S_ISDIR(status.st_mode)
+					: errno == ENOENT || errno == ENOTDIR;
+}
+
+static struct review review_text(const struct advisor *advisor, const char *text, size_t length,
+				 bool quickly)
+{
+	struct proposal proposal = proposal_of(advisor, text, length);
+	struct report report = report_new(advisor->arena);
+
+	proposal.environment = advisor->environment;
+	proposal.skips_start = quickly;
+
+	struct request request = advisor->adapter->rules->judge(&proposal, &report);
+
+	for (size_t i = 0; advisor->local_files && i < report.directory_count; i++) {
+		if (lacks_directory(report.directories[i].path)) {
+			report_adopt(&report, &report.directories[i].finding);
+		}
+	}
+	report_sort(&report);
+	return (struct review){request, report.judgement};
+}
+
+struct review advice_check(const struct advisor *advisor, const char *text, size_t length)
+{
+	return review_text(advisor, text, length, false);
+}
+
+struct review review_quickly(const struct advisor *advisor, const char *text, size_t length)
+{
+	return review_text(advisor, text, length, true);
+}
+
+struct judgement review_request(const struct advisor *advisor, const struct request *request,
+				bool quickly)
+{
+	struct request bare = *request;
+	struct report report = report_new(advisor->arena);
+	enum field fault;
+	struct error err;
+
+	bare.body = NULL;
+	const char *text = advice_write(advisor, &bare, NULL, &fault, &err);
+
+	if (text) {
+		return review_text(advisor, text, strlen(text), quickly).judgement;
+	}
+	report_add(&report, RULE_BAD_VALUE, fault, "%s.", err.text);
+	report_raise(&report, VERDICT_REFUSED);
+	return report.judgement;
+}
+
+const struct finding *judgement_find(const struct judgement *judgement, enum rule rule)
+{
+	for (size_t i = 0; i < judgement->finding_count; i++) {
+		if (finding_is(&judgement->findings[i], rule)) {
+			return &judgement->findings[i];
+		}
+	}
+	return NULL;
+}
+
+struct request advice_read(const struct advisor *advisor, const char *text, size_t length)
+{
+	struct proposal proposal = proposal_of(advisor, text, length);
+
+	return advisor->adapter->rules->read(&proposal, advisor->arena);
+}
+
+const char *advice_write(const struct advisor *advisor, const struct request *request,
+			 const char *original, enum field *fault, struct error *err)
+{
+	struct proposal proposal = proposal_of(advisor, original, original ? strlen(original) : 0);
+
+	return advisor->adapter->rules->write(&proposal, request, advisor->arena, fault, err);
+}
+
+struct words advice_interactive(const struct advisor *advisor, const struct request *request)
+{
+	const char *shell = "/bin/bash";
+
+	/* A body is written for bash, whatever the user's own shell is. */
+	for (char *const *entry = advisor->environment; entry && *entry; entry++) {
+		if (text_after(*entry, "SHELL=/") && !text_or(request->body, NULL)) {
+			shell = text_after(*entry, "SHELL=");
+		}
+	}
+	return advisor->adapter->rules->interactive(request, shell, advisor->arena);
+}
