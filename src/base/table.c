@@ -55,7 +55,7 @@ static int total_width(const struct table *table, const int *widths, bool squeez
  */
 static void drop_columns(const struct table *table, int *widths, int room)
 {
-	int natural[TABLE_MOST_COLUMNS];
+	int natural[TABLE_MOST_COLUMNS] = {0};
 
 	for (size_t i = 0; i < table->column_count; i++) {
 		natural[i] = widths[i];

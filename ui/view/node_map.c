@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <string.h>
+
 struct mark {
 	const char *text;
 	enum tone tone;
@@ -54,23 +56,22 @@ static struct mark cell_mark(const struct node *const *nodes, size_t count)
 static void lay_out(struct node_map *map, const struct pool *pool, struct rect rect)
 {
 	int longest = 0;
-
-	for (size_t i = 0; i < pool->count && (int)i < rect.w * rect.h / 4; i++) {
-		longest = max_int(longest, draw_width(text_or(pool->nodes[i]->name, "")));
-	}
-	const int widths[] = {longest + 4, 2, 1};
 	size_t cells = 1;
 
-	for (size_t i = 0; i < COUNT_OF(widths); i++) {
-		map->cell_width = widths[i];
-		map->columns = max_int(1, rect.w / widths[i]);
-		cells = (size_t)map->columns * (size_t)max_int(1, rect.h);
-		if (pool->count <= cells) {
-			break;
-		}
+	for (size_t i = 0; i < pool->count; i++) {
+		longest = max_int(longest, (int)strlen(text_or(pool->nodes[i]->name, "")));
 	}
-	map->grid = rect;
-	map->nodes_per_cell = pool->count > cells ? (pool->count + cells - 1) / cells : 1;
+	const int widths[] = {longest + 4, 2, 1};
+
+	for (size_t i = 0; i < COUNT_OF(widths) && (i == 0 || pool->count > cells); i++) {
+		map->grid = rect;
+		/* Cells too small for names get the name of each row's first. */
+		map->labels = take_left(&map->grid, i ? min_int(longest + 1, rect.w / 5) : 0);
+		map->cell_width = widths[i];
+		map->columns = max_int(1, map->grid.w / widths[i]);
+		cells = (size_t)map->columns * (size_t)max_int(1, rect.h);
+	}
+	map->nodes_per_cell = 1 + (pool->count - 1) / (cells ? cells : 1);
 }
 
 static size_t cell_size(const struct node_map *map, const struct pool *pool, size_t first)
@@ -87,6 +88,12 @@ static void draw_cells(const struct node_map *map, const struct pool *pool)
 		struct pen pen = pen_at(map->grid, (int)cell / map->columns);
 		bool chosen = map->focused && map->cursor / map->nodes_per_cell == cell;
 
+		if ((int)cell % map->columns == 0) {
+			struct pen label = pen_at(map->labels, (int)cell / map->columns);
+
+			pen_field(&label, TONE_MUTED, text_or(pool->nodes[first]->name, ""),
+				  map->labels.w - 1, false);
+		}
 		pen.x += (int)cell % map->columns * map->cell_width;
 		pen_put(&pen, chosen && map->cell_width <= 2 ? TONE_BADGE : mark.tone, mark.text);
 		if (map->cell_width > 2) {

@@ -11,7 +11,7 @@ struct node_map {
 	bool focused;
 
 	/* As last drawn. */
-	struct rect grid;
+	struct rect grid, labels;
 	int cell_width, columns;
 	size_t nodes_per_cell;
 };

@@ -35,7 +35,7 @@ static struct chain find_chain(const struct facts *facts, const char *name, stru
 	struct chain chain = {0};
 	const char *own_name = name;
 
-	while (name && chain.count < DEEPEST_ACCOUNT) {
+	do {
 		struct tally key = {.holder = HOLDER_ACCOUNT, .account = name};
 		const struct tally *tally = facts->usage ? usage_find(facts->usage, key) : NULL;
 		const struct account *account =
@@ -49,7 +49,8 @@ static struct chain find_chain(const struct facts *facts, const char *name, stru
 					    : NULL,
 		};
 		name = tally ? tally->parent : account ? account->parent : NULL;
-	}
+	} while (name && chain.count < DEEPEST_ACCOUNT);
+
 	struct tally key = {
 		.holder = HOLDER_MEMBER, .account = own_name, .user = facts->viewer->name};
 	const struct tally *mine = facts->usage ? usage_find(facts->usage, key) : NULL;

@@ -106,12 +106,11 @@ static struct table chooser_table(const struct composer *self)
 			      self};
 }
 
-void chooser_draw(struct app *app, struct composer *self, struct rect rect)
+void chooser_draw(struct composer *self, struct rect rect)
 {
 	struct table table = chooser_table(self);
 	const char *title = "What kind of work?";
 
-	(void)app;
 	if (self->phase == PHASE_FIXES || self->phase == PHASE_WHERE) {
 		int width = min_int(rect.w - 2, CHOOSER_WIDTH);
 

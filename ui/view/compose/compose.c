@@ -229,14 +229,14 @@ static void draw(struct app *app, void *state, struct rect screen, struct hints 
 
 	script_draw(app, self, rect);
 	if (picking) {
-		chooser_draw(app, self, left);
+		chooser_draw(self, left);
 	} else if (!reviewing) {
 		form_draw(app, self, left);
 	}
 	if (self->phase == PHASE_FIXES || self->phase == PHASE_WHERE) {
-		chooser_draw(app, self, screen);
+		chooser_draw(self, screen);
 	} else if (self->phase == PHASE_ASKING || self->phase == PHASE_CONFIRMING) {
-		files_draw(app, self, screen);
+		files_draw(self, screen);
 	} else if (self->phase == PHASE_SENDING || self->phase == PHASE_TELLING) {
 		draw_message(app, self, screen);
 	}
@@ -303,7 +303,7 @@ bool compose_open_script(struct app *app, const char *path, struct error *err)
 {
 	app->tab = TAB_COMPOSE;
 	update(app, app->states[TAB_COMPOSE]);
-	return files_open(app, app->states[TAB_COMPOSE], path, err);
+	return files_open(app->states[TAB_COMPOSE], path, err);
 }
 
 static bool typing(const void *state)

@@ -77,14 +77,14 @@ struct sheet verdict_sheet(struct app *app, const struct composer *self, const c
 			   enum tone *tone);
 
 /* choosers.c: the kind of work, a fix, a place. */
-void chooser_draw(struct app *app, struct composer *self, struct rect rect);
+void chooser_draw(struct composer *self, struct rect rect);
 bool chooser_handle(struct app *app, struct composer *self, const struct event *event);
 
 /* files.c: saving, opening, and the user's editor. */
 void files_ask(struct composer *self, enum question question);
-void files_draw(struct app *app, struct composer *self, struct rect rect);
+void files_draw(const struct composer *self, struct rect rect);
 bool files_handle(struct app *app, struct composer *self, const struct event *event);
-bool files_open(struct app *app, struct composer *self, const char *path, struct error *err);
+bool files_open(struct composer *self, const char *path, struct error *err);
 void files_edit(struct app *app, struct composer *self);
 void files_keep_draft(struct app *app, struct composer *self);
 /* The draft has become a file or a job, so nothing would be lost with it. */

@@ -29,7 +29,7 @@ void files_ask(struct composer *self, enum question question)
 	arena_fini(&arena);
 }
 
-void files_draw(struct app *app, struct composer *self, struct rect rect)
+void files_draw(const struct composer *self, struct rect rect)
 {
 	static const char *const titles[] = {"Save the script as", "Open the script",
 					     "Save as a template named"};
@@ -39,7 +39,6 @@ void files_draw(struct app *app, struct composer *self, struct rect rect)
 	int width = min_int(PROMPT_WIDTH, rect.w);
 	struct rect nowhere = {.w = width - 4};
 
-	(void)app;
 	rect = draw_panel(
 		dialog_space(rect, width, 3 + draw_wrapped(&nowhere, TONE_WARNING, message)),
 		TONE_STRONG, titles[self->question]);
@@ -50,13 +49,12 @@ void files_draw(struct app *app, struct composer *self, struct rect rect)
 	draw_wrapped(&rect, TONE_WARNING, message);
 }
 
-bool files_open(struct app *app, struct composer *self, const char *path, struct error *err)
+bool files_open(struct composer *self, const char *path, struct error *err)
 {
 	struct draft draft = {0};
 	struct buf text = {0};
 	bool ok = file_read(text_equal(path, "-") ? "./-" : path, MOST_SCRIPT_BYTES, &text, err);
 
-	(void)app;
 	if (ok && !draft_open(&self->advisor, &draft, buf_text(&text), text.length, err)) {
 		ok = error_set(err, "cannot open %s: %s", path, err->text);
 	}
@@ -117,7 +115,7 @@ static void take_answer(struct app *app, struct composer *self, bool replace)
 	}
 	self->phase = self->after_question;
 	if (path && *path) {
-		ok = self->question == ASK_OPEN	  ? files_open(app, self, path, &err)
+		ok = self->question == ASK_OPEN	  ? files_open(self, path, &err)
 		     : self->question == ASK_SAVE ? save_script(app, self, path, replace, &err)
 						  : save_template(app, self, answer, replace, &err);
 	}
