@@ -95,12 +95,15 @@ static const char *manual_option(const struct option_spec *spec)
 	return text("Fl -%.*s", (int)strcspn(spec->name, "|"), spec->name);
 }
 
-static void help_has_examples_and_the_manual_has_every_option(void **state)
+static void help_has_examples_and_the_manual_has_every_name(void **state)
 {
 	const char *manual = test_read("man/berth.1");
 
 	for (const struct option_spec *spec = common_options; spec->name; spec++) {
 		assert_contains(manual, manual_option(spec));
+	}
+	for (enum rule rule = 0; rule < RULE_COUNT; rule++) {
+		assert_contains(manual, text(".It Cm %s\n", rule_name(rule)));
 	}
 	for (size_t i = 0; commands[i]; i++) {
 		const struct command *command = commands[i];
@@ -253,7 +256,7 @@ int main(void)
 		cmocka_unit_test(json_has_the_promised_fields),
 		cmocka_unit_test(choices_narrow_the_lists),
 		cmocka_unit_test(a_mistake_gets_a_suggestion),
-		cmocka_unit_test(help_has_examples_and_the_manual_has_every_option),
+		cmocka_unit_test(help_has_examples_and_the_manual_has_every_name),
 		cmocka_unit_test(tables_fit_a_terminal_and_a_pipe_gets_all),
 		cmocka_unit_test(check_reports_as_a_compiler_does),
 		cmocka_unit_test(write_keeps_every_backup),

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-enum { DIALOG_WIDTH = 76, PAGE_LINES = 10 };
+enum { DIALOG_WIDTH = 80, LEAST_MARGINS = 16, PAGE_LINES = 10 };
 
 void sheet_add(struct sheet *sheet, const char *label, enum tone tone, const char *format, ...)
 {
@@ -80,6 +80,8 @@ void sheet_draw(const struct sheet *sheet, struct rect panel, enum tone tone, co
 
 struct rect dialog_space(struct rect screen, int width, int height)
 {
+	/* Slivers of what lies behind would only look like dirt. */
+	width = screen.w - width < LEAST_MARGINS ? screen.w : width;
 	take_left(&screen, (screen.w - width) / 2);
 	take_top(&screen, (screen.h - height) / 2);
 	screen = take_left(&screen, width);

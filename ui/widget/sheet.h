@@ -32,7 +32,7 @@ bool scroll_handle(int *scroll, const struct event *event);
 /* Keeps *SCROLL in range, and says in PANEL's border if some of the LINES are out of view. */
 void scroll_settle(int *scroll, int lines, struct rect panel);
 
-/* Clears a space of at most WIDTH by HEIGHT in the middle of SCREEN. */
+/* Clears a space of about WIDTH by HEIGHT in the middle of SCREEN. */
 struct rect dialog_space(struct rect screen, int width, int height);
 
 #endif

@@ -112,7 +112,7 @@ void chooser_draw(struct composer *self, struct rect rect)
 	const char *title = "What kind of work?";
 
 	if (self->phase == PHASE_FIXES || self->phase == PHASE_WHERE) {
-		int width = min_int(rect.w - 2, CHOOSER_WIDTH);
+		int width = min_int(rect.w, CHOOSER_WIDTH);
 
 		title = self->phase == PHASE_FIXES ? "Fixes, each checked and priced"
 						   : "Where should I run this?";
