@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/words.h"
 #include "model/snapshot.h"
+#include "site/profile.h"
 
 enum outcome {
 	OUTCOME_COMPLETE,
@@ -52,9 +53,11 @@ struct query {
 	struct arena scratch;	   /* freed when the query ends */
 	const struct viewer *viewer;
 	const struct settings *settings; /* NULL if not yet known, unless the reader needs them */
-	struct words subject;		 /* what a storage reader is to look at */
-	const char *token;		 /* letters and digits that nobody could have foreseen */
-	void *state;			 /* the reader's own: zeroed, of its state_size */
+	const struct profile *profile;
+	const struct site_place
+		*place;	   /* for a storage reader; in a replay, only its name is set */
+	const char *token; /* letters and digits that nobody could have foreseen */
+	void *state;	   /* the reader's own: zeroed, of its state_size */
 };
 
 struct stage {

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "base/units.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -245,6 +246,46 @@ int64_t document_number(struct document *doc, const struct entry *map, const cha
 			      entry->text);
 	}
 	return number;
+}
+
+static int64_t read_quantity(struct document *doc, const struct entry *map, const char *key,
+			     bool (*parse)(const char *, int64_t *, struct error *))
+{
+	const struct entry *entry = document_get(doc, map, key, ENTRY_TEXT);
+	int64_t value = UNKNOWN;
+	struct error err;
+
+	if (entry && !parse(entry->text, &value, &err)) {
+		document_fail(doc, entry, "%s: %s", key, err.text);
+		return UNKNOWN;
+	}
+	return value;
+}
+
+int64_t document_bytes(struct document *doc, const struct entry *map, const char *key)
+{
+	return read_quantity(doc, map, key, parse_bytes);
+}
+
+int64_t document_seconds(struct document *doc, const struct entry *map, const char *key)
+{
+	return read_quantity(doc, map, key, parse_duration);
+}
+
+bool document_flag(struct document *doc, const struct entry *map, const char *key, bool fallback)
+{
+	const struct entry *entry = document_get(doc, map, key, ENTRY_TEXT);
+
+	if (!entry) {
+		return fallback;
+	}
+	if (text_equal_nocase(entry->text, "yes") || text_equal_nocase(entry->text, "true")) {
+		return true;
+	}
+	if (!text_equal_nocase(entry->text, "no") && !text_equal_nocase(entry->text, "false")) {
+		document_fail(doc, entry, "'%s' must be yes or no, not '%s'", key, entry->text);
+	}
+	return false;
 }
 
 struct words document_words(struct document *doc, const struct entry *map, const char *key)

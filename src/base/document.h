@@ -55,7 +55,12 @@ const struct entry *document_require(struct document *doc, const struct entry *m
 /* NULL, UNKNOWN or empty if KEY is absent. */
 const char *document_text(struct document *doc, const struct entry *map, const char *key);
 int64_t document_number(struct document *doc, const struct entry *map, const char *key);
+int64_t document_bytes(struct document *doc, const struct entry *map, const char *key);
+int64_t document_seconds(struct document *doc, const struct entry *map, const char *key);
 struct words document_words(struct document *doc, const struct entry *map, const char *key);
+
+/* True or false, yes or no; FALLBACK if KEY is absent. */
+bool document_flag(struct document *doc, const struct entry *map, const char *key, bool fallback);
 
 /* TEXT as a quoted YAML scalar. */
 const char *document_quote(struct arena *arena, const char *text);

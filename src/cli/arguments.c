@@ -14,6 +14,7 @@ const struct command *const commands[] = {
 const struct option_spec common_options[] = {
 	{"json", 0, NULL, "print JSON"},
 	{"fresh", 0, NULL, "ask the scheduler, not the cache"},
+	{"site", 0, "NAME|FILE", "use this site's profile"},
 	{"demo", 0, NULL, "use the built-in recording of a busy cluster"},
 	{"replay", 0, "DIR", "use a recording made by 'berth record'"},
 	{"theme", 0, "NAME", "the dashboard's colours: dark, light, mono, or a file"},

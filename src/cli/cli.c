@@ -176,6 +176,7 @@ static enum exit_code run(struct invocation *call, int argc, char **argv)
 	}
 	call->json = option(call, "json") != NULL;
 	call->cluster_options = (struct cluster_options){
+		.site = option(call, "site"),
 		.demo = option(call, "demo") != NULL,
 		.replay = option(call, "replay"),
 		.fresh = option(call, "fresh") || call->command == &doctor_command ||

@@ -34,6 +34,7 @@ struct cluster {
 	const struct adapter *adapter;
 	struct error absence;
 	struct viewer viewer;
+	struct profile profile;
 	struct recording recording;
 	struct origin origin;
 	struct feed *feeds; /* by source, then one for each place of storage */
@@ -45,27 +46,28 @@ struct cluster {
 };
 
 static void add_feed(struct cluster *cluster, const char *name, enum source source,
-		     const struct reader *reader, struct words subject)
+		     const struct reader *reader, const struct site_place *place)
 {
 	feed_init(ARENA_PUSH(&cluster->arena, cluster->feeds, cluster->feed_count), name, source,
-		  (struct fetch_order){
-			  .reader = reader, .viewer = &cluster->viewer, .subject = subject});
+		  (struct fetch_order){.reader = reader,
+				       .viewer = &cluster->viewer,
+				       .profile = &cluster->profile,
+				       .place = place});
 }
 
 static void add_scheduler_feeds(struct cluster *cluster)
 {
 	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
 		add_feed(cluster, sources_table[source].name, source,
-			 cluster->adapter ? cluster->adapter->readers[source] : NULL,
-			 (struct words){0});
+			 cluster->adapter ? cluster->adapter->readers[source] : NULL, NULL);
 	}
 }
 
-static void add_place(struct cluster *cluster, const char *name, struct words paths)
+static void add_place(struct cluster *cluster, const struct site_place *place)
 {
-	words_add(&cluster->places, &cluster->arena, name);
-	add_feed(cluster, arena_printf(&cluster->arena, "storage-%s", name), SOURCE_STORAGE,
-		 &storage_reader, paths);
+	words_add(&cluster->places, &cluster->arena, place->name);
+	add_feed(cluster, arena_printf(&cluster->arena, "storage-%s", place->name), SOURCE_STORAGE,
+		 &storage_reader, place);
 }
 
 static bool open_recording(struct cluster *cluster, const struct cluster_options *options,
@@ -89,7 +91,10 @@ static bool open_recording(struct cluster *cluster, const struct cluster_options
 	cluster->origin.replay = recording;
 	add_scheduler_feeds(cluster);
 	for (size_t i = 0; i < recording->places.count; i++) {
-		add_place(cluster, recording->places.items[i], (struct words){0});
+		struct site_place *place = arena_alloc(&cluster->arena, sizeof *place);
+
+		place->name = recording->places.items[i];
+		add_place(cluster, place);
 	}
 	return true;
 }
@@ -98,20 +103,20 @@ static bool open_live(struct cluster *cluster, const struct cluster_options *opt
 		      struct error *err)
 {
 	struct arena *arena = &cluster->arena;
-	struct profile profile;
+	const struct site_storage *storage = &cluster->profile.storage;
 
 	cluster->viewer = host_viewer(arena);
 	cluster->adapter = host_scheduler(arena, &cluster->absence);
-	if (!profile_load(&profile, arena, cluster->viewer.name, err)) {
+	if (!profile_load(&cluster->profile, arena, options->site, cluster->viewer.name, err)) {
 		return false;
 	}
 	const char *identity = host_identity(arena, cluster->adapter);
 
 	add_scheduler_feeds(cluster);
-	for (size_t i = 0; i < profile.place_count; i++) {
-		add_place(cluster, profile.places[i].name, profile.places[i].paths);
+	for (size_t i = 0; i < storage->place_count; i++) {
+		add_place(cluster, &storage->places[i]);
 		identity = arena_printf(arena, "%s\n%s", identity,
-					words_join(arena, profile.places[i].paths, "\n"));
+					site_place_identity(&storage->places[i], arena));
 	}
 	cache_open(&cluster->origin.cache, arena, identity);
 	cluster->origin.record_into = arena_strdup(arena, options->record_into);
@@ -134,6 +139,7 @@ struct cluster *cluster_open(const struct cluster_options *options, struct error
 	bool recorded = options->demo || options->replay;
 
 	cluster->origin = (struct origin){.cache.directory_fd = -1, .show_old = options->watching};
+	cluster->profile.team.storage_bytes = UNKNOWN;
 	cluster->jitter_percent = (int64_t)(clock_random() % 15);
 	cluster->activity_ms = clock_steady_ms();
 	if (!(recorded ? open_recording(cluster, options, err)
@@ -165,6 +171,11 @@ enum cluster_mode cluster_mode(const struct cluster *cluster)
 const struct adapter *cluster_adapter(const struct cluster *cluster)
 {
 	return cluster->adapter;
+}
+
+const struct profile *cluster_profile(const struct cluster *cluster)
+{
+	return &cluster->profile;
 }
 
 const char *cluster_absence(const struct cluster *cluster)

@@ -14,6 +14,7 @@
 	 WANT(SOURCE_USAGE))
 
 struct cluster_options {
+	const char *site; /* a profile to use, whatever the cluster is called */
 	bool demo;
 	const char *replay;	 /* a recording's directory */
 	const char *record_into; /* ask afresh, and write a recording here */
@@ -48,6 +49,7 @@ void cluster_close(struct cluster *cluster);
 enum cluster_mode cluster_mode(const struct cluster *cluster);
 /* NULL where no scheduler is installed. */
 const struct adapter *cluster_adapter(const struct cluster *cluster);
+const struct profile *cluster_profile(const struct cluster *cluster);
 /* Why there is no usable scheduler here, or NULL if there is one or it is too soon to say. */
 const char *cluster_absence(const struct cluster *cluster);
 /* Where the cache is, and why it cannot be used (NULL if it can). */

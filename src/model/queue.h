@@ -28,6 +28,7 @@ struct weight {
 
 struct queue {
 	const char *name;
+	const char *about; /* as a site describes it, or NULL */
 	bool is_default, hidden;
 	bool accepts_jobs, starts_jobs;
 	const char *native_state;

@@ -35,7 +35,8 @@ static struct fetch *fetch_new(const struct fetch_order *order, const char *toke
 	query->snapshot->taken_ms = taken_ms;
 	query->viewer = order->viewer;
 	query->settings = order->settings ? &order->settings->settings : NULL;
-	query->subject = order->subject;
+	query->profile = order->profile;
+	query->place = order->place;
 	query->token = arena_strdup(&query->scratch, token);
 	query->state = arena_alloc(&query->scratch, order->reader->state_size);
 	fetch->writer = (struct transcript_writer){.fd = -1, .token = query->token};

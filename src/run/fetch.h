@@ -9,7 +9,8 @@ struct fetch_order {
 	const struct reader *reader;
 	const struct viewer *viewer;
 	struct snapshot *settings; /* may be NULL; the fetch holds it */
-	struct words subject;
+	const struct profile *profile;
+	const struct site_place *place;
 };
 
 struct fetch_result {

@@ -3,20 +3,24 @@
 #define BERTH_SITE_PROFILE_H
 
 #include "base/error.h"
-#include "base/words.h"
+#include "site/places.h"
 
-struct site_place {
+#include <stdint.h>
+
+/* People who share a budget that the scheduler may know nothing of. */
+struct team {
 	const char *name;
-	struct words paths; /* to try in order, with ~ and variables filled in */
+	struct words members;  /* empty if no team is set up */
+	int64_t storage_bytes; /* what they are asked to stay under together, or UNKNOWN */
 };
 
 struct profile {
-	struct site_place *places;
-	size_t place_count;
+	struct site_storage storage;
+	struct team team;
 };
 
-/* Loads the built-in profile for the user of this name. */
-bool profile_load(struct profile *profile, struct arena *arena, const char *user,
+/* Loads the built-in profile, then the file SITE if it is not NULL, for the user of this name. */
+bool profile_load(struct profile *profile, struct arena *arena, const char *site, const char *user,
 		  struct error *err);
 
 #endif

@@ -16,8 +16,8 @@ static bool plan_probe(struct query *query, struct step *step)
 	quota->bytes = quota->files =
 		(struct meter){.used = UNKNOWN, .size = UNKNOWN, .grace_end_s = UNKNOWN};
 	step_add_words(step, &query->scratch, PROBE_PROGRAM " " PROBE_ARGUMENT);
-	for (size_t i = 0; i < query->subject.count; i++) {
-		words_add(&step->argv, &query->scratch, query->subject.items[i]);
+	for (size_t i = 0; i < query->place->paths.count; i++) {
+		words_add(&step->argv, &query->scratch, query->place->paths.items[i]);
 	}
 	step->deadline_ms = DEADLINE_MS;
 	return true;

@@ -4,7 +4,7 @@
 
 #include "adapter/query.h"
 
-/* The query's subject lists the paths to try, in order; they may hold wildcards. */
+/* It reads the query's place, whose paths may hold wildcards. */
 extern const struct reader storage_reader;
 
 #endif
