@@ -19,7 +19,7 @@ static int64_t amount_claimed(const struct binding *binding, const struct claim 
 		return claim->wall_s;
 	}
 	if (binding_ignores_size(binding)) {
-		return is(binding, RESOURCE_QUEUED) ? claim->jobs : 1;
+		return is(binding, RESOURCE_QUEUED) ? claim->jobs : 1 + claim->companions;
 	}
 	int64_t amount = allocation_amount(claim->allocation, binding->bound.resource);
 

@@ -4,13 +4,14 @@
 
 #include "check/allocation.h"
 #include "check/report.h"
+#include "model/policy.h"
 
 struct binding {
 	struct bound bound;
 	int64_t used;	    /* 0 where the scope is one job; UNKNOWN if hidden */
 	int64_t reserved;   /* of a budget, what running jobs may yet use */
 	bool at_submission; /* the scheduler also tests it before it accepts a job */
-	bool of_qos;
+	const struct qos *qos; /* that sets it, if one does */
 };
 
 struct bindings {
@@ -22,7 +23,8 @@ struct bindings {
 struct claim {
 	const struct allocation *allocation;
 	int64_t wall_s; /* INT64_MAX for no limit */
-	int64_t jobs;	/* the tasks of an array */
+	int64_t jobs; /* the tasks of an array */
+	int64_t companions; /* other jobs that must start with it */
 	bool alone;	/* as if nothing had been used */
 	bool prepaid;	/* a budget must cover all of its time before it starts */
 };

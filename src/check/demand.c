@@ -100,6 +100,9 @@ static bool has_shape(const struct demand *demand, const struct node_kind *kind)
 {
 	int64_t sockets = max64(kind->sockets, 1);
 
+	if (demand->idle_gpu_cpus && (!kind->gpu_count || kind->cpus < demand->idle_gpu_cpus)) {
+		return false;
+	}
 	return demand->sockets <= sockets && demand->cores_per_socket <= kind->cores / sockets &&
 	       demand->threads_per_core <= max64(kind->threads_per_core, 1) &&
 	       demand->disk_bytes <= max64(kind->disk_bytes, 0) &&

@@ -195,6 +195,9 @@ static const char *shape_fault(const struct demand *demand, const struct node_ki
 	if (demand->disk_bytes > max64(kind->disk_bytes, 0)) {
 		return "as much local disk as the job asks for";
 	}
+	if (demand->idle_gpu_cpus) {
+		return "a GPU with as many CPUs as the job asks for with each";
+	}
 	if (demand->whole_nodes && demand->max_cpus_per_node &&
 	    kind->cpus > demand->max_cpus_per_node) {
 		return "so few CPUs that one job may take them all";

@@ -10,15 +10,20 @@
 
 enum { PATIENCE_MS = 120000 };
 
+void lab_require(void)
+{
+	if (geteuid() != 0 || !getpwnam("alice") ||
+	    test_shell("PATH=$PATH:/usr/sbin command -v slurmctld").status != 0) {
+		skip();
+	}
+}
+
 const char *lab_open(const char *site)
 {
 	const char *slash = strrchr(site, '/');
 	const char *lab = text("%s/labs/%s", test_root(), slash ? slash + 1 : site);
 
-	if (geteuid() != 0 || !getpwnam("alice") ||
-	    test_shell("PATH=$PATH:/usr/sbin command -v slurmctld").status != 0) {
-		skip();
-	}
+	lab_require();
 	if (!file_exists(text("%s/lab.env", lab))) {
 		struct ran up = test_shell("tests/lab/slurm-lab up %s %s", lab, site);
 

@@ -4,6 +4,8 @@
 
 #include "tests/support/test.h"
 
+/* Skips the test where no lab can be had. */
+void lab_require(void);
 /*
  * The directory of the lab for SITE, a name in tests/lab/sites or a profile's path. Skips the
  * test where no lab can be had. A test that changes a lab's settings puts them back.

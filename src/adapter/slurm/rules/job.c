@@ -207,6 +207,13 @@ struct sbatch_job slurm_job_of(const struct script *script, const struct part *p
 	demand->cpus =
 		demand->overcommits ? max64(demand->min_nodes, 1) : tasks * demand->cpus_per_task;
 	slurm_add_devices(&job);
+	/* The controller goes on where sbatch left off. */
+	if (!demand->tasks) {
+		demand->tasks = min64(demand->min_nodes * demand->tasks_per_node, SBATCH_MOST);
+	}
+	if (demand->tasks > demand->cpus && !demand->overcommits) {
+		demand->cpus = demand->tasks * max64(request->cpus_per_task, 1);
+	}
 	demand->cpus_per_node = max64(part_count(part, OPT_MINCPUS), demand->cpus_per_task);
 	if (demand->tasks > 1 && !demand->overcommits) {
 		demand->cpus_per_node = max64(demand->cpus_per_node,

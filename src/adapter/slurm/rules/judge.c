@@ -8,12 +8,6 @@ static bool fails_queue(const struct trial *trial)
 	return trial->over_queue || trial->over_totals;
 }
 
-/* Whether the controller's look at the nodes ends in a refusal. */
-static bool fails_nodes(const struct trial *trial, bool listed)
-{
-	return trial->misfit && !trial->parked && (listed || !fails_queue(trial));
-}
-
 static bool is_refused(const struct facts *facts, const struct trial *trials, size_t count)
 {
 	bool enforced = slurm_enforces_queue_limits(facts);
@@ -22,13 +16,20 @@ static bool is_refused(const struct facts *facts, const struct trial *trials, si
 
 	for (size_t i = 0; i < count; i++) {
 		const struct trial *trial = &trials[i];
-		bool barred = enforced && fails_queue(trial);
 
 		if (trial->over_policy || (trial->denied && (enforced || count == 1)) ||
-		    (barred && all)) {
+		    (all && fails_queue(trial))) {
 			return true;
 		}
-		accepted = accepted || (!barred && !fails_nodes(trial, count > 1));
+		if (enforced && fails_queue(trial)) {
+			continue;
+		}
+		/* With a list, Slurm goes on to the nodes of each, and the last has the last word. */
+		if (count == 1 ? fails_queue(trial) : trial->bars_nodes && !trial->parked) {
+			accepted = accepted || i + 1 == count;
+		} else {
+			accepted = accepted || !trial->misfit || trial->parked;
+		}
 	}
 	return !accepted;
 }
@@ -161,6 +162,10 @@ static void judge_queues(const struct sbatch_job *job, struct words names, struc
 	}
 	struct judgement part = weigh(report, trials, names.count);
 
+	if (company) {
+		*ARENA_PUSH(job->arena, company->trials, company->count) = trials;
+	}
+
 	check_listed_memberships(report, trials, names.count);
 	add_part(report, &part, &trials->terms);
 	slurm_check_deadline(job, trials->wall_is_derived ? MINUTE_S : trials->wall_s);
@@ -247,6 +252,7 @@ struct request slurm_judge(const struct proposal *proposal, struct report *repor
 	for (size_t i = 0; i < script.part_count; i++) {
 		judge_part(&script, &parts[i], company.nodes ? &company : NULL);
 	}
+	slurm_try_together(&company, report);
 	/* A directive that could not be read leaves the size of the job unknown. */
 	for (size_t i = 0; i < script.count; i++) {
 		report->judgement.cost.known =

@@ -226,6 +226,7 @@ static void apply_node_limits(struct trial *trial)
 		test_limit(trial,
 			   (struct bound){SCOPE_JOB, RESOURCE_NODE, most, queue->max_nodes.source},
 			   max64(demand->min_nodes, demand->max_nodes));
+		trial->bars_nodes = trial->bars_nodes || demand->min_nodes > most;
 	}
 }
 
@@ -255,7 +256,7 @@ static void deny_name(struct trial *trial, enum field field, const struct access
 	struct finding *finding = &judgement->findings[judgement->finding_count - 1];
 
 	finding->line = finding->line ? finding->line : trial->job->request->lines[FIELD_QUEUE];
-	trial->over_queue = true;
+	trial->over_queue = trial->bars_nodes = true;
 }
 
 static void check_access(struct trial *trial)
@@ -304,7 +305,7 @@ static int64_t derived_wall_s(const struct trial *trial, const struct allocation
 		int64_t amount = allocation_amount(asked, bound->resource);
 
 		if (text_equal(bound->resource, RESOURCE_WALL)) {
-			wall_s = strict || binding->of_qos || wall_s == INT64_MAX
+			wall_s = strict || binding->qos || wall_s == INT64_MAX
 					 ? min64(wall_s, bound->value)
 					 : wall_s;
 		} else if (strict && binding->at_submission && bound->scope >= SCOPE_JOB_MINUTES &&

@@ -91,7 +91,7 @@ static void add_qos(struct gathering *all, const struct qos *qos)
 				add(all, *bound, per_account ? by_account : own, bound->scope);
 
 			binding->at_submission = tested;
-			binding->of_qos = true;
+			binding->qos = qos;
 		}
 	}
 	all->from_qos = all->found.count;

@@ -66,6 +66,19 @@ static int64_t counted_wall_s(const struct trial *trial, const struct binding *b
 	return wall_s;
 }
 
+static bool counts_against(const struct trial *trial, const struct binding *binding)
+{
+	if (binding->qos) {
+		return binding->qos == trial->terms.qos || binding->qos == trial->terms.queue_qos;
+	}
+	for (size_t i = 0; i < trial->bindings.count; i++) {
+		if (text_equal(trial->bindings.items[i].bound.source, binding->bound.source)) {
+			return true;
+		}
+	}
+	return false;
+}
+
 static struct breach test_start(const struct trial *trial, const struct binding *binding,
 				const struct allocation *tested)
 {
@@ -75,55 +88,90 @@ static struct breach test_start(const struct trial *trial, const struct binding 
 		.allocation = tested,
 		.wall_s = counted_wall_s(trial, binding),
 		.jobs = trial->job->array_tasks,
-		.alone = qos && qos->usage_factor == 0 &&
-			 binding->bound.scope >= SCOPE_JOB_MINUTES &&
+		.alone = qos && qos->usage_factor == 0 && binding->bound.scope >= SCOPE_JOB_MINUTES &&
 			 !binding_ignores_size(binding),
 		.prepaid = slurm_setting_has(trial->job->facts, "AccountingStorageEnforce", "safe"),
 	};
 
-	if (trial->company && is_shared(binding)) {
-		sum = trial->company->together;
-		add_allocation(&sum, tested);
-		claim.allocation = &sum;
+	for (size_t i = 0; trial->company && is_shared(binding) && i < trial->company->count; i++) {
+		const struct trial *earlier = trial->company->trials[i];
+
+		if (counts_against(earlier, binding)) {
+			sum = *claim.allocation;
+			add_allocation(&sum, &earlier->given);
+			claim.allocation = &sum;
+			claim.companions++;
+		}
 	}
 	return binding_test(binding, &claim);
 }
 
+static struct breach test_refusal(const struct trial *trial, const struct binding *binding,
+				  struct claim claim)
+{
+	const char *resource = binding->bound.resource;
+
+	claim.alone = claim.prepaid = true;
+	if (text_equal(resource, RESOURCE_QUEUED) ||
+	    (slurm_denies_on_limit(&trial->terms) && binding->at_submission &&
+	     !text_equal(resource, RESOURCE_RUNNING))) {
+		return binding_test(binding, &claim);
+	}
+	return (struct breach){WITHIN, 0, 0};
+}
+
+void slurm_try_together(const struct company *company, struct report *report)
+{
+	for (size_t i = 0; i < company->count; i++) {
+		const struct trial *trial = company->trials[i];
+		struct allocation sum = {0};
+		struct claim claim = {&sum, .wall_s = company->trials[0]->wall_s};
+
+		for (size_t k = 0; k < company->count; k++) {
+			if (company->trials[k]->terms.member == trial->terms.member) {
+				add_allocation(&sum, &company->trials[k]->asked);
+				claim.jobs++;
+			}
+		}
+		for (size_t k = 0; claim.jobs > 1 && !trial->over_policy && k < trial->bindings.count; k++) {
+			struct breach breach = test_refusal(trial, &trial->bindings.items[k], claim);
+
+			if (breach.kind == BREACHED) {
+				binding_report(report, &trial->bindings.items[k], breach);
+				report_raise(report, VERDICT_REFUSED);
+			}
+		}
+	}
+}
+
 /* Tests and reports the limits that need no nodes. Those that Slurm refuses for are marked. */
+/* A limit on nodes also narrows the choice of them. */
+static void cap_nodes(struct trial *trial, const struct bound *bound)
+{
+	struct demand *demand = &trial->demand;
+
+	if (text_equal(bound->resource, RESOURCE_NODE) && bound->scope <= SCOPE_GROUP &&
+	    bound->scope != SCOPE_JOB_LEAST && bound->scope != SCOPE_NODE) {
+		trial->over_nodes = trial->over_nodes || demand->min_nodes > bound->value;
+		demand->max_nodes = max64(min64(demand->max_nodes, bound->value), demand->min_nodes);
+	}
+}
+
+/* Tests what Slurm does before it looks at nodes, and marks the limits that are done with. */
 static void test_submission(struct trial *trial, bool *reported)
 {
-	bool strict = slurm_denies_on_limit(&trial->terms);
-	struct allocation asked = trial->asked;
+	struct claim claim = {.allocation = &trial->asked, .wall_s = trial->wall_s, .jobs = trial->job->array_tasks};
 
-	if (trial->company) {
-		add_allocation(&asked, &trial->company->together);
-	}
 	for (size_t i = 0; i < trial->bindings.count; i++) {
 		const struct binding *binding = &trial->bindings.items[i];
-		bool queued = text_equal(binding->bound.resource, RESOURCE_QUEUED);
-		struct claim claim = {&asked, trial->wall_s, trial->job->array_tasks, true, true};
-		struct breach breach = {WITHIN, 0, 0};
+		struct breach breach = test_refusal(trial, binding, claim);
 
-		if (queued || (strict && binding->at_submission &&
-			       !text_equal(binding->bound.resource, RESOURCE_RUNNING))) {
-			breach = binding_test(binding, &claim);
-			trial->over_policy = trial->over_policy || breach.kind == BREACHED;
-		}
+		trial->over_policy = trial->over_policy || breach.kind == BREACHED;
 		if (breach.kind != BREACHED && binding_ignores_size(binding)) {
-			breach = test_start(trial, binding, &asked);
-			trial->parked = trial->parked || breach.kind == BREACHED ||
-					breach.kind == MUST_WAIT;
+			breach = test_start(trial, binding, &trial->asked);
+			trial->parked = trial->parked || breach.kind == BREACHED || breach.kind == MUST_WAIT;
 		}
-		/* A count of nodes is also tested before any is looked at. */
-		if (breach.kind != BREACHED && text_equal(binding->bound.resource, RESOURCE_NODE) &&
-		    binding->bound.scope <= SCOPE_GROUP &&
-		    binding->bound.scope != SCOPE_JOB_LEAST && binding->bound.scope != SCOPE_NODE) {
-			trial->over_nodes =
-				trial->over_nodes || trial->demand.min_nodes > binding->bound.value;
-			trial->demand.max_nodes =
-				max64(min64(trial->demand.max_nodes, binding->bound.value),
-				      trial->demand.min_nodes);
-		}
+		cap_nodes(trial, &binding->bound);
 		reported[i] = breach.kind == BREACHED || binding_ignores_size(binding);
 		if (reported[i]) {
 			binding_report(&trial->report, binding, breach);
@@ -235,13 +283,14 @@ static void make_room_for_company(struct trial *trial, struct ground *ground)
 	}
 }
 
-static void join_company(struct trial *trial, const struct filling *filling,
-			 const struct allocation *given)
+/* Slurm first tests a part by its request and the CPUs that it would get, and may bill it so. */
+static struct allocation as_a_part(const struct trial *trial)
 {
-	add_allocation(&trial->company->together, given);
-	for (size_t i = 0; i < filling->lot_count; i++) {
-		trial->company->nodes[filling->lots[i].offer.kind->index] += filling->lots[i].count;
-	}
+	struct demand demand = trial->demand;
+
+	demand.min_nodes = trial->given.nodes;
+	demand.cpus = trial->given.cpus;
+	return slurm_requested(trial, &demand);
 }
 
 /* Surveys every alternative of the constraint, and gives the first that holds the job. */
@@ -273,6 +322,7 @@ static struct ground survey(struct trial *trial, struct placements *placements)
 static void judge_placements(struct trial *trial, struct ground *ground,
 			     struct placements placements, const bool *reported)
 {
+	struct arena *arena = trial->job->arena;
 	struct placements startable = {0}, picked = {0};
 	struct filling filling = {0};
 
@@ -280,21 +330,25 @@ static void judge_placements(struct trial *trial, struct ground *ground,
 		placements_add(&picked, &filling, &trial->tariff);
 		placements_add(&placements, &filling, &trial->tariff);
 	}
-	const struct allocation *given = picked.count ? picked.items : placements.items;
+	trial->given = *(picked.count ? picked.items : placements.items);
 
-	report_limits(trial, given, reported);
+	struct allocation part = as_a_part(trial);
+
+	report_limits(trial, trial->company && breaches(trial, &part) ? &part : &trial->given, reported);
 	for (size_t i = 0; i < placements.count; i++) {
 		if (trial->stuck || !breaches(trial, &placements.items[i])) {
-			*ARENA_PUSH(trial->job->arena, startable.items, startable.count) =
-				placements.items[i];
+			*ARENA_PUSH(arena, startable.items, startable.count) = placements.items[i];
+		}
+	}
+	if (trial->company) {
+		*ARENA_PUSH(arena, startable.items, startable.count) = part;
+		make_room_for_company(trial, ground);
+		for (size_t i = 0; i < filling.lot_count; i++) {
+			trial->company->nodes[filling.lots[i].offer.kind->index] += filling.lots[i].count;
 		}
 	}
 	slurm_price(trial, startable);
-	slurm_warn(trial, ground, given);
-	if (trial->company) {
-		make_room_for_company(trial, ground);
-		join_company(trial, &filling, given);
-	}
+	slurm_warn(trial, ground, &trial->given);
 }
 
 static void judge_start(struct trial *trial, const struct ground *ground)

@@ -4,10 +4,11 @@
 
 #include "adapter/slurm/rules/nodes.h"
 
-/* What the earlier parts of a heterogeneous job hold. */
+/* The parts of a heterogeneous job that have been tried. */
 struct company {
-	struct allocation together;
-	int64_t *nodes; /* by the index of a kind */
+	struct trial **trials;
+	size_t count;
+	int64_t *nodes; /* that they hold, by the index of a kind */
 };
 
 struct trial {
@@ -22,6 +23,7 @@ struct trial {
 	struct tariff tariff;
 	struct demand demand;
 	struct allocation asked; /* as it is submitted */
+	struct allocation given; /* on an idle cluster */
 	int64_t wall_s;		 /* INT64_MAX for no limit */
 	bool wall_is_derived;	 /* from limits, which it therefore meets */
 	bool wall_is_open;	 /* Slurm settles it only when the job starts */
@@ -30,6 +32,7 @@ struct trial {
 	/* Slurm tests in this order, and where a job fails decides whether it is refused. */
 	bool denied;	  /* the viewer may not use the partition */
 	bool over_queue;  /* refused only with EnforcePartLimits */
+	bool bars_nodes; /* over a limit that is tested before the nodes even in a list */
 	bool over_totals; /* likewise: it is larger than the whole partition */
 	bool over_policy; /* refused */
 	bool parked;	  /* accepted, with no look at the nodes */
@@ -42,6 +45,8 @@ struct trial {
 /* Its first six members are set by the caller. */
 void slurm_try(struct trial *trial);
 bool trial_fails(const struct trial *trial);
+/* Reports what Slurm refuses of the parts that share an account, taken as one job. */
+void slurm_try_together(const struct company *company, struct report *report);
 
 /* The steps of that. */
 

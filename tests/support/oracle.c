@@ -1,0 +1,193 @@
+#include "tests/support/oracle.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+
+#include <grp.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+	POLL_US = 60000,
+	/* Both schedulers look at a job at least once in this time, as labs are tuned here. */
+	SETTLE_MS = 2500,
+	EXPECTING_MS = 10000,
+	PATIENCE_MS = 60000,
+};
+
+void oracle_become(struct oracle *oracle, const char *lab, const char *user)
+{
+	const struct passwd *entry = getpwnam(user);
+	const char *home = text("%s/home/%s", lab, user);
+	struct error err;
+
+	if (!entry || initgroups(user, entry->pw_gid) != 0 || setgid(entry->pw_gid) != 0 ||
+	    setuid(entry->pw_uid) != 0 || chdir(home) != 0 || clearenv() != 0) {
+		_exit(EXIT_FAILURE);
+	}
+	setenv("PATH", "/usr/local/bin:/usr/bin:/bin", 1);
+	setenv("HOME", home, 1);
+	setenv("SLURM_CONF", text("%s/etc/slurm.conf", lab), 1);
+	setenv("BERTH_CACHE_DIR", text("%s/.cache", home), 1);
+	*oracle = (struct oracle){.cluster = cluster_open(&(struct cluster_options){.fresh = true}, &err)};
+	if (!oracle->cluster) {
+		_exit(EXIT_FAILURE);
+	}
+}
+
+const struct advisor *oracle_advisor(struct oracle *oracle)
+{
+	if (oracle->stale) {
+		cluster_expire(oracle->cluster, WANT(SOURCE_USAGE));
+	}
+	if (oracle->stale || !oracle->advisor.adapter) {
+		cluster_fetch(oracle->cluster, oracle->advisor.adapter ? WANT(SOURCE_USAGE) : WANT_RULES,
+			      PATIENCE_MS);
+	}
+	oracle->stale = false;
+	oracle->advisor = (struct advisor){cluster_adapter(oracle->cluster), cluster_facts(oracle->cluster),
+					   NULL, true, &test_arena};
+	return &oracle->advisor;
+}
+
+/* All that COMMAND prints; *SUCCEEDED may be NULL. */
+static char *run(const char *command, bool *succeeded)
+{
+	FILE *pipe = popen(text("exec %s 2>&1", command), "re");
+	struct buf out = {0};
+	char chunk[4096];
+
+	for (size_t got; pipe && (got = fread(chunk, 1, sizeof chunk, pipe));) {
+		buf_append(&out, chunk, got);
+	}
+	bool zero = pipe && pclose(pipe) == 0;
+
+	if (succeeded) {
+		*succeeded = zero;
+	}
+	return text_trim(buf_finish(&out, &test_arena));
+}
+
+static char *sbatch(const char *option, const char *script, bool *succeeded)
+{
+	test_write("job.sh", script);
+	return run(text("sbatch %s job.sh", option), succeeded);
+}
+
+bool oracle_test_only(const char *script)
+{
+	bool passed;
+
+	sbatch("--test-only", script, &passed);
+	return passed;
+}
+
+enum column { STATE, REASON, TRES, TIME_LIMIT, QOS, PART, NODES, COLUMN_COUNT };
+
+/* Asked of sacctmgr here, so that a fault in berth's own reading cannot hide. */
+static double usage_factor(const char *qos)
+{
+	static const char *table;
+
+	if (!table) {
+		table = text("\n%s", run("sacctmgr -nP show qos format=Name,UsageFactor", NULL));
+	}
+	const char *row = strstr(table, text("\n%s|", qos));
+
+	return row ? strtod(strchr(row, '|') + 1, NULL) : 1;
+}
+
+static double charge_msu(struct words row)
+{
+	const char *billing = strstr(row.items[TRES], "billing=");
+	struct words clock = words_split(&test_arena, row.items[TIME_LIMIT], "-:");
+	static const double minutes_in[] = {1.0 / 60, 1, 60, 24 * 60};
+	double minutes = clock.count < 2 ? 1e30 : 0;
+
+	for (size_t i = 0; i < clock.count; i++) {
+		minutes += strtod(clock.items[clock.count - 1 - i], NULL) * minutes_in[i];
+	}
+	return (billing ? strtod(billing + strlen("billing="), NULL) : 0) * minutes *
+	       usage_factor(row.items[QOS]) * 1000 / 60;
+}
+
+/* The fate that the job has if nothing changes. *EXPLAINED is whether Slurm says why it waits. */
+static struct fate look(const char *id, bool *explained)
+{
+	struct fate fate = {VERDICT_NEVER_STARTS, UNKNOWN,
+			    run(text("squeue -h -r -t all -j %s -O 'State:|,Reason:|,tres-alloc:|,"
+				     "TimeLimit:|,QOS:|,HetJobOffset:|,NodeList:.'", id), NULL)};
+	struct words lines = words_split(&test_arena, fate.detail, "\n");
+	double total = 0, started = 0;
+	bool in_parts = false;
+
+	*explained = true;
+	for (size_t i = 0; i < lines.count; i++) {
+		struct words row = words_split(&test_arena, lines.items[i], "|");
+
+		if (row.count < NODES) {
+			return (struct fate){VERDICT_UNKNOWN, UNKNOWN, fate.detail};
+		}
+		in_parts = !text_equal(row.items[PART], "N/A");
+		if (text_equal(row.items[STATE], "PENDING")) {
+			*explained = *explained && !text_equal(row.items[REASON], "None");
+		} else if (row.count > NODES && strlen(row.items[NODES]) > 1) {
+			total += charge_msu(row);
+			started++;
+		}
+	}
+	if (started > 0 && (!in_parts || started == (double)lines.count)) {
+		/* The tasks of an array that have not started are taken to cost the same. */
+		total *= (double)lines.count / started;
+		fate.verdict = VERDICT_RUNS;
+		fate.charge_msu = total < 1e18 ? amount_from_real(total) : UNKNOWN;
+	}
+	return fate;
+}
+
+static void empty_queue(void)
+{
+	int64_t until_ms = clock_steady_ms() + PATIENCE_MS;
+
+	while (*run("squeue -h -o %i", NULL) && clock_steady_ms() < until_ms) {
+		run("scancel --quiet --me --state=PENDING", NULL);
+		usleep(POLL_US);
+	}
+}
+
+struct fate oracle_submit(struct oracle *oracle, const char *script, enum verdict expected)
+{
+	bool accepted, explained;
+	const char *said = sbatch("--parsable", script, &accepted), *last_line = strrchr(said, '\n');
+	int64_t since_ms = clock_steady_ms();
+	struct fate fate = {VERDICT_REFUSED, UNKNOWN, said};
+
+	if (!accepted) {
+		bool outage = strstr(said, "Unable to contact") || strstr(said, "timed out");
+
+		fate.verdict = outage ? VERDICT_UNKNOWN : VERDICT_REFUSED;
+		return fate;
+	}
+	for (int64_t waited_ms = 0; fate.verdict != VERDICT_RUNS;) {
+		usleep(waited_ms < 1200 ? 2 * POLL_US : 6 * POLL_US);
+		waited_ms = clock_steady_ms() - since_ms;
+		fate = look(last_line ? last_line + 1 : said, &explained);
+		if (waited_ms > (expected == VERDICT_RUNS ? EXPECTING_MS : explained ? SETTLE_MS : 2 * SETTLE_MS)) {
+			break;
+		}
+	}
+	empty_queue();
+	oracle->stale = oracle->stale || fate.verdict == VERDICT_RUNS;
+	return fate;
+}
+
+bool oracle_cost_holds(struct cost cost, struct fate fate)
+{
+	/* Each side rounds to a thousandth, for each part of the job. */
+	return known(fate.charge_msu) ? cost.known && fate.charge_msu >= cost.min_msu - 1 &&
+						fate.charge_msu <= cost.max_msu + 1
+				      : !cost.known;
+}
