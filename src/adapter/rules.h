@@ -38,7 +38,7 @@ struct proposal {
 struct rules {
 	struct queue_terms (*queue_terms)(const struct facts *facts, const struct queue *queue,
 					  struct arena *arena);
-	/* The limits that bind a job on ROUTE, once precedence is applied. Needs FACTS->policy. */
+	/* The limits that bind a job on ROUTE, once precedence is applied. */
 	struct bounds (*limits)(const struct facts *facts, const struct queue *queue,
 				const struct route *route, struct arena *arena);
 	/* How much of BOUND, one of those limits, is in use; UNKNOWN if hidden or not counted. */

@@ -55,8 +55,12 @@ static enum standing_kind test_budget(const struct binding *binding, const struc
 		breach->asked = amount_multiply(breach->asked, claim->jobs);
 		return RUNS_OUT;
 	}
-	return claim->prepaid && amount_add(breach->asked, reserved) > breach->allowed ? MUST_WAIT
-										       : WITHIN;
+	if (claim->prepaid && amount_add(breach->asked, reserved) > breach->allowed) {
+		return MUST_WAIT;
+	}
+	breach->asked = amount_multiply(breach->asked, claim->jobs);
+	return reserved > 0 && amount_add(breach->asked, reserved) > breach->allowed ? CROWDED
+										     : WITHIN;
 }
 
 struct breach binding_test(const struct binding *binding, const struct claim *claim)
@@ -155,30 +159,62 @@ static const char *reach(enum scope scope)
 	return text_or(words[scope], "in all");
 }
 
-static struct finding *report_budget(struct report *report, const struct binding *binding,
-				     struct breach breach)
+static int64_t reserved_of(const struct binding *binding)
+{
+	return is(binding, RESOURCE_WALL) ? 0 : max64(binding->reserved, 0);
+}
+
+/* "Unspent" counts what running jobs have reserved; "left", as everywhere in berth, does not. */
+static const char *budget_state(struct arena *arena, const struct binding *binding, int64_t unspent)
 {
 	const struct bound *bound = &binding->bound;
-	struct label asked = phrase(binding, breach.asked), left = phrase(binding, breach.allowed);
+	int64_t reserved = reserved_of(binding);
+
+	if (reserved && known(binding->used) && unspent == max64(bound->value - binding->used, 0)) {
+		return arena_printf(
+			arena,
+			"%s has %s unspent of %s. Running jobs have reserved %s, so %s is left",
+			bound->source, phrase(binding, unspent).text,
+			phrase(binding, bound->value).text, phrase(binding, reserved).text,
+			phrase(binding, max64(unspent - reserved, 0)).text);
+	}
+	if (unspent == bound->value) {
+		return arena_printf(arena, "the whole budget of %s is %s", bound->source,
+				    phrase(binding, unspent).text);
+	}
+	return arena_printf(arena, "%s has %s left of %s", bound->source,
+			    phrase(binding, unspent).text, phrase(binding, bound->value).text);
+}
+
+static struct finding *report_budget(struct report *report, const struct binding *binding,
+				     struct breach *breach)
+{
+	const char *state = budget_state(report->arena, binding, breach->allowed);
+	struct label asked = phrase(binding, breach->asked);
 	struct finding *finding;
 
-	if (breach.kind == RUNS_OUT) {
-		finding =
-			report_add(report, RULE_BUDGET_RUNS_OUT, FIELD_TIME,
-				   "With all of its time the job would use %s, and %s has %s left: "
-				   "the work would stop when that is spent.",
-				   asked.text, bound->source, left.text);
-	} else if (breach.allowed == bound->value) {
+	if (breach->kind == BREACHED) {
 		finding = report_add(report, RULE_OVER_BUDGET, FIELD_TIME,
-				     "The job needs %s to start, and the whole budget of %s is %s.",
-				     asked.text, bound->source, left.text);
+				     "The job needs %s to start, and %s.", asked.text, state);
+	} else if (breach->kind == MUST_WAIT) {
+		finding = report_add(report, RULE_BUDGET_RESERVED, FIELD_TIME,
+				     "The job needs %s to start, and %s. It waits for them, and "
+				     "starts only if they end early enough.",
+				     asked.text, state);
+		report->judgement.start = START_WAITS;
 	} else {
-		finding = report_add(report, RULE_OVER_BUDGET, FIELD_TIME,
-				     "The job needs %s to start, and %s has %s left of %s.",
-				     asked.text, bound->source, left.text,
-				     phrase(binding, bound->value).text);
+		finding = report_add(report,
+				     breach->kind == CROWDED ? RULE_BUDGET_RESERVED
+							     : RULE_BUDGET_RUNS_OUT,
+				     FIELD_TIME,
+				     "With all of its time the job would use %s, and %s. The work "
+				     "would stop when the budget is spent.",
+				     asked.text, state);
 	}
-	finding->fix = breach.allowed
+	if (finding_is(finding, RULE_BUDGET_RESERVED)) {
+		breach->allowed = max64(breach->allowed - reserved_of(binding), 0);
+	}
+	finding->fix = breach->allowed
 			       ? "Ask for less time or a smaller job, or use another account."
 			       : "Use another account, or have the budget raised.";
 	return finding;
@@ -232,45 +268,32 @@ static struct finding *report_size(struct report *report, const struct binding *
 	return finding;
 }
 
-static void report_in_use(struct report *report, const struct binding *binding)
+void binding_report(struct report *report, const struct binding *binding, struct breach breach)
 {
 	const struct bound *bound = &binding->bound;
+	struct finding *finding = NULL;
 
-	if (bound->scope == SCOPE_GROUP_MINUTES) {
-		report_wait(report, FIELD_NONE,
-			    "Running jobs have reserved %s of the budget of %s, so this one waits; "
-			    "it starts only if they end early enough.",
-			    phrase(binding, binding->reserved).text, bound->source);
-	} else {
+	if (breach.kind == WITHIN || breach.kind == USE_HIDDEN) {
+		return;
+	}
+	if (breach.kind == BUDGET_HIDDEN) {
+		report_unreadable(report,
+				  arena_printf(report->arena, "what %s has spent of its budget",
+					       bound->source));
+	} else if (bound->scope == SCOPE_GROUP_MINUTES) {
+		finding = report_budget(report, binding, &breach);
+	} else if (breach.kind == MUST_WAIT) {
 		report_wait(report, FIELD_NONE,
 			    "The job waits for others to end: %s allows %s %s, with %s in use.",
 			    bound->source, phrase(binding, bound->value).text, reach(bound->scope),
 			    phrase(binding, binding->used).text);
-	}
-}
-
-void binding_report(struct report *report, const struct binding *binding, struct breach breach)
-{
-	const struct bound *bound = &binding->bound;
-	struct finding *finding;
-
-	if (breach.kind == MUST_WAIT) {
-		report_in_use(report, binding);
-	} else if (breach.kind == BUDGET_HIDDEN) {
-		report_unreadable(report,
-				  arena_printf(report->arena, "what %s has spent of its budget",
-					       bound->source));
-	}
-	if (breach.kind != BREACHED && breach.kind != RUNS_OUT) {
-		return;
-	}
-	if (bound->scope == SCOPE_GROUP_MINUTES) {
-		finding = report_budget(report, binding, breach);
 	} else if (is(binding, RESOURCE_QUEUED) || is(binding, RESOURCE_RUNNING)) {
 		finding = report_job_count(report, binding, breach);
 	} else {
 		finding = report_size(report, binding, breach);
 	}
-	finding->excess = (struct excess){bound->resource, bound->scope, breach.asked,
-					  breach.allowed, bound->source};
+	if (finding) {
+		finding->excess = (struct excess){bound->resource, bound->scope, breach.asked,
+						  breach.allowed, bound->source};
+	}
 }

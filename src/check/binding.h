@@ -8,9 +8,9 @@
 
 struct binding {
 	struct bound bound;
-	int64_t used;	    /* 0 where the scope is one job; UNKNOWN if hidden */
-	int64_t reserved;   /* of a budget, what running jobs may yet use */
-	bool at_submission; /* the scheduler also tests it before it accepts a job */
+	int64_t used;	       /* 0 where the scope is one job; UNKNOWN if hidden */
+	int64_t reserved;      /* of a budget, what running jobs may yet use */
+	bool at_submission;    /* the scheduler also tests it before it accepts a job */
 	const struct qos *qos; /* that sets it, if one does */
 };
 
@@ -22,19 +22,27 @@ struct bindings {
 /* What one job sets against the limits. */
 struct claim {
 	const struct allocation *allocation;
-	int64_t wall_s; /* INT64_MAX for no limit */
-	int64_t jobs; /* the tasks of an array */
+	int64_t wall_s;	    /* INT64_MAX for no limit */
+	int64_t jobs;	    /* the tasks of an array */
 	int64_t companions; /* other jobs that must start with it */
-	bool alone;	/* as if nothing had been used */
-	bool prepaid;	/* a budget must cover all of its time before it starts */
+	bool alone;	    /* as if nothing had been used */
+	bool prepaid;	    /* a budget must cover all of its time before it starts */
 };
 
 /* In order of weight. */
-enum standing_kind { WITHIN, USE_HIDDEN, MUST_WAIT, RUNS_OUT, BUDGET_HIDDEN, BREACHED };
+enum standing_kind {
+	WITHIN,
+	USE_HIDDEN,
+	CROWDED, /* it starts, but a budget cannot cover both it and the jobs that are running */
+	MUST_WAIT,
+	RUNS_OUT,
+	BUDGET_HIDDEN,
+	BREACHED
+};
 
 struct breach {
 	enum standing_kind kind;
-	int64_t asked, allowed; /* in the bound's unit; ALLOWED is what is left of a budget */
+	int64_t asked, allowed; /* in the bound's unit; of a budget, ALLOWED is what is unspent */
 };
 
 struct breach binding_test(const struct binding *binding, const struct claim *claim);

@@ -89,7 +89,9 @@ static void report_absent(struct inquiry *inquiry, const struct need *need)
 			     resource_phrase(need->resource, need->amount).text, inquiry->where,
 			     types.count ? "only " : "none", words_phrase(arena, types, "and")));
 
-	finding->brief = "none here";
+	finding->brief = types.count ? "no such GPU here"
+			 : gpu	     ? "no GPUs here"
+				     : arena_printf(arena, "no %s here", need->device->name);
 	finding->fix = types.count ? "Ask for one of those, or run it elsewhere."
 				   : "Run it where there are some.";
 }

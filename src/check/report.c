@@ -50,12 +50,16 @@ static const struct {
 	[RULE_FEWER_NODES] = {"fewer-nodes", SEVERITY_WARNING, "more nodes than tasks"},
 	[RULE_PREEMPTIBLE] = {"preemptible", SEVERITY_WARNING, "may be preempted"},
 	[RULE_BUDGET_RUNS_OUT] = {"budget-runs-out", SEVERITY_WARNING, "budget runs out"},
+	[RULE_BUDGET_RESERVED] = {"budget-reserved", SEVERITY_WARNING, "over what is left"},
 	[RULE_NO_JOB] = {"no-job", SEVERITY_WARNING, "submits nothing"},
 	[RULE_UNREADABLE] = {"unreadable", SEVERITY_WARNING, "cannot tell"},
 	[RULE_WAITS] = {"waits", SEVERITY_NOTE, "waits"},
 	[RULE_UNUSABLE_QUEUE] = {"unusable-queue", SEVERITY_NOTE, NULL},
 	[RULE_NOT_MODELLED] = {"not-modelled", SEVERITY_NOTE, NULL},
 	[RULE_SUBMIT_FILTER] = {"submit-filter", SEVERITY_NOTE, NULL},
+	[RULE_WHOLE_NODES] = {"whole-nodes", SEVERITY_NOTE, NULL},
+	[RULE_OFFLINE] = {"offline", SEVERITY_NOTE, NULL},
+	[RULE_UNPUBLISHED] = {"unpublished", SEVERITY_NOTE, NULL},
 };
 
 const char *rule_name(enum rule rule)
@@ -149,6 +153,32 @@ void report_unreadable(struct report *report, const char *what)
 	report->judgement.finding_count--;
 	report_adopt(report, &finding);
 	report_raise(report, VERDICT_UNKNOWN);
+}
+
+void report_unpublished(struct report *report, enum field field, const char *what)
+{
+	struct finding finding = *report_add(
+		report, RULE_UNPUBLISHED, field,
+		"The site does not publish %s, so the job was not checked against that.", what);
+
+	report->judgement.finding_count--;
+	report_adopt(report, &finding);
+}
+
+void report_withdraw(struct report *report, enum rule rule, enum field field, size_t line)
+{
+	struct judgement *judgement = &report->judgement;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < judgement->finding_count; i++) {
+		const struct finding *finding = &judgement->findings[i];
+
+		if (!finding_is(finding, rule) || finding->field != field ||
+		    finding->line != line) {
+			judgement->findings[kept++] = *finding;
+		}
+	}
+	judgement->finding_count = kept;
 }
 
 void report_wait(struct report *report, enum field field, const char *format, ...)

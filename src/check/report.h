@@ -47,6 +47,7 @@ enum rule {
 	RULE_FEWER_NODES,
 	RULE_PREEMPTIBLE,
 	RULE_BUDGET_RUNS_OUT,
+	RULE_BUDGET_RESERVED,
 	RULE_NO_JOB,
 	RULE_UNREADABLE,
 	/* Worth knowing. */
@@ -54,6 +55,9 @@ enum rule {
 	RULE_UNUSABLE_QUEUE,
 	RULE_NOT_MODELLED,
 	RULE_SUBMIT_FILTER,
+	RULE_WHOLE_NODES,
+	RULE_OFFLINE,
+	RULE_UNPUBLISHED,
 	RULE_COUNT
 };
 
@@ -90,6 +94,10 @@ void report_advise(struct report *report, struct finding *finding, const char *f
 void report_raise(struct report *report, enum verdict verdict);
 /* Says that WHAT could not be read, which leaves the verdict unknown at best. */
 void report_unreadable(struct report *report, const char *what);
+/* Says that the site does not publish WHAT, on which the job depends. */
+void report_unpublished(struct report *report, enum field field, const char *what);
+/* Takes back the findings under RULE about FIELD on LINE, for a better one to be given. */
+void report_withdraw(struct report *report, enum rule rule, enum field field, size_t line);
 /* Notes why a job that runs would not start at once. */
 void report_wait(struct report *report, enum field field, const char *format, ...)
 	PRINTF_LIKE(3, 4);

@@ -66,7 +66,7 @@ static const struct fix *choose_fix(struct invocation *call, struct checked *che
 	if (!checked->fixes.count) {
 		checked_print(call, checked, stderr);
 		complain("%s: %s", checked->path,
-			 checked->review.judgement.verdict == VERDICT_RUNS
+			 checked->review.judgement.verdict <= VERDICT_UNKNOWN
 				 ? "nothing to mend"
 				 : "berth knows no change that makes it run");
 		return NULL;

@@ -78,6 +78,11 @@ const struct finding *judgement_find(const struct judgement *judgement, enum rul
 	return NULL;
 }
 
+bool judgement_in_doubt(const struct judgement *judgement)
+{
+	return judgement->verdict == VERDICT_UNKNOWN && judgement_find(judgement, RULE_UNREADABLE);
+}
+
 struct request advice_read(const struct advisor *advisor, const char *text, size_t length)
 {
 	struct proposal proposal = proposal_of(advisor, text, length);

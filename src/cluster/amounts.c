@@ -138,6 +138,7 @@ static const struct finding *new_fault(const struct ceiling_search *search, int6
 		bool counts =
 			finding->severity == SEVERITY_ERROR ||
 			finding_is(finding, RULE_BUDGET_RUNS_OUT) ||
+			finding_is(finding, RULE_BUDGET_RESERVED) ||
 			(finding_is(finding, RULE_FEWER_NODES) && search->field == FIELD_NODES);
 
 		for (size_t k = 0; counts && k < search->least.finding_count; k++) {
@@ -157,10 +158,13 @@ static struct limit find_ceiling(struct ceiling_search *search, struct arena *ar
 				: field == FIELD_MEMORY ? 1 << 28
 							: 1 << 22;
 
+	bool published = facts_published(&search->advisor.facts);
+
 	search->least = judge_steps(search, 1);
 	const struct finding *absent = judgement_find(&search->least, RULE_NO_SUCH_NODE);
 
-	if (judgement_find(&search->least, RULE_UNREADABLE) || !search->least.queue) {
+	if (judgement_find(&search->least, RULE_UNREADABLE) ||
+	    (!search->least.queue && !published)) {
 		return (struct limit){0};
 	}
 	if (field == FIELD_GPUS && absent && absent->field == field && !absent->excess.allowed) {
@@ -176,10 +180,12 @@ static struct limit find_ceiling(struct ceiling_search *search, struct arena *ar
 		*(found ? &high : &low) = middle;
 		fault = found ? found : fault;
 	}
-	return fault ? limit_of(low * field_step(field),
-				arena_strdup(arena, text_or(fault->excess.source,
-							    "the job's other options")))
-		     : NO_LIMIT;
+	if (!fault) {
+		return published ? (struct limit){0} : NO_LIMIT;
+	}
+	return limit_of(
+		low * field_step(field),
+		arena_strdup(arena, text_or(fault->excess.source, "the job's other options")));
 }
 
 struct limit advice_most(const struct advisor *advisor, const struct request *request,

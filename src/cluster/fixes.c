@@ -113,6 +113,8 @@ static double bother_of(const struct variation *variation, const struct variant 
 	bother += moves && queue && !queue->is_default ? 0.1 : 0;
 	bother += moves && queue && queue_is_special(queue) ? 0.5 : 0;
 	bother += queue && !queue->starts_jobs ? 20 : 0;
+	bother += judgement_find(&variant->judgement, RULE_BUDGET_RESERVED) ? 4 : 0;
+	bother += judgement_find(&variant->judgement, RULE_UNPUBLISHED) ? 3 : 0;
 	bother += variant->judgement.preemptible && !origin->judgement.preemptible ? 2 : 0;
 	bother += judgement_find(&variant->judgement, RULE_NO_GPU) && moves ? 6 : 0;
 	return bother + (gpu_is_slice(new->gpus.type) && !gpu_is_slice(old->gpus.type) ? 6 : 0);
@@ -155,6 +157,11 @@ static void try_queue(struct variants *variants, const struct variation *variati
 	}
 }
 
+static bool queue_is_offered(const struct advisor *advisor, const struct queue *queue)
+{
+	return !queue->hidden && (queue->starts_jobs || facts_published(&advisor->facts));
+}
+
 /* The job as it is, in every queue and under every account and QOS; the best first. */
 static struct variants try_places(const struct variation *variation)
 {
@@ -165,7 +172,7 @@ static struct variants try_places(const struct variation *variation)
 	for (size_t i = 0; i < queues->count; i++) {
 		const struct queue *queue = &queues->items[i];
 
-		if (queue == own || (!queue->hidden && queue->starts_jobs)) {
+		if (queue == own || queue_is_offered(variation->advisor, queue)) {
 			try_queue(&variants, variation, queue, queue == own);
 		}
 	}
@@ -177,8 +184,7 @@ static struct variants try_places(const struct variation *variation)
 static void try_gpu_types(struct variants *found, const struct variation *variation,
 			  const struct variant *start)
 {
-	struct words types =
-		queue_gpu_types(variation->advisor, text_or(start->judgement.queue, ""));
+	struct words types = queue_gpu_types(variation->advisor, start->judgement.queue);
 	struct variant best = {0};
 
 	for (size_t i = 0; i < types.count && start->request.gpus.count; i++) {
@@ -280,7 +286,7 @@ static struct mended with_gpu(const struct advisor *advisor, struct mended base)
 	if (!finding) {
 		return base;
 	}
-	struct variation variation = variation_start(advisor, base.script, finding->part);
+	struct variation variation = variation_start(advisor, base.script, finding->part, false);
 	struct request request = variation.origin.request;
 
 	request.gpus = (struct gpu_request){.count = 1};
@@ -310,8 +316,14 @@ static void mend_request(const struct advisor *advisor, struct mended base, size
 	    !advisor->facts.queues || judgement_find(&base.judgement, RULE_NO_INTERPRETER)) {
 		return;
 	}
-	struct variation variation = variation_start(advisor, base.script, part);
+	bool thrifty = judgement_find(&base.judgement, RULE_OVER_BUDGET);
+	struct variation variation = variation_start(advisor, base.script, part, thrifty);
 	struct variants found = vary(&variation);
+
+	if (thrifty && !found.count) {
+		variation = variation_start(advisor, base.script, part, false);
+		found = vary(&variation);
+	}
 
 	for (size_t i = 0; i < found.count && i < most; i++) {
 		mend_request(advisor, with_variant(base, &variation, &found.items[i].variant),
@@ -326,7 +338,7 @@ static struct mended_list mend(const struct advisor *advisor, const char *text, 
 	struct mended base = mend_text(advisor, original, SEVERITY_WARNING);
 	struct mended_list found = {0};
 
-	if (original.judgement.verdict == VERDICT_RUNS && base.judgement.verdict == VERDICT_RUNS) {
+	if (base.judgement.verdict <= VERDICT_UNKNOWN) {
 		base = with_gpu(advisor, base);
 	}
 	mend_request(advisor, base, 0, MOST_FIXES + 2, &found);

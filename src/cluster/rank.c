@@ -15,7 +15,7 @@ struct words queue_gpu_types(const struct advisor *advisor, const char *name)
 	for (size_t i = 0; inventory && i < inventory->kind_count; i++) {
 		const struct node_kind *kind = inventory->kinds[i];
 
-		for (size_t g = 0; g < kind->gpu_count && words_contain(kind->queues, name); g++) {
+		for (size_t g = 0; g < kind->gpu_count && kind_in_queue(kind, name); g++) {
 			untyped = untyped || !kind->gpus[g].type;
 			if (kind->gpus[g].type) {
 				words_add_unique(&types, advisor->arena, kind->gpus[g].type);
@@ -58,6 +58,9 @@ void request_take_route(struct request *request, const struct advisor *advisor,
 {
 	const struct policy *policy = advisor->facts.policy;
 
+	if (!policy) {
+		return;
+	}
 	if (!text_equal_nocase(text_or(request->account, policy->default_account),
 			       route->account)) {
 		request->account = route->account;
@@ -73,6 +76,7 @@ enum drawback {
 	DRAWBACK_UNKNOWN,
 	DRAWBACK_RUNS_OUT,
 	DRAWBACK_GPU_NODES,
+	DRAWBACK_UNPUBLISHED,
 	DRAWBACK_SLICE,
 	DRAWBACK_PREEMPTIBLE,
 	DRAWBACK_SPECIAL,
@@ -120,14 +124,15 @@ static int compare_entries(const void *left, const void *right)
 
 static bool has_only_gpu_nodes(const struct inventory *inventory, const struct queue *queue)
 {
+	size_t kinds = 0, with_gpus = 0;
+
 	for (size_t i = 0; inventory && i < inventory->kind_count; i++) {
 		const struct node_kind *kind = inventory->kinds[i];
 
-		if (!kind->gpu_count && words_contain(kind->queues, queue->name)) {
-			return false;
-		}
+		kinds += kind_in_queue(kind, queue->name);
+		with_gpus += kind_in_queue(kind, queue->name) && kind->gpu_count;
 	}
-	return inventory != NULL;
+	return kinds && with_gpus == kinds;
 }
 
 static struct entry judge_entry(const struct ranking *ranking, const struct queue *queue,
@@ -141,14 +146,15 @@ static struct entry judge_entry(const struct ranking *ranking, const struct queu
 	bool *drawbacks = entry.drawbacks;
 
 	drawbacks[DRAWBACK_DOOMED] = judgement->verdict > VERDICT_UNKNOWN;
-	drawbacks[DRAWBACK_UNKNOWN] = judgement->verdict == VERDICT_UNKNOWN;
-	drawbacks[DRAWBACK_RUNS_OUT] =
-		judgement_find(judgement, RULE_BUDGET_RUNS_OUT) || !queue->starts_jobs;
+	drawbacks[DRAWBACK_UNKNOWN] = judgement_in_doubt(judgement);
+	drawbacks[DRAWBACK_UNPUBLISHED] = judgement_find(judgement, RULE_UNPUBLISHED);
+	drawbacks[DRAWBACK_RUNS_OUT] = judgement_find(judgement, RULE_BUDGET_RUNS_OUT) ||
+				       (!queue->starts_jobs && !facts_published(&advisor->facts));
 	drawbacks[DRAWBACK_GPU_NODES] =
 		!request.gpus.count && has_only_gpu_nodes(advisor->facts.inventory, queue);
 	drawbacks[DRAWBACK_SLICE] = !ranking->request.gpus.type && gpu_is_slice(request.gpus.type);
 	drawbacks[DRAWBACK_PREEMPTIBLE] = judgement->preemptible;
-	drawbacks[DRAWBACK_SPECIAL] = queue_is_special(queue);
+	drawbacks[DRAWBACK_SPECIAL] = queue->name && queue_is_special(queue);
 	drawbacks[DRAWBACK_OTHER_ACCOUNT] = !text_equal(request.account, ranking->request.account);
 	drawbacks[DRAWBACK_WAITS] = judgement->start != START_FITS_NOW;
 	return entry;
@@ -165,7 +171,7 @@ static void add_entry(struct ranking *ranking, const struct queue *queue,
 
 	request.queue = text_or(asked->queue, queue->name);
 	request.gpus.type = gpu_type;
-	for (size_t i = 0; i < terms->route_count; i++) {
+	for (size_t i = 0; ranking->advisor->facts.policy && i < terms->route_count; i++) {
 		const struct route *route = &terms->routes[i];
 		struct request routed = request;
 
@@ -212,10 +218,20 @@ static void add_queue(struct ranking *ranking, const struct queue *queue)
 	}
 }
 
+/* A site that publishes no queue is taken as one with no name, which holds all of its nodes. */
+static const struct queue_list *queues_of(const struct advisor *advisor)
+{
+	static struct queue nameless;
+	static const struct queue_list only = {.items = &nameless, .count = 1};
+	const struct queue_list *queues = advisor->facts.queues;
+
+	return facts_published(&advisor->facts) && (!queues || !queues->count) ? &only : queues;
+}
+
 struct option_list advice_rank(const struct advisor *advisor, const struct request *request,
 			       bool keep_choices)
 {
-	const struct queue_list *queues = advisor->facts.queues;
+	const struct queue_list *queues = queues_of(advisor);
 	struct ranking ranking = {advisor, *request, NULL, 0};
 	struct request *asked = &ranking.request;
 
@@ -263,7 +279,7 @@ static void add_node_names(struct words *names, const struct advisor *advisor,
 		const struct node_kind *kind = inventory->kinds[i];
 		size_t count = field == FIELD_GPUS ? kind->gpu_count : kind->features.count;
 
-		for (size_t k = 0; k < count && words_contain(kind->queues, queue->name); k++) {
+		for (size_t k = 0; k < count && kind_in_queue(kind, queue->name); k++) {
 			add_name(names, advisor,
 				 field == FIELD_GPUS ? kind->gpus[k].type
 						     : kind->features.items[k]);
@@ -274,12 +290,12 @@ static void add_node_names(struct words *names, const struct advisor *advisor,
 struct words advice_choices(const struct advisor *advisor, const struct request *request,
 			    enum field field)
 {
-	const struct queue_list *queues = advisor->facts.queues;
+	const struct queue_list *queues = queues_of(advisor);
 	struct words names = {0}, chosen = words_split(advisor->arena, request->queue, ",");
 
 	for (size_t i = 0; queues && i < queues->count; i++) {
 		const struct queue *queue = &queues->items[i];
-		bool named = words_contain(chosen, queue->name);
+		bool named = !queue->name || words_contain(chosen, queue->name);
 
 		if (!named && (queue->hidden || (chosen.count && field != FIELD_QUEUE))) {
 			continue;

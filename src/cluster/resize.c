@@ -304,7 +304,8 @@ static void regain_amount(struct descent *descent, enum field field)
 	/* A budget goes on being spent, so a time that takes the last of it would soon be too long.
 	 */
 	if (field == FIELD_TIME && low > 1 && !accept_amount(descent, field, (low + 1) * unit) &&
-	    judgement_find(&descent->best.judgement, RULE_OVER_BUDGET)) {
+	    (judgement_find(&descent->best.judgement, RULE_OVER_BUDGET) ||
+	     judgement_find(&descent->best.judgement, RULE_BUDGET_RESERVED))) {
 		accept_amount(descent, field, (low > 60 ? (low - 1) / 5 * 5 : low - 1) * unit);
 	}
 }

@@ -2,6 +2,7 @@
 #ifndef BERTH_CLUSTER_REVIEW_H
 #define BERTH_CLUSTER_REVIEW_H
 
+#include "check/published.h"
 #include "cluster/advice.h"
 
 /* As advice_check, but whether the job fits what is free now is left unknown. */
@@ -12,7 +13,11 @@ struct judgement review_request(const struct advisor *advisor, const struct requ
 /* The first finding under RULE, or NULL. */
 const struct finding *judgement_find(const struct judgement *judgement, enum rule rule);
 
-/* The types of GPU in the queue NAME; an untyped one is NULL. */
+/* Whether its verdict is unknown for want of facts. By published figures, no error is a pass. */
+bool judgement_in_doubt(const struct judgement *judgement);
+
+/* The types of GPU in the queue NAME, which is NULL where a site lists no queues; an untyped one is
+ * NULL. */
 struct words queue_gpu_types(const struct advisor *advisor, const char *name);
 /* Whether TYPE is a part of a GPU, as "a100_1g.5gb". */
 bool gpu_is_slice(const char *type);

@@ -9,9 +9,11 @@
 /* Each of these hides faults behind it, so mending it must count as progress whatever shows. */
 enum { UNPLACED_DISTANCE = 20, MISREAD_DISTANCE = 50 };
 
-struct variation variation_start(const struct advisor *advisor, const char *script, size_t part)
+struct variation variation_start(const struct advisor *advisor, const char *script, size_t part,
+				 bool thrifty)
 {
-	struct variation variation = {advisor, script, NULL, part, {{0}, NULL, {0}, 0}};
+	struct variation variation = {
+		.advisor = advisor, .script = script, .part = part, .thrifty = thrifty};
 	struct request first = advice_read(advisor, script, strlen(script));
 	size_t count = 0;
 
@@ -28,12 +30,13 @@ struct variation variation_start(const struct advisor *advisor, const char *scri
 bool variant_fault(const struct variation *variation, const struct finding *finding)
 {
 	return finding->part == variation->part &&
-	       (finding->severity == SEVERITY_ERROR || finding_is(finding, RULE_BUDGET_RUNS_OUT));
+	       (finding->severity == SEVERITY_ERROR || finding_is(finding, RULE_BUDGET_RUNS_OUT) ||
+		(variation->thrifty && finding_is(finding, RULE_BUDGET_RESERVED)));
 }
 
 static double distance_of(const struct variation *variation, const struct judgement *judgement)
 {
-	double distance = judgement->verdict == VERDICT_UNKNOWN ? MISREAD_DISTANCE : 0;
+	double distance = judgement_in_doubt(judgement) ? MISREAD_DISTANCE : 0;
 	bool unplaced = false;
 
 	for (size_t i = 0; i < judgement->finding_count; i++) {

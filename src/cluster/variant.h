@@ -16,11 +16,13 @@ struct variation {
 	const char *script;
 	struct request *parts;
 	size_t part;
+	bool thrifty; /* a variant must fit what is left of a budget, not merely what is unspent */
 	struct variant origin;
 };
 
 /* Sets out to vary PART of SCRIPT. */
-struct variation variation_start(const struct advisor *advisor, const char *script, size_t part);
+struct variation variation_start(const struct advisor *advisor, const char *script, size_t part,
+				 bool thrifty);
 struct variant variant_try(const struct variation *variation, const struct request *request);
 /* Whether FINDING is a fault that a fix must not leave. */
 bool variant_fault(const struct variation *variation, const struct finding *finding);

@@ -14,6 +14,14 @@ const char *severity_name(enum severity severity)
 	return names[severity];
 }
 
+void cost_widen(struct cost *cost, struct cost other)
+{
+	cost->known = cost->known && other.known;
+	cost->basis = other.max_msu > cost->max_msu ? other.basis : cost->basis;
+	cost->min_msu = min64(cost->min_msu, other.min_msu);
+	cost->max_msu = max64(cost->max_msu, other.max_msu);
+}
+
 struct label cost_format(struct cost cost)
 {
 	if (!cost.known) {

@@ -69,6 +69,8 @@ struct judgement {
 /* The stable names that JSON carries. */
 const char *verdict_name(enum verdict verdict);
 const char *severity_name(enum severity severity);
+/* Makes COST cover OTHER too. */
+void cost_widen(struct cost *cost, struct cost other);
 /* "288 SU", "48 to 144 SU" or "cost unknown". */
 struct label cost_format(struct cost cost);
 

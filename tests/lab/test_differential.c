@@ -1,6 +1,6 @@
 /*
  * berth against a real Slurm, on made-up sites and jobs. BERTH_DIFFERENTIAL=SITES,JOBS,SEED sets
- * how many sites, how many jobs on each, and which; the full run is 20,100 and any seed.
+ * how many sites, how many jobs on each, and the first site's seed. A full run is 20,100.
  */
 #include "base/file.h"
 #include "base/text.h"
@@ -8,17 +8,14 @@
 #include "tests/support/made_up.h"
 #include "tests/support/oracle.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#define DEFAULT_PLAN "5,30,1"
-
-/* A lab spends its time waiting for Slurm's next look at the queue. */
-enum { LABS_AT_ONCE = 20 };
+#define DEFAULT_PLAN "2,40,1"
 
 enum count {
 	JOBS,
@@ -32,15 +29,20 @@ enum count {
 	RANGES,
 	NEEDLESS_RANGES,
 	MENDED,
+	UNMENDED,
 	FIXES,
 	FAILED_FIXES,
 	TEST_ONLY_RIGHT,
 	TEST_ONLY_PASSED_DOOMED,
+	SHOWN,
 	COUNT_COUNT
 };
 
 struct worker {
-	struct oracle oracle;
+	struct oracle *oracle;
+	struct made_up_site site;
+	uint64_t seed;
+	int64_t jobs;
 	const char *name;
 	int64_t *counts; /* shared with the parent */
 };
@@ -51,6 +53,7 @@ static void disagree(struct worker *worker, enum count count, const char *what, 
 	struct buf out = {0};
 
 	worker->counts[count]++;
+	worker->counts[SHOWN]++;
 	buf_printf(&out, "---- %s on %s\n%sberth: %s, %s\n", what, worker->name, script,
 		   verdict_name(said->verdict), cost_format(said->cost).text);
 	for (size_t i = 0; i < said->finding_count; i++) {
@@ -65,32 +68,36 @@ static void disagree(struct worker *worker, enum count count, const char *what, 
 static void try_fixes(struct worker *worker, const char *script, const struct judgement *said,
 		      struct fate doom)
 {
-	struct fix_list fixes = advice_fixes(oracle_advisor(&worker->oracle), script, strlen(script));
+	struct fix_list fixes =
+		advice_fixes(oracle_advisor(worker->oracle), script, strlen(script));
 
 	worker->counts[MENDED] += fixes.count > 0;
 	if (!fixes.count) {
-		disagree(worker, COUNT_COUNT, "no fix", script, said, doom);
+		disagree(worker, UNMENDED, "no fix", script, said, doom);
 	}
 	/* The facts stay as they are meanwhile, since the fixes point into them. */
 	for (size_t i = 0; i < fixes.count; i++) {
 		const struct judgement *promise = &fixes.items[i].review.judgement;
-		struct fate fate = oracle_submit(&worker->oracle, fixes.items[i].script, VERDICT_RUNS);
+		struct fate fate =
+			oracle_submit(worker->oracle, fixes.items[i].script, VERDICT_RUNS);
 
 		worker->counts[FIXES]++;
 		if (fate.verdict != VERDICT_RUNS) {
-			disagree(worker, FAILED_FIXES, "failed fix", fixes.items[i].script, promise, fate);
+			disagree(worker, FAILED_FIXES, "failed fix", fixes.items[i].script, promise,
+				 fate);
 		} else if (!oracle_cost_holds(promise->cost, fate)) {
-			disagree(worker, WRONG_CHARGES, "charge", fixes.items[i].script, promise, fate);
+			disagree(worker, WRONG_CHARGES, "charge", fixes.items[i].script, promise,
+				 fate);
 		}
 	}
 }
 
 static void try_job(struct worker *worker, struct made_up_job job)
 {
-	const struct advisor *advisor = oracle_advisor(&worker->oracle);
+	const struct advisor *advisor = oracle_advisor(worker->oracle);
 	struct judgement said = advice_check(advisor, job.script, strlen(job.script)).judgement;
 	bool passed = oracle_test_only(job.script);
-	struct fate fate = oracle_submit(&worker->oracle, job.script, said.verdict);
+	struct fate fate = oracle_submit(worker->oracle, job.script, said.verdict);
 	bool ran = fate.verdict == VERDICT_RUNS, range = said.cost.min_msu != said.cost.max_msu;
 	int64_t *counts = worker->counts;
 
@@ -115,36 +122,40 @@ static void try_job(struct worker *worker, struct made_up_job job)
 	}
 }
 
-/* Runs in a child, and ends it. */
-static _Noreturn void try_site(uint64_t seed, int jobs, int64_t *counts)
+static void try_jobs(struct oracle *oracle, void *context)
 {
-	struct worker worker = {.name = text("site%llu", (unsigned long long)seed), .counts = counts};
-	struct made_up_site site = made_up_site(&seed);
-	const char *profile = text("%s/%s", test_root(), worker.name);
-	const char *lab = text("%s/labs/%s", test_root(), worker.name);
-	int status = EXIT_FAILURE;
+	struct worker *worker = context;
 
-	test_shell("mkdir -p %s", profile);
-	test_write(text("%s/slurm.conf", profile), site.slurm_conf);
-	test_write(text("%s/accounting", profile), site.accounting);
-
-	struct ran up = test_shell("tests/lab/slurm-lab up %s %s", lab, profile);
-	pid_t child = up.status == 0 ? fork() : -1;
-
-	if (child == 0) {
-		oracle_become(&worker.oracle, lab, "alice");
-		for (int i = 0; i < jobs; i++) {
-			try_job(&worker, made_up_job(&site, &seed));
-		}
-		_exit(EXIT_SUCCESS);
+	worker->oracle = oracle;
+	for (int64_t i = 0; i < worker->jobs; i++) {
+		try_job(worker, made_up_job(&worker->site, &worker->seed));
 	}
-	if (child < 0 || waitpid(child, &status, 0) != child || status != 0 ||
-	    counts[WRONG_ON_RUNNING] + counts[WRONG_CHARGES] + counts[FAILED_FIXES] > 0) {
-		fprintf(stderr, "==== %s%s%s%s", text("%s: ", worker.name), up.err, site.slurm_conf,
-			site.accounting);
+}
+
+static void try_site(uint64_t seed, int64_t jobs, int64_t *counts)
+{
+	struct worker worker = {
+		.name = text("site%" PRIu64, seed), .seed = seed, .jobs = jobs, .counts = counts};
+	const char *profile = text("%s/%s", test_root(), worker.name);
+	int64_t shown = counts[SHOWN];
+
+	worker.site = made_up_site(&worker.seed);
+	test_shell("mkdir -p %s", profile);
+	test_write(text("%s/slurm.conf", profile),
+		   text("%s" ORACLE_SLURM_CONF, worker.site.slurm_conf));
+	test_write(text("%s/accounting", profile),
+		   text("%s" ORACLE_ACCOUNTING, worker.site.accounting));
+
+	const char *lab = lab_open(profile);
+	bool finished = oracle_run(lab, "alice", try_jobs, &worker);
+
+	if (!finished || counts[SHOWN] > shown) {
+		printf("==== %s\n%s%s====\n", worker.name, worker.site.slurm_conf,
+		       worker.site.accounting);
+		fflush(stdout);
 	}
 	test_shell("tests/lab/slurm-lab down %s && rm -rf %s", lab, lab);
-	_exit(status == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
+	assert_true(finished);
 }
 
 static void print_counts(const int64_t *counts, int sites)
@@ -161,6 +172,7 @@ static void print_counts(const int64_t *counts, int sites)
 		[RANGES] = "jobs that ran and were quoted a range",
 		[NEEDLESS_RANGES] = "  though every placement bills alike",
 		[MENDED] = "doomed jobs that got a fix",
+		[UNMENDED] = "  and that got none",
 		[FIXES] = "fixes submitted",
 		[FAILED_FIXES] = "  that did not start",
 		[TEST_ONLY_RIGHT] = "sbatch --test-only right on whether it runs",
@@ -168,7 +180,7 @@ static void print_counts(const int64_t *counts, int sites)
 	};
 
 	printf("%6d sites\n", sites);
-	for (size_t i = 0; i < COUNT_COUNT; i++) {
+	for (size_t i = 0; i < SHOWN; i++) {
 		printf("%6lld %s\n", (long long)counts[i], titles[i]);
 	}
 	fflush(stdout);
@@ -176,31 +188,21 @@ static void print_counts(const int64_t *counts, int sites)
 
 static void agrees_with_slurm(void **state)
 {
-	struct words plan = words_split(&test_arena, text_or(getenv("BERTH_DIFFERENTIAL"), DEFAULT_PLAN), ",");
+	struct words plan =
+		words_split(&test_arena, text_or(getenv("BERTH_DIFFERENTIAL"), DEFAULT_PLAN), ",");
 
 	(void)state;
 	lab_require();
 	assert_int_equal(plan.count, 3);
-	int sites = (int)amount_parse(plan.items[0]), jobs = (int)amount_parse(plan.items[1]);
-	size_t row = COUNT_COUNT + 1; /* the last counts what is only shown */
-	int64_t *shared = mmap(NULL, (size_t)sites * row * sizeof *shared, PROT_READ | PROT_WRITE,
+	int sites = (int)amount_parse(plan.items[0]);
+	int64_t jobs = amount_parse(plan.items[1]), seed = amount_parse(plan.items[2]);
+	int64_t *counts = mmap(NULL, COUNT_COUNT * sizeof *counts, PROT_READ | PROT_WRITE,
 			       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	int64_t counts[COUNT_COUNT] = {0};
 
-	assert_true(shared != MAP_FAILED);
-	fflush(stdout);
+	assert_true(counts != MAP_FAILED);
 	for (int i = 0; i < sites; i++) {
-		if (i >= LABS_AT_ONCE) {
-			wait(NULL);
-		}
-		if (fork() == 0) {
-			try_site((uint64_t)(amount_parse(plan.items[2]) * 1000 + i), jobs, shared + (size_t)i * row);
-		}
-	}
-	while (wait(NULL) > 0) {
-	}
-	for (size_t i = 0; i < (size_t)sites * COUNT_COUNT; i++) {
-		counts[i % COUNT_COUNT] += shared[i / COUNT_COUNT * row + i % COUNT_COUNT];
+		fflush(stdout);
+		try_site((uint64_t)(seed + i), jobs, counts);
 	}
 	print_counts(counts, sites);
 

@@ -53,14 +53,17 @@ static void add_queue(struct writer *writer)
 	writer->kind = &writer->site->kinds[kind];
 	writer->varies = writer->varies || (kinds & (kinds - 1));
 	if (chance(writer, 7)) {
-		add(writer, text("-p p%d,p%d", queue, (queue + 1 + made_up_below(writer->seed, 3)) % MADE_UP_QUEUES));
+		add(writer, text("-p p%d,p%d", queue,
+				 (queue + 1 + made_up_below(writer->seed, 3)) % MADE_UP_QUEUES));
 		writer->varies = true;
 	} else if (maybe(writer, 1, "-p ", "pp2 nowhere")) {
 		writer->varies = true;
 	} else if (queue || chance(writer, 30)) {
 		add(writer, text("--partition=p%d", queue));
 	}
-	maybe(writer, 10, "-C ", text("k%c k%c amd intel amd|intel ka|kb intel&k%c [amd|intel] kz", 'a' + kind, 'a' + kind, 'a' + kind));
+	maybe(writer, 10, "-C ",
+	      text("k%c k%c amd intel amd|intel ka|kb intel&k%c [amd|intel] kz", 'a' + kind,
+		   'a' + kind, 'a' + kind));
 	maybe(writer, 4, "-w ", text("%c1 %c1 %c[1-2] a1,b1", 'a' + kind, 'a' + kind, 'a' + kind));
 	maybe(writer, 4, "-x ", "a1 b1 c1 a1,c1 d1");
 }
@@ -104,15 +107,17 @@ static bool add_gpus(struct writer *writer, bool has_cpus)
 {
 	const struct made_up_kind *kind = writer->kind;
 	const char *type = chance(writer, 50) ? ""
-			   : chance(writer, 12) || !kind->gpu_type ? made_up_pick(writer->seed, "big: small: BIG:")
-								   : text("%s:", kind->gpu_type);
+			   : chance(writer, 12) || !kind->gpu_type
+				   ? made_up_pick(writer->seed, "big: small: BIG:")
+				   : text("%s:", kind->gpu_type);
 	int count = up_to(writer, kind->gpus), way = made_up_below(writer->seed, 100);
 
 	if (!chance(writer, kind->gpus ? 80 : 3)) {
 		return false;
 	}
 	if (way < 55) {
-		add(writer, text("%s%s%d", way < 42 ? "--gres=gpu:" : "--gpus-per-node=", type, count));
+		add(writer,
+		    text("%s%s%d", way < 42 ? "--gres=gpu:" : "--gpus-per-node=", type, count));
 	} else if (way < 88) {
 		count *= up_to(writer, kind->nodes);
 		add(writer, text("--gpus=%s%d", type, count));
@@ -134,7 +139,8 @@ static void add_memory(struct writer *writer, bool has_gpus)
 		return;
 	}
 	maybe(writer, 55, "--mem=",
-	      text("500M 1G 1G 2G 2G 3G 4G 4G 6G 8G 12G 20G 40G 0 %d %d %dM", most / 2, most, most + 1));
+	      text("500M 1G 1G 2G 2G 3G 4G 4G 6G 8G 12G 20G 40G 0 %d %d %dM", most / 2, most,
+		   most + 1));
 }
 
 static void add_part(struct writer *writer)
@@ -144,7 +150,8 @@ static void add_part(struct writer *writer)
 	if (chance(writer, 9)) {
 		add(writer, "--exclusive");
 	}
-	maybe(writer, 7, "", "--hint=nomultithread --hint=nomultithread --threads-per-core=1 --ntasks-per-core=1");
+	maybe(writer, 7, "",
+	      "--hint=nomultithread --hint=nomultithread --threads-per-core=1 --ntasks-per-core=1");
 	maybe(writer, 4, "", "--tmp=5G --tmp=20G --mincpus=4 -Lsim:2 -Lsim:5 --licenses=sim");
 }
 
@@ -153,13 +160,16 @@ struct made_up_job made_up_job(const struct made_up_site *site, uint64_t *seed)
 	struct writer writer = {.seed = seed, .site = site};
 
 	buf_add(&writer.out, "#!/bin/sh\n#SBATCH --output=/dev/null\n");
-	if (maybe(&writer, 22, "--account=", "side side side side side side side side side team team team other taem")) {
+	if (maybe(&writer, 22, "--account=",
+		  "side side side side side side side side side team team team other taem")) {
 		maybe(&writer, 30, "--qos=", "normal normal low high");
 	} else {
-		maybe(&writer, 40, "--qos=", "high high high high high long long long long long normal normal low hihg");
+		maybe(&writer, 40, "--qos=",
+		      "high high high high high long long long long long normal normal low hihg");
 	}
 	maybe(&writer, 90, "--time=",
-	      "5 5 10 10 15 20 30 30 45 1:00:00 1:00:00 61 90 2:00:00 2:00:00 4:00:00 8:00:00 12:00:00 1-0 1-00:01 2-0 5-0 0");
+	      "5 5 10 10 15 20 30 30 45 1:00:00 1:00:00 61 90 2:00:00 2:00:00 4:00:00 8:00:00 "
+	      "12:00:00 1-0 1-00:01 2-0 5-0 0");
 	add_part(&writer);
 	if (chance(&writer, 2)) {
 		writer.varies = true; /* Slurm may bill a part by its request */
@@ -169,7 +179,8 @@ struct made_up_job made_up_job(const struct made_up_site *site, uint64_t *seed)
 		maybe(&writer, 7, "--array=", "1-2 0-3 1-6%2 1,3,5 0-8:2 48-52");
 	}
 	/* A fault of the text. */
-	maybe(&writer, 3, "", "--tiem=5 --time=2h --nodes=0 -mem=1G \u2013\u2013requeue --mail-type=EDN stray");
+	maybe(&writer, 3, "",
+	      "--tiem=5 --time=2h --nodes=0 -mem=1G \u2013\u2013requeue --mail-type=EDN stray");
 	buf_add(&writer.out, "\ntrue\n");
 	return (struct made_up_job){buf_finish(&writer.out, &test_arena), !writer.varies};
 }

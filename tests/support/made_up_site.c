@@ -46,9 +46,7 @@ static bool maybe(struct maker *maker, int percent, const char *prefix, const ch
 static void add_settings(struct maker *maker)
 {
 	buf_add(&maker->out,
-		"SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,"
-		"bf_interval=1,bf_resolution=600\n"
-		"MinJobAge=120\nSelectType=select/cons_tres\nGresTypes=gpu\nLicenses=sim:4\n"
+		"SelectType=select/cons_tres\nGresTypes=gpu\nLicenses=sim:4\n"
 		"AccountingStorageTRES=gres/gpu,gres/gpu:big,gres/gpu:small,license/sim\n"
 		"PriorityDecayHalfLife=0\nPriorityUsageResetPeriod=NONE");
 	maybe(maker, 100, "\nSelectTypeParameters=",
@@ -69,12 +67,13 @@ static void add_kind(struct maker *maker, struct made_up_kind *kind, int index)
 	kind->sockets = number(maker, "1 2 2");
 	kind->cores = number(maker, "4 6 8 12 16");
 	kind->threads = number(maker, "1 1 2");
-	kind->mem_mib = kind->sockets * kind->cores * kind->threads * number(maker, "2000 3000 4096 8000");
+	kind->mem_mib =
+		kind->sockets * kind->cores * kind->threads * number(maker, "2000 3000 4096 8000");
 	buf_printf(&maker->out,
 		   "NodeName=%c[1-%d] Sockets=%d CoresPerSocket=%d ThreadsPerCore=%d RealMemory=%d "
 		   "Features=k%c,%s",
-		   'a' + index, kind->nodes, kind->sockets, kind->cores, kind->threads, kind->mem_mib,
-		   'a' + index, index % 2 ? "amd" : "intel");
+		   'a' + index, kind->nodes, kind->sockets, kind->cores, kind->threads,
+		   kind->mem_mib, 'a' + index, index % 2 ? "amd" : "intel");
 	if (index >= 2) {
 		kind->gpu_type = index == 2 ? "big" : made_up_pick(maker->seed, "small small big");
 		kind->gpus = number(maker, "1 2 4");
@@ -102,14 +101,16 @@ static void add_weights(struct maker *maker)
 
 static void add_queue(struct maker *maker, struct made_up_site *site, int index)
 {
-	static const char *const kinds[MADE_UP_QUEUES] = {"1 3 3 15", "2 2 1 3", "4 12 12", "8 15 6 12"};
+	static const char *const kinds[MADE_UP_QUEUES] = {"1 3 3 15", "2 2 1 3", "4 12 12",
+							  "8 15 6 12"};
 	const char *separator = "";
 
 	site->queue_kinds[index] = (unsigned)number(maker, kinds[index]);
 	buf_printf(&maker->out, "PartitionName=p%d Nodes=", index);
 	for (int k = 0; k < MADE_UP_KINDS; k++) {
 		if (site->queue_kinds[index] >> k & 1) {
-			buf_printf(&maker->out, "%s%c[1-%d]", separator, 'a' + k, site->kinds[k].nodes);
+			buf_printf(&maker->out, "%s%c[1-%d]", separator, 'a' + k,
+				   site->kinds[k].nodes);
 			separator = ",";
 		}
 	}
@@ -127,9 +128,12 @@ static void add_queue(struct maker *maker, struct made_up_site *site, int index)
 	maybe(maker, index >= 2 ? 20 : 0, " DefCpuPerGPU=", "2 4");
 	maybe(maker, index >= 2 ? 15 : 0, " DefMemPerGPU=", "2000 4096");
 	maybe(maker, 35, " QOS=", "part1 part2");
-	maybe(maker, index ? 15 : 0, " ", "AllowQos=high,long AllowQos=normal,low DenyQos=low DenyQos=normal");
-	maybe(maker, index ? 10 : 0, " ", "AllowAccounts=side AllowAccounts=team,other DenyAccounts=team");
-	maybe(maker, index ? 4 : 0, " ", "AllowGroups=bob AllowGroups=alice State=INACTIVE State=DRAIN");
+	maybe(maker, index ? 15 : 0, " ",
+	      "AllowQos=high,long AllowQos=normal,low DenyQos=low DenyQos=normal");
+	maybe(maker, index ? 10 : 0, " ",
+	      "AllowAccounts=side AllowAccounts=team,other DenyAccounts=team");
+	maybe(maker, index ? 4 : 0, " ",
+	      "AllowGroups=bob AllowGroups=alice State=INACTIVE State=DRAIN");
 	add_weights(maker);
 	buf_add(&maker->out, "\n");
 }
@@ -138,7 +142,8 @@ static void add_limits(struct maker *maker, int rate)
 {
 	maybe(maker, 3 * rate, " MaxWall=", "240 720 1440 1440 4320");
 	maybe(maker, 2 * rate, " MaxTRESPerJob=",
-	      "cpu=8 cpu=24 node=1 node=2 mem=32G gres/gpu=1 gres/gpu:big=1 billing=40 cpu=16,gres/gpu=2");
+	      "cpu=8 cpu=24 node=1 node=2 mem=32G gres/gpu=1 gres/gpu:big=1 billing=40 "
+	      "cpu=16,gres/gpu=2");
 	maybe(maker, rate, " MaxTRESPerNode=", "cpu=6 cpu=12 mem=16G gres/gpu=1");
 	maybe(maker, rate / 2, " MaxTRESMinsPerJob=", "cpu=4000 billing=10000 gres/gpu=600");
 	maybe(maker, rate, " GrpTRES=", "cpu=20 cpu=48 node=2 mem=64G gres/gpu=2 billing=64");
@@ -162,7 +167,8 @@ static void add_qos(struct maker *maker, const char *name, const char *slurm_con
 			 "PartitionTimeLimit PartitionMaxNodes PartitionMinNodes UsageFactorSafe");
 	maybe(maker, 40, " UsageFactor=", "2 0.5 0 1.5");
 	maybe(maker, 8, " LimitFactor=", "2 0.5");
-	maybe(maker, 30, " MaxTRESPerUser=", "cpu=12 cpu=32 node=2 gres/gpu=2 gres/gpu:big=1 mem=48G");
+	maybe(maker, 30,
+	      " MaxTRESPerUser=", "cpu=12 cpu=32 node=2 gres/gpu=2 gres/gpu:big=1 mem=48G");
 	maybe(maker, 10, " MaxTRESPerAccount=", "cpu=28 gres/gpu=3");
 	maybe(maker, 6, " MinTRESPerJob=", "cpu=4 gres/gpu=1 mem=2G");
 	maybe(maker, 15, " MaxSubmitJobsPerUser=", "2 5");
@@ -191,7 +197,8 @@ static void add_accounting(struct maker *maker, const char *slurm_conf)
 		add_qos(maker, names[i], slurm_conf);
 	}
 	add_association(maker, "add account school", 25);
-	add_association(maker, "add account team Parent=school QOS=normal,high,long DefaultQOS=normal", 50);
+	add_association(
+		maker, "add account team Parent=school QOS=normal,high,long DefaultQOS=normal", 50);
 	add_association(maker, "add account side QOS=normal,low DefaultQOS=low", 50);
 	buf_add(&maker->out, "add account other\n");
 	add_association(maker, "add user alice Account=team DefaultAccount=team", 10);

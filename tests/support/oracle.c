@@ -8,21 +8,22 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
-	POLL_US = 60000,
-	/* Both schedulers look at a job at least once in this time, as labs are tuned here. */
-	SETTLE_MS = 2500,
+	POLL_US = 20000,
+	/* Both schedulers look at a job at least once in this time, with ORACLE_SLURM_CONF. */
+	SETTLE_MS = 1300,
 	EXPECTING_MS = 10000,
 	PATIENCE_MS = 60000,
 };
 
-void oracle_become(struct oracle *oracle, const char *lab, const char *user)
+static void become(const char *lab, const char *user)
 {
 	const struct passwd *entry = getpwnam(user);
 	const char *home = text("%s/home/%s", lab, user);
-	struct error err;
 
 	if (!entry || initgroups(user, entry->pw_gid) != 0 || setgid(entry->pw_gid) != 0 ||
 	    setuid(entry->pw_uid) != 0 || chdir(home) != 0 || clearenv() != 0) {
@@ -32,24 +33,72 @@ void oracle_become(struct oracle *oracle, const char *lab, const char *user)
 	setenv("HOME", home, 1);
 	setenv("SLURM_CONF", text("%s/etc/slurm.conf", lab), 1);
 	setenv("BERTH_CACHE_DIR", text("%s/.cache", home), 1);
-	*oracle = (struct oracle){.cluster = cluster_open(&(struct cluster_options){.fresh = true}, &err)};
-	if (!oracle->cluster) {
+}
+
+bool oracle_run(const char *lab, const char *user, void (*work)(struct oracle *, void *),
+		void *context)
+{
+	const char *nudge =
+		text("SLURM_CONF=%s/etc/slurm.conf salloc -Q -I -p nudge -q nudge -t 1 true", lab);
+	int ends[2], status = EXIT_FAILURE;
+	pid_t child = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
+
+	if (child < 0) {
+		return false;
+	}
+	close(ends[child == 0]);
+	if (child == 0) {
+		struct oracle oracle = {.nudge_fd = ends[0]};
+
+		become(lab, user);
+		work(&oracle, context);
+		_exit(EXIT_SUCCESS);
+	}
+	/* A nudge that fails costs only time. */
+	for (char byte; read(ends[1], &byte, 1) == 1 && system(nudge) != -1 &&
+			write(ends[1], &byte, 1) == 1;) {
+	}
+	close(ends[1]);
+	return waitpid(child, &status, 0) == child && status == 0;
+}
+
+static void nudge(const struct oracle *oracle)
+{
+	char byte = 0;
+
+	if (write(oracle->nudge_fd, &byte, 1) != 1 || read(oracle->nudge_fd, &byte, 1) != 1) {
 		_exit(EXIT_FAILURE);
 	}
 }
 
+static struct cluster *read_afresh(unsigned sources)
+{
+	struct error err;
+	struct cluster *cluster = cluster_open(&(struct cluster_options){.fresh = true}, &err);
+
+	if (!cluster) {
+		_exit(EXIT_FAILURE);
+	}
+	cluster_fetch(cluster, sources, PATIENCE_MS);
+	return cluster;
+}
+
+/* An open cluster would wait some seconds before it asked for the usage again. */
 const struct advisor *oracle_advisor(struct oracle *oracle)
 {
+	if (!oracle->cluster) {
+		oracle->cluster = read_afresh(WANT_RULES);
+		oracle->advisor = (struct advisor){.adapter = cluster_adapter(oracle->cluster),
+						   .facts = cluster_facts(oracle->cluster),
+						   .local_files = true,
+						   .arena = &test_arena};
+	}
 	if (oracle->stale) {
-		cluster_expire(oracle->cluster, WANT(SOURCE_USAGE));
+		cluster_close(oracle->latest);
+		oracle->latest = read_afresh(WANT(SOURCE_USAGE));
+		oracle->advisor.facts.usage = cluster_facts(oracle->latest).usage;
+		oracle->stale = false;
 	}
-	if (oracle->stale || !oracle->advisor.adapter) {
-		cluster_fetch(oracle->cluster, oracle->advisor.adapter ? WANT(SOURCE_USAGE) : WANT_RULES,
-			      PATIENCE_MS);
-	}
-	oracle->stale = false;
-	oracle->advisor = (struct advisor){cluster_adapter(oracle->cluster), cluster_facts(oracle->cluster),
-					   NULL, true, &test_arena};
 	return &oracle->advisor;
 }
 
@@ -119,7 +168,9 @@ static struct fate look(const char *id, bool *explained)
 {
 	struct fate fate = {VERDICT_NEVER_STARTS, UNKNOWN,
 			    run(text("squeue -h -r -t all -j %s -O 'State:|,Reason:|,tres-alloc:|,"
-				     "TimeLimit:|,QOS:|,HetJobOffset:|,NodeList:.'", id), NULL)};
+				     "TimeLimit:|,QOS:|,HetJobOffset:|,NodeList:.'",
+				     id),
+				NULL)};
 	struct words lines = words_split(&test_arena, fate.detail, "\n");
 	double total = 0, started = 0;
 	bool in_parts = false;
@@ -152,7 +203,7 @@ static void empty_queue(void)
 {
 	int64_t until_ms = clock_steady_ms() + PATIENCE_MS;
 
-	while (*run("squeue -h -o %i", NULL) && clock_steady_ms() < until_ms) {
+	while (*run("squeue -h --me -o %i", NULL) && clock_steady_ms() < until_ms) {
 		run("scancel --quiet --me --state=PENDING", NULL);
 		usleep(POLL_US);
 	}
@@ -161,7 +212,8 @@ static void empty_queue(void)
 struct fate oracle_submit(struct oracle *oracle, const char *script, enum verdict expected)
 {
 	bool accepted, explained;
-	const char *said = sbatch("--parsable", script, &accepted), *last_line = strrchr(said, '\n');
+	const char *said = sbatch("--parsable", script, &accepted),
+		   *last_line = strrchr(said, '\n');
 	int64_t since_ms = clock_steady_ms();
 	struct fate fate = {VERDICT_REFUSED, UNKNOWN, said};
 
@@ -171,11 +223,14 @@ struct fate oracle_submit(struct oracle *oracle, const char *script, enum verdic
 		fate.verdict = outage ? VERDICT_UNKNOWN : VERDICT_REFUSED;
 		return fate;
 	}
+	nudge(oracle);
 	for (int64_t waited_ms = 0; fate.verdict != VERDICT_RUNS;) {
-		usleep(waited_ms < 1200 ? 2 * POLL_US : 6 * POLL_US);
+		usleep(waited_ms < 120 ? POLL_US : 15 * POLL_US);
 		waited_ms = clock_steady_ms() - since_ms;
 		fate = look(last_line ? last_line + 1 : said, &explained);
-		if (waited_ms > (expected == VERDICT_RUNS ? EXPECTING_MS : explained ? SETTLE_MS : 2 * SETTLE_MS)) {
+		if (waited_ms > (expected == VERDICT_RUNS ? EXPECTING_MS
+				 : explained		  ? SETTLE_MS
+							  : 3 * SETTLE_MS)) {
 			break;
 		}
 	}

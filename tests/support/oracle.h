@@ -6,10 +6,22 @@
 #include "cluster/cluster.h"
 #include "tests/support/test.h"
 
+/*
+ * What a lab's profile must hold. Slurm looks at batch jobs once a second, or when an epilog
+ * ends; so after each submission, root runs an empty job on a node that nobody else may use.
+ */
+#define ORACLE_SLURM_CONF \
+	"SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1," \
+	"bf_interval=1,bf_resolution=600\n" \
+	"MinJobAge=60\nEpilog=/bin/true\nNodeName=nudge CPUs=1 RealMemory=9000\n" \
+	"PartitionName=nudge Nodes=nudge Hidden=YES RootOnly=YES\n"
+#define ORACLE_ACCOUNTING "add qos nudge\nmodify user root set QOS+=nudge\n"
+
 /* One user's view of one lab. */
 struct oracle {
-	struct cluster *cluster;
+	struct cluster *cluster, *latest; /* the latter holds only the usage */
 	struct advisor advisor;
+	int nudge_fd;
 	bool stale; /* a job has run since the usage was read */
 };
 
@@ -19,8 +31,9 @@ struct fate {
 	const char *detail;   /* Slurm's own words */
 };
 
-/* Makes this process USER in LAB, for good: call it in a child. Exits on failure. */
-void oracle_become(struct oracle *oracle, const char *lab, const char *user);
+/* Calls WORK in a child that is USER in LAB. False if that did not get to its end. */
+bool oracle_run(const char *lab, const char *user, void (*work)(struct oracle *, void *),
+		void *context);
 /* An advisor whose facts are up to date. */
 const struct advisor *oracle_advisor(struct oracle *oracle);
 /* Whether sbatch --test-only passes SCRIPT. */

@@ -163,7 +163,7 @@ static void settle_tasks_per_gpu(struct sbatch_job *job)
 	}
 	if (gpus) {
 		demand->tasks = min64(amount_multiply(gpus, each), SBATCH_MOST);
-		
+
 	} else if (!demand->tasks || demand->tasks % each) {
 		disagree(job, OPT_NTASKS_PER_GPU, OPT_NTASKS_PER_GPU,
 			 "--ntasks-per-gpu needs a count of GPUs, or of tasks that it divides.");
@@ -208,7 +208,9 @@ static void check_companions(struct sbatch_job *job)
 		job->demand.idle_gpu_cpus = job->demand.cpus_per_gpu;
 		job->demand.cpus_per_gpu = 0;
 		script_report(job->script, RULE_NO_GPU, part->given[OPT_CPUS_PER_GPU],
-			      "--cpus-per-gpu confines the job to GPU nodes, but it asks for no GPU and would get none.")->fix = "Add --gres=gpu:1, or use --cpus-per-task.";
+			      "--cpus-per-gpu confines the job to GPU nodes, but it asks for no "
+			      "GPU and would get none.")
+			->fix = "Add --gres=gpu:1, or use --cpus-per-task.";
 	}
 }
 

@@ -19,8 +19,8 @@ struct sbatch_job {
 	const char *wanted, *unwanted; /* host lists, or NULL */
 	struct constraint constraint;
 	const struct reservation *reservation;
-	bool has_unknown_gpu; /* and that has been reported */
-	bool malformed;	      /* too much so to be placed */
+	bool is_ruled_out; /* by a GPU type or feature that no node has, which has been reported */
+	bool malformed;	   /* too much so to be placed */
 };
 
 /* Reports the options that contradict each other. */
@@ -34,6 +34,14 @@ void slurm_conflict(struct sbatch_job *job, const struct directive *directive, c
 void slurm_check_hosts(struct sbatch_job *job);
 void slurm_check_resources(struct sbatch_job *job);
 void slurm_check_reservation(struct sbatch_job *job);
+/* Whether FIGURE is known of every node that the job could get. */
+bool slurm_lists_all(const struct sbatch_job *job, enum figure figure);
+/* The features, or with GPU_TYPES the types of GPU, that any node has. */
+struct words slurm_node_names(const struct sbatch_job *job, bool gpu_types);
+/* Reports features that are given to --gres or joined by colons. True if the option ID has any. */
+bool slurm_report_misplaced_features(struct sbatch_job *job, enum option_id id);
+/* NAME is NULL for the default. */
+void slurm_report_unknown_queue(const struct sbatch_job *job, const char *name);
 /* The partitions that the job may go to; none if one of them does not exist. */
 struct words slurm_find_queues(struct sbatch_job *job);
 /* False if the account or the QOS is not the viewer's. */

@@ -24,7 +24,8 @@ static bool is_refused(const struct facts *facts, const struct trial *trials, si
 		if (enforced && fails_queue(trial)) {
 			continue;
 		}
-		/* With a list, Slurm goes on to the nodes of each, and the last has the last word. */
+		/* With a list, Slurm goes on to the nodes of each, and the last has the last word.
+		 */
 		if (count == 1 ? fails_queue(trial) : trial->bars_nodes && !trial->parked) {
 			accepted = accepted || i + 1 == count;
 		} else {
@@ -34,16 +35,7 @@ static bool is_refused(const struct facts *facts, const struct trial *trials, si
 	return !accepted;
 }
 
-static void widen(struct cost *cost, struct cost other)
-{
-	cost->known = cost->known && other.known;
-	cost->basis = other.max_msu > cost->max_msu ? other.basis : cost->basis;
-	cost->min_msu = min64(cost->min_msu, other.min_msu);
-	cost->max_msu = max64(cost->max_msu, other.max_msu);
-}
-
-/* Where the job can run in another of its partitions, a fault in this one is only worth a note. */
-static void adopt_findings(struct report *report, const struct trial *trial, bool has_other)
+void slurm_adopt_findings(struct report *report, const struct trial *trial, bool has_other)
 {
 	const struct judgement *judgement = &trial->report.judgement;
 
@@ -84,9 +76,9 @@ static struct judgement weigh(struct report *report, const struct trial *trials,
 	for (const struct trial *trial = trials; trial < trials + count; trial++) {
 		const struct judgement *own = &trial->report.judgement;
 
-		adopt_findings(report, trial, runs && trial_fails(trial));
+		slurm_adopt_findings(report, trial, runs && trial_fails(trial));
 		if (runs && !trial_fails(trial)) {
-			widen(&sum.cost, own->cost);
+			cost_widen(&sum.cost, own->cost);
 			sum.start = own->start == START_FITS_NOW ? START_FITS_NOW : sum.start;
 			sum.verdict = own->verdict < sum.verdict ? own->verdict : sum.verdict;
 		}
@@ -183,14 +175,20 @@ static void judge_part(const struct script *script, const struct part *part,
 
 	slurm_check_resources(&job);
 	slurm_check_reservation(&job);
-	struct words queues = job.facts->queues ? slurm_find_queues(&job) : (struct words){0};
+	bool published = facts_published(job.facts);
+	struct words queues =
+		job.facts->queues && !published ? slurm_find_queues(&job) : (struct words){0};
 
-	if (queues.count) {
+	if (published) {
+		struct judgement judgement = slurm_judge_published(&job);
+
+		add_part(report, &judgement, &(struct terms){.account = job.request->account});
+	} else if (queues.count) {
 		judge_queues(&job, queues, company);
 	} else {
 		report->judgement.cost = (struct cost){0};
 	}
-	if (job.has_unknown_gpu) {
+	if (job.is_ruled_out) {
 		report_raise(report, VERDICT_NEVER_STARTS);
 	}
 	if (report->judgement.verdict <= VERDICT_UNKNOWN) {
@@ -202,6 +200,9 @@ static void report_blind_spots(const struct facts *facts, struct report *report)
 {
 	const struct settings *settings = facts->settings;
 
+	if (facts_published(facts)) {
+		return;
+	}
 	if (!settings) {
 		report_unreadable(report, "the cluster's settings");
 	}
@@ -245,7 +246,7 @@ struct request slurm_judge(const struct proposal *proposal, struct report *repor
 						       part_text(parts, OPT_CLUSTERS)));
 		return parts->request;
 	}
-	if (script.part_count > 1 && facts->inventory) {
+	if (script.part_count > 1 && facts->inventory && !facts_published(facts)) {
 		company.nodes = arena_alloc(report->arena,
 					    (facts->inventory->kind_count + 1) * sizeof(int64_t));
 	}
@@ -257,6 +258,12 @@ struct request slurm_judge(const struct proposal *proposal, struct report *repor
 	for (size_t i = 0; i < script.count; i++) {
 		report->judgement.cost.known =
 			report->judgement.cost.known && !script.directives[i].refused;
+	}
+	if (facts_published(facts) && report->judgement.verdict == VERDICT_UNKNOWN) {
+		report_add(
+			report, RULE_OFFLINE, FIELD_NONE,
+			"It is within what the site publishes. Not checked: your accounts, QOS and "
+			"budget, limits that are not published, and what is free now.");
 	}
 	if (report->judgement.verdict != VERDICT_RUNS) {
 		report->judgement.start = START_UNKNOWN;

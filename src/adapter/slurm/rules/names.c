@@ -21,6 +21,26 @@ static struct finding *refuse(const struct sbatch_job *job, enum rule rule, enum
 	return finding;
 }
 
+static const char *any_node(const struct sbatch_job *job)
+{
+	return facts_published(job->facts) ? "published node" : "node";
+}
+
+/* The same about a thing that no node has. Only the scheduler itself can be sure to refuse that. */
+static struct finding *rule_out(struct sbatch_job *job, enum rule rule, enum option_id id,
+				const char *message)
+{
+	struct judgement *judgement = &job->script->report->judgement;
+	enum verdict before = judgement->verdict;
+	struct finding *finding = refuse(job, rule, id, message);
+
+	if (facts_published(job->facts)) {
+		judgement->verdict = before;
+		job->is_ruled_out = true;
+	}
+	return finding;
+}
+
 /* Offers the one of NAMES nearest to WRONG, which is at OFFSET in the value of the option ID. */
 static void suggest(const struct sbatch_job *job, struct finding *finding, enum option_id id,
 		    struct words names, const char *wrong, size_t offset)
@@ -53,7 +73,7 @@ static size_t offset_in(const char *list, const char *item)
 	return 0;
 }
 
-static void report_unknown_queue(const struct sbatch_job *job, const char *name)
+void slurm_report_unknown_queue(const struct sbatch_job *job, const char *name)
 {
 	const struct queue_list *queues = job->facts->queues;
 	struct words names = {0};
@@ -96,7 +116,7 @@ struct words slurm_find_queues(struct sbatch_job *job)
 		const struct queue *queue = queue_find(job->facts->queues, name);
 
 		if (!queue) {
-			report_unknown_queue(job, job->request->queue ? name : NULL);
+			slurm_report_unknown_queue(job, job->request->queue ? name : NULL);
 			return (struct words){0};
 		}
 		const struct queue *taker = taking_jobs(job->facts->queues, queue);
@@ -207,8 +227,25 @@ static const char *unknown_hosts(const struct sbatch_job *job, const char *list)
 
 static void refuse_hosts(struct sbatch_job *job, enum option_id id, const char *message)
 {
-	script_propose(job->script, refuse(job, RULE_BAD_NODE_LIST, id, message),
+	script_propose(job->script, rule_out(job, RULE_BAD_NODE_LIST, id, message),
 		       job->part->given[id], NULL);
+}
+
+static bool names_every_node(const struct facts *facts)
+{
+	const struct inventory *inventory = facts->inventory;
+	bool all = inventory && inventory->kind_count &&
+		   !(facts->settings->has_other_queues && facts->queues && facts->queues->count);
+
+	for (size_t i = 0; all && i < inventory->kind_count; i++) {
+		const struct node_kind *kind = inventory->kinds[i];
+
+		all = kind->node_count > 0;
+		for (size_t n = 0; all && n < kind->node_count; n++) {
+			all = kind->nodes[n]->name != NULL;
+		}
+	}
+	return all;
 }
 
 /* The list of the option ID, if it can be used; *COUNT is how many nodes it names. */
@@ -220,6 +257,13 @@ static const char *read_hosts(struct sbatch_job *job, enum option_id id, int64_t
 	if (list && strchr(list, '/')) {
 		report_unreadable(job->script->report,
 				  arena_printf(job->arena, "the nodes in %s", list));
+		return NULL;
+	}
+	if (list && facts_published(job->facts) && !names_every_node(job->facts)) {
+		if (id == OPT_NODELIST) {
+			report_unpublished(job->script->report, FIELD_NONE,
+					   "the names of all its nodes");
+		}
 		return NULL;
 	}
 	if (!list || !job->facts->inventory) {
@@ -265,7 +309,7 @@ void slurm_check_hosts(struct sbatch_job *job)
 	}
 }
 
-static struct words known_names(const struct sbatch_job *job, bool gpu_types)
+struct words slurm_node_names(const struct sbatch_job *job, bool gpu_types)
 {
 	const struct inventory *inventory = job->facts->inventory;
 	struct words names = {0};
@@ -288,7 +332,12 @@ static void check_features(struct sbatch_job *job, enum option_id id, struct con
 {
 	const char *text = part_text(job->part, id);
 	bool sound = constraint_parse(text, constraint, job->arena);
-	struct words features = text ? known_names(job, false) : (struct words){0};
+	struct words features = text ? slurm_node_names(job, false) : (struct words){0};
+
+	if (!text || (id == OPT_CONSTRAINT && slurm_report_misplaced_features(job, id))) {
+		*constraint = (struct constraint){.alternatives = 1};
+		return;
+	}
 
 	if (!sound) {
 		script_propose(
@@ -298,97 +347,81 @@ static void check_features(struct sbatch_job *job, enum option_id id, struct con
 					    text)),
 			job->part->given[id], NULL);
 	}
-	for (size_t i = 0; sound && job->facts->inventory && i < constraint->count; i++) {
+	for (size_t i = 0; sound && slurm_lists_all(job, FIGURE_FEATURES) && i < constraint->count;
+	     i++) {
 		const struct feature_term *term = &constraint->terms[i];
 
 		sound = words_contain(features, term->name);
 		if (!sound) {
 			suggest(job,
-				refuse(job, RULE_UNKNOWN_FEATURE, id,
-				       arena_printf(job->arena, "No node has the feature '%s'.",
-						    term->name)),
+				rule_out(job, RULE_UNKNOWN_FEATURE, id,
+					 arena_printf(job->arena, "No %s has the feature '%s'.",
+						      any_node(job), term->name)),
 				id, features, term->name, term->offset);
 		}
 	}
 	*constraint = sound ? *constraint : (struct constraint){.alternatives = 1};
 }
 
-/* Some sites' pages give features or a bare GPU type to --gres, as "il:a100". */
-static void report_unknown_gres(struct sbatch_job *job, const struct device_demand *device,
-				struct words names)
+static void report_unknown_gres(struct sbatch_job *job, const char *name, struct words names)
 {
-	const struct directive *given = job->part->given[OPT_GRES];
-	struct words types = known_names(job, true), features = {0};
-	struct words words = words_split(job->arena, part_text(job->part, OPT_GRES), ":");
-	const char *type = NULL;
-	bool all_known =
-		given && !job->request->features && !text_equal(device->name, RESOURCE_GPU);
-	struct finding *finding = refuse(
-		job, RULE_UNKNOWN_RESOURCE,
-		text_equal(device->name, RESOURCE_GPU) && job->part->holds[FIELD_GPUS]
-			? (enum option_id)(job->part->holds[FIELD_GPUS]->option - sbatch_options)
-			: OPT_GRES,
-		arena_printf(job->arena, "This cluster has no generic resource '%s'.",
-			     device->name));
+	const struct directive *given = job->part->given[OPT_GRES],
+			       *held = job->part->holds[FIELD_GPUS];
+	enum option_id id = text_equal(name, RESOURCE_GPU) && held
+				    ? (enum option_id)(held->option - sbatch_options)
+				    : OPT_GRES;
 
-	for (size_t i = 0; all_known && i < words.count; i++) {
-		if (words_contain(types, words.items[i])) {
-			type = words.items[i];
-		} else if (words_contain(known_names(job, false), words.items[i])) {
-			words_add(&features, job->arena, words.items[i]);
-		} else {
-			all_known = known(amount_parse(words.items[i]));
-		}
-	}
-	if (!given || !all_known) {
-		suggest(job, finding, OPT_GRES, names, device->name,
-			given ? offset_in(given->value, device->name) : 0);
-		return;
-	}
-	const char *gpus =
-		type ? arena_printf(job->arena, "gpu:%s:%s", type,
-				    label_printf("%lld", (long long)device->per_node).text)
-		     : NULL;
-	const char *constraint = sbatch_spell(OPTION(OPT_CONSTRAINT),
-					      words_join(job->arena, features, "&"), job->arena);
+	suggest(job,
+		refuse(job, RULE_UNKNOWN_RESOURCE, id,
+		       arena_printf(job->arena, "This cluster has no generic resource '%s'.",
+				    name)),
+		OPT_GRES, names, name, given ? offset_in(given->value, name) : 0);
+	job->malformed = true;
+}
 
-	script_propose(job->script, finding, given, gpus);
-	finding->edits_lose = false;
-	if (features.count) {
-		edits_add(
-			&finding->edits, job->arena,
-			script_insertion(job->script, job->part->index,
-					 arena_printf(job->arena, SBATCH_MARK " %s", constraint)));
-		report_advise(job->script->report, finding, "Write %s%s%s.", constraint,
-			      gpus ? " and --gres=" : "", text_or(gpus, ""));
+/* Whether this refuses the job is for the choice of nodes to say. */
+static void check_gpu_type(struct sbatch_job *job, const char *type)
+{
+	const struct directive *held = job->part->holds[FIELD_GPUS];
+	struct words types = slurm_node_names(job, true);
+
+	if (held && type && text_equal(type, job->request->gpus.type) &&
+	    !words_contain(types, type) && slurm_lists_all(job, FIGURE_GPU_TYPE)) {
+		suggest(job,
+			report_add(job->script->report, RULE_UNKNOWN_RESOURCE, FIELD_GPUS,
+				   "No %s has a GPU of type '%s'.", any_node(job), type),
+			(enum option_id)(held->option - sbatch_options), types, type,
+			offset_in(held->value, type));
+		job->is_ruled_out = true;
 	}
 }
 
 static void check_devices(struct sbatch_job *job)
 {
-	const struct directive *held = job->part->holds[FIELD_GPUS];
+	struct demand *demand = &job->demand;
+	bool published = facts_published(job->facts);
+	struct words names = slurm_list(
+		job->arena, published ? RESOURCE_GPU : slurm_setting(job->facts, "GresTypes"));
+	size_t kept = 0;
 
-	for (size_t i = 0; i < job->demand.device_count && job->facts->settings; i++) {
-		const struct device_demand *device = &job->demand.devices[i];
-		struct words names = slurm_list(job->arena, slurm_setting(job->facts, "GresTypes"));
-		struct words types = known_names(job, true);
+	if (!job->facts->settings || slurm_report_misplaced_features(job, OPT_GRES)) {
+		return;
+	}
+	for (size_t i = 0; i < demand->device_count; i++) {
+		struct device_demand device = demand->devices[i];
 
-		if (!words_contain(names, device->name)) {
-			report_unknown_gres(job, device, names);
-			job->malformed = true;
-		} else if (held && device->type &&
-			   text_equal(device->type, job->request->gpus.type) &&
-			   job->facts->inventory && !words_contain(types, device->type)) {
-			/* Whether this refuses the job is for the choice of nodes to say. */
-			struct finding *finding =
-				report_add(job->script->report, RULE_UNKNOWN_RESOURCE, FIELD_GPUS,
-					   "No node has a GPU of type '%s'.", device->type);
-
-			suggest(job, finding, (enum option_id)(held->option - sbatch_options),
-				types, device->type, offset_in(held->value, device->type));
-			job->has_unknown_gpu = true;
+		if (words_contain(names, device.name)) {
+			check_gpu_type(job, device.type);
+			demand->devices[kept++] = device;
+		} else if (published && !words_nearest(names, device.name)) {
+			report_unpublished(
+				job->script->report, FIELD_NONE,
+				arena_printf(job->arena, "a generic resource '%s'", device.name));
+		} else {
+			report_unknown_gres(job, device.name, names);
 		}
 	}
+	demand->device_count = kept;
 }
 
 static void check_licenses(struct sbatch_job *job)
@@ -398,6 +431,10 @@ static void check_licenses(struct sbatch_job *job)
 	const char *cursor = asked.count ? slurm_setting(job->facts, "Licenses") : NULL;
 	struct allocation owned = {0};
 
+	if (asked.count && facts_published(job->facts)) {
+		report_unpublished(job->script->report, FIELD_NONE, "its licences");
+		return;
+	}
 	for (struct slurm_gres gres; slurm_next_gres(&cursor, &gres);) {
 		allocation_hold(&owned, arena_strdup(job->arena, gres.name), NULL, gres.count);
 	}

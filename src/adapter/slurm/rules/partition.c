@@ -263,7 +263,9 @@ static void check_access(struct trial *trial)
 {
 	const struct terms *terms = &trial->terms;
 	const struct queue *queue = terms->queue;
-	enum access access = slurm_admits_viewer(terms->facts, queue);
+	enum access access = facts_published(terms->facts)
+				     ? ACCESS_OPEN
+				     : slurm_admits_viewer(terms->facts, queue);
 
 	if (access == ACCESS_UNKNOWN) {
 		report_unreadable(&trial->report, "your groups");

@@ -165,6 +165,11 @@ struct bindings slurm_bindings(const struct terms *terms, struct arena *arena)
 	const struct qos *first = job_first ? terms->qos : terms->queue_qos;
 	const struct qos *second = job_first ? terms->queue_qos : terms->qos;
 
+	for (size_t i = 0;
+	     facts_published(terms->facts) && terms->queue && i < terms->queue->bounds.count; i++) {
+		ARENA_PUSH(arena, all.found.items, all.found.count)->bound =
+			terms->queue->bounds.items[i];
+	}
 	if (!terms->member ||
 	    (terms->facts->settings && !terms->facts->settings->enforces_limits)) {
 		return all.found;
@@ -223,7 +228,8 @@ int64_t slurm_in_use(const struct facts *facts, const struct queue *queue,
 	struct bindings bindings = slurm_bindings(&terms, &scratch);
 	int64_t used = UNKNOWN;
 
-	for (size_t i = 0; i < bindings.count && !is_one_jobs(bound->scope); i++) {
+	for (size_t i = 0;
+	     i < bindings.count && !is_one_jobs(bound->scope) && !facts_published(facts); i++) {
 		const struct bound *other = &bindings.items[i].bound;
 
 		if (other->scope == bound->scope && text_equal(other->resource, bound->resource) &&

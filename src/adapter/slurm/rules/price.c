@@ -189,9 +189,46 @@ static void warn_of_preemption(struct trial *trial)
 	}
 }
 
+/* Not where the job asks for whole nodes itself, names only a count of them, or needs their memory.
+ */
+static void note_waste(struct trial *trial, const struct ground *ground,
+		       const struct allocation *given)
+{
+	const struct request *request = trial->job->request;
+	int64_t cpus = max64(trial->demand.cpus,
+			     amount_multiply(given->nodes, trial->demand.cpus_per_node));
+	int64_t bytes = request->memory.per == MEMORY_PER_CPU
+				? amount_multiply(request->memory.bytes, cpus / given->nodes)
+				: request->memory.bytes;
+	bool counts_nodes = request->nodes && !request->tasks && !request->tasks_per_node &&
+			    !request->cpus_per_task;
+	bool needs_memory = request->memory.per && !bytes;
+
+	for (size_t i = 0; i < ground->pools.count; i++) {
+		const struct offer *offer = &ground->pools.items[i].offer;
+
+		needs_memory = needs_memory || (offer->cpus && bytes > offer->kind->mem_bytes / 2);
+	}
+	if (!trial->demand.whole_nodes || request->whole_nodes || counts_nodes || needs_memory ||
+	    trial->demand.device_count || cpus * 2 > given->cpus) {
+		return;
+	}
+	struct finding *finding = report_add(
+		&trial->report, RULE_WHOLE_NODES, field_for_resource(&trial->report, RESOURCE_CPU),
+		"Partition %s gives each job whole nodes. This one asks for %s and takes %s, so %s "
+		"would be idle, and all %s are charged.",
+		trial->terms.queue->name, format_counted(cpus, "CPU").text,
+		format_count(given->cpus).text, format_count(given->cpus - cpus).text,
+		format_count(given->cpus).text);
+
+	finding->fix = "Run several such tasks side by side in one job, or use a partition that "
+		       "shares nodes.";
+}
+
 void slurm_warn(struct trial *trial, const struct ground *ground, const struct allocation *given)
 {
 	warn_of_no_gpu(trial, ground, given);
 	warn_of_added_cpus(trial, given);
 	warn_of_preemption(trial);
+	note_waste(trial, ground, given);
 }

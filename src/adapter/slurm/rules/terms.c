@@ -186,6 +186,9 @@ enum preemption slurm_preemption(const struct terms *terms)
 {
 	const char *type = slurm_setting(terms->facts, "PreemptType");
 
+	if (facts_published(terms->facts)) {
+		return terms->queue->preemption;
+	}
 	if (text_contains_nocase(type, "qos")) {
 		return qos_preemption(terms);
 	}
@@ -283,9 +286,32 @@ static const char *why_shut(const struct facts *facts, const struct queue *queue
 			    words_phrase(arena, queue->groups.allow, "or"));
 }
 
+/* A queue is open to all unless the site says whom it is for, and then nobody can be asked. */
+static struct queue_terms published_terms(const struct facts *facts, const struct queue *queue,
+					  struct arena *arena)
+{
+	bool restricted = queue->users.allow.count || queue->groups.allow.count ||
+			  queue->accounts.allow.count || queue->qos_names.allow.count;
+	struct queue_terms out = {
+		.access = restricted ? ACCESS_UNKNOWN : ACCESS_OPEN,
+		.why = restricted ? "not open to everyone" : NULL,
+		.whole_nodes = queue->whole_nodes,
+		.preemption = queue->preemption,
+	};
+
+	*ARENA_PUSH(arena, out.routes, out.route_count) = (struct route){NULL, NULL, true, true};
+	out.max_wall_s = bounds_limit(slurm_limits(facts, queue, out.routes, arena), SCOPE_JOB,
+				      RESOURCE_WALL);
+	out.max_wall_s = out.max_wall_s.kind == LIMIT_SET ? out.max_wall_s : queue->max_wall_s;
+	return out;
+}
+
 struct queue_terms slurm_queue_terms(const struct facts *facts, const struct queue *queue,
 				     struct arena *arena)
 {
+	if (facts_published(facts)) {
+		return published_terms(facts, queue, arena);
+	}
 	struct terms terms = slurm_terms(facts, queue, NULL, NULL);
 	struct queue_terms out = {
 		.why = why_shut(facts, queue, arena),

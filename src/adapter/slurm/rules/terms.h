@@ -4,6 +4,7 @@
 
 #include "adapter/rules.h"
 #include "check/binding.h"
+#include "check/published.h"
 
 /* All but FACTS may be NULL: not every cluster has accounts, and some cannot be read. */
 struct terms {

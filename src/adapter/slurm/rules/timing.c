@@ -45,6 +45,10 @@ void slurm_check_reservation(struct sbatch_job *job)
 	if (!name) {
 		return;
 	}
+	if (facts_published(job->facts)) {
+		report_unpublished(job->script->report, FIELD_NONE, "its reservations");
+		return;
+	}
 	if (!queues || !queues->reservations_known || strchr(name, ',') ||
 	    slurm_setting_has(job->facts, "PrivateData", "reservations")) {
 		report_unreadable(job->script->report,

@@ -8,6 +8,13 @@ bool trial_fails(const struct trial *trial)
 	       trial->misfit || trial->stuck;
 }
 
+const char *slurm_queue_phrase(const struct trial *trial)
+{
+	const char *name = trial->terms.queue->name;
+
+	return *name ? arena_printf(trial->job->arena, "partition %s", name) : "this site";
+}
+
 static bool is_shared(const struct binding *binding)
 {
 	return binding->bound.scope >= SCOPE_USER && binding->bound.scope != SCOPE_JOB_MINUTES;
@@ -88,7 +95,8 @@ static struct breach test_start(const struct trial *trial, const struct binding 
 		.allocation = tested,
 		.wall_s = counted_wall_s(trial, binding),
 		.jobs = trial->job->array_tasks,
-		.alone = qos && qos->usage_factor == 0 && binding->bound.scope >= SCOPE_JOB_MINUTES &&
+		.alone = qos && qos->usage_factor == 0 &&
+			 binding->bound.scope >= SCOPE_JOB_MINUTES &&
 			 !binding_ignores_size(binding),
 		.prepaid = slurm_setting_has(trial->job->facts, "AccountingStorageEnforce", "safe"),
 	};
@@ -133,8 +141,10 @@ void slurm_try_together(const struct company *company, struct report *report)
 				claim.jobs++;
 			}
 		}
-		for (size_t k = 0; claim.jobs > 1 && !trial->over_policy && k < trial->bindings.count; k++) {
-			struct breach breach = test_refusal(trial, &trial->bindings.items[k], claim);
+		for (size_t k = 0;
+		     claim.jobs > 1 && !trial->over_policy && k < trial->bindings.count; k++) {
+			struct breach breach =
+				test_refusal(trial, &trial->bindings.items[k], claim);
 
 			if (breach.kind == BREACHED) {
 				binding_report(report, &trial->bindings.items[k], breach);
@@ -144,7 +154,6 @@ void slurm_try_together(const struct company *company, struct report *report)
 	}
 }
 
-/* Tests and reports the limits that need no nodes. Those that Slurm refuses for are marked. */
 /* A limit on nodes also narrows the choice of them. */
 static void cap_nodes(struct trial *trial, const struct bound *bound)
 {
@@ -153,14 +162,17 @@ static void cap_nodes(struct trial *trial, const struct bound *bound)
 	if (text_equal(bound->resource, RESOURCE_NODE) && bound->scope <= SCOPE_GROUP &&
 	    bound->scope != SCOPE_JOB_LEAST && bound->scope != SCOPE_NODE) {
 		trial->over_nodes = trial->over_nodes || demand->min_nodes > bound->value;
-		demand->max_nodes = max64(min64(demand->max_nodes, bound->value), demand->min_nodes);
+		demand->max_nodes =
+			max64(min64(demand->max_nodes, bound->value), demand->min_nodes);
 	}
 }
 
 /* Tests what Slurm does before it looks at nodes, and marks the limits that are done with. */
 static void test_submission(struct trial *trial, bool *reported)
 {
-	struct claim claim = {.allocation = &trial->asked, .wall_s = trial->wall_s, .jobs = trial->job->array_tasks};
+	struct claim claim = {.allocation = &trial->asked,
+			      .wall_s = trial->wall_s,
+			      .jobs = trial->job->array_tasks};
 
 	for (size_t i = 0; i < trial->bindings.count; i++) {
 		const struct binding *binding = &trial->bindings.items[i];
@@ -169,7 +181,8 @@ static void test_submission(struct trial *trial, bool *reported)
 		trial->over_policy = trial->over_policy || breach.kind == BREACHED;
 		if (breach.kind != BREACHED && binding_ignores_size(binding)) {
 			breach = test_start(trial, binding, &trial->asked);
-			trial->parked = trial->parked || breach.kind == BREACHED || breach.kind == MUST_WAIT;
+			trial->parked = trial->parked || breach.kind == BREACHED ||
+					breach.kind == MUST_WAIT;
 		}
 		cap_nodes(trial, &binding->bound);
 		reported[i] = breach.kind == BREACHED || binding_ignores_size(binding);
@@ -201,11 +214,12 @@ static struct breach test_spending(const struct trial *trial, const struct bindi
 {
 	const struct qos *qos = trial->terms.qos;
 	double factor = qos && qos->usage_factor >= 0 ? qos->usage_factor : 1;
-	struct claim claim = {given, amount_from_real((double)trial->wall_s * factor),
-			      trial->job->array_tasks, false, false};
+	struct claim claim = {.allocation = given,
+			      .wall_s = amount_from_real((double)trial->wall_s * factor),
+			      .jobs = trial->job->array_tasks};
 	struct breach breach = binding_test(binding, &claim);
 
-	breach.kind = breach.kind == RUNS_OUT ? RUNS_OUT : WITHIN;
+	breach.kind = breach.kind == RUNS_OUT || breach.kind == CROWDED ? breach.kind : WITHIN;
 	return breach;
 }
 
@@ -221,7 +235,7 @@ static void report_limits(struct trial *trial, const struct allocation *given, c
 			continue;
 		}
 		if (binding->bound.scope == SCOPE_GROUP_MINUTES &&
-		    (breach.kind == WITHIN || breach.kind == RUNS_OUT)) {
+		    (breach.kind == WITHIN || breach.kind == RUNS_OUT || breach.kind == CROWDED)) {
 			breach = test_spending(trial, binding, given);
 		}
 		binding_report(&trial->report, binding, breach);
@@ -235,7 +249,7 @@ static void report_no_nodes(struct trial *trial, const struct ground *ground)
 	const struct sbatch_job *job = trial->job;
 	const struct directive *named = job->part->given[OPT_NODELIST];
 	const char *features = job->constraint.count ? job->request->features : NULL;
-	const char *where = arena_printf(job->arena, "partition %s", trial->terms.queue->name);
+	const char *where = slurm_queue_phrase(trial);
 	struct finding *finding;
 
 	trial->misfit = true;
@@ -253,7 +267,7 @@ static void report_no_nodes(struct trial *trial, const struct ground *ground)
 			features ? "can meet the constraint " : "is left for the job to use",
 			text_or(features, ""));
 		finding->fix = "Use another partition, or ask for less.";
-	} else if (!job->has_unknown_gpu) {
+	} else if (!job->is_ruled_out) {
 		misfit_report(&trial->report, &trial->demand, ground->pools,
 			      features ? arena_printf(job->arena, "%s (with %s)", where, features)
 				       : where);
@@ -331,10 +345,16 @@ static void judge_placements(struct trial *trial, struct ground *ground,
 		placements_add(&placements, &filling, &trial->tariff);
 	}
 	trial->given = *(picked.count ? picked.items : placements.items);
+	for (size_t i = 1; !picked.count && i < placements.count; i++) {
+		if (breaches(trial, &trial->given) && !breaches(trial, &placements.items[i])) {
+			trial->given = placements.items[i];
+		}
+	}
 
 	struct allocation part = as_a_part(trial);
 
-	report_limits(trial, trial->company && breaches(trial, &part) ? &part : &trial->given, reported);
+	report_limits(trial, trial->company && breaches(trial, &part) ? &part : &trial->given,
+		      reported);
 	for (size_t i = 0; i < placements.count; i++) {
 		if (trial->stuck || !breaches(trial, &placements.items[i])) {
 			*ARENA_PUSH(arena, startable.items, startable.count) = placements.items[i];
@@ -344,7 +364,8 @@ static void judge_placements(struct trial *trial, struct ground *ground,
 		*ARENA_PUSH(arena, startable.items, startable.count) = part;
 		make_room_for_company(trial, ground);
 		for (size_t i = 0; i < filling.lot_count; i++) {
-			trial->company->nodes[filling.lots[i].offer.kind->index] += filling.lots[i].count;
+			trial->company->nodes[filling.lots[i].offer.kind->index] +=
+				filling.lots[i].count;
 		}
 	}
 	slurm_price(trial, startable);
@@ -406,7 +427,7 @@ void slurm_try(struct trial *trial)
 	}
 	trial->over_queue = trial->over_queue || (ground.lacks_required && job->wanted &&
 						  slurm_enforces_queue_limits(job->facts));
-	if (!trial_fails(trial)) {
+	if (!trial_fails(trial) && !facts_published(job->facts)) {
 		judge_start(trial, &ground);
 	}
 }

@@ -32,7 +32,7 @@ struct trial {
 	/* Slurm tests in this order, and where a job fails decides whether it is refused. */
 	bool denied;	  /* the viewer may not use the partition */
 	bool over_queue;  /* refused only with EnforcePartLimits */
-	bool bars_nodes; /* over a limit that is tested before the nodes even in a list */
+	bool bars_nodes;  /* over a limit that is tested before the nodes even in a list */
 	bool over_totals; /* likewise: it is larger than the whole partition */
 	bool over_policy; /* refused */
 	bool parked;	  /* accepted, with no look at the nodes */
@@ -48,7 +48,14 @@ bool trial_fails(const struct trial *trial);
 /* Reports what Slurm refuses of the parts that share an account, taken as one job. */
 void slurm_try_together(const struct company *company, struct report *report);
 
-/* The steps of that. */
+/* Where the job can run in another of its partitions, a fault in this one is only worth a note. */
+void slurm_adopt_findings(struct report *report, const struct trial *trial, bool has_other);
+/* As "partition gpu". */
+const char *slurm_queue_phrase(const struct trial *trial);
+/* The judgement on one part by published figures. Its findings go to the script's report. */
+struct judgement slurm_judge_published(const struct sbatch_job *job);
+
+/* The steps of a trial. */
 
 /* Applies the partition's defaults, and tests its limits. */
 void slurm_enter_queue(struct trial *trial);

@@ -1,0 +1,137 @@
+#include "check/published.h"
+
+#include "base/text.h"
+
+/* More than a script can ask for, yet far from overflowing when nodes are added up. */
+#define PLENTY (INT64_C(1) << 32)
+#define PLENTY_BYTES (INT64_C(1) << 62)
+
+enum { PLENTY_NODES = 1 << 23 };
+
+bool facts_published(const struct facts *facts)
+{
+	return facts->settings && facts->settings->published;
+}
+
+bool kind_in_queue(const struct node_kind *kind, const char *name)
+{
+	return name ? words_contain(kind->queues, name) : !kind->queues.count;
+}
+
+unsigned kind_unpublished(const struct node_kind *kind)
+{
+	bool lacks[FIGURE_COUNT] = {
+		[FIGURE_NODES] = !kind->node_count,
+		[FIGURE_CPUS] = !known(kind->cpus),
+		[FIGURE_SHAPE] = !known(kind->sockets) || !known(kind->cores) ||
+				 !known(kind->threads_per_core),
+		[FIGURE_MEMORY] = !known(kind->mem_bytes),
+		[FIGURE_DISK] = !known(kind->disk_bytes),
+		[FIGURE_GPUS] = !known(kind_gpus(kind, NULL)),
+		[FIGURE_FEATURES] = !kind->features.count,
+	};
+	unsigned figures = 0;
+
+	for (size_t i = 0; i < kind->gpu_count; i++) {
+		lacks[FIGURE_GPU_TYPE] = lacks[FIGURE_GPU_TYPE] || !kind->gpus[i].type;
+	}
+	for (enum figure figure = 0; figure < FIGURE_COUNT; figure++) {
+		figures |= lacks[figure] ? FIGURE_BIT(figure) : 0;
+	}
+	return figures;
+}
+
+const char *figure_name(enum figure figure)
+{
+	static const char *const names[FIGURE_COUNT] = {
+		[FIGURE_NODES] = "the number",
+		[FIGURE_CPUS] = "the CPU count",
+		[FIGURE_SHAPE] = "the sockets, cores and threads",
+		[FIGURE_MEMORY] = "the memory",
+		[FIGURE_DISK] = "the local disk",
+		[FIGURE_GPUS] = "the GPU count",
+		[FIGURE_GPU_TYPE] = "the GPU type",
+		[FIGURE_FEATURES] = "the features",
+	};
+
+	return names[figure];
+}
+
+static void fill_processors(struct node_kind *kind, unsigned generous, const struct demand *demand)
+{
+	int64_t threads = kind->threads_per_core;
+
+	if (!known(kind->cpus) && generous & FIGURE_BIT(FIGURE_CPUS)) {
+		kind->cpus = amount_multiply(kind->cores, threads);
+		kind->cores = known(kind->cpus) ? kind->cores : UNKNOWN;
+		kind->cpus = known(kind->cpus) ? kind->cpus : PLENTY;
+	} else if (!known(kind->cpus)) {
+		kind->cpus = max64(kind->cores, 1);
+	}
+	if (!known(kind->cores)) {
+		kind->cores = max64(kind->cpus / max64(threads, 1), 1);
+	}
+	bool any_shape = generous & FIGURE_BIT(FIGURE_SHAPE);
+
+	if (!known(threads)) {
+		threads = kind->cpus / max64(kind->cores, 1);
+		kind->threads_per_core = any_shape && threads < 2
+						 ? max64(demand->threads_per_core, 1)
+						 : max64(threads, 1);
+	}
+	if (!known(kind->sockets) && any_shape) {
+		kind->sockets = demand->sockets || !demand->tasks_per_socket
+					? max64(demand->sockets, 1)
+					: max64(kind->cpus / demand->tasks_per_socket, 1);
+	} else if (!known(kind->sockets)) {
+		kind->sockets = demand->cores_per_socket ? kind->cores : 1;
+	}
+}
+
+static void fill_gpus(struct node_kind *kind, unsigned generous, const struct demand *demand,
+		      struct arena *arena)
+{
+	const char *asked = NULL;
+
+	for (size_t i = 0; generous & FIGURE_BIT(FIGURE_GPU_TYPE) && i < demand->device_count;
+	     i++) {
+		asked = text_or(asked, demand->devices[i].type);
+	}
+	if (kind->gpu_count) {
+		kind->gpus = arena_copy(arena, kind->gpus, kind->gpu_count * sizeof *kind->gpus);
+	}
+	for (size_t i = 0; i < kind->gpu_count; i++) {
+		struct device *gpu = &kind->gpus[i];
+
+		gpu->type = text_or(gpu->type, asked);
+		if (!known(gpu->count)) {
+			gpu->count = generous & FIGURE_BIT(FIGURE_GPUS) ? PLENTY : 1;
+		}
+	}
+}
+
+struct node_kind kind_stand_in(const struct node_kind *kind, unsigned generous,
+			       const struct demand *demand, struct words features,
+			       struct arena *arena)
+{
+	struct node_kind whole = *kind;
+
+	fill_processors(&whole, generous, demand);
+	fill_gpus(&whole, generous, demand, arena);
+	whole.reserved_mem_bytes = max64(whole.reserved_mem_bytes, 0);
+	if (!known(whole.mem_bytes)) {
+		whole.mem_bytes = !(generous & FIGURE_BIT(FIGURE_MEMORY)) ? MIB
+				  : kind->most_mem_bytes > 0		  ? kind->most_mem_bytes
+									  : PLENTY_BYTES;
+	}
+	if (!known(whole.disk_bytes)) {
+		whole.disk_bytes = generous & FIGURE_BIT(FIGURE_DISK) ? INT64_MAX : 0;
+	}
+	if (!whole.features.count && generous & FIGURE_BIT(FIGURE_FEATURES)) {
+		whole.features = features;
+	}
+	if (!whole.node_count) {
+		whole.node_count = generous & FIGURE_BIT(FIGURE_NODES) ? PLENTY_NODES : 1;
+	}
+	return whole;
+}

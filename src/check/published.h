@@ -1,0 +1,43 @@
+/*
+ * Nodes of which a site publishes only some figures. Stand-ins put each missing figure at its
+ * least or at its most, so that the usual rules tell what surely fits and what surely does not.
+ */
+#ifndef BERTH_CHECK_PUBLISHED_H
+#define BERTH_CHECK_PUBLISHED_H
+
+#include "check/demand.h"
+#include "model/snapshot.h"
+
+/* Sets of these are bits. */
+enum figure {
+	FIGURE_NODES,
+	FIGURE_CPUS,
+	FIGURE_SHAPE,
+	FIGURE_MEMORY,
+	FIGURE_DISK,
+	FIGURE_GPUS,
+	FIGURE_GPU_TYPE,
+	FIGURE_FEATURES,
+	FIGURE_COUNT
+};
+
+#define FIGURE_BIT(figure) (1U << (figure))
+#define EVERY_FIGURE (FIGURE_BIT(FIGURE_COUNT) - 1)
+
+bool facts_published(const struct facts *facts);
+/* Whether KIND is in the queue NAME. A published kind that lists none is in the NULL queue. */
+bool kind_in_queue(const struct node_kind *kind, const char *name);
+/* The figures that KIND lacks. */
+unsigned kind_unpublished(const struct node_kind *kind);
+/* As "the memory". */
+const char *figure_name(enum figure figure);
+
+/*
+ * KIND with no figure unknown. Those in GENEROUS are enough for DEMAND and for the FEATURES that
+ * it names, as far as what is published allows; the rest are the least that they can be.
+ */
+struct node_kind kind_stand_in(const struct node_kind *kind, unsigned generous,
+			       const struct demand *demand, struct words features,
+			       struct arena *arena);
+
+#endif
