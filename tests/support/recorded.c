@@ -1,0 +1,93 @@
+#include "tests/support/recorded.h"
+
+#include "base/text.h"
+#include "cluster/cluster.h"
+
+#include <string.h>
+
+enum { PATIENCE_MS = 60000 };
+
+static struct opened {
+	const char *site;
+	struct cluster *cluster;
+} opened[64];
+
+const char *recorded_copy(const char *site, const char *command)
+{
+	const char *copy = test_directory();
+	struct ran ran = test_shell("cp " CHECKER_FIXTURES "/sites/%s/* %s && cd %s && %s", site,
+				    copy, copy, command);
+
+	if (ran.status != 0) {
+		test_fail("%s", ran.err);
+	}
+	return copy;
+}
+
+struct advisor recorded_advisor(const char *site)
+{
+	struct opened *slot = opened;
+	struct error err;
+
+	while (slot->site && !text_equal(slot->site, site)) {
+		assert_true(++slot < opened + COUNT_OF(opened));
+	}
+	if (!slot->site) {
+		struct cluster_options options = {
+			.replay = *site == '/' ? site : text(CHECKER_FIXTURES "/sites/%s", site)};
+
+		*slot = (struct opened){text("%s", site), cluster_open(&options, &err)};
+		if (!slot->cluster) {
+			test_fail("%s", err.text);
+		}
+		cluster_fetch(slot->cluster, WANT_RULES, PATIENCE_MS);
+	}
+	return (struct advisor){.adapter = cluster_adapter(slot->cluster),
+				.facts = cluster_facts(slot->cluster),
+				.local_files = true,
+				.arena = &test_arena};
+}
+
+const char *script_with(const char *options)
+{
+	struct words lines = words_split(&test_arena, options, "\n");
+
+	return text("#!/bin/bash\n#SBATCH %s\n\n./work\n",
+		    words_join(&test_arena, lines, "\n#SBATCH "));
+}
+
+struct judgement judged(const struct advisor *advisor, const char *script)
+{
+	return advice_check(advisor, script, strlen(script)).judgement;
+}
+
+const char *judgement_outline(const struct judgement *judgement)
+{
+	const char *outline = verdict_name(judgement->verdict);
+
+	for (size_t i = 0; i < judgement->finding_count; i++) {
+		outline = text("%s %s", outline, judgement->findings[i].rule);
+	}
+	return outline;
+}
+
+const char *judgement_words(const struct judgement *judgement)
+{
+	const char *words = "";
+
+	for (size_t i = 0; i < judgement->finding_count; i++) {
+		words = text("%s%s %s\n", words, judgement->findings[i].message,
+			     text_or(judgement->findings[i].fix, ""));
+	}
+	return words;
+}
+
+struct fix best_fix(const struct advisor *advisor, const char *script)
+{
+	struct fix_list fixes = advice_fixes(advisor, script, strlen(script));
+
+	if (!fixes.count) {
+		test_fail("no fix for:\n%s", script);
+	}
+	return fixes.items[0];
+}

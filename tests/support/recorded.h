@@ -1,0 +1,26 @@
+/* The checker on the recorded labs of tests/fixtures/checker/sites, for tests that need no Slurm.
+ */
+#ifndef BERTH_TESTS_SUPPORT_RECORDED_H
+#define BERTH_TESTS_SUPPORT_RECORDED_H
+
+#include "cluster/review.h"
+#include "tests/support/test.h"
+
+#define CHECKER_FIXTURES "tests/fixtures/checker"
+
+/* The directory of a copy of SITE's recording, in which COMMAND of bash has been run. */
+const char *recorded_copy(const char *site, const char *command);
+/* SITE is a lab's name or such a directory. The advisor lasts as long as the program. */
+struct advisor recorded_advisor(const char *site);
+
+/* A script with a directive for each line of OPTIONS. */
+const char *script_with(const char *options);
+struct judgement judged(const struct advisor *advisor, const char *script);
+/* The verdict and then the rule of each finding, as "runs time-unit". */
+const char *judgement_outline(const struct judgement *judgement);
+/* The message and the fix of each finding, a line for each. */
+const char *judgement_words(const struct judgement *judgement);
+/* The best fix of SCRIPT, which must have one. */
+struct fix best_fix(const struct advisor *advisor, const char *script);
+
+#endif

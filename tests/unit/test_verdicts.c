@@ -1,0 +1,188 @@
+/* The checker beside what a real Slurm did with the same scripts and requests. */
+#include "base/text.h"
+#include "tests/support/recorded.h"
+
+#include <string.h>
+
+struct rows {
+	struct words *items;
+	size_t count;
+};
+
+static struct rows read_rows(const char *name)
+{
+	struct words lines =
+		words_split(&test_arena, test_read(text(CHECKER_FIXTURES "/%s", name)), "\n");
+	struct rows rows = {0};
+
+	for (size_t i = 0; i < lines.count; i++) {
+		if (lines.items[i][0] != '#') {
+			*ARENA_PUSH(&test_arena, rows.items, rows.count) =
+				words_split(&test_arena, lines.items[i], "\t");
+		}
+	}
+	return rows;
+}
+
+enum { SCRIPT, CLASS, BILLING, MINUTES };
+
+static struct advisor advisor_of(struct words row)
+{
+	const char *name = row.items[SCRIPT];
+
+	return recorded_advisor(text("%.*s", (int)strcspn(name, "-"), name));
+}
+
+static const char *script_of(struct words row)
+{
+	return test_read(text(CHECKER_FIXTURES "/scripts/%s", row.items[SCRIPT]));
+}
+
+static bool warns(const struct judgement *judgement)
+{
+	return judgement->finding_count && judgement->findings[0].severity == SEVERITY_WARNING;
+}
+
+static void scripts_get_slurms_verdict(void **state)
+{
+	struct rows rows = read_rows("verdicts.tsv");
+
+	(void)state;
+	assert_int_equal(
+		rows.count,
+		amount_parse(text_trim(test_shell("ls " CHECKER_FIXTURES "/scripts | wc -l").out)));
+	for (size_t i = 0; i < rows.count; i++) {
+		struct words row = rows.items[i];
+		struct advisor advisor = advisor_of(row);
+		struct judgement judgement = judged(&advisor, script_of(row));
+		/* A repeated option is warned of even where it was meant. */
+		bool repeats = judgement.finding_count == 1 &&
+			       judgement_find(&judgement, RULE_REPEATED_OPTION);
+		const char *class =
+			judgement.verdict == VERDICT_RUNS && warns(&judgement) && !repeats
+				? "runs-but-not-as-meant"
+				: verdict_name(judgement.verdict);
+
+		if (!text_equal(class, row.items[CLASS])) {
+			test_fail("%s is %s, not %s:\n%s", row.items[SCRIPT], row.items[CLASS],
+				  class, judgement_words(&judgement));
+		}
+	}
+}
+
+/* Slurm's figure is that of one task and one part, and lacks the QOS's factor. */
+static void scripts_are_quoted_what_slurm_billed(void **state)
+{
+	struct rows rows = read_rows("verdicts.tsv");
+	size_t compared = 0;
+
+	(void)state;
+	for (size_t i = 0; i < rows.count; i++) {
+		struct words row = rows.items[i];
+		struct advisor advisor = advisor_of(row);
+		const char *script = script_of(row);
+		struct review review = advice_check(&advisor, script, strlen(script));
+		struct cost cost = review.judgement.cost;
+
+		if (text_equal(row.items[BILLING], "-") || review.request.next) {
+			continue;
+		}
+		int64_t minutes = amount_parse(row.items[MINUTES]);
+		int64_t msu = amount_parse(row.items[BILLING]) * minutes * 1000 *
+			      max64(request_amount(&review.request, FIELD_ARRAY), 1) / 60;
+
+		msu = text_equal(review.judgement.qos, "scavenger") ? 0 : msu;
+		assert_int_equal(review.judgement.wall_s.value, minutes * MINUTE_S);
+		if (!cost.known || msu < cost.min_msu - 1 || msu > cost.max_msu + 1) {
+			test_fail("%s cost %s, not %s", row.items[SCRIPT], format_su(msu).text,
+				  cost_format(cost).text);
+		}
+		compared++;
+	}
+	assert_true(compared > 20);
+}
+
+static void faulty_scripts_are_mended(void **state)
+{
+	struct rows rows = read_rows("verdicts.tsv");
+
+	(void)state;
+	for (size_t i = 0; i < rows.count; i++) {
+		struct words row = rows.items[i];
+		struct advisor advisor = advisor_of(row);
+
+		if (text_equal(row.items[CLASS], "runs")) {
+			continue;
+		}
+		struct judgement after =
+			judged(&advisor, best_fix(&advisor, script_of(row)).script);
+
+		if (after.verdict != VERDICT_RUNS ||
+		    (warns(&after) && !judgement_find(&after, RULE_PREEMPTIBLE))) {
+			test_fail("%s, once mended:\n%s", row.items[SCRIPT],
+				  judgement_words(&after));
+		}
+	}
+}
+
+static const char *cell(struct words row, size_t column)
+{
+	return text_equal(row.items[column], "-") ? NULL : row.items[column];
+}
+
+static void requests_get_slurms_verdict(void **state)
+{
+	enum { CASE, VERDICT, RATE, QUEUE, ACCOUNT, QOS, GPUS, GPU_TYPE, CPUS, MEMORY, HOURS };
+	struct advisor advisor = recorded_advisor("zaratan-carol");
+	struct rows rows = read_rows("requests.tsv");
+
+	(void)state;
+	assert_int_equal(rows.count, 15);
+	for (size_t i = 0; i < rows.count; i++) {
+		struct words row = rows.items[i];
+		int64_t hours = amount_parse(cell(row, HOURS));
+		struct request request = {
+			.queue = cell(row, QUEUE),
+			.account = cell(row, ACCOUNT),
+			.qos = cell(row, QOS),
+			.nodes = 1,
+			.gpus = {max64(amount_parse(cell(row, GPUS)), 0), cell(row, GPU_TYPE)},
+			.cpus_per_task = amount_parse(cell(row, CPUS)),
+			.memory = {MEMORY_PER_NODE, amount_parse(cell(row, MEMORY)) * GIB},
+			.wall_s = hours * HOUR_S,
+		};
+		struct judgement judgement = review_request(&advisor, &request, false);
+
+		assert_string_equal(
+			text("%s: %s", cell(row, CASE), verdict_name(judgement.verdict)),
+			text("%s: %s", cell(row, CASE), cell(row, VERDICT)));
+		if (cell(row, RATE)) {
+			assert_int_equal(judgement.cost.min_msu,
+					 amount_parse(cell(row, RATE)) * hours * 1000);
+			assert_int_equal(judgement.cost.max_msu, judgement.cost.min_msu);
+		}
+	}
+}
+
+static void the_manual_has_every_rule(void **state)
+{
+	const char *manual = test_read("man/berth-rules.7");
+
+	(void)state;
+	for (enum rule rule = 0; rule < RULE_COUNT; rule++) {
+		assert_contains(manual, text("\n.It Cm %s\n", rule_name(rule)));
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(scripts_get_slurms_verdict),
+		cmocka_unit_test(scripts_are_quoted_what_slurm_billed),
+		cmocka_unit_test(faulty_scripts_are_mended),
+		cmocka_unit_test(requests_get_slurms_verdict),
+		cmocka_unit_test(the_manual_has_every_rule),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
