@@ -15,11 +15,13 @@ WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wvla -Wstrict-protot
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 # Expanded only when used, so that 'make deps run' sees what it has just installed.
 COMPILE = -std=c11 -D_GNU_SOURCE -DBERTH_VERSION='"$(VERSION)"' -Isrc -I. \
-	$(filter-out -D_XOPEN_SOURCE%,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))) $(CPPFLAGS)
-LINK = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) $(LDLIBS)
+	$(filter-out -D_XOPEN_SOURCE%,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) libcurl)) $(CPPFLAGS)
+# libcurl is loaded only when HTTP is wanted.
+LINK = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -ldl $(LDLIBS)
 
 SOURCES := $(sort $(shell find src ui -name '*.c'))
 EMBEDDED := $(sort $(shell find data themes -name '*.yaml' -o -name '*.txt'))
+MANUAL := $(notdir $(wildcard man/*.[1-9]))
 OBJECTS := $(SOURCES:%.c=%.o) data-files.o
 
 .PHONY: all run install uninstall clean help deps test-deps
@@ -45,10 +47,13 @@ test-deps: ## install those, Slurm and the test tools (Debian), and add the lab'
 
 install: $(BUILD)/berth ## install under $(DESTDIR)$(PREFIX)
 	install -D -m 755 $(BUILD)/berth "$(DESTDIR)$(PREFIX)/bin/berth"
-	install -D -m 644 man/berth.1 "$(DESTDIR)$(PREFIX)/share/man/man1/berth.1"
+	for page in $(MANUAL); do \
+		install -D -m 644 man/$$page "$(DESTDIR)$(PREFIX)/share/man/man$${page##*.}/$$page" || exit; \
+	done
 
 uninstall: ## remove what install put there
-	rm -f "$(DESTDIR)$(PREFIX)/bin/berth" "$(DESTDIR)$(PREFIX)/share/man/man1/berth.1"
+	rm -f "$(DESTDIR)$(PREFIX)/bin/berth"
+	for page in $(MANUAL); do rm -f "$(DESTDIR)$(PREFIX)/share/man/man$${page##*.}/$$page"; done
 
 clean: ## remove all that was built
 	rm -rf $(BUILD)

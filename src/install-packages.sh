@@ -5,11 +5,13 @@
 # What is there already is left alone, so that a user without root can run this too.
 set -eu
 
-DEBIAN_BUILD='gcc make libc6-dev pkg-config libncurses-dev libyaml-dev libjansson-dev'
+DEBIAN_BUILD='gcc make libc6-dev pkg-config libncurses-dev libyaml-dev libjansson-dev
+	libcurl4-openssl-dev'
 DEBIAN_TEST='libcmocka-dev libvterm-dev clang-format clang-tidy shellcheck mandoc tmux jq quota
 	ncurses-term hostname util-linux iproute2 procps curl munge mariadb-server slurm-client
 	slurmctld slurmd slurmdbd slurmrestd slurm-wlm-jwt-plugin slurm-wlm-mysql-plugin'
-EL_BUILD='gcc make findutils pkgconf-pkg-config ncurses-devel libyaml-devel jansson-devel'
+EL_BUILD='gcc make findutils pkgconf-pkg-config ncurses-devel libyaml-devel jansson-devel
+	libcurl-devel'
 POLICY=/usr/sbin/policy-rc.d
 
 die() {
@@ -73,7 +75,7 @@ install_el() {
 }
 
 can_build() {
-	command -v "${CC:-cc}" >/dev/null && pkg-config --exists ncursesw yaml-0.1 jansson 2>/dev/null
+	command -v "${CC:-cc}" >/dev/null && pkg-config --exists ncursesw yaml-0.1 jansson libcurl 2>/dev/null
 }
 
 # The lists are meant to be split into words.
@@ -87,7 +89,7 @@ build)
 	elif command -v dnf >/dev/null; then
 		install_el $EL_BUILD
 	else
-		die "install a C compiler, pkg-config, and the headers of ncursesw, libyaml and jansson"
+		die "install a C compiler, pkg-config, and the headers of ncursesw, libyaml, jansson and libcurl"
 	fi
 	;;
 test)

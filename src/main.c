@@ -1,6 +1,7 @@
 /* The one file that sees both the commands and the dashboard. */
 #include "base/text.h"
 #include "cli/cli.h"
+#include "run/download.h"
 #include "storage/probe.h"
 #include "ui/dashboard.h"
 
@@ -34,6 +35,9 @@ int main(int argc, char **argv)
 {
 	if (argc > 1 && text_equal(argv[1], PROBE_ARGUMENT)) {
 		return probe_main(argc - 2, argv + 2);
+	}
+	if (argc == 3 && text_equal(argv[1], DOWNLOAD_ARGUMENT)) {
+		return download_main(argv[2]);
 	}
 	fill_standard_streams();
 	return cli_main(argc, argv, run_dashboard);

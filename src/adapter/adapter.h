@@ -42,8 +42,12 @@ struct adapter {
 	/* Variables that choose the cluster; the first names a file that must exist, if set. */
 	const char *const *variables;
 
+	/* Where that file is otherwise, ended by NULL; and the cluster's name in it, or NULL. */
+	const char *const *configuration_paths;
+	const char *(*configured_name)(char *configuration);
+
 	/* NULL for what this scheduler cannot tell. */
-	const struct reader *readers[SOURCE_STORAGE];
+	const struct reader *readers[SOURCE_BALANCE];
 	const struct rules *rules;
 
 	/* The viewer's budgets. False if not even their accounts are known. */

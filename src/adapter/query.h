@@ -20,6 +20,10 @@ enum outcome {
 	OUTCOME_FAILED,
 };
 
+/* berth starts itself so, with an address after it, to print what is there. */
+#define DOWNLOAD_ARGUMENT "--fetch-url"
+#define DOWNLOAD_COMMAND "/proc/self/exe " DOWNLOAD_ARGUMENT
+
 /* One command. */
 struct step {
 	struct words argv;
@@ -27,6 +31,7 @@ struct step {
 	const char *const *unset_prefixes; /* of variables to remove; ended by NULL */
 	int64_t deadline_ms;
 	const char *terminator; /* what ends a record; a newline if NULL */
+	bool keeps_last_record; /* though it lacks one, as files often do */
 };
 
 enum ending {

@@ -92,3 +92,16 @@ double amount_scan_real(const char **cursor)
 	*cursor = at;
 	return seen ? digits / scale : -1;
 }
+
+double amount_scan_grouped(const char **cursor)
+{
+	double value = amount_scan_real(cursor);
+
+	for (const char *at = *cursor; value >= 0 && at[0] == ',' && is_digit(at[1]) &&
+				       is_digit(at[2]) && is_digit(at[3]) && !is_digit(at[4]);
+	     at = *cursor) {
+		++*cursor;
+		value = value * 1000 + amount_scan_real(cursor);
+	}
+	return value;
+}

@@ -47,5 +47,7 @@ int64_t amount_scan(const char **cursor);
 int64_t amount_parse(const char *text);
 /* Reads "12" or "1.5" at *CURSOR and moves past it. Negative if there is no such number. */
 double amount_scan_real(const char **cursor);
+/* The same, but it also takes commas between thousands, as in "1,234.5". */
+double amount_scan_grouped(const char **cursor);
 
 #endif

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/units.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 #include <yaml.h>
@@ -183,8 +184,12 @@ static bool has_kind(struct document *doc, const struct entry *entry, enum entry
 	static const char *const names[] = {"a single value", "a list",
 					    "a set of 'key: value' lines"};
 
-	if (entry && entry->kind != kind) {
-		document_fail(doc, entry, "'%s' must be %s", text_or(entry->key, "-"), names[kind]);
+	if (entry && entry->kind != kind && !entry->key) {
+		document_fail(doc, entry, "this item must be %s%s", names[kind],
+			      entry->kind == ENTRY_MAP ? "; put text that holds ': ' in quotes"
+						       : "");
+	} else if (entry && entry->kind != kind) {
+		document_fail(doc, entry, "'%s' must be %s", entry->key, names[kind]);
 	}
 	return entry && entry->kind == kind;
 }
@@ -207,15 +212,22 @@ void document_allow(struct document *doc, const struct entry *map, const char *k
 	}
 }
 
-const struct entry *document_get(struct document *doc, const struct entry *map, const char *key,
-				 enum entry_kind kind)
+const struct entry *document_find(const struct entry *map, const char *key)
 {
-	for (size_t i = 0; has_kind(doc, map, ENTRY_MAP) && i < map->count; i++) {
-		if (strcmp(map->items[i].key, key) == 0) {
-			return has_kind(doc, &map->items[i], kind) ? &map->items[i] : NULL;
+	for (size_t i = 0; map && map->kind == ENTRY_MAP && i < map->count; i++) {
+		if (text_equal(map->items[i].key, key)) {
+			return &map->items[i];
 		}
 	}
 	return NULL;
+}
+
+const struct entry *document_get(struct document *doc, const struct entry *map, const char *key,
+				 enum entry_kind kind)
+{
+	const struct entry *entry = document_find(map, key);
+
+	return has_kind(doc, map, ENTRY_MAP) && has_kind(doc, entry, kind) ? entry : NULL;
 }
 
 const struct entry *document_require(struct document *doc, const struct entry *map, const char *key,
@@ -248,8 +260,8 @@ int64_t document_number(struct document *doc, const struct entry *map, const cha
 	return number;
 }
 
-static int64_t read_quantity(struct document *doc, const struct entry *map, const char *key,
-			     bool (*parse)(const char *, int64_t *, struct error *))
+int64_t document_quantity(struct document *doc, const struct entry *map, const char *key,
+			  bool (*parse)(const char *, int64_t *, struct error *))
 {
 	const struct entry *entry = document_get(doc, map, key, ENTRY_TEXT);
 	int64_t value = UNKNOWN;
@@ -264,12 +276,12 @@ static int64_t read_quantity(struct document *doc, const struct entry *map, cons
 
 int64_t document_bytes(struct document *doc, const struct entry *map, const char *key)
 {
-	return read_quantity(doc, map, key, parse_bytes);
+	return document_quantity(doc, map, key, parse_bytes);
 }
 
 int64_t document_seconds(struct document *doc, const struct entry *map, const char *key)
 {
-	return read_quantity(doc, map, key, parse_duration);
+	return document_quantity(doc, map, key, parse_duration);
 }
 
 bool document_flag(struct document *doc, const struct entry *map, const char *key, bool fallback)
@@ -301,6 +313,14 @@ struct words document_words(struct document *doc, const struct entry *map, const
 	return words;
 }
 
+struct words document_names(struct document *doc, const struct entry *map, const char *key)
+{
+	const struct entry *entry = document_find(map, key);
+
+	return entry && entry->kind == ENTRY_TEXT ? words_split(doc->arena, entry->text, ", \t")
+						  : document_words(doc, map, key);
+}
+
 const char *document_quote(struct arena *arena, const char *text)
 {
 	struct buf out = {0};
@@ -323,4 +343,26 @@ const char *document_quote(struct arena *arena, const char *text)
 	}
 	buf_add_char(&out, '"');
 	return buf_finish(&out, arena);
+}
+
+const char *document_scalar(struct arena *arena, const char *text)
+{
+	size_t plain = 0;
+
+	while (isalnum((unsigned char)text[plain]) ||
+	       (plain && text[plain] && strchr("._-", text[plain]))) {
+		plain++;
+	}
+	return plain && !text[plain] ? text : document_quote(arena, text);
+}
+
+const char *document_list(struct arena *arena, struct words words)
+{
+	struct buf out = {0};
+
+	for (size_t i = 0; i < words.count; i++) {
+		buf_separate(&out, ", ");
+		buf_add(&out, document_scalar(arena, words.items[i]));
+	}
+	return arena_printf(arena, "[%s]", buf_finish(&out, arena));
 }

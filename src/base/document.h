@@ -46,6 +46,8 @@ void document_fail(struct document *doc, const struct entry *at, const char *for
 	PRINTF_LIKE(3, 4);
 /* Complains of any key of MAP that is not among the blank-separated KEYS. */
 void document_allow(struct document *doc, const struct entry *map, const char *keys);
+/* The entry under KEY, of whatever kind, or NULL. */
+const struct entry *document_find(const struct entry *map, const char *key);
 /* The entry under KEY, or NULL if it is absent; another kind draws a complaint. */
 const struct entry *document_get(struct document *doc, const struct entry *map, const char *key,
 				 enum entry_kind kind);
@@ -59,10 +61,17 @@ int64_t document_bytes(struct document *doc, const struct entry *map, const char
 int64_t document_seconds(struct document *doc, const struct entry *map, const char *key);
 struct words document_words(struct document *doc, const struct entry *map, const char *key);
 
+/* A list, or one line with commas or blanks between the names. */
+struct words document_names(struct document *doc, const struct entry *map, const char *key);
+int64_t document_quantity(struct document *doc, const struct entry *map, const char *key,
+			  bool (*parse)(const char *text, int64_t *value, struct error *err));
 /* True or false, yes or no; FALLBACK if KEY is absent. */
 bool document_flag(struct document *doc, const struct entry *map, const char *key, bool fallback);
 
 /* TEXT as a quoted YAML scalar. */
 const char *document_quote(struct arena *arena, const char *text);
+/* TEXT, quoted only if it must be; and WORDS as a list of those. */
+const char *document_scalar(struct arena *arena, const char *text);
+const char *document_list(struct arena *arena, struct words words);
 
 #endif

@@ -154,6 +154,19 @@ bool file_make_directory(const char *path, struct error *err)
 	return true;
 }
 
+bool file_make_parent(const char *path, struct error *err)
+{
+	char *parent = xstrdup(path), *slash = strrchr(parent, '/');
+	bool ok = true;
+
+	if (slash && slash != parent) {
+		*slash = '\0';
+		ok = file_make_directory(parent, err);
+	}
+	free(parent);
+	return ok;
+}
+
 const char *file_find_program(struct arena *arena, const char *name)
 {
 	struct words directories =
@@ -169,4 +182,15 @@ const char *file_find_program(struct arena *arena, const char *name)
 		}
 	}
 	return NULL;
+}
+
+const char *file_user_path(struct arena *arena, enum user_directory which, const char *name)
+{
+	const char *base = getenv(which == USER_CONFIG ? "XDG_CONFIG_HOME" : "XDG_STATE_HOME");
+
+	if (!base || *base != '/') {
+		base = arena_printf(arena, "%s/%s", text_or(getenv("HOME"), "/nonexistent"),
+				    which == USER_CONFIG ? ".config" : ".local/state");
+	}
+	return arena_printf(arena, "%s/berth/%s", base, name);
 }

@@ -27,6 +27,14 @@ bool file_write_fd(int fd, const char *bytes, size_t length);
 bool file_exists(const char *path);
 /* Makes PATH and its missing parents. */
 bool file_make_directory(const char *path, struct error *err);
+
+/* Makes the directory that PATH is to be in. */
+bool file_make_parent(const char *path, struct error *err);
+
+enum user_directory { USER_CONFIG, USER_STATE };
+
+/* NAME in berth's part of one of the user's XDG directories. */
+const char *file_user_path(struct arena *arena, enum user_directory which, const char *name);
 /* Where PATH finds the program NAME, or NULL. */
 const char *file_find_program(struct arena *arena, const char *name);
 

@@ -3,6 +3,7 @@
 #include "base/amount.h"
 #include "base/buf.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #define DIGITS "0123456789"
@@ -79,15 +80,21 @@ static bool pattern_matches(const char *pattern, const char *host, int brackets)
 	return false;
 }
 
+static const char *past_pattern(const char *list)
+{
+	for (bool inside = false; *list && (inside || *list != ','); list++) {
+		inside = *list == '[' || (inside && *list != ']');
+	}
+	return list;
+}
+
 bool hostlist_contains(const char *list, const char *host)
 {
 	while (list && *list) {
 		if (pattern_matches(list, host, MOST_BRACKETS)) {
 			return true;
 		}
-		for (bool inside = false; *list && (inside || *list != ','); list++) {
-			inside = *list == '[' || (inside && *list != ']');
-		}
+		list = past_pattern(list);
 		list += *list == ',';
 	}
 	return false;
@@ -188,4 +195,37 @@ const char *hostlist_fold(struct arena *arena, struct words hosts)
 		}
 	}
 	return buf_finish(&out, arena);
+}
+
+/* Adds each name that starts with START and goes on as the one pattern at REST does. */
+static void expand_pattern(struct words *hosts, struct arena *arena, const char *start,
+			   const char *rest)
+{
+	int plain = (int)strcspn(rest, ",[");
+	const char *ranges = rest + plain + 1;
+	struct range range;
+
+	if (rest[plain] != '[') {
+		words_add(hosts, arena, arena_printf(arena, "%s%.*s", start, plain, rest));
+		return;
+	}
+	while (*ranges != ']' && scan_range(&ranges, &range)) {
+		for (int64_t number = range.first; number <= range.last; number++) {
+			expand_pattern(hosts, arena,
+				       arena_printf(arena, "%s%.*s%0*" PRId64, start, plain, rest,
+						    (int)range.width, number),
+				       rest + plain + strcspn(rest + plain, "]") + 1);
+		}
+	}
+}
+
+struct words hostlist_expand(struct arena *arena, const char *list)
+{
+	struct words hosts = {0};
+
+	while (*(list += strspn(list, ", "))) {
+		expand_pattern(&hosts, arena, "", list);
+		list = past_pattern(list);
+	}
+	return hosts;
 }

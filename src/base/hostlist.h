@@ -1,4 +1,4 @@
-/* Host lists such as "cn[01-04,07],gpu1". Nothing here expands one, so size costs nothing. */
+/* Host lists such as "cn[01-04,07],gpu1". Only hostlist_expand costs more for a longer one. */
 #ifndef BERTH_BASE_HOSTLIST_H
 #define BERTH_BASE_HOSTLIST_H
 
@@ -12,6 +12,8 @@
 bool hostlist_contains(const char *list, const char *host);
 /* How many hosts LIST names, repeats included; UNKNOWN if it is malformed. */
 int64_t hostlist_count(const char *list);
+/* Each host of LIST, whose count the caller has found to be known and small enough. */
+struct words hostlist_expand(struct arena *arena, const char *list);
 /* Folds runs of HOSTS, in the order given, into one list. */
 const char *hostlist_fold(struct arena *arena, struct words hosts);
 

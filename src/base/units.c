@@ -73,6 +73,17 @@ struct label format_bytes(int64_t bytes)
 	return label_printf("%.1f%c", value, *unit);
 }
 
+struct label format_exact_bytes(int64_t bytes)
+{
+	const char *unit = "KMGT";
+	int64_t count = bytes / KIB;
+
+	for (; count && count % 1024 == 0 && unit[1]; unit++) {
+		count /= 1024;
+	}
+	return known(bytes) ? label_printf("%" PRId64 "%c", count, *unit) : unknown_label;
+}
+
 struct label format_su(int64_t msu)
 {
 	if (!known(msu)) {

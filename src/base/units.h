@@ -23,6 +23,8 @@ struct label format_long_duration(int64_t seconds); /* 2 days 4 hours 5 minutes:
 struct label format_age(int64_t seconds);	    /* 4 s, 3 min, 2 h, 5 days */
 /* Local time, with the date unless it is the day of NOW_S. */
 struct label format_time(int64_t time_s, int64_t now_s);
+/* "400G" or "1536M": what parse_bytes reads back, to the KiB. */
+struct label format_exact_bytes(int64_t bytes);
 /* "1 node", "2 nodes". */
 struct label format_counted(int64_t count, const char *noun);
 /* FRACTION as "42%"; "?" if it is negative. */

@@ -6,15 +6,17 @@
 #include <string.h>
 
 const struct command *const commands[] = {
-	&status_command, &jobs_command,	  &nodes_command, &queues_command, &limits_command,
-	&budget_command, &quota_command,  &check_command, &new_command,	   &submit_command,
-	&record_command, &doctor_command, NULL,
+	&status_command, &jobs_command,	  &nodes_command,  &queues_command,
+	&limits_command, &budget_command, &team_command,   &quota_command,
+	&check_command,	 &new_command,	  &submit_command, &sites_command,
+	&site_command,	 &record_command, &doctor_command, NULL,
 };
 
 const struct option_spec common_options[] = {
 	{"json", 0, NULL, "print JSON"},
 	{"fresh", 0, NULL, "ask the scheduler, not the cache"},
 	{"site", 0, "NAME|FILE", "use this site's profile"},
+	{"offline", 0, NULL, "ask no scheduler: go by the profile alone"},
 	{"demo", 0, NULL, "use the built-in recording of a busy cluster"},
 	{"replay", 0, "DIR", "use a recording made by 'berth record'"},
 	{"theme", 0, "NAME", "the dashboard's colours: dark, light, mono, or a file"},

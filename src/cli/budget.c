@@ -1,54 +1,90 @@
+#include "base/chart.h"
+#include "base/date.h"
 #include "base/text.h"
+#include "cli/budget_export.h"
 #include "cli/json.h"
 #include "cli/output.h"
 #include "cluster/budgets.h"
 
+enum { DEAREST_SHOWN = 5 };
+
 static const struct option_spec options[] = {
-	{"account", 'A', "ACCOUNT", "only this account"},
+	{"account", 'A', "NAME", "only this account or team"},
+	{"jobs", 0, NULL, "every job that was charged, not just the dearest"},
+	{"csv", 0, NULL, "print CSV: budgets and members, or with --jobs, the jobs"},
+	{"warn", 0, "PERCENT", "exit 1 if this much of a budget is spent or reserved"},
 	{0},
 };
 
-json_t *budget_json(const void *budgets, size_t index)
+static void print_days(const struct ledger *ledger)
 {
-	const struct budget *budget = &((const struct budget_list *)budgets)->items[index];
-	json_t *members = json_array();
+	int64_t most_msu = 0;
 
-	for (size_t i = 0; i < budget->member_count; i++) {
-		const struct budget_member *member = &budget->members[i];
-
-		json_array_append_new(members,
-				      object_of("user", text_json(member->user), "spent_su",
-						su_json(member->spent_msu), "reserved_su",
-						su_json(member->reserved_msu)));
+	for (int day = 0; day < CHARTED_DAYS; day++) {
+		most_msu = max64(most_msu, ledger->daily_msu[day]);
 	}
-	return object_of("name", text_json(budget->account), "default",
-			 json_boolean(budget->is_default), "unit", text_json(budget->unit),
-			 "limit_su", limit_json(budget->limit_msu, su_json), "spent_su",
-			 su_json(budget->spent_msu), "reserved_su", su_json(budget->reserved_msu),
-			 "left_su", limit_json(budget->left_msu, su_json), "capped_by",
-			 text_json(budget->capped_by), "members", members);
+	if (!most_msu) {
+		return;
+	}
+	put(stdout, TONE_MUTED, "%s |",
+	    date_format(date_midnight(ledger->now_s, 1 - CHARTED_DAYS), ledger->now_s).text);
+	for (int day = 0; day < CHARTED_DAYS; day++) {
+		put(stdout, TONE_ACCENT, "%s", chart_cell(ledger->daily_msu[day], most_msu, 0, 1));
+	}
+	say(stdout, TONE_MUTED, "| today; up to %s SU a day", format_su(most_msu).text);
 }
 
-static void print_budgets(struct invocation *call, const struct budget_list *budgets)
+static void print_sentence(const char *sentence)
 {
-	struct table table = budgets_table(budgets);
+	if (sentence) {
+		say_wrapped(stdout, TONE_PLAIN, 0, sentence);
+	}
+}
+
+static void print_budget(struct invocation *call, const struct budget_report *report, size_t index)
+{
+	const struct budget *budget = &report->budgets.items[index];
+	const struct outlook *outlook = &report->outlooks[index];
+	struct table members = members_table(budget), jobs = ledger_table(&outlook->ledger);
+
+	putchar('\n');
+	say(stdout, budget_tone(budget), "%s: %s", budget->name, budget_headline(budget).text);
+	if (outlook->queued_msu > 0) {
+		say(stdout, TONE_PLAIN, "Waiting jobs would take about %s SU more.",
+		    format_su(outlook->queued_msu).text);
+	}
+	print_sentence(outlook_pace(outlook, &call->arena));
+	print_sentence(outlook_buys(outlook, &call->arena));
+	print_days(&outlook->ledger);
+	if (members.row_count) {
+		putchar('\n');
+		print_table(&members);
+	}
+	if (jobs.row_count) {
+		jobs.row_count =
+			jobs.row_count < report->most_jobs ? jobs.row_count : report->most_jobs;
+		putchar('\n');
+		say(stdout, TONE_MUTED,
+		    "%s dearest jobs since %s:", outlook->ledger.only_mine ? "Your" : "The",
+		    date_format(outlook->ledger.since_s, outlook->ledger.now_s).text);
+		print_table(&jobs);
+	}
+}
+
+static void print_budgets(struct invocation *call, const struct budget_report *report)
+{
+	struct table table = budgets_table(&report->budgets);
 	struct words notes = {0};
 
 	print_table(&table);
-	for (size_t i = 0; i < budgets->count; i++) {
-		const struct budget *budget = &budgets->items[i];
-		struct words own = budget_notes(call->cluster, budget, &call->arena);
+	for (size_t i = 0; i < report->budgets.count; i++) {
+		struct words own = budget_notes(call->cluster, &report->budgets.items[i],
+						&report->outlooks[i].ledger, &call->arena);
 
 		for (size_t j = 0; j < own.count; j++) {
 			words_add_unique(&notes, &call->arena, own.items[j]);
 		}
-		if (budget->member_count) {
-			table = members_table(budget);
-			putchar('\n');
-			say(stdout, budget_tone(budget), "%s: %s", budget->account,
-			    budget_headline(budget).text);
-			print_table(&table);
-		}
+		print_budget(call, report, i);
 	}
 	putchar('\n');
 	for (size_t i = 0; i < notes.count; i++) {
@@ -61,57 +97,110 @@ static bool keep_account(struct invocation *call, struct budget_list *budgets, c
 	struct words names = {0};
 
 	for (size_t i = 0; i < budgets->count; i++) {
-		if (text_equal_nocase(budgets->items[i].account, name)) {
+		if (text_equal_nocase(budgets->items[i].name, name)) {
 			*budgets = (struct budget_list){&budgets->items[i], 1};
 			return true;
 		}
-		words_add(&names, &call->arena, budgets->items[i].account);
+		words_add(&names, &call->arena, budgets->items[i].name);
 	}
-	return name_exists(call, "account of yours", name, names);
+	return name_exists(call, "account or team of yours", name, names);
+}
+
+/* Negative if TEXT is no percentage. */
+static double read_percent(const char *text)
+{
+	double percent = amount_scan_real(&text);
+
+	return percent <= 100 && (!*text || text_equal(text, "%")) ? percent : -1;
+}
+
+static enum exit_code judge(const struct budget *budget, const char *warn)
+{
+	double taken = budget_taken(budget);
+
+	if (budget_is_unknown(budget)) {
+		complain("what is left in %s could not be found out", budget->name);
+		return EXIT_UNKNOWN;
+	}
+	if (warn &&
+	    (budget_is_spent(budget) || (taken >= 0 && taken * 100 >= read_percent(warn)))) {
+		complain("%s: %s", budget->name, budget_headline(budget).text);
+		return EXIT_BAD_NEWS;
+	}
+	if (warn && taken < 0 && budget->left_msu.kind == LIMIT_SET) {
+		complain("the size of %s is unknown, so the part that is taken is too",
+			 budget->name);
+		return EXIT_UNKNOWN;
+	}
+	return budget_is_spent(budget) ? EXIT_BAD_NEWS : EXIT_WELL;
+}
+
+static void print(struct invocation *call, const struct budget_report *report, bool is_known)
+{
+	if (call->json) {
+		report_begin(call);
+		budgets_print_json(report, is_known);
+		report_end();
+	} else if (option(call, "csv") && is_known) {
+		(option(call, "jobs") ? budgets_print_jobs_csv : budgets_print_csv)(report);
+	} else if (report->budgets.count) {
+		print_budgets(call, report);
+	} else if (is_known) {
+		say(stdout, TONE_PLAIN,
+		    "The scheduler holds no account for you, so there is no budget to show.");
+	} else if (cluster_mode(call->cluster) == CLUSTER_OFFLINE) {
+		complain("offline, what is spent cannot be known");
+	}
 }
 
 static enum exit_code run(struct invocation *call)
 {
-	struct budget_list budgets;
-	enum exit_code code = EXIT_WELL;
+	struct budget_report report = {.most_jobs =
+					       option(call, "jobs") ? SIZE_MAX : DEAREST_SHOWN};
+	struct budget_list *budgets = &report.budgets;
+	const char *warn = option(call, "warn");
 
-	fetch(call, budgets_sources(call->cluster));
-	fetch(call, budgets_sources(call->cluster)); /* more, if usage is hidden */
-	bool is_known = budgets_read(call->cluster, &call->arena, &budgets);
+	if (warn && read_percent(warn) < 0) {
+		return usage_error(call, "--warn takes a percentage from 0 to 100, not '%s'", warn);
+	}
+	if (call->json && option(call, "csv")) {
+		return usage_error(call, "--csv and --json cannot be used together");
+	}
+	fetch(call,
+	      budgets_sources(call->cluster) | (cluster_adapter(call->cluster) ? WANT_OUTLOOK : 0));
+	bool is_known = budgets_read(call->cluster, &call->arena, budgets);
+	enum exit_code code = is_known ? EXIT_WELL : EXIT_UNKNOWN;
 
 	if (is_known && option(call, "account") &&
-	    !keep_account(call, &budgets, option(call, "account"))) {
+	    !keep_account(call, budgets, option(call, "account"))) {
 		return EXIT_USAGE;
 	}
-	if (call->json) {
-		report_begin(call);
-		report_list("accounts", is_known, budgets.count, budget_json, &budgets);
-		report_end();
-	} else if (budgets.count) {
-		print_budgets(call, &budgets);
-	} else if (is_known) {
-		say(stdout, TONE_PLAIN,
-		    "The scheduler holds no account for you, so there is no budget to show.");
+	report.outlooks = arena_alloc(&call->arena, budgets->count * sizeof *report.outlooks);
+	for (size_t i = 0; i < budgets->count; i++) {
+		report.outlooks[i] = outlook_read(call->cluster, &budgets->items[i], &call->arena);
 	}
-	for (size_t i = 0; i < budgets.count; i++) {
-		if (budget_is_unknown(&budgets.items[i])) {
-			complain("what is left in %s could not be found out",
-				 budgets.items[i].account);
-			code = EXIT_UNKNOWN;
-		} else if (budget_is_spent(&budgets.items[i]) && code == EXIT_WELL) {
-			code = EXIT_BAD_NEWS;
-		}
+	print(call, &report, is_known);
+	fflush(stdout);
+	for (size_t i = 0; i < budgets->count; i++) {
+		enum exit_code own = judge(&budgets->items[i], warn);
+
+		code = own > code ? own : code;
 	}
+	/* The figures stand without their outlook. */
+	call->optional = call->fetched & ~budgets_sources(call->cluster) &
+			 ~(option(call, "jobs") ? WANT(SOURCE_PAST_JOBS) | WANT(SOURCE_LIMITS) : 0);
 	return report_sources(call, code);
 }
 
 const struct command budget_command = {
 	.name = "budget",
-	.summary = "service units: the limit, spent, reserved and left",
-	.about = "Shows the budget of each of your accounts, and each member's share. Exits 1 if "
-		 "one has nothing left.",
-	.examples = "berth budget\tall of your accounts\n"
-		    "berth budget -A team1 --json\tone of them, for a script",
+	.summary = "service units: spent, reserved, left, and for how long",
+	.about = "Shows the budget of your team and of each of your accounts: each member's share, "
+		 "use "
+		 "by day, the dearest jobs, and when it runs out. Exits 1 if one has nothing left.",
+	.examples = "berth budget\tall of your budgets\n"
+		    "berth budget --warn 80 >/dev/null\tfor cron: speaks only from 80% on\n"
+		    "berth budget --jobs --csv >jobs.csv\twhat each job cost, for a spreadsheet",
 	.options = options,
 	.run = run,
 };

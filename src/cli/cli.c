@@ -27,7 +27,8 @@ struct standing *fetched_standings(struct invocation *call, size_t *count)
 
 	*count = 0;
 	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
-		if (call->fetched & WANT(source)) {
+		if (call->fetched & WANT(source) &&
+		    !cluster_standing(call->cluster, source).unused) {
 			*ARENA_PUSH(&call->arena, standings, *count) =
 				cluster_standing(call->cluster, source);
 		}
@@ -85,9 +86,10 @@ enum exit_code report_sources(struct invocation *call, enum exit_code code)
 			complain("%s: skipped %s that could not be read", standings[i].name,
 				 format_counted((int64_t)standings[i].bad_records, "record").text);
 		}
-		code = (standings[i].error || standings[i].caveat) && code != EXIT_USAGE
-			       ? EXIT_UNKNOWN
-			       : code;
+		if ((standings[i].error || standings[i].caveat) && code != EXIT_USAGE &&
+		    !(call->optional & WANT(standings[i].source))) {
+			code = EXIT_UNKNOWN;
+		}
 	}
 	return code;
 }
@@ -124,6 +126,17 @@ static bool open_cluster(struct invocation *call)
 	return call->cluster != NULL;
 }
 
+static void say_origin(const struct cluster *cluster)
+{
+	if (cluster_is_recorded(cluster)) {
+		say(stderr, TONE_MUTED, "berth: %s: these figures are from a recording of %s",
+		    cluster_mode_name(cluster), format_time(cluster_facts(cluster).now_s, 0).text);
+	} else if (cluster_mode(cluster) == CLUSTER_OFFLINE) {
+		say(stderr, TONE_MUTED, "berth: offline: going by what %s publishes",
+		    cluster_profile(cluster)->name);
+	}
+}
+
 static enum exit_code run_command(struct invocation *call)
 {
 	const struct command *command = call->command;
@@ -151,10 +164,8 @@ static enum exit_code run_command(struct invocation *call)
 			return EXIT_USAGE;
 		}
 	}
-	if (cluster_mode(call->cluster) != CLUSTER_LIVE && !call->json && !option(call, "brief")) {
-		say(stderr, TONE_MUTED, "berth: %s: these figures are from a recording of %s",
-		    cluster_mode(call->cluster) == CLUSTER_DEMO ? "demo" : "replay",
-		    format_time(cluster_facts(call->cluster).now_s, 0).text);
+	if (!call->json && !option(call, "brief") && !command->ignores_profile) {
+		say_origin(call->cluster);
 	}
 	return command->run(call);
 }
@@ -177,6 +188,8 @@ static enum exit_code run(struct invocation *call, int argc, char **argv)
 	call->json = option(call, "json") != NULL;
 	call->cluster_options = (struct cluster_options){
 		.site = option(call, "site"),
+		.offline = option(call, "offline") != NULL,
+		.lenient = call->command && call->command->ignores_profile,
 		.demo = option(call, "demo") != NULL,
 		.replay = option(call, "replay"),
 		.fresh = option(call, "fresh") || call->command == &doctor_command ||
@@ -185,8 +198,10 @@ static enum exit_code run(struct invocation *call, int argc, char **argv)
 				       ? call->operands.items[0]
 				       : NULL,
 	};
-	if (call->cluster_options.demo && call->cluster_options.replay) {
-		return usage_error(call, "--demo and --replay cannot be used together");
+	if (call->cluster_options.demo + call->cluster_options.offline +
+		    (call->cluster_options.replay != NULL) >
+	    1) {
+		return usage_error(call, "give only one of --demo, --replay and --offline");
 	}
 	if (!call->command && !call->json && output_is_interactive()) {
 		return open_dashboard(call, (struct dashboard_order){0});

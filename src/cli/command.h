@@ -30,6 +30,7 @@ struct invocation {
 	struct cluster_options cluster_options;
 	struct cluster *cluster; /* once opened */
 	unsigned fetched;
+	unsigned optional; /* those of them whose failure leaves the exit code alone */
 	dashboard_main *dashboard;
 };
 
@@ -39,12 +40,13 @@ struct command {
 	const char *examples; /* lines of "command\twhat it does" */
 	size_t least_operands, most_operands;
 	const struct option_spec *options; /* ended by a NULL name; may be NULL */
+	bool ignores_profile;		   /* it must work while this site's cannot be read */
 	enum exit_code (*run)(struct invocation *call);
 };
 
 extern const struct command status_command, jobs_command, nodes_command, queues_command,
 	limits_command, budget_command, quota_command, check_command, new_command, submit_command,
-	record_command, doctor_command;
+	record_command, doctor_command, team_command, sites_command, site_command;
 /* Ended by NULL. */
 extern const struct command *const commands[];
 extern const struct option_spec common_options[];

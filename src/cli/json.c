@@ -39,12 +39,12 @@ static json_t *standing_json(const void *items, size_t index)
 
 void report_begin(struct invocation *call)
 {
-	static const char *const modes[] = {"live", "replay", "demo"};
+
 	size_t count;
 	const struct standing *standings = fetched_standings(call, &count);
 
 	printf("{\n  \"format\": %d", JSON_FORMAT);
-	report_member("mode", text_json(modes[cluster_mode(call->cluster)]));
+	report_member("mode", text_json(cluster_mode_name(call->cluster)));
 	report_list("sources", true, count, standing_json, standings);
 }
 

@@ -61,8 +61,11 @@ static bool names_exist(struct invocation *call, const struct facts *facts)
 	for (size_t i = 0; i < facts->queues->count; i++) {
 		words_add(&queues, &call->arena, facts->queues->items[i].name);
 	}
-	for (size_t i = 0; i < facts->policy->qos_count; i++) {
+	for (size_t i = 0; facts->policy && i < facts->policy->qos_count; i++) {
 		words_add(&qos, &call->arena, facts->policy->qos[i].name);
+	}
+	if (!facts->policy) {
+		return name_exists(call, "queue", option(call, "queue"), queues);
 	}
 	return name_exists(call, "queue", option(call, "queue"), queues) &&
 	       name_exists(call, "account of yours", option(call, "account"),
@@ -91,12 +94,15 @@ static enum exit_code run(struct invocation *call)
 		report_list("limits", rows.known, rows.count, limit_row_json, &rows);
 		report_end();
 	} else if (rows.known) {
-		print_memberships(facts.policy, &call->arena);
-		if (facts.policy->membership_count) {
+		if (facts.policy && facts.policy->membership_count) {
+			print_memberships(facts.policy, &call->arena);
 			putchar('\n');
 		}
 		if (rows.count) {
 			print_table(&table);
+		} else if (!facts.policy) {
+			say(stdout, TONE_PLAIN,
+			    "The site publishes no limits; it may have some all the same.");
 		} else {
 			say(stdout, TONE_PLAIN,
 			    "No limit applies, or no queue is open to you; 'berth queues' tells "

@@ -115,6 +115,18 @@ void complain(const char *format, ...)
 	fputc('\n', stderr);
 }
 
+bool confirm(const char *question)
+{
+	char answer[16];
+
+	if (!error_stream.width || !isatty(STDIN_FILENO)) {
+		return false;
+	}
+	put(stderr, TONE_STRONG, "%s [y/N] ", question);
+	return fgets(answer, sizeof answer, stdin) && (text_equal_nocase(text_trim(answer), "y") ||
+						       text_equal_nocase(text_trim(answer), "yes"));
+}
+
 /* The first line starts USED columns in. */
 static void wrap(FILE *to, enum tone tone, int used, int indent, int width, const char *text)
 {

@@ -21,6 +21,8 @@ void say_beside(const char *left, int width, const char *text);
 /* A line on stderr that starts "berth: ". */
 void complain(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* Asks on the terminal; false if there is none, or the answer is not yes. */
+bool confirm(const char *question);
 /* Byte for byte into a pipe or a file; on a terminal, cleaned line by line. */
 void print_script(const char *text, size_t length);
 /* Fits a terminal; a pipe gets every column, uncut. */

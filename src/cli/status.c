@@ -76,8 +76,7 @@ static void print_brief(struct invocation *call, const struct status *status)
 	int64_t stale_s = UNKNOWN;
 
 	if (cluster_mode(call->cluster) != CLUSTER_LIVE) {
-		put(stdout, TONE_WARNING,
-		    "%s: ", cluster_mode(call->cluster) == CLUSTER_DEMO ? "demo" : "replay");
+		put(stdout, TONE_WARNING, "%s: ", cluster_mode_name(call->cluster));
 	}
 	put(stdout, TONE_PLAIN, "%s", describe_jobs(status, &call->arena));
 	if (!status->budgets_known) {
@@ -88,7 +87,7 @@ static void print_brief(struct invocation *call, const struct status *status)
 
 		if (budget->left_msu.kind != LIMIT_NONE && (i == 0 || budget_is_spent(budget))) {
 			put(stdout, TONE_MUTED, " | ");
-			put(stdout, budget_tone(budget), "%s %s", budget->account,
+			put(stdout, budget_tone(budget), "%s %s", budget->name,
 			    budget_headline(budget).text);
 		}
 	}

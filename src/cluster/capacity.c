@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "cluster/filter.h"
+#include "cluster/submission.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -267,8 +268,8 @@ struct queue_rows queues_choose(const struct cluster *cluster, const struct node
 			}
 		}
 		if (row.pool.count || !narrowed) {
-			row.terms = cluster_adapter(cluster)->rules->queue_terms(&facts, row.queue,
-										 arena);
+			row.terms = cluster_advisor(cluster, arena)
+					    .adapter->rules->queue_terms(&facts, row.queue, arena);
 			add_queue(&rows, row, arena);
 		}
 	}

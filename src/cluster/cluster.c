@@ -1,171 +1,44 @@
 #include "cluster/cluster.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/text.h"
-#include "cluster/feed.h"
 #include "cluster/host.h"
+#include "cluster/state.h"
 #include "run/signals.h"
-#include "site/profile.h"
-#include "storage/storage.h"
 
-#include <stdlib.h>
+#include <inttypes.h>
 #include <string.h>
 
 /* How old a snapshot may be: for a command that answers once, and for an open dashboard. */
 static const struct {
-	const char *name;
 	int64_t command_s, dashboard_s;
-} sources_table[SOURCE_COUNT] = {
-	[SOURCE_SETTINGS] = {"settings", 300, 1800}, [SOURCE_MY_JOBS] = {"my-jobs", 5, 30},
-	[SOURCE_ALL_JOBS] = {"all-jobs", 15, 60},    [SOURCE_NODES] = {"nodes", 15, 60},
-	[SOURCE_QUEUES] = {"queues", 60, 300},	     [SOURCE_LIMITS] = {"limits", 300, 900},
-	[SOURCE_USAGE] = {"usage", 30, 120},	     [SOURCE_STORAGE] = {"storage", 15, 120},
+} lives[SOURCE_COUNT] = {
+	[SOURCE_SETTINGS] = {300, 1800}, [SOURCE_MY_JOBS] = {5, 30},
+	[SOURCE_ALL_JOBS] = {15, 60},	 [SOURCE_NODES] = {15, 60},
+	[SOURCE_QUEUES] = {60, 300},	 [SOURCE_LIMITS] = {300, 900},
+	[SOURCE_USAGE] = {30, 120},	 [SOURCE_PAST_JOBS] = {300, 900},
+	[SOURCE_TEAM_JOBS] = {60, 300},	 [SOURCE_BALANCE] = {60, 300},
+	[SOURCE_STORAGE] = {15, 120},
 };
-
-/* What a change to the queue puts out of date. */
-#define WANT_LOAD \
-	(WANT(SOURCE_MY_JOBS) | WANT(SOURCE_ALL_JOBS) | WANT(SOURCE_NODES) | WANT(SOURCE_USAGE))
 
 enum { IDLE_AFTER_MS = 10 * 60 * 1000, IDLE_SLOWDOWN = 4 };
-
-struct cluster {
-	struct arena arena;
-	enum cluster_mode mode;
-	const struct adapter *adapter;
-	struct error absence;
-	struct viewer viewer;
-	struct profile profile;
-	struct recording recording;
-	struct origin origin;
-	struct feed *feeds; /* by source, then one for each place of storage */
-	size_t feed_count;
-	struct words places;
-	uint64_t generation;
-	int64_t jitter_percent;		/* keeps a site's dashboards out of step */
-	int64_t activity_ms, action_ms; /* steady time */
-};
-
-static void add_feed(struct cluster *cluster, const char *name, enum source source,
-		     const struct reader *reader, const struct site_place *place)
-{
-	feed_init(ARENA_PUSH(&cluster->arena, cluster->feeds, cluster->feed_count), name, source,
-		  (struct fetch_order){.reader = reader,
-				       .viewer = &cluster->viewer,
-				       .profile = &cluster->profile,
-				       .place = place});
-}
-
-static void add_scheduler_feeds(struct cluster *cluster)
-{
-	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
-		add_feed(cluster, sources_table[source].name, source,
-			 cluster->adapter ? cluster->adapter->readers[source] : NULL, NULL);
-	}
-}
-
-static void add_place(struct cluster *cluster, const struct site_place *place)
-{
-	words_add(&cluster->places, &cluster->arena, place->name);
-	add_feed(cluster, arena_printf(&cluster->arena, "storage-%s", place->name), SOURCE_STORAGE,
-		 &storage_reader, place);
-}
-
-static bool open_recording(struct cluster *cluster, const struct cluster_options *options,
-			   struct error *err)
-{
-	struct recording *recording = &cluster->recording;
-
-	cluster->mode = options->demo ? CLUSTER_DEMO : CLUSTER_REPLAY;
-	recording->embedded = options->demo;
-	recording->directory =
-		options->demo ? "data/demo" : arena_strdup(&cluster->arena, options->replay);
-	if (!recording_open(recording, &cluster->arena, err)) {
-		return false;
-	}
-	cluster->adapter = adapter_find(recording->scheduler);
-	if (!cluster->adapter) {
-		return error_set(err, "%s was recorded on '%s', which this berth does not know",
-				 recording->directory, recording->scheduler);
-	}
-	cluster->viewer = recording->viewer;
-	cluster->origin.replay = recording;
-	add_scheduler_feeds(cluster);
-	for (size_t i = 0; i < recording->places.count; i++) {
-		struct site_place *place = arena_alloc(&cluster->arena, sizeof *place);
-
-		place->name = recording->places.items[i];
-		add_place(cluster, place);
-	}
-	return true;
-}
-
-static bool open_live(struct cluster *cluster, const struct cluster_options *options,
-		      struct error *err)
-{
-	struct arena *arena = &cluster->arena;
-	const struct site_storage *storage = &cluster->profile.storage;
-
-	cluster->viewer = host_viewer(arena);
-	cluster->adapter = host_scheduler(arena, &cluster->absence);
-	if (!profile_load(&cluster->profile, arena, options->site, cluster->viewer.name, err)) {
-		return false;
-	}
-	const char *identity = host_identity(arena, cluster->adapter);
-
-	add_scheduler_feeds(cluster);
-	for (size_t i = 0; i < storage->place_count; i++) {
-		add_place(cluster, &storage->places[i]);
-		identity = arena_printf(arena, "%s\n%s", identity,
-					site_place_identity(&storage->places[i], arena));
-	}
-	cache_open(&cluster->origin.cache, arena, identity);
-	cluster->origin.record_into = arena_strdup(arena, options->record_into);
-
-	int64_t action_ms = cache_last_action_ms(&cluster->origin.cache);
-
-	for (size_t i = 0; i < cluster->feed_count; i++) {
-		if (options->fresh) {
-			feed_expire(&cluster->feeds[i]);
-		} else if (WANT(cluster->feeds[i].source) & WANT_LOAD) {
-			cluster->feeds[i].expired_ms = action_ms;
-		}
-	}
-	return true;
-}
-
-struct cluster *cluster_open(const struct cluster_options *options, struct error *err)
-{
-	struct cluster *cluster = xcalloc(1, sizeof *cluster);
-	bool recorded = options->demo || options->replay;
-
-	cluster->origin = (struct origin){.cache.directory_fd = -1, .show_old = options->watching};
-	cluster->profile.team.storage_bytes = UNKNOWN;
-	cluster->jitter_percent = (int64_t)(clock_random() % 15);
-	cluster->activity_ms = clock_steady_ms();
-	if (!(recorded ? open_recording(cluster, options, err)
-		       : open_live(cluster, options, err))) {
-		cluster_close(cluster);
-		return NULL;
-	}
-	return cluster;
-}
-
-void cluster_close(struct cluster *cluster)
-{
-	if (!cluster) {
-		return;
-	}
-	for (size_t i = 0; i < cluster->feed_count; i++) {
-		feed_fini(&cluster->feeds[i], &cluster->origin);
-	}
-	cache_close(&cluster->origin.cache);
-	arena_fini(&cluster->arena);
-	free(cluster);
-}
 
 enum cluster_mode cluster_mode(const struct cluster *cluster)
 {
 	return cluster->mode;
+}
+
+const char *cluster_mode_name(const struct cluster *cluster)
+{
+	static const char *const names[] = {"live", "replay", "demo", "offline"};
+
+	return names[cluster->mode];
+}
+
+bool cluster_is_recorded(const struct cluster *cluster)
+{
+	return cluster->origin.replay != NULL;
 }
 
 const struct adapter *cluster_adapter(const struct cluster *cluster)
@@ -187,7 +60,7 @@ const char *cluster_absence(const struct cluster *cluster)
 			return feed->error.text;
 		}
 	}
-	return cluster->adapter ? NULL : cluster->absence.text;
+	return cluster->adapter || cluster->mode == CLUSTER_OFFLINE ? NULL : cluster->absence.text;
 }
 
 const char *cluster_cache_path(const struct cluster *cluster, const char **trouble)
@@ -207,7 +80,8 @@ static int64_t now_ms(const struct cluster *cluster)
 
 struct facts cluster_facts(const struct cluster *cluster)
 {
-	return (struct facts){
+	const struct published *published = &cluster->profile.published;
+	struct facts facts = {
 		.viewer = &cluster->viewer,
 		.now_s = now_ms(cluster) / 1000,
 		.settings = SNAPSHOT_PART(cluster, SOURCE_SETTINGS, settings),
@@ -217,7 +91,18 @@ struct facts cluster_facts(const struct cluster *cluster)
 		.queues = SNAPSHOT_PART(cluster, SOURCE_QUEUES, queues),
 		.policy = SNAPSHOT_PART(cluster, SOURCE_LIMITS, policy),
 		.usage = SNAPSHOT_PART(cluster, SOURCE_USAGE, usage),
+		.past_jobs = SNAPSHOT_PART(cluster, SOURCE_PAST_JOBS, jobs),
+		.team_jobs = SNAPSHOT_PART(cluster, SOURCE_TEAM_JOBS, jobs),
+		.balances = SNAPSHOT_PART(cluster, SOURCE_BALANCE, balances),
+		.minutes_per_su = cluster->profile.minutes_per_su,
 	};
+
+	if (cluster->mode == CLUSTER_OFFLINE) {
+		facts.settings = &published->settings;
+		facts.inventory = &published->inventory;
+		facts.queues = &published->queues;
+	}
+	return facts;
 }
 
 static struct standing feed_standing(const struct cluster *cluster, const struct feed *feed)
@@ -226,8 +111,10 @@ static struct standing feed_standing(const struct cluster *cluster, const struct
 
 	return (struct standing){
 		.name = feed->name,
+		.source = feed->source,
 		.has_data = snapshot != NULL,
-		.loading = feed->fetch || !feed->answered,
+		.unused = feed->unused,
+		.loading = !feed->unused && (feed->fetch || !feed->answered),
 		.age_s = snapshot ? max64(now_ms(cluster) - snapshot->taken_ms, 0) / 1000 : UNKNOWN,
 		.error = feed->failed ? feed->error.text : NULL,
 		.caveat = snapshot ? snapshot->caveat : NULL,
@@ -262,10 +149,10 @@ uint64_t cluster_generation(const struct cluster *cluster)
 static int64_t most_age_ms(const struct cluster *cluster, enum source source)
 {
 	if (!cluster->origin.show_old) {
-		return sources_table[source].command_s * 1000;
+		return lives[source].command_s * 1000;
 	}
 	int64_t now = clock_steady_ms();
-	int64_t age_ms = sources_table[source].dashboard_s * 10 * (100 + cluster->jitter_percent);
+	int64_t age_ms = lives[source].dashboard_s * 10 * (100 + cluster->jitter_percent);
 
 	/* A job just submitted soon starts: look after 2, 4, 8 s, and so back to the usual pace. */
 	if (source == SOURCE_MY_JOBS && cluster->action_ms) {
@@ -282,9 +169,14 @@ static bool update_feed(struct cluster *cluster, struct feed *feed, int64_t *wai
 	bool answered = feed->answered;
 
 	feed->order.settings = settings->snapshot;
+	if (feed->unused) {
+		feed->answered = true;
+		return false;
+	}
 	if (!feed->order.reader) {
 		feed_fail(feed, OUTCOME_UNSUPPORTED,
-			  cluster->adapter ? "this scheduler cannot tell" : cluster->absence.text);
+			  cluster->absence.text[0] ? cluster->absence.text
+						   : "this scheduler cannot tell");
 		return !answered;
 	}
 	if (blocked && settings->failed) {
@@ -339,6 +231,10 @@ static bool update(struct cluster *cluster, unsigned sources, bool once, int64_t
 		answered = answered && (!wanted || feed->answered);
 	}
 	learn_groups(cluster);
+	if (cluster_learn_site(cluster)) {
+		*wait_ms = 0;
+		return false;
+	}
 	return answered;
 }
 
@@ -420,5 +316,15 @@ bool cluster_finish_recording(struct cluster *cluster, struct error *err)
 					 feed->name, strerror(feed->record_failure));
 		}
 	}
-	return recording_finish(&recording, err);
+	const char *team = team_write(&cluster->profile.team,
+				      text_or(cluster->profile.name, "site"), &cluster->arena);
+
+	if (cluster->profile.minutes_per_su) {
+		team = arena_printf(&cluster->arena, "%ssu_minutes: %" PRId64 "\n", team,
+				    cluster->profile.minutes_per_su);
+	}
+	return file_write(
+		       arena_printf(&cluster->arena, "%s/" RECORDED_PROFILE, recording.directory),
+		       team, strlen(team), FILE_CREATE, err) &&
+	       recording_finish(&recording, err);
 }

@@ -11,10 +11,12 @@
 /* What it takes to judge a request. */
 #define WANT_RULES \
 	(WANT(SOURCE_SETTINGS) | WANT(SOURCE_NODES) | WANT(SOURCE_QUEUES) | WANT(SOURCE_LIMITS) | \
-	 WANT(SOURCE_USAGE))
+	 WANT(SOURCE_USAGE) | WANT(SOURCE_TEAM_JOBS))
 
 struct cluster_options {
 	const char *site; /* a profile to use, whatever the cluster is called */
+	bool offline;	  /* ask no scheduler: the profile is all that is known */
+	bool lenient;	  /* go on without a profile that cannot be read */
 	bool demo;
 	const char *replay;	 /* a recording's directory */
 	const char *record_into; /* ask afresh, and write a recording here */
@@ -22,11 +24,13 @@ struct cluster_options {
 	bool watching;		 /* a dashboard: it shows old data at once, and polls */
 };
 
-enum cluster_mode { CLUSTER_LIVE, CLUSTER_REPLAY, CLUSTER_DEMO };
+enum cluster_mode { CLUSTER_LIVE, CLUSTER_REPLAY, CLUSTER_DEMO, CLUSTER_OFFLINE };
 
 /* How one source stands. */
 struct standing {
 	const char *name; /* stable, as "my-jobs" or "storage-home" */
+	enum source source;
+	bool unused; /* there is nothing to ask it for */
 	bool has_data, loading;
 	int64_t age_s;	   /* UNKNOWN without data */
 	const char *error; /* of the last attempt, or NULL; with data, that data is stale */
@@ -42,12 +46,16 @@ struct place {
 
 struct cluster;
 
-/* Fails only on a recording that cannot be read; a machine with no scheduler still has disks. */
+/* Fails on a profile or recording that cannot be read; with no scheduler there are still disks. */
 struct cluster *cluster_open(const struct cluster_options *options, struct error *err);
 void cluster_close(struct cluster *cluster);
 
 enum cluster_mode cluster_mode(const struct cluster *cluster);
-/* NULL where no scheduler is installed. */
+/* The stable word that JSON carries, as "offline". */
+const char *cluster_mode_name(const struct cluster *cluster);
+/* Whether it is the demo or a replay, which have nothing to do with this machine. */
+bool cluster_is_recorded(const struct cluster *cluster);
+/* NULL where no scheduler is installed, or offline where berth does not speak the site's. */
 const struct adapter *cluster_adapter(const struct cluster *cluster);
 const struct profile *cluster_profile(const struct cluster *cluster);
 /* Why there is no usable scheduler here, or NULL if there is one or it is too soon to say. */

@@ -15,15 +15,19 @@ enum {
 
 void feed_init(struct feed *feed, const char *name, enum source source, struct fetch_order order)
 {
-	*feed = (struct feed){
-		.name = name, .source = source, .order = order, .turn = {-1, -1}, .record_fd = -1};
+	*feed = (struct feed){.name = name,
+			      .cache_name = name,
+			      .source = source,
+			      .order = order,
+			      .turn = {-1, -1},
+			      .record_fd = -1};
 }
 
 static void end_fetch(struct feed *feed, const struct origin *origin, bool keep)
 {
 	fetch_free(feed->fetch);
 	feed->fetch = NULL;
-	cache_end_turn(&origin->cache, feed->name, &feed->turn, keep);
+	cache_end_turn(&origin->cache, feed->cache_name, &feed->turn, keep);
 	if (feed->record_fd >= 0 && close(feed->record_fd) != 0) {
 		feed->record_failure = errno;
 	}
@@ -40,7 +44,8 @@ void feed_expire(struct feed *feed)
 {
 	feed->expired_ms = clock_wall_ms();
 	feed->answered = false;
-	feed->rest_until_ms = feed->asked_ms ? feed->asked_ms + LEAST_GAP_MS : 0;
+	feed->rest_until_ms =
+		feed->asked_ms ? feed->asked_ms + max64(LEAST_GAP_MS, feed->floor_ms) : 0;
 }
 
 static void adopt(struct feed *feed, struct snapshot *snapshot)
@@ -56,7 +61,8 @@ static bool load_cached(struct feed *feed, const struct origin *origin, int64_t 
 		return false;
 	}
 	since_ms = max64(since_ms, feed->snapshot ? feed->snapshot->taken_ms : 0);
-	struct snapshot *cached = cache_load(&origin->cache, feed->name, since_ms, &feed->order);
+	struct snapshot *cached =
+		cache_load(&origin->cache, feed->cache_name, since_ms, &feed->order);
 
 	if (cached) {
 		adopt(feed, cached);
@@ -80,8 +86,10 @@ void feed_fail(struct feed *feed, enum outcome outcome, const char *why)
 	feed->outcome = outcome;
 	feed->failed = feed->answered = true;
 	feed->failures++;
-	feed->rest_until_ms = clock_steady_ms() +
-			      min64((int64_t)FIRST_BACKOFF_MS << doublings, LONGEST_BACKOFF_MS);
+	feed->rest_until_ms =
+		clock_steady_ms() +
+		max64(min64((int64_t)FIRST_BACKOFF_MS << doublings, LONGEST_BACKOFF_MS),
+		      feed->floor_ms);
 }
 
 void feed_give_up(struct feed *feed, const struct origin *origin)
@@ -127,7 +135,7 @@ static void start_fetch(struct feed *feed, const struct origin *origin)
 		feed->record_fd = recording_create(origin->record_into, feed->name);
 		feed->record_failure = feed->record_fd < 0 ? errno : 0;
 	} else {
-		cache_open_draft(&origin->cache, feed->name, &feed->turn);
+		cache_open_draft(&origin->cache, feed->cache_name, &feed->turn);
 	}
 	feed->turn_wanted_ms = 0;
 	feed->asked_ms = clock_steady_ms();
@@ -141,24 +149,26 @@ static int64_t life_left_ms(const struct feed *feed, int64_t most_age_ms)
 {
 	int64_t now_ms = clock_wall_ms();
 
-	if (!feed->snapshot || feed->snapshot->taken_ms < feed->expired_ms ||
-	    feed->snapshot->taken_ms > now_ms) {
+	if (!feed->snapshot || feed->snapshot->taken_ms > now_ms) {
 		return 0;
 	}
-	return feed->snapshot->taken_ms + most_age_ms - now_ms;
+	bool expired = feed->snapshot->taken_ms < feed->expired_ms;
+
+	return feed->snapshot->taken_ms + max64(expired ? 0 : most_age_ms, feed->floor_ms) - now_ms;
 }
 
 static bool refresh(struct feed *feed, const struct origin *origin, int64_t most_age_ms)
 {
 	int64_t now_ms = clock_steady_ms();
-	int64_t since_ms = max64(feed->expired_ms, clock_wall_ms() - most_age_ms);
-	bool my_turn = cache_take_turn(&origin->cache, feed->name, &feed->turn);
+	int64_t since_ms = min64(max64(feed->expired_ms, clock_wall_ms() - most_age_ms),
+				 clock_wall_ms() - feed->floor_ms);
+	bool my_turn = cache_take_turn(&origin->cache, feed->cache_name, &feed->turn);
 	bool changed =
 		!origin->record_into &&
 		load_cached(feed, origin, origin->show_old && !feed->snapshot ? 0 : since_ms);
 
 	if (changed && life_left_ms(feed, most_age_ms) > 0) {
-		cache_end_turn(&origin->cache, feed->name, &feed->turn, false);
+		cache_end_turn(&origin->cache, feed->cache_name, &feed->turn, false);
 		succeed(feed);
 		return true;
 	}
@@ -192,6 +202,10 @@ bool feed_update(struct feed *feed, const struct origin *origin, int64_t most_ag
 		changed = refresh(feed, origin, most_age_ms);
 	}
 	if (!feed->fetch) {
+		/* Within the site's floor, what is here is the answer even to a refresh. */
+		feed->answered =
+			feed->answered ||
+			(feed->floor_ms && (feed->failed || life_left_ms(feed, most_age_ms) > 0));
 		*wait_ms =
 			min64(*wait_ms, max64(feed->rest_until_ms - clock_steady_ms(),
 					      feed->failed ? 0 : life_left_ms(feed, most_age_ms)));

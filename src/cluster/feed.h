@@ -14,9 +14,12 @@ struct origin {
 };
 
 struct feed {
-	const char *name; /* of its transcript */
+	const char *name;	/* of its transcript */
+	const char *cache_name; /* which also tells apart what the profile asks of it */
 	enum source source;
 	struct fetch_order order;
+	bool unused;	  /* there is nothing to ask: no team is set up, or berth is offline */
+	int64_t floor_ms; /* the site's least time between two askings */
 
 	struct snapshot *snapshot;
 	bool failed; /* the last attempt did; ERROR and OUTCOME say how */

@@ -69,6 +69,33 @@ const struct adapter *host_scheduler(struct arena *arena, struct error *err)
 	return NULL;
 }
 
+const char *host_cluster_name(struct arena *arena, const struct adapter *adapter)
+{
+	enum { MOST_BYTES = 16 << 20 };
+	const char *path = text_or(getenv(adapter->variables[0]), NULL), *name = NULL;
+	struct buf text = {0};
+	struct error ignored;
+
+	for (size_t i = 0; !path && adapter->configuration_paths[i]; i++) {
+		path = file_exists(adapter->configuration_paths[i])
+			       ? adapter->configuration_paths[i]
+			       : NULL;
+	}
+	if (path && file_read(path, MOST_BYTES, &text, &ignored)) {
+		name = arena_strdup(arena, adapter->configured_name(text.data));
+	}
+	buf_fini(&text);
+	return text_or(name, NULL);
+}
+
+const char *host_name(struct arena *arena)
+{
+	struct utsname machine = {0};
+
+	uname(&machine);
+	return arena_strdup(arena, machine.nodename);
+}
+
 static void add_file(struct buf *identity, const char *path)
 {
 	struct stat status = {0};
@@ -83,10 +110,8 @@ static void add_file(struct buf *identity, const char *path)
 const char *host_identity(struct arena *arena, const struct adapter *adapter)
 {
 	struct buf identity = {0};
-	struct utsname machine = {0};
 
-	uname(&machine);
-	buf_printf(&identity, "%s\n%s\n", machine.nodename, text_or(getenv("PATH"), ""));
+	buf_printf(&identity, "%s\n%s\n", host_name(arena), text_or(getenv("PATH"), ""));
 	for (size_t i = 0; adapter && adapter->variables[i]; i++) {
 		add_file(&identity, getenv(adapter->variables[i]));
 	}

@@ -9,6 +9,9 @@ struct viewer host_viewer(struct arena *arena);
 struct words host_groups(struct arena *arena);
 /* NULL, with the reason in ERR, if no scheduler here could work. */
 const struct adapter *host_scheduler(struct arena *arena, struct error *err);
+/* The cluster's name as the scheduler's own file gives it, which needs no controller; or NULL. */
+const char *host_cluster_name(struct arena *arena, const struct adapter *adapter);
+const char *host_name(struct arena *arena);
 /* A text that differs whenever the commands could answer for another cluster or another home. */
 const char *host_identity(struct arena *arena, const struct adapter *adapter);
 

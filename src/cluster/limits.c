@@ -1,6 +1,7 @@
 #include "cluster/limits.h"
 
 #include "base/text.h"
+#include "cluster/submission.h"
 
 #include <stdlib.h>
 
@@ -52,12 +53,13 @@ struct limit_rows limits_choose(const struct cluster *cluster, const char *queue
 				const char *account, const char *qos, struct arena *arena)
 {
 	struct facts facts = cluster_facts(cluster);
-	struct limit_rows rows = {.known = facts.settings && facts.queues && facts.policy};
+	struct limit_rows rows = {.known = facts.settings && facts.queues &&
+					   (facts.policy || facts.settings->published)};
 
 	size_t open_queues = 0;
 
 	for (size_t i = 0; rows.known && i < facts.queues->count; i++) {
-		const struct rules *rules = cluster_adapter(cluster)->rules;
+		const struct rules *rules = cluster_advisor(cluster, arena).adapter->rules;
 		const struct queue *each = &facts.queues->items[i];
 
 		if (queue && !text_equal(each->name, queue)) {

@@ -50,7 +50,8 @@ struct submission *submission_start(struct cluster *cluster, const struct action
 	if (cluster_mode(cluster) != CLUSTER_LIVE) {
 		submission->result.message = cluster_mode(cluster) == CLUSTER_DEMO
 						     ? "this is a demo"
-						     : "this is a recording";
+					     : cluster_is_recorded(cluster) ? "this is a recording"
+									    : "berth is offline";
 	} else if (!cluster_adapter(cluster)) {
 		submission->result.message = cluster_absence(cluster);
 	} else {

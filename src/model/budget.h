@@ -1,8 +1,18 @@
-/* An account's service units, in thousandths. */
+/* Service units, in thousandths: an account's, or a team's. */
 #ifndef BERTH_MODEL_BUDGET_H
 #define BERTH_MODEL_BUDGET_H
 
 #include "model/limit.h"
+
+/* How far back an account's jobs are looked at. */
+enum { CHARTED_DAYS = 30 };
+
+/* Whose figures they are. */
+enum budget_kind {
+	BUDGET_ACCOUNT, /* the scheduler's */
+	BUDGET_TEAM,	/* berth's sum of the members' jobs */
+	BUDGET_SITE,	/* those of the site's own tool */
+};
 
 struct budget_member {
 	const char *user;
@@ -10,9 +20,12 @@ struct budget_member {
 };
 
 struct budget {
-	const char *account;
+	enum budget_kind kind;
+	const char *name;
+	const char *account; /* NULL for a team that may use any */
 	bool is_default;
-	const char *unit; /* what one SU is here, as "billing-hour" */
+	const char *resource; /* what is counted; NULL if that is the site's affair */
+	const char *unit;     /* what one SU is here, as "billing-hour"; or NULL */
 	struct limit limit_msu;
 	int64_t spent_msu;
 	int64_t reserved_msu; /* what running jobs may yet use */
@@ -28,5 +41,8 @@ struct budget_list {
 	struct budget *items;
 	size_t count;
 };
+
+/* Puts those who spent most first. */
+void budget_sort_members(struct budget *budget);
 
 #endif

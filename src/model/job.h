@@ -44,6 +44,9 @@ struct job {
 struct job_list {
 	struct job **items;
 	size_t count;
+	/* Of a list from the accounting: how far back it goes, and whether it has others' jobs. */
+	int64_t since_s;
+	bool hides_others;
 };
 
 /* The stable name that JSON carries. */

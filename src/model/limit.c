@@ -50,6 +50,14 @@ struct limit limit_tighter(struct limit a, struct limit b)
 	return b.kind == LIMIT_SET && a.kind == LIMIT_SET && a.value <= b.value ? a : b;
 }
 
+struct limit limit_sum(struct limit a, struct limit b)
+{
+	if (a.kind == LIMIT_SET && b.kind == LIMIT_SET) {
+		return limit_of(amount_add(a.value, b.value), a.source);
+	}
+	return a.kind < b.kind ? a : b;
+}
+
 struct label limit_format(struct limit limit, struct label (*format)(int64_t))
 {
 	if (limit.kind == LIMIT_NONE) {

@@ -23,6 +23,8 @@ struct limit limit_of(int64_t value, const char *source);
 bool limit_exceeded(struct limit limit, int64_t asked);
 /* The lower of the two; unknown if either is. */
 struct limit limit_tighter(struct limit a, struct limit b);
+/* Unknown if either is, and else none if either is. */
+struct limit limit_sum(struct limit a, struct limit b);
 /* "none", "?", or the value as FORMAT writes it. */
 struct label limit_format(struct limit limit, struct label (*format)(int64_t));
 

@@ -33,7 +33,7 @@ struct node_kind {
 	int64_t reserved_mem_bytes; /* the part kept for the system */
 	int64_t most_mem_bytes;	    /* where MEM_BYTES is UNKNOWN, what it cannot exceed; else 0 */
 	int64_t disk_bytes;
-	const char *processor, *about; /* as a site describes it, or NULL */
+	const char *processor, *about, *source; /* as a site describes it, or NULL */
 	struct device *gpus, *devices;
 	size_t gpu_count, device_count;
 	struct words features, queues;

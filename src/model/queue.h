@@ -28,7 +28,8 @@ struct weight {
 
 struct queue {
 	const char *name;
-	const char *about; /* as a site describes it, or NULL */
+	const char *about, *access, *source; /* as a site describes it, or NULL */
+	struct words moves_to;		     /* the queues among which the site routes its jobs */
 	bool is_default, hidden;
 	bool accepts_jobs, starts_jobs;
 	const char *native_state;

@@ -12,9 +12,9 @@ struct settings {
 	 * accounts, jobs or usage, any amount may be UNKNOWN, and there may be no queue at all.
 	 */
 	bool published;
-	bool has_other_queues; /* than those published, as its groups' own */
-	bool charges_largest;  /* of a job's weighted resources, not their sum; only if published */
-	bool keeps_accounts;   /* there is an accounting database */
+	bool has_other_queues;	/* than those published, as its groups' own */
+	bool charges_largest;	/* of a job's weighted resources, not their sum */
+	bool keeps_accounts;	/* there is an accounting database */
 	bool enforces_accounts; /* a job needs an account that its owner belongs to */
 	bool enforces_limits;	/* account and QOS limits, budgets among them, hold jobs back */
 	bool hides_jobs, hides_usage;	/* of other users */

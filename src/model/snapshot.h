@@ -3,6 +3,7 @@
 #define BERTH_MODEL_SNAPSHOT_H
 
 #include "base/arena.h"
+#include "model/budget.h"
 #include "model/job.h"
 #include "model/node.h"
 #include "model/policy.h"
@@ -19,7 +20,10 @@ enum source {
 	SOURCE_QUEUES,
 	SOURCE_LIMITS,
 	SOURCE_USAGE,
-	SOURCE_STORAGE, /* one snapshot for each place; not the scheduler's */
+	SOURCE_PAST_JOBS, /* those of the viewer's accounts that ran lately */
+	SOURCE_TEAM_JOBS, /* the team's, since its start */
+	SOURCE_BALANCE,	  /* from here on, they are not the scheduler's */
+	SOURCE_STORAGE,	  /* one snapshot for each place */
 	SOURCE_COUNT
 };
 
@@ -36,6 +40,7 @@ struct snapshot {
 		struct queue_list queues;
 		struct policy policy;
 		struct usage usage;
+		struct budget_list balances;
 		struct quota quota;
 	};
 };
@@ -57,11 +62,13 @@ struct facts {
 	const struct viewer *viewer;
 	int64_t now_s;
 	const struct settings *settings;
-	const struct job_list *my_jobs, *all_jobs;
+	const struct job_list *my_jobs, *all_jobs, *past_jobs, *team_jobs;
 	const struct inventory *inventory;
 	const struct queue_list *queues;
 	const struct policy *policy;
 	const struct usage *usage;
+	const struct budget_list *balances; /* by the site's own command or file */
+	int64_t minutes_per_su;		    /* 0 for the scheduler's usual */
 };
 
 #endif

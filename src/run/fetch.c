@@ -116,6 +116,10 @@ static void finish_stage(struct fetch *fetch, struct step_end end)
 {
 	struct snapshot *snapshot = fetch->query.snapshot;
 
+	if (fetch->step.keeps_last_record && fetch->pending.length) {
+		take_record(fetch, fetch->pending.data, fetch->pending.length);
+		buf_clear(&fetch->pending);
+	}
 	end.program = fetch->step.argv.items[0];
 	end.good_records = fetch->good_records;
 	end.bad_records = fetch->bad_records;

@@ -53,19 +53,41 @@ static void read_index(struct recording *recording, struct document *doc)
 	}
 }
 
+bool recording_has(const struct recording *recording, const char *name)
+{
+	struct buf path = {0};
+
+	buf_printf(&path, "%s/%s", recording->directory, name);
+	bool found =
+		recording->embedded ? embedded_find(path.data) != NULL : file_exists(path.data);
+
+	buf_fini(&path);
+	return found;
+}
+
+bool recording_document(const struct recording *recording, const char *name, int64_t format,
+			struct document *doc, struct arena *arena, struct error *err)
+{
+	const char *path = arena_printf(arena, "%s/%s", recording->directory, name);
+	struct buf text = {0};
+	bool ok = read_file(recording, path, DOCUMENT_MOST_BYTES, &text, err) &&
+		  document_parse(doc, arena, path, buf_text(&text), text.length, format, err);
+
+	buf_fini(&text);
+	return ok;
+}
+
 bool recording_open(struct recording *recording, struct arena *arena, struct error *err)
 {
-	const char *path = arena_printf(arena, "%s/" INDEX_NAME, recording->directory);
-	struct buf text = {0};
-	struct document doc = {.failed = true};
+	struct document doc;
 
-	if (!read_file(recording, path, DOCUMENT_MOST_BYTES, &text, err)) {
-		error_format(err, "%s; 'berth record DIR' makes a recording", err->text);
-	} else if (document_parse(&doc, arena, path, buf_text(&text), text.length, RECORDING_FORMAT,
-				  err)) {
-		read_index(recording, &doc);
+	if (!recording_document(recording, INDEX_NAME, RECORDING_FORMAT, &doc, arena, err)) {
+		return recording_has(recording, INDEX_NAME)
+			       ? false
+			       : error_set(err, "%s; 'berth record DIR' makes a recording",
+					   err->text);
 	}
-	buf_fini(&text);
+	read_index(recording, &doc);
 	return !doc.failed;
 }
 
@@ -118,15 +140,6 @@ int recording_create(const char *directory, const char *name)
 	return fd;
 }
 
-static void add_list(struct buf *text, struct arena *arena, const char *key, struct words words)
-{
-	buf_printf(text, "%s: [", key);
-	for (size_t i = 0; i < words.count; i++) {
-		buf_printf(text, "%s%s", i ? ", " : "", document_quote(arena, words.items[i]));
-	}
-	buf_add(text, "]\n");
-}
-
 bool recording_finish(const struct recording *recording, struct error *err)
 {
 	struct arena arena = {0};
@@ -136,8 +149,9 @@ bool recording_finish(const struct recording *recording, struct error *err)
 		   "format: %d\nscheduler: %s\ntaken: %" PRId64 "\nuser: %s\nuid: %" PRId64 "\n",
 		   RECORDING_FORMAT, recording->scheduler, recording->taken_s,
 		   document_quote(&arena, recording->viewer.name), recording->viewer.uid);
-	add_list(&text, &arena, "groups", recording->viewer.groups);
-	add_list(&text, &arena, "storage", recording->places);
+	buf_printf(&text, "groups: %s\nstorage: %s\n",
+		   document_list(&arena, recording->viewer.groups),
+		   document_list(&arena, recording->places));
 
 	bool ok = file_write(arena_printf(&arena, "%s/" INDEX_NAME, recording->directory),
 			     text.data, text.length, FILE_CREATE, err);

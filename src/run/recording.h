@@ -4,6 +4,8 @@
 
 #include "run/fetch.h"
 
+struct document;
+
 struct recording {
 	const char *directory;
 	bool embedded; /* DIRECTORY is one of the compiled-in paths */
@@ -17,6 +19,11 @@ struct recording {
 bool recording_open(struct recording *recording, struct arena *arena, struct error *err);
 struct fetch_result recording_replay(const struct recording *recording, const char *name,
 				     const struct fetch_order *order);
+
+/* Whether it has the file NAME; and that file as a document. */
+bool recording_has(const struct recording *recording, const char *name);
+bool recording_document(const struct recording *recording, const char *name, int64_t format,
+			struct document *doc, struct arena *arena, struct error *err);
 
 /* Makes DIRECTORY, which must be new or empty. */
 bool recording_prepare(const char *directory, struct error *err);

@@ -78,3 +78,11 @@ const char *site_place_identity(const struct site_place *place, struct arena *ar
 {
 	return words_join(arena, place->paths, "\n");
 }
+
+void site_storage_commands(const struct site_storage *storage, struct arena *arena,
+			   struct words *commands)
+{
+	(void)storage;
+	(void)arena;
+	(void)commands;
+}

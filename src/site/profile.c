@@ -1,38 +1,138 @@
 #include "site/profile.h"
 
-#include "base/amount.h"
 #include "base/document.h"
-#include "base/embedded.h"
+#include "base/text.h"
 
-enum { PROFILE_FORMAT = 1 };
+#include <ctype.h>
+#include <string.h>
 
-static bool read_layer(struct profile *profile, struct document *doc, const char *user)
+enum { LONGEST_NAME = 64 };
+
+static const struct scheduler {
+	const char *name, *title;
+} schedulers[] = {{"slurm", "Slurm"}, {"pbs", "PBS"}, {"torque", "Torque"}, {"condor", "HTCondor"}};
+
+struct profile profile_empty(void)
 {
-	const struct entry *team = document_get(doc, doc->root, "team", ENTRY_MAP);
+	return (struct profile){.team = team_none(), .published.settings.published = true};
+}
 
-	document_allow(doc, doc->root, "format name team " SITE_STORAGE_KEYS);
-	site_storage_read(&profile->storage, doc, user);
-	if (team) {
-		document_allow(doc, team, "name members storage");
-		profile->team.name = document_text(doc, team, "name");
-		profile->team.members = document_words(doc, team, "members");
-		profile->team.storage_bytes = document_bytes(doc, team, "storage");
+static const struct scheduler *find_scheduler(const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(schedulers); i++) {
+		if (text_equal_nocase(name, schedulers[i].name) ||
+		    text_equal_nocase(name, schedulers[i].title)) {
+			return &schedulers[i];
+		}
 	}
+	return NULL;
+}
+
+const char *profile_scheduler_title(const struct profile *profile)
+{
+	return find_scheduler(text_or(profile->scheduler, schedulers[0].name))->title;
+}
+
+bool profile_name_is_plain(const char *name)
+{
+	size_t length = 0;
+
+	while (isalnum((unsigned char)name[length]) ||
+	       (length && name[length] && strchr("._-", name[length]))) {
+		length++;
+	}
+	return length && length <= LONGEST_NAME && !name[length];
+}
+
+static void read_text(struct document *doc, const char *key, const char **text)
+{
+	const char *found = document_text(doc, doc->root, key);
+
+	*text = found ? text_or(text_trim(arena_strdup(doc->arena, found)), NULL) : *text;
+}
+
+static void read_identity(struct profile *profile, struct document *doc)
+{
+	const struct entry *name = document_require(doc, doc->root, "name", ENTRY_TEXT);
+	const struct entry *scheduler = document_get(doc, doc->root, "scheduler", ENTRY_TEXT);
+	const struct entry *match = document_get(doc, doc->root, "match", ENTRY_MAP);
+
+	if (name && !profile_name_is_plain(name->text)) {
+		document_fail(doc, name,
+			      "a name has only letters, digits, '.', '_' and '-'; 'title' takes "
+			      "any text");
+	}
+	if (scheduler && !find_scheduler(scheduler->text)) {
+		document_fail(doc, scheduler, "'scheduler' must be slurm, pbs, torque or condor");
+	} else if (scheduler) {
+		profile->scheduler = find_scheduler(scheduler->text)->name;
+	}
+	document_allow(doc, match, "clusters hosts");
+	document_names(doc, match, "clusters");
+	document_names(doc, match, "hosts");
+	read_text(doc, "title", &profile->title);
+	read_text(doc, "about", &profile->about);
+	read_text(doc, "url", &profile->url);
+	read_text(doc, "network", &profile->network);
+}
+
+static void read_lists(struct profile *profile, struct document *doc)
+{
+	const struct entry *sources = document_get(doc, doc->root, "sources", ENTRY_MAP);
+	struct words advice = document_words(doc, doc->root, "advice");
+
+	for (size_t i = 0; i < advice.count; i++) {
+		words_add_unique(&profile->advice, doc->arena, advice.items[i]);
+	}
+	for (size_t i = 0; sources && i < sources->count; i++) {
+		words_add_unique(&profile->sources, doc->arena,
+				 text_or(document_text(doc, sources, sources->items[i].key), ""));
+	}
+	if (document_find(doc->root, "setup")) {
+		profile->setup = document_words(doc, doc->root, "setup");
+	}
+}
+
+bool profile_add_layer(struct profile *profile, struct document *doc, const char *user)
+{
+	const struct entry *root = doc->root;
+
+	document_allow(doc, root,
+		       "format name title about url scheduler match sources network advice setup "
+		       "poll su_minutes team balance " PUBLISHED_KEYS " " SITE_STORAGE_KEYS);
+	read_identity(profile, doc);
+	read_lists(profile, doc);
+	profile->poll_floor_s = max64(profile->poll_floor_s, document_seconds(doc, root, "poll"));
+
+	int64_t minutes = document_number(doc, root, "su_minutes");
+
+	if (minutes == 0) {
+		document_fail(doc, document_find(root, "su_minutes"), "'su_minutes' cannot be 0");
+	}
+	profile->minutes_per_su = known(minutes) ? minutes : profile->minutes_per_su;
+	published_read(&profile->published, doc);
+	site_storage_read(&profile->storage, doc, user);
+	team_read(&profile->team, doc);
+	balance_source_read(&profile->balance, doc);
+	words_add(&profile->files, doc->arena, doc->name);
 	return !doc->failed;
 }
 
-bool profile_load(struct profile *profile, struct arena *arena, const char *site, const char *user,
-		  struct error *err)
+struct words profile_commands(const struct profile *profile, struct arena *arena)
 {
-	const struct embedded_file *file = embedded_find("data/sites/default.yaml");
-	struct document doc;
+	struct words commands = {0};
+	struct buf line = {0};
 
-	*profile = (struct profile){.team.storage_bytes = UNKNOWN};
-	if (!document_parse(&doc, arena, file->path, file->text, file->length, PROFILE_FORMAT,
-			    err) ||
-	    !read_layer(profile, &doc, user)) {
-		return false;
+	site_storage_commands(&profile->storage, arena, &commands);
+	for (size_t i = 0; i < profile->balance.command.count; i++) {
+		buf_separate(&line, " ");
+		text_quote_shell(&line, profile->balance.command.items[i]);
 	}
-	return !site || (document_read(&doc, arena, site, PROFILE_FORMAT, err) &&
-			 read_layer(profile, &doc, user));
+	if (line.length) {
+		words_add(&commands, arena, buf_finish(&line, arena));
+	}
+	for (size_t i = 0; i < profile->setup.count; i++) {
+		words_add(&commands, arena, profile->setup.items[i]);
+	}
+	return commands;
 }

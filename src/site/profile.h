@@ -1,26 +1,38 @@
-/* What no scheduler can tell about a site. */
+/* What no scheduler can tell about a site; off the cluster, all that is known of it. */
 #ifndef BERTH_SITE_PROFILE_H
 #define BERTH_SITE_PROFILE_H
 
-#include "base/error.h"
 #include "site/places.h"
+#include "site/published.h"
+#include "site/team.h"
 
-#include <stdint.h>
+enum { PROFILE_FORMAT = 1 };
 
-/* People who share a budget that the scheduler may know nothing of. */
-struct team {
-	const char *name;
-	struct words members;  /* empty if no team is set up */
-	int64_t storage_bytes; /* what they are asked to stay under together, or UNKNOWN */
-};
-
+/* What a text member lacks is NULL. */
 struct profile {
+	const char *name;
+	const char *title, *about, *url, *network;
+	const char *scheduler;
+	struct words advice;
+	struct words setup; /* shell lines that a job there starts with */
+	struct words sources;
+	struct words files;	/* that it was made from, the earliest first */
+	int64_t poll_floor_s;	/* 0 if there is none */
+	int64_t minutes_per_su; /* 0 for the scheduler's usual */
+	struct published published;
 	struct site_storage storage;
 	struct team team;
+	struct balance_source balance;
 };
 
-/* Loads the built-in profile, then the file SITE if it is not NULL, for the user of this name. */
-bool profile_load(struct profile *profile, struct arena *arena, const char *site, const char *user,
-		  struct error *err);
+struct profile profile_empty(void);
+/* Lays DOC over PROFILE, which then points into DOC's arena. USER is whose paths are meant. */
+bool profile_add_layer(struct profile *profile, struct document *doc, const char *user);
+/* What PROFILE would have berth or a job run, each as a line for a shell. */
+struct words profile_commands(const struct profile *profile, struct arena *arena);
+/* "Slurm", "PBS" or "HTCondor". */
+const char *profile_scheduler_title(const struct profile *profile);
+/* Whether NAME will do for a site, and so for its file. */
+bool profile_name_is_plain(const char *name);
 
 #endif

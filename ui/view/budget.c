@@ -13,7 +13,7 @@ struct budget_screen {
 
 static const char *account_key(const void *rows, size_t row)
 {
-	return ((const struct budget_list *)rows)->items[row].account;
+	return ((const struct budget_list *)rows)->items[row].name;
 }
 
 static unsigned update(struct app *app, void *state)
@@ -30,9 +30,10 @@ static unsigned update(struct app *app, void *state)
 static void draw_account(struct app *app, struct budget_screen *self, struct rect panel)
 {
 	const struct budget *budget = &self->budgets.items[self->accounts.cursor];
-	const char *notes =
-		words_join(&app->frame, budget_notes(app->cluster, budget, &app->frame), " ");
-	struct rect rect = draw_panel(panel, TONE_STRONG, budget->account), nowhere = {.w = rect.w};
+	const char *notes = words_join(
+		&app->frame, budget_notes(app->cluster, budget, &(struct ledger){0}, &app->frame),
+		" ");
+	struct rect rect = draw_panel(panel, TONE_STRONG, budget->name), nowhere = {.w = rect.w};
 	struct table table = members_table(budget);
 
 	draw_budget_gauge(&rect, budget);

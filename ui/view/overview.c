@@ -64,15 +64,16 @@ static unsigned update(struct app *app, void *state)
 		find_free(self, app->cluster);
 	}
 	jobs_note_age(&self->jobs, app->cluster);
-	return WANT_RULES | WANT(SOURCE_MY_JOBS) | WANT(SOURCE_STORAGE);
+	return WANT_RULES | budgets_sources(app->cluster) | WANT(SOURCE_MY_JOBS) |
+	       WANT(SOURCE_STORAGE);
 }
 
 static void draw_budget(struct app *app, const struct overview *self, struct rect panel)
 {
 	const struct budget *first = self->budgets.count ? &self->budgets.items[0] : NULL;
-	struct rect rect = draw_panel(
-		panel, TONE_STRONG,
-		first ? arena_printf(&app->frame, "Budget: %s", first->account) : "Budget");
+	struct rect rect =
+		draw_panel(panel, TONE_STRONG,
+			   first ? arena_printf(&app->frame, "Budget: %s", first->name) : "Budget");
 
 	if (!self->budgets_known) {
 		app_draw_missing(app, rect, SOURCE_USAGE);
@@ -93,7 +94,7 @@ static void draw_budget(struct app *app, const struct overview *self, struct rec
 	}
 	if (self->budgets.count > 1) {
 		pen_printf(&pen, budget_is_spent(&first[1]) ? TONE_BAD : TONE_MUTED, "%s: %s",
-			   first[1].account, budget_headline(&first[1]).text);
+			   first[1].name, budget_headline(&first[1]).text);
 	}
 }
 

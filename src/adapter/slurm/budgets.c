@@ -7,9 +7,9 @@
 static const struct currency {
 	const char *resource, *unit;
 } currencies[] = {
-	{RESOURCE_BILLING, "billing-hour"},
-	{RESOURCE_CPU, "CPU-hour"},
-	{RESOURCE_GPU, "GPU-hour"},
+	{RESOURCE_BILLING, "billing"},
+	{RESOURCE_CPU, "CPU"},
+	{RESOURCE_GPU, "GPU"},
 };
 
 /* One holder of a budget that the viewer's jobs draw on. */
@@ -24,9 +24,10 @@ struct chain {
 	size_t count;
 };
 
-static int64_t to_msu(int64_t minutes)
+static int64_t to_msu(const struct facts *facts, int64_t minutes)
 {
-	return known(minutes) ? amount_from_real((double)minutes * 1000 / SLURM_MINUTES_PER_SU)
+	return known(minutes) ? amount_from_real((double)minutes * 1000 /
+						 (double)slurm_minutes_per_su(facts))
 			      : UNKNOWN;
 }
 
@@ -81,7 +82,8 @@ static const struct currency *find_currency(struct chain chain)
 	return &currencies[0];
 }
 
-static struct limit level_left_msu(const struct level *level, const char *resource)
+static struct limit level_left_msu(const struct facts *facts, const struct level *level,
+				   const char *resource)
 {
 	struct limit limit = level_limit(level, resource);
 	int64_t taken = amount_add(tally_used(level->tally, SCOPE_GROUP_MINUTES, resource),
@@ -90,23 +92,15 @@ static struct limit level_left_msu(const struct level *level, const char *resour
 	if (limit.kind != LIMIT_SET) {
 		return limit;
 	}
-	return limit_of(to_msu(amount_subtract(limit.value, taken)), level->title);
-}
-
-static int compare_members(const void *left, const void *right)
-{
-	const struct budget_member *a = left, *b = right;
-
-	if (a->spent_msu != b->spent_msu) {
-		return a->spent_msu > b->spent_msu ? -1 : 1;
-	}
-	return text_compare_natural(a->user, b->user);
+	return limit_of(to_msu(facts, amount_subtract(limit.value, taken)), level->title);
 }
 
 /* A user has a tally for each partition that they have an association in. */
-static void add_members(struct budget *budget, const struct usage *usage, const char *resource,
-			struct arena *arena)
+static void add_members(struct budget *budget, const struct facts *facts, struct arena *arena)
 {
+	const struct usage *usage = facts->usage;
+	const char *resource = budget->resource;
+
 	for (size_t i = 0; i < usage->count; i++) {
 		const struct tally *tally = &usage->items[i];
 		size_t at = 0;
@@ -127,16 +121,25 @@ static void add_members(struct budget *budget, const struct usage *usage, const 
 
 		member->spent_msu =
 			amount_add(member->spent_msu,
-				   to_msu(tally_used(tally, SCOPE_GROUP_MINUTES, resource)));
-		member->reserved_msu =
-			amount_add(member->reserved_msu,
-				   to_msu(tally_used(tally, SCOPE_GROUP_RUN_MINUTES, resource)));
+				   to_msu(facts, tally_used(tally, SCOPE_GROUP_MINUTES, resource)));
+		member->reserved_msu = amount_add(
+			member->reserved_msu,
+			to_msu(facts, tally_used(tally, SCOPE_GROUP_RUN_MINUTES, resource)));
 		budget->is_default = budget->is_default || tally->is_default;
 	}
-	if (budget->member_count > 1) {
-		qsort(budget->members, budget->member_count, sizeof *budget->members,
-		      compare_members);
+	budget_sort_members(budget);
+}
+
+static const char *name_unit(const struct facts *facts, const struct currency *currency,
+			     struct arena *arena)
+{
+	int64_t minutes = slurm_minutes_per_su(facts);
+
+	if (minutes == 60 || minutes == 1) {
+		return arena_printf(arena, "%s-%s", currency->unit,
+				    minutes == 1 ? "minute" : "hour");
 	}
+	return arena_printf(arena, "%s %s-minutes", format_count(minutes).text, currency->unit);
 }
 
 static struct budget read_budget(const struct facts *facts, const char *account,
@@ -147,26 +150,29 @@ static struct budget read_budget(const struct facts *facts, const char *account,
 	const char *resource = currency->resource;
 	const struct level *own = &chain.levels[0];
 	struct budget budget = {
+		.name = account,
 		.account = account,
+		.resource = resource,
 		.is_default = facts->policy && text_equal(facts->policy->default_account, account),
-		.unit = currency->unit,
+		.unit = name_unit(facts, currency, arena),
 		.limit_msu = level_limit(own, resource),
-		.spent_msu = to_msu(tally_used(own->tally, SCOPE_GROUP_MINUTES, resource)),
-		.reserved_msu = to_msu(tally_used(own->tally, SCOPE_GROUP_RUN_MINUTES, resource)),
-		.left_msu = level_left_msu(own, resource),
+		.spent_msu = to_msu(facts, tally_used(own->tally, SCOPE_GROUP_MINUTES, resource)),
+		.reserved_msu =
+			to_msu(facts, tally_used(own->tally, SCOPE_GROUP_RUN_MINUTES, resource)),
+		.left_msu = level_left_msu(facts, own, resource),
 	};
 
-	budget.limit_msu.value = to_msu(budget.limit_msu.value);
+	budget.limit_msu.value = to_msu(facts, budget.limit_msu.value);
 	budget.limit_msu.advice = facts->settings && !facts->settings->enforces_limits;
 	for (size_t i = 1; i < chain.count; i++) {
-		budget.left_msu =
-			limit_tighter(budget.left_msu, level_left_msu(&chain.levels[i], resource));
+		budget.left_msu = limit_tighter(budget.left_msu,
+						level_left_msu(facts, &chain.levels[i], resource));
 	}
 	if (budget.left_msu.kind == LIMIT_SET && budget.left_msu.source != own->title) {
 		budget.capped_by = budget.left_msu.source;
 	}
 	if (facts->usage) {
-		add_members(&budget, facts->usage, resource, arena);
+		add_members(&budget, facts, arena);
 	}
 	return budget;
 }
@@ -216,5 +222,5 @@ int64_t slurm_job_cost_msu(const struct facts *facts, const struct job *job, int
 		return UNKNOWN;
 	}
 	return amount_from_real((double)job->billing * (double)seconds * qos->usage_factor * 1000 /
-				(SLURM_MINUTES_PER_SU * MINUTE_S));
+				((double)slurm_minutes_per_su(facts) * MINUTE_S));
 }

@@ -60,6 +60,8 @@ static enum outcome finish(struct query *query, const struct step_end *end, stru
 	settings->hides_usage = slurm_list_has(hidden, "usage");
 	settings->submit_filter = text_or(setting(settings, "JobSubmitPlugins"),
 					  setting(settings, "CliFilterPlugins"));
+	settings->charges_largest =
+		text_contains_nocase(setting(settings, "PriorityFlags"), "MAX_TRES");
 	settings->default_memory = slurm_memory(settings->native, "DefMem");
 	settings->max_memory = slurm_memory(settings->native, "MaxMem");
 	read_decay(settings, &query->snapshot->arena);

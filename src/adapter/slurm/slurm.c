@@ -1,7 +1,27 @@
 #include "adapter/slurm/slurm.h"
 
-static const char *const programs[] = {"squeue", "scontrol", "sacctmgr", "sshare", "sbatch", NULL};
+#include "base/text.h"
+
+#include <string.h>
+
+static const char *const programs[] = {"squeue", "scontrol", "sacctmgr", "sshare",
+				       "sacct",	 "sbatch",   NULL};
 static const char *const variables[] = {"SLURM_CONF", "SLURM_CONF_SERVER", NULL};
+
+static const char *const configuration_paths[] = {
+	"/etc/slurm/slurm.conf", "/etc/slurm-llnl/slurm.conf", "/run/slurm/conf/slurm.conf", NULL};
+
+static const char *configured_name(char *configuration)
+{
+	while (configuration) {
+		char *value = strsep(&configuration, "\n");
+
+		if (text_equal_nocase(text_trim(strsep(&value, "=")), "ClusterName") && value) {
+			return text_trim(strsep(&value, "#"));
+		}
+	}
+	return NULL;
+}
 
 const struct adapter slurm_adapter = {
 	.name = "slurm",
@@ -12,6 +32,8 @@ const struct adapter slurm_adapter = {
 	.task_variable = "SLURM_ARRAY_TASK_ID",
 	.programs = programs,
 	.variables = variables,
+	.configuration_paths = configuration_paths,
+	.configured_name = configured_name,
 	.readers =
 		{
 			[SOURCE_SETTINGS] = &slurm_settings_reader,
@@ -21,6 +43,8 @@ const struct adapter slurm_adapter = {
 			[SOURCE_QUEUES] = &slurm_queues_reader,
 			[SOURCE_LIMITS] = &slurm_limits_reader,
 			[SOURCE_USAGE] = &slurm_usage_reader,
+			[SOURCE_PAST_JOBS] = &slurm_past_jobs_reader,
+			[SOURCE_TEAM_JOBS] = &slurm_team_jobs_reader,
 		},
 	.rules = &slurm_rules,
 	.budgets = slurm_budgets,

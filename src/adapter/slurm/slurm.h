@@ -8,7 +8,8 @@ extern const struct adapter slurm_adapter;
 
 /* The parts of the table, each in the file of its name. */
 extern const struct reader slurm_settings_reader, slurm_my_jobs_reader, slurm_all_jobs_reader,
-	slurm_nodes_reader, slurm_queues_reader, slurm_limits_reader, slurm_usage_reader;
+	slurm_nodes_reader, slurm_queues_reader, slurm_limits_reader, slurm_usage_reader,
+	slurm_past_jobs_reader, slurm_team_jobs_reader;
 extern const struct rules slurm_rules;
 
 bool slurm_budgets(const struct facts *facts, struct arena *arena, struct budget_list *out);
@@ -21,5 +22,10 @@ struct action_result slurm_finish_action(const struct action *action, const char
 
 /* Slurm has no SU of its own; it counts billing-minutes. */
 enum { SLURM_MINUTES_PER_SU = 60 };
+
+static inline int64_t slurm_minutes_per_su(const struct facts *facts)
+{
+	return facts->minutes_per_su ? facts->minutes_per_su : SLURM_MINUTES_PER_SU;
+}
 
 #endif

@@ -93,20 +93,9 @@ static bool write_draft(const struct draft *draft, const char *path, enum file_m
 	return ok;
 }
 
-static const char *user_path(struct arena *arena, const char *variable, const char *usual,
-			     const char *name)
-{
-	const char *base = getenv(variable);
-
-	if (!base || *base != '/') {
-		base = arena_printf(arena, "%s/%s", text_or(getenv("HOME"), "/nonexistent"), usual);
-	}
-	return arena_printf(arena, "%s/berth/%s", base, name);
-}
-
 static const char *templates_directory(struct arena *arena)
 {
-	return user_path(arena, "XDG_CONFIG_HOME", ".config", "templates");
+	return file_user_path(arena, USER_CONFIG, "templates");
 }
 
 static void add_template(struct templates *templates, struct document *doc)
@@ -207,7 +196,7 @@ bool template_save(const struct draft *draft, const char *name, bool replace, st
 
 static const char *home_draft(struct arena *arena)
 {
-	return user_path(arena, "XDG_STATE_HOME", ".local/state", "draft.yaml");
+	return file_user_path(arena, USER_STATE, "draft.yaml");
 }
 
 /* NULL where there is no cache. */

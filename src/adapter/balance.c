@@ -1,0 +1,332 @@
+#include "adapter/balance.h"
+
+#include "base/text.h"
+
+#include <jansson.h>
+#include <string.h>
+#include <strings.h>
+
+enum { DEADLINE_MS = 30000 };
+
+struct balance_state {
+	struct words lines;
+};
+
+struct reading {
+	struct arena *arena; /* of the snapshot */
+	struct budget_list *out;
+	const char *viewer;
+};
+
+struct words balance_command(const struct balance_source *source, struct arena *arena)
+{
+	if (!source->file && !source->url) {
+		return source->command;
+	}
+	/* Even a file is read by a child, since its filesystem may hang. */
+	struct words command = words_split(arena, source->url ? DOWNLOAD_COMMAND : "cat", " ");
+
+	words_add(&command, arena, text_or(source->url, source->file));
+	return command;
+}
+
+static struct budget *enter_account(const struct reading *reading, const char *name)
+{
+	struct budget_list *out = reading->out;
+
+	for (size_t i = 0; i < out->count; i++) {
+		if (text_equal_nocase(out->items[i].account, name)) {
+			return &out->items[i];
+		}
+	}
+	struct budget *budget = ARENA_PUSH(reading->arena, out->items, out->count);
+
+	*budget = (struct budget){.kind = BUDGET_SITE,
+				  .name = arena_strdup(reading->arena, name),
+				  .spent_msu = UNKNOWN,
+				  .reserved_msu = UNKNOWN};
+	budget->account = budget->name;
+	return budget;
+}
+
+static void add_member(const struct reading *reading, struct budget *budget, const char *user,
+		       int64_t spent_msu)
+{
+	*ARENA_PUSH(reading->arena, budget->members, budget->member_count) =
+		(struct budget_member){arena_strdup(reading->arena, user), spent_msu, UNKNOWN};
+}
+
+/* "2,250", "-3.5" or "12.34 kSU", and whatever follows. */
+static int64_t read_msu(const char *text)
+{
+	text += strspn(text, " \t");
+	double sign = *text == '-' ? -1 : 1;
+
+	text += *text == '-';
+	double su = amount_scan_grouped(&text);
+
+	if (su < 0 || (*text && !strchr(" \t\rkMS", *text))) {
+		return UNKNOWN;
+	}
+	text += strspn(text, " \t");
+	su *= text_after(text, "kSU") ? 1e3 : text_after(text, "MSU") ? 1e6 : 1;
+	return amount_from_real(sign * su * 1000);
+}
+
+/* What a tool may call each figure. */
+static void set_figure(struct budget *budget, const char *name, const char *text,
+		       struct arena *arena)
+{
+	static const char *const names[] = {"limit,allocation,allocated,deposited,account limit",
+					    "used,usage,spent", "reserved",
+					    "unused,remaining,remaining balance,available,left"};
+	size_t which = 0;
+	int64_t msu = read_msu(text);
+
+	while (which < COUNT_OF(names) &&
+	       !words_contain_nocase(words_split(arena, names[which], ","), name)) {
+		which++;
+	}
+	struct limit limit =
+		text_contains_nocase(text, "unlimited") || text_contains_nocase(text, "infinity")
+			? NO_LIMIT
+			: limit_of(msu, "the site");
+
+	if (which == 0) {
+		budget->limit_msu = limit;
+	} else if (which == 1) {
+		budget->spent_msu = msu;
+	} else if (which == 2) {
+		budget->reserved_msu = msu;
+	} else if (which == 3) {
+		budget->left_msu = limit;
+	}
+}
+
+/* The sbalance tools: a heading for each account, then "Name: figure" lines. */
+static void read_paragraphs(const struct reading *reading, struct words lines,
+			    struct arena *scratch)
+{
+	struct budget *budget = NULL;
+
+	for (size_t i = 0; i < lines.count; i++) {
+		char *value = text_trim(arena_strdup(scratch, lines.items[i]));
+		struct words words = words_split(scratch, value, " \t");
+		const char *key = strsep(&value, ":");
+
+		if (value && text_equal(key, "Account") && words.count > 1) {
+			budget = enter_account(reading, words.items[1]);
+			budget->is_default = strstr(value, "(DEFAULT)") != NULL;
+		} else if (value && !*value && words.count == 1) {
+			budget = enter_account(reading, key);
+		} else if (budget && value) {
+			set_figure(budget, key, value, scratch);
+		} else if (budget && text_after(key, "User ") && strstr(key, " used ")) {
+			add_member(reading, budget, words.items[1],
+				   read_msu(strstr(key, " used ") + strlen(" used ")));
+		}
+	}
+}
+
+/* sbank: "USER USAGE | ACCOUNT USAGE | LIMIT AVAILABLE", with a star on the caller. */
+static void read_statement(const struct reading *reading, struct words lines, struct arena *scratch)
+{
+	for (size_t i = 0; i < lines.count; i++) {
+		struct words words = words_split(scratch, lines.items[i], " \t\r|*");
+
+		if (words.count == 6 && known(read_msu(words.items[1]))) {
+			struct budget *budget = enter_account(reading, words.items[2]);
+
+			add_member(reading, budget, words.items[0], read_msu(words.items[1]));
+			set_figure(budget, "used", words.items[3], scratch);
+			set_figure(budget, "limit", words.items[4], scratch);
+			set_figure(budget, "available", words.items[5], scratch);
+		}
+	}
+}
+
+static bool is_rule(const char *line)
+{
+	return strstr(line, "--") && !line[strspn(line, "- \r")];
+}
+
+/* The cells of LINE, under the runs of dashes in RULE; or else parted by "|". */
+static struct words split_row(const char *line, const char *rule, struct arena *scratch)
+{
+	struct words cells = {0};
+	size_t length = strlen(line);
+
+	for (char *rest = rule ? NULL : arena_strdup(scratch, line); rest;) {
+		words_add(&cells, scratch, text_trim(strsep(&rest, "|")));
+	}
+	for (size_t at = rule ? strspn(rule, " ") : 0; rule && rule[at] == '-';) {
+		size_t width = strspn(rule + at, "-");
+
+		words_add(&cells, scratch,
+			  at < length ? text_trim(arena_strndup(scratch, line + at,
+								strnlen(line + at, width)))
+				      : "");
+		at += width + strspn(rule + at + width, " ");
+	}
+	return cells;
+}
+
+/* Gold and MAM, aligned or --raw. An account's funds add up. */
+static void read_table(const struct reading *reading, struct words lines, struct arena *scratch)
+{
+	const char *rule = lines.count > 1 && is_rule(lines.items[1]) ? lines.items[1] : NULL;
+	struct words titles = split_row(lines.items[0], rule, scratch);
+
+	for (size_t i = rule ? 2 : 1; i < lines.count; i++) {
+		struct words cells = split_row(lines.items[i], rule, scratch);
+		struct budget row = {.spent_msu = UNKNOWN, .reserved_msu = UNKNOWN};
+
+		for (size_t j = 0; j < cells.count && cells.count == titles.count; j++) {
+			if (!row.name && (text_equal_nocase(titles.items[j], "name") ||
+					  text_equal_nocase(titles.items[j], "account"))) {
+				row.name = text_or(cells.items[j], NULL);
+			}
+			set_figure(&row, titles.items[j], cells.items[j], scratch);
+		}
+		if (!row.name) {
+			continue;
+		}
+		size_t before = reading->out->count;
+		struct budget *budget = enter_account(reading, row.name);
+		bool first = reading->out->count > before;
+
+		budget->spent_msu = amount_add(first ? 0 : budget->spent_msu, row.spent_msu);
+		budget->reserved_msu =
+			amount_add(first ? 0 : budget->reserved_msu, row.reserved_msu);
+		budget->limit_msu =
+			first ? row.limit_msu : limit_sum(budget->limit_msu, row.limit_msu);
+		budget->left_msu = first ? row.left_msu : limit_sum(budget->left_msu, row.left_msu);
+	}
+}
+
+/* Open OnDemand's file holds everyone's balances: what is left, and nothing more. */
+static bool read_ondemand(const struct reading *reading, const char *text, struct error *err)
+{
+	json_error_t fault;
+	json_t *root = json_loads(text, 0, &fault), *balances = json_object_get(root, "balances");
+	const char *unit =
+		json_string_value(json_object_get(json_object_get(root, "config"), "unit"));
+	bool ok = json_is_array(balances) &&
+		  json_integer_value(json_object_get(root, "version")) == 1;
+
+	if (!root) {
+		error_format(err, "line %d of the balances is not valid JSON: %s", fault.line,
+			     fault.text);
+	} else if (!ok) {
+		error_format(err, "the JSON is not Open OnDemand's balances, version 1");
+	}
+	for (size_t i = 0; ok && i < json_array_size(balances); i++) {
+		const json_t *item = json_array_get(balances, i),
+			     *value = json_object_get(item, "value");
+		const char *user = json_string_value(json_object_get(item, "user"));
+
+		if (text_equal(user, reading->viewer)) {
+			struct budget *budget = enter_account(
+				reading,
+				text_or(json_string_value(json_object_get(item, "project")), user));
+
+			budget->unit = arena_strdup(reading->arena, unit);
+			budget->left_msu = limit_of(
+				json_is_number(value)
+					? amount_from_real(json_number_value(value) * 1000)
+				: json_is_string(value) ? read_msu(json_string_value(value))
+							: UNKNOWN,
+				"the site");
+		}
+	}
+	json_decref(root);
+	return ok;
+}
+
+/* Keeps the accounts that have a figure, and works out what is left where only that is missing. */
+static void settle(struct budget_list *budgets)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < budgets->count; i++) {
+		struct budget budget = budgets->items[i];
+
+		if (budget.left_msu.kind == LIMIT_UNKNOWN && budget.limit_msu.kind == LIMIT_SET) {
+			budget.left_msu =
+				limit_of(amount_subtract(amount_subtract(budget.limit_msu.value,
+									 budget.spent_msu),
+							 max64(budget.reserved_msu, 0)),
+					 "the site");
+		} else if (budget.limit_msu.kind == LIMIT_NONE) {
+			budget.left_msu = NO_LIMIT;
+		}
+		if (budget.left_msu.kind != LIMIT_UNKNOWN || known(budget.spent_msu)) {
+			budgets->items[kept++] = budget;
+		}
+	}
+	budgets->count = kept;
+}
+
+static bool plan(struct query *query, struct step *step)
+{
+	step->argv = balance_command(&query->profile->balance, &query->scratch);
+	if (!step->argv.count) { /* a recording is replayed without its profile */
+		step_add_words(step, &query->scratch, "balance");
+	}
+	step->deadline_ms = DEADLINE_MS;
+	step->keeps_last_record = true;
+	return true;
+}
+
+static bool record(struct query *query, char *text)
+{
+	struct balance_state *state = query->state;
+
+	words_add(&state->lines, &query->scratch,
+		  arena_strdup(&query->scratch, text_or(text_after(text, "\xef\xbb\xbf"), text)));
+	return true;
+}
+
+static enum outcome finish(struct query *query, const struct step_end *end, struct error *err)
+{
+	struct words lines = ((const struct balance_state *)query->state)->lines;
+	struct reading reading = {&query->snapshot->arena, &query->snapshot->balances,
+				  query->viewer->name};
+	struct step_end named = *end;
+
+	named.program = text_or(query->profile->balance.url, end->program);
+	enum outcome outcome = step_outcome(&query->scratch, &named, err);
+	const char *text = words_join(&query->scratch, lines, "\n");
+
+	if (outcome != OUTCOME_COMPLETE) {
+		return outcome;
+	}
+	if (text[strspn(text, " \t")] == '{') {
+		return read_ondemand(&reading, text, err) ? OUTCOME_COMPLETE : OUTCOME_FAILED;
+	}
+	/* A site's wrapper may print a greeting first. */
+	for (size_t i = 0; i < lines.count && !reading.out->count; i++) {
+		struct words rest = {lines.items + i, lines.count - i};
+
+		if (strstr(lines.items[i], "| Account Limit")) {
+			read_statement(&reading, rest, &query->scratch);
+		} else if (text_contains_nocase(lines.items[i], "available") &&
+			   !strchr(lines.items[i], ':')) {
+			read_table(&reading, rest, &query->scratch);
+		}
+	}
+	if (!reading.out->count) {
+		read_paragraphs(&reading, lines, &query->scratch);
+	}
+	settle(reading.out);
+	if (!reading.out->count) {
+		error_format(err, "%s printed no balance that berth can read", named.program);
+		return OUTCOME_FAILED;
+	}
+	return OUTCOME_COMPLETE;
+}
+
+static const struct stage stages[] = {{"balance", plan, record, finish}};
+
+const struct reader balance_reader = {stages, COUNT_OF(stages), sizeof(struct balance_state),
+				      false};

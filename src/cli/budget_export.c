@@ -1,0 +1,169 @@
+#include "cli/budget_export.h"
+
+#include "base/csv.h"
+#include "base/date.h"
+#include "cli/json.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static const char *const kind_names[] = {"account", "team", "site"};
+
+json_t *budget_json(const void *budgets, size_t index)
+{
+	const struct budget *budget = &((const struct budget_list *)budgets)->items[index];
+	json_t *members = json_array();
+
+	for (size_t i = 0; i < budget->member_count; i++) {
+		const struct budget_member *member = &budget->members[i];
+
+		json_array_append_new(members,
+				      object_of("user", text_json(member->user), "spent_su",
+						su_json(member->spent_msu), "reserved_su",
+						su_json(member->reserved_msu)));
+	}
+	return object_of(
+		"name", text_json(budget->name), "kind", text_json(kind_names[budget->kind]),
+		"account", text_json(budget->account), "default", json_boolean(budget->is_default),
+		"unit", text_json(budget->unit), "limit_su", limit_json(budget->limit_msu, su_json),
+		"advice", json_boolean(budget->limit_msu.advice), "spent_su",
+		su_json(budget->spent_msu), "reserved_su", su_json(budget->reserved_msu), "left_su",
+		limit_json(budget->left_msu, su_json), "capped_by", text_json(budget->capped_by),
+		"members", members);
+}
+
+static json_t *history_json(const struct ledger *ledger, size_t most_jobs)
+{
+	if (!ledger->known) {
+		return json_null();
+	}
+	json_t *days = json_array(), *jobs = json_array();
+
+	for (int day = 0; day < CHARTED_DAYS; day++) {
+		int64_t day_s = date_midnight(ledger->now_s, day + 1 - CHARTED_DAYS);
+
+		if (date_midnight(day_s, 1) > ledger->since_s) {
+			json_array_append_new(
+				days, object_of("date", text_json(date_write(day_s).text),
+						"spent_su", su_json(ledger->daily_msu[day])));
+		}
+	}
+	for (size_t i = 0; i < ledger->count && i < most_jobs; i++) {
+		const struct job *job = ledger->items[i].job;
+
+		json_array_append_new(jobs,
+				      object_of("id", text_json(job->id), "name",
+						text_json(job->name), "user", text_json(job->user),
+						"start_time", amount_json(job->start_s),
+						"elapsed_s", amount_json(job->elapsed_s),
+						"spent_su", su_json(ledger->items[i].spent_msu)));
+	}
+	return object_of("since", amount_json(ledger->since_s), "others_hidden",
+			 json_boolean(ledger->only_mine), "days", days, "jobs", jobs);
+}
+
+static json_t *outlook_json(const void *context, size_t index)
+{
+	const struct budget_report *report = context;
+	const struct outlook *outlook = &report->outlooks[index];
+	json_t *object = budget_json(&report->budgets, index), *buys = json_array();
+
+	for (size_t i = 0; i < outlook->purchase_count; i++) {
+		json_array_append_new(buys,
+				      object_of("what", text_json(outlook->purchases[i].what),
+						"hours", amount_json(outlook->purchases[i].hours)));
+	}
+	json_t *more = object_of("queued_su", su_json(outlook->queued_msu), "rate_su_per_day",
+				 su_json(outlook->rate_msu), "runs_out",
+				 limit_json(outlook->runs_out_s == INT64_MAX
+						    ? NO_LIMIT
+						    : limit_of(outlook->runs_out_s, NULL),
+					    amount_json),
+				 "next_reset", amount_json(outlook->next_reset_s), "buys", buys,
+				 "history", history_json(&outlook->ledger, report->most_jobs));
+
+	json_object_update(object, more);
+	json_decref(more);
+	return object;
+}
+
+void budgets_print_json(const struct budget_report *report, bool is_known)
+{
+	report_list("accounts", is_known, report->budgets.count, outlook_json, report);
+}
+
+static void add_texts(struct buf *row, size_t count, const char *const *texts)
+{
+	for (size_t i = 0; i < count; i++) {
+		buf_add(row, i ? "," : "");
+		csv_add_text(row, texts[i]);
+	}
+}
+
+/* An empty field is unknown. */
+static void add_su(struct buf *row, struct limit msu)
+{
+	if (msu.kind == LIMIT_SET) {
+		buf_printf(row, ",%.15g", (double)msu.value / 1000);
+	} else {
+		buf_add(row, msu.kind == LIMIT_NONE ? ",unlimited" : ",");
+	}
+}
+
+static void end_row(struct buf *row)
+{
+	printf("%s\r\n", buf_text(row));
+	buf_fini(row);
+}
+
+void budgets_print_csv(const struct budget_report *report)
+{
+	fputs("budget,kind,user,spent_su,reserved_su,queued_su,limit_su,left_su\r\n", stdout);
+	for (size_t i = 0; i < report->budgets.count; i++) {
+		const struct budget *budget = &report->budgets.items[i];
+		struct buf row = {0};
+
+		add_texts(&row, 3, (const char *[]){budget->name, kind_names[budget->kind], NULL});
+		add_su(&row, limit_of(budget->spent_msu, NULL));
+		add_su(&row, limit_of(budget->reserved_msu, NULL));
+		add_su(&row, limit_of(report->outlooks[i].queued_msu, NULL));
+		add_su(&row, budget->limit_msu);
+		add_su(&row, budget->left_msu);
+		end_row(&row);
+		for (size_t j = 0; j < budget->member_count; j++) {
+			add_texts(
+				&row, 3,
+				(const char *[]){budget->name, "member", budget->members[j].user});
+			add_su(&row, limit_of(budget->members[j].spent_msu, NULL));
+			add_su(&row, limit_of(budget->members[j].reserved_msu, NULL));
+			buf_add(&row, ",,,");
+			end_row(&row);
+		}
+	}
+}
+
+void budgets_print_jobs_csv(const struct budget_report *report)
+{
+	fputs("budget,job,name,user,queue,qos,start,elapsed_s,spent_su\r\n", stdout);
+	for (size_t i = 0; i < report->budgets.count; i++) {
+		const struct ledger *ledger = &report->outlooks[i].ledger;
+
+		for (size_t j = 0; j < ledger->count; j++) {
+			const struct job *job = ledger->items[j].job;
+			struct label start = date_write(job->start_s);
+			const char *texts[] = {report->budgets.items[i].name,
+					       job->id,
+					       job->name,
+					       job->user,
+					       job->queue,
+					       job->qos,
+					       start.text};
+			struct buf row = {0};
+
+			add_texts(&row, COUNT_OF(texts), texts);
+			buf_printf(&row, ",%" PRId64, job->elapsed_s);
+			add_su(&row, limit_of(ledger->items[j].spent_msu, NULL));
+			end_row(&row);
+		}
+	}
+}

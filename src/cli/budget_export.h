@@ -1,0 +1,19 @@
+/* Budgets for other programs. */
+#ifndef BERTH_CLI_BUDGET_EXPORT_H
+#define BERTH_CLI_BUDGET_EXPORT_H
+
+#include "cluster/outlook.h"
+
+/* Each budget with its outlook. */
+struct budget_report {
+	struct budget_list budgets;
+	struct outlook *outlooks;
+	size_t most_jobs; /* of the dearest, to list for each */
+};
+
+void budgets_print_json(const struct budget_report *report, bool is_known);
+/* A row for each budget and each member; or one for each job. */
+void budgets_print_csv(const struct budget_report *report);
+void budgets_print_jobs_csv(const struct budget_report *report);
+
+#endif

@@ -1,0 +1,184 @@
+#include "cluster/sites.h"
+
+#include "base/text.h"
+#include "site/catalog.h"
+
+static void add_up_nodes(struct site_row *row, struct arena *arena)
+{
+	const struct published *published = &row->profile.published;
+	const struct inventory *inventory = &published->inventory;
+
+	row->nodes = (int64_t)inventory->node_count;
+	for (size_t i = 0; i < inventory->kind_count; i++) {
+		const struct node_kind *kind = inventory->kinds[i];
+		int64_t count = (int64_t)kind->node_count;
+
+		row->cores = amount_add(row->cores, amount_multiply(kind->cores, count));
+		row->gpus = amount_add(row->gpus, amount_multiply(kind_gpus(kind, NULL), count));
+		for (size_t j = 0; j < kind->gpu_count; j++) {
+			if (kind->gpus[j].type) {
+				words_add_unique(&row->gpu_types, arena, kind->gpus[j].type);
+			}
+		}
+	}
+	if (!published_is_whole(published)) {
+		row->nodes = published->total_nodes ? published->total_nodes : UNKNOWN;
+		row->gpus = published->total_gpus ? published->total_gpus : UNKNOWN;
+		row->cores = UNKNOWN;
+	}
+}
+
+struct site_row site_row_of(const struct profile *profile, struct arena *arena)
+{
+	struct site_row row = {.name = profile->name, .profile = *profile};
+	const struct queue_list *queues = &profile->published.queues;
+
+	add_up_nodes(&row, arena);
+	for (size_t i = 0; i < queues->count && row.longest_s.kind != LIMIT_NONE; i++) {
+		struct limit own = queues->items[i].max_wall_s;
+
+		if (own.kind == LIMIT_NONE || own.value > row.longest_s.value) {
+			row.longest_s = own;
+		}
+	}
+	return row;
+}
+
+struct site_rows sites_read(const char *user, struct arena *arena)
+{
+	struct catalog catalog = catalog_open(arena, false);
+	struct words names = catalog_names(&catalog);
+	struct site_rows rows = {0};
+
+	for (size_t i = 0; i < names.count; i++) {
+		struct profile profile;
+		struct error err;
+		bool ok = catalog_load(&catalog,
+				       (struct site_order){.name = names.items[i], .user = user},
+				       &profile, &err);
+		struct site_row *row = ARENA_PUSH(arena, rows.items, rows.count);
+
+		profile = ok ? profile : profile_empty();
+		*row = site_row_of(&profile, arena);
+		row->name = names.items[i];
+		row->complaint = ok ? NULL : arena_strdup(arena, err.text);
+	}
+	return rows;
+}
+
+const char *fit_name(enum fit fit)
+{
+	static const char *const names[] = {NULL, "yes", "maybe", "no"};
+
+	return names[fit];
+}
+
+enum { NAME, FIT, WHY, SCHEDULER, NODES, CORES, GPUS, LONGEST, TYPES, COLUMN_COUNT };
+
+static const struct column columns[COLUMN_COUNT] = {
+	{"SITE", .narrowest = 12},
+	{"FITS", .optional = true},
+	{"", .narrowest = 40, .optional = true},
+	{"SCHEDULER", .spare = 2},
+	{"NODES", .right = true, .spare = 1},
+	{"CORES", .right = true, .spare = 4},
+	{"GPUS", .right = true, .spare = 1},
+	{"LONGEST", .right = true, .spare = 3},
+	{"GPU TYPES", .narrowest = 18, .spare = 5, .optional = true},
+};
+
+static void fill(const void *context, size_t index, size_t column, struct cell *cell)
+{
+	static const enum tone tones[] = {TONE_PLAIN, TONE_GOOD, TONE_WARNING, TONE_BAD};
+	const struct site_row *row = &((const struct site_rows *)context)->items[index];
+	const int64_t figures[] = {row->nodes, row->cores, row->gpus};
+
+	if (column == NAME) {
+		buf_add(&cell->text, row->name);
+		cell->tone = row->complaint ? TONE_BAD : TONE_STRONG;
+	} else if (column == FIT) {
+		buf_add(&cell->text, text_or(fit_name(row->fit), ""));
+		cell->tone = tones[row->fit];
+	} else if (column == WHY) {
+		buf_add(&cell->text, text_or(row->why, ""));
+	} else if (column == SCHEDULER) {
+		buf_add(&cell->text,
+			row->complaint ? "unreadable" : profile_scheduler_title(&row->profile));
+	} else if (column == LONGEST) {
+		buf_add(&cell->text, limit_format(row->longest_s, format_duration).text);
+	} else if (column == TYPES) {
+		for (size_t i = 0; i < row->gpu_types.count; i++) {
+			buf_printf(&cell->text, "%s%s", i ? ", " : "", row->gpu_types.items[i]);
+		}
+		cell->tone = TONE_MUTED;
+	} else {
+		buf_add(&cell->text, format_count(figures[column - NODES]).text);
+	}
+}
+
+struct table sites_table(const struct site_rows *rows)
+{
+	return (struct table){columns, COLUMN_COUNT, rows->count, fill, rows};
+}
+
+static void add_fact(struct site_facts *facts, struct arena *arena, const char *label,
+		     const char *text)
+{
+	if (text && *text) {
+		*ARENA_PUSH(arena, facts->items, facts->count) = (struct site_fact){label, text};
+	}
+}
+
+static void add_each(struct site_facts *facts, struct arena *arena, const char *label,
+		     struct words texts)
+{
+	for (size_t i = 0; i < texts.count; i++) {
+		add_fact(facts, arena, i ? "" : label, texts.items[i]);
+	}
+}
+
+static const char *describe_size(const struct site_row *row, struct arena *arena)
+{
+	const struct published *published = &row->profile.published;
+	struct words parts = {0};
+
+	if (!known(row->nodes)) {
+		return "not published";
+	}
+	words_add(&parts, arena, arena_strdup(arena, format_counted(row->nodes, "node").text));
+	if (known(row->cores)) {
+		words_add(&parts, arena,
+			  arena_strdup(arena, format_counted(row->cores, "core").text));
+	}
+	if (known(row->gpus) && row->gpus) {
+		words_add(&parts, arena,
+			  arena_strdup(arena, format_counted(row->gpus, "GPU").text));
+	}
+	return arena_printf(
+		arena, "%s%s", words_join(arena, parts, ", "),
+		published_is_whole(published)
+			? ""
+			: label_printf("; %zu nodes are described", published->inventory.node_count)
+				  .text);
+}
+
+struct site_facts site_describe(const struct site_row *row, struct arena *arena)
+{
+	const struct profile *profile = &row->profile;
+	struct site_facts facts = {0};
+
+	if (row->complaint) {
+		add_fact(&facts, arena, NULL, row->complaint);
+		return facts;
+	}
+	add_fact(&facts, arena, NULL, profile->about);
+	add_fact(&facts, arena, "Scheduler", profile_scheduler_title(profile));
+	add_fact(&facts, arena, "Size", describe_size(row, arena));
+	add_fact(&facts, arena, "GPUs", words_join(arena, row->gpu_types, ", "));
+	add_fact(&facts, arena, "Network", profile->network);
+	add_each(&facts, arena, "Advice", profile->advice);
+	add_each(&facts, arena, "In a job", profile->setup);
+	add_fact(&facts, arena, "Web", profile->url);
+	add_each(&facts, arena, "Sources", profile->sources);
+	return facts;
+}

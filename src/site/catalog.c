@@ -1,0 +1,236 @@
+#include "site/catalog.h"
+
+#include "base/document.h"
+#include "base/embedded.h"
+#include "base/file.h"
+#include "base/text.h"
+
+#include <dirent.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BUILT_IN_DIRECTORY "data/sites/"
+#define DEFAULTS_PATH BUILT_IN_DIRECTORY "default.yaml"
+#define MACHINE_DIRECTORY "/etc/berth"
+
+static const char *stem(struct arena *arena, const char *path)
+{
+	const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+	const char *dot = strrchr(name, '.');
+
+	return arena_strndup(arena, name, dot ? (size_t)(dot - name) : strlen(name));
+}
+
+static void parse(struct arena *arena, struct catalog_file *file)
+{
+	struct error err;
+
+	if (file->doc) {
+		return;
+	}
+	const struct embedded_file *built_in =
+		file->shelf == SHELF_BUILT_IN ? embedded_find(file->path) : NULL;
+
+	file->doc = arena_alloc(arena, sizeof *file->doc);
+	if (built_in ? document_parse(file->doc, arena, file->path, built_in->text,
+				      built_in->length, PROFILE_FORMAT, &err)
+		     : document_read(file->doc, arena, file->path, PROFILE_FORMAT, &err)) {
+		const struct entry *name = document_find(file->doc->root, "name");
+
+		file->name = text_or(name ? name->text : NULL, file->name);
+	} else {
+		file->complaint = arena_strdup(arena, err.text);
+	}
+	file->doc->err = NULL; /* whoever reads on brings their own */
+}
+
+static struct catalog_file file_at(struct arena *arena, enum shelf shelf, const char *path)
+{
+	struct catalog_file file = {.shelf = shelf, .path = path, .name = stem(arena, path)};
+
+	if (shelf != SHELF_BUILT_IN) { /* those are named as their files, and read on demand */
+		parse(arena, &file);
+	}
+	return file;
+}
+
+static void add_file(struct catalog *catalog, enum shelf shelf, const char *path, bool is_local)
+{
+	struct catalog_file file = file_at(catalog->arena, shelf, path);
+
+	file.is_local = is_local;
+	*ARENA_PUSH(catalog->arena, catalog->files, catalog->count) = file;
+}
+
+static void add_directory(struct catalog *catalog, enum shelf shelf, const char *directory)
+{
+	DIR *listing = opendir(directory);
+	struct words paths = {0};
+
+	for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+		if (fnmatch("*.yaml", entry->d_name, FNM_PERIOD) == 0 ||
+		    fnmatch("*.yml", entry->d_name, FNM_PERIOD) == 0) {
+			words_add(&paths, catalog->arena,
+				  arena_printf(catalog->arena, "%s/%s", directory, entry->d_name));
+		}
+	}
+	if (listing) {
+		closedir(listing);
+	}
+	words_sort(paths);
+	for (size_t i = 0; i < paths.count; i++) {
+		add_file(catalog, shelf, paths.items[i],
+			 text_equal(stem(catalog->arena, paths.items[i]), "site"));
+	}
+}
+
+static const char *user_directory(struct arena *arena, enum shelf shelf)
+{
+	return file_user_path(arena, USER_CONFIG, shelf == SHELF_TEAM ? "teams" : "sites");
+}
+
+struct catalog catalog_open(struct arena *arena, bool built_in_only)
+{
+	struct catalog catalog = {.arena = arena};
+	const char *own = file_user_path(arena, USER_CONFIG, "site.yaml");
+
+	for (const struct embedded_file *file = embedded_files; file->path; file++) {
+		if (text_after(file->path, BUILT_IN_DIRECTORY) &&
+		    !text_equal(file->path, DEFAULTS_PATH)) {
+			add_file(&catalog, SHELF_BUILT_IN, file->path, false);
+		}
+	}
+	if (built_in_only) {
+		return catalog;
+	}
+	add_directory(&catalog, SHELF_MACHINE, MACHINE_DIRECTORY "/sites");
+	add_directory(&catalog, SHELF_MACHINE, MACHINE_DIRECTORY);
+	add_directory(&catalog, SHELF_TEAM, user_directory(arena, SHELF_TEAM));
+	add_directory(&catalog, SHELF_USER, user_directory(arena, SHELF_USER));
+	if (file_exists(own)) {
+		add_file(&catalog, SHELF_USER, own, true);
+	}
+	return catalog;
+}
+
+const char *catalog_path(struct arena *arena, enum shelf shelf, const char *site)
+{
+	return arena_printf(arena, "%s/%s.yaml", user_directory(arena, shelf), site);
+}
+
+struct words catalog_names(struct catalog *catalog)
+{
+	struct words names = {0};
+
+	for (size_t i = 0; i < catalog->count; i++) {
+		if (!words_contain_nocase(names, catalog->files[i].name)) {
+			words_add(&names, catalog->arena, catalog->files[i].name);
+		}
+	}
+	words_sort(names);
+	return names;
+}
+
+static bool claims(struct arena *arena, struct catalog_file *file, const char *key,
+		   const char *name)
+{
+	struct error ignored;
+
+	parse(arena, file);
+	if (!name || file->complaint) {
+		return false;
+	}
+	struct document doc = *file->doc;
+
+	doc.err = &ignored;
+	struct words patterns =
+		document_names(&doc, document_get(&doc, doc.root, "match", ENTRY_MAP), key);
+
+	for (size_t i = 0; i < patterns.count; i++) {
+		if (fnmatch(patterns.items[i], name, FNM_CASEFOLD) == 0) {
+			return true;
+		}
+	}
+	return false;
+}
+
+const char *catalog_detect(struct catalog *catalog, const char *cluster, const char *host)
+{
+	for (size_t i = catalog->count; i-- > 0;) {
+		struct catalog_file *file = &catalog->files[i];
+
+		if (text_equal_nocase(file->name, cluster) ||
+		    (file->shelf != SHELF_BUILT_IN &&
+		     claims(catalog->arena, file, "clusters", cluster))) {
+			return file->name;
+		}
+	}
+	for (size_t i = catalog->count; i-- > 0;) {
+		struct catalog_file *file = &catalog->files[i];
+
+		if (claims(catalog->arena, file, "clusters", cluster) ||
+		    claims(catalog->arena, file, "hosts", host)) {
+			return file->name;
+		}
+	}
+	return NULL;
+}
+
+static bool add_layer(struct arena *arena, struct catalog_file *file, const char *user,
+		      struct profile *profile, struct error *err)
+{
+	parse(arena, file);
+	if (file->complaint) {
+		return error_set(err, "%s", file->complaint);
+	}
+	struct document doc = *file->doc;
+
+	doc.err = err;
+	return profile_add_layer(profile, &doc, user);
+}
+
+bool catalog_load(struct catalog *catalog, struct site_order order, struct profile *profile,
+		  struct error *err)
+{
+	struct arena *arena = catalog->arena;
+	struct catalog_file defaults = file_at(arena, SHELF_BUILT_IN, DEFAULTS_PATH);
+	struct catalog_file last = order.file ? file_at(arena, SHELF_USER, order.file) : defaults;
+	const char *name = order.file ? last.name : order.name;
+
+	*profile = profile_empty();
+	bool ok = add_layer(arena, &defaults, order.user, profile, err);
+
+	profile->files = (struct words){0};
+	for (size_t i = 0; ok && i < catalog->count; i++) {
+		struct catalog_file *file = &catalog->files[i];
+
+		if (text_equal_nocase(file->name, name) || (file->is_local && order.is_here)) {
+			ok = add_layer(arena, file, order.user, profile, err);
+			profile->name = text_or(profile->name, file->name);
+		}
+	}
+	ok = ok && (!order.file || add_layer(arena, &last, order.user, profile, err));
+	profile->name = text_or(order.file ? name : NULL, profile->name);
+	profile->published.settings.cluster = profile->name;
+	return ok;
+}
+
+bool catalog_choose(struct catalog *catalog, const char *typed, struct site_order *order,
+		    struct error *err)
+{
+	struct words names = catalog_names(catalog);
+
+	if (words_contain_nocase(names, typed)) {
+		order->name = typed;
+	} else if (strpbrk(typed, "/.") || file_exists(typed)) {
+		order->file = typed;
+	} else if (words_nearest(names, typed)) {
+		return error_set(err, "there is no site '%s'; did you mean '%s'?", typed,
+				 words_nearest(names, typed));
+	} else {
+		return error_set(err, "there is no site '%s'; there are %s", typed,
+				 words_phrase(catalog->arena, names, "and"));
+	}
+	return true;
+}

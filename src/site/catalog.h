@@ -1,0 +1,47 @@
+/* Every profile that this machine has, and which of them make up a site's. */
+#ifndef BERTH_SITE_CATALOG_H
+#define BERTH_SITE_CATALOG_H
+
+#include "site/profile.h"
+
+/* In the order in which they are laid over each other. */
+enum shelf { SHELF_BUILT_IN, SHELF_MACHINE, SHELF_TEAM, SHELF_USER };
+
+struct catalog_file {
+	enum shelf shelf;
+	const char *path;
+	const char *name;      /* of its site; if it cannot be read, of the file */
+	bool is_local;	       /* it holds on this machine whatever the cluster is called */
+	const char *complaint; /* why it cannot be read, or NULL */
+	struct document *doc;
+};
+
+struct catalog {
+	struct arena *arena;
+	struct catalog_file *files;
+	size_t count;
+};
+
+/* Never looks in the current directory. With BUILT_IN_ONLY, it looks nowhere on disk. */
+struct catalog catalog_open(struct arena *arena, bool built_in_only);
+/* Sorted. */
+struct words catalog_names(struct catalog *catalog);
+/* The site that claims this cluster or host, either of which may be NULL; NULL if none does. */
+const char *catalog_detect(struct catalog *catalog, const char *cluster, const char *host);
+
+struct site_order {
+	const char *name; /* NULL for no site in particular */
+	const char *file; /* laid over all else, and then it names the site; or NULL */
+	bool is_here;	  /* it is this machine's site, so the machine's own files hold too */
+	const char *user;
+};
+
+bool catalog_load(struct catalog *catalog, struct site_order order, struct profile *profile,
+		  struct error *err);
+/* Sets ORDER's name or file from what a user typed; an unknown name gets a suggestion. */
+bool catalog_choose(struct catalog *catalog, const char *typed, struct site_order *order,
+		    struct error *err);
+/* Where the user's file for SITE is kept on SHELF, which is SHELF_TEAM or SHELF_USER. */
+const char *catalog_path(struct arena *arena, enum shelf shelf, const char *site);
+
+#endif
