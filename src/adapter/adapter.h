@@ -6,14 +6,23 @@
 #include "adapter/rules.h"
 #include "model/budget.h"
 
-enum action_kind { ACTION_SUBMIT };
+enum action_kind {
+	ACTION_SUBMIT,
+	ACTION_CANCEL,
+	ACTION_HOLD,
+	ACTION_RELEASE,
+	ACTION_REQUEUE,
+	ACTION_CHANGE
+};
 
 /* Something that changes the queue. It is never cached, and never tried twice. */
 struct action {
 	enum action_kind kind;
 	const char *path; /* of the script; NULL to send TEXT on standard input */
 	const char *text;
-	struct words arguments; /* for the script */
+	struct words arguments;	      /* for the script */
+	struct words jobs;	      /* the ids that any other kind acts on */
+	const struct request *change; /* what ACTION_CHANGE sets: the members that are not zero */
 };
 
 enum action_outcome {
@@ -23,10 +32,18 @@ enum action_outcome {
 	ACTION_UNKNOWN, /* it may or may not have happened */
 };
 
+/* One of several jobs, to which an action was not done. */
+struct job_refusal {
+	const char *job, *why;
+	bool had_ended;
+};
+
 struct action_result {
 	enum action_outcome outcome;
-	const char *job_id;  /* once done */
-	const char *message; /* the scheduler's complaint or warning, or NULL */
+	const char *job_id;	      /* once done */
+	const char *message;	      /* the scheduler's complaint or warning, or NULL */
+	struct job_refusal *refusals; /* with ACTION_DONE, it was done to the other jobs */
+	size_t refusal_count;
 };
 
 struct adapter {
@@ -55,6 +72,7 @@ struct adapter {
 	/* What a started job costs if it runs for SECONDS; UNKNOWN if that cannot be told. */
 	int64_t (*job_cost_msu)(const struct facts *facts, const struct job *job, int64_t seconds);
 
+	/* Leaves STEP without arguments if this scheduler has no such action. */
 	void (*plan_action)(const struct action *action, struct arena *arena, struct step *step);
 	struct action_result (*finish_action)(const struct action *action, const char *output,
 					      const struct step_end *end, struct arena *arena);

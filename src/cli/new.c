@@ -207,10 +207,11 @@ static enum exit_code deliver(struct invocation *call, const struct composition 
 		checked_print(call, &checked, stderr);
 	}
 	if (option(call, "submit")) {
-		return made->command.count
-			       ? run_interactively(call, made)
-			       : submit_checked(call, &checked,
-						&(struct action){ACTION_SUBMIT, path, text, {0}});
+		return made->command.count ? run_interactively(call, made)
+					   : submit_checked(call, &checked,
+							    &(struct action){.kind = ACTION_SUBMIT,
+									     .path = path,
+									     .text = text});
 	}
 	if (call->json) {
 		report_begin(call);

@@ -18,7 +18,7 @@ struct feed {
 	const char *cache_name; /* which also tells apart what the profile asks of it */
 	enum source source;
 	struct fetch_order order;
-	bool unused;	  /* there is nothing to ask: no team is set up, or berth is offline */
+	bool unused;	  /* there is nothing to ask: no team, no such reader, or offline */
 	int64_t floor_ms; /* the site's least time between two askings */
 
 	struct snapshot *snapshot;

@@ -17,8 +17,9 @@ static const char *const source_names[SOURCE_STORAGE] = {
 	[SOURCE_SETTINGS] = "settings",	  [SOURCE_MY_JOBS] = "my-jobs",
 	[SOURCE_ALL_JOBS] = "all-jobs",	  [SOURCE_NODES] = "nodes",
 	[SOURCE_QUEUES] = "queues",	  [SOURCE_LIMITS] = "limits",
-	[SOURCE_USAGE] = "usage",	  [SOURCE_PAST_JOBS] = "past-jobs",
-	[SOURCE_TEAM_JOBS] = "team-jobs", [SOURCE_BALANCE] = "balance",
+	[SOURCE_USAGE] = "usage",	  [SOURCE_HISTORY] = "history",
+	[SOURCE_PAST_JOBS] = "past-jobs", [SOURCE_TEAM_JOBS] = "team-jobs",
+	[SOURCE_BALANCE] = "balance",
 };
 
 /* SUBJECT, if not NULL, is what the profile has it ask for. */
@@ -52,7 +53,9 @@ static struct feed *add_scheduler_feed(struct cluster *cluster, enum source sour
 		cluster->adapter && !offline ? cluster->adapter->readers[source] : NULL, subject);
 
 	/* Offline, a question about jobs fails; the rest is answered from the profile. */
-	feed->unused = offline && source != SOURCE_MY_JOBS && source != SOURCE_ALL_JOBS;
+	feed->unused = offline ? source != SOURCE_MY_JOBS && source != SOURCE_ALL_JOBS &&
+					 source != SOURCE_HISTORY
+			       : cluster->adapter && !feed->order.reader;
 	return feed;
 }
 

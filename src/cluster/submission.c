@@ -88,8 +88,8 @@ const struct action_result *submission_await(struct submission *submission)
 {
 	while (!submission_result(submission)) {
 		if (signals_quit()) {
-			submission->result = (struct action_result){ACTION_UNKNOWN, NULL,
-								    "berth was interrupted"};
+			submission->result = (struct action_result){
+				.outcome = ACTION_UNKNOWN, .message = "berth was interrupted"};
 			end(submission);
 		} else {
 			children_wait(-1, INT32_MAX);

@@ -19,6 +19,26 @@ enum job_state {
 	JOB_STATE_COUNT
 };
 
+enum job_end {
+	END_UNKNOWN, /* or it has not ended */
+	END_COMPLETED,
+	END_EXIT_CODE,
+	END_SIGNAL,
+	END_OUT_OF_MEMORY,
+	END_OUT_OF_TIME,
+	END_PREEMPTED,
+	END_NODE_FAILED,
+	END_CANCELLED,
+};
+
+/* What only some sources tell of a job. */
+struct job_detail {
+	const char *output, *errors, *script; /* paths; a relative one starts from its directory */
+	enum job_end end;
+	int64_t end_s, exit_code, signal;
+	int64_t cpu_ms, peak_mem_bytes; /* as measured */
+};
+
 struct job {
 	const char *id;	   /* as the scheduler's commands take it */
 	const char *group; /* the id of its array or batch, or NULL */
@@ -39,6 +59,7 @@ struct job {
 	int64_t submit_s;
 	int64_t start_s;   /* for a pending job, the scheduler's guess */
 	int64_t elapsed_s; /* when the snapshot was taken */
+	const struct job_detail *detail;
 };
 
 struct job_list {

@@ -333,8 +333,9 @@ static void fini(struct app *app, void *state)
 
 	send_collect(app, self);
 	if (self->submission) {
-		struct action_result unknown = {ACTION_UNKNOWN, NULL,
-						"berth was closed before the scheduler answered"};
+		struct action_result unknown = {
+			.outcome = ACTION_UNKNOWN,
+			.message = "berth was closed before the scheduler answered"};
 
 		error_format(&app->last_words, "%s", submission_describe(&unknown, &app->frame));
 		submission_free(self->submission);
