@@ -97,7 +97,7 @@ static const char *manual_option(const struct option_spec *spec)
 
 static void help_has_examples_and_the_manual_has_every_name(void **state)
 {
-	const char *manual = test_shell("cat man/*.1").out;
+	const char *manual = test_shell("cat man/*.[17]").out;
 
 	for (const struct option_spec *spec = common_options; spec->name; spec++) {
 		assert_contains(manual, manual_option(spec));

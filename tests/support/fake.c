@@ -6,11 +6,12 @@
 const char *fake_new(void)
 {
 	const char *fake = test_directory();
-	struct ran made = test_shell("mkdir %s/{bin,home} && cp -r data/demo "
-				     "tests/support/fake-slurm %s && cd %s && touch calls && "
-				     "for name in squeue scontrol sacctmgr sshare sbatch salloc "
-				     "srun quota; do ln -s ../fake-slurm bin/$name; done",
-				     fake, fake, fake);
+	struct ran made =
+		test_shell("mkdir %s/{bin,home} && cp -r data/demo "
+			   "tests/support/fake-slurm %s && cd %s && touch calls && "
+			   "for name in squeue scontrol sacct sacctmgr sshare sbatch salloc "
+			   "srun quota; do ln -s ../fake-slurm bin/$name; done",
+			   fake, fake, fake);
 
 	assert_int_equal(made.status, 0);
 	return fake;

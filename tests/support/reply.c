@@ -19,8 +19,9 @@ struct fetch_result reply_read(const struct reader *reader, struct snapshot *set
 	struct error err;
 
 	assert_true(transcript_open(&transcript, bytes, strlen(bytes), &err));
-	struct fetch_result result =
-		fetch_replay(&(struct fetch_order){reader, &alice, settings, {0}}, &transcript);
+	struct fetch_result result = fetch_replay(
+		&(struct fetch_order){.reader = reader, .viewer = &alice, .settings = settings},
+		&transcript);
 
 	arena_copy(&test_arena, &result.snapshot,
 		   sizeof result.snapshot); /* reachable, so no leak */
