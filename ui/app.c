@@ -5,8 +5,16 @@
 enum { NOTICE_MS = 6000, BAD_NOTICE_MS = 15000 };
 
 const struct view *const views[TAB_COUNT] = {
-	&overview_view, &jobs_view, &cluster_view, &compose_view, &budget_view, &storage_view,
+	&overview_view, &jobs_view,    &cluster_view, &compose_view,
+	&budget_view,	&storage_view, &sites_view,   &site_page_view,
 };
+
+enum tab app_shown(const struct app *app)
+{
+	bool offline = cluster_mode(app->cluster) == CLUSTER_OFFLINE;
+
+	return offline && app->tab == TAB_OVERVIEW ? TAB_SITE_PAGE : app->tab;
+}
 
 void hint(struct hints *hints, enum command_key action, const char *text)
 {
@@ -29,7 +37,13 @@ void app_notify(struct app *app, enum tone tone, const char *format, ...)
 
 void app_draw_missing(struct app *app, struct rect rect, enum source source)
 {
-	if (cluster_standing(app->cluster, source).error) {
+	struct standing standing = cluster_standing(app->cluster, source);
+
+	if (cluster_mode(app->cluster) == CLUSTER_OFFLINE) {
+		draw_empty(rect, TONE_MUTED, "Unknown", "Offline, berth asks no scheduler.");
+	} else if (standing.unused) {
+		draw_empty(rect, TONE_MUTED, "Unknown", "This scheduler does not tell.");
+	} else if (standing.error) {
 		draw_empty(rect, TONE_WARNING, "Unknown", "It could not be read; r tries again.");
 	} else {
 		draw_empty(rect, TONE_MUTED,

@@ -6,7 +6,18 @@
 #include "ui/draw.h"
 #include "ui/input.h"
 
-enum tab { TAB_OVERVIEW, TAB_JOBS, TAB_CLUSTER, TAB_COMPOSE, TAB_BUDGET, TAB_STORAGE, TAB_COUNT };
+enum tab {
+	TAB_OVERVIEW,
+	TAB_JOBS,
+	TAB_CLUSTER,
+	TAB_COMPOSE,
+	TAB_BUDGET,
+	TAB_STORAGE,
+	TAB_SITES, /* from here on, they have no digit */
+	TAB_SITE_PAGE,
+	TAB_COUNT,
+	NUMBERED_TABS = TAB_SITES
+};
 
 /* From this width on, a detail pane stands beside its list. */
 enum { WIDE_COLUMNS = 130, MOST_HINTS = 12 };
@@ -24,7 +35,11 @@ struct hints {
 
 struct app {
 	struct cluster *cluster;
-	struct arena frame; /* emptied after each frame */
+	struct cluster_options origin; /* what berth was started on */
+	const struct cluster_options
+		*destination; /* to open in its place after this event, or NULL */
+	unsigned unhurried;   /* a view's update may name sources that it needs only now and then */
+	struct arena frame;   /* emptied after each frame */
 	enum tab tab;
 	void *states[TAB_COUNT];
 	bool quit, helping;
@@ -57,9 +72,11 @@ struct view {
 };
 
 extern const struct view overview_view, jobs_view, cluster_view, compose_view, budget_view,
-	storage_view;
+	storage_view, sites_view, site_page_view;
 extern const struct view *const views[TAB_COUNT];
 
+/* The view on screen, which offline is not always that of the tab. */
+enum tab app_shown(const struct app *app);
 void hint(struct hints *hints, enum command_key action, const char *text);
 /* A line above the footer, for some seconds. */
 void app_notify(struct app *app, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
@@ -78,7 +95,10 @@ bool memo_renew(struct memo *memo, const struct cluster *cluster);
 
 /* The ways from one view into another. */
 void jobs_show(struct app *app, const char *key, bool details);
+void sites_show(struct app *app);
 void compose_begin(struct app *app);
+/* What the draft asks for, until the next event; NULL if there is none. */
+const struct request *compose_request(struct app *app);
 bool compose_open_script(struct app *app, const char *path, struct error *err);
 
 #endif

@@ -10,16 +10,6 @@
 
 enum { TICK_MS = 1000, EXIT_USAGE = 2 };
 
-static bool open_cluster(struct app *app, struct cluster_options options, struct error *err)
-{
-	options.watching = true;
-	app->cluster = cluster_open(&options, err);
-	for (enum tab tab = 0; app->cluster && tab < TAB_COUNT; tab++) {
-		app->states[tab] = xcalloc(1, views[tab]->state_size);
-	}
-	return app->cluster != NULL;
-}
-
 static void close_cluster(struct app *app)
 {
 	for (enum tab tab = 0; app->cluster && tab < TAB_COUNT; tab++) {
@@ -32,34 +22,67 @@ static void close_cluster(struct app *app)
 	app->cluster = NULL;
 }
 
+/* The one that is open stays if this one cannot be. */
+static bool open_cluster(struct app *app, struct cluster_options options, struct error *err)
+{
+	options.watching = true;
+	struct cluster *cluster = cluster_open(&options, err);
+
+	if (!cluster) {
+		return false;
+	}
+	close_cluster(app);
+	app->cluster = cluster;
+	for (enum tab tab = 0; tab < TAB_COUNT; tab++) {
+		app->states[tab] = xcalloc(1, views[tab]->state_size);
+	}
+	return true;
+}
+
 static void switch_to_demo(struct app *app)
 {
-	close_cluster(app);
-	app->quit = !open_cluster(app, (struct cluster_options){.demo = true}, &app->last_words);
+	app->origin = (struct cluster_options){.demo = true};
+	app->quit = !open_cluster(app, app->origin, &app->last_words);
 	app_notify(
 		app, TONE_WARNING,
 		"There is no scheduler here, so this is a demo. Nothing in it is sent anywhere.");
 }
 
+static void switch_to_destination(struct app *app)
+{
+	struct error err;
+
+	if (open_cluster(app, *app->destination, &err)) {
+		app->tab = TAB_OVERVIEW;
+	} else {
+		app_notify(app, TONE_BAD, "%s", err.text);
+	}
+	app->destination = NULL;
+}
+
 static bool is_typing(const struct app *app)
 {
-	const struct view *view = views[app->tab];
+	const struct view *view = views[app_shown(app)];
 
 	return !app->helping && !frame_offers_demo(app) && view->typing &&
-	       view->typing(app->states[app->tab]);
+	       view->typing(app->states[app_shown(app)]);
 }
 
 /* The settings name the cluster in the heading. */
 static unsigned update_view(struct app *app)
 {
-	return views[app->tab]->update(app, app->states[app->tab]) | WANT(SOURCE_SETTINGS);
+	app->unhurried = 0;
+	unsigned sources = views[app_shown(app)]->update(app, app->states[app_shown(app)]);
+
+	cluster_slow_down(app->cluster, app->unhurried);
+	return sources | WANT(SOURCE_SETTINGS);
 }
 
 /* A click on a tab or on a hint of the footer stands for its key. False if it has been dealt with.
  */
 static bool translate_click(struct app *app, struct event *event)
 {
-	for (enum tab tab = 0; tab < TAB_COUNT; tab++) {
+	for (enum tab tab = 0; tab < NUMBERED_TABS; tab++) {
 		if (rect_holds(app->tab_spots[tab], event->x, event->y)) {
 			app->tab = tab;
 			app->helping = false;
@@ -94,16 +117,20 @@ static void handle_anywhere(struct app *app, const struct event *event, unsigned
 	case DO_REFRESH:
 		cluster_expire(app->cluster, sources);
 		break;
+	case DO_SITES:
+		sites_show(app);
+		break;
 	case DO_NEW:
 		compose_begin(app);
 		break;
 	case DO_NEXT:
 	case DO_PREVIOUS:
-		app->tab = (app->tab + (event->action == DO_NEXT ? 1 : TAB_COUNT - 1)) % TAB_COUNT;
+		app->tab = (app->tab + (event->action == DO_NEXT ? 1 : NUMBERED_TABS - 1)) %
+			   NUMBERED_TABS;
 		break;
 	default:
 		if (event->kind == EVENT_KEY && event->text[0] >= '1' &&
-		    event->text[0] < '1' + TAB_COUNT) {
+		    event->text[0] < '1' + NUMBERED_TABS) {
 			app->tab = (enum tab)(event->text[0] - '1');
 		}
 	}
@@ -112,7 +139,7 @@ static void handle_anywhere(struct app *app, const struct event *event, unsigned
 static void handle(struct app *app, struct event *event)
 {
 	unsigned sources = update_view(app);
-	const struct view *view = views[app->tab];
+	const struct view *view = views[app_shown(app)];
 
 	cluster_note_activity(app->cluster);
 	if (event->kind == EVENT_CLICK && !translate_click(app, event)) {
@@ -128,7 +155,7 @@ static void handle(struct app *app, struct event *event)
 		} else {
 			handle_anywhere(app, event, sources);
 		}
-	} else if (!view->handle || !view->handle(app, app->states[app->tab], event)) {
+	} else if (!view->handle || !view->handle(app, app->states[app_shown(app)], event)) {
 		handle_anywhere(app, event, sources);
 	}
 }
@@ -160,6 +187,9 @@ static void run(struct app *app, bool or_demo)
 		}
 		while (!app->quit && input_next(&input, is_typing(app), &event)) {
 			handle(app, &event);
+			if (app->destination) {
+				switch_to_destination(app);
+			}
 		}
 		if (or_demo && !app->quit && cluster_absence(app->cluster)) {
 			switch_to_demo(app);
@@ -177,7 +207,7 @@ static void run(struct app *app, bool or_demo)
 
 int dashboard_run(const struct dashboard_options *options, struct error *err)
 {
-	struct app app = {0};
+	struct app app = {.origin = options->cluster};
 	struct theme theme;
 	int code = EXIT_USAGE;
 

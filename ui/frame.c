@@ -9,6 +9,7 @@ enum { LEAST_COLUMNS = 40, LEAST_LINES = 10, MOST_BANNER_LINES = 2 };
 static const char general_help[] = "1 to 6, Tab\tgo to another screen; a click works too\n"
 				   "Up Down j k\tmove; also PgUp, PgDn, g, G and the wheel\n"
 				   "n\twrite a new job\n"
+				   "c\tcompare the sites, or switch to another cluster\n"
 				   "r\task the scheduler again now\n"
 				   "q, Ctrl-C\tquit";
 
@@ -39,11 +40,14 @@ static void weigh(struct freshness *all, struct standing one, struct arena *aren
 
 static struct freshness find_freshness(struct app *app, unsigned sources)
 {
-	static const enum source order[] = {SOURCE_MY_JOBS, SOURCE_NODES,  SOURCE_ALL_JOBS,
-					    SOURCE_USAGE,   SOURCE_QUEUES, SOURCE_LIMITS};
+	static const enum source order[] = {
+		SOURCE_MY_JOBS, SOURCE_NODES,	SOURCE_ALL_JOBS,  SOURCE_USAGE,	  SOURCE_QUEUES,
+		SOURCE_LIMITS,	SOURCE_HISTORY, SOURCE_TEAM_JOBS, SOURCE_BALANCE, SOURCE_PAST_JOBS};
 	struct freshness all = {.age_s = UNKNOWN, .stale_s = UNKNOWN};
 
-	for (size_t i = 0; i < COUNT_OF(order) && !cluster_absence(app->cluster); i++) {
+	bool asks = !cluster_absence(app->cluster) && cluster_mode(app->cluster) != CLUSTER_OFFLINE;
+
+	for (size_t i = 0; i < COUNT_OF(order) && asks; i++) {
 		if (sources & WANT(order[i])) {
 			weigh(&all, cluster_standing(app->cluster, order[i]), &app->frame);
 		}
@@ -64,7 +68,9 @@ static void draw_heading(struct app *app, struct pen pen, const struct freshness
 	enum cluster_mode mode = cluster_mode(app->cluster);
 
 	pen_put(&pen, TONE_BADGE, " berth ");
-	if (mode != CLUSTER_LIVE) {
+	if (mode == CLUSTER_OFFLINE) {
+		pen_put_right(&pen, TONE_WARNING, " OFFLINE: published figures ");
+	} else if (mode != CLUSTER_LIVE) {
 		pen_put_right(&pen, TONE_WARNING,
 			      mode == CLUSTER_DEMO ? " DEMO: a recording of a test cluster "
 						   : label_printf(" REPLAY of %s ",
@@ -91,7 +97,7 @@ static void draw_tabs(struct app *app, struct pen pen)
 {
 	bool roomy = pen.right - pen.x >= 68;
 
-	for (enum tab tab = 0; tab < TAB_COUNT; tab++) {
+	for (enum tab tab = 0; tab < NUMBERED_TABS; tab++) {
 		int start = pen.x;
 
 		pen.chosen = tab == app->tab;
@@ -177,18 +183,19 @@ static void draw_help(struct app *app, struct rect rect)
 {
 	struct sheet sheet = {.arena = &app->frame};
 
-	add_help(&sheet, views[app->tab]->help);
+	add_help(&sheet, views[app_shown(app)]->help);
 	sheet_add(&sheet, NULL, TONE_PLAIN, "%s", "");
 	add_help(&sheet, general_help);
 	sheet_draw_dialog(&sheet, rect, TONE_STRONG,
-			  label_printf("Help: %s", views[app->tab]->title).text, &app->help_scroll);
+			  label_printf("Help: %s", views[app_shown(app)]->title).text,
+			  &app->help_scroll);
 	app->hints.count = 0;
 	hint(&app->hints, DO_BACK, "close");
 }
 
 bool frame_offers_demo(const struct app *app)
 {
-	return cluster_absence(app->cluster) && app->tab != TAB_STORAGE;
+	return cluster_absence(app->cluster) && app->tab != TAB_STORAGE && app->tab != TAB_SITES;
 }
 
 static void draw_offer(struct app *app, struct rect rect)
@@ -203,6 +210,7 @@ static void draw_offer(struct app *app, struct rect rect)
 	sheet_add(&sheet, NULL, TONE_MUTED, "'berth --demo' opens it directly.");
 	sheet_draw_dialog(&sheet, rect, TONE_WARNING, "No scheduler found", NULL);
 	hint(&app->hints, DO_OPEN, "open the demo");
+	hint(&app->hints, DO_SITES, "browse known sites");
 }
 
 void frame_draw(struct app *app, unsigned sources, bool typing)
@@ -228,7 +236,7 @@ void frame_draw(struct app *app, unsigned sources, bool typing)
 	if (frame_offers_demo(app)) {
 		draw_offer(app, rect);
 	} else {
-		views[app->tab]->draw(app, app->states[app->tab], rect, &app->hints);
+		views[app_shown(app)]->draw(app, app->states[app_shown(app)], rect, &app->hints);
 	}
 	if (!typing) {
 		hint(&app->hints, DO_QUIT, "quit");

@@ -54,6 +54,7 @@ static const struct binding {
 	{' ', DO_FOLD, "Space"},
 	{'m', DO_MAP, NULL},
 	{'d', DO_DEMO, NULL},
+	{'c', DO_SITES, NULL},
 	{CONTROL('f'), DO_FIXES, NULL},
 	{CONTROL('r'), DO_WHERE, NULL},
 	{CONTROL('s'), DO_SAVE, NULL},

@@ -35,6 +35,7 @@ enum command_key {
 	DO_FOLD,
 	DO_MAP,
 	DO_DEMO,
+	DO_SITES,
 	DO_FIXES,
 	DO_WHERE,
 	DO_SAVE,

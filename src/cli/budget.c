@@ -18,11 +18,8 @@ static const struct option_spec options[] = {
 
 static void print_days(const struct ledger *ledger)
 {
-	int64_t most_msu = 0;
+	int64_t most_msu = ledger_busiest_day_msu(ledger);
 
-	for (int day = 0; day < CHARTED_DAYS; day++) {
-		most_msu = max64(most_msu, ledger->daily_msu[day]);
-	}
 	if (!most_msu) {
 		return;
 	}

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "cli/json.h"
 #include "cli/output.h"
+#include "cluster/site_survey.h"
 
 enum health { HEALTH_OK, HEALTH_NOTE, HEALTH_FAILED };
 
@@ -108,6 +109,24 @@ static void examine_site(struct examination *exam, const struct facts *facts)
 	}
 }
 
+static void examine_profile(struct examination *exam, const struct cluster *cluster)
+{
+	const struct profile *profile = cluster_profile(cluster);
+	struct words stale = cluster_mode(cluster) == CLUSTER_OFFLINE
+				     ? (struct words){0}
+				     : survey_differences(cluster, exam->arena);
+
+	if (!profile->files.count) {
+		add(exam, "profile", HEALTH_OK, "none; 'berth site init' starts one");
+		return;
+	}
+	add(exam, "profile", HEALTH_OK, "%s, from %s", text_or(profile->name, "this site"),
+	    words_phrase(exam->arena, profile->files, "and"));
+	for (size_t i = 0; i < stale.count; i++) {
+		add(exam, "stale-profile", HEALTH_NOTE, "%s", stale.items[i]);
+	}
+}
+
 static void examine(struct examination *exam, const struct cluster *cluster)
 {
 	struct facts facts = cluster_facts(cluster);
@@ -115,12 +134,13 @@ static void examine(struct examination *exam, const struct cluster *cluster)
 	if (cluster_absence(cluster)) {
 		add(exam, "scheduler", HEALTH_FAILED, "%s; 'berth --demo' needs none",
 		    cluster_absence(cluster));
-	} else if (facts.settings) {
+	} else if (facts.settings && !facts.settings->published) {
 		add(exam, "scheduler", HEALTH_OK, "%s %s, cluster %s, as %s",
 		    cluster_adapter(cluster)->title, facts.settings->version,
 		    text_or(facts.settings->cluster, "unnamed"), facts.viewer->name);
 		examine_site(exam, &facts);
 	}
+	examine_profile(exam, cluster);
 	if (cluster_mode(cluster) == CLUSTER_LIVE) {
 		examine_machine(exam, cluster);
 	}
@@ -128,8 +148,10 @@ static void examine(struct examination *exam, const struct cluster *cluster)
 	     source++) {
 		struct standing standing = cluster_standing(cluster, source);
 
-		examine_source(exam, standing,
-			       standing.has_data ? summarise(&facts, source).text : "");
+		if (!standing.unused && cluster_mode(cluster) != CLUSTER_OFFLINE) {
+			examine_source(exam, standing,
+				       standing.has_data ? summarise(&facts, source).text : "");
+		}
 	}
 	for (size_t i = 0; i < cluster_place_count(cluster); i++) {
 		struct place place = cluster_place(cluster, i);
@@ -186,7 +208,8 @@ static enum exit_code run(struct invocation *call)
 const struct command doctor_command = {
 	.name = "doctor",
 	.summary = "what berth can and cannot find out here",
-	.about = "Asks each source afresh and says how it answered, and what the site hides. Exits "
+	.about = "Asks each source afresh and says how it answered, what the site hides, and where "
+		 "its profile has gone stale. Exits "
 		 "3 if one failed.",
 	.examples = "berth doctor\twhen a figure is missing\n"
 		    "berth doctor --json\tfor a bug report",

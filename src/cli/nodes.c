@@ -26,7 +26,9 @@ static json_t *node_json(const void *context, size_t index)
 		amount_json(kind->cores), "cpus", amount_json(kind->cpus), "cpus_free",
 		amount_json(one.cpus.free), "cpus_used", amount_json(node->cpus_used), "mem_bytes",
 		amount_json(kind->mem_bytes), "mem_free_bytes", amount_json(one.mem_bytes.free),
-		"gpus", gpus_json(&one));
+		"gpus", gpus_json(&one), "sockets", amount_json(kind->sockets), "disk_bytes",
+		amount_json(kind->disk_bytes), "processor", text_json(kind->processor), "about",
+		text_json(kind->about), "source", text_json(kind->source));
 
 	arena_fini(&arena);
 	return object;
@@ -82,17 +84,25 @@ static enum exit_code run(struct invocation *call)
 
 	fetch(call, WANT(SOURCE_NODES));
 	const struct inventory *inventory = cluster_facts(call->cluster).inventory;
+	bool is_whole = cluster_mode(call->cluster) != CLUSTER_OFFLINE ||
+			published_is_whole(&cluster_profile(call->cluster)->published);
 	struct pool pool =
 		inventory ? pool_choose(inventory, &choice, &call->arena) : (struct pool){0};
 
 	if (call->json) {
 		report_begin(call);
+		report_member("inventory_complete",
+			      inventory ? json_boolean(is_whole) : json_null());
 		report_list("nodes", inventory != NULL, pool.count, node_json, &pool);
 		report_end();
-	} else if (inventory) {
+	} else if (inventory && (is_whole || inventory->node_count)) {
 		print_nodes(call, &pool);
 	}
-	if (inventory && !pool.count) {
+	if (!is_whole) {
+		complain("the site publishes %s of its nodes",
+			 inventory && inventory->node_count ? "only some" : "no list");
+	}
+	if (inventory && inventory->node_count && !pool.count) {
 		hint_at_names(call, inventory, &choice);
 	}
 	return report_sources(call, EXIT_WELL);

@@ -17,8 +17,9 @@ static json_t *queue_json(const void *context, size_t index)
 		text_json(row->queue->native_state), "open",
 		terms->access == ACCESS_UNKNOWN ? json_null()
 						: json_boolean(terms->access == ACCESS_OPEN),
-		"why", text_json(terms->why), "max_time_s",
-		limit_json(terms->max_wall_s, amount_json), "queue_max_time_s",
+		"why", text_json(terms->why), "about", text_json(row->queue->about), "access",
+		text_json(row->queue->access), "source", text_json(row->queue->source),
+		"max_time_s", limit_json(terms->max_wall_s, amount_json), "queue_max_time_s",
 		limit_json(row->queue->max_wall_s, amount_json), "whole_nodes",
 		json_boolean(terms->whole_nodes), "preemption",
 		text_json(preemption_name(terms->preemption)), "node_count",
@@ -44,7 +45,9 @@ static enum exit_code run(struct invocation *call)
 	} else if (rows.count) {
 		print_table(&table);
 	} else if (is_known) {
-		say(stdout, TONE_PLAIN, "This cluster has no queues.");
+		say(stdout, TONE_PLAIN, "%s",
+		    cluster_mode(call->cluster) == CLUSTER_OFFLINE ? "The site publishes no queues."
+								   : "This cluster has no queues.");
 	}
 	return report_sources(call, EXIT_WELL);
 }

@@ -157,6 +157,11 @@ struct pool pool_choose(const struct inventory *inventory, const struct node_cho
 	return pool;
 }
 
+bool pool_load_is_known(const struct pool *pool)
+{
+	return !pool->count || pool->states[NODE_UNKNOWN] < (int64_t)pool->count;
+}
+
 struct words pool_features(const struct pool *pool, struct arena *arena)
 {
 	struct words features = {0};
@@ -195,7 +200,8 @@ static const char *likeness(const struct node_kind *kind, struct arena *arena)
 {
 	struct buf key = {0};
 
-	buf_printf(&key, "%" PRId64 " %" PRId64 " %s %s", kind->cpus, kind->cores,
+	buf_printf(&key, "%" PRId64 " %" PRId64 " %s %s %s %s", kind->cpus, kind->cores,
+		   text_or(kind->processor, ""), text_or(kind->about, ""),
 		   format_bytes(kind->mem_bytes).text, words_join(arena, kind->features, ","));
 	for (size_t i = 0; i < kind->gpu_count; i++) {
 		buf_printf(&key, " %s:%" PRId64, text_or(kind->gpus[i].type, ""),

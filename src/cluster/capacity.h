@@ -37,6 +37,8 @@ struct pool {
 struct pool pool_choose(const struct inventory *inventory, const struct node_choice *choice,
 			struct arena *arena);
 void pool_add(struct pool *pool, const struct node *node, struct arena *arena);
+/* False where no node's state is told, as offline. */
+bool pool_load_is_known(const struct pool *pool);
 struct words pool_features(const struct pool *pool, struct arena *arena);
 const char *pool_hosts(const struct pool *pool, struct arena *arena);
 /* "cores", or "CPUs" where the scheduler counts threads. */

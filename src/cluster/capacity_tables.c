@@ -49,7 +49,9 @@ void queue_describe(const struct queue_row *row, struct buf *out)
 	add_note(out, start, row->queue->is_default ? "default" : NULL);
 	add_note(out, start, terms->whole_nodes ? "whole nodes" : NULL);
 	add_note(out, start, terms->preemption != PREEMPT_NEVER ? "preemptible" : NULL);
-	add_note(out, start, terms->access == ACCESS_UNKNOWN ? "access unknown" : terms->why);
+	add_note(out, start,
+		 text_or(row->queue->access,
+			 terms->access == ACCESS_UNKNOWN ? "access unknown" : terms->why));
 	add_note(out, start, out->length == start ? "shared" : NULL);
 }
 

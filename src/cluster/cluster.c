@@ -159,7 +159,9 @@ static int64_t most_age_ms(const struct cluster *cluster, enum source source)
 	if (source == SOURCE_MY_JOBS && cluster->action_ms) {
 		age_ms = min64(age_ms, max64(2000, (now - cluster->action_ms) / 2));
 	}
-	return now - cluster->activity_ms > IDLE_AFTER_MS ? age_ms * IDLE_SLOWDOWN : age_ms;
+	return now - cluster->activity_ms > IDLE_AFTER_MS || cluster->unhurried & WANT(source)
+		       ? age_ms * IDLE_SLOWDOWN
+		       : age_ms;
 }
 
 static bool update_feed(struct cluster *cluster, struct feed *feed, int64_t *wait_ms)
@@ -276,6 +278,11 @@ enum wakening cluster_wait(struct cluster *cluster, unsigned sources, int input_
 
 	cluster_poll(cluster, sources);
 	return woke;
+}
+
+void cluster_slow_down(struct cluster *cluster, unsigned sources)
+{
+	cluster->unhurried = sources;
 }
 
 void cluster_expire(struct cluster *cluster, unsigned sources)

@@ -78,6 +78,8 @@ void cluster_poll(struct cluster *cluster, unsigned sources);
 /* Polls SOURCES, and returns after any event or TIMEOUT_MS. INPUT_FD may be -1. */
 enum wakening cluster_wait(struct cluster *cluster, unsigned sources, int input_fd,
 			   int64_t timeout_ms);
+/* Has SOURCES, and no others, polled at the slow pace of an idle dashboard. */
+void cluster_slow_down(struct cluster *cluster, unsigned sources);
 /* Has SOURCES asked for again. */
 void cluster_expire(struct cluster *cluster, unsigned sources);
 /* Polling slows down while this is not called. */

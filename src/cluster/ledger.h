@@ -27,6 +27,7 @@ struct ledger ledger_read(const struct cluster *cluster, const struct budget *bu
 			  struct arena *arena);
 /* What was spent from FROM_S to now. */
 int64_t ledger_spent_since(const struct ledger *ledger, int64_t from_s);
+int64_t ledger_busiest_day_msu(const struct ledger *ledger);
 struct table ledger_table(const struct ledger *ledger);
 
 #endif

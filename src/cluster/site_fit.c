@@ -32,7 +32,7 @@ static void explain(struct site_row *row, const struct judgement *judgement, str
 		row->why = finding->message;
 	} else {
 		row->why =
-			arena_printf(arena, "%s%s%s%s%s", judgement->queue ? "in " : "",
+			arena_printf(arena, "%s%s%s%s%s.", judgement->queue ? "In " : "",
 				     text_or(judgement->queue, ""), row->cost.known ? ", for " : "",
 				     row->cost.known ? cost_format(row->cost).text : "",
 				     judgement->preemptible ? ", but may be preempted" : "");
@@ -73,13 +73,20 @@ static void ask(struct site_row *row, const struct request *request, struct aren
 
 void sites_ask(struct site_rows *rows, const struct request *request, struct arena *arena)
 {
-	struct request portable = *request;
+	struct request portable = request ? *request : (struct request){0};
 
 	portable.queue = portable.account = portable.qos = NULL;
 	portable.native = (struct native){0};
 	portable.narrowing = (struct words){0};
 	for (size_t i = 0; i < rows->count; i++) {
-		ask(&rows->items[i], &portable, arena);
+		struct site_row *row = &rows->items[i];
+
+		row->fit = FIT_UNASKED;
+		row->why = NULL;
+		row->cost = (struct cost){0};
+		if (request && !row->way) {
+			ask(row, &portable, arena);
+		}
 	}
 }
 

@@ -61,9 +61,41 @@ struct site_rows sites_read(const char *user, struct arena *arena)
 		profile = ok ? profile : profile_empty();
 		*row = site_row_of(&profile, arena);
 		row->name = names.items[i];
+		row->options = (struct cluster_options){.site = row->name, .offline = true};
 		row->complaint = ok ? NULL : arena_strdup(arena, err.text);
 	}
 	return rows;
+}
+
+static void add_way(struct site_rows *rows, const char *name, const char *way,
+		    struct cluster_options options, struct arena *arena)
+{
+	*ARENA_PUSH(arena, rows->items, rows->count) = (struct site_row){
+		.name = name, .way = way, .options = options, .profile = profile_empty()};
+}
+
+void sites_add_ways(struct site_rows *rows, const struct cluster_options *origin,
+		    struct arena *arena)
+{
+	struct site_rows all = {0};
+
+	if (origin->demo || origin->replay) {
+		add_way(&all, origin->demo ? "demo" : "replay", "a recording", *origin, arena);
+	} else {
+		add_way(&all, "here", "this machine",
+			origin->offline ? (struct cluster_options){0} : *origin, arena);
+	}
+	for (size_t i = 0; i < rows->count; i++) {
+		*ARENA_PUSH(arena, all.items, all.count) = rows->items[i];
+	}
+	*rows = all;
+}
+
+enum tone fit_tone(enum fit fit)
+{
+	static const enum tone tones[] = {TONE_PLAIN, TONE_GOOD, TONE_WARNING, TONE_BAD};
+
+	return tones[fit];
 }
 
 const char *fit_name(enum fit fit)
@@ -73,12 +105,12 @@ const char *fit_name(enum fit fit)
 	return names[fit];
 }
 
-enum { NAME, FIT, WHY, SCHEDULER, NODES, CORES, GPUS, LONGEST, TYPES, COLUMN_COUNT };
+enum { NAME, FIT, COST, SCHEDULER, NODES, CORES, GPUS, LONGEST, TYPES, COLUMN_COUNT };
 
 static const struct column columns[COLUMN_COUNT] = {
 	{"SITE", .narrowest = 12},
 	{"FITS", .optional = true},
-	{"", .narrowest = 40, .optional = true},
+	{"COST", .right = true, .optional = true},
 	{"SCHEDULER", .spare = 2},
 	{"NODES", .right = true, .spare = 1},
 	{"CORES", .right = true, .spare = 4},
@@ -89,18 +121,20 @@ static const struct column columns[COLUMN_COUNT] = {
 
 static void fill(const void *context, size_t index, size_t column, struct cell *cell)
 {
-	static const enum tone tones[] = {TONE_PLAIN, TONE_GOOD, TONE_WARNING, TONE_BAD};
 	const struct site_row *row = &((const struct site_rows *)context)->items[index];
 	const int64_t figures[] = {row->nodes, row->cores, row->gpus};
 
 	if (column == NAME) {
 		buf_add(&cell->text, row->name);
 		cell->tone = row->complaint ? TONE_BAD : TONE_STRONG;
+	} else if (row->way) {
+		buf_add(&cell->text, column == SCHEDULER ? row->way : "");
+		cell->tone = TONE_ACCENT;
 	} else if (column == FIT) {
 		buf_add(&cell->text, text_or(fit_name(row->fit), ""));
-		cell->tone = tones[row->fit];
-	} else if (column == WHY) {
-		buf_add(&cell->text, text_or(row->why, ""));
+		cell->tone = fit_tone(row->fit);
+	} else if (column == COST) {
+		buf_add(&cell->text, row->cost.known ? cost_format(row->cost).text : "");
 	} else if (column == SCHEDULER) {
 		buf_add(&cell->text,
 			row->complaint ? "unreadable" : profile_scheduler_title(&row->profile));
@@ -167,8 +201,11 @@ struct site_facts site_describe(const struct site_row *row, struct arena *arena)
 	const struct profile *profile = &row->profile;
 	struct site_facts facts = {0};
 
-	if (row->complaint) {
-		add_fact(&facts, arena, NULL, row->complaint);
+	if (row->complaint || row->way) {
+		add_fact(&facts, arena, NULL,
+			 row->way ? arena_printf(arena, "Jobs, nodes and budgets as %s gives them.",
+						 row->way)
+				  : row->complaint);
 		return facts;
 	}
 	add_fact(&facts, arena, NULL, profile->about);

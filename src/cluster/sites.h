@@ -12,6 +12,8 @@ struct site_row {
 	const char *name;
 	const char *complaint; /* why its profile cannot be read, or NULL */
 	struct profile profile;
+	struct cluster_options options; /* that open it */
+	const char *way; /* how a cluster is reached, as "ssh login1"; NULL for a profile alone */
 	/* As published; UNKNOWN if any part of the sum is. */
 	int64_t nodes, cores, gpus;
 	struct limit longest_s;
@@ -28,14 +30,19 @@ struct site_rows {
 };
 
 struct site_rows sites_read(const char *user, struct arena *arena);
+/* Puts the clusters that can be asked at the head of ROWS, starting with the one of ORIGIN. */
+void sites_add_ways(struct site_rows *rows, const struct cluster_options *origin,
+		    struct arena *arena);
 struct site_row site_row_of(const struct profile *profile, struct arena *arena);
-/* Judges REQUEST at each site by its published figures, with the sites' own names left out. */
+/* Judges REQUEST at each site by its published figures, with the sites' own names left out.
+ * A NULL request clears the answers. */
 void sites_ask(struct site_rows *rows, const struct request *request, struct arena *arena);
 /* Takes a line such as "2 a100, 16 cores, 64G, 2 days". ROWS tell which words are GPUs. */
 bool sites_parse_request(const struct site_rows *rows, const char *text, struct request *request,
 			 struct arena *arena, struct error *err);
 /* The stable name that JSON carries; NULL for FIT_UNASKED. */
 const char *fit_name(enum fit fit);
+enum tone fit_tone(enum fit fit);
 struct table sites_table(const struct site_rows *rows);
 
 struct site_fact {

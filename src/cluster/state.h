@@ -22,6 +22,7 @@ struct cluster {
 	struct profile profile;
 	bool awaits_name; /* the profile was chosen before the cluster's name was known */
 	bool fresh;
+	unsigned unhurried;
 	struct recording recording;
 	struct origin origin;
 	struct feed *feeds; /* by source, then one for each place of storage */

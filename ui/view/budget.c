@@ -1,50 +1,175 @@
-/* Each of my accounts: the limit, spent, reserved, left, and each member's share. */
+/* Each of my budgets: what is left and for how long, who spent it, on what days and jobs. */
+#include "base/chart.h"
+#include "base/date.h"
+#include "base/text.h"
 #include "cluster/budgets.h"
+#include "cluster/outlook.h"
 #include "ui/app.h"
 #include "ui/view/gauges.h"
 #include "ui/widget/list.h"
+#include "ui/widget/sheet.h"
+
+/* A wide screen shows them all, and a narrow one the chart beside one of the others. */
+enum part { PART_MEMBERS, PART_JOBS, PART_NOTES, PART_COUNT };
+
+enum { MOST_CHART_LINES = 12, MOST_BUDGET_LINES = 4 };
 
 struct budget_screen {
 	struct memo memo;
 	struct budget_list budgets;
-	bool is_known, in_members;
-	struct list accounts, members;
+	struct outlook outlook; /* of the chosen one */
+	struct words notes;
+	bool is_known, in_part;
+	enum part part;
+	struct list chooser, lists[PART_NOTES];
+	int scroll;
 };
 
-static const char *account_key(const void *rows, size_t row)
+static const char *const part_names[PART_COUNT] = {"members", "dearest jobs", "notes"};
+
+static const char *budget_key(const void *rows, size_t row)
 {
 	return ((const struct budget_list *)rows)->items[row].name;
+}
+
+static const struct budget *chosen(const struct budget_screen *self)
+{
+	return &self->budgets.items[self->chooser.cursor];
 }
 
 static unsigned update(struct app *app, void *state)
 {
 	struct budget_screen *self = state;
+	struct arena *arena = &self->memo.arena;
 
 	if (memo_renew(&self->memo, app->cluster)) {
-		self->is_known = budgets_read(app->cluster, &self->memo.arena, &self->budgets);
-		list_recall(&self->accounts, &self->budgets, self->budgets.count, account_key);
+		self->is_known = budgets_read(app->cluster, arena, &self->budgets);
+		list_recall(&self->chooser, &self->budgets, self->budgets.count, budget_key);
+		if (self->budgets.count) {
+			self->outlook = outlook_read(app->cluster, chosen(self), arena);
+			self->notes = budget_notes(app->cluster, chosen(self),
+						   &self->outlook.ledger, arena);
+		}
 	}
-	return budgets_sources(app->cluster);
+	/* An outlook does not need the nodes' load or the whole queue by the minute. */
+	app->unhurried = WANT(SOURCE_NODES) | WANT(SOURCE_ALL_JOBS);
+	return budgets_sources(app->cluster) | (self->budgets.count ? WANT_OUTLOOK : 0);
 }
 
-static void draw_account(struct app *app, struct budget_screen *self, struct rect panel)
+static void draw_summary(struct app *app, const struct budget_screen *self, struct rect *space)
 {
-	const struct budget *budget = &self->budgets.items[self->accounts.cursor];
-	const char *notes = words_join(
-		&app->frame, budget_notes(app->cluster, budget, &(struct ledger){0}, &app->frame),
-		" ");
-	struct rect rect = draw_panel(panel, TONE_STRONG, budget->name), nowhere = {.w = rect.w};
-	struct table table = members_table(budget);
+	const char *const parts[] = {outlook_pace(&self->outlook, &app->frame),
+				     outlook_buys(&self->outlook, &app->frame)};
+	struct buf joined = {0};
 
-	draw_budget_gauge(&rect, budget);
-	take_top(&rect, 1);
+	for (size_t i = 0; i < COUNT_OF(parts); i++) {
+		if (parts[i]) {
+			buf_separate(&joined, " ");
+			buf_add(&joined, parts[i]);
+		}
+	}
+	const char *words = buf_finish(&joined, &app->frame);
+	int lines = draw_wrapped(&(struct rect){.w = space->w - 4}, TONE_PLAIN, words);
+	struct rect rect = draw_panel(take_top(space, budget_gauge_lines(chosen(self)) + lines + 2),
+				      TONE_STRONG, chosen(self)->name);
+	struct pen legend = draw_budget_gauge(&rect, chosen(self));
 
-	struct rect foot =
-		take_bottom(&rect, min_int(draw_wrapped(&nowhere, TONE_MUTED, notes), rect.h / 2));
+	pen_put(&legend, TONE_MUTED, self->outlook.queued_msu > 0 ? "queued about " : "queued ");
+	pen_put(&legend, TONE_PLAIN, format_su(self->outlook.queued_msu).text);
+	draw_wrapped(&rect, TONE_PLAIN, words);
+}
 
-	draw_wrapped(&foot, TONE_MUTED, notes);
-	self->members.unfocused = !self->in_members;
-	list_draw(&self->members, &table, rect, &panel);
+static void draw_chart(const struct ledger *ledger, struct rect panel)
+{
+	const char *title = ledger->only_mine ? "Your use by day" : "Use by day";
+	struct rect rect = draw_panel(panel, TONE_STRONG, title);
+	int64_t most_msu = ledger_busiest_day_msu(ledger);
+
+	if (!ledger->known || most_msu <= 0) {
+		draw_empty(rect, TONE_MUTED, ledger->known ? "Nothing in 30 days." : "Unknown",
+			   NULL);
+		return;
+	}
+	int days = min_int(CHARTED_DAYS, rect.w), width = max_int(1, rect.w / CHARTED_DAYS);
+
+	rect = take_left(&rect, days * width);
+	struct pen axis = pen_at(take_bottom(&rect, 1), 0);
+
+	draw_panel_note(panel, false, title,
+			label_printf("up to %s SU", format_su(most_msu).text).text);
+	pen_put_right(&axis, TONE_MUTED, "today");
+	pen_put(&axis, TONE_MUTED,
+		date_format(date_midnight(ledger->now_s, 1 - days), ledger->now_s).text);
+	for (int line = 0; line < rect.h; line++) {
+		struct pen pen = pen_at(rect, rect.h - 1 - line);
+
+		for (int day = CHARTED_DAYS - days; day < CHARTED_DAYS; day++) {
+			pen_repeat(&pen, TONE_ACCENT,
+				   chart_cell(ledger->daily_msu[day], most_msu, line, rect.h),
+				   max_int(1, width - 1));
+			pen.x += width > 1;
+		}
+	}
+}
+
+static struct table part_table(const struct budget_screen *self, enum part part)
+{
+	return part == PART_MEMBERS ? members_table(chosen(self))
+				    : ledger_table(&self->outlook.ledger);
+}
+
+static struct sheet notes_sheet(struct app *app, const struct budget_screen *self)
+{
+	struct sheet sheet = {.arena = &app->frame};
+
+	for (size_t i = 0; i < self->notes.count; i++) {
+		sheet_add(&sheet, NULL, TONE_PLAIN, "%s", self->notes.items[i]);
+	}
+	return sheet;
+}
+
+static void draw_part(struct app *app, struct budget_screen *self, enum part part,
+		      struct rect panel)
+{
+	if (part == PART_NOTES) {
+		struct sheet sheet = notes_sheet(app, self);
+
+		sheet_draw(&sheet, panel, TONE_STRONG, "Notes", &self->scroll);
+		return;
+	}
+	struct table table = part_table(self, part);
+	struct rect rect =
+		draw_panel(panel, TONE_STRONG, part == PART_MEMBERS ? "Members" : "Dearest jobs");
+
+	self->lists[part].unfocused = !self->in_part || part != self->part;
+	if (table.row_count) {
+		list_draw(&self->lists[part], &table, rect, &panel);
+	} else {
+		draw_empty(rect, TONE_MUTED,
+			   part == PART_JOBS && self->outlook.ledger.known ? "None lately."
+									   : "Unknown",
+			   NULL);
+	}
+}
+
+static void draw_parts(struct app *app, struct budget_screen *self, struct rect rect)
+{
+	if (rect.w >= WIDE_COLUMNS) {
+		struct sheet notes = notes_sheet(app, self);
+
+		draw_part(app, self, PART_NOTES,
+			  take_bottom(&rect,
+				      min_int(sheet_height(&notes, rect.w - 4) + 2, rect.h / 3)));
+		draw_chart(&self->outlook.ledger,
+			   take_top(&rect, min_int(MOST_CHART_LINES, rect.h / 2)));
+		draw_part(app, self, PART_MEMBERS, take_left(&rect, rect.w * 2 / 5));
+		draw_part(app, self, PART_JOBS, rect);
+		return;
+	}
+	if (self->part == PART_MEMBERS && rect.w >= 2 * CHARTED_DAYS) {
+		draw_chart(&self->outlook.ledger, take_right(&rect, CHARTED_DAYS + 4));
+	}
+	draw_part(app, self, self->part, rect);
 }
 
 static void draw(struct app *app, void *state, struct rect rect, struct hints *hints)
@@ -53,25 +178,43 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 	struct table table = budgets_table(&self->budgets);
 
 	if (!self->is_known) {
-		app_draw_missing(app, draw_panel(rect, TONE_STRONG, "Accounts"), SOURCE_USAGE);
+		app_draw_missing(app, draw_panel(rect, TONE_STRONG, "Budget"), SOURCE_USAGE);
 	} else if (!self->budgets.count) {
-		draw_empty(draw_panel(rect, TONE_STRONG, "Accounts"), TONE_PLAIN,
-			   "There is no budget to show.",
-			   "The scheduler holds no account for you. Many sites keep none; 'berth "
-			   "doctor' tells whether this one does.");
+		draw_empty(
+			draw_panel(rect, TONE_STRONG, "Budget"), TONE_PLAIN,
+			"There is no budget to show.",
+			"The scheduler holds no account for you. To keep count for a team all the "
+			"same, see 'berth team --help'.");
 	} else {
-		struct rect panel =
-			take_top(&rect, list_height(&table, rect.w - 4, rect.h / 3) + 2);
+		if (self->budgets.count > 1) {
+			struct rect panel = take_top(
+				&rect, list_height(&table, rect.w - 4,
+						   max_int(MOST_BUDGET_LINES, rect.h / 5)) +
+					       2);
 
-		self->accounts.unfocused = self->in_members;
-		list_draw(&self->accounts, &table, draw_panel(panel, TONE_STRONG, "Accounts"),
-			  &panel);
-		draw_account(app, self, rect);
-		hint(hints, self->in_members ? DO_BACK : DO_OPEN,
-		     self->in_members ? "accounts" : "members");
+			self->chooser.unfocused = self->in_part;
+			list_draw(&self->chooser, &table, draw_panel(panel, TONE_STRONG, "Budgets"),
+				  &panel);
+		}
+		draw_summary(app, self, &rect);
+		draw_parts(app, self, rect);
+		hint(hints, DO_RIGHT, part_names[(self->part + 1) % PART_COUNT]);
+		hint(hints, self->in_part ? DO_BACK : DO_OPEN, self->in_part ? "back" : "scroll");
 	}
 	hint(hints, DO_NEW, "new job");
 	hint(hints, DO_REFRESH, "refresh");
+}
+
+static bool handle_part(struct budget_screen *self, const struct event *event)
+{
+	if (event->action == DO_BACK) {
+		self->in_part = false;
+		return true;
+	}
+	return self->part == PART_NOTES
+		       ? scroll_handle(&self->scroll, event)
+		       : list_handle(&self->lists[self->part],
+				     part_table(self, self->part).row_count, event) != LIST_IGNORED;
 }
 
 static bool handle(struct app *app, void *state, const struct event *event)
@@ -82,20 +225,25 @@ static bool handle(struct app *app, void *state, const struct event *event)
 	if (!self->budgets.count) {
 		return false;
 	}
+	if (event->action == DO_LEFT || event->action == DO_RIGHT) {
+		self->part = (self->part + (event->action == DO_RIGHT ? 1 : PART_COUNT - 1)) %
+			     PART_COUNT;
+		return true;
+	}
 	if (event->kind == EVENT_CLICK) {
-		self->in_members = rect_holds(self->members.rows, event->x, event->y);
+		self->in_part = !rect_holds(self->chooser.rows, event->x, event->y);
 	}
-	if (self->in_members) {
-		self->in_members = event->action != DO_BACK;
-		return list_handle(&self->members,
-				   self->budgets.items[self->accounts.cursor].member_count,
-				   event) != LIST_IGNORED;
+	if (self->in_part) {
+		return handle_part(self, event);
 	}
-	enum list_result result = list_handle(&self->accounts, self->budgets.count, event);
+	enum list_result result = list_handle(&self->chooser, self->budgets.count, event);
 
-	list_remember(&self->accounts, &self->budgets, self->budgets.count, account_key);
-	self->in_members = result == LIST_OPENED;
-	self->members.cursor = 0;
+	list_remember(&self->chooser, &self->budgets, self->budgets.count, budget_key);
+	self->in_part = result == LIST_OPENED;
+	if (result == LIST_MOVED) {
+		self->lists[PART_MEMBERS].cursor = self->lists[PART_JOBS].cursor = 0;
+		self->memo.valid = false;
+	}
 	return result != LIST_IGNORED;
 }
 
@@ -105,18 +253,19 @@ static void fini(struct app *app, void *state)
 
 	(void)app;
 	arena_fini(&self->memo.arena);
-	list_fini(&self->accounts);
-	list_fini(&self->members);
+	list_fini(&self->chooser);
+	list_fini(&self->lists[PART_MEMBERS]);
+	list_fini(&self->lists[PART_JOBS]);
 }
 
 const struct view budget_view = {
 	.title = "Budget",
-	.help = "Service units (SU) are what jobs are charged in. Spent is what has been used; "
-		"reserved is what running jobs "
-		"may still use, and comes back if they end early. These are the figures that the "
-		"scheduler enforces, "
-		"which it brings up to date every few minutes.\n \n"
-		"Enter\tscroll through the members; Esc goes back",
+	.help = "Service units (SU) are what jobs are charged in. Spent is what has been used. "
+		"Reserved is what running jobs may still use, and comes back if they end early. "
+		"Queued is what waiting jobs would take; it and the day on which the budget runs "
+		"out are estimates. 'berth team' sets up a team inside a shared account.\n \n"
+		"Left, Right\tmembers and use by day, the dearest jobs, notes\n"
+		"Enter\tscroll through those; Esc goes back",
 	.state_size = sizeof(struct budget_screen),
 	.update = update,
 	.draw = draw,

@@ -5,7 +5,9 @@
 #include "model/budget.h"
 #include "ui/draw.h"
 
-/* Takes up to three lines off the top of *RECT: what is left, a bar, and its legend. */
-void draw_budget_gauge(struct rect *rect, const struct budget *budget);
+int budget_gauge_lines(const struct budget *budget);
+/* Takes those lines off the top of *RECT: what is left, a bar, and a legend, whose end it returns.
+ */
+struct pen draw_budget_gauge(struct rect *rect, const struct budget *budget);
 
 #endif

@@ -6,6 +6,9 @@ static void add_free(struct sheet *sheet, const struct pool *pool)
 {
 	struct buf text = {0};
 
+	if (!pool_load_is_known(pool)) {
+		return;
+	}
 	buf_printf(&text, "%s of %s %s, %s of %s", format_count(pool->cpus.free).text,
 		   format_count(pool->cpus.total).text, pool_cpu_word(pool),
 		   format_bytes(pool->mem_bytes.free).text,
@@ -23,7 +26,11 @@ static void add_states(struct sheet *sheet, const struct pool *pool)
 {
 	struct buf text = {0};
 
-	for (enum node_state state = 0; state < NODE_STATE_COUNT; state++) {
+	if (!pool_load_is_known(pool)) {
+		buf_add(&text, format_count((int64_t)pool->count).text);
+	}
+	for (enum node_state state = 0; pool_load_is_known(pool) && state < NODE_STATE_COUNT;
+	     state++) {
 		if (pool->states[state]) {
 			buf_separate(&text, ", ");
 			buf_printf(&text, "%s %s", format_count(pool->states[state]).text,
@@ -71,14 +78,22 @@ void describe_queue(struct sheet *sheet, const struct queue_row *row, bool nodes
 						 "may be preempted, and requeued",
 						 "may be preempted, and suspended"};
 	const struct queue_terms *terms = &row->terms;
+	bool published = row->pool.count && !pool_load_is_known(&row->pool);
 
 	if (row->queue) {
-		sheet_add(sheet, "Access", access_tones[terms->access], "%s%s%s",
-			  access[terms->access], terms->why ? ": " : "", text_or(terms->why, ""));
+		if (row->queue->access) {
+			sheet_add(sheet, "Access", TONE_WARNING, "%s", row->queue->access);
+		} else if (!published) {
+			sheet_add(sheet, "Access", access_tones[terms->access], "%s%s%s",
+				  access[terms->access], terms->why ? ": " : "",
+				  text_or(terms->why, ""));
+		}
 		add_time(sheet, row);
 		sheet_add(sheet, "Jobs", TONE_PLAIN, "%s; %s",
 			  terms->whole_nodes ? "get whole nodes" : "share nodes",
 			  preemption[terms->preemption]);
+		sheet_add(sheet, "About", TONE_PLAIN, "%s", text_or(row->queue->about, ""));
+		sheet_add(sheet, "Source", TONE_MUTED, "%s", text_or(row->queue->source, ""));
 	}
 	if (nodes_known) {
 		add_free(sheet, &row->pool);
@@ -114,8 +129,13 @@ void describe_nodes(struct sheet *sheet, const struct pool *pool)
 	}
 	sheet_add(sheet, pool->count == 1 ? "Has" : "Each has", TONE_PLAIN, "%s",
 		  buf_finish(&each, sheet->arena));
+	sheet_add(sheet, "Processor", TONE_PLAIN, "%s", text_or(kind->processor, ""));
+	sheet_add(sheet, "Disk", TONE_PLAIN, "%s",
+		  kind->disk_bytes > 0 ? format_bytes(kind->disk_bytes).text : "");
 	add_free(sheet, pool);
 	add_features(sheet, pool);
+	sheet_add(sheet, "About", TONE_PLAIN, "%s", text_or(kind->about, ""));
+	sheet_add(sheet, "Source", TONE_MUTED, "%s", text_or(kind->source, ""));
 	if (pool->count > 1) {
 		sheet_add(sheet, "Names", TONE_PLAIN, "%s", pool_hosts(pool, sheet->arena));
 	}

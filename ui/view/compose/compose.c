@@ -59,7 +59,7 @@ static void start(struct app *app, struct composer *self)
 		app_notify(app, TONE_BAD, "A template was left out: %s",
 			   self->templates.complaints.items[0]);
 	}
-	if (cluster_mode(app->cluster) != CLUSTER_LIVE) {
+	if (cluster_is_recorded(app->cluster)) {
 		return;
 	}
 	if (draft_restore(&self->draft, app->cluster, &err)) {
@@ -297,6 +297,14 @@ void compose_begin(struct app *app)
 		composer_go(self, PHASE_PICKING);
 		self->list.cursor = self->has_draft && !self->unsaved;
 	}
+}
+
+const struct request *compose_request(struct app *app)
+{
+	struct composer *self = app->states[TAB_COMPOSE];
+
+	update(app, self);
+	return self->has_draft && self->phase != PHASE_PICKING ? &self->made.asked : NULL;
 }
 
 bool compose_open_script(struct app *app, const char *path, struct error *err)

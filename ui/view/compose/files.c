@@ -177,7 +177,7 @@ void files_keep_draft(struct app *app, struct composer *self)
 	struct error err;
 
 	self->keep_at_ms = 0;
-	if (cluster_mode(app->cluster) != CLUSTER_LIVE || !self->unsaved) {
+	if (cluster_is_recorded(app->cluster) || !self->unsaved) {
 		return;
 	}
 	bool failed = !draft_keep(&self->draft, app->cluster, &err);
@@ -192,7 +192,7 @@ void files_draft_done(struct app *app, struct composer *self)
 {
 	self->unsaved = false;
 	self->keep_at_ms = 0;
-	if (cluster_mode(app->cluster) == CLUSTER_LIVE) {
+	if (!cluster_is_recorded(app->cluster)) {
 		draft_forget(app->cluster);
 	}
 }

@@ -94,7 +94,8 @@ static bool is_waiting_for_facts(const struct app *app)
 	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
 		struct standing standing = cluster_standing(app->cluster, source);
 
-		if (WANT_RULES & WANT(source) && !standing.has_data && !standing.error) {
+		if (WANT_RULES & WANT(source) && !standing.unused && !standing.has_data &&
+		    !standing.error) {
 			return true;
 		}
 	}

@@ -1,0 +1,193 @@
+/* The sites side by side: which could run a request, and the way into each. */
+#include "cluster/sites.h"
+#include "base/text.h"
+#include "ui/app.h"
+#include "ui/widget/line.h"
+#include "ui/widget/list.h"
+#include "ui/widget/sheet.h"
+
+enum { DETAIL_WIDTH = 60 };
+
+struct picker {
+	struct arena arena; /* of the rows */
+	struct memo answers;
+	struct site_rows rows;
+	struct filter_box needs;
+	struct error complaint; /* about what was typed there */
+	bool asks_draft;
+	struct list list;
+	int scroll;
+	enum tab from;
+};
+
+static struct sheet describe(struct app *app, const struct site_row *row)
+{
+	struct site_facts facts = site_describe(row, &app->frame);
+	struct sheet sheet = {.arena = &app->frame};
+
+	if (row->why) {
+		sheet_add(&sheet, NULL, fit_tone(row->fit), "Fits: %s. %s", fit_name(row->fit),
+			  row->why);
+	}
+	for (size_t i = 0; i < facts.count; i++) {
+		sheet_add(&sheet, facts.items[i].label, TONE_PLAIN, "%s", facts.items[i].text);
+	}
+	return sheet;
+}
+
+static void ask(struct app *app, struct picker *self)
+{
+	const struct request *draft = self->needs.text.length ? NULL : compose_request(app);
+	struct request typed;
+
+	self->complaint.text[0] = '\0';
+	self->asks_draft = draft != NULL;
+	if (self->needs.text.length &&
+	    sites_parse_request(&self->rows, self->needs.text.data, &typed, &self->answers.arena,
+				&self->complaint)) {
+		draft = &typed;
+	}
+	sites_ask(&self->rows, draft, &self->answers.arena);
+}
+
+static unsigned update(struct app *app, void *state)
+{
+	struct picker *self = state;
+
+	if (memo_renew(&self->answers, app->cluster)) {
+		ask(app, self);
+	}
+	return 0;
+}
+
+static void draw(struct app *app, void *state, struct rect rect, struct hints *hints)
+{
+	struct picker *self = state;
+	const struct site_row *row = &self->rows.items[self->list.cursor];
+	struct table table = sites_table(&self->rows);
+	struct sheet sheet = describe(app, row);
+	const char *title = self->asks_draft ? "Which could run your draft?" : "Sites";
+
+	filter_box_draw(&self->needs, &rect, "what a job needs, as: 2 a100, 16 cores, 64G, 2 days",
+			text_or(self->complaint.text, NULL));
+	struct rect panel =
+		rect.w >= WIDE_COLUMNS
+			? take_left(&rect, rect.w - DETAIL_WIDTH)
+			: take_top(&rect, list_height(&table, rect.w - 4, rect.h / 2) + 2);
+
+	list_draw(&self->list, &table, draw_panel(panel, TONE_STRONG, title), &panel);
+	draw_panel_note(panel, false, title, "as published");
+	sheet_draw(&sheet, rect, TONE_STRONG, text_or(row->profile.title, row->name),
+		   &self->scroll);
+	hint(hints, DO_OPEN, self->needs.typing ? "keep" : row->way ? "go there" : "browse it");
+	if (!self->needs.typing) {
+		hint(hints, DO_FILTER, "which could run...?");
+	}
+	hint(hints, DO_BACK, self->needs.typing || self->needs.text.length ? "clear" : "back");
+}
+
+static bool handle(struct app *app, void *state, const struct event *event)
+{
+	struct picker *self = state;
+
+	if (filter_box_handle(&self->needs, event)) {
+		self->answers.valid = false;
+	} else if (event->action == DO_BACK || event->action == DO_SITES) {
+		app->tab = self->from;
+	} else if (event->action == DO_PAGE_UP || event->action == DO_PAGE_DOWN) {
+		scroll_handle(&self->scroll, event);
+	} else {
+		enum list_result result = list_handle(&self->list, self->rows.count, event);
+
+		if (result == LIST_OPENED) {
+			app->destination = &self->rows.items[self->list.cursor].options;
+		}
+		self->scroll = result == LIST_IGNORED ? self->scroll : 0;
+		return result != LIST_IGNORED;
+	}
+	return true;
+}
+
+void sites_show(struct app *app)
+{
+	struct picker *self = app->states[TAB_SITES];
+	const char *current = cluster_profile(app->cluster)->name;
+
+	arena_fini(&self->arena);
+	self->rows = sites_read(cluster_facts(app->cluster).viewer->name, &self->arena);
+	sites_add_ways(&self->rows, &app->origin, &self->arena);
+	self->answers.valid = false;
+	self->list.cursor = 0;
+	for (size_t i = 0; i < self->rows.count; i++) {
+		self->list.cursor =
+			text_equal(self->rows.items[i].name, current) ? i : self->list.cursor;
+	}
+	self->from = app->tab;
+	app->tab = TAB_SITES;
+}
+
+static bool typing(const void *state)
+{
+	return ((const struct picker *)state)->needs.typing;
+}
+
+static void fini(struct app *app, void *state)
+{
+	struct picker *self = state;
+
+	(void)app;
+	arena_fini(&self->arena);
+	arena_fini(&self->answers.arena);
+	buf_fini(&self->needs.text);
+	list_fini(&self->list);
+}
+
+const struct view sites_view = {
+	.title = "Sites",
+	.help = "The figures are those that each site publishes; your own access and limits there "
+		"are not known.\n \n"
+		"Enter\tbrowse the site, and write jobs for it, offline\n"
+		"/\tsay what a job needs, to see which sites could run it; else your draft is "
+		"tried\n"
+		"PgUp, PgDn\tscroll the description",
+	.state_size = sizeof(struct picker),
+	.update = update,
+	.draw = draw,
+	.handle = handle,
+	.typing = typing,
+	.fini = fini,
+};
+
+/* Offline, there are no jobs or budgets to sum up, so the overview is the site's description. */
+static unsigned update_page(struct app *app, void *state)
+{
+	(void)app;
+	(void)state;
+	return 0;
+}
+
+static void draw_page(struct app *app, void *scroll, struct rect rect, struct hints *hints)
+{
+	struct site_row row = site_row_of(cluster_profile(app->cluster), &app->frame);
+	struct sheet sheet = describe(app, &row);
+
+	sheet_draw(&sheet, rect, TONE_STRONG, text_or(row.profile.title, row.name), scroll);
+	hint(hints, DO_NEW, "new job");
+	hint(hints, DO_SITES, "other sites");
+}
+
+static bool handle_page(struct app *app, void *scroll, const struct event *event)
+{
+	(void)app;
+	return scroll_handle(scroll, event);
+}
+
+const struct view site_page_view = {
+	.title = "Overview",
+	.help = "Offline, berth knows only what the site publishes. Cluster lists its queues and "
+		"nodes, and Compose checks a job against them.",
+	.state_size = sizeof(int),
+	.update = update_page,
+	.draw = draw_page,
+	.handle = handle_page,
+};
