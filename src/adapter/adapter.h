@@ -56,12 +56,14 @@ struct adapter {
 
 	/* It is installed if the first of these is on the PATH. Ended by NULL. */
 	const char *const *programs;
+	/* Where others have a program of that name too: whether its --version is this one's. */
+	bool (*owns_version)(const char *printed);
 	/* Variables that choose the cluster; the first names a file that must exist, if set. */
 	const char *const *variables;
 
 	/* Where that file is otherwise, ended by NULL; and the cluster's name in it, or NULL. */
 	const char *const *configuration_paths;
-	const char *(*configured_name)(char *configuration);
+	const char *(*configured_name)(char *configuration); /* may be NULL */
 
 	/* NULL for what this scheduler cannot tell. */
 	const struct reader *readers[SOURCE_BALANCE];
