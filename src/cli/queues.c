@@ -8,7 +8,7 @@ static json_t *queue_json(const void *context, size_t index)
 	const struct queue_terms *terms = &row->terms;
 	struct share cpus = row->pool.cpus, memory = row->pool.mem_bytes;
 
-	if (!rows->nodes_known) {
+	if (!row->nodes_known) {
 		cpus = memory = (struct share){UNKNOWN, UNKNOWN};
 	}
 	return object_of(
@@ -23,10 +23,10 @@ static json_t *queue_json(const void *context, size_t index)
 		limit_json(row->queue->max_wall_s, amount_json), "whole_nodes",
 		json_boolean(terms->whole_nodes), "preemption",
 		text_json(preemption_name(terms->preemption)), "node_count",
-		amount_json(rows->nodes_known ? (int64_t)row->pool.count : UNKNOWN), "cpus",
+		amount_json(row->nodes_known ? (int64_t)row->pool.count : UNKNOWN), "cpus",
 		amount_json(cpus.total), "cpus_free", amount_json(cpus.free), "mem_bytes",
 		amount_json(memory.total), "mem_free_bytes", amount_json(memory.free), "gpus",
-		rows->nodes_known ? gpus_json(&row->pool) : json_null());
+		row->nodes_known ? gpus_json(&row->pool) : json_null());
 }
 
 static enum exit_code run(struct invocation *call)

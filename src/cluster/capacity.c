@@ -3,6 +3,7 @@
 #include "base/hostlist.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "check/published.h"
 #include "cluster/filter.h"
 #include "cluster/submission.h"
 
@@ -273,6 +274,7 @@ struct queue_rows queues_choose(const struct cluster *cluster, const struct node
 				pool_add(&row.pool, all.nodes[j], arena);
 			}
 		}
+		row.nodes_known = facts.inventory && (row.pool.count || !facts_published(&facts));
 		if (row.pool.count || !narrowed) {
 			row.terms = cluster_advisor(cluster, arena)
 					    .adapter->rules->queue_terms(&facts, row.queue, arena);
@@ -280,7 +282,8 @@ struct queue_rows queues_choose(const struct cluster *cluster, const struct node
 		}
 	}
 	if (with_all && all.count) {
-		ARENA_PUSH(arena, rows.items, rows.count)->pool = all;
+		*ARENA_PUSH(arena, rows.items, rows.count) =
+			(struct queue_row){.pool = all, .nodes_known = true};
 	}
 	return rows;
 }

@@ -58,6 +58,7 @@ struct queue_row {
 	const struct queue *queue; /* NULL for the row of all nodes */
 	struct queue_terms terms;
 	struct pool pool;
+	bool nodes_known; /* a site need not publish which nodes a queue has */
 };
 
 struct queue_rows {

@@ -19,11 +19,30 @@ enum tone node_tone(enum node_state state)
 	return tones[state];
 }
 
+/* Where no load is told, as offline, what there is stands alone. */
+static struct label pool_share(const struct pool *pool, struct share share,
+			       struct label (*format)(int64_t))
+{
+	return pool_load_is_known(pool) ? share_format(share, format) : format(share.total);
+}
+
+/* And the titles then lose their "FREE". COPY is where such titles are kept. */
+static struct table fit_titles(struct table table, const struct pool *pool, struct column *copy)
+{
+	for (size_t i = 0; pool && !pool_load_is_known(pool) && i < table.column_count; i++) {
+		copy[i] = table.columns[i];
+		copy[i].title = text_or(text_after(copy[i].title, "FREE "), copy[i].title);
+		copy[i].optional = copy[i].optional || copy[i].gauge;
+	}
+	table.columns = pool && !pool_load_is_known(pool) ? copy : table.columns;
+	return table;
+}
+
 void pool_describe_gpus(const struct pool *pool, struct buf *out)
 {
 	for (size_t i = 0; i < pool->gpu_count; i++) {
 		buf_printf(out, "%s%s %s", i ? ", " : "", text_or(pool->gpus[i].type, "gpu"),
-			   share_format(pool->gpus[i].share, format_count).text);
+			   pool_share(pool, pool->gpus[i].share, format_count).text);
 	}
 }
 
@@ -63,12 +82,12 @@ static void fill_sum(const struct pool *pool, enum sum_column column, struct cel
 	if (column == SUM_NODES) {
 		buf_add(&cell->text, format_count((int64_t)pool->count).text);
 	} else if (column == SUM_CPUS) {
-		buf_add(&cell->text, share_format(pool->cpus, format_count).text);
+		buf_add(&cell->text, pool_share(pool, pool->cpus, format_count).text);
 	} else if (column == SUM_GAUGE) {
 		cell->fraction = amount_fraction(pool->cpus.free, pool->cpus.total);
 		cell->tone = TONE_GOOD;
 	} else if (column == SUM_MEMORY) {
-		buf_add(&cell->text, share_format(pool->mem_bytes, format_bytes).text);
+		buf_add(&cell->text, pool_share(pool, pool->mem_bytes, format_bytes).text);
 	} else {
 		pool_describe_gpus(pool, &cell->text);
 	}
@@ -102,9 +121,9 @@ static void fill_queue(const void *context, size_t index, size_t column, struct 
 	} else if (column == QUEUE_NOTES) {
 		queue_describe(row, &cell->text);
 		cell->tone = TONE_MUTED;
-	} else if (rows->nodes_known) {
+	} else if (row->nodes_known) {
 		fill_sum(&row->pool, (enum sum_column)(column - QUEUE_SUM), cell);
-	} else {
+	} else if (column != QUEUE_SUM + SUM_GAUGE) {
 		buf_add(&cell->text, "?");
 	}
 	if (row->terms.access == ACCESS_CLOSED) {
@@ -114,8 +133,11 @@ static void fill_queue(const void *context, size_t index, size_t column, struct 
 
 struct table queues_table(const struct queue_rows *rows)
 {
-	return (struct table){queue_columns, COUNT_OF(queue_columns), rows->count, fill_queue,
-			      rows};
+	static struct column copy[COUNT_OF(queue_columns)];
+
+	return fit_titles((struct table){queue_columns, COUNT_OF(queue_columns), rows->count,
+					 fill_queue, rows},
+			  rows->count ? &rows->items[0].pool : NULL, copy);
 }
 
 static void add_words(struct buf *out, struct words words)
@@ -142,7 +164,10 @@ static void fill_kind(const void *context, size_t index, size_t column, struct c
 	const struct pool *pool = &((const struct pool_list *)context)->items[index];
 	const struct node_kind *kind = pool->nodes[0]->kind;
 
-	if (column == KIND_SHAPE) {
+	if (column == KIND_SHAPE && !known(kind->cpus) && !known(kind->mem_bytes)) {
+		buf_add(&cell->text, "not published");
+		cell->tone = TONE_MUTED;
+	} else if (column == KIND_SHAPE) {
 		buf_printf(&cell->text, "%s %s, %s", format_count(kind->cpus).text,
 			   pool_cpu_word(pool), format_bytes(kind->mem_bytes).text);
 	} else if (column == KIND_FEATURES) {
@@ -155,7 +180,11 @@ static void fill_kind(const void *context, size_t index, size_t column, struct c
 
 struct table kinds_table(const struct pool_list *kinds)
 {
-	return (struct table){kind_columns, COUNT_OF(kind_columns), kinds->count, fill_kind, kinds};
+	static struct column copy[COUNT_OF(kind_columns)];
+
+	return fit_titles((struct table){kind_columns, COUNT_OF(kind_columns), kinds->count,
+					 fill_kind, kinds},
+			  kinds->count ? kinds->items : NULL, copy);
 }
 
 enum {
@@ -205,5 +234,9 @@ static void fill_node(const void *context, size_t index, size_t column, struct c
 
 struct table nodes_table(const struct pool *pool)
 {
-	return (struct table){node_columns, COUNT_OF(node_columns), pool->count, fill_node, pool};
+	static struct column copy[COUNT_OF(node_columns)];
+
+	return fit_titles(
+		(struct table){node_columns, COUNT_OF(node_columns), pool->count, fill_node, pool},
+		pool, copy);
 }

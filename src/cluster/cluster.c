@@ -95,6 +95,7 @@ struct facts cluster_facts(const struct cluster *cluster)
 		.past_jobs = SNAPSHOT_PART(cluster, SOURCE_PAST_JOBS, jobs),
 		.team_jobs = SNAPSHOT_PART(cluster, SOURCE_TEAM_JOBS, jobs),
 		.balances = SNAPSHOT_PART(cluster, SOURCE_BALANCE, balances),
+		.setup = cluster->profile.setup,
 		.minutes_per_su = cluster->profile.minutes_per_su,
 	};
 

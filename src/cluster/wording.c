@@ -1,5 +1,7 @@
 #include "cluster/wording.h"
 
+#include "cluster/review.h"
+
 enum tone judgement_tone(const struct judgement *judgement)
 {
 	if (judgement->verdict > VERDICT_UNKNOWN) {
@@ -19,7 +21,10 @@ const char *judgement_headline(const struct judgement *judgement)
 	case VERDICT_NEVER_STARTS:
 		return "Would never start";
 	case VERDICT_UNKNOWN:
-		return "Cannot tell whether it would run";
+		return judgement_find(judgement, RULE_OFFLINE) &&
+				       !judgement_find(judgement, RULE_UNREADABLE)
+			       ? "Breaks no published limit; the rest is unknown"
+			       : "Cannot tell whether it would run";
 	default:
 		break;
 	}

@@ -69,7 +69,8 @@ struct facts {
 	const struct policy *policy;
 	const struct usage *usage;
 	const struct budget_list *balances; /* by the site's own command or file */
-	int64_t minutes_per_su;		    /* 0 for the scheduler's usual */
+	struct words setup;	/* the shell lines that a job at this site starts with */
+	int64_t minutes_per_su; /* 0 for the scheduler's usual */
 };
 
 #endif

@@ -125,7 +125,7 @@ static struct subject find_subject(struct app *app, const struct cluster_screen 
 	if (self->level == LEVEL_QUEUES && at < self->queues.count) {
 		subject.title = chosen_queue_name(self);
 		subject.pool = self->queues.items[at].pool;
-		describe_queue(&subject.sheet, &self->queues.items[at], self->queues.nodes_known);
+		describe_queue(&subject.sheet, &self->queues.items[at]);
 		return subject;
 	}
 	if (self->level == LEVEL_KINDS && at < self->kinds.count) {
@@ -158,7 +158,8 @@ static void draw_level(struct app *app, struct cluster_screen *self, struct rect
 	struct table table = level_table(self);
 	struct rect rect = draw_panel(panel, TONE_STRONG, level_title(app, self));
 
-	draw_panel_note(panel, false, level_title(app, self), "free/total");
+	draw_panel_note(panel, false, level_title(app, self),
+			pool_load_is_known(&self->all) ? "free/total" : "as published");
 	list_draw(&self->lists[self->level], &table, rect, &panel);
 	if (!table.row_count && !self->queues.nodes_known) {
 		app_draw_missing(app, rect, SOURCE_NODES);

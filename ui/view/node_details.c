@@ -70,7 +70,7 @@ static void add_time(struct sheet *sheet, const struct queue_row *row)
 	sheet_add(sheet, "Time", TONE_PLAIN, "%s", buf_finish(&text, sheet->arena));
 }
 
-void describe_queue(struct sheet *sheet, const struct queue_row *row, bool nodes_known)
+void describe_queue(struct sheet *sheet, const struct queue_row *row)
 {
 	static const char *const access[] = {"unknown", "open to you", "closed to you"};
 	static const enum tone access_tones[] = {TONE_WARNING, TONE_GOOD, TONE_BAD};
@@ -78,7 +78,7 @@ void describe_queue(struct sheet *sheet, const struct queue_row *row, bool nodes
 						 "may be preempted, and requeued",
 						 "may be preempted, and suspended"};
 	const struct queue_terms *terms = &row->terms;
-	bool published = row->pool.count && !pool_load_is_known(&row->pool);
+	bool published = row->queue && !row->queue->native_state;
 
 	if (row->queue) {
 		if (row->queue->access) {
@@ -95,40 +95,58 @@ void describe_queue(struct sheet *sheet, const struct queue_row *row, bool nodes
 		sheet_add(sheet, "About", TONE_PLAIN, "%s", text_or(row->queue->about, ""));
 		sheet_add(sheet, "Source", TONE_MUTED, "%s", text_or(row->queue->source, ""));
 	}
-	if (nodes_known) {
+	if (row->nodes_known) {
 		add_free(sheet, &row->pool);
 		add_states(sheet, &row->pool);
 		add_features(sheet, &row->pool);
 	}
 }
 
+static const char *describe_shape(const struct pool *pool, struct arena *arena)
+{
+	const struct node_kind *kind = pool->nodes[0]->kind;
+	struct buf each = {0};
+
+	if (known(kind->cores)) {
+		buf_add(&each, format_counted(kind->cores, "core").text);
+	}
+	if (known(kind->cores) ? pool->has_threads : known(kind->cpus)) {
+		buf_printf(&each, each.length ? " (%s)" : "%s",
+			   format_counted(kind->cpus, each.length ? "thread" : "CPU").text);
+	}
+	if (known(kind->sockets) && each.length) {
+		buf_printf(&each, " in %s", format_counted(kind->sockets, "socket").text);
+	}
+	if (known(kind->mem_bytes)) {
+		buf_separate(&each, ", ");
+		buf_add(&each, format_bytes(kind->mem_bytes).text);
+	}
+	for (size_t i = 0; i < kind->gpu_count; i++) {
+		buf_separate(&each, ", ");
+		buf_printf(&each, "%s x %s", format_count(kind->gpus[i].count).text,
+			   text_or(kind->gpus[i].type, "GPU"));
+	}
+	return text_or(buf_finish(&each, arena), "not published");
+}
+
 void describe_nodes(struct sheet *sheet, const struct pool *pool)
 {
 	const struct node *node = pool->nodes[0];
 	const struct node_kind *kind = node->kind;
-	struct buf each = {0};
 
-	if (pool->count == 1) {
+	if (pool->count > 1) {
+		add_states(sheet, pool);
+	} else if (node->native_state) {
 		sheet_add(sheet, "State", node_tone(node->state), "%s (%s)%s%s",
-			  node_state_name(node->state), text_or(node->native_state, "?"),
+			  node_state_name(node->state), node->native_state,
 			  node->reason ? ": " : "", text_or(node->reason, ""));
+	}
+	if (pool->count == 1) {
 		sheet_add(sheet, "Queues", TONE_PLAIN, "%s",
 			  words_join(sheet->arena, kind->queues, ", "));
-	} else {
-		add_states(sheet, pool);
-	}
-	buf_add(&each, format_counted(kind->cores, "core").text);
-	if (pool->has_threads) {
-		buf_printf(&each, " (%s)", format_counted(kind->cpus, "thread").text);
-	}
-	buf_printf(&each, " in %s, %s", format_counted(kind->sockets, "socket").text,
-		   format_bytes(kind->mem_bytes).text);
-	for (size_t i = 0; i < kind->gpu_count; i++) {
-		buf_printf(&each, ", %s x %s", format_count(kind->gpus[i].count).text,
-			   text_or(kind->gpus[i].type, "GPU"));
 	}
 	sheet_add(sheet, pool->count == 1 ? "Has" : "Each has", TONE_PLAIN, "%s",
-		  buf_finish(&each, sheet->arena));
+		  describe_shape(pool, sheet->arena));
 	sheet_add(sheet, "Processor", TONE_PLAIN, "%s", text_or(kind->processor, ""));
 	sheet_add(sheet, "Disk", TONE_PLAIN, "%s",
 		  kind->disk_bytes > 0 ? format_bytes(kind->disk_bytes).text : "");

@@ -5,7 +5,7 @@
 #include "cluster/capacity.h"
 #include "ui/widget/sheet.h"
 
-void describe_queue(struct sheet *sheet, const struct queue_row *row, bool nodes_known);
+void describe_queue(struct sheet *sheet, const struct queue_row *row);
 /* Nodes of one kind, or a single node. */
 void describe_nodes(struct sheet *sheet, const struct pool *pool);
 

@@ -100,6 +100,9 @@ static const char *write_body(const struct advisor *advisor, const struct draft 
 	const char *conda = body_box(advisor, draft, BOX_CONDA, out);
 	struct buf body = {0};
 
+	for (size_t i = 0; i < advisor->facts.setup.count; i++) {
+		buf_printf(&body, "%s\n", advisor->facts.setup.items[i]);
+	}
 	for (size_t i = 0; i < modules.count; i++) {
 		buf_add(&body, "module load");
 		add_path(&body, modules.items[i]);

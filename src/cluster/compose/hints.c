@@ -26,8 +26,9 @@ static const char *gpus_free_hint(const struct advisor *advisor,
 			count = amount_add(count, pool.gpus[i].share.free);
 		}
 	}
-	return pool.count ? arena_printf(advisor->arena, "%s free now", format_count(count).text)
-			  : "";
+	return pool.count && known(count)
+		       ? arena_printf(advisor->arena, "%s free now", format_count(count).text)
+		       : "";
 }
 
 const char *box_hint(const struct advisor *advisor, const struct composition *composition,
