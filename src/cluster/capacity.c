@@ -3,7 +3,6 @@
 #include "base/hostlist.h"
 #include "base/map.h"
 #include "base/text.h"
-#include "check/published.h"
 #include "cluster/filter.h"
 #include "cluster/submission.h"
 
@@ -274,7 +273,8 @@ struct queue_rows queues_choose(const struct cluster *cluster, const struct node
 				pool_add(&row.pool, all.nodes[j], arena);
 			}
 		}
-		row.nodes_known = facts.inventory && (row.pool.count || !facts_published(&facts));
+		row.nodes_known = facts.inventory &&
+				  (row.pool.count || cluster_mode(cluster) != CLUSTER_OFFLINE);
 		if (row.pool.count || !narrowed) {
 			row.terms = cluster_advisor(cluster, arena)
 					    .adapter->rules->queue_terms(&facts, row.queue, arena);
