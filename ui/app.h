@@ -100,5 +100,7 @@ void compose_begin(struct app *app);
 /* What the draft asks for, until the next event; NULL if there is none. */
 const struct request *compose_request(struct app *app);
 bool compose_open_script(struct app *app, const char *path, struct error *err);
+/* Fails rather than replace a draft that is not saved, unless REPLACE. */
+bool compose_open_text(struct app *app, const char *script, bool replace, struct error *err);
 
 #endif

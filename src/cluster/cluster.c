@@ -14,12 +14,13 @@
 static const struct {
 	int64_t command_s, dashboard_s;
 } lives[SOURCE_COUNT] = {
-	[SOURCE_SETTINGS] = {300, 1800}, [SOURCE_MY_JOBS] = {5, 30},
-	[SOURCE_ALL_JOBS] = {15, 60},	 [SOURCE_NODES] = {15, 60},
-	[SOURCE_QUEUES] = {60, 300},	 [SOURCE_LIMITS] = {300, 900},
-	[SOURCE_USAGE] = {30, 120},	 [SOURCE_HISTORY] = {15, 300},
-	[SOURCE_PAST_JOBS] = {300, 900}, [SOURCE_TEAM_JOBS] = {60, 300},
-	[SOURCE_BALANCE] = {60, 300},	 [SOURCE_STORAGE] = {15, 120},
+	[SOURCE_SETTINGS] = {300, 1800},   [SOURCE_MY_JOBS] = {5, 30},
+	[SOURCE_ALL_JOBS] = {15, 60},	   [SOURCE_NODES] = {15, 60},
+	[SOURCE_QUEUES] = {60, 300},	   [SOURCE_LIMITS] = {300, 900},
+	[SOURCE_USAGE] = {30, 120},	   [SOURCE_HISTORY] = {15, 300},
+	[SOURCE_TEAM_HISTORY] = {60, 900}, [SOURCE_PAST_JOBS] = {300, 900},
+	[SOURCE_TEAM_JOBS] = {60, 300},	   [SOURCE_BALANCE] = {60, 300},
+	[SOURCE_STORAGE] = {15, 120},
 };
 
 enum { IDLE_AFTER_MS = 10 * 60 * 1000, IDLE_SLOWDOWN = 4 };
@@ -92,6 +93,7 @@ struct facts cluster_facts(const struct cluster *cluster)
 		.policy = SNAPSHOT_PART(cluster, SOURCE_LIMITS, policy),
 		.usage = SNAPSHOT_PART(cluster, SOURCE_USAGE, usage),
 		.history = SNAPSHOT_PART(cluster, SOURCE_HISTORY, jobs),
+		.team_history = SNAPSHOT_PART(cluster, SOURCE_TEAM_HISTORY, jobs),
 		.past_jobs = SNAPSHOT_PART(cluster, SOURCE_PAST_JOBS, jobs),
 		.team_jobs = SNAPSHOT_PART(cluster, SOURCE_TEAM_JOBS, jobs),
 		.balances = SNAPSHOT_PART(cluster, SOURCE_BALANCE, balances),

@@ -14,11 +14,17 @@
 
 /* Stable: JSON and recordings carry them. */
 static const char *const source_names[SOURCE_STORAGE] = {
-	[SOURCE_SETTINGS] = "settings",	  [SOURCE_MY_JOBS] = "my-jobs",
-	[SOURCE_ALL_JOBS] = "all-jobs",	  [SOURCE_NODES] = "nodes",
-	[SOURCE_QUEUES] = "queues",	  [SOURCE_LIMITS] = "limits",
-	[SOURCE_USAGE] = "usage",	  [SOURCE_HISTORY] = "history",
-	[SOURCE_PAST_JOBS] = "past-jobs", [SOURCE_TEAM_JOBS] = "team-jobs",
+	[SOURCE_SETTINGS] = "settings",
+	[SOURCE_MY_JOBS] = "my-jobs",
+	[SOURCE_ALL_JOBS] = "all-jobs",
+	[SOURCE_NODES] = "nodes",
+	[SOURCE_QUEUES] = "queues",
+	[SOURCE_LIMITS] = "limits",
+	[SOURCE_USAGE] = "usage",
+	[SOURCE_HISTORY] = "history",
+	[SOURCE_TEAM_HISTORY] = "team-history",
+	[SOURCE_PAST_JOBS] = "past-jobs",
+	[SOURCE_TEAM_JOBS] = "team-jobs",
 	[SOURCE_BALANCE] = "balance",
 };
 

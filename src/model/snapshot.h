@@ -20,11 +20,12 @@ enum source {
 	SOURCE_QUEUES,
 	SOURCE_LIMITS,
 	SOURCE_USAGE,
-	SOURCE_HISTORY,	  /* the viewer's jobs that ended lately, with their details */
-	SOURCE_PAST_JOBS, /* those of the viewer's accounts that ran lately */
-	SOURCE_TEAM_JOBS, /* the team's, since its start */
-	SOURCE_BALANCE,	  /* from here on, they are not the scheduler's */
-	SOURCE_STORAGE,	  /* one snapshot for each place */
+	SOURCE_HISTORY,	     /* the viewer's jobs that ended lately, with their details */
+	SOURCE_TEAM_HISTORY, /* the same for everyone in the viewer's accounts */
+	SOURCE_PAST_JOBS,    /* those of the viewer's accounts that ran lately */
+	SOURCE_TEAM_JOBS,    /* the team's, since its start */
+	SOURCE_BALANCE,	     /* from here on, they are not the scheduler's */
+	SOURCE_STORAGE,	     /* one snapshot for each place */
 	SOURCE_COUNT
 };
 
@@ -63,7 +64,7 @@ struct facts {
 	const struct viewer *viewer;
 	int64_t now_s;
 	const struct settings *settings;
-	const struct job_list *my_jobs, *all_jobs, *history, *past_jobs, *team_jobs;
+	const struct job_list *my_jobs, *all_jobs, *history, *team_history, *past_jobs, *team_jobs;
 	const struct inventory *inventory;
 	const struct queue_list *queues;
 	const struct policy *policy;

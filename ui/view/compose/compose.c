@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "ui/view/compose/composer.h"
 
+#include <string.h>
+
 enum {
 	KEEP_DELAY_MS = 700,
 	FORM_WIDTH = 42,
@@ -312,6 +314,27 @@ bool compose_open_script(struct app *app, const char *path, struct error *err)
 	app->tab = TAB_COMPOSE;
 	update(app, app->states[TAB_COMPOSE]);
 	return files_open(app->states[TAB_COMPOSE], path, err);
+}
+
+bool compose_open_text(struct app *app, const char *script, bool replace, struct error *err)
+{
+	struct composer *self = app->states[TAB_COMPOSE];
+	struct draft draft = {0};
+
+	update(app, self);
+	if (self->submission || (self->unsaved && !replace)) {
+		return error_set(err, "the composer holds a draft that is not saved");
+	}
+	bool ok = draft_open(&self->advisor, &draft, script, strlen(script), err);
+
+	if (ok) {
+		draft_copy(&self->draft, &draft);
+		composer_changed(self);
+		composer_adopt(self);
+		app->tab = TAB_COMPOSE;
+	}
+	draft_fini(&draft);
+	return ok;
 }
 
 static bool typing(const void *state)
