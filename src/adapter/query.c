@@ -59,7 +59,14 @@ enum outcome step_outcome(struct arena *arena, const struct step_end *end, struc
 	case ENDED_FLOODED:
 		error_format(err, "%s printed too much, and was stopped", end->program);
 		break;
+	case ENDED_CUT_OFF:
+		error_format(err, "%s", step_complaint(arena, end));
+		return OUTCOME_UNREACHABLE;
 	case ENDED_UNSTARTED:
+		if (*end->complaint) {
+			error_format(err, "%s", step_complaint(arena, end));
+			return end->status == ENOTCONN ? OUTCOME_UNREACHABLE : OUTCOME_FAILED;
+		}
 		error_format(err, "cannot run %s: %s", end->program,
 			     end->status == ENOENT ? "it is not on the PATH"
 						   : strerror(end->status));

@@ -22,9 +22,13 @@ enum outcome {
 
 /* berth starts itself so, with an address after it, to print what is there. */
 #define DOWNLOAD_ARGUMENT "--fetch-url"
-#define DOWNLOAD_COMMAND "/proc/self/exe " DOWNLOAD_ARGUMENT
+#define OWN_PROGRAM "/proc/self/exe"
+#define DOWNLOAD_COMMAND OWN_PROGRAM " " DOWNLOAD_ARGUMENT
 
-/* One command. */
+/* What follows each reply to a step of several requests. */
+#define REPLY_END "\x1e"
+
+/* One command, or a request to a REST server. */
 struct step {
 	struct words argv;
 	struct words set_variables;	   /* "NAME=value" */
@@ -32,6 +36,16 @@ struct step {
 	int64_t deadline_ms;
 	const char *terminator; /* what ends a record; a newline if NULL */
 	bool keeps_last_record; /* though it lacks one, as files often do */
+	const char *json_list;	/* the output is JSON, and its records are the list of this key */
+
+	/* Where berth is not installed, a script of sh to take the arguments of OWN_PROGRAM's job.
+	 */
+	const char *stand_in;
+	bool as_login; /* it needs all that the user's login would set up, as a submission does */
+
+	/* ARGV is then a method and paths, and the exit status is HTTP's, with 0 for success. */
+	bool is_request;
+	const char *body;
 };
 
 enum ending {
@@ -39,8 +53,9 @@ enum ending {
 	ENDED_KILLED,	 /* by the signal in STATUS */
 	ENDED_TIMED_OUT, /* after STATUS seconds */
 	ENDED_FLOODED,	 /* it printed more than any real reply */
-	ENDED_UNSTARTED, /* STATUS is an errno */
+	ENDED_UNSTARTED, /* STATUS is an errno; ENOTCONN if the cluster could not be reached */
 	ENDED_UNRECORDED,
+	ENDED_CUT_OFF, /* the connection broke; the complaint says how */
 	ENDING_COUNT
 };
 
@@ -50,7 +65,8 @@ struct step_end {
 	int status;
 	const char *complaint; /* standard error; never NULL */
 	size_t good_records, bad_records;
-	bool cut_short; /* the output ended inside a record */
+	bool cut_short;	      /* the output ended inside a record */
+	const char *envelope; /* of JSON output: all of it but its records */
 };
 
 struct query {

@@ -16,7 +16,7 @@
 #include <time.h>
 #include <unistd.h>
 
-static const char *choose_path(struct arena *arena)
+const char *cache_path(struct arena *arena)
 {
 	const char *chosen = getenv("BERTH_CACHE_DIR"), *runtime = getenv("XDG_RUNTIME_DIR");
 	struct stat status;
@@ -31,21 +31,40 @@ static const char *choose_path(struct arena *arena)
 	return arena_printf(arena, "%s/berth-%u", text_or(getenv("TMPDIR"), "/tmp"), geteuid());
 }
 
-void cache_open(struct cache *cache, struct arena *arena, const char *identity)
+const char *cache_fallback_path(struct arena *arena)
+{
+	return arena_printf(arena, "/tmp/berth-%u", geteuid());
+}
+
+/* Returns why the directory cannot be used, or NULL. */
+static const char *open_directory(struct cache *cache)
 {
 	struct stat status;
-
-	*cache = (struct cache){.path = choose_path(arena), .identity = map_hash(identity)};
 	int made = mkdir(cache->path, 0700) == 0 || errno == EEXIST ? 0 : errno;
 
 	cache->directory_fd = open(cache->path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	if (cache->directory_fd < 0 || fstat(cache->directory_fd, &status) != 0) {
-		cache->trouble = arena_strdup(arena, strerror(made ? made : errno));
-	} else if (status.st_uid != geteuid()) {
-		cache->trouble = "it belongs to another user";
-	} else if (status.st_mode & 077) {
-		cache->trouble = "other users can reach it; its mode must be 700";
+		return strerror(made ? made : errno);
 	}
+	if (status.st_uid != geteuid()) {
+		return "it belongs to another user";
+	}
+	return status.st_mode & 077 ? "other users can reach it; its mode must be 700" : NULL;
+}
+
+bool cache_is_private(const char *path)
+{
+	struct cache cache = {.path = path};
+	bool usable = !open_directory(&cache);
+
+	cache_close(&cache);
+	return usable;
+}
+
+void cache_open(struct cache *cache, struct arena *arena, const char *identity)
+{
+	*cache = (struct cache){.path = cache_path(arena), .identity = map_hash(identity)};
+	cache->trouble = arena_strdup(arena, open_directory(cache));
 	if (cache->trouble) {
 		cache_close(cache);
 	}

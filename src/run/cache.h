@@ -15,6 +15,12 @@ struct cache {
 	uint64_t identity;
 };
 
+/* Where the cache is; and a short path for what cannot go there. */
+const char *cache_path(struct arena *arena);
+const char *cache_fallback_path(struct arena *arena);
+/* Makes the directory PATH if need be, and tells whether it is the user's alone. */
+bool cache_is_private(const char *path);
+
 /* IDENTITY is any text that differs from one cluster to another. */
 void cache_open(struct cache *cache, struct arena *arena, const char *identity);
 void cache_close(struct cache *cache);

@@ -16,7 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_COMPLAINT_BYTES = 16384, MOST_UNREAPED = 64 };
+enum { MOST_COMPLAINT_BYTES = 16384, MOST_COLLECTED_BYTES = 16 << 20, MOST_UNREAPED = 64 };
 
 static struct child *running;
 /* A killed child may sit in the kernel for ever, on a dead mount: it is never waited for. */
@@ -65,7 +65,7 @@ static char *const *make_environment(struct arena *arena, const struct step *ste
 }
 
 /* FDS become the child's standard streams; NULL leaves it ours. Returns 0 or an errno. */
-static int spawn(const struct step *step, const int fds[3], pid_t *pid)
+static int spawn(const struct step *step, const int fds[3], bool apart, pid_t *pid)
 {
 	struct arena arena = {0};
 	posix_spawn_file_actions_t actions;
@@ -79,7 +79,7 @@ static int spawn(const struct step *step, const int fds[3], pid_t *pid)
 	posix_spawnattr_init(&attributes);
 	posix_spawnattr_setflags(&attributes,
 				 (short)(POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK |
-					 (fds ? POSIX_SPAWN_SETSID : 0)));
+					 (apart ? POSIX_SPAWN_SETSID : 0)));
 	sigemptyset(&signals);
 	posix_spawnattr_setsigmask(&attributes, &signals);
 	sigfillset(&signals);
@@ -139,41 +139,128 @@ static void end_child(struct child *child, enum ending how, int status)
 	if (child->pid) {
 		abandon(child->pid);
 	}
+	close_fd(&child->input_fd);
 	close_fd(&child->output_fd);
 	close_fd(&child->complaint_fd);
 	child->ended = true;
 	child->end.how = how;
 	child->end.status = status;
 	child->end.complaint = buf_text(&child->complaint);
+	if (child->relay) {
+		child->relay->conclude(child->context, child);
+		child->end.complaint = buf_text(&child->complaint);
+	}
+}
+
+static void launch(struct child *child)
+{
+	int output[2] = {-1, -1}, complaint[2] = {-1, -1};
+	bool ready = pipe2(output, O_CLOEXEC) == 0 && pipe2(complaint, O_CLOEXEC) == 0;
+	int cause = ready ? spawn(&child->step, (int[]){child->input_fd, output[1], complaint[1]},
+				  true, &child->pid)
+			  : errno;
+
+	close_fd(&child->input_fd);
+	close_fd(&output[1]);
+	close_fd(&complaint[1]);
+	child->output_fd = output[0];
+	child->complaint_fd = complaint[0];
+	child->started_ms = clock_steady_ms();
+	child->deadline_ms = child->started_ms + child->step.deadline_ms;
+	if (cause) {
+		child->pid = 0;
+		end_child(child, ENDED_UNSTARTED, cause);
+	}
+}
+
+static bool has_turn(const struct child *child)
+{
+	size_t count = 0;
+
+	for (const struct child *other = running; other; other = other->next) {
+		count += other->pid && other->relay == child->relay;
+	}
+	return !child->relay || count < child->relay->most_at_once;
+}
+
+/* True if one of them could not start, and so has ended. */
+static bool launch_waiting(void)
+{
+	bool ended = false;
+
+	for (struct child *child = running, *next; child; child = next) {
+		next = child->next;
+		if (!child->pid && has_turn(child)) {
+			launch(child);
+			ended = ended || child->ended;
+		}
+	}
+	return ended;
+}
+
+static struct child *child_new(const struct step *step)
+{
+	struct child *child = xcalloc(1, sizeof *child);
+
+	child->step = *step;
+	child->end.program = step->argv.items[0];
+	child->input_fd = child->output_fd = child->complaint_fd = -1;
+	return child;
+}
+
+static struct child *enlist(struct child *child, const char *input, child_sink *sink, void *context)
+{
+	child->sink = sink;
+	child->context = context;
+	child->next = running;
+	running = child;
+	child->input_fd = open_input(input);
+	if (child->input_fd < 0) {
+		end_child(child, ENDED_UNSTARTED, errno);
+	} else if (has_turn(child)) {
+		launch(child);
+	}
+	return child;
 }
 
 struct child *child_start(const struct step *step, const char *input, child_sink *sink,
 			  void *context)
 {
-	struct child *child = xcalloc(1, sizeof *child);
-	int input_fd = open_input(input), output[2] = {-1, -1}, complaint[2] = {-1, -1};
-	bool ready =
-		input_fd >= 0 && pipe2(output, O_CLOEXEC) == 0 && pipe2(complaint, O_CLOEXEC) == 0;
-	int cause = ready ? spawn(step, (int[]){input_fd, output[1], complaint[1]}, &child->pid)
-			  : errno;
+	return enlist(child_new(step), input, sink, context);
+}
 
-	close_fd(&input_fd);
-	close_fd(&output[1]);
-	close_fd(&complaint[1]);
-	child->end.program = step->argv.items[0];
-	child->output_fd = output[0];
-	child->complaint_fd = complaint[0];
-	child->started_ms = clock_steady_ms();
-	child->deadline_ms = child->started_ms + step->deadline_ms;
-	child->sink = sink;
-	child->context = context;
-	child->next = running;
-	running = child;
-	if (cause) {
-		child->pid = 0;
-		end_child(child, ENDED_UNSTARTED, cause);
-	}
+struct child *child_start_relay(const struct step *step, const char *input,
+				const struct relay *relay, void *context)
+{
+	struct child *child = child_new(step);
+
+	child->relay = relay;
+	return enlist(child, input, relay->take, context);
+}
+
+struct child *child_refuse(const struct step *step, int cause, const char *complaint)
+{
+	struct child *child = child_new(step);
+
+	buf_add(&child->complaint, complaint);
+	end_child(child, ENDED_UNSTARTED, cause);
 	return child;
+}
+
+bool child_collect(void *context, const char *bytes, size_t length)
+{
+	struct buf *output = context;
+
+	buf_append(output, bytes, length);
+	return output->length <= MOST_COLLECTED_BYTES;
+}
+
+bool child_await(const struct child *child)
+{
+	while (!child->ended && !signals_quit()) {
+		children_wait(-1, INT32_MAX);
+	}
+	return child->ended;
 }
 
 void child_free(struct child *child)
@@ -214,7 +301,7 @@ static void serve(struct child *child, const struct pollfd pipes[2], bool suspen
 	if (pipes[0].revents) {
 		read_pipe(child, &child->output_fd);
 	}
-	if (child->ended) {
+	if (child->ended || !child->pid) {
 		return;
 	}
 	/* Reaped last, so that its group's id stays ours to kill until then. */
@@ -248,9 +335,11 @@ enum wakening children_wait(int input_fd, int64_t timeout_ms)
 	size_t count = 2;
 	int64_t now_ms = clock_steady_ms();
 
+	timeout_ms = launch_waiting() ? 0 : timeout_ms;
 	for (const struct child *child = running; child; child = child->next) {
 		count += 2;
-		timeout_ms = min64(timeout_ms, child->deadline_ms - now_ms);
+		timeout_ms =
+			min64(timeout_ms, child->pid ? child->deadline_ms - now_ms : INT32_MAX);
 	}
 	struct pollfd *fds = xcalloc(count, sizeof *fds), *pair = fds;
 
@@ -287,12 +376,12 @@ enum wakening children_wait(int input_fd, int64_t timeout_ms)
 	return input ? WOKE_FOR_INPUT : WOKE_OTHERWISE;
 }
 
-bool child_run_in_front(struct words argv, struct error *err)
+static bool run_attended(struct words argv, const int fds[3], struct error *err)
 {
 	int64_t started_ms = clock_steady_ms();
 	int status = 0;
 	pid_t pid;
-	int cause = spawn(&(struct step){.argv = argv}, NULL, &pid);
+	int cause = spawn(&(struct step){.argv = argv}, fds, false, &pid);
 
 	if (cause) {
 		return error_set(err, "cannot run %s: %s", argv.items[0], strerror(cause));
@@ -306,4 +395,32 @@ bool child_run_in_front(struct words argv, struct error *err)
 	}
 	return WEXITSTATUS(status) == 0 ||
 	       error_set(err, "%s ended with status %d", argv.items[0], WEXITSTATUS(status));
+}
+
+bool child_run_in_front(struct words argv, struct error *err)
+{
+	return run_attended(argv, NULL, err);
+}
+
+/* Its complaints go to a file: a pipe would be held open by what it leaves running. */
+bool child_run_prompting(struct words argv, struct error *err)
+{
+	int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+	int kept = isatty(STDERR_FILENO) ? -1 : open_input("");
+	bool ok =
+		run_attended(argv, (int[]){nothing, nothing, kept < 0 ? STDERR_FILENO : kept}, err);
+	char tail[1024] = "";
+
+	if (!ok && kept >= 0 &&
+	    pread(kept, tail, sizeof tail - 1,
+		  max64(lseek(kept, 0, SEEK_END) - (off_t)sizeof tail + 1, 0)) > 0) {
+		struct arena arena = {0};
+
+		error_format(err, "%s",
+			     step_complaint(&arena, &(struct step_end){.complaint = tail}));
+		arena_fini(&arena);
+	}
+	close_fd(&nothing);
+	close_fd(&kept);
+	return ok;
 }

@@ -10,13 +10,25 @@
 /* Takes a piece of standard output. False stops the child as having flooded us. */
 typedef bool child_sink(void *context, const char *bytes, size_t length);
 
+struct child;
+
+/* A program that carries a command elsewhere, as ssh does. Each function is given the context. */
+struct relay {
+	child_sink *take;
+	/* Makes the child's end and complaint the command's, and frees the context. */
+	void (*conclude)(void *context, struct child *child);
+	size_t most_at_once; /* the rest wait their turn, and their deadlines with them */
+};
+
 /* It has ended only when it has exited and closed its output, or its deadline has passed. */
 struct child {
 	bool ended;
 	struct step_end end; /* its strings last until child_free */
 
 	pid_t pid;
-	int output_fd, complaint_fd;
+	struct step step; /* until it starts */
+	const struct relay *relay;
+	int input_fd, output_fd, complaint_fd;
 	int64_t started_ms, deadline_ms;
 	struct buf complaint;
 	child_sink *sink;
@@ -30,6 +42,15 @@ struct child {
  */
 struct child *child_start(const struct step *step, const char *input, child_sink *sink,
 			  void *context);
+/* The same for a relay's STEP, whose strings must last as long as CONTEXT. */
+struct child *child_start_relay(const struct step *step, const char *input,
+				const struct relay *relay, void *context);
+/* A child that has ended without starting, for the errno CAUSE and with that COMPLAINT. */
+struct child *child_refuse(const struct step *step, int cause, const char *complaint);
+/* A sink whose context is a struct buf, which takes up to 16 MiB. */
+bool child_collect(void *context, const char *bytes, size_t length);
+/* Waits for CHILD to end. False if a signal asked berth to end first. */
+bool child_await(const struct child *child);
 /* Kills it, and whatever it started, if it has not ended. */
 void child_free(struct child *child);
 
@@ -40,5 +61,10 @@ enum wakening children_wait(int input_fd, int64_t timeout_ms);
 
 /* Runs ARGV on the terminal, in the user's environment, and waits for it to exit 0. */
 bool child_run_in_front(struct words argv, struct error *err);
+/*
+ * Runs ARGV, which may ask for a password on the terminal, and waits for it to exit 0. It gets
+ * no input and its output is dropped. ERR has its last complaint, unless the user has seen that.
+ */
+bool child_run_prompting(struct words argv, struct error *err);
 
 #endif

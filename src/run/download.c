@@ -2,24 +2,13 @@
 
 #include "base/text.h"
 #include "run/child.h"
+#include "run/libcurl.h"
 #include "run/signals.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <strings.h>
 
-#define CURL_DISABLE_TYPECHECK
-#include <curl/curl.h>
-
 enum { CONNECT_S = 10, WHOLE_S = 25, DEADLINE_MS = 30000, MOST_REDIRECTS = 5 };
-
-struct libcurl {
-	CURL *(*init)(void);
-	CURLcode (*set)(CURL *, CURLoption, ...);
-	CURLcode (*perform)(CURL *);
-	void (*cleanup)(CURL *);
-	const char *(*describe)(CURLcode);
-};
 
 static bool is_secure(const char *url)
 {
@@ -31,43 +20,24 @@ bool download_is_url(const char *text)
 	return is_secure(text) || strncasecmp(text, "http://", 7) == 0;
 }
 
-static bool load(struct libcurl *curl)
-{
-	void *library = dlopen("libcurl.so.4", RTLD_NOW);
-
-	library = library ? library : dlopen("libcurl-gnutls.so.4", RTLD_NOW);
-	if (!library) {
-		return false;
-	}
-	*(void **)&curl->init = dlsym(library, "curl_easy_init");
-	*(void **)&curl->set = dlsym(library, "curl_easy_setopt");
-	*(void **)&curl->perform = dlsym(library, "curl_easy_perform");
-	*(void **)&curl->cleanup = dlsym(library, "curl_easy_cleanup");
-	*(void **)&curl->describe = dlsym(library, "curl_easy_strerror");
-	return curl->init && curl->set && curl->perform && curl->cleanup && curl->describe;
-}
-
 /* Its successor came only in 7.85, and EL8 has 7.61. */
 static const CURLoption redirect_protocols = (CURLoption)(CURLOPTTYPE_LONG + 182);
 
 int download_main(const char *url)
 {
-	char detail[CURL_ERROR_SIZE] = "";
 	struct libcurl curl;
 
 	if (!download_is_url(url)) {
 		fputs("an address must start with https:// or http://\n", stderr);
 		return 1;
 	}
-	CURL *handle = load(&curl) ? curl.init() : NULL;
+	CURL *handle = libcurl_open(&curl);
 
 	if (!handle) {
-		fputs("HTTP needs libcurl (libcurl.so.4), which is not installed\n", stderr);
+		fputs(LIBCURL_MISSING "\n", stderr);
 		return 1;
 	}
 	curl.set(handle, CURLOPT_URL, url);
-	curl.set(handle, CURLOPT_USERAGENT, "berth/" BERTH_VERSION);
-	curl.set(handle, CURLOPT_ERRORBUFFER, detail);
 	curl.set(handle, CURLOPT_FAILONERROR, 1L);
 	curl.set(handle, CURLOPT_FOLLOWLOCATION, 1L);
 	curl.set(handle, CURLOPT_MAXREDIRS, (long)MOST_REDIRECTS);
@@ -79,7 +49,7 @@ int download_main(const char *url)
 	CURLcode code = curl.perform(handle);
 
 	if (code != CURLE_OK) {
-		fprintf(stderr, "%s\n", text_or(detail, curl.describe(code)));
+		fprintf(stderr, "%s\n", text_or(curl.detail, curl.describe(code)));
 	}
 	curl.cleanup(handle);
 	return code != CURLE_OK || fflush(stdout) != 0;
@@ -109,15 +79,12 @@ bool download(const char *url, size_t most_bytes, struct buf *out, struct error 
 	signals_catch();
 
 	struct child *child = child_start(&step, NULL, take, &sink);
-
-	while (!child->ended && !signals_quit()) {
-		children_wait(-1, DEADLINE_MS);
-	}
+	bool ended = child_await(child);
 	struct step_end end = child->end;
 
 	end.program = url;
-	bool ok = child->ended ? step_outcome(&arena, &end, err) == OUTCOME_COMPLETE
-			       : error_set(err, "interrupted");
+	bool ok = ended ? step_outcome(&arena, &end, err) == OUTCOME_COMPLETE
+			: error_set(err, "interrupted");
 
 	child_free(child);
 	signals_release();

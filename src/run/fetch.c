@@ -2,7 +2,8 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "run/child.h"
+#include "run/json_stream.h"
+#include "run/remote.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,12 +12,14 @@
 enum { MOST_RECORD_BYTES = 16 << 20, MOST_OUTPUT_BYTES = 256 << 20, REPLAY_CHUNK_BYTES = 65536 };
 
 struct fetch {
+	const struct remote *remote;
 	const struct reader *reader;
 	struct snapshot *settings;
 	struct query query;
 	size_t stage;
 	struct step step;
 	struct buf pending; /* the start of a record that has not ended yet */
+	struct json_stream json;
 	size_t output_bytes, good_records, bad_records;
 	struct child *child;
 	struct transcript_writer writer;
@@ -29,6 +32,7 @@ static struct fetch *fetch_new(const struct fetch_order *order, const char *toke
 	struct fetch *fetch = xcalloc(1, sizeof *fetch);
 	struct query *query = &fetch->query;
 
+	fetch->remote = order->remote;
 	fetch->reader = order->reader;
 	fetch->settings = snapshot_hold(order->settings);
 	query->snapshot = snapshot_new();
@@ -48,6 +52,7 @@ void fetch_free(struct fetch *fetch)
 	if (fetch) {
 		child_free(fetch->child);
 		buf_fini(&fetch->pending);
+		json_stream_fini(&fetch->json);
 		arena_fini(&fetch->query.scratch);
 		snapshot_free(fetch->query.snapshot);
 		snapshot_free(fetch->settings);
@@ -74,15 +79,23 @@ static void take_record(struct fetch *fetch, char *text, size_t length)
 	}
 }
 
-static bool take_output(void *context, const char *bytes, size_t length)
+static void split_json(struct fetch *fetch, const char *bytes, size_t length)
 {
-	struct fetch *fetch = context;
+	const char *end = bytes + length;
+
+	while (json_stream_next(&fetch->json, &bytes, end, &fetch->pending)) {
+		take_record(fetch, fetch->pending.data, fetch->pending.length);
+		buf_clear(&fetch->pending);
+	}
+}
+
+static void split_text(struct fetch *fetch, const char *bytes, size_t length)
+{
 	struct buf *pending = &fetch->pending;
 	const char *terminator = text_or(fetch->step.terminator, "\n");
 	size_t mark = strlen(terminator), start = 0;
 	size_t searched = pending->length > mark ? pending->length - mark : 0;
 
-	transcript_add_output(&fetch->writer, bytes, length);
 	buf_append(pending, bytes, length);
 	for (char *end; (end = memmem(pending->data + searched, pending->length - searched,
 				      terminator, mark));) {
@@ -91,8 +104,17 @@ static bool take_output(void *context, const char *bytes, size_t length)
 		start = searched = (size_t)(end - pending->data) + mark;
 	}
 	buf_splice(pending, 0, start, "");
+}
+
+static bool take_output(void *context, const char *bytes, size_t length)
+{
+	struct fetch *fetch = context;
+
+	transcript_add_output(&fetch->writer, bytes, length);
+	(fetch->step.json_list ? split_json : split_text)(fetch, bytes, length);
 	fetch->output_bytes += length;
-	return pending->length <= MOST_RECORD_BYTES && fetch->output_bytes <= MOST_OUTPUT_BYTES;
+	return fetch->pending.length + fetch->json.envelope.length <= MOST_RECORD_BYTES &&
+	       fetch->output_bytes <= MOST_OUTPUT_BYTES;
 }
 
 /* False when no stage is left to run. */
@@ -103,6 +125,8 @@ static bool plan_stage(struct fetch *fetch)
 		fetch->step = (struct step){0};
 		if (fetch->reader->stages[fetch->stage].plan(&fetch->query, &fetch->step)) {
 			buf_clear(&fetch->pending);
+			json_stream_fini(&fetch->json);
+			fetch->json.list = fetch->step.json_list;
 			fetch->output_bytes = fetch->good_records = fetch->bad_records = 0;
 			/* Parsers expect C's words and numbers. */
 			words_add(&fetch->step.set_variables, &fetch->query.scratch, "LC_ALL=C");
@@ -123,7 +147,8 @@ static void finish_stage(struct fetch *fetch, struct step_end end)
 	end.program = fetch->step.argv.items[0];
 	end.good_records = fetch->good_records;
 	end.bad_records = fetch->bad_records;
-	end.cut_short = !is_blank(buf_text(&fetch->pending)) ||
+	end.envelope = buf_text(&fetch->json.envelope);
+	end.cut_short = fetch->json.depth > 0 || !is_blank(buf_text(&fetch->pending)) ||
 			strlen(buf_text(&fetch->pending)) != fetch->pending.length;
 	snapshot->bad_records += fetch->bad_records;
 
@@ -152,7 +177,7 @@ static void start_stage(struct fetch *fetch)
 	if (plan_stage(fetch)) {
 		transcript_begin_step(&fetch->writer, fetch->reader->stages[fetch->stage].name,
 				      fetch->step.argv);
-		fetch->child = child_start(&fetch->step, NULL, take_output, fetch);
+		fetch->child = remote_start(fetch->remote, &fetch->step, NULL, take_output, fetch);
 	}
 }
 

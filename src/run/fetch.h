@@ -5,7 +5,10 @@
 #include "adapter/query.h"
 #include "run/transcript.h"
 
+struct remote;
+
 struct fetch_order {
+	const struct remote *remote; /* NULL for this machine */
 	const struct reader *reader;
 	const struct viewer *viewer;
 	struct snapshot *settings; /* may be NULL; the fetch holds it */

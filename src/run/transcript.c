@@ -10,7 +10,7 @@
 enum { TRANSCRIPT_FORMAT = 1 };
 
 static const char *const ending_names[ENDING_COUNT] = {
-	"exited ", "killed ", "timed-out ", "flooded ", "unstarted ", "unrecorded ",
+	"exited ", "killed ", "timed-out ", "flooded ", "unstarted ", "unrecorded ", "cut-off ",
 };
 
 void transcript_add_output(struct transcript_writer *writer, const char *bytes, size_t length)

@@ -1,0 +1,57 @@
+#include "run/remote.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+
+static struct child *start_command(const struct remote *remote, struct step step, const char *input,
+				   child_sink *sink, void *context)
+{
+	struct arena arena = {0};
+
+	if (remote->sibling) {
+		step.argv = remote->aim(step.argv, remote->sibling, &arena);
+	}
+	struct child *child = remote->ssh ? ssh_start(remote->ssh, &step, input, sink, context)
+					  : child_start(&step, input, sink, context);
+
+	arena_fini(&arena);
+	return child;
+}
+
+struct child *remote_start(const struct remote *remote, const struct step *step, const char *input,
+			   child_sink *sink, void *context)
+{
+	bool is_own = text_equal(step->argv.items[0], OWN_PROGRAM);
+
+	if (!remote || (is_own && text_equal(step->argv.items[1], DOWNLOAD_ARGUMENT))) {
+		return child_start(step, input, sink, context);
+	}
+	if (remote->rest) {
+		return step->is_request ? rest_start(remote->rest, step, sink, context)
+					: child_refuse(step, ENOTSUP,
+						       "that cannot be had over REST; use --ssh");
+	}
+	if (remote->ssh && is_own && !step->stand_in) {
+		return child_refuse(step, ENOTSUP,
+				    "that cannot be had over ssh; run berth on the cluster itself");
+	}
+	return start_command(remote, *step, input, sink, context);
+}
+
+bool remote_run_in_front(const struct remote *remote, struct words argv, struct error *err)
+{
+	struct arena arena = {0};
+
+	if (remote->rest) {
+		return error_set(err, "an interactive job cannot be run over REST; use --ssh");
+	}
+	if (remote->sibling) {
+		argv = remote->aim(argv, remote->sibling, &arena);
+	}
+	bool ok = remote->ssh ? ssh_run_in_front(remote->ssh, argv, err)
+			      : child_run_in_front(argv, err);
+
+	arena_fini(&arena);
+	return ok;
+}

@@ -1,0 +1,167 @@
+#include "run/rest.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+
+#include <arpa/inet.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* A reply that keeps coming may take several times as long as a silence. */
+enum { MOST_AT_ONCE = 4, PATIENCE_FACTOR = 5, HTTP_NOT_FOUND = 404 };
+
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_"
+
+struct exchange {
+	const struct rest *rest;
+	struct arena arena;
+	child_sink *sink;
+	void *context;
+};
+
+/* NULL unless AUTHORITY is a plain host and port: no other reading of it must be possible. */
+static const char *host_of(struct arena *arena, const char *authority)
+{
+	bool bracketed = *authority == '[';
+	const char *host = authority + bracketed;
+	size_t length = strspn(host, bracketed ? "0123456789abcdefABCDEF:." : NAME_CHARACTERS);
+	const char *rest = bracketed ? text_after(host + length, "]") : host + length;
+
+	if (rest && *rest == ':') {
+		rest++;
+		int64_t port = amount_scan(&rest);
+
+		rest = port > 0 && port <= UINT16_MAX ? rest : NULL;
+	}
+	return length && rest && (!*rest || *rest == '/') &&
+			       !rest[strspn(rest, NAME_CHARACTERS "/~%")]
+		       ? arena_strndup(arena, host, length)
+		       : NULL;
+}
+
+static bool is_loopback(const char *host)
+{
+	struct in_addr old;
+	struct in6_addr new;
+
+	if (inet_pton(AF_INET, host, &old) == 1) {
+		return ntohl(old.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+	}
+	return inet_pton(AF_INET6, host, &new) == 1 ? IN6_IS_ADDR_LOOPBACK(&new)
+						    : text_equal_nocase(host, "localhost");
+}
+
+bool rest_init(struct rest *rest, struct arena *arena, const char *url, const char *token_file,
+	       const char *user, struct error *err)
+{
+	bool secure = strncasecmp(url, "https://", strlen("https://")) == 0;
+	bool plain = strncasecmp(url, "http://", strlen("http://")) == 0;
+	const char *host = secure || plain ? host_of(arena, strchr(url, '/') + 2) : NULL;
+	size_t length = strlen(url);
+
+	if (!host) { /* it is not repeated, since it could hold a password */
+		return error_set(err,
+				 "a REST server's address has the form https://HOST[:PORT][/PATH]");
+	}
+	if (plain && !is_loopback(host)) {
+		return error_set(
+			err,
+			"the token is not sent over plain HTTP to %s, where others could read "
+			"it: use https://, or a tunnel to localhost",
+			host);
+	}
+	while (url[length - 1] == '/') {
+		length--;
+	}
+	*rest = (struct rest){.url = arena_strndup(arena, url, length), .arena = arena};
+	if (!token_load(&rest->token, arena, token_file, err)) {
+		return false;
+	}
+	rest->user = text_or(rest->token.user, user);
+	return true;
+}
+
+static bool has_expired(const struct token *token)
+{
+	return known(token->expiry_s) && token->expiry_s <= clock_wall_ms() / 1000;
+}
+
+/* So that an open dashboard takes up a token that the user has saved since. */
+static void renew_token(struct rest *rest)
+{
+	struct token newer;
+	struct error ignored;
+
+	if (rest->token.file && has_expired(&rest->token) &&
+	    token_load(&newer, rest->arena, rest->token.file, &ignored) &&
+	    text_equal(newer.user, rest->token.user)) {
+		rest->token = newer;
+	}
+}
+
+static bool take(void *context, const char *bytes, size_t length)
+{
+	const struct exchange *exchange = context;
+
+	return exchange->sink(exchange->context, bytes, length);
+}
+
+/* Slurm answers an expired token with 500 "Unspecified error", so only its own date tells. */
+static void read_refusal(const struct token *token, struct child *child)
+{
+	const char *said = child->end.complaint;
+
+	child->end.status = (int)min64(max64(amount_scan(&said), 1), INT16_MAX);
+	buf_clear(&child->complaint);
+	if (has_expired(token) && child->end.status != HTTP_NOT_FOUND) {
+		child->end.how = ENDED_UNSTARTED;
+		child->end.status = EKEYEXPIRED;
+		buf_printf(
+			&child->complaint,
+			"the token in %s expired %s ago: get a new one with 'scontrol token'",
+			text_or(token->file, "SLURM_JWT"),
+			format_age(amount_subtract(clock_wall_ms() / 1000, token->expiry_s)).text);
+	}
+}
+
+static void conclude(void *context, struct child *child)
+{
+	struct exchange *exchange = context;
+	struct step_end *end = &child->end;
+
+	end->program = exchange->rest->url;
+	if (end->how == ENDED_EXITED && end->status == REST_REFUSED) {
+		read_refusal(&exchange->rest->token, child);
+	} else if (end->how == ENDED_EXITED && end->status != REST_ANSWERED) {
+		end->how = end->status == REST_UNSENT ? ENDED_UNSTARTED : ENDED_CUT_OFF;
+		end->status = ENOTCONN;
+	}
+	arena_fini(&exchange->arena);
+	free(exchange);
+}
+
+struct child *rest_start(struct rest *rest, const struct step *step, child_sink *sink,
+			 void *context)
+{
+	static const struct relay relay = {take, conclude, MOST_AT_ONCE};
+	struct exchange *exchange = xcalloc(1, sizeof *exchange);
+	struct arena *arena = &exchange->arena;
+	struct step carrier = {.deadline_ms = step->deadline_ms * PATIENCE_FACTOR};
+
+	*exchange = (struct exchange){.rest = rest, .sink = sink, .context = context};
+	renew_token(rest);
+	step_add_words(&carrier, arena,
+		       arena_printf(arena, OWN_PROGRAM " " REST_ARGUMENT " %" PRId64 " %s",
+				    step->deadline_ms / 1000, step->argv.items[0]));
+	for (size_t i = 1; i < step->argv.count; i++) {
+		words_add(&carrier.argv, arena,
+			  arena_printf(arena, "%s%s", rest->url, step->argv.items[i]));
+	}
+	return child_start_relay(&carrier,
+				 arena_printf(arena, "%s\n%s\n%s", rest->user, rest->token.secret,
+					      text_or(step->body, "")),
+				 &relay, exchange);
+}

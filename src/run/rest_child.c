@@ -1,0 +1,168 @@
+/* The child that speaks HTTP to slurmrestd. */
+#include "base/file.h"
+#include "base/text.h"
+#include "run/libcurl.h"
+#include "run/rest.h"
+
+#include <string.h>
+#include <strings.h>
+
+/* A shorter token could be taken for a word of the reply. */
+enum { CONNECT_S = 10, MOST_INPUT_BYTES = 64 << 20, SHORTEST_SECRET = 12 };
+
+struct session {
+	struct libcurl curl;
+	CURL *handle;
+	const char *token;
+	long silence_s;
+	struct buf held; /* the end of the reply so far, in which the token could be starting */
+	size_t received;
+};
+
+/* A server may echo the token, and what is printed here goes into the cache and recordings. */
+static size_t print_reply(char *bytes, size_t size, size_t count, void *context)
+{
+	struct session *session = context;
+	struct buf *held = &session->held;
+	size_t length = strlen(session->token);
+
+	session->received += size * count;
+	buf_append(held, bytes, size * count);
+	for (char *at = held->data;
+	     length >= SHORTEST_SECRET &&
+	     (at = memmem(at, held->length - (size_t)(at - held->data), session->token, length));
+	     at += length) {
+		memset(at, '*', length);
+	}
+	if (held->length > length) {
+		fwrite(held->data, 1, held->length - length, stdout);
+		buf_splice(held, 0, held->length - length, "");
+	}
+	return size * count;
+}
+
+static enum rest_exit explain(const struct session *session, const char *server, CURLcode code)
+{
+	const char *detail = text_or(session->curl.detail, session->curl.describe(code));
+	long sent = 0;
+
+	session->curl.get(session->handle, CURLINFO_REQUEST_SIZE, &sent);
+	if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE) {
+		fprintf(stderr,
+			"the certificate of %s is not trusted, so the token was not sent; "
+			"CURL_CA_BUNDLE can name your site's authority (%s)\n",
+			server, detail);
+	} else if (!sent) {
+		fprintf(stderr, "cannot connect to %s (%s)\n", server, detail);
+	} else if (session->received || code == CURLE_PARTIAL_FILE) {
+		fprintf(stderr, "the reply from %s was cut short (%s)\n", server, detail);
+	} else if (code == CURLE_OPERATION_TIMEDOUT) {
+		fprintf(stderr, "%s took the request, but gave no answer in %ld s\n", server,
+			session->silence_s);
+	} else {
+		fprintf(stderr, "%s hung up without answering (%s)\n", server, detail);
+	}
+	return sent ? REST_CUT_OFF : REST_UNSENT;
+}
+
+static enum rest_exit request(struct session *session, const char *url)
+{
+	const char *host = strchr(url, '/') + 2;
+	char server[256];
+	long status = 0;
+
+	snprintf(server, sizeof server, "%.*s", (int)strcspn(host, "/"), host);
+	session->received = 0;
+	session->curl.set(session->handle, CURLOPT_URL, url);
+
+	CURLcode code = session->curl.perform(session->handle);
+
+	fwrite(buf_text(&session->held), 1, session->held.length, stdout);
+	buf_clear(&session->held);
+	if (code != CURLE_OK) {
+		return explain(session, server, code);
+	}
+	session->curl.get(session->handle, CURLINFO_RESPONSE_CODE, &status);
+	if (status / 100 != 2) {
+		fprintf(stderr, "%ld\n", status);
+	}
+	return status / 100 == 2 ? REST_ANSWERED : REST_REFUSED;
+}
+
+/* libcurl checks certificates and follows no redirect, unless it is told otherwise. */
+static void set_options(struct session *session, const char *method, const char *url,
+			const char *body)
+{
+	CURLcode (*set)(CURL *, CURLoption, ...) = session->curl.set;
+	CURL *handle = session->handle;
+
+	set(handle, CURLOPT_CUSTOMREQUEST, method);
+	set(handle, CURLOPT_WRITEFUNCTION, print_reply);
+	set(handle, CURLOPT_WRITEDATA, session);
+	set(handle, CURLOPT_ACCEPT_ENCODING, "");
+	set(handle, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_S);
+	set(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
+	set(handle, CURLOPT_LOW_SPEED_TIME, session->silence_s);
+	set(handle, CURLOPT_FORBID_REUSE, 1L); /* on an old connection, it may send twice */
+	if (*body) {
+		set(handle, CURLOPT_POSTFIELDS, body);
+	}
+	if (strncasecmp(url, "https:", strlen("https:")) != 0) { /* a proxy would see the token */
+		set(handle, CURLOPT_NOPROXY, "*");
+	}
+}
+
+static enum rest_exit run(struct session *session, struct words arguments, char *input,
+			  struct arena *arena)
+{
+	const char *user = strsep(&input, "\n");
+	enum rest_exit worst = REST_ANSWERED;
+
+	session->token = text_or(strsep(&input, "\n"), "");
+	session->silence_s = (long)max64(amount_parse(arguments.items[0]), 1);
+
+	struct curl_slist headers[] = {
+		{arena_printf(arena, "X-SLURM-USER-NAME: %s", user), &headers[1]},
+		{arena_printf(arena, "X-SLURM-USER-TOKEN: %s", session->token), &headers[2]},
+		{arena_strdup(arena, "Accept: application/json"), &headers[3]},
+		{arena_strdup(arena, "Expect:"), input && *input ? &headers[4] : NULL},
+		{arena_strdup(arena, "Content-Type: application/json"), NULL},
+	};
+
+	set_options(session, arguments.items[1], arguments.items[2], text_or(input, ""));
+	session->curl.set(session->handle, CURLOPT_HTTPHEADER, headers);
+	for (size_t i = 2; i < arguments.count && worst <= REST_REFUSED; i++) {
+		enum rest_exit ended = request(session, arguments.items[i]);
+
+		ended = ended == REST_UNSENT && i > 2 ? REST_CUT_OFF : ended;
+		worst = ended > worst ? ended : worst;
+		fputs(arguments.count > 3 ? REPLY_END : "", stdout);
+	}
+	return worst;
+}
+
+int rest_main(int count, char *const *arguments)
+{
+	struct session session = {0};
+	struct arena arena = {0};
+	struct buf input = {0};
+	struct words given = {0};
+	struct error err = {"this is for berth's own use"};
+	enum rest_exit code = REST_UNSENT;
+
+	for (int i = 0; i < count && (i < 2 || strstr(arguments[i], "://")); i++) {
+		words_add(&given, &arena, arguments[i]);
+	}
+	if (given.count < 3 || !file_read("-", MOST_INPUT_BYTES, &input, &err)) {
+		fprintf(stderr, "%s\n", err.text);
+	} else if ((session.handle = libcurl_open(&session.curl)) == NULL) {
+		fputs(LIBCURL_MISSING "\n", stderr);
+	} else {
+		code = run(&session, given, arena_strdup(&arena, buf_text(&input)), &arena);
+		session.curl.cleanup(session.handle);
+	}
+	buf_fini(&session.held);
+	buf_fini(&input);
+	arena_fini(&arena);
+	return (int)code;
+}

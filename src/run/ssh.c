@@ -1,0 +1,268 @@
+/*
+ * A command's output is put between marks that carry a random token, since banners and rc files
+ * print what they like. The last mark has its exit status, which ssh's own failures would hide.
+ */
+#include "run/ssh.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* sshd allows a connection ten sessions, which two of the user's instances may be sharing. */
+enum { MOST_AT_ONCE = 5, MOST_NOISE_BYTES = 1 << 20, LOGIN_MS = 5000 };
+
+#define MISSING "missing"
+
+struct passage {
+	struct ssh *ssh;
+	struct arena arena;
+	const char *program, *mark;
+	enum { BEFORE_OUTPUT, IN_OUTPUT, AFTER_OUTPUT } place;
+	struct buf held;
+	child_sink *sink;
+	void *context;
+};
+
+/* The shells disagree on \, ! and newlines within quotes, so those travel as printf's octal. */
+const char *ssh_line(struct arena *arena, const char *script)
+{
+	struct buf line = {0};
+
+	buf_add(&line, "exec /bin/sh -c 'eval \"$(printf \" ");
+	for (const unsigned char *c = (const unsigned char *)script; *c; c++) {
+		if (*c < 0x80 && (isalnum(*c) || strchr(" +,-./:=@_;&|<>", *c))) {
+			buf_add_char(&line, (char)*c);
+		} else {
+			buf_printf(&line, "\\%03o", *c);
+		}
+	}
+	buf_add(&line, "\")\"'");
+	return buf_finish(&line, arena);
+}
+
+static void add_quoted(struct buf *script, const char *lead, struct words words, const char *tail)
+{
+	if (words.count) {
+		buf_add(script, lead);
+		for (size_t i = 0; i < words.count; i++) {
+			buf_add_char(script, ' ');
+			text_quote_shell(script, words.items[i]);
+		}
+		buf_add(script, tail);
+	}
+}
+
+static struct words unwanted_names(const struct ssh *ssh, const struct step *step,
+				   struct arena *arena)
+{
+	struct words names = {0};
+
+	for (size_t i = 0; i < ssh->environment.count; i++) {
+		const char *variable = ssh->environment.items[i];
+
+		for (const char *const *prefix = step->unset_prefixes; prefix && *prefix;
+		     prefix++) {
+			if (text_after(variable, *prefix)) {
+				words_add(&names, arena,
+					  arena_strndup(arena, variable, strcspn(variable, "=")));
+			}
+		}
+	}
+	return names;
+}
+
+/* Leaves the command in "$@", and its environment set. */
+static void add_preparation(struct buf *script, const struct ssh *ssh, const struct step *step,
+			    struct arena *arena)
+{
+	struct words argv = step->argv;
+
+	add_quoted(script, "export", ssh->exports, "; ");
+	add_quoted(script, "unset", unwanted_names(ssh, step, arena), "; ");
+	add_quoted(script, "export", step->set_variables, "; ");
+	if (step->stand_in) {
+		argv = words_split(arena, "/bin/sh -c", " ");
+		words_add(&argv, arena, step->stand_in);
+		for (size_t i = 1; i < step->argv.count; i++) {
+			words_add(&argv, arena, step->argv.items[i]);
+		}
+	}
+	add_quoted(script, "set --", argv, "; ");
+}
+
+/* Frees SCRIPT. */
+static struct words ssh_argv(const struct ssh *ssh, const char *flags, struct buf *script,
+			     bool as_login, struct arena *arena)
+{
+	struct words argv = words_split(arena, arena_printf(arena, "ssh %s", flags), " ");
+	const char *text = buf_finish(script, arena);
+
+	if (as_login && ssh->has_login_shell) {
+		buf_add(script, "exec \"$SHELL\" -l -c ");
+		text_quote_shell(script, text);
+		text = buf_finish(script, arena);
+	}
+	for (size_t i = 0; i < ssh->options.count; i++) {
+		words_add(&argv, arena, ssh->options.items[i]);
+	}
+	words_add(&argv, arena, "--");
+	words_add(&argv, arena, ssh->host);
+	words_add(&argv, arena, ssh_line(arena, text));
+	return argv;
+}
+
+/* Passes on what has come of the output, but for an end that could be the start of a mark. */
+static bool take(void *context, const char *bytes, size_t length)
+{
+	struct passage *passage = context;
+	struct buf *held = &passage->held;
+	size_t mark_length = strlen(passage->mark);
+
+	buf_append(held, bytes, length);
+	while (passage->place != AFTER_OUTPUT) {
+		const char *mark = memmem(held->data, held->length, passage->mark, mark_length);
+		size_t sure = mark ? (size_t)(mark - held->data) : held->length;
+
+		for (size_t i = 1; !mark && i < mark_length && i <= held->length; i++) {
+			if (memcmp(held->data + held->length - i, passage->mark, i) == 0) {
+				sure = held->length - i;
+			}
+		}
+		if (passage->place == IN_OUTPUT && sure &&
+		    !passage->sink(passage->context, held->data, sure)) {
+			return false;
+		}
+		buf_splice(held, 0, sure + (mark ? mark_length : 0), "");
+		if (!mark) {
+			break;
+		}
+		passage->place++;
+	}
+	return held->length <= MOST_NOISE_BYTES;
+}
+
+/* Without the first mark nothing ran, unless the connection broke before that came back. */
+static void blame_connection(struct passage *passage, struct child *child)
+{
+	static const char *const refusals[] = {"Permission denied", "Host key verification",
+					       "Too many authentication"};
+	static const char *const obstacles[] = {"connect to host", "Could not resolve",
+						"kex_exchange_identification", "banner exchange"};
+	struct ssh *ssh = passage->ssh;
+	const char *said = step_complaint(&passage->arena, &child->end);
+	bool unbegun = passage->place == BEFORE_OUTPUT, refused = false, unsent = false;
+
+	for (size_t i = 0; i < COUNT_OF(refusals); i++) {
+		refused = refused || (unbegun && strstr(said, refusals[i]));
+	}
+	for (size_t i = 0; i < COUNT_OF(obstacles); i++) {
+		unsent = unsent || (unbegun && strstr(child->end.complaint, obstacles[i]));
+	}
+	if (refused) { /* to go on trying could get the user's address banned */
+		ssh->failure = arena_printf(
+			ssh->arena,
+			"the connection to %s has ended, and you must log in again (%s)", ssh->host,
+			said);
+	}
+	buf_clear(&child->complaint);
+	buf_add(&child->complaint,
+		refused ? ssh->failure
+			: arena_printf(&passage->arena, "%s %s (%s)",
+				       unbegun ? "ssh could not run a command on"
+					       : "ssh lost its connection to",
+				       ssh->host,
+				       strstr(said, passage->mark)
+					       ? "no reason given"
+					       : text_or(said, "no reason given")));
+	child->end.how = refused || unsent ? ENDED_UNSTARTED : ENDED_CUT_OFF;
+	child->end.status = ENOTCONN;
+}
+
+static void keep_marked_complaint(const struct passage *passage, struct buf *complaint)
+{
+	const char *start = strstr(buf_text(complaint), passage->mark);
+
+	buf_splice(complaint, 0,
+		   start ? (size_t)(start - complaint->data) + strlen(passage->mark)
+			 : complaint->length,
+		   "");
+
+	const char *end = strstr(buf_text(complaint), passage->mark);
+
+	if (end) {
+		buf_splice(complaint, (size_t)(end - complaint->data), strlen(end), "");
+	}
+}
+
+static void conclude(void *context, struct child *child)
+{
+	struct passage *passage = context;
+	const char *word = passage->place == AFTER_OUTPUT ? buf_text(&passage->held) : "";
+	bool missing = text_after(word, MISSING) != NULL;
+	int64_t status = amount_scan(&word);
+
+	if (missing || (known(status) && *word == '\n')) {
+		child->end.how = missing ? ENDED_UNSTARTED : ENDED_EXITED;
+		child->end.status = missing ? ENOENT : (int)min64(status, UINT8_MAX);
+		keep_marked_complaint(passage, &child->complaint);
+	} else if (child->end.how == ENDED_EXITED) {
+		blame_connection(passage, child);
+	} else {
+		keep_marked_complaint(passage, &child->complaint);
+	}
+	child->end.program = passage->program;
+	buf_fini(&passage->held);
+	arena_fini(&passage->arena);
+	free(passage);
+}
+
+struct child *ssh_start(struct ssh *ssh, const struct step *step, const char *input,
+			child_sink *sink, void *context)
+{
+	static const struct relay relay = {take, conclude, MOST_AT_ONCE};
+
+	if (ssh->failure) {
+		return child_refuse(step, ENOTCONN, ssh->failure);
+	}
+	struct passage *passage = xcalloc(1, sizeof *passage);
+	struct arena *arena = &passage->arena;
+	struct buf script = {0};
+
+	passage->ssh = ssh;
+	passage->program = step->argv.items[0];
+	passage->mark = arena_printf(arena, "@@%016" PRIx64 ":", clock_random());
+	passage->sink = sink;
+	passage->context = context;
+	add_preparation(&script, ssh, step, arena);
+	buf_printf(&script,
+		   "m=%s; printf $m; printf $m >&2; "
+		   "if command -v \"$1\" >/dev/null; then \"$@\"; s=$?; else s=" MISSING "; fi; "
+		   "printf $m >&2; echo $m$s",
+		   passage->mark);
+
+	struct step carrier = {
+		.argv = ssh_argv(ssh, "-T -o BatchMode=yes", &script, step->as_login, arena),
+		.deadline_ms = step->deadline_ms + LOGIN_MS,
+	};
+
+	return child_start_relay(&carrier, input, &relay, passage);
+}
+
+bool ssh_run_in_front(const struct ssh *ssh, struct words argv, struct error *err)
+{
+	struct arena arena = {0};
+	struct buf script = {0};
+
+	add_preparation(&script, ssh, &(struct step){.argv = argv}, &arena);
+	buf_add(&script, "exec \"$@\"");
+
+	bool ok = child_run_in_front(ssh_argv(ssh, "-t", &script, true, &arena), err);
+
+	arena_fini(&arena);
+	return ok;
+}

@@ -1,0 +1,114 @@
+#include "run/token.h"
+
+#include "base/amount.h"
+#include "base/file.h"
+#include "base/text.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MOST_TOKEN_BYTES = 65536 };
+
+#define VARIABLE "SLURM_JWT"
+
+static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+
+static bool is_one_word(const char *text)
+{
+	for (const char *c = text; *c; c++) {
+		if (*c <= ' ' || *c > '~') {
+			return false;
+		}
+	}
+	return *text != '\0';
+}
+
+/* The claims are its second part. Only the server can tell whether they are true. */
+static void read_claims(struct token *token, struct arena *arena)
+{
+	static const char *const user_claims[] = {"sun", "username", "preferred_username"};
+	const char *c = text_or(strchr(token->secret, '.'), ".") + 1;
+	struct buf text = {0};
+	unsigned bits = 0, count = 0;
+
+	for (const char *digit; *c && (digit = strchr(digits, *c)); c++) {
+		bits = bits << 6 | (unsigned)(digit - digits);
+		count += 6;
+		if (count >= 8) {
+			count -= 8;
+			buf_add_char(&text, (char)(bits >> count));
+		}
+	}
+	json_t *claims = json_loadb(buf_text(&text), text.length, 0, NULL);
+	const json_t *expiry = json_object_get(claims, "exp");
+
+	token->expiry_s =
+		json_is_number(expiry) ? amount_from_real(json_number_value(expiry)) : UNKNOWN;
+	for (size_t i = 0; i < COUNT_OF(user_claims) && !token->user; i++) {
+		const char *user = json_string_value(json_object_get(claims, user_claims[i]));
+
+		token->user = user && is_one_word(user) ? arena_strdup(arena, user) : NULL;
+	}
+	json_decref(claims);
+	buf_fini(&text);
+}
+
+static char *read_private(struct arena *arena, const char *path, struct error *err)
+{
+	struct stat status;
+	struct buf text = {0};
+
+	if (stat(path, &status) == 0 && (status.st_uid != geteuid() || status.st_mode & 077)) {
+		error_format(err, "%s holds a token, so it must be yours alone: chmod 600 it",
+			     path);
+		return NULL;
+	}
+	bool ok = file_read(path, MOST_TOKEN_BYTES, &text, err);
+	char *kept = buf_finish(&text, arena);
+
+	return ok ? kept : NULL;
+}
+
+/* It may have been saved as scontrol prints it, or by an editor that adds a byte order mark. */
+static const char *bare(char *text)
+{
+	static const char *const prefixes[] = {"\xef\xbb\xbf", "export ", VARIABLE "="};
+	const char *rest = text_trim(text);
+
+	for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+		rest = text_after(rest, prefixes[i]) ? rest + strlen(prefixes[i]) : rest;
+	}
+	return rest;
+}
+
+bool token_load(struct token *token, struct arena *arena, const char *file, struct error *err)
+{
+	char *text = file ? NULL : arena_strdup(arena, text_or(getenv(VARIABLE), NULL));
+
+	if (text_after(file, "~/")) {
+		file = arena_printf(arena, "%s%s", text_or(getenv("HOME"), ""), file + 1);
+	} else if (!text && !file) {
+		file = file_user_path(arena, USER_CONFIG, "token");
+		if (!file_exists(file)) {
+			return error_set(
+				err,
+				"REST needs a token: run 'scontrol token' on the cluster, and "
+				"set " VARIABLE " or save it in %s",
+				file);
+		}
+	}
+	text = text ? text : read_private(arena, file, err);
+	if (!text) {
+		return false;
+	}
+	*token = (struct token){.secret = bare(text), .file = arena_strdup(arena, file)};
+	if (!is_one_word(token->secret)) {
+		return error_set(err, "%s does not hold a token, which is one word of plain text",
+				 text_or(file, VARIABLE));
+	}
+	read_claims(token, arena);
+	return true;
+}
