@@ -9,7 +9,7 @@
 static void assert_json(const char *command, const char *test)
 {
 	struct ran ran = test_shell(
-		"berth --demo %s --json | jq -e %s", command,
+		"berth --demo --json %s | jq -e %s", command,
 		test_quote(
 			text("def all_have($names): length > 0 and all(.[]; $names - keys == []); "
 			     ".format == 1 and .mode == \"demo\" and (%s)",
