@@ -53,8 +53,9 @@ struct limit_rows limits_choose(const struct cluster *cluster, const char *queue
 				const char *account, const char *qos, struct arena *arena)
 {
 	struct facts facts = cluster_facts(cluster);
-	struct limit_rows rows = {.known = facts.settings && facts.queues &&
-					   (facts.policy || facts.settings->published)};
+	struct limit_rows rows = {
+		.known = facts.settings && facts.queues &&
+			 (facts.policy || cluster_standing(cluster, SOURCE_LIMITS).unused)};
 
 	size_t open_queues = 0;
 

@@ -3,6 +3,7 @@
 #define BERTH_MODEL_POLICY_H
 
 #include "base/words.h"
+#include "model/job.h"
 #include "model/limit.h"
 #include "model/native.h"
 
@@ -72,6 +73,8 @@ struct usage {
 	struct tally *items;
 	size_t count;
 	bool members_known; /* every member of the viewer's accounts was asked for */
+	/* The viewer's own, where the scheduler keeps no tallies and use is counted from these. */
+	const struct job_list *jobs;
 };
 
 /* The tally whose holder and names are those of KEY; NULL where it is hidden or not yet made. */
