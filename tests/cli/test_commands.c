@@ -62,8 +62,8 @@ static void choices_narrow_the_lists(void **state)
 	assert_json("nodes -f intel --feature avx512 -g any --free",
 		    ".nodes | length > 0 and all(.[]; .gpus[0].type == \"h100\" and .gpus[0].free "
 		    "> 0)");
-	assert_json("nodes", "[.nodes[] | select(.name == \"cpu17\" or .name == \"cpu40\") | "
-			     ".cpus_free] == [0, 0]");
+	assert_json("nodes", "[.nodes[] | select(.name == \"cpu17\" ) | "
+			     ".cpus_free, .cpus_used] == [0, 0]");
 }
 
 static void assert_usage_error(const char *arguments, const char *said)
