@@ -32,7 +32,7 @@ static bool read_file(const struct recording *recording, const char *path, size_
 
 static void read_index(struct recording *recording, struct document *doc)
 {
-	static const char *const required[] = {"scheduler", "user", "uid", "taken"};
+	static const char *const required[] = {"scheduler", "user", "taken"};
 	const struct entry *root = doc->root;
 
 	document_allow(doc, root, "format scheduler user uid groups taken storage");
@@ -145,10 +145,12 @@ bool recording_finish(const struct recording *recording, struct error *err)
 	struct arena arena = {0};
 	struct buf text = {0};
 
-	buf_printf(&text,
-		   "format: %d\nscheduler: %s\ntaken: %" PRId64 "\nuser: %s\nuid: %" PRId64 "\n",
+	buf_printf(&text, "format: %d\nscheduler: %s\ntaken: %" PRId64 "\nuser: %s\n",
 		   RECORDING_FORMAT, recording->scheduler, recording->taken_s,
-		   document_quote(&arena, recording->viewer.name), recording->viewer.uid);
+		   document_quote(&arena, recording->viewer.name));
+	if (known(recording->viewer.uid)) {
+		buf_printf(&text, "uid: %" PRId64 "\n", recording->viewer.uid);
+	}
 	buf_printf(&text, "groups: %s\nstorage: %s\n",
 		   document_list(&arena, recording->viewer.groups),
 		   document_list(&arena, recording->places));
