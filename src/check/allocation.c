@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 void allocation_hold(struct allocation *allocation, const char *name, const char *type,
@@ -64,6 +65,9 @@ struct label resource_phrase(const char *resource, int64_t amount)
 
 	if (text_equal(resource, RESOURCE_MEMORY)) {
 		/* A rounded figure could make a limit look equal to what exceeds it. */
+		if (amount > TIB && amount % GIB == 0 && amount % TIB) {
+			return label_printf("%" PRId64 "G of memory", amount / GIB);
+		}
 		return amount % GIB == 0 || amount < GIB
 			       ? label_printf("%s of memory", format_bytes(amount).text)
 			       : label_printf("%s MB of memory", format_count(amount / MIB).text);

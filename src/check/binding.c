@@ -19,7 +19,7 @@ static int64_t amount_claimed(const struct binding *binding, const struct claim 
 		return claim->wall_s;
 	}
 	if (binding_ignores_size(binding)) {
-		return is(binding, RESOURCE_QUEUED) ? claim->jobs : 1 + claim->companions;
+		return is(binding, RESOURCE_QUEUED) ? claim->jobs : 1;
 	}
 	int64_t amount = allocation_amount(claim->allocation, binding->bound.resource);
 
@@ -65,7 +65,8 @@ static enum standing_kind test_budget(const struct binding *binding, const struc
 
 struct breach binding_test(const struct binding *binding, const struct claim *claim)
 {
-	struct breach breach = {WITHIN, amount_claimed(binding, claim), binding->bound.value};
+	struct breach breach = {WITHIN, amount_add(amount_claimed(binding, claim), claim->besides),
+				binding->bound.value};
 	bool queued = is(binding, RESOURCE_QUEUED);
 	int64_t used = claim->alone && !queued ? 0 : binding->used;
 
@@ -133,7 +134,12 @@ static struct label phrase(const struct binding *binding, int64_t amount)
 		return resource_phrase(bound->resource, amount);
 	}
 	if (is(binding, RESOURCE_BILLING)) {
-		return label_printf("%s SU", bound_format(bound, amount).text);
+		int64_t minutes = binding->minutes_per_su ? binding->minutes_per_su : 60;
+
+		return label_printf(
+			"%s SU",
+			format_su(known(amount) ? amount_multiply(amount, 1000) / minutes : amount)
+				.text);
 	}
 	return label_printf("%s %s-hours", bound_format(bound, amount).text,
 			    is(binding, RESOURCE_CPU)	   ? "CPU"

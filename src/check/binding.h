@@ -8,10 +8,11 @@
 
 struct binding {
 	struct bound bound;
-	int64_t used;	       /* 0 where the scope is one job; UNKNOWN if hidden */
-	int64_t reserved;      /* of a budget, what running jobs may yet use */
-	bool at_submission;    /* the scheduler also tests it before it accepts a job */
-	const struct qos *qos; /* that sets it, if one does */
+	int64_t used;		/* 0 where the scope is one job; UNKNOWN if hidden */
+	int64_t reserved;	/* of a budget, what running jobs may yet use */
+	bool at_submission;	/* the scheduler also tests it before it accepts a job */
+	const struct qos *qos;	/* that sets it, if one does */
+	int64_t minutes_per_su; /* of billing; 0 for an hour */
 };
 
 struct bindings {
@@ -22,11 +23,11 @@ struct bindings {
 /* What one job sets against the limits. */
 struct claim {
 	const struct allocation *allocation;
-	int64_t wall_s;	    /* INT64_MAX for no limit */
-	int64_t jobs;	    /* the tasks of an array */
-	int64_t companions; /* other jobs that must start with it */
-	bool alone;	    /* as if nothing had been used */
-	bool prepaid;	    /* a budget must cover all of its time before it starts */
+	int64_t wall_s;	 /* INT64_MAX for no limit */
+	int64_t jobs;	 /* the tasks of an array */
+	int64_t besides; /* what other jobs that must start with it claim of the limit */
+	bool alone;	 /* as if nothing had been used */
+	bool prepaid;	 /* a budget must cover all of its time before it starts */
 };
 
 /* In order of weight. */

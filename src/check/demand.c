@@ -209,6 +209,10 @@ static bool add_devices(const struct demand *demand, struct offer *offer, const 
 		if (is_gpu(device) && demand->mem_per_gpu_bytes && demand->counts_memory) {
 			count = min64(count, bytes / demand->mem_per_gpu_bytes);
 		}
+		if (device->per_job && !device->per_node && !demand->whole_nodes &&
+		    device->per_job < demand_devices_on_node(demand, device)) {
+			return false;
+		}
 		if (count < demand_devices_on_node(demand, device) ||
 		    (demand->whole_nodes && count < all)) {
 			return false;

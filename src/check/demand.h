@@ -22,8 +22,9 @@ struct demand {
 	int64_t tasks, tasks_per_node, tasks_per_socket, tasks_per_core;
 	int64_t cpus_per_task;			   /* set */
 	int64_t cpus, cpus_per_node, cpus_per_gpu; /* at least */
-	int64_t idle_gpu_cpus; /* its nodes must have a GPU, which it is not given, and these CPUs
-				*/
+	bool gpu_cpus_by_default; /* so CPUS_PER_GPU does not cap what a node gives */
+	/* Its nodes must have a GPU, which it is not given, and these CPUs. */
+	int64_t idle_gpu_cpus;
 	int64_t max_cpus_per_node;
 	int64_t sockets, cores_per_socket, threads_per_core;
 	struct memory memory; /* per node or per CPU */

@@ -82,7 +82,8 @@ static void take(struct filling *filling, const struct offer *offer, int64_t cou
 	for (size_t i = 0; i < demand->device_count; i++) {
 		int64_t usable = offer->devices[i];
 
-		if (demand->cpus_per_gpu && text_equal(demand->devices[i].name, RESOURCE_GPU)) {
+		if (demand->cpus_per_gpu && !demand->gpu_cpus_by_default &&
+		    text_equal(demand->devices[i].name, RESOURCE_GPU)) {
 			usable = min64(usable, cpus / demand->cpus_per_gpu);
 			cpus = demand->devices[i].per_job && usable
 				       ? min64(usable, demand->devices[i].per_job) *
@@ -153,7 +154,7 @@ bool filling_require(struct filling *filling, const struct offer *offer, int64_t
 /* Tasks go round the nodes, a core's worth at a time. */
 struct deal {
 	int64_t tasks;
-	bool squeezed; /* they do not all fit, and take what CPUs are left over */
+	bool squeezed; /* they do not all fit, and the rest go round again once all is full */
 };
 
 static int64_t tasks_after(const struct filling *filling, const struct deal *deal,
@@ -161,10 +162,9 @@ static int64_t tasks_after(const struct filling *filling, const struct deal *dea
 {
 	int64_t per_task = filling->demand->cpus_per_task;
 	int64_t step = max64(kind_threads(lot->offer.kind) / per_task, 1);
-	int64_t most = deal->squeezed ? divide_up(lot->cpus, per_task)
-				      : min64(lot->cpus / per_task, lot->offer.tasks);
+	int64_t most = max64(min64(lot->cpus / per_task, lot->offer.tasks), 1);
 
-	return max64(min64(rounds * step, most), 1);
+	return deal->squeezed ? most + rounds * step : max64(min64(rounds * step, most), 1);
 }
 
 static int64_t tasks_dealt(const struct filling *filling, const struct deal *deal, int64_t rounds)
@@ -220,8 +220,31 @@ static int64_t cpus_given(const struct demand *demand, const struct lot *lot, in
 	return min64(cores * kind_threads(kind), kind->cpus);
 }
 
+/* Gives COUNT devices from NODES nodes of KIND together. */
+static void give_devices(struct allocation *out, const struct device_demand *device,
+			 const struct node_kind *kind, int64_t nodes, int64_t count,
+			 size_t first_gpu)
+{
+	if (device->type || !text_equal(device->name, RESOURCE_GPU)) {
+		allocation_hold(out, device->name, device->type, count);
+		return;
+	}
+	for (size_t i = 0; i < kind->gpu_count; i++) {
+		const struct device *gpu = &kind->gpus[(first_gpu + i) % kind->gpu_count];
+		int64_t given = min64(count, gpu->count * nodes);
+
+		allocation_hold(out, gpu->name, gpu->type, given);
+		count -= given;
+	}
+}
+
+static bool follows_tasks(const struct device_demand *device)
+{
+	return device->per_task && !device->per_node;
+}
+
 static void give_nodes(struct allocation *out, const struct demand *demand, const struct lot *lot,
-		       int64_t count, int64_t tasks)
+		       int64_t count, int64_t tasks, size_t first_gpu)
 {
 	const struct node_kind *kind = lot->offer.kind;
 	int64_t cpus = cpus_given(demand, lot, tasks), bytes = demand->memory.bytes;
@@ -236,11 +259,24 @@ static void give_nodes(struct allocation *out, const struct demand *demand, cons
 		bytes = amount_multiply(bytes,
 					fewer ? cpus / threads * demand->threads_per_core : cpus);
 	}
+	for (size_t i = 0; !demand->whole_nodes && i < demand->device_count; i++) {
+		const struct device_demand *device = &demand->devices[i];
+
+		if (follows_tasks(device)) {
+			int64_t placed = demand->tasks_per_node ? demand->tasks_per_node
+								: min64(tasks, cpus);
+
+			give_devices(
+				out, device, kind, count,
+				count * min64(placed * device->per_task, lot->offer.devices[i]),
+				first_gpu);
+		}
+	}
 	out->cpus += cpus * count;
 	out->mem_bytes = amount_add(out->mem_bytes, amount_multiply(bytes, count));
 }
 
-static void deal_tasks(struct allocation *out, const struct filling *filling)
+static void deal_tasks(struct allocation *out, const struct filling *filling, size_t first_gpu)
 {
 	struct deal deal = plan_deal(filling);
 	int64_t rounds = 0;
@@ -257,29 +293,11 @@ static void deal_tasks(struct allocation *out, const struct filling *filling)
 		int64_t fuller = more ? min64(left / more, lot->count) : 0;
 		int64_t odd = more && fuller < lot->count ? left - fuller * more : 0;
 
-		give_nodes(out, filling->demand, lot, fuller, tasks + more);
-		give_nodes(out, filling->demand, lot, odd > 0, tasks + odd);
-		give_nodes(out, filling->demand, lot, lot->count - fuller - (odd > 0), tasks);
+		give_nodes(out, filling->demand, lot, fuller, tasks + more, first_gpu);
+		give_nodes(out, filling->demand, lot, odd > 0, tasks + odd, first_gpu);
+		give_nodes(out, filling->demand, lot, lot->count - fuller - (odd > 0), tasks,
+			   first_gpu);
 		left -= fuller * more + odd;
-	}
-}
-
-/* Gives COUNT devices from the nodes of LOT together. */
-static void give_devices(struct allocation *out, const struct device_demand *device,
-			 const struct lot *lot, int64_t count, size_t first_gpu)
-{
-	const struct node_kind *kind = lot->offer.kind;
-
-	if (device->type || !text_equal(device->name, RESOURCE_GPU)) {
-		allocation_hold(out, device->name, device->type, count);
-		return;
-	}
-	for (size_t i = 0; i < kind->gpu_count; i++) {
-		const struct device *gpu = &kind->gpus[(first_gpu + i) % kind->gpu_count];
-		int64_t given = min64(count, gpu->count * lot->count);
-
-		allocation_hold(out, gpu->name, gpu->type, given);
-		count -= given;
 	}
 }
 
@@ -287,14 +305,18 @@ static void deal_devices(struct allocation *out, const struct filling *filling, 
 			 size_t first_gpu)
 {
 	const struct device_demand *device = &filling->demand->devices[index];
-	int64_t least = max64(max64(device->per_node, device->per_task), 1);
+	int64_t least = max64(device->per_node, 1);
 	int64_t left = max64(device->per_job - least * filling->nodes, 0);
+	/* With more nodes than devices in all, the first nodes get none. */
+	int64_t bare = device->per_node ? 0 : max64(filling->nodes - device->per_job, 0);
 
-	for (size_t i = 0; i < filling->lot_count; i++) {
+	for (size_t i = 0; !follows_tasks(device) && i < filling->lot_count; i++) {
 		const struct lot *lot = &filling->lots[i];
 		int64_t more = min64(left, (lot->offer.devices[index] - least) * lot->count);
+		int64_t nodes = max64(lot->count - bare, 0);
 
-		give_devices(out, device, lot, least * lot->count + more, first_gpu);
+		give_devices(out, device, lot->offer.kind, nodes, least * nodes + more, first_gpu);
+		bare -= lot->count - nodes;
 		left -= more;
 	}
 }
@@ -311,12 +333,35 @@ static void give_all_devices(struct allocation *out, const struct lot *lot)
 	}
 }
 
-struct allocation filling_allocate(const struct filling *filling, size_t first_gpu)
+/* Tasks are dealt in the order of the table of nodes, not in that in which nodes were taken. */
+static struct filling in_table_order(const struct filling *filling)
 {
+	struct filling sorted = *filling;
+
+	if (filling->lot_count > 1) {
+		sorted.lots = arena_alloc(filling->arena, filling->lot_count * sizeof *sorted.lots);
+	}
+	for (size_t i = 0; filling->lot_count > 1 && i < filling->lot_count; i++) {
+		size_t at = i;
+
+		for (; at > 0 &&
+		       sorted.lots[at - 1].offer.kind->index > filling->lots[i].offer.kind->index;
+		     at--) {
+			sorted.lots[at] = sorted.lots[at - 1];
+		}
+		sorted.lots[at] = filling->lots[i];
+	}
+	return sorted;
+}
+
+struct allocation filling_allocate(const struct filling *taken, size_t first_gpu)
+{
+	struct filling sorted = in_table_order(taken);
+	const struct filling *filling = &sorted;
 	const struct demand *demand = filling->demand;
 	struct allocation out = {.nodes = filling->nodes};
 
-	deal_tasks(&out, filling);
+	deal_tasks(&out, filling, first_gpu);
 	for (size_t i = 0; demand->whole_nodes && i < filling->lot_count; i++) {
 		give_all_devices(&out, &filling->lots[i]);
 	}

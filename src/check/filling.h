@@ -29,6 +29,6 @@ bool filling_require(struct filling *filling, const struct offer *offer, int64_t
 bool filling_is_full(const struct filling *filling);
 bool filling_suffices(const struct filling *filling);
 /* What the job is given. GPUs of no stated type come first from each node's type FIRST_GPU. */
-struct allocation filling_allocate(const struct filling *filling, size_t first_gpu);
+struct allocation filling_allocate(const struct filling *taken, size_t first_gpu);
 
 #endif

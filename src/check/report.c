@@ -51,6 +51,7 @@ static const struct {
 	[RULE_PREEMPTIBLE] = {"preemptible", SEVERITY_WARNING, "may be preempted"},
 	[RULE_BUDGET_RUNS_OUT] = {"budget-runs-out", SEVERITY_WARNING, "budget runs out"},
 	[RULE_BUDGET_RESERVED] = {"budget-reserved", SEVERITY_WARNING, "over what is left"},
+	[RULE_TEAM_BUDGET] = {"team-budget", SEVERITY_WARNING, "over the team's budget"},
 	[RULE_NO_JOB] = {"no-job", SEVERITY_WARNING, "submits nothing"},
 	[RULE_UNREADABLE] = {"unreadable", SEVERITY_WARNING, "cannot tell"},
 	[RULE_WAITS] = {"waits", SEVERITY_NOTE, "waits"},

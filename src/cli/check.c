@@ -57,7 +57,7 @@ static void print_changes(struct invocation *call, const char *before, const cha
 
 static const struct fix *choose_fix(struct invocation *call, struct checked *checked)
 {
-	struct advisor advisor = cluster_advisor(call->cluster, &call->arena);
+	struct advisor advisor = checking_advisor(call);
 
 	if (checked->review.judgement.verdict <=
 	    VERDICT_UNKNOWN) { /* its warnings may have cures */

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/output.h"
+#include "cluster/budgets.h"
 
 #include <string.h>
 
@@ -26,9 +27,17 @@ struct checked checked_read(struct invocation *call, const char *path)
 	return checked;
 }
 
-void checked_judge(struct invocation *call, struct checked *checked)
+struct advisor checking_advisor(struct invocation *call)
 {
 	struct advisor advisor = cluster_advisor(call->cluster, &call->arena);
+
+	budgets_read(call->cluster, &call->arena, &advisor.budgets);
+	return advisor;
+}
+
+void checked_judge(struct invocation *call, struct checked *checked)
+{
+	struct advisor advisor = checking_advisor(call);
 
 	checked->review = advice_check(&advisor, checked->text, checked->length);
 	checked->fixes = (struct fix_list){0};

@@ -19,6 +19,8 @@ struct checked {
 
 /* Reads the file at PATH, or complains. */
 struct checked checked_read(struct invocation *call, const char *path);
+/* One that also knows the budgets which are only advice. */
+struct advisor checking_advisor(struct invocation *call);
 /* Judges it by the facts that have been fetched. */
 void checked_judge(struct invocation *call, struct checked *checked);
 /* As a compiler does: the place, the line itself, the cause and the cure. Then the verdict. */

@@ -19,6 +19,47 @@ static bool lacks_directory(const char *path)
 					: errno == ENOENT || errno == ENOTDIR;
 }
 
+static void warn_of_budget(struct report *report, const struct budget *budget)
+{
+	struct cost cost = report->judgement.cost;
+	bool is_left = budget->left_msu.kind == LIMIT_SET;
+	int64_t most_msu = is_left ? max64(budget->left_msu.value, 0) : budget->limit_msu.value;
+
+	if (cost.known && cost.max_msu > most_msu) {
+		report_add(report, RULE_TEAM_BUDGET, FIELD_TIME,
+			   "The job costs %s, and %s has %s SU %s. The scheduler does not enforce "
+			   "that budget.",
+			   cost_format(cost).text, budget->name, format_su(most_msu).text,
+			   is_left ? "left" : "in all")
+			->fix =
+			"Ask for less time or a smaller job, or agree on it with your team.";
+	}
+}
+
+/* A budget that is only advice never changes the verdict. */
+static void heed_budgets(const struct advisor *advisor, struct report *report)
+{
+	struct judgement *judgement = &report->judgement;
+
+	for (size_t i = 0; i < advisor->budgets.count; i++) {
+		const struct budget *budget = &advisor->budgets.items[i];
+
+		if (budget->limit_msu.kind != LIMIT_SET || !budget->limit_msu.advice ||
+		    (budget->account && judgement->account &&
+		     !text_equal_nocase(budget->account, judgement->account))) {
+			continue;
+		}
+		if (!judgement_find(judgement, RULE_OVER_BUDGET)) {
+			warn_of_budget(report, budget);
+		}
+		if (budget->left_msu.kind == LIMIT_SET &&
+		    (!known(judgement->budget_left_msu) ||
+		     budget->left_msu.value < judgement->budget_left_msu)) {
+			judgement->budget_left_msu = budget->left_msu.value;
+		}
+	}
+}
+
 static struct review review_text(const struct advisor *advisor, const char *text, size_t length,
 				 bool quickly)
 {
@@ -35,6 +76,8 @@ static struct review review_text(const struct advisor *advisor, const char *text
 			report_adopt(&report, &report.directories[i].finding);
 		}
 	}
+	report.request = &request;
+	heed_budgets(advisor, &report);
 	report_sort(&report);
 	return (struct review){request, report.judgement};
 }

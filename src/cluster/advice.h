@@ -14,6 +14,7 @@ struct advisor {
 	char *const *environment; /* the one that a submission would have; NULL for an empty one */
 	bool local_files;	  /* whether a script's paths can be looked for on this machine */
 	struct arena *arena;
+	struct budget_list budgets; /* of which those that are only advice are warned of */
 };
 
 struct review {

@@ -71,6 +71,7 @@ static struct mended mend_text(const struct advisor *advisor, struct mended mend
 struct ranked_variant {
 	struct variant variant;
 	double bother; /* how unwelcome the change is, apart from what it loses */
+	size_t nodes;  /* of its queue */
 };
 
 struct variants {
@@ -91,7 +92,11 @@ static int compare_variants(const void *left, const void *right)
 	}
 	int64_t p = a->variant.judgement.cost.max_msu, q = b->variant.judgement.cost.max_msu;
 
-	return p != q ? (p < q ? -1 : 1) : strcmp(a->variant.script, b->variant.script);
+	if (p != q) {
+		return p < q ? -1 : 1;
+	}
+	return a->nodes != b->nodes ? (a->nodes > b->nodes ? -1 : 1)
+				    : strcmp(a->variant.script, b->variant.script);
 }
 
 static void sort_variants(struct variants variants)
@@ -113,6 +118,7 @@ static double bother_of(const struct variation *variation, const struct variant 
 	bother += moves && queue && !queue->is_default ? 0.1 : 0;
 	bother += moves && queue && queue_is_special(queue) ? 0.5 : 0;
 	bother += queue && !queue->starts_jobs ? 20 : 0;
+	bother += variant->judgement.fragile ? 10 : 0;
 	bother += judgement_find(&variant->judgement, RULE_BUDGET_RESERVED) ? 4 : 0;
 	bother += judgement_find(&variant->judgement, RULE_UNPUBLISHED) ? 3 : 0;
 	bother += variant->judgement.preemptible && !origin->judgement.preemptible ? 2 : 0;
@@ -120,12 +126,29 @@ static double bother_of(const struct variation *variation, const struct variant 
 	return bother + (gpu_is_slice(new->gpus.type) && !gpu_is_slice(old->gpus.type) ? 6 : 0);
 }
 
+static size_t count_nodes(const struct advisor *advisor, const char *queue)
+{
+	const struct inventory *inventory = advisor->facts.inventory;
+	size_t count = 0;
+
+	for (size_t i = 0; inventory && i < inventory->kind_count; i++) {
+		const struct node_kind *kind = inventory->kinds[i];
+
+		if (kind_in_queue(kind, queue)) {
+			count += kind->node_count ? kind->node_count : 1;
+		}
+	}
+	return count;
+}
+
 static void add_variant(struct variants *variants, const struct variation *variation,
 			struct variant variant, double extra)
 {
 	if (variant.script) {
 		*ARENA_PUSH(variation->advisor->arena, variants->items, variants->count) =
-			(struct ranked_variant){variant, bother_of(variation, &variant) + extra};
+			(struct ranked_variant){
+				variant, bother_of(variation, &variant) + extra,
+				count_nodes(variation->advisor, variant.judgement.queue)};
 	}
 }
 
@@ -157,9 +180,12 @@ static void try_queue(struct variants *variants, const struct variation *variati
 	}
 }
 
+/* Where a queue's hardware is unpublished, nothing says that the job would fare better there. */
 static bool queue_is_offered(const struct advisor *advisor, const struct queue *queue)
 {
-	return !queue->hidden && (queue->starts_jobs || facts_published(&advisor->facts));
+	return !queue->hidden &&
+	       (facts_published(&advisor->facts) ? count_nodes(advisor, queue->name) > 0
+						 : queue->starts_jobs);
 }
 
 /* The job as it is, in every queue and under every account and QOS; the best first. */
@@ -380,9 +406,10 @@ struct fix_list advice_fixes(const struct advisor *advisor, const char *text, si
 
 	struct mended_list found = mend(&searcher, text, length);
 
-	for (int loses = 0; loses <= 1; loses++) {
+	/* Those that keep the purpose come first, and fragile ones only if there is no other. */
+	for (int pass = 0; pass < (fixes.count ? 2 : 4); pass++) {
 		for (size_t i = 0; i < found.count; i++) {
-			if (found.items[i].loses == loses) {
+			if (found.items[i].loses + 2 * found.items[i].judgement.fragile == pass) {
 				add_fix(&fixes, advisor, &found.items[i]);
 			}
 		}

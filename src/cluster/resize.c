@@ -23,6 +23,8 @@ static void settle(struct request *request)
 	if (request->gpus.count && request->gpus.per == GPUS_PER_JOB) {
 		most = min64(most, request->gpus.count);
 	}
+	request->tasks_per_node = request->tasks ? min64(request->tasks_per_node, request->tasks)
+						 : request->tasks_per_node;
 	request->nodes = min64(request->nodes, most);
 	request->max_nodes = min64(request->max_nodes, most);
 	request->max_nodes = request->max_nodes > request->nodes ? request->max_nodes : 0;

@@ -62,6 +62,7 @@ struct judgement {
 	const char *queue, *account, *qos; /* once defaults are applied; NULL if there is none */
 	struct limit wall_s;
 	bool preemptible; /* another job could stop it */
+	bool fragile;	  /* it fits, but the scheduler may not find the way, so it is a poor fix */
 	struct finding *findings;
 	size_t finding_count;
 };

@@ -136,7 +136,8 @@ bool oracle_test_only(const char *script)
 
 enum column { STATE, REASON, TRES, TIME_LIMIT, QOS, PART, NODES, COLUMN_COUNT };
 
-/* Asked of sacctmgr here, so that a fault in berth's own reading cannot hide. */
+/* Asked of sacctmgr here, so that a fault in berth's own reading cannot hide. QOS ends in a mark,
+ * since it may be empty. */
 static double usage_factor(const char *qos)
 {
 	static const char *table;
@@ -144,7 +145,7 @@ static double usage_factor(const char *qos)
 	if (!table) {
 		table = text("\n%s", run("sacctmgr -nP show qos format=Name,UsageFactor", NULL));
 	}
-	const char *row = strstr(table, text("\n%s|", qos));
+	const char *row = strstr(table, text("\n%.*s|", (int)strlen(qos) - 1, qos));
 
 	return row ? strtod(strchr(row, '|') + 1, NULL) : 1;
 }
@@ -154,7 +155,9 @@ static double charge_msu(struct words row)
 	const char *billing = strstr(row.items[TRES], "billing=");
 	struct words clock = words_split(&test_arena, row.items[TIME_LIMIT], "-:");
 	static const double minutes_in[] = {1.0 / 60, 1, 60, 24 * 60};
-	double minutes = clock.count < 2 ? 1e30 : 0;
+	/* The backfill scheduler gives a year to a job that has no limit. */
+	double minutes =
+		clock.count < 2 || text_equal(row.items[TIME_LIMIT], "365-00:00:00") ? 1e30 : 0;
 
 	for (size_t i = 0; i < clock.count; i++) {
 		minutes += strtod(clock.items[clock.count - 1 - i], NULL) * minutes_in[i];
@@ -168,7 +171,7 @@ static struct fate look(const char *id, bool *explained)
 {
 	struct fate fate = {VERDICT_NEVER_STARTS, UNKNOWN,
 			    run(text("squeue -h -r -t all -j %s -O 'State:|,Reason:|,tres-alloc:|,"
-				     "TimeLimit:|,QOS:|,HetJobOffset:|,NodeList:.'",
+				     "TimeLimit:|,QOS:_|,HetJobOffset:|,NodeList:.'",
 				     id),
 				NULL)};
 	struct words lines = words_split(&test_arena, fate.detail, "\n");

@@ -23,10 +23,30 @@ static struct device_demand *enter_device(struct demand *demand, const struct sb
 	return &demand->devices[demand->device_count++];
 }
 
+static void check_mixed_types(struct sbatch_job *job, enum option_id id, struct words items)
+{
+	bool typed = false, untyped = false;
+
+	for (size_t i = 0; i < items.count; i++) {
+		struct sbatch_gres gres;
+
+		sbatch_gres(items.items[i], id == OPT_GRES ? NULL : RESOURCE_GPU, &gres,
+			    job->arena);
+		typed = typed || (text_equal(gres.name, RESOURCE_GPU) && gres.type);
+		untyped = untyped || (text_equal(gres.name, RESOURCE_GPU) && !gres.type);
+	}
+	if (typed && untyped) {
+		script_report(job->script, RULE_CONFLICT, job->part->given[id],
+			      "GPUs cannot be asked for both with a type and without one.")
+			->fix = "Keep one of the two.";
+	}
+}
+
 static void add_option(struct sbatch_job *job, enum option_id id)
 {
 	struct words items = words_split(job->arena, part_text(job->part, id), ",");
 
+	check_mixed_types(job, id, items);
 	for (size_t i = 0; i < items.count; i++) {
 		struct sbatch_gres gres;
 
@@ -163,7 +183,6 @@ static void settle_tasks_per_gpu(struct sbatch_job *job)
 	}
 	if (gpus) {
 		demand->tasks = min64(amount_multiply(gpus, each), SBATCH_MOST);
-
 	} else if (!demand->tasks || demand->tasks % each) {
 		disagree(job, OPT_NTASKS_PER_GPU, OPT_NTASKS_PER_GPU,
 			 "--ntasks-per-gpu needs a count of GPUs, or of tasks that it divides.");
@@ -179,7 +198,11 @@ static void check_companions(struct sbatch_job *job)
 	static const enum option_id by_gpu[] = {OPT_GPUS, OPT_GPUS_PER_TASK, OPT_GPUS_PER_SOCKET,
 						OPT_CPUS_PER_GPU, OPT_MEM_PER_GPU};
 	const char *plugin = slurm_setting(job->facts, "SelectType");
-	bool has_gpus = demand_gpus(&job->demand, 1) > 0;
+	bool has_gpus = false;
+
+	for (size_t i = 0; i < job->demand.device_count; i++) {
+		has_gpus = has_gpus || text_equal(job->demand.devices[i].name, RESOURCE_GPU);
+	}
 
 	for (size_t i = 0; i < COUNT_OF(by_gpu); i++) {
 		if (part->given[by_gpu[i]] && (text_contains_nocase(plugin, "linear") ||

@@ -1,6 +1,7 @@
 #include "adapter/slurm/rules/job.h"
 
 #include "adapter/slurm/values.h"
+#include "base/hostlist.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -68,6 +69,21 @@ static void read_shape(struct sbatch_job *job)
 	}
 }
 
+static const char *first_named_nodes(const struct sbatch_job *job, int64_t count)
+{
+	const struct inventory *inventory = job->facts->inventory;
+	struct words names = {0};
+
+	for (size_t i = 0; i < inventory->node_count && (int64_t)names.count < count; i++) {
+		const char *name = inventory->nodes[i]->name;
+
+		if (name && hostlist_contains(job->wanted, name)) {
+			words_add(&names, job->arena, name);
+		}
+	}
+	return words_join(job->arena, names, ",");
+}
+
 static void lower_nodes_to_tasks(struct sbatch_job *job)
 {
 	struct demand *demand = &job->demand;
@@ -89,6 +105,7 @@ static void lower_nodes_to_tasks(struct sbatch_job *job)
 			       arena_printf(job->arena, "%" PRId64, demand->tasks));
 	}
 	demand->min_nodes = demand->max_nodes = demand->tasks;
+	job->wanted = job->wanted ? first_named_nodes(job, demand->tasks) : NULL;
 }
 
 /* Where the script gives no count of tasks, sbatch works one out from what it does give. */
@@ -153,6 +170,33 @@ static void check_array(struct sbatch_job *job)
 		finding->fix = "Submit the array in smaller pieces.";
 		finding->excess = (struct excess){RESOURCE_QUEUED, SCOPE_GROUP, array.tasks, size,
 						  "the cluster"};
+	}
+}
+
+/* A template's variable that was never set leaves an empty name, which is not the default. */
+static void check_empty_names(const struct sbatch_job *job)
+{
+	static const enum option_id ids[] = {OPT_PARTITION, OPT_ACCOUNT, OPT_QOS, OPT_GRES};
+	const struct settings *settings = job->facts->settings;
+
+	for (size_t i = 0; i < COUNT_OF(ids); i++) {
+		const struct directive *given = job->part->given[ids[i]];
+		bool matters =
+			ids[i] == OPT_ACCOUNT
+				? settings && settings->enforces_accounts
+				: ids[i] != OPT_QOS ||
+					  slurm_setting_has(job->facts, "AccountingStorageEnforce",
+							    "qos");
+
+		if (given && matters && !part_text(job->part, ids[i]) &&
+		    given->part == job->part->index) {
+			struct finding *finding =
+				script_report(job->script, RULE_BAD_VALUE, given,
+					      "--%s is given an empty name.", given->option->name);
+
+			script_propose(job->script, finding, given, NULL);
+			finding->edits_lose = false;
+		}
 	}
 }
 
@@ -222,6 +266,7 @@ struct sbatch_job slurm_job_of(const struct script *script, const struct part *p
 	demand->one_node = demand->max_nodes == 1;
 	demand->takes_most_nodes = demand->max_nodes && !part->given[OPT_USE_MIN_NODES];
 	check_array(&job);
+	check_empty_names(&job);
 	check_others(&job);
 	return job;
 }

@@ -19,6 +19,7 @@ struct sbatch_job {
 	const char *wanted, *unwanted; /* host lists, or NULL */
 	struct constraint constraint;
 	const struct reservation *reservation;
+	int64_t least_queue_nodes; /* the lowest MinNodes of its partitions, or 0 */
 	bool is_ruled_out; /* by a GPU type or feature that no node has, which has been reported */
 	bool malformed;	   /* too much so to be placed */
 };

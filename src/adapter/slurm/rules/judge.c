@@ -92,6 +92,7 @@ static void add_part(struct report *report, const struct judgement *part, const 
 	struct judgement *whole = &report->judgement;
 
 	report_raise(report, part->verdict);
+	whole->fragile = whole->fragile || part->fragile;
 	if (report->part == 0) {
 		whole->cost = part->cost;
 		whole->budget_left_msu = part->budget_left_msu;
@@ -131,6 +132,43 @@ static void check_listed_memberships(struct report *report, const struct trial *
 	}
 }
 
+/* Once Slurm has looked for nodes in a partition that gives them whole, the job wants them whole.
+ */
+static const struct queue *makes_whole(const struct trial *trials, size_t count, size_t own)
+{
+	const struct facts *facts = trials->job->facts;
+	bool tries_all = slurm_setting_has(facts, "EnforcePartLimits", "ALL");
+	int64_t tier = slurm_tier(trials[own].terms.queue);
+
+	for (size_t i = 0; i < count && !trials[own].demand.whole_nodes; i++) {
+		const struct trial *other = &trials[i];
+		const struct queue *queue = other->terms.queue;
+		bool sooner = slurm_tier(queue) == tier ? i < own : slurm_tier(queue) > tier;
+
+		if (queue->whole_nodes && (sooner || tries_all) && other->has_shape &&
+		    !other->parked && !other->bars_nodes &&
+		    !(fails_queue(other) && slurm_enforces_queue_limits(facts))) {
+			return queue;
+		}
+	}
+	return NULL;
+}
+
+static void try_again_whole(struct trial *trial, const struct queue *whole_by)
+{
+	*trial = (struct trial){trial->job,	     trial->terms,   trial->first_queue,
+				trial->identified,   trial->company, report_new(trial->job->arena),
+				.whole_by = whole_by};
+	trial->report.request = trial->job->request;
+	trial->report.part = trial->job->part->index;
+	report_add(&trial->report, RULE_WHOLE_NODES, FIELD_QUEUE,
+		   "Partition %s gives whole nodes, and a job that lists it takes whole nodes in "
+		   "partition %s too.",
+		   whole_by->name, trial->terms.queue->name)
+		->fix = "Name one partition.";
+	slurm_try(trial);
+}
+
 static void judge_queues(const struct sbatch_job *job, struct words names, struct company *company)
 {
 	struct report *report = job->script->report;
@@ -151,6 +189,13 @@ static void judge_queues(const struct sbatch_job *job, struct words names, struc
 		trial->report.request = job->request;
 		trial->report.part = report->part;
 		slurm_try(trial);
+	}
+	for (size_t i = 0; !company && i < names.count; i++) {
+		const struct queue *whole_by = makes_whole(trials, names.count, i);
+
+		if (whole_by) {
+			try_again_whole(&trials[i], whole_by);
+		}
 	}
 	struct judgement part = weigh(report, trials, names.count);
 

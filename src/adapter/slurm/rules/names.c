@@ -122,6 +122,12 @@ struct words slurm_find_queues(struct sbatch_job *job)
 		const struct queue *taker = taking_jobs(job->facts->queues, queue);
 
 		if (taker) {
+			int64_t least = taker->min_nodes.kind == LIMIT_SET
+						? max64(taker->min_nodes.value, 1)
+						: 1;
+
+			job->least_queue_nodes =
+				found.count ? min64(job->least_queue_nodes, least) : least;
 			words_add_unique(&found, job->arena, taker->name);
 		} else if (!found.count && i + 1 >= names.count) {
 			refuse(job, RULE_QUEUE_ACCESS, OPT_PARTITION,
@@ -179,8 +185,21 @@ bool slurm_check_identity(const struct sbatch_job *job, const struct terms *term
 			->fix = "Use another QOS.";
 		return false;
 	}
-	if (terms->qos ? slurm_grants_qos(terms)
-		       : !slurm_setting_has(facts, "AccountingStorageEnforce", "qos")) {
+	if (terms->qos && slurm_grants_qos(terms)) {
+		return true;
+	}
+	if (!terms->qos && !slurm_setting_has(facts, "AccountingStorageEnforce", "qos")) {
+		if (job->request->qos) {
+			suggest(job,
+				refuse(job, RULE_MISREAD_DIRECTIVE, OPT_QOS,
+				       arena_printf(
+					       job->arena,
+					       "There is no QOS '%s', so the job runs under none.",
+					       qos)),
+				OPT_QOS,
+				terms->member ? terms->member->qos_names : (struct words){0}, qos,
+				0);
+		}
 		return true;
 	}
 	suggest(job,

@@ -247,21 +247,33 @@ static bool named_nodes_in_service(const struct ground *ground)
 	return true;
 }
 
+static bool place_without(const struct ground *ground, int64_t small, struct filling *filling)
+{
+	struct runs runs = find_runs(ground, small);
+
+	if (!placement_start(filling, ground->demand, ground->pools, ground->job->arena)) {
+		return false;
+	}
+	for (struct run *run; !filling_is_full(filling) && (run = best_run(runs, filling));) {
+		take_run(filling, run);
+	}
+	return filling_suffices(filling);
+}
+
+bool slurm_needs_second_try(const struct ground *ground)
+{
+	struct filling filling;
+
+	return !place_without(ground, 0, &filling) && slurm_place_on_idle(ground, &filling);
+}
+
 /* If the nodes that come first leave it short, Slurm tries again without the smallest. */
 bool slurm_place_on_idle(const struct ground *ground, struct filling *filling)
 {
 	for (int64_t small = 0; small < INT64_MAX && named_nodes_in_service(ground);) {
-		struct runs runs = find_runs(ground, small);
 		int64_t next = INT64_MAX;
 
-		if (!placement_start(filling, ground->demand, ground->pools, ground->job->arena)) {
-			return false;
-		}
-		for (struct run *run;
-		     !filling_is_full(filling) && (run = best_run(runs, filling));) {
-			take_run(filling, run);
-		}
-		if (filling_suffices(filling)) {
+		if (place_without(ground, small, filling)) {
 			return true;
 		}
 		for (size_t i = 0; i < ground->pools.count; i++) {

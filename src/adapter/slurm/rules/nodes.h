@@ -18,6 +18,8 @@ struct ground slurm_ground(const struct sbatch_job *job, const struct queue *que
 			   const struct demand *demand, size_t alternative);
 /* Places the job as Slurm would if the nodes in service were all idle. */
 bool slurm_place_on_idle(const struct ground *ground, struct filling *filling);
+/* Whether the nodes that it tries first leave the job short, though others would not. */
+bool slurm_needs_second_try(const struct ground *ground);
 /* Sets REPORT's start by what is free now, and notes a cause of waiting other than load. */
 void slurm_judge_start(const struct ground *ground, int64_t wall_s, struct report *report);
 

@@ -47,6 +47,7 @@ static void apply_selection(struct trial *trial)
 	demand->counts_memory = text_contains_nocase(parameters, "MEMORY");
 	demand->spreads_sockets = !text_contains_nocase(shared, "DIST_BLOCK");
 	demand->whole_nodes = demand->whole_nodes || trial->terms.queue->whole_nodes ||
+			      trial->whole_by ||
 			      text_contains_nocase(slurm_setting(facts, "SelectType"), "linear");
 	demand->max_cpus_per_node = limit_or(trial->terms.queue->max_cpus_per_node, 0);
 	/* 22.05 gives two CPUs to a task of two that needs the memory of three; 25.11 gives three.
@@ -85,6 +86,7 @@ static void apply_gpu_cpus(struct trial *trial)
 		return;
 	}
 	demand->cpus_per_gpu = job_default(trial, "DefCpuPerGPU=");
+	demand->gpu_cpus_by_default = true;
 	for (size_t i = 0; i < demand->device_count; i++) {
 		demand->cpus_per_task = max64(
 			demand->cpus_per_task,
@@ -203,6 +205,32 @@ static void apply_memory_cap(struct trial *trial)
 		   bytes);
 }
 
+static void test_gpus_cover_nodes(struct trial *trial)
+{
+	const struct demand *demand = &trial->demand;
+
+	for (size_t i = 0;
+	     demand->min_nodes > trial->job->demand.min_nodes && i < demand->device_count; i++) {
+		int64_t count = demand->devices[i].per_job;
+
+		if (count && count < demand->min_nodes) {
+			struct finding *finding =
+				report_add(&trial->report, RULE_BELOW_MINIMUM, FIELD_GPUS,
+					   "Partition %s gives a job at least %s, each of which "
+					   "needs a GPU, and the job asks for %s.",
+					   trial->terms.queue->name,
+					   format_counted(demand->min_nodes, "node").text,
+					   format_counted(count, "GPU").text);
+
+			finding->fix = "Ask for a GPU for each node, or run it elsewhere.";
+			finding->excess =
+				(struct excess){RESOURCE_GPU, SCOPE_JOB_LEAST, count,
+						demand->min_nodes, slurm_queue_phrase(trial)};
+			trial->over_policy = true;
+		}
+	}
+}
+
 static void apply_node_limits(struct trial *trial)
 {
 	const struct queue *queue = trial->terms.queue;
@@ -211,10 +239,13 @@ static void apply_node_limits(struct trial *trial)
 	int64_t least = limit_or(queue->min_nodes, 0),
 		most = limit_or(queue->max_nodes, MOST_NODES);
 	bool enforced = slurm_enforces_queue_limits(trial->job->facts);
+	int64_t usual =
+		trial->job->least_queue_nodes ? trial->job->least_queue_nodes : max64(least, 1);
 
 	if (!demand->min_nodes ||
-	    (!enforced && (!demand->max_nodes || demand->max_nodes >= least))) {
-		demand->min_nodes = max64(demand->min_nodes, max64(least, 1));
+	    (!enforced && (!demand->max_nodes || demand->max_nodes >= usual))) {
+		demand->min_nodes = max64(demand->min_nodes, usual);
+		test_gpus_cover_nodes(trial);
 	}
 	if (!slurm_qos_has(qos, "PartitionMinNodes")) {
 		test_limit(trial,
@@ -350,7 +381,7 @@ static void apply_time(struct trial *trial, const struct allocation *asked)
 		   (struct bound){SCOPE_JOB, RESOURCE_WALL, queue->max_wall_s.value,
 				  queue->max_wall_s.source},
 		   trial->wall_s);
-	trial->over_policy = least_s > queue->max_wall_s.value;
+	trial->over_policy = trial->over_policy || least_s > queue->max_wall_s.value;
 }
 
 /* The job cannot be placed either, and it is that finding which says why. */

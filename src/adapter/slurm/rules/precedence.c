@@ -45,6 +45,7 @@ static struct binding *add(struct gathering *all, struct bound bound, const stru
 
 	binding->bound = bound;
 	binding->at_submission = true;
+	binding->minutes_per_su = all->terms->facts->minutes_per_su;
 	if (!is_one_jobs(bound.scope)) {
 		binding->used = tally_used(tally, counted, bound.resource);
 	}

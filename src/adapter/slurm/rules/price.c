@@ -3,9 +3,10 @@
 #include "adapter/slurm/slurm.h"
 #include "base/text.h"
 
-static int64_t to_msu(double billing_minutes)
+static int64_t to_msu(const struct trial *trial, double billing_minutes)
 {
-	return amount_from_real(billing_minutes * 1000 / SLURM_MINUTES_PER_SU);
+	return amount_from_real(billing_minutes * 1000 /
+				(double)slurm_minutes_per_su(trial->job->facts));
 }
 
 static int64_t budget_left_msu(const struct trial *trial)
@@ -24,7 +25,7 @@ static int64_t budget_left_msu(const struct trial *trial)
 						     amount_add(binding->used, binding->reserved)));
 		}
 	}
-	return known(left) && left != INT64_MAX ? to_msu((double)left) : UNKNOWN;
+	return known(left) && left != INT64_MAX ? to_msu(trial, (double)left) : UNKNOWN;
 }
 
 /* Negative if it is unknown. */
@@ -35,7 +36,10 @@ static double usage_factor(const struct trial *trial)
 	if (trial->terms.qos) {
 		return trial->terms.qos->usage_factor;
 	}
-	return settings && !settings->keeps_accounts ? 1 : -1;
+	bool goes_without =
+		trial->job->facts->policy && trial->identified && trial->job->request->qos;
+
+	return settings && (!settings->keeps_accounts || goes_without) ? 1 : -1;
 }
 
 static const char *describe(const struct trial *trial, const struct allocation *dearest,
@@ -56,7 +60,8 @@ static const char *describe(const struct trial *trial, const struct allocation *
 
 	buf_printf(&basis, "%s%s%s%s at %s SU an hour", varies ? "at most " : "",
 		   resource_phrase(resource, amount).text, mostly ? " and the rest" : "",
-		   trial->demand.whole_nodes ? " (whole nodes)" : "", format_count(rate).text);
+		   trial->demand.whole_nodes ? " (whole nodes)" : "",
+		   format_su(to_msu(trial, (double)rate * 60)).text);
 	if (factor != 1) {
 		buf_printf(&basis, ", times %g for QOS %s", factor, trial->terms.qos->name);
 	}
@@ -93,9 +98,11 @@ void slurm_price(struct trial *trial, struct placements placements)
 	}
 	judgement->cost = (struct cost){
 		.known = true,
-		.min_msu = to_msu((double)cheapest->billing *
-				  (double)(least_s ? min64(least_s, most_s) : most_s) * each_s),
-		.max_msu = to_msu((double)dearest->billing * (double)most_s * each_s),
+		.min_msu =
+			to_msu(trial, (double)cheapest->billing *
+					      (double)(least_s ? min64(least_s, most_s) : most_s) *
+					      each_s),
+		.max_msu = to_msu(trial, (double)dearest->billing * (double)most_s * each_s),
 		.basis = describe(trial, dearest, cheapest->billing != dearest->billing),
 	};
 }
@@ -209,17 +216,19 @@ static void note_waste(struct trial *trial, const struct ground *ground,
 
 		needs_memory = needs_memory || (offer->cpus && bytes > offer->kind->mem_bytes / 2);
 	}
-	if (!trial->demand.whole_nodes || request->whole_nodes || counts_nodes || needs_memory ||
-	    trial->demand.device_count || cpus * 2 > given->cpus) {
+	if (!trial->demand.whole_nodes || trial->whole_by || request->whole_nodes || counts_nodes ||
+	    needs_memory || trial->demand.device_count || cpus * 2 > given->cpus) {
 		return;
 	}
 	struct finding *finding = report_add(
 		&trial->report, RULE_WHOLE_NODES, field_for_resource(&trial->report, RESOURCE_CPU),
 		"Partition %s gives each job whole nodes. This one asks for %s and takes %s, so %s "
-		"would be idle, and all %s are charged.",
+		"would be idle%s.",
 		trial->terms.queue->name, format_counted(cpus, "CPU").text,
 		format_count(given->cpus).text, format_count(given->cpus - cpus).text,
-		format_count(given->cpus).text);
+		facts_published(trial->job->facts) && !trial->tariff.weight_count
+			? ""
+			: ", and yet be charged for");
 
 	finding->fix = "Run several such tasks side by side in one job, or use a partition that "
 		       "shares nodes.";

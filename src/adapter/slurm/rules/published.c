@@ -15,7 +15,8 @@ struct hearing {
 	const struct queue *queue;
 	unsigned unpublished; /* the figures that any of its kinds of node lacks */
 	bool has_nodes, has_threads;
-	struct trial *trial; /* on generous stand-ins */
+	bool takes_all_memory; /* if it asks for none, and the default is unpublished */
+	struct trial *trial;   /* on generous stand-ins */
 };
 
 static const char *name_of(const struct hearing *hearing)
@@ -100,7 +101,8 @@ static struct trial *try_on_stand_ins(const struct hearing *hearing, unsigned ge
 		job->demand.whole_nodes = queue->whole_nodes = false;
 	}
 	if (hides_memory(hearing)) {
-		request->memory = (struct memory){MEMORY_PER_NODE, MIB};
+		request->memory =
+			(struct memory){MEMORY_PER_NODE, hearing->takes_all_memory ? 0 : MIB};
 	}
 	facts->settings = stand_in_settings(job, selection);
 	facts->inventory =
@@ -186,9 +188,10 @@ static struct cost published_cost(const struct hearing *hearing)
 	const struct trial *trial = hearing->trial;
 	const struct queue *queue = trial->terms.queue;
 	struct cost cost = trial->report.judgement.cost;
+	bool open_memory = hides_memory(hearing) && weighs(queue, RESOURCE_MEMORY);
 
 	if (!queue->weight_count || trial->wall_is_derived || hides_share(hearing) ||
-	    (hides_memory(hearing) && weighs(queue, RESOURCE_MEMORY)) ||
+	    (open_memory && lacks(hearing, FIGURE_MEMORY)) ||
 	    (trial->demand.device_count && lacks(hearing, FIGURE_GPU_TYPE) &&
 	     weighs(queue, RESOURCE_GPU ":"))) {
 		return (struct cost){0};
@@ -198,6 +201,18 @@ static struct cost published_cost(const struct hearing *hearing)
 					      ->report.judgement.cost;
 
 		cost_widen(&cost, by_core.known ? by_core : cost);
+	}
+	if (cost.known && open_memory) {
+		struct hearing greedy = *hearing;
+
+		greedy.takes_all_memory = true;
+		struct cost most = try_on_stand_ins(&greedy, EVERY_FIGURE, "CR_Core_Memory")
+					   ->report.judgement.cost;
+
+		most.basis = arena_printf(trial->job->arena,
+					  "%s, or more for memory, whose default is unpublished",
+					  cost.basis);
+		cost_widen(&cost, most);
 	}
 	return cost;
 }
@@ -234,6 +249,47 @@ static void add_hearing(struct hearings *hearings, struct hearing hearing)
 	*ARENA_PUSH(hearing.job->arena, hearings->items, hearings->count) = hearing;
 }
 
+/* How far the job is from running there, in faults and their sizes. */
+static double shortfall(const struct hearing *hearing)
+{
+	const struct judgement *judgement = &hearing->trial->report.judgement;
+	double sum = 0;
+
+	for (size_t i = 0; i < judgement->finding_count; i++) {
+		const struct finding *finding = &judgement->findings[i];
+		double met = amount_fraction(finding->excess.allowed, finding->excess.asked);
+
+		sum += finding->severity < SEVERITY_ERROR ? 0 : met > 0 && met < 1 ? 2 - met : 3;
+	}
+	return sum;
+}
+
+/* Where the site moves jobs on from QUEUE, it is the queues that take this one that count. */
+static void add_queue(struct hearings *hearings, const struct sbatch_job *job,
+		      const struct queue *queue)
+{
+	struct hearing own = hear(job, queue);
+	size_t before = hearings->count;
+	bool moves = !trial_fails(own.trial) && job->demand.device_count;
+	struct hearing nearest = own;
+
+	for (size_t i = 0; moves && i < queue->moves_to.count; i++) {
+		struct hearing moved =
+			hear(job, queue_find(job->facts->queues, queue->moves_to.items[i]));
+
+		moved.trial->report.judgement.queue = queue->name;
+		if (!trial_fails(moved.trial)) {
+			add_hearing(hearings, moved);
+		} else if (!moved.trial->misfit &&
+			   (nearest.queue == queue || shortfall(&moved) < shortfall(&nearest))) {
+			nearest = moved;
+		}
+	}
+	if (hearings->count == before) {
+		add_hearing(hearings, nearest);
+	}
+}
+
 static bool is_near_miss(const struct sbatch_job *job, const char *name)
 {
 	const struct queue_list *queues = job->facts->queues;
@@ -257,7 +313,7 @@ static struct hearings hear_all(const struct sbatch_job *job)
 	if (!queues || !queues->count) {
 		add_hearing(&hearings, hear(job, NULL));
 	} else if (!names.count && queue_find(queues, NULL)) {
-		add_hearing(&hearings, hear(job, queue_find(queues, NULL)));
+		add_queue(&hearings, job, queue_find(queues, NULL));
 	} else if (!names.count) {
 		struct hearing outside = hear(job, NULL);
 
@@ -274,7 +330,7 @@ static struct hearings hear_all(const struct sbatch_job *job)
 		bool lists_any = queues && queues->count;
 
 		if (lists_any && queue_find(queues, name)) {
-			add_hearing(&hearings, hear(job, queue_find(queues, name)));
+			add_queue(&hearings, job, queue_find(queues, name));
 		} else if (lists_any &&
 			   (!job->facts->settings->has_other_queues || is_near_miss(job, name))) {
 			slurm_report_unknown_queue(job, name);
@@ -286,21 +342,6 @@ static struct hearings hear_all(const struct sbatch_job *job)
 		}
 	}
 	return hearings;
-}
-
-/* How far the job is from running there, in faults and their sizes. */
-static double shortfall(const struct hearing *hearing)
-{
-	const struct judgement *judgement = &hearing->trial->report.judgement;
-	double sum = 0;
-
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		const struct finding *finding = &judgement->findings[i];
-		double met = amount_fraction(finding->excess.allowed, finding->excess.asked);
-
-		sum += finding->severity < SEVERITY_ERROR ? 0 : met > 0 && met < 1 ? 2 - met : 3;
-	}
-	return sum;
 }
 
 /* With the default unknown, only what holds for every partition can be said. */

@@ -69,9 +69,11 @@ struct terms slurm_terms(const struct facts *facts, const struct queue *queue, c
 	return terms;
 }
 
+/* A job that has no QOS at all is held to its limits at once. */
 bool slurm_denies_on_limit(const struct terms *terms)
 {
-	return slurm_qos_has(terms->qos, "DenyOnLimit") ||
+	return (terms->member && !terms->qos && !terms->queue_qos) ||
+	       slurm_qos_has(terms->qos, "DenyOnLimit") ||
 	       slurm_qos_has(terms->queue_qos, "DenyOnLimit");
 }
 
@@ -140,7 +142,7 @@ enum access slurm_admits_viewer(const struct facts *facts, const struct queue *q
 	return viewer->groups.count ? ACCESS_CLOSED : ACCESS_UNKNOWN;
 }
 
-static int64_t tier(const struct queue *queue)
+int64_t slurm_tier(const struct queue *queue)
 {
 	return amount_parse(native_get(queue->native, "PriorityTier"));
 }
@@ -150,7 +152,7 @@ static bool outranked_on_its_nodes(const struct facts *facts, const struct queue
 	for (size_t i = 0; facts->queues && i < facts->queues->count; i++) {
 		const struct queue *other = &facts->queues->items[i];
 
-		if (tier(other) <= tier(queue)) {
+		if (slurm_tier(other) <= slurm_tier(queue)) {
 			continue;
 		}
 		for (size_t k = 0; facts->inventory && k < facts->inventory->kind_count; k++) {

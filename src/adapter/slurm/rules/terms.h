@@ -23,6 +23,8 @@ bool slurm_setting_has(const struct facts *facts, const char *key, const char *w
 /* Whether the controller's release is at least RELEASE, as 2302 for 23.02. */
 bool slurm_since(const struct facts *facts, int release);
 bool slurm_enforces_queue_limits(const struct facts *facts);
+/* Of a list of partitions, Slurm tries those of a higher tier first. */
+int64_t slurm_tier(const struct queue *queue);
 bool slurm_qos_has(const struct qos *qos, const char *flag);
 
 /* ACCOUNT and QOS are NULL for the defaults. What does not exist is left NULL. */

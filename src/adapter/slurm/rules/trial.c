@@ -90,7 +90,6 @@ static struct breach test_start(const struct trial *trial, const struct binding 
 				const struct allocation *tested)
 {
 	const struct qos *qos = trial->terms.qos;
-	struct allocation sum;
 	struct claim claim = {
 		.allocation = tested,
 		.wall_s = counted_wall_s(trial, binding),
@@ -104,11 +103,12 @@ static struct breach test_start(const struct trial *trial, const struct binding 
 	for (size_t i = 0; trial->company && is_shared(binding) && i < trial->company->count; i++) {
 		const struct trial *earlier = trial->company->trials[i];
 
-		if (counts_against(earlier, binding)) {
-			sum = *claim.allocation;
-			add_allocation(&sum, &earlier->given);
-			claim.allocation = &sum;
-			claim.companions++;
+		struct claim other = {&earlier->given, counted_wall_s(earlier, binding), .jobs = 1};
+
+		if (counts_against(earlier, binding) &&
+		    !text_equal(binding->bound.resource, RESOURCE_WALL)) {
+			claim.besides =
+				amount_add(claim.besides, binding_test(binding, &other).asked);
 		}
 	}
 	return binding_test(binding, &claim);
@@ -170,10 +170,16 @@ static void cap_nodes(struct trial *trial, const struct bound *bound)
 /* Tests what Slurm does before it looks at nodes, and marks the limits that are done with. */
 static void test_submission(struct trial *trial, bool *reported)
 {
-	struct claim claim = {.allocation = &trial->asked,
-			      .wall_s = trial->wall_s,
-			      .jobs = trial->job->array_tasks};
+	struct allocation asked = trial->asked;
+	struct tariff tariff = trial->tariff;
+	struct claim claim = {
+		.allocation = &asked, .wall_s = trial->wall_s, .jobs = trial->job->array_tasks};
+	const char *dearest;
 
+	/* A list is billed by its first partition until the job starts. */
+	tariff.weights = trial->first_queue->weights;
+	tariff.weight_count = trial->first_queue->weight_count;
+	asked.billing = tariff_rate(&tariff, &asked, &dearest);
 	for (size_t i = 0; i < trial->bindings.count; i++) {
 		const struct binding *binding = &trial->bindings.items[i];
 		struct breach breach = test_refusal(trial, binding, claim);
@@ -215,7 +221,9 @@ static struct breach test_spending(const struct trial *trial, const struct bindi
 	const struct qos *qos = trial->terms.qos;
 	double factor = qos && qos->usage_factor >= 0 ? qos->usage_factor : 1;
 	struct claim claim = {.allocation = given,
-			      .wall_s = amount_from_real((double)trial->wall_s * factor),
+			      .wall_s = trial->wall_s == INT64_MAX && factor > 0
+						? INT64_MAX
+						: amount_from_real((double)trial->wall_s * factor),
 			      .jobs = trial->job->array_tasks};
 	struct breach breach = binding_test(binding, &claim);
 
@@ -266,7 +274,9 @@ static void report_no_nodes(struct trial *trial, const struct ground *ground)
 			ground->lacks_required ? "s" : "", where,
 			features ? "can meet the constraint " : "is left for the job to use",
 			text_or(features, ""));
-		finding->fix = "Use another partition, or ask for less.";
+		finding->fix = features ? "Ask for features that one node has together, or run it "
+					  "elsewhere."
+					: "Use another partition, or ask for less.";
 	} else if (!job->is_ruled_out) {
 		misfit_report(&trial->report, &trial->demand, ground->pools,
 			      features ? arena_printf(job->arena, "%s (with %s)", where, features)
@@ -340,6 +350,10 @@ static void judge_placements(struct trial *trial, struct ground *ground,
 	struct placements startable = {0}, picked = {0};
 	struct filling filling = {0};
 
+	if (placements.items->nodes > 1 && trial->demand.device_count &&
+	    !facts_published(trial->job->facts)) {
+		trial->report.judgement.fragile = slurm_needs_second_try(ground);
+	}
 	if ((placements.count > 1 || trial->company) && slurm_place_on_idle(ground, &filling)) {
 		placements_add(&picked, &filling, &trial->tariff);
 		placements_add(&placements, &filling, &trial->tariff);
@@ -364,8 +378,12 @@ static void judge_placements(struct trial *trial, struct ground *ground,
 		*ARENA_PUSH(arena, startable.items, startable.count) = part;
 		make_room_for_company(trial, ground);
 		for (size_t i = 0; i < filling.lot_count; i++) {
-			trial->company->nodes[filling.lots[i].offer.kind->index] +=
-				filling.lots[i].count;
+			const struct node_kind *kind = filling.lots[i].offer.kind;
+
+			trial->company->nodes[kind->index] += filling.lots[i].count;
+			if (trial->company->nodes[kind->index] > (int64_t)kind->node_count) {
+				trial->report.judgement.fragile = true;
+			}
 		}
 	}
 	slurm_price(trial, startable);
@@ -419,12 +437,14 @@ void slurm_try(struct trial *trial)
 		slurm_price(trial, placements);
 	}
 	/* Slurm looks for a node of the right shape before it counts nodes against limits. */
-	for (size_t i = 0; trial->over_nodes && i < ground.pools.count; i++) {
+	for (size_t i = 0; i < ground.pools.count; i++) {
 		const struct node_kind *kind = ground.pools.items[i].offer.kind;
 
-		trial->parked = trial->parked || (kind->cpus >= trial->demand.cpus_per_node &&
-						  kind->mem_bytes >= trial->demand.memory.bytes);
+		trial->has_shape =
+			trial->has_shape || (kind->cpus >= trial->demand.cpus_per_node &&
+					     kind->mem_bytes >= trial->demand.memory.bytes);
 	}
+	trial->parked = trial->parked || (trial->over_nodes && trial->has_shape);
 	trial->over_queue = trial->over_queue || (ground.lacks_required && job->wanted &&
 						  slurm_enforces_queue_limits(job->facts));
 	if (!trial_fails(trial) && !facts_published(job->facts)) {

@@ -18,6 +18,7 @@ struct trial {
 	bool identified;		 /* the account and QOS are valid */
 	struct company *company;	 /* NULL for a job of one part */
 	struct report report;
+	const struct queue *whole_by; /* another of its list, which makes it take whole nodes */
 
 	struct bindings bindings;
 	struct tariff tariff;
@@ -38,11 +39,12 @@ struct trial {
 	bool parked;	  /* accepted, with no look at the nodes */
 	bool over_nodes;  /* likewise, if some node has the right shape */
 	bool misfit;	  /* refused, unless it was parked or over the partition's limits */
+	bool has_shape;	  /* some node is large enough for one piece of it */
 	bool stuck;
 	bool use_hidden; /* so whether it must wait for other jobs is unknown */
 };
 
-/* Its first six members are set by the caller. */
+/* Its first seven members are set by the caller. */
 void slurm_try(struct trial *trial);
 bool trial_fails(const struct trial *trial);
 /* Reports what Slurm refuses of the parts that share an account, taken as one job. */

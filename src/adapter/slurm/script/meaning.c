@@ -263,12 +263,29 @@ static void check_value(const struct script *script, const struct directive *dir
 	}
 }
 
+static bool overrides_script(const struct script *script, const struct directive *variable)
+{
+	for (const struct directive *other = script->directives; other < variable; other++) {
+		if (other->option == variable->option && !other->refused &&
+		    !same_value(other, variable)) {
+			return true;
+		}
+	}
+	return false;
+}
+
 static void check_effect(const struct script *script, const struct directive *directive)
 {
 	const struct sbatch_option *option = directive->option;
+	const struct viewer *viewer = script->proposal->facts->viewer;
 	struct finding *finding;
 
-	if (option->flags & OPTION_UNMODELLED) {
+	if (option->flags & OPTION_FOR_ADMINS && viewer && viewer->uid != 0) {
+		script_propose(script,
+			       script_report(script, RULE_BAD_VALUE, directive,
+					     "Only an administrator may give --%s.", option->name),
+			       directive, NULL);
+	} else if (option->flags & OPTION_UNMODELLED) {
 		script_report(script, RULE_NOT_MODELLED, directive,
 			      "berth does not work out what --%s does to the job.", option->name);
 	} else if (option == OPTION(OPT_TEST_ONLY)) {
@@ -276,7 +293,7 @@ static void check_effect(const struct script *script, const struct directive *di
 					"With --test-only, sbatch submits nothing.");
 		script_propose(script, finding, directive, NULL);
 		finding->edits_lose = false;
-	} else if (directive->origin == FROM_VARIABLE) {
+	} else if (directive->origin == FROM_VARIABLE && !overrides_script(script, directive)) {
 		script_report(script, RULE_OVERRIDDEN, directive, "%s in your environment sets %s.",
 			      option->variable,
 			      sbatch_spell(option, directive->value, script->arena))

@@ -52,6 +52,7 @@ enum option_id {
 	OPT_NTASKS_PER_GPU,
 	OPT_NTASKS_PER_SOCKET,
 	OPT_OVERCOMMIT,
+	OPT_OVERSUBSCRIBE,
 	OPT_PREFER,
 	OPT_RESERVATION,
 	OPT_SIGNAL,
@@ -90,6 +91,7 @@ enum {
 	OPTION_PER_PART = 2,	/* a later part of a heterogeneous job does not inherit it */
 	OPTION_NARROWS = 4,	/* it can keep a job from running */
 	OPTION_UNMODELLED = 8,	/* it can, in ways that berth does not work out */
+	OPTION_FOR_ADMINS = 16,
 };
 
 struct sbatch_option {

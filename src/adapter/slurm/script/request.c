@@ -120,7 +120,9 @@ static void take_members(struct part *part, struct arena *arena)
 	    request->max_nodes == request->nodes) {
 		request->max_nodes = 0;
 	}
-	if (part->given[OPT_EXCLUSIVE] && text_equal_nocase(sharing, "exclusive")) {
+	if (part->given[OPT_EXCLUSIVE] && text_equal_nocase(sharing, "exclusive") &&
+	    (!part->given[OPT_OVERSUBSCRIBE] ||
+	     part->given[OPT_OVERSUBSCRIBE] < part->given[OPT_EXCLUSIVE])) {
 		request->whole_nodes = true;
 		hold(part, OPT_EXCLUSIVE);
 	}

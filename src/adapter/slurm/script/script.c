@@ -181,7 +181,8 @@ static void read_variable(struct script *script, const char *entry)
 
 		if (value && (!flag || !*value || text_equal_nocase(value, "yes") ||
 			      amount_parse(value) > 0)) {
-			struct directive directive = {option, flag ? NULL : value,
+			bool bare = flag || (option->flags & OPTION_MAY_BE_BARE && !*value);
+			struct directive directive = {option, bare ? NULL : value,
 						      .origin = FROM_VARIABLE};
 
 			script_check_value(script, script_add(script, directive));

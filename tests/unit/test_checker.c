@@ -1,0 +1,277 @@
+/* What the checker says of a script, and how it mends one, on the recorded labs. */
+#include "base/text.h"
+#include "tests/support/recorded.h"
+
+#include <string.h>
+
+/* Ends the test unless SCRIPT gets OUTLINE, and its findings say WORDS. */
+static struct judgement expect(const struct advisor *advisor, const char *script,
+			       const char *outline, const char *words)
+{
+	struct judgement judgement = judged(advisor, script);
+
+	if (!text_equal(judgement_outline(&judgement), outline) ||
+	    !strstr(judgement_words(&judgement), words)) {
+		test_fail("%s\nis not '%s' with '%s', but '%s':\n%s", script, outline, words,
+			  judgement_outline(&judgement), judgement_words(&judgement));
+	}
+	return judgement;
+}
+
+static void each_fault_is_named_and_mended(void **state)
+{
+	static const struct {
+		const char *site, *options, *outline, *words, *mended;
+	} cases[] = {
+		{"zaratan", "--mem=4", "runs memory-unit", "4 MB", "--mem=4G"},
+		{"zaratan", "--time=48:00", "runs time-unit", "48 minutes", "--time=48:00:00"},
+		{"zaratan", "-t 5\n-t 10", "runs repeated-option", "line 2", "-t 10"},
+		{"zaratan", "-o $SLURM_JOB_ID.log", "runs unexpanded", "$", "-o %j.log"},
+		{"zaratan", "-o ~/a.log", "runs unexpanded", "not your home", "-o a.log"},
+		{"zaratan", "-o no/such/a.log", "runs missing-directory", "no/such", "-o a.log"},
+		{"zaratan", "-p gpu -C intel", "runs no-gpu", "no GPU",
+		 "-p gpu -C intel\n--gres=gpu:1"},
+		{"zaratan", "-N 4 -n 2", "runs fewer-nodes", "2 tasks", "-N 2 -n 2"},
+		{"zaratan", "\u2013\u2013mem=1G", "refused look-alike", "en dash", "--mem=1G"},
+		{"zaratan", "-t\u00a05", "refused look-alike", "no-break space", "-t 5"},
+		{"zaratan", "--mem=1.5G", "refused bad-value", "whole number", "--mem=1536M"},
+		{"zaratan", "--time=2h", "refused bad-value", "2h", "--time=02:00:00"},
+		{"zaratan", "--tiem=5", "refused unknown-option", "--tiem", "--time=5"},
+		{"zaratan", "-c 2\n--account=", "refused bad-value", "empty", "-c 2"},
+		{"zaratan", "-c 2\n--reboot", "refused bad-value", "administrator", "-c 2"},
+		{"zaratan", "-p stnadard", "refused unknown-queue", "stnadard", "-p standard"},
+		{"zaratan", "-A taem1", "refused bad-account", "taem1", "-A team1"},
+		{"zaratan", "-q hihg", "refused bad-qos", "hihg", "-q high"},
+		{"zaratan", "-p gpu -G A100:1", "refused unknown-resource", "A100",
+		 "-p gpu -G a100:1"},
+		{"zaratan", "-p scavenger", "never-starts queue-access", "QOS scavenger",
+		 "-p scavenger\n--qos=scavenger"},
+		{"zaratan", "-p debug -t 60", "never-starts time-limit", "debug allows 15 minutes",
+		 "-p standard -t 60"},
+		{"zaratan", "--mem=900G", "refused no-node-fits", "500G",
+		 "--mem=900G\n--partition=bigmem"},
+		{"monsoon", "--gres=il:a100", "refused unknown-resource", "Stock Slurm",
+		 "--gres=gpu:a100:1\n--constraint=il"},
+	};
+
+	(void)state;
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct advisor advisor = recorded_advisor(cases[i].site);
+		const char *script = script_with(cases[i].options);
+
+		expect(&advisor, script, cases[i].outline, cases[i].words);
+		assert_string_equal(best_fix(&advisor, script).script,
+				    script_with(cases[i].mended));
+	}
+}
+
+static void what_has_no_cure_is_still_told(void **state)
+{
+	struct advisor juno = recorded_advisor("juno"), shared = recorded_advisor("ganymede2");
+	struct advisor whole = recorded_advisor("ganymede");
+
+	(void)state;
+	expect(&juno, script_with("-c 1 --mem=60G"), "runs cpus-for-memory",
+	       "11 CPUs instead of 1");
+	expect(&juno, script_with("--contiguous"), "runs not-modelled", "--contiguous");
+	expect(&shared, script_with("-p cpu-preempt"), "runs preemptible", "--requeue");
+	expect(&shared, script_with("-p cpu-preempt --signal=B:USR1@60"), "runs", "");
+	expect(&whole, script_with("-n 1"), "runs whole-nodes", "15 would be idle");
+}
+
+static void ignored_directives_are_put_to_work(void **state)
+{
+	static const char *const scripts[] = {
+		"#!/bin/bash\n  #SBATCH -t 90\nwork\n",
+		"#!/bin/bash\n# SBATCH -t 90\nwork\n",
+		"#!/bin/bash\nwork\n#SBATCH -t 90\n",
+	};
+	struct advisor advisor = recorded_advisor("zaratan");
+
+	(void)state;
+	for (size_t i = 0; i < COUNT_OF(scripts); i++) {
+		assert_int_equal(
+			expect(&advisor, scripts[i], "runs ignored-directive", "").wall_s.value,
+			15 * MINUTE_S);
+		assert_string_equal(best_fix(&advisor, scripts[i]).script,
+				    "#!/bin/bash\n#SBATCH -t 90\nwork\n");
+	}
+	expect(&advisor, "#!/bin/bash\ncat >next.sh <<EOF\n#SBATCH -t 90\nEOF\n", "runs", "");
+}
+
+static void one_fix_mends_every_fault_and_nothing_else(void **state)
+{
+	struct advisor advisor = recorded_advisor("zaratan");
+	struct fix fix =
+		best_fix(&advisor, "\xef\xbb\xbf#!/bin/bash\r\n# notes\r\n"
+				   "#SBATCH   -J  'a b'   # its name\r\n"
+				   "#SBATCH --partition=debgu\r\n#SBATCH --mem=4 # enough\r\n"
+				   "#SBATCH --time=2h\r\n\r\n\t./work  --fast\r\n");
+
+	(void)state;
+	assert_string_equal(fix.script, "#!/bin/bash\n# notes\n#SBATCH   -J  'a b'   # its name\n"
+					"#SBATCH --partition=standard\n#SBATCH --mem=4G # enough\n"
+					"#SBATCH --time=02:00:00\n\n\t./work  --fast\n");
+	assert_true(fix.keeps_purpose);
+	assert_string_equal(judgement_outline(&fix.review.judgement), "runs");
+}
+
+static void another_qos_comes_before_less_time(void **state)
+{
+	struct advisor advisor = recorded_advisor("zaratan");
+	const char *script = script_with("-t 5-0");
+	struct fix_list fixes = advice_fixes(&advisor, script, strlen(script));
+	const struct fix *last = &fixes.items[fixes.count - 1];
+
+	(void)state;
+	assert_true(fixes.items->keeps_purpose);
+	assert_string_equal(fixes.items->review.judgement.qos, "scavenger");
+	assert_int_equal(fixes.items->review.request.wall_s, 5 * DAY_S);
+	assert_false(last->keeps_purpose);
+	assert_int_equal(last->review.request.wall_s, 3 * DAY_S);
+	assert_false(best_fix(&advisor, script_with("-t 30-0")).keeps_purpose);
+}
+
+static void variables_beat_the_script(void **state)
+{
+	struct advisor advisor = recorded_advisor("zaratan");
+
+	(void)state;
+	advisor.environment = (char *[]){"SBATCH_PARTITION=debug", NULL};
+	expect(&advisor, script_with("-p standard -t 60"), "never-starts time-limit overridden",
+	       "SBATCH_PARTITION=debug");
+	advisor.environment = (char *[]){"SBATCH_EXCLUSIVE=", NULL};
+	assert_int_equal(judged(&advisor, script_with("-t 60")).cost.max_msu, 128000);
+}
+
+static void pbs_lines_are_obeyed(void **state)
+{
+	struct advisor advisor = recorded_advisor("zaratan");
+	const char *script = "#!/bin/bash\n#PBS -q debug\n#PBS -l walltime=2:00:00\nwork\n";
+
+	(void)state;
+	assert_int_equal(expect(&advisor, script, "never-starts time-limit", "").findings->line, 3);
+	assert_int_equal(best_fix(&advisor, script).review.judgement.wall_s.value, 2 * HOUR_S);
+	expect(&advisor, "#!/bin/bash\n#SBATCH --ignore-pbs\n#PBS -q nowhere\nwork\n", "runs", "");
+}
+
+static void every_part_and_task_is_priced(void **state)
+{
+	struct advisor advisor = recorded_advisor("zaratan");
+	struct cost parts =
+		expect(&advisor, script_with("-t 60 -c 2\nhetjob\n-p gpu -G a100:1"), "runs", "")
+			.cost;
+	struct cost array = judged(&advisor, script_with("-t 60 -c 2 -q high -a 1-4")).cost;
+	struct cost untyped = judged(&advisor, script_with("-t 60 -p gpu -G 1")).cost;
+
+	(void)state;
+	assert_int_equal(parts.max_msu, (2 + 48) * 1000);
+	assert_int_equal(array.max_msu, 2 * 2 * 4 * 1000);
+	assert_int_equal(untyped.min_msu, 7000);
+	assert_int_equal(untyped.max_msu, 144000);
+	assert_contains(untyped.basis, "h100");
+	expect(&advisor, script_with("-c 2\nhetjob\n-c 200 --mem=1G"), "refused no-node-fits",
+	       "200 CPUs");
+}
+
+static void an_su_may_be_other_than_an_hour(void **state)
+{
+	struct advisor advisor = recorded_advisor("zaratan");
+
+	(void)state;
+	advisor.facts.minutes_per_su = 1;
+	struct judgement judgement = judged(&advisor, script_with("-t 60 -c 2"));
+
+	assert_int_equal(judgement.cost.max_msu, 120000);
+	assert_int_equal(judgement.budget_left_msu, 540000000);
+	assert_contains(judgement.cost.basis, "120 SU an hour");
+	expect(&advisor, script_with("-A course -t 60 -c 11"), "never-starts over-budget",
+	       "needs 660 SU to start, and the whole budget of account course is 600 SU");
+}
+
+static void a_teams_figure_warns_and_never_blocks(void **state)
+{
+	struct advisor advisor = recorded_advisor("zaratan");
+	struct budget team = {.name = "owls",
+			      .account = "team1",
+			      .limit_msu = {LIMIT_SET, .value = 500000, .advice = true},
+			      .left_msu = {LIMIT_SET, .value = 100000, .advice = true}};
+
+	(void)state;
+	advisor.budgets = (struct budget_list){&team, 1};
+	assert_int_equal(expect(&advisor, script_with("-t 60 -c 100"), "runs", "").budget_left_msu,
+			 100000);
+	expect(&advisor, script_with("-t 60 -c 101"), "runs team-budget", "owls has 100 SU left");
+	assert_int_equal(expect(&advisor, script_with("-A course"), "runs", "").budget_left_msu,
+			 10000);
+	team.left_msu = (struct limit){0};
+	expect(&advisor, script_with("-t 60 -c 101"), "runs", "");
+	expect(&advisor, script_with("-t 5:00:00 -c 101"), "runs team-budget", "500 SU in all");
+}
+
+static void a_submit_filter_is_noted(void **state)
+{
+	struct advisor advisor = recorded_advisor(recorded_copy(
+		"zaratan", "sed -i 's/^\\(JobSubmitPlugins *= \\)(null)/\\1lua   /' settings.txt"));
+
+	(void)state;
+	expect(&advisor, script_with("-c 2"), "runs submit-filter", "lua");
+}
+
+static void maintenance_and_drained_nodes_are_only_a_wait(void **state)
+{
+	struct advisor advisor = recorded_advisor("zaratan");
+	struct advisor drained = recorded_advisor(recorded_copy(
+		"zaratan", "sed -i '/^NodeName=bigmem/s/State=IDLE/State=DOWN/' nodes.txt"));
+	struct queue_list queues = *advisor.facts.queues;
+	struct reservation maintenance = {.name = "winter",
+					  .nodes = "compute[01-24]",
+					  .maintenance = true,
+					  .start_s = advisor.facts.now_s + 2 * HOUR_S,
+					  .end_s = advisor.facts.now_s + DAY_S};
+
+	(void)state;
+	queues.reservations = &maintenance;
+	queues.reservation_count = 1;
+	advisor.facts.queues = &queues;
+	assert_int_equal(expect(&advisor, script_with("-t 60"), "runs", "").start, START_FITS_NOW);
+	assert_int_equal(
+		expect(&advisor, script_with("-t 180"), "runs waits", "maintenance winter").start,
+		START_WAITS);
+	expect(&drained, script_with("-p bigmem"), "runs waits", "down, drained or reserved");
+}
+
+static void what_cannot_be_read_is_unknown(void **state)
+{
+	struct advisor advisor = recorded_advisor("zaratan");
+
+	(void)state;
+	advisor.facts.usage = NULL;
+	expect(&advisor, script_with("-c 2"), "unknown unreadable", "has spent");
+	advisor.facts.policy = NULL;
+	assert_false(
+		expect(&advisor, script_with("-c 2"), "unknown unreadable", "accounts").cost.known);
+	expect(&advisor, script_with("-c 200 --mem=1G"), "refused no-node-fits unreadable",
+	       "200 CPUs");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(each_fault_is_named_and_mended),
+		cmocka_unit_test(what_has_no_cure_is_still_told),
+		cmocka_unit_test(ignored_directives_are_put_to_work),
+		cmocka_unit_test(one_fix_mends_every_fault_and_nothing_else),
+		cmocka_unit_test(another_qos_comes_before_less_time),
+		cmocka_unit_test(variables_beat_the_script),
+		cmocka_unit_test(pbs_lines_are_obeyed),
+		cmocka_unit_test(every_part_and_task_is_priced),
+		cmocka_unit_test(an_su_may_be_other_than_an_hour),
+		cmocka_unit_test(a_teams_figure_warns_and_never_blocks),
+		cmocka_unit_test(a_submit_filter_is_noted),
+		cmocka_unit_test(maintenance_and_drained_nodes_are_only_a_wait),
+		cmocka_unit_test(what_cannot_be_read_is_unknown),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
