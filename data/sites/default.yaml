@@ -3,7 +3,7 @@ format: 1
 name: default
 storage:
   - name: home
-    paths: ["~"]
+    path: "~"
   - name: scratch
     # The first that exists is used. A path whose variable is not set is passed over.
     paths:

@@ -1,19 +1,42 @@
+#include "base/text.h"
 #include "cli/json.h"
 #include "cli/output.h"
+#include "cli/storage.h"
 #include "cluster/disks.h"
+
+static const struct option_spec options[] = {
+	{"scan", 0, NULL, "show what fills DIRECTORY, or home"},
+	{"sort", 0, "size|files", "with --scan: what to put first"},
+	{0},
+};
+
+/* Stable: JSON carries them. */
+static const char *const basis_names[QUOTA_BASIS_COUNT] = {
+	[QUOTA_FILESYSTEM] = "filesystem",
+	[QUOTA_USER] = "user-quota",
+	[QUOTA_GROUP] = "group-quota",
+	[QUOTA_PROJECT] = "project-quota",
+	[QUOTA_DIRECTORY] = "directory-quota",
+	[QUOTA_PROFILE] = "profile",
+	[QUOTA_TEAM] = "team",
+};
+static const char *const accuracy_names[] = {[USE_EXACT] = "exact",
+					     [USE_AT_LEAST] = "at-least",
+					     [USE_DOUBTFUL] = "unreliable",
+					     [USE_SCANNED] = "scanned"};
 
 static void add_meter(json_t *object, const char *unit, const struct quota *quota,
 		      const struct meter *meter)
 {
 	/* A filesystem's size is not a quota, and does not show that there is none. */
-	bool is_quota = quota && quota->basis == QUOTA_USER, is_whole = quota && !is_quota;
+	bool is_whole = quota->basis == QUOTA_FILESYSTEM;
 	struct limit unknown = {0};
 	bool free_known = is_whole && meter->hard.kind == LIMIT_SET;
 	json_t *values[] = {
-		amount_json(quota ? meter->used : UNKNOWN),
-		limit_json(is_quota ? meter->soft : unknown, amount_json),
-		limit_json(is_quota ? meter->hard : unknown, amount_json),
-		amount_json(is_whole ? meter->size : UNKNOWN),
+		amount_json(meter->used),
+		limit_json(is_whole ? unknown : meter->soft, amount_json),
+		limit_json(is_whole ? unknown : meter->hard, amount_json),
+		amount_json(meter->size),
 		amount_json(free_known ? amount_subtract(meter->hard.value, meter->used) : UNKNOWN),
 	};
 	static const char *const names[] = {"used", "soft", "hard", "size", "free"};
@@ -22,32 +45,84 @@ static void add_meter(json_t *object, const char *unit, const struct quota *quot
 		json_object_set_new(object, label_printf("%s_%s", names[i], unit).text, values[i]);
 	}
 	json_object_set_new(object, label_printf("%s_grace_end", unit).text,
-			    amount_json(quota ? meter->grace_end_s : UNKNOWN));
+			    amount_json(meter->grace_end_s));
+	json_object_set_new(object, label_printf("%s_accuracy", unit).text,
+			    text_json(known(meter->used) ? accuracy_names[meter->accuracy] : NULL));
 }
 
 json_t *place_json(const void *places, size_t index)
 {
 	const struct place *place = &((const struct place_list *)places)->items[index];
-	const struct quota *quota = place->quota;
-	const char *basis = !quota			 ? NULL
-			    : quota->basis == QUOTA_USER ? "user-quota"
-							 : "filesystem";
-	json_t *object = object_of("name", text_json(place->name), "path",
-				   text_json(quota ? quota->path : NULL), "basis", text_json(basis),
-				   "mount", text_json(quota ? quota->mount : NULL));
+	const struct quota unread = {.bytes = METER_UNKNOWN, .files = METER_UNKNOWN};
+	const struct quota *quota = place->quota ? place->quota : &unread;
+	json_t *object =
+		object_of("name", text_json(place->name), "path", text_json(quota->path), "basis",
+			  text_json(basis_names[quota->basis]), "owner", text_json(quota->owner),
+			  "volume", text_json(quota->volume), "mount", text_json(quota->mount),
+			  "note", text_json(place->quota ? quota->note : place->standing.error));
 
-	add_meter(object, "bytes", quota, quota ? &quota->bytes : NULL);
-	add_meter(object, "files", quota, quota ? &quota->files : NULL);
+	add_meter(object, "bytes", quota, &quota->bytes);
+	add_meter(object, "files", quota, &quota->files);
 	return object;
+}
+
+enum exit_code judge_places(struct invocation *call, struct place_list places, bool aloud)
+{
+	int64_t now_s = cluster_facts(call->cluster).now_s;
+	enum exit_code code = EXIT_WELL;
+
+	for (size_t i = 0; i < places.count; i++) {
+		const struct quota *quota = places.items[i].quota;
+		const char *alarm = quota ? quota_alarm(quota, now_s, &call->arena) : NULL;
+
+		code = alarm ? EXIT_BAD_NEWS : code;
+		if (alarm && aloud) {
+			say_wrapped(stdout, TONE_BAD, 0,
+				    arena_printf(&call->arena, "%s, %s: %s", places.items[i].name,
+						 quota_basis_words(quota).text, alarm));
+		}
+	}
+	return code;
+}
+
+static void print_remarks(struct invocation *call, struct place_list places)
+{
+	const char *caches =
+		caches_remark(call->cluster, places_find(places, PLACE_HOME), &call->arena);
+	struct words lines = {0};
+
+	for (size_t i = 0; i < places.count; i++) {
+		const struct quota *quota = places.items[i].quota;
+		const char *remarks = quota ? quota_remarks(quota, &call->arena) : NULL;
+
+		if (remarks) {
+			words_add_unique(&lines, &call->arena,
+					 arena_printf(&call->arena, "%s: %s", places.items[i].name,
+						      remarks));
+		}
+	}
+	if (caches) {
+		words_add(&lines, &call->arena,
+			  arena_printf(&call->arena, "%s: see 'berth caches'.", caches));
+	}
+	for (size_t i = 0; i < lines.count; i++) {
+		say_wrapped(stdout, TONE_MUTED, 0, lines.items[i]);
+	}
 }
 
 static enum exit_code run(struct invocation *call)
 {
+	if (option(call, "scan")) {
+		return run_scan(call);
+	}
+	if (call->operands.count || option(call, "sort")) {
+		return usage_error(call, "%s goes with --scan",
+				   call->operands.count ? "a directory" : "--sort");
+	}
 	fetch(call, WANT(SOURCE_STORAGE));
 
 	struct place_list places = places_read(call->cluster, &call->arena);
 	struct table table = places_table(&places);
-	enum exit_code code = EXIT_WELL;
 
 	if (call->json) {
 		report_begin(call);
@@ -55,32 +130,27 @@ static enum exit_code run(struct invocation *call)
 		report_end();
 	} else if (places.count) {
 		print_table(&table);
+		print_remarks(call, places);
 	}
 	if (!places.count) {
 		complain("neither a home nor a scratch directory was found");
-		code = EXIT_UNKNOWN;
+		return report_sources(call, EXIT_UNKNOWN);
 	}
-	for (size_t i = 0; i < places.count; i++) {
-		const struct quota *quota = places.items[i].quota;
-		const char *alarm =
-			quota ? quota_alarm(quota, cluster_facts(call->cluster).now_s, &call->arena)
-			      : NULL;
-
-		code = alarm ? EXIT_BAD_NEWS : code;
-		if (alarm && !call->json) {
-			say(stdout, TONE_BAD, "%s: %s", places.items[i].name, alarm);
-		}
-	}
-	return report_sources(call, code);
+	return report_sources(call, judge_places(call, places, !call->json));
 }
 
 const struct command quota_command = {
 	.name = "quota",
-	.summary = "how full your home and scratch are",
-	.about = "Shows space and files against your Linux quota. Where there is none, it shows "
-		 "the whole "
-		 "filesystem's figures, and says so. Exits 1 if a limit is reached.",
+	.operands = "[--scan [DIRECTORY]]",
+	.summary = "how full your home and scratch are, and with what",
+	.about = "Shows space and files against each quota that holds for you, your group or your "
+		 "project. Where there is none, it shows the whole filesystem's figures, and says "
+		 "so. Exits 1 if a limit is reached.",
 	.examples = "berth quota\thome and scratch\n"
+		    "berth quota --scan\twhat fills my home?\n"
+		    "berth quota --scan ~/.conda --sort files\twhere are all those files?\n"
 		    "SCRATCH=/work/me berth quota\twith a scratch that berth did not find",
+	.most_operands = 1,
+	.options = options,
 	.run = run,
 };

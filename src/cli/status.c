@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "cli/json.h"
 #include "cli/output.h"
+#include "cli/storage.h"
 #include "cluster/budgets.h"
 #include "cluster/disks.h"
 #include "cluster/jobs.h"
@@ -64,7 +65,7 @@ static void put_brief_place(const struct place *place)
 		return;
 	}
 	put(stdout, meter_tone(meter) == TONE_ACCENT ? TONE_PLAIN : meter_tone(meter), "%s%s %s%s",
-	    place->name, place->quota->basis == QUOTA_USER ? "" : " disk",
+	    place->name, place->quota->basis == QUOTA_FILESYSTEM ? " disk" : "",
 	    format_percent(meter_fraction(meter)).text,
 	    meter == &place->quota->files ? " of files" : "");
 }
@@ -73,6 +74,7 @@ static void print_brief(struct invocation *call, const struct status *status)
 {
 	size_t count;
 	const struct standing *standings = fetched_standings(call, &count);
+	struct place_list places = places_tightest(status->places, &call->arena);
 	int64_t stale_s = UNKNOWN;
 
 	if (cluster_mode(call->cluster) != CLUSTER_LIVE) {
@@ -91,8 +93,8 @@ static void print_brief(struct invocation *call, const struct status *status)
 			    budget_headline(budget).text);
 		}
 	}
-	for (size_t i = 0; i < status->places.count; i++) {
-		put_brief_place(&status->places.items[i]);
+	for (size_t i = 0; i < places.count; i++) {
+		put_brief_place(&places.items[i]);
 	}
 	for (size_t i = 0; i < count; i++) {
 		stale_s = standings[i].error ? max64(stale_s, standings[i].age_s) : stale_s;
@@ -136,18 +138,7 @@ static enum exit_code judge(struct invocation *call, const struct status *status
 	for (size_t i = 0; i < status->budgets.count; i++) {
 		code = budget_is_spent(&status->budgets.items[i]) ? EXIT_BAD_NEWS : code;
 	}
-	for (size_t i = 0; i < status->places.count; i++) {
-		const struct place *place = &status->places.items[i];
-		const char *alarm =
-			place->quota ? quota_alarm(place->quota, status->facts.now_s, &call->arena)
-				     : NULL;
-
-		code = alarm ? EXIT_BAD_NEWS : code;
-		if (alarm && aloud) {
-			say(stdout, TONE_BAD, "%s: %s", place->name, alarm);
-		}
-	}
-	return code;
+	return judge_places(call, status->places, aloud) == EXIT_WELL ? code : EXIT_BAD_NEWS;
 }
 
 static enum exit_code run(struct invocation *call)

@@ -21,7 +21,33 @@ const struct meter *quota_headline(const struct quota *quota)
 									     : &quota->bytes;
 }
 
+bool quota_has_limit(const struct quota *quota)
+{
+	return meter_limit(&quota->bytes).kind == LIMIT_SET ||
+	       meter_limit(&quota->files).kind == LIMIT_SET;
+}
+
 bool quota_exceeded(const struct quota *quota)
 {
 	return meter_fraction(quota_headline(quota)) >= 1;
+}
+
+static int64_t room(const struct meter *meter)
+{
+	return meter_fraction(meter) < 0 ? INT64_MAX
+					 : amount_subtract(meter_limit(meter).value, meter->used);
+}
+
+/* Like amounts compare by what is left: 1G of a user's 10G goes before 200G of a group's 4T. */
+const struct quota *quota_tightest(const struct quota *first)
+{
+	const struct quota *in_bytes = first, *in_files = first;
+
+	for (const struct quota *quota = first; quota; quota = quota->next) {
+		in_bytes = room(&quota->bytes) < room(&in_bytes->bytes) ? quota : in_bytes;
+		in_files = room(&quota->files) < room(&in_files->files) ? quota : in_files;
+	}
+	return first && meter_fraction(&in_files->files) > meter_fraction(&in_bytes->bytes)
+		       ? in_files
+		       : in_bytes;
 }

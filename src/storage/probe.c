@@ -1,23 +1,38 @@
 #include "storage/probe.h"
 
+#include "base/file.h"
 #include "base/text.h"
+#include "storage/processes.h"
+#include "storage/walk.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glob.h>
+#include <grp.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <linux/fs.h>
 #include <mntent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <sys/xattr.h>
+#include <unistd.h>
 
-static bool is_under(const char *path, const char *mount)
+/* Sites seldom put it on the PATH. */
+#define GPFS_PROGRAMS "/usr/lpp/mmfs/bin/"
+
+const char *path_within(const char *path, const char *directory)
 {
-	const char *rest = text_after(path, mount);
+	if (!path || !directory) {
+		return NULL;
+	}
+	const char *rest = text_equal(directory, "/") ? path : text_after(path, directory);
 
-	return rest && (*rest == '\0' || *rest == '/' || strcmp(mount, "/") == 0);
+	return rest && (*rest == '\0' || *rest == '/') ? rest : NULL;
 }
 
 /* The deepest mount above PATH; of two at one place, the later hides the earlier. */
@@ -28,7 +43,7 @@ static void print_mount(const char *path)
 	size_t deepest = 0;
 
 	for (const struct mntent *entry; table && (entry = getmntent(table));) {
-		if (is_under(path, entry->mnt_dir) && strlen(entry->mnt_dir) >= deepest) {
+		if (path_within(path, entry->mnt_dir) && strlen(entry->mnt_dir) >= deepest) {
 			deepest = strlen(entry->mnt_dir);
 			buf_clear(&lines);
 			buf_printf(&lines, "mount=%s\ndevice=%s\ntype=%s\n", entry->mnt_dir,
@@ -51,20 +66,27 @@ static void print_meter(const char *name, uint64_t size, uint64_t unused, uint64
 	}
 }
 
-static int describe(const char *path)
+/* The group and the project that a new file in PATH would count against. */
+static void print_owners(const char *path)
 {
-	char resolved[PATH_MAX];
-	struct statvfs figures;
+	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	struct fsxattr attributes = {0};
+	struct stat status;
+	gid_t gid =
+		stat(path, &status) == 0 && status.st_mode & S_ISGID ? status.st_gid : getegid();
+	const struct group *group = getgrgid(gid);
 
-	if (!realpath(path, resolved) || statvfs(resolved, &figures) != 0) {
-		fprintf(stderr, "%s: %s\n", path, strerror(errno));
-		return 1;
+	if (group) {
+		printf("group=%s\n", group->gr_name);
+	} else {
+		printf("group=%u\n", gid);
 	}
-	printf("path=%s\n", path);
-	print_mount(resolved);
-	print_meter("bytes", figures.f_blocks, figures.f_bfree, figures.f_bavail, figures.f_frsize);
-	print_meter("files", figures.f_files, figures.f_ffree, figures.f_favail, 1);
-	return 0;
+	if (fd >= 0 && ioctl(fd, FS_IOC_FSGETXATTR, &attributes) == 0 && attributes.fsx_projid) {
+		printf("project=%u\n", attributes.fsx_projid);
+	}
+	if (fd >= 0) {
+		close(fd);
+	}
 }
 
 /* True also where the filesystem is there but fails, so that the failure is reported. */
@@ -78,26 +100,114 @@ static bool is_candidate(const char *path)
 	return errno != ENOENT && errno != ENOTDIR && errno != EACCES;
 }
 
-int probe_main(int count, char *const *paths)
+const char *probe_find(struct arena *arena, struct words paths)
 {
-	for (int i = 0; i < count; i++) {
-		glob_t found;
-		int status = -1;
+	const char *path = NULL;
 
-		if (is_candidate(paths[i])) {
-			return describe(paths[i]);
+	for (size_t i = 0; i < paths.count && !path; i++) {
+		glob_t found;
+
+		if (is_candidate(paths.items[i])) {
+			return paths.items[i];
 		}
-		if (glob(paths[i], 0, NULL, &found) != 0) {
+		if (glob(paths.items[i], 0, NULL, &found) != 0) {
 			continue;
 		}
-		for (size_t j = 0; j < found.gl_pathc && status < 0; j++) {
-			status = is_candidate(found.gl_pathv[j]) ? describe(found.gl_pathv[j]) : -1;
+		for (size_t j = 0; j < found.gl_pathc && !path; j++) {
+			if (is_candidate(found.gl_pathv[j])) {
+				path = arena_strdup(arena, found.gl_pathv[j]);
+			}
 		}
 		globfree(&found);
-		if (status >= 0) {
-			return status;
+	}
+	return path;
+}
+
+static int describe_filesystem(struct arena *arena, struct words paths)
+{
+	const char *path = probe_find(arena, paths);
+	char real[PATH_MAX];
+	struct statvfs figures;
+
+	if (!path) {
+		puts("absent=yes");
+		return 0;
+	}
+	if (!realpath(path, real) || statvfs(real, &figures) != 0) {
+		fprintf(stderr, "%s: %s\n", path, strerror(errno));
+		return 1;
+	}
+	printf("path=%s\nreal=%s\n", path, real);
+	print_mount(real);
+	print_owners(real);
+	print_meter("bytes", figures.f_blocks, figures.f_bfree, figures.f_bavail, figures.f_frsize);
+	print_meter("files", figures.f_files, figures.f_ffree, figures.f_favail, 1);
+	if (file_exists(GPFS_PROGRAMS "mmlsquota")) {
+		puts("gpfs=" GPFS_PROGRAMS);
+	}
+	return 0;
+}
+
+/* False if PATH is not on CephFS. A quota that is not set has no attribute. */
+static bool print_ceph_directory(const char *path)
+{
+	static const char *const names[] = {"ceph.dir.rbytes", "ceph.dir.rentries",
+					    "ceph.quota.max_bytes", "ceph.quota.max_files"};
+
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		char value[32] = "";
+		bool found = getxattr(path, names[i], value, sizeof value - 1) > 0;
+
+		if (i == 0 && !found) {
+			return false;
+		}
+		if (i == 0) {
+			printf("# file: %s\n", path);
+		}
+		if (found || errno == ENODATA) {
+			printf("%s=\"%s\"\n", names[i], found ? value : "0");
 		}
 	}
-	puts("absent=yes");
+	return true;
+}
+
+/* The quota of each directory above holds too. */
+static int describe_ceph(const char *path)
+{
+	char real[PATH_MAX];
+
+	if (!realpath(path, real) || !print_ceph_directory(real)) {
+		fprintf(stderr, "%s has no attributes of CephFS: %s\n", path, strerror(errno));
+		return 1;
+	}
+	for (char *slash; (slash = strrchr(real, '/')) && slash != real;) {
+		*slash = '\0';
+		if (!print_ceph_directory(real)) {
+			break;
+		}
+	}
 	return 0;
+}
+
+int probe_main(int count, char *const *arguments)
+{
+	struct arena arena = {0};
+	struct words operands = {0};
+	const char *what = count ? arguments[0] : NULL;
+	int status = 2;
+
+	for (int i = 1; i < count; i++) {
+		words_add(&operands, &arena, arguments[i]);
+	}
+	if (text_equal(what, PROBE_FILESYSTEM)) {
+		status = describe_filesystem(&arena, operands);
+	} else if (text_equal(what, PROBE_CEPH) && count == 2) {
+		status = describe_ceph(arguments[1]);
+	} else if (text_equal(what, PROBE_TREE) && count == 2) {
+		status = walk_main(arguments[1]);
+	} else if (text_equal(what, PROBE_PROCESSES)) {
+		status = processes_main();
+	}
+	arena_fini(&arena);
+	return status;
 }

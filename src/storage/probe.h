@@ -1,14 +1,26 @@
 /*
- * Looks at a directory's filesystem. That can hang on a dead server, so it runs in a child:
+ * Looks at the disks, and at processes. That can hang on a dead server, so it runs in a child:
  * berth starts itself with PROBE_ARGUMENT, and main hands over to probe_main.
  */
 #ifndef BERTH_STORAGE_PROBE_H
 #define BERTH_STORAGE_PROBE_H
 
-#define PROBE_PROGRAM "/proc/self/exe"
-#define PROBE_ARGUMENT "--probe-filesystem"
+#include "base/words.h"
 
-/* Prints "key=value" lines about the first of the paths that is a directory. */
-int probe_main(int count, char *const *paths);
+#define PROBE_ARGUMENT "--probe"
+#define PROBE_COMMAND "/proc/self/exe " PROBE_ARGUMENT
+
+/* What may follow it. */
+#define PROBE_FILESYSTEM "filesystem" /* PATH...: "key=value" lines on the first that exists */
+#define PROBE_CEPH "ceph"	      /* PATH: its quotas, as getfattr would print them */
+#define PROBE_TREE "tree"	      /* PATH: see walk.h */
+#define PROBE_PROCESSES "processes"   /* see processes.h */
+
+int probe_main(int count, char *const *arguments);
+
+/* The first directory among PATHS, which may hold wildcards; or NULL. It may hang. */
+const char *probe_find(struct arena *arena, struct words paths);
+/* What follows DIRECTORY in PATH, as "" or "/a/b"; NULL if PATH is not in it, or either is NULL. */
+const char *path_within(const char *path, const char *directory);
 
 #endif

@@ -1,4 +1,4 @@
-/* How full a directory's filesystem is: by the user's quota, or else by its own figures. */
+/* The quotas that hold in a directory; where none is found, its filesystem's own figures. */
 #ifndef BERTH_STORAGE_STORAGE_H
 #define BERTH_STORAGE_STORAGE_H
 

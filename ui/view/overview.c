@@ -3,11 +3,12 @@
 #include "cluster/budgets.h"
 #include "cluster/capacity.h"
 #include "cluster/disks.h"
+#include "cluster/etiquette.h"
 #include "ui/app.h"
 #include "ui/view/gauges.h"
 #include "ui/view/job_list.h"
 
-enum { TOP_HEIGHT = 6, FREE_ITEM_WIDTH = 36, FREE_GAP = 3 };
+enum { TOP_HEIGHT = 6, ETIQUETTE_HEIGHT = 4, FREE_ITEM_WIDTH = 36, FREE_GAP = 3 };
 
 struct free_item {
 	const char *name, *noun;
@@ -21,6 +22,8 @@ struct overview {
 	struct budget_list budgets;
 	bool budgets_known;
 	struct place_list places;
+	const char *caches;
+	struct etiquette etiquette;
 	struct free_item *free_items;
 	size_t free_count, closed_count;
 };
@@ -60,9 +63,12 @@ static unsigned update(struct app *app, void *state)
 		self->jobs = jobs_choose(app->cluster, &(struct job_choice){.fold = true}, arena);
 		job_list_recall(&self->list, &self->jobs);
 		self->budgets_known = budgets_read(app->cluster, arena, &self->budgets);
-		self->places = places_read(app->cluster, arena);
+		self->places = places_tightest(places_read(app->cluster, arena), arena);
+		self->caches =
+			caches_remark(app->cluster, places_find(self->places, PLACE_HOME), arena);
 		find_free(self, app->cluster);
 	}
+	etiquette_update(&self->etiquette, app->cluster);
 	jobs_note_age(&self->jobs, app->cluster);
 	return WANT_RULES | budgets_sources(app->cluster) | WANT(SOURCE_MY_JOBS) |
 	       WANT(SOURCE_STORAGE);
@@ -98,9 +104,10 @@ static void draw_budget(struct app *app, const struct overview *self, struct rec
 	}
 }
 
-static void draw_place(struct app *app, const struct place *place, struct rect *rect)
+/* One line, and with DETAILED a second that says whose figures they are. */
+static void draw_place(struct app *app, const struct place *place, struct rect *rect, bool detailed)
 {
-	struct pen pen = pen_at(take_top(rect, 1), 0), under = pen_at(take_top(rect, 1), 0);
+	struct pen pen = pen_at(take_top(rect, 1), 0), under = pen_at(take_top(rect, detailed), 0);
 	const struct quota *quota = place->quota;
 
 	pen_field(&pen, TONE_PLAIN, place->name, 8, false);
@@ -114,6 +121,9 @@ static void draw_place(struct app *app, const struct place *place, struct rect *
 	const struct meter *meter = quota_headline(quota);
 	bool alarming = meter_tone(meter) != TONE_ACCENT;
 
+	if (!detailed && (place->standing.error || quota->basis == QUOTA_FILESYSTEM)) {
+		pen_put(&pen, TONE_MUTED, place->standing.error ? "stale " : "disk ");
+	}
 	pen_put_right(
 		&pen, alarming ? meter_tone(meter) : TONE_PLAIN,
 		label_printf(" %14s %s", meter_describe(quota, meter).text, alarming ? "!" : " ")
@@ -123,23 +133,45 @@ static void draw_place(struct app *app, const struct place *place, struct rect *
 		pen_printf(&under, TONE_BAD, "stale: %s old",
 			   format_age(place->standing.age_s).text);
 	} else {
-		pen_put(&under, TONE_MUTED,
-			arena_printf(&app->frame, "%s%s%s", meter == &quota->files ? "files, " : "",
-				     quota_basis_words(quota),
-				     place->standing.caveat ? "; see 6" : ""));
+		bool is_mine = quota->basis == QUOTA_USER &&
+			       text_equal(quota->owner, cluster_facts(app->cluster).viewer->name);
+
+		pen_printf(&under, TONE_MUTED, "%s%s%s", meter == &quota->files ? "files, " : "",
+			   is_mine ? "your quota" : quota_basis_words(quota).text,
+			   place->standing.caveat ? "; see 6" : "");
 	}
 }
 
 static void draw_storage(struct app *app, const struct overview *self, struct rect panel)
 {
 	struct rect rect = draw_panel(panel, TONE_STRONG, "Storage");
+	int count = (int)self->places.count;
 
-	if (!self->places.count) {
+	if (!count) {
 		draw_empty(rect, TONE_MUTED, "No home or scratch was found.", NULL);
 	}
-	for (size_t i = 0; i < self->places.count; i++) {
-		draw_place(app, &self->places.items[i], &rect);
+	if (self->caches) {
+		struct pen pen = pen_at(take_bottom(&rect, 1), 0);
+
+		pen_printf(&pen, TONE_WARNING, "%s: see 6", self->caches);
 	}
+	if (count > rect.h) {
+		draw_panel_note(panel, true, NULL,
+				label_printf("%d more under 6", count - rect.h).text);
+	}
+	for (int i = 0; i < count; i++) {
+		draw_place(app, &self->places.items[i], &rect, rect.h >= 2 * (count - i));
+	}
+}
+
+static void draw_etiquette(struct app *app, const struct overview *self, struct rect panel)
+{
+	struct rect rect = draw_panel(panel, TONE_WARNING, "This login node is shared");
+	struct pen pen = pen_at(rect, 0);
+
+	pen_put(&pen, TONE_WARNING, etiquette_describe(&self->etiquette, &app->frame));
+	pen = pen_at(rect, 1);
+	pen_put(&pen, TONE_PLAIN, "Heavy work slows everyone here: run it as a job.");
 }
 
 static int free_columns(int width)
@@ -212,6 +244,9 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 
 	draw_budget(app, self, take_left(&top, top.w / 2));
 	draw_storage(app, self, top);
+	if (self->etiquette.count) {
+		draw_etiquette(app, self, take_top(&rect, ETIQUETTE_HEIGHT));
+	}
 	draw_free(app, self, take_bottom(&rect, min_int(free_lines + 2, rect.h / 2)));
 	job_list_draw(app, &self->list, &self->jobs, rect, "My jobs", NULL);
 	if (self->jobs.count) {
@@ -242,6 +277,7 @@ static void fini(struct app *app, void *state)
 
 	(void)app;
 	arena_fini(&self->memo.arena);
+	etiquette_fini(&self->etiquette);
 	list_fini(&self->list);
 }
 

@@ -1,0 +1,120 @@
+#include "base/clock.h"
+#include "base/text.h"
+#include "cli/json.h"
+#include "cli/output.h"
+#include "cli/storage.h"
+#include "cluster/tally.h"
+#include "storage/caches/kinds.h"
+
+#include <unistd.h>
+
+enum { MOST_ROWS = 20, PROGRESS_MS = 200, PROGRESS_WIDTH = 60 };
+
+void show_progress(const char *text)
+{
+	static int64_t shown_ms;
+
+	if (!isatty(STDERR_FILENO) || (text && clock_steady_ms() - shown_ms < PROGRESS_MS)) {
+		return;
+	}
+	shown_ms = clock_steady_ms();
+	fprintf(stderr, "\r%-*s\r", PROGRESS_WIDTH, text_or(text, ""));
+}
+
+static void show_scan(const struct scan *scan)
+{
+	show_progress(label_printf("Counting: %s in %s files; Ctrl-C stops",
+				   format_bytes(scan->top.bytes).text,
+				   format_count(scan->top.files).text)
+			      .text);
+}
+
+struct scan *scan_aloud(const char *path)
+{
+	struct scan *scan = scan_run(path, show_scan);
+
+	show_progress(NULL);
+	return scan;
+}
+
+bool need_own_disks(struct invocation *call)
+{
+	if (!disks_are_here(call->cluster)) {
+		complain("this works on your own files: run it on the cluster itself, without "
+			 "--demo, --replay or --ssh");
+	}
+	return disks_are_here(call->cluster);
+}
+
+static json_t *entry_json(const void *directory, size_t index)
+{
+	const struct scan_entry *entry = ((const struct scan_entry *)directory)->children[index];
+
+	return object_of("name", text_json(entry->name), "directory",
+			 json_boolean(entry->is_directory), "bytes", amount_json(entry->bytes),
+			 "files", amount_json(entry->files), "cache_bytes",
+			 amount_json(entry->cache_bytes), "kind", text_json(entry->label));
+}
+
+static void print_json(struct invocation *call, const struct scan *scan)
+{
+	report_begin(call);
+	report_member("path", text_json(scan->path));
+	report_member("complete", json_boolean(scan->state == SCAN_DONE && !scan->unreadable));
+	report_member("bytes", amount_json(scan->top.bytes));
+	report_member("files", amount_json(scan->top.files));
+	report_member("cache_bytes", amount_json(scan->top.cache_bytes));
+	report_list("entries", true, scan->top.child_count, entry_json, &scan->top);
+	report_end();
+}
+
+static void print_text(struct invocation *call, const struct scan *scan,
+		       const struct scan_rows *rows)
+{
+	struct table table = scan_table(rows);
+
+	say(stdout, TONE_STRONG, "%s: %s", scan->path,
+	    scan_describe(scan, &scan->top, &call->arena));
+	table.row_count = table.row_count > MOST_ROWS + 1 ? MOST_ROWS : table.row_count;
+	if (table.row_count) {
+		print_table(&table);
+	}
+	if (table.row_count < scan->top.child_count) {
+		say(stdout, TONE_MUTED, "and %zu smaller ones: --json lists them",
+		    scan->top.child_count - table.row_count);
+	}
+	if (scan->top.cache_bytes) {
+		say(stdout, TONE_WARNING, "%s of it is caches: see 'berth caches'.",
+		    format_bytes(scan->top.cache_bytes).text);
+	}
+}
+
+enum exit_code run_scan(struct invocation *call)
+{
+	const char *order = text_or(option(call, "sort"), "size");
+
+	if (!text_equal(order, "size") && !text_equal(order, "files")) {
+		return usage_error(call, "--sort takes size or files, not '%s'", order);
+	}
+	if (!need_own_disks(call)) {
+		return EXIT_USAGE;
+	}
+	struct scan *scan = scan_aloud(call->operands.count ? call->operands.items[0]
+							    : cache_home(&call->arena));
+	struct scan_rows rows = {&scan->top, text_equal(order, "files")};
+	enum exit_code code =
+		scan->state == SCAN_DONE && !scan->unreadable ? EXIT_WELL : EXIT_UNKNOWN;
+
+	scan_sort(&rows);
+	tally_keep_scan(call->cluster, scan);
+	if (scan->state == SCAN_FAILED) {
+		complain("%s", scan->error.text);
+		code = scan->top.files ? EXIT_UNKNOWN : EXIT_USAGE;
+	} else if (call->json) {
+		print_json(call, scan);
+	} else {
+		print_text(call, scan, &rows);
+	}
+	scan_free(scan);
+	return code;
+}

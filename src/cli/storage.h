@@ -1,0 +1,21 @@
+/* What the commands about disks share. */
+#ifndef BERTH_CLI_STORAGE_H
+#define BERTH_CLI_STORAGE_H
+
+#include "cli/command.h"
+#include "cluster/disks.h"
+#include "cluster/scan.h"
+
+/* EXIT_BAD_NEWS if a quota is used up; ALOUD says which. */
+enum exit_code judge_places(struct invocation *call, struct place_list places, bool aloud);
+
+/* berth quota --scan. */
+enum exit_code run_scan(struct invocation *call);
+/* Scans PATH, with a line of progress on a terminal. */
+struct scan *scan_aloud(const char *path);
+/* Shows TEXT in place of the last such line, if stderr is a terminal. NULL clears the line. */
+void show_progress(const char *text);
+/* Complains unless the disks are this machine's. */
+bool need_own_disks(struct invocation *call);
+
+#endif

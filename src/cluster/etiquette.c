@@ -1,0 +1,83 @@
+#include "cluster/etiquette.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "cluster/disks.h"
+#include "storage/formats/formats.h"
+#include "storage/probe.h"
+
+#include <inttypes.h>
+
+enum { LOOK_EVERY_MS = 30000, DEADLINE_MS = 20000, MOST_OUTPUT_BYTES = 16 << 20 };
+
+static bool take_output(void *context, const char *bytes, size_t length)
+{
+	struct buf *output = context;
+
+	buf_append(output, bytes, length);
+	return output->length <= MOST_OUTPUT_BYTES;
+}
+
+static void take_line(struct etiquette *watch, const char *line)
+{
+	struct words cells = split_cells(&watch->arena, line, "\t");
+	struct words figures = words_split(&watch->arena, cells.items[0], " ");
+
+	if (cells.count != 4 || figures.count != 3) {
+		return;
+	}
+	struct heavy_process process = {.pid = amount_parse(figures.items[0]),
+					.cpu_percent = amount_parse(figures.items[1]),
+					.memory_bytes = amount_parse(figures.items[2]),
+					.name = text_or(cells.items[1], "a program"),
+					.directory = cells.items[2],
+					.command = cells.items[3]};
+
+	if (watch->count++ == 0 || process.cpu_percent > watch->heaviest.cpu_percent) {
+		watch->heaviest = process;
+	}
+}
+
+void etiquette_update(struct etiquette *watch, const struct cluster *cluster)
+{
+	if (watch->child && watch->child->ended) {
+		arena_fini(&watch->arena);
+		watch->count = 0;
+
+		struct words lines = words_split(&watch->arena, buf_text(&watch->output), "\n");
+
+		for (size_t i = 0; i < lines.count; i++) {
+			take_line(watch, lines.items[i]);
+		}
+		child_free(watch->child);
+		watch->child = NULL;
+	}
+	if (!watch->child && clock_steady_ms() >= watch->next_look_ms && disks_are_here(cluster) &&
+	    cluster_mode(cluster) == CLUSTER_LIVE && !cluster_absence(cluster)) {
+		struct step step = {.deadline_ms = DEADLINE_MS};
+
+		step_add_words(&step, &watch->arena, PROBE_COMMAND " " PROBE_PROCESSES);
+		buf_clear(&watch->output);
+		watch->child = child_start(&step, NULL, take_output, &watch->output);
+		watch->next_look_ms = clock_steady_ms() + LOOK_EVERY_MS;
+	}
+}
+
+void etiquette_fini(struct etiquette *watch)
+{
+	child_free(watch->child);
+	buf_fini(&watch->output);
+	arena_fini(&watch->arena);
+}
+
+const char *etiquette_describe(const struct etiquette *watch, struct arena *arena)
+{
+	const struct heavy_process *process = &watch->heaviest;
+
+	return arena_printf(arena, "%s (process %" PRId64 ") is using %.1f cores and %s%s",
+			    process->name, process->pid, (double)process->cpu_percent / 100,
+			    format_bytes(process->memory_bytes).text,
+			    watch->count > 1
+				    ? label_printf("; %zu more are heavy", watch->count - 1).text
+				    : "");
+}

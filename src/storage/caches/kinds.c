@@ -1,0 +1,85 @@
+#include "storage/caches/kinds.h"
+
+#include "base/buf.h"
+#include "base/text.h"
+#include "storage/probe.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/*
+ * transformers 5 no longer reads TRANSFORMERS_CACHE, and DeepSpeed reads neither variable that is
+ * named after it: it builds where torch's extensions go. Sites ask for them, and they do no harm.
+ */
+const struct cache_kind cache_kinds[CACHE_COUNT] = {
+	[CACHE_CONDA] =
+		{"conda", "conda_pkgs",
+		 ".conda/pkgs miniconda3/pkgs anaconda3/pkgs miniforge3/pkgs mambaforge/pkgs "
+		 "micromamba/pkgs .mamba/pkgs .local/share/mamba/pkgs",
+		 .conda_key = "pkgs_dirs"},
+	[CACHE_CONDA_ENVS] = {"conda-envs", "conda_envs",
+			      ".conda/envs miniconda3/envs anaconda3/envs miniforge3/envs "
+			      "mambaforge/envs micromamba/envs .local/share/mamba/envs",
+			      .conda_key = "envs_dirs", .stays = true},
+	[CACHE_HUGGING_FACE] = {"huggingface", "hf_cache", ".cache/huggingface",
+				.variables = "HF_HOME TRANSFORMERS_CACHE HF_DATASETS_CACHE"},
+	[CACHE_DEEPSPEED] = {"deepspeed", "deepspeed_cache", ".cache/torch_extensions",
+			     .variables =
+				     "TORCH_EXTENSIONS_DIR DS_ACCELERATOR_CACHE DEEPSPEED_CACHE"},
+	[CACHE_TORCH] = {"torch", "torch_cache", ".cache/torch", .variables = "TORCH_HOME"},
+	[CACHE_TRITON] = {"triton", "triton_cache", ".triton/cache",
+			  .variables = "TRITON_CACHE_DIR"},
+	[CACHE_PIP] = {"pip", "pip_cache", ".cache/pip", .variables = "PIP_CACHE_DIR"},
+	[CACHE_UV] = {"uv", "uv_cache", ".cache/uv", .variables = "UV_CACHE_DIR"},
+	[CACHE_APPTAINER] = {"apptainer", "apptainer_cache", ".apptainer/cache .singularity/cache",
+			     .variables = "APPTAINER_CACHEDIR SINGULARITY_CACHEDIR",
+			     .inner = "/cache"},
+};
+
+const char *cache_home(struct arena *arena)
+{
+	char *home = arena_strdup(arena, text_or(getenv("HOME"), "/nonexistent"));
+
+	for (size_t end = strlen(home); end > 1 && home[end - 1] == '/';) {
+		home[--end] = '\0';
+	}
+	return home;
+}
+
+struct words cache_usual_paths(const struct cache_kind *kind, struct arena *arena)
+{
+	struct words paths = words_split(arena, kind->usual, " ");
+	const char *chosen = getenv("XDG_CACHE_HOME");
+
+	for (size_t i = 0; i < paths.count; i++) {
+		const char *name = text_after(paths.items[i], ".cache/");
+
+		paths.items[i] =
+			name && chosen && *chosen == '/'
+				? arena_printf(arena, "%s/%s", chosen, name)
+				: arena_printf(arena, "%s/%s", cache_home(arena), paths.items[i]);
+	}
+	return paths;
+}
+
+const char *cache_variable(const struct cache_kind *kind, struct arena *arena)
+{
+	return kind->variables ? words_split(arena, kind->variables, " ").items[0] : NULL;
+}
+
+const char *cache_path_word(struct arena *arena, const char *path)
+{
+	const char *rest = path_within(path, cache_home(arena));
+	struct buf word = {0};
+
+	buf_add(&word, rest ? "\"$HOME\"" : "");
+	text_quote_shell(&word, rest ? rest : path);
+	return buf_finish(&word, arena);
+}
+
+const char *cache_path_shown(struct arena *arena, const char *path)
+{
+	const char *rest = path_within(path, cache_home(arena));
+
+	return rest ? arena_printf(arena, "~%s", rest) : path;
+}

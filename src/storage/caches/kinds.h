@@ -1,0 +1,47 @@
+/* The tools that fill a home directory, where they put things, and what sends them elsewhere. */
+#ifndef BERTH_STORAGE_CACHES_KINDS_H
+#define BERTH_STORAGE_CACHES_KINDS_H
+
+#include "base/words.h"
+
+enum cache_id {
+	CACHE_CONDA,
+	CACHE_CONDA_ENVS,
+	CACHE_HUGGING_FACE,
+	CACHE_DEEPSPEED,
+	CACHE_TORCH,
+	CACHE_TRITON,
+	CACHE_PIP,
+	CACHE_UV,
+	CACHE_APPTAINER,
+	CACHE_COUNT
+};
+
+struct cache_kind {
+	const char *name;
+	const char *directory; /* its name on scratch */
+	const char *usual;     /* where it is by default, under home; blank-separated */
+	const char *variables; /* that name the directory; the tool obeys the first */
+	const char *conda_key; /* or the list in .condarc that does */
+	const char *inner;     /* the tool keeps things in this part of the directory, or NULL */
+	bool stays;	       /* what is there holds its own path, and cannot be moved */
+};
+
+extern const struct cache_kind cache_kinds[CACHE_COUNT];
+
+/* The Hugging Face login, which must not follow the cache to a shared disk. */
+#define TOKEN_VARIABLE "HF_TOKEN_PATH"
+#define TOKEN_FILES "token stored_tokens"
+
+/* KIND's usual places, in full, whether or not they exist. */
+struct words cache_usual_paths(const struct cache_kind *kind, struct arena *arena);
+/* The name of the variable that the tool obeys, or NULL. */
+const char *cache_variable(const struct cache_kind *kind, struct arena *arena);
+/* PATH as one word of any shell, with "$HOME" for the home directory. */
+const char *cache_path_word(struct arena *arena, const char *path);
+/* PATH as people write it, with ~ for the home directory. */
+const char *cache_path_shown(struct arena *arena, const char *path);
+/* $HOME without a last slash. */
+const char *cache_home(struct arena *arena);
+
+#endif

@@ -1,0 +1,157 @@
+#include "storage/processes.h"
+
+#include "base/amount.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "base/words.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { SAMPLE_MS = 1000, HEAVY_PERCENT = 50, LEAST_CPU_MS = 10000, MOST_FILE_BYTES = 1 << 16 };
+/* Of /proc/PID/stat, counting from the one after the name. */
+enum { STAT_USER_TICKS = 11, STAT_SYSTEM_TICKS = 12, STAT_PAGES = 21 };
+
+static const int64_t heavy_bytes = 4 * GIB;
+/* Moving data is what a login node is for. */
+static const char transfers[] = "rsync scp sftp sftp-server ssh sshd rclone wget curl cp mv berth";
+
+struct sample {
+	const char *pid, *name;
+	int64_t cpu_ms, bytes;
+	int64_t wanted_ms; /* with the time spent waiting for a core, which a busy node makes long
+			    */
+};
+
+static struct buf read_part(const char *pid, const char *name)
+{
+	struct buf text = {0};
+	struct error ignored; /* it may have ended */
+
+	if (!file_read(label_printf("/proc/%s/%s", pid, name).text, MOST_FILE_BYTES, &text,
+		       &ignored)) {
+		buf_clear(&text);
+	}
+	return text;
+}
+
+static char *read_text(struct arena *arena, const char *pid, const char *name)
+{
+	struct buf text = read_part(pid, name);
+
+	return buf_finish(&text, arena);
+}
+
+static bool take_sample(struct arena *arena, const char *pid, struct sample *sample)
+{
+	const char *line = read_text(arena, pid, "stat");
+	const char *open = strchr(line, '('), *close = strrchr(line, ')');
+	struct words fields = words_split(arena, open && close ? close + 1 : NULL, " ");
+
+	if (!open || !close || fields.count <= STAT_PAGES) {
+		return false;
+	}
+	int64_t ticks = amount_add(amount_parse(fields.items[STAT_USER_TICKS]),
+				   amount_parse(fields.items[STAT_SYSTEM_TICKS]));
+	struct words times_ns = words_split(arena, read_text(arena, pid, "schedstat"), " ");
+
+	*sample = (struct sample){
+		.pid = arena_strdup(arena, pid),
+		.name = arena_strndup(arena, open + 1, (size_t)(close - open - 1)),
+		.cpu_ms = max64(ticks, 0) * 1000 / sysconf(_SC_CLK_TCK),
+		.bytes = max64(amount_parse(fields.items[STAT_PAGES]), 0) * sysconf(_SC_PAGESIZE),
+	};
+	sample->wanted_ms = sample->cpu_ms;
+	if (times_ns.count > 1) {
+		sample->wanted_ms += max64(amount_parse(times_ns.items[1]), 0) / 1000000;
+	}
+	return true;
+}
+
+static bool is_suspect(struct arena *arena, const struct sample *sample)
+{
+	if ((sample->wanted_ms < LEAST_CPU_MS && sample->bytes < heavy_bytes) ||
+	    words_contain(words_split(arena, transfers, " "), sample->name)) {
+		return false;
+	}
+	/* One that runs as part of a job is where it should be. */
+	const char *group = read_text(arena, sample->pid, "cgroup");
+
+	return !strstr(group, "/job_") && !strstr(group, "pbs_jobs") && !strstr(group, "condor");
+}
+
+static const char *if_plain(const char *text)
+{
+	for (const char *at = text; *at; at++) {
+		if (iscntrl((unsigned char)*at)) {
+			return "";
+		}
+	}
+	return text;
+}
+
+static void describe(const struct sample *sample, int64_t percent)
+{
+	struct buf arguments = read_part(sample->pid, "cmdline"), command = {0}, directory = {0};
+	char path[PATH_MAX] = "";
+
+	for (size_t at = 0; at < arguments.length; at += strlen(arguments.data + at) + 1) {
+		buf_separate(&command, " ");
+		text_quote_shell(&command, arguments.data + at);
+	}
+	if (readlink(label_printf("/proc/%s/cwd", sample->pid).text, path, sizeof path - 1) > 0) {
+		text_quote_shell(&directory, path);
+	}
+	printf("%s %" PRId64 " %" PRId64 "\t%s\t%s\t%s\n", sample->pid, percent, sample->bytes,
+	       if_plain(sample->name), if_plain(buf_text(&directory)),
+	       if_plain(buf_text(&command)));
+	buf_fini(&arguments);
+	buf_fini(&command);
+	buf_fini(&directory);
+}
+
+int processes_main(void)
+{
+	DIR *all = opendir("/proc");
+	struct arena arena = {0};
+	struct sample *suspects = NULL, now;
+	size_t count = 0;
+	struct stat status;
+
+	if (!all) {
+		return 1;
+	}
+	for (const struct dirent *entry; (entry = readdir(all));) {
+		if (isdigit((unsigned char)entry->d_name[0]) &&
+		    fstatat(dirfd(all), entry->d_name, &status, 0) == 0 &&
+		    status.st_uid == geteuid() && take_sample(&arena, entry->d_name, &now) &&
+		    is_suspect(&arena, &now)) {
+			*ARENA_PUSH(&arena, suspects, count) = now;
+		}
+	}
+	closedir(all);
+
+	int64_t started_ms = clock_steady_ms();
+
+	usleep(count ? SAMPLE_MS * 1000 - 1 : 0);
+
+	int64_t span_ms = max64(clock_steady_ms() - started_ms, 1);
+
+	for (size_t i = 0; i < count; i++) {
+		if (take_sample(&arena, suspects[i].pid, &now) &&
+		    ((now.wanted_ms - suspects[i].wanted_ms) * 100 / span_ms >= HEAVY_PERCENT ||
+		     now.bytes >= heavy_bytes)) {
+			describe(&now, max64(now.cpu_ms - suspects[i].cpu_ms, 0) * 100 / span_ms);
+		}
+	}
+	arena_fini(&arena);
+	return 0;
+}
