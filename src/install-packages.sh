@@ -9,7 +9,8 @@ DEBIAN_BUILD='gcc make libc6-dev pkg-config libncurses-dev libyaml-dev libjansso
 	libcurl4-openssl-dev'
 DEBIAN_TEST='libcmocka-dev libvterm-dev clang-format clang-tidy shellcheck mandoc tmux jq quota
 	ncurses-term hostname util-linux iproute2 procps curl munge mariadb-server slurm-client
-	slurmctld slurmd slurmdbd slurmrestd slurm-wlm-jwt-plugin slurm-wlm-mysql-plugin'
+	slurmctld slurmd slurmdbd slurmrestd slurm-wlm-jwt-plugin slurm-wlm-mysql-plugin
+	openssh-client openssh-server openssl tcsh'
 EL_BUILD='gcc make findutils pkgconf-pkg-config ncurses-devel libyaml-devel jansson-devel
 	libcurl-devel'
 POLICY=/usr/sbin/policy-rc.d
@@ -45,9 +46,10 @@ forbid_services() {
 disable_services() {
 	for package; do
 		case $package in
-		munge | mariadb-server | slurmctld | slurmd | slurmdbd | slurmrestd)
-			as_root systemctl disable "${package%-server}" 2>/dev/null ||
-				as_root update-rc.d "${package%-server}" disable 2>/dev/null || true
+		munge | mariadb-server | openssh-server | slurmctld | slurmd | slurmdbd | slurmrestd)
+			service=${package#open}
+			as_root systemctl disable "${service%-server}" 2>/dev/null ||
+				as_root update-rc.d "${service%-server}" disable 2>/dev/null || true
 			;;
 		esac
 	done

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "run/download.h"
+#include "run/rest.h"
 #include "storage/probe.h"
 #include "ui/dashboard.h"
 
@@ -38,6 +39,9 @@ int main(int argc, char **argv)
 	}
 	if (argc == 3 && text_equal(argv[1], DOWNLOAD_ARGUMENT)) {
 		return download_main(argv[2]);
+	}
+	if (argc > 1 && text_equal(argv[1], REST_ARGUMENT)) {
+		return rest_main(argc - 2, argv + 2);
 	}
 	fill_standard_streams();
 	return cli_main(argc, argv, run_dashboard);

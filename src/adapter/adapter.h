@@ -17,6 +17,7 @@ enum action_kind {
 
 /* Something that changes the queue. It is never cached, and never tried twice. */
 struct action {
+	const struct facts *facts; /* set by whoever plans it */
 	enum action_kind kind;
 	const char *path; /* of the script; NULL to send TEXT on standard input */
 	const char *text;
@@ -64,6 +65,12 @@ struct adapter {
 	/* Where that file is otherwise, ended by NULL; and the cluster's name in it, or NULL. */
 	const char *const *configuration_paths;
 	const char *(*configured_name)(char *configuration); /* may be NULL */
+
+	/* The site's other clusters, as the keys of the settings' native; and ARGV, for one of
+	 * them. */
+	const struct reader *siblings;
+	struct words (*aim)(struct words argv, const char *sibling, struct arena *arena);
+	const struct adapter *over_rest; /* the same scheduler through its REST server, or NULL */
 
 	/* NULL for what this scheduler cannot tell. */
 	const struct reader *readers[SOURCE_BALANCE];

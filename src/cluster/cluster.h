@@ -4,6 +4,7 @@
 
 #include "adapter/adapter.h"
 #include "run/child.h"
+#include "site/config.h"
 
 /* A set of sources. */
 #define WANT(source) (1U << (source))
@@ -14,6 +15,7 @@
 	 WANT(SOURCE_USAGE) | WANT(SOURCE_TEAM_JOBS))
 
 struct cluster_options {
+	struct address address;
 	const char *site; /* a profile to use, whatever the cluster is called */
 	bool offline;	  /* ask no scheduler: the profile is all that is known */
 	bool lenient;	  /* go on without a profile that cannot be read */

@@ -1,5 +1,6 @@
 /* sacctmgr: every QOS, the viewer's associations, and the tree of accounts above them. */
 #include "adapter/slurm/command.h"
+#include "adapter/slurm/records.h"
 #include "adapter/slurm/slurm.h"
 #include "adapter/slurm/values.h"
 #include "base/text.h"
@@ -120,12 +121,14 @@ static bool plan_accounts(struct query *query, struct step *step)
 	return query->snapshot->policy.membership_count > 0;
 }
 
-static enum slurm_row read_row(struct query *query, char *text, const char *required,
-			       struct native *row)
+static bool read_row(struct query *query, char *text, const char *required,
+		     bool (*take)(struct query *query, struct native row))
 {
 	struct limits_state *state = query->state;
+	struct native row;
+	enum slurm_row kind = slurm_read_row(&state->table, &query->scratch, text, required, &row);
 
-	return slurm_read_row(&state->table, &query->scratch, text, required, row);
+	return kind == SLURM_ROW_DATA ? take(query, row) : kind == SLURM_ROW_HEADER;
 }
 
 static const char *keep(struct query *query, struct native row, const char *title)
@@ -133,16 +136,10 @@ static const char *keep(struct query *query, struct native row, const char *titl
 	return arena_strdup(&query->snapshot->arena, slurm_text(native_get(row, title)));
 }
 
-static bool record_qos(struct query *query, char *text)
+bool slurm_take_qos(struct query *query, struct native row)
 {
 	struct arena *arena = &query->snapshot->arena;
 	struct policy *policy = &query->snapshot->policy;
-	struct native row;
-	enum slurm_row kind = read_row(query, text, "Name", &row);
-
-	if (kind != SLURM_ROW_DATA) {
-		return kind == SLURM_ROW_HEADER;
-	}
 	const char *factor = text_or(native_get(row, "UsageFactor"), "1");
 	struct qos *qos = ARENA_PUSH(arena, policy->qos, policy->qos_count);
 
@@ -159,15 +156,13 @@ static bool record_qos(struct query *query, char *text)
 	return true;
 }
 
-static bool record_membership(struct query *query, char *text)
+bool slurm_take_membership(struct query *query, struct native row)
 {
 	struct arena *arena = &query->snapshot->arena;
 	struct policy *policy = &query->snapshot->policy;
-	struct native row;
-	enum slurm_row kind = read_row(query, text, "User", &row);
 
-	if (kind != SLURM_ROW_DATA || !slurm_text(native_get(row, "Account"))) {
-		return kind != SLURM_ROW_BAD; /* a user with no association here has an empty row */
+	if (!slurm_text(native_get(row, "Account"))) {
+		return true; /* a user with no association here has an empty row */
 	}
 	struct membership *member =
 		ARENA_PUSH(arena, policy->memberships, policy->membership_count);
@@ -183,15 +178,13 @@ static bool record_membership(struct query *query, char *text)
 	return true;
 }
 
-static bool record_account(struct query *query, char *text)
+bool slurm_take_account(struct query *query, struct native row)
 {
 	struct arena *arena = &query->snapshot->arena;
 	struct policy *policy = &query->snapshot->policy;
-	struct native row;
-	enum slurm_row kind = read_row(query, text, "Account", &row);
 
-	if (kind != SLURM_ROW_DATA || slurm_text(native_get(row, "User"))) {
-		return kind != SLURM_ROW_BAD;
+	if (slurm_text(native_get(row, "User"))) {
+		return true;
 	}
 	struct account *account = ARENA_PUSH(arena, policy->accounts, policy->account_count);
 
@@ -199,6 +192,21 @@ static bool record_account(struct query *query, char *text)
 	account->parent = text_or(keep(query, row, "ParentName"), keep(query, row, "Par Name"));
 	account->bounds = read_bounds(arena, row, arena_printf(arena, "account %s", account->name));
 	return true;
+}
+
+static bool record_qos(struct query *query, char *text)
+{
+	return read_row(query, text, "Name", slurm_take_qos);
+}
+
+static bool record_membership(struct query *query, char *text)
+{
+	return read_row(query, text, "User", slurm_take_membership);
+}
+
+static bool record_account(struct query *query, char *text)
+{
+	return read_row(query, text, "Account", slurm_take_account);
 }
 
 static enum outcome finish_qos(struct query *query, const struct step_end *end, struct error *err)

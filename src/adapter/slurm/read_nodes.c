@@ -1,5 +1,6 @@
 /* scontrol show node: a fifteenth of the CPU that sinfo takes to say the same. */
 #include "adapter/slurm/command.h"
+#include "adapter/slurm/records.h"
 #include "adapter/slurm/slurm.h"
 #include "adapter/slurm/values.h"
 #include "base/buf.h"
@@ -217,16 +218,10 @@ static void read_use(struct node *node, struct arena *arena, struct native pairs
 	}
 }
 
-static bool record(struct query *query, char *text)
+bool slurm_take_node(struct query *query, struct native pairs)
 {
 	struct arena *arena = &query->snapshot->arena;
 	struct inventory *inventory = &query->snapshot->inventory;
-	struct native_pair storage[SLURM_MOST_FIELDS];
-
-	if (text_after(text, "No nodes in the system")) {
-		return true;
-	}
-	struct native pairs = slurm_split_pairs(text, storage);
 	const char *name = native_get(pairs, "NodeName"), *state = native_get(pairs, "State");
 
 	if (!slurm_text(name) || !state || number(pairs, "CPUTot") < 1 ||
@@ -244,6 +239,14 @@ static bool record(struct query *query, char *text)
 	*ARENA_PUSH(arena, kind->nodes, kind->node_count) = node;
 	*ARENA_PUSH(arena, inventory->nodes, inventory->node_count) = node;
 	return true;
+}
+
+static bool record(struct query *query, char *text)
+{
+	struct native_pair storage[SLURM_MOST_FIELDS];
+
+	return text_after(text, "No nodes in the system") ||
+	       slurm_take_node(query, slurm_split_pairs(text, storage));
 }
 
 static const struct stage stages[] = {{"nodes", plan, record, slurm_finish_nonempty}};

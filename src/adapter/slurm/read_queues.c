@@ -1,5 +1,6 @@
 /* scontrol show partition, and show reservation. */
 #include "adapter/slurm/command.h"
+#include "adapter/slurm/records.h"
 #include "adapter/slurm/slurm.h"
 #include "adapter/slurm/values.h"
 #include "base/text.h"
@@ -76,15 +77,14 @@ static void read_limits(struct queue *queue, struct arena *arena)
 	}
 }
 
-static bool record_partition(struct query *query, char *text)
+bool slurm_take_partition(struct query *query, struct native pairs)
 {
 	struct arena *arena = &query->snapshot->arena;
 	struct queue_list *queues = &query->snapshot->queues;
-	struct native pairs = keep_pairs(arena, text);
 	const char *name = native_get(pairs, "PartitionName"), *state = native_get(pairs, "State");
 
 	if (!slurm_text(name) || !state) {
-		return text_after(text, "No partitions in the system") != NULL;
+		return false;
 	}
 	struct queue *queue = ARENA_PUSH(arena, queues->items, queues->count);
 
@@ -103,15 +103,14 @@ static bool record_partition(struct query *query, char *text)
 	return true;
 }
 
-static bool record_reservation(struct query *query, char *text)
+bool slurm_take_reservation(struct query *query, struct native pairs)
 {
 	struct arena *arena = &query->snapshot->arena;
 	struct queue_list *queues = &query->snapshot->queues;
-	struct native pairs = keep_pairs(arena, text);
 	const char *name = native_get(pairs, "ReservationName");
 
 	if (!name) {
-		return text_after(text, "No reservations in the system") != NULL;
+		return false;
 	}
 	*ARENA_PUSH(arena, queues->reservations, queues->reservation_count) = (struct reservation){
 		.name = name,
@@ -122,6 +121,18 @@ static bool record_reservation(struct query *query, char *text)
 		.native = pairs,
 	};
 	return true;
+}
+
+static bool record_partition(struct query *query, char *text)
+{
+	return text_after(text, "No partitions in the system") ||
+	       slurm_take_partition(query, keep_pairs(&query->snapshot->arena, text));
+}
+
+static bool record_reservation(struct query *query, char *text)
+{
+	return text_after(text, "No reservations in the system") ||
+	       slurm_take_reservation(query, keep_pairs(&query->snapshot->arena, text));
 }
 
 /* The partitions are worth having without them. */

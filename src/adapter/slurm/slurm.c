@@ -1,5 +1,6 @@
 #include "adapter/slurm/slurm.h"
 
+#include "adapter/slurm/siblings.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -34,6 +35,8 @@ const struct adapter slurm_adapter = {
 	.variables = variables,
 	.configuration_paths = configuration_paths,
 	.configured_name = configured_name,
+	.siblings = &slurm_siblings_reader,
+	.aim = slurm_aim,
 	.readers =
 		{
 			[SOURCE_SETTINGS] = &slurm_settings_reader,
