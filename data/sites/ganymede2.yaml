@@ -16,6 +16,14 @@ advice:
   - The guide of May 2026 counts 126 nodes and 116 GPUs, and no longer lists dev and normal.
 other_queues: yes
 totals: {nodes: 112, gpus: 106}
+storage:
+  - name: home
+    source: moosefs
+    optional: yes
+    soft: 50000000000 bytes # 50 GB, in mfsgetquota's powers of 1000
+    hard: 55000000000 bytes
+    soft_files: 300,000
+    according_to: guide
 queues:
   - {name: dev, about: For debugging and trying out scripts., max_time: "2:00:00", source: page}
   - {name: normal, about: For ordinary runs with no GPU., max_time: 2 days, source: page}

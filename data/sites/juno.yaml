@@ -15,6 +15,14 @@ advice:
   - The site's later guide counts 101 nodes, and has more queues for slices of GPUs and for desktops.
   - A job that does not say how much memory it needs gets 64 GB.
 other_queues: yes
+storage:
+  - name: home
+    source: moosefs
+    optional: yes
+    soft: 50000000000 bytes # 50 GB, in mfsgetquota's powers of 1000
+    hard: 55000000000 bytes
+    soft_files: 300,000
+    according_to: guide
 queues:
   - name: dev
     about: For short jobs and trying things out, on eight of the nodes of normal.

@@ -22,6 +22,12 @@ team:
   budget: 9000 SU
   storage: 400 GB
 charge: largest
+storage:
+  - {name: home, hard: 10 GB, according_to: page}
+  - name: scratch
+    paths: [~/scratch, ~/scratch.*, $SCRATCH]
+    source: scratch_quota
+    optional: yes
 queues:
   - name: standard
     default: yes

@@ -159,13 +159,14 @@ static void examine(struct examination *exam, const struct cluster *cluster)
 		if (place.quota && place.quota->basis == QUOTA_ABSENT) {
 			add(exam, place.standing.name, HEALTH_NOTE, "no such directory was found");
 		} else {
-			examine_source(exam, place.standing,
-				       !place.quota ? ""
-						    : arena_printf(exam->arena, "%s, %s",
-								   place.quota->path,
-								   place.quota->basis == QUOTA_USER
-									   ? "with a quota"
-									   : "no quota found"));
+			examine_source(
+				exam, place.standing,
+				!place.quota ? ""
+					     : arena_printf(exam->arena, "%s, %s",
+							    text_or(place.quota->path, place.name),
+							    place.quota->basis != QUOTA_FILESYSTEM
+								    ? "with a quota"
+								    : "no quota found"));
 		}
 	}
 }
