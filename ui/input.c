@@ -64,21 +64,22 @@ static void read_character(struct input *input, int first)
 	timeout(0);
 }
 
-static bool read_mouse(struct event *event)
+/* Reports that came together, as a tap's press and release, are one key, and are given last first.
+ */
+static void gather_mouse(struct input *input)
 {
-	MEVENT mouse;
+	for (MEVENT mouse; input->mouse_count < COUNT_OF(input->mouse) && getmouse(&mouse) == OK;) {
+		struct event event = {.text = "", .x = mouse.x, .y = mouse.y};
 
-	if (getmouse(&mouse) != OK) {
-		return false;
+		if (mouse.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED)) {
+			event.action = mouse.bstate & BUTTON4_PRESSED ? DO_UP : DO_DOWN;
+		} else if (mouse.bstate & (BUTTON1_PRESSED | BUTTON1_CLICKED)) {
+			event.kind = EVENT_CLICK;
+		} else {
+			continue;
+		}
+		input->mouse[input->mouse_count++] = event;
 	}
-	if (mouse.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED)) {
-		event->action = mouse.bstate & BUTTON4_PRESSED ? DO_UP : DO_DOWN;
-		return true;
-	}
-	event->kind = EVENT_CLICK;
-	event->x = mouse.x;
-	event->y = mouse.y;
-	return mouse.bstate & BUTTON1_PRESSED;
 }
 
 /* Ctrl-C also ends a paste, in case its end was lost. */
@@ -100,7 +101,8 @@ static bool take_key(struct input *input, int key, bool typing, struct event *ev
 	buf_clear(&input->text);
 	*event = (struct event){.text = ""};
 	if (key == KEY_MOUSE) {
-		return read_mouse(event);
+		gather_mouse(input);
+		return false;
 	}
 	input->pasting = key == KEY_PASTE_START;
 	if (input->pasting || (key == '\033' && skip_unknown_sequence())) {
@@ -116,11 +118,15 @@ static bool take_key(struct input *input, int key, bool typing, struct event *ev
 
 bool input_next(struct input *input, bool typing, struct event *event)
 {
-	for (int key; (key = getch()) != ERR;) {
+	for (int key; !input->mouse_count && (key = getch()) != ERR;) {
 		if (input->pasting ? take_pasted(input, key, event)
 				   : take_key(input, key, typing, event)) {
 			return true;
 		}
 	}
-	return false;
+	if (!input->mouse_count) {
+		return false;
+	}
+	*event = input->mouse[--input->mouse_count];
+	return true;
 }

@@ -17,6 +17,8 @@ struct event {
 struct input {
 	struct buf text;
 	bool pasting;
+	struct event mouse[8]; /* yet to be handed out, the latest first */
+	size_t mouse_count;
 };
 
 void input_init(struct input *input);

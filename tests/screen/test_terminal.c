@@ -80,7 +80,7 @@ static void a_locale_without_utf8_gets_ascii(void **state)
 {
 	struct screen *screen = demo("LC_ALL=C");
 
-	screen_play(screen, "see +- My jobs\n" TOUR);
+	screen_play(screen, "see + My jobs\n" TOUR);
 	for (const char *at = screen_output(screen); *at; at++) {
 		assert_true((unsigned char)*at < 0x80);
 	}
