@@ -197,6 +197,7 @@ static bool add_devices(const struct demand *demand, struct offer *offer, const 
 {
 	int64_t tasks = min64(most_tasks_with_devices(demand, offer),
 			      offer->cpus / (demand->overcommits ? 1 : demand->cpus_per_task));
+	int64_t gpus = 0;
 
 	for (size_t i = 0; i < demand->device_count; i++) {
 		const struct device_demand *device = &demand->devices[i];
@@ -222,14 +223,18 @@ static bool add_devices(const struct demand *demand, struct offer *offer, const 
 			tasks = min64(tasks, offer->tasks);
 		}
 		offer->devices[i] = count;
+		if (is_gpu(device)) {
+			gpus += device->per_node  ? device->per_node
+				: device->per_job ? min64(count, device->per_job)
+						  : count;
+		}
 	}
-	if (!demand->cpus_per_gpu) {
-		int64_t cpus = min64(offer->cpus, tasks * demand->cpus_per_task);
+	int64_t cpus = min64(offer->cpus, max64(tasks * demand->cpus_per_task,
+						amount_multiply(gpus, demand->cpus_per_gpu)));
 
-		offer->ceiling = min64(offer->cpus,
-				       divide_up(cpus, offer->threads) * kind_threads(offer->kind));
-		offer->cpus = cpus;
-	}
+	offer->ceiling =
+		min64(offer->cpus, divide_up(cpus, offer->threads) * kind_threads(offer->kind));
+	offer->cpus = demand->cpus_per_gpu ? offer->cpus : cpus;
 	return true;
 }
 

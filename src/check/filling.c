@@ -77,7 +77,7 @@ static void take(struct filling *filling, const struct offer *offer, int64_t cou
 	if (!demand->whole_nodes && cpus > room(filling, offer)) {
 		cpus = max64(max64(room(filling, offer), demand->cpus_per_node),
 			     gpu_cpus(demand, 0));
-		ceiling = cpus;
+		ceiling = demand->cpus_per_gpu ? min64(cpus, ceiling) : cpus;
 	}
 	for (size_t i = 0; i < demand->device_count; i++) {
 		int64_t usable = offer->devices[i];
@@ -85,10 +85,8 @@ static void take(struct filling *filling, const struct offer *offer, int64_t cou
 		if (demand->cpus_per_gpu && !demand->gpu_cpus_by_default &&
 		    text_equal(demand->devices[i].name, RESOURCE_GPU)) {
 			usable = min64(usable, cpus / demand->cpus_per_gpu);
-			cpus = demand->devices[i].per_job && usable
-				       ? min64(usable, demand->devices[i].per_job) *
-						 demand->cpus_per_gpu
-				       : cpus;
+			cpus = demand->devices[i].per_job && usable ? usable * demand->cpus_per_gpu
+								    : cpus;
 		}
 		filling->devices_lacking[i] -= usable * count;
 	}

@@ -302,6 +302,17 @@ void misfit_report(struct report *report, const struct demand *demand, struct po
 	for (size_t i = 0; by_name && i < pools.count; i++) {
 		inquiry.out[i] = !pools.items[i].required || pools.items[i].offer.cpus;
 	}
+	for (size_t i = 0; i < demand->device_count && !demand->whole_nodes; i++) {
+		const struct device_demand *device = &demand->devices[i];
+
+		if (device->per_job &&
+		    device->per_job < device->per_task * demand->tasks_per_node) {
+			complain(&inquiry, (struct excess){0},
+				 "The job asks for more tasks on a node than it has in all, and so "
+				 "for too few GPUs.");
+			return;
+		}
+	}
 	if (pools.count && (!usable || by_name)) {
 		try_node_needs(&inquiry);
 		for (size_t i = 0; i < pools.count; i++) {

@@ -14,6 +14,7 @@ struct mended {
 	size_t length;
 	const char *summary; /* NULL while nothing has */
 	bool loses;
+	bool varied; /* its request, and not only its text */
 	struct judgement judgement;
 };
 
@@ -297,6 +298,7 @@ static struct mended with_variant(struct mended base, const struct variation *va
 {
 	add_to_summary(&base, variant_summary(variation, &variant->request),
 		       variation->advisor->arena);
+	base.varied = true;
 	base.script = variant->script;
 	base.length = strlen(variant->script);
 	base.loses = base.loses || variant_loss(variation, &variant->request) > 0;
@@ -359,8 +361,8 @@ static void mend_request(const struct advisor *advisor, struct mended base, size
 
 static struct mended_list mend(const struct advisor *advisor, const char *text, size_t length)
 {
-	struct mended original = {text, length, NULL, false,
-				  review_quickly(advisor, text, length).judgement};
+	struct mended original = {text, length,
+				  .judgement = review_quickly(advisor, text, length).judgement};
 	struct mended base = mend_text(advisor, original, SEVERITY_WARNING);
 	struct mended_list found = {0};
 
@@ -406,10 +408,10 @@ struct fix_list advice_fixes(const struct advisor *advisor, const char *text, si
 
 	struct mended_list found = mend(&searcher, text, length);
 
-	/* Those that keep the purpose come first, and fragile ones only if there is no other. */
-	for (int pass = 0; pass < (fixes.count ? 2 : 4); pass++) {
+	for (int loses = 0; loses <= 1; loses++) {
 		for (size_t i = 0; i < found.count; i++) {
-			if (found.items[i].loses + 2 * found.items[i].judgement.fragile == pass) {
+			if (found.items[i].loses == loses &&
+			    !(found.items[i].varied && found.items[i].judgement.fragile)) {
 				add_fix(&fixes, advisor, &found.items[i]);
 			}
 		}

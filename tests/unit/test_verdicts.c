@@ -164,6 +164,41 @@ static void requests_get_slurms_verdict(void **state)
 	}
 }
 
+static void slurms_quirks_are_followed(void **state)
+{
+	enum { OPTIONS, VERDICT, CHARGE };
+	struct advisor advisor = recorded_advisor("quirks");
+	struct rows rows = read_rows("quirks.tsv");
+
+	(void)state;
+	assert_true(rows.count > 0);
+	for (size_t i = 0; i < rows.count; i++) {
+		struct words row = rows.items[i];
+		const char *options = words_join(
+			&test_arena, words_split(&test_arena, row.items[OPTIONS], ";"), "\n");
+		struct judgement said = judged(&advisor, script_with(options));
+		int64_t msu = cell(row, CHARGE) ? amount_parse(cell(row, CHARGE)) * 1000 : UNKNOWN;
+
+		if (!text_equal(verdict_name(said.verdict), row.items[VERDICT]) ||
+		    (known(msu) &&
+		     (!said.cost.known || msu < said.cost.min_msu || msu > said.cost.max_msu))) {
+			test_fail("%s: %s, %s", row.items[OPTIONS], judgement_outline(&said),
+				  cost_format(said.cost).text);
+		}
+	}
+}
+
+/* Slurm may plan both parts onto the one node that either could use. */
+static void a_fix_does_not_set_parts_against_each_other(void **state)
+{
+	struct advisor advisor = recorded_advisor("quirks");
+	const char *script = script_with("-p mixed -G 1\nhetjob\n-p plain -G 1");
+
+	(void)state;
+	assert_true(judged(&advisor, script_with("-p mixed -G 1\nhetjob\n-p mixed -G 1")).fragile);
+	assert_false(best_fix(&advisor, script).review.judgement.fragile);
+}
+
 static void the_manual_has_every_rule(void **state)
 {
 	const char *manual = test_read("man/berth-rules.7");
@@ -181,6 +216,8 @@ int main(void)
 		cmocka_unit_test(scripts_are_quoted_what_slurm_billed),
 		cmocka_unit_test(faulty_scripts_are_mended),
 		cmocka_unit_test(requests_get_slurms_verdict),
+		cmocka_unit_test(slurms_quirks_are_followed),
+		cmocka_unit_test(a_fix_does_not_set_parts_against_each_other),
 		cmocka_unit_test(the_manual_has_every_rule),
 	};
 

@@ -350,10 +350,6 @@ static void judge_placements(struct trial *trial, struct ground *ground,
 	struct placements startable = {0}, picked = {0};
 	struct filling filling = {0};
 
-	if (placements.items->nodes > 1 && trial->demand.device_count &&
-	    !facts_published(trial->job->facts)) {
-		trial->report.judgement.fragile = slurm_needs_second_try(ground);
-	}
 	if ((placements.count > 1 || trial->company) && slurm_place_on_idle(ground, &filling)) {
 		placements_add(&picked, &filling, &trial->tariff);
 		placements_add(&placements, &filling, &trial->tariff);
@@ -374,16 +370,22 @@ static void judge_placements(struct trial *trial, struct ground *ground,
 			*ARENA_PUSH(arena, startable.items, startable.count) = placements.items[i];
 		}
 	}
+	if (slurm_runs_out_of_cores(trial, ground)) {
+		report_add(&trial->report, RULE_NO_SUCH_NODE, FIELD_CPUS,
+			   "With one thread a core, this Slurm sets aside too few cores for %s for "
+			   "each GPU, and holds the job.",
+			   format_counted(trial->demand.cpus_per_gpu, "CPU").text)
+			->fix = "Ask for the CPUs with --cpus-per-task, or use every thread.";
+		trial->stuck = true;
+	}
+	trial->report.judgement.fragile = slurm_is_fragile(trial, ground) ||
+					  (trial->company && startable.count < placements.count);
 	if (trial->company) {
 		*ARENA_PUSH(arena, startable.items, startable.count) = part;
 		make_room_for_company(trial, ground);
 		for (size_t i = 0; i < filling.lot_count; i++) {
-			const struct node_kind *kind = filling.lots[i].offer.kind;
-
-			trial->company->nodes[kind->index] += filling.lots[i].count;
-			if (trial->company->nodes[kind->index] > (int64_t)kind->node_count) {
-				trial->report.judgement.fragile = true;
-			}
+			trial->company->nodes[filling.lots[i].offer.kind->index] +=
+				filling.lots[i].count;
 		}
 	}
 	slurm_price(trial, startable);
