@@ -65,7 +65,9 @@ enum outcome step_outcome(struct arena *arena, const struct step_end *end, struc
 	case ENDED_UNSTARTED:
 		if (*end->complaint) {
 			error_format(err, "%s", step_complaint(arena, end));
-			return end->status == ENOTCONN ? OUTCOME_UNREACHABLE : OUTCOME_FAILED;
+			return end->status == ENOTCONN	? OUTCOME_UNREACHABLE
+			       : end->status == ENOTSUP ? OUTCOME_UNSUPPORTED
+							: OUTCOME_FAILED;
 		}
 		error_format(err, "cannot run %s: %s", end->program,
 			     end->status == ENOENT ? "it is not on the PATH"

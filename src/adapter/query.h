@@ -46,6 +46,8 @@ struct step {
 	/* ARGV is then a method and paths, and the exit status is HTTP's, with 0 for success. */
 	bool is_request;
 	const char *body;
+
+	const char *refusal; /* why it is not even to be started, or NULL */
 };
 
 enum ending {
@@ -67,6 +69,7 @@ struct step_end {
 	size_t good_records, bad_records;
 	bool cut_short;	      /* the output ended inside a record */
 	const char *envelope; /* of JSON output: all of it but its records */
+	bool has_list;	      /* it had the list that they belong in */
 };
 
 struct query {

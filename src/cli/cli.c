@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/output.h"
+#include "cluster/reach.h"
 #include "run/signals.h"
 
 #include <errno.h>
@@ -66,7 +67,7 @@ static void report_failures(struct invocation *call, const struct standing *stan
 				 format_age(standings[i].age_s).text);
 		}
 	}
-	if (causes.count && cluster_absence(call->cluster)) {
+	if (causes.count && cluster_absence(call->cluster) && !cluster_way(call->cluster)) {
 		complain("'berth --demo' shows what berth does, on a recorded cluster");
 	}
 }
@@ -120,6 +121,7 @@ static bool open_cluster(struct invocation *call)
 
 	cluster_close(call->cluster);
 	call->cluster = cluster_open(&call->cluster_options, &err);
+	signals_die_if_asked();
 	if (!call->cluster) {
 		complain("%s", err.text);
 	}
@@ -170,6 +172,26 @@ static enum exit_code run_command(struct invocation *call)
 	return command->run(call);
 }
 
+static bool choose_origin(struct invocation *call)
+{
+	struct cluster_options *options = &call->cluster_options;
+	const char *name = option(call, "cluster");
+	int unasked = options->demo + options->offline + (options->replay != NULL);
+	int afar = (options->address.ssh != NULL) + (options->address.rest != NULL);
+	struct error err;
+
+	if (unasked + afar > 1) {
+		usage_error(call, "give only one of --demo, --replay, --offline, --ssh and --rest");
+	} else if (unasked && name) {
+		usage_error(call, "--cluster cannot go with --demo, --replay or --offline");
+	} else if (name && !cluster_choose(options, name, &call->arena, &err)) {
+		complain("%s", err.text);
+	} else {
+		return true;
+	}
+	return false;
+}
+
 static enum exit_code run(struct invocation *call, int argc, char **argv)
 {
 	struct error err;
@@ -187,6 +209,7 @@ static enum exit_code run(struct invocation *call, int argc, char **argv)
 	}
 	call->json = option(call, "json") != NULL;
 	call->cluster_options = (struct cluster_options){
+		.address = {.ssh = option(call, "ssh"), .rest = option(call, "rest")},
 		.site = option(call, "site"),
 		.offline = option(call, "offline") != NULL,
 		.lenient = call->command && call->command->ignores_profile,
@@ -198,10 +221,8 @@ static enum exit_code run(struct invocation *call, int argc, char **argv)
 				       ? call->operands.items[0]
 				       : NULL,
 	};
-	if (call->cluster_options.demo + call->cluster_options.offline +
-		    (call->cluster_options.replay != NULL) >
-	    1) {
-		return usage_error(call, "give only one of --demo, --replay and --offline");
+	if (!choose_origin(call)) {
+		return EXIT_USAGE;
 	}
 	if (!call->command && !call->json && output_is_interactive()) {
 		return open_dashboard(call, (struct dashboard_order){0});

@@ -35,7 +35,8 @@ static struct feed *add_feed(struct cluster *cluster, const char *name, enum sou
 	struct feed *feed = ARENA_PUSH(&cluster->arena, cluster->feeds, cluster->feed_count);
 
 	feed_init(feed, name, source,
-		  (struct fetch_order){.reader = reader,
+		  (struct fetch_order){.remote = &cluster->remote,
+				       .reader = reader,
 				       .viewer = &cluster->viewer,
 				       .profile = &cluster->profile});
 	if (subject) {
@@ -103,8 +104,9 @@ static void add_site_feeds(struct cluster *cluster)
 	feed->unused = feed->unused || !team_counts_jobs(&profile->team);
 	feed = add_feed(cluster, source_names[SOURCE_BALANCE], SOURCE_BALANCE, &balance_reader,
 			words_join(arena, balance, "\n"));
-	feed->unused = replay ? !recording_has(replay, "balance.txt")
-			      : !balance.count || cluster->mode == CLUSTER_OFFLINE;
+	feed->unused =
+		replay ? !recording_has(replay, "balance.txt")
+		       : !balance.count || cluster->mode == CLUSTER_OFFLINE || cluster->remote.rest;
 	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
 		cluster->feeds[source].floor_ms =
 			amount_multiply(min64(profile->poll_floor_s, DAY_S), 1000);
@@ -112,7 +114,8 @@ static void add_site_feeds(struct cluster *cluster)
 	if (replay) {
 		add_recorded_places(cluster);
 	}
-	for (size_t i = 0; !replay && i < profile->storage.place_count; i++) {
+	for (size_t i = 0; !replay && !cluster->remote.rest && i < profile->storage.place_count;
+	     i++) {
 		add_place(cluster, &profile->storage.places[i]);
 	}
 }
@@ -168,9 +171,12 @@ static bool open_recording(struct cluster *cluster, const struct cluster_options
 static const char *find_cluster_name(struct cluster *cluster)
 {
 	const struct adapter *adapter = cluster->adapter;
-	const char *name = adapter ? host_cluster_name(&cluster->arena, adapter) : NULL;
+	const char *name = cluster->remote.sibling;
 
-	if (adapter && !name) {
+	if (adapter && !cluster->way) {
+		name = host_cluster_name(&cluster->arena, adapter);
+	}
+	if (adapter && !name && adapter->readers[SOURCE_SETTINGS]) {
 		struct fetch_order order = {.reader = adapter->readers[SOURCE_SETTINGS],
 					    .viewer = &cluster->viewer};
 		struct snapshot *cached = cache_load(&cluster->origin.cache,
@@ -187,13 +193,16 @@ static bool load_profile(struct cluster *cluster, const char *site, const char *
 {
 	struct arena *arena = &cluster->arena;
 	struct catalog catalog = catalog_open(arena, false);
-	const char *here = catalog_detect(&catalog, cluster_name, host_name(arena));
-	struct site_order order = {.name = here, .user = cluster->viewer.name};
+	const char *here = catalog_detect(&catalog, cluster_name,
+					  cluster->remote.sibling ? NULL : cluster->host_name);
+	struct site_order order = {
+		.name = here, .user = cluster->viewer.name, .environment = cluster->environment};
 
 	if (site && !catalog_choose(&catalog, arena_strdup(arena, site), &order, err)) {
 		return false;
 	}
-	order.is_here = cluster->mode == CLUSTER_LIVE || !site || text_equal_nocase(site, here);
+	order.is_here = !cluster->remote.ssh && !cluster->remote.rest &&
+			(cluster->mode == CLUSTER_LIVE || !site || text_equal_nocase(site, here));
 	return catalog_load(&catalog, order, profile, err);
 }
 
@@ -211,17 +220,16 @@ static bool go_offline(struct cluster *cluster, struct error *err)
 	return true;
 }
 
-static bool open_here(struct cluster *cluster, const struct cluster_options *options,
+static bool open_live(struct cluster *cluster, const struct cluster_options *options,
 		      struct error *err)
 {
 	struct arena *arena = &cluster->arena;
 
 	cluster->mode = options->offline ? CLUSTER_OFFLINE : CLUSTER_LIVE;
-	cluster->viewer = host_viewer(arena);
-	cluster->adapter = host_scheduler(arena, &cluster->absence);
 	cluster->origin.record_into = arena_strdup(arena, options->record_into);
-	cache_open(&cluster->origin.cache, arena, host_identity(arena, cluster->adapter));
-
+	if (!cluster_arrive(cluster, &options->address, err)) {
+		return false;
+	}
 	const char *name = find_cluster_name(cluster);
 
 	cluster->awaits_name = !name && !options->site && !options->offline;
@@ -234,6 +242,9 @@ static bool open_here(struct cluster *cluster, const struct cluster_options *opt
 	}
 	add_common_feeds(cluster);
 	add_site_feeds(cluster);
+	if (cluster->way && cluster->awaits_name && !options->watching) {
+		cluster_fetch(cluster, WANT(SOURCE_SETTINGS), INT32_MAX); /* to find its profile */
+	}
 	return true;
 }
 
@@ -270,7 +281,7 @@ struct cluster *cluster_open(const struct cluster_options *options, struct error
 	cluster->fresh = options->fresh;
 	cluster->jitter_percent = (int64_t)(clock_random() % 15);
 	cluster->activity_ms = clock_steady_ms();
-	if (!(recorded ? open_recording : open_here)(cluster, options, err)) {
+	if (!(recorded ? open_recording : open_live)(cluster, options, err)) {
 		cluster_close(cluster);
 		return NULL;
 	}
@@ -285,6 +296,8 @@ void cluster_close(struct cluster *cluster)
 	for (size_t i = 0; i < cluster->feed_count; i++) {
 		feed_fini(&cluster->feeds[i], &cluster->origin);
 	}
+	fetch_free(cluster->sibling_fetch);
+	snapshot_free(cluster->siblings);
 	cache_close(&cluster->origin.cache);
 	arena_fini(&cluster->arena);
 	free(cluster);

@@ -1,9 +1,10 @@
-/* What a cluster holds: for cluster.c, which keeps it up to date, and opening.c alone. */
+/* What a cluster holds: only for the files that open it, reach it and keep it up to date. */
 #ifndef BERTH_CLUSTER_STATE_H
 #define BERTH_CLUSTER_STATE_H
 
 #include "cluster/cluster.h"
 #include "cluster/feed.h"
+#include "run/remote.h"
 
 /* What a change to the queue puts out of date. */
 #define WANT_LOAD \
@@ -19,6 +20,11 @@ struct cluster {
 	const struct adapter *adapter;
 	struct error absence;
 	struct viewer viewer;
+	struct remote remote;
+	const char *way, *host_name; /* either may be NULL */
+	char *const *environment;    /* at the far end of ssh */
+	struct fetch *sibling_fetch;
+	struct snapshot *siblings;
 	struct profile profile;
 	bool awaits_name; /* the profile was chosen before the cluster's name was known */
 	bool fresh;
@@ -33,6 +39,8 @@ struct cluster {
 	int64_t activity_ms, action_ms; /* steady time */
 };
 
+/* Sets the way to the cluster at ADDRESS, its viewer, its scheduler and its cache. */
+bool cluster_arrive(struct cluster *cluster, const struct address *address, struct error *err);
 /* Takes up the site's profile once the scheduler has named the cluster. True if it did. */
 bool cluster_learn_site(struct cluster *cluster);
 

@@ -147,6 +147,7 @@ static void finish_stage(struct fetch *fetch, struct step_end end)
 	end.program = fetch->step.argv.items[0];
 	end.good_records = fetch->good_records;
 	end.bad_records = fetch->bad_records;
+	end.has_list = fetch->json.found_list;
 	end.envelope = buf_text(&fetch->json.envelope);
 	end.cut_short = fetch->json.depth > 0 || !is_blank(buf_text(&fetch->pending)) ||
 			strlen(buf_text(&fetch->pending)) != fetch->pending.length;

@@ -58,6 +58,7 @@ bool json_stream_next(struct json_stream *stream, const char **cursor, const cha
 			buf_add_char(out, c);
 			if (c == '[' && !stream->list_depth && opens_list(stream)) {
 				stream->list_depth = stream->depth;
+				stream->found_list = true;
 			}
 			continue;
 		}

@@ -12,7 +12,7 @@ struct json_stream {
 	struct buf envelope; /* the text so far, with that list left empty */
 	size_t depth;	     /* of brackets; above 0 at the end, the text was cut */
 	size_t list_depth;   /* 0 outside the list */
-	bool in_string, escaped;
+	bool found_list, in_string, escaped;
 };
 
 /* Adds to ELEMENT from the bytes at *CURSOR. True once it is whole; false when they run out. */

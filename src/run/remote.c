@@ -24,6 +24,9 @@ struct child *remote_start(const struct remote *remote, const struct step *step,
 {
 	bool is_own = text_equal(step->argv.items[0], OWN_PROGRAM);
 
+	if (step->refusal) {
+		return child_refuse(step, ENOTSUP, step->refusal);
+	}
 	if (!remote || (is_own && text_equal(step->argv.items[1], DOWNLOAD_ARGUMENT))) {
 		return child_start(step, input, sink, context);
 	}

@@ -1,0 +1,110 @@
+/* Getting to a live cluster: who is asking there, which scheduler it has, and which cache. */
+#include "base/text.h"
+#include "cluster/host.h"
+#include "cluster/login_node.h"
+#include "cluster/reach.h"
+#include "cluster/state.h"
+#include "run/signals.h"
+#include "site/profile.h"
+
+/* A command goes on without a connection, to say in its own form that nothing could be read. */
+static bool arrive_by_ssh(struct cluster *cluster, const char *host, struct error *err)
+{
+	struct ssh *ssh = arena_alloc(&cluster->arena, sizeof *ssh);
+	struct login_node node = {.viewer = {.name = "?", .uid = UNKNOWN}};
+
+	if (!ssh_init(ssh, &cluster->arena, host, err)) {
+		return false;
+	}
+	signals_catch();
+
+	bool reached = ssh_connect(ssh, &cluster->absence) &&
+		       login_node_survey(&node, ssh, &cluster->absence);
+
+	signals_release();
+	cluster->remote.ssh = ssh;
+	cluster->adapter = node.adapter;
+	cluster->viewer = node.viewer;
+	cluster->host_name = node.name;
+	cluster->environment = node.environment;
+	if (!reached) {
+		ssh->failure = arena_strdup(&cluster->arena, cluster->absence.text);
+	} else if (node.adapter) {
+		cluster->absence.text[0] = '\0';
+	}
+	return reached || !cluster->origin.show_old || error_set(err, "%s", ssh->failure);
+}
+
+static bool arrive_by_rest(struct cluster *cluster, const struct address *address,
+			   struct error *err)
+{
+	struct rest *rest = arena_alloc(&cluster->arena, sizeof *rest);
+
+	if (!rest_init(rest, &cluster->arena, address->rest, address->token_file,
+		       host_viewer(&cluster->arena).name, err)) {
+		return false;
+	}
+	cluster->remote.rest = rest;
+	cluster->viewer = (struct viewer){.name = rest->user, .uid = UNKNOWN};
+	for (size_t i = 0; adapters[i] && !cluster->adapter; i++) {
+		cluster->adapter = adapters[i]->over_rest;
+	}
+	return true;
+}
+
+static bool turn_to_sibling(struct cluster *cluster, const char *name, struct error *err)
+{
+	const struct adapter *adapter = cluster->adapter;
+
+	if (!profile_name_is_plain(name)) {
+		return error_set(err, "'%s' is not the name of one cluster", name);
+	}
+	if (cluster->remote.rest) {
+		return error_set(err, "a REST server has one cluster, so '%s' cannot be chosen",
+				 name);
+	}
+	if (adapter ? !adapter->aim : !cluster->remote.ssh) {
+		return error_set(err, "your config has no cluster '%s', and %s", name,
+				 adapter ? "this scheduler has no others to choose from"
+					 : "there is no scheduler here to ask for it");
+	}
+	cluster->remote.sibling = adapter ? arena_strdup(&cluster->arena, name) : NULL;
+	cluster->remote.aim = adapter ? adapter->aim : NULL;
+	return true;
+}
+
+static const char *identity(struct cluster *cluster)
+{
+	const struct remote *remote = &cluster->remote;
+	struct arena *arena = &cluster->arena;
+	const char *place = remote->ssh
+				    ? arena_printf(arena, "%s%s", remote->ssh->identity,
+						   words_join(arena, remote->ssh->exports, "\n"))
+			    : remote->rest ? remote->rest->url
+					   : host_identity(arena, cluster->adapter);
+
+	return arena_printf(arena, "%s\n%s\n%s\n%s", place, text_or(remote->sibling, ""),
+			    cluster->viewer.name, cluster->adapter ? cluster->adapter->name : "");
+}
+
+bool cluster_arrive(struct cluster *cluster, const struct address *address, struct error *err)
+{
+	struct arena *arena = &cluster->arena;
+	bool ok = true;
+
+	cluster->way = address_describe(address, arena);
+	if (address->ssh) {
+		ok = arrive_by_ssh(cluster, address->ssh, err);
+	} else if (address->rest) {
+		ok = arrive_by_rest(cluster, address, err);
+	} else {
+		cluster->viewer = host_viewer(arena);
+		cluster->adapter = host_scheduler(arena, &cluster->absence);
+		cluster->host_name = host_name(arena);
+	}
+	if (!ok || (address->sibling && !turn_to_sibling(cluster, address->sibling, err))) {
+		return false;
+	}
+	cache_open(&cluster->origin.cache, arena, identity(cluster));
+	return true;
+}
