@@ -239,11 +239,12 @@ struct child *ssh_start(struct ssh *ssh, const struct step *step, const char *in
 	passage->sink = sink;
 	passage->context = context;
 	add_preparation(&script, ssh, step, arena);
+	/* The mark is not spelt whole, since env and ps would print it with the command. */
 	buf_printf(&script,
-		   "m=%s; printf $m; printf $m >&2; "
+		   "m=@\"%s\"; printf $m; printf $m >&2; "
 		   "if command -v \"$1\" >/dev/null; then \"$@\"; s=$?; else s=" MISSING "; fi; "
 		   "printf $m >&2; echo $m$s",
-		   passage->mark);
+		   passage->mark + 1);
 
 	struct step carrier = {
 		.argv = ssh_argv(ssh, "-T -o BatchMode=yes", &script, step->as_login, arena),
