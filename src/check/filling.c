@@ -264,10 +264,10 @@ static void give_nodes(struct allocation *out, const struct demand *demand, cons
 			int64_t placed = demand->tasks_per_node ? demand->tasks_per_node
 								: min64(tasks, cpus);
 
-			give_devices(
-				out, device, kind, count,
-				count * min64(placed * device->per_task, lot->offer.devices[i]),
-				first_gpu);
+			give_devices(out, device, kind, count,
+				     count * min64(placed * device->per_task,
+						   kind_devices(kind, device)),
+				     first_gpu);
 		}
 	}
 	out->cpus += cpus * count;

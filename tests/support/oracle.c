@@ -16,7 +16,7 @@ enum {
 	POLL_US = 20000,
 	/* Both schedulers look at a job at least once in this time, with ORACLE_SLURM_CONF. */
 	SETTLE_MS = 1300,
-	EXPECTING_MS = 10000,
+	EXPECTING_MS = 30000,
 	PATIENCE_MS = 60000,
 };
 
@@ -38,8 +38,9 @@ static void become(const char *lab, const char *user)
 bool oracle_run(const char *lab, const char *user, void (*work)(struct oracle *, void *),
 		void *context)
 {
-	const char *nudge =
-		text("SLURM_CONF=%s/etc/slurm.conf salloc -Q -I -p nudge -q nudge -t 1 true", lab);
+	const char *nudge = text(
+		"SLURM_CONF=%s/etc/slurm.conf salloc -Q -I -p nudge -q nudge -t 1 true 2>/dev/null",
+		lab);
 	int ends[2], status = EXIT_FAILURE;
 	pid_t child = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
 

@@ -85,6 +85,7 @@ static void ignored_directives_are_put_to_work(void **state)
 		"#!/bin/bash\n  #SBATCH -t 90\nwork\n",
 		"#!/bin/bash\n# SBATCH -t 90\nwork\n",
 		"#!/bin/bash\nwork\n#SBATCH -t 90\n",
+		"#!/bin/bash\r#SBATCH -t 90\rwork\r",
 	};
 	struct advisor advisor = recorded_advisor("zaratan");
 

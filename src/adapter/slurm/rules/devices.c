@@ -133,7 +133,8 @@ static void settle_tasks(struct sbatch_job *job, struct device_demand *device)
 		demand->tasks = max64(demand->tasks, tasks);
 		demand->tasks_per_node = max64(demand->tasks_per_node, each);
 		device->per_job = demand->tasks * device->per_task;
-		if (demand->cpus_per_gpu) {
+		/* With a type of GPU, 22.05 takes each CPU for a task, and gives it a GPU. */
+		if (demand->cpus_per_gpu && (!device->type || slurm_since(job->facts, 2302))) {
 			demand->cpus_per_task =
 				min64(demand->cpus_per_gpu * device->per_task, SBATCH_MOST);
 		}

@@ -35,7 +35,11 @@ static bool is_short_of_cores(const struct trial *trial, const struct ground *gr
 	for (size_t i = 0; i < ground->pools.count; i++) {
 		has_threads = has_threads || kind_threads(ground->pools.items[i].offer.kind) > 1;
 	}
-	return has_threads && demand->cpus_per_gpu && !slurm_since(trial->job->facts, 2302) &&
+	return has_threads && demand->device_count &&
+	       (demand->cpus_per_gpu ||
+		demand->cpus_per_node > demand_tasks_on_node(demand) * demand->cpus_per_task ||
+		trial->adds_cpus) &&
+	       !slurm_since(trial->job->facts, 2302) &&
 	       (demand->threads_per_core || demand->tasks_per_core);
 }
 
@@ -44,7 +48,9 @@ bool slurm_runs_out_of_cores(const struct trial *trial, const struct ground *gro
 	const struct demand *demand = &trial->demand;
 	bool counts_tasks =
 		demand->tasks_per_node || demand->tasks == 1 || (demand->one_node && demand->tasks);
-	int64_t cpus = amount_multiply(demand_gpus(demand, demand->one_node), demand->cpus_per_gpu);
+	int64_t cpus =
+		max64(amount_multiply(demand_gpus(demand, demand->one_node), demand->cpus_per_gpu),
+		      demand->cpus_per_node);
 
 	for (size_t i = 0; i < ground->pools.count; i++) {
 		const struct offer *offer = &ground->pools.items[i].offer;
@@ -59,6 +65,19 @@ bool slurm_runs_out_of_cores(const struct trial *trial, const struct ground *gro
 	       cpus > amount_multiply(demand_tasks_on_node(demand), demand->cpus_per_task);
 }
 
+/* Its tasks need more CPUs than it allows for its GPUs. */
+static bool outgrows_gpus(const struct demand *demand)
+{
+	for (size_t i = 0; i < demand->device_count && !demand->gpu_cpus_by_default; i++) {
+		int64_t cpus = amount_multiply(demand->devices[i].per_job, demand->cpus_per_gpu);
+
+		if (cpus && cpus < demand->cpus) {
+			return true;
+		}
+	}
+	return false;
+}
+
 bool slurm_is_fragile(const struct trial *trial, const struct ground *ground)
 {
 	const struct demand *demand = &trial->demand;
@@ -67,9 +86,8 @@ bool slurm_is_fragile(const struct trial *trial, const struct ground *ground)
 	if (facts_published(trial->job->facts)) {
 		return false;
 	}
-	if (nodes > 1 && demand->device_count &&
-	    ((demand->cpus_per_gpu && demand_gpus(demand, nodes) < nodes) ||
-	     slurm_needs_second_try(ground))) {
+	if ((nodes > 1 && demand->device_count && slurm_needs_second_try(ground)) ||
+	    outgrows_gpus(demand)) {
 		return true;
 	}
 	return is_short_of_cores(trial, ground) || (trial->company && has_rival(trial, ground));

@@ -82,15 +82,21 @@ static void apply_gpu_cpus(struct trial *trial)
 {
 	struct demand *demand = &trial->demand;
 
-	if (!demand_gpus(demand, 1) || demand->cpus_per_gpu || trial->job->request->cpus_per_task) {
+	if (!demand_gpus(demand, 1) || trial->job->request->cpus_per_task) {
 		return;
 	}
-	demand->cpus_per_gpu = job_default(trial, "DefCpuPerGPU=");
-	demand->gpu_cpus_by_default = true;
+	int64_t usual = job_default(trial, "DefCpuPerGPU=");
+
+	demand->gpu_cpus_by_default = !demand->cpus_per_gpu;
+	demand->cpus_per_gpu = demand->gpu_cpus_by_default ? usual : demand->cpus_per_gpu;
 	for (size_t i = 0; i < demand->device_count; i++) {
-		demand->cpus_per_task = max64(
-			demand->cpus_per_task,
-			min64(demand->cpus_per_gpu * demand->devices[i].per_task, SBATCH_MOST));
+		const struct device_demand *device = &demand->devices[i];
+
+		if (demand->gpu_cpus_by_default ||
+		    (device->type && !slurm_since(trial->job->facts, 2302))) {
+			demand->cpus_per_task = max64(demand->cpus_per_task,
+						      min64(usual * device->per_task, SBATCH_MOST));
+		}
 	}
 }
 

@@ -372,9 +372,8 @@ static void judge_placements(struct trial *trial, struct ground *ground,
 	}
 	if (slurm_runs_out_of_cores(trial, ground)) {
 		report_add(&trial->report, RULE_NO_SUCH_NODE, FIELD_CPUS,
-			   "With one thread a core, this Slurm sets aside too few cores for %s for "
-			   "each GPU, and holds the job.",
-			   format_counted(trial->demand.cpus_per_gpu, "CPU").text)
+			   "With GPUs and one thread a core, this Slurm sets aside cores only for "
+			   "the tasks' own CPUs. The job needs more, and would be held.")
 			->fix = "Ask for the CPUs with --cpus-per-task, or use every thread.";
 		trial->stuck = true;
 	}

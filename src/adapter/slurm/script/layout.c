@@ -115,6 +115,29 @@ static void check_interpreter(const struct script *script)
 	}
 }
 
+/* To sbatch, a file whose lines end in CR alone is one long #! line. */
+static void check_bare_returns(const struct script *script)
+{
+	const char *text = script->text;
+	size_t end = strcspn(text, "\n");
+	struct edits returns = {0};
+
+	for (size_t i = 0; i < end; i++) {
+		if (text[i] == '\r' && text[i + 1] != '\n') {
+			edits_add(&returns, script->arena, (struct edit){i, 1, "\n"});
+		}
+	}
+	if (returns.count) {
+		struct finding *finding = script_report_line(
+			script, RULE_IGNORED_DIRECTIVE, 1,
+			"The lines end in a carriage return alone (CR), so sbatch sees one line "
+			"and no directive, and the job would fail at once.");
+
+		finding->edits = returns;
+		finding->fix = "Change them to Unix line ends.";
+	}
+}
+
 static void check_bytes(const struct script *script)
 {
 	struct edits returns = {0};
@@ -225,6 +248,7 @@ void script_check_layout(const struct script *script)
 
 	check_interpreter(script);
 	check_bytes(script);
+	check_bare_returns(script);
 	for (struct line line = {0}; script_next_line(script, &line);) {
 		const char *text = script->text + line.start;
 
