@@ -1,0 +1,229 @@
+/* qsub, qdel, qhold, qrls, qrerun, qalter and qmove. */
+#include "adapter/pbs/listing.h"
+#include "adapter/pbs/pbs.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+
+enum { DEADLINE_MS = 45000, MOST_NAMED_TASKS = 20000 };
+
+/* After any of these the server may have done it all the same. */
+static const char *const lost_replies[] = {"End of File",    "Premature end",
+					   "timed out",	     "protocol failure",
+					   "Protocol error", "Communication failure"};
+
+static void add_option(struct step *step, struct arena *arena, const char *option,
+		       const char *value)
+{
+	if (value) {
+		words_add(&step->argv, arena, option);
+		words_add(&step->argv, arena, value);
+	}
+}
+
+/* OpenPBS hands a script no arguments. */
+static void plan_submission(enum dialect dialect, const struct action *action, struct arena *arena,
+			    struct step *step)
+{
+	struct buf arguments = {0};
+
+	if (action->arguments.count && dialect == DIALECT_PRO) {
+		return;
+	}
+	for (size_t i = 0; i < action->arguments.count; i++) {
+		buf_separate(&arguments, " ");
+		text_quote_shell(&arguments, action->arguments.items[i]);
+	}
+	step_add_words(step, arena, "qsub");
+	add_option(step, arena, "-F", text_or(buf_finish(&arguments, arena), NULL));
+	if (action->path) {
+		words_add(&step->argv, arena,
+			  arena_printf(arena, "%s%s", *action->path == '-' ? "./" : "",
+				       action->path));
+	}
+	step->as_login = true;
+}
+
+/* qalter replaces a job's chunks whole, and only qmove changes its queue. */
+bool pbs_can_change(const struct request *change)
+{
+	bool alters = change->wall_s || change->name || change->account || change->output;
+	bool resizes = change->nodes || change->tasks || change->tasks_per_node ||
+		       change->cpus_per_task || change->memory.per || change->gpus.count ||
+		       change->features || change->whole_nodes;
+
+	return !resizes && !change->qos && !change->array && alters != (change->queue != NULL);
+}
+
+static void plan_change(const struct request *change, struct arena *arena, struct step *step)
+{
+	if (change->queue) {
+		add_option(step, arena, "qmove", change->queue);
+		return;
+	}
+	step_add_words(step, arena, "qalter");
+	add_option(step, arena, "-N", change->name);
+	add_option(step, arena, "-A", change->account);
+	add_option(step, arena, "-o", change->output);
+	add_option(step, arena, "-l",
+		   change->wall_s ? arena_printf(arena, "walltime=%s",
+						 pbs_format_seconds(change->wall_s, arena))
+				  : NULL);
+}
+
+/* The ids that ID stands for. Torque takes no "80[4-5]", and OpenPBS no list. */
+static struct words spell_out(const char *id, struct arena *arena)
+{
+	const char *open = strchr(id, '['), *close = open ? strchr(open, ']') : NULL;
+	const char *at = close ? arena_strndup(arena, open + 1, (size_t)(close - open - 1)) : NULL;
+	int64_t tasks = pbs_count_tasks(at);
+	struct words ids = {0};
+
+	if (!at || tasks < 2 || tasks > MOST_NAMED_TASKS) {
+		words_add(&ids, arena, id);
+		return ids;
+	}
+	for (struct index_range range; pbs_next_range(&at, &range);) {
+		for (int64_t index = range.first; index <= range.last; index += range.step) {
+			words_add(&ids, arena,
+				  arena_printf(arena, "%.*s[%" PRId64 "%s", (int)(open - id), id,
+					       index, close));
+		}
+	}
+	return ids;
+}
+
+void pbs_plan_action(enum dialect dialect, const struct action *action, struct arena *arena,
+		     struct step *step)
+{
+	static const char *const commands[] = {[ACTION_CANCEL] = "qdel",
+					       [ACTION_HOLD] = "qhold",
+					       [ACTION_RELEASE] = "qrls",
+					       [ACTION_REQUEUE] = "qrerun"};
+
+	step->deadline_ms = DEADLINE_MS;
+	if (action->kind == ACTION_SUBMIT) {
+		plan_submission(dialect, action, arena, step);
+	} else if (action->kind != ACTION_CHANGE) {
+		step_add_words(step, arena, commands[action->kind]);
+	} else if (pbs_can_change(action->change)) {
+		plan_change(action->change, arena, step);
+	}
+	for (size_t i = 0; step->argv.count && i < action->jobs.count; i++) {
+		struct words ids = spell_out(action->jobs.items[i], arena);
+
+		for (size_t k = 0; k < ids.count; k++) {
+			words_add(&step->argv, arena, ids.items[k]);
+		}
+	}
+}
+
+/* "78.head" or "80[].head", on a line of its own among whatever a site's filter prints. */
+static const char *find_job_id(const char *output, struct arena *arena)
+{
+	struct words lines = words_split(arena, output, "\r\n");
+	const char *id = NULL;
+
+	for (size_t i = 0; i < lines.count; i++) {
+		const char *line = lines.items[i], *rest = line + strspn(line, DIGITS);
+
+		if (rest > line && strchr(".[", *rest) && !strpbrk(rest, " \t")) {
+			id = line;
+		}
+	}
+	return id;
+}
+
+/* The server adds its own name to an id that lacks it. */
+static bool names_job(const char *word, const char *id)
+{
+	size_t length = strcspn(id, ".");
+
+	return strncmp(word, id, length) == 0 && strchr(".:", word[length]);
+}
+
+static const char *job_named(const char *line, const struct action *action, struct arena *arena)
+{
+	struct words words = words_split(arena, line, " ");
+
+	for (size_t w = words.count; w-- > 0;) {
+		const char *word = words.items[w], *array = pbs_array_of(word, arena);
+
+		for (size_t i = 0; strspn(word, DIGITS) && i < action->jobs.count; i++) {
+			const char *id = action->jobs.items[i], *own = pbs_array_of(id, arena);
+
+			if (names_job(word, id)) {
+				return id;
+			}
+			if (array && own && strpbrk(strchr(id, '['), "-,") &&
+			    names_job(array, own)) {
+				return word;
+			}
+		}
+	}
+	return NULL;
+}
+
+static void add_refusal(struct action_result *result, const char *job, const char *line,
+			struct arena *arena)
+{
+	struct job_refusal *refusal = ARENA_PUSH(arena, result->refusals, result->refusal_count);
+	bool unknown = strstr(line, "Unknown Job Id") || strstr(line, "nonexistent job");
+
+	refusal->job = job;
+	refusal->had_ended = strstr(line, "has finished") || strstr(line, "COMPLETE");
+	refusal->why = unknown			      ? "there is no such job"
+		       : refusal->had_ended	      ? "it has already ended"
+		       : strstr(line, "Unauthorized") ? "you are not allowed to"
+						      : line;
+}
+
+static enum action_outcome failure_outcome(const struct step_end *end)
+{
+	bool lost = end->how != ENDED_EXITED || end->status == 0;
+
+	if (end->how == ENDED_UNSTARTED || (!lost && pbs_unreachable(end->complaint))) {
+		return ACTION_NOT_SENT;
+	}
+	for (size_t i = 0; i < COUNT_OF(lost_replies); i++) {
+		lost = lost || text_contains_nocase(end->complaint, lost_replies[i]);
+	}
+	return lost ? ACTION_UNKNOWN : ACTION_REFUSED;
+}
+
+struct action_result pbs_finish_action(const struct action *action, const char *output,
+				       const struct step_end *end, struct arena *arena)
+{
+	struct words lines = words_split(arena, end->complaint, "\r\n"), others = {0};
+	const char *prefix = arena_printf(arena, "%s: ", text_or(end->program, ""));
+	struct action_result result = {.outcome = failure_outcome(end)};
+	bool submits = action->kind == ACTION_SUBMIT;
+	struct error err;
+
+	for (size_t i = 0; i < lines.count; i++) {
+		const char *line = text_trim(arena_strdup(
+			arena, text_or(text_after(lines.items[i], prefix), lines.items[i])));
+		const char *job = job_named(line, action, arena);
+
+		if (job) {
+			add_refusal(&result, job, line, arena);
+		} else {
+			words_add_unique(&others, arena, line);
+		}
+	}
+	result.message = text_or(words_join(arena, others, "; "), NULL);
+	result.job_id = submits ? find_job_id(output, arena) : NULL;
+	if (submits ? result.job_id != NULL
+		    : (end->how == ENDED_EXITED && end->status == 0) ||
+			      (result.outcome == ACTION_REFUSED && result.refusal_count)) {
+		result.outcome = ACTION_DONE;
+	} else if (end->how != ENDED_EXITED || !result.message) {
+		result.message = step_outcome(arena, end, &err) == OUTCOME_COMPLETE
+					 ? "qsub printed no job id"
+					 : arena_strdup(arena, err.text);
+	}
+	return result;
+}

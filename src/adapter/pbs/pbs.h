@@ -1,0 +1,40 @@
+/* OpenPBS, PBS Professional and Torque, through the text that their clients print. */
+#ifndef BERTH_ADAPTER_PBS_PBS_H
+#define BERTH_ADAPTER_PBS_PBS_H
+
+#include "adapter/adapter.h"
+#include "adapter/pbs/values.h"
+
+extern const struct adapter pbs_adapter, torque_adapter;
+
+/* The parts of the tables, by dialect. */
+extern const struct reader pbs_settings_readers[DIALECT_COUNT], pbs_queues_readers[DIALECT_COUNT],
+	pbs_nodes_readers[DIALECT_COUNT], pbs_my_jobs_readers[DIALECT_COUNT],
+	pbs_all_jobs_readers[DIALECT_COUNT], pbs_history_readers[DIALECT_COUNT],
+	pbs_usage_readers[DIALECT_COUNT];
+extern const struct rules pbs_rules[DIALECT_COUNT];
+
+/* The key in the settings' natives of each resource that the site has defined. */
+#define DEFINED_RESOURCE "resource"
+
+/* NULL if ATTRIBUTES are not those of a job. The job lives in ARENA. */
+struct job *pbs_job(const char *id, struct native attributes, enum dialect dialect,
+		    struct arena *arena, struct arena *scratch);
+/* Sets the reason, its words and whether it is stuck, for a job that has not started. */
+void pbs_explain_wait(struct job *job, struct native attributes, struct arena *arena);
+
+/* Whether nodes of KIND have FEATURE, or enough of it. */
+bool pbs_kind_has(const struct node_kind *kind, const char *feature, struct arena *arena);
+/* What the queue with ATTRIBUTES adds to each chunk of its jobs, and so which nodes serve it. */
+struct words pbs_queue_features(struct native attributes, struct arena *arena);
+/* Whether PBS's own ties between nodes and queues let KIND serve the queue NAME. */
+bool pbs_kind_serves(const struct inventory *inventory, const struct node_kind *kind,
+		     const char *name);
+
+bool pbs_can_change(const struct request *change);
+void pbs_plan_action(enum dialect dialect, const struct action *action, struct arena *arena,
+		     struct step *step);
+struct action_result pbs_finish_action(const struct action *action, const char *output,
+				       const struct step_end *end, struct arena *arena);
+
+#endif

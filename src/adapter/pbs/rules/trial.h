@@ -1,0 +1,46 @@
+/* One job in one queue: whether it is let in, and whether it could ever start there. */
+#ifndef BERTH_ADAPTER_PBS_RULES_TRIAL_H
+#define BERTH_ADAPTER_PBS_RULES_TRIAL_H
+
+#include "adapter/pbs/script/script.h"
+#include "check/binding.h"
+
+struct trial {
+	const struct script *script;
+	const struct facts *facts;
+	const struct queue *queue; /* nameless for the nodes of a site that publishes no queue */
+	struct native resources;   /* the job's, with the queue's defaults */
+	struct shape shape;
+	struct report report;
+};
+
+/* How the viewer stands with a queue's, and the server's, access lists. */
+struct admission {
+	enum access access;
+	const char *why;
+	const char *group; /* that the job must name to get in, or NULL */
+};
+
+/* GROUP is the one that the job names, or NULL. ROUTED jobs come from a routing queue. */
+struct admission pbs_admission(enum dialect dialect, const struct facts *facts,
+			       const struct queue *queue, const char *group, bool routed,
+			       struct arena *arena);
+struct queue_terms pbs_queue_terms(enum dialect dialect, const struct facts *facts,
+				   const struct queue *queue, struct arena *arena);
+
+/* The model's name for PBS's resource NAME; NULL if only a job's own figure for it is limited. */
+const char *pbs_resource(enum dialect dialect, const char *name);
+struct bindings pbs_bindings(enum dialect dialect, const struct facts *facts,
+			     const struct queue *queue, const char *group, struct arena *arena);
+int64_t pbs_in_use(const struct facts *facts, const struct queue *queue, const struct route *route,
+		   const struct bound *bound);
+
+/* Reports the resources that the server would not know. */
+void pbs_check_resources(struct script *script);
+/* Tests the job against the nodes, and with WITH_START against what is free now. */
+void pbs_try_nodes(struct trial *trial, bool with_start);
+
+struct request pbs_judge(enum dialect dialect, const struct proposal *proposal,
+			 struct report *report);
+
+#endif

@@ -1,0 +1,306 @@
+/* From the size of a request to "select" or "nodes", and its array in the dialect's form. */
+#include "adapter/pbs/script/script.h"
+#include "base/text.h"
+#include "check/published.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Torque has no step, so such an array is listed in full. */
+enum { MOST_LISTED_TASKS = 1000 };
+
+/* A part of a request, laid out. */
+struct layout {
+	struct chunk chunk;
+	bool loose; /* each piece is a task, and may lie anywhere */
+};
+
+static bool may_be_loose(enum dialect dialect, const struct request *request)
+{
+	struct gpu_request gpus = request->gpus;
+
+	if (request->memory.per == MEMORY_PER_NODE || request->whole_nodes) {
+		return false;
+	}
+	if (dialect == DIALECT_TORQUE) {
+		return request->cpus_per_task < 2 && !gpus.count && !request->features &&
+		       !request->next;
+	}
+	return !gpus.count || gpus.per == GPUS_PER_TASK ||
+	       (gpus.per == GPUS_PER_JOB && gpus.count % request->tasks == 0);
+}
+
+/* For tasks that must be given whole nodes: the fewest that share them evenly, if known. */
+static int64_t nodes_for(const struct facts *facts, const struct request *request)
+{
+	const struct inventory *inventory = facts->inventory;
+	int64_t fewest_cpus = INT64_MAX, cpus = max64(request->cpus_per_task, 1);
+
+	for (size_t i = 0; inventory && i < inventory->kind_count; i++) {
+		const struct node_kind *kind = inventory->kinds[i];
+
+		if (kind->cpus >= cpus &&
+		    (!request->queue || kind_in_queue(kind, request->queue))) {
+			fewest_cpus = min64(fewest_cpus, kind->cpus);
+		}
+	}
+	int64_t fewest = divide_up(request->tasks, fewest_cpus / cpus);
+
+	for (int64_t nodes = fewest; nodes <= 2 * fewest && nodes < fewest + 1000; nodes++) {
+		if (request->tasks % nodes == 0) {
+			return nodes;
+		}
+	}
+	return fewest;
+}
+
+static struct layout lay_out(const struct script *script, const struct request *request)
+{
+	int64_t tasks = request->tasks, count = request->nodes, ranks = request->tasks_per_node;
+	int64_t gpus = request->gpus.count, bytes = request->memory.bytes;
+	bool loose = tasks > 1 && !count && !ranks && may_be_loose(script->dialect, request);
+
+	if (tasks && !count) {
+		count = loose	? tasks
+			: ranks ? divide_up(tasks, ranks)
+				: nodes_for(script->proposal->facts, request);
+	}
+	count = max64(count, 1);
+	if (tasks > 1) {
+		ranks = ranks ? min64(ranks, tasks) : divide_up(tasks, count);
+	}
+	int64_t cpus = amount_multiply(max64(ranks, 1), max64(request->cpus_per_task, 1));
+
+	if (request->gpus.per == GPUS_PER_JOB) {
+		gpus = divide_up(gpus, count);
+	} else if (request->gpus.per == GPUS_PER_TASK) {
+		gpus = amount_multiply(gpus, max64(ranks, 1));
+	}
+	if (request->memory.per == MEMORY_PER_CPU || request->memory.per == MEMORY_PER_GPU) {
+		bytes = amount_multiply(bytes, request->memory.per == MEMORY_PER_CPU ? cpus : gpus);
+	}
+	return (struct layout){{count, cpus, ranks, gpus, bytes,
+				words_split(script->arena, request->features, ":,& ")},
+			       loose};
+}
+
+/* How this site's jobs name the model TYPE; NULL where there is no need, as it has no other. */
+static const char *gpu_term(const struct script *script, const char *type)
+{
+	const struct inventory *inventory = script->proposal->facts->inventory;
+	const char *key = "gpu_model";
+	bool others = false, found = false;
+
+	for (size_t i = 0; inventory && i < inventory->kind_count; i++) {
+		const struct node_kind *kind = inventory->kinds[i];
+
+		for (size_t k = 0; k < kind->native.count; k++) {
+			key = resource_names_gpu(kind->native.items[k].key)
+				      ? kind->native.items[k].key
+				      : key;
+		}
+		for (size_t k = 0; k < kind->gpu_count; k++) {
+			bool same = text_equal_nocase(kind->gpus[k].type, type);
+
+			type = same ? kind->gpus[k].type : type;
+			found = found || same;
+			others = others || !same;
+		}
+	}
+	if (found && !others && facts_published(script->proposal->facts)) {
+		return NULL;
+	}
+	return script->dialect == DIALECT_PRO ? arena_printf(script->arena, "%s=%s", key, type)
+					      : type;
+}
+
+static void add_amount(struct buf *spec, const char *name, int64_t amount)
+{
+	if (amount) {
+		buf_printf(spec, ":%s=%" PRId64, name, amount);
+	}
+}
+
+static void add_pro_chunk(struct buf *spec, const struct chunk *chunk, struct arena *arena)
+{
+	bool threaded = chunk->ranks && chunk->cpus > chunk->ranks &&
+			!features_get(chunk->features, "ompthreads");
+
+	buf_printf(spec, "%" PRId64, chunk->count);
+	add_amount(spec, "ncpus", chunk->cpus);
+	add_amount(spec, "mpiprocs", features_get(chunk->features, "mpiprocs") ? 0 : chunk->ranks);
+	add_amount(spec, "ompthreads", threaded ? chunk->cpus / chunk->ranks : 0);
+	add_amount(spec, "ngpus", chunk->gpus);
+	if (chunk->mem_bytes) {
+		buf_printf(spec, ":mem=%s", pbs_format_bytes(chunk->mem_bytes, arena));
+	}
+	for (size_t i = 0; i < chunk->features.count; i++) {
+		const char *feature = chunk->features.items[i];
+
+		buf_printf(spec, ":%s%s", feature, feature_value(feature) ? "" : "=True");
+	}
+}
+
+static void add_torque_chunk(struct buf *spec, const struct chunk *chunk)
+{
+	const char *host = features_get(chunk->features, "host");
+
+	if (host) {
+		buf_add(spec, host);
+	} else {
+		buf_printf(spec, "%" PRId64, chunk->count);
+	}
+	add_amount(spec, "ppn", chunk->cpus);
+	add_amount(spec, "gpus", chunk->gpus);
+	for (size_t i = 0; i < chunk->features.count; i++) {
+		const char *feature = chunk->features.items[i];
+
+		if (!text_after(feature, "host=") && !text_after(feature, "mpiprocs=") &&
+		    !text_after(feature, "ompthreads=")) {
+			buf_printf(spec, ":%s", feature);
+		}
+	}
+}
+
+/* A script that is edited keeps its own placing, where that still makes sense. */
+static const char *place_for(const struct script *script, int64_t pieces, bool loose, bool whole)
+{
+	struct words old = words_split(script->arena, qsub_value(script, 'l', "place"), ":");
+	struct words place = {0};
+
+	if (pieces > 1 && !loose && !qsub_find(script, 'l', "select")) {
+		words_add(&place, script->arena, "scatter");
+	}
+	for (size_t i = 0; i < old.count; i++) {
+		const char *word = old.items[i];
+		bool stays = text_after(word, "excl")			   ? whole
+			     : text_equal(word, "shared")		   ? !whole
+			     : pbs_list_has("pack,scatter,vscatter", word) ? !loose
+									   : true;
+
+		if (stays) {
+			words_add_unique(&place, script->arena, word);
+		}
+	}
+	if (whole && !words_contain(place, "exclhost")) {
+		words_add_unique(&place, script->arena, "excl");
+	}
+	return words_join(script->arena, place, ":");
+}
+
+static void set(struct changes *changes, struct arena *arena, const char *name, const char *value)
+{
+	*ARENA_PUSH(arena, changes->items, changes->count) =
+		(struct change){'l', name, value, .removes = !text_or(value, NULL)};
+}
+
+static bool asks_for_size(const struct request *request)
+{
+	return request->nodes || request->tasks || request->tasks_per_node ||
+	       request->cpus_per_task || request->memory.per || request->gpus.count ||
+	       request->features || request->whole_nodes;
+}
+
+/* Of two changes to one setting, the first holds; so each list ends by removing the rest. */
+struct changes qsub_size_changes(const struct script *script, const struct request *request)
+{
+	struct arena *arena = script->arena;
+	bool pro = script->dialect == DIALECT_PRO, loose = false;
+	bool whole = request->whole_nodes || (request->memory.per && !request->memory.bytes);
+	struct changes changes = {0};
+	struct chunks all = {0};
+	struct buf spec = {0};
+
+	for (const struct request *part = request; part && asks_for_size(part); part = part->next) {
+		struct layout layout = lay_out(script, part);
+		const char *type = layout.chunk.gpus ? text_or(part->gpus.type, NULL) : NULL;
+
+		if (type && gpu_term(script, type)) {
+			words_add_unique(&layout.chunk.features, arena, gpu_term(script, type));
+		}
+		buf_separate(&spec, "+");
+		if (pro) {
+			add_pro_chunk(&spec, &layout.chunk, arena);
+		} else {
+			add_torque_chunk(&spec, &layout.chunk);
+		}
+		loose = loose || layout.loose;
+		*ARENA_PUSH(arena, all.items, all.count) = layout.chunk;
+	}
+	struct chunk total = chunks_total(all);
+	const char *text = buf_finish(&spec, arena);
+	bool by_cpu = request->memory.per == MEMORY_PER_CPU && !request->next;
+
+	if (pro) {
+		set(&changes, arena, "select", text);
+		set(&changes, arena, "place", place_for(script, total.count, loose, whole));
+	} else {
+		loose = loose && all.count == 1;
+		set(&changes, arena, loose ? "procs" : "nodes",
+		    loose ? arena_printf(arena, "%" PRId64, total.count) : text);
+		set(&changes, arena, by_cpu ? "pmem" : "mem",
+		    total.mem_bytes
+			    ? pbs_format_bytes(by_cpu ? request->memory.bytes : total.mem_bytes,
+					       arena)
+			    : NULL);
+		*ARENA_PUSH(arena, changes.items, changes.count) =
+			(struct change){'n', .removes = !whole};
+	}
+	struct words rest = words_split(
+		arena,
+		"select nodes procs ncpus ngpus gpus ppn mpiprocs mem pmem place host feature",
+		" ");
+
+	for (size_t i = 0; i < rest.count; i++) {
+		set(&changes, arena, rest.items[i], NULL);
+	}
+	return changes;
+}
+
+/* "1,3,5" is a range too. */
+static bool as_one_range(const char *array, struct index_range *whole)
+{
+	pbs_next_range(&array, whole);
+	for (struct index_range next; pbs_next_range(&array, &next); whole->last = next.last) {
+		whole->step = whole->first == whole->last ? next.first - whole->last : whole->step;
+		if (whole->step < 1 || next.first - whole->last != whole->step ||
+		    (whole->last - whole->first) % whole->step ||
+		    (next.last > next.first && next.step != whole->step)) {
+			return false;
+		}
+	}
+	return whole->last > whole->first;
+}
+
+const char *array_spell(const char *array, enum dialect dialect, struct arena *arena)
+{
+	int64_t tasks = pbs_count_tasks(array);
+	const char *most = text_or(strchr(array, '%'), "");
+	struct index_range range;
+	struct buf out = {0};
+
+	if (!known(tasks)) {
+		return NULL;
+	}
+	if (dialect == DIALECT_PRO) {
+		return !as_one_range(array, &range)
+			       ? NULL
+			       : arena_printf(arena, "%" PRId64 "-%" PRId64 "%s%s", range.first,
+					      range.last,
+					      range.step > 1
+						      ? label_printf(":%" PRId64, range.step).text
+						      : "",
+					      most);
+	}
+	if (!strchr(array, ':') || tasks > MOST_LISTED_TASKS) {
+		return strchr(array, ':') ? NULL : array;
+	}
+	while (pbs_next_range(&array, &range)) {
+		for (int64_t index = range.first; index <= range.last; index += range.step) {
+			buf_separate(&out, ",");
+			buf_printf(&out, "%" PRId64, index);
+		}
+	}
+	buf_add(&out, most);
+	return buf_finish(&out, arena);
+}
