@@ -42,6 +42,7 @@ struct app {
 	struct arena frame;   /* emptied after each frame */
 	enum tab tab;
 	void *states[TAB_COUNT];
+	struct theme theme;
 	bool quit, helping;
 	int help_scroll;
 	struct buf notice;

@@ -1,6 +1,8 @@
 #include "ui/dashboard.h"
 
+#include "base/text.h"
 #include "run/signals.h"
+#include "site/config.h"
 #include "ui/frame.h"
 #include "ui/terminal.h"
 #include "ui/widget/sheet.h"
@@ -98,6 +100,28 @@ static bool translate_click(struct app *app, struct event *event)
 	return true;
 }
 
+static void next_theme(struct app *app)
+{
+	struct words names = theme_names(&app->frame);
+	struct theme theme;
+	struct error err;
+	size_t next = 0;
+
+	for (size_t i = 0; i + 1 < names.count; i++) {
+		next = text_equal(names.items[i], app->theme.name.text) ? i + 1 : next;
+	}
+	if (theme_load(&theme, names.items[next], &err)) {
+		app->theme = theme;
+		draw_use_theme(&theme);
+		app_notify(app, TONE_PLAIN,
+			   "To keep this look, put 'theme: %s' in ~/.config/berth/config.yaml.",
+			   theme.name.text);
+	} else {
+		app->theme.name = theme.name; /* so that the next press gets past it */
+		app_notify(app, TONE_BAD, "%s", err.text);
+	}
+}
+
 static void handle_anywhere(struct app *app, const struct event *event, unsigned sources)
 {
 	switch (event->action) {
@@ -116,6 +140,9 @@ static void handle_anywhere(struct app *app, const struct event *event, unsigned
 		break;
 	case DO_REFRESH:
 		cluster_expire(app->cluster, sources);
+		break;
+	case DO_THEME:
+		next_theme(app);
 		break;
 	case DO_SITES:
 		sites_show(app);
@@ -149,8 +176,7 @@ static void handle(struct app *app, struct event *event)
 		app->helping = scroll_handle(&app->help_scroll, event);
 		app->quit = event->action == DO_QUIT && !*event->text; /* q only closes the help */
 	} else if (frame_offers_demo(app)) {
-		if (event->action == DO_OPEN || event->action == DO_DEMO ||
-		    event->action == DO_YES) {
+		if (event->action == DO_OPEN || event->action == DO_YES) {
 			switch_to_demo(app);
 		} else {
 			handle_anywhere(app, event, sources);
@@ -205,18 +231,25 @@ static void run(struct app *app, bool or_demo)
 	input_fini(&input);
 }
 
+static bool load_looks(struct app *app, const char *theme, struct error *err)
+{
+	struct config config;
+
+	return config_load(&config, &app->frame, err) && keymap_load(&config.doc) &&
+	       theme_load(&app->theme, theme_choose(theme, config.theme), err);
+}
+
 int dashboard_run(const struct dashboard_options *options, struct error *err)
 {
 	struct app app = {.origin = options->cluster};
-	struct theme theme;
 	int code = EXIT_USAGE;
 
 	signals_catch();
-	if (theme_load(&theme, options->theme, &app.last_words) &&
+	if (load_looks(&app, options->theme, &app.last_words) &&
 	    open_cluster(&app, options->cluster, &app.last_words) &&
 	    (!options->script || compose_open_script(&app, options->script, &app.last_words)) &&
 	    terminal_open(&app.last_words)) {
-		draw_use_theme(&theme);
+		draw_use_theme(&app.theme);
 		if (options->compose && !options->script) {
 			compose_begin(&app);
 		}

@@ -10,6 +10,7 @@ static const char general_help[] = "1 to 6, Tab\tgo to another screen; a click w
 				   "Up Down j k\tmove; also PgUp, PgDn, g, G and the wheel\n"
 				   "n\twrite a new job\n"
 				   "c\tcompare the sites, or switch to another cluster\n"
+				   "t\tthe next theme\n"
 				   "r\task the scheduler again now\n"
 				   "q, Ctrl-C\tquit";
 
@@ -157,7 +158,8 @@ static void draw_footer(struct app *app, struct pen pen, bool typing)
 		}
 
 		app->hint_spots[i] = (struct rect){0};
-		if (pen.x + width + kept <= pen.right + 1) {
+		if (pen.x + width + kept <= pen.right + 1 &&
+		    *keymap_label(item->action, typing).text) {
 			app->hint_spots[i] = (struct rect){pen.x, pen.y, width, 1};
 			pen_printf(&pen, TONE_ACCENT, " %s",
 				   keymap_label(item->action, typing).text);
@@ -174,8 +176,9 @@ static void add_help(struct sheet *sheet, const char *help)
 	for (size_t i = 0; i < lines.count; i++) {
 		struct words parts = words_split(sheet->arena, lines.items[i], "\t");
 
-		sheet_add(sheet, parts.count > 1 ? parts.items[0] : NULL, TONE_PLAIN, "%s",
-			  parts.items[parts.count - 1]);
+		sheet_add(sheet,
+			  parts.count > 1 ? keymap_relabel(parts.items[0], sheet->arena) : NULL,
+			  TONE_PLAIN, "%s", parts.items[parts.count - 1]);
 	}
 }
 

@@ -1,111 +1,264 @@
 #include "ui/keymap.h"
 
+#include "base/amount.h"
+#include "base/document.h"
+#include "base/text.h"
+
+#include <ctype.h>
 #include <curses.h>
+#include <string.h>
 
 #define CONTROL(letter) ((letter)&0x1f)
 
-/* An action is shown by the first of its keys that applies. */
-static const struct binding {
-	int key;
-	enum command_key action;
-	const char *label; /* NULL for a letter or a control letter */
-} bindings[] = {
-	{KEY_UP, DO_UP, "Up"},
-	{'k', DO_UP, NULL},
-	{KEY_DOWN, DO_DOWN, "Down"},
-	{'j', DO_DOWN, NULL},
-	{KEY_LEFT, DO_LEFT, "Left"},
-	{'h', DO_LEFT, NULL},
-	{KEY_RIGHT, DO_RIGHT, "Right"},
-	{'l', DO_RIGHT, NULL},
-	{KEY_PPAGE, DO_PAGE_UP, "PgUp"},
-	{KEY_NPAGE, DO_PAGE_DOWN, "PgDn"},
-	{'g', DO_FIRST, NULL},
-	{KEY_HOME, DO_FIRST, "Home"},
-	{CONTROL('a'), DO_FIRST, NULL},
-	{'G', DO_LAST, NULL},
-	{KEY_END, DO_LAST, "End"},
-	{CONTROL('e'), DO_LAST, NULL},
-	{'\r', DO_OPEN, "Enter"},
-	{'\n', DO_OPEN, "Enter"},
-	{KEY_ENTER, DO_OPEN, "Enter"},
-	{'\033', DO_BACK, "Esc"},
-	{'\t', DO_NEXT, "Tab"},
-	{KEY_BTAB, DO_PREVIOUS, "Shift-Tab"},
-	{KEY_BACKSPACE, DO_ERASE, "Backspace"},
-	{0x7f, DO_ERASE, "Backspace"},
-	{'\b', DO_ERASE, "Backspace"},
-	{KEY_DC, DO_DELETE, "Del"},
-	{CONTROL('w'), DO_ERASE_WORD, NULL},
-	{CONTROL('u'), DO_ERASE_ALL, NULL},
-	{'q', DO_QUIT, NULL},
-	{CONTROL('c'), DO_QUIT, NULL},
-	{CONTROL('z'), DO_SUSPEND, NULL},
-	{CONTROL('l'), DO_REDRAW, NULL},
-	{'?', DO_HELP, NULL},
-	{KEY_F(1), DO_HELP, "F1"},
-	{'r', DO_REFRESH, NULL},
-	{KEY_F(5), DO_REFRESH, "F5"},
-	{'n', DO_NEW, NULL},
-	{'/', DO_FILTER, NULL},
-	{'a', DO_WHOSE, NULL},
-	{'s', DO_SORT, NULL},
-	{'S', DO_REVERSE, NULL},
-	{' ', DO_FOLD, "Space"},
-	{'m', DO_MAP, NULL},
-	{'d', DO_DEMO, NULL},
-	{'c', DO_SITES, NULL},
-	{'x', DO_CANCEL, NULL},
-	{'H', DO_HOLD, NULL},
-	{'U', DO_RELEASE, NULL},
-	{'R', DO_RERUN, NULL},
-	{'T', DO_TIME, NULL},
-	{'f', DO_MEND, NULL},
-	{'o', DO_LOG, NULL},
-	{'O', DO_OTHER_LOG, NULL},
-	{'v', DO_SCRIPT, NULL},
-	{'i', DO_SHELL, NULL},
-	{'*', DO_MARK_ALL, NULL},
-	{'C', DO_COMMANDS, NULL},
-	{'N', DO_LATER_MATCH, NULL},
-	{CONTROL('f'), DO_FIXES, NULL},
-	{CONTROL('r'), DO_WHERE, NULL},
-	{CONTROL('s'), DO_SAVE, NULL},
-	{CONTROL('o'), DO_OPEN_FILE, NULL},
-	{CONTROL('x'), DO_EDITOR, NULL},
-	{CONTROL('t'), DO_TEMPLATE, NULL},
-	{'y', DO_YES, NULL},
-	{'!', DO_FORCE, NULL},
+/* The names are stable: users' configurations hold them. The first key that applies is shown. */
+static const struct {
+	const char *name, *keys;
+} actions[DO_COUNT] = {
+	[DO_UP] = {"up", "Up k"},
+	[DO_DOWN] = {"down", "Down j"},
+	[DO_LEFT] = {"left", "Left h"},
+	[DO_RIGHT] = {"right", "Right l"},
+	[DO_PAGE_UP] = {"page-up", "PgUp"},
+	[DO_PAGE_DOWN] = {"page-down", "PgDn"},
+	[DO_FIRST] = {"first", "g Home Ctrl-A"},
+	[DO_LAST] = {"last", "G End Ctrl-E"},
+	[DO_OPEN] = {"open", "Enter"},
+	[DO_BACK] = {"back", "Esc"},
+	[DO_NEXT] = {"next", "Tab"},
+	[DO_PREVIOUS] = {"previous", "Shift-Tab"},
+	[DO_ERASE] = {"erase", "Backspace"},
+	[DO_DELETE] = {"delete", "Del"},
+	[DO_ERASE_WORD] = {"erase-word", "Ctrl-W"},
+	[DO_ERASE_ALL] = {"erase-all", "Ctrl-U"},
+	[DO_QUIT] = {"quit", "q"},
+	[DO_SUSPEND] = {"suspend", "Ctrl-Z"},
+	[DO_REDRAW] = {"redraw", "Ctrl-L"},
+	[DO_HELP] = {"help", "? F1"},
+	[DO_REFRESH] = {"refresh", "r F5"},
+	[DO_NEW] = {"new", "n"},
+	[DO_FILTER] = {"filter", "/"},
+	[DO_WHOSE] = {"whose", "a"},
+	[DO_SORT] = {"sort", "s"},
+	[DO_REVERSE] = {"reverse", "S"},
+	[DO_FOLD] = {"fold", "Space"},
+	[DO_MAP] = {"map", "m"},
+	[DO_SITES] = {"sites", "c"},
+	[DO_THEME] = {"theme", "t"},
+	[DO_CANCEL] = {"cancel", "x"},
+	[DO_HOLD] = {"hold", "H"},
+	[DO_RELEASE] = {"release", "U"},
+	[DO_RERUN] = {"rerun", "R"},
+	[DO_TIME] = {"time", "T"},
+	[DO_MEND] = {"mend", "f"},
+	[DO_LOG] = {"log", "o"},
+	[DO_OTHER_LOG] = {"other-log", "O"},
+	[DO_SCRIPT] = {"script", "v"},
+	[DO_SHELL] = {"shell", "i"},
+	[DO_MARK_ALL] = {"mark-all", "*"},
+	[DO_COMMANDS] = {"commands", "C"},
+	[DO_LATER_MATCH] = {"later-match", "N"},
+	[DO_FIXES] = {"fixes", "Ctrl-F"},
+	[DO_WHERE] = {"where", "Ctrl-R"},
+	[DO_SAVE] = {"save", "Ctrl-S"},
+	[DO_OPEN_FILE] = {"open-file", "Ctrl-O"},
+	[DO_EDITOR] = {"editor", "Ctrl-X"},
+	[DO_TEMPLATE] = {"template", "Ctrl-T"},
+	[DO_YES] = {"yes", "y"},
+	[DO_FORCE] = {"force", "!"},
 };
 
-static bool applies(const struct binding *binding, bool typing)
+static const struct {
+	const char *name;
+	int key;
+} named_keys[] = {
+	{"Up", KEY_UP},
+	{"Down", KEY_DOWN},
+	{"Left", KEY_LEFT},
+	{"Right", KEY_RIGHT},
+	{"PgUp", KEY_PPAGE},
+	{"PgDn", KEY_NPAGE},
+	{"Home", KEY_HOME},
+	{"End", KEY_END},
+	{"Enter", '\r'},
+	{"Esc", '\033'},
+	{"Tab", '\t'},
+	{"Shift-Tab", KEY_BTAB},
+	{"Backspace", KEY_BACKSPACE},
+	{"Del", KEY_DC},
+	{"Space", ' '},
+};
+
+enum { MOST_KEYS = 6, FUNCTION_KEYS = 12 };
+
+struct keys {
+	int items[MOST_KEYS];
+	size_t count;
+};
+
+static struct keys usual[DO_COUNT], bound[DO_COUNT];
+
+/* Terminals send some keys in more than one way. */
+static int canonical(int key)
 {
-	return !typing || binding->key < ' ' || binding->key > '~';
+	return key == '\n' || key == KEY_ENTER ? '\r'
+	       : key == 0x7f || key == '\b'    ? KEY_BACKSPACE
+					       : key;
 }
 
-enum command_key keymap_find(int key, bool typing)
+/* 0 if NAME is no key. */
+static int parse_key(const char *name)
 {
-	for (size_t i = 0; i < COUNT_OF(bindings); i++) {
-		if (bindings[i].key == key && applies(&bindings[i], typing)) {
-			return bindings[i].action;
+	const char *letter = name[0] == '^'			  ? name + 1
+			     : strncasecmp(name, "Ctrl-", 5) == 0 ? name + 5
+								  : "";
+	int64_t function = toupper((unsigned char)name[0]) == 'F' ? amount_parse(name + 1) : 0;
+
+	for (size_t i = 0; i < COUNT_OF(named_keys); i++) {
+		if (text_equal_nocase(name, named_keys[i].name)) {
+			return named_keys[i].key;
+		}
+	}
+	if (isalpha((unsigned char)letter[0]) && !letter[1]) {
+		return canonical(CONTROL(letter[0]));
+	}
+	if (function >= 1 && function <= FUNCTION_KEYS) {
+		return KEY_F((int)function);
+	}
+	return name[0] > ' ' && name[0] <= '~' && !name[1] ? name[0] : 0;
+}
+
+static struct label spell_key(int key, bool brief)
+{
+	for (size_t i = 0; i < COUNT_OF(named_keys); i++) {
+		if (key == named_keys[i].key) {
+			return label_printf("%s", named_keys[i].name);
+		}
+	}
+	if (key > KEY_F0) {
+		return label_printf("F%d", key - KEY_F0);
+	}
+	return key < ' ' ? label_printf("%s%c", brief ? "^" : "Ctrl-", key + '@')
+			 : label_printf("%c", key);
+}
+
+static enum command_key owner(const struct keys table[DO_COUNT], int key)
+{
+	for (enum command_key action = 0; action < DO_COUNT; action++) {
+		for (size_t i = 0; i < table[action].count; i++) {
+			if (table[action].items[i] == key) {
+				return action;
+			}
 		}
 	}
 	return DO_NOTHING;
 }
 
+static void read_binding(struct document *doc, const struct entry *map, enum command_key action)
+{
+	const struct entry *entry = document_find(map, actions[action].name);
+	struct words names = entry && entry->kind == ENTRY_TEXT
+				     ? words_split(doc->arena, entry->text, " ")
+				     : document_words(doc, map, actions[action].name);
+
+	for (size_t i = 0; i < names.count && !doc->failed; i++) {
+		int key = parse_key(names.items[i]);
+
+		if (!key) {
+			document_fail(doc, entry,
+				      "'%s' is no key; write one like x, Ctrl-X, F2, Space or PgDn",
+				      names.items[i]);
+		} else if (key == CONTROL('c') || (key >= '1' && key <= '9')) {
+			document_fail(
+				doc, entry,
+				"%s cannot be bound: digits choose a screen, and Ctrl-C quits",
+				names.items[i]);
+		} else if (owner(bound, key)) {
+			document_fail(doc, entry, "%s is also given to '%s'", names.items[i],
+				      actions[owner(bound, key)].name);
+		} else if (i == MOST_KEYS) {
+			document_fail(doc, entry, "give at most %d keys", MOST_KEYS);
+		} else {
+			bound[action].items[bound[action].count++] = key;
+		}
+	}
+}
+
+bool keymap_load(struct document *doc)
+{
+	const struct entry *map =
+		doc->root ? document_get(doc, doc->root, "keys", ENTRY_MAP) : NULL;
+	struct words names = {0};
+
+	memset(usual, 0, sizeof usual);
+	memset(bound, 0, sizeof bound);
+	for (enum command_key action = DO_NOTHING + 1; action < DO_COUNT; action++) {
+		words_add(&names, doc->arena, actions[action].name);
+		read_binding(doc, map, action);
+	}
+	document_allow(doc, map, words_join(doc->arena, names, " "));
+	/* The other actions keep those of their keys that the user has not taken. */
+	for (enum command_key action = DO_NOTHING + 1; action < DO_COUNT; action++) {
+		struct words keys = words_split(doc->arena, actions[action].keys, " ");
+
+		for (size_t i = 0; i < keys.count; i++) {
+			int key = usual[action].items[usual[action].count++] =
+				parse_key(keys.items[i]);
+
+			if (!document_find(map, actions[action].name) && !owner(bound, key)) {
+				bound[action].items[bound[action].count++] = key;
+			}
+		}
+	}
+	return !doc->failed;
+}
+
+const char *keymap_name(enum command_key action)
+{
+	return actions[action].name;
+}
+
+static bool applies(int key, bool typing)
+{
+	return !typing || key < ' ' || key > '~';
+}
+
+enum command_key keymap_find(int key, bool typing)
+{
+	if (key == CONTROL('c')) {
+		return DO_QUIT;
+	}
+	return applies(key, typing) ? owner(bound, canonical(key)) : DO_NOTHING;
+}
+
 struct label keymap_label(enum command_key action, bool typing)
 {
-	for (size_t i = 0; i < COUNT_OF(bindings); i++) {
-		const struct binding *binding = &bindings[i];
-
-		if (binding->action != action || !applies(binding, typing)) {
-			continue;
+	for (size_t i = 0; i < bound[action].count; i++) {
+		if (applies(bound[action].items[i], typing)) {
+			return spell_key(bound[action].items[i], true);
 		}
-		if (binding->label) {
-			return label_printf("%s", binding->label);
-		}
-		return binding->key < ' ' ? label_printf("^%c", binding->key + '@')
-					  : label_printf("%c", binding->key);
 	}
 	return (struct label){""};
+}
+
+const char *keymap_relabel(const char *text, struct arena *arena)
+{
+	struct buf out = {0};
+
+	while (*text) {
+		size_t length = strcspn(text, ", ");
+		const char *word = arena_strndup(arena, text, length);
+		enum command_key action = owner(usual, parse_key(word));
+		size_t gap = strspn(text + length, ", ");
+
+		if (action == owner(bound, parse_key(word)) || !action) {
+			buf_add(&out, word);
+		} else {
+			buf_add(&out, bound[action].count
+					      ? spell_key(bound[action].items[0], false).text
+					      : "(none)");
+		}
+		buf_append(&out, text + length, gap);
+		text += length + gap;
+	}
+	return buf_finish(&out, arena);
 }

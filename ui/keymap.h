@@ -2,6 +2,7 @@
 #ifndef BERTH_UI_KEYMAP_H
 #define BERTH_UI_KEYMAP_H
 
+#include "base/arena.h"
 #include "base/units.h"
 
 enum command_key {
@@ -34,8 +35,9 @@ enum command_key {
 	DO_REVERSE,
 	DO_FOLD,
 	DO_MAP,
-	DO_DEMO,
+
 	DO_SITES,
+	DO_THEME,
 	DO_CANCEL,
 	DO_HOLD,
 	DO_RELEASE,
@@ -57,7 +59,17 @@ enum command_key {
 	DO_TEMPLATE,
 	DO_YES,
 	DO_FORCE,
+	DO_COUNT
 };
+
+struct document;
+
+/* Sets up the keys, with those under "keys" in the user's configuration. DOC may have no root. */
+bool keymap_load(struct document *doc);
+/* As a configuration names it. */
+const char *keymap_name(enum command_key action);
+/* TEXT names usual keys, as "s, S"; the result names those that now do the same. */
+const char *keymap_relabel(const char *text, struct arena *arena);
 
 /* While TYPING, letters are text, and only the other keys act. */
 enum command_key keymap_find(int key, bool typing);

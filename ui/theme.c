@@ -3,6 +3,7 @@
 #include "base/amount.h"
 #include "base/document.h"
 #include "base/embedded.h"
+#include "base/file.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -86,28 +87,43 @@ static bool read_theme(struct theme *theme, struct document *doc)
 	return !doc->failed;
 }
 
-static bool load_built_in(struct theme *theme, const char *name, struct arena *arena,
-			  struct error *err)
+static const char *own_directory(struct arena *arena)
 {
-	const struct embedded_file *file =
-		embedded_find(arena_printf(arena, "themes/%s.yaml", name));
-	struct words names = {0};
-	struct document doc;
+	return file_user_path(arena, USER_CONFIG, "themes");
+}
 
-	if (file) {
-		return document_parse(&doc, arena, file->path, file->text, file->length,
-				      THEME_FORMAT, err) &&
-		       read_theme(theme, &doc);
-	}
-	for (file = embedded_files; file->path; file++) {
-		const char *base = text_after(file->path, "themes/");
+struct words theme_names(struct arena *arena)
+{
+	struct words names = {0}, own = file_list_yaml(arena, own_directory(arena));
 
-		if (base) {
-			words_add(&names, arena, arena_strndup(arena, base, strcspn(base, ".")));
+	for (const struct embedded_file *file = embedded_files; file->path; file++) {
+		if (text_after(file->path, "themes/")) {
+			words_add(&names, arena, file_stem(arena, file->path));
 		}
 	}
-	return error_set(err, "there is no theme '%s'; give %s, or the path of a .yaml file", name,
-			 words_join(arena, names, ", "));
+	for (size_t i = 0; i < own.count; i++) {
+		words_add_unique(&names, arena, file_stem(arena, own.items[i]));
+	}
+	return names;
+}
+
+static const struct embedded_file *find_built_in(struct arena *arena, const char *name)
+{
+	return embedded_find(arena_printf(arena, "themes/%s.yaml",
+					  text_equal(name, "color-blind") ? "colour-blind" : name));
+}
+
+/* NULL if the user has no theme of that name. */
+static const char *find_own(struct arena *arena, const char *name)
+{
+	struct words own = file_list_yaml(arena, own_directory(arena));
+
+	for (size_t i = 0; i < own.count; i++) {
+		if (text_equal(file_stem(arena, own.items[i]), name)) {
+			return own.items[i];
+		}
+	}
+	return strpbrk(name, "/.") ? name : NULL;
 }
 
 static const char *usual_name(void)
@@ -119,24 +135,33 @@ static const char *usual_name(void)
 	return text_equal(background, ";15") || text_equal(background, ";7") ? "light" : "dark";
 }
 
+const char *theme_choose(const char *asked, const char *configured)
+{
+	const char *by_environment =
+		*text_or(getenv("NO_COLOR"), "") ? "mono" : getenv("BERTH_THEME");
+
+	return text_or(asked, text_or(by_environment, text_or(configured, usual_name())));
+}
+
 bool theme_load(struct theme *theme, const char *name, struct error *err)
 {
 	struct arena arena = {0};
+	const struct embedded_file *built_in = find_built_in(&arena, name);
+	const char *path = find_own(&arena, name);
 	struct document doc;
-	bool ok;
+	bool ok = built_in || path ||
+		  error_set(err, "there is no theme '%s'; give %s, or the path of a .yaml file",
+			    name, words_join(&arena, theme_names(&arena), ", "));
 
-	if (!name) {
-		name = *text_or(getenv("NO_COLOR"), "")
-			       ? "mono"
-			       : text_or(getenv("BERTH_THEME"), usual_name());
-	}
-	if (strchr(name, '/') || strchr(name, '.')) { /* what a file leaves out stays as usual */
-		ok = load_built_in(theme, usual_name(), &arena, err) &&
-		     document_read(&doc, &arena, name, THEME_FORMAT, err) &&
-		     read_theme(theme, &doc);
-	} else {
-		ok = load_built_in(theme, name, &arena, err);
-	}
+	/* What the user's file leaves out stays as usual. */
+	built_in = built_in ? built_in : find_built_in(&arena, usual_name());
+	*theme = (struct theme){.name = label_printf("%s", name)};
+	ok = ok &&
+	     document_parse(&doc, &arena, built_in->path, built_in->text, built_in->length,
+			    THEME_FORMAT, err) &&
+	     read_theme(theme, &doc) &&
+	     (!path ||
+	      (document_read(&doc, &arena, path, THEME_FORMAT, err) && read_theme(theme, &doc)));
 	arena_fini(&arena);
 	return ok;
 }

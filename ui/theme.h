@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 #include "base/table.h"
+#include "base/units.h"
+#include "base/words.h"
 
 enum { DEFAULT_COLOUR = -1, MOST_ALTERNATIVES = 4 };
 
@@ -15,11 +17,16 @@ struct style {
 };
 
 struct theme {
+	struct label name;
 	struct style styles[TONE_COUNT][MOST_ALTERNATIVES];
 	size_t counts[TONE_COUNT];
 };
 
-/* NAME is built in, or a file's path; NULL chooses by the environment. */
+/* The built-in themes, then the user's. */
+struct words theme_names(struct arena *arena);
+/* The name that wins: ASKED, the environment's, or CONFIGURED. Either may be NULL. */
+const char *theme_choose(const char *asked, const char *configured);
+/* NAME is one of those, or a file's path. */
 bool theme_load(struct theme *theme, const char *name, struct error *err);
 /* The first of the tone's styles that a terminal of so many COLOURS can show. */
 struct style theme_style(const struct theme *theme, enum tone tone, int colours);

@@ -5,8 +5,10 @@
 #include "base/units.h"
 #include "base/words.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -193,4 +195,31 @@ const char *file_user_path(struct arena *arena, enum user_directory which, const
 				    which == USER_CONFIG ? ".config" : ".local/state");
 	}
 	return arena_printf(arena, "%s/berth/%s", base, name);
+}
+
+struct words file_list_yaml(struct arena *arena, const char *directory)
+{
+	DIR *listing = opendir(directory);
+	struct words paths = {0};
+
+	for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+		if (fnmatch("*.yaml", entry->d_name, FNM_PERIOD) == 0 ||
+		    fnmatch("*.yml", entry->d_name, FNM_PERIOD) == 0) {
+			words_add(&paths, arena,
+				  arena_printf(arena, "%s/%s", directory, entry->d_name));
+		}
+	}
+	if (listing) {
+		closedir(listing);
+	}
+	words_sort(paths);
+	return paths;
+}
+
+const char *file_stem(struct arena *arena, const char *path)
+{
+	const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+	const char *dot = strrchr(name, '.');
+
+	return arena_strndup(arena, name, dot ? (size_t)(dot - name) : strlen(name));
 }

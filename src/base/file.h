@@ -4,6 +4,7 @@
 
 #include "base/buf.h"
 #include "base/error.h"
+#include "base/words.h"
 
 #include <stdbool.h>
 
@@ -30,6 +31,11 @@ bool file_make_directory(const char *path, struct error *err);
 
 /* Makes the directory that PATH is to be in. */
 bool file_make_parent(const char *path, struct error *err);
+
+/* The paths of the YAML files in DIRECTORY, sorted. */
+struct words file_list_yaml(struct arena *arena, const char *directory);
+/* The name at the end of PATH, less its extension. */
+const char *file_stem(struct arena *arena, const char *path);
 
 enum user_directory { USER_CONFIG, USER_STATE };
 

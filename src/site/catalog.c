@@ -5,7 +5,6 @@
 #include "base/file.h"
 #include "base/text.h"
 
-#include <dirent.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,14 +12,6 @@
 #define BUILT_IN_DIRECTORY "data/sites/"
 #define DEFAULTS_PATH BUILT_IN_DIRECTORY "default.yaml"
 #define MACHINE_DIRECTORY "/etc/berth"
-
-static const char *stem(struct arena *arena, const char *path)
-{
-	const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-	const char *dot = strrchr(name, '.');
-
-	return arena_strndup(arena, name, dot ? (size_t)(dot - name) : strlen(name));
-}
 
 static void parse(struct arena *arena, struct catalog_file *file)
 {
@@ -47,7 +38,7 @@ static void parse(struct arena *arena, struct catalog_file *file)
 
 static struct catalog_file file_at(struct arena *arena, enum shelf shelf, const char *path)
 {
-	struct catalog_file file = {.shelf = shelf, .path = path, .name = stem(arena, path)};
+	struct catalog_file file = {.shelf = shelf, .path = path, .name = file_stem(arena, path)};
 
 	if (shelf != SHELF_BUILT_IN) { /* those are named as their files, and read on demand */
 		parse(arena, &file);
@@ -65,23 +56,11 @@ static void add_file(struct catalog *catalog, enum shelf shelf, const char *path
 
 static void add_directory(struct catalog *catalog, enum shelf shelf, const char *directory)
 {
-	DIR *listing = opendir(directory);
-	struct words paths = {0};
+	struct words paths = file_list_yaml(catalog->arena, directory);
 
-	for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-		if (fnmatch("*.yaml", entry->d_name, FNM_PERIOD) == 0 ||
-		    fnmatch("*.yml", entry->d_name, FNM_PERIOD) == 0) {
-			words_add(&paths, catalog->arena,
-				  arena_printf(catalog->arena, "%s/%s", directory, entry->d_name));
-		}
-	}
-	if (listing) {
-		closedir(listing);
-	}
-	words_sort(paths);
 	for (size_t i = 0; i < paths.count; i++) {
 		add_file(catalog, shelf, paths.items[i],
-			 text_equal(stem(catalog->arena, paths.items[i]), "site"));
+			 text_equal(file_stem(catalog->arena, paths.items[i]), "site"));
 	}
 }
 

@@ -45,21 +45,23 @@ static void read_cluster(struct config *config, struct document *doc, const stru
 
 bool config_load(struct config *config, struct arena *arena, struct error *err)
 {
-	struct document doc;
+	struct document *doc = &config->doc;
 
-	*config = (struct config){.path = file_user_path(arena, USER_CONFIG, "config.yaml")};
+	*config = (struct config){.path = file_user_path(arena, USER_CONFIG, "config.yaml"),
+				  .doc = {.arena = arena, .err = err}};
 	if (!file_exists(config->path)) {
 		return true;
 	}
-	if (!document_read(&doc, arena, config->path, CONFIG_FORMAT, err)) {
+	if (!document_read(doc, arena, config->path, CONFIG_FORMAT, err)) {
 		return false;
 	}
-	document_allow(&doc, doc.root, "format clusters");
+	document_allow(doc, doc->root, "format clusters theme keys");
+	config->theme = document_text(doc, doc->root, "theme");
 
-	const struct entry *clusters = document_get(&doc, doc.root, "clusters", ENTRY_LIST);
+	const struct entry *clusters = document_get(doc, doc->root, "clusters", ENTRY_LIST);
 
 	for (size_t i = 0; clusters && i < clusters->count; i++) {
-		read_cluster(config, &doc, &clusters->items[i]);
+		read_cluster(config, doc, &clusters->items[i]);
 	}
-	return !doc.failed;
+	return !doc->failed;
 }

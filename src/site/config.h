@@ -2,7 +2,7 @@
 #ifndef BERTH_SITE_CONFIG_H
 #define BERTH_SITE_CONFIG_H
 
-#include "base/error.h"
+#include "base/document.h"
 #include "base/words.h"
 
 /* How to get to a cluster. With no member set, it is the one that this machine belongs to. */
@@ -23,6 +23,8 @@ struct config {
 	const char *path;
 	struct named_cluster *clusters;
 	size_t cluster_count;
+	const char *theme;
+	struct document doc; /* for the dashboard to read its keys from; no root without a file */
 };
 
 /* With no file, the settings are empty. */
