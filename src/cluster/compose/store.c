@@ -5,7 +5,6 @@
 #include "base/file.h"
 #include "base/text.h"
 
-#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -130,7 +129,6 @@ void templates_load(struct templates *templates)
 	struct arena *arena = &templates->arena;
 	struct document doc;
 	struct error err;
-	glob_t found;
 
 	templates_fini(templates);
 	for (const struct embedded_file *file = embedded_files; file->path; file++) {
@@ -140,12 +138,10 @@ void templates_load(struct templates *templates)
 			add_template(templates, &doc);
 		}
 	}
-	if (glob(arena_printf(arena, "%s/*.yaml", templates_directory(arena)), 0, NULL, &found) !=
-	    0) {
-		return;
-	}
-	for (size_t i = 0; i < found.gl_pathc; i++) {
-		bool parsed = document_read(&doc, arena, found.gl_pathv[i], DRAFT_FORMAT, &err);
+	struct words own = file_list_yaml(arena, templates_directory(arena));
+
+	for (size_t i = 0; i < own.count; i++) {
+		bool parsed = document_read(&doc, arena, own.items[i], DRAFT_FORMAT, &err);
 
 		if (parsed) {
 			add_template(templates, &doc);
@@ -154,7 +150,6 @@ void templates_load(struct templates *templates)
 			words_add(&templates->complaints, arena, arena_strdup(arena, err.text));
 		}
 	}
-	globfree(&found);
 }
 
 void templates_fini(struct templates *templates)
