@@ -7,6 +7,7 @@
 #include "ui/terminal.h"
 #include "ui/widget/sheet.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -52,9 +53,20 @@ static void switch_to_demo(struct app *app)
 
 static void switch_to_destination(struct app *app)
 {
+	bool logs_in = app->destination->address.ssh != NULL;
 	struct error err;
 
-	if (open_cluster(app, *app->destination, &err)) {
+	if (logs_in) { /* ssh may ask for a password or a second factor */
+		terminal_lend();
+		puts("Logging in. Ctrl-C gives up.");
+		fflush(stdout);
+	}
+	bool opened = open_cluster(app, *app->destination, &err);
+
+	if (logs_in) {
+		terminal_reclaim();
+	}
+	if (opened) {
 		app->tab = TAB_OVERVIEW;
 	} else {
 		app_notify(app, TONE_BAD, "%s", err.text);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "cluster/reach.h"
 #include "ui/widget/sheet.h"
 
 enum { LEAST_COLUMNS = 40, LEAST_LINES = 10, MOST_BANNER_LINES = 2 };
@@ -92,6 +93,9 @@ static void draw_heading(struct app *app, struct pen pen, const struct freshness
 		pen_printf(&pen, TONE_STRONG, "  %s", facts.settings->cluster);
 	}
 	pen_printf(&pen, TONE_MUTED, "  %s", facts.viewer->name);
+	if (cluster_way(app->cluster)) {
+		pen_printf(&pen, TONE_MUTED, "  by %s", cluster_way(app->cluster));
+	}
 }
 
 static void draw_tabs(struct app *app, struct pen pen)

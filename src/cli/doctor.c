@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "cli/json.h"
 #include "cli/output.h"
+#include "cluster/reach.h"
 #include "cluster/site_survey.h"
 
 enum health { HEALTH_OK, HEALTH_NOTE, HEALTH_FAILED };
@@ -35,7 +36,10 @@ static void examine_machine(struct examination *exam, const struct cluster *clus
 	const struct adapter *adapter = cluster_adapter(cluster);
 	const char *trouble, *cache = cluster_cache_path(cluster, &trouble);
 
-	for (size_t i = 0; adapter && adapter->programs[i]; i++) {
+	if (cluster_way(cluster)) {
+		add(exam, "way", HEALTH_OK, "%s", cluster_way(cluster));
+	}
+	for (size_t i = 0; cluster_is_here(cluster) && adapter && adapter->programs[i]; i++) {
 		const char *path = file_find_program(exam->arena, adapter->programs[i]);
 
 		add(exam, adapter->programs[i], path ? HEALTH_OK : HEALTH_NOTE, "%s",

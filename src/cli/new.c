@@ -4,6 +4,7 @@
 #include "cli/review.h"
 #include "cluster/compose/compose.h"
 #include "cluster/compose/store.h"
+#include "cluster/reach.h"
 #include "run/signals.h"
 
 #include <string.h>
@@ -163,7 +164,7 @@ static enum exit_code run_interactively(struct invocation *call, const struct co
 		return code;
 	}
 	signals_catch();
-	bool ok = child_run_in_front(made->command, &err);
+	bool ok = cluster_run_in_front(call->cluster, made->command, &err);
 
 	signals_release();
 	cluster_note_action(call->cluster);

@@ -133,7 +133,11 @@ static enum exit_code run(struct invocation *call)
 		print_remarks(call, places);
 	}
 	if (!places.count) {
-		complain("neither a home nor a scratch directory was found");
+		complain(
+			"%s",
+			cluster_place_count(call->cluster)
+				? "neither a home nor a scratch directory was found"
+				: "disks cannot be seen over REST, or in a recording without them");
 		return report_sources(call, EXIT_UNKNOWN);
 	}
 	return report_sources(call, judge_places(call, places, !call->json));

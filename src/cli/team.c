@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/json.h"
 #include "cli/output.h"
+#include "cluster/reach.h"
 #include "site/catalog.h"
 
 #include <errno.h>
@@ -37,7 +38,7 @@ static bool check_members(struct invocation *call, struct words members)
 {
 	for (size_t i = 0; i < members.count; i++) {
 		if (!team_name_is_plain(members.items[i]) ||
-		    (cluster_mode(call->cluster) == CLUSTER_LIVE && !getpwnam(members.items[i]))) {
+		    (cluster_is_here(call->cluster) && !getpwnam(members.items[i]))) {
 			usage_error(call, "--members: there is no user '%s' here",
 				    members.items[i]);
 			return false;

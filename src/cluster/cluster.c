@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cluster/host.h"
+#include "cluster/reach.h"
 #include "cluster/state.h"
 #include "run/signals.h"
 
@@ -201,7 +202,7 @@ static void learn_groups(struct cluster *cluster)
 	for (size_t i = 0; queues && i < queues->count && !cluster->viewer.groups.count; i++) {
 		const struct access_list *groups = &queues->items[i].groups;
 
-		if (cluster->mode == CLUSTER_LIVE && (groups->allow.count || groups->deny.count)) {
+		if (cluster_is_here(cluster) && (groups->allow.count || groups->deny.count)) {
 			cluster->viewer.groups = host_groups(&cluster->arena);
 		}
 	}

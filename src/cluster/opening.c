@@ -195,7 +195,8 @@ static bool load_profile(struct cluster *cluster, const char *site, const char *
 	struct catalog catalog = catalog_open(arena, false);
 	const char *here = catalog_detect(&catalog, cluster_name,
 					  cluster->remote.sibling ? NULL : cluster->host_name);
-	struct site_order order = {.name = here, .user = cluster->viewer.name};
+	struct site_order order = {
+		.name = here, .user = cluster->viewer.name, .environment = cluster->environment};
 
 	if (site && !catalog_choose(&catalog, arena_strdup(arena, site), &order, err)) {
 		return false;

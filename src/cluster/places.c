@@ -4,11 +4,12 @@
 #include "cluster/tally.h"
 #include "storage/probe.h"
 
+#include "cluster/reach.h"
 #include <string.h>
 
 bool disks_are_here(const struct cluster *cluster)
 {
-	return !cluster_is_recorded(cluster);
+	return cluster_is_here(cluster) || cluster_mode(cluster) == CLUSTER_OFFLINE;
 }
 
 const struct quota *places_find(struct place_list places, const char *name)

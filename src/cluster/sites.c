@@ -1,6 +1,7 @@
 #include "cluster/sites.h"
 
 #include "base/text.h"
+#include "cluster/reach.h"
 #include "site/catalog.h"
 
 static void add_up_nodes(struct site_row *row, struct arena *arena)
@@ -74,17 +75,30 @@ static void add_way(struct site_rows *rows, const char *name, const char *way,
 		.name = name, .way = way, .options = options, .profile = profile_empty()};
 }
 
-void sites_add_ways(struct site_rows *rows, const struct cluster_options *origin,
-		    struct arena *arena)
+void sites_add_ways(struct site_rows *rows, const struct cluster *cluster,
+		    const struct cluster_options *origin, struct arena *arena)
 {
+	const char *afar = address_describe(&origin->address, arena);
+	struct ways ways = cluster_ways(cluster, arena);
 	struct site_rows all = {0};
+	bool listed = false;
 
 	if (origin->demo || origin->replay) {
 		add_way(&all, origin->demo ? "demo" : "replay", "a recording", *origin, arena);
 	} else {
 		add_way(&all, "here", "this machine",
-			origin->offline ? (struct cluster_options){0} : *origin, arena);
+			origin->offline || afar ? (struct cluster_options){0} : *origin, arena);
 	}
+	for (size_t i = 0; i < ways.count; i++) {
+		add_way(&all, ways.items[i].name, ways.items[i].how, ways.items[i].options, arena);
+		listed = listed || text_equal(ways.items[i].how, afar);
+	}
+	if (afar && !listed) {
+		add_way(&all,
+			text_or(origin->address.sibling, text_or(origin->address.ssh, "rest")),
+			afar, *origin, arena);
+	}
+	all.items[0].complaint = ways.complaint;
 	for (size_t i = 0; i < rows->count; i++) {
 		*ARENA_PUSH(arena, all.items, all.count) = rows->items[i];
 	}
@@ -203,9 +217,10 @@ struct site_facts site_describe(const struct site_row *row, struct arena *arena)
 
 	if (row->complaint || row->way) {
 		add_fact(&facts, arena, NULL,
-			 row->way ? arena_printf(arena, "Jobs, nodes and budgets as %s gives them.",
-						 row->way)
-				  : row->complaint);
+			 row->complaint
+				 ? row->complaint
+				 : arena_printf(arena, "Jobs, nodes and budgets as %s gives them.",
+						row->way));
 		return facts;
 	}
 	add_fact(&facts, arena, NULL, profile->about);

@@ -31,8 +31,8 @@ struct site_rows {
 
 struct site_rows sites_read(const char *user, struct arena *arena);
 /* Puts the clusters that can be asked at the head of ROWS, starting with the one of ORIGIN. */
-void sites_add_ways(struct site_rows *rows, const struct cluster_options *origin,
-		    struct arena *arena);
+void sites_add_ways(struct site_rows *rows, const struct cluster *cluster,
+		    const struct cluster_options *origin, struct arena *arena);
 struct site_row site_row_of(const struct profile *profile, struct arena *arena);
 /* Judges REQUEST at each site by its published figures, with the sites' own names left out.
  * A NULL request clears the answers. */

@@ -1,6 +1,7 @@
 #include "cluster/submission.h"
 
 #include "base/text.h"
+#include "cluster/reach.h"
 #include "run/signals.h"
 
 #include <stdlib.h>
@@ -19,14 +20,12 @@ struct submission {
 
 struct advisor cluster_advisor(const struct cluster *cluster, struct arena *arena)
 {
-	bool live = cluster_mode(cluster) == CLUSTER_LIVE;
-
 	return (struct advisor){
 		/* With no scheduler here, a script's own faults can still be found. */
 		.adapter = cluster_adapter(cluster) ? cluster_adapter(cluster) : adapters[0],
 		.facts = cluster_facts(cluster),
-		.environment = live ? environ : NULL,
-		.local_files = live,
+		.environment = cluster_environment(cluster),
+		.local_files = cluster_is_here(cluster),
 		.arena = arena,
 	};
 }
@@ -55,9 +54,10 @@ struct submission *submission_start(struct cluster *cluster, const struct action
 	} else if (!cluster_adapter(cluster)) {
 		submission->result.message = cluster_absence(cluster);
 	} else {
-		cluster_adapter(cluster)->plan_action(action, &submission->arena, &step);
-		submission->child = child_start(&step, action->path ? NULL : action->text,
-						take_output, &submission->output);
+		const char *input = cluster_plan_action(cluster, action, &submission->arena, &step);
+
+		submission->child =
+			cluster_start(cluster, &step, input, take_output, &submission->output);
 	}
 	return submission;
 }

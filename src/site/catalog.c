@@ -178,6 +178,8 @@ bool catalog_load(struct catalog *catalog, struct site_order order, struct profi
 	const char *name = order.file ? last.name : order.name;
 
 	*profile = profile_empty();
+	profile->storage.environment = order.environment;
+
 	bool ok = add_layer(arena, &defaults, order.user, profile, err);
 
 	profile->files = (struct words){0};

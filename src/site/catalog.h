@@ -34,6 +34,7 @@ struct site_order {
 	const char *file; /* laid over all else, and then it names the site; or NULL */
 	bool is_here;	  /* it is this machine's site, so the machine's own files hold too */
 	const char *user;
+	char *const *environment; /* that user's; NULL for this process's */
 };
 
 bool catalog_load(struct catalog *catalog, struct site_order order, struct profile *profile,

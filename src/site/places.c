@@ -8,8 +8,8 @@
 #include "site/profile.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* The first of each is the one to recommend. */
 static const char *const source_names[FROM_COUNT] = {
@@ -27,7 +27,26 @@ static const char *const source_names[FROM_COUNT] = {
 	[FROM_STATVFS] = "statvfs df vast weka",
 };
 
-const char *site_path_expand(struct arena *arena, const char *path, const char *user)
+/* Whose paths they are. */
+struct owner {
+	const char *user;
+	char *const *environment;
+};
+
+static const char *variable(struct owner owner, const char *name)
+{
+	for (char *const *entry = owner.environment; *entry; entry++) {
+		const char *rest = text_after(*entry, name);
+
+		if (rest && *rest == '=') {
+			return rest + 1;
+		}
+	}
+	return NULL;
+}
+
+/* PATH with ~ and variables filled in; NULL if one of them is not set. */
+static const char *expand(struct arena *arena, const char *path, struct owner owner)
 {
 	struct buf out = {0};
 
@@ -46,7 +65,7 @@ const char *site_path_expand(struct arena *arena, const char *path, const char *
 			path++;
 		}
 		const char *name = arena_strndup(arena, start, (size_t)(path - start));
-		const char *value = text_equal(name, "USER") ? user : getenv(name);
+		const char *value = text_equal(name, "USER") ? owner.user : variable(owner, name);
 
 		if (!value || !*value) {
 			buf_fini(&out);
@@ -58,7 +77,7 @@ const char *site_path_expand(struct arena *arena, const char *path, const char *
 	return buf_finish(&out, arena);
 }
 
-static const char *read_path(struct document *doc, const struct entry *entry, const char *user)
+static const char *read_path(struct document *doc, const struct entry *entry, struct owner owner)
 {
 	/* To YAML, a bare ~ is no value at all. */
 	const char *path = entry && entry->kind == ENTRY_TEXT ? text_or(entry->text, "~") : NULL;
@@ -67,16 +86,16 @@ static const char *read_path(struct document *doc, const struct entry *entry, co
 		document_fail(doc, entry, "a path must start with /, ~ or a $VARIABLE");
 		return NULL;
 	}
-	return path ? site_path_expand(doc->arena, path, user) : NULL;
+	return path ? expand(doc->arena, path, owner) : NULL;
 }
 
-static struct words read_paths(struct document *doc, const struct entry *entry, const char *user)
+static struct words read_paths(struct document *doc, const struct entry *entry, struct owner owner)
 {
 	bool several = entry->kind == ENTRY_LIST;
 	struct words paths = {0};
 
 	for (size_t i = 0; i < (several ? entry->count : 1); i++) {
-		const char *path = read_path(doc, several ? &entry->items[i] : entry, user);
+		const char *path = read_path(doc, several ? &entry->items[i] : entry, owner);
 
 		if (path) {
 			words_add(&paths, doc->arena, path);
@@ -135,7 +154,7 @@ static void read_limits(struct document *doc, const struct entry *entry, struct 
 	}
 }
 
-static void read_reporter(struct document *doc, const struct entry *entry, const char *user,
+static void read_reporter(struct document *doc, const struct entry *entry, struct owner owner,
 			  struct site_place *place)
 {
 	const struct entry *command = document_find(entry, "command");
@@ -144,7 +163,7 @@ static void read_reporter(struct document *doc, const struct entry *entry, const
 	place->source = read_source(doc, entry);
 	place->optional = document_flag(doc, entry, "optional", false);
 	place->command = document_words(doc, entry, "command");
-	place->file = read_path(doc, file, user);
+	place->file = read_path(doc, file, owner);
 	place->url = document_text(doc, entry, "url");
 
 	int given = (command != NULL) + (file != NULL) + (place->url != NULL);
@@ -161,7 +180,7 @@ static void read_reporter(struct document *doc, const struct entry *entry, const
 }
 
 /* PLACE is the earlier one of its name, if any, whose paths stay unless others are given. */
-static void read_place(struct document *doc, const struct entry *entry, const char *user,
+static void read_place(struct document *doc, const struct entry *entry, struct owner owner,
 		       struct site_place *place)
 {
 	const struct entry *path = document_find(entry, "path");
@@ -170,12 +189,12 @@ static void read_place(struct document *doc, const struct entry *entry, const ch
 	document_allow(doc, entry,
 		       "name path paths source optional command file url soft hard soft_files "
 		       "hard_files according_to");
-	read_reporter(doc, entry, user, place);
+	read_reporter(doc, entry, owner, place);
 	read_limits(doc, entry, place);
 	if (path && paths) {
 		document_fail(doc, paths, "give either 'path' or 'paths'");
 	} else if (path || paths) {
-		place->paths = read_paths(doc, path ? path : paths, user);
+		place->paths = read_paths(doc, path ? path : paths, owner);
 	} else if (!place->described && !place->command.count && !place->file && !place->url) {
 		document_fail(doc, entry, "'path' is missing");
 	}
@@ -194,6 +213,7 @@ const struct site_place *site_storage_find(const struct site_storage *storage, c
 void site_storage_read(struct site_storage *storage, struct document *doc, const char *user)
 {
 	const struct entry *list = document_get(doc, doc->root, "storage", ENTRY_LIST);
+	struct owner owner = {user, storage->environment ? storage->environment : environ};
 	struct words names = {0};
 
 	for (size_t i = 0; list && i < list->count; i++) {
@@ -214,13 +234,13 @@ void site_storage_read(struct site_storage *storage, struct document *doc, const
 			earlier ? &storage->places[earlier - storage->places]
 				: ARENA_PUSH(doc->arena, storage->places, storage->place_count);
 
-		read_place(doc, &list->items[i], user, place);
+		read_place(doc, &list->items[i], owner, place);
 		place->name = name->text;
 		place->described = true;
 		words_add(&names, doc->arena, name->text);
 	}
 	storage->caches =
-		text_or(read_path(doc, document_find(doc->root, "caches"), user), storage->caches);
+		text_or(read_path(doc, document_find(doc->root, "caches"), owner), storage->caches);
 }
 
 const char *site_place_identity(const struct site_place *place, struct arena *arena)

@@ -52,7 +52,8 @@ struct site_place {
 struct site_storage {
 	struct site_place *places;
 	size_t place_count;
-	const char *caches; /* where they belong; NULL for scratch */
+	const char *caches;	  /* where they belong; NULL for scratch */
+	char *const *environment; /* that paths are filled in from; NULL for this process's */
 };
 
 /* Lays one more profile over STORAGE: a place replaces an earlier one of its name. */
@@ -64,7 +65,5 @@ void site_storage_commands(const struct site_storage *storage, struct arena *are
 			   struct words *commands);
 /* A text that differs whenever reading PLACE could give another answer. */
 const char *site_place_identity(const struct site_place *place, struct arena *arena);
-/* PATH with ~ and variables filled in; NULL if one of them is not set. */
-const char *site_path_expand(struct arena *arena, const char *path, const char *user);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "storage/probe.h"
+#include "storage/stand_in.h"
 #include "storage/tools.h"
 
 #include <errno.h>
@@ -82,6 +83,7 @@ static bool plan_probe(struct query *query, struct step *step)
 	for (size_t i = 0; i < query->place->paths.count; i++) {
 		words_add(&step->argv, &query->scratch, query->place->paths.items[i]);
 	}
+	step->stand_in = probe_stand_in;
 	step->deadline_ms = DEADLINE_MS;
 	return true;
 }

@@ -1,6 +1,7 @@
 /* The sites side by side: which could run a request, and the way into each. */
 #include "cluster/sites.h"
 #include "base/text.h"
+#include "cluster/reach.h"
 #include "ui/app.h"
 #include "ui/widget/line.h"
 #include "ui/widget/list.h"
@@ -14,7 +15,7 @@ struct picker {
 	struct site_rows rows;
 	struct filter_box needs;
 	struct error complaint; /* about what was typed there */
-	bool asks_draft;
+	bool asks_draft, has_siblings;
 	struct list list;
 	int scroll;
 	enum tab from;
@@ -50,10 +51,43 @@ static void ask(struct app *app, struct picker *self)
 	sites_ask(&self->rows, draft, &self->answers.arena);
 }
 
+static void read_rows(struct app *app, struct picker *self)
+{
+	const char *current = cluster_profile(app->cluster)->name, *way = cluster_way(app->cluster);
+
+	arena_fini(&self->arena);
+	self->rows = sites_read(cluster_facts(app->cluster).viewer->name, &self->arena);
+	sites_add_ways(&self->rows, app->cluster, &app->origin, &self->arena);
+	self->answers.valid = false;
+	self->list.cursor = 0;
+	for (size_t i = 0; i < self->rows.count; i++) {
+		const struct site_row *row = &self->rows.items[i];
+
+		if (way ? text_equal(row->way, way) : text_equal(row->name, current) && !row->way) {
+			self->list.cursor = i;
+		}
+	}
+}
+
+/* The scheduler's other clusters come late, and the cursor stays on its row. */
+static void add_siblings(struct app *app, struct picker *self)
+{
+	size_t cursor = self->list.cursor, count = self->rows.count;
+	bool is_way = self->rows.items[cursor].way != NULL;
+
+	self->has_siblings = true;
+	read_rows(app, self);
+	self->list.cursor = is_way || self->rows.count < count ? 0 : self->rows.count - count;
+	self->list.cursor = (self->list.cursor + cursor) % self->rows.count;
+}
+
 static unsigned update(struct app *app, void *state)
 {
 	struct picker *self = state;
 
+	if (!self->has_siblings && cluster_seek_siblings(app->cluster)) {
+		add_siblings(app, self);
+	}
 	if (memo_renew(&self->answers, app->cluster)) {
 		ask(app, self);
 	}
@@ -111,17 +145,8 @@ static bool handle(struct app *app, void *state, const struct event *event)
 void sites_show(struct app *app)
 {
 	struct picker *self = app->states[TAB_SITES];
-	const char *current = cluster_profile(app->cluster)->name;
 
-	arena_fini(&self->arena);
-	self->rows = sites_read(cluster_facts(app->cluster).viewer->name, &self->arena);
-	sites_add_ways(&self->rows, &app->origin, &self->arena);
-	self->answers.valid = false;
-	self->list.cursor = 0;
-	for (size_t i = 0; i < self->rows.count; i++) {
-		self->list.cursor =
-			text_equal(self->rows.items[i].name, current) ? i : self->list.cursor;
-	}
+	read_rows(app, self);
 	self->from = app->tab;
 	app->tab = TAB_SITES;
 }

@@ -1,4 +1,5 @@
 /* From the review to a job in the queue, or a shell on a node. */
+#include "cluster/reach.h"
 #include "ui/terminal.h"
 #include "ui/view/compose/composer.h"
 
@@ -28,7 +29,7 @@ static void run_interactively(struct app *app, struct composer *self)
 	terminal_lend();
 	puts("Asking for a node. Ctrl-C gives up; when the shell ends, you are back in berth.");
 	fflush(stdout);
-	bool ok = child_run_in_front(self->made.command, &err);
+	bool ok = cluster_run_in_front(app->cluster, self->made.command, &err);
 
 	terminal_reclaim();
 	cluster_note_action(app->cluster);
