@@ -2,6 +2,7 @@
 #ifndef BERTH_ADAPTER_RULES_H
 #define BERTH_ADAPTER_RULES_H
 
+#include "adapter/files.h"
 #include "base/error.h"
 #include "check/report.h"
 #include "model/snapshot.h"
@@ -33,9 +34,23 @@ struct proposal {
 	size_t length;
 	char *const *environment; /* NULL for an empty one */
 	bool skips_start;	  /* do not work out whether it fits what is free now */
+
+	const char *path;	   /* where the script is, or NULL */
+	const struct files *files; /* NULL where none can be looked at */
+	bool files_are_sure;	   /* they are the cluster's, so what is not there is missing */
+};
+
+/* How a scheduler's users know a field, where that is not as usual. */
+struct field_words {
+	bool lacked;
+	const char *label,
+		*help; /* NULL for the usual; a field from FIELD_GPU_CAPABILITY on needs HELP */
 };
 
 struct rules {
+	const struct field_words *fields; /* one for each field, or NULL */
+	const char *extension;		  /* of a script's name; NULL for ".sh" */
+
 	struct queue_terms (*queue_terms)(const struct facts *facts, const struct queue *queue,
 					  struct arena *arena);
 	/* The limits that bind a job on ROUTE, once precedence is applied. */

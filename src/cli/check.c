@@ -59,6 +59,7 @@ static const struct fix *choose_fix(struct invocation *call, struct checked *che
 {
 	struct advisor advisor = checking_advisor(call);
 
+	advisor.path = checked->path;
 	if (checked->review.judgement.verdict <=
 	    VERDICT_UNKNOWN) { /* its warnings may have cures */
 		checked->fixes = advice_fixes(&advisor, checked->text, checked->length);

@@ -39,6 +39,7 @@ void checked_judge(struct invocation *call, struct checked *checked)
 {
 	struct advisor advisor = checking_advisor(call);
 
+	advisor.path = checked->path;
 	checked->review = advice_check(&advisor, checked->text, checked->length);
 	checked->fixes = (struct fix_list){0};
 	if (checked->review.judgement.verdict > VERDICT_UNKNOWN) {

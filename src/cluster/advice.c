@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "cluster/local_files.h"
 #include "cluster/review.h"
 
 #include <errno.h>
@@ -7,7 +8,14 @@
 
 static struct proposal proposal_of(const struct advisor *advisor, const char *text, size_t length)
 {
-	return (struct proposal){.facts = &advisor->facts, .text = text, .length = length};
+	return (struct proposal){
+		.facts = &advisor->facts,
+		.text = text,
+		.length = length,
+		.path = advisor->path,
+		.files = &local_files,
+		.files_are_sure = advisor->local_files,
+	};
 }
 
 /* One that cannot be looked at may well be there. */

@@ -13,6 +13,7 @@ struct advisor {
 	struct facts facts;
 	char *const *environment; /* the one that a submission would have; NULL for an empty one */
 	bool local_files;	  /* whether a script's paths can be looked for on this machine */
+	const char *path;	  /* of the script, if it is a file */
 	struct arena *arena;
 	struct budget_list budgets; /* of which those that are only advice are warned of */
 };

@@ -191,6 +191,9 @@ struct words budget_notes(const struct cluster *cluster, const struct budget *bu
 			  arena_printf(arena, "The figures of %s are those of the site's own tool.",
 				       budget->name));
 	}
+	if (budget->note) {
+		words_add(&notes, arena, budget->note);
+	}
 	if (ledger->only_mine) {
 		words_add(&notes, arena, "The site hides other users' past jobs.");
 	}

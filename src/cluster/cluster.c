@@ -99,6 +99,7 @@ struct facts cluster_facts(const struct cluster *cluster)
 		.team_jobs = SNAPSHOT_PART(cluster, SOURCE_TEAM_JOBS, jobs),
 		.balances = SNAPSHOT_PART(cluster, SOURCE_BALANCE, balances),
 		.setup = cluster->profile.setup,
+		.credits = cluster->profile.credits,
 		.minutes_per_su = cluster->profile.minutes_per_su,
 	};
 

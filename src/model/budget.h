@@ -26,6 +26,7 @@ struct budget {
 	bool is_default;
 	const char *resource; /* what is counted; NULL if that is the site's affair */
 	const char *unit;     /* what one SU is here, as "billing-hour"; or NULL */
+	const char *note;     /* sentences from the adapter, or NULL */
 	struct limit limit_msu;
 	int64_t spent_msu;
 	int64_t reserved_msu; /* what running jobs may yet use */

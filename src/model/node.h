@@ -25,6 +25,12 @@ struct device {
 	int64_t count;
 };
 
+/* What is told of one type of GPU; NULL or UNKNOWN for the rest. */
+struct gpu_spec {
+	const char *model, *capability, *driver;
+	int64_t mem_bytes;
+};
+
 struct node_kind {
 	size_t index; /* in inventory.kinds */
 	int64_t cpus; /* as the scheduler counts them, less those kept for the system */
@@ -36,6 +42,7 @@ struct node_kind {
 	const char *processor, *about, *source; /* as a site describes it, or NULL */
 	struct device *gpus, *devices;
 	size_t gpu_count, device_count;
+	struct gpu_spec *gpu_specs; /* one for each of GPUS, or NULL */
 	struct words features, queues;
 	struct native native;
 	struct node **nodes;
@@ -50,6 +57,7 @@ struct node {
 	const char *reason; /* why it is out of service, or NULL */
 	int64_t cpus_used, mem_used_bytes;
 	int64_t *gpus_used; /* one for each of kind->gpus */
+	const void *own;    /* what its adapter keeps for its rules, or NULL */
 };
 
 struct inventory {

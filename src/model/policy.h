@@ -72,6 +72,7 @@ struct tally {
 struct usage {
 	struct tally *items;
 	size_t count;
+	struct native native;
 	bool members_known; /* every member of the viewer's accounts was asked for */
 	/* The viewer's own, where the scheduler keeps no tallies and use is counted from these. */
 	const struct job_list *jobs;

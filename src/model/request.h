@@ -25,6 +25,12 @@ enum field {
 	FIELD_ARRAY,
 	FIELD_OUTPUT,
 	FIELD_REQUEUE,
+	FIELD_GPU_CAPABILITY,
+	FIELD_GPU_MEMORY,
+	FIELD_GPU_CUDA,
+	FIELD_DISK,
+	FIELD_CONTAINER,
+	FIELD_INPUTS,
 	FIELD_BODY,
 	FIELD_COUNT
 };
@@ -35,6 +41,12 @@ struct gpu_request {
 	int64_t count;
 	const char *type; /* NULL for any */
 	enum gpus_per per;
+};
+
+/* The least that each GPU must have. */
+struct gpu_needs {
+	const char *capability, *cuda; /* as "8.0"; CUDA is what its driver must support */
+	int64_t mem_bytes;
 };
 
 struct request {
@@ -52,6 +64,12 @@ struct request {
 	const char *output;
 	bool requeue;
 	const char *body; /* the commands */
+
+	/* Only for a scheduler whose rules have words for these fields. */
+	struct gpu_needs gpu_needs;
+	int64_t disk_bytes;
+	const char *container; /* an image that the scheduler itself starts */
+	const char *inputs;    /* files sent along with the job, with commas */
 
 	size_t lines[FIELD_COUNT];  /* where a script set each field, from 1; 0 if it did not */
 	struct native native;	    /* the options that no member stands for */

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "model/budget.h"
+#include "model/credits.h"
 #include "model/job.h"
 #include "model/node.h"
 #include "model/policy.h"
@@ -70,6 +71,7 @@ struct facts {
 	const struct policy *policy;
 	const struct usage *usage;
 	const struct budget_list *balances; /* by the site's own command or file */
+	const struct credit_rates *credits; /* NULL unless the site publishes such rates */
 	struct words setup;	/* the shell lines that a job at this site starts with */
 	int64_t minutes_per_su; /* 0 for the scheduler's usual */
 };

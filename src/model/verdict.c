@@ -27,6 +27,9 @@ struct label cost_format(struct cost cost)
 	if (!cost.known) {
 		return label_printf("cost unknown");
 	}
+	if (cost.in_credits) {
+		return label_printf("about %s credits", format_su(cost.max_msu).text);
+	}
 	if (cost.min_msu == cost.max_msu) {
 		return label_printf("%s SU", format_su(cost.max_msu).text);
 	}

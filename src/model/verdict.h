@@ -3,7 +3,7 @@
 #define BERTH_MODEL_VERDICT_H
 
 #include "base/arena.h"
-#include "model/request.h"
+#include "model/match.h"
 
 /* In order of weight: a later verdict overrides an earlier one. */
 enum verdict { VERDICT_RUNS, VERDICT_UNKNOWN, VERDICT_NEVER_STARTS, VERDICT_REFUSED };
@@ -49,6 +49,7 @@ struct cost {
 	bool known;
 	int64_t min_msu, max_msu;
 	const char *basis; /* what sets the price, as "2 h100 GPUs at 288 SU an hour", or NULL */
+	bool in_credits;   /* of the site, and estimated from its published rates */
 };
 
 enum start { START_UNKNOWN, START_FITS_NOW, START_WAITS };
@@ -63,6 +64,8 @@ struct judgement {
 	struct limit wall_s;
 	bool preemptible; /* another job could stop it */
 	bool fragile;	  /* it fits, but the scheduler may not find the way, so it is a poor fix */
+	struct match *matches; /* none, unless the scheduler matches jobs to machines */
+	size_t match_count;
 	struct finding *findings;
 	size_t finding_count;
 };

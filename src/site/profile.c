@@ -99,7 +99,8 @@ bool profile_add_layer(struct profile *profile, struct document *doc, const char
 
 	document_allow(doc, root,
 		       "format name title about url scheduler match sources network advice setup "
-		       "poll su_minutes team balance " PUBLISHED_KEYS " " SITE_STORAGE_KEYS);
+		       "poll su_minutes credits team balance " PUBLISHED_KEYS
+		       " " SITE_STORAGE_KEYS);
 	read_identity(profile, doc);
 	read_lists(profile, doc);
 	profile->poll_floor_s = max64(profile->poll_floor_s, document_seconds(doc, root, "poll"));
@@ -110,6 +111,7 @@ bool profile_add_layer(struct profile *profile, struct document *doc, const char
 		document_fail(doc, document_find(root, "su_minutes"), "'su_minutes' cannot be 0");
 	}
 	profile->minutes_per_su = known(minutes) ? minutes : profile->minutes_per_su;
+	profile->credits = credits_read(doc, profile->credits);
 	published_read(&profile->published, doc);
 	site_storage_read(&profile->storage, doc, user);
 	team_read(&profile->team, doc);

@@ -2,6 +2,7 @@
 #ifndef BERTH_SITE_PROFILE_H
 #define BERTH_SITE_PROFILE_H
 
+#include "site/credits.h"
 #include "site/places.h"
 #include "site/published.h"
 #include "site/team.h"
@@ -19,6 +20,7 @@ struct profile {
 	struct words files;	/* that it was made from, the earliest first */
 	int64_t poll_floor_s;	/* 0 if there is none */
 	int64_t minutes_per_su; /* 0 for the scheduler's usual */
+	const struct credit_rates *credits;
 	struct published published;
 	struct site_storage storage;
 	struct team team;
