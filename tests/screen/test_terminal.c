@@ -53,7 +53,11 @@ static void ctrl_z_gives_the_shell_back(void **state)
 static void no_color_and_mono_have_no_colour(void **state)
 {
 	static const char *const plain[] = {"NO_COLOR=1", "BERTH_THEME=mono"};
-	static const char *const coloured[] = {"", "BERTH_THEME=light", "TERM=xterm",
+	static const char *const coloured[] = {"",
+					       "BERTH_THEME=light",
+					       "BERTH_THEME=high-contrast",
+					       "BERTH_THEME=colour-blind",
+					       "TERM=xterm",
 					       "TERM=never-heard-of"};
 
 	for (size_t i = 0; i < COUNT_OF(plain) + COUNT_OF(coloured); i++) {
@@ -73,6 +77,29 @@ static void a_faulty_theme_names_its_line(void **state)
 	struct screen *screen = screen_start(200, 24, text("berth --demo --theme %s", path));
 
 	screen_play(screen, "see mine.yaml:3: 'gren' is not a colour");
+	assert_int_equal(screen_finish(screen), 2);
+}
+
+static void themes_switch_and_keys_rebind(void **state)
+{
+	const char *home = test_directory();
+
+	test_shell("mkdir -p %s/berth/themes", home);
+	test_write(text("%s/berth/themes/own.yaml", home), "format: 1\nstyles: {accent: 201}\n");
+	test_write(text("%s/berth/config.yaml", home),
+		   "format: 1\ntheme: mono\nkeys:\n  new: [q, F2]\n  quit: Ctrl-Q\n");
+	struct screen *screen = demo(text("XDG_CONFIG_HOME=%s", home));
+
+	assert_false(screen_has_colour(screen));
+	screen_play(screen, "see q new job\nsee ^Q quit\nkeys t\nsee theme: own\nkeys n ?\nsee "
+			    "Ctrl-Q, Ctrl-C\nkeys Esc\ngone Help\nkeys q\nsee What kind of work");
+	assert_contains(screen_output(screen), "38;5;201m");
+	screen_play(screen, "keys ^Q");
+	assert_int_equal(screen_finish(screen), 0);
+
+	test_write(text("%s/berth/config.yaml", home), "format: 1\nkeys:\n  new: z\n  map: z\n");
+	screen = screen_start(200, 24, text("XDG_CONFIG_HOME=%s berth --demo", home));
+	screen_play(screen, "see config.yaml:4: z is also given to 'new'");
 	assert_int_equal(screen_finish(screen), 2);
 }
 
@@ -171,6 +198,7 @@ int main(void)
 		cmocka_unit_test(ctrl_z_gives_the_shell_back),
 		cmocka_unit_test(no_color_and_mono_have_no_colour),
 		cmocka_unit_test(a_faulty_theme_names_its_line),
+		cmocka_unit_test(themes_switch_and_keys_rebind),
 		cmocka_unit_test(a_locale_without_utf8_gets_ascii),
 		cmocka_unit_test(the_mouse_works),
 		cmocka_unit_test(pasted_text_is_not_taken_for_keys),

@@ -100,9 +100,7 @@ static const char *templates_directory(struct arena *arena)
 static void add_template(struct templates *templates, struct document *doc)
 {
 	struct arena *arena = &templates->arena;
-	const char *file = strrchr(doc->name, '/') + 1;
-	struct template template = {
-		.name = arena_strndup(arena, file, strlen(file) - strlen(".yaml"))};
+	struct template template = {.name = file_stem(arena, doc->name)};
 
 	if (!read_draft(doc, &template.draft)) {
 		return;
