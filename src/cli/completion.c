@@ -1,0 +1,227 @@
+/* All but a few names come from the table of commands, so a new command needs nothing here. */
+#include "cli/completion.h"
+
+#include "base/embedded.h"
+#include "base/text.h"
+#include "cli/json.h"
+#include "cluster/compose/store.h"
+#include "cluster/jobs.h"
+#include "site/catalog.h"
+#include "site/config.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+struct offer {
+	struct invocation call; /* as far as it has been typed */
+	const char *paths;	/* "files", "directories" or NULL */
+	struct buf lines;
+	theme_lister *themes;
+};
+
+/* A name from someone's file could hold anything, and bash would insert it unquoted. */
+static void offer_word(struct offer *offer, const char *word, const char *description)
+{
+	for (const char *at = word; *at; at++) {
+		if (!isalnum((unsigned char)*at) && !strchr("-_.+", *at)) {
+			return;
+		}
+	}
+	buf_printf(&offer->lines, "%s%s%s\n", word, description ? "\t" : "",
+		   text_or(description, ""));
+}
+
+static void offer_words(struct offer *offer, struct words words)
+{
+	for (size_t i = 0; i < words.count; i++) {
+		offer_word(offer, words.items[i], NULL);
+	}
+}
+
+static void offer_commands(struct offer *offer)
+{
+	for (size_t i = 0; commands[i]; i++) {
+		offer_word(offer, commands[i]->name, commands[i]->summary);
+	}
+}
+
+static void offer_options(struct offer *offer, const struct option_spec *options)
+{
+	for (const struct option_spec *spec = options; spec && spec->name; spec++) {
+		if (spec->help) {
+			offer_word(offer,
+				   label_printf("--%.*s", (int)strcspn(spec->name, "|"), spec->name)
+					   .text,
+				   spec->help);
+		}
+	}
+}
+
+static void offer_sites(struct offer *offer)
+{
+	struct catalog catalog = catalog_open(&offer->call.arena, false);
+
+	offer_words(offer, catalog_names(&catalog));
+}
+
+static void offer_templates(struct offer *offer)
+{
+	struct templates templates = {0};
+
+	templates_load(&templates);
+	for (size_t i = 0; i < templates.count; i++) {
+		offer_word(offer, templates.items[i].name, NULL);
+	}
+	templates_fini(&templates);
+}
+
+static void offer_clusters(struct offer *offer)
+{
+	struct config config;
+	struct error err;
+
+	if (config_load(&config, &offer->call.arena, &err)) {
+		for (size_t i = 0; i < config.cluster_count; i++) {
+			offer_word(offer, config.clusters[i].name, NULL);
+		}
+	}
+}
+
+/* USAGE is one word of the help, as "FILE...", "[DIR]" or "size|files". */
+static void offer_by_usage(struct offer *offer, const char *usage)
+{
+	struct words choices = words_split(&offer->call.arena, usage, "[]|.");
+
+	for (size_t i = 0; i < choices.count; i++) {
+		const char *choice = choices.items[i];
+
+		if (islower((unsigned char)choice[0])) {
+			offer_word(offer, choice, NULL);
+		} else if (text_equal(choice, "FILE") || text_equal(choice, "IMAGE")) {
+			offer->paths = "files";
+		} else if (text_after(choice, "DIR")) {
+			offer->paths = "directories";
+		}
+	}
+}
+
+static void offer_values(struct offer *offer, const struct option_spec *spec)
+{
+	const char *name = words_split(&offer->call.arena, spec->name, "|").items[0];
+
+	offer_by_usage(offer, spec->value);
+	if (text_equal(name, "site")) {
+		offer_sites(offer);
+	} else if (text_equal(name, "theme")) {
+		offer_words(offer, offer->themes(&offer->call.arena));
+		offer->paths = "files";
+	} else if (text_equal(name, "template")) {
+		offer_templates(offer);
+	} else if (text_equal(name, "cluster")) {
+		offer_clusters(offer);
+	} else if (text_equal(name, "sort") && offer->call.command == &jobs_command) {
+		offer_words(offer, (struct words){(const char **)job_order_names, ORDER_COUNT});
+	}
+}
+
+/* INDEX counts from 0. */
+static void offer_operand(struct offer *offer, size_t index)
+{
+	const struct command *command = offer->call.command;
+	struct words usage = words_split(&offer->call.arena, command->operands, " ");
+	const char *fitting = NULL;
+
+	if (index >= command->most_operands) {
+		return;
+	}
+	if (command == &sites_command) {
+		offer_sites(offer);
+	}
+	for (size_t i = 0, passed = 0; i < usage.count && passed <= index; i++) {
+		if (!strstr(usage.items[i], "--")) {
+			fitting = usage.items[i];
+			passed++;
+		}
+	}
+	offer_by_usage(offer, fitting);
+}
+
+/* The real parser reads the line, with a stand-in for the last word, to see what it takes that for.
+ */
+static void work_out(struct offer *offer, int argc, char **argv)
+{
+	static char stand_in[] = "?";
+	struct invocation *call = &offer->call;
+	const char *typed = argv[argc - 1];
+	bool is_joined = text_after(typed, "--") && strchr(typed, '=');
+	char **line = arena_copy(&call->arena, argv, (size_t)argc * sizeof *argv);
+	struct error err;
+
+	line[argc - 1] = is_joined ? argv[argc - 1] : stand_in;
+
+	bool parsed = arguments_parse(call, argc, line, &err);
+	const struct given *last =
+		call->option_count ? &call->options[call->option_count - 1] : NULL;
+
+	if (call->rest.count) {
+		offer->paths = "files";
+	} else if (parsed && last && (is_joined || last->value == stand_in)) {
+		offer_values(offer, last->spec);
+	} else if (typed[0] == '-') {
+		offer_options(offer, call->command ? call->command->options : NULL);
+		offer_options(offer, common_options);
+	} else if (!call->command) {
+		offer_commands(offer);
+	} else if (parsed) {
+		offer_operand(offer, call->operands.count - 1);
+	}
+}
+
+int completion_main(int argc, char **argv, theme_lister *themes)
+{
+	struct offer offer = {.themes = themes};
+
+	if (argc > 1) {
+		work_out(&offer, argc, argv);
+	}
+	printf("%s\n%s", text_or(offer.paths, "words"), buf_text(&offer.lines));
+	buf_fini(&offer.lines);
+	arena_fini(&offer.call.arena);
+	return EXIT_WELL;
+}
+
+static enum exit_code run(struct invocation *call)
+{
+	const char *shell = call->operands.items[0];
+	const struct embedded_file *script =
+		embedded_find(arena_printf(&call->arena, "data/install/completion.%s", shell));
+
+	if (!script) {
+		return usage_error(call, "there is no completion for '%s'; give bash, zsh or fish",
+				   shell);
+	}
+	if (call->json) {
+		report_begin(call);
+		report_member("script", text_json(script->text));
+		report_end();
+	} else {
+		fputs(script->text, stdout);
+	}
+	return EXIT_WELL;
+}
+
+const struct command completion_command = {
+	.name = "completion",
+	.operands = "bash|zsh|fish",
+	.summary = "have your shell complete berth's commands",
+	.about = "Prints a script with which Tab completes commands, options, files, sites, themes "
+		 "and templates. It never asks the scheduler.",
+	.examples = "berth completion fish | source\tfor config.fish\n"
+		    "eval \"$(berth completion bash)\"\tfor ~/.bashrc\n"
+		    "eval \"$(berth completion zsh)\"\tfor ~/.zshrc",
+	.least_operands = 1,
+	.most_operands = 1,
+	.ignores_profile = true,
+	.run = run,
+};
