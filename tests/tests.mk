@@ -7,7 +7,7 @@ C_FILES := $(sort $(shell find src ui tests -name '*.[ch]'))
 SHELL_FILES := .ci/run $(shell grep -rlE '^\#!/bin/(ba)?sh' src data tests --exclude-dir=fixtures \
 	--exclude='*.yaml' --exclude='*.txt' --exclude='*.c' --exclude='*.md')
 
-.PHONY: test test-programs lint lint-files format
+.PHONY: bench test test-programs lint lint-files format
 
 test: ## run every test; those on a real Slurm need root, and are skipped without it
 	@$(MAKE) --no-print-directory -j$(JOBS) test-programs
@@ -31,6 +31,13 @@ $(BUILD)/checked/berth: $(BUILD)/checked/src/main.o $(BUILD)/checked/libberth.a
 
 $(call TEST_PROGRAMS,*): %: %.o $(BUILD)/checked/libsupport.a $(BUILD)/checked/libberth.a
 	@$(CC) $(SANITIZE) -o $@ $^ $(LINK) $(shell $(PKG_CONFIG) --libs $(TEST_LIBRARIES))
+
+bench: $(BUILD)/berth $(BUILD)/bench ## measure speed and load beside Slurm's commands (root, 20 minutes)
+	@tests/bench/run $(BUILD) $(ROWS)
+
+$(BUILD)/bench: $(addprefix $(BUILD)/plain/,tests/bench/bench.o tests/bench/meter.o \
+		$(filter-out src/main.o,$(OBJECTS)))
+	@$(CC) $(CFLAGS) -o $@ $^ $(LINK)
 
 lint: ## check formatting, lint, types, layering and the manual
 	@clang-format --dry-run --Werror $(C_FILES)

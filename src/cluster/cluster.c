@@ -11,21 +11,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* How old a snapshot may be: for a command that answers once, and for an open dashboard. */
-static const struct {
-	int64_t command_s, dashboard_s;
-} lives[SOURCE_COUNT] = {
-	[SOURCE_SETTINGS] = {300, 1800},   [SOURCE_MY_JOBS] = {5, 30},
-	[SOURCE_ALL_JOBS] = {15, 60},	   [SOURCE_NODES] = {15, 60},
-	[SOURCE_QUEUES] = {60, 300},	   [SOURCE_LIMITS] = {300, 900},
-	[SOURCE_USAGE] = {30, 120},	   [SOURCE_HISTORY] = {15, 300},
-	[SOURCE_TEAM_HISTORY] = {60, 900}, [SOURCE_PAST_JOBS] = {300, 900},
-	[SOURCE_TEAM_JOBS] = {60, 300},	   [SOURCE_BALANCE] = {60, 300},
-	[SOURCE_STORAGE] = {15, 120},
-};
-
-enum { IDLE_AFTER_MS = 10 * 60 * 1000, IDLE_SLOWDOWN = 4 };
-
 enum cluster_mode cluster_mode(const struct cluster *cluster)
 {
 	return cluster->mode;
@@ -152,24 +137,8 @@ uint64_t cluster_generation(const struct cluster *cluster)
 	return cluster->generation;
 }
 
-static int64_t most_age_ms(const struct cluster *cluster, enum source source)
-{
-	if (!cluster->origin.show_old) {
-		return lives[source].command_s * 1000;
-	}
-	int64_t now = clock_steady_ms();
-	int64_t age_ms = lives[source].dashboard_s * 10 * (100 + cluster->jitter_percent);
-
-	/* A job just submitted soon starts: look after 2, 4, 8 s, and so back to the usual pace. */
-	if (source == SOURCE_MY_JOBS && cluster->action_ms) {
-		age_ms = min64(age_ms, max64(2000, (now - cluster->action_ms) / 2));
-	}
-	return now - cluster->activity_ms > IDLE_AFTER_MS || cluster->unhurried & WANT(source)
-		       ? age_ms * IDLE_SLOWDOWN
-		       : age_ms;
-}
-
-static bool update_feed(struct cluster *cluster, struct feed *feed, int64_t *wait_ms)
+static bool update_feed(struct cluster *cluster, struct feed *feed, unsigned sources,
+			int64_t *wait_ms)
 {
 	const struct feed *settings = &cluster->feeds[SOURCE_SETTINGS];
 	bool blocked =
@@ -192,8 +161,8 @@ static bool update_feed(struct cluster *cluster, struct feed *feed, int64_t *wai
 		feed->rest_until_ms = 0; /* go as soon as the settings come */
 		return !answered;
 	}
-	return !blocked &&
-	       feed_update(feed, &cluster->origin, most_age_ms(cluster, feed->source), wait_ms);
+	return !blocked && feed_update(feed, &cluster->origin,
+				       pace_most_age_ms(cluster, feed, sources), wait_ms);
 }
 
 static void learn_groups(struct cluster *cluster)
@@ -234,7 +203,7 @@ static bool update(struct cluster *cluster, unsigned sources, bool once, int64_t
 		feed->order.settings = cluster->feeds[SOURCE_SETTINGS].snapshot;
 		cluster->generation += feed_collect(feed, &cluster->origin);
 		if (wanted && !(once && feed->answered)) {
-			cluster->generation += update_feed(cluster, feed, wait_ms);
+			cluster->generation += update_feed(cluster, feed, sources, wait_ms);
 		}
 		answered = answered && (!wanted || feed->answered);
 	}

@@ -41,6 +41,9 @@ struct cluster {
 
 /* Sets the way to the cluster at ADDRESS, its viewer, its scheduler and its cache. */
 bool cluster_arrive(struct cluster *cluster, const struct address *address, struct error *err);
+/* How old the snapshot of FEED may be just now, while SOURCES are being polled. */
+int64_t pace_most_age_ms(const struct cluster *cluster, const struct feed *feed, unsigned sources);
+
 /* Takes up the site's profile once the scheduler has named the cluster. True if it did. */
 bool cluster_learn_site(struct cluster *cluster);
 

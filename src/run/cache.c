@@ -172,15 +172,19 @@ void cache_note_action(const struct cache *cache)
 	}
 }
 
-int64_t cache_last_action_ms(const struct cache *cache)
+int64_t cache_written_ms(const struct cache *cache, const char *name)
 {
 	struct stat status;
 
-	if (cache->directory_fd < 0 ||
-	    fstatat(cache->directory_fd, file_name(cache, "action", "").text, &status,
-		    AT_SYMLINK_NOFOLLOW) != 0) {
+	if (cache->directory_fd < 0 || fstatat(cache->directory_fd, file_name(cache, name, "").text,
+					       &status, AT_SYMLINK_NOFOLLOW) != 0) {
 		return 0;
 	}
 	return min64((int64_t)status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1000000,
 		     clock_wall_ms());
+}
+
+int64_t cache_last_action_ms(const struct cache *cache)
+{
+	return cache_written_ms(cache, "action");
 }

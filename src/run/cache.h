@@ -41,6 +41,8 @@ void cache_open_draft(const struct cache *cache, const char *name, struct cache_
 void cache_end_turn(const struct cache *cache, const char *name, struct cache_turn *turn,
 		    bool keep_draft);
 
+/* When NAME was last written, by any instance; 0 if never. */
+int64_t cache_written_ms(const struct cache *cache, const char *name);
 /* Notes that the user has just changed the queue, and tells when they last did (0 if never). */
 void cache_note_action(const struct cache *cache);
 int64_t cache_last_action_ms(const struct cache *cache);
