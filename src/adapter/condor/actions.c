@@ -1,0 +1,189 @@
+/* condor_submit, condor_rm, condor_hold, condor_release and condor_qedit. */
+#include "adapter/condor/condor.h"
+#include "adapter/condor/reply.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* A collector that stays silent holds even condor_submit for 60 s. */
+enum { DEADLINE_MS = 90000 };
+
+static const char *const never_sent[] = {"Can't find address", "Failed to connect",
+					 "condor_config source"};
+static const char *const lost_replies[] = {"timed out", "timeout", "Failed to commit", "Can't read",
+					   "Connection reset"};
+
+/* "101" or "101.3". These commands take any other word for a user, and act on all of their jobs. */
+static bool is_id(const char *id)
+{
+	return known(amount_scan(&id)) && (!*id || known(amount_parse(text_after(id, "."))));
+}
+
+bool condor_can_change(const struct request *change)
+{
+	return !change->queue && !change->qos && !change->account && !change->features &&
+	       !change->array && !change->gpus.type && change->nodes <= 1 && change->tasks <= 1 &&
+	       change->memory.per <= MEMORY_PER_NODE;
+}
+
+static void add_change(struct step *step, const char *attribute, int64_t value, struct arena *arena)
+{
+	if (value > 0) {
+		words_add(&step->argv, arena, attribute);
+		words_add(&step->argv, arena,
+			  value == INT64_MAX ? "undefined"
+					     : arena_printf(arena, "%" PRId64, value));
+	}
+}
+
+static void add_changes(struct step *step, const struct request *change, struct arena *arena)
+{
+	add_change(step, "RequestCpus", change->cpus_per_task, arena);
+	add_change(step, "RequestMemory", amount_add(change->memory.bytes, MIB - 1) / MIB, arena);
+	add_change(step, "RequestDisk", amount_add(change->disk_bytes, KIB - 1) / KIB, arena);
+	add_change(step, "RequestGPUs", change->gpus.count, arena);
+	add_change(step, "AllowedExecuteDuration", change->wall_s, arena);
+}
+
+static void plan_submit(const struct action *action, struct arena *arena, struct step *step)
+{
+	const char *path = text_or(action->path, "-");
+
+	step_add_words(step, arena, "condor_submit -terse");
+	for (size_t i = 0; i < action->arguments.count; i++) { /* each is a macro, as NAME=VALUE */
+		words_add(&step->argv, arena, "-append");
+		words_add(&step->argv, arena, action->arguments.items[i]);
+	}
+	if (action->path) { /* so that a name like "-x" or "a=b" is read as a file */
+		words_add(&step->argv, arena, "-file");
+	}
+	words_add(&step->argv, arena,
+		  action->path && *path == '-' ? arena_printf(arena, "./%s", path) : path);
+}
+
+void condor_plan_action(const struct action *action, struct arena *arena, struct step *step)
+{
+	static const char *const programs[ACTION_CHANGE + 1] = {
+		[ACTION_CANCEL] = "condor_rm",
+		[ACTION_HOLD] = "condor_hold",
+		[ACTION_RELEASE] = "condor_release",
+		[ACTION_CHANGE] = "condor_qedit",
+	};
+	bool is_possible = programs[action->kind] && action->jobs.count &&
+			   (action->kind != ACTION_CHANGE || condor_can_change(action->change));
+
+	step->deadline_ms = DEADLINE_MS;
+	for (size_t i = 0; i < action->jobs.count; i++) {
+		is_possible = is_possible && is_id(action->jobs.items[i]);
+	}
+	if (action->kind == ACTION_SUBMIT) {
+		plan_submit(action, arena, step);
+	} else if (is_possible) {
+		words_add(&step->argv, arena, programs[action->kind]);
+		for (size_t i = 0; i < action->jobs.count; i++) {
+			words_add(&step->argv, arena, action->jobs.items[i]);
+		}
+		if (action->kind == ACTION_CHANGE) {
+			add_changes(step, action->change, arena);
+		}
+	}
+}
+
+/* -terse prints "101.0 - 101.8": the cluster names several jobs, and else the one has its own id.
+ */
+static const char *submitted_id(const char *output, struct arena *arena)
+{
+	struct words lines = words_split(arena, output, "\r\n");
+
+	for (size_t i = 0; i < lines.count; i++) {
+		struct words words = words_split(arena, lines.items[i], " ");
+
+		if (words.count == 3 && is_id(words.items[0]) && text_equal(words.items[1], "-")) {
+			const char *first = words.items[0];
+
+			return text_equal(first, words.items[2])
+				       ? first
+				       : arena_strndup(arena, first, strcspn(first, "."));
+		}
+	}
+	return NULL;
+}
+
+/* From "Job 101.3 not found", "Couldn't find/remove all jobs in cluster 101" and their like. */
+static void find_refusals(struct action_result *result, struct words lines, struct arena *arena)
+{
+	for (size_t i = 0; i < lines.count; i++) {
+		const char *line = lines.items[i];
+		struct words words = words_split(arena, line, " ");
+
+		for (size_t j = 1; j < words.count; j++) {
+			char *id = arena_strdup(arena, words.items[j]);
+			size_t length = strlen(id);
+
+			id[length - (id[length - 1] == '.')] = '\0';
+			if (is_id(id) && (text_equal_nocase(words.items[j - 1], "job") ||
+					  text_equal(words.items[j - 1], "cluster"))) {
+				*ARENA_PUSH(arena, result->refusals, result->refusal_count) =
+					(struct job_refusal){
+						.job = id,
+						.why = line,
+						.had_ended = strstr(line, "marked for removal") ||
+							     strstr(line, "completed"),
+					};
+			}
+		}
+	}
+}
+
+static bool shows_any(const char *complaint, const char *const *signs, size_t count)
+{
+	while (count && !text_contains_nocase(complaint, signs[count - 1])) {
+		count--;
+	}
+	return count > 0;
+}
+
+static enum action_outcome failure_outcome(const struct step_end *end)
+{
+	if (end->how == ENDED_UNSTARTED ||
+	    shows_any(end->complaint, never_sent, COUNT_OF(never_sent))) {
+		return ACTION_NOT_SENT;
+	}
+	if (end->how != ENDED_EXITED || end->status == 0 ||
+	    shows_any(end->complaint, lost_replies, COUNT_OF(lost_replies))) {
+		return ACTION_UNKNOWN;
+	}
+	return ACTION_REFUSED;
+}
+
+struct action_result condor_finish_action(const struct action *action, const char *output,
+					  const struct step_end *end, struct arena *arena)
+{
+	struct words lines = words_split(arena, end->complaint, "\r\n");
+	struct action_result result = {
+		.message = text_or(text_trim(arena_strdup(arena, words_join(arena, lines, " "))),
+				   NULL)};
+	bool succeeded = end->how == ENDED_EXITED && end->status == 0;
+	struct error err;
+
+	if (action->kind == ACTION_SUBMIT) {
+		result.job_id = submitted_id(output, arena);
+	} else if (end->how == ENDED_EXITED) {
+		find_refusals(&result, lines, arena);
+	}
+	/* condor_qedit changes all of its jobs or none. */
+	if (action->kind == ACTION_SUBMIT
+		    ? result.job_id != NULL
+		    : succeeded || (result.refusal_count && action->kind != ACTION_CHANGE)) {
+		result.message = result.refusal_count ? NULL : result.message;
+		return result;
+	}
+	result.outcome = failure_outcome(end);
+	if (end->how != ENDED_EXITED || !result.message) {
+		result.message = step_outcome(arena, end, &err) == OUTCOME_COMPLETE
+					 ? "condor_submit printed no job id"
+					 : arena_strdup(arena, err.text);
+	}
+	return result;
+}

@@ -1,0 +1,102 @@
+/* regexp(): HTCondor's patterns are PCRE, and the common ones can be put in POSIX's terms. */
+#include "adapter/condor/classad/evaluate.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <regex.h>
+#include <string.h>
+
+/* glibc copies whatever is repeated, so repeats of repeats must stay few. */
+enum { MOST_PATTERN_BYTES = 2000, MOST_COPIES = 1000 };
+
+static bool add_escape(struct buf *out, char c, bool in_set)
+{
+	const char *class = c == 'd' || c == 'D'   ? "0-9"
+			    : c == 'w' || c == 'W' ? "[:alnum:]_"
+			    : c == 's' || c == 'S' ? "[:space:]"
+						   : NULL;
+	bool negated = isupper((unsigned char)c);
+
+	if (class) {
+		buf_printf(out, "%s%s%s",
+			   in_set    ? ""
+			   : negated ? "[^"
+				     : "[",
+			   class, in_set ? "" : "]");
+		return !(in_set && negated);
+	}
+	if (!in_set && strchr("bB.[\\()*+?{|^$", c)) {
+		buf_printf(out, "\\%c", c);
+		return c != '\0';
+	}
+	buf_add_char(out, c);
+	return ispunct((unsigned char)c) && !(in_set && strchr("]^-", c));
+}
+
+/* AT is just inside the bracket. Gives the closing one, or NULL if the set cannot be put so. */
+static const char *add_set(struct buf *out, const char *at)
+{
+	const char *first = at + (*at == '^');
+
+	for (bool in_class = false; *at && (*at != ']' || at == first || in_class); at++) {
+		in_class = text_after(at, "[:") || (in_class && *at != ']');
+		if (*at != '\\') {
+			buf_add_char(out, *at);
+		} else if (!add_escape(out, *++at, true)) {
+			return NULL;
+		}
+	}
+	buf_add_char(out, ']');
+	return *at ? at : NULL;
+}
+
+static bool translate(const char *at, struct buf *out)
+{
+	for (int64_t copies = 1; *at; at++) {
+		if (*at == '\\') {
+			if (!add_escape(out, *++at, false)) {
+				return false;
+			}
+			continue;
+		}
+		buf_add_char(out, *at);
+		if (*at == '{') {
+			const char *most = at + strcspn(at, ",}");
+
+			most = *most == ',' && most[1] != '}' ? most + 1 : at + 1;
+			copies = amount_multiply(copies, max64(amount_scan(&most), 2));
+		}
+		copies *= *at == '+' ? 2 : 1;
+		if (*at == '[') {
+			at = add_set(out, at + 1);
+		} else if (text_after(at, "(?:")) {
+			at += 2;
+		} else if (strchr("*+?}", *at) && at[1] == '?') { /* laziness changes no answer */
+			at++;
+		} else if (text_after(at, "(?") || (strchr("*+?}", *at) && at[1] == '+')) {
+			return false;
+		}
+		if (!at || copies > MOST_COPIES) {
+			return false;
+		}
+	}
+	return true;
+}
+
+struct value pattern_search(const char *pattern, const char *text, const char *options)
+{
+	const char *caseless = text_after(pattern, "(?i)");
+	int flags = REG_EXTENDED | REG_NOSUB | (caseless || strpbrk(options, "iI") ? REG_ICASE : 0);
+	struct value found = value_untold("this regular expression");
+	struct buf posix = {0};
+	regex_t compiled;
+
+	if (strlen(pattern) <= MOST_PATTERN_BYTES && !strpbrk(options, "mMxXfF") &&
+	    translate(caseless ? caseless : pattern, &posix) &&
+	    regcomp(&compiled, buf_text(&posix), flags) == 0) {
+		found = value_boolean(regexec(&compiled, text, 0, NULL, 0) == 0);
+		regfree(&compiled);
+	}
+	buf_fini(&posix);
+	return found;
+}

@@ -1,0 +1,101 @@
+#include "adapter/condor/condor.h"
+
+#include "adapter/condor/submit/submit.h"
+
+static const char *const programs[] = {
+	"condor_q",	  "condor_status",     "condor_history", "condor_userprio",
+	"condor_version", "condor_config_val", "condor_submit",	 NULL};
+static const char *const variables[] = {"CONDOR_CONFIG", NULL};
+static const char *const configuration_paths[] = {NULL};
+
+static const struct field_words fields[FIELD_COUNT] = {
+	[FIELD_NAME] = {.help = "The batch's name in the queue, and its submit file's when saved."},
+	[FIELD_QUEUE] = {.lacked = true},
+	[FIELD_ACCOUNT] =
+		{.label = "Project",
+		 .help = "The project to charge (+ProjectName), if you have more than one."},
+	[FIELD_QOS] = {.lacked = true},
+	[FIELD_NODES] = {.lacked = true},
+	[FIELD_TASKS] = {.lacked = true},
+	[FIELD_TASKS_PER_NODE] = {.lacked = true},
+	[FIELD_CPUS] = {.help = "CPU cores. More help only a program that uses threads, and match "
+				"fewer machines."},
+	[FIELD_MEMORY] = {.help = "As 8G or 2G/core. A job that uses more is put on hold."},
+	[FIELD_FEATURES] = {.label = "Requires",
+			    .help = "A ClassAd test of the machine, as OpSysMajorVer == 9. None at "
+				    "all is best."},
+	[FIELD_WHOLE_NODES] = {.lacked = true},
+	[FIELD_TIME] = {.help = "The job is put on hold after this long: 30m, 2h, 1.5 days. Empty "
+				"for no limit."},
+	[FIELD_OUTPUT] = {.label = "Output"},
+	[FIELD_REQUEUE] = {.lacked = true},
+	[FIELD_GPU_CAPABILITY] =
+		{.help = "The least compute capability: 7.0 is a V100, 8.0 an A100, 9.0 an H100."},
+	[FIELD_GPU_MEMORY] = {.help = "The least memory of each GPU, as 20G. A 40 GB card reports "
+				      "less than 40G."},
+	[FIELD_GPU_CUDA] =
+		{.help = "The CUDA release that the GPU's driver must support, as 12.6."},
+	[FIELD_DISK] = {.help = "Scratch space for the input, the container and all that the job "
+				"writes, as 10G."},
+	[FIELD_CONTAINER] =
+		{.help = "An image to run in: docker://NAME, a .sif file, or osdf:///PATH."},
+	[FIELD_INPUTS] = {.help = "Files to send with the job, with commas. It starts in an empty "
+				  "directory."},
+};
+
+/* A pool has no queues: all of its machines are open to every job that they match. */
+static const struct reader queues_reader = {0};
+
+static struct queue_terms queue_terms(const struct facts *facts, const struct queue *queue,
+				      struct arena *arena)
+{
+	(void)facts;
+	(void)queue;
+	(void)arena;
+	return (struct queue_terms){.access = ACCESS_OPEN};
+}
+
+static const struct rules rules = {
+	.fields = fields,
+	.extension = ".sub",
+	.queue_terms = queue_terms,
+	.read = condor_read,
+	.judge = condor_judge,
+	.write = condor_write,
+	.interactive = condor_interactive,
+};
+
+static int64_t job_cost_msu(const struct facts *facts, const struct job *job, int64_t seconds)
+{
+	int64_t cost = amount_multiply(
+		credits_hourly(facts->credits, job->cpus, job->mem_bytes, job->gpus), seconds);
+
+	return known(cost) ? cost / HOUR_S : UNKNOWN;
+}
+
+const struct adapter condor_adapter = {
+	.name = "condor",
+	.title = "HTCondor",
+	.queue_word = "queue",
+	.launcher = "",
+	.cpus_variable = "OMP_NUM_THREADS", /* which HTCondor sets to the job's CPUs */
+	.task_variable = TASK_VARIABLE,
+	.programs = programs,
+	.variables = variables,
+	.configuration_paths = configuration_paths,
+	.readers =
+		{
+			[SOURCE_SETTINGS] = &condor_settings_reader,
+			[SOURCE_MY_JOBS] = &condor_my_jobs_reader,
+			[SOURCE_ALL_JOBS] = &condor_all_jobs_reader,
+			[SOURCE_NODES] = &condor_slots_reader,
+			[SOURCE_QUEUES] = &queues_reader,
+			[SOURCE_USAGE] = &condor_usage_reader,
+			[SOURCE_HISTORY] = &condor_history_reader,
+		},
+	.rules = &rules,
+	.budgets = condor_budgets,
+	.job_cost_msu = job_cost_msu,
+	.plan_action = condor_plan_action,
+	.finish_action = condor_finish_action,
+};

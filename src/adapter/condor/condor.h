@@ -1,0 +1,56 @@
+/* HTCondor, through its client commands. */
+#ifndef BERTH_ADAPTER_CONDOR_CONDOR_H
+#define BERTH_ADAPTER_CONDOR_CONDOR_H
+
+#include "adapter/adapter.h"
+#include "adapter/condor/classad/classad.h"
+
+extern const struct adapter condor_adapter;
+extern const struct reader condor_settings_reader, condor_my_jobs_reader, condor_all_jobs_reader,
+	condor_history_reader, condor_slots_reader, condor_usage_reader;
+
+/* One that is not carved out of another. */
+struct slot {
+	const struct ad *now;
+	struct ad idle; /* as it would be with no job on it, and not drained */
+	bool is_unclaimed;
+};
+
+/* What a node keeps as its own. */
+struct machine {
+	struct slot *slots;
+	size_t slot_count;
+};
+
+/* Puts the ads of SLOT's available GPUs in the empty array *GPUS, and gives their number. */
+size_t condor_slot_gpus(const struct ad *slot, const struct ad ***gpus, struct arena *arena);
+
+/* A setting of the pool's; NULL if it is empty or was not read. */
+const char *condor_knob(const struct facts *facts, const char *name);
+/* The pool's release against VERSION, to as many parts as that has. An unknown one is recent. */
+int condor_compare_version(const struct facts *facts, const char *version);
+/* The time after which JOB is put on hold. */
+struct limit condor_wall(const struct ad *job, struct arena *arena);
+/* "4GB" or "1536MB", as a submit file has it. */
+struct label condor_size(int64_t bytes);
+/* AMOUNT, in the unit of FIELD's attribute, as "8 CPUs" or "4G of disk". */
+struct label condor_amount_phrase(enum field field, int64_t amount);
+
+/* A few words for a hold; NULL for a code that berth does not know. */
+const char *condor_hold_words(int64_t code, int64_t subcode);
+
+struct request condor_read(const struct proposal *proposal, struct arena *arena);
+struct request condor_judge(const struct proposal *proposal, struct report *report);
+const char *condor_write(const struct proposal *original, const struct request *request,
+			 struct arena *arena, enum field *fault, struct error *err);
+struct words condor_interactive(const struct request *request, const char *shell,
+				struct arena *arena);
+
+bool condor_budgets(const struct facts *facts, struct arena *arena, struct budget_list *out);
+
+bool condor_can_change(const struct request *change);
+void condor_plan_action(const struct action *action, struct arena *arena, struct step *step);
+struct action_result condor_finish_action(const struct action *action, const char *output,
+					  const struct step_end *end, struct arena *arena);
+
+#endif

@@ -1,0 +1,78 @@
+/* Why a job is held, by its code, since HoldReason's wording changes between releases. */
+#include "adapter/condor/condor.h"
+#include "base/text.h"
+
+enum { ANY = -1 };
+
+/* The first that fits wins. The words fit a list of jobs at 80 columns, and no two are alike. */
+static const struct hold {
+	int code, subcode;
+	const char *words, *meaning, *cure;
+} holds[] = {
+	{34, 102, "over its memory", "It used more memory than it asked for.",
+	 "Raise request_memory, then release it."},
+	{34, 104, "over its disk", "It used more disk than it asked for.",
+	 "Raise request_disk, then release it."},
+	{34, ANY, "over its request", "It used more than it asked for, most often of memory.",
+	 "Raise request_memory or request_disk, then release it."},
+	{21, 102, "too much memory",
+	 "The machine stopped it for using more memory than it asked for.",
+	 "Raise request_memory, then release it."},
+	{21, 104, "too much disk", "The machine stopped it for using more disk than it asked for.",
+	 "Raise request_disk, then release it."},
+	{13, 2, "input file missing", "A file in transfer_input_files is not there.",
+	 "Put the file in place and release it, or correct the path and submit it again."},
+	{13, ANY, "input not sent", "Its input files could not be sent to the machine.",
+	 "Check the paths and permissions in transfer_input_files, then release it."},
+	{12, 2, "output file missing",
+	 "An output file or its directory was not there; often the job died before writing it.",
+	 "Read its error file, and check transfer_output_files."},
+	{12, ANY, "output not returned", "Its output could not be brought back.",
+	 "Check that the destination exists and that your quota has room, then release it."},
+	{6, ANY, "could not start", "The machine could not start its executable.",
+	 "Check its #! line, that it has no Windows line ends, and that it may be run."},
+	{7, ANY, "cannot write output", "Its output or error file could not be opened.",
+	 "Make the directory, then release it."},
+	{8, ANY, "cannot read input", "The file for its standard input could not be opened.",
+	 "Put the file in place, then release it."},
+	{14, ANY, "no start directory", "Its initialdir could not be used.",
+	 "Make the directory, then release it."},
+	{22, ANY, "cannot write its log", "Its log file could not be opened.",
+	 "Make the directory, then release it."},
+	{46, ANY, "out of time in all", "It took longer than allowed_job_duration.",
+	 "Allow it more time, shorten the work, or have it save checkpoints."},
+	{47, ANY, "out of time", "It ran longer than allowed_execute_duration.",
+	 "Allow it more time, shorten the work, or have it save checkpoints."},
+	{32, ANY, "input too large", "Its input is more than the pool sends.",
+	 "Send less, or fetch the large files by URL."},
+	{33, ANY, "output too large", "Its output is more than the pool brings back.",
+	 "Write less, or name what is wanted in transfer_output_files."},
+	{35, ANY, "bad Docker image", "Its Docker image could not be used.",
+	 "Check the image's name and tag, and that it is public."},
+	{45, ANY, "container failed", "Its container failed a test before the job started.",
+	 "Check that the image exists and runs here with apptainer."},
+	{3, ANY, "by its own policy", "Its periodic_hold or on_exit_hold came true.",
+	 "Mend what that expression tests for, then release it."},
+	{21, ANY, "machine's policy",
+	 "The machine's policy stopped it; sites put memory limits here too.",
+	 "Do as HTCondor's own reason says, then release it."},
+	{26, ANY, "site's policy", "The access point's policy put it on hold.",
+	 "Do as HTCondor's own reason says, or ask the site."},
+	{1, ANY, "held by request", "Its owner or the site put it on hold.",
+	 "Release it when it is to run."},
+	{15, ANY, "submitted on hold", "It was submitted with hold = true.",
+	 "Release it when it is to run."},
+	{16, ANY, "input being spooled", "Its input is still being copied to the access point.",
+	 "Nothing: it is released when that is done."},
+};
+
+const char *condor_hold_words(int64_t code, int64_t subcode)
+{
+	for (size_t i = 0; i < COUNT_OF(holds); i++) {
+		if (holds[i].code == code &&
+		    (holds[i].subcode == ANY || holds[i].subcode == subcode)) {
+			return holds[i].words;
+		}
+	}
+	return NULL;
+}

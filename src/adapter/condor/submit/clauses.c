@@ -1,0 +1,329 @@
+/* What a job requires of a machine: its own requirements, and those that condor_submit adds. */
+#include "adapter/condor/condor.h"
+#include "adapter/condor/submit/submit.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+
+/* More than these are shown as one. */
+enum { MOST_PARTS = 16 };
+
+struct building {
+	struct submit *submit;
+	struct shape *shape;
+	struct arena *arena;
+	const struct expr *own; /* the file's requirements, or NULL */
+};
+
+static const struct expr *parsed(const struct building *building, const char *text)
+{
+	struct error err;
+	const struct expr *expr = expr_parse(text, SYNTAX_SUBMIT, building->arena, &err);
+
+	return expr ? expr
+		    : expr_literal(value_untold("a requirement that it cannot read"),
+				   building->arena);
+}
+
+/* KEYS are those of the setting that brought it about. */
+static struct clause *add(const struct building *building, const char *keys, const char *text,
+			  const char *test)
+{
+	struct shape *shape = building->shape;
+	const struct setting *setting = submit_setting(building->submit, keys);
+	struct clause *clause = ARENA_PUSH(building->arena, shape->clauses, shape->clause_count);
+
+	*clause = (struct clause){
+		.expr = parsed(building, test),
+		.text = arena_strdup(building->arena, text),
+		.field = submit_field(arena_strndup(building->arena, keys, strcspn(keys, " "))),
+		.setting = setting,
+	};
+	return clause;
+}
+
+static void add_parts(const struct building *building, const char *keys, const struct expr *whole,
+		      bool of_gpus)
+{
+	const struct expr **parts = NULL;
+	size_t count = 0;
+
+	expr_clauses(whole, &parts, &count, building->arena);
+	for (size_t i = 0; i < (count > MOST_PARTS ? 1 : count); i++) {
+		const struct expr *part = count > MOST_PARTS ? whole : parts[i];
+		const char *text = expr_text(part, building->arena);
+		struct clause *clause =
+			add(building, keys, text,
+			    of_gpus ? arena_printf(building->arena,
+						   "countMatches((%s) && true, "
+						   "TARGET.AvailableGPUs) >= RequestGPUs",
+						   text)
+				    : "true");
+
+		clause->expr = of_gpus ? clause->expr : part;
+	}
+}
+
+static bool mentions(const struct building *building, const char *names)
+{
+	struct words words = words_split(building->arena, building->own ? names : "", " ");
+
+	for (size_t i = 0; i < words.count; i++) {
+		if (expr_mention(building->own, words.items[i])) {
+			return true;
+		}
+	}
+	return false;
+}
+
+static void add_size(const struct building *building, enum field field, const char *amount)
+{
+	struct arena *arena = building->arena;
+	const char *request = arena_printf(arena, "Request%s", amount);
+	const struct expr *expr = ad_find(&building->shape->ad, request);
+	struct value value = ad_value(&building->shape->ad, request, arena);
+
+	if (!expr || value_amount(value) == 0 ||
+	    (expr->kind == EXPR_LITERAL && value.type == VALUE_UNDEFINED)) {
+		return;
+	}
+	add(building, submit_keys(field),
+	    known(value_amount(value))
+		    ? condor_amount_phrase(field, value_amount(value)).text
+		    : arena_printf(arena, "%s >= %s", amount,
+				   text_or(expr_text(expr, arena), "the default")),
+	    arena_printf(arena, "TARGET.%s >= %s", amount, request))
+		->amount = amount;
+}
+
+static void add_gpu_needs(const struct building *building)
+{
+	static const struct {
+		const char *key, *limit, *attribute, *sign;
+	} needs[] = {
+		{"gpus_minimum_capability", "GPUsMinCapability", "Capability", ">="},
+		{"gpus_maximum_capability", "GPUsMaxCapability", "Capability", "<="},
+		{"gpus_minimum_memory", "GPUsMinMemory", "GlobalMemoryMb", ">="},
+		{"gpus_minimum_runtime", "GPUsMinRuntime", "MaxSupportedVersion", ">="},
+	};
+	struct arena *arena = building->arena;
+	struct submit *submit = building->submit;
+	const struct expr *own = ad_find(&building->shape->ad, "RequireGPUs");
+	struct buf all = {0};
+
+	if (own) {
+		add_parts(building, "require_gpus RequireGPUs MY.RequireGPUs", own, true);
+		buf_printf(&all, "(%s)", expr_text(own, arena));
+	}
+	for (size_t i = 0; i < COUNT_OF(needs); i++) {
+		const char *value = submit_value(submit, needs[i].key);
+
+		if (!value || !ad_find(&building->shape->ad, needs[i].limit)) {
+			continue;
+		}
+		if (expr_mention(own, needs[i].attribute)) {
+			submit_find(submit, RULE_OVERRIDDEN, submit_setting(submit, needs[i].key),
+				    "require_gpus tests %s too, so condor_submit leaves %s out.",
+				    needs[i].attribute, needs[i].key)
+				->fix = "Keep only one of the two.";
+			continue;
+		}
+		const char *test = arena_printf(arena, "%s %s %s", needs[i].attribute,
+						needs[i].sign, needs[i].limit);
+
+		add(building, needs[i].key, arena_printf(arena, "%s = %s", needs[i].key, value),
+		    arena_printf(arena, "countMatches(%s, TARGET.AvailableGPUs) >= RequestGPUs",
+				 test));
+		buf_separate(&all, " && ");
+		buf_add(&all, test);
+	}
+	if (all.length) {
+		building->shape->on_gpus = parsed(
+			building,
+			arena_printf(
+				arena,
+				"countMatches(%s && true, TARGET.AvailableGPUs) >= RequestGPUs",
+				all.data));
+	}
+	buf_fini(&all);
+}
+
+static void add_site_resources(const struct building *building)
+{
+	struct submit *submit = building->submit;
+	struct arena *arena = building->arena;
+
+	for (size_t i = 0;
+	     i < submit->setting_count && building->shape->clause_count < 3 * (size_t)MOST_PARTS;
+	     i++) {
+		const struct setting *at = submit->settings[i];
+
+		if (strncasecmp(at->key, "request_", 8) != 0 ||
+		    submit_field(at->key) != FIELD_NONE || !submit_is_command(at->key) ||
+		    submit_setting(submit, at->key) != at) {
+			continue;
+		}
+		const char *name = at->key + 8;
+		struct value value = ad_value(&building->shape->ad,
+					      arena_printf(arena, "Request%s", name), arena);
+
+		if (value.type != VALUE_UNDEFINED && value_amount(value) != 0) {
+			add(building, at->key,
+			    arena_printf(arena, "%s = %s", at->key, submit_value(submit, at->key)),
+			    value.type == VALUE_STRING
+				    ? arena_printf(arena, "regexp(Request%s, TARGET.%s)", name,
+						   name)
+				    : arena_printf(arena, "TARGET.%s >= Request%s", name, name));
+		}
+	}
+}
+
+static void add_platform(const struct building *building)
+{
+	struct submit *submit = building->submit;
+	struct arena *arena = building->arena;
+	const char *arch = text_or(condor_knob(submit->proposal->facts, "ARCH"), "X86_64");
+	const char *system = text_or(condor_knob(submit->proposal->facts, "OPSYS"), "LINUX");
+	const char *keys = submit_keys(FIELD_CONTAINER), *image = submit_value(submit, keys);
+	const char *ending = image ? strrchr(image, '.') : NULL;
+	bool is_docker =
+		image && (submit_value(submit, "docker_image") || text_after(image, "docker:"));
+
+	if (!mentions(building, "Arch")) {
+		add(building, "", arena_printf(arena, "processor %s", arch),
+		    arena_printf(arena, "TARGET.Arch == \"%s\"", arch));
+	}
+	if (text_equal(building->shape->universe, "docker")) {
+		add(building, keys, "Docker", "TARGET.HasDocker");
+	} else if (text_equal(building->shape->universe, "java")) {
+		add(building, "universe", "Java", "TARGET.HasJava");
+	} else if (image) {
+		bool is_sif = text_equal(ending, ".sif");
+
+		add(building, keys,
+		    is_docker ? "Docker images"
+		    : is_sif  ? ".sif images"
+			      : "directory images",
+		    arena_printf(arena, "TARGET.HasContainer && TARGET.Has%s",
+				 is_docker ? "DockerURL"
+				 : is_sif  ? "SIF"
+					   : "SandboxImage"));
+	} else if (!mentions(building, "OpSys OpSysAndVer OpSysName OpSysShortName OpSysLongName "
+				       "OpSysLegacy")) {
+		add(building, "", arena_printf(arena, "system %s", system),
+		    arena_printf(arena, "TARGET.OpSys == \"%s\"", system));
+	}
+}
+
+/* The schemes of the URLs to be fetched or sent, less those that the job has plug-ins for. */
+static struct words transfer_schemes(const struct building *building)
+{
+	static const char *const keys[] = {"transfer_input_files TransferInputFiles",
+					   "container_image", "output_destination",
+					   "transfer_output_remaps"};
+	struct arena *arena = building->arena;
+	struct words own =
+		words_split(arena, submit_value(building->submit, "transfer_plugins"), "=;, ");
+	struct words schemes = words_split(arena, "docker oras", " ");
+	size_t passed = schemes.count;
+	bool varied = building->submit->varies;
+
+	for (size_t i = 0; i < COUNT_OF(keys); i++) {
+		struct words paths =
+			words_split(arena, submit_value(building->submit, keys[i]), "=;,\" \t\n");
+
+		for (size_t j = 0; j < paths.count && schemes.count < MOST_PARTS; j++) {
+			size_t length = strspn(paths.items[j], "abcdefghijklmnopqrstuvwxyzABCDEFGHI"
+							       "JKLMNOPQRSTUVWXYZ0123456789+.-");
+			const char *scheme = arena_strndup(arena, paths.items[j], length);
+
+			if (length && text_after(paths.items[j] + length, "://") &&
+			    !words_contain(own, scheme)) {
+				words_add_unique(&schemes, arena,
+						 strchr(scheme, '+') ? strchr(scheme, '+') + 1
+								     : scheme);
+			}
+		}
+	}
+	/* Each job may have files of its own, but they are taken to come the same way. */
+	building->submit->varies = varied;
+	return (struct words){schemes.items + passed, schemes.count - passed};
+}
+
+static void add_transfer(const struct building *building)
+{
+	static const char shared[] = "TARGET.FileSystemDomain == MY.FileSystemDomain";
+	static const char keys[] = "should_transfer_files ShouldTransferFiles";
+	struct submit *submit = building->submit;
+	struct arena *arena = building->arena;
+	const char *mode = text_or(
+		submit_value(submit, keys),
+		condor_knob(submit->proposal->facts, "SUBMIT_DEFAULT_SHOULD_TRANSFER_FILES"));
+	bool always = text_equal_nocase(mode, "yes") || text_equal_nocase(mode, "true");
+	const char *otherwise = always ? "false" : shared;
+	struct words schemes = transfer_schemes(building);
+
+	if (text_equal_nocase(mode, "no") || text_equal_nocase(mode, "false")) {
+		if (!mentions(building, "FileSystemDomain")) {
+			add(building, keys, "a file system shared with this machine", shared);
+		}
+		return;
+	}
+	if (mentions(building, "HasFileTransfer")) {
+		return;
+	}
+	add(building, keys, "file transfer",
+	    arena_printf(arena, "%s || TARGET.HasFileTransfer", otherwise));
+	for (size_t i = 0; i < schemes.count; i++) {
+		add(building, submit_keys(FIELD_INPUTS),
+		    arena_printf(arena, "%s:// transfers", schemes.items[i]),
+		    arena_printf(
+			    arena,
+			    "%s || stringListIMember(\"%s\", TARGET.HasFileTransferPluginMethods)",
+			    otherwise, schemes.items[i]));
+	}
+	if (submit_value(submit, "checkpoint_exit_code")) {
+		add(building, "checkpoint_exit_code", "checkpoint transfers",
+		    "TARGET.HasSelfCheckpointTransfers");
+	}
+}
+
+void submit_add_clauses(struct submit *submit, struct shape *shape)
+{
+	const struct facts *facts = submit->proposal->facts;
+	const struct building building = {submit, shape, submit->arena,
+					  ad_find(&shape->ad, "Requirements")};
+	const char *site = text_or(condor_knob(facts, "APPEND_REQ_VANILLA"),
+				   condor_knob(facts, "APPEND_REQUIREMENTS"));
+	const char *cuda = submit_value(submit, "cuda_version");
+
+	add_size(&building, FIELD_CPUS, "Cpus");
+	add_size(&building, FIELD_MEMORY, "Memory");
+	add_size(&building, FIELD_DISK, "Disk");
+	add_size(&building, FIELD_GPUS, "GPUs");
+	if (building.own) {
+		add_parts(&building,
+			  submit_value(submit, "requirements") ? "requirements" : "MY.Requirements",
+			  building.own, false);
+	}
+	if (submit_setting(submit, "MY.Requirements")) { /* which takes the place of all the rest */
+		return;
+	}
+	if (ad_find(&shape->ad, "RequestGPUs") && !mentions(&building, "GPUs")) {
+		add_gpu_needs(&building);
+	}
+	if (cuda && known(submit_cuda(cuda))) {
+		add(&building, "cuda_version",
+		    arena_printf(submit->arena, "cuda_version = %s", cuda),
+		    arena_printf(submit->arena, "TARGET.CUDAMaxSupportedVersion >= %" PRId64,
+				 submit_cuda(cuda)));
+	}
+	if (site) {
+		add(&building, "", "the site's own requirements", site);
+	}
+	add_site_resources(&building);
+	add_platform(&building);
+	add_transfer(&building);
+}

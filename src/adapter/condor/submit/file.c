@@ -1,0 +1,341 @@
+/* The statements of a submit file: settings, conditionals, includes and queue. */
+#include "adapter/condor/condor.h"
+#include "adapter/condor/submit/submit.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+enum {
+	MOST_INCLUDE_DEPTH = 10,
+	MOST_INCLUDES = 100,
+	MOST_CONDITIONALS = 64,
+	MOST_SETTINGS = 20000
+};
+
+#define KEY_CHARS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./"
+
+enum branch { BRANCH_TAKEN, BRANCH_AWAITED, BRANCH_PASSED };
+
+struct walk {
+	struct submit *submit;
+	enum branch branches[MOST_CONDITIONALS];
+	size_t branch_count, include_depth, includes;
+};
+
+static void walk_text(struct walk *walk, struct lines lines);
+
+static char *next_physical(struct lines *lines, struct arena *arena)
+{
+	size_t length = strcspn(lines->at, "\n");
+	char *line = arena_strndup(arena, lines->at, length);
+
+	lines->at += length + (lines->at[length] != '\0');
+	lines->number++;
+	return text_trim(line);
+}
+
+bool lines_next(struct lines *lines, struct setting *statement, struct arena *arena)
+{
+	struct buf joined = {0};
+
+	for (bool goes_on = false; *lines->at && (goes_on || !joined.length);) {
+		if (!joined.length) {
+			*statement = (struct setting){.line = lines->number + 1,
+						      .start = (size_t)(lines->at - lines->text)};
+		}
+		const char *line = next_physical(lines, arena);
+		size_t length = strlen(line);
+
+		goes_on = length && line[length - 1] == '\\';
+		if (*line != '#') {
+			buf_append(&joined, line, length - goes_on);
+		}
+	}
+	statement->end = (size_t)(lines->at - lines->text);
+	statement->value = text_trim(buf_finish(&joined, arena));
+	if (lines->include) {
+		*statement =
+			(struct setting){.value = statement->value, .line = lines->include->line};
+	}
+	return *statement->value;
+}
+
+/* What follows KEYWORD, if TEXT starts with it as a word of its own. */
+static const char *after_keyword(const char *text, const char *keyword)
+{
+	size_t length = strlen(keyword);
+
+	if (strncasecmp(text, keyword, length) != 0 || !strchr(" \t:", text[length])) {
+		return NULL;
+	}
+	return text + length + strspn(text + length, " \t");
+}
+
+static bool version_holds(struct submit *submit, const char *test)
+{
+	size_t length = strspn(test, "<>=!");
+	const char *version = test + length + strspn(test + length, " \t");
+	int order = condor_compare_version(submit->proposal->facts, version);
+
+	if (*test == '!') {
+		return order != 0;
+	}
+	return memchr(test, order < 0 ? '<' : order > 0 ? '>' : '=', length) != NULL;
+}
+
+static bool condition_holds(struct submit *submit, const struct setting *at, const char *raw)
+{
+	bool negated = *raw == '!';
+	const char *name = after_keyword(raw + strspn(raw, "! \t"), "defined");
+	size_t findings = submit->report->judgement.finding_count;
+	const char *test = submit_expand(submit, at, name ? name : raw + negated);
+	const char *version = after_keyword(test, "version"), *rest = test;
+	double number = amount_scan_real(&rest);
+
+	/* A macro that is not set is an ordinary thing to test. */
+	if (submit->report->judgement.verdict == VERDICT_RUNS) {
+		submit->report->judgement.finding_count = findings;
+	}
+	if (name) {
+		return negated !=
+		       (*name == '$' ? *test != '\0' : submit_value(submit, test) != NULL);
+	}
+	if (version) {
+		return negated != version_holds(submit, version);
+	}
+	if (text_equal_nocase(test, "true") || text_equal_nocase(test, "yes")) {
+		return !negated;
+	}
+	if (*rest && !text_equal_nocase(test, "false") && !text_equal_nocase(test, "no")) {
+		submit_refuse(
+			submit, RULE_DIRECTIVE_SYNTAX, at,
+			"condor_submit cannot test '%.60s': an if takes true, false, a number, "
+			"'defined NAME' or 'version >= N'.",
+			test);
+	}
+	return negated != (number > 0);
+}
+
+static bool is_skipping(const struct walk *walk)
+{
+	return walk->branch_count && walk->branches[walk->branch_count - 1] != BRANCH_TAKEN;
+}
+
+static bool take_conditional(struct walk *walk, const struct setting *at)
+{
+	const char *opens = after_keyword(at->value, "if"),
+		   *test = after_keyword(at->value, "elif");
+	bool closes = after_keyword(at->value, "endif");
+
+	if (!opens && !test && !closes && !after_keyword(at->value, "else")) {
+		return false;
+	}
+	if (opens ? walk->branch_count == MOST_CONDITIONALS : !walk->branch_count) {
+		submit_refuse(walk->submit, RULE_DIRECTIVE_SYNTAX, at,
+			      opens ? "The ifs are nested more than 64 deep."
+				    : "No if comes before this line.");
+		return true;
+	}
+	if (opens) {
+		walk->branches[walk->branch_count] =
+			is_skipping(walk) ? BRANCH_PASSED : BRANCH_AWAITED;
+		walk->branch_count++;
+		test = opens;
+	}
+	enum branch *branch = &walk->branches[walk->branch_count - 1];
+
+	if (closes) {
+		walk->branch_count--;
+	} else if (*branch != BRANCH_AWAITED) {
+		*branch = BRANCH_PASSED;
+	} else if (!test || condition_holds(walk->submit, at, test)) {
+		*branch = BRANCH_TAKEN;
+	}
+	return true;
+}
+
+static void take_include(struct walk *walk, const struct setting *at, const char *how,
+			 const char *raw)
+{
+	struct submit *submit = walk->submit;
+	const struct files *files = submit->proposal->files;
+	const char *name = submit_expand(submit, at, raw), *path = submit_locate(submit, name);
+	bool runs =
+		text_contains_nocase(how, "command") || (*name && name[strlen(name) - 1] == '|');
+	const char *text =
+		files && !runs ? files->read(path, MOST_FILE_BYTES, submit->arena) : NULL;
+
+	if (walk->include_depth == MOST_INCLUDE_DEPTH || ++walk->includes > MOST_INCLUDES) {
+		submit_refuse(
+			submit, RULE_DIRECTIVE_SYNTAX, at,
+			"The includes go more than 10 deep, or are more than 100; does a file "
+			"include itself?");
+	} else if (text) {
+		walk->include_depth++;
+		walk_text(walk, (struct lines){text, text, 0, at});
+		walk->include_depth--;
+	} else if (runs || !submit_lacks(submit, path)) {
+		submit->is_incomplete = true;
+		submit_doubt(
+			submit, at,
+			runs ? "what this line brings in: it never runs a command that a file names"
+			     : arena_printf(submit->arena,
+					    "what %s holds: it cannot be read from here", name));
+	} else if (!text_contains_nocase(how, "ifexist")) {
+		submit_refuse(submit, RULE_MISSING_FILE, at, "There is no file %s to include.",
+			      name);
+	}
+}
+
+/* Those of the form "WORD ... : TEXT". */
+static bool take_directive(struct walk *walk, const struct setting *at)
+{
+	struct submit *submit = walk->submit;
+	size_t length = strcspn(at->value, ":=");
+
+	if (at->value[length] != ':') {
+		return false;
+	}
+	const char *head = arena_strndup(submit->arena, at->value, length);
+	const char *rest = at->value + length + 1;
+
+	if (after_keyword(head, "include")) {
+		take_include(walk, at, head, rest);
+	} else if (after_keyword(head, "error")) {
+		submit_refuse(submit, RULE_DIRECTIVE_SYNTAX, at, "The file stops itself here: %s",
+			      submit_expand(submit, at, rest));
+	} else if (after_keyword(head, "use")) {
+		submit->is_incomplete = true;
+		submit_doubt(submit, at, "what this template of the site's sets");
+	} else {
+		return after_keyword(head, "warning");
+	}
+	return true;
+}
+
+/* The lines up to "@TAG". */
+static const char *read_block(struct submit *submit, struct lines *lines, struct setting *at,
+			      const char *tag)
+{
+	struct buf block = {0};
+	bool closed = false;
+
+	while (*lines->at && !closed) {
+		const char *line = next_physical(lines, submit->arena);
+
+		closed = *line == '@' && text_equal(line + 1, tag);
+		if (!closed) {
+			buf_separate(&block, "\n");
+			buf_add(&block, line);
+		}
+	}
+	if (!closed) {
+		submit_refuse(submit, RULE_DIRECTIVE_SYNTAX, at, "No line @%s ends this value.",
+			      tag);
+	}
+	at->end = lines->include ? 0 : (size_t)(lines->at - lines->text);
+	return buf_finish(&block, submit->arena);
+}
+
+static void refuse_line(struct submit *submit, const struct setting *at, size_t key_length)
+{
+	const char *key = arena_strndup(submit->arena, at->value, key_length);
+	const char *rest = at->value + key_length;
+	bool is_ascii = (unsigned char)*rest < 0x80;
+	struct finding *finding = submit_refuse(
+		submit, is_ascii ? RULE_DIRECTIVE_SYNTAX : RULE_LOOK_ALIKE, at,
+		"condor_submit cannot read this line: it takes 'name = value', or queue%s.",
+		!is_ascii ? ", and a name has no character from outside ASCII"
+		: text_after(submit->proposal->text, "#!")
+			? ". This looks like a shell script, which a submit file names as its "
+			  "executable"
+			: "");
+
+	if (submit_is_command(key) && *rest && strchr(" \t:", *rest)) {
+		submit_mend(
+			submit, finding, at,
+			arena_printf(submit->arena, "%s = %s", key, rest + strspn(rest, " \t:")));
+	}
+}
+
+static void take_statement(struct walk *walk, struct lines *lines, struct setting at)
+{
+	struct submit *submit = walk->submit;
+	const char *queue = after_keyword(at.value, "queue"), *name = at.value + (*at.value == '+');
+	size_t length = strspn(name, KEY_CHARS);
+	const char *sign = name + length + strspn(name + length, " \t");
+	const char *tag = text_after(sign, "@=");
+
+	if (!queue && length && (tag || *sign == '=')) {
+		size_t prefix = strncasecmp(name, "MY.", 3) == 0 ? 3 : 0;
+
+		at.key = arena_printf(submit->arena, "%s%.*s",
+				      prefix || name > at.value ? "MY." : "",
+				      (int)(length - prefix), name + prefix);
+		at.value = tag ? read_block(submit, lines, &at, tag + strspn(tag, " \t"))
+			       : sign + 1 + strspn(sign + 1, " \t");
+	} else if (take_conditional(walk, &at)) {
+		return;
+	}
+	if (is_skipping(walk)) {
+		/* Its list is passed a line at a time. */
+	} else if (at.key) {
+		submit_define(submit, at);
+	} else if (queue) {
+		at.value = queue;
+		submit_queue(submit, lines, &at);
+	} else if (!take_directive(walk, &at)) {
+		refuse_line(submit, &at, (size_t)(name - at.value) + length);
+	}
+}
+
+static void walk_text(struct walk *walk, struct lines lines)
+{
+	struct submit *submit = walk->submit;
+
+	if (text_after(lines.at, "\xef\xbb\xbf")) {
+		struct finding *finding = submit_refuse(
+			submit, RULE_BYTE_ORDER_MARK,
+			lines.include ? lines.include : &(struct setting){.line = 1},
+			"The file starts with a byte order mark, which condor_submit cannot read.");
+
+		finding->fix = "Remove the byte order mark.";
+		if (!lines.include) {
+			edits_add(&finding->edits, submit->arena, (struct edit){0, 3, NULL});
+		}
+		lines.at += 3;
+	}
+	for (struct setting at = {0}; lines_next(&lines, &at, submit->arena);) {
+		if (submit->setting_count == MOST_SETTINGS) {
+			submit->is_incomplete = true;
+			submit_doubt(submit, NULL, "what comes after the first 20,000 settings");
+			return;
+		}
+		take_statement(walk, &lines, at);
+	}
+}
+
+struct submit submit_read(const struct proposal *proposal, struct report *report)
+{
+	struct submit submit = {.proposal = proposal, .report = report, .arena = report->arena};
+	const char *text = proposal->text;
+
+	if (strlen(text) != proposal->length) {
+		submit_refuse(
+			&submit, RULE_NUL_BYTE, NULL,
+			"The file holds NUL bytes, so it is not plain text; it may be UTF-16.")
+			->fix = "Save it as UTF-8.";
+		return submit;
+	}
+	walk_text(&(struct walk){.submit = &submit}, (struct lines){.text = text, .at = text});
+	if (!submit.first_queue.line) { /* recent releases take that as one job */
+		submit_queue(&submit, NULL,
+			     &(struct setting){.value = "",
+					       .start = proposal->length,
+					       .end = proposal->length});
+	}
+	submit_check_file(&submit);
+	return submit;
+}

@@ -1,0 +1,106 @@
+/* Findings on a submit file's lines, and the edits that mend them. */
+#include "adapter/condor/submit/submit.h"
+#include "base/text.h"
+
+#include <string.h>
+
+enum { MOST_FINDINGS = 200 };
+
+struct finding *submit_find(struct submit *submit, enum rule rule, const struct setting *at,
+			    const char *format, ...)
+{
+	struct judgement *judgement = &submit->report->judgement;
+	size_t line = at ? at->line : 0;
+	bool dropped = judgement->finding_count >= MOST_FINDINGS && at;
+	va_list args;
+
+	va_start(args, format);
+	const char *message = arena_vprintf(submit->arena, format, args);
+	va_end(args);
+	for (size_t i = 0; i < judgement->finding_count && !dropped; i++) {
+		const struct finding *old = &judgement->findings[i];
+
+		dropped = finding_is(old, rule) && old->line == line &&
+			  (line || text_equal(old->message, message));
+	}
+	if (dropped) {
+		return arena_alloc(submit->arena, sizeof(struct finding));
+	}
+	struct finding *finding =
+		report_add(submit->report, rule, at && at->key ? submit_field(at->key) : FIELD_NONE,
+			   "%s", message);
+
+	finding->line = line;
+	return finding;
+}
+
+void submit_doubt(struct submit *submit, const struct setting *at, const char *what)
+{
+	submit_find(submit, RULE_UNREADABLE, at, "berth cannot tell %s.", what);
+	report_raise(submit->report, VERDICT_UNKNOWN);
+}
+
+const char *setting_name(const struct setting *setting, struct arena *arena)
+{
+	const char *attribute = text_after(setting->key, "MY.");
+
+	return attribute ? arena_printf(arena, "+%s", attribute) : setting->key;
+}
+
+const char *submit_line_end(const struct proposal *proposal)
+{
+	return strstr(proposal->text, "\r\n") ? "\r\n" : "\n";
+}
+
+void submit_mend(struct submit *submit, struct finding *finding, const struct setting *at,
+		 const char *text)
+{
+	const char *line =
+		text ? arena_printf(submit->arena, "%s%s", text, submit_line_end(submit->proposal))
+		     : NULL;
+
+	if (text) {
+		report_advise(submit->report, finding, "Write %s.", text);
+	} else {
+		report_advise(submit->report, finding, "Leave out %s.",
+			      setting_name(at, submit->arena));
+	}
+	if (at->end > at->start) {
+		edits_add(&finding->edits, submit->arena,
+			  (struct edit){at->start, at->end - at->start, line});
+	}
+}
+
+void submit_mend_value(struct submit *submit, struct finding *finding, const struct setting *at,
+		       const char *value)
+{
+	submit_mend(submit, finding, at,
+		    arena_printf(submit->arena, "%s = %s", setting_name(at, submit->arena), value));
+	if (strstr(at->value, "$(")) { /* the fault may be in a macro, and differ from job to job */
+		finding->edits = (struct edits){0};
+	}
+}
+
+void submit_mend_part(struct submit *submit, struct finding *finding, const struct setting *at,
+		      const char *old, const char *new)
+{
+	const char *text = submit->proposal->text;
+	const char *found = memmem(text + at->start, at->end - at->start, old, strlen(old));
+
+	report_advise(submit->report, finding, "Write %s in place of %s.", new, old);
+	if (found) {
+		edits_add(&finding->edits, submit->arena,
+			  (struct edit){(size_t)(found - text), strlen(old), new});
+	}
+}
+
+void submit_mend_comment(struct submit *submit, struct finding *finding, const struct setting *at)
+{
+	int length = (int)strcspn(at->value, "#");
+
+	submit_mend(submit, finding, at,
+		    text_trim(arena_printf(submit->arena, "%s%s%s = %.*s", at->value + length,
+					   submit_line_end(submit->proposal),
+					   setting_name(at, submit->arena), length, at->value)));
+	finding->fix = "Put the comment on a line of its own.";
+}

@@ -1,0 +1,288 @@
+/* From the settings in force to the ad that condor_submit would make of them. */
+#include "adapter/condor/condor.h"
+#include "adapter/condor/submit/submit.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+
+/* Commands whose value is an expression, or with a unit a size. */
+static const struct command {
+	const char *keys, *attribute;
+	int64_t unit_bytes;
+	const char *knob, *fallback; /* the pool's default, and the usual one */
+	const char *since;	     /* the release that brought it */
+	bool needs_gpus;
+} commands[] = {
+	{"request_cpus RequestCpus", "RequestCpus", .knob = "JOB_DEFAULT_REQUESTCPUS", "1"},
+	{"request_memory RequestMemory", "RequestMemory", MIB, .knob = "JOB_DEFAULT_REQUESTMEMORY"},
+	{"request_disk RequestDisk", "RequestDisk", KIB, .knob = "JOB_DEFAULT_REQUESTDISK"},
+	{"request_gpus RequestGPUs MY.RequestGPUs", .attribute = "RequestGPUs"},
+	{"require_gpus RequireGPUs", "RequireGPUs", .since = "9.8", true},
+	{"gpus_minimum_capability", "GPUsMinCapability", .since = "23.5", true},
+	{"gpus_maximum_capability", "GPUsMaxCapability", .since = "23.5", true},
+	{"gpus_minimum_memory", "GPUsMinMemory", MIB, .since = "23.5", true},
+	{"gpus_minimum_runtime", "GPUsMinRuntime", .since = "23.5", true},
+	{"allowed_execute_duration", .attribute = "AllowedExecuteDuration"},
+	{"allowed_job_duration", .attribute = "AllowedJobDuration"},
+	{"requirements", .attribute = "Requirements"},
+	{"rank", .attribute = "Rank"},
+	{"periodic_hold", .attribute = "PeriodicHold"},
+	{"periodic_release", .attribute = "PeriodicRelease"},
+	{"periodic_remove", .attribute = "PeriodicRemove"},
+	{"on_exit_hold", .attribute = "OnExitHold"},
+	{"on_exit_remove", .attribute = "OnExitRemove"},
+};
+
+/* What a job has before it has run, of that which requests and machines' policies ask about. */
+#define NEW_JOB \
+	"[MyType = \"Job\"; JobStatus = 1; JobPrio = 0; ClusterId = 1; ImageSize = 1; DiskUsage " \
+	"= 1;" \
+	"ExecutableSize = 1; TransferInputSizeMB = 1; NumJobStarts = 0; NumRestarts = 0;" \
+	"NumCkpts = 0; NumSystemHolds = 0; NumJobCompletions = 0; RemoteWallClockTime = 0.0]"
+
+int64_t submit_size(const char *text, int64_t unit_bytes)
+{
+	static const char units[] = "KMGT";
+	const char *at = text;
+	double size = *at == '.' ? 0 : amount_scan_real(&at);
+
+	for (double place = 0.1; *text == '.' && isdigit((unsigned char)*++at); place /= 10) {
+		size += place * (*at - '0');
+	}
+	at += strspn(at, " \t");
+	const char *unit = *at ? strchr(units, toupper((unsigned char)*at)) : NULL;
+
+	if (unit) {
+		size *= (double)(KIB << 10 * (unit - units)) / (double)unit_bytes;
+		at += 1 + (toupper((unsigned char)at[1]) == 'B');
+	}
+	return size < 0 || *at ? UNKNOWN : value_amount(value_real(size));
+}
+
+int64_t submit_cuda(const char *text)
+{
+	int64_t major = amount_scan(&text), minor = *text ? amount_parse(text_after(text, ".")) : 0;
+
+	if (!known(major) || !known(minor) || minor > 99) {
+		return UNKNOWN;
+	}
+	return major > 1000 ? major : major * 1000 + minor * 10;
+}
+
+/* Offers the mending of the commonest slips: a comment, another unit, or a time with units. */
+static void advise_on_value(struct submit *submit, struct finding *finding,
+			    const struct setting *at, const char *text)
+{
+	struct arena *arena = submit->arena;
+	const char *comment = strchr(at->value, '#'), *meant = submit_meant_command(at->key, arena);
+	enum field field = submit_field(at->key);
+	struct error err;
+	int64_t amount;
+
+	if (comment && comment > at->value && isblank((unsigned char)comment[-1])) {
+		finding->message =
+			arena_printf(arena, "%s A # starts a comment only at the start of a line.",
+				     finding->message);
+		submit_mend_comment(submit, finding, at);
+	} else if (field == FIELD_TIME && parse_duration(text, &amount, &err)) {
+		submit_mend_value(submit, finding, at, label_printf("%" PRId64, amount).text);
+	} else if (meant && field == FIELD_NONE && !text_after(at->key, "MY.")) {
+		submit_mend_part(submit, finding, at, at->key, meant);
+	} else if (parse_bytes(text, &amount, &err) && field != FIELD_CPUS && field != FIELD_GPUS &&
+		   !text_after(at->key, "MY.")) {
+		submit_mend_value(submit, finding, at, condor_size(amount).text);
+	} else if (text_after(at->key, "MY.") && !strpbrk(text, "\"\\")) {
+		submit_mend_value(submit, finding, at, arena_printf(arena, "\"%s\"", text));
+	} else if (strstr(text, "“") || strstr(text, "”")) {
+		finding->fix = "Type plain double quotes in place of the curly ones.";
+	}
+}
+
+static void set_expression(struct submit *submit, struct ad *ad, const char *attribute,
+			   const struct setting *at, const char *text)
+{
+	struct error err;
+	const struct expr *expr = expr_parse(text, SYNTAX_SUBMIT, submit->arena, &err);
+
+	if (expr) {
+		ad_set(ad, attribute, expr, submit->arena);
+		submit->varies = submit->varies || expr_mention(expr, "ProcId");
+	} else if (at) {
+		advise_on_value(submit,
+				submit_refuse(submit, RULE_BAD_VALUE, at,
+					      "condor_submit cannot read the value of %s: %s.",
+					      setting_name(at, submit->arena), err.text),
+				at, text);
+	}
+}
+
+/* Whether the command has any effect on this job, in this pool. */
+static bool applies(struct submit *submit, const struct ad *ad, const struct command *command,
+		    const struct setting *at)
+{
+	const struct facts *facts = submit->proposal->facts;
+
+	if (command->since && condor_compare_version(facts, command->since) < 0) {
+		submit_find(submit, RULE_IGNORED_DIRECTIVE, at,
+			    "HTCondor %s ignores %s, which came with %s, so any GPU will do.",
+			    facts->settings->version, at->key, command->since)
+			->fix = "From 9.8 on, write it as in require_gpus = Capability >= 8.0.";
+		return false;
+	}
+	if (command->needs_gpus &&
+	    (!ad_find(ad, "RequestGPUs") || ad_amount(ad, "RequestGPUs", submit->arena) == 0)) {
+		struct finding *finding = submit_find(
+			submit, RULE_NO_GPU, at,
+			"Without request_gpus the job gets no GPU, and %s does nothing.", at->key);
+
+		finding->fix = "Add request_gpus = 1.";
+		if (at->end > at->start && !submit_setting(submit, "request_gpus request_gpu")) {
+			edits_add(&finding->edits, submit->arena,
+				  (struct edit){at->start, 0,
+						arena_printf(submit->arena, "request_gpus = 1%s",
+							     submit_line_end(submit->proposal))});
+		}
+		return false;
+	}
+	return true;
+}
+
+static void take_command(struct submit *submit, struct ad *ad, const struct command *command)
+{
+	const struct settings *settings = submit->proposal->facts->settings;
+	const struct setting *at = submit_setting(submit, command->keys);
+	const char *text = submit_value(submit, command->keys);
+
+	if (!text && command->knob) {
+		text = text_or(condor_knob(submit->proposal->facts, command->knob),
+			       command->fallback);
+		if (text) {
+			set_expression(submit, ad, command->attribute, NULL, text);
+		} else if (!settings || settings->published) {
+			ad_set_value(ad, command->attribute,
+				     value_untold("the pool's default request"), submit->arena);
+		}
+		return;
+	}
+	if (!text || !applies(submit, ad, command, at)) {
+		return;
+	}
+	int64_t amount = command->unit_bytes ? submit_size(text, command->unit_bytes)
+			 : submit_field(at->key) == FIELD_GPU_CUDA ? submit_cuda(text)
+								   : UNKNOWN;
+
+	set_expression(submit, ad, command->attribute, at,
+		       known(amount) ? arena_printf(submit->arena, "%" PRId64, amount) : text);
+}
+
+/* Whether the attribute NAME bears on where the job runs or what it costs. */
+static bool shapes_job(const struct ad *ad, const char *name)
+{
+	return strncasecmp(name, "Requ", 4) == 0 || strncasecmp(name, "GPUs", 4) == 0 ||
+	       strncasecmp(name, "Allowed", 7) == 0 || text_equal_nocase(name, "ProjectName") ||
+	       expr_mention(ad_find(ad, "Requirements"), name) ||
+	       expr_mention(ad_find(ad, "RequireGPUs"), name);
+}
+
+/* "+Name" sets any attribute, and "request_NAME" asks for a resource of the site's own. */
+static void take_custom(struct submit *submit, struct ad *ad, const struct setting *at)
+{
+	const char *attribute = text_after(at->key, "MY.");
+	bool varied = submit->varies;
+
+	if (!attribute && strncasecmp(at->key, "request_", 8) == 0 && submit_is_command(at->key) &&
+	    submit_field(at->key) == FIELD_NONE) {
+		attribute = arena_printf(submit->arena, "Request%s", at->key + 8);
+	}
+	if (attribute && submit_setting(submit, at->key) == at) {
+		set_expression(submit, ad, attribute, at,
+			       text_or(submit_value(submit, at->key), "undefined"));
+		if (!shapes_job(ad, attribute)) {
+			submit->varies = varied;
+		}
+	}
+}
+
+static void set_text(struct submit *submit, struct ad *ad, const char *attribute, const char *text)
+{
+	if (text) {
+		ad_set_value(ad, attribute, value_string(text), submit->arena);
+	}
+}
+
+static void describe_job(struct submit *submit, struct shape *shape)
+{
+	const struct facts *facts = submit->proposal->facts;
+	struct arena *arena = submit->arena;
+	char *universe = arena_strdup(
+		arena, text_or(submit_value(submit, "universe"),
+			       text_or(condor_knob(facts, "DEFAULT_UNIVERSE"), "vanilla")));
+	struct error err;
+
+	for (char *c = universe; *c; c++) {
+		*c = (char)tolower((unsigned char)*c);
+	}
+	shape->universe = universe;
+	shape->ad.base = expr_parse(NEW_JOB, SYNTAX_SUBMIT, arena, &err)->ad;
+	ad_set_value(&shape->ad, "ProcId", value_integer(submit->job_count), arena);
+	ad_set_value(&shape->ad, "JobUniverse",
+		     value_integer(text_equal(universe, "parallel") ? 11
+				   : text_equal(universe, "java")   ? 10
+								    : 5),
+		     arena);
+	set_text(submit, &shape->ad, "Owner", facts->viewer ? facts->viewer->name : NULL);
+	set_text(submit, &shape->ad, "User",
+		 facts->viewer ? arena_printf(arena, "%s@%s", facts->viewer->name,
+					      text_or(condor_knob(facts, "UID_DOMAIN"), ""))
+			       : NULL);
+	set_text(submit, &shape->ad, "FileSystemDomain", condor_knob(facts, "FILESYSTEM_DOMAIN"));
+	set_text(submit, &shape->ad, "ProjectName", submit_value(submit, "project_name"));
+	set_text(submit, &shape->ad, "AcctGroup", submit_value(submit, "accounting_group"));
+}
+
+/* Equal for jobs that machines cannot tell apart. */
+static const char *shape_key(const struct shape *shape, struct arena *arena)
+{
+	struct buf key = {0};
+
+	for (size_t i = 0; i < shape->clause_count; i++) {
+		buf_printf(&key, "%s\n", shape->clauses[i].text);
+	}
+	for (size_t i = 0; i < shape->ad.count; i++) {
+		const struct attribute *item = &shape->ad.items[i];
+
+		if (shapes_job(&shape->ad, item->name)) {
+			buf_printf(&key, "%s %.*s %" PRId64 "\n", item->name,
+				   (int)item->expr->length, item->expr->source,
+				   ad_amount(&shape->ad, item->name, arena));
+		}
+	}
+	return buf_finish(&key, arena);
+}
+
+struct shape *submit_shape(struct submit *submit)
+{
+	struct arena *arena = submit->arena;
+	struct shape *shape = arena_alloc(arena, sizeof *shape);
+
+	shape->first_job = submit->job_count;
+	describe_job(submit, shape);
+	for (size_t i = 0; i < COUNT_OF(commands); i++) {
+		take_command(submit, &shape->ad, &commands[i]);
+	}
+	for (size_t i = 0; i < submit->setting_count; i++) {
+		take_custom(submit, &shape->ad, submit->settings[i]);
+	}
+	submit->work += submit->setting_count;
+	submit_add_clauses(submit, shape);
+
+	struct map_entry *entry = map_enter(&submit->shapes_by_key, arena, shape_key(shape, arena));
+
+	if (!entry->value) {
+		entry->value = *ARENA_PUSH(arena, submit->shapes, submit->shape_count) = shape;
+	}
+	return entry->value;
+}

@@ -1,0 +1,393 @@
+/* What condor_submit refuses in a job's settings, and what it takes but not as meant. */
+#include "adapter/condor/condor.h"
+#include "adapter/condor/submit/submit.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define BOOLEAN "true false t f yes no 1 0"
+
+/* Commands that take one of a few words. */
+static const struct native_pair choices[] = {
+	{"universe", "vanilla container docker local scheduler parallel java grid vm"},
+	{"should_transfer_files", "YES NO IF_NEEDED true false"},
+	{"when_to_transfer_output", "ON_EXIT ON_EXIT_OR_EVICT ON_SUCCESS NEVER"},
+	{"notification", "Never Always Complete Start Error"},
+	{"stream_output", BOOLEAN},
+	{"stream_error", BOOLEAN},
+	{"transfer_executable", BOOLEAN},
+	{"hold", BOOLEAN},
+};
+
+static void check_choices(struct submit *submit)
+{
+	struct arena *arena = submit->arena;
+
+	for (size_t i = 0; i < COUNT_OF(choices); i++) {
+		const char *value = submit_value(submit, choices[i].key);
+		struct words words = words_split(arena, value ? choices[i].value : "", " ");
+		const struct setting *at = submit_setting(submit, choices[i].key);
+
+		if (!value || words_contain_nocase(words, value)) {
+			continue;
+		}
+		const char *first = arena_strndup(arena, value, strcspn(value, " \t#"));
+		const char *meant =
+			words_contain_nocase(words, first) ? first : words_nearest(words, first);
+		struct finding *finding = submit_refuse(
+			submit, RULE_BAD_VALUE, at, "%s cannot be '%.60s'; it takes %s.", at->key,
+			value,
+			text_equal(choices[i].value, BOOLEAN) ? "true or false"
+							      : words_phrase(arena, words, "or"));
+
+		if (meant) {
+			submit_mend_value(submit, finding, at, meant);
+		}
+	}
+}
+
+static void check_universe(struct submit *submit, const struct shape *shape)
+{
+	static const struct native_pair needs[] = {
+		{"container", "container_image docker_image"},
+		{"docker", "docker_image container_image"},
+		{"parallel", "machine_count node_count"},
+		{"grid", "grid_resource"},
+		{"java", "arguments args"},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(needs); i++) {
+		if (text_equal(shape->universe, needs[i].key) &&
+		    !submit_value(submit, needs[i].value)) {
+			submit_refuse(submit, RULE_CONFLICT, submit_setting(submit, "universe"),
+				      "A job of the %s universe needs %.*s.", shape->universe,
+				      (int)strcspn(needs[i].value, " "), needs[i].value);
+		}
+	}
+	if (!submit_value(submit, "executable") && !submit_value(submit, "shell") &&
+	    !submit_value(submit, submit_keys(FIELD_CONTAINER)) && !submit->is_incomplete) {
+		submit_refuse(submit, RULE_DIRECTIVE_SYNTAX, NULL,
+			      "The file names no executable before its queue statement.")
+			->fix = strstr(submit->proposal->text, "#SBATCH") ||
+						strstr(submit->proposal->text, "#PBS")
+					? "It is a script for another scheduler: 'berth convert' "
+					  "makes a submit file of it."
+					: "Add a line such as executable = run.sh.";
+	}
+}
+
+static void check_transfer(struct submit *submit)
+{
+	static const char *const needing[] = {"transfer_input_files", "transfer_output_files",
+					      "when_to_transfer_output"};
+	const struct setting *at = submit_setting(submit, "should_transfer_files");
+	const char *mode = submit_value(submit, "should_transfer_files");
+
+	for (size_t i = 0; text_equal_nocase(mode, "no") && i < COUNT_OF(needing); i++) {
+		const char *value = submit_value(submit, needing[i]);
+
+		if (value && !text_equal_nocase(value, "never")) {
+			submit_mend_value(submit,
+					  submit_refuse(submit, RULE_CONFLICT, at,
+							"File transfer is off, but %s needs it.",
+							needing[i]),
+					  at, "YES");
+		}
+	}
+	if (text_equal_nocase(mode, "if_needed") &&
+	    text_equal_nocase(submit_value(submit, "when_to_transfer_output"),
+			      "on_exit_or_evict")) {
+		submit_mend_value(submit,
+				  submit_refuse(submit, RULE_CONFLICT, at,
+						"ON_EXIT_OR_EVICT cannot go with IF_NEEDED."),
+				  at, "YES");
+	}
+}
+
+/* TEXT, split as a shell would, in HTCondor's quoted syntax. */
+static const char *requote(const char *text, struct arena *arena)
+{
+	struct buf word = {0}, all = {0};
+
+	for (char quote = 0; *text || word.data; text += *text != '\0') {
+		if (!*text || (!quote && strchr(" \t", *text))) {
+			if (word.data) {
+				buf_separate(&all, " ");
+				buf_add(&all, arguments_quote(buf_finish(&word, arena), arena));
+			}
+		} else if (quote ? *text == quote : *text == '"' || *text == '\'') {
+			quote = (char)(quote ? 0 : *text);
+			buf_add(&word, "");
+		} else {
+			buf_add_char(&word, *text);
+		}
+	}
+	return arena_printf(arena, "\"%s\"", buf_finish(&all, arena));
+}
+
+static void check_arguments(struct submit *submit, const char *keys, bool must_be_quoted)
+{
+	const struct setting *at = submit_setting(submit, keys);
+	const char *value = submit_value(submit, keys);
+	struct finding *finding = NULL;
+	struct words words;
+	struct error why;
+
+	if (!value || (must_be_quoted && *value != '"')) {
+		return;
+	}
+	if (!arguments_split(value, &words, submit->arena, &why)) {
+		finding = submit_refuse(submit, RULE_BAD_VALUE, at,
+					"condor_submit cannot read the %s: %s.", at->key, why.text);
+	} else if (*value != '"' && strstr(value, " '") &&
+		   strchr(value, '\'') != strrchr(value, '\'')) {
+		finding = submit_find(submit, RULE_MISREAD_DIRECTIVE, at,
+				      "Single quotes group words only inside double quotes, so the "
+				      "program gets them as they are.");
+	}
+	if (finding && (*at->value != '"' || strchr(at->value + 1, '"'))) {
+		submit_mend(submit, finding, at,
+			    arena_printf(submit->arena, "%s = %s", at->key,
+					 requote(at->value, submit->arena)));
+	}
+}
+
+/* A bare number is in UNIT_BYTES. One below LEAST, or above MOST, was likely meant in another unit.
+ */
+static void check_unit(struct submit *submit, enum field field, int64_t unit_bytes, int64_t least,
+		       int64_t most)
+{
+	const struct setting *at = submit_setting(submit, submit_keys(field));
+	const char *text = submit_value(submit, submit_keys(field));
+	const char *policy = condor_knob(submit->proposal->facts, "SUBMIT_REQUEST_MISSING_UNITS");
+	int64_t number = amount_parse(text);
+	bool is_forbidden = text_equal_nocase(policy, "error") && field != FIELD_GPU_MEMORY;
+
+	if (number <= 0 || text_after(at->key, "MY.") ||
+	    (number >= least && number <= most && !is_forbidden)) {
+		return;
+	}
+	int64_t bytes = amount_multiply(number, unit_bytes);
+	int64_t meant = number > most	  ? number
+			: number >= least ? bytes
+					  : number * (number < 1000 ? GIB : MIB);
+	struct finding *finding = submit_find(
+		submit, RULE_MEMORY_UNIT, at, "A bare %s is in %s, so this asks for %s.%s", at->key,
+		unit_bytes == MIB ? "MiB" : "KiB", format_bytes(bytes).text,
+		is_forbidden ? " This pool refuses a size without a unit." : "");
+
+	finding->brief = "has no unit";
+	submit_mend_value(submit, finding, at, condor_size(meant).text);
+	if (is_forbidden) {
+		finding->severity = SEVERITY_ERROR;
+		report_raise(submit->report, VERDICT_REFUSED);
+	}
+}
+
+static void check_number(struct submit *submit, const struct shape *shape, const char *keys,
+			 const char *attribute)
+{
+	const struct setting *at = submit_setting(submit, keys);
+	const struct expr *expr = ad_find(&shape->ad, attribute);
+
+	if (!at || !expr || expr->kind != EXPR_LITERAL || expr->value.type != VALUE_STRING) {
+		return;
+	}
+	struct finding *finding = submit_find(
+		submit, RULE_MISREAD_DIRECTIVE, at,
+		"In quotes, %s is text and not a number, so no machine compares with it.",
+		setting_name(at, submit->arena));
+
+	submit_mend_value(submit, finding, at, expr->value.text);
+}
+
+static void check_attribute(struct submit *submit, const struct shape *shape,
+			    const struct setting *at)
+{
+	const char *name = text_after(at->key, "MY.");
+	const struct expr *expr = name ? ad_find(&shape->ad, name) : NULL;
+	bool is_name = expr && expr->kind == EXPR_NAME && !ad_find(&shape->ad, expr->name);
+	bool is_project =
+		text_equal_nocase(name, "ProjectName") && expr && expr->kind == EXPR_SUBTRACT;
+
+	if (is_name || is_project) {
+		struct finding *finding = submit_find(submit, RULE_MISREAD_DIRECTIVE, at,
+						      "Without quotes, %s names an attribute that "
+						      "does not exist, so %s is undefined.",
+						      expr_text(expr, submit->arena), name);
+
+		submit_mend(submit, finding, at,
+			    arena_printf(submit->arena, "+%s = \"%s\"", name, at->value));
+	}
+}
+
+/* A value that is not an expression takes a comment in silently. */
+static void check_comment(struct submit *submit, const struct setting *at)
+{
+	const char *comment = strstr(at->value, " #");
+	const struct judgement *judgement = &submit->report->judgement;
+
+	for (size_t i = 0; comment && i < judgement->finding_count; i++) {
+		comment = finding_is(&judgement->findings[i], RULE_BAD_VALUE) &&
+					  judgement->findings[i].line == at->line
+				  ? NULL
+				  : comment;
+	}
+	if (comment && !strpbrk(at->value, "\"'") && !text_equal_nocase(at->key, "shell") &&
+	    submit_field(at->key) != FIELD_NAME) {
+		submit_mend_comment(submit,
+				    submit_find(submit, RULE_MISREAD_DIRECTIVE, at,
+						"A # starts a comment only at the start of a line, "
+						"so this one is part of the value."),
+				    at);
+	}
+}
+
+void submit_check_job(struct submit *submit, const struct shape *shape)
+{
+	check_choices(submit);
+	check_universe(submit, shape);
+	check_transfer(submit);
+	check_arguments(submit, submit_keys(FIELD_BODY), false);
+	check_arguments(submit, "environment", true);
+	check_unit(submit, FIELD_MEMORY, MIB, 100, 64 * MIB);
+	check_unit(submit, FIELD_DISK, KIB, 10 * KIB + 1, 64 * GIB);
+	check_unit(submit, FIELD_GPU_MEMORY, MIB, 500, 64 * MIB);
+	check_number(submit, shape, submit_keys(FIELD_CPUS), "RequestCpus");
+	check_number(submit, shape, submit_keys(FIELD_MEMORY), "RequestMemory");
+	check_number(submit, shape, submit_keys(FIELD_DISK), "RequestDisk");
+	check_number(submit, shape, submit_keys(FIELD_GPUS), "RequestGPUs");
+	check_number(submit, shape, "gpus_minimum_capability", "GPUsMinCapability");
+	check_number(submit, shape, "gpus_maximum_capability", "GPUsMaxCapability");
+	check_number(submit, shape, "gpus_minimum_memory", "GPUsMinMemory");
+	check_number(submit, shape, "gpus_minimum_runtime", "GPUsMinRuntime");
+	submit_check_requirements(submit, shape);
+	for (size_t i = 0; i < submit->setting_count; i++) {
+		const struct setting *at = submit->settings[i];
+
+		if (submit_is_command(at->key) && submit_setting(submit, at->key) == at) {
+			submit_value(submit, at->key); /* for the macros that it uses, or lacks */
+			check_attribute(submit, shape, at);
+			check_comment(submit, at);
+		}
+	}
+}
+
+static void check_late(struct submit *submit, const struct setting *at)
+{
+	const char *text = submit->proposal->text, *line_end = submit_line_end(submit->proposal);
+	struct finding *finding =
+		submit_find(submit, RULE_IGNORED_DIRECTIVE, at,
+			    "%s comes after the last queue statement, so it applies to no job.",
+			    setting_name(at, submit->arena));
+
+	submit_mend(submit, finding, at, NULL);
+	finding->fix = "Move it above the queue statement.";
+	if (finding->edits.count) {
+		edits_add(&finding->edits, submit->arena,
+			  (struct edit){submit->last_queue.start, 0,
+					arena_printf(submit->arena, "%.*s%s",
+						     (int)(at->end - at->start), text + at->start,
+						     text[at->end - 1] == '\n' ? "" : line_end)});
+	}
+}
+
+static void check_unused(struct submit *submit, const struct setting *at)
+{
+	const char *meant = submit_meant_command(at->key, submit->arena);
+	struct finding *finding = submit_find(
+		submit, RULE_IGNORED_DIRECTIVE, at,
+		"%s is not a submit command, and nothing uses it as a macro, so it does nothing.",
+		at->key);
+
+	if (meant && !submit_value(submit, meant)) {
+		finding->field = submit_field(meant);
+		submit_mend_part(submit, finding, at, at->key, meant);
+	}
+}
+
+static void check_repeated(struct submit *submit, const struct setting *at)
+{
+	const struct setting *earlier = at->earlier;
+
+	if (earlier && !earlier->used && earlier->end > earlier->start &&
+	    submit_field(at->key) != FIELD_NONE && !text_equal(earlier->value, at->value)) {
+		submit_find(submit, RULE_REPEATED_OPTION, earlier,
+			    "%s is set again on line %zu, and only that counts.",
+			    setting_name(at, submit->arena), at->line);
+	}
+}
+
+static void check_foreign(struct submit *submit)
+{
+	size_t number = 1;
+
+	for (const char *line = submit->proposal->text; *line; number++) {
+		if (text_after(line, "#SBATCH") || text_after(line, "#PBS ")) {
+			submit_find(submit, RULE_IGNORED_DIRECTIVE,
+				    &(struct setting){.line = number},
+				    "This is for another scheduler. To HTCondor it is a comment.")
+				->fix = "Ask with request_cpus, request_memory and request_gpus.";
+		}
+		line += strcspn(line, "\n");
+		line += *line != '\0';
+	}
+}
+
+static void check_queue(struct submit *submit)
+{
+	const struct proposal *proposal = submit->proposal;
+	const char *line_end = submit_line_end(proposal);
+
+	if (!submit->first_queue.line) {
+		struct finding *finding =
+			submit_find(submit, RULE_NO_JOB, NULL,
+				    "The file has no queue statement. Releases since 24.0 make one "
+				    "job of it, and older ones refuse it.");
+		bool is_ended = !proposal->length || proposal->text[proposal->length - 1] == '\n';
+
+		finding->fix = "End it with the line queue.";
+		edits_add(&finding->edits, submit->arena,
+			  (struct edit){proposal->length, 0,
+					arena_printf(submit->arena, "%squeue%s",
+						     is_ended ? "" : line_end, line_end)});
+		if (condor_compare_version(proposal->facts, "24.0") < 0) {
+			finding->severity = SEVERITY_ERROR;
+			report_raise(submit->report, VERDICT_REFUSED);
+		}
+	} else if (submit->last_queue.line != submit->first_queue.line) {
+		submit_find(submit, RULE_REPEATED_OPTION, &submit->last_queue,
+			    "Several queue statements in one file are deprecated, and are due to "
+			    "be refused.")
+			->fix =
+			"Use one, as in queue mem from (...), with $(mem) where the jobs differ.";
+	}
+	if (!submit->job_count && !submit->is_incomplete &&
+	    submit->report->judgement.verdict < VERDICT_REFUSED) {
+		submit_find(submit, RULE_NO_JOB, &submit->last_queue,
+			    "This comes to no jobs at all, though condor_submit would not fail.")
+			->severity = SEVERITY_ERROR;
+		report_raise(submit->report, VERDICT_NEVER_STARTS);
+	}
+}
+
+void submit_check_file(struct submit *submit)
+{
+	for (size_t i = 0; i < submit->setting_count; i++) {
+		const struct setting *at = submit->settings[i];
+
+		if (submit->last_queue.line && at->line > submit->last_queue.line) {
+			check_late(submit, at);
+		} else if (!at->used && !submit_is_command(at->key) && submit->job_count &&
+			   !submit->is_incomplete &&
+			   !text_contains_nocase(submit->proposal->text,
+						 arena_printf(submit->arena, "(%s)", at->key))) {
+			check_unused(submit, at);
+		} else {
+			check_repeated(submit, at);
+		}
+	}
+	check_foreign(submit);
+	check_queue(submit);
+}

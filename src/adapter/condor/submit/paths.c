@@ -1,0 +1,203 @@
+/* The files that a job names: whether they are there, and whether they go with it. */
+#include "adapter/condor/submit/submit.h"
+#include "base/text.h"
+
+#include <string.h>
+
+enum { MOST_PATHS = 200 };
+
+static enum path_kind kind_of(const struct submit *submit, const char *path)
+{
+	const struct files *files = submit->proposal->files;
+
+	/* A URL is fetched later, and $$() is filled in once there is a machine. */
+	return files && !strstr(path, "://") && !strstr(path, "$$(") ? files->kind(path)
+								     : PATH_UNKNOWN;
+}
+
+bool submit_lacks(const struct submit *submit, const char *path)
+{
+	return submit->proposal->files_are_sure && kind_of(submit, path) == PATH_MISSING;
+}
+
+static bool finds(const struct submit *submit, const char *pattern)
+{
+	return strpbrk(pattern, "*?[")
+		       ? submit->proposal->files->find(pattern, submit->arena).count > 0
+		       : kind_of(submit, pattern) != PATH_MISSING;
+}
+
+const char *submit_locate(struct submit *submit, const char *path)
+{
+	const char *file = text_or(submit->proposal->path, ""), *slash = strrchr(file, '/');
+
+	if (*path == '/' || !slash || !submit->proposal->files || finds(submit, path)) {
+		return path;
+	}
+	const char *beside =
+		arena_printf(submit->arena, "%.*s/%s", (int)(slash - file), file, path);
+
+	if (!finds(submit, beside)) {
+		return path;
+	}
+	submit_find(
+		submit, RULE_WORKING_DIRECTORY, NULL,
+		"condor_submit looks for files from where it is run, so submit this from %.*s/.",
+		(int)(slash - file), file);
+	return beside;
+}
+
+/* All but the executable are found from the job's initialdir. */
+static const char *locate_for_job(struct submit *submit, const char *path)
+{
+	const char *start = submit_value(submit, "initialdir initial_dir iwd");
+
+	return submit_locate(submit, start && *path != '/'
+					     ? arena_printf(submit->arena, "%s/%s", start, path)
+					     : path);
+}
+
+static bool is_false(const char *value)
+{
+	return value && strchr("fFnN0", *value);
+}
+
+static void check_executable(struct submit *submit)
+{
+	const char *program = submit_value(submit, "executable");
+	const struct setting *at = submit_setting(submit, "executable");
+
+	if (!program || is_false(submit_value(submit, "transfer_executable"))) {
+		return;
+	}
+	const char *path = submit_locate(submit, program);
+
+	if (submit_lacks(submit, path) &&
+	    !text_equal_nocase(submit_value(submit, "universe"), "vm")) {
+		submit_refuse(submit, RULE_MISSING_FILE, at, "The executable %s is not there.",
+			      program)
+			->fix = "Correct the path; or, for a program that the machine or container "
+				"has, add transfer_executable = false.";
+		return;
+	}
+	const char *text = kind_of(submit, path) == PATH_FILE
+				   ? submit->proposal->files->read(path, 65536, submit->arena)
+				   : NULL;
+
+	if (text && text_after(text, "#!") && text[strcspn(text, "\r\n")] == '\r') {
+		struct finding *finding =
+			submit_refuse(submit, RULE_CRLF, at,
+				      "%s has Windows line ends, so its #! line names no program, "
+				      "and condor_submit refuses it.",
+				      program);
+
+		report_advise(submit->report, finding, "Run dos2unix on %s.", program);
+	}
+}
+
+static void check_inputs(struct submit *submit, const char *keys)
+{
+	struct words paths = words_split(submit->arena, submit_value(submit, keys), ",\n");
+
+	for (size_t i = 0; i < paths.count && i < MOST_PATHS; i++) {
+		const char *path = text_trim(arena_strdup(submit->arena, paths.items[i]));
+
+		if (*path && !strstr(path, "://") && !text_after(path, "/cvmfs/") &&
+		    submit_lacks(submit, locate_for_job(submit, path))) {
+			struct finding *finding =
+				submit_find(submit, RULE_MISSING_FILE, submit_setting(submit, keys),
+					    "%s is not there. Unless it is by the time that the "
+					    "job starts, the job is put on hold.",
+					    path);
+
+			finding->severity = SEVERITY_WARNING;
+			finding->fix = strpbrk(path, "*? ") ? "List the files with commas between "
+							      "them; patterns are not expanded."
+							    : NULL;
+		}
+	}
+}
+
+static void check_directory(struct submit *submit, const char *keys)
+{
+	const char *path = submit_value(submit, keys), *slash = path ? strrchr(path, '/') : NULL;
+	const char *directory =
+		slash ? arena_strndup(submit->arena, path, (size_t)(slash - path)) : "";
+
+	if (*directory && !submit_value(submit, "output_destination") &&
+	    submit_lacks(submit, locate_for_job(submit, directory))) {
+		report_advise(submit->report,
+			      submit_find(submit, RULE_MISSING_DIRECTORY,
+					  submit_setting(submit, keys),
+					  "There is no directory %s, and HTCondor does not make "
+					  "one: the job would be put on hold.",
+					  directory),
+			      "Make the directory %s first.", directory);
+	}
+}
+
+/* A job starts in an empty directory, with only the files that were sent. */
+static void check_sent(struct submit *submit)
+{
+	struct arena *arena = submit->arena;
+	const struct setting *at = submit_setting(submit, submit_keys(FIELD_BODY));
+	const struct setting *list = submit_setting(submit, submit_keys(FIELD_INPUTS));
+	const char *inputs = text_or(submit_value(submit, submit_keys(FIELD_INPUTS)), "");
+	struct words named = words_split(arena, submit_value(submit, submit_keys(FIELD_BODY)),
+					 " \t\"';|&"),
+		     unsent = {0};
+
+	for (size_t i = 0; i < named.count && i < MOST_PATHS; i++) {
+		const char *name = text_or(text_after(named.items[i], "./"), named.items[i]);
+
+		if (!strchr(name, '/') && !strstr(inputs, name) &&
+		    !(i && strchr(named.items[i - 1], '>')) &&
+		    !text_equal(name, submit_value(submit, "executable")) &&
+		    kind_of(submit, name) == PATH_FILE) {
+			words_add_unique(&unsent, arena, name);
+		}
+	}
+	if (!unsent.count || is_false(submit_value(submit, "should_transfer_files")) ||
+	    submit_value(submit, "initialdir")) {
+		return;
+	}
+	struct finding *finding =
+		submit_find(submit, RULE_NOT_SENT, at,
+			    "The command names %s, which is not sent with the job. A machine that "
+			    "shares no file system with this one will not have it.",
+			    words_phrase(arena, unsent, "and"));
+	const char *names = words_join(arena, unsent, ", ");
+
+	finding->field = FIELD_INPUTS;
+	if (list && *inputs) {
+		submit_mend(submit, finding, list,
+			    arena_printf(arena, "%s = %s, %s", list->key, list->value, names));
+	} else if (!list && at->end > at->start) {
+		submit_mend(submit, finding, &(struct setting){0},
+			    arena_printf(arena, "transfer_input_files = %s", names));
+		edits_add(&finding->edits, arena,
+			  (struct edit){at->start, 0,
+					arena_printf(arena, "transfer_input_files = %s%s", names,
+						     submit_line_end(submit->proposal))});
+	}
+}
+
+void submit_check_paths(struct submit *submit)
+{
+	const char *start = submit_value(submit, "initialdir initial_dir iwd");
+
+	check_executable(submit);
+	if (start && submit_lacks(submit, submit_locate(submit, start))) {
+		submit_refuse(submit, RULE_MISSING_FILE,
+			      submit_setting(submit, "initialdir initial_dir iwd"),
+			      "There is no directory %s to start in.", start);
+		return;
+	}
+	check_inputs(submit, submit_keys(FIELD_INPUTS));
+	check_inputs(submit, "input stdin");
+	check_inputs(submit, "container_image");
+	check_directory(submit, submit_keys(FIELD_OUTPUT));
+	check_directory(submit, "error stderr");
+	check_directory(submit, "log");
+	check_sent(submit);
+}

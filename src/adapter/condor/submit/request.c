@@ -1,0 +1,292 @@
+/* What the first job of a submit file asks for, in the model's terms. */
+#include "adapter/condor/condor.h"
+#include "adapter/condor/submit/submit.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+
+/* Stands for a job's number while its arguments are expanded and split. */
+#define TASK_MARK "\x01"
+
+const char *submit_default_file(const char *job_name, const char *ending, struct arena *arena)
+{
+	char *stem = arena_printf(arena, "%.60s", text_or(job_name, "job"));
+
+	for (char *c = stem; *c; c++) {
+		*c = isalnum((unsigned char)*c) || (*c == '-' && c > stem) ? *c : '_';
+	}
+	return arena_printf(arena, "%s-$(Cluster)%s", stem, ending);
+}
+
+static const char *read_output(struct submit *submit)
+{
+	static const struct native_pair patterns[] = {
+		{"$(Cluster).$(Process)", "%j"},
+		{"$(ClusterId).$(ProcId)", "%j"},
+		{"$(Cluster)", "%A"},
+		{"$(ClusterId)", "%A"},
+		{"$(Process)", "%a"},
+		{"$(ProcId)", "%a"},
+		{"$INT(" TASK_MACRO ")", "%a"},
+		{"$(batch_name)", "%x"},
+		{"$ENV(USER)", "%u"},
+		{"%", "%%"},
+	};
+	const struct setting *at = submit_setting(submit, submit_keys(FIELD_OUTPUT));
+	struct buf output = {0};
+
+	if (!at || text_equal(at->value, submit_default_file(submit->request.name, DEFAULT_OUTPUT,
+							     submit->arena))) {
+		return NULL;
+	}
+	for (const char *rest = at->value; *rest;) {
+		const struct native_pair *found = NULL;
+
+		for (size_t i = 0; i < COUNT_OF(patterns) && !found; i++) {
+			found = strncasecmp(rest, patterns[i].key, strlen(patterns[i].key))
+					? NULL
+					: &patterns[i];
+		}
+		buf_append(&output, found ? found->value : rest, found ? 2 : 1);
+		rest += found ? strlen(found->key) : 1;
+	}
+	return text_or(submit_expand(submit, at, buf_finish(&output, submit->arena)), NULL);
+}
+
+static void add_shell_word(struct buf *line, const char *word, struct arena *arena)
+{
+	buf_separate(line, " ");
+	for (const char *mark; (mark = strstr(word, TASK_MARK)); word = mark + 1) {
+		if (mark > word) {
+			text_quote_shell(line, arena_strndup(arena, word, (size_t)(mark - word)));
+		}
+		buf_add(line, "${" TASK_VARIABLE "}");
+		if (!mark[1]) {
+			return;
+		}
+	}
+	text_quote_shell(line, word);
+}
+
+static struct words read_arguments(struct submit *submit)
+{
+	const struct setting *at = submit_setting(submit, submit_keys(FIELD_BODY));
+	struct native kept = submit->job_macros, marked = {0};
+	struct words words;
+	struct error err;
+
+	for (size_t i = 0; i < kept.count; i++) {
+		const char *name = kept.items[i].key;
+		bool numbers_jobs = text_equal(name, "Process") || text_equal(name, "ProcId") ||
+				    text_equal(name, TASK_MACRO);
+
+		native_add(&marked, submit->arena, name,
+			   numbers_jobs && submit->request.array ? TASK_MARK : kept.items[i].value);
+	}
+	submit->job_macros = marked;
+	arguments_split(at ? submit_expand(submit, at, at->value) : "", &words, submit->arena,
+			&err);
+	submit->job_macros = kept;
+	return words;
+}
+
+static const char *read_body(struct submit *submit)
+{
+	struct arena *arena = submit->arena;
+	const char *program = submit_value(submit, "executable"),
+		   *shell = submit_value(submit, "shell");
+	struct words words = read_arguments(submit);
+	struct buf line = {0};
+
+	if (shell || !program) {
+		return shell ? arena_printf(arena, "%s\n", shell) : NULL;
+	}
+	if (text_equal(program, BODY_SHELL) && words.count > 1 &&
+	    text_equal(words.items[0], "-c") &&
+	    (words.count == 2 || text_equal(words.items[1], BODY_JOINER))) {
+		size_t first = words.count == 2 ? 1 : 3;
+
+		return arena_printf(
+			arena, "%s\n",
+			words_join(arena, (struct words){words.items + first, words.count - first},
+				   "\n"));
+	}
+	add_shell_word(&line, strchr(program, '/') ? program : arena_printf(arena, "./%s", program),
+		       arena);
+	for (size_t i = 0; i < words.count; i++) {
+		add_shell_word(&line, words.items[i], arena);
+	}
+	buf_add_char(&line, '\n');
+	return buf_finish(&line, arena);
+}
+
+const char *submit_gpu_pattern(const char *type, struct arena *arena)
+{
+	int letters = (int)strcspn(type, "0123456789");
+
+	return arena_printf(arena, "\\b%.*s%s%s\\b", letters, type,
+			    letters > 2 && type[letters] ? " ?" : "", type + letters);
+}
+
+static const char *read_gpu_type(const struct expr *call, struct arena *arena)
+{
+	if (call->kind != EXPR_CALL || !text_equal_nocase(call->name, "regexp") ||
+	    call->count != 3 ||
+	    !text_equal_nocase(expr_attribute(call->operands[1]), "DeviceName") ||
+	    call->operands[0]->kind != EXPR_LITERAL ||
+	    call->operands[0]->value.type != VALUE_STRING) {
+		return NULL;
+	}
+	const char *pattern = call->operands[0]->value.text,
+		   *inner = text_or(text_after(pattern, "\\b"), "");
+	const char *type = words_join(
+		arena, words_split(arena, arena_strndup(arena, inner, strcspn(inner, "\\")), " ?"),
+		"");
+
+	return text_equal(pattern, submit_gpu_pattern(type, arena)) ? type : NULL;
+}
+
+static bool read_gpu_least(const char *attribute, struct value least, struct gpu_needs *needs,
+			   struct arena *arena)
+{
+	int64_t whole = value_amount(least);
+
+	if (whole <= 0) {
+		return false;
+	}
+	if (text_equal_nocase(attribute, "Capability")) {
+		needs->capability = arena_printf(arena, "%.1f", value_number(least));
+	} else if (text_equal_nocase(attribute, "GlobalMemoryMb")) {
+		needs->mem_bytes = amount_multiply(whole, MIB);
+	} else if (text_equal_nocase(attribute, "MaxSupportedVersion")) {
+		needs->cuda = arena_printf(arena, "%" PRId64 ".%" PRId64, whole / 1000,
+					   whole % 1000 / 10);
+	} else {
+		return false;
+	}
+	return true;
+}
+
+void submit_read_gpu_needs(const struct ad *job, struct request *request, struct arena *arena)
+{
+	const struct expr *whole = ad_find(job, "RequireGPUs"), **clauses = NULL;
+	size_t count = 0;
+	struct buf rest = {0};
+
+	read_gpu_least("Capability", ad_value(job, "GPUsMinCapability", arena), &request->gpu_needs,
+		       arena);
+	read_gpu_least("GlobalMemoryMb", ad_value(job, "GPUsMinMemory", arena), &request->gpu_needs,
+		       arena);
+	read_gpu_least("MaxSupportedVersion", ad_value(job, "GPUsMinRuntime", arena),
+		       &request->gpu_needs, arena);
+	if (whole) {
+		expr_clauses(whole, &clauses, &count, arena);
+	}
+	for (size_t i = 0; i < count; i++) {
+		const struct expr *clause = clauses[i];
+		const char *type = read_gpu_type(clause, arena);
+
+		if (type) {
+			request->gpus.type = type;
+		} else if (clause->kind != EXPR_AT_LEAST ||
+			   !read_gpu_least(expr_attribute(clause->operands[0]),
+					   expr_evaluate(clause->operands[1], job, NULL, arena),
+					   &request->gpu_needs, arena)) {
+			buf_separate(&rest, " && ");
+			buf_printf(&rest, "(%s)", expr_text(clause, arena));
+		}
+	}
+	if (rest.length) {
+		native_add(&request->native, arena, "require_gpus", rest.data);
+	}
+	buf_fini(&rest);
+}
+
+/* 0 unless the file itself sets FIELD. */
+static int64_t asked(struct submit *submit, const struct shape *shape, enum field field,
+		     const char *attribute, int64_t unit)
+{
+	return submit_value(submit, submit_keys(field))
+		       ? max64(amount_multiply(ad_amount(&shape->ad, attribute, submit->arena),
+					       unit),
+			       0)
+		       : 0;
+}
+
+/* Whether SETTING says no more than berth writes in any case, or than a member of a request does.
+ */
+static bool is_implied(struct submit *submit, const struct setting *setting)
+{
+	struct words keys = words_split(submit->arena,
+					"executable shell transfer_executable require_gpus", " ");
+	const char *value = setting->value;
+
+	return !submit_is_command(setting->key) || submit_field(setting->key) != FIELD_NONE ||
+	       words_contain_nocase(keys, setting->key) ||
+	       submit_setting(submit, setting->key) != setting ||
+	       (submit->request.array && text_equal_nocase(setting->key, "max_materialize")) ||
+	       text_equal(value, "$(output)") || text_equal(value, TASK_ENVIRONMENT) ||
+	       text_equal_nocase(value, "vanilla") ||
+	       text_equal(value,
+			  submit_default_file(submit->request.name, DEFAULT_LOG, submit->arena));
+}
+
+static const char *unquoted(const char *text, struct arena *arena)
+{
+	size_t length = text ? strlen(text) : 0;
+
+	return length > 1 && *text == '"' && text[length - 1] == '"'
+		       ? arena_strndup(arena, text + 1, length - 2)
+		       : text;
+}
+
+void submit_read_request(struct submit *submit, const struct shape *shape)
+{
+	struct arena *arena = submit->arena;
+	struct request *request = &submit->request;
+	const char *docker = submit_value(submit, "docker_image");
+	int64_t at_once = amount_parse(submit_value(submit, "max_materialize"));
+
+	for (enum field field = 0; field < FIELD_COUNT; field++) {
+		const struct setting *at = submit_setting(submit, submit_keys(field));
+
+		request->lines[field] = at ? at->line : request->lines[field];
+	}
+	request->name = unquoted(submit_value(submit, submit_keys(FIELD_NAME)), arena);
+	request->account = unquoted(submit_value(submit, submit_keys(FIELD_ACCOUNT)), arena);
+	request->nodes = max64(amount_parse(submit_value(submit, submit_keys(FIELD_NODES))), 0);
+	request->cpus_per_task = asked(submit, shape, FIELD_CPUS, "RequestCpus", 1);
+	request->memory.bytes = asked(submit, shape, FIELD_MEMORY, "RequestMemory", MIB);
+	request->memory.per = request->memory.bytes ? MEMORY_PER_NODE : MEMORY_UNSET;
+	request->disk_bytes = asked(submit, shape, FIELD_DISK, "RequestDisk", KIB);
+	request->gpus.count = asked(submit, shape, FIELD_GPUS, "RequestGPUs", 1);
+	request->wall_s = max64(condor_wall(&shape->ad, arena).value, 0);
+	request->features = submit_value(submit, submit_keys(FIELD_FEATURES));
+	request->container = docker ? arena_printf(arena, "docker://%s", docker)
+				    : submit_value(submit, "container_image");
+	request->inputs = submit_value(submit, submit_keys(FIELD_INPUTS));
+	request->output = read_output(submit);
+	request->body = read_body(submit);
+	if (request->array && at_once > 0) {
+		request->array = arena_printf(arena, "%s%%%" PRId64, request->array, at_once);
+	}
+	submit_read_gpu_needs(&shape->ad, request, arena);
+	for (size_t i = 0; i < submit->setting_count; i++) {
+		const struct setting *setting = submit->settings[i];
+
+		if (!is_implied(submit, setting)) {
+			native_add(&request->native, arena, setting_name(setting, arena),
+				   submit_expand(submit, setting, setting->value));
+		}
+	}
+}
+
+struct request condor_read(const struct proposal *proposal, struct arena *arena)
+{
+	struct report report = report_new(arena);
+
+	return submit_read(proposal, &report).request;
+}

@@ -1,0 +1,172 @@
+/* A submit file, read as condor_submit reads it. No command that it names is ever run. */
+#ifndef BERTH_ADAPTER_CONDOR_SUBMIT_SUBMIT_H
+#define BERTH_ADAPTER_CONDOR_SUBMIT_SUBMIT_H
+
+#include "adapter/condor/classad/classad.h"
+#include "adapter/rules.h"
+#include "base/map.h"
+
+/* The environment variable in which a job of berth's finds its number, and the macro behind it. */
+#define TASK_VARIABLE "TASK_ID"
+#define TASK_MACRO "task"
+#define TASK_ENVIRONMENT "\"" TASK_VARIABLE "=$INT(" TASK_MACRO ")\""
+
+/* A request's commands are the arguments of a shell; several lines are put together by the joiner.
+ */
+#define BODY_SHELL "/bin/bash"
+#define BODY_JOINER "IFS=$'\\n'; eval \"unset IFS; set --; $*\""
+
+/* Endings for submit_default_file. */
+#define DEFAULT_OUTPUT ".$(Process).out"
+#define DEFAULT_LOG ".log"
+
+enum { MOST_FILE_BYTES = 16 << 20 };
+
+/* A statement, most often "key = value". */
+struct setting {
+	const char *key;	 /* as written, but with "MY." for "+" */
+	const char *value;	 /* before its macros are expanded */
+	size_t line;		 /* in an included file, that of the include */
+	size_t start, end;	 /* in the text, with its line end; equal in an included file */
+	struct setting *earlier; /* under the same key */
+	bool used;
+};
+
+/* One of the things that must hold of a machine. */
+struct clause {
+	const struct expr *expr;
+	const char *text;
+	enum field field;
+	const struct setting *setting; /* NULL if condor_submit adds it unasked */
+	const char *amount;	       /* the attribute that must be large enough, or NULL */
+};
+
+/* The jobs that ask the same of a machine. */
+struct shape {
+	int64_t jobs, first_job;
+	struct ad ad;
+	struct clause *clauses;
+	size_t clause_count;
+	const struct expr *on_gpus; /* the clauses on GPUs together, since one GPU must meet all */
+	const char *universe;	    /* in lower case */
+};
+
+struct submit {
+	const struct proposal *proposal;
+	struct report *report;
+	struct arena *arena;
+
+	/* While the text is walked. */
+	struct map macros;
+	struct native job_macros; /* Process, a queue statement's variables, and the like */
+	bool varies;		  /* one of those has been expanded */
+	size_t work;		  /* spent on macros so far */
+
+	struct setting **settings;
+	size_t setting_count;
+	struct setting first_queue, last_queue; /* their lines are 0 if there is none */
+	size_t first_queue_settings;		/* how many settings come before it */
+	bool is_incomplete;			/* a part could not be read */
+	int64_t job_count;
+	struct map shapes_by_key;
+	struct shape **shapes;
+	size_t shape_count;
+	struct request request; /* of the first job */
+};
+
+/* One logical line at a time. */
+struct lines {
+	const char *text, *at;
+	size_t number;
+	const struct setting *include; /* that brought this text in, or NULL */
+};
+
+/* file.c */
+struct submit submit_read(const struct proposal *proposal, struct report *report);
+/* Gives the line in STATEMENT's value, with its place. Passes comments and blank lines. */
+bool lines_next(struct lines *lines, struct setting *statement, struct arena *arena);
+
+/* queue.c */
+void submit_queue(struct submit *submit, struct lines *lines, const struct setting *statement);
+
+/* macros.c */
+/* The setting in force under the first of the blank-separated KEYS that has one; or NULL. */
+struct setting *submit_setting(struct submit *submit, const char *keys);
+void submit_define(struct submit *submit, struct setting setting);
+/* TEXT, which is AT's value or a part of it, with its macros expanded. */
+const char *submit_expand(struct submit *submit, const struct setting *at, const char *text);
+/* The expanded value under KEYS; NULL if that is empty or absent. */
+const char *submit_value(struct submit *submit, const char *keys);
+
+/* job.c */
+/* The job that the settings now describe. Its faults are reported. */
+struct shape *submit_shape(struct submit *submit);
+/* A number with an optional unit, in UNIT_BYTES and rounded up; UNKNOWN if TEXT is not one. */
+int64_t submit_size(const char *text, int64_t unit_bytes);
+/* "12.6" as HTCondor counts CUDA releases, 12060; UNKNOWN if TEXT is no such number. */
+int64_t submit_cuda(const char *text);
+
+/* clauses.c */
+void submit_add_clauses(struct submit *submit, struct shape *shape);
+
+/* commands.c */
+/* The keys that set FIELD, the usual one first; empty if none does. */
+const char *submit_keys(enum field field);
+enum field submit_field(const char *key);
+bool submit_is_command(const char *key);
+/* The command that KEY was most likely meant to be, or NULL. */
+const char *submit_meant_command(const char *key, struct arena *arena);
+
+/* arguments.c */
+/* False if condor_submit would refuse TEXT as a job's arguments. */
+bool arguments_split(const char *text, struct words *words, struct arena *arena, struct error *err);
+/* One argument, for the inside of the double quotes. */
+const char *arguments_quote(const char *word, struct arena *arena);
+
+/* request.c */
+void submit_read_request(struct submit *submit, const struct shape *shape);
+/* The name that berth gives a job's output, or with another ENDING its log. */
+const char *submit_default_file(const char *job_name, const char *ending, struct arena *arena);
+/* What JOB needs of its GPUs. The part that REQUEST has no member for becomes a native pair. */
+void submit_read_gpu_needs(const struct ad *job, struct request *request, struct arena *arena);
+/* What finds the GPU type TYPE in a DeviceName. */
+const char *submit_gpu_pattern(const char *type, struct arena *arena);
+
+/* requirements.c */
+void submit_check_requirements(struct submit *submit, const struct shape *shape);
+
+/* mistakes.c, paths.c: what is wrong with the job that the settings now describe. */
+void submit_check_job(struct submit *submit, const struct shape *shape);
+void submit_check_paths(struct submit *submit);
+/* What is wrong with the file as a whole. */
+void submit_check_file(struct submit *submit);
+/* PATH as it can be opened: from here, or else from the submit file's directory. */
+const char *submit_locate(struct submit *submit, const char *path);
+/* Whether PATH, which submit_locate gave, is known not to exist on the cluster. */
+bool submit_lacks(const struct submit *submit, const char *path);
+
+/* findings.c */
+/* A finding on AT, which may be NULL. A second under one rule on one line is dropped. */
+struct finding *submit_find(struct submit *submit, enum rule rule, const struct setting *at,
+			    const char *format, ...) PRINTF_LIKE(4, 5);
+/* The same, for what condor_submit refuses. */
+#define submit_refuse(submit, ...) \
+	(report_raise((submit)->report, VERDICT_REFUSED), submit_find(submit, __VA_ARGS__))
+/* Says that berth does not know WHAT, which leaves the verdict unknown. */
+void submit_doubt(struct submit *submit, const struct setting *at, const char *what);
+/* Mends FINDING by putting the line TEXT in place of AT; NULL takes AT out. */
+void submit_mend(struct submit *submit, struct finding *finding, const struct setting *at,
+		 const char *text);
+/* The same for AT's value, or for the first OLD within AT. */
+void submit_mend_value(struct submit *submit, struct finding *finding, const struct setting *at,
+		       const char *value);
+void submit_mend_part(struct submit *submit, struct finding *finding, const struct setting *at,
+		      const char *old, const char *new);
+/* Moves what follows a # in AT's value to a line of its own. */
+void submit_mend_comment(struct submit *submit, struct finding *finding, const struct setting *at);
+/* The key as a person writes it. */
+const char *setting_name(const struct setting *setting, struct arena *arena);
+/* "\n", or "\r\n" if that is how PROPOSAL's lines end. */
+const char *submit_line_end(const struct proposal *proposal);
+
+#endif

@@ -1,0 +1,57 @@
+/* Small things that the readers and the rules share. */
+#include "adapter/condor/condor.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+
+const char *condor_knob(const struct facts *facts, const char *name)
+{
+	return facts && facts->settings ? text_or(native_get(facts->settings->native, name), NULL)
+					: NULL;
+}
+
+int condor_compare_version(const struct facts *facts, const char *version)
+{
+	const char *own = facts && facts->settings ? facts->settings->version : NULL;
+
+	while (own && version) {
+		int64_t a = amount_scan(&own), b = amount_scan(&version);
+
+		if (a != b) {
+			return a < b ? -1 : 1;
+		}
+		own = text_or(text_after(own, "."), "0");
+		version = text_after(version, ".");
+	}
+	return own ? 0 : 1;
+}
+
+struct limit condor_wall(const struct ad *job, struct arena *arena)
+{
+	int64_t executing = ad_amount(job, "AllowedExecuteDuration", arena);
+	int64_t whole = ad_amount(job, "AllowedJobDuration", arena);
+
+	return limit_tighter(executing > 0 ? limit_of(executing, "the job") : NO_LIMIT,
+			     whole > 0 ? limit_of(whole, "the job") : NO_LIMIT);
+}
+
+struct label condor_size(int64_t bytes)
+{
+	int64_t unit = bytes % GIB == 0 ? GIB : bytes % MIB == 0 ? MIB : KIB;
+
+	return label_printf("%" PRId64 "%cB", (bytes - 1) / unit + 1,
+			    unit == GIB	  ? 'G'
+			    : unit == MIB ? 'M'
+					  : 'K');
+}
+
+struct label condor_amount_phrase(enum field field, int64_t amount)
+{
+	if (field == FIELD_CPUS || field == FIELD_GPUS) {
+		return format_counted(amount, field == FIELD_CPUS ? "CPU" : "GPU");
+	}
+	return label_printf(
+		"%s of %s",
+		format_bytes(amount_multiply(amount, field == FIELD_DISK ? KIB : MIB)).text,
+		field == FIELD_DISK ? "disk" : "memory");
+}
