@@ -15,7 +15,9 @@ static const char *item_spell(const char *name, const char *value, struct arena 
 		}
 		buf_add_char(&out, *at);
 	}
-	return text_or(buf_finish(&out, arena), "\"\"");
+	/* A backslash at the end of the line would continue it. */
+	buf_add(&out, !out.length || out.data[out.length - 1] == '\\' ? "\"\"" : "");
+	return buf_finish(&out, arena);
 }
 
 const char *setting_spell(char letter, const char *name, const char *value, struct arena *arena)

@@ -123,7 +123,8 @@ static bool starts_processes(const struct script *script)
 {
 	const char *body = script->text + script->body_start;
 
-	return strstr(body, "mpirun") || strstr(body, "mpiexec") || strstr(body, "PBS_NODEFILE");
+	return strstr(body, "mpirun") || strstr(body, "mpiexec") || strstr(body, "PBS_NODEFILE") ||
+	       strstr(body, "PBS_NP");
 }
 
 static void take_chunk(const struct script *script, const struct shape *shape, struct chunk chunk,

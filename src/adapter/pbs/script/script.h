@@ -98,6 +98,8 @@ struct chunks shape_pieces(const struct shape *shape, struct arena *arena);
 struct request qsub_request(const struct script *script);
 /* The changes that make SCRIPT, or a new one if it has no text, ask for the nodes of REQUEST. */
 struct changes qsub_size_changes(const struct script *script, const struct request *request);
+/* NAME, with what qsub would refuse in it replaced. */
+const char *qsub_plain_name(const char *name, enum dialect dialect, struct arena *arena);
 /* ARRAY as the dialect writes it; NULL if it cannot. */
 const char *array_spell(const char *array, enum dialect dialect, struct arena *arena);
 

@@ -247,10 +247,10 @@ static void check_resource(struct script *script, const struct setting *setting)
 	}
 }
 
-static void check_name(struct script *script, const struct setting *setting)
+const char *qsub_plain_name(const char *name, enum dialect dialect, struct arena *arena)
 {
-	bool pro = script->dialect == DIALECT_PRO;
-	char *plain = arena_strdup(script->arena, setting->value);
+	bool pro = dialect == DIALECT_PRO;
+	char *plain = arena_strdup(arena, name);
 
 	for (char *at = plain; *at; at++) {
 		if (pro ? !strchr(NAME_LETTERS, *at) : *at <= ' ' || *at > '~') {
@@ -260,6 +260,14 @@ static void check_name(struct script *script, const struct setting *setting)
 	if (pro && strlen(plain) > LONGEST_PRO_NAME) {
 		plain[LONGEST_PRO_NAME] = '\0';
 	}
+	return plain;
+}
+
+static void check_name(struct script *script, const struct setting *setting)
+{
+	bool pro = script->dialect == DIALECT_PRO;
+	const char *plain = qsub_plain_name(setting->value, script->dialect, script->arena);
+
 	if (!*plain || !text_equal(plain, setting->value)) {
 		qsub_propose(script,
 			     refuse(script, setting, FIELD_NAME,

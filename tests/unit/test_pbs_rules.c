@@ -1,0 +1,416 @@
+/* The checker against what real qsubs did, and its writing against its own reading. */
+#include "adapter/pbs/script/script.h"
+#include "base/text.h"
+#include "tests/support/pbs_scene.h"
+
+#include <string.h>
+
+static const char *const servers[] = {"torque", "openpbs"};
+
+static struct words rows_of(const char *name)
+{
+	struct words lines = words_split(&test_arena, scene_file("scripts", name), "\n"),
+		     rows = {0};
+
+	for (size_t i = 0; i < lines.count; i++) {
+		if (lines.items[i][0] != '#') {
+			words_add(&rows, &test_arena, lines.items[i]);
+		}
+	}
+	return (struct words){rows.items + 1, rows.count - 1};
+}
+
+static void every_recorded_verdict_agrees(void **state)
+{
+	enum { FILE_NAME, SERVER, USER = 3, VERDICT = 5, COULD_RUN = 7, OBSERVED, NOTE };
+	struct words rows = rows_of("verdicts.tsv");
+
+	assert_int_equal(rows.count, 50);
+	for (size_t i = 0; i < rows.count; i++) {
+		struct words row = words_split(&test_arena, rows.items[i], "\t");
+		struct advisor advisor = scene_advisor(
+			row.items[SERVER],
+			text_equal(row.items[USER], "alice") ? "gpuusers" : "csgrad", "");
+		struct judgement judgement =
+			judged(&advisor, scene_file("scripts", row.items[FILE_NAME]));
+		enum verdict real = text_equal(row.items[VERDICT], "refused") ? VERDICT_REFUSED
+				    : text_equal(row.items[COULD_RUN], "no")  ? VERDICT_NEVER_STARTS
+									      : VERDICT_RUNS;
+		bool surprised = real != VERDICT_RUNS || row.count > NOTE;
+		bool warned =
+			judgement.finding_count && judgement.findings->severity > SEVERITY_NOTE;
+
+		if (judgement.verdict != real || warned != surprised) {
+			test_fail("%s\n%s", rows.items[i], judgement_words(&judgement));
+		}
+		if (text_after(row.items[OBSERVED], "queue=")) {
+			assert_contains(
+				row.items[OBSERVED],
+				text("queue=%s walltime=%s", judgement.queue,
+				     pbs_format_seconds(judgement.wall_s.value, &test_arena)));
+		}
+	}
+}
+
+/* The command line, which wins, becomes the last directive. */
+static const char *probe_script(const char *arguments, const char *lines)
+{
+	const char *letters = text_after(arguments, "-N <");
+	struct buf script = {0};
+
+	buf_add(&script, "#!/bin/bash\n#PBS -q gpu\n");
+	for (const char *at = text_equal(lines, "-") ? "" : lines; *at; at++) {
+		buf_add_char(&script, (char)(*at != '\\' ? *at : *++at == 'n' ? '\n' : '\\'));
+	}
+	if (letters) {
+		buf_printf(&script, "\n#PBS -N a%0*d", (int)amount_scan(&letters) - 1, 0);
+	} else if (!text_equal(arguments, "-")) {
+		buf_printf(&script, "\n#PBS %s", arguments);
+	}
+	buf_add(&script, "\nhostname\n");
+	return buf_finish(&script, &test_arena);
+}
+
+static struct chunk total_of(const struct advisor *advisor, const char *script)
+{
+	struct proposal proposal = {
+		.facts = &advisor->facts, .text = script, .length = strlen(script)};
+	struct report report = report_new(&test_arena);
+	enum dialect dialect =
+		advisor->adapter == scene_adapter("torque") ? DIALECT_TORQUE : DIALECT_PRO;
+	struct script read = qsub_load(dialect, &proposal, &report);
+
+	return chunks_total(shape_of(qsub_resources(&read), dialect, &test_arena).chunks);
+}
+
+/* SHOWN is as "Job_Name=two; walltime=00:05:00". */
+static void assert_as_shown(const struct advisor *advisor, const char *script, const char *shown)
+{
+	struct review review = advice_check(advisor, script, strlen(script));
+	struct words pairs = words_split(&test_arena, shown, "; ");
+	struct chunk total = total_of(advisor, script);
+	const char *select = features_get(pairs, "select");
+	bool pro = advisor->adapter == scene_adapter("openpbs");
+
+	if (features_get(pairs, "walltime")) {
+		assert_int_equal(review.judgement.wall_s.value,
+				 pbs_seconds(features_get(pairs, "walltime"), DIALECT_PRO));
+	}
+	if (features_get(pairs, "Job_Name")) {
+		assert_string_equal(text_or(review.request.name, "p.sh"),
+				    features_get(pairs, "Job_Name"));
+	}
+	if (features_get(pairs, "mem") && (pro || !select)) {
+		assert_int_equal(total.mem_bytes, pbs_bytes(features_get(pairs, "mem")));
+	}
+	if (features_get(pairs, "nodect")) {
+		assert_int_equal(total.count, amount_parse(features_get(pairs, "nodect")));
+	}
+	if (select && pro) {
+		assert_int_equal(
+			total.cpus,
+			total_of(advisor, scene_script(text("-l select=%s", select))).cpus);
+	}
+	if (features_get(pairs, "Output_Path")) {
+		assert_int_equal(judgement_find(&review.judgement, RULE_UNEXPANDED) != NULL,
+				 strstr(shown, "$HOME") != NULL);
+	}
+}
+
+static void every_probe_agrees(void **state)
+{
+	struct words rows = rows_of("probes.tsv");
+
+	assert_int_equal(rows.count, 65);
+	for (size_t s = 0; s < COUNT_OF(servers); s++) {
+		struct advisor advisor = scene_advisor(servers[s], "gpuusers", "");
+
+		for (size_t i = 0; i < rows.count; i++) {
+			struct words row = words_split(&test_arena, rows.items[i], "\t");
+			const char *script = probe_script(row.items[0], row.items[1]);
+			struct judgement judgement = judged(&advisor, script);
+			bool refused = !text_equal(row.items[2 + 2 * s], "0");
+
+			if (refused != (judgement.verdict == VERDICT_REFUSED)) {
+				test_fail("%s: %s\n%s", servers[s], rows.items[i],
+					  judgement_words(&judgement));
+			}
+			if (!refused) {
+				assert_as_shown(&advisor, script, row.items[3 + 2 * s]);
+			}
+		}
+	}
+}
+
+static void every_fix_runs(void **state)
+{
+	struct words files =
+		words_split(&test_arena, test_shell("ls " PBS_FIXTURES "/scripts/*.pbs").out, "\n");
+	size_t mended = 0;
+
+	for (size_t s = 0; s < COUNT_OF(servers); s++) {
+		struct advisor advisor = scene_advisor(servers[s], "gpuusers", "");
+
+		for (size_t i = 0; i < files.count; i++) {
+			const char *script = test_read(files.items[i]);
+
+			if (judged(&advisor, script).verdict != VERDICT_RUNS &&
+			    !strstr(script, "$NCORES")) {
+				assert_int_equal(
+					judged(&advisor, best_fix(&advisor, script).script).verdict,
+					VERDICT_RUNS);
+				mended++;
+			}
+		}
+	}
+	assert_int_equal(mended, 27);
+}
+
+static const struct {
+	const char *server, *groups, *queues_edit, *options, *outline;
+} cases[] = {
+	{"openpbs", "gpuusers", "", "-q gpu\n-l select=8:ncpus=6", "runs"},
+	{"openpbs", "gpuusers", "", "-q gpu\n-l select=8:ncpus=6,place=scatter",
+	 "never-starts no-node-fits"},
+	{"openpbs", "gpuusers", "", "-q gpu\n-l select=7:ncpus=11", "never-starts no-node-fits"},
+	{"openpbs", "gpuusers", "", "-q gpu\n-l select=3:ncpus=12,place=pack",
+	 "never-starts no-node-fits"},
+	{"openpbs", "gpuusers", "", "-q gpu\n-l select=1:ncpus=20+1:ncpus=24",
+	 "never-starts no-node-fits"},
+	{"openpbs", "gpuusers", "", "-q gpu\n-l select=3:ngpus=2", "never-starts size-limit"},
+	{"openpbs", "gpuusers", "", "-q gpu\n-l select=1:ngpus=1:gpu_model=A100",
+	 "never-starts no-node-fits"},
+	{"openpbs", "gpuusers", "", "-q gpu\n-l select=1:host=acl-cadi-xeon-10",
+	 "never-starts no-node-fits"},
+	{"openpbs", "gpuusers", "", "-q gpu\n-l select=1:ncpus=2,mem=1gb",
+	 "refused conflicting-options"},
+	{"openpbs", "gpuusers", "", "-q gpu\n-l select=1:mem=16", "runs memory-unit"},
+	{"openpbs", "gpuusers", "", "-q gpu\n-J 1-21", "refused job-count-limit"},
+	{"openpbs", "gpuusers", "s/u:bob/u:alice/", "-q gpu\n-J 1-5", "refused job-count-limit"},
+	{"openpbs", "csgrad gpuusers", "", "-q gpu", "runs"},
+	{"openpbs", "", "", "-q gpu", "unknown unreadable"},
+	{"openpbs", "csgrad", "", "-l walltime=30:00:00", "never-starts time-limit"},
+	{"openpbs", "gpuusers", "s/= cuda,gpu/= batch/", "-N loop", "unknown unreadable"},
+	{"openpbs", "gpuusers", "s/acl_group_enable/acl_user_enable/", "-q gpu",
+	 "refused queue-access"},
+	{"openpbs", "gpuusers", "s/started = True/started = False/", "-q gpu", "runs waits"},
+	{"openpbs", "gpuusers", "", "-q gpu@elsewhere", "unknown unreadable"},
+	{"torque", "csgrad gpuusers", "", "-q gpu", "refused queue-access"},
+	{"torque", "csgrad gpuusers", "", "-q gpu\n-W group_list=gpuusers", "runs"},
+	{"torque", "gpuusers", "", "-q gpu\n-t 1-30", "refused job-count-limit"},
+	{"torque", "gpuusers", "", "-q gpu\n-l nodes=1:bigmem:ppn=24", "runs"},
+	{"torque", "gpuusers", "", "-q gpu\n-l nodes=1:bigmem:gpus=1", "refused no-node-fits"},
+	{"torque", "gpuusers", "", "-q gpu\n-l nodes=1, walltime=1:00:00",
+	 "refused directive-syntax"},
+	{"torque", "gpuusers", "", "-q cuda\n-l nodes=1:ppn=12", "runs no-node-fits"},
+};
+
+static void each_rule_has_its_case(void **state)
+{
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct advisor advisor =
+			scene_advisor(cases[i].server, cases[i].groups, cases[i].queues_edit);
+		struct judgement judgement = judged(&advisor, scene_script(cases[i].options));
+
+		if (!text_equal(judgement_outline(&judgement), cases[i].outline)) {
+			test_fail("%s: %s\n%s", cases[i].options, judgement_outline(&judgement),
+				  judgement_words(&judgement));
+		}
+	}
+}
+
+static void a_fix_changes_only_what_it_must(void **state)
+{
+	struct advisor pro = scene_advisor("openpbs", "gpuusers", "");
+	struct advisor torque = scene_advisor("torque", "gpuusers", "");
+
+	assert_string_equal(
+		best_fix(&torque,
+			 scene_script("-q gpu -m ae\n-l nodes=1:ppn=2,walltime=99:00:00  # long"))
+			.script,
+		scene_script("-q gpu -m ae\n-l nodes=1:ppn=2,walltime=72:00:00  # long"));
+	assert_string_equal(
+		best_fix(&pro, scene_script("-q gpu\n-l nodes=2:ppn=4:gpus=1,mem=8gb")).script,
+		scene_script("-q gpu\n-l select=2:ncpus=4:mpiprocs=4:ngpus=1:mem=4gb\n-l "
+			     "place=scatter"));
+	assert_contains(best_fix(&pro, "\xef\xbb\xbf#!/bin/sh\n#PBS -q gpu\ndate").script,
+			"#!/bin/sh\n");
+}
+
+static const char *any_of(uint64_t *seed, const char *choices)
+{
+	struct words words = words_split(&test_arena, choices, "|");
+	size_t index = test_random(seed, words.count + 1);
+
+	return index < words.count ? words.items[index] : NULL;
+}
+
+/* In the terms that the dialect has: Torque's cores are all processes, or all one's threads. */
+static struct request any_request(uint64_t *seed, bool torque)
+{
+	int64_t size = 2 + (int64_t)test_random(seed, 30);
+	struct request request = {
+		.name = any_of(seed, "job|a+b_c.d-e"),
+		.queue = any_of(seed, "gpu|gpu@head"),
+		.account = any_of(seed, "chem101|a b|it's \"#1\"\\"),
+		.qos = torque ? any_of(seed, "high") : NULL,
+		.wall_s = (int64_t)test_random(seed, 3) * (int64_t)test_random(seed, 999999),
+		.array = any_of(seed, torque ? "1-10|1,3,5-7|0-99%4" : "1-10|1-9:2|0-99%4"),
+		.output = any_of(seed, "out.log|my logs/a,b"),
+		.requeue = test_random(seed, 2),
+		.body = any_of(seed, "hostname|# note\n\n./a.out 'x  y'"),
+	};
+	int64_t bytes = (1 + (int64_t)test_random(seed, 9000)) * MIB;
+
+	if (test_random(seed, 4) == 0) {
+		request.tasks = size;
+		request.cpus_per_task = torque ? 0 : 2 * (int64_t)test_random(seed, 3);
+		request.memory = (struct memory){MEMORY_PER_CPU, bytes};
+		return request;
+	}
+	request.nodes = 1 + (int64_t)test_random(seed, 4);
+	request.tasks_per_node = request.nodes > 1 || (!torque && test_random(seed, 2)) ? size : 0;
+	request.cpus_per_task =
+		!request.tasks_per_node || (!torque && test_random(seed, 2)) ? size + 1 : 0;
+	request.memory =
+		test_random(seed, 2) ? (struct memory){MEMORY_PER_NODE, bytes} : request.memory;
+	request.gpus.count = (int64_t)test_random(seed, 3);
+	request.gpus.type = request.gpus.count && !torque ? any_of(seed, "M2050|a100") : NULL;
+	request.features = any_of(seed, torque ? "bigmem|ib:fast" : "bigmem|ib:arch=arm");
+	request.whole_nodes = test_random(seed, 2);
+	return request;
+}
+
+static const char *describe(const struct request *r)
+{
+	const char *texts[] = {r->name,	  r->queue, r->account,	  r->qos,     r->array,
+			       r->output, r->body,  r->gpus.type, r->features};
+	const int64_t amounts[] = {
+		r->nodes,	 r->tasks,	r->tasks_per_node, r->cpus_per_task, r->memory.per,
+		r->memory.bytes, r->gpus.count, r->wall_s,	   r->whole_nodes,   r->requeue};
+	struct buf out = {0};
+
+	for (size_t i = 0; i < COUNT_OF(texts); i++) {
+		buf_printf(&out, "%s|", text_or(texts[i], ""));
+	}
+	for (size_t i = 0; i < COUNT_OF(amounts); i++) {
+		buf_printf(&out, "%lld|", (long long)amounts[i]);
+	}
+	return buf_finish(&out, &test_arena);
+}
+
+/* Each request is written afresh, and over the script of the one before. */
+static void what_is_written_reads_back_the_same(void **state)
+{
+	uint64_t seed = 20240229;
+
+	for (size_t s = 0; s < COUNT_OF(servers); s++) {
+		struct advisor advisor = scene_advisor(servers[s], "gpuusers", "");
+		const char *previous = NULL;
+
+		for (int i = 0; i < 600; i++) {
+			struct request request = any_request(&seed, s == 0);
+			enum field fault;
+			struct error err;
+			const char *script = advice_write(&advisor, &request,
+							  i % 2 ? previous : NULL, &fault, &err);
+
+			assert_non_null(script);
+
+			struct request back = advice_read(&advisor, script, strlen(script));
+			struct judgement judgement = judged(&advisor, script);
+
+			assert_string_equal(describe(&back), describe(&request));
+			assert_null(judgement_find(&judgement, RULE_DIRECTIVE_SYNTAX));
+			assert_null(judgement_find(&judgement, RULE_BAD_VALUE));
+			assert_string_equal(advice_write(&advisor, &back, script, &fault, &err),
+					    script);
+			previous = script;
+		}
+	}
+}
+
+static void no_member_becomes_a_directive(void **state)
+{
+	struct advisor advisor = scene_advisor("openpbs", "gpuusers", "");
+	const struct request unsafe[] = {{.name = "a\n#PBS -q x"},
+					 {.body = "#PBS -q x\ndate"},
+					 {.features = "a+99"},
+					 {.array = "1,2,9"}};
+	const enum field fields[] = {FIELD_NAME, FIELD_BODY, FIELD_FEATURES, FIELD_ARRAY};
+
+	for (size_t i = 0; i < COUNT_OF(unsafe); i++) {
+		enum field fault;
+		struct error err;
+
+		assert_null(advice_write(&advisor, &unsafe[i], NULL, &fault, &err));
+		assert_int_equal(fault, fields[i]);
+	}
+}
+
+static void an_interactive_job_is_one_qsub(void **state)
+{
+	struct request request = {
+		.queue = "gpu", .cpus_per_task = 4, .gpus.count = 1, .wall_s = HOUR_S};
+	const char *sizes[] = {"nodes=1:ppn=4:gpus=1", "select=1:ncpus=4:ngpus=1"};
+
+	for (size_t s = 0; s < COUNT_OF(servers); s++) {
+		struct advisor advisor = scene_advisor(servers[s], "gpuusers", "");
+
+		assert_string_equal(
+			words_join(&test_arena, advice_interactive(&advisor, &request), " "),
+			text("qsub -I -q gpu -l %s -l walltime=01:00:00", sizes[s]));
+	}
+}
+
+static void mangled_scripts_are_survived(void **state)
+{
+	static const char noise[] = "\\\"'#-=:+,% \n\r$[\xc2\xa0"
+				    "9l";
+	uint64_t seed = 7;
+
+	for (size_t s = 0; s < COUNT_OF(servers); s++) {
+		struct advisor advisor = scene_advisor(servers[s], "gpuusers", "");
+
+		for (int i = 0; i < 400; i++) {
+			struct arena arena = {0};
+			char *script = arena_strdup(
+				&test_arena,
+				scene_script(
+					"-q gpu -J 1-4 -W depend=a:1,b:2\n-l "
+					"select=2:ncpus=2:mem=1gb+1,nodes=2:ppn=3,walltime=1:0:0"));
+			size_t length =
+				strlen(script) - test_random(&seed, 2) * test_random(&seed, 90);
+
+			for (int k = 0; k < 3; k++) {
+				script[test_random(&seed, length)] =
+					noise[test_random(&seed, sizeof noise - 1)];
+			}
+			script[length] = '\0';
+			advisor.arena = &arena;
+
+			struct fix_list fixes = advice_fixes(&advisor, script, length);
+
+			assert_true(!fixes.count ||
+				    fixes.items->review.judgement.verdict <= VERDICT_UNKNOWN);
+			arena_fini(&arena);
+		}
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(every_recorded_verdict_agrees),
+		cmocka_unit_test(every_probe_agrees),
+		cmocka_unit_test(every_fix_runs),
+		cmocka_unit_test(each_rule_has_its_case),
+		cmocka_unit_test(a_fix_changes_only_what_it_must),
+		cmocka_unit_test(what_is_written_reads_back_the_same),
+		cmocka_unit_test(no_member_becomes_a_directive),
+		cmocka_unit_test(an_interactive_job_is_one_qsub),
+		cmocka_unit_test(mangled_scripts_are_survived),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
