@@ -20,11 +20,10 @@ COMPILE = -std=c11 -D_GNU_SOURCE -DBERTH_VERSION='"$(VERSION)"' -Isrc -I. \
 LINK = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -ldl $(LDLIBS)
 
 SOURCES := $(sort $(shell find src ui -name '*.c'))
-EMBEDDED := $(sort $(shell find data themes -name '*.yaml' -o -name '*.txt'))
-MANUAL := $(notdir $(wildcard man/*.[1-9]))
+EMBEDDED := $(sort $(shell find data themes -name '*.yaml' -o -name '*.txt' -o -name 'completion.*'))
 OBJECTS := $(SOURCES:%.c=%.o) data-files.o
 
-.PHONY: all run install uninstall clean help deps test-deps
+.PHONY: all run clean help deps test-deps
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -45,21 +44,11 @@ deps: ## install the compiler and libraries (Debian, Ubuntu, EL8, EL9)
 test-deps: ## install those, Slurm and the test tools (Debian), and add the lab's users
 	@src/install-packages.sh test
 
-install: $(BUILD)/berth ## install under $(DESTDIR)$(PREFIX)
-	install -D -m 755 $(BUILD)/berth "$(DESTDIR)$(PREFIX)/bin/berth"
-	for page in $(MANUAL); do \
-		install -D -m 644 man/$$page "$(DESTDIR)$(PREFIX)/share/man/man$${page##*.}/$$page" || exit; \
-	done
-
-uninstall: ## remove what install put there
-	rm -f "$(DESTDIR)$(PREFIX)/bin/berth"
-	for page in $(MANUAL); do rm -f "$(DESTDIR)$(PREFIX)/share/man/man$${page##*.}/$$page"; done
-
 clean: ## remove all that was built
 	rm -rf $(BUILD)
 
 help: ## list the targets
-	@awk -F':.*## ' '/^[a-z-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile tests/*.mk
+	@awk -F':.*## ' '/^[a-z-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile */*.mk
 
 $(BUILD)/berth: $(addprefix $(BUILD)/plain/,$(OBJECTS))
 	@echo "  LINK $@"
@@ -79,6 +68,7 @@ $(BUILD)/data-files.c: src/base/embed.sh $(EMBEDDED) $(sort $(dir $(EMBEDDED)))
 	@mkdir -p $(@D)
 	@sh src/base/embed.sh $(EMBEDDED) >$@
 
+include src/package.mk
 include tests/tests.mk
 
--include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
+-include $(shell find $(BUILD) -name toolchain -prune -o -type f -name '*.d' -print 2>/dev/null)

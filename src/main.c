@@ -1,10 +1,12 @@
 /* The one file that sees both the commands and the dashboard. */
 #include "base/text.h"
 #include "cli/cli.h"
+#include "cli/completion.h"
 #include "run/download.h"
 #include "run/rest.h"
 #include "storage/probe.h"
 #include "ui/dashboard.h"
+#include "ui/theme.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -42,6 +44,9 @@ int main(int argc, char **argv)
 	}
 	if (argc > 1 && text_equal(argv[1], REST_ARGUMENT)) {
 		return rest_main(argc - 2, argv + 2);
+	}
+	if (argc > 1 && text_equal(argv[1], COMPLETE_ARGUMENT)) {
+		return completion_main(argc - 1, argv + 1, theme_names);
 	}
 	fill_standard_streams();
 	return cli_main(argc, argv, run_dashboard);
