@@ -286,7 +286,7 @@ bool cluster_finish_recording(struct cluster *cluster, struct error *err)
 		.directory = cluster->origin.record_into,
 		.scheduler = cluster->adapter->name,
 		.viewer = cluster->viewer,
-		.taken_s = clock_wall_ms() / 1000,
+		.taken_s = now_ms(cluster) / 1000,
 		.places = cluster->places,
 	};
 

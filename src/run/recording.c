@@ -91,22 +91,30 @@ bool recording_open(struct recording *recording, struct arena *arena, struct err
 	return !doc.failed;
 }
 
+bool recording_transcript(const struct recording *recording, const char *name, struct buf *text,
+			  struct transcript *transcript, struct error *err)
+{
+	struct buf path = {0};
+
+	buf_printf(&path, "%s/%s.txt", recording->directory, name);
+	bool ok = read_file(recording, path.data, MOST_TRANSCRIPT_BYTES, text, err) &&
+		  (transcript_open(transcript, buf_text(text), text->length, err) ||
+		   error_set(err, "%s: %s", path.data, err->text));
+
+	buf_fini(&path);
+	return ok;
+}
+
 struct fetch_result recording_replay(const struct recording *recording, const char *name,
 				     const struct fetch_order *order)
 {
 	struct fetch_result result = {.outcome = OUTCOME_FAILED};
-	struct buf path = {0}, text = {0};
 	struct transcript transcript;
+	struct buf text = {0};
 
-	buf_printf(&path, "%s/%s.txt", recording->directory, name);
-	if (read_file(recording, path.data, MOST_TRANSCRIPT_BYTES, &text, &result.error)) {
-		if (transcript_open(&transcript, buf_text(&text), text.length, &result.error)) {
-			result = fetch_replay(order, &transcript);
-		} else {
-			error_format(&result.error, "%s: %s", path.data, result.error.text);
-		}
+	if (recording_transcript(recording, name, &text, &transcript, &result.error)) {
+		result = fetch_replay(order, &transcript);
 	}
-	buf_fini(&path);
 	buf_fini(&text);
 	return result;
 }

@@ -2,6 +2,7 @@
 #ifndef BERTH_RUN_RECORDING_H
 #define BERTH_RUN_RECORDING_H
 
+#include "base/buf.h"
 #include "run/fetch.h"
 
 struct document;
@@ -17,6 +18,9 @@ struct recording {
 
 /* Reads the index of the recording whose DIRECTORY and EMBEDDED are set. */
 bool recording_open(struct recording *recording, struct arena *arena, struct error *err);
+/* Opens the transcript NAME, whose bytes go into TEXT. */
+bool recording_transcript(const struct recording *recording, const char *name, struct buf *text,
+			  struct transcript *transcript, struct error *err);
 struct fetch_result recording_replay(const struct recording *recording, const char *name,
 				     const struct fetch_order *order);
 
