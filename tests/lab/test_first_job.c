@@ -34,7 +34,7 @@ static void an_over_limit_time_is_flagged_and_the_mended_job_runs(void **state)
 			    "keys Enter\n"
 			    "see Submitted job\n"
 			    "see My jobs: 1 running\n"
-			    "see gpu-job  team1    running  gpu");
+			    "see gpu-job  running  gpu");
 	screen_quit(screen);
 	assert_string_equal(lab_shell(lab, "alice",
 				      "squeue -h -o '%%j %%T %%P %%l'; squeue -h -O tres-alloc:99 "
