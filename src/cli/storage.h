@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cluster/disks.h"
 #include "cluster/scan.h"
+#include "storage/caches/plan.h"
 
 /* EXIT_BAD_NEWS if a quota is used up; ALOUD says which. */
 enum exit_code judge_places(struct invocation *call, struct place_list places, bool aloud);
@@ -17,5 +18,8 @@ struct scan *scan_aloud(const char *path);
 void show_progress(const char *text);
 /* Complains unless the disks are this machine's. */
 bool need_own_disks(struct invocation *call);
+
+/* berth caches --apply and --undo. ROOT may be NULL for the latter. */
+enum exit_code run_cache_change(struct invocation *call, struct survey *survey, const char *root);
 
 #endif

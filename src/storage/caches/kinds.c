@@ -16,7 +16,7 @@ const struct cache_kind cache_kinds[CACHE_COUNT] = {
 		{"conda", "conda_pkgs",
 		 ".conda/pkgs miniconda3/pkgs anaconda3/pkgs miniforge3/pkgs mambaforge/pkgs "
 		 "micromamba/pkgs .mamba/pkgs .local/share/mamba/pkgs",
-		 .conda_key = "pkgs_dirs"},
+		 "CONDA_PKGS_DIRS", .conda_key = "pkgs_dirs"},
 	[CACHE_CONDA_ENVS] = {"conda-envs", "conda_envs",
 			      ".conda/envs miniconda3/envs anaconda3/envs miniforge3/envs "
 			      "mambaforge/envs micromamba/envs .local/share/mamba/envs",

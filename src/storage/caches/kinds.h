@@ -22,7 +22,7 @@ struct cache_kind {
 	const char *directory; /* its name on scratch */
 	const char *usual;     /* where it is by default, under home; blank-separated */
 	const char *variables; /* that name the directory; the tool obeys the first */
-	const char *conda_key; /* or the list in .condarc that does */
+	const char *conda_key; /* the list in .condarc that is set instead, or NULL */
 	const char *inner;     /* the tool keeps things in this part of the directory, or NULL */
 	bool stays;	       /* what is there holds its own path, and cannot be moved */
 };

@@ -1,0 +1,235 @@
+#include "base/text.h"
+#include "cli/json.h"
+#include "cli/output.h"
+#include "cli/storage.h"
+#include "cluster/tally.h"
+#include "run/signals.h"
+#include "storage/probe.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static const struct option_spec options[] = {
+	{"apply", 0, NULL, "send the caches to scratch, after showing what that takes"},
+	{"move", 0, NULL, "with --apply: also move what is in them now"},
+	{"undo", 0, NULL, "put everything back"},
+	{"to", 0, "DIRECTORY", "where they are to go, if not to scratch"},
+	{"yes", 'y', NULL, "do not ask"},
+	{"exports", 0, NULL, "print the settings as lines for a job script"},
+	{0},
+};
+
+struct cache_row {
+	const struct cache_kind *kind;
+	const char *path, *shown;
+	bool in_home, in_use, exists;
+	int64_t bytes, files; /* UNKNOWN unless all of it was counted */
+};
+
+struct cache_rows {
+	struct cache_row *items;
+	size_t count;
+};
+
+static void add_row(struct cache_rows *rows, const struct survey *survey,
+		    const struct cache_kind *kind, const char *path, bool in_use)
+{
+	struct cache_row row = {.kind = kind,
+				.path = path,
+				.shown = cache_path_shown(survey->arena, path),
+				.in_home = survey_in_home(survey, path),
+				.in_use = in_use,
+				.exists = access(path, F_OK) == 0};
+	bool empty = true;
+
+	if (row.exists) {
+		struct scan *scan = scan_aloud(path);
+		bool whole = scan->state == SCAN_DONE && !scan->unreadable;
+
+		empty = whole && scan->top.files == 1;
+		row.bytes = !whole ? UNKNOWN : empty ? 0 : scan->top.bytes;
+		row.files = whole ? scan->top.files - 1 : UNKNOWN;
+		scan_free(scan);
+		signals_die_if_asked();
+	}
+	if (in_use || !empty) {
+		*ARENA_PUSH(survey->arena, rows->items, rows->count) = row;
+	}
+}
+
+/* Where each tool writes now, and what it has left in its usual places. */
+static struct cache_rows measure(const struct survey *survey)
+{
+	struct arena *arena = survey->arena;
+	struct cache_rows rows = {0};
+
+	for (const struct cache_kind *kind = cache_kinds; kind < cache_kinds + CACHE_COUNT;
+	     kind++) {
+		const char *current = survey_current(survey, kind);
+		struct words found = survey_found(survey, kind);
+
+		add_row(&rows, survey, kind, current, true);
+		for (size_t i = 0; i < found.count; i++) {
+			if (!path_within(path_resolve(arena, found.items[i]),
+					 path_resolve(arena, current))) {
+				add_row(&rows, survey, kind, found.items[i], false);
+			}
+		}
+	}
+	return rows;
+}
+
+enum { TOOL, SIZE, FILES, WHERE, PATH, COLUMN_COUNT };
+
+static const struct column columns[COLUMN_COUNT] = {
+	{.title = "CACHE"}, {"SIZE", .right = true},   {"FILES", .right = true},
+	{.title = "WHERE"}, {"PATH", .narrowest = 16},
+};
+
+static void fill(const void *rows, size_t index, size_t column, struct cell *cell)
+{
+	const struct cache_row *row = (const struct cache_row *)rows + index;
+
+	if (column == SIZE || column == FILES) {
+		buf_add(&cell->text, !row->exists     ? "-"
+				     : column == SIZE ? format_bytes(row->bytes).text
+						      : format_count(row->files).text);
+	} else if (column == WHERE) {
+		buf_printf(&cell->text, "%s%s", row->in_use ? "" : "left ",
+			   row->in_home ? "in home" : "outside home");
+		cell->tone = !row->in_home ? TONE_GOOD : row->bytes ? TONE_WARNING : TONE_PLAIN;
+	} else {
+		buf_add(&cell->text, column == TOOL ? row->kind->name : row->shown);
+		cell->tone = column == TOOL ? TONE_STRONG : TONE_MUTED;
+	}
+}
+
+static json_t *row_json(const void *rows, size_t index)
+{
+	const struct cache_row *row = (const struct cache_row *)rows + index;
+
+	return object_of("name", text_json(row->kind->name), "path", text_json(row->path), "exists",
+			 json_boolean(row->exists), "in_use", json_boolean(row->in_use), "in_home",
+			 json_boolean(row->in_home), "bytes", amount_json(row->bytes), "files",
+			 amount_json(row->files));
+}
+
+static enum exit_code show(struct invocation *call, const struct survey *survey)
+{
+	struct cache_rows rows = measure(survey);
+	int64_t movable_bytes = 0;
+	bool all_known = true, goes_home = false;
+
+	for (const struct cache_row *row = rows.items; row < rows.items + rows.count; row++) {
+		if (row->in_home && !row->kind->stays) {
+			movable_bytes += max64(row->bytes, 0);
+			goes_home = goes_home || row->in_use;
+		}
+		all_known = all_known && known(row->bytes);
+	}
+	tally_keep(call->cluster, TALLY_CACHES, movable_bytes, UNKNOWN);
+	if (call->json) {
+		report_begin(call);
+		report_list("caches", true, rows.count, row_json, rows.items);
+		report_end();
+	} else {
+		print_table(&(struct table){columns, COLUMN_COUNT, rows.count, fill, rows.items});
+		if (goes_home) {
+			say_wrapped(stdout, TONE_PLAIN, 0,
+				    arena_printf(&call->arena,
+						 "Caches take %s of home. 'berth caches --apply "
+						 "--move' sends them to scratch.",
+						 format_bytes(movable_bytes).text));
+		}
+	}
+	if (!all_known) {
+		complain("some of the caches could not be read");
+	}
+	return all_known ? EXIT_WELL : EXIT_UNKNOWN;
+}
+
+/* In full, and without a last slash. NULL if there is no scratch. */
+static const char *choose_root(struct invocation *call, const struct survey *survey)
+{
+	const struct site_storage *storage = &cluster_profile(call->cluster)->storage;
+	const struct site_place *scratch = site_storage_find(storage, PLACE_SCRATCH);
+	const char *root = text_or(option(call, "to"), text_or(survey->root, storage->caches));
+
+	if (!root && scratch) {
+		root = probe_find(&call->arena, scratch->paths);
+	}
+	if (text_after(text_or(root, ""), "~/")) { /* a shell leaves --to=~/x alone */
+		root = arena_printf(&call->arena, "%s%s", cache_home(&call->arena), root + 1);
+	}
+	char *full = arena_strdup(&call->arena, root && (*root != '/' || strstr(root, "/.."))
+							? path_resolve(&call->arena, root)
+							: root);
+
+	for (size_t end = full ? strlen(full) : 0; end > 1 && full[end - 1] == '/';) {
+		full[--end] = '\0';
+	}
+	return full;
+}
+
+static enum exit_code run(struct invocation *call)
+{
+	bool applying = option(call, "apply"), undoing = option(call, "undo"),
+	     exporting = option(call, "exports");
+	struct survey survey;
+	struct error err;
+
+	if (applying + undoing + exporting > 1) {
+		return usage_error(call, "give only one of --apply, --undo and --exports");
+	}
+	if (option(call, "move") && !applying) {
+		return usage_error(call, "--move goes with --apply");
+	}
+	if (!need_own_disks(call)) {
+		return EXIT_USAGE;
+	}
+	if (!survey_take(&survey, &call->arena, &err)) {
+		complain("%s", err.text);
+		return EXIT_USAGE;
+	}
+	if (!applying && !undoing && !exporting) {
+		return show(call, &survey);
+	}
+	const char *root = choose_root(call, &survey);
+
+	if (!root && !undoing) {
+		complain("no scratch directory was found; name yours with --to");
+		return EXIT_USAGE;
+	}
+	if (!exporting) {
+		return run_cache_change(call, &survey, root);
+	}
+	if (survey_in_home(&survey, root)) {
+		complain("%s is really inside your home directory; name your scratch with --to",
+			 root);
+		return EXIT_USAGE;
+	}
+	const char *exports = caches_exports(&call->arena, root);
+
+	if (call->json) {
+		report_begin(call);
+		report_member("exports", words_json(words_split(&call->arena, exports, "\n")));
+		report_end();
+	} else {
+		print_script(exports, strlen(exports));
+	}
+	return EXIT_WELL;
+}
+
+const struct command caches_command = {
+	.name = "caches",
+	.summary = "keep conda, Hugging Face and other caches out of home",
+	.about = "Shows where the caches of conda, Hugging Face, DeepSpeed, torch, Triton, pip, uv "
+		 "and Apptainer are, and how large. --apply sends them to scratch, by ~/.condarc "
+		 "and your shell's start-up files, which it backs up.",
+	.examples = "berth caches\twhere are they, and how large?\n"
+		    "berth caches --apply --move\tsend them to scratch, with what they hold\n"
+		    "berth caches --apply --to /work/me --yes\tto there, with no question\n"
+		    "berth caches --undo\tput everything back",
+	.options = options,
+	.run = run,
+};

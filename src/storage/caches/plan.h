@@ -1,0 +1,33 @@
+/* What it takes to send the caches out of home, or to bring them back; and doing it. */
+#ifndef BERTH_STORAGE_CACHES_PLAN_H
+#define BERTH_STORAGE_CACHES_PLAN_H
+
+#include "storage/caches/move.h"
+#include "storage/caches/survey.h"
+
+/* The changes to the start-up files are in the survey's, as what is wanted of each. */
+struct cache_plan {
+	struct survey *survey;
+	const char *root; /* where the caches go; may be NULL when undoing */
+	bool undoing;
+	struct words directories; /* to make or, if they are empty, to remove */
+	struct move *moves;
+	size_t move_count;
+	struct words notes; /* sentences on what is left alone */
+};
+
+/* These look at the disk, but change nothing. */
+bool plan_apply(struct cache_plan *plan, struct survey *survey, const char *root,
+		struct error *err);
+bool plan_undo(struct cache_plan *plan, struct survey *survey, const char *root, struct error *err);
+bool plan_is_empty(const struct cache_plan *plan);
+/* Whether FILE is to change. */
+bool plan_changes(const struct dotfile *file);
+
+/* After a failure or a kill nothing is lost, and a new plan does the rest. */
+bool plan_carry_out(const struct cache_plan *plan, struct move_tally *tally, struct error *err);
+
+/* The same settings as lines of a job script. It does not look at the disk. */
+const char *caches_exports(struct arena *arena, const char *root);
+
+#endif

@@ -1,0 +1,164 @@
+#include "storage/caches/survey.h"
+
+#include "base/text.h"
+#include "site/places.h"
+#include "storage/caches/condarc.h"
+#include "storage/probe.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const char *const dotfile_names[DOT_COUNT] = {
+	[DOT_CONDARC] = ".condarc",
+	[DOT_BASHRC] = ".bashrc",
+	[DOT_BASH_PROFILE] = ".bash_profile",
+	[DOT_BASH_LOGIN] = ".bash_login",
+	[DOT_PROFILE] = ".profile",
+	[DOT_ZSHENV] = ".zshenv",
+	[DOT_ZSHRC] = ".zshrc",
+	[DOT_TCSHRC] = ".tcshrc",
+	[DOT_CSHRC] = ".cshrc",
+	[DOT_FISH] = ".config/fish/config.fish",
+};
+
+static bool is_directory(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool survey_take(struct survey *survey, struct arena *arena, struct error *err)
+{
+	const char *home = cache_home(arena);
+
+	*survey = (struct survey){.arena = arena, .home = path_resolve(arena, home)};
+	if (*home != '/' || !is_directory(home)) {
+		return error_set(err, "HOME must name your home directory, in full");
+	}
+	for (enum dotfile_id id = 0; id < DOT_COUNT; id++) {
+		struct dotfile *file = &survey->dotfiles[id];
+
+		if (!dotfile_read(file, arena,
+				  arena_printf(arena, "%s/%s", home, dotfile_names[id]), err)) {
+			return false;
+		}
+		survey->root = text_or(file->root, survey->root);
+	}
+	return true;
+}
+
+/* The real path of the longest start of PATH that exists; *REST is what follows that. */
+static const char *resolve_start(struct arena *arena, const char *path, const char **rest)
+{
+	char *start = arena_strdup(arena, path), real[PATH_MAX];
+
+	for (char *slash; !realpath(start, real); *slash = '\0') {
+		slash = strrchr(start, '/');
+		if (!slash) {
+			*rest = path;
+			return "";
+		}
+	}
+	*rest = path + strlen(start);
+	return arena_strdup(arena, real);
+}
+
+const char *path_resolve(struct arena *arena, const char *path)
+{
+	const char *rest, *start = resolve_start(arena, path, &rest);
+
+	return arena_printf(arena, "%s%s", start, rest);
+}
+
+bool survey_in_home(const struct survey *survey, const char *path)
+{
+	const char *rest, *start = resolve_start(survey->arena, path, &rest);
+	struct stat home, there;
+
+	return path_within(start, survey->home) && stat(survey->home, &home) == 0 &&
+	       stat(start, &there) == 0 && home.st_dev == there.st_dev;
+}
+
+/* What cannot be worked out stays as it is written, and so counts as outside home. */
+static const char *expand(const struct survey *survey, const char *value)
+{
+	return value ? text_or(site_path_expand(survey->arena, value, getenv("USER")), value)
+		     : NULL;
+}
+
+static const char *assigned(const struct survey *survey, const char *variable, bool by_berth)
+{
+	for (enum dotfile_id id = DOT_BASHRC; variable && id < DOT_COUNT; id++) {
+		const struct dotfile *file = &survey->dotfiles[id];
+		const char *value = dotfile_assignment(survey->arena,
+						       by_berth ? file->ours : file->own, variable);
+
+		if (value) {
+			return expand(survey, value);
+		}
+	}
+	return NULL;
+}
+
+const char *survey_berths_variable(const struct survey *survey, const char *variable)
+{
+	return assigned(survey, variable, true);
+}
+
+const char *survey_own_variable(const struct survey *survey, const char *variable)
+{
+	const char *written = assigned(survey, variable, false);
+	const char *inherited = variable ? text_or(getenv(variable), NULL) : NULL;
+
+	/* Once berth has set it, this shell's value is berth's, or from before. */
+	if (assigned(survey, variable, true)) {
+		return written;
+	}
+	return written && *written == '/' ? written : text_or(expand(survey, inherited), written);
+}
+
+static const char *in_condarc(const struct survey *survey, const char *text, const char *key)
+{
+	const char *first = NULL;
+	struct error ignored; /* it shows when the file is to be changed */
+
+	if (key && text) {
+		condarc_first(survey->arena, text, key, &first, &ignored);
+	}
+	return expand(survey, first);
+}
+
+const char *survey_own_choice(const struct survey *survey, const struct cache_kind *kind)
+{
+	const char *own = words_join(survey->arena, survey->dotfiles[DOT_CONDARC].own, "\n");
+
+	return text_or(survey_own_variable(survey, cache_variable(kind, survey->arena)),
+		       in_condarc(survey, own, kind->conda_key));
+}
+
+struct words survey_found(const struct survey *survey, const struct cache_kind *kind)
+{
+	struct words usual = cache_usual_paths(kind, survey->arena), found = {0};
+
+	for (size_t i = 0; i < usual.count; i++) {
+		if (is_directory(usual.items[i])) {
+			words_add(&found, survey->arena, usual.items[i]);
+		}
+	}
+	return found;
+}
+
+const char *survey_current(const struct survey *survey, const struct cache_kind *kind)
+{
+	const char *variable = cache_variable(kind, survey->arena);
+	const char *set =
+		text_or(assigned(survey, variable, true), survey_own_variable(survey, variable));
+	struct words found = survey_found(survey, kind);
+
+	set = text_or(set, in_condarc(survey, survey->dotfiles[DOT_CONDARC].text, kind->conda_key));
+	return text_or(set,
+		       (found.count ? found : cache_usual_paths(kind, survey->arena)).items[0]);
+}

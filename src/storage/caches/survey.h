@@ -1,0 +1,47 @@
+/* Where each tool keeps its cache now, by the environment and the user's start-up files. */
+#ifndef BERTH_STORAGE_CACHES_SURVEY_H
+#define BERTH_STORAGE_CACHES_SURVEY_H
+
+#include "storage/caches/dotfile.h"
+#include "storage/caches/kinds.h"
+
+enum dotfile_id {
+	DOT_CONDARC,
+	DOT_BASHRC,
+	DOT_BASH_PROFILE, /* bash reads the first of these three that exists */
+	DOT_BASH_LOGIN,
+	DOT_PROFILE,
+	DOT_ZSHENV,
+	DOT_ZSHRC,
+	DOT_TCSHRC, /* and tcsh the first of these two */
+	DOT_CSHRC,
+	DOT_FISH,
+	DOT_COUNT
+};
+
+struct survey {
+	struct arena *arena;
+	const char *home; /* its real path */
+	struct dotfile dotfiles[DOT_COUNT];
+	const char *root; /* where berth has sent the caches, or NULL */
+};
+
+bool survey_take(struct survey *survey, struct arena *arena, struct error *err);
+
+/* PATH with its links followed, as far as it exists. */
+const char *path_resolve(struct arena *arena, const char *path);
+/* Whether what is written at PATH fills home: another filesystem mounted there does not. */
+bool survey_in_home(const struct survey *survey, const char *path);
+
+/* The place that berth's lines give VARIABLE, or NULL. */
+const char *survey_berths_variable(const struct survey *survey, const char *variable);
+/* The place that the user, or their site, has given VARIABLE; or NULL. */
+const char *survey_own_variable(const struct survey *survey, const char *variable);
+/* The same for KIND, by its variable or by .condarc. */
+const char *survey_own_choice(const struct survey *survey, const struct cache_kind *kind);
+/* Where KIND goes in a new shell, whether or not that exists. */
+const char *survey_current(const struct survey *survey, const struct cache_kind *kind);
+/* Those of KIND's usual places that exist. */
+struct words survey_found(const struct survey *survey, const struct cache_kind *kind);
+
+#endif
