@@ -1,10 +1,12 @@
 #include "adapter/adapter.h"
 
+#include "adapter/condor/condor.h"
 #include "adapter/pbs/pbs.h"
 #include "adapter/slurm/slurm.h"
 #include "base/text.h"
 
-const struct adapter *const adapters[] = {&slurm_adapter, &pbs_adapter, &torque_adapter, NULL};
+const struct adapter *const adapters[] = {&slurm_adapter, &pbs_adapter, &torque_adapter,
+					  &condor_adapter, NULL};
 
 const struct adapter *adapter_find(const char *name)
 {
