@@ -2,6 +2,7 @@
 #ifndef BERTH_ADAPTER_ADAPTER_H
 #define BERTH_ADAPTER_ADAPTER_H
 
+#include "adapter/porting.h"
 #include "adapter/query.h"
 #include "adapter/rules.h"
 #include "model/budget.h"
@@ -75,6 +76,7 @@ struct adapter {
 	/* NULL for what this scheduler cannot tell. */
 	const struct reader *readers[SOURCE_BALANCE];
 	const struct rules *rules;
+	const struct porting *porting; /* NULL if its jobs cannot be converted */
 
 	/* The viewer's budgets. False if not even their accounts are known. */
 	bool (*budgets)(const struct facts *facts, struct arena *arena, struct budget_list *out);

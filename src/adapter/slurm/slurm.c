@@ -50,6 +50,7 @@ const struct adapter slurm_adapter = {
 			[SOURCE_TEAM_JOBS] = &slurm_team_jobs_reader,
 		},
 	.rules = &slurm_rules,
+	.porting = &slurm_porting,
 	.budgets = slurm_budgets,
 	.job_cost_msu = slurm_job_cost_msu,
 	.plan_action = slurm_plan_action,

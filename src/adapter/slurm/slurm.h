@@ -11,6 +11,7 @@ extern const struct reader slurm_settings_reader, slurm_my_jobs_reader, slurm_al
 	slurm_nodes_reader, slurm_queues_reader, slurm_limits_reader, slurm_usage_reader,
 	slurm_past_jobs_reader, slurm_team_jobs_reader;
 extern const struct rules slurm_rules;
+extern const struct porting slurm_porting;
 
 bool slurm_budgets(const struct facts *facts, struct arena *arena, struct budget_list *out);
 int64_t slurm_job_cost_msu(const struct facts *facts, const struct job *job, int64_t seconds);
