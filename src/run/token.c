@@ -88,7 +88,7 @@ bool token_load(struct token *token, struct arena *arena, const char *file, stru
 {
 	char *text = file ? NULL : arena_strdup(arena, text_or(getenv(VARIABLE), NULL));
 
-	if (text_after(file, "~/")) {
+	if (file && text_after(file, "~/")) {
 		file = arena_printf(arena, "%s%s", text_or(getenv("HOME"), ""), file + 1);
 	} else if (!text && !file) {
 		file = file_user_path(arena, USER_CONFIG, "token");
