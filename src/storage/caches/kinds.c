@@ -83,3 +83,17 @@ const char *cache_path_shown(struct arena *arena, const char *path)
 
 	return rest ? arena_printf(arena, "~%s", rest) : path;
 }
+
+const char *cache_path_expand(struct arena *arena, const char *path)
+{
+	static const char *const homes[] = {"~", "$HOME", "${HOME}"};
+
+	for (size_t i = 0; i < COUNT_OF(homes); i++) {
+		const char *rest = path_within(path, homes[i]);
+
+		if (rest) {
+			return arena_printf(arena, "%s%s", cache_home(arena), rest);
+		}
+	}
+	return path;
+}

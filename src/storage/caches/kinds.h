@@ -41,6 +41,8 @@ const char *cache_variable(const struct cache_kind *kind, struct arena *arena);
 const char *cache_path_word(struct arena *arena, const char *path);
 /* PATH as people write it, with ~ for the home directory. */
 const char *cache_path_shown(struct arena *arena, const char *path);
+/* PATH with a ~ or $HOME at its start filled in. */
+const char *cache_path_expand(struct arena *arena, const char *path);
 /* $HOME without a last slash. */
 const char *cache_home(struct arena *arena);
 

@@ -1,7 +1,6 @@
 #include "storage/caches/survey.h"
 
 #include "base/text.h"
-#include "site/places.h"
 #include "storage/caches/condarc.h"
 #include "storage/probe.h"
 
@@ -82,13 +81,6 @@ bool survey_in_home(const struct survey *survey, const char *path)
 	       stat(start, &there) == 0 && home.st_dev == there.st_dev;
 }
 
-/* What cannot be worked out stays as it is written, and so counts as outside home. */
-static const char *expand(const struct survey *survey, const char *value)
-{
-	return value ? text_or(site_path_expand(survey->arena, value, getenv("USER")), value)
-		     : NULL;
-}
-
 static const char *assigned(const struct survey *survey, const char *variable, bool by_berth)
 {
 	for (enum dotfile_id id = DOT_BASHRC; variable && id < DOT_COUNT; id++) {
@@ -97,7 +89,7 @@ static const char *assigned(const struct survey *survey, const char *variable, b
 						       by_berth ? file->ours : file->own, variable);
 
 		if (value) {
-			return expand(survey, value);
+			return cache_path_expand(survey->arena, value);
 		}
 	}
 	return NULL;
@@ -117,7 +109,9 @@ const char *survey_own_variable(const struct survey *survey, const char *variabl
 	if (assigned(survey, variable, true)) {
 		return written;
 	}
-	return written && *written == '/' ? written : text_or(expand(survey, inherited), written);
+	return written && !strchr(written, '$')
+		       ? written
+		       : text_or(cache_path_expand(survey->arena, inherited), written);
 }
 
 static const char *in_condarc(const struct survey *survey, const char *text, const char *key)
@@ -128,7 +122,7 @@ static const char *in_condarc(const struct survey *survey, const char *text, con
 	if (key && text) {
 		condarc_first(survey->arena, text, key, &first, &ignored);
 	}
-	return expand(survey, first);
+	return cache_path_expand(survey->arena, first);
 }
 
 const char *survey_own_choice(const struct survey *survey, const struct cache_kind *kind)
