@@ -30,7 +30,8 @@ const char *cargo_take_native(struct cargo *cargo, const char *key)
 
 	*rest = (struct native){0};
 	for (size_t i = 0; i < all.count; i++) {
-		if (text_equal(all.items[i].key, key)) {
+		if (text_equal(all.items[i].key, key) ||
+		    (*key != '-' && text_equal_nocase(all.items[i].key, key))) {
 			value = text_or(all.items[i].value, "");
 		} else {
 			*ARENA_PUSH(cargo->arena, rest->items, rest->count) = all.items[i];

@@ -73,6 +73,8 @@ struct porting {
 	/* From its own spellings to the neutral ones, and back. */
 	void (*take)(struct cargo *cargo);
 	void (*give)(struct cargo *cargo);
+	/* The new FILE with the request's natives in it; NULL if the rules write those. */
+	const char *(*finish)(struct cargo *cargo, const char *file);
 };
 
 void cargo_lose(struct cargo *cargo, const char *what, const char *why);

@@ -362,7 +362,7 @@ static void report_unknown_queue(struct script *script, const char *name)
 	}
 	const char *nearest = name ? words_nearest(names, name) : NULL;
 	struct finding *finding = qsub_report(
-		script, RULE_UNKNOWN_QUEUE, qsub_line(script, setting), "%s; the queues are %s.",
+		script, RULE_UNKNOWN_QUEUE, qsub_line(script, setting), "%s; the cluster has %s.",
 		name ? arena_printf(script->arena, "There is no queue '%s'", name)
 		     : "The script names no queue, and there is no default",
 		words_phrase(script->arena, names, "and"));
@@ -510,7 +510,11 @@ struct request pbs_judge(enum dialect dialect, const struct proposal *proposal,
 	if (published && report->judgement.verdict == VERDICT_UNKNOWN) {
 		report_add(report, RULE_OFFLINE, FIELD_NONE,
 			   "It is within what the site publishes. Not checked: whether you may use "
-			   "the queue, limits that are not published, and what is free now.");
+			   "the queue, limits that are not published, and what is free now.%s",
+			   script.dialect == DIALECT_PRO && qsub_find(&script, 'l', "select")
+				   ? " If its PBS is Torque, that ignores -l select; 'berth "
+				     "convert --to torque' mends it."
+				   : "");
 	}
 	if (report->judgement.verdict != VERDICT_RUNS) {
 		report->judgement.start = START_UNKNOWN;

@@ -1,0 +1,158 @@
+#include "cluster/convert.h"
+
+#include "base/text.h"
+#include "cli/output.h"
+#include "cli/review.h"
+
+#include <string.h>
+
+static const struct option_spec options[] = {
+	{"to", 0, "SCHEDULER", "slurm, pbs, torque or condor"},
+	{"from", 0, "SCHEDULER", "whose the file is, where its directives do not tell"},
+	{0},
+};
+
+/* Complains if there is none of that name. */
+static const struct adapter *find_scheduler(struct invocation *call, const char *name)
+{
+	struct words names = {0};
+
+	for (size_t i = 0; adapters[i]; i++) {
+		if (adapters[i]->porting && (text_equal_nocase(name, adapters[i]->name) ||
+					     text_equal_nocase(name, adapters[i]->title))) {
+			return adapters[i];
+		}
+		words_add(&names, &call->arena, adapters[i]->name);
+	}
+	usage_error(call, "there is no scheduler '%s'; try %s", name,
+		    words_phrase(&call->arena, names, "or"));
+	return NULL;
+}
+
+/* With --site, it has what that site publishes. Its adapter is NULL after a complaint. */
+static struct advisor find_destination(struct invocation *call)
+{
+	const struct profile *profile = cluster_profile(call->cluster);
+	struct advisor to = {.facts.viewer = cluster_facts(call->cluster).viewer,
+			     .local_files = true,
+			     .arena = &call->arena};
+	const char *name = option(call, "to");
+
+	if (option(call, "site")) {
+		to.facts.settings = &profile->published.settings;
+		to.facts.inventory = &profile->published.inventory;
+		to.facts.queues = &profile->published.queues;
+		name = name ? name : text_or(profile->scheduler, adapters[0]->name);
+	}
+	if (name) {
+		to.adapter = find_scheduler(call, name);
+	} else {
+		usage_error(call, "say where the job is to go, with --to SCHEDULER or --site NAME");
+	}
+	return to;
+}
+
+static const struct adapter *find_origin(struct invocation *call, const char *text)
+{
+	const struct adapter *from = option(call, "from")
+					     ? find_scheduler(call, option(call, "from"))
+					     : convert_recognise(text);
+
+	if (!from && !option(call, "from")) {
+		complain("%s has no #SBATCH or #PBS line and no 'queue' statement; name its "
+			 "scheduler with --from",
+			 call->operands.items[0]);
+	}
+	return from;
+}
+
+static json_t *loss_json(const void *losses, size_t index)
+{
+	const struct loss *loss = (const struct loss *)losses + index;
+
+	return object_of("what", text_json(loss->what), "why", text_json(loss->why));
+}
+
+static void print_remarks(const struct cargo *cargo)
+{
+	if (cargo->loss_count) {
+		complain("these did not carry over:");
+	}
+	for (size_t i = 0; i < cargo->loss_count; i++) {
+		say_wrapped(stderr, TONE_WARNING, 2,
+			    arena_printf(cargo->arena, "%s: %s", cargo->losses[i].what,
+					 cargo->losses[i].why));
+	}
+	for (size_t i = 0; i < cargo->notes.count; i++) {
+		complain("note: %s", cargo->notes.items[i]);
+	}
+}
+
+/* False if the job is over a limit that the site publishes. */
+static bool fits_site(const struct advisor *to, const char *script, struct cargo *cargo)
+{
+	struct judgement judgement = advice_check(to, script, strlen(script)).judgement;
+
+	for (size_t i = 0; i < judgement.finding_count; i++) {
+		if (judgement.findings[i].severity == SEVERITY_ERROR) {
+			cargo_note(cargo, "It would not run there. %s",
+				   judgement.findings[i].message);
+		}
+	}
+	return judgement.verdict <= VERDICT_UNKNOWN;
+}
+
+static enum exit_code run(struct invocation *call)
+{
+	struct advisor to = find_destination(call);
+	struct checked file =
+		to.adapter ? checked_read(call, call->operands.items[0]) : (struct checked){0};
+	struct cargo cargo;
+	struct error err;
+
+	if (file.text && strlen(file.text) != file.length) {
+		complain("%s has NUL bytes, as UTF-16 has; save it as plain UTF-8 text", file.path);
+		return EXIT_USAGE;
+	}
+	const char *text = file.text ? convert_clean(file.text, &call->arena) : NULL;
+	const struct adapter *from = text ? find_origin(call, text) : NULL;
+	const char *script = from ? convert(text, from, &to, &cargo, &err) : NULL;
+
+	if (!script) {
+		if (from) {
+			complain("%s cannot be written for %s: %s", file.path, to.adapter->title,
+				 err.text);
+		}
+		return EXIT_USAGE;
+	}
+	bool fits = !to.facts.queues || fits_site(&to, script, &cargo);
+
+	if (call->json) {
+		report_begin(call);
+		report_member("from", text_json(from->name));
+		report_member("to", text_json(to.adapter->name));
+		report_member("script", text_json(script));
+		report_list("not_carried", true, cargo.loss_count, loss_json, cargo.losses);
+		report_member("notes", words_json(cargo.notes));
+		report_end();
+	} else {
+		print_script(script, strlen(script));
+		fflush(stdout);
+		print_remarks(&cargo);
+	}
+	return fits ? EXIT_WELL : EXIT_BAD_NEWS;
+}
+
+const struct command convert_command = {
+	.name = "convert",
+	.operands = "FILE",
+	.summary = "rewrite a job for another scheduler or site",
+	.about = "Prints the job with the other scheduler's directives and variables, and lists on "
+		 "standard error whatever did not carry over. It needs no scheduler.",
+	.examples = "berth convert job.sh --to pbs >job.pbs\tfrom Slurm, say, to OpenPBS\n"
+		    "berth convert job.pbs --site zaratan\tinto a queue of that site",
+	.least_operands = 1,
+	.most_operands = 1,
+	.options = options,
+	.run = run,
+};
