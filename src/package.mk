@@ -1,4 +1,4 @@
-# Installing, the source tarball and the portable binary; included by the top Makefile.
+# Installing, the source tarball, the portable binary and pictures; included by the top Makefile.
 
 MACHINE := $(shell uname -m)
 TARBALL := $(BUILD)/berth-$(VERSION).tar.gz
@@ -14,7 +14,7 @@ HOST_HEADERS = -idirafter /usr/include -idirafter /usr/include/$(shell cc -print
 ARCHIVES = $(foreach name,$(filter-out -ldl,$(shell $(PKG_CONFIG) --static --libs-only-l $(LIBRARIES))), \
 	$(shell cc -print-file-name=$(name:-l%=lib%.a)))
 
-.PHONY: install uninstall dist release release-tools
+.PHONY: install uninstall dist release release-tools picture
 
 install: $(BUILD)/berth ## install under $(DESTDIR)$(PREFIX)
 	@src/install-files.sh install "$(DESTDIR)" "$(PREFIX)" $(VERSION) $<
@@ -53,3 +53,13 @@ $(TOOLCHAIN)/ready: | release-tools
 		--channel conda-forge gcc_impl_$(CONDA_PLATFORM) sysroot_$(CONDA_PLATFORM)=2.28
 	sed -i 's/%{!static:-rpath [^}]*}//' $(TOOLCHAIN)/lib/gcc/*/*/specs
 	@touch $@
+
+PICTURE = $(if $(KEYS)$(SIZE)$(THEME),$(BUILD)/picture.svg,man/overview.svg)
+
+picture: $(BUILD)/checked/tests/tools/picture $(BUILD)/berth ## renew man/overview.svg, or draw KEYS='2 / +gpu' SIZE=160x50 THEME=light
+	@set -f; $< $(BUILD)/berth $(or $(SIZE),80x24) $(or $(THEME),dark) $(KEYS) >$(BUILD)/picture.new
+	@mv $(BUILD)/picture.new $(PICTURE)
+	@echo $(PICTURE)
+
+$(BUILD)/checked/tests/tools/picture: %: %.o $(BUILD)/checked/libsupport.a $(BUILD)/checked/libberth.a
+	@$(CC) $(SANITIZE) -o $@ $^ $(LINK) $(shell $(PKG_CONFIG) --libs $(TEST_LIBRARIES))

@@ -1,0 +1,46 @@
+/* The README's picture is what the program draws. */
+#include "base/text.h"
+#include "tests/support/screen.h"
+#include "tests/support/svg.h"
+
+enum { COLUMNS = 80, LINES = 24, MOST_LOOKS = 30 };
+
+static void the_picture_is_of_this_program(void **state)
+{
+	const char *kept = test_read("man/overview.svg");
+	struct screen *screen =
+		screen_start(COLUMNS, LINES,
+			     text("unset ${!XDG_@}; HOME=%s exec berth --demo", test_directory()));
+	bool same = false;
+
+	screen_play(screen, "see ? help");
+	for (int look = 0; look < MOST_LOOKS && !same; look++) {
+		screen_settle(screen);
+		same = text_equal(svg_of_terminal(screen_output(screen), COLUMNS, LINES, false),
+				  kept);
+	}
+	screen_quit(screen);
+	if (!same) {
+		test_fail("man/overview.svg is not what 'berth --demo' draws; 'make picture' "
+			  "renews it");
+	}
+}
+
+static void text_stays_text_and_lines_become_shapes(void **state)
+{
+	const char *svg = svg_of_terminal("╭──╮ \033[1;38;5;75m<a & 語>", 20, 1, false);
+
+	assert_contains(svg, "textLength=\"72\" fill=\"#5fafff\" font-weight=\"bold\">"
+			     "&#60;a &#38; &#35486;&#62;</text>");
+	assert_contains(svg, "d=\"M23 23h18v1H23z\"");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_picture_is_of_this_program),
+		cmocka_unit_test(text_stays_text_and_lines_become_shapes),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
