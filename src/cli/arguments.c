@@ -6,10 +6,11 @@
 #include <string.h>
 
 const struct command *const commands[] = {
-	&status_command,     &jobs_command,  &nodes_command, &queues_command, &limits_command,
-	&budget_command,     &team_command,  &quota_command, &check_command,  &new_command,
-	&submit_command,     &sites_command, &site_command,  &record_command, &doctor_command,
-	&completion_command, NULL,
+	&status_command,  &jobs_command,       &nodes_command, &queues_command,
+	&limits_command,  &budget_command,     &team_command,  &quota_command,
+	&caches_command,  &check_command,      &new_command,   &submit_command,
+	&convert_command, &sites_command,      &site_command,  &record_command,
+	&doctor_command,  &completion_command, NULL,
 };
 
 const struct option_spec common_options[] = {

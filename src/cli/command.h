@@ -45,9 +45,9 @@ struct command {
 };
 
 extern const struct command status_command, jobs_command, nodes_command, queues_command,
-	limits_command, budget_command, quota_command, check_command, new_command, submit_command,
-	record_command, doctor_command, team_command, sites_command, site_command;
-extern const struct command completion_command;
+	limits_command, budget_command, team_command, quota_command, caches_command, check_command,
+	new_command, submit_command, convert_command, sites_command, site_command, record_command,
+	doctor_command, completion_command;
 /* Ended by NULL. */
 extern const struct command *const commands[];
 extern const struct option_spec common_options[];

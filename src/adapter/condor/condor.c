@@ -94,6 +94,7 @@ const struct adapter condor_adapter = {
 			[SOURCE_HISTORY] = &condor_history_reader,
 		},
 	.rules = &rules,
+	.porting = &condor_porting,
 	.budgets = condor_budgets,
 	.job_cost_msu = job_cost_msu,
 	.plan_action = condor_plan_action,

@@ -6,6 +6,7 @@
 #include "adapter/condor/classad/classad.h"
 
 extern const struct adapter condor_adapter;
+extern const struct porting condor_porting;
 extern const struct reader condor_settings_reader, condor_my_jobs_reader, condor_all_jobs_reader,
 	condor_history_reader, condor_slots_reader, condor_usage_reader;
 
