@@ -48,8 +48,8 @@ static struct words describe_costs(const struct match *match, struct arena *aren
 		}
 		told[dearest - match->conditions] = true;
 		words_add(&costs, arena,
-			  arena_printf(arena, "%s to %s", format_count(dearest->costs).text,
-				       dearest->text));
+			  arena_printf(arena, "%s (%s)", dearest->text,
+				       format_count(dearest->costs).text));
 	}
 }
 
@@ -67,7 +67,7 @@ struct words matches_describe(const struct judgement *judgement, struct arena *a
 		}
 		if (costs.count && judgement->match_count == 1) {
 			words_add(&lines, arena,
-				  arena_printf(arena, "Machines lost: %s.",
+				  arena_printf(arena, "Machines lost to: %s.",
 					       words_join(arena, costs, "; ")));
 		}
 	}

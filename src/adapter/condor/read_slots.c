@@ -211,7 +211,7 @@ static void add_share(const struct slot *slot, const char *name, int64_t unit, b
 
 static void add_slot(struct query *query, struct gathering *to, const struct ad *ad)
 {
-	static const char *const tags[] = {"Arch", "OpSysAndVer", "Microarch", "GLIDEIN_Site"};
+	static const char *const tags[] = {"Arch", "OpSysAndVer", "Microarch"};
 	struct arena *arena = &query->snapshot->arena, *scratch = &query->scratch;
 	const char *state = ad_text(ad, "State", scratch);
 	bool drains = text_equal(state, "Drained") || ad_is_true(ad, "Draining", scratch);

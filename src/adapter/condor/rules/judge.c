@@ -171,12 +171,12 @@ static struct cost estimate(const struct submit *submit)
 	if (hourly <= 0) {
 		return (struct cost){0};
 	}
-	const char *basis = arena_printf(submit->arena, "an estimate, at %s %s credits an hour%s",
-					 format_su(hourly).text,
-					 !with_gpus			       ? "CPU"
-					 : with_gpus == judgement->match_count ? "GPU"
-									       : "CPU and GPU",
-					 submit->job_count > 1 ? " for all of the jobs" : "");
+	const char *basis = arena_printf(
+		submit->arena, "an estimate, at %s an hour in %s credits%s", format_su(hourly).text,
+		!with_gpus			      ? "CPU"
+		: with_gpus == judgement->match_count ? "GPU"
+						      : "CPU and GPU",
+		submit->job_count > 1 ? " for all of the jobs" : "");
 
 	return (struct cost){known(total), max64(total, 0) / HOUR_S, max64(total, 0) / HOUR_S,
 			     basis, .in_credits = true};
