@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cluster/reach.h"
+#include "cluster/repeat.h"
 #include "run/signals.h"
 
 #include <errno.h>
@@ -231,12 +232,42 @@ static enum exit_code run(struct invocation *call, int argc, char **argv)
 	return run_command(call);
 }
 
+/* NULL unless it is the one that a prompt asks. */
+static const char *repeated_question(int argc, char **argv)
+{
+	if (argc != 3 || !text_equal(argv[1], "status") ||
+	    (!text_equal(argv[2], "--brief") && !text_equal(argv[2], "-b"))) {
+		return NULL;
+	}
+	return isatty(STDOUT_FILENO) ? "brief, on a terminal" : "brief";
+}
+
+static enum exit_code answer(struct invocation *call, int argc, char **argv)
+{
+	const char *question = repeated_question(argc, argv);
+	struct buf text = {0};
+	int code = question ? repeat_recall(question, &text) : -1;
+
+	if (code >= 0) {
+		fputs(buf_text(&text), stdout);
+	} else {
+		output_init();
+		output_copy(question ? &text : NULL);
+		code = (int)run(call, argc, argv);
+		output_copy(NULL);
+		if (question && code <= EXIT_BAD_NEWS && !output_complained()) {
+			repeat_keep(call->cluster, call->fetched, question, buf_text(&text), code);
+		}
+	}
+	buf_fini(&text);
+	return (enum exit_code)code;
+}
+
 int cli_main(int argc, char **argv, dashboard_main *dashboard)
 {
 	struct invocation call = {.dashboard = dashboard};
 
-	output_init();
-	enum exit_code code = run(&call, argc, argv);
+	enum exit_code code = answer(&call, argc, argv);
 
 	cluster_close(call.cluster);
 	arena_fini(&call.arena);

@@ -2,6 +2,7 @@
 
 #include "base/amount.h"
 #include "base/text.h"
+#include "base/units.h"
 
 #include <langinfo.h>
 #include <locale.h>
@@ -18,6 +19,8 @@ struct stream {
 };
 
 static struct stream out_stream, error_stream;
+static struct buf *copy;
+static bool complained;
 
 static struct stream look_at(int fd)
 {
@@ -56,6 +59,24 @@ static const struct stream *stream_of(const FILE *to)
 	return to == stdout ? &out_stream : &error_stream;
 }
 
+void output_copy(struct buf *into)
+{
+	copy = into;
+}
+
+bool output_complained(void)
+{
+	return complained;
+}
+
+static void put_bytes(FILE *to, const char *text)
+{
+	fputs(text, to);
+	if (copy && to == stdout) {
+		buf_add(copy, text);
+	}
+}
+
 static void put_clean(FILE *to, enum tone tone, const char *text)
 {
 	static const char *const codes[TONE_COUNT] = {
@@ -66,10 +87,13 @@ static void put_clean(FILE *to, enum tone tone, const char *text)
 	if (to == stderr) {
 		fflush(stdout);
 	}
+	complained = complained || to == stderr;
 	if (stream_of(to)->colour && codes[tone] && *text) {
-		fprintf(to, "\033[%sm%s\033[m", codes[tone], text);
+		put_bytes(to, label_printf("\033[%sm", codes[tone]).text);
+		put_bytes(to, text);
+		put_bytes(to, "\033[m");
 	} else {
-		fputs(text, to);
+		put_bytes(to, text);
 	}
 }
 
@@ -101,7 +125,7 @@ void say(FILE *to, enum tone tone, const char *format, ...)
 	va_start(args, format);
 	put_formatted(to, tone, format, args);
 	va_end(args);
-	fputc('\n', to);
+	put_bytes(to, "\n");
 }
 
 void complain(const char *format, ...)

@@ -11,6 +11,11 @@ void output_init(void);
 /* Whether there is a person at a terminal, to show a screen to. */
 bool output_is_interactive(void);
 
+/* Has what put and say write to stdout also added to INTO, or no longer if that is NULL. */
+void output_copy(struct buf *into);
+/* Whether anything has been said on stderr. */
+bool output_complained(void);
+
 /* Part of a line, and a whole one. Colour is for terminals alone. */
 void put(FILE *to, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
 void say(FILE *to, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);

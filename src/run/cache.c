@@ -120,6 +120,19 @@ struct snapshot *cache_load(const struct cache *cache, const char *name, int64_t
 	return snapshot;
 }
 
+size_t cache_read(const struct cache *cache, const char *name, void *bytes, size_t room)
+{
+	int fd = open_file(cache, name, "", O_RDONLY);
+
+	if (fd < 0) {
+		return 0;
+	}
+	ssize_t got = read(fd, bytes, room);
+
+	close(fd);
+	return got > 0 ? (size_t)got : 0;
+}
+
 bool cache_take_turn(const struct cache *cache, const char *name, struct cache_turn *turn)
 {
 	*turn = (struct cache_turn){open_file(cache, name, ".lock", O_RDWR | O_CREAT), -1};

@@ -29,6 +29,9 @@ void cache_close(struct cache *cache);
 struct snapshot *cache_load(const struct cache *cache, const char *name, int64_t since_ms,
 			    const struct fetch_order *order);
 
+/* Reads up to ROOM of the bytes kept under NAME; 0 if there are none. */
+size_t cache_read(const struct cache *cache, const char *name, void *bytes, size_t room);
+
 /* The right to ask the scheduler for one source, so that a user's instances share a poll. */
 struct cache_turn {
 	int lock_fd, draft_fd; /* -1 where there is none */

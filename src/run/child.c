@@ -88,6 +88,11 @@ static int spawn(const struct step *step, const int fds[3], bool apart, pid_t *p
 	int cause = posix_spawnp(pid, step->argv.items[0], &actions, &attributes,
 				 null_ended(&arena, step->argv), make_environment(&arena, step));
 
+	/* A directory on the PATH that cannot be searched is no sign that the program is there. */
+	if (cause == EACCES && !strchr(step->argv.items[0], '/') &&
+	    !file_find_program(&arena, step->argv.items[0])) {
+		cause = ENOENT;
+	}
 	posix_spawnattr_destroy(&attributes);
 	posix_spawn_file_actions_destroy(&actions);
 	arena_fini(&arena);

@@ -250,11 +250,34 @@ static void make_install_honours_prefix_and_destdir(void **state)
 			 0);
 }
 
+static void a_repeated_brief_follows_actions_and_circumstances(void **state)
+{
+	const char *fake = fake_new();
+
+	/* Under a floor, so that no answer grows old during the test. */
+	fake_shell(fake, "mkdir -p .config/berth; echo '{format: 1, name: harbor, poll: 1 h}' "
+			 ">.config/berth/site.yaml; berth status");
+	struct ran ran = fake_shell(
+		fake, "berth status --brief && berth status --brief && sed -i s/running/marked!/ "
+		      "../cache/*repeat && "
+		      "berth status --brief && OTHER=1 berth status --brief && sed -i "
+		      "s/running/marked!/ ../cache/*repeat && "
+		      "berth new --submit -- true >/dev/null && OTHER=1 berth status --brief");
+	struct words lines = words_split(&test_arena, ran.out, "\n");
+
+	assert_int_equal(lines.count, 5);
+	assert_string_equal(lines.items[1], lines.items[0]);
+	assert_contains(lines.items[2], "6 marked!");
+	assert_contains(lines.items[3], "6 running");
+	assert_contains(lines.items[4], "6 running");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(json_has_the_promised_fields),
 		cmocka_unit_test(choices_narrow_the_lists),
+		cmocka_unit_test(a_repeated_brief_follows_actions_and_circumstances),
 		cmocka_unit_test(a_mistake_gets_a_suggestion),
 		cmocka_unit_test(help_has_examples_and_the_manual_has_every_name),
 		cmocka_unit_test(tables_fit_a_terminal_and_a_pipe_gets_all),
