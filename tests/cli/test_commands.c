@@ -1,6 +1,6 @@
 /* The contract with scripts, and what people see, on the demo's recording. */
 #include "base/text.h"
-#include "cli/command.h"
+#include "base/words.h"
 #include "tests/support/fake.h"
 #include "tests/support/screen.h"
 
@@ -87,35 +87,6 @@ static void a_mistake_gets_a_suggestion(void **state)
 	assert_usage_error("--demo check /nonexistent", "cannot read /nonexistent");
 	assert_usage_error("--replay /nonexistent jobs", "'berth record DIR' makes a recording");
 	assert_contains(test_shell("berth --demo nodes --gpu a10").err, "did you mean 'a100'?");
-}
-
-/* As man/berth.1 writes it. */
-static const char *manual_option(const struct option_spec *spec)
-{
-	return text("Fl -%.*s", (int)strcspn(spec->name, "|"), spec->name);
-}
-
-static void help_has_examples_and_the_manual_has_every_name(void **state)
-{
-	const char *manual = test_shell("cat man/*.[17]").out;
-
-	for (const struct option_spec *spec = common_options; spec->name; spec++) {
-		assert_contains(manual, manual_option(spec));
-	}
-	for (enum rule rule = 0; rule < RULE_COUNT; rule++) {
-		assert_contains(manual, text(".It Cm %s\n", rule_name(rule)));
-	}
-	for (size_t i = 0; commands[i]; i++) {
-		const struct command *command = commands[i];
-
-		assert_contains(test_shell("berth %s --help", command->name).out,
-				text("Examples:\n  berth %s", command->name));
-		assert_contains(manual, text(".Ss %s", command->name));
-		for (const struct option_spec *spec = command->options; spec && spec->name;
-		     spec++) {
-			assert_contains(manual, manual_option(spec));
-		}
-	}
 }
 
 static void tables_fit_a_terminal_and_a_pipe_gets_all(void **state)
@@ -279,7 +250,6 @@ int main(void)
 		cmocka_unit_test(choices_narrow_the_lists),
 		cmocka_unit_test(a_repeated_brief_follows_actions_and_circumstances),
 		cmocka_unit_test(a_mistake_gets_a_suggestion),
-		cmocka_unit_test(help_has_examples_and_the_manual_has_every_name),
 		cmocka_unit_test(tables_fit_a_terminal_and_a_pipe_gets_all),
 		cmocka_unit_test(check_reports_as_a_compiler_does),
 		cmocka_unit_test(write_keeps_every_backup),

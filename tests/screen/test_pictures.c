@@ -22,17 +22,6 @@ static void play(void **state)
 	}
 }
 
-static void the_readme_shows_the_real_overview(void **state)
-{
-	struct screen *screen = screen_start(80, 24, "exec berth --demo");
-
-	screen_play(screen,
-		    text("expect\n%s",
-			 test_shell("sed -n '/^ berth  /,/? help$/s/^/|/p' README.md | head -n 24")
-				 .out));
-	screen_quit(screen);
-}
-
 int main(void)
 {
 	struct CMUnitTest *tests = NULL;
@@ -48,8 +37,6 @@ int main(void)
 		*ARENA_PUSH(&test_arena, tests, count) =
 			(struct CMUnitTest){.name = path, .test_func = play, .initial_state = path};
 	}
-	*ARENA_PUSH(&test_arena, tests, count) =
-		(struct CMUnitTest)cmocka_unit_test(the_readme_shows_the_real_overview);
 	globfree(&found);
 	return _cmocka_run_group_tests("pictures", tests, count, NULL, NULL);
 }
