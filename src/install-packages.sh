@@ -98,6 +98,11 @@ test)
 	command -v apt-get >/dev/null || die "the tests use Debian's packages of Slurm"
 	install_debian $DEBIAN_BUILD $DEBIAN_TEST
 	id alice bob carol >/dev/null 2>&1 || as_root "$(dirname "$0")/../tests/lab/slurm-lab" users
+	# Debian 12 has no HTCondor. Without micromamba, the tests that need its tools are skipped.
+	condor_lab=$(dirname "$0")/../tests/lab/condor-lab
+	if command -v micromamba >/dev/null && ! "$condor_lab" installed; then
+		as_root env PATH="$PATH" "$condor_lab" install
+	fi
 	;;
 *)
 	die "usage: install-packages.sh build|test"

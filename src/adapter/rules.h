@@ -43,6 +43,7 @@ struct proposal {
 /* How a scheduler's users know a field, where that is not as usual. */
 struct field_words {
 	bool lacked;
+	bool is_expression; /* rather than names that the cluster lists */
 	const char *label,
 		*help; /* NULL for the usual; a field from FIELD_GPU_CAPABILITY on needs HELP */
 };

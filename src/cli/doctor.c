@@ -198,7 +198,7 @@ static enum exit_code run(struct invocation *call)
 		code = result->health == HEALTH_FAILED ? EXIT_UNKNOWN : code;
 		if (!call->json) {
 			put(stdout, tones[result->health], "%-7s", health_names[result->health]);
-			put(stdout, TONE_STRONG, "%-17s", result->name);
+			put(stdout, TONE_STRONG, "%-17s ", result->name);
 			say(stdout, TONE_PLAIN, "%s", result->detail);
 		}
 	}

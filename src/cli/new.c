@@ -22,14 +22,19 @@ static const struct option_spec options[] = {
 	{"memory|mem", 0, "SIZE", "as 8G, 1.5G, 2G/core or all"},
 	{"gpus", 'G', "N", "on each node"},
 	{"gpu-type", 0, "TYPE", "as 'berth nodes' names it"},
+	{"gpu-capability", 0, "N", "the least compute capability, as 8.0 (HTCondor)"},
+	{"gpu-memory", 0, "SIZE", "the least memory of each GPU (HTCondor)"},
+	{"cuda", 0, "RELEASE", "what the GPU's driver must support, as 12.6 (HTCondor)"},
+	{"disk", 0, "SIZE", "scratch space (HTCondor)"},
+	{"inputs", 0, "FILES", "to send with the job, with commas (HTCondor)"},
 	{"nodes", 'N', "N", "how many machines"},
 	{"tasks|ntasks", 'n', "N", "how many copies of the program (MPI ranks)"},
 	{"tasks-per-node", 0, "N", "how many of them on each machine"},
 	{"array", 'a', "RANGE", "as 1-100, or 1-100%10 for ten at a time"},
 	{"queue|partition", 'p', "QUEUE", "berth picks one if you do not"},
-	{"account", 'A', "ACCOUNT", "likewise"},
+	{"account|project", 'A', "ACCOUNT", "likewise"},
 	{"qos", 'q', "QOS", "likewise"},
-	{"features|constraint", 'C', "TAGS", "as 'avx512' or 'il&a100'"},
+	{"features|constraint|requirements", 'C', "TAGS", "as 'avx512' or 'il&a100'"},
 	{"whole-nodes|exclusive", 0, NULL, "share the machines with no other job"},
 	{"requeue", 0, NULL, "start again if preempted"},
 	{"log", 0, "FILE", "where the job's output goes"},
@@ -50,9 +55,15 @@ static bool any_box_given(const struct invocation *call)
 	       option(call, "submit");
 }
 
+static bool describes_gpu(const struct invocation *call)
+{
+	return option(call, "gpu-type") || option(call, "gpu-capability") ||
+	       option(call, "gpu-memory") || option(call, "cuda");
+}
+
 static const char *guess_template(const struct invocation *call)
 {
-	if (option(call, "gpus") || option(call, "gpu-type")) {
+	if (option(call, "gpus") || describes_gpu(call)) {
 		return "gpu";
 	}
 	if (option(call, "array")) {
@@ -136,14 +147,16 @@ static bool fill_boxes(struct invocation *call, struct draft *draft)
 			value = words_join(&call->arena, option_values(call, "modules"), " ");
 		}
 		draft_set(draft, box, box_specs[box].kind == BOX_IS_YES_NO ? "yes" : value);
-		if (*value && !draft_shows(draft, box)) {
+		draft->shown |= describes_gpu(call) ? 1U << BOX_GPUS : 0;
+		if ((*value || box_specs[box].kind == BOX_IS_YES_NO) && !draft_shows(draft, box)) {
 			usage_error(call, "%s cannot be set for %s", box_specs[box].key,
-				    draft->interactive ? "an interactive job"
-						       : "a script that is being edited");
+				    !draft_has_box(draft, box) ? "this cluster's scheduler"
+				    : draft->interactive       ? "an interactive job"
+							       : "a script that is being edited");
 			return false;
 		}
 	}
-	if (option(call, "gpu-type") && !*draft_get(draft, BOX_GPUS)) {
+	if (describes_gpu(call) && !*draft_get(draft, BOX_GPUS)) {
 		draft_set(draft, BOX_GPUS, "1");
 	}
 	return true;

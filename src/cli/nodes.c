@@ -11,6 +11,20 @@ static const struct option_spec options[] = {
 	{0},
 };
 
+static void add_gpu_spec(json_t *gpus, const char *type, const struct gpu_spec *spec)
+{
+	for (size_t i = 0; i < json_array_size(gpus); i++) {
+		json_t *gpu = json_array_get(gpus, i);
+
+		if (text_equal(json_string_value(json_object_get(gpu, "type")), type)) {
+			json_object_set_new(gpu, "model", text_json(spec->model));
+			json_object_set_new(gpu, "capability", text_json(spec->capability));
+			json_object_set_new(gpu, "driver", text_json(spec->driver));
+			json_object_set_new(gpu, "mem_bytes", amount_json(spec->mem_bytes));
+		}
+	}
+}
+
 static json_t *node_json(const void *context, size_t index)
 {
 	const struct node *node = ((const struct pool *)context)->nodes[index];
@@ -30,6 +44,10 @@ static json_t *node_json(const void *context, size_t index)
 		amount_json(kind->disk_bytes), "processor", text_json(kind->processor), "about",
 		text_json(kind->about), "source", text_json(kind->source));
 
+	for (size_t i = 0; kind->gpu_specs && i < kind->gpu_count; i++) {
+		add_gpu_spec(json_object_get(object, "gpus"), kind->gpus[i].type,
+			     &kind->gpu_specs[i]);
+	}
 	arena_fini(&arena);
 	return object;
 }

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/output.h"
 #include "cluster/budgets.h"
+#include "cluster/matches.h"
 
 #include <string.h>
 
@@ -89,6 +90,7 @@ static void print_finding(struct invocation *call, const struct checked *checked
 void checked_print(struct invocation *call, const struct checked *checked, FILE *to)
 {
 	const struct judgement *judgement = &checked->review.judgement;
+	struct words matches = matches_describe(judgement, &call->arena);
 
 	for (size_t i = 0; i < judgement->finding_count; i++) {
 		print_finding(call, checked, &judgement->findings[i], to);
@@ -96,6 +98,9 @@ void checked_print(struct invocation *call, const struct checked *checked, FILE 
 	put(to, TONE_STRONG, "%s: ", checked->path);
 	say(to, judgement_tone(judgement), "%s", judgement_headline(judgement));
 	say_wrapped(to, TONE_PLAIN, 2, judgement_place(judgement, &call->arena));
+	for (size_t i = 0; i < matches.count; i++) {
+		say_wrapped(to, TONE_PLAIN, 2, matches.items[i]);
+	}
 	say_wrapped(to, TONE_PLAIN, 2, judgement_price(judgement, &call->arena));
 	for (size_t i = 0; i < checked->fixes.count; i++) {
 		const struct fix *fix = &checked->fixes.items[i];
@@ -113,12 +118,37 @@ static json_t *cost_json(struct cost cost)
 			  : json_null();
 }
 
+static json_t *match_json(const struct match *match)
+{
+	json_t *conditions = json_array();
+
+	for (size_t i = 0; i < match->condition_count; i++) {
+		const struct condition *condition = &match->conditions[i];
+
+		json_array_append_new(conditions,
+				      object_of("text", text_json(condition->text), "met_by",
+						amount_json(condition->met_by), "costs",
+						amount_json(condition->costs)));
+	}
+	return object_of(
+		"jobs", amount_json(match->jobs), "cpus", amount_json(match->cpus), "mem_bytes",
+		amount_json(match->mem_bytes), "disk_bytes", amount_json(match->disk_bytes), "gpus",
+		amount_json(match->gpus), "match_now", amount_json(match->now), "match_if_idle",
+		amount_json(match->if_idle), "match_unknown", amount_json(match->untold),
+		"machines", known(match->if_idle) ? words_json(match->machines) : json_null(),
+		"conditions", conditions);
+}
+
 json_t *checked_json(const void *items, size_t index)
 {
 	const struct checked *checked = (const struct checked *)items + index;
 	const struct judgement *judgement = &checked->review.judgement;
 	json_t *findings = json_array(), *fixes = json_array();
+	json_t *requests = judgement->match_count ? json_array() : json_null();
 
+	for (size_t i = 0; i < judgement->match_count; i++) {
+		json_array_append_new(requests, match_json(&judgement->matches[i]));
+	}
 	for (size_t i = 0; i < judgement->finding_count; i++) {
 		const struct finding *finding = &judgement->findings[i];
 
@@ -148,7 +178,8 @@ json_t *checked_json(const void *items, size_t index)
 			 "queue", text_json(judgement->queue), "account",
 			 text_json(judgement->account), "qos", text_json(judgement->qos),
 			 "time_limit_s", limit_json(judgement->wall_s, amount_json), "error",
-			 text_json(checked->error), "findings", findings, "fixes", fixes);
+			 text_json(checked->error), "cost_basis", text_json(judgement->cost.basis),
+			 "requests", requests, "findings", findings, "fixes", fixes);
 }
 
 enum exit_code verdict_exit(struct invocation *call, enum verdict verdict)

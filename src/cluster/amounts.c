@@ -164,7 +164,7 @@ static struct limit find_ceiling(struct ceiling_search *search, struct arena *ar
 	const struct finding *absent = judgement_find(&search->least, RULE_NO_SUCH_NODE);
 
 	if (judgement_find(&search->least, RULE_UNREADABLE) ||
-	    (!search->least.queue && !published)) {
+	    (!search->least.queue && !search->least.match_count && !published)) {
 		return (struct limit){0};
 	}
 	if (field == FIELD_GPUS && absent && absent->field == field && !absent->excess.allowed) {

@@ -25,7 +25,7 @@ static const struct column columns[COLUMN_COUNT] = {
 	[USER] = {"USER", .narrowest = 8, .optional = true},
 	[ACCOUNT] = {"ACCOUNT", .narrowest = 8, .spare = 8},
 	[STATE] = {.title = "STATE"},
-	[QUEUE] = {"QUEUE", .narrowest = 10, .spare = 2},
+	[QUEUE] = {"QUEUE", .narrowest = 10, .spare = 2, .optional = true},
 	[CPUS] = {"CPUS", .right = true, .spare = 4},
 	[MEMORY] = {"MEM", .right = true, .spare = 7},
 	[GPUS] = {"GPUS", .narrowest = 8, .spare = 5, .optional = true},
@@ -133,7 +133,7 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 		cell->tone = job_tone(job);
 		break;
 	case QUEUE:
-		buf_add(&cell->text, text_or(job->queue, "-"));
+		buf_add(&cell->text, text_or(job->queue, ""));
 		break;
 	case CPUS:
 		buf_add(&cell->text, format_count(job->cpus).text);

@@ -218,14 +218,15 @@ static void add_queue(struct ranking *ranking, const struct queue *queue)
 	}
 }
 
-/* A site that publishes no queue is taken as one with no name, which holds all of its nodes. */
+/* A site that has or publishes no queue is taken as one with no name, which holds all of its nodes.
+ */
 static const struct queue_list *queues_of(const struct advisor *advisor)
 {
 	static struct queue nameless;
 	static const struct queue_list only = {.items = &nameless, .count = 1};
 	const struct queue_list *queues = advisor->facts.queues;
 
-	return facts_published(&advisor->facts) && (!queues || !queues->count) ? &only : queues;
+	return (queues ? !queues->count : facts_published(&advisor->facts)) ? &only : queues;
 }
 
 struct option_list advice_rank(const struct advisor *advisor, const struct request *request,

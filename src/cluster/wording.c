@@ -66,6 +66,10 @@ const char *judgement_price(const struct judgement *judgement, struct arena *are
 	double share = amount_fraction(cost.max_msu, judgement->budget_left_msu);
 	struct buf text = {0};
 
+	if (!cost.known && cost.in_credits) {
+		return arena_printf(arena, "It has no time limit, so only the rate is known: %s.",
+				    cost.basis);
+	}
 	if (!cost.known) {
 		return judgement->verdict > VERDICT_UNKNOWN ? "" : "The cost is unknown.";
 	}

@@ -28,7 +28,8 @@ struct label cost_format(struct cost cost)
 		return label_printf("cost unknown");
 	}
 	if (cost.in_credits) {
-		return label_printf("about %s credits", format_su(cost.max_msu).text);
+		return label_printf("about %s credit%s", format_su(cost.max_msu).text,
+				    cost.max_msu == 1000 ? "" : "s");
 	}
 	if (cost.min_msu == cost.max_msu) {
 		return label_printf("%s SU", format_su(cost.max_msu).text);

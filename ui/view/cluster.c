@@ -144,12 +144,14 @@ static struct subject find_subject(struct app *app, const struct cluster_screen 
 
 static const char *level_title(struct app *app, const struct cluster_screen *self)
 {
+	const char *top =
+		self->queues.count == 1 && !self->queues.items->queue ? "Nodes" : "Queues";
 	const char *crumb = glyph(GLYPH_CRUMB);
 
 	if (self->level == LEVEL_QUEUES) {
-		return "Queues";
+		return top;
 	}
-	return arena_printf(&app->frame, "Queues %s %s %s %s", crumb, chosen_queue_name(self),
+	return arena_printf(&app->frame, "%s %s %s %s %s", top, crumb, chosen_queue_name(self),
 			    crumb, self->level == LEVEL_KINDS ? "kinds of node" : "nodes");
 }
 

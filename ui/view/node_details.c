@@ -147,6 +147,13 @@ void describe_nodes(struct sheet *sheet, const struct pool *pool)
 	}
 	sheet_add(sheet, pool->count == 1 ? "Has" : "Each has", TONE_PLAIN, "%s",
 		  describe_shape(pool, sheet->arena));
+	for (size_t i = 0; kind->gpu_specs && i < kind->gpu_count; i++) {
+		const struct gpu_spec *gpu = &kind->gpu_specs[i];
+
+		sheet_add(sheet, "GPU", TONE_PLAIN, "%s: capability %s, driver %s, %s",
+			  text_or(gpu->model, "?"), text_or(gpu->capability, "?"),
+			  text_or(gpu->driver, "?"), format_bytes(gpu->mem_bytes).text);
+	}
 	sheet_add(sheet, "Processor", TONE_PLAIN, "%s", text_or(kind->processor, ""));
 	sheet_add(sheet, "Disk", TONE_PLAIN, "%s",
 		  kind->disk_bytes > 0 ? format_bytes(kind->disk_bytes).text : "");

@@ -21,7 +21,8 @@ static const struct field_words fields[FIELD_COUNT] = {
 	[FIELD_CPUS] = {.help = "CPU cores. More help only a program that uses threads, and match "
 				"fewer machines."},
 	[FIELD_MEMORY] = {.help = "As 8G or 2G/core. A job that uses more is put on hold."},
-	[FIELD_FEATURES] = {.label = "Requires",
+	[FIELD_FEATURES] = {.is_expression = true,
+			    .label = "Requires",
 			    .help = "A ClassAd test of the machine, as OpSysMajorVer == 9. None at "
 				    "all is best."},
 	[FIELD_WHOLE_NODES] = {.lacked = true},

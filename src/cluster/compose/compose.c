@@ -81,7 +81,7 @@ static void add_command(const struct advisor *advisor, const struct draft *draft
 	    !text_after(command, "mpi")) {
 		buf_printf(body, "%s ", launcher);
 	}
-	if (*container) {
+	if (*container && !out->asked.container) {
 		buf_add(body, out->asked.gpus.count ? "apptainer exec --nv" : "apptainer exec");
 		add_path(body, container);
 		buf_add_char(body, ' ');
@@ -136,7 +136,7 @@ static void read_boxes(const struct advisor *advisor, const struct draft *draft,
 		const char *text = trimmed(advisor, draft, box);
 
 		/* What was not touched stays exactly as the script had it. */
-		if (draft_shows(draft, box) &&
+		if (draft_shows(draft, box) && draft_box(draft, box).field != FIELD_NONE &&
 		    !text_equal(text, box_from_request(box, &original, advisor->arena)) &&
 		    !box_to_request(box, text, &out->asked, &err)) {
 			set_fault(advisor, out, box, err.text);
@@ -165,7 +165,7 @@ static const char *write_script(const struct advisor *advisor, const struct draf
 		if (script) {
 			return script;
 		}
-		while (box > 0 && (field == FIELD_NONE || box_specs[box].field != field)) {
+		while (box > 0 && (field == FIELD_NONE || draft_box(draft, box).field != field)) {
 			box--;
 		}
 		set_fault(advisor, out, box, err.text);
@@ -184,7 +184,8 @@ struct composition compose(const struct advisor *advisor, const struct draft *dr
 	read_boxes(advisor, draft, &out);
 	out.script = write_script(advisor, draft, &out.asked, &out);
 	out.request = out.asked;
-	if (!draft->script.length) {
+	/* Where there is no queue to pick, a type of GPU would only narrow the job. */
+	if (!draft->script.length && draft_has_box(draft, BOX_QUEUE)) {
 		struct option_list options = advice_rank(advisor, &out.asked, true);
 
 		if (options.count) {
@@ -209,7 +210,9 @@ const char *composition_text(const struct composition *composition, struct arena
 	for (size_t i = 0; i < composition->command.count; i++) {
 		const char *word = composition->command.items[i];
 
-		buf_separate(&line, text_after(word, "--") ? " \\\n  " : " ");
+		buf_separate(&line, text_after(word, "--") || text_equal(word, "-append")
+					    ? " \\\n  "
+					    : " ");
 		text_quote_shell(&line, word);
 	}
 	buf_add_char(&line, '\n');
@@ -232,7 +235,7 @@ static void take_request(const struct advisor *advisor, struct draft *draft,
 			 const struct request *request)
 {
 	for (enum box box = 0; box < BOX_COUNT; box++) {
-		if (box_specs[box].field != FIELD_NONE) {
+		if (draft_box(draft, box).field != FIELD_NONE) {
 			draft_set(draft, box, box_from_request(box, request, advisor->arena));
 		}
 	}
@@ -242,6 +245,7 @@ void draft_fit(const struct advisor *advisor, struct draft *draft)
 {
 	static const enum box sizes[] = {BOX_TASKS, BOX_CORES, BOX_MEMORY, BOX_TIME};
 
+	draft->rules = advisor->adapter->rules;
 	for (size_t i = 0; i < COUNT_OF(sizes) && !draft->script.length; i++) {
 		struct composition now = compose(advisor, draft);
 		struct request *request = &now.request;
@@ -273,6 +277,7 @@ bool draft_open(const struct advisor *advisor, struct draft *draft, const char *
 
 	buf_clear(&draft->script);
 	buf_append(&draft->script, text, length);
+	draft->rules = advisor->adapter->rules;
 	draft->interactive = false;
 	take_request(advisor, draft, &request);
 	return true;

@@ -23,7 +23,7 @@ const char *composition_text(const struct composition *composition, struct arena
 struct fix_list composition_fixes(const struct advisor *advisor,
 				  const struct composition *composition);
 
-/* Lowers a template's sizes to what this cluster allows. */
+/* Makes DRAFT one for this cluster's scheduler, and lowers a template's sizes to what it allows. */
 void draft_fit(const struct advisor *advisor, struct draft *draft);
 /* Makes DRAFT an edit of the script TEXT. */
 bool draft_open(const struct advisor *advisor, struct draft *draft, const char *text, size_t length,
@@ -40,6 +40,6 @@ const char *box_hint(const struct advisor *advisor, const struct composition *co
 struct words box_choices(const struct advisor *advisor, const struct composition *composition,
 			 enum box box);
 /* Whether this cluster can run DRAFT's kind of work at all. */
-bool draft_is_possible(const struct facts *facts, const struct draft *draft);
+bool draft_is_possible(const struct advisor *advisor, const struct draft *draft);
 
 #endif

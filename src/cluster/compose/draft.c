@@ -16,6 +16,12 @@ const struct box_spec box_specs[BOX_COUNT] = {
 	[BOX_GPU_TYPE] =
 		{"gpu-type", "GPU type", BOX_IS_NAME, FIELD_GPUS,
 		 "Which model of GPU. Left empty, berth picks one that is cheap and free."},
+	[BOX_GPU_CAPABILITY] = {"gpu-capability", "Compute", BOX_IS_AMOUNT, FIELD_GPU_CAPABILITY,
+				NULL},
+	[BOX_GPU_MEMORY] = {"gpu-memory", "GPU RAM", BOX_IS_AMOUNT, FIELD_GPU_MEMORY, NULL},
+	[BOX_GPU_CUDA] = {"cuda", "CUDA", BOX_IS_AMOUNT, FIELD_GPU_CUDA, NULL},
+	[BOX_DISK] = {"disk", "Disk", BOX_IS_AMOUNT, FIELD_DISK, NULL},
+	[BOX_INPUTS] = {"inputs", "Inputs", BOX_IS_TEXT, FIELD_INPUTS, NULL},
 	[BOX_NODES] = {"nodes", "Nodes", BOX_IS_COUNT, FIELD_NODES,
 		       "How many machines. Only MPI and the like can use more than one."},
 	[BOX_TASKS] = {"tasks", "Tasks", BOX_IS_COUNT, FIELD_TASKS,
@@ -116,10 +122,42 @@ const char *draft_get(const struct draft *draft, enum box box)
 	return buf_text(&draft->boxes[box]);
 }
 
+static struct field_words words_for(const struct draft *draft, enum field field)
+{
+	return draft->rules && draft->rules->fields ? draft->rules->fields[field]
+						    : (struct field_words){0};
+}
+
+struct box_spec draft_box(const struct draft *draft, enum box box)
+{
+	struct box_spec spec = box_specs[box];
+
+	if (box == BOX_CONTAINER && words_for(draft, FIELD_CONTAINER).help) {
+		spec.field = FIELD_CONTAINER;
+	}
+	struct field_words words = words_for(draft, spec.field);
+
+	spec.kind = words.is_expression ? BOX_IS_TEXT : spec.kind;
+	spec.label = text_or(words.label, spec.label);
+	spec.help = text_or(words.help, spec.help);
+	return spec;
+}
+
+bool draft_has_box(const struct draft *draft, enum box box)
+{
+	return draft_box(draft, box).help && !words_for(draft, box_specs[box].field).lacked;
+}
+
 bool draft_shows(const struct draft *draft, enum box box)
 {
+	if (!draft_has_box(draft, box)) {
+		return false;
+	}
 	if (draft->script.length) { /* its commands are its own */
-		return box_specs[box].field != FIELD_NONE;
+		return draft_box(draft, box).field != FIELD_NONE;
+	}
+	if (box >= BOX_GPU_CAPABILITY && box <= BOX_GPU_CUDA) {
+		box = BOX_GPUS;
 	}
 	if (draft->interactive && (box == BOX_ARRAY || box == BOX_REQUEUE || box == BOX_LOG)) {
 		return false;
@@ -132,7 +170,8 @@ const char *draft_file_name(const struct draft *draft, struct arena *arena)
 	if (draft->path.length) {
 		return draft->path.data;
 	}
-	char *name = arena_printf(arena, "%.100s.sh", text_or(draft_get(draft, BOX_NAME), "job"));
+	char *name = arena_printf(arena, "%.100s%s", text_or(draft_get(draft, BOX_NAME), "job"),
+				  text_or(draft->rules ? draft->rules->extension : NULL, ".sh"));
 
 	for (char *c = name; *c; c++) {
 		if ((unsigned char)*c < 0x80 && !isalnum((unsigned char)*c) &&
@@ -154,6 +193,10 @@ static const char **text_member(enum box box, struct request *request)
 {
 	const char **const members[BOX_COUNT] = {
 		[BOX_GPU_TYPE] = &request->gpus.type,
+		[BOX_GPU_CAPABILITY] = &request->gpu_needs.capability,
+		[BOX_GPU_CUDA] = &request->gpu_needs.cuda,
+		[BOX_INPUTS] = &request->inputs,
+		[BOX_CONTAINER] = &request->container,
 		[BOX_ARRAY] = &request->array,
 		[BOX_QUEUE] = &request->queue,
 		[BOX_ACCOUNT] = &request->account,
@@ -177,6 +220,13 @@ static int64_t *count_member(enum box box, struct request *request)
 	};
 
 	return members[box];
+}
+
+static int64_t *size_member(enum box box, struct request *request)
+{
+	return box == BOX_DISK	       ? &request->disk_bytes
+	       : box == BOX_GPU_MEMORY ? &request->gpu_needs.mem_bytes
+				       : NULL;
 }
 
 static const char *exact_memory(struct memory memory, struct arena *arena)
@@ -213,7 +263,7 @@ const char *box_from_request(enum box box, const struct request *request, struct
 {
 	struct request copy = *request;
 	const char **text = text_member(box, &copy);
-	const int64_t *count = count_member(box, &copy);
+	const int64_t *count = count_member(box, &copy), *size = size_member(box, &copy);
 
 	if (box == BOX_NODES && request->max_nodes > request->nodes) {
 		return arena_printf(arena, "%" PRId64 "-%" PRId64, request->nodes,
@@ -221,6 +271,9 @@ const char *box_from_request(enum box box, const struct request *request, struct
 	}
 	if (count) {
 		return *count ? arena_printf(arena, "%" PRId64, *count) : "";
+	}
+	if (size) {
+		return *size ? arena_strdup(arena, format_exact_bytes(*size).text) : "";
 	}
 	if (box == BOX_MEMORY) {
 		return exact_memory(request->memory, arena);
@@ -307,6 +360,9 @@ bool box_to_request(enum box box, const char *text, struct request *request, str
 		*member = *text ? text : NULL;
 	} else if (count_member(box, request)) {
 		return read_count(box, text, request, err);
+	} else if (size_member(box, request)) {
+		*size_member(box, request) = 0;
+		return !*text || parse_bytes(text, size_member(box, request), err);
 	} else if (box == BOX_MEMORY) {
 		return read_memory(text, &request->memory, err);
 	} else if (box == BOX_TIME) {

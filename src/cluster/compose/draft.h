@@ -2,21 +2,26 @@
 #ifndef BERTH_CLUSTER_COMPOSE_DRAFT_H
 #define BERTH_CLUSTER_COMPOSE_DRAFT_H
 
+#include "adapter/rules.h"
 #include "base/buf.h"
-#include "model/request.h"
 
 /* In the form's order. */
 enum box {
 	BOX_COMMAND,
 	BOX_GPUS,
 	BOX_GPU_TYPE,
+	BOX_GPU_CAPABILITY,
+	BOX_GPU_MEMORY,
+	BOX_GPU_CUDA,
 	BOX_NODES,
 	BOX_TASKS,
 	BOX_TASKS_PER_NODE,
 	BOX_ARRAY,
 	BOX_CORES,
 	BOX_MEMORY,
+	BOX_DISK,
 	BOX_TIME,
+	BOX_INPUTS,
 	BOX_QUEUE,
 	BOX_ACCOUNT,
 	BOX_QOS,
@@ -45,6 +50,7 @@ extern const struct box_spec box_specs[BOX_COUNT];
 
 /* A zeroed draft is empty. */
 struct draft {
+	const struct rules *rules; /* of the scheduler that it is for; NULL for the usual boxes */
 	struct buf title, about;
 	int64_t order;	  /* among the templates */
 	bool interactive; /* it is run at once, on the terminal, rather than queued as a script */
@@ -60,6 +66,9 @@ void draft_fini(struct draft *draft);
 void draft_copy(struct draft *to, const struct draft *from);
 void draft_set(struct draft *draft, enum box box, const char *text);
 const char *draft_get(const struct draft *draft, enum box box);
+/* BOX in the words of the draft's scheduler, and whether that has any use for it. */
+struct box_spec draft_box(const struct draft *draft, enum box box);
+bool draft_has_box(const struct draft *draft, enum box box);
 bool draft_shows(const struct draft *draft, enum box box);
 /* Where it came from or was saved; else a harmless file name made from the job's. */
 const char *draft_file_name(const struct draft *draft, struct arena *arena);

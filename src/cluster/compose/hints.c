@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cluster/capacity.h"
 #include "cluster/compose/compose.h"
+#include "cluster/matches.h"
 
 #include <glob.h>
 #include <stdlib.h>
@@ -36,9 +37,15 @@ const char *box_hint(const struct advisor *advisor, const struct composition *co
 {
 	const struct box_spec *spec = &box_specs[box];
 	int64_t left_msu = composition->review.judgement.budget_left_msu;
+	int64_t lost = matches_cost(&composition->review.judgement,
+				    box == BOX_CONTAINER ? FIELD_CONTAINER : spec->field);
 
 	if (box == BOX_GPU_TYPE) {
 		return gpus_free_hint(advisor, composition);
+	}
+	if (lost && box != BOX_GPUS) {
+		return arena_printf(advisor->arena, "costs %s",
+				    format_counted(lost, "machine").text);
 	}
 	if (box == BOX_ACCOUNT && known(left_msu)) {
 		return arena_printf(advisor->arena, "%s SU left", format_su(left_msu).text);
@@ -121,14 +128,21 @@ struct words box_choices(const struct advisor *advisor, const struct composition
 	if (box_specs[box].kind == BOX_IS_YES_NO) {
 		return words_split(advisor->arena, "yes", " ");
 	}
-	if (box_specs[box].kind != BOX_IS_NAME || box == BOX_CONDA) {
+	if (draft_box(&(struct draft){.rules = advisor->adapter->rules}, box).kind != BOX_IS_NAME ||
+	    box == BOX_CONDA) {
 		return (struct words){0};
 	}
 	return advice_choices(advisor, &composition->asked, box_specs[box].field);
 }
 
-bool draft_is_possible(const struct facts *facts, const struct draft *draft)
+bool draft_is_possible(const struct advisor *advisor, const struct draft *draft)
 {
+	const struct facts *facts = &advisor->facts;
+
+	if (draft->parallel &&
+	    !draft_has_box(&(struct draft){.rules = advisor->adapter->rules}, BOX_TASKS)) {
+		return false;
+	}
 	if (!facts->inventory || amount_parse(draft_get(draft, BOX_GPUS)) < 1) {
 		return true;
 	}

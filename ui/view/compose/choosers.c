@@ -66,7 +66,7 @@ static void fill_fix(const void *context, size_t row, size_t column, struct cell
 enum { PLACE_QUEUE, PLACE_GPU, PLACE_ACCOUNT, PLACE_QOS, PLACE_COST, PLACE_OUTLOOK };
 
 static const struct column place_columns[] = {
-	{"QUEUE", .narrowest = 12},
+	{"QUEUE", .optional = true, .narrowest = 12},
 	{"GPU", .narrowest = 12, .optional = true},
 	{"ACCOUNT", .narrowest = 8, .spare = 2, .optional = true},
 	{"QOS", .narrowest = 9, .spare = 1, .optional = true},

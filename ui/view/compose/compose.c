@@ -31,7 +31,8 @@ void composer_go(struct composer *self, enum phase phase)
 void composer_focus(struct composer *self, enum box box)
 {
 	self->focus = box;
-	self->line = line_start(&self->draft.boxes[box], box_specs[box].kind != BOX_IS_TEXT);
+	self->line = line_start(&self->draft.boxes[box],
+				draft_box(&self->draft, box).kind != BOX_IS_TEXT);
 	self->memo.valid = false;
 }
 
@@ -80,7 +81,7 @@ static void work_out_preview(struct composer *self)
 	self->offered = NULL;
 	self->offered_count = 0;
 	for (size_t i = 0; i < self->templates.count; i++) {
-		if (draft_is_possible(&self->advisor.facts, &self->templates.items[i].draft)) {
+		if (draft_is_possible(&self->advisor, &self->templates.items[i].draft)) {
 			*ARENA_PUSH(&self->memo.arena, self->offered, self->offered_count) =
 				&self->templates.items[i];
 		}
@@ -117,6 +118,8 @@ static unsigned update(struct app *app, void *state)
 	start(app, self);
 	if (memo_renew(&self->memo, app->cluster)) {
 		self->advisor = cluster_advisor(app->cluster, &self->memo.arena);
+		self->draft.rules = self->advisor.adapter->rules;
+		self->focus = draft_has_box(&self->draft, self->focus) ? self->focus : BOX_CORES;
 		self->fixes = (struct fix_list){0};
 		self->options = (struct option_list){0};
 		if (self->phase == PHASE_PICKING || !self->has_draft) {
@@ -220,7 +223,7 @@ static void draw(struct app *app, void *state, struct rect screen, struct hints 
 	if (self->phase == PHASE_EDITING) {
 		struct pen pen = pen_at(take_bottom(&rect, 1), 0);
 
-		pen_printf(&pen, TONE_MUTED, " %s", box_specs[self->focus].help);
+		pen_printf(&pen, TONE_MUTED, " %s", draft_box(&self->draft, self->focus).help);
 	}
 	sheet_draw(&verdict, take_bottom(&rect, min_int(lines + 2, rect.h / 2)), tone, title, NULL);
 

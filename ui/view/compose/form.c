@@ -28,13 +28,13 @@ static const char *placeholder(struct app *app, const struct composer *self, enu
 static const struct finding *finding_for(const struct composer *self, enum box box)
 {
 	const struct judgement *judgement = &self->made.review.judgement;
+	enum field field = draft_box(&self->draft, box).field;
 
-	for (size_t i = 0; box != BOX_GPU_TYPE && box_specs[box].field != FIELD_NONE &&
-			   i < judgement->finding_count;
-	     i++) {
+	for (size_t i = 0;
+	     box != BOX_GPU_TYPE && field != FIELD_NONE && i < judgement->finding_count; i++) {
 		const struct finding *finding = &judgement->findings[i];
 
-		if (finding->field == box_specs[box].field && finding->severity > SEVERITY_NOTE) {
+		if (finding->field == field && finding->severity > SEVERITY_NOTE) {
 			return finding;
 		}
 	}
@@ -87,8 +87,8 @@ static void draw_box(struct app *app, const struct composer *self, enum box box,
 	if (focused) {
 		pen_choose(&pen, true);
 	}
-	pen_field(&pen, focused ? TONE_STRONG : TONE_MUTED, box_specs[box].label, LABEL_WIDTH,
-		  false);
+	pen_field(&pen, focused ? TONE_STRONG : TONE_MUTED, draft_box(&self->draft, box).label,
+		  LABEL_WIDTH, false);
 
 	int start = pen.x;
 
@@ -220,7 +220,7 @@ bool form_handle(struct app *app, struct composer *self, const struct event *eve
 	} else if (action == DO_BACK) {
 		self->phase = PHASE_RESTING;
 	} else if (event->kind == EVENT_KEY && text_equal(event->text, "?") &&
-		   box_specs[self->focus].kind != BOX_IS_TEXT) {
+		   draft_box(&self->draft, self->focus).kind != BOX_IS_TEXT) {
 		app->helping = true;
 	} else {
 		return edit(app, self, event);

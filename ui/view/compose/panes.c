@@ -1,5 +1,6 @@
 /* The script, and the verdict on it. */
 #include "base/text.h"
+#include "cluster/matches.h"
 #include "cluster/wording.h"
 #include "ui/view/compose/composer.h"
 
@@ -124,6 +125,7 @@ static void add_judgement(struct sheet *sheet, const struct composer *self)
 {
 	const struct judgement *judgement = &self->made.review.judgement;
 	const char *price = judgement_price(judgement, sheet->arena);
+	struct words matches = matches_describe(judgement, sheet->arena);
 	bool doomed = judgement->verdict > VERDICT_UNKNOWN;
 
 	add_findings(sheet, judgement, SEVERITY_ERROR, 0, 1);
@@ -134,10 +136,16 @@ static void add_judgement(struct sheet *sheet, const struct composer *self)
 			  cost_format(fix->review.judgement.cost).text);
 	}
 	add_findings(sheet, judgement, SEVERITY_ERROR, 1, SIZE_MAX);
-	if (*price) {
+	for (size_t i = 0; i < matches.count; i++) {
+		sheet_add(sheet, NULL, TONE_PLAIN, "%s", matches.items[i]);
+	}
+	if (*price && !matches.count) {
 		sheet_add(sheet, NULL, TONE_PLAIN, "%s", price);
 	}
 	add_findings(sheet, judgement, SEVERITY_WARNING, 0, SIZE_MAX);
+	if (*price && matches.count) {
+		sheet_add(sheet, NULL, TONE_PLAIN, "%s", price);
+	}
 	if (!doomed && judgement->queue) {
 		sheet_add(sheet, NULL, TONE_PLAIN, "%s", judgement_place(judgement, sheet->arena));
 	}
@@ -166,7 +174,7 @@ struct sheet verdict_sheet(struct app *app, const struct composer *self, const c
 		fault = self->made.faults[self->focus] ? self->focus : fault;
 		*title = "Not complete";
 		*tone = TONE_WARNING;
-		sheet_add(&sheet, NULL, TONE_PLAIN, "%s: %s.", box_specs[fault].label,
+		sheet_add(&sheet, NULL, TONE_PLAIN, "%s: %s.", draft_box(&self->draft, fault).label,
 			  self->made.faults[fault]);
 	} else if (judgement->verdict == VERDICT_UNKNOWN && is_waiting_for_facts(app)) {
 		*title = "Checking";

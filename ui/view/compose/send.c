@@ -12,7 +12,8 @@ void send_review(struct app *app, struct composer *self)
 	if (fault != BOX_COUNT) {
 		composer_focus(self, draft_shows(&self->draft, fault) ? fault : self->focus);
 		composer_go(self, PHASE_EDITING);
-		app_notify(app, TONE_WARNING, "Mend %s first.", box_specs[fault].label);
+		app_notify(app, TONE_WARNING, "Mend %s first.",
+			   draft_box(&self->draft, fault).label);
 	} else if (draft_lacks_command(&self->draft)) {
 		composer_focus(self, BOX_COMMAND);
 		app_notify(app, TONE_WARNING, "Say what to run first.");
