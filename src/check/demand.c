@@ -224,9 +224,10 @@ static bool add_devices(const struct demand *demand, struct offer *offer, const 
 		}
 		offer->devices[i] = count;
 		if (is_gpu(device)) {
-			gpus += device->per_node  ? device->per_node
-				: device->per_job ? min64(count, device->per_job)
-						  : count;
+			int64_t wanted =
+				device->per_task ? tasks * device->per_task : device->per_job;
+
+			gpus += device->per_node ? device->per_node : min64(count, wanted);
 		}
 	}
 	int64_t cpus = min64(offer->cpus, max64(tasks * demand->cpus_per_task,
@@ -234,7 +235,7 @@ static bool add_devices(const struct demand *demand, struct offer *offer, const 
 
 	offer->ceiling =
 		min64(offer->cpus, divide_up(cpus, offer->threads) * kind_threads(offer->kind));
-	offer->cpus = demand->cpus_per_gpu ? offer->cpus : cpus;
+	offer->cpus = demand->cpus_per_gpu ? offer->ceiling : cpus;
 	return true;
 }
 

@@ -150,6 +150,24 @@ static void offline_fixes(void **state)
 	}
 }
 
+static void offline_a_queue_is_picked(void **state)
+{
+	static const char *const cases[][2] = {
+		{"zaratan --memory 900G", "--partition=bigmem "},
+		{"zaratan -G 1 --gpu-type h100", "--partition=gpu "},
+		{"ganymede --memory 100G", "--partition=128s "},
+	};
+
+	(void)state;
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		assert_contains(fake_shell(fake_new(),
+					   "berth --offline new --site %s -t 3h -- true",
+					   cases[i][0])
+					.out,
+				cases[i][1]);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -160,6 +178,7 @@ int main(void)
 		cmocka_unit_test(a_teams_figure_does_not_hold_a_job_back),
 		cmocka_unit_test(offline_verdicts),
 		cmocka_unit_test(offline_fixes),
+		cmocka_unit_test(offline_a_queue_is_picked),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -115,6 +115,9 @@ bool slurm_report_misplaced_features(struct sbatch_job *job, enum option_id id)
 	struct reading reading = {0};
 	struct words spelt = {0};
 
+	if (!given) {
+		return false;
+	}
 	if (in_gres ? !read_gres(job, value, &reading)
 		    : !strchr(value, ':') || words_contain(slurm_node_names(job, false), value) ||
 			      !read_item(job, value, !asks_for_gpu(job), &reading)) {
