@@ -61,7 +61,7 @@ static struct word scan_word(struct script *script, struct line line, size_t at)
 				buf_add_char(&text, script->text[++at]);
 			}
 		} else if (quote ? c == quote : c == '"' || c == '\'') {
-			quote = quote ? '\0' : c;
+			quote = (char)(quote ? '\0' : c);
 		} else if (c == '#' && !quote) {
 			word.cut = true;
 			break;
