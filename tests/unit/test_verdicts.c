@@ -188,6 +188,31 @@ static void slurms_quirks_are_followed(void **state)
 	}
 }
 
+static void a_list_must_not_start_with_a_closed_partition(void **state)
+{
+	struct advisor advisor = recorded_advisor(recorded_copy(
+		"quirks", "sed -i '/^PartitionName=dear/s/RootOnly=NO/RootOnly=YES/' queues.txt"));
+
+	(void)state;
+	assert_int_equal(judged(&advisor, script_with("-p dear,plain")).verdict,
+			 VERDICT_NEVER_STARTS);
+	assert_int_equal(judged(&advisor, script_with("-p plain,dear")).verdict, VERDICT_RUNS);
+}
+
+static void whole_nodes_are_capped_by_the_first_nodes_cpus(void **state)
+{
+	struct advisor advisor = recorded_advisor(recorded_copy(
+		"quirks", "sed -i '/^NodeName=e/s/Partitions=/Partitions=capped,/' nodes.txt"));
+	struct judgement over =
+		judged(&advisor, script_with("-p capped --exclusive -c 24 --mem=40000"));
+
+	(void)state;
+	assert_string_equal(judgement_outline(&over), "never-starts size-limit");
+	assert_int_equal(
+		judged(&advisor, script_with("-p capped --exclusive -c 24 --mem=32000")).verdict,
+		VERDICT_RUNS);
+}
+
 /* Slurm may plan both parts onto the one node that either could use. */
 static void a_fix_does_not_set_parts_against_each_other(void **state)
 {
@@ -218,6 +243,8 @@ int main(void)
 		cmocka_unit_test(requests_get_slurms_verdict),
 		cmocka_unit_test(slurms_quirks_are_followed),
 		cmocka_unit_test(a_fix_does_not_set_parts_against_each_other),
+		cmocka_unit_test(a_list_must_not_start_with_a_closed_partition),
+		cmocka_unit_test(whole_nodes_are_capped_by_the_first_nodes_cpus),
 		cmocka_unit_test(the_manual_has_every_rule),
 	};
 

@@ -132,6 +132,20 @@ static void check_listed_memberships(struct report *report, const struct trial *
 	}
 }
 
+/* Slurm stops reading a list at a closed partition, and then has no count of nodes to go by. */
+static void check_list_head(struct report *report, const struct trial *trials, size_t count)
+{
+	if (count > 1 && trials->denied && !trials->job->demand.max_nodes &&
+	    report->judgement.verdict < VERDICT_NEVER_STARTS) {
+		report_add(report, RULE_QUEUE_ACCESS, FIELD_QUEUE,
+			   "The list starts with partition %s, which is closed to you, so Slurm "
+			   "would start the job in none.",
+			   trials->terms.queue->name)
+			->fix = "Leave that partition out.";
+		report_raise(report, VERDICT_NEVER_STARTS);
+	}
+}
+
 /* Once Slurm has looked for nodes in a partition that gives them whole, the job wants them whole.
  */
 static const struct queue *makes_whole(const struct trial *trials, size_t count, size_t own)
@@ -205,6 +219,7 @@ static void judge_queues(const struct sbatch_job *job, struct words names, struc
 
 	check_listed_memberships(report, trials, names.count);
 	add_part(report, &part, &trials->terms);
+	check_list_head(report, trials, names.count);
 	slurm_check_deadline(job, trials->wall_is_derived ? MINUTE_S : trials->wall_s);
 }
 

@@ -264,7 +264,7 @@ bool slurm_needs_second_try(const struct ground *ground)
 {
 	struct filling filling;
 
-	return !place_without(ground, 0, &filling) && slurm_place_on_idle(ground, &filling);
+	return !place_without(ground, 0, &filling);
 }
 
 /* If the nodes that come first leave it short, Slurm tries again without the smallest. */

@@ -193,6 +193,11 @@ static void apply_memory_cap(struct trial *trial)
 	if (cap.per == MEMORY_PER_CPU) {
 		add_cpus_for_memory(trial, bytes, cap.bytes);
 	}
+	/* Slurm takes a whole node to have the CPUs of the partition's first. */
+	if (cap.per == MEMORY_PER_CPU && demand->memory.per == MEMORY_PER_NODE &&
+	    demand->whole_nodes && !trial->adds_cpus && kind) {
+		cap = (struct memory){MEMORY_PER_NODE, amount_multiply(cap.bytes, kind->cpus)};
+	}
 	if (cap.per != MEMORY_PER_NODE) {
 		return;
 	}
