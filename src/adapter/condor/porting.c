@@ -35,7 +35,7 @@ static void take_errors(struct cargo *cargo, const struct setting *error)
 	const char *path = replace_each(error->value, patterns, COUNT_OF(patterns), cargo->arena);
 
 	/* Other macros were expanded for the first job, whose file the rest must not share. */
-	if (!strstr(path, "$(")) {
+	if (!strchr(path, '$')) {
 		cargo->extras[EXTRA_ERRORS] = path;
 	} else if (cargo->request.array) {
 		cargo_lose(cargo, arena_printf(cargo->arena, "error = %s", error->value),
@@ -113,7 +113,7 @@ static void take(struct cargo *cargo)
 		cargo->request.output = for_one_job(cargo->request.output, cargo->arena);
 		extras[EXTRA_ERRORS] = for_one_job(extras[EXTRA_ERRORS], cargo->arena);
 	}
-	if (environment && !strstr(environment->value, "$(")) {
+	if (environment && !strchr(environment->value, '$')) {
 		take_environment(cargo, environment->value);
 	}
 	if (cargo->request.features) {

@@ -145,6 +145,7 @@ static void take_chunk(const struct script *script, const struct shape *shape, s
 	}
 	if (shape->arrangement == PLACE_FREE && chunk.ranks == 1 && chunk.count > 1) {
 		request->tasks = chunk.count;
+		request->cpus_per_task = cpus > 1 ? cpus : 0;
 		request->gpus.per = chunk.gpus ? GPUS_PER_TASK : GPUS_PER_NODE;
 		if (chunk.mem_bytes) {
 			request->memory =

@@ -1,0 +1,142 @@
+/* The commands on stand-ins that replay real OpenPBS and Torque servers. */
+#include "tests/support/fake.h"
+
+/* The recordings are alice's, who is in gpuusers; here they become the tester's. */
+static const char *pbs_new(const char *server)
+{
+	const char *fake = test_directory();
+	struct ran made = test_shell(
+		"mkdir %s/{bin,home} && cp -r tests/fixtures/pbs/%s %s/replies && "
+		"cp -r tests/fixtures/pbs/scripts/* tests/support/fake-pbs %s/home && cd %s && "
+		"sed -i \"s/alice@/$(id -un)@/; s/= gpuusers/= $(id -gn)/\" replies/q* "
+		"replies/[af]* && "
+		"for name in qstat qselect pbsnodes qmgr qsub qdel qhold qrls qrerun qalter; do "
+		"ln -s ../home/fake-pbs bin/$name; done",
+		fake, server, fake, fake, fake);
+
+	assert_int_equal(made.status, 0);
+	return fake;
+}
+
+static const char *scheduler_of(const char *fake, const char *variables)
+{
+	struct ran ran = fake_shell(fake, "%s berth doctor | grep ' scheduler '", variables);
+
+	return ran.out;
+}
+
+static void the_dialects_are_told_apart(void **state)
+{
+	const char *old = pbs_new("torque");
+
+	assert_contains(scheduler_of(pbs_new("openpbs"), ""), "PBS 23.06.06, cluster head");
+	assert_contains(scheduler_of(old, ""), "Torque 6.1.3");
+	fake_shell(old, "cd ../replies; : >version.txt; cp v25-version.txt.err version.txt.err");
+	assert_contains(scheduler_of(old, ""), "Torque ");
+}
+
+static void what_is_configured_wins_and_then_what_comes_first(void **state)
+{
+	const char *pbs = pbs_new("openpbs"), *slurm = fake_new();
+	const char *slurm_first = text("FAKE=%s PATH=%s/bin:$PATH", slurm, slurm);
+	const char *slurm_second = text("FAKE=%s PATH=%s/bin:%s/bin:$PATH", slurm, pbs, slurm);
+
+	test_write(text("%s/home/conf", pbs), "");
+	assert_contains(scheduler_of(pbs, slurm_first), "Slurm");
+	assert_contains(scheduler_of(pbs, text("PATH=%s/bin:$PATH PBS_CONF_FILE=conf", slurm)),
+			"PBS 23");
+	assert_contains(scheduler_of(pbs, text("%s SLURM_CONF=conf", slurm_second)), "Slurm");
+	assert_contains(scheduler_of(pbs, text("%s BERTH_SCHEDULER=slurm", slurm_second)), "Slurm");
+	assert_contains(scheduler_of(pbs, "BERTH_SCHEDULER=lsf"), "must be slurm, pbs");
+}
+
+static void a_look_alike_qstat_is_passed_over(void **state)
+{
+	const char *slurm = fake_new(), *wrappers = test_directory();
+
+	test_write(text("%s/qstat", wrappers),
+		   "#!/bin/sh\necho 'Unknown option: version' >&2; exit 2\n");
+	assert_contains(scheduler_of(slurm, text("PATH=%s:$PATH", wrappers)), "Slurm");
+}
+
+static void no_command_speaks_of_slurm(void **state)
+{
+	static const char *const servers[] = {"openpbs", "torque"};
+
+	for (size_t i = 0; i < COUNT_OF(servers); i++) {
+		struct ran ran =
+			fake_shell(pbs_new(servers[i]),
+				   "for c in jobs 'jobs --all' nodes queues limits 'new -G 1 -t 1h "
+				   "-- ./a.out' 'check 01-hello-cuda.pbs'; do berth $c 2>&1 || "
+				   "echo FAILED; done");
+
+		assert_contains(ran.out, "md_two_nodes");
+		assert_contains(ran.out, i ? "#PBS -l nodes=1:ppn=4:gpus=1"
+					   : "#PBS -l select=1:ncpus=4:ngpus=1");
+		assert_lacks(ran.out, "FAILED");
+		assert_lacks(ran.out, "Slurm");
+		assert_lacks(ran.out, "artition");
+		assert_lacks(ran.out, "QOS");
+	}
+}
+
+static void a_stopped_server_is_no_empty_queue(void **state)
+{
+	const char *fake = pbs_new("torque");
+
+	fake_instead(fake, "qstat", "cat $FAKE/replies/down-qstat-f.txt.err >&2; exit 111");
+	struct ran ran = fake_shell(fake, "berth jobs --json");
+
+	assert_int_equal(ran.status, 3);
+	assert_contains(ran.out, "\"jobs\": null");
+	assert_contains(ran.err, "the Torque server cannot be reached");
+}
+
+static void only_a_job_that_can_run_is_submitted(void **state)
+{
+	const char *fake = pbs_new("openpbs");
+
+	assert_int_equal(fake_shell(fake, "berth submit 05-*").status, 1);
+	assert_int_equal(fake_calls(fake, "qsub"), 0);
+	assert_contains(fake_shell(fake, "berth submit 03-*").out, "200.head");
+	assert_int_equal(fake_shell(fake, "cmp 03-* ../submitted").status, 0);
+}
+
+static void a_recording_replays(void **state)
+{
+	const char *fake = pbs_new("torque");
+
+	assert_int_equal(fake_shell(fake, "berth record taken").status, 0);
+	assert_string_equal(fake_shell(fake, "berth --replay taken nodes").out,
+			    fake_shell(fake, "berth nodes").out);
+}
+
+static void offline_only_a_published_limit_is_sure(void **state)
+{
+	const char *fake = pbs_new("openpbs");
+	const char *verdicts =
+		"berth --offline --site %s check --json %s | jq -j '.files[] | .verdict + \" \"'";
+
+	assert_string_equal(fake_shell(fake, verdicts, "ccr", "0[23458]-*").out,
+			    "unknown unknown never-starts never-starts never-starts ");
+	assert_string_equal(fake_shell(fake, "sed s/nodes=1/nodes=4/ 01-* >four; %s",
+				       text(verdicts, "acl", "01-* four"))
+				    .out,
+			    "unknown never-starts ");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_dialects_are_told_apart),
+		cmocka_unit_test(what_is_configured_wins_and_then_what_comes_first),
+		cmocka_unit_test(a_look_alike_qstat_is_passed_over),
+		cmocka_unit_test(no_command_speaks_of_slurm),
+		cmocka_unit_test(a_stopped_server_is_no_empty_queue),
+		cmocka_unit_test(only_a_job_that_can_run_is_submitted),
+		cmocka_unit_test(a_recording_replays),
+		cmocka_unit_test(offline_only_a_published_limit_is_sure),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
