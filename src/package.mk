@@ -54,6 +54,10 @@ $(TOOLCHAIN)/ready: | release-tools
 	sed -i 's/%{!static:-rpath [^}]*}//' $(TOOLCHAIN)/lib/gcc/*/*/specs
 	@touch $@
 
+# For the command line to set; the environment may have a SIZE of its own.
+KEYS :=
+SIZE :=
+THEME :=
 PICTURE = $(if $(KEYS)$(SIZE)$(THEME),$(BUILD)/picture.svg,man/overview.svg)
 
 picture: $(BUILD)/checked/tests/tools/picture $(BUILD)/berth ## renew man/overview.svg, or draw KEYS='2 / +gpu' SIZE=160x50 THEME=light
