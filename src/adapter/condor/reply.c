@@ -179,13 +179,14 @@ enum outcome condor_finish_ads(struct query *query, const struct step_end *end, 
 	struct step_end framed = *end;
 
 	framed.cut_short = stream->is_open;
+	framed.good_records -= framed.good_records && !stream->is_open; /* the closing bracket */
 	enum outcome outcome = condor_finish(query, &framed, err);
 	const char *complaint = condor_complaint(end->complaint, &query->scratch);
 
 	/* With nothing to list they print nothing, so a complaint is the only sign of trouble. */
 	if (outcome == OUTCOME_COMPLETE && *complaint) {
 		error_format(err, "%s: %s", end->program, complaint);
-		return end->good_records ? OUTCOME_PARTIAL : OUTCOME_FAILED;
+		return framed.good_records ? OUTCOME_PARTIAL : OUTCOME_FAILED;
 	}
 	return outcome;
 }

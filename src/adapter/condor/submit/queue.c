@@ -18,6 +18,7 @@ struct queuing {
 	struct setting at;
 	enum form form;
 	int64_t count; /* for each item */
+	int64_t first_process;
 	struct words variables, items;
 	bool items_unknown;
 };
@@ -210,11 +211,10 @@ static void read_items(struct queuing *queuing, struct lines *lines, const char 
 static void set_job_macros(const struct queuing *queuing, int64_t job)
 {
 	struct submit *submit = queuing->submit;
-	int64_t row = job / queuing->count;
+	int64_t row = job / queuing->count, process = queuing->first_process + job;
 	const char *item = queuing->items.items[row];
 	const char *const names[] = {"Process", "ProcId", "Step", "Row", "ItemIndex"};
-	const int64_t numbers[] = {submit->job_count, submit->job_count, job % queuing->count, row,
-				   row};
+	const int64_t numbers[] = {process, process, job % queuing->count, row, row};
 
 	submit->job_macros = (struct native){0};
 	for (size_t i = 0; i < COUNT_OF(names); i++) {
@@ -344,7 +344,8 @@ static void read_first_request(struct queuing queuing, int64_t jobs)
 
 void submit_queue(struct submit *submit, struct lines *lines, const struct setting *statement)
 {
-	struct queuing queuing = {.submit = submit, .at = *statement};
+	struct queuing queuing = {
+		.submit = submit, .at = *statement, .first_process = submit->job_count};
 	char *head =
 		arena_strdup(submit->arena, submit_expand(submit, statement, statement->value));
 	const char *tail = split_form(head, &queuing.form);

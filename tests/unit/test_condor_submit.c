@@ -1,0 +1,324 @@
+/* Checking, mending and writing submit files, on the recorded pool. */
+#include "base/file.h"
+#include "base/text.h"
+#include "tests/support/condor.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define SUBMIT CONDOR_FIXTURES "/submit"
+#define JOB "executable = /bin/sh\n"
+
+enum { FILE_NAME, EXIT, JOBS, CPUS, MEMORY, DISK, GPUS, NOW, IF_IDLE, MACHINES, STDERR };
+
+static const char *cell_for(const struct match *match, int column)
+{
+	const int64_t figures[] = {
+		[CPUS] = match->cpus, match->mem_bytes / MIB, match->disk_bytes / KIB, match->gpus,
+		match->now,	      match->if_idle};
+	struct words names = {0};
+
+	if (column != MACHINES) {
+		return column == GPUS && !match->gpus ? "-" : text("%" PRId64, figures[column]);
+	}
+	for (size_t i = 0; i < match->machines.count; i++) {
+		words_add(&names, &test_arena,
+			  words_split(&test_arena, match->machines.items[i], ".").items[0]);
+	}
+	words_sort(names);
+	return names.count ? words_join(&test_arena, names, ",") : "-";
+}
+
+/* EXPECTED has one figure if all jobs agree, and else one for each. */
+static void compare_column(const struct judgement *judgement, struct words row, int column)
+{
+	struct words expected = words_split(&test_arena, row.items[column], "|");
+	size_t job = 0;
+
+	for (size_t i = 0; i < judgement->match_count; i++) {
+		for (int64_t n = 0; n < judgement->matches[i].jobs; n++, job++) {
+			struct words wanted = words_split(
+				&test_arena, expected.items[expected.count > 1 ? job : 0], ",");
+
+			words_sort(wanted);
+			/* HTCondor rounds 2^34 MiB up by one. */
+			assert_string_equal(text("%s %s", row.items[FILE_NAME],
+						 cell_for(&judgement->matches[i], column)),
+					    text("%s %s", row.items[FILE_NAME],
+						 text_equal(wanted.items[0], "17179869185")
+							 ? "17179869184"
+							 : words_join(&test_arena, wanted, ",")));
+		}
+	}
+	assert_int_equal(job, amount_parse(row.items[JOBS]));
+}
+
+static void every_captured_row_agrees(void **state)
+{
+	struct advisor advisor = condor_advisor(NULL);
+	struct words rows = words_split(&test_arena, test_read(SUBMIT "/expected.tsv"), "\n");
+
+	assert_int_equal(rows.count, 33);
+	for (size_t i = 1; i < rows.count; i++) {
+		struct words row = words_split(&test_arena, rows.items[i], "\t");
+		const char *verdict =
+			text_equal(row.items[EXIT], "1") ? "refused"
+			: amount_parse(row.items[JOBS]) && !text_equal(row.items[IF_IDLE], "0")
+				? "runs"
+				: "never-starts";
+
+		advisor.path = text(SUBMIT "/%s", row.items[FILE_NAME]);
+		struct judgement judgement = judged(&advisor, test_read(advisor.path));
+
+		assert_string_equal(text("%s %s", advisor.path, verdict_name(judgement.verdict)),
+				    text("%s %s", advisor.path, verdict));
+		for (int column = CPUS; column <= MACHINES; column++) {
+			compare_column(&judgement, row, column);
+		}
+		if (!text_equal(row.items[STDERR], "-")) {
+			assert_true(judgement.finding_count &&
+				    judgement.findings[0].severity > SEVERITY_NOTE);
+		}
+	}
+}
+
+static const struct {
+	const char *lines, *outline, *mended;
+} cases[] = {
+	{"request_gpus = 1\nrequirements = versioncmp(\"8.0\", GPUs_Capability) >= 0",
+	 "runs doubtful-requirement", "\ngpus_minimum_capability = 8.0\n"},
+	{"request_gpus = 1\nrequirements = HasSIF && versionGE(GPUs_Capability, \"8.0\")",
+	 "runs doubtful-requirement ask-less", "HasSIF && GPUs_Capability >= 8.0\n"},
+	{"request_gpus = 1\nrequirements = CUDACapability >= 7.0",
+	 "runs doubtful-requirement ask-less", "gpus_minimum_capability = 7.0"},
+	{"requirements = Memory >= 8192", "runs doubtful-requirement", "request_memory = 8192"},
+	{"requirements = IsPreemptible != true", "never-starts no-node-fits",
+	 "IsPreemptible =!= true"},
+	{"requirements = OpSysAndVer == \"CentOS7\"", "never-starts no-node-fits", "sh\nqueue"},
+	{"requirements = userMap(\"a\", Owner) == \"b\"", "unknown unreadable"},
+	{"request_memory = 4GiB", "refused bad-value", "request_memory = 4GB"},
+	{"request_memory = 8", "runs memory-unit", "request_memory = 8GB"},
+	{"request_memory = 8GB # grid", "refused bad-value", "# grid\nrequest_memory = 8GB\n"},
+	{"request_memory = 600GB", "never-starts no-node-fits", "request_memory = 503GB"},
+	{"request_memory = ifThenElse(MemoryUsage =?= undefined, 2048, 2 * MemoryUsage)", "runs"},
+	{"request_disk = 9TB", "never-starts no-node-fits", "request_disk = 1400GB"},
+	{"request_time = 60", "never-starts no-node-fits"},
+	{"allowed_execute_duration = 2h", "refused bad-value", "= 7200"},
+	{"gpus_minimum_memory = 8GB", "runs no-gpu", "request_gpus = 1\ngpus_"},
+	{"cores = 4\nrequest_cpus = $(core)", "runs unexpanded",
+	 "cores = 4\nrequest_cpus = $(cores)"},
+	{"+ProjectName = Lab", "runs misread-directive", "+ProjectName = \"Lab\""},
+	{"arguments = -t \"a b\"", "refused bad-value", "\"-t 'a b'\""},
+	{"universe = vanila", "refused bad-value", "vanilla"},
+	{"universe = local\nrequest_cpus = 999", "runs not-modelled"},
+	{"universe = parallel\nmachine_count = 2", "unknown unreadable"},
+	{"transfer_input_files = /nonexistent/a", "runs missing-file"},
+	{"transfer_input_files = box://a", "never-starts no-node-fits"},
+	{"output = /nonexistent/a", "runs missing-directory"},
+	{"arguments = Makefile", "runs not-sent", "transfer_input_files = Makefile"},
+	{"if defined big\nrequest_cpus = 999\nelif version >= 25.7\nrequest_cpus = "
+	 "1\nelse\nbad\nendif",
+	 "runs"},
+	{"a = $(b)\nb = $(a)\narguments = $(a)", "refused bad-value"},
+	{"a = 1\na = $(a)0\nrequest_cpus = $(a)00", "never-starts no-node-fits"},
+	{"request_cpus 4", "refused directive-syntax", "request_cpus = 4"},
+	{"include : /nonexistent", "refused missing-file"},
+	{"queue 30000", "refused job-count-limit", "max_idle"},
+	{"request_cpus = $(n)\nqueue n in [1:] (999, 1, 2)", "runs"},
+	{"request_cpus = $(n)\nqueue a, n from (\nx 1\n# y 2\nz, 999\n)",
+	 "never-starts no-node-fits"},
+	{"queue\nrequest_cpus = 2", "runs ignored-directive", "request_cpus = 2\nqueue\n"},
+};
+
+static void mistakes_are_named_and_mended(void **state)
+{
+	struct advisor advisor = condor_advisor(NULL);
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		const char *file = text(JOB "%s\n%s", cases[i].lines,
+					strstr(cases[i].lines, "queue") ? "" : "queue\n");
+		struct judgement judgement = judged(&advisor, file);
+
+		assert_string_equal(text("%s%s", file, judgement_outline(&judgement)),
+				    text("%s%s", file, cases[i].outline));
+		if (cases[i].mended) {
+			struct fix fix = best_fix(&advisor, file);
+
+			assert_contains(fix.script, cases[i].mended);
+			assert_int_equal(fix.review.judgement.verdict, VERDICT_RUNS);
+		}
+	}
+}
+
+static void files_as_people_save_them(void **state)
+{
+	struct advisor advisor = condor_advisor(NULL);
+	struct judgement crlf =
+		judged(&advisor, "executable = /bin/sh\r\nrequest_cpus = \\\r\n 2\r\nqueue 3");
+	struct judgement marked = judged(&advisor, "\xef\xbb\xbf" JOB "queue\n");
+
+	assert_string_equal(judgement_outline(&crlf), "runs");
+	assert_int_equal(crlf.matches->cpus * crlf.matches->jobs, 6);
+	assert_string_equal(judgement_outline(&marked), "refused byte-order-mark");
+	assert_string_equal(best_fix(&advisor, "\xef\xbb\xbf" JOB "queue\n").script, JOB "queue\n");
+}
+
+static void no_command_in_a_file_is_run(void **state)
+{
+	struct advisor advisor = condor_advisor(NULL);
+	const char *mark = text("%s/ran", test_directory());
+	const char *const files[] = {
+		text(JOB "include command : /bin/touch %s\nqueue\n", mark),
+		text(JOB "include : /bin/touch %s |\nqueue\n", mark),
+		text(JOB "queue a from /bin/touch %s |\n", mark),
+	};
+
+	for (size_t i = 0; i < COUNT_OF(files); i++) {
+		struct judgement judgement = judged(&advisor, files[i]);
+
+		assert_string_equal(judgement_outline(&judgement), "unknown unreadable");
+		assert_false(file_exists(mark));
+	}
+}
+
+static void each_requirement_has_its_cost(void **state)
+{
+	struct advisor advisor = condor_advisor(NULL);
+	struct judgement judgement =
+		judged(&advisor, JOB "request_gpus = 1\ngpus_minimum_capability = 9.0\nqueue\n");
+	const struct match *match = judgement.matches;
+	struct words costs = {0};
+
+	for (size_t i = 0; i < match->condition_count; i++) {
+		if (match->conditions[i].costs) {
+			words_add(&costs, &test_arena,
+				  text("%s: %" PRId64, match->conditions[i].text,
+				       match->conditions[i].costs));
+		}
+	}
+	assert_int_equal(match->if_idle, 2);
+	assert_string_equal(words_join(&test_arena, costs, ", "),
+			    "gpus_minimum_capability = 9.0: 9, the machines' own policy: 1");
+}
+
+static const char *written(const struct advisor *advisor, const struct request *request,
+			   const char *original)
+{
+	enum field fault;
+	struct error err;
+	const char *file = advice_write(advisor, request, original, &fault, &err);
+
+	return file ? file : text("fault: %s", err.text);
+}
+
+static void gpu_needs_take_the_form_of_the_release(void **state)
+{
+	struct advisor old = condor_advisor("23.0.4"), new = condor_advisor("23.5.2");
+	struct request request = {.gpus.count = 1, .gpu_needs = {"8.0", "12.6", 20 * GIB}};
+	struct judgement ignored = judged(&old, written(&new, &request, NULL));
+
+	assert_contains(written(&new, &request, NULL),
+			"gpus_minimum_capability = 8.0\ngpus_minimum_memory = "
+			"20GB\ngpus_minimum_runtime = 12.6\n");
+	assert_contains(written(&old, &request, NULL),
+			"require_gpus = Capability >= 8.0 && GlobalMemoryMb >= 20480 && "
+			"MaxSupportedVersion >= 12060\n");
+	assert_contains(judgement_words(&ignored), "23.0.4 ignores gpus_minimum_capability");
+	assert_contains(best_fix(&old, text(JOB "%s\nqueue\n", cases[0].lines)).script,
+			"\nrequire_gpus = Capability >= 8.0\n");
+}
+
+static const char *spelt_out(struct request r)
+{
+	const char *const texts[] = {
+		r.name,		 r.account, r.features, r.array,     r.output,
+		r.container,	 r.inputs,  r.body,	r.gpus.type, r.gpu_needs.capability,
+		r.gpu_needs.cuda};
+	const int64_t amounts[] = {
+		r.cpus_per_task, r.memory.bytes, r.memory.per,		r.disk_bytes,
+		r.wall_s,	 r.gpus.count,	 r.gpu_needs.mem_bytes, (int64_t)r.native.count};
+	const char *all = "";
+
+	for (size_t i = 0; i < COUNT_OF(texts); i++) {
+		all = text("%s[%s]", all, text_or(texts[i], ""));
+	}
+	for (size_t i = 0; i < COUNT_OF(amounts); i++) {
+		all = text("%s %" PRId64, all, amounts[i]);
+	}
+	return all;
+}
+
+static void writing_then_reading_gives_the_same_request(void **state)
+{
+	uint64_t seed = 20260;
+
+	for (int i = 0; i < 300; i++) {
+		struct advisor advisor = condor_advisor(i % 2 ? "10.1.0" : NULL);
+		struct request first = condor_random_request(&seed),
+			       second = condor_random_request(&seed);
+		const char *file = written(&advisor, &first, NULL);
+
+		assert_string_equal(spelt_out(advice_read(&advisor, file, strlen(file))),
+				    spelt_out(first));
+		assert_string_equal(written(&advisor, &first, file), file);
+
+		/* An edit leaves the commands, and the names made from the job's, as they are. */
+		second.body = first.body;
+		second.name = first.name;
+		file = written(&advisor, &second, file);
+		assert_string_equal(spelt_out(advice_read(&advisor, file, strlen(file))),
+				    spelt_out(second));
+	}
+}
+
+static void no_member_becomes_a_line_of_its_own(void **state)
+{
+	struct advisor advisor = condor_advisor(NULL);
+	const struct request requests[] = {
+		{.name = "a\nqueue 9"},
+		{.inputs = "a\\"},
+		{.account = "a\" || \"b"},
+		{.features = "true) || (true"},
+		{.array = "1\nqueue"},
+		{.body = "echo $$(Name)"},
+		{.nodes = 2},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(requests); i++) {
+		assert_non_null(text_after(written(&advisor, &requests[i], NULL), "fault: "));
+	}
+}
+
+/* The two jobs are the worked examples on PATh's page of charges. */
+static void credits_are_estimated_from_the_profile(void **state)
+{
+	static const char command[] =
+		"printf '" JOB "%s\\nqueue\\n' | berth --site path --offline check -";
+	struct ran cpu = test_shell(command, "request_cpus = 8\\nrequest_memory = 128GB");
+	struct ran gpu =
+		test_shell(command, "request_gpus = 1\\nrequest_cpus = 32\\nrequest_memory = "
+				    "256GB\\nallowed_execute_duration = 3600000");
+
+	assert_contains(cpu.out, "51.6 an hour in CPU credits");
+	assert_contains(cpu.out, "estimate");
+	assert_contains(gpu.out, "about 4,536 credits");
+	assert_contains(gpu.out, "cannot tell which machines match");
+	assert_int_equal(gpu.status, 3);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(every_captured_row_agrees),
+		cmocka_unit_test(mistakes_are_named_and_mended),
+		cmocka_unit_test(files_as_people_save_them),
+		cmocka_unit_test(no_command_in_a_file_is_run),
+		cmocka_unit_test(each_requirement_has_its_cost),
+		cmocka_unit_test(gpu_needs_take_the_form_of_the_release),
+		cmocka_unit_test(writing_then_reading_gives_the_same_request),
+		cmocka_unit_test(no_member_becomes_a_line_of_its_own),
+		cmocka_unit_test(credits_are_estimated_from_the_profile),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
