@@ -2,6 +2,7 @@
 #ifndef BERTH_ADAPTER_ADAPTER_H
 #define BERTH_ADAPTER_ADAPTER_H
 
+#include "adapter/job_ops.h"
 #include "adapter/porting.h"
 #include "adapter/query.h"
 #include "adapter/rules.h"
@@ -25,6 +26,8 @@ struct action {
 	struct words arguments;	      /* for the script */
 	struct words jobs;	      /* the ids that any other kind acts on */
 	const struct request *change; /* what ACTION_CHANGE sets: the members that are not zero */
+	bool drops_needs; /* ACTION_CHANGE also lets it start without the jobs that it depends on */
+	const char *directory; /* to run the command in, or NULL; not the adapter's concern */
 };
 
 enum action_outcome {
@@ -38,6 +41,8 @@ enum action_outcome {
 struct job_refusal {
 	const char *job, *why;
 	bool had_ended;
+	bool not_found; /* it ended long ago, or never was */
+	int64_t tasks;	/* if JOB is only a part of what was named; else 0 */
 };
 
 struct action_result {
@@ -77,6 +82,7 @@ struct adapter {
 	const struct reader *readers[SOURCE_BALANCE];
 	const struct rules *rules;
 	const struct porting *porting; /* NULL if its jobs cannot be converted */
+	const struct job_ops *job_ops; /* may be NULL */
 
 	/* The viewer's budgets. False if not even their accounts are known. */
 	bool (*budgets)(const struct facts *facts, struct arena *arena, struct budget_list *out);

@@ -1,8 +1,9 @@
 #include "cluster/jobs.h"
 
 #include "base/text.h"
-#include "cli/json.h"
+#include "cli/job_command.h"
 #include "cli/output.h"
+#include "cluster/job/stuck.h"
 
 static const struct option_spec options[] = {
 	{"all", 'a', NULL, "everyone's jobs"},
@@ -77,6 +78,9 @@ static enum exit_code run(struct invocation *call)
 	 */
 	fetch(call, jobs_sources(choice.whose) |
 			    (choice.whose == WHOSE_MINE ? 0 : WANT(SOURCE_SETTINGS)));
+	if (choice.whose == WHOSE_MINE && !cluster_standing(call->cluster, SOURCE_MY_JOBS).error) {
+		fetch_quietly(call, stuck_sources(call->cluster));
+	}
 
 	const struct settings *settings = cluster_facts(call->cluster).settings;
 	bool hidden = choice.whose != WHOSE_MINE && settings && settings->hides_jobs;

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cluster/budgets.h"
 #include "cluster/filter.h"
+#include "cluster/job/stuck.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -49,7 +50,9 @@ static bool job_has(const void *item, int key, const char *value)
 	switch (key) {
 	case KEY_STATE:
 		return starts_with(job_state_name(job->state), value) ||
-		       starts_with(job_state_word(job), value);
+		       starts_with(job_state_word(job), value) ||
+		       (job_has_ended(job) && (text_contains_nocase(job_outcome(job).text, value) ||
+					       starts_with(job->native_state, value)));
 	case KEY_USER:
 		return text_contains_nocase(job->user, value);
 	case KEY_QUEUE:
@@ -93,6 +96,10 @@ static void count_job(struct job_tally *tally, const struct job *job)
 		count = job->stuck ? &tally->stuck : &tally->waiting;
 	} else if (job->state == JOB_HELD) {
 		count = &tally->held;
+	} else if (job_has_ended(job)) {
+		count = job->state == JOB_COMPLETED ? &tally->completed
+			: job->state == JOB_FAILED  ? &tally->failed
+						    : &tally->cancelled;
 	}
 	*count = amount_add(*count, known(job->tasks) ? job->tasks : 1);
 }
@@ -101,14 +108,16 @@ int64_t tally_total(struct job_tally tally)
 {
 	return amount_add(amount_add(amount_add(tally.running, tally.waiting),
 				     amount_add(tally.stuck, tally.held)),
-			  tally.other);
+			  amount_add(amount_add(tally.completed, tally.failed),
+				     amount_add(tally.cancelled, tally.other)));
 }
 
 void tally_describe(struct job_tally tally, struct buf *out)
 {
-	const int64_t counts[] = {tally.running, tally.waiting, tally.stuck, tally.held,
-				  tally.other};
-	static const char *const words[] = {"running", "waiting", "stuck", "held", "other"};
+	const int64_t counts[] = {tally.running, tally.waiting,	  tally.stuck,	   tally.held,
+				  tally.failed,	 tally.completed, tally.cancelled, tally.other};
+	static const char *const words[] = {"running", "waiting",   "stuck",	 "held",
+					    "failed",  "completed", "cancelled", "other"};
 	size_t start = out->length;
 
 	for (size_t i = 0; i < COUNT_OF(counts); i++) {
@@ -156,7 +165,9 @@ static int compare_jobs(const void *left, const void *right, void *context)
 	const struct job *a = *(const struct job *const *)left,
 			 *b = *(const struct job *const *)right;
 	const struct job_choice *choice = context;
-	int order = compare_by(a, b, choice->order);
+	int order = choice->ended && choice->order == ORDER_STATE
+			    ? compare_amounts(job_detail_of(b)->end_s, job_detail_of(a)->end_s)
+			    : compare_by(a, b, choice->order);
 
 	order = order ? order : text_compare_natural(a->id, b->id);
 	return choice->reversed ? -order : order;
@@ -173,6 +184,7 @@ static struct job_row *add_row(struct job_rows *rows, const struct job *job)
 	struct job_row *row = &rows->items[rows->count++];
 
 	row->job = job;
+	row->jobs = (struct job_set){&row->job, 1};
 	count_job(&row->tally, job);
 	return row;
 }
@@ -181,6 +193,7 @@ static void add_array(struct job_rows *rows, struct array *array, const struct j
 {
 	struct job_row *row = add_row(rows, array->jobs[0]);
 
+	row->jobs = (struct job_set){array->jobs, array->count};
 	array->placed = row->is_array = true;
 	row->is_open = words_contain(choice->unfolded, row->job->group);
 	for (size_t i = 0; i < array->count; i++) {
@@ -220,39 +233,77 @@ static void make_rows(struct job_rows *rows, const struct job *const *jobs, size
 	}
 }
 
-static bool find_team(const struct cluster *cluster, struct arena *arena, struct words *accounts)
+/* The members that the profile names, or else everyone in the viewer's accounts. */
+struct teammates {
+	struct words users, accounts;
+};
+
+static bool find_team(const struct cluster *cluster, struct arena *arena, struct teammates *team)
 {
+	const struct team *named = &cluster_profile(cluster)->team;
 	struct budget_list budgets;
+
+	if (named->members.count) {
+		*team = (struct teammates){named->members, words_split(arena, named->account, ",")};
+		return true;
+	}
 	bool found = budgets_read(cluster, arena, &budgets);
 
 	for (size_t i = 0; i < budgets.count; i++) {
-		words_add(accounts, arena, budgets.items[i].account);
+		if (budgets.items[i].account) {
+			words_add(&team->accounts, arena, budgets.items[i].account);
+		}
 	}
 	return found;
 }
 
-static bool is_chosen(const struct job *job, const struct job_choice *choice, struct words team,
-		      const char *viewer)
+static bool is_in_team(const struct job *job, const struct teammates *team)
 {
-	return (choice->whose != WHOSE_TEAM || words_contain(team, job->account) ||
+	bool in_account = job->account && words_contain_nocase(team->accounts, job->account);
+
+	return team->users.count ? job->user && words_contain_nocase(team->users, job->user) &&
+					   (in_account || !team->accounts.count)
+				 : in_account;
+}
+
+static bool is_chosen(const struct job *job, const struct job_choice *choice,
+		      const struct teammates *team, const char *viewer)
+{
+	return (choice->whose != WHOSE_TEAM || is_in_team(job, team) ||
 		text_equal(job->user, viewer)) &&
 	       (!choice->user || text_equal(job->user, choice->user)) &&
-	       (!choice->node || hostlist_contains(job->nodes, choice->node));
+	       (!choice->node || hostlist_contains(job->nodes, choice->node)) &&
+	       (!choice->id || lookup_names(job, choice->id)) &&
+	       (!choice->since_s || job_detail_of(job)->end_s >= choice->since_s);
+}
+
+static const struct job_list *list_for(const struct cluster *cluster,
+				       const struct job_choice *choice, enum source *source,
+				       struct arena *arena)
+{
+	struct facts facts = cluster_facts(cluster);
+
+	if (choice->whose == WHOSE_MINE) {
+		*source = choice->ended ? SOURCE_HISTORY : SOURCE_MY_JOBS;
+		return choice->ended ? lookup_history(&facts, arena) : stuck_mark(cluster, arena);
+	}
+	*source = choice->ended ? SOURCE_TEAM_HISTORY : SOURCE_ALL_JOBS;
+	return choice->ended ? facts.team_history : facts.all_jobs;
 }
 
 struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choice *choice,
 			    struct arena *arena)
 {
-	struct facts facts = cluster_facts(cluster);
-	bool mine = choice->whose == WHOSE_MINE;
-	const struct job_list *list = mine ? facts.my_jobs : facts.all_jobs;
+	const char *viewer = cluster_facts(cluster).viewer->name;
 	struct filter filter = filter_parse(arena, choice->filter, JOB_KEYS);
-	struct job_rows rows = {.complaint = filter.complaint, .show_users = !mine};
-	struct words team = {0};
+	struct job_rows rows = {.complaint = filter.complaint,
+				.show_users = choice->whose != WHOSE_MINE};
+	const struct job_list *list = list_for(cluster, choice, &rows.missing, arena);
+	struct teammates team = {0};
 	struct job_tally unfiltered = {0};
 
-	rows.missing = list ? SOURCE_USAGE : mine ? SOURCE_MY_JOBS : SOURCE_ALL_JOBS;
 	if (!list || (choice->whose == WHOSE_TEAM && !find_team(cluster, arena, &team))) {
+		rows.missing = list ? SOURCE_USAGE : rows.missing;
 		return rows;
 	}
 	const struct job **jobs = arena_alloc(arena, list->count * sizeof *jobs);
@@ -261,7 +312,7 @@ struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choi
 	for (size_t i = 0; i < list->count; i++) {
 		const struct job *job = list->items[i];
 
-		if (!is_chosen(job, choice, team, facts.viewer->name)) {
+		if (!is_chosen(job, choice, &team, viewer)) {
 			continue;
 		}
 		count_job(&unfiltered, job);
@@ -272,6 +323,7 @@ struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choi
 	}
 	qsort_r((void *)jobs, count, sizeof *jobs, compare_jobs, (void *)choice);
 	make_rows(&rows, jobs, count, choice, arena);
+	rows.jobs = (struct job_set){jobs, count};
 	rows.known = true;
 	rows.unfiltered = tally_total(unfiltered);
 	jobs_note_age(&rows, cluster);
@@ -290,8 +342,9 @@ void jobs_note_age(struct job_rows *rows, const struct cluster *cluster)
 int64_t job_cost_msu(const struct cluster *cluster, const struct job *job, int64_t seconds)
 {
 	struct facts facts = cluster_facts(cluster);
+	const struct adapter *adapter = cluster_adapter(cluster);
 
-	return cluster_adapter(cluster)->job_cost_msu(&facts, job, seconds);
+	return adapter->job_cost_msu ? adapter->job_cost_msu(&facts, job, seconds) : UNKNOWN;
 }
 
 const char *job_row_key(const struct job_row *row)

@@ -4,6 +4,7 @@
 
 #include "base/table.h"
 #include "cluster/cluster.h"
+#include "cluster/job/lookup.h"
 
 enum whose { WHOSE_MINE, WHOSE_TEAM, WHOSE_ALL, WHOSE_COUNT };
 
@@ -22,7 +23,10 @@ extern const char *const job_order_names[ORDER_COUNT];
 
 struct job_choice {
 	enum whose whose;
+	bool ended;		 /* from the history, the latest first, and not from the queue */
+	int64_t since_s;	 /* if so, only those that ended since then */
 	const char *user, *node; /* only those of this user, or on this node */
+	const char *id;		 /* only this job or array */
 	const char *filter;
 	enum job_order order;
 	bool reversed;
@@ -32,11 +36,12 @@ struct job_choice {
 
 /* Counts every task of an array. */
 struct job_tally {
-	int64_t running, waiting, stuck, held, other;
+	int64_t running, waiting, stuck, held, completed, failed, cancelled, other;
 };
 
 struct job_row {
 	const struct job *job; /* of an array's row, the first in order */
+	struct job_set jobs;   /* all that it stands for */
 	struct job_tally tally;
 	bool is_array, is_open, is_member;
 };
@@ -46,6 +51,7 @@ struct job_rows {
 	enum source missing; /* if so, which */
 	struct job_row *items;
 	size_t count;
+	struct job_set jobs; /* in order, each once */
 	struct job_tally tally;
 	int64_t unfiltered;    /* the tally's total without the filter */
 	const char *complaint; /* about the filter, or NULL */
@@ -69,6 +75,7 @@ int64_t tally_total(struct job_tally tally);
 void tally_describe(struct job_tally tally, struct buf *out);
 
 struct table jobs_table(const struct job_rows *rows);
+void job_row_fill_id(const struct job_row *row, struct cell *cell);
 enum tone job_tone(const struct job *job);
 int64_t job_elapsed_s(const struct job_rows *rows, const struct job *job);
 /* "1 x a100", or nothing. */

@@ -63,7 +63,7 @@ struct label job_gpus(const struct job *job)
 	return label_printf("%s x %s", format_count(job->gpus).text, text_or(job->gpu_type, "GPU"));
 }
 
-static void fill_id(const struct job_row *row, struct cell *cell)
+void job_row_fill_id(const struct job_row *row, struct cell *cell)
 {
 	if (row->is_array) {
 		const char *open = text_is_unicode() ? "▾" : "-",
@@ -117,7 +117,7 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 
 	switch (column) {
 	case ID:
-		fill_id(row, cell);
+		job_row_fill_id(row, cell);
 		break;
 	case NAME:
 		buf_add(&cell->text, text_or(job->name, ""));

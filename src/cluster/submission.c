@@ -1,20 +1,23 @@
 #include "cluster/submission.h"
 
+#include "base/clock.h"
 #include "base/text.h"
+#include "cluster/job/errand.h"
 #include "cluster/reach.h"
-#include "run/signals.h"
 
 #include <stdlib.h>
-#include <unistd.h>
+#include <string.h>
 
-enum { MOST_OUTPUT_BYTES = 1 << 20 };
+enum { MOST_JOURNAL_BYTES = 1 << 17 };
+
+static struct buf journal;
 
 struct submission {
 	struct cluster *cluster;
 	struct arena arena;
-	struct action action; /* only its kind outlasts the start */
-	struct child *child;
-	struct buf output;
+	struct action action; /* its script does not outlast the start */
+	struct errand errand;
+	const char *command;
 	struct action_result result;
 };
 
@@ -30,21 +33,61 @@ struct advisor cluster_advisor(const struct cluster *cluster, struct arena *aren
 	};
 }
 
-static bool take_output(void *context, const char *bytes, size_t length)
+const char *submission_journal(void)
 {
-	struct buf *output = context;
+	return buf_text(&journal);
+}
 
-	buf_append(output, bytes, length);
-	return output->length <= MOST_OUTPUT_BYTES;
+const char *submission_note(struct words argv, struct arena *arena)
+{
+	int64_t now_s = clock_wall_ms() / 1000;
+	struct buf line = {0};
+
+	for (size_t i = 0; i < argv.count; i++) {
+		buf_separate(&line, " ");
+		text_quote_shell(&line, argv.items[i]);
+	}
+	while (journal.length > MOST_JOURNAL_BYTES) {
+		buf_splice(&journal, 0, strcspn(journal.data, "\n") + 1, "");
+	}
+	buf_printf(&journal, "%s  %s\n", format_time(now_s, now_s).text, buf_text(&line));
+	return buf_finish(&line, arena);
+}
+
+static void dispatch(struct submission *submission, const struct action *action)
+{
+	const struct adapter *adapter = cluster_adapter(submission->cluster);
+	struct arena *arena = &submission->arena;
+	struct step step = {0};
+
+	const char *input = cluster_plan_action(submission->cluster, action, arena, &step);
+
+	if (!step.argv.count) {
+		submission->result.message =
+			arena_printf(arena, "berth cannot do that on %s", adapter->title);
+		return;
+	}
+	struct words argv = step.argv;
+
+	submission->command = submission_note(argv, arena);
+	if (action->directory) {
+		step.argv = (struct words){0};
+		errand_plan_shell(&step, arena, "cd -- \"$1\" && shift && exec \"$@\"");
+		words_add(&step.argv, arena, action->directory);
+		for (size_t i = 0; i < argv.count; i++) {
+			words_add(&step.argv, arena, argv.items[i]);
+		}
+	}
+	errand_start(&submission->errand, submission->cluster, &step, input);
 }
 
 struct submission *submission_start(struct cluster *cluster, const struct action *action)
 {
 	struct submission *submission = xcalloc(1, sizeof *submission);
-	struct step step = {0};
 
 	submission->cluster = cluster;
-	submission->action.kind = action->kind;
+	submission->action = (struct action){
+		.kind = action->kind, .jobs = action->jobs, .change = action->change};
 	submission->result.outcome = ACTION_NOT_SENT;
 	if (cluster_mode(cluster) != CLUSTER_LIVE) {
 		submission->result.message = cluster_mode(cluster) == CLUSTER_DEMO
@@ -54,18 +97,14 @@ struct submission *submission_start(struct cluster *cluster, const struct action
 	} else if (!cluster_adapter(cluster)) {
 		submission->result.message = cluster_absence(cluster);
 	} else {
-		const char *input = cluster_plan_action(cluster, action, &submission->arena, &step);
-
-		submission->child =
-			cluster_start(cluster, &step, input, take_output, &submission->output);
+		dispatch(submission, action);
 	}
 	return submission;
 }
 
 static void end(struct submission *submission)
 {
-	child_free(submission->child);
-	submission->child = NULL;
+	errand_fini(&submission->errand);
 	if (submission->result.outcome == ACTION_DONE ||
 	    submission->result.outcome == ACTION_UNKNOWN) {
 		cluster_note_action(submission->cluster);
@@ -74,28 +113,33 @@ static void end(struct submission *submission)
 
 const struct action_result *submission_result(struct submission *submission)
 {
-	if (submission->child && submission->child->ended) {
+	const struct errand *errand = &submission->errand;
+
+	if (errand_has_ended(errand)) {
 		submission->result =
 			cluster_adapter(submission->cluster)
-				->finish_action(&submission->action, buf_text(&submission->output),
-						&submission->child->end, &submission->arena);
+				->finish_action(&submission->action, buf_text(&errand->output),
+						&errand->child->end, &submission->arena);
 		end(submission);
 	}
-	return submission->child ? NULL : &submission->result;
+	return errand->child ? NULL : &submission->result;
 }
 
 const struct action_result *submission_await(struct submission *submission)
 {
 	while (!submission_result(submission)) {
-		if (signals_quit()) {
+		if (!errands_wait() && !errand_has_ended(&submission->errand)) {
 			submission->result = (struct action_result){
 				.outcome = ACTION_UNKNOWN, .message = "berth was interrupted"};
 			end(submission);
-		} else {
-			children_wait(-1, INT32_MAX);
 		}
 	}
 	return &submission->result;
+}
+
+const char *submission_command(const struct submission *submission)
+{
+	return submission->command;
 }
 
 const char *submission_describe(const struct action_result *result, struct arena *arena)
@@ -122,8 +166,7 @@ const char *submission_describe(const struct action_result *result, struct arena
 void submission_free(struct submission *submission)
 {
 	if (submission) {
-		child_free(submission->child);
-		buf_fini(&submission->output);
+		errand_fini(&submission->errand);
 		arena_fini(&submission->arena);
 		free(submission);
 	}

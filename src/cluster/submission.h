@@ -1,4 +1,4 @@
-/* Sending one job to the scheduler, once. */
+/* Sending one job, or one action on jobs, to the scheduler, once. */
 #ifndef BERTH_CLUSTER_SUBMISSION_H
 #define BERTH_CLUSTER_SUBMISSION_H
 
@@ -10,7 +10,10 @@ struct advisor cluster_advisor(const struct cluster *cluster, struct arena *aren
 
 struct submission;
 
-/* Signals must be being caught. On a recording nothing is sent, and the result says so. */
+/*
+ * Signals must be being caught. On a recording nothing is sent, and the result says so. ACTION's
+ * jobs and change must last as long as the submission.
+ */
 struct submission *submission_start(struct cluster *cluster, const struct action *action);
 /* NULL while it is under way; children_wait and cluster_wait move it along. */
 const struct action_result *submission_result(struct submission *submission);
@@ -18,6 +21,13 @@ const struct action_result *submission_result(struct submission *submission);
 const struct action_result *submission_await(struct submission *submission);
 /* What became of it, and what to do next, in sentences. */
 const char *submission_describe(const struct action_result *result, struct arena *arena);
+/* What was run, as a shell would take it; NULL if nothing was. */
+const char *submission_command(const struct submission *submission);
 void submission_free(struct submission *submission);
+
+/* The latest commands by which this process has changed the queue, a line for each. */
+const char *submission_journal(void);
+/* Adds one that was run in some other way, and returns it as a shell would take it. */
+const char *submission_note(struct words argv, struct arena *arena);
 
 #endif

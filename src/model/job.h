@@ -4,6 +4,10 @@
 
 #include "base/amount.h"
 #include "model/limit.h"
+#include "model/request.h"
+
+/* How far back a history goes. */
+enum { HISTORY_DAYS = 14 };
 
 enum job_state {
 	JOB_UNKNOWN,
@@ -29,7 +33,11 @@ enum job_end {
 	END_PREEMPTED,
 	END_NODE_FAILED,
 	END_CANCELLED,
+	END_NOT_LAUNCHED, /* it got its nodes, but could not be set up on them */
 };
+
+/* What the scheduler's reason comes to. */
+enum job_wait { WAIT_UNKNOWN, WAIT_IN_LINE, WAIT_AT_LIMIT, WAIT_OTHERWISE };
 
 /* What only some sources tell of a job. */
 struct job_detail {
@@ -37,6 +45,12 @@ struct job_detail {
 	enum job_end end;
 	int64_t end_s, exit_code, signal;
 	int64_t cpu_ms, peak_mem_bytes; /* as measured */
+	bool peak_is_estimate;		/* from tasks that may not have peaked together */
+	bool interactive;		/* so it has no script and no log */
+	const char *number;		/* a second id, which a task of an array has to itself */
+	const char *indexes;		/* of its tasks in the array, as a request gives them */
+	const char *command;		/* that submitted it */
+	const struct request *request;	/* that of one task; like jobs may share it */
 };
 
 struct job {
@@ -46,6 +60,7 @@ struct job {
 	const char *name, *user, *account, *queue, *qos;
 	enum job_state state;
 	bool stuck; /* pending for a reason that waiting cannot cure */
+	enum job_wait wait;
 	const char *native_state;
 	const char *reason;	  /* the scheduler's code */
 	const char *reason_words; /* the same in plain words */
@@ -68,6 +83,9 @@ struct job_list {
 	/* Of a list from the accounting: how far back it goes, and whether it has others' jobs. */
 	int64_t since_s;
 	bool hides_others;
+	/* Of the viewer's queue: those that have just left it, if the scheduler still tells. */
+	struct job **ended;
+	size_t ended_count;
 };
 
 /* The stable name that JSON carries. */
@@ -76,5 +94,16 @@ const char *job_state_name(enum job_state state);
 const char *job_state_word(const struct job *job);
 /* Whether it holds nodes. */
 bool job_is_active(const struct job *job);
+bool job_is_waiting(const struct job *job); /* pending or held */
+bool job_has_ended(const struct job *job);
+struct job_detail job_detail_unknown(void);
+/* The job's detail, or one in which all is unknown. */
+const struct job_detail *job_detail_of(const struct job *job);
+/* How it ended, as "out of memory" or "exit code 3". */
+struct label job_outcome(const struct job *job);
+/* The stable name that JSON carries; NULL if it is unknown. */
+const char *job_end_name(enum job_end end);
+/* What one task of JOB asks for: the scheduler's word, or else an even spread of its totals. */
+struct request job_request(const struct job *job);
 
 #endif

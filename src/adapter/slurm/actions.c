@@ -1,7 +1,10 @@
-/* sbatch. */
+/* sbatch, scancel and scontrol. */
+#include "adapter/slurm/script/options.h"
 #include "adapter/slurm/slurm.h"
+#include "adapter/slurm/values.h"
 #include "base/text.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { DEADLINE_MS = 45000 };
@@ -12,7 +15,10 @@ static const char *const lost_replies[] = {
 	"shutdown failure", "Message receive failure",	   "Connection reset", "Unexpected message",
 };
 
-void slurm_plan_action(const struct action *action, struct arena *arena, struct step *step)
+/* These would narrow what scancel hits, or make it ask. */
+static const char *const unset_prefixes[] = {"SCANCEL_", "SCONTROL_", NULL};
+
+static void plan_submission(const struct action *action, struct arena *arena, struct step *step)
 {
 	step_add_words(step, arena, "sbatch --parsable");
 	if (action->path) { /* so that a name like "-x" or ":" is not read as an option */
@@ -23,7 +29,79 @@ void slurm_plan_action(const struct action *action, struct arena *arena, struct 
 	for (size_t i = 0; action->path && i < action->arguments.count; i++) {
 		words_add(&step->argv, arena, action->arguments.items[i]);
 	}
+}
+
+/* The counts of nodes, tasks and CPUs depend on each other, and Slurm does not keep them in step.
+ */
+bool slurm_can_change(const struct request *change)
+{
+	return !change->nodes && !change->tasks && !change->tasks_per_node &&
+	       !change->cpus_per_task && change->memory.per != MEMORY_PER_GPU &&
+	       change->gpus.per == GPUS_PER_NODE;
+}
+
+static void add_setting(struct step *step, struct arena *arena, const char *key, const char *value)
+{
+	if (value) {
+		words_add(&step->argv, arena, arena_printf(arena, "%s=%s", key, value));
+	}
+}
+
+static void add_changes(const struct request *change, struct arena *arena, struct step *step)
+{
+	const char *type = text_or(change->gpus.type, "");
+
+	add_setting(step, arena, "Partition", change->queue);
+	add_setting(step, arena, "Account", change->account);
+	add_setting(step, arena, "QOS", change->qos);
+	add_setting(step, arena, "Features", change->features);
+	if (change->wall_s) {
+		add_setting(step, arena, "TimeLimit", sbatch_format_time(change->wall_s, arena));
+	}
+	if (change->memory.per) {
+		add_setting(step, arena,
+			    change->memory.per == MEMORY_PER_CPU ? "MinMemoryCPU" : "MinMemoryNode",
+			    label_printf("%" PRId64, change->memory.bytes / MIB).text);
+	}
+	if (change->gpus.count) {
+		add_setting(step, arena, "Gres",
+			    arena_printf(arena, "gpu:%s%s%" PRId64, type, *type ? ":" : "",
+					 change->gpus.count));
+	}
+}
+
+/* Slurm prints "6_[3-9%2]", but takes it only without the "%2". */
+static const char *spell_id(const char *id, struct arena *arena)
+{
+	return strchr(id, '%') ? arena_printf(arena, "%.*s]", (int)strcspn(id, "%"), id) : id;
+}
+
+void slurm_plan_action(const struct action *action, struct arena *arena, struct step *step)
+{
+	/* Only when verbose does scancel mention the jobs that had already ended. */
+	static const char *const commands[] = {
+		[ACTION_CANCEL] = "scancel --verbose", [ACTION_HOLD] = "scontrol uhold",
+		[ACTION_RELEASE] = "scontrol release", [ACTION_REQUEUE] = "scontrol requeue",
+		[ACTION_CHANGE] = "scontrol update",
+	};
+	struct words ids = {0};
+
 	step->deadline_ms = DEADLINE_MS;
+	if (action->kind == ACTION_SUBMIT) {
+		plan_submission(action, arena, step);
+		return;
+	}
+	step->unset_prefixes = unset_prefixes;
+	step_add_words(step, arena, commands[action->kind]);
+	for (size_t i = 0; i < action->jobs.count; i++) {
+		words_add(action->kind == ACTION_CHANGE ? &ids : &step->argv, arena,
+			  spell_id(action->jobs.items[i], arena));
+	}
+	if (action->kind == ACTION_CHANGE) {
+		add_setting(step, arena, "JobId", words_join(arena, ids, ","));
+		add_setting(step, arena, "Dependency", action->drops_needs ? "" : NULL);
+		add_changes(action->change, arena, step);
+	}
 }
 
 /* "4107" or "4107;cluster", on a line of its own among whatever a site's filter prints. */
@@ -74,16 +152,72 @@ static enum action_outcome failure_outcome(const struct step_end *end)
 	return strstr(end->complaint, "connect failure") ? ACTION_NOT_SENT : ACTION_REFUSED;
 }
 
+/* "Kill job error on job id 5: WHY", "WHY for job 5", or of a part of an array, "5_1-3: WHY". */
+static struct job_refusal read_refusal(const char *line, struct arena *arena)
+{
+	const char *killed = strstr(line, "error on job id "), *named = strstr(line, " for job ");
+	const char *id = killed	 ? killed + strlen("error on job id ")
+			 : named ? named + strlen(" for job ")
+				 : line;
+	const char *colon = strstr(id, ": ");
+	struct job_refusal refusal = {0};
+
+	if (*id < '0' || *id > '9' || (!named && !colon)) {
+		return refusal;
+	}
+	refusal.job = arena_strndup(arena, id, strcspn(id, ": "));
+	refusal.why = named ? arena_strndup(arena, line, (size_t)(named - line))
+			    : arena_strdup(arena, colon + 2);
+	refusal.had_ended = strstr(line, "already finished") || strstr(line, "already completing");
+	refusal.not_found = strstr(line, "Invalid job id") != NULL;
+
+	const char *indexes = strchr(refusal.job, '_');
+
+	if (indexes) {
+		indexes += strspn(indexes, "_[");
+		refusal.tasks = max64(
+			slurm_count_indexes(arena_strndup(arena, indexes, strcspn(indexes, "]"))),
+			0);
+	}
+	return refusal;
+}
+
+/* A complaint about one job leaves the others done; one about none, as an outage, does not. */
+static struct action_result finish_on_jobs(const char *output, const struct step_end *end,
+					   struct arena *arena)
+{
+	struct words lines =
+		words_split(arena, arena_printf(arena, "%s\n%s", output, end->complaint), "\r\n");
+	enum action_outcome failure = failure_outcome(end);
+	struct action_result result = {0};
+	struct error err;
+
+	for (size_t i = 0; i < lines.count; i++) {
+		struct job_refusal refusal = read_refusal(lines.items[i], arena);
+
+		if (refusal.job && !text_equal(refusal.why, "No error")) {
+			*ARENA_PUSH(arena, result.refusals, result.refusal_count) = refusal;
+		}
+	}
+	if (step_outcome(arena, end, &err) == OUTCOME_COMPLETE ||
+	    (failure == ACTION_REFUSED && result.refusal_count)) {
+		return result;
+	}
+	return (struct action_result){.outcome = failure, .message = arena_strdup(arena, err.text)};
+}
+
 struct action_result slurm_finish_action(const struct action *action, const char *output,
 					 const struct step_end *end, struct arena *arena)
 {
+	if (action->kind != ACTION_SUBMIT) {
+		return finish_on_jobs(output, end, arena);
+	}
 	struct action_result result = {
 		.job_id = find_job_id(arena, output),
 		.message = tidy_complaint(arena, end->complaint),
 	};
 	struct error err;
 
-	(void)action;
 	if (result.job_id) {
 		return result;
 	}

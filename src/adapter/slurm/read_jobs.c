@@ -3,6 +3,7 @@
  * carry the query's random token, and a newline means nothing.
  */
 #include "adapter/slurm/command.h"
+#include "adapter/slurm/job_fields.h"
 #include "adapter/slurm/slurm.h"
 #include "adapter/slurm/values.h"
 #include "base/buf.h"
@@ -35,38 +36,44 @@ enum job_field {
 	REASON,
 	DIRECTORY,
 	NAME,
+	NUMBER, /* from here on, only for the viewer's own */
+	IS_BATCH,
+	COMMAND,
+	OUTPUT,
+	ERRORS,
+	EXIT,
+	ENDED,
+	TASKS,
+	TASKS_PER_NODE,
+	CPUS_PER_TASK,
+	MEMORY,
+	TRES_PER_TASK,
+	SHARING,
+	FEATURES,
+	RESERVATION,
+	NAMED_NODES,
 	JOB_FIELD_COUNT,
 };
 
 static const char *const field_names[JOB_FIELD_COUNT] = {
-	"JobArrayID", "ArrayJobID", "ArrayTaskID",   "UserName",     "Account",	   "Partition",
-	"QOS",	      "State",	    "TimeLimit",     "TimeUsed",     "SubmitTime", "StartTime",
-	"NumNodes",   "tres-alloc", "tres-per-node", "tres-per-job", "NodeList",   "PriorityLong",
-	"Dependency", "Reason",	    "WorkDir",	     "Name",
-};
-
-static const struct {
-	const char *name;
-	enum job_state state;
-} states[] = {
-	{"PENDING", JOB_PENDING},      {"RUNNING", JOB_RUNNING},     {"CONFIGURING", JOB_STARTING},
-	{"COMPLETING", JOB_ENDING},    {"STAGE_OUT", JOB_ENDING},    {"SIGNALING", JOB_RUNNING},
-	{"RESIZING", JOB_RUNNING},     {"SUSPENDED", JOB_SUSPENDED}, {"STOPPED", JOB_SUSPENDED},
-	{"REQUEUED", JOB_PENDING},     {"REQUEUE_FED", JOB_PENDING}, {"REQUEUE_HOLD", JOB_HELD},
-	{"RESV_DEL_HOLD", JOB_HELD},   {"SPECIAL_EXIT", JOB_HELD},   {"COMPLETED", JOB_COMPLETED},
-	{"CANCELLED", JOB_CANCELLED},  {"REVOKED", JOB_CANCELLED},   {"PREEMPTED", JOB_CANCELLED},
-	{"FAILED", JOB_FAILED},	       {"TIMEOUT", JOB_FAILED},	     {"NODE_FAIL", JOB_FAILED},
-	{"OUT_OF_MEMORY", JOB_FAILED}, {"BOOT_FAIL", JOB_FAILED},    {"DEADLINE", JOB_FAILED},
+	"JobArrayID",	"ArrayJobID",	 "ArrayTaskID",	 "UserName",	  "Account",
+	"Partition",	"QOS",		 "State",	 "TimeLimit",	  "TimeUsed",
+	"SubmitTime",	"StartTime",	 "NumNodes",	 "tres-alloc",	  "tres-per-node",
+	"tres-per-job", "NodeList",	 "PriorityLong", "Dependency",	  "Reason",
+	"WorkDir",	"Name",		 "JobID",	 "BatchFlag",	  "Command",
+	"StdOut",	"StdErr",	 "exit_code",	 "EndTime",	  "NumTasks",
+	"NTPerNode",	"cpus-per-task", "MinMemory",	 "tres-per-task", "OverSubscribe",
+	"Feature",	"Reservation",	 "ReqNodes",
 };
 
 struct jobs_state {
-	const char *separator;
-	struct map strings; /* users, accounts and the like repeat from job to job */
+	struct job_reading reading;
+	struct map requests; /* by the fields that they are read from */
 };
 
-static bool plan_all(struct query *query, struct step *step)
+static void plan_squeue(struct query *query, struct step *step, size_t field_count)
 {
-	struct jobs_state *state = query->state;
+	struct job_reading *reading = query->state;
 	struct buf format = {0};
 
 	slurm_plan(query, step, "squeue --noheader --all");
@@ -76,51 +83,39 @@ static bool plan_all(struct query *query, struct step *step)
 			    "fed_display")) {
 		step_add_words(step, &query->scratch, "--local");
 	}
-	state->separator = arena_printf(&query->scratch, "\x1f%s", query->token);
+	reading->separator = arena_printf(&query->scratch, "\x1f%s", query->token);
 	step->terminator = arena_printf(&query->scratch, "\x1e%s\n", query->token);
-	for (size_t i = 0; i + 1 < JOB_FIELD_COUNT; i++) {
-		buf_printf(&format, "%s:%s,", field_names[i], state->separator);
+	for (size_t i = 0; i + 1 < field_count; i++) {
+		buf_printf(&format, "%s:%s,", field_names[i], reading->separator);
 	}
-	buf_printf(&format, "%s:\x1e%s", field_names[JOB_FIELD_COUNT - 1], query->token);
+	buf_printf(&format, "%s:\x1e%s", field_names[field_count - 1], query->token);
 	words_add(&step->argv, &query->scratch, "-O");
 	words_add(&step->argv, &query->scratch, buf_finish(&format, &query->scratch));
+}
+
+static bool plan_all(struct query *query, struct step *step)
+{
+	plan_squeue(query, step, NUMBER);
 	return true;
 }
 
-/* One user is the only filter that the controller applies itself. */
+/* One user is the only filter that the controller applies; it sends ended jobs in any case. */
 static bool plan_mine(struct query *query, struct step *step)
 {
-	plan_all(query, step);
-	step_add_words(step, &query->scratch, "--me");
+	plan_squeue(query, step, JOB_FIELD_COUNT);
+	step_add_words(step, &query->scratch, "--states=all --me");
 	return true;
 }
 
-static bool split(char *text, const char *separator, const char *fields[JOB_FIELD_COUNT])
+static struct gpu_request read_gpus(struct query *query, const char *text, enum gpus_per per)
 {
-	size_t count = 0, length = strlen(separator);
-
-	for (char *end; count + 1 < JOB_FIELD_COUNT && (end = strstr(text, separator));) {
-		*end = '\0';
-		fields[count++] = text;
-		text = end + length;
+	for (struct slurm_gres gres; slurm_next_gres(&text, &gres);) {
+		if (text_equal(gres.name, RESOURCE_GPU)) {
+			return (struct gpu_request){gres.count, slurm_shared(query, gres.type),
+						    per};
+		}
 	}
-	fields[count++] = text;
-	return count == JOB_FIELD_COUNT && !strstr(text, separator);
-}
-
-static const char *shared(struct query *query, const char *text)
-{
-	struct jobs_state *state = query->state;
-
-	if (!slurm_text(text)) {
-		return NULL;
-	}
-	struct map_entry *entry = map_enter(&state->strings, &query->scratch, text);
-
-	if (!entry->value) {
-		entry->value = arena_strdup(&query->snapshot->arena, text);
-	}
-	return entry->value;
+	return (struct gpu_request){0};
 }
 
 /* Where the site does not account for GPUs, only the request shows them. */
@@ -131,7 +126,8 @@ static void read_requested_gpus(struct query *query, struct job *job, const char
 
 	for (struct slurm_gres gres; slurm_next_gres(&text, &gres);) {
 		if (strcmp(gres.name, RESOURCE_GPU) == 0) {
-			job->gpu_type = job->gpu_type ? job->gpu_type : shared(query, gres.type);
+			job->gpu_type =
+				job->gpu_type ? job->gpu_type : slurm_shared(query, gres.type);
 			if (!counted) {
 				job->gpus =
 					amount_add(job->gpus, amount_multiply(gres.count, times));
@@ -140,53 +136,176 @@ static void read_requested_gpus(struct query *query, struct job *job, const char
 	}
 }
 
-static void read_resources(struct query *query, struct job *job, const char *const *fields)
+/* squeue prints memory for each CPU just as it does memory for each node; the total tells. */
+static struct memory read_memory(const struct job *job, const char *text, int64_t nodes)
 {
-	const char *cursor = fields[NODE_COUNT];
+	int64_t bytes = slurm_tres_amount(RESOURCE_MEMORY, text);
 
-	job->node_count = amount_scan(&cursor); /* a pending job may give a range */
-	job->cpus = job->mem_bytes = job->billing = UNKNOWN;
-	cursor = fields[TRES];
-	for (struct slurm_tres tres; slurm_next_tres(&cursor, &tres);) {
-		int64_t amount = slurm_tres_amount(tres.resource, tres.value);
-		const char *gpu_type = text_after(tres.resource, RESOURCE_GPU ":");
-
-		if (strcmp(tres.resource, RESOURCE_CPU) == 0) {
-			job->cpus = amount;
-		} else if (strcmp(tres.resource, RESOURCE_MEMORY) == 0) {
-			job->mem_bytes = amount;
-		} else if (strcmp(tres.resource, RESOURCE_GPU) == 0) {
-			job->gpus = amount;
-		} else if (gpu_type) {
-			job->gpu_type = shared(query, job->gpu_type ? "mixed" : gpu_type);
-		} else if (strcmp(tres.resource, RESOURCE_BILLING) == 0 && job_is_active(job)) {
-			job->billing = amount; /* before the start it is no quote */
-		}
+	if (bytes <= 0 || job->mem_bytes <= 0) {
+		return (struct memory){0};
 	}
-	read_requested_gpus(query, job, fields[TRES_PER_JOB], 1);
-	read_requested_gpus(query, job, fields[TRES_PER_NODE], job->node_count);
+	double each = (double)job->mem_bytes / (double)max64(job->cpus, 1) / (double)bytes;
+
+	if (job->cpus > nodes && each > 0.99 && each < 1.01) { /* both are printed rounded */
+		return (struct memory){MEMORY_PER_CPU, bytes / MIB * MIB};
+	}
+	return (struct memory){MEMORY_PER_NODE, job->mem_bytes / nodes / MIB * MIB};
 }
 
-static void read_state(struct query *query, struct job *job, const char *const *fields)
+/* squeue does not say whether the count of nodes was asked for, so it is taken as the least. */
+static struct request read_request(struct query *query, const struct job *job,
+				   const char *const *fields, int64_t nodes)
 {
-	job->native_state = shared(query, fields[STATE]);
-	for (size_t i = 0; i < COUNT_OF(states) && job->state == JOB_UNKNOWN; i++) {
-		if (strcmp(states[i].name, fields[STATE]) == 0) {
-			job->state = states[i].state;
-		}
+	struct arena *arena = &query->snapshot->arena;
+	int64_t tasks = max64(amount_parse(fields[TASKS]), nodes);
+	struct request request = {
+		.queue = job->queue,
+		.account = job->account,
+		.qos = job->qos,
+		.nodes = nodes > 1 ? nodes : 0,
+		.max_nodes = nodes > 1 && tasks > nodes ? tasks : 0,
+		.tasks = tasks > nodes ? tasks : 0,
+		.tasks_per_node = max64(amount_parse(fields[TASKS_PER_NODE]), 0),
+		.cpus_per_task =
+			max64(max64(amount_parse(fields[CPUS_PER_TASK]), 0), job->cpus / tasks),
+		.memory = read_memory(job, fields[MEMORY], nodes),
+		.gpus = read_gpus(query, fields[TRES_PER_NODE], GPUS_PER_NODE),
+		.features = slurm_shared(query, fields[FEATURES]),
+		.whole_nodes = text_equal(fields[SHARING], "NO"),
+		.wall_s = job->wall_s.kind == LIMIT_SET	   ? job->wall_s.value
+			  : job->wall_s.kind == LIMIT_NONE ? INT64_MAX
+							   : 0,
+	};
+
+	if (!request.gpus.count) {
+		request.gpus = read_gpus(query, fields[TRES_PER_JOB], GPUS_PER_JOB);
 	}
-	job->reason = strcmp(fields[REASON], "None") == 0 ? NULL : shared(query, fields[REASON]);
+	if (!request.gpus.count) {
+		request.gpus = read_gpus(query, fields[TRES_PER_TASK], GPUS_PER_TASK);
+		request.tasks = request.gpus.count ? tasks : request.tasks;
+	}
+	if (slurm_text(fields[RESERVATION])) {
+		native_add(&request.native, arena, "--reservation", fields[RESERVATION]);
+	}
+	if (slurm_text(fields[NAMED_NODES])) {
+		native_add(&request.native, arena, "--nodelist", fields[NAMED_NODES]);
+	}
+	return request;
+}
+
+static const struct request *shared_request(struct query *query, const struct job *job,
+					    const char *const *fields, int64_t nodes)
+{
+	static const enum job_field common[] = {ACCOUNT, PARTITION,	QOS,	     TIME_LIMIT,
+						TRES,	 TRES_PER_NODE, TRES_PER_JOB};
+	struct jobs_state *state = query->state;
+	struct buf key = {0};
+
+	for (size_t i = 0; i < COUNT_OF(common); i++) {
+		buf_printf(&key, "%s\n", fields[common[i]]);
+	}
+	for (size_t i = TASKS; i < JOB_FIELD_COUNT; i++) {
+		buf_printf(&key, "%s\n", fields[i]);
+	}
+	struct map_entry *entry = map_enter(&state->requests, &query->scratch, key.data);
+
+	buf_fini(&key);
+	if (!entry->value) {
+		struct request request = read_request(query, job, fields, nodes);
+
+		entry->value = arena_copy(&query->snapshot->arena, &request, sizeof request);
+	}
+	return entry->value;
+}
+
+/* For want of a path, squeue makes one up, which is wrong for a task of an array. */
+static const char *read_log(struct query *query, const struct job *job, const char *number,
+			    const char *path)
+{
+	const char *in_directory = text_after(path, text_or(job->directory, ""));
+
+	return !slurm_text(path) ||
+			       text_equal(in_directory, label_printf("/slurm-%s.out", number).text)
+		       ? NULL
+		       : slurm_shared(query, path);
+}
+
+static void read_detail(struct query *query, struct job *job, const char *const *fields,
+			enum job_end end, int64_t nodes)
+{
+	struct arena *arena = &query->snapshot->arena;
+	struct job_detail detail = job_detail_unknown();
+	const char *command = slurm_text(fields[COMMAND]);
+	const char *in_directory =
+		command ? text_after(command, text_or(job->directory, "")) : NULL;
+
+	detail.number =
+		text_equal(fields[NUMBER], job->id) ? job->id : arena_strdup(arena, fields[NUMBER]);
+	detail.indexes = slurm_shared(query, fields[ARRAY_TASKS]);
+	detail.interactive = text_equal(fields[IS_BATCH], "0");
+	detail.output = text_or(read_log(query, job, detail.number, fields[OUTPUT]),
+				slurm_default_log(job));
+	detail.errors = read_log(query, job, detail.number, fields[ERRORS]);
+	if (command && strchr(text_or(in_directory, command), ' ')) { /* it has arguments */
+		detail.command = arena_printf(arena, "sbatch .%s", text_or(in_directory, command));
+	}
+	if (job_is_waiting(job)) {
+		detail.request = shared_request(query, job, fields, max64(nodes, 1));
+	} else if (job_has_ended(job)) {
+		detail.end = end;
+		detail.end_s = amount_parse(fields[ENDED]);
+		job->start_s = job->nodes ? job->start_s : UNKNOWN;
+		slurm_read_exit(job, &detail, fields[EXIT]);
+	}
+	job->detail = arena_copy(arena, &detail, sizeof detail);
+}
+
+static void read_job(struct query *query, struct job *job, const char *const *fields)
+{
+	struct arena *arena = &query->snapshot->arena;
+	const char *tasks = slurm_text(fields[ARRAY_TASKS]), *cursor = fields[NODE_COUNT];
+
+	job->group = tasks ? slurm_shared(query, fields[ARRAY_ID]) : NULL;
+	job->tasks = tasks ? slurm_count_indexes(tasks) : 1;
+	job->name = arena_strdup(arena, fields[NAME]);
+	job->user = slurm_shared(query, fields[USER]);
+	job->account = slurm_shared(query, fields[ACCOUNT]);
+	job->queue = slurm_shared(query, fields[PARTITION]);
+	job->qos = slurm_shared(query, fields[QOS]);
+	job->dependency = arena_strdup(arena, slurm_text(fields[DEPENDENCY]));
+	job->directory = slurm_shared(query, fields[DIRECTORY]);
+	job->nodes = arena_strdup(arena, slurm_text(fields[NODES]));
+	job->node_count = amount_scan(&cursor); /* a pending job may give a range */
+	job->priority = amount_parse(fields[PRIORITY]);
+	job->wall_s = slurm_time_limit(fields[TIME_LIMIT], NULL);
+	job->submit_s = amount_parse(fields[SUBMITTED]);
+	job->start_s = amount_parse(fields[STARTED]);
+	job->elapsed_s = slurm_seconds(fields[TIME_USED]);
+	job->reason =
+		text_equal(fields[REASON], "None") ? NULL : slurm_shared(query, fields[REASON]);
+	job->billing = UNKNOWN;
+
+	enum job_end end = slurm_read_state(query, job, fields[STATE]);
+	int64_t nodes = slurm_read_job_tres(query, job, fields[TRES]);
+
+	/* Before the start it is no quote. */
+	job->billing = job_is_waiting(job) ? UNKNOWN : job->billing;
+	read_requested_gpus(query, job, fields[TRES_PER_JOB], 1);
+	read_requested_gpus(query, job, fields[TRES_PER_NODE], job->node_count);
 	slurm_explain_reason(job);
+	if (fields[NUMBER]) {
+		read_detail(query, job, fields, end, nodes);
+	}
 }
 
 static bool record(struct query *query, char *text)
 {
-	const struct jobs_state *state = query->state;
 	struct arena *arena = &query->snapshot->arena;
 	struct job_list *jobs = &query->snapshot->jobs;
-	const char *fields[JOB_FIELD_COUNT];
+	const char *fields[JOB_FIELD_COUNT] = {0};
+	size_t count = slurm_split_job(query, text, fields, JOB_FIELD_COUNT);
 
-	if (!split(text, state->separator, fields)) {
+	if (count != NUMBER && count != JOB_FIELD_COUNT) {
 		return false;
 	}
 	/* A site's wrapper may print a notice before the first job. */
@@ -197,27 +316,14 @@ static bool record(struct query *query, char *text)
 		return false;
 	}
 	struct job *job = arena_alloc(arena, sizeof *job);
-	const char *tasks = slurm_text(fields[ARRAY_TASKS]);
 
 	job->id = arena_strdup(arena, id);
-	job->group = tasks ? shared(query, fields[ARRAY_ID]) : NULL;
-	job->tasks = tasks ? slurm_count_indexes(tasks) : 1;
-	job->name = arena_strdup(arena, fields[NAME]);
-	job->user = shared(query, fields[USER]);
-	job->account = shared(query, fields[ACCOUNT]);
-	job->queue = shared(query, fields[PARTITION]);
-	job->qos = shared(query, fields[QOS]);
-	job->dependency = arena_strdup(arena, slurm_text(fields[DEPENDENCY]));
-	job->directory = shared(query, fields[DIRECTORY]);
-	job->nodes = arena_strdup(arena, slurm_text(fields[NODES]));
-	job->priority = amount_parse(fields[PRIORITY]);
-	job->wall_s = slurm_time_limit(fields[TIME_LIMIT], NULL);
-	job->submit_s = amount_parse(fields[SUBMITTED]);
-	job->start_s = amount_parse(fields[STARTED]);
-	job->elapsed_s = slurm_seconds(fields[TIME_USED]);
-	read_state(query, job, fields);
-	read_resources(query, job, fields);
-	*ARENA_PUSH(arena, jobs->items, jobs->count) = job;
+	read_job(query, job, fields);
+	if (job->detail && job_has_ended(job)) {
+		*ARENA_PUSH(arena, jobs->ended, jobs->ended_count) = job;
+	} else {
+		*ARENA_PUSH(arena, jobs->items, jobs->count) = job;
+	}
 	return true;
 }
 

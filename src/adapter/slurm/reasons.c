@@ -1,78 +1,186 @@
 /* Slurm's reasons for a job's waiting, in plain words. */
 #include "adapter/slurm/slurm.h"
+#include "base/text.h"
 
 #include <fnmatch.h>
 #include <string.h>
 
-enum outlook { WAITS, STUCK, HELD };
+enum outlook { IN_LINE, LIMITED, WAITS, STUCK, HELD };
+
+#define RELEASE "'berth release' lets it run."
+#define ASK_SITE "Ask the site's support."
+#define ASK_LESS "Ask for less, or run it elsewhere."
+#define SHORTEN "Shorten it, or run it elsewhere."
+#define OTHER_ACCOUNT "Use another account or partition."
+#define OTHER_QOS "Use another QOS or partition."
 
 /* The first pattern that matches wins. The words fit a list of jobs at 80 columns. */
 static const struct reason {
 	const char *pattern;
 	enum outlook outlook;
-	const char *words;
+	const char *words, *meaning, *cure;
 } reasons[] = {
-	{"Priority", WAITS, "other jobs are ahead"},
-	{"Resources", WAITS, "next for free nodes"},
-	{"Dependency", WAITS, "needs another job"},
-	{"DependencyNeverSatisfied", STUCK, "dependency failed"},
-	{"BeginTime", WAITS, "set to start later"},
-	{"JobArrayTaskLimit", WAITS, "array's task limit"},
-	{"JobHeldUser", HELD, "held by its owner"},
-	{"JobHeldAdmin", HELD, "held by the site"},
-	{"JobHoldMaxRequeue", HELD, "requeued too often"},
-	{"*requeued*held*", HELD, "failed to launch"},
-	{"Nodes required for job are*", WAITS, "nodes busy or down"},
-	{"ReqNodeNotAvail*maintenance*", WAITS, "maintenance is due"},
-	{"ReqNodeNotAvail*", WAITS, "nodes unavailable"},
-	{"Reservation", WAITS, "reservation to come"},
-	{"Licenses", WAITS, "licences in use"},
-	{"PartitionDown", WAITS, "queue is down"},
-	{"PartitionInactive", WAITS, "queue is inactive"},
-	{"PartitionTimeLimit", STUCK, "too long for queue"},
-	{"PartitionNodeLimit", STUCK, "over a node limit"},
-	{"PartitionConfig", STUCK, "unfit for its queue"},
-	{"BadConstraints", STUCK, "no node can match"},
-	{"MaxMemPerLimit", STUCK, "over a memory limit"},
-	{"InvalidAccount", STUCK, "account is not valid"},
-	{"InvalidQOS", STUCK, "QOS is not valid"},
-	{"*QOS not permitted*", STUCK, "QOS not allowed"},
-	{"QOSNotAllowed", STUCK, "QOS not allowed"},
-	{"*account not permitted*", STUCK, "account not allowed"},
-	{"AccountNotAllowed", STUCK, "account not allowed"},
-	{"QOSMaxWall*", STUCK, "too long for its QOS"},
-	{"AssocMaxWall*", STUCK, "too long for account"},
-	{"QOSMin*", STUCK, "too small for QOS"},
-	{"QOSMax*PerJob*", STUCK, "too big for its QOS"},
-	{"QOSMax*PerNode*", STUCK, "too big for its QOS"},
-	{"AssocMax*PerJob*", STUCK, "too big for account"},
-	{"AssocMax*PerNode*", STUCK, "too big for account"},
-	{"*Grp*RunMinutes*", WAITS, "too much reserved"},
-	{"*Grp*Minutes*", WAITS, "short of budget"},
-	{"QOSMaxCpuPerUser*", WAITS, "per-user CPU limit"},
-	{"QOSMaxGRESPerUser*", WAITS, "per-user GPU limit"},
-	{"QOSMaxJobsPerUser*", WAITS, "per-user job limit"},
-	{"*PerUser*", WAITS, "at a per-user limit"},
-	{"*PerAccount*", WAITS, "at an account limit"},
-	{"Assoc*", WAITS, "at an account limit"},
-	{"QOS*", WAITS, "at a QOS limit"},
+	{"Priority", IN_LINE, "other jobs are ahead", "Jobs of higher priority go first.",
+	 "A shorter or smaller job may fit into a gap sooner."},
+	{"Resources", IN_LINE, "next for free nodes",
+	 "It is first in line, and waits for running jobs to free its nodes.", NULL},
+	{"Nodes required for job are*", IN_LINE, "nodes busy or down",
+	 "The nodes that could hold it are busy, down, or kept for another partition.", NULL},
+	{"DependencyNeverSatisfied", STUCK, "dependency failed",
+	 "What it depends on can no longer happen.", "Drop the dependency, or cancel it."},
+	{"Dependency", WAITS, "needs another job", "It depends on another job.", NULL},
+	{"BeginTime", WAITS, "set to start later",
+	 "It was told to start later, or was requeued a moment ago.", NULL},
+	{"JobArrayTaskLimit", WAITS, "array's task limit",
+	 "As many of the array's tasks are running as its own % limit allows.", NULL},
+	{"JobHeldUser", HELD, "held by its owner", "Its owner has held it.", RELEASE},
+	{"JobHeldAdmin", HELD, "held by the site", "The site has held it.", ASK_SITE},
+	{"JobHoldMaxRequeue", HELD, "requeued too often",
+	 "It was held after being requeued too often.", RELEASE},
+	{"*requeued*held*", HELD, "failed to launch",
+	 "It was put back in the queue, and held there.", RELEASE},
+	{"ReservationDeleted", HELD, "reservation is gone", "Its reservation has been deleted.",
+	 "Submit it again without the reservation."},
+	{"Reservation", WAITS, "reservation to come",
+	 "Its reservation has not begun, or has no room.", NULL},
+	{"ReqNodeNotAvail*maintenance*", WAITS, "maintenance is due",
+	 "It would not end before maintenance takes its nodes.",
+	 "A time limit that ends before the maintenance lets it start."},
+	{"ReqNodeNotAvail*", WAITS, "nodes unavailable",
+	 "Nodes that it needs are down, drained or reserved.", NULL},
+	{"NodeDown", WAITS, "a node is down", "A node that it needs is down.", NULL},
+	{"Licenses", WAITS, "licences in use", "The licences that it needs are in use.", NULL},
+	{"PartitionDown", WAITS, "queue is down",
+	 "Its partition starts no jobs until the site brings it up.", "Use another partition."},
+	{"PartitionInactive", WAITS, "queue is inactive",
+	 "Its partition starts no jobs until the site brings it up.", "Use another partition."},
+	{"PartitionTimeLimit", STUCK, "too long for queue",
+	 "It asks for more time than its partition allows.", SHORTEN},
+	{"PartitionNodeLimit", STUCK, "over a node limit",
+	 "Its partition does not allow, or does not have, that number of nodes.", ASK_LESS},
+	{"PartitionConfig", STUCK, "unfit for its queue",
+	 "It asks for more than its partition has.", ASK_LESS},
+	{"BadConstraints", STUCK, "no node can match", "No node has all that it asks for.",
+	 ASK_LESS},
+	{"Constraints", WAITS, "features unavailable",
+	 "No node with the features that it asks for is available now.", NULL},
+	{"MaxMemPerLimit", STUCK, "over a memory limit",
+	 "It asks for more memory than a CPU or node may have.", ASK_LESS},
+	{"InvalidAccount", STUCK, "account is not valid", "Its account is not open to its owner.",
+	 OTHER_ACCOUNT},
+	{"InvalidQOS", STUCK, "QOS is not valid", "Its QOS is not open to its owner.", OTHER_QOS},
+	{"*QOS not permitted*", STUCK, "QOS not allowed", "Its partition does not take its QOS.",
+	 OTHER_QOS},
+	{"QOSNotAllowed", STUCK, "QOS not allowed", "Its partition does not take its QOS.",
+	 OTHER_QOS},
+	{"*account not permitted*", STUCK, "account not allowed",
+	 "Its partition does not take its account.", OTHER_ACCOUNT},
+	{"AccountNotAllowed", STUCK, "account not allowed",
+	 "Its partition does not take its account.", OTHER_ACCOUNT},
+	{"Dead[Ll]ine", STUCK, "past its deadline", "It can no longer end by its deadline.",
+	 "Submit it again."},
+	{"QOSMaxWall*", STUCK, "too long for its QOS", "It asks for more time than its QOS allows.",
+	 SHORTEN},
+	{"AssocMaxWall*", STUCK, "too long for account",
+	 "It asks for more time than its account allows.", SHORTEN},
+	{"QOSMin*", STUCK, "too small for QOS", "It asks for less than its QOS requires.",
+	 "Ask for more, or use another QOS."},
+	{"QOSMax*Per[JN]*", STUCK, "too big for its QOS",
+	 "It asks for more than its QOS allows one job.", ASK_LESS},
+	{"AssocMax*Per[JN]*", STUCK, "too big for account",
+	 "It asks for more than its account allows one job.", ASK_LESS},
+	{"*Grp*RunMinutes*", LIMITED, "too much reserved",
+	 "Running jobs have reserved as much time as the limit allows.", NULL},
+	{"*Grp*Minutes*", LIMITED, "short of budget",
+	 "What is left of the budget does not cover all of its time.",
+	 "Shorten it, or use another account."},
+	{"*GrpWall*", LIMITED, "short of hours", "Its account or QOS has used up its hours.",
+	 "Shorten it, or use another account."},
+	{"QOSUsageThreshold", WAITS, "fair share too low",
+	 "Its QOS starts jobs only while their owner's fair share is high enough.", OTHER_QOS},
+	{"QOSMaxCpuPerUser*", LIMITED, "per-user CPU limit",
+	 "Its owner is using as many CPUs as its QOS allows one user.", NULL},
+	{"QOSMaxGRESPerUser*", LIMITED, "per-user GPU limit",
+	 "Its owner is using as many GPUs as its QOS allows one user.", NULL},
+	{"QOSMaxJobsPerUser*", LIMITED, "per-user job limit",
+	 "Its owner is running as many jobs as its QOS allows one user.", NULL},
+	{"*PerUser*", LIMITED, "at a per-user limit",
+	 "Its owner's other jobs have reached a limit of its QOS.", NULL},
+	{"*PerAccount*", LIMITED, "at an account limit",
+	 "The account's other jobs have reached a limit of its QOS.", NULL},
+	{"Assoc*", LIMITED, "at an account limit",
+	 "Other jobs have reached a limit of its account.", NULL},
+	{"QOS*", LIMITED, "at a QOS limit", "Other jobs have reached a limit of its QOS.", NULL},
+	{"AccountingPolicy", LIMITED, "at a limit",
+	 "A limit of its account or QOS holds it back; Slurm does not say which.", NULL},
+	{"BurstBuffer*", WAITS, "staging its data",
+	 "It waits for space in the burst buffer, or for its data to be copied there.", NULL},
+	{"Power*", WAITS, "short of power", "The cluster is at its cap on electric power.", NULL},
+	{"Cleaning", WAITS, "last run is ending", "Its last run is still being cleaned up.", NULL},
+	{"Prolog", WAITS, "nodes being set up", "The site's set-up script is running.", NULL},
+	{"FedJobLock", WAITS, "federation decides",
+	 "The clusters of the federation are settling which of them runs it.", NULL},
+	{"SchedDefer", IN_LINE, "not yet considered", "Slurm has put off looking at it.", NULL},
+	{"WaitingForScheduling", IN_LINE, "not yet considered", "Slurm has not looked at it yet.",
+	 NULL},
+	{"FrontEndDown", WAITS, "front end is down", "No node that launches jobs is up.", ASK_SITE},
+	{"Block*", WAITS, "nodes being set up", "A block of nodes is not ready.", NULL},
+	{"SystemFailure", WAITS, "system failure", "Slurm, the network or a filesystem has failed.",
+	 ASK_SITE},
+	{"JobLaunchFailure", WAITS, "failed to launch", "Its last run could not be launched.",
+	 "Check that its directory, and that of its log, exist."},
+	{"NonZeroExitCode", WAITS, "last run failed", "Its last run failed.", NULL},
+	{"RaisedSignal*", WAITS, "last run was killed", "Its last run was killed by a signal.",
+	 NULL},
+	{"OutOfMemory", WAITS, "ran out of memory", "Its last run ran out of memory.", NULL},
+	{"TimeLimit", WAITS, "ran out of time", "Its last run ran out of time.", NULL},
+	{"InactiveLimit", WAITS, "was idle too long", "Its last run was idle for too long.", NULL},
 };
+
+static const struct reason *find_reason(const char *code)
+{
+	for (size_t i = 0; code && i < COUNT_OF(reasons); i++) {
+		const char *pattern = reasons[i].pattern;
+
+		if ((pattern[0] == '*' || pattern[0] == code[0]) &&
+		    fnmatch(pattern, code, 0) == 0) {
+			return &reasons[i];
+		}
+	}
+	return NULL;
+}
+
+/* The dependency shows that it has failed some time before the reason does. */
+static const struct reason *reason_of(const struct job *job)
+{
+	bool broken = job->dependency && strstr(job->dependency, "(failed)") &&
+		      !strchr(job->dependency, '?');
+
+	return find_reason(broken ? "DependencyNeverSatisfied" : job->reason);
+}
 
 void slurm_explain_reason(struct job *job)
 {
-	if (job->state != JOB_PENDING && job->state != JOB_HELD) {
-		return;
-	}
-	job->reason_words = job->reason ? job->reason : "not yet considered";
-	for (size_t i = 0; job->reason && i < COUNT_OF(reasons); i++) {
-		const struct reason *reason = &reasons[i];
+	const struct reason *reason = job_is_waiting(job) ? reason_of(job) : NULL;
 
-		if ((reason->pattern[0] == '*' || reason->pattern[0] == job->reason[0]) &&
-		    fnmatch(reason->pattern, job->reason, 0) == 0) {
-			job->reason_words = reason->words;
-			job->state = reason->outlook == HELD ? JOB_HELD : job->state;
-			job->stuck = reason->outlook == STUCK && job->state == JOB_PENDING;
-			return;
-		}
+	if (reason) {
+		job->reason_words = reason->words;
+		job->state = reason->outlook == HELD ? JOB_HELD : job->state;
+		job->stuck = reason->outlook == STUCK && job->state == JOB_PENDING;
+		job->wait = reason->outlook == IN_LINE	 ? WAIT_IN_LINE
+			    : reason->outlook == LIMITED ? WAIT_AT_LIMIT
+							 : WAIT_OTHERWISE;
+	} else if (job_is_waiting(job)) {
+		job->reason_words = text_or(job->reason, "not yet considered");
 	}
+}
+
+struct explanation slurm_explain(const struct job *job)
+{
+	const struct reason *reason = reason_of(job);
+
+	if (reason) {
+		return (struct explanation){reason->meaning, reason->cure};
+	}
+	return (struct explanation){job->reason ? NULL : "Slurm has not looked at it yet.", NULL};
 }

@@ -9,17 +9,26 @@ extern const struct adapter slurm_adapter;
 /* The parts of the table, each in the file of its name. */
 extern const struct reader slurm_settings_reader, slurm_my_jobs_reader, slurm_all_jobs_reader,
 	slurm_nodes_reader, slurm_queues_reader, slurm_limits_reader, slurm_usage_reader,
-	slurm_past_jobs_reader, slurm_team_jobs_reader;
+	slurm_history_reader, slurm_team_history_reader, slurm_past_jobs_reader,
+	slurm_team_jobs_reader;
 extern const struct rules slurm_rules;
 extern const struct porting slurm_porting;
+extern const struct job_ops slurm_job_ops;
 
 bool slurm_budgets(const struct facts *facts, struct arena *arena, struct budget_list *out);
 int64_t slurm_job_cost_msu(const struct facts *facts, const struct job *job, int64_t seconds);
 /* Sets the job's reason_words and stuck, and tells held from pending. */
 void slurm_explain_reason(struct job *job);
+struct explanation slurm_explain(const struct job *job);
+bool slurm_can_change(const struct request *change);
 void slurm_plan_action(const struct action *action, struct arena *arena, struct step *step);
 struct action_result slurm_finish_action(const struct action *action, const char *output,
 					 const struct step_end *end, struct arena *arena);
+
+static inline const char *slurm_default_log(const struct job *job)
+{
+	return job->group ? "slurm-%A_%a.out" : "slurm-%j.out";
+}
 
 /* Slurm has no SU of its own; it counts billing-minutes. */
 enum { SLURM_MINUTES_PER_SU = 60 };

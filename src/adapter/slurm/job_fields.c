@@ -1,0 +1,134 @@
+#include "adapter/slurm/job_fields.h"
+
+#include "adapter/slurm/values.h"
+#include "base/text.h"
+
+#include <string.h>
+
+/* What Slurm records in place of a signal when it could not set the job up on its node. */
+enum { LAUNCH_FAILURE = 53 };
+
+static const struct {
+	const char *name;
+	enum job_state state;
+	enum job_end end;
+} states[] = {
+	{"PENDING", JOB_PENDING, END_UNKNOWN},
+	{"RUNNING", JOB_RUNNING, END_UNKNOWN},
+	{"CONFIGURING", JOB_STARTING, END_UNKNOWN},
+	{"COMPLETING", JOB_ENDING, END_UNKNOWN},
+	{"STAGE_OUT", JOB_ENDING, END_UNKNOWN},
+	{"SIGNALING", JOB_RUNNING, END_UNKNOWN},
+	{"RESIZING", JOB_RUNNING, END_UNKNOWN},
+	{"SUSPENDED", JOB_SUSPENDED, END_UNKNOWN},
+	{"STOPPED", JOB_SUSPENDED, END_UNKNOWN},
+	{"REQUEUED", JOB_PENDING, END_UNKNOWN},
+	{"REQUEUE_FED", JOB_PENDING, END_UNKNOWN},
+	{"REQUEUE_HOLD", JOB_HELD, END_UNKNOWN},
+	{"RESV_DEL_HOLD", JOB_HELD, END_UNKNOWN},
+	{"SPECIAL_EXIT", JOB_HELD, END_UNKNOWN},
+	{"COMPLETED", JOB_COMPLETED, END_COMPLETED},
+	{"CANCELLED", JOB_CANCELLED, END_CANCELLED},
+	{"REVOKED", JOB_CANCELLED, END_CANCELLED},
+	{"PREEMPTED", JOB_CANCELLED, END_PREEMPTED},
+	{"FAILED", JOB_FAILED, END_EXIT_CODE},
+	{"TIMEOUT", JOB_FAILED, END_OUT_OF_TIME},
+	{"NODE_FAIL", JOB_FAILED, END_NODE_FAILED},
+	{"OUT_OF_MEMORY", JOB_FAILED, END_OUT_OF_MEMORY},
+	{"BOOT_FAIL", JOB_FAILED, END_NODE_FAILED},
+	{"DEADLINE", JOB_FAILED, END_UNKNOWN},
+};
+
+size_t slurm_split_job(const struct query *query, char *text, const char **fields, size_t most)
+{
+	const struct job_reading *reading = query->state;
+
+	for (size_t count = 0; count < most;) {
+		char *end = strstr(text, reading->separator);
+
+		fields[count++] = text;
+		if (!end) {
+			return count;
+		}
+		*end = '\0';
+		text = end + strlen(reading->separator);
+	}
+	return 0;
+}
+
+const char *slurm_shared(struct query *query, const char *text)
+{
+	struct job_reading *reading = query->state;
+
+	if (!slurm_text(text)) {
+		return NULL;
+	}
+	struct map_entry *entry = map_enter(&reading->strings, &query->scratch, text);
+
+	if (!entry->value) {
+		entry->value = arena_strdup(&query->snapshot->arena, text);
+	}
+	return entry->value;
+}
+
+enum job_end slurm_read_state(struct query *query, struct job *job, const char *text)
+{
+	job->native_state = slurm_shared(query, text);
+	for (size_t i = 0; i < COUNT_OF(states); i++) {
+		const char *rest = text_after(text, states[i].name);
+
+		if (rest && (!*rest || *rest == ' ')) { /* as "CANCELLED by 1001" */
+			job->state = states[i].state;
+			return states[i].end;
+		}
+	}
+	return END_UNKNOWN;
+}
+
+int64_t slurm_read_job_tres(struct query *query, struct job *job, const char *text)
+{
+	int64_t nodes = UNKNOWN;
+
+	job->cpus = job->mem_bytes = UNKNOWN;
+	for (struct slurm_tres tres; slurm_next_tres(&text, &tres);) {
+		int64_t amount = slurm_tres_amount(tres.resource, tres.value);
+		const char *gpu_type = text_after(tres.resource, RESOURCE_GPU ":");
+
+		if (text_equal(tres.resource, RESOURCE_CPU)) {
+			job->cpus = amount;
+		} else if (text_equal(tres.resource, RESOURCE_MEMORY)) {
+			job->mem_bytes = amount;
+		} else if (text_equal(tres.resource, RESOURCE_NODE)) {
+			nodes = amount;
+		} else if (text_equal(tres.resource, RESOURCE_GPU)) {
+			job->gpus = amount;
+		} else if (gpu_type) {
+			job->gpu_type = slurm_shared(query, job->gpu_type ? "mixed" : gpu_type);
+		} else if (text_equal(tres.resource, RESOURCE_BILLING)) {
+			job->billing = amount;
+		}
+	}
+	return nodes;
+}
+
+void slurm_read_exit(struct job *job, struct job_detail *detail, const char *text)
+{
+	int64_t status = amount_scan(&text);
+
+	if (*text == ':') {
+		detail->exit_code = status;
+		detail->signal = amount_parse(text + 1);
+	} else if (known(status)) {
+		detail->exit_code = status >> 8 & 0xff;
+		detail->signal = status & 0x7f;
+	}
+	if (text_equal(job->native_state, "DEADLINE")) {
+		job->reason_words = "missed its deadline";
+	} else if (detail->end == END_EXIT_CODE && detail->signal == LAUNCH_FAILURE) {
+		detail->end = END_NOT_LAUNCHED;
+	} else if (detail->end == END_EXIT_CODE && detail->signal > 0) {
+		detail->end = END_SIGNAL;
+	} else if (detail->end == END_EXIT_CODE && detail->exit_code <= 0) {
+		detail->end = END_UNKNOWN;
+	}
+}

@@ -1,0 +1,25 @@
+/* What squeue's and sacct's records of a job have in common. */
+#ifndef BERTH_ADAPTER_SLURM_JOB_FIELDS_H
+#define BERTH_ADAPTER_SLURM_JOB_FIELDS_H
+
+#include "adapter/query.h"
+#include "base/map.h"
+
+/* The first member of the state of a reader that uses these. */
+struct job_reading {
+	const char *separator;
+	struct map strings; /* users, accounts and the like repeat from job to job */
+};
+
+/* Splits TEXT in place. Returns how many fields it has, or 0 if that is more than MOST. */
+size_t slurm_split_job(const struct query *query, char *text, const char **fields, size_t most);
+/* The snapshot's one copy of TEXT; NULL if it is one of Slurm's ways of saying nothing. */
+const char *slurm_shared(struct query *query, const char *text);
+/* Sets the state, and returns how the job ended as far as the state tells. */
+enum job_end slurm_read_state(struct query *query, struct job *job, const char *text);
+/* Reads a list like "cpu=8,mem=32G,node=1", and returns its count of nodes. */
+int64_t slurm_read_job_tres(struct query *query, struct job *job, const char *text);
+/* Reads "STATUS:SIGNAL" or a wait status, and with it tells one failure from another. */
+void slurm_read_exit(struct job *job, struct job_detail *detail, const char *text);
+
+#endif

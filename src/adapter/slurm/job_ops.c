@@ -1,0 +1,206 @@
+/* What Slurm can tell of one job: its dependencies, priority, script and logs. */
+#include "adapter/slurm/script/submit_line.h"
+#include "adapter/slurm/slurm.h"
+#include "adapter/slurm/values.h"
+#include "base/hostlist.h"
+#include "base/text.h"
+
+#include <string.h>
+
+enum { DEADLINE_MS = 25000, WIDEST_PADDING = 10, MOST_HOSTS = 100000 };
+
+/* "afterok:4(unfulfilled),afterany:5_*(failed)", with "?" for "," if one is enough. */
+static struct job_needs read_needs(const struct job *job, struct arena *arena)
+{
+	static const struct native_pair kinds[] = {
+		{"after", "to start"},
+		{"afterok", "to succeed"},
+		{"afternotok", "to fail"},
+		{"afterany", "to end"},
+		{"aftercorr", "to succeed, task by task"},
+	};
+	struct words items = words_split(arena, job->dependency, ",?");
+	struct job_needs needs = {.any = text_contains_nocase(job->dependency, "?")};
+
+	for (size_t i = 0; i < items.count; i++) {
+		struct words parts = words_split(arena, items.items[i], ":(+");
+		struct job_need need = {.failed = strstr(items.items[i], "(failed)") != NULL};
+
+		if (parts.count < 2 || text_equal(parts.items[0], "singleton")) {
+			continue;
+		}
+		need.of_success = text_equal(parts.items[0], "afterok");
+		const char *all = strstr(parts.items[1], "_*");
+
+		need.job =
+			all ? arena_strndup(arena, parts.items[1], (size_t)(all - parts.items[1]))
+			    : parts.items[1];
+		need.until = text_or(
+			native_get((struct native){(struct native_pair *)kinds, COUNT_OF(kinds)},
+				   parts.items[0]),
+			"to end");
+		*ARENA_PUSH(arena, needs.items, needs.count) = need;
+	}
+	return needs;
+}
+
+/* The id by which the controller knows one job, or the waiting part of an array. */
+static const char *number_of(const struct job *job)
+{
+	return job->detail && job->detail->number ? job->detail->number
+						  : text_or(job->group, job->id);
+}
+
+static void plan(struct step *step, struct arena *arena, const char *words, const char *id)
+{
+	step_add_words(step, arena, words);
+	words_add(&step->argv, arena, arena_strdup(arena, id));
+	step->deadline_ms = DEADLINE_MS;
+}
+
+static void plan_priority(const struct job *job, struct arena *arena, struct step *step)
+{
+	plan(step, arena, "sprio --noheader --format=%F|%A|%Q|%P|%J|%B|%S",
+	     arena_printf(arena, "--jobs=%s", number_of(job)));
+}
+
+static const char *read_priority(const char *output, struct arena *arena)
+{
+	static const char *const names[] = {"fair share", "time waited", "QOS", "partition",
+					    "size",	  "account",	 "site"};
+	struct words values = words_split(arena, output, "| \n"), factors = {0};
+
+	for (size_t i = 0; values.count >= COUNT_OF(names) && i < COUNT_OF(names); i++) {
+		int64_t value = amount_parse(values.items[i]);
+
+		if (value > 0) {
+			words_add(&factors, arena,
+				  arena_printf(arena, "%s %s", names[i], format_count(value).text));
+		}
+	}
+	return factors.count ? words_phrase(arena, factors, "and") : NULL;
+}
+
+/* The controller forgets a job minutes after its end; the database has scripts at some sites. */
+static bool plan_script(const struct job *job, int attempt, struct arena *arena, struct step *step)
+{
+	if (attempt == 0) {
+		plan(step, arena, "scontrol write batch_script", number_of(job));
+		step_add_words(step, arena, "-");
+	} else if (attempt == 1) {
+		plan(step, arena, "sacct --batch-script --jobs",
+		     job->tasks > 1 ? number_of(job) : job->id);
+	}
+	return attempt <= 1;
+}
+
+/* sacct puts a heading before it. Both commands exit 0 without one. */
+static const char *read_script(const char *output)
+{
+	const char *start = strstr(output, "\n#!");
+
+	return text_after(output, "#!") ? output : start ? start + 1 : NULL;
+}
+
+static const char *first_host(const struct job *job, struct arena *arena)
+{
+	int64_t count = job->nodes ? hostlist_count(job->nodes) : 0;
+
+	return count > 0 && count <= MOST_HOSTS ? hostlist_expand(arena, job->nodes).items[0]
+						: NULL;
+}
+
+/* What %LETTER stands for in a batch script's log; NULL if it is left as it is. */
+static const char *symbol_value(const struct job *job, char letter, struct arena *arena)
+{
+	const char *task = job->detail ? job->detail->indexes : NULL;
+
+	switch (letter) {
+	case 'A':
+		return text_or(job->group, number_of(job));
+	case 'a':
+		return text_or(task, "4294967294");
+	case 'j':
+	case 'J':
+		return number_of(job);
+	case 'n':
+	case 't':
+		return "0";
+	case 'N':
+		return first_host(job, arena);
+	case 's':
+		return "batch";
+	case 'u':
+		return job->user;
+	case 'x':
+		return job->name;
+	case '%':
+		return "%";
+	default:
+		return NULL;
+	}
+}
+
+static const char *expand(const struct job *job, const char *pattern, struct arena *arena)
+{
+	bool is_literal = strchr(pattern, '\\') != NULL;
+	struct buf path = {0};
+
+	for (const char *at = pattern; *at; at++) {
+		const char *letter = at + 1;
+		int64_t width = *at == '%' ? min64(amount_scan(&letter), WIDEST_PADDING) : 0;
+		const char *value =
+			*at == '%' && !is_literal ? symbol_value(job, *letter, arena) : NULL;
+
+		if (!value) {
+			buf_append(&path, at, *at != '\\');
+			continue;
+		}
+		for (; strchr("AajJnt", *letter) && width > (int64_t)strlen(value); width--) {
+			buf_add_char(&path, '0');
+		}
+		buf_add(&path, value);
+		at = letter;
+	}
+	return buf_finish(&path, arena);
+}
+
+static const char *log_path(const struct job *job, const char *script, bool errors,
+			    struct arena *arena)
+{
+	const struct job_detail *detail = job->detail;
+	bool told = detail && detail->output;
+	const char *output =
+		told ? detail->output : slurm_log_pattern(job, script, OPT_OUTPUT, arena);
+	const char *pattern = !errors ? NULL
+			      : told  ? detail->errors
+				      : slurm_log_pattern(job, script, OPT_ERROR, arena);
+
+	return expand(job, text_or(pattern, text_or(output, slurm_default_log(job))), arena);
+}
+
+/* Without --overlap it would wait for the job's own steps to end. */
+static struct words shell_in(const struct job *job, const char *shell, struct arena *arena)
+{
+	struct words argv = words_split(
+		arena,
+		arena_printf(arena, "srun --jobid=%s --overlap --nodes=1 --ntasks=1 --pty",
+			     number_of(job)),
+		" ");
+
+	words_add(&argv, arena, shell);
+	return argv;
+}
+
+const struct job_ops slurm_job_ops = {
+	.explain = slurm_explain,
+	.needs = read_needs,
+	.can_change = slurm_can_change,
+	.plan_priority = plan_priority,
+	.read_priority = read_priority,
+	.plan_script = plan_script,
+	.read_script = read_script,
+	.restate = slurm_restate,
+	.log_path = log_path,
+	.shell = shell_in,
+};

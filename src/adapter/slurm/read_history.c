@@ -1,0 +1,277 @@
+/* sacct: the jobs that ended lately, and what their steps used. */
+#include "adapter/slurm/command.h"
+#include "adapter/slurm/job_fields.h"
+#include "adapter/slurm/rules/terms.h"
+#include "adapter/slurm/script/submit_line.h"
+#include "adapter/slurm/slurm.h"
+#include "adapter/slurm/values.h"
+#include "base/text.h"
+
+#include <string.h>
+
+/* The name comes first: only there can a line end in it not be taken for the record's. */
+#define FIELDS \
+	"JobName,JobID,JobIDRaw,User,Account,Partition,QOS,State,ExitCode,Submit,Start,End," \
+	"ElapsedRaw,TimelimitRaw,AllocTRES,TotalCPU,MaxRSS,NTasks,TRESUsageInTot,NodeList,WorkDir"
+
+enum field_index {
+	NAME,
+	ID,
+	NUMBER,
+	USER,
+	ACCOUNT,
+	QUEUE,
+	QOS,
+	STATE,
+	EXIT,
+	SUBMITTED,
+	STARTED,
+	ENDED,
+	ELAPSED,
+	LIMIT,
+	TRES,
+	CPU,
+	TASK_MEMORY,
+	TASKS,
+	USAGE,
+	NODES,
+	DIRECTORY,
+	SUBMIT_LINE, /* this and the rest only where the release has them */
+	OUTPUT,
+	ERRORS,
+	MOST_FIELDS
+};
+
+struct history_state {
+	struct job_reading reading;
+	struct words accounts;
+	struct job *job; /* whose steps follow */
+	struct job_detail *detail;
+	int64_t step_cpu_ms;
+};
+
+static void plan_sacct(struct query *query, struct step *step, bool with_paths)
+{
+	struct history_state *state = query->state;
+	struct arena *arena = &query->scratch;
+	struct facts facts = {.settings = query->settings};
+
+	query->snapshot->jobs.since_s = query->snapshot->taken_ms / 1000 - HISTORY_DAYS * DAY_S;
+	state->reading.separator = arena_printf(arena, "\x1e%s", query->token);
+	step->terminator = arena_printf(arena, "%s\n", state->reading.separator);
+	/* Without the states, a job that was cancelled while held is left out. */
+	slurm_plan(query, step,
+		   arena_printf(arena,
+				"sacct --noheader --parsable --duplicates --noconvert "
+				"--state=BF,CA,CD,DL,F,NF,OOM,PR,RQ,TO --starttime=now-%ddays "
+				"--endtime=now+1hour --format=" FIELDS "%s%s --delimiter=%s",
+				HISTORY_DAYS,
+				with_paths && slurm_since(&facts, 2108) ? ",SubmitLine" : "",
+				with_paths && slurm_since(&facts, 2405) ? ",StdOut,StdErr" : "",
+				state->reading.separator));
+}
+
+static bool plan_mine(struct query *query, struct step *step)
+{
+	plan_sacct(query, step, true);
+	words_add(&step->argv, &query->scratch,
+		  arena_printf(&query->scratch, "--user=%s", query->viewer->name));
+	if (!query->settings->keeps_accounts) {
+		query->snapshot->caveat = "this cluster keeps no accounting, so only the jobs that "
+					  "ended in the last minutes are known";
+	}
+	return query->settings->keeps_accounts;
+}
+
+static bool plan_accounts(struct query *query, struct step *step)
+{
+	return slurm_plan(query, step,
+			  arena_printf(&query->scratch,
+				       "sacctmgr --noheader --parsable2 show assoc format=Account "
+				       "users=%s",
+				       query->viewer->name)) &&
+	       query->settings->keeps_accounts;
+}
+
+static bool record_account(struct query *query, char *text)
+{
+	struct history_state *state = query->state;
+
+	words_add_unique(&state->accounts, &query->scratch, slurm_shared(query, text));
+	return true;
+}
+
+static bool plan_team(struct query *query, struct step *step)
+{
+	const struct history_state *state = query->state;
+	struct arena *arena = &query->scratch;
+
+	plan_sacct(query, step, false);
+	step_add_words(step, arena, "--allusers --accounts");
+	words_add(&step->argv, arena, words_join(arena, state->accounts, ","));
+	query->snapshot->jobs.hides_others = query->settings->hides_jobs;
+	return state->accounts.count > 0;
+}
+
+/* "[D-][H:]M:S[.mmm]". None at all means that it was not measured. */
+static int64_t read_cpu_ms(const char *text)
+{
+	struct label whole = label_printf("%.*s", (int)strcspn(text, ".,"), text);
+	const char *rest = text + strlen(whole.text);
+	int64_t ms = amount_add(amount_multiply(slurm_seconds(whole.text), 1000),
+				*rest == '.' ? amount_scan(&(const char *){rest + 1}) : 0);
+
+	return ms > 0 ? ms : UNKNOWN;
+}
+
+/* Unlike a request for memory, a measure of it without a unit is in bytes. */
+static int64_t read_measured_bytes(const char *text)
+{
+	int64_t bytes = slurm_tres_amount("bytes", text);
+
+	return bytes > 0 ? bytes : UNKNOWN;
+}
+
+/* MaxRSS is that of the largest task alone. */
+static void add_step(struct history_state *state, const char *const *fields)
+{
+	struct job_detail *detail = state->detail;
+	int64_t tasks = max64(amount_parse(fields[TASKS]), 1);
+	int64_t bytes = amount_multiply(read_measured_bytes(fields[TASK_MEMORY]), tasks);
+	const char *cursor = fields[USAGE];
+
+	for (struct slurm_tres tres; slurm_next_tres(&cursor, &tres);) {
+		if (text_equal(tres.resource, RESOURCE_MEMORY) &&
+		    known(read_measured_bytes(tres.value))) {
+			bytes = read_measured_bytes(tres.value);
+		} else if (text_equal(tres.resource, RESOURCE_CPU)) {
+			/* TotalCPU lacks the time of processes that were killed. */
+			state->step_cpu_ms =
+				amount_add(state->step_cpu_ms, max64(read_cpu_ms(tres.value), 0));
+		}
+	}
+	if (state->step_cpu_ms > max64(detail->cpu_ms, 0)) {
+		detail->cpu_ms = state->step_cpu_ms;
+	}
+	if (bytes > detail->peak_mem_bytes) {
+		detail->peak_mem_bytes = bytes;
+		detail->peak_is_estimate = tasks > 1;
+	}
+	/* Without cgroups, a job that is killed for its memory is recorded as merely failed. */
+	bool over = detail->signal > 0 && state->job->mem_bytes > 0 &&
+		    read_measured_bytes(fields[TASK_MEMORY]) >
+			    state->job->mem_bytes / max64(state->job->node_count, 1);
+
+	if ((detail->end == END_EXIT_CODE || detail->end == END_SIGNAL) &&
+	    (over || text_equal(fields[STATE], "OUT_OF_MEMORY"))) {
+		detail->end = END_OUT_OF_MEMORY;
+	}
+}
+
+/* "5_3" or "6_[3-6%2]". */
+static void read_array(struct query *query, struct job *job, struct job_detail *detail)
+{
+	const char *tasks = strchr(job->id, '_');
+
+	if (tasks) {
+		job->group = slurm_shared(
+			query, label_printf("%.*s", (int)(tasks - job->id), job->id).text);
+		tasks += strspn(tasks, "_[");
+		detail->indexes =
+			arena_strndup(&query->snapshot->arena, tasks, strcspn(tasks, "]"));
+		job->tasks = slurm_count_indexes(detail->indexes);
+	}
+}
+
+static void read_paths(struct query *query, struct job_detail *detail, const char *const *fields)
+{
+	struct arena scratch = {0};
+	struct submit_line line = submit_line_read(fields[SUBMIT_LINE], &scratch);
+
+	detail->command = slurm_shared(query, fields[SUBMIT_LINE]);
+	detail->script = slurm_shared(query, line.path);
+	detail->interactive = line.interactive;
+	detail->output = slurm_shared(query, fields[OUTPUT]);
+	detail->errors = slurm_shared(query, fields[ERRORS]);
+	arena_fini(&scratch);
+}
+
+static void read_job(struct query *query, struct job *job, struct job_detail *detail,
+		     const char *const *fields)
+{
+	bool started = *fields[TRES] != '\0';
+
+	*job = (struct job){
+		.id = arena_strdup(&query->snapshot->arena, fields[ID]),
+		.tasks = 1,
+		.name = text_or(slurm_shared(query, fields[NAME]), ""),
+		.user = slurm_shared(query, fields[USER]),
+		.account = slurm_shared(query, fields[ACCOUNT]),
+		.queue = slurm_shared(query, fields[QUEUE]),
+		.qos = slurm_shared(query, fields[QOS]),
+		.directory = slurm_shared(query, fields[DIRECTORY]),
+		.nodes = started ? slurm_shared(query, fields[NODES]) : NULL,
+		.priority = UNKNOWN,
+		.wall_s = text_equal(fields[LIMIT], "UNLIMITED")
+				  ? NO_LIMIT
+				  : limit_of(amount_multiply(amount_parse(fields[LIMIT]), MINUTE_S),
+					     NULL),
+		.submit_s = amount_parse(fields[SUBMITTED]),
+		.start_s = started ? amount_parse(fields[STARTED]) : UNKNOWN,
+		.elapsed_s = amount_parse(fields[ELAPSED]),
+		.detail = detail,
+	};
+	*detail = job_detail_unknown();
+	detail->number = arena_strdup(&query->snapshot->arena, fields[NUMBER]);
+	detail->end = slurm_read_state(query, job, fields[STATE]);
+	detail->end_s = amount_parse(fields[ENDED]);
+	detail->cpu_ms = read_cpu_ms(fields[CPU]);
+	job->node_count = slurm_read_job_tres(query, job, fields[TRES]);
+	if (job->state == JOB_PENDING) { /* a run that was given up for another */
+		job->state = JOB_CANCELLED;
+		job->reason_words = "requeued";
+	}
+	slurm_read_exit(job, detail, fields[EXIT]);
+	read_array(query, job, detail);
+	read_paths(query, detail, fields);
+}
+
+static bool record(struct query *query, char *text)
+{
+	struct history_state *state = query->state;
+	struct arena *arena = &query->snapshot->arena;
+	struct job_list *jobs = &query->snapshot->jobs;
+	const char *fields[MOST_FIELDS] = {0};
+
+	if (slurm_split_job(query, text, fields, MOST_FIELDS) < SUBMIT_LINE ||
+	    !known(amount_parse(fields[ELAPSED]))) {
+		return false;
+	}
+	if (strchr(fields[NUMBER], '.')) {
+		const char *rest = state->job ? text_after(fields[ID], state->job->id) : NULL;
+
+		if (rest && *rest == '.') {
+			add_step(state, fields);
+		}
+		return true;
+	}
+	state->job = arena_alloc(arena, sizeof *state->job);
+	state->detail = arena_alloc(arena, sizeof *state->detail);
+	state->step_cpu_ms = 0;
+	read_job(query, state->job, state->detail, fields);
+	if (job_has_ended(state->job)) {
+		*ARENA_PUSH(arena, jobs->items, jobs->count) = state->job;
+	}
+	return true;
+}
+
+static const struct stage my_stages[] = {{"sacct", plan_mine, record, slurm_finish}};
+static const struct stage team_stages[] = {
+	{"accounts", plan_accounts, record_account, slurm_finish},
+	{"sacct", plan_team, record, slurm_finish},
+};
+
+const struct reader slurm_history_reader = {my_stages, COUNT_OF(my_stages),
+					    sizeof(struct history_state), true};
+const struct reader slurm_team_history_reader = {team_stages, COUNT_OF(team_stages),
+						 sizeof(struct history_state), true};

@@ -1,0 +1,163 @@
+#include "cluster/job/history.h"
+
+#include "base/date.h"
+#include "base/text.h"
+#include "cli/job_command.h"
+#include "cli/output.h"
+
+static const struct option_spec options[] = {
+	{"team", 0, NULL, "the jobs of everyone in your team"},
+	{"since", 0, "WHEN", "only since a date, or a time ago as 2d"},
+	{"filter", 0, "TERMS", "as in the dashboard: 'state:failed name:train'"},
+	{0},
+};
+
+static json_t *share_json(double share)
+{
+	return share < 0 ? json_null() : json_real((double)amount_from_real(share * 1000) / 1000);
+}
+
+static json_t *ended_json(const void *context, size_t index)
+{
+	const struct history_rows *history = context;
+	const struct job *job = history->rows->jobs.items[index];
+	const struct job_detail *detail = job_detail_of(job);
+	struct job_use use = job_use_of(history->cluster, (struct job_set){&job, 1});
+
+	return with_outcome(
+		object_of("id", text_json(job->id), "name", text_json(job->name), "user",
+			  text_json(job->user), "account", text_json(job->account), "queue",
+			  text_json(job->queue), "qos", text_json(job->qos), "native_state",
+			  text_json(job->native_state), "array_id", text_json(job->group), "tasks",
+			  amount_json(job->tasks), "nodes", text_json(job->nodes), "start_time",
+			  amount_json(job->start_s), "end_time", amount_json(detail->end_s),
+			  "elapsed_s", amount_json(job->elapsed_s), "time_limit_s",
+			  limit_json(job->wall_s, amount_json), "cpus", amount_json(job->cpus),
+			  "gpus", amount_json(known(job->start_s) ? job->gpus : UNKNOWN),
+			  "mem_bytes", amount_json(job->mem_bytes), "cpu_ms",
+			  amount_json(detail->cpu_ms), "peak_mem_bytes",
+			  amount_json(use.peak_mem_bytes), "peak_is_estimate",
+			  json_boolean(use.memory_is_estimate), "cpu_share", share_json(use.cpu),
+			  "mem_share", share_json(use.memory), "time_share", share_json(use.time),
+			  "cost_su", su_json(use.cost_msu), "unused_su", su_json(use.unused_msu),
+			  "command", text_json(detail->command)),
+		job);
+}
+
+static void print_details(struct invocation *call, const struct job *job)
+{
+	struct fact_list facts =
+		history_describe(call->cluster, (struct job_set){&job, 1}, &call->arena);
+
+	say(stdout, TONE_STRONG, "Job %s", job->id);
+	for (size_t i = 0; i < facts.count; i++) {
+		say_beside(facts.items[i].label, 9, facts.items[i].text);
+	}
+}
+
+static void print_members(struct invocation *call, struct job_set jobs)
+{
+	struct fact_list members = history_by_user(call->cluster, jobs, &call->arena);
+
+	for (size_t i = 0; i < members.count; i++) {
+		say_beside(members.items[i].label, 12, members.items[i].text);
+	}
+}
+
+static void print_history(struct invocation *call, const struct history_rows *history,
+			  const struct job_use *use)
+{
+	const struct job_rows *rows = history->rows;
+	struct table table = history_table(history);
+
+	if (call->operands.count && rows->jobs.count == 1) {
+		print_details(call, rows->jobs.items[0]);
+	} else if (rows->count) {
+		print_table(&table);
+		say_wrapped(stdout, TONE_STRONG, 0, job_use_summary(use, &call->arena));
+	} else if (rows->known) {
+		say(stdout, TONE_PLAIN,
+		    rows->unfiltered || option(call, "since")
+			    ? "No job of the last %d days matches."
+			    : "No job has ended in the last %d days.",
+		    HISTORY_DAYS);
+	}
+	if (rows->show_users) {
+		print_members(call, rows->jobs);
+	}
+}
+
+static bool read_since(struct invocation *call, int64_t *since_s)
+{
+	const char *text = option(call, "since");
+	int64_t now_s = cluster_facts(call->cluster).now_s, ago_s;
+	struct error err;
+
+	if (text && !date_parse(text, since_s, &err)) {
+		if (!parse_duration(text, &ago_s, &err)) {
+			usage_error(call,
+				    "--since takes a date, as 2026-09-01, or a time ago, as 2d; "
+				    "not '%s'",
+				    text);
+			return false;
+		}
+		*since_s = amount_subtract(now_s, ago_s);
+	}
+	if (text && *since_s < now_s - HISTORY_DAYS * DAY_S) {
+		complain("the history goes back only %d days", HISTORY_DAYS);
+	}
+	return true;
+}
+
+static enum exit_code run(struct invocation *call)
+{
+	struct job_choice choice = {.whose = option(call, "team") ? WHOSE_TEAM : WHOSE_MINE,
+				    .ended = true,
+				    .filter = option(call, "filter"),
+				    .id = call->operands.count ? call->operands.items[0] : NULL};
+
+	if (!operands_are_ids(call) || !read_since(call, &choice.since_s)) {
+		return EXIT_USAGE;
+	}
+	call->optional = WANT(SOURCE_MY_JOBS) | WANT(SOURCE_LIMITS);
+	fetch(call, history_sources(choice.whose));
+
+	struct job_rows rows = jobs_choose(call->cluster, &choice, &call->arena);
+	struct history_rows history = {call->cluster, &rows};
+	struct job_use use = job_use_of(call->cluster, rows.jobs);
+
+	if (rows.complaint && !rows.count) {
+		return usage_error(call, "%s", rows.complaint);
+	}
+	if (call->json) {
+		report_begin(call);
+		report_member(
+			"cost_su",
+			su_json(use.unpriced || !rows.known ? UNKNOWN : max64(use.cost_msu, 0)));
+		report_member("unused_su", su_json(use.unused_msu));
+		report_member("measured_su",
+			      su_json(known(use.unused_msu) ? use.measured_msu : UNKNOWN));
+		report_list("jobs", rows.known, rows.jobs.count, ended_json, &history);
+		report_end();
+	} else {
+		print_history(call, &history, &use);
+	}
+	if (history_caveat(call->cluster, choice.whose)) {
+		complain("%s", history_caveat(call->cluster, choice.whose));
+	}
+	return report_sources(call, rows.known ? EXIT_WELL : EXIT_UNKNOWN);
+}
+
+const struct command history_command = {
+	.name = "history",
+	.operands = "[JOB]",
+	.summary = "ended jobs: how they ended, what they cost and used",
+	.about = "Lists the jobs of the last 14 days, the latest first. TIME, CPU and MEM are what "
+		 "each used of what it asked for; ? was not measured, and ~ is an estimate.",
+	.examples = "berth history\tyour jobs\n"
+		    "berth history 4107\tall about one\n"
+		    "berth history --team\twhere the team's SUs went unused",
+	.most_operands = 1,
+	.options = options,
+	.run = run,
+};

@@ -1,0 +1,101 @@
+/* script and shell: looking into one job. */
+#include "base/text.h"
+#include "cli/job_command.h"
+#include "cli/output.h"
+#include "cluster/job/rerun.h"
+#include "cluster/job/shell.h"
+#include "cluster/reach.h"
+#include "run/signals.h"
+
+#include <string.h>
+
+static enum exit_code run_script(struct invocation *call)
+{
+	const char *id = call->operands.items[0];
+	struct script_search search = {0};
+
+	if (!operands_are_ids(call)) {
+		return EXIT_USAGE;
+	}
+	struct job_set jobs = find_my_job(call, id);
+
+	if (!jobs.count) {
+		return no_such_job(call, id);
+	}
+	find_script(call, rerun_lead(jobs), &search);
+
+	struct restated shown =
+		script_as_found(&search, call->cluster, rerun_lead(jobs), &call->arena);
+
+	if (call->json) {
+		report_begin(call);
+		report_member("script", text_json(shown.script));
+		report_member("note", text_json(shown.doubt));
+		report_end();
+	} else if (shown.script) {
+		print_script(shown.script, strlen(shown.script));
+	}
+	if (shown.doubt) {
+		fflush(stdout);
+		complain("%s", shown.doubt);
+	}
+	script_search_fini(&search);
+	return shown.script ? EXIT_WELL : EXIT_UNKNOWN;
+}
+
+static enum exit_code run_shell(struct invocation *call)
+{
+	const char *id = call->operands.items[0];
+	struct error err;
+
+	if (!operands_are_ids(call)) {
+		return EXIT_USAGE;
+	}
+	struct job_set jobs = find_my_job(call, id);
+
+	if (!jobs.count) {
+		return no_such_job(call, id);
+	}
+	struct words argv = shell_command_for(call->cluster, jobs, &call->arena, &err);
+
+	if (!argv.count) {
+		complain("%s", err.text);
+		return EXIT_BAD_NEWS;
+	}
+	if (!output_is_interactive()) {
+		return usage_error(call, "a shell needs a terminal");
+	}
+	say(stderr, TONE_MUTED, "$ %s", submission_note(argv, &call->arena));
+	signals_catch();
+	bool ok = cluster_run_in_front(call->cluster, argv, &err);
+
+	signals_release();
+	if (!ok) {
+		complain("%s", err.text);
+	}
+	return ok ? EXIT_WELL : EXIT_BAD_NEWS;
+}
+
+const struct command script_command = {
+	.name = "script",
+	.operands = "JOB",
+	.summary = "print a job's script",
+	.about = "Prints the scheduler's copy of a job's script, or failing that the file as it is "
+		 "now.",
+	.examples = "berth script 4107 >again.sh\tkeep it",
+	.least_operands = 1,
+	.most_operands = 1,
+	.run = run_script,
+};
+
+const struct command shell_command = {
+	.name = "shell",
+	.operands = "JOB",
+	.summary = "open a shell in a running job",
+	.about = "Opens a shell on the job's first node, sharing its CPUs, memory and GPUs. The "
+		 "job goes on when the shell ends.",
+	.examples = "berth shell 4107\tto run top or nvidia-smi there",
+	.least_operands = 1,
+	.most_operands = 1,
+	.run = run_shell,
+};

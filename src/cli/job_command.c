@@ -1,0 +1,163 @@
+#include "cli/job_command.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "cli/output.h"
+#include "run/signals.h"
+
+enum { QUIET_PATIENCE_MS = 3000, MOST_LISTED = 10 };
+
+bool operands_are_ids(struct invocation *call)
+{
+	for (size_t i = 0; i < call->operands.count; i++) {
+		if (!lookup_is_id(call->operands.items[i])) {
+			usage_error(call,
+				    "'%s' is not a job's id; 'berth jobs' and 'berth history' list "
+				    "them",
+				    call->operands.items[i]);
+			return false;
+		}
+	}
+	return true;
+}
+
+void fetch_my_jobs(struct invocation *call)
+{
+	if (!(call->fetched & WANT(SOURCE_MY_JOBS))) {
+		cluster_expire(call->cluster, WANT(SOURCE_MY_JOBS));
+	}
+	fetch(call, WANT(SOURCE_MY_JOBS));
+}
+
+void fetch_quietly(struct invocation *call, unsigned sources)
+{
+	cluster_fetch(call->cluster, sources, QUIET_PATIENCE_MS);
+	signals_die_if_asked();
+}
+
+struct job_set find_my_job(struct invocation *call, const char *id)
+{
+	fetch_my_jobs(call);
+
+	struct facts facts = cluster_facts(call->cluster);
+	struct job_set jobs = lookup_mine(&facts, id, &call->arena);
+	bool is_whole = jobs.count == 1 && text_equal(jobs.items[0]->id, id);
+
+	if (!is_whole && (!jobs.count || jobs.items[0]->group)) {
+		call->optional |= jobs.count ? WANT(SOURCE_HISTORY) : 0;
+		fetch(call, WANT(SOURCE_HISTORY));
+		facts = cluster_facts(call->cluster);
+		jobs = lookup_mine(&facts, id, &call->arena);
+	}
+	return jobs;
+}
+
+enum exit_code no_such_job(struct invocation *call, const char *id)
+{
+	bool unreadable = cluster_standing(call->cluster, SOURCE_MY_JOBS).error ||
+			  cluster_standing(call->cluster, SOURCE_HISTORY).error;
+
+	report_sources(call, EXIT_WELL);
+	if (unreadable) {
+		complain("cannot find out about job %s", id);
+		return EXIT_UNKNOWN;
+	}
+	complain("you have no job %s in the queue, or in the last %d days", id, HISTORY_DAYS);
+	return EXIT_USAGE;
+}
+
+void find_script(struct invocation *call, const struct job *job, struct script_search *search)
+{
+	signals_catch();
+	script_search_start(search, call->cluster, job);
+	while (!script_search_advance(search, call->cluster) && errands_wait()) {
+	}
+	errand_fini(&search->errand);
+	signals_release();
+	signals_die_if_asked();
+}
+
+void rest(int64_t duration_ms)
+{
+	int64_t until_ms = clock_steady_ms() + duration_ms;
+
+	fflush(stdout);
+	signals_catch();
+	while (!signals_quit() && clock_steady_ms() < until_ms) {
+		children_wait(-1, until_ms - clock_steady_ms());
+	}
+	signals_release();
+	signals_die_if_asked();
+}
+
+static void print_batch(struct invocation *call, const struct batch *batch)
+{
+	size_t listed = 0;
+
+	for (size_t i = 0; i < batch->commands.count; i++) {
+		say(stderr, TONE_MUTED, "$ %s", batch->commands.items[i]);
+	}
+	for (size_t i = 0; i < batch->count && listed < MOST_LISTED; i++) {
+		const struct target *target = &batch->targets[i];
+
+		if (target->why && target->fate < FATE_NOT_SENT) {
+			complain("job %s: %s", target->id, target->why);
+			listed++;
+		}
+	}
+	say(stdout, batch_fate(batch) ? TONE_WARNING : TONE_GOOD, "%s.",
+	    batch_summary(batch, &call->arena));
+}
+
+enum exit_code send_batch(struct invocation *call, struct batch *batch)
+{
+	fflush(stdout);
+	signals_catch();
+	while (!batch_advance(batch, call->cluster)) {
+		if (!errands_wait()) {
+			batch_abandon(batch);
+		}
+	}
+	signals_release();
+	if (!call->json) {
+		print_batch(call, batch);
+	}
+	enum fate fate = batch_fate(batch);
+
+	return fate == FATE_DONE ? EXIT_WELL : fate >= FATE_NOT_SENT ? EXIT_UNKNOWN : EXIT_BAD_NEWS;
+}
+
+json_t *batch_json(const struct batch *batch, struct arena *arena)
+{
+	json_t *jobs = json_array(), *counts = json_object();
+
+	for (size_t i = 0; i < batch->count; i++) {
+		const struct target *target = &batch->targets[i];
+
+		json_array_append_new(jobs, object_of("id", text_json(target->id), "tasks",
+						      amount_json(target->tasks), "outcome",
+						      text_json(fate_name(target->fate)), "message",
+						      text_json(target->why)));
+	}
+	for (enum fate fate = 0; fate < FATE_COUNT; fate++) {
+		json_object_set_new(counts, fate_name(fate), amount_json(batch->fates[fate]));
+	}
+	return object_of("summary", text_json(batch_summary(batch, arena)), "counts", counts,
+			 "commands", words_json(batch->commands), "jobs", jobs);
+}
+
+json_t *with_outcome(json_t *object, const struct job *job)
+{
+	const struct job_detail *detail = job_detail_of(job);
+	bool ended = job_has_ended(job);
+	bool exited = detail->end == END_COMPLETED || detail->end == END_EXIT_CODE;
+
+	json_object_set_new(object, "state", text_json(job_state_name(job->state)));
+	json_object_set_new(object, "outcome", text_json(job_end_name(detail->end)));
+	json_object_set_new(object, "outcome_text",
+			    text_json(ended ? job_outcome(job).text : NULL));
+	json_object_set_new(object, "exit_code", amount_json(exited ? detail->exit_code : UNKNOWN));
+	json_object_set_new(object, "signal",
+			    amount_json(detail->end == END_SIGNAL ? detail->signal : UNKNOWN));
+	return object;
+}

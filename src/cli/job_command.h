@@ -1,0 +1,38 @@
+/* What the commands about particular jobs share. */
+#ifndef BERTH_CLI_JOB_COMMAND_H
+#define BERTH_CLI_JOB_COMMAND_H
+
+#include "cli/json.h"
+#include "cluster/job/batch.h"
+#include "cluster/job/script.h"
+
+extern const struct command why_command, logs_command, script_command, shell_command,
+	cancel_command, hold_command, release_command, requeue_command, change_command,
+	history_command, resubmit_command, wait_command;
+
+#define YES_OPTION \
+	{ \
+		"yes", 'y', NULL, "do not ask first" \
+	}
+
+/* Complains unless each operand could be a job's id. */
+bool operands_are_ids(struct invocation *call);
+/* Reads the viewer's queue afresh, since the job may be seconds old. */
+void fetch_my_jobs(struct invocation *call);
+/* Waits a little for SOURCES that only add to an answer. Their failure goes unreported. */
+void fetch_quietly(struct invocation *call, unsigned sources);
+/* The viewer's job or array ID, queued or ended. The history is read only if need be. */
+struct job_set find_my_job(struct invocation *call, const char *id);
+/* Complains that there is no job ID, or that this could not be found out. */
+enum exit_code no_such_job(struct invocation *call, const char *id);
+/* Fills SEARCH, which starts zeroed. */
+void find_script(struct invocation *call, const struct job *job, struct script_search *search);
+/* Waits for DURATION_MS. A signal that asks berth to end does so here. */
+void rest(int64_t duration_ms);
+/* Sends BATCH, and says what came of it unless JSON is wanted. */
+enum exit_code send_batch(struct invocation *call, struct batch *batch);
+json_t *batch_json(const struct batch *batch, struct arena *arena);
+/* How a job ended, as members of OBJECT. */
+json_t *with_outcome(json_t *object, const struct job *job);
+
+#endif

@@ -1,0 +1,213 @@
+#include "base/clock.h"
+#include "base/text.h"
+#include "cli/job_command.h"
+#include "cli/output.h"
+#include "cluster/job/stuck.h"
+
+/* The records of a job that has left the queue may take a while to appear. */
+enum { FIRST_REST_MS = 2000, LONGEST_REST_MS = 30000, RECORD_PATIENCE_MS = 120000 };
+
+static const struct option_spec options[] = {
+	{"start", 0, NULL, "only until they have started"},
+	{"timeout", 0, "TIME", "give up after so long, as 2h"},
+	{"exit-code", 0, NULL, "exit with the job's own status"},
+	{0},
+};
+
+struct vigil {
+	struct invocation *call;
+	struct arena arena; /* of one look */
+	struct job_set jobs;
+	const char *missing;   /* an id that is nowhere to be found */
+	bool is_over, trusted; /* the second: the queue was read, and all of it */
+	bool was_found, told_stuck;
+	int64_t missed_ms; /* since when one has been missing; 0 if none is */
+	struct error told;
+};
+
+static void take_stock(struct vigil *vigil)
+{
+	struct invocation *call = vigil->call;
+	struct facts facts = cluster_facts(call->cluster);
+
+	arena_fini(&vigil->arena);
+	facts.my_jobs = stuck_mark(call->cluster, &vigil->arena);
+	vigil->jobs = (struct job_set){0};
+	vigil->missing = NULL;
+	vigil->is_over = vigil->trusted;
+	for (size_t i = 0; i < call->operands.count; i++) {
+		struct job_set found = lookup_mine(&facts, call->operands.items[i], &vigil->arena);
+
+		vigil->missing = found.count ? vigil->missing : call->operands.items[i];
+		for (size_t k = 0; k < found.count; k++) {
+			const struct job *job = found.items[k];
+
+			job_set_add(&vigil->jobs, &vigil->arena, job);
+			vigil->is_over = vigil->is_over &&
+					 (job_has_ended(job) ||
+					  (option(call, "start") && job->state == JOB_RUNNING));
+		}
+	}
+	vigil->is_over = vigil->is_over && !vigil->missing;
+}
+
+static void poll_anew(struct vigil *vigil, enum source source, int64_t until_ms)
+{
+	cluster_expire(vigil->call->cluster, WANT(source));
+	fetch_within(vigil->call, WANT(source),
+		     max64(min64(until_ms - clock_steady_ms(), INT32_MAX), FIRST_REST_MS));
+}
+
+/* A failed poll tells nothing, and a job has ended only once there is a record of how. */
+static void look(struct vigil *vigil, int64_t until_ms)
+{
+	struct cluster *cluster = vigil->call->cluster;
+	bool has_array = false;
+
+	poll_anew(vigil, SOURCE_MY_JOBS, until_ms);
+
+	struct standing queue = cluster_standing(cluster, SOURCE_MY_JOBS);
+
+	vigil->trusted = queue.has_data && !queue.error && !queue.caveat;
+	if (queue.error && !text_equal(queue.error, vigil->told.text)) {
+		complain("%s; still waiting", queue.error);
+	}
+	error_format(&vigil->told, "%s", text_or(queue.error, ""));
+	take_stock(vigil);
+	for (size_t i = 0; i < vigil->jobs.count; i++) {
+		has_array = has_array || vigil->jobs.items[i]->group;
+	}
+	/* The queue has forgotten an array's early tasks, and one of those may have failed. */
+	if (vigil->trusted && (vigil->missing || (vigil->is_over && has_array))) {
+		poll_anew(vigil, SOURCE_HISTORY, until_ms);
+		take_stock(vigil);
+	}
+	vigil->missed_ms = !vigil->trusted || !vigil->missing ? 0
+			   : vigil->missed_ms		      ? vigil->missed_ms
+							      : clock_steady_ms();
+	vigil->was_found = vigil->was_found || !vigil->missing;
+	for (size_t i = 0; !vigil->told_stuck && i < vigil->jobs.count; i++) {
+		const struct job *job = vigil->jobs.items[i];
+
+		vigil->told_stuck = job->stuck || job->state == JOB_HELD;
+		if (vigil->told_stuck) {
+			complain("job %s is %s, and will not start by itself; see 'berth why'",
+				 job->id, job_state_word(job));
+		}
+	}
+}
+
+/* Within a site's floor, the queue may have been read before the job was submitted. */
+static bool is_lost(const struct vigil *vigil)
+{
+	struct cluster *cluster = vigil->call->cluster;
+	int64_t floor_ms = amount_multiply(max64(cluster_profile(cluster)->poll_floor_s, 0), 1000);
+
+	return vigil->missed_ms &&
+	       clock_steady_ms() - vigil->missed_ms >=
+		       amount_add(floor_ms, vigil->was_found ? RECORD_PATIENCE_MS : 0);
+}
+
+static json_t *waited_json(const void *items, size_t index)
+{
+	const struct job *job = ((const struct job_set *)items)->items[index];
+
+	return with_outcome(object_of("id", text_json(job->id), "name", text_json(job->name),
+				      "nodes", text_json(job->nodes)),
+			    job);
+}
+
+static int status_of(const struct invocation *call, const struct job *job)
+{
+	const struct job_detail *detail = job_detail_of(job);
+	int64_t status = detail->end == END_EXIT_CODE ? detail->exit_code
+			 : detail->end == END_SIGNAL  ? amount_add(128, detail->signal)
+						      : 0;
+
+	if (job->state == JOB_COMPLETED || (option(call, "start") && known(job->start_s))) {
+		return EXIT_WELL;
+	}
+	return option(call, "exit-code") && status > 0 && status < 256 ? (int)status
+								       : EXIT_BAD_NEWS;
+}
+
+static enum exit_code conclude(struct vigil *vigil)
+{
+	struct invocation *call = vigil->call;
+	int status = EXIT_WELL;
+
+	for (size_t i = 0; i < vigil->jobs.count; i++) {
+		const struct job *job = vigil->jobs.items[i];
+
+		status = status ? status : status_of(call, job);
+		if (!call->json && vigil->is_over) {
+			say(stdout, status_of(call, job) ? TONE_BAD : TONE_GOOD, "%s (%s): %s",
+			    job->id, text_or(job->name, "no name"),
+			    job_has_ended(job) ? job_outcome(job).text
+					       : arena_printf(&call->arena, "running on %s",
+							      text_or(job->nodes, "?")));
+		}
+	}
+	if (call->json) {
+		report_begin(call);
+		report_list("jobs", vigil->trusted, vigil->jobs.count, waited_json, &vigil->jobs);
+		report_end();
+	}
+	if (vigil->is_over) {
+		return cluster_standing(call->cluster, SOURCE_HISTORY).error && !status
+			       ? report_sources(call, EXIT_WELL)
+			       : (enum exit_code)status;
+	}
+	if (vigil->missed_ms && !vigil->was_found) {
+		return no_such_job(call, vigil->missing);
+	}
+	report_sources(call, EXIT_UNKNOWN);
+	complain("%s", vigil->missed_ms ? arena_printf(&call->arena,
+						       "job %s has left the queue, and there is no "
+						       "record of how it ended",
+						       vigil->missing)
+					: "gave up waiting");
+	return EXIT_UNKNOWN;
+}
+
+static enum exit_code run(struct invocation *call)
+{
+	struct vigil vigil = {.call = call};
+	int64_t timeout_s = INT64_MAX;
+	struct error err;
+
+	if (option(call, "timeout") && !parse_duration(option(call, "timeout"), &timeout_s, &err)) {
+		return usage_error(call, "--timeout: %s", err.text);
+	}
+	if (!operands_are_ids(call)) {
+		return EXIT_USAGE;
+	}
+	int64_t until_ms = amount_add(clock_steady_ms(), amount_multiply(timeout_s, 1000));
+
+	for (int64_t rest_ms = FIRST_REST_MS;; rest_ms = min64(rest_ms * 5 / 4, LONGEST_REST_MS)) {
+		look(&vigil, until_ms);
+		if (vigil.is_over || is_lost(&vigil) || clock_steady_ms() >= until_ms ||
+		    cluster_mode(call->cluster) != CLUSTER_LIVE || cluster_absence(call->cluster)) {
+			break;
+		}
+		rest(min64(rest_ms, until_ms - clock_steady_ms()));
+	}
+	enum exit_code code = conclude(&vigil);
+
+	arena_fini(&vigil.arena);
+	return code;
+}
+
+const struct command wait_command = {
+	.name = "wait",
+	.operands = "JOB...",
+	.summary = "wait for jobs to end, and exit with their outcome",
+	.about = "Waits, polling gently, through any outage of the scheduler. Exits 0 if every job "
+		 "completed, 1 if one did not, and 3 if that could not be found out.",
+	.examples = "berth wait 4107 && ./plot.sh\tgo on only if it succeeds\n"
+		    "berth wait --start 4107\tuntil it has a node",
+	.least_operands = 1,
+	.most_operands = SIZE_MAX,
+	.options = options,
+	.run = run,
+};

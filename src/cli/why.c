@@ -1,0 +1,287 @@
+#include "cluster/job/why.h"
+
+#include "base/text.h"
+#include "cli/job_command.h"
+#include "cli/output.h"
+#include "cluster/job/rerun.h"
+#include "run/signals.h"
+
+#include <string.h>
+
+/* Each costs a trial of the rules, and perhaps a call to the scheduler. */
+enum { MOST_EXPLAINED = 50, MOST_PRIORITIES = 3 };
+
+static const struct option_spec options[] = {
+	{"fix", 0, NULL, "apply the first fix to the queued job"},
+	{"choose", 0, "N", "apply fix number N"},
+	{0},
+};
+
+static json_t *remedy_json(const struct remedy *remedy)
+{
+	return object_of("summary", text_json(remedy->summary), "in_place",
+			 json_boolean(remedy->in_place), "cost_su",
+			 remedy->cost.known ? object_of("min", su_json(remedy->cost.min_msu), "max",
+							su_json(remedy->cost.max_msu))
+					    : json_null());
+}
+
+static json_t *why_json(const void *items, size_t index)
+{
+	const struct why *why = (const struct why *)items + index;
+	const struct job *job = why->job;
+	json_t *findings = json_array(), *fixes = json_array();
+
+	for (size_t i = 0; i < why->finding_count; i++) {
+		const struct finding *finding = &why->findings[i];
+
+		json_array_append_new(
+			findings,
+			object_of("severity", text_json(severity_name(finding->severity)), "rule",
+				  text_json(finding->rule), "line", json_null(), "message",
+				  text_json(finding->message), "fix", text_json(finding->fix)));
+	}
+	for (size_t i = 0; i < why->remedy_count; i++) {
+		json_array_append_new(fixes, remedy_json(&why->remedies[i]));
+	}
+	return with_outcome(
+		object_of("id", text_json(job->id), "name", text_json(job->name), "verdict",
+			  text_json(verdict_name(why->verdict)), "summary",
+			  text_json(why->headline), "reason", text_json(job->reason), "jobs_ahead",
+			  amount_json(why->ahead), "estimated_start",
+			  amount_json(job->state == JOB_PENDING &&
+						      why->verdict != VERDICT_NEVER_STARTS
+					      ? job->start_s
+					      : UNKNOWN),
+			  "findings", findings, "fixes", fixes),
+		job);
+}
+
+static void print_why(struct invocation *call, const struct why *why, bool fixing)
+{
+	put(stdout, TONE_STRONG, "%s (%s): ", why->job->id, text_or(why->job->name, "no name"));
+	say(stdout, why->tone, "%s", why->headline);
+	for (size_t i = 0; i < why->finding_count; i++) {
+		const struct finding *finding = &why->findings[i];
+
+		say_wrapped(stdout,
+			    finding->severity == SEVERITY_WARNING ? TONE_WARNING : TONE_PLAIN, 2,
+			    finding->message);
+		if (finding->fix && !why->remedy_count) {
+			say_wrapped(stdout, TONE_GOOD, 2, finding->fix);
+		}
+	}
+	for (size_t i = 0; i < why->remedy_count; i++) {
+		say_wrapped(stdout, TONE_GOOD, 2,
+			    arena_printf(&call->arena, "fix %zu: %s", i + 1,
+					 remedy_describe(&why->remedies[i], &call->arena)));
+	}
+	if (why->remedy_count && !fixing) {
+		say_wrapped(stdout, TONE_MUTED, 2,
+			    arena_printf(&call->arena, "'berth why %s --fix' applies the first.",
+					 text_or(why->job->group, why->job->id)));
+	}
+}
+
+static struct why explain(struct invocation *call, const struct job *job, bool with_priority)
+{
+	struct why why = why_explain(call->cluster, job, &call->arena);
+	struct errand errand = {0};
+
+	signals_catch();
+	if (with_priority && !cluster_standing(call->cluster, SOURCE_MY_JOBS).error) {
+		why_ask_priority(&errand, call->cluster, job, &call->arena);
+	}
+	while (errand.child && !errand_has_ended(&errand) && errands_wait()) {
+	}
+	why_add_priority(&why, &errand, call->cluster, &call->arena);
+	errand_fini(&errand);
+	signals_release();
+	signals_die_if_asked();
+	return why;
+}
+
+/* Of an array, the tasks that wait; failing those, one that stands for the rest. */
+static void add_telling(struct job_set *to, struct job_set from, struct arena *arena)
+{
+	size_t before = to->count;
+
+	for (size_t i = 0; i < from.count; i++) {
+		if (job_is_waiting(from.items[i])) {
+			job_set_add(to, arena, from.items[i]);
+		}
+	}
+	if (from.count && to->count == before) {
+		job_set_add(to, arena, from.items[from.count - 1]);
+	}
+}
+
+/* *MISSING is the first id that was not found. */
+static struct job_set find_jobs(struct invocation *call, const char **missing)
+{
+	struct facts facts = cluster_facts(call->cluster);
+	struct job_set jobs = {0};
+
+	facts.my_jobs = stuck_mark(call->cluster, &call->arena);
+	*missing = NULL;
+	for (size_t i = 0; !call->operands.count && facts.my_jobs && i < facts.my_jobs->count;
+	     i++) {
+		if (job_is_waiting(facts.my_jobs->items[i])) {
+			job_set_add(&jobs, &call->arena, facts.my_jobs->items[i]);
+		}
+	}
+	for (size_t i = 0; i < call->operands.count; i++) {
+		const char *id = call->operands.items[i];
+		struct job_set found = lookup_mine(&facts, id, &call->arena);
+
+		found = found.count ? found : lookup_in(facts.all_jobs, id, &call->arena);
+		*missing = *missing || found.count ? *missing : id;
+		add_telling(&jobs, found, &call->arena);
+	}
+	return jobs;
+}
+
+static struct job_set gather(struct invocation *call, const char **missing)
+{
+	unsigned more = 0;
+
+	/* A job's own start or a limit that it has just met would not be in the cache. */
+	cluster_expire(call->cluster,
+		       WANT(SOURCE_USAGE) | WANT(SOURCE_ALL_JOBS) | WANT(SOURCE_NODES));
+	fetch_my_jobs(call);
+	if (cluster_standing(call->cluster, SOURCE_MY_JOBS).error) {
+		return find_jobs(call, missing);
+	}
+	fetch(call, stuck_sources(call->cluster));
+
+	struct job_set jobs = find_jobs(call, missing);
+
+	for (size_t i = 0; i < jobs.count; i++) {
+		more |= why_is_in_line(jobs.items[i]) ? WANT(SOURCE_ALL_JOBS) : 0;
+	}
+	call->optional = WANT(SOURCE_ALL_JOBS) | WANT(SOURCE_HISTORY);
+	fetch(call, *missing ? WANT(SOURCE_ALL_JOBS) | WANT(SOURCE_HISTORY) | WANT(SOURCE_SETTINGS)
+			     : more);
+	return find_jobs(call, missing);
+}
+
+static enum exit_code print_mended(struct invocation *call, const struct why *why,
+				   const struct remedy *remedy)
+{
+	struct script_search search = {0};
+
+	find_script(call, why->job, &search);
+
+	struct rerun rerun = rerun_changed(call->cluster, why->job, &search, remedy->action.change,
+					   &call->arena);
+
+	if (call->json) {
+		report_member("script", text_json(rerun.script));
+	} else if (rerun.script) {
+		print_script(rerun.script, strlen(rerun.script));
+	}
+	complain("that cannot be done to a queued job%s",
+		 rerun.script ? ": submit this script instead, and cancel the job" : "");
+	for (size_t i = 0; i < rerun.notes.count; i++) {
+		complain("%s", rerun.notes.items[i]);
+	}
+	script_search_fini(&search);
+	return EXIT_BAD_NEWS;
+}
+
+static enum exit_code mend(struct invocation *call, const struct why *why,
+			   const struct remedy *remedy)
+{
+	struct facts facts = cluster_facts(call->cluster);
+	const struct job *job = why->job;
+	struct batch batch;
+
+	if (!remedy->in_place) {
+		return print_mended(call, why, remedy);
+	}
+	batch_init(&batch, &remedy->action);
+	batch_add_jobs(&batch, &facts, (struct job_set){&job, 1});
+
+	enum exit_code code = send_batch(call, &batch);
+
+	if (call->json) {
+		report_member("action", batch_json(&batch, &call->arena));
+	}
+	batch_fini(&batch);
+	return code;
+}
+
+static enum exit_code tell(struct invocation *call, struct job_set jobs, int64_t choice)
+{
+	struct why *whys = arena_alloc(&call->arena, (jobs.count + 1) * sizeof *whys);
+	enum verdict worst = VERDICT_RUNS;
+
+	for (size_t i = 0; i < jobs.count; i++) {
+		whys[i] = explain(call, jobs.items[i], i < MOST_PRIORITIES);
+		worst = whys[i].verdict > worst ? whys[i].verdict : worst;
+	}
+	const struct remedy *remedy =
+		choice && (size_t)choice <= whys->remedy_count ? &whys->remedies[choice - 1] : NULL;
+	enum exit_code code = worst > VERDICT_UNKNOWN	 ? EXIT_BAD_NEWS
+			      : worst == VERDICT_UNKNOWN ? EXIT_UNKNOWN
+							 : EXIT_WELL;
+
+	if (call->json) {
+		report_begin(call);
+		report_list("jobs", cluster_facts(call->cluster).my_jobs != NULL, jobs.count,
+			    why_json, whys);
+	}
+	for (size_t i = 0; !call->json && (!remedy || remedy->in_place) && i < jobs.count; i++) {
+		print_why(call, &whys[i], choice);
+	}
+	code = remedy ? mend(call, whys, remedy) : code;
+	if (call->json) {
+		report_end();
+	}
+	if (choice && !remedy) {
+		complain("berth has no such fix for it; nothing was changed");
+	}
+	return code;
+}
+
+static enum exit_code run(struct invocation *call)
+{
+	int64_t choice = option(call, "choose") ? amount_parse(option(call, "choose"))
+						: option(call, "fix") != NULL;
+	const char *missing;
+
+	if (option(call, "choose") && choice < 1) {
+		return usage_error(call, "--choose takes the number of a fix, from 1");
+	}
+	if (choice && call->operands.count != 1) {
+		return usage_error(call, "a fix is for one job at a time");
+	}
+	if (!operands_are_ids(call)) {
+		return EXIT_USAGE;
+	}
+	struct job_set jobs = gather(call, &missing);
+
+	if (!call->operands.count && jobs.count > MOST_EXPLAINED) {
+		complain("these are the first %d of %zu waiting jobs", MOST_EXPLAINED, jobs.count);
+		jobs.count = MOST_EXPLAINED;
+	}
+	if (!jobs.count && !missing && !call->json && cluster_facts(call->cluster).my_jobs) {
+		say(stdout, TONE_PLAIN, "None of your jobs is waiting.");
+	}
+	enum exit_code code = tell(call, jobs, missing ? 0 : choice);
+
+	return missing ? no_such_job(call, missing) : report_sources(call, code);
+}
+
+const struct command why_command = {
+	.name = "why",
+	.operands = "[JOB...]",
+	.summary = "why a job waits, and whether waiting will help",
+	.about = "Tells whether a waiting job can ever start, what holds it back, and how to mend "
+		 "it. With no job, it explains all of yours that wait.",
+	.examples = "berth why 4113\twill it start?\n"
+		    "berth why 4113 --fix\tchange it so that it can",
+	.most_operands = SIZE_MAX,
+	.options = options,
+	.run = run,
+};

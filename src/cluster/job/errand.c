@@ -1,0 +1,76 @@
+#include "cluster/job/errand.h"
+
+#include "cluster/reach.h"
+#include "run/signals.h"
+
+enum { MOST_OUTPUT_BYTES = 16 << 20, SHELL_DEADLINE_MS = 25000 };
+
+static bool take_output(void *context, const char *bytes, size_t length)
+{
+	struct buf *output = context;
+
+	buf_append(output, bytes, length);
+	return output->length <= MOST_OUTPUT_BYTES;
+}
+
+void errand_start(struct errand *errand, struct cluster *cluster, const struct step *step,
+		  const char *input)
+{
+	errand_fini(errand);
+	errand->child = cluster_start(cluster, step, input, take_output, &errand->output);
+}
+
+bool errand_has_ended(const struct errand *errand)
+{
+	return errand->child && errand->child->ended;
+}
+
+bool errand_succeeded(const struct errand *errand, struct error *err)
+{
+	struct arena scratch = {0};
+	bool ok = step_outcome(&scratch, &errand->child->end, err) == OUTCOME_COMPLETE;
+
+	arena_fini(&scratch);
+	return ok;
+}
+
+void errand_fini(struct errand *errand)
+{
+	child_free(errand->child);
+	buf_fini(&errand->output);
+	*errand = (struct errand){0};
+}
+
+bool errands_wait(void)
+{
+	if (!signals_quit()) {
+		children_wait(-1, INT32_MAX);
+	}
+	return !signals_quit();
+}
+
+void errand_plan_shell(struct step *step, struct arena *arena, const char *script)
+{
+	step_add_words(step, arena, "sh -c");
+	words_add(&step->argv, arena, script);
+	words_add(&step->argv, arena, "sh");
+	step->deadline_ms = step->deadline_ms ? step->deadline_ms : SHELL_DEADLINE_MS;
+}
+
+const struct job_ops *cluster_job_ops(const struct cluster *cluster)
+{
+	static const struct job_ops none = {0};
+	const struct adapter *adapter = cluster_adapter(cluster);
+
+	return adapter && adapter->job_ops ? adapter->job_ops : &none;
+}
+
+bool cluster_can_change(const struct cluster *cluster, const struct request *change)
+{
+	if (cluster_job_ops(cluster)->can_change) {
+		return cluster_job_ops(cluster)->can_change(change);
+	}
+	return !change->queue && !change->account && !change->qos && !change->features &&
+	       !change->nodes && !change->tasks && !change->tasks_per_node &&
+	       !change->cpus_per_task && !change->memory.per && !change->gpus.count;
+}

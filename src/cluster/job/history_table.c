@@ -1,0 +1,109 @@
+#include "base/date.h"
+#include "base/text.h"
+#include "cluster/job/history.h"
+
+enum {
+	ID,
+	NAME,
+	USER,
+	ENDED,
+	OUTCOME,
+	RAN,
+	TIME,
+	CPU,
+	MEMORY,
+	PEAK,
+	COST,
+	UNUSED,
+	QUEUE,
+	COLUMN_COUNT
+};
+
+static const struct column columns[COLUMN_COUNT] = {
+	[ID] = {"ID", .narrowest = 10},
+	[NAME] = {"NAME", .narrowest = 10},
+	[USER] = {"USER", .narrowest = 8, .optional = true},
+	[ENDED] = {"ENDED", .spare = 3},
+	[OUTCOME] = {"OUTCOME", .narrowest = 14},
+	[RAN] = {"RAN", .right = true, .spare = 4},
+	[TIME] = {"TIME", .right = true, .spare = 2},
+	[CPU] = {"CPU", .right = true, .spare = 1},
+	[MEMORY] = {"MEM", .right = true, .spare = 1},
+	[PEAK] = {"PEAK", .right = true, .spare = 6},
+	[COST] = {"SU", .right = true},
+	[UNUSED] = {"UNUSED", .right = true, .spare = 5},
+	[QUEUE] = {"QUEUE", .narrowest = 10, .spare = 7},
+};
+
+static void fill_share(struct cell *cell, double share, bool is_estimate)
+{
+	buf_printf(&cell->text, "%s%s", is_estimate && share >= 0 ? "~" : "",
+		   format_percent(share).text);
+	cell->tone = share < 0 ? TONE_MUTED : share < 0.25 || share > 1 ? TONE_WARNING : TONE_PLAIN;
+}
+
+static void fill_use(const struct job_use *use, size_t column, struct cell *cell)
+{
+	if (column == COST) {
+		buf_add(&cell->text, format_su(use->unpriced ? UNKNOWN : use->cost_msu).text);
+	} else if (!known(use->elapsed_s)) {
+		buf_add(&cell->text, "-");
+		cell->tone = TONE_MUTED;
+	} else if (column == RAN || column == PEAK || column == UNUSED) {
+		buf_add(&cell->text, (column == RAN    ? format_duration(use->elapsed_s)
+				      : column == PEAK ? format_bytes(use->peak_mem_bytes)
+						       : format_su(use->unused_msu))
+					     .text);
+	} else {
+		fill_share(cell,
+			   column == TIME  ? use->time
+			   : column == CPU ? use->cpu
+					   : use->memory,
+			   column == MEMORY && use->memory_is_estimate);
+	}
+}
+
+static void fill_outcome(const struct job_row *row, struct cell *cell)
+{
+	if (row->jobs.count > 1) {
+		tally_describe(row->tally, &cell->text);
+	} else {
+		buf_add(&cell->text, job_outcome(row->job).text);
+	}
+	cell->tone = row->tally.failed ? TONE_BAD : row->tally.completed ? TONE_GOOD : TONE_MUTED;
+}
+
+static void fill(const void *context, size_t index, size_t column, struct cell *cell)
+{
+	const struct history_rows *history = context;
+	const struct job_row *row = &history->rows->items[index];
+	int64_t end_s = job_detail_of(row->job)->end_s;
+
+	if (column == ID) {
+		job_row_fill_id(row, cell);
+	} else if (column == NAME || column == QUEUE) {
+		buf_add(&cell->text,
+			text_or(column == NAME ? row->job->name : row->job->queue, "-"));
+	} else if (column == USER) {
+		buf_add(&cell->text, history->rows->show_users ? text_or(row->job->user, "?") : "");
+	} else if (column == ENDED) {
+		int64_t now_s = cluster_facts(history->cluster).now_s;
+
+		buf_add(&cell->text, (known(end_s) && end_s < date_midnight(now_s, 0)
+					      ? date_format(end_s, now_s)
+					      : format_time(end_s, now_s))
+					     .text);
+	} else if (column == OUTCOME) {
+		fill_outcome(row, cell);
+	} else {
+		struct job_use use = job_use_of(
+			column == COST || column == UNUSED ? history->cluster : NULL, row->jobs);
+
+		fill_use(&use, column, cell);
+	}
+}
+
+struct table history_table(const struct history_rows *history)
+{
+	return (struct table){columns, COLUMN_COUNT, history->rows->count, fill, history};
+}

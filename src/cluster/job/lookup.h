@@ -1,0 +1,26 @@
+/* Finding jobs by the ids that people give. */
+#ifndef BERTH_CLUSTER_JOB_LOOKUP_H
+#define BERTH_CLUSTER_JOB_LOOKUP_H
+
+#include "model/snapshot.h"
+
+struct job_set {
+	const struct job **items;
+	size_t count;
+};
+
+void job_set_add(struct job_set *set, struct arena *arena, const struct job *job);
+/* Whether TEXT could be an id, and so cannot be taken for an option. */
+bool lookup_is_id(const char *text);
+/* Whether ID is that of JOB or of its array. */
+bool lookup_names(const struct job *job, const char *id);
+/* The job ID of LIST, which may be NULL; or all of that array; or the record that has that task. */
+struct job_set lookup_in(const struct job_list *list, const char *id, struct arena *arena);
+/* The same among the viewer's queued and ended jobs, with only the last run of each. */
+struct job_set lookup_mine(const struct facts *facts, const char *id, struct arena *arena);
+/* The history, with the jobs that have ended since it was read. NULL if there is no history. */
+const struct job_list *lookup_history(const struct facts *facts, struct arena *arena);
+/* PATH, made to start from the job's directory if it is relative. */
+const char *job_path(const struct job *job, const char *path, struct arena *arena);
+
+#endif

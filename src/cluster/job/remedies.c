@@ -1,0 +1,148 @@
+/* What would let a queued job start: the checker's fixes, as changes to the job. */
+#include "base/text.h"
+#include "cluster/job/why.h"
+#include "cluster/review.h"
+
+#include <string.h>
+
+enum { MARGIN_S = 10 * 60 };
+
+static const char *if_changed(const char *before, const char *after)
+{
+	return text_equal(before, after) ? NULL : after;
+}
+
+static int64_t if_resized(int64_t before, int64_t after)
+{
+	return before == after ? 0 : max64(after, 1);
+}
+
+/* A fix leaves out what is the default, but a queued job has to be told. */
+static struct request change_of(const struct request *before, const struct review *fixed,
+				bool *removes)
+{
+	const struct request *after = &fixed->request;
+	struct request change = {
+		.queue = if_changed(before->queue, text_or(after->queue, fixed->judgement.queue)),
+		.account = if_changed(before->account, fixed->judgement.account),
+		.qos = if_changed(before->qos, fixed->judgement.qos),
+		.features = if_changed(before->features, after->features),
+		.nodes = if_resized(before->nodes, after->nodes),
+		.tasks = if_resized(before->tasks, after->tasks),
+		.tasks_per_node = if_resized(before->tasks_per_node, after->tasks_per_node),
+		.cpus_per_task = if_resized(before->cpus_per_task, after->cpus_per_task),
+		.wall_s = before->wall_s == after->wall_s ? 0 : after->wall_s,
+	};
+
+	if (before->memory.per != after->memory.per ||
+	    before->memory.bytes != after->memory.bytes) {
+		change.memory = after->memory;
+	}
+	if (before->gpus.count != after->gpus.count ||
+	    !text_equal(before->gpus.type, after->gpus.type)) {
+		change.gpus = after->gpus;
+	}
+	*removes = (before->features && !after->features) ||
+		   (before->gpus.count && !after->gpus.count) ||
+		   (before->memory.per && !after->memory.per) ||
+		   before->whole_nodes != after->whole_nodes ||
+		   before->native.count != after->native.count;
+	return change;
+}
+
+static struct remedy *add(struct why *why, struct arena *arena, const char *summary,
+			  struct action action)
+{
+	struct remedy *remedy = ARENA_PUSH(arena, why->remedies, why->remedy_count);
+
+	*remedy = (struct remedy){.summary = summary, .in_place = true, .action = action};
+	return remedy;
+}
+
+static void add_fixes(struct why *why, const struct advisor *advisor, const struct cluster *cluster)
+{
+	struct request request = stuck_request(&advisor->facts, why->job);
+	enum field fault;
+	struct error err;
+	const char *script = advice_write(advisor, &request, NULL, &fault, &err);
+	struct fix_list fixes =
+		script ? advice_fixes(advisor, script, strlen(script)) : (struct fix_list){0};
+
+	for (size_t i = 0; i < fixes.count; i++) {
+		bool removes;
+		struct request change = change_of(&request, &fixes.items[i].review, &removes);
+		struct remedy *remedy =
+			add(why, advisor->arena, fixes.items[i].summary,
+			    (struct action){
+				    .kind = ACTION_CHANGE,
+				    .change = arena_copy(advisor->arena, &change, sizeof change)});
+
+		if (fixes.items[i].review.judgement.preemptible) {
+			remedy->summary = arena_printf(
+				advisor->arena, "%s, where it may be preempted", remedy->summary);
+		}
+		remedy->cost = fixes.items[i].review.judgement.cost;
+		remedy->in_place = !removes && cluster_can_change(cluster, &change);
+	}
+}
+
+static void add_shortening(struct why *why, const struct facts *facts, struct arena *arena)
+{
+	int64_t start_s = INT64_MAX;
+
+	for (size_t i = 0; facts->queues && i < facts->queues->reservation_count; i++) {
+		const struct reservation *reservation = &facts->queues->reservations[i];
+
+		if (reservation->maintenance && reservation->start_s > facts->now_s) {
+			start_s = min64(start_s, reservation->start_s);
+		}
+	}
+	struct request change = {.wall_s =
+					 (start_s - facts->now_s - MARGIN_S) / MARGIN_S * MARGIN_S};
+
+	if (start_s != INT64_MAX && change.wall_s > 0 &&
+	    change.wall_s < job_request(why->job).wall_s) {
+		add(why, arena,
+		    arena_printf(arena, "Shorten it to %s, to end before the maintenance",
+				 format_long_duration(change.wall_s).text),
+		    (struct action){.kind = ACTION_CHANGE,
+				    .change = arena_copy(arena, &change, sizeof change)});
+	}
+}
+
+void why_find_remedies(struct why *why, const struct cluster *cluster, struct arena *arena)
+{
+	struct advisor advisor = queue_advisor(cluster, arena);
+	bool doomed = false, too_long = false, lacks_need = false;
+
+	for (size_t i = 0; i < why->finding_count; i++) {
+		const struct finding *finding = &why->findings[i];
+
+		doomed = doomed || stuck_by(finding);
+		too_long = too_long ||
+			   (finding_is(finding, RULE_WAITS) && finding->field == FIELD_TIME);
+		lacks_need = lacks_need || (text_equal(finding->rule, "dependency") &&
+					    finding->severity == SEVERITY_ERROR);
+	}
+	if (doomed) {
+		add_fixes(why, &advisor, cluster);
+	} else if (too_long) {
+		add_shortening(why, &advisor.facts, arena);
+	}
+	if (lacks_need) {
+		add(why, arena, "Let it run without the jobs that it depends on",
+		    (struct action){.kind = ACTION_CHANGE, .drops_needs = true});
+	}
+	if (why->job->state == JOB_HELD) {
+		add(why, arena, "Release it", (struct action){.kind = ACTION_RELEASE});
+	}
+}
+
+const char *remedy_describe(const struct remedy *remedy, struct arena *arena)
+{
+	return arena_printf(arena, "%s%s%s", remedy->summary,
+			    remedy->cost.known
+				    ? label_printf(" (%s)", cost_format(remedy->cost).text).text
+				    : "",
+			    remedy->in_place ? "" : "; it must be submitted anew");
+}

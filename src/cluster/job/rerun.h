@@ -1,0 +1,38 @@
+/* A job again: as it was, mended, or sized by what it used. */
+#ifndef BERTH_CLUSTER_JOB_RERUN_H
+#define BERTH_CLUSTER_JOB_RERUN_H
+
+#include "cluster/job/lookup.h"
+#include "cluster/job/script.h"
+#include "cluster/submission.h"
+
+struct rerun {
+	const char *script; /* NULL if there is none; the first note then says why */
+	const char *directory;
+	struct review review;
+	struct words changes; /* as "Time: 1h to 2h, since it ran out of time." */
+	struct words notes;
+	struct cost cost_before; /* of the same tasks, as they were asked for */
+	int64_t saving_msu;	 /* on a run as long as the last; UNKNOWN if there is no telling */
+};
+
+/* The job of an array whose script stands for all of JOBS. */
+const struct job *rerun_lead(struct job_set jobs);
+/*
+ * JOBS are one ended job, or tasks of one array, of which only those that did not complete are
+ * run again if there are any. SEARCH has ended, and was for their lead.
+ */
+struct rerun rerun_ended(const struct cluster *cluster, struct job_set jobs,
+			 const struct script_search *search, bool resize, struct arena *arena);
+/* A waiting JOB with the members of CHANGE that are not zero. */
+struct rerun rerun_changed(const struct cluster *cluster, const struct job *job,
+			   const struct script_search *search, const struct request *change,
+			   struct arena *arena);
+/* Sentences on what it costs, beside what the job did. */
+const char *rerun_price(const struct rerun *rerun, struct arena *arena);
+
+/* For rerun.c and right_size.c: changes REQUEST to suit what JOBS used, and says so in RERUN. */
+void rerun_right_size(struct rerun *rerun, const struct advisor *advisor, struct request *request,
+		      struct job_set jobs);
+
+#endif
