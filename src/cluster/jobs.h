@@ -2,6 +2,7 @@
 #ifndef BERTH_CLUSTER_JOBS_H
 #define BERTH_CLUSTER_JOBS_H
 
+#include "base/map.h"
 #include "base/table.h"
 #include "cluster/cluster.h"
 #include "cluster/job/lookup.h"
@@ -53,8 +54,9 @@ struct job_rows {
 	size_t count;
 	struct job_set jobs; /* in order, each once */
 	struct job_tally tally;
-	int64_t unfiltered;    /* the tally's total without the filter */
-	const char *complaint; /* about the filter, or NULL */
+	int64_t unfiltered;	 /* the tally's total without the filter */
+	const char *complaint;	 /* about the filter, or NULL */
+	const struct map *marks; /* the keys of rows to show as marked; may be NULL */
 	bool show_users;
 	int64_t age_s; /* running jobs have run this much longer since they were read */
 };

@@ -117,6 +117,10 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 
 	switch (column) {
 	case ID:
+		if (rows->marks && map_find(rows->marks, job_row_key(row))) {
+			buf_add(&cell->text, "* ");
+			cell->tone = TONE_ACCENT;
+		}
 		job_row_fill_id(row, cell);
 		break;
 	case NAME:

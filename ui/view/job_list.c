@@ -68,7 +68,7 @@ void job_list_draw(struct app *app, struct list *list, const struct job_rows *ro
 	}
 }
 
-static void add_state(struct sheet *sheet, const struct job_row *row)
+static void add_state(struct sheet *sheet, const struct job_row *row, bool explained)
 {
 	const struct job *job = row->job;
 	struct buf tally = {0};
@@ -78,15 +78,11 @@ static void add_state(struct sheet *sheet, const struct job_row *row)
 		sheet_add(sheet, "Array", TONE_PLAIN, "%s; below is %s",
 			  buf_finish(&tally, sheet->arena), job->id);
 	}
-	if (!job->reason_words) {
-		sheet_add(sheet, "State", job_tone(job), "%s (%s)", job_state_word(job),
-			  text_or(job->native_state, "?"));
-		return;
+	if (!explained || !job_is_waiting(job)) {
+		sheet_add(sheet, "State", job_tone(job), "%s (%s)%s%s", job_state_word(job),
+			  text_or(job->native_state, "?"), job->reason_words ? ": " : "",
+			  text_or(job->reason_words, ""));
 	}
-	sheet_add(sheet, "State", job_tone(job), "%s: %s%s", job_state_word(job), job->reason_words,
-		  job->stuck ? ". Waiting will not help." : "");
-	sheet_add(sheet, "", TONE_MUTED, "%s%s%s", text_or(job->native_state, ""),
-		  job->reason ? ", " : "", text_or(job->reason, ""));
 }
 
 static void add_times(struct sheet *sheet, const struct job_rows *rows, const struct job *job,
@@ -104,38 +100,32 @@ static void add_times(struct sheet *sheet, const struct job_rows *rows, const st
 	}
 	sheet_add(sheet, "Time", TONE_PLAIN, "asks for %s; submitted %s", limit.text,
 		  format_time(job->submit_s, now_s).text);
-	if (known(job->start_s) && job->state == JOB_PENDING && !job->stuck) {
-		sheet_add(sheet, "Start", TONE_PLAIN, "about %s, by the scheduler's estimate",
-			  format_time(job->start_s, now_s).text);
-	}
 }
 
-struct sheet job_details(struct app *app, const struct job_rows *rows, const struct job_row *row)
+void job_details(struct sheet *sheet, struct app *app, const struct job_rows *rows,
+		 const struct job_row *row, bool explained)
 {
-	struct sheet sheet = {.arena = &app->frame};
 	const struct job *job = row->job;
 	int64_t so_far_msu = job_cost_msu(app->cluster, job, job_elapsed_s(rows, job));
 	int64_t most_msu = job_cost_msu(
 		app->cluster, job, job->wall_s.kind == LIMIT_SET ? job->wall_s.value : UNKNOWN);
 
-	sheet_add(&sheet, "Name", TONE_STRONG, "%s", text_or(job->name, ""));
-	add_state(&sheet, row);
-	sheet_add(&sheet, "Owner", TONE_PLAIN, "%s, account %s, QOS %s", text_or(job->user, "?"),
+	sheet_add(sheet, "Name", TONE_STRONG, "%s", text_or(job->name, ""));
+	add_state(sheet, row, explained);
+	sheet_add(sheet, "Owner", TONE_PLAIN, "%s, account %s, QOS %s", text_or(job->user, "?"),
 		  text_or(job->account, "none"), text_or(job->qos, "none"));
-	sheet_add(&sheet, "Where", TONE_PLAIN, "queue %s%s%s", text_or(job->queue, "none"),
+	sheet_add(sheet, "Where", TONE_PLAIN, "queue %s%s%s", text_or(job->queue, "none"),
 		  job->nodes ? ", on " : "", text_or(job->nodes, ""));
-	sheet_add(&sheet, "Size", TONE_PLAIN, "%s, %s, %s%s%s",
+	sheet_add(sheet, "Size", TONE_PLAIN, "%s, %s, %s%s%s",
 		  format_counted(job->node_count, "node").text,
 		  format_counted(job->cpus, "CPU").text, format_bytes(job->mem_bytes).text,
 		  job->gpus ? ", " : "", job_gpus(job).text);
-	add_times(&sheet, rows, job, cluster_facts(app->cluster).now_s);
+	add_times(sheet, rows, job, cluster_facts(app->cluster).now_s);
 	if (known(so_far_msu)) {
-		sheet_add(&sheet, "Cost", TONE_PLAIN, "%s SU so far%s", format_su(so_far_msu).text,
+		sheet_add(sheet, "Cost", TONE_PLAIN, "%s SU so far%s", format_su(so_far_msu).text,
 			  known(most_msu)
 				  ? label_printf(", %s at most", format_su(most_msu).text).text
 				  : "");
 	}
-	sheet_add(&sheet, "Needs", TONE_PLAIN, "%s", text_or(job->dependency, ""));
-	sheet_add(&sheet, "In", TONE_PLAIN, "%s", text_or(job->directory, ""));
-	return sheet;
+	sheet_add(sheet, "In", TONE_PLAIN, "%s", text_or(job->directory, ""));
 }

@@ -14,6 +14,8 @@ enum list_result job_list_handle(struct list *list, const struct job_rows *rows,
 /* The title is NAME and the tally. NOTE, for the top border, may be NULL. */
 void job_list_draw(struct app *app, struct list *list, const struct job_rows *rows,
 		   struct rect panel, const char *name, const char *note);
-struct sheet job_details(struct app *app, const struct job_rows *rows, const struct job_row *row);
+/* With EXPLAINED, the sheet already says why the job waits. */
+void job_details(struct sheet *sheet, struct app *app, const struct job_rows *rows,
+		 const struct job_row *row, bool explained);
 
 #endif

@@ -16,12 +16,8 @@ static const struct {
 	[ACTION_CHANGE] = {"Change", "changed", NULL},
 };
 
-void batch_init(struct batch *batch, const struct action *action)
+struct action action_copy(const struct action *action, struct arena *arena)
 {
-	*batch = (struct batch){
-		.action = {.kind = action->kind, .drops_needs = action->drops_needs}};
-
-	struct arena *arena = &batch->arena;
 	struct request change = action->change ? *action->change : (struct request){0};
 
 	change.queue = arena_strdup(arena, change.queue);
@@ -29,7 +25,15 @@ void batch_init(struct batch *batch, const struct action *action)
 	change.qos = arena_strdup(arena, change.qos);
 	change.features = arena_strdup(arena, change.features);
 	change.gpus.type = arena_strdup(arena, change.gpus.type);
-	batch->action.change = arena_copy(arena, &change, sizeof change);
+	return (struct action){.kind = action->kind,
+			       .drops_needs = action->drops_needs,
+			       .change = arena_copy(arena, &change, sizeof change)};
+}
+
+void batch_init(struct batch *batch, const struct action *action)
+{
+	*batch = (struct batch){0};
+	batch->action = action_copy(action, &batch->arena);
 }
 
 void batch_fini(struct batch *batch)

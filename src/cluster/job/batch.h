@@ -35,6 +35,9 @@ struct batch {
 	struct submission *submission;
 };
 
+/* Its kind and change, without its jobs. */
+struct action action_copy(const struct action *action, struct arena *arena);
+
 void batch_init(struct batch *batch, const struct action *action);
 void batch_fini(struct batch *batch);
 /* Those that the action does not suit, as running jobs for a hold, are not sent. */

@@ -110,6 +110,24 @@ static void add_shortening(struct why *why, const struct facts *facts, struct ar
 	}
 }
 
+/* A scheduler that holds a job for going over its memory would hold it again. */
+static void add_memory(struct why *why, const struct cluster *cluster, struct arena *arena)
+{
+	const int64_t step = 512 * MIB, peak = job_detail_of(why->job)->peak_mem_bytes;
+	struct request change = {.memory = {MEMORY_PER_NODE, 0}};
+
+	if (why->job->mem_bytes > 0 && peak >= why->job->mem_bytes) {
+		change.memory.bytes =
+			amount_multiply(peak / max64(why->job->node_count, 1) / step + 1, step);
+		add(why, arena,
+		    arena_printf(arena, "Give it %s of memory, as it used %s; then release it",
+				 format_bytes(change.memory.bytes).text, format_bytes(peak).text),
+		    (struct action){.kind = ACTION_CHANGE,
+				    .change = arena_copy(arena, &change, sizeof change)})
+			->in_place = cluster_can_change(cluster, &change);
+	}
+}
+
 void why_find_remedies(struct why *why, const struct cluster *cluster, struct arena *arena)
 {
 	struct advisor advisor = queue_advisor(cluster, arena);
@@ -134,6 +152,7 @@ void why_find_remedies(struct why *why, const struct cluster *cluster, struct ar
 		    (struct action){.kind = ACTION_CHANGE, .drops_needs = true});
 	}
 	if (why->job->state == JOB_HELD) {
+		add_memory(why, cluster, arena);
 		add(why, arena, "Release it", (struct action){.kind = ACTION_RELEASE});
 	}
 }

@@ -34,6 +34,9 @@ static void note_queued(struct watch *watch, const struct facts *facts, struct m
 {
 	for (size_t i = 0; i < facts->my_jobs->count; i++) {
 		const struct job *job = facts->my_jobs->items[i];
+		if (job_has_ended(job)) {
+			continue;
+		}
 		const struct sighting *before = map_find(&watch->seen, job->id);
 		/* Of an array, only the first start is news. */
 		const struct sighting *array =
@@ -76,7 +79,8 @@ static void note_ended(struct watch *watch, struct job *const *jobs, size_t coun
 		const struct sighting *before = map_find(&watch->seen, jobs[i]->id);
 		bool was_queued = before && known(before->time_s);
 
-		if (map_find(seen, jobs[i]->id) || (only_if_seen && !was_queued)) {
+		if (!job_has_ended(jobs[i]) || map_find(seen, jobs[i]->id) ||
+		    (only_if_seen && !was_queued)) {
 			continue;
 		}
 		if (was_queued || (watch->has_seen && !before)) {
@@ -98,6 +102,7 @@ void watch_update(struct watch *watch, const struct cluster *cluster)
 	}
 	note_queued(watch, &facts, &seen, &arena);
 	note_ended(watch, facts.my_jobs->ended, facts.my_jobs->ended_count, false, &seen, &arena);
+	note_ended(watch, facts.my_jobs->items, facts.my_jobs->count, false, &seen, &arena);
 	if (facts.history) {
 		note_ended(watch, facts.history->items, facts.history->count, true, &seen, &arena);
 	}

@@ -1,0 +1,259 @@
+#include "ui/view/jobs/acting.h"
+
+#include "base/text.h"
+#include "cluster/job/shell.h"
+#include "cluster/reach.h"
+#include "ui/terminal.h"
+
+#include <stdio.h>
+
+enum { MOST_LISTED = 8, PROMPT_WIDTH = 60 };
+
+static void clear(struct acting *self)
+{
+	batch_fini(&self->batch);
+	script_search_fini(&self->search);
+	submission_free(self->submission);
+	buf_fini(&self->answer);
+	arena_fini(&self->arena);
+	*self = (struct acting){0};
+}
+
+bool acting_reset(struct app *app, struct acting *self, enum stage_of_acting stage)
+{
+	if (self->stage == ACTING_SENDING) {
+		app_notify(app, TONE_WARNING,
+			   "The scheduler has not answered the last action yet.");
+		return false;
+	}
+	clear(self);
+	self->stage = stage;
+	self->sheet.arena = &self->arena;
+	return true;
+}
+
+static void start_sending(struct app *app, struct acting *self)
+{
+	self->stage = ACTING_SENDING;
+	app_notify(app, TONE_MUTED, "Asking the scheduler%s", glyph(GLYPH_ELLIPSIS));
+	acting_tick(app, self);
+}
+
+void acting_begin(struct app *app, struct acting *self, enum action_kind kind, struct job_set jobs)
+{
+	struct facts facts = cluster_facts(app->cluster);
+
+	if (!acting_reset(app, self,
+			  kind == ACTION_CHANGE ? ACTING_ASKING_TIME : ACTING_CONFIRMING)) {
+		return;
+	}
+	batch_init(&self->batch, &(struct action){.kind = kind});
+	batch_add_jobs(&self->batch, &facts, jobs);
+
+	struct words lines = batch_preview(&self->batch, MOST_LISTED, &self->arena);
+
+	self->title = kind == ACTION_CHANGE
+			      ? arena_printf(&self->arena, "New time limit for %s",
+					     format_counted(batch_tasks(&self->batch), "job").text)
+			      : batch_question(&self->batch, &self->arena);
+	for (size_t i = 0; i < lines.count; i++) {
+		sheet_add(&self->sheet, NULL, TONE_PLAIN, "%s", lines.items[i]);
+	}
+	if (!lines.count || (kind != ACTION_CHANGE && !batch_is_destructive(&self->batch))) {
+		start_sending(app, self);
+	}
+}
+
+void acting_mend(struct app *app, struct acting *self, const struct why *why)
+{
+	if (!why->remedy_count) {
+		app_notify(app, TONE_WARNING, "%s berth has no fix to offer.", why->headline);
+		return;
+	}
+	if (!acting_reset(app, self, ACTING_CHOOSING_FIX)) {
+		return;
+	}
+	self->id = arena_strdup(&self->arena, why->job->id);
+	self->title = arena_printf(&self->arena, "Mend job %s", self->id);
+	for (size_t i = 0; i < why->remedy_count; i++) {
+		struct remedy remedy = why->remedies[i];
+
+		remedy.summary = arena_strdup(&self->arena, remedy.summary);
+		remedy.action = action_copy(&remedy.action, &self->arena);
+		*ARENA_PUSH(&self->arena, self->remedies, self->remedy_count) = remedy;
+	}
+}
+
+void acting_shell(struct app *app, struct job_set jobs)
+{
+	struct error err;
+	struct words argv = shell_command_for(app->cluster, jobs, &app->frame, &err);
+
+	if (!argv.count) {
+		app_notify(app, TONE_WARNING, "No shell: %s.", err.text);
+		return;
+	}
+	submission_note(argv, &app->frame);
+	terminal_lend();
+	puts("Opening a shell in the job. When it ends, the job goes on and you are back in "
+	     "berth.");
+	fflush(stdout);
+	bool ok = cluster_run_in_front(app->cluster, argv, &err);
+
+	terminal_reclaim();
+	app_notify(app, ok ? TONE_GOOD : TONE_WARNING, "The shell is closed%s%s.", ok ? "" : ": ",
+		   ok ? "" : err.text);
+}
+
+static void draw_prompt(const struct acting *self, struct rect rect)
+{
+	rect = draw_panel(dialog_space(rect, min_int(PROMPT_WIDTH, rect.w), 5), TONE_STRONG,
+			  self->title);
+
+	struct pen pen = pen_at(take_top(&rect, 1), 0);
+
+	line_draw(&self->line, &self->answer, &pen);
+	draw_wrapped(&rect, TONE_MUTED,
+		     "As 90m, 2h or 1-12:00:00. A job that has run for longer is stopped; most "
+		     "sites do not let a running job have more.");
+}
+
+static void draw_fixes(struct app *app, const struct acting *self, struct rect rect)
+{
+	struct sheet sheet = {.arena = &app->frame};
+
+	for (size_t i = 0; i < self->remedy_count; i++) {
+		sheet_add(&sheet, i == self->choice ? glyph(GLYPH_POINTER) : " ",
+			  i == self->choice ? TONE_ACCENT : TONE_PLAIN, "%s",
+			  remedy_describe(&self->remedies[i], &app->frame));
+	}
+	sheet_draw_dialog(&sheet, rect, TONE_STRONG, self->title, NULL);
+}
+
+static bool is_asking(const struct acting *self)
+{
+	return self->stage != ACTING_IDLE && self->stage != ACTING_SENDING;
+}
+
+void acting_draw(struct app *app, struct acting *self, struct rect rect, struct hints *hints)
+{
+	if (!is_asking(self)) {
+		return;
+	}
+	hints->count = 0;
+	if (self->stage == ACTING_ASKING_TIME) {
+		draw_prompt(self, rect);
+		hint(hints, DO_OPEN, "set it");
+	} else if (self->stage == ACTING_CHOOSING_FIX) {
+		draw_fixes(app, self, rect);
+		hint(hints, DO_OPEN,
+		     self->remedies[self->choice].in_place ? "apply it"
+							   : "open it in the composer");
+	} else {
+		sheet_draw_dialog(&self->sheet, rect,
+				  self->stage == ACTING_CONFIRMING ? TONE_WARNING : TONE_STRONG,
+				  self->title, &self->scroll);
+	}
+	if (self->stage == ACTING_CONFIRMING || (self->stage == ACTING_OFFERING && !self->doomed)) {
+		hint(hints, DO_YES, self->stage == ACTING_CONFIRMING ? "yes" : "submit");
+	}
+	if (self->stage == ACTING_OFFERING) {
+		hint(hints, DO_OPEN, "open it in the composer");
+	}
+	hint(hints, DO_BACK, self->stage == ACTING_CONFIRMING ? "no" : "back");
+	self->seen = true;
+}
+
+static void take_time(struct app *app, struct acting *self)
+{
+	struct request change = {0};
+	struct error err = {"Give some time"};
+
+	if (!parse_duration(buf_text(&self->answer), &change.wall_s, &err) || change.wall_s <= 0) {
+		app_notify(app, TONE_WARNING, "%s.", err.text);
+		return;
+	}
+	self->batch.action.change = arena_copy(&self->batch.arena, &change, sizeof change);
+	start_sending(app, self);
+}
+
+static void take_fix(struct app *app, struct acting *self)
+{
+	const struct remedy *remedy = &self->remedies[self->choice];
+	struct facts facts = cluster_facts(app->cluster);
+	struct job_set jobs = lookup_in(facts.my_jobs, self->id, &app->frame);
+
+	if (!jobs.count || !job_is_waiting(jobs.items[0])) {
+		app_notify(app, TONE_WARNING, "Job %s is no longer waiting as it was.", self->id);
+		clear(self);
+	} else if (remedy->in_place) {
+		batch_init(&self->batch, &remedy->action);
+		batch_add_jobs(&self->batch, &facts, jobs);
+		start_sending(app, self);
+	} else {
+		resubmit_find_script(app, self, jobs.items[0]);
+	}
+}
+
+static void answer(struct app *app, struct acting *self, const struct event *event)
+{
+	enum command_key action = event->action;
+
+	if (self->stage == ACTING_CONFIRMING && action == DO_YES) {
+		start_sending(app, self);
+	} else if (self->stage == ACTING_ASKING_TIME && action == DO_OPEN) {
+		take_time(app, self);
+	} else if (self->stage == ACTING_CHOOSING_FIX && (action == DO_OPEN || action == DO_YES)) {
+		take_fix(app, self);
+	} else if (self->stage == ACTING_OFFERING) {
+		resubmit_handle(app, self, action);
+	}
+}
+
+bool acting_handle(struct app *app, struct acting *self, const struct event *event)
+{
+	enum command_key action = event->action;
+
+	if (!is_asking(self) || (action == DO_QUIT && !*event->text)) {
+		return false;
+	}
+	if (action == DO_BACK || action == DO_QUIT ||
+	    action == DO_NEW) { /* the last is n, for no */
+		clear(self);
+	} else if (self->stage == ACTING_ASKING_TIME && action != DO_OPEN) {
+		line_handle(&self->line, &self->answer, event);
+	} else if (self->stage == ACTING_CHOOSING_FIX && (action == DO_UP || action == DO_DOWN)) {
+		self->choice = (self->choice + (action == DO_DOWN ? 1 : self->remedy_count - 1)) %
+			       self->remedy_count;
+	} else if (!scroll_handle(&self->scroll, event) && self->seen) {
+		answer(app, self, event);
+	}
+	return action != DO_HELP;
+}
+
+void acting_tick(struct app *app, struct acting *self)
+{
+	if (self->stage == ACTING_FINDING_SCRIPT || self->submission) {
+		resubmit_tick(app, self);
+	} else if (self->stage == ACTING_SENDING && batch_advance(&self->batch, app->cluster)) {
+		enum fate fate = batch_fate(&self->batch);
+
+		app_notify(app,
+			   fate == FATE_DONE	  ? TONE_GOOD
+			   : fate >= FATE_REFUSED ? TONE_BAD
+						  : TONE_WARNING,
+			   "%s.%s", batch_summary(&self->batch, &app->frame),
+			   self->batch.commands.count ? " C shows the command." : "");
+		clear(self);
+	}
+}
+
+void acting_fini(struct app *app, struct acting *self)
+{
+	acting_tick(app, self);
+	if (self->stage == ACTING_SENDING) {
+		error_format(&app->last_words, "berth was closed before the scheduler answered, so "
+					       "what became of the last action is unknown");
+	}
+	clear(self);
+}

@@ -1,0 +1,64 @@
+/* From a key to a change in the queue: the questions on the way, and the news of what came of it.
+ */
+#ifndef BERTH_UI_VIEW_JOBS_ACTING_H
+#define BERTH_UI_VIEW_JOBS_ACTING_H
+
+#include "cluster/job/batch.h"
+#include "cluster/job/script.h"
+#include "cluster/job/why.h"
+#include "ui/app.h"
+#include "ui/widget/line.h"
+#include "ui/widget/sheet.h"
+
+enum stage_of_acting {
+	ACTING_IDLE,
+	ACTING_CONFIRMING,
+	ACTING_ASKING_TIME,
+	ACTING_CHOOSING_FIX,
+	ACTING_FINDING_SCRIPT,
+	ACTING_OFFERING, /* a script to submit */
+	ACTING_SENDING,
+};
+
+/* It holds no pointer into a snapshot, so what is confirmed is what was shown. */
+struct acting {
+	enum stage_of_acting stage;
+	bool seen; /* its question has been drawn: keys that came before that do not answer it */
+	struct arena arena;
+	struct sheet sheet;
+	const char *title;
+	int scroll;
+
+	struct batch batch;
+	struct buf answer;
+	struct line line;
+
+	const char *id; /* of the job to mend or to run again */
+	struct remedy *remedies;
+	size_t remedy_count, choice;
+	struct script_search search;
+	const char *script, *directory;
+	bool doomed, warned;
+	struct submission *submission;
+};
+
+/* Each does nothing but say so while an earlier action is under way. */
+void acting_begin(struct app *app, struct acting *self, enum action_kind kind, struct job_set jobs);
+void acting_mend(struct app *app, struct acting *self, const struct why *why);
+void acting_rerun(struct app *app, struct acting *self, struct job_set jobs);
+void acting_shell(struct app *app, struct job_set jobs);
+
+/* Draws any question over RECT, and then replaces the hints. */
+void acting_draw(struct app *app, struct acting *self, struct rect rect, struct hints *hints);
+/* While a question is up, every event but Ctrl-C is its own. */
+bool acting_handle(struct app *app, struct acting *self, const struct event *event);
+void acting_tick(struct app *app, struct acting *self);
+void acting_fini(struct app *app, struct acting *self);
+
+/* For acting.c and resubmit.c. */
+bool acting_reset(struct app *app, struct acting *self, enum stage_of_acting stage);
+void resubmit_find_script(struct app *app, struct acting *self, const struct job *job);
+void resubmit_tick(struct app *app, struct acting *self);
+void resubmit_handle(struct app *app, struct acting *self, enum command_key action);
+
+#endif

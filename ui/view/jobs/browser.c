@@ -1,0 +1,311 @@
+#include "ui/view/jobs/browser.h"
+
+#include "base/text.h"
+#include "cluster/job/rerun.h"
+
+#include <string.h>
+
+enum { DETAIL_WIDTH = 56, LEAST_LIST_LINES = 5 };
+
+const struct job_row *browser_row(const struct browser *self)
+{
+	return self->list.cursor < self->rows.count ? &self->rows.items[self->list.cursor] : NULL;
+}
+
+/* The job at the cursor; but a log that is being read outlasts its job's place in the list. */
+static void follow_cursor(struct app *app, struct browser *self)
+{
+	const struct job_row *row = browser_row(self);
+	const struct job *job = row ? row->job : NULL;
+	const char *subject = job ? job->id : "";
+	bool is_other = !text_equal(subject, buf_text(&self->subject));
+	bool stays =
+		self->fills_screen || !job ||
+		(self->list.key.length && !text_equal(job_row_key(row), buf_text(&self->list.key)));
+
+	if (job && (is_other ? !self->subject.length || !stays
+			     : self->was_waiting != job_is_waiting(job))) {
+		buf_clear(&self->subject);
+		buf_add(&self->subject, subject);
+		self->was_waiting = job_is_waiting(job);
+		pager_open_log(&self->pager, app->cluster, job, self->errors);
+		is_other = false;
+	}
+	pager_update(&self->pager, is_other ? NULL : job);
+}
+
+static void show_script(struct app *app, struct browser *self)
+{
+	const struct job_row *row = browser_row(self);
+	struct restated found = row ? script_as_found(&self->search, app->cluster,
+						      rerun_lead(row->jobs), &app->frame)
+				    : (struct restated){0};
+
+	self->seeks_script = false;
+	if (found.script) {
+		pager_open_text(&self->pager, found.script, false);
+	} else {
+		browser_stop_reading(self);
+	}
+	if (found.doubt) {
+		app_notify(app, TONE_WARNING, "%s", found.doubt);
+	}
+	script_search_fini(&self->search);
+}
+
+bool browser_update(struct app *app, struct browser *self)
+{
+	bool renewed = memo_renew(&self->memo, app->cluster);
+
+	if (renewed) {
+		self->choice.fold = true;
+		self->choice.filter = buf_text(&self->filter.text);
+		self->rows = jobs_choose(app->cluster, &self->choice, &self->memo.arena);
+		job_list_recall(&self->list, &self->rows);
+	}
+	jobs_note_age(&self->rows, app->cluster);
+	if (self->seeks_script && script_search_advance(&self->search, app->cluster)) {
+		show_script(app, self);
+	}
+	if (self->reading == READING_LOG) {
+		follow_cursor(app, self);
+	} else if (self->reading) {
+		pager_update(&self->pager, NULL);
+	}
+	return renewed;
+}
+
+bool browser_shows_details(const struct browser *self)
+{
+	return browser_row(self) && !self->reading && self->wide != self->details_toggled;
+}
+
+static const char *pager_title(struct app *app, const struct browser *self)
+{
+	const char *subject = buf_text(&self->subject), *path = buf_text(&self->pager.log.path);
+	const char *name = self->fills_screen ? NULL : strrchr(path, '/');
+
+	if (self->reading == READING_LOG) {
+		return arena_printf(&app->frame, "%s of %s%s%s", self->errors ? "Errors" : "Output",
+				    subject, *path ? ": " : "", name ? name + 1 : path);
+	}
+	return self->reading == READING_SCRIPT ? arena_printf(&app->frame, "Script of %s", subject)
+					       : "Commands that berth has run";
+}
+
+bool browser_draw_around(struct app *app, struct browser *self, struct rect *rect,
+			 struct hints *hints)
+{
+	self->wide = rect->w >= WIDE_COLUMNS;
+	if (self->fills_screen) {
+		pager_draw(&self->pager, *rect, TONE_STRONG, pager_title(app, self));
+		pager_hints(&self->pager, hints);
+		return false;
+	}
+	filter_box_draw(&self->filter, rect,
+			self->choice.ended
+				? "try: state:failed   state:memory   name:NAME"
+				: "try: state:pending gpu   user:NAME   queue:NAME   !state:held",
+			self->rows.complaint);
+	if (self->reading) {
+		pager_draw(&self->pager,
+			   self->wide ? take_right(rect, rect->w / 2)
+				      : take_bottom(rect, rect->h * 3 / 5),
+			   TONE_STRONG, pager_title(app, self));
+	}
+	return true;
+}
+
+void browser_draw_details(struct app *app, struct browser *self, struct rect *rect,
+			  const struct sheet *sheet)
+{
+	int height = min_int(max_int(sheet_height(sheet, rect->w - 4), 10) + 2,
+			     rect->h - LEAST_LIST_LINES);
+
+	sheet_draw(sheet, self->wide ? take_right(rect, DETAIL_WIDTH) : take_bottom(rect, height),
+		   TONE_STRONG, arena_printf(&app->frame, "Job %s", job_row_key(browser_row(self))),
+		   &self->details_scroll);
+}
+
+const char *browser_order(struct app *app, const struct browser *self)
+{
+	const struct job_choice *choice = &self->choice;
+
+	if (choice->order == ORDER_STATE && !choice->reversed) {
+		return NULL;
+	}
+	return arena_printf(&app->frame, "by %s%s",
+			    choice->ended && choice->order == ORDER_STATE
+				    ? "end"
+				    : job_order_names[choice->order],
+			    choice->reversed ? ", reversed" : "");
+}
+
+static bool can_unfold(const struct job_row *row)
+{
+	return row && row->is_array && row->jobs.count > 1;
+}
+
+bool browser_hints(const struct browser *self, struct hints *hints)
+{
+	const struct job_row *row = browser_row(self);
+
+	if (self->filter.typing) {
+		hint(hints, DO_OPEN, "keep");
+		hint(hints, DO_BACK, "clear");
+	} else if (self->reading) {
+		hint(hints, DO_OPEN, "read");
+		hint(hints, DO_OTHER_LOG, self->errors ? "output" : "errors");
+		hint(hints, DO_LOG, "hide");
+	} else if (row) {
+		hint(hints, DO_OPEN,
+		     !can_unfold(row) ? "details"
+		     : row->is_open   ? "fold"
+				      : "unfold");
+	}
+	return !self->filter.typing;
+}
+
+static void set_unfolded(struct browser *self, const char *group, bool open)
+{
+	struct arena arena = {0};
+	struct words groups = {0};
+
+	for (size_t i = 0; i < self->choice.unfolded.count; i++) {
+		if (!text_equal(self->choice.unfolded.items[i], group)) {
+			words_add(&groups, &arena,
+				  arena_strdup(&arena, self->choice.unfolded.items[i]));
+		}
+	}
+	if (open) {
+		words_add(&groups, &arena, arena_strdup(&arena, group));
+	}
+	arena_fini(&self->unfolded);
+	self->unfolded = arena;
+	self->choice.unfolded = groups;
+	buf_clear(&self->list.key);
+	buf_add(&self->list.key, group);
+	self->memo.valid = false;
+}
+
+static bool handle_choice(struct job_choice *choice, enum command_key action)
+{
+	if (action == DO_WHOSE) {
+		choice->whose = (choice->whose + 1) % (choice->ended ? WHOSE_ALL : WHOSE_COUNT);
+	} else if (action == DO_SORT) {
+		choice->order = (choice->order + 1) % ORDER_COUNT;
+	} else if (action == DO_REVERSE) {
+		choice->reversed = !choice->reversed;
+	} else {
+		return false;
+	}
+	return true;
+}
+
+void browser_stop_reading(struct browser *self)
+{
+	pager_close(&self->pager);
+	script_search_fini(&self->search);
+	buf_clear(&self->subject);
+	self->reading = READING_NOTHING;
+	self->fills_screen = self->seeks_script = false;
+}
+
+static void start_reading(struct browser *self, enum reading reading)
+{
+	bool filled = self->fills_screen;
+
+	browser_stop_reading(self);
+	self->reading = reading;
+	self->fills_screen = filled || reading != READING_LOG;
+}
+
+static bool handle_reading(struct app *app, struct browser *self, enum command_key action)
+{
+	const struct job_row *row = browser_row(self);
+
+	if (action == DO_COMMANDS) {
+		start_reading(self, READING_COMMANDS);
+		pager_open_text(&self->pager,
+				text_or(submission_journal(),
+					"None yet. Those that change the queue are listed here."),
+				true);
+	} else if (action == DO_SCRIPT && row) {
+		start_reading(self, READING_SCRIPT);
+		buf_add(&self->subject, job_row_key(row));
+		script_search_start(&self->search, app->cluster, rerun_lead(row->jobs));
+		self->seeks_script = true;
+	} else if (self->reading == READING_LOG &&
+		   (action == DO_OPEN || (action == DO_BACK && self->fills_screen))) {
+		self->fills_screen = action == DO_OPEN;
+	} else if (self->reading && (action == DO_BACK || action == DO_LOG)) {
+		browser_stop_reading(self);
+	} else if ((action == DO_LOG || action == DO_OTHER_LOG) && row) {
+		self->errors = action == DO_OTHER_LOG && !(self->reading && self->errors);
+		start_reading(self, READING_LOG);
+	} else {
+		return false;
+	}
+	return true;
+}
+
+static bool handle_list(struct browser *self, const struct event *event)
+{
+	enum command_key action = event->action;
+	enum list_result result = job_list_handle(&self->list, &self->rows, event);
+	const struct job_row *row = browser_row(self);
+
+	if (can_unfold(row) && (result == LIST_OPENED || action == DO_FOLD || action == DO_RIGHT)) {
+		set_unfolded(self, row->job->group, action == DO_RIGHT || !row->is_open);
+	} else if (row && row->job->group && (action == DO_LEFT || action == DO_FOLD)) {
+		set_unfolded(self, row->job->group, false);
+	} else if (result == LIST_OPENED) {
+		self->details_toggled = !self->details_toggled;
+	} else if (result == LIST_IGNORED) {
+		return false;
+	}
+	self->details_scroll = 0;
+	return true;
+}
+
+bool browser_handle(struct app *app, struct browser *self, const struct event *event)
+{
+	enum command_key action = event->action;
+	bool pages = action == DO_PAGE_UP || action == DO_PAGE_DOWN;
+
+	if (self->fills_screen) {
+		/* As in any pager, q leaves it; Ctrl-C still ends berth. */
+		return pager_handle(&self->pager, event) ||
+		       handle_reading(app, self,
+				      action == DO_QUIT && *event->text ? DO_BACK : action);
+	}
+	if (!self->filter.typing && handle_reading(app, self, action)) {
+		return true;
+	}
+	if (!self->filter.typing && !self->wide && self->details_toggled &&
+	    (pages || action == DO_BACK)) {
+		self->details_toggled = scroll_handle(&self->details_scroll, event);
+		return true;
+	}
+	if (filter_box_handle(&self->filter, event) || handle_choice(&self->choice, action)) {
+		self->memo.valid = false;
+		self->list.cursor = self->list.key.length ? self->list.cursor : 0;
+		return true;
+	}
+	return handle_list(self, event);
+}
+
+bool browser_typing(const struct browser *self)
+{
+	return self->filter.typing || self->pager.search.typing;
+}
+
+void browser_fini(struct browser *self)
+{
+	browser_stop_reading(self);
+	buf_fini(&self->subject);
+	arena_fini(&self->memo.arena);
+	arena_fini(&self->unfolded);
+	buf_fini(&self->filter.text);
+	list_fini(&self->list);
+}

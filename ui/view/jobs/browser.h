@@ -1,0 +1,58 @@
+/* What the Jobs and History screens share: a list, its details, and a log or script to read. */
+#ifndef BERTH_UI_VIEW_JOBS_BROWSER_H
+#define BERTH_UI_VIEW_JOBS_BROWSER_H
+
+#include "ui/view/job_list.h"
+#include "ui/widget/pager.h"
+
+enum reading { READING_NOTHING, READING_LOG, READING_SCRIPT, READING_COMMANDS };
+
+struct browser {
+	struct memo memo;
+	struct job_choice choice;
+	struct arena unfolded; /* holds the choice's list of them */
+	struct filter_box filter;
+	struct job_rows rows;
+	struct list list;
+	bool details_toggled; /* from the usual: shown on a wide screen, hidden on a narrow one */
+	bool wide;
+	int details_scroll;
+
+	enum reading reading;
+	bool fills_screen, errors;
+	struct pager pager;
+	struct buf subject; /* which job the pager is on */
+	struct script_search search;
+	bool seeks_script, was_waiting;
+};
+
+#define BROWSER_HELP \
+	"o, O\tfollow the log, and then Enter to scroll and search it; standard error\n" \
+	"v, C\tthe job's script; the commands that berth has run\n" \
+	"Space\tfold or unfold an array; also Left and Right\n" \
+	"s, S\tsort by the next column; reverse the order\n" \
+	"/\tfilter by words, or by state: user: queue: account: qos: name: node: reason: gpu: " \
+	"id:. " \
+	"A comma means or, and ! means not, as in 'state:pending,held gpu !user:bob'. Esc clears " \
+	"it."
+
+/* True if the rows have been made anew. */
+bool browser_update(struct app *app, struct browser *self);
+/* The one at the cursor, or NULL. */
+const struct job_row *browser_row(const struct browser *self);
+bool browser_shows_details(const struct browser *self);
+/* Draws the filter and any log, which take their room from *RECT. False if none is left. */
+bool browser_draw_around(struct app *app, struct browser *self, struct rect *rect,
+			 struct hints *hints);
+void browser_draw_details(struct app *app, struct browser *self, struct rect *rect,
+			  const struct sheet *sheet);
+/* As "by name"; NULL in the usual order. */
+const char *browser_order(struct app *app, const struct browser *self);
+/* The first hints. False while the filter is typed, when no others apply. */
+bool browser_hints(const struct browser *self, struct hints *hints);
+bool browser_handle(struct app *app, struct browser *self, const struct event *event);
+bool browser_typing(const struct browser *self);
+void browser_stop_reading(struct browser *self);
+void browser_fini(struct browser *self);
+
+#endif

@@ -1,0 +1,186 @@
+/* The jobs that have ended: how, at what cost, and what they used. */
+#include "cluster/job/history.h"
+
+#include "base/text.h"
+#include "ui/view/jobs/acting.h"
+#include "ui/view/jobs/browser.h"
+
+enum { MOST_OWNERS_SHOWN = 4 };
+
+struct history {
+	struct browser browser;
+	struct acting acting;
+	const char *summary;
+	struct fact_list owners;
+	int64_t last_end_s; /* of the queue's jobs, when the history was last asked for */
+};
+
+/* A job that has just ended is listed at once, and its measurements are then asked for. */
+static void catch_up(struct app *app, struct history *self)
+{
+	const struct job_list *mine = cluster_facts(app->cluster).my_jobs;
+	int64_t last_end_s = self->last_end_s;
+
+	for (size_t i = 0; mine && i < mine->ended_count; i++) {
+		last_end_s = max64(last_end_s, job_detail_of(mine->ended[i])->end_s);
+	}
+	if (last_end_s > self->last_end_s) {
+		self->last_end_s = last_end_s;
+		cluster_expire(app->cluster, WANT(SOURCE_HISTORY));
+	}
+}
+
+static unsigned update(struct app *app, void *state)
+{
+	struct history *self = state;
+	struct browser *browser = &self->browser;
+
+	browser->choice.ended = true;
+	if (browser_update(app, browser)) {
+		struct job_use use = job_use_of(app->cluster, browser->rows.jobs);
+
+		self->summary = job_use_summary(&use, &browser->memo.arena);
+		self->owners = history_by_user(app->cluster,
+					       browser->rows.show_users ? browser->rows.jobs
+									: (struct job_set){0},
+					       &browser->memo.arena);
+		catch_up(app, self);
+	}
+	return history_sources(browser->choice.whose);
+}
+
+static void add_facts(struct sheet *sheet, struct fact_list facts, size_t most)
+{
+	for (size_t i = 0; i < facts.count && i < most; i++) {
+		sheet_add(sheet, facts.items[i].label, TONE_PLAIN, "%s", facts.items[i].text);
+	}
+}
+
+static void draw_totals(struct app *app, const struct history *self, struct rect *rect)
+{
+	const char *caveat = history_caveat(app->cluster, self->browser.choice.whose);
+	struct sheet sheet = {.arena = &app->frame};
+
+	sheet_add(&sheet, NULL, TONE_STRONG, "%s", self->summary);
+	add_facts(&sheet, self->owners, MOST_OWNERS_SHOWN);
+	if (caveat) {
+		sheet_add(&sheet, NULL, TONE_WARNING, "Note: %s.", caveat);
+	}
+	sheet_draw(&sheet,
+		   take_bottom(rect, min_int(sheet_height(&sheet, rect->w - 4) + 2, rect->h / 2)),
+		   TONE_STRONG, "In all", NULL);
+}
+
+static void draw_list(struct app *app, struct browser *browser, struct rect panel)
+{
+	const struct job_rows *rows = &browser->rows;
+	struct history_rows history = {app->cluster, rows};
+	struct table table = history_table(&history);
+	struct buf text = {0};
+
+	buf_printf(&text, "%s last %d days", rows->show_users ? "Team's" : "My", HISTORY_DAYS);
+	if (rows->count) {
+		buf_add(&text, ": ");
+		tally_describe(rows->tally, &text);
+	}
+	const char *title = buf_finish(&text, &app->frame);
+	struct rect rect = draw_panel(panel, TONE_STRONG, title);
+
+	draw_panel_note(panel, false, title, text_or(browser_order(app, browser), ""));
+	list_draw(&browser->list, &table, rect, &panel);
+	if (!rows->known) {
+		app_draw_missing(app, rect, rows->missing);
+	} else if (!rows->count) {
+		draw_empty(rect, TONE_PLAIN,
+			   rows->unfiltered ? "No job matches the filter."
+					    : "No job has ended lately.",
+			   NULL);
+	}
+}
+
+static void draw(struct app *app, void *state, struct rect rect, struct hints *hints)
+{
+	struct history *self = state;
+	struct browser *browser = &self->browser;
+	const struct job_row *row = browser_row(browser);
+	struct rect whole = rect;
+
+	if (!browser_draw_around(app, browser, &rect, hints)) {
+		return;
+	}
+	if (browser_shows_details(browser)) {
+		struct sheet sheet = {.arena = &app->frame};
+
+		add_facts(&sheet, history_describe(app->cluster, row->jobs, &app->frame), SIZE_MAX);
+		browser_draw_details(app, browser, &rect, &sheet);
+	}
+	if (row && (browser->wide || (!browser->reading && !browser_shows_details(browser)))) {
+		draw_totals(app, self, &rect);
+	}
+	draw_list(app, browser, rect);
+	if (browser_hints(browser, hints)) {
+		if (row && !browser->rows.show_users) {
+			hint(hints, DO_RERUN, "run again");
+		}
+		if (row && !browser->reading) {
+			hint(hints, DO_LOG, "log");
+		}
+		hint(hints, DO_WHOSE, browser->rows.show_users ? "mine" : "team's");
+		hint(hints, DO_FILTER, "filter");
+		hint(hints, DO_SORT, "sort");
+	}
+	acting_draw(app, &self->acting, whole, hints);
+}
+
+static bool handle(struct app *app, void *state, const struct event *event)
+{
+	struct history *self = state;
+
+	if (acting_handle(app, &self->acting, event) ||
+	    browser_handle(app, &self->browser, event)) {
+		return true;
+	}
+	const struct job_row *row = browser_row(&self->browser);
+
+	if (event->action != DO_RERUN || !row || self->browser.fills_screen) {
+		return false;
+	}
+	acting_rerun(app, &self->acting, row->jobs);
+	return true;
+}
+
+static bool typing(const void *state)
+{
+	return browser_typing(&((const struct history *)state)->browser);
+}
+
+static void tick(struct app *app, void *state)
+{
+	acting_tick(app, &((struct history *)state)->acting);
+}
+
+static void fini(struct app *app, void *state)
+{
+	struct history *self = state;
+
+	acting_fini(app, &self->acting);
+	browser_fini(&self->browser);
+}
+
+const struct view history_view = {
+	.title = "History",
+	.help = "TIME, CPU and MEM are what a job used of what it asked for; ? was not measured, "
+		"and ~ is an estimate. "
+		"UNUSED is the part of its SUs that neither its CPU nor its memory use called "
+		"for.\n"
+		"Enter\tthe details; on an array, unfold it\n"
+		"R\trun it again, sized by what it used\n"
+		"a\tyour jobs, or your team's\n" BROWSER_HELP,
+	.state_size = sizeof(struct history),
+	.update = update,
+	.draw = draw,
+	.handle = handle,
+	.typing = typing,
+	.tick = tick,
+	.fini = fini,
+};

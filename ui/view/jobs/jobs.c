@@ -1,0 +1,316 @@
+/* The queue: mine, my team's or everyone's. */
+#include "base/clock.h"
+#include "base/text.h"
+#include "ui/view/jobs/acting.h"
+#include "ui/view/jobs/browser.h"
+#include "ui/view/jobs/news.h"
+
+/* How long the cursor must rest on a job before the scheduler is asked about it. */
+enum { SETTLE_MS = 700 };
+
+struct jobs {
+	struct browser browser;
+	struct acting acting;
+	struct watch watch;
+	struct arena mark_arena;
+	struct map marks; /* by the row's key; an unmarked one has a NULL value */
+
+	/* Of the waiting job at the cursor. */
+	struct arena why_arena, priority_arena;
+	struct why why;
+	struct buf why_id;
+	struct errand priority;
+	int64_t priority_due_ms; /* 0 once it has been asked for */
+};
+
+/* Of an array, the tasks that wait. */
+static const struct job *waiting_job(const struct job_row *row)
+{
+	for (size_t i = 0; row && i < row->jobs.count; i++) {
+		if (job_is_waiting(row->jobs.items[i])) {
+			return row->jobs.items[i];
+		}
+	}
+	return NULL;
+}
+
+static void explain(struct app *app, struct jobs *self, const struct job *job)
+{
+	if (!text_equal(job->id, buf_text(&self->why_id))) {
+		buf_clear(&self->why_id);
+		buf_add(&self->why_id, job->id);
+		errand_fini(&self->priority);
+		arena_fini(&self->priority_arena);
+		self->priority_due_ms = clock_steady_ms() + SETTLE_MS;
+	}
+	if (self->why.job != job) {
+		arena_fini(&self->why_arena);
+		self->why = why_explain(app->cluster, job, &self->why_arena);
+	}
+	if (self->priority_due_ms && clock_steady_ms() >= self->priority_due_ms) {
+		self->priority_due_ms = 0;
+		why_ask_priority(&self->priority, app->cluster, job, &self->priority_arena);
+	}
+}
+
+static unsigned update(struct app *app, void *state)
+{
+	struct jobs *self = state;
+	struct browser *browser = &self->browser;
+
+	if (browser_update(app, browser)) {
+		self->why = (struct why){0};
+	}
+	const struct job *waiting =
+		browser_shows_details(browser) ? waiting_job(browser_row(browser)) : NULL;
+	unsigned listed = jobs_sources(browser->choice.whose), others = 0;
+
+	browser->rows.marks = &self->marks;
+	if (browser->choice.whose == WHOSE_MINE) {
+		others |= stuck_sources(app->cluster);
+	}
+	if (waiting) {
+		explain(app, self, waiting);
+		others |= why_is_in_line(waiting) ? WANT(SOURCE_ALL_JOBS) : 0;
+		others |= text_equal(waiting->user, cluster_facts(app->cluster).viewer->name)
+				  ? WANT_RULES | WANT(SOURCE_MY_JOBS)
+				  : 0;
+	}
+	/* Limits give the QOS factor of a job's cost. */
+	others |= browser_shows_details(browser) ? WANT(SOURCE_LIMITS) : 0;
+	app->unhurried = others & ~listed;
+	return listed | others;
+}
+
+static void add_why(struct sheet *sheet, struct app *app, const struct jobs *self)
+{
+	struct why why = self->why;
+
+	why.findings = NULL;
+	why.finding_count = 0;
+	for (size_t i = 0; i < self->why.finding_count; i++) {
+		*ARENA_PUSH(&app->frame, why.findings, why.finding_count) = self->why.findings[i];
+	}
+	why_add_priority(&why, &self->priority, app->cluster, &app->frame);
+	sheet_add(sheet, NULL, why.tone, "%s", why.headline);
+	for (size_t i = 0; i < why.finding_count; i++) {
+		const struct finding *finding = &why.findings[i];
+		bool advises = finding->fix && !why.remedy_count;
+
+		sheet_add(sheet, i ? "" : "Why", TONE_PLAIN, "%s%s%s", finding->message,
+			  advises ? " " : "", advises ? finding->fix : "");
+	}
+	for (size_t i = 0; i < why.remedy_count; i++) {
+		sheet_add(sheet, i ? "" : "Fix", TONE_GOOD, "%s",
+			  remedy_describe(&why.remedies[i], &app->frame));
+	}
+}
+
+static bool is_marked(const struct jobs *self, const struct job *job)
+{
+	return map_find(&self->marks, job->id) ||
+	       (job->group && map_find(&self->marks, job->group));
+}
+
+/* Only those that are listed: a mark that the filter hides does not count. */
+static struct job_set marked_jobs(const struct jobs *self, struct arena *arena)
+{
+	struct job_set listed = self->browser.rows.jobs, marked = {0};
+
+	for (size_t i = 0; self->marks.count && i < listed.count; i++) {
+		if (is_marked(self, listed.items[i])) {
+			job_set_add(&marked, arena, listed.items[i]);
+		}
+	}
+	return marked;
+}
+
+static void add_hints(const struct jobs *self, struct hints *hints)
+{
+	static const char *const next[WHOSE_COUNT] = {"team's", "everyone's", "mine"};
+	const struct job_row *row = browser_row(&self->browser);
+	const struct job *waiting = waiting_job(row);
+
+	if (waiting && waiting->stuck) {
+		hint(hints, DO_MEND, "fix");
+	} else if (waiting && waiting->state == JOB_HELD) {
+		hint(hints, DO_RELEASE, "release");
+	}
+	if (row && !self->browser.reading && !job_is_waiting(row->job)) {
+		hint(hints, DO_LOG, "log");
+	}
+	if (row) {
+		hint(hints, DO_CANCEL, "cancel");
+	}
+	hint(hints, DO_WHOSE, next[self->browser.choice.whose]);
+	hint(hints, DO_FILTER, "filter");
+	if (row) {
+		hint(hints, DO_MAP, "mark");
+	}
+	hint(hints, DO_SORT, "sort");
+	hint(hints, DO_NEW, "new job");
+}
+
+static void draw(struct app *app, void *state, struct rect rect, struct hints *hints)
+{
+	static const char *const names[WHOSE_COUNT] = {"My jobs", "Team's jobs", "All jobs"};
+	struct jobs *self = state;
+	struct browser *browser = &self->browser;
+	struct rect whole = rect;
+	size_t marked = marked_jobs(self, &app->frame).count;
+
+	if (!browser_draw_around(app, browser, &rect, hints)) {
+		return;
+	}
+	if (browser_shows_details(browser)) {
+		struct sheet sheet = {.arena = &app->frame};
+		bool explained =
+			self->why.job && self->why.job == waiting_job(browser_row(browser));
+
+		if (explained) {
+			add_why(&sheet, app, self);
+		}
+		job_details(&sheet, app, &browser->rows, browser_row(browser), explained);
+		browser_draw_details(app, browser, &rect, &sheet);
+	}
+	job_list_draw(app, &browser->list, &browser->rows, rect, names[browser->choice.whose],
+		      marked ? label_printf("%zu marked", marked).text
+			     : browser_order(app, browser));
+	if (browser_hints(browser, hints)) {
+		add_hints(self, hints);
+	}
+	acting_draw(app, &self->acting, whole, hints);
+}
+
+static void clear_marks(struct jobs *self)
+{
+	arena_fini(&self->mark_arena);
+	self->marks = (struct map){0};
+}
+
+static void set_mark(struct jobs *self, const char *key, bool marked)
+{
+	map_enter(&self->marks, &self->mark_arena, key)->value = marked ? self : NULL;
+}
+
+static bool handle_marks(struct app *app, struct jobs *self, enum command_key action)
+{
+	struct browser *browser = &self->browser;
+	const struct job_row *row = browser_row(browser);
+	bool any = marked_jobs(self, &app->frame).count > 0;
+
+	if (any && (action == DO_MARK_ALL || action == DO_BACK)) {
+		clear_marks(self);
+	} else if (action == DO_MARK_ALL) {
+		for (size_t i = 0; i < browser->rows.count; i++) {
+			set_mark(self, job_row_key(&browser->rows.items[i]), true);
+		}
+	} else if (row && (action == DO_MAP || action == DO_FOLD)) {
+		set_mark(self, job_row_key(row), !map_find(&self->marks, job_row_key(row)));
+		job_list_handle(&browser->list, &browser->rows,
+				&(struct event){.action = DO_DOWN, .text = ""});
+	} else {
+		return false;
+	}
+	return true;
+}
+
+static bool handle_action(struct app *app, struct jobs *self, enum command_key action)
+{
+	static const enum action_kind kinds[DO_COUNT] = {[DO_CANCEL] = ACTION_CANCEL,
+							 [DO_HOLD] = ACTION_HOLD,
+							 [DO_RELEASE] = ACTION_RELEASE,
+							 [DO_RERUN] = ACTION_REQUEUE,
+							 [DO_TIME] = ACTION_CHANGE};
+	const struct job_row *row = browser_row(&self->browser);
+
+	if (row && kinds[action] != ACTION_SUBMIT) {
+		struct job_set marked = marked_jobs(self, &app->frame);
+
+		acting_begin(app, &self->acting, kinds[action], marked.count ? marked : row->jobs);
+	} else if (row && action == DO_MEND) {
+		struct why why = why_explain(
+			app->cluster, waiting_job(row) ? waiting_job(row) : row->job, &app->frame);
+
+		acting_mend(app, &self->acting, &why);
+	} else if (row && action == DO_SHELL) {
+		acting_shell(app, row->jobs);
+	} else {
+		return false;
+	}
+	return true;
+}
+
+static bool handle(struct app *app, void *state, const struct event *event)
+{
+	struct jobs *self = state;
+	struct browser *browser = &self->browser;
+
+	if (acting_handle(app, &self->acting, event) || browser_handle(app, browser, event)) {
+		return true;
+	}
+	return !browser->fills_screen &&
+	       (handle_marks(app, self, event->action) || handle_action(app, self, event->action));
+}
+
+void jobs_show(struct app *app, const char *key, bool details)
+{
+	struct browser *browser = &((struct jobs *)app->states[TAB_JOBS])->browser;
+
+	app->tab = TAB_JOBS;
+	browser_stop_reading(browser);
+	browser->choice.whose = WHOSE_MINE;
+	browser->wide = draw_screen().w >= WIDE_COLUMNS;
+	browser->details_toggled = details && !browser->wide;
+	browser->memo.valid = browser->filter.typing = false;
+	buf_clear(&browser->filter.text);
+	buf_clear(&browser->list.key);
+	buf_add(&browser->list.key, key);
+	update(app, app->states[TAB_JOBS]);
+}
+
+static bool typing(const void *state)
+{
+	const struct jobs *self = state;
+
+	return browser_typing(&self->browser) || self->acting.stage == ACTING_ASKING_TIME;
+}
+
+static void tick(struct app *app, void *state)
+{
+	struct jobs *self = state;
+
+	acting_tick(app, &self->acting);
+	news_tick(app, &self->watch);
+}
+
+static void fini(struct app *app, void *state)
+{
+	struct jobs *self = state;
+
+	acting_fini(app, &self->acting);
+	browser_fini(&self->browser);
+	watch_fini(&self->watch);
+	clear_marks(self);
+	errand_fini(&self->priority);
+	arena_fini(&self->priority_arena);
+	arena_fini(&self->why_arena);
+	buf_fini(&self->why_id);
+}
+
+const struct view jobs_view = {
+	.title = "Jobs",
+	.help = "Enter\tthe details, and why a job waits; on an array, unfold it\n"
+		"f, i\tfix a stuck job; open a shell in a running one\n"
+		"m, *\tmark a job; mark all that are listed\n"
+		"x, R\tcancel or requeue the marked jobs, or else this one\n"
+		"H, U, T\thold them; release them; change their time limit\n"
+		"a\tyour jobs, your team's, or everyone's\n" BROWSER_HELP,
+	.state_size = sizeof(struct jobs),
+	.update = update,
+	.draw = draw,
+	.handle = handle,
+	.typing = typing,
+	.tick = tick,
+	.fini = fini,
+};

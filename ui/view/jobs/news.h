@@ -1,0 +1,11 @@
+/* Telling the user, on any screen, that a job has started or ended. */
+#ifndef BERTH_UI_VIEW_JOBS_NEWS_H
+#define BERTH_UI_VIEW_JOBS_NEWS_H
+
+#include "cluster/job/watch.h"
+#include "ui/app.h"
+
+/* For every turn of the loop. */
+void news_tick(struct app *app, struct watch *watch);
+
+#endif

@@ -1,0 +1,300 @@
+#include "ui/widget/pager.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+
+#include <string.h>
+
+enum {
+	WINDOW_BYTES = 256 << 10,
+	LEAST_REST_MS = 500,
+	LONGEST_REST_MS = 4000,
+	SIDESTEP = 20,
+	MOST_SHOWN_BYTES = 4096
+};
+
+void pager_close(struct pager *pager)
+{
+	log_close(&pager->log);
+	buf_fini(&pager->text);
+	buf_fini(&pager->search.text);
+	arena_fini(&pager->arena);
+	*pager = (struct pager){.top = LOG_END};
+}
+
+void pager_open_log(struct pager *pager, struct cluster *cluster, const struct job *job,
+		    bool errors)
+{
+	pager_close(pager);
+	log_open(&pager->log, cluster, job, errors);
+}
+
+void pager_open_text(struct pager *pager, const char *text, bool at_end)
+{
+	pager_close(pager);
+	buf_add(&pager->text, text);
+	log_open_text(&pager->log, buf_text(&pager->text));
+	pager->top = at_end ? LOG_END : 0;
+}
+
+static int64_t piece_end(const struct pager *pager)
+{
+	return pager->log.from + (int64_t)pager->log.piece.length;
+}
+
+static void take_piece(struct pager *pager, int64_t size_before)
+{
+	const struct log *log = &pager->log;
+
+	arena_fini(&pager->arena);
+	pager->lines = log->absent ? (struct log_lines){0}
+				   : log_split(buf_text(&log->piece), log->piece.length, log->from,
+					       &pager->arena);
+	pager->has_read = true;
+	pager->top = pager->top > log->size ? LOG_END : pager->top; /* it was truncated */
+	pager->rest_ms = log->size != size_before
+				 ? LEAST_REST_MS
+				 : min64(max64(pager->rest_ms * 2, LEAST_REST_MS), LONGEST_REST_MS);
+	pager->due_ms = clock_steady_ms() + pager->rest_ms;
+}
+
+static void take_match(struct pager *pager, int64_t offset)
+{
+	if (known(offset)) {
+		pager->top = pager->match = offset;
+		pager->remark.text[0] = '\0';
+	} else {
+		error_format(&pager->remark, "%s",
+			     text_or(pager->log.trouble.text, "no further match"));
+	}
+}
+
+static int64_t wanted_from(const struct pager *pager)
+{
+	return pager->top == LOG_END ? LOG_END : max64(pager->top - WINDOW_BYTES / 2, 0);
+}
+
+static bool has_moved(const struct pager *pager)
+{
+	int64_t from = wanted_from(pager);
+
+	return (from == LOG_END) != (pager->asked_from == LOG_END) ||
+	       max64(from - pager->asked_from, pager->asked_from - from) > WINDOW_BYTES / 4;
+}
+
+void pager_update(struct pager *pager, const struct job *job)
+{
+	struct log *log = &pager->log;
+	int64_t size_before = log->size;
+
+	if (!log->path.length && !log->fixed &&
+	    (!job || !log_locate(log, job) || !log->path.length)) {
+		return;
+	}
+	if (pager->asking && log->searching && log_collect(log)) {
+		pager->asking = false;
+		take_match(pager, log->match);
+	}
+	if (!pager->asking && (clock_steady_ms() >= pager->due_ms || has_moved(pager))) {
+		pager->asked_from = wanted_from(pager);
+		pager->asking = true;
+		log_ask(log, pager->asked_from, WINDOW_BYTES);
+	}
+	if (pager->asking && !log->searching && log_collect(log)) {
+		pager->asking = false;
+		take_piece(pager, size_before);
+	}
+}
+
+static size_t line_at(const struct pager *pager, int64_t offset)
+{
+	size_t index = 0;
+
+	while (index + 1 < pager->lines.count && pager->lines.items[index + 1].offset <= offset) {
+		index++;
+	}
+	return index;
+}
+
+static size_t last_top(const struct pager *pager)
+{
+	return (size_t)max64((int64_t)pager->lines.count - pager->height, 0);
+}
+
+static size_t top_line(const struct pager *pager)
+{
+	size_t index = pager->top == LOG_END ? SIZE_MAX : line_at(pager, pager->top);
+
+	return index < last_top(pager) ? index : last_top(pager);
+}
+
+static void draw_line(const struct pager *pager, struct pen pen, const char *raw, bool is_match)
+{
+	const char *wanted = buf_text(&pager->search.text);
+	struct buf start = {0}, clean = {0};
+
+	buf_append(&start, raw, strnlen(raw, MOST_SHOWN_BYTES + (size_t)pager->left));
+	text_clean(&clean, buf_text(&start));
+	pen.chosen = is_match;
+	pen_put(&pen, *wanted && text_contains_nocase(raw, wanted) ? TONE_WARNING : TONE_PLAIN,
+		buf_text(&clean) + text_prefix(buf_text(&clean), pager->left));
+	buf_fini(&start);
+	buf_fini(&clean);
+}
+
+static void draw_nothing(const struct pager *pager, struct rect rect)
+{
+	const struct log *log = &pager->log;
+
+	if (log->trouble.text[0]) {
+		draw_empty(rect, log->absent ? TONE_MUTED : TONE_WARNING,
+			   log->absent ? "No log yet" : "No log", log->trouble.text);
+	} else {
+		draw_empty(rect, TONE_MUTED,
+			   pager->has_read ? "Nothing has been written." : "Reading it.", NULL);
+	}
+}
+
+void pager_draw(struct pager *pager, struct rect panel, enum tone tone, const char *title)
+{
+	const struct log *log = &pager->log;
+	struct rect rect = draw_panel(panel, tone, title);
+	bool searching = pager->asking && log->searching;
+
+	filter_box_draw(&pager->search, &rect, "text to find",
+			searching ? "searching" : text_or(pager->remark.text, NULL));
+	if (pager->lines.count && log->trouble.text[0]) {
+		struct pen pen = pen_at(take_bottom(&rect, 1), 0);
+
+		pen_printf(&pen, TONE_BAD, "stale: %s", log->trouble.text);
+	}
+	pager->height = max_int(rect.h, 1);
+	for (size_t i = top_line(pager), y = 0; i < pager->lines.count && (int)y < rect.h;
+	     i++, y++) {
+		bool is_match = pager->search.text.length && pager->top == pager->match &&
+				i == line_at(pager, pager->match);
+
+		draw_line(pager, pen_at(rect, (int)y), pager->lines.items[i].text, is_match);
+	}
+	if (!pager->lines.count) {
+		draw_nothing(pager, rect);
+	} else if (pager->top != LOG_END) {
+		draw_panel_note(
+			panel, true, NULL,
+			label_printf("%s of %s",
+				     format_percent(amount_fraction(pager->top, log->size)).text,
+				     format_bytes(log->size).text)
+				.text);
+	} else if (log->path.length) {
+		draw_panel_note(panel, true, NULL,
+				label_printf("following; %s", format_bytes(log->size).text).text);
+	}
+}
+
+void pager_hints(const struct pager *pager, struct hints *hints)
+{
+	if (pager->search.typing) {
+		hint(hints, DO_OPEN, "find");
+		hint(hints, DO_BACK, "clear");
+		return;
+	}
+	hint(hints, DO_BACK, pager->search.text.length ? "clear" : "back");
+	hint(hints, DO_FILTER, "search");
+	if (pager->search.text.length) {
+		hint(hints, DO_NEW, "earlier");
+		hint(hints, DO_LATER_MATCH, "later");
+	}
+	hint(hints, DO_FIRST, "start");
+	hint(hints, DO_LAST, pager->log.path.length ? "follow" : "end");
+}
+
+static void scroll_by(struct pager *pager, int lines)
+{
+	int64_t index = (int64_t)top_line(pager) + lines;
+
+	if (!pager->lines.count) {
+		return;
+	}
+	if (index < 0) { /* before the window, which then moves */
+		pager->top = max64(pager->log.from - 1, 0);
+	} else if (lines > 0 && (size_t)index >= last_top(pager)) {
+		pager->top = piece_end(pager) >= pager->log.size ? LOG_END : piece_end(pager);
+	} else {
+		pager->top = pager->lines.items[index].offset;
+	}
+}
+
+/* In the window first, and then by a child in the rest of the file. */
+static void find(struct pager *pager, bool later, bool from_end)
+{
+	const char *wanted = buf_text(&pager->search.text);
+	const struct log_lines *lines = &pager->lines;
+	bool at_end = piece_end(pager) >= pager->log.size;
+	int64_t at = from_end || pager->top == LOG_END ? (int64_t)lines->count
+						       : (int64_t)line_at(pager, pager->top);
+
+	if (!*wanted || !lines->count) {
+		return;
+	}
+	for (int64_t i = at + (later ? 1 : -1);
+	     (at_end || !from_end) && i >= 0 && i < (int64_t)lines->count; i += later ? 1 : -1) {
+		if (text_contains_nocase(lines->items[i].text, wanted)) {
+			take_match(pager, lines->items[i].offset);
+			return;
+		}
+	}
+	int64_t edge = later		     ? piece_end(pager)
+		       : from_end && !at_end ? pager->log.size
+					     : lines->items[0].offset;
+
+	if (later ? at_end : edge == 0) {
+		take_match(pager, UNKNOWN);
+	} else {
+		log_ask_match(&pager->log, wanted, edge, later);
+		pager->asking = true;
+	}
+}
+
+static bool handle_search(struct pager *pager, const struct event *event)
+{
+	bool finds = pager->search.typing && event->action == DO_OPEN;
+
+	if (event->action == DO_FILTER) {
+		buf_clear(&pager->search.text);
+	}
+	if (!filter_box_handle(&pager->search, event)) {
+		return false;
+	}
+	pager->remark.text[0] = '\0';
+	if (pager->asking && pager->log.searching) { /* the next reading stops it */
+		pager->asking = false;
+		pager->due_ms = 0;
+	}
+	if (finds) {
+		find(pager, false, true);
+	}
+	return true;
+}
+
+bool pager_handle(struct pager *pager, const struct event *event)
+{
+	enum command_key action = event->action;
+
+	if (handle_search(pager, event)) {
+		return true;
+	}
+	if (action == DO_UP || action == DO_DOWN) {
+		scroll_by(pager, action == DO_UP ? -1 : 1);
+	} else if (action == DO_PAGE_UP || action == DO_PAGE_DOWN || action == DO_FOLD) {
+		scroll_by(pager, action == DO_PAGE_UP ? -pager->height : pager->height);
+	} else if (action == DO_FIRST || action == DO_LAST) {
+		pager->top = action == DO_FIRST ? 0 : LOG_END;
+	} else if (action == DO_LEFT || action == DO_RIGHT) {
+		pager->left = max_int(pager->left + (action == DO_LEFT ? -SIDESTEP : SIDESTEP), 0);
+	} else if (action == DO_NEW || action == DO_LATER_MATCH) {
+		find(pager, action == DO_LATER_MATCH, false);
+	} else {
+		return false;
+	}
+	return true;
+}
