@@ -1,6 +1,7 @@
 /* qsub, qdel, qhold, qrls, qrerun, qalter and qmove. */
 #include "adapter/pbs/listing.h"
 #include "adapter/pbs/pbs.h"
+#include "adapter/pbs/script/script.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -47,19 +48,72 @@ static void plan_submission(enum dialect dialect, const struct action *action, s
 	step->as_login = true;
 }
 
-/* qalter replaces a job's chunks whole, and only qmove changes its queue. */
-bool pbs_can_change(const struct request *change)
+static bool resizes(const struct request *change)
 {
-	bool alters = change->wall_s || change->name || change->account || change->output;
-	bool resizes = change->nodes || change->tasks || change->tasks_per_node ||
-		       change->cpus_per_task || change->memory.per || change->gpus.count ||
-		       change->features || change->whole_nodes;
-
-	return !resizes && !change->qos && !change->array && alters != (change->queue != NULL);
+	return change->nodes || change->tasks || change->tasks_per_node || change->cpus_per_task ||
+	       change->memory.per || change->gpus.count || change->features || change->whole_nodes;
 }
 
-static void plan_change(const struct request *change, struct arena *arena, struct step *step)
+/* Only qmove changes a job's queue, and it changes nothing else. */
+bool pbs_can_change(const struct request *change)
 {
+	bool alters = change->wall_s || change->name || change->account || change->output ||
+		      resizes(change);
+
+	return !change->qos && !change->array && alters != (change->queue != NULL);
+}
+
+static const struct job *find_job(const struct action *action)
+{
+	const struct job_list *jobs = action->facts ? action->facts->my_jobs : NULL;
+
+	for (size_t i = 0; jobs && action->jobs.count == 1 && i < jobs->count; i++) {
+		if (text_equal(jobs->items[i]->id, action->jobs.items[0]) ||
+		    text_equal(jobs->items[i]->group, action->jobs.items[0])) {
+			return jobs->items[i];
+		}
+	}
+	return NULL;
+}
+
+/* qalter replaces the chunks whole, so what is not changed comes from the job. */
+static void add_size(enum dialect dialect, const struct action *action, struct arena *arena,
+		     struct step *step)
+{
+	const struct request *change = action->change;
+	struct request size = job_request(find_job(action));
+	struct proposal blank = {.facts = action->facts};
+	struct report unread = report_new(arena);
+	struct script script = qsub_scan(dialect, &blank, &unread);
+
+	size.nodes = change->nodes ? change->nodes : size.nodes;
+	size.tasks = change->tasks ? change->tasks : size.tasks;
+	size.tasks_per_node = change->tasks_per_node ? change->tasks_per_node : size.tasks_per_node;
+	size.cpus_per_task = change->cpus_per_task ? change->cpus_per_task : size.cpus_per_task;
+	size.memory = change->memory.per ? change->memory : size.memory;
+	size.gpus = change->gpus.count ? change->gpus : size.gpus;
+	size.features = text_or(change->features, size.features);
+	size.whole_nodes = change->whole_nodes || size.whole_nodes;
+
+	struct changes changes = qsub_size_changes(&script, &size);
+
+	for (const struct change *each = changes.items; each < changes.items + changes.count;
+	     each++) {
+		if (each->name && !each->removes) {
+			add_option(step, arena, "-l",
+				   arena_printf(arena, "%s=%s", each->name, each->value));
+		}
+	}
+}
+
+static void plan_change(enum dialect dialect, const struct action *action, struct arena *arena,
+			struct step *step)
+{
+	const struct request *change = action->change;
+
+	if (!change || !pbs_can_change(change) || (resizes(change) && !find_job(action))) {
+		return;
+	}
 	if (change->queue) {
 		add_option(step, arena, "qmove", change->queue);
 		return;
@@ -68,10 +122,14 @@ static void plan_change(const struct request *change, struct arena *arena, struc
 	add_option(step, arena, "-N", change->name);
 	add_option(step, arena, "-A", change->account);
 	add_option(step, arena, "-o", change->output);
-	add_option(step, arena, "-l",
-		   change->wall_s ? arena_printf(arena, "walltime=%s",
-						 pbs_format_seconds(change->wall_s, arena))
-				  : NULL);
+	if (change->wall_s) {
+		add_option(step, arena, "-l",
+			   arena_printf(arena, "walltime=%s",
+					pbs_format_seconds(change->wall_s, arena)));
+	}
+	if (resizes(change)) {
+		add_size(dialect, action, arena, step);
+	}
 }
 
 /* The ids that ID stands for. Torque takes no "80[4-5]", and OpenPBS no list. */
@@ -109,8 +167,8 @@ void pbs_plan_action(enum dialect dialect, const struct action *action, struct a
 		plan_submission(dialect, action, arena, step);
 	} else if (action->kind != ACTION_CHANGE) {
 		step_add_words(step, arena, commands[action->kind]);
-	} else if (pbs_can_change(action->change)) {
-		plan_change(action->change, arena, step);
+	} else if (!action->drops_needs) {
+		plan_change(dialect, action, arena, step);
 	}
 	for (size_t i = 0; step->argv.count && i < action->jobs.count; i++) {
 		struct words ids = spell_out(action->jobs.items[i], arena);
@@ -174,6 +232,7 @@ static void add_refusal(struct action_result *result, const char *job, const cha
 	bool unknown = strstr(line, "Unknown Job Id") || strstr(line, "nonexistent job");
 
 	refusal->job = job;
+	refusal->not_found = unknown;
 	refusal->had_ended = strstr(line, "has finished") || strstr(line, "COMPLETE");
 	refusal->why = unknown			      ? "there is no such job"
 		       : refusal->had_ended	      ? "it has already ended"
@@ -210,6 +269,8 @@ struct action_result pbs_finish_action(const struct action *action, const char *
 
 		if (job) {
 			add_refusal(&result, job, line, arena);
+			result.refusals[result.refusal_count - 1].tasks =
+				!words_contain(action->jobs, job);
 		} else {
 			words_add_unique(&others, arena, line);
 		}

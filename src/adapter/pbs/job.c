@@ -100,19 +100,49 @@ static void read_size(struct job *job, const struct entry *entry)
 	}
 }
 
-/* The variables are never kept: they are other people's, and may hold secrets. */
-static const char *read_directory(const struct entry *entry)
+/* The list itself is never kept: it may be another's, and may hold secrets. */
+const char *pbs_job_variable(struct native attributes, const char *name, struct arena *arena)
 {
-	const char *variables = text_or(get(entry, "Variable_List"), "");
-	const char *at = strstr(variables, ",PBS_O_WORKDIR=");
-	struct buf path = {0};
+	const char *at = text_or(native_get(attributes, "Variable_List"), "");
+	struct buf value = {0};
 
-	for (at = at ? strchr(at, '=') + 1 : ""; *at && *at != ','; at++) {
-		at += *at == '\\' && at[1];
-		buf_add_char(&path, *at);
+	for (bool wanted = false; *at && !wanted; at += *at == ',') {
+		wanted = text_after(at, name) && at[strlen(name)] == '=';
+		for (at += wanted ? strlen(name) + 1 : 0; *at && *at != ','; at++) {
+			at += *at == '\\' && at[1];
+			if (wanted) {
+				buf_add_char(&value, *at);
+			}
+		}
 	}
-	return text_or(buf_finish(&path, entry->arena),
-		       arena_strdup(entry->arena, get(entry, "init_work_dir")));
+	return value.length ? buf_finish(&value, arena) : NULL;
+}
+
+/* The script is the last argument, unless that is the value of an option. */
+static void read_command(struct job_detail *detail, const struct entry *entry)
+{
+	const char *arguments = either(entry, "Submit_arguments", "submit_args");
+	struct words words = words_split(entry->scratch, arguments, " ");
+	const char *last = words.count ? words.items[words.count - 1] : "-";
+	const char *before = words.count > 1 ? words.items[words.count - 2] : "";
+	bool is_value = strlen(before) == 2 && *before == '-' && !strchr("EfhInVxXz", before[1]);
+
+	detail->command = arguments ? arena_printf(entry->arena, "qsub %s", arguments) : NULL;
+	detail->interactive = pbs_true(get(entry, "interactive"));
+	if (*last != '-' && !is_value && !words_contain(words, "--")) {
+		detail->script = arena_strdup(entry->arena, last);
+	}
+}
+
+static const char *read_indexes(const struct job *job, const struct entry *entry)
+{
+	const char *open = job->group ? strchr(job->id, '[') + 1 : NULL;
+
+	if (open && *open != ']') {
+		return arena_strndup(entry->arena, open, strcspn(open, "]"));
+	}
+	return arena_strdup(entry->arena,
+			    either(entry, "array_indices_submitted", "job_array_request"));
 }
 
 /* "head:/home/alice/out", of which a directory gets the usual name. */
@@ -155,7 +185,9 @@ static enum job_end read_ending(const struct entry *entry, int64_t status)
 		return END_OUT_OF_MEMORY;
 	}
 	if (status < 0) {
-		return pro && (status == -14 || status == -20) ? END_NODE_FAILED : END_UNKNOWN;
+		return pro && (status == -14 || status == -20) ? END_NODE_FAILED
+		       : status >= -3			       ? END_NOT_LAUNCHED
+							       : END_UNKNOWN;
 	}
 	if (status == SIGNALLED + SIGTERM ||
 	    text_contains_nocase(get(entry, "comment"), "and terminated by")) {
@@ -199,6 +231,7 @@ static const struct job_detail *read_detail(struct job *job, const struct entry 
 				    text_equal(joined, "eo") ? "Error_Path" : "Output_Path"),
 		.errors = read_path(job, entry,
 				    text_equal(joined, "oe") ? "Output_Path" : "Error_Path"),
+		.indexes = read_indexes(job, entry),
 		.end_s = UNKNOWN,
 		.exit_code = UNKNOWN,
 		.signal = UNKNOWN,
@@ -206,6 +239,7 @@ static const struct job_detail *read_detail(struct job *job, const struct entry 
 					  1000),
 		.peak_mem_bytes = peak > 0 ? peak : UNKNOWN, /* 0 if it ended before a sample */
 	};
+	read_command(detail, entry);
 	if (job->state == JOB_COMPLETED) {
 		read_end(job, detail, entry);
 	}
@@ -215,7 +249,7 @@ static const struct job_detail *read_detail(struct job *job, const struct entry 
 static void read_times(struct job *job, const struct entry *entry)
 {
 	const char *wall = asked(entry, "walltime"), *used = get(entry, "resources_used.walltime");
-	bool waits = job->state == JOB_PENDING || job->state == JOB_HELD;
+	bool waits = job_is_waiting(job);
 
 	job->wall_s = wall ? limit_of(pbs_amount("walltime", wall), NULL) : NO_LIMIT;
 	job->submit_s = pbs_date_s(get(entry, "ctime"));
@@ -248,12 +282,10 @@ struct job *pbs_job(const char *id, struct native attributes, enum dialect diale
 		return NULL;
 	}
 	struct job *job = arena_alloc(arena, sizeof *job);
-	const char *indexes = either(&entry, "array_indices_submitted", "job_array_request");
 
 	*job = (struct job){
 		.id = arena_strdup(arena, id),
 		.group = pbs_array_of(id, arena),
-		.tasks = strstr(id, "[]") ? pbs_count_tasks(indexes) : 1,
 		.name = arena_strdup(arena, get(&entry, "Job_Name")),
 		.user = arena_strndup(arena, owner, strcspn(owner, "@")),
 		.account = arena_strdup(arena, get(&entry, "Account_Name")),
@@ -262,7 +294,8 @@ struct job *pbs_job(const char *id, struct native attributes, enum dialect diale
 		.state = read_state(*state),
 		.native_state = arena_strdup(arena, state),
 		.dependency = read_dependency(&entry),
-		.directory = read_directory(&entry),
+		.directory = text_or(pbs_job_variable(attributes, "PBS_O_WORKDIR", arena),
+				     arena_strdup(arena, get(&entry, "init_work_dir"))),
 		.billing = UNKNOWN,
 		.priority = UNKNOWN, /* the attribute is only its owner's wish */
 	};
@@ -270,7 +303,8 @@ struct job *pbs_job(const char *id, struct native attributes, enum dialect diale
 	read_hosts(job, &entry);
 	read_times(job, &entry);
 	job->detail = read_detail(job, &entry);
-	if (job->state == JOB_PENDING || job->state == JOB_HELD) {
+	job->tasks = job->group ? pbs_count_tasks(job->detail->indexes) : 1;
+	if (job_is_waiting(job)) {
 		pbs_explain_wait(job, attributes, arena);
 	}
 	return job;

@@ -71,6 +71,7 @@ static void plan_torque_action(const struct action *action, struct arena *arena,
 	}, \
 	.rules = &pbs_rules[dialect], \
 	.porting = &pbs_porting[dialect], \
+	.job_ops = &pbs_job_ops[dialect], \
 	.budgets = budgets, \
 	.job_cost_msu = job_cost_msu, \
 	.finish_action = pbs_finish_action

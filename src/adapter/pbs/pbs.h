@@ -14,6 +14,7 @@ extern const struct reader pbs_settings_readers[DIALECT_COUNT], pbs_queues_reade
 	pbs_usage_readers[DIALECT_COUNT];
 extern const struct rules pbs_rules[DIALECT_COUNT];
 extern const struct porting pbs_porting[DIALECT_COUNT];
+extern const struct job_ops pbs_job_ops[DIALECT_COUNT];
 
 /* The key in the settings' natives of each resource that the site has defined. */
 #define DEFINED_RESOURCE "resource"
@@ -21,6 +22,11 @@ extern const struct porting pbs_porting[DIALECT_COUNT];
 /* NULL if ATTRIBUTES are not those of a job. The job lives in ARENA. */
 struct job *pbs_job(const char *id, struct native attributes, enum dialect dialect,
 		    struct arena *arena, struct arena *scratch);
+/* The value of one of the job's variables, or NULL. */
+const char *pbs_job_variable(struct native attributes, const char *name, struct arena *arena);
+/* The #PBS lines that would ask for the same again, and the request that such lines make. */
+const char *pbs_job_directives(struct native attributes, enum dialect dialect, struct arena *arena);
+struct request pbs_read_text(enum dialect dialect, const char *text, struct arena *arena);
 /* Sets the reason, its words and whether it is stuck, for a job that has not started. */
 void pbs_explain_wait(struct job *job, struct native attributes, struct arena *arena);
 

@@ -33,13 +33,13 @@ struct jobs_state {
 	struct words ids; /* as qselect gave them */
 	bool selected, listed;
 	struct job_list found;
-	struct map seen, arrays;
+	struct map seen, arrays, requests;
 	struct words array_ids;
 };
 
 static bool has_ended(const struct job *job)
 {
-	return job->state >= JOB_COMPLETED || text_equal(job->native_state, "M");
+	return job_has_ended(job) || text_equal(job->native_state, "M");
 }
 
 static bool is_wanted(const struct jobs_state *state, const struct job *job)
@@ -79,19 +79,40 @@ static bool is_new(struct query *query, struct job *job)
 	return fresh;
 }
 
+/* Like jobs, as an array's are, share one. */
+static void add_request(struct query *query, struct job *job, struct native attributes,
+			struct arena *scratch)
+{
+	struct jobs_state *state = query->state;
+	struct arena *arena = &query->snapshot->arena;
+	const char *text = pbs_job_directives(attributes, state->listing.dialect, scratch);
+	struct map_entry *entry = map_enter(&state->requests, &query->scratch, text);
+
+	if (!entry->value) {
+		struct request request = pbs_read_text(state->listing.dialect, text, arena);
+
+		entry->value = arena_copy(arena, &request, sizeof request);
+	}
+	((struct job_detail *)job->detail)->request = entry->value;
+}
+
 static bool take_job(struct query *query, const char *id, struct native attributes)
 {
 	struct jobs_state *state = query->state;
 	const char *owner = native_get(attributes, "Job_Owner");
 	const char *host = owner ? text_after(owner, query->viewer->name) : NULL;
+	bool is_own = host && (!*host || *host == '@');
 
-	if (owner && state->purpose != FOR_QUEUE && !(host && (!*host || *host == '@'))) {
+	if (owner && state->purpose != FOR_QUEUE && !is_own) {
 		return true;
 	}
 	struct arena scratch = {0};
 	struct job *job =
 		pbs_job(id, attributes, state->listing.dialect, &query->snapshot->arena, &scratch);
 
+	if (job && is_own) {
+		add_request(query, job, attributes, &scratch);
+	}
 	arena_fini(&scratch);
 	if (!job || !is_new(query, job)) {
 		return job != NULL;
@@ -253,7 +274,7 @@ static struct job *fold(struct job *const *tasks, size_t count, struct arena *ar
 	job->id = arena_printf(arena, "%.*s%s%s", (int)(close - job->group), job->group,
 			       buf_text(&indexes), close);
 	job->tasks = (int64_t)count;
-	buf_fini(&indexes);
+	((struct job_detail *)job->detail)->indexes = buf_finish(&indexes, arena);
 	return job;
 }
 
@@ -270,6 +291,10 @@ static void add_tasks(struct query *query, struct job *parent, const struct arra
 		}
 		struct job *job = count > 1 ? fold(tasks + first, count, arena) : tasks[first];
 
+		if (!job->detail->script) { /* OpenPBS tells it only of the array */
+			((struct job_detail *)job->detail)->script = parent->detail->script;
+			((struct job_detail *)job->detail)->command = parent->detail->command;
+		}
 		if (count > 1) {
 			job->id = job->tasks == parent->tasks ? parent->id : job->id;
 			job->name = parent->name;
@@ -277,6 +302,7 @@ static void add_tasks(struct query *query, struct job *parent, const struct arra
 		if (job->state == JOB_PENDING && !job->reason && known(array->most_running) &&
 		    array->running >= array->most_running) {
 			job->reason_words = "array's task limit";
+			job->wait = WAIT_OTHERWISE;
 		}
 		if (is_wanted(query->state, job)) {
 			*ARENA_PUSH(arena, out->items, out->count) = job;
@@ -311,6 +337,8 @@ static bool gather(struct query *query, struct step *step)
 			add_tasks(query, job, array, &jobs);
 		} else if (is_wanted(state, job)) {
 			*ARENA_PUSH(arena, jobs.items, jobs.count) = job;
+		} else if (state->purpose == FOR_OWN_QUEUE) {
+			*ARENA_PUSH(arena, jobs.ended, jobs.ended_count) = job;
 		}
 	}
 	if (state->purpose == FOR_HISTORY) {

@@ -47,15 +47,17 @@ static const char *comment_words(const char *comment)
 	return text_or(text_after(comment, "Not Running: "), comment);
 }
 
-/* PBS holds jobs itself for a dependency, as Torque does for an array's limit. */
+/* PBS holds jobs itself for a dependency, as Torque does for an array's limit; those just wait. */
 static void explain_hold(struct job *job, const char *holds, const char *comment)
 {
 	if (strchr(holds, 'u')) {
 		job->reason_words = "held by its owner";
 	} else if (strchr(holds, 's') && job->dependency) {
 		job->reason_words = "needs another job";
+		job->wait = WAIT_OTHERWISE;
 	} else if (strpbrk(holds, "la")) {
 		job->reason_words = "array's task limit";
+		job->wait = WAIT_OTHERWISE;
 	} else {
 		job->reason_words = comment ? comment_words(comment) : "held by the site";
 	}
@@ -79,10 +81,12 @@ void pbs_explain_wait(struct job *job, struct native attributes, struct arena *a
 	} else if (text_equal(job->native_state, "W")) {
 		job->reason = text_or(comment, "Execution_Time");
 		job->reason_words = "set to start later";
+		job->wait = WAIT_OTHERWISE;
 	} else if (text_equal(job->native_state, "T")) {
 		job->reason_words = "on its way to a queue";
 	} else if (comment) {
 		job->reason_words = comment_words(comment);
+		job->wait = text_contains_nocase(comment, "limit") ? WAIT_AT_LIMIT : WAIT_IN_LINE;
 		job->stuck = text_after(comment, "Can Never Run") != NULL;
 	} else {
 		job->reason_words = job->group ? "waits its turn" : "no reason given";

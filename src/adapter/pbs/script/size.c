@@ -163,13 +163,13 @@ static void add_torque_chunk(struct buf *spec, const struct chunk *chunk)
 }
 
 /* A script that is edited keeps its own placing, where that still makes sense. */
-static const char *place_for(const struct script *script, int64_t pieces, bool loose, bool whole)
+static const char *place_for(const struct script *script, const char *usual, bool loose, bool whole)
 {
 	struct words old = words_split(script->arena, qsub_value(script, 'l', "place"), ":");
 	struct words place = {0};
 
-	if (pieces > 1 && !loose && !qsub_find(script, 'l', "select")) {
-		words_add(&place, script->arena, "scatter");
+	if (usual && !loose && !qsub_find(script, 'l', "select")) {
+		words_add(&place, script->arena, usual);
 	}
 	for (size_t i = 0; i < old.count; i++) {
 		const char *word = old.items[i];
@@ -232,8 +232,11 @@ struct changes qsub_size_changes(const struct script *script, const struct reque
 	bool by_cpu = request->memory.per == MEMORY_PER_CPU && !request->next;
 
 	if (pro) {
+		const char *usual = text_or(native_get(request->native, FREE_PLACING), "scatter");
+
 		set(&changes, arena, "select", text);
-		set(&changes, arena, "place", place_for(script, total.count, loose, whole));
+		set(&changes, arena, "place",
+		    place_for(script, total.count > 1 ? usual : NULL, loose, whole));
 	} else {
 		loose = loose && all.count == 1;
 		set(&changes, arena, loose ? "procs" : "nodes",

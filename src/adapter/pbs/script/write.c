@@ -140,7 +140,8 @@ static void add_natives(struct writing *writing, const struct request *request)
 		const char *key = request->native.items[i].key,
 			   *value = request->native.items[i].value;
 
-		if (key[0] == '-' && key[1] && (!key[2] || key[2] == ' ') && !has_control(value)) {
+		if (key[0] == '-' && key[1] && (!key[2] || key[2] == ' ') && !has_control(value) &&
+		    !text_equal(key, FREE_PLACING)) {
 			add(writing, (struct change){key[1], key[2] ? key + 3 : NULL, value,
 						     .removes = false});
 		}

@@ -1,0 +1,146 @@
+/* What a job in the queue asked for, what it waits for, and how it could be asked for again. */
+#include "adapter/pbs/pbs.h"
+#include "adapter/pbs/script/script.h"
+#include "base/text.h"
+
+#include <string.h>
+
+static const struct facts no_facts = {0};
+
+static void add_directive(struct buf *text, char letter, const char *name, const char *value,
+			  struct arena *arena)
+{
+	if (text_or(value, NULL)) {
+		buf_printf(text, PBS_MARK " %s\n", setting_spell(letter, name, value, arena));
+	}
+}
+
+/* OpenPBS lists sums beside the chunks, and qsub would refuse those. */
+const char *pbs_job_directives(struct native attributes, enum dialect dialect, struct arena *arena)
+{
+	struct words names = words_split(
+		arena,
+		dialect == DIALECT_PRO ? "select place walltime"
+				       : "nodes procs ncpus mem pmem feature qos walltime",
+		" ");
+	/* The queue that it is in may take jobs only from the one that it was sent to. */
+	const char *queue = text_or(pbs_job_variable(attributes, "PBS_O_QUEUE", arena),
+				    native_get(attributes, "queue"));
+	struct buf text = {0};
+
+	add_directive(&text, 'q', NULL, queue, arena);
+	add_directive(&text, 'A', NULL, native_get(attributes, "Account_Name"), arena);
+	for (size_t i = 0; i < names.count; i++) {
+		add_directive(&text, 'l', names.items[i],
+			      pbs_attribute(attributes, "Resource_List", names.items[i]), arena);
+	}
+	add_directive(&text, 'W', "group_list", native_get(attributes, "group_list"), arena);
+	return buf_finish(&text, arena);
+}
+
+struct request pbs_read_text(enum dialect dialect, const char *text, struct arena *arena)
+{
+	struct proposal proposal = {.facts = &no_facts, .text = text, .length = strlen(text)};
+	struct report unread = report_new(arena);
+	struct script script = qsub_scan(dialect, &proposal, &unread);
+
+	return qsub_request(&script);
+}
+
+static struct explanation explain(const struct job *job)
+{
+	const char *holds = text_after(text_or(job->reason, ""), "Hold_Types=");
+
+	if (holds && strchr(holds, 'u')) {
+		return (struct explanation){"Its owner has put it on hold.", "Release it."};
+	}
+	if (holds && job->wait != WAIT_OTHERWISE) {
+		return (struct explanation){"The site or the server has put it on hold.",
+					    "Only the site can release it."};
+	}
+	if (job->stuck) {
+		return (struct explanation){"The whole cluster has less than it asks for.",
+					    "Ask for less, or cancel it."};
+	}
+	if (text_contains_nocase(job->reason, "(R: ")) {
+		return (struct explanation){
+			"R is what it requests, A what is available, and T the total.", NULL};
+	}
+	return (struct explanation){0};
+}
+
+/* "afterok:78.head@head:79.head,afterany:80.head" */
+static struct job_needs needs(const struct job *job, struct arena *arena)
+{
+	struct words clauses = words_split(arena, job->dependency, ",");
+	struct job_needs all = {0};
+
+	for (size_t i = 0; i < clauses.count; i++) {
+		struct words words = words_split(arena, clauses.items[i], ":");
+		const char *kind = words.count ? text_after(words.items[0], "after") : NULL;
+
+		for (size_t k = 1; kind && k < words.count; k++) {
+			*ARENA_PUSH(arena, all.items, all.count) = (struct job_need){
+				.job = arena_strndup(arena, words.items[k],
+						     strcspn(words.items[k], "@")),
+				.until = text_after(kind, "ok")	     ? "to succeed"
+					 : text_after(kind, "notok") ? "to fail"
+					 : text_after(kind, "any")   ? "to end"
+								     : "to start",
+				.of_success = text_after(kind, "ok") != NULL,
+			};
+		}
+	}
+	return all;
+}
+
+/* Options on qsub's command line beat the script's, and the job shows what came of both. */
+static struct restated restate(enum dialect dialect, const struct job *job, const char *script,
+			       struct arena *arena)
+{
+	if (!script) {
+		return (struct restated){0};
+	}
+	struct proposal original = {.facts = &no_facts, .text = script, .length = strlen(script)};
+	struct request own = pbs_read_text(dialect, script, arena), request = job_request(job);
+	const char *command = text_or(job_detail_of(job)->command, "");
+	enum field fault;
+	struct error ignored;
+
+	if (!strstr(command, " -")) {
+		return (struct restated){script, NULL};
+	}
+	request.name = job->group ? own.name : job->name;
+	request.array = text_or(own.array, job_detail_of(job)->indexes);
+	request.output = own.output;
+	request.requeue = own.requeue;
+	request.body = own.body;
+	return (struct restated){
+		text_or(pbs_write(dialect, &original, &request, arena, &fault, &ignored), script),
+		arena_printf(
+			arena,
+			"Of the options in '%s', only the name, queue, account and size were kept.",
+			command)};
+}
+
+static struct restated pro_restate(const struct job *job, const char *script, struct arena *arena)
+{
+	return restate(DIALECT_PRO, job, script, arena);
+}
+
+static struct restated torque_restate(const struct job *job, const char *script,
+				      struct arena *arena)
+{
+	return restate(DIALECT_TORQUE, job, script, arena);
+}
+
+const struct job_ops pbs_job_ops[DIALECT_COUNT] = {
+	[DIALECT_PRO] = {.explain = explain,
+			 .needs = needs,
+			 .can_change = pbs_can_change,
+			 .restate = pro_restate},
+	[DIALECT_TORQUE] = {.explain = explain,
+			    .needs = needs,
+			    .can_change = pbs_can_change,
+			    .restate = torque_restate},
+};
