@@ -19,7 +19,11 @@ enum action_kind {
 
 /* Something that changes the queue. It is never cached, and never tried twice. */
 struct action {
-	const struct facts *facts; /* set by whoever plans it */
+	/* Set by whoever plans it. NAME is for a script that gives none and is not sent by its
+	 * path. */
+	const struct facts *facts;
+	const char *name, *present_directory;
+
 	enum action_kind kind;
 	const char *path; /* of the script; NULL to send TEXT on standard input */
 	const char *text;
@@ -99,5 +103,7 @@ struct adapter {
 extern const struct adapter *const adapters[];
 
 const struct adapter *adapter_find(const char *name);
+/* ADAPTER, or the one whose over_rest it is: that is the name by which profiles know it. */
+const struct adapter *adapter_by_commands(const struct adapter *adapter);
 
 #endif

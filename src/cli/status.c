@@ -5,6 +5,7 @@
 #include "cluster/budgets.h"
 #include "cluster/disks.h"
 #include "cluster/jobs.h"
+#include "cluster/reach.h"
 
 /* A login must not hang on it. */
 enum { BRIEF_PATIENCE_MS = 1000, MOST_JOB_ROWS = 8 };
@@ -109,7 +110,7 @@ static void print_full(struct invocation *call, const struct status *status)
 
 	say(stdout, TONE_STRONG, "%s on %s: %s", status->facts.viewer->name,
 	    status->facts.settings ? text_or(status->facts.settings->cluster, "this cluster")
-				   : "this machine",
+				   : text_or(cluster_way(call->cluster), "this machine"),
 	    describe_jobs(status, &call->arena));
 	table.row_count = table.row_count > MOST_JOB_ROWS + 1 ? MOST_JOB_ROWS : table.row_count;
 	if (table.row_count) {

@@ -21,6 +21,18 @@ static void print_json(struct invocation *call, const struct checked *checked, c
 	report_end();
 }
 
+/* It may be unknown only whether the job would be refused or left waiting. */
+static bool cannot_run(const struct judgement *judgement)
+{
+	bool faulty = judgement->verdict > VERDICT_UNKNOWN;
+
+	for (size_t i = 0; judgement->verdict == VERDICT_UNKNOWN && i < judgement->finding_count;
+	     i++) {
+		faulty = faulty || judgement->findings[i].severity == SEVERITY_ERROR;
+	}
+	return faulty;
+}
+
 enum exit_code submit_checked(struct invocation *call, const struct checked *checked,
 			      const struct action *action)
 {
@@ -30,7 +42,7 @@ enum exit_code submit_checked(struct invocation *call, const struct checked *che
 	enum verdict verdict = checked->review.judgement.verdict;
 	enum exit_code code = verdict_exit(call, verdict);
 
-	if (verdict > VERDICT_UNKNOWN && !option(call, "force")) {
+	if (cannot_run(&checked->review.judgement) && !option(call, "force")) {
 		complain("not submitted, since it would not run; --force submits it all the same");
 		if (call->json) {
 			print_json(call, checked, "not-sent",
@@ -94,7 +106,7 @@ static enum exit_code run(struct invocation *call)
 	}
 	fetch(call, WANT_RULES);
 	checked_judge(call, &checked);
-	if (checked.review.judgement.verdict > VERDICT_UNKNOWN && rests_on_cache(call)) {
+	if (cannot_run(&checked.review.judgement) && rests_on_cache(call)) {
 		cluster_expire(call->cluster, WANT_RULES); /* never hold a job back on old facts */
 		fetch(call, WANT_RULES);
 		checked_judge(call, &checked);

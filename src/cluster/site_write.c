@@ -149,7 +149,7 @@ const char *survey_write(const struct cluster *cluster, const char *name, struct
 		&out,
 		"# berth-site(5) tells what else may go here: advice, storage, a polling floor.\n"
 		"format: %d\nname: %s\nscheduler: %s\nsources:\n  live: %s\ncharge: %s\n",
-		PROFILE_FORMAT, name, adapter->name,
+		PROFILE_FORMAT, name, adapter_by_commands(adapter)->name,
 		document_quote(arena, arena_printf(arena, "%s %s itself, on %s", adapter->title,
 						   text_or(facts.settings->version, ""),
 						   date_write(date_midnight(facts.now_s, 0)).text)),

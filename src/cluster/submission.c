@@ -70,7 +70,7 @@ static void dispatch(struct submission *submission, const struct action *action)
 	struct words argv = step.argv;
 
 	submission->command = submission_note(argv, arena);
-	if (action->directory) {
+	if (action->directory && !step.is_request) {
 		step.argv = (struct words){0};
 		errand_plan_shell(&step, arena, "cd -- \"$1\" && shift && exec \"$@\"");
 		words_add(&step.argv, arena, action->directory);

@@ -26,10 +26,10 @@ static void machines_are_counted_once(void **state)
 		replayed("nodes",
 			 "[.nodes | length, (map(.cpus) | add), (map(.gpus[].total) | add)]"),
 		"[19,1050,34]");
-	assert_string_equal(
-		replayed("nodes", ".nodes[] | select(.name | test(\"mixed\")) | [.cpus_free, "
-				  "(.gpus[] | [.type, .free, .capability, .driver])]"),
-		"[24,[\"a100\",0,\"8.0\",\"12.8\"],[\"t4\",1,\"7.5\",\"12.4\"]]");
+	assert_string_equal(replayed("nodes",
+				     ".nodes[] | select(.name | test(\"mixed\")) | [.cpus_free, "
+				     "(.gpus[] | [.type, .free, .capability, .driver])]"),
+			    "[24,[\"a100\",0,\"8.0\",\"12.8\"],[\"t4\",1,\"7.5\",\"12.4\"]]");
 	assert_string_equal(
 		replayed("nodes", "[.nodes[] | select(.name | test(\"drain|static|legacy\")) | "
 				  "[.state, .cpus, .cpus_free, .gpus[0].capability]]"),

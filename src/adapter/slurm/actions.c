@@ -21,6 +21,9 @@ static const char *const unset_prefixes[] = {"SCANCEL_", "SCONTROL_", NULL};
 static void plan_submission(const struct action *action, struct arena *arena, struct step *step)
 {
 	step_add_words(step, arena, "sbatch --parsable");
+	if (action->name) {
+		words_add(&step->argv, arena, arena_printf(arena, "--job-name=%s", action->name));
+	}
 	if (action->path) { /* so that a name like "-x" or ":" is not read as an option */
 		words_add(&step->argv, arena,
 			  strchr("-:", action->path[0]) ? arena_printf(arena, "./%s", action->path)

@@ -4,6 +4,7 @@
  */
 #include "adapter/slurm/command.h"
 #include "adapter/slurm/job_fields.h"
+#include "adapter/slurm/records.h"
 #include "adapter/slurm/slurm.h"
 #include "adapter/slurm/values.h"
 #include "base/buf.h"
@@ -298,16 +299,10 @@ static void read_job(struct query *query, struct job *job, const char *const *fi
 	}
 }
 
-static bool record(struct query *query, char *text)
+static bool take(struct query *query, const char *const *fields)
 {
 	struct arena *arena = &query->snapshot->arena;
 	struct job_list *jobs = &query->snapshot->jobs;
-	const char *fields[JOB_FIELD_COUNT] = {0};
-	size_t count = slurm_split_job(query, text, fields, JOB_FIELD_COUNT);
-
-	if (count != NUMBER && count != JOB_FIELD_COUNT) {
-		return false;
-	}
 	/* A site's wrapper may print a notice before the first job. */
 	const char *notice_end = strrchr(fields[ID], '\n');
 	const char *id = notice_end ? notice_end + 1 : fields[ID];
@@ -325,6 +320,25 @@ static bool record(struct query *query, char *text)
 		*ARENA_PUSH(arena, jobs->items, jobs->count) = job;
 	}
 	return true;
+}
+
+static bool record(struct query *query, char *text)
+{
+	const char *fields[JOB_FIELD_COUNT] = {0};
+	size_t count = slurm_split_job(query, text, fields, JOB_FIELD_COUNT);
+
+	return (count == NUMBER || count == JOB_FIELD_COUNT) && take(query, fields);
+}
+
+bool slurm_take_job(struct query *query, struct native pairs)
+{
+	const char *fields[JOB_FIELD_COUNT] = {0};
+	size_t count = native_get(pairs, field_names[NUMBER]) ? JOB_FIELD_COUNT : NUMBER;
+
+	for (size_t i = 0; i < count; i++) {
+		fields[i] = text_or(native_get(pairs, field_names[i]), "");
+	}
+	return take(query, fields);
 }
 
 static enum outcome finish(struct query *query, const struct step_end *end, struct error *err)

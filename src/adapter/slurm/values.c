@@ -54,6 +54,9 @@ struct native slurm_split_pairs(char *line, struct native_pair pairs[SLURM_MOST_
 enum slurm_row slurm_read_row(struct slurm_table *table, struct arena *arena, char *line,
 			      const char *required, struct native *row)
 {
+	if (table->titles.count == 0 && text_after(line, "CLUSTER: ")) { /* with --clusters */
+		return SLURM_ROW_HEADER;
+	}
 	if (table->titles.count == 0) {
 		struct words titles = words_split(arena, line, "|");
 
