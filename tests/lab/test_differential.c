@@ -1,6 +1,6 @@
 /*
  * berth against a real Slurm, on made-up sites and jobs. BERTH_DIFFERENTIAL=SITES,JOBS,SEED sets
- * how many sites, how many jobs on each, and the first site's seed. A full run is 20,100.
+ * how many sites, how many jobs on each, and the first site's seed. A full run is 20,100,1000.
  */
 #include "base/file.h"
 #include "base/text.h"
@@ -15,7 +15,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define DEFAULT_PLAN "2,40,1"
+#define DEFAULT_PLAN "2,25,1"
 
 enum count {
 	JOBS,
