@@ -80,6 +80,7 @@ enum exit_code report_sources(struct invocation *call, enum exit_code code)
 
 	fflush(stdout);
 	report_failures(call, standings, count);
+	call->optional |= cluster_withholds_usage(call->cluster) ? WANT(SOURCE_USAGE) : 0;
 	for (size_t i = 0; i < count; i++) {
 		if (standings[i].caveat) {
 			complain("%s: %s", standings[i].name, standings[i].caveat);

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "cluster/state.h"
 
+#include <limits.h>
+#include <string.h>
 #include <unistd.h>
 
 bool cluster_is_here(const struct cluster *cluster)
@@ -13,6 +15,13 @@ bool cluster_is_here(const struct cluster *cluster)
 const char *cluster_way(const struct cluster *cluster)
 {
 	return cluster->way;
+}
+
+bool cluster_withholds_usage(const struct cluster *cluster)
+{
+	const struct feed *usage = &cluster->feeds[SOURCE_USAGE];
+
+	return cluster->remote.rest && usage->failed && usage->outcome == OUTCOME_UNSUPPORTED;
 }
 
 char *const *cluster_environment(const struct cluster *cluster)
@@ -26,6 +35,22 @@ struct child *cluster_start(struct cluster *cluster, const struct step *step, co
 	return remote_start(&cluster->remote, step, input, sink, context);
 }
 
+/* A scheduler names a job after its script's file, which it cannot do once that has travelled. */
+static const char *default_name(const struct cluster *cluster, const struct action *action,
+				struct arena *arena)
+{
+	struct proposal proposal = {.facts = action->facts,
+				    .text = action->text,
+				    .length = strlen(action->text),
+				    .environment = cluster->environment};
+	const char *slash = strrchr(action->path, '/');
+
+	if (cluster->adapter->rules->read(&proposal, arena).name) {
+		return NULL;
+	}
+	return slash ? slash + 1 : action->path;
+}
+
 const char *cluster_plan_action(struct cluster *cluster, const struct action *action,
 				struct arena *arena, struct step *step)
 {
@@ -34,10 +59,19 @@ const char *cluster_plan_action(struct cluster *cluster, const struct action *ac
 	bool travels = action->path && action->text && !cluster_is_here(cluster);
 
 	planned.facts = &facts;
+	if (cluster->remote.rest) {
+		char here[PATH_MAX];
+
+		planned.present_directory = arena_strdup(arena, getcwd(here, sizeof here));
+	}
 	if (travels) { /* a command takes arguments for a script only after a path */
+		planned.name = default_name(cluster, &planned, arena);
 		planned.path = action->arguments.count ? "/dev/stdin" : NULL;
 	}
 	cluster->adapter->plan_action(&planned, arena, step);
+	if (cluster->remote.sibling) { /* now, since the caller may yet wrap it in a shell */
+		step->argv = cluster->remote.aim(step->argv, cluster->remote.sibling, arena);
+	}
 	step->as_login = action->kind == ACTION_SUBMIT;
 	return travels || !action->path ? action->text : NULL;
 }

@@ -8,6 +8,8 @@
 bool cluster_is_here(const struct cluster *cluster);
 /* As "ssh login1"; NULL for this machine's own cluster. */
 const char *cluster_way(const struct cluster *cluster);
+/* Whether the way to the cluster has turned out not to carry what is in use. */
+bool cluster_withholds_usage(const struct cluster *cluster);
 /* What a submission would inherit, ended by NULL; NULL for nothing. */
 char *const *cluster_environment(const struct cluster *cluster);
 

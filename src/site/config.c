@@ -16,18 +16,28 @@ const struct named_cluster *config_cluster(const struct config *config, const ch
 	return NULL;
 }
 
+static const char *read_text(struct document *doc, const struct entry *entry, const char *key)
+{
+	const char *text = document_text(doc, entry, key);
+
+	if (text && !*text) {
+		document_fail(doc, document_find(entry, key), "'%s' is empty", key);
+	}
+	return text;
+}
+
 static void read_cluster(struct config *config, struct document *doc, const struct entry *entry)
 {
 	document_allow(doc, entry, "name ssh rest token_file cluster site");
 	document_require(doc, entry, "name", ENTRY_TEXT);
 
 	struct named_cluster cluster = {
-		.name = document_text(doc, entry, "name"),
-		.address = {.ssh = document_text(doc, entry, "ssh"),
-			    .rest = document_text(doc, entry, "rest"),
-			    .token_file = document_text(doc, entry, "token_file"),
-			    .sibling = document_text(doc, entry, "cluster")},
-		.site = document_text(doc, entry, "site"),
+		.name = read_text(doc, entry, "name"),
+		.address = {.ssh = read_text(doc, entry, "ssh"),
+			    .rest = read_text(doc, entry, "rest"),
+			    .token_file = read_text(doc, entry, "token_file"),
+			    .sibling = read_text(doc, entry, "cluster")},
+		.site = read_text(doc, entry, "site"),
 	};
 	const struct address *address = &cluster.address;
 

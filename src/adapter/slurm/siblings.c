@@ -10,12 +10,14 @@ struct words slurm_aim(struct words argv, const char *sibling, struct arena *are
 {
 	struct words takers = words_split(
 		arena, "sacct salloc sbatch scancel scontrol sinfo sprio squeue srun sshare", " ");
+	const char *option = arena_printf(arena, "--clusters=%s", sibling);
 	struct words aimed = {0};
 
 	for (size_t i = 0; i < argv.count; i++) {
 		words_add(&aimed, arena, argv.items[i]);
-		if (i == 0 && words_contain(takers, argv.items[0])) {
-			words_add(&aimed, arena, arena_printf(arena, "--clusters=%s", sibling));
+		if (i == 0 && words_contain(takers, argv.items[0]) &&
+		    !words_contain(argv, option)) {
+			words_add(&aimed, arena, option);
 		}
 	}
 	return aimed;

@@ -1,0 +1,155 @@
+/* Submitting and cancelling. */
+#include "adapter/slurm/rest/reply.h"
+#include "adapter/slurm/rest/rest.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { SILENCE_MS = 45000 };
+
+/* After any of these the controller may have acted all the same. */
+static const char *const lost_replies[] = {"timed out", "Zero Bytes", "receive failure",
+					   "send failure", "shutdown failure"};
+
+static const char *job_path(int api, const char *job, struct arena *arena)
+{
+	struct buf path = {0};
+
+	buf_printf(&path, "/slurm/v0.0.%d/job/", api);
+	for (const char *c = job; *c; c++) {
+		if (*c == '%') { /* how many tasks may run at once is no part of their name */
+			c += strspn(c + 1, "0123456789");
+		} else if (isalnum((unsigned char)*c) || *c == '_' || *c == '-') {
+			buf_add_char(&path, *c);
+		} else {
+			buf_printf(&path, "%%%02X", (unsigned char)*c);
+		}
+	}
+	return buf_finish(&path, arena);
+}
+
+void rest_plan_action(const struct action *action, struct arena *arena, struct step *step)
+{
+	int api = rest_api(action->facts->settings);
+	struct error err;
+
+	step->is_request = true;
+	step->deadline_ms = SILENCE_MS;
+	words_add(&step->argv, arena, action->kind == ACTION_CANCEL ? "DELETE" : "POST");
+	if (!api) {
+		step->refusal = "slurmrestd has not answered, so its version is not known";
+	} else if (action->kind == ACTION_SUBMIT) {
+		words_add(&step->argv, arena, job_path(api, "submit", arena));
+		step->body = rest_submission(action, api, arena, &err);
+		step->refusal = step->body ? NULL : arena_strdup(arena, err.text);
+	} else if (action->kind == ACTION_CANCEL) {
+		for (size_t i = 0; i < action->jobs.count; i++) {
+			words_add(&step->argv, arena, job_path(api, action->jobs.items[i], arena));
+		}
+	} else {
+		step->refusal = "over REST, berth only submits and cancels; use --ssh";
+	}
+}
+
+/* A gateway's error page says nothing of what became of the request behind it. */
+static struct action_result failed(const struct step_end *end, const json_t *reply,
+				   struct arena *arena)
+{
+	const char *errors = rest_remarks(reply, "errors", arena);
+	struct error err = {"slurmrestd gave no job id"};
+	enum outcome outcome = rest_outcome(end, reply, arena, &err);
+	struct action_result result = {ACTION_UNKNOWN, .message = arena_strdup(arena, err.text)};
+
+	for (size_t i = 0; i < COUNT_OF(lost_replies); i++) {
+		if (text_contains_nocase(errors, lost_replies[i])) {
+			return result;
+		}
+	}
+	if (end->how == ENDED_UNSTARTED || outcome == OUTCOME_DENIED ||
+	    (end->how == ENDED_EXITED && (outcome == OUTCOME_UNREACHABLE ||
+					  (!errors && end->status >= 300 && end->status < 500)))) {
+		result.outcome = ACTION_NOT_SENT;
+	} else if (end->how == ENDED_EXITED && errors) {
+		result = (struct action_result){ACTION_REFUSED, .message = errors};
+	}
+	return result;
+}
+
+static struct action_result finish_submission(const char *output, const struct step_end *end,
+					      struct arena *arena)
+{
+	json_t *reply = rest_parse(output);
+	struct action_result result = {ACTION_DONE};
+
+	if (rest_number(reply, "job_id|result.job_id") > 0) {
+		const char *const remarks[] = {rest_text(reply, "job_submit_user_msg", arena),
+					       rest_remarks(reply, "errors", arena),
+					       rest_remarks(reply, "warnings", arena)};
+		struct words said = {0};
+
+		for (size_t i = 0; i < COUNT_OF(remarks); i++) {
+			if (remarks[i]) {
+				words_add(&said, arena, remarks[i]);
+			}
+		}
+		result.job_id =
+			arena_strdup(arena, rest_text(reply, "job_id|result.job_id", arena));
+		result.message = text_or(words_join(arena, said, "; "), NULL);
+	} else {
+		result = failed(end, reply, arena);
+	}
+	json_decref(reply);
+	return result;
+}
+
+/* From v0.0.40, a job that had ended draws only a warning, or a line of the "status". */
+static const char *objection(const json_t *reply, struct arena *arena)
+{
+	const json_t *status = json_array_get(json_object_get(reply, "status"), 0);
+	const char *warning = rest_remarks(reply, "warnings", arena);
+
+	if (rest_number(status, "error.code") > 0) {
+		return arena_strdup(arena,
+				    text_or(rest_text(status, "error.message", arena), "refused"));
+	}
+	return text_contains_nocase(warning, "already") ? warning : NULL;
+}
+
+static struct action_result finish_cancelling(struct words jobs, const char *output,
+					      const struct step_end *end, struct arena *arena)
+{
+	struct action_result result = {ACTION_DONE};
+	char *replies = arena_strdup(arena, output);
+
+	for (size_t i = 0; i < jobs.count; i++) {
+		json_t *reply = rest_parse(text_or(strsep(&replies, REPLY_END), ""));
+		bool done = reply && rest_find(reply, "meta|errors") &&
+			    !rest_remarks(reply, "errors", arena);
+		struct action_result own = done ? result : failed(end, reply, arena);
+		const char *why = done ? objection(reply, arena) : own.message;
+
+		json_decref(reply);
+		if (!done && own.outcome != ACTION_REFUSED) {
+			own.outcome = i > result.refusal_count ? ACTION_UNKNOWN : own.outcome;
+			return own;
+		}
+		if (why) {
+			*ARENA_PUSH(arena, result.refusals, result.refusal_count) =
+				(struct job_refusal){
+					.job = jobs.items[i],
+					.why = why,
+					.had_ended = text_contains_nocase(why, "already"),
+					.not_found = text_contains_nocase(why, "Invalid job id"),
+				};
+		}
+	}
+	return result;
+}
+
+struct action_result rest_finish_action(const struct action *action, const char *output,
+					const struct step_end *end, struct arena *arena)
+{
+	return action->kind == ACTION_CANCEL ? finish_cancelling(action->jobs, output, end, arena)
+					     : finish_submission(output, end, arena);
+}

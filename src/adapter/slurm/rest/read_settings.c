@@ -1,0 +1,130 @@
+/* The newest version of the API that the server answers to, and the little that it tells. */
+#include "adapter/slurm/rest/reply.h"
+#include "adapter/slurm/rest/rest.h"
+#include "base/text.h"
+
+/* Past the 10 s that slurmrestd waits for a controller. */
+enum { PING_SILENCE_MS = 15000, HTTP_NOT_FOUND = 404 };
+
+struct settings_state {
+	int tried;
+	const char *controller; /* its host */
+	struct words clusters, its_clusters;
+};
+
+static bool plan_ping(struct query *query, struct step *step)
+{
+	struct settings_state *state = query->state;
+
+	rest_plan_in(NEWEST_API - state->tried++, query, step, "slurm", "ping");
+	step->json_list = "pings";
+	step->deadline_ms = PING_SILENCE_MS;
+	return !rest_api(&query->snapshot->settings);
+}
+
+static bool take_ping(struct query *query, const json_t *record, struct arena *arena)
+{
+	struct settings_state *state = query->state;
+
+	if (!state->controller) {
+		state->controller =
+			arena_strdup(&query->scratch, rest_text(record, "hostname", arena));
+	}
+	return true;
+}
+
+static bool record_ping(struct query *query, char *text)
+{
+	return rest_record(query, text, take_ping);
+}
+
+/* What is enforced is not told. Limits are shown as if all were; rest_judge allows for both. */
+static void read_meta(struct query *query, const json_t *reply, int api)
+{
+	struct settings *settings = &query->snapshot->settings;
+	struct arena *arena = &query->snapshot->arena;
+	const json_t *storage = rest_find(reply, "meta.plugin.accounting_storage");
+	const char *release = rest_text(reply, "meta.slurm.release|meta.Slurm.release", arena);
+
+	settings->version = arena_strdup(arena, text_or(release, "?"));
+	settings->cluster = arena_strdup(arena, rest_text(reply, "meta.slurm.cluster", arena));
+	settings->keeps_accounts = !text_contains_nocase(json_string_value(storage), "none");
+	settings->enforces_accounts = settings->enforces_limits = settings->keeps_accounts;
+	native_add(&settings->native, arena, API_SETTING, label_printf("%d", api).text);
+}
+
+static enum outcome finish_ping(struct query *query, const struct step_end *end, struct error *err)
+{
+	const struct settings_state *state = query->state;
+	int api = NEWEST_API + 1 - state->tried;
+
+	if (end->how == ENDED_EXITED && end->status == HTTP_NOT_FOUND) {
+		error_format(err,
+			     "the server offers no version of Slurm's API from v0.0.%d to v0.0.%d",
+			     OLDEST_API, NEWEST_API);
+		return api > OLDEST_API ? OUTCOME_COMPLETE : OUTCOME_FAILED;
+	}
+	json_t *reply = rest_parse(end->envelope);
+	enum outcome outcome = rest_outcome(end, reply, &query->scratch, err);
+
+	read_meta(query, reply, api);
+	json_decref(reply);
+	return outcome;
+}
+
+/* Before v0.0.40, only the accounting database has the cluster's name. */
+static bool plan_clusters(struct query *query, struct step *step)
+{
+	const struct settings *settings = &query->snapshot->settings;
+
+	rest_plan_in(rest_api(settings), query, step, "slurmdb", "clusters");
+	step->deadline_ms = PING_SILENCE_MS;
+	return !settings->cluster && settings->keeps_accounts;
+}
+
+static bool take_cluster(struct query *query, const json_t *record, struct arena *arena)
+{
+	struct settings_state *state = query->state;
+	const char *name = arena_strdup(&query->snapshot->arena, rest_text(record, "name", arena));
+	const char *host = rest_text(record, "controller.host", arena);
+
+	if (name) {
+		words_add(&state->clusters, &query->scratch, name);
+	}
+	if (name && host && text_equal(host, state->controller)) {
+		words_add(&state->its_clusters, &query->scratch, name);
+	}
+	return name != NULL;
+}
+
+static bool record_cluster(struct query *query, char *text)
+{
+	return rest_record(query, text, take_cluster);
+}
+
+/* The queue is worth having without a name. */
+static enum outcome finish_clusters(struct query *query, const struct step_end *end,
+				    struct error *err)
+{
+	const struct settings_state *state = query->state;
+	struct words names = state->clusters.count == 1 ? state->clusters : state->its_clusters;
+
+	if (rest_finish(query, end, err) == OUTCOME_COMPLETE && names.count == 1) {
+		query->snapshot->settings.cluster = names.items[0];
+	}
+	return OUTCOME_COMPLETE;
+}
+
+static const struct stage stages[] = {
+	{"ping-44", plan_ping, record_ping, finish_ping},
+	{"ping-43", plan_ping, record_ping, finish_ping},
+	{"ping-42", plan_ping, record_ping, finish_ping},
+	{"ping-41", plan_ping, record_ping, finish_ping},
+	{"ping-40", plan_ping, record_ping, finish_ping},
+	{"ping-39", plan_ping, record_ping, finish_ping},
+	{"ping-38", plan_ping, record_ping, finish_ping},
+	{"clusters", plan_clusters, record_cluster, finish_clusters},
+};
+
+const struct reader rest_settings_reader = {stages, COUNT_OF(stages), sizeof(struct settings_state),
+					    false};

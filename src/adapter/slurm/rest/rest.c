@@ -1,0 +1,56 @@
+#include "adapter/slurm/rest/rest.h"
+
+#include "adapter/slurm/rules/trial.h"
+#include "adapter/slurm/slurm.h"
+
+static const char *const nothing[] = {NULL};
+
+/* Of all that limits count, the shares have only the minutes. */
+static int64_t in_use(const struct facts *facts, const struct queue *queue,
+		      const struct route *route, const struct bound *bound)
+{
+	bool told = bound->scope == SCOPE_GROUP_MINUTES || bound->scope == SCOPE_GROUP_RUN_MINUTES;
+
+	return told ? slurm_in_use(facts, queue, route, bound) : UNKNOWN;
+}
+
+static const struct rules rules = {
+	.queue_terms = slurm_queue_terms,
+	.limits = slurm_limits,
+	.in_use = in_use,
+	.read = slurm_read,
+	.judge = rest_judge,
+	.write = slurm_write,
+	.interactive = slurm_interactive,
+};
+
+static const struct job_ops job_ops = {.explain = slurm_explain};
+
+const struct adapter slurm_rest_adapter = {
+	.name = "slurm-rest",
+	.title = "Slurm",
+	.queue_word = "partition",
+	.launcher = "srun",
+	.cpus_variable = "SLURM_CPUS_PER_TASK",
+	.task_variable = "SLURM_ARRAY_TASK_ID",
+	.programs = nothing,
+	.variables = nothing,
+	.configuration_paths = nothing,
+	.readers =
+		{
+			[SOURCE_SETTINGS] = &rest_settings_reader,
+			[SOURCE_MY_JOBS] = &rest_my_jobs_reader,
+			[SOURCE_ALL_JOBS] = &rest_all_jobs_reader,
+			[SOURCE_NODES] = &rest_nodes_reader,
+			[SOURCE_QUEUES] = &rest_queues_reader,
+			[SOURCE_LIMITS] = &rest_limits_reader,
+			[SOURCE_USAGE] = &rest_usage_reader,
+		},
+	.rules = &rules,
+	.porting = &slurm_porting,
+	.job_ops = &job_ops,
+	.budgets = slurm_budgets,
+	.job_cost_msu = slurm_job_cost_msu,
+	.plan_action = rest_plan_action,
+	.finish_action = rest_finish_action,
+};
