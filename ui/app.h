@@ -13,6 +13,7 @@ enum tab {
 	TAB_COMPOSE,
 	TAB_BUDGET,
 	TAB_STORAGE,
+	TAB_HISTORY,
 	TAB_SITES, /* from here on, they have no digit */
 	TAB_SITE_PAGE,
 	TAB_COUNT,
@@ -73,7 +74,7 @@ struct view {
 };
 
 extern const struct view overview_view, jobs_view, cluster_view, compose_view, budget_view,
-	storage_view, sites_view, site_page_view;
+	storage_view, history_view, sites_view, site_page_view;
 extern const struct view *const views[TAB_COUNT];
 
 /* The view on screen, which offline is not always that of the tab. */

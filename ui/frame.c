@@ -7,7 +7,7 @@
 
 enum { LEAST_COLUMNS = 40, LEAST_LINES = 10, MOST_BANNER_LINES = 2 };
 
-static const char general_help[] = "1 to 6, Tab\tgo to another screen; a click works too\n"
+static const char general_help[] = "1 to 7, Tab\tgo to another screen; a click works too\n"
 				   "Up Down j k\tmove; also PgUp, PgDn, g, G and the wheel\n"
 				   "n\twrite a new job\n"
 				   "c\tcompare the sites, or switch to another cluster\n"
@@ -42,9 +42,10 @@ static void weigh(struct freshness *all, struct standing one, struct arena *aren
 
 static struct freshness find_freshness(struct app *app, unsigned sources)
 {
-	static const enum source order[] = {
-		SOURCE_MY_JOBS, SOURCE_NODES,	SOURCE_ALL_JOBS,  SOURCE_USAGE,	  SOURCE_QUEUES,
-		SOURCE_LIMITS,	SOURCE_HISTORY, SOURCE_TEAM_JOBS, SOURCE_BALANCE, SOURCE_PAST_JOBS};
+	static const enum source order[] = {SOURCE_MY_JOBS, SOURCE_NODES,	 SOURCE_ALL_JOBS,
+					    SOURCE_USAGE,   SOURCE_QUEUES,	 SOURCE_LIMITS,
+					    SOURCE_HISTORY, SOURCE_TEAM_HISTORY, SOURCE_TEAM_JOBS,
+					    SOURCE_BALANCE, SOURCE_PAST_JOBS};
 	struct freshness all = {.age_s = UNKNOWN, .stale_s = UNKNOWN};
 
 	bool asks = !cluster_absence(app->cluster) && cluster_mode(app->cluster) != CLUSTER_OFFLINE;
@@ -100,7 +101,7 @@ static void draw_heading(struct app *app, struct pen pen, const struct freshness
 
 static void draw_tabs(struct app *app, struct pen pen)
 {
-	bool roomy = pen.right - pen.x >= 68;
+	bool roomy = pen.right - pen.x >= 78, spaced = pen.right - pen.x >= 84;
 
 	for (enum tab tab = 0; tab < NUMBERED_TABS; tab++) {
 		int start = pen.x;
@@ -112,7 +113,7 @@ static void draw_tabs(struct app *app, struct pen pen)
 				   views[tab]->title);
 		}
 		app->tab_spots[tab] = (struct rect){start, pen.y, pen.x - start, 1};
-		pen.x += roomy;
+		pen.x += spaced;
 	}
 }
 

@@ -33,6 +33,7 @@ struct step {
 	struct words argv;
 	struct words set_variables;	   /* "NAME=value" */
 	const char *const *unset_prefixes; /* of variables to remove; ended by NULL */
+	const char *directory;		   /* to run it in, or NULL */
 	int64_t deadline_ms;
 	const char *terminator; /* what ends a record; a newline if NULL */
 	bool keeps_last_record; /* though it lacks one, as files often do */

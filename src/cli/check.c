@@ -1,5 +1,6 @@
 #include "base/file.h"
 #include "base/text.h"
+#include "cli/job_command.h"
 #include "cli/output.h"
 #include "cli/review.h"
 
@@ -122,6 +123,9 @@ static enum exit_code run(struct invocation *call)
 		readable += files[i].text != NULL;
 	}
 	fetch(call, readable ? WANT_RULES : 0);
+	fetch_quietly(call, readable && !cluster_standing(call->cluster, SOURCE_LIMITS).error
+				    ? WANT(SOURCE_HISTORY)
+				    : 0);
 	for (size_t i = 0; i < count; i++) {
 		if (!files[i].text) {
 			continue;

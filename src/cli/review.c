@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/output.h"
 #include "cluster/budgets.h"
+#include "cluster/job/history.h"
 #include "cluster/matches.h"
 
 #include <string.h>
@@ -42,6 +43,7 @@ void checked_judge(struct invocation *call, struct checked *checked)
 
 	advisor.path = checked->path;
 	checked->review = advice_check(&advisor, checked->text, checked->length);
+	history_note_precedent(&advisor.facts, &checked->review, checked->path, &call->arena);
 	checked->fixes = (struct fix_list){0};
 	if (checked->review.judgement.verdict > VERDICT_UNKNOWN) {
 		checked->fixes = advice_fixes(&advisor, checked->text, checked->length);

@@ -67,17 +67,8 @@ static void dispatch(struct submission *submission, const struct action *action)
 			arena_printf(arena, "berth cannot do that on %s", adapter->title);
 		return;
 	}
-	struct words argv = step.argv;
-
-	submission->command = submission_note(argv, arena);
-	if (action->directory && !step.is_request) {
-		step.argv = (struct words){0};
-		errand_plan_shell(&step, arena, "cd -- \"$1\" && shift && exec \"$@\"");
-		words_add(&step.argv, arena, action->directory);
-		for (size_t i = 0; i < argv.count; i++) {
-			words_add(&step.argv, arena, argv.items[i]);
-		}
-	}
+	submission->command = submission_note(step.argv, arena);
+	step.directory = step.is_request ? NULL : action->directory;
 	errand_start(&submission->errand, submission->cluster, &step, input);
 }
 

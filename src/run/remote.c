@@ -4,6 +4,17 @@
 
 #include <errno.h>
 
+static struct words in_directory(struct words argv, const char *directory, struct arena *arena)
+{
+	struct words wrapped = words_split(arena, "sh|-c|cd -- \"$0\" && exec \"$@\"", "|");
+
+	words_add(&wrapped, arena, directory);
+	for (size_t i = 0; i < argv.count; i++) {
+		words_add(&wrapped, arena, argv.items[i]);
+	}
+	return wrapped;
+}
+
 static struct child *start_command(const struct remote *remote, struct step step, const char *input,
 				   child_sink *sink, void *context)
 {
@@ -11,6 +22,9 @@ static struct child *start_command(const struct remote *remote, struct step step
 
 	if (remote->sibling) {
 		step.argv = remote->aim(step.argv, remote->sibling, &arena);
+	}
+	if (step.directory) {
+		step.argv = in_directory(step.argv, step.directory, &arena);
 	}
 	struct child *child = remote->ssh ? ssh_start(remote->ssh, &step, input, sink, context)
 					  : child_start(&step, input, sink, context);

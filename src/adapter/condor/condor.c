@@ -95,6 +95,7 @@ const struct adapter condor_adapter = {
 			[SOURCE_HISTORY] = &condor_history_reader,
 		},
 	.rules = &rules,
+	.job_ops = &(const struct job_ops){.can_change = condor_can_change},
 	.porting = &condor_porting,
 	.budgets = condor_budgets,
 	.job_cost_msu = job_cost_msu,

@@ -1,6 +1,7 @@
 /* A form beside the script that it writes, checked and priced at each keystroke. */
 #include "base/clock.h"
 #include "base/text.h"
+#include "cluster/job/history.h"
 #include "ui/view/compose/composer.h"
 
 #include <string.h>
@@ -101,6 +102,8 @@ static void work_out(struct composer *self)
 
 	*made = compose(&self->advisor, &self->draft);
 	self->fixes = composition_fixes(&self->advisor, made);
+	history_note_precedent(&self->advisor.facts, &made->review, buf_text(&self->draft.path),
+			       self->advisor.arena);
 	if (self->phase == PHASE_WHERE) {
 		self->options = advice_rank(&self->advisor, &made->asked, false);
 	}
@@ -116,6 +119,7 @@ static unsigned update(struct app *app, void *state)
 	struct composer *self = state;
 
 	start(app, self);
+	cluster_poll(app->cluster, WANT(SOURCE_HISTORY)); /* its failure is worth no banner here */
 	if (memo_renew(&self->memo, app->cluster)) {
 		self->advisor = cluster_advisor(app->cluster, &self->memo.arena);
 		self->draft.rules = self->advisor.adapter->rules;
