@@ -63,6 +63,7 @@ static const struct {
 	[DO_OPEN_FILE] = {"open-file", "Ctrl-O"},
 	[DO_EDITOR] = {"editor", "Ctrl-X"},
 	[DO_TEMPLATE] = {"template", "Ctrl-T"},
+	[DO_AS_JOB] = {"as-job", "p"},
 	[DO_YES] = {"yes", "y"},
 	[DO_FORCE] = {"force", "!"},
 };

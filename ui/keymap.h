@@ -57,6 +57,7 @@ enum command_key {
 	DO_OPEN_FILE,
 	DO_EDITOR,
 	DO_TEMPLATE,
+	DO_AS_JOB,
 	DO_YES,
 	DO_FORCE,
 	DO_COUNT

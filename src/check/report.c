@@ -53,6 +53,7 @@ static const struct {
 	[RULE_BUDGET_RUNS_OUT] = {"budget-runs-out", SEVERITY_WARNING, "budget runs out"},
 	[RULE_BUDGET_RESERVED] = {"budget-reserved", SEVERITY_WARNING, "over what is left"},
 	[RULE_TEAM_BUDGET] = {"team-budget", SEVERITY_WARNING, "over the team's budget"},
+	[RULE_HOME_FULL] = {"home-full", SEVERITY_WARNING, "home is nearly full"},
 	[RULE_NO_JOB] = {"no-job", SEVERITY_WARNING, "submits nothing"},
 	[RULE_REQUIREMENT] = {"doubtful-requirement", SEVERITY_WARNING, "not as meant"},
 	[RULE_NOT_SENT] = {"not-sent", SEVERITY_WARNING, "a file is not sent"},

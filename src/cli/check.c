@@ -126,6 +126,7 @@ static enum exit_code run(struct invocation *call)
 	fetch_quietly(call, readable && !cluster_standing(call->cluster, SOURCE_LIMITS).error
 				    ? WANT(SOURCE_HISTORY)
 				    : 0);
+	job_disks_fetch(call->cluster);
 	for (size_t i = 0; i < count; i++) {
 		if (!files[i].text) {
 			continue;

@@ -40,6 +40,7 @@ static const struct option_spec options[] = {
 	{"log", 0, "FILE", "where the job's output goes"},
 	{"modules|module", 0, "NAMES", "modules to load first"},
 	{"conda", 0, "ENV", "a conda environment to activate first"},
+	{"caches", 0, NULL, "keep conda, Hugging Face and other caches on scratch"},
 	{"container", 0, "IMAGE", "an Apptainer image to run the command in"},
 	{0},
 };
@@ -239,6 +240,7 @@ static enum exit_code deliver(struct invocation *call, const struct composition 
 static enum exit_code write_job(struct invocation *call, struct draft *draft)
 {
 	fetch(call, WANT_RULES);
+	job_disks_fetch(call->cluster);
 	struct advisor advisor = cluster_advisor(call->cluster, &call->arena);
 
 	if (!(option(call, "edit") ? start_from_script : start_from_template)(call, &advisor,

@@ -105,6 +105,7 @@ static enum exit_code run(struct invocation *call)
 		return usage_error(call, "only a script in a file can be given arguments");
 	}
 	fetch(call, WANT_RULES);
+	job_disks_fetch(call->cluster);
 	checked_judge(call, &checked);
 	if (cannot_run(&checked.review.judgement) && rests_on_cache(call)) {
 		cluster_expire(call->cluster, WANT_RULES); /* never hold a job back on old facts */

@@ -86,6 +86,9 @@ static struct review review_text(const struct advisor *advisor, const char *text
 	}
 	report.request = &request;
 	heed_budgets(advisor, &report);
+	if (!quickly) {
+		job_disks_check(&advisor->disks, &request, advisor->environment, &report);
+	}
 	report_sort(&report);
 	return (struct review){request, report.judgement};
 }

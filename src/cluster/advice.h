@@ -7,6 +7,7 @@
 #define BERTH_CLUSTER_ADVICE_H
 
 #include "adapter/adapter.h"
+#include "cluster/job_disks.h"
 
 struct advisor {
 	const struct adapter *adapter;
@@ -16,6 +17,7 @@ struct advisor {
 	const char *path;	  /* of the script, if it is a file */
 	struct arena *arena;
 	struct budget_list budgets; /* of which those that are only advice are warned of */
+	struct job_disks disks;
 };
 
 struct review {

@@ -81,3 +81,19 @@ const char *etiquette_describe(const struct etiquette *watch, struct arena *aren
 				    ? label_printf("; %zu more are heavy", watch->count - 1).text
 				    : "");
 }
+
+void etiquette_draft(const struct etiquette *watch, struct draft *draft)
+{
+	const struct heavy_process *process = &watch->heaviest;
+
+	buf_add(&draft->title, "From the login node");
+	if (*process->directory) {
+		buf_printf(&draft->setup, "cd %s || exit", process->directory);
+	}
+	draft_set(draft, BOX_COMMAND, process->command);
+	draft_set(draft, BOX_CORES,
+		  label_printf("%" PRId64, max64((process->cpu_percent + 50) / 100, 1)).text);
+	draft_set(draft, BOX_MEMORY,
+		  label_printf("%" PRId64 "G", process->memory_bytes / 2 * 3 / GIB + 1).text);
+	draft_set(draft, BOX_TIME, "1h");
+}

@@ -3,6 +3,7 @@
 #define BERTH_CLUSTER_ETIQUETTE_H
 
 #include "cluster/cluster.h"
+#include "cluster/compose/draft.h"
 
 struct heavy_process {
 	int64_t pid, cpu_percent, memory_bytes;
@@ -26,5 +27,7 @@ void etiquette_update(struct etiquette *watch, const struct cluster *cluster);
 void etiquette_fini(struct etiquette *watch);
 /* "python (process 4107) is using 3.9 cores and 12G", and how many more there are. */
 const char *etiquette_describe(const struct etiquette *watch, struct arena *arena);
+/* Fills an empty DRAFT with a job that runs the heaviest, with room to spare. */
+void etiquette_draft(const struct etiquette *watch, struct draft *draft);
 
 #endif

@@ -30,6 +30,7 @@ struct advisor cluster_advisor(const struct cluster *cluster, struct arena *aren
 		.environment = cluster_environment(cluster),
 		.local_files = cluster_is_here(cluster),
 		.arena = arena,
+		.disks = job_disks_read(cluster, arena),
 	};
 }
 

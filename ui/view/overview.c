@@ -24,6 +24,7 @@ struct overview {
 	struct place_list places;
 	const char *caches;
 	struct etiquette etiquette;
+	bool replaces_draft; /* the last key was refused for the sake of one */
 	struct free_item *free_items;
 	size_t free_count, closed_count;
 };
@@ -171,7 +172,7 @@ static void draw_etiquette(struct app *app, const struct overview *self, struct 
 
 	pen_put(&pen, TONE_WARNING, etiquette_describe(&self->etiquette, &app->frame));
 	pen = pen_at(rect, 1);
-	pen_put(&pen, TONE_PLAIN, "Heavy work slows everyone here: run it as a job.");
+	pen_put(&pen, TONE_PLAIN, "Heavy work slows everyone here. Press p to make it a job.");
 }
 
 static int free_columns(int width)
@@ -252,9 +253,27 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 	if (self->jobs.count) {
 		hint(hints, DO_OPEN, "open");
 	}
+	if (self->etiquette.count) {
+		hint(hints, DO_AS_JOB, "make it a job");
+	}
 	hint(hints, DO_NEW, "new job");
 	hint(hints, DO_FILTER, "filter");
 	hint(hints, DO_REFRESH, "refresh");
+}
+
+static bool compose_process(struct app *app, const struct overview *self)
+{
+	struct draft draft = {0};
+
+	etiquette_draft(&self->etiquette, &draft);
+
+	bool opened = compose_open_draft(app, &draft, self->replaces_draft);
+
+	app_notify(app, TONE_WARNING, "%s",
+		   opened ? "It still runs here: stop it before the job starts. Check the time."
+			  : "The composer holds a draft that is not saved; p again replaces it.");
+	draft_fini(&draft);
+	return opened;
 }
 
 static bool handle(struct app *app, void *state, const struct event *event)
@@ -262,6 +281,11 @@ static bool handle(struct app *app, void *state, const struct event *event)
 	struct overview *self = state;
 	enum list_result result = job_list_handle(&self->list, &self->jobs, event);
 
+	if (event->action == DO_AS_JOB && self->etiquette.count) {
+		self->replaces_draft = !compose_process(app, self);
+		return true;
+	}
+	self->replaces_draft = false;
 	if (result == LIST_OPENED) {
 		jobs_show(app, buf_text(&self->list.key), true);
 	} else if (event->action == DO_FILTER) {
@@ -287,6 +311,7 @@ const struct view overview_view = {
 		"running jobs may still use. "
 		"Free now counts free/total in the queues that are open to you.\n \n"
 		"Enter\topen the job in Jobs\n"
+		"p\tmake a job of a heavy process of yours on this login node\n"
 		"/\tfilter your jobs",
 	.state_size = sizeof(struct overview),
 	.update = update,

@@ -92,6 +92,22 @@ static void add_command(const struct advisor *advisor, const struct draft *draft
 	}
 }
 
+static void add_caches(const struct advisor *advisor, const struct draft *draft,
+		       struct composition *out, struct buf *body)
+{
+	if (*trimmed(advisor, draft, BOX_CACHES) != 'y' || out->faults[BOX_CACHES]) {
+		return;
+	}
+	const char *exports = job_disks_exports(&advisor->disks, advisor->arena);
+
+	if (exports) {
+		buf_add(body, exports);
+	} else {
+		set_fault(advisor, out, BOX_CACHES,
+			  "no scratch was found outside home; set SCRATCH");
+	}
+}
+
 static const char *write_body(const struct advisor *advisor, const struct draft *draft,
 			      struct composition *out)
 {
@@ -103,6 +119,7 @@ static const char *write_body(const struct advisor *advisor, const struct draft 
 	for (size_t i = 0; i < advisor->facts.setup.count; i++) {
 		buf_printf(&body, "%s\n", advisor->facts.setup.items[i]);
 	}
+	add_caches(advisor, draft, out, &body);
 	for (size_t i = 0; i < modules.count; i++) {
 		buf_add(&body, "module load");
 		add_path(&body, modules.items[i]);

@@ -55,6 +55,8 @@ const struct box_spec box_specs[BOX_COUNT] = {
 	[BOX_CONTAINER] =
 		{"container", "Container", BOX_IS_TEXT, FIELD_NONE,
 		 "An Apptainer image to run the command in: a .sif file or docker://NAME."},
+	[BOX_CACHES] = {"caches", "Caches", BOX_IS_YES_NO, FIELD_NONE,
+			"Keep what conda, pip, Hugging Face and the like download on scratch."},
 	[BOX_FEATURES] = {"features", "Features", BOX_IS_NAME, FIELD_FEATURES,
 			  "Only machines with these tags, such as a processor: a&b for both, a|b "
 			  "for either."},
@@ -281,7 +283,7 @@ const char *box_from_request(enum box box, const struct request *request, struct
 	if (box == BOX_TIME) {
 		return exact_time(request->wall_s, arena);
 	}
-	if (box_specs[box].kind == BOX_IS_YES_NO) {
+	if (box == BOX_REQUEUE || box == BOX_WHOLE_NODES) {
 		return (box == BOX_REQUEUE ? request->requeue : request->whole_nodes) ? "yes" : "";
 	}
 	return text ? text_or(*text, "") : "";
@@ -373,7 +375,9 @@ bool box_to_request(enum box box, const char *text, struct request *request, str
 		if (!yes && !text_after("no", text)) {
 			return error_set(err, "say yes or no");
 		}
-		*(box == BOX_REQUEUE ? &request->requeue : &request->whole_nodes) = yes;
+		if (box != BOX_CACHES) {
+			*(box == BOX_REQUEUE ? &request->requeue : &request->whole_nodes) = yes;
+		}
 	}
 	return true;
 }

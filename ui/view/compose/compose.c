@@ -132,7 +132,7 @@ static unsigned update(struct app *app, void *state)
 			work_out(self);
 		}
 	}
-	return WANT_RULES;
+	return WANT_RULES | WANT(SOURCE_STORAGE);
 }
 
 static void add_review_hints(const struct composer *self, struct hints *hints)
@@ -342,6 +342,22 @@ bool compose_open_text(struct app *app, const char *script, bool replace, struct
 	}
 	draft_fini(&draft);
 	return ok;
+}
+
+bool compose_open_draft(struct app *app, const struct draft *draft, bool replace)
+{
+	struct composer *self = app->states[TAB_COMPOSE];
+
+	update(app, self);
+	if (self->submission || (self->unsaved && !replace)) {
+		return false;
+	}
+	draft_copy(&self->draft, draft);
+	draft_fit(&self->advisor, &self->draft);
+	composer_changed(self);
+	composer_adopt(self);
+	app->tab = TAB_COMPOSE;
+	return true;
 }
 
 static bool typing(const void *state)

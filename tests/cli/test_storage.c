@@ -1,0 +1,191 @@
+/* Quotas, scans and their warnings, as a user meets them. */
+#include "tests/support/fake.h"
+#include "tests/support/screen.h"
+
+#include <stdlib.h>
+
+#define NEARLY_FULL "echo \"${!#} 950 1000 1000 0 5 0 0 0\""
+
+static const char *sample(const char *name)
+{
+	char *path = realpath(text("tests/fixtures/quota/%s", name), NULL);
+	const char *copy = text("%s", path);
+
+	free(path);
+	return copy;
+}
+
+/* The quotas under a profile that ends in REST, as FILTER of jq gives each. */
+static struct ran quotas(const char *fake, const char *rest, const char *filter)
+{
+	test_write(text("%s/site.yaml", fake), text("format: 1\nname: test\n%s\n", rest));
+	return fake_shell(
+		fake,
+		"berth --site ../site.yaml --fresh quota --json | jq -c '.filesystems[] | "
+		"%s'; exit ${PIPESTATUS[0]}",
+		filter);
+}
+
+static void each_quota_of_a_command_is_an_element(void **state)
+{
+	struct ran ran =
+		quotas(fake_new(),
+		       text("storage: [{name: x, path: /none, source: quota, command: [cat, %s]}]",
+			    sample("linux-wp-mountpoint.txt")),
+		       "select(.name == \"x\") | [.path, .used_bytes, .soft_files]");
+
+	assert_string_equal(ran.out,
+			    "[\"/home\",7516192768,200000]\n[\"/work\",2147483648,200000]\n");
+	assert_int_equal(ran.status, 1);
+}
+
+static void a_mistake_in_a_profile_is_named(void **state)
+{
+	const char *fake = fake_new();
+	struct ran ran = quotas(fake, "storage:\n- name: x\n  path: /x\n  source: luster", ".");
+
+	assert_int_equal(ran.status, 2);
+	assert_contains(ran.err, "site.yaml:6");
+	assert_contains(ran.err, "lustre");
+	assert_contains(quotas(fake, "storage: [{name: x}]", ".").err, "'path' is missing");
+}
+
+static void the_filesystems_own_tool_is_asked_for_user_and_group(void **state)
+{
+	const char *fake = fake_new();
+
+	test_write(text("%s/bin/lfs", fake), text("#!/bin/sh\n[ $2 = -u ] && exec cat %s\necho "
+						  "'Disk quotas for grp lab (gid 1):'\n"
+						  "echo /scratch 5 10 20 - 1 0 0 -\n",
+						  sample("lustre-plain.txt")));
+	assert_string_equal(
+		quotas(fake, "storage: [{name: home, source: lustre}]",
+		       "[.basis, .owner, .used_bytes]")
+			.out,
+		"[\"user-quota\",\"alice\",126419751936]\n[\"group-quota\",\"lab\",5120]\n");
+}
+
+static void df_is_a_quota_only_where_the_profile_says(void **state)
+{
+	const char *fake = fake_new();
+
+	assert_string_equal(quotas(fake, "", ".hard_bytes").out, "null\n");
+	assert_string_equal(
+		quotas(fake, "storage: [{name: home, source: statvfs}]", ".hard_bytes").out,
+		fake_shell(fake, "echo $(df -B1 --output=size . | tail -n 1)").out);
+}
+
+static void open_ondemands_report_gives_the_viewers_quotas(void **state)
+{
+	const char *fake = fake_new();
+
+	test_write(text("%s/home/q.json", fake),
+		   text("{\"version\": 1, \"timestamp\": 1, \"quotas\": ["
+			"{\"user\": \"other\", \"path\": \"/a\", \"total_block_usage\": 9},"
+			"{\"user\": \"%s\", \"type\": \"fileset\", \"path\": \"/p\","
+			"\"total_block_usage\": 2, \"block_limit\": \"4\","
+			"\"total_file_usage\": 3, \"file_limit\": 0}]}",
+			test_shell("printf %%s $(id -un)").out));
+	assert_string_equal(
+		quotas(fake, "storage: [{name: p, source: ondemand, file: ~/q.json}]",
+		       "select(.name == \"p\") | [.path, .used_bytes, .hard_bytes, .hard_files]")
+			.out,
+		"[\"/p\",2048,4096,\"unlimited\"]\n");
+}
+
+static void a_team_counts_what_can_be_seen_of_its_members(void **state)
+{
+	const char *profile = text("storage: [{name: scratch, command: [cat, %s]}]\n"
+				   "team: {name: t, members: [alice, bob], storage: 200 GB}",
+				   sample("zaratan-scratch_quota.txt"));
+	struct ran ran =
+		quotas(fake_new(), profile,
+		       "select(.name == \"team\") | [.used_bytes, .bytes_accuracy, .note]");
+
+	assert_string_equal(ran.out,
+			    "[312500000000,\"at-least\",\"No tool told the use of bob.\"]\n");
+	assert_int_equal(ran.status, 1);
+}
+
+static void a_built_in_profile_does_no_harm_elsewhere(void **state)
+{
+	const char *fake = fake_new();
+	struct ran ran = fake_shell(fake, "berth --site juno quota && berth --site zaratan quota");
+
+	assert_int_equal(ran.status, 0);
+	assert_contains(ran.out, "? of 10G");
+	assert_contains(ran.out, "published limit");
+	assert_contains(fake_shell(fake, "berth quota --scan && berth --site zaratan quota").out,
+			"The use is from a scan");
+}
+
+static void a_silent_tool_stalls_only_its_own_row(void **state)
+{
+	const char *fake = fake_new();
+
+	fake_instead(fake, "quota", NEARLY_FULL);
+	test_write(text("%s/site.yaml", fake),
+		   "format: 1\nname: test\nstorage: [{name: dead, command: [sleep, '600']}]\n");
+
+	struct screen *screen =
+		screen_start(80, 24, fake_command(fake, "exec berth --site ../site.yaml"));
+
+	screen_play(screen, "keys 6\nsee 950K of 1000K\nkeys Down\nsee Looking");
+	screen_quit(screen);
+}
+
+static void a_scan_agrees_with_du_and_can_be_browsed(void **state)
+{
+	const char *fake = fake_new();
+
+	fake_shell(fake, "mkdir -p .cache/pip many; head -c 3M /dev/urandom >.cache/pip/wheel;"
+			 "ln .cache/pip/{wheel,again}; ln -s / root; touch many/{1..100} $'a\\nb'");
+	assert_string_equal(fake_shell(fake, "berth quota --scan --json | jq .bytes,.files").out,
+			    fake_shell(fake, "du -sB1 | cut -f1; du -s --inodes | cut -f1").out);
+
+	struct screen *screen = screen_start(80, 24, fake_command(fake, "exec berth"));
+
+	screen_play(screen, "keys 6\nsee what fills it?\nkeys Enter\nsee 3M of caches\n"
+			    "gone Counting\nkeys Enter\nsee pip cache\nkeys Left s Enter\n"
+			    "see (other files)\nkeys Esc Esc\nsee Quotas");
+	screen_quit(screen);
+}
+
+static void a_job_that_writes_into_a_full_home_is_warned_of(void **state)
+{
+	const char *fake = fake_new();
+	const char *check =
+		"printf '#!/bin/bash\\n#SBATCH -t 5 %s\\n%s\\n' | berth --fresh check -";
+
+	fake_shell(fake, "mkdir ../scratch; ln -s ../scratch scratch");
+	assert_lacks(fake_shell(fake, check, "", "true").out, "home-full");
+	fake_instead(fake, "quota", NEARLY_FULL);
+	assert_contains(fake_shell(fake, check, "", "true").out, "home is 95% full");
+	assert_lacks(fake_shell(fake, check, "-o scratch/log", "true").out, "home-full");
+	assert_lacks(fake_shell(fake, check, "-D scratch", "date >~/scratch/a").out, "home-full");
+	assert_contains(fake_shell(fake, check, "-D scratch", "date >~/a").out, "writes ~/a");
+	assert_contains(fake_shell(fake, check, "-D scratch", "hf download x").out, "huggingface");
+
+	struct ran ran = fake_shell(fake, "berth new --caches --log /dev/null -- hf download x");
+
+	assert_contains(ran.out, "export HF_HOME=\"$HOME\"/scratch/hf_cache\n");
+	assert_lacks(ran.err, "home-full");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(each_quota_of_a_command_is_an_element),
+		cmocka_unit_test(a_mistake_in_a_profile_is_named),
+		cmocka_unit_test(the_filesystems_own_tool_is_asked_for_user_and_group),
+		cmocka_unit_test(df_is_a_quota_only_where_the_profile_says),
+		cmocka_unit_test(open_ondemands_report_gives_the_viewers_quotas),
+		cmocka_unit_test(a_team_counts_what_can_be_seen_of_its_members),
+		cmocka_unit_test(a_built_in_profile_does_no_harm_elsewhere),
+		cmocka_unit_test(a_silent_tool_stalls_only_its_own_row),
+		cmocka_unit_test(a_scan_agrees_with_du_and_can_be_browsed),
+		cmocka_unit_test(a_job_that_writes_into_a_full_home_is_warned_of),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
