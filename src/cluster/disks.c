@@ -127,7 +127,7 @@ static const struct column columns[COLUMN_COUNT] = {
 	{"SPACE", .right = true},
 	{"FILES", .right = true},
 	{"FULL", .right = true},
-	{"FIGURES ARE FOR", .narrowest = 15},
+	{"FIGURES ARE FOR", .narrowest = 16},
 	{"PATH", .narrowest = 12, .spare = 2},
 	{"VOLUME", .narrowest = 8, .spare = 1, .optional = true},
 };

@@ -74,7 +74,7 @@ const char *etiquette_describe(const struct etiquette *watch, struct arena *aren
 {
 	const struct heavy_process *process = &watch->heaviest;
 
-	return arena_printf(arena, "%s (process %" PRId64 ") is using %.1f cores and %s%s",
+	return arena_printf(arena, "%s (process %" PRId64 ") wants %.1f cores and holds %s%s",
 			    process->name, process->pid, (double)process->cpu_percent / 100,
 			    format_bytes(process->memory_bytes).text,
 			    watch->count > 1

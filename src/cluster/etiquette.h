@@ -25,7 +25,7 @@ struct etiquette {
 /* Looks again when that is due, and takes in what has been found. It never waits. */
 void etiquette_update(struct etiquette *watch, const struct cluster *cluster);
 void etiquette_fini(struct etiquette *watch);
-/* "python (process 4107) is using 3.9 cores and 12G", and how many more there are. */
+/* "python (process 4107) wants 3.9 cores and holds 12G", and how many more there are. */
 const char *etiquette_describe(const struct etiquette *watch, struct arena *arena);
 /* Fills an empty DRAFT with a job that runs the heaviest, with room to spare. */
 void etiquette_draft(const struct etiquette *watch, struct draft *draft);

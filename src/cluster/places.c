@@ -68,8 +68,8 @@ static void take_published(const struct cluster *cluster, const struct site_plac
 		arena, "No tool told this quota: the limit is the one that the site publishes. %s",
 		known(tally.bytes) ? arena_printf(arena, "The use is from a scan %s ago.",
 						  format_age(tally.age_s).text)
-				   : "A scan counts the use.");
-	published.next = quota_exceeded(quota) ? arena_copy(arena, quota, sizeof *quota) : NULL;
+				   : "'berth quota --scan' counts the use.");
+	published.next = arena_copy(arena, quota, sizeof *quota);
 	*quota = quota_has_limit(&published) ? published : *quota;
 }
 

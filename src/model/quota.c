@@ -17,8 +17,10 @@ double meter_fraction(const struct meter *meter)
 
 const struct meter *quota_headline(const struct quota *quota)
 {
-	return meter_fraction(&quota->files) > meter_fraction(&quota->bytes) ? &quota->files
-									     : &quota->bytes;
+	double bytes = meter_fraction(&quota->bytes), files = meter_fraction(&quota->files);
+
+	/* Where both are next to nothing, people think in bytes. */
+	return files > bytes && (files >= 0.01 || bytes < 0) ? &quota->files : &quota->bytes;
 }
 
 bool quota_has_limit(const struct quota *quota)

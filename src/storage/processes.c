@@ -26,9 +26,8 @@ static const char transfers[] = "rsync scp sftp sftp-server ssh sshd rclone wget
 
 struct sample {
 	const char *pid, *name;
-	int64_t cpu_ms, bytes;
-	int64_t wanted_ms; /* with the time spent waiting for a core, which a busy node makes long
-			    */
+	int64_t bytes;
+	int64_t wanted_ms; /* on a core or, as on a busy node, waiting for one */
 };
 
 static struct buf read_part(const char *pid, const char *name)
@@ -66,10 +65,10 @@ static bool take_sample(struct arena *arena, const char *pid, struct sample *sam
 	*sample = (struct sample){
 		.pid = arena_strdup(arena, pid),
 		.name = arena_strndup(arena, open + 1, (size_t)(close - open - 1)),
-		.cpu_ms = max64(ticks, 0) * 1000 / sysconf(_SC_CLK_TCK),
+		.wanted_ms = max64(ticks, 0) * 1000 / sysconf(_SC_CLK_TCK),
 		.bytes = max64(amount_parse(fields.items[STAT_PAGES]), 0) * sysconf(_SC_PAGESIZE),
 	};
-	sample->wanted_ms = sample->cpu_ms;
+
 	if (times_ns.count > 1) {
 		sample->wanted_ms += max64(amount_parse(times_ns.items[1]), 0) / 1000000;
 	}
@@ -146,10 +145,13 @@ int processes_main(void)
 	int64_t span_ms = max64(clock_steady_ms() - started_ms, 1);
 
 	for (size_t i = 0; i < count; i++) {
-		if (take_sample(&arena, suspects[i].pid, &now) &&
-		    ((now.wanted_ms - suspects[i].wanted_ms) * 100 / span_ms >= HEAVY_PERCENT ||
-		     now.bytes >= heavy_bytes)) {
-			describe(&now, max64(now.cpu_ms - suspects[i].cpu_ms, 0) * 100 / span_ms);
+		if (!take_sample(&arena, suspects[i].pid, &now)) {
+			continue;
+		}
+		int64_t percent = max64(now.wanted_ms - suspects[i].wanted_ms, 0) * 100 / span_ms;
+
+		if (percent >= HEAVY_PERCENT || now.bytes >= heavy_bytes) {
+			describe(&now, percent);
 		}
 	}
 	arena_fini(&arena);

@@ -115,6 +115,7 @@ static void a_built_in_profile_does_no_harm_elsewhere(void **state)
 	assert_int_equal(ran.status, 0);
 	assert_contains(ran.out, "? of 10G");
 	assert_contains(ran.out, "published limit");
+	assert_contains(fake_shell(fake, "berth --site zaratan status --brief").out, "home disk ");
 	assert_contains(fake_shell(fake, "berth quota --scan && berth --site zaratan quota").out,
 			"The use is from a scan");
 }
@@ -172,6 +173,16 @@ static void a_job_that_writes_into_a_full_home_is_warned_of(void **state)
 	assert_lacks(ran.err, "home-full");
 }
 
+static void a_heavy_process_is_found_with_its_command(void **state)
+{
+	const char *command =
+		"yes 'a b' >/dev/null & trap \"kill $!\" EXIT; until berth --probe processes "
+		"| grep \"^$! \"; do sleep 1; done";
+
+	assert_contains(fake_shell(fake_new(), "timeout 120 bash -c %s", test_quote(command)).out,
+			"/home\tyes 'a b'\n");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -185,6 +196,7 @@ int main(void)
 		cmocka_unit_test(a_silent_tool_stalls_only_its_own_row),
 		cmocka_unit_test(a_scan_agrees_with_du_and_can_be_browsed),
 		cmocka_unit_test(a_job_that_writes_into_a_full_home_is_warned_of),
+		cmocka_unit_test(a_heavy_process_is_found_with_its_command),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

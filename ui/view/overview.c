@@ -21,7 +21,7 @@ struct overview {
 	struct list list;
 	struct budget_list budgets;
 	bool budgets_known;
-	struct place_list places;
+	struct place_list quotas, places; /* all of them, and the tightest of each place */
 	const char *caches;
 	struct etiquette etiquette;
 	bool replaces_draft; /* the last key was refused for the sake of one */
@@ -64,9 +64,10 @@ static unsigned update(struct app *app, void *state)
 		self->jobs = jobs_choose(app->cluster, &(struct job_choice){.fold = true}, arena);
 		job_list_recall(&self->list, &self->jobs);
 		self->budgets_known = budgets_read(app->cluster, arena, &self->budgets);
-		self->places = places_tightest(places_read(app->cluster, arena), arena);
+		self->quotas = places_read(app->cluster, arena);
+		self->places = places_tightest(self->quotas, arena);
 		self->caches =
-			caches_remark(app->cluster, places_find(self->places, PLACE_HOME), arena);
+			caches_remark(app->cluster, places_find(self->quotas, PLACE_HOME), arena);
 		find_free(self, app->cluster);
 	}
 	etiquette_update(&self->etiquette, app->cluster);
@@ -106,10 +107,11 @@ static void draw_budget(struct app *app, const struct overview *self, struct rec
 }
 
 /* One line, and with DETAILED a second that says whose figures they are. */
-static void draw_place(struct app *app, const struct place *place, struct rect *rect, bool detailed)
+static void draw_place(struct app *app, const struct overview *self, const struct place *place,
+		       struct rect *rect, bool detailed)
 {
 	struct pen pen = pen_at(take_top(rect, 1), 0), under = pen_at(take_top(rect, detailed), 0);
-	const struct quota *quota = place->quota;
+	const struct quota *quota = place->quota, *first = places_find(self->quotas, place->name);
 
 	pen_field(&pen, TONE_PLAIN, place->name, 8, false);
 	under.x = pen.x;
@@ -133,6 +135,10 @@ static void draw_place(struct app *app, const struct place *place, struct rect *
 	if (place->standing.error) {
 		pen_printf(&under, TONE_BAD, "stale: %s old",
 			   format_age(place->standing.age_s).text);
+	} else if (first != quota && first->basis == QUOTA_PROFILE) {
+		under.x = rect->x;
+		pen_printf(&under, TONE_MUTED, "whole filesystem; published: %s",
+			   limit_format(meter_limit(&first->bytes), format_bytes).text);
 	} else {
 		bool is_mine = quota->basis == QUOTA_USER &&
 			       text_equal(quota->owner, cluster_facts(app->cluster).viewer->name);
@@ -161,7 +167,7 @@ static void draw_storage(struct app *app, const struct overview *self, struct re
 				label_printf("%d more under 6", count - rect.h).text);
 	}
 	for (int i = 0; i < count; i++) {
-		draw_place(app, &self->places.items[i], &rect, rect.h >= 2 * (count - i));
+		draw_place(app, self, &self->places.items[i], &rect, rect.h >= 2 * (count - i));
 	}
 }
 

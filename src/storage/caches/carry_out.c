@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "base/map.h"
 #include "base/text.h"
 #include "storage/caches/plan.h"
 
@@ -82,6 +83,29 @@ static bool write_dotfiles(const struct cache_plan *plan, struct error *err)
 	return true;
 }
 
+/* A run that was cut short has listed much of it already. */
+static void record_move(struct journal *journal, struct arena *arena, const struct move *move)
+{
+	for (struct move *old = journal->moves; old && old < journal->moves + journal->move_count;
+	     old++) {
+		struct map listed = {0};
+
+		if (!text_equal(old->from, move->from) || !text_equal(old->to, move->to)) {
+			continue;
+		}
+		for (size_t i = 0; i < old->names.count; i++) {
+			map_enter(&listed, arena, old->names.items[i])->value = old;
+		}
+		for (size_t i = 0; i < move->names.count; i++) {
+			if (!map_find(&listed, move->names.items[i])) {
+				words_add(&old->names, arena, move->names.items[i]);
+			}
+		}
+		return;
+	}
+	*ARENA_PUSH(arena, journal->moves, journal->move_count) = *move;
+}
+
 static bool record_plan(const struct cache_plan *plan, struct error *err)
 {
 	struct arena *arena = plan->survey->arena;
@@ -94,7 +118,7 @@ static bool record_plan(const struct cache_plan *plan, struct error *err)
 		words_add_unique(&journal.directories, arena, plan->directories.items[i]);
 	}
 	for (size_t i = 0; i < plan->move_count; i++) {
-		*ARENA_PUSH(arena, journal.moves, journal.move_count) = plan->moves[i];
+		record_move(&journal, arena, &plan->moves[i]);
 		if (!file_exists(plan->moves[i].to)) {
 			words_add_unique(&journal.directories, arena, plan->moves[i].to);
 		}

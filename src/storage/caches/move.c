@@ -66,7 +66,7 @@ void move_measure(struct move *move, struct arena *arena)
 	for (size_t i = 0; directory >= 0 && i < move->names.count; i++) {
 		if (fstatat(directory, move->names.items[i], &status, AT_SYMLINK_NOFOLLOW) == 0) {
 			words_add(&present, arena, move->names.items[i]);
-			move->bytes += S_ISREG(status.st_mode) ? status.st_size : 0;
+			move->bytes += (int64_t)status.st_blocks * 512;
 			move->files += !S_ISDIR(status.st_mode);
 		}
 	}
