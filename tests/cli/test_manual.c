@@ -168,10 +168,11 @@ static void compare_options(const char *name, const struct option_spec *options,
 	for (size_t i = 0; i < listed.count; i++) {
 		listed.items[i] = text("-%s", listed.items[i]);
 	}
-	expect_same(shown, listed, noun, text("the .It Fl lines %s", where));
-
+	expect_among(shown, listed, noun, text("is missing from the .It Fl lines %s", where));
+	/* A command's section may say what a common option means there. */
 	add_all(&offered, spell(common_options, false));
 	add_all(&shown, spell(common_options, true));
+	expect_among(listed, shown, noun, text("is listed %s, but berth has none such", where));
 	expect_same(offered, completions(text("%s --", name)), noun, "the completions");
 	expect_same(shown,
 		    split(test_shell("berth %s --help | grep -oP '^  (-\\w, |    )--[\\w-]+'", name)
@@ -265,8 +266,8 @@ static void the_keys_of_files_are_in_step(void **state)
 		const char *listed; /* the lines there that name only keys */
 	} files[] = {
 		{"the profile key", "$(ls src/site/*.[ch] | grep -v config.c)",
-		 "man/@(berth-site.5/*|*/PROFILE*)", "man/berth-site.5 or a section PROFILE",
-		 ".It [LC][im] !(* Ta *)"},
+		 "man/@(berth-site.5/*|*/PROFILE*|*/CREDITS/*)",
+		 "man/berth-site.5 or a section PROFILE or CREDITS", ".It [LC][im] !(* Ta *)"},
 		{"the configuration key", "src/site/config.c",
 		 "man/@(*/CONFIGURATION/*|berth-remote.7/*)",
 		 "a section CONFIGURATION or man/berth-remote.7",
