@@ -89,7 +89,7 @@ static void look(struct vigil *vigil, int64_t until_ms)
 	for (size_t i = 0; !vigil->told_stuck && i < vigil->jobs.count; i++) {
 		const struct job *job = vigil->jobs.items[i];
 
-		vigil->told_stuck = job->stuck || job->state == JOB_HELD;
+		vigil->told_stuck = job->stuck || job_awaits_release(job);
 		if (vigil->told_stuck) {
 			complain("job %s is %s, and will not start by itself; see 'berth why'",
 				 job->id, job_state_word(job));

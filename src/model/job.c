@@ -34,6 +34,11 @@ bool job_is_waiting(const struct job *job)
 	return job->state == JOB_PENDING || job->state == JOB_HELD;
 }
 
+bool job_awaits_release(const struct job *job)
+{
+	return job->state == JOB_HELD && !job->hold_lifts;
+}
+
 bool job_has_ended(const struct job *job)
 {
 	return job->state >= JOB_COMPLETED;

@@ -59,7 +59,8 @@ struct job {
 	int64_t tasks;	   /* how many jobs this record stands for: a pending array is one record */
 	const char *name, *user, *account, *queue, *qos;
 	enum job_state state;
-	bool stuck; /* pending for a reason that waiting cannot cure */
+	bool stuck;	 /* pending for a reason that waiting cannot cure */
+	bool hold_lifts; /* held by the scheduler, which also releases it, as for a dependency */
 	enum job_wait wait;
 	const char *native_state;
 	const char *reason;	  /* the scheduler's code */
@@ -95,6 +96,8 @@ const char *job_state_word(const struct job *job);
 /* Whether it holds nodes. */
 bool job_is_active(const struct job *job);
 bool job_is_waiting(const struct job *job); /* pending or held */
+/* Whether it is held until someone releases it. */
+bool job_awaits_release(const struct job *job);
 bool job_has_ended(const struct job *job);
 struct job_detail job_detail_unknown(void);
 /* The job's detail, or one in which all is unknown. */

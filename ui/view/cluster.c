@@ -353,7 +353,7 @@ static void fini(struct app *app, void *state)
 const struct view cluster_view = {
 	.title = "Cluster",
 	.help = "Figures are free/total. TIME is the longest that a job of yours may run with your "
-		"usual account and QOS.\n \n"
+		"usual account.\n \n"
 		"Enter, Right\tgo in: queue, kind of node, node, its jobs\n"
 		"Esc, Left\tgo back out\n"
 		"m\ta map of all nodes, by the load of their busiest resource\n"

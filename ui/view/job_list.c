@@ -112,8 +112,8 @@ void job_details(struct sheet *sheet, struct app *app, const struct job_rows *ro
 
 	sheet_add(sheet, "Name", TONE_STRONG, "%s", text_or(job->name, ""));
 	add_state(sheet, row, explained);
-	sheet_add(sheet, "Owner", TONE_PLAIN, "%s, account %s, QOS %s", text_or(job->user, "?"),
-		  text_or(job->account, "none"), text_or(job->qos, "none"));
+	sheet_add(sheet, "Owner", TONE_PLAIN, "%s, account %s%s%s", text_or(job->user, "?"),
+		  text_or(job->account, "none"), job->qos ? ", QOS " : "", text_or(job->qos, ""));
 	sheet_add(sheet, "Where", TONE_PLAIN, "queue %s%s%s", text_or(job->queue, "none"),
 		  job->nodes ? ", on " : "", text_or(job->nodes, ""));
 	sheet_add(sheet, "Size", TONE_PLAIN, "%s, %s, %s%s%s",

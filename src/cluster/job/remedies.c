@@ -151,7 +151,7 @@ void why_find_remedies(struct why *why, const struct cluster *cluster, struct ar
 		add(why, arena, "Let it run without the jobs that it depends on",
 		    (struct action){.kind = ACTION_CHANGE, .drops_needs = true});
 	}
-	if (why->job->state == JOB_HELD) {
+	if (job_awaits_release(why->job)) {
 		add_memory(why, cluster, arena);
 		add(why, arena, "Release it", (struct action){.kind = ACTION_RELEASE});
 	}

@@ -56,7 +56,7 @@ static void add_reason(struct inquest *inquest)
 	const struct job *job = why->job;
 	struct explanation explanation =
 		inquest->ops->explain ? inquest->ops->explain(job) : (struct explanation){0};
-	bool blocks = job->stuck || job->state == JOB_HELD;
+	bool blocks = job->stuck || job_awaits_release(job);
 	bool is_cause = blocks && why->verdict != VERDICT_NEVER_STARTS;
 	const char *meaning = explanation.meaning;
 
@@ -354,7 +354,7 @@ struct why why_explain(const struct cluster *cluster, const struct job *job, str
 	} else {
 		explain_wait(&inquest, cluster);
 		why->tone = why->verdict == VERDICT_NEVER_STARTS ? TONE_BAD : TONE_WARNING;
-		why->headline = job->state == JOB_HELD ? "It is held: waiting will not help."
+		why->headline = job_awaits_release(job) ? "It is held: waiting will not help."
 				: why->verdict == VERDICT_NEVER_STARTS
 					? "It is stuck: waiting will not help."
 				: why->verdict == VERDICT_UNKNOWN

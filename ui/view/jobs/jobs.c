@@ -133,7 +133,7 @@ static void add_hints(const struct jobs *self, struct hints *hints)
 
 	if (waiting && waiting->stuck) {
 		hint(hints, DO_MEND, "fix");
-	} else if (waiting && waiting->state == JOB_HELD) {
+	} else if (waiting && job_awaits_release(waiting)) {
 		hint(hints, DO_RELEASE, "release");
 	}
 	if (row && !self->browser.reading && !job_is_waiting(row->job)) {
