@@ -155,7 +155,11 @@ static void draw_storage(struct app *app, const struct overview *self, struct re
 	int count = (int)self->places.count;
 
 	if (!count) {
-		draw_empty(rect, TONE_MUTED, "No home or scratch was found.", NULL);
+		draw_empty(rect, TONE_MUTED,
+			   cluster_place_count(app->cluster)
+				   ? "No home or scratch was found."
+				   : "The disks cannot be seen from here.",
+			   NULL);
 	}
 	if (self->caches) {
 		struct pen pen = pen_at(take_bottom(&rect, 1), 0);

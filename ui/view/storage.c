@@ -181,8 +181,13 @@ static void draw_places(struct app *app, struct storage *self, struct rect rect,
 	struct rect inside = draw_panel(panel, TONE_STRONG, "Quotas");
 
 	if (!self->places.count) {
-		draw_empty(inside, TONE_PLAIN, "No home or scratch was found.",
-			   "If you have a scratch directory, set SCRATCH to its path.");
+		draw_empty(inside, TONE_PLAIN,
+			   cluster_place_count(app->cluster)
+				   ? "No home or scratch was found."
+				   : "The disks cannot be seen from here.",
+			   cluster_place_count(app->cluster)
+				   ? "If you have a scratch directory, set SCRATCH to its path."
+				   : NULL);
 		return;
 	}
 	list_draw(&self->list, &table, inside, &panel);

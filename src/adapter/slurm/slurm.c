@@ -1,5 +1,6 @@
 #include "adapter/slurm/slurm.h"
 
+#include "adapter/slurm/rest/rest.h"
 #include "adapter/slurm/siblings.h"
 #include "base/text.h"
 
@@ -37,6 +38,7 @@ const struct adapter slurm_adapter = {
 	.configured_name = configured_name,
 	.siblings = &slurm_siblings_reader,
 	.aim = slurm_aim,
+	.over_rest = &slurm_rest_adapter,
 	.readers =
 		{
 			[SOURCE_SETTINGS] = &slurm_settings_reader,
