@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/output.h"
-#include "cluster/budgets.h"
 #include "cluster/job/history.h"
 #include "cluster/matches.h"
 
@@ -33,7 +32,6 @@ struct advisor checking_advisor(struct invocation *call)
 {
 	struct advisor advisor = cluster_advisor(call->cluster, &call->arena);
 
-	budgets_read(call->cluster, &call->arena, &advisor.budgets);
 	return advisor;
 }
 

@@ -4,7 +4,6 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "cluster/filter.h"
-#include "cluster/submission.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -276,8 +275,8 @@ struct queue_rows queues_choose(const struct cluster *cluster, const struct node
 		row.nodes_known = facts.inventory &&
 				  (row.pool.count || cluster_mode(cluster) != CLUSTER_OFFLINE);
 		if (row.pool.count || !narrowed) {
-			row.terms = cluster_advisor(cluster, arena)
-					    .adapter->rules->queue_terms(&facts, row.queue, arena);
+			row.terms = cluster_adapter(cluster)->rules->queue_terms(&facts, row.queue,
+										 arena);
 			add_queue(&rows, row, arena);
 		}
 	}

@@ -57,7 +57,7 @@ enum cluster_mode cluster_mode(const struct cluster *cluster);
 const char *cluster_mode_name(const struct cluster *cluster);
 /* Whether it is the demo or a replay, which have nothing to do with this machine. */
 bool cluster_is_recorded(const struct cluster *cluster);
-/* NULL where no scheduler is installed, or offline where berth does not speak the site's. */
+/* NULL where no scheduler is installed. */
 const struct adapter *cluster_adapter(const struct cluster *cluster);
 const struct profile *cluster_profile(const struct cluster *cluster);
 /* Why there is no usable scheduler here, or NULL if there is one or it is too soon to say. */

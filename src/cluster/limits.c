@@ -1,7 +1,6 @@
 #include "cluster/limits.h"
 
 #include "base/text.h"
-#include "cluster/submission.h"
 
 #include <stdlib.h>
 
@@ -60,7 +59,7 @@ struct limit_rows limits_choose(const struct cluster *cluster, const char *queue
 	size_t open_queues = 0;
 
 	for (size_t i = 0; rows.known && i < facts.queues->count; i++) {
-		const struct rules *rules = cluster_advisor(cluster, arena).adapter->rules;
+		const struct rules *rules = cluster_adapter(cluster)->rules;
 		const struct queue *each = &facts.queues->items[i];
 
 		if (queue && !text_equal(each->name, queue)) {

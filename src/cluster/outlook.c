@@ -10,35 +10,17 @@
 
 enum { RECENT_DAYS = 14, FARTHEST_DAYS = 3650 };
 
-static int64_t per_node(int64_t total, int64_t nodes)
-{
-	return total > 0 ? (total - 1) / nodes + 1 : 0;
-}
-
 /* A waiting job's own billing is no quote, so it is priced as a request for the same. */
 static int64_t price_waiting(const struct advisor *advisor, const struct job *job,
 			     struct map *priced)
 {
-	int64_t nodes = max64(job->node_count, 1);
-	struct request request = {
-		.queue = job->queue,
-		.account = job->account,
-		.qos = job->qos,
-		.nodes = nodes,
-		.tasks = nodes,
-		.cpus_per_task = per_node(job->cpus, nodes),
-		.memory = {job->mem_bytes > 0 ? MEMORY_PER_NODE : MEMORY_UNSET,
-			   per_node(job->mem_bytes / MIB, nodes) * MIB},
-		.gpus = {per_node(job->gpus, nodes), job->gpus > 0 ? job->gpu_type : NULL,
-			 GPUS_PER_NODE},
-		.wall_s = job->wall_s.kind == LIMIT_SET ? job->wall_s.value : 0,
-	};
+	struct request request = job_request(job);
 	struct map_entry *entry = map_enter(
 		priced, advisor->arena,
 		arena_printf(advisor->arena,
 			     "%s %s %s %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64,
 			     text_or(job->queue, ""), text_or(job->qos, ""),
-			     text_or(job->gpu_type, ""), nodes, job->cpus, job->mem_bytes,
+			     text_or(job->gpu_type, ""), job->node_count, job->cpus, job->mem_bytes,
 			     job->gpus, request.wall_s));
 
 	if (!entry->value) {

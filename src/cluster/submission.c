@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "cluster/budgets.h"
 #include "cluster/job/errand.h"
 #include "cluster/reach.h"
 
@@ -23,7 +24,7 @@ struct submission {
 
 struct advisor cluster_advisor(const struct cluster *cluster, struct arena *arena)
 {
-	return (struct advisor){
+	struct advisor advisor = {
 		/* With no scheduler here, a script's own faults can still be found. */
 		.adapter = cluster_adapter(cluster) ? cluster_adapter(cluster) : adapters[0],
 		.facts = cluster_facts(cluster),
@@ -32,6 +33,9 @@ struct advisor cluster_advisor(const struct cluster *cluster, struct arena *aren
 		.arena = arena,
 		.disks = job_disks_read(cluster, arena),
 	};
+
+	budgets_read(cluster, arena, &advisor.budgets);
+	return advisor;
 }
 
 const char *submission_journal(void)
