@@ -65,9 +65,9 @@ static void put_brief_place(const struct place *place)
 		    format_bytes(meter ? place->quota->bytes.used : UNKNOWN).text);
 		return;
 	}
-	put(stdout, meter_tone(meter) == TONE_ACCENT ? TONE_PLAIN : meter_tone(meter), "%s%s %s%s",
-	    place->name, place->quota->basis == QUOTA_FILESYSTEM ? " disk" : "",
-	    format_percent(meter_fraction(meter)).text,
+	put(stdout, meter_tone(meter) == TONE_ACCENT ? TONE_PLAIN : meter_tone(meter),
+	    "%s%s %s%s%s", place->name, place->quota->basis == QUOTA_FILESYSTEM ? " disk" : "",
+	    format_percent(meter_fraction(meter)).text, meter->accuracy == USE_AT_LEAST ? "+" : "",
 	    meter == &place->quota->files ? " of files" : "");
 }
 

@@ -9,7 +9,7 @@
 #include <errno.h>
 #include <string.h>
 
-enum { DEADLINE_MS = 8000, SITE_DEADLINE_MS = 30000, MOST_QUOTAS = 1000 };
+enum { DEADLINE_MS = 8000, SITE_DEADLINE_MS = 10000, URL_DEADLINE_MS = 30000, MOST_QUOTAS = 1000 };
 
 /* From here on, the filesystem may stop a write before any quota does. */
 static const double filesystem_full = 0.98;
@@ -277,7 +277,7 @@ static bool plan_site(struct query *query, struct step *step)
 	} else if (has_own_report(place)) {
 		words_add(&step->argv, &query->scratch, text_or(place->url, place->file));
 	}
-	step->deadline_ms = SITE_DEADLINE_MS;
+	step->deadline_ms = place->url ? URL_DEADLINE_MS : SITE_DEADLINE_MS;
 	/* Of a recorded place, only the transcript can tell whether it had this step. */
 	return has_own_report(place) || place->source == FROM_SCRATCH_QUOTA || !place->described;
 }
@@ -288,7 +288,8 @@ static enum outcome finish_site(struct query *query, const struct step_end *end,
 	const struct site_place *place = query->place;
 	struct step_end named = *end;
 
-	if (end->how == ENDED_UNRECORDED || (place->optional && was_not_installed(end))) {
+	if (end->how == ENDED_UNRECORDED ||
+	    ((place->optional || !place->described) && was_not_installed(end))) {
 		return OUTCOME_COMPLETE;
 	}
 	inquiry->settled = inquiry->settled || has_own_report(place);
