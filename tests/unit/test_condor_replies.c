@@ -2,6 +2,7 @@
  */
 #include "adapter/condor/condor.h"
 #include "base/text.h"
+#include "cluster/cluster.h"
 #include "tests/support/condor.h"
 #include "tests/support/reply.h"
 
@@ -17,7 +18,8 @@ static const char *replayed(const char *command, const char *filter)
 static struct fetch_result queue_of(const char *output, int status, const char *complaint)
 {
 	return reply_read(&condor_all_jobs_reader, NULL,
-			  reply_step("queue", output, status, complaint));
+			  text("%s%s", reply_step("queue", output, status, complaint),
+			       reply_step("waiting", "", 0, "")));
 }
 
 static void machines_are_counted_once(void **state)
@@ -93,6 +95,32 @@ static void jobs_come_by_batch_and_dag(void **state)
 	assert_string_equal(QUEUED("113.0")->name, "données, \"v2\"\tC:\\tmp 気候");
 	assert_string_equal(QUEUED("108.0")->reason_words, "over its memory");
 	assert_contains(QUEUED("108.0")->reason, "cgroup memory limit");
+}
+
+static void a_queued_job_is_judged_as_it_was_submitted(void **state)
+{
+	struct advisor advisor = condor_advisor(NULL);
+	struct error err;
+	struct cluster *cluster =
+		cluster_open(&(struct cluster_options){.replay = CONDOR_FIXTURES "/pool"}, &err);
+	struct words doomed = {0};
+
+	cluster_fetch(cluster, WANT(SOURCE_ALL_JOBS), 60000);
+	const struct job_list *jobs = cluster_facts(cluster).all_jobs;
+
+	for (size_t i = 0; i < jobs->count; i++) {
+		struct request request = job_request(jobs->items[i]);
+
+		if (job_is_waiting(jobs->items[i]) &&
+		    review_request(&advisor, &request, false).verdict != VERDICT_RUNS) {
+			words_add(&doomed, &test_arena, jobs->items[i]->id);
+		}
+		if (jobs->items[i]->state == JOB_HELD) {
+			assert_non_null(condor_explain(jobs->items[i]).cure);
+		}
+	}
+	assert_string_equal(words_join(&test_arena, doomed, " "), "111.0 112.0");
+	cluster_close(cluster);
 }
 
 static void history_tells_how_each_job_ended(void **state)
@@ -207,6 +235,7 @@ int main(void)
 		cmocka_unit_test(machines_are_counted_once),
 		cmocka_unit_test(claimed_static_slots_are_in_use),
 		cmocka_unit_test(jobs_come_by_batch_and_dag),
+		cmocka_unit_test(a_queued_job_is_judged_as_it_was_submitted),
 		cmocka_unit_test(history_tells_how_each_job_ended),
 		cmocka_unit_test(no_failure_passes_for_an_empty_queue),
 		cmocka_unit_test(no_balance_is_invented),

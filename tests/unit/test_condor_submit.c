@@ -109,6 +109,8 @@ static const struct {
 	 "cores = 4\nrequest_cpus = $(cores)"},
 	{"+ProjectName = Lab", "runs misread-directive", "+ProjectName = \"Lab\""},
 	{"arguments = -t \"a b\"", "refused bad-value", "\"-t 'a b'\""},
+	{"priority = high", "refused bad-value"},
+	{"request_memory = undefined", "never-starts no-node-fits"},
 	{"universe = vanila", "refused bad-value", "vanilla"},
 	{"universe = local\nrequest_cpus = 999", "runs not-modelled"},
 	{"universe = parallel\nmachine_count = 2", "unknown unreadable"},

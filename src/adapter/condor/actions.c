@@ -22,9 +22,12 @@ static bool is_id(const char *id)
 
 bool condor_can_change(const struct request *change)
 {
-	return !change->queue && !change->qos && !change->account && !change->features &&
-	       !change->array && !change->gpus.type && change->nodes <= 1 && change->tasks <= 1 &&
-	       change->memory.per <= MEMORY_PER_NODE;
+	bool sets_any = change->cpus_per_task || change->memory.bytes || change->disk_bytes ||
+			change->gpus.count || change->wall_s;
+
+	return sets_any && !change->queue && !change->qos && !change->account &&
+	       !change->features && !change->array && !change->gpus.type && change->nodes <= 1 &&
+	       change->tasks <= 1 && change->memory.per <= MEMORY_PER_NODE;
 }
 
 static void add_change(struct step *step, const char *attribute, int64_t value, struct arena *arena)
@@ -71,7 +74,8 @@ void condor_plan_action(const struct action *action, struct arena *arena, struct
 		[ACTION_CHANGE] = "condor_qedit",
 	};
 	bool is_possible = programs[action->kind] && action->jobs.count &&
-			   (action->kind != ACTION_CHANGE || condor_can_change(action->change));
+			   (action->kind != ACTION_CHANGE ||
+			    (action->change && condor_can_change(action->change)));
 
 	step->deadline_ms = DEADLINE_MS;
 	for (size_t i = 0; i < action->jobs.count; i++) {
@@ -128,6 +132,7 @@ static void find_refusals(struct action_result *result, struct words lines, stru
 					(struct job_refusal){
 						.job = id,
 						.why = line,
+						.not_found = strstr(line, "not found") != NULL,
 						.had_ended = strstr(line, "marked for removal") ||
 							     strstr(line, "completed"),
 					};

@@ -66,6 +66,21 @@ static const struct rules rules = {
 	.interactive = condor_interactive,
 };
 
+static struct words job_shell(const struct job *job, const char *shell, struct arena *arena)
+{
+	struct words command = words_split(arena, "condor_ssh_to_job", " ");
+
+	(void)shell; /* HTCondor starts one of its own */
+	words_add(&command, arena, job->id);
+	return command;
+}
+
+static const struct job_ops job_ops = {
+	.explain = condor_explain,
+	.can_change = condor_can_change,
+	.shell = job_shell,
+};
+
 static int64_t job_cost_msu(const struct facts *facts, const struct job *job, int64_t seconds)
 {
 	int64_t cost = amount_multiply(
@@ -96,6 +111,7 @@ const struct adapter condor_adapter = {
 		},
 	.rules = &rules,
 	.job_ops = &(const struct job_ops){.can_change = condor_can_change},
+	.job_ops = &job_ops,
 	.porting = &condor_porting,
 	.budgets = condor_budgets,
 	.job_cost_msu = job_cost_msu,

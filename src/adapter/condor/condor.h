@@ -39,6 +39,10 @@ struct label condor_amount_phrase(enum field field, int64_t amount);
 
 /* A few words for a hold; NULL for a code that berth does not know. */
 const char *condor_hold_words(int64_t code, int64_t subcode);
+struct explanation condor_explain(const struct job *job);
+/* From a waiting job's whole ad. Jobs with one key have one request. */
+struct request condor_queued_request(const struct ad *job, struct arena *arena);
+const char *condor_request_key(const struct ad *job, struct arena *arena);
 
 struct request condor_read(const struct proposal *proposal, struct arena *arena);
 struct request condor_judge(const struct proposal *proposal, struct report *report);

@@ -76,3 +76,18 @@ const char *condor_hold_words(int64_t code, int64_t subcode)
 	}
 	return NULL;
 }
+
+struct explanation condor_explain(const struct job *job)
+{
+	if (job->state == JOB_PENDING) {
+		return (struct explanation){"It waits for a machine that matches it to have room, "
+					    "and for its owner's turn by fair share.",
+					    NULL};
+	}
+	for (size_t i = 0; i < COUNT_OF(holds); i++) {
+		if (text_equal(holds[i].words, job->reason_words)) {
+			return (struct explanation){holds[i].meaning, holds[i].cure};
+		}
+	}
+	return (struct explanation){0};
+}

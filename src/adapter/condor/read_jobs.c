@@ -17,6 +17,10 @@
 	"LastHoldReasonCode,LastHoldReasonSubCode,RemoveReason,ExitCode,ExitBySignal,ExitSignal," \
 	"RemoteWallClockTime,RemoteUserCpu,RemoteSysCpu"
 
+/* Codes of holds, and their subcodes. */
+enum { MACHINE_POLICY = 21, OVER_REQUEST = 34, OVER_JOB_TIME = 46, OVER_EXECUTE_TIME = 47 };
+enum { OVER_MEMORY = 102, OVER_DISK = 104 };
+
 /* By JobStatus. */
 static const struct {
 	const char *name;
@@ -30,6 +34,12 @@ static const struct {
 	{"Held", JOB_HELD},
 	{"Transferring output", JOB_ENDING},
 	{"Suspended", JOB_SUSPENDED},
+};
+
+struct jobs_state {
+	struct ad_stream stream;
+	struct map waiting;  /* the details of those jobs, by id */
+	struct map requests; /* by their keys */
 };
 
 /* One job's ad, which lasts only while it is read. */
@@ -144,10 +154,11 @@ static void read_end(const struct reading *in)
 	job->nodes = machine_of(in, "LastRemoteHost");
 	if (job->state == JOB_CANCELLED) { /* one that breaks a limit is held, and then removed */
 		job->reason = text_of(in, "RemoveReason");
-		detail->end = hold == 34 && amount_of(in, "LastHoldReasonSubCode") != 104
-				      ? END_OUT_OF_MEMORY
-			      : hold == 46 || hold == 47 ? END_OUT_OF_TIME
-							 : END_CANCELLED;
+		detail->end =
+			hold == OVER_REQUEST && amount_of(in, "LastHoldReasonSubCode") != OVER_DISK
+				? END_OUT_OF_MEMORY
+			: hold == OVER_JOB_TIME || hold == OVER_EXECUTE_TIME ? END_OUT_OF_TIME
+									     : END_CANCELLED;
 	} else if (ad_is_true(in->ad, "ExitBySignal", in->scratch)) {
 		detail->signal = amount_of(in, "ExitSignal");
 		detail->end = END_SIGNAL;
@@ -184,8 +195,16 @@ static void read_progress(const struct reading *in, int64_t now_s)
 		job->reason_words = text_or(condor_hold_words(amount_of(in, "HoldReasonCode"),
 							      amount_of(in, "HoldReasonSubCode")),
 					    job->reason);
+		/* It is stopped at its limit, after the last measurement. */
+		if (amount_of(in, "HoldReasonSubCode") == OVER_MEMORY &&
+		    (amount_of(in, "HoldReasonCode") == OVER_REQUEST ||
+		     amount_of(in, "HoldReasonCode") == MACHINE_POLICY) &&
+		    in->detail->peak_mem_bytes < job->mem_bytes) {
+			in->detail->peak_mem_bytes = job->mem_bytes;
+		}
 	} else if (job->state == JOB_PENDING) {
 		job->reason_words = "not yet matched";
+		job->wait = WAIT_IN_LINE;
 	} else if (known(nodes)) {
 		job->reason_words = arena_printf(
 			in->arena, "DAG: %s of %s done%s",
@@ -208,8 +227,7 @@ static struct job *read_job(struct query *query, const struct ad *ad, struct are
 		return NULL;
 	}
 	status = status > 0 && status < (int64_t)COUNT_OF(statuses) ? status : 0;
-	*in.detail = (struct job_detail){
-		.end_s = UNKNOWN, .exit_code = UNKNOWN, .signal = UNKNOWN, .cpu_ms = UNKNOWN};
+	*in.detail = job_detail_unknown();
 	job->detail = in.detail;
 	job->id = arena_printf(arena, "%" PRId64 ".%" PRId64, cluster, process);
 	job->state = statuses[status].state;
@@ -222,6 +240,10 @@ static struct job *read_job(struct query *query, const struct ad *ad, struct are
 		read_end(&in);
 	} else {
 		read_progress(&in, query->snapshot->taken_ms / 1000);
+	}
+	if (job_is_waiting(job)) {
+		map_enter(&((struct jobs_state *)query->state)->waiting, &query->scratch, job->id)
+			->value = in.detail;
 	}
 	return job;
 }
@@ -241,13 +263,84 @@ static bool record(struct query *query, char *text)
 	return ad ? job != NULL : is_sound;
 }
 
-static const struct stage my_stages[] = {{"queue", plan_mine, record, condor_finish_ads}};
-static const struct stage all_stages[] = {{"queue", plan_all, record, condor_finish_ads}};
+/* Whether a job can ever start hangs on all of its ad. That is large, so it is read for only so
+ * many. */
+static bool plan_all_waiting(struct query *query, struct step *step)
+{
+	const struct jobs_state *state = query->state;
+
+	condor_plan_ads(query, step,
+			"condor_q -allusers -limit 500 -constraint JobStatus==1||JobStatus==5");
+	return state->waiting.count > 0;
+}
+
+static bool plan_my_waiting(struct query *query, struct step *step)
+{
+	bool has_any = plan_all_waiting(query, step);
+
+	condor_plan_owner(query, step);
+	return has_any;
+}
+
+static void attach_request(struct query *query, const struct ad *ad, struct arena *scratch)
+{
+	struct jobs_state *state = query->state;
+	struct arena *arena = &query->snapshot->arena;
+	struct job_detail *detail =
+		map_find(&state->waiting,
+			 label_printf("%" PRId64 ".%" PRId64, ad_amount(ad, "ClusterId", scratch),
+				      ad_amount(ad, "ProcId", scratch))
+				 .text);
+	struct map_entry *entry =
+		map_enter(&state->requests, &query->scratch, condor_request_key(ad, scratch));
+
+	if (!entry->value) {
+		struct request request = condor_queued_request(ad, arena);
+
+		entry->value = arena_copy(arena, &request, sizeof request);
+	}
+	if (detail) {
+		detail->request = entry->value;
+	}
+}
+
+static bool record_waiting(struct query *query, char *text)
+{
+	struct arena scratch = {0};
+	const struct ad *ad;
+	bool is_sound = condor_read_ad(query, text, &scratch, &ad);
+
+	if (ad) {
+		attach_request(query, ad, &scratch);
+	}
+	arena_fini(&scratch);
+	return is_sound;
+}
+
+/* The list stands without it. */
+static enum outcome finish_waiting(struct query *query, const struct step_end *end,
+				   struct error *err)
+{
+	return condor_finish_ads(query, end, err) == OUTCOME_COMPLETE ? OUTCOME_COMPLETE
+								      : OUTCOME_PARTIAL;
+}
+
+static const struct stage my_stages[] = {
+	{"queue", plan_mine, record, condor_finish_ads},
+	{"waiting", plan_my_waiting, record_waiting, finish_waiting},
+};
+static const struct stage all_stages[] = {
+	{"queue", plan_all, record, condor_finish_ads},
+	{"waiting", plan_all_waiting, record_waiting, finish_waiting},
+};
 static const struct stage history_stages[] = {{"history", plan_history, record, condor_finish_ads}};
 
-const struct reader condor_my_jobs_reader = {
-	.stages = my_stages, .stage_count = 1, .state_size = sizeof(struct ad_stream)};
-const struct reader condor_all_jobs_reader = {
-	.stages = all_stages, .stage_count = 1, .state_size = sizeof(struct ad_stream)};
-const struct reader condor_history_reader = {
-	.stages = history_stages, .stage_count = 1, .state_size = sizeof(struct ad_stream)};
+#define READER(list) \
+	{ \
+		.stages = (list), .stage_count = COUNT_OF(list), \
+		.state_size = sizeof(struct jobs_state) \
+	}
+
+const struct reader condor_my_jobs_reader = READER(my_stages);
+const struct reader condor_all_jobs_reader = READER(all_stages);
+const struct reader condor_history_reader = READER(history_stages);

@@ -101,7 +101,10 @@ static struct ad emptied(const struct ad *slot, struct arena *arena, struct aren
 	if (!text_equal(ad_text(slot, "State", scratch), "Unclaimed") &&
 	    is_false(ad_find(slot, "Requirements"))) {
 		ad_set(&idle, "Requirements",
-		       parsed("(MY.Start ?: true) && MY.WithinResourceLimits =!= false", arena),
+		       parsed(ad_find(slot, "WithinResourceLimits")
+				      ? "START && WithinResourceLimits"
+				      : "START ?: true",
+			      arena),
 		       arena);
 	}
 	if (text_equal(ad_text(slot, "State", scratch), "Drained") &&

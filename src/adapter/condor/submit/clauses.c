@@ -61,8 +61,11 @@ static void add_parts(const struct building *building, const char *keys, const s
 						   "TARGET.AvailableGPUs) >= RequestGPUs",
 						   text)
 				    : "true");
+		const char *type = of_gpus ? submit_gpu_type(part, building->arena) : NULL;
 
 		clause->expr = of_gpus ? clause->expr : part;
+		clause->text =
+			type ? arena_printf(building->arena, "GPU type %s", type) : clause->text;
 	}
 }
 

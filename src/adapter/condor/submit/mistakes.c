@@ -47,6 +47,30 @@ static void check_choices(struct submit *submit)
 	}
 }
 
+static void check_forms(struct submit *submit)
+{
+	static const char *const whole[] = {"priority", "max_retries", "success_exit_code",
+					    "max_idle", "max_materialize"};
+	const char *group = submit_value(submit, "accounting_group");
+	struct error err;
+
+	for (size_t i = 0; i < COUNT_OF(whole); i++) {
+		const char *text = submit_value(submit, whole[i]);
+		const struct expr *expr =
+			text ? expr_parse(text, SYNTAX_SUBMIT, submit->arena, &err) : NULL;
+
+		if (text && !(expr && value_is_number(expr_evaluate(expr, &(struct ad){0}, NULL,
+								    submit->arena)))) {
+			submit_refuse(submit, RULE_BAD_VALUE, submit_setting(submit, whole[i]),
+				      "%s takes a whole number, not '%.60s'.", whole[i], text);
+		}
+	}
+	if (group && strpbrk(group, " \t")) {
+		submit_refuse(submit, RULE_BAD_VALUE, submit_setting(submit, "accounting_group"),
+			      "The name of an accounting group has no blanks.");
+	}
+}
+
 static void check_universe(struct submit *submit, const struct shape *shape)
 {
 	static const struct native_pair needs[] = {
@@ -247,6 +271,7 @@ static void check_comment(struct submit *submit, const struct setting *at)
 void submit_check_job(struct submit *submit, const struct shape *shape)
 {
 	check_choices(submit);
+	check_forms(submit);
 	check_universe(submit, shape);
 	check_transfer(submit);
 	check_arguments(submit, submit_keys(FIELD_BODY), false);

@@ -131,7 +131,7 @@ const char *submit_gpu_pattern(const char *type, struct arena *arena)
 			    letters > 2 && type[letters] ? " ?" : "", type + letters);
 }
 
-static const char *read_gpu_type(const struct expr *call, struct arena *arena)
+const char *submit_gpu_type(const struct expr *call, struct arena *arena)
 {
 	if (call->kind != EXPR_CALL || !text_equal_nocase(call->name, "regexp") ||
 	    call->count != 3 ||
@@ -187,7 +187,7 @@ void submit_read_gpu_needs(const struct ad *job, struct request *request, struct
 	}
 	for (size_t i = 0; i < count; i++) {
 		const struct expr *clause = clauses[i];
-		const char *type = read_gpu_type(clause, arena);
+		const char *type = submit_gpu_type(clause, arena);
 
 		if (type) {
 			request->gpus.type = type;

@@ -131,6 +131,8 @@ const char *submit_default_file(const char *job_name, const char *ending, struct
 void submit_read_gpu_needs(const struct ad *job, struct request *request, struct arena *arena);
 /* What finds the GPU type TYPE in a DeviceName. */
 const char *submit_gpu_pattern(const char *type, struct arena *arena);
+/* The type that CALL looks for by such a pattern, or NULL. */
+const char *submit_gpu_type(const struct expr *call, struct arena *arena);
 
 /* requirements.c */
 void submit_check_requirements(struct submit *submit, const struct shape *shape);

@@ -329,6 +329,23 @@ static void write_body(struct draft *draft, struct buf *out)
 	buf_add(out, "\"\n\n");
 }
 
+static void write_attributes(struct draft *draft, struct buf *out)
+{
+	struct error ignored;
+
+	for (size_t i = 0; i < draft->request->native.count; i++) {
+		const struct native_pair *pair = &draft->request->native.items[i];
+		const char *name = text_or(text_after(pair->key, "+"), "");
+		const struct expr *expr = expr_parse(name, SYNTAX_SUBMIT, draft->arena, &ignored);
+
+		if (expr && expr->kind == EXPR_NAME && text_equal(expr->name, name)) {
+			buf_printf(
+				out, "+%s = %s\n", name,
+				text_or(literal(draft, FIELD_FEATURES, pair->value), "undefined"));
+		}
+	}
+}
+
 static const char *write_new(struct draft *draft)
 {
 	const struct request *request = draft->request;
@@ -342,6 +359,7 @@ static const char *write_new(struct draft *draft)
 		buf_add(&out, draft->lines[i].value ? line_text(draft->lines[i], "\n", draft->arena)
 						    : "");
 	}
+	write_attributes(draft, &out);
 	if (!request->output) { /* HTCondor would throw it away */
 		buf_printf(&out, "output = %s\n",
 			   submit_default_file(request->name, DEFAULT_OUTPUT, draft->arena));
@@ -385,6 +403,11 @@ static void edit_line(struct draft *draft, const struct submit *old, struct line
 	}
 }
 
+static bool counts_by_process(const struct submit *old)
+{
+	return old->request.array && !strstr(old->proposal->text, TASK_ENVIRONMENT);
+}
+
 static const char *write_edited(struct draft *draft, struct proposal original)
 {
 	struct arena *arena = draft->arena;
@@ -412,8 +435,13 @@ static const char *write_edited(struct draft *draft, struct proposal original)
 			edit_line(draft, &old, draft->lines[i], &edits);
 		}
 	}
-	if (requeues && (native_get(old.request.native, "queue") ||
-			 old.last_queue.line != old.first_queue.line)) {
+	if (requeues && counts_by_process(&old) &&
+	    (!text_after(text_or(draft->request->array, "0-"), "0-") ||
+	     strpbrk(text_or(draft->request->array, ""), ",:"))) {
+		fail(draft, FIELD_ARRAY,
+		     "this file numbers its jobs by $(Process), which counts from 0");
+	} else if (requeues && (native_get(old.request.native, "queue") ||
+				old.last_queue.line != old.first_queue.line)) {
 		fail(draft, FIELD_ARRAY,
 		     "this file lists its jobs itself, so change that in the text");
 	} else if (requeues) {
