@@ -162,7 +162,28 @@ static void files_as_people_save_them(void **state)
 	assert_string_equal(judgement_outline(&crlf), "runs");
 	assert_int_equal(crlf.matches->cpus * crlf.matches->jobs, 6);
 	assert_string_equal(judgement_outline(&marked), "refused byte-order-mark");
+	assert_string_equal(judged(&advisor, "executable = /bin/sh\rqueue\r").findings->rule,
+			    "crlf");
 	assert_string_equal(best_fix(&advisor, "\xef\xbb\xbf" JOB "queue\n").script, JOB "queue\n");
+}
+
+static void work_on_one_file_is_bounded(void **state)
+{
+	struct advisor advisor = condor_advisor(NULL);
+	struct judgement alike = judged(&advisor, JOB "arguments = $(Process)\nqueue 20000\n");
+	struct judgement unlike =
+		judged(&advisor, JOB "request_memory = 200 + $(Process)\nqueue 20000\n");
+	const char *doubling = JOB "a0 = x\n";
+
+	for (int i = 0; i < 60; i++) {
+		doubling = text("%sa%d = $(a%d)$(a%d)\n", doubling, i + 1, i, i);
+	}
+	assert_string_equal(judgement_outline(&alike), "runs");
+	assert_int_equal(alike.matches->jobs, 20000);
+	assert_string_equal(judgement_outline(&unlike), "unknown unreadable");
+	assert_int_equal(
+		judged(&advisor, text("%sarguments = $(a60)\nqueue 9\n", doubling)).verdict,
+		VERDICT_REFUSED);
 }
 
 static void no_command_in_a_file_is_run(void **state)
@@ -314,6 +335,7 @@ int main(void)
 		cmocka_unit_test(every_captured_row_agrees),
 		cmocka_unit_test(mistakes_are_named_and_mended),
 		cmocka_unit_test(files_as_people_save_them),
+		cmocka_unit_test(work_on_one_file_is_bounded),
 		cmocka_unit_test(no_command_in_a_file_is_run),
 		cmocka_unit_test(each_requirement_has_its_cost),
 		cmocka_unit_test(gpu_needs_take_the_form_of_the_release),

@@ -110,7 +110,6 @@ const struct adapter condor_adapter = {
 			[SOURCE_HISTORY] = &condor_history_reader,
 		},
 	.rules = &rules,
-	.job_ops = &(const struct job_ops){.can_change = condor_can_change},
 	.job_ops = &job_ops,
 	.porting = &condor_porting,
 	.budgets = condor_budgets,

@@ -7,12 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum {
-	MOST_INCLUDE_DEPTH = 10,
-	MOST_INCLUDES = 100,
-	MOST_CONDITIONALS = 64,
-	MOST_SETTINGS = 20000
-};
+enum { MOST_INCLUDE_DEPTH = 10, MOST_INCLUDES = 100, MOST_CONDITIONALS = 64 };
 
 #define KEY_CHARS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./"
 
@@ -243,11 +238,11 @@ static void refuse_line(struct submit *submit, const struct setting *at, size_t 
 {
 	const char *key = arena_strndup(submit->arena, at->value, key_length);
 	const char *rest = at->value + key_length;
-	bool is_ascii = (unsigned char)*rest < 0x80;
+	bool is_ascii = (unsigned char)*rest < 0x80 && *rest != '\033';
 	struct finding *finding = submit_refuse(
 		submit, is_ascii ? RULE_DIRECTIVE_SYNTAX : RULE_LOOK_ALIKE, at,
 		"condor_submit cannot read this line: it takes 'name = value', or queue%s.",
-		!is_ascii ? ", and a name has no character from outside ASCII"
+		!is_ascii ? ", and a name has no colour code or character from outside ASCII"
 		: text_after(submit->proposal->text, "#!")
 			? ". This looks like a shell script, which a submit file names as its "
 			  "executable"
@@ -280,8 +275,9 @@ static void take_statement(struct walk *walk, struct lines *lines, struct settin
 		return;
 	}
 	if (is_skipping(walk)) {
-		/* Its list is passed a line at a time. */
-	} else if (at.key) {
+		return;
+	}
+	if (at.key) {
 		submit_define(submit, at);
 	} else if (queue) {
 		at.value = queue;
@@ -307,12 +303,8 @@ static void walk_text(struct walk *walk, struct lines lines)
 		}
 		lines.at += 3;
 	}
-	for (struct setting at = {0}; lines_next(&lines, &at, submit->arena);) {
-		if (submit->setting_count == MOST_SETTINGS) {
-			submit->is_incomplete = true;
-			submit_doubt(submit, NULL, "what comes after the first 20,000 settings");
-			return;
-		}
+	for (struct setting at = {0};
+	     lines_next(&lines, &at, submit->arena) && !submit_is_spent(submit);) {
 		take_statement(walk, &lines, at);
 	}
 }
@@ -327,6 +319,13 @@ struct submit submit_read(const struct proposal *proposal, struct report *report
 			&submit, RULE_NUL_BYTE, NULL,
 			"The file holds NUL bytes, so it is not plain text; it may be UTF-16.")
 			->fix = "Save it as UTF-8.";
+		return submit;
+	}
+	if (strchr(text, '\r') && !strchr(text, '\n')) {
+		submit_refuse(
+			&submit, RULE_CRLF, NULL,
+			"The lines end in a carriage return alone, so condor_submit sees only one.")
+			->fix = "Save it with Unix line ends.";
 		return submit;
 	}
 	walk_text(&(struct walk){.submit = &submit}, (struct lines){.text = text, .at = text});

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_FINDINGS = 200 };
+enum { MOST_SETTINGS = 20000 };
 
 struct finding *submit_find(struct submit *submit, enum rule rule, const struct setting *at,
 			    const char *format, ...)
@@ -24,6 +24,7 @@ struct finding *submit_find(struct submit *submit, enum rule rule, const struct 
 			  (line || text_equal(old->message, message));
 	}
 	if (dropped) {
+		submit->work += judgement->finding_count;
 		return arena_alloc(submit->arena, sizeof(struct finding));
 	}
 	struct finding *finding =
@@ -38,6 +39,20 @@ void submit_doubt(struct submit *submit, const struct setting *at, const char *w
 {
 	submit_find(submit, RULE_UNREADABLE, at, "berth cannot tell %s.", what);
 	report_raise(submit->report, VERDICT_UNKNOWN);
+}
+
+bool submit_is_spent(struct submit *submit)
+{
+	if (submit->work <= MOST_WORK && submit->setting_count < MOST_SETTINGS) {
+		return false;
+	}
+	submit->is_incomplete = true;
+	if (submit->report->judgement.verdict < VERDICT_REFUSED) {
+		submit_doubt(submit, NULL,
+			     "what the rest of the file asks: it has too many settings, macros or "
+			     "unlike jobs");
+	}
+	return true;
 }
 
 const char *setting_name(const struct setting *setting, struct arena *arena)

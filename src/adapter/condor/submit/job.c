@@ -276,7 +276,7 @@ struct shape *submit_shape(struct submit *submit)
 	for (size_t i = 0; i < submit->setting_count; i++) {
 		take_custom(submit, &shape->ad, submit->settings[i]);
 	}
-	submit->work += submit->setting_count;
+	submit->work += JOB_WORK + SETTING_WORK * submit->setting_count;
 	submit_add_clauses(submit, shape);
 
 	struct map_entry *entry = map_enter(&submit->shapes_by_key, arena, shape_key(shape, arena));

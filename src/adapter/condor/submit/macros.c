@@ -7,8 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_DEPTH = 500, MOST_VALUE_BYTES = 1 << 20 };
-enum { MOST_STEPS = 100000, MOST_WORK = 2000000 }; /* for one value, and for the file */
+enum { MOST_DEPTH = 500, MOST_VALUE_BYTES = 1 << 20, MOST_STEPS = 100000 };
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 
@@ -337,11 +336,8 @@ const char *submit_expand(struct submit *submit, const struct setting *at, const
 	struct expansion run = {.submit = submit, .at = at, .overflowed = submit->work > MOST_WORK};
 	const char *value = expand(&run, at->key ? at : NULL, text);
 
-	if (submit->work > MOST_WORK) {
-		submit->is_incomplete = true;
-		submit_doubt(submit, NULL,
-			     "what the rest of the file asks: it takes too many macros");
-	} else if (run.overflowed) {
+	if (run.overflowed && !submit_is_spent(submit)) {
+		run.steps = MOST_WORK / 4;
 		submit_refuse(
 			submit, RULE_BAD_VALUE, at,
 			"The macros in this line refer to one another without end, or come to "

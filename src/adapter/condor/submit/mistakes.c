@@ -365,7 +365,7 @@ static void check_queue(struct submit *submit)
 	const struct proposal *proposal = submit->proposal;
 	const char *line_end = submit_line_end(proposal);
 
-	if (!submit->first_queue.line) {
+	if (!submit->first_queue.line && !submit->is_incomplete) {
 		struct finding *finding =
 			submit_find(submit, RULE_NO_JOB, NULL,
 				    "The file has no queue statement. Releases since 24.0 make one "
@@ -399,7 +399,9 @@ static void check_queue(struct submit *submit)
 
 void submit_check_file(struct submit *submit)
 {
-	for (size_t i = 0; i < submit->setting_count; i++) {
+	for (size_t i = 0;
+	     i < submit->setting_count && submit->report->judgement.finding_count < MOST_FINDINGS;
+	     i++) {
 		const struct setting *at = submit->settings[i];
 
 		if (submit->last_queue.line && at->line > submit->last_queue.line) {

@@ -9,7 +9,7 @@
 #include <strings.h>
 
 /* Jobs past the first few are looked at only where their requests can differ. */
-enum { JOBS_ALWAYS_CHECKED = 50, MOST_JOBS_SHAPED = 10000, MOST_SHAPES = 500 };
+enum { JOBS_ALWAYS_CHECKED = 50, MOST_SHAPES = 500 };
 
 enum form { FORM_COUNT, FORM_IN, FORM_FROM, FORM_MATCHING };
 
@@ -291,10 +291,10 @@ static void add_jobs(const struct queuing *queuing, int64_t jobs)
 	int64_t job = 0;
 
 	for (; job < jobs && (varies || job < JOBS_ALWAYS_CHECKED); job++, submit->job_count++) {
-		if (submit->job_count >= MOST_JOBS_SHAPED || submit->shape_count >= MOST_SHAPES) {
-			submit_doubt(submit, NULL,
-				     "what the jobs ask after the first 10,000, or the first 500 "
-				     "that differ");
+		if (submit->shape_count >= MOST_SHAPES) {
+			submit->work = MOST_WORK + 1;
+		}
+		if (submit_is_spent(submit)) {
 			shape = NULL;
 			break;
 		}
@@ -305,6 +305,7 @@ static void add_jobs(const struct queuing *queuing, int64_t jobs)
 			varies = varies || submit->varies;
 		}
 		if (!shape->jobs++ || job == 0) {
+			submit->work += CHECK_WORK;
 			submit_check_job(submit, shape);
 		}
 		if (job < JOBS_ALWAYS_CHECKED) {

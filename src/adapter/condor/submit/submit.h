@@ -20,7 +20,9 @@
 #define DEFAULT_OUTPUT ".$(Process).out"
 #define DEFAULT_LOG ".log"
 
-enum { MOST_FILE_BYTES = 16 << 20 };
+enum { MOST_FILE_BYTES = 16 << 20, MOST_FINDINGS = 200 };
+/* Work is counted in macros expanded; 10,000 jobs of 40 settings take half of it. */
+enum { MOST_WORK = 10000000, SETTING_WORK = 10, JOB_WORK = 100, CHECK_WORK = 5000 };
 
 /* A statement, most often "key = value". */
 struct setting {
@@ -60,7 +62,7 @@ struct submit {
 	struct map macros;
 	struct native job_macros; /* Process, a queue statement's variables, and the like */
 	bool varies;		  /* one of those has been expanded */
-	size_t work;		  /* spent on macros so far */
+	size_t work;		  /* done so far */
 
 	struct setting **settings;
 	size_t setting_count;
@@ -156,6 +158,8 @@ struct finding *submit_find(struct submit *submit, enum rule rule, const struct 
 	(report_raise((submit)->report, VERDICT_REFUSED), submit_find(submit, __VA_ARGS__))
 /* Says that berth does not know WHAT, which leaves the verdict unknown. */
 void submit_doubt(struct submit *submit, const struct setting *at, const char *what);
+/* Whether the file has taken all the work that it may, which is then reported. */
+bool submit_is_spent(struct submit *submit);
 /* Mends FINDING by putting the line TEXT in place of AT; NULL takes AT out. */
 void submit_mend(struct submit *submit, struct finding *finding, const struct setting *at,
 		 const char *text);
