@@ -193,12 +193,13 @@ static void nodes_tell_what_is_free(void **state)
 {
 	assert_contains(
 		nodes_of("openpbs", "pbsnodes-a.txt", NULL),
-		"gpu01 mixed 8 2 gpu\ngpu02 full 0 0 gpu\ngpu03 full 0 0 gpu\n"
-		"gpu04 draining 0 0 gpu\nbig01 mixed 8 - gpu\nacl-cadi-xeon-10 mixed 3 1 cuda\n"
-		"acl-cadi-opteron-1 down 0 0 cuda\n");
+		"gpu01 mixed 8 2 gpu,batch\ngpu02 full 0 0 gpu,batch\ngpu03 full 0 0 gpu,batch\n"
+		"gpu04 draining 0 0 gpu,batch\nbig01 mixed 8 - gpu,batch\nacl-cadi-xeon-10 mixed 3 "
+		"1 cuda,batch\n"
+		"acl-cadi-opteron-1 down 0 0 cuda,batch\n");
 	assert_contains(nodes_of("torque", "pbsnodes-a.txt", "qstat-f1.txt"),
-			"gpu02 full 0 0 gpu\ngpu03 mixed 1 1 gpu\n");
-	assert_contains(nodes_of("torque", "pbsnodes-a.txt", NULL), "gpu03 mixed 1 ? gpu\n");
+			"gpu02 full 0 0 gpu,batch\ngpu03 mixed 1 1 gpu,batch\n");
+	assert_contains(nodes_of("torque", "pbsnodes-a.txt", NULL), "gpu03 mixed 1 ? gpu,batch\n");
 	assert_contains(nodes_of("torque", "v25-pbsnodes-a.txt", "v25-qstat-f.txt"),
 			"gpu01 mixed 2 0 ");
 }

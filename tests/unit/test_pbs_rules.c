@@ -308,6 +308,8 @@ static void what_is_written_reads_back_the_same(void **state)
 		struct advisor advisor = scene_advisor(servers[s], "gpuusers", "");
 		const char *previous = NULL;
 
+		advisor.facts.inventory = NULL; /* or loose tasks would be laid out on its nodes */
+
 		for (int i = 0; i < 600; i++) {
 			struct request request = any_request(&seed, s == 0);
 			enum field fault;
@@ -327,6 +329,23 @@ static void what_is_written_reads_back_the_same(void **state)
 					    script);
 			previous = script;
 		}
+	}
+}
+
+static void tasks_are_laid_out_on_the_queues_nodes(void **state)
+{
+	struct request request = {.tasks = 48, .memory = {MEMORY_PER_CPU, 2 * GIB}};
+	const char *sizes[] = {"nodes=4:ppn=12", "select=4:ncpus=12:mpiprocs=12:mem=24gb"};
+
+	for (size_t s = 0; s < COUNT_OF(servers); s++) {
+		struct advisor advisor = scene_advisor(servers[s], "gpuusers", "");
+		struct option best = advice_rank(&advisor, &request, true).items[0];
+		enum field fault;
+		struct error err;
+
+		assert_int_equal(best.judgement.verdict, VERDICT_RUNS);
+		assert_contains(advice_write(&advisor, &best.request, NULL, &fault, &err),
+				sizes[s]);
 	}
 }
 
@@ -407,6 +426,7 @@ int main(void)
 		cmocka_unit_test(each_rule_has_its_case),
 		cmocka_unit_test(a_fix_changes_only_what_it_must),
 		cmocka_unit_test(what_is_written_reads_back_the_same),
+		cmocka_unit_test(tasks_are_laid_out_on_the_queues_nodes),
 		cmocka_unit_test(no_member_becomes_a_directive),
 		cmocka_unit_test(an_interactive_job_is_one_qsub),
 		cmocka_unit_test(mangled_scripts_are_survived),

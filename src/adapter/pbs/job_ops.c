@@ -54,7 +54,14 @@ static struct explanation explain(const struct job *job)
 	if (holds && strchr(holds, 'u')) {
 		return (struct explanation){"Its owner has put it on hold.", "Release it."};
 	}
-	if (holds && job->wait != WAIT_OTHERWISE) {
+	if (job->hold_lifts) {
+		return (struct explanation){
+			job->dependency
+				? "The server holds it until the jobs that it depends on allow."
+				: "The server holds it until other tasks of the array end.",
+			NULL};
+	}
+	if (holds) {
 		return (struct explanation){"The site or the server has put it on hold.",
 					    "Only the site can release it."};
 	}

@@ -98,6 +98,9 @@ static void take(struct cargo *cargo)
 	if (text_or(shell, NULL) && !cargo->interpreter && !text_equal(shell, "/bin/bash")) {
 		cargo->interpreter = shell;
 	}
+	if (request->tasks) { /* which may lie anywhere on any scheduler */
+		cargo_take_native(cargo, FREE_PLACING);
+	}
 	for (struct request *part = request; part; part = (struct request *)part->next) {
 		take_features(cargo, part);
 	}

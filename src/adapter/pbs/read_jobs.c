@@ -301,6 +301,7 @@ static void add_tasks(struct query *query, struct job *parent, const struct arra
 		}
 		if (job->state == JOB_PENDING && !job->reason && known(array->most_running) &&
 		    array->running >= array->most_running) {
+			job->reason = "max_run_subjobs";
 			job->reason_words = "array's task limit";
 			job->wait = WAIT_OTHERWISE;
 		}

@@ -22,7 +22,8 @@ struct share {
 struct nodes_state {
 	struct listing listing;
 	struct map kinds;
-	struct map shares; /* by the id of the job, or of its array */
+	struct map shares;    /* by the id of the job, or of its array */
+	struct native routes; /* each routing queue's destinations */
 };
 
 bool pbs_kind_has(const struct node_kind *kind, const char *feature, struct arena *arena)
@@ -342,20 +343,24 @@ static bool has_all(const struct node_kind *kind, struct words features, struct 
 
 static bool take_queue(struct query *query, const char *name, struct native attributes)
 {
-	const struct listing *listing = query->state;
+	struct nodes_state *state = query->state;
 	const struct inventory *inventory = &query->snapshot->inventory;
 	struct arena *arena = &query->snapshot->arena;
+	const char *destinations = native_get(attributes, "route_destinations");
 	struct words features = pbs_queue_features(attributes, &query->scratch);
 	bool in_use = pbs_true(native_get(attributes, "enabled")) ||
 		      pbs_true(native_get(attributes, "started"));
 
-	if (!in_use || native_get(attributes, "route_destinations")) {
+	if (in_use && destinations) {
+		native_add(&state->routes, arena, name, destinations);
+	}
+	if (!in_use || destinations) {
 		return true;
 	}
 	name = arena_strdup(arena, name);
 	/* Torque hides "neednodes" from users, but sites give nodes their queue's name. */
 	for (size_t i = 0; i < inventory->kind_count && !features.count; i++) {
-		if (listing->dialect == DIALECT_TORQUE &&
+		if (state->listing.dialect == DIALECT_TORQUE &&
 		    words_contain(inventory->kinds[i]->features, name)) {
 			words_add(&features, &query->scratch, name);
 		}
@@ -378,13 +383,31 @@ static bool plan_queues(struct query *query, struct step *step)
 	return true;
 }
 
+/* A node also serves the routing queues that lead to it, which are added as they are found. */
+static void add_routes(struct node_kind *kind, struct native routes, struct arena *arena)
+{
+	for (size_t i = 0; i < kind->queues.count; i++) {
+		for (size_t k = 0; k < routes.count; k++) {
+			if (pbs_list_has(routes.items[k].value, kind->queues.items[i])) {
+				words_add_unique(&kind->queues, arena, routes.items[k].key);
+			}
+		}
+	}
+}
+
 static enum outcome finish_queues(struct query *query, const struct step_end *end,
 				  struct error *err)
 {
+	const struct nodes_state *state = query->state;
+	const struct inventory *inventory = &query->snapshot->inventory;
 	struct error cause;
+	enum outcome outcome = listing_finish(query, end, &cause);
 
-	if (listing_finish(query, end, &cause) == OUTCOME_COMPLETE) {
-		return OUTCOME_COMPLETE;
+	for (size_t i = 0; i < inventory->kind_count; i++) {
+		add_routes(inventory->kinds[i], state->routes, &query->snapshot->arena);
+	}
+	if (outcome == OUTCOME_COMPLETE) {
+		return outcome;
 	}
 	error_format(err, "which queues the nodes serve is unknown: %s", cause.text);
 	return OUTCOME_PARTIAL;

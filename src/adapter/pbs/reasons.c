@@ -54,10 +54,10 @@ static void explain_hold(struct job *job, const char *holds, const char *comment
 		job->reason_words = "held by its owner";
 	} else if (strchr(holds, 's') && job->dependency) {
 		job->reason_words = "needs another job";
-		job->wait = WAIT_OTHERWISE;
+		job->hold_lifts = true;
 	} else if (strpbrk(holds, "la")) {
 		job->reason_words = "array's task limit";
-		job->wait = WAIT_OTHERWISE;
+		job->hold_lifts = true;
 	} else {
 		job->reason_words = comment ? comment_words(comment) : "held by the site";
 	}

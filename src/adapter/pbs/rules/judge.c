@@ -1,5 +1,4 @@
 /* The verdict on a script: its text, the queue that it lands in, that queue's limits and nodes. */
-#include "adapter/pbs/pbs.h"
 #include "adapter/pbs/rules/trial.h"
 #include "base/text.h"
 #include "check/published.h"
@@ -16,205 +15,10 @@ struct hearing {
 	int trials;
 };
 
-/* From the queue, or else from the server; NULL if neither sets it. */
-static const char *setting_of(const struct trial *trial, const char *family, const char *name)
-{
-	const struct settings *settings = trial->facts->settings;
-
-	return text_or(pbs_attribute(trial->queue->native, family, name),
-		       settings ? pbs_attribute(settings->native, family, name) : NULL);
-}
-
-static void add_default(struct trial *trial, const char *name, bool from_maximum)
-{
-	const char *value = text_or(setting_of(trial, "resources_default", name),
-				    from_maximum ? setting_of(trial, "resources_max", name) : NULL);
-
-	if (value && !native_get(trial->resources, name)) {
-		native_add(&trial->resources, trial->report.arena, name, value);
-	}
-}
-
-static void add_chunk_defaults(struct trial *trial, struct chunk *chunk)
-{
-	struct arena *arena = trial->report.arena;
-	struct words features = pbs_queue_features(trial->queue->native, arena);
-	const char *names[] = {"ncpus", "ngpus", "mem"};
-	int64_t *amounts[] = {&chunk->cpus, &chunk->gpus, &chunk->mem_bytes};
-
-	for (size_t i = 0; i < COUNT_OF(names); i++) {
-		if (!*amounts[i]) {
-			*amounts[i] =
-				max64(pbs_bytes(setting_of(trial, "default_chunk", names[i])), 0);
-		}
-	}
-	for (size_t i = 0; i < features.count; i++) {
-		if (!features_get(chunk->features, feature_name(features.items[i], arena))) {
-			words_add_unique(&chunk->features, arena, features.items[i]);
-		}
-	}
-}
-
-/* For a job that names no nodes, OpenPBS takes a maximum with no default as what is asked for. */
-static void apply_defaults(struct trial *trial)
-{
-	enum dialect dialect = trial->script->dialect;
-	bool pro = dialect == DIALECT_PRO;
-
-	trial->resources = qsub_resources(trial->script);
-	add_default(trial, "walltime", true);
-	if (shape_of(trial->resources, dialect, trial->report.arena).implicit) {
-		add_default(trial, pro ? "ncpus" : "nodes", pro);
-		add_default(trial, "mem", pro);
-	} else if (native_get(trial->resources, "select")) {
-		add_default(trial, "place", false);
-	}
-	trial->shape = shape_of(trial->resources, dialect, trial->report.arena);
-	trial->shape.exclusive = trial->shape.exclusive || trial->report.request->whole_nodes;
-	for (size_t i = 0; i < trial->shape.chunks.count; i++) {
-		struct chunk *chunk = &trial->shape.chunks.items[i];
-
-		add_chunk_defaults(trial, chunk);
-		if (!pro && !chunk->mem_bytes) {
-			chunk->mem_bytes =
-				amount_multiply(trial->shape.cpu_mem_bytes, max64(chunk->cpus, 1));
-		}
-	}
-}
-
-static int64_t wall_of(const struct trial *trial)
-{
-	return pbs_seconds(native_get(trial->resources, "walltime"), trial->script->dialect);
-}
-
-static const char *group_of(const struct script *script)
-{
-	struct words groups =
-		words_split(script->arena, qsub_value(script, 'W', "group_list"), ",@");
-
-	return groups.count ? groups.items[0] : NULL;
-}
-
-/* Those that qsub tests, or those that only the scheduler does. */
-static void test_bindings(struct trial *trial, bool at_submission)
-{
-	const struct script *script = trial->script;
-	struct chunk total = chunks_total(trial->shape.chunks);
-	struct allocation allocation = {.nodes = total.count, .cpus = total.cpus};
-	struct claim claim = {.allocation = &allocation,
-			      .wall_s = max64(wall_of(trial), 0),
-			      .jobs = max64(pbs_count_tasks(trial->report.request->array), 1)};
-	struct bindings bindings = pbs_bindings(script->dialect, trial->facts, trial->queue,
-						group_of(script), script->arena);
-
-	allocation.mem_bytes = script->dialect == DIALECT_PRO || facts_published(trial->facts)
-				       ? total.mem_bytes
-				       : max64(pbs_bytes(native_get(trial->resources, "mem")), 0);
-	allocation_hold(&allocation, RESOURCE_GPU, NULL, total.gpus);
-	for (const struct binding *binding = bindings.items;
-	     binding && binding < bindings.items + bindings.count; binding++) {
-		struct breach breach = binding_test(binding, &claim);
-		/* A least time or memory binds only a job that has some. */
-		bool unasked = !breach.asked && !text_equal(binding->bound.resource, RESOURCE_GPU);
-
-		if (binding->at_submission == at_submission && !unasked) {
-			binding_report(&trial->report, binding, breach);
-			report_raise(&trial->report, breach.kind != BREACHED ? VERDICT_RUNS
-						     : at_submission	     ? VERDICT_REFUSED
-								     : VERDICT_NEVER_STARTS);
-		}
-	}
-}
-
-/* Such as cput and pmem, for which the model has no name. */
-static void test_other_maxima(struct trial *trial)
-{
-	const struct script *script = trial->script;
-
-	for (size_t i = 0; i < trial->resources.count; i++) {
-		const char *name = trial->resources.items[i].key;
-		const char *most = setting_of(trial, "resources_max", name);
-		const struct setting *setting = qsub_find(script, 'l', name);
-
-		if (setting && !pbs_resource(script->dialect, name) &&
-		    known(pbs_amount(name, most)) &&
-		    pbs_amount(name, setting->value) > pbs_amount(name, most)) {
-			struct finding *finding =
-				report_add(&trial->report, RULE_SIZE_LIMIT, FIELD_NONE,
-					   "The job asks for %s=%s, and queue %s allows %s.", name,
-					   setting->value, trial->queue->name, most);
-
-			finding->line = qsub_line(script, setting);
-			finding->edits_lose = true;
-			qsub_propose(script, finding, setting, most);
-			report_raise(&trial->report, VERDICT_REFUSED);
-		}
-	}
-}
-
-static void test_array(struct trial *trial)
-{
-	const struct settings *settings = trial->facts->settings;
-	const char *key =
-		trial->script->dialect == DIALECT_PRO ? "max_array_size" : "max_job_array_size";
-	int64_t tasks = pbs_count_tasks(trial->report.request->array);
-	int64_t most = amount_parse(text_or(native_get(trial->queue->native, key),
-					    settings ? native_get(settings->native, key) : NULL));
-
-	if (known(most) && tasks > most) {
-		struct finding *finding = report_add(&trial->report, RULE_ARRAY_LIMIT, FIELD_ARRAY,
-						     "The array has %s, and %s allows %s.",
-						     format_counted(tasks, "task").text, key,
-						     format_count(most).text);
-
-		finding->excess = (struct excess){RESOURCE_QUEUED, SCOPE_USER, tasks, most, key};
-		finding->fix = "Submit the array in smaller pieces.";
-		report_raise(&trial->report, VERDICT_REFUSED);
-	}
-}
-
-static void test_access(struct trial *trial, bool routed)
-{
-	const struct script *script = trial->script;
-	struct report *report = &trial->report;
-	struct admission admission = pbs_admission(script->dialect, trial->facts, trial->queue,
-						   group_of(script), routed, script->arena);
-	struct change change = {'W', "group_list", admission.group, .removes = false};
-
-	if (admission.access == ACCESS_UNKNOWN && !facts_published(trial->facts)) {
-		report_unreadable(report, "which groups you are in");
-	} else if (admission.access == ACCESS_CLOSED) {
-		report_add(report, RULE_QUEUE_ACCESS, FIELD_QUEUE,
-			   "You cannot use queue %s: it is %s.", trial->queue->name, admission.why)
-			->fix = "Use another queue, or ask the site.";
-		report_raise(report, VERDICT_REFUSED);
-	} else if (admission.group) {
-		struct finding *finding = report_add(report, RULE_QUEUE_ACCESS, FIELD_QUEUE,
-						     "Queue %s is for group %s, and Torque counts "
-						     "only the group that a job names, "
-						     "or else your first.",
-						     trial->queue->name, admission.group);
-
-		report_advise(report, finding, "Add '-W group_list=%s'.", admission.group);
-		finding->edits = qsub_edits(script, (struct changes){&change, 1});
-		report_raise(report, VERDICT_REFUSED);
-	}
-}
-
-/* All that the server tests as a job enters QUEUE. */
 static struct trial enter(struct hearing *hearing, const struct queue *queue, int depth)
 {
-	struct trial trial = {hearing->script, hearing->facts, queue,
-			      .report = report_new(hearing->script->arena)};
-
 	hearing->trials++;
-	trial.report.request = hearing->request;
-	apply_defaults(&trial);
-	test_access(&trial, depth > 0);
-	test_bindings(&trial, true);
-	test_other_maxima(&trial);
-	test_array(&trial);
-	return trial;
+	return trial_enter(hearing->script, hearing->request, queue, depth > 0);
 }
 
 static bool turned_away(const struct trial *trial)
@@ -294,9 +98,9 @@ static void try_to_start(struct trial *trial)
 {
 	struct report *report = &trial->report;
 
-	pbs_try_nodes(trial, !trial->script->proposal->skips_start);
+	trial_test_nodes(trial, !trial->script->proposal->skips_start);
 	note_assumed_memory(trial);
-	test_bindings(trial, false);
+	trial_test_limits(trial, false);
 	if (!trial->queue->starts_jobs) {
 		report_wait(report, FIELD_QUEUE,
 			    "Queue %s is stopped: it takes jobs, and starts none.",
@@ -479,8 +283,8 @@ static void adopt(struct report *report, const struct trial *trial)
 	whole->start = own->start;
 	whole->queue = trial->queue->name;
 	whole->preemptible = trial->queue->preemption != PREEMPT_NEVER;
-	whole->wall_s = known(wall_of(trial)) ? limit_of(wall_of(trial), NULL)
-					      : trial->queue->default_wall_s;
+	whole->wall_s = known(trial_wall_s(trial)) ? limit_of(trial_wall_s(trial), NULL)
+						   : trial->queue->default_wall_s;
 }
 
 struct request pbs_judge(enum dialect dialect, const struct proposal *proposal,
@@ -499,7 +303,8 @@ struct request pbs_judge(enum dialect dialect, const struct proposal *proposal,
 	pbs_check_resources(&script);
 	check_dependency(&script);
 	if (find_queue(&script, &request, &queue) && !script.refused) {
-		struct trial trial = (published ? try_published : try_live)(&hearing, queue);
+		struct trial trial = published || !queue ? try_published(&hearing, queue)
+							 : try_live(&hearing, queue);
 
 		adopt(report, &trial);
 		note_waits(&script);

@@ -348,7 +348,8 @@ static bool refused_by_torque(struct fitting fitting, struct report *report)
 static void note_idle_gpus(const struct fitting *fitting, struct report *report)
 {
 	const struct inventory *inventory = fitting->trial->facts->inventory;
-	bool only_gpu_nodes = !chunks_total(fitting->chunks).gpus && report->request->queue;
+	bool only_gpu_nodes = !chunks_total(fitting->chunks).gpus &&
+			      text_equal(report->request->queue, fitting->trial->queue->name);
 
 	for (size_t i = 0; i < inventory->kind_count; i++) {
 		const struct node_kind *kind = inventory->kinds[i];
@@ -370,7 +371,7 @@ static void note_idle_gpus(const struct fitting *fitting, struct report *report)
 	}
 }
 
-void pbs_try_nodes(struct trial *trial, bool with_start)
+void trial_test_nodes(struct trial *trial, bool with_start)
 {
 	struct report *report = &trial->report;
 	bool torque = trial->script->dialect == DIALECT_TORQUE;

@@ -2,6 +2,19 @@
 #include "adapter/pbs/pbs.h"
 #include "adapter/pbs/rules/trial.h"
 
+static const struct field_words fields[FIELD_COUNT] = {
+	[FIELD_QUEUE] = {.help = "Where the job waits, with its own nodes and limits. Left empty, "
+				 "berth picks."},
+	[FIELD_ACCOUNT] = {.help = "The project to charge (-A), if the site asks for one."},
+	[FIELD_QOS] = {.lacked = true},
+	[FIELD_FEATURES] =
+		{.help = "Only nodes with these properties or resources, as bigmem or a:b."},
+	[FIELD_WHOLE_NODES] = {.help = "Share the nodes with no other job."},
+	[FIELD_TIME] = {.help = "The walltime, after which the job is stopped: 30m, 2h, 1.5 days."},
+	[FIELD_OUTPUT] = {.help = "Where the output is put when the job ends. In a directory, each "
+				  "job gets its own file."},
+};
+
 static struct bounds limits(enum dialect dialect, const struct facts *facts,
 			    const struct queue *queue, struct arena *arena)
 {
@@ -60,14 +73,18 @@ DEFINE_OPERATIONS(pro, DIALECT_PRO)
 DEFINE_OPERATIONS(torque, DIALECT_TORQUE)
 
 const struct rules pbs_rules[DIALECT_COUNT] = {
-	[DIALECT_PRO] = {.queue_terms = pro_terms,
+	[DIALECT_PRO] = {.fields = fields,
+			 .extension = ".pbs",
+			 .queue_terms = pro_terms,
 			 .limits = pro_limits,
 			 .in_use = pbs_in_use,
 			 .read = pro_read,
 			 .judge = pro_judge,
 			 .write = pro_write,
 			 .interactive = pro_interactive},
-	[DIALECT_TORQUE] = {.queue_terms = torque_terms,
+	[DIALECT_TORQUE] = {.fields = fields,
+			    .extension = ".pbs",
+			    .queue_terms = torque_terms,
 			    .limits = torque_limits,
 			    .in_use = pbs_in_use,
 			    .read = torque_read,

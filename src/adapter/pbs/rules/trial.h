@@ -37,8 +37,16 @@ int64_t pbs_in_use(const struct facts *facts, const struct queue *queue, const s
 
 /* Reports the resources that the server would not know. */
 void pbs_check_resources(struct script *script);
+
+/* The job with QUEUE's defaults, after all that the server tests as it comes in. */
+struct trial trial_enter(const struct script *script, const struct request *request,
+			 const struct queue *queue, bool routed);
+/* UNKNOWN if neither the job nor the queue sets one. */
+int64_t trial_wall_s(const struct trial *trial);
+/* Those that qsub tests, or those that only the scheduler does. */
+void trial_test_limits(struct trial *trial, bool at_submission);
 /* Tests the job against the nodes, and with WITH_START against what is free now. */
-void pbs_try_nodes(struct trial *trial, bool with_start);
+void trial_test_nodes(struct trial *trial, bool with_start);
 
 struct request pbs_judge(enum dialect dialect, const struct proposal *proposal,
 			 struct report *report);

@@ -185,8 +185,8 @@ static void take_size(const struct script *script, struct request *request)
 		request->lines[field] = resource_line(
 			script, field == FIELD_MEMORY ? "mem,pmem,select" : SIZE_RESOURCES);
 	}
-	if (chunks_total(chunks).count > 1 && chunks.items->ranks != 1 &&
-	    shape.arrangement == PLACE_FREE && qsub_find(script, 'l', "place")) {
+	if (chunks_total(chunks).count > 1 && shape.arrangement == PLACE_FREE &&
+	    (chunks.items->ranks == 1 || qsub_find(script, 'l', "place"))) {
 		native_add(&request->native, script->arena, FREE_PLACING, "free");
 	}
 	for (size_t i = 0; i < chunks.count; i++) {

@@ -8,7 +8,7 @@
 #define PBS_MARK "#PBS"
 /* PBS starts a job in the home directory, so new scripts begin with this. */
 #define PBS_GO_TO_WORK "cd \"$PBS_O_WORKDIR\""
-/* The native key of a request whose "nodes" are chunks that may share one. */
+/* The native key of a request whose chunks may share nodes. */
 #define FREE_PLACING "-l place"
 
 /* One line, with those that continue it. END is before its line end. */

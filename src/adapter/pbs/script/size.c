@@ -15,14 +15,18 @@ struct layout {
 	bool loose; /* each piece is a task, and may lie anywhere */
 };
 
-static bool may_be_loose(enum dialect dialect, const struct request *request)
+/* Queues count each loose chunk as a node, so tasks are packed where the nodes are known. */
+static bool may_be_loose(const struct script *script, const struct request *request)
 {
 	struct gpu_request gpus = request->gpus;
 
+	if (script->proposal->facts->inventory && !native_get(request->native, FREE_PLACING)) {
+		return false;
+	}
 	if (request->memory.per == MEMORY_PER_NODE || request->whole_nodes) {
 		return false;
 	}
-	if (dialect == DIALECT_TORQUE) {
+	if (script->dialect == DIALECT_TORQUE) {
 		return request->cpus_per_task < 2 && !gpus.count && !request->features &&
 		       !request->next;
 	}
@@ -30,21 +34,37 @@ static bool may_be_loose(enum dialect dialect, const struct request *request)
 	       (gpus.per == GPUS_PER_JOB && gpus.count % request->tasks == 0);
 }
 
-/* For tasks that must be given whole nodes: the fewest that share them evenly, if known. */
+static int64_t tasks_held(const struct node_kind *kind, const struct request *request)
+{
+	int64_t cpus = kind->cpus, gpus = kind_gpus(kind, NULL);
+
+	if (request->memory.per == MEMORY_PER_CPU && request->memory.bytes &&
+	    known(kind->mem_bytes)) {
+		cpus = min64(cpus, kind->mem_bytes / request->memory.bytes);
+	}
+	int64_t tasks = max64(cpus, 0) / max64(request->cpus_per_task, 1);
+
+	if (request->gpus.count && request->gpus.per == GPUS_PER_TASK && known(gpus)) {
+		return min64(tasks, gpus / request->gpus.count);
+	}
+	return request->gpus.count && !gpus ? 0 : tasks;
+}
+
+/* The fewest of the queue's smallest nodes that share the tasks evenly; 1 if they are unknown. */
 static int64_t nodes_for(const struct facts *facts, const struct request *request)
 {
 	const struct inventory *inventory = facts->inventory;
-	int64_t fewest_cpus = INT64_MAX, cpus = max64(request->cpus_per_task, 1);
+	int64_t on_one = INT64_MAX;
 
 	for (size_t i = 0; inventory && i < inventory->kind_count; i++) {
 		const struct node_kind *kind = inventory->kinds[i];
 
-		if (kind->cpus >= cpus &&
+		if (tasks_held(kind, request) &&
 		    (!request->queue || kind_in_queue(kind, request->queue))) {
-			fewest_cpus = min64(fewest_cpus, kind->cpus);
+			on_one = min64(on_one, tasks_held(kind, request));
 		}
 	}
-	int64_t fewest = divide_up(request->tasks, fewest_cpus / cpus);
+	int64_t fewest = divide_up(request->tasks, on_one);
 
 	for (int64_t nodes = fewest; nodes <= 2 * fewest && nodes < fewest + 1000; nodes++) {
 		if (request->tasks % nodes == 0) {
@@ -58,7 +78,7 @@ static struct layout lay_out(const struct script *script, const struct request *
 {
 	int64_t tasks = request->tasks, count = request->nodes, ranks = request->tasks_per_node;
 	int64_t gpus = request->gpus.count, bytes = request->memory.bytes;
-	bool loose = tasks > 1 && !count && !ranks && may_be_loose(script->dialect, request);
+	bool loose = tasks > 1 && !count && !ranks && may_be_loose(script, request);
 
 	if (tasks && !count) {
 		count = loose	? tasks

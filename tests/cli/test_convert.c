@@ -1,0 +1,159 @@
+/* berth convert, between every two schedulers, with none installed. */
+#include "base/text.h"
+#include "cluster/convert.h"
+#include "tests/support/fake.h"
+
+#include <string.h>
+
+/* One job in each scheduler's words. */
+static const struct sample {
+	const char *scheduler, *index_variable, *file;
+} samples[] = {
+	{"slurm", "SLURM_ARRAY_TASK_ID",
+	 "#!/bin/bash\n#SBATCH -J fit -c 4 --mem=8G --gres=gpu:2 -t 2:30:00 -a 0-9%3\n"
+	 "/bin/echo task \"$SLURM_ARRAY_TASK_ID\"\n"},
+	{"pbs", "PBS_ARRAY_INDEX",
+	 "#!/bin/bash\n#PBS -N fit -J 0-9%3\n#PBS -l "
+	 "select=1:ncpus=4:ngpus=2:mem=8gb,walltime=2:30:00\n"
+	 "/bin/echo task ${PBS_ARRAY_INDEX}\n"},
+	{"torque", "PBS_ARRAYID",
+	 "#!/bin/bash\n#PBS -N fit -t 0-9%3\n#PBS -l "
+	 "nodes=1:ppn=4:gpus=2,mem=8gb,walltime=2:30:00\n"
+	 "/bin/echo task $((PBS_ARRAYID))\n"},
+	{"condor", "TASK_ID",
+	 "batch_name = fit\nexecutable = /bin/echo\narguments = task $(Process)\nrequest_cpus = 4\n"
+	 "request_memory = 8GB\nrequest_gpus = 2\nallowed_execute_duration = 9000\n"
+	 "max_materialize = 3\nqueue 10\n"},
+};
+
+static struct ran converted(const char *file, const char *options)
+{
+	const char *directory = test_directory();
+
+	test_write(text("%s/job", directory), file);
+	return test_shell(
+		"cd %s; touch data.csv; HOME=$PWD PATH=${PATH%%%%:*} berth convert job %s",
+		directory, options);
+}
+
+static struct request read_as(const char *scheduler, const char *file)
+{
+	struct advisor advisor = {.adapter = adapter_find(scheduler), .arena = &test_arena};
+
+	return advice_read(&advisor, file, strlen(file));
+}
+
+static const char *output_of(const char *script, const char *variables)
+{
+	return test_shell("env PBS_O_WORKDIR=/ %s bash -c %s", variables, test_quote(script)).out;
+}
+
+static void every_pair_keeps_the_request_and_the_index(void **state)
+{
+	for (const struct sample *from = samples; from < samples + COUNT_OF(samples); from++) {
+		for (const struct sample *to = samples; to < samples + COUNT_OF(samples); to++) {
+			struct ran ran = converted(from->file, text("--to %s", to->scheduler));
+			struct request request = read_as(to->scheduler, ran.out);
+
+			assert_int_equal(ran.status, 0);
+			assert_lacks(ran.err, "did not carry over");
+			assert_string_equal(convert_recognise(ran.out)->name, to->scheduler);
+			assert_string_equal(request.name, "fit");
+			assert_string_equal(request.array, "0-9%3");
+			assert_int_equal(request_processes(&request) * request.cpus_per_task, 4);
+			assert_int_equal(request.memory.bytes, 8 * GIB);
+			assert_int_equal(request.gpus.count, 2);
+			assert_int_equal(request.wall_s, 9000);
+			assert_string_equal(
+				output_of(request.body, text("%s=7", to->index_variable)),
+				"task 7\n");
+		}
+	}
+}
+
+static void what_does_not_carry_over_is_listed(void **state)
+{
+	struct ran ran =
+		converted("#!/bin/bash\n#SBATCH -N 2 --qos=high -L matlab:1 -C 'a|b' -p big\n"
+			  "srun -n 1 ./a.out $SLURM_PROCID\n",
+			  "--to condor");
+	static const char *const losses[] = {"nodes 2",		 "QOS high",  "--licenses=matlab:1",
+					     "--constraint=a|b", "queue big", "$SLURM_PROCID",
+					     "the command srun"};
+
+	for (size_t i = 0; i < COUNT_OF(losses); i++) {
+		assert_contains(ran.err, text("  %s: ", losses[i]));
+	}
+	ran = converted(
+		"executable = a\nrequest_disk = 1GB\nrequirements = HasAVX\nqueue x in (1a, 2b)\n",
+		"--to slurm --json");
+	assert_contains(ran.out, "\"what\": \"disk 1G\"");
+	assert_contains(ran.out, "\"what\": \"requirements = HasAVX\"");
+	assert_contains(ran.out, "\"what\": \"the list of jobs\"");
+}
+
+static void several_nodes_keep_their_layout(void **state)
+{
+	const char *torque = "#!/bin/bash\n#PBS -l nodes=2:ppn=12:gpus=2,mem=80gb -m ae -M "
+			     "me@x.org\nmpirun ./a\n";
+	const char *slurm = converted(torque, "--to slurm").out;
+
+	assert_contains(slurm, "--ntasks-per-node=12");
+	assert_contains(slurm, "--mem=40G");
+	assert_contains(slurm, "--mail-type=END,FAIL");
+	assert_contains(
+		converted(slurm, "--to pbs").out,
+		"-l select=2:ncpus=12:mpiprocs=12:ngpus=2:mem=40gb\n#PBS -l place=scatter\n");
+}
+
+static void what_the_new_scheduler_lacks_the_script_supplies(void **state)
+{
+	const char *listed = "#!/bin/bash\n#SBATCH -a 2,3,11 -n 2 -c 5\necho $SLURM_ARRAY_TASK_ID "
+			     "$SLURM_CPUS_PER_TASK\n";
+	const char *foreign = "#!/usr/bin/awk -f\n#SBATCH -c 3\nBEGIN { print "
+			      "ENVIRON[\"SLURM_CPUS_PER_TASK\"] }\n";
+
+	assert_string_equal(output_of(converted(listed, "--to pbs").out, "PBS_ARRAY_INDEX=3"),
+			    "11 5\n");
+	assert_string_equal(
+		output_of(read_as("condor", converted(foreign, "--to condor").out).body, ""),
+		"3\n");
+	assert_contains(
+		converted("#!/bin/bash\n#SBATCH -c 1\nwc data.csv other.csv\n", "--to condor").out,
+		"transfer_input_files = data.csv\n");
+}
+
+static void a_site_gets_its_own_queue_and_has_its_say(void **state)
+{
+	const char *job = "#!/bin/bash\n#SBATCH -p other -A mine --gres=gpu:%d\ndate\n";
+	struct ran ran = converted(text(job, 2), "--site ccr");
+
+	assert_int_equal(ran.status, 0);
+	assert_contains(ran.out, "#PBS -q gpu\n");
+	assert_contains(ran.err, "account mine");
+	assert_int_equal(converted(text(job, 3), "--site ccr").status, 1);
+}
+
+static void a_file_is_read_as_people_save_it(void **state)
+{
+	assert_string_equal(
+		converted("\xef\xbb\xbf#!/bin/bash\r\n#SBATCH -c 2\r\ndate", "--to pbs").out,
+		converted("#!/bin/bash\n#SBATCH -c 2\ndate\n", "--to pbs").out);
+	assert_contains(converted("#!/bin/bash\ndate\n", "--to pbs").err, "--from");
+	assert_int_equal(converted("#!/bin/bash\ndate\n", "--to pbs --from slurm").status, 0);
+	assert_int_equal(converted(samples[0].file, "--to lsf").status, 2);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(every_pair_keeps_the_request_and_the_index),
+		cmocka_unit_test(what_does_not_carry_over_is_listed),
+		cmocka_unit_test(several_nodes_keep_their_layout),
+		cmocka_unit_test(what_the_new_scheduler_lacks_the_script_supplies),
+		cmocka_unit_test(a_site_gets_its_own_queue_and_has_its_say),
+		cmocka_unit_test(a_file_is_read_as_people_save_it),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
