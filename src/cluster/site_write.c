@@ -80,7 +80,9 @@ static void add_queue(struct buf *out, const struct cluster *cluster, const stru
 	if (terms.preemption != PREEMPT_NEVER) {
 		buf_printf(out, "    preemption: %s\n", preemption_name(terms.preemption));
 	}
-	add_prices(out, queue, arena);
+	if (!facts.settings || !facts.settings->lacks_prices) {
+		add_prices(out, queue, arena);
+	}
 	buf_add(out, "    source: live\n");
 }
 

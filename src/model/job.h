@@ -46,6 +46,7 @@ struct job_detail {
 	int64_t end_s, exit_code, signal;
 	int64_t cpu_ms, peak_mem_bytes; /* as measured */
 	bool peak_is_estimate;		/* from tasks that may not have peaked together */
+	bool logs_at_end;		/* they stay on the node until it ends */
 	bool interactive;		/* so it has no script and no log */
 	const char *number;		/* a second id, which a task of an array has to itself */
 	const char *indexes;		/* of its tasks in the array, as a request gives them */

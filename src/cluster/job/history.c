@@ -82,7 +82,7 @@ const char *job_use_summary(const struct job_use *use, struct arena *arena)
 	struct buf out = {0};
 
 	buf_add(&out, format_counted(use->jobs, "job").text);
-	if (!known(use->cost_msu)) {
+	if (!known(use->cost_msu) || (use->unpriced && !use->cost_msu)) {
 		buf_add(&out, ", at an unknown cost.");
 		return buf_finish(&out, arena);
 	}

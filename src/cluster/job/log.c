@@ -44,6 +44,7 @@ void log_open(struct log *log, struct cluster *cluster, const struct job *job, b
 	log_close(log);
 	log->cluster = cluster;
 	log->errors = errors;
+	log->comes_later = job_detail_of(job)->logs_at_end && !job_has_ended(job);
 	if (job->user && !text_equal(job->user, cluster_facts(cluster).viewer->name)) {
 		error_format(&log->trouble, "berth shows only your own jobs' logs");
 	} else if (job_detail_of(job)->interactive) {
@@ -182,7 +183,8 @@ bool log_collect(struct log *log)
 		log->match = ok ? amount_add(log->match, amount_scan(&output)) : UNKNOWN;
 	}
 	if (log->absent) {
-		error_format(&log->trouble, "%s does not exist", path);
+		error_format(&log->trouble, "%s does not exist%s", path,
+			     log->comes_later ? "; it is delivered when the job ends" : "");
 	} else if (log->searching && (!ok || strstr(end->complaint, "memory exhausted"))) {
 		error_format(&log->trouble, "cannot search %s: %s", path,
 			     ok ? "a line is too long" : err.text);

@@ -14,6 +14,7 @@ struct log {
 	struct cluster *cluster;
 	struct script_search search;
 	bool errors;
+	bool comes_later;  /* when the job ends */
 	struct buf path;   /* empty until it is known */
 	const char *fixed; /* all of its text, where it is no file */
 	struct arena arena;

@@ -50,10 +50,10 @@ static bool holds_task(const struct job *job, const char *id)
 {
 	size_t length = strspn(id, DIGITS);
 	const char *index = id + length + (id[length] != '\0');
+	int64_t task = amount_scan(&index); /* of "80_4" or "80[4].head" */
 
-	return job->group && strspn(job->group, DIGITS) == length &&
-	       strncmp(job->group, id, length) == 0 &&
-	       has_index(job_detail_of(job)->indexes, amount_parse(index));
+	return (!*index || *index == ']') && job->group && strspn(job->group, DIGITS) == length &&
+	       strncmp(job->group, id, length) == 0 && has_index(job_detail_of(job)->indexes, task);
 }
 
 /* People leave off what follows the number: a server's name, a part or a task. */
