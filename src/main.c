@@ -16,6 +16,7 @@ static int run_dashboard(const struct dashboard_order *order, struct error *err)
 	struct dashboard_options options = {
 		.cluster = order->cluster,
 		.theme = order->theme,
+		.config = order->config,
 		.or_demo = order->or_demo,
 		.compose = order->compose,
 		.script = order->script,

@@ -1,8 +1,8 @@
 #include "ui/dashboard.h"
 
+#include "base/document.h"
 #include "base/text.h"
 #include "run/signals.h"
-#include "site/config.h"
 #include "ui/frame.h"
 #include "ui/terminal.h"
 #include "ui/widget/sheet.h"
@@ -243,12 +243,15 @@ static void run(struct app *app, bool or_demo)
 	input_fini(&input);
 }
 
-static bool load_looks(struct app *app, const char *theme, struct error *err)
+static bool load_looks(struct app *app, const struct dashboard_options *options, struct error *err)
 {
-	struct config config;
+	struct document *config = options->config;
 
-	return config_load(&config, &app->frame, err) && keymap_load(&config.doc) &&
-	       theme_load(&app->theme, theme_choose(theme, config.theme), err);
+	config->err = err;
+	const char *configured = document_text(config, config->root, "theme");
+
+	return keymap_load(config) &&
+	       theme_load(&app->theme, theme_choose(options->theme, configured), err);
 }
 
 int dashboard_run(const struct dashboard_options *options, struct error *err)
@@ -257,7 +260,7 @@ int dashboard_run(const struct dashboard_options *options, struct error *err)
 	int code = EXIT_USAGE;
 
 	signals_catch();
-	if (load_looks(&app, options->theme, &app.last_words) &&
+	if (load_looks(&app, options, &app.last_words) &&
 	    open_cluster(&app, options->cluster, &app.last_words) &&
 	    (!options->script || compose_open_script(&app, options->script, &app.last_words)) &&
 	    terminal_open(&app.last_words)) {

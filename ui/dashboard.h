@@ -6,7 +6,9 @@
 
 struct dashboard_options {
 	struct cluster_options cluster;
-	const char *theme; /* a name or a path; NULL for the default */
+	const char *theme;
+	struct document *config; /* the user's, for its theme and keys */ /* a name or a path; NULL
+									     for the default */
 	bool or_demo;
 	bool compose;
 	const char *script;

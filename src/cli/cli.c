@@ -6,6 +6,7 @@
 #include "cluster/reach.h"
 #include "cluster/repeat.h"
 #include "run/signals.h"
+#include "site/config.h"
 
 #include <errno.h>
 #include <string.h>
@@ -103,7 +104,12 @@ static enum exit_code open_dashboard(struct invocation *call, struct dashboard_o
 	order.theme = option(call, "theme");
 	order.or_demo = option(call, "or-demo") != NULL;
 	struct error last_words = {""};
-	int code = call->dashboard(&order, &last_words);
+	struct config config;
+
+	order.config = &config.doc;
+	int code = config_load(&config, &call->arena, &last_words)
+			   ? call->dashboard(&order, &last_words)
+			   : EXIT_USAGE;
 
 	if (last_words.text[0]) {
 		complain("%s", last_words.text);

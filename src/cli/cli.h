@@ -7,9 +7,10 @@
 struct dashboard_order {
 	struct cluster_options cluster;
 	const char *theme;
-	bool or_demo;	    /* open the demo at once where there is no scheduler */
-	bool compose;	    /* start in the composer */
-	const char *script; /* a file to open there, or NULL */
+	struct document *config; /* the user's, for its theme and keys; no root without a file */
+	bool or_demo;		 /* open the demo at once where there is no scheduler */
+	bool compose;		 /* start in the composer */
+	const char *script;	 /* a file to open there, or NULL */
 };
 
 /* Runs the dashboard and returns the exit code. It is handed in, as src/ knows no screen. */

@@ -63,7 +63,7 @@ void help_print(const struct command *command)
 		say(stdout, TONE_PLAIN, "%s", "");
 		say(stdout, TONE_STRONG, "Commands:");
 		for (size_t i = 0; commands[i]; i++) {
-			say_beside(commands[i]->name, 10, commands[i]->summary);
+			say_beside(commands[i]->name, 12, commands[i]->summary);
 		}
 	}
 	print_options("Options of every command:", common_options);

@@ -66,7 +66,6 @@ bool config_load(struct config *config, struct arena *arena, struct error *err)
 		return false;
 	}
 	document_allow(doc, doc->root, "format clusters theme keys");
-	config->theme = document_text(doc, doc->root, "theme");
 
 	const struct entry *clusters = document_get(doc, doc->root, "clusters", ENTRY_LIST);
 

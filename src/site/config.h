@@ -23,8 +23,9 @@ struct config {
 	const char *path;
 	struct named_cluster *clusters;
 	size_t cluster_count;
-	const char *theme;
-	struct document doc; /* for the dashboard to read its keys from; no root without a file */
+
+	struct document
+		doc; /* for the dashboard to read its theme and keys from; no root without a file */
 };
 
 /* With no file, the settings are empty. */

@@ -70,7 +70,6 @@ static void plan_torque_action(const struct action *action, struct arena *arena,
 		[SOURCE_HISTORY] = &pbs_history_readers[dialect], \
 	}, \
 	.rules = &pbs_rules[dialect], \
-	.job_ops = &(const struct job_ops){.can_change = pbs_can_change}, \
 	.porting = &pbs_porting[dialect], \
 	.job_ops = &pbs_job_ops[dialect], \
 	.budgets = budgets, \
