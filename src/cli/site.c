@@ -45,6 +45,10 @@ static enum exit_code run_init(struct invocation *call, struct words operands)
 		return usage_error(call,
 				   "site init needs a cluster to ask, and takes at most one file");
 	}
+	if (call->cluster_options.address.rest) {
+		return usage_error(call,
+				   "site init needs settings that REST does not give; use --ssh");
+	}
 	fetch(call, WANT(SOURCE_SETTINGS) | WANT(SOURCE_NODES) | WANT(SOURCE_QUEUES));
 	struct facts facts = cluster_facts(call->cluster);
 
