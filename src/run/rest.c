@@ -12,11 +12,13 @@
 
 /* A reply that keeps coming may take several times as long as a silence. */
 enum { MOST_AT_ONCE = 4, PATIENCE_FACTOR = 5, HTTP_NOT_FOUND = 404 };
+/* So that a command waits out one silence, and not one for each thing that it asks. */
+enum { AFTER_SILENCE_MS = 1000 };
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_"
 
 struct exchange {
-	const struct rest *rest;
+	struct rest *rest;
 	struct arena arena;
 	child_sink *sink;
 	void *context;
@@ -133,6 +135,10 @@ static void conclude(void *context, struct child *child)
 	struct step_end *end = &child->end;
 
 	end->program = exchange->rest->url;
+	if (end->how == ENDED_EXITED && end->status == REST_SILENT) {
+		error_format(&exchange->rest->silence, "%s", end->complaint);
+		exchange->rest->silence_ms = clock_steady_ms();
+	}
 	if (end->how == ENDED_EXITED && end->status == REST_REFUSED) {
 		read_refusal(&exchange->rest->token, child);
 	} else if (end->how == ENDED_EXITED && end->status != REST_ANSWERED) {
@@ -147,6 +153,11 @@ struct child *rest_start(struct rest *rest, const struct step *step, child_sink 
 			 void *context)
 {
 	static const struct relay relay = {take, conclude, MOST_AT_ONCE};
+
+	if (rest->silence_ms && clock_steady_ms() - rest->silence_ms < AFTER_SILENCE_MS &&
+	    text_equal(step->argv.items[0], "GET")) {
+		return child_refuse(step, ENOTCONN, rest->silence.text);
+	}
 	struct exchange *exchange = xcalloc(1, sizeof *exchange);
 	struct arena *arena = &exchange->arena;
 	struct step carrier = {.deadline_ms = step->deadline_ms * PATIENCE_FACTOR};

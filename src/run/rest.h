@@ -10,6 +10,8 @@ struct rest {
 	const char *user;
 	struct token token;
 	struct arena *arena;
+	struct error silence; /* how a request last went unanswered, and when, in steady time */
+	int64_t silence_ms;
 };
 
 /*
@@ -30,6 +32,6 @@ struct child *rest_start(struct rest *rest, const struct step *step, child_sink 
 int rest_main(int count, char *const *arguments);
 
 /* How the child exits. With REST_REFUSED its complaint is HTTP's status; else it is a sentence. */
-enum rest_exit { REST_ANSWERED, REST_REFUSED = 10, REST_UNSENT, REST_CUT_OFF };
+enum rest_exit { REST_ANSWERED, REST_REFUSED = 10, REST_UNSENT, REST_CUT_OFF, REST_SILENT };
 
 #endif

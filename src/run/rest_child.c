@@ -59,6 +59,7 @@ static enum rest_exit explain(const struct session *session, const char *server,
 	} else if (code == CURLE_OPERATION_TIMEDOUT) {
 		fprintf(stderr, "%s took the request, but gave no answer in %ld s\n", server,
 			session->silence_s);
+		return REST_SILENT;
 	} else {
 		fprintf(stderr, "%s hung up without answering (%s)\n", server, detail);
 	}

@@ -93,9 +93,12 @@ static struct action_result finish_submission(const char *output, const struct s
 				words_add(&said, arena, remarks[i]);
 			}
 		}
+		words_add(&said, arena,
+			  "Without --chdir, it needs your present directory to exist on the "
+			  "cluster.");
 		result.job_id =
 			arena_strdup(arena, rest_text(reply, "job_id|result.job_id", arena));
-		result.message = text_or(words_join(arena, said, "; "), NULL);
+		result.message = words_join(arena, said, ". ");
 	} else {
 		result = failed(end, reply, arena);
 	}
