@@ -6,6 +6,8 @@ about: >
   An HTCondor pool of about 30,000 cores at six sites, with no queues and no shared file system.
   Most machines have 64 cores and 256 GB, some 128 and 512 GB; GPU machines have four 40 GB A100s.
   How many there are of each is not all published, so berth lists none.
+match:
+  hosts: ["*.facility.path-cc.io"]
 sources:
   page: The PATh Facility's page on GPUs
   facility: https://path-cc.io/facility/index.html
@@ -22,6 +24,15 @@ advice:
   - '+ProjectName = "NAME", with the quotes, picks the account to charge.'
   - Credits are charged for what a job requests, reruns included, and CPU and GPU credits are kept apart. No command tells the balance.
   - Bring machine-learning libraries in a container.
+storage:
+  - name: home
+    soft: 50G
+    according_to: guides
+  - name: data
+    path: /path-facility/data/$USER
+    soft: 500G
+    soft_files: 250,000
+    according_to: guides
 # For an hour. The site's accounting code differs for GPU jobs of over 16 cores a GPU, and for
 # over 128 GB of extra memory, and a hyperthread costs 40% less: what these give is an estimate.
 credits:

@@ -75,6 +75,15 @@ static void a_new_job_is_submitted(void **state)
 	assert_string_equal(ran.out, "Submitted job 1.\nSubmitted job 1.0.\n");
 }
 
+static void an_action_that_finds_no_schedd_is_not_sent(void **state)
+{
+	struct ran ran = as_alice(open_lab(), "berth release 110.4");
+
+	assert_contains(text("%s%s", ran.out, ran.err),
+			"not sent (the access point's condor_schedd");
+	assert_int_equal(ran.status, 3);
+}
+
 /* HTCondor's own library then matches the job that condor_submit made. */
 static void condor_submit_takes_every_file_that_berth_writes(void **state)
 {
@@ -158,6 +167,7 @@ int main(void)
 		cmocka_unit_test(the_recording_is_what_the_tools_print),
 		cmocka_unit_test(an_empty_pool_differs_from_one_that_is_down),
 		cmocka_unit_test(a_new_job_is_submitted),
+		cmocka_unit_test(an_action_that_finds_no_schedd_is_not_sent),
 		cmocka_unit_test(condor_submit_takes_every_file_that_berth_writes),
 		cmocka_unit_test(condor_submit_takes_every_template_and_fix),
 		cmocka_unit_test(the_commands_survive_the_quoting),

@@ -213,6 +213,11 @@ static void each_refusal_has_its_job(void **state)
 
 	assert_int_equal(some.outcome, ACTION_DONE);
 	assert_int_equal(some.refusal_count, 3);
+	assert_int_equal(finished(ACTION_CANCEL, "", 1,
+				  "Couldn't find/remove all jobs matching constraint (ClusterId == "
+				  "7 || ClusterId == 8)\n")
+				 .refusal_count,
+			 2);
 	assert_string_equal(
 		text("%s %s %s", some.refusals[0].job, some.refusals[1].job, some.refusals[2].job),
 		"7.1 8.0 9");

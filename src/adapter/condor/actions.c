@@ -114,20 +114,20 @@ static const char *submitted_id(const char *output, struct arena *arena)
 	return NULL;
 }
 
-/* From "Job 101.3 not found", "Couldn't find/remove all jobs in cluster 101" and their like. */
+/* From "Job 7.3 not found", "... in cluster 7", "... (ClusterId == 7 || ...)" and their like. */
 static void find_refusals(struct action_result *result, struct words lines, struct arena *arena)
 {
+	struct words before_ids = words_split(arena, "job cluster ==", " ");
+
 	for (size_t i = 0; i < lines.count; i++) {
 		const char *line = lines.items[i];
 		struct words words = words_split(arena, line, " ");
 
 		for (size_t j = 1; j < words.count; j++) {
-			char *id = arena_strdup(arena, words.items[j]);
-			size_t length = strlen(id);
+			const char *id =
+				words_join(arena, words_split(arena, words.items[j], ".)"), ".");
 
-			id[length - (id[length - 1] == '.')] = '\0';
-			if (is_id(id) && (text_equal_nocase(words.items[j - 1], "job") ||
-					  text_equal(words.items[j - 1], "cluster"))) {
+			if (is_id(id) && words_contain_nocase(before_ids, words.items[j - 1])) {
 				*ARENA_PUSH(arena, result->refusals, result->refusal_count) =
 					(struct job_refusal){
 						.job = id,
@@ -185,6 +185,10 @@ struct action_result condor_finish_action(const struct action *action, const cha
 		return result;
 	}
 	result.outcome = failure_outcome(end);
+	if (strstr(end->complaint, "(null)")) { /* all that 25.7 says when it finds no schedd */
+		result.outcome = ACTION_NOT_SENT;
+		result.message = "the access point's condor_schedd cannot be found";
+	}
 	if (end->how != ENDED_EXITED || !result.message) {
 		result.message = step_outcome(arena, end, &err) == OUTCOME_COMPLETE
 					 ? "condor_submit printed no job id"

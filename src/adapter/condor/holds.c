@@ -79,7 +79,7 @@ const char *condor_hold_words(int64_t code, int64_t subcode)
 
 struct explanation condor_explain(const struct job *job)
 {
-	if (job->state == JOB_PENDING) {
+	if (job->state == JOB_PENDING && !job->stuck) {
 		return (struct explanation){"It waits for a machine that matches it to have room, "
 					    "and for its owner's turn by fair share.",
 					    NULL};

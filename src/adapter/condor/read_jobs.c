@@ -9,7 +9,7 @@
 /* Whole ads are seven times the size. */
 #define ATTRIBUTES \
 	"ClusterId,ProcId,Owner,ProjectName,AcctGroup,JobBatchName,Cmd,Iwd,Out,Err,JobSubmitFile," \
-	"JobStatus,JobPrio,JobUniverse,QDate,ServerTime,JobCurrentStartDate,EnteredCurrentStatus," \
+	"JobStatus,JobUniverse,QDate,ServerTime,JobCurrentStartDate,EnteredCurrentStatus," \
 	"TotalSubmitProcs,DAGManJobId,DAGNodeName,DAG_NodesTotal,DAG_NodesDone,DAG_NodesFailed," \
 	"RemoteHost,LastRemoteHost,MinHosts,TransferringInput,TransferringOutput,NumJobStarts," \
 	"RequestCpus,RequestMemory,RequestGPUs,MemoryUsage,ResidentSetSize,ImageSize," \
@@ -60,13 +60,6 @@ static const char *text_of(const struct reading *in, const char *name)
 	return arena_strdup(in->arena, text_or(ad_text(in->ad, name, in->scratch), NULL));
 }
 
-static const char *path_of(const struct reading *in, const char *name)
-{
-	const char *path = text_of(in, name);
-
-	return text_equal(path, "/dev/null") ? NULL : path;
-}
-
 static bool plan_all(struct query *query, struct step *step)
 {
 	return condor_plan_ads(query, step, "condor_q -allusers -attributes " ATTRIBUTES);
@@ -106,8 +99,8 @@ static void read_names(const struct reading *in, int64_t cluster)
 	job->user = text_of(in, "Owner");
 	job->account = text_or(text_of(in, "ProjectName"), text_of(in, "AcctGroup"));
 	job->directory = text_of(in, "Iwd");
-	in->detail->output = path_of(in, "Out");
-	in->detail->errors = path_of(in, "Err");
+	in->detail->output = text_of(in, "Out");
+	in->detail->errors = text_of(in, "Err");
 	in->detail->script = text_of(in, "JobSubmitFile");
 }
 
@@ -126,7 +119,7 @@ static void read_resources(const struct reading *in)
 			    ? amount_multiply(amount_of(in, "RequestGPUs"), job->node_count)
 			    : 0;
 	job->wall_s = condor_wall(in->ad, in->scratch);
-	job->priority = amount_of(in, "JobPrio");
+	job->priority = UNKNOWN; /* JobPrio orders only one user's jobs */
 	job->billing = UNKNOWN;
 	in->detail->peak_mem_bytes = amount_multiply(amount_of(in, "MemoryUsage"), MIB);
 	if (amount_of(in, "NumJobStarts") > 0 && value_is_number(user_s)) {
@@ -203,6 +196,7 @@ static void read_progress(const struct reading *in, int64_t now_s)
 			in->detail->peak_mem_bytes = job->mem_bytes;
 		}
 	} else if (job->state == JOB_PENDING) {
+		job->reason = job->native_state;
 		job->reason_words = "not yet matched";
 		job->wait = WAIT_IN_LINE;
 	} else if (known(nodes)) {

@@ -49,6 +49,12 @@ static void advise_on_size(struct submit *submit, const struct shape *shape,
 				  unit > 1 ? condor_size(most).text
 					   : label_printf("%" PRId64, most).text);
 		finding->edits_lose = true;
+		finding->change =
+			arena_printf(submit->arena, "Ask for %s%s",
+				     field == FIELD_GPU_MEMORY
+					     ? condor_size(most).text
+					     : condor_amount_phrase(field, obstacle->most).text,
+				     field == FIELD_GPU_MEMORY ? " of GPU memory" : "");
 	}
 }
 
