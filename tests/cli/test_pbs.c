@@ -102,6 +102,29 @@ static void only_a_job_that_can_run_is_submitted(void **state)
 	assert_int_equal(fake_shell(fake, "cmp 03-* ../submitted").status, 0);
 }
 
+static void why_tells_a_wait_from_a_dead_end_and_qalter_mends_it(void **state)
+{
+	const char *fake = pbs_new("openpbs");
+	const char *verdicts =
+		"berth why --json 82 86 89 '80[4]' | jq -j '.jobs[] | .verdict + \" \"'";
+
+	assert_string_equal(fake_shell(fake, "%s", verdicts).out, "runs runs never-starts runs ");
+	assert_contains(fake_shell(fake, "berth why 89 --fix; cat ../calls").out,
+			"qalter -l select=1:ncpus=32 89.head\n");
+}
+
+static void each_job_of_an_action_has_its_own_outcome(void **state)
+{
+	const char *fake = pbs_new("torque");
+
+	fake_instead(fake, "qdel", "echo 'qdel: Unauthorized Request  118.head' >&2; exit 159");
+	struct ran ran = fake_shell(fake, "berth cancel --yes 109 118 2>&1");
+
+	assert_int_equal(ran.status, 1);
+	assert_contains(ran.out, "1 cancelled");
+	assert_contains(ran.out, "you are not allowed to");
+}
+
 static void a_recording_replays(void **state)
 {
 	const char *fake = pbs_new("torque");
@@ -134,6 +157,8 @@ int main(void)
 		cmocka_unit_test(no_command_speaks_of_slurm),
 		cmocka_unit_test(a_stopped_server_is_no_empty_queue),
 		cmocka_unit_test(only_a_job_that_can_run_is_submitted),
+		cmocka_unit_test(why_tells_a_wait_from_a_dead_end_and_qalter_mends_it),
+		cmocka_unit_test(each_job_of_an_action_has_its_own_outcome),
 		cmocka_unit_test(a_recording_replays),
 		cmocka_unit_test(offline_only_a_published_limit_is_sure),
 	};

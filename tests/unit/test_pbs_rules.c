@@ -17,6 +17,9 @@ static struct words rows_of(const char *name)
 			words_add(&rows, &test_arena, lines.items[i]);
 		}
 	}
+	if (!rows.items) {
+		test_fail("%s is empty", name);
+	}
 	return (struct words){rows.items + 1, rows.count - 1};
 }
 

@@ -57,7 +57,9 @@ static bool read_term(struct chunks *chunks, const char *term, bool is_select, s
 		return error_set(err, "'%s' is not of the form name=value", term);
 	}
 	if (!amount) {
-		words_add(&chunk->features, arena, pbs_true(value) && *value != '1' ? name : term);
+		bool is_flag = value && pbs_true(value) && *value != '1';
+
+		words_add(&chunk->features, arena, is_flag ? name : term);
 		return true;
 	}
 	bool is_size = amount == &chunk->mem_bytes;

@@ -232,6 +232,7 @@ static const struct job_detail *read_detail(struct job *job, const struct entry 
 		.errors = read_path(job, entry,
 				    text_equal(joined, "oe") ? "Output_Path" : "Error_Path"),
 		.indexes = read_indexes(job, entry),
+		.logs_at_end = !strchr(text_or(get(entry, "Keep_Files"), ""), 'd'),
 		.end_s = UNKNOWN,
 		.exit_code = UNKNOWN,
 		.signal = UNKNOWN,

@@ -26,6 +26,7 @@ static bool take_server(struct query *query, const char *name, struct native att
 	settings->native = keep(attributes, arena);
 	settings->cluster = arena_strdup(arena, name);
 	settings->version = text_or(native_get(settings->native, "pbs_version"), "?");
+	settings->lacks_prices = true;
 	settings->hides_jobs = !pbs_true(native_get(attributes, "query_other_jobs"));
 	return true;
 }

@@ -203,7 +203,7 @@ static bool find_queue(struct script *script, const struct request *request,
 	if (*queue || (facts_published(facts) && (!name || !facts->queues->count))) {
 		return true;
 	}
-	if (facts_published(facts) && facts->settings->has_other_queues) {
+	if (facts->settings && facts->settings->has_other_queues) {
 		report_unpublished(script->report, FIELD_QUEUE,
 				   arena_printf(script->arena, "queue %s", name));
 	} else {

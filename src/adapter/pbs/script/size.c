@@ -64,7 +64,7 @@ static int64_t nodes_for(const struct facts *facts, const struct request *reques
 			on_one = min64(on_one, tasks_held(kind, request));
 		}
 	}
-	int64_t fewest = divide_up(request->tasks, on_one);
+	int64_t fewest = divide_up(request->tasks, max64(on_one, 1));
 
 	for (int64_t nodes = fewest; nodes <= 2 * fewest && nodes < fewest + 1000; nodes++) {
 		if (request->tasks % nodes == 0) {
