@@ -91,7 +91,9 @@ static enum exit_code run(struct invocation *call)
 		report_list("accounts", facts.policy != NULL,
 			    facts.policy ? facts.policy->membership_count : 0, membership_json,
 			    facts.policy);
-		report_list("limits", rows.known, rows.count, limit_row_json, &rows);
+		/* Limits are found by queue, so without queues they are not known. */
+		report_list("limits", rows.known && facts.queues->count, rows.count, limit_row_json,
+			    &rows);
 		report_end();
 	} else if (rows.known) {
 		if (facts.policy && facts.policy->membership_count) {

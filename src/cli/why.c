@@ -67,7 +67,7 @@ static void print_why(struct invocation *call, const struct why *why, bool fixin
 		say_wrapped(stdout,
 			    finding->severity == SEVERITY_WARNING ? TONE_WARNING : TONE_PLAIN, 2,
 			    finding->message);
-		if (finding->fix && !why->remedy_count) {
+		if (finding->fix && (!why->remedy_count || why->job->state == JOB_HELD)) {
 			say_wrapped(stdout, TONE_GOOD, 2, finding->fix);
 		}
 	}
@@ -79,7 +79,9 @@ static void print_why(struct invocation *call, const struct why *why, bool fixin
 	if (why->remedy_count && !fixing) {
 		say_wrapped(stdout, TONE_MUTED, 2,
 			    arena_printf(&call->arena, "'berth why %s --fix' applies the first.",
-					 text_or(why->job->group, why->job->id)));
+					 why->job->group && why->job->state != JOB_HELD
+						 ? why->job->group
+						 : why->job->id));
 	}
 }
 

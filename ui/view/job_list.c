@@ -114,15 +114,17 @@ void job_details(struct sheet *sheet, struct app *app, const struct job_rows *ro
 	add_state(sheet, row, explained);
 	sheet_add(sheet, "Owner", TONE_PLAIN, "%s, account %s%s%s", text_or(job->user, "?"),
 		  text_or(job->account, "none"), job->qos ? ", QOS " : "", text_or(job->qos, ""));
-	sheet_add(sheet, "Where", TONE_PLAIN, "queue %s%s%s", text_or(job->queue, "none"),
-		  job->nodes ? ", on " : "", text_or(job->nodes, ""));
+	sheet_add(sheet, "Where", TONE_PLAIN, "%s%s%s%s", job->queue ? "queue " : "",
+		  text_or(job->queue, ""), job->queue && job->nodes ? ", on " : "",
+		  text_or(job->nodes, ""));
 	sheet_add(sheet, "Size", TONE_PLAIN, "%s, %s, %s%s%s",
 		  format_counted(job->node_count, "node").text,
 		  format_counted(job->cpus, "CPU").text, format_bytes(job->mem_bytes).text,
 		  job->gpus ? ", " : "", job_gpus(job).text);
 	add_times(sheet, rows, job, cluster_facts(app->cluster).now_s);
 	if (known(so_far_msu)) {
-		sheet_add(sheet, "Cost", TONE_PLAIN, "%s SU so far%s", format_su(so_far_msu).text,
+		sheet_add(sheet, "Cost", TONE_PLAIN, "%s %s so far%s", format_su(so_far_msu).text,
+			  cluster_facts(app->cluster).credits ? "credits (an estimate)" : "SU",
 			  known(most_msu)
 				  ? label_printf(", %s at most", format_su(most_msu).text).text
 				  : "");

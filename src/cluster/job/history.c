@@ -48,6 +48,7 @@ struct job_use job_use_of(const struct cluster *cluster, struct job_set jobs)
 			      .elapsed_s = UNKNOWN};
 	int64_t used_ms = 0, held_ms = 0;
 
+	use.in_credits = cluster && cluster_facts(cluster).credits;
 	for (size_t i = 0; i < jobs.count; i++) {
 		const struct job *job = jobs.items[i];
 		const struct job_detail *detail = job_detail_of(job);
@@ -99,6 +100,7 @@ const char *job_use_summary(const struct job_use *use, struct arena *arena)
 		}
 		buf_add(&out, ".");
 	}
+	buf_add(&out, use->in_credits ? " An SU here is a credit, and an estimate." : "");
 	return buf_finish(&out, arena);
 }
 
@@ -177,14 +179,16 @@ struct fact_list history_describe(const struct cluster *cluster, struct job_set 
 	add_fact(&facts, arena, "Cost",
 		 use.unpriced
 			 ? "unknown"
-			 : arena_printf(arena, "%s SU%s", format_su(use.cost_msu).text,
+			 : arena_printf(arena, "%s %s%s", format_su(use.cost_msu).text,
+					use.in_credits ? "credits (an estimate)" : "SU",
 					known(use.unused_msu)
 						? label_printf(", about %s for what it did not use",
 							       format_su(use.unused_msu).text)
 							  .text
 						: ""));
 	add_fact(&facts, arena, "Where",
-		 arena_printf(arena, "queue %s, account %s%s%s", text_or(job->queue, "none"),
+		 arena_printf(arena, "%saccount %s%s%s",
+			      job->queue ? arena_printf(arena, "queue %s, ", job->queue) : "",
 			      text_or(job->account, "none"), job->nodes ? ", on " : "",
 			      text_or(job->nodes, "")));
 	add_fact(&facts, arena, "In", job->directory);

@@ -8,6 +8,7 @@
 /* Of one job or several. The shares are negative, and the amounts UNKNOWN, where not measured. */
 struct job_use {
 	int64_t jobs;
+	bool in_credits;	    /* the costs are estimates by the site's published rates */
 	int64_t cost_msu, unpriced; /* the second counts the jobs that the first leaves out */
 	int64_t unused_msu;   /* the part of the cost that neither CPU nor memory use called for */
 	int64_t measured_msu; /* the cost of the jobs of which that can be told */

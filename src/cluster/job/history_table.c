@@ -32,7 +32,7 @@ static const struct column columns[COLUMN_COUNT] = {
 	[PEAK] = {"PEAK", .right = true, .spare = 6},
 	[COST] = {"SU", .right = true},
 	[UNUSED] = {"UNUSED", .right = true, .spare = 5},
-	[QUEUE] = {"QUEUE", .narrowest = 10, .spare = 7},
+	[QUEUE] = {"QUEUE", .narrowest = 10, .spare = 7, .optional = true},
 };
 
 static void fill_share(struct cell *cell, double share, bool is_estimate)
@@ -82,8 +82,8 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 	if (column == ID) {
 		job_row_fill_id(row, cell);
 	} else if (column == NAME || column == QUEUE) {
-		buf_add(&cell->text,
-			text_or(column == NAME ? row->job->name : row->job->queue, "-"));
+		buf_add(&cell->text, column == NAME ? text_or(row->job->name, "-")
+						    : text_or(row->job->queue, ""));
 	} else if (column == USER) {
 		buf_add(&cell->text, history->rows->show_users ? text_or(row->job->user, "?") : "");
 	} else if (column == ENDED) {

@@ -58,13 +58,14 @@ static void add_reason(struct inquest *inquest)
 		inquest->ops->explain ? inquest->ops->explain(job) : (struct explanation){0};
 	bool blocks = job->stuck || job_awaits_release(job);
 	bool is_cause = blocks && why->verdict != VERDICT_NEVER_STARTS;
-	const char *meaning = explanation.meaning;
+	const char *meaning = explanation.meaning, *reason = text_or(job->reason, "None");
 
 	if (!meaning && job->reason_words && !text_equal(job->reason_words, job->reason)) {
 		meaning = arena_printf(inquest->arena, "That is: %s.", job->reason_words);
 	}
-	struct finding *finding = add(why, inquest->arena, "reason", "%s's reason is %s.%s%s",
-				      inquest->advisor.adapter->title, text_or(job->reason, "None"),
+	struct finding *finding = add(why, inquest->arena, "reason", "%s's reason is %s%s%s%s",
+				      inquest->advisor.adapter->title, reason,
+				      reason[strlen(reason) - 1] == '.' ? "" : ".",
 				      meaning ? " " : "", text_or(meaning, ""));
 
 	finding->severity = is_cause ? SEVERITY_ERROR : SEVERITY_NOTE;

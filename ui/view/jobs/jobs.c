@@ -95,7 +95,7 @@ static void add_why(struct sheet *sheet, struct app *app, const struct jobs *sel
 	sheet_add(sheet, NULL, why.tone, "%s", why.headline);
 	for (size_t i = 0; i < why.finding_count; i++) {
 		const struct finding *finding = &why.findings[i];
-		bool advises = finding->fix && !why.remedy_count;
+		bool advises = finding->fix && (!why.remedy_count || why.job->state == JOB_HELD);
 
 		sheet_add(sheet, i ? "" : "Why", TONE_PLAIN, "%s%s%s", finding->message,
 			  advises ? " " : "", advises ? finding->fix : "");
