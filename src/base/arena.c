@@ -14,8 +14,14 @@ enum { BLOCK_BYTES = 16 * 1024 };
 struct arena_block {
 	struct arena_block *next;
 	size_t size, used;
+	size_t total; /* the size of this and all that follow it */
 	_Alignas(int64_t) char bytes[];
 };
+
+size_t arena_size(const struct arena *arena)
+{
+	return arena->block ? arena->block->total : 0;
+}
 
 void *arena_alloc(struct arena *arena, size_t size)
 {
@@ -27,6 +33,7 @@ void *arena_alloc(struct arena *arena, size_t size)
 
 		block = xcalloc(1, sizeof *block + room);
 		block->size = room;
+		block->total = arena_size(arena) + sizeof *block + room;
 		block->next = arena->block;
 		arena->block = block;
 		start = 0;

@@ -19,6 +19,8 @@ char *arena_strndup(struct arena *arena, const char *text, size_t length);
 char *arena_strdup(struct arena *arena, const char *text);
 char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 char *arena_vprintf(struct arena *arena, const char *format, va_list args) PRINTF_LIKE(2, 0);
+/* How many bytes it has taken from the system. */
+size_t arena_size(const struct arena *arena);
 /* Frees everything; the arena can be used again. */
 void arena_fini(struct arena *arena);
 

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <yaml.h>
 
-enum { DEEPEST_NESTING = 32 };
+enum { DEEPEST_NESTING = 32, MOST_EXPANDED_BYTES = 4 * DOCUMENT_MOST_BYTES };
 
 struct reader {
 	struct document *doc;
@@ -19,6 +19,12 @@ struct reader {
 	yaml_event_t event;
 	const char *text;
 	struct map anchors;
+	size_t expanded_bytes; /* so far, with each alias written out */
+};
+
+struct anchored {
+	struct entry entry;
+	size_t expanded_bytes;
 };
 
 void document_fail(struct document *doc, const struct entry *at, const char *format, ...)
@@ -81,28 +87,41 @@ static void read_map(struct reader *reader, struct entry *map, int depth)
 	}
 }
 
+/* The items are shared, but whoever reads the tree goes through them for each alias. */
+static void read_alias(struct reader *reader, struct entry *entry)
+{
+	const char *name = (const char *)reader->event.data.alias.anchor;
+	const struct anchored *original = map_find(&reader->anchors, name);
+
+	if (!original) {
+		document_fail(reader->doc, entry, "'*%s' names no anchor", name);
+		return;
+	}
+	reader->expanded_bytes += original->expanded_bytes;
+	if (reader->expanded_bytes > MOST_EXPANDED_BYTES) {
+		document_fail(reader->doc, entry,
+			      "with its aliases written out, it is larger than %s",
+			      format_bytes(MOST_EXPANDED_BYTES).text);
+	}
+	*entry = original->entry;
+}
+
 static void read_entry(struct reader *reader, struct entry *entry, int depth)
 {
 	struct document *doc = reader->doc;
 	const yaml_event_t *event = &reader->event;
 	const char *anchor = NULL;
+	size_t bytes_before = reader->expanded_bytes++;
 
 	entry->line = event->start_mark.line + 1;
 	if (depth > DEEPEST_NESTING) {
 		document_fail(doc, entry, "nested more than %d deep", DEEPEST_NESTING);
 	} else if (event->type == YAML_ALIAS_EVENT) {
-		const char *name = (const char *)event->data.alias.anchor;
-		const struct entry *original = map_find(&reader->anchors, name);
-
-		if (original) {
-			*entry =
-				*original; /* shares the items, so aliases cannot multiply memory */
-		} else {
-			document_fail(doc, entry, "'*%s' names no anchor", name);
-		}
+		read_alias(reader, entry);
 	} else if (event->type == YAML_SCALAR_EVENT) {
 		anchor = arena_strdup(doc->arena, (const char *)event->data.scalar.anchor);
 		entry->text = arena_strdup(doc->arena, (const char *)event->data.scalar.value);
+		reader->expanded_bytes += event->data.scalar.length;
 	} else if (event->type == YAML_MAPPING_START_EVENT) {
 		anchor = arena_strdup(doc->arena, (const char *)event->data.mapping_start.anchor);
 		entry->kind = ENTRY_MAP;
@@ -116,8 +135,10 @@ static void read_entry(struct reader *reader, struct entry *entry, int depth)
 		}
 	}
 	if (anchor) {
+		struct anchored anchored = {*entry, reader->expanded_bytes - bytes_before};
+
 		map_enter(&reader->anchors, doc->arena, anchor)->value =
-			arena_copy(doc->arena, entry, sizeof *entry);
+			arena_copy(doc->arena, &anchored, sizeof anchored);
 	}
 }
 
