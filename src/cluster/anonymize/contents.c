@@ -155,8 +155,12 @@ static void visit_detail(struct visitor *visitor, const struct job_detail *detai
 
 static void visit_job(struct visitor *visitor, const struct job *job)
 {
-	TEXTS(visitor, ROLE_PUBLIC, job->id, job->group, job->queue, job->qos, job->native_state,
-	      job->dependency, job->nodes, job->gpu_type);
+	const char *state = text_or(job->native_state, ""), *by = strstr(state, " by ");
+
+	visit_part(visitor, ROLE_PUBLIC, state, by ? (size_t)(by - state) : strlen(state));
+	visit_text(visitor, ROLE_USER, by ? by + strlen(" by ") : NULL);
+	TEXTS(visitor, ROLE_PUBLIC, job->id, job->group, job->queue, job->qos, job->dependency,
+	      job->nodes, job->gpu_type);
 	visit_text(visitor, ROLE_JOB, job->name);
 	visit_text(visitor, ROLE_USER, job->user);
 	visit_text(visitor, ROLE_ACCOUNT, job->account);
