@@ -12,6 +12,7 @@ struct allocation {
 	int64_t billing;
 	struct device holdings[MOST_HOLDINGS]; /* GPUs and other devices, and licences */
 	size_t holding_count;
+	bool overdrawn; /* more memory is counted on some node than it has */
 };
 
 void allocation_hold(struct allocation *allocation, const char *name, const char *type,

@@ -192,6 +192,18 @@ static int64_t most_tasks_with_devices(const struct demand *demand, const struct
 	return demand->tasks == 1 || one_each ? 1 : INT64_MAX;
 }
 
+/* Spare cores are taken off the count whole, so one that starts odd ends a CPU short. */
+static int64_t counted_cpus(const struct demand *demand, const struct offer *offer, int64_t cpus)
+{
+	int64_t threads = kind_threads(offer->kind), odd = offer->cpus % threads;
+
+	if (!demand->miscounts_threads || !odd || offer->threads < threads ||
+	    demand->tasks_per_core == 1) {
+		return cpus;
+	}
+	return min64(cpus, (divide_up(cpus, threads) - 1) * threads + odd);
+}
+
 static bool add_devices(const struct demand *demand, struct offer *offer, const struct node *node,
 			int64_t bytes)
 {
@@ -235,7 +247,7 @@ static bool add_devices(const struct demand *demand, struct offer *offer, const 
 
 	offer->ceiling =
 		min64(offer->cpus, divide_up(cpus, offer->threads) * kind_threads(offer->kind));
-	offer->cpus = demand->cpus_per_gpu ? offer->ceiling : cpus;
+	offer->cpus = demand->cpus_per_gpu ? offer->ceiling : counted_cpus(demand, offer, cpus);
 	return true;
 }
 

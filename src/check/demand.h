@@ -37,9 +37,10 @@ struct demand {
 	size_t license_count;
 	enum grain grain;
 	bool whole_nodes, counts_memory;
-	bool overcommits;     /* tasks share CPUs */
-	bool whole_tasks;     /* CPUs that make up no whole task are not given */
-	bool spreads_sockets; /* tasks go round the sockets, rather than fill one first */
+	bool overcommits;	/* tasks share CPUs */
+	bool whole_tasks;	/* CPUs that make up no whole task are not given */
+	bool miscounts_threads; /* as Slurm 22.05 does, on nodes with several to a core */
+	bool spreads_sockets;	/* tasks go round the sockets, rather than fill one first */
 };
 
 struct offer {

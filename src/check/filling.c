@@ -331,6 +331,41 @@ static void give_all_devices(struct allocation *out, const struct lot *lot)
 	}
 }
 
+/*
+ * Memory for whole nodes at one thread a core. The count of CPUs is to be multiplied on each node
+ * that has more threads, but it is multiplied on that many of the first nodes, whatever they have.
+ */
+static void miscount_memory(struct allocation *out, const struct filling *filling)
+{
+	int64_t threaded = 0, factor = 1;
+
+	for (size_t i = 0; i < filling->lot_count; i++) {
+		int64_t threads = kind_threads(filling->lots[i].offer.kind);
+
+		threaded += threads > 1 ? filling->lots[i].count : 0;
+		factor = max64(factor, threads);
+	}
+	if (!threaded || threaded == filling->nodes) {
+		return;
+	}
+	out->mem_bytes = 0;
+	for (size_t i = 0; i < filling->lot_count; i++) {
+		const struct lot *lot = &filling->lots[i];
+		const struct node_kind *kind = lot->offer.kind;
+		int64_t threads = kind_threads(kind), cores = kind->cpus / threads;
+		int64_t early = min64(threaded, lot->count), each = filling->demand->memory.bytes;
+		int64_t cpus = cores * factor / threads;
+
+		out->mem_bytes =
+			amount_add(out->mem_bytes,
+				   amount_multiply(each, early * cpus + (lot->count - early) *
+										(cores / threads)));
+		out->overdrawn = out->overdrawn ||
+				 (early && amount_multiply(each, cpus) > kind_usable_bytes(kind));
+		threaded -= early;
+	}
+}
+
 /* Tasks are dealt in the order of the table of nodes, not in that in which nodes were taken. */
 static struct filling in_table_order(const struct filling *filling)
 {
@@ -368,6 +403,11 @@ struct allocation filling_allocate(const struct filling *taken, size_t first_gpu
 	}
 	for (size_t i = 0; i < demand->license_count; i++) {
 		allocation_hold(&out, demand->licenses[i].name, NULL, demand->licenses[i].count);
+	}
+	if (demand->miscounts_threads && demand->whole_nodes && demand->threads_per_core == 1 &&
+	    demand->grain != GRAIN_THREAD && demand->counts_memory &&
+	    demand->memory.per == MEMORY_PER_CPU && !demand->memory_follows_gpus) {
+		miscount_memory(&out, filling);
 	}
 	if (demand->memory_follows_gpus) {
 		out.mem_bytes = amount_multiply(demand->mem_per_gpu_bytes,

@@ -85,10 +85,10 @@ static void a_teams_figure_does_not_hold_a_job_back(void **state)
 	fake_instead(fake, "sacct", "true");
 	fake_instead(fake, "sacctmgr",
 		     "[[ $* != *config ]] || exec echo 'PrivateData = none'\n"
-		     "mv $0 $0.off; sacctmgr \"$@\"; mv $0.off $0");
+		     "FAKE=$FAKE/plain exec sacctmgr \"$@\"");
+	assert_int_equal(test_shell("cd %s && mkdir plain && ln -s ../demo plain", fake).status, 0);
 	assert_int_equal(
 		fake_shell(fake,
-
 			   "berth team owls --members $(id -un) --since 2020-01-01 --budget 10")
 			.status,
 		0);

@@ -78,13 +78,19 @@ static bool outgrows_gpus(const struct demand *demand)
 	return false;
 }
 
-bool slurm_is_fragile(const struct trial *trial, const struct ground *ground)
+bool slurm_is_fragile(const struct trial *trial, const struct ground *ground,
+		      struct placements placements)
 {
 	const struct demand *demand = &trial->demand;
 	int64_t nodes = trial->given.nodes;
 
 	if (facts_published(trial->job->facts)) {
 		return false;
+	}
+	for (size_t i = 0; i < placements.count; i++) {
+		if (placements.items[i].overdrawn) {
+			return true;
+		}
 	}
 	if ((nodes > 1 && demand->device_count && slurm_needs_second_try(ground)) ||
 	    outgrows_gpus(demand)) {

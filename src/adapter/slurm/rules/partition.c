@@ -53,6 +53,7 @@ static void apply_selection(struct trial *trial)
 	/* 22.05 gives two CPUs to a task of two that needs the memory of three; 25.11 gives three.
 	 */
 	demand->whole_tasks = !slurm_since(facts, 2302);
+	demand->miscounts_threads = !slurm_since(facts, 2302) && !facts_published(facts);
 }
 
 static void apply_memory_defaults(struct trial *trial)

@@ -252,6 +252,25 @@ static void report_limits(struct trial *trial, const struct allocation *given, c
 	}
 }
 
+/* Whether the job would fit, were its CPUs counted rightly. */
+static bool is_miscounted(const struct trial *trial)
+{
+	const struct sbatch_job *job = trial->job;
+	struct demand demand = trial->demand;
+	struct placements placements = {0};
+
+	if (!demand.miscounts_threads || !demand.device_count) {
+		return false;
+	}
+	demand.miscounts_threads = false;
+	for (size_t i = 0; i < job->constraint.alternatives; i++) {
+		placements_survey(&placements, &demand,
+				  slurm_ground(job, trial->terms.queue, &demand, i).pools,
+				  &trial->tariff, job->arena);
+	}
+	return placements.count > 0;
+}
+
 static void report_no_nodes(struct trial *trial, const struct ground *ground)
 {
 	const struct sbatch_job *job = trial->job;
@@ -277,6 +296,12 @@ static void report_no_nodes(struct trial *trial, const struct ground *ground)
 		finding->fix = features ? "Ask for features that one node has together, or run it "
 					  "elsewhere."
 					: "Use another partition, or ask for less.";
+	} else if (is_miscounted(trial)) {
+		report_add(&trial->report, RULE_NO_SUCH_NODE, FIELD_CPUS,
+			   "The job fits %s, but with GPUs and memory for each CPU this Slurm "
+			   "counts one CPU too few on a node, and finds no room.",
+			   where)
+			->fix = "Ask for memory with --mem, or for an even --cpus-per-task.";
 	} else if (!job->is_ruled_out) {
 		misfit_report(&trial->report, &trial->demand, ground->pools,
 			      features ? arena_printf(job->arena, "%s (with %s)", where, features)
@@ -339,6 +364,39 @@ static struct ground survey(struct trial *trial, struct placements *placements)
 	return chosen;
 }
 
+/* Faults of Slurm's own, which hold a job that fits. */
+static void report_slips(struct trial *trial, const struct ground *ground)
+{
+	if (slurm_runs_out_of_cores(trial, ground)) {
+		report_add(&trial->report, RULE_NO_SUCH_NODE, FIELD_CPUS,
+			   "With GPUs and one thread a core, this Slurm sets aside cores only for "
+			   "the tasks' own CPUs. The job needs more, and would be held.")
+			->fix = "Ask for the CPUs with --cpus-per-task, or use every thread.";
+		trial->stuck = true;
+	}
+	if (trial->given.overdrawn) {
+		report_add(&trial->report, RULE_NO_SUCH_NODE, FIELD_MEMORY,
+			   "With one thread a core on whole nodes of unlike kinds, this Slurm "
+			   "counts more memory on a node than it has, and never starts the job.")
+			->fix = "Ask for memory with --mem, or keep to one kind of node.";
+		trial->stuck = true;
+	}
+}
+
+/* CPUs that are added for memory reach every node only for some tasks of an array. */
+static void add_later_tasks(const struct trial *trial, const struct ground *ground,
+			    struct placements *placements)
+{
+	struct demand demand = trial->demand;
+
+	if (trial->job->array_tasks > 1 && trial->adds_cpus && demand.tasks_per_node &&
+	    demand.memory.per == MEMORY_PER_CPU) {
+		demand.cpus_per_node = amount_multiply(demand.tasks_per_node, demand.cpus_per_task);
+		placements_survey(placements, &demand, ground->pools, &trial->tariff,
+				  trial->job->arena);
+	}
+}
+
 /*
  * Slurm tests the limits against the nodes that it has picked, and tries no others if they
  * fail. So where placements differ, the one that it picks on an idle cluster decides.
@@ -370,14 +428,9 @@ static void judge_placements(struct trial *trial, struct ground *ground,
 			*ARENA_PUSH(arena, startable.items, startable.count) = placements.items[i];
 		}
 	}
-	if (slurm_runs_out_of_cores(trial, ground)) {
-		report_add(&trial->report, RULE_NO_SUCH_NODE, FIELD_CPUS,
-			   "With GPUs and one thread a core, this Slurm sets aside cores only for "
-			   "the tasks' own CPUs. The job needs more, and would be held.")
-			->fix = "Ask for the CPUs with --cpus-per-task, or use every thread.";
-		trial->stuck = true;
-	}
-	trial->report.judgement.fragile = slurm_is_fragile(trial, ground) ||
+	report_slips(trial, ground);
+	add_later_tasks(trial, ground, &startable);
+	trial->report.judgement.fragile = slurm_is_fragile(trial, ground, placements) ||
 					  (trial->company && startable.count < placements.count);
 	if (trial->company) {
 		*ARENA_PUSH(arena, startable.items, startable.count) = part;

@@ -66,7 +66,8 @@ struct allocation slurm_requested(const struct trial *trial, const struct demand
 /* Sets the cost from the cheapest and the dearest of what the job could be given. */
 void slurm_price(struct trial *trial, struct placements placements);
 /* Whether Slurm is known to fail, at times, to start a job like this one, which fits GROUND. */
-bool slurm_is_fragile(const struct trial *trial, const struct ground *ground);
+bool slurm_is_fragile(const struct trial *trial, const struct ground *ground,
+		      struct placements placements);
 /* Whether it would be held for want of cores for its GPUs' CPUs. */
 bool slurm_runs_out_of_cores(const struct trial *trial, const struct ground *ground);
 /* Warns of what a job that is placed on GROUND would not expect. */
