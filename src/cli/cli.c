@@ -225,9 +225,6 @@ static enum exit_code run(struct invocation *call, int argc, char **argv)
 		.replay = option(call, "replay"),
 		.fresh = option(call, "fresh") || call->command == &doctor_command ||
 			 call->command == &record_command,
-		.record_into = call->command == &record_command && call->operands.count
-				       ? call->operands.items[0]
-				       : NULL,
 	};
 	if (!choose_origin(call)) {
 		return EXIT_USAGE;
