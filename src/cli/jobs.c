@@ -86,7 +86,11 @@ static enum exit_code run(struct invocation *call)
 	bool hidden = choice.whose != WHOSE_MINE && settings && settings->hides_jobs;
 	struct job_rows rows = jobs_choose(call->cluster, &choice, &call->arena);
 	struct table table = jobs_table(&rows);
+	/* An operator sees them all the same, so only an empty list tells nothing. */
+	bool untold = hidden && !rows.count && choice.user &&
+		      !text_equal(choice.user, cluster_facts(call->cluster).viewer->name);
 
+	rows.known = rows.known && !untold;
 	if (rows.complaint && !rows.count) {
 		return usage_error(call, "%s", rows.complaint);
 	}
@@ -102,10 +106,13 @@ static enum exit_code run(struct invocation *call)
 		    choice.whose == WHOSE_MINE && !choice.filter ? "You have no jobs in the queue."
 								 : "No jobs match.");
 	}
-	if (hidden) {
+	if (untold) {
+		complain("the site hides other users' jobs, so those of %s are unknown",
+			 choice.user);
+	} else if (hidden) {
 		complain("the site hides other users' jobs, so these may not be all");
 	}
-	return report_sources(call, EXIT_WELL);
+	return report_sources(call, untold ? EXIT_UNKNOWN : EXIT_WELL);
 }
 
 const struct command jobs_command = {
