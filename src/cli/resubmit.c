@@ -61,6 +61,9 @@ static enum exit_code offer(struct invocation *call, const struct rerun *rerun)
 	if (option(call, "print")) {
 		return print_rerun(call, rerun, &checked);
 	}
+	if (!can_ask && !option(call, "yes") && rerun->is_guess) {
+		return usage_error(call, "not submitted: if that command is right, add --yes");
+	}
 	if (can_ask && !option(call, "yes") && (!doomed || option(call, "force")) &&
 	    !confirm("Submit it?")) {
 		complain("nothing was submitted");

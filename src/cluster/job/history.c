@@ -264,6 +264,11 @@ const char *history_caveat(const struct cluster *cluster, enum whose whose)
 		       : NULL;
 }
 
+struct label format_busy_cpus(double cpus)
+{
+	return cpus < 0.1 ? label_printf("under 0.1") : label_printf("%.1f", cpus);
+}
+
 static void describe_use(struct buf *out, struct job_set completed)
 {
 	struct job_use use = job_use_of(NULL, completed);
@@ -282,7 +287,7 @@ static void describe_use(struct buf *out, struct job_set completed)
 			   format_bytes(use.peak_mem_bytes).text);
 	}
 	if (use.cpu >= 0) {
-		buf_printf(out, ", and %.1f CPUs", cpus);
+		buf_printf(out, ", and %s CPUs", format_busy_cpus(cpus).text);
 	}
 	buf_add(out, ".");
 }

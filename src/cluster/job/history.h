@@ -22,6 +22,9 @@ struct job_use job_use_of(const struct cluster *cluster, struct job_set jobs);
 /* As "41 jobs cost 1,203 SU. About 310 SU went to CPUs and memory that were not used." */
 const char *job_use_summary(const struct job_use *use, struct arena *arena);
 
+/* How many CPUs were busy on average, as "1.9". */
+struct label format_busy_cpus(double cpus);
+
 /* Labelled sentences. */
 struct fact_list {
 	struct labelled {

@@ -123,10 +123,13 @@ static bool restore(struct rerun *rerun, const struct cluster *cluster,
 	struct restated restated = script_restate(search, cluster, job, arena);
 
 	if (!advisor->adapter->rules) {
-		restated = (struct restated){NULL, "berth cannot read this scheduler's scripts."};
+		restated =
+			(struct restated){.doubt = "berth cannot read this scheduler's scripts."};
 	}
-	*rerun = (struct rerun){
-		.script = restated.script, .directory = job->directory, .saving_msu = UNKNOWN};
+	*rerun = (struct rerun){.script = restated.script,
+
+				.directory = job->directory,
+				.saving_msu = UNKNOWN};
 	if (restated.doubt) {
 		words_add(&rerun->notes, arena, restated.doubt);
 	}
@@ -136,6 +139,7 @@ static bool restore(struct rerun *rerun, const struct cluster *cluster,
 	struct review review = advice_check(advisor, rerun->script, strlen(rerun->script));
 
 	*request = advice_read(advisor, rerun->script, strlen(rerun->script));
+	rerun->is_guess = !search->text && text_contains_nocase(request->body, " -");
 	take_actual(request, &review.judgement, job);
 	if (job->group) {
 		request->array = text_or(list_tasks(jobs, request->array, arena), request->array);

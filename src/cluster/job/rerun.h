@@ -8,6 +8,7 @@
 
 struct rerun {
 	const char *script; /* NULL if there is none; the first note then says why */
+	bool is_guess; /* it was rebuilt from a line in which options and command run together */
 	const char *directory;
 	struct review review;
 	struct words changes; /* as "Time: 1h to 2h, since it ran out of time." */

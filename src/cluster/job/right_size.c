@@ -158,7 +158,9 @@ static int64_t lower_cpus(struct sizing *sizing, double busiest)
 	}
 	request->cpus_per_task = each;
 	say_change(sizing, "CPUs", format_count(had), format_count(each),
-		   label_printf("it kept %.1f busy", busiest * (double)cpus / (double)tasks).text);
+		   label_printf("it kept %s busy",
+				format_busy_cpus(busiest * (double)cpus / (double)tasks).text)
+			   .text);
 	return each * tasks;
 }
 

@@ -37,20 +37,18 @@ static void note_queued(struct watch *watch, const struct facts *facts, struct m
 		if (job_has_ended(job)) {
 			continue;
 		}
-		const struct sighting *before = map_find(&watch->seen, job->id);
 		/* Of an array, only the first start is news. */
-		const struct sighting *array =
-			job->group ? map_find(&watch->seen, job->group) : NULL;
+		const struct sighting *before =
+			map_find(&watch->seen, text_or(job->group, job->id));
 
-		if (job->state == JOB_RUNNING &&
-		    (array ? !array->started : before && !before->started)) {
+		if (job->state == JOB_RUNNING && (before ? !before->started : watch->has_seen)) {
 			tell(watch, &watch->started, job,
 			     arena_printf(arena, "has started%s%s", job->nodes ? " on " : "",
 					  text_or(job->nodes, "")));
 		}
 		if (job->group && (job_is_active(job) || !map_find(seen, job->group))) {
 			see(seen, arena, job->group,
-			    (struct sighting){job_is_active(job) || (array && array->started),
+			    (struct sighting){job_is_active(job) || (before && before->started),
 					      UNKNOWN});
 		}
 		if (job->tasks == 1) {
@@ -68,6 +66,8 @@ static void note_end(struct watch *watch, const struct job *job, bool array_goes
 	} else if (job->state == JOB_FAILED || job_detail_of(job)->end == END_PREEMPTED) {
 		tell(watch, &watch->failed, job,
 		     label_printf("has failed: %s", job_outcome(job).text).text);
+	} else if (job->state == JOB_CANCELLED && !watch->expects_cancels) {
+		tell(watch, &watch->cancelled, job, "was cancelled");
 	}
 }
 
@@ -126,8 +126,9 @@ void watch_update(struct watch *watch, const struct cluster *cluster)
 
 const char *watch_take(struct watch *watch, struct arena *arena)
 {
-	const int64_t counts[] = {watch->started, watch->completed, watch->failed};
-	static const char *const verbs[] = {"started", "completed", "failed"};
+	const int64_t counts[] = {watch->started, watch->completed, watch->failed,
+				  watch->cancelled};
+	static const char *const verbs[] = {"started", "completed", "failed", "cancelled"};
 	struct words parts = {0};
 
 	for (size_t i = 0; i < COUNT_OF(counts); i++) {
@@ -137,12 +138,12 @@ const char *watch_take(struct watch *watch, struct arena *arena)
 					       verbs[i]));
 		}
 	}
-	bool several = watch->started + watch->completed + watch->failed > 1;
+	bool several = watch->started + watch->completed + watch->failed + watch->cancelled > 1;
 	const char *news =
 		arena_printf(arena, "%s%s%s.", buf_text(&watch->first), several ? ". In all, " : "",
 			     several ? words_phrase(arena, parts, "and") : "");
 
-	watch->started = watch->completed = watch->failed = 0;
+	watch->started = watch->completed = watch->failed = watch->cancelled = 0;
 	buf_clear(&watch->first);
 	return parts.count ? news : NULL;
 }

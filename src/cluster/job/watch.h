@@ -10,11 +10,12 @@ struct watch {
 	struct arena arena;
 	struct map seen; /* by id: whether it had started */
 	bool has_seen;
+	bool expects_cancels; /* set while the user's own would be no news */
 	uint64_t generation;
 	bool awaits_history; /* a job has left the queue, and its outcome is not known yet */
 
 	/* The news, until watch_take. */
-	int64_t started, completed, failed;
+	int64_t started, completed, failed, cancelled;
 	struct buf first; /* the words for the one that matters most */
 };
 

@@ -58,9 +58,13 @@ static void add_reason(struct inquest *inquest)
 		inquest->ops->explain ? inquest->ops->explain(job) : (struct explanation){0};
 	bool blocks = job->stuck || job_awaits_release(job);
 	bool is_cause = blocks && why->verdict != VERDICT_NEVER_STARTS;
-	const char *meaning = explanation.meaning, *reason = text_or(job->reason, "None");
+	/* Beside what the rules have found, the usual meaning would only mislead. */
+	bool is_explained = why->verdict == VERDICT_NEVER_STARTS && job->state != JOB_HELD;
+	const char *meaning = is_explained ? NULL : explanation.meaning;
+	const char *reason = text_or(job->reason, "None");
 
-	if (!meaning && job->reason_words && !text_equal(job->reason_words, job->reason)) {
+	if (!meaning && !is_explained && job->reason_words &&
+	    !text_equal(job->reason_words, job->reason)) {
 		meaning = arena_printf(inquest->arena, "That is: %s.", job->reason_words);
 	}
 	struct finding *finding = add(why, inquest->arena, "reason", "%s's reason is %s%s%s%s",
@@ -69,7 +73,7 @@ static void add_reason(struct inquest *inquest)
 				      meaning ? " " : "", text_or(meaning, ""));
 
 	finding->severity = is_cause ? SEVERITY_ERROR : SEVERITY_NOTE;
-	finding->fix = is_cause || !blocks ? explanation.cure : NULL;
+	finding->fix = is_explained ? NULL : explanation.cure;
 	why->verdict = blocks ? VERDICT_NEVER_STARTS : why->verdict;
 }
 

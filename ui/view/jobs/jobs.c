@@ -7,11 +7,14 @@
 
 /* How long the cursor must rest on a job before the scheduler is asked about it. */
 enum { SETTLE_MS = 700 };
+/* How long the effects of an action may take to show in the queue. */
+enum { AFTERMATH_MS = 120000 };
 
 struct jobs {
 	struct browser browser;
 	struct acting acting;
 	struct watch watch;
+	int64_t acted_ms;
 	struct arena mark_arena;
 	struct map marks; /* by the row's key; an unmarked one has a NULL value */
 
@@ -280,6 +283,11 @@ static void tick(struct app *app, void *state)
 {
 	struct jobs *self = state;
 
+	if (self->acting.stage == ACTING_SENDING) {
+		self->acted_ms = clock_steady_ms();
+	}
+	self->watch.expects_cancels =
+		self->acted_ms && clock_steady_ms() - self->acted_ms < AFTERMATH_MS;
 	acting_tick(app, &self->acting);
 	news_tick(app, &self->watch);
 }

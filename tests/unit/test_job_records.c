@@ -1,0 +1,297 @@
+/* Slurm's words about one job, and a log's bytes. The records are made up, in the real format. */
+#include "adapter/slurm/slurm.h"
+#include "base/text.h"
+#include "cluster/job/history.h"
+#include "cluster/job/log_text.h"
+#include "tests/support/reply.h"
+
+#include <string.h>
+
+#define MARK "\x1e" REPLY_TOKEN
+
+/* LINE, with sacct's mark for each "^". */
+static const char *marked(const char *line)
+{
+	struct buf out = {0};
+
+	for (const char *at = line; *at; at++) {
+		buf_add(&out, *at == '^' ? MARK : (char[]){*at, 0});
+	}
+	return buf_finish(&out, &test_arena);
+}
+
+static const char *job_line(const char *name, const char *state, const char *tres, const char *cpu,
+			    const char *line)
+{
+	return marked(text(
+		"%s^7^7^alice^team1^standard^normal^%s^10^100^1100^1000^60^%s^%s^^^^cn1^/w^%s^\n",
+		name, state, tres, cpu, line));
+}
+
+static const char *step_line(const char *step, const char *state, const char *peak, int tasks)
+{
+	return marked(
+		text("x^7.%s^7.%s^^team1^^^%s^0:0^100^100^1100^1000^^^00:00:00^%s^%d^^cn1^^^\n",
+		     step, step, state, peak, tasks));
+}
+
+static struct fetch_result read_history(const char *output)
+{
+	static struct snapshot settings = {
+		.holders = 1, .settings = {.keeps_accounts = true, .version = "22.05.8"}};
+
+	return reply_read(&slurm_history_reader, &settings, reply_step("sacct", output, 0, ""));
+}
+
+static const struct job *ended(const char *state, const char *tres, const char *steps)
+{
+	struct fetch_result result =
+		read_history(text("%s%s", job_line("a", state, tres, "16:40.000", ""), steps));
+
+	assert_int_equal(result.outcome, OUTCOME_COMPLETE);
+	assert_int_equal(result.snapshot->jobs.count, 1);
+	return result.snapshot->jobs.items[0];
+}
+
+static struct job_use use_of(const struct job *job)
+{
+	return job_use_of(NULL, (struct job_set){&job, 1});
+}
+
+static void memory_is_that_of_all_tasks_of_the_largest_step(void **state)
+{
+	struct job_use use = use_of(ended("COMPLETED^0:0", "cpu=4,mem=4000M,node=1",
+					  step_line("0", "COMPLETED", "900M", 4)));
+
+	assert_string_equal(format_percent(use.memory).text, "90%");
+	assert_true(use.memory_is_estimate);
+	assert_string_equal(format_percent(use.cpu).text, "25%");
+
+	use = use_of(ended("COMPLETED^0:0", "cpu=1,mem=60G,node=1",
+			   text("%s%s%s", step_line("batch", "COMPLETED", "5M", 1),
+				step_line("0", "COMPLETED", "30G", 1),
+				step_line("1", "COMPLETED", "1G", 1))));
+	assert_int_equal(use.peak_mem_bytes, 30 * GIB);
+	assert_false(use.memory_is_estimate);
+
+	use = use_of(ended("COMPLETED^0:0", "cpu=10,mem=10G,node=1",
+			   step_line("batch", "COMPLETED", "5368709120", 1)));
+	assert_string_equal(format_percent(use.memory).text, "50%");
+}
+
+static void what_was_not_measured_is_unknown(void **state)
+{
+	struct fetch_result result = read_history(
+		text("%s%s", job_line("a", "COMPLETED^0:0", "cpu=1,mem=1G,node=1", "00:00:00", ""),
+		     step_line("batch", "COMPLETED", "0", 1)));
+	struct job_use use = use_of(result.snapshot->jobs.items[0]);
+
+	assert_true(use.cpu < 0 && use.memory < 0);
+	assert_false(known(use.peak_mem_bytes));
+}
+
+static void outcomes_are_in_plain_words(void **state)
+{
+	static const char *const cases[][3] = {
+		{"FAILED^3:0", "", "exit code 3"},
+		{"FAILED^0:11", "", "killed by signal 11"},
+		{"FAILED^0:53", "", "failed to launch"},
+		{"TIMEOUT^0:0", "", "out of time"},
+		{"OUT_OF_MEMORY^0:125", "", "out of memory"},
+		{"FAILED^0:9", "2G", "out of memory"},
+		{"PREEMPTED^0:0", "", "preempted"},
+		{"NODE_FAIL^0:0", "", "node failure"},
+		{"CANCELLED by 1001^0:0", "", "cancelled"},
+		{"REQUEUED^0:0", "", "requeued"},
+		{"DEADLINE^0:0", "", "missed its deadline"},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		const struct job *job = ended(cases[i][0], "cpu=1,mem=1G,node=1",
+					      step_line("batch", "FAILED", cases[i][1], 1));
+
+		assert_string_equal(job_outcome(job).text, cases[i][2]);
+	}
+	assert_string_equal(job_outcome(ended("FAILED^1:0", "cpu=1,mem=1G,node=1",
+					      step_line("0", "OUT_OF_MEMORY", "", 1)))
+				    .text,
+			    "out of memory");
+}
+
+static void bars_and_line_ends_split_no_record(void **state)
+{
+	const char *line = job_line("a|b", "COMPLETED^0:0", "cpu=1", "00:01.000",
+				    "sbatch --wrap echo a\necho b");
+	struct fetch_result result = read_history(line);
+
+	assert_int_equal(result.snapshot->jobs.count, 1);
+	assert_string_equal(result.snapshot->jobs.items[0]->name, "a|b");
+	assert_string_equal(result.snapshot->jobs.items[0]->detail->command,
+			    "sbatch --wrap echo a\necho b");
+	assert_int_equal(read_history("").snapshot->jobs.count, 0);
+	assert_int_equal(read_history(text("%.40s", line)).outcome, OUTCOME_FAILED);
+}
+
+static const char *log_of(const char *command, const char *script, const char *task, bool errors)
+{
+	struct job_detail detail = {.number = "15", .indexes = task, .command = command};
+	struct job job = {.id = task ? "6_2" : "15",
+			  .group = task ? "6" : NULL,
+			  .name = "fit",
+			  .user = "alice",
+			  .nodes = "cn[03-04]",
+			  .detail = &detail};
+
+	return slurm_job_ops.log_path(&job, script, errors, &test_arena);
+}
+
+static void a_logs_path_is_worked_out_for_each_task(void **state)
+{
+	const char *script =
+		"#!/bin/sh\n#SBATCH -o %x-%A_%3a.log\n#SBATCH --error=/e/%u.%N\ntrue\n";
+
+	assert_string_equal(log_of(NULL, NULL, "2", false), "slurm-6_2.out");
+	assert_string_equal(log_of(NULL, NULL, NULL, true), "slurm-15.out");
+	assert_string_equal(log_of("sbatch -o o-%j.out --wrap true", NULL, "2", true), "o-15.out");
+	assert_string_equal(log_of("sbatch f.sh", script, "2", false), "fit-6_002.log");
+	assert_string_equal(log_of("sbatch f.sh", script, "2", true), "/e/alice.cn03");
+	assert_string_equal(log_of("sbatch --output=100%%-%q% f.sh -o x", script, NULL, false),
+			    "100%-%q%");
+	assert_string_equal(log_of("sbatch -ob\\%j", NULL, NULL, false), "b%j");
+}
+
+static struct restated restated(const char *command, const char *script)
+{
+	struct job_detail detail = {.command = command};
+
+	return slurm_job_ops.restate(&(struct job){.directory = "/a b", .detail = &detail}, script,
+				     &test_arena);
+}
+
+static void the_submit_line_goes_into_the_script(void **state)
+{
+	struct restated made = restated("sbatch -H -d afterok:3 --mem-per-cpu 2G -t5 f.sh x$y",
+					"#!/bin/bash\n#SBATCH --mem=1G\nrun \"$1\"\n");
+
+	assert_string_equal(made.script,
+			    "#!/bin/bash\n#SBATCH --mem-per-cpu=2G\n#SBATCH --time=5\n#SBATCH "
+			    "--chdir=\"/a b\"\nset -- 'x$y'\nrun \"$1\"\n");
+	assert_null(made.doubt);
+	assert_contains(
+		restated("sbatch --wrap=sleep 3 -c 4", "#!/bin/sh\n# wrapped\n\nsleep 3\n").script,
+		"#SBATCH --cpus-per-task=4\n");
+	assert_contains(restated("sbatch --wrap sleep 3 -c 4", NULL).doubt,
+			"taken to be: sleep 3 -c 4");
+	assert_contains(restated("sbatch f.py x", "#!/usr/bin/python3\npass\n").doubt,
+			"arguments (x)");
+	assert_null(restated("sbatch gone.sh", NULL).script);
+}
+
+static void reasons_tell_whether_waiting_helps(void **state)
+{
+	struct words stuck = words_split(
+		&test_arena,
+		"PartitionTimeLimit QOSMaxCpuPerJobLimit AssocMaxMemPerNode QOSMinGRES "
+		"BadConstraints DependencyNeverSatisfied DeadLine QOSMaxGRESMinutesPerJob",
+		" ");
+	struct words waiting =
+		words_split(&test_arena,
+			    "Priority QOSMaxGRESPerUser AssocGrpBillingMinutes MaxJobsPerAccount "
+			    "AssocMaxJobsLimit BurstBufferStageIn PowerReserved FedJobLock "
+			    "QOSGrpWallLimit AssociationTimeLimit",
+			    " ");
+
+	for (size_t i = 0; i < stuck.count + waiting.count; i++) {
+		struct job job = {.state = JOB_PENDING,
+				  .reason = i < stuck.count ? stuck.items[i]
+							    : waiting.items[i - stuck.count]};
+
+		slurm_explain_reason(&job);
+		assert_int_equal(job.stuck, i < stuck.count);
+		assert_non_null(slurm_explain(&job).meaning);
+	}
+}
+
+static struct action_result finished(int status, const char *complaint)
+{
+	struct step_end end = {.program = "scontrol", .status = status, .complaint = complaint};
+
+	return slurm_finish_action(&(struct action){.kind = ACTION_REQUEUE}, "", &end, &test_arena);
+}
+
+static void a_complaint_about_one_job_leaves_the_others_done(void **state)
+{
+	struct action_result result =
+		finished(1, "6_1-2: No error\n6_3-6: Job is pending execution\nJob has already "
+			    "finished for job 1\nslurm_suspend error: No error\n");
+
+	assert_int_equal(result.outcome, ACTION_DONE);
+	assert_int_equal(result.refusal_count, 2);
+	assert_int_equal(result.refusals[0].tasks, 4);
+	assert_true(result.refusals[1].had_ended);
+	assert_int_equal(
+		finished(1, "Unable to contact slurm controller (connect failure) for job 5\n")
+			.outcome,
+		ACTION_NOT_SENT);
+	assert_int_equal(finished(1, "Socket timed out on send/recv operation for job 5\n").outcome,
+			 ACTION_UNKNOWN);
+}
+
+static const char *shown(const char *bytes, size_t length, int64_t offset)
+{
+	struct log_lines lines = log_split(bytes, length, offset, &test_arena);
+	struct buf out = {0};
+
+	for (size_t i = 0; i < lines.count; i++) {
+		buf_printf(&out, "%s|", lines.items[i].text);
+	}
+	return buf_finish(&out, &test_arena);
+}
+
+#define SHOWN(bytes, offset) shown(bytes, sizeof(bytes) - 1, offset)
+
+static void a_log_reads_as_a_terminal_would_leave_it(void **state)
+{
+	assert_string_equal(SHOWN("10%\r50%\r90%", 0), "90%|");
+	assert_string_equal(SHOWN("a\r\n\r\n5%\r\033[K", 0), "a||5%|");
+	assert_string_equal(
+		SHOWN("\033[1;31mred\033(B\033[m \033]0;title\aok\033]8;;x\033\\.\n", 0),
+		"red ok.|");
+	assert_string_equal(SHOWN("\033]never ended\nnext", 0), "|next|");
+	assert_string_equal(SHOWN("\0\0é\bx\ty\n", 0), "x       y|");
+	assert_string_equal(SHOWN("cut\nwhole\n", 9), "whole|");
+	assert_string_equal(SHOWN("", 9), "");
+}
+
+static void no_bytes_leave_an_escape_in_a_line(void **state)
+{
+	static const char alphabet[] = "\033\033[]\\;1mG\a\b\r\n\t\0a\xc3\xa9";
+	uint64_t seed = 6;
+
+	for (int round = 0; round < 2000; round++) {
+		char bytes[40];
+
+		for (size_t i = 0; i < sizeof bytes; i++) {
+			bytes[i] = alphabet[test_random(&seed, sizeof alphabet - 1)];
+		}
+		assert_null(strpbrk(shown(bytes, sizeof bytes, round % 2), "\033\a\b\r\n\t"));
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(memory_is_that_of_all_tasks_of_the_largest_step),
+		cmocka_unit_test(what_was_not_measured_is_unknown),
+		cmocka_unit_test(outcomes_are_in_plain_words),
+		cmocka_unit_test(bars_and_line_ends_split_no_record),
+		cmocka_unit_test(a_logs_path_is_worked_out_for_each_task),
+		cmocka_unit_test(the_submit_line_goes_into_the_script),
+		cmocka_unit_test(reasons_tell_whether_waiting_helps),
+		cmocka_unit_test(a_complaint_about_one_job_leaves_the_others_done),
+		cmocka_unit_test(a_log_reads_as_a_terminal_would_leave_it),
+		cmocka_unit_test(no_bytes_leave_an_escape_in_a_line),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
