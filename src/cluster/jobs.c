@@ -277,6 +277,13 @@ static bool is_chosen(const struct job *job, const struct job_choice *choice,
 	       (!choice->since_s || job_detail_of(job)->end_s >= choice->since_s);
 }
 
+const struct job_list *jobs_mine(const struct cluster *cluster, bool ended, struct arena *arena)
+{
+	struct facts facts = cluster_facts(cluster);
+
+	return ended ? lookup_history(&facts, arena) : stuck_mark(cluster, arena);
+}
+
 static const struct job_list *list_for(const struct cluster *cluster,
 				       const struct job_choice *choice, enum source *source,
 				       struct arena *arena)
@@ -285,7 +292,7 @@ static const struct job_list *list_for(const struct cluster *cluster,
 
 	if (choice->whose == WHOSE_MINE) {
 		*source = choice->ended ? SOURCE_HISTORY : SOURCE_MY_JOBS;
-		return choice->ended ? lookup_history(&facts, arena) : stuck_mark(cluster, arena);
+		return choice->mine ? choice->mine : jobs_mine(cluster, choice->ended, arena);
 	}
 	*source = choice->ended ? SOURCE_TEAM_HISTORY : SOURCE_ALL_JOBS;
 	return choice->ended ? facts.team_history : facts.all_jobs;

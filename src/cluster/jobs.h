@@ -29,6 +29,7 @@ struct job_choice {
 	const char *user, *node; /* only those of this user, or on this node */
 	const char *id;		 /* only this job or array */
 	const char *filter;
+	const struct job_list *mine; /* from jobs_mine, if that work has been done already */
 	enum job_order order;
 	bool reversed;
 	bool fold;	       /* one row for each array */
@@ -62,6 +63,8 @@ struct job_rows {
 };
 
 unsigned jobs_sources(enum whose whose);
+/* The viewer's queue with its stuck jobs marked, or their history; NULL if it is unknown. */
+const struct job_list *jobs_mine(const struct cluster *cluster, bool ended, struct arena *arena);
 /* The rows point into the cluster's snapshots. */
 struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choice *choice,
 			    struct arena *arena);

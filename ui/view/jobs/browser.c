@@ -57,6 +57,12 @@ bool browser_update(struct app *app, struct browser *self)
 {
 	bool renewed = memo_renew(&self->memo, app->cluster);
 
+	if (memo_renew(&self->mine, app->cluster)) {
+		self->choice.mine = NULL;
+	}
+	if (renewed && self->choice.whose == WHOSE_MINE && !self->choice.mine) {
+		self->choice.mine = jobs_mine(app->cluster, self->choice.ended, &self->mine.arena);
+	}
 	if (renewed) {
 		self->choice.fold = true;
 		self->choice.filter = buf_text(&self->filter.text);
@@ -305,6 +311,7 @@ void browser_fini(struct browser *self)
 	browser_stop_reading(self);
 	buf_fini(&self->subject);
 	arena_fini(&self->memo.arena);
+	arena_fini(&self->mine.arena);
 	arena_fini(&self->unfolded);
 	buf_fini(&self->filter.text);
 	list_fini(&self->list);

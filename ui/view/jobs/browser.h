@@ -9,6 +9,7 @@ enum reading { READING_NOTHING, READING_LOG, READING_SCRIPT, READING_COMMANDS };
 
 struct browser {
 	struct memo memo;
+	struct memo mine; /* the choice's list, which outlasts a change of filter or order */
 	struct job_choice choice;
 	struct arena unfolded; /* holds the choice's list of them */
 	struct filter_box filter;
