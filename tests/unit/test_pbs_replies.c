@@ -165,6 +165,22 @@ static void own_jobs_survive_a_failed_narrowing(void **state)
 	assert_int_equal(jobs_of("openpbs", SOURCE_MY_JOBS, broken)->count, 5);
 }
 
+static void a_job_is_restated_with_what_the_command_line_gave_it(void **state)
+{
+	const struct job *job =
+		jobs_of("torque", SOURCE_MY_JOBS, scene_step("torque", "own", "qstat-f1.txt"))
+			->items[0];
+	const char *script =
+		scene_adapter("torque")
+			->job_ops
+			->restate(job, "#!/bin/sh\n#PBS -l walltime=1:00:00\n./md\n", &test_arena)
+			.script;
+
+	assert_string_equal(job->detail->script, "run.sh");
+	assert_contains(script, "#PBS -l walltime=12:00:00\n");
+	assert_contains(script, "#PBS -l nodes=2:ppn=12:gpus=2\n#PBS -l mem=80gb\n./md\n");
+}
+
 /* "name state free-CPUs free-GPUs queues" for each. */
 static const char *nodes_of(const char *server, const char *nodes, const char *jobs)
 {
@@ -287,6 +303,7 @@ int main(void)
 		cmocka_unit_test(history_tells_how_each_job_ended),
 		cmocka_unit_test(a_failure_is_never_an_empty_queue),
 		cmocka_unit_test(own_jobs_survive_a_failed_narrowing),
+		cmocka_unit_test(a_job_is_restated_with_what_the_command_line_gave_it),
 		cmocka_unit_test(nodes_tell_what_is_free),
 		cmocka_unit_test(actions_are_spelt_for_each_dialect),
 		cmocka_unit_test(an_action_tells_what_became_of_each_job),

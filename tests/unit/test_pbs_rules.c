@@ -240,6 +240,14 @@ static void a_fix_changes_only_what_it_must(void **state)
 			"#!/bin/sh\n");
 }
 
+static void lines_that_end_in_cr_are_named_and_mended(void **state)
+{
+	struct advisor advisor = scene_advisor("torque", "gpuusers", "");
+
+	assert_string_equal(best_fix(&advisor, "#!/bin/bash\r#PBS -q gpu\rhostname\r").script,
+			    scene_script("-q gpu"));
+}
+
 static const char *any_of(uint64_t *seed, const char *choices)
 {
 	struct words words = words_split(&test_arena, choices, "|");
@@ -430,6 +438,7 @@ int main(void)
 		cmocka_unit_test(a_fix_changes_only_what_it_must),
 		cmocka_unit_test(what_is_written_reads_back_the_same),
 		cmocka_unit_test(tasks_are_laid_out_on_the_queues_nodes),
+		cmocka_unit_test(lines_that_end_in_cr_are_named_and_mended),
 		cmocka_unit_test(no_member_becomes_a_directive),
 		cmocka_unit_test(an_interactive_job_is_one_qsub),
 		cmocka_unit_test(mangled_scripts_are_survived),

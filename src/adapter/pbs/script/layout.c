@@ -39,6 +39,24 @@ static void check_bytes(struct script *script)
 	}
 }
 
+static void check_lone_returns(struct script *script)
+{
+	const char *first = strchr(script->text, '\r');
+
+	if (!first || script->text[strcspn(script->text, "\n")]) {
+		return;
+	}
+	struct finding *finding =
+		qsub_report(script, RULE_CRLF, 1,
+			    "The lines end in CR alone, so to qsub the whole file is one line.");
+
+	finding->fix = "Change them to Unix line ends.";
+	for (const char *at = first; at; at = strchr(at + 1, '\r')) {
+		edits_add(&finding->edits, script->arena,
+			  (struct edit){(size_t)(at - script->text), 1, "\n"});
+	}
+}
+
 static void check_first_line(struct script *script)
 {
 	const char *text = script->text, *end = text + strcspn(text, "\n");
@@ -235,4 +253,5 @@ void qsub_check_layout(struct script *script)
 	check_lines(script);
 	check_index_variable(script);
 	check_bytes(script);
+	check_lone_returns(script);
 }
