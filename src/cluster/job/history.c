@@ -252,12 +252,17 @@ unsigned history_sources(enum whose whose)
 
 const char *history_caveat(const struct cluster *cluster, enum whose whose)
 {
-	const struct job_list *team = cluster_facts(cluster).team_history;
+	struct facts facts = cluster_facts(cluster);
+	const struct job_list *team = facts.team_history;
 
 	if (cluster_standing(cluster, whose == WHOSE_MINE ? SOURCE_HISTORY : SOURCE_TEAM_HISTORY)
 		    .unused) {
 		return whose == WHOSE_MINE ? "berth cannot read a history of jobs here"
 					   : "berth cannot read a team's history here";
+	}
+	if (whose == WHOSE_MINE && facts.history &&
+	    facts.history->since_s > facts.now_s - (HISTORY_DAYS - 1) * DAY_S) {
+		return "this scheduler soon forgets jobs that have ended, so these may not be all";
 	}
 	return whose != WHOSE_MINE && team && team->hides_others
 		       ? "the site hides other users' jobs, so these may not be all"
