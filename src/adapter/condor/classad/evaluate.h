@@ -19,7 +19,7 @@ const struct expr *evaluate_reference(const struct expr *expr, const struct cont
 /* The second or third of CHOICE's operands, by the first. */
 struct value evaluate_choice(struct evaluation *run, const struct expr *choice,
 			     const struct context *scope);
-struct value evaluate_call(struct evaluation *run, const struct expr *call,
+struct value evaluate_call(struct evaluation *run, const struct expr *expr,
 			   const struct context *scope);
 /* KIND is a comparison or arithmetic. */
 struct value value_operate(enum expr_kind kind, struct value a, struct value b);
