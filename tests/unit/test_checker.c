@@ -37,6 +37,8 @@ static void each_fault_is_named_and_mended(void **state)
 		{"zaratan", "--mem=1.5G", "refused bad-value", "whole number", "--mem=1536M"},
 		{"zaratan", "--time=2h", "refused bad-value", "2h", "--time=02:00:00"},
 		{"zaratan", "--tiem=5", "refused unknown-option", "--tiem", "--time=5"},
+		{"zaratan", "-c 2\n--nodes=0", "refused bad-value", "one node", "-c 2"},
+		{"zaratan", "-c 2\n--cpu-freq=fast", "refused bad-value", "kilohertz", "-c 2"},
 		{"zaratan", "-c 2\n--account=", "refused bad-value", "empty", "-c 2"},
 		{"zaratan", "-c 2\n--reboot", "refused bad-value", "administrator", "-c 2"},
 		{"zaratan", "-p stnadard", "refused unknown-queue", "stnadard", "-p standard"},

@@ -186,7 +186,7 @@ static void try_again_whole(struct trial *trial, const struct queue *whole_by)
 static void judge_queues(const struct sbatch_job *job, struct words names, struct company *company)
 {
 	struct report *report = job->script->report;
-	struct trial *trials = arena_alloc(job->arena, names.count * sizeof *trials);
+	struct trial *trials = arena_alloc(job->arena, names.count * sizeof *trials), *lead = NULL;
 
 	for (size_t i = 0; i < names.count; i++) {
 		struct trial *trial = &trials[i];
@@ -198,11 +198,12 @@ static void judge_queues(const struct sbatch_job *job, struct words names, struc
 		trial->first_queue = trials->terms.queue;
 		trial->identified =
 			i ? trials->identified : slurm_check_identity(job, &trial->terms);
-		trial->company = i ? NULL : company;
+		trial->company = lead ? NULL : company;
 		trial->report = report_new(job->arena);
 		trial->report.request = job->request;
 		trial->report.part = report->part;
 		slurm_try(trial);
+		lead = lead || trial_fails(trial) ? lead : trial;
 	}
 	for (size_t i = 0; !company && i < names.count; i++) {
 		const struct queue *whole_by = makes_whole(trials, names.count, i);
@@ -214,7 +215,7 @@ static void judge_queues(const struct sbatch_job *job, struct words names, struc
 	struct judgement part = weigh(report, trials, names.count);
 
 	if (company) {
-		*ARENA_PUSH(job->arena, company->trials, company->count) = trials;
+		*ARENA_PUSH(job->arena, company->trials, company->count) = lead ? lead : trials;
 	}
 
 	check_listed_memberships(report, trials, names.count);

@@ -243,6 +243,23 @@ static void test_gpus_cover_nodes(struct trial *trial)
 	}
 }
 
+/* Only a partition's MinNodes makes something of --nodes=0. */
+static void test_some_nodes(struct trial *trial, bool raised)
+{
+	const struct directive *given = trial->job->part->given[OPT_NODES];
+
+	if (!given || given->refused || trial->job->request->nodes || raised) {
+		return;
+	}
+	struct finding *finding = report_add(&trial->report, RULE_BAD_VALUE, FIELD_NODES,
+					     "A job needs at least one node.");
+
+	finding->line = given->line.number;
+	script_propose(trial->job->script, finding, given, NULL);
+	finding->edits_lose = false;
+	trial->misfit = true;
+}
+
 static void apply_node_limits(struct trial *trial)
 {
 	const struct queue *queue = trial->terms.queue;
@@ -254,6 +271,7 @@ static void apply_node_limits(struct trial *trial)
 	int64_t usual =
 		trial->job->least_queue_nodes ? trial->job->least_queue_nodes : max64(least, 1);
 
+	test_some_nodes(trial, least > 0 && !enforced);
 	if (!demand->min_nodes ||
 	    (!enforced && (!demand->max_nodes || demand->max_nodes >= usual))) {
 		demand->min_nodes = max64(demand->min_nodes, usual);

@@ -87,7 +87,7 @@ void slurm_price(struct trial *trial, struct placements placements)
 	if (trial->wall_is_derived && !trial->job->facts->policy) {
 		judgement->wall_s = (struct limit){0};
 	}
-	if (!placements.count || each_s < 0 || (most_s == INT64_MAX && each_s > 0)) {
+	if (!placements.count || each_s < 0) {
 		return;
 	}
 	for (size_t i = 1; i < placements.count; i++) {
@@ -95,6 +95,9 @@ void slurm_price(struct trial *trial, struct placements placements)
 
 		cheapest = other->billing < cheapest->billing ? other : cheapest;
 		dearest = other->billing > dearest->billing ? other : dearest;
+	}
+	if (most_s == INT64_MAX && each_s > 0 && dearest->billing > 0) {
+		return;
 	}
 	judgement->cost = (struct cost){
 		.known = true,

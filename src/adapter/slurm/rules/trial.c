@@ -434,8 +434,11 @@ static void judge_placements(struct trial *trial, struct ground *ground,
 					  (trial->company && startable.count < placements.count);
 	if (trial->company) {
 		*ARENA_PUSH(arena, startable.items, startable.count) = part;
+		if (trial->asked.nodes < part.nodes) { /* it may be billed for the fewest */
+			*ARENA_PUSH(arena, startable.items, startable.count) = trial->asked;
+		}
 		make_room_for_company(trial, ground);
-		for (size_t i = 0; i < filling.lot_count; i++) {
+		for (size_t i = 0; !trial_fails(trial) && i < filling.lot_count; i++) {
 			trial->company->nodes[filling.lots[i].offer.kind->index] +=
 				filling.lots[i].count;
 		}

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define BARE OPTION_MAY_BE_BARE
+#define LIST_OF(item) "^(" item ")(,(" item "))*,?$"
 #define PART OPTION_PER_PART
 #define NARROWS OPTION_NARROWS
 #define SHAPES (OPTION_PER_PART | OPTION_NARROWS)
@@ -74,7 +75,9 @@ const struct sbatch_option sbatch_options[] = {
 	[OPT_TMP] = {"tmp", 0, VALUE_MEMORY, SHAPES},
 	[OPT_USE_MIN_NODES] = {"use-min-nodes", 0, VALUE_NONE, PART, FIELD_NONE, "SBATCH_USE_MIN_NODES"},
 
-	{"acctg-freq", 0, VALUE_TEXT},
+	{"acctg-freq", 0, VALUE_PATTERN,
+	 .pattern = LIST_OF("((task|energy|network|filesystem)=)?[0-9]+"),
+	 .in_words = "seconds, such as 30 or task=30"},
 	{"batch", 0, VALUE_NAME, OPAQUE, FIELD_NONE, "SBATCH_BATCH"},
 	{"bb", 0, VALUE_TEXT, PART | OPAQUE, FIELD_NONE, "SBATCH_BURST_BUFFER"},
 	{"bbf", 0, VALUE_TEXT, OPAQUE},
@@ -86,7 +89,9 @@ const struct sbatch_option sbatch_options[] = {
 	{"context", 0, VALUE_TEXT},
 	{"contiguous", 0, VALUE_NONE, PART | OPAQUE},
 	{"core-spec", 'S', VALUE_NUMBER, PART | OPAQUE, FIELD_NONE, "SBATCH_CORE_SPEC"},
-	{"cpu-freq", 0, VALUE_TEXT, PART},
+	{"cpu-freq", 0, VALUE_PATTERN, PART,
+	 .pattern = "^(0*[1-9]|lo|med|hi|co|onde|perf|pow|sche|user)",
+	 .in_words = "kilohertz, low, medium, high or a governor such as performance"},
 	{"delay-boot", 0, VALUE_TIME},
 	{"distribution", 'm', VALUE_CHOICE, PART | OPAQUE, FIELD_NONE, "SBATCH_DISTRIBUTION",
 	 "block,cyclic,arbitrary,plane,*,pack,nopack"},
@@ -95,8 +100,12 @@ const struct sbatch_option sbatch_options[] = {
 	{"extra", 0, VALUE_TEXT, OPAQUE, .since = 2302},
 	{"get-user-env", 0, VALUE_TEXT, BARE},
 	{"gid", 0, VALUE_TEXT, OPAQUE | OPTION_FOR_ADMINS},
-	{"gpu-bind", 0, VALUE_TEXT, PART},
-	{"gpu-freq", 0, VALUE_TEXT, PART},
+	{"gpu-bind", 0, VALUE_PATTERN, PART,
+	 .pattern = "^(verbose,)?(closest|nearest|none|(single|per_task|map_gpu|mask_gpu):[0-9a-f])",
+	 .in_words = "closest, none, single:N, per_task:N, map_gpu:LIST or mask_gpu:LIST"},
+	{"gpu-freq", 0, VALUE_PATTERN, PART,
+	 .pattern = LIST_OF("verbose|(memory=)?([0-9]+|low|medium|high|highm1)"),
+	 .in_words = "megahertz, low, medium or high, as in high,memory=low"},
 	{"gres-flags", 0, VALUE_CHOICE, PART | OPAQUE, FIELD_NONE, "SBATCH_GRES_FLAGS",
 	 "enforce-binding,disable-binding,multiple-tasks-per-sharing,one-task-per-sharing"},
 	{"help", 'h', VALUE_NONE, OPAQUE},
@@ -104,7 +113,9 @@ const struct sbatch_option sbatch_options[] = {
 	{"kill-on-invalid-dep", 0, VALUE_CHOICE, .choices = "yes,no"},
 	{"mail-user", 0, VALUE_TEXT, PART},
 	{"mcs-label", 0, VALUE_NAME, OPAQUE},
-	{"mem-bind", 0, VALUE_TEXT, PART},
+	{"mem-bind", 0, VALUE_PATTERN, PART,
+	 .pattern = LIST_OF("no|none|rank|local|(no)?sort|p|prefer|q|quiet|v|verbose|(map|mask)_mem[:=].+"),
+	 .in_words = "local, none, rank, map_mem:LIST or mask_mem:LIST"},
 	{"network", 0, VALUE_TEXT, PART | OPAQUE},
 	{"no-kill", 'k', VALUE_TEXT, BARE},
 	{"nodefile", 'F', VALUE_PATH, PART | OPAQUE},
@@ -114,7 +125,9 @@ const struct sbatch_option sbatch_options[] = {
 	{"power", 0, VALUE_TEXT, PART | OPAQUE},
 	{"priority", 0, VALUE_TEXT, OPAQUE},
 	{"profile", 0, VALUE_CHOICE, .choices = "all,none,energy,task,lustre,filesystem,network"},
-	{"propagate", 0, VALUE_TEXT, BARE},
+	{"propagate", 0, VALUE_PATTERN, BARE,
+	 .pattern = LIST_OF("(rlimit_)?(all|none|as|core|cpu|data|fsize|memlock|nofile|nproc|rss|stack)"),
+	 .in_words = "ALL, NONE or limits such as STACK,MEMLOCK"},
 	{"quiet", 'Q', VALUE_NONE},
 	{"reboot", 0, VALUE_NONE, OPAQUE | OPTION_FOR_ADMINS},
 	{"resv-ports", 0, VALUE_TEXT, BARE | OPAQUE, .since = 2405},
@@ -122,7 +135,9 @@ const struct sbatch_option sbatch_options[] = {
 	{"spread-job", 0, VALUE_NONE, PART | OPAQUE, FIELD_NONE, "SBATCH_SPREAD_JOB"},
 	{"spread-segments", 0, VALUE_NONE, OPAQUE, .since = 2511},
 	{"stepmgr", 0, VALUE_NONE, .since = 2405},
-	{"switches", 0, VALUE_TEXT, PART | OPAQUE},
+	{"switches", 0, VALUE_PATTERN, PART | OPAQUE,
+	 .pattern = "^[0-9]+(@.*)?$",
+	 .in_words = "a count and perhaps a time to wait, such as 1@60"},
 	{"thread-spec", 0, VALUE_COUNT, PART | OPAQUE, FIELD_NONE, "SBATCH_THREAD_SPEC"},
 	{"tres-bind", 0, VALUE_TEXT, PART, .since = 2311},
 	{"tres-per-task", 0, VALUE_TEXT, PART | OPAQUE, FIELD_NONE, "SBATCH_TRES_PER_TASK", .since = 2302},

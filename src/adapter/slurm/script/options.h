@@ -84,6 +84,7 @@ enum value_type {
 	VALUE_MAIL,
 	VALUE_SIGNAL,
 	VALUE_CHOICE,
+	VALUE_PATTERN,
 };
 
 enum {
@@ -100,9 +101,10 @@ struct sbatch_option {
 	enum value_type type;
 	unsigned flags;
 	enum field field;
-	const char *variable; /* that sets it from the environment */
-	const char *choices;  /* with commas; a value starts with one of them */
-	int since;	      /* the first release to have it, as 2302 */
+	const char *variable;		/* that sets it from the environment */
+	const char *choices;		/* with commas; a value starts with one of them */
+	int since;			/* the first release to have it, as 2302 */
+	const char *pattern, *in_words; /* an extended regular expression, in either case */
 };
 
 extern const struct sbatch_option sbatch_options[];

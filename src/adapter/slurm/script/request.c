@@ -120,6 +120,9 @@ static void take_members(struct part *part, struct arena *arena)
 	    request->max_nodes == request->nodes) {
 		request->max_nodes = 0;
 	}
+	if (request->max_nodes > 0 && !request->nodes) {
+		request->nodes = 1; /* as in 0-4 */
+	}
 	if (part->given[OPT_EXCLUSIVE] && text_equal_nocase(sharing, "exclusive") &&
 	    (!part->given[OPT_OVERSUBSCRIBE] ||
 	     part->given[OPT_OVERSUBSCRIBE] < part->given[OPT_EXCLUSIVE])) {

@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <regex.h>
 #include <string.h>
 #include <strings.h>
 #include <time.h>
@@ -94,7 +95,7 @@ bool sbatch_nodes(const char *text, int64_t *least, int64_t *most)
 		text++;
 		*most = scan_nodes(&text);
 	}
-	return !*text && *least > 0 && *most >= *least;
+	return !*text && *least >= 0 && *most >= *least;
 }
 
 static int64_t offset_s(const char *text)
@@ -281,6 +282,19 @@ static bool has_choice(const struct sbatch_option *option, const char *value, st
 	return false;
 }
 
+static bool matches(const char *pattern, const char *value)
+{
+	regex_t compiled;
+
+	if (regcomp(&compiled, pattern, REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0) {
+		return true;
+	}
+	bool found = regexec(&compiled, value, 0, NULL, 0) == 0;
+
+	regfree(&compiled);
+	return found;
+}
+
 static bool is_valid(const struct sbatch_option *option, const char *value, struct arena *arena)
 {
 	struct sbatch_array array;
@@ -312,6 +326,8 @@ static bool is_valid(const struct sbatch_option *option, const char *value, stru
 	case VALUE_MAIL:
 	case VALUE_CHOICE:
 		return has_choice(option, value, arena);
+	case VALUE_PATTERN:
+		return matches(option->pattern, value);
 	default:
 		return true;
 	}
@@ -333,14 +349,14 @@ const char *sbatch_expects(const struct sbatch_option *option, const char *value
 		[VALUE_DEPENDENCY] = "a condition such as afterok:12345, or singleton",
 		[VALUE_HOSTS] = "node names such as cn[01-04],gpu1",
 		[VALUE_SIGNAL] = "a signal and the seconds of notice, such as B:USR1@300",
-		[VALUE_CHOICE] = NULL,
+		[VALUE_PATTERN] = NULL,
 	};
 
 	if (is_valid(option, value, arena)) {
 		return NULL;
 	}
 	return option->choices ? words_phrase(arena, words_split(arena, option->choices, ","), "or")
-			       : expected[option->type];
+			       : text_or(option->in_words, expected[option->type]);
 }
 
 const char *sbatch_respell(const struct sbatch_option *option, const char *value,
