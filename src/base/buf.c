@@ -36,14 +36,17 @@ void buf_add_char(struct buf *buf, char c)
 void buf_vprintf(struct buf *buf, const char *format, va_list args)
 {
 	va_list again;
+	char usual[256];
 
 	va_copy(again, args);
-	int length = vsnprintf(NULL, 0, format, again);
+	int length = vsnprintf(usual, sizeof usual, format, again);
 	va_end(again);
-	if (length > 0) {
+	if (length >= (int)sizeof usual) {
 		reserve(buf, (size_t)length);
 		vsnprintf(buf->data + buf->length, (size_t)length + 1, format, args);
 		buf->length += (size_t)length;
+	} else if (length > 0) {
+		buf_append(buf, usual, (size_t)length);
 	}
 }
 

@@ -4,14 +4,16 @@
 
 void table_cell(const struct table *table, size_t row, size_t column, struct cell *cell)
 {
-	struct cell raw = {.fraction = -1};
-
-	table->fill(table->rows, row, column, &raw);
 	buf_clear(&cell->text);
-	text_clean(&cell->text, buf_text(&raw.text));
-	cell->tone = raw.tone;
-	cell->fraction = raw.fraction;
-	buf_fini(&raw.text);
+	*cell = (struct cell){.text = cell->text, .fraction = -1};
+	table->fill(table->rows, row, column, cell);
+	if (!text_is_plain(buf_text(&cell->text))) {
+		struct buf raw = cell->text;
+
+		cell->text = (struct buf){0};
+		text_clean(&cell->text, raw.data);
+		buf_fini(&raw);
+	}
 }
 
 static int natural_width(const struct table *table, size_t column, size_t first, size_t count)
@@ -22,7 +24,9 @@ static int natural_width(const struct table *table, size_t column, size_t first,
 
 	for (size_t row = first; row < first + count && row < table->row_count; row++) {
 		table_cell(table, row, column, &cell);
-		int width = cell.fraction >= 0 ? spec->gauge : text_width(buf_text(&cell.text));
+		int width = cell.fraction >= 0			? spec->gauge
+			    : cell.text.length > (size_t)widest ? text_width(cell.text.data)
+								: 0;
 
 		widest = width > widest ? width : widest;
 	}
@@ -116,6 +120,10 @@ bool table_line(const struct table *table, size_t row, size_t column, int width,
 	table_cell(table, row, column, cell);
 	const char *rest = buf_text(&cell->text);
 
+	if (line == 0 &&
+	    cell->text.length <= (size_t)width) { /* no text is wider than it is long */
+		return false;
+	}
 	if (table->columns[column].wraps) {
 		for (int i = 0; i <= line; i++) {
 			text_wrap_list(&rest, width, &part);

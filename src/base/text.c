@@ -24,9 +24,30 @@ const char *text_after(const char *text, const char *prefix)
 	return strncmp(text, prefix, length) == 0 ? text + length : NULL;
 }
 
+static int fold(char c)
+{
+	return c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c;
+}
+
+const char *text_after_nocase(const char *text, const char *prefix)
+{
+	for (; *prefix; text++, prefix++) {
+		if (fold(*text) != fold(*prefix)) {
+			return NULL;
+		}
+	}
+	return text;
+}
+
+/* strcasestr spends longer setting itself up than a name takes to search. */
 bool text_contains_nocase(const char *text, const char *part)
 {
-	return text && strcasestr(text, part);
+	for (int first = fold(*part); text && *text; text++) {
+		if (fold(*text) == first && text_after_nocase(text, part)) {
+			return true;
+		}
+	}
+	return text && !*part;
 }
 
 const char *text_or(const char *text, const char *fallback)
@@ -91,6 +112,14 @@ static bool is_hidden(int32_t code)
 	return (code >= 0x80 && code < 0xa0) || code == 0x61c || code == 0x200b || code == 0x200e ||
 	       code == 0x200f || (code >= 0x2028 && code <= 0x202e) ||
 	       (code >= 0x2066 && code <= 0x2069) || code == 0xfeff;
+}
+
+bool text_is_plain(const char *text)
+{
+	while (*text >= ' ' && *text <= '~') {
+		text++;
+	}
+	return !*text;
 }
 
 void text_clean(struct buf *out, const char *raw)
@@ -171,7 +200,12 @@ int text_width(const char *text)
 	int width = 0;
 
 	while (*text) {
-		width += next_width(&text);
+		if (*text >= ' ' && *text <= '~') {
+			width++;
+			text++;
+		} else {
+			width += next_width(&text);
+		}
 	}
 	return width;
 }

@@ -12,6 +12,7 @@ bool text_equal(const char *a, const char *b);
 bool text_equal_nocase(const char *a, const char *b);
 /* What follows PREFIX in TEXT, or NULL if TEXT does not start with it. */
 const char *text_after(const char *text, const char *prefix);
+const char *text_after_nocase(const char *text, const char *prefix);
 /* False if TEXT is NULL. */
 bool text_contains_nocase(const char *text, const char *part);
 /* TEXT, unless it is NULL or empty. */
@@ -27,6 +28,8 @@ bool text_is_unicode(void);
 
 /* Decodes one character and moves past it. An invalid byte gives -1 and is passed. */
 int32_t text_decode(const char **cursor);
+/* Whether it is printable ASCII, which is clean, and as wide as it is long. */
+bool text_is_plain(const char *text);
 /* Appends RAW with controls, invalid bytes and direction overrides spelt out, as \n or \x1b. */
 void text_clean(struct buf *out, const char *raw);
 /* Appends RAW with each invalid byte replaced by U+FFFD. */

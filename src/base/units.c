@@ -33,22 +33,37 @@ struct label label_printf(const char *format, ...)
 	return label;
 }
 
+/* Appends NUMBER and then SUFFIX, which may be NUL. printf would be most of the cost of a long
+ * table. */
+static struct label add_number(struct label label, int64_t number, char suffix, bool grouped)
+{
+	char reversed[32];
+	size_t count = 0, at = strlen(label.text);
+
+	for (int64_t rest = number < 0 ? -number : number; rest || !count; rest /= 10) {
+		if (grouped && count % 4 == 3) {
+			reversed[count++] = ',';
+		}
+		reversed[count++] = (char)('0' + rest % 10);
+	}
+	if (number < 0) {
+		reversed[count++] = '-';
+	}
+	while (count) {
+		label.text[at++] = reversed[--count];
+	}
+	label.text[at] = suffix;
+	return label;
+}
+
+static struct label plain_number(int64_t number, char suffix)
+{
+	return add_number((struct label){""}, number, suffix, false);
+}
+
 struct label format_count(int64_t count)
 {
-	if (!known(count)) {
-		return unknown_label;
-	}
-	struct label digits = label_printf("%" PRId64, count < 0 ? -count : count);
-	struct label grouped = {{count < 0 ? '-' : '\0'}};
-	size_t length = strlen(digits.text), at = count < 0;
-
-	for (size_t i = 0; i < length; i++) {
-		if (i && (length - i) % 3 == 0) {
-			grouped.text[at++] = ',';
-		}
-		grouped.text[at++] = digits.text[i];
-	}
-	return grouped;
+	return known(count) ? add_number((struct label){""}, count, '\0', true) : unknown_label;
 }
 
 struct label format_bytes(int64_t bytes)
@@ -67,10 +82,10 @@ struct label format_bytes(int64_t bytes)
 	if (bytes == 0) {
 		return label_printf("0");
 	}
-	if (tenths >= 1000 || tenths % 10 == 0) {
-		return label_printf("%.0f%c", value, *unit);
+	if (tenths >= 1000 || tenths < 0 || tenths % 10 == 0) {
+		return plain_number(amount_from_real(value), *unit);
 	}
-	return label_printf("%.1f%c", value, *unit);
+	return add_number(plain_number(tenths / 10, '.'), tenths % 10, *unit, false);
 }
 
 struct label format_exact_bytes(int64_t bytes)
@@ -111,11 +126,13 @@ struct label format_duration(int64_t seconds)
 	int64_t whole = seconds / large->seconds;
 	int64_t rest = large->seconds > 1 ? seconds % large->seconds / large[1].seconds : 0;
 
+	struct label label = plain_number(whole, large->name[0]);
+
 	if (rest == 0) {
-		return label_printf("%" PRId64 "%c", whole, large->name[0]);
+		return label;
 	}
-	return label_printf("%" PRId64 "%c %" PRId64 "%c", whole, large->name[0], rest,
-			    large[1].name[0]);
+	label.text[strlen(label.text)] = ' ';
+	return add_number(label, rest, large[1].name[0], false);
 }
 
 struct label format_long_duration(int64_t seconds)

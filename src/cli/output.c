@@ -71,7 +71,7 @@ bool output_complained(void)
 
 static void put_bytes(FILE *to, const char *text)
 {
-	fputs(text, to);
+	fputs_unlocked(text, to);
 	if (copy && to == stdout) {
 		buf_add(copy, text);
 	}
@@ -206,9 +206,9 @@ void print_script(const char *text, size_t length)
 }
 
 /* A negative LINE prints the titles. True if the row has more lines. */
-static bool print_line(const struct table *table, const int *widths, size_t row, int line)
+static bool print_line(const struct table *table, const int *widths, size_t row, int line,
+		       struct cell *cell)
 {
-	struct cell cell = {.tone = TONE_STRONG};
 	int owed = 0; /* blanks are put off, so that no line ends in them */
 	bool more = false;
 
@@ -217,34 +217,37 @@ static bool print_line(const struct table *table, const int *widths, size_t row,
 			continue;
 		}
 		if (line < 0) {
-			buf_clear(&cell.text);
-			text_fit(&cell.text, table->columns[i].title, widths[i]);
+			buf_clear(&cell->text);
+			text_fit(&cell->text, table->columns[i].title, widths[i]);
 		} else {
-			more = table_line(table, row, i, widths[i], line, &cell) || more;
+			more = table_line(table, row, i, widths[i], line, cell) || more;
 		}
-		int spare = widths[i] - text_width(buf_text(&cell.text));
+		int spare = widths[i] - text_width(buf_text(&cell->text));
 
 		owed += table->columns[i].right ? spare : 0;
-		if (cell.text.length) {
-			printf("%*s", owed, "");
-			put_clean(stdout, cell.tone, cell.text.data);
+		if (cell->text.length) {
+			for (; owed > 0; owed--) {
+				putchar_unlocked(' ');
+			}
+			put_clean(stdout, cell->tone, cell->text.data);
 			owed = 0;
 		}
 		owed += (table->columns[i].right ? 0 : spare) + TABLE_GAP;
 	}
 	putchar('\n');
-	buf_fini(&cell.text);
 	return more;
 }
 
 void print_table(const struct table *table)
 {
+	struct cell cell = {.tone = TONE_STRONG};
 	int widths[TABLE_MOST_COLUMNS];
 
 	table_layout(table, 0, table->row_count, out_stream.width, false, widths);
-	print_line(table, widths, 0, -1);
+	print_line(table, widths, 0, -1, &cell);
 	for (size_t row = 0; row < table->row_count; row++) {
-		for (int line = 0; print_line(table, widths, row, line); line++) {
+		for (int line = 0; print_line(table, widths, row, line, &cell); line++) {
 		}
 	}
+	buf_fini(&cell.text);
 }

@@ -7,12 +7,7 @@
 #include "cluster/filter.h"
 #include "cluster/job/stuck.h"
 
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-
-const char *const job_order_names[ORDER_COUNT] = {"state", "id",   "name", "user",
-						  "queue", "time", "cpus"};
 
 enum { LONGEST_GUESS_S = 300 };
 
@@ -40,7 +35,7 @@ unsigned jobs_sources(enum whose whose)
 
 static bool starts_with(const char *text, const char *start)
 {
-	return text && strncasecmp(text, start, strlen(start)) == 0;
+	return text && text_after_nocase(text, start);
 }
 
 static bool job_has(const void *item, int key, const char *value)
@@ -65,7 +60,7 @@ static bool job_has(const void *item, int key, const char *value)
 		return text_contains_nocase(job->name, value);
 	case KEY_NODE:
 		return text_contains_nocase(job->nodes, value) ||
-		       hostlist_contains(job->nodes, value);
+		       (strpbrk(value, "0123456789") && hostlist_contains(job->nodes, value));
 	case KEY_REASON:
 		return text_contains_nocase(job->reason, value) ||
 		       text_contains_nocase(job->reason_words, value);
@@ -127,50 +122,6 @@ void tally_describe(struct job_tally tally, struct buf *out)
 		}
 	}
 	buf_add(out, out->length > start ? "" : "no jobs");
-}
-
-static int compare_amounts(int64_t a, int64_t b)
-{
-	return (a > b) - (a < b);
-}
-
-/* Stuck jobs come before those that only wait, since they need their owner. */
-static int state_rank(const struct job *job)
-{
-	return job->state == JOB_UNKNOWN ? 2 * JOB_STATE_COUNT : 2 * (int)job->state - job->stuck;
-}
-
-static int compare_by(const struct job *a, const struct job *b, enum job_order order)
-{
-	switch (order) {
-	case ORDER_STATE:
-		return state_rank(a) - state_rank(b);
-	case ORDER_NAME:
-		return text_compare_natural(a->name, b->name);
-	case ORDER_USER:
-		return text_compare_natural(a->user, b->user);
-	case ORDER_QUEUE:
-		return text_compare_natural(a->queue, b->queue);
-	case ORDER_TIME:
-		return compare_amounts(b->elapsed_s, a->elapsed_s);
-	case ORDER_CPUS:
-		return compare_amounts(b->cpus, a->cpus);
-	default:
-		return 0;
-	}
-}
-
-static int compare_jobs(const void *left, const void *right, void *context)
-{
-	const struct job *a = *(const struct job *const *)left,
-			 *b = *(const struct job *const *)right;
-	const struct job_choice *choice = context;
-	int order = choice->ended && choice->order == ORDER_STATE
-			    ? compare_amounts(job_detail_of(b)->end_s, job_detail_of(a)->end_s)
-			    : compare_by(a, b, choice->order);
-
-	order = order ? order : text_compare_natural(a->id, b->id);
-	return choice->reversed ? -order : order;
 }
 
 struct array {
@@ -328,7 +279,7 @@ struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choi
 			jobs[count++] = job;
 		}
 	}
-	qsort_r((void *)jobs, count, sizeof *jobs, compare_jobs, (void *)choice);
+	jobs_sort(jobs, count, choice);
 	make_rows(&rows, jobs, count, choice, arena);
 	rows.jobs = (struct job_set){jobs, count};
 	rows.known = true;

@@ -71,7 +71,8 @@ void job_row_fill_id(const struct job_row *row, struct cell *cell)
 
 		buf_printf(&cell->text, "%s %s", row->job->group, row->is_open ? open : shut);
 	} else {
-		buf_printf(&cell->text, "%s%s", row->is_member ? "  " : "", row->job->id);
+		buf_add(&cell->text, row->is_member ? "  " : "");
+		buf_add(&cell->text, row->job->id);
 	}
 }
 

@@ -2,6 +2,7 @@
 #include "base/document.h"
 #include "base/file.h"
 #include "base/hostlist.h"
+#include "base/sort.h"
 #include "base/table.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -247,9 +248,28 @@ static void replacing_a_file_keeps_its_mode_and_its_link(void **state)
 			    "link 777\nreal 750\nnew");
 }
 
+static void sorting_by_key_is_stable_over_all_signs(void **state)
+{
+	struct keyed items[500];
+	uint64_t seed = 3;
+
+	for (size_t i = 0; i < COUNT_OF(items); i++) {
+		int64_t key = ((int64_t)test_random(&seed, 9) - 4) *
+			      ((int64_t)1 << test_random(&seed, 60));
+
+		items[i] = (struct keyed){key, &items[i]};
+	}
+	sort_by_key(items, COUNT_OF(items));
+	for (size_t i = 1; i < COUNT_OF(items); i++) {
+		assert_true(items[i - 1].key < items[i].key || (items[i - 1].key == items[i].key &&
+								items[i - 1].item < items[i].item));
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(sorting_by_key_is_stable_over_all_signs),
 		cmocka_unit_test(unknown_spreads_and_sums_saturate),
 		cmocka_unit_test(figures_are_written_for_people),
 		cmocka_unit_test(times_and_sizes_are_read_as_people_type_them),

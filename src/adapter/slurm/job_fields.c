@@ -42,16 +42,20 @@ static const struct {
 size_t slurm_split_job(const struct query *query, char *text, const char **fields, size_t most)
 {
 	const struct job_reading *reading = query->state;
+	size_t length = strlen(reading->separator);
 
 	for (size_t count = 0; count < most;) {
-		char *end = strstr(text, reading->separator);
+		char *end = strchr(text, reading->separator[0]);
 
+		while (end && strncmp(end, reading->separator, length) != 0) {
+			end = strchr(end + 1, reading->separator[0]);
+		}
 		fields[count++] = text;
 		if (!end) {
 			return count;
 		}
 		*end = '\0';
-		text = end + strlen(reading->separator);
+		text = end + length;
 	}
 	return 0;
 }

@@ -1,0 +1,16 @@
+/* Sorting in linear time, for lists that are put in order at a keystroke. */
+#ifndef BERTH_BASE_SORT_H
+#define BERTH_BASE_SORT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct keyed {
+	int64_t key;
+	const void *item;
+};
+
+/* The lowest key first; items of one key keep their order. */
+void sort_by_key(struct keyed *items, size_t count);
+
+#endif
