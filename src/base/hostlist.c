@@ -8,6 +8,9 @@
 
 #define DIGITS "0123456789"
 
+/* What may stand before a name. */
+#define GAP ", "
+
 /* Matching backtracks over each pair of brackets; real names have at most a few. */
 enum { MOST_BRACKETS = 4 };
 
@@ -90,12 +93,11 @@ static const char *past_pattern(const char *list)
 
 bool hostlist_contains(const char *list, const char *host)
 {
-	while (list && *list) {
+	while (list && *(list += strspn(list, GAP))) {
 		if (pattern_matches(list, host, MOST_BRACKETS)) {
 			return true;
 		}
 		list = past_pattern(list);
-		list += *list == ',';
 	}
 	return false;
 }
@@ -119,7 +121,7 @@ int64_t hostlist_count(const char *list)
 {
 	int64_t total = 0;
 
-	while (*(list += strspn(list, ","))) {
+	while (*(list += strspn(list, GAP))) {
 		int64_t hosts = 1;
 
 		for (int brackets = 0; *list && *list != ',';) {
@@ -223,7 +225,7 @@ struct words hostlist_expand(struct arena *arena, const char *list)
 {
 	struct words hosts = {0};
 
-	while (*(list += strspn(list, ", "))) {
+	while (*(list += strspn(list, GAP))) {
 		expand_pattern(&hosts, arena, "", list);
 		list = past_pattern(list);
 	}

@@ -1,0 +1,57 @@
+/* Any transcript is made anonymous or refused, and still gives the same figures. */
+#include "base/text.h"
+#include "cluster/anonymize/redact.h"
+#include "cluster/state.h"
+#include "tests/fuzz/fuzz.h"
+
+static void anonymize(const struct input *input)
+{
+	const struct feed *feed = input->subject;
+	struct lexicon lexicon = {0};
+	struct visitor learner = lexicon_learner(&lexicon);
+	struct fetch_order order = feed->order;
+	struct viewer viewer = {.name = order.viewer->name, .uid = UNKNOWN};
+	struct transcript transcript;
+	struct words kept = {0};
+	struct buf out = {0};
+	struct error err;
+
+	if (!transcript_open(&transcript, input->text, input->length, &err)) {
+		return;
+	}
+	order.viewer = &viewer;
+	struct fetch_result before = fetch_replay(&order, &transcript);
+
+	visit_text(&learner, ROLE_USER, viewer.name);
+	if (before.snapshot) {
+		visit_snapshot(&learner, feed->source, before.snapshot);
+	}
+	if (redact(&lexicon, feed->source, &order, &transcript, &out, &kept, &err)) {
+		viewer.name = lexicon_rename(&lexicon, viewer.name, ROLE_USER);
+		require(transcript_open(&transcript, out.data, out.length, &err));
+		struct fetch_result after = fetch_replay(&order, &transcript);
+
+		require(after.outcome == before.outcome);
+		require(!after.snapshot ||
+			after.snapshot->bad_records == before.snapshot->bad_records);
+		snapshot_free(after.snapshot);
+	}
+	snapshot_free(before.snapshot);
+	buf_fini(&out);
+	arena_fini(&lexicon.arena);
+}
+
+static void add_scene(const char *name, struct cluster *cluster)
+{
+	for (size_t i = 0; i < cluster->feed_count; i++) {
+		if (cluster->feeds[i].snapshot) {
+			fuzz_add(arena_printf(&fuzz_arena, "%s %s", name, cluster->feeds[i].name),
+				 anonymize, &cluster->feeds[i]);
+		}
+	}
+}
+
+void fuzz_set_up(void)
+{
+	scenes_open(add_scene);
+}

@@ -1,0 +1,76 @@
+/* Each reader of each adapter, given a transcript; then all that is shown of what it read. */
+#include "cluster/state.h"
+#include "tests/fuzz/fuzz.h"
+
+#include <string.h>
+
+struct subject {
+	struct cluster *cluster;
+	struct feed *feed;
+};
+
+static void replay(const struct input *input)
+{
+	static struct snapshot no_settings = {.holders = 1};
+	const struct subject *subject = input->subject;
+	struct fetch_order order = subject->feed->order;
+	struct snapshot *recorded = subject->feed->snapshot;
+	struct transcript transcript;
+	struct error err;
+
+	if (!transcript_open(&transcript, input->text, input->length, &err)) {
+		return;
+	}
+	if (!order.settings && order.reader->needs_settings) {
+		order.settings = &no_settings;
+	}
+	struct fetch_result result = fetch_replay(&order, &transcript);
+
+	require(result.snapshot || result.error.text[0]);
+	if (result.snapshot) {
+		subject->feed->snapshot = result.snapshot;
+		scene_show(subject->cluster, input->arena);
+		subject->feed->snapshot = recorded;
+		snapshot_free(result.snapshot);
+	}
+}
+
+/* What a command that changes the queue prints; after a NUL comes its standard error. */
+static void finish_actions(const struct input *input)
+{
+	const struct adapter *adapter = cluster_adapter(input->subject);
+	struct facts facts = cluster_facts(input->subject);
+	size_t length = strlen(input->text);
+
+	for (enum action_kind kind = 0; kind <= ACTION_CHANGE; kind++) {
+		struct action action = {.facts = &facts,
+					.kind = kind,
+					.text = "",
+					.jobs = words_split(input->arena, "4 5_1", " "),
+					.change = &(struct request){.wall_s = HOUR_S}};
+		struct step_end end = {.program = "program",
+				       .status = (int)(input->length % 2),
+				       .complaint =
+					       input->text + length + (length < input->length)};
+
+		adapter->finish_action(&action, input->text, &end, input->arena);
+	}
+}
+
+static void add_scene(const char *name, struct cluster *cluster)
+{
+	for (size_t i = 0; i < cluster->feed_count; i++) {
+		struct subject subject = {cluster, &cluster->feeds[i]};
+
+		if (subject.feed->order.reader) {
+			fuzz_add(arena_printf(&fuzz_arena, "%s %s", name, subject.feed->name),
+				 replay, arena_copy(&fuzz_arena, &subject, sizeof subject));
+		}
+	}
+	fuzz_add(arena_printf(&fuzz_arena, "%s actions", name), finish_actions, cluster);
+}
+
+void fuzz_set_up(void)
+{
+	scenes_open(add_scene);
+}

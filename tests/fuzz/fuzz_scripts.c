@@ -1,0 +1,48 @@
+/* Job scripts: read, judged, mended, edited and converted, on each recording and each published
+ * site. */
+#include "cluster/convert.h"
+#include "cluster/submission.h"
+#include "site/catalog.h"
+#include "tests/fuzz/fuzz.h"
+
+static void check(const struct input *input)
+{
+	struct advisor advisor = cluster_advisor(input->subject, input->arena);
+
+	advisor.local_files = false;
+	scene_check(&advisor, input->text, input->length);
+}
+
+static void convert_for(const struct input *input)
+{
+	struct advisor to = cluster_advisor(input->subject, input->arena);
+	const char *text = convert_clean(input->text, input->arena);
+	const struct adapter *from = convert_recognise(text);
+	struct cargo cargo = {.arena = input->arena};
+	struct error err = {""};
+
+	to.local_files = false;
+	require(!from || convert(text, from, &to, &cargo, &err) || err.text[0]);
+}
+
+static void add_scene(const char *name, struct cluster *cluster)
+{
+	fuzz_add(name, check, cluster);
+	fuzz_add(arena_printf(&fuzz_arena, "%s convert", name), convert_for, cluster);
+}
+
+void fuzz_set_up(void)
+{
+	struct catalog catalog = catalog_open(&fuzz_arena, true);
+	struct words sites = catalog_names(&catalog);
+	struct error err;
+
+	scenes_open(add_scene);
+	for (size_t i = 0; i < sites.count; i++) {
+		struct cluster *cluster = cluster_open(
+			&(struct cluster_options){.site = sites.items[i], .offline = true}, &err);
+
+		require(cluster);
+		add_scene(arena_printf(&fuzz_arena, "site-%s", sites.items[i]), cluster);
+	}
+}

@@ -1,0 +1,176 @@
+#include "base/text.h"
+#include "cluster/budgets.h"
+#include "cluster/capacity.h"
+#include "cluster/compose/compose.h"
+#include "cluster/disks.h"
+#include "cluster/job/history.h"
+#include "cluster/job/why.h"
+#include "cluster/jobs.h"
+#include "cluster/limits.h"
+#include "cluster/state.h"
+#include "cluster/submission.h"
+#include "cluster/wording.h"
+#include "tests/fuzz/fuzz.h"
+
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SHOWN_ROWS = 8, COLUMNS = 80 };
+
+static struct cluster *open_recording(const char *directory)
+{
+	struct error err;
+	struct cluster *cluster =
+		cluster_open(&(struct cluster_options){.replay = directory}, &err);
+
+	if (!cluster) {
+		fuzz_fail(err.text, __FILE__, __LINE__);
+	}
+	return cluster;
+}
+
+static struct cluster *open_bare(const struct adapter *adapter)
+{
+	struct cluster *cluster = open_recording("data/demo");
+
+	cluster->adapter = adapter;
+	for (enum source source = 0; source < SOURCE_BALANCE; source++) {
+		cluster->feeds[source].order.reader = adapter->readers[source];
+	}
+	return cluster;
+}
+
+void scenes_open(void (*add)(const char *name, struct cluster *cluster))
+{
+	glob_t found;
+
+	require(glob(arena_printf(&fuzz_arena, "%s/*", getenv("BERTH_FUZZ_SCENES")), 0, NULL,
+		     &found) == 0);
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		struct cluster *cluster = open_recording(found.gl_pathv[i]);
+
+		cluster_fetch(cluster, WANT_EVERYTHING, INT32_MAX);
+		add(arena_strdup(&fuzz_arena, strrchr(found.gl_pathv[i], '/') + 1), cluster);
+	}
+	globfree(&found);
+	for (size_t i = 0; adapters[i]; i++) {
+		for (const struct adapter *way = adapters[i]; way;
+		     way = way == adapters[i] ? way->over_rest : NULL) {
+			add(arena_printf(&fuzz_arena, "bare-%s", way->name), open_bare(way));
+		}
+	}
+}
+
+static void show_table(struct table table)
+{
+	size_t count = table.row_count < SHOWN_ROWS ? table.row_count : SHOWN_ROWS;
+	int widths[TABLE_MOST_COLUMNS];
+	struct cell cell = {0};
+
+	table_layout(&table, 0, count, COLUMNS, true, widths);
+	for (size_t i = 0; i < count * table.column_count; i++) {
+		table_cell(&table, i / table.column_count, i % table.column_count, &cell);
+		require_clean(buf_text(&cell.text));
+	}
+	buf_fini(&cell.text);
+}
+
+static void show_nodes(const struct cluster *cluster, struct arena *arena)
+{
+	struct queue_rows queues = queues_choose(cluster, &(struct node_choice){0}, true, arena);
+	const struct inventory *inventory = cluster_facts(cluster).inventory;
+
+	show_table(queues_table(&queues));
+	if (inventory) {
+		struct pool pool = pool_choose(inventory, &(struct node_choice){0}, arena);
+		struct pool_list kinds = pool_kinds(&pool, arena);
+
+		show_table(nodes_table(&pool));
+		show_table(kinds_table(&kinds));
+	}
+}
+
+/* The first job of JOBS, which may be NULL, as the commands about one job see it. */
+static void show_job(const struct cluster *cluster, const struct job_list *jobs,
+		     struct arena *arena)
+{
+	const struct adapter *adapter = cluster_adapter(cluster);
+	const struct job_ops *ops = adapter ? adapter->job_ops : NULL;
+
+	if (!jobs || !jobs->count) {
+		return;
+	}
+	const struct job *job = jobs->items[0];
+
+	require(why_explain(cluster, job, arena).headline);
+	if (job_has_ended(job)) {
+		history_describe(cluster, (struct job_set){&job, 1}, arena);
+	}
+	if (ops && ops->restate) {
+		ops->restate(job, "#!/bin/sh\ntrue\n", arena);
+	}
+	if (ops && ops->log_path) {
+		ops->log_path(job, NULL, false, arena);
+	}
+}
+
+void scene_show(const struct cluster *cluster, struct arena *arena)
+{
+	struct limit_rows limits = limits_choose(cluster, NULL, NULL, NULL, arena);
+	struct place_list places = places_read(cluster, arena);
+	struct advisor advisor = cluster_advisor(cluster, arena);
+	struct budget_list budgets;
+
+	for (enum whose whose = 0; whose < WHOSE_COUNT; whose++) {
+		struct job_rows rows = jobs_choose(
+			cluster, &(struct job_choice){.whose = whose, .fold = true}, arena);
+
+		show_table(jobs_table(&rows));
+	}
+	show_job(cluster, advisor.facts.all_jobs, arena);
+	show_job(cluster, advisor.facts.history, arena);
+	show_nodes(cluster, arena);
+	show_table(limits_table(&limits));
+	show_table(places_table(&places));
+	budgets_read(cluster, arena, &budgets);
+	show_table(budgets_table(&budgets));
+	for (size_t i = 0; i < budgets.count && i < SHOWN_ROWS; i++) {
+		show_table(members_table(&budgets.items[i]));
+	}
+	advice_rank(&advisor,
+		    &(struct request){.cpus_per_task = 4, .wall_s = HOUR_S, .body = "true"}, false);
+}
+
+void scene_check(const struct advisor *advisor, const char *text, size_t length)
+{
+	struct review review = advice_check(advisor, text, length);
+	struct fix_list fixes = advice_fixes(advisor, text, length);
+	struct draft draft = {0};
+	struct error err;
+
+	judgement_price(&review.judgement, advisor->arena);
+	for (size_t i = 0; i < review.judgement.finding_count; i++) {
+		const struct finding *finding = &review.judgement.findings[i];
+
+		require(finding->rule && finding->message && *finding->message);
+		for (size_t j = 0; j < finding->edits.count; j++) {
+			require(finding->edits.items[j].offset + finding->edits.items[j].removed <=
+				length);
+		}
+	}
+	require(review.judgement.verdict <= VERDICT_UNKNOWN || review.judgement.finding_count);
+	for (size_t i = 0; i < fixes.count; i++) {
+		const char *mended = fixes.items[i].script;
+
+		require(advice_check(advisor, mended, strlen(mended)).judgement.verdict <=
+			VERDICT_UNKNOWN);
+	}
+	if (draft_open(advisor, &draft, text, length, &err)) {
+		draft_set(&draft, BOX_TIME, "90 min");
+		draft_set(&draft, BOX_CORES, "3");
+		require(compose(advisor, &draft).script);
+	}
+	draft_fini(&draft);
+}
