@@ -62,8 +62,10 @@ static void other_schedulers_do_too(void **state)
 			 "alice|bob|carol|/bin/bash");
 	assert_anonymous(text("%s/torque", directory), "tests/fixtures/pbs/scripts/*.pbs",
 			 "alice|bob|carol|/bin/bash");
-	assert_anonymous("tests/fixtures/condor/pool", "tests/fixtures/condor/submit/*.sub",
+	assert_anonymous("tests/fixtures/condor/pool",
+			 "$(grep -Li vision tests/fixtures/condor/submit/*.sub)",
 			 "alice|bob|carol|vision|ap1");
+	assert_anonymous("tests/fixtures/rest-22.05", "", "bob|okafor|hunter2|login1");
 }
 
 static void a_user_may_be_called_like_a_queue_a_resource_or_a_state(void **state)

@@ -1,5 +1,8 @@
 /* Commands that misbehave, and the cache. */
 #include "tests/support/fake.h"
+#include "tests/support/screen.h"
+
+#include <unistd.h>
 
 #define DOWN \
 	"echo 'slurm_load_jobs error: Unable to contact slurm controller (connect failure)' >&2; " \
@@ -27,6 +30,90 @@ static void a_failed_query_is_never_an_empty_queue(void **state)
 	assert_unknown("exec yes", "printed too much");
 	assert_unknown("kill -KILL $$", "killed by signal 9");
 	assert_unknown("printf '\\033]0;x\\a' >&2; exit 1", "\\x1b]0;x\\x07");
+}
+
+static void no_command_makes_figures_of_a_bad_reply(void **state)
+{
+	static const char *const programs[] = {"squeue", "scontrol", "sacct", "sacctmgr", "sshare"};
+	static const char *const faults[] = {
+		"echo garbage", "exit 1", "head -c 999 /dev/zero",
+		"printf 'NodeName=cpu01 CPUTot=64 RealMemory=1 State=ID'", NULL /* missing */};
+
+	for (size_t i = 0; i < COUNT_OF(faults); i++) {
+		const char *fake = fake_new();
+
+		for (size_t j = 0; j < COUNT_OF(programs); j++) {
+			fake_instead(fake, programs[j], faults[i]);
+		}
+		struct ran ran = fake_shell(
+			fake,
+			"printf '#!/bin/sh\\ntrue\\n' >a.sh; %s for asked in jobs nodes queues "
+			"limits budget "
+			"history 'why 4' 'check a.sh' status; do $berth $asked --json >out; echo "
+			"-n $?; "
+			"jq -j '[.jobs, .nodes, .queues, .limits, .accounts, .files[]?.cost_su] | "
+			"map(select(. != null and . != [])) | length' out; done",
+			faults[i] ? "berth=berth;"
+				  : "mkdir bin; ln -s $FAKE/bin/squeue bin; berth=\"env "
+				    "PATH=$PWD/bin $(command -v berth)\";");
+
+		assert_string_equal(ran.out, "303030303030303030");
+	}
+}
+
+static void a_reply_without_end_is_stopped(void **state)
+{
+	const char *fake = fake_new();
+
+	fake_instead(fake, "scontrol", "exec yes");
+	assert_contains(fake_shell(fake, "berth nodes").err, "scontrol printed too much");
+}
+
+static void a_full_or_read_only_home_loses_nothing(void **state)
+{
+	static const char *const faults[] = {"fill ~", "mount -o remount,ro ~"};
+	static const char *const causes[] = {"No space left", "Read-only"};
+
+	for (size_t i = 0; i < COUNT_OF(faults); i++) {
+		const char *script =
+			text("printf '#!/bin/sh\\n#SBATCH -t 9-0\\ntrue\\n' >a.sh; "
+			     "before=$(contents ~); %s; "
+			     "berth jobs | grep -q train-unet; "
+			     "for asked in 'check --fix --write a.sh' 'new --output b.sh -- true' "
+			     "'record made' 'record --anonymize shared'; do berth $asked "
+			     ">/dev/null || echo -n $?; done; "
+			     "[[ $(contents ~ | grep -v 'filler\\|made/') == \"$before\" ]] && "
+			     "echo ' as it was'",
+			     faults[i]);
+		const char *fake = fake_new();
+		struct ran ran = fake_shell(fake, "%s/tests/support/small-disks %s %s",
+					    getcwd(arena_alloc(&test_arena, 4096), 4096),
+					    test_directory(), test_quote(script));
+
+		assert_string_equal(ran.out, "2222 as it was\n");
+		assert_contains(ran.err, causes[i]);
+	}
+}
+
+static void a_dropped_terminal_leaves_no_orphan(void **state)
+{
+	const char *fake = fake_new();
+
+	fake_instead(fake, "squeue", "trap '' HUP TERM; sleep 600 & echo $$ $! >$FAKE/pids; wait");
+	struct screen *screen = screen_start(80, 24, fake_command(fake, "exec berth"));
+
+	screen_play(screen, "see SU left");
+	assert_int_equal(
+		fake_shell(fake, "timeout 60 bash -c 'until [[ -s ../pids ]]; do sleep 0.05; done'")
+			.status,
+		0);
+	screen_hang_up(screen);
+	assert_int_not_equal(screen_finish(screen), 99);
+	assert_int_equal(fake_shell(fake, "timeout 30 bash -c 'for pid in $(cat ../pids); do while "
+					  "grep -qs \"^State:.[^Z]\" "
+					  "/proc/$pid/status; do sleep 0.05; done; done'")
+				 .status,
+			 0);
 }
 
 static void the_last_good_data_stays_with_its_age(void **state)
@@ -141,6 +228,10 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_failed_query_is_never_an_empty_queue),
+		cmocka_unit_test(no_command_makes_figures_of_a_bad_reply),
+		cmocka_unit_test(a_reply_without_end_is_stopped),
+		cmocka_unit_test(a_full_or_read_only_home_loses_nothing),
+		cmocka_unit_test(a_dropped_terminal_leaves_no_orphan),
 		cmocka_unit_test(the_last_good_data_stays_with_its_age),
 		cmocka_unit_test(instances_share_one_poll),
 		cmocka_unit_test(a_bad_cache_is_passed_over),

@@ -1,10 +1,10 @@
-/* A controller that is down or frozen, a database that is down, and names meant to do harm. */
+/* Daemons that are down or frozen, sites that hide or lack figures, and names meant to do harm. */
 #include "tests/support/lab.h"
 #include "tests/support/screen.h"
 
-static void signal_controller(const char *lab, const char *name)
+static void signal_daemon(const char *lab, const char *daemon, const char *name)
 {
-	test_shell("read -r pid _ <%s/pids/slurmctld && kill -%s $pid", lab, name);
+	test_shell("read -r pid _ <%s/pids/%s && kill -%s $pid", lab, daemon, name);
 }
 
 static const char *lab_with_a_job(void **state, const char *name)
@@ -23,13 +23,14 @@ static const char *lab_with_a_job(void **state, const char *name)
 
 static int mend_the_lab(void **state)
 {
+	static const char *const daemons[] = {"slurmdbd", "slurmctld", "slurmrestd"};
 	const char *lab = *state;
 
 	if (lab) {
-		signal_controller(lab, "CONT");
-		test_shell("tests/lab/slurm-lab start %s slurmdbd && tests/lab/slurm-lab start %s "
-			   "slurmctld",
-			   lab, lab);
+		for (size_t i = 0; i < COUNT_OF(daemons); i++) {
+			signal_daemon(lab, daemons[i], "CONT");
+			test_shell("tests/lab/slurm-lab start %s %s", lab, daemons[i]);
+		}
 		lab_empty(lab);
 	}
 	return 0;
@@ -67,11 +68,11 @@ static void a_submission_to_a_frozen_controller_is_of_unknown_outcome(void **sta
 		screen_start(80, 24, lab_command(lab, "alice", "rm -rf .local; exec berth"));
 
 	screen_play(screen, "see steady\nkeys n Enter\ntype sleep 600\nsee Would run");
-	signal_controller(lab, "STOP");
+	signal_daemon(lab, "slurmctld", "STOP");
 	screen_play(screen, "keys Enter Enter\nsee Submitting\nkeys 2 r\nsee steady");
 	assert_int_equal(lab_shell(lab, "alice", "berth nodes --fresh").status, 3);
 	screen_play(screen, "see outcome unknown\nkeys 2\nsee does not answer\nsee steady");
-	signal_controller(lab, "CONT");
+	signal_daemon(lab, "slurmctld", "CONT");
 	screen_quit(screen);
 	lab_await(lab, "squeue -h -n job -o %%i | grep -q ."); /* it was queued all the same */
 	assert_string_equal(lab_shell(lab, "alice", "squeue -h -n job | wc -l").out, "1\n");
@@ -89,6 +90,138 @@ static void without_the_database_budgets_stand_and_verdicts_are_unknown(void **s
 	assert_int_equal(ran.status, 3);
 	assert_contains(ran.out, "\"verdict\": \"unknown\"");
 	assert_contains(ran.err, "accounting database");
+}
+
+static void a_frozen_database_is_given_up_on_and_comes_back(void **state)
+{
+	const char *lab = lab_with_a_job(state, "steady");
+
+	signal_daemon(lab, "slurmdbd", "STOP");
+	struct ran ran = lab_shell(lab, "alice", "berth limits --json");
+
+	assert_int_equal(ran.status, 3);
+	assert_contains(ran.out, "\"limits\": null");
+	assert_contains(lab_shell(lab, "alice", "berth jobs").out, "steady");
+	signal_daemon(lab, "slurmdbd", "CONT");
+	assert_int_equal(lab_shell(lab, "alice", "berth limits").status, 0);
+}
+
+static void a_rest_server_goes_down_freezes_and_comes_back(void **state)
+{
+	const char *lab = lab_with_a_job(state, "steady");
+	const char *berth = text(
+		"export $(scontrol token); exec berth --rest %s",
+		test_shell("eval \"$(tests/lab/slurm-lab env %s)\"; printf %%s $SLURMRESTD_URL",
+			   lab)
+			.out);
+	struct screen *screen = screen_start(80, 24, lab_command(lab, "alice", berth));
+
+	screen_play(screen, "keys 2\nsee steady");
+	test_shell("tests/lab/slurm-lab stop %s slurmrestd", lab);
+	screen_play(screen, "keys r\nsee stale: \nsee steady");
+	test_shell("tests/lab/slurm-lab start %s slurmrestd", lab);
+	screen_play(screen, "keys r\ngone stale: \nsee updated");
+	screen_quit(screen);
+
+	signal_daemon(lab, "slurmrestd", "STOP");
+	struct ran ran = lab_shell(lab, "alice", "%s jobs --fresh", berth);
+
+	assert_int_equal(ran.status, 3);
+	assert_contains(ran.out, "steady");
+	assert_contains(ran.err, "stale: my-jobs as read");
+	signal_daemon(lab, "slurmrestd", "CONT");
+	assert_int_equal(lab_shell(lab, "alice", "%s jobs --fresh", berth).status, 0);
+}
+
+static void restart_after(const char *lab, const char *command)
+{
+	assert_int_equal(test_shell("(cd %s/etc && %s) && for daemon in slurmdbd slurmctld; do "
+				    "for verb in stop start; do tests/lab/slurm-lab $verb %s "
+				    "$daemon; done; done; "
+				    "rm -rf %s/home/*/.cache",
+				    lab, command, lab, lab)
+				 .status,
+			 0);
+}
+
+/* Alice and bob each run a job in one account; then COMMAND changes the files of the settings. */
+static const char *lab_set_up_by(void **state, const char *command)
+{
+	const char *lab = lab_open("awkward");
+
+	*state = (void *)lab;
+	test_shell("cp -a %s/etc %s/etc.before", lab, lab);
+	lab_empty(lab);
+	lab_shell(lab, "bob", "sbatch -o /dev/null -A gpu -c 4 -J theirs --wrap 'sleep 600'");
+	lab_shell(lab, "alice",
+		  "printf '#!/bin/sh\\nsleep 600\\n' >a.sh; sbatch -o /dev/null -J mine a.sh");
+	lab_await(lab, "[[ $(squeue -h -t running | wc -l) == 2 ]]");
+	restart_after(lab, command);
+	return lab;
+}
+
+static int put_settings_back(void **state)
+{
+	if (*state) {
+		restart_after(*state, "cp -a ../etc.before/. . && rm -r ../etc.before");
+		lab_empty(*state);
+	}
+	return 0;
+}
+
+static void what_the_site_hides_is_unknown_and_not_zero(void **state)
+{
+	const char *lab = lab_set_up_by(
+		state,
+		"echo PrivateData=accounts,jobs,usage,users | tee -a site.conf slurmdbd.conf");
+	struct ran ran = lab_shell(lab, "alice", "berth jobs --all");
+
+	assert_contains(ran.out, "mine");
+	assert_contains(ran.err, "hides other users' jobs");
+	ran = lab_shell(lab, "alice", "berth jobs --user bob --json");
+	assert_int_equal(ran.status, 3);
+	assert_contains(ran.out, "\"jobs\": null");
+	assert_string_equal(lab_shell(lab, "alice",
+				      "berth budget --json | jq -c '.accounts[0] | [.limit_su, "
+				      ".spent_su, .left_su]'; "
+				      "berth check --json a.sh | jq -r '.files[0].verdict'; "
+				      "berth nodes --json | jq '.nodes[0].cpus_free'")
+				    .out,
+			    "[1000,null,null]\nunknown\n11\n");
+
+	struct screen *screen = screen_start(80, 24, lab_command(lab, "alice", "exec berth"));
+
+	screen_play(screen, "see mine\nkeys 5\nsee hides other users' usage");
+	screen_quit(screen);
+}
+
+static void a_site_without_accounting_has_verdicts_and_no_budget(void **state)
+{
+	const char *lab = lab_set_up_by(state, "sed -i '/^AccountingStorage/d; /^Priority/d; "
+					       "s/AllowAccounts=.*//' slurm.conf site.conf");
+	struct ran ran = lab_shell(lab, "alice",
+				   "berth status && berth queues && berth limits && "
+				   "berth budget && berth check a.sh && berth doctor");
+
+	assert_int_equal(ran.status, 0);
+	assert_contains(ran.out, "no budget to show");
+	assert_contains(ran.out, "Would run");
+	assert_contains(lab_shell(lab, "alice", "berth history").err, "keeps no accounting");
+}
+
+static void a_cache_directory_that_another_user_made_is_left_alone(void **state)
+{
+	const char *lab = lab_with_a_job(state, "steady");
+
+	assert_int_equal(lab_shell(lab, "bob", "berth jobs && chmod -R a+rwX .cache").status, 0);
+	const char *listing = text("ls -l --full-time %s/home/bob/.cache", lab);
+	const char *before = test_shell("%s", listing).out;
+	struct ran ran = lab_shell(
+		lab, "alice", "export BERTH_CACHE_DIR=../bob/.cache; berth jobs && berth doctor");
+
+	assert_contains(ran.out, "steady");
+	assert_contains(ran.out, "it belongs to another user");
+	assert_string_equal(test_shell("%s", listing).out, before);
 }
 
 static void a_hostile_job_name_harms_nothing(void **state)
@@ -117,6 +250,16 @@ int main(void)
 					  mend_the_lab),
 		cmocka_unit_test_teardown(
 			without_the_database_budgets_stand_and_verdicts_are_unknown, mend_the_lab),
+		cmocka_unit_test_teardown(a_frozen_database_is_given_up_on_and_comes_back,
+					  mend_the_lab),
+		cmocka_unit_test_teardown(a_rest_server_goes_down_freezes_and_comes_back,
+					  mend_the_lab),
+		cmocka_unit_test_teardown(what_the_site_hides_is_unknown_and_not_zero,
+					  put_settings_back),
+		cmocka_unit_test_teardown(a_site_without_accounting_has_verdicts_and_no_budget,
+					  put_settings_back),
+		cmocka_unit_test_teardown(a_cache_directory_that_another_user_made_is_left_alone,
+					  mend_the_lab),
 		cmocka_unit_test_teardown(a_hostile_job_name_harms_nothing, mend_the_lab),
 	};
 

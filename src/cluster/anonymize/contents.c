@@ -144,7 +144,8 @@ static void visit_request(struct visitor *visitor, const struct request *request
 static void visit_detail(struct visitor *visitor, const struct job_detail *detail)
 {
 	TEXTS(visitor, ROLE_PROSE, detail->output, detail->errors, detail->script, detail->command);
-	TEXTS(visitor, ROLE_PUBLIC, detail->number, detail->indexes);
+	visit_text(visitor, ROLE_REMARK, detail->number); /* it may start with a host */
+	visit_text(visitor, ROLE_PUBLIC, detail->indexes);
 	FIGURES(visitor, detail->end, detail->end_s, detail->exit_code, detail->signal,
 		detail->cpu_ms, detail->peak_mem_bytes, detail->peak_is_estimate,
 		detail->interactive);
