@@ -67,8 +67,10 @@ const struct job_ops *cluster_job_ops(const struct cluster *cluster)
 
 bool cluster_can_change(const struct cluster *cluster, const struct request *change)
 {
-	if (cluster_job_ops(cluster)->can_change) {
-		return cluster_job_ops(cluster)->can_change(change);
+	const struct job_ops *ops = cluster_job_ops(cluster);
+
+	if (ops->can_change) {
+		return ops->can_change(change);
 	}
 	return !change->queue && !change->account && !change->qos && !change->features &&
 	       !change->nodes && !change->tasks && !change->tasks_per_node &&
