@@ -43,6 +43,7 @@ struct app {
 	struct arena frame;   /* emptied after each frame */
 	enum tab tab;
 	void *states[TAB_COUNT];
+	int64_t opening_until_ms; /* until when only the first frame's sources are polled */
 	struct theme theme;
 	bool quit, helping;
 	int help_scroll;

@@ -1,5 +1,6 @@
 #include "ui/dashboard.h"
 
+#include "base/clock.h"
 #include "base/document.h"
 #include "base/text.h"
 #include "run/signals.h"
@@ -11,7 +12,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { TICK_MS = 1000, EXIT_USAGE = 2 };
+enum { TICK_MS = 1000, FRAME_MS = 80, OPENING_MS = 500, EXIT_USAGE = 2 };
 
 static void close_cluster(struct app *app)
 {
@@ -36,6 +37,7 @@ static bool open_cluster(struct app *app, struct cluster_options options, struct
 	}
 	close_cluster(app);
 	app->cluster = cluster;
+	app->opening_until_ms = clock_steady_ms() + OPENING_MS;
 	for (enum tab tab = 0; tab < TAB_COUNT; tab++) {
 		app->states[tab] = xcalloc(1, views[tab]->state_size);
 	}
@@ -207,38 +209,82 @@ static void tick(struct app *app)
 	}
 }
 
+/* The viewer's jobs are read and shown before the rest competes with them. */
+static unsigned sources_to_poll(struct app *app)
+{
+	unsigned sources = update_view(app), first = WANT(SOURCE_MY_JOBS) | WANT(SOURCE_SETTINGS);
+
+	return clock_steady_ms() < app->opening_until_ms && sources & WANT(SOURCE_MY_JOBS)
+		       ? first
+		       : sources;
+}
+
+/* True if there was any. */
+static bool take_input(struct app *app, struct input *input)
+{
+	bool any = signals_take_resize();
+	struct event event;
+
+	if (any) {
+		terminal_resize();
+	}
+	while (!app->quit && input_next(input, is_typing(app), &event)) {
+		any = true;
+		handle(app, &event);
+		if (app->destination) {
+			switch_to_destination(app);
+		}
+	}
+	return any;
+}
+
+/* Returns how long the next frame can wait. */
+static int64_t show_frame(struct app *app)
+{
+	struct standing jobs = cluster_standing(app->cluster, SOURCE_MY_JOBS);
+	bool opening = clock_steady_ms() < app->opening_until_ms;
+
+	frame_draw(app, update_view(app), is_typing(app));
+	if (opening && (jobs.has_data || jobs.error)) {
+		app->opening_until_ms = 0;
+		return 0;
+	}
+	return opening ? app->opening_until_ms - clock_steady_ms() : TICK_MS;
+}
+
 /* Each frame shows what the cache or the last poll gave; nothing here waits for a child. */
 static void run(struct app *app, bool or_demo)
 {
 	struct input input;
-	struct event event;
-	int64_t wait_ms = 0;
+	int64_t wait_ms = 0, drawn_ms = 0;
+	uint64_t drawn = 0;
 
 	input_init(&input);
 	while (!app->quit && !signals_quit()) {
-		if (cluster_wait(app->cluster, update_view(app), STDIN_FILENO, wait_ms) ==
-		    WOKE_FOR_HANGUP) {
+		enum wakening woke =
+			cluster_wait(app->cluster, sources_to_poll(app), STDIN_FILENO, wait_ms);
+
+		if (woke == WOKE_FOR_HANGUP) {
 			break;
 		}
-		if (signals_take_resize()) {
-			terminal_resize();
-		}
-		while (!app->quit && input_next(&input, is_typing(app), &event)) {
-			handle(app, &event);
-			if (app->destination) {
-				switch_to_destination(app);
-			}
-		}
+		bool changed = take_input(app, &input);
+
 		if (or_demo && !app->quit && cluster_absence(app->cluster)) {
 			switch_to_demo(app);
 		}
-		if (!app->quit) {
-			tick(app);
-			cluster_poll(app->cluster, update_view(app));
-			frame_draw(app, update_view(app), is_typing(app));
+		if (app->quit) {
+			break;
+		}
+		tick(app);
+		cluster_poll(app->cluster, sources_to_poll(app));
+		/* A long reply comes in many pieces, none of which changes the screen. */
+		wait_ms = drawn_ms + FRAME_MS - clock_steady_ms();
+		if (changed || wait_ms <= 0 || drawn != cluster_generation(app->cluster)) {
+			drawn = cluster_generation(app->cluster);
+			wait_ms = show_frame(app);
+			drawn_ms = clock_steady_ms();
 		}
 		arena_fini(&app->frame);
-		wait_ms = TICK_MS;
 	}
 	input_fini(&input);
 }

@@ -99,6 +99,16 @@ static void count_job(struct job_tally *tally, const struct job *job)
 	*count = amount_add(*count, known(job->tasks) ? job->tasks : 1);
 }
 
+struct job_tally job_row_tally(const struct job_row *row)
+{
+	struct job_tally tally = {0};
+
+	for (size_t i = 0; i < row->jobs.count; i++) {
+		count_job(&tally, row->jobs.items[i]);
+	}
+	return tally;
+}
+
 int64_t tally_total(struct job_tally tally)
 {
 	return amount_add(amount_add(amount_add(tally.running, tally.waiting),
@@ -136,7 +146,7 @@ static struct job_row *add_row(struct job_rows *rows, const struct job *job)
 
 	row->job = job;
 	row->jobs = (struct job_set){&row->job, 1};
-	count_job(&row->tally, job);
+
 	return row;
 }
 
@@ -147,13 +157,8 @@ static void add_array(struct job_rows *rows, struct array *array, const struct j
 	row->jobs = (struct job_set){array->jobs, array->count};
 	array->placed = row->is_array = true;
 	row->is_open = words_contain(choice->unfolded, row->job->group);
-	for (size_t i = 0; i < array->count; i++) {
-		if (i) {
-			count_job(&row->tally, array->jobs[i]);
-		}
-		if (row->is_open) {
-			add_row(rows, array->jobs[i])->is_member = true;
-		}
+	for (size_t i = 0; row->is_open && i < array->count; i++) {
+		add_row(rows, array->jobs[i])->is_member = true;
 	}
 }
 

@@ -44,7 +44,6 @@ struct job_tally {
 struct job_row {
 	const struct job *job; /* of an array's row, the first in order */
 	struct job_set jobs;   /* all that it stands for */
-	struct job_tally tally;
 	bool is_array, is_open, is_member;
 };
 
@@ -72,6 +71,7 @@ struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choi
 void jobs_note_age(struct job_rows *rows, const struct cluster *cluster);
 /* What a started job costs if it runs for SECONDS, or UNKNOWN. */
 int64_t job_cost_msu(const struct cluster *cluster, const struct job *job, int64_t seconds);
+struct job_tally job_row_tally(const struct job_row *row);
 void jobs_sort(const struct job **jobs, size_t count, const struct job_choice *choice);
 /* What names a row across refreshes. */
 const char *job_row_key(const struct job_row *row);

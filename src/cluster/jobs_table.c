@@ -79,12 +79,13 @@ void job_row_fill_id(const struct job_row *row, struct cell *cell)
 static void fill_where(const struct job_row *row, struct cell *cell)
 {
 	const struct job *job = row->job;
-	bool several = row->is_array && tally_total(row->tally) > 1;
+	struct job_tally tally = job_row_tally(row);
+	bool several = row->is_array && tally_total(tally) > 1;
 
 	if (several) {
-		tally_describe(row->tally, &cell->text);
+		tally_describe(tally, &cell->text);
 	}
-	if (several && tally_total(row->tally) != job->tasks) {
+	if (several && tally_total(tally) != job->tasks) {
 		return;
 	}
 	buf_separate(&cell->text, ": ");

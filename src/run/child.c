@@ -16,7 +16,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_COMPLAINT_BYTES = 16384, MOST_COLLECTED_BYTES = 16 << 20, MOST_UNREAPED = 64 };
+enum {
+	MOST_COMPLAINT_BYTES = 16384,
+	MOST_COLLECTED_BYTES = 16 << 20,
+	MOST_UNREAPED = 64,
+	PIPE_BYTES = 1 << 18,
+	LONG_REPLY_BYTES = 32768,
+	REST_MS = 3
+};
 
 static struct child *running;
 /* A killed child may sit in the kernel for ever, on a dead mount: it is never waited for. */
@@ -169,6 +176,7 @@ static void launch(struct child *child)
 	close_fd(&output[1]);
 	close_fd(&complaint[1]);
 	child->output_fd = output[0];
+	fcntl(child->output_fd, F_SETPIPE_SZ, PIPE_BYTES); /* a smaller one only slows it */
 	child->complaint_fd = complaint[0];
 	child->started_ms = clock_steady_ms();
 	child->deadline_ms = child->started_ms + child->step.deadline_ms;
@@ -293,6 +301,13 @@ static void read_pipe(struct child *child, int *fd)
 		}
 	} else if (!child->sink(child->context, bytes, (size_t)got)) {
 		end_child(child, ENDED_FLOODED, 0);
+	} else {
+		/* Waking for each small write would cost both of us more than the reading does. */
+		child->output_bytes += (size_t)got;
+		child->rest_until_ms =
+			child->output_bytes > LONG_REPLY_BYTES && (size_t)got < sizeof bytes
+				? clock_steady_ms() + REST_MS
+				: 0;
 	}
 }
 
@@ -345,6 +360,9 @@ enum wakening children_wait(int input_fd, int64_t timeout_ms)
 		count += 2;
 		timeout_ms =
 			min64(timeout_ms, child->pid ? child->deadline_ms - now_ms : INT32_MAX);
+		if (child->rest_until_ms > now_ms) {
+			timeout_ms = min64(timeout_ms, child->rest_until_ms - now_ms);
+		}
 	}
 	struct pollfd *fds = xcalloc(count, sizeof *fds), *pair = fds;
 
@@ -353,7 +371,8 @@ enum wakening children_wait(int input_fd, int64_t timeout_ms)
 	fds[1] = (struct pollfd){.fd = signals_fd(), .events = POLLIN};
 	for (const struct child *child = running; child; child = child->next) {
 		pair += 2;
-		pair[0] = (struct pollfd){.fd = child->output_fd, .events = POLLIN};
+		pair[0] = (struct pollfd){.fd = child->output_fd,
+					  .events = child->rest_until_ms > now_ms ? 0 : POLLIN};
 		pair[1] = (struct pollfd){.fd = child->complaint_fd, .events = POLLIN};
 	}
 	poll(fds, count, (int)timeout_ms);

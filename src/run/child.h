@@ -29,7 +29,8 @@ struct child {
 	struct step step; /* until it starts */
 	const struct relay *relay;
 	int input_fd, output_fd, complaint_fd;
-	int64_t started_ms, deadline_ms;
+	int64_t started_ms, deadline_ms, rest_until_ms;
+	size_t output_bytes;
 	struct buf complaint;
 	child_sink *sink;
 	void *context;

@@ -74,7 +74,7 @@ static void add_state(struct sheet *sheet, const struct job_row *row, bool expla
 	struct buf tally = {0};
 
 	if (row->is_array) {
-		tally_describe(row->tally, &tally);
+		tally_describe(job_row_tally(row), &tally);
 		sheet_add(sheet, "Array", TONE_PLAIN, "%s; below is %s",
 			  buf_finish(&tally, sheet->arena), job->id);
 	}

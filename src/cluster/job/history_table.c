@@ -66,11 +66,13 @@ static void fill_use(const struct job_use *use, size_t column, struct cell *cell
 static void fill_outcome(const struct job_row *row, struct cell *cell)
 {
 	if (row->jobs.count > 1) {
-		tally_describe(row->tally, &cell->text);
+		tally_describe(job_row_tally(row), &cell->text);
 	} else {
 		buf_add(&cell->text, job_outcome(row->job).text);
 	}
-	cell->tone = row->tally.failed ? TONE_BAD : row->tally.completed ? TONE_GOOD : TONE_MUTED;
+	cell->tone = job_row_tally(row).failed	    ? TONE_BAD
+		     : job_row_tally(row).completed ? TONE_GOOD
+						    : TONE_MUTED;
 }
 
 static void fill(const void *context, size_t index, size_t column, struct cell *cell)
