@@ -10,7 +10,7 @@ DEBIAN_BUILD='gcc make libc6-dev pkg-config libncurses-dev libyaml-dev libjansso
 DEBIAN_TEST='libcmocka-dev libvterm-dev clang-format clang-tidy shellcheck mandoc tmux jq quota
 	ncurses-term hostname util-linux iproute2 procps curl munge mariadb-server slurm-client
 	slurmctld slurmd slurmdbd slurmrestd slurm-wlm-jwt-plugin slurm-wlm-mysql-plugin
-	openssh-client openssh-server openssl tcsh zsh fish environment-modules git'
+	openssh-client openssh-server openssl tcsh zsh fish environment-modules git clang libclang-rt-dev llvm'
 EL_BUILD='gcc make findutils pkgconf-pkg-config ncurses-devel libyaml-devel jansson-devel
 	libcurl-devel'
 POLICY=/usr/sbin/policy-rc.d

@@ -39,6 +39,8 @@ $(BUILD)/bench: $(addprefix $(BUILD)/plain/,tests/bench/bench.o tests/bench/mete
 		$(filter-out src/main.o,$(OBJECTS)))
 	@$(CC) $(CFLAGS) -o $@ $^ $(LINK)
 
+include tests/fuzz/fuzz.mk
+
 lint: ## check formatting, lint, types, layering and the manual
 	@clang-format --dry-run --Werror $(C_FILES)
 	shellcheck $(SHELL_FILES)

@@ -5,6 +5,8 @@
 #include <ctype.h>
 #include <string.h>
 
+enum { MOST_DIRECTIVE_LINES = 2000, MOST_DIRECTIVE_BYTES = 256 << 10 };
+
 bool script_next_line(const struct script *script, struct line *line)
 {
 	size_t length = script->proposal->length, start = line->number ? line->end + 1 : 0;
@@ -129,6 +131,7 @@ static void read_directive_line(struct script *script, struct line line, size_t 
 static void read_header(struct script *script)
 {
 	struct word_list words = {0};
+	size_t lines = 0, bytes = 0;
 
 	ARENA_PUSH(script->arena, script->part_ends, script->part_count);
 	for (struct line line = {0}; script_next_line(script, &line);) {
@@ -140,7 +143,11 @@ static void read_header(struct script *script)
 		size_t first = skip_blanks(script, (size_t)(text - script->text), line.end);
 
 		if (rest) {
-			read_directive_line(script, line, (size_t)(rest - script->text), &words);
+			bytes += line.end - line.start;
+			if (++lines <= MOST_DIRECTIVE_LINES && bytes <= MOST_DIRECTIVE_BYTES) {
+				read_directive_line(script, line, (size_t)(rest - script->text),
+						    &words);
+			}
 		} else if (first < line.end && script->text[first] != '#') {
 			script->command = line;
 			break;
@@ -150,7 +157,13 @@ static void read_header(struct script *script)
 				after_line(script, line);
 		}
 	}
-	script_read_arguments(script, words, script->part_count - 1);
+	if (lines > MOST_DIRECTIVE_LINES || bytes > MOST_DIRECTIVE_BYTES) {
+		script_report_line(script, RULE_DIRECTIVE_SYNTAX, 0,
+				   "berth reads at most %d lines, or %s, of directives.",
+				   MOST_DIRECTIVE_LINES, format_bytes(MOST_DIRECTIVE_BYTES).text);
+	} else {
+		script_read_arguments(script, words, script->part_count - 1);
+	}
 }
 
 const char *script_variable(const struct script *script, const char *name)

@@ -153,11 +153,13 @@ static bool is_date(const char *text)
 		(strpbrk(text, ":/.-") || strspn(text, DIGITS) >= 4));
 }
 
-enum { MOST_INDEX_BITS = 1 << 16 };
+/* Past these, an index that is named twice counts twice. */
+enum { MOST_INDEX_BITS = 1 << 16, MOST_MARKS = 4 * MOST_INDEX_BITS };
 
 bool sbatch_array(const char *text, struct sbatch_array *array)
 {
 	uint8_t seen[MOST_INDEX_BITS / 8] = {0}; /* an index that is named twice runs once */
+	int64_t marks = 0;
 
 	*array = (struct sbatch_array){0};
 	do {
@@ -176,7 +178,7 @@ bool sbatch_array(const char *text, struct sbatch_array *array)
 		}
 		bool alone = !array->tasks && !strchr(text, ',');
 
-		for (; !alone && first <= last && first < MOST_INDEX_BITS;
+		for (; !alone && first <= last && first < MOST_INDEX_BITS && marks++ < MOST_MARKS;
 		     first = amount_add(first, step)) {
 			array->tasks += !(seen[first / 8] >> first % 8 & 1);
 			seen[first / 8] |= (uint8_t)(1 << first % 8);
