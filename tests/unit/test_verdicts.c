@@ -224,6 +224,18 @@ static void a_fix_does_not_set_parts_against_each_other(void **state)
 	assert_false(best_fix(&advisor, script).review.judgement.fragile);
 }
 
+static void a_lighter_node_with_too_few_gpus_makes_a_poor_fix(void **state)
+{
+	struct advisor advisor = recorded_advisor(recorded_copy(
+		"quirks", "sed -i -e '/^NodeName=e/s/Weight=1/Weight=9/' "
+			  "-e '/^NodeName=[de]/s/Partitions=/Partitions=capped,/' nodes.txt"));
+
+	(void)state;
+	assert_true(judged(&advisor, script_with("-p capped -N 1 --gpus=3")).fragile);
+	assert_false(judged(&advisor, script_with("-p capped -N 1 --gres=gpu:3")).fragile);
+	assert_false(judged(&advisor, script_with("-p gpu -N 1 --gpus=3")).fragile);
+}
+
 static void the_manual_has_every_rule(void **state)
 {
 	const char *manual = test_read("man/berth-rules.7");
@@ -245,6 +257,7 @@ int main(void)
 		cmocka_unit_test(a_fix_does_not_set_parts_against_each_other),
 		cmocka_unit_test(a_list_must_not_start_with_a_closed_partition),
 		cmocka_unit_test(whole_nodes_are_capped_by_the_first_nodes_cpus),
+		cmocka_unit_test(a_lighter_node_with_too_few_gpus_makes_a_poor_fix),
 		cmocka_unit_test(the_manual_has_every_rule),
 	};
 

@@ -78,6 +78,27 @@ static bool outgrows_gpus(const struct demand *demand)
 	return false;
 }
 
+/* A job for one node is first tried on the lightest that has a GPU, though it has too few. */
+static bool has_decoy(const struct trial *trial, const struct ground *ground)
+{
+	const struct device_demand *device = trial->demand.devices;
+	int64_t usable = INT64_MAX, decoy = INT64_MAX;
+
+	for (size_t i = 0; trial->given.nodes == 1 && device->per_job && i < ground->pools.count;
+	     i++) {
+		const struct offer *offer = &ground->pools.items[i].offer;
+		int64_t weight = amount_parse(native_get(offer->kind->native, "Weight"));
+		int64_t count = kind_devices(offer->kind, device);
+
+		if (count && count < device->per_job) {
+			decoy = min64(decoy, weight);
+		} else if (offer->cpus) {
+			usable = min64(usable, weight);
+		}
+	}
+	return decoy < usable;
+}
+
 bool slurm_is_fragile(const struct trial *trial, const struct ground *ground,
 		      struct placements placements)
 {
@@ -93,7 +114,7 @@ bool slurm_is_fragile(const struct trial *trial, const struct ground *ground,
 		}
 	}
 	if ((nodes > 1 && demand->device_count && slurm_needs_second_try(ground)) ||
-	    outgrows_gpus(demand)) {
+	    outgrows_gpus(demand) || has_decoy(trial, ground)) {
 		return true;
 	}
 	return is_short_of_cores(trial, ground) || (trial->company && has_rival(trial, ground));
