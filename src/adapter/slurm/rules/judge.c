@@ -168,25 +168,42 @@ static const struct queue *makes_whole(const struct trial *trials, size_t count,
 	return NULL;
 }
 
-static void try_again_whole(struct trial *trial, const struct queue *whole_by)
+static void try_again(struct trial *trial, const struct queue *whole_by, struct company *company)
 {
-	*trial = (struct trial){trial->job,	     trial->terms,   trial->first_queue,
-				trial->identified,   trial->company, report_new(trial->job->arena),
+	*trial = (struct trial){trial->job,	     trial->terms, trial->first_queue,
+				trial->identified,   company,	   report_new(trial->job->arena),
 				.whole_by = whole_by};
 	trial->report.request = trial->job->request;
 	trial->report.part = trial->job->part->index;
-	report_add(&trial->report, RULE_WHOLE_NODES, FIELD_QUEUE,
-		   "Partition %s gives whole nodes, and a job that lists it takes whole nodes in "
-		   "partition %s too.",
-		   whole_by->name, trial->terms.queue->name)
-		->fix = "Name one partition.";
+	if (whole_by) {
+		report_add(&trial->report, RULE_WHOLE_NODES, FIELD_QUEUE,
+			   "Partition %s gives whole nodes, and a job that lists it takes whole "
+			   "nodes in "
+			   "partition %s too.",
+			   whole_by->name, trial->terms.queue->name)
+			->fix = "Name one partition.";
+	}
 	slurm_try(trial);
+}
+
+/* A part joins the earlier ones in the first of its partitions that has room for it. */
+static void join_company(struct company *company, struct trial *trials, size_t count)
+{
+	struct trial *lead = NULL;
+
+	for (struct trial *trial = trials; !lead && trial < trials + count; trial++) {
+		if (!trial->company) {
+			try_again(trial, trial->whole_by, company);
+		}
+		lead = trial_fails(trial) ? NULL : trial;
+	}
+	*ARENA_PUSH(trials->job->arena, company->trials, company->count) = lead ? lead : trials;
 }
 
 static void judge_queues(const struct sbatch_job *job, struct words names, struct company *company)
 {
 	struct report *report = job->script->report;
-	struct trial *trials = arena_alloc(job->arena, names.count * sizeof *trials), *lead = NULL;
+	struct trial *trials = arena_alloc(job->arena, names.count * sizeof *trials);
 
 	for (size_t i = 0; i < names.count; i++) {
 		struct trial *trial = &trials[i];
@@ -198,25 +215,23 @@ static void judge_queues(const struct sbatch_job *job, struct words names, struc
 		trial->first_queue = trials->terms.queue;
 		trial->identified =
 			i ? trials->identified : slurm_check_identity(job, &trial->terms);
-		trial->company = lead ? NULL : company;
+		trial->company = names.count == 1 ? company : NULL;
 		trial->report = report_new(job->arena);
 		trial->report.request = job->request;
 		trial->report.part = report->part;
 		slurm_try(trial);
-		lead = lead || trial_fails(trial) ? lead : trial;
 	}
-	for (size_t i = 0; !company && i < names.count; i++) {
+	for (size_t i = 0; i < names.count; i++) {
 		const struct queue *whole_by = makes_whole(trials, names.count, i);
 
 		if (whole_by) {
-			try_again_whole(&trials[i], whole_by);
+			try_again(&trials[i], whole_by, NULL);
 		}
 	}
-	struct judgement part = weigh(report, trials, names.count);
-
 	if (company) {
-		*ARENA_PUSH(job->arena, company->trials, company->count) = lead ? lead : trials;
+		join_company(company, trials, names.count);
 	}
+	struct judgement part = weigh(report, trials, names.count);
 
 	check_listed_memberships(report, trials, names.count);
 	add_part(report, &part, &trials->terms);
