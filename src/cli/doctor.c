@@ -152,7 +152,10 @@ static void examine(struct examination *exam, const struct cluster *cluster)
 	     source++) {
 		struct standing standing = cluster_standing(cluster, source);
 
-		if (!standing.unused && cluster_mode(cluster) != CLUSTER_OFFLINE) {
+		if (source == SOURCE_HISTORY && standing.caveat && !standing.error &&
+		    facts.settings && !facts.settings->keeps_accounts) { /* as the site means it */
+			add(exam, standing.name, HEALTH_NOTE, "%s", standing.caveat);
+		} else if (!standing.unused && cluster_mode(cluster) != CLUSTER_OFFLINE) {
 			examine_source(exam, standing,
 				       standing.has_data ? summarise(&facts, source).text : "");
 		}
