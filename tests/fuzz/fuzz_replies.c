@@ -59,6 +59,8 @@ static void finish_actions(const struct input *input)
 
 static void add_scene(const char *name, struct cluster *cluster)
 {
+	cluster->profile.team.since_s =
+		0; /* a team's jobs are asked for only once it has a start */
 	for (size_t i = 0; i < cluster->feed_count; i++) {
 		struct subject subject = {cluster, &cluster->feeds[i]};
 

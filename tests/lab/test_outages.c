@@ -189,7 +189,7 @@ static void what_the_site_hides_is_unknown_and_not_zero(void **state)
 				    .out,
 			    "[1000,null,null]\nunknown\n11\n");
 
-	struct screen *screen = screen_start(80, 24, lab_command(lab, "alice", "exec berth"));
+	struct screen *screen = screen_start(160, 50, lab_command(lab, "alice", "exec berth"));
 
 	screen_play(screen, "see mine\nkeys 5\nsee hides other users' usage");
 	screen_quit(screen);
