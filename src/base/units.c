@@ -257,7 +257,7 @@ static int64_t parse_duration_words(const char *text)
 	int64_t seconds = *text ? 0 : UNKNOWN;
 
 	while (*text && known(seconds)) {
-		double count = amount_scan_real(&text);
+		double count = amount_scan_grouped(&text);
 
 		text = skip_blanks(text);
 		int64_t unit = scan_time_unit(&text);
@@ -290,7 +290,7 @@ bool parse_duration(const char *text, int64_t *seconds, struct error *err)
 		return error_set(err, "'%s' is not a time; try 30m, 2h, 1.5 days or 12:00:00",
 				 text);
 	}
-	return true;
+	return *seconds <= 1000 * (365 * DAY_S) || error_set(err, "'%s' is over 1,000 years", text);
 }
 
 bool parse_bytes(const char *text, int64_t *bytes, struct error *err)
@@ -314,5 +314,5 @@ bool parse_bytes(const char *text, int64_t *bytes, struct error *err)
 		return error_set(err, "'%s' is not a size; try 500M, 8G or 1.5T", text);
 	}
 	*bytes = amount_from_real(value * (double)(KIB << (10 * (unit - units))));
-	return true;
+	return *bytes < INT64_MAX || error_set(err, "'%s' is too large a size", text);
 }

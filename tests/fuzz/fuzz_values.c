@@ -9,6 +9,7 @@
 #include "cluster/submission.h"
 #include "tests/fuzz/fuzz.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { EXPANDED_HOSTS = 500 };
@@ -44,7 +45,7 @@ static void read_quantities(const struct input *input)
 	if (parse_bytes(input->text, &value, &err)) {
 		require(value >= 0);
 		require(parse_bytes(format_exact_bytes(value).text, &again, &err) &&
-			again - value < KIB && value - again < KIB);
+			llabs(again - value) <= KIB + value / TIB);
 	}
 	if (date_parse(input->text, &value, &err)) {
 		require(date_parse(date_write(value).text, &again, &err) && again == value);

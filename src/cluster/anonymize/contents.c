@@ -6,8 +6,8 @@
 #include <strings.h>
 
 #define FIGURES(visitor, ...) \
-	visitor_add_bytes(visitor, (const int64_t[]){__VA_ARGS__}, \
-			  sizeof((const int64_t[]){__VA_ARGS__}))
+	add_figures(visitor, (const int64_t[]){__VA_ARGS__}, \
+		    COUNT_OF(((const int64_t[]){__VA_ARGS__})))
 
 /* How the schedulers' own keys end, where their values are private. */
 static const struct {
@@ -23,10 +23,31 @@ static const struct {
 	  "comment", "from", "pass", "password", "info", "loc"}},
 };
 
-void visitor_add_bytes(struct visitor *visitor, const void *bytes, size_t length)
+void visitor_add(struct visitor *visitor, uint64_t figure)
 {
-	for (const unsigned char *at = bytes; length--; at++) {
-		visitor->digest = (visitor->digest ^ *at) * UINT64_C(0x100000001b3) + 1;
+	visitor->digest =
+		(visitor->digest ^ visitor->digest >> 32 ^ figure) * UINT64_C(0x100000001b3) + 1;
+}
+
+static void add_figures(struct visitor *visitor, const int64_t *figures, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		visitor_add(visitor, (uint64_t)figures[i]);
+	}
+}
+
+static void add_real(struct visitor *visitor, double real)
+{
+	uint64_t bits;
+
+	memcpy(&bits, &real, sizeof bits);
+	visitor_add(visitor, bits);
+}
+
+static void add_letters(struct visitor *visitor, const char *text, size_t length)
+{
+	for (size_t i = 0; i < length; i++) {
+		visitor_add(visitor, (unsigned char)text[i]);
 	}
 }
 
@@ -34,7 +55,7 @@ static void visit_part(struct visitor *visitor, enum role role, const char *text
 {
 	FIGURES(visitor, role);
 	if (role == ROLE_PUBLIC) {
-		visitor_add_bytes(visitor, text, length);
+		add_letters(visitor, text, length);
 	}
 	visitor->text(visitor, role, text, length);
 }
@@ -67,13 +88,13 @@ void visit_wording(struct visitor *visitor, enum role role, const char *text)
 		size_t tag = length > 3 && text[0] == '[' && text[2] == ':' ? 3 : 0;
 		size_t gap = strspn(text + length, separators);
 
-		visitor_add_bytes(visitor, text, tag);
+		add_letters(visitor, text, tag);
 		visit_part(visitor,
 			   tag				    ? ROLE_GROUP
 			   : is_address(text, length, role) ? ROLE_PROSE
 							    : role,
 			   text + tag, length - tag);
-		visitor_add_bytes(visitor, text + length, gap);
+		add_letters(visitor, text + length, gap);
 		text += length + gap;
 	}
 }
@@ -224,8 +245,7 @@ static void visit_inventory(struct visitor *visitor, const struct inventory *inv
 		visitor->met_opaque = visitor->met_opaque || node->own;
 		FIGURES(visitor, (int64_t)node->kind->index, node->state, node->cpus_used,
 			node->mem_used_bytes);
-		visitor_add_bytes(visitor, node->gpus_used,
-				  node->kind->gpu_count * sizeof *node->gpus_used);
+		add_figures(visitor, node->gpus_used, node->kind->gpu_count);
 	}
 }
 
@@ -256,7 +276,7 @@ static void visit_queue(struct visitor *visitor, const struct queue *queue)
 	visit_bounds(visitor, queue->bounds);
 	for (size_t i = 0; i < queue->weight_count; i++) {
 		visit_text(visitor, ROLE_PUBLIC, queue->weights[i].resource);
-		visitor_add_bytes(visitor, &queue->weights[i].per_unit, sizeof(double));
+		add_real(visitor, queue->weights[i].per_unit);
 	}
 	visit_native(visitor, queue->native);
 }
@@ -284,7 +304,7 @@ static void visit_policy(struct visitor *visitor, const struct policy *policy)
 		const struct qos *qos = &policy->qos[i];
 
 		visit_text(visitor, ROLE_PUBLIC, qos->name);
-		visitor_add_bytes(visitor, &qos->usage_factor, sizeof(double));
+		add_real(visitor, qos->usage_factor);
 		visit_words(visitor, ROLE_PUBLIC, qos->flags);
 		visit_words(visitor, ROLE_PUBLIC, qos->preempts);
 		visit_bounds(visitor, qos->bounds);

@@ -28,7 +28,7 @@ struct visitor {
 /* What the values of one of the scheduler's own keys are, by its name. */
 enum role role_of_key(const char *key);
 
-void visitor_add_bytes(struct visitor *visitor, const void *bytes, size_t length);
+void visitor_add(struct visitor *visitor, uint64_t figure);
 /* TEXT may be NULL. */
 void visit_text(struct visitor *visitor, enum role role, const char *text);
 void visit_words(struct visitor *visitor, enum role role, struct words words);

@@ -38,7 +38,7 @@ static void digest_remark(struct visitor *visitor, enum role role, const char *t
 	for (const struct term *term;
 	     role == ROLE_REMARK && (term = lexicon_next(redaction->spots.lexicon, &text, end));) {
 		if (term->role < ROLE_HOST) {
-			visitor_add_bytes(visitor, &term->serial, sizeof term->serial);
+			visitor_add(visitor, term->serial);
 		}
 	}
 }
@@ -83,7 +83,7 @@ static uint64_t replay(struct redaction *redaction, struct visitor visitor)
 	if (transcript_open(&transcript, rest, text.length - (size_t)(rest - text.data), &err)) {
 		struct fetch_result result = fetch_replay(&order, &transcript);
 
-		visitor_add_bytes(&visitor, &result.outcome, sizeof result.outcome);
+		visitor_add(&visitor, result.outcome);
 		if (result.snapshot) {
 			visit_snapshot(&visitor, redaction->source, result.snapshot);
 		}
