@@ -28,6 +28,7 @@ static struct cluster *open_recording(const char *directory)
 	if (!cluster) {
 		fuzz_fail(err.text, __FILE__, __LINE__);
 	}
+	arena_copy(&fuzz_arena, &cluster, sizeof(struct cluster *)); /* reachable, so no leak */
 	return cluster;
 }
 
