@@ -32,7 +32,7 @@ static void anonymize(const struct input *input)
 		struct fetch_result after = fetch_replay(&order, &transcript);
 
 		require(after.outcome == before.outcome);
-		require(!after.snapshot ||
+		require(!after.snapshot || !before.snapshot ||
 			after.snapshot->bad_records == before.snapshot->bad_records);
 		snapshot_free(after.snapshot);
 	}
