@@ -50,12 +50,15 @@ lint: ## check formatting, lint, types, layering and the manual
 
 lint-files: $(patsubst %,$(BUILD)/lint/%.ok,$(C_FILES))
 
+# With its usual 225,000 steps for each function, the analyzer takes half an hour.
+ANALYSIS := -Xclang -analyzer-config -Xclang max-nodes=12000
+
 # A header must compile alone. The type check leaves the tests out.
 $(BUILD)/lint/%.ok: % $(filter %.h,$(C_FILES)) .clang-tidy
 	@mkdir -p $(@D)
 	@echo "  LINT $<"
 	@$(if $(filter tests/%,$<),:,$(CC) $(COMPILE) $(WARNINGS) -Werror -O2 -x c -S -o /dev/null $<)
-	@$(if $(filter %.c,$<),clang-tidy --quiet $< -- $(COMPILE) 2>/dev/null)
+	@$(if $(filter %.c,$<),clang-tidy --quiet $< -- $(COMPILE) $(ANALYSIS) 2>/dev/null)
 	@touch $@
 
 format: ## format the C files

@@ -37,7 +37,7 @@ static bool open_cluster(struct app *app, struct cluster_options options, struct
 	}
 	close_cluster(app);
 	app->cluster = cluster;
-	app->opening_until_ms = clock_steady_ms() + OPENING_MS;
+	app->opening_until_ms = cluster_is_recorded(cluster) ? 0 : clock_steady_ms() + OPENING_MS;
 	for (enum tab tab = 0; tab < TAB_COUNT; tab++) {
 		app->states[tab] = xcalloc(1, views[tab]->state_size);
 	}

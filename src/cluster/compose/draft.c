@@ -357,14 +357,15 @@ static bool read_time(const char *text, int64_t *wall_s, struct error *err)
 bool box_to_request(enum box box, const char *text, struct request *request, struct error *err)
 {
 	const char **member = text_member(box, request);
+	int64_t *size = size_member(box, request);
 
 	if (member) {
 		*member = *text ? text : NULL;
 	} else if (count_member(box, request)) {
 		return read_count(box, text, request, err);
-	} else if (size_member(box, request)) {
-		*size_member(box, request) = 0;
-		return !*text || parse_bytes(text, size_member(box, request), err);
+	} else if (size) {
+		*size = 0;
+		return !*text || parse_bytes(text, size, err);
 	} else if (box == BOX_MEMORY) {
 		return read_memory(text, &request->memory, err);
 	} else if (box == BOX_TIME) {
