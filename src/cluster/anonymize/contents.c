@@ -159,7 +159,15 @@ static void visit_request(struct visitor *visitor, const struct request *request
 		request->tasks_per_node, request->cpus_per_task, request->memory.per,
 		request->memory.bytes, request->gpus.count, request->gpus.per, request->whole_nodes,
 		request->wall_s, request->requeue, request->disk_bytes);
-	visit_native(visitor, request->native);
+	for (size_t i = 0; i < request->native.count; i++) {
+		struct native_pair *pair = &request->native.items[i];
+
+		if (text_after(text_or(pair->value, ""), "\"")) { /* the owner's own text */
+			visit_text(visitor, ROLE_PROSE, pair->value);
+		} else {
+			visit_native(visitor, (struct native){pair, 1});
+		}
+	}
 }
 
 static void visit_detail(struct visitor *visitor, const struct job_detail *detail)
