@@ -58,8 +58,11 @@ static unsigned update(struct app *app, void *state)
 
 static void draw_summary(struct app *app, const struct budget_screen *self, struct rect *space)
 {
-	const char *const parts[] = {outlook_pace(&self->outlook, &app->frame),
-				     outlook_buys(&self->outlook, &app->frame)};
+	/* A figure that is missing has its reason beside it. */
+	const char *const parts[] = {
+		budget_is_unknown(chosen(self)) ? words_join(&app->frame, self->notes, " ") : NULL,
+		outlook_pace(&self->outlook, &app->frame),
+		outlook_buys(&self->outlook, &app->frame)};
 	struct buf joined = {0};
 
 	for (size_t i = 0; i < COUNT_OF(parts); i++) {

@@ -220,8 +220,8 @@ static void add_route(struct queue_terms *out, const struct terms *terms, bool i
 	}
 }
 
-static void add_routes(struct queue_terms *out, const struct facts *facts,
-		       const struct queue *queue, struct arena *arena)
+__attribute__((nonnull)) static void add_routes(struct queue_terms *out, const struct facts *facts,
+						const struct queue *queue, struct arena *arena)
 {
 	struct words accounts = policy_my_accounts(facts->policy, arena);
 	struct terms plain = slurm_terms(facts, queue, NULL, NULL);
