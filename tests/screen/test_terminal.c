@@ -121,7 +121,7 @@ static void the_mouse_works(void **state)
 
 	screen_play(screen,
 		    "click 16 1\nsee a team's\nclick 20 5\nclick 20 5\nsee Name   preprocess\n"
-		    "keys WheelDown\nsee Name   sweep\nclick 17 23\nsee Team's jobs");
+		    "keys WheelDown\nsee Name   sweep\nclick 17 23\nsee Output of 44_1");
 	screen_quit(screen);
 }
 
