@@ -18,6 +18,7 @@ struct reader {
 	yaml_parser_t parser;
 	yaml_event_t event;
 	const char *text;
+	size_t length;
 	struct map anchors;
 	size_t expanded_bytes; /* so far, with each alias written out */
 };
@@ -41,6 +42,22 @@ void document_fail(struct document *doc, const struct entry *at, const char *for
 	doc->failed = true;
 }
 
+/* What looks like a blank on LINE, from 1, but is none to YAML; or NULL. */
+static const char *false_blank(const struct reader *reader, size_t line)
+{
+	const char *found = NULL;
+
+	for (size_t i = 0; i < reader->length && line; i++) {
+		line -= reader->text[i] == '\n';
+		if (line == 1 && reader->text[i] == '\t') {
+			found = "a tab";
+		} else if (line == 1 && i && memcmp(&reader->text[i - 1], "\xc2\xa0", 2) == 0) {
+			found = "a no-break space";
+		}
+	}
+	return found;
+}
+
 static bool advance(struct reader *reader)
 {
 	const yaml_parser_t *parser = &reader->parser;
@@ -54,6 +71,12 @@ static bool advance(struct reader *reader)
 	/* libyaml gives an encoding fault as an offset. */
 	for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset; i++) {
 		place.line += reader->text[i] == '\n';
+	}
+	const char *blank = false_blank(reader, place.line);
+
+	if (blank) {
+		document_fail(reader->doc, &place, "not valid YAML: it has %s; use plain spaces",
+			      blank);
 	}
 	document_fail(reader->doc, &place, "not valid YAML: %s%s%s",
 		      text_or(parser->problem, "unreadable"), parser->context ? " " : "",
@@ -166,7 +189,7 @@ bool document_parse(struct document *doc, struct arena *arena, const char *name,
 		    size_t length, int64_t format, struct error *err)
 {
 	struct entry *root = arena_alloc(arena, sizeof *root);
-	struct reader reader = {.doc = doc, .text = text};
+	struct reader reader = {.doc = doc, .text = text, .length = length};
 
 	*doc = (struct document){.arena = arena, .name = name, .root = root, .err = err};
 	root->line = 1;

@@ -135,7 +135,7 @@ static void offline_verdicts(void **state)
 static void offline_fixes(void **state)
 {
 	static const char *const cases[][3] = {
-		{"monsoon", "--gres=il:a100\n-c4", "--gres=gpu:a100:1\n-c4\n--constraint=il"},
+		{"monsoon", "--gres=il:a100\n-c4", "--gres=gpu:1\n-c4\n--constraint=il&a100"},
 		{"monsoon", "-C himem --mem=2T", "-C himem --mem=1963G"},
 		{"ganymede", "-p debug -t 180", "-p normal -t 180"},
 		{"zaratan", "--mem=900G", "--mem=900G\n--partition=bigmem"},

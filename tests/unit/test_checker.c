@@ -53,7 +53,7 @@ static void each_fault_is_named_and_mended(void **state)
 		{"zaratan", "--mem=900G", "refused no-node-fits", "500G",
 		 "--mem=900G\n--partition=bigmem"},
 		{"monsoon", "--gres=il:a100", "refused unknown-resource", "Stock Slurm",
-		 "--gres=gpu:a100:1\n--constraint=il"},
+		 "--gres=gpu:1\n--constraint=il&a100"},
 	};
 
 	(void)state;

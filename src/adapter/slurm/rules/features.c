@@ -26,10 +26,15 @@ static bool read_item(const struct sbatch_job *job, const char *item, bool wants
 	for (size_t i = 0; i < words.count; i++) {
 		const char *word = words.items[i];
 
-		if (wants_gpu && !type && words_contain(types, word)) {
-			type = word;
-		} else if (words_contain(features, word)) {
+		bool is_type = wants_gpu && words_contain(types, word);
+
+		/* A site that tags its nodes with a model of GPU need not have given the GPUs a
+		 * type. */
+		if (words_contain(features, word)) {
 			words_add_unique(&reading->features, job->arena, word);
+			gpu = gpu || is_type;
+		} else if (is_type && !type) {
+			type = word;
 		} else if (wants_gpu && text_equal(word, RESOURCE_GPU)) {
 			gpu = true;
 		} else if (i == 0 || i + 1 < words.count || (count = amount_parse(word)) < 1) {
