@@ -83,14 +83,19 @@ static void a_job_at_a_per_user_limit_is_told_which_job_holds_it(void **state)
 	assert_contains(ran.out, text("taken up by %s (first, 4 GPUs)", first));
 }
 
-/* With a start time to come, Slurm never gets as far as its limits. */
+/* When Slurm gets as far as the limits varies, so its reason is kept from berth. */
 static void a_job_over_a_limit_is_stuck_before_slurm_says_so(void **state)
 {
 	open_lab();
 
 	const char *id = submit("-p gpu --gres=gpu:a100:1 -t 3-0 --begin=now+1day", "true");
 	const char *next = submit(text("-d afterok:%s", id), "true");
-	struct ran ran = alice("berth why %s", id);
+	const char *early = test_directory();
+
+	test_write(text("%s/squeue", early),
+		   "#!/bin/bash\nPATH=${PATH#*:} squeue \"$@\" | sed 's/QOSMax[A-Za-z]*/None/'\n");
+	test_shell("chmod 755 %s %s/squeue", early, early);
+	struct ran ran = alice("PATH=%s:$PATH berth why %s", early, id);
 
 	assert_int_equal(ran.status, 1);
 	assert_contains(ran.out, "asks for 3 days, and QOS part_gpu allows 2 days");
