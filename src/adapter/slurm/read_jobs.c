@@ -203,10 +203,12 @@ static const struct request *shared_request(struct query *query, const struct jo
 	struct buf key = {0};
 
 	for (size_t i = 0; i < COUNT_OF(common); i++) {
-		buf_printf(&key, "%s\n", fields[common[i]]);
+		buf_add(&key, fields[common[i]]);
+		buf_add_char(&key, '\n');
 	}
 	for (size_t i = TASKS; i < JOB_FIELD_COUNT; i++) {
-		buf_printf(&key, "%s\n", fields[i]);
+		buf_add(&key, fields[i]);
+		buf_add_char(&key, '\n');
 	}
 	struct map_entry *entry = map_enter(&state->requests, &query->scratch, key.data);
 
@@ -224,9 +226,9 @@ static const char *read_log(struct query *query, const struct job *job, const ch
 			    const char *path)
 {
 	const char *in_directory = text_after(path, text_or(job->directory, ""));
+	const char *numbered = in_directory ? text_after(in_directory, "/slurm-") : NULL;
 
-	return !slurm_text(path) ||
-			       text_equal(in_directory, label_printf("/slurm-%s.out", number).text)
+	return !slurm_text(path) || (numbered && text_equal(text_after(numbered, number), ".out"))
 		       ? NULL
 		       : slurm_shared(query, path);
 }

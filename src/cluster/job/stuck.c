@@ -4,10 +4,10 @@
 #include "base/text.h"
 #include "cluster/job/errand.h"
 #include "cluster/job/lookup.h"
+#include "cluster/jobs.h"
 #include "cluster/review.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 /* Past so many unlike requests, the scheduler's reason has to do, so that a list stays quick. */
 enum { MOST_JUDGED = 200 };
@@ -132,12 +132,6 @@ static const char *find_broken_need(struct job_needs needs, const struct map *de
 	return !needs.any || lost == needs.count ? words : NULL;
 }
 
-static int compare_ids(const void *left, const void *right)
-{
-	return text_compare_natural((*(struct job *const *)left)->id,
-				    (*(struct job *const *)right)->id);
-}
-
 /* A job depends on older ones, so one pass in order follows a chain. */
 static void mark_by_needs(const struct job_ops *ops, struct job_list *list, struct arena *arena)
 {
@@ -149,7 +143,8 @@ static void mark_by_needs(const struct job_ops *ops, struct job_list *list, stru
 			map_enter(&dead_ends, &scratch, list->ended[i]->id)->value = list->ended[i];
 		}
 	}
-	qsort((void *)list->items, list->count, sizeof *list->items, compare_ids);
+	jobs_sort((const struct job **)list->items, list->count,
+		  &(struct job_choice){.order = ORDER_ID});
 	for (size_t i = 0; i < list->count; i++) {
 		struct job **job = &list->items[i];
 		bool at_risk = dead_ends.count && (*job)->state == JOB_PENDING && !(*job)->stuck &&
