@@ -97,6 +97,12 @@ static void jobs_come_by_batch_and_dag(void **state)
 	assert_contains(QUEUED("108.0")->reason, "cgroup memory limit");
 }
 
+static void a_job_held_for_memory_is_told_how_much_it_needs(void **state)
+{
+	assert_contains(replayed("why 108.0", ".jobs[0].findings[].message"),
+			"It asks for 2G of memory, and needs at least the ");
+}
+
 static void a_queued_job_is_judged_as_it_was_submitted(void **state)
 {
 	struct advisor advisor = condor_advisor(NULL);
@@ -240,6 +246,7 @@ int main(void)
 		cmocka_unit_test(machines_are_counted_once),
 		cmocka_unit_test(claimed_static_slots_are_in_use),
 		cmocka_unit_test(jobs_come_by_batch_and_dag),
+		cmocka_unit_test(a_job_held_for_memory_is_told_how_much_it_needs),
 		cmocka_unit_test(a_queued_job_is_judged_as_it_was_submitted),
 		cmocka_unit_test(history_tells_how_each_job_ended),
 		cmocka_unit_test(no_failure_passes_for_an_empty_queue),

@@ -428,9 +428,30 @@ static void mangled_scripts_are_survived(void **state)
 	}
 }
 
+static int64_t most_running(const char *other_user)
+{
+	struct advisor advisor = scene_advisor(
+		"openpbs", "gpuusers",
+		text("s/max_run = .*/max_run = [u:PBS_GENERIC=4]\\n    max_run = [u:%s=10]/",
+		     other_user));
+	const struct queue *queue = queue_find(advisor.facts.queues, "gpu");
+
+	return bounds_limit(advisor.adapter->rules->limits(&advisor.facts, queue,
+							   &(struct route){0}, &test_arena),
+			    SCOPE_USER, RESOURCE_RUNNING)
+		.value;
+}
+
+static void a_limit_given_twice_is_each_users_own(void **state)
+{
+	assert_int_equal(most_running("alice"), 10);
+	assert_int_equal(most_running("ann"), 4);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_limit_given_twice_is_each_users_own),
 		cmocka_unit_test(every_recorded_verdict_agrees),
 		cmocka_unit_test(every_probe_agrees),
 		cmocka_unit_test(every_fix_runs),

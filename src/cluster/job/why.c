@@ -74,6 +74,15 @@ static void add_reason(struct inquest *inquest)
 
 	finding->severity = is_cause ? SEVERITY_ERROR : SEVERITY_NOTE;
 	finding->fix = is_explained ? NULL : explanation.cure;
+	int64_t peak_bytes = job_detail_of(job)->peak_mem_bytes;
+
+	if (job->state == JOB_HELD && job->mem_bytes > 0 && peak_bytes >= job->mem_bytes / 10 * 9) {
+		finding->message = arena_printf(
+			inquest->arena,
+			"%s It asks for %s of memory, and needs at least the %s that it reached.",
+			finding->message, format_bytes(job->mem_bytes).text,
+			format_bytes(peak_bytes).text);
+	}
 	why->verdict = blocks ? VERDICT_NEVER_STARTS : why->verdict;
 }
 

@@ -139,6 +139,42 @@ struct words slurm_find_queues(struct sbatch_job *job)
 	return found;
 }
 
+/* The partitions in which the viewer may use ACCOUNT, or the accounts that they may use in QUEUE.
+ */
+static struct words pairings(const struct sbatch_job *job, const char *account, const char *queue)
+{
+	const struct policy *policy = job->facts->policy;
+	struct words names = {0};
+
+	for (size_t i = 0; i < policy->membership_count; i++) {
+		const struct membership *member = &policy->memberships[i];
+
+		if (account && member->queue && text_equal_nocase(member->account, account)) {
+			words_add_unique(&names, job->arena, member->queue);
+		} else if (queue && policy_membership(policy, member->account, queue)) {
+			words_add_unique(&names, job->arena, member->account);
+		}
+	}
+	return names;
+}
+
+static const char *name_pairings(const struct sbatch_job *job, const char *account,
+				 const char *queue)
+{
+	struct words queues = pairings(job, account, NULL), accounts = pairings(job, NULL, queue);
+	struct buf text = {0};
+
+	if (queues.count) {
+		buf_printf(&text, "partition %s with it", words_phrase(job->arena, queues, "or"));
+	}
+	if (accounts.count) {
+		buf_separate(&text, ", or ");
+		buf_printf(&text, "account %s here", words_phrase(job->arena, accounts, "or"));
+	}
+	return arena_printf(job->arena, "Use %s.",
+			    text_or(buf_finish(&text, job->arena), "another account or partition"));
+}
+
 static void report_account(const struct sbatch_job *job, const struct terms *terms)
 {
 	struct words mine = policy_my_accounts(job->facts->policy, job->arena);
@@ -152,7 +188,7 @@ static void report_account(const struct sbatch_job *job, const struct terms *ter
 		refuse(job, RULE_BAD_ACCOUNT, OPT_ACCOUNT,
 		       arena_printf(job->arena, "You may not use account %s in partition %s.", name,
 				    terms->queue->name))
-			->fix = "Use another account or partition.";
+			->fix = name_pairings(job, name, terms->queue->name);
 	} else {
 		suggest(job,
 			refuse(job, RULE_BAD_ACCOUNT, OPT_ACCOUNT,
