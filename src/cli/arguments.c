@@ -79,7 +79,8 @@ static const struct {
 	{"cluster", "nodes"},
 };
 
-const struct command *command_find(const char *name, struct arena *arena, struct error *err)
+/* NULL, with a suggestion in ERR, if there is none of that name. */
+static const struct command *command_find(const char *name, struct arena *arena, struct error *err)
 {
 	struct words names = {0};
 	const char *meant = NULL;

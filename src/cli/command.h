@@ -54,8 +54,6 @@ extern const struct option_spec common_options[];
 
 /* Fills CALL from the arguments. On failure CALL->command is still set if it was found. */
 bool arguments_parse(struct invocation *call, int argc, char **argv, struct error *err);
-/* NULL, with a suggestion in ERR, if there is none of that name. */
-const struct command *command_find(const char *name, struct arena *arena, struct error *err);
 /* The last value of the option whose first spelling is NAME: "" if it takes none, NULL if absent.
  */
 const char *option(const struct invocation *call, const char *name);

@@ -75,8 +75,6 @@ struct queue_rows queues_choose(const struct cluster *cluster, const struct node
 				bool with_all, struct arena *arena);
 /* The nodes that are in any queue not closed to the viewer. ROWS must have the row of all. */
 struct pool queues_open_pool(const struct queue_rows *rows, struct arena *arena);
-/* What sets a queue apart, as "default; whole nodes" or "closed: only for account biology". */
-void queue_describe(const struct queue_row *row, struct buf *out);
 
 struct table queues_table(const struct queue_rows *rows);
 struct table kinds_table(const struct pool_list *kinds);

@@ -53,7 +53,8 @@ static void add_note(struct buf *out, size_t start, const char *note)
 	}
 }
 
-void queue_describe(const struct queue_row *row, struct buf *out)
+/* What sets a queue apart, as "default; whole nodes" or "closed: only for account biology". */
+static void queue_describe(const struct queue_row *row, struct buf *out)
 {
 	const struct queue_terms *terms = &row->terms;
 	size_t start = out->length;

@@ -43,7 +43,8 @@ void condor_plan_owner(struct query *query, struct step *step)
 		  arena_printf(arena, "Owner == \"%s\"", words_join(arena, parts, "\\\"")));
 }
 
-const char *condor_complaint(const char *complaint, struct arena *arena)
+/* The first line that a command printed on standard error, which is the telling one. */
+static const char *condor_complaint(const char *complaint, struct arena *arena)
 {
 	struct words lines = words_split(arena, complaint, "\r\n");
 

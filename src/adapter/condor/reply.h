@@ -23,7 +23,4 @@ bool condor_plan_ads(struct query *query, struct step *step, const char *words);
 bool condor_read_ad(struct query *query, char *record, struct arena *arena, const struct ad **ad);
 enum outcome condor_finish_ads(struct query *query, const struct step_end *end, struct error *err);
 
-/* The first line that a command printed on standard error, which is the telling one. */
-const char *condor_complaint(const char *complaint, struct arena *arena);
-
 #endif

@@ -78,7 +78,8 @@ static bool is_address(const char *item, size_t length, enum role role)
 	       (role == ROLE_REMARK && memchr(item, '@', length));
 }
 
-void visit_wording(struct visitor *visitor, enum role role, const char *text)
+/* Passes the paths and addresses in TEXT as prose, and the rest as ROLE. */
+static void visit_wording(struct visitor *visitor, enum role role, const char *text)
 {
 	static const char separators[] = " \t\n,=()\"'";
 

@@ -36,8 +36,6 @@ void visit_words(struct visitor *visitor, enum role role, struct words words);
 	visit_words(visitor, role, \
 		    (struct words){(const char *[]){__VA_ARGS__}, \
 				   COUNT_OF(((const char *[]){__VA_ARGS__}))})
-/* Passes the paths and addresses in TEXT as prose, and the rest as ROLE. */
-void visit_wording(struct visitor *visitor, enum role role, const char *text);
 /* A member that is left out of this walk counts as unread, and does not outlast anonymizing. */
 void visit_snapshot(struct visitor *visitor, enum source source, const struct snapshot *snapshot);
 

@@ -297,7 +297,9 @@ static void describe_use(struct buf *out, struct job_set completed)
 	buf_add(out, ".");
 }
 
-const char *history_precedent(const struct facts *facts, const char *name, struct arena *arena)
+/* A sentence on what the viewer's earlier jobs of this NAME used, or NULL. */
+static const char *history_precedent(const struct facts *facts, const char *name,
+				     struct arena *arena)
 {
 	struct job_set completed = {0};
 	const struct job *last = NULL;

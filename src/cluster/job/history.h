@@ -50,8 +50,6 @@ struct history_rows {
 
 struct table history_table(const struct history_rows *history);
 
-/* A sentence on what the viewer's earlier jobs of this NAME used, or NULL. */
-const char *history_precedent(const struct facts *facts, const char *name, struct arena *arena);
 /* Adds that as a note. A job that has no name is called after the file at PATH, which may be NULL.
  */
 void history_note_precedent(const struct facts *facts, struct review *review, const char *path,

@@ -43,7 +43,8 @@ static const struct command {
 	"ExecutableSize = 1; TransferInputSizeMB = 1; NumJobStarts = 0; NumRestarts = 0;" \
 	"NumCkpts = 0; NumSystemHolds = 0; NumJobCompletions = 0; RemoteWallClockTime = 0.0]"
 
-int64_t submit_size(const char *text, int64_t unit_bytes)
+/* A number with an optional unit, in UNIT_BYTES and rounded up; UNKNOWN if TEXT is not one. */
+static int64_t submit_size(const char *text, int64_t unit_bytes)
 {
 	static const char units[] = "KMGT";
 	const char *at = text;

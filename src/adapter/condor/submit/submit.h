@@ -103,8 +103,6 @@ const char *submit_value(struct submit *submit, const char *keys);
 /* job.c */
 /* The job that the settings now describe. Its faults are reported. */
 struct shape *submit_shape(struct submit *submit);
-/* A number with an optional unit, in UNIT_BYTES and rounded up; UNKNOWN if TEXT is not one. */
-int64_t submit_size(const char *text, int64_t unit_bytes);
 /* "12.6" as HTCondor counts CUDA releases, 12060; UNKNOWN if TEXT is no such number. */
 int64_t submit_cuda(const char *text);
 
