@@ -149,6 +149,7 @@ struct outlook outlook_read(const struct cluster *cluster, const struct budget *
 	if (budget->left_msu.kind != LIMIT_SET || budget->left_msu.value <= 0) {
 		return outlook;
 	}
+	outlook.overbooked = outlook.queued_msu > budget->left_msu.value;
 	if (known(outlook.rate_msu)) {
 		outlook.runs_out_s = outlook_run_out_s(
 			advisor.facts.now_s, budget->left_msu.value, outlook.rate_msu,
@@ -166,6 +167,9 @@ const char *outlook_pace(const struct outlook *outlook, struct arena *arena)
 	struct label span = outlook->rate_days > 1 ? format_counted(outlook->rate_days, "day")
 						   : label_printf("day");
 
+	if (outlook->overbooked) { /* the past is then no guide */
+		return "The waiting jobs alone could use up the rest.";
+	}
 	if (!known(outlook->rate_msu)) {
 		return NULL;
 	}

@@ -16,6 +16,7 @@ struct purchase {
 struct outlook {
 	struct ledger ledger;
 	int64_t queued_msu; /* if each waiting job used all of its time */
+	bool overbooked;    /* that is more than is left */
 	int64_t rate_msu;   /* a day, over the last RATE_DAYS */
 	int64_t rate_days;
 	int64_t runs_out_s;   /* UNKNOWN if that cannot be told; INT64_MAX if it does not */

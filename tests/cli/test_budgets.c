@@ -80,6 +80,19 @@ static void csv_is_text_in_a_spreadsheet(void **state)
 			"\r\ncourse,account,,8,0,0,500,492\r\n");
 }
 
+static void a_queue_that_outweighs_the_rest_gets_no_date(void **state)
+{
+	const char *fake = fake_new();
+
+	assert_contains(fake_shell(fake, "berth --replay ../demo budget -A climate").out,
+			"it runs out about");
+	fake_shell(fake, "sed -i 's/5-50%%4/5-9000%%4/g' ../demo/all-jobs.txt");
+	struct ran ran = fake_shell(fake, "berth --replay ../demo budget -A climate");
+
+	assert_contains(ran.out, "The waiting jobs alone could use up the rest.");
+	assert_lacks(ran.out, "it runs out about");
+}
+
 static void the_rest_is_priced_and_dated(void **state)
 {
 	struct limit week = limit_of(7 * DAY_S, NULL);
@@ -104,6 +117,7 @@ int main(void)
 		cmocka_unit_test(warn_sets_the_exit_code),
 		cmocka_unit_test(csv_is_text_in_a_spreadsheet),
 		cmocka_unit_test(the_rest_is_priced_and_dated),
+		cmocka_unit_test(a_queue_that_outweighs_the_rest_gets_no_date),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
