@@ -155,8 +155,8 @@ static void any_keys_at_any_size_harm_nothing(void **state)
 					 2 + (int)test_random(&seed, 6)));
 		screen_settle(screen);
 	}
-	screen_play(screen,
-		    "size 1x1\nsize 30x5\nsee larger window\nsize 100x30\nclick 3 1\nsee Free now");
+	screen_play(screen, "size 1x1\nsize 30x5\nsee larger window\nsize 100x30\nsee 1 "
+			    "Overview\nclick 3 1\nsee Free now");
 	screen_quit(screen);
 }
 
