@@ -23,6 +23,16 @@ static const char *submit(const char *options, const char *command)
 	return submit_as("alice", options, command);
 }
 
+/* A job that ends before the database has heard of it may leave no submit line there. */
+static const char *submit_recorded(const char *options, const char *command)
+{
+	const char *id = submit(text("--hold %s", options), command);
+
+	lab_await(lab, "sacct -nPX -j %s -o SubmitLine | grep -q sbatch", id);
+	assert_int_equal(alice("scontrol release %s", id).status, 0);
+	return id;
+}
+
 static void await_state(const char *id, const char *state)
 {
 	lab_await(lab, "squeue -h -t all -j %s -o '%%T %%r' | grep -q '%s'", id, state);
@@ -125,7 +135,7 @@ static void a_failure_breaks_a_dependency(void **state)
 {
 	open_lab();
 
-	const char *failing = submit("-J 'a|b'", "echo a\nexit 3");
+	const char *failing = submit_recorded("-J 'a|b'", "echo a\nexit 3");
 	const char *id = submit(text("-d afterok:%s", failing), "true");
 
 	assert_int_equal(alice("berth wait %s", failing).status, 1);
