@@ -24,13 +24,10 @@ static const char *submit(const char *options, const char *command)
 }
 
 /* A job that ends before the database has heard of it may leave no submit line there. */
-static const char *submit_recorded(const char *options, const char *command)
+static void release_once_recorded(const char *id)
 {
-	const char *id = submit(text("--hold %s", options), command);
-
 	lab_await(lab, "sacct -nPX -j %s -o SubmitLine | grep -q sbatch", id);
 	assert_int_equal(alice("scontrol release %s", id).status, 0);
-	return id;
 }
 
 static void await_state(const char *id, const char *state)
@@ -135,9 +132,10 @@ static void a_failure_breaks_a_dependency(void **state)
 {
 	open_lab();
 
-	const char *failing = submit_recorded("-J 'a|b'", "echo a\nexit 3");
+	const char *failing = submit("--hold -J 'a|b'", "echo a\nexit 3");
 	const char *id = submit(text("-d afterok:%s", failing), "true");
 
+	release_once_recorded(failing);
 	assert_int_equal(alice("berth wait %s", failing).status, 1);
 	assert_int_equal(alice("berth wait --exit-code %s", failing).status, 3);
 
@@ -236,9 +234,11 @@ static void a_wasteful_job_runs_again_with_less(void **state)
 	alice("mkdir -p work && printf '#!/bin/bash\\n#SBATCH -J waste -c 8 -t 2:00:00\\nsrun -n1 "
 	      "sleep 2; echo $1 >>$SLURM_SUBMIT_DIR/runs\\n' >work/w.sh");
 
-	const char *id = text_trim(
-		alice("cd work && sbatch --parsable --acctg-freq=task=1 --mem=20G w.sh again").out);
+	const char *id = text_trim(alice("cd work && sbatch --parsable --hold --acctg-freq=task=1 "
+					 "--mem=20G w.sh again")
+					   .out);
 
+	release_once_recorded(id);
 	assert_int_equal(alice("berth wait %s", id).status, 0);
 	await_record(id);
 	assert_contains(alice("berth check --fresh work/w.sh").out,
