@@ -2,11 +2,12 @@
 #include "base/text.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
+#include "cluster/job/ops.h"
 #include "cluster/job/stuck.h"
 #include "cluster/jobs.h"
 #include "run/signals.h"
 
-#include <unistd.h>
+#include <string.h>
 
 enum { MOST_LISTED = 20 };
 
@@ -20,7 +21,7 @@ static const struct option_spec change_options[] = {
 	{"time", 't', "TIME", "the time limit, as 2h or 1-12:00:00"},
 	{"queue|partition", 'p', "NAME", "the queue"},
 	{"account", 'A', "NAME", "the account"},
-	{"qos", 'q', "NAME", "the QOS"},
+	{"qos", 'q', "NAME", "the class of service, if the scheduler has them"},
 	CHOICE_OPTIONS,
 	{0},
 };
@@ -66,10 +67,8 @@ static enum exit_code add_matching(struct invocation *call, struct batch *batch)
 /* A script that names its jobs has said what it means. */
 static enum exit_code ask(struct invocation *call, const struct batch *batch)
 {
-	bool can_ask = isatty(STDIN_FILENO) && isatty(STDERR_FILENO);
-
 	if (!batch_is_destructive(batch) || !batch_tasks(batch) || option(call, "yes") ||
-	    (!can_ask && call->operands.count)) {
+	    (!can_ask() && call->operands.count)) {
 		return EXIT_WELL;
 	}
 	struct words lines = batch_preview(batch, MOST_LISTED, &call->arena);
@@ -77,7 +76,7 @@ static enum exit_code ask(struct invocation *call, const struct batch *batch)
 	for (size_t i = 0; i < lines.count; i++) {
 		say(stderr, TONE_PLAIN, "  %s", lines.items[i]);
 	}
-	if (!can_ask) {
+	if (!can_ask()) {
 		return usage_error(call, "%s There is no terminal to ask on; add --yes",
 				   batch_question(batch, &call->arena));
 	}
@@ -90,13 +89,18 @@ static enum exit_code ask(struct invocation *call, const struct batch *batch)
 
 static enum exit_code act(struct invocation *call, const struct action *action)
 {
-	bool matching = option(call, "all") || option(call, "filter");
+	const char *filter = option(call, "filter");
+	bool matching = option(call, "all") || filter;
 	enum exit_code code = EXIT_WELL;
 	struct batch batch;
 
 	if (matching == (call->operands.count > 0)) {
 		return usage_error(call, "%s needs either the ids of jobs, or --all or --filter",
 				   call->command->name);
+	}
+	/* As from a variable that is not set: it would match every job. */
+	if (filter && !filter[strspn(filter, " \t")]) {
+		return usage_error(call, "--filter is empty; --all is for all of your jobs");
 	}
 	if (!operands_are_ids(call)) {
 		return EXIT_USAGE;
@@ -133,6 +137,30 @@ static enum exit_code run(struct invocation *call)
 										: ACTION_REQUEUE});
 }
 
+static enum exit_code refuse_change(struct invocation *call, const struct request *change)
+{
+	const char *title = cluster_adapter(call->cluster)->title;
+	const struct {
+		const char *option;
+		struct request alone;
+	} parts[] = {
+		{"time", {.wall_s = change->wall_s}},
+		{"queue", {.queue = change->queue}},
+		{"account", {.account = change->account}},
+		{"qos", {.qos = change->qos}},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(parts); i++) {
+		if (option(call, parts[i].option) &&
+		    !cluster_can_change(call->cluster, &parts[i].alone)) {
+			return usage_error(
+				call, "--%s: berth cannot change that of a queued job here, on %s",
+				parts[i].option, title);
+		}
+	}
+	return usage_error(call, "%s cannot change these together; change one at a time", title);
+}
+
 static enum exit_code run_change(struct invocation *call)
 {
 	struct request change = {.queue = text_or(option(call, "queue"), NULL),
@@ -146,8 +174,8 @@ static enum exit_code run_change(struct invocation *call)
 	if (change.wall_s <= 0 && !change.queue && !change.account && !change.qos) {
 		return usage_error(call, "say what to change, as with --time 2h");
 	}
-	if (!cluster_can_change(call->cluster, &change)) {
-		return usage_error(call, "this scheduler lets berth change only a job's time");
+	if (cluster_adapter(call->cluster) && !cluster_can_change(call->cluster, &change)) {
+		return refuse_change(call, &change);
 	}
 	return act(call, &(struct action){.kind = ACTION_CHANGE, .change = &change});
 }
@@ -200,7 +228,7 @@ const struct command requeue_command = {
 const struct command change_command = {
 	.name = "change",
 	.operands = "JOB...",
-	.summary = "change queued jobs' time limit, queue, account or QOS",
+	.summary = "change queued jobs' time limit, queue or account",
 	.about = "Changes jobs that are in the queue. Most sites let you lower a running job's "
 		 "time limit, but not raise it.",
 	.examples = "berth change 4112 --time 2h\ta new time limit",

@@ -1,5 +1,4 @@
 /* script and shell: looking into one job. */
-#include "base/text.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
 #include "cluster/job/rerun.h"
@@ -11,16 +10,12 @@
 
 static enum exit_code run_script(struct invocation *call)
 {
-	const char *id = call->operands.items[0];
 	struct script_search search = {0};
+	struct job_set jobs;
+	enum exit_code code = find_my_job(call, &jobs);
 
-	if (!operands_are_ids(call)) {
-		return EXIT_USAGE;
-	}
-	struct job_set jobs = find_my_job(call, id);
-
-	if (!jobs.count) {
-		return no_such_job(call, id);
+	if (code != EXIT_WELL) {
+		return code;
 	}
 	find_script(call, rerun_lead(jobs), &search);
 
@@ -45,16 +40,12 @@ static enum exit_code run_script(struct invocation *call)
 
 static enum exit_code run_shell(struct invocation *call)
 {
-	const char *id = call->operands.items[0];
 	struct error err;
+	struct job_set jobs;
+	enum exit_code code = find_my_job(call, &jobs);
 
-	if (!operands_are_ids(call)) {
-		return EXIT_USAGE;
-	}
-	struct job_set jobs = find_my_job(call, id);
-
-	if (!jobs.count) {
-		return no_such_job(call, id);
+	if (code != EXIT_WELL) {
+		return code;
 	}
 	struct words argv = shell_command_for(call->cluster, jobs, &call->arena, &err);
 

@@ -5,6 +5,8 @@
 #include "cli/output.h"
 #include "run/signals.h"
 
+#include <unistd.h>
+
 enum { QUIET_PATIENCE_MS = 3000, MOST_LISTED = 10 };
 
 bool operands_are_ids(struct invocation *call)
@@ -21,6 +23,11 @@ bool operands_are_ids(struct invocation *call)
 	return true;
 }
 
+bool can_ask(void)
+{
+	return isatty(STDIN_FILENO) && isatty(STDERR_FILENO);
+}
+
 void fetch_my_jobs(struct invocation *call)
 {
 	if (!(call->fetched & WANT(SOURCE_MY_JOBS))) {
@@ -35,21 +42,28 @@ void fetch_quietly(struct invocation *call, unsigned sources)
 	signals_die_if_asked();
 }
 
-struct job_set find_my_job(struct invocation *call, const char *id)
+enum exit_code find_my_job(struct invocation *call, struct job_set *found)
 {
+	const char *id = call->operands.items[0];
+
+	if (!operands_are_ids(call)) {
+		return EXIT_USAGE;
+	}
 	fetch_my_jobs(call);
 
 	struct facts facts = cluster_facts(call->cluster);
 	struct job_set jobs = lookup_mine(&facts, id, &call->arena);
 	bool is_whole = jobs.count == 1 && text_equal(jobs.items[0]->id, id);
 
+	/* The queue forgets an array's early tasks. */
 	if (!is_whole && (!jobs.count || jobs.items[0]->group)) {
 		call->optional |= jobs.count ? WANT(SOURCE_HISTORY) : 0;
 		fetch(call, WANT(SOURCE_HISTORY));
 		facts = cluster_facts(call->cluster);
 		jobs = lookup_mine(&facts, id, &call->arena);
 	}
-	return jobs;
+	*found = jobs;
+	return jobs.count ? EXIT_WELL : no_such_job(call, id);
 }
 
 enum exit_code no_such_job(struct invocation *call, const char *id)

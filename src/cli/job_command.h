@@ -17,12 +17,14 @@ extern const struct command why_command, logs_command, script_command, shell_com
 
 /* Complains unless each operand could be a job's id. */
 bool operands_are_ids(struct invocation *call);
+/* Whether there is a terminal to confirm on. */
+bool can_ask(void);
 /* Reads the viewer's queue afresh, since the job may be seconds old. */
 void fetch_my_jobs(struct invocation *call);
 /* Waits a little for SOURCES that only add to an answer. Their failure goes unreported. */
 void fetch_quietly(struct invocation *call, unsigned sources);
-/* The viewer's job or array ID, queued or ended. The history is read only if need be. */
-struct job_set find_my_job(struct invocation *call, const char *id);
+/* The viewer's job or array that the operand names, queued or ended; or else it complains. */
+enum exit_code find_my_job(struct invocation *call, struct job_set *found);
 /* Complains that there is no job ID, or that this could not be found out. */
 enum exit_code no_such_job(struct invocation *call, const char *id);
 /* Fills SEARCH, which starts zeroed. */

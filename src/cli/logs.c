@@ -13,6 +13,7 @@ enum {
 	MOST_TAIL_BYTES = 16 << 20,
 	USUAL_LINES = 1000,
 	REST_MS = 1000,
+	FIRST_POLL_LOOK = 3, /* so that a job that was about to end is not waited for */
 	LOOKS_PER_POLL = 15,
 	OVERLAP_BYTES = 256
 };
@@ -76,6 +77,13 @@ static void show_line(struct reading *reading, bool whole)
 	}
 }
 
+static void finish_line(struct reading *reading)
+{
+	if (!reading->scanner.whole && reading->scanner.line.length) {
+		show_line(reading, true);
+	}
+}
+
 /* Sets the offset to where the last lines start. */
 static bool find_tail(struct reading *reading)
 {
@@ -118,9 +126,7 @@ static bool continues(const struct reading *reading, int64_t from)
 
 static void start_over(struct reading *reading)
 {
-	if (!reading->scanner.whole && reading->scanner.line.length) {
-		show_line(reading, true);
-	}
+	finish_line(reading);
 	fflush(stdout);
 	complain("%s was truncated", buf_text(&reading->log.path));
 	log_scan(&reading->scanner, '\n');
@@ -158,6 +164,7 @@ static bool print_rest(struct reading *reading)
 	return true;
 }
 
+/* True also where that cannot be told. */
 static bool is_queued(struct invocation *call, const char *id)
 {
 	cluster_expire(call->cluster, WANT(SOURCE_MY_JOBS));
@@ -165,10 +172,11 @@ static bool is_queued(struct invocation *call, const char *id)
 
 	struct standing standing = cluster_standing(call->cluster, SOURCE_MY_JOBS);
 	struct arena scratch = {0};
-	bool listed = lookup_in(cluster_facts(call->cluster).my_jobs, id, &scratch).count > 0;
+	struct job_set listed = lookup_in(cluster_facts(call->cluster).my_jobs, id, &scratch);
+	bool goes_on = listed.count && !job_has_ended(listed.items[0]);
 
 	arena_fini(&scratch);
-	return listed || standing.error || standing.caveat || standing.bad_records;
+	return goes_on || standing.error || standing.caveat || standing.bad_records;
 }
 
 static bool follow(struct reading *reading, const char *id)
@@ -186,7 +194,8 @@ static bool follow(struct reading *reading, const char *id)
 			show_line(reading, false);
 		}
 		rest(REST_MS);
-		queued = (looks != 3 && looks % LOOKS_PER_POLL) || is_queued(reading->call, id);
+		queued = (looks != FIRST_POLL_LOOK && looks % LOOKS_PER_POLL) ||
+			 is_queued(reading->call, id);
 		ok = print_rest(reading);
 	}
 	return ok;
@@ -224,9 +233,7 @@ static enum exit_code print_log(struct reading *reading, const struct job *job, 
 		ok = (!known(reading->line_count) || find_tail(reading)) && print_rest(reading);
 		ok = following ? follow(reading, id) : ok;
 	}
-	if (!reading->scanner.whole && reading->scanner.line.length) {
-		show_line(reading, true);
-	}
+	finish_line(reading);
 	if (logs) {
 		json_array_append_new(
 			logs,
@@ -276,10 +283,9 @@ static enum exit_code print_logs(struct invocation *call, struct job_set jobs, i
 
 static enum exit_code run(struct invocation *call)
 {
-	const char *id = call->operands.items[0];
 	int64_t line_count =
 		option(call, "lines") ? amount_parse(option(call, "lines")) : USUAL_LINES;
-	struct job_set started = {0};
+	struct job_set jobs, started = {0};
 
 	if (!known(line_count)) {
 		return usage_error(call, "--lines takes a whole number, not '%s'",
@@ -288,18 +294,15 @@ static enum exit_code run(struct invocation *call)
 	if (call->json && (option(call, "follow") || option(call, "all"))) {
 		return usage_error(call, "--json cannot be used with --follow or --all");
 	}
-	if (!operands_are_ids(call)) {
-		return EXIT_USAGE;
-	}
-	struct job_set jobs = find_my_job(call, id);
+	enum exit_code code = find_my_job(call, &jobs);
 
+	if (code != EXIT_WELL) {
+		return code;
+	}
 	for (size_t i = 0; i < jobs.count; i++) {
 		if (!job_is_waiting(jobs.items[i]) && known(jobs.items[i]->start_s)) {
 			job_set_add(&started, &call->arena, jobs.items[i]);
 		}
-	}
-	if (!jobs.count) {
-		return no_such_job(call, id);
 	}
 	if (started.count > 1 && option(call, "follow")) {
 		return usage_error(call, "--follow takes one task of an array, as %s",

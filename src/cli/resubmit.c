@@ -1,11 +1,9 @@
-#include "base/text.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
 #include "cli/review.h"
 #include "cluster/job/rerun.h"
 
 #include <string.h>
-#include <unistd.h>
 
 static const struct option_spec options[] = {
 	{"same", 0, NULL, "ask for the same as before"},
@@ -49,8 +47,7 @@ static enum exit_code offer(struct invocation *call, const struct rerun *rerun)
 		.text = rerun->script,
 		.length = strlen(rerun->script),
 		.review = rerun->review};
-	bool can_ask = isatty(STDIN_FILENO) && isatty(STDERR_FILENO),
-	     doomed = rerun->review.judgement.verdict > VERDICT_UNKNOWN;
+	bool doomed = rerun->review.judgement.verdict > VERDICT_UNKNOWN;
 
 	say_all(rerun->changes, TONE_STRONG);
 	say_all(rerun->notes, TONE_WARNING);
@@ -61,10 +58,10 @@ static enum exit_code offer(struct invocation *call, const struct rerun *rerun)
 	if (option(call, "print")) {
 		return print_rerun(call, rerun, &checked);
 	}
-	if (!can_ask && !option(call, "yes") && rerun->is_guess) {
+	if (!can_ask() && !option(call, "yes") && rerun->is_guess) {
 		return usage_error(call, "not submitted: if that command is right, add --yes");
 	}
-	if (can_ask && !option(call, "yes") && (!doomed || option(call, "force")) &&
+	if (can_ask() && !option(call, "yes") && (!doomed || option(call, "force")) &&
 	    !confirm("Submit it?")) {
 		complain("nothing was submitted");
 		return EXIT_BAD_NEWS;
@@ -77,8 +74,8 @@ static enum exit_code offer(struct invocation *call, const struct rerun *rerun)
 
 static enum exit_code run(struct invocation *call)
 {
-	const char *id = call->operands.items[0];
 	struct script_search search = {0};
+	struct job_set jobs;
 
 	if (!operands_are_ids(call)) {
 		return EXIT_USAGE;
@@ -86,10 +83,10 @@ static enum exit_code run(struct invocation *call)
 	cluster_expire(call->cluster, WANT(SOURCE_HISTORY) | WANT(SOURCE_MY_JOBS));
 	fetch(call, WANT_RULES | WANT(SOURCE_HISTORY) | WANT(SOURCE_MY_JOBS));
 
-	struct job_set jobs = find_my_job(call, id);
+	enum exit_code code = find_my_job(call, &jobs);
 
-	if (!jobs.count) {
-		return no_such_job(call, id);
+	if (code != EXIT_WELL) {
+		return code;
 	}
 	for (size_t i = 0; i < jobs.count; i++) {
 		if (!job_has_ended(jobs.items[i])) {
@@ -102,8 +99,8 @@ static enum exit_code run(struct invocation *call)
 
 	struct rerun rerun =
 		rerun_ended(call->cluster, jobs, &search, !option(call, "same"), &call->arena);
-	enum exit_code code = rerun.script ? offer(call, &rerun) : EXIT_UNKNOWN;
 
+	code = rerun.script ? offer(call, &rerun) : EXIT_UNKNOWN;
 	if (!rerun.script) {
 		complain("%s", rerun.notes.items[0]);
 	}

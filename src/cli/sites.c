@@ -63,7 +63,7 @@ static bool keep_site(struct invocation *call, struct site_rows *rows, const cha
 
 static void print_site(struct invocation *call, const struct site_row *row)
 {
-	struct site_facts facts = site_describe(row, &call->arena);
+	struct fact_list facts = site_describe(row, &call->arena);
 
 	say(stdout, TONE_STRONG, "%s", text_or(row->profile.title, row->name));
 	for (size_t i = 0; i < facts.count; i++) {

@@ -169,68 +169,58 @@ struct table sites_table(const struct site_rows *rows)
 	return (struct table){columns, COLUMN_COUNT, rows->count, fill, rows};
 }
 
-static void add_fact(struct site_facts *facts, struct arena *arena, const char *label,
-		     const char *text)
-{
-	if (text && *text) {
-		*ARENA_PUSH(arena, facts->items, facts->count) = (struct site_fact){label, text};
-	}
-}
-
-static void add_each(struct site_facts *facts, struct arena *arena, const char *label,
+static void add_each(struct fact_list *facts, struct arena *arena, const char *label,
 		     struct words texts)
 {
 	for (size_t i = 0; i < texts.count; i++) {
-		add_fact(facts, arena, i ? "" : label, texts.items[i]);
+		fact_add(facts, arena, i ? "" : label, texts.items[i]);
 	}
 }
 
 static const char *describe_size(const struct site_row *row, struct arena *arena)
 {
 	const struct published *published = &row->profile.published;
-	struct words parts = {0};
+	struct buf out = {0};
 
 	if (!known(row->nodes)) {
 		return "not published";
 	}
-	words_add(&parts, arena, arena_strdup(arena, format_counted(row->nodes, "node").text));
+	buf_add(&out, format_counted(row->nodes, "node").text);
 	if (known(row->cores)) {
-		words_add(&parts, arena,
-			  arena_strdup(arena, format_counted(row->cores, "core").text));
+		buf_printf(&out, ", %s", format_counted(row->cores, "core").text);
 	}
-	if (known(row->gpus) && row->gpus) {
-		words_add(&parts, arena,
-			  arena_strdup(arena, format_counted(row->gpus, "GPU").text));
+	if (row->gpus > 0) {
+		buf_printf(&out, ", %s", format_counted(row->gpus, "GPU").text);
 	}
-	return arena_printf(
-		arena, "%s%s", words_join(arena, parts, ", "),
-		published_is_whole(published)
-			? ""
-			: label_printf("; %zu nodes are described", published->inventory.node_count)
-				  .text);
+	if (!published_is_whole(published)) {
+		buf_printf(&out, "; %zu nodes are described", published->inventory.node_count);
+	}
+	return buf_finish(&out, arena);
 }
 
-struct site_facts site_describe(const struct site_row *row, struct arena *arena)
+struct fact_list site_describe(const struct site_row *row, struct arena *arena)
 {
 	const struct profile *profile = &row->profile;
-	struct site_facts facts = {0};
+	struct fact_list facts = {0};
 
-	if (row->complaint || row->way) {
-		add_fact(&facts, arena, NULL,
-			 row->complaint
-				 ? row->complaint
-				 : arena_printf(arena, "Jobs, nodes and budgets as %s gives them.",
-						row->way));
+	if (row->complaint) {
+		fact_add(&facts, arena, NULL, row->complaint);
 		return facts;
 	}
-	add_fact(&facts, arena, NULL, profile->about);
-	add_fact(&facts, arena, "Scheduler", profile_scheduler_title(profile));
-	add_fact(&facts, arena, "Size", describe_size(row, arena));
-	add_fact(&facts, arena, "GPUs", words_join(arena, row->gpu_types, ", "));
-	add_fact(&facts, arena, "Network", profile->network);
+	if (row->way) {
+		fact_add(
+			&facts, arena, NULL,
+			arena_printf(arena, "Jobs, nodes and budgets as %s gives them.", row->way));
+		return facts;
+	}
+	fact_add(&facts, arena, NULL, profile->about);
+	fact_add(&facts, arena, "Scheduler", profile_scheduler_title(profile));
+	fact_add(&facts, arena, "Size", describe_size(row, arena));
+	fact_add(&facts, arena, "GPUs", words_join(arena, row->gpu_types, ", "));
+	fact_add(&facts, arena, "Network", profile->network);
 	add_each(&facts, arena, "Advice", profile->advice);
 	add_each(&facts, arena, "In a job", profile->setup);
-	add_fact(&facts, arena, "Web", profile->url);
+	fact_add(&facts, arena, "Web", profile->url);
 	add_each(&facts, arena, "Sources", profile->sources);
 	return facts;
 }

@@ -4,6 +4,7 @@
 
 #include "base/table.h"
 #include "cluster/cluster.h"
+#include "cluster/fact_list.h"
 #include "model/request.h"
 
 enum fit { FIT_UNASKED, FIT_YES, FIT_MAYBE, FIT_NO };
@@ -34,8 +35,7 @@ struct site_rows sites_read(const char *user, struct arena *arena);
 void sites_add_ways(struct site_rows *rows, const struct cluster *cluster,
 		    const struct cluster_options *origin, struct arena *arena);
 struct site_row site_row_of(const struct profile *profile, struct arena *arena);
-/* Judges REQUEST at each site by its published figures, with the sites' own names left out.
- * A NULL request clears the answers. */
+/* Judges REQUEST by each site's published figures and rules. NULL clears the answers. */
 void sites_ask(struct site_rows *rows, const struct request *request, struct arena *arena);
 /* Takes a line such as "2 a100, 16 cores, 64G, 2 days". ROWS tell which words are GPUs. */
 bool sites_parse_request(const struct site_rows *rows, const char *text, struct request *request,
@@ -45,17 +45,8 @@ const char *fit_name(enum fit fit);
 enum tone fit_tone(enum fit fit);
 struct table sites_table(const struct site_rows *rows);
 
-struct site_fact {
-	const char *label; /* NULL for a paragraph */
-	const char *text;
-};
-
-struct site_facts {
-	struct site_fact *items;
-	size_t count;
-};
-
 /* All that a profile says but its nodes and queues, in words. */
-struct site_facts site_describe(const struct site_row *row, struct arena *arena);
+struct fact_list site_describe(const struct site_row *row, struct arena *arena);
+#define site_facts fact_list /* its former name */
 
 #endif

@@ -28,9 +28,14 @@ static const struct scheduler *find_scheduler(const char *name)
 	return NULL;
 }
 
+const char *profile_scheduler(const struct profile *profile)
+{
+	return text_or(profile->scheduler, schedulers[0].name);
+}
+
 const char *profile_scheduler_title(const struct profile *profile)
 {
-	return find_scheduler(text_or(profile->scheduler, schedulers[0].name))->title;
+	return find_scheduler(profile_scheduler(profile))->title;
 }
 
 bool profile_name_is_plain(const char *name)

@@ -32,7 +32,9 @@ struct profile profile_empty(void);
 bool profile_add_layer(struct profile *profile, struct document *doc, const char *user);
 /* What PROFILE would have berth or a job run, each as a line for a shell. */
 struct words profile_commands(const struct profile *profile, struct arena *arena);
-/* "Slurm", "PBS" or "HTCondor". */
+/* The name of its adapter, which is the usual one unless it gives another. */
+const char *profile_scheduler(const struct profile *profile);
+/* As "HTCondor". */
 const char *profile_scheduler_title(const struct profile *profile);
 /* Whether NAME will do for a site, and so for its file. */
 bool profile_name_is_plain(const char *name);

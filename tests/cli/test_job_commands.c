@@ -135,6 +135,7 @@ static void cancel_asks_on_a_terminal_and_takes_only_ids(void **state)
 	assert_int_equal(screen_finish(screen), 1);
 	assert_int_equal(fake_shell(fake, "berth cancel -- --user=bob").status, 2);
 	assert_int_equal(fake_shell(fake, "berth cancel").status, 2);
+	assert_int_equal(fake_shell(fake, "berth cancel --yes --filter ''").status, 2);
 	assert_int_equal(fake_calls(fake, "scancel"), 0);
 	fake_instead(
 		fake, "scancel",
@@ -163,6 +164,14 @@ static void the_demo_has_a_history_and_advice_on_it(void **state)
 		"ran out of memory with 64G");
 }
 
+static void a_change_that_the_scheduler_cannot_make_is_named(void **state)
+{
+	assert_contains(test_shell("berth --site ccr --offline change 7 -t 1h --qos high").err,
+			"--qos: berth cannot change");
+	assert_contains(test_shell("berth --site ccr --offline change 7 -t 1h --queue gpu").err,
+			"one at a time");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -174,6 +183,7 @@ int main(void)
 		cmocka_unit_test(pasted_text_cancels_nothing),
 		cmocka_unit_test(cancel_asks_on_a_terminal_and_takes_only_ids),
 		cmocka_unit_test(the_demo_has_a_history_and_advice_on_it),
+		cmocka_unit_test(a_change_that_the_scheduler_cannot_make_is_named),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

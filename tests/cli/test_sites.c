@@ -73,6 +73,18 @@ static void sites_are_compared_for_a_request(void **state)
 			"'bananas' is no count");
 }
 
+static void each_site_is_judged_by_its_own_scheduler(void **state)
+{
+	const char *fake = fake_new(), *why = ".sites[0].why";
+
+	assert_contains(ask(fake, "sites ccr --for 300G", why), "of queue gpu");
+	assert_contains(ask(fake, "sites ganymede --for 300G", why), "of partition normal");
+	assert_string_equal(ask(fake, "sites monsoon --for 300G", why), "Its nodes can hold it.");
+	fake_shell(fake, "echo '{format: 1, name: pool, scheduler: condor, nodes: [{count: 4, "
+			 "cores: 8}]}' >p.yaml; berth site add p.yaml");
+	assert_contains(ask(fake, "sites pool --for '2 nodes'", why), "runs on one machine");
+}
+
 static const char profile[] =
 	"format: 1\nname: pier\nqueues:\n  - name: short\n    max_time: 2 hours\n"
 	"nodes:\n  - names: n[1-2]\n    cores: 8\n    memory: 10G\n    queues: [short]\n";
@@ -193,6 +205,7 @@ int main(void)
 		cmocka_unit_test(inventories_add_up_to_the_pages),
 		cmocka_unit_test(offline_nothing_is_said_to_be_free),
 		cmocka_unit_test(sites_are_compared_for_a_request),
+		cmocka_unit_test(each_site_is_judged_by_its_own_scheduler),
 		cmocka_unit_test(a_profile_loads_however_it_was_saved),
 		cmocka_unit_test(a_fault_in_a_profile_has_its_line_and_cause),
 		cmocka_unit_test(init_writes_what_the_cluster_has),

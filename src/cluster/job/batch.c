@@ -227,17 +227,16 @@ static void take_refusal(struct batch *batch, const struct job_refusal *refusal)
 	}
 	int64_t tasks =
 		min64(refusal->tasks ? refusal->tasks : target->tasks, batch->fates[FATE_DONE]);
-	bool had_ended = refusal->had_ended || (refusal->not_found && target->about);
 
 	batch->fates[FATE_DONE] -= tasks;
-	settle(batch, target,
-	       had_ended	    ? FATE_HAD_ENDED
-	       : refusal->not_found ? FATE_NOT_FOUND
-				    : FATE_REFUSED,
-	       had_ended	    ? "it had already ended"
-	       : refusal->not_found ? "there is no such job in the queue"
-				    : text_or(refusal->why, "no reason was given"),
-	       tasks);
+	if (refusal->had_ended || (refusal->not_found && target->about)) {
+		settle(batch, target, FATE_HAD_ENDED, "it had already ended", tasks);
+	} else if (refusal->not_found) {
+		settle(batch, target, FATE_NOT_FOUND, "there is no such job in the queue", tasks);
+	} else {
+		settle(batch, target, FATE_REFUSED, text_or(refusal->why, "no reason was given"),
+		       tasks);
+	}
 }
 
 static void settle_range(struct batch *batch, size_t first, size_t end, enum fate fate,
@@ -252,7 +251,10 @@ static void settle_range(struct batch *batch, size_t first, size_t end, enum fat
 
 static void take_result(struct batch *batch, const struct action_result *result)
 {
-	static const enum fate fates[] = {FATE_DONE, FATE_REFUSED, FATE_NOT_SENT, FATE_UNKNOWN};
+	static const enum fate fates[] = {[ACTION_DONE] = FATE_DONE,
+					  [ACTION_REFUSED] = FATE_REFUSED,
+					  [ACTION_NOT_SENT] = FATE_NOT_SENT,
+					  [ACTION_UNKNOWN] = FATE_UNKNOWN};
 	bool done = result->outcome == ACTION_DONE;
 
 	settle_range(batch, batch->first_sent, batch->next, fates[result->outcome],

@@ -3,21 +3,13 @@
 #include "cluster/reach.h"
 #include "run/signals.h"
 
-enum { MOST_OUTPUT_BYTES = 16 << 20, SHELL_DEADLINE_MS = 25000 };
-
-static bool take_output(void *context, const char *bytes, size_t length)
-{
-	struct buf *output = context;
-
-	buf_append(output, bytes, length);
-	return output->length <= MOST_OUTPUT_BYTES;
-}
+enum { SHELL_DEADLINE_MS = 25000 };
 
 void errand_start(struct errand *errand, struct cluster *cluster, const struct step *step,
 		  const char *input)
 {
 	errand_fini(errand);
-	errand->child = cluster_start(cluster, step, input, take_output, &errand->output);
+	errand->child = cluster_start(cluster, step, input, child_collect, &errand->output);
 }
 
 bool errand_has_ended(const struct errand *errand)
@@ -55,24 +47,4 @@ void errand_plan_shell(struct step *step, struct arena *arena, const char *scrip
 	words_add(&step->argv, arena, script);
 	words_add(&step->argv, arena, "sh");
 	step->deadline_ms = step->deadline_ms ? step->deadline_ms : SHELL_DEADLINE_MS;
-}
-
-const struct job_ops *cluster_job_ops(const struct cluster *cluster)
-{
-	static const struct job_ops none = {0};
-	const struct adapter *adapter = cluster_adapter(cluster);
-
-	return adapter && adapter->job_ops ? adapter->job_ops : &none;
-}
-
-bool cluster_can_change(const struct cluster *cluster, const struct request *change)
-{
-	const struct job_ops *ops = cluster_job_ops(cluster);
-
-	if (ops->can_change) {
-		return ops->can_change(change);
-	}
-	return !change->queue && !change->account && !change->qos && !change->features &&
-	       !change->nodes && !change->tasks && !change->tasks_per_node &&
-	       !change->cpus_per_task && !change->memory.per && !change->gpus.count;
 }

@@ -25,9 +25,4 @@ bool errands_wait(void);
 /* Plans a SCRIPT of sh; what is added to the step's words becomes $1 and so on. */
 void errand_plan_shell(struct step *step, struct arena *arena, const char *script);
 
-/* Never NULL, though its members may be. */
-const struct job_ops *cluster_job_ops(const struct cluster *cluster);
-/* Whether the scheduler lets a waiting job be given all of CHANGE. */
-bool cluster_can_change(const struct cluster *cluster, const struct request *change);
-
 #endif

@@ -3,11 +3,12 @@
 #include "base/embedded.h"
 #include "base/text.h"
 #include "cluster/job/lookup.h"
+#include "cluster/job/ops.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { STATUS_ABSENT = 44, SEARCH_DEADLINE_MS = 300000 };
+enum { STATUS_ABSENT = 44 /* as CHECK_FILE exits */, SEARCH_DEADLINE_MS = 300000 };
 
 #define CHECK_FILE \
 	"test -e \"$1\" || exit 44; " \
@@ -29,13 +30,11 @@ static const char find_later[] = CHECK_FILE
 
 static void open_sample(struct log *log, const struct job *job)
 {
-	buf_printf(&log->path, "data/demo/log-%s.txt", text_or(job->name, ""));
-
-	const struct embedded_file *sample = embedded_find(log->path.data);
+	const struct embedded_file *sample = embedded_find(
+		arena_printf(&log->arena, "data/demo/log-%s.txt", text_or(job->name, "")));
 
 	sample = sample ? sample : embedded_find("data/demo/log.txt");
 	log->fixed = sample ? sample->text : "";
-	buf_clear(&log->path);
 	buf_add(&log->path, "a made-up log");
 }
 

@@ -1,5 +1,6 @@
 /* What would let a queued job start: the checker's fixes, as changes to the job. */
 #include "base/text.h"
+#include "cluster/job/ops.h"
 #include "cluster/job/why.h"
 #include "cluster/review.h"
 
@@ -18,8 +19,7 @@ static int64_t if_resized(int64_t before, int64_t after)
 }
 
 /* A fix leaves out what is the default, but a queued job has to be told. */
-static struct request change_of(const struct request *before, const struct review *fixed,
-				bool *removes)
+static struct request change_of(const struct request *before, const struct review *fixed)
 {
 	const struct request *after = &fixed->request;
 	struct request change = {
@@ -42,12 +42,17 @@ static struct request change_of(const struct request *before, const struct revie
 	    !text_equal(before->gpus.type, after->gpus.type)) {
 		change.gpus = after->gpus;
 	}
-	*removes = (before->features && !after->features) ||
-		   (before->gpus.count && !after->gpus.count) ||
-		   (before->memory.per && !after->memory.per) ||
-		   before->whole_nodes != after->whole_nodes ||
-		   before->native.count != after->native.count;
 	return change;
+}
+
+/* A change can only set things. */
+static bool takes_away(const struct request *before, const struct request *after)
+{
+	return (before->features && !after->features) ||
+	       (before->gpus.count && !after->gpus.count) ||
+	       (before->memory.per && !after->memory.per) ||
+	       before->whole_nodes != after->whole_nodes ||
+	       before->native.count != after->native.count;
 }
 
 static struct remedy *add(struct why *why, struct arena *arena, const char *summary,
@@ -56,6 +61,18 @@ static struct remedy *add(struct why *why, struct arena *arena, const char *summ
 	struct remedy *remedy = ARENA_PUSH(arena, why->remedies, why->remedy_count);
 
 	*remedy = (struct remedy){.summary = summary, .in_place = true, .action = action};
+	return remedy;
+}
+
+static struct remedy *add_change(struct why *why, const struct cluster *cluster,
+				 struct arena *arena, const char *summary, struct request change)
+{
+	struct remedy *remedy =
+		add(why, arena, summary,
+		    (struct action){.kind = ACTION_CHANGE,
+				    .change = arena_copy(arena, &change, sizeof change)});
+
+	remedy->in_place = cluster_can_change(cluster, &change);
 	return remedy;
 }
 
@@ -69,44 +86,37 @@ static void add_fixes(struct why *why, const struct advisor *advisor, const stru
 		script ? advice_fixes(advisor, script, strlen(script)) : (struct fix_list){0};
 
 	for (size_t i = 0; i < fixes.count; i++) {
-		bool removes;
-		struct request change = change_of(&request, &fixes.items[i].review, &removes);
-		struct remedy *remedy =
-			add(why, advisor->arena, fixes.items[i].summary,
-			    (struct action){
-				    .kind = ACTION_CHANGE,
-				    .change = arena_copy(advisor->arena, &change, sizeof change)});
+		const struct review *fixed = &fixes.items[i].review;
+		const char *summary = arena_printf(
+			advisor->arena, "%s%s", fixes.items[i].summary,
+			fixed->judgement.preemptible ? ", where it may be preempted" : "");
+		struct remedy *remedy = add_change(why, cluster, advisor->arena, summary,
+						   change_of(&request, fixed));
 
-		if (fixes.items[i].review.judgement.preemptible) {
-			remedy->summary = arena_printf(
-				advisor->arena, "%s, where it may be preempted", remedy->summary);
-		}
-		remedy->cost = fixes.items[i].review.judgement.cost;
-		remedy->in_place = !removes && cluster_can_change(cluster, &change);
+		remedy->cost = fixed->judgement.cost;
+		remedy->in_place = remedy->in_place && !takes_away(&request, &fixed->request);
 	}
 }
 
-static void add_shortening(struct why *why, const struct facts *facts, struct arena *arena)
+static void add_shortening(struct why *why, const struct cluster *cluster, struct arena *arena)
 {
+	struct facts facts = cluster_facts(cluster);
 	int64_t start_s = INT64_MAX;
 
-	for (size_t i = 0; facts->queues && i < facts->queues->reservation_count; i++) {
-		const struct reservation *reservation = &facts->queues->reservations[i];
+	for (size_t i = 0; facts.queues && i < facts.queues->reservation_count; i++) {
+		const struct reservation *reservation = &facts.queues->reservations[i];
 
-		if (reservation->maintenance && reservation->start_s > facts->now_s) {
+		if (reservation->maintenance && reservation->start_s > facts.now_s) {
 			start_s = min64(start_s, reservation->start_s);
 		}
 	}
-	struct request change = {.wall_s =
-					 (start_s - facts->now_s - MARGIN_S) / MARGIN_S * MARGIN_S};
+	int64_t wall_s = (start_s - facts.now_s - MARGIN_S) / MARGIN_S * MARGIN_S;
 
-	if (start_s != INT64_MAX && change.wall_s > 0 &&
-	    change.wall_s < job_request(why->job).wall_s) {
-		add(why, arena,
-		    arena_printf(arena, "Shorten it to %s, to end before the maintenance",
-				 format_long_duration(change.wall_s).text),
-		    (struct action){.kind = ACTION_CHANGE,
-				    .change = arena_copy(arena, &change, sizeof change)});
+	if (start_s != INT64_MAX && wall_s > 0 && wall_s < job_request(why->job).wall_s) {
+		add_change(why, cluster, arena,
+			   arena_printf(arena, "Shorten it to %s, to end before the maintenance",
+					format_long_duration(wall_s).text),
+			   (struct request){.wall_s = wall_s});
 	}
 }
 
@@ -114,17 +124,16 @@ static void add_shortening(struct why *why, const struct facts *facts, struct ar
 static void add_memory(struct why *why, const struct cluster *cluster, struct arena *arena)
 {
 	const int64_t step = 512 * MIB, peak = job_detail_of(why->job)->peak_mem_bytes;
-	struct request change = {.memory = {MEMORY_PER_NODE, 0}};
 
 	if (why->job->mem_bytes > 0 && peak >= why->job->mem_bytes) {
-		change.memory.bytes =
+		int64_t bytes =
 			amount_multiply(peak / max64(why->job->node_count, 1) / step + 1, step);
-		add(why, arena,
-		    arena_printf(arena, "Give it %s of memory, as it used %s; then release it",
-				 format_bytes(change.memory.bytes).text, format_bytes(peak).text),
-		    (struct action){.kind = ACTION_CHANGE,
-				    .change = arena_copy(arena, &change, sizeof change)})
-			->in_place = cluster_can_change(cluster, &change);
+
+		add_change(why, cluster, arena,
+			   arena_printf(arena,
+					"Give it %s of memory, as it used %s; then release it",
+					format_bytes(bytes).text, format_bytes(peak).text),
+			   (struct request){.memory = {MEMORY_PER_NODE, bytes}});
 	}
 }
 
@@ -145,7 +154,7 @@ void why_find_remedies(struct why *why, const struct cluster *cluster, struct ar
 	if (doomed) {
 		add_fixes(why, &advisor, cluster);
 	} else if (too_long) {
-		add_shortening(why, &advisor.facts, arena);
+		add_shortening(why, cluster, arena);
 	}
 	if (lacks_need) {
 		add(why, arena, "Let it run without the jobs that it depends on",

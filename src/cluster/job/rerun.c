@@ -75,8 +75,7 @@ static void overlay(struct request *request, const struct request *change)
 	request->wall_s = change->wall_s ? change->wall_s : request->wall_s;
 }
 
-/* A variable at its submission, or a later change, may have given the job what its script did not.
- */
+/* A variable or a later change may have given the job what its script did not. */
 static void take_actual(struct request *request, const struct judgement *judged,
 			const struct job *job)
 {
@@ -122,14 +121,8 @@ static bool restore(struct rerun *rerun, const struct cluster *cluster,
 	const struct job *job = rerun_lead(jobs);
 	struct restated restated = script_restate(search, cluster, job, arena);
 
-	if (!advisor->adapter->rules) {
-		restated =
-			(struct restated){.doubt = "berth cannot read this scheduler's scripts."};
-	}
-	*rerun = (struct rerun){.script = restated.script,
-
-				.directory = job->directory,
-				.saving_msu = UNKNOWN};
+	*rerun = (struct rerun){
+		.script = restated.script, .directory = job->directory, .saving_msu = UNKNOWN};
 	if (restated.doubt) {
 		words_add(&rerun->notes, arena, restated.doubt);
 	}
@@ -224,9 +217,7 @@ const char *rerun_price(const struct rerun *rerun, struct arena *arena)
 	buf_printf(&out, "With all of its time it costs %s", cost_format(cost).text);
 	if (before.known && before.max_msu != cost.max_msu) {
 		buf_printf(&out, " instead of %s, %s SU %s", cost_format(before).text,
-			   format_su(max64(before.max_msu - cost.max_msu,
-					   cost.max_msu - before.max_msu))
-				   .text,
+			   format_su(imaxabs(cost.max_msu - before.max_msu)).text,
 			   cost.max_msu < before.max_msu ? "less" : "more");
 	}
 	buf_add(&out, ".");

@@ -1,11 +1,13 @@
 /* More of what a job ran out of; and after one that completed, less of what it did not use. */
-#include "cluster/job/history.h"
 #include "cluster/job/rerun.h"
+#include "cluster/job/use.h"
 
 /* What is asked for over what was used, and how much less it must be to be worth a change. */
 #define TIME_MARGIN 1.5
 #define SIZE_MARGIN 1.25
 #define WORTHWHILE 0.75
+/* From three tenths of a CPU on, a task gets a whole one. */
+#define ROUNDS_UP 0.7
 
 /* Memory is sampled, by default twice a minute, so a brief job's peak may have been missed. */
 enum { WELL_SAMPLED_S = 120 };
@@ -142,7 +144,7 @@ static void lower_memory(struct sizing *sizing, int64_t cpus)
 }
 
 /* Returns the CPUs that the job then has. Those that feed a GPU are left alone. */
-static int64_t lower_cpus(struct sizing *sizing, double busiest)
+static int64_t lower_cpus(struct sizing *sizing)
 {
 	struct request *request = sizing->request;
 	int64_t had = request->cpus_per_task, cpus = sizing->job->cpus;
@@ -150,17 +152,15 @@ static int64_t lower_cpus(struct sizing *sizing, double busiest)
 		max64(max64(request->tasks, amount_multiply(max64(request->tasks_per_node, 1),
 							    sizing->job->node_count)),
 		      1);
-	int64_t each = (int64_t)(busiest * (double)cpus * SIZE_MARGIN / (double)tasks + 0.7);
+	double busy = sizing->use.busy_cpus / (double)tasks;
+	int64_t each = max64((int64_t)(busy * SIZE_MARGIN + ROUNDS_UP), 1);
 
-	each = max64(each, 1);
-	if (busiest < 0 || sizing->job->gpus != 0 || each * 2 > had) {
+	if (busy < 0 || sizing->job->gpus != 0 || each * 2 > had) {
 		return cpus;
 	}
 	request->cpus_per_task = each;
 	say_change(sizing, "CPUs", format_count(had), format_count(each),
-		   label_printf("it kept %s busy",
-				format_busy_cpus(busiest * (double)cpus / (double)tasks).text)
-			   .text);
+		   label_printf("it kept %s busy", format_busy_cpus(busy).text).text);
 	return each * tasks;
 }
 
@@ -169,16 +169,13 @@ void rerun_right_size(struct rerun *rerun, const struct advisor *advisor, struct
 {
 	struct sizing sizing = {rerun, advisor, request, rerun_lead(jobs), job_use_of(NULL, jobs)};
 	bool completed = true, out_of_time = false, out_of_memory = false;
-	double busiest = -1;
 
 	for (size_t i = 0; i < jobs.count; i++) {
-		double cpu = job_use_of(NULL, (struct job_set){&jobs.items[i], 1}).cpu;
+		enum job_end end = job_detail_of(jobs.items[i])->end;
 
 		completed = completed && jobs.items[i]->state == JOB_COMPLETED;
-		out_of_time = out_of_time || job_detail_of(jobs.items[i])->end == END_OUT_OF_TIME;
-		out_of_memory =
-			out_of_memory || job_detail_of(jobs.items[i])->end == END_OUT_OF_MEMORY;
-		busiest = cpu > busiest ? cpu : busiest;
+		out_of_time = out_of_time || end == END_OUT_OF_TIME;
+		out_of_memory = out_of_memory || end == END_OUT_OF_MEMORY;
 	}
 	if (request->next) {
 		words_add(&rerun->notes, advisor->arena,
@@ -191,7 +188,7 @@ void rerun_right_size(struct rerun *rerun, const struct advisor *advisor, struct
 	if (out_of_memory && sizing.job->mem_bytes > 0) {
 		raise_memory(&sizing);
 	} else if (completed && sizing.job->mem_bytes > 0) {
-		lower_memory(&sizing, lower_cpus(&sizing, busiest));
+		lower_memory(&sizing, lower_cpus(&sizing));
 	}
 	if (!rerun->changes.count) {
 		words_add(&rerun->notes, advisor->arena, "It asks for the same as before.");

@@ -3,6 +3,7 @@
 #include "base/embedded.h"
 #include "base/text.h"
 #include "cluster/job/lookup.h"
+#include "cluster/job/ops.h"
 
 static void plan_steps(struct script_search *search, const struct job_ops *ops,
 		       const struct job *job)

@@ -1,7 +1,7 @@
 #include "cluster/job/shell.h"
 
 #include "base/text.h"
-#include "cluster/job/errand.h"
+#include "cluster/job/ops.h"
 #include "cluster/reach.h"
 
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 
 #include "base/map.h"
 #include "base/text.h"
-#include "cluster/job/errand.h"
 #include "cluster/job/lookup.h"
+#include "cluster/job/ops.h"
 #include "cluster/jobs.h"
 #include "cluster/review.h"
 
@@ -60,10 +60,10 @@ static char *find_fault(const struct advisor *advisor, const struct job *job)
 	brief.arena = &scratch;
 	struct judgement judgement = review_request(&brief, &request, true);
 
-	for (size_t i = judgement.finding_count; i-- > 0;) {
-		fault = stuck_by(&judgement.findings[i])
-				? text_or(judgement.findings[i].brief, "cannot start")
-				: fault;
+	for (size_t i = 0; i < judgement.finding_count && !*fault; i++) {
+		if (stuck_by(&judgement.findings[i])) {
+			fault = text_or(judgement.findings[i].brief, "cannot start");
+		}
 	}
 	char *kept = arena_strdup(advisor->arena, fault);
 
@@ -175,7 +175,7 @@ const struct job_list *stuck_mark(const struct cluster *cluster, struct arena *a
 
 	list->items =
 		arena_copy(arena, (const void *)mine->items, mine->count * sizeof *mine->items);
-	if (advisor.adapter->rules && advisor.facts.settings) {
+	if (advisor.facts.settings) {
 		mark_by_rules(&advisor, list);
 	}
 	if (cluster_job_ops(cluster)->needs) {

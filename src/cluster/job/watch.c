@@ -3,13 +3,15 @@
 #include "base/text.h"
 #include "cluster/job/lookup.h"
 
-/* What the cache held at the start is no ground for news; and an outcome is not awaited for ever.
- */
-enum { FRESH_S = 150, PATIENCE_S = 900 };
+enum {
+	FRESH_S = 150, /* a first reading that is older, as from the cache, is no ground for news */
+	PATIENCE_S = 900, /* for the outcome of a job that has left the queue */
+};
 
 struct sighting {
 	bool started;
-	int64_t time_s;
+	int64_t time_s; /* when it was last in the queue; UNKNOWN for an array, or once it has ended
+			 */
 };
 
 static void tell(struct watch *watch, int64_t *count, const struct job *job, const char *what)

@@ -8,7 +8,7 @@
 /* A zeroed watch has seen nothing yet. */
 struct watch {
 	struct arena arena;
-	struct map seen; /* by id: whether it had started */
+	struct map seen; /* a sighting for each id */
 	bool has_seen;
 	bool expects_cancels; /* set while the user's own would be no news */
 	uint64_t generation;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "check/allocation.h"
 #include "cluster/job/lookup.h"
+#include "cluster/job/ops.h"
 #include "cluster/review.h"
 
 #include <string.h>
@@ -145,30 +146,41 @@ static int64_t amount_of(const struct job *job, const char *resource)
 		       : 0;
 }
 
-/* The limits that bind JOB; with ONLY_FULL, just those that leave no room for it. */
-static struct bounds limits_of(const struct inquest *inquest, const struct job *job, bool only_full)
+/* The first of its queues, or NULL. */
+static const struct queue *queue_of(const struct inquest *inquest, const struct job *job)
 {
-	const struct facts *facts = &inquest->advisor.facts;
-	const struct rules *rules = inquest->advisor.adapter->rules;
+	const struct queue_list *queues = inquest->advisor.facts.queues;
 	struct words names = words_split(inquest->arena, job->queue, ",");
-	const struct queue *queue =
-		facts->queues && names.count ? queue_find(facts->queues, names.items[0]) : NULL;
+
+	return queues && names.count ? queue_find(queues, names.items[0]) : NULL;
+}
+
+static struct bounds limits_of(const struct inquest *inquest, const struct job *job)
+{
+	const struct rules *rules = inquest->advisor.adapter->rules;
+	const struct queue *queue = queue_of(inquest, job);
 	struct route route = {.account = job->account, .qos = job->qos};
-	struct bounds all = queue && rules->limits && rules->in_use
-				    ? rules->limits(facts, queue, &route, inquest->arena)
-				    : (struct bounds){0};
-	struct bounds full = {0};
 
-	for (size_t i = 0; only_full && i < all.count; i++) {
-		const struct bound *bound = &all.items[i];
-		int64_t asked = amount_of(job, bound->resource);
+	return queue && rules->limits && rules->in_use
+		       ? rules->limits(&inquest->advisor.facts, queue, &route, inquest->arena)
+		       : (struct bounds){0};
+}
 
-		if (bound->scope >= SCOPE_USER && bound->scope <= SCOPE_GROUP && asked > 0 &&
-		    amount_add(rules->in_use(facts, queue, &route, bound), asked) > bound->value) {
-			bounds_set(&full, inquest->arena, *bound);
-		}
+/* Whether BOUND, one of the job's limits, is shared with jobs that leave no room for it. */
+static bool is_full(const struct inquest *inquest, const struct bound *bound)
+{
+	const struct advisor *advisor = &inquest->advisor;
+	const struct job *job = inquest->why.job;
+	struct route route = {.account = job->account, .qos = job->qos};
+	int64_t asked = amount_of(job, bound->resource);
+
+	if (bound->scope < SCOPE_USER || bound->scope > SCOPE_GROUP || asked <= 0) {
+		return false;
 	}
-	return only_full ? full : all;
+	int64_t used = advisor->adapter->rules->in_use(&advisor->facts, queue_of(inquest, job),
+						       &route, bound);
+
+	return amount_add(used, asked) > bound->value;
 }
 
 static struct job_set find_holders(const struct inquest *inquest, const struct bound *bound)
@@ -187,8 +199,8 @@ static struct job_set find_holders(const struct inquest *inquest, const struct b
 		if (!judged || !text_equal(job->queue, judged->queue) ||
 		    !text_equal(job->qos, judged->qos) ||
 		    !text_equal(job->account, judged->account)) {
-			const struct bound *own = bounds_find(limits_of(inquest, job, false),
-							      bound->scope, bound->resource);
+			const struct bound *own =
+				bounds_find(limits_of(inquest, job), bound->scope, bound->resource);
 
 			judged = job;
 			counts = own && text_equal(own->source, bound->source);
@@ -319,8 +331,7 @@ static void explain_wait(struct inquest *inquest, const struct cluster *cluster)
 	struct why *why = &inquest->why;
 	const struct job *job = why->job;
 	const struct facts *facts = &inquest->advisor.facts;
-	bool judged = text_equal(job->user, facts->viewer->name) && facts->my_jobs &&
-		      inquest->advisor.adapter->rules;
+	bool judged = text_equal(job->user, facts->viewer->name) && facts->my_jobs;
 
 	if (judged) {
 		add_judgement(inquest);
@@ -334,12 +345,16 @@ static void explain_wait(struct inquest *inquest, const struct cluster *cluster)
 	}
 	add_reason(inquest);
 	if (why->verdict != VERDICT_NEVER_STARTS) {
-		struct bounds full = judged ? limits_of(inquest, job, true) : (struct bounds){0};
+		struct bounds limits = judged ? limits_of(inquest, job) : (struct bounds){0};
+		bool at_limit = false;
 
-		for (size_t i = 0; i < full.count; i++) {
-			add_holders(inquest, &full.items[i]);
+		for (size_t i = 0; i < limits.count; i++) {
+			if (is_full(inquest, &limits.items[i])) {
+				add_holders(inquest, &limits.items[i]);
+				at_limit = true;
+			}
 		}
-		if (why_is_in_line(job) && !full.count) {
+		if (why_is_in_line(job) && !at_limit) {
 			add_place(inquest);
 		}
 		add_estimate(inquest);

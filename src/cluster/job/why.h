@@ -22,8 +22,8 @@ struct why {
 	size_t finding_count;
 	struct remedy *remedies; /* the best first */
 	size_t remedy_count;
-	int64_t ahead; /* waiting jobs that go first; UNKNOWN if it is not in line, or they are
-			  hidden */
+	/* Waiting jobs that go first; UNKNOWN if it is not in line, or they are hidden. */
+	int64_t ahead;
 };
 
 /* JOB is one of stuck_mark's if it is the viewer's. */
