@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MOST_BACKUPS = 100 };
+enum { MOST_BACKUPS = 100, MOST_COMPARED_LINES = 2000 };
 
 static const struct option_spec options[] = {
 	{"fix", 0, NULL, "print the mended script, and say on stderr what changed"},
@@ -32,45 +32,39 @@ static bool write_mended(struct invocation *call, const struct checked *checked,
 	return true;
 }
 
-static bool has_line(struct words lines, const char *line)
+static void print_unmatched(struct words lines, struct words others, enum tone tone, char sign)
 {
-	return words_contain(lines, line) || line[strspn(line, "\r")] == '\0';
+	for (size_t i = 0; i < lines.count && i < MOST_COMPARED_LINES; i++) {
+		if (!words_contain(others, lines.items[i])) {
+			say(stderr, tone, "  %c %s", sign, lines.items[i]);
+		}
+	}
 }
 
 /* Line ends are left out of it, or mending those would list the whole script. */
-static void print_changes(struct invocation *call, const char *before, const char *after)
+static void print_changes(struct invocation *call, const char *text, const char *mended)
 {
-	enum { MOST_LINES = 2000 };
-	struct words old = words_split(&call->arena, before, "\r\n"),
-		     new = words_split(&call->arena, after, "\r\n");
+	struct words before = words_split(&call->arena, text, "\r\n");
+	struct words after = words_split(&call->arena, mended, "\r\n");
 
-	for (size_t i = 0; i < old.count && i < MOST_LINES; i++) {
-		if (!has_line(new, old.items[i])) {
-			say(stderr, TONE_BAD, "  - %s", old.items[i]);
-		}
-	}
-	for (size_t i = 0; i < new.count &&i < MOST_LINES; i++) {
-		if (!has_line(old, new.items[i])) {
-			say(stderr, TONE_GOOD, "  + %s", new.items[i]);
-		}
-	}
+	print_unmatched(before, after, TONE_BAD, '-');
+	print_unmatched(after, before, TONE_GOOD, '+');
 }
 
 static const struct fix *choose_fix(struct invocation *call, struct checked *checked)
 {
-	struct advisor advisor = checking_advisor(call);
+	bool passes = checked->review.judgement.verdict <= VERDICT_UNKNOWN;
 
-	advisor.path = checked->path;
-	if (checked->review.judgement.verdict <=
-	    VERDICT_UNKNOWN) { /* its warnings may have cures */
+	if (passes) { /* its warnings may have cures */
+		struct advisor advisor = cluster_advisor(call->cluster, &call->arena);
+
+		advisor.path = checked->path;
 		checked->fixes = advice_fixes(&advisor, checked->text, checked->length);
 	}
 	if (!checked->fixes.count) {
 		checked_print(call, checked, stderr);
 		complain("%s: %s", checked->path,
-			 checked->review.judgement.verdict <= VERDICT_UNKNOWN
-				 ? "nothing to mend"
-				 : "berth knows no change that makes it run");
+			 passes ? "nothing to mend" : "berth knows no change that makes it run");
 		return NULL;
 	}
 	const struct fix *fix = &checked->fixes.items[0];
@@ -95,10 +89,7 @@ static enum exit_code mend(struct invocation *call, struct checked *checked)
 		return EXIT_USAGE;
 	}
 	if (call->json) {
-		report_begin(call);
-		report_list("files", true, 1, checked_json, checked);
-		report_member("script", text_json(script));
-		report_end();
+		checked_report_script(call, checked, script);
 	} else if (!write) {
 		print_script(script, fix ? strlen(script) : checked->length);
 	}
@@ -157,9 +148,8 @@ const struct command check_command = {
 	.operands = "FILE...",
 	.summary = "will a script run, and at what cost?",
 	.about = "Tells whether the scheduler would run each script, refuse it, or accept it and "
-		 "never start it; "
-		 "what it would cost; and how to mend it. Nothing is submitted. '-' reads standard "
-		 "input.",
+		 "never start it; what it would cost; and how to mend it. Nothing is submitted. "
+		 "'-' reads standard input.",
 	.examples = "berth check train.sh\tthe verdict and the price\n"
 		    "berth check --fix train.sh >fixed.sh\tthe smallest change that makes it run\n"
 		    "berth check --json jobs/*.sh\tmany scripts, for a program",

@@ -31,10 +31,11 @@ static const struct option_spec options[] = {
 	{"tasks|ntasks", 'n', "N", "how many copies of the program (MPI ranks)"},
 	{"tasks-per-node", 0, "N", "how many of them on each machine"},
 	{"array", 'a', "RANGE", "as 1-100, or 1-100%10 for ten at a time"},
-	{"queue|partition", 'p', "QUEUE", "berth picks one if you do not"},
-	{"account|project", 'A', "ACCOUNT", "likewise"},
-	{"qos", 'q', "QOS", "likewise"},
-	{"features|constraint|requirements", 'C', "TAGS", "as 'avx512' or 'il&a100'"},
+	{"queue|partition", 'p', "QUEUE", "where it runs; berth picks one if you do not"},
+	{"account|project", 'A', "ACCOUNT", "who pays; likewise"},
+	{"qos", 'q', "NAME", "the class of service; likewise (Slurm)"},
+	{"features|constraint|requirements", 'C', "TEXT",
+	 "what the machines must have, in the scheduler's words"},
 	{"whole-nodes|exclusive", 0, NULL, "share the machines with no other job"},
 	{"requeue", 0, NULL, "start again if preempted"},
 	{"log", 0, "FILE", "where the job's output goes"},
@@ -170,7 +171,8 @@ static enum exit_code run_interactively(struct invocation *call, const struct co
 	struct error err;
 
 	if (cluster_mode(call->cluster) != CLUSTER_LIVE) {
-		complain("nothing can be run on a recording");
+		complain("nothing can be run %s",
+			 cluster_is_recorded(call->cluster) ? "on a recording" : "offline");
 		return EXIT_UNKNOWN;
 	}
 	if (verdict > VERDICT_UNKNOWN && !option(call, "force")) {
@@ -229,10 +231,7 @@ static enum exit_code deliver(struct invocation *call, const struct composition 
 									     .text = text});
 	}
 	if (call->json) {
-		report_begin(call);
-		report_list("files", true, 1, checked_json, &checked);
-		report_member("script", text_json(text));
-		report_end();
+		checked_report_script(call, &checked, text);
 	}
 	return verdict_exit(call, checked.review.judgement.verdict);
 }
@@ -286,9 +285,8 @@ const struct command new_command = {
 	.operands = "[-- COMMAND...]",
 	.summary = "write a job, guided or from options",
 	.about = "With no options, on a terminal, opens the composer. Otherwise prints a script "
-		 "for the options "
-		 "given, and its verdict and price on stderr. berth picks the queue, account and "
-		 "QOS.",
+		 "for the options given, and its verdict and price on stderr. An option that this "
+		 "cluster's scheduler lacks is refused.",
 	.examples = "berth new\tbe guided\n"
 		    "berth new -G 1 -t 4h -o train.sh -- python train.py\twrite a GPU job\n"
 		    "berth new --template shell --submit\ta prompt on a compute node\n"

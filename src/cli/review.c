@@ -28,16 +28,9 @@ struct checked checked_read(struct invocation *call, const char *path)
 	return checked;
 }
 
-struct advisor checking_advisor(struct invocation *call)
-{
-	struct advisor advisor = cluster_advisor(call->cluster, &call->arena);
-
-	return advisor;
-}
-
 void checked_judge(struct invocation *call, struct checked *checked)
 {
-	struct advisor advisor = checking_advisor(call);
+	struct advisor advisor = cluster_advisor(call->cluster, &call->arena);
 
 	advisor.path = checked->path;
 	checked->review = advice_check(&advisor, checked->text, checked->length);
@@ -180,6 +173,15 @@ json_t *checked_json(const void *items, size_t index)
 			 "time_limit_s", limit_json(judgement->wall_s, amount_json), "error",
 			 text_json(checked->error), "cost_basis", text_json(judgement->cost.basis),
 			 "requests", requests, "findings", findings, "fixes", fixes);
+}
+
+void checked_report_script(struct invocation *call, const struct checked *checked,
+			   const char *script)
+{
+	report_begin(call);
+	report_list("files", true, 1, checked_json, checked);
+	report_member("script", text_json(script));
+	report_end();
 }
 
 enum exit_code verdict_exit(struct invocation *call, enum verdict verdict)

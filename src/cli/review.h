@@ -19,13 +19,14 @@ struct checked {
 
 /* Reads the file at PATH, or complains. */
 struct checked checked_read(struct invocation *call, const char *path);
-/* One that also knows the budgets which are only advice. */
-struct advisor checking_advisor(struct invocation *call);
 /* Judges it by the facts that have been fetched. */
 void checked_judge(struct invocation *call, struct checked *checked);
 /* As a compiler does: the place, the line itself, the cause and the cure. Then the verdict. */
 void checked_print(struct invocation *call, const struct checked *checked, FILE *to);
 json_t *checked_json(const void *items, size_t index);
+/* The whole report, for a command that gives a SCRIPT. */
+void checked_report_script(struct invocation *call, const struct checked *checked,
+			   const char *script);
 /* The exit code for VERDICT, after saying what could not be read. */
 enum exit_code verdict_exit(struct invocation *call, enum verdict verdict);
 

@@ -123,8 +123,7 @@ const struct command submit_command = {
 	.operands = "FILE [-- ARGUMENT...]",
 	.summary = "check a script, then submit it",
 	.about = "Checks the script, and submits it unless it cannot run. A submission that times "
-		 "out is "
-		 "reported as of unknown outcome, and is never tried again.",
+		 "out is reported as of unknown outcome, and is never tried again.",
 	.examples = "berth submit train.sh\tcheck it, then queue it\n"
 		    "berth submit train.sh -- data.csv\twith an argument for the script",
 	.least_operands = 1,

@@ -29,6 +29,7 @@ static void a_finding_reads_like_a_compilers(void **state)
 	assert_contains(ran.out, "job.sh:3: error: ");
 	assert_contains(ran.out, "[bad-value]\n    3 | #SBATCH --time=2h\n");
 	assert_contains(ran.out, "fix: Write --time=02:00:00.");
+	assert_contains(ran.out, "job.sh: Would be refused");
 }
 
 static void fix_prints_the_script_and_tells_what_changed(void **state)
@@ -41,6 +42,7 @@ static void fix_prints_the_script_and_tells_what_changed(void **state)
 	assert_string_equal(ran.out, script_with("-c 2\n--time=02:00:00"));
 	assert_contains(ran.err, "- #SBATCH --time=2h\n  + #SBATCH --time=02:00:00\n");
 	assert_lacks(ran.err, "nearest");
+	assert_int_equal(fake_shell(fake, "berth check --fix job.sh | berth check -").status, 0);
 	assert_string_equal(test_read(text("%s/home/job.sh", fake)), script);
 	assert_contains(
 		fake_shell(home_with(script_with("-t 900-0")), "berth check --fix job.sh").err,
@@ -53,8 +55,10 @@ static void write_keeps_every_backup(void **state)
 	const char *fake = home_with(first), *path = text("%s/home/job.sh", fake);
 
 	(void)state;
-	assert_int_equal(fake_shell(fake, "berth check --write job.sh && test -x job.sh").status,
-			 0);
+	assert_string_equal(fake_shell(fake, "chmod 700 job.sh && berth check --write job.sh && "
+					     "stat -c %%a job.sh job.sh.bak")
+				    .out,
+			    "700\n700\n");
 	test_write(path, second);
 	assert_int_equal(fake_shell(fake, "berth check --write job.sh").status, 0);
 	assert_string_equal(test_read(path), script_with("--time=03:00:00"));
@@ -73,7 +77,11 @@ static void a_doomed_job_needs_force(void **state)
 	assert_int_equal(held.status, 1);
 	assert_contains(held.err, "--force");
 	assert_int_equal(fake_calls(fake, "sbatch"), 0);
-	assert_int_equal(fake_shell(fake, "berth submit --force job.sh").status, 0);
+
+	struct ran forced = fake_shell(fake, "berth submit --force job.sh");
+
+	assert_int_equal(forced.status, 0);
+	assert_string_equal(forced.out, "Submitted job 4107.\n");
 	assert_int_equal(fake_calls(fake, "sbatch"), 1);
 }
 

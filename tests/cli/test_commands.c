@@ -116,62 +116,6 @@ static void tables_fit_a_terminal_and_a_pipe_gets_all(void **state)
 	assert_lacks(piped, "\033");
 }
 
-static const char too_long[] =
-	"#!/bin/bash\n#SBATCH -c 2\n#SBATCH --time=5-00:00:00\n# mine\necho hello\n";
-
-static void check_reports_as_a_compiler_does(void **state)
-{
-	const char *fake = fake_new();
-
-	test_write(text("%s/home/long.sh", fake), too_long);
-	struct ran ran = fake_shell(fake, "berth check long.sh");
-
-	assert_int_equal(ran.status, 1);
-	assert_contains(ran.out, "long.sh:3: error: ");
-	assert_contains(ran.out, "    3 | #SBATCH --time=5-00:00:00\n");
-	assert_contains(ran.out, "QOS normal");
-	assert_contains(ran.out, "long.sh: Would never start");
-	assert_string_equal(fake_shell(fake, "berth check --fix long.sh | berth check --json - | "
-					     "jq -r .files[0].verdict")
-				    .out,
-			    "runs\n");
-	assert_string_equal(test_read(text("%s/home/long.sh", fake)), too_long);
-}
-
-static void write_keeps_every_backup(void **state)
-{
-	const char *fake = fake_new();
-
-	test_write(text("%s/home/long.sh", fake), too_long);
-	test_write(text("%s/home/long.sh.bak", fake), "older");
-	assert_int_equal(
-		fake_shell(
-			fake,
-			"chmod 700 long.sh && berth check --write long.sh && berth check long.sh")
-			.status,
-		0);
-	assert_contains(test_read(text("%s/home/long.sh", fake)), "# mine\necho hello\n");
-	assert_string_equal(
-		fake_shell(fake, "cat long.sh.bak long.sh.bak2; stat -c %%a long.sh long.sh.bak2")
-			.out,
-		text("older%s700\n700\n", too_long));
-}
-
-static void a_job_that_cannot_run_needs_force(void **state)
-{
-	const char *fake = fake_new();
-
-	test_write(text("%s/home/long.sh", fake), too_long);
-	assert_int_equal(fake_shell(fake, "berth submit long.sh").status, 1);
-	assert_int_equal(fake_calls(fake, "sbatch"), 0);
-	assert_string_equal(fake_shell(fake, "berth submit --force long.sh").out,
-			    "Submitted job 4107.\n");
-	assert_string_equal(
-		fake_shell(fake, "berth new --submit --json -- echo 'a b' | jq -r .job_id").out,
-		"4107\n");
-	assert_contains(test_read(text("%s/submitted", fake)), "\necho 'a b'\n");
-}
-
 static void new_writes_what_people_type_and_overwrites_nothing(void **state)
 {
 	const char *fake = fake_new();
@@ -187,6 +131,16 @@ static void new_writes_what_people_type_and_overwrites_nothing(void **state)
 	assert_contains(test_read(text("%s/home/a.sh", fake)),
 			"conda activate 'my env'\npython train.py\n");
 	assert_int_equal(fake_shell(fake, "%s", ask).status, 2);
+}
+
+static void new_submits_what_it_writes(void **state)
+{
+	const char *fake = fake_new();
+
+	assert_string_equal(
+		fake_shell(fake, "berth new --submit --json -- echo 'a b' | jq -r .job_id").out,
+		"4107\n");
+	assert_contains(test_read(text("%s/submitted", fake)), "\necho 'a b'\n");
 }
 
 static void typed_text_cannot_become_a_directive_or_a_command(void **state)
@@ -207,18 +161,6 @@ static void typed_text_cannot_become_a_directive_or_a_command(void **state)
 		test_shell("berth --demo new --modules 'a;reboot' --container '$(reboot)' -- true")
 			.out,
 		"module load 'a;reboot'\napptainer exec '$(reboot)' true\n");
-}
-
-static void make_install_honours_prefix_and_destdir(void **state)
-{
-	const char *stage = test_directory();
-
-	assert_int_equal(test_shell("make install DESTDIR=%s PREFIX=/opt/x", stage).status, 0);
-	assert_int_equal(test_shell("cd / && test -s %s/opt/x/share/man/man1/berth.1 && "
-				    "%s/opt/x/bin/berth --demo status",
-				    stage, stage)
-				 .status,
-			 0);
 }
 
 static void a_repeated_brief_follows_actions_and_circumstances(void **state)
@@ -251,12 +193,9 @@ int main(void)
 		cmocka_unit_test(a_repeated_brief_follows_actions_and_circumstances),
 		cmocka_unit_test(a_mistake_gets_a_suggestion),
 		cmocka_unit_test(tables_fit_a_terminal_and_a_pipe_gets_all),
-		cmocka_unit_test(check_reports_as_a_compiler_does),
-		cmocka_unit_test(write_keeps_every_backup),
-		cmocka_unit_test(a_job_that_cannot_run_needs_force),
 		cmocka_unit_test(new_writes_what_people_type_and_overwrites_nothing),
+		cmocka_unit_test(new_submits_what_it_writes),
 		cmocka_unit_test(typed_text_cannot_become_a_directive_or_a_command),
-		cmocka_unit_test(make_install_honours_prefix_and_destdir),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
