@@ -1,10 +1,31 @@
 #include "base/text.h"
+#include "cluster/budgets.h"
 #include "cluster/local_files.h"
+#include "cluster/reach.h"
 #include "cluster/review.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
+
+struct advisor cluster_bare_advisor(const struct cluster *cluster, struct arena *arena)
+{
+	return (struct advisor){
+		/* With no scheduler here, a script's own faults can still be found. */
+		.adapter = cluster_adapter(cluster) ? cluster_adapter(cluster) : adapters[0],
+		.facts = cluster_facts(cluster),
+		.arena = arena,
+	};
+}
+
+struct advisor cluster_advisor(const struct cluster *cluster, struct arena *arena)
+{
+	struct advisor advisor = cluster_bare_advisor(cluster, arena);
+
+	advisor.environment = cluster_environment(cluster);
+	advisor.local_files = cluster_is_here(cluster);
+	advisor.disks = job_disks_read(cluster, arena);
+	budgets_read(cluster, arena, &advisor.budgets);
+	return advisor;
+}
 
 static struct proposal proposal_of(const struct advisor *advisor, const char *text, size_t length)
 {
@@ -16,15 +37,6 @@ static struct proposal proposal_of(const struct advisor *advisor, const char *te
 		.files = &local_files,
 		.files_are_sure = advisor->local_files,
 	};
-}
-
-/* One that cannot be looked at may well be there. */
-static bool lacks_directory(const char *path)
-{
-	struct stat status;
-
-	return stat(path, &status) == 0 ? !S_ISDIR(status.st_mode)
-					: errno == ENOENT || errno == ENOTDIR;
 }
 
 static void warn_of_budget(struct report *report, const struct budget *budget)
@@ -80,7 +92,9 @@ static struct review review_text(const struct advisor *advisor, const char *text
 	struct request request = advisor->adapter->rules->judge(&proposal, &report);
 
 	for (size_t i = 0; advisor->local_files && i < report.directory_count; i++) {
-		if (lacks_directory(report.directories[i].path)) {
+		enum path_kind kind = local_files.kind(report.directories[i].path);
+
+		if (kind == PATH_MISSING || kind == PATH_FILE) {
 			report_adopt(&report, &report.directories[i].finding);
 		}
 	}

@@ -20,6 +20,11 @@ struct advisor {
 	struct job_disks disks;
 };
 
+/* An advisor for scripts that would be submitted from here, by the cluster's current facts. */
+struct advisor cluster_advisor(const struct cluster *cluster, struct arena *arena);
+/* One that goes by the scheduler's rules alone, and so costs nothing to make. */
+struct advisor cluster_bare_advisor(const struct cluster *cluster, struct arena *arena);
+
 struct review {
 	struct request request; /* as the scheduler reads it */
 	struct judgement judgement;

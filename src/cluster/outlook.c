@@ -4,57 +4,64 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "cluster/review.h"
-#include "cluster/submission.h"
 
 #include <inttypes.h>
 
 enum { RECENT_DAYS = 14, FARTHEST_DAYS = 3650 };
+/* Past so many unlike requests, what is queued is left unknown, so that the screen stays quick. */
+enum { MOST_PRICED = 1000 };
 
 /* A waiting job's own billing is no quote, so it is priced as a request for the same. */
-static int64_t price_waiting(const struct advisor *advisor, const struct job *job,
-			     struct map *priced)
+static int64_t price_task(const struct advisor *advisor, const struct job *job)
 {
+	struct arena scratch = {0};
+	struct advisor brief = *advisor;
 	struct request request = job_request(job);
-	struct map_entry *entry = map_enter(
-		priced, advisor->arena,
-		arena_printf(advisor->arena,
-			     "%s %s %s %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64,
-			     text_or(job->queue, ""), text_or(job->qos, ""),
-			     text_or(job->gpu_type, ""), job->node_count, job->cpus, job->mem_bytes,
-			     job->gpus, request.wall_s));
 
-	if (!entry->value) {
-		struct arena scratch = {0};
-		struct advisor brief = *advisor;
+	brief.arena = &scratch;
+	struct cost cost = review_request(&brief, &request, true).cost;
 
-		brief.arena = &scratch;
-		struct cost cost = review_request(&brief, &request, true).cost;
-		int64_t msu = cost.known ? cost.max_msu : UNKNOWN;
+	arena_fini(&scratch);
+	return cost.known ? cost.max_msu : UNKNOWN;
+}
 
-		entry->value = arena_copy(advisor->arena, &msu, sizeof msu);
-		arena_fini(&scratch);
-	}
-	return amount_multiply(*(const int64_t *)entry->value, job->tasks);
+static const char *shape_of(const struct job *job, struct buf *key)
+{
+	buf_clear(key);
+	buf_printf(key, "%s %s %s %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64,
+		   text_or(job->queue, ""), text_or(job->qos, ""), text_or(job->gpu_type, ""),
+		   job->node_count, job->cpus, job->mem_bytes, job->gpus, job_request(job).wall_s);
+	return key->data;
 }
 
 static int64_t find_queued_msu(const struct cluster *cluster, const struct advisor *advisor,
 			       const struct budget *budget)
 {
 	const struct facts *facts = &advisor->facts;
-	struct map priced = {0};
+	struct map prices = {0};
+	struct buf key = {0};
 	int64_t msu = 0;
 
 	if (!facts->all_jobs || !facts->settings || facts->settings->hides_jobs) {
 		return UNKNOWN;
 	}
-	for (size_t i = 0; i < facts->all_jobs->count; i++) {
+	for (size_t i = 0; i < facts->all_jobs->count && known(msu); i++) {
 		const struct job *job = facts->all_jobs->items[i];
 
-		if ((job->state == JOB_PENDING || job->state == JOB_HELD) && !job->stuck &&
-		    budget_covers(cluster, budget, job)) {
-			msu = amount_add(msu, price_waiting(advisor, job, &priced));
+		if (!job_is_waiting(job) || job->stuck || !budget_covers(cluster, budget, job)) {
+			continue;
 		}
+		struct map_entry *entry = map_enter(&prices, advisor->arena, shape_of(job, &key));
+
+		if (!entry->value) {
+			int64_t price =
+				prices.count > MOST_PRICED ? UNKNOWN : price_task(advisor, job);
+
+			entry->value = arena_copy(advisor->arena, &price, sizeof price);
+		}
+		msu = amount_add(msu, amount_multiply(*(const int64_t *)entry->value, job->tasks));
 	}
+	buf_fini(&key);
 	return msu;
 }
 
@@ -127,7 +134,7 @@ static void add_purchases(struct outlook *outlook, const struct advisor *advisor
 struct outlook outlook_read(const struct cluster *cluster, const struct budget *budget,
 			    struct arena *arena)
 {
-	struct advisor advisor = cluster_advisor(cluster, arena);
+	struct advisor advisor = cluster_bare_advisor(cluster, arena);
 	const struct settings *settings = advisor.facts.settings;
 	/* Only the scheduler's own count fades, or is reset. */
 	bool is_schedulers = budget->kind == BUDGET_ACCOUNT && settings;
@@ -144,7 +151,6 @@ struct outlook outlook_read(const struct cluster *cluster, const struct budget *
 	if (budget->kind == BUDGET_SITE) { /* whose prices berth does not know */
 		return outlook;
 	}
-	advisor.environment = NULL;
 	outlook.queued_msu = find_queued_msu(cluster, &advisor, budget);
 	if (budget->left_msu.kind != LIMIT_SET || budget->left_msu.value <= 0) {
 		return outlook;

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "cluster/budgets.h"
 #include "cluster/job/errand.h"
 #include "cluster/reach.h"
 
@@ -21,22 +20,6 @@ struct submission {
 	const char *command;
 	struct action_result result;
 };
-
-struct advisor cluster_advisor(const struct cluster *cluster, struct arena *arena)
-{
-	struct advisor advisor = {
-		/* With no scheduler here, a script's own faults can still be found. */
-		.adapter = cluster_adapter(cluster) ? cluster_adapter(cluster) : adapters[0],
-		.facts = cluster_facts(cluster),
-		.environment = cluster_environment(cluster),
-		.local_files = cluster_is_here(cluster),
-		.arena = arena,
-		.disks = job_disks_read(cluster, arena),
-	};
-
-	budgets_read(cluster, arena, &advisor.budgets);
-	return advisor;
-}
 
 const char *submission_journal(void)
 {
@@ -64,7 +47,6 @@ static void dispatch(struct submission *submission, const struct action *action)
 	const struct adapter *adapter = cluster_adapter(submission->cluster);
 	struct arena *arena = &submission->arena;
 	struct step step = {0};
-
 	const char *input = cluster_plan_action(submission->cluster, action, arena, &step);
 
 	if (!step.argv.count) {
@@ -151,11 +133,11 @@ const char *submission_describe(const struct action_result *result, struct arena
 	case ACTION_NOT_SENT:
 		return arena_printf(arena, "Nothing was submitted: %s.", message);
 	default:
-		return arena_printf(arena,
-				    "Submission outcome unknown: %s. The job may have been queued "
-				    "all the same, "
-				    "so berth does not try again. Look at your jobs before you do.",
-				    message);
+		return arena_printf(
+			arena,
+			"Submission outcome unknown: %s. The job may have been queued all the "
+			"same, so berth does not try again. Look at your jobs before you do.",
+			message);
 	}
 }
 

@@ -5,9 +5,6 @@
 #include "cluster/advice.h"
 #include "cluster/cluster.h"
 
-/* An advisor for scripts that would be submitted from here, by the cluster's current facts. */
-struct advisor cluster_advisor(const struct cluster *cluster, struct arena *arena);
-
 struct submission;
 
 /*
