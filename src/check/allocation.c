@@ -95,32 +95,41 @@ static bool competes(const struct tariff *tariff, const char *resource)
 	return tariff->by_dearest && !strchr(resource, '/');
 }
 
-int64_t tariff_rate(const struct tariff *tariff, const struct allocation *allocation,
-		    const char **dearest)
+static double charge_for(const struct weight *weight, const struct allocation *allocation)
 {
-	double sum = 0, best = 0, largest = 0;
+	return text_equal(weight->resource, RESOURCE_BILLING)
+		       ? 0
+		       : weight->per_unit * (double)allocation_amount(allocation, weight->resource);
+}
 
-	*dearest = RESOURCE_CPU;
+int64_t tariff_rate(const struct tariff *tariff, const struct allocation *allocation)
+{
+	double sum = 0, best = 0;
+
 	if (!tariff->weight_count) {
 		return allocation->cpus;
 	}
 	for (size_t i = 0; i < tariff->weight_count; i++) {
-		const struct weight *weight = &tariff->weights[i];
-		double term =
-			weight->per_unit * (double)allocation_amount(allocation, weight->resource);
+		double charge = charge_for(&tariff->weights[i], allocation);
 
-		if (text_equal(weight->resource, RESOURCE_BILLING)) {
-			continue;
-		}
-		if (term > largest) {
-			largest = term;
-			*dearest = weight->resource;
-		}
-		if (!competes(tariff, weight->resource)) {
-			sum += term;
-		} else if (term > best) {
-			best = term;
+		if (!competes(tariff, tariff->weights[i].resource)) {
+			sum += charge;
+		} else if (charge > best) {
+			best = charge;
 		}
 	}
 	return sum + best < 9e18 && sum + best >= 0 ? (int64_t)(sum + best) : INT64_MAX;
+}
+
+struct weight tariff_dearest(const struct tariff *tariff, const struct allocation *allocation)
+{
+	struct weight dearest = {RESOURCE_CPU, tariff->weight_count ? 0 : 1};
+
+	for (size_t i = 0; i < tariff->weight_count; i++) {
+		if (charge_for(&tariff->weights[i], allocation) >
+		    charge_for(&dearest, allocation)) {
+			dearest = tariff->weights[i];
+		}
+	}
+	return dearest;
 }

@@ -30,8 +30,9 @@ struct tariff {
 	bool gpus_on_top; /* except for GPUs and other devices, which are added to that */
 };
 
-/* The rate, rounded down. *DEAREST is the resource that adds most to it. */
-int64_t tariff_rate(const struct tariff *tariff, const struct allocation *allocation,
-		    const char **dearest);
+/* The rate, rounded down. */
+int64_t tariff_rate(const struct tariff *tariff, const struct allocation *allocation);
+/* The weight that adds most to it; that of a CPU if none adds anything. */
+struct weight tariff_dearest(const struct tariff *tariff, const struct allocation *allocation);
 
 #endif

@@ -7,6 +7,11 @@ static bool is(const struct binding *binding, const char *resource)
 	return text_equal(binding->bound.resource, resource);
 }
 
+bool scope_is_shared(enum scope scope)
+{
+	return scope >= SCOPE_USER && scope != SCOPE_JOB_MINUTES;
+}
+
 bool binding_ignores_size(const struct binding *binding)
 {
 	return is(binding, RESOURCE_WALL) || is(binding, RESOURCE_RUNNING) ||
@@ -35,11 +40,16 @@ static int64_t amount_claimed(const struct binding *binding, const struct claim 
 	return amount;
 }
 
+static int64_t reserved_of(const struct binding *binding)
+{
+	return is(binding, RESOURCE_WALL) ? 0 : max64(binding->reserved, 0);
+}
+
 static enum standing_kind test_budget(const struct binding *binding, const struct claim *claim,
 				      struct breach *breach)
 {
 	int64_t used = claim->alone ? 0 : binding->used;
-	int64_t reserved = claim->alone || is(binding, RESOURCE_WALL) ? 0 : binding->reserved;
+	int64_t reserved = claim->alone ? 0 : reserved_of(binding);
 
 	if (breach->asked == 0) {
 		return WITHIN;
@@ -163,11 +173,6 @@ static const char *reach(enum scope scope)
 	};
 
 	return text_or(words[scope], "in all");
-}
-
-static int64_t reserved_of(const struct binding *binding)
-{
-	return is(binding, RESOURCE_WALL) ? 0 : max64(binding->reserved, 0);
 }
 
 /* "Unspent" counts what running jobs have reserved; "left", as everywhere in berth, does not. */

@@ -46,6 +46,9 @@ struct breach {
 	int64_t asked, allowed; /* in the bound's unit; of a budget, ALLOWED is what is unspent */
 };
 
+/* Whether other jobs count against a bound in SCOPE too. */
+bool scope_is_shared(enum scope scope);
+
 struct breach binding_test(const struct binding *binding, const struct claim *claim);
 /* Whether it limits time or the number of jobs, and so needs no allocation to be tested. */
 bool binding_ignores_size(const struct binding *binding);

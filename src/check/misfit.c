@@ -16,35 +16,25 @@ struct inquiry {
 struct need {
 	const char *resource;
 	int64_t amount;
-	int64_t (*has)(const struct inquiry *inquiry, const struct need *need,
-		       const struct pool *pool);
-	const struct device_demand *device;
-	const char *because; /* completes "The job needs 8 CPUs on a node" */
+	const struct device_demand *device; /* NULL for CPUs and memory */
+	const char *because;		    /* completes "The job needs 8 CPUs on a node" */
 };
 
-static int64_t has_devices(const struct inquiry *inquiry, const struct need *need,
-			   const struct pool *pool)
-{
-	(void)inquiry;
-	return kind_devices(pool->offer.kind, need->device);
-}
-
-static int64_t has_cpus(const struct inquiry *inquiry, const struct need *need,
-			const struct pool *pool)
+/* How much of what is needed one node of POOL has. */
+static int64_t supply(const struct inquiry *inquiry, const struct need *need,
+		      const struct pool *pool)
 {
 	const struct node_kind *kind = pool->offer.kind;
 	int64_t cpus = kind->cpus / kind_threads(kind) * pool->offer.threads;
 	int64_t most = inquiry->demand->max_cpus_per_node;
 
-	(void)need;
+	if (need->device) {
+		return kind_devices(kind, need->device);
+	}
+	if (text_equal(need->resource, RESOURCE_MEMORY)) {
+		return kind_usable_bytes(kind);
+	}
 	return most ? min64(cpus, most) : cpus;
-}
-
-static int64_t has_memory(const struct inquiry *inquiry, const struct need *need,
-			  const struct pool *pool)
-{
-	(void)inquiry, (void)need;
-	return kind_usable_bytes(pool->offer.kind);
 }
 
 static struct finding *complain(struct inquiry *inquiry, struct excess excess, const char *message)
@@ -105,13 +95,13 @@ static void try_need(struct inquiry *inquiry, struct need need)
 	for (size_t i = 0; i < inquiry->pools.count; i++) {
 		narrowed = narrowed || inquiry->out[i];
 		if (!inquiry->out[i]) {
-			most = max64(most, need.has(inquiry, &need, &inquiry->pools.items[i]));
+			most = max64(most, supply(inquiry, &need, &inquiry->pools.items[i]));
 		}
 	}
 	for (size_t i = 0; i < inquiry->pools.count; i++) {
 		inquiry->out[i] =
-			inquiry->out[i] || need.has(inquiry, &need, &inquiry->pools.items[i]) <
-						   min64(need.amount, most);
+			inquiry->out[i] ||
+			supply(inquiry, &need, &inquiry->pools.items[i]) < min64(need.amount, most);
 	}
 	if (most == 0 && need.device) {
 		report_absent(inquiry, &need);
@@ -143,16 +133,16 @@ static void try_node_needs(struct inquiry *inquiry)
 	int64_t cpus =
 		max64(max64(demand->cpus_per_node, amount_multiply(gpus, demand->cpus_per_gpu)),
 		      amount_multiply(demand_tasks_on_node(demand), demand->cpus_per_task));
-	struct need memory = {RESOURCE_MEMORY, demand->memory.bytes, has_memory, NULL, NULL};
+	struct need memory = {RESOURCE_MEMORY, demand->memory.bytes, NULL, NULL};
 
 	for (size_t i = 0; i < demand->device_count; i++) {
 		const struct device_demand *device = &demand->devices[i];
 
-		try_need(inquiry, (struct need){device_resource(arena, device),
-						demand_devices_on_node(demand, device), has_devices,
-						device, NULL});
+		try_need(inquiry,
+			 (struct need){device_resource(arena, device),
+				       demand_devices_on_node(demand, device), device, NULL});
 	}
-	try_need(inquiry, (struct need){RESOURCE_CPU, cpus, has_cpus, NULL, NULL});
+	try_need(inquiry, (struct need){RESOURCE_CPU, cpus, NULL, NULL});
 	if (demand->memory.per == MEMORY_PER_CPU && demand->counts_memory) {
 		memory.amount = amount_multiply(memory.amount, cpus);
 		memory.because = arena_printf(arena, " (%s for each of %s)",
@@ -185,7 +175,7 @@ static void try_rounded_memory(struct inquiry *inquiry, const struct pool *pool)
 			      amount_multiply(kind_gpus(kind, NULL), demand->mem_per_gpu_bytes));
 	}
 	if (bytes > kind_usable_bytes(kind) && demand->counts_memory) {
-		try_need(inquiry, (struct need){RESOURCE_MEMORY, bytes, has_memory, NULL,
+		try_need(inquiry, (struct need){RESOURCE_MEMORY, bytes, NULL,
 						demand->whole_nodes
 							? ", since it takes every CPU and GPU there"
 							: ", since it takes whole cores"});
@@ -284,13 +274,45 @@ static void try_totals(struct inquiry *inquiry, int64_t usable)
 	}
 }
 
+static bool lacks_gpus_for_tasks(const struct demand *demand)
+{
+	for (size_t i = 0; i < demand->device_count && !demand->whole_nodes; i++) {
+		const struct device_demand *device = &demand->devices[i];
+
+		if (device->per_job &&
+		    device->per_job < device->per_task * demand->tasks_per_node) {
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Says why no pool that is still in can hold the job's share of one node. */
+static void try_one_node(struct inquiry *inquiry)
+{
+	const struct pool *closest = NULL;
+
+	try_node_needs(inquiry);
+	for (size_t i = 0; i < inquiry->pools.count; i++) {
+		closest = inquiry->out[i] ? closest : &inquiry->pools.items[i];
+	}
+	if (closest && !inquiry->faults) {
+		try_rounded_memory(inquiry, closest);
+	}
+	if (closest && !inquiry->faults) {
+		complain(inquiry, (struct excess){0},
+			 arena_printf(inquiry->report->arena, "No node of %s has %s.",
+				      inquiry->where,
+				      shape_fault(inquiry->demand, closest->offer.kind)));
+	}
+}
+
 void misfit_report(struct report *report, const struct demand *demand, struct pools pools,
 		   const char *where)
 {
 	struct arena *arena = report->arena;
 	struct inquiry inquiry = {report, demand, pools, arena_alloc(arena, pools.count + 1),
 				  where,  0};
-	const struct pool *closest = NULL;
 	int64_t usable = 0;
 	bool by_name = false;
 
@@ -302,30 +324,12 @@ void misfit_report(struct report *report, const struct demand *demand, struct po
 	for (size_t i = 0; by_name && i < pools.count; i++) {
 		inquiry.out[i] = !pools.items[i].required || pools.items[i].offer.cpus;
 	}
-	for (size_t i = 0; i < demand->device_count && !demand->whole_nodes; i++) {
-		const struct device_demand *device = &demand->devices[i];
-
-		if (device->per_job &&
-		    device->per_job < device->per_task * demand->tasks_per_node) {
-			complain(&inquiry, (struct excess){0},
-				 "The job asks for more tasks on a node than it has in all, and so "
-				 "for too few GPUs.");
-			return;
-		}
-	}
-	if (pools.count && (!usable || by_name)) {
-		try_node_needs(&inquiry);
-		for (size_t i = 0; i < pools.count; i++) {
-			closest = inquiry.out[i] ? closest : &pools.items[i];
-		}
-	}
-	if (closest && !inquiry.faults) {
-		try_rounded_memory(&inquiry, closest);
-	}
-	if (closest && !inquiry.faults) {
+	if (lacks_gpus_for_tasks(demand)) {
 		complain(&inquiry, (struct excess){0},
-			 arena_printf(arena, "No node of %s has %s.", where,
-				      shape_fault(demand, closest->offer.kind)));
+			 "The job asks for more tasks on a node than it has in all, and so for too "
+			 "few GPUs.");
+	} else if (pools.count && (!usable || by_name)) {
+		try_one_node(&inquiry);
 	}
 	if (!inquiry.faults && usable) {
 		try_totals(&inquiry, usable);

@@ -49,10 +49,9 @@ void placements_add(struct placements *placements, const struct filling *filling
 	}
 	for (size_t first_gpu = 0; first_gpu < types; first_gpu++) {
 		struct allocation allocation = filling_allocate(filling, first_gpu);
-		const char *dearest;
 		size_t at = 0;
 
-		allocation.billing = tariff_rate(tariff, &allocation, &dearest);
+		allocation.billing = tariff_rate(tariff, &allocation);
 		while (at < placements->count &&
 		       !same_allocation(&placements->items[at], &allocation)) {
 			at++;
@@ -84,7 +83,6 @@ static double try_order(struct survey *survey, const struct demand *demand,
 			const struct pool *first, bool backwards)
 {
 	struct filling filling;
-	const char *dearest;
 
 	if (!placement_start(&filling, demand, survey->pools, survey->arena)) {
 		return 0;
@@ -108,7 +106,7 @@ static double try_order(struct survey *survey, const struct demand *demand,
 	}
 	struct allocation allocation = filling_allocate(&filling, 0);
 
-	return (double)tariff_rate(survey->tariff, &allocation, &dearest) / (double)filling.nodes;
+	return (double)tariff_rate(survey->tariff, &allocation) / (double)filling.nodes;
 }
 
 static void try_orders(struct survey *survey, const struct demand *demand)
@@ -150,15 +148,10 @@ static int64_t widest(const struct demand *demand, int64_t usable_nodes)
 void placements_survey(struct placements *placements, const struct demand *demand,
 		       struct pools pools, const struct tariff *tariff, struct arena *arena)
 {
-	struct survey survey = {placements,
-				pools,
-				tariff,
-				arena,
-				arena_alloc(arena, pools.count * sizeof *survey.order),
-				0};
+	struct survey survey = {placements, pools, tariff, arena,
+				.order = arena_alloc(arena, pools.count * sizeof *survey.order)};
 	struct demand *other = arena_copy(arena, demand, sizeof *demand);
 	int64_t usable_nodes = 0;
-	size_t before = placements->count;
 
 	for (size_t i = 0; i < pools.count; i++) {
 		const struct pool *pool = &pools.items[i];
@@ -171,7 +164,7 @@ void placements_survey(struct placements *placements, const struct demand *deman
 	}
 	qsort(survey.order, survey.count, sizeof *survey.order, compare_ranked);
 	try_orders(&survey, demand);
-	if (placements->count == before && before == 0) {
+	if (!placements->count) {
 		return;
 	}
 	if (demand->takes_most_nodes && demand->max_nodes > demand->min_nodes) {

@@ -1,10 +1,7 @@
 #include "check/report.h"
 
-#include "base/buf.h"
+#include "base/sort.h"
 #include "base/text.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 /* The names are a contract: scripts match them, and the manual lists them. */
 static const struct {
@@ -84,14 +81,10 @@ struct report report_new(struct arena *arena)
 	return (struct report){.arena = arena, .judgement.budget_left_msu = UNKNOWN};
 }
 
-static struct finding *add(struct report *report, enum rule rule, enum field field,
-			   const char *message)
+static struct finding finding_of(const struct report *report, enum rule rule, enum field field,
+				 const char *message)
 {
-	struct judgement *judgement = &report->judgement;
-	struct finding *finding =
-		ARENA_PUSH(report->arena, judgement->findings, judgement->finding_count);
-
-	*finding = (struct finding){
+	return (struct finding){
 		.severity = rules[rule].severity,
 		.rule = rules[rule].name,
 		.brief = rules[rule].brief,
@@ -100,7 +93,16 @@ static struct finding *add(struct report *report, enum rule rule, enum field fie
 		.part = report->part,
 		.message = message,
 	};
-	return finding;
+}
+
+static struct finding *add(struct report *report, struct finding finding)
+{
+	struct judgement *judgement = &report->judgement;
+	struct finding *added =
+		ARENA_PUSH(report->arena, judgement->findings, judgement->finding_count);
+
+	*added = finding;
+	return added;
 }
 
 struct finding *report_add(struct report *report, enum rule rule, enum field field,
@@ -111,7 +113,7 @@ struct finding *report_add(struct report *report, enum rule rule, enum field fie
 	va_start(args, format);
 	const char *message = arena_vprintf(report->arena, format, args);
 	va_end(args);
-	return add(report, rule, field, message);
+	return add(report, finding_of(report, rule, field, message));
 }
 
 void report_adopt(struct report *report, const struct finding *finding)
@@ -124,7 +126,7 @@ void report_adopt(struct report *report, const struct finding *finding)
 			return;
 		}
 	}
-	*ARENA_PUSH(report->arena, judgement->findings, judgement->finding_count) = *finding;
+	add(report, *finding);
 }
 
 void report_unless_directory(struct report *report, const char *path)
@@ -151,25 +153,26 @@ void report_raise(struct report *report, enum verdict verdict)
 	}
 }
 
+static void report_unchecked(struct report *report, enum rule rule, enum field field,
+			     const char *cause, const char *what)
+{
+	struct finding finding = finding_of(
+		report, rule, field,
+		arena_printf(report->arena, "%s %s, so the job was not checked against that.",
+			     cause, what));
+
+	report_adopt(report, &finding);
+}
+
 void report_unreadable(struct report *report, const char *what)
 {
-	struct finding finding = *report_add(
-		report, RULE_UNREADABLE, FIELD_NONE,
-		"berth could not read %s, so the job was not checked against that.", what);
-
-	report->judgement.finding_count--;
-	report_adopt(report, &finding);
+	report_unchecked(report, RULE_UNREADABLE, FIELD_NONE, "berth could not read", what);
 	report_raise(report, VERDICT_UNKNOWN);
 }
 
 void report_unpublished(struct report *report, enum field field, const char *what)
 {
-	struct finding finding = *report_add(
-		report, RULE_UNPUBLISHED, field,
-		"The site does not publish %s, so the job was not checked against that.", what);
-
-	report->judgement.finding_count--;
-	report_adopt(report, &finding);
+	report_unchecked(report, RULE_UNPUBLISHED, field, "The site does not publish", what);
 }
 
 void report_withdraw(struct report *report, enum rule rule, enum field field, size_t line)
@@ -188,29 +191,15 @@ void report_withdraw(struct report *report, enum rule rule, enum field field, si
 	judgement->finding_count = kept;
 }
 
-void report_wait(struct report *report, enum field field, const char *format, ...)
+struct finding *report_wait(struct report *report, enum field field, const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
-	add(report, RULE_WAITS, field, arena_vprintf(report->arena, format, args));
+	const char *message = arena_vprintf(report->arena, format, args);
 	va_end(args);
 	report->judgement.start = START_WAITS;
-}
-
-/* Ties keep the order in which they were added, which is that of their addresses. */
-static int compare_findings(const void *left, const void *right)
-{
-	const struct finding *a = *(const struct finding *const *)left;
-	const struct finding *b = *(const struct finding *const *)right;
-
-	if (a->severity != b->severity) {
-		return a->severity > b->severity ? -1 : 1;
-	}
-	if (a->line != b->line) {
-		return a->line < b->line ? -1 : 1;
-	}
-	return a < b ? -1 : a > b;
+	return add(report, finding_of(report, RULE_WAITS, field, message));
 }
 
 void report_sort(struct report *report)
@@ -223,69 +212,15 @@ void report_sort(struct report *report)
 	}
 	const struct finding *old =
 		arena_copy(report->arena, judgement->findings, count * sizeof *old);
-	const struct finding **order = arena_alloc(report->arena, count * sizeof *order);
+	struct keyed *order = arena_alloc(report->arena, count * sizeof *order);
 
 	for (size_t i = 0; i < count; i++) {
-		order[i] = &old[i];
+		int64_t mildness = SEVERITY_ERROR - old[i].severity;
+
+		order[i] = (struct keyed){(mildness << 32) + (int64_t)old[i].line, &old[i]};
 	}
-	qsort(order, count, sizeof *order, compare_findings);
+	sort_by_key(order, count);
 	for (size_t i = 0; i < count; i++) {
-		judgement->findings[i] = *order[i];
+		judgement->findings[i] = *(const struct finding *)order[i].item;
 	}
-}
-
-void edits_add(struct edits *edits, struct arena *arena, struct edit edit)
-{
-	ARENA_PUSH(arena, edits->items, edits->count);
-	size_t at = edits->count - 1;
-
-	/* Kept in order, with an insertion before a removal at the same offset. */
-	for (; at > 0; at--) {
-		const struct edit *before = &edits->items[at - 1];
-
-		if (before->offset < edit.offset ||
-		    (before->offset == edit.offset && (!before->removed || edit.removed))) {
-			break;
-		}
-		edits->items[at] = *before;
-	}
-	edits->items[at] = edit;
-}
-
-bool edits_collide(struct edits a, struct edits b)
-{
-	for (size_t i = 0; i < a.count; i++) {
-		for (size_t j = 0; j < b.count; j++) {
-			const struct edit *x = &a.items[i], *y = &b.items[j];
-
-			if (x->offset < y->offset + y->removed &&
-			    y->offset < x->offset + x->removed) {
-				return true;
-			}
-		}
-	}
-	return false;
-}
-
-const char *edits_apply(struct edits edits, const char *text, size_t *length, struct arena *arena)
-{
-	struct buf out = {0};
-	size_t done = 0;
-
-	for (size_t i = 0; i < edits.count; i++) {
-		const struct edit *edit = &edits.items[i];
-
-		if (edit->offset > done) {
-			buf_append(&out, text + done, edit->offset - done);
-		}
-		buf_add(&out, text_or(edit->inserted, ""));
-		done = edit->offset + edit->removed > done ? edit->offset + edit->removed : done;
-	}
-	buf_append(&out, text + done, *length - done);
-	*length = out.length;
-
-	const char *edited = arena_copy(arena, buf_text(&out), out.length + 1);
-
-	buf_fini(&out);
-	return edited;
 }

@@ -2,7 +2,7 @@
 #ifndef BERTH_CHECK_REPORT_H
 #define BERTH_CHECK_REPORT_H
 
-#include "model/verdict.h"
+#include "check/edits.h"
 
 enum rule {
 	/* The text. */
@@ -84,6 +84,7 @@ struct report {
 	size_t part;
 	struct needed_directory *directories;
 	size_t directory_count;
+	const char *start_directory; /* of the job, if the script names one */
 };
 
 struct report report_new(struct arena *arena);
@@ -106,15 +107,9 @@ void report_unpublished(struct report *report, enum field field, const char *wha
 /* Takes back the findings under RULE about FIELD on LINE, for a better one to be given. */
 void report_withdraw(struct report *report, enum rule rule, enum field field, size_t line);
 /* Notes why a job that runs would not start at once. */
-void report_wait(struct report *report, enum field field, const char *format, ...)
+struct finding *report_wait(struct report *report, enum field field, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 /* Puts the findings in order: the most severe first, then by line. */
 void report_sort(struct report *report);
-
-void edits_add(struct edits *edits, struct arena *arena, struct edit edit);
-/* Whether any edit of A touches bytes that one of B changes. */
-bool edits_collide(struct edits a, struct edits b);
-/* TEXT with EDITS made; insertions at one offset keep their order. Updates *LENGTH. */
-const char *edits_apply(struct edits edits, const char *text, size_t *length, struct arena *arena);
 
 #endif

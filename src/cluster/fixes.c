@@ -53,9 +53,7 @@ static struct mended mend_text(const struct advisor *advisor, struct mended mend
 			    edits_collide(all, finding->edits)) {
 				continue;
 			}
-			for (size_t k = 0; k < finding->edits.count; k++) {
-				edits_add(&all, advisor->arena, finding->edits.items[k]);
-			}
+			edits_merge(&all, advisor->arena, finding->edits);
 			add_to_summary(&mended, text_or(finding->change, finding->fix),
 				       advisor->arena);
 			mended.loses = mended.loses || finding->edits_lose;
@@ -172,8 +170,7 @@ static void try_queue(struct variants *variants, const struct variation *variati
 
 		add_variant(variants, variation, variant, 0);
 		running += variant.distance == 0;
-		/* No account or QOS makes a node larger; one other queue is enough to start from.
-		 */
+		/* No account or QOS makes a node larger, so one try in another queue will do. */
 		if (!is_own && judgement_find(&variant.judgement, RULE_NO_SUCH_NODE) &&
 		    !judgement_find(&variant.judgement, RULE_SIZE_LIMIT)) {
 			return;
@@ -233,25 +230,31 @@ static void try_gpu_types(struct variants *found, const struct variation *variat
 	add_variant(found, variation, best, 0);
 }
 
+static bool keeps_gpu(const struct variant *start, const struct variant *variant)
+{
+	return variant->request.gpus.count || !start->request.gpus.count;
+}
+
+/* True if a size is found that runs, and that still has a GPU if START has one. */
 static bool try_resize(struct variants *found, const struct variation *variation,
 		       const struct variant *start)
 {
-	struct variant variant = variant_resize(variation, *start, false);
-	bool shortened = variant.request.wall_s != start->request.wall_s;
+	struct variant nearest = variant_resize(variation, *start, false);
 
-	if (variant.distance > 0) {
+	if (nearest.distance > 0) {
 		return false;
 	}
-	add_variant(found, variation, variant, 4 * variant_loss(variation, &variant.request));
-	if (shortened && start == &variation->origin) {
-		variant = variant_resize(variation, *start, true);
-		if (variant.distance == 0 &&
-		    variant.request.gpus.count >= !!start->request.gpus.count) {
-			add_variant(found, variation, variant,
-				    4 * variant_loss(variation, &variant.request));
+	add_variant(found, variation, nearest, 4 * variant_loss(variation, &nearest.request));
+	if (nearest.request.wall_s != start->request.wall_s && start == &variation->origin) {
+		struct variant as_long = variant_resize(variation, *start, true);
+
+		if (as_long.distance == 0 && keeps_gpu(start, &as_long)) {
+			add_variant(found, variation, as_long,
+				    4 * variant_loss(variation, &as_long.request));
+			return true;
 		}
 	}
-	return variant.request.gpus.count >= !!start->request.gpus.count;
+	return keeps_gpu(start, &nearest);
 }
 
 static void append(struct variants *to, struct variants from, size_t most, struct arena *arena)

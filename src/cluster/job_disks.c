@@ -83,18 +83,6 @@ static bool is_in_home(struct arena *arena, const char *path)
 	return path && survey_in_home(&survey, path);
 }
 
-static const char *start_directory(const struct report *report)
-{
-	const char *here = path_resolve(report->arena, ".");
-
-	for (size_t i = 0; i < report->directory_count; i++) {
-		if (report->directories[i].finding.field != FIELD_OUTPUT) {
-			return full_path(report->arena, here, report->directories[i].path);
-		}
-	}
-	return here;
-}
-
 /* The first file in home that a line of BODY sends output to by its full name, or NULL. */
 static const char *redirected_home(struct arena *arena, const char *body)
 {
@@ -145,7 +133,9 @@ void job_disks_check(const struct job_disks *disks, const struct request *reques
 	if (!disks->full_home) {
 		return;
 	}
-	const char *log = full_path(arena, start_directory(report), text_or(request->output, "."));
+	const char *start =
+		full_path(arena, path_resolve(arena, "."), text_or(report->start_directory, "."));
+	const char *log = full_path(arena, start, text_or(request->output, "."));
 	const char *file = redirected_home(arena, body);
 
 	if (is_in_home(arena, log)) {

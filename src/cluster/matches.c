@@ -1,6 +1,7 @@
 #include "cluster/matches.h"
 
 #include "base/buf.h"
+#include "base/sort.h"
 
 enum { MOST_KINDS_DESCRIBED = 5 };
 
@@ -31,26 +32,22 @@ static const char *describe_count(const struct match *match, bool is_alone, stru
 /* The dearest first. */
 static struct words describe_costs(const struct match *match, struct arena *arena)
 {
+	struct keyed *order = arena_alloc(arena, match->condition_count * sizeof *order);
 	struct words costs = {0};
-	bool *told = arena_alloc(arena, match->condition_count);
 
-	for (;;) {
-		const struct condition *dearest = NULL;
-
-		for (size_t i = 0; i < match->condition_count; i++) {
-			if (!told[i] &&
-			    match->conditions[i].costs > (dearest ? dearest->costs : 0)) {
-				dearest = &match->conditions[i];
-			}
-		}
-		if (!dearest) {
-			return costs;
-		}
-		told[dearest - match->conditions] = true;
-		words_add(&costs, arena,
-			  arena_printf(arena, "%s (%s)", dearest->text,
-				       format_count(dearest->costs).text));
+	for (size_t i = 0; i < match->condition_count; i++) {
+		order[i] = (struct keyed){-max64(match->conditions[i].costs, 0),
+					  &match->conditions[i]};
 	}
+	sort_by_key(order, match->condition_count);
+	for (size_t i = 0; i < match->condition_count && order[i].key < 0; i++) {
+		const struct condition *condition = order[i].item;
+
+		words_add(&costs, arena,
+			  arena_printf(arena, "%s (%s)", condition->text,
+				       format_count(condition->costs).text));
+	}
+	return costs;
 }
 
 struct words matches_describe(const struct judgement *judgement, struct arena *arena)

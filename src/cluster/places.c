@@ -1,10 +1,10 @@
 /* Lays the profile's word and the team's figure over what the tools said of each place. */
 #include "base/text.h"
 #include "cluster/disks.h"
+#include "cluster/reach.h"
 #include "cluster/tally.h"
 #include "storage/probe.h"
 
-#include "cluster/reach.h"
 #include <string.h>
 
 bool disks_are_here(const struct cluster *cluster)

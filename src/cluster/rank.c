@@ -218,8 +218,7 @@ static void add_queue(struct ranking *ranking, const struct queue *queue)
 	}
 }
 
-/* A site that has or publishes no queue is taken as one with no name, which holds all of its nodes.
- */
+/* A site that has or publishes no queue is taken to have a nameless one, with all of its nodes. */
 static const struct queue_list *queues_of(const struct advisor *advisor)
 {
 	static struct queue nameless;

@@ -1,9 +1,10 @@
-/* The nearest request that runs: step toward the limits that it breaks, then take back the slack.
- */
+/* The nearest request that runs: step toward the limits that it breaks, then regain the slack. */
 #include "base/text.h"
 #include "cluster/variant.h"
 
 enum { MOST_STEPS = 12 };
+
+#define NO_STEP 1e9 /* a score that any step beats */
 
 static const enum field amounts[] = {FIELD_TIME,  FIELD_GPUS,		FIELD_MEMORY, FIELD_CPUS,
 				     FIELD_TASKS, FIELD_TASKS_PER_NODE, FIELD_NODES,  FIELD_ARRAY};
@@ -238,20 +239,20 @@ static bool step(struct descent *descent)
 {
 	const struct judgement *judgement = &descent->here.judgement;
 
-	descent->best_score = 1e9;
-	for (size_t i = 0; i < judgement->finding_count && descent->best_score == 1e9; i++) {
+	descent->best_score = NO_STEP;
+	for (size_t i = 0; i < judgement->finding_count && descent->best_score == NO_STEP; i++) {
 		if (variant_fault(descent->variation, &judgement->findings[i])) {
 			consider_fault(descent, &judgement->findings[i].excess);
 		}
 	}
-	if (descent->best_score == 1e9) {
+	if (descent->best_score == NO_STEP) {
 		consider_smallest(descent);
 		consider_omissions(descent, true);
 	}
-	if (descent->best_score < 1e9) {
+	if (descent->best_score < NO_STEP) {
 		descent->here = descent->best;
 	}
-	return descent->best_score < 1e9;
+	return descent->best_score < NO_STEP;
 }
 
 /* Moves to REQUEST if it runs, and brings no new warning about its layout. */
@@ -303,8 +304,7 @@ static void regain_amount(struct descent *descent, enum field field)
 	if (field == FIELD_MEMORY && low * unit >= 4 * GIB) {
 		accept_amount(descent, field, low * unit / GIB * GIB);
 	}
-	/* A budget goes on being spent, so a time that takes the last of it would soon be too long.
-	 */
+	/* A budget goes on being spent, so a time that takes all of it would soon be too long. */
 	if (field == FIELD_TIME && low > 1 && !accept_amount(descent, field, (low + 1) * unit) &&
 	    (judgement_find(&descent->best.judgement, RULE_OVER_BUDGET) ||
 	     judgement_find(&descent->best.judgement, RULE_BUDGET_RESERVED))) {

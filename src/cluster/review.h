@@ -16,8 +16,7 @@ const struct finding *judgement_find(const struct judgement *judgement, enum rul
 /* Whether its verdict is unknown for want of facts. By published figures, no error is a pass. */
 bool judgement_in_doubt(const struct judgement *judgement);
 
-/* The types of GPU in the queue NAME, which is NULL where a site lists no queues; an untyped one is
- * NULL. */
+/* The types of GPU in the queue NAME, NULL if untyped. NAME is NULL if there are no queues. */
 struct words queue_gpu_types(const struct advisor *advisor, const char *name);
 /* Whether TYPE is a part of a GPU, as "a100_1g.5gb". */
 bool gpu_is_slice(const char *type);

@@ -132,10 +132,19 @@ static void describe_place(const struct variation *variation, const struct reque
 	}
 }
 
+static const char *describe_gpus(struct gpu_request gpus, bool spread, struct arena *arena)
+{
+	static const char *const units[] = {" a node", "", " a task", " a socket"};
+	const char *resource =
+		gpus.type ? arena_printf(arena, RESOURCE_GPU ":%s", gpus.type) : RESOURCE_GPU;
+
+	return arena_printf(arena, "%s%s", resource_phrase(resource, gpus.count).text,
+			    spread || gpus.per != GPUS_PER_NODE ? units[gpus.per] : "");
+}
+
 static const char *describe_amount(const struct request *new, enum field field, struct arena *arena)
 {
 	static const char *const memory_units[] = {"", "", " for each CPU", " for each GPU"};
-	static const char *const gpu_units[] = {" a node", "", " a task", " a socket"};
 	int64_t amount = request_amount(new, field);
 	bool spread = new->nodes > 1 || new->tasks > 1 || new->tasks_per_node > 1;
 
@@ -157,19 +166,7 @@ static const char *describe_amount(const struct request *new, enum field field, 
 		return arena_printf(arena, "%s%s", resource_phrase(RESOURCE_MEMORY, amount).text,
 				    memory_units[new->memory.per]);
 	case FIELD_GPUS:
-		return !amount ? "no GPU"
-			       : arena_printf(
-					 arena, "%s%s",
-					 resource_phrase(new->gpus.type
-								 ? arena_printf(arena,
-										RESOURCE_GPU ":%s",
-										new->gpus.type)
-								 : RESOURCE_GPU,
-							 amount)
-						 .text,
-					 spread || new->gpus.per != GPUS_PER_NODE
-						 ? gpu_units[new->gpus.per]
-						 : "");
+		return amount ? describe_gpus(new->gpus, spread, arena) : "no GPU";
 	default:
 		return NULL;
 	}
@@ -209,7 +206,9 @@ const char *variant_summary(const struct variation *variation, const struct requ
 	describe_place(variation, request, &steps);
 	describe_size(variation, request, &steps);
 	if (!text_equal(old->array, request->array)) {
-		words_add(&steps, arena, arena_printf(arena, "run array tasks %s", request->array));
+		words_add(&steps, arena,
+			  request->array ? arena_printf(arena, "run array tasks %s", request->array)
+					 : "run it once, not as an array");
 	}
 	if (!text_equal(old->features, request->features)) {
 		words_add(&steps, arena,

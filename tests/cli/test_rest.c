@@ -105,6 +105,16 @@ static void directives_are_restated_in_a_submission(void **state)
 	assert_string_equal(mock_shell(mock, "grep -o 'POST /' ../requests | wc -l").out, "2\n");
 }
 
+static void kinds_of_mail_add_up(void **state)
+{
+	struct mock mock = mock_start(44);
+
+	mock_shell(mock,
+		   SCRIPT("-p standard --mail-type=END --mail-type=BEGIN") "berth --rest $URL "
+									   "submit a.sh");
+	assert_contains(mock_requests(mock), "\"mail_type\":[\"BEGIN\",\"END\"]");
+}
+
 static void expect_failure(struct mock mock, const char *setting, const char *message)
 {
 	struct ran ran = mock_shell(mock, "%s berth --rest $URL jobs --fresh --json", setting);
@@ -232,6 +242,7 @@ int main(void)
 		cmocka_unit_test(budgets_are_those_that_sshare_gave),
 		cmocka_unit_test(what_turns_on_unseen_settings_is_unknown),
 		cmocka_unit_test(directives_are_restated_in_a_submission),
+		cmocka_unit_test(kinds_of_mail_add_up),
 		cmocka_unit_test(each_fault_has_its_own_message),
 		cmocka_unit_test(a_silent_server_is_given_up_on),
 		cmocka_unit_test(a_certificate_must_be_trusted),

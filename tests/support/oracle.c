@@ -137,8 +137,10 @@ bool oracle_test_only(const char *script)
 
 enum column { STATE, REASON, TRES, TIME_LIMIT, QOS, PART, NODES, COLUMN_COUNT };
 
-/* Asked of sacctmgr here, so that a fault in berth's own reading cannot hide. QOS ends in a mark,
- * since it may be empty. */
+/*
+ * Asked of sacctmgr here, so that a fault in berth's own reading cannot hide. QOS ends in a mark,
+ * since it may be empty.
+ */
 static double usage_factor(const char *qos)
 {
 	static const char *table;

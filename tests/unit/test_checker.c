@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "tests/support/recorded.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Ends the test unless SCRIPT gets OUTLINE, and its findings say WORDS. */
@@ -100,6 +101,8 @@ static void ignored_directives_are_put_to_work(void **state)
 				    "#!/bin/bash\n#SBATCH -t 90\nwork\n");
 	}
 	expect(&advisor, "#!/bin/bash\ncat >next.sh <<EOF\n#SBATCH -t 90\nEOF\n", "runs", "");
+	expect(&advisor, "#!/bin/bash\nsize=$((1<<bits))\n#SBATCH -t 90\n",
+	       "runs ignored-directive", "");
 }
 
 static void one_fix_mends_every_fault_and_nothing_else(void **state)
@@ -221,6 +224,43 @@ static void a_submit_filter_is_noted(void **state)
 	expect(&advisor, script_with("-c 2"), "runs submit-filter", "lua");
 }
 
+static void a_site_may_allow_no_arrays(void **state)
+{
+	struct advisor advisor = recorded_advisor(recorded_copy(
+		"zaratan", "sed -i 's/^\\(MaxArraySize *= \\)1001/\\10   /' settings.txt"));
+	const char *script = script_with("-c 2\n-a 1-4");
+
+	(void)state;
+	expect(&advisor, script, "refused array-limit", "allows no arrays");
+	assert_string_equal(best_fix(&advisor, script).summary, "Run it once, not as an array");
+	assert_string_equal(best_fix(&advisor, script).script, script_with("-c 2"));
+}
+
+static void one_preemptible_part_makes_the_job_so(void **state)
+{
+	struct advisor advisor = recorded_advisor("ganymede2");
+
+	(void)state;
+	assert_false(judged(&advisor, script_with("-p dev")).preemptible);
+	assert_true(judged(&advisor, script_with("-p dev\nhetjob\n-p cpu-preempt")).preemptible);
+}
+
+static void a_log_is_placed_by_where_the_job_starts(void **state)
+{
+	struct advisor advisor = recorded_advisor("zaratan");
+	const char *home = test_directory(), *elsewhere = test_directory();
+	struct quota full = {.basis = QUOTA_USER, .bytes = METER_UNKNOWN, .files = METER_UNKNOWN};
+
+	(void)state;
+	setenv("HOME", home, 1);
+	full.bytes.used = 10 * GIB;
+	full.bytes.hard = limit_of(10 * GIB, "the quota");
+	advisor.disks.full_home = &full;
+	expect(&advisor, script_with(text("-e %s/errors\n-D %s", elsewhere, home)),
+	       "runs home-full", "log goes into your home");
+	expect(&advisor, script_with(text("-D %s", elsewhere)), "runs", "");
+}
+
 static void maintenance_and_drained_nodes_are_only_a_wait(void **state)
 {
 	struct advisor advisor = recorded_advisor("zaratan");
@@ -272,6 +312,9 @@ int main(void)
 		cmocka_unit_test(an_su_may_be_other_than_an_hour),
 		cmocka_unit_test(a_teams_figure_warns_and_never_blocks),
 		cmocka_unit_test(a_submit_filter_is_noted),
+		cmocka_unit_test(a_site_may_allow_no_arrays),
+		cmocka_unit_test(one_preemptible_part_makes_the_job_so),
+		cmocka_unit_test(a_log_is_placed_by_where_the_job_starts),
 		cmocka_unit_test(maintenance_and_drained_nodes_are_only_a_wait),
 		cmocka_unit_test(what_cannot_be_read_is_unknown),
 	};

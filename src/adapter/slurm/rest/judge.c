@@ -121,6 +121,7 @@ static void adopt_findings(struct report *report, const struct report *reports, 
 	}
 	report->directories = reports[USUAL].directories;
 	report->directory_count = reports[USUAL].directory_count;
+	report->start_directory = reports[USUAL].start_directory;
 }
 
 static void settle(struct report *report, const struct facts *facts, const struct report *reports)

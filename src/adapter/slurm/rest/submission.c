@@ -284,9 +284,26 @@ static bool add_exports(struct description *out, const char *value)
 	return true;
 }
 
-static bool restate(struct description *out, const struct directive *directive)
+/* Of any other option the last counts, but the kinds of mail add up. */
+static const char *value_in_force(const struct script *script, const struct directive *last)
 {
-	const char *value = text_or(directive->value, "");
+	struct words values = {0};
+
+	if (last->option != OPTION(OPT_MAIL_TYPE)) {
+		return text_or(last->value, "");
+	}
+	for (size_t i = 0; i < script->count; i++) {
+		if (script->directives[i].option == last->option) {
+			words_add(&values, script->arena, script->directives[i].value);
+		}
+	}
+	return words_join(script->arena, values, ",");
+}
+
+static bool restate(struct description *out, const struct script *script,
+		    const struct directive *directive)
+{
+	const char *value = value_in_force(script, directive);
 
 	for (const struct carried *how = carried; how < carried + COUNT_OF(carried); how++) {
 		if (directive->refused || !text_equal(how->option, directive->option->name)) {
@@ -368,15 +385,15 @@ static bool describe(struct description *out, const struct action *action, struc
 	if (script.part_count > 1) {
 		return error_set(err, "a heterogeneous job cannot be sent over REST; use --ssh");
 	}
-	if (action->arguments.count &&
-	    out->api < TYPED_API) { /* 22.05.8's slurmrestd dies of them */
+	/* 22.05.8's slurmrestd dies of arguments. */
+	if (action->arguments.count && out->api < TYPED_API) {
 		return error_set(err, "this slurmrestd takes no arguments for a script; use --ssh");
 	}
 	for (size_t i = 0; i < script.count; i++) {
 		const struct directive *directive = &script.directives[i];
 
 		if (directive == script_find(&script, 0, directive->option) &&
-		    !restate(out, directive)) {
+		    !restate(out, &script, directive)) {
 			return error_set(
 				err, "line %zu: %s cannot be sent over REST; use --ssh",
 				directive->line.number,

@@ -119,15 +119,13 @@ static void settle_tasks(struct sbatch_job *job, struct device_demand *device)
 		struct finding *finding = script_report(
 			job->script, RULE_CONFLICT, job->part->given[OPT_GPUS_PER_TASK],
 			"--gpus-per-task needs --ntasks, to say how many tasks there are.");
-		const char *option = arena_printf(job->arena, "--ntasks=%" PRId64,
-						  max64(demand->min_nodes, 1) *
-							  max64(demand->tasks_per_node, 1));
+		const char *count = arena_printf(job->arena, "%" PRId64,
+						 max64(demand->min_nodes, 1) *
+							 max64(demand->tasks_per_node, 1));
 
-		script_propose_edit(
-			job->script, finding,
-			script_insertion(job->script, job->part->index,
-					 arena_printf(job->arena, SBATCH_MARK " %s", option)),
-			arena_printf(job->arena, "Add %s.", option));
+		finding->edits =
+			script_set(job->script, job->part->index, NULL, OPTION(OPT_NTASKS), count);
+		report_advise(job->script->report, finding, "Add --ntasks=%s.", count);
 		job->malformed = true;
 	} else {
 		demand->tasks = max64(demand->tasks, tasks);
@@ -175,8 +173,7 @@ static void settle_tasks_per_gpu(struct sbatch_job *job)
 	    part->given[OPT_NTASKS_PER_NODE]) {
 		disagree(job, OPT_NTASKS_PER_GPU, OPT_NTASKS_PER_GPU,
 			 "--ntasks-per-gpu cannot be used with --gpus-per-task, --gpus-per-socket "
-			 "or "
-			 "--ntasks-per-node.");
+			 "or --ntasks-per-node.");
 		return;
 	}
 	if (!demand->tasks && demand->min_nodes == demand->max_nodes) {

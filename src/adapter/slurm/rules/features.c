@@ -14,22 +14,19 @@ struct reading {
 };
 
 /* False if a word of ITEM is no feature, type of GPU or count. */
-static bool read_item(const struct sbatch_job *job, const char *item, bool wants_gpu,
-		      struct reading *reading)
+static bool read_item(const struct sbatch_job *job, const char *item, struct reading *reading)
 {
 	struct words words = words_split(job->arena, item, ":");
 	struct words types = slurm_node_names(job, true), features = slurm_node_names(job, false);
 	const char *type = NULL;
 	int64_t count = UNKNOWN;
-	bool gpu = false;
+	bool wants_gpu = !job->request->gpus.count, gpu = false;
 
 	for (size_t i = 0; i < words.count; i++) {
 		const char *word = words.items[i];
-
 		bool is_type = wants_gpu && words_contain(types, word);
 
-		/* A site that tags its nodes with a model of GPU need not have given the GPUs a
-		 * type. */
+		/* Where a feature is a model of GPU, the GPUs themselves may have no type. */
 		if (words_contain(features, word)) {
 			words_add_unique(&reading->features, job->arena, word);
 			gpu = gpu || is_type;
@@ -50,11 +47,6 @@ static bool read_item(const struct sbatch_job *job, const char *item, bool wants
 	return words.count > 0;
 }
 
-static bool asks_for_gpu(const struct sbatch_job *job)
-{
-	return job->request->gpus.count > 0;
-}
-
 static bool read_gres(const struct sbatch_job *job, const char *value, struct reading *reading)
 {
 	struct words items = words_split(job->arena, value, ",");
@@ -66,7 +58,7 @@ static bool read_gres(const struct sbatch_job *job, const char *value, struct re
 		if (sbatch_gres(items.items[i], NULL, &gres, job->arena) &&
 		    words_contain(names, gres.name)) {
 			words_add(&reading->gres, job->arena, items.items[i]);
-		} else if (!read_item(job, items.items[i], !asks_for_gpu(job), reading)) {
+		} else if (!read_item(job, items.items[i], reading)) {
 			return false;
 		}
 	}
@@ -79,22 +71,12 @@ static void set_option(const struct sbatch_job *job, struct finding *finding, en
 {
 	const struct script *script = job->script;
 	const struct directive *old = script_find(script, job->part->index, OPTION(id));
-	struct edits edits = {0};
 
 	if (value) {
 		words_add(spelt, job->arena, sbatch_spell(OPTION(id), value, job->arena));
 	}
-	if (old) {
-		edits = script_change(script, old, value ? OPTION(id) : NULL, value);
-	} else if (value) {
-		edits_add(&edits, job->arena,
-			  script_insertion(script, job->part->index,
-					   arena_printf(job->arena, SBATCH_MARK " %s",
-							spelt->items[spelt->count - 1])));
-	}
-	for (size_t i = 0; i < edits.count; i++) {
-		edits_add(&finding->edits, job->arena, edits.items[i]);
-	}
+	edits_merge(&finding->edits, job->arena,
+		    script_set(script, job->part->index, old, value ? OPTION(id) : NULL, value));
 }
 
 /* OLD, and then WORDS. Slurm reads a constraint from left to right, so "a|b&c" needs c. */
@@ -125,7 +107,7 @@ bool slurm_report_misplaced_features(struct sbatch_job *job, enum option_id id)
 	}
 	if (in_gres ? !read_gres(job, value, &reading)
 		    : !strchr(value, ':') || words_contain(slurm_node_names(job, false), value) ||
-			      !read_item(job, value, !asks_for_gpu(job), &reading)) {
+			      !read_item(job, value, &reading)) {
 		return false;
 	}
 	report_withdraw(job->script->report, RULE_BAD_VALUE, OPTION(id)->field, given->line.number);

@@ -5,7 +5,6 @@
 #include "base/text.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 void slurm_conflict(struct sbatch_job *job, const struct directive *directive, const char *message)
 {
@@ -134,42 +133,77 @@ static int64_t implied_tasks(struct sbatch_job *job)
 	return max64(demand->tasks, nodes);
 }
 
+static void settle_counts(struct sbatch_job *job)
+{
+	struct demand *demand = &job->demand;
+	int64_t tasks = implied_tasks(job);
+
+	demand->cpus =
+		demand->overcommits ? max64(demand->min_nodes, 1) : tasks * demand->cpus_per_task;
+	slurm_add_devices(job);
+	/* The controller goes on where sbatch left off. */
+	if (!demand->tasks) {
+		demand->tasks = min64(demand->min_nodes * demand->tasks_per_node, SBATCH_MOST);
+	}
+	if (demand->tasks > demand->cpus && !demand->overcommits) {
+		demand->cpus = demand->tasks * max64(job->request->cpus_per_task, 1);
+	}
+	demand->cpus_per_node = max64(part_count(job->part, OPT_MINCPUS), demand->cpus_per_task);
+	if (demand->tasks > 1 && !demand->overcommits) {
+		demand->cpus_per_node = max64(demand->cpus_per_node,
+					      demand->cpus_per_task * demand->tasks_per_node);
+	}
+	demand->one_node = demand->max_nodes == 1;
+	demand->takes_most_nodes = demand->max_nodes && !job->part->given[OPT_USE_MIN_NODES];
+}
+
+static void refuse_array(const struct sbatch_job *job, struct excess excess, const char *message,
+			 const char *fix)
+{
+	struct finding *finding = script_report(job->script, RULE_ARRAY_LIMIT,
+						job->part->given[OPT_ARRAY], "%s", message);
+
+	finding->fix = fix;
+	finding->excess = excess;
+}
+
 static void check_array(struct sbatch_job *job)
 {
-	const struct directive *directive = job->part->given[OPT_ARRAY];
 	int64_t size = amount_parse(slurm_setting(job->facts, "MaxArraySize"));
-	const char *cap = strstr(text_or(slurm_setting(job->facts, "SchedulerParameters"), ""),
-				 "max_array_tasks=");
+	int64_t most_tasks = slurm_parameter(slurm_setting(job->facts, "SchedulerParameters"),
+					     "max_array_tasks=");
 	struct sbatch_array array;
 
 	if (!job->request->array || !sbatch_array(job->request->array, &array)) {
 		return;
 	}
+	int64_t highest = max64(array.last_index, array.longest_step);
+	struct excess too_high = {RESOURCE_QUEUED, SCOPE_JOB, array.last_index + 1, size,
+				  "the cluster's MaxArraySize"};
+
 	job->array_tasks = array.tasks;
 	if (job->script->part_count > 1) {
-		slurm_conflict(job, directive, "A heterogeneous job cannot be an array.");
-	} else if (known(size) && max64(array.last_index, array.longest_step) >= size) {
-		struct finding *finding = script_report(
-			job->script, RULE_ARRAY_LIMIT, directive,
-			"The array goes up to index %s, and this cluster's MaxArraySize allows "
-			"none "
-			"above %s.",
-			format_count(max64(array.last_index, array.longest_step)).text,
-			format_count(size - 1).text);
-
-		finding->fix = "Number the tasks from 0, and add the offset in the script.";
-		finding->excess = (struct excess){RESOURCE_QUEUED, SCOPE_JOB, array.last_index + 1,
-						  size, "the cluster's MaxArraySize"};
-	} else if (cap && (cap = strchr(cap, '=') + 1, size = amount_scan(&cap)) >= 0 &&
-		   array.tasks > size) {
-		struct finding *finding = script_report(
-			job->script, RULE_ARRAY_LIMIT, directive,
-			"The array has %s, and this cluster allows %s.",
-			format_counted(array.tasks, "task").text, format_count(size).text);
-
-		finding->fix = "Submit the array in smaller pieces.";
-		finding->excess = (struct excess){RESOURCE_QUEUED, SCOPE_GROUP, array.tasks, size,
-						  "the cluster"};
+		slurm_conflict(job, job->part->given[OPT_ARRAY],
+			       "A heterogeneous job cannot be an array.");
+	} else if (size == 0) {
+		refuse_array(job, too_high, "This cluster allows no arrays: its MaxArraySize is 0.",
+			     "Submit a job for each task.");
+	} else if (known(size) && highest >= size) {
+		refuse_array(job, too_high,
+			     arena_printf(job->arena,
+					  "The array goes up to index %s, and this cluster's "
+					  "MaxArraySize allows none above %s.",
+					  format_count(highest).text, format_count(size - 1).text),
+			     "Number the tasks from 0, and add the offset in the script.");
+	} else if (known(most_tasks) && array.tasks > most_tasks) {
+		refuse_array(job,
+			     (struct excess){RESOURCE_QUEUED, SCOPE_GROUP, array.tasks, most_tasks,
+					     "the cluster"},
+			     arena_printf(job->arena,
+					  "The array has %s, and this cluster allows %s.",
+					  format_counted(array.tasks, "task").text,
+					  format_count(most_tasks).text),
+			     "Submit the array in smaller pieces.");
 	}
 }
 
@@ -200,7 +234,7 @@ static void check_empty_names(const struct sbatch_job *job)
 	}
 }
 
-static void check_others(struct sbatch_job *job)
+static void check_nice(const struct sbatch_job *job)
 {
 	const struct directive *nice = job->part->given[OPT_NICE];
 
@@ -210,6 +244,10 @@ static void check_others(struct sbatch_job *job)
 					     "Only an administrator may give a negative --nice."),
 			       nice, NULL);
 	}
+}
+
+static void check_least_time(struct sbatch_job *job)
+{
 	if (job->request->wall_s && job->least_wall_s > job->request->wall_s) {
 		slurm_conflict(job, job->part->given[OPT_TIME_MIN],
 			       "--time-min is longer than --time.");
@@ -241,32 +279,14 @@ struct sbatch_job slurm_job_of(const struct script *script, const struct part *p
 				.overcommits = part->given[OPT_OVERCOMMIT],
 			},
 	};
-	struct demand *demand = &job.demand;
 
 	check_memory_options(&job);
 	read_shape(&job);
 	slurm_check_hosts(&job);
-	int64_t tasks = implied_tasks(&job);
-
-	demand->cpus =
-		demand->overcommits ? max64(demand->min_nodes, 1) : tasks * demand->cpus_per_task;
-	slurm_add_devices(&job);
-	/* The controller goes on where sbatch left off. */
-	if (!demand->tasks) {
-		demand->tasks = min64(demand->min_nodes * demand->tasks_per_node, SBATCH_MOST);
-	}
-	if (demand->tasks > demand->cpus && !demand->overcommits) {
-		demand->cpus = demand->tasks * max64(request->cpus_per_task, 1);
-	}
-	demand->cpus_per_node = max64(part_count(part, OPT_MINCPUS), demand->cpus_per_task);
-	if (demand->tasks > 1 && !demand->overcommits) {
-		demand->cpus_per_node = max64(demand->cpus_per_node,
-					      demand->cpus_per_task * demand->tasks_per_node);
-	}
-	demand->one_node = demand->max_nodes == 1;
-	demand->takes_most_nodes = demand->max_nodes && !part->given[OPT_USE_MIN_NODES];
+	settle_counts(&job);
 	check_array(&job);
 	check_empty_names(&job);
-	check_others(&job);
+	check_nice(&job);
+	check_least_time(&job);
 	return job;
 }

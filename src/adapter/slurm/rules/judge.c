@@ -24,8 +24,7 @@ static bool is_refused(const struct facts *facts, const struct trial *trials, si
 		if (enforced && fails_queue(trial)) {
 			continue;
 		}
-		/* With a list, Slurm goes on to the nodes of each, and the last has the last word.
-		 */
+		/* With a list, Slurm goes on to the nodes of each, and the last one decides. */
 		if (count == 1 ? fails_queue(trial) : trial->bars_nodes && !trial->parked) {
 			accepted = accepted || i + 1 == count;
 		} else {
@@ -93,6 +92,7 @@ static void add_part(struct report *report, const struct judgement *part, const 
 
 	report_raise(report, part->verdict);
 	whole->fragile = whole->fragile || part->fragile;
+	whole->preemptible = whole->preemptible || part->preemptible;
 	if (report->part == 0) {
 		whole->cost = part->cost;
 		whole->budget_left_msu = part->budget_left_msu;
@@ -101,7 +101,6 @@ static void add_part(struct report *report, const struct judgement *part, const 
 		whole->qos = terms->qos ? terms->qos->name : report->request->qos;
 		whole->wall_s = part->wall_s;
 		whole->start = part->start;
-		whole->preemptible = part->preemptible;
 		return;
 	}
 	whole->cost.known = whole->cost.known && part->cost.known;
@@ -146,8 +145,7 @@ static void check_list_head(struct report *report, const struct trial *trials, s
 	}
 }
 
-/* Once Slurm has looked for nodes in a partition that gives them whole, the job wants them whole.
- */
+/* Once Slurm has tried a partition that gives whole nodes, the job wants them whole in all. */
 static const struct queue *makes_whole(const struct trial *trials, size_t count, size_t own)
 {
 	const struct facts *facts = trials->job->facts;
@@ -170,19 +168,8 @@ static const struct queue *makes_whole(const struct trial *trials, size_t count,
 
 static void try_again(struct trial *trial, const struct queue *whole_by, struct company *company)
 {
-	*trial = (struct trial){trial->job,	     trial->terms, trial->first_queue,
-				trial->identified,   company,	   report_new(trial->job->arena),
-				.whole_by = whole_by};
-	trial->report.request = trial->job->request;
-	trial->report.part = trial->job->part->index;
-	if (whole_by) {
-		report_add(&trial->report, RULE_WHOLE_NODES, FIELD_QUEUE,
-			   "Partition %s gives whole nodes, and a job that lists it takes whole "
-			   "nodes in "
-			   "partition %s too.",
-			   whole_by->name, trial->terms.queue->name)
-			->fix = "Name one partition.";
-	}
+	*trial = (struct trial){trial->job,	   trial->terms, trial->first_queue,
+				trial->identified, company,	 .whole_by = whole_by};
 	slurm_try(trial);
 }
 
@@ -216,9 +203,6 @@ static void judge_queues(const struct sbatch_job *job, struct words names, struc
 		trial->identified =
 			i ? trials->identified : slurm_check_identity(job, &trial->terms);
 		trial->company = names.count == 1 ? company : NULL;
-		trial->report = report_new(job->arena);
-		trial->report.request = job->request;
-		trial->report.part = report->part;
 		slurm_try(trial);
 	}
 	for (size_t i = 0; i < names.count; i++) {

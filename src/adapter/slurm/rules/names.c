@@ -139,8 +139,7 @@ struct words slurm_find_queues(struct sbatch_job *job)
 	return found;
 }
 
-/* The partitions in which the viewer may use ACCOUNT, or the accounts that they may use in QUEUE.
- */
+/* The partitions in which the viewer may use ACCOUNT, or the accounts open to them in QUEUE. */
 static struct words pairings(const struct sbatch_job *job, const char *account, const char *queue)
 {
 	const struct policy *policy = job->facts->policy;
@@ -422,9 +421,8 @@ static void report_unknown_gres(struct sbatch_job *job, const char *name, struct
 {
 	const struct directive *given = job->part->given[OPT_GRES],
 			       *held = job->part->holds[FIELD_GPUS];
-	enum option_id id = text_equal(name, RESOURCE_GPU) && held
-				    ? (enum option_id)(held->option - sbatch_options)
-				    : OPT_GRES;
+	enum option_id id =
+		text_equal(name, RESOURCE_GPU) && held ? OPTION_ID(held->option) : OPT_GRES;
 
 	suggest(job,
 		refuse(job, RULE_UNKNOWN_RESOURCE, id,
@@ -445,8 +443,7 @@ static void check_gpu_type(struct sbatch_job *job, const char *type)
 		suggest(job,
 			report_add(job->script->report, RULE_UNKNOWN_RESOURCE, FIELD_GPUS,
 				   "No %s has a GPU of type '%s'.", any_node(job), type),
-			(enum option_id)(held->option - sbatch_options), types, type,
-			offset_in(held->value, type));
+			OPTION_ID(held->option), types, type, offset_in(held->value, type));
 		job->is_ruled_out = true;
 	}
 }

@@ -3,8 +3,6 @@
 #include "adapter/slurm/values.h"
 #include "base/text.h"
 
-#include <string.h>
-
 /* Slurm caps a job at this many nodes where nothing else does. */
 enum { MOST_NODES = 500000 };
 
@@ -16,18 +14,12 @@ static int64_t limit_or(struct limit limit, int64_t otherwise)
 /* KEY of the partition's JobDefaults, or else of the cluster's; 0 if neither has it. */
 static int64_t job_default(const struct trial *trial, const char *key)
 {
-	const char *lists[] = {native_get(trial->terms.queue->native, "JobDefaults"),
-			       slurm_setting(trial->job->facts, "JobDefaults")};
+	int64_t value = slurm_parameter(native_get(trial->terms.queue->native, "JobDefaults"), key);
 
-	for (size_t i = 0; i < COUNT_OF(lists); i++) {
-		const char *at = lists[i] ? strstr(lists[i], key) : NULL;
-
-		if (at) {
-			at += strlen(key);
-			return min64(max64(amount_scan(&at), 0), SBATCH_MOST);
-		}
+	if (!known(value)) {
+		value = slurm_parameter(slurm_setting(trial->job->facts, "JobDefaults"), key);
 	}
-	return 0;
+	return min64(max64(value, 0), SBATCH_MOST);
 }
 
 static void apply_selection(struct trial *trial)
@@ -50,8 +42,7 @@ static void apply_selection(struct trial *trial)
 			      trial->whole_by ||
 			      text_contains_nocase(slurm_setting(facts, "SelectType"), "linear");
 	demand->max_cpus_per_node = limit_or(trial->terms.queue->max_cpus_per_node, 0);
-	/* 22.05 gives two CPUs to a task of two that needs the memory of three; 25.11 gives three.
-	 */
+	/* A task of two CPUs that needs the memory of three gets two on 22.05, three on 25.11. */
 	demand->whole_tasks = !slurm_since(facts, 2302);
 	demand->miscounts_threads = !slurm_since(facts, 2302) && !facts_published(facts);
 }
@@ -113,13 +104,18 @@ static const struct node_kind *first_kind(const struct trial *trial)
 	return NULL;
 }
 
+/* Until nodes are chosen, all of a node's memory is that of the partition's first. */
+static int64_t asked_bytes(const struct trial *trial, const struct demand *demand)
+{
+	const struct node_kind *kind = demand->memory.bytes ? NULL : first_kind(trial);
+
+	return kind ? kind_usable_bytes(kind) : demand->memory.bytes;
+}
+
 struct allocation slurm_requested(const struct trial *trial, const struct demand *demand)
 {
-	const struct node_kind *kind = first_kind(trial);
 	struct allocation asked = {.nodes = demand->min_nodes, .cpus = demand->cpus};
-	int64_t bytes =
-		demand->memory.bytes || !kind ? demand->memory.bytes : kind_usable_bytes(kind);
-	const char *dearest;
+	int64_t bytes = asked_bytes(trial, demand);
 
 	for (size_t i = 0; i < demand->device_count; i++) {
 		const struct device_demand *device = &demand->devices[i];
@@ -137,7 +133,7 @@ struct allocation slurm_requested(const struct trial *trial, const struct demand
 				  : amount_multiply(bytes, demand->memory.per == MEMORY_PER_CPU
 								   ? asked.cpus
 								   : asked.nodes);
-	asked.billing = tariff_rate(&trial->tariff, &asked, &dearest);
+	asked.billing = tariff_rate(&trial->tariff, &asked);
 	return asked;
 }
 
@@ -180,16 +176,20 @@ static void add_cpus_for_memory(struct trial *trial, int64_t bytes, int64_t cap_
 	}
 }
 
-static void apply_memory_cap(struct trial *trial)
+struct memory slurm_memory_cap(const struct trial *trial)
 {
 	const struct settings *settings = trial->job->facts->settings;
-	const struct queue *queue = trial->terms.queue;
+	struct memory own = trial->terms.queue->max_memory;
+
+	return own.per || !settings ? own : settings->max_memory;
+}
+
+static void apply_memory_cap(struct trial *trial)
+{
 	const struct node_kind *kind = first_kind(trial);
 	const struct demand *demand = &trial->demand;
-	struct memory cap =
-		queue->max_memory.per || !settings ? queue->max_memory : settings->max_memory;
-	int64_t bytes =
-		demand->memory.bytes || !kind ? demand->memory.bytes : kind_usable_bytes(kind);
+	struct memory cap = slurm_memory_cap(trial);
+	int64_t bytes = asked_bytes(trial, demand);
 
 	if (cap.per == MEMORY_PER_CPU) {
 		add_cpus_for_memory(trial, bytes, cap.bytes);
@@ -211,10 +211,10 @@ static void apply_memory_cap(struct trial *trial)
 
 		bytes = amount_multiply(bytes, demand->whole_nodes && kind ? kind->cpus : cpus);
 	}
-	test_limit(trial,
-		   (struct bound){SCOPE_NODE, RESOURCE_MEMORY, cap.bytes,
-				  arena_printf(trial->report.arena, "partition %s", queue->name)},
-		   bytes);
+	test_limit(
+		trial,
+		(struct bound){SCOPE_NODE, RESOURCE_MEMORY, cap.bytes, slurm_queue_phrase(trial)},
+		bytes);
 }
 
 static void test_gpus_cover_nodes(struct trial *trial)
@@ -248,7 +248,7 @@ static void test_some_nodes(struct trial *trial, bool raised)
 {
 	const struct directive *given = trial->job->part->given[OPT_NODES];
 
-	if (!given || given->refused || trial->job->request->nodes || raised) {
+	if (!given || trial->job->request->nodes || raised) {
 		return;
 	}
 	struct finding *finding = report_add(&trial->report, RULE_BAD_VALUE, FIELD_NODES,
@@ -291,14 +291,16 @@ static void apply_node_limits(struct trial *trial)
 	}
 }
 
-static void deny(struct trial *trial, enum field field, const char *message)
+static struct finding *deny(struct trial *trial, enum field field, const char *message)
 {
-	report_add(&trial->report, RULE_QUEUE_ACCESS, field, "Partition %s %s.",
-		   trial->terms.queue->name, message)
-		->fix = field == FIELD_QOS ? "Use a QOS that it admits, or another partition."
-			: field == FIELD_ACCOUNT
-				? "Use an account that it admits, or another partition."
-				: "Use another partition.";
+	struct finding *finding = report_add(&trial->report, RULE_QUEUE_ACCESS, field,
+					     "Partition %s %s.", trial->terms.queue->name, message);
+
+	finding->fix = field == FIELD_QOS ? "Use a QOS that it admits, or another partition."
+		       : field == FIELD_ACCOUNT
+			       ? "Use an account that it admits, or another partition."
+			       : "Use another partition.";
+	return finding;
 }
 
 static void deny_name(struct trial *trial, enum field field, const struct access_list *list,
@@ -306,15 +308,12 @@ static void deny_name(struct trial *trial, enum field field, const struct access
 {
 	struct arena *arena = trial->report.arena;
 	const char *noun = field == FIELD_QOS ? "QOS" : "account";
-
-	deny(trial, field,
-	     list->allow.count
-		     ? arena_printf(arena, "admits only %s %s, and the job's is %s", noun,
-				    words_phrase(arena, list->allow, "or"), text_or(name, "none"))
-		     : arena_printf(arena, "does not admit %s %s", noun, name));
-
-	struct judgement *judgement = &trial->report.judgement;
-	struct finding *finding = &judgement->findings[judgement->finding_count - 1];
+	struct finding *finding = deny(
+		trial, field,
+		list->allow.count ? arena_printf(arena, "admits only %s %s, and the job's is %s",
+						 noun, words_phrase(arena, list->allow, "or"),
+						 text_or(name, "none"))
+				  : arena_printf(arena, "does not admit %s %s", noun, name));
 
 	finding->line = finding->line ? finding->line : trial->job->request->lines[FIELD_QUEUE];
 	trial->over_queue = trial->bars_nodes = true;

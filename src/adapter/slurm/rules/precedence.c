@@ -20,16 +20,10 @@ static bool among(const struct binding *items, size_t count, enum scope scope, c
 	return false;
 }
 
-static bool is_shared(enum scope scope)
+static bool is_group_limit(enum scope scope)
 {
 	return scope == SCOPE_GROUP || scope == SCOPE_GROUP_RUN_MINUTES ||
 	       scope == SCOPE_GROUP_MINUTES;
-}
-
-static bool is_one_jobs(enum scope scope)
-{
-	return scope == SCOPE_JOB || scope == SCOPE_JOB_LEAST || scope == SCOPE_NODE ||
-	       scope == SCOPE_JOB_MINUTES;
 }
 
 static bool counts_jobs(const struct bound *bound)
@@ -46,7 +40,7 @@ static struct binding *add(struct gathering *all, struct bound bound, const stru
 	binding->bound = bound;
 	binding->at_submission = true;
 	binding->minutes_per_su = all->terms->facts->minutes_per_su;
-	if (!is_one_jobs(bound.scope)) {
+	if (scope_is_shared(bound.scope)) {
 		binding->used = tally_used(tally, counted, bound.resource);
 	}
 	if (bound.scope == SCOPE_GROUP_MINUTES) {
@@ -124,7 +118,7 @@ static void add_association(struct gathering *all, struct bounds bounds, const s
 {
 	for (size_t i = 0; i < bounds.count; i++) {
 		const struct bound *bound = &bounds.items[i];
-		bool shared = is_shared(bound->scope);
+		bool shared = is_group_limit(bound->scope);
 		const struct binding *found = all->found.items;
 		bool set_below = among(found, all->found.count, bound->scope, bound->resource);
 
@@ -166,10 +160,11 @@ struct bindings slurm_bindings(const struct terms *terms, struct arena *arena)
 	const struct qos *first = job_first ? terms->qos : terms->queue_qos;
 	const struct qos *second = job_first ? terms->queue_qos : terms->qos;
 
-	for (size_t i = 0;
-	     facts_published(terms->facts) && terms->queue && i < terms->queue->bounds.count; i++) {
-		ARENA_PUSH(arena, all.found.items, all.found.count)->bound =
-			terms->queue->bounds.items[i];
+	if (facts_published(terms->facts) && terms->queue) {
+		for (size_t i = 0; i < terms->queue->bounds.count; i++) {
+			ARENA_PUSH(arena, all.found.items, all.found.count)->bound =
+				terms->queue->bounds.items[i];
+		}
 	}
 	if (!terms->member ||
 	    (terms->facts->settings && !terms->facts->settings->enforces_limits)) {
@@ -224,13 +219,15 @@ struct bounds slurm_limits(const struct facts *facts, const struct queue *queue,
 int64_t slurm_in_use(const struct facts *facts, const struct queue *queue,
 		     const struct route *route, const struct bound *bound)
 {
+	if (!scope_is_shared(bound->scope) || facts_published(facts)) {
+		return UNKNOWN;
+	}
 	struct arena scratch = {0};
 	struct terms terms = slurm_terms(facts, queue, route->account, route->qos);
 	struct bindings bindings = slurm_bindings(&terms, &scratch);
 	int64_t used = UNKNOWN;
 
-	for (size_t i = 0;
-	     i < bindings.count && !is_one_jobs(bound->scope) && !facts_published(facts); i++) {
+	for (size_t i = 0; i < bindings.count; i++) {
 		const struct bound *other = &bindings.items[i].bound;
 
 		if (other->scope == bound->scope && text_equal(other->resource, bound->resource) &&

@@ -109,15 +109,8 @@ static struct trial *try_on_stand_ins(const struct hearing *hearing, unsigned ge
 		hearing->has_nodes ? stand_in_nodes(hearing, queue->name, generous) : NULL;
 	job->facts = facts;
 	job->request = request;
-	*trial = (struct trial){
-		.job = job,
-		.terms = slurm_terms(facts, queue, NULL, NULL),
-		.first_queue = queue,
-		.identified = true,
-		.report = report_new(arena),
-	};
-	trial->report.request = request;
-	trial->report.part = job->part->index;
+	*trial = (struct trial){job, slurm_terms(facts, queue, NULL, NULL), queue,
+				.identified = true};
 	slurm_try(trial);
 	return trial;
 }
@@ -300,8 +293,8 @@ static bool is_near_miss(const struct sbatch_job *job, const char *name)
 	}
 	const char *nearest = words_nearest(names, name);
 
-	return nearest &&
-	       strlen(nearest) <= strlen(name) + 2; /* "gpu" is no slip for "gpu-preempt" */
+	/* "gpu" is no slip for "gpu-preempt". */
+	return nearest && strlen(nearest) <= strlen(name) + 2;
 }
 
 static struct hearings hear_all(const struct sbatch_job *job)
@@ -407,37 +400,56 @@ struct judgement slurm_judge_published(const struct sbatch_job *job)
 	return sum;
 }
 
+/* Whether the queue NAME has nodes, and FIGURE is published of them all. */
+static bool queue_lists(const struct inventory *inventory, const char *name, enum figure figure)
+{
+	bool has_nodes = false;
+
+	for (size_t i = 0; i < inventory->kind_count; i++) {
+		const struct node_kind *kind = inventory->kinds[i];
+
+		if (kind_in_queue(kind, name) && kind_unpublished(kind) & FIGURE_BIT(figure)) {
+			return false;
+		}
+		has_nodes = has_nodes || kind_in_queue(kind, name);
+	}
+	return has_nodes;
+}
+
+/* Those that it names, or the default; any, if that is unpublished; or NULL, if none is. */
+static struct words possible_queues(const struct sbatch_job *job)
+{
+	const struct queue_list *queues = job->facts->queues;
+	struct words names = {0};
+
+	if (!queues || !queues->count) {
+		words_add(&names, job->arena, NULL);
+		return names;
+	}
+	if (job->request->queue) {
+		return words_split(job->arena, job->request->queue, ",");
+	}
+	const struct queue *usual = queue_find(queues, NULL);
+
+	for (size_t i = 0; i < queues->count; i++) {
+		if (!usual || usual == &queues->items[i]) {
+			words_add(&names, job->arena, queues->items[i].name);
+		}
+	}
+	return names;
+}
+
 bool slurm_lists_all(const struct sbatch_job *job, enum figure figure)
 {
-	const struct facts *facts = job->facts;
-	struct words names = words_split(job->arena, job->request->queue, ",");
-	bool has_queues = facts->queues && facts->queues->count;
+	const struct inventory *inventory = job->facts->inventory;
 
-	if (!facts_published(facts) || !facts->inventory) {
-		return facts->inventory != NULL;
+	if (!facts_published(job->facts) || !inventory) {
+		return inventory != NULL;
 	}
-	if (has_queues && !names.count && queue_find(facts->queues, NULL)) {
-		words_add(&names, job->arena, queue_find(facts->queues, NULL)->name);
-	}
-	for (size_t i = 0; has_queues && !job->request->queue && !queue_find(facts->queues, NULL) &&
-			   i < facts->queues->count;
-	     i++) {
-		words_add(&names, job->arena, facts->queues->items[i].name);
-	}
-	for (size_t i = 0; i < (has_queues ? names.count : 1); i++) {
-		size_t kinds = 0;
+	struct words names = possible_queues(job);
 
-		for (size_t k = 0; k < facts->inventory->kind_count; k++) {
-			const struct node_kind *kind = facts->inventory->kinds[k];
-
-			if (kind_in_queue(kind, has_queues ? names.items[i] : NULL)) {
-				if (kind_unpublished(kind) & FIGURE_BIT(figure)) {
-					return false;
-				}
-				kinds++;
-			}
-		}
-		if (!kinds) {
+	for (size_t i = 0; i < names.count; i++) {
+		if (!queue_lists(inventory, names.items[i], figure)) {
 			return false;
 		}
 	}

@@ -3,29 +3,6 @@
 #include "adapter/slurm/values.h"
 #include "base/text.h"
 
-const char *slurm_setting(const struct facts *facts, const char *key)
-{
-	return facts->settings ? slurm_text(native_get(facts->settings->native, key)) : NULL;
-}
-
-bool slurm_setting_has(const struct facts *facts, const char *key, const char *word)
-{
-	return slurm_list_has(slurm_setting(facts, key), word);
-}
-
-bool slurm_since(const struct facts *facts, int release)
-{
-	const char *at = facts->settings ? facts->settings->version : NULL;
-
-	if (!at) {
-		return true; /* a newer release takes more, so less is wrongly refused */
-	}
-	int64_t year = amount_scan(&at);
-
-	at += *at == '.';
-	return amount_add(amount_multiply(year, 100), amount_scan(&at)) >= release;
-}
-
 bool slurm_enforces_queue_limits(const struct facts *facts)
 {
 	const char *mode = slurm_setting(facts, "EnforcePartLimits");

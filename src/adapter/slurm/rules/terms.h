@@ -3,6 +3,7 @@
 #define BERTH_ADAPTER_SLURM_RULES_TERMS_H
 
 #include "adapter/rules.h"
+#include "adapter/slurm/conf.h"
 #include "check/binding.h"
 #include "check/published.h"
 
@@ -16,12 +17,6 @@ struct terms {
 	const struct qos *queue_qos;
 };
 
-/* A key of slurm.conf; NULL if it is unset or unknown. */
-const char *slurm_setting(const struct facts *facts, const char *key);
-/* Whether that list holds WORD. */
-bool slurm_setting_has(const struct facts *facts, const char *key, const char *word);
-/* Whether the controller's release is at least RELEASE, as 2302 for 23.02. */
-bool slurm_since(const struct facts *facts, int release);
 bool slurm_enforces_queue_limits(const struct facts *facts);
 /* Of a list of partitions, Slurm tries those of a higher tier first. */
 int64_t slurm_tier(const struct queue *queue);

@@ -106,10 +106,8 @@ void slurm_check_deadline(const struct sbatch_job *job, int64_t wall_s)
 
 static void note_delay(const struct sbatch_job *job, enum option_id id, const char *message)
 {
-	struct judgement *judgement = &job->script->report->judgement;
-
-	report_wait(job->script->report, FIELD_NONE, "%s", message);
-	judgement->findings[judgement->finding_count - 1].line = job->part->given[id]->line.number;
+	report_wait(job->script->report, FIELD_NONE, "%s", message)->line =
+		job->part->given[id]->line.number;
 }
 
 void slurm_note_delays(const struct sbatch_job *job)

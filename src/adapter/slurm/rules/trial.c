@@ -15,11 +15,6 @@ const char *slurm_queue_phrase(const struct trial *trial)
 	return *name ? arena_printf(trial->job->arena, "partition %s", name) : "this site";
 }
 
-static bool is_shared(const struct binding *binding)
-{
-	return binding->bound.scope >= SCOPE_USER && binding->bound.scope != SCOPE_JOB_MINUTES;
-}
-
 static void add_allocation(struct allocation *sum, const struct allocation *more)
 {
 	sum->nodes = amount_add(sum->nodes, more->nodes);
@@ -37,7 +32,6 @@ static struct allocation as_tested(const struct trial *trial, const struct alloc
 {
 	const struct demand *demand = &trial->demand;
 	struct allocation tested = *given;
-	const char *dearest;
 
 	for (size_t i = 0; !demand->whole_nodes && i < demand->device_count; i++) {
 		for (size_t h = 0; !demand->devices[i].type && h < tested.holding_count; h++) {
@@ -46,7 +40,7 @@ static struct allocation as_tested(const struct trial *trial, const struct alloc
 			}
 		}
 	}
-	tested.billing = tariff_rate(&trial->tariff, &tested, &dearest);
+	tested.billing = tariff_rate(&trial->tariff, &tested);
 	return tested;
 }
 
@@ -100,9 +94,10 @@ static struct breach test_start(const struct trial *trial, const struct binding 
 		.prepaid = slurm_setting_has(trial->job->facts, "AccountingStorageEnforce", "safe"),
 	};
 
-	for (size_t i = 0; trial->company && is_shared(binding) && i < trial->company->count; i++) {
+	for (size_t i = 0;
+	     trial->company && scope_is_shared(binding->bound.scope) && i < trial->company->count;
+	     i++) {
 		const struct trial *earlier = trial->company->trials[i];
-
 		struct claim other = {&earlier->given, counted_wall_s(earlier, binding), .jobs = 1};
 
 		if (counts_against(earlier, binding) &&
@@ -174,12 +169,11 @@ static void test_submission(struct trial *trial, bool *reported)
 	struct tariff tariff = trial->tariff;
 	struct claim claim = {
 		.allocation = &asked, .wall_s = trial->wall_s, .jobs = trial->job->array_tasks};
-	const char *dearest;
 
 	/* A list is billed by its first partition until the job starts. */
 	tariff.weights = trial->first_queue->weights;
 	tariff.weight_count = trial->first_queue->weight_count;
-	asked.billing = tariff_rate(&tariff, &asked, &dearest);
+	asked.billing = tariff_rate(&tariff, &asked);
 	for (size_t i = 0; i < trial->bindings.count; i++) {
 		const struct binding *binding = &trial->bindings.items[i];
 		struct breach breach = test_refusal(trial, binding, claim);
@@ -324,8 +318,7 @@ static void make_room_for_company(struct trial *trial, struct ground *ground)
 	if (!left.count) {
 		report_add(&trial->report, RULE_NO_SUCH_NODE, FIELD_NODES,
 			   "The parts of a job cannot share nodes, and the earlier ones leave too "
-			   "few of "
-			   "partition %s for this one.",
+			   "few of partition %s for this one.",
 			   trial->terms.queue->name)
 			->fix = "Ask for fewer nodes, or use another partition.";
 		trial->stuck = true;
@@ -456,8 +449,8 @@ static void judge_start(struct trial *trial, const struct ground *ground)
 		report_wait(&trial->report, FIELD_QUEUE,
 			    "Partition %s is down: it takes jobs, and starts none until it is up "
 			    "again.",
-			    queue->name);
-		judgement->findings[judgement->finding_count - 1].severity = SEVERITY_WARNING;
+			    queue->name)
+			->severity = SEVERITY_WARNING;
 	}
 	if (judgement->start != START_WAITS && !trial->job->script->proposal->skips_start) {
 		slurm_judge_start(ground, trial->wall_s, &trial->report);
@@ -467,10 +460,26 @@ static void judge_start(struct trial *trial, const struct ground *ground)
 	}
 }
 
+static void open_report(struct trial *trial)
+{
+	trial->report = report_new(trial->job->arena);
+	trial->report.request = trial->job->request;
+	trial->report.part = trial->job->part->index;
+	if (trial->whole_by) {
+		report_add(&trial->report, RULE_WHOLE_NODES, FIELD_QUEUE,
+			   "Partition %s gives whole nodes, and a job that lists it takes whole "
+			   "nodes in partition %s too.",
+			   trial->whole_by->name, trial->terms.queue->name)
+			->fix = "Name one partition.";
+	}
+}
+
 void slurm_try(struct trial *trial)
 {
 	const struct sbatch_job *job = trial->job;
 	struct placements placements = {0};
+
+	open_report(trial);
 
 	if (trial->identified) {
 		trial->bindings = slurm_bindings(&trial->terms, job->arena);

@@ -17,9 +17,9 @@ struct trial {
 	const struct queue *first_queue; /* of a list, which sets the defaults for all */
 	bool identified;		 /* the account and QOS are valid */
 	struct company *company;	 /* NULL for a job of one part */
-	struct report report;
-	const struct queue *whole_by; /* another of its list, which makes it take whole nodes */
+	const struct queue *whole_by;	 /* another of its list, which makes it take whole nodes */
 
+	struct report report;
 	struct bindings bindings;
 	struct tariff tariff;
 	struct demand demand;
@@ -44,7 +44,7 @@ struct trial {
 	bool use_hidden; /* so whether it must wait for other jobs is unknown */
 };
 
-/* Its first seven members are set by the caller. */
+/* The caller sets the members before its report, and zeroes the rest. */
 void slurm_try(struct trial *trial);
 bool trial_fails(const struct trial *trial);
 /* Reports what Slurm refuses of the parts that share an account, taken as one job. */
@@ -61,6 +61,8 @@ struct judgement slurm_judge_published(const struct sbatch_job *job);
 
 /* Applies the partition's defaults, and tests its limits. */
 void slurm_enter_queue(struct trial *trial);
+/* The most memory that the partition, or else the cluster, allows. */
+struct memory slurm_memory_cap(const struct trial *trial);
 /* What the job asks for, as limits see it before any node is chosen. */
 struct allocation slurm_requested(const struct trial *trial, const struct demand *demand);
 /* Sets the cost from the cheapest and the dearest of what the job could be given. */

@@ -1,5 +1,5 @@
 /* All the #SBATCH lines of a part are one list of arguments, read as getopt_long reads one. */
-#include "adapter/slurm/rules/terms.h"
+#include "adapter/slurm/conf.h"
 #include "adapter/slurm/script/script.h"
 #include "base/text.h"
 
@@ -75,11 +75,6 @@ static bool is_free_text(const struct sbatch_option *option)
 	return option->type == VALUE_TEXT || option->type == VALUE_PATH;
 }
 
-static char *without_blanks(const char *text, struct arena *arena)
-{
-	return (char *)words_join(arena, words_split(arena, text, " "), "");
-}
-
 /* "--time = 5", "--mem=2 G" or "--job-name=second pass". */
 static void report_split_value(struct script *script, struct directive *directive,
 			       const char *whole, size_t end)
@@ -101,7 +96,8 @@ static void report_split_value(struct script *script, struct directive *directiv
 			      option->name);
 
 	if (!is_free_text(option)) {
-		const char *closed = without_blanks(meant, script->arena);
+		const char *closed =
+			words_join(script->arena, words_split(script->arena, meant, " "), "");
 		bool joins = !strchr(meant, ' ') || strstr(meant, ", ") || strstr(meant, ": ");
 
 		meant = joins && !sbatch_expects(option, closed, script->arena)
@@ -125,7 +121,7 @@ static bool report_single_hyphen(struct arguments *arguments)
 	const struct word *word = &arguments->words.items[arguments->at];
 	const char *name =
 		arena_strndup(script->arena, word->text + 1, strcspn(word->text + 1, "="));
-	const struct sbatch_option *meant = sbatch_option_by_name(name, NULL, script->arena);
+	const struct sbatch_option *meant = sbatch_option_by_name(name);
 	const struct sbatch_option *taken = sbatch_option_by_letter(name[0]);
 	const struct word *next = next_on_line(arguments);
 	bool has_equals = strchr(word->text, '=');
@@ -234,9 +230,11 @@ static void take_option(struct arguments *arguments, struct directive directive,
 	}
 }
 
-static void report_unknown(struct arguments *arguments, const char *name, struct words rivals)
+/* NAME is NULL for a one-letter option. */
+static void report_unknown(struct arguments *arguments, const char *name)
 {
 	struct script *script = arguments->script;
+	struct words rivals = sbatch_option_rivals(text_or(name, ""), script->arena);
 	const struct word *word = &arguments->words.items[arguments->at];
 	const struct sbatch_option *meant =
 		name ? sbatch_option_nearest(name, script->arena) : NULL;
@@ -284,13 +282,11 @@ static void take_long_option(struct arguments *arguments)
 	const char *equals = strchr(word->text, '=');
 	const char *name =
 		arena_strndup(script->arena, word->text + 2, strcspn(word->text + 2, "="));
-	struct directive directive = {sbatch_option_by_name(name, NULL, script->arena),
-				      .start = word->start, .end = word->end};
-	struct words rivals = {0};
+	struct directive directive = {sbatch_option_by_name(name), .start = word->start,
+				      .end = word->end};
 
 	if (!directive.option || !slurm_since(script->proposal->facts, directive.option->since)) {
-		sbatch_option_by_name(name, &rivals, script->arena);
-		report_unknown(arguments, name, rivals);
+		report_unknown(arguments, name);
 	} else if (equals && directive.option->type == VALUE_NONE) {
 		directive.line = word->line;
 		struct finding *finding =
@@ -314,7 +310,7 @@ static void take_short_options(struct arguments *arguments)
 					      .start = word->start, .end = word->end};
 
 		if (!directive.option) {
-			report_unknown(arguments, NULL, (struct words){0});
+			report_unknown(arguments, NULL);
 			return;
 		}
 		bool flag = directive.option->type == VALUE_NONE;
@@ -335,7 +331,7 @@ static void report_stray(struct arguments *arguments)
 	struct script *script = arguments->script;
 	const struct word *word = &arguments->words.items[arguments->at];
 	const char *name = arena_strndup(script->arena, word->text, strcspn(word->text, "="));
-	const struct sbatch_option *meant = sbatch_option_by_name(name, NULL, script->arena);
+	const struct sbatch_option *meant = sbatch_option_by_name(name);
 	const struct word *next = next_on_line(arguments);
 	size_t end;
 

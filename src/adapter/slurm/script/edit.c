@@ -112,6 +112,23 @@ struct edits script_change(const struct script *script, const struct directive *
 	return edits;
 }
 
+struct edits script_set(const struct script *script, size_t part, const struct directive *old,
+			const struct sbatch_option *option, const char *value)
+{
+	struct edits edits = {0};
+
+	if (old) {
+		return script_change(script, old, option, value);
+	}
+	if (option) {
+		const char *line = arena_printf(script->arena, SBATCH_MARK " %s",
+						sbatch_spell(option, value, script->arena));
+
+		edits_add(&edits, script->arena, script_insertion(script, part, line));
+	}
+	return edits;
+}
+
 void script_propose(const struct script *script, struct finding *finding,
 		    const struct directive *directive, const char *value)
 {

@@ -4,9 +4,6 @@
 
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static const struct look_alike {
 	int32_t code;
@@ -40,7 +37,7 @@ static const struct look_alike *find_look_alike(int32_t code)
 static bool stands_for_two(const struct script *script, const char *dash, const char *rest)
 {
 	const char *name = arena_strndup(script->arena, rest, strcspn(rest, "= \t\r\n\xc2"));
-	const struct sbatch_option *option = sbatch_option_by_name(name, NULL, script->arena);
+	const struct sbatch_option *option = sbatch_option_by_name(name);
 
 	return (isspace((unsigned char)dash[-1]) || dash[-1] == '\xa0') && strlen(name) > 2 &&
 	       option;
@@ -227,9 +224,11 @@ static void check_line(const struct script *script, struct line line)
 /* The word that ends a here-document which starts on LINE, or NULL. */
 static const char *document_end(const struct script *script, struct line line)
 {
-	const char *at = memmem(script->text + line.start, line.end - line.start, "<<", 2);
+	const char *text = script->text + line.start;
+	const char *at = memmem(text, line.end - line.start, "<<", 2);
 
-	if (!at || at[2] == '<' || script->text[line.start] == '#') {
+	if (!at || at[2] == '<' || text[strspn(text, " \t")] == '#' ||
+	    memmem(text, (size_t)(at - text), "((", 2)) { /* in arithmetic, it is a shift */
 		return NULL;
 	}
 	at += 2 + strspn(at + 2, "- \t'\"\\");

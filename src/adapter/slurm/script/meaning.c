@@ -1,5 +1,5 @@
 /* Directives that sbatch takes, but not as their author meant. */
-#include "adapter/slurm/rules/terms.h"
+#include "adapter/slurm/conf.h"
 #include "adapter/slurm/script/script.h"
 #include "base/text.h"
 
@@ -15,14 +15,6 @@ static bool same_value(const struct directive *a, const struct directive *b)
 
 	return read && a->value && b->value ? read(a->value) == read(b->value)
 					    : text_equal(a->value, b->value);
-}
-
-static const struct directive *overrider(const struct script *script,
-					 const struct directive *directive)
-{
-	const struct directive *last = script_find(script, directive->part, directive->option);
-
-	return last == directive ? NULL : last;
 }
 
 static void report_repeat(const struct script *script, const struct directive *earlier,
@@ -45,9 +37,7 @@ static void report_repeat(const struct script *script, const struct directive *e
 			option->name, earlier->line.number);
 		script_propose(script, finding, later,
 			       arena_printf(arena, "%s,%s", earlier->value, later->value));
-		struct edits removal = script_change(script, earlier, NULL, NULL);
-
-		edits_add(&finding->edits, arena, removal.items[0]);
+		edits_merge(&finding->edits, arena, script_change(script, earlier, NULL, NULL));
 	} else {
 		finding = script_report(
 			script, RULE_REPEATED_OPTION, later, "%s overrides %s on line %zu.",
@@ -166,8 +156,7 @@ static bool check_expansion(const struct script *script, const struct directive 
 	struct finding *finding = script_report(
 		script, RULE_UNEXPANDED, directive,
 		from_home ? "No shell reads a directive, so the ~ in '%s' is a directory named ~, "
-			    "not "
-			    "your home."
+			    "not your home."
 			  : "No shell reads a directive, so '%s' is taken as it is, $ and all.",
 		value);
 	const char *expanded = expand(script, directive, from_home);
@@ -211,6 +200,7 @@ static void check_directory(const struct script *script, const struct directive 
 				      "There is no directory '%s' for the job to start in.", value);
 		script_propose(script, finding, directive, NULL);
 		report_unless_directory(script->report, value);
+		script->report->start_directory = value;
 		return;
 	}
 	/* From 23.02, Slurm makes the directories of a log. */
@@ -240,10 +230,8 @@ static void check_value(const struct script *script, const struct directive *dir
 {
 	const struct sbatch_option *option = directive->option;
 
-	if (directive->origin == FROM_VARIABLE) {
-		return;
-	}
-	if (check_expansion(script, directive)) {
+	if (!directive->value || directive->origin == FROM_VARIABLE ||
+	    check_expansion(script, directive)) {
 		return;
 	}
 	if (option->field == FIELD_MEMORY) {
@@ -305,18 +293,17 @@ void script_check_meaning(const struct script *script)
 {
 	for (size_t i = 0; i < script->count; i++) {
 		const struct directive *directive = &script->directives[i];
-		const struct directive *later = overrider(script, directive);
+		const struct directive *last =
+			script_find(script, directive->part, directive->option);
 
 		if (directive->refused) {
 			continue;
 		}
-		if (later && directive->origin != FROM_VARIABLE && !same_value(directive, later)) {
-			report_repeat(script, directive, later);
-		} else if (!later) {
+		if (directive == last) {
 			check_effect(script, directive);
-		}
-		if (!later && directive->value) {
 			check_value(script, directive);
+		} else if (directive->origin != FROM_VARIABLE && !same_value(directive, last)) {
+			report_repeat(script, directive, last);
 		}
 	}
 }

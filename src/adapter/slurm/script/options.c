@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <string.h>
-
 #define BARE OPTION_MAY_BE_BARE
 #define LIST_OF(item) "^(" item ")(,(" item "))*,?$"
 #define PART OPTION_PER_PART
@@ -186,34 +184,50 @@ const struct sbatch_option *sbatch_option_by_letter(char letter)
 	return NULL;
 }
 
-const struct sbatch_option *sbatch_option_by_name(const char *name, struct words *rivals,
-						  struct arena *arena)
+enum { NAME_COUNT = COUNT_OF(sbatch_options) + COUNT_OF(aliases) };
+
+/* The options' own names come first, and then the aliases. */
+static struct other_name name_at(size_t index)
+{
+	return index < sbatch_option_count
+		       ? (struct other_name){sbatch_options[index].name, (enum option_id)index}
+		       : aliases[index - sbatch_option_count];
+}
+
+const struct sbatch_option *sbatch_option_by_name(const char *name)
 {
 	const struct sbatch_option *found = NULL;
-	size_t length = strlen(name), matches = 0;
+	size_t matches = 0;
 
-	for (size_t i = 0; length && i < sbatch_option_count + COUNT_OF(aliases); i++) {
-		const struct other_name *alias =
-			i < sbatch_option_count ? NULL : &aliases[i - sbatch_option_count];
-		const struct sbatch_option *option = OPTION(alias ? alias->id : i);
-		const char *own = alias ? alias->name : option->name;
+	for (size_t i = 0; i < NAME_COUNT; i++) {
+		struct other_name own = name_at(i);
+		const struct sbatch_option *option = OPTION(own.id);
+		const char *rest = *own.name == *name ? text_after(own.name, name) : NULL;
 
-		if (own[0] != name[0] || strncmp(own, name, length) != 0) {
-			continue;
-		}
-		if (!own[length]) {
+		if (rest && !*rest) {
 			return option;
 		}
 		/* An abbreviation keeps its meaning here when a later release adds a rival. */
-		if (!option->since || !found) {
+		if (rest && (!option->since || !found)) {
 			matches = found && found->since ? 1 : matches + 1;
 			found = option;
 		}
-		if (rivals && !option->since) {
-			words_add(rivals, arena, arena_printf(arena, "--%s", own));
-		}
 	}
 	return matches == 1 ? found : NULL;
+}
+
+struct words sbatch_option_rivals(const char *name, struct arena *arena)
+{
+	struct words rivals = {0};
+
+	for (size_t i = 0; *name && i < NAME_COUNT; i++) {
+		struct other_name own = name_at(i);
+
+		if (text_after(own.name, name) && !OPTION(own.id)->since) {
+			words_add(&rivals, arena, arena_printf(arena, "--%s", own.name));
+		}
+	}
+	return rivals;
 }
 
 const struct sbatch_option *sbatch_option_nearest(const char *name, struct arena *arena)
@@ -232,5 +246,5 @@ const struct sbatch_option *sbatch_option_nearest(const char *name, struct arena
 	}
 	const char *nearest = words_nearest(names, name);
 
-	return nearest ? sbatch_option_by_name(nearest, NULL, arena) : NULL;
+	return nearest ? sbatch_option_by_name(nearest) : NULL;
 }

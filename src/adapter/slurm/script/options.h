@@ -111,12 +111,15 @@ extern const struct sbatch_option sbatch_options[];
 extern const size_t sbatch_option_count;
 
 #define OPTION(id) (&sbatch_options[id])
+/* OPT_NAMED_COUNT or more, for one that has no name there. */
+#define OPTION_ID(option) ((enum option_id)((option)-sbatch_options))
 
 /* NULL if there is none. */
 const struct sbatch_option *sbatch_option_by_letter(char letter);
-/* The option that NAME is, or alone begins. *RIVALS gets all that it begins, if not NULL. */
-const struct sbatch_option *sbatch_option_by_name(const char *name, struct words *rivals,
-						  struct arena *arena);
+/* The option that NAME is, or alone begins; or NULL. */
+const struct sbatch_option *sbatch_option_by_name(const char *name);
+/* The options of every release that NAME begins, each as "--name". */
+struct words sbatch_option_rivals(const char *name, struct arena *arena);
 /* The option that NAME most likely meant, or NULL. */
 const struct sbatch_option *sbatch_option_nearest(const char *name, struct arena *arena);
 

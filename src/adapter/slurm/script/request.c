@@ -168,7 +168,7 @@ struct part *script_parts(const struct script *script)
 		part->index = index;
 		for (size_t i = 0; i < script->count; i++) {
 			const struct directive *directive = &script->directives[i];
-			ptrdiff_t id = directive->option - sbatch_options;
+			enum option_id id = OPTION_ID(directive->option);
 
 			if (id < OPT_NAMED_COUNT && directive_reaches(directive, index)) {
 				part->given[id] = directive->refused ? NULL : directive;

@@ -137,7 +137,7 @@ static void read_header(struct script *script)
 	for (struct line line = {0}; script_next_line(script, &line);) {
 		const char *text = script->text + line.start;
 
-		text = text_or(line.number == 1 ? text_after(text, "\xef\xbb\xbf") : NULL, text);
+		text = text_or(line.number == 1 ? text_after(text, BYTE_ORDER_MARK) : NULL, text);
 		const char *rest =
 			text_or(text_after(text, SBATCH_MARK), text_after(text, "#SLURM"));
 		size_t first = skip_blanks(script, (size_t)(text - script->text), line.end);
@@ -223,6 +223,16 @@ struct script script_read(const struct proposal *proposal, struct report *report
 		}
 	}
 	return script;
+}
+
+struct script script_of_text(const char *text, struct arena *arena)
+{
+	static const struct facts none = {0};
+	struct proposal proposal = {.facts = &none, .text = text, .length = strlen(text)};
+	struct report report = report_new(arena);
+
+	return script_read(arena_copy(arena, &proposal, sizeof proposal),
+			   arena_copy(arena, &report, sizeof report));
 }
 
 bool directive_reaches(const struct directive *directive, size_t part)

@@ -6,6 +6,7 @@
 #include "adapter/slurm/script/options.h"
 
 #define SBATCH_MARK "#SBATCH"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* Offsets into the text. END is that of the newline, or of the text. */
 struct line {
@@ -26,12 +27,12 @@ struct word_list {
 };
 
 /* In order of precedence: a later one overrides an earlier. */
-enum origin_of { FROM_SBATCH_LINE, FROM_FOREIGN_LINE, FROM_VARIABLE };
+enum directive_origin { FROM_SBATCH_LINE, FROM_FOREIGN_LINE, FROM_VARIABLE };
 
 struct directive {
 	const struct sbatch_option *option;
 	const char *value; /* NULL if it has none */
-	enum origin_of origin;
+	enum directive_origin origin;
 	size_t part;
 	struct line line;   /* zeroed for a variable */
 	size_t start, end;  /* of the option and its value */
@@ -55,6 +56,8 @@ struct script {
 
 /* Reads all that it can, and reports what sbatch would refuse or pass over. */
 struct script script_read(const struct proposal *proposal, struct report *report);
+/* The same for TEXT alone, with no cluster or environment, and a report of its own. */
+struct script script_of_text(const char *text, struct arena *arena);
 /* The value of a variable of the submission, or NULL. */
 const char *script_variable(const struct script *script, const char *name);
 /* Whether DIRECTIVE counts toward PART, unless a later one overrides it. */
@@ -74,6 +77,9 @@ struct finding *script_report_line(const struct script *script, enum rule rule, 
 /* Edits that give DIRECTIVE another OPTION and VALUE, or remove it if OPTION is NULL. */
 struct edits script_change(const struct script *script, const struct directive *directive,
 			   const struct sbatch_option *option, const char *value);
+/* As script_change of OLD; where there is none, edits that add OPTION to PART. */
+struct edits script_set(const struct script *script, size_t part, const struct directive *old,
+			const struct sbatch_option *option, const char *value);
 /* The edit that adds LINE, which has no newline, to the directives of PART. */
 struct edit script_insertion(const struct script *script, size_t part, const char *line);
 struct edit script_line_removal(const struct script *script, struct line line);

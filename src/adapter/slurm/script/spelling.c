@@ -351,14 +351,15 @@ const char *sbatch_expects(const struct sbatch_option *option, const char *value
 		[VALUE_DEPENDENCY] = "a condition such as afterok:12345, or singleton",
 		[VALUE_HOSTS] = "node names such as cn[01-04],gpu1",
 		[VALUE_SIGNAL] = "a signal and the seconds of notice, such as B:USR1@300",
-		[VALUE_PATTERN] = NULL,
 	};
 
 	if (is_valid(option, value, arena)) {
 		return NULL;
 	}
-	return option->choices ? words_phrase(arena, words_split(arena, option->choices, ","), "or")
-			       : text_or(option->in_words, expected[option->type]);
+	if (option->choices) {
+		return words_phrase(arena, words_split(arena, option->choices, ","), "or");
+	}
+	return option->in_words ? option->in_words : expected[option->type];
 }
 
 const char *sbatch_respell(const struct sbatch_option *option, const char *value,

@@ -22,8 +22,7 @@ static struct given_option read_option(const char *word, const char **cursor, st
 	bool is_long = word[1] == '-';
 	size_t length = is_long ? strcspn(word, "=") : strnlen(word, 2);
 	struct given_option given = {
-		is_long ? sbatch_option_by_name(arena_strndup(arena, word + 2, length - 2), NULL,
-						arena)
+		is_long ? sbatch_option_by_name(arena_strndup(arena, word + 2, length - 2))
 			: sbatch_option_by_letter(word[1]),
 		word[length] ? word + length + is_long : NULL,
 	};
@@ -87,21 +86,11 @@ static struct submit_line line_of(const struct job *job, const char *script, str
 	return line;
 }
 
-static struct script read_text(const char *text, struct arena *arena)
-{
-	static const struct facts none = {0};
-	struct proposal proposal = {.facts = &none, .text = text, .length = strlen(text)};
-	struct report report = report_new(arena);
-
-	return script_read(arena_copy(arena, &proposal, sizeof proposal),
-			   arena_copy(arena, &report, sizeof report));
-}
-
 const char *slurm_log_pattern(const struct job *job, const char *script, enum option_id id,
 			      struct arena *arena)
 {
 	struct submit_line line = line_of(job, script, arena);
-	struct script read = read_text(text_or(script, ""), arena);
+	struct script read = script_of_text(text_or(script, ""), arena);
 	const char *pattern = part_text(script_parts(&read), id);
 
 	for (size_t i = 0; i < line.option_count; i++) {
@@ -113,26 +102,17 @@ const char *slurm_log_pattern(const struct job *job, const char *script, enum op
 /* TEXT with GIVEN in place of what it says on that matter. */
 static const char *with_option(const char *text, struct given_option given, struct arena *arena)
 {
-	struct script script = read_text(text, arena);
+	struct script script = script_of_text(text, arena);
 	const struct directive *old = given.option->field == FIELD_MEMORY
 					      ? script_parts(&script)->holds[FIELD_MEMORY]
 					      : script_find(&script, 0, given.option);
-	struct edits edits = {0};
 	size_t length = strlen(text);
 
 	if (given.value && strpbrk(given.value, "\r\n")) {
 		return text;
 	}
-	if (old) {
-		edits = script_change(&script, old, given.option, given.value);
-	} else {
-		edits_add(&edits, arena,
-			  script_insertion(
-				  &script, 0,
-				  arena_printf(arena, SBATCH_MARK " %s",
-					       sbatch_spell(given.option, given.value, arena))));
-	}
-	return edits_apply(edits, text, &length, arena);
+	return edits_apply(script_set(&script, 0, old, given.option, given.value), text, &length,
+			   arena);
 }
 
 static void add_arguments(struct restated *restated, struct words arguments, struct arena *arena)
@@ -140,7 +120,7 @@ static void add_arguments(struct restated *restated, struct words arguments, str
 	const char *text = restated->script;
 	struct words interpreter =
 		words_split(arena, arena_strndup(arena, text, strcspn(text, "\n")), "/ ");
-	struct script script = read_text(text, arena);
+	struct script script = script_of_text(text, arena);
 	struct buf out = {0};
 	bool is_shell = false;
 

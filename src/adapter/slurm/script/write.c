@@ -124,8 +124,7 @@ static struct setting setting_of(const struct request *request, enum field field
 	}
 }
 
-static struct setting native_setting(const struct request *request, size_t index,
-				     struct arena *arena)
+static struct setting native_setting(const struct request *request, size_t index)
 {
 	const struct native_pair *pair = &request->native.items[index];
 	const char *name = text_after(pair->key, "--");
@@ -133,7 +132,14 @@ static struct setting native_setting(const struct request *request, size_t index
 	if (!name || words_contain(request->dropped, pair->key)) {
 		return (struct setting){0};
 	}
-	return (struct setting){sbatch_option_by_name(name, NULL, arena), pair->value};
+	return (struct setting){sbatch_option_by_name(name), pair->value};
+}
+
+/* The members come first, by field, and then the native options. */
+static struct setting setting_at(const struct request *request, size_t index, struct arena *arena)
+{
+	return index < FIELD_COUNT ? setting_of(request, (enum field)index, arena)
+				   : native_setting(request, index - FIELD_COUNT);
 }
 
 static bool has_control(const char *text)
@@ -169,13 +175,11 @@ static bool is_safe(struct setting setting, const struct request *request, enum 
 static bool is_safe_body(const char *body, struct arena *arena, enum field *fault,
 			 struct error *err)
 {
-	static const struct facts none = {0};
-	const char *text = arena_printf(arena, "#!\n%s\n", text_or(body, ""));
-	struct proposal trial = {.facts = &none, .text = text, .length = strlen(text)};
-	struct report report = report_new(arena);
-	struct script script = script_read(&trial, &report);
+	struct script script =
+		script_of_text(arena_printf(arena, "#!\n%s\n", text_or(body, "")), arena);
 
-	if (script.count || report.judgement.finding_count || script.body_start > strlen("#!\n")) {
+	if (script.count || script.report->judgement.finding_count ||
+	    script.body_start > strlen("#!\n")) {
 		*fault = FIELD_BODY;
 		return error_set(err, "sbatch would read a line of the commands as a directive");
 	}
@@ -184,7 +188,7 @@ static bool is_safe_body(const char *body, struct arena *arena, enum field *faul
 
 static const char *directive_line(struct setting setting, bool commented, struct arena *arena)
 {
-	ptrdiff_t id = setting.option - sbatch_options;
+	enum option_id id = OPTION_ID(setting.option);
 	const char *comment = commented && id < OPT_NAMED_COUNT ? comments[id] : NULL;
 	const char *line = arena_printf(arena, SBATCH_MARK " %s",
 					sbatch_spell(setting.option, setting.value, arena));
@@ -204,9 +208,7 @@ static const char *write_new(const struct request *request, struct arena *arena,
 	for (const struct request *part = request; part && safe; part = part->next) {
 		buf_add(&out, part == request ? "" : SBATCH_MARK " hetjob\n");
 		for (size_t i = 0; i < FIELD_COUNT + part->native.count && safe; i++) {
-			struct setting setting =
-				i < FIELD_COUNT ? setting_of(part, (enum field)i, arena)
-						: native_setting(part, i - FIELD_COUNT, arena);
+			struct setting setting = setting_at(part, i, arena);
 
 			safe = is_safe(setting, part, fault, err);
 			if (setting.option) {
@@ -342,7 +344,7 @@ static bool edit_part(struct draft *draft, size_t index, const struct request *r
 	for (size_t i = 0; i < request->dropped.count; i++) {
 		const char *name = text_after(request->dropped.items[i], "--");
 
-		remove_all(draft, index, sbatch_option_by_name(text_or(name, ""), NULL, arena));
+		remove_all(draft, index, sbatch_option_by_name(text_or(name, "")));
 	}
 	for (enum field field = 0; field < FIELD_COUNT && index < draft->script.part_count;
 	     field++) {
@@ -399,9 +401,7 @@ const char *slurm_write(const struct proposal *original, const struct request *r
 static void add_options(struct words *argv, const struct request *request, struct arena *arena)
 {
 	for (size_t i = 0; i < FIELD_COUNT + request->native.count; i++) {
-		struct setting setting = i < FIELD_COUNT
-						 ? setting_of(request, (enum field)i, arena)
-						 : native_setting(request, i - FIELD_COUNT, arena);
+		struct setting setting = setting_at(request, i, arena);
 		bool batch_only = i == FIELD_ARRAY || i == FIELD_OUTPUT || i == FIELD_REQUEUE ||
 				  (i >= FIELD_COUNT && setting.option &&
 				   !(setting.option->flags & OPTION_NARROWS));

@@ -1,0 +1,16 @@
+/* Questions about the controller's slurm.conf and its release. */
+#ifndef BERTH_ADAPTER_SLURM_CONF_H
+#define BERTH_ADAPTER_SLURM_CONF_H
+
+#include "model/snapshot.h"
+
+/* A key of slurm.conf; NULL if it is unset or unknown. */
+const char *slurm_setting(const struct facts *facts, const char *key);
+/* Whether that list holds WORD. */
+bool slurm_setting_has(const struct facts *facts, const char *key, const char *word);
+/* Whether the controller's release is at least RELEASE, as 2302 for 23.02. */
+bool slurm_since(const struct facts *facts, int release);
+/* The number after KEY, which ends in "=", in a LIST of parameters or NULL; else UNKNOWN. */
+int64_t slurm_parameter(const char *list, const char *key);
+
+#endif

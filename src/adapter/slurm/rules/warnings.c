@@ -1,0 +1,132 @@
+/* What the author of a job that runs should know of what it is given. */
+#include "adapter/slurm/rules/trial.h"
+
+static void warn_of_no_gpu(struct trial *trial, const struct ground *ground,
+			   const struct allocation *given)
+{
+	const struct request *request = trial->job->request;
+	const struct inventory *inventory = trial->job->facts->inventory;
+	bool has_plain_nodes = false, queue_has_plain_nodes = false;
+
+	if (allocation_amount(given, RESOURCE_GPU) || trial->demand.device_count) {
+		return;
+	}
+	for (size_t i = 0; i < inventory->kind_count; i++) {
+		const struct node_kind *kind = inventory->kinds[i];
+
+		if (!kind->gpu_count && ground->pool_of[i]) {
+			return;
+		}
+		has_plain_nodes = has_plain_nodes || !kind->gpu_count;
+		queue_has_plain_nodes =
+			queue_has_plain_nodes ||
+			(!kind->gpu_count && words_contain(kind->queues, trial->terms.queue->name));
+	}
+	if (!has_plain_nodes || (queue_has_plain_nodes && !request->features)) {
+		return;
+	}
+	struct finding *finding =
+		report_add(&trial->report, RULE_NO_GPU, FIELD_GPUS,
+			   "%s %s %s GPU nodes, but the job asks for no GPU and would get none.",
+			   queue_has_plain_nodes ? "The constraint" : "Partition",
+			   queue_has_plain_nodes ? request->features : trial->terms.queue->name,
+			   queue_has_plain_nodes ? "chooses" : "is made of");
+
+	finding->line = request->lines[queue_has_plain_nodes ? FIELD_FEATURES : FIELD_QUEUE];
+	finding->fix = "Add --gres=gpu:1, or run it on nodes without GPUs.";
+}
+
+static void warn_of_added_cpus(struct trial *trial, const struct allocation *given)
+{
+	const struct demand *own = &trial->job->demand;
+	const struct queue *queue = trial->terms.queue;
+	int64_t asked = max64(own->cpus, amount_multiply(given->nodes, own->cpus_per_node));
+	int64_t raised = max64(trial->demand.cpus,
+			       amount_multiply(given->nodes, trial->demand.cpus_per_node));
+
+	if (!trial->adds_cpus || trial->demand.whole_nodes || min64(given->cpus, raised) <= asked) {
+		return;
+	}
+	struct finding *finding = report_add(
+		&trial->report, RULE_CPUS_FOR_MEMORY, FIELD_MEMORY,
+		"Partition %s allows %s for each CPU, so Slurm gives the job %s instead of %s, and "
+		"charges for them.",
+		queue->name, resource_phrase(RESOURCE_MEMORY, slurm_memory_cap(trial).bytes).text,
+		format_counted(given->cpus, "CPU").text, format_count(asked).text);
+
+	finding->fix = "Ask for less memory, or for those CPUs and put them to use.";
+	finding->brief = arena_printf(trial->job->arena, "takes %s",
+				      format_counted(given->cpus, "CPU").text);
+}
+
+static void warn_of_preemption(struct trial *trial)
+{
+	const struct sbatch_job *job = trial->job;
+	enum preemption preemption = slurm_preemption(&trial->terms);
+	bool requeues = preemption == PREEMPT_REQUEUE;
+
+	trial->report.judgement.preemptible = preemption != PREEMPT_NEVER;
+	if (preemption == PREEMPT_NEVER || preemption == PREEMPT_SUSPEND || job->request->requeue ||
+	    job->part->given[OPT_SIGNAL]) {
+		return;
+	}
+	struct finding *finding = report_add(
+		&trial->report, RULE_PREEMPTIBLE, FIELD_REQUEUE,
+		"In partition %s%s%s, a more urgent job can stop this one at any time, and the "
+		"script has neither --requeue nor a --signal to save its work on.",
+		trial->terms.queue->name, trial->terms.qos ? " under QOS " : "",
+		trial->terms.qos ? trial->terms.qos->name : "");
+
+	finding->line = job->request->lines[job->request->qos ? FIELD_QOS : FIELD_QUEUE];
+	finding->fix = "Save checkpoints as it runs, or run it where it cannot be preempted.";
+	if (requeues && !job->part->given[OPT_NO_REQUEUE]) {
+		finding->edits =
+			script_set(job->script, job->part->index, NULL, OPTION(OPT_REQUEUE), NULL);
+		finding->fix = "Add --requeue, so that it is run again.";
+	}
+}
+
+/* Not where the job asks for whole nodes, gives only a count of nodes, or needs their memory. */
+static void note_waste(struct trial *trial, const struct ground *ground,
+		       const struct allocation *given)
+{
+	const struct request *request = trial->job->request;
+	int64_t cpus = max64(trial->demand.cpus,
+			     amount_multiply(given->nodes, trial->demand.cpus_per_node));
+	int64_t bytes = request->memory.per == MEMORY_PER_CPU
+				? amount_multiply(request->memory.bytes, cpus / given->nodes)
+				: request->memory.bytes;
+	bool counts_nodes = request->nodes && !request->tasks && !request->tasks_per_node &&
+			    !request->cpus_per_task;
+	bool needs_memory = request->memory.per && !bytes;
+
+	for (size_t i = 0; i < ground->pools.count; i++) {
+		const struct offer *offer = &ground->pools.items[i].offer;
+
+		needs_memory = needs_memory || (offer->cpus && bytes > offer->kind->mem_bytes / 2);
+	}
+	if (!trial->demand.whole_nodes || trial->whole_by || request->whole_nodes || counts_nodes ||
+	    needs_memory || trial->demand.device_count || cpus * 2 > given->cpus) {
+		return;
+	}
+	struct finding *finding = report_add(
+		&trial->report, RULE_WHOLE_NODES, field_for_resource(&trial->report, RESOURCE_CPU),
+		"Partition %s gives each job whole nodes. This one asks for %s and takes %s, so %s "
+		"would be idle%s.",
+		trial->terms.queue->name, format_counted(cpus, "CPU").text,
+		format_count(given->cpus).text, format_count(given->cpus - cpus).text,
+		facts_published(trial->job->facts) && !trial->tariff.weight_count
+			? ""
+			: ", and yet be charged for");
+
+	finding->fix = "Run several such tasks side by side in one job, or use a partition that "
+		       "shares nodes.";
+}
+
+void slurm_warn(struct trial *trial, const struct ground *ground, const struct allocation *given)
+{
+	warn_of_no_gpu(trial, ground, given);
+	warn_of_added_cpus(trial, given);
+	warn_of_preemption(trial);
+	note_waste(trial, ground, given);
+}
