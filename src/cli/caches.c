@@ -44,7 +44,7 @@ static void add_row(struct cache_rows *rows, const struct survey *survey,
 
 	if (row.exists) {
 		struct scan *scan = scan_aloud(path);
-		bool whole = scan->state == SCAN_DONE && !scan->unreadable;
+		bool whole = scan_is_whole(scan);
 
 		empty = whole && scan->top.files == 1;
 		row.bytes = !whole ? UNKNOWN : empty ? 0 : scan->top.bytes;
@@ -158,17 +158,35 @@ static const char *choose_root(struct invocation *call, const struct survey *sur
 	if (!root && scratch) {
 		root = probe_find(&call->arena, scratch->paths);
 	}
-	if (text_after(text_or(root, ""), "~/")) { /* a shell leaves --to=~/x alone */
-		root = arena_printf(&call->arena, "%s%s", cache_home(&call->arena), root + 1);
+	if (!root) {
+		return NULL;
 	}
-	char *full = arena_strdup(&call->arena, root && (*root != '/' || strstr(root, "/.."))
-							? path_resolve(&call->arena, root)
-							: root);
+	root = cache_path_expand(&call->arena, root); /* a shell leaves --to=~/x alone */
+	if (*root != '/' || strstr(root, "/..")) {
+		root = path_resolve(&call->arena,
+				    *root == '/' ? root : arena_printf(&call->arena, "./%s", root));
+	}
+	return path_trim(&call->arena, root);
+}
 
-	for (size_t end = full ? strlen(full) : 0; end > 1 && full[end - 1] == '/';) {
-		full[--end] = '\0';
+static enum exit_code print_exports(struct invocation *call, const struct survey *survey,
+				    const char *root)
+{
+	if (survey_in_home(survey, root)) {
+		complain("%s is really inside your home directory; name your scratch with --to",
+			 root);
+		return EXIT_USAGE;
 	}
-	return full;
+	const char *exports = caches_exports(&call->arena, root);
+
+	if (call->json) {
+		report_begin(call);
+		report_member("exports", words_json(words_split(&call->arena, exports, "\n")));
+		report_end();
+	} else {
+		print_script(exports, strlen(exports));
+	}
+	return EXIT_WELL;
 }
 
 static enum exit_code run(struct invocation *call)
@@ -200,24 +218,8 @@ static enum exit_code run(struct invocation *call)
 		complain("no scratch directory was found; name yours with --to");
 		return EXIT_USAGE;
 	}
-	if (!exporting) {
-		return run_cache_change(call, &survey, root);
-	}
-	if (survey_in_home(&survey, root)) {
-		complain("%s is really inside your home directory; name your scratch with --to",
-			 root);
-		return EXIT_USAGE;
-	}
-	const char *exports = caches_exports(&call->arena, root);
-
-	if (call->json) {
-		report_begin(call);
-		report_member("exports", words_json(words_split(&call->arena, exports, "\n")));
-		report_end();
-	} else {
-		print_script(exports, strlen(exports));
-	}
-	return EXIT_WELL;
+	return exporting ? print_exports(call, &survey, root)
+			 : run_cache_change(call, &survey, root);
 }
 
 const struct command caches_command = {

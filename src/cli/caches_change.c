@@ -5,6 +5,7 @@
 #include "cli/storage.h"
 #include "cluster/tally.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* berth's lines in TEXT that OTHER lacks, without their marks and but for its comments. */
@@ -15,8 +16,9 @@ static struct words lines_only_in(struct arena *arena, const char *text, const c
 
 	for (size_t i = 0; i < lines.count; i++) {
 		const char *line = lines.items[i], *mark = strstr(line, DOTFILE_MARK);
+		bool is_comment = *text_or(text_after(line, DOTFILE_BYTE_ORDER_MARK), line) == '#';
 
-		if (mark && !memchr(line, '#', 4) && !words_contain(others, line)) {
+		if (mark && !is_comment && !words_contain(others, line)) {
 			words_add_unique(&only, arena,
 					 arena_strndup(arena, line, (size_t)(mark - line)));
 		}
@@ -162,7 +164,9 @@ static enum exit_code carry_out(struct invocation *call, const struct cache_plan
 	if (!call->json) {
 		say(stdout, TONE_GOOD, "Done. It holds in each new shell%s.",
 		    plan->undoing ? " after you log in again"
-				  : "; in this one, run: source ~/.bashrc");
+		    : strstr(text_or(getenv("SHELL"), "bash"), "bash")
+			    ? "; in this one, run: source ~/.bashrc"
+			    : "");
 	}
 	return EXIT_WELL;
 }

@@ -87,7 +87,40 @@ static void examine_source(struct examination *exam, struct standing standing, c
 	}
 }
 
-static void examine_site(struct examination *exam, const struct facts *facts)
+static void examine_sources(struct examination *exam, const struct cluster *cluster)
+{
+	struct facts facts = cluster_facts(cluster);
+
+	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
+		struct standing standing = cluster_standing(cluster, source);
+
+		if (source == SOURCE_HISTORY && standing.caveat && !standing.error &&
+		    facts.settings && !facts.settings->keeps_accounts) { /* as the site means it */
+			add(exam, standing.name, HEALTH_NOTE, "%s", standing.caveat);
+		} else if (!standing.unused) {
+			examine_source(exam, standing,
+				       standing.has_data ? summarise(&facts, source).text : "");
+		}
+	}
+}
+
+static void examine_place(struct examination *exam, struct place place)
+{
+	const struct quota *quota = place.quota;
+
+	if (!quota) {
+		examine_source(exam, place.standing, "");
+	} else if (quota->basis == QUOTA_ABSENT) {
+		add(exam, place.standing.name, HEALTH_NOTE, "no such directory was found");
+	} else {
+		examine_source(exam, place.standing,
+			       arena_printf(exam->arena, "%s, %s", text_or(quota->path, place.name),
+					    quota->basis == QUOTA_FILESYSTEM ? "no quota found"
+									     : "with a quota"));
+	}
+}
+
+static void examine_settings(struct examination *exam, const struct facts *facts)
 {
 	const struct settings *settings = facts->settings;
 
@@ -118,7 +151,7 @@ static void examine_profile(struct examination *exam, const struct cluster *clus
 	const struct profile *profile = cluster_profile(cluster);
 	struct words stale = cluster_mode(cluster) == CLUSTER_OFFLINE
 				     ? (struct words){0}
-				     : survey_differences(cluster, exam->arena);
+				     : site_differences(cluster, exam->arena);
 
 	if (!profile->files.count) {
 		add(exam, "profile", HEALTH_OK, "none; 'berth site init' starts one");
@@ -140,41 +173,19 @@ static void examine(struct examination *exam, const struct cluster *cluster)
 		    cluster_absence(cluster));
 	} else if (facts.settings && !facts.settings->published) {
 		add(exam, "scheduler", HEALTH_OK, "%s %s, cluster %s, as %s",
-		    cluster_adapter(cluster)->title, facts.settings->version,
+		    cluster_adapter(cluster)->title, text_or(facts.settings->version, "?"),
 		    text_or(facts.settings->cluster, "unnamed"), facts.viewer->name);
-		examine_site(exam, &facts);
+		examine_settings(exam, &facts);
 	}
 	examine_profile(exam, cluster);
 	if (cluster_mode(cluster) == CLUSTER_LIVE) {
 		examine_machine(exam, cluster);
 	}
-	for (enum source source = 0; source < SOURCE_STORAGE && !cluster_absence(cluster);
-	     source++) {
-		struct standing standing = cluster_standing(cluster, source);
-
-		if (source == SOURCE_HISTORY && standing.caveat && !standing.error &&
-		    facts.settings && !facts.settings->keeps_accounts) { /* as the site means it */
-			add(exam, standing.name, HEALTH_NOTE, "%s", standing.caveat);
-		} else if (!standing.unused && cluster_mode(cluster) != CLUSTER_OFFLINE) {
-			examine_source(exam, standing,
-				       standing.has_data ? summarise(&facts, source).text : "");
-		}
+	if (!cluster_absence(cluster) && cluster_mode(cluster) != CLUSTER_OFFLINE) {
+		examine_sources(exam, cluster);
 	}
 	for (size_t i = 0; i < cluster_place_count(cluster); i++) {
-		struct place place = cluster_place(cluster, i);
-
-		if (place.quota && place.quota->basis == QUOTA_ABSENT) {
-			add(exam, place.standing.name, HEALTH_NOTE, "no such directory was found");
-		} else {
-			examine_source(
-				exam, place.standing,
-				!place.quota ? ""
-					     : arena_printf(exam->arena, "%s, %s",
-							    text_or(place.quota->path, place.name),
-							    place.quota->basis != QUOTA_FILESYSTEM
-								    ? "with a quota"
-								    : "no quota found"));
-		}
+		examine_place(exam, cluster_place(cluster, i));
 	}
 }
 
@@ -201,7 +212,7 @@ static enum exit_code run(struct invocation *call)
 		code = result->health == HEALTH_FAILED ? EXIT_UNKNOWN : code;
 		if (!call->json) {
 			put(stdout, tones[result->health], "%-7s", health_names[result->health]);
-			put(stdout, TONE_STRONG, "%-17s ", result->name);
+			put(stdout, TONE_STRONG, "%-17s  ", result->name);
 			say(stdout, TONE_PLAIN, "%s", result->detail);
 		}
 	}
@@ -217,8 +228,7 @@ const struct command doctor_command = {
 	.name = "doctor",
 	.summary = "what berth can and cannot find out here",
 	.about = "Asks each source afresh and says how it answered, what the site hides, and where "
-		 "its profile has gone stale. Exits "
-		 "3 if one failed.",
+		 "its profile has gone stale. Exits 3 if one failed.",
 	.examples = "berth doctor\twhen a figure is missing\n"
 		    "berth doctor --json\tfor a bug report",
 	.run = run,

@@ -2,7 +2,6 @@
 #include "cli/json.h"
 #include "cli/output.h"
 #include "cli/storage.h"
-#include "cluster/disks.h"
 
 static const struct option_spec options[] = {
 	{"scan", 0, NULL, "show what fills DIRECTORY, or home"},

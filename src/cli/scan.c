@@ -4,6 +4,7 @@
 #include "cli/output.h"
 #include "cli/storage.h"
 #include "cluster/tally.h"
+#include "run/signals.h"
 #include "storage/caches/kinds.h"
 
 #include <unistd.h>
@@ -21,18 +22,21 @@ void show_progress(const char *text)
 	fprintf(stderr, "\r%-*s\r", PROGRESS_WIDTH, text_or(text, ""));
 }
 
-static void show_scan(const struct scan *scan)
-{
-	show_progress(label_printf("Counting: %s in %s files; Ctrl-C stops",
-				   format_bytes(scan->top.bytes).text,
-				   format_count(scan->top.files).text)
-			      .text);
-}
-
 struct scan *scan_aloud(const char *path)
 {
-	struct scan *scan = scan_run(path, show_scan);
+	signals_catch();
 
+	struct scan *scan = scan_start(path);
+
+	while (!scan_advance(scan) && !signals_quit()) {
+		children_wait(-1, PROGRESS_MS);
+		show_progress(label_printf("Counting: %s in %s files; Ctrl-C stops",
+					   format_bytes(scan->top.bytes).text,
+					   format_count(scan->top.files).text)
+				      .text);
+	}
+	scan_stop(scan);
+	signals_release();
 	show_progress(NULL);
 	return scan;
 }
@@ -60,7 +64,7 @@ static void print_json(struct invocation *call, const struct scan *scan)
 {
 	report_begin(call);
 	report_member("path", text_json(scan->path));
-	report_member("complete", json_boolean(scan->state == SCAN_DONE && !scan->unreadable));
+	report_member("complete", json_boolean(scan_is_whole(scan)));
 	report_member("bytes", amount_json(scan->top.bytes));
 	report_member("files", amount_json(scan->top.files));
 	report_member("cache_bytes", amount_json(scan->top.cache_bytes));
@@ -102,8 +106,7 @@ enum exit_code run_scan(struct invocation *call)
 	struct scan *scan = scan_aloud(call->operands.count ? call->operands.items[0]
 							    : cache_home(&call->arena));
 	struct scan_rows rows = {&scan->top, text_equal(order, "files")};
-	enum exit_code code =
-		scan->state == SCAN_DONE && !scan->unreadable ? EXIT_WELL : EXIT_UNKNOWN;
+	enum exit_code code = scan_is_whole(scan) ? EXIT_WELL : EXIT_UNKNOWN;
 
 	scan_sort(&rows);
 	tally_keep_scan(call->cluster, scan);

@@ -56,8 +56,8 @@ static enum exit_code run_init(struct invocation *call, struct words operands)
 		return report_sources(call, EXIT_UNKNOWN);
 	}
 	const char *name = text_or(facts.settings->cluster, "site");
-	const char *text = survey_write(call->cluster, profile_name_is_plain(name) ? name : "site",
-					&call->arena);
+	const char *text = site_write(call->cluster, profile_name_is_plain(name) ? name : "site",
+				      &call->arena);
 
 	if (path && !save(call, path, text, strlen(text))) {
 		return EXIT_USAGE;
@@ -74,7 +74,7 @@ static enum exit_code run_init(struct invocation *call, struct words operands)
 	return report_sources(call, EXIT_WELL);
 }
 
-/* One file, as it would be used: laid over the other profiles of its site. */
+/* One file, as it would be used: laid over the earlier profiles of its site. */
 struct candidate {
 	const char *path, *name;
 	const char *complaint; /* or NULL */
@@ -95,10 +95,28 @@ static struct words new_commands(struct words before, struct words after, struct
 	return added;
 }
 
+/* What lies under PATH if it is installed; else the built-in profiles and this machine's. */
+static struct catalog layers_under(struct arena *arena, const char *path)
+{
+	struct catalog catalog = catalog_open(arena, false);
+	size_t count = 0;
+
+	for (size_t i = 0; i < catalog.count; i++) {
+		if (catalog.files[i].shelf != SHELF_BUILT_IN &&
+		    text_equal(catalog.files[i].path, path)) {
+			count = i;
+			break;
+		}
+		count += catalog.files[i].shelf <= SHELF_MACHINE;
+	}
+	catalog.count = count;
+	return catalog;
+}
+
 static bool examine(struct invocation *call, struct candidate *candidate, struct error *err)
 {
 	struct arena *arena = &call->arena;
-	struct catalog catalog = catalog_open(arena, true);
+	struct catalog catalog = layers_under(arena, candidate->path);
 	struct site_order order = {.user = cluster_facts(call->cluster).viewer->name};
 	struct profile profile;
 	struct document doc;
@@ -119,7 +137,9 @@ static bool examine(struct invocation *call, struct candidate *candidate, struct
 		return false;
 	}
 	candidate->commands = new_commands(before, profile_commands(&profile, arena), arena);
-	candidate->is_team = team_is_set(&profile.team) && doc.root->count == 3;
+	/* Its keys are then format, name and team. */
+	candidate->is_team = team_is_set(&profile.team) && document_find(doc.root, "team") &&
+			     doc.root->count == 3;
 	return true;
 }
 
@@ -154,22 +174,34 @@ static void print_commands(const struct candidate *candidate, FILE *to)
 	}
 }
 
-static enum exit_code run_check(struct invocation *call, struct words paths)
+/* The file that --site names, or the installed ones: those of its site, or else all. */
+static struct words usual_paths(struct invocation *call)
 {
 	struct catalog catalog = catalog_open(&call->arena, false);
-	bool installed = !paths.count && !option(call, "site");
+	const char *site = option(call, "site");
+	struct words paths = {0};
+
+	if (site && !words_contain_nocase(catalog_names(&catalog), site)) {
+		words_add(&paths, &call->arena, site);
+	}
+	for (size_t i = 0; i < catalog.count; i++) {
+		const struct catalog_file *file = &catalog.files[i];
+
+		if (file->shelf != SHELF_BUILT_IN &&
+		    (!site || text_equal_nocase(file->name, site))) {
+			words_add(&paths, &call->arena, file->path);
+		}
+	}
+	return paths;
+}
+
+static enum exit_code run_check(struct invocation *call, struct words operands)
+{
+	struct words paths = operands.count ? operands : usual_paths(call);
 	struct candidate *candidates = NULL;
 	enum exit_code code = EXIT_WELL;
 	size_t count = 0;
 
-	if (!paths.count && option(call, "site")) {
-		words_add(&paths, &call->arena, option(call, "site"));
-	}
-	for (size_t i = 0; installed && i < catalog.count; i++) {
-		if (catalog.files[i].shelf != SHELF_BUILT_IN) {
-			words_add(&paths, &call->arena, catalog.files[i].path);
-		}
-	}
 	for (size_t i = 0; i < paths.count; i++) {
 		struct candidate candidate = read_candidate(call, paths.items[i]);
 
@@ -238,11 +270,8 @@ static enum exit_code run_add(struct invocation *call, struct words operands)
 static enum exit_code run(struct invocation *call)
 {
 	const char *verb = call->operands.items[0];
-	struct words rest = {0};
+	struct words rest = {call->operands.items + 1, call->operands.count - 1};
 
-	for (size_t i = 1; i < call->operands.count; i++) {
-		words_add(&rest, &call->arena, call->operands.items[i]);
-	}
 	if (!name_exists(call, "such thing to do with a site as", verb,
 			 words_split(&call->arena, "init check add", " "))) {
 		return EXIT_USAGE;
@@ -257,10 +286,8 @@ const struct command site_command = {
 	.operands = "init|check|add [FILE]",
 	.summary = "write, check or install a site's profile",
 	.about = "'init' writes a profile from the live cluster. 'check' validates files, or all "
-		 "that are "
-		 "installed. 'add' installs a site's or a team's from a file or URL, after showing "
-		 "any "
-		 "command that it names. See berth-site(5).",
+		 "that are installed. 'add' installs a site's or a team's from a file or URL, "
+		 "after showing any command that it names. See berth-site(5).",
 	.examples = "berth site init -o ours.yaml\tstart from what the scheduler says\n"
 		    "berth site check ours.yaml\tis it sound?\n"
 		    "berth site add https://example.edu/team.yaml\ttake up your team's",

@@ -101,6 +101,9 @@ static enum exit_code run(struct invocation *call)
 	bool asked = option(call, "for") || option(call, "job");
 	enum fit best = FIT_NO;
 
+	if (option(call, "for") && option(call, "job")) {
+		return usage_error(call, "give either --for or --job");
+	}
 	if ((asked && !ask(call, &rows)) ||
 	    (call->operands.count && !keep_site(call, &rows, call->operands.items[0]))) {
 		return EXIT_USAGE;
@@ -129,8 +132,7 @@ const struct command sites_command = {
 	.operands = "[NAME]",
 	.summary = "the clusters that berth has a profile of",
 	.about = "Compares the sites by what they publish, or describes one. Any of them can be "
-		 "browsed "
-		 "from anywhere with --site NAME --offline.",
+		 "browsed from anywhere with --site NAME --offline.",
 	.examples = "berth sites\tcompare them\n"
 		    "berth sites monsoon\twhat should I know about it?\n"
 		    "berth sites --for '4 h100, 2 days'\twhich could run this?",

@@ -12,7 +12,7 @@ enum exit_code judge_places(struct invocation *call, struct place_list places, b
 
 /* berth quota --scan. */
 enum exit_code run_scan(struct invocation *call);
-/* Scans PATH, with a line of progress on a terminal. */
+/* Scans PATH to its end or to an interrupt, with a line of progress on a terminal. */
 struct scan *scan_aloud(const char *path);
 /* Shows TEXT in place of the last such line, if stderr is a terminal. NULL clears the line. */
 void show_progress(const char *text);

@@ -164,8 +164,8 @@ static enum exit_code run(struct invocation *call)
 	struct team team = cluster_profile(call->cluster)->team;
 	bool changes = call->operands.count > 0;
 
-	for (const struct option_spec *spec = options; spec->value; spec++) {
-		changes = changes || option(call, spec->name);
+	for (const struct option_spec *spec = options; spec->name; spec++) {
+		changes = changes || (spec->value && option(call, spec->name));
 	}
 	if (!site) {
 		complain("the cluster's name could not be found out; give it with --site");
@@ -197,10 +197,8 @@ const struct command team_command = {
 	.operands = "[NAME]",
 	.summary = "tell berth who shares your budget",
 	.about = "Sets up a team, changes it, or shows it. A team is an account, or some users "
-		 "inside "
-		 "a shared one, with a figure that the scheduler knows nothing of. berth then adds "
-		 "up "
-		 "their jobs, and warns before a job would pass the figure.",
+		 "inside a shared one, with a figure that the scheduler knows nothing of. berth "
+		 "then adds up their jobs, and warns before a job would pass the figure.",
 	.examples = "berth team red -m alice,bob -A class --since 2026-09-01 --budget 9000\tinside "
 		    "a class\n"
 		    "berth team -A physics\ta whole account",

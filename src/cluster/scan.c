@@ -1,14 +1,11 @@
 #include "cluster/scan.h"
 
 #include "base/text.h"
-#include "run/signals.h"
 #include "storage/probe.h"
 #include "storage/walk.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum { PROGRESS_MS = 250 };
 
 static struct scan_entry *add_entry(struct scan *scan, const char *name)
 {
@@ -123,21 +120,9 @@ void scan_free(struct scan *scan)
 	}
 }
 
-struct scan *scan_run(const char *path, void (*progress)(const struct scan *scan))
+bool scan_is_whole(const struct scan *scan)
 {
-	signals_catch();
-
-	struct scan *scan = scan_start(path);
-
-	while (!scan_advance(scan) && !signals_quit()) {
-		children_wait(-1, PROGRESS_MS);
-		if (progress) {
-			progress(scan);
-		}
-	}
-	scan_stop(scan);
-	signals_release();
-	return scan;
+	return scan->state == SCAN_DONE && !scan->unreadable;
 }
 
 const char *scan_describe(const struct scan *scan, const struct scan_entry *entry,

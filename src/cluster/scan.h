@@ -38,9 +38,9 @@ bool scan_advance(struct scan *scan);
 /* What was counted so far stays. */
 void scan_stop(struct scan *scan);
 void scan_free(struct scan *scan);
-/* Runs one to its end or to an interrupt, calling PROGRESS, unless it is NULL, on the way. */
-struct scan *scan_run(const char *path, void (*progress)(const struct scan *scan));
 
+/* Whether everything has been counted. */
+bool scan_is_whole(const struct scan *scan);
 /* "9.1G in 84,211 files", with how far it can be trusted. */
 const char *scan_describe(const struct scan *scan, const struct scan_entry *entry,
 			  struct arena *arena);

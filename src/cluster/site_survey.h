@@ -5,8 +5,8 @@
 #include "cluster/cluster.h"
 
 /* A profile, named NAME, of the cluster as it is. Its settings, nodes and queues must be known. */
-const char *survey_write(const struct cluster *cluster, const char *name, struct arena *arena);
+const char *site_write(const struct cluster *cluster, const char *name, struct arena *arena);
 /* A sentence for each way in which the profile no longer matches the cluster. */
-struct words survey_differences(const struct cluster *cluster, struct arena *arena);
+struct words site_differences(const struct cluster *cluster, struct arena *arena);
 
 #endif

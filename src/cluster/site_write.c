@@ -6,6 +6,7 @@
 #include "cluster/site_survey.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static void add_time(struct buf *out, const char *key, struct limit limit)
 {
@@ -14,6 +15,19 @@ static void add_time(struct buf *out, const char *key, struct limit limit)
 			   limit.kind == LIMIT_NONE ? "unlimited"
 						    : format_long_duration(limit.value).text);
 	}
+}
+
+/* With no exponent, which a profile does not take. */
+static struct label format_price(double price)
+{
+	struct label label = label_printf("%.9f", price);
+	size_t length = strlen(label.text);
+
+	while (label.text[length - 1] == '0') {
+		length--;
+	}
+	label.text[length - (label.text[length - 1] == '.')] = '\0';
+	return label;
 }
 
 static void add_prices(struct buf *out, const struct queue *queue, struct arena *arena)
@@ -29,14 +43,9 @@ static void add_prices(struct buf *out, const struct queue *queue, struct arena 
 		    text_equal(weight->resource, RESOURCE_GPU) ||
 		    text_after(weight->resource, RESOURCE_GPU ":")) {
 			buf_separate(&prices, ", ");
-			buf_printf(&prices, "%s: %.9f",
+			buf_printf(&prices, "%s: %s",
 				   is_memory ? "memory" : document_scalar(arena, weight->resource),
-				   is_memory ? weight->per_unit * GIB : weight->per_unit);
-			while (prices.data[prices.length - 1] == '0') {
-				prices.data[--prices.length] = '\0';
-			}
-			buf_splice(&prices, prices.length - 1,
-				   prices.data[prices.length - 1] == '.', "");
+				   format_price(weight->per_unit * (is_memory ? GIB : 1)).text);
 		}
 	}
 	buf_printf(out, "    prices: {%s}\n", queue->weight_count ? buf_text(&prices) : "cpu: 1");
@@ -141,7 +150,7 @@ static void add_kind(struct buf *out, const struct node_kind *kind, const struct
 	buf_add(out, "    source: live\n");
 }
 
-const char *survey_write(const struct cluster *cluster, const char *name, struct arena *arena)
+const char *site_write(const struct cluster *cluster, const char *name, struct arena *arena)
 {
 	const struct adapter *adapter = cluster_adapter(cluster);
 	struct facts facts = cluster_facts(cluster);
@@ -151,7 +160,7 @@ const char *survey_write(const struct cluster *cluster, const char *name, struct
 		&out,
 		"# berth-site(5) tells what else may go here: advice, storage, a polling floor.\n"
 		"format: %d\nname: %s\nscheduler: %s\nsources:\n  live: %s\ncharge: %s\n",
-		PROFILE_FORMAT, name, adapter_by_commands(adapter)->name,
+		PROFILE_FORMAT, document_scalar(arena, name), adapter_by_commands(adapter)->name,
 		document_quote(arena, arena_printf(arena, "%s %s itself, on %s", adapter->title,
 						   text_or(facts.settings->version, ""),
 						   date_write(date_midnight(facts.now_s, 0)).text)),

@@ -77,6 +77,9 @@ void team_budget_add(const struct cluster *cluster, struct budget_list *budgets,
 	const struct team *team = &cluster_profile(cluster)->team;
 	size_t at = 0;
 
+	if (!team_is_set(team)) {
+		return;
+	}
 	while (at < budgets->count &&
 	       !text_equal_nocase(budgets->items[at].account, team->account)) {
 		at++;

@@ -134,6 +134,7 @@ static bool claims(struct arena *arena, struct catalog_file *file, const char *k
 	return false;
 }
 
+/* The first pass leaves the built-in files unparsed, since most clusters are found by name. */
 const char *catalog_detect(struct catalog *catalog, const char *cluster, const char *host)
 {
 	for (size_t i = catalog->count; i-- > 0;) {

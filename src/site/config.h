@@ -24,8 +24,8 @@ struct config {
 	struct named_cluster *clusters;
 	size_t cluster_count;
 
-	struct document
-		doc; /* for the dashboard to read its theme and keys from; no root without a file */
+	/* For the dashboard to read its theme and keys from; it has no root without a file. */
+	struct document doc;
 };
 
 /* With no file, the settings are empty. */

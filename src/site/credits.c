@@ -26,6 +26,9 @@ static struct credit_charge read_charge(struct document *doc, const struct entry
 	};
 
 	document_allow(doc, map, "free by_share rates");
+	if (rates && !rates->count) {
+		document_fail(doc, rates, "'rates' is empty");
+	}
 	for (size_t i = 0; rates && i < rates->count; i++) {
 		const struct entry *item = &rates->items[i];
 		struct credit_step step = {

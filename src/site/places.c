@@ -45,12 +45,17 @@ static const char *variable(struct owner owner, const char *name)
 	return NULL;
 }
 
+static bool starts_in_home(const char *path)
+{
+	return text_equal(path, "~") || text_after(path, "~/");
+}
+
 /* PATH with ~ and variables filled in; NULL if one of them is not set. */
 static const char *expand(struct arena *arena, const char *path, struct owner owner)
 {
 	struct buf out = {0};
 
-	if (text_equal(path, "~") || text_after(path, "~/")) {
+	if (starts_in_home(path)) {
 		path = arena_printf(arena, "${HOME}%s", path + 1);
 	}
 	while (*path) {
@@ -82,8 +87,8 @@ static const char *read_path(struct document *doc, const struct entry *entry, st
 	/* To YAML, a bare ~ is no value at all. */
 	const char *path = entry && entry->kind == ENTRY_TEXT ? text_or(entry->text, "~") : NULL;
 
-	if (entry && (!path || !strchr("/~$", *path))) {
-		document_fail(doc, entry, "a path must start with /, ~ or a $VARIABLE");
+	if (entry && (!path || !(strchr("/$", *path) || starts_in_home(path)))) {
+		document_fail(doc, entry, "a path must start with /, ~/ or a $VARIABLE");
 		return NULL;
 	}
 	return path ? expand(doc->arena, path, owner) : NULL;
@@ -249,21 +254,4 @@ const char *site_place_identity(const struct site_place *place, struct arena *ar
 			    place->optional, words_join(arena, place->paths, "\n"),
 			    words_join(arena, place->command, "\n"), text_or(place->file, ""),
 			    text_or(place->url, ""));
-}
-
-void site_storage_commands(const struct site_storage *storage, struct arena *arena,
-			   struct words *commands)
-{
-	for (size_t i = 0; i < storage->place_count; i++) {
-		struct words command = storage->places[i].command;
-		struct buf line = {0};
-
-		for (size_t j = 0; j < command.count; j++) {
-			buf_separate(&line, " ");
-			text_quote_shell(&line, command.items[j]);
-		}
-		if (command.count) {
-			words_add(commands, arena, buf_finish(&line, arena));
-		}
-	}
 }

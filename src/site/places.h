@@ -60,9 +60,6 @@ struct site_storage {
 void site_storage_read(struct site_storage *storage, struct document *doc, const char *user);
 /* NULL if there is none. */
 const struct site_place *site_storage_find(const struct site_storage *storage, const char *name);
-/* Adds to COMMANDS each one that STORAGE would have berth run, as a line for a shell. */
-void site_storage_commands(const struct site_storage *storage, struct arena *arena,
-			   struct words *commands);
 /* A text that differs whenever reading PLACE could give another answer. */
 const char *site_place_identity(const struct site_place *place, struct arena *arena);
 

@@ -6,7 +6,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { LONGEST_NAME = 64 };
+enum { LONGEST_NAME = 64, MOST_PLACES = 100, MOST_LISTED = 2000 };
 
 static const struct scheduler {
 	const char *name, *title;
@@ -72,6 +72,7 @@ static void read_identity(struct profile *profile, struct document *doc)
 	} else if (scheduler) {
 		profile->scheduler = find_scheduler(scheduler->text)->name;
 	}
+	/* The catalog reads these; here they are only checked. */
 	document_allow(doc, match, "clusters hosts");
 	document_names(doc, match, "clusters");
 	document_names(doc, match, "hosts");
@@ -98,6 +99,25 @@ static void read_lists(struct profile *profile, struct document *doc)
 	}
 }
 
+static void limit_length(struct document *doc, const char *key, size_t most)
+{
+	const struct entry *list = document_find(doc->root, key);
+
+	if (list && list->count > most) {
+		document_fail(doc, list, "'%s' may hold at most %zu items", key, most);
+	}
+}
+
+/* Each item of these is compared with all the others, and each place is asked by a child. */
+static bool check_lengths(struct document *doc)
+{
+	limit_length(doc, "advice", MOST_LISTED);
+	limit_length(doc, "sources", MOST_LISTED);
+	limit_length(doc, "queues", MOST_LISTED);
+	limit_length(doc, "storage", MOST_PLACES);
+	return !doc->failed;
+}
+
 bool profile_add_layer(struct profile *profile, struct document *doc, const char *user)
 {
 	const struct entry *root = doc->root;
@@ -106,6 +126,9 @@ bool profile_add_layer(struct profile *profile, struct document *doc, const char
 		       "format name title about url scheduler match sources network advice setup "
 		       "poll su_minutes credits team balance " PUBLISHED_KEYS
 		       " " SITE_STORAGE_KEYS);
+	if (!check_lengths(doc)) {
+		return false;
+	}
 	read_identity(profile, doc);
 	read_lists(profile, doc);
 	profile->poll_floor_s = max64(profile->poll_floor_s, document_seconds(doc, root, "poll"));
@@ -125,21 +148,29 @@ bool profile_add_layer(struct profile *profile, struct document *doc, const char
 	return !doc->failed;
 }
 
-struct words profile_commands(const struct profile *profile, struct arena *arena)
+static void add_command(struct words *lines, struct arena *arena, struct words command)
 {
-	struct words commands = {0};
 	struct buf line = {0};
 
-	site_storage_commands(&profile->storage, arena, &commands);
-	for (size_t i = 0; i < profile->balance.command.count; i++) {
+	for (size_t i = 0; i < command.count; i++) {
 		buf_separate(&line, " ");
-		text_quote_shell(&line, profile->balance.command.items[i]);
+		text_quote_shell(&line, command.items[i]);
 	}
-	if (line.length) {
-		words_add(&commands, arena, buf_finish(&line, arena));
+	if (command.count) {
+		words_add(lines, arena, buf_finish(&line, arena));
 	}
+}
+
+struct words profile_commands(const struct profile *profile, struct arena *arena)
+{
+	struct words lines = {0};
+
+	for (size_t i = 0; i < profile->storage.place_count; i++) {
+		add_command(&lines, arena, profile->storage.places[i].command);
+	}
+	add_command(&lines, arena, profile->balance.command);
 	for (size_t i = 0; i < profile->setup.count; i++) {
-		words_add(&commands, arena, profile->setup.items[i]);
+		words_add(&lines, arena, profile->setup.items[i]);
 	}
-	return commands;
+	return lines;
 }

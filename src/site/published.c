@@ -282,7 +282,9 @@ static struct queue_list read_queues(struct document *doc, const struct entry *l
 	for (size_t i = 0; i < list->count && !doc->failed; i++) {
 		struct queue queue = read_queue(doc, &list->items[i]);
 
-		if (queue_find(&queues, queue.name)) {
+		if (!*queue.name) {
+			document_fail(doc, &list->items[i], "the queue's 'name' is empty");
+		} else if (queue_find(&queues, queue.name)) {
 			document_fail(doc, &list->items[i], "queue %s is listed twice", queue.name);
 		} else if (queue.is_default && queue_find(&queues, NULL)) {
 			document_fail(doc, &list->items[i], "only one queue can be the default");
@@ -310,7 +312,6 @@ void published_read(struct published *out, struct document *doc)
 	const char *charge = document_text(doc, root, "charge");
 	struct settings *settings = &out->settings;
 
-	settings->published = true;
 	if (queues) {
 		out->queues = read_queues(doc, queues);
 		settings->has_other_queues = false;

@@ -5,8 +5,11 @@
 #include "base/document.h"
 #include "base/text.h"
 
-#include <inttypes.h>
 #include <string.h>
+
+enum { MOST_MEMBERS = 5000 };
+
+static const double least_budget_su = 0.001, most_budget_su = 1e12;
 
 struct team team_none(void)
 {
@@ -41,8 +44,10 @@ bool team_parse_budget(const char *text, int64_t *msu, struct error *err)
 	at += strspn(at, " ");
 	if (*at == 'k' || *at == 'K' || *at == 'M') {
 		su *= *at++ == 'M' ? 1e6 : 1e3;
+		at += strspn(at, " ");
 	}
-	if (su <= 0 || (*at && !text_equal_nocase(at, "su") && !text_equal_nocase(at, "sus"))) {
+	if (su < least_budget_su || su > most_budget_su ||
+	    (*at && !text_equal_nocase(at, "su") && !text_equal_nocase(at, "sus"))) {
 		return error_set(err, "'%s' is not a number of SUs; try 9000 or 9 kSU", text);
 	}
 	*msu = amount_from_real(su * 1000);
@@ -72,6 +77,11 @@ void team_read(struct team *team, struct document *doc)
 	const char *account = document_text(doc, map, "account");
 
 	document_allow(doc, map, "name account members since budget storage");
+	if (members.count > MOST_MEMBERS) {
+		document_fail(doc, document_find(map, "members"),
+			      "a team may have at most %d members", MOST_MEMBERS);
+		return;
+	}
 	if (members.count || account) { /* another team: only the figures carry over */
 		*team = (struct team){.account = account,
 				      .since_s = UNKNOWN,
@@ -118,12 +128,11 @@ const char *team_write(const struct team *team, const char *site, struct arena *
 	struct buf out = {0};
 
 	buf_printf(&out, "format: 1\nname: %s\n", document_scalar(arena, site));
-	if (team_is_set(team)) {
-		buf_printf(&out, "team:\n  name: %s\n",
-			   document_scalar(arena, text_or(team->name, "team")));
-	} else {
+	if (!team_is_set(team)) {
 		return buf_finish(&out, arena);
 	}
+	buf_printf(&out, "team:\n  name: %s\n",
+		   document_scalar(arena, text_or(team->name, "team")));
 	if (team->account) {
 		buf_printf(&out, "  account: %s\n", document_scalar(arena, team->account));
 	}

@@ -25,16 +25,6 @@
 /* Sites seldom put it on the PATH. */
 #define GPFS_PROGRAMS "/usr/lpp/mmfs/bin/"
 
-const char *path_within(const char *path, const char *directory)
-{
-	if (!path || !directory) {
-		return NULL;
-	}
-	const char *rest = text_equal(directory, "/") ? path : text_after(path, directory);
-
-	return rest && (*rest == '\0' || *rest == '/') ? rest : NULL;
-}
-
 /* The deepest mount above PATH; of two at one place, the later hides the earlier. */
 static void print_mount(const char *path)
 {

@@ -5,10 +5,11 @@
 #ifndef BERTH_STORAGE_PROBE_H
 #define BERTH_STORAGE_PROBE_H
 
-#include "base/words.h"
+#include "adapter/query.h"
+#include "storage/paths.h"
 
 #define PROBE_ARGUMENT "--probe"
-#define PROBE_COMMAND "/proc/self/exe " PROBE_ARGUMENT
+#define PROBE_COMMAND OWN_PROGRAM " " PROBE_ARGUMENT
 
 /* What may follow it. */
 #define PROBE_FILESYSTEM "filesystem" /* PATH...: "key=value" lines on the first that exists */
@@ -20,7 +21,5 @@ int probe_main(int count, char *const *arguments);
 
 /* The first directory among PATHS, which may hold wildcards; or NULL. It may hang. */
 const char *probe_find(struct arena *arena, struct words paths);
-/* What follows DIRECTORY in PATH, as "" or "/a/b"; NULL if PATH is not in it, or either is NULL. */
-const char *path_within(const char *path, const char *directory);
 
 #endif

@@ -43,6 +43,15 @@ static bool has_own_report(const struct site_place *place)
 	return place->command.count || place->file || place->url;
 }
 
+/* A site's report may go on to other filesystems than the WHOLE one that was asked about. */
+static bool is_elsewhere(const struct quota *quota, const struct quota *whole)
+{
+	const char *volume = quota->volume;
+
+	return path_within(volume, "/") && !path_within(volume, "/dev") &&
+	       !path_within(quota->path, volume) && !path_within(whole->real_path, volume);
+}
+
 /* Makes the snapshot say what is known so far. */
 static void publish(struct query *query)
 {
@@ -64,10 +73,7 @@ static void publish(struct query *query)
 		out->path =
 			text_or(whole->path,
 				query->place->paths.count ? query->place->paths.items[0] : NULL);
-		/* A site's report may go on to other filesystems. */
-		if (has_own_report(query->place) && path_within(out->volume, "/") &&
-		    !path_within(out->volume, "/dev") && !path_within(out->path, out->volume) &&
-		    !path_within(whole->real_path, out->volume)) {
+		if (has_own_report(query->place) && is_elsewhere(out, whole)) {
 			out->path = out->volume;
 		} else {
 			out->real_path = whole->real_path;
@@ -207,10 +213,22 @@ static bool complete_earlier(struct inquiry *inquiry, const struct quota *quota)
 	return false;
 }
 
-/* Takes in what the step printed: failed if no quota, partial if a row was unreadable. */
+static const char *last_words(struct query *query, const struct step_end *end)
+{
+	struct words lines = ((const struct inquiry *)query->state)->lines;
+	struct words complaints = words_split(&query->scratch, end->complaint, "\n");
+
+	return complaints.count ? complaints.items[0]
+	       : lines.count	? lines.items[lines.count - 1]
+				: "nothing";
+}
+
+/*
+ * Takes in what the step printed: failed if no quota, partial if a row was unreadable. With
+ * QUOTA_ABSENT for a BASIS it is the site's own report, all of which is kept.
+ */
 static enum outcome take_quotas(struct query *query, const struct step_end *end,
-				enum quota_source source, enum quota_basis basis, bool all,
-				struct error *err)
+				enum quota_source source, enum quota_basis basis, struct error *err)
 {
 	struct inquiry *inquiry = query->state;
 	struct quota_reading reading = {.arena = &query->snapshot->arena,
@@ -233,7 +251,7 @@ static enum outcome take_quotas(struct query *query, const struct step_end *end,
 	for (size_t i = 0; i < reading.count; i++) {
 		const struct quota *quota = &reading.quotas[i];
 
-		if (all ||
+		if (basis == QUOTA_ABSENT ||
 		    !(complete_earlier(inquiry, quota) || is_beside_the_point(query, quota))) {
 			*ARENA_PUSH(&query->scratch, inquiry->quotas, inquiry->count) = *quota;
 		}
@@ -244,19 +262,13 @@ static enum outcome take_quotas(struct query *query, const struct step_end *end,
 		return OUTCOME_PARTIAL;
 	}
 	if (!reading.count) {
-		struct words lines = inquiry->lines;
-		struct words complaints = words_split(&query->scratch, end->complaint, "\n");
-		const char *said = complaints.count ? complaints.items[0]
-				   : lines.count    ? lines.items[lines.count - 1]
-						    : "nothing";
+		bool is_whole = source == FROM_STATVFS && !unread && inquiry->lines.count > 1;
 
 		error_format(err, "%s reported no quota%s; it said: %.200s", end->program,
-			     source == FROM_STATVFS && !unread && lines.count > 1
-				     ? ", only a whole filesystem"
-				     : "",
-			     said);
+			     is_whole ? ", only a whole filesystem" : "", last_words(query, end));
+		return OUTCOME_FAILED;
 	}
-	return reading.count ? OUTCOME_COMPLETE : OUTCOME_FAILED;
+	return OUTCOME_COMPLETE;
 }
 
 static bool was_not_installed(const struct step_end *end)
@@ -295,7 +307,7 @@ static enum outcome finish_site(struct query *query, const struct step_end *end,
 	inquiry->settled = inquiry->settled || has_own_report(place);
 	named.program = text_or(place->url, text_or(place->file, end->program));
 
-	enum outcome outcome = take_quotas(query, &named, place->source, QUOTA_ABSENT, true, err);
+	enum outcome outcome = take_quotas(query, &named, place->source, QUOTA_ABSENT, err);
 
 	return outcome == OUTCOME_FAILED && !inquiry->settled ? OUTCOME_PARTIAL : outcome;
 }
@@ -363,9 +375,8 @@ static enum outcome finish_own(struct query *query, const struct step_end *end, 
 	if (inquiry->tool_missing || keeps_no_quota(query, end) || end->how == ENDED_UNRECORDED) {
 		return OUTCOME_COMPLETE;
 	}
-	enum outcome outcome =
-		take_quotas(query, end, query->place->described ? inquiry->source : FROM_ANY,
-			    QUOTA_USER, false, err);
+	enum outcome outcome = take_quotas(
+		query, end, query->place->described ? inquiry->source : FROM_ANY, QUOTA_USER, err);
 
 	if (outcome == OUTCOME_COMPLETE || site_answered) {
 		return OUTCOME_COMPLETE;
@@ -402,7 +413,7 @@ static enum outcome finish_shared(struct query *query, const struct step_end *en
 {
 	struct inquiry *inquiry = query->state;
 
-	take_quotas(query, end, inquiry->source, basis, false, err);
+	take_quotas(query, end, inquiry->source, basis, err);
 	inquiry->settled = end->how == ENDED_TIMED_OUT;
 	return inquiry->settled ? OUTCOME_PARTIAL : OUTCOME_COMPLETE;
 }

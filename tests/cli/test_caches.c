@@ -158,6 +158,12 @@ static void a_path_with_blanks_and_quotes_stays_one_word(void **state)
 		       "; [[ $(ls -A . \"$to\" | grep -c '^\\.[a-z]') == 0 ]]");
 }
 
+static void a_relative_directory_is_exported_in_full(void **state)
+{
+	on_small_disks("cd $TOP/scratch; [[ $(berth caches --exports --to new/) == "
+		       "*\"HF_HOME=$TOP/scratch/new/hf_cache\"* ]]");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -169,6 +175,7 @@ int main(void)
 		cmocka_unit_test(the_users_own_settings_and_files_are_respected),
 		cmocka_unit_test(each_layout_of_condarc_is_added_to_and_restored),
 		cmocka_unit_test(a_path_with_blanks_and_quotes_stays_one_word),
+		cmocka_unit_test(a_relative_directory_is_exported_in_full),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -172,6 +172,15 @@ static void a_change_that_the_scheduler_cannot_make_is_named(void **state)
 			"one at a time");
 }
 
+static void a_history_without_prices_has_no_column_for_them(void **state)
+{
+	const char *unpriced = test_shell("berth --replay tests/fixtures/condor/pool history").out;
+
+	assert_contains(test_shell("berth --demo history").out, "UNUSED");
+	assert_contains(unpriced, "OUTCOME");
+	assert_lacks(unpriced, "UNUSED");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -183,6 +192,7 @@ int main(void)
 		cmocka_unit_test(pasted_text_cancels_nothing),
 		cmocka_unit_test(cancel_asks_on_a_terminal_and_takes_only_ids),
 		cmocka_unit_test(the_demo_has_a_history_and_advice_on_it),
+		cmocka_unit_test(a_history_without_prices_has_no_column_for_them),
 		cmocka_unit_test(a_change_that_the_scheduler_cannot_make_is_named),
 	};
 

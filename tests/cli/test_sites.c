@@ -124,6 +124,9 @@ static void a_fault_in_a_profile_has_its_line_and_cause(void **state)
 		{"s/\\[short]/[long]/", "bad.yaml:10: 'long' is not listed"},
 		{"s/n\\[1-2]/n[1-999999999]/", "at most"},
 		{"s/format: 1/format: 2/", "newer"},
+		{"s/name: short/name: ''/", "bad.yaml:4: the queue's 'name' is empty"},
+		{"$a storage: [{name: x, path: ~bob/x}]", "bad.yaml:11: a path must start"},
+		{"$a credits: {cpu_jobs: {cpu: {rates: {}}}}", "bad.yaml:11: 'rates' is empty"},
 	};
 	const char *fake = fake_new();
 
@@ -199,6 +202,44 @@ static void no_layer_lowers_the_polling_floor(void **state)
 	assert_int_equal(fake_calls(fake, "squeue"), 1);
 }
 
+static void a_list_far_too_long_is_refused(void **state)
+{
+	static const char *const lists[] = {"advice: [%s]", "queues: [%s]", "storage: [%s]",
+					    "team: {members: [%s]}"};
+	const char *fake = fake_new();
+
+	for (size_t i = 0; i < COUNT_OF(lists); i++) {
+		assert_contains(fake_shell(fake,
+					   "printf 'format: 1\\nname: a\\n%s' $(seq -s, 6000) | "
+					   "berth site check -",
+					   lists[i])
+					.err,
+				"at most");
+	}
+}
+
+static void an_installed_profile_is_checked_over_those_under_it(void **state)
+{
+	const char *fake = fake_new();
+
+	fake_shell(fake, "mkdir -p .config/berth/{teams,sites}; cd .config/berth; echo '{format: "
+			 "1, name: pier, queues: [{name: q}]}' >teams/pier.yaml; echo '{format: 1, "
+			 "name: pier, nodes: [{count: 1, queues: q}]}' >sites/pier.yaml");
+	assert_string_equal(ask(fake, "site check", "[.profiles[].error]"), "[null,null]");
+	assert_string_equal(ask(fake, "--site pier site check", ".profiles | length"), "2");
+	assert_string_equal(ask(fake, "--site juno site check", ".profiles"), "[]");
+}
+
+static void a_team_that_is_saved_can_be_read_again(void **state)
+{
+	const char *fake = fake_new(), *team = "berth team -A climate --budget";
+
+	assert_int_equal(fake_shell(fake, "%s '2.5k SU'", team).status, 0);
+	assert_int_equal(fake_shell(fake, "%s 9999999999999999", team).status, 2);
+	assert_int_equal(fake_shell(fake, "%s 0.0001", team).status, 2);
+	assert_string_equal(ask(fake, "team", ".team.budget_su"), "2500");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -208,6 +249,9 @@ int main(void)
 		cmocka_unit_test(each_site_is_judged_by_its_own_scheduler),
 		cmocka_unit_test(a_profile_loads_however_it_was_saved),
 		cmocka_unit_test(a_fault_in_a_profile_has_its_line_and_cause),
+		cmocka_unit_test(a_list_far_too_long_is_refused),
+		cmocka_unit_test(an_installed_profile_is_checked_over_those_under_it),
+		cmocka_unit_test(a_team_that_is_saved_can_be_read_again),
 		cmocka_unit_test(init_writes_what_the_cluster_has),
 		cmocka_unit_test(add_shows_commands_and_runs_none),
 		cmocka_unit_test(no_layer_lowers_the_polling_floor),

@@ -145,9 +145,10 @@ static void visit_settings(struct visitor *visitor, const struct settings *setti
 {
 	TEXTS(visitor, ROLE_PUBLIC, settings->cluster, settings->version, settings->usage_reset);
 	visit_wording(visitor, ROLE_PUBLIC, settings->submit_filter);
-	FIGURES(visitor, settings->charges_largest, settings->keeps_accounts,
-		settings->enforces_accounts, settings->enforces_limits, settings->hides_jobs,
-		settings->hides_usage, settings->default_memory.bytes, settings->max_memory.bytes);
+	FIGURES(visitor, settings->charges_largest, settings->lacks_prices,
+		settings->keeps_accounts, settings->enforces_accounts, settings->enforces_limits,
+		settings->hides_jobs, settings->hides_usage, settings->default_memory.bytes,
+		settings->max_memory.bytes);
 	visit_limit(visitor, settings->usage_half_life_s);
 	visit_native(visitor, settings->native);
 }
@@ -155,11 +156,13 @@ static void visit_settings(struct visitor *visitor, const struct settings *setti
 static void visit_request(struct visitor *visitor, const struct request *request)
 {
 	TEXTS(visitor, ROLE_PUBLIC, request->queue, request->qos, request->gpus.type,
-	      request->features, request->array);
+	      request->features, request->array, request->gpu_needs.capability,
+	      request->gpu_needs.cuda);
 	FIGURES(visitor, request->nodes, request->max_nodes, request->tasks,
 		request->tasks_per_node, request->cpus_per_task, request->memory.per,
 		request->memory.bytes, request->gpus.count, request->gpus.per, request->whole_nodes,
-		request->wall_s, request->requeue, request->disk_bytes);
+		request->wall_s, request->requeue, request->disk_bytes,
+		request->gpu_needs.mem_bytes);
 	for (size_t i = 0; i < request->native.count; i++) {
 		struct native_pair *pair = &request->native.items[i];
 
@@ -178,7 +181,7 @@ static void visit_detail(struct visitor *visitor, const struct job_detail *detai
 	visit_text(visitor, ROLE_PUBLIC, detail->indexes);
 	FIGURES(visitor, detail->end, detail->end_s, detail->exit_code, detail->signal,
 		detail->cpu_ms, detail->peak_mem_bytes, detail->peak_is_estimate,
-		detail->interactive);
+		detail->logs_at_end, detail->interactive);
 	if (detail->request) {
 		visit_request(visitor, detail->request);
 	}
@@ -198,9 +201,9 @@ static void visit_job(struct visitor *visitor, const struct job *job)
 	visit_text(visitor, ROLE_PROSE, job->directory);
 	visit_wording(visitor, ROLE_REMARK, job->reason);
 	visit_wording(visitor, ROLE_REMARK, job->reason_words);
-	FIGURES(visitor, job->tasks, job->state, job->stuck, job->wait, job->node_count, job->cpus,
-		job->mem_bytes, job->gpus, job->billing, job->priority, job->submit_s, job->start_s,
-		job->elapsed_s);
+	FIGURES(visitor, job->tasks, job->state, job->stuck, job->hold_lifts, job->wait,
+		job->node_count, job->cpus, job->mem_bytes, job->gpus, job->billing, job->priority,
+		job->submit_s, job->start_s, job->elapsed_s);
 	visit_limit(visitor, job->wall_s);
 	if (job->detail) {
 		visit_detail(visitor, job->detail);

@@ -102,6 +102,12 @@ static bool may_go(const struct term *term, const struct position *position, con
 		(!position->is_complaint || term->role || is_joined(start, end)));
 }
 
+/* One number for each place that a word can have in a record; a key and its value differ. */
+static uint64_t field_at(const struct position *position, bool keyed)
+{
+	return position->part << 52 | position->column << 33 | (uint64_t)position->key << 1 | keyed;
+}
+
 static void scan_words(struct spots *spots, struct position *position, const char *at,
 		       const char *end)
 {
@@ -113,10 +119,8 @@ static void scan_words(struct spots *spots, struct position *position, const cha
 
 		pass_marks(position, last, at);
 		if (term && may_go(term, position, at, at + length)) {
-			*ARENA_PUSH(spots->arena, spots->items, spots->count) = (struct spot){
-				at, length, term,
-				.field = position->part << 52 | position->column << 33 |
-					 (uint64_t)position->key << 1 | keyed};
+			*ARENA_PUSH(spots->arena, spots->items, spots->count) =
+				(struct spot){at, length, term, .field = field_at(position, keyed)};
 		}
 		if (term && keyed && !term->is_number) {
 			position->key =

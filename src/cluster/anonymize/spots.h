@@ -20,8 +20,8 @@ struct spots {
 	struct arena *arena;
 	const char *text, *end;
 	const char *token;
-	bool is_opaque; /* no trial can tell what rules need of it, so only the plainly private goes
-			 */
+	/* No trial can tell what rules need of it, so only the plainly private goes. */
+	bool is_opaque;
 	struct spot *items; /* in the order of the text */
 	size_t count;
 };

@@ -18,9 +18,13 @@ static struct label memory_words(const struct job *job, const struct job_use *us
 	if (!known(use->peak_mem_bytes)) {
 		return label_printf("not measured");
 	}
-	return label_printf("%s%s of %s (%s)", use->memory_is_estimate ? "an estimated " : "",
-			    format_bytes(use->peak_mem_bytes).text,
-			    format_bytes(job->mem_bytes).text, format_percent(use->memory).text);
+	struct label peak = label_printf("%s%s", use->memory_is_estimate ? "an estimated " : "",
+					 format_bytes(use->peak_mem_bytes).text);
+
+	return use->memory < 0
+		       ? peak
+		       : label_printf("%s of %s (%s)", peak.text, format_bytes(job->mem_bytes).text,
+				      format_percent(use->memory).text);
 }
 
 static struct label time_words(const struct job *job, const struct job_use *use)
@@ -36,13 +40,18 @@ static struct label time_words(const struct job *job, const struct job_use *use)
 
 static const char *ending_words(const struct job *job, int64_t now_s, struct arena *arena)
 {
-	enum job_end end = job_detail_of(job)->end;
+	const struct job_detail *detail = job_detail_of(job);
+	struct buf out = {0};
 
-	return arena_printf(
-		arena, "%s (%s), at %s%s", job_outcome(job).text, text_or(job->native_state, "?"),
-		format_time(job_detail_of(job)->end_s, now_s).text,
-		end == END_NOT_LAUNCHED ? ". Most often, the directory of its log is missing."
-					: "");
+	buf_add(&out, job_outcome(job).text);
+	if (job->native_state && !text_equal_nocase(job->native_state, out.data)) {
+		buf_printf(&out, " (%s)", job->native_state);
+	}
+	buf_printf(&out, ", at %s", format_time(detail->end_s, now_s).text);
+	if (detail->end == END_NOT_LAUNCHED) {
+		buf_add(&out, ". Most often, the directory of its log is missing.");
+	}
+	return buf_finish(&out, arena);
 }
 
 static const char *cost_words(const struct job_use *use, struct arena *arena)

@@ -30,8 +30,8 @@ static const struct column columns[COLUMN_COUNT] = {
 	[CPU] = {"CPU", .right = true, .spare = 1},
 	[MEMORY] = {"MEM", .right = true, .spare = 1},
 	[PEAK] = {"PEAK", .right = true, .spare = 6},
-	[COST] = {"SU", .right = true},
-	[UNUSED] = {"UNUSED", .right = true, .spare = 5},
+	[COST] = {"SU", .right = true, .optional = true},
+	[UNUSED] = {"UNUSED", .right = true, .spare = 5, .optional = true},
 	[QUEUE] = {"QUEUE", .narrowest = 10, .spare = 7, .optional = true},
 };
 
@@ -105,7 +105,21 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 	}
 }
 
+static void fill_without_costs(const void *context, size_t index, size_t column, struct cell *cell)
+{
+	if (column != COST && column != UNUSED) {
+		fill(context, index, column, cell);
+	}
+}
+
 struct table history_table(const struct history_rows *history)
 {
-	return (struct table){columns, COLUMN_COUNT, history->rows->count, fill, history};
+	struct job_set jobs = history->rows->jobs;
+	bool has_prices = false;
+
+	for (size_t i = 0; i < jobs.count && !has_prices; i++) {
+		has_prices = known(job_cost_msu(history->cluster, jobs.items[i], 0));
+	}
+	return (struct table){columns, COLUMN_COUNT, history->rows->count,
+			      has_prices ? fill : fill_without_costs, history};
 }

@@ -156,7 +156,7 @@ void why_find_remedies(struct why *why, const struct cluster *cluster, struct ar
 	} else if (too_long) {
 		add_shortening(why, cluster, arena);
 	}
-	if (lacks_need) {
+	if (lacks_need && cluster_can_drop_needs(cluster, why->job)) {
 		add(why, arena, "Let it run without the jobs that it depends on",
 		    (struct action){.kind = ACTION_CHANGE, .drops_needs = true});
 	}

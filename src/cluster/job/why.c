@@ -68,10 +68,11 @@ static void add_reason(struct inquest *inquest)
 	    !text_equal(job->reason_words, job->reason)) {
 		meaning = arena_printf(inquest->arena, "That is: %s.", job->reason_words);
 	}
-	struct finding *finding = add(why, inquest->arena, "reason", "%s's reason is %s%s%s%s",
-				      inquest->advisor.adapter->title, reason,
-				      reason[strlen(reason) - 1] == '.' ? "" : ".",
-				      meaning ? " " : "", text_or(meaning, ""));
+	struct finding *finding =
+		add(why, inquest->arena, "reason", "%s's reason is%s %s%s%s%s",
+		    inquest->advisor.adapter->title, strchr(reason, ' ') ? ":" : "", reason,
+		    reason[strlen(reason) - 1] == '.' ? "" : ".", meaning ? " " : "",
+		    text_or(meaning, ""));
 
 	finding->severity = is_cause ? SEVERITY_ERROR : SEVERITY_NOTE;
 	finding->fix = is_explained ? NULL : explanation.cure;

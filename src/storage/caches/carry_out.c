@@ -1,6 +1,8 @@
+/* Does what a plan says, in an order that loses nothing wherever it stops. */
 #include "base/file.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "storage/caches/journal.h"
 #include "storage/caches/plan.h"
 
 #include <errno.h>
@@ -10,6 +12,24 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* Makes or removes the link in DIRECTORY to PATH, if that is a model or a data set. */
+static void set_link(int directory, const char *path, bool wanted)
+{
+	const char *name = text_or(text_after(path, "hub/"), text_after(path, "datasets/"));
+	char target[PATH_MAX] = "";
+
+	if (!name || strchr(name, '/') || *name == '.') {
+		return;
+	}
+	if (wanted && symlinkat(path, directory, name) != 0) {
+		return; /* the name is taken */
+	}
+	if (!wanted && readlinkat(directory, name, target, sizeof target - 1) > 0 &&
+	    text_equal(target, path)) {
+		unlinkat(directory, name, 0);
+	}
+}
 
 /*
  * With TRANSFORMERS_CACHE and HF_DATASETS_CACHE at the top of the cache, those libraries look
@@ -23,25 +43,10 @@ static void link_hugging_face(const struct cache_plan *plan, bool wanted)
 
 	for (size_t i = 0; directory >= 0 && i < plan->move_count; i++) {
 		const struct move *move = &plan->moves[i];
+		bool is_hugging_face = text_equal(wanted ? move->to : move->from, top);
 
-		for (size_t j = 0;
-		     text_equal(wanted ? move->to : move->from, top) && j < move->names.count;
-		     j++) {
-			const char *path = move->names.items[j];
-			const char *name =
-				text_or(text_after(path, "hub/"), text_after(path, "datasets/"));
-			char target[PATH_MAX] = "";
-
-			if (!name || strchr(name, '/') || *name == '.') {
-				continue;
-			}
-			if (wanted && symlinkat(path, directory, name) != 0) {
-				continue; /* the name is taken */
-			}
-			if (!wanted && readlinkat(directory, name, target, sizeof target - 1) > 0 &&
-			    text_equal(target, path)) {
-				unlinkat(directory, name, 0);
-			}
+		for (size_t j = 0; is_hugging_face && j < move->names.count; j++) {
+			set_link(directory, move->names.items[j], wanted);
 		}
 	}
 	if (directory >= 0) {

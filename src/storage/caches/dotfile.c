@@ -10,7 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define HEADING "# Format 1: 'berth caches --undo' takes out the lines that end like this one."
 #define MADE "# There was no such file before."
 #define ROOT "# Caches go to "
@@ -50,7 +49,8 @@ static const char *unmarked(struct arena *arena, const char *line)
 
 static const char *join(const struct dotfile *file, struct arena *arena, struct words lines)
 {
-	return arena_printf(arena, "%s%s%s", file->has_byte_order_mark ? BYTE_ORDER_MARK : "",
+	return arena_printf(arena, "%s%s%s",
+			    file->has_byte_order_mark ? DOTFILE_BYTE_ORDER_MARK : "",
 			    words_join(arena, lines, "\n"),
 			    lines.count && !file->lacks_last_newline ? "\n" : "");
 }
@@ -88,11 +88,13 @@ bool dotfile_read(struct dotfile *file, struct arena *arena, const char *path, s
 	struct stat status;
 
 	*file = (struct dotfile){.path = path};
-	if (stat(path, &status) != 0 && (errno == ENOENT || errno == ENOTDIR)) {
+	bool found = stat(path, &status) == 0;
+
+	if (!found && (errno == ENOENT || errno == ENOTDIR)) {
 		file->made_by_berth = true;
 		return true;
 	}
-	if (access(path, F_OK) == 0 && !S_ISREG(status.st_mode)) {
+	if (found && !S_ISREG(status.st_mode)) {
 		return error_set(err, "%s is not a plain file", path);
 	}
 	bool ok = file_read(path, MOST_BYTES, &content, err) &&
@@ -100,11 +102,11 @@ bool dotfile_read(struct dotfile *file, struct arena *arena, const char *path, s
 		   error_set(err, "%s holds NUL bytes; save it as plain UTF-8", path));
 
 	file->text = buf_finish(&content, arena);
-	file->has_byte_order_mark = text_after(file->text, BYTE_ORDER_MARK) != NULL;
-	sort_lines(file, arena,
-		   arena_strdup(arena,
-				file->text +
-					(file->has_byte_order_mark ? strlen(BYTE_ORDER_MARK) : 0)));
+
+	const char *after_mark = text_after(file->text, DOTFILE_BYTE_ORDER_MARK);
+
+	file->has_byte_order_mark = after_mark != NULL;
+	sort_lines(file, arena, arena_strdup(arena, after_mark ? after_mark : file->text));
 	file->wanted =
 		file->made_by_berth && !file->own.count ? NULL : join(file, arena, file->own);
 	return ok;

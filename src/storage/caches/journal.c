@@ -1,7 +1,8 @@
 /* Records that end in NUL, since a name may hold anything else: a letter, then a path. */
+#include "storage/caches/journal.h"
+
 #include "base/file.h"
 #include "base/text.h"
-#include "storage/caches/move.h"
 
 #include <string.h>
 #include <sys/stat.h>

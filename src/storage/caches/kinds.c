@@ -2,10 +2,9 @@
 
 #include "base/buf.h"
 #include "base/text.h"
-#include "storage/probe.h"
+#include "storage/paths.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /*
  * transformers 5 no longer reads TRANSFORMERS_CACHE, and DeepSpeed reads neither variable that is
@@ -38,12 +37,7 @@ const struct cache_kind cache_kinds[CACHE_COUNT] = {
 
 const char *cache_home(struct arena *arena)
 {
-	char *home = arena_strdup(arena, text_or(getenv("HOME"), "/nonexistent"));
-
-	for (size_t end = strlen(home); end > 1 && home[end - 1] == '/';) {
-		home[--end] = '\0';
-	}
-	return home;
+	return path_trim(arena, text_or(getenv("HOME"), "/nonexistent"));
 }
 
 struct words cache_usual_paths(const struct cache_kind *kind, struct arena *arena)

@@ -4,7 +4,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "storage/probe.h"
+#include "storage/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>

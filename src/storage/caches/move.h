@@ -26,18 +26,4 @@ void move_measure(struct move *move, struct arena *arena);
 /* Copies all, and only then removes. A failure takes the copies away again. */
 bool move_run(const struct move *move, struct move_tally *tally, struct error *err);
 
-/* What has been made and moved, kept on scratch since home may be full. */
-struct journal {
-	struct words directories;
-	struct move *moves;
-	size_t move_count;
-};
-
-/* An empty one if ROOT holds none. */
-bool journal_read(struct journal *journal, struct arena *arena, const char *root,
-		  struct error *err);
-bool journal_write(const struct journal *journal, struct arena *arena, const char *root,
-		   struct error *err);
-void journal_remove(struct arena *arena, const char *root);
-
 #endif

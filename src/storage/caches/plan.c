@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "storage/caches/condarc.h"
+#include "storage/caches/journal.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -15,7 +16,8 @@ struct setting {
 	const char *variable, *path;
 };
 
-struct settings {
+/* What the start-up files are to say. */
+struct wanted {
 	struct setting *items;
 	size_t count;
 	struct words condarc; /* its lines */
@@ -108,7 +110,7 @@ static bool is_settled(const struct survey *survey, const char *place, const cha
 }
 
 static void plan_variables(const struct survey *survey, const struct cache_kind *kind,
-			   const char *target, struct settings *settings)
+			   const char *target, struct wanted *wanted)
 {
 	struct arena *arena = survey->arena;
 	struct words variables = words_split(arena, kind->variables, " ");
@@ -120,14 +122,14 @@ static void plan_variables(const struct survey *survey, const struct cache_kind 
 		if (!is_settled(survey, own, target) &&
 		    (own || !kind->conda_key ||
 		     survey_berths_variable(survey, variables.items[i]))) {
-			*ARENA_PUSH(arena, settings->items, settings->count) =
+			*ARENA_PUSH(arena, wanted->items, wanted->count) =
 				(struct setting){variables.items[i], target};
 		}
 	}
 }
 
 /* The login stays where it is found now; OWN_HOME is the user's HF_HOME, or NULL. */
-static void plan_token(struct cache_plan *plan, const char *own_home, struct settings *settings)
+static void plan_token(struct cache_plan *plan, const char *own_home, struct wanted *wanted)
 {
 	const struct survey *survey = plan->survey;
 	struct setting token = token_setting(survey->arena, own_home);
@@ -146,17 +148,17 @@ static void plan_token(struct cache_plan *plan, const char *own_home, struct set
 		token.path = arena_printf(survey->arena, "%s/.cache/huggingface/token",
 					  cache_home(survey->arena));
 	}
-	*ARENA_PUSH(survey->arena, settings->items, settings->count) = token;
+	*ARENA_PUSH(survey->arena, wanted->items, wanted->count) = token;
 }
 
 /* This one outweighs HF_HOME, so it has to follow if the user has it in home. */
-static void plan_hub(const struct survey *survey, const char *target, struct settings *settings)
+static void plan_hub(const struct survey *survey, const char *target, struct wanted *wanted)
 {
 	static const char variable[] = "HF_HUB_CACHE";
 	const char *own = survey_own_variable(survey, variable);
 
 	if (own ? survey_in_home(survey, own) : survey_berths_variable(survey, variable) != NULL) {
-		*ARENA_PUSH(survey->arena, settings->items, settings->count) =
+		*ARENA_PUSH(survey->arena, wanted->items, wanted->count) =
 			(struct setting){variable, arena_printf(survey->arena, "%s/hub", target)};
 	}
 }
@@ -185,7 +187,7 @@ static void plan_moves(struct cache_plan *plan, const struct cache_kind *kind, c
 }
 
 static bool plan_condarc(const struct survey *survey, const struct cache_kind *kind,
-			 const char *target, struct settings *settings, struct error *err)
+			 const char *target, struct wanted *wanted, struct error *err)
 {
 	struct arena *arena = survey->arena;
 	const char *first, *written = cache_path_shown(arena, target);
@@ -193,14 +195,14 @@ static bool plan_condarc(const struct survey *survey, const struct cache_kind *k
 	if (!kind->conda_key) {
 		return true;
 	}
-	return condarc_first(arena, words_join(arena, settings->condarc, "\n"), kind->conda_key,
+	return condarc_first(arena, words_join(arena, wanted->condarc, "\n"), kind->conda_key,
 			     &first, err) &&
 	       (text_equal(first, written) || text_equal(first, target) ||
-		condarc_put_first(arena, &settings->condarc, kind->conda_key, written, err));
+		condarc_put_first(arena, &wanted->condarc, kind->conda_key, written, err));
 }
 
-static bool plan_kind(struct cache_plan *plan, const struct cache_kind *kind,
-		      struct settings *settings, struct error *err)
+static bool plan_kind(struct cache_plan *plan, const struct cache_kind *kind, struct wanted *wanted,
+		      struct error *err)
 {
 	const struct survey *survey = plan->survey;
 	struct arena *arena = survey->arena;
@@ -227,13 +229,13 @@ static bool plan_kind(struct cache_plan *plan, const struct cache_kind *kind,
 	if (!file_exists(target)) {
 		words_add(&plan->directories, arena, target);
 	}
-	plan_variables(survey, kind, target, settings);
+	plan_variables(survey, kind, target, wanted);
 	if (kind == &cache_kinds[CACHE_HUGGING_FACE]) {
-		plan_token(plan, own, settings);
-		plan_hub(survey, target, settings);
+		plan_token(plan, own, wanted);
+		plan_hub(survey, target, wanted);
 	}
 	plan_moves(plan, kind, target);
-	return plan_condarc(survey, kind, target, settings, err);
+	return plan_condarc(survey, kind, target, wanted, err);
 }
 
 static void add_lines(struct words *lines, struct arena *arena, struct words more)
@@ -245,22 +247,22 @@ static void add_lines(struct words *lines, struct arena *arena, struct words mor
 
 /* At the top, since many files stop early in a job; and below any line that would undo them. */
 static void plan_shell_file(const struct cache_plan *plan, struct dotfile *file,
-			    const struct settings *settings, bool csh)
+			    const struct wanted *wanted, bool csh)
 {
 	struct arena *arena = plan->survey->arena;
 	struct words lines = {0}, again = {0};
 
-	for (size_t i = 0; i < settings->count; i++) {
-		const char *line = dotfile_mark(arena, export_line(arena, settings->items[i], csh));
+	for (size_t i = 0; i < wanted->count; i++) {
+		const char *line = dotfile_mark(arena, export_line(arena, wanted->items[i], csh));
 
 		words_add(&lines, arena, line);
-		if (dotfile_assignment(arena, file->own, settings->items[i].variable)) {
+		if (dotfile_assignment(arena, file->own, wanted->items[i].variable)) {
 			words_add(&again, arena, line);
 		}
 	}
 	add_lines(&lines, arena, file->own);
 	add_lines(&lines, arena, again);
-	if (settings->count) {
+	if (wanted->count) {
 		dotfile_want(file, arena, plan->root, lines);
 	}
 }
@@ -289,15 +291,15 @@ static enum dotfile_id first_present(const struct survey *survey, enum dotfile_i
 }
 
 static bool needs_settings(const struct survey *survey, enum dotfile_id id,
-			   const struct settings *settings)
+			   const struct wanted *wanted)
 {
 	const struct dotfile *file = &survey->dotfiles[id];
 	const char *shell = text_or(getenv("SHELL"), "");
 	bool overrides = false;
 
-	for (size_t i = 0; i < settings->count; i++) {
-		overrides = overrides || dotfile_assignment(survey->arena, file->own,
-							    settings->items[i].variable);
+	for (size_t i = 0; i < wanted->count; i++) {
+		overrides = overrides ||
+			    dotfile_assignment(survey->arena, file->own, wanted->items[i].variable);
 	}
 	return id == DOT_BASHRC || file->ours.count || overrides ||
 	       (id == first_present(survey, DOT_BASH_PROFILE, DOT_PROFILE) &&
@@ -336,7 +338,7 @@ static bool check_dotfiles(struct survey *survey, struct error *err)
 bool plan_apply(struct cache_plan *plan, struct survey *survey, const char *root, struct error *err)
 {
 	struct dotfile *condarc = &survey->dotfiles[DOT_CONDARC];
-	struct settings settings = {.condarc = condarc->own};
+	struct wanted wanted = {.condarc = condarc->own};
 
 	*plan = (struct cache_plan){.survey = survey, .root = root};
 	if (survey->root && !is_same_place(survey->arena, survey->root, root)) {
@@ -347,16 +349,16 @@ bool plan_apply(struct cache_plan *plan, struct survey *survey, const char *root
 		return false;
 	}
 	for (enum cache_id id = 0; id < CACHE_COUNT; id++) {
-		if (!plan_kind(plan, &cache_kinds[id], &settings, err)) {
+		if (!plan_kind(plan, &cache_kinds[id], &wanted, err)) {
 			return false;
 		}
 	}
-	if (settings.condarc.count != condarc->own.count) {
-		dotfile_want(condarc, survey->arena, root, settings.condarc);
+	if (wanted.condarc.count != condarc->own.count) {
+		dotfile_want(condarc, survey->arena, root, wanted.condarc);
 	}
 	for (enum dotfile_id id = DOT_BASHRC; id < DOT_COUNT; id++) {
-		if (needs_settings(survey, id, &settings)) {
-			plan_shell_file(plan, &survey->dotfiles[id], &settings,
+		if (needs_settings(survey, id, &wanted)) {
+			plan_shell_file(plan, &survey->dotfiles[id], &wanted,
 					id == DOT_TCSHRC || id == DOT_CSHRC);
 		}
 	}

@@ -2,9 +2,7 @@
 
 #include "base/text.h"
 #include "storage/caches/condarc.h"
-#include "storage/probe.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -49,32 +47,9 @@ bool survey_take(struct survey *survey, struct arena *arena, struct error *err)
 	return true;
 }
 
-/* The real path of the longest start of PATH that exists; *REST is what follows that. */
-static const char *resolve_start(struct arena *arena, const char *path, const char **rest)
-{
-	char *start = arena_strdup(arena, path), real[PATH_MAX];
-
-	for (char *slash; !realpath(start, real); *slash = '\0') {
-		slash = strrchr(start, '/');
-		if (!slash) {
-			*rest = path;
-			return "";
-		}
-	}
-	*rest = path + strlen(start);
-	return arena_strdup(arena, real);
-}
-
-const char *path_resolve(struct arena *arena, const char *path)
-{
-	const char *rest, *start = resolve_start(arena, path, &rest);
-
-	return arena_printf(arena, "%s%s", start, rest);
-}
-
 bool survey_in_home(const struct survey *survey, const char *path)
 {
-	const char *rest, *start = resolve_start(survey->arena, path, &rest);
+	const char *rest, *start = path_resolve_start(survey->arena, path, &rest);
 	struct stat home, there;
 
 	return path_within(start, survey->home) && stat(survey->home, &home) == 0 &&

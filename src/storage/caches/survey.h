@@ -4,6 +4,7 @@
 
 #include "storage/caches/dotfile.h"
 #include "storage/caches/kinds.h"
+#include "storage/paths.h"
 
 enum dotfile_id {
 	DOT_CONDARC,
@@ -28,8 +29,6 @@ struct survey {
 
 bool survey_take(struct survey *survey, struct arena *arena, struct error *err);
 
-/* PATH with its links followed, as far as it exists. */
-const char *path_resolve(struct arena *arena, const char *path);
 /* Whether what is written at PATH fills home: another filesystem mounted there does not. */
 bool survey_in_home(const struct survey *survey, const char *path);
 

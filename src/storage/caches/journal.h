@@ -1,0 +1,20 @@
+/* What has been made and moved, kept on scratch since home may be full. */
+#ifndef BERTH_STORAGE_CACHES_JOURNAL_H
+#define BERTH_STORAGE_CACHES_JOURNAL_H
+
+#include "storage/caches/move.h"
+
+struct journal {
+	struct words directories;
+	struct move *moves;
+	size_t move_count;
+};
+
+/* An empty one if ROOT holds none. */
+bool journal_read(struct journal *journal, struct arena *arena, const char *root,
+		  struct error *err);
+bool journal_write(const struct journal *journal, struct arena *arena, const char *root,
+		   struct error *err);
+void journal_remove(struct arena *arena, const char *root);
+
+#endif
