@@ -4,8 +4,8 @@ styles:
   plain: default
   muted: [246, dim]
   strong: bold
-  accent: [153, cyan]
-  good: [39, blue]
+  accent: [153, bold cyan]
+  good: [39, cyan]
   warning: [227, yellow]
   bad: [bold 202, bold magenta]
   border: [240, dim]

@@ -4,7 +4,7 @@ styles:
   plain: default
   muted: dim
   strong: bold
-  accent: default
+  accent: bold
   good: default
   warning: default
   bad: bold

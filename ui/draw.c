@@ -144,16 +144,19 @@ void draw_end(void)
 	refresh();
 }
 
-void draw_clear(struct rect rect)
+void draw_veil(struct rect screen, struct rect hole)
 {
-	for (int line = 0; line < rect.h; line++) {
-		struct pen pen = pen_at(rect, line);
+	const struct look *faint = &looks[0][TONE_BORDER];
 
-		pen_repeat(&pen, TONE_PLAIN, " ", rect.w);
+	for (int line = 0; line < screen.h; line++) {
+		mvchgat(screen.y + line, screen.x, screen.w, faint->attributes, faint->pair, NULL);
 	}
-	if (rect_holds(rect, cursor_x, cursor_y)) {
-		cursor_x = -1;
+	for (int line = 0; line < hole.h; line++) {
+		struct pen pen = pen_at(hole, line);
+
+		pen_repeat(&pen, TONE_PLAIN, " ", hole.w);
 	}
+	cursor_x = -1;
 }
 
 struct pen pen_at(struct rect rect, int line)
@@ -164,11 +167,11 @@ struct pen pen_at(struct rect rect, int line)
 		.x = rect.x, .y = rect.y + line, .right = rect.x + (inside ? rect.w : 0)};
 }
 
-static void put_clean(struct pen *pen, enum tone tone, const char *text)
+static void put_clean(struct pen *pen, enum tone tone, attr_t without, const char *text)
 {
 	const struct look *look = &looks[pen->chosen][tone];
 
-	attr_set(look->attributes, look->pair, NULL);
+	attr_set(look->attributes & ~without, look->pair, NULL);
 	mvaddstr(pen->y, pen->x, text);
 	pen->x += text_width(text);
 }
@@ -182,7 +185,7 @@ void pen_put(struct pen *pen, enum tone tone, const char *text)
 	}
 	text_clean(&clean, text);
 	text_fit(&fitted, buf_text(&clean), pen->right - pen->x);
-	put_clean(pen, tone, buf_text(&fitted));
+	put_clean(pen, tone, A_NORMAL, buf_text(&fitted));
 	buf_fini(&clean);
 	buf_fini(&fitted);
 }
@@ -206,7 +209,7 @@ void pen_repeat(struct pen *pen, enum tone tone, const char *text, int times)
 	for (int i = min_int(times, pen->right - pen->x); i > 0; i--) {
 		buf_add(&run, text);
 	}
-	put_clean(pen, tone, buf_text(&run));
+	put_clean(pen, tone, A_UNDERLINE, buf_text(&run)); /* which would double a line */
 	buf_fini(&run);
 }
 
@@ -284,29 +287,30 @@ void pen_bar(struct pen *pen, enum tone tone, double solid, double half, int wid
 	pen_repeat(pen, TONE_BORDER, glyph(GLYPH_FAINT), width - both);
 }
 
-static void draw_edge(struct rect rect, int line, enum glyph left, const char *middle,
+static void draw_edge(struct pen pen, enum tone tone, enum glyph left, const char *middle,
 		      enum glyph right)
 {
-	struct pen pen = pen_at(rect, line);
-
-	pen_repeat(&pen, TONE_BORDER, glyph(left), 1);
+	pen_repeat(&pen, tone, glyph(left), 1);
 	if (middle) {
-		pen_repeat(&pen, TONE_BORDER, middle, rect.w - 2);
+		pen_repeat(&pen, tone, middle, pen.right - pen.x - 1);
 	}
-	pen.x = rect.x + rect.w - 1;
-	pen_repeat(&pen, TONE_BORDER, glyph(right), 1);
+	pen.x = pen.right - 1;
+	pen_repeat(&pen, tone, glyph(right), 1);
 }
 
 struct rect draw_panel(struct rect rect, enum tone tone, const char *title)
 {
+	enum tone border = tone == TONE_STRONG || tone == TONE_MUTED ? TONE_BORDER : tone;
+	const char *across = glyph(GLYPH_ACROSS);
+
 	if (rect.w < 5 || rect.h < 2) {
 		return (struct rect){rect.x, rect.y, 0, 0};
 	}
-	draw_edge(rect, 0, GLYPH_TOP_LEFT, glyph(GLYPH_ACROSS), GLYPH_TOP_RIGHT);
+	draw_edge(pen_at(rect, 0), border, GLYPH_TOP_LEFT, across, GLYPH_TOP_RIGHT);
 	for (int line = 1; line < rect.h - 1; line++) {
-		draw_edge(rect, line, GLYPH_DOWN, NULL, GLYPH_DOWN);
+		draw_edge(pen_at(rect, line), border, GLYPH_DOWN, NULL, GLYPH_DOWN);
 	}
-	draw_edge(rect, rect.h - 1, GLYPH_BOTTOM_LEFT, glyph(GLYPH_ACROSS), GLYPH_BOTTOM_RIGHT);
+	draw_edge(pen_at(rect, rect.h - 1), border, GLYPH_BOTTOM_LEFT, across, GLYPH_BOTTOM_RIGHT);
 	if (title) {
 		struct pen pen = pen_at((struct rect){rect.x + 1, rect.y, rect.w - 3, 1}, 0);
 
@@ -349,9 +353,14 @@ static int wrap(struct rect *rect, enum tone tone, const char *text, bool centre
 	return lines;
 }
 
-int draw_wrapped(struct rect *rect, enum tone tone, const char *text)
+void draw_wrapped(struct rect *rect, enum tone tone, const char *text)
 {
-	return wrap(rect, tone, text, false);
+	wrap(rect, tone, text, false);
+}
+
+int wrapped_height(const char *text, int width)
+{
+	return wrap(&(struct rect){.w = width}, TONE_PLAIN, text, false);
 }
 
 void draw_empty(struct rect rect, enum tone tone, const char *heading, const char *advice)
@@ -362,8 +371,7 @@ void draw_empty(struct rect rect, enum tone tone, const char *heading, const cha
 	take_right(&rect, margin);
 	advice = text_or(advice, "");
 
-	struct rect nowhere = {0, 0, rect.w, 0};
-	int lines = wrap(&nowhere, tone, heading, true) + wrap(&nowhere, tone, advice, true);
+	int lines = wrapped_height(heading, rect.w) + wrapped_height(advice, rect.w);
 
 	take_top(&rect, (rect.h - lines) / 2);
 	wrap(&rect, tone, heading, true);

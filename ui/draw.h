@@ -61,7 +61,8 @@ struct rect draw_begin(void);
 void draw_end(void);
 /* Shows the terminal's cursor there in this frame. */
 void draw_cursor(int x, int y);
-void draw_clear(struct rect rect);
+/* Fades what has been drawn in SCREEN, and clears HOLE. */
+void draw_veil(struct rect screen, struct rect hole);
 
 /* Writes along one line, and stops at its right edge. */
 struct pen {
@@ -87,12 +88,16 @@ void pen_bar(struct pen *pen, enum tone tone, double solid, double half, int wid
 
 /* The width of RAW once cleaned. */
 int draw_width(const char *raw);
-/* Draws a border, and returns the space inside it and a blank either side. TITLE may be NULL. */
+/*
+ * Draws a border, and returns the space inside it and a blank either side. TONE is that of TITLE,
+ * which may be NULL, and of the border too if it is a colour.
+ */
 struct rect draw_panel(struct rect rect, enum tone tone, const char *title);
 /* A remark at the right of a panel's top or bottom border, if there is room beside TITLE. */
 void draw_panel_note(struct rect panel, bool bottom, const char *title, const char *note);
-/* Wraps TEXT at the top of *RECT, which shrinks. Returns the lines that all of it needs. */
-int draw_wrapped(struct rect *rect, enum tone tone, const char *text);
+/* Wraps TEXT at the top of *RECT, which shrinks. */
+void draw_wrapped(struct rect *rect, enum tone tone, const char *text);
+int wrapped_height(const char *text, int width);
 /* A heading and advice, centred, for a panel with nothing to show. ADVICE may be NULL. */
 void draw_empty(struct rect rect, enum tone tone, const char *heading, const char *advice);
 

@@ -7,13 +7,16 @@
 
 enum { LEAST_COLUMNS = 40, LEAST_LINES = 10, MOST_BANNER_LINES = 2 };
 
-static const char general_help[] = "1 to 7, Tab\tgo to another screen; a click works too\n"
-				   "Up Down j k\tmove; also PgUp, PgDn, g, G and the wheel\n"
-				   "n\twrite a new job\n"
-				   "c\tcompare the sites, or switch to another cluster\n"
-				   "t\tthe next theme\n"
-				   "r\task the scheduler again now\n"
-				   "q, Ctrl-C\tquit";
+static const char general_help[] = "1 to 7, {next}\tgo to another screen; a click works too\n"
+				   "{up+}\tmove up; so does the wheel\n"
+				   "{down+}\tmove down\n"
+				   "{page-up}, {page-down}\ta page at a time\n"
+				   "{first}, {last}\tto the start; to the end\n"
+				   "{new+}\twrite a new job\n"
+				   "{sites+}\tcompare the sites, or switch to another cluster\n"
+				   "{theme+}\tthe next theme\n"
+				   "{refresh+}\task the scheduler again now\n"
+				   "{quit+}, Ctrl-C\tquit";
 
 /* How the sources of a view stand, taken together. */
 struct freshness {
@@ -120,8 +123,7 @@ static void draw_tabs(struct app *app, struct pen pen)
 /* Takes the lines that TEXT needs off the top or the bottom of *RECT. */
 static void draw_banner(struct rect *rect, bool top, enum tone tone, const char *text)
 {
-	struct rect nowhere = {.w = rect->w - 2};
-	int lines = min_int(draw_wrapped(&nowhere, tone, text), MOST_BANNER_LINES);
+	int lines = min_int(wrapped_height(text, rect->w - 2), MOST_BANNER_LINES);
 	struct rect banner = top ? take_top(rect, lines) : take_bottom(rect, lines);
 
 	take_left(&banner, 1);
@@ -140,9 +142,12 @@ static void draw_trouble(struct app *app, struct rect *rect, const struct freshn
 	}
 }
 
+/* 0 for one that is not shown: it has no key, or no text. */
 static int hint_width(const struct hint *item, bool typing)
 {
-	return draw_width(keymap_label(item->action, typing).text) + draw_width(item->text) + 3;
+	int key_width = draw_width(keymap_label(item->action, typing).text);
+
+	return key_width && item->text ? key_width + draw_width(item->text) + 3 : 0;
 }
 
 /* Quit and help are always shown; the others give way from the end. */
@@ -163,8 +168,7 @@ static void draw_footer(struct app *app, struct pen pen, bool typing)
 		}
 
 		app->hint_spots[i] = (struct rect){0};
-		if (pen.x + width + kept <= pen.right + 1 &&
-		    *keymap_label(item->action, typing).text) {
+		if (width && pen.x + width + kept <= pen.right + 1) {
 			app->hint_spots[i] = (struct rect){pen.x, pen.y, width, 1};
 			pen_printf(&pen, TONE_ACCENT, " %s",
 				   keymap_label(item->action, typing).text);
@@ -174,6 +178,20 @@ static void draw_footer(struct app *app, struct pen pen, bool typing)
 	}
 }
 
+/* A view in which that key does something else gives a hint for it with no text. */
+static void add_general_hints(struct hints *hints, bool typing)
+{
+	bool quits = !typing;
+
+	for (size_t i = 0; i < hints->count; i++) {
+		quits = quits && hints->items[i].action != DO_QUIT;
+	}
+	if (quits) {
+		hint(hints, DO_QUIT, "quit");
+	}
+	hint(hints, DO_HELP, "help");
+}
+
 static void add_help(struct sheet *sheet, const char *help)
 {
 	struct words lines = words_split(sheet->arena, help, "\n");
@@ -181,24 +199,28 @@ static void add_help(struct sheet *sheet, const char *help)
 	for (size_t i = 0; i < lines.count; i++) {
 		struct words parts = words_split(sheet->arena, lines.items[i], "\t");
 
-		sheet_add(sheet,
-			  parts.count > 1 ? keymap_relabel(parts.items[0], sheet->arena) : NULL,
-			  TONE_PLAIN, "%s", parts.items[parts.count - 1]);
+		sheet_add(sheet, parts.count > 1 ? keymap_fill(sheet->arena, parts.items[0]) : NULL,
+			  TONE_PLAIN, "%s",
+			  keymap_fill(sheet->arena, parts.items[parts.count - 1]));
 	}
 }
 
 static void draw_help(struct app *app, struct rect rect)
 {
-	struct sheet sheet = {.arena = &app->frame};
+	struct sheet sheet = {.arena = &app->frame, .lists_keys = true};
 
 	add_help(&sheet, views[app_shown(app)]->help);
 	sheet_add(&sheet, NULL, TONE_PLAIN, "%s", "");
+	sheet_add(&sheet, NULL, TONE_STRONG, "On every screen");
 	add_help(&sheet, general_help);
-	sheet_draw_dialog(&sheet, rect, TONE_STRONG,
+	sheet_draw_dialog(&sheet, rect, TONE_ACCENT,
 			  label_printf("Help: %s", views[app_shown(app)]->title).text,
 			  &app->help_scroll);
 	app->hints.count = 0;
 	hint(&app->hints, DO_BACK, "close");
+	if (sheet_height(&sheet, min_int(rect.w, DIALOG_WIDTH) - 4) > rect.h - 2) {
+		hint(&app->hints, DO_PAGE_DOWN, "more");
+	}
 }
 
 bool frame_offers_demo(const struct app *app)
@@ -214,7 +236,8 @@ static void draw_offer(struct app *app, struct rect rect)
 		  "berth is made for the login node of a cluster, and %s.",
 		  cluster_absence(app->cluster));
 	sheet_add(&sheet, NULL, TONE_PLAIN, "%s", "");
-	sheet_add(&sheet, NULL, TONE_STRONG, "Press Enter to look around a demo cluster instead.");
+	sheet_add(&sheet, NULL, TONE_STRONG, "%s",
+		  keymap_fill(&app->frame, "Press {open} to look around a demo cluster instead."));
 	sheet_add(&sheet, NULL, TONE_MUTED, "'berth --demo' opens it directly.");
 	sheet_draw_dialog(&sheet, rect, TONE_WARNING, "No scheduler found", NULL);
 	hint(&app->hints, DO_OPEN, "open the demo");
@@ -228,7 +251,9 @@ void frame_draw(struct app *app, unsigned sources, bool typing)
 
 	app->hints.count = 0;
 	if (rect.w < LEAST_COLUMNS || rect.h < LEAST_LINES) {
-		draw_wrapped(&rect, TONE_PLAIN, "berth needs a larger window; q quits.");
+		draw_wrapped(
+			&rect, TONE_PLAIN,
+			keymap_fill(&app->frame, "berth needs a larger window; {quit} quits."));
 		draw_end();
 		return;
 	}
@@ -246,10 +271,7 @@ void frame_draw(struct app *app, unsigned sources, bool typing)
 	} else {
 		views[app_shown(app)]->draw(app, app->states[app_shown(app)], rect, &app->hints);
 	}
-	if (!typing) {
-		hint(&app->hints, DO_QUIT, "quit");
-	}
-	hint(&app->hints, DO_HELP, "help");
+	add_general_hints(&app->hints, typing);
 	if (app->helping) {
 		draw_help(app, rect);
 	}

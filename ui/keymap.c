@@ -96,7 +96,7 @@ struct keys {
 	size_t count;
 };
 
-static struct keys usual[DO_COUNT], bound[DO_COUNT];
+static struct keys bound[DO_COUNT];
 
 /* Terminals send some keys in more than one way. */
 static int canonical(int key)
@@ -142,11 +142,11 @@ static struct label spell_key(int key, bool brief)
 			 : label_printf("%c", key);
 }
 
-static enum command_key owner(const struct keys table[DO_COUNT], int key)
+static enum command_key owner(int key)
 {
 	for (enum command_key action = 0; action < DO_COUNT; action++) {
-		for (size_t i = 0; i < table[action].count; i++) {
-			if (table[action].items[i] == key) {
+		for (size_t i = 0; i < bound[action].count; i++) {
+			if (bound[action].items[i] == key) {
 				return action;
 			}
 		}
@@ -173,9 +173,9 @@ static void read_binding(struct document *doc, const struct entry *map, enum com
 				doc, entry,
 				"%s cannot be bound: digits choose a screen, and Ctrl-C quits",
 				names.items[i]);
-		} else if (owner(bound, key)) {
+		} else if (owner(key)) {
 			document_fail(doc, entry, "%s is also given to '%s'", names.items[i],
-				      actions[owner(bound, key)].name);
+				      actions[owner(key)].name);
 		} else if (i == MOST_KEYS) {
 			document_fail(doc, entry, "give at most %d keys", MOST_KEYS);
 		} else {
@@ -190,7 +190,6 @@ bool keymap_load(struct document *doc)
 		doc->root ? document_get(doc, doc->root, "keys", ENTRY_MAP) : NULL;
 	struct words names = {0};
 
-	memset(usual, 0, sizeof usual);
 	memset(bound, 0, sizeof bound);
 	for (enum command_key action = DO_NOTHING + 1; action < DO_COUNT; action++) {
 		words_add(&names, doc->arena, actions[action].name);
@@ -202,10 +201,9 @@ bool keymap_load(struct document *doc)
 		struct words keys = words_split(doc->arena, actions[action].keys, " ");
 
 		for (size_t i = 0; i < keys.count; i++) {
-			int key = usual[action].items[usual[action].count++] =
-				parse_key(keys.items[i]);
+			int key = parse_key(keys.items[i]);
 
-			if (!document_find(map, actions[action].name) && !owner(bound, key)) {
+			if (!document_find(map, actions[action].name) && !owner(key)) {
 				bound[action].items[bound[action].count++] = key;
 			}
 		}
@@ -228,7 +226,7 @@ enum command_key keymap_find(int key, bool typing)
 	if (key == CONTROL('c')) {
 		return DO_QUIT;
 	}
-	return applies(key, typing) ? owner(bound, canonical(key)) : DO_NOTHING;
+	return applies(key, typing) ? owner(canonical(key)) : DO_NOTHING;
 }
 
 struct label keymap_label(enum command_key action, bool typing)
@@ -241,25 +239,29 @@ struct label keymap_label(enum command_key action, bool typing)
 	return (struct label){""};
 }
 
-const char *keymap_relabel(const char *text, struct arena *arena)
+static void add_keys(struct buf *out, const char *name, bool all)
+{
+	const struct keys *keys = &bound[DO_NOTHING];
+
+	for (enum command_key action = DO_NOTHING + 1; action < DO_COUNT; action++) {
+		keys = text_equal(actions[action].name, name) ? &bound[action] : keys;
+	}
+	for (size_t i = 0; i < keys->count && (all || i == 0); i++) {
+		buf_printf(out, "%s%s", i ? ", " : "", spell_key(keys->items[i], false).text);
+	}
+	buf_add(out, keys->count ? "" : "(no key)");
+}
+
+const char *keymap_fill(struct arena *arena, const char *text)
 {
 	struct buf out = {0};
 
-	while (*text) {
-		size_t length = strcspn(text, ", ");
-		const char *word = arena_strndup(arena, text, length);
-		enum command_key action = owner(usual, parse_key(word));
-		size_t gap = strspn(text + length, ", ");
-
-		if (action == owner(bound, parse_key(word)) || !action) {
-			buf_add(&out, word);
-		} else {
-			buf_add(&out, bound[action].count
-					      ? spell_key(bound[action].items[0], false).text
-					      : "(none)");
-		}
-		buf_append(&out, text + length, gap);
-		text += length + gap;
+	for (const char *open, *close; (open = strchr(text, '{')) && (close = strchr(open, '}'));
+	     text = close + 1) {
+		buf_append(&out, text, (size_t)(open - text));
+		add_keys(&out, arena_strndup(arena, open + 1, strcspn(open + 1, "+}")),
+			 close[-1] == '+');
 	}
+	buf_add(&out, text);
 	return buf_finish(&out, arena);
 }

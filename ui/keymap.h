@@ -35,7 +35,6 @@ enum command_key {
 	DO_REVERSE,
 	DO_FOLD,
 	DO_MAP,
-
 	DO_SITES,
 	DO_THEME,
 	DO_CANCEL,
@@ -69,8 +68,8 @@ struct document;
 bool keymap_load(struct document *doc);
 /* As a configuration names it. */
 const char *keymap_name(enum command_key action);
-/* TEXT names usual keys, as "s, S"; the result names those that now do the same. */
-const char *keymap_relabel(const char *text, struct arena *arena);
+/* Puts an action's first key in place of each "{sort}" in TEXT, and all its keys for "{sort+}". */
+const char *keymap_fill(struct arena *arena, const char *text);
 
 /* While TYPING, letters are text, and only the other keys act. */
 enum command_key keymap_find(int key, bool typing);

@@ -45,10 +45,17 @@ static struct style read_style(struct document *doc, const struct entry *entry)
 		int named = index_of(doc->arena, COLOUR_NAMES, word);
 		int64_t number = named >= 0 ? named : amount_parse(word);
 
-		if (emphasis >= 0) {
+		if (text_equal_nocase(word, "on") && i + 1 == words.count) {
+			document_fail(doc, entry, "a background's colour must follow 'on'");
+		} else if (emphasis >= 0) {
 			style.emphasis |= 1U << emphasis;
 		} else if (text_equal_nocase(word, "on")) {
 			colour = &style.background;
+		} else if (number >= 0 && *colour != DEFAULT_COLOUR) {
+			document_fail(doc, entry,
+				      "'%s' is a second colour; put 'on' before a background, and "
+				      "alternatives in [ ]",
+				      word);
 		} else if (number >= 0 && number <= 255) {
 			*colour = (int)number;
 		} else if (!text_equal_nocase(word, "default")) {
@@ -128,8 +135,8 @@ static const char *find_own(struct arena *arena, const char *name)
 
 static const char *usual_name(void)
 {
-	const char *colours =
-		getenv("COLORFGBG"); /* "foreground;background", from some terminals */
+	/* Some terminals set this to "foreground;background". */
+	const char *colours = getenv("COLORFGBG");
 	const char *background = colours ? strrchr(colours, ';') : NULL;
 
 	return text_equal(background, ";15") || text_equal(background, ";7") ? "light" : "dark";

@@ -46,10 +46,11 @@ void pool_describe_gpus(const struct pool *pool, struct buf *out)
 	}
 }
 
-static void add_note(struct buf *out, size_t start, const char *note)
+static void add_note(struct buf *out, const char *note)
 {
 	if (note) {
-		buf_printf(out, "%s%s", out->length > start ? "; " : "", note);
+		buf_separate(out, "; ");
+		buf_add(out, note);
 	}
 }
 
@@ -57,7 +58,6 @@ static void add_note(struct buf *out, size_t start, const char *note)
 static void queue_describe(const struct queue_row *row, struct buf *out)
 {
 	const struct queue_terms *terms = &row->terms;
-	size_t start = out->length;
 
 	if (!row->queue) {
 		return;
@@ -66,16 +66,15 @@ static void queue_describe(const struct queue_row *row, struct buf *out)
 		buf_printf(out, "closed: %s", text_or(terms->why, "not for you"));
 		return;
 	}
-	add_note(out, start, row->queue->is_default ? "default" : NULL);
-	add_note(out, start, terms->whole_nodes ? "whole nodes" : NULL);
-	add_note(out, start, terms->preemption != PREEMPT_NEVER ? "preemptible" : NULL);
-	add_note(out, start,
-		 text_or(row->queue->access,
-			 terms->access == ACCESS_UNKNOWN ? "access unknown" : terms->why));
-	add_note(out, start, out->length == start ? "shared" : NULL);
+	add_note(out, row->queue->is_default ? "default" : NULL);
+	add_note(out, terms->whole_nodes ? "whole nodes" : NULL);
+	add_note(out, terms->preemption != PREEMPT_NEVER ? "preemptible" : NULL);
+	add_note(out, text_or(row->queue->access,
+			      terms->access == ACCESS_UNKNOWN ? "access unknown" : terms->why));
+	add_note(out, out->length ? NULL : "shared");
 }
 
-/* The columns that the three tables have in common come first in each's numbering. */
+/* The columns that the three tables have in common are numbered alike in each. */
 enum sum_column { SUM_NODES, SUM_CPUS, SUM_GAUGE, SUM_MEMORY, SUM_GPUS };
 
 static void fill_sum(const struct pool *pool, enum sum_column column, struct cell *cell)
@@ -98,13 +97,13 @@ enum { QUEUE_NAME, QUEUE_TIME, QUEUE_SUM, QUEUE_NOTES = QUEUE_SUM + SUM_GPUS + 1
 
 static const struct column queue_columns[] = {
 	{"QUEUE", .narrowest = 14},
-	{"TIME", .right = true},
+	{"TIME", .right = true, .optional = true},
 	{"NODES", .right = true, .spare = 3},
 	{"FREE CPUS", .right = true},
 	{"", .spare = 4, .gauge = 8},
 	{"FREE MEM", .right = true, .spare = 2},
 	{"FREE GPUS", .narrowest = 18, .wraps = true, .optional = true},
-	{"NOTES", .narrowest = 19, .wraps = true},
+	{"NOTES", .narrowest = 19, .wraps = true, .optional = true},
 };
 
 static void fill_queue(const void *context, size_t index, size_t column, struct cell *cell)

@@ -1,5 +1,6 @@
 #include "cluster/wording.h"
 
+#include "base/text.h"
 #include "cluster/review.h"
 
 enum tone judgement_tone(const struct judgement *judgement)
@@ -83,4 +84,10 @@ const char *judgement_price(const struct judgement *judgement, struct arena *are
 	}
 	buf_add_char(&text, '.');
 	return buf_finish(&text, arena);
+}
+
+struct label state_words(const char *plain, const char *native)
+{
+	return native && !text_equal_nocase(plain, native) ? label_printf("%s (%s)", plain, native)
+							   : label_printf("%s", plain);
 }

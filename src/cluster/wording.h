@@ -1,4 +1,4 @@
-/* A verdict in the words that commands and the composer both use. */
+/* Verdicts and states in the words that commands and the dashboard both use. */
 #ifndef BERTH_CLUSTER_WORDING_H
 #define BERTH_CLUSTER_WORDING_H
 
@@ -8,9 +8,11 @@
 enum tone judgement_tone(const struct judgement *judgement);
 /* As "Would never start". */
 const char *judgement_headline(const struct judgement *judgement);
-/* Sentences on where it would go, and on what it would cost; empty where there is nothing to say.
- */
+/* Sentences on where it would go, and on its cost; empty where there is nothing to say. */
 const char *judgement_place(const struct judgement *judgement, struct arena *arena);
 const char *judgement_price(const struct judgement *judgement, struct arena *arena);
+
+/* "waiting (PENDING)": the scheduler's word, which may be NULL, follows only where it differs. */
+struct label state_words(const char *plain, const char *native);
 
 #endif

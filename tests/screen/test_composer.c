@@ -104,14 +104,38 @@ static void a_form_can_be_kept_as_a_template(void **state)
 	assert_contains(fake_shell(fake, "berth new --template nightly").out, "--cpus-per-task=3");
 }
 
-static void modules_that_exist_are_offered(void **state)
+static void modules_are_looked_for_once_and_offered(void **state)
 {
-	struct screen *screen = open_composer(
-		fake_new(), "mkdir -p m/cuda; touch m/cuda/12.4.lua; MODULEPATH=$HOME/m");
+	const char *fake = fake_new();
+	struct screen *screen =
+		open_composer(fake, "mkdir -p m/cuda; touch m/cuda/12.4.lua; MODULEPATH=$HOME/m");
 
-	screen_play(screen, FIRST_JOB "click 5 11\nsee site's software\ntype cuda/\nkeys "
-				      "Right\nsee module load cuda/12.4");
+	screen_play(screen, FIRST_JOB "click 5 11\ntype cu\nsee cuda");
+	test_shell("rm -r %s/home/m", fake);
+	screen_play(screen, "type da/\nkeys Right\nsee module load cuda/12.4");
 	screen_quit(screen);
+}
+
+static void only_a_launcher_goes_without_one(void **state)
+{
+	const char *fake = fake_new();
+
+	assert_contains(fake_shell(fake, "berth new --template mpi -- mpi_hello").out,
+			"\nsrun mpi_hello\n");
+	assert_contains(fake_shell(fake, "berth new --template mpi -- /opt/bin/mpirun a").out,
+			"\n/opt/bin/mpirun a\n");
+}
+
+static void a_template_may_say_yes_as_yaml_does(void **state)
+{
+	const char *fake = fake_new(),
+		   *path = text("%s/home/.config/berth/templates/own.yaml", fake);
+
+	test_shell("mkdir -p %s/home/.config/berth/templates", fake);
+	test_write(path, "format: 1\nfields: {requeue: true, whole-nodes: Yes, caches: False}\n");
+	assert_contains(fake_shell(fake, "berth new --template own -- ls").out, "--requeue");
+	test_write(path, "format: 1\nfields: {caches: scratch}\n");
+	assert_contains(fake_shell(fake, "berth new --template own -- ls").err, "say yes or no");
 }
 
 static void an_interactive_job_gets_the_terminal_and_gives_it_back(void **state)
@@ -149,7 +173,9 @@ int main(void)
 		cmocka_unit_test(editing_a_script_keeps_all_else),
 		cmocka_unit_test(the_editor_gets_the_script_and_the_form_its_changes),
 		cmocka_unit_test(a_form_can_be_kept_as_a_template),
-		cmocka_unit_test(modules_that_exist_are_offered),
+		cmocka_unit_test(modules_are_looked_for_once_and_offered),
+		cmocka_unit_test(only_a_launcher_goes_without_one),
+		cmocka_unit_test(a_template_may_say_yes_as_yaml_does),
 		cmocka_unit_test(an_interactive_job_gets_the_terminal_and_gives_it_back),
 		cmocka_unit_test(a_submission_that_timed_out_is_not_tried_again),
 	};

@@ -71,13 +71,50 @@ static void no_color_and_mono_have_no_colour(void **state)
 
 static void a_faulty_theme_names_its_line(void **state)
 {
+	static const char *const faults[][2] = {
+		{"gren", "'gren' is not a colour"},
+		{"green black", "'black' is a second colour"},
+		{"green on", "a background's colour must follow"},
+	};
 	const char *path = text("%s/mine.yaml", test_directory());
 
-	test_write(path, "format: 1\nstyles:\n  good: gren\n");
-	struct screen *screen = screen_start(200, 24, text("berth --demo --theme %s", path));
+	for (size_t i = 0; i < COUNT_OF(faults); i++) {
+		test_write(path, text("format: 1\nstyles:\n  good: %s\n", faults[i][0]));
+		struct screen *screen =
+			screen_start(200, 24, text("berth --demo --theme %s", path));
 
-	screen_play(screen, "see mine.yaml:3: 'gren' is not a colour");
-	assert_int_equal(screen_finish(screen), 2);
+		screen_play(screen, text("see mine.yaml:3: %s", faults[i][1]));
+		assert_int_equal(screen_finish(screen), 2);
+	}
+}
+
+static void help_and_advice_name_the_keys_as_they_are_bound(void **state)
+{
+	const char *home = test_directory();
+
+	test_shell("mkdir %s/berth", home);
+	test_write(text("%s/berth/config.yaml", home),
+		   "format: 1\nkeys: {down: [Down, Ctrl-N], back: F2, right: F3}\n");
+	struct screen *screen = demo(text("HOME=%s XDG_CONFIG_HOME=%s", home, home));
+
+	screen_play(screen, "size 100x50");
+	for (const char *key = "1234567c"; *key; key++) {
+		screen_play(screen, text("keys %c ?\nsee Down, Ctrl-N\nsee F2 close", *key));
+		assert_lacks(screen_text(screen), "(no key)");
+		assert_lacks(screen_text(screen), "Esc");
+		assert_lacks(screen_text(screen), "Right");
+		screen_play(screen, "keys ?\ngone Help:");
+	}
+	screen_play(screen, "keys 2 /\ntype nothing\nsee F2 clears it");
+	screen_quit(screen);
+}
+
+static void a_click_chooses_among_the_panels_of_a_budget(void **state)
+{
+	struct screen *screen = demo("");
+
+	screen_play(screen, "size 160x50\nkeys 5\nsee Dearest jobs\nclick 100 30\nsee Right notes");
+	screen_quit(screen);
 }
 
 static void themes_switch_and_keys_rebind(void **state)
@@ -199,6 +236,8 @@ int main(void)
 		cmocka_unit_test(no_color_and_mono_have_no_colour),
 		cmocka_unit_test(a_faulty_theme_names_its_line),
 		cmocka_unit_test(themes_switch_and_keys_rebind),
+		cmocka_unit_test(help_and_advice_name_the_keys_as_they_are_bound),
+		cmocka_unit_test(a_click_chooses_among_the_panels_of_a_budget),
 		cmocka_unit_test(a_locale_without_utf8_gets_ascii),
 		cmocka_unit_test(the_mouse_works),
 		cmocka_unit_test(pasted_text_is_not_taken_for_keys),

@@ -22,8 +22,7 @@ struct screen;
 struct screen *screen_start(int columns, int lines, const char *command);
 /* Returns SCRIPT with each picture as it really was, if BERTH_UPDATE_PICTURES is set. */
 const char *screen_play(struct screen *screen, const char *script);
-/* Takes in what the program draws in answer to the last keys, where there is nothing to look for.
- */
+/* Takes in the answer to the last keys, where there is nothing to look for. */
 void screen_settle(struct screen *screen);
 const char *screen_text(struct screen *screen);
 /* All that the program has written, as bytes. */
@@ -32,8 +31,7 @@ bool screen_has_colour(const struct screen *screen);
 pid_t screen_pid(const struct screen *screen);
 /* Closes the terminal, as a dropped connection does. */
 void screen_hang_up(struct screen *screen);
-/* Waits for the program to end, checks that it left the terminal as it found it, and frees SCREEN.
- */
+/* Waits for the program to end, checks that it restored the terminal, and frees SCREEN. */
 int screen_finish(struct screen *screen);
 /* Presses Ctrl-C, and expects a clean exit. */
 void screen_quit(struct screen *screen);

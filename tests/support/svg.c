@@ -106,8 +106,7 @@ static struct cell read_cell(const struct canvas *canvas, VTermScreen *screen, V
 	};
 }
 
-/* Each draw_ function draws from CELLS[0], which is at X and Y, and returns how many cells it took.
- */
+/* Each draw_ function starts at CELLS[0], which is at X and Y, and returns the cells taken. */
 static int draw_background(struct canvas *canvas, const struct cell *cells, int left, int x, int y)
 {
 	int count = 1;

@@ -9,10 +9,12 @@
 #include "ui/widget/list.h"
 #include "ui/widget/sheet.h"
 
+#include <string.h>
+
 /* A wide screen shows them all, and a narrow one the chart beside one of the others. */
 enum part { PART_MEMBERS, PART_JOBS, PART_NOTES, PART_COUNT };
 
-enum { MOST_CHART_LINES = 12, MOST_BUDGET_LINES = 4 };
+enum { MOST_CHART_LINES = 12, MOST_BUDGET_LINES = 4, WEEK_DAYS = 7 };
 
 struct budget_screen {
 	struct memo memo;
@@ -23,6 +25,7 @@ struct budget_screen {
 	enum part part;
 	struct list chooser, lists[PART_NOTES];
 	int scroll;
+	struct rect spots[PART_COUNT]; /* as last drawn */
 };
 
 static const char *const part_names[PART_COUNT] = {"members", "dearest jobs", "notes"};
@@ -56,13 +59,20 @@ static unsigned update(struct app *app, void *state)
 	return budgets_sources(app->cluster) | (self->budgets.count ? WANT_OUTLOOK : 0);
 }
 
+/* Without members or jobs, the summary and its notes are all that there is to show. */
+static bool has_parts(const struct budget_screen *self)
+{
+	return chosen(self)->member_count || self->outlook.ledger.known;
+}
+
 static void draw_summary(struct app *app, const struct budget_screen *self, struct rect *space)
 {
 	/* A figure that is missing has its reason beside it. */
-	const char *const parts[] = {
-		budget_is_unknown(chosen(self)) ? words_join(&app->frame, self->notes, " ") : NULL,
-		outlook_pace(&self->outlook, &app->frame),
-		outlook_buys(&self->outlook, &app->frame)};
+	const char *const parts[] = {budget_is_unknown(chosen(self)) || !has_parts(self)
+					     ? words_join(&app->frame, self->notes, " ")
+					     : NULL,
+				     outlook_pace(&self->outlook, &app->frame),
+				     outlook_buys(&self->outlook, &app->frame)};
 	struct buf joined = {0};
 
 	for (size_t i = 0; i < COUNT_OF(parts); i++) {
@@ -72,9 +82,9 @@ static void draw_summary(struct app *app, const struct budget_screen *self, stru
 		}
 	}
 	const char *words = buf_finish(&joined, &app->frame);
-	int lines = draw_wrapped(&(struct rect){.w = space->w - 4}, TONE_PLAIN, words);
-	struct rect rect = draw_panel(take_top(space, budget_gauge_lines(chosen(self)) + lines + 2),
-				      TONE_STRONG, chosen(self)->name);
+	int lines = wrapped_height(words, space->w - 4);
+	int height = has_parts(self) ? budget_gauge_lines(chosen(self)) + lines + 2 : space->h;
+	struct rect rect = draw_panel(take_top(space, height), TONE_STRONG, chosen(self)->name);
 	struct pen legend = draw_budget_gauge(&rect, chosen(self));
 
 	pen_put(&legend, TONE_MUTED, self->outlook.queued_msu > 0 ? "queued about " : "queued ");
@@ -101,14 +111,22 @@ static void draw_chart(const struct ledger *ledger, struct rect panel)
 	draw_panel_note(panel, false, title,
 			label_printf("up to %s SU", format_su(most_msu).text).text);
 	pen_put_right(&axis, TONE_MUTED, "today");
-	pen_put(&axis, TONE_MUTED,
-		date_format(date_midnight(ledger->now_s, 1 - days), ledger->now_s).text);
+	for (int day = 0, step = width > 1 ? WEEK_DAYS : days; day < days - 2; day += step) {
+		axis.x = rect.x + day * width;
+		pen_put(&axis, TONE_MUTED,
+			date_format(date_midnight(ledger->now_s, day + 1 - days), ledger->now_s)
+				.text);
+	}
 	for (int line = 0; line < rect.h; line++) {
 		struct pen pen = pen_at(rect, rect.h - 1 - line);
 
 		for (int day = CHARTED_DAYS - days; day < CHARTED_DAYS; day++) {
-			pen_repeat(&pen, TONE_ACCENT,
-				   chart_cell(ledger->daily_msu[day], most_msu, line, rect.h),
+			bool is_blank = line == 0 && ledger->daily_msu[day] <= 0;
+
+			pen_repeat(&pen, is_blank ? TONE_BORDER : TONE_ACCENT,
+				   is_blank ? "_"
+					    : chart_cell(ledger->daily_msu[day], most_msu, line,
+							 rect.h),
 				   max_int(1, width - 1));
 			pen.x += width > 1;
 		}
@@ -134,15 +152,18 @@ static struct sheet notes_sheet(struct app *app, const struct budget_screen *sel
 static void draw_part(struct app *app, struct budget_screen *self, enum part part,
 		      struct rect panel)
 {
+	enum tone tone = self->in_part && part == self->part ? TONE_ACCENT : TONE_STRONG;
+
+	self->spots[part] = panel;
 	if (part == PART_NOTES) {
 		struct sheet sheet = notes_sheet(app, self);
 
-		sheet_draw(&sheet, panel, TONE_STRONG, "Notes", &self->scroll);
+		sheet_draw(&sheet, panel, tone, "Notes", &self->scroll);
 		return;
 	}
 	struct table table = part_table(self, part);
 	struct rect rect =
-		draw_panel(panel, TONE_STRONG, part == PART_MEMBERS ? "Members" : "Dearest jobs");
+		draw_panel(panel, tone, part == PART_MEMBERS ? "Members" : "Dearest jobs");
 
 	self->lists[part].unfocused = !self->in_part || part != self->part;
 	if (table.row_count) {
@@ -157,6 +178,7 @@ static void draw_part(struct app *app, struct budget_screen *self, enum part par
 
 static void draw_parts(struct app *app, struct budget_screen *self, struct rect rect)
 {
+	memset(self->spots, 0, sizeof self->spots);
 	if (rect.w >= WIDE_COLUMNS) {
 		struct sheet notes = notes_sheet(app, self);
 
@@ -183,11 +205,8 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 	if (!self->is_known) {
 		app_draw_missing(app, draw_panel(rect, TONE_STRONG, "Budget"), SOURCE_USAGE);
 	} else if (!self->budgets.count) {
-		draw_empty(
-			draw_panel(rect, TONE_STRONG, "Budget"), TONE_PLAIN,
-			"There is no budget to show.",
-			"The scheduler holds no account for you. To keep count for a team all the "
-			"same, see 'berth team --help'.");
+		draw_no_budget(app->cluster, draw_panel(rect, TONE_STRONG, "Budget"),
+			       "To keep count for a team all the same, see 'berth team --help'.");
 	} else {
 		if (self->budgets.count > 1) {
 			struct rect panel = take_top(
@@ -200,6 +219,8 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 				  &panel);
 		}
 		draw_summary(app, self, &rect);
+	}
+	if (self->budgets.count && has_parts(self)) {
 		draw_parts(app, self, rect);
 		hint(hints, DO_RIGHT, part_names[(self->part + 1) % PART_COUNT]);
 		hint(hints, self->in_part ? DO_BACK : DO_OPEN, self->in_part ? "back" : "scroll");
@@ -220,6 +241,17 @@ static bool handle_part(struct budget_screen *self, const struct event *event)
 				     part_table(self, self->part).row_count, event) != LIST_IGNORED;
 }
 
+static void take_click(struct budget_screen *self, const struct event *event)
+{
+	self->in_part = false;
+	for (enum part part = 0; part < PART_COUNT; part++) {
+		if (rect_holds(self->spots[part], event->x, event->y)) {
+			self->part = part;
+			self->in_part = true;
+		}
+	}
+}
+
 static bool handle(struct app *app, void *state, const struct event *event)
 {
 	struct budget_screen *self = state;
@@ -231,10 +263,12 @@ static bool handle(struct app *app, void *state, const struct event *event)
 	if (event->action == DO_LEFT || event->action == DO_RIGHT) {
 		self->part = (self->part + (event->action == DO_RIGHT ? 1 : PART_COUNT - 1)) %
 			     PART_COUNT;
+		/* Where all are in view, only the cursor can show which is meant. */
+		self->in_part = self->in_part || draw_screen().w >= WIDE_COLUMNS;
 		return true;
 	}
 	if (event->kind == EVENT_CLICK) {
-		self->in_part = !rect_holds(self->chooser.rows, event->x, event->y);
+		take_click(self, event);
 	}
 	if (self->in_part) {
 		return handle_part(self, event);
@@ -267,8 +301,8 @@ const struct view budget_view = {
 		"Reserved is what running jobs may still use, and comes back if they end early. "
 		"Queued is what waiting jobs would take; it and the day on which the budget runs "
 		"out are estimates. 'berth team' sets up a team inside a shared account.\n \n"
-		"Left, Right\tmembers and use by day, the dearest jobs, notes\n"
-		"Enter\tscroll through those; Esc goes back",
+		"{left}, {right}\tmembers and use by day, the dearest jobs, notes\n"
+		"{open}\tscroll through those; {back} goes back",
 	.state_size = sizeof(struct budget_screen),
 	.update = update,
 	.draw = draw,

@@ -5,9 +5,12 @@
 #include "ui/view/node_map.h"
 #include "ui/widget/line.h"
 
+#include <limits.h>
+
 enum level { LEVEL_QUEUES, LEVEL_KINDS, LEVEL_NODES, LEVEL_JOBS, LEVEL_COUNT };
 
-enum { DETAIL_WIDTH = 50, DETAIL_LINES = 6, LEAST_MAP_HEIGHT = 8 };
+enum { DETAIL_WIDTH = 50, DETAIL_LINES = 6 };
+enum { LEAST_MAP_HEIGHT = 8, LEAST_KINDS_HEIGHT = 5, NODE_HEIGHT = 10 };
 
 struct cluster_screen {
 	struct memo memo;
@@ -16,6 +19,7 @@ struct cluster_screen {
 	bool mapping; /* the map stands in for the lists above LEVEL_JOBS */
 	struct list lists[LEVEL_COUNT];
 	struct node_map map;
+	int scroll; /* of the details */
 
 	/* Each level holds what is under the cursor of the one above. */
 	struct queue_rows queues;
@@ -167,32 +171,70 @@ static void draw_level(struct app *app, struct cluster_screen *self, struct rect
 		app_draw_missing(app, rect, SOURCE_NODES);
 	} else if (!table.row_count) {
 		draw_empty(rect, TONE_PLAIN, "No nodes here.",
-			   self->filter.text.length ? "Esc clears the filter." : NULL);
+			   self->filter.text.length
+				   ? keymap_fill(&app->frame, "{back} clears the filter.")
+				   : NULL);
 	}
+}
+
+/* The load of POOL; and if that leaves room, the kinds of node in a queue. */
+static void draw_load(struct app *app, const struct cluster_screen *self, const struct pool *pool,
+		      struct rect rect)
+{
+	int spare = rect.h - node_map_height(pool, rect.w);
+
+	if (self->level == LEVEL_QUEUES && spare >= LEAST_KINDS_HEIGHT) {
+		struct pool_list kinds = pool_kinds(pool, &app->frame);
+		struct table table = kinds_table(&kinds);
+		struct rect panel = take_top(&rect, list_height(&table, rect.w - 4, spare - 2) + 2);
+
+		list_draw(&(struct list){.unfocused = true}, &table,
+			  draw_panel(panel, TONE_STRONG, "Kinds of node"), &panel);
+	}
+	node_map_draw(&(struct node_map){0}, pool, rect, "Load", &app->frame);
+}
+
+static void draw_map(struct app *app, struct cluster_screen *self, struct rect rect)
+{
+	if (chosen_node(self) && rect.h - node_map_height(&self->all, rect.w) > NODE_HEIGHT) {
+		struct sheet sheet = {.arena = &app->frame};
+		struct pool one = {0};
+
+		pool_add(&one, chosen_node(self), &app->frame);
+		describe_nodes(&sheet, &one);
+		sheet_draw(&sheet, take_bottom(&rect, NODE_HEIGHT), TONE_STRONG,
+			   text_or(chosen_node(self)->name, "Node"), NULL);
+	}
+	self->map.focused = true;
+	node_map_draw(&self->map, &self->all, rect, "Map", &app->frame);
 }
 
 static void draw_lists(struct app *app, struct cluster_screen *self, struct rect rect)
 {
 	struct subject subject = find_subject(app, self);
-	struct table table = level_table(self);
+	struct table table =
+		self->level == LEVEL_JOBS ? jobs_table(&self->jobs) : level_table(self);
 	bool wide = rect.w >= WIDE_COLUMNS;
 	int detail_height =
 		max_int(DETAIL_LINES,
 			sheet_height(&subject.sheet, (wide ? DETAIL_WIDTH : rect.w) - 4)) +
 		2;
-	int list_lines = list_height(&table, rect.w - 4 - (wide ? DETAIL_WIDTH : 0), rect.h) + 2;
+	int list_lines =
+		max_int(list_height(&table, rect.w - 4 - (wide ? DETAIL_WIDTH : 0), rect.h), 2) + 2;
 	int used = wide ? max_int(list_lines, max_int(detail_height, 2 * DETAIL_LINES + 2))
 			: list_lines + detail_height;
 
-	if (self->level <= LEVEL_KINDS && subject.title && rect.h - used >= LEAST_MAP_HEIGHT) {
-		node_map_draw(&(struct node_map){0}, &subject.pool,
-			      take_bottom(&rect, rect.h - used), "Load", &app->frame);
+	if (self->level <= LEVEL_KINDS && pool_load_is_known(&subject.pool) && subject.pool.count &&
+	    rect.h - used >= LEAST_MAP_HEIGHT) {
+		draw_load(app, self, &subject.pool, take_bottom(&rect, rect.h - used));
 	}
 	if (subject.title) {
 		sheet_draw(&subject.sheet,
 			   wide ? take_right(&rect, DETAIL_WIDTH)
-				: take_bottom(&rect, min_int(detail_height, rect.h / 2)),
-			   TONE_STRONG, subject.title, NULL);
+				: take_bottom(&rect,
+					      min_int(detail_height,
+						      max_int(rect.h / 2, rect.h - list_lines))),
+			   TONE_STRONG, subject.title, &self->scroll);
 	}
 	if (self->level == LEVEL_JOBS) {
 		job_list_draw(app, &self->lists[LEVEL_JOBS], &self->jobs, rect,
@@ -219,8 +261,7 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 	if (shows_map(self) && !self->queues.nodes_known) {
 		app_draw_missing(app, draw_panel(rect, TONE_STRONG, "Map"), SOURCE_NODES);
 	} else if (shows_map(self)) {
-		self->map.focused = true;
-		node_map_draw(&self->map, &self->all, rect, "Map", &app->frame);
+		draw_map(app, self, rect);
 	} else {
 		draw_lists(app, self, rect);
 	}
@@ -244,12 +285,6 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 	hint(hints, DO_REFRESH, "refresh");
 }
 
-static void set_key(struct list *list, const char *key)
-{
-	buf_clear(&list->key);
-	buf_add(&list->key, text_or(key, ""));
-}
-
 /* Goes from a cell of several nodes to the list of nodes, at the first of them. */
 static void open_cell(struct app *app, struct cluster_screen *self, const struct node *node)
 {
@@ -258,12 +293,12 @@ static void open_cell(struct app *app, struct cluster_screen *self, const struct
 	for (size_t i = 0; i < kinds.count; i++) {
 		for (size_t j = 0; j < kinds.items[i].count; j++) {
 			if (kinds.items[i].nodes[j] == node) {
-				set_key(&self->lists[LEVEL_KINDS], kind_key(&kinds, i));
+				list_aim(&self->lists[LEVEL_KINDS], kind_key(&kinds, i));
 			}
 		}
 	}
-	set_key(&self->lists[LEVEL_QUEUES], " all");
-	set_key(&self->lists[LEVEL_NODES], node->name);
+	list_aim(&self->lists[LEVEL_QUEUES], " all");
+	list_aim(&self->lists[LEVEL_NODES], node->name);
 	self->mapping = false;
 	self->level = LEVEL_NODES;
 }
@@ -286,6 +321,11 @@ static bool handle_list(struct cluster_screen *self, const struct event *event)
 	static list_key *const keys[] = {queue_key, kind_key, node_key};
 	struct list *list = &self->lists[self->level];
 
+	if (event->action == DO_FOLD) {
+		self->scroll = self->scroll ? 0 : INT_MAX;
+		return true;
+	}
+	self->scroll = 0;
 	if (self->level == LEVEL_JOBS) {
 		return job_list_handle(list, &self->jobs, event) != LIST_IGNORED;
 	}
@@ -354,10 +394,12 @@ const struct view cluster_view = {
 	.title = "Cluster",
 	.help = "Figures are free/total. TIME is the longest that a job of yours may run with your "
 		"usual account.\n \n"
-		"Enter, Right\tgo in: queue, kind of node, node, its jobs\n"
-		"Esc, Left\tgo back out\n"
-		"m\ta map of all nodes, by the load of their busiest resource\n"
-		"/\tfilter by a feature or GPU type, or by feature: gpu: state: queue: name:, as "
+		"{open}, {right}\tgo in: queue, kind of node, node, its jobs\n"
+		"{back}, {left}\tgo back out\n"
+		"{fold}\tthe end of the details, where they do not fit; and back\n"
+		"{map}\ta map of all nodes, by the load of their busiest resource\n"
+		"{filter}\tfilter by a feature or GPU type, or by feature: gpu: state: queue: "
+		"name:, as "
 		"in 'avx512 gpu:a100 state:free'",
 	.state_size = sizeof(struct cluster_screen),
 	.update = update,

@@ -30,15 +30,15 @@ struct pen draw_budget_gauge(struct rect *rect, const struct budget *budget)
 				  ? amount_fraction(budget->reserved_msu, budget->limit_msu.value)
 				  : 0;
 	enum tone tone = budget_tone(budget) == TONE_GOOD ? TONE_ACCENT : budget_tone(budget);
-	struct pen pen = pen_at(take_top(rect, 1), 0);
+	struct pen pen = pen_at(take_top(rect, has_bar(budget)), 0);
 
+	pen_bar(&pen, tone, taken - reserved, reserved, rect->w);
+	pen = pen_at(take_top(rect, 1), 0);
 	pen_put(&pen, tone == TONE_ACCENT || tone == TONE_PLAIN ? TONE_STRONG : tone,
 		budget_headline(budget).text);
 	if (has_bar(budget)) {
 		pen_put_right(&pen, TONE_MUTED,
 			      label_printf(" %s taken", format_percent(taken).text).text);
-		pen = pen_at(take_top(rect, 1), 0);
-		pen_bar(&pen, tone, taken - reserved, reserved, rect->w);
 	}
 	pen = pen_at(take_top(rect, 1), 0);
 	put_legend(&pen, tone, has_bar(budget) ? glyph(GLYPH_SOLID) : NULL, "spent",
@@ -46,4 +46,25 @@ struct pen draw_budget_gauge(struct rect *rect, const struct budget *budget)
 	put_legend(&pen, tone, has_bar(budget) ? glyph(GLYPH_HALF) : NULL, "reserved",
 		   budget->reserved_msu);
 	return pen;
+}
+
+void draw_no_budget(const struct cluster *cluster, struct rect rect, const char *advice)
+{
+	const struct settings *settings = cluster_facts(cluster).settings;
+
+	draw_empty(rect, TONE_PLAIN,
+		   settings && !settings->keeps_accounts
+			   ? "The scheduler keeps no budgets."
+			   : "The scheduler holds no account for you.",
+		   advice);
+}
+
+void draw_no_places(const struct cluster *cluster, struct rect rect)
+{
+	if (cluster_place_count(cluster)) {
+		draw_empty(rect, TONE_PLAIN, "No home or scratch was found.",
+			   "If you have a scratch directory, set SCRATCH to its path.");
+	} else {
+		draw_empty(rect, TONE_MUTED, "The disks cannot be seen from here.", NULL);
+	}
 }

@@ -1,13 +1,16 @@
-/* The budget's gauge, which two views show. */
+/* What the Overview shares with the Budget and Storage views. */
 #ifndef BERTH_UI_VIEW_GAUGES_H
 #define BERTH_UI_VIEW_GAUGES_H
 
-#include "model/budget.h"
+#include "cluster/cluster.h"
 #include "ui/draw.h"
 
 int budget_gauge_lines(const struct budget *budget);
-/* Takes those lines off the top of *RECT: what is left, a bar, and a legend, whose end it returns.
- */
+/* Takes those lines off *RECT: a bar, what is left, and a legend, whose end it returns. */
 struct pen draw_budget_gauge(struct rect *rect, const struct budget *budget);
+
+/* For a panel that has nothing to gauge. ADVICE may be NULL. */
+void draw_no_budget(const struct cluster *cluster, struct rect rect, const char *advice);
+void draw_no_places(const struct cluster *cluster, struct rect rect);
 
 #endif

@@ -1,6 +1,7 @@
 #include "ui/view/job_list.h"
 
 #include "base/text.h"
+#include "cluster/wording.h"
 
 static const char *row_key(const void *rows, size_t row)
 {
@@ -28,20 +29,20 @@ static void draw_no_jobs(struct app *app, const struct job_rows *rows, struct re
 	if (!rows->known) {
 		app_draw_missing(app, rect, rows->missing);
 	} else if (rows->unfiltered) {
-		draw_empty(rect, TONE_PLAIN, "No job matches the filter.", "Esc clears it.");
+		draw_empty(rect, TONE_PLAIN, "No job matches the filter.",
+			   keymap_fill(&app->frame, "{back} clears it."));
 	} else if (rows->show_users) {
 		draw_empty(rect, TONE_PLAIN, "No jobs here.", NULL);
 	} else {
 		draw_empty(rect, TONE_PLAIN, "You have no jobs in the queue.",
-			   "Press n to write one: berth checks and prices it as you type.");
+			   keymap_fill(&app->frame, "Press {new} to write one: berth checks and "
+						    "prices it as you type."));
 	}
 }
 
-void job_list_draw(struct app *app, struct list *list, const struct job_rows *rows,
-		   struct rect panel, const char *name, const char *note)
+struct rect job_list_panel(struct app *app, const struct job_rows *rows, struct rect panel,
+			   const char *name, const char *note)
 {
-	const struct settings *settings = cluster_facts(app->cluster).settings;
-	struct table table = jobs_table(rows);
 	struct buf text = {0};
 
 	buf_add(&text, name);
@@ -56,6 +57,16 @@ void job_list_draw(struct app *app, struct list *list, const struct job_rows *ro
 	struct rect rect = draw_panel(panel, TONE_STRONG, title);
 
 	draw_panel_note(panel, false, title, text_or(note, ""));
+	return rect;
+}
+
+void job_list_draw(struct app *app, struct list *list, const struct job_rows *rows,
+		   struct rect panel, const char *name, const char *note)
+{
+	const struct settings *settings = cluster_facts(app->cluster).settings;
+	struct table table = jobs_table(rows);
+	struct rect rect = job_list_panel(app, rows, panel, name, note);
+
 	if (rows->show_users && settings && settings->hides_jobs) {
 		struct pen pen = pen_at(take_bottom(&rect, 1), 0);
 
@@ -79,27 +90,43 @@ static void add_state(struct sheet *sheet, const struct job_row *row, bool expla
 			  buf_finish(&tally, sheet->arena), job->id);
 	}
 	if (!explained || !job_is_waiting(job)) {
-		sheet_add(sheet, "State", job_tone(job), "%s (%s)%s%s", job_state_word(job),
-			  text_or(job->native_state, "?"), job->reason_words ? ": " : "",
-			  text_or(job->reason_words, ""));
+		sheet_add(sheet, "State", job_tone(job), "%s%s%s",
+			  state_words(job_state_word(job), job->native_state).text,
+			  job->reason_words ? ": " : "", text_or(job->reason_words, ""));
 	}
 }
 
 static void add_times(struct sheet *sheet, const struct job_rows *rows, const struct job *job,
 		      int64_t now_s)
 {
-	struct label limit = job->wall_s.kind == LIMIT_NONE
-				     ? label_printf("unlimited")
-				     : limit_format(job->wall_s, format_duration);
+	bool unlimited = job->wall_s.kind == LIMIT_NONE;
+	struct label limit =
+		unlimited ? label_printf("no limit") : limit_format(job->wall_s, format_duration);
 
 	if (job_is_active(job)) {
-		sheet_add(sheet, "Time", TONE_PLAIN, "%s of %s, since %s",
-			  format_duration(job_elapsed_s(rows, job)).text, limit.text,
-			  format_time(job->start_s, now_s).text);
+		sheet_add(sheet, "Time", TONE_PLAIN, "%s %s %s, since %s",
+			  format_duration(job_elapsed_s(rows, job)).text, unlimited ? "with" : "of",
+			  limit.text, format_time(job->start_s, now_s).text);
 		return;
 	}
 	sheet_add(sheet, "Time", TONE_PLAIN, "asks for %s; submitted %s", limit.text,
 		  format_time(job->submit_s, now_s).text);
+}
+
+void job_add_why(struct sheet *sheet, const struct why *why)
+{
+	sheet_add(sheet, NULL, why->tone, "%s", why->headline);
+	for (size_t i = 0; i < why->finding_count; i++) {
+		const struct finding *finding = &why->findings[i];
+		bool advises = finding->fix && (!why->remedy_count || why->job->state == JOB_HELD);
+
+		sheet_add(sheet, i ? "" : "Why", TONE_PLAIN, "%s%s%s", finding->message,
+			  advises ? " " : "", advises ? finding->fix : "");
+	}
+	for (size_t i = 0; i < why->remedy_count; i++) {
+		sheet_add(sheet, i ? "" : "Fix", TONE_GOOD, "%s",
+			  remedy_describe(&why->remedies[i], sheet->arena));
+	}
 }
 
 void job_details(struct sheet *sheet, struct app *app, const struct job_rows *rows,
@@ -112,8 +139,9 @@ void job_details(struct sheet *sheet, struct app *app, const struct job_rows *ro
 
 	sheet_add(sheet, "Name", TONE_STRONG, "%s", text_or(job->name, ""));
 	add_state(sheet, row, explained);
-	sheet_add(sheet, "Owner", TONE_PLAIN, "%s, account %s%s%s", text_or(job->user, "?"),
-		  text_or(job->account, "none"), job->qos ? ", QOS " : "", text_or(job->qos, ""));
+	sheet_add(sheet, "Owner", TONE_PLAIN, "%s%s%s%s%s", text_or(job->user, "?"),
+		  job->account ? ", account " : "", text_or(job->account, ""),
+		  job->qos ? ", QOS " : "", text_or(job->qos, ""));
 	sheet_add(sheet, "Where", TONE_PLAIN, "%s%s%s%s", job->queue ? "queue " : "",
 		  text_or(job->queue, ""), job->queue && job->nodes ? ", on " : "",
 		  text_or(job->nodes, ""));

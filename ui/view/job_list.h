@@ -1,7 +1,8 @@
-/* A panel of jobs, and the details of one: shared by Overview, Jobs and Cluster. */
+/* A panel of jobs, and the details of one: shared by the views that list jobs. */
 #ifndef BERTH_UI_VIEW_JOB_LIST_H
 #define BERTH_UI_VIEW_JOB_LIST_H
 
+#include "cluster/job/why.h"
 #include "cluster/jobs.h"
 #include "ui/app.h"
 #include "ui/widget/list.h"
@@ -11,9 +12,13 @@
 void job_list_recall(struct list *list, const struct job_rows *rows);
 enum list_result job_list_handle(struct list *list, const struct job_rows *rows,
 				 const struct event *event);
-/* The title is NAME and the tally. NOTE, for the top border, may be NULL. */
+/* Returns its inside. The title is NAME and the tally. NOTE, for the top border, may be NULL. */
+struct rect job_list_panel(struct app *app, const struct job_rows *rows, struct rect panel,
+			   const char *name, const char *note);
+/* That panel, with the queue's columns. */
 void job_list_draw(struct app *app, struct list *list, const struct job_rows *rows,
 		   struct rect panel, const char *name, const char *note);
+void job_add_why(struct sheet *sheet, const struct why *why);
 /* With EXPLAINED, the sheet already says why the job waits. */
 void job_details(struct sheet *sheet, struct app *app, const struct job_rows *rows,
 		 const struct job_row *row, bool explained);

@@ -1,6 +1,7 @@
 #include "ui/view/node_details.h"
 
 #include "base/text.h"
+#include "cluster/wording.h"
 
 static void add_free(struct sheet *sheet, const struct pool *pool)
 {
@@ -137,8 +138,8 @@ void describe_nodes(struct sheet *sheet, const struct pool *pool)
 	if (pool->count > 1) {
 		add_states(sheet, pool);
 	} else if (node->native_state) {
-		sheet_add(sheet, "State", node_tone(node->state), "%s (%s)%s%s",
-			  node_state_name(node->state), node->native_state,
+		sheet_add(sheet, "State", node_tone(node->state), "%s%s%s",
+			  state_words(node_state_name(node->state), node->native_state).text,
 			  node->reason ? ": " : "", text_or(node->reason, ""));
 	}
 	if (pool->count == 1) {

@@ -4,6 +4,14 @@
 
 #include <string.h>
 
+/* What a cell takes beside a node's name: its mark and gaps; and a gauge with its figure. */
+enum {
+	MARK_WIDTH = 4,
+	GAUGE_WIDTH = 8,
+	FIGURE_WIDTH = 5,
+	LOAD_WIDTH = GAUGE_WIDTH + FIGURE_WIDTH + 2
+};
+
 struct mark {
 	const char *text;
 	enum tone tone;
@@ -52,24 +60,41 @@ static struct mark cell_mark(const struct node *const *nodes, size_t count)
 	return mark;
 }
 
-/* The roomiest that fits: named cells, spaced ones, packed ones, or several nodes to a cell. */
-static void lay_out(struct node_map *map, const struct pool *pool, struct rect rect)
+static int longest_name(const struct pool *pool)
 {
 	int longest = 0;
-	size_t cells = 1;
 
 	for (size_t i = 0; i < pool->count; i++) {
 		longest = max_int(longest, (int)strlen(text_or(pool->nodes[i]->name, "")));
 	}
-	const int widths[] = {longest + 4, 2, 1};
+	return longest;
+}
+
+int node_map_height(const struct pool *pool, int width)
+{
+	int columns = max_int(1, (width - 4) / (longest_name(pool) + MARK_WIDTH + LOAD_WIDTH));
+
+	return ((int)pool->count + columns - 1) / columns + 3;
+}
+
+/* The roomiest that fits: gauges, names, spaced marks, packed ones, or several nodes to a mark. */
+static void lay_out(struct node_map *map, const struct pool *pool, struct rect rect)
+{
+	int longest = map->name_width = longest_name(pool);
+	const int widths[] = {longest + MARK_WIDTH + LOAD_WIDTH, longest + MARK_WIDTH, 2, 1};
+	size_t cells = 1;
 
 	for (size_t i = 0; i < COUNT_OF(widths) && (i == 0 || pool->count > cells); i++) {
 		map->grid = rect;
 		/* Cells too small for names get the name of each row's first. */
-		map->labels = take_left(&map->grid, i ? min_int(longest + 1, rect.w / 5) : 0);
+		map->labels = take_left(&map->grid,
+					widths[i] <= 2 ? min_int(longest + 1, rect.w / 5) : 0);
 		map->cell_width = widths[i];
 		map->columns = max_int(1, map->grid.w / widths[i]);
 		cells = (size_t)map->columns * (size_t)max_int(1, rect.h);
+	}
+	if (map->cell_width == widths[0]) {
+		map->cell_width = max_int(widths[0], rect.w / map->columns);
 	}
 	map->nodes_per_cell = 1 + (pool->count - 1) / (cells ? cells : 1);
 }
@@ -78,6 +103,17 @@ static size_t cell_size(const struct node_map *map, const struct pool *pool, siz
 {
 	return pool->count - first < map->nodes_per_cell ? pool->count - first
 							 : map->nodes_per_cell;
+}
+
+static void draw_load(struct pen *pen, const struct node *node, enum tone tone)
+{
+	if (node_takes_jobs(node)) {
+		pen_gauge(pen, tone, node_load(node), GAUGE_WIDTH);
+		pen_field(pen, TONE_MUTED, format_percent(node_load(node)).text, FIGURE_WIDTH,
+			  true);
+	} else {
+		pen_put(pen, tone, node_state_name(node->state));
+	}
 }
 
 static void draw_cells(const struct node_map *map, const struct pool *pool)
@@ -98,8 +134,12 @@ static void draw_cells(const struct node_map *map, const struct pool *pool)
 		pen_put(&pen, chosen && map->cell_width <= 2 ? TONE_BADGE : mark.tone, mark.text);
 		if (map->cell_width > 2) {
 			pen.x++;
-			pen_put(&pen, chosen ? TONE_BADGE : TONE_MUTED,
-				text_or(pool->nodes[first]->name, ""));
+			pen_field(&pen, chosen ? TONE_BADGE : TONE_MUTED,
+				  text_or(pool->nodes[first]->name, ""), map->name_width + 1,
+				  false);
+		}
+		if (map->cell_width > map->name_width + MARK_WIDTH) {
+			draw_load(&pen, pool->nodes[first], mark.tone);
 		}
 	}
 }
@@ -137,9 +177,13 @@ static void draw_chosen(const struct node_map *map, const struct pool *pool, str
 		pool_add(&cell, pool->nodes[first + i], arena);
 	}
 	pen_put(&pen, TONE_STRONG, pool_hosts(&cell, arena));
-	if (cell.count == 1) {
-		pen_printf(&pen, node_tone(cell.nodes[0]->state), "  %s",
-			   node_state_name(cell.nodes[0]->state));
+	for (enum node_state state = 0; state < NODE_STATE_COUNT; state++) {
+		if (cell.states[state] && cell.count == 1) {
+			pen_printf(&pen, node_tone(state), "  %s", node_state_name(state));
+		} else if (cell.states[state] && state >= NODE_RESERVED) {
+			pen_printf(&pen, node_tone(state), "  %s %s",
+				   format_count(cell.states[state]).text, node_state_name(state));
+		}
 	}
 	pool_describe_gpus(&cell, &gpus);
 	pen_put(&pen, TONE_MUTED, "  free: ");
@@ -156,6 +200,10 @@ void node_map_draw(struct node_map *map, const struct pool *pool, struct rect pa
 
 	if (!pool->count) {
 		draw_empty(rect, TONE_PLAIN, "No nodes here.", NULL);
+		return;
+	}
+	if (!pool_load_is_known(pool)) {
+		draw_empty(rect, TONE_MUTED, "The load of these nodes is unknown.", NULL);
 		return;
 	}
 	draw_legend(pen_at(take_bottom(&rect, 1), 0));

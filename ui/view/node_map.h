@@ -12,10 +12,12 @@ struct node_map {
 
 	/* As last drawn. */
 	struct rect grid, labels;
-	int cell_width, columns;
+	int cell_width, name_width, columns;
 	size_t nodes_per_cell;
 };
 
+/* The height of a panel of that WIDTH in which each node has a gauge. */
+int node_map_height(const struct pool *pool, int width);
 void node_map_draw(struct node_map *map, const struct pool *pool, struct rect panel,
 		   const char *title, struct arena *arena);
 /* True if EVENT moved the cursor; *OPENED if it was Enter, or a click on the cursor. */

@@ -7,8 +7,17 @@
 #include "ui/app.h"
 #include "ui/view/gauges.h"
 #include "ui/view/job_list.h"
+#include "ui/view/node_map.h"
 
-enum { TOP_HEIGHT = 6, ETIQUETTE_HEIGHT = 4, FREE_ITEM_WIDTH = 36, FREE_GAP = 3 };
+enum {
+	TOP_HEIGHT = 6,
+	ETIQUETTE_HEIGHT = 4,
+	FREE_ITEM_WIDTH = 36,
+	FREE_GAP = 3,
+	MOST_NAME_WIDTH = 14
+};
+/* What a large window has room for, once the jobs have theirs. */
+enum { LEAST_JOBS_HEIGHT = 7, DETAIL_HEIGHT = 14, LEAST_MAP_HEIGHT = 6 };
 
 struct free_item {
 	const char *name, *noun;
@@ -27,6 +36,9 @@ struct overview {
 	bool replaces_draft; /* the last key was refused for the sake of one */
 	struct free_item *free_items;
 	size_t free_count, closed_count;
+	struct pool open; /* the nodes of the queues that are open to the viewer */
+	struct arena why_arena;
+	struct why why; /* of the last stuck or held job whose details were shown */
 };
 
 /* The GPUs of the open queues, each node counted once, and then those queues. */
@@ -36,11 +48,13 @@ static void find_free(struct overview *self, const struct cluster *cluster)
 	struct queue_rows rows = queues_choose(cluster, &(struct node_choice){0}, true, arena);
 	struct pool open = queues_open_pool(&rows, arena);
 
+	self->open = open;
 	self->free_items = NULL;
 	self->free_count = self->closed_count = 0;
 	for (size_t i = 0; i < open.gpu_count; i++) {
 		*ARENA_PUSH(arena, self->free_items, self->free_count) = (struct free_item){
-			text_or(open.gpus[i].type, "any"), "GPUs", open.gpus[i].share};
+			text_or(open.gpus[i].type, open.gpu_count > 1 ? "other" : "all"), "GPUs",
+			open.gpus[i].share};
 	}
 	for (size_t i = 0; rows.nodes_known && i < rows.count; i++) {
 		const struct queue_row *row = &rows.items[i];
@@ -69,6 +83,7 @@ static unsigned update(struct app *app, void *state)
 		self->caches =
 			caches_remark(app->cluster, places_find(self->quotas, PLACE_HOME), arena);
 		find_free(self, app->cluster);
+		self->why.job = NULL;
 	}
 	etiquette_update(&self->etiquette, app->cluster);
 	jobs_note_age(&self->jobs, app->cluster);
@@ -88,8 +103,7 @@ static void draw_budget(struct app *app, const struct overview *self, struct rec
 		return;
 	}
 	if (!first) {
-		draw_empty(rect, TONE_PLAIN, "No budget",
-			   "The scheduler holds no account for you.");
+		draw_no_budget(app->cluster, rect, NULL);
 		return;
 	}
 	draw_budget_gauge(&rect, first);
@@ -106,6 +120,16 @@ static void draw_budget(struct app *app, const struct overview *self, struct rec
 	}
 }
 
+static int place_name_width(const struct overview *self)
+{
+	int width = 0;
+
+	for (size_t i = 0; i < self->places.count; i++) {
+		width = max_int(width, draw_width(self->places.items[i].name));
+	}
+	return min_int(width, MOST_NAME_WIDTH);
+}
+
 /* One line, and with DETAILED a second that says whose figures they are. */
 static void draw_place(struct app *app, const struct overview *self, const struct place *place,
 		       struct rect *rect, bool detailed)
@@ -113,8 +137,8 @@ static void draw_place(struct app *app, const struct overview *self, const struc
 	struct pen pen = pen_at(take_top(rect, 1), 0), under = pen_at(take_top(rect, detailed), 0);
 	const struct quota *quota = place->quota, *first = places_find(self->quotas, place->name);
 
-	pen_field(&pen, TONE_PLAIN, place->name, 8, false);
-	under.x = pen.x;
+	pen_field(&pen, TONE_PLAIN, place->name, place_name_width(self), false);
+	under.x = ++pen.x;
 	if (!quota) {
 		pen_put(&pen, place->standing.error ? TONE_WARNING : TONE_MUTED,
 			place->standing.error ? "unknown" : glyph(GLYPH_ELLIPSIS));
@@ -136,8 +160,7 @@ static void draw_place(struct app *app, const struct overview *self, const struc
 		pen_printf(&under, TONE_BAD, "stale: %s old",
 			   format_age(place->standing.age_s).text);
 	} else if (first != quota && first->basis == QUOTA_PROFILE) {
-		under.x = rect->x;
-		pen_printf(&under, TONE_MUTED, "whole filesystem; published: %s",
+		pen_printf(&under, TONE_MUTED, "whole disk; published: %s",
 			   limit_format(meter_limit(&first->bytes), format_bytes).text);
 	} else {
 		bool is_mine = quota->basis == QUOTA_USER &&
@@ -155,11 +178,7 @@ static void draw_storage(struct app *app, const struct overview *self, struct re
 	int count = (int)self->places.count;
 
 	if (!count) {
-		draw_empty(rect, TONE_MUTED,
-			   cluster_place_count(app->cluster)
-				   ? "No home or scratch was found."
-				   : "The disks cannot be seen from here.",
-			   NULL);
+		draw_no_places(app->cluster, rect);
 	}
 	if (self->caches) {
 		struct pen pen = pen_at(take_bottom(&rect, 1), 0);
@@ -168,7 +187,7 @@ static void draw_storage(struct app *app, const struct overview *self, struct re
 	}
 	if (count > rect.h) {
 		draw_panel_note(panel, true, NULL,
-				label_printf("%d more under 6", count - rect.h).text);
+				label_printf("%d more in 6 Storage", count - rect.h).text);
 	}
 	for (int i = 0; i < count; i++) {
 		draw_place(app, self, &self->places.items[i], &rect, rect.h >= 2 * (count - i));
@@ -182,7 +201,9 @@ static void draw_etiquette(struct app *app, const struct overview *self, struct 
 
 	pen_put(&pen, TONE_WARNING, etiquette_describe(&self->etiquette, &app->frame));
 	pen = pen_at(rect, 1);
-	pen_put(&pen, TONE_PLAIN, "Heavy work slows everyone here. Press p to make it a job.");
+	pen_put(&pen, TONE_PLAIN,
+		keymap_fill(&app->frame,
+			    "Heavy work slows everyone here. Press {as-job} to make it a job."));
 }
 
 static int free_columns(int width)
@@ -195,7 +216,8 @@ static void draw_free_column(const struct free_item *items, size_t count, struct
 	int name_width = 0, figure_width = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		name_width = max_int(name_width, min_int(draw_width(items[i].name), 14));
+		name_width =
+			max_int(name_width, min_int(draw_width(items[i].name), MOST_NAME_WIDTH));
 		figure_width = max_int(figure_width,
 				       draw_width(share_format(items[i].share, format_count).text));
 	}
@@ -218,13 +240,16 @@ static void draw_free_column(const struct free_item *items, size_t count, struct
 static void draw_free(struct app *app, const struct overview *self, struct rect panel)
 {
 	struct rect rect = draw_panel(panel, TONE_STRONG, "Free now");
-	int columns = free_columns(rect.w), width = (rect.w + FREE_GAP) / columns;
+	int columns =
+		(int)self->free_count <= rect.h && rect.h > TOP_HEIGHT ? 1 : free_columns(rect.w);
+	int width = (rect.w + FREE_GAP) / columns;
 	size_t shown = 0;
 
 	if (!cluster_facts(app->cluster).inventory) {
 		app_draw_missing(app, rect, SOURCE_NODES);
 	} else if (!self->free_count) {
-		draw_empty(rect, TONE_WARNING, "No queue is open to you; 3 tells why.", NULL);
+		draw_empty(rect, TONE_WARNING, "No queue is open to you; 3 Cluster tells why.",
+			   NULL);
 	}
 	for (int column = 0; column < columns && shown < self->free_count; column++) {
 		size_t count = (size_t)min_int(rect.h, (int)(self->free_count - shown));
@@ -235,8 +260,9 @@ static void draw_free(struct app *app, const struct overview *self, struct rect 
 		shown += count;
 	}
 	if (shown < self->free_count) {
-		draw_panel_note(panel, true, NULL,
-				label_printf("%zu more under 3", self->free_count - shown).text);
+		draw_panel_note(
+			panel, true, NULL,
+			label_printf("%zu more in 3 Cluster", self->free_count - shown).text);
 	} else if (self->closed_count) {
 		draw_panel_note(
 			panel, true, NULL,
@@ -246,19 +272,62 @@ static void draw_free(struct app *app, const struct overview *self, struct rect 
 	}
 }
 
+/* Why a job waits in line would take the whole queue, so that is left to the Jobs view. */
+static void draw_job(struct app *app, struct overview *self, struct rect panel)
+{
+	const struct job_row *row = &self->jobs.items[self->list.cursor];
+	struct sheet sheet = {.arena = &app->frame};
+	bool explained = row->job->stuck || job_awaits_release(row->job);
+
+	if (explained && self->why.job != row->job) {
+		arena_fini(&self->why_arena);
+		self->why = why_explain(app->cluster, row->job, &self->why_arena);
+	}
+	if (explained) {
+		job_add_why(&sheet, &self->why);
+	}
+	job_details(&sheet, app, &self->jobs, row, explained);
+	sheet_draw(&sheet, panel, TONE_STRONG,
+		   arena_printf(&app->frame, "Job %s", job_row_key(row)), NULL);
+}
+
+/* Takes what the jobs can spare of *RECT, for the chosen one's details and the nodes' load. */
+static void draw_below_jobs(struct app *app, struct overview *self, struct rect *rect)
+{
+	int columns = free_columns(rect->w - 4);
+	int free_height = max_int(2, ((int)self->free_count + columns - 1) / columns) + 2;
+	int spare = rect->h - max_int(LEAST_JOBS_HEIGHT, (int)self->jobs.count + 3);
+	bool detailed = self->jobs.count && rect->w >= WIDE_COLUMNS &&
+			spare >= max_int(DETAIL_HEIGHT, free_height);
+	int height =
+		detailed ? max_int(DETAIL_HEIGHT, free_height) : min_int(free_height, rect->h / 2);
+
+	if (spare - height >= LEAST_MAP_HEIGHT && self->open.count &&
+	    pool_load_is_known(&self->open)) {
+		node_map_draw(&(struct node_map){0}, &self->open,
+			      take_bottom(rect, min_int(spare - height,
+							node_map_height(&self->open, rect->w))),
+			      "Load", &app->frame);
+	}
+	struct rect row = take_bottom(rect, height);
+
+	if (detailed) {
+		draw_job(app, self, take_left(&row, row.w / 2));
+	}
+	draw_free(app, self, row);
+}
+
 static void draw(struct app *app, void *state, struct rect rect, struct hints *hints)
 {
 	struct overview *self = state;
 	struct rect top = take_top(&rect, TOP_HEIGHT);
-	int columns = free_columns(rect.w - 4);
-	int free_lines = max_int(2, ((int)self->free_count + columns - 1) / columns);
 
 	draw_budget(app, self, take_left(&top, top.w / 2));
 	draw_storage(app, self, top);
 	if (self->etiquette.count) {
 		draw_etiquette(app, self, take_top(&rect, ETIQUETTE_HEIGHT));
 	}
-	draw_free(app, self, take_bottom(&rect, min_int(free_lines + 2, rect.h / 2)));
+	draw_below_jobs(app, self, &rect);
 	job_list_draw(app, &self->list, &self->jobs, rect, "My jobs", NULL);
 	if (self->jobs.count) {
 		hint(hints, DO_OPEN, "open");
@@ -281,7 +350,8 @@ static bool compose_process(struct app *app, const struct overview *self)
 
 	app_notify(app, TONE_WARNING, "%s",
 		   opened ? "It still runs here: stop it before the job starts. Check the time."
-			  : "The composer holds a draft that is not saved; p again replaces it.");
+			  : keymap_fill(&app->frame, "The composer holds a draft that is not "
+						     "saved; {as-job} again replaces it."));
 	draft_fini(&draft);
 	return opened;
 }
@@ -311,6 +381,7 @@ static void fini(struct app *app, void *state)
 
 	(void)app;
 	arena_fini(&self->memo.arena);
+	arena_fini(&self->why_arena);
 	etiquette_fini(&self->etiquette);
 	list_fini(&self->list);
 }
@@ -318,11 +389,11 @@ static void fini(struct app *app, void *state)
 const struct view overview_view = {
 	.title = "Overview",
 	.help = "A stuck job is one that waiting cannot help. Reserved SUs are what your team's "
-		"running jobs may still use. "
-		"Free now counts free/total in the queues that are open to you.\n \n"
-		"Enter\topen the job in Jobs\n"
-		"p\tmake a job of a heavy process of yours on this login node\n"
-		"/\tfilter your jobs",
+		"running jobs may still use. Free now counts free/total in the queues that are "
+		"open to you.\n \n"
+		"{open}\topen the job in Jobs\n"
+		"{as-job}\tmake a job of a heavy process of yours on this login node\n"
+		"{filter}\tfilter your jobs",
 	.state_size = sizeof(struct overview),
 	.update = update,
 	.draw = draw,

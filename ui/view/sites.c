@@ -7,8 +7,6 @@
 #include "ui/widget/list.h"
 #include "ui/widget/sheet.h"
 
-enum { DETAIL_WIDTH = 60 };
-
 struct picker {
 	struct arena arena; /* of the rows */
 	struct memo answers;
@@ -23,7 +21,7 @@ struct picker {
 
 static struct sheet describe(struct app *app, const struct site_row *row)
 {
-	struct site_facts facts = site_describe(row, &app->frame);
+	struct fact_list facts = site_describe(row, &app->frame);
 	struct sheet sheet = {.arena = &app->frame};
 
 	if (row->why) {
@@ -31,7 +29,12 @@ static struct sheet describe(struct app *app, const struct site_row *row)
 			  row->why);
 	}
 	for (size_t i = 0; i < facts.count; i++) {
-		sheet_add(&sheet, facts.items[i].label, TONE_PLAIN, "%s", facts.items[i].text);
+		const struct fact *fact = &facts.items[i];
+		/* An empty label goes on with the one before, so those are the items of a list. */
+		bool is_item = text_equal(fact->label, "") ||
+			       (i + 1 < facts.count && text_equal(fact[1].label, ""));
+
+		sheet_add(&sheet, fact->label, TONE_PLAIN, "%s%s", is_item ? "- " : "", fact->text);
 	}
 	return sheet;
 }
@@ -104,10 +107,7 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 
 	filter_box_draw(&self->needs, &rect, "what a job needs, as: 2 a100, 16 cores, 64G, 2 days",
 			text_or(self->complaint.text, NULL));
-	struct rect panel =
-		rect.w >= WIDE_COLUMNS
-			? take_left(&rect, rect.w - DETAIL_WIDTH)
-			: take_top(&rect, list_height(&table, rect.w - 4, rect.h / 2) + 2);
+	struct rect panel = take_top(&rect, list_height(&table, rect.w - 4, rect.h / 2) + 2);
 
 	list_draw(&self->list, &table, draw_panel(panel, TONE_STRONG, title), &panel);
 	draw_panel_note(panel, false, title, "as published");
@@ -171,10 +171,11 @@ const struct view sites_view = {
 	.title = "Sites",
 	.help = "The figures are those that each site publishes; your own access and limits there "
 		"are not known.\n \n"
-		"Enter\tbrowse the site, and write jobs for it, offline\n"
-		"/\tsay what a job needs, to see which sites could run it; else your draft is "
+		"{open}\tbrowse the site, and write jobs for it, offline\n"
+		"{filter}\tsay what a job needs, to see which sites could run it; else your draft "
+		"is "
 		"tried\n"
-		"PgUp, PgDn\tscroll the description",
+		"{page-up}, {page-down}\tscroll the description",
 	.state_size = sizeof(struct picker),
 	.update = update,
 	.draw = draw,

@@ -3,9 +3,17 @@
 #include "cluster/disks.h"
 #include "cluster/tally.h"
 #include "ui/app.h"
+#include "ui/view/gauges.h"
 #include "ui/widget/list.h"
+#include "ui/widget/sheet.h"
 
-enum { DETAIL_HEIGHT = 10, FIGURE_WIDTH = 24, WIDEST_GAUGE = 80 };
+enum {
+	DETAIL_HEIGHT = 10,
+	METER_LINES = 2,
+	LEAST_SCAN_HEIGHT = 8,
+	FIGURE_WIDTH = 24,
+	WIDEST_GAUGE = 80
+};
 
 struct storage {
 	struct memo memo;
@@ -72,7 +80,7 @@ static unsigned update(struct app *app, void *state)
 		self->caches = caches_remark(app->cluster, places_find(self->places, PLACE_HOME),
 					     &self->memo.arena);
 	}
-	if (self->browsing && self->sorted_files != self->rows.directory->files) {
+	if (self->scan && self->sorted_files != self->rows.directory->files) {
 		sort_entries(self);
 	}
 	return WANT(SOURCE_STORAGE);
@@ -131,14 +139,55 @@ static const char *explain(const struct place *place, struct arena *arena)
 			    limit_format(quota->files.hard, format_count).text);
 }
 
+static void add_note(struct sheet *sheet, enum tone tone, const char *text)
+{
+	if (text) {
+		sheet_add(sheet, NULL, tone, "%s", text);
+	}
+}
+
+static struct sheet place_notes(struct app *app, const struct storage *self,
+				const struct place *place)
+{
+	struct arena *arena = &app->frame;
+	struct sheet sheet = {.arena = arena};
+
+	if (!place->quota) {
+		return sheet;
+	}
+	add_note(&sheet, TONE_BAD,
+		 quota_alarm(place->quota, cluster_facts(app->cluster).now_s, arena));
+	if (place->standing.error) {
+		sheet_add(&sheet, NULL, TONE_BAD, "Stale, %s old: %s",
+			  format_age(place->standing.age_s).text, place->standing.error);
+	}
+	add_note(&sheet, TONE_WARNING, place->standing.caveat);
+	if (self->caches && text_equal(place->name, PLACE_HOME)) {
+		sheet_add(&sheet, NULL, TONE_WARNING, "%s: 'berth caches --apply --move' frees it.",
+			  self->caches);
+	}
+	add_note(&sheet, TONE_PLAIN, quota_remarks(place->quota, arena));
+	add_note(&sheet, TONE_MUTED, explain(place, arena));
+	return sheet;
+}
+
+static int place_height(struct app *app, const struct storage *self, const struct place *place,
+			int width)
+{
+	struct sheet notes = place_notes(app, self, place);
+
+	return 2 + METER_LINES + 1 + max_int(1, sheet_height(&notes, width - 4));
+}
+
 static void draw_place(struct app *app, const struct storage *self, const struct place *place,
-		       struct rect panel)
+		       struct rect panel, enum tone tone)
 {
 	const struct quota *quota = place->quota;
 	const char *title = quota && quota->path
 				    ? arena_printf(&app->frame, "%s: %s", place->name, quota->path)
 				    : place->name;
-	struct rect rect = draw_panel(panel, TONE_STRONG, title);
+	struct rect rect = draw_panel(panel, tone, title);
+	struct sheet notes = place_notes(app, self, place);
 	const char *error = place->standing.error;
 
 	if (!quota) {
@@ -151,56 +200,11 @@ static void draw_place(struct app *app, const struct storage *self, const struct
 	draw_panel_note(panel, false, title, quota_basis_words(quota).text);
 	draw_meter(pen_at(take_top(&rect, 1), 0), "Space", quota, &quota->bytes);
 	draw_meter(pen_at(take_top(&rect, 1), 0), "Files", quota, &quota->files);
-	take_top(&rect, !(error || place->standing.caveat));
-	draw_wrapped(
-		&rect, TONE_BAD,
-		text_or(quota_alarm(quota, cluster_facts(app->cluster).now_s, &app->frame), ""));
-	if (error) {
-		draw_wrapped(&rect, TONE_BAD,
-			     arena_printf(&app->frame, "Stale, %s old: %s",
-					  format_age(place->standing.age_s).text, error));
-	}
-	draw_wrapped(&rect, TONE_WARNING, text_or(place->standing.caveat, ""));
-	if (self->caches && text_equal(place->name, PLACE_HOME)) {
-		draw_wrapped(&rect, TONE_WARNING,
-			     arena_printf(&app->frame,
-					  "%s: 'berth caches --apply --move' frees it.",
-					  self->caches));
-	}
-	draw_wrapped(&rect, TONE_PLAIN, text_or(quota_remarks(quota, &app->frame), ""));
-	draw_wrapped(&rect, TONE_MUTED, explain(place, &app->frame));
+	take_top(&rect, sheet_height(&notes, rect.w) < rect.h);
+	sheet_draw_bare(&notes, rect);
 }
 
-static void draw_places(struct app *app, struct storage *self, struct rect rect,
-			struct hints *hints)
-{
-	struct table table = places_table(&self->places);
-	int most = max_int(4, rect.h - DETAIL_HEIGHT);
-	struct rect panel = take_top(
-		&rect, self->places.count ? list_height(&table, rect.w - 4, most - 2) + 2 : rect.h);
-	struct rect inside = draw_panel(panel, TONE_STRONG, "Quotas");
-
-	if (!self->places.count) {
-		draw_empty(inside, TONE_PLAIN,
-			   cluster_place_count(app->cluster)
-				   ? "No home or scratch was found."
-				   : "The disks cannot be seen from here.",
-			   cluster_place_count(app->cluster)
-				   ? "If you have a scratch directory, set SCRATCH to its path."
-				   : NULL);
-		return;
-	}
-	list_draw(&self->list, &table, inside, &panel);
-	if (chosen_place(self)) {
-		draw_place(app, self, chosen_place(self), rect);
-	}
-	if (chosen_path(app, self)) {
-		hint(hints, DO_OPEN, "what fills it?");
-	}
-	hint(hints, DO_REFRESH, "refresh");
-}
-
-static void draw_scan(struct app *app, struct storage *self, struct rect panel, struct hints *hints)
+static void draw_scan(struct app *app, struct storage *self, struct rect panel)
 {
 	const struct scan *scan = self->scan;
 	const struct scan_entry *directory = self->rows.directory;
@@ -221,19 +225,86 @@ static void draw_scan(struct app *app, struct storage *self, struct rect panel, 
 					  format_bytes(directory->cache_bytes).text));
 	}
 	take_top(&rect, 1);
+	self->entries.unfocused = !self->browsing;
 	list_draw(&self->entries, &table, rect, &panel);
-	hint(hints, DO_OPEN, "open");
-	hint(hints, DO_LEFT, directory->parent ? "up" : "quotas");
-	hint(hints, DO_BACK, scan->state == SCAN_RUNNING ? "stop" : "back");
-	hint(hints, DO_SORT, self->rows.by_files ? "by size" : "by files");
-	hint(hints, DO_REFRESH, "scan again");
+}
+
+/* The last scan, or how to have one. */
+static void draw_contents(struct app *app, struct storage *self, struct rect panel)
+{
+	if (self->scan) {
+		draw_scan(app, self, panel);
+		return;
+	}
+	draw_empty(draw_panel(panel, TONE_STRONG, "What fills it?"), TONE_MUTED,
+		   disks_are_here(app->cluster)
+			   ? keymap_fill(&app->frame,
+					 "Press {open} to add up the chosen place by directory, "
+					 "and to find the caches that could move to scratch.")
+			   : "On the cluster itself, berth adds up a place by directory, and finds "
+			     "the caches that could move to scratch.",
+		   NULL);
+}
+
+/* Every place if they all fit, and else the chosen one. */
+static void draw_details(struct app *app, struct storage *self, struct rect rect)
+{
+	const struct place_list *places = &self->places;
+	int spare = rect.h;
+
+	for (size_t i = 0; i < places->count && spare >= 0; i++) {
+		spare -= place_height(app, self, &places->items[i], rect.w);
+	}
+	if (spare < 0) {
+		draw_place(app, self, chosen_place(self), rect, TONE_STRONG);
+		return;
+	}
+	if (spare >= LEAST_SCAN_HEIGHT) {
+		draw_contents(app, self, take_bottom(&rect, spare));
+		spare = 0;
+	}
+	for (size_t i = 0; i < places->count; i++) {
+		int extra = spare / (int)(places->count - i);
+		int height = place_height(app, self, &places->items[i], rect.w) + extra;
+
+		draw_place(app, self, &places->items[i], take_top(&rect, height),
+			   i == self->list.cursor ? TONE_ACCENT : TONE_STRONG);
+		spare -= extra;
+	}
+}
+
+static void draw_places(struct app *app, struct storage *self, struct rect rect)
+{
+	struct table table = places_table(&self->places);
+	int most = max_int(4, rect.h - DETAIL_HEIGHT);
+
+	if (!self->places.count) {
+		draw_no_places(app->cluster, draw_panel(rect, TONE_STRONG, "Quotas"));
+		return;
+	}
+	struct rect panel = take_top(&rect, list_height(&table, rect.w - 4, most - 2) + 2);
+
+	list_draw(&self->list, &table, draw_panel(panel, TONE_STRONG, "Quotas"), &panel);
+	if (chosen_place(self)) {
+		draw_details(app, self, rect);
+	}
 }
 
 static void draw(struct app *app, void *state, struct rect rect, struct hints *hints)
 {
 	struct storage *self = state;
 
-	(self->browsing ? draw_scan : draw_places)(app, self, rect, hints);
+	if (self->browsing) {
+		draw_scan(app, self, rect);
+		hint(hints, DO_OPEN, "open");
+		hint(hints, DO_LEFT, self->rows.directory->parent ? "up" : "quotas");
+		hint(hints, DO_BACK, self->scan->state == SCAN_RUNNING ? "stop" : "back");
+		hint(hints, DO_SORT, self->rows.by_files ? "by size" : "by files");
+	} else {
+		draw_places(app, self, rect);
+		hint(hints, DO_OPEN, chosen_path(app, self) ? "what fills it?" : NULL);
+	}
+	hint(hints, DO_REFRESH, self->browsing ? "scan again" : "refresh");
 }
 
 static bool handle_scan(struct storage *self, const struct event *event)
@@ -300,10 +371,10 @@ const struct view storage_view = {
 	.help = "A quota limits both space and the number of files, and either can stop your "
 		"writes. You may stay over the quota for a period of grace, but never over the "
 		"hard limit. Sizes are in powers of 1024.\n \n"
-		"Enter\tscan the place; in a scan, open a directory\n"
-		"Left\tgo up; the scan goes on in the background\n"
-		"Esc\tstop the scan\n"
-		"s\tsort by size or by files",
+		"{open}\tscan the place; in a scan, open a directory\n"
+		"{left}\tgo up; the scan goes on in the background\n"
+		"{back}\tstop the scan\n"
+		"{sort}\tsort by size or by files",
 	.state_size = sizeof(struct storage),
 	.update = update,
 	.draw = draw,

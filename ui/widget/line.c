@@ -1,10 +1,11 @@
 #include "ui/widget/line.h"
 
 #include "base/text.h"
+#include "ui/widget/sheet.h"
 
 #include <string.h>
 
-enum { MOST_LINE_BYTES = 8192 };
+enum { MOST_LINE_BYTES = 8192, PROMPT_WIDTH = 64 };
 
 struct line line_start(const struct buf *text, bool replace)
 {
@@ -128,6 +129,20 @@ void line_draw(const struct line *line, const struct buf *text, struct pen *pen)
 	}
 	pen_put(pen, line->replace ? TONE_BADGE : TONE_PLAIN, bytes + start);
 	buf_fini(&character);
+}
+
+void line_draw_prompt(const struct line *line, const struct buf *text, struct rect screen,
+		      const char *title, enum tone tone, const char *remark)
+{
+	int width = min_int(PROMPT_WIDTH, screen.w);
+	struct rect rect =
+		draw_panel(dialog_space(screen, width, 3 + wrapped_height(remark, width - 4)),
+			   TONE_ACCENT, title);
+	struct pen pen = pen_at(take_top(&rect, 1), 0);
+
+	pen_printf(&pen, TONE_ACCENT, "%s ", glyph(GLYPH_CRUMB));
+	line_draw(line, text, &pen);
+	draw_wrapped(&rect, tone, remark);
 }
 
 bool filter_box_handle(struct filter_box *box, const struct event *event)

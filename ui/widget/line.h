@@ -16,6 +16,9 @@ struct line line_start(const struct buf *text, bool replace);
 bool line_handle(struct line *line, struct buf *text, const struct event *event);
 /* Draws in what is left of PEN's line, scrolled to keep the cursor in view. */
 void line_draw(const struct line *line, const struct buf *text, struct pen *pen);
+/* The same in a dialog over SCREEN, with REMARK beneath it in TONE. */
+void line_draw_prompt(const struct line *line, const struct buf *text, struct rect screen,
+		      const char *title, enum tone tone, const char *remark);
 
 /* The "/" filter of a list. */
 struct filter_box {

@@ -1,6 +1,7 @@
 #include "ui/widget/list.h"
 
 #include "base/text.h"
+#include "ui/widget/sheet.h"
 
 /* Columns are sized by whole blocks of rows, so that they hold still while one scrolls. */
 enum { BLOCK_ROWS = 64 };
@@ -26,9 +27,14 @@ static int row_height(const struct table *table, const int *widths, size_t row)
 	return height;
 }
 
+static bool has_titles(const struct table *table)
+{
+	return table->columns[0].title[0] != '\0';
+}
+
 int list_height(const struct table *table, int width, int most)
 {
-	int widths[TABLE_MOST_COLUMNS], height = 1;
+	int widths[TABLE_MOST_COLUMNS], height = has_titles(table);
 
 	table_layout(table, 0, (size_t)max_int(most, 0), max_int(width, 1), true, widths);
 	for (size_t row = 0; row < table->row_count && height < most; row++) {
@@ -93,7 +99,7 @@ void list_draw(struct list *list, const struct table *table, struct rect rect,
 	       const struct rect *panel)
 {
 	int widths[TABLE_MOST_COLUMNS], y = 0;
-	struct rect titles = take_top(&rect, 1);
+	struct rect titles = take_top(&rect, has_titles(table));
 
 	list->rows = take_top(&rect, LIST_MOST_LINES);
 	list->shown = 0;
@@ -133,6 +139,21 @@ void list_draw(struct list *list, const struct table *table, struct rect rect,
 	}
 }
 
+void list_draw_dialog(struct list *list, const struct table *table, struct rect screen, int width,
+		      const char *title)
+{
+	width = min_int(width, screen.w);
+
+	struct rect panel =
+		dialog_space(screen, width, list_height(table, width - 4, screen.h - 2) + 2);
+	struct rect inside = draw_panel(panel, TONE_ACCENT, title);
+
+	list_draw(list, table, inside, &panel);
+	if (!table->row_count) {
+		draw_empty(inside, TONE_MUTED, "There is nothing to choose from.", NULL);
+	}
+}
+
 enum list_result list_handle(struct list *list, size_t count, const struct event *event)
 {
 	size_t at = list->cursor, page = list->shown > 1 ? list->shown - 1 : 1;
@@ -160,12 +181,15 @@ enum list_result list_handle(struct list *list, size_t count, const struct event
 	return opened ? LIST_OPENED : LIST_MOVED;
 }
 
-void list_remember(struct list *list, const void *rows, size_t count, list_key *key)
+void list_aim(struct list *list, const char *key)
 {
 	buf_clear(&list->key);
-	if (list->cursor < count) {
-		buf_add(&list->key, text_or(key(rows, list->cursor), ""));
-	}
+	buf_add(&list->key, text_or(key, ""));
+}
+
+void list_remember(struct list *list, const void *rows, size_t count, list_key *key)
+{
+	list_aim(list, list->cursor < count ? key(rows, list->cursor) : NULL);
 }
 
 bool list_recall(struct list *list, const void *rows, size_t count, list_key *key)

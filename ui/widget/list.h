@@ -1,4 +1,4 @@
-/* A table with a cursor that scrolls. */
+/* A table with a cursor that scrolls. One whose first column has no title has no line of titles. */
 #ifndef BERTH_UI_WIDGET_LIST_H
 #define BERTH_UI_WIDGET_LIST_H
 
@@ -23,6 +23,9 @@ void list_fini(struct list *list);
 /* PANEL, if not NULL, gets the cursor's position in its bottom border when rows are out of view. */
 void list_draw(struct list *list, const struct table *table, struct rect rect,
 	       const struct rect *panel);
+/* The same in a dialog over SCREEN, about WIDTH wide. */
+void list_draw_dialog(struct list *list, const struct table *table, struct rect screen, int width,
+		      const char *title);
 /* The lines that all of TABLE takes in WIDTH, titles included, but at most MOST. */
 int list_height(const struct table *table, int width, int most);
 
@@ -32,6 +35,8 @@ enum list_result { LIST_IGNORED, LIST_MOVED, LIST_OPENED };
 enum list_result list_handle(struct list *list, size_t count, const struct event *event);
 
 typedef const char *list_key(const void *rows, size_t row);
+/* Has the next list_recall go to the row of KEY, which may be NULL. */
+void list_aim(struct list *list, const char *key);
 /* Notes the cursor's row; and after the rows have changed, goes back to it if it is still there. */
 void list_remember(struct list *list, const void *rows, size_t count, list_key *key);
 bool list_recall(struct list *list, const void *rows, size_t count, list_key *key);

@@ -131,14 +131,22 @@ static size_t top_line(const struct pager *pager)
 static void draw_line(const struct pager *pager, struct pen pen, const char *raw, bool is_match)
 {
 	const char *wanted = buf_text(&pager->search.text);
-	struct buf start = {0}, clean = {0};
+	struct buf part = {0}, clean = {0};
 
-	buf_append(&start, raw, strnlen(raw, MOST_SHOWN_BYTES + (size_t)pager->left));
-	text_clean(&clean, buf_text(&start));
-	pen.chosen = is_match;
-	pen_put(&pen, *wanted && text_contains_nocase(raw, wanted) ? TONE_WARNING : TONE_PLAIN,
-		buf_text(&clean) + text_prefix(buf_text(&clean), pager->left));
-	buf_fini(&start);
+	buf_append(&part, raw, strnlen(raw, MOST_SHOWN_BYTES + (size_t)pager->left));
+	text_clean(&clean, buf_text(&part));
+	if (is_match) {
+		pen_choose(&pen, true);
+	}
+	const char *rest = buf_text(&clean) + text_prefix(buf_text(&clean), pager->left);
+
+	for (const char *at; *wanted && (at = strcasestr(rest, wanted));
+	     rest = at + strlen(wanted)) {
+		pen_printf(&pen, TONE_PLAIN, "%.*s", (int)(at - rest), rest);
+		pen_printf(&pen, TONE_BADGE, "%.*s", (int)strlen(wanted), at);
+	}
+	pen_put(&pen, TONE_PLAIN, rest);
+	buf_fini(&part);
 	buf_fini(&clean);
 }
 
@@ -178,14 +186,14 @@ void pager_draw(struct pager *pager, struct rect panel, enum tone tone, const ch
 	}
 	if (!pager->lines.count) {
 		draw_nothing(pager, rect);
-	} else if (pager->top != LOG_END) {
+	} else if (pager->top != LOG_END && last_top(pager) > 0) {
 		draw_panel_note(
 			panel, true, NULL,
 			label_printf("%s of %s",
 				     format_percent(amount_fraction(pager->top, log->size)).text,
 				     format_bytes(log->size).text)
 				.text);
-	} else if (log->path.length) {
+	} else if (pager->top == LOG_END && log->path.length) {
 		draw_panel_note(panel, true, NULL,
 				label_printf("following; %s", format_bytes(log->size).text).text);
 	}

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-enum { DIALOG_WIDTH = 80, LEAST_MARGINS = 16, PAGE_LINES = 10 };
+enum { LEAST_MARGINS = 16, LEAST_SPARE_LINES = 6, PAGE_LINES = 10 };
 
 void sheet_add(struct sheet *sheet, const char *label, enum tone tone, const char *format, ...)
 {
@@ -31,16 +31,18 @@ static int lay_out(const struct sheet *sheet, struct rect rect, int first)
 	}
 	for (size_t i = 0; i < sheet->count && rect.w > 0; i++) {
 		const struct sheet_entry *entry = &sheet->entries[i];
-		int indent = entry->label ? label_width : 0;
+		int indent = entry->label ? label_width : 0, hang = 0;
 		struct pen pen = pen_at(rect, line);
 
 		buf_clear(&clean);
 		text_clean(&clean, text_or(entry->text, " "));
-		pen_field(&pen, TONE_MUTED, text_or(entry->label, ""), indent - 1, false);
-		for (const char *at = buf_text(&clean); text_wrap(&at, rect.w - indent, &part);
-		     line++) {
+		pen_field(&pen, sheet->lists_keys ? TONE_ACCENT : TONE_MUTED,
+			  text_or(entry->label, ""), indent - 1, false);
+		for (const char *at = buf_text(&clean);
+		     text_wrap(&at, rect.w - indent - hang, &part); line++) {
 			pen = pen_at(rect, line);
-			pen.x += indent;
+			pen.x += indent + hang;
+			hang = text_after(entry->text, "- ") ? 2 : 0;
 			pen_put(&pen, entry->tone, buf_text(&part));
 		}
 	}
@@ -52,6 +54,11 @@ static int lay_out(const struct sheet *sheet, struct rect rect, int first)
 int sheet_height(const struct sheet *sheet, int width)
 {
 	return lay_out(sheet, (struct rect){.w = width}, 0);
+}
+
+void sheet_draw_bare(const struct sheet *sheet, struct rect rect)
+{
+	lay_out(sheet, rect, 0);
 }
 
 void scroll_settle(int *scroll, int lines, struct rect panel)
@@ -82,12 +89,13 @@ struct rect dialog_space(struct rect screen, int width, int height)
 {
 	/* Slivers of what lies behind would only look like dirt. */
 	width = screen.w - width < LEAST_MARGINS ? screen.w : width;
-	take_left(&screen, (screen.w - width) / 2);
-	take_top(&screen, (screen.h - height) / 2);
-	screen = take_left(&screen, width);
-	screen = take_top(&screen, height);
-	draw_clear(screen);
-	return screen;
+	height = screen.h - height < LEAST_SPARE_LINES ? screen.h : height;
+
+	struct rect space = {screen.x + (screen.w - width) / 2, screen.y + (screen.h - height) / 2,
+			     width, height};
+
+	draw_veil(screen, space);
+	return space;
 }
 
 void sheet_draw_dialog(const struct sheet *sheet, struct rect screen, enum tone tone,

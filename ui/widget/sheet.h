@@ -5,6 +5,8 @@
 #include "ui/draw.h"
 #include "ui/input.h"
 
+enum { DIALOG_WIDTH = 80 };
+
 struct sheet_entry {
 	const char *label; /* NULL for a paragraph of the full width */
 	enum tone tone;
@@ -15,12 +17,17 @@ struct sheet {
 	struct arena *arena;
 	struct sheet_entry *entries;
 	size_t count;
+	bool lists_keys; /* its labels are keys, and look as in the footer */
 };
 
-/* A labelled entry with no text is left out; an unlabelled one is a blank line. */
+/*
+ * A labelled entry with no text is left out; an unlabelled one is a blank line. One that
+ * starts with "- " hangs, as the item of a list.
+ */
 void sheet_add(struct sheet *sheet, const char *label, enum tone tone, const char *format, ...)
 	PRINTF_LIKE(4, 5);
 int sheet_height(const struct sheet *sheet, int width);
+void sheet_draw_bare(const struct sheet *sheet, struct rect rect);
 /* Draws it in a panel, from line *SCROLL, which is kept in range. SCROLL may be NULL. */
 void sheet_draw(const struct sheet *sheet, struct rect panel, enum tone tone, const char *title,
 		int *scroll);
@@ -32,7 +39,7 @@ bool scroll_handle(int *scroll, const struct event *event);
 /* Keeps *SCROLL in range, and says in PANEL's border if some of the LINES are out of view. */
 void scroll_settle(int *scroll, int lines, struct rect panel);
 
-/* Clears a space of about WIDTH by HEIGHT in the middle of SCREEN. */
+/* Clears a space of about WIDTH by HEIGHT in the middle of SCREEN, and fades the rest. */
 struct rect dialog_space(struct rect screen, int width, int height);
 
 #endif

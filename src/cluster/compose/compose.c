@@ -1,5 +1,6 @@
 #include "cluster/compose/compose.h"
 
+#include "base/file.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -67,19 +68,27 @@ static void add_expanded(struct buf *body, const struct adapter *adapter, const 
 	}
 }
 
+/* Whether COMMAND starts its own tasks. A program may well be called mpi_hello. */
+static bool has_launcher(const struct advisor *advisor, const char *command)
+{
+	const char *program = file_stem(
+		advisor->arena, arena_strndup(advisor->arena, command, strcspn(command, " \t")));
+
+	return text_equal(program, advisor->adapter->launcher) || text_after(program, "mpirun") ||
+	       text_after(program, "mpiexec");
+}
+
 static void add_command(const struct advisor *advisor, const struct draft *draft,
 			struct composition *out, struct buf *body)
 {
 	const char *command = body_box(advisor, draft, BOX_COMMAND, out);
 	const char *container = body_box(advisor, draft, BOX_CONTAINER, out);
-	const char *launcher = advisor->adapter->launcher;
 
 	if (!*command && !draft->interactive) {
 		return;
 	}
-	if (draft->parallel && *command && !text_after(command, launcher) &&
-	    !text_after(command, "mpi")) {
-		buf_printf(body, "%s ", launcher);
+	if (draft->parallel && *command && !has_launcher(advisor, command)) {
+		buf_printf(body, "%s ", advisor->adapter->launcher);
 	}
 	if (*container && !out->asked.container) {
 		buf_add(body, out->asked.gpus.count ? "apptainer exec --nv" : "apptainer exec");
@@ -95,7 +104,13 @@ static void add_command(const struct advisor *advisor, const struct draft *draft
 static void add_caches(const struct advisor *advisor, const struct draft *draft,
 		       struct composition *out, struct buf *body)
 {
-	if (*trimmed(advisor, draft, BOX_CACHES) != 'y' || out->faults[BOX_CACHES]) {
+	struct error err;
+	bool wanted;
+
+	if (!box_read_yes(trimmed(advisor, draft, BOX_CACHES), &wanted, &err)) {
+		set_fault(advisor, out, BOX_CACHES, err.text);
+	}
+	if (!wanted) {
 		return;
 	}
 	const char *exports = job_disks_exports(&advisor->disks, advisor->arena);

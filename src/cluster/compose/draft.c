@@ -354,6 +354,13 @@ static bool read_time(const char *text, int64_t *wall_s, struct error *err)
 	return true;
 }
 
+bool box_read_yes(const char *text, bool *yes, struct error *err)
+{
+	*yes = *text && (text_after_nocase("yes", text) || text_equal_nocase(text, "true"));
+	return *yes || text_after_nocase("no", text) || text_equal_nocase(text, "false") ||
+	       error_set(err, "say yes or no");
+}
+
 bool box_to_request(enum box box, const char *text, struct request *request, struct error *err)
 {
 	const char **member = text_member(box, request);
@@ -370,15 +377,9 @@ bool box_to_request(enum box box, const char *text, struct request *request, str
 		return read_memory(text, &request->memory, err);
 	} else if (box == BOX_TIME) {
 		return read_time(text, &request->wall_s, err);
-	} else if (box_specs[box].kind == BOX_IS_YES_NO) {
-		bool yes = *text && text_after("yes", text);
-
-		if (!yes && !text_after("no", text)) {
-			return error_set(err, "say yes or no");
-		}
-		if (box != BOX_CACHES) {
-			*(box == BOX_REQUEUE ? &request->requeue : &request->whole_nodes) = yes;
-		}
+	} else if (box == BOX_REQUEUE || box == BOX_WHOLE_NODES) {
+		return box_read_yes(
+			text, box == BOX_REQUEUE ? &request->requeue : &request->whole_nodes, err);
 	}
 	return true;
 }

@@ -78,6 +78,8 @@ bool draft_lacks_command(const struct draft *draft);
 
 /* What REQUEST has for BOX, as a person would type it. */
 const char *box_from_request(enum box box, const struct request *request, struct arena *arena);
+/* Takes any start of yes or no, and a template's true or false. Empty text is no. */
+bool box_read_yes(const char *text, bool *yes, struct error *err);
 /* Sets REQUEST's member for BOX from TEXT, which it borrows. Empty text clears it. */
 bool box_to_request(enum box box, const char *text, struct request *request, struct error *err)
 	__attribute__((nonnull));

@@ -116,20 +116,18 @@ static struct words find_conda_environments(struct arena *arena)
 	return names;
 }
 
+struct words box_software(enum box box, struct arena *arena)
+{
+	return box == BOX_MODULES ? find_modules(arena) : find_conda_environments(arena);
+}
+
 struct words box_choices(const struct advisor *advisor, const struct composition *composition,
 			 enum box box)
 {
-	if (box == BOX_MODULES && advisor->local_files) {
-		return find_modules(advisor->arena);
-	}
-	if (box == BOX_CONDA && advisor->local_files) {
-		return find_conda_environments(advisor->arena);
-	}
 	if (box_specs[box].kind == BOX_IS_YES_NO) {
 		return words_split(advisor->arena, "yes", " ");
 	}
-	if (draft_box(&(struct draft){.rules = advisor->adapter->rules}, box).kind != BOX_IS_NAME ||
-	    box == BOX_CONDA) {
+	if (draft_box(&(struct draft){.rules = advisor->adapter->rules}, box).kind != BOX_IS_NAME) {
 		return (struct words){0};
 	}
 	return advice_choices(advisor, &composition->asked, box_specs[box].field);

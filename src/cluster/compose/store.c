@@ -13,18 +13,6 @@
 
 enum { DRAFT_FORMAT = 1 };
 
-static bool read_flag(struct document *doc, const char *key)
-{
-	const struct entry *entry = document_get(doc, doc->root, key, ENTRY_TEXT);
-	const char *text = entry ? entry->text : "false";
-	bool yes = text_equal_nocase(text, "true") || text_equal_nocase(text, "yes");
-
-	if (!yes && !text_equal_nocase(text, "false") && !text_equal_nocase(text, "no")) {
-		document_fail(doc, entry, "'%s' must be true or false", key);
-	}
-	return yes;
-}
-
 static bool read_draft(struct document *doc, struct draft *draft)
 {
 	const struct entry *root = doc->root,
@@ -39,8 +27,8 @@ static bool read_draft(struct document *doc, struct draft *draft)
 	buf_add(&draft->script, text_or(document_text(doc, root, "script"), ""));
 	buf_add(&draft->path, text_or(document_text(doc, root, "path"), ""));
 	draft->order = document_number(doc, root, "order");
-	draft->interactive = read_flag(doc, "interactive");
-	draft->parallel = read_flag(doc, "parallel");
+	draft->interactive = document_flag(doc, root, "interactive", false);
+	draft->parallel = document_flag(doc, root, "parallel", false);
 	for (enum box box = 0; box < BOX_COUNT; box++) {
 		const char *text = document_text(doc, fields, box_specs[box].key);
 
@@ -83,9 +71,7 @@ static bool write_draft(const struct draft *draft, const char *path, enum file_m
 				   document_quote(&arena, draft_get(draft, box)));
 		}
 	}
-	const char *directory = arena_strndup(&arena, path, (size_t)(strrchr(path, '/') - path));
-	bool ok = file_make_directory(directory, err) &&
-		  file_write(path, out.data, out.length, mode, err);
+	bool ok = file_make_parent(path, err) && file_write(path, out.data, out.length, mode, err);
 
 	buf_fini(&out);
 	arena_fini(&arena);

@@ -5,19 +5,27 @@
 
 enum { CHOOSER_WIDTH = 110 };
 
-static const struct column kind_columns[] = {{"", .narrowest = 10}};
+enum { KIND_TITLE, KIND_ABOUT };
+
+static const struct column kind_columns[] = {
+	{"", .narrowest = 24},
+	{"", .narrowest = 60, .spare = 1},
+};
 
 static void fill_kind(const void *context, size_t row, size_t column, struct cell *cell)
 {
 	const struct composer *self = context;
 
-	(void)column;
-	if (self->has_draft && row == 0) {
+	if (row >= self->has_draft) {
+		const struct draft *draft = &self->offered[row - self->has_draft]->draft;
+
+		buf_add(&cell->text,
+			buf_text(column == KIND_TITLE ? &draft->title : &draft->about));
+		cell->tone = column == KIND_TITLE ? TONE_PLAIN : TONE_MUTED;
+	} else if (column == KIND_TITLE) {
 		buf_printf(&cell->text, "Go on with your draft, %s",
 			   text_or(draft_get(&self->draft, BOX_NAME), "unnamed"));
 		cell->tone = TONE_ACCENT;
-	} else {
-		buf_add(&cell->text, buf_text(&self->offered[row - self->has_draft]->draft.title));
 	}
 }
 
@@ -92,6 +100,20 @@ static void fill_place(const void *context, size_t row, size_t column, struct ce
 	}
 }
 
+static struct table places_to_run(const struct composer *self)
+{
+	return (struct table){place_columns, COUNT_OF(place_columns), self->options.count,
+			      fill_place, self};
+}
+
+void places_draw(const struct composer *self, struct rect panel)
+{
+	struct table table = places_to_run(self);
+	struct list list = {.unfocused = true};
+
+	list_draw(&list, &table, draw_panel(panel, TONE_STRONG, "Where it could run"), &panel);
+}
+
 static struct table chooser_table(const struct composer *self)
 {
 	if (self->phase == PHASE_FIXES) {
@@ -99,30 +121,23 @@ static struct table chooser_table(const struct composer *self)
 				      fill_fix, self};
 	}
 	if (self->phase == PHASE_WHERE) {
-		return (struct table){place_columns, COUNT_OF(place_columns), self->options.count,
-				      fill_place, self};
+		return places_to_run(self);
 	}
-	return (struct table){kind_columns, 1, self->has_draft + self->offered_count, fill_kind,
-			      self};
+	return (struct table){kind_columns, COUNT_OF(kind_columns),
+			      self->has_draft + self->offered_count, fill_kind, self};
 }
 
 void chooser_draw(struct composer *self, struct rect rect)
 {
 	struct table table = chooser_table(self);
-	const char *title = "What kind of work?";
 
 	if (self->phase == PHASE_FIXES || self->phase == PHASE_WHERE) {
-		int width = min_int(rect.w, CHOOSER_WIDTH);
-
-		title = self->phase == PHASE_FIXES ? "Fixes, each checked and priced"
-						   : "Where should I run this?";
-		rect = dialog_space(rect, width, list_height(&table, width - 4, rect.h - 2) + 2);
-	}
-	struct rect inside = draw_panel(rect, TONE_STRONG, title);
-
-	list_draw(&self->list, &table, inside, &rect);
-	if (!table.row_count) {
-		draw_empty(inside, TONE_MUTED, "There is nothing to choose from.", NULL);
+		list_draw_dialog(&self->list, &table, rect, CHOOSER_WIDTH,
+				 self->phase == PHASE_FIXES ? "Fixes, each checked and priced"
+							    : "Where should I run this?");
+	} else {
+		list_draw(&self->list, &table, draw_panel(rect, TONE_STRONG, "What kind of work?"),
+			  &rect);
 	}
 }
 

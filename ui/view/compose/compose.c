@@ -8,10 +8,13 @@
 
 enum {
 	KEEP_DELAY_MS = 700,
+	LEAST_SPLIT_COLUMNS = 70,
 	FORM_WIDTH = 42,
 	WIDE_FORM_WIDTH = 64,
 	VERDICT_LINES = 4,
-	WIDE_VERDICT_LINES = 10
+	WIDE_VERDICT_LINES = 10,
+	TALL_LINES = 40,
+	WHOLE_FORM_LINES = 23
 };
 
 void composer_changed(struct composer *self)
@@ -31,6 +34,7 @@ void composer_go(struct composer *self, enum phase phase)
 
 void composer_focus(struct composer *self, enum box box)
 {
+	self->has_software = self->has_software && box == self->focus;
 	self->focus = box;
 	self->line = line_start(&self->draft.boxes[box],
 				draft_box(&self->draft, box).kind != BOX_IS_TEXT);
@@ -96,6 +100,19 @@ static void work_out_preview(struct composer *self)
 	self->made = compose(&self->advisor, &self->preview);
 }
 
+static struct words find_choices(struct composer *self)
+{
+	if (self->focus != BOX_MODULES && self->focus != BOX_CONDA) {
+		return box_choices(&self->advisor, &self->made, self->focus);
+	}
+	if (!self->has_software && self->advisor.local_files) {
+		arena_fini(&self->software_arena);
+		self->software = box_software(self->focus, &self->software_arena);
+		self->has_software = true;
+	}
+	return self->software;
+}
+
 static void work_out(struct composer *self)
 {
 	struct composition *made = &self->made;
@@ -104,20 +121,23 @@ static void work_out(struct composer *self)
 	self->fixes = composition_fixes(&self->advisor, made);
 	history_note_precedent(&self->advisor.facts, &made->review, buf_text(&self->draft.path),
 			       self->advisor.arena);
-	if (self->phase == PHASE_WHERE) {
+	if (self->phase == PHASE_WHERE || self->is_large) {
 		self->options = advice_rank(&self->advisor, &made->asked, false);
 	}
 	for (enum box box = 0; box < BOX_COUNT; box++) {
 		self->hints[box] =
 			draft_shows(&self->draft, box) ? box_hint(&self->advisor, made, box) : "";
 	}
-	self->choices = box_choices(&self->advisor, made, self->focus);
+	self->choices = find_choices(self);
 }
 
 static unsigned update(struct app *app, void *state)
 {
 	struct composer *self = state;
+	bool large = draw_screen().w >= WIDE_COLUMNS && draw_screen().h >= TALL_LINES;
 
+	self->memo.valid = self->memo.valid && large == self->is_large;
+	self->is_large = large;
 	start(app, self);
 	cluster_poll(app->cluster, WANT(SOURCE_HISTORY)); /* its failure is worth no banner here */
 	if (memo_renew(&self->memo, app->cluster)) {
@@ -205,47 +225,75 @@ static void draw_message(struct app *app, const struct composer *self, struct re
 
 	sheet_add(&sheet, NULL, TONE_PLAIN, "%s",
 		  sending ? "Waiting for the scheduler to answer." : buf_text(&self->message));
-	sheet_draw_dialog(&sheet, rect, sending ? TONE_STRONG : TONE_WARNING,
+	sheet_draw_dialog(&sheet, rect, sending ? TONE_ACCENT : TONE_WARNING,
 			  sending ? "Submitting" : "Submission", NULL);
+}
+
+static bool is_picking(const struct composer *self)
+{
+	return self->phase == PHASE_PICKING || !self->has_draft;
+}
+
+/* It grows only while no one types, so that the form holds still. */
+static void draw_verdict(struct app *app, struct composer *self, struct rect *rect)
+{
+	const char *title;
+	enum tone tone;
+	struct sheet verdict = verdict_sheet(app, self, &title, &tone);
+	int lines = rect->h > 30 && !is_picking(self) ? WIDE_VERDICT_LINES : VERDICT_LINES;
+	struct rect panel;
+
+	if (self->phase == PHASE_REVIEW || self->phase == PHASE_RESTING) {
+		lines = max_int(lines, sheet_height(&verdict, rect->w - 4));
+	}
+	if (self->is_large && self->options.count > 1 && self->phase != PHASE_REVIEW) {
+		panel = take_bottom(rect, max_int(lines + 2, rect->h - WHOLE_FORM_LINES));
+		places_draw(self, take_right(&panel, panel.w - WIDE_FORM_WIDTH));
+	} else {
+		panel = take_bottom(rect, min_int(lines + 2, rect->h / 2));
+	}
+	sheet_draw(&verdict, panel, tone, title, NULL);
+}
+
+static int form_width(const struct composer *self, int room)
+{
+	if (self->phase == PHASE_REVIEW) {
+		return 0;
+	}
+	if (room < LEAST_SPLIT_COLUMNS) {
+		return room;
+	}
+	return room >= WIDE_COLUMNS ? WIDE_FORM_WIDTH : max_int(FORM_WIDTH, room / 2);
 }
 
 static void draw(struct app *app, void *state, struct rect screen, struct hints *hints)
 {
 	struct composer *self = state;
 	struct rect rect = screen;
-	bool wide = rect.w >= WIDE_COLUMNS, reviewing = self->phase == PHASE_REVIEW;
-	bool picking = self->phase == PHASE_PICKING || !self->has_draft;
-	const char *title;
-	enum tone tone;
-	struct sheet verdict = verdict_sheet(app, self, &title, &tone);
-	int lines = rect.h > 30 ? WIDE_VERDICT_LINES : VERDICT_LINES;
 
-	/* It grows only for a review, so that the form holds still while one types. */
-	lines = reviewing || self->phase == PHASE_RESTING
-			? max_int(lines, sheet_height(&verdict, rect.w - 4))
-			: lines;
-	if (self->phase == PHASE_EDITING) {
+	if (!is_picking(self) && self->phase != PHASE_REVIEW && self->phase != PHASE_RESTING) {
 		struct pen pen = pen_at(take_bottom(&rect, 1), 0);
 
 		pen_printf(&pen, TONE_MUTED, " %s", draft_box(&self->draft, self->focus).help);
 	}
-	sheet_draw(&verdict, take_bottom(&rect, min_int(lines + 2, rect.h / 2)), tone, title, NULL);
+	draw_verdict(app, self, &rect);
 
-	struct rect left = take_left(&rect, reviewing	  ? 0
-					    : rect.w < 70 ? rect.w
-					    : wide	  ? WIDE_FORM_WIDTH
-							  : max_int(FORM_WIDTH, rect.w / 2));
+	struct rect first =
+		is_picking(self) && self->is_large
+			? take_top(&rect, min_int((int)self->offered_count + self->has_draft + 2,
+						  rect.h / 2))
+			: take_left(&rect, form_width(self, rect.w));
 
 	script_draw(app, self, rect);
-	if (picking) {
-		chooser_draw(self, left);
-	} else if (!reviewing) {
-		form_draw(app, self, left);
+	if (is_picking(self)) {
+		chooser_draw(self, first);
+	} else if (self->phase != PHASE_REVIEW) {
+		form_draw(app, self, first);
 	}
 	if (self->phase == PHASE_FIXES || self->phase == PHASE_WHERE) {
 		chooser_draw(self, screen);
 	} else if (self->phase == PHASE_ASKING || self->phase == PHASE_CONFIRMING) {
-		files_draw(self, screen);
+		files_draw(app, self, screen);
 	} else if (self->phase == PHASE_SENDING || self->phase == PHASE_TELLING) {
 		draw_message(app, self, screen);
 	}
@@ -323,27 +371,6 @@ bool compose_open_script(struct app *app, const char *path, struct error *err)
 	return files_open(app->states[TAB_COMPOSE], path, err);
 }
 
-bool compose_open_text(struct app *app, const char *script, bool replace, struct error *err)
-{
-	struct composer *self = app->states[TAB_COMPOSE];
-	struct draft draft = {0};
-
-	update(app, self);
-	if (self->submission || (self->unsaved && !replace)) {
-		return error_set(err, "the composer holds a draft that is not saved");
-	}
-	bool ok = draft_open(&self->advisor, &draft, script, strlen(script), err);
-
-	if (ok) {
-		draft_copy(&self->draft, &draft);
-		composer_changed(self);
-		composer_adopt(self);
-		app->tab = TAB_COMPOSE;
-	}
-	draft_fini(&draft);
-	return ok;
-}
-
 bool compose_open_draft(struct app *app, const struct draft *draft, bool replace)
 {
 	struct composer *self = app->states[TAB_COMPOSE];
@@ -358,6 +385,20 @@ bool compose_open_draft(struct app *app, const struct draft *draft, bool replace
 	composer_adopt(self);
 	app->tab = TAB_COMPOSE;
 	return true;
+}
+
+bool compose_open_text(struct app *app, const char *script, bool replace, struct error *err)
+{
+	struct composer *self = app->states[TAB_COMPOSE];
+	struct draft draft = {0};
+
+	update(app, self);
+	bool ok = draft_open(&self->advisor, &draft, script, strlen(script), err) &&
+		  (compose_open_draft(app, &draft, replace) ||
+		   error_set(err, "the composer holds a draft that is not saved"));
+
+	draft_fini(&draft);
+	return ok;
 }
 
 static bool typing(const void *state)
@@ -376,8 +417,8 @@ static void tick(struct app *app, void *state)
 		files_keep_draft(app, self);
 	}
 	if (app->tab != TAB_COMPOSE && self->phase == PHASE_EDITING) {
-		self->phase =
-			PHASE_RESTING; /* so that coming back by a digit does not start typing */
+		/* So that coming back by a digit does not start typing. */
+		self->phase = PHASE_RESTING;
 	}
 }
 
@@ -403,21 +444,22 @@ static void fini(struct app *app, void *state)
 	list_fini(&self->list);
 	buf_fini(&self->answer);
 	buf_fini(&self->message);
+	arena_fini(&self->software_arena);
 	arena_fini(&self->memo.arena);
 }
 
 const struct view compose_view = {
 	.title = "Compose",
-	.help = "Tab, Up, Down\tmove between the boxes; typing replaces a short one\n"
-		"Left, Right\tstep through what exists here, where a box has choices\n"
-		"Enter\treview the script, then submit it\n"
-		"Ctrl-F\tchoose a fix, each checked and priced\n"
-		"Ctrl-R\twhere should I run this? Every queue and GPU type, ranked\n"
-		"Ctrl-S, Ctrl-O\tsave the script; open one\n"
-		"Ctrl-X\tedit the script in $EDITOR\n"
-		"Ctrl-T\tsave the form as a template of your own\n"
-		"PgUp, PgDn\tscroll the script\n"
-		"Esc\tleave the form, to use the keys below; the draft is kept",
+	.help = "{next}, {up}, {down}\tmove between the boxes; typing replaces a short one\n"
+		"{left}, {right}\tstep through what exists here, where a box has choices\n"
+		"{open}\treview the script, then submit it\n"
+		"{fixes}\tchoose a fix, each checked and priced\n"
+		"{where}\twhere should I run this? Every queue and GPU type, ranked\n"
+		"{save}, {open-file}\tsave the script; open one\n"
+		"{editor}\tedit the script in $EDITOR\n"
+		"{template}\tsave the form as a template of your own\n"
+		"{page-up}, {page-down}\tscroll the script\n"
+		"{back}\tleave the form, to use the keys below; the draft is kept",
 	.state_size = sizeof(struct composer),
 	.update = update,
 	.draw = draw,

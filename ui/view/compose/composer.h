@@ -48,6 +48,13 @@ struct composer {
 	struct buf message; /* of PHASE_TELLING, or a failed answer */
 	struct submission *submission;
 
+	/* Looked for once each time that their box is entered. */
+	struct arena software_arena;
+	struct words software;
+	bool has_software;
+
+	bool is_large; /* the window has room for the places beside the verdict */
+
 	/* Worked out again after each change to the draft or the cluster. */
 	struct memo memo;
 	struct advisor advisor;
@@ -78,11 +85,13 @@ struct sheet verdict_sheet(struct app *app, const struct composer *self, const c
 
 /* choosers.c: the kind of work, a fix, a place. */
 void chooser_draw(struct composer *self, struct rect rect);
+/* The places, only to be looked at. */
+void places_draw(const struct composer *self, struct rect panel);
 bool chooser_handle(struct app *app, struct composer *self, const struct event *event);
 
 /* files.c: saving, opening, and the user's editor. */
 void files_ask(struct composer *self, enum question question);
-void files_draw(const struct composer *self, struct rect rect);
+void files_draw(struct app *app, const struct composer *self, struct rect rect);
 bool files_handle(struct app *app, struct composer *self, const struct event *event);
 bool files_open(struct composer *self, const char *path, struct error *err);
 void files_edit(struct app *app, struct composer *self);

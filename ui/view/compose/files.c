@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SCRIPT_BYTES = 256 << 10, PROMPT_WIDTH = 72 };
+enum { MOST_SCRIPT_BYTES = 256 << 10 };
 
 void files_ask(struct composer *self, enum question question)
 {
@@ -29,24 +29,17 @@ void files_ask(struct composer *self, enum question question)
 	arena_fini(&arena);
 }
 
-void files_draw(const struct composer *self, struct rect rect)
+void files_draw(struct app *app, const struct composer *self, struct rect rect)
 {
 	static const char *const titles[] = {"Save the script as", "Open the script",
 					     "Save as a template named"};
-	bool confirming = self->phase == PHASE_CONFIRMING;
-	const char *message =
-		confirming ? "That exists. Press y to overwrite it." : buf_text(&self->message);
-	int width = min_int(PROMPT_WIDTH, rect.w);
-	struct rect nowhere = {.w = width - 4};
+	const char *remark =
+		self->phase == PHASE_CONFIRMING
+			? keymap_fill(&app->frame, "That exists. Press {yes} to overwrite it.")
+			: buf_text(&self->message);
 
-	rect = draw_panel(
-		dialog_space(rect, width, 3 + draw_wrapped(&nowhere, TONE_WARNING, message)),
-		TONE_STRONG, titles[self->question]);
-
-	struct pen pen = pen_at(take_top(&rect, 1), 0);
-
-	line_draw(&self->answer_line, &self->answer, &pen);
-	draw_wrapped(&rect, TONE_WARNING, message);
+	line_draw_prompt(&self->answer_line, &self->answer, rect, titles[self->question],
+			 TONE_WARNING, remark);
 }
 
 bool files_open(struct composer *self, const char *path, struct error *err)

@@ -47,7 +47,8 @@ static const char *completion(const struct composer *self)
 	const char *text = draft_get(&self->draft, self->focus), *blank = strrchr(text, ' ');
 	const char *word = blank ? blank + 1 : text;
 
-	for (size_t i = 0; *word && !text[self->line.cursor] && i < self->choices.count; i++) {
+	for (size_t i = 0; *word && self->line.cursor >= strlen(text) && i < self->choices.count;
+	     i++) {
 		const char *rest = text_after(self->choices.items[i], word);
 
 		if (rest && *rest) {
@@ -62,18 +63,21 @@ static bool steps_through_choices(enum box box)
 	return box_specs[box].kind == BOX_IS_NAME || box_specs[box].kind == BOX_IS_YES_NO;
 }
 
-static void draw_remark(const struct composer *self, enum box box, struct pen *pen)
+/* It starts at COLUMN, or sooner where it would be cut. */
+static void draw_remark(struct app *app, const struct composer *self, enum box box, struct pen *pen,
+			int column)
 {
-	const struct finding *finding = finding_for(self, box);
+	const struct finding *finding = self->made.faults[box] ? NULL : finding_for(self, box);
+	const char *remark = self->hints[box];
+	enum tone tone = TONE_MUTED;
 
-	if (self->made.faults[box]) {
-		pen_put(pen, TONE_BAD, "! see below");
-	} else if (finding) {
-		pen_printf(pen, finding->severity == SEVERITY_ERROR ? TONE_BAD : TONE_WARNING,
-			   "! %s", text_or(finding->brief, "see below"));
-	} else {
-		pen_put(pen, TONE_MUTED, self->hints[box]);
+	if (finding || self->made.faults[box]) {
+		remark = arena_printf(&app->frame, "! %s",
+				      text_or(finding ? finding->brief : NULL, "see below"));
+		tone = finding && finding->severity == SEVERITY_WARNING ? TONE_WARNING : TONE_BAD;
 	}
+	pen->x = max_int(pen->x + 1, min_int(column, pen->right - draw_width(remark)));
+	pen_put(pen, tone, remark);
 	if (pen->chosen && steps_through_choices(box) && self->choices.count) {
 		pen_put_right(pen, TONE_ACCENT, glyph(GLYPH_ARROWS));
 	}
@@ -101,8 +105,7 @@ static void draw_box(struct app *app, const struct composer *self, enum box box,
 	if (!text->length) {
 		pen_put(&pen, TONE_MUTED, placeholder(app, self, box));
 	}
-	pen.x = max_int(pen.x + 1, start + VALUE_WIDTH);
-	draw_remark(self, box, &pen);
+	draw_remark(app, self, box, &pen, start + VALUE_WIDTH);
 }
 
 void form_draw(struct app *app, struct composer *self, struct rect panel)
@@ -178,9 +181,9 @@ static bool edit(struct app *app, struct composer *self, const struct event *eve
 	}
 	if (event->kind == EVENT_PASTE &&
 	    strpbrk(text_trim(arena_strdup(&app->frame, event->text)), "\r\n")) {
-		app_notify(
-			app, TONE_WARNING,
-			"Only the first line was pasted. Ctrl-X opens the script in your editor.");
+		app_notify(app, TONE_WARNING, "%s",
+			   keymap_fill(&app->frame, "Only the first line was pasted. {editor} "
+						    "opens the script in your editor."));
 	}
 	return true;
 }

@@ -68,8 +68,11 @@ static int draw_script_text(struct app *app, const struct composition *made, str
 
 	for (size_t number = 1; rest && *rest; number++) {
 		const char *line = strsep(&rest, "\n");
+		enum tone tone = line_tone(judgement, number, line);
+		struct pen margin = pen_at((struct rect){rect.x - 1, rect.y, 1, rect.h}, y);
 
-		y += draw_script_line(app, line, line_tone(judgement, number, line), rect, y);
+		pen_put(&margin, tone, tone == TONE_BAD || tone == TONE_WARNING ? "!" : "");
+		y += draw_script_line(app, line, tone, rect, y);
 	}
 	return y - first;
 }
@@ -119,8 +122,7 @@ static void add_findings(struct sheet *sheet, const struct judgement *judgement,
 	}
 }
 
-/* The pane is short, so what matters most comes first: the chief fault and its cures, or the price.
- */
+/* The pane is short, so the chief fault and its cures come first, or else the price. */
 static void add_judgement(struct sheet *sheet, const struct composer *self)
 {
 	const struct judgement *judgement = &self->made.review.judgement;

@@ -93,8 +93,9 @@ bool send_handle(struct app *app, struct composer *self, const struct event *eve
 	} else if (action == DO_FORCE || (!doomed && (action == DO_OPEN || action == DO_YES))) {
 		submit(app, self);
 	} else if (action == DO_OPEN || action == DO_YES) {
-		app_notify(app, TONE_WARNING,
-			   "It would not run, so it was not submitted. Esc goes back to the form.");
+		app_notify(app, TONE_WARNING, "%s",
+			   keymap_fill(&app->frame, "It would not run, so it was not submitted. "
+						    "{back} goes back to the form."));
 	} else if (action == DO_SORT) { /* a plain s, as nothing is being typed */
 		files_ask(self, ASK_SAVE);
 	} else {

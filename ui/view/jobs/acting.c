@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-enum { MOST_LISTED = 8, PROMPT_WIDTH = 60 };
+enum { MOST_LISTED = 8 };
 
 static void clear(struct acting *self)
 {
@@ -105,29 +105,21 @@ void acting_shell(struct app *app, struct job_set jobs)
 		   ok ? "" : err.text);
 }
 
-static void draw_prompt(const struct acting *self, struct rect rect)
+static void fill_remedy(const void *remedies, size_t row, size_t column, struct cell *cell)
 {
-	rect = draw_panel(dialog_space(rect, min_int(PROMPT_WIDTH, rect.w), 5), TONE_STRONG,
-			  self->title);
+	struct arena arena = {0};
 
-	struct pen pen = pen_at(take_top(&rect, 1), 0);
-
-	line_draw(&self->line, &self->answer, &pen);
-	draw_wrapped(&rect, TONE_MUTED,
-		     "As 90m, 2h or 1-12:00:00. A job that has run for longer is stopped; most "
-		     "sites do not let a running job have more.");
+	(void)column;
+	buf_add(&cell->text, remedy_describe((const struct remedy *)remedies + row, &arena));
+	arena_fini(&arena);
 }
 
-static void draw_fixes(struct app *app, const struct acting *self, struct rect rect)
+static void draw_fixes(struct acting *self, struct rect screen)
 {
-	struct sheet sheet = {.arena = &app->frame};
+	static const struct column column = {"", .narrowest = 10, .wraps = true};
+	struct table table = {&column, 1, self->remedy_count, fill_remedy, self->remedies};
 
-	for (size_t i = 0; i < self->remedy_count; i++) {
-		sheet_add(&sheet, i == self->choice ? glyph(GLYPH_POINTER) : " ",
-			  i == self->choice ? TONE_ACCENT : TONE_PLAIN, "%s",
-			  remedy_describe(&self->remedies[i], &app->frame));
-	}
-	sheet_draw_dialog(&sheet, rect, TONE_STRONG, self->title, NULL);
+	list_draw_dialog(&self->choice, &table, screen, DIALOG_WIDTH, self->title);
 }
 
 static bool is_asking(const struct acting *self)
@@ -135,23 +127,25 @@ static bool is_asking(const struct acting *self)
 	return self->stage != ACTING_IDLE && self->stage != ACTING_SENDING;
 }
 
-void acting_draw(struct app *app, struct acting *self, struct rect rect, struct hints *hints)
+void acting_draw(struct acting *self, struct rect rect, struct hints *hints)
 {
 	if (!is_asking(self)) {
 		return;
 	}
 	hints->count = 0;
 	if (self->stage == ACTING_ASKING_TIME) {
-		draw_prompt(self, rect);
+		line_draw_prompt(&self->line, &self->answer, rect, self->title, TONE_MUTED,
+				 "As 90m, 2h or 1-12:00:00. A job that has run for longer is "
+				 "stopped; most sites do not let a running job have more.");
 		hint(hints, DO_OPEN, "set it");
 	} else if (self->stage == ACTING_CHOOSING_FIX) {
-		draw_fixes(app, self, rect);
+		draw_fixes(self, rect);
 		hint(hints, DO_OPEN,
-		     self->remedies[self->choice].in_place ? "apply it"
-							   : "open it in the composer");
+		     self->remedies[self->choice.cursor].in_place ? "apply it"
+								  : "open it in the composer");
 	} else {
 		sheet_draw_dialog(&self->sheet, rect,
-				  self->stage == ACTING_CONFIRMING ? TONE_WARNING : TONE_STRONG,
+				  self->stage == ACTING_CONFIRMING ? TONE_WARNING : TONE_ACCENT,
 				  self->title, &self->scroll);
 	}
 	if (self->stage == ACTING_CONFIRMING || (self->stage == ACTING_OFFERING && !self->doomed)) {
@@ -161,6 +155,7 @@ void acting_draw(struct app *app, struct acting *self, struct rect rect, struct 
 		hint(hints, DO_OPEN, "open it in the composer");
 	}
 	hint(hints, DO_BACK, self->stage == ACTING_CONFIRMING ? "no" : "back");
+	hint(hints, DO_QUIT, NULL);
 	self->seen = true;
 }
 
@@ -179,7 +174,7 @@ static void take_time(struct app *app, struct acting *self)
 
 static void take_fix(struct app *app, struct acting *self)
 {
-	const struct remedy *remedy = &self->remedies[self->choice];
+	const struct remedy *remedy = &self->remedies[self->choice.cursor];
 	struct facts facts = cluster_facts(app->cluster);
 	struct job_set jobs = lookup_in(facts.my_jobs, self->id, &app->frame);
 
@@ -203,8 +198,6 @@ static void answer(struct app *app, struct acting *self, const struct event *eve
 		start_sending(app, self);
 	} else if (self->stage == ACTING_ASKING_TIME && action == DO_OPEN) {
 		take_time(app, self);
-	} else if (self->stage == ACTING_CHOOSING_FIX && (action == DO_OPEN || action == DO_YES)) {
-		take_fix(app, self);
 	} else if (self->stage == ACTING_OFFERING) {
 		resubmit_handle(app, self, action);
 	}
@@ -222,9 +215,12 @@ bool acting_handle(struct app *app, struct acting *self, const struct event *eve
 		clear(self);
 	} else if (self->stage == ACTING_ASKING_TIME && action != DO_OPEN) {
 		line_handle(&self->line, &self->answer, event);
-	} else if (self->stage == ACTING_CHOOSING_FIX && (action == DO_UP || action == DO_DOWN)) {
-		self->choice = (self->choice + (action == DO_DOWN ? 1 : self->remedy_count - 1)) %
-			       self->remedy_count;
+	} else if (self->stage == ACTING_CHOOSING_FIX) {
+		bool opened = list_handle(&self->choice, self->remedy_count, event) == LIST_OPENED;
+
+		if (self->seen && (opened || action == DO_YES)) {
+			take_fix(app, self);
+		}
 	} else if (!scroll_handle(&self->scroll, event) && self->seen) {
 		answer(app, self, event);
 	}
@@ -243,7 +239,9 @@ void acting_tick(struct app *app, struct acting *self)
 			   : fate >= FATE_REFUSED ? TONE_BAD
 						  : TONE_WARNING,
 			   "%s.%s", batch_summary(&self->batch, &app->frame),
-			   self->batch.commands.count ? " C shows the command." : "");
+			   self->batch.commands.count
+				   ? keymap_fill(&app->frame, " {commands} shows the command.")
+				   : "");
 		clear(self);
 	}
 }

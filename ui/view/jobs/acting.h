@@ -1,5 +1,4 @@
-/* From a key to a change in the queue: the questions on the way, and the news of what came of it.
- */
+/* From a key to a change in the queue: the questions on the way, and what came of it. */
 #ifndef BERTH_UI_VIEW_JOBS_ACTING_H
 #define BERTH_UI_VIEW_JOBS_ACTING_H
 
@@ -8,6 +7,7 @@
 #include "cluster/job/why.h"
 #include "ui/app.h"
 #include "ui/widget/line.h"
+#include "ui/widget/list.h"
 #include "ui/widget/sheet.h"
 
 enum stage_of_acting {
@@ -35,7 +35,8 @@ struct acting {
 
 	const char *id; /* of the job to mend or to run again */
 	struct remedy *remedies;
-	size_t remedy_count, choice;
+	size_t remedy_count;
+	struct list choice;
 	struct script_search search;
 	const char *script, *directory;
 	bool doomed, warned;
@@ -49,7 +50,7 @@ void acting_rerun(struct app *app, struct acting *self, struct job_set jobs);
 void acting_shell(struct app *app, struct job_set jobs);
 
 /* Draws any question over RECT, and then replaces the hints. */
-void acting_draw(struct app *app, struct acting *self, struct rect rect, struct hints *hints);
+void acting_draw(struct acting *self, struct rect rect, struct hints *hints);
 /* While a question is up, every event but Ctrl-C is its own. */
 bool acting_handle(struct app *app, struct acting *self, const struct event *event);
 void acting_tick(struct app *app, struct acting *self);

@@ -106,6 +106,7 @@ bool browser_draw_around(struct app *app, struct browser *self, struct rect *rec
 	if (self->fills_screen) {
 		pager_draw(&self->pager, *rect, TONE_STRONG, pager_title(app, self));
 		pager_hints(&self->pager, hints);
+		hint(hints, DO_QUIT, NULL);
 		return false;
 	}
 	filter_box_draw(&self->filter, rect,
@@ -165,9 +166,9 @@ bool browser_hints(const struct browser *self, struct hints *hints)
 		hint(hints, DO_LOG, "hide");
 	} else if (row) {
 		hint(hints, DO_OPEN,
-		     !can_unfold(row) ? "details"
-		     : row->is_open   ? "fold"
-				      : "unfold");
+		     can_unfold(row)		   ? (row->is_open ? "fold" : "unfold")
+		     : browser_shows_details(self) ? "hide"
+						   : "details");
 	}
 	return !self->filter.typing;
 }
@@ -189,8 +190,7 @@ static void set_unfolded(struct browser *self, const char *group, bool open)
 	arena_fini(&self->unfolded);
 	self->unfolded = arena;
 	self->choice.unfolded = groups;
-	buf_clear(&self->list.key);
-	buf_add(&self->list.key, group);
+	list_aim(&self->list, group);
 	self->memo.valid = false;
 }
 
@@ -295,7 +295,7 @@ bool browser_handle(struct app *app, struct browser *self, const struct event *e
 	}
 	if (filter_box_handle(&self->filter, event) || handle_choice(&self->choice, action)) {
 		self->memo.valid = false;
-		self->list.cursor = self->list.key.length ? self->list.cursor : 0;
+		self->list.cursor = 0; /* unless its job is still listed */
 		return true;
 	}
 	return handle_list(self, event);

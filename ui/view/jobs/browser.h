@@ -28,14 +28,14 @@ struct browser {
 };
 
 #define BROWSER_HELP \
-	"o, O\tfollow the log, and then Enter to scroll and search it; standard error\n" \
-	"v, C\tthe job's script; the commands that berth has run\n" \
-	"Space\tfold or unfold an array; also Left and Right\n" \
-	"s, S\tsort by the next column; reverse the order\n" \
-	"/\tfilter by words, or by state: user: queue: account: qos: name: node: reason: gpu: " \
-	"id:. " \
-	"A comma means or, and ! means not, as in 'state:pending,held gpu !user:bob'. Esc clears " \
-	"it."
+	"{log}, {other-log}\tfollow its output; its errors. {open} then searches them\n" \
+	"{script}\tits script\n" \
+	"{commands}\tthe commands that berth has run\n" \
+	"{fold}\tfold or unfold an array; also {left} and {right}\n" \
+	"{sort}, {reverse}\tsort by the next column; reverse the order\n" \
+	"{filter}\tfilter by words, or by state: user: queue: account: qos: name: node: reason: " \
+	"gpu: or id:, as in 'state:pending,held gpu !user:bob'. A comma means or, and ! means " \
+	"not."
 
 /* True if the rows have been made anew. */
 bool browser_update(struct app *app, struct browser *self);

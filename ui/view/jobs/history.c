@@ -61,7 +61,7 @@ static void draw_totals(struct app *app, const struct history *self, struct rect
 	const char *caveat = history_caveat(app->cluster, self->browser.choice.whose);
 	struct sheet sheet = {.arena = &app->frame};
 
-	sheet_add(&sheet, NULL, TONE_STRONG, "%s", self->summary);
+	sheet_add(&sheet, NULL, TONE_PLAIN, "%s", self->summary);
 	add_facts(&sheet, self->owners, MOST_OWNERS_SHOWN);
 	if (caveat) {
 		sheet_add(&sheet, NULL, TONE_WARNING, "Note: %s.", caveat);
@@ -76,17 +76,10 @@ static void draw_list(struct app *app, struct browser *browser, struct rect pane
 	const struct job_rows *rows = &browser->rows;
 	struct history_rows history = {app->cluster, rows};
 	struct table table = history_table(&history);
-	struct buf text = {0};
+	struct label name =
+		label_printf("%s last %d days", rows->show_users ? "Team's" : "My", HISTORY_DAYS);
+	struct rect rect = job_list_panel(app, rows, panel, name.text, browser_order(app, browser));
 
-	buf_printf(&text, "%s last %d days", rows->show_users ? "Team's" : "My", HISTORY_DAYS);
-	if (rows->count) {
-		buf_add(&text, ": ");
-		tally_describe(rows->tally, &text);
-	}
-	const char *title = buf_finish(&text, &app->frame);
-	struct rect rect = draw_panel(panel, TONE_STRONG, title);
-
-	draw_panel_note(panel, false, title, text_or(browser_order(app, browser), ""));
 	list_draw(&browser->list, &table, rect, &panel);
 	if (!rows->known) {
 		app_draw_missing(app, rect, rows->missing);
@@ -129,7 +122,7 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 		hint(hints, DO_FILTER, "filter");
 		hint(hints, DO_SORT, "sort");
 	}
-	acting_draw(app, &self->acting, whole, hints);
+	acting_draw(&self->acting, whole, hints);
 }
 
 static bool handle(struct app *app, void *state, const struct event *event)
@@ -172,10 +165,10 @@ const struct view history_view = {
 	.help = "TIME, CPU and MEM are what a job used of what it asked for; ? was not measured, "
 		"and ~ is an estimate. "
 		"UNUSED is the part of its SUs that neither its CPU nor its memory use called "
-		"for.\n"
-		"Enter\tthe details; on an array, unfold it\n"
-		"R\trun it again, sized by what it used\n"
-		"a\tyour jobs, or your team's\n" BROWSER_HELP,
+		"for.\n \n"
+		"{open}\tthe details; on an array, unfold it\n"
+		"{rerun}\trun it again, sized by what it used\n"
+		"{whose}\tyour jobs, or your team's\n" BROWSER_HELP,
 	.state_size = sizeof(struct history),
 	.update = update,
 	.draw = draw,

@@ -95,18 +95,7 @@ static void add_why(struct sheet *sheet, struct app *app, const struct jobs *sel
 		*ARENA_PUSH(&app->frame, why.findings, why.finding_count) = self->why.findings[i];
 	}
 	why_add_priority(&why, &self->priority, app->cluster, &app->frame);
-	sheet_add(sheet, NULL, why.tone, "%s", why.headline);
-	for (size_t i = 0; i < why.finding_count; i++) {
-		const struct finding *finding = &why.findings[i];
-		bool advises = finding->fix && (!why.remedy_count || why.job->state == JOB_HELD);
-
-		sheet_add(sheet, i ? "" : "Why", TONE_PLAIN, "%s%s%s", finding->message,
-			  advises ? " " : "", advises ? finding->fix : "");
-	}
-	for (size_t i = 0; i < why.remedy_count; i++) {
-		sheet_add(sheet, i ? "" : "Fix", TONE_GOOD, "%s",
-			  remedy_describe(&why.remedies[i], &app->frame));
-	}
+	job_add_why(sheet, &why);
 }
 
 static bool is_marked(const struct jobs *self, const struct job *job)
@@ -182,7 +171,7 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 	if (browser_hints(browser, hints)) {
 		add_hints(self, hints);
 	}
-	acting_draw(app, &self->acting, whole, hints);
+	acting_draw(&self->acting, whole, hints);
 }
 
 static void clear_marks(struct jobs *self)
@@ -267,8 +256,7 @@ void jobs_show(struct app *app, const char *key, bool details)
 	browser->details_toggled = details && !browser->wide;
 	browser->memo.valid = browser->filter.typing = false;
 	buf_clear(&browser->filter.text);
-	buf_clear(&browser->list.key);
-	buf_add(&browser->list.key, key);
+	list_aim(&browser->list, key);
 	update(app, app->states[TAB_JOBS]);
 }
 
@@ -308,12 +296,15 @@ static void fini(struct app *app, void *state)
 
 const struct view jobs_view = {
 	.title = "Jobs",
-	.help = "Enter\tthe details, and why a job waits; on an array, unfold it\n"
-		"f, i\tfix a stuck job; open a shell in a running one\n"
-		"m, *\tmark a job; mark all that are listed\n"
-		"x, R\tcancel or requeue the marked jobs, or else this one\n"
-		"H, U, T\thold them; release them; change their time limit\n"
-		"a\tyour jobs, your team's, or everyone's\n" BROWSER_HELP,
+	.help = "{open}\tthe details, and why a job waits; on an array, unfold it\n"
+		"{mend}\tfix a stuck job\n"
+		"{cancel}\tcancel the marked jobs, or else this one\n"
+		"{hold}, {release}\thold them; release them\n"
+		"{time}\tchange their time limit\n"
+		"{rerun}\trequeue them\n"
+		"{map}, {mark-all}\tmark a job; mark all that are listed\n"
+		"{shell}\topen a shell in a running job\n"
+		"{whose}\tyour jobs, your team's, or everyone's\n" BROWSER_HELP,
 	.state_size = sizeof(struct jobs),
 	.update = update,
 	.draw = draw,

@@ -80,7 +80,7 @@ static void work_out(struct app *app, struct acting *self)
 		struct rerun rerun =
 			self->remedies
 				? rerun_changed(app->cluster, jobs.items[0], &self->search,
-						self->remedies[self->choice].action.change,
+						self->remedies[self->choice.cursor].action.change,
 						&app->frame)
 				: rerun_ended(app->cluster, jobs, &self->search, true, &app->frame);
 
@@ -130,7 +130,8 @@ void resubmit_handle(struct app *app, struct acting *self, enum command_key acti
 		acting_reset(app, self, ACTING_IDLE);
 	} else if (action == DO_OPEN) {
 		app_notify(app, TONE_WARNING, "Not opened: %s.%s", err.text,
-			   self->warned ? "" : " Enter again replaces it.");
+			   self->warned ? ""
+					: keymap_fill(&app->frame, " {open} again replaces it."));
 		self->warned = true;
 		self->seen = false;
 	}
