@@ -26,25 +26,38 @@ static const struct option_spec change_options[] = {
 	{0},
 };
 
+static bool is_new(struct invocation *call, struct map *added, const char *id)
+{
+	size_t before = added->count;
+
+	map_enter(added, &call->arena, id)->value = added;
+	return added->count > before;
+}
+
+/* Each job once, though it is named both by itself and by its array. */
 static void add_named(struct invocation *call, struct batch *batch)
 {
 	struct facts facts = cluster_facts(call->cluster);
-	struct words seen = {0};
+	struct map added = {0};
 
 	for (size_t i = 0; i < call->operands.count; i++) {
 		const char *id = call->operands.items[i];
-		struct job_set jobs = lookup_in(facts.my_jobs, id, &call->arena);
+		struct job_set jobs = lookup_in(facts.my_jobs, id, &call->arena), fresh = {0};
 
-		if (words_contain(seen, id)) {
+		/* One task of many that wait together is for the scheduler to pick out. */
+		if (!jobs.count || !lookup_names(jobs.items[0], id)) {
+			if (!(jobs.count && map_find(&added, jobs.items[0]->id)) &&
+			    is_new(call, &added, id)) {
+				batch_add_id(batch, id);
+			}
 			continue;
 		}
-		words_add(&seen, &call->arena, id);
-		/* One task of many that wait together is for the scheduler to pick out. */
-		if (jobs.count && lookup_names(jobs.items[0], id)) {
-			batch_add_jobs(batch, &facts, jobs);
-		} else {
-			batch_add_id(batch, id);
+		for (size_t j = 0; j < jobs.count; j++) {
+			if (is_new(call, &added, jobs.items[j]->id)) {
+				job_set_add(&fresh, &call->arena, jobs.items[j]);
+			}
 		}
+		batch_add_jobs(batch, &facts, fresh);
 	}
 }
 

@@ -77,7 +77,7 @@ static void print_history(struct invocation *call, const struct history_rows *hi
 		say_wrapped(stdout, TONE_STRONG, 0, job_use_summary(use, &call->arena));
 	} else if (rows->known) {
 		say(stdout, TONE_PLAIN,
-		    rows->unfiltered || option(call, "since")
+		    rows->unfiltered || option(call, "since") || call->operands.count
 			    ? "No job of the last %d days matches."
 			    : "No job has ended in the last %d days.",
 		    HISTORY_DAYS);

@@ -77,7 +77,11 @@ static void report(struct invocation *call, const char *directory, struct words 
 		report_end();
 		return;
 	}
-	say(stdout, TONE_PLAIN, "Recorded; 'berth --replay %s' opens it.", directory);
+	struct buf word = {0};
+
+	text_quote_shell(&word, directory);
+	say(stdout, TONE_PLAIN, "Recorded; 'berth --replay %s' opens it.",
+	    buf_finish(&word, &call->arena));
 	say_wrapped(stdout, TONE_MUTED, 0,
 		    anonymous ? "Users, groups, accounts, job names, comments, hosts, paths and "
 				"the words that berth does not read are "

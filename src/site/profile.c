@@ -68,7 +68,9 @@ static void read_identity(struct profile *profile, struct document *doc)
 			      "any text");
 	}
 	if (scheduler && !find_scheduler(scheduler->text)) {
-		document_fail(doc, scheduler, "'scheduler' must be slurm, pbs, torque or condor");
+		document_fail(doc, scheduler,
+			      "'scheduler' must be slurm, pbs, torque or condor, not '%s'",
+			      scheduler->text);
 	} else if (scheduler) {
 		profile->scheduler = find_scheduler(scheduler->text)->name;
 	}

@@ -33,7 +33,8 @@ bool team_name_is_plain(const char *name)
 			return false;
 		}
 	}
-	return *name && *name != '-';
+	/* A word processor leaves curly quotes and dashes (U+2000 on), and no-break spaces. */
+	return *name && *name != '-' && !strstr(name, "\xe2\x80") && !strstr(name, "\xc2\xa0");
 }
 
 bool team_parse_budget(const char *text, int64_t *msu, struct error *err)

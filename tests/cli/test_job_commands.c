@@ -151,6 +151,7 @@ static void cancel_asks_on_a_terminal_and_takes_only_ids(void **state)
 static void the_demo_has_a_history_and_advice_on_it(void **state)
 {
 	assert_contains(test_shell("berth --demo history --filter state:memory").out, "finetune");
+	assert_contains(test_shell("berth --demo history 99999").out, "matches");
 	assert_contains(test_shell("berth --demo history --team").out,
 			"went to unused CPUs and memory");
 	assert_contains(test_shell("berth --demo resubmit --print $(berth --demo history --filter "
@@ -181,6 +182,17 @@ static void a_history_without_prices_has_no_column_for_them(void **state)
 	assert_lacks(unpriced, "UNUSED");
 }
 
+static void a_job_that_is_named_twice_counts_once(void **state)
+{
+	const char *id =
+		test_shell("berth --demo jobs --json | jq -j '[.jobs[].array_id | values][0]'").out;
+	const char *once = test_shell("berth --demo cancel %s", id).out;
+
+	assert_contains(once, "not sent");
+	assert_string_equal(test_shell("berth --demo cancel %s %s_1 %s_9 %s", id, id, id, id).out,
+			    once);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -192,6 +204,7 @@ int main(void)
 		cmocka_unit_test(pasted_text_cancels_nothing),
 		cmocka_unit_test(cancel_asks_on_a_terminal_and_takes_only_ids),
 		cmocka_unit_test(the_demo_has_a_history_and_advice_on_it),
+		cmocka_unit_test(a_job_that_is_named_twice_counts_once),
 		cmocka_unit_test(a_history_without_prices_has_no_column_for_them),
 		cmocka_unit_test(a_change_that_the_scheduler_cannot_make_is_named),
 	};

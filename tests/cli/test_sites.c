@@ -124,6 +124,7 @@ static void a_fault_in_a_profile_has_its_line_and_cause(void **state)
 		{"s/\\[short]/[long]/", "bad.yaml:10: 'long' is not listed"},
 		{"s/n\\[1-2]/n[1-999999999]/", "at most"},
 		{"s/format: 1/format: 2/", "newer"},
+		{"$a team: {account: “class”}", "cannot be a name"},
 		{"s/name: short/name: ''/", "bad.yaml:4: the queue's 'name' is empty"},
 		{"$a storage: [{name: x, path: ~bob/x}]", "bad.yaml:11: a path must start"},
 		{"$a credits: {cpu_jobs: {cpu: {rates: {}}}}", "bad.yaml:11: 'rates' is empty"},

@@ -1,7 +1,7 @@
 /* An anonymous recording of a real Slurm whose names collide with its own words. */
 #include "tests/support/lab.h"
 
-#define SECRETS "bob|carol|okafor|hunter2|48211975|zoë|zoe|mallory|thesis|berth-test|127\\.0"
+#define SECRETS "bob|carol|okafor|hunter2|48211975|zoë|zoe|mallory|thesis|_0042|berth-test|127\\.0"
 
 static const char *busy_lab(void)
 {
@@ -10,7 +10,7 @@ static const char *busy_lab(void)
 	lab_empty(lab);
 	assert_int_equal(
 		lab_shell(lab, "alice",
-			  "mkdir -p thesis && cd thesis && go() { sbatch -o /dev/null \"$@\" "
+			  "mkdir -p thesis_0042 && cd thesis_0042 && go() { sbatch \"$@\" "
 			  "--wrap 'sleep 600'; } && "
 			  "go -J RUNNING -p alice && go -J $'a|b\\nkey=hunter2 48211975' -G 1 && "
 			  "go -J gpu -A running -H --comment hunter2 && go -J zoë -A okafor2 -c 12")
@@ -34,8 +34,7 @@ static void colliding_names_are_told_apart(void **state)
 	assert_int_equal(
 		lab_shell(lab, "alice",
 			  "rm -rf raw copy live; berth record raw && berth record --anonymize live "
-			  "&& "
-			  "berth --replay raw record --anonymize copy && i=0 && "
+			  "&& berth --replay raw record --anonymize copy && i=0 && "
 			  "for asked in -palice -pclosed -G3 -c12 --reservation=demo -t600; do "
 			  "printf '#!/bin/sh\\n#SBATCH %%s\\ntrue\\n' $asked >$((++i)).job; done")
 			.status,
@@ -59,6 +58,8 @@ static void colliding_names_are_told_apart(void **state)
 			"berth --replay live jobs --json | jq -r '.jobs[].queue' | sort -u")
 			.out,
 		"alice\ngpu\n");
+	/* A queue has her name too, but that is no ground for it to stay in a path. */
+	assert_string_equal(test_shell("grep -rl /alice %s/{copy,live}", home).out, "");
 	lab_shell(lab, "root", "scontrol delete ReservationName=demo");
 	lab_empty(lab);
 }

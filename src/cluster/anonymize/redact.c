@@ -21,7 +21,7 @@ struct redaction {
 	const struct fetch_order *order;
 	uint64_t digest;	/* of the original */
 	struct words named;	/* the words that are left in names */
-	struct words leftovers; /* those, and the people who are left in remarks */
+	struct words leftovers; /* those, and the people who are left in remarks and paths */
 };
 
 struct selection {
@@ -55,7 +55,7 @@ static void note_leftovers(struct visitor *visitor, enum role role, const char *
 			words_add_unique(&redaction->named, &redaction->arena, term->text);
 		}
 		if (!term->is_stand_in &&
-		    (role >= ROLE_JOB || (role == ROLE_REMARK && term->role >= ROLE_HOST))) {
+		    (role >= ROLE_JOB || (role >= ROLE_REMARK && term->role >= ROLE_HOST))) {
 			words_add_unique(&redaction->leftovers, &redaction->arena, term->text);
 		}
 	}
@@ -122,8 +122,9 @@ static int compare_batches(const void *a, const void *b)
 enum batching { BY_WORD, BY_FIELD };
 
 /*
- * The spots that are not yet replaced, in batches. A plain word goes everywhere or nowhere.
- * Numbers, and names that are also the cluster's words, go field by field. ONLY may be NULL.
+ * The spots that are not yet replaced, in batches. A plain word, or a number in a name or a path,
+ * goes everywhere or nowhere. Other numbers, those that are left over, and names that are also
+ * the cluster's words, go field by field. ONLY may be NULL.
  */
 static struct selection select_spots(struct redaction *redaction, enum batching batching,
 				     const char *only)
@@ -137,7 +138,7 @@ static struct selection select_spots(struct redaction *redaction, enum batching 
 		if (spot->replaced || (only && term->text != only)) {
 			continue;
 		}
-		if (batching == BY_WORD ? !term->is_number && !term->is_public
+		if (batching == BY_WORD ? !term->is_public && (!term->is_number || term->role)
 					: term->is_number || term->role >= ROLE_JOB) {
 			spot->batch = batching == BY_WORD ? term->serial : spot->field;
 			*ARENA_PUSH(&redaction->arena, selection.items, selection.count) = spot;
@@ -228,7 +229,7 @@ static void untangle(struct redaction *redaction, const char *name)
 	replace_batches(redaction, select_spots(redaction, BY_FIELD, name));
 	do {
 		find_leftovers(redaction);
-	} while (words_contain(redaction->named, name) && replace_together(redaction, name));
+	} while (words_contain(redaction->leftovers, name) && replace_together(redaction, name));
 }
 
 static void replace_all(struct redaction *redaction)

@@ -46,6 +46,14 @@ static bool has_index(const char *indexes, int64_t index)
 	return false;
 }
 
+/* A job without details still shows them in its id, as "80_[5-9]" does. */
+static const char *indexes_of(const struct job *job)
+{
+	const char *bracket = strchr(job->id, '[');
+
+	return text_or(job_detail_of(job)->indexes, bracket ? bracket + 1 : NULL);
+}
+
 static bool holds_task(const struct job *job, const char *id)
 {
 	size_t length = strspn(id, DIGITS);
@@ -53,7 +61,7 @@ static bool holds_task(const struct job *job, const char *id)
 	int64_t task = amount_scan(&index); /* of "80_4" or "80[4].head" */
 
 	return (!*index || *index == ']') && job->group && strspn(job->group, DIGITS) == length &&
-	       strncmp(job->group, id, length) == 0 && has_index(job_detail_of(job)->indexes, task);
+	       strncmp(job->group, id, length) == 0 && has_index(indexes_of(job), task);
 }
 
 /* People leave off what follows the number: a server's name, a part or a task. */

@@ -7,8 +7,6 @@
 #include "cluster/jobs.h"
 #include "cluster/review.h"
 
-#include <inttypes.h>
-
 /* Past so many unlike requests, the scheduler's reason has to do, so that a list stays quick. */
 enum { MOST_JUDGED = 200 };
 
@@ -71,16 +69,14 @@ static char *find_fault(const struct advisor *advisor, const struct job *job)
 	return kept;
 }
 
-static const char *shape_of(const struct job *job, struct buf *key)
+static bool ask_alike(const struct job *a, const struct job *b)
 {
-	buf_clear(key);
-	buf_printf(key,
-		   "%p %d %s %s %s %s %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64,
-		   (const void *)job_detail_of(job)->request, job->wait == WAIT_IN_LINE,
-		   text_or(job->queue, ""), text_or(job->account, ""), text_or(job->qos, ""),
-		   text_or(job->gpu_type, ""), job->node_count, job->cpus, job->mem_bytes,
-		   job->gpus, job->wall_s.value);
-	return key->data;
+	return job_detail_of(a)->request == job_detail_of(b)->request && a->cpus == b->cpus &&
+	       a->mem_bytes == b->mem_bytes && a->node_count == b->node_count &&
+	       a->gpus == b->gpus && a->wall_s.value == b->wall_s.value &&
+	       (a->wait == WAIT_IN_LINE) == (b->wait == WAIT_IN_LINE) &&
+	       text_equal(a->queue, b->queue) && text_equal(a->account, b->account) &&
+	       text_equal(a->qos, b->qos) && text_equal(a->gpu_type, b->gpu_type);
 }
 
 static void mark(struct job **job, const char *words, struct arena *arena)
@@ -92,26 +88,30 @@ static void mark(struct job **job, const char *words, struct arena *arena)
 
 static void mark_by_rules(const struct advisor *advisor, struct job_list *list)
 {
-	struct map faults = {0};
-	struct buf key = {0};
+	struct {
+		const struct job *job;
+		const char *fault;
+	} judged[MOST_JUDGED];
+	size_t count = 0;
 
 	for (size_t i = 0; i < list->count; i++) {
 		const struct job *job = list->items[i];
+		size_t at = 0;
 
 		if (job->state != JOB_PENDING || job->stuck) {
 			continue;
 		}
-		char *fault = map_find(&faults, shape_of(job, &key));
-
-		if (!fault && faults.count < MOST_JUDGED) {
-			fault = find_fault(advisor, job);
-			map_enter(&faults, advisor->arena, key.data)->value = fault;
+		while (at < count && !ask_alike(judged[at].job, job)) {
+			at++;
 		}
-		if (fault && *fault) {
-			mark(&list->items[i], fault, advisor->arena);
+		if (at == count && count < MOST_JUDGED) {
+			judged[count].job = job;
+			judged[count++].fault = find_fault(advisor, job);
+		}
+		if (at < count && *judged[at].fault) {
+			mark(&list->items[i], judged[at].fault, advisor->arena);
 		}
 	}
-	buf_fini(&key);
 }
 
 /* DEAD_ENDS are the jobs that are stuck or have failed. NULL if none of them stands in the way. */
@@ -165,7 +165,7 @@ static void mark_by_needs(const struct job_ops *ops, struct job_list *list, stru
 
 const struct job_list *stuck_mark(const struct cluster *cluster, struct arena *arena)
 {
-	struct advisor advisor = queue_advisor(cluster, arena);
+	struct advisor advisor = cluster_bare_advisor(cluster, arena);
 	const struct job_list *mine = advisor.facts.my_jobs;
 
 	if (!stuck_sources(cluster)) {
@@ -175,7 +175,7 @@ const struct job_list *stuck_mark(const struct cluster *cluster, struct arena *a
 
 	list->items =
 		arena_copy(arena, (const void *)mine->items, mine->count * sizeof *mine->items);
-	if (advisor.facts.settings) {
+	if (advisor.facts.settings && (advisor.facts.queues || advisor.facts.inventory)) {
 		mark_by_rules(&advisor, list);
 	}
 	if (cluster_job_ops(cluster)->needs) {
