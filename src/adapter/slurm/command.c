@@ -32,9 +32,8 @@ static const struct {
 bool slurm_plan(struct query *query, struct step *step, const char *words)
 {
 	step_add_words(step, &query->scratch, words);
-	/* Without the first, a long list of array tasks is cut. */
-	step->set_variables =
-		words_split(&query->scratch, "SLURM_BITSTR_LEN=0 SLURM_TIME_FORMAT=%s", " ");
+	/* Without the first, a long list of array tasks is cut. Without a zone, printing each time costs a look at /etc/localtime. */
+step->set_variables = words_split(&query->scratch, "SLURM_BITSTR_LEN=0 SLURM_TIME_FORMAT=%s TZ=UTC0", " ");
 	step->unset_prefixes = unset_prefixes;
 	step->deadline_ms = DEADLINE_MS;
 	return true;

@@ -77,7 +77,7 @@ static void plan_squeue(struct query *query, struct step *step, size_t field_cou
 	struct job_reading *reading = query->state;
 	struct buf format = {0};
 
-	slurm_plan(query, step, "squeue --noheader --all");
+	slurm_plan(query, step, "squeue --noheader --all --sort=i"); /* the cheapest order */
 	/* --local saves an RPC, but would hide the rest of a federation that is shown as one. */
 	if (!query->settings ||
 	    !slurm_list_has(native_get(query->settings->native, "FederationParameters"),
