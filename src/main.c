@@ -11,20 +11,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-static int run_dashboard(const struct dashboard_order *order, struct error *err)
-{
-	struct dashboard_options options = {
-		.cluster = order->cluster,
-		.theme = order->theme,
-		.config = order->config,
-		.or_demo = order->or_demo,
-		.compose = order->compose,
-		.script = order->script,
-	};
-
-	return dashboard_run(&options, err);
-}
-
 /* A closed standard stream would be taken over by the first file opened. */
 static void fill_standard_streams(void)
 {
@@ -50,5 +36,5 @@ int main(int argc, char **argv)
 		return completion_main(argc - 1, argv + 1, theme_names);
 	}
 	fill_standard_streams();
-	return cli_main(argc, argv, run_dashboard);
+	return cli_main(argc, argv, dashboard_run);
 }

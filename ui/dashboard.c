@@ -209,14 +209,19 @@ static void tick(struct app *app)
 	}
 }
 
-/* The viewer's jobs are read and shown before the rest competes with them. */
+#define WANT_FIRST (WANT(SOURCE_MY_JOBS) | WANT(SOURCE_SETTINGS))
+
+/* The viewer's jobs are read and shown before other work competes with them. */
+static bool is_opening(const struct app *app)
+{
+	return clock_steady_ms() < app->opening_until_ms;
+}
+
 static unsigned sources_to_poll(struct app *app)
 {
-	unsigned sources = update_view(app), first = WANT(SOURCE_MY_JOBS) | WANT(SOURCE_SETTINGS);
+	unsigned sources = update_view(app);
 
-	return clock_steady_ms() < app->opening_until_ms && sources & WANT(SOURCE_MY_JOBS)
-		       ? first
-		       : sources;
+	return is_opening(app) && sources & WANT(SOURCE_MY_JOBS) ? WANT_FIRST : sources;
 }
 
 /* True if there was any. */
@@ -242,7 +247,7 @@ static bool take_input(struct app *app, struct input *input)
 static int64_t show_frame(struct app *app)
 {
 	struct standing jobs = cluster_standing(app->cluster, SOURCE_MY_JOBS);
-	bool opening = clock_steady_ms() < app->opening_until_ms;
+	bool opening = is_opening(app);
 
 	frame_draw(app, update_view(app), is_typing(app));
 	if (opening && (jobs.has_data || jobs.error)) {
@@ -275,7 +280,9 @@ static void run(struct app *app, bool or_demo)
 		if (app->quit) {
 			break;
 		}
-		tick(app);
+		if (!is_opening(app)) {
+			tick(app);
+		}
 		cluster_poll(app->cluster, sources_to_poll(app));
 		/* A long reply comes in many pieces, none of which changes the screen. */
 		wait_ms = drawn_ms + FRAME_MS - clock_steady_ms();
@@ -289,32 +296,44 @@ static void run(struct app *app, bool or_demo)
 	input_fini(&input);
 }
 
-static bool load_looks(struct app *app, const struct dashboard_options *options, struct error *err)
+static bool load_looks(struct app *app, const struct dashboard_order *order, struct error *err)
 {
-	struct document *config = options->config;
+	struct document *config = order->config;
 
 	config->err = err;
 	const char *configured = document_text(config, config->root, "theme");
 
 	return keymap_load(config) &&
-	       theme_load(&app->theme, theme_choose(options->theme, configured), err);
+	       theme_load(&app->theme, theme_choose(order->theme, configured), err);
 }
 
-int dashboard_run(const struct dashboard_options *options, struct error *err)
+/* The scheduler is asked first, so that it works while the terminal is set up. */
+static bool open_terminal(struct app *app)
 {
-	struct app app = {.origin = options->cluster};
+	if (is_opening(app)) {
+		cluster_poll(app->cluster, WANT_FIRST);
+	}
+	if (!terminal_open(&app->last_words)) {
+		return false;
+	}
+	draw_use_theme(&app->theme);
+	return true;
+}
+
+int dashboard_run(const struct dashboard_order *order, struct error *err)
+{
+	struct app app = {.origin = order->cluster};
 	int code = EXIT_USAGE;
 
 	signals_catch();
-	if (load_looks(&app, options, &app.last_words) &&
-	    open_cluster(&app, options->cluster, &app.last_words) &&
-	    (!options->script || compose_open_script(&app, options->script, &app.last_words)) &&
-	    terminal_open(&app.last_words)) {
-		draw_use_theme(&app.theme);
-		if (options->compose && !options->script) {
+	if (load_looks(&app, order, &app.last_words) &&
+	    open_cluster(&app, order->cluster, &app.last_words) &&
+	    (!order->script || compose_open_script(&app, order->script, &app.last_words)) &&
+	    open_terminal(&app)) {
+		if (order->compose && !order->script) {
 			compose_begin(&app);
 		}
-		run(&app, options->or_demo);
+		run(&app, order->or_demo);
 		terminal_close();
 		code = 0;
 	}

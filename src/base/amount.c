@@ -54,12 +54,16 @@ static bool is_digit(char c)
 
 int64_t amount_scan(const char **cursor)
 {
-	int64_t value = is_digit(**cursor) ? 0 : UNKNOWN;
-
-	for (; is_digit(**cursor); ++*cursor) {
-		value = amount_add(amount_multiply(value, 10), **cursor - '0');
+	const char *at = *cursor;
+	bool too_large = false;
+	int64_t value = 0;
+	for (; is_digit(*at); at++) {
+		too_large |= __builtin_mul_overflow(value, 10, &value);
+		too_large |= __builtin_add_overflow(value, *at - '0', &value);
 	}
-	return value == INT64_MAX ? UNKNOWN : value;
+	bool none = at == *cursor;
+	*cursor = at;
+	return none || too_large || value == INT64_MAX ? UNKNOWN : value;
 }
 
 int64_t amount_parse(const char *text)

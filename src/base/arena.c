@@ -23,10 +23,10 @@ size_t arena_size(const struct arena *arena)
 	return arena->block ? arena->block->total : 0;
 }
 
-void *arena_alloc(struct arena *arena, size_t size)
+static void *take(struct arena *arena, size_t size, size_t alignment)
 {
 	struct arena_block *block = arena->block;
-	size_t start = block ? (block->used + sizeof(int64_t) - 1) & ~(sizeof(int64_t) - 1) : 0;
+	size_t start = block ? (block->used + alignment - 1) & ~(alignment - 1) : 0;
 
 	if (!block || start > block->size || size > block->size - start) {
 		size_t room = size > BLOCK_BYTES ? size : BLOCK_BYTES;
@@ -42,6 +42,11 @@ void *arena_alloc(struct arena *arena, size_t size)
 	return block->bytes + start;
 }
 
+void *arena_alloc(struct arena *arena, size_t size)
+{
+	return take(arena, size, sizeof(int64_t));
+}
+
 void *arena_copy(struct arena *arena, const void *memory, size_t size)
 {
 	void *copy = arena_alloc(arena, size);
@@ -51,7 +56,7 @@ void *arena_copy(struct arena *arena, const void *memory, size_t size)
 
 char *arena_strndup(struct arena *arena, const char *text, size_t length)
 {
-	return memcpy(arena_alloc(arena, length + 1), text, length);
+	return memcpy(take(arena, length + 1, 1), text, length);
 }
 
 char *arena_strdup(struct arena *arena, const char *text)

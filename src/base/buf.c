@@ -30,7 +30,9 @@ void buf_add(struct buf *buf, const char *text)
 
 void buf_add_char(struct buf *buf, char c)
 {
-	buf_append(buf, &c, 1);
+	reserve(buf, 1);
+	buf->data[buf->length++] = c;
+	buf->data[buf->length] = '\0';
 }
 
 void buf_vprintf(struct buf *buf, const char *format, va_list args)

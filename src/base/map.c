@@ -2,14 +2,25 @@
 
 #include <string.h>
 
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+	hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+	return hash ^ hash >> 32;
+}
+
 uint64_t map_hash(const char *text)
 {
-	uint64_t hash = UINT64_C(0xcbf29ce484222325);
+	size_t left = strlen(text);
+	uint64_t hash = left, word;
 
-	for (; *text; text++) {
-		hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
+	for (; left >= sizeof word; left -= sizeof word, text += sizeof word) {
+		memcpy(&word, text, sizeof word);
+		hash = mix(hash, word);
 	}
-	return hash;
+	for (word = 0; left; left--) {
+		word = word << 8 | (unsigned char)*text++;
+	}
+	return mix(mix(hash, word), 0);
 }
 
 static struct map_entry *slot(const struct map *map, const char *key)

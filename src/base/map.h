@@ -19,7 +19,7 @@ struct map {
 /* The entry for KEY; a new one has its own copy of KEY and a NULL value. Valid until the next. */
 struct map_entry *map_enter(struct map *map, struct arena *arena, const char *key);
 void *map_find(const struct map *map, const char *key);
-/* FNV-1a: quick, and not for secrets. */
+/* Quick, and not for secrets. */
 uint64_t map_hash(const char *text);
 
 #endif

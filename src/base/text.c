@@ -9,7 +9,7 @@ static bool unicode_output = true;
 
 bool text_equal(const char *a, const char *b)
 {
-	return a == b || (a && b && strcmp(a, b) == 0);
+	return a == b || (a && b && *a == *b && strcmp(a, b) == 0);
 }
 
 bool text_equal_nocase(const char *a, const char *b)
@@ -19,9 +19,25 @@ bool text_equal_nocase(const char *a, const char *b)
 
 const char *text_after(const char *text, const char *prefix)
 {
-	size_t length = strlen(prefix);
+	for (; *prefix; text++, prefix++) {
+		if (*text != *prefix) {
+			return NULL;
+		}
+	}
+	return text;
+}
 
-	return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+/* Several times as quick as memmem, where the mark's first byte is rare. */
+char *text_find_mark(const char *bytes, size_t length, const char *mark)
+{
+	const char *end = bytes + length;
+	size_t mark_length = strlen(mark);
+	for (const char *at = bytes; (at = memchr(at, *mark, (size_t)(end - at))); at++) {
+		if ((size_t)(end - at) >= mark_length && memcmp(at, mark, mark_length) == 0) {
+			return (char *)at;
+		}
+	}
+	return NULL;
 }
 
 static int fold(char c)

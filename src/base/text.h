@@ -13,6 +13,8 @@ bool text_equal_nocase(const char *a, const char *b);
 /* What follows PREFIX in TEXT, or NULL if TEXT does not start with it. */
 const char *text_after(const char *text, const char *prefix);
 const char *text_after_nocase(const char *text, const char *prefix);
+/* Where MARK, which is not empty, first stands in BYTES; or NULL. */
+char *text_find_mark(const char *bytes, size_t length, const char *mark);
 /* False if TEXT is NULL. */
 bool text_contains_nocase(const char *text, const char *part);
 /* TEXT, unless it is NULL or empty. */

@@ -7,7 +7,7 @@
 static const struct option_spec options[] = {
 	{"queue|partition", 'p', "QUEUE", "only those that bind in this queue"},
 	{"account", 'A', "ACCOUNT", "only those that bind under this account"},
-	{"qos", 'q', "QOS", "only those that bind under this QOS"},
+	{"qos", 'q', "QOS", "only those that bind under this QOS (Slurm)"},
 	{0},
 };
 
@@ -104,7 +104,7 @@ static enum exit_code run(struct invocation *call)
 			print_table(&table);
 		} else if (!facts.policy) {
 			say(stdout, TONE_PLAIN,
-			    "The site publishes no limits; it may have some all the same.");
+			    "berth knows of no limits here; the site may have some all the same.");
 		} else {
 			say(stdout, TONE_PLAIN,
 			    "No limit applies, or no queue is open to you; 'berth queues' tells "
@@ -117,11 +117,11 @@ static enum exit_code run(struct invocation *call)
 const struct command limits_command = {
 	.name = "limits",
 	.summary = "what you may use, and how much of it is in use",
-	.about = "Lists your accounts, and each limit that can bind a job of yours, with whose it "
-		 "is. "
-		 "A limit that another one overrides is left out.",
+	.about =
+		"Lists your accounts, where the scheduler keeps any, and each limit that can bind "
+		"a job of yours, with whose it is. A limit that another one overrides is left out.",
 	.examples = "berth limits\tall that can hold a job back\n"
-		    "berth limits -p gpu --qos normal\tfor one kind of job",
+		    "berth limits -p gpu\tin one queue",
 	.options = options,
 	.run = run,
 };

@@ -101,7 +101,7 @@ struct label budget_headline(const struct budget *budget)
 	}
 	if (budget_is_unknown(budget)) {
 		return has_limit ? label_printf("? of %s SU left", limit.text)
-				 : label_printf("SU left unknown");
+				 : label_printf("balance unknown");
 	}
 	if (budget->left_msu.value < 0) {
 		return label_printf("%s SU over budget", format_su(-budget->left_msu.value).text);

@@ -3,12 +3,14 @@
 #include "base/clock.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <unistd.h>
 
 enum {
 	LEAST_GAP_MS = 2000, /* between two askings, however often a refresh is called for */
 	FIRST_BACKOFF_MS = 10000,
 	LONGEST_BACKOFF_MS = 300000,
+	LARGE_BYTES = 1 << 20,
 	TURN_POLL_MS = 40,
 	TURN_PATIENCE_MS = 3000, /* the instance that has the turn may be suspended */
 };
@@ -50,8 +52,13 @@ void feed_expire(struct feed *feed)
 
 static void adopt(struct feed *feed, struct snapshot *snapshot)
 {
+	bool was_large = feed->snapshot && arena_size(&feed->snapshot->arena) > LARGE_BYTES;
+
 	snapshot_free(feed->snapshot);
 	feed->snapshot = snapshot;
+	if (was_large) { /* or a dashboard would keep room for two of each */
+		malloc_trim(0);
+	}
 }
 
 /* The order may lack the settings, which a transcript's reader could need. */

@@ -15,8 +15,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-enum { MOST_CONFIGURATION_BYTES = 16 << 20, MOST_VERSION_BYTES = 65536 };
-enum { VERSION_DEADLINE_MS = 10000 };
+enum { MOST_CONFIGURATION_BYTES = 16 << 20, VERSION_DEADLINE_MS = 10000 };
 
 struct viewer host_viewer(struct arena *arena)
 {
@@ -125,14 +124,6 @@ static size_t find_candidates(struct arena *arena, struct candidate **found, str
 	return count;
 }
 
-static bool take_version(void *context, const char *bytes, size_t length)
-{
-	struct buf *said = context;
-
-	buf_append(said, bytes, length);
-	return said->length <= MOST_VERSION_BYTES;
-}
-
 /* All that PROGRAM prints of its version, which needs no server. NULL if it never answers. */
 static const char *ask_version(struct arena *arena, const char *program, struct error *err)
 {
@@ -143,12 +134,8 @@ static const char *ask_version(struct arena *arena, const char *program, struct 
 	words_add(&step.argv, arena, "--version");
 	signals_catch();
 
-	struct child *child = child_start(&step, NULL, take_version, &said);
-
-	while (!child->ended && !signals_quit()) {
-		children_wait(-1, VERSION_DEADLINE_MS);
-	}
-	bool answered = child->ended && child->end.how != ENDED_TIMED_OUT;
+	struct child *child = child_start(&step, NULL, child_collect, &said);
+	bool answered = child_await(child) && child->end.how != ENDED_TIMED_OUT;
 
 	if (answered) {
 		buf_printf(&said, "\n%s", child->end.complaint);

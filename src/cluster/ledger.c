@@ -20,17 +20,15 @@ static int64_t job_msu(const struct cluster *cluster, const struct budget *budge
 {
 	struct facts facts = cluster_facts(cluster);
 	struct job counted = *job;
+	struct qos full = {.name = job->qos, .usage_factor = 1};
+	struct policy at_full_rate = {.qos = &full, .qos_count = 1};
 
 	counted.billing = text_equal(budget->resource, RESOURCE_CPU)   ? job->cpus
 			  : text_equal(budget->resource, RESOURCE_GPU) ? job->gpus
 								       : job->billing;
-	if (facts.policy && !policy_qos(facts.policy, job->qos)) {
-		struct qos full = {.name = job->qos, .usage_factor = 1};
-		struct policy policy = {.qos = &full, .qos_count = 1};
-
+	if (!policy_qos(facts.policy, job->qos)) {
 		*guessed = true;
-		facts.policy = &policy;
-		return cluster_adapter(cluster)->job_cost_msu(&facts, &counted, seconds);
+		facts.policy = &at_full_rate;
 	}
 	return cluster_adapter(cluster)->job_cost_msu(&facts, &counted, seconds);
 }

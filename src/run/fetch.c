@@ -99,8 +99,8 @@ static void split_text(struct fetch *fetch, const char *bytes, size_t length)
 	size_t searched = pending->length > mark ? pending->length - mark : 0;
 
 	buf_append(pending, bytes, length);
-	for (char *end; (end = memmem(pending->data + searched, pending->length - searched,
-				      terminator, mark));) {
+	for (char *end; (end = text_find_mark(pending->data + searched, pending->length - searched,
+					      terminator));) {
 		*end = '\0';
 		take_record(fetch, pending->data + start, (size_t)(end - pending->data) - start);
 		start = searched = (size_t)(end - pending->data) + mark;

@@ -91,8 +91,7 @@ bool transcript_open(struct transcript *transcript, const char *bytes, size_t le
 static const char *pass(const struct transcript *transcript, const char **cursor, const char *mark)
 {
 	const char *end = transcript->bytes + transcript->length;
-	const char *found =
-		*cursor ? memmem(*cursor, (size_t)(end - *cursor), mark, strlen(mark)) : NULL;
+	const char *found = *cursor ? text_find_mark(*cursor, (size_t)(end - *cursor), mark) : NULL;
 
 	*cursor = found ? found + strlen(mark) : NULL;
 	return found;

@@ -1,5 +1,6 @@
 #include "adapter/slurm/job_fields.h"
 
+#include "adapter/slurm/command.h"
 #include "adapter/slurm/values.h"
 #include "base/text.h"
 
@@ -39,25 +40,58 @@ static const struct {
 	{"DEADLINE", JOB_FAILED, END_UNKNOWN},
 };
 
+bool slurm_plan_my_accounts(struct query *query, struct step *step)
+{
+	slurm_plan(query, step, "sacctmgr --noheader --parsable2 show assoc format=Account");
+	words_add(&step->argv, &query->scratch,
+		  arena_printf(&query->scratch, "users=%s", query->viewer->name));
+	return query->settings->keeps_accounts;
+}
+
+bool slurm_record_my_account(struct query *query, char *text)
+{
+	struct job_reading *reading = query->state;
+	words_add_unique(&reading->accounts, &query->scratch, arena_strdup(&query->scratch, text));
+	return team_name_is_plain(text);
+}
+
+void slurm_plan_sacct(struct query *query, struct step *step, const char *options)
+{
+	struct job_reading *reading = query->state;
+	struct arena *arena = &query->scratch;
+	reading->separator = arena_printf(arena, "\x1e%s", query->token);
+	step->terminator = arena_printf(arena, "%s\n", reading->separator);
+	slurm_plan(query, step,
+		   arena_printf(arena, "sacct --noheader --parsable --duplicates --delimiter=%s %s",
+				reading->separator, options));
+}
+
+struct limit slurm_read_raw_limit(const char *text)
+{
+	return text_equal(text, "UNLIMITED")
+		       ? NO_LIMIT
+		       : limit_of(amount_multiply(amount_parse(text), MINUTE_S), NULL);
+}
+
 size_t slurm_split_job(const struct query *query, char *text, const char **fields, size_t most)
 {
-	const struct job_reading *reading = query->state;
-	size_t length = strlen(reading->separator);
-
-	for (size_t count = 0; count < most;) {
-		char *end = strchr(text, reading->separator[0]);
-
-		while (end && strncmp(end, reading->separator, length) != 0) {
-			end = strchr(end + 1, reading->separator[0]);
+	const char *separator = ((const struct job_reading *)query->state)->separator;
+	size_t length = strlen(separator), count = 0;
+	const char *end = text + strlen(text);
+	fields[count++] = text;
+	while ((text = strchr(text, *separator))) {
+		if ((size_t)(end - text) < length || memcmp(text, separator, length) != 0) {
+			text++;
+			continue;
 		}
+		if (count == most) {
+			return 0;
+		}
+		*text = '\0';
+		text += length;
 		fields[count++] = text;
-		if (!end) {
-			return count;
-		}
-		*end = '\0';
-		text = end + length;
 	}
-	return 0;
+	return count;
 }
 
 const char *slurm_shared(struct query *query, const char *text)
@@ -89,30 +123,50 @@ enum job_end slurm_read_state(struct query *query, struct job *job, const char *
 	return END_UNKNOWN;
 }
 
-int64_t slurm_read_job_tres(struct query *query, struct job *job, const char *text)
-{
-	int64_t nodes = UNKNOWN;
+struct allocation {
+	int64_t cpus, mem_bytes, nodes, gpus, billing;
+	const char *gpu_type;
+};
 
-	job->cpus = job->mem_bytes = UNKNOWN;
+static struct allocation read_allocation(struct query *query, const char *text)
+{
+	struct allocation read = {
+		.cpus = UNKNOWN, .mem_bytes = UNKNOWN, .nodes = UNKNOWN, .billing = UNKNOWN};
 	for (struct slurm_tres tres; slurm_next_tres(&text, &tres);) {
 		int64_t amount = slurm_tres_amount(tres.resource, tres.value);
 		const char *gpu_type = text_after(tres.resource, RESOURCE_GPU ":");
-
 		if (text_equal(tres.resource, RESOURCE_CPU)) {
-			job->cpus = amount;
+			read.cpus = amount;
 		} else if (text_equal(tres.resource, RESOURCE_MEMORY)) {
-			job->mem_bytes = amount;
+			read.mem_bytes = amount;
 		} else if (text_equal(tres.resource, RESOURCE_NODE)) {
-			nodes = amount;
+			read.nodes = amount;
 		} else if (text_equal(tres.resource, RESOURCE_GPU)) {
-			job->gpus = amount;
+			read.gpus = amount;
 		} else if (gpu_type) {
-			job->gpu_type = slurm_shared(query, job->gpu_type ? "mixed" : gpu_type);
+			read.gpu_type = slurm_shared(query, read.gpu_type ? "mixed" : gpu_type);
 		} else if (text_equal(tres.resource, RESOURCE_BILLING)) {
-			job->billing = amount;
+			read.billing = amount;
 		}
 	}
-	return nodes;
+	return read;
+}
+
+int64_t slurm_read_job_tres(struct query *query, struct job *job, const char *text)
+{
+	struct job_reading *reading = query->state;
+	struct map_entry *entry = map_enter(&reading->allocations, &query->scratch, text);
+	if (!entry->value) {
+		struct allocation read = read_allocation(query, text);
+		entry->value = arena_copy(&query->scratch, &read, sizeof read);
+	}
+	const struct allocation *allocation = entry->value;
+	job->cpus = allocation->cpus;
+	job->mem_bytes = allocation->mem_bytes;
+	job->gpus = allocation->gpus;
+	job->gpu_type = allocation->gpu_type;
+	job->billing = known(allocation->billing) ? allocation->billing : job->billing;
+	return allocation->nodes;
 }
 
 void slurm_read_exit(struct job *job, struct job_detail *detail, const char *text)

@@ -44,7 +44,6 @@ enum field_index {
 
 struct history_state {
 	struct job_reading reading;
-	struct words accounts;
 	struct job *job; /* whose steps follow */
 	struct job_detail *detail;
 	int64_t step_cpu_ms;
@@ -52,23 +51,17 @@ struct history_state {
 
 static void plan_sacct(struct query *query, struct step *step, bool with_paths)
 {
-	struct history_state *state = query->state;
-	struct arena *arena = &query->scratch;
 	struct facts facts = {.settings = query->settings};
-
 	query->snapshot->jobs.since_s = query->snapshot->taken_ms / 1000 - HISTORY_DAYS * DAY_S;
-	state->reading.separator = arena_printf(arena, "\x1e%s", query->token);
-	step->terminator = arena_printf(arena, "%s\n", state->reading.separator);
 	/* Without the states, a job that was cancelled while held is left out. */
-	slurm_plan(query, step,
-		   arena_printf(arena,
-				"sacct --noheader --parsable --duplicates --noconvert "
-				"--state=BF,CA,CD,DL,F,NF,OOM,PR,RQ,TO --starttime=now-%ddays "
-				"--endtime=now+1hour --format=" FIELDS "%s%s --delimiter=%s",
-				HISTORY_DAYS,
-				with_paths && slurm_since(&facts, 2108) ? ",SubmitLine" : "",
-				with_paths && slurm_since(&facts, 2405) ? ",StdOut,StdErr" : "",
-				state->reading.separator));
+	slurm_plan_sacct(
+		query, step,
+		arena_printf(&query->scratch,
+			     "--noconvert --state=BF,CA,CD,DL,F,NF,OOM,PR,RQ,TO "
+			     "--starttime=now-%ddays --endtime=now+1hour --format=" FIELDS "%s%s",
+			     HISTORY_DAYS,
+			     with_paths && slurm_since(&facts, 2108) ? ",SubmitLine" : "",
+			     with_paths && slurm_since(&facts, 2405) ? ",StdOut,StdErr" : ""));
 }
 
 static bool plan_mine(struct query *query, struct step *step)
@@ -83,24 +76,6 @@ static bool plan_mine(struct query *query, struct step *step)
 	return query->settings->keeps_accounts;
 }
 
-static bool plan_accounts(struct query *query, struct step *step)
-{
-	return slurm_plan(query, step,
-			  arena_printf(&query->scratch,
-				       "sacctmgr --noheader --parsable2 show assoc format=Account "
-				       "users=%s",
-				       query->viewer->name)) &&
-	       query->settings->keeps_accounts;
-}
-
-static bool record_account(struct query *query, char *text)
-{
-	struct history_state *state = query->state;
-
-	words_add_unique(&state->accounts, &query->scratch, slurm_shared(query, text));
-	return true;
-}
-
 static bool plan_team(struct query *query, struct step *step)
 {
 	const struct history_state *state = query->state;
@@ -108,9 +83,9 @@ static bool plan_team(struct query *query, struct step *step)
 
 	plan_sacct(query, step, false);
 	step_add_words(step, arena, "--allusers --accounts");
-	words_add(&step->argv, arena, words_join(arena, state->accounts, ","));
+	words_add(&step->argv, arena, words_join(arena, state->reading.accounts, ","));
 	query->snapshot->jobs.hides_others = query->settings->hides_jobs;
-	return state->accounts.count > 0;
+	return state->reading.accounts.count > 0;
 }
 
 /* "[D-][H:]M:S[.mmm]". None at all means that it was not measured. */
@@ -212,10 +187,7 @@ static void read_job(struct query *query, struct job *job, struct job_detail *de
 		.directory = slurm_shared(query, fields[DIRECTORY]),
 		.nodes = started ? slurm_shared(query, fields[NODES]) : NULL,
 		.priority = UNKNOWN,
-		.wall_s = text_equal(fields[LIMIT], "UNLIMITED")
-				  ? NO_LIMIT
-				  : limit_of(amount_multiply(amount_parse(fields[LIMIT]), MINUTE_S),
-					     NULL),
+		.wall_s = slurm_read_raw_limit(fields[LIMIT]),
 		.submit_s = amount_parse(fields[SUBMITTED]),
 		.start_s = started ? amount_parse(fields[STARTED]) : UNKNOWN,
 		.elapsed_s = amount_parse(fields[ELAPSED]),
@@ -267,7 +239,7 @@ static bool record(struct query *query, char *text)
 
 static const struct stage my_stages[] = {{"sacct", plan_mine, record, slurm_finish}};
 static const struct stage team_stages[] = {
-	{"accounts", plan_accounts, record_account, slurm_finish},
+	{"accounts", slurm_plan_my_accounts, slurm_record_my_account, slurm_finish},
 	{"sacct", plan_team, record, slurm_finish},
 };
 

@@ -197,22 +197,25 @@ static struct request read_request(struct query *query, const struct job *job,
 static const struct request *shared_request(struct query *query, const struct job *job,
 					    const char *const *fields, int64_t nodes)
 {
-	static const enum job_field common[] = {ACCOUNT, PARTITION,	QOS,	     TIME_LIMIT,
-						TRES,	 TRES_PER_NODE, TRES_PER_JOB};
+	enum { LONGEST_KEY = 1024 };
+	static const enum job_field asked[] = {
+		ACCOUNT,	PARTITION,     QOS,	     TIME_LIMIT,
+		TRES,		TRES_PER_NODE, TRES_PER_JOB, TASKS,
+		TASKS_PER_NODE, CPUS_PER_TASK, MEMORY,	     TRES_PER_TASK,
+		SHARING,	FEATURES,      RESERVATION,  NAMED_NODES};
 	struct jobs_state *state = query->state;
-	struct buf key = {0};
+	char key[LONGEST_KEY], *end = key;
 
-	for (size_t i = 0; i < COUNT_OF(common); i++) {
-		buf_add(&key, fields[common[i]]);
-		buf_add_char(&key, '\n');
+	for (size_t i = 0; i < COUNT_OF(asked) && end; i++) {
+		end = memccpy(end, fields[asked[i]], '\0', (size_t)(key + sizeof key - 1 - end));
+		if (end) {
+			end[-1] = '\n';
+			*end = '\0';
+		}
 	}
-	for (size_t i = TASKS; i < JOB_FIELD_COUNT; i++) {
-		buf_add(&key, fields[i]);
-		buf_add_char(&key, '\n');
-	}
-	struct map_entry *entry = map_enter(&state->requests, &query->scratch, key.data);
-
-	buf_fini(&key);
+	struct map_entry unshared = {0};
+	struct map_entry *entry =
+		end ? map_enter(&state->requests, &query->scratch, key) : &unshared;
 	if (!entry->value) {
 		struct request request = read_request(query, job, fields, nodes);
 

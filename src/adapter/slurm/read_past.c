@@ -1,5 +1,6 @@
 /* sacct: the jobs that were charged, to the viewer's accounts lately or to the team. */
 #include "adapter/slurm/command.h"
+#include "adapter/slurm/job_fields.h"
 #include "adapter/slurm/slurm.h"
 #include "adapter/slurm/values.h"
 #include "base/date.h"
@@ -14,8 +15,7 @@
 enum { NAME, ID, USER, ACCOUNT, QUEUE, QOS, STATE, START, ELAPSED, LIMIT, TRES, FIELD_TOTAL };
 
 struct past_state {
-	struct words accounts;
-	const char *separator;
+	struct job_reading reading;
 	bool database_hides_jobs, saw_another_user;
 };
 
@@ -36,22 +36,6 @@ static bool record_privacy(struct query *query, char *text)
 	return true;
 }
 
-static bool plan_accounts(struct query *query, struct step *step)
-{
-	slurm_plan(query, step, "sacctmgr --noheader --parsable2 show assoc format=Account");
-	words_add(&step->argv, &query->scratch,
-		  arena_printf(&query->scratch, "users=%s", query->viewer->name));
-	return query->settings->keeps_accounts;
-}
-
-static bool record_account(struct query *query, char *text)
-{
-	struct past_state *state = query->state;
-
-	words_add_unique(&state->accounts, &query->scratch, arena_strdup(&query->scratch, text));
-	return team_name_is_plain(text);
-}
-
 static void add_list(struct query *query, struct step *step, const char *option, struct words list)
 {
 	if (list.count) {
@@ -64,22 +48,18 @@ static void add_list(struct query *query, struct step *step, const char *option,
 static void plan_sacct(struct query *query, struct step *step, int64_t since_s, struct words users,
 		       struct words accounts)
 {
-	struct past_state *state = query->state;
 	struct arena *arena = &query->scratch;
 	int64_t ago_s = max64(query->snapshot->taken_ms / 1000 - since_s, 0);
 
 	query->snapshot->jobs.since_s = since_s;
-	state->separator = arena_printf(arena, "\x1e%s", query->token);
-	slurm_plan(query, step,
-		   "sacct --noheader --parsable --allocations --duplicates --format=" FIELDS);
 	/* Counted back from now, a time needs no zone. */
-	step_add_words(step, arena,
-		       arena_printf(arena, "--delimiter=%s --starttime=now-%" PRId64 "%s",
-				    state->separator, ago_s + MINUTE_S,
-				    users.count ? "" : " --allusers"));
+	slurm_plan_sacct(query, step,
+			 arena_printf(arena,
+				      "--allocations --format=" FIELDS " --starttime=now-%" PRId64
+				      "%s",
+				      ago_s + MINUTE_S, users.count ? "" : " --allusers"));
 	add_list(query, step, "--user", users);
 	add_list(query, step, "--accounts", accounts);
-	step->terminator = arena_printf(arena, "%s\n", state->separator);
 }
 
 static bool plan_past(struct query *query, struct step *step)
@@ -87,8 +67,8 @@ static bool plan_past(struct query *query, struct step *step)
 	const struct past_state *state = query->state;
 
 	plan_sacct(query, step, date_midnight(query->snapshot->taken_ms / 1000, 1 - CHARTED_DAYS),
-		   (struct words){0}, state->accounts);
-	return state->accounts.count > 0;
+		   (struct words){0}, state->reading.accounts);
+	return state->reading.accounts.count > 0;
 }
 
 static bool plan_team(struct query *query, struct step *step)
@@ -100,39 +80,7 @@ static bool plan_team(struct query *query, struct step *step)
 	return true;
 }
 
-static bool split(const struct past_state *state, char *text, char *fields[FIELD_TOTAL])
-{
-	for (size_t i = 0; i < FIELD_TOTAL; i++) {
-		char *end = strstr(text, state->separator);
-
-		fields[i] = text;
-		if (!end) {
-			return i + 1 == FIELD_TOTAL;
-		}
-		*end = '\0';
-		text = end + strlen(state->separator);
-	}
-	return false;
-}
-
-static void read_allocation(struct job *job, const char *text)
-{
-	job->cpus = job->node_count = job->mem_bytes = UNKNOWN;
-	/* A rate of 0 is left out of the list. */
-	for (struct slurm_tres tres; slurm_next_tres(&text, &tres);) {
-		int64_t *amount = text_equal(tres.resource, RESOURCE_BILLING)  ? &job->billing
-				  : text_equal(tres.resource, RESOURCE_CPU)    ? &job->cpus
-				  : text_equal(tres.resource, RESOURCE_GPU)    ? &job->gpus
-				  : text_equal(tres.resource, RESOURCE_NODE)   ? &job->node_count
-				  : text_equal(tres.resource, RESOURCE_MEMORY) ? &job->mem_bytes
-									       : NULL;
-
-		if (amount) {
-			*amount = slurm_tres_amount(tres.resource, tres.value);
-		}
-	}
-}
-
+/* A record in any other state, as RESIZING, is of a run that is over. */
 static enum job_state read_state(const char *word)
 {
 	return text_equal(word, "RUNNING")     ? JOB_RUNNING
@@ -147,9 +95,9 @@ static bool record_job(struct query *query, char *text)
 	struct past_state *state = query->state;
 	struct arena *arena = &query->snapshot->arena;
 	struct job_list *jobs = &query->snapshot->jobs;
-	char *fields[FIELD_TOTAL];
-
-	if (!split(state, text, fields) || !known(amount_parse(fields[ELAPSED]))) {
+	const char *fields[FIELD_TOTAL];
+	if (slurm_split_job(query, text, fields, FIELD_TOTAL) != FIELD_TOTAL ||
+	    !known(amount_parse(fields[ELAPSED]))) {
 		return false;
 	}
 	state->saw_another_user =
@@ -168,15 +116,12 @@ static bool record_job(struct query *query, char *text)
 		.state = read_state(fields[STATE]),
 		.start_s = amount_parse(fields[START]),
 		.elapsed_s = amount_parse(fields[ELAPSED]),
-		.wall_s = text_equal(fields[LIMIT], "UNLIMITED")
-				  ? NO_LIMIT
-				  : limit_of(amount_multiply(amount_parse(fields[LIMIT]), MINUTE_S),
-					     NULL),
+		.wall_s = slurm_read_raw_limit(fields[LIMIT]),
 		.submit_s = UNKNOWN,
 		.priority = UNKNOWN,
+		.billing = 0, /* a rate of 0 is left out of the list */
 	};
-
-	read_allocation(&job, fields[TRES]);
+	job.node_count = slurm_read_job_tres(query, &job, fields[TRES]);
 	*ARENA_PUSH(arena, jobs->items, jobs->count) = arena_copy(arena, &job, sizeof job);
 	return true;
 }
@@ -198,7 +143,7 @@ static enum outcome finish_jobs(struct query *query, const struct step_end *end,
 
 static const struct stage past_stages[] = {
 	{"privacy", plan_privacy, record_privacy, slurm_finish_nonempty},
-	{"accounts", plan_accounts, record_account, slurm_finish},
+	{"accounts", slurm_plan_my_accounts, slurm_record_my_account, slurm_finish},
 	{"sacct", plan_past, record_job, finish_jobs},
 };
 

@@ -137,13 +137,25 @@ static const struct reason {
 	{"InactiveLimit", WAITS, "was idle too long", "Its last run was idle for too long.", NULL},
 };
 
+/* fnmatch is slow enough to show in a long queue, so it sees only the likely ones. */
+static bool matches(const char *pattern, const char *code)
+{
+	while (*pattern && *pattern == *code && *pattern != '*' && *pattern != '[') {
+		pattern++;
+		code++;
+	}
+	if (*pattern != '*' && *pattern != '[') {
+		return !*pattern && !*code;
+	}
+	return fnmatch(pattern, code, 0) == 0;
+}
+
 static const struct reason *find_reason(const char *code)
 {
 	for (size_t i = 0; code && i < COUNT_OF(reasons); i++) {
 		const char *pattern = reasons[i].pattern;
 
-		if ((pattern[0] == '*' || pattern[0] == code[0]) &&
-		    fnmatch(pattern, code, 0) == 0) {
+		if (matches(pattern, code)) {
 			return &reasons[i];
 		}
 	}

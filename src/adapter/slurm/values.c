@@ -3,50 +3,44 @@
 #include "base/text.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
-/* The length of the key that TEXT starts with, or 0. */
-static size_t key_length(const char *text)
+static bool is_key_letter(char c)
 {
-	size_t length = 0;
-
-	while (isalnum((unsigned char)text[length]) || text[length] == '_' || text[length] == '/') {
-		length++;
-	}
-	return text[length] == '=' && isupper((unsigned char)text[0]) ? length : 0;
+	return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
+	       c == '_' || c == '/';
 }
 
-/* The blank before the next key, or NULL. */
-static char *value_end(char *value)
+/* The '=' after the key that TEXT starts with, or NULL. */
+static char *key_end(char *text)
 {
-	char *blank = strchr(value, ' ');
-
-	while (blank && !key_length(blank + 1)) {
-		blank = strchr(blank + 1, ' ');
+	if (*text < 'A' || *text > 'Z') {
+		return NULL;
 	}
-	return blank;
+	while (is_key_letter(*text)) {
+		text++;
+	}
+	return *text == '=' ? text : NULL;
 }
 
 struct native slurm_split_pairs(char *line, struct native_pair pairs[SLURM_MOST_FIELDS])
 {
 	struct native split = {.items = pairs};
-
-	for (size_t length;
-	     line && split.count < SLURM_MOST_FIELDS && (length = key_length(line));) {
-		char *value = line + length + 1;
-
-		line[length] = '\0';
+	for (char *equals = key_end(line); equals && split.count < SLURM_MOST_FIELDS;) {
+		char *value = equals + 1;
+		*equals = '\0';
 		/* An administrator's free text may hold anything, and ends in "[user@time]". */
-		char *stamp = strcmp(line, "Reason") == 0 ? strchr(value, '@') : NULL;
-		char *end = value_end(stamp ? stamp : value);
-
-		for (char *tail = end; tail && tail >= value && *tail == ' '; tail--) {
+		char *stamp = text_equal(line, "Reason") ? strchr(value, '@') : NULL;
+		char *blank = strchr(stamp ? stamp : value, ' ');
+		for (equals = NULL; blank && !(equals = key_end(blank + 1));) {
+			blank = strchr(blank + 1, ' ');
+		}
+		for (char *tail = blank; tail && tail >= value && *tail == ' '; tail--) {
 			*tail = '\0';
 		}
-		pairs[split.count++] = (struct native_pair){line, end ? value : text_trim(value)};
-		line = end ? end + 1 : NULL;
+		pairs[split.count++] = (struct native_pair){line, blank ? value : text_trim(value)};
+		line = blank ? blank + 1 : NULL;
 	}
 	return split;
 }
@@ -79,7 +73,8 @@ enum slurm_row slurm_read_row(struct slurm_table *table, struct arena *arena, ch
 
 const char *slurm_text(const char *text)
 {
-	bool nothing = !text || !*text || strcmp(text, "(null)") == 0 || strcmp(text, "N/A") == 0;
+	bool nothing = !text || !*text || (*text == '(' && strcmp(text, "(null)") == 0) ||
+		       (*text == 'N' && strcmp(text, "N/A") == 0);
 
 	return nothing ? NULL : text;
 }
@@ -265,6 +260,13 @@ static bool is_count(const char *part, size_t length)
 	       (digits == length || (digits + 1 == length && strchr("KMGTP", part[digits])));
 }
 
+static void copy_part(char *into, size_t room, const char *part, size_t length)
+{
+	length = length < room ? length : room - 1;
+	memcpy(into, part, length);
+	into[length] = '\0';
+}
+
 bool slurm_next_gres(const char **cursor, struct slurm_gres *gres)
 {
 	if (!slurm_text(*cursor)) {
@@ -274,13 +276,13 @@ bool slurm_next_gres(const char **cursor, struct slurm_gres *gres)
 	size_t length = strcspn(at, ":=,(");
 
 	*gres = (struct slurm_gres){.count = 1};
-	snprintf(gres->name, sizeof gres->name, "%.*s", (int)length, at);
+	copy_part(gres->name, sizeof gres->name, at, length);
 	for (at += length; *at == ':' || *at == '='; at += length) {
 		length = text_after(++at, "(null)") ? strlen("(null)") : strcspn(at, ":=,(");
 		if (is_count(at, length) && at[length] != ':') {
 			gres->count = slurm_tres_amount(NULL, at);
 		} else if (*at != '(' && !text_after(at, "no_consume")) {
-			snprintf(gres->type, sizeof gres->type, "%.*s", (int)length, at);
+			copy_part(gres->type, sizeof gres->type, at, length);
 		}
 	}
 	gres->detail = *at == '(' ? at + 1 : NULL;
