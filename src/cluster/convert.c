@@ -1,5 +1,6 @@
 #include "cluster/convert.h"
 
+#include "adapter/script_text.h"
 #include "base/text.h"
 #include "cluster/review.h"
 
@@ -33,7 +34,7 @@ const char *convert_clean(const char *text, struct arena *arena)
 	static const char *const line_ends[][2] = {{"\r\n", "\n"}, {"\r", "\n"}};
 
 	/* A lone CR is a line end only in a file that has no other. */
-	return replace_each(text_or(text_after(text, "\xef\xbb\xbf"), text), line_ends,
+	return replace_each(text_or(text_after(text, BYTE_ORDER_MARK), text), line_ends,
 			    strchr(text, '\n') ? 1 : 2, arena);
 }
 
@@ -142,9 +143,7 @@ static void mend_errors(struct cargo *cargo, const struct advisor *from)
 		    edits_collide(all, finding->edits)) {
 			continue;
 		}
-		for (size_t k = 0; k < finding->edits.count; k++) {
-			edits_add(&all, cargo->arena, finding->edits.items[k]);
-		}
+		edits_merge(&all, cargo->arena, finding->edits);
 		cargo_note(cargo, "Line %zu was read as it seems meant. %s", finding->line,
 			   finding->message);
 	}
@@ -175,14 +174,21 @@ static void list_faults(struct cargo *cargo, const struct advisor *from)
 	}
 }
 
+/* What comes before BODY, which ends TEXT. */
+static const char *header_of(const char *text, const char *body, struct arena *arena)
+{
+	const char *whole = text_trim(arena_strdup(arena, text));
+	size_t length = strlen(whole), cut = strlen(text_trim(arena_strdup(arena, body)));
+
+	return arena_strndup(arena, whole, cut < length ? length - cut : 0);
+}
+
 /* The comments among the directives are no part of the body, but are worth keeping. */
 static void take_header(struct cargo *cargo, const char *mark)
 {
-	const char *body = cargo->request.body, *end = body ? strstr(cargo->text, body) : NULL;
+	const char *body = cargo->request.body;
 	struct words lines = words_split(
-		cargo->arena,
-		end ? arena_strndup(cargo->arena, cargo->text, (size_t)(end - cargo->text)) : NULL,
-		"\n");
+		cargo->arena, body ? header_of(cargo->text, body, cargo->arena) : NULL, "\n");
 	struct words comments = {0};
 
 	for (size_t i = 0; i < lines.count; i++) {

@@ -133,15 +133,18 @@ static const char *rename_word(struct rewriting *rewriting, const char *word)
 	return word;
 }
 
+/* Whether a command could start after OUT. */
 static bool starts_command(const struct buf *out)
 {
 	size_t length = out->length;
 
-	while (length && strchr(" \t", out->data[length - 1])) {
+	while (length && isblank((unsigned char)out->data[length - 1])) {
 		length--;
 	}
-	return !length || strchr("\n;|&(`", out->data[length - 1]) ||
-	       (length >= 4 && memcmp(out->data + length - 4, "time", 4) == 0);
+	bool is_timed = length < out->length && length >= 4 &&
+			memcmp(out->data + length - 4, "time", 4) == 0;
+
+	return !length || is_timed || strchr("\n;|&(`", out->data[length - 1]);
 }
 
 /* A launcher with options has no plain equal. Gives the text that is still to be read. */

@@ -123,6 +123,20 @@ static void what_the_new_scheduler_lacks_the_script_supplies(void **state)
 		"transfer_input_files = data.csv\n");
 }
 
+static void comments_and_expansions_are_kept_whole(void **state)
+{
+	const char *script =
+		converted("#!/bin/bash\n# prints the date twice\n#SBATCH -c 2\ndate\n", "--to pbs")
+			.out;
+
+	assert_contains(script, "\n# prints the date twice\n");
+	assert_contains(
+		converted("#SBATCH -c 2\necho ${runtime#0} $SLURM_JOB_ID\n", "--to pbs").out,
+		"echo ${runtime#0} $PBS_JOBID\n");
+	assert_contains(converted("#!/bin/sh\n#SBATCH -e 9%%a-%j.err\ndate\n", "--to condor").out,
+			"error = 9%a-$(Cluster).$(Process).err\n");
+}
+
 static void a_site_gets_its_own_queue_and_has_its_say(void **state)
 {
 	const char *job = "#!/bin/bash\n#SBATCH -p other -A mine --gres=gpu:%d\ndate\n";
@@ -151,6 +165,7 @@ int main(void)
 		cmocka_unit_test(what_does_not_carry_over_is_listed),
 		cmocka_unit_test(several_nodes_keep_their_layout),
 		cmocka_unit_test(what_the_new_scheduler_lacks_the_script_supplies),
+		cmocka_unit_test(comments_and_expansions_are_kept_whole),
 		cmocka_unit_test(a_site_gets_its_own_queue_and_has_its_say),
 		cmocka_unit_test(a_file_is_read_as_people_save_it),
 	};

@@ -92,6 +92,37 @@ static void a_stopped_server_is_no_empty_queue(void **state)
 	assert_contains(ran.err, "the Torque server cannot be reached");
 }
 
+static void a_broken_command_is_named(void **state)
+{
+	static const struct {
+		const char *script, *said;
+	} faults[] = {
+		{"echo some garbage", "pbsnodes printed something that berth cannot read"},
+		{"head -c 100 $FAKE/replies/pbsnodes-a.txt", "cut short"},
+		{"true", "pbsnodes printed nothing"},
+		{"exec yes", "pbsnodes printed too much"},
+	};
+	const char *fake = pbs_new("torque");
+
+	for (size_t i = 0; i < COUNT_OF(faults); i++) {
+		fake_instead(fake, "pbsnodes", faults[i].script);
+		struct ran ran = fake_shell(fake, "rm -rf $BERTH_CACHE_DIR; berth nodes --json");
+
+		assert_int_equal(ran.status, 3);
+		assert_contains(ran.out, "\"nodes\": null");
+		assert_contains(ran.err, faults[i].said);
+	}
+}
+
+static void the_users_settings_do_not_reach_qstat(void **state)
+{
+	const char *fake = pbs_new("torque");
+
+	fake_instead(fake, "qstat", "echo \"[$PBS_QSTAT_EXECONLY$PBSDEBUG$LC_ALL]\" >$FAKE/seen");
+	fake_shell(fake, "PBS_QSTAT_EXECONLY=1 PBSDEBUG=1 LC_ALL=C.UTF-8 berth jobs");
+	assert_string_equal(test_read(text("%s/seen", fake)), "[C]\n");
+}
+
 static void only_a_job_that_can_run_is_submitted(void **state)
 {
 	const char *fake = pbs_new("openpbs");
@@ -125,6 +156,21 @@ static void each_job_of_an_action_has_its_own_outcome(void **state)
 	assert_contains(ran.out, "you are not allowed to");
 }
 
+static void a_running_job_is_requeued_if_it_may_be(void **state)
+{
+	const char *fake = pbs_new("openpbs");
+
+	assert_contains(fake_shell(fake, "berth requeue --yes 78").out, "1 requeued");
+	assert_contains(test_read(text("%s/calls", fake)), "\nqrerun 78.head\n");
+
+	fake_instead(fake, "qrerun", "echo 'qrerun: job is not rerunnable 78.head' >&2; exit 1");
+	struct ran ran = fake_shell(fake, "berth requeue --yes 78 2>&1");
+
+	assert_int_equal(ran.status, 1);
+	assert_contains(ran.out, "not rerunnable");
+	assert_lacks(ran.out, "1 requeued");
+}
+
 static void a_recording_replays(void **state)
 {
 	const char *fake = pbs_new("torque");
@@ -156,9 +202,12 @@ int main(void)
 		cmocka_unit_test(a_look_alike_qstat_is_passed_over),
 		cmocka_unit_test(no_command_speaks_of_slurm),
 		cmocka_unit_test(a_stopped_server_is_no_empty_queue),
+		cmocka_unit_test(a_broken_command_is_named),
+		cmocka_unit_test(the_users_settings_do_not_reach_qstat),
 		cmocka_unit_test(only_a_job_that_can_run_is_submitted),
 		cmocka_unit_test(why_tells_a_wait_from_a_dead_end_and_qalter_mends_it),
 		cmocka_unit_test(each_job_of_an_action_has_its_own_outcome),
+		cmocka_unit_test(a_running_job_is_requeued_if_it_may_be),
 		cmocka_unit_test(a_recording_replays),
 		cmocka_unit_test(offline_only_a_published_limit_is_sure),
 	};

@@ -21,10 +21,9 @@ static void evaluate(const struct input *input)
 		}
 	}
 	for (size_t i = 0; i < ad.count; i++) {
-		const struct expr *expr = ad.items[i].expr, **clauses = NULL;
-		size_t count = 0;
+		const struct expr *expr = ad.items[i].expr;
 
-		expr_clauses(expr, &clauses, &count, input->arena);
+		expr_clauses(expr, input->arena);
 		expr_mention(expr, "A");
 		expr_text(expr, input->arena);
 		value_amount(expr_evaluate(expr, &ad, &ad, input->arena));

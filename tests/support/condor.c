@@ -1,5 +1,7 @@
 #include "tests/support/condor.h"
 
+#include "tests/support/requests.h"
+
 #include <stdlib.h>
 
 struct advisor condor_advisor(const char *version)
@@ -15,15 +17,6 @@ struct advisor condor_advisor(const char *version)
 	return advisor;
 }
 
-/* One of the CHOICES, which '|' parts, or NULL. */
-static const char *pick(uint64_t *seed, const char *choices)
-{
-	struct words words = words_split(&test_arena, choices, "|");
-	uint64_t index = test_random(seed, words.count + 1);
-
-	return index < words.count ? words.items[index] : NULL;
-}
-
 static int64_t some(uint64_t *seed, uint64_t most)
 {
 	return test_random(seed, 3) ? (int64_t)test_random(seed, most) + 1 : 0;
@@ -36,9 +29,9 @@ static const char *random_body(uint64_t *seed)
 	for (uint64_t lines = test_random(seed, 3) + 1; lines > 0; lines--) {
 		body = text("%srun", body);
 		for (uint64_t words = test_random(seed, 6); words > 0; words--) {
-			const char *word = pick(seed, "'a "
-						      "b'|\"it's\"|$(date)|$ENV(X)|$HOME|${x:-1}|"
-						      "\\|#|''|\"\"|größe|\tqueue|$((1+2))|a=b;");
+			const char *word = any_of(seed, "'a "
+							"b'|\"it's\"|$(date)|$ENV(X)|$HOME|${x:-1}|"
+							"\\|#|''|\"\"|größe|\tqueue|$((1+2))|a=b;");
 
 			body = text("%s %s", body, word ? word : "");
 		}
@@ -51,25 +44,25 @@ struct request condor_random_request(uint64_t *seed)
 {
 	struct request request = {0};
 
-	request.name = pick(seed, "train|a b|it's|$(x) $INT(y)|x \"y\" z|# no|données|a\\b");
-	request.account = pick(seed, "LAB_Vision|TG-ABC 1");
+	request.name = any_of(seed, "train|a b|it's|$(x) $INT(y)|x \"y\" z|# no|données|a\\b");
+	request.account = any_of(seed, "LAB_Vision|TG-ABC 1");
 	request.cpus_per_task = some(seed, 64);
 	request.memory.bytes = some(seed, 100000) * MIB;
 	request.memory.per = request.memory.bytes ? MEMORY_PER_NODE : MEMORY_UNSET;
 	request.disk_bytes = some(seed, 100000000) * KIB;
 	request.wall_s = some(seed, 1000000);
 	request.features =
-		pick(seed, "OpSysMajorVer == 9|Arch == \"X86_64\" && regexp(\"\\d$\", Machine)");
-	request.array = pick(seed, "1-10|0-4|7|3-11:4|1,3,5-7|0-99%4");
-	request.output = pick(seed, "out.txt|%j.log|a b-%A_%a|100%%|%u");
-	request.container = pick(seed, "docker://a/b:1|osdf:///x/y.sif");
-	request.inputs = pick(seed, "a.csv|a b.csv, https://example.org/c");
+		any_of(seed, "OpSysMajorVer == 9|Arch == \"X86_64\" && regexp(\"\\d$\", Machine)");
+	request.array = any_of(seed, "1-10|0-4|7|3-11:4|1,3,5-7|0-99%4");
+	request.output = any_of(seed, "out.txt|%j.log|a b-%A_%a|100%%|%u");
+	request.container = any_of(seed, "docker://a/b:1|osdf:///x/y.sif");
+	request.inputs = any_of(seed, "a.csv|a b.csv, https://example.org/c");
 	request.body = random_body(seed);
 	request.gpus.count = some(seed, 4);
 	if (request.gpus.count) {
-		request.gpus.type = pick(seed, "a100|gtx1060|t4");
-		request.gpu_needs.capability = pick(seed, "7.5|8.0|10.0");
-		request.gpu_needs.cuda = pick(seed, "11.8|12.10");
+		request.gpus.type = any_of(seed, "a100|gtx1060|t4");
+		request.gpu_needs.capability = any_of(seed, "7.5|8.0|10.0");
+		request.gpu_needs.cuda = any_of(seed, "11.8|12.10");
 		request.gpu_needs.mem_bytes = some(seed, 80000) * MIB;
 	}
 	return request;

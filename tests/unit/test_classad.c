@@ -98,6 +98,8 @@ static void limits_give_cannot_tell(void **state)
 	assert_string_equal(evaluated(text("\"%s\"", repeated("a", 70000))), "cannot tell");
 	assert_string_equal(evaluated("[a = b + b; b = a + a].a"), "cannot tell");
 	assert_string_equal(evaluated("regexp(\"((a{99}){99}){99}\", \"a\")"), "cannot tell");
+	assert_string_equal(evaluated(text("regexp(\"a.{400}c\", \"%s\")", repeated("a", 9000))),
+			    "cannot tell");
 }
 
 static void any_text_is_survived(void **state)

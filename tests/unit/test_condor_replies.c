@@ -1,8 +1,6 @@
-/* HTCondor's readers and actions. The recorded pool is captured; replies written here are made up.
- */
+/* HTCondor's readers and actions. The pool's recording is captured; replies here are made up. */
 #include "adapter/condor/condor.h"
 #include "base/text.h"
-#include "cluster/cluster.h"
 #include "tests/support/condor.h"
 #include "tests/support/reply.h"
 
@@ -60,18 +58,24 @@ static void claimed_static_slots_are_in_use(void **state)
 	assert_int_equal(node_free_cpus(pool->nodes[0]), 4);
 }
 
-static const struct job *recorded_job(const struct reader *reader, const char *file, const char *id)
+/* What the command of the step NAME printed, in the recording FILE. */
+static const char *recorded_output(const char *file, const char *name)
 {
 	const char *bytes = test_read(text(CONDOR_FIXTURES "/pool/%s.txt", file));
 	struct transcript transcript;
 	struct error err;
 
 	assert_true(transcript_open(&transcript, bytes, strlen(bytes), &err));
-	struct transcript_step step =
-		transcript_find(&transcript, reader->stages[0].name, &test_arena);
-	const char *output = arena_strndup(&test_arena, step.output, step.output_length);
+	struct transcript_step step = transcript_find(&transcript, name, &test_arena);
+
+	return arena_strndup(&test_arena, step.output, step.output_length);
+}
+
+static const struct job *recorded_job(const struct reader *reader, const char *file, const char *id)
+{
+	const char *name = reader->stages[0].name;
 	const struct job_list *jobs =
-		&reply_read(reader, NULL, reply_step(reader->stages[0].name, output, 0, ""))
+		&reply_read(reader, NULL, reply_step(name, recorded_output(file, name), 0, ""))
 			 .snapshot->jobs;
 
 	for (size_t i = 0; i < jobs->count; i++) {
@@ -103,22 +107,25 @@ static void a_job_held_for_memory_is_told_how_much_it_needs(void **state)
 			"It asks for 2G of memory, and needs at least the ");
 }
 
-static void a_queued_job_is_judged_as_it_was_submitted(void **state)
+static void ones_own_waiting_job_is_judged_as_it_was_submitted(void **state)
 {
 	struct advisor advisor = condor_advisor(NULL);
-	struct error err;
-	struct cluster *cluster =
-		cluster_open(&(struct cluster_options){.replay = CONDOR_FIXTURES "/pool"}, &err);
+	const char *queue = replace_each(recorded_output("all-jobs", "queue"),
+					 &(const char *const[]){"dara", "alice"}, 1, &test_arena);
+	const char *steps =
+		text("%s%s", reply_step("queue", queue, 0, ""),
+		     reply_step("waiting", recorded_output("all-jobs", "waiting"), 0, ""));
+	const struct job_list *jobs =
+		&reply_read(&condor_all_jobs_reader, NULL, steps).snapshot->jobs;
 	struct words doomed = {0};
-
-	cluster_fetch(cluster, WANT(SOURCE_ALL_JOBS), 60000);
-	const struct job_list *jobs = cluster_facts(cluster).all_jobs;
 
 	for (size_t i = 0; i < jobs->count; i++) {
 		struct request request = job_request(jobs->items[i]);
+		bool is_read =
+			job_is_waiting(jobs->items[i]) && text_equal(jobs->items[i]->user, "alice");
 
-		if (job_is_waiting(jobs->items[i]) &&
-		    review_request(&advisor, &request, false).verdict != VERDICT_RUNS) {
+		assert_int_equal(jobs->items[i]->detail->request != NULL, is_read);
+		if (is_read && review_request(&advisor, &request, false).verdict != VERDICT_RUNS) {
 			words_add(&doomed, &test_arena, jobs->items[i]->id);
 		}
 		if (jobs->items[i]->state == JOB_HELD) {
@@ -126,7 +133,6 @@ static void a_queued_job_is_judged_as_it_was_submitted(void **state)
 		}
 	}
 	assert_string_equal(words_join(&test_arena, doomed, " "), "111.0 112.0");
-	cluster_close(cluster);
 }
 
 static void history_tells_how_each_job_ended(void **state)
@@ -148,6 +154,27 @@ static void history_tells_how_each_job_ended(void **state)
 	assert_string_equal(bad->items[0]->detail->output, "o");
 	assert_false(known(bad->items[0]->detail->peak_mem_bytes));
 	assert_int_equal(bad->items[1]->detail->signal, 11);
+}
+
+static void a_removed_job_ended_as_its_hold_says(void **state)
+{
+	static const struct {
+		int code, subcode;
+		enum job_end end;
+	} holds[] = {{34, 0, END_OUT_OF_MEMORY},
+		     {21, 102, END_OUT_OF_MEMORY},
+		     {34, 104, END_CANCELLED},
+		     {47, 0, END_OUT_OF_TIME}};
+
+	for (size_t i = 0; i < COUNT_OF(holds); i++) {
+		const char *ad =
+			text("[\n{\n\"ClusterId\": 1, \"ProcId\": 0, \"JobStatus\": 3, "
+			     "\"LastHoldReasonCode\": %d, \"LastHoldReasonSubCode\": %d\n}\n]\n",
+			     holds[i].code, holds[i].subcode);
+
+		assert_int_equal(queue_of(ad, 0, "").snapshot->jobs.items[0]->detail->end,
+				 holds[i].end);
+	}
 }
 
 #define ONE_JOB \
@@ -247,8 +274,9 @@ int main(void)
 		cmocka_unit_test(claimed_static_slots_are_in_use),
 		cmocka_unit_test(jobs_come_by_batch_and_dag),
 		cmocka_unit_test(a_job_held_for_memory_is_told_how_much_it_needs),
-		cmocka_unit_test(a_queued_job_is_judged_as_it_was_submitted),
+		cmocka_unit_test(ones_own_waiting_job_is_judged_as_it_was_submitted),
 		cmocka_unit_test(history_tells_how_each_job_ended),
+		cmocka_unit_test(a_removed_job_ended_as_its_hold_says),
 		cmocka_unit_test(no_failure_passes_for_an_empty_queue),
 		cmocka_unit_test(no_balance_is_invented),
 		cmocka_unit_test(actions_name_only_jobs),

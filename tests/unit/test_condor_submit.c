@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "tests/support/condor.h"
+#include "tests/support/requests.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -121,6 +122,9 @@ static const struct {
 	{"if defined big\nrequest_cpus = 999\nelif version >= 25.7\nrequest_cpus = "
 	 "1\nelse\nbad\nendif",
 	 "runs"},
+	{"if false\nrequest_cpus = 2", "refused directive-syntax no-job"},
+	{"if true\nelse\nelse\nendif", "refused directive-syntax"},
+	{"if true\nqueue\nendif", "refused directive-syntax"},
 	{"a = $(b)\nb = $(a)\narguments = $(a)", "refused bad-value"},
 	{"a = 1\na = $(a)0\nrequest_cpus = $(a)00", "never-starts no-node-fits"},
 	{"request_cpus 4", "refused directive-syntax", "request_cpus = 4"},
@@ -162,8 +166,8 @@ static void files_as_people_save_them(void **state)
 	assert_string_equal(judgement_outline(&crlf), "runs");
 	assert_int_equal(crlf.matches->cpus * crlf.matches->jobs, 6);
 	assert_string_equal(judgement_outline(&marked), "refused byte-order-mark");
-	assert_string_equal(judged(&advisor, "executable = /bin/sh\rqueue\r").findings->rule,
-			    "crlf");
+	assert_string_equal(best_fix(&advisor, "executable = /bin/sh\rqueue\r").script,
+			    JOB "queue\n");
 	assert_string_equal(best_fix(&advisor, "\xef\xbb\xbf" JOB "queue\n").script, JOB "queue\n");
 }
 
@@ -184,6 +188,24 @@ static void work_on_one_file_is_bounded(void **state)
 	assert_int_equal(
 		judged(&advisor, text("%sarguments = $(a60)\nqueue 9\n", doubling)).verdict,
 		VERDICT_REFUSED);
+}
+
+static void includes_are_bounded(void **state)
+{
+	struct advisor advisor = condor_advisor(NULL);
+	const char *path = text("%s/part", test_directory());
+	const char *line = text("include : %s\n", path);
+
+	test_write(path, line);
+	struct judgement endless = judged(&advisor, text(JOB "%squeue\n", line));
+
+	test_shell("head -c 12M /dev/zero | tr '\\0' '#' >%s", path);
+	struct judgement once = judged(&advisor, text(JOB "%squeue\n", line));
+	struct judgement twice = judged(&advisor, text(JOB "%s%squeue\n", line, line));
+
+	assert_contains(judgement_words(&endless), "does a file include itself?");
+	assert_string_equal(judgement_outline(&once), "runs");
+	assert_string_equal(judgement_outline(&twice), "unknown unreadable");
 }
 
 static void no_command_in_a_file_is_run(void **state)
@@ -251,24 +273,12 @@ static void gpu_needs_take_the_form_of_the_release(void **state)
 			"\nrequire_gpus = Capability >= 8.0\n");
 }
 
-static const char *spelt_out(struct request r)
+static void assert_reads_as(const struct advisor *advisor, const char *file, struct request request)
 {
-	const char *const texts[] = {
-		r.name,		 r.account, r.features, r.array,     r.output,
-		r.container,	 r.inputs,  r.body,	r.gpus.type, r.gpu_needs.capability,
-		r.gpu_needs.cuda};
-	const int64_t amounts[] = {
-		r.cpus_per_task, r.memory.bytes, r.memory.per,		r.disk_bytes,
-		r.wall_s,	 r.gpus.count,	 r.gpu_needs.mem_bytes, (int64_t)r.native.count};
-	const char *all = "";
+	struct request back = advice_read(advisor, file, strlen(file));
 
-	for (size_t i = 0; i < COUNT_OF(texts); i++) {
-		all = text("%s[%s]", all, text_or(texts[i], ""));
-	}
-	for (size_t i = 0; i < COUNT_OF(amounts); i++) {
-		all = text("%s %" PRId64, all, amounts[i]);
-	}
-	return all;
+	assert_string_equal(request_outline(back), request_outline(request));
+	assert_int_equal(back.native.count, 0);
 }
 
 static void writing_then_reading_gives_the_same_request(void **state)
@@ -281,16 +291,14 @@ static void writing_then_reading_gives_the_same_request(void **state)
 			       second = condor_random_request(&seed);
 		const char *file = written(&advisor, &first, NULL);
 
-		assert_string_equal(spelt_out(advice_read(&advisor, file, strlen(file))),
-				    spelt_out(first));
+		assert_reads_as(&advisor, file, first);
 		assert_string_equal(written(&advisor, &first, file), file);
 
 		/* An edit leaves the commands, and the names made from the job's, as they are. */
 		second.body = first.body;
 		second.name = first.name;
 		file = written(&advisor, &second, file);
-		assert_string_equal(spelt_out(advice_read(&advisor, file, strlen(file))),
-				    spelt_out(second));
+		assert_reads_as(&advisor, file, second);
 	}
 }
 
@@ -336,6 +344,7 @@ int main(void)
 		cmocka_unit_test(mistakes_are_named_and_mended),
 		cmocka_unit_test(files_as_people_save_them),
 		cmocka_unit_test(work_on_one_file_is_bounded),
+		cmocka_unit_test(includes_are_bounded),
 		cmocka_unit_test(no_command_in_a_file_is_run),
 		cmocka_unit_test(each_requirement_has_its_cost),
 		cmocka_unit_test(gpu_needs_take_the_form_of_the_release),

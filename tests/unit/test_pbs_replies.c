@@ -152,6 +152,18 @@ static void a_failure_is_never_an_empty_queue(void **state)
 	assert_int_equal(outcome_of("torque", SOURCE_ALL_JOBS, cut, 0, ""), OUTCOME_FAILED);
 }
 
+static void an_entry_without_end_is_skipped(void **state)
+{
+	const char *listing = test_shell("echo 'Job Id: 5.head'; yes \"    a = $(seq -s, 3000)\" | "
+					 "head -n 700; cat " PBS_FIXTURES "/torque/v25-qstat-f.txt")
+				      .out;
+	struct fetch_result result =
+		scene_read("torque", SOURCE_ALL_JOBS, reply_step("all", listing, 0, ""));
+
+	assert_true(result.snapshot->bad_records > 1);
+	assert_string_equal(outline(&result.snapshot->jobs), all_of("torque", "v25-qstat-f.txt"));
+}
+
 static void own_jobs_survive_a_failed_narrowing(void **state)
 {
 	const char *listing = scene_file("openpbs", "qstat-fw.txt");
@@ -302,6 +314,7 @@ int main(void)
 		cmocka_unit_test(no_variable_forges_a_job),
 		cmocka_unit_test(history_tells_how_each_job_ended),
 		cmocka_unit_test(a_failure_is_never_an_empty_queue),
+		cmocka_unit_test(an_entry_without_end_is_skipped),
 		cmocka_unit_test(own_jobs_survive_a_failed_narrowing),
 		cmocka_unit_test(a_job_is_restated_with_what_the_command_line_gave_it),
 		cmocka_unit_test(nodes_tell_what_is_free),

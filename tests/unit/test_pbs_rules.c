@@ -2,6 +2,7 @@
 #include "adapter/pbs/script/script.h"
 #include "base/text.h"
 #include "tests/support/pbs_scene.h"
+#include "tests/support/requests.h"
 
 #include <string.h>
 
@@ -248,12 +249,28 @@ static void lines_that_end_in_cr_are_named_and_mended(void **state)
 			    scene_script("-q gpu"));
 }
 
-static const char *any_of(uint64_t *seed, const char *choices)
+static void limits_of_size_are_stated(void **state)
 {
-	struct words words = words_split(&test_arena, choices, "|");
-	size_t index = test_random(seed, words.count + 1);
+	static const struct {
+		const char *command, *said;
+	} files[] = {
+		{"yes '#PBS -V' | head -n 2001", "at most 2000 options"},
+		{"echo \"#PBS -v $(seq -s, 60000)\"", "256 KiB of directives"},
+		{"echo \"#PBS -l select=$(seq -s+ 4097)\"", "at most 4096 parts"},
+		{"echo \"#PBS -l nodes=1:f$(seq -s:f 101)\"", "at most 100 features"},
+		{"echo \"#PBS -l feature=f$(seq -s:f 101)\"", "at most 100 features"},
+		{"seq -f '#PBS -l r%g=1' 1000", "no resource 'r100'"},
+	};
+	struct advisor advisor = scene_advisor("openpbs", "gpuusers", "");
 
-	return index < words.count ? words.items[index] : NULL;
+	for (size_t i = 0; i < COUNT_OF(files); i++) {
+		struct judgement judgement =
+			judged(&advisor, test_shell("%s", files[i].command).out);
+
+		assert_int_equal(judgement.verdict, VERDICT_REFUSED);
+		assert_in_range(judgement.finding_count, 1, 100);
+		assert_contains(judgement_words(&judgement), files[i].said);
+	}
 }
 
 /* In the terms that the dialect has: Torque's cores are all processes, or all one's threads. */
@@ -292,24 +309,6 @@ static struct request any_request(uint64_t *seed, bool torque)
 	return request;
 }
 
-static const char *describe(const struct request *r)
-{
-	const char *texts[] = {r->name,	  r->queue, r->account,	  r->qos,     r->array,
-			       r->output, r->body,  r->gpus.type, r->features};
-	const int64_t amounts[] = {
-		r->nodes,	 r->tasks,	r->tasks_per_node, r->cpus_per_task, r->memory.per,
-		r->memory.bytes, r->gpus.count, r->wall_s,	   r->whole_nodes,   r->requeue};
-	struct buf out = {0};
-
-	for (size_t i = 0; i < COUNT_OF(texts); i++) {
-		buf_printf(&out, "%s|", text_or(texts[i], ""));
-	}
-	for (size_t i = 0; i < COUNT_OF(amounts); i++) {
-		buf_printf(&out, "%lld|", (long long)amounts[i]);
-	}
-	return buf_finish(&out, &test_arena);
-}
-
 /* Each request is written afresh, and over the script of the one before. */
 static void what_is_written_reads_back_the_same(void **state)
 {
@@ -333,7 +332,7 @@ static void what_is_written_reads_back_the_same(void **state)
 			struct request back = advice_read(&advisor, script, strlen(script));
 			struct judgement judgement = judged(&advisor, script);
 
-			assert_string_equal(describe(&back), describe(&request));
+			assert_string_equal(request_outline(back), request_outline(request));
 			assert_null(judgement_find(&judgement, RULE_DIRECTIVE_SYNTAX));
 			assert_null(judgement_find(&judgement, RULE_BAD_VALUE));
 			assert_string_equal(advice_write(&advisor, &back, script, &fault, &err),
@@ -460,6 +459,7 @@ int main(void)
 		cmocka_unit_test(what_is_written_reads_back_the_same),
 		cmocka_unit_test(tasks_are_laid_out_on_the_queues_nodes),
 		cmocka_unit_test(lines_that_end_in_cr_are_named_and_mended),
+		cmocka_unit_test(limits_of_size_are_stated),
 		cmocka_unit_test(no_member_becomes_a_directive),
 		cmocka_unit_test(an_interactive_job_is_one_qsub),
 		cmocka_unit_test(mangled_scripts_are_survived),

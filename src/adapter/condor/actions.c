@@ -1,6 +1,6 @@
 /* condor_submit, condor_rm, condor_hold, condor_release and condor_qedit. */
+#include "adapter/action_end.h"
 #include "adapter/condor/condor.h"
-#include "adapter/condor/reply.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -9,10 +9,11 @@
 /* A collector that stays silent holds even condor_submit for 60 s. */
 enum { DEADLINE_MS = 90000 };
 
-static const char *const never_sent[] = {"Can't find address", "Failed to connect",
-					 "condor_config source"};
-static const char *const lost_replies[] = {"timed out", "timeout", "Failed to commit", "Can't read",
-					   "Connection reset"};
+/* "(null)" is all that 25.7 says when it finds no schedd. */
+static const char *const never_sent[] = {"Can't find address", "(null)", "Failed to connect",
+					 "condor_config source", NULL};
+static const char *const lost_replies[] = {"timed out",	 "timeout",	     "Failed to commit",
+					   "Can't read", "Connection reset", NULL};
 
 /* "101" or "101.3". These commands take any other word for a user, and act on all of their jobs. */
 static bool is_id(const char *id)
@@ -94,8 +95,7 @@ void condor_plan_action(const struct action *action, struct arena *arena, struct
 	}
 }
 
-/* -terse prints "101.0 - 101.8": the cluster names several jobs, and else the one has its own id.
- */
+/* -terse prints "101.0 - 101.8". Several jobs go by their cluster, and one by its own id. */
 static const char *submitted_id(const char *output, struct arena *arena)
 {
 	struct words lines = words_split(arena, output, "\r\n");
@@ -141,27 +141,6 @@ static void find_refusals(struct action_result *result, struct words lines, stru
 	}
 }
 
-static bool shows_any(const char *complaint, const char *const *signs, size_t count)
-{
-	while (count && !text_contains_nocase(complaint, signs[count - 1])) {
-		count--;
-	}
-	return count > 0;
-}
-
-static enum action_outcome failure_outcome(const struct step_end *end)
-{
-	if (end->how == ENDED_UNSTARTED ||
-	    shows_any(end->complaint, never_sent, COUNT_OF(never_sent))) {
-		return ACTION_NOT_SENT;
-	}
-	if (end->how != ENDED_EXITED || end->status == 0 ||
-	    shows_any(end->complaint, lost_replies, COUNT_OF(lost_replies))) {
-		return ACTION_UNKNOWN;
-	}
-	return ACTION_REFUSED;
-}
-
 struct action_result condor_finish_action(const struct action *action, const char *output,
 					  const struct step_end *end, struct arena *arena)
 {
@@ -170,7 +149,6 @@ struct action_result condor_finish_action(const struct action *action, const cha
 		.message = text_or(text_trim(arena_strdup(arena, words_join(arena, lines, " "))),
 				   NULL)};
 	bool succeeded = end->how == ENDED_EXITED && end->status == 0;
-	struct error err;
 
 	if (action->kind == ACTION_SUBMIT) {
 		result.job_id = submitted_id(output, arena);
@@ -184,15 +162,10 @@ struct action_result condor_finish_action(const struct action *action, const cha
 		result.message = result.refusal_count ? NULL : result.message;
 		return result;
 	}
-	result.outcome = failure_outcome(end);
-	if (strstr(end->complaint, "(null)")) { /* all that 25.7 says when it finds no schedd */
-		result.outcome = ACTION_NOT_SENT;
+	if (strstr(end->complaint, "(null)") || strstr(end->complaint, "Can't find address")) {
 		result.message = "the access point's condor_schedd cannot be found";
 	}
-	if (end->how != ENDED_EXITED || !result.message) {
-		result.message = step_outcome(arena, end, &err) == OUTCOME_COMPLETE
-					 ? "condor_submit printed no job id"
-					 : arena_strdup(arena, err.text);
-	}
+	result.outcome = action_failure(end, (struct failure_signs){never_sent, lost_replies});
+	result.message = action_failure_message(end, result.message, arena);
 	return result;
 }

@@ -5,7 +5,11 @@
 static const char *const programs[] = {
 	"condor_q",	  "condor_status",     "condor_history", "condor_userprio",
 	"condor_version", "condor_config_val", "condor_submit",	 NULL};
-static const char *const variables[] = {"CONDOR_CONFIG", NULL};
+static const char *const variables[] = {"CONDOR_CONFIG",	  "_CONDOR_CONDOR_HOST",
+					"_condor_CONDOR_HOST",	  "_CONDOR_COLLECTOR_HOST",
+					"_condor_COLLECTOR_HOST", "_CONDOR_SCHEDD_HOST",
+					"_condor_SCHEDD_HOST",	  "_CONDOR_SCHEDD_NAME",
+					"_condor_SCHEDD_NAME",	  NULL};
 static const char *const configuration_paths[] = {NULL};
 
 static const struct field_words fields[FIELD_COUNT] = {

@@ -23,8 +23,13 @@ struct machine {
 	size_t slot_count;
 };
 
-/* Puts the ads of SLOT's available GPUs in the empty array *GPUS, and gives their number. */
-size_t condor_slot_gpus(const struct ad *slot, const struct ad ***gpus, struct arena *arena);
+struct ads {
+	const struct ad **items;
+	size_t count;
+};
+
+/* The ads of SLOT's available GPUs. */
+struct ads condor_slot_gpus(const struct ad *slot, struct arena *arena);
 
 /* A setting of the pool's; NULL if it is empty or was not read. */
 const char *condor_knob(const struct facts *facts, const char *name);
@@ -32,6 +37,10 @@ const char *condor_knob(const struct facts *facts, const char *name);
 int condor_compare_version(const struct facts *facts, const char *version);
 /* The time after which JOB is put on hold. */
 struct limit condor_wall(const struct ad *job, struct arena *arena);
+/* UNKNOWN if JOB asks for a number that cannot be worked out. */
+int64_t condor_gpus(const struct ad *job, struct arena *arena);
+/* What JOB is charged to, or NULL. */
+const char *condor_project(const struct ad *job, struct arena *arena);
 /* "4GB" or "1536MB", as a submit file has it. */
 struct label condor_size(int64_t bytes);
 /* AMOUNT, in the unit of FIELD's attribute, as "8 CPUs" or "4G of disk". */
@@ -39,6 +48,10 @@ struct label condor_amount_phrase(enum field field, int64_t amount);
 
 /* A few words for a hold; NULL for a code that berth does not know. */
 const char *condor_hold_words(int64_t code, int64_t subcode);
+/* How a job ended that was removed after that hold. */
+enum job_end condor_hold_end(int64_t code, int64_t subcode);
+/* Whether the hold says for certain that the job used all of its memory. */
+bool condor_hold_is_for_memory(int64_t code, int64_t subcode);
 struct explanation condor_explain(const struct job *job);
 /* From a waiting job's whole ad. Jobs with one key have one request. */
 struct request condor_queued_request(const struct ad *job, struct arena *arena);

@@ -2,23 +2,27 @@
 #include "adapter/condor/condor.h"
 #include "base/text.h"
 
-enum { ANY = -1 };
+/* Codes, and then subcodes. */
+enum { MACHINE_POLICY = 21, OVER_REQUEST = 34, OVER_JOB_TIME = 46, OVER_EXECUTE_TIME = 47 };
+enum { ANY = -1, OVER_MEMORY = 102, OVER_DISK = 104 };
 
 /* The first that fits wins. The words fit a list of jobs at 80 columns, and no two are alike. */
 static const struct hold {
 	int code, subcode;
 	const char *words, *meaning, *cure;
 } holds[] = {
-	{34, 102, "over its memory", "It used more memory than it asked for.",
+	{OVER_REQUEST, OVER_MEMORY, "over its memory", "It used more memory than it asked for.",
 	 "Raise request_memory, then release it."},
-	{34, 104, "over its disk", "It used more disk than it asked for.",
+	{OVER_REQUEST, OVER_DISK, "over its disk", "It used more disk than it asked for.",
 	 "Raise request_disk, then release it."},
-	{34, ANY, "over its request", "It used more than it asked for, most often of memory.",
+	{OVER_REQUEST, ANY, "over its request",
+	 "It used more than it asked for, most often of memory.",
 	 "Raise request_memory or request_disk, then release it."},
-	{21, 102, "too much memory",
+	{MACHINE_POLICY, OVER_MEMORY, "too much memory",
 	 "The machine stopped it for using more memory than it asked for.",
 	 "Raise request_memory, then release it."},
-	{21, 104, "too much disk", "The machine stopped it for using more disk than it asked for.",
+	{MACHINE_POLICY, OVER_DISK, "too much disk",
+	 "The machine stopped it for using more disk than it asked for.",
 	 "Raise request_disk, then release it."},
 	{13, 2, "input file missing", "A file in transfer_input_files is not there.",
 	 "Put the file in place and release it, or correct the path and submit it again."},
@@ -39,9 +43,9 @@ static const struct hold {
 	 "Make the directory, then release it."},
 	{22, ANY, "cannot write its log", "Its log file could not be opened.",
 	 "Make the directory, then release it."},
-	{46, ANY, "out of time in all", "It took longer than allowed_job_duration.",
+	{OVER_JOB_TIME, ANY, "out of time in all", "It took longer than allowed_job_duration.",
 	 "Allow it more time, shorten the work, or have it save checkpoints."},
-	{47, ANY, "out of time", "It ran longer than allowed_execute_duration.",
+	{OVER_EXECUTE_TIME, ANY, "out of time", "It ran longer than allowed_execute_duration.",
 	 "Allow it more time, shorten the work, or have it save checkpoints."},
 	{32, ANY, "input too large", "Its input is more than the pool sends.",
 	 "Send less, or fetch the large files by URL."},
@@ -53,7 +57,7 @@ static const struct hold {
 	 "Check that the image exists and runs here with apptainer."},
 	{3, ANY, "by its own policy", "Its periodic_hold or on_exit_hold came true.",
 	 "Mend what that expression tests for, then release it."},
-	{21, ANY, "machine's policy",
+	{MACHINE_POLICY, ANY, "machine's policy",
 	 "The machine's policy stopped it; sites put memory limits here too.",
 	 "Do as HTCondor's own reason says, then release it."},
 	{26, ANY, "site's policy", "The access point's policy put it on hold.",
@@ -75,6 +79,21 @@ const char *condor_hold_words(int64_t code, int64_t subcode)
 		}
 	}
 	return NULL;
+}
+
+bool condor_hold_is_for_memory(int64_t code, int64_t subcode)
+{
+	return subcode == OVER_MEMORY && (code == OVER_REQUEST || code == MACHINE_POLICY);
+}
+
+/* Older releases give no subcode for memory. */
+enum job_end condor_hold_end(int64_t code, int64_t subcode)
+{
+	if (condor_hold_is_for_memory(code, subcode) ||
+	    (code == OVER_REQUEST && subcode != OVER_DISK)) {
+		return END_OUT_OF_MEMORY;
+	}
+	return code == OVER_JOB_TIME || code == OVER_EXECUTE_TIME ? END_OUT_OF_TIME : END_CANCELLED;
 }
 
 struct explanation condor_explain(const struct job *job)

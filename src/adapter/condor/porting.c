@@ -6,7 +6,6 @@
 #include "base/text.h"
 
 #include <string.h>
-#include <strings.h>
 
 /* A queue statement outweighs any directive, which is only a comment here. */
 static size_t signs(const char *text)
@@ -15,10 +14,10 @@ static size_t signs(const char *text)
 
 	for (const char *line = text; *line; line += strcspn(line, "\n")) {
 		line += strspn(line, " \t\n");
-		if (strncasecmp(line, "queue", strlen("queue")) == 0 &&
-		    strchr(" \t\n", line[strlen("queue")]) && line[strcspn(line, "=\n")] != '=') {
+		if (text_after_nocase(line, "queue") && strchr(" \t\n", line[strlen("queue")]) &&
+		    line[strcspn(line, "=\n")] != '=') {
 			count = text_after(text, "#!") ? 1 : SIZE_MAX;
-		} else if (!count && strncasecmp(line, "executable ", strlen("executable ")) == 0) {
+		} else if (!count && text_after_nocase(line, "executable ")) {
 			count = 1;
 		}
 	}
@@ -27,12 +26,7 @@ static size_t signs(const char *text)
 
 static void take_errors(struct cargo *cargo, const struct setting *error)
 {
-	static const char *const patterns[][2] = {
-		{"%", "%%"},	      {"$(Cluster)", "%A"}, {"$(ClusterId)", "%A"},
-		{"$(cluster)", "%A"}, {"$(Process)", "%a"}, {"$(ProcId)", "%a"},
-		{"$(process)", "%a"},
-	};
-	const char *path = replace_each(error->value, patterns, COUNT_OF(patterns), cargo->arena);
+	const char *path = submit_path_to_patterns(error->value, cargo->arena);
 
 	/* Other macros were expanded for the first job, whose file the rest must not share. */
 	if (!strchr(path, '$')) {
@@ -127,28 +121,19 @@ static void take(struct cargo *cargo)
 
 static void give(struct cargo *cargo)
 {
-	static const char *const patterns[][2] = {
-		{"%%", "%"},
-		{"%j", "$(Cluster).$(Process)"},
-		{"%A", "$(Cluster)"},
-		{"%u", "$ENV(USER)"},
-	};
-	const char *const own[][2] = {
-		{"%a", cargo->request.array ? "$INT(" TASK_MACRO ")" : "$(Process)"},
-		{"%x", cargo->request.name ? "$(batch_name)" : "job"},
-	};
 	const char **extras = cargo->extras, *when = extras[EXTRA_MAIL_WHEN];
 
 	for (enum job_extra extra = 0; extra < EXTRA_COUNT; extra++) {
-		if (extras[extra] && strpbrk(extras[extra], "$\\")) {
-			cargo_lose(cargo, extras[extra],
-				   "condor_submit would not take it as it stands");
+		const char *value = extras[extra];
+
+		if (value && extra == EXTRA_ERRORS) {
+			extras[extra] = submit_path_to_macros(value, &cargo->request, cargo->arena);
+		}
+		if (value && (!extras[extra] || strpbrk(value, "$\\"))) {
+			cargo_lose(cargo, value, "condor_submit would not take it as it stands");
 			extras[extra] = NULL;
 		}
 	}
-	extras[EXTRA_ERRORS] =
-		replace_each(replace_each(extras[EXTRA_ERRORS], own, COUNT_OF(own), cargo->arena),
-			     patterns, COUNT_OF(patterns), cargo->arena);
 	extras[EXTRA_MAIL_WHEN] = !when		      ? NULL
 				  : strchr(when, 'b') ? "Always"
 				  : strchr(when, 'e') ? "Complete"

@@ -5,7 +5,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <strings.h>
 
 /* In JSON a backslash is doubled, and in a submit file it is not. */
 static const char *respelt(const char *text, struct arena *arena)
@@ -24,22 +23,18 @@ static const char *own_requirements(const struct ad *job, struct arena *arena)
 {
 	static const char *const sizes[] = {"RequestCpus", "RequestMemory", "RequestDisk",
 					    "RequestGPUs"};
-	const struct expr *whole = ad_find(job, "Requirements"), **clauses = NULL;
-	size_t count = 0;
+	struct exprs clauses = expr_clauses(ad_find(job, "Requirements"), arena);
 	struct buf kept = {0};
 
-	if (whole) {
-		expr_clauses(whole, &clauses, &count, arena);
-	}
-	for (size_t i = 0; i < count; i++) {
-		bool is_kept = clauses[i]->length > 0;
+	for (size_t i = 0; i < clauses.count; i++) {
+		bool is_kept = clauses.items[i]->length > 0;
 
 		for (size_t j = 0; j < COUNT_OF(sizes); j++) {
-			is_kept = is_kept && !expr_mention(clauses[i], sizes[j]);
+			is_kept = is_kept && !expr_mention(clauses.items[i], sizes[j]);
 		}
 		if (is_kept) {
 			buf_separate(&kept, " && ");
-			buf_printf(&kept, "(%s)", expr_text(clauses[i], arena));
+			buf_printf(&kept, "(%s)", expr_text(clauses.items[i], arena));
 		}
 	}
 	return text_or(respelt(buf_finish(&kept, arena), arena), NULL);
@@ -75,8 +70,8 @@ static void add_attributes(const struct ad *job, struct request *request, struct
 		const char *text = attribute_text(ad_value(job, name, arena), arena);
 
 		if (text && submit_field(arena_printf(arena, "MY.%s", name)) == FIELD_NONE &&
-		    strncasecmp(name, "Require", 7) != 0 && strncasecmp(name, "GPUsMin", 7) != 0 &&
-		    strncasecmp(name, "Allowed", 7) != 0) {
+		    !text_after_nocase(name, "Require") && !text_after_nocase(name, "GPUsMin") &&
+		    !text_after_nocase(name, "Allowed")) {
 			native_add(&request->native, arena, arena_printf(arena, "+%s", name), text);
 		}
 	}

@@ -17,10 +17,6 @@
 	"LastHoldReasonCode,LastHoldReasonSubCode,RemoveReason,ExitCode,ExitBySignal,ExitSignal," \
 	"RemoteWallClockTime,RemoteUserCpu,RemoteSysCpu"
 
-/* Codes of holds, and their subcodes. */
-enum { MACHINE_POLICY = 21, OVER_REQUEST = 34, OVER_JOB_TIME = 46, OVER_EXECUTE_TIME = 47 };
-enum { OVER_MEMORY = 102, OVER_DISK = 104 };
-
 /* By JobStatus. */
 static const struct {
 	const char *name;
@@ -38,7 +34,7 @@ static const struct {
 
 struct jobs_state {
 	struct ad_stream stream;
-	struct map waiting;  /* the details of those jobs, by id */
+	struct map waiting;  /* the details of the viewer's, by id */
 	struct map requests; /* by their keys */
 };
 
@@ -97,7 +93,7 @@ static void read_names(const struct reading *in, int64_t cluster)
 	job->name = node ? arena_printf(in->arena, "%s/%s", text_or(job->name, "DAG"), node)
 			 : job->name;
 	job->user = text_of(in, "Owner");
-	job->account = text_or(text_of(in, "ProjectName"), text_of(in, "AcctGroup"));
+	job->account = arena_strdup(in->arena, condor_project(in->ad, in->scratch));
 	job->directory = text_of(in, "Iwd");
 	in->detail->output = text_of(in, "Out");
 	in->detail->errors = text_of(in, "Err");
@@ -115,9 +111,7 @@ static void read_resources(const struct reading *in)
 	job->cpus = amount_multiply(amount_of(in, "RequestCpus"), job->node_count);
 	job->mem_bytes = amount_multiply(amount_of(in, "RequestMemory"),
 					 amount_multiply(MIB, job->node_count));
-	job->gpus = ad_find(in->ad, "RequestGPUs")
-			    ? amount_multiply(amount_of(in, "RequestGPUs"), job->node_count)
-			    : 0;
+	job->gpus = amount_multiply(condor_gpus(in->ad, in->scratch), job->node_count);
 	job->wall_s = condor_wall(in->ad, in->scratch);
 	job->priority = UNKNOWN; /* JobPrio orders only one user's jobs */
 	job->billing = UNKNOWN;
@@ -140,18 +134,14 @@ static void read_end(const struct reading *in)
 {
 	struct job *job = in->job;
 	struct job_detail *detail = in->detail;
-	int64_t hold = amount_of(in, "LastHoldReasonCode");
 
 	detail->end_s = amount_of(in, "EnteredCurrentStatus");
 	job->elapsed_s = amount_of(in, "RemoteWallClockTime");
 	job->nodes = machine_of(in, "LastRemoteHost");
 	if (job->state == JOB_CANCELLED) { /* one that breaks a limit is held, and then removed */
 		job->reason = text_of(in, "RemoveReason");
-		detail->end =
-			hold == OVER_REQUEST && amount_of(in, "LastHoldReasonSubCode") != OVER_DISK
-				? END_OUT_OF_MEMORY
-			: hold == OVER_JOB_TIME || hold == OVER_EXECUTE_TIME ? END_OUT_OF_TIME
-									     : END_CANCELLED;
+		detail->end = condor_hold_end(amount_of(in, "LastHoldReasonCode"),
+					      amount_of(in, "LastHoldReasonSubCode"));
 	} else if (ad_is_true(in->ad, "ExitBySignal", in->scratch)) {
 		detail->signal = amount_of(in, "ExitSignal");
 		detail->end = END_SIGNAL;
@@ -163,6 +153,20 @@ static void read_end(const struct reading *in)
 	}
 	job->state =
 		detail->end == END_SIGNAL || detail->end == END_EXIT_CODE ? JOB_FAILED : job->state;
+}
+
+static void read_hold(const struct reading *in)
+{
+	struct job *job = in->job;
+	int64_t code = amount_of(in, "HoldReasonCode"),
+		subcode = amount_of(in, "HoldReasonSubCode");
+
+	job->reason = text_of(in, "HoldReason");
+	job->reason_words = text_or(condor_hold_words(code, subcode), job->reason);
+	/* It is stopped at its limit, after the last measurement. */
+	if (condor_hold_is_for_memory(code, subcode)) {
+		in->detail->peak_mem_bytes = max64(in->detail->peak_mem_bytes, job->mem_bytes);
+	}
 }
 
 static void read_progress(const struct reading *in, int64_t now_s)
@@ -184,17 +188,7 @@ static void read_progress(const struct reading *in, int64_t now_s)
 		job->start_s = UNKNOWN;
 	}
 	if (job->state == JOB_HELD) {
-		job->reason = text_of(in, "HoldReason");
-		job->reason_words = text_or(condor_hold_words(amount_of(in, "HoldReasonCode"),
-							      amount_of(in, "HoldReasonSubCode")),
-					    job->reason);
-		/* It is stopped at its limit, after the last measurement. */
-		if (amount_of(in, "HoldReasonSubCode") == OVER_MEMORY &&
-		    (amount_of(in, "HoldReasonCode") == OVER_REQUEST ||
-		     amount_of(in, "HoldReasonCode") == MACHINE_POLICY) &&
-		    in->detail->peak_mem_bytes < job->mem_bytes) {
-			in->detail->peak_mem_bytes = job->mem_bytes;
-		}
+		read_hold(in);
 	} else if (job->state == JOB_PENDING) {
 		job->reason = job->native_state;
 		job->reason_words = "not yet matched";
@@ -208,8 +202,10 @@ static void read_progress(const struct reading *in, int64_t now_s)
 	}
 }
 
-static struct job *read_job(struct query *query, const struct ad *ad, struct arena *scratch)
+static bool take_job(struct query *query, const struct ad *ad, struct arena *scratch)
 {
+	struct jobs_state *state = query->state;
+	struct job_list *jobs = &query->snapshot->jobs;
 	struct arena *arena = &query->snapshot->arena;
 	struct reading in = {ad, scratch, arena, arena_alloc(arena, sizeof *in.job),
 			     arena_alloc(arena, sizeof *in.detail)};
@@ -218,7 +214,7 @@ static struct job *read_job(struct query *query, const struct ad *ad, struct are
 	struct job *job = in.job;
 
 	if (cluster < 0 || process < 0) {
-		return NULL;
+		return false;
 	}
 	status = status > 0 && status < (int64_t)COUNT_OF(statuses) ? status : 0;
 	*in.detail = job_detail_unknown();
@@ -235,56 +231,41 @@ static struct job *read_job(struct query *query, const struct ad *ad, struct are
 	} else {
 		read_progress(&in, query->snapshot->taken_ms / 1000);
 	}
-	if (job_is_waiting(job)) {
-		map_enter(&((struct jobs_state *)query->state)->waiting, &query->scratch, job->id)
-			->value = in.detail;
+	if (job_is_waiting(job) && text_equal(job->user, query->viewer->name)) {
+		map_enter(&state->waiting, &query->scratch, job->id)->value = in.detail;
 	}
-	return job;
+	*ARENA_PUSH(arena, jobs->items, jobs->count) = job;
+	return true;
 }
 
 static bool record(struct query *query, char *text)
 {
-	struct job_list *jobs = &query->snapshot->jobs;
-	struct arena scratch = {0};
-	const struct ad *ad;
-	bool is_sound = condor_read_ad(query, text, &scratch, &ad);
-	struct job *job = ad ? read_job(query, ad, &scratch) : NULL;
-
-	arena_fini(&scratch);
-	if (job) {
-		*ARENA_PUSH(&query->snapshot->arena, jobs->items, jobs->count) = job;
-	}
-	return ad ? job != NULL : is_sound;
+	return condor_take_ad(query, text, take_job);
 }
 
-/* Whether a job can ever start hangs on all of its ad. That is large, so it is read for only so
- * many. */
-static bool plan_all_waiting(struct query *query, struct step *step)
+/* Whether a job can ever start hangs on all of its ad, which is large and may hold secrets. */
+static bool plan_waiting(struct query *query, struct step *step)
 {
 	const struct jobs_state *state = query->state;
 
 	condor_plan_ads(query, step,
 			"condor_q -allusers -limit 500 -constraint JobStatus==1||JobStatus==5");
+	condor_plan_owner(query, step);
 	return state->waiting.count > 0;
 }
 
-static bool plan_my_waiting(struct query *query, struct step *step)
-{
-	bool has_any = plan_all_waiting(query, step);
-
-	condor_plan_owner(query, step);
-	return has_any;
-}
-
-static void attach_request(struct query *query, const struct ad *ad, struct arena *scratch)
+static bool take_request(struct query *query, const struct ad *ad, struct arena *scratch)
 {
 	struct jobs_state *state = query->state;
 	struct arena *arena = &query->snapshot->arena;
 	struct job_detail *detail =
-		map_find(&state->waiting,
-			 label_printf("%" PRId64 ".%" PRId64, ad_amount(ad, "ClusterId", scratch),
-				      ad_amount(ad, "ProcId", scratch))
-				 .text);
+		map_find(&state->waiting, arena_printf(scratch, "%" PRId64 ".%" PRId64,
+						       ad_amount(ad, "ClusterId", scratch),
+						       ad_amount(ad, "ProcId", scratch)));
+
+	if (!detail) {
+		return true;
+	}
 	struct map_entry *entry =
 		map_enter(&state->requests, &query->scratch, condor_request_key(ad, scratch));
 
@@ -293,22 +274,13 @@ static void attach_request(struct query *query, const struct ad *ad, struct aren
 
 		entry->value = arena_copy(arena, &request, sizeof request);
 	}
-	if (detail) {
-		detail->request = entry->value;
-	}
+	detail->request = entry->value;
+	return true;
 }
 
 static bool record_waiting(struct query *query, char *text)
 {
-	struct arena scratch = {0};
-	const struct ad *ad;
-	bool is_sound = condor_read_ad(query, text, &scratch, &ad);
-
-	if (ad) {
-		attach_request(query, ad, &scratch);
-	}
-	arena_fini(&scratch);
-	return is_sound;
+	return condor_take_ad(query, text, take_request);
 }
 
 /* The list stands without it. */
@@ -321,11 +293,11 @@ static enum outcome finish_waiting(struct query *query, const struct step_end *e
 
 static const struct stage my_stages[] = {
 	{"queue", plan_mine, record, condor_finish_ads},
-	{"waiting", plan_my_waiting, record_waiting, finish_waiting},
+	{"waiting", plan_waiting, record_waiting, finish_waiting},
 };
 static const struct stage all_stages[] = {
 	{"queue", plan_all, record, condor_finish_ads},
-	{"waiting", plan_all_waiting, record_waiting, finish_waiting},
+	{"waiting", plan_waiting, record_waiting, finish_waiting},
 };
 static const struct stage history_stages[] = {{"history", plan_history, record, condor_finish_ads}};
 

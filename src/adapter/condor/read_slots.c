@@ -50,24 +50,17 @@ static struct words gpu_attributes(const struct ad *slot, struct arena *arena)
 	return ids;
 }
 
-size_t condor_slot_gpus(const struct ad *slot, const struct ad ***gpus, struct arena *arena)
+struct ads condor_slot_gpus(const struct ad *slot, struct arena *arena)
 {
 	struct value list = ad_value(slot, "AvailableGPUs", arena);
-	size_t count = 0;
+	struct ads gpus = {0};
 
 	for (size_t i = 0; list.type == VALUE_LIST && i < list.count; i++) {
 		if (list.items[i].type == VALUE_AD) {
-			*ARENA_PUSH(arena, *gpus, count) = list.items[i].scope->ad;
+			*ARENA_PUSH(arena, gpus.items, gpus.count) = list.items[i].scope->ad;
 		}
 	}
-	return count;
-}
-
-static const struct expr *parsed(const char *text, struct arena *arena)
-{
-	struct error err;
-
-	return expr_parse(text, SYNTAX_JSON, arena, &err);
+	return gpus;
 }
 
 static bool is_false(const struct expr *expr)
@@ -94,17 +87,18 @@ static struct ad emptied(const struct ad *slot, struct arena *arena, struct aren
 	}
 	if (gpus.count && ad_find(slot, "AvailableGPUs")) {
 		ad_set(&idle, "AvailableGPUs",
-		       parsed(arena_printf(arena, "{%s}", words_join(scratch, gpus, ",")), arena),
+		       expr_read(arena_printf(arena, "{%s}", words_join(scratch, gpus, ",")),
+				 SYNTAX_JSON, arena),
 		       arena);
 	}
 	/* A slot that drains, or is claimed, may refuse all for now. */
 	if (!text_equal(ad_text(slot, "State", scratch), "Unclaimed") &&
 	    is_false(ad_find(slot, "Requirements"))) {
 		ad_set(&idle, "Requirements",
-		       parsed(ad_find(slot, "WithinResourceLimits")
-				      ? "START && WithinResourceLimits"
-				      : "START ?: true",
-			      arena),
+		       expr_read(ad_find(slot, "WithinResourceLimits")
+					 ? "START && WithinResourceLimits"
+					 : "START ?: true",
+				 SYNTAX_JSON, arena),
 		       arena);
 	}
 	if (text_equal(ad_text(slot, "State", scratch), "Drained") &&
@@ -185,17 +179,16 @@ static void add_gpus(struct query *query, struct gathering *to, const struct slo
 		     bool is_taken)
 {
 	struct arena *scratch = &query->scratch;
-	const struct ad **all = NULL, **spare = NULL;
-	size_t described = condor_slot_gpus(&slot->idle, &all, scratch);
-	size_t spare_count = condor_slot_gpus(slot->now, &spare, scratch);
+	struct ads all = condor_slot_gpus(&slot->idle, scratch);
+	struct ads spare = condor_slot_gpus(slot->now, scratch);
 	int64_t total = min64(ad_amount(&slot->idle, "GPUs", scratch), MOST_GPUS);
 
 	for (int64_t i = 0; i < total; i++) {
-		const struct ad *gpu = (size_t)i < described ? all[i] : NULL;
+		const struct ad *gpu = (size_t)i < all.count ? all.items[i] : NULL;
 		bool is_free = !gpu && i < ad_amount(slot->now, "GPUs", scratch);
 
-		for (size_t j = 0; j < spare_count; j++) {
-			is_free = is_free || spare[j] == gpu;
+		for (size_t j = 0; j < spare.count; j++) {
+			is_free = is_free || spare.items[j] == gpu;
 		}
 		add_gpu(query, to, slot->now, gpu, is_taken || !is_free);
 	}

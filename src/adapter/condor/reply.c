@@ -89,21 +89,17 @@ static const struct expr *convert_text(const struct conversion *to, const char *
 		to->shared ? map_enter(to->shared, to->scratch, text) : &(struct map_entry){0};
 	const char *inner = text_after(text, "/Expr(");
 	size_t length = inner ? strlen(inner) : 0;
-	struct error err;
 
-	if (entry->value) {
-		return entry->value;
+	if (!entry->value) {
+		bool is_expression = length > 2 && text_equal(inner + length - 2, ")/");
+
+		entry->value =
+			(void *)(is_expression
+					 ? expr_read(arena_strndup(to->arena, inner, length - 2),
+						     SYNTAX_JSON, to->arena)
+					 : expr_literal(value_string(arena_strdup(to->arena, text)),
+							to->arena));
 	}
-	const struct expr *expr =
-		length > 2 && text_equal(inner + length - 2, ")/")
-			? expr_parse(arena_strndup(to->arena, inner, length - 2), SYNTAX_JSON,
-				     to->arena, &err)
-			: expr_literal(value_string(arena_strdup(to->arena, text)), to->arena);
-
-	entry->value =
-		(void *)(expr ? expr
-			      : expr_literal(value_untold("an expression that it cannot read"),
-					     to->arena));
 	return entry->value;
 }
 
@@ -172,6 +168,17 @@ bool condor_read_ad(struct query *query, char *record, struct arena *arena, cons
 	json_decref(json);
 	buf_fini(&valid);
 	return *ad != NULL;
+}
+
+bool condor_take_ad(struct query *query, char *record, ad_taker *take)
+{
+	struct arena scratch = {0};
+	const struct ad *ad;
+	bool is_sound =
+		condor_read_ad(query, record, &scratch, &ad) && (!ad || take(query, ad, &scratch));
+
+	arena_fini(&scratch);
+	return is_sound;
 }
 
 enum outcome condor_finish_ads(struct query *query, const struct step_end *end, struct error *err)

@@ -12,6 +12,9 @@ struct ad_stream {
 	bool is_open;	    /* the list has begun, and not ended */
 };
 
+/* False counts AD as bad. */
+typedef bool ad_taker(struct query *query, const struct ad *ad, struct arena *scratch);
+
 bool condor_plan(struct query *query, struct step *step, const char *words);
 /* Keeps the command to the viewer's jobs. */
 void condor_plan_owner(struct query *query, struct step *step);
@@ -21,6 +24,8 @@ enum outcome condor_finish(struct query *query, const struct step_end *end, stru
 bool condor_plan_ads(struct query *query, struct step *step, const char *words);
 /* False if RECORD is neither. *AD lives in ARENA, and is NULL unless there is one. */
 bool condor_read_ad(struct query *query, char *record, struct arena *arena, const struct ad **ad);
+/* The same, for an ad that is needed only while TAKE runs. */
+bool condor_take_ad(struct query *query, char *record, ad_taker *take);
 enum outcome condor_finish_ads(struct query *query, const struct step_end *end, struct error *err);
 
 #endif

@@ -35,6 +35,17 @@ struct limit condor_wall(const struct ad *job, struct arena *arena)
 			     whole > 0 ? limit_of(whole, "the job") : NO_LIMIT);
 }
 
+int64_t condor_gpus(const struct ad *job, struct arena *arena)
+{
+	return ad_find(job, "RequestGPUs") ? ad_amount(job, "RequestGPUs", arena) : 0;
+}
+
+const char *condor_project(const struct ad *job, struct arena *arena)
+{
+	return text_or(ad_text(job, "ProjectName", arena),
+		       text_or(ad_text(job, "AcctGroup", arena), NULL));
+}
+
 struct label condor_size(int64_t bytes)
 {
 	int64_t unit = bytes % GIB == 0 ? GIB : bytes % MIB == 0 ? MIB : KIB;

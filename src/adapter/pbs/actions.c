@@ -1,20 +1,21 @@
 /* qsub, qdel, qhold, qrls, qrerun, qalter and qmove. */
+#include "adapter/action_end.h"
+#include "adapter/indexes.h"
 #include "adapter/pbs/listing.h"
 #include "adapter/pbs/pbs.h"
 #include "adapter/pbs/script/script.h"
 #include "base/text.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #define DIGITS "0123456789"
 
 enum { DEADLINE_MS = 45000, MOST_NAMED_TASKS = 20000 };
 
-/* After any of these the server may have done it all the same. */
-static const char *const lost_replies[] = {"End of File",    "Premature end",
-					   "timed out",	     "protocol failure",
-					   "Protocol error", "Communication failure"};
+static const char *const never_sent[] = {NO_CONNECTION, NULL};
+static const char *const lost_replies[] = {
+	"End of File",	  "Premature end",	   "timed out", "protocol failure",
+	"Protocol error", "Communication failure", NULL};
 
 static void add_option(struct step *step, struct arena *arena, const char *option,
 		       const char *value)
@@ -45,20 +46,13 @@ static void plan_submission(enum dialect dialect, const struct action *action, s
 			  arena_printf(arena, "%s%s", *action->path == '-' ? "./" : "",
 				       action->path));
 	}
-	step->as_login = true;
-}
-
-static bool resizes(const struct request *change)
-{
-	return change->nodes || change->tasks || change->tasks_per_node || change->cpus_per_task ||
-	       change->memory.per || change->gpus.count || change->features || change->whole_nodes;
 }
 
 /* Only qmove changes a job's queue, and it changes nothing else. */
 bool pbs_can_change(const struct request *change)
 {
 	bool alters = change->wall_s || change->name || change->account || change->output ||
-		      resizes(change);
+		      asks_for_size(change);
 
 	return !change->qos && !change->array && alters != (change->queue != NULL);
 }
@@ -82,9 +76,7 @@ static void add_size(enum dialect dialect, const struct action *action, struct a
 {
 	const struct request *change = action->change;
 	struct request size = job_request(find_job(action));
-	struct proposal blank = {.facts = action->facts};
-	struct report unread = report_new(arena);
-	struct script script = qsub_scan(dialect, &blank, &unread);
+	struct script script = qsub_skim(dialect, action->facts, "", arena);
 
 	size.nodes = change->nodes ? change->nodes : size.nodes;
 	size.tasks = change->tasks ? change->tasks : size.tasks;
@@ -111,7 +103,7 @@ static void plan_change(enum dialect dialect, const struct action *action, struc
 {
 	const struct request *change = action->change;
 
-	if (!change || !pbs_can_change(change) || (resizes(change) && !find_job(action))) {
+	if (!change || !pbs_can_change(change) || (asks_for_size(change) && !find_job(action))) {
 		return;
 	}
 	if (change->queue) {
@@ -127,7 +119,7 @@ static void plan_change(enum dialect dialect, const struct action *action, struc
 			   arena_printf(arena, "walltime=%s",
 					pbs_format_seconds(change->wall_s, arena)));
 	}
-	if (resizes(change)) {
+	if (asks_for_size(change)) {
 		add_size(dialect, action, arena, step);
 	}
 }
@@ -137,19 +129,17 @@ static struct words spell_out(const char *id, struct arena *arena)
 {
 	const char *open = strchr(id, '['), *close = open ? strchr(open, ']') : NULL;
 	const char *at = close ? arena_strndup(arena, open + 1, (size_t)(close - open - 1)) : NULL;
-	int64_t tasks = pbs_count_tasks(at);
+	int64_t tasks = indexes_count(at);
 	struct words ids = {0};
 
-	if (!at || tasks < 2 || tasks > MOST_NAMED_TASKS) {
+	if (tasks < 2 || tasks > MOST_NAMED_TASKS) {
 		words_add(&ids, arena, id);
 		return ids;
 	}
-	for (struct index_range range; pbs_next_range(&at, &range);) {
-		for (int64_t index = range.first; index <= range.last; index += range.step) {
-			words_add(&ids, arena,
-				  arena_printf(arena, "%.*s[%" PRId64 "%s", (int)(open - id), id,
-					       index, close));
-		}
+	ids = indexes_expand(at, arena);
+	for (size_t i = 0; i < ids.count; i++) {
+		ids.items[i] =
+			arena_printf(arena, "%.*s[%s%s", (int)(open - id), id, ids.items[i], close);
 	}
 	return ids;
 }
@@ -225,32 +215,18 @@ static const char *job_named(const char *line, const struct action *action, stru
 	return NULL;
 }
 
-static void add_refusal(struct action_result *result, const char *job, const char *line,
-			struct arena *arena)
+static struct job_refusal read_refusal(const struct action *action, const char *job,
+				       const char *line)
 {
-	struct job_refusal *refusal = ARENA_PUSH(arena, result->refusals, result->refusal_count);
-	bool unknown = strstr(line, "Unknown Job Id") || strstr(line, "nonexistent job");
+	bool not_found = strstr(line, "Unknown Job Id") || strstr(line, "nonexistent job");
+	bool had_ended = strstr(line, "has finished") || strstr(line, "COMPLETE");
+	const char *why = not_found			 ? "there is no such job"
+			  : had_ended			 ? "it has already ended"
+			  : strstr(line, "Unauthorized") ? "you are not allowed to"
+							 : line;
 
-	refusal->job = job;
-	refusal->not_found = unknown;
-	refusal->had_ended = strstr(line, "has finished") || strstr(line, "COMPLETE");
-	refusal->why = unknown			      ? "there is no such job"
-		       : refusal->had_ended	      ? "it has already ended"
-		       : strstr(line, "Unauthorized") ? "you are not allowed to"
-						      : line;
-}
-
-static enum action_outcome failure_outcome(const struct step_end *end)
-{
-	bool lost = end->how != ENDED_EXITED || end->status == 0;
-
-	if (end->how == ENDED_UNSTARTED || (!lost && pbs_unreachable(end->complaint))) {
-		return ACTION_NOT_SENT;
-	}
-	for (size_t i = 0; i < COUNT_OF(lost_replies); i++) {
-		lost = lost || text_contains_nocase(end->complaint, lost_replies[i]);
-	}
-	return lost ? ACTION_UNKNOWN : ACTION_REFUSED;
+	return (struct job_refusal){job, why, had_ended, not_found,
+				    !words_contain(action->jobs, job)};
 }
 
 struct action_result pbs_finish_action(const struct action *action, const char *output,
@@ -258,9 +234,9 @@ struct action_result pbs_finish_action(const struct action *action, const char *
 {
 	struct words lines = words_split(arena, end->complaint, "\r\n"), others = {0};
 	const char *prefix = arena_printf(arena, "%s: ", text_or(end->program, ""));
-	struct action_result result = {.outcome = failure_outcome(end)};
+	struct action_result result = {
+		.outcome = action_failure(end, (struct failure_signs){never_sent, lost_replies})};
 	bool submits = action->kind == ACTION_SUBMIT;
-	struct error err;
 
 	for (size_t i = 0; i < lines.count; i++) {
 		const char *line = text_trim(arena_strdup(
@@ -268,9 +244,8 @@ struct action_result pbs_finish_action(const struct action *action, const char *
 		const char *job = job_named(line, action, arena);
 
 		if (job) {
-			add_refusal(&result, job, line, arena);
-			result.refusals[result.refusal_count - 1].tasks =
-				!words_contain(action->jobs, job);
+			*ARENA_PUSH(arena, result.refusals, result.refusal_count) =
+				read_refusal(action, job, line);
 		} else {
 			words_add_unique(&others, arena, line);
 		}
@@ -281,10 +256,8 @@ struct action_result pbs_finish_action(const struct action *action, const char *
 		    : (end->how == ENDED_EXITED && end->status == 0) ||
 			      (result.outcome == ACTION_REFUSED && result.refusal_count)) {
 		result.outcome = ACTION_DONE;
-	} else if (end->how != ENDED_EXITED || !result.message) {
-		result.message = step_outcome(arena, end, &err) == OUTCOME_COMPLETE
-					 ? "qsub printed no job id"
-					 : arena_strdup(arena, err.text);
+	} else {
+		result.message = action_failure_message(end, result.message, arena);
 	}
 	return result;
 }

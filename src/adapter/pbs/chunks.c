@@ -5,33 +5,6 @@
 #include <ctype.h>
 #include <string.h>
 
-const char *feature_name(const char *feature, struct arena *arena)
-{
-	return arena_strndup(arena, feature, strcspn(feature, "="));
-}
-
-const char *feature_value(const char *feature)
-{
-	return text_after(feature + strcspn(feature, "="), "=");
-}
-
-const char *features_get(struct words features, const char *name)
-{
-	for (size_t i = 0; i < features.count; i++) {
-		const char *rest = text_after(features.items[i], name);
-
-		if (rest && *rest == '=') {
-			return rest + 1;
-		}
-	}
-	return NULL;
-}
-
-bool resource_names_gpu(const char *name)
-{
-	return pbs_list_has("gpu_model,gpu_type,gputype,gpu_name,gpuname,accelerator_model", name);
-}
-
 static int64_t *amount_named(struct chunk *chunk, const char *name)
 {
 	if (pbs_list_has("ncpus,ppn", name)) {
@@ -59,6 +32,9 @@ static bool read_term(struct chunks *chunks, const char *term, bool is_select, s
 	if (!amount) {
 		bool is_flag = value && pbs_true(value) && *value != '1';
 
+		if (chunk->features.count == MOST_FEATURES) {
+			return error_set(err, TOO_MANY_FEATURES);
+		}
 		words_add(&chunk->features, arena, is_flag ? name : term);
 		return true;
 	}

@@ -2,15 +2,18 @@
 #ifndef BERTH_ADAPTER_PBS_CHUNKS_H
 #define BERTH_ADAPTER_PBS_CHUNKS_H
 
+#include "adapter/pbs/features.h"
 #include "adapter/pbs/values.h"
 #include "base/error.h"
 
-enum { MOST_CHUNK_KINDS = 4096 };
+enum { MOST_CHUNK_KINDS = 4096, MOST_FEATURES = 100 };
+
+#define TOO_MANY_FEATURES "berth reads at most 100 features of a node"
 
 /* COUNT pieces, each of which lies on one node. A zero amount was not asked for. */
 struct chunk {
 	int64_t count, cpus, ranks, gpus, mem_bytes;
-	struct words features; /* "name=value", or the bare name of a property */
+	struct words features;
 };
 
 struct chunks {
@@ -24,13 +27,5 @@ bool chunks_parse(const char *text, bool is_select, struct arena *arena, struct 
 		  struct error *err);
 /* The amounts over all pieces, with a CPU for each that names none. */
 struct chunk chunks_total(struct chunks chunks);
-
-/* The halves of a feature; the value of a bare name is NULL. */
-const char *feature_name(const char *feature, struct arena *arena);
-const char *feature_value(const char *feature);
-/* The value that FEATURES give NAME, or NULL. */
-const char *features_get(struct words features, const char *name);
-/* Whether a site would name a GPU's model by the resource NAME: PBS has none of its own. */
-bool resource_names_gpu(const char *name);
 
 #endif

@@ -1,4 +1,5 @@
 /* One entry of "qstat -f" as a job. */
+#include "adapter/indexes.h"
 #include "adapter/pbs/chunks.h"
 #include "adapter/pbs/pbs.h"
 #include "base/hostlist.h"
@@ -145,7 +146,7 @@ static const char *read_indexes(const struct job *job, const struct entry *entry
 			    either(entry, "array_indices_submitted", "job_array_request"));
 }
 
-/* "head:/home/alice/out", of which a directory gets the usual name. */
+/* In a directory, the file gets the usual name. */
 static const char *read_path(const struct job *job, const struct entry *entry, const char *key)
 {
 	const char *path = get(entry, key);
@@ -153,9 +154,7 @@ static const char *read_path(const struct job *job, const struct entry *entry, c
 	if (!path) {
 		return NULL;
 	}
-	const char *colon = path + strcspn(path, ":/");
-
-	path = *colon == ':' ? colon + 1 : path;
+	path = pbs_local_path(path);
 
 	const char *variable = entry->dialect == DIALECT_TORQUE ? strstr(path, "$PBS_JOBID") : NULL;
 
@@ -226,20 +225,16 @@ static const struct job_detail *read_detail(struct job *job, const struct entry 
 	const char *joined = get(entry, "Join_Path");
 	int64_t peak = pbs_bytes(get(entry, "resources_used.mem"));
 
-	*detail = (struct job_detail){
-		.output = read_path(job, entry,
-				    text_equal(joined, "eo") ? "Error_Path" : "Output_Path"),
-		.errors = read_path(job, entry,
-				    text_equal(joined, "oe") ? "Output_Path" : "Error_Path"),
-		.indexes = read_indexes(job, entry),
-		.logs_at_end = !strchr(text_or(get(entry, "Keep_Files"), ""), 'd'),
-		.end_s = UNKNOWN,
-		.exit_code = UNKNOWN,
-		.signal = UNKNOWN,
-		.cpu_ms = amount_multiply(pbs_amount("cput", get(entry, "resources_used.cput")),
-					  1000),
-		.peak_mem_bytes = peak > 0 ? peak : UNKNOWN, /* 0 if it ended before a sample */
-	};
+	*detail = job_detail_unknown();
+	detail->output =
+		read_path(job, entry, text_equal(joined, "eo") ? "Error_Path" : "Output_Path");
+	detail->errors =
+		read_path(job, entry, text_equal(joined, "oe") ? "Output_Path" : "Error_Path");
+	detail->indexes = read_indexes(job, entry);
+	detail->logs_at_end = !strchr(text_or(get(entry, "Keep_Files"), ""), 'd');
+	detail->cpu_ms =
+		amount_multiply(pbs_amount("cput", get(entry, "resources_used.cput")), 1000);
+	detail->peak_mem_bytes = peak > 0 ? peak : UNKNOWN; /* 0 if it ended before a sample */
 	read_command(detail, entry);
 	if (job->state == JOB_COMPLETED) {
 		read_end(job, detail, entry);
@@ -304,7 +299,7 @@ struct job *pbs_job(const char *id, struct native attributes, enum dialect diale
 	read_hosts(job, &entry);
 	read_times(job, &entry);
 	job->detail = read_detail(job, &entry);
-	job->tasks = job->group ? pbs_count_tasks(job->detail->indexes) : 1;
+	job->tasks = job->group ? indexes_count(job->detail->indexes) : 1;
 	if (job_is_waiting(job)) {
 		pbs_explain_wait(job, attributes, arena);
 	}

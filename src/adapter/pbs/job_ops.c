@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-static const struct facts no_facts = {0};
-
 static void add_directive(struct buf *text, char letter, const char *name, const char *value,
 			  struct arena *arena)
 {
@@ -40,9 +38,7 @@ const char *pbs_job_directives(struct native attributes, enum dialect dialect, s
 
 struct request pbs_read_text(enum dialect dialect, const char *text, struct arena *arena)
 {
-	struct proposal proposal = {.facts = &no_facts, .text = text, .length = strlen(text)};
-	struct report unread = report_new(arena);
-	struct script script = qsub_scan(dialect, &proposal, &unread);
+	struct script script = qsub_skim(dialect, NULL, text, arena);
 
 	return qsub_request(&script);
 }
@@ -108,7 +104,8 @@ static struct restated restate(enum dialect dialect, const struct job *job, cons
 	if (!script) {
 		return (struct restated){0};
 	}
-	struct proposal original = {.facts = &no_facts, .text = script, .length = strlen(script)};
+	struct proposal original = {
+		.facts = &(struct facts){0}, .text = script, .length = strlen(script)};
 	struct request own = pbs_read_text(dialect, script, arena), request = job_request(job);
 	const char *command = text_or(job_detail_of(job)->command, "");
 	enum field fault;

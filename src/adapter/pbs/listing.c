@@ -6,9 +6,11 @@
 
 /* Against a frozen server, qstat waits for ever. */
 enum { DEADLINE_MS = 25000 };
+/* A job on 100,000 cores takes 2 MB to list them. */
+enum { MOST_ENTRY_BYTES = 8 << 20 };
 
-/* Torque's qstat takes options from this. */
-static const char *const unset_prefixes[] = {"PBS_QSTAT_", NULL};
+/* Torque's qstat takes options from the first, and writes to standard error for the second. */
+static const char *const unset_prefixes[] = {"PBS_QSTAT_", "PBSDEBUG", NULL};
 
 bool listing_speak_pro(struct query *query, struct step *step)
 {
@@ -41,6 +43,13 @@ bool listing_plan(struct query *query, struct step *step, const char *words, con
 	return true;
 }
 
+bool listing_plan_queues(struct query *query, struct step *step, entry_taker *take)
+{
+	return listing_plan(query, step,
+			    arena_printf(&query->scratch, "qstat -Qf %s", listing_unfolded(query)),
+			    "Queue:", take);
+}
+
 /* The room is the query's, so that a query that is given up leaks nothing. */
 static void append(struct query *query, const char *text)
 {
@@ -58,14 +67,19 @@ static void append(struct query *query, const char *text)
 	listing->length += length;
 }
 
-static void end_entry(struct query *query)
+/* False if the entry so far is bad. */
+static bool end_entry(struct query *query)
 {
 	struct listing *listing = query->state;
 	char *rest = listing->text;
 	size_t count = 0;
 
 	if (!listing->length) {
-		return;
+		return true;
+	}
+	if (listing->length > MOST_ENTRY_BYTES) {
+		listing->length = 0;
+		return false;
 	}
 	const char *name = text_trim(strsep(&rest, "\n") + strlen(listing->heading));
 
@@ -78,12 +92,12 @@ static void end_entry(struct query *query)
 		}
 		listing->pairs[count++] = (struct native_pair){key, value ? text_trim(value) : ""};
 	}
-	if (*name && count && listing->take(query, name, (struct native){listing->pairs, count})) {
-		listing->taken++;
-	} else {
-		listing->refused++;
-	}
+	bool taken = *name && count &&
+		     listing->take(query, name, (struct native){listing->pairs, count});
+
+	listing->taken += taken;
 	listing->length = 0;
+	return taken;
 }
 
 static bool is_heading(const struct listing *listing, const char *line)
@@ -97,41 +111,43 @@ static bool breaks_variable(const struct listing *listing)
 {
 	size_t slashes = 0;
 
+	if (listing->dialect != DIALECT_TORQUE ||
+	    !text_after(listing->text + listing->line_start, "Variable_List")) {
+		return false;
+	}
 	while (slashes < listing->length && listing->text[listing->length - 1 - slashes] == '\\') {
 		slashes++;
 	}
-	return listing->dialect == DIALECT_TORQUE && slashes % 2 &&
-	       text_after(listing->text + listing->line_start, "Variable_List");
+	return slashes % 2;
 }
 
 bool listing_record(struct query *query, char *line)
 {
 	struct listing *listing = query->state;
 	size_t length = strlen(line);
+	bool is_sound = true;
 
 	if (line[length - 1] == '\r') {
 		line[length - 1] = '\0';
 	}
-	if (listing->length && (listing->continues || *line == '\t')) {
-		append(query, line + (*line == '\t'));
-	} else if (is_heading(listing, line)) {
-		end_entry(query);
+	bool goes_on = listing->length && (listing->continues || *line == '\t');
+
+	if (!goes_on && is_heading(listing, line)) {
+		is_sound = end_entry(query);
 		listing->line_start = 0;
 		append(query, line);
-	} else if (!listing->length) {
+	} else if (!listing->length || listing->length > MOST_ENTRY_BYTES) {
+		listing->continues = false;
 		return false;
+	} else if (goes_on) {
+		append(query, line + (*line == '\t'));
 	} else if (*line == ' ' && strstr(line, " =")) {
 		append(query, "\n");
 		listing->line_start = listing->length;
 		append(query, line + strspn(line, " "));
 	}
 	listing->continues = breaks_variable(listing);
-	return true;
-}
-
-bool pbs_unreachable(const char *complaint)
-{
-	return text_contains_nocase(complaint, "cannot connect");
+	return is_sound;
 }
 
 /* Jobs that were asked for by id may have ended meanwhile. */
@@ -152,7 +168,7 @@ static enum outcome explain(const struct listing *listing, const char *complaint
 {
 	struct error said = *err;
 
-	if (pbs_unreachable(complaint)) {
+	if (text_contains_nocase(complaint, NO_CONNECTION)) {
 		error_format(err, "the %s server cannot be reached (%s)",
 			     dialect_title(listing->dialect), said.text);
 		return OUTCOME_UNREACHABLE;
@@ -176,10 +192,11 @@ enum outcome listing_finish(struct query *query, const struct step_end *end, str
 	struct arena *arena = &query->scratch;
 	struct step_end judged = *end;
 
-	end_entry(query);
-	query->snapshot->bad_records += listing->refused;
+	if (!end_entry(query)) {
+		query->snapshot->bad_records++;
+		judged.bad_records++;
+	}
 	judged.good_records = listing->taken;
-	judged.bad_records += listing->refused;
 	if (listing->by_id && end->how == ENDED_EXITED && misses_only_jobs(arena, end->complaint)) {
 		judged.status = 0;
 		judged.complaint = "";

@@ -8,6 +8,9 @@
 #include "adapter/pbs/values.h"
 #include "adapter/query.h"
 
+/* What a client says when it does not reach the server. */
+#define NO_CONNECTION "cannot connect"
+
 /* Takes one entry, whose strings last only for the call. False counts it as bad. */
 typedef bool entry_taker(struct query *query, const char *name, struct native attributes);
 
@@ -17,7 +20,7 @@ struct listing {
 	const char *heading; /* what starts an entry; empty for a node's bare name */
 	entry_taker *take;
 	bool by_id; /* jobs were named, and some may be gone */
-	size_t taken, refused;
+	size_t taken;
 
 	char *text; /* the entry so far, a line for each attribute */
 	size_t length, capacity, line_start;
@@ -29,6 +32,7 @@ struct listing {
 /* Plans the blank-separated WORDS, to be read as entries. */
 bool listing_plan(struct query *query, struct step *step, const char *words, const char *heading,
 		  entry_taker *take);
+bool listing_plan_queues(struct query *query, struct step *step, entry_taker *take);
 /* The option that keeps qstat from folding its lines. */
 const char *listing_unfolded(const struct query *query);
 bool listing_record(struct query *query, char *line);
@@ -37,8 +41,6 @@ enum outcome listing_finish(struct query *query, const struct step_end *end, str
 /* For a stage that only adds detail: its failure is no failure of the query. */
 enum outcome listing_finish_optional(struct query *query, const struct step_end *end,
 				     struct error *err);
-/* Whether a client said that it got no connection to the server. */
-bool pbs_unreachable(const char *complaint);
 
 /* Stages that run nothing. */
 bool listing_speak_pro(struct query *query, struct step *step);

@@ -30,14 +30,6 @@ struct request pbs_read_text(enum dialect dialect, const char *text, struct aren
 /* Sets the reason, its words and whether it is stuck, for a job that has not started. */
 void pbs_explain_wait(struct job *job, struct native attributes, struct arena *arena);
 
-/* Whether nodes of KIND have FEATURE, or enough of it. */
-bool pbs_kind_has(const struct node_kind *kind, const char *feature, struct arena *arena);
-/* What the queue with ATTRIBUTES adds to each chunk of its jobs, and so which nodes serve it. */
-struct words pbs_queue_features(struct native attributes, struct arena *arena);
-/* Whether PBS's own ties between nodes and queues let KIND serve the queue NAME. */
-bool pbs_kind_serves(const struct inventory *inventory, const struct node_kind *kind,
-		     const char *name);
-
 bool pbs_can_change(const struct request *change);
 void pbs_plan_action(enum dialect dialect, const struct action *action, struct arena *arena,
 		     struct step *step);

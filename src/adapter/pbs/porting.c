@@ -1,6 +1,7 @@
 /* PBS's and Torque's part in converting a job. */
 #include "adapter/porting.h"
 
+#include "adapter/indexes.h"
 #include "adapter/pbs/pbs.h"
 #include "adapter/pbs/script/script.h"
 #include "base/text.h"
@@ -10,20 +11,10 @@
 
 enum { MOST_MAPPED_TASKS = 5000 };
 
-static struct script scan(const char *text, struct report *report)
-{
-	static const struct facts none = {0};
-	struct proposal proposal = {.facts = &none, .text = text};
-
-	return qsub_scan(DIALECT_TORQUE, arena_copy(report->arena, &proposal, sizeof proposal),
-			 report);
-}
-
 static size_t signs_of(enum dialect dialect, const char *text)
 {
 	struct arena arena = {0};
-	struct report unread = report_new(&arena);
-	struct script script = scan(text, &unread);
+	struct script script = qsub_skim(DIALECT_TORQUE, NULL, text, &arena);
 	bool torque = !qsub_find(&script, 'l', "select") && !qsub_find(&script, 'J', NULL) &&
 		      (qsub_find(&script, 'l', "nodes") || qsub_find(&script, 'l', "procs") ||
 		       qsub_find(&script, 't', NULL));
@@ -60,8 +51,7 @@ static const char *take_path(const char *path, char stream, struct arena *arena)
 	if (!text_or(path, NULL)) {
 		return NULL;
 	}
-	path = text_or(text_after(path + strcspn(path, ":/"), ":"), path);
-	path = replace_each(path, patterns, COUNT_OF(patterns), arena);
+	path = replace_each(pbs_local_path(path), patterns, COUNT_OF(patterns), arena);
 	return !*path || path[strlen(path) - 1] == '/'
 		       ? arena_printf(arena, "%s%%x.%c%%j", path, stream)
 		       : path;
@@ -84,7 +74,6 @@ static void take_features(struct cargo *cargo, struct request *part)
 static void take(struct cargo *cargo)
 {
 	struct request *request = &cargo->request;
-	struct report unread = report_new(cargo->arena);
 	const char *joined = cargo_take_native(cargo, "-j"),
 		   *shell = cargo_take_native(cargo, "-S");
 	const char **errors = &cargo->extras[EXTRA_ERRORS];
@@ -104,7 +93,7 @@ static void take(struct cargo *cargo)
 	for (struct request *part = request; part; part = (struct request *)part->next) {
 		take_features(cargo, part);
 	}
-	if (scan(cargo->text, &unread).goes_to_work) {
+	if (qsub_skim(DIALECT_TORQUE, NULL, cargo->text, cargo->arena).goes_to_work) {
 		cargo_prepend(cargo, PBS_GO_TO_WORK);
 	} else if (!cargo->extras[EXTRA_DIRECTORY] &&
 		   !strstr(text_or(request->body, ""), "PBS_O_WORKDIR")) {
@@ -140,30 +129,26 @@ static const char *give_path(struct cargo *cargo, enum dialect dialect, const ch
 /* What the dialect cannot write becomes a plain range, whose index the job looks up. */
 static void give_array(struct cargo *cargo, enum dialect dialect)
 {
-	const char *array = cargo->request.array;
-	const char *variable = dialect == DIALECT_PRO ? "PBS_ARRAY_INDEX" : "PBS_ARRAYID";
-	int64_t tasks = pbs_count_tasks(array);
-	struct buf indexes = {0};
+	struct arena *arena = cargo->arena;
+	const char *array = cargo->request.array, *variable = dialect_index_variable(dialect);
+	int64_t tasks = indexes_count(array);
 
-	if (tasks < 1 || tasks > MOST_MAPPED_TASKS || array_spell(array, dialect, cargo->arena)) {
+	if (tasks < 1 || tasks > MOST_MAPPED_TASKS || array_spell(array, dialect, arena)) {
 		return;
 	}
-	for (struct index_range range; pbs_next_range(&array, &range);) {
-		for (int64_t index = range.first; index <= range.last; index += range.step) {
-			buf_separate(&indexes, " ");
-			buf_printf(&indexes, "%" PRId64, index);
-		}
+	const char *indexes = words_join(arena, indexes_expand(array, arena), " ");
+
+	cargo_note(cargo, "qsub does not take the array %s, so the script sets %s itself.", array,
+		   variable);
+	if (tasks == 1) {
+		cargo_prepend(cargo, arena_printf(arena, "export %s=%s", variable, indexes));
+		cargo->request.array = NULL;
+	} else {
+		cargo_prepend(cargo, arena_printf(arena, "%s=$(echo %s | cut -d' ' -f\"$%s\")",
+						  variable, indexes, variable));
+		cargo->request.array =
+			arena_printf(arena, "1-%" PRId64 "%s", tasks, indexes_cap(array));
 	}
-	cargo_prepend(cargo,
-		      tasks == 1
-			      ? arena_printf(cargo->arena, "export %s=%s", variable, indexes.data)
-			      : arena_printf(cargo->arena, "%s=$(echo %s | cut -d' ' -f\"$%s\")",
-					     variable, indexes.data, variable));
-	cargo_note(cargo, "qsub does not take the array %s, so the script sets %s itself.",
-		   cargo->request.array, variable);
-	cargo->request.array =
-		tasks == 1 ? NULL : arena_printf(cargo->arena, "1-%" PRId64 "%s", tasks, array);
-	buf_fini(&indexes);
 }
 
 static void give_directory(struct cargo *cargo)

@@ -2,13 +2,13 @@
  * Lists of jobs. One user's are asked for narrowly, since "qstat -f" burdens a large server, and
  * from the whole list where that fails. Arrays are then opened, and their waiting tasks folded.
  */
+#include "adapter/indexes.h"
 #include "adapter/pbs/listing.h"
 #include "adapter/pbs/pbs.h"
 #include "base/map.h"
 #include "base/text.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <string.h>
 
 enum {
@@ -174,8 +174,9 @@ static bool take_id(struct query *query, char *line)
 	if (!isdigit((unsigned char)*id) || strpbrk(id, " \t")) {
 		return false;
 	}
-	words_add(&state->ids, &query->scratch, arena_strdup(&query->scratch, id));
-	state->listing.taken++;
+	if (state->listing.taken++ <= MOST_IDS) { /* one more shows that they are too many */
+		words_add(&state->ids, &query->scratch, arena_strdup(&query->scratch, id));
+	}
 	return true;
 }
 
@@ -265,11 +266,8 @@ static struct job *fold(struct job *const *tasks, size_t count, struct arena *ar
 		       index_of(tasks[last + 1]) == amount_add(index_of(tasks[last]), 1)) {
 			last++;
 		}
-		buf_separate(&indexes, ",");
-		buf_printf(&indexes, "%" PRId64, index_of(tasks[first]));
-		if (last > first) {
-			buf_printf(&indexes, "-%" PRId64, index_of(tasks[last]));
-		}
+		indexes_add(&indexes,
+			    (struct index_range){index_of(tasks[first]), index_of(tasks[last]), 1});
 	}
 	job->id = arena_printf(arena, "%.*s%s%s", (int)(close - job->group), job->group,
 			       buf_text(&indexes), close);

@@ -1,11 +1,11 @@
 /* pbsnodes, with the queues to tell whom each node serves, and on Torque the jobs for its GPUs. */
-#include "adapter/pbs/chunks.h"
+#include "adapter/indexes.h"
+#include "adapter/pbs/features.h"
 #include "adapter/pbs/listing.h"
 #include "adapter/pbs/pbs.h"
 #include "base/map.h"
 #include "base/text.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -25,57 +25,6 @@ struct nodes_state {
 	struct map shares;    /* by the id of the job, or of its array */
 	struct native routes; /* each routing queue's destinations */
 };
-
-bool pbs_kind_has(const struct node_kind *kind, const char *feature, struct arena *arena)
-{
-	const char *name = feature_name(feature, arena), *asked = feature_value(feature);
-	const char *own = native_get(kind->native, name);
-
-	if (!asked) {
-		return words_contain(kind->features, name);
-	}
-	if (text_equal_nocase(asked, "false")) {
-		return !pbs_true(own);
-	}
-	if (known(pbs_bytes(asked)) && known(pbs_bytes(own))) {
-		return pbs_bytes(own) >= pbs_bytes(asked);
-	}
-	return pbs_list_has(own, asked) || words_contain(kind->features, feature);
-}
-
-struct words pbs_queue_features(struct native attributes, struct arena *arena)
-{
-	struct words features = words_split(
-		arena, pbs_attribute(attributes, "resources_default", "neednodes"), ":");
-
-	if (features.count && isdigit((unsigned char)features.items[0][0])) {
-		features = (struct words){0};
-	}
-	for (size_t i = 0; i < attributes.count; i++) {
-		const char *name = text_after(attributes.items[i].key, "default_chunk.");
-		const char *value = attributes.items[i].value;
-
-		if (name && !known(pbs_bytes(value))) {
-			words_add(&features, arena,
-				  pbs_true(value) ? arena_strdup(arena, name)
-						  : arena_printf(arena, "%s=%s", name, value));
-		}
-	}
-	return features;
-}
-
-bool pbs_kind_serves(const struct inventory *inventory, const struct node_kind *kind,
-		     const char *name)
-{
-	const char *tie = native_get(kind->native, "queue");
-
-	for (size_t i = 0; !tie && i < inventory->kind_count; i++) {
-		if (text_equal(native_get(inventory->kinds[i]->native, "queue"), name)) {
-			return false;
-		}
-	}
-	return !tie || text_equal(tie, name);
-}
 
 /* The value of KEY in a list such as "physmem=8kb,ncpus=4"; or NULL. */
 static const char *status_item(const char *status, const char *key, struct arena *arena)
@@ -159,7 +108,6 @@ static struct node_kind describe(const struct listing *listing, struct native at
 	return kind;
 }
 
-/* NULL if ATTRIBUTES are not those of a node. */
 static struct node_kind *find_kind(struct query *query, struct native attributes)
 {
 	struct nodes_state *state = query->state;
@@ -217,7 +165,7 @@ static void read_torque_use(struct query *query, struct node *node, const char *
 		struct index_range range;
 
 		cpus = amount_add(cpus,
-				  pbs_next_range(&at, &range) ? range.last - range.first + 1 : 1);
+				  indexes_next(&at, &range) ? range.last - range.first + 1 : 1);
 
 		const char *id = text_after(at, "/");
 
@@ -378,9 +326,7 @@ static bool take_queue(struct query *query, const char *name, struct native attr
 
 static bool plan_queues(struct query *query, struct step *step)
 {
-	listing_plan(query, step, "qstat -Qf", "Queue:", take_queue);
-	words_add(&step->argv, &query->scratch, listing_unfolded(query));
-	return true;
+	return listing_plan_queues(query, step, take_queue);
 }
 
 /* A node also serves the routing queues that lead to it, which are added as they are found. */
@@ -423,7 +369,7 @@ static int64_t gpus_on(const struct node *node, const char *given, struct arena 
 		const char *rest = text_after(gpus.items[i], node->name);
 
 		rest = rest ? text_after(rest, "-gpu/") : NULL;
-		count = amount_add(count, rest ? max64(pbs_count_tasks(rest), 1) : 0);
+		count = amount_add(count, rest ? max64(indexes_count(rest), 1) : 0);
 	}
 	return count;
 }

@@ -136,9 +136,7 @@ static bool take_queue(struct query *query, const char *name, struct native attr
 
 static bool plan_queues(struct query *query, struct step *step)
 {
-	listing_plan(query, step, "qstat -Qf", "Queue:", take_queue);
-	words_add(&step->argv, &query->scratch, listing_unfolded(query));
-	return true;
+	return listing_plan_queues(query, step, take_queue);
 }
 
 PBS_READERS(pbs_queues_readers, struct listing, true,

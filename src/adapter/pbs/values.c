@@ -16,6 +16,11 @@ const char *dialect_title(enum dialect dialect)
 	return dialect == DIALECT_TORQUE ? "Torque" : "PBS";
 }
 
+const char *dialect_index_variable(enum dialect dialect)
+{
+	return dialect == DIALECT_TORQUE ? "PBS_ARRAYID" : "PBS_ARRAY_INDEX";
+}
+
 int64_t pbs_bytes(const char *text)
 {
 	int64_t bytes = text ? amount_scan(&text) : UNKNOWN;
@@ -120,36 +125,11 @@ const char *pbs_attribute(struct native attributes, const char *family, const ch
 	return NULL;
 }
 
-bool pbs_next_range(const char **cursor, struct index_range *range)
+const char *pbs_local_path(const char *path)
 {
-	const char *at = *cursor;
+	const char *colon = path + strcspn(path, ":/");
 
-	range->first = range->last = amount_scan(&at);
-	range->step = 1;
-	if (*at == '-') {
-		at++;
-		range->last = amount_scan(&at);
-	}
-	if (*at == ':') {
-		at++;
-		range->step = amount_scan(&at);
-	}
-	if (range->first < 0 || range->last < range->first || range->step < 1 ||
-	    range->last > INT64_MAX / 2 || range->step > INT32_MAX) {
-		return false;
-	}
-	*cursor = at + (*at == ',' && isdigit((unsigned char)at[1]));
-	return true;
-}
-
-int64_t pbs_count_tasks(const char *array)
-{
-	int64_t tasks = 0;
-
-	for (struct index_range range; array && pbs_next_range(&array, &range);) {
-		tasks = amount_add(tasks, (range.last - range.first) / range.step + 1);
-	}
-	return tasks && (!*array || amount_parse(text_after(array, "%")) > 0) ? tasks : UNKNOWN;
+	return *colon == ':' ? colon + 1 : path;
 }
 
 const char *pbs_array_of(const char *id, struct arena *arena)

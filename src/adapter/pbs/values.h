@@ -1,4 +1,4 @@
-/* PBS's spellings of sizes, times, lists and array indexes. */
+/* PBS's spellings of sizes, times, lists, paths and ids. */
 #ifndef BERTH_ADAPTER_PBS_VALUES_H
 #define BERTH_ADAPTER_PBS_VALUES_H
 
@@ -10,6 +10,8 @@
 enum dialect { DIALECT_PRO, DIALECT_TORQUE, DIALECT_COUNT };
 
 const char *dialect_title(enum dialect dialect);
+/* In which a task of an array finds its index. */
+const char *dialect_index_variable(enum dialect dialect);
 
 /* Each takes NULL, and gives UNKNOWN for what PBS would refuse. */
 int64_t pbs_bytes(const char *text); /* "4gb"; with no unit, bytes */
@@ -27,14 +29,8 @@ bool pbs_list_has(const char *list, const char *item);
 /* The value of an attribute such as "resources_max.mem", from its two halves; or NULL. */
 const char *pbs_attribute(struct native attributes, const char *family, const char *name);
 
-struct index_range {
-	int64_t first, last, step;
-};
-
-/* Reads one range of "1,3,5-9:2" and moves past its comma. False at the end, or at a fault. */
-bool pbs_next_range(const char **cursor, struct index_range *range);
-/* How many tasks an array such as "1-10%2" has; UNKNOWN if it is malformed. */
-int64_t pbs_count_tasks(const char *array);
+/* PATH without the host that may come before it, as in "head:/home/alice/out". */
+const char *pbs_local_path(const char *path);
 /* The id of the array that "80[3].head" is in, or is; NULL if it is a plain job. */
 const char *pbs_array_of(const char *id, struct arena *arena);
 

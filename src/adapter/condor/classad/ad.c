@@ -66,15 +66,24 @@ const char *expr_text(const struct expr *expr, struct arena *arena)
 	return arena_strndup(arena, expr->source, expr->length);
 }
 
-void expr_clauses(const struct expr *expr, const struct expr ***clauses, size_t *count,
-		  struct arena *arena)
+static void add_clauses(struct exprs *clauses, const struct expr *expr, struct arena *arena)
 {
 	if (expr->kind == EXPR_AND) {
-		expr_clauses(expr->operands[0], clauses, count, arena);
-		expr_clauses(expr->operands[1], clauses, count, arena);
+		add_clauses(clauses, expr->operands[0], arena);
+		add_clauses(clauses, expr->operands[1], arena);
 	} else {
-		*ARENA_PUSH(arena, *clauses, *count) = expr;
+		*ARENA_PUSH(arena, clauses->items, clauses->count) = expr;
 	}
+}
+
+struct exprs expr_clauses(const struct expr *expr, struct arena *arena)
+{
+	struct exprs clauses = {0};
+
+	if (expr) {
+		add_clauses(&clauses, expr, arena);
+	}
+	return clauses;
 }
 
 const char *expr_attribute(const struct expr *expr)

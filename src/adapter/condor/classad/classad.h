@@ -81,6 +81,11 @@ struct expr {
 	size_t length;
 };
 
+struct exprs {
+	const struct expr **items;
+	size_t count;
+};
+
 struct attribute {
 	const char *name;
 	const struct expr *expr;
@@ -109,11 +114,12 @@ enum syntax { SYNTAX_SUBMIT, SYNTAX_JSON };
  */
 const struct expr *expr_parse(const char *text, enum syntax syntax, struct arena *arena,
 			      struct error *err);
+/* The same, but what is no expression gives VALUE_UNTOLD too. */
+const struct expr *expr_read(const char *text, enum syntax syntax, struct arena *arena);
 const struct expr *expr_literal(struct value value, struct arena *arena);
 const char *expr_text(const struct expr *expr, struct arena *arena);
-/* Adds the operands of EXPR's outermost &&s, or else EXPR, to the array at *CLAUSES. */
-void expr_clauses(const struct expr *expr, const struct expr ***clauses, size_t *count,
-		  struct arena *arena);
+/* The operands of EXPR's outermost &&s, or else EXPR itself; none if it is NULL. */
+struct exprs expr_clauses(const struct expr *expr, struct arena *arena);
 /* The attribute that EXPR is, as "a", "MY.a" or "TARGET.a"; else NULL. */
 const char *expr_attribute(const struct expr *expr);
 /* The first place in EXPR, which may be NULL, that names the attribute NAME; or NULL. */

@@ -363,3 +363,11 @@ const struct expr *expr_parse(const char *text, enum syntax syntax, struct arena
 	}
 	return *parser.at ? NULL : expr;
 }
+
+const struct expr *expr_read(const char *text, enum syntax syntax, struct arena *arena)
+{
+	struct error ignored;
+	const struct expr *expr = expr_parse(text, syntax, arena, &ignored);
+
+	return expr ? expr : expr_literal(value_untold("an expression that it cannot read"), arena);
+}

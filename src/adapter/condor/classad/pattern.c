@@ -8,6 +8,8 @@
 
 /* glibc copies whatever is repeated, so repeats of repeats must stay few. */
 enum { MOST_PATTERN_BYTES = 2000, MOST_COPIES = 1000 };
+/* A search takes the longer, the more of those copies there are for each byte of the text. */
+enum { MOST_SEARCH_WORK = 200000 };
 
 static bool add_escape(struct buf *out, char c, bool in_set)
 {
@@ -50,7 +52,7 @@ static const char *add_set(struct buf *out, const char *at)
 	return *at ? at : NULL;
 }
 
-static bool translate(const char *at, struct buf *out)
+static bool translate(const char *at, int64_t most_copies, struct buf *out)
 {
 	for (int64_t copies = 1; *at; at++) {
 		if (*at == '\\') {
@@ -76,7 +78,7 @@ static bool translate(const char *at, struct buf *out)
 		} else if (text_after(at, "(?") || (strchr("*+?}", *at) && at[1] == '+')) {
 			return false;
 		}
-		if (!at || copies > MOST_COPIES) {
+		if (!at || copies > most_copies) {
 			return false;
 		}
 	}
@@ -88,11 +90,12 @@ struct value pattern_search(const char *pattern, const char *text, const char *o
 	const char *caseless = text_after(pattern, "(?i)");
 	int flags = REG_EXTENDED | REG_NOSUB | (caseless || strpbrk(options, "iI") ? REG_ICASE : 0);
 	struct value found = value_untold("this regular expression");
+	int64_t most_copies = min64(MOST_COPIES, MOST_SEARCH_WORK / ((int64_t)strlen(text) + 1));
 	struct buf posix = {0};
 	regex_t compiled;
 
 	if (strlen(pattern) <= MOST_PATTERN_BYTES && !strpbrk(options, "mMxXfF") &&
-	    translate(caseless ? caseless : pattern, &posix) &&
+	    translate(caseless ? caseless : pattern, most_copies, &posix) &&
 	    regcomp(&compiled, buf_text(&posix), flags) == 0) {
 		found = value_boolean(regexec(&compiled, text, 0, NULL, 0) == 0);
 		regfree(&compiled);

@@ -12,7 +12,7 @@ static void note_sizes(struct match *match, const struct shape *shape, struct ar
 	match->cpus = ad_amount(job, "RequestCpus", arena);
 	match->mem_bytes = amount_multiply(ad_amount(job, "RequestMemory", arena), MIB);
 	match->disk_bytes = amount_multiply(ad_amount(job, "RequestDisk", arena), KIB);
-	match->gpus = ad_find(job, "RequestGPUs") ? ad_amount(job, "RequestGPUs", arena) : 0;
+	match->gpus = condor_gpus(job, arena);
 }
 
 /* A number of GPUs is no choice, and costs every machine that has none. */
@@ -137,13 +137,8 @@ static void check_job_count(struct submit *submit)
 			finding->field = FIELD_ARRAY;
 			finding->fix =
 				"Add max_idle = 1000, so that jobs are made as they are needed.";
-			if (submit->last_queue.end) {
-				edits_add(&finding->edits, submit->arena,
-					  (struct edit){
-						  submit->first_queue.start, 0,
-						  arena_printf(submit->arena, "max_idle = 1000%s",
-							       submit_line_end(submit->proposal))});
-			}
+			submit_mend_before(submit, finding, &submit->first_queue,
+					   "max_idle = 1000");
 		}
 	}
 }
@@ -191,9 +186,8 @@ static void note_limits_of_knowledge(struct submit *submit)
 	} else if (facts_published(facts)) {
 		submit_find(submit, RULE_OFFLINE, NULL,
 			    "Offline, berth has checked the text, for a current HTCondor. It "
-			    "cannot tell "
-			    "which machines match, what the pool's defaults are, or whether the "
-			    "files are there.");
+			    "cannot tell which machines match, what the pool's defaults are, or "
+			    "whether the files are there.");
 		report_raise(submit->report, VERDICT_UNKNOWN);
 	} else if (facts->settings->submit_filter) {
 		submit_find(submit, RULE_SUBMIT_FILTER, NULL,

@@ -1,7 +1,6 @@
 #include "adapter/condor/rules/matching.h"
 
 #include "adapter/condor/condor.h"
-#include "base/text.h"
 
 /* How one slot stands to a job. */
 struct fit {
@@ -56,14 +55,13 @@ static bool matches_now(struct trial *trial, const struct ad *slot)
 
 static int64_t amount_on(struct trial *trial, const struct clause *clause, const struct ad *slot)
 {
-	const struct ad **gpus = NULL;
-	size_t count = clause->field == FIELD_GPU_MEMORY
-			       ? condor_slot_gpus(slot, &gpus, &trial->scratch)
-			       : 0;
+	struct ads gpus = clause->field == FIELD_GPU_MEMORY
+				  ? condor_slot_gpus(slot, &trial->scratch)
+				  : (struct ads){0};
 	int64_t most = clause->amount ? ad_amount(slot, clause->amount, &trial->scratch) : UNKNOWN;
 
-	for (size_t i = 0; i < count; i++) {
-		most = max64(most, ad_amount(gpus[i], "GlobalMemoryMb", &trial->scratch));
+	for (size_t i = 0; i < gpus.count; i++) {
+		most = max64(most, ad_amount(gpus.items[i], "GlobalMemoryMb", &trial->scratch));
 	}
 	return most;
 }

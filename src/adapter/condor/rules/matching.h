@@ -23,7 +23,7 @@ struct matching condor_match(const struct shape *shape, const struct inventory *
 /* Reports why no machine matches SHAPE. */
 void condor_report_misfit(struct submit *submit, const struct shape *shape,
 			  const struct matching *matching);
-/* "Job 3 of the file" or "2 of the 4 jobs", and else "the job". */
+/* "process 3 and 2 like it", or where all are alike, "the jobs". */
 const char *condor_shape_name(const struct submit *submit, const struct shape *shape);
 
 #endif

@@ -31,11 +31,12 @@ static void advise_on_size(struct submit *submit, const struct shape *shape,
 					   arena_printf(submit->arena, "Request%s", clause->amount),
 					   submit->arena)
 			       : UNKNOWN;
+	struct label phrase = field == FIELD_GPU_MEMORY
+				      ? condor_size(most)
+				      : condor_amount_phrase(field, obstacle->most);
 
 	finding->message = arena_printf(
-		submit->arena, "%s The most to be had is %s%s.", finding->message,
-		field == FIELD_GPU_MEMORY ? condor_size(most).text
-					  : condor_amount_phrase(field, obstacle->most).text,
+		submit->arena, "%s The most to be had is %s%s.", finding->message, phrase.text,
 		field == FIELD_GPU_MEMORY ? "; a card reports less than its nominal size" : "");
 	if (field != FIELD_DISK && known(asked)) {
 		finding->excess = (struct excess){field == FIELD_CPUS	? RESOURCE_CPU
@@ -49,12 +50,8 @@ static void advise_on_size(struct submit *submit, const struct shape *shape,
 				  unit > 1 ? condor_size(most).text
 					   : label_printf("%" PRId64, most).text);
 		finding->edits_lose = true;
-		finding->change =
-			arena_printf(submit->arena, "Ask for %s%s",
-				     field == FIELD_GPU_MEMORY
-					     ? condor_size(most).text
-					     : condor_amount_phrase(field, obstacle->most).text,
-				     field == FIELD_GPU_MEMORY ? " of GPU memory" : "");
+		finding->change = arena_printf(submit->arena, "Ask for %s%s", phrase.text,
+					       field == FIELD_GPU_MEMORY ? " of GPU memory" : "");
 	}
 }
 
@@ -117,14 +114,15 @@ static void report_obstacle(struct submit *submit, const struct shape *shape,
 			"(START), as when they are kept for GPU jobs or for a project.",
 			name);
 	} else if (condition->met_by) {
-		finding = submit_find(submit, RULE_NO_SUCH_NODE, at,
-				      "No machine that suits %s otherwise meets this: %s. Without "
-				      "it, %s would match.",
-				      name, condition->text, format_count(condition->costs).text);
+		finding = submit_find(
+			submit, RULE_NO_SUCH_NODE, at,
+			"No machine that suits %s otherwise meets this: %.300s. Without "
+			"it, %s would match.",
+			name, condition->text, format_count(condition->costs).text);
 	} else {
 		finding =
 			submit_find(submit, RULE_NO_SUCH_NODE, at,
-				    "No machine in the pool meets this need of %s: %s.%s", name,
+				    "No machine in the pool meets this need of %s: %.300s.%s", name,
 				    condition->text,
 				    obstacle->is_defined
 					    ? ""

@@ -5,7 +5,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <strings.h>
 
 /* More than these are shown as one. */
 enum { MOST_PARTS = 16 };
@@ -17,16 +16,6 @@ struct building {
 	const struct expr *own; /* the file's requirements, or NULL */
 };
 
-static const struct expr *parsed(const struct building *building, const char *text)
-{
-	struct error err;
-	const struct expr *expr = expr_parse(text, SYNTAX_SUBMIT, building->arena, &err);
-
-	return expr ? expr
-		    : expr_literal(value_untold("a requirement that it cannot read"),
-				   building->arena);
-}
-
 /* KEYS are those of the setting that brought it about. */
 static struct clause *add(const struct building *building, const char *keys, const char *text,
 			  const char *test)
@@ -36,7 +25,7 @@ static struct clause *add(const struct building *building, const char *keys, con
 	struct clause *clause = ARENA_PUSH(building->arena, shape->clauses, shape->clause_count);
 
 	*clause = (struct clause){
-		.expr = parsed(building, test),
+		.expr = expr_read(test, SYNTAX_SUBMIT, building->arena),
 		.text = arena_strdup(building->arena, text),
 		.field = submit_field(arena_strndup(building->arena, keys, strcspn(keys, " "))),
 		.setting = setting,
@@ -44,28 +33,32 @@ static struct clause *add(const struct building *building, const char *keys, con
 	return clause;
 }
 
+/* The "&& true" keeps a TEST that is a bare name from being sought in the job's own ad. */
+static const char *gpus_meet(const char *test, struct arena *arena)
+{
+	return arena_printf(
+		arena, "countMatches((%s) && true, TARGET.AvailableGPUs) >= RequestGPUs", test);
+}
+
 static void add_parts(const struct building *building, const char *keys, const struct expr *whole,
 		      bool of_gpus)
 {
-	const struct expr **parts = NULL;
-	size_t count = 0;
+	struct arena *arena = building->arena;
+	struct exprs parts = expr_clauses(whole, arena);
 
-	expr_clauses(whole, &parts, &count, building->arena);
-	for (size_t i = 0; i < (count > MOST_PARTS ? 1 : count); i++) {
-		const struct expr *part = count > MOST_PARTS ? whole : parts[i];
-		const char *text = expr_text(part, building->arena);
-		struct clause *clause =
-			add(building, keys, text,
-			    of_gpus ? arena_printf(building->arena,
-						   "countMatches((%s) && true, "
-						   "TARGET.AvailableGPUs) >= RequestGPUs",
-						   text)
-				    : "true");
-		const char *type = of_gpus ? submit_gpu_type(part, building->arena) : NULL;
+	if (parts.count > MOST_PARTS) {
+		parts = (struct exprs){&whole, 1};
+	}
+	for (size_t i = 0; i < parts.count; i++) {
+		const char *text = expr_text(parts.items[i], arena);
+		const char *type = submit_gpu_type(parts.items[i], arena);
 
-		clause->expr = of_gpus ? clause->expr : part;
-		clause->text =
-			type ? arena_printf(building->arena, "GPU type %s", type) : clause->text;
+		if (of_gpus) {
+			add(building, keys, type ? arena_printf(arena, "GPU type %s", type) : text,
+			    gpus_meet(text, arena));
+		} else {
+			add(building, keys, text, "true")->expr = parts.items[i];
+		}
 	}
 }
 
@@ -137,18 +130,13 @@ static void add_gpu_needs(const struct building *building)
 						needs[i].sign, needs[i].limit);
 
 		add(building, needs[i].key, arena_printf(arena, "%s = %s", needs[i].key, value),
-		    arena_printf(arena, "countMatches(%s, TARGET.AvailableGPUs) >= RequestGPUs",
-				 test));
+		    gpus_meet(test, arena));
 		buf_separate(&all, " && ");
 		buf_add(&all, test);
 	}
 	if (all.length) {
-		building->shape->on_gpus = parsed(
-			building,
-			arena_printf(
-				arena,
-				"countMatches(%s && true, TARGET.AvailableGPUs) >= RequestGPUs",
-				all.data));
+		building->shape->on_gpus =
+			expr_read(gpus_meet(all.data, arena), SYNTAX_SUBMIT, arena);
 	}
 	buf_fini(&all);
 }
@@ -162,13 +150,11 @@ static void add_site_resources(const struct building *building)
 	     i < submit->setting_count && building->shape->clause_count < 3 * (size_t)MOST_PARTS;
 	     i++) {
 		const struct setting *at = submit->settings[i];
+		const char *name = submit_site_resource(at->key);
 
-		if (strncasecmp(at->key, "request_", 8) != 0 ||
-		    submit_field(at->key) != FIELD_NONE || !submit_is_command(at->key) ||
-		    submit_setting(submit, at->key) != at) {
+		if (!name || submit_setting(submit, at->key) != at) {
 			continue;
 		}
-		const char *name = at->key + 8;
 		struct value value = ad_value(&building->shape->ad,
 					      arena_printf(arena, "Request%s", name), arena);
 

@@ -106,6 +106,13 @@ bool submit_is_command(const char *key)
 			  key);
 }
 
+const char *submit_site_resource(const char *key)
+{
+	const char *name = text_after_nocase(key, "request_");
+
+	return name && submit_is_command(key) && submit_field(key) == FIELD_NONE ? name : NULL;
+}
+
 const char *submit_meant_command(const char *key, struct arena *arena)
 {
 	for (size_t i = 0; i < COUNT_OF(habits); i++) {

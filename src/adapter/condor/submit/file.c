@@ -1,22 +1,26 @@
 /* The statements of a submit file: settings, conditionals, includes and queue. */
 #include "adapter/condor/condor.h"
 #include "adapter/condor/submit/submit.h"
+#include "adapter/script_text.h"
 #include "base/text.h"
 
-#include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 enum { MOST_INCLUDE_DEPTH = 10, MOST_INCLUDES = 100, MOST_CONDITIONALS = 64 };
 
 #define KEY_CHARS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./"
 
-enum branch { BRANCH_TAKEN, BRANCH_AWAITED, BRANCH_PASSED };
+/* An if whose endif is yet to come. */
+struct conditional {
+	enum { BRANCH_TAKEN, BRANCH_AWAITED, BRANCH_PASSED } branch;
+	size_t line;
+	bool has_else;
+};
 
 struct walk {
 	struct submit *submit;
-	enum branch branches[MOST_CONDITIONALS];
-	size_t branch_count, include_depth, includes;
+	struct conditional open[MOST_CONDITIONALS];
+	size_t open_count, include_depth, includes;
 };
 
 static void walk_text(struct walk *walk, struct lines lines);
@@ -60,12 +64,9 @@ bool lines_next(struct lines *lines, struct setting *statement, struct arena *ar
 /* What follows KEYWORD, if TEXT starts with it as a word of its own. */
 static const char *after_keyword(const char *text, const char *keyword)
 {
-	size_t length = strlen(keyword);
+	const char *rest = text_after_nocase(text, keyword);
 
-	if (strncasecmp(text, keyword, length) != 0 || !strchr(" \t:", text[length])) {
-		return NULL;
-	}
-	return text + length + strspn(text + length, " \t");
+	return rest && strchr(" \t:", *rest) ? rest + strspn(rest, " \t") : NULL;
 }
 
 static bool version_holds(struct submit *submit, const char *test)
@@ -115,7 +116,40 @@ static bool condition_holds(struct submit *submit, const struct setting *at, con
 
 static bool is_skipping(const struct walk *walk)
 {
-	return walk->branch_count && walk->branches[walk->branch_count - 1] != BRANCH_TAKEN;
+	return walk->open_count && walk->open[walk->open_count - 1].branch != BRANCH_TAKEN;
+}
+
+static void open_conditional(struct walk *walk, const struct setting *at, const char *test)
+{
+	if (walk->open_count == MOST_CONDITIONALS) {
+		submit_refuse(walk->submit, RULE_DIRECTIVE_SYNTAX, at,
+			      "The ifs are nested more than %d deep.", MOST_CONDITIONALS);
+		return;
+	}
+	struct conditional conditional = {BRANCH_PASSED, at->line, false};
+
+	if (!is_skipping(walk)) {
+		conditional.branch =
+			condition_holds(walk->submit, at, test) ? BRANCH_TAKEN : BRANCH_AWAITED;
+	}
+	walk->open[walk->open_count++] = conditional;
+}
+
+/* TEST is an elif's, or NULL for an else. */
+static void turn_conditional(struct walk *walk, const struct setting *at, const char *test)
+{
+	struct conditional *conditional = &walk->open[walk->open_count - 1];
+
+	if (conditional->has_else) {
+		submit_refuse(walk->submit, RULE_DIRECTIVE_SYNTAX, at,
+			      "The if on line %zu has had its else already.", conditional->line);
+	}
+	conditional->has_else = conditional->has_else || !test;
+	if (conditional->branch != BRANCH_AWAITED) {
+		conditional->branch = BRANCH_PASSED;
+	} else if (!test || condition_holds(walk->submit, at, test)) {
+		conditional->branch = BRANCH_TAKEN;
+	}
 }
 
 static bool take_conditional(struct walk *walk, const struct setting *at)
@@ -124,29 +158,20 @@ static bool take_conditional(struct walk *walk, const struct setting *at)
 		   *test = after_keyword(at->value, "elif");
 	bool closes = after_keyword(at->value, "endif");
 
-	if (!opens && !test && !closes && !after_keyword(at->value, "else")) {
-		return false;
-	}
-	if (opens ? walk->branch_count == MOST_CONDITIONALS : !walk->branch_count) {
-		submit_refuse(walk->submit, RULE_DIRECTIVE_SYNTAX, at,
-			      opens ? "The ifs are nested more than 64 deep."
-				    : "No if comes before this line.");
-		return true;
-	}
 	if (opens) {
-		walk->branches[walk->branch_count] =
-			is_skipping(walk) ? BRANCH_PASSED : BRANCH_AWAITED;
-		walk->branch_count++;
-		test = opens;
-	}
-	enum branch *branch = &walk->branches[walk->branch_count - 1];
-
-	if (closes) {
-		walk->branch_count--;
-	} else if (*branch != BRANCH_AWAITED) {
-		*branch = BRANCH_PASSED;
-	} else if (!test || condition_holds(walk->submit, at, test)) {
-		*branch = BRANCH_TAKEN;
+		open_conditional(walk, at, opens);
+	} else if (!test && !closes && !after_keyword(at->value, "else")) {
+		return false;
+	} else if (!walk->open_count) {
+		submit_refuse(
+			walk->submit, RULE_DIRECTIVE_SYNTAX, at, "No if is open here%s.",
+			walk->submit->last_queue.line
+				? ": at a queue statement, condor_submit forgets those before it"
+				: "");
+	} else if (closes) {
+		walk->open_count--;
+	} else {
+		turn_conditional(walk, at, test);
 	}
 	return true;
 }
@@ -155,29 +180,26 @@ static void take_include(struct walk *walk, const struct setting *at, const char
 			 const char *raw)
 {
 	struct submit *submit = walk->submit;
-	const struct files *files = submit->proposal->files;
-	const char *name = submit_expand(submit, at, raw), *path = submit_locate(submit, name);
-	bool runs =
-		text_contains_nocase(how, "command") || (*name && name[strlen(name) - 1] == '|');
-	const char *text =
-		files && !runs ? files->read(path, MOST_FILE_BYTES, submit->arena) : NULL;
 
 	if (walk->include_depth == MOST_INCLUDE_DEPTH || ++walk->includes > MOST_INCLUDES) {
-		submit_refuse(
-			submit, RULE_DIRECTIVE_SYNTAX, at,
-			"The includes go more than 10 deep, or are more than 100; does a file "
-			"include itself?");
-	} else if (text) {
+		submit_refuse(submit, RULE_DIRECTIVE_SYNTAX, at,
+			      "The includes go more than %d deep, or are more than %d; does a file "
+			      "include itself?",
+			      MOST_INCLUDE_DEPTH, MOST_INCLUDES);
+		return;
+	}
+	const char *name = submit_expand(submit, at, raw);
+	struct brought file = submit_bring(submit, name, text_contains_nocase(how, "command"));
+
+	if (file.text) {
 		walk->include_depth++;
-		walk_text(walk, (struct lines){text, text, 0, at});
+		walk_text(walk, (struct lines){file.text, file.text, 0, at});
 		walk->include_depth--;
-	} else if (runs || !submit_lacks(submit, path)) {
+	} else if (file.doubt) {
 		submit->is_incomplete = true;
 		submit_doubt(
 			submit, at,
-			runs ? "what this line brings in: it never runs a command that a file names"
-			     : arena_printf(submit->arena,
-					    "what %s holds: it cannot be read from here", name));
+			arena_printf(submit->arena, "what this line brings in: %s", file.doubt));
 	} else if (!text_contains_nocase(how, "ifexist")) {
 		submit_refuse(submit, RULE_MISSING_FILE, at, "There is no file %s to include.",
 			      name);
@@ -264,7 +286,7 @@ static void take_statement(struct walk *walk, struct lines *lines, struct settin
 	const char *tag = text_after(sign, "@=");
 
 	if (!queue && length && (tag || *sign == '=')) {
-		size_t prefix = strncasecmp(name, "MY.", 3) == 0 ? 3 : 0;
+		size_t prefix = text_after_nocase(name, "MY.") ? 3 : 0;
 
 		at.key = arena_printf(submit->arena, "%s%.*s",
 				      prefix || name > at.value ? "MY." : "",
@@ -282,6 +304,7 @@ static void take_statement(struct walk *walk, struct lines *lines, struct settin
 	} else if (queue) {
 		at.value = queue;
 		submit_queue(submit, lines, &at);
+		walk->open_count = lines->include ? walk->open_count : 0;
 	} else if (!take_directive(walk, &at)) {
 		refuse_line(submit, &at, (size_t)(name - at.value) + length);
 	}
@@ -291,7 +314,7 @@ static void walk_text(struct walk *walk, struct lines lines)
 {
 	struct submit *submit = walk->submit;
 
-	if (text_after(lines.at, "\xef\xbb\xbf")) {
+	if (text_after(lines.at, BYTE_ORDER_MARK)) {
 		struct finding *finding = submit_refuse(
 			submit, RULE_BYTE_ORDER_MARK,
 			lines.include ? lines.include : &(struct setting){.line = 1},
@@ -299,9 +322,10 @@ static void walk_text(struct walk *walk, struct lines lines)
 
 		finding->fix = "Remove the byte order mark.";
 		if (!lines.include) {
-			edits_add(&finding->edits, submit->arena, (struct edit){0, 3, NULL});
+			edits_add(&finding->edits, submit->arena,
+				  (struct edit){0, strlen(BYTE_ORDER_MARK), NULL});
 		}
-		lines.at += 3;
+		lines.at += strlen(BYTE_ORDER_MARK);
 	}
 	for (struct setting at = {0};
 	     lines_next(&lines, &at, submit->arena) && !submit_is_spent(submit);) {
@@ -322,13 +346,22 @@ struct submit submit_read(const struct proposal *proposal, struct report *report
 		return submit;
 	}
 	if (strchr(text, '\r') && !strchr(text, '\n')) {
-		submit_refuse(
-			&submit, RULE_CRLF, NULL,
-			"The lines end in a carriage return alone, so condor_submit sees only one.")
-			->fix = "Save it with Unix line ends.";
+		struct finding *finding = submit_refuse(&submit, RULE_CRLF, NULL,
+							"The lines end in a carriage return alone, "
+							"so condor_submit sees only one.");
+
+		finding->fix = "Change them to Unix line ends.";
+		finding->edits = lone_cr_edits(text, submit.arena);
 		return submit;
 	}
-	walk_text(&(struct walk){.submit = &submit}, (struct lines){.text = text, .at = text});
+	struct walk walk = {.submit = &submit};
+
+	walk_text(&walk, (struct lines){.text = text, .at = text});
+	if (walk.open_count && !submit_is_spent(&submit)) {
+		submit_refuse(&submit, RULE_DIRECTIVE_SYNTAX,
+			      &(struct setting){.line = walk.open[walk.open_count - 1].line},
+			      "No endif closes this if.");
+	}
 	if (!submit.first_queue.line) { /* recent releases take that as one job */
 		submit_queue(&submit, NULL,
 			     &(struct setting){.value = "",

@@ -86,6 +86,17 @@ void submit_mend(struct submit *submit, struct finding *finding, const struct se
 	}
 }
 
+void submit_mend_before(struct submit *submit, struct finding *finding, const struct setting *at,
+			const char *text)
+{
+	if (at->end > at->start) {
+		edits_add(&finding->edits, submit->arena,
+			  (struct edit){at->start, 0,
+					arena_printf(submit->arena, "%s%s", text,
+						     submit_line_end(submit->proposal))});
+	}
+}
+
 void submit_mend_value(struct submit *submit, struct finding *finding, const struct setting *at,
 		       const char *value)
 {

@@ -6,7 +6,6 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
-#include <strings.h>
 
 /* Commands whose value is an expression, or with a unit a size. */
 static const struct command {
@@ -37,11 +36,11 @@ static const struct command {
 };
 
 /* What a job has before it has run, of that which requests and machines' policies ask about. */
-#define NEW_JOB \
-	"[MyType = \"Job\"; JobStatus = 1; JobPrio = 0; ClusterId = 1; ImageSize = 1; DiskUsage " \
-	"= 1;" \
-	"ExecutableSize = 1; TransferInputSizeMB = 1; NumJobStarts = 0; NumRestarts = 0;" \
-	"NumCkpts = 0; NumSystemHolds = 0; NumJobCompletions = 0; RemoteWallClockTime = 0.0]"
+static const char new_job[] =
+	"[MyType = \"Job\"; JobStatus = 1; JobPrio = 0; ClusterId = 1; ImageSize = 1;"
+	"DiskUsage = 1; ExecutableSize = 1; TransferInputSizeMB = 1; NumJobStarts = 0;"
+	"NumRestarts = 0; NumCkpts = 0; NumSystemHolds = 0; NumJobCompletions = 0;"
+	"RemoteWallClockTime = 0.0]";
 
 /* A number with an optional unit, in UNIT_BYTES and rounded up; UNKNOWN if TEXT is not one. */
 static int64_t submit_size(const char *text, int64_t unit_bytes)
@@ -108,6 +107,7 @@ static void set_expression(struct submit *submit, struct ad *ad, const char *att
 	struct error err;
 	const struct expr *expr = expr_parse(text, SYNTAX_SUBMIT, submit->arena, &err);
 
+	submit->work += strlen(text);
 	if (expr) {
 		ad_set(ad, attribute, expr, submit->arena);
 		submit->varies = submit->varies || expr_mention(expr, "ProcId");
@@ -133,18 +133,14 @@ static bool applies(struct submit *submit, const struct ad *ad, const struct com
 			->fix = "From 9.8 on, write it as in require_gpus = Capability >= 8.0.";
 		return false;
 	}
-	if (command->needs_gpus &&
-	    (!ad_find(ad, "RequestGPUs") || ad_amount(ad, "RequestGPUs", submit->arena) == 0)) {
+	if (command->needs_gpus && !condor_gpus(ad, submit->arena)) {
 		struct finding *finding = submit_find(
 			submit, RULE_NO_GPU, at,
 			"Without request_gpus the job gets no GPU, and %s does nothing.", at->key);
 
 		finding->fix = "Add request_gpus = 1.";
-		if (at->end > at->start && !submit_setting(submit, "request_gpus request_gpu")) {
-			edits_add(&finding->edits, submit->arena,
-				  (struct edit){at->start, 0,
-						arena_printf(submit->arena, "request_gpus = 1%s",
-							     submit_line_end(submit->proposal))});
+		if (!submit_setting(submit, "request_gpus request_gpu")) {
+			submit_mend_before(submit, finding, at, "request_gpus = 1");
 		}
 		return false;
 	}
@@ -182,8 +178,8 @@ static void take_command(struct submit *submit, struct ad *ad, const struct comm
 /* Whether the attribute NAME bears on where the job runs or what it costs. */
 static bool shapes_job(const struct ad *ad, const char *name)
 {
-	return strncasecmp(name, "Requ", 4) == 0 || strncasecmp(name, "GPUs", 4) == 0 ||
-	       strncasecmp(name, "Allowed", 7) == 0 || text_equal_nocase(name, "ProjectName") ||
+	return text_after_nocase(name, "Requ") || text_after_nocase(name, "GPUs") ||
+	       text_after_nocase(name, "Allowed") || text_equal_nocase(name, "ProjectName") ||
 	       expr_mention(ad_find(ad, "Requirements"), name) ||
 	       expr_mention(ad_find(ad, "RequireGPUs"), name);
 }
@@ -191,13 +187,11 @@ static bool shapes_job(const struct ad *ad, const char *name)
 /* "+Name" sets any attribute, and "request_NAME" asks for a resource of the site's own. */
 static void take_custom(struct submit *submit, struct ad *ad, const struct setting *at)
 {
-	const char *attribute = text_after(at->key, "MY.");
+	const char *resource = submit_site_resource(at->key);
+	const char *attribute = resource ? arena_printf(submit->arena, "Request%s", resource)
+					 : text_after(at->key, "MY.");
 	bool varied = submit->varies;
 
-	if (!attribute && strncasecmp(at->key, "request_", 8) == 0 && submit_is_command(at->key) &&
-	    submit_field(at->key) == FIELD_NONE) {
-		attribute = arena_printf(submit->arena, "Request%s", at->key + 8);
-	}
 	if (attribute && submit_setting(submit, at->key) == at) {
 		set_expression(submit, ad, attribute, at,
 			       text_or(submit_value(submit, at->key), "undefined"));
@@ -221,13 +215,12 @@ static void describe_job(struct submit *submit, struct shape *shape)
 	char *universe = arena_strdup(
 		arena, text_or(submit_value(submit, "universe"),
 			       text_or(condor_knob(facts, "DEFAULT_UNIVERSE"), "vanilla")));
-	struct error err;
 
 	for (char *c = universe; *c; c++) {
 		*c = (char)tolower((unsigned char)*c);
 	}
 	shape->universe = universe;
-	shape->ad.base = expr_parse(NEW_JOB, SYNTAX_SUBMIT, arena, &err)->ad;
+	shape->ad.base = expr_read(new_job, SYNTAX_SUBMIT, arena)->ad;
 	ad_set_value(&shape->ad, "ProcId", value_integer(submit->job_count), arena);
 	ad_set_value(&shape->ad, "JobUniverse",
 		     value_integer(text_equal(universe, "parallel") ? 11

@@ -1,10 +1,10 @@
 /* Settings by name, and the expansion of $(name), $INT(name) and their kin. */
 #include "adapter/condor/submit/submit.h"
+#include "adapter/script_text.h"
 #include "base/text.h"
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_DEPTH = 500, MOST_VALUE_BYTES = 1 << 20, MOST_STEPS = 100000 };
@@ -116,12 +116,16 @@ static const char *look_up(struct expansion *run, const struct setting *own, con
 
 static void report_unset(struct submit *submit, const struct setting *at, const char *name)
 {
-	struct words names = words_split(submit->arena, "Process Cluster Item Step", " ");
 	struct finding *finding =
 		submit_find(submit, RULE_UNEXPANDED, at,
 			    "Nothing in the file sets $(%s), so it becomes empty.", name);
 
-	for (size_t i = 0; finding->rule && i < submit->setting_count; i++) {
+	if (!finding->rule) { /* it was dropped */
+		return;
+	}
+	struct words names = words_split(submit->arena, "Process Cluster Item Step", " ");
+
+	for (size_t i = 0; i < submit->setting_count; i++) {
 		words_add(&names, submit->arena, submit->settings[i]->key);
 	}
 	for (size_t i = 0; i < submit->job_macros.count; i++) {
@@ -137,17 +141,13 @@ static void report_unset(struct submit *submit, const struct setting *at, const 
 	}
 }
 
-static const char *environment_value(const struct submit *submit, const char *name,
-				     const char *fallback)
+struct value submit_evaluate(const char *text, struct arena *arena)
 {
-	for (char *const *entry = submit->proposal->environment; entry && *entry; entry++) {
-		const char *rest = text_after(*entry, name);
+	struct error ignored;
+	const struct expr *expr = expr_parse(text, SYNTAX_SUBMIT, arena, &ignored);
 
-		if (rest && *rest == '=') {
-			return rest + 1;
-		}
-	}
-	return fallback ? fallback : "UNDEFINED";
+	return expr ? expr_evaluate(expr, &(struct ad){0}, NULL, arena)
+		    : (struct value){.type = VALUE_ERROR};
 }
 
 /* $INT, $REAL, $STRING and $EVAL. Of a format, only the width of a whole number is heeded. */
@@ -155,10 +155,7 @@ static const char *calculate(struct expansion *run, const char *function, const 
 			     const char *format)
 {
 	struct arena *arena = run->submit->arena;
-	struct error err;
-	const struct expr *expr = expr_parse(text, SYNTAX_SUBMIT, arena, &err);
-	struct value value =
-		expr ? expr_evaluate(expr, &(struct ad){0}, NULL, arena) : (struct value){0};
+	struct value value = submit_evaluate(text, arena);
 	bool is_int = text_equal(function, "INT");
 
 	if (value.type == VALUE_UNTOLD) {
@@ -241,7 +238,9 @@ static const char *call(struct expansion *run, const struct setting *own, const 
 		return NULL;
 	}
 	if (text_equal(function, "ENV")) {
-		return environment_value(run->submit, name, arguments);
+		const char *set = proposal_variable(run->submit->proposal, name);
+
+		return set ? set : arguments ? arguments : "UNDEFINED";
 	}
 	const char *value = look_up(run, own, name), *operand = value ? value : name;
 

@@ -3,7 +3,6 @@
 #include "adapter/condor/submit/submit.h"
 #include "base/text.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #define BOOLEAN "true false t f yes no 1 0"
@@ -52,15 +51,11 @@ static void check_forms(struct submit *submit)
 	static const char *const whole[] = {"priority", "max_retries", "success_exit_code",
 					    "max_idle", "max_materialize"};
 	const char *group = submit_value(submit, "accounting_group");
-	struct error err;
 
 	for (size_t i = 0; i < COUNT_OF(whole); i++) {
 		const char *text = submit_value(submit, whole[i]);
-		const struct expr *expr =
-			text ? expr_parse(text, SYNTAX_SUBMIT, submit->arena, &err) : NULL;
 
-		if (text && !(expr && value_is_number(expr_evaluate(expr, &(struct ad){0}, NULL,
-								    submit->arena)))) {
+		if (text && !value_is_number(submit_evaluate(text, submit->arena))) {
 			submit_refuse(submit, RULE_BAD_VALUE, submit_setting(submit, whole[i]),
 				      "%s takes a whole number, not '%.60s'.", whole[i], text);
 		}
@@ -177,8 +172,7 @@ static void check_arguments(struct submit *submit, const char *keys, bool must_b
 	}
 }
 
-/* A bare number is in UNIT_BYTES. One below LEAST, or above MOST, was likely meant in another unit.
- */
+/* A bare number is in UNIT_BYTES. Outside LEAST to MOST, it was likely meant in another unit. */
 static void check_unit(struct submit *submit, enum field field, int64_t unit_bytes, int64_t least,
 		       int64_t most)
 {
@@ -318,6 +312,15 @@ static void check_late(struct submit *submit, const struct setting *at)
 	}
 }
 
+/* Whether the text has it as a macro, as in a branch that was not taken. */
+static bool may_be_named(struct submit *submit, const struct setting *at)
+{
+	submit->work += submit->proposal->length / 8;
+	return submit->work > MOST_WORK ||
+	       text_contains_nocase(submit->proposal->text,
+				    arena_printf(submit->arena, "(%s)", at->key));
+}
+
 static void check_unused(struct submit *submit, const struct setting *at)
 {
 	const char *meant = submit_meant_command(at->key, submit->arena);
@@ -407,9 +410,7 @@ void submit_check_file(struct submit *submit)
 		if (submit->last_queue.line && at->line > submit->last_queue.line) {
 			check_late(submit, at);
 		} else if (!at->used && !submit_is_command(at->key) && submit->job_count &&
-			   !submit->is_incomplete &&
-			   !text_contains_nocase(submit->proposal->text,
-						 arena_printf(submit->arena, "(%s)", at->key))) {
+			   !submit->is_incomplete && !may_be_named(submit, at)) {
 			check_unused(submit, at);
 		} else {
 			check_repeated(submit, at);

@@ -4,7 +4,9 @@
 
 #include <string.h>
 
-enum { MOST_PATHS = 200 };
+#define START_KEYS "initialdir initial_dir iwd"
+
+enum { MOST_PATHS = 200, MOST_FILE_BYTES = 16 << 20 };
 
 static enum path_kind kind_of(const struct submit *submit, const char *path)
 {
@@ -15,7 +17,7 @@ static enum path_kind kind_of(const struct submit *submit, const char *path)
 								     : PATH_UNKNOWN;
 }
 
-bool submit_lacks(const struct submit *submit, const char *path)
+static bool lacks(const struct submit *submit, const char *path)
 {
 	return submit->proposal->files_are_sure && kind_of(submit, path) == PATH_MISSING;
 }
@@ -47,10 +49,27 @@ const char *submit_locate(struct submit *submit, const char *path)
 	return beside;
 }
 
+struct brought submit_bring(struct submit *submit, const char *name, bool runs)
+{
+	const struct files *files = submit->proposal->files;
+
+	if (runs || (*name && name[strlen(name) - 1] == '|')) {
+		return (struct brought){.doubt = "it never runs a command that a file names"};
+	}
+	const char *path = submit_locate(submit, name);
+	const char *text = files ? files->read(path, MOST_FILE_BYTES, submit->arena) : NULL;
+
+	submit->work += text ? strlen(text) / 2 : 0;
+	return (struct brought){
+		text, text || lacks(submit, path)
+			      ? NULL
+			      : arena_printf(submit->arena, "%s cannot be read from here", name)};
+}
+
 /* All but the executable are found from the job's initialdir. */
 static const char *locate_for_job(struct submit *submit, const char *path)
 {
-	const char *start = submit_value(submit, "initialdir initial_dir iwd");
+	const char *start = submit_value(submit, START_KEYS);
 
 	return submit_locate(submit, start && *path != '/'
 					     ? arena_printf(submit->arena, "%s/%s", start, path)
@@ -72,8 +91,7 @@ static void check_executable(struct submit *submit)
 	}
 	const char *path = submit_locate(submit, program);
 
-	if (submit_lacks(submit, path) &&
-	    !text_equal_nocase(submit_value(submit, "universe"), "vm")) {
+	if (lacks(submit, path) && !text_equal_nocase(submit_value(submit, "universe"), "vm")) {
 		submit_refuse(submit, RULE_MISSING_FILE, at, "The executable %s is not there.",
 			      program)
 			->fix = "Correct the path; or, for a program that the machine or container "
@@ -103,7 +121,7 @@ static void check_inputs(struct submit *submit, const char *keys)
 		const char *path = text_trim(arena_strdup(submit->arena, paths.items[i]));
 
 		if (*path && !strstr(path, "://") && !text_after(path, "/cvmfs/") &&
-		    submit_lacks(submit, locate_for_job(submit, path))) {
+		    lacks(submit, locate_for_job(submit, path))) {
 			struct finding *finding =
 				submit_find(submit, RULE_MISSING_FILE, submit_setting(submit, keys),
 					    "%s is not there. Unless it is by the time that the "
@@ -125,7 +143,7 @@ static void check_directory(struct submit *submit, const char *keys)
 		slash ? arena_strndup(submit->arena, path, (size_t)(slash - path)) : "";
 
 	if (*directory && !submit_value(submit, "output_destination") &&
-	    submit_lacks(submit, locate_for_job(submit, directory))) {
+	    lacks(submit, locate_for_job(submit, directory))) {
 		report_advise(submit->report,
 			      submit_find(submit, RULE_MISSING_DIRECTORY,
 					  submit_setting(submit, keys),
@@ -158,7 +176,7 @@ static void check_sent(struct submit *submit)
 		}
 	}
 	if (!unsent.count || is_false(submit_value(submit, "should_transfer_files")) ||
-	    submit_value(submit, "initialdir")) {
+	    submit_value(submit, START_KEYS)) {
 		return;
 	}
 	struct finding *finding =
@@ -172,24 +190,21 @@ static void check_sent(struct submit *submit)
 	if (list && *inputs) {
 		submit_mend(submit, finding, list,
 			    arena_printf(arena, "%s = %s, %s", list->key, list->value, names));
-	} else if (!list && at->end > at->start) {
-		submit_mend(submit, finding, &(struct setting){0},
-			    arena_printf(arena, "transfer_input_files = %s", names));
-		edits_add(&finding->edits, arena,
-			  (struct edit){at->start, 0,
-					arena_printf(arena, "transfer_input_files = %s%s", names,
-						     submit_line_end(submit->proposal))});
+	} else if (!list) {
+		const char *line = arena_printf(arena, "transfer_input_files = %s", names);
+
+		report_advise(submit->report, finding, "Write %s.", line);
+		submit_mend_before(submit, finding, at, line);
 	}
 }
 
 void submit_check_paths(struct submit *submit)
 {
-	const char *start = submit_value(submit, "initialdir initial_dir iwd");
+	const char *start = submit_value(submit, START_KEYS);
 
 	check_executable(submit);
-	if (start && submit_lacks(submit, submit_locate(submit, start))) {
-		submit_refuse(submit, RULE_MISSING_FILE,
-			      submit_setting(submit, "initialdir initial_dir iwd"),
+	if (start && lacks(submit, submit_locate(submit, start))) {
+		submit_refuse(submit, RULE_MISSING_FILE, submit_setting(submit, START_KEYS),
 			      "There is no directory %s to start in.", start);
 		return;
 	}

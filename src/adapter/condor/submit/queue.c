@@ -1,5 +1,6 @@
 /* The queue statement: "queue [COUNT] [VARIABLES in|from|matching [SLICE] ITEMS]". */
 #include "adapter/condor/submit/submit.h"
+#include "adapter/indexes.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -48,7 +49,6 @@ static bool read_count_and_variables(struct queuing *queuing, char *head)
 {
 	struct arena *arena = queuing->submit->arena;
 	char *names = head;
-	struct error err;
 
 	while (*names && (queuing->form == FORM_COUNT ||
 			  (names > head && !isblank((unsigned char)names[-1])) ||
@@ -57,12 +57,7 @@ static bool read_count_and_variables(struct queuing *queuing, char *head)
 	}
 	queuing->variables = words_split(arena, text_or(names, "Item"), ", \t");
 	*names = '\0';
-
-	const struct expr *count =
-		expr_parse(text_or(text_trim(head), "1"), SYNTAX_SUBMIT, arena, &err);
-
-	queuing->count =
-		count ? value_amount(expr_evaluate(count, &(struct ad){0}, NULL, arena)) : UNKNOWN;
+	queuing->count = value_amount(submit_evaluate(text_or(text_trim(head), "1"), arena));
 	if (queuing->count >= 0 && queuing->count <= INT32_MAX) {
 		return true;
 	}
@@ -107,24 +102,16 @@ static const char *read_list(struct queuing *queuing, struct lines *lines, const
 static const char *read_rows(struct queuing *queuing, const char *name)
 {
 	struct submit *submit = queuing->submit;
-	const struct files *files = submit->proposal->files;
-	const char *path = submit_locate(submit, name);
-	bool runs = *name && name[strlen(name) - 1] == '|';
-	const char *text =
-		files && !runs ? files->read(path, MOST_FILE_BYTES, submit->arena) : NULL;
+	struct brought file = submit_bring(submit, name, false);
 
-	if (!text && !runs && submit_lacks(submit, path)) {
+	if (file.doubt) {
+		submit_doubt(submit, &queuing->at,
+			     arena_printf(submit->arena, "which jobs this makes: %s", file.doubt));
+	} else if (!file.text) {
 		submit_refuse(submit, RULE_MISSING_FILE, &queuing->at,
 			      "There is no file '%s' to take the jobs from.", name);
-	} else if (!text) {
-		submit_doubt(
-			submit, &queuing->at,
-			runs ? "which jobs this makes: it never runs a command that a file names"
-			     : arena_printf(submit->arena,
-					    "which jobs this makes: %s cannot be read from here",
-					    name));
 	}
-	return text;
+	return file.text;
 }
 
 static void add_paths(struct queuing *queuing, const char *pattern, const char *kind)
@@ -232,18 +219,6 @@ static void set_job_macros(const struct queuing *queuing, int64_t job)
 	}
 }
 
-static void add_run(struct buf *array, int64_t first, int64_t last, int64_t step)
-{
-	buf_separate(array, ",");
-	buf_printf(array, "%" PRId64, first);
-	if (last > first) {
-		buf_printf(array, "-%" PRId64, last);
-	}
-	if (last > first && step > 1) {
-		buf_printf(array, ":%" PRId64, step);
-	}
-}
-
 static int64_t task_of(const struct queuing *queuing, int64_t job)
 {
 	set_job_macros(queuing, job);
@@ -261,10 +236,12 @@ static const char *read_array(const struct queuing *queuing, int64_t jobs)
 		int64_t first = task_of(queuing, 0), last = task_of(queuing, jobs - 1);
 
 		if (first >= 0 && last >= first) {
-			add_run(&array, first, last, (last - first) / max64(jobs - 1, 1));
+			indexes_add(&array,
+				    (struct index_range){first, last,
+							 (last - first) / max64(jobs - 1, 1)});
 		}
 	} else if (queuing->form == FORM_COUNT && jobs > 1) {
-		add_run(&array, 0, jobs - 1, 1);
+		indexes_add(&array, (struct index_range){0, jobs - 1, 1});
 	} else if (queuing->count == 1 && text_equal(queuing->variables.items[0], TASK_MACRO)) {
 		for (int64_t from = 0, to = 0; from < jobs; from = ++to) {
 			int64_t first = amount_parse(queuing->items.items[from]);
@@ -277,7 +254,7 @@ static const char *read_array(const struct queuing *queuing, int64_t jobs)
 							amount_add(first, to + 1 - from)) {
 				to++;
 			}
-			add_run(&array, first, first + (to - from), 1);
+			indexes_add(&array, (struct index_range){first, first + (to - from), 1});
 		}
 	}
 	return text_or(buf_finish(&array, submit->arena), NULL);

@@ -6,7 +6,6 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
-#include <strings.h>
 
 /* Stands for a job's number while its arguments are expanded and split. */
 #define TASK_MARK "\x01"
@@ -23,37 +22,14 @@ const char *submit_default_file(const char *job_name, const char *ending, struct
 
 static const char *read_output(struct submit *submit)
 {
-	static const struct native_pair patterns[] = {
-		{"$(Cluster).$(Process)", "%j"},
-		{"$(ClusterId).$(ProcId)", "%j"},
-		{"$(Cluster)", "%A"},
-		{"$(ClusterId)", "%A"},
-		{"$(Process)", "%a"},
-		{"$(ProcId)", "%a"},
-		{"$INT(" TASK_MACRO ")", "%a"},
-		{"$(batch_name)", "%x"},
-		{"$ENV(USER)", "%u"},
-		{"%", "%%"},
-	};
+	struct arena *arena = submit->arena;
 	const struct setting *at = submit_setting(submit, submit_keys(FIELD_OUTPUT));
-	struct buf output = {0};
 
-	if (!at || text_equal(at->value, submit_default_file(submit->request.name, DEFAULT_OUTPUT,
-							     submit->arena))) {
+	if (!at || text_equal(at->value,
+			      submit_default_file(submit->request.name, DEFAULT_OUTPUT, arena))) {
 		return NULL;
 	}
-	for (const char *rest = at->value; *rest;) {
-		const struct native_pair *found = NULL;
-
-		for (size_t i = 0; i < COUNT_OF(patterns) && !found; i++) {
-			found = strncasecmp(rest, patterns[i].key, strlen(patterns[i].key))
-					? NULL
-					: &patterns[i];
-		}
-		buf_append(&output, found ? found->value : rest, found ? 2 : 1);
-		rest += found ? strlen(found->key) : 1;
-	}
-	return text_or(submit_expand(submit, at, buf_finish(&output, submit->arena)), NULL);
+	return text_or(submit_expand(submit, at, submit_path_to_patterns(at->value, arena)), NULL);
 }
 
 static void add_shell_word(struct buf *line, const char *word, struct arena *arena)
@@ -172,8 +148,7 @@ static bool read_gpu_least(const char *attribute, struct value least, struct gpu
 
 void submit_read_gpu_needs(const struct ad *job, struct request *request, struct arena *arena)
 {
-	const struct expr *whole = ad_find(job, "RequireGPUs"), **clauses = NULL;
-	size_t count = 0;
+	struct exprs clauses = expr_clauses(ad_find(job, "RequireGPUs"), arena);
 	struct buf rest = {0};
 
 	read_gpu_least("Capability", ad_value(job, "GPUsMinCapability", arena), &request->gpu_needs,
@@ -182,11 +157,8 @@ void submit_read_gpu_needs(const struct ad *job, struct request *request, struct
 		       arena);
 	read_gpu_least("MaxSupportedVersion", ad_value(job, "GPUsMinRuntime", arena),
 		       &request->gpu_needs, arena);
-	if (whole) {
-		expr_clauses(whole, &clauses, &count, arena);
-	}
-	for (size_t i = 0; i < count; i++) {
-		const struct expr *clause = clauses[i];
+	for (size_t i = 0; i < clauses.count; i++) {
+		const struct expr *clause = clauses.items[i];
 		const char *type = submit_gpu_type(clause, arena);
 
 		if (type) {
@@ -216,8 +188,7 @@ static int64_t asked(struct submit *submit, const struct shape *shape, enum fiel
 		       : 0;
 }
 
-/* Whether SETTING says no more than berth writes in any case, or than a member of a request does.
- */
+/* Whether SETTING says no more than berth always writes, or than a member of a request does. */
 static bool is_implied(struct submit *submit, const struct setting *setting)
 {
 	struct words keys = words_split(submit->arena,

@@ -61,8 +61,7 @@ static const struct expr *version_test(const struct expr *test, enum expr_kind *
 	return NULL;
 }
 
-/* The line that asks each GPU for ATTRIBUTE >= LEAST in this pool's release; NULL if there is none.
- */
+/* The line that asks each GPU for ATTRIBUTE >= LEAST in this pool's release; or NULL. */
 static const char *gpu_line(const struct checking *checking, const char *attribute,
 			    const char *least)
 {
@@ -200,10 +199,9 @@ void submit_check_requirements(struct submit *submit, const struct shape *shape)
 	static const char *const attributes[] = {"Requirements", "RequireGPUs"};
 
 	for (size_t i = 0; i < COUNT_OF(keys); i++) {
-		struct checking checking = {
-			submit, submit_setting(submit, keys[i]), ad_find(&shape->ad, attributes[i]),
-			ad_find(&shape->ad, "RequestGPUs") &&
-				ad_amount(&shape->ad, "RequestGPUs", submit->arena) != 0};
+		struct checking checking = {submit, submit_setting(submit, keys[i]),
+					    ad_find(&shape->ad, attributes[i]),
+					    condor_gpus(&shape->ad, submit->arena) != 0};
 
 		if (checking.at && checking.whole) {
 			check_within(&checking, checking.whole);

@@ -11,8 +11,7 @@
 #define TASK_MACRO "task"
 #define TASK_ENVIRONMENT "\"" TASK_VARIABLE "=$INT(" TASK_MACRO ")\""
 
-/* A request's commands are the arguments of a shell; several lines are put together by the joiner.
- */
+/* A request's commands are the arguments of a shell, in which the joiner puts lines together. */
 #define BODY_SHELL "/bin/bash"
 #define BODY_JOINER "IFS=$'\\n'; eval \"unset IFS; set --; $*\""
 
@@ -20,8 +19,8 @@
 #define DEFAULT_OUTPUT ".$(Process).out"
 #define DEFAULT_LOG ".log"
 
-enum { MOST_FILE_BYTES = 16 << 20, MOST_FINDINGS = 200 };
-/* Work is counted in macros expanded; 10,000 jobs of 40 settings take half of it. */
+enum { MOST_FINDINGS = 200 };
+/* Work is counted in macros expanded and bytes read; 10,000 jobs of 40 settings take half of it. */
 enum { MOST_WORK = 10000000, SETTING_WORK = 10, JOB_WORK = 100, CHECK_WORK = 5000 };
 
 /* A statement, most often "key = value". */
@@ -83,6 +82,12 @@ struct lines {
 	const struct setting *include; /* that brought this text in, or NULL */
 };
 
+/* A file that a statement brings in. Both are NULL if it is known not to exist. */
+struct brought {
+	const char *text;
+	const char *doubt; /* why berth cannot tell what it holds */
+};
+
 /* file.c */
 struct submit submit_read(const struct proposal *proposal, struct report *report);
 /* Gives the line in STATEMENT's value, with its place. Passes comments and blank lines. */
@@ -99,6 +104,8 @@ void submit_define(struct submit *submit, struct setting setting);
 const char *submit_expand(struct submit *submit, const struct setting *at, const char *text);
 /* The expanded value under KEYS; NULL if that is empty or absent. */
 const char *submit_value(struct submit *submit, const char *keys);
+/* The value of the expression TEXT, outside any ad. */
+struct value submit_evaluate(const char *text, struct arena *arena);
 
 /* job.c */
 /* The job that the settings now describe. Its faults are reported. */
@@ -114,6 +121,8 @@ void submit_add_clauses(struct submit *submit, struct shape *shape);
 const char *submit_keys(enum field field);
 enum field submit_field(const char *key);
 bool submit_is_command(const char *key);
+/* The NAME of a KEY such as "request_NAME", if that is a resource of the site's own; or NULL. */
+const char *submit_site_resource(const char *key);
 /* The command that KEY was most likely meant to be, or NULL. */
 const char *submit_meant_command(const char *key, struct arena *arena);
 
@@ -122,6 +131,13 @@ const char *submit_meant_command(const char *key, struct arena *arena);
 bool arguments_split(const char *text, struct words *words, struct arena *arena, struct error *err);
 /* One argument, for the inside of the double quotes. */
 const char *arguments_quote(const char *word, struct arena *arena);
+
+/* patterns.c */
+/* Macros that no pattern stands for are left as they are. */
+const char *submit_path_to_patterns(const char *path, struct arena *arena);
+/* NULL if HTCondor cannot fill PATH in. */
+const char *submit_path_to_macros(const char *path, const struct request *request,
+				  struct arena *arena);
 
 /* request.c */
 void submit_read_request(struct submit *submit, const struct shape *shape);
@@ -144,8 +160,8 @@ void submit_check_paths(struct submit *submit);
 void submit_check_file(struct submit *submit);
 /* PATH as it can be opened: from here, or else from the submit file's directory. */
 const char *submit_locate(struct submit *submit, const char *path);
-/* Whether PATH, which submit_locate gave, is known not to exist on the cluster. */
-bool submit_lacks(const struct submit *submit, const char *path);
+/* The file NAME, for an include or a list of jobs. With RUNS or a final '|', it is a command. */
+struct brought submit_bring(struct submit *submit, const char *name, bool runs);
 
 /* findings.c */
 /* A finding on AT, which may be NULL. A second under one rule on one line is dropped. */
@@ -166,6 +182,9 @@ void submit_mend_value(struct submit *submit, struct finding *finding, const str
 		       const char *value);
 void submit_mend_part(struct submit *submit, struct finding *finding, const struct setting *at,
 		      const char *old, const char *new);
+/* Adds the line TEXT before AT, unless AT is in an included file. */
+void submit_mend_before(struct submit *submit, struct finding *finding, const struct setting *at,
+			const char *text);
 /* Moves what follows a # in AT's value to a line of its own. */
 void submit_mend_comment(struct submit *submit, struct finding *finding, const struct setting *at);
 /* The key as a person writes it. */

@@ -1,6 +1,7 @@
 /* A submit file for a request: a new one, or an old one with only the needed lines changed. */
 #include "adapter/condor/condor.h"
 #include "adapter/condor/submit/submit.h"
+#include "adapter/indexes.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -193,90 +194,42 @@ static void add_requirements(struct draft *draft)
 
 static void add_output(struct draft *draft)
 {
-	const struct request *request = draft->request;
-	const char *at = text_or(literal(draft, FIELD_OUTPUT, request->output), "");
-	const char *const macros[] = {"$(Cluster).$(Process)",
-				      "$(Cluster)",
-				      request->array ? "$INT(" TASK_MACRO ")" : "$(Process)",
-				      request->name ? "$(batch_name)" : "job",
-				      "$ENV(USER)",
-				      "%"};
-	static const char letters[] = "jAaxu%";
-	struct buf out = {0};
+	const char *path = text_or(literal(draft, FIELD_OUTPUT, draft->request->output), "");
+	const char *spelt = submit_path_to_macros(path, draft->request, draft->arena);
 
-	for (; *at; at++) {
-		const char *letter = *at == '%' && at[1] ? strchr(letters, at[1]) : NULL;
-
-		if ((*at == '%' && !letter) || text_after(at, "$%")) {
-			fail(draft, FIELD_OUTPUT,
-			     "HTCondor can fill in only %x, %j, %A, %a and %u, and none after a "
-			     "'$'");
-		}
-		buf_append(&out, letter ? macros[letter - letters] : at,
-			   letter ? strlen(macros[letter - letters]) : 1);
-		at += letter != NULL;
+	if (!spelt) {
+		fail(draft, FIELD_OUTPUT,
+		     "HTCondor can fill in only %x, %j, %A, %a and %u, and none after a '$'");
 	}
-	add_field(draft, FIELD_OUTPUT, text_or(buf_finish(&out, draft->arena), NULL));
+	add_field(draft, FIELD_OUTPUT, text_or(spelt, NULL));
 }
 
-struct range {
-	int64_t first, count, step;
-};
-
-/* Reads "1", "1-9" or "1-9:2". The count is 0 if it is none of those. */
-static struct range scan_range(const char **at)
-{
-	int64_t first = amount_scan(at), last = first, step = 1;
-
-	if (**at == '-') {
-		++*at;
-		last = amount_scan(at);
-		if (**at == ':') {
-			++*at;
-			step = amount_scan(at);
-		}
-	}
-	bool is_sound = known(first) && last >= first && last < INT32_MAX && step > 0;
-
-	return (struct range){first, is_sound ? (last - first) / step + 1 : 0, step};
-}
-
+/* One range is a formula of the process's number, and several are listed in full. */
 static void add_array(struct draft *draft)
 {
-	const char *array = draft->request->array, *at = text_or(array, "0"), *formula = NULL;
-	struct range range = scan_range(&at);
-	struct buf list = {0};
+	struct arena *arena = draft->arena;
+	const char *array = draft->request->array, *rest = text_or(array, "0"), *formula = NULL;
+	int64_t tasks = indexes_count(rest);
+	bool is_list = strchr(rest, ',');
+	struct index_range range;
 
-	for (int64_t listed = 0; range.count && (*at == ',' || list.length);
-	     range = scan_range(&at)) {
-		listed += range.count;
-		for (int64_t i = 0; i < range.count && listed <= MOST_LISTED_TASKS; i++) {
-			buf_separate(&list, " ");
-			buf_printf(&list, "%" PRId64, range.first + i * range.step);
-		}
-		if (*at != ',' || listed > MOST_LISTED_TASKS) {
-			range.count = listed > MOST_LISTED_TASKS ? 0 : range.count;
-			break;
-		}
-		at++;
-	}
-	if (!range.count || (*at && amount_parse(text_after(at, "%")) < 1)) {
-		fail(draft, FIELD_ARRAY, "write it as 1-100, 1,3,5-9:2 or 1-100%10");
-	}
-	if (list.length) {
-		draft->queue =
-			arena_printf(draft->arena, "queue " TASK_MACRO " in (%s)", list.data);
-	} else if (array) {
-		formula = arena_printf(draft->arena, "$(Process)%s + %" PRId64,
+	if (!known(tasks) || tasks > (is_list ? MOST_LISTED_TASKS : INT32_MAX)) {
+		fail(draft, FIELD_ARRAY,
+		     known(tasks) ? "it has too many tasks"
+				  : "write it as 1-100, 1,3,5-9:2 or 1-100%10");
+	} else if (is_list) {
+		draft->queue = arena_printf(arena, "queue " TASK_MACRO " in (%s)",
+					    words_join(arena, indexes_expand(array, arena), " "));
+	} else if (array && indexes_next(&rest, &range)) {
+		formula = arena_printf(arena, "$(Process)%s + %" PRId64,
 				       range.step > 1 ? label_printf(" * %" PRId64, range.step).text
 						      : "",
 				       range.first);
-		draft->queue = arena_printf(draft->arena, "queue %" PRId64, range.count);
+		draft->queue = arena_printf(arena, "queue %" PRId64, tasks);
 	}
 	add(draft, TASK_MACRO, formula);
 	add(draft, "environment", array ? TASK_ENVIRONMENT : NULL);
-	add_count(draft, "max_materialize", amount_parse(text_after(at, "%")));
-	buf_fini(&list);
+	add_count(draft, "max_materialize", amount_parse(text_after(indexes_cap(rest), "%")));
 }
 
 static struct draft draft_of(const struct facts *facts, const struct request *request,
@@ -369,8 +322,7 @@ static const char *write_new(struct draft *draft)
 	return buf_finish(&out, draft->arena);
 }
 
-/* Puts LINE in place of the last setting under its keys that the first job has, and drops the rest.
- */
+/* Puts LINE in place of the first job's last setting under its keys, and drops the others. */
 static void edit_line(struct draft *draft, const struct submit *old, struct line line,
 		      struct edits *edits)
 {

@@ -1,5 +1,5 @@
 /* A job's entry into one queue: the defaults that it gets, and what the server tests. */
-#include "adapter/pbs/pbs.h"
+#include "adapter/indexes.h"
 #include "adapter/pbs/rules/trial.h"
 #include "base/text.h"
 #include "check/published.h"
@@ -90,7 +90,7 @@ void trial_test_limits(struct trial *trial, bool at_submission)
 	struct allocation allocation = {.nodes = total.count, .cpus = total.cpus};
 	struct claim claim = {.allocation = &allocation,
 			      .wall_s = max64(trial_wall_s(trial), 0),
-			      .jobs = max64(pbs_count_tasks(trial->report.request->array), 1)};
+			      .jobs = max64(indexes_count(trial->report.request->array), 1)};
 	struct bindings bindings = pbs_bindings(script->dialect, trial->facts, trial->queue,
 						group_of(script), script->arena);
 
@@ -144,12 +144,10 @@ static void test_other_maxima(struct trial *trial)
 
 static void test_array(struct trial *trial)
 {
-	const struct settings *settings = trial->facts->settings;
 	const char *key =
 		trial->script->dialect == DIALECT_PRO ? "max_array_size" : "max_job_array_size";
-	int64_t tasks = pbs_count_tasks(trial->report.request->array);
-	int64_t most = amount_parse(text_or(native_get(trial->queue->native, key),
-					    settings ? native_get(settings->native, key) : NULL));
+	int64_t tasks = indexes_count(trial->report.request->array);
+	int64_t most = amount_parse(pbs_setting(trial->facts, trial->queue, key));
 
 	if (known(most) && tasks > most) {
 		struct finding *finding = report_add(&trial->report, RULE_ARRAY_LIMIT, FIELD_ARRAY,

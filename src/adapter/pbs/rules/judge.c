@@ -233,7 +233,8 @@ static void check_dependency(struct script *script)
 	struct words words = words_split(script->arena, setting ? setting->value : NULL, ":,");
 	bool pro = script->dialect == DIALECT_PRO;
 
-	for (size_t i = 1; usage && usage->jobs && i < words.count; i++) {
+	for (size_t i = 1; usage && usage->jobs && i < words.count && !qsub_has_said_enough(script);
+	     i++) {
 		const char *id = words.items[i];
 
 		if (text_after(words.items[i - 1], "on") || !strchr("$0123456789", *id) ||

@@ -1,11 +1,8 @@
 /* Whether a job's chunks fit the nodes: each chunk is tried on each kind of node. */
-#include "adapter/pbs/pbs.h"
 #include "adapter/pbs/rules/trial.h"
 #include "base/text.h"
 #include "check/placement.h"
 #include "check/published.h"
-
-#include <string.h>
 
 /* These say how a chunk is used, not where it may lie. */
 #define NOT_OF_NODES \

@@ -13,19 +13,16 @@
 
 static const char *const built_in[DIALECT_COUNT] = {
 	[DIALECT_PRO] = COMMON_RESOURCES
-	"ppn,accelerator,accelerator_memory,accelerator_model,aoe,energy,eoe,hbmem,max_walltime,"
-	"min_walltime,naccelerators,nchunk,ompthreads,preempt_targets,site,soft_walltime,start_"
-	"time,"
-	"vnode,vntype,cpp",
+	"ppn,accelerator,accelerator_memory,accelerator_model,aoe,energy,eoe,hbmem,"
+	"max_walltime,min_walltime,naccelerators,nchunk,ompthreads,preempt_targets,site,"
+	"soft_walltime,start_time,vnode,vntype,cpp",
 	[DIALECT_TORQUE] = COMMON_RESOURCES
 	"advres,cpuclock,ddisk,deadline,depend,dmem,energy_used,epilogue,excludenodes,feature,"
-	"flags,"
-	"gattr,geometry,gmetric,gres,hostlist,image,jgroup,jobflags,latency,loglevel,maxmem,"
-	"maxproc,"
-	"minpreempttime,minprocspeed,minwclimit,mppdepth,mppmem,mppnodes,mppnppn,mppwidth,"
-	"naccesspolicy,nallocpolicy,neednodes,nmatchpolicy,nodeset,opsys,os,other,partition,pref,"
-	"procs_bitmap,prologue,qos,queuejob,reqattr,resfailpolicy,rmtype,sid,signal,size,stagein,"
-	"template,termtime,tpn,trig,trl,var",
+	"flags,gattr,geometry,gmetric,gres,hostlist,image,jgroup,jobflags,latency,loglevel,"
+	"maxmem,maxproc,minpreempttime,minprocspeed,minwclimit,mppdepth,mppmem,mppnodes,"
+	"mppnppn,mppwidth,naccesspolicy,nallocpolicy,neednodes,nmatchpolicy,nodeset,opsys,os,"
+	"other,partition,pref,procs_bitmap,prologue,qos,queuejob,reqattr,resfailpolicy,rmtype,"
+	"sid,signal,size,stagein,template,termtime,tpn,trig,trl,var",
 };
 
 /* As the "ngpus" of "resources_max.ngpus", or in a list of the site's own. */
@@ -58,7 +55,7 @@ static bool is_known(const struct script *script, const char *name)
 	return found;
 }
 
-static void check_name(struct script *script, const struct setting *setting, const char *name)
+static void report_unknown(struct script *script, const struct setting *setting, const char *name)
 {
 	static const char *const slips[][2] = {{"time", "walltime"}, {"memory", "mem"}};
 	bool whole = name == setting->name;
@@ -67,9 +64,6 @@ static void check_name(struct script *script, const struct setting *setting, con
 			    ","),
 		name);
 
-	if (is_known(script, name)) {
-		return;
-	}
 	for (size_t i = 0; i < COUNT_OF(slips); i++) {
 		meant = text_equal(name, slips[i][0]) ? slips[i][1] : meant;
 	}
@@ -93,6 +87,31 @@ static void check_name(struct script *script, const struct setting *setting, con
 	}
 }
 
+/* Adds to UNKNOWN the names in SETTING's chunks that the server lacks. Torque has properties there.
+ */
+static void find_in_chunks(const struct script *script, const struct setting *setting,
+			   struct words *unknown)
+{
+	struct chunks chunks;
+	struct error ignored;
+
+	if (script->dialect != DIALECT_PRO || !pbs_list_has("select,nodes", setting->name) ||
+	    !chunks_parse(setting->value, text_equal(setting->name, "select"), script->arena,
+			  &chunks, &ignored)) {
+		return;
+	}
+	for (size_t i = 0; i < chunks.count && unknown->count < MOST_FEATURES; i++) {
+		for (size_t k = 0; k < chunks.items[i].features.count; k++) {
+			const char *name =
+				feature_name(chunks.items[i].features.items[k], script->arena);
+
+			if (!is_known(script, name)) {
+				words_add_unique(unknown, script->arena, name);
+			}
+		}
+	}
+}
+
 void pbs_check_resources(struct script *script)
 {
 	const struct facts *facts = script->proposal->facts;
@@ -102,29 +121,17 @@ void pbs_check_resources(struct script *script)
 	}
 	for (size_t i = 0; i < script->setting_count; i++) {
 		const struct setting *setting = &script->settings[i];
-		bool has_chunks = setting->letter == 'l' && script->dialect == DIALECT_PRO &&
-				  pbs_list_has("select,nodes", setting->name);
-		struct words names = {0};
-		struct chunks chunks = {0};
-		struct error ignored;
+		struct words unknown = {0};
 
-		if (setting->letter == 'l') {
-			words_add(&names, script->arena, setting->name);
-		}
-		if (has_chunks && !chunks_parse(setting->value, text_equal(setting->name, "select"),
-						script->arena, &chunks, &ignored)) {
+		if (setting->letter != 'l' || (script->refused && qsub_has_said_enough(script))) {
 			continue;
 		}
-		for (const struct chunk *chunk = chunks.items;
-		     chunk && chunk < chunks.items + chunks.count; chunk++) {
-			for (size_t k = 0; k < chunk->features.count; k++) {
-				words_add_unique(
-					&names, script->arena,
-					feature_name(chunk->features.items[k], script->arena));
-			}
+		if (!is_known(script, setting->name)) {
+			words_add(&unknown, script->arena, setting->name);
 		}
-		for (size_t k = 0; k < names.count; k++) {
-			check_name(script, setting, names.items[k]);
+		find_in_chunks(script, setting, &unknown);
+		for (size_t k = 0; k < unknown.count; k++) {
+			report_unknown(script, setting, unknown.items[k]);
 		}
 	}
 }

@@ -23,10 +23,10 @@ static bool list_admits(const char *list, const char *name, struct arena *arena)
 	return words_contain(entries, "+");
 }
 
-static bool switched_on(const struct facts *facts, const struct queue *queue, const char *key)
+const char *pbs_setting(const struct facts *facts, const struct queue *queue, const char *key)
 {
-	return pbs_true(text_or(native_get(queue->native, key),
-				facts->settings ? native_get(facts->settings->native, key) : NULL));
+	return text_or(native_get(queue->native, key),
+		       facts->settings ? native_get(facts->settings->native, key) : NULL);
 }
 
 static bool user_barred(struct native holder, const struct facts *facts, struct arena *arena)
@@ -42,7 +42,8 @@ static struct admission admit_group(enum dialect dialect, const struct facts *fa
 {
 	const char *list = native_get(queue->native, "acl_groups");
 	struct words own = facts->viewer->groups;
-	bool any = dialect == DIALECT_PRO || switched_on(facts, queue, "acl_group_sloppy");
+	bool any =
+		dialect == DIALECT_PRO || pbs_true(pbs_setting(facts, queue, "acl_group_sloppy"));
 	const char *needs =
 		arena_printf(arena, "for group %s", words_phrase(arena, queue->groups.allow, "or"));
 
@@ -88,7 +89,7 @@ struct admission pbs_admission(enum dialect dialect, const struct facts *facts,
 	}
 	struct admission by_group = admit_group(dialect, facts, queue, group, arena);
 	bool barred = user_barred(queue->native, facts, arena);
-	bool either = switched_on(facts, queue, "acl_logic_or") &&
+	bool either = pbs_true(pbs_setting(facts, queue, "acl_logic_or")) &&
 		      pbs_true(native_get(queue->native, "acl_user_enable")) &&
 		      pbs_true(native_get(queue->native, "acl_group_enable"));
 
@@ -165,7 +166,7 @@ const char *pbs_resource(enum dialect dialect, const char *name)
 static int64_t job_use(const struct job *job, const char *resource)
 {
 	if (text_equal(resource, RESOURCE_QUEUED)) {
-		return job->state < JOB_COMPLETED ? max64(job->tasks, 1) : 0;
+		return job_has_ended(job) ? 0 : max64(job->tasks, 1);
 	}
 	if (!job_is_active(job)) {
 		return 0;

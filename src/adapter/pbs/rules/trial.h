@@ -21,6 +21,8 @@ struct admission {
 	const char *group; /* that the job must name to get in, or NULL */
 };
 
+/* The attribute KEY of QUEUE, or else of the server; NULL if neither has it. */
+const char *pbs_setting(const struct facts *facts, const struct queue *queue, const char *key);
 /* GROUP is the one that the job names, or NULL. ROUTED jobs come from a routing queue. */
 struct admission pbs_admission(enum dialect dialect, const struct facts *facts,
 			       const struct queue *queue, const char *group, bool routed,

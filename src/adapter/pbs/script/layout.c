@@ -1,36 +1,37 @@
 /* Faults of the file as a whole, and lines that look like directives but are none. */
 #include "adapter/pbs/script/script.h"
+#include "adapter/script_text.h"
 #include "base/text.h"
 
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
-enum { MOST_REPORTED_LINES = 100 };
+static void report_line_ends(struct script *script, struct edits edits, const char *message)
+{
+	if (edits.count) {
+		struct finding *finding = qsub_report(
+			script, RULE_CRLF, line_number_at(script->text, edits.items->offset), "%s",
+			message);
+
+		finding->fix = "Change them to Unix line ends.";
+		finding->edits = edits;
+	}
+}
 
 static void check_bytes(struct script *script)
 {
 	const char *text = script->text;
-	struct edits returns = {0};
-	size_t number = 1, first = 0;
+	size_t length = strlen(text);
 
-	for (const char *at = text; (at = strchr(at, '\n')); at++, number++) {
-		if (at > text && at[-1] == '\r') {
-			first = first ? first : number;
-			edits_add(&returns, script->arena,
-				  (struct edit){(size_t)(at - text) - 1, 1, NULL});
-		}
+	report_line_ends(script, crlf_edits(text, length, script->arena),
+			 "qsub refuses a file with Windows line ends (CRLF).");
+	if (!strchr(text, '\n')) {
+		report_line_ends(
+			script, lone_cr_edits(text, script->arena),
+			"The lines end in CR alone, so to qsub the whole file is one line.");
 	}
-	if (first) {
-		struct finding *finding =
-			qsub_report(script, RULE_CRLF, first,
-				    "qsub refuses a file with Windows line ends (CRLF).");
-
-		finding->fix = "Change them to Unix line ends.";
-		finding->edits = returns;
-	}
-	if (strlen(text) < script->proposal->length) {
-		qsub_report(script, RULE_NUL_BYTE, number,
+	if (length < script->proposal->length) {
+		qsub_report(script, RULE_NUL_BYTE, line_number_at(text, length),
 			    "qsub takes only text, and the file has a NUL byte, as UTF-16 has.")
 			->fix = "Save it as plain UTF-8 text.";
 	} else if (!text[strspn(text, " \t\r\n")]) {
@@ -39,40 +40,22 @@ static void check_bytes(struct script *script)
 	}
 }
 
-static void check_lone_returns(struct script *script)
-{
-	const char *first = strchr(script->text, '\r');
-
-	if (!first || script->text[strcspn(script->text, "\n")]) {
-		return;
-	}
-	struct finding *finding =
-		qsub_report(script, RULE_CRLF, 1,
-			    "The lines end in CR alone, so to qsub the whole file is one line.");
-
-	finding->fix = "Change them to Unix line ends.";
-	for (const char *at = first; at; at = strchr(at + 1, '\r')) {
-		edits_add(&finding->edits, script->arena,
-			  (struct edit){(size_t)(at - script->text), 1, "\n"});
-	}
-}
-
 static void check_first_line(struct script *script)
 {
 	const char *text = script->text, *end = text + strcspn(text, "\n");
 	const char *buried = text_after(text, "#!") ? strstr(text, " " PBS_MARK " -") : NULL;
 
-	if (text_after(text, "\xef\xbb\xbf")) {
-		struct finding *finding =
-			report_add(script->report, RULE_BYTE_ORDER_MARK, FIELD_NONE,
-				   "The file starts with an invisible byte order mark. qsub may "
-				   "take the first "
-				   "line for a command, and then reads no directive.");
+	if (text_after(text, BYTE_ORDER_MARK)) {
+		struct finding *finding = report_add(
+			script->report, RULE_BYTE_ORDER_MARK, FIELD_NONE,
+			"The file starts with an invisible byte order mark. qsub may take the "
+			"first line for a command, and then reads no directive.");
 
 		finding->severity = SEVERITY_WARNING;
 		finding->line = 1;
 		finding->fix = "Remove the byte order mark.";
-		edits_add(&finding->edits, script->arena, (struct edit){0, 3, NULL});
+		edits_add(&finding->edits, script->arena,
+			  (struct edit){0, strlen(BYTE_ORDER_MARK), NULL});
 		report_raise(script->report, VERDICT_UNKNOWN);
 	} else if (buried && buried < end) {
 		qsub_report(script, RULE_IGNORED_DIRECTIVE, 1,
@@ -81,39 +64,23 @@ static void check_first_line(struct script *script)
 	}
 }
 
-/* What a word processor's character stands for; NULL if it is none of those. */
-static const char *plain_form(int32_t code)
-{
-	if ((code >= 0x2010 && code <= 0x2015) || code == 0x2212 || code == 0xff0d) {
-		return "-";
-	}
-	if (code == 0xa0 || (code >= 0x2002 && code <= 0x200a) || code == 0x202f ||
-	    code == 0x3000) {
-		return " ";
-	}
-	if (code >= 0x2018 && code <= 0x201d) {
-		return code < 0x201c ? "'" : "\"";
-	}
-	return code == 0x200b || code == 0xad || code == 0xfeff ? "" : NULL;
-}
-
-/* Where such a character is on a line at fault, it is the cause. */
+/* Where a pasted character is on a line at fault, it is the cause. */
 static void blame_look_alikes(const struct script *script, const struct directive *directive)
 {
 	const struct judgement *judgement = &script->report->judgement;
+	const struct look_alike *first = NULL;
 	struct edits edits = {0};
-	int32_t first = 0;
 
 	for (const char *at = script->text + directive->start;
 	     at < script->text + directive->end;) {
-		size_t offset = (size_t)(at - script->text);
-		int32_t code = text_decode(&at);
+		const char *start = at;
+		const struct look_alike *found = look_alike_find(text_decode(&at));
 
-		if (plain_form(code)) {
-			first = first ? first : code;
+		if (found) {
+			first = first ? first : found;
 			edits_add(&edits, script->arena,
-				  (struct edit){offset, (size_t)(at - script->text) - offset,
-						plain_form(code)});
+				  (struct edit){(size_t)(start - script->text),
+						(size_t)(at - start), found->meant});
 		}
 	}
 	for (size_t i = 0; first && i < judgement->finding_count; i++) {
@@ -121,11 +88,10 @@ static void blame_look_alikes(const struct script *script, const struct directiv
 
 		if (finding->line == directive->number) {
 			finding->rule = rule_name(RULE_LOOK_ALIKE);
-			finding->message = arena_printf(
-				script->arena,
-				"%s U+%04X, pasted from a document, only looks like %s.",
-				finding->message, (unsigned)first,
-				*plain_form(first) == '-' ? "a hyphen" : "plain text");
+			finding->message =
+				arena_printf(script->arena,
+					     "%s The line has %s (U+%04X), pasted from a document.",
+					     finding->message, first->name, (unsigned)first->code);
 			finding->fix = "Retype it in plain characters.";
 			finding->edits = edits;
 		}
@@ -138,7 +104,7 @@ static const char *options_of(const char *line)
 	const char *word = line + (*line == '#');
 
 	word += strspn(word, " \t");
-	if (strncasecmp(word, "PBS", 3) != 0) {
+	if (!text_after_nocase(word, "PBS")) {
 		return NULL;
 	}
 	word += 3 + strspn(word + 3, " \t");
@@ -165,7 +131,8 @@ static void check_line(struct script *script, struct directive line, const char 
 	struct finding *finding = qsub_report(script, RULE_IGNORED_DIRECTIVE, line.number,
 					      "qsub ignores this line: %s.", why);
 
-	finding->fix = late ? "Move the directive above the first command." : "Start it with #PBS.";
+	finding->fix = late ? "Move the directive above the first command."
+			    : arena_printf(script->arena, "Start it with %s.", script->mark);
 	edits_add(&finding->edits, script->arena,
 		  (struct edit){line.start, length, late ? NULL : proper});
 	if (late) {
@@ -173,25 +140,13 @@ static void check_line(struct script *script, struct directive line, const char 
 	}
 }
 
-/* A script may write another, directives and all. This gives the word that ends it, or NULL. */
-static const char *here_document(const char *text, struct arena *arena)
-{
-	const char *arrows = *text == '#' ? NULL : strstr(text, "<<");
-	struct words words = words_split(arena, arrows ? arrows + 2 : NULL, "- \t'\"\\;|>&)");
-
-	return words.count && !isdigit((unsigned char)*words.items[0]) && *words.items[0] != '<'
-		       ? words.items[0]
-		       : NULL;
-}
-
 static void check_lines(struct script *script)
 {
-	const struct judgement *judgement = &script->report->judgement;
 	char *copy = arena_strdup(script->arena, script->text), *rest = copy;
-	const char *awaited = NULL;
+	const char *awaited = NULL; /* a script may write another, directives and all */
 	size_t foreign = 0;
 
-	for (size_t number = 1; rest && judgement->finding_count < MOST_REPORTED_LINES; number++) {
+	for (size_t number = 1; rest && !qsub_has_said_enough(script); number++) {
 		char *text = strsep(&rest, "\n");
 		struct directive line = {number, (size_t)(text - copy),
 					 (size_t)(text - copy) + strlen(text), NULL};
@@ -203,7 +158,7 @@ static void check_lines(struct script *script)
 		}
 		foreign = foreign || !text_after(text, "#SBATCH ") ? foreign : number;
 		check_line(script, line, text);
-		awaited = here_document(text, script->arena);
+		awaited = here_document_end(text, strlen(text), script->arena);
 	}
 	if (foreign) {
 		struct finding *finding = qsub_report(
@@ -221,20 +176,18 @@ static void check_lines(struct script *script)
 /* Each dialect leaves the other's variable for an array's index empty. */
 static void check_index_variable(struct script *script)
 {
-	static const char *const names[DIALECT_COUNT] = {"PBS_ARRAY_INDEX", "PBS_ARRAYID"};
-	const char *own = names[script->dialect], *other = names[!script->dialect];
+	const char *own = dialect_index_variable(script->dialect);
+	const char *other = dialect_index_variable(script->dialect == DIALECT_PRO ? DIALECT_TORQUE
+										  : DIALECT_PRO);
 	const char *body = script->text + script->body_start, *first = strstr(body, other);
-	size_t number = 1;
 
 	if (!first || strstr(body, own)) {
 		return;
 	}
-	for (const char *at = script->text; at < first; at++) {
-		number += *at == '\n';
-	}
 	struct finding *finding =
-		qsub_report(script, RULE_UNEXPANDED, number, "%s does not set %s.",
-			    dialect_title(script->dialect), other);
+		qsub_report(script, RULE_UNEXPANDED,
+			    line_number_at(script->text, (size_t)(first - script->text)),
+			    "%s does not set %s.", dialect_title(script->dialect), other);
 
 	finding->brief = "never set";
 	report_advise(script->report, finding, "Use %s.", own);
@@ -253,5 +206,4 @@ void qsub_check_layout(struct script *script)
 	check_lines(script);
 	check_index_variable(script);
 	check_bytes(script);
-	check_lone_returns(script);
 }

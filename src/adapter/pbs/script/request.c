@@ -1,5 +1,6 @@
 /* From a script's settings to a request. */
 #include "adapter/pbs/script/script.h"
+#include "adapter/script_text.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -11,6 +12,13 @@
 static int64_t count_of(struct native resources, const char *name)
 {
 	return min64(max64(amount_parse(native_get(resources, name)), 0), INT32_MAX);
+}
+
+static void add_features(struct chunk *chunk, struct words features, struct arena *arena)
+{
+	for (size_t i = 0; i < features.count && chunk->features.count < MOST_FEATURES; i++) {
+		words_add_unique(&chunk->features, arena, features.items[i]);
+	}
 }
 
 /* What is asked for the whole job goes to the chunks that do not say. */
@@ -32,9 +40,7 @@ static void share_out(struct shape *shape, struct native resources, struct arena
 		if (host) {
 			words_add(&chunk->features, arena, arena_printf(arena, "host=%s", host));
 		}
-		for (size_t k = 0; k < features.count; k++) {
-			words_add_unique(&chunk->features, arena, features.items[k]);
-		}
+		add_features(chunk, features, arena);
 	}
 }
 
@@ -72,11 +78,7 @@ struct chunks shape_pieces(const struct shape *shape, struct arena *arena)
 	}
 	whole.count = 1;
 	for (size_t i = 0; i < shape->chunks.count; i++) {
-		struct words features = shape->chunks.items[i].features;
-
-		for (size_t k = 0; k < features.count; k++) {
-			words_add_unique(&whole.features, arena, features.items[k]);
-		}
+		add_features(&whole, shape->chunks.items[i].features, arena);
 	}
 	return (struct chunks){.items = arena_copy(arena, &whole, sizeof whole), .count = 1};
 }
@@ -222,22 +224,10 @@ static bool has_member(const struct script *script, const struct setting *settin
 	       (setting->letter == 'r' && text_equal(setting->value, "y"));
 }
 
-static const char *body_of(const struct script *script)
-{
-	const char *start = script->text + script->body_start;
-	size_t blank = strspn(start, " \t\r\n");
-	const char *newline = memrchr(start, '\n', blank);
-	char *body = arena_strdup(script->arena, newline ? newline + 1 : start);
-
-	for (size_t length = strlen(body); length && strchr("\r\n", body[length - 1]);) {
-		body[--length] = '\0';
-	}
-	return start[blank] ? body : NULL;
-}
-
 struct request qsub_request(const struct script *script)
 {
-	struct request request = {.body = body_of(script)};
+	struct request request = {
+		.body = commands_trimmed(script->text + script->body_start, script->arena)};
 	const char *wall = take_text(script, &request, FIELD_TIME, 'l', "walltime");
 
 	request.wall_s = max64(pbs_seconds(wall, DIALECT_TORQUE), 0);

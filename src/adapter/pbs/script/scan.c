@@ -1,5 +1,6 @@
 /* From the text of a script to its settings. */
 #include "adapter/pbs/script/script.h"
+#include "adapter/script_text.h"
 #include "base/text.h"
 #include "check/published.h"
 
@@ -7,7 +8,7 @@
 
 #define BLANKS " \t\r"
 
-enum { MOST_SETTINGS = 2000 };
+enum { MOST_SETTINGS = 2000, MOST_DIRECTIVE_KIB = 256, MOST_FINDINGS = 100 };
 
 /* As for getopt. */
 static const char *const option_letters[DIALECT_COUNT] = {
@@ -29,6 +30,11 @@ struct finding *qsub_report(struct script *script, enum rule rule, size_t line, 
 	finding->line = line;
 	script->refused = script->refused || finding->severity == SEVERITY_ERROR;
 	return finding;
+}
+
+bool qsub_has_said_enough(const struct script *script)
+{
+	return script->report->judgement.finding_count >= MOST_FINDINGS;
 }
 
 /* The words of one directive. */
@@ -81,7 +87,7 @@ static const char *next_word(struct reading *reading)
 static void add_setting(struct script *script, struct setting setting)
 {
 	setting.directive = script->directive_count - 1;
-	if (script->setting_count < MOST_SETTINGS) {
+	if (script->setting_count <= MOST_SETTINGS) {
 		*ARENA_PUSH(script->arena, script->settings, script->setting_count) = setting;
 	}
 }
@@ -115,7 +121,7 @@ static bool add_items(struct reading *reading, char letter, const char *list)
 	for (bool joined = false; rest; joined = true) {
 		char *value = strsep(&rest, ",");
 
-		while (letter == 'W' && rest && strcspn(rest, ",") <= strcspn(rest, "=")) {
+		while (letter == 'W' && rest && rest[strcspn(rest, ",=")] != '=') {
 			rest[-1] = ',';
 			strsep(&rest, ",");
 		}
@@ -126,7 +132,7 @@ static bool add_items(struct reading *reading, char letter, const char *list)
 					   qsub_report(script, RULE_DIRECTIVE_SYNTAX,
 						       reading->directive->number,
 						       "-%c takes name=value pairs with no blanks, "
-						       "and qsub cannot read '%s'.",
+						       "and qsub cannot read '%.200s'.",
 						       letter, list));
 			return false;
 		}
@@ -215,6 +221,9 @@ static void report_stray(struct reading *reading, const char *stray)
 
 static void read_directive(struct script *script, struct directive line, const char *options)
 {
+	if (script->refused && qsub_has_said_enough(script)) {
+		return;
+	}
 	struct directive *directive =
 		ARENA_PUSH(script->arena, script->directives, script->directive_count);
 	struct reading reading = {script, directive, options, script->text + line.end};
@@ -276,25 +285,21 @@ static void find_body(struct script *script)
 			: script->header_end;
 }
 
-static const char *find_mark(const struct proposal *proposal)
-{
-	const char *mark = NULL;
-
-	for (char *const *entry = proposal->environment; entry && *entry && !mark; entry++) {
-		mark = text_after(*entry, "PBS_DPREFIX=");
-	}
-	return text_or(mark, PBS_MARK);
-}
-
-struct script qsub_scan(enum dialect dialect, const struct proposal *proposal,
-			struct report *report)
+static struct script scan(enum dialect dialect, const struct proposal *proposal,
+			  struct report *report)
 {
 	const char *text = text_or(proposal->text, "");
-	struct script script = {dialect,       proposal,	  text, find_mark(proposal), report,
-				report->arena, .directives = NULL};
-	size_t start = text_after(text, "\xef\xbb\xbf") ? 3 : 0, number = 0;
+	struct script script = {
+		.dialect = dialect,
+		.proposal = proposal,
+		.text = text,
+		.mark = text_or(proposal_variable(proposal, "PBS_DPREFIX"), PBS_MARK),
+		.report = report,
+		.arena = report->arena,
+		.header_end = text_after(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0,
+	};
+	size_t start = script.header_end, number = 0, bytes = 0;
 
-	script.header_end = start;
 	while (text[start] && !script.command_line) {
 		const char *first = text + start + strspn(text + start, BLANKS);
 		const char *options = text_after(first, script.mark);
@@ -302,7 +307,8 @@ struct script qsub_scan(enum dialect dialect, const struct proposal *proposal,
 		bool names_shell = line.number == 1 && (text_after(first, "#!") || *first == ':');
 
 		start = after(&script, line);
-		if (options && script.directive_count < MOST_SETTINGS) {
+		bytes += options ? line.end - line.start : 0;
+		if (options && bytes <= MOST_DIRECTIVE_KIB * KIB) {
 			read_directive(&script, line, options);
 		}
 		if (options || names_shell) {
@@ -311,18 +317,30 @@ struct script qsub_scan(enum dialect dialect, const struct proposal *proposal,
 			script.command_line = line.number;
 		}
 	}
-	if (script.setting_count == MOST_SETTINGS || script.directive_count == MOST_SETTINGS) {
+	if (script.setting_count > MOST_SETTINGS || bytes > MOST_DIRECTIVE_KIB * KIB) {
 		qsub_report(&script, RULE_DIRECTIVE_SYNTAX, 0,
-			    "berth reads at most %d options of a script.", MOST_SETTINGS - 1);
+			    "berth reads at most %d options of a script, in %d KiB of directives.",
+			    MOST_SETTINGS, MOST_DIRECTIVE_KIB);
 	}
 	find_body(&script);
 	return script;
 }
 
+struct script qsub_skim(enum dialect dialect, const struct facts *facts, const char *text,
+			struct arena *arena)
+{
+	static const struct facts none = {0};
+	struct proposal proposal = {facts ? facts : &none, text, .length = strlen(text)};
+	struct report unread = report_new(arena);
+
+	return scan(dialect, arena_copy(arena, &proposal, sizeof proposal),
+		    arena_copy(arena, &unread, sizeof unread));
+}
+
 static struct script load_as(enum dialect dialect, const struct proposal *proposal,
 			     struct report *report)
 {
-	struct script script = qsub_scan(dialect, proposal, report);
+	struct script script = scan(dialect, proposal, report);
 
 	qsub_check_values(&script);
 	qsub_check_layout(&script);

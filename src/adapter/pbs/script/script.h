@@ -42,15 +42,18 @@ struct script {
 	bool refused; /* qsub would not take the text */
 };
 
-/* Reads the directives, and reports what is wrong with their form. */
-struct script qsub_scan(enum dialect dialect, const struct proposal *proposal,
-			struct report *report);
-/* Reports what is wrong with their values, and with the rest of the file. */
-void qsub_check_values(struct script *script);
-void qsub_check_layout(struct script *script);
-/* All three. Where a site does not publish its dialect, it is the one that the script speaks. */
+/*
+ * Reads the directives, and reports all that is wrong with the text. Where a site does not publish
+ * its dialect, it is the one that the script speaks.
+ */
 struct script qsub_load(enum dialect dialect, const struct proposal *proposal,
 			struct report *report);
+/* Only reads them. FACTS may be NULL. */
+struct script qsub_skim(enum dialect dialect, const struct facts *facts, const char *text,
+			struct arena *arena);
+/* The parts of qsub_load that look at the directives' values, and at the rest of the file. */
+void qsub_check_values(struct script *script);
+void qsub_check_layout(struct script *script);
 
 /* The setting that counts, or NULL. */
 const struct setting *qsub_find(const struct script *script, char letter, const char *name);
@@ -62,6 +65,8 @@ size_t qsub_line(const struct script *script, const struct setting *setting);
 /* A finding on LINE. An error means that qsub refuses the script. */
 struct finding *qsub_report(struct script *script, enum rule rule, size_t line, const char *format,
 			    ...) PRINTF_LIKE(4, 5);
+/* Whether there are so many findings that only one which changes the verdict is worth adding. */
+bool qsub_has_said_enough(const struct script *script);
 
 /* Sets an option wherever it is given, or adds it; or with REMOVES, takes it out. */
 struct change {
@@ -98,6 +103,8 @@ struct shape shape_of(struct native resources, enum dialect dialect, struct aren
 struct chunks shape_pieces(const struct shape *shape, struct arena *arena);
 /* What the script means to ask for, even in the other dialect's words. */
 struct request qsub_request(const struct script *script);
+/* Whether REQUEST says anything of its nodes. */
+bool asks_for_size(const struct request *request);
 /* The changes that make SCRIPT, or a new one if it has no text, ask for the nodes of REQUEST. */
 struct changes qsub_size_changes(const struct script *script, const struct request *request);
 /* NAME, with what qsub would refuse in it replaced. */

@@ -1,4 +1,5 @@
 /* From the size of a request to "select" or "nodes", and its array in the dialect's form. */
+#include "adapter/indexes.h"
 #include "adapter/pbs/script/script.h"
 #include "base/text.h"
 #include "check/published.h"
@@ -214,7 +215,7 @@ static void set(struct changes *changes, struct arena *arena, const char *name, 
 		(struct change){'l', name, value, .removes = !text_or(value, NULL)};
 }
 
-static bool asks_for_size(const struct request *request)
+bool asks_for_size(const struct request *request)
 {
 	return request->nodes || request->tasks || request->tasks_per_node ||
 	       request->cpus_per_task || request->memory.per || request->gpus.count ||
@@ -283,8 +284,8 @@ struct changes qsub_size_changes(const struct script *script, const struct reque
 /* "1,3,5" is a range too. */
 static bool as_one_range(const char *array, struct index_range *whole)
 {
-	pbs_next_range(&array, whole);
-	for (struct index_range next; pbs_next_range(&array, &next); whole->last = next.last) {
+	indexes_next(&array, whole);
+	for (struct index_range next; indexes_next(&array, &next); whole->last = next.last) {
 		whole->step = whole->first == whole->last ? next.first - whole->last : whole->step;
 		if (whole->step < 1 || next.first - whole->last != whole->step ||
 		    (whole->last - whole->first) % whole->step ||
@@ -297,33 +298,23 @@ static bool as_one_range(const char *array, struct index_range *whole)
 
 const char *array_spell(const char *array, enum dialect dialect, struct arena *arena)
 {
-	int64_t tasks = pbs_count_tasks(array);
-	const char *most = text_or(strchr(array, '%'), "");
+	int64_t tasks = indexes_count(array);
 	struct index_range range;
 	struct buf out = {0};
 
 	if (!known(tasks)) {
 		return NULL;
 	}
-	if (dialect == DIALECT_PRO) {
-		return !as_one_range(array, &range)
-			       ? NULL
-			       : arena_printf(arena, "%" PRId64 "-%" PRId64 "%s%s", range.first,
-					      range.last,
-					      range.step > 1
-						      ? label_printf(":%" PRId64, range.step).text
-						      : "",
-					      most);
+	if (dialect == DIALECT_TORQUE && !strchr(array, ':')) {
+		return array;
 	}
-	if (!strchr(array, ':') || tasks > MOST_LISTED_TASKS) {
-		return strchr(array, ':') ? NULL : array;
+	if (dialect == DIALECT_TORQUE && tasks <= MOST_LISTED_TASKS) {
+		buf_add(&out, words_join(arena, indexes_expand(array, arena), ","));
+	} else if (dialect == DIALECT_PRO && as_one_range(array, &range)) {
+		indexes_add(&out, range);
+	} else {
+		return NULL;
 	}
-	while (pbs_next_range(&array, &range)) {
-		for (int64_t index = range.first; index <= range.last; index += range.step) {
-			buf_separate(&out, ",");
-			buf_printf(&out, "%" PRId64, index);
-		}
-	}
-	buf_add(&out, most);
+	buf_add(&out, indexes_cap(array));
 	return buf_finish(&out, arena);
 }

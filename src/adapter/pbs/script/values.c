@@ -35,7 +35,7 @@ static struct finding *refuse(struct script *script, const struct setting *setti
 {
 	bool variable = strchr(setting->value, '$');
 	struct finding *finding =
-		blame(script, setting, RULE_BAD_VALUE, field, "qsub refuses '%s': %s.",
+		blame(script, setting, RULE_BAD_VALUE, field, "qsub refuses '%.200s': %s.",
 		      setting_spell(setting->letter, setting->name, setting->value, script->arena),
 		      variable ? "variables are not expanded in a directive" : why);
 
@@ -241,6 +241,9 @@ static void check_resource(struct script *script, const struct setting *setting)
 		refuse(script, setting, FIELD_CPUS, "it must be a count");
 	} else if (text_equal(name, "place")) {
 		check_place(script, setting);
+	} else if (text_equal(name, "feature") &&
+		   words_split(script->arena, setting->value, ":").count > MOST_FEATURES) {
+		refuse(script, setting, FIELD_FEATURES, TOO_MANY_FEATURES);
 	}
 	if (script->dialect == DIALECT_PRO) {
 		check_on_pro(script, setting);
@@ -302,8 +305,7 @@ static void check_array(struct script *script, const struct setting *setting)
 
 static void check_path(struct script *script, const struct setting *setting)
 {
-	const char *colon = setting->value + strcspn(setting->value, ":/");
-	const char *path = *colon == ':' ? colon + 1 : setting->value, *slash = strrchr(path, '/');
+	const char *path = pbs_local_path(setting->value), *slash = strrchr(path, '/');
 	const char *percent = strchr(path, '%');
 
 	if (strchr(path, '$') && script->dialect == DIALECT_PRO) {
@@ -316,7 +318,7 @@ static void check_path(struct script *script, const struct setting *setting)
 		      "qsub does not fill in '%%%c', so every job writes to the same file.",
 		      percent[1])
 			->fix = "Name a directory, where each job gets its own file.";
-	} else if (slash && slash != path && *colon != ':' && !strpbrk(path, "$~^") &&
+	} else if (slash && slash != path && path == setting->value && !strpbrk(path, "$~^") &&
 		   !qsub_find(script, 'd', NULL)) {
 		const char *directory = arena_strndup(script->arena, path, (size_t)(slash - path));
 
@@ -367,7 +369,8 @@ static void check_option(struct script *script, const struct setting *setting)
 static void report_repeat(struct script *script, const struct setting *lost,
 			  const struct setting *kept)
 {
-	if (lost->value && !text_equal(lost->value, kept->value) && !strchr("vW", lost->letter)) {
+	if (lost->value && !text_equal(lost->value, kept->value) && !strchr("vW", lost->letter) &&
+	    !qsub_has_said_enough(script)) {
 		struct finding *finding =
 			blame(script, lost, RULE_REPEATED_OPTION, FIELD_NONE,
 			      "This has no effect: %s takes the %s, '%s' on line %zu.",

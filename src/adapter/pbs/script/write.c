@@ -151,10 +151,8 @@ static void add_natives(struct writing *writing, const struct request *request)
 static bool is_safe_body(struct writing *writing, const char *body)
 {
 	const struct script *script = writing->script;
-	struct proposal trial = {.facts = script->proposal->facts, .text = body};
-	struct report unread = report_new(script->arena);
 
-	return !qsub_scan(script->dialect, &trial, &unread).directive_count ||
+	return !qsub_skim(script->dialect, NULL, body, script->arena).directive_count ||
 	       fail(writing, FIELD_BODY, "qsub would read a line of the commands as a directive");
 }
 
@@ -218,10 +216,7 @@ static void add_command(struct words *argv, enum dialect dialect, const char *sh
 struct words pbs_interactive(enum dialect dialect, const struct request *request, const char *shell,
 			     struct arena *arena)
 {
-	static const struct facts none = {0};
-	struct report unread = report_new(arena);
-	struct proposal blank = {.facts = &none};
-	struct script script = qsub_scan(dialect, &blank, &unread);
+	struct script script = qsub_skim(dialect, NULL, "", arena);
 	struct request live = *request;
 	enum field fault;
 	struct error ignored;

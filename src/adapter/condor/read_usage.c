@@ -13,24 +13,24 @@ static bool plan_projects(struct query *query, struct step *step)
 	return true;
 }
 
+static bool take_project(struct query *query, const struct ad *job, struct arena *scratch)
+{
+	struct arena *arena = &query->snapshot->arena;
+	struct usage *usage = &query->snapshot->usage;
+	struct tally tally = {HOLDER_MEMBER, condor_project(job, scratch),
+			      .user = query->viewer->name};
+
+	if (tally.account && !usage_find(usage, tally)) {
+		tally.account = arena_strdup(arena, tally.account);
+		tally.user = arena_strdup(arena, tally.user);
+		*ARENA_PUSH(arena, usage->items, usage->count) = tally;
+	}
+	return true;
+}
+
 static bool record_project(struct query *query, char *text)
 {
-	struct usage *usage = &query->snapshot->usage;
-	struct arena scratch = {0};
-	const struct ad *ad;
-	bool is_sound = condor_read_ad(query, text, &scratch, &ad);
-	struct tally tally = {.holder = HOLDER_MEMBER, .user = query->viewer->name};
-
-	tally.account = ad ? text_or(ad_text(ad, "ProjectName", &scratch),
-				     ad_text(ad, "AcctGroup", &scratch))
-			   : NULL;
-	if (tally.account && !usage_find(usage, tally)) {
-		tally.account = arena_strdup(&query->snapshot->arena, tally.account);
-		tally.user = arena_strdup(&query->snapshot->arena, tally.user);
-		*ARENA_PUSH(&query->snapshot->arena, usage->items, usage->count) = tally;
-	}
-	arena_fini(&scratch);
-	return is_sound;
+	return condor_take_ad(query, text, take_project);
 }
 
 static bool plan_share(struct query *query, struct step *step)
