@@ -43,9 +43,11 @@ static void add_prices(struct buf *out, const struct queue *queue, struct arena 
 		    text_equal(weight->resource, RESOURCE_GPU) ||
 		    text_after(weight->resource, RESOURCE_GPU ":")) {
 			buf_separate(&prices, ", ");
-			buf_printf(&prices, "%s: %s",
-				   is_memory ? "memory" : document_scalar(arena, weight->resource),
-				   format_price(weight->per_unit * (is_memory ? GIB : 1)).text);
+			buf_printf(
+				&prices, "%s: %s",
+				is_memory ? "memory" : document_scalar(arena, weight->resource),
+				format_price(is_memory ? weight->per_unit * GIB : weight->per_unit)
+					.text);
 		}
 	}
 	buf_printf(out, "    prices: {%s}\n", queue->weight_count ? buf_text(&prices) : "cpu: 1");

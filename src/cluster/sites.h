@@ -47,6 +47,5 @@ struct table sites_table(const struct site_rows *rows);
 
 /* All that a profile says but its nodes and queues, in words. */
 struct fact_list site_describe(const struct site_row *row, struct arena *arena);
-#define site_facts fact_list /* its former name */
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "storage/paths.h"
 #include "storage/probe.h"
 #include "storage/stand_in.h"
 #include "storage/tools.h"

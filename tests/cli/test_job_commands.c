@@ -1,4 +1,5 @@
 /* Logs, waiting and acting, with a stand-in for Slurm whose queue is one made-up job. */
+#include "cluster/job/ops.h"
 #include "tests/support/fake.h"
 #include "tests/support/screen.h"
 
@@ -193,6 +194,26 @@ static void a_job_that_is_named_twice_counts_once(void **state)
 			    once);
 }
 
+static bool can_drop_needs(const char *site)
+{
+	struct error err;
+	struct cluster *cluster =
+		cluster_open(&(struct cluster_options){.site = site, .offline = true}, &err);
+
+	assert_non_null(cluster);
+
+	bool can = cluster_can_drop_needs(cluster, &(struct job){.id = "7"});
+
+	cluster_close(cluster);
+	return can;
+}
+
+static void slurm_can_drop_a_dependency_and_pbs_cannot(void **state)
+{
+	assert_true(can_drop_needs("juno"));
+	assert_false(can_drop_needs("ccr"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -207,6 +228,7 @@ int main(void)
 		cmocka_unit_test(a_job_that_is_named_twice_counts_once),
 		cmocka_unit_test(a_history_without_prices_has_no_column_for_them),
 		cmocka_unit_test(a_change_that_the_scheduler_cannot_make_is_named),
+		cmocka_unit_test(slurm_can_drop_a_dependency_and_pbs_cannot),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
