@@ -1,5 +1,6 @@
 #include "cluster/job/lookup.h"
 
+#include "adapter/indexes.h"
 #include "base/map.h"
 #include "base/text.h"
 
@@ -24,22 +25,11 @@ bool lookup_is_id(const char *text)
 	return isdigit((unsigned char)*text) && !*at;
 }
 
-/* Whether INDEXES, as "1,5-9:2%4", has INDEX. */
 static bool has_index(const char *indexes, int64_t index)
 {
-	for (const char *at = indexes; at; at = *at == ',' ? at + 1 : NULL) {
-		int64_t first = amount_scan(&at), last = first, step = 1;
-
-		if (*at == '-') {
-			at++;
-			last = amount_scan(&at);
-		}
-		if (*at == ':') {
-			at++;
-			step = max64(amount_scan(&at), 1);
-		}
-		if (known(first) && index >= first && index <= last &&
-		    (index - first) % step == 0) {
+	for (struct index_range range; indexes && indexes_next(&indexes, &range);) {
+		if (index >= range.first && index <= range.last &&
+		    (index - range.first) % range.step == 0) {
 			return true;
 		}
 	}
