@@ -257,8 +257,8 @@ static void limits_of_size_are_stated(void **state)
 		{"yes '#PBS -V' | head -n 2001", "at most 2000 options"},
 		{"echo \"#PBS -v $(seq -s, 60000)\"", "256 KiB of directives"},
 		{"echo \"#PBS -l select=$(seq -s+ 4097)\"", "at most 4096 parts"},
-		{"echo \"#PBS -l nodes=1:f$(seq -s:f 101)\"", "at most 100 features"},
-		{"echo \"#PBS -l feature=f$(seq -s:f 101)\"", "at most 100 features"},
+		{"echo \"#PBS -l nodes=1:f$(seq -s:f 33)\"", "at most 32 features"},
+		{"echo \"#PBS -l feature=f$(seq -s:f 33)\"", "at most 32 features"},
 		{"seq -f '#PBS -l r%g=1' 1000", "no resource 'r100'"},
 	};
 	struct advisor advisor = scene_advisor("openpbs", "gpuusers", "");

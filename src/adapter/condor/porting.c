@@ -63,8 +63,7 @@ static void check_jobs(struct cargo *cargo, struct submit *submit)
 
 	if (cargo_take_native(cargo, "queue") ||
 	    submit->last_queue.line != submit->first_queue.line) {
-		cargo_lose(cargo, "the list of jobs",
-			   "only the first job's arguments were carried");
+		cargo_lose(cargo, "the list of jobs", "only the first was carried");
 	}
 	if (arguments && text_contains_nocase(arguments->value, "$(Cluster")) {
 		cargo_lose(cargo, "$(Cluster) in the arguments",

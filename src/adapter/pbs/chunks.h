@@ -6,9 +6,9 @@
 #include "adapter/pbs/values.h"
 #include "base/error.h"
 
-enum { MOST_CHUNK_KINDS = 4096, MOST_FEATURES = 100 };
+enum { MOST_CHUNK_KINDS = 4096, MOST_FEATURES = 32 };
 
-#define TOO_MANY_FEATURES "berth reads at most 100 features of a node"
+#define TOO_MANY_FEATURES "berth reads at most 32 features of a node"
 
 /* COUNT pieces, each of which lies on one node. A zero amount was not asked for. */
 struct chunk {

@@ -49,7 +49,7 @@ bool submit_is_spent(struct submit *submit)
 	submit->is_incomplete = true;
 	if (submit->report->judgement.verdict < VERDICT_REFUSED) {
 		submit_doubt(submit, NULL,
-			     "what the rest of the file asks: it has too many settings, macros or "
+			     "what the rest of the file asks: it has too many lines, macros or "
 			     "unlike jobs");
 	}
 	return true;

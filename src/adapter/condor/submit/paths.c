@@ -1,5 +1,6 @@
 /* The files that a job names: whether they are there, and whether they go with it. */
 #include "adapter/condor/submit/submit.h"
+#include "adapter/script_text.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -59,7 +60,9 @@ struct brought submit_bring(struct submit *submit, const char *name, bool runs)
 	const char *path = submit_locate(submit, name);
 	const char *text = files ? files->read(path, MOST_FILE_BYTES, submit->arena) : NULL;
 
-	submit->work += text ? strlen(text) / 2 : 0;
+	if (text) {
+		submit->work += strlen(text) / 2 + LINE_WORK * line_number_at(text, strlen(text));
+	}
 	return (struct brought){
 		text, text || lacks(submit, path)
 			      ? NULL

@@ -111,7 +111,7 @@ static const char *read_rows(struct queuing *queuing, const char *name)
 		submit_refuse(submit, RULE_MISSING_FILE, &queuing->at,
 			      "There is no file '%s' to take the jobs from.", name);
 	}
-	return file.text;
+	return submit_is_spent(submit) ? NULL : file.text;
 }
 
 static void add_paths(struct queuing *queuing, const char *pattern, const char *kind)

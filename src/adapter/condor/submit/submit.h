@@ -21,7 +21,7 @@
 
 enum { MOST_FINDINGS = 200 };
 /* Work is counted in macros expanded and bytes read; 10,000 jobs of 40 settings take half of it. */
-enum { MOST_WORK = 10000000, SETTING_WORK = 10, JOB_WORK = 100, CHECK_WORK = 5000 };
+enum { MOST_WORK = 10000000, LINE_WORK = 4, SETTING_WORK = 10, JOB_WORK = 100, CHECK_WORK = 5000 };
 
 /* A statement, most often "key = value". */
 struct setting {

@@ -87,8 +87,7 @@ static void report_unknown(struct script *script, const struct setting *setting,
 	}
 }
 
-/* Adds to UNKNOWN the names in SETTING's chunks that the server lacks. Torque has properties there.
- */
+/* Adds to UNKNOWN the names in SETTING's chunks that OpenPBS lacks. Torque takes any there. */
 static void find_in_chunks(const struct script *script, const struct setting *setting,
 			   struct words *unknown)
 {

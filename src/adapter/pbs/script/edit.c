@@ -107,7 +107,14 @@ struct edits qsub_edits(const struct script *script, struct changes changes)
 		       settings[first + count].directive == settings[first].directive) {
 			count++;
 		}
-		edit_directive(script, settings + first, count, changes, made, &edits);
+		bool is_named = false;
+
+		for (size_t i = first; i < first + count; i++) {
+			is_named = is_named || find_change(changes, &settings[i]) < changes.count;
+		}
+		if (is_named) {
+			edit_directive(script, settings + first, count, changes, made, &edits);
+		}
 	}
 	for (size_t i = 0; i < changes.count; i++) {
 		const struct change *change = &changes.items[i];

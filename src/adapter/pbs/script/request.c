@@ -5,8 +5,7 @@
 
 #include <string.h>
 
-/* The resources and options for which a member of the request stands. */
-#define SIZE_RESOURCES "select,nodes,procs,ncpus,ngpus,gpus,ppn,mpiprocs,mem,pmem,place,host"
+/* The options for which a member of the request stands. */
 #define MEMBER_LETTERS "NqAoJtn"
 
 static int64_t count_of(struct native resources, const char *name)

@@ -8,6 +8,8 @@
 #define PBS_MARK "#PBS"
 /* PBS starts a job in the home directory, so new scripts begin with this. */
 #define PBS_GO_TO_WORK "cd \"$PBS_O_WORKDIR\""
+/* The resources that say how large a job is, and where it lies. */
+#define SIZE_RESOURCES "select,nodes,procs,ncpus,ngpus,gpus,ppn,mpiprocs,mem,pmem,place,host"
 /* The native key of a request whose chunks may share nodes. */
 #define FREE_PLACING "-l place"
 

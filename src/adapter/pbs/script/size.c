@@ -222,59 +222,68 @@ bool asks_for_size(const struct request *request)
 	       request->features || request->whole_nodes;
 }
 
-/* Of two changes to one setting, the first holds; so each list ends by removing the rest. */
-struct changes qsub_size_changes(const struct script *script, const struct request *request)
+/* All the parts of a request, laid out. */
+struct spec {
+	const char *text; /* the value of "select" or "nodes" */
+	struct chunk total;
+	bool loose;
+};
+
+static struct spec spec_of(const struct script *script, const struct request *request)
 {
 	struct arena *arena = script->arena;
-	bool pro = script->dialect == DIALECT_PRO, loose = false;
-	bool whole = request->whole_nodes || (request->memory.per && !request->memory.bytes);
-	struct changes changes = {0};
 	struct chunks all = {0};
-	struct buf spec = {0};
+	struct buf text = {0};
+	bool loose = false;
 
 	for (const struct request *part = request; part && asks_for_size(part); part = part->next) {
 		struct layout layout = lay_out(script, part);
 		const char *type = layout.chunk.gpus ? text_or(part->gpus.type, NULL) : NULL;
+		const char *term = type ? gpu_term(script, type) : NULL;
 
-		if (type && gpu_term(script, type)) {
-			words_add_unique(&layout.chunk.features, arena, gpu_term(script, type));
+		if (term) {
+			words_add_unique(&layout.chunk.features, arena, term);
 		}
-		buf_separate(&spec, "+");
-		if (pro) {
-			add_pro_chunk(&spec, &layout.chunk, arena);
+		buf_separate(&text, "+");
+		if (script->dialect == DIALECT_PRO) {
+			add_pro_chunk(&text, &layout.chunk, arena);
 		} else {
-			add_torque_chunk(&spec, &layout.chunk);
+			add_torque_chunk(&text, &layout.chunk);
 		}
 		loose = loose || layout.loose;
 		*ARENA_PUSH(arena, all.items, all.count) = layout.chunk;
 	}
-	struct chunk total = chunks_total(all);
-	const char *text = buf_finish(&spec, arena);
-	bool by_cpu = request->memory.per == MEMORY_PER_CPU && !request->next;
+	/* Torque's "procs" stands for the whole job. */
+	loose = loose && (script->dialect == DIALECT_PRO || all.count == 1);
+	return (struct spec){buf_finish(&text, arena), chunks_total(all), loose};
+}
 
-	if (pro) {
+/* Of two changes to one setting, the first holds; so each list ends by removing the rest. */
+struct changes qsub_size_changes(const struct script *script, const struct request *request)
+{
+	struct arena *arena = script->arena;
+	struct spec spec = spec_of(script, request);
+	struct words rest = words_split(arena, SIZE_RESOURCES ",feature", ",");
+	bool whole = request->whole_nodes || (request->memory.per && !request->memory.bytes);
+	struct changes changes = {0};
+
+	if (script->dialect == DIALECT_PRO) {
 		const char *usual = text_or(native_get(request->native, FREE_PLACING), "scatter");
 
-		set(&changes, arena, "select", text);
+		set(&changes, arena, "select", spec.text);
 		set(&changes, arena, "place",
-		    place_for(script, total.count > 1 ? usual : NULL, loose, whole));
+		    place_for(script, spec.total.count > 1 ? usual : NULL, spec.loose, whole));
 	} else {
-		loose = loose && all.count == 1;
-		set(&changes, arena, loose ? "procs" : "nodes",
-		    loose ? arena_printf(arena, "%" PRId64, total.count) : text);
+		bool by_cpu = request->memory.per == MEMORY_PER_CPU && !request->next;
+		int64_t bytes = by_cpu ? request->memory.bytes : spec.total.mem_bytes;
+
+		set(&changes, arena, spec.loose ? "procs" : "nodes",
+		    spec.loose ? arena_printf(arena, "%" PRId64, spec.total.count) : spec.text);
 		set(&changes, arena, by_cpu ? "pmem" : "mem",
-		    total.mem_bytes
-			    ? pbs_format_bytes(by_cpu ? request->memory.bytes : total.mem_bytes,
-					       arena)
-			    : NULL);
+		    bytes ? pbs_format_bytes(bytes, arena) : NULL);
 		*ARENA_PUSH(arena, changes.items, changes.count) =
 			(struct change){'n', .removes = !whole};
 	}
-	struct words rest = words_split(
-		arena,
-		"select nodes procs ncpus ngpus gpus ppn mpiprocs mem pmem place host feature",
-		" ");
-
 	for (size_t i = 0; i < rest.count; i++) {
 		set(&changes, arena, rest.items[i], NULL);
 	}
