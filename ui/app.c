@@ -44,7 +44,9 @@ void app_draw_missing(struct app *app, struct rect rect, enum source source)
 	} else if (standing.unused) {
 		draw_empty(rect, TONE_MUTED, "Unknown", "This scheduler does not tell.");
 	} else if (standing.error) {
-		draw_empty(rect, TONE_WARNING, "Unknown", "It could not be read; r tries again.");
+		draw_empty(
+			rect, TONE_WARNING, "Unknown",
+			keymap_fill(&app->frame, "It could not be read; {refresh} tries again."));
 	} else {
 		draw_empty(rect, TONE_MUTED,
 			   label_printf("Asking the scheduler%s", glyph(GLYPH_ELLIPSIS)).text,

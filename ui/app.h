@@ -25,7 +25,7 @@ enum { WIDE_COLUMNS = 130, MOST_HINTS = 12 };
 
 struct hint {
 	enum command_key action;
-	const char *text;
+	const char *text; /* NULL hides the hint, and for DO_QUIT the usual one */
 };
 
 /* For the footer, the most useful first. */
@@ -60,7 +60,8 @@ struct app {
 /* SELF is the view's own state: STATE_SIZE bytes, zeroed at first. The last three may be NULL. */
 struct view {
 	const char *title;
-	const char *help; /* lines of "keys\twhat they do", or of plain text */
+	/* Lines of "keys\twhat they do", or of plain text; {sort} stands for that action's key. */
+	const char *help;
 	size_t state_size;
 	/* Brings SELF up to date with the cluster, and says which sources to poll. */
 	unsigned (*update)(struct app *app, void *self);

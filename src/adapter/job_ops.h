@@ -32,7 +32,6 @@ struct restated {
 
 struct job_ops {
 	struct explanation (*explain)(const struct job *job);
-	/* Where this is given, an action can also drop them. */
 	struct job_needs (*needs)(const struct job *job, struct arena *arena);
 	/* Whether a waiting job can be given all of CHANGE. Without this, only its time can. */
 	bool (*can_change)(const struct request *change);

@@ -13,6 +13,8 @@
 
 enum { DEEPEST_NESTING = 32, MOST_EXPANDED_BYTES = 4 * DOCUMENT_MOST_BYTES };
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 struct reader {
 	struct document *doc;
 	yaml_parser_t parser;
@@ -42,20 +44,33 @@ void document_fail(struct document *doc, const struct entry *at, const char *for
 	doc->failed = true;
 }
 
-/* What looks like a blank on LINE, from 1, but is none to YAML; or NULL. */
-static const char *false_blank(const struct reader *reader, size_t line)
+static bool line_holds(const struct reader *reader, size_t line, const char *part)
 {
-	const char *found = NULL;
+	const char *at = reader->text, *end = at + reader->length;
 
-	for (size_t i = 0; i < reader->length && line; i++) {
-		line -= reader->text[i] == '\n';
-		if (line == 1 && reader->text[i] == '\t') {
-			found = "a tab";
-		} else if (line == 1 && i && memcmp(&reader->text[i - 1], "\xc2\xa0", 2) == 0) {
-			found = "a no-break space";
-		}
+	for (; line > 1 && at < end; at++) {
+		line -= *at == '\n';
 	}
-	return found;
+	const char *found = text_find_mark(at, (size_t)(end - at), part);
+
+	return found && !memchr(at, '\n', (size_t)(found - at));
+}
+
+/* Names what looks like a blank at or just before LINE, but is none to YAML. */
+static void blame_false_blank(const struct reader *reader, size_t line)
+{
+	/* Without a blank after its colon, a key runs on, and the fault shows a line later. */
+	if (line > 1 && line_holds(reader, line - 1, ":" NO_BREAK_SPACE)) {
+		line--;
+	}
+	const char *blank = line_holds(reader, line, NO_BREAK_SPACE) ? "a no-break space"
+			    : line_holds(reader, line, "\t")	     ? "a tab"
+								     : NULL;
+
+	if (blank) {
+		document_fail(reader->doc, &(struct entry){.line = line},
+			      "not valid YAML: it has %s; use plain spaces", blank);
+	}
 }
 
 static bool advance(struct reader *reader)
@@ -72,12 +87,7 @@ static bool advance(struct reader *reader)
 	for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset; i++) {
 		place.line += reader->text[i] == '\n';
 	}
-	const char *blank = false_blank(reader, place.line);
-
-	if (blank) {
-		document_fail(reader->doc, &place, "not valid YAML: it has %s; use plain spaces",
-			      blank);
-	}
+	blame_false_blank(reader, place.line);
 	document_fail(reader->doc, &place, "not valid YAML: %s%s%s",
 		      text_or(parser->problem, "unreadable"), parser->context ? " " : "",
 		      text_or(parser->context, ""));

@@ -48,7 +48,7 @@ const struct option_spec common_options[] = {
 	{"replay", 0, "DIR", "use a recording made by 'berth record'"},
 	{"ssh", 0, "HOST", "use the cluster that HOST is a login node of"},
 	{"rest", 0, "URL", "use the cluster of this Slurm REST server"},
-	{"cluster", 'M', "NAME", "use a cluster from your config, or another of Slurm's"},
+	{"cluster", 'M', "NAME", "use a cluster from your config, or another at this site"},
 	{"theme", 0, "NAME",
 	 "the dashboard's colours: dark, light, high-contrast, colour-blind, mono, or a file"},
 	{"or-demo", 0, NULL, "open the demo if there is no scheduler here"},

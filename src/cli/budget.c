@@ -143,8 +143,11 @@ static void print(struct invocation *call, const struct budget_report *report, b
 	} else if (report->budgets.count) {
 		print_budgets(call, report);
 	} else if (is_known) {
-		say(stdout, TONE_PLAIN,
-		    "The scheduler holds no account for you, so there is no budget to show.");
+		const struct settings *settings = cluster_facts(call->cluster).settings;
+
+		say(stdout, TONE_PLAIN, "The scheduler %s, so there is no budget to show.",
+		    settings && !settings->keeps_accounts ? "keeps no accounts"
+							  : "holds no account for you");
 	} else if (cluster_mode(call->cluster) == CLUSTER_OFFLINE) {
 		complain("offline, what is spent cannot be known");
 	}

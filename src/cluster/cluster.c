@@ -219,6 +219,7 @@ void cluster_fetch(struct cluster *cluster, unsigned sources, int64_t patience_m
 {
 	int64_t until_ms = amount_add(clock_steady_ms(), patience_ms), wait_ms = patience_ms;
 
+	cluster->origin.hurried = patience_ms < INT32_MAX;
 	signals_catch();
 	while (!update(cluster, sources, true, &wait_ms) && !signals_quit() &&
 	       clock_steady_ms() < until_ms) {

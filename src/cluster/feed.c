@@ -1,6 +1,7 @@
 #include "cluster/feed.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <malloc.h>
@@ -14,6 +15,8 @@ enum {
 	TURN_POLL_MS = 40,
 	TURN_PATIENCE_MS = 3000, /* the instance that has the turn may be suspended */
 };
+
+#define GAVE_UP "no answer in time"
 
 void feed_init(struct feed *feed, const char *name, enum source source, struct fetch_order order)
 {
@@ -102,8 +105,11 @@ void feed_fail(struct feed *feed, enum outcome outcome, const char *why)
 void feed_give_up(struct feed *feed, const struct origin *origin)
 {
 	if (!feed->answered) {
+		if (feed->fetch && feed->floor_ms) {
+			cache_note_failure(&origin->cache, feed->cache_name, GAVE_UP);
+		}
 		end_fetch(feed, origin, false);
-		feed_fail(feed, OUTCOME_UNREACHABLE, "no answer in time");
+		feed_fail(feed, OUTCOME_UNREACHABLE, GAVE_UP);
 		load_cached(feed, origin, 0);
 	}
 }
@@ -127,6 +133,10 @@ bool feed_collect(struct feed *feed, const struct origin *origin)
 	}
 	if (feed->record_fd >= 0) {
 		feed->record_failure = result.transcript_failure;
+	}
+	if (feed->floor_ms &&
+	    (result.outcome == OUTCOME_UNREACHABLE || result.outcome == OUTCOME_FAILED)) {
+		cache_note_failure(&origin->cache, feed->cache_name, result.error.text);
 	}
 	end_fetch(feed, origin, result.snapshot && !result.transcript_failure);
 	take_result(feed, &result);
@@ -164,6 +174,33 @@ static int64_t life_left_ms(const struct feed *feed, int64_t most_age_ms)
 	return feed->snapshot->taken_ms + max64(expired ? 0 : most_age_ms, feed->floor_ms) - now_ms;
 }
 
+/*
+ * The site's floor holds after any instance's failure too, when the scheduler needs it most. But
+ * a prompt that gave up early must not leave a patient command with nothing. True if it is too
+ * soon.
+ */
+static bool fail_within_floor(struct feed *feed, const struct origin *origin)
+{
+	struct error why;
+
+	if (!feed->floor_ms || origin->record_into) {
+		return false;
+	}
+	int64_t left_ms = cache_last_failure_ms(&origin->cache, feed->cache_name, &why) +
+			  feed->floor_ms - clock_wall_ms();
+
+	if (left_ms <= 0 || (text_equal(why.text, GAVE_UP) && !origin->hurried)) {
+		return false;
+	}
+	error_format(&why, "%s; the site lets berth ask again in %s",
+		     text_or(why.text, "it failed"), format_age(left_ms / 1000 + 1).text);
+	end_fetch(feed, origin, false);
+	feed_fail(feed, OUTCOME_UNREACHABLE, why.text);
+	feed->rest_until_ms = clock_steady_ms() + left_ms;
+	load_cached(feed, origin, 0);
+	return true;
+}
+
 static bool refresh(struct feed *feed, const struct origin *origin, int64_t most_age_ms)
 {
 	int64_t now_ms = clock_steady_ms();
@@ -183,6 +220,9 @@ static bool refresh(struct feed *feed, const struct origin *origin, int64_t most
 	if (!my_turn && now_ms - feed->turn_wanted_ms < TURN_PATIENCE_MS) {
 		feed->rest_until_ms = now_ms + TURN_POLL_MS;
 		return changed;
+	}
+	if (fail_within_floor(feed, origin)) {
+		return true;
 	}
 	start_fetch(feed, origin);
 	return feed_collect(feed, origin) || changed;

@@ -11,6 +11,7 @@ struct origin {
 	const char *record_into;	/* a directory, or NULL */
 	struct cache cache;
 	bool show_old; /* take the cache's snapshot, however old, while a new one is fetched */
+	bool hurried;  /* whoever is asking will not wait out a query's deadline */
 };
 
 struct feed {

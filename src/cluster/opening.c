@@ -214,7 +214,7 @@ static bool go_offline(struct cluster *cluster, struct error *err)
 		return error_set(
 			err, "--offline needs a site: add --site NAME; 'berth sites' lists them");
 	}
-	cluster->adapter = profile->scheduler ? adapter_find(profile->scheduler) : adapters[0];
+	cluster->adapter = adapter_find(profile_scheduler(profile));
 	error_format(&cluster->absence, "offline, berth knows only what %s publishes, not its jobs",
 		     profile->name);
 	return true;

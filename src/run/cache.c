@@ -1,6 +1,7 @@
 #include "run/cache.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/map.h"
 #include "base/text.h"
 
@@ -120,9 +121,10 @@ struct snapshot *cache_load(const struct cache *cache, const char *name, int64_t
 	return snapshot;
 }
 
-size_t cache_read(const struct cache *cache, const char *name, void *bytes, size_t room)
+static size_t read_file(const struct cache *cache, const char *name, const char *suffix,
+			void *bytes, size_t room)
 {
-	int fd = open_file(cache, name, "", O_RDONLY);
+	int fd = open_file(cache, name, suffix, O_RDONLY);
 
 	if (fd < 0) {
 		return 0;
@@ -131,6 +133,11 @@ size_t cache_read(const struct cache *cache, const char *name, void *bytes, size
 
 	close(fd);
 	return got > 0 ? (size_t)got : 0;
+}
+
+size_t cache_read(const struct cache *cache, const char *name, void *bytes, size_t room)
+{
+	return read_file(cache, name, "", bytes, room);
 }
 
 bool cache_take_turn(const struct cache *cache, const char *name, struct cache_turn *turn)
@@ -172,29 +179,52 @@ void cache_end_turn(const struct cache *cache, const char *name, struct cache_tu
 	*turn = (struct cache_turn){-1, -1};
 }
 
-void cache_note_action(const struct cache *cache)
+static void note(const struct cache *cache, const char *name, const char *suffix, const char *text)
 {
-	int fd = open_file(cache, "action", "", O_WRONLY | O_CREAT);
+	int fd = open_file(cache, name, suffix, O_WRONLY | O_CREAT | O_TRUNC);
 	struct timespec now[2];
 
-	if (fd >= 0) { /* the filesystem's own clock may lag by a tick */
-		clock_gettime(CLOCK_REALTIME, &now[0]);
+	if (fd >= 0) {
+		file_write_fd(fd, text, strlen(text));
+		clock_gettime(CLOCK_REALTIME, &now[0]); /* the filesystem's own may lag by a tick */
 		now[1] = now[0];
 		futimens(fd, now);
 		close(fd);
 	}
 }
 
-int64_t cache_written_ms(const struct cache *cache, const char *name)
+static int64_t written_ms(const struct cache *cache, const char *name, const char *suffix)
 {
 	struct stat status;
 
-	if (cache->directory_fd < 0 || fstatat(cache->directory_fd, file_name(cache, name, "").text,
-					       &status, AT_SYMLINK_NOFOLLOW) != 0) {
+	if (cache->directory_fd < 0 ||
+	    fstatat(cache->directory_fd, file_name(cache, name, suffix).text, &status,
+		    AT_SYMLINK_NOFOLLOW) != 0) {
 		return 0;
 	}
 	return min64((int64_t)status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1000000,
 		     clock_wall_ms());
+}
+
+int64_t cache_written_ms(const struct cache *cache, const char *name)
+{
+	return written_ms(cache, name, "");
+}
+
+void cache_note_failure(const struct cache *cache, const char *name, const char *why)
+{
+	note(cache, name, ".failed", why);
+}
+
+int64_t cache_last_failure_ms(const struct cache *cache, const char *name, struct error *why)
+{
+	why->text[read_file(cache, name, ".failed", why->text, sizeof why->text - 1)] = '\0';
+	return written_ms(cache, name, ".failed");
+}
+
+void cache_note_action(const struct cache *cache)
+{
+	note(cache, "action", "", "");
 }
 
 int64_t cache_last_action_ms(const struct cache *cache)

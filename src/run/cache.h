@@ -46,6 +46,9 @@ void cache_end_turn(const struct cache *cache, const char *name, struct cache_tu
 
 /* When NAME was last written, by any instance; 0 if never. */
 int64_t cache_written_ms(const struct cache *cache, const char *name);
+/* Notes that asking for NAME has just failed; and tells when it last did (0 if never), and why. */
+void cache_note_failure(const struct cache *cache, const char *name, const char *why);
+int64_t cache_last_failure_ms(const struct cache *cache, const char *name, struct error *why);
 /* Notes that the user has just changed the queue, and tells when they last did (0 if never). */
 void cache_note_action(const struct cache *cache);
 int64_t cache_last_action_ms(const struct cache *cache);

@@ -65,7 +65,10 @@ static void a_reply_without_end_is_stopped(void **state)
 {
 	const char *fake = fake_new();
 
+	/* The first is past the limit on bad records, and the second past that on bytes. */
 	fake_instead(fake, "scontrol", "exec yes");
+	assert_contains(fake_shell(fake, "berth nodes").err, "scontrol printed too much");
+	fake_instead(fake, "scontrol", "exec yes \"$(printf %9999s)\"");
 	assert_contains(fake_shell(fake, "berth nodes").err, "scontrol printed too much");
 }
 
@@ -144,6 +147,30 @@ static void instances_share_one_poll(void **state)
 	assert_int_equal(fake_calls(fake, "sacctmgr"), before);
 	fake_shell(fake, "berth limits --fresh");
 	assert_int_equal(fake_calls(fake, "sacctmgr"), before + 3);
+}
+
+static void the_sites_floor_holds_while_the_controller_fails(void **state)
+{
+	const char *fake = fake_new();
+
+	fake_shell(fake, "mkdir -p .config/berth; echo '{format: 1, name: harbor, poll: 1 h}' "
+			 ">.config/berth/site.yaml");
+	fake_instead(fake, "squeue", "exec sleep 600");
+	fake_shell(fake, "until grep -q ^squeue ../calls; do rm -rf ../cache; berth status "
+			 "--brief; done; berth status --brief");
+	int before = fake_calls(fake, "squeue");
+
+	fake_shell(fake, "berth status --brief");
+	assert_int_equal(fake_calls(fake, "squeue"), before);
+
+	fake_instead(fake, "squeue", DOWN);
+	assert_lacks(fake_shell(fake, "berth jobs").err, "ask again");
+	struct ran ran = fake_shell(fake, "berth jobs --fresh");
+
+	assert_int_equal(fake_calls(fake, "squeue"), before + 1);
+	assert_int_equal(ran.status, 3);
+	assert_contains(ran.err, "cannot be reached");
+	assert_contains(ran.err, "the site lets berth ask again in");
 }
 
 static void a_bad_cache_is_passed_over(void **state)
@@ -234,6 +261,7 @@ int main(void)
 		cmocka_unit_test(a_dropped_terminal_leaves_no_orphan),
 		cmocka_unit_test(the_last_good_data_stays_with_its_age),
 		cmocka_unit_test(instances_share_one_poll),
+		cmocka_unit_test(the_sites_floor_holds_while_the_controller_fails),
 		cmocka_unit_test(a_bad_cache_is_passed_over),
 		cmocka_unit_test(queries_get_a_clean_environment_and_submissions_the_users),
 		cmocka_unit_test(brief_gives_up_on_a_silent_controller_and_leaves_no_child),

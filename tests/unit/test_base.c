@@ -198,6 +198,11 @@ static void yaml_faults_name_their_line_and_cause(void **state)
 	assert_contains(complaint_about("format: 2\n"), "f.yaml:1: format 2 needs a newer berth");
 	assert_contains(complaint_about("format: 1\nname:\n\t- x\n"),
 			"f.yaml:3: not valid YAML: it has a tab");
+	assert_contains(complaint_about("format:\xc2\xa0"
+					"1\nname: x\n"),
+			"f.yaml:1: not valid YAML: it has a no-break space");
+	assert_contains(complaint_about("format: 1\nname:\xc2\xa0x\n"),
+			"f.yaml:2: not valid YAML: it has a no-break space");
 	assert_contains(complaint_about(""), "'format: 1' is missing");
 	assert_contains(complaint_about("format: 1\n\nname: caf\xe9\n"),
 			"f.yaml:3: not valid YAML");

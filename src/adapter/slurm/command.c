@@ -7,7 +7,7 @@ enum { DEADLINE_MS = 25000 };
 
 /* These silently drop rows or change formats. */
 static const char *const unset_prefixes[] = {
-	"SQUEUE_",	   "SINFO_",	  "SCONTROL_",	 "SACCT",	"SSHARE_",
+	"SQUEUE_",	   "SINFO_",	  "SCONTROL_",	 "SACCT",	"SSHARE_", "SPRIO_",
 	"SLURM_CLUSTERS=", "SLURM_JSON=", "SLURM_YAML=", "SLURM_DEBUG", NULL,
 };
 
@@ -29,13 +29,20 @@ static const struct {
 	{"Access/permission denied", OUTCOME_DENIED, "the site hides this from users"},
 };
 
-bool slurm_plan(struct query *query, struct step *step, const char *words)
+void slurm_plan_query(struct step *step, struct arena *arena, const char *words)
 {
-	step_add_words(step, &query->scratch, words);
-	/* Without the first, a long list of array tasks is cut. Without a zone, printing each time costs a look at /etc/localtime. */
-step->set_variables = words_split(&query->scratch, "SLURM_BITSTR_LEN=0 SLURM_TIME_FORMAT=%s TZ=UTC0", " ");
+	step_add_words(step, arena, words);
+	/* Without the first, a long list of array tasks is cut. Without a zone, printing each time
+	 * costs a look at /etc/localtime. */
+	step->set_variables =
+		words_split(arena, "SLURM_BITSTR_LEN=0 SLURM_TIME_FORMAT=%s TZ=UTC0", " ");
 	step->unset_prefixes = unset_prefixes;
 	step->deadline_ms = DEADLINE_MS;
+}
+
+bool slurm_plan(struct query *query, struct step *step, const char *words)
+{
+	slurm_plan_query(step, &query->scratch, words);
 	return true;
 }
 

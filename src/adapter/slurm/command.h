@@ -4,7 +4,9 @@
 
 #include "adapter/query.h"
 
-/* Plans the command of the blank-separated WORDS. Always true, for a stage to return. */
+/* Plans the command of the blank-separated WORDS. */
+void slurm_plan_query(struct step *step, struct arena *arena, const char *words);
+/* The same for a stage. Always true, for it to return. */
 bool slurm_plan(struct query *query, struct step *step, const char *words);
 enum outcome slurm_finish(struct query *query, const struct step_end *end, struct error *err);
 /* For a command that always prints something: silence from it is a failure. */

@@ -1,4 +1,5 @@
 /* What Slurm can tell of one job: its dependencies, priority, script and logs. */
+#include "adapter/slurm/command.h"
 #include "adapter/slurm/script/submit_line.h"
 #include "adapter/slurm/slurm.h"
 #include "adapter/slurm/values.h"
@@ -7,7 +8,7 @@
 
 #include <string.h>
 
-enum { DEADLINE_MS = 25000, WIDEST_PADDING = 10, MOST_HOSTS = 100000 };
+enum { WIDEST_PADDING = 10, MOST_HOSTS = 100000 };
 
 /* "afterok:4(unfulfilled),afterany:5_*(failed)", with "?" for "," if one is enough. */
 static struct job_needs read_needs(const struct job *job, struct arena *arena)
@@ -53,9 +54,8 @@ static const char *number_of(const struct job *job)
 
 static void plan(struct step *step, struct arena *arena, const char *words, const char *id)
 {
-	step_add_words(step, arena, words);
+	slurm_plan_query(step, arena, words);
 	words_add(&step->argv, arena, arena_strdup(arena, id));
-	step->deadline_ms = DEADLINE_MS;
 }
 
 static void plan_priority(const struct job *job, struct arena *arena, struct step *step)

@@ -1,0 +1,122 @@
+/*
+ * A dashboard left open for days does not grow. This program starts itself as that dashboard, with
+ * a clock and a poll() of its own: whenever nothing is under way, hours pass and a key is pressed.
+ */
+#include "base/clock.h"
+#include "base/text.h"
+#include "cli/cli.h"
+#include "storage/probe.h"
+#include "tests/support/fake.h"
+#include "tests/support/screen.h"
+#include "ui/dashboard.h"
+
+#include <curses.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { LAPS = 12, WARM_LAPS = 4, SKIP_MS = 2 * 3600 * 1000, IDLE_MS = 100, PATIENCE_MS = 600000 };
+
+/* One lap: every screen, and everyone's jobs. */
+static const char keys[] = "12aaa34567";
+
+static int64_t skipped_ms;
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the sanitizer's */
+size_t __sanitizer_get_current_allocated_bytes(void);
+
+static int64_t read_ms(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * 1000 + now.tv_nsec / 1000000 + skipped_ms;
+}
+
+int64_t clock_wall_ms(void)
+{
+	return read_ms(CLOCK_REALTIME);
+}
+
+int64_t clock_steady_ms(void)
+{
+	return read_ms(CLOCK_MONOTONIC);
+}
+
+uint64_t clock_random(void)
+{
+	static uint64_t seed = 1;
+
+	return test_random(&seed, UINT64_MAX);
+}
+
+static void note_heap(void)
+{
+	size_t bytes = __sanitizer_get_current_allocated_bytes();
+	FILE *file = fopen("heap", "ae");
+
+	if (!file || fprintf(file, "%zu\n", bytes) < 0 || fclose(file) != 0) {
+		abort();
+	}
+}
+
+/* With only the terminal and the signals to watch, no child is running. */
+int poll(struct pollfd *fds, nfds_t nfds, int timeout)
+{
+	static size_t pressed;
+
+	if (getenv("FAKE") && nfds == 2 && timeout > IDLE_MS) {
+		if (pressed % strlen(keys) == 0) {
+			note_heap();
+		}
+		ungetch(pressed < LAPS * strlen(keys) ? keys[pressed % strlen(keys)] : '\003');
+		pressed++;
+		skipped_ms += SKIP_MS;
+		timeout = 0;
+	}
+	struct timespec wait = {timeout / 1000, timeout % 1000 * 1000000L};
+
+	return ppoll(fds, nfds, timeout < 0 ? NULL : &wait, NULL);
+}
+
+static const char *self;
+
+static void ten_days_of_ever_new_jobs_leave_the_heap_as_it_was(void **state)
+{
+	const char *fake = fake_new();
+
+	fake_shell(fake, "mkdir ../steady; ln -s ../demo ../steady");
+	fake_instead(fake, "squeue",
+		     "poll=$((10000 + $(grep -c ^squeue $FAKE/calls))); "
+		     "FAKE=$FAKE/steady $FAKE/bin/squeue \"$@\" | sed \"s/^[0-9]/$poll&/\"");
+	struct screen *screen =
+		screen_start(160, 50, fake_command(fake, text("exec %s --theme dark", self)));
+
+	for (int64_t until_ms = clock_steady_ms() + PATIENCE_MS;
+	     clock_steady_ms() < until_ms &&
+	     amount_parse(text_trim(fake_shell(fake, "cat heap | wc -l").out)) <= LAPS;) {
+		screen_settle(screen);
+	}
+	assert_int_equal(screen_finish(screen), 0);
+	struct words heap = words_split(&test_arena, test_read(text("%s/home/heap", fake)), "\n");
+
+	assert_true(fake_calls(fake, "squeue") > 5 * LAPS);
+	assert_in_range(amount_parse(heap.items[LAPS]), 1,
+			amount_parse(heap.items[WARM_LAPS]) + 256);
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(ten_days_of_ever_new_jobs_leave_the_heap_as_it_was),
+	};
+
+	self = argv[0];
+	if (argc > 1 && text_equal(argv[1], PROBE_ARGUMENT)) {
+		return probe_main(argc - 2, argv + 2);
+	}
+	return argc > 1 ? cli_main(argc, argv, dashboard_run)
+			: cmocka_run_group_tests(tests, NULL, NULL);
+}
