@@ -1,54 +1,31 @@
 /* The fields of a request that are amounts, and how large each may be. */
+#include "adapter/indexes.h"
 #include "base/text.h"
 #include "cluster/review.h"
-
-#include <inttypes.h>
-#include <string.h>
-
-/* Adds to OUT the first TASKS of ARRAY that are below END, and gives how many those are. */
-static int64_t walk_array(const char *array, int64_t tasks, int64_t end, struct buf *out)
-{
-	int64_t taken = 0;
-
-	for (const char *at = array; at && taken < tasks; at = *at == ',' ? at + 1 : NULL) {
-		int64_t first = amount_scan(&at);
-		int64_t last = *at == '-' ? (at++, amount_scan(&at)) : first;
-		int64_t step = *at == ':' ? (at++, amount_scan(&at)) : 1;
-
-		last = min64(last, end - 1);
-		if (first < 0 || last < first || step < 1) {
-			continue;
-		}
-		int64_t count = min64((last - first) / step + 1, tasks - taken);
-
-		buf_separate(out, ",");
-		buf_printf(out, "%" PRId64, first);
-		if (count > 1) {
-			buf_printf(out, "-%" PRId64, first + (count - 1) * step);
-		}
-		if (count > 1 && step > 1) {
-			buf_printf(out, ":%" PRId64, step);
-		}
-		taken += count;
-	}
-	return taken;
-}
 
 const char *array_cut(const char *array, int64_t tasks, int64_t end, struct arena *arena)
 {
 	struct buf out = {0};
+	const char *cursor = array;
 
-	if (walk_array(array, tasks, end, &out)) {
-		buf_add(&out, text_or(strchr(array, '%'), ""));
+	for (struct index_range range; cursor && tasks > 0 && indexes_next(&cursor, &range);) {
+		int64_t last = min64(range.last, end - 1);
+		int64_t count = last < range.first
+					? 0
+					: min64((last - range.first) / range.step + 1, tasks);
+
+		if (count) {
+			range.last = range.first + (count - 1) * range.step;
+			indexes_add(&out, range);
+			tasks -= count;
+		}
 	}
+	buf_add(&out, out.length ? indexes_cap(array) : "");
 	return text_or(buf_finish(&out, arena), NULL);
 }
 
 int64_t request_amount(const struct request *request, enum field field)
 {
-	struct buf unused = {0};
-	int64_t tasks;
-
 	switch (field) {
 	case FIELD_NODES:
 		return request->nodes;
@@ -65,9 +42,7 @@ int64_t request_amount(const struct request *request, enum field field)
 	case FIELD_TIME:
 		return request->wall_s;
 	case FIELD_ARRAY:
-		tasks = walk_array(request->array, INT64_MAX, INT64_MAX, &unused);
-		buf_fini(&unused);
-		return tasks;
+		return max64(indexes_count(request->array), 0);
 	default:
 		return 0;
 	}

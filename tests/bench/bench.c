@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cluster/compose/compose.h"
 #include "cluster/submission.h"
+#include "run/signals.h"
 #include "tests/bench/meter.h"
 
 #include <stdio.h>
@@ -12,7 +13,7 @@
 #define A_JOB "(train|relax|md_run|blast|assemble|sweep|postproc|cfd)-[0-9]"
 #define RPCS_OF_MINE "sdiag | awk -v u=\"$USER\" '$1 == u { sub(/.*count:/, \"\"); print $1 }'"
 
-enum { RUNS = 15, QUICK_RUNS = 301, INSTANCES = 10, SCREENS = 7, IDLE_S = 60 };
+enum { RUNS = 21, QUICK_RUNS = 301, INSTANCES = 10, SCREENS = 7, IDLE_S = 60 };
 
 static void row(const char *what, const char *ours, const char *beside, double figure, double goal,
 		const char *unit)
@@ -45,13 +46,47 @@ static double first_frame_s(void)
 	return took_s;
 }
 
+static bool discard(void *context, const char *bytes, size_t length)
+{
+	(void)context;
+	(void)bytes;
+	(void)length;
+	return true;
+}
+
+/* The very command that berth runs for the user's jobs, into a pipe, with nothing parsed. */
+static double own_query_s(void)
+{
+	const struct reader *reader = adapters[0]->readers[SOURCE_MY_JOBS];
+	struct query query = {.token = "benchtoken",
+			      .state = arena_alloc(&bench_arena, reader->state_size)};
+	struct step step = {0};
+
+	reader->stages[0].plan(&query, &step);
+	words_add(&step.set_variables, &query.scratch, "LC_ALL=C");
+	signals_catch();
+	double start_s = now_s();
+	struct child *child = child_start(&step, NULL, discard, NULL);
+
+	if (!child_await(child) || child->end.status != 0) {
+		bench_fail("berth's own query failed");
+	}
+	double took_s = now_s() - start_s;
+
+	child_free(child);
+	signals_release();
+	arena_fini(&query.scratch);
+	return took_s;
+}
+
 static void bench_start(void)
 {
-	double cold[RUNS], warm[RUNS], theirs[RUNS];
+	double cold[RUNS], warm[RUNS], theirs[RUNS], query[RUNS];
 
 	for (size_t i = 0; i < RUNS; i++) {
 		forget();
 		theirs[i] = meter_run("squeue --me").wall_s;
+		query[i] = own_query_s();
 		cold[i] = first_frame_s();
 		warm[i] = first_frame_s();
 	}
@@ -60,6 +95,8 @@ static void bench_start(void)
 	const char *beside = text("`squeue --me` %s", ms(theirs_s));
 
 	row("first frame with my jobs, cold", ms(cold_s), beside, cold_s / theirs_s, 1.3, " x");
+	printf("| of which the `squeue` that berth runs | %s | %s | %.3g x | |\n",
+	       ms(median(query, RUNS)), beside, median(query, RUNS) / theirs_s);
 	row("first frame, from the cache", ms(warm_s), beside, warm_s / theirs_s, 0.2, " x");
 }
 
@@ -119,6 +156,8 @@ static void bench_keys(void)
 		row(text("key to screen, %s all jobs", kinds[i][0]), ms(took_s), "", took_s * 1000,
 		    5, " ms");
 	}
+	press_each(session, "\r r"); /* while they are read again, there are two of each */
+	session_idle(session, 5);
 	double peak_mb = session_peak_mb(session);
 
 	row("peak memory, all jobs and nodes loaded", text("%.3g MB", peak_mb), "", peak_mb, 16,

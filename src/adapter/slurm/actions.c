@@ -1,4 +1,6 @@
 /* sbatch, scancel and scontrol. */
+#include "adapter/action_end.h"
+#include "adapter/indexes.h"
 #include "adapter/slurm/script/options.h"
 #include "adapter/slurm/slurm.h"
 #include "adapter/slurm/values.h"
@@ -9,11 +11,14 @@
 
 enum { DEADLINE_MS = 45000 };
 
-/* After any of these the controller may have queued the job all the same. */
+static const char *const never_sent[] = {"connect failure", NULL};
 static const char *const lost_replies[] = {
-	"Socket timed out", "Zero Bytes were transmitted", "receive failure",  "send failure",
-	"shutdown failure", "Message receive failure",	   "Connection reset", "Unexpected message",
+	"Socket timed out",   "Zero Bytes were transmitted",
+	"receive failure",    "send failure",
+	"shutdown failure",   "Connection reset",
+	"Unexpected message", NULL,
 };
+static const struct failure_signs signs = {never_sent, lost_replies};
 
 /* These would narrow what scancel hits, or make it ask. */
 static const char *const unset_prefixes[] = {"SCANCEL_", "SCONTROL_", NULL};
@@ -139,22 +144,6 @@ static const char *tidy_complaint(struct arena *arena, const char *complaint)
 	return lines.count ? words_join(arena, lines, "; ") : NULL;
 }
 
-static enum action_outcome failure_outcome(const struct step_end *end)
-{
-	if (end->how == ENDED_UNSTARTED) {
-		return ACTION_NOT_SENT;
-	}
-	if (end->how != ENDED_EXITED || end->status == 0) {
-		return ACTION_UNKNOWN;
-	}
-	for (size_t i = 0; i < COUNT_OF(lost_replies); i++) {
-		if (strstr(end->complaint, lost_replies[i])) {
-			return ACTION_UNKNOWN;
-		}
-	}
-	return strstr(end->complaint, "connect failure") ? ACTION_NOT_SENT : ACTION_REFUSED;
-}
-
 /* "Kill job error on job id 5: WHY", "WHY for job 5", or of a part of an array, "5_1-3: WHY". */
 static struct job_refusal read_refusal(const char *line, struct arena *arena)
 {
@@ -179,8 +168,7 @@ static struct job_refusal read_refusal(const char *line, struct arena *arena)
 	if (indexes) {
 		indexes += strspn(indexes, "_[");
 		refusal.tasks = max64(
-			slurm_count_indexes(arena_strndup(arena, indexes, strcspn(indexes, "]"))),
-			0);
+			indexes_count(arena_strndup(arena, indexes, strcspn(indexes, "]"))), 0);
 	}
 	return refusal;
 }
@@ -191,7 +179,7 @@ static struct action_result finish_on_jobs(const char *output, const struct step
 {
 	struct words lines =
 		words_split(arena, arena_printf(arena, "%s\n%s", output, end->complaint), "\r\n");
-	enum action_outcome failure = failure_outcome(end);
+	enum action_outcome failure = action_failure(end, signs);
 	struct action_result result = {0};
 	struct error err;
 
@@ -219,17 +207,10 @@ struct action_result slurm_finish_action(const struct action *action, const char
 		.job_id = find_job_id(arena, output),
 		.message = tidy_complaint(arena, end->complaint),
 	};
-	struct error err;
 
-	if (result.job_id) {
-		return result;
-	}
-	result.outcome = failure_outcome(end);
-	if (end->how != ENDED_EXITED || !result.message) {
-		bool failed = step_outcome(arena, end, &err) != OUTCOME_COMPLETE;
-
-		result.message =
-			failed ? arena_strdup(arena, err.text) : "sbatch printed no job id";
+	if (!result.job_id) {
+		result.outcome = action_failure(end, signs);
+		result.message = action_failure_message(end, result.message, arena);
 	}
 	return result;
 }

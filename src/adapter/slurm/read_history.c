@@ -1,4 +1,5 @@
 /* sacct: the jobs that ended lately, and what their steps used. */
+#include "adapter/indexes.h"
 #include "adapter/slurm/command.h"
 #include "adapter/slurm/job_fields.h"
 #include "adapter/slurm/rules/terms.h"
@@ -154,7 +155,7 @@ static void read_array(struct query *query, struct job *job, struct job_detail *
 		tasks += strspn(tasks, "_[");
 		detail->indexes =
 			arena_strndup(&query->snapshot->arena, tasks, strcspn(tasks, "]"));
-		job->tasks = slurm_count_indexes(detail->indexes);
+		job->tasks = indexes_count(detail->indexes);
 	}
 }
 

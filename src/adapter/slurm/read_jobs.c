@@ -2,6 +2,7 @@
  * squeue. A job's name may hold any byte but NUL, so fields and records end in marks that
  * carry the query's random token, and a newline means nothing.
  */
+#include "adapter/indexes.h"
 #include "adapter/slurm/command.h"
 #include "adapter/slurm/job_fields.h"
 #include "adapter/slurm/records.h"
@@ -272,7 +273,7 @@ static void read_job(struct query *query, struct job *job, const char *const *fi
 	const char *tasks = slurm_text(fields[ARRAY_TASKS]), *cursor = fields[NODE_COUNT];
 
 	job->group = tasks ? slurm_shared(query, fields[ARRAY_ID]) : NULL;
-	job->tasks = tasks ? slurm_count_indexes(tasks) : 1;
+	job->tasks = tasks ? indexes_count(tasks) : 1;
 	job->name = arena_strdup(arena, fields[NAME]);
 	job->user = slurm_shared(query, fields[USER]);
 	job->account = slurm_shared(query, fields[ACCOUNT]);

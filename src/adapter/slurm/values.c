@@ -161,32 +161,6 @@ enum preemption slurm_preempt_mode(const char *mode)
 	return slurm_list_has(mode, "SUSPEND") ? PREEMPT_SUSPEND : PREEMPT_NEVER;
 }
 
-int64_t slurm_count_indexes(const char *text)
-{
-	int64_t count = 0;
-
-	for (; text; text++) {
-		int64_t first = amount_scan(&text), last = first, step = 1;
-
-		if (*text == '-') {
-			text++;
-			last = amount_scan(&text);
-		}
-		if (*text == ':') {
-			text++;
-			step = amount_scan(&text);
-		}
-		if (!known(first) || last < first || step < 1) {
-			break;
-		}
-		count = amount_add(count, (last - first) / step + 1);
-		if (*text != ',') {
-			return !*text || *text == '%' ? count : UNKNOWN;
-		}
-	}
-	return UNKNOWN;
-}
-
 /* Releases write "gres:gpu" or "gres/gpu", and slurm.conf takes any case. */
 static const char *without_gres_prefix(const char *name)
 {

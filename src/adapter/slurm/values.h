@@ -37,8 +37,6 @@ struct limit slurm_count_limit(const char *text, const char *source);
 /* From PREFIX "PerCPU" or PREFIX "PerNode" among PAIRS. */
 struct memory slurm_memory(struct native pairs, const char *prefix);
 enum preemption slurm_preempt_mode(const char *mode);
-/* How many tasks "1,5-9:2%4" names. */
-int64_t slurm_count_indexes(const char *text);
 
 /* One item of a list like "cpu=8,mem=32G,gres/gpu:a100=1". */
 struct slurm_tres {
