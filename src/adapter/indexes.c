@@ -43,12 +43,13 @@ void indexes_add(struct buf *out, struct index_range range)
 
 int64_t indexes_count(const char *array)
 {
+	const char *rest = array ? array : "";
 	int64_t tasks = 0;
 
-	for (struct index_range range; array && indexes_next(&array, &range);) {
+	for (struct index_range range; indexes_next(&rest, &range);) {
 		tasks = amount_add(tasks, (range.last - range.first) / range.step + 1);
 	}
-	return tasks && (!*array || amount_parse(text_after(array, "%")) > 0) ? tasks : UNKNOWN;
+	return tasks && (!*rest || amount_parse(text_after(rest, "%")) > 0) ? tasks : UNKNOWN;
 }
 
 struct words indexes_expand(const char *array, struct arena *arena)
