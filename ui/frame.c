@@ -21,16 +21,18 @@ static const char general_help[] = "1 to 7, {next}\tgo to another screen; a clic
 /* How the sources of a view stand, taken together. */
 struct freshness {
 	int64_t age_s, stale_s;
-	bool loading;
+	bool weighed, loading;
 	const char *error, *caveat;
 };
 
 static void weigh(struct freshness *all, struct standing one, struct arena *arena)
 {
 	/* The age shown is that of the main source, unless older data is still being replaced. */
-	if (!known(all->age_s) || (one.loading && one.age_s > all->age_s + 10 * MINUTE_S)) {
+	if (!all->weighed ||
+	    (known(all->age_s) && one.loading && one.age_s > all->age_s + 10 * MINUTE_S)) {
 		all->age_s = one.age_s;
 	}
+	all->weighed = all->weighed || !one.unused;
 	all->loading = all->loading || one.loading;
 	if (one.error) {
 		all->error = text_or(all->error, one.error);
@@ -50,7 +52,6 @@ static struct freshness find_freshness(struct app *app, unsigned sources)
 					    SOURCE_HISTORY, SOURCE_TEAM_HISTORY, SOURCE_TEAM_JOBS,
 					    SOURCE_BALANCE, SOURCE_PAST_JOBS};
 	struct freshness all = {.age_s = UNKNOWN, .stale_s = UNKNOWN};
-
 	bool asks = !cluster_absence(app->cluster) && cluster_mode(app->cluster) != CLUSTER_OFFLINE;
 
 	for (size_t i = 0; i < COUNT_OF(order) && asks; i++) {
@@ -63,6 +64,7 @@ static struct freshness find_freshness(struct app *app, unsigned sources)
 		struct standing standing = cluster_place(app->cluster, i).standing;
 
 		standing.error = standing.caveat = NULL; /* each place tells of its own trouble */
+		standing.unused = !standing.has_data;
 		weigh(&all, standing, &app->frame);
 	}
 	return all;
@@ -247,7 +249,7 @@ static void draw_offer(struct app *app, struct rect rect)
 void frame_draw(struct app *app, unsigned sources, bool typing)
 {
 	struct rect rect = draw_begin();
-	struct freshness freshness = find_freshness(app, sources);
+	struct freshness freshness = find_freshness(app, frame_offers_demo(app) ? 0 : sources);
 
 	app->hints.count = 0;
 	if (rect.w < LEAST_COLUMNS || rect.h < LEAST_LINES) {

@@ -162,6 +162,14 @@ static void the_mouse_works(void **state)
 	screen_quit(screen);
 }
 
+static void a_low_window_keeps_the_jobs(void **state)
+{
+	struct screen *screen = screen_start(80, 12, "exec berth --demo");
+
+	screen_play(screen, "see train-unet\nsee evaluate");
+	screen_quit(screen);
+}
+
 static void pasted_text_is_not_taken_for_keys(void **state)
 {
 	struct screen *screen = demo("");
@@ -222,7 +230,9 @@ static void the_screen_never_waits_for_a_child(void **state)
 	fake_instead(fake, "quota", "exec sleep 600");
 	struct screen *screen = screen_start(80, 24, fake_command(fake, "exec berth"));
 
-	screen_play(screen, "see SU left\nsee Asking the scheduler\nkeys 3\nsee scavenger\nkeys "
+	screen_play(screen, "see SU left\nsee Asking the scheduler");
+	assert_lacks(screen_text(screen), "updated"); /* the jobs have no age yet */
+	screen_play(screen, "keys 3\nsee scavenger\nkeys "
 			    "2\nsee Asking the scheduler");
 	screen_quit(screen);
 }
@@ -240,6 +250,7 @@ int main(void)
 		cmocka_unit_test(a_click_chooses_among_the_panels_of_a_budget),
 		cmocka_unit_test(a_locale_without_utf8_gets_ascii),
 		cmocka_unit_test(the_mouse_works),
+		cmocka_unit_test(a_low_window_keeps_the_jobs),
 		cmocka_unit_test(pasted_text_is_not_taken_for_keys),
 		cmocka_unit_test(any_keys_at_any_size_harm_nothing),
 		cmocka_unit_test(with_no_scheduler_the_demo_is_offered_or_opened),

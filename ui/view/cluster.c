@@ -178,20 +178,25 @@ static void draw_level(struct app *app, struct cluster_screen *self, struct rect
 }
 
 /* The load of POOL; and if that leaves room, the kinds of node in a queue. */
-static void draw_load(struct app *app, const struct cluster_screen *self, const struct pool *pool,
+/* The load of POOL; and if that leaves room, the kinds of node in a queue. */
+static void draw_pool(struct app *app, const struct cluster_screen *self, const struct pool *pool,
 		      struct rect rect)
 {
-	int spare = rect.h - node_map_height(pool, rect.w);
+	bool has_load = pool_load_is_known(pool);
+	int spare = rect.h - (has_load ? node_map_height(pool, rect.w) : 0);
 
 	if (self->level == LEVEL_QUEUES && spare >= LEAST_KINDS_HEIGHT) {
 		struct pool_list kinds = pool_kinds(pool, &app->frame);
 		struct table table = kinds_table(&kinds);
-		struct rect panel = take_top(&rect, list_height(&table, rect.w - 4, spare - 2) + 2);
+		struct rect panel = take_top(
+			&rect, has_load ? list_height(&table, rect.w - 4, spare - 2) + 2 : spare);
 
 		list_draw(&(struct list){.unfocused = true}, &table,
 			  draw_panel(panel, TONE_STRONG, "Kinds of node"), &panel);
 	}
-	node_map_draw(&(struct node_map){0}, pool, rect, "Load", &app->frame);
+	if (has_load) {
+		node_map_draw(&(struct node_map){0}, pool, rect, "Load", &app->frame);
+	}
 }
 
 static void draw_map(struct app *app, struct cluster_screen *self, struct rect rect)
@@ -223,10 +228,11 @@ static void draw_lists(struct app *app, struct cluster_screen *self, struct rect
 		max_int(list_height(&table, rect.w - 4 - (wide ? DETAIL_WIDTH : 0), rect.h), 2) + 2;
 	int used = wide ? max_int(list_lines, max_int(detail_height, 2 * DETAIL_LINES + 2))
 			: list_lines + detail_height;
+	bool shows_pool = self->level == LEVEL_QUEUES ||
+			  (self->level == LEVEL_KINDS && pool_load_is_known(&subject.pool));
 
-	if (self->level <= LEVEL_KINDS && pool_load_is_known(&subject.pool) && subject.pool.count &&
-	    rect.h - used >= LEAST_MAP_HEIGHT) {
-		draw_load(app, self, &subject.pool, take_bottom(&rect, rect.h - used));
+	if (shows_pool && subject.pool.count && rect.h - used >= LEAST_MAP_HEIGHT) {
+		draw_pool(app, self, &subject.pool, take_bottom(&rect, rect.h - used));
 	}
 	if (subject.title) {
 		sheet_draw(&subject.sheet,
@@ -270,7 +276,7 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 		hint(hints, DO_BACK, "clear");
 		return;
 	}
-	if (self->level < LEVEL_JOBS) {
+	if (self->level < LEVEL_JOBS && self->all.count) {
 		hint(hints, DO_OPEN,
 		     !self->mapping		    ? opens[self->level]
 		     : self->map.nodes_per_cell > 1 ? "these nodes"

@@ -131,7 +131,11 @@ static void draw_cells(const struct node_map *map, const struct pool *pool)
 				  map->labels.w - 1, false);
 		}
 		pen.x += (int)cell % map->columns * map->cell_width;
-		pen_put(&pen, chosen && map->cell_width <= 2 ? TONE_BADGE : mark.tone, mark.text);
+		if (chosen &&
+		    map->cell_width <= 2) { /* a block in reverse would pass for another */
+			mark = (struct mark){"@", TONE_BADGE};
+		}
+		pen_put(&pen, mark.tone, mark.text);
 		if (map->cell_width > 2) {
 			pen.x++;
 			pen_field(&pen, chosen ? TONE_BADGE : TONE_MUTED,

@@ -16,7 +16,7 @@ enum {
 	FREE_GAP = 3,
 	MOST_NAME_WIDTH = 14
 };
-/* What a large window has room for, once the jobs have theirs. */
+/* The jobs get their room first. */
 enum { LEAST_JOBS_HEIGHT = 7, DETAIL_HEIGHT = 14, LEAST_MAP_HEIGHT = 6 };
 
 struct free_item {
@@ -36,6 +36,7 @@ struct overview {
 	bool replaces_draft; /* the last key was refused for the sake of one */
 	struct free_item *free_items;
 	size_t free_count, closed_count;
+	struct queue_rows queues;
 	struct pool open; /* the nodes of the queues that are open to the viewer */
 	struct arena why_arena;
 	struct why why; /* of the last stuck or held job whose details were shown */
@@ -48,6 +49,7 @@ static void find_free(struct overview *self, const struct cluster *cluster)
 	struct queue_rows rows = queues_choose(cluster, &(struct node_choice){0}, true, arena);
 	struct pool open = queues_open_pool(&rows, arena);
 
+	self->queues = rows;
 	self->open = open;
 	self->free_items = NULL;
 	self->free_count = self->closed_count = 0;
@@ -291,14 +293,23 @@ static void draw_job(struct app *app, struct overview *self, struct rect panel)
 		   arena_printf(&app->frame, "Job %s", job_row_key(row)), NULL);
 }
 
+/* For someone with no jobs yet: where one could go. */
+static void draw_queues(const struct overview *self, struct rect panel)
+{
+	struct table table = queues_table(&self->queues);
+
+	list_draw(&(struct list){.unfocused = true}, &table,
+		  draw_panel(panel, TONE_STRONG, "Queues"), &panel);
+}
+
 /* Takes what the jobs can spare of *RECT, for the chosen one's details and the nodes' load. */
 static void draw_below_jobs(struct app *app, struct overview *self, struct rect *rect)
 {
 	int columns = free_columns(rect->w - 4);
 	int free_height = max_int(2, ((int)self->free_count + columns - 1) / columns) + 2;
 	int spare = rect->h - max_int(LEAST_JOBS_HEIGHT, (int)self->jobs.count + 3);
-	bool detailed = self->jobs.count && rect->w >= WIDE_COLUMNS &&
-			spare >= max_int(DETAIL_HEIGHT, free_height);
+	bool detailed = (self->jobs.count || (self->jobs.known && self->queues.count)) &&
+			rect->w >= WIDE_COLUMNS && spare >= max_int(DETAIL_HEIGHT, free_height);
 	int height =
 		detailed ? max_int(DETAIL_HEIGHT, free_height) : min_int(free_height, rect->h / 2);
 
@@ -309,10 +320,12 @@ static void draw_below_jobs(struct app *app, struct overview *self, struct rect 
 							node_map_height(&self->open, rect->w))),
 			      "Load", &app->frame);
 	}
-	struct rect row = take_bottom(rect, height);
+	struct rect row = take_bottom(rect, rect->h > LEAST_JOBS_HEIGHT ? height : 0);
 
-	if (detailed) {
+	if (detailed && self->jobs.count) {
 		draw_job(app, self, take_left(&row, row.w / 2));
+	} else if (detailed) {
+		draw_queues(self, take_left(&row, row.w / 2));
 	}
 	draw_free(app, self, row);
 }
@@ -320,7 +333,8 @@ static void draw_below_jobs(struct app *app, struct overview *self, struct rect 
 static void draw(struct app *app, void *state, struct rect rect, struct hints *hints)
 {
 	struct overview *self = state;
-	struct rect top = take_top(&rect, TOP_HEIGHT);
+	struct rect top =
+		take_top(&rect, rect.h >= TOP_HEIGHT + LEAST_JOBS_HEIGHT ? TOP_HEIGHT : 0);
 
 	draw_budget(app, self, take_left(&top, top.w / 2));
 	draw_storage(app, self, top);
