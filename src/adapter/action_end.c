@@ -10,18 +10,30 @@ static bool shows_any(const char *complaint, const char *const *signs)
 	return *signs != NULL;
 }
 
+/* A command may lose one server's reply, and then fail to reach the next. */
+static bool lost_a_reply(const char *complaint, struct failure_signs signs)
+{
+	struct arena arena = {0};
+	struct words lines = words_split(&arena, complaint, "\r\n");
+	bool lost = false;
+
+	for (size_t i = 0; i < lines.count && !lost; i++) {
+		lost = shows_any(lines.items[i], signs.lost) &&
+		       !shows_any(lines.items[i], signs.never_sent);
+	}
+	arena_fini(&arena);
+	return lost;
+}
+
 enum action_outcome action_failure(const struct step_end *end, struct failure_signs signs)
 {
 	if (end->how == ENDED_UNSTARTED) {
 		return ACTION_NOT_SENT;
 	}
-	if (end->how != ENDED_EXITED || end->status == 0) {
+	if (end->how != ENDED_EXITED || end->status == 0 || lost_a_reply(end->complaint, signs)) {
 		return ACTION_UNKNOWN;
 	}
-	if (shows_any(end->complaint, signs.never_sent)) {
-		return ACTION_NOT_SENT;
-	}
-	return shows_any(end->complaint, signs.lost) ? ACTION_UNKNOWN : ACTION_REFUSED;
+	return shows_any(end->complaint, signs.never_sent) ? ACTION_NOT_SENT : ACTION_REFUSED;
 }
 
 const char *action_failure_message(const struct step_end *end, const char *complaint,

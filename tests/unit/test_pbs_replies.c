@@ -289,6 +289,12 @@ static void an_action_tells_what_became_of_each_job(void **state)
 			    "80[].head");
 	assert_int_equal(finished(ACTION_SUBMIT, "", 0, "").outcome, ACTION_UNKNOWN);
 	assert_int_equal(
+		finished(ACTION_SUBMIT, "", 1, "qsub: End of File\nqsub: cannot connect\n").outcome,
+		ACTION_UNKNOWN);
+	assert_int_equal(
+		finished(ACTION_SUBMIT, "", 1, "qsub: cannot connect: timed out\n").outcome,
+		ACTION_NOT_SENT);
+	assert_int_equal(
 		finished(ACTION_SUBMIT, "", 111, scene_file("torque", "down-qsub.txt.err")).outcome,
 		ACTION_NOT_SENT);
 	assert_int_equal(
