@@ -209,8 +209,6 @@ static void tick(struct app *app)
 	}
 }
 
-#define WANT_FIRST (WANT(SOURCE_MY_JOBS) | WANT(SOURCE_SETTINGS))
-
 /* The viewer's jobs are read and shown before other work competes with them. */
 static bool is_opening(const struct app *app)
 {
@@ -221,7 +219,7 @@ static unsigned sources_to_poll(struct app *app)
 {
 	unsigned sources = update_view(app);
 
-	return is_opening(app) && sources & WANT(SOURCE_MY_JOBS) ? WANT_FIRST : sources;
+	return is_opening(app) && sources & WANT(SOURCE_MY_JOBS) ? WANT(SOURCE_MY_JOBS) : sources;
 }
 
 /* True if there was any. */
@@ -311,7 +309,7 @@ static bool load_looks(struct app *app, const struct dashboard_order *order, str
 static bool open_terminal(struct app *app)
 {
 	if (is_opening(app)) {
-		cluster_poll(app->cluster, WANT_FIRST);
+		cluster_poll(app->cluster, WANT(SOURCE_MY_JOBS));
 	}
 	if (!terminal_open(&app->last_words)) {
 		return false;

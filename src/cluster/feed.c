@@ -80,6 +80,13 @@ static bool load_cached(struct feed *feed, const struct origin *origin, int64_t 
 	return cached != NULL;
 }
 
+void feed_recall(struct feed *feed, const struct origin *origin)
+{
+	if (feed->order.reader) {
+		load_cached(feed, origin, 0);
+	}
+}
+
 static void succeed(struct feed *feed)
 {
 	feed->failed = false;
@@ -250,9 +257,8 @@ bool feed_update(struct feed *feed, const struct origin *origin, int64_t most_ag
 	}
 	if (!feed->fetch) {
 		/* Within the site's floor, what is here is the answer even to a refresh. */
-		feed->answered =
-			feed->answered ||
-			(feed->floor_ms && (feed->failed || life_left_ms(feed, most_age_ms) > 0));
+		feed->answered = feed->answered || life_left_ms(feed, most_age_ms) > 0 ||
+				 (feed->floor_ms && feed->failed);
 		*wait_ms =
 			min64(*wait_ms, max64(feed->rest_until_ms - clock_steady_ms(),
 					      feed->failed ? 0 : life_left_ms(feed, most_age_ms)));

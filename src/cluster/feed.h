@@ -40,6 +40,8 @@ struct feed {
 
 void feed_init(struct feed *feed, const char *name, enum source source, struct fetch_order order);
 void feed_fini(struct feed *feed, const struct origin *origin);
+/* Takes up what the cache holds, however old, and asks nothing. */
+void feed_recall(struct feed *feed, const struct origin *origin);
 /* Has the next feed_update ask again, however young the snapshot is. */
 void feed_expire(struct feed *feed);
 /* Records an attempt that failed without being made. */

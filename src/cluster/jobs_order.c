@@ -1,5 +1,4 @@
 /* Puts jobs in the order of a column, and then of their ids. */
-#include "base/map.h"
 #include "base/sort.h"
 #include "base/text.h"
 #include "cluster/jobs.h"
@@ -44,38 +43,25 @@ static int64_t figure_key(const struct job *job, const struct job_choice *choice
 	}
 }
 
-/* Texts repeat, so only the unlike ones are compared. */
-static void set_text_keys(struct keyed *jobs, size_t count, enum job_order order,
-			  struct arena *arena)
+static const char *name_of(const void *job)
 {
-	const int64_t **ranks = arena_alloc(arena, count * sizeof *ranks);
-	struct words texts = {0};
-	struct map seen = {0};
+	return text_or(((const struct job *)job)->name, "");
+}
 
-	for (size_t i = 0; i < count; i++) {
-		const struct job *job = jobs[i].item;
-		const char *text = order == ORDER_NAME	 ? job->name
-				   : order == ORDER_USER ? job->user
-							 : job->queue;
-		struct map_entry *entry = map_enter(&seen, arena, text_or(text, ""));
+static const char *user_of(const void *job)
+{
+	return text_or(((const struct job *)job)->user, "");
+}
 
-		if (!entry->value) {
-			entry->value = arena_alloc(arena, sizeof(int64_t));
-			words_add(&texts, arena, entry->key);
-		}
-		ranks[i] = entry->value;
-	}
-	words_sort(texts);
-	for (size_t i = 0; i < texts.count; i++) {
-		*(int64_t *)map_find(&seen, texts.items[i]) = (int64_t)i;
-	}
-	for (size_t i = 0; i < count; i++) {
-		jobs[i].key = *ranks[i];
-	}
+static const char *queue_of(const void *job)
+{
+	return text_or(((const struct job *)job)->queue, "");
 }
 
 void jobs_sort(const struct job **jobs, size_t count, const struct job_choice *choice)
 {
+	static const char *(*const texts[ORDER_COUNT])(const void *job) = {
+		[ORDER_NAME] = name_of, [ORDER_USER] = user_of, [ORDER_QUEUE] = queue_of};
 	struct arena arena = {0};
 	struct keyed *keyed = arena_alloc(&arena, count * sizeof *keyed);
 
@@ -83,15 +69,14 @@ void jobs_sort(const struct job **jobs, size_t count, const struct job_choice *c
 		keyed[i] = (struct keyed){id_key(jobs[i]->id), jobs[i]};
 	}
 	sort_by_key(keyed, count);
-	if (choice->order == ORDER_NAME || choice->order == ORDER_USER ||
-	    choice->order == ORDER_QUEUE) {
-		set_text_keys(keyed, count, choice->order, &arena);
+	if (texts[choice->order]) {
+		sort_by_text(keyed, count, texts[choice->order]);
 	} else {
 		for (size_t i = 0; i < count; i++) {
 			keyed[i].key = figure_key(keyed[i].item, choice);
 		}
+		sort_by_key(keyed, count);
 	}
-	sort_by_key(keyed, count);
 	for (size_t i = 0; i < count; i++) {
 		jobs[choice->reversed ? count - 1 - i : i] = keyed[i].item;
 	}

@@ -242,7 +242,9 @@ static bool open_live(struct cluster *cluster, const struct cluster_options *opt
 	}
 	add_common_feeds(cluster);
 	add_site_feeds(cluster);
-	if (cluster->way && cluster->awaits_name && !options->watching) {
+	if (options->watching) { /* its first query may go by them, but does not wait for them */
+		feed_recall(&cluster->feeds[SOURCE_SETTINGS], &cluster->origin);
+	} else if (cluster->way && cluster->awaits_name) {
 		cluster_fetch(cluster, WANT(SOURCE_SETTINGS), INT32_MAX); /* to find its profile */
 	}
 	return true;

@@ -142,8 +142,9 @@ static void bench_keys(void)
 {
 	static const char *const kinds[][2] = {
 		{"scrolling", "j j j j j \033[6~ \033[6~ \033[6~ \033[6~ G g"},
-		{"sorting", "s s s s s s s S S"},
-		{"filtering", "/ t r a i n \x7f \x7f \x7f \x7f \x7f"},
+		{"sorting", "s s s s s s s S S s"},
+		{"sorting by name", "s S S S S S S"},
+		{"filtering in that order", "/ a \x7f t r a i n \x7f \x7f \x7f \x7f \x7f"},
 	};
 	struct session session = session_start("berth");
 
@@ -153,8 +154,8 @@ static void bench_keys(void)
 	for (size_t i = 0; i < COUNT_OF(kinds); i++) {
 		double took_s = press_each(session, kinds[i][1]);
 
-		row(text("key to screen, %s all jobs", kinds[i][0]), ms(took_s), "", took_s * 1000,
-		    5, " ms");
+		row(text("key to screen on all jobs, %s", kinds[i][0]), ms(took_s), "",
+		    took_s * 1000, 5, " ms");
 	}
 	press_each(session, "\r r"); /* while they are read again, there are two of each */
 	session_idle(session, 5);

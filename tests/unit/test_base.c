@@ -273,10 +273,39 @@ static void sorting_by_key_is_stable_over_all_signs(void **state)
 	}
 }
 
+static const char *itself(const void *text)
+{
+	return text;
+}
+
+static void sorting_by_text_is_stable_and_in_natural_order(void **state)
+{
+	static const char *const pieces[] = {"a", "-", "run_long", "é", "7", "12", "300"};
+	struct keyed items[2000];
+	uint64_t seed = 6;
+	char *texts = arena_alloc(&test_arena, COUNT_OF(items) * 64);
+
+	for (size_t i = 0; i < COUNT_OF(items); i++) {
+		const char *made = "";
+
+		for (uint64_t count = test_random(&seed, 6); count > 0; count--) {
+			made = text("%s%s", made, pieces[test_random(&seed, COUNT_OF(pieces))]);
+		}
+		items[i].item = memcpy(texts + i * 64, made, strlen(made) + 1);
+	}
+	sort_by_text(items, COUNT_OF(items), itself);
+	for (size_t i = 1; i < COUNT_OF(items); i++) {
+		int order = text_compare_natural(items[i - 1].item, items[i].item);
+
+		assert_true(order < 0 || (order == 0 && items[i - 1].item < items[i].item));
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(sorting_by_key_is_stable_over_all_signs),
+		cmocka_unit_test(sorting_by_text_is_stable_and_in_natural_order),
 		cmocka_unit_test(unknown_spreads_and_sums_saturate),
 		cmocka_unit_test(figures_are_written_for_people),
 		cmocka_unit_test(times_and_sizes_are_read_as_people_type_them),
