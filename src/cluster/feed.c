@@ -145,7 +145,9 @@ bool feed_collect(struct feed *feed, const struct origin *origin)
 	    (result.outcome == OUTCOME_UNREACHABLE || result.outcome == OUTCOME_FAILED)) {
 		cache_note_failure(&origin->cache, feed->cache_name, result.error.text);
 	}
-	end_fetch(feed, origin, result.snapshot && !result.transcript_failure);
+	end_fetch(feed, origin,
+		  result.snapshot && !result.transcript_failure &&
+			  cache_seal_draft(&feed->turn, result.snapshot));
 	take_result(feed, &result);
 	if (feed->failed) {
 		load_cached(feed, origin, 0);

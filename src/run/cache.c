@@ -93,6 +93,22 @@ static int open_file(const struct cache *cache, const char *name, const char *su
 		      flags | O_NOFOLLOW | O_CLOEXEC | O_NONBLOCK, 0600);
 }
 
+enum { SEAL_BYTES = 42 };
+
+/* What ends a kept transcript. Damage shows as another length, or as more records gone bad. */
+static struct label seal(size_t length, const struct snapshot *snapshot)
+{
+	return label_printf("%020zu %020zu\n", length, snapshot->bad_records);
+}
+
+bool cache_seal_draft(const struct cache_turn *turn, const struct snapshot *snapshot)
+{
+	off_t length = lseek(turn->draft_fd, 0, SEEK_CUR);
+
+	return length > 0 &&
+	       file_write_fd(turn->draft_fd, seal((size_t)length, snapshot).text, SEAL_BYTES);
+}
+
 struct snapshot *cache_load(const struct cache *cache, const char *name, int64_t since_ms,
 			    const struct fetch_order *order)
 {
@@ -106,16 +122,21 @@ struct snapshot *cache_load(const struct cache *cache, const char *name, int64_t
 		return NULL;
 	}
 	size_t length = fstat(fd, &status) == 0 ? (size_t)status.st_size : 0;
-	void *bytes = mmap(NULL, length, PROT_READ, MAP_PRIVATE, fd, 0);
+	char *bytes = mmap(NULL, length, PROT_READ, MAP_PRIVATE, fd, 0);
 
 	close(fd);
 	if (bytes == MAP_FAILED) {
 		return NULL;
 	}
 	/* One from the future was taken before the clock was set back: its age is unknown. */
-	if (transcript_open(&transcript, bytes, length, &ignored) &&
+	if (length > SEAL_BYTES && transcript_open(&transcript, bytes, length, &ignored) &&
 	    transcript.taken_ms > since_ms && transcript.taken_ms <= clock_wall_ms()) {
 		snapshot = fetch_replay(order, &transcript).snapshot;
+	}
+	if (snapshot && memcmp(bytes + length - SEAL_BYTES,
+			       seal(length - SEAL_BYTES, snapshot).text, SEAL_BYTES) != 0) {
+		snapshot_free(snapshot);
+		snapshot = NULL;
 	}
 	munmap(bytes, length);
 	return snapshot;

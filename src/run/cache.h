@@ -41,6 +41,8 @@ struct cache_turn {
 bool cache_take_turn(const struct cache *cache, const char *name, struct cache_turn *turn);
 /* Gives the turn a file for the new transcript. */
 void cache_open_draft(const struct cache *cache, const char *name, struct cache_turn *turn);
+/* Completes the draft of the transcript that gave SNAPSHOT. False if it is not to be kept. */
+bool cache_seal_draft(const struct cache_turn *turn, const struct snapshot *snapshot);
 void cache_end_turn(const struct cache *cache, const char *name, struct cache_turn *turn,
 		    bool keep_draft);
 

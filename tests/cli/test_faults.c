@@ -175,14 +175,27 @@ static void the_sites_floor_holds_while_the_controller_fails(void **state)
 
 static void a_bad_cache_is_passed_over(void **state)
 {
+	static const char *const damages[] = {
+		"truncate -s 3000 $file",
+		": >$file",
+		"sed -i /gpu7/d $file",
+		"dd if=/dev/zero of=$file bs=3000 seek=2 count=1 conv=notrunc status=none",
+		"rm $file; mkfifo $file",
+	};
 	const char *fake = fake_new();
 
-	fake_shell(fake, "berth nodes");
-	assert_int_equal(
-		fake_shell(fake, "truncate -s 3000 ../cache/*.nodes && berth nodes | grep gpu7")
-			.status,
-		0);
-	assert_int_equal(fake_calls(fake, "scontrol"), 2);
+	const char *whole = fake_shell(fake, "berth nodes").out;
+
+	assert_contains(whole, "gpu7");
+	for (size_t i = 0; i < COUNT_OF(damages); i++) {
+		struct ran ran =
+			fake_shell(fake, "for file in ../cache/*.nodes; do %s; done && berth nodes",
+				   damages[i]);
+
+		assert_string_equal(ran.out, whole);
+		assert_string_equal(ran.err, "");
+		assert_int_equal(fake_calls(fake, "scontrol"), i + 2);
+	}
 	assert_int_equal(fake_shell(fake, "chmod 777 ../cache && berth nodes && berth doctor | "
 					  "grep 'cache.*cannot be used'")
 				 .status,
