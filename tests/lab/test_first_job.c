@@ -23,7 +23,7 @@ static void an_over_limit_time_is_flagged_and_the_mended_job_runs(void **state)
 			    "keys Tab Tab Tab Tab Tab\n"
 			    "type 3 days\n"
 			    "see Would never start\n"
-			    "see Time      3 days      ! \n"
+			    "see 3 days ! QOS\n"
 			    "see part_gpu\n"
 			    "keys ^U\n"
 			    "type 2h\n"

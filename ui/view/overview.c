@@ -17,7 +17,7 @@ enum {
 	MOST_NAME_WIDTH = 14
 };
 /* The jobs get their room first. */
-enum { LEAST_JOBS_HEIGHT = 7, DETAIL_HEIGHT = 14, LEAST_MAP_HEIGHT = 6 };
+enum { LEAST_JOBS_HEIGHT = 7, LEAST_FREE_HEIGHT = 4, DETAIL_HEIGHT = 14, LEAST_MAP_HEIGHT = 6 };
 
 struct free_item {
 	const char *name, *noun;
@@ -320,7 +320,8 @@ static void draw_below_jobs(struct app *app, struct overview *self, struct rect 
 							node_map_height(&self->open, rect->w))),
 			      "Load", &app->frame);
 	}
-	struct rect row = take_bottom(rect, rect->h > LEAST_JOBS_HEIGHT ? height : 0);
+	struct rect row =
+		take_bottom(rect, rect->h >= LEAST_JOBS_HEIGHT + LEAST_FREE_HEIGHT ? height : 0);
 
 	if (detailed && self->jobs.count) {
 		draw_job(app, self, take_left(&row, row.w / 2));
