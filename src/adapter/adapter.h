@@ -71,6 +71,7 @@ struct adapter {
 	bool (*owns_version)(const char *printed);
 	/* Variables that choose the cluster; the first names a file that must exist, if set. */
 	const char *const *variables;
+	const char *no_file_word; /* a value of the first that means no file; may be NULL */
 
 	/* Where that file is otherwise, ended by NULL; and the cluster's name in it, or NULL. */
 	const char *const *configuration_paths;

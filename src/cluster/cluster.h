@@ -82,6 +82,8 @@ enum wakening cluster_wait(struct cluster *cluster, unsigned sources, int input_
 			   int64_t timeout_ms);
 /* Has SOURCES, and no others, polled at the slow pace of an idle dashboard. */
 void cluster_slow_down(struct cluster *cluster, unsigned sources);
+/* Those of SOURCES that are being read, or are older than AGE_S: to poll at a slower pace. */
+unsigned cluster_older_than(const struct cluster *cluster, unsigned sources, int64_t age_s);
 /* Has SOURCES asked for again. */
 void cluster_expire(struct cluster *cluster, unsigned sources);
 /* Polling slows down while this is not called. */

@@ -8,15 +8,8 @@
 
 #include <inttypes.h>
 
-enum { LOOK_EVERY_MS = 30000, DEADLINE_MS = 20000, MOST_OUTPUT_BYTES = 16 << 20 };
-
-static bool take_output(void *context, const char *bytes, size_t length)
-{
-	struct buf *output = context;
-
-	buf_append(output, bytes, length);
-	return output->length <= MOST_OUTPUT_BYTES;
-}
+/* The first look is put off, so that it takes nothing from the first frame. */
+enum { FIRST_LOOK_MS = 500, LOOK_EVERY_MS = 30000, DEADLINE_MS = 20000 };
 
 static void take_line(struct etiquette *watch, const char *line)
 {
@@ -40,6 +33,9 @@ static void take_line(struct etiquette *watch, const char *line)
 
 void etiquette_update(struct etiquette *watch, const struct cluster *cluster)
 {
+	if (!watch->next_look_ms) {
+		watch->next_look_ms = clock_steady_ms() + FIRST_LOOK_MS;
+	}
 	if (watch->child && watch->child->ended) {
 		arena_fini(&watch->arena);
 		watch->count = 0;
@@ -58,7 +54,7 @@ void etiquette_update(struct etiquette *watch, const struct cluster *cluster)
 
 		step_add_words(&step, &watch->arena, PROBE_COMMAND " " PROBE_PROCESSES);
 		buf_clear(&watch->output);
-		watch->child = child_start(&step, NULL, take_output, &watch->output);
+		watch->child = child_start(&step, NULL, child_collect, &watch->output);
 		watch->next_look_ms = clock_steady_ms() + LOOK_EVERY_MS;
 	}
 }

@@ -156,8 +156,7 @@ static const struct adapter *if_usable(const struct adapter *adapter, struct err
 {
 	const char *named = text_or(getenv(adapter->variables[0]), NULL);
 
-	/* HTCondor's word for having no file. */
-	if (named && !text_equal(named, "ONLY_ENV") && access(named, R_OK) != 0) {
+	if (named && !text_equal(named, adapter->no_file_word) && access(named, R_OK) != 0) {
 		error_format(err, "%s names %s, which cannot be read: %s", adapter->variables[0],
 			     named, strerror(errno));
 		return NULL;

@@ -95,3 +95,17 @@ int64_t pace_most_age_ms(const struct cluster *cluster, const struct feed *feed,
 	}
 	return usual_age_ms(cluster, feed->source);
 }
+
+unsigned cluster_older_than(const struct cluster *cluster, unsigned sources, int64_t age_s)
+{
+	unsigned old = 0;
+
+	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
+		struct standing standing = cluster_standing(cluster, source);
+
+		old |= standing.loading || !standing.has_data || standing.age_s >= age_s
+			       ? WANT(source)
+			       : 0;
+	}
+	return sources & old;
+}

@@ -235,26 +235,6 @@ static void brief_gives_up_on_a_silent_controller_and_leaves_no_child(void **sta
 			 0);
 }
 
-static void a_quota_is_read_where_there_is_one(void **state)
-{
-	const char *fake = fake_new();
-	const char *show = "berth quota --fresh --json | jq -c '.filesystems[] | [.name, .basis, "
-			   ".soft_bytes, .hard_files]'; exit ${PIPESTATUS[0]}";
-
-	assert_string_equal(fake_shell(fake, "%s", show).out,
-			    "[\"home\",\"filesystem\",null,null]\n");
-	assert_contains(fake_shell(fake, "berth quota").out, "whole filesystem");
-	assert_string_equal(
-		fake_shell(fake, "berth quota --json | jq .filesystems[0].size_bytes").out,
-		fake_shell(fake, "echo $(df -B1 --output=size . | tail -n 1)").out);
-	fake_instead(fake, "quota", "echo \"${!#} 2048* 1024 4096 1 5 0 0 0\"; exit 1");
-	struct ran ran = fake_shell(fake, "mkdir scratch.proj; %s", show);
-
-	assert_string_equal(ran.out, "[\"home\",\"user-quota\",1048576,\"unlimited\"]\n["
-				     "\"scratch\",\"user-quota\",1048576,\"unlimited\"]\n");
-	assert_int_equal(ran.status, 1);
-}
-
 static void with_no_scheduler_the_demo_is_offered(void **state)
 {
 	struct ran ran = test_shell("BERTH_CACHE_DIR=%s/cache PATH=%s/bin berth jobs",
@@ -278,7 +258,6 @@ int main(void)
 		cmocka_unit_test(a_bad_cache_is_passed_over),
 		cmocka_unit_test(queries_get_a_clean_environment_and_submissions_the_users),
 		cmocka_unit_test(brief_gives_up_on_a_silent_controller_and_leaves_no_child),
-		cmocka_unit_test(a_quota_is_read_where_there_is_one),
 		cmocka_unit_test(with_no_scheduler_the_demo_is_offered),
 	};
 

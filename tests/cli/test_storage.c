@@ -26,6 +26,26 @@ static struct ran quotas(const char *fake, const char *rest, const char *filter)
 		filter);
 }
 
+static void a_quota_is_read_where_there_is_one(void **state)
+{
+	const char *fake = fake_new();
+	const char *show = "berth quota --fresh --json | jq -c '.filesystems[] | [.name, .basis, "
+			   ".soft_bytes, .hard_files]'; exit ${PIPESTATUS[0]}";
+
+	assert_string_equal(fake_shell(fake, "%s", show).out,
+			    "[\"home\",\"filesystem\",null,null]\n");
+	assert_contains(fake_shell(fake, "berth quota").out, "whole filesystem");
+	assert_string_equal(
+		fake_shell(fake, "berth quota --json | jq .filesystems[0].size_bytes").out,
+		fake_shell(fake, "echo $(df -B1 --output=size . | tail -n 1)").out);
+	fake_instead(fake, "quota", "echo \"${!#} 2048* 1024 4096 1 5 0 0 0\"; exit 1");
+	struct ran ran = fake_shell(fake, "mkdir scratch.proj; %s", show);
+
+	assert_string_equal(ran.out, "[\"home\",\"user-quota\",1048576,\"unlimited\"]\n["
+				     "\"scratch\",\"user-quota\",1048576,\"unlimited\"]\n");
+	assert_int_equal(ran.status, 1);
+}
+
 static void each_quota_of_a_command_is_an_element(void **state)
 {
 	struct ran ran =
@@ -186,6 +206,7 @@ static void a_heavy_process_is_found_with_its_command(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_quota_is_read_where_there_is_one),
 		cmocka_unit_test(each_quota_of_a_command_is_an_element),
 		cmocka_unit_test(a_mistake_in_a_profile_is_named),
 		cmocka_unit_test(the_filesystems_own_tool_is_asked_for_user_and_group),

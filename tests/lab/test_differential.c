@@ -1,6 +1,6 @@
 /*
  * berth against a real Slurm, on made-up sites and jobs. BERTH_DIFFERENTIAL=SITES,JOBS,SEED sets
- * how many sites, how many jobs on each, and the first site's seed. A full run is 20,100,1000.
+ * how many sites, how many jobs on each, and the first site's seed.
  */
 #include "base/file.h"
 #include "base/text.h"

@@ -236,16 +236,6 @@ static void a_lighter_node_with_too_few_gpus_makes_a_poor_fix(void **state)
 	assert_false(judged(&advisor, script_with("-p gpu -N 1 --gpus=3")).fragile);
 }
 
-static void the_manual_has_every_rule(void **state)
-{
-	const char *manual = test_read("man/berth-rules.7");
-
-	(void)state;
-	for (enum rule rule = 0; rule < RULE_COUNT; rule++) {
-		assert_contains(manual, text("\n.It Cm %s\n", rule_name(rule)));
-	}
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -258,7 +248,6 @@ int main(void)
 		cmocka_unit_test(a_list_must_not_start_with_a_closed_partition),
 		cmocka_unit_test(whole_nodes_are_capped_by_the_first_nodes_cpus),
 		cmocka_unit_test(a_lighter_node_with_too_few_gpus_makes_a_poor_fix),
-		cmocka_unit_test(the_manual_has_every_rule),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -102,6 +102,7 @@ const struct adapter condor_adapter = {
 	.task_variable = TASK_VARIABLE,
 	.programs = programs,
 	.variables = variables,
+	.no_file_word = "ONLY_ENV",
 	.configuration_paths = configuration_paths,
 	.readers =
 		{

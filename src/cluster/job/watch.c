@@ -155,17 +155,3 @@ void watch_fini(struct watch *watch)
 	arena_fini(&watch->arena);
 	buf_fini(&watch->first);
 }
-
-unsigned sources_older_than(const struct cluster *cluster, unsigned sources, int64_t age_s)
-{
-	unsigned old = 0;
-
-	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
-		struct standing standing = cluster_standing(cluster, source);
-
-		old |= standing.loading || !standing.has_data || standing.age_s >= age_s
-			       ? WANT(source)
-			       : 0;
-	}
-	return sources & old;
-}

@@ -25,7 +25,4 @@ void watch_update(struct watch *watch, const struct cluster *cluster);
 const char *watch_take(struct watch *watch, struct arena *arena);
 void watch_fini(struct watch *watch);
 
-/* Those of SOURCES that are being read, or are older than AGE_S: to poll at a slower pace. */
-unsigned sources_older_than(const struct cluster *cluster, unsigned sources, int64_t age_s);
-
 #endif

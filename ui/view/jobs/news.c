@@ -36,7 +36,7 @@ void news_tick(struct app *app, struct watch *watch)
 	}
 	if (mine && mine->count) {
 		cluster_poll(cluster,
-			     sources_older_than(cluster, WANT(SOURCE_MY_JOBS), QUEUE_AGE_S));
+			     cluster_older_than(cluster, WANT(SOURCE_MY_JOBS), QUEUE_AGE_S));
 	}
 	watch_update(watch, cluster);
 	if (watch->awaits_history) {

@@ -5,34 +5,6 @@
 #include <ctype.h>
 #include <string.h>
 
-static const struct look_alike {
-	int32_t code;
-	const char *name, *meant;
-} look_alikes[] = {
-	{0x2010, "a Unicode hyphen", "-"},   {0x2011, "a non-breaking hyphen", "-"},
-	{0x2012, "a figure dash", "-"},	     {0x2013, "an en dash", "-"},
-	{0x2014, "an em dash", "-"},	     {0x2015, "a horizontal bar", "-"},
-	{0x2212, "a minus sign", "-"},	     {0xff0d, "a full-width hyphen", "-"},
-	{0x00a0, "a no-break space", " "},   {0x202f, "a narrow no-break space", " "},
-	{0x2002, "an en space", " "},	     {0x2003, "an em space", " "},
-	{0x2007, "a figure space", " "},     {0x2009, "a thin space", " "},
-	{0x3000, "a full-width space", " "}, {0x200b, "a zero-width space", ""},
-	{0x00ad, "a soft hyphen", ""},	     {0xfeff, "a byte order mark", ""},
-	{0x2018, "a curly quote", "'"},	     {0x2019, "a curly quote", "'"},
-	{0x201c, "a curly quote", "\""},     {0x201d, "a curly quote", "\""},
-	{0xff1a, "a full-width colon", ":"}, {0xff1d, "a full-width equals sign", "="},
-};
-
-static const struct look_alike *find_look_alike(int32_t code)
-{
-	for (size_t i = 0; code > 127 && i < COUNT_OF(look_alikes); i++) {
-		if (look_alikes[i].code == code) {
-			return &look_alikes[i];
-		}
-	}
-	return NULL;
-}
-
 /* A word processor turns two hyphens into one dash. */
 static bool stands_for_two(const struct script *script, const char *dash, const char *rest)
 {
@@ -51,7 +23,7 @@ bool script_blame_look_alike(struct script *script, struct line line)
 
 	while (at < script->text + line.end && *at && *at != '#') {
 		const char *start = at;
-		const struct look_alike *found = find_look_alike(text_decode(&at));
+		const struct look_alike *found = look_alike_find(text_decode(&at));
 
 		if (found) {
 			bool two = found->meant[0] == '-' && stands_for_two(script, start, at);
@@ -115,15 +87,8 @@ static void check_interpreter(const struct script *script)
 /* To sbatch, a file whose lines end in CR alone is one long #! line. */
 static void check_bare_returns(const struct script *script)
 {
-	const char *text = script->text;
-	size_t end = strcspn(text, "\n");
-	struct edits returns = {0};
+	struct edits returns = lone_cr_edits(script->text, script->arena);
 
-	for (size_t i = 0; i < end; i++) {
-		if (text[i] == '\r' && text[i + 1] != '\n') {
-			edits_add(&returns, script->arena, (struct edit){i, 1, "\n"});
-		}
-	}
 	if (returns.count) {
 		struct finding *finding = script_report_line(
 			script, RULE_IGNORED_DIRECTIVE, 1,
@@ -137,30 +102,22 @@ static void check_bare_returns(const struct script *script)
 
 static void check_bytes(const struct script *script)
 {
-	struct edits returns = {0};
-	size_t first_return = 0, first_nul = 0;
+	size_t length = script->proposal->length;
+	struct edits returns = crlf_edits(script->text, length, script->arena);
+	const char *nul = memchr(script->text, '\0', length);
 
-	for (struct line line = {0}; script_next_line(script, &line);) {
-		if (line.end > line.start && line.end < script->proposal->length &&
-		    script->text[line.end - 1] == '\r') {
-			first_return = first_return ? first_return : line.number;
-			edits_add(&returns, script->arena, (struct edit){line.end - 1, 1, NULL});
-		}
-		if (!first_nul && memchr(script->text + line.start, '\0', line.end - line.start)) {
-			first_nul = line.number;
-		}
-	}
-	if (first_return) {
+	if (returns.count) {
 		struct finding *finding = script_report_line(
-			script, RULE_CRLF, first_return,
+			script, RULE_CRLF, line_number_at(script->text, returns.items->offset),
 			"The file has Windows line ends (CRLF), which sbatch refuses.");
 
 		finding->edits = returns;
 		finding->fix = "Change them to Unix line ends.";
 	}
-	if (first_nul) {
+	if (nul) {
 		script_report_line(
-			script, RULE_NUL_BYTE, first_nul,
+			script, RULE_NUL_BYTE,
+			line_number_at(script->text, (size_t)(nul - script->text)),
 			"The file holds a NUL byte: it is a program, or was saved as UTF-16.")
 			->fix = "Save it as plain UTF-8 text.";
 	}
@@ -221,26 +178,6 @@ static void check_line(const struct script *script, struct line line)
 	edits_add(&finding->edits, script->arena, script_line_removal(script, line));
 }
 
-/* The word that ends a here-document which starts on LINE, or NULL. */
-static const char *document_end(const struct script *script, struct line line)
-{
-	const char *text = script->text + line.start;
-	const char *at = memmem(text, line.end - line.start, "<<", 2);
-
-	if (!at || at[2] == '<' || text[strspn(text, " \t")] == '#' ||
-	    memmem(text, (size_t)(at - text), "((", 2)) { /* in arithmetic, it is a shift */
-		return NULL;
-	}
-	at += 2 + strspn(at + 2, "- \t'\"\\");
-	size_t length = 0;
-
-	while (isalpha((unsigned char)at[length]) || at[length] == '_' ||
-	       (length && isdigit((unsigned char)at[length]))) {
-		length++;
-	}
-	return length ? arena_strndup(script->arena, at, length) : NULL;
-}
-
 void script_check_layout(const struct script *script)
 {
 	const char *awaited = NULL; /* a script may write another, directives and all */
@@ -257,7 +194,7 @@ void script_check_layout(const struct script *script)
 			awaited = rest && (*rest == '\n' || *rest == '\r') ? NULL : awaited;
 		} else {
 			check_line(script, line);
-			awaited = document_end(script, line);
+			awaited = here_document_end(text, line.end - line.start, script->arena);
 		}
 	}
 }

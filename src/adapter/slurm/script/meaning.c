@@ -104,7 +104,7 @@ static const char *expansion(const struct script *script, const struct directive
 			return patterns[i][1];
 		}
 	}
-	const char *value = script_variable(script, name);
+	const char *value = proposal_variable(script->proposal, name);
 
 	return value && !strpbrk(value, "\n\r$") ? value : NULL;
 }

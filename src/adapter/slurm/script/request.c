@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <string.h>
-
 const char *part_text(const struct part *part, enum option_id id)
 {
 	return part->given[id] ? text_or(part->given[id]->value, NULL) : NULL;
@@ -12,21 +10,6 @@ const char *part_text(const struct part *part, enum option_id id)
 int64_t part_count(const struct part *part, enum option_id id)
 {
 	return part_text(part, id) ? sbatch_count(part_text(part, id)) : 0;
-}
-
-const char *body_trimmed(const char *text, struct arena *arena)
-{
-	const char *start = text_or(text, "");
-
-	for (const char *at = start; *at && strchr(" \t\r\n", *at); at++) {
-		start = *at == '\n' ? at + 1 : start;
-	}
-	size_t length = strlen(start);
-
-	while (length && strchr("\r\n", start[length - 1])) {
-		length--;
-	}
-	return start[strspn(start, " \t\r\n")] ? arena_strndup(arena, start, length) : NULL;
 }
 
 static void hold(struct part *part, enum option_id id)
@@ -178,7 +161,7 @@ struct part *script_parts(const struct script *script)
 		take_others(part, script);
 		part->request.next = index + 1 < script->part_count ? &part[1].request : NULL;
 	}
-	parts->request.body = body_trimmed(script->text + script->body_start, script->arena);
+	parts->request.body = commands_trimmed(script->text + script->body_start, script->arena);
 	return parts;
 }
 

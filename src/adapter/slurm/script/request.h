@@ -18,8 +18,6 @@ struct part *script_parts(const struct script *script);
 const char *part_text(const struct part *part, enum option_id id);
 /* The same as a number; 0 if it is absent. */
 int64_t part_count(const struct part *part, enum option_id id);
-/* TEXT without the blank lines before it and the line ends after it; NULL if that is nothing. */
-const char *body_trimmed(const char *text, struct arena *arena);
 
 /* Members of the table of rules. */
 struct request slurm_read(const struct proposal *proposal, struct arena *arena);

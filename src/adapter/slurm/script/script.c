@@ -166,18 +166,6 @@ static void read_header(struct script *script)
 	}
 }
 
-const char *script_variable(const struct script *script, const char *name)
-{
-	for (char *const *entry = script->proposal->environment; entry && *entry; entry++) {
-		const char *rest = text_after(*entry, name);
-
-		if (rest && *rest == '=') {
-			return rest + 1;
-		}
-	}
-	return NULL;
-}
-
 static void read_variable(struct script *script, const char *entry)
 {
 	const char *hint = text_after(entry, "SLURM_HINT=");
@@ -214,7 +202,7 @@ struct script script_read(const struct proposal *proposal, struct report *report
 
 	read_header(&script);
 	if (!script_find(&script, 0, OPTION(OPT_IGNORE_PBS)) &&
-	    !script_variable(&script, "SBATCH_IGNORE_PBS")) {
+	    !proposal_variable(proposal, "SBATCH_IGNORE_PBS")) {
 		script_read_foreign(&script);
 	}
 	for (char *const *entry = proposal->environment; entry && *entry; entry++) {

@@ -2,11 +2,10 @@
 #ifndef BERTH_ADAPTER_SLURM_SCRIPT_SCRIPT_H
 #define BERTH_ADAPTER_SLURM_SCRIPT_SCRIPT_H
 
-#include "adapter/rules.h"
+#include "adapter/script_text.h"
 #include "adapter/slurm/script/options.h"
 
 #define SBATCH_MARK "#SBATCH"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* Offsets into the text. END is that of the newline, or of the text. */
 struct line {
@@ -58,8 +57,6 @@ struct script {
 struct script script_read(const struct proposal *proposal, struct report *report);
 /* The same for TEXT alone, with no cluster or environment, and a report of its own. */
 struct script script_of_text(const char *text, struct arena *arena);
-/* The value of a variable of the submission, or NULL. */
-const char *script_variable(const struct script *script, const char *name);
 /* Whether DIRECTIVE counts toward PART, unless a later one overrides it. */
 bool directive_reaches(const struct directive *directive, size_t part);
 /* The directive that sets OPTION for PART, or NULL. */

@@ -75,9 +75,10 @@ static struct submit_line line_of(const struct job *job, const char *script, str
 	struct submit_line line =
 		submit_line_read(job->detail ? job->detail->command : NULL, arena);
 	const char *body = script ? strstr(script, "\n\n") : NULL;
-	const char *rest = body && line.wrapped ? text_after(line.wrapped,
-							     text_or(body_trimmed(body, arena), ""))
-						: NULL;
+	const char *rest =
+		body && line.wrapped
+			? text_after(line.wrapped, text_or(commands_trimmed(body, arena), ""))
+			: NULL;
 
 	if (rest) {
 		line.wrapped = NULL;

@@ -200,7 +200,7 @@ static const char *directive_line(struct setting setting, bool commented, struct
 static const char *write_new(const struct request *request, struct arena *arena, enum field *fault,
 			     struct error *err)
 {
-	const char *body = body_trimmed(request->body, arena);
+	const char *body = commands_trimmed(request->body, arena);
 	bool safe = !body || is_safe_body(body, arena, fault, err);
 	struct buf out = {0};
 
@@ -366,7 +366,7 @@ static const char *write_over(const struct proposal *original, const struct requ
 			      struct arena *arena, enum field *fault, struct error *err)
 {
 	struct draft draft = {.proposal = *original, .report.arena = arena};
-	const char *body = body_trimmed(request->body, arena);
+	const char *body = commands_trimmed(request->body, arena);
 	size_t index = 0;
 
 	reread(&draft);
@@ -421,7 +421,7 @@ struct words slurm_interactive(const struct request *request, const char *shell,
 {
 	bool several = request->nodes > 1 || request->max_nodes > 1 || request->tasks > 1 ||
 		       request->tasks_per_node > 1 || request->whole_nodes;
-	const char *body = body_trimmed(request->body, arena);
+	const char *body = commands_trimmed(request->body, arena);
 	struct words argv = words_split(arena, several ? "salloc" : "srun", " ");
 	struct words tail = words_split(
 		arena, several ? "srun --interactive --preserve-env --pty" : "--pty", " ");
