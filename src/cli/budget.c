@@ -4,7 +4,7 @@
 #include "cli/budget_export.h"
 #include "cli/json.h"
 #include "cli/output.h"
-#include "cluster/budgets.h"
+#include "cluster/budget/budgets.h"
 
 enum { DEAREST_SHOWN = 5 };
 

@@ -3,7 +3,7 @@
 #include "cli/json.h"
 #include "cli/output.h"
 #include "cluster/reach.h"
-#include "cluster/site_survey.h"
+#include "cluster/sites/site_survey.h"
 
 enum health { HEALTH_OK, HEALTH_NOTE, HEALTH_FAILED };
 

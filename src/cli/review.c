@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/output.h"
+#include "cluster/advice/matches.h"
 #include "cluster/job/history.h"
-#include "cluster/matches.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include "cli/json.h"
 #include "cli/output.h"
 #include "cli/storage.h"
-#include "cluster/tally.h"
+#include "cluster/disks/tally.h"
 #include "run/signals.h"
 #include "storage/caches/kinds.h"
 

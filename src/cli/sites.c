@@ -1,4 +1,4 @@
-#include "cluster/sites.h"
+#include "cluster/sites/sites.h"
 
 #include "base/text.h"
 #include "cli/output.h"

@@ -2,8 +2,8 @@
 #include "cli/json.h"
 #include "cli/output.h"
 #include "cli/storage.h"
-#include "cluster/budgets.h"
-#include "cluster/disks.h"
+#include "cluster/budget/budgets.h"
+#include "cluster/disks/disks.h"
 #include "cluster/jobs.h"
 #include "cluster/reach.h"
 

@@ -3,8 +3,8 @@
 #define BERTH_CLI_STORAGE_H
 
 #include "cli/command.h"
-#include "cluster/disks.h"
-#include "cluster/scan.h"
+#include "cluster/disks/disks.h"
+#include "cluster/disks/scan.h"
 #include "storage/caches/plan.h"
 
 /* EXIT_BAD_NEWS if a quota is used up; ALOUD says which. */

@@ -2,7 +2,7 @@
 
 #include "adapter/script_text.h"
 #include "base/text.h"
-#include "cluster/review.h"
+#include "cluster/advice/review.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -3,7 +3,7 @@
 #define BERTH_CLUSTER_CONVERT_H
 
 #include "adapter/porting.h"
-#include "cluster/advice.h"
+#include "cluster/advice/advice.h"
 
 /* Whose file TEXT is, by its directives; NULL if it has none. */
 const struct adapter *convert_recognise(const char *text);

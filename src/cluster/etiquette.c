@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "cluster/disks.h"
+#include "cluster/disks/disks.h"
 #include "storage/formats/formats.h"
 #include "storage/probe.h"
 

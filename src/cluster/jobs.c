@@ -3,7 +3,7 @@
 #include "base/hostlist.h"
 #include "base/map.h"
 #include "base/text.h"
-#include "cluster/budgets.h"
+#include "cluster/budget/budgets.h"
 #include "cluster/filter.h"
 #include "cluster/job/stuck.h"
 

@@ -2,7 +2,7 @@
 #ifndef BERTH_CLUSTER_SUBMISSION_H
 #define BERTH_CLUSTER_SUBMISSION_H
 
-#include "cluster/advice.h"
+#include "cluster/advice/advice.h"
 #include "cluster/cluster.h"
 
 struct submission;

@@ -1,7 +1,7 @@
 #include "cluster/wording.h"
 
 #include "base/text.h"
-#include "cluster/review.h"
+#include "cluster/advice/review.h"
 
 enum tone judgement_tone(const struct judgement *judgement)
 {

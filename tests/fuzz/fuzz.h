@@ -5,7 +5,7 @@
 #ifndef BERTH_TESTS_FUZZ_FUZZ_H
 #define BERTH_TESTS_FUZZ_FUZZ_H
 
-#include "cluster/advice.h"
+#include "cluster/advice/advice.h"
 #include "cluster/cluster.h"
 
 struct input {

@@ -1,7 +1,7 @@
 /* What the tools for quotas and balances print. */
 #include "adapter/balance.h"
-#include "cluster/budgets.h"
-#include "cluster/disks.h"
+#include "cluster/budget/budgets.h"
+#include "cluster/disks/disks.h"
 #include "run/fetch.h"
 #include "storage/tools.h"
 #include "tests/fuzz/fuzz.h"

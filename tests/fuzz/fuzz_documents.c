@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "cluster/compose/compose.h"
 #include "cluster/compose/store.h"
-#include "cluster/sites.h"
+#include "cluster/sites/sites.h"
 #include "cluster/submission.h"
 #include "storage/caches/condarc.h"
 #include "storage/caches/dotfile.h"

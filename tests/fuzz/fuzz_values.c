@@ -5,7 +5,7 @@
 #include "cluster/capacity.h"
 #include "cluster/compose/compose.h"
 #include "cluster/jobs.h"
-#include "cluster/sites.h"
+#include "cluster/sites/sites.h"
 #include "cluster/submission.h"
 #include "tests/fuzz/fuzz.h"
 

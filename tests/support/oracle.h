@@ -2,7 +2,7 @@
 #ifndef BERTH_TESTS_SUPPORT_ORACLE_H
 #define BERTH_TESTS_SUPPORT_ORACLE_H
 
-#include "cluster/advice.h"
+#include "cluster/advice/advice.h"
 #include "cluster/cluster.h"
 #include "tests/support/test.h"
 

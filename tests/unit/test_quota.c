@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "cluster/disks.h"
+#include "cluster/disks/disks.h"
 #include "storage/storage.h"
 #include "tests/support/reply.h"
 

@@ -1,8 +1,8 @@
 /* Budget, storage, my jobs and what is free, on one screen. */
 #include "base/text.h"
-#include "cluster/budgets.h"
+#include "cluster/budget/budgets.h"
 #include "cluster/capacity.h"
-#include "cluster/disks.h"
+#include "cluster/disks/disks.h"
 #include "cluster/etiquette.h"
 #include "ui/app.h"
 #include "ui/view/gauges.h"

@@ -1,5 +1,5 @@
 /* The sites side by side: which could run a request, and the way into each. */
-#include "cluster/sites.h"
+#include "cluster/sites/sites.h"
 #include "base/text.h"
 #include "cluster/reach.h"
 #include "ui/app.h"

@@ -2,7 +2,7 @@
 #ifndef BERTH_CLUSTER_COMPOSE_COMPOSE_H
 #define BERTH_CLUSTER_COMPOSE_COMPOSE_H
 
-#include "cluster/advice.h"
+#include "cluster/advice/advice.h"
 #include "cluster/compose/draft.h"
 
 /* It lives in the advisor's arena. */

@@ -1,9 +1,9 @@
 /* What each box can be on this cluster. */
 #include "base/file.h"
 #include "base/text.h"
+#include "cluster/advice/matches.h"
 #include "cluster/capacity.h"
 #include "cluster/compose/compose.h"
-#include "cluster/matches.h"
 
 #include <glob.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef BERTH_CLUSTER_JOB_HISTORY_H
 #define BERTH_CLUSTER_JOB_HISTORY_H
 
-#include "cluster/advice.h"
+#include "cluster/advice/advice.h"
 #include "cluster/fact_list.h"
 #include "cluster/job/use.h"
 #include "cluster/jobs.h"

@@ -1,8 +1,8 @@
 /* What would let a queued job start: the checker's fixes, as changes to the job. */
 #include "base/text.h"
+#include "cluster/advice/review.h"
 #include "cluster/job/ops.h"
 #include "cluster/job/why.h"
-#include "cluster/review.h"
 
 #include <string.h>
 

@@ -2,10 +2,10 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "cluster/advice/review.h"
 #include "cluster/job/lookup.h"
 #include "cluster/job/ops.h"
 #include "cluster/jobs.h"
-#include "cluster/review.h"
 
 /* Past so many unlike requests, the scheduler's reason has to do, so that a list stays quick. */
 enum { MOST_JUDGED = 200 };

@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "check/allocation.h"
+#include "cluster/advice/review.h"
 #include "cluster/job/lookup.h"
 #include "cluster/job/ops.h"
-#include "cluster/review.h"
 
 #include <string.h>
 

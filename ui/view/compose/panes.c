@@ -1,6 +1,6 @@
 /* The script, and the verdict on it. */
 #include "base/text.h"
-#include "cluster/matches.h"
+#include "cluster/advice/matches.h"
 #include "cluster/wording.h"
 #include "ui/view/compose/composer.h"
 

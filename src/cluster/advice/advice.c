@@ -1,0 +1,180 @@
+#include "base/text.h"
+#include "cluster/advice/local_files.h"
+#include "cluster/advice/review.h"
+#include "cluster/budget/budgets.h"
+#include "cluster/reach.h"
+
+#include <string.h>
+
+struct advisor cluster_bare_advisor(const struct cluster *cluster, struct arena *arena)
+{
+	return (struct advisor){
+		/* With no scheduler here, a script's own faults can still be found. */
+		.adapter = cluster_adapter(cluster) ? cluster_adapter(cluster) : adapters[0],
+		.facts = cluster_facts(cluster),
+		.arena = arena,
+	};
+}
+
+struct advisor cluster_advisor(const struct cluster *cluster, struct arena *arena)
+{
+	struct advisor advisor = cluster_bare_advisor(cluster, arena);
+
+	advisor.environment = cluster_environment(cluster);
+	advisor.local_files = cluster_is_here(cluster);
+	advisor.disks = job_disks_read(cluster, arena);
+	budgets_read(cluster, arena, &advisor.budgets);
+	return advisor;
+}
+
+static struct proposal proposal_of(const struct advisor *advisor, const char *text, size_t length)
+{
+	return (struct proposal){
+		.facts = &advisor->facts,
+		.text = text,
+		.length = length,
+		.path = advisor->path,
+		.files = &local_files,
+		.files_are_sure = advisor->local_files,
+	};
+}
+
+static void warn_of_budget(struct report *report, const struct budget *budget)
+{
+	struct cost cost = report->judgement.cost;
+	bool is_left = budget->left_msu.kind == LIMIT_SET;
+	int64_t most_msu = is_left ? max64(budget->left_msu.value, 0) : budget->limit_msu.value;
+
+	if (cost.known && cost.max_msu > most_msu) {
+		report_add(report, RULE_TEAM_BUDGET, FIELD_TIME,
+			   "The job costs %s, and %s has %s SU %s. The scheduler does not enforce "
+			   "that budget.",
+			   cost_format(cost).text, budget->name, format_su(most_msu).text,
+			   is_left ? "left" : "in all")
+			->fix =
+			"Ask for less time or a smaller job, or agree on it with your team.";
+	}
+}
+
+/* A budget that is only advice never changes the verdict. */
+static void heed_budgets(const struct advisor *advisor, struct report *report)
+{
+	struct judgement *judgement = &report->judgement;
+
+	for (size_t i = 0; i < advisor->budgets.count; i++) {
+		const struct budget *budget = &advisor->budgets.items[i];
+
+		if (budget->limit_msu.kind != LIMIT_SET || !budget->limit_msu.advice ||
+		    (budget->account && judgement->account &&
+		     !text_equal_nocase(budget->account, judgement->account))) {
+			continue;
+		}
+		if (!judgement_find(judgement, RULE_OVER_BUDGET)) {
+			warn_of_budget(report, budget);
+		}
+		if (budget->left_msu.kind == LIMIT_SET &&
+		    (!known(judgement->budget_left_msu) ||
+		     budget->left_msu.value < judgement->budget_left_msu)) {
+			judgement->budget_left_msu = budget->left_msu.value;
+		}
+	}
+}
+
+static struct review review_text(const struct advisor *advisor, const char *text, size_t length,
+				 bool quickly)
+{
+	struct proposal proposal = proposal_of(advisor, text, length);
+	struct report report = report_new(advisor->arena);
+
+	proposal.environment = advisor->environment;
+	proposal.skips_start = quickly;
+
+	struct request request = advisor->adapter->rules->judge(&proposal, &report);
+
+	for (size_t i = 0; advisor->local_files && i < report.directory_count; i++) {
+		enum path_kind kind = local_files.kind(report.directories[i].path);
+
+		if (kind == PATH_MISSING || kind == PATH_FILE) {
+			report_adopt(&report, &report.directories[i].finding);
+		}
+	}
+	report.request = &request;
+	heed_budgets(advisor, &report);
+	if (!quickly) {
+		job_disks_check(&advisor->disks, &request, advisor->environment, &report);
+	}
+	report_sort(&report);
+	return (struct review){request, report.judgement};
+}
+
+struct review advice_check(const struct advisor *advisor, const char *text, size_t length)
+{
+	return review_text(advisor, text, length, false);
+}
+
+struct review review_quickly(const struct advisor *advisor, const char *text, size_t length)
+{
+	return review_text(advisor, text, length, true);
+}
+
+struct judgement review_request(const struct advisor *advisor, const struct request *request,
+				bool quickly)
+{
+	struct request bare = *request;
+	struct report report = report_new(advisor->arena);
+	enum field fault;
+	struct error err;
+
+	bare.body = NULL;
+	const char *text = advice_write(advisor, &bare, NULL, &fault, &err);
+
+	if (text) {
+		return review_text(advisor, text, strlen(text), quickly).judgement;
+	}
+	report_add(&report, RULE_BAD_VALUE, fault, "%s.", err.text);
+	report_raise(&report, VERDICT_REFUSED);
+	return report.judgement;
+}
+
+const struct finding *judgement_find(const struct judgement *judgement, enum rule rule)
+{
+	for (size_t i = 0; i < judgement->finding_count; i++) {
+		if (finding_is(&judgement->findings[i], rule)) {
+			return &judgement->findings[i];
+		}
+	}
+	return NULL;
+}
+
+bool judgement_in_doubt(const struct judgement *judgement)
+{
+	return judgement->verdict == VERDICT_UNKNOWN && judgement_find(judgement, RULE_UNREADABLE);
+}
+
+struct request advice_read(const struct advisor *advisor, const char *text, size_t length)
+{
+	struct proposal proposal = proposal_of(advisor, text, length);
+
+	return advisor->adapter->rules->read(&proposal, advisor->arena);
+}
+
+const char *advice_write(const struct advisor *advisor, const struct request *request,
+			 const char *original, enum field *fault, struct error *err)
+{
+	struct proposal proposal = proposal_of(advisor, original, original ? strlen(original) : 0);
+
+	return advisor->adapter->rules->write(&proposal, request, advisor->arena, fault, err);
+}
+
+struct words advice_interactive(const struct advisor *advisor, const struct request *request)
+{
+	const char *shell = "/bin/bash";
+
+	/* A body is written for bash, whatever the user's own shell is. */
+	for (char *const *entry = advisor->environment; entry && *entry; entry++) {
+		if (text_after(*entry, "SHELL=/") && !text_or(request->body, NULL)) {
+			shell = text_after(*entry, "SHELL=");
+		}
+	}
+	return advisor->adapter->rules->interactive(request, shell, advisor->arena);
+}

@@ -1,0 +1,39 @@
+/* What the files behind advice.h share: quick trials of a request, and ways to vary it. */
+#ifndef BERTH_CLUSTER_ADVICE_REVIEW_H
+#define BERTH_CLUSTER_ADVICE_REVIEW_H
+
+#include "check/published.h"
+#include "cluster/advice/advice.h"
+
+/* As advice_check, but whether the job fits what is free now is left unknown. */
+struct review review_quickly(const struct advisor *advisor, const char *text, size_t length);
+/* The judgement on a new script for REQUEST. One that cannot be written is refused. */
+struct judgement review_request(const struct advisor *advisor, const struct request *request,
+				bool quickly);
+/* The first finding under RULE, or NULL. */
+const struct finding *judgement_find(const struct judgement *judgement, enum rule rule);
+
+/* Whether its verdict is unknown for want of facts. By published figures, no error is a pass. */
+bool judgement_in_doubt(const struct judgement *judgement);
+
+/* The types of GPU in the queue NAME, NULL if untyped. NAME is NULL if there are no queues. */
+struct words queue_gpu_types(const struct advisor *advisor, const char *name);
+/* Whether TYPE is a part of a GPU, as "a100_1g.5gb". */
+bool gpu_is_slice(const char *type);
+/* Whether the queue is meant for trials or for spare cycles, by its name. */
+bool queue_is_special(const struct queue *queue);
+/* Puts REQUEST on ROUTE, naming only what would not be the default in any case. */
+void request_take_route(struct request *request, const struct advisor *advisor,
+			const struct route *route);
+
+/* A field that is an amount: seconds, bytes, an array's tasks, or a count. 0 if it is unset. */
+int64_t request_amount(const struct request *request, enum field field);
+/* An array keeps its first tasks. */
+void request_set_amount(struct request *request, enum field field, int64_t amount,
+			struct arena *arena);
+/* The step in which FIELD is given. */
+int64_t field_step(enum field field);
+/* The first TASKS of ARRAY that have an index below END; NULL if there are none. */
+const char *array_cut(const char *array, int64_t tasks, int64_t end, struct arena *arena);
+
+#endif

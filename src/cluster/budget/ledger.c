@@ -1,0 +1,172 @@
+#include "cluster/budget/ledger.h"
+
+#include "base/date.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+
+bool budget_covers(const struct cluster *cluster, const struct budget *budget,
+		   const struct job *job)
+{
+	struct words members = cluster_profile(cluster)->team.members;
+
+	return (!budget->account || text_equal_nocase(job->account, budget->account)) &&
+	       (budget->kind != BUDGET_TEAM || !members.count ||
+		words_contain_nocase(members, job->user));
+}
+
+static int64_t job_msu(const struct cluster *cluster, const struct budget *budget,
+		       const struct job *job, int64_t seconds, bool *guessed)
+{
+	struct facts facts = cluster_facts(cluster);
+	struct job counted = *job;
+	struct qos full = {.name = job->qos, .usage_factor = 1};
+	struct policy at_full_rate = {.qos = &full, .qos_count = 1};
+
+	counted.billing = text_equal(budget->resource, RESOURCE_CPU)   ? job->cpus
+			  : text_equal(budget->resource, RESOURCE_GPU) ? job->gpus
+								       : job->billing;
+	if (!policy_qos(facts.policy, job->qos)) {
+		*guessed = true;
+		facts.policy = &at_full_rate;
+	}
+	return cluster_adapter(cluster)->job_cost_msu(&facts, &counted, seconds);
+}
+
+static int64_t overlap_s(const struct job *job, int64_t from_s, int64_t to_s)
+{
+	return max64(min64(amount_add(job->start_s, job->elapsed_s), to_s) -
+			     max64(job->start_s, from_s),
+		     0);
+}
+
+static int64_t share_msu(const struct ledger *ledger, const struct charge *charge, int64_t from_s,
+			 int64_t to_s)
+{
+	int64_t part_s = overlap_s(charge->job, max64(from_s, ledger->since_s), to_s);
+
+	if (!part_s || !known(charge->spent_msu)) {
+		return part_s ? UNKNOWN : 0;
+	}
+	return amount_from_real(
+		(double)charge->spent_msu *
+		amount_fraction(part_s, overlap_s(charge->job, ledger->since_s, INT64_MAX)));
+}
+
+int64_t ledger_spent_since(const struct ledger *ledger, int64_t from_s)
+{
+	int64_t msu = ledger->known ? 0 : UNKNOWN;
+
+	for (size_t i = 0; i < ledger->count; i++) {
+		msu = amount_add(msu, share_msu(ledger, &ledger->items[i], from_s, INT64_MAX));
+	}
+	return msu;
+}
+
+int64_t ledger_busiest_day_msu(const struct ledger *ledger)
+{
+	int64_t most_msu = 0;
+
+	for (int day = 0; day < CHARTED_DAYS; day++) {
+		most_msu = max64(most_msu, ledger->daily_msu[day]);
+	}
+	return most_msu;
+}
+
+static void add_up_days(struct ledger *ledger)
+{
+	for (int day = 0; day < CHARTED_DAYS; day++) {
+		int64_t from_s = date_midnight(ledger->now_s, day + 1 - CHARTED_DAYS);
+		int64_t to_s = date_midnight(from_s, 1);
+
+		for (size_t i = 0; i < ledger->count; i++) {
+			ledger->daily_msu[day] =
+				amount_add(ledger->daily_msu[day],
+					   share_msu(ledger, &ledger->items[i], from_s, to_s));
+		}
+	}
+}
+
+static int compare_charges(const void *left, const void *right)
+{
+	const struct charge *a = left, *b = right;
+
+	if (a->spent_msu != b->spent_msu) {
+		return a->spent_msu > b->spent_msu ? -1 : 1;
+	}
+	return text_compare_natural(a->job->id, b->job->id);
+}
+
+static int64_t time_left_s(const struct job *job)
+{
+	if (!job_is_active(job)) {
+		return 0;
+	}
+	return job->wall_s.kind == LIMIT_SET ? max64(job->wall_s.value - job->elapsed_s, 0)
+					     : UNKNOWN;
+}
+
+struct ledger ledger_read(const struct cluster *cluster, const struct budget *budget,
+			  struct arena *arena)
+{
+	struct facts facts = cluster_facts(cluster);
+	const struct job_list *jobs = budget->kind == BUDGET_TEAM      ? facts.team_jobs
+				      : budget->kind == BUDGET_ACCOUNT ? facts.past_jobs
+								       : NULL;
+	struct ledger ledger = {.now_s = facts.now_s};
+
+	if (!jobs || !facts.policy) {
+		return ledger;
+	}
+	ledger.known = true;
+	ledger.only_mine = jobs->hides_others;
+	ledger.since_s = jobs->since_s;
+	for (size_t i = 0; i < jobs->count; i++) {
+		const struct job *job = jobs->items[i];
+		int64_t counted_s = overlap_s(job, ledger.since_s, INT64_MAX);
+
+		if (budget_covers(cluster, budget, job) && (counted_s || job_is_active(job))) {
+			*ARENA_PUSH(arena, ledger.items, ledger.count) = (struct charge){
+				job, job_msu(cluster, budget, job, counted_s, &ledger.guessed),
+				job_msu(cluster, budget, job, time_left_s(job), &ledger.guessed)};
+		}
+	}
+	if (ledger.count > 1) {
+		qsort(ledger.items, ledger.count, sizeof *ledger.items, compare_charges);
+	}
+	add_up_days(&ledger);
+	return ledger;
+}
+
+enum { ID, NAME, USER, START, RAN, SPENT, COLUMN_COUNT };
+
+static const struct column columns[COLUMN_COUNT] = {
+	{"JOB", .spare = 2},	 {"NAME", .narrowest = 10},	     {"USER", .narrowest = 8},
+	{"STARTED", .spare = 1}, {"RAN", .right = true, .spare = 3}, {"SU", .right = true},
+};
+
+static void fill(const void *context, size_t index, size_t column, struct cell *cell)
+{
+	const struct ledger *ledger = context;
+	const struct job *job = ledger->items[index].job;
+
+	if (column <= USER) {
+		buf_add(&cell->text, column == ID     ? job->id
+				     : column == NAME ? job->name
+						      : job->user);
+	} else if (column == START) {
+		buf_add(&cell->text, job_is_active(job)
+					     ? "running"
+					     : date_format(job->start_s, ledger->now_s).text);
+	} else if (column == RAN) {
+		buf_add(&cell->text, format_duration(job->elapsed_s).text);
+	} else {
+		buf_add(&cell->text, format_su(ledger->items[index].spent_msu).text);
+	}
+	cell->tone = column == NAME || column == SPENT ? TONE_PLAIN : TONE_MUTED;
+}
+
+struct table ledger_table(const struct ledger *ledger)
+{
+	return (struct table){columns, COLUMN_COUNT, ledger->count, fill, ledger};
+}
