@@ -138,6 +138,18 @@ static void another_qos_comes_before_less_time(void **state)
 	assert_false(best_fix(&advisor, script_with("-t 30-0")).keeps_purpose);
 }
 
+static void too_many_gpus_become_fewer_where_there_are_some(void **state)
+{
+	struct advisor advisor = recorded_advisor("zaratan");
+	struct request request = {.gpus = {5, "h100"}, .wall_s = HOUR_S};
+	struct fix fix = best_fix(&advisor, script_with("-p standard --gres=gpu:99 -t 30-0"));
+
+	(void)state;
+	assert_string_equal(advice_rank(&advisor, &request, true).items->request.queue, "gpu");
+	assert_string_equal(fix.review.judgement.queue, "gpu");
+	assert_true(fix.review.request.gpus.count > 0);
+}
+
 static void variables_beat_the_script(void **state)
 {
 	struct advisor advisor = recorded_advisor("zaratan");
@@ -306,6 +318,7 @@ int main(void)
 		cmocka_unit_test(ignored_directives_are_put_to_work),
 		cmocka_unit_test(one_fix_mends_every_fault_and_nothing_else),
 		cmocka_unit_test(another_qos_comes_before_less_time),
+		cmocka_unit_test(too_many_gpus_become_fewer_where_there_are_some),
 		cmocka_unit_test(variables_beat_the_script),
 		cmocka_unit_test(pbs_lines_are_obeyed),
 		cmocka_unit_test(every_part_and_task_is_priced),

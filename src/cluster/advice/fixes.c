@@ -274,10 +274,16 @@ static struct variants vary(const struct variation *variation)
 	try_gpu_types(&gpus, variation, &variation->origin);
 	size_t resized = try_resize(&smaller, variation, &variation->origin);
 
-	for (size_t i = 0; !found.count && i < places.count && i < MOST_RESIZES && resized < 2;
-	     i++) {
+	for (size_t i = 0, tried = 0;
+	     !found.count && i < places.count && tried < MOST_RESIZES && resized < 2; i++) {
 		const struct variant *start = &places.items[i].variant;
 
+		/* One way to do without a GPU is enough. */
+		if (smaller.count && start->request.gpus.count &&
+		    !queue_gpu_types(variation->advisor, start->judgement.queue).count) {
+			continue;
+		}
+		tried++;
 		if (text_equal(start->script, variation->script) ||
 		    (resized && start->distance >= variation->origin.distance)) {
 			continue;

@@ -73,6 +73,7 @@ void request_take_route(struct request *request, const struct advisor *advisor,
 /* What counts against an option, the weightiest first. */
 enum drawback {
 	DRAWBACK_DOOMED,
+	DRAWBACK_LACKS_GPU, /* of those that are doomed, these are the hardest to mend */
 	DRAWBACK_UNKNOWN,
 	DRAWBACK_RUNS_OUT,
 	DRAWBACK_GPU_NODES,
@@ -135,6 +136,19 @@ static bool has_only_gpu_nodes(const struct inventory *inventory, const struct q
 	return kinds && with_gpus == kinds;
 }
 
+static bool has_gpu(const struct advisor *advisor, const struct queue *queue, const char *type)
+{
+	const struct inventory *inventory = advisor->facts.inventory;
+
+	for (size_t i = 0; inventory && i < inventory->kind_count; i++) {
+		if (kind_in_queue(inventory->kinds[i], queue->name) &&
+		    kind_gpus(inventory->kinds[i], type) != 0) {
+			return true;
+		}
+	}
+	return false;
+}
+
 static struct entry judge_entry(const struct ranking *ranking, const struct queue *queue,
 				struct request request)
 {
@@ -146,6 +160,8 @@ static struct entry judge_entry(const struct ranking *ranking, const struct queu
 	bool *drawbacks = entry.drawbacks;
 
 	drawbacks[DRAWBACK_DOOMED] = judgement->verdict > VERDICT_UNKNOWN;
+	drawbacks[DRAWBACK_LACKS_GPU] = drawbacks[DRAWBACK_DOOMED] && request.gpus.count &&
+					!has_gpu(advisor, queue, request.gpus.type);
 	drawbacks[DRAWBACK_UNKNOWN] = judgement_in_doubt(judgement);
 	drawbacks[DRAWBACK_UNPUBLISHED] = judgement_find(judgement, RULE_UNPUBLISHED);
 	drawbacks[DRAWBACK_RUNS_OUT] = judgement_find(judgement, RULE_BUDGET_RUNS_OUT) ||
