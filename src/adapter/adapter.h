@@ -19,8 +19,10 @@ enum action_kind {
 
 /* Something that changes the queue. It is never cached, and never tried twice. */
 struct action {
-	/* Set by whoever plans it. NAME is for a script that gives none and is not sent by its
-	 * path. */
+	/*
+	 * Set by whoever plans it. NAME is for a script that gives none and is not sent by its
+	 * path.
+	 */
 	const struct facts *facts;
 	const char *name, *present_directory;
 
@@ -77,8 +79,10 @@ struct adapter {
 	const char *const *configuration_paths;
 	const char *(*configured_name)(char *configuration); /* may be NULL */
 
-	/* The site's other clusters, as the keys of the settings' native; and ARGV, for one of
-	 * them. */
+	/*
+	 * The site's other clusters, as the keys of the settings' native; and ARGV, for one of
+	 * them.
+	 */
 	const struct reader *siblings;
 	struct words (*aim)(struct words argv, const char *sibling, struct arena *arena);
 	const struct adapter *over_rest; /* the same scheduler through its REST server, or NULL */

@@ -33,8 +33,10 @@ struct label label_printf(const char *format, ...)
 	return label;
 }
 
-/* Appends NUMBER and then SUFFIX, which may be NUL. printf would be most of the cost of a long
- * table. */
+/*
+ * Appends NUMBER and then SUFFIX, which may be NUL. printf would be most of the cost of a long
+ * table.
+ */
 static struct label add_number(struct label label, int64_t number, char suffix, bool grouped)
 {
 	char reversed[32];

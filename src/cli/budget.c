@@ -196,8 +196,8 @@ const struct command budget_command = {
 	.name = "budget",
 	.summary = "service units: spent, reserved, left, and for how long",
 	.about = "Shows the budget of your team and of each of your accounts: each member's share, "
-		 "use "
-		 "by day, the dearest jobs, and when it runs out. Exits 1 if one has nothing left.",
+		 "use by day, the dearest jobs, and when it runs out. Exits 1 if one has nothing "
+		 "left.",
 	.examples = "berth budget\tall of your budgets\n"
 		    "berth budget --warn 80 >/dev/null\tfor cron: speaks only from 80% on\n"
 		    "berth budget --jobs --csv >jobs.csv\twhat each job cost, for a spreadsheet",

@@ -58,8 +58,7 @@ void help_print(const struct command *command)
 		say(stdout, TONE_STRONG, "Usage: berth [COMMAND] [OPTION]...");
 		say_wrapped(stdout, TONE_PLAIN, 0,
 			    "A dashboard for your cluster: jobs, nodes, budget and disks, and help "
-			    "with "
-			    "writing a job. With no command, it opens the dashboard.");
+			    "with writing a job. With no command, it opens the dashboard.");
 		say(stdout, TONE_PLAIN, "%s", "");
 		say(stdout, TONE_STRONG, "Commands:");
 		for (size_t i = 0; commands[i]; i++) {

@@ -56,10 +56,8 @@ const struct command queues_command = {
 	.name = "queues",
 	.summary = "the queues, and which are open to you",
 	.about = "Lists the queues, which Slurm calls partitions; an HTCondor pool has none. TIME "
-		 "is "
-		 "the longest that a job of yours may run there, which your own limits can make "
-		 "less "
-		 "than the queue allows.",
+		 "is the longest that a job of yours may run there, which your own limits can make "
+		 "less than the queue allows.",
 	.examples = "berth queues\twhere may I run, and for how long?\n"
 		    "berth queues --json\tthe same for a script",
 	.run = run,

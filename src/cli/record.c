@@ -84,9 +84,9 @@ static void report(struct invocation *call, const char *directory, struct words 
 	    buf_finish(&word, &call->arena));
 	say_wrapped(stdout, TONE_MUTED, 0,
 		    anonymous ? "Users, groups, accounts, job names, comments, hosts, paths and "
-				"the words that berth does not read are "
-				"replaced. Job ids, times, figures, and the names of the cluster "
-				"and its nodes, queues, QOS and reservations are not."
+				"the words that berth does not read are replaced. Job ids, times, "
+				"figures, and the names of the cluster and its nodes, queues, QOS "
+				"and reservations are not."
 			      : "It holds other people's user names, job names and paths. For one "
 				"to share, add --anonymize.");
 	if (kept.count) {

@@ -48,9 +48,8 @@ static void no_command_makes_figures_of_a_bad_reply(void **state)
 		struct ran ran = fake_shell(
 			fake,
 			"printf '#!/bin/sh\\ntrue\\n' >a.sh; %s for asked in jobs nodes queues "
-			"limits budget "
-			"history 'why 4' 'check a.sh' status; do $berth $asked --json >out; echo "
-			"-n $?; "
+			"limits budget history 'why 4' 'check a.sh' status; do $berth $asked "
+			"--json >out; echo -n $?; "
 			"jq -j '[.jobs, .nodes, .queues, .limits, .accounts, .files[]?.cost_su] | "
 			"map(select(. != null and . != [])) | length' out; done",
 			faults[i] ? "berth=berth;"
@@ -112,11 +111,13 @@ static void a_dropped_terminal_leaves_no_orphan(void **state)
 		0);
 	screen_hang_up(screen);
 	assert_int_not_equal(screen_finish(screen), 99);
-	assert_int_equal(fake_shell(fake, "timeout 30 bash -c 'for pid in $(cat ../pids); do while "
-					  "grep -qs \"^State:.[^Z]\" "
-					  "/proc/$pid/status; do sleep 0.05; done; done'")
-				 .status,
-			 0);
+	assert_int_equal(
+		fake_shell(
+			fake,
+			"timeout 30 bash -c 'for pid in $(cat ../pids); do while "
+			"grep -qs \"^State:.[^Z]\" /proc/$pid/status; do sleep 0.05; done; done'")
+			.status,
+		0);
 }
 
 static void the_last_good_data_stays_with_its_age(void **state)

@@ -10,8 +10,7 @@ static const char squeue[] =
 	"[[ -s ~/state ]] || exit 0\n"
 	"for field in 7 7 N/A $(id -un) climate standard normal $(<~/state) 30:00 1:00 1 2 1 cpu=1 "
 	"N/A N/A cpu01 1 '' None $HOME fit 7 1 '' $HOME/fit.log $HOME/fit.log 768 3 1 0 1 1G N/A "
-	"OK "
-	"'' ''; do printf '%s\\037%s' \"$field\" $token; done; printf '\\036%s\\n' $token\n";
+	"OK '' ''; do printf '%s\\037%s' \"$field\" $token; done; printf '\\036%s\\n' $token\n";
 
 static const char *fake_with_job(void)
 {

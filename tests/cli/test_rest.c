@@ -45,8 +45,8 @@ static const char *verdict(struct mock mock, const char *options)
 	return mock_shell(
 		       mock,
 		       "printf '#!/bin/bash\\n#SBATCH %s\\nhostname\\n' >a.sh; berth --rest $URL "
-		       "check "
-		       "--json a.sh | jq -r '.files[0] | .verdict, .cost_su, .findings[].message'",
+		       "check --json a.sh | jq -r '.files[0] | .verdict, .cost_su, "
+		       ".findings[].message'",
 		       options)
 		.out;
 }
@@ -173,8 +173,7 @@ static void a_certificate_must_be_trusted(void **state)
 		"mkdir -p slurm/v0.0.44; for r in ping nodes; do sed '1,3d' ../reply-$r "
 		">slurm/v0.0.44/$r; done\n"
 		"openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key "
-		"-out cert "
-		"-subj /CN=mock -addext subjectAltName=IP:127.0.0.1 2>/dev/null\n"
+		"-out cert -subj /CN=mock -addext subjectAltName=IP:127.0.0.1 2>/dev/null\n"
 		"openssl s_server -WWW -accept 127.0.0.1:0 -key key -cert cert >log 2>&1 & "
 		"server=$!\n"
 		"until grep -qs ACCEPT log; do kill -0 $server || exit; sleep 0.05; done\n"

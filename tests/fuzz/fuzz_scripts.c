@@ -1,5 +1,7 @@
-/* Job scripts: read, judged, mended, edited and converted, on each recording and each published
- * site. */
+/*
+ * Job scripts: read, judged, mended, edited and converted, on each recording and each published
+ * site.
+ */
 #include "cluster/convert.h"
 #include "cluster/submission.h"
 #include "site/catalog.h"

@@ -101,8 +101,10 @@ static void fish_completes(void **state)
 	assert_completes(text(start, "", "berth completion fish | source"), 1);
 }
 
-/* INIT gives bash the module command. The file is copied, as Lmod reads none with a blank in its
- * path. */
+/*
+ * INIT gives bash the module command. The file is copied, as Lmod reads none with a blank in its
+ * path.
+ */
 static void assert_module_loads(const char *init)
 {
 	struct ran ran =
@@ -131,11 +133,10 @@ static void environment_modules_loads_it(void **state)
 static void lmod_loads_it(void **state)
 {
 	require("micromamba");
-	struct ran made = test_shell(
-		"lmod=$(realpath \"$BERTH_TEST_BUILD\")/lmod; test -f "
-		"\"$lmod/lmod/lmod/init/bash\" || "
-		"micromamba create -yq -p \"$lmod\" --override-channels -c conda-forge lmod >&2 && "
-		"printf %%q \"$lmod/lmod/lmod/init/bash\"");
+	struct ran made = test_shell("lmod=$(realpath \"$BERTH_TEST_BUILD\")/lmod; test -f "
+				     "\"$lmod/lmod/lmod/init/bash\" || micromamba create -yq -p "
+				     "\"$lmod\" --override-channels -c conda-forge lmod >&2 && "
+				     "printf %%q \"$lmod/lmod/lmod/init/bash\"");
 
 	assert_int_equal(made.status, 0);
 	assert_module_loads(made.out);

@@ -40,10 +40,9 @@ const char *lab_command(const char *lab, const char *user, const char *command)
 		return text("export SLURM_CONF=%s/etc/slurm.conf; %s", lab, command);
 	}
 	return text("exec tests/lab/slurm-lab as %s %s env -i PATH=%s/bin:/usr/bin:/bin "
-		    "HOME=%s/home/%s "
-		    "SLURM_CONF=%s/etc/slurm.conf BERTH_CACHE_DIR=%s/home/%s/.cache LANG=C.UTF-8 "
-		    "TERM=xterm-256color ASAN_OPTIONS=$ASAN_OPTIONS UBSAN_OPTIONS=$UBSAN_OPTIONS "
-		    "bash -c %s",
+		    "HOME=%s/home/%s SLURM_CONF=%s/etc/slurm.conf "
+		    "BERTH_CACHE_DIR=%s/home/%s/.cache LANG=C.UTF-8 TERM=xterm-256color "
+		    "ASAN_OPTIONS=$ASAN_OPTIONS UBSAN_OPTIONS=$UBSAN_OPTIONS bash -c %s",
 		    lab, user, test_root(), lab, user, lab, lab, user, test_quote(command));
 }
 

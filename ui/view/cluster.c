@@ -405,8 +405,7 @@ const struct view cluster_view = {
 		"{fold}\tthe end of the details, where they do not fit; and back\n"
 		"{map}\ta map of all nodes, by the load of their busiest resource\n"
 		"{filter}\tfilter by a feature or GPU type, or by feature: gpu: state: queue: "
-		"name:, as "
-		"in 'avx512 gpu:a100 state:free'",
+		"name:, as in 'avx512 gpu:a100 state:free'",
 	.state_size = sizeof(struct cluster_screen),
 	.update = update,
 	.draw = draw,

@@ -173,8 +173,7 @@ const struct view sites_view = {
 		"are not known.\n \n"
 		"{open}\tbrowse the site, and write jobs for it, offline\n"
 		"{filter}\tsay what a job needs, to see which sites could run it; else your draft "
-		"is "
-		"tried\n"
+		"is tried\n"
 		"{page-up}, {page-down}\tscroll the description",
 	.state_size = sizeof(struct picker),
 	.update = update,

@@ -32,8 +32,10 @@ static const struct {
 void slurm_plan_query(struct step *step, struct arena *arena, const char *words)
 {
 	step_add_words(step, arena, words);
-	/* Without the first, a long list of array tasks is cut. Without a zone, printing each time
-	 * costs a look at /etc/localtime. */
+	/*
+	 * Without the first, a long list of array tasks is cut. Without a zone, printing each time
+	 * costs a look at /etc/localtime.
+	 */
 	step->set_variables =
 		words_split(arena, "SLURM_BITSTR_LEN=0 SLURM_TIME_FORMAT=%s TZ=UTC0", " ");
 	step->unset_prefixes = unset_prefixes;

@@ -26,8 +26,10 @@ size_t slurm_split_job(const struct query *query, char *text, const char **field
 const char *slurm_shared(struct query *query, const char *text);
 /* Sets the state, and returns how the job ended as far as the state tells. */
 enum job_end slurm_read_state(struct query *query, struct job *job, const char *text);
-/* Reads a list like "cpu=8,mem=32G,node=1", and returns its count of nodes. Without a rate of
- * billing, the job keeps the one that it has. */
+/*
+ * Reads a list like "cpu=8,mem=32G,node=1", and returns its count of nodes. Without a rate of
+ * billing, the job keeps the one that it has.
+ */
 int64_t slurm_read_job_tres(struct query *query, struct job *job, const char *text);
 /* Reads "STATUS:SIGNAL" or a wait status, and with it tells one failure from another. */
 void slurm_read_exit(struct job *job, struct job_detail *detail, const char *text);
