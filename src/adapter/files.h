@@ -10,8 +10,11 @@ struct files {
 	enum path_kind (*kind)(const char *path);
 	/* The text of a regular file; NULL if there is none, or it is longer than MOST_BYTES. */
 	const char *(*read)(const char *path, size_t most_bytes, struct arena *arena);
-	/* The paths that a shell's PATTERN finds, sorted. Those of directories end in '/'. */
-	struct words (*find)(const char *pattern, struct arena *arena);
+	/*
+	 * The PATHS that a shell's PATTERN finds, sorted. Those of directories end in '/'. It adds
+	 * the names that it looks at to *SEEN, and fails once they are too many.
+	 */
+	bool (*find)(const char *pattern, size_t *seen, struct words *paths, struct arena *arena);
 };
 
 #endif

@@ -208,6 +208,23 @@ static void includes_are_bounded(void **state)
 	assert_string_equal(judgement_outline(&twice), "unknown unreadable");
 }
 
+static void the_search_for_files_is_bounded(void **state)
+{
+	struct advisor advisor = condor_advisor(NULL);
+	const char *loops = text("%s/loops", test_directory());
+
+	test_shell("mkdir %s && cd %s && touch a.csv && for i in $(seq 100); do ln -s . $i; done",
+		   loops, loops);
+	struct judgement near = judged(&advisor, text(JOB "queue matching %s/*/*.csv\n", loops));
+	struct judgement far =
+		judged(&advisor, text(JOB "queue matching %s/*/*/*/*/*/*.csv\n", loops));
+
+	assert_string_equal(judgement_outline(&near), "runs");
+	assert_int_equal(near.matches->jobs, 100);
+	assert_string_equal(judgement_outline(&far), "unknown unreadable");
+	assert_contains(judgement_words(&far), "too many to look through");
+}
+
 static void no_command_in_a_file_is_run(void **state)
 {
 	struct advisor advisor = condor_advisor(NULL);
@@ -345,6 +362,7 @@ int main(void)
 		cmocka_unit_test(files_as_people_save_them),
 		cmocka_unit_test(work_on_one_file_is_bounded),
 		cmocka_unit_test(includes_are_bounded),
+		cmocka_unit_test(the_search_for_files_is_bounded),
 		cmocka_unit_test(no_command_in_a_file_is_run),
 		cmocka_unit_test(each_requirement_has_its_cost),
 		cmocka_unit_test(gpu_needs_take_the_form_of_the_release),

@@ -2,9 +2,12 @@
 
 #include "base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <glob.h>
 #include <sys/stat.h>
+
+enum { MOST_NAMES = 500000 };
 
 static enum path_kind kind_of(const char *path)
 {
@@ -32,18 +35,42 @@ static const char *read_text(const char *path, size_t most_bytes, struct arena *
 	return NULL;
 }
 
-static struct words find_paths(const char *pattern, struct arena *arena)
-{
-	struct words paths = {0};
-	glob_t found;
+/* glob gives its functions no context. */
+static size_t names_seen;
 
-	if (glob(pattern, GLOB_MARK, NULL, &found) == 0) {
-		for (size_t i = 0; i < found.gl_pathc; i++) {
-			words_add(&paths, arena, arena_strdup(arena, found.gl_pathv[i]));
+static void *open_directory(const char *path)
+{
+	return names_seen > MOST_NAMES ? NULL : opendir(path);
+}
+
+static struct dirent *next_name(void *directory)
+{
+	return ++names_seen > MOST_NAMES ? NULL : readdir(directory);
+}
+
+static void close_directory(void *directory)
+{
+	closedir(directory);
+}
+
+static bool find_paths(const char *pattern, size_t *seen, struct words *paths, struct arena *arena)
+{
+	glob_t found = {.gl_opendir = open_directory,
+			.gl_readdir = next_name,
+			.gl_closedir = close_directory,
+			.gl_stat = stat,
+			.gl_lstat = lstat};
+
+	names_seen = *seen;
+	*paths = (struct words){0};
+	if (glob(pattern, GLOB_MARK | GLOB_ALTDIRFUNC, NULL, &found) == 0) {
+		for (size_t i = 0; i < found.gl_pathc && names_seen <= MOST_NAMES; i++) {
+			words_add(paths, arena, arena_strdup(arena, found.gl_pathv[i]));
 		}
 		globfree(&found);
 	}
-	return paths;
+	*seen = names_seen;
+	return names_seen <= MOST_NAMES;
 }
 
 const struct files local_files = {kind_of, read_text, find_paths};

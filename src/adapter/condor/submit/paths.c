@@ -23,11 +23,15 @@ static bool lacks(const struct submit *submit, const char *path)
 	return submit->proposal->files_are_sure && kind_of(submit, path) == PATH_MISSING;
 }
 
-static bool finds(const struct submit *submit, const char *pattern)
+static bool finds(struct submit *submit, const char *pattern)
 {
-	return strpbrk(pattern, "*?[")
-		       ? submit->proposal->files->find(pattern, submit->arena).count > 0
-		       : kind_of(submit, pattern) != PATH_MISSING;
+	const struct files *files = submit->proposal->files;
+	struct words paths;
+
+	if (!strpbrk(pattern, "*?[")) {
+		return kind_of(submit, pattern) != PATH_MISSING;
+	}
+	return !files->find(pattern, &submit->names_seen, &paths, submit->arena) || paths.count;
 }
 
 const char *submit_locate(struct submit *submit, const char *path)

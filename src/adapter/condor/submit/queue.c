@@ -119,8 +119,13 @@ static void add_paths(struct queuing *queuing, const char *pattern, const char *
 	struct submit *submit = queuing->submit;
 	const struct files *files = submit->proposal->files;
 	const char *located = submit_locate(submit, pattern);
-	struct words found = files ? files->find(located, submit->arena) : (struct words){0};
+	struct words found = {0};
 
+	if (files && !files->find(located, &submit->names_seen, &found, submit->arena)) {
+		queuing->items_unknown = true;
+		submit_doubt(submit, &queuing->at,
+			     "which files this finds: there are too many to look through");
+	}
 	for (size_t i = 0; i < found.count; i++) {
 		const char *path = found.items[i] + strlen(located) - strlen(pattern);
 		size_t length = strlen(path);
@@ -176,7 +181,8 @@ static void read_items(struct queuing *queuing, struct lines *lines, const char 
 	struct words words =
 		words_split(arena, list, queuing->form == FORM_FROM ? "\r\n" : ", \t\n");
 
-	for (size_t i = 0; i < words.count; i++) {
+	queuing->items_unknown = !list;
+	for (size_t i = 0; i < words.count && !queuing->items_unknown; i++) {
 		const char *item = text_trim(arena_strdup(arena, words.items[i]));
 
 		if (queuing->form == FORM_MATCHING) {
@@ -186,8 +192,7 @@ static void read_items(struct queuing *queuing, struct lines *lines, const char 
 		}
 	}
 	queuing->items = sliced(queuing->items, slice, arena);
-	queuing->items_unknown = !list;
-	if (list && queuing->form == FORM_MATCHING && !queuing->items.count &&
+	if (!queuing->items_unknown && queuing->form == FORM_MATCHING && !queuing->items.count &&
 	    !submit->proposal->files_are_sure) {
 		queuing->items_unknown = true;
 		submit_doubt(submit, &queuing->at, "which files this finds on the cluster");

@@ -62,6 +62,7 @@ struct submit {
 	struct native job_macros; /* Process, a queue statement's variables, and the like */
 	bool varies;		  /* one of those has been expanded */
 	size_t work;		  /* done so far */
+	size_t names_seen;	  /* in directories, to match patterns */
 
 	struct setting **settings;
 	size_t setting_count;
