@@ -26,6 +26,9 @@ static void take_line(struct etiquette *watch, const char *line)
 					.directory = cells.items[2],
 					.command = cells.items[3]};
 
+	if (!known(process.pid) || !known(process.cpu_percent) || !known(process.memory_bytes)) {
+		return;
+	}
 	if (watch->count++ == 0 || process.cpu_percent > watch->heaviest.cpu_percent) {
 		watch->heaviest = process;
 	}
@@ -88,8 +91,8 @@ void etiquette_draft(const struct etiquette *watch, struct draft *draft)
 	}
 	draft_set(draft, BOX_COMMAND, process->command);
 	draft_set(draft, BOX_CORES,
-		  label_printf("%" PRId64, max64((process->cpu_percent + 50) / 100, 1)).text);
+		  label_printf("%" PRId64, max64((process->cpu_percent / 50 + 1) / 2, 1)).text);
 	draft_set(draft, BOX_MEMORY,
-		  label_printf("%" PRId64 "G", process->memory_bytes / 2 * 3 / GIB + 1).text);
+		  label_printf("%" PRId64 "G", process->memory_bytes / (GIB * 2 / 3) + 1).text);
 	draft_set(draft, BOX_TIME, "1h");
 }

@@ -5,6 +5,7 @@
 #ifndef BERTH_TESTS_FUZZ_FUZZ_H
 #define BERTH_TESTS_FUZZ_FUZZ_H
 
+#include "base/table.h"
 #include "cluster/advice/advice.h"
 #include "cluster/cluster.h"
 
@@ -30,6 +31,8 @@ _Noreturn void fuzz_fail(const char *condition, const char *file, int line);
 const char *fuzz_write(const struct input *input, const char *name);
 /* Aborts unless TEXT is safe to show on a terminal. */
 void require_clean(const char *text);
+/* Lays out TABLE's first rows, each cell of which must be clean. */
+void fuzz_show_table(struct table table);
 
 /*
  * Calls ADD for each recording that tests/fuzz/run has laid out, and for each adapter, by its

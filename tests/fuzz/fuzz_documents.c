@@ -124,6 +124,12 @@ static void edit_dotfile(const struct input *input)
 	}
 }
 
+static void list_environments(const struct input *input)
+{
+	fuzz_write(input, ".conda/environments.txt");
+	box_software(BOX_CONDA, input->arena);
+}
+
 void fuzz_set_up(void)
 {
 	struct error err;
@@ -136,5 +142,6 @@ void fuzz_set_up(void)
 	fuzz_add("draft", load_draft, NULL);
 	fuzz_add("template", load_template, NULL);
 	fuzz_add("dotfile", edit_dotfile, NULL);
+	fuzz_add("environments", list_environments, NULL);
 	fuzz_add("recording", open_recording, NULL);
 }

@@ -1,4 +1,6 @@
 /* Each reader of each adapter, given a transcript; then all that is shown of what it read. */
+#include "base/text.h"
+#include "cluster/job/ops.h"
 #include "cluster/state.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -57,10 +59,38 @@ static void finish_actions(const struct input *input)
 	}
 }
 
+/* What is asked about one job, and the scheduler's own configuration file. */
+static void read_answers(const struct input *input)
+{
+	const struct adapter *adapter = cluster_adapter(input->subject);
+	const struct job_ops *ops = cluster_job_ops(input->subject);
+
+	if (ops->read_priority) {
+		ops->read_priority(input->text, input->arena);
+	}
+	if (ops->read_script) {
+		require(text_after(text_or(ops->read_script(input->text), "#!"), "#!"));
+	}
+	if (adapter->configured_name) {
+		adapter->configured_name(arena_strdup(input->arena, input->text));
+	}
+}
+
+static void read_siblings(const struct input *input)
+{
+	struct fetch_order order = {.reader = input->subject};
+	struct transcript transcript;
+	struct error err;
+
+	if (transcript_open(&transcript, input->text, input->length, &err)) {
+		snapshot_free(fetch_replay(&order, &transcript).snapshot);
+	}
+}
+
 static void add_scene(const char *name, struct cluster *cluster)
 {
-	cluster->profile.team.since_s =
-		0; /* a team's jobs are asked for only once it has a start */
+	/* A team's jobs are asked for only once it has a start. */
+	cluster->profile.team.since_s = 0;
 	for (size_t i = 0; i < cluster->feed_count; i++) {
 		struct subject subject = {cluster, &cluster->feeds[i]};
 
@@ -70,9 +100,11 @@ static void add_scene(const char *name, struct cluster *cluster)
 		}
 	}
 	fuzz_add(arena_printf(&fuzz_arena, "%s actions", name), finish_actions, cluster);
+	fuzz_add(arena_printf(&fuzz_arena, "%s answers", name), read_answers, cluster);
 }
 
 void fuzz_set_up(void)
 {
 	scenes_open(add_scene);
+	fuzz_add("siblings", read_siblings, adapter_find("slurm")->siblings);
 }

@@ -1,6 +1,6 @@
 /*
- * Job scripts: read, judged, mended, edited and converted, on each recording and each published
- * site.
+ * Job scripts: read, judged, mended, edited, sent and converted, on each recording and each
+ * published site.
  */
 #include "cluster/convert.h"
 #include "cluster/submission.h"
@@ -10,9 +10,16 @@
 static void check(const struct input *input)
 {
 	struct advisor advisor = cluster_advisor(input->subject, input->arena);
+	struct quota home = {.bytes = METER_UNKNOWN, .files = METER_UNKNOWN};
+	struct action submission = {.facts = &advisor.facts,
+				    .name = "job.sh",
+				    .present_directory = "/work",
+				    .text = input->text};
 
 	advisor.local_files = false;
+	advisor.disks.full_home = input->length % 2 ? &home : NULL;
 	scene_check(&advisor, input->text, input->length);
+	advisor.adapter->plan_action(&submission, input->arena, &(struct step){0});
 }
 
 static void convert_for(const struct input *input)

@@ -4,6 +4,7 @@
 #include "cluster/compose/compose.h"
 #include "cluster/disks/disks.h"
 #include "cluster/job/history.h"
+#include "cluster/job/ops.h"
 #include "cluster/job/why.h"
 #include "cluster/jobs.h"
 #include "cluster/limits.h"
@@ -64,7 +65,7 @@ void scenes_open(void (*add)(const char *name, struct cluster *cluster))
 	}
 }
 
-static void show_table(struct table table)
+void fuzz_show_table(struct table table)
 {
 	size_t count = table.row_count < SHOWN_ROWS ? table.row_count : SHOWN_ROWS;
 	int widths[TABLE_MOST_COLUMNS];
@@ -83,37 +84,44 @@ static void show_nodes(const struct cluster *cluster, struct arena *arena)
 	struct queue_rows queues = queues_choose(cluster, &(struct node_choice){0}, true, arena);
 	const struct inventory *inventory = cluster_facts(cluster).inventory;
 
-	show_table(queues_table(&queues));
+	fuzz_show_table(queues_table(&queues));
 	if (inventory) {
 		struct pool pool = pool_choose(inventory, &(struct node_choice){0}, arena);
 		struct pool_list kinds = pool_kinds(&pool, arena);
 
-		show_table(nodes_table(&pool));
-		show_table(kinds_table(&kinds));
+		fuzz_show_table(nodes_table(&pool));
+		fuzz_show_table(kinds_table(&kinds));
 	}
 }
 
-/* The first job of JOBS, which may be NULL, as the commands about one job see it. */
-static void show_job(const struct cluster *cluster, const struct job_list *jobs,
-		     struct arena *arena)
+/* JOB as the commands about one job see it. */
+static void show_job(const struct cluster *cluster, const struct job *job, struct arena *arena)
 {
-	const struct adapter *adapter = cluster_adapter(cluster);
-	const struct job_ops *ops = adapter ? adapter->job_ops : NULL;
-
-	if (!jobs || !jobs->count) {
-		return;
-	}
-	const struct job *job = jobs->items[0];
+	const struct job_ops *ops = cluster_job_ops(cluster);
 
 	require(why_explain(cluster, job, arena).headline);
 	if (job_has_ended(job)) {
 		history_describe(cluster, (struct job_set){&job, 1}, arena);
 	}
-	if (ops && ops->restate) {
+	if (ops->restate) {
 		ops->restate(job, "#!/bin/sh\ntrue\n", arena);
 	}
-	if (ops && ops->log_path) {
+	if (ops->log_path) {
 		ops->log_path(job, NULL, false, arena);
+	}
+}
+
+/* The first job in each state. JOBS may be NULL. */
+static void show_jobs(const struct cluster *cluster, const struct job_list *jobs,
+		      struct arena *arena)
+{
+	unsigned shown = 0;
+
+	for (size_t i = 0; jobs && i < jobs->count; i++) {
+		if (!(shown & 1U << jobs->items[i]->state)) {
+			shown |= 1U << jobs->items[i]->state;
+			show_job(cluster, jobs->items[i], arena);
+		}
 	}
 }
 
@@ -128,17 +136,17 @@ void scene_show(const struct cluster *cluster, struct arena *arena)
 		struct job_rows rows = jobs_choose(
 			cluster, &(struct job_choice){.whose = whose, .fold = true}, arena);
 
-		show_table(jobs_table(&rows));
+		fuzz_show_table(jobs_table(&rows));
 	}
-	show_job(cluster, advisor.facts.all_jobs, arena);
-	show_job(cluster, advisor.facts.history, arena);
+	show_jobs(cluster, advisor.facts.all_jobs, arena);
+	show_jobs(cluster, advisor.facts.history, arena);
 	show_nodes(cluster, arena);
-	show_table(limits_table(&limits));
-	show_table(places_table(&places));
+	fuzz_show_table(limits_table(&limits));
+	fuzz_show_table(places_table(&places));
 	budgets_read(cluster, arena, &budgets);
-	show_table(budgets_table(&budgets));
+	fuzz_show_table(budgets_table(&budgets));
 	for (size_t i = 0; i < budgets.count && i < SHOWN_ROWS; i++) {
-		show_table(members_table(&budgets.items[i]));
+		fuzz_show_table(members_table(&budgets.items[i]));
 	}
 	advice_rank(&advisor,
 		    &(struct request){.cpus_per_task = 4, .wall_s = HOUR_S, .body = "true"}, false);

@@ -61,7 +61,7 @@ static void take_record(struct scan *scan, const char *text)
 	}
 }
 
-static bool take_output(void *context, const char *bytes, size_t length)
+bool scan_take(void *context, const char *bytes, size_t length)
 {
 	struct scan *scan = context;
 	struct buf *pending = &scan->pending;
@@ -84,7 +84,7 @@ struct scan *scan_start(const char *path)
 	scan->top.name = scan->path = arena_strdup(&scan->arena, path);
 	step_add_words(&step, &scan->arena, PROBE_COMMAND " " PROBE_TREE);
 	words_add(&step.argv, &scan->arena, scan->path);
-	scan->child = child_start(&step, NULL, take_output, scan);
+	scan->child = child_start(&step, NULL, scan_take, scan);
 	return scan;
 }
 

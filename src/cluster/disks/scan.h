@@ -33,6 +33,8 @@ struct scan {
 
 /* Signals must be being caught. */
 struct scan *scan_start(const char *path);
+/* The child_sink for what the walk prints. Its context is the scan. */
+bool scan_take(void *context, const char *bytes, size_t length);
 /* Call after each children_wait. True once, when it has just ended by itself. */
 bool scan_advance(struct scan *scan);
 /* What was counted so far stays. */
