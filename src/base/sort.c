@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, FEW = 24 };
+enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, FEW = 24, AHEAD = 12 };
 /* Texts that start with so many like bytes are taken to be alike. */
 enum { LONGEST_RANK = 256 };
 
@@ -35,12 +35,18 @@ void sort_by_key(struct keyed *items, size_t count)
 		sort_few(items, count);
 		return;
 	}
-	struct keyed *spare = xrealloc(NULL, (count + 1) * sizeof *spare);
 	uint64_t varying = 0;
+	bool in_order = true;
 
 	for (size_t i = 1; i < count; i++) {
 		varying |= (uint64_t)items[i].key ^ (uint64_t)items[0].key;
+		in_order &= items[i - 1].key <= items[i].key;
 	}
+	if (in_order) {
+		return;
+	}
+	struct keyed *spare = xrealloc(NULL, count * sizeof *spare);
+
 	for (unsigned shift = 0; shift < 64; shift += DIGIT_BITS) {
 		size_t starts[DIGITS + 1] = {0};
 
@@ -70,9 +76,9 @@ struct ranked {
 static const struct ranked *rank_text(const void *item, const char *text, struct arena *arena)
 {
 	char rank[LONGEST_RANK + 2];
-	size_t length = 0;
+	size_t length = 0, digits = 0; /* those left of the number */
 
-	for (size_t digits = 0; *text && length<LONGEST_RANK - 2; text++, digits -= digits> 0) {
+	for (; *text && length < LONGEST_RANK - 2; text++) {
 		if (!digits && *text >= '0' && *text <= '9') {
 			while (text[0] == '0' && text[1] >= '0' && text[1] <= '9') {
 				text++;
@@ -84,6 +90,7 @@ static const struct ranked *rank_text(const void *item, const char *text, struct
 			rank[length++] = (char)digits;
 		}
 		rank[length++] = *text;
+		digits -= digits != 0;
 	}
 	struct ranked *ranked = arena_alloc(arena, sizeof *ranked + length + sizeof(int64_t));
 
@@ -117,9 +124,15 @@ static void sort_from(struct keyed *items, size_t count, size_t at)
 void sort_by_text(struct keyed *items, size_t count, const char *(*text_of)(const void *item))
 {
 	struct arena arena = {0};
+	const char **texts = arena_alloc(&arena, (count + AHEAD) * sizeof *texts);
 
+	/* In two passes, so that no text is waited for before the next is asked for. */
 	for (size_t i = 0; i < count; i++) {
-		items[i].item = rank_text(items[i].item, text_of(items[i].item), &arena);
+		texts[i] = text_of(items[i].item);
+	}
+	for (size_t i = 0; i < count; i++) {
+		__builtin_prefetch(texts[i + AHEAD]);
+		items[i].item = rank_text(items[i].item, texts[i] ? texts[i] : "", &arena);
 	}
 	sort_from(items, count, 0);
 	for (size_t i = 0; i < count; i++) {

@@ -12,7 +12,7 @@ struct keyed {
 
 /* The lowest key first; items of one key keep their order. */
 void sort_by_key(struct keyed *items, size_t count);
-/* The same by the text that TEXT_OF gives for each item, as people order it: job2 before job10. */
+/* The same by each item's TEXT_OF, as people order it: job2 before job10, and NULL first. */
 void sort_by_text(struct keyed *items, size_t count, const char *(*text_of)(const void *item));
 
 #endif

@@ -162,13 +162,13 @@ static void add_array(struct job_rows *rows, struct array *array, const struct j
 	}
 }
 
-static void make_rows(struct job_rows *rows, const struct job *const *jobs, size_t count,
+static void make_rows(struct job_rows *rows, const struct job **jobs, size_t count,
 		      const struct job_choice *choice, struct arena *arena)
 {
 	struct map arrays = {0};
 
 	for (size_t i = 0; choice->fold && i < count; i++) {
-		if (jobs[i]->group) {
+		if (jobs_read_ahead((struct job_set){jobs, count}, i)->group) {
 			struct map_entry *entry = map_enter(&arrays, arena, jobs[i]->group);
 			struct array *array =
 				entry->value ? entry->value : arena_alloc(arena, sizeof *array);
@@ -269,11 +269,12 @@ struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choi
 		rows.missing = list ? SOURCE_USAGE : rows.missing;
 		return rows;
 	}
+	struct job_set all = {(const struct job **)list->items, list->count};
 	const struct job **jobs = arena_alloc(arena, list->count * sizeof *jobs);
 	size_t count = 0;
 
 	for (size_t i = 0; i < list->count; i++) {
-		const struct job *job = list->items[i];
+		const struct job *job = jobs_read_ahead(all, i);
 
 		if (!is_chosen(job, choice, &team, viewer)) {
 			continue;

@@ -73,6 +73,11 @@ void jobs_note_age(struct job_rows *rows, const struct cluster *cluster);
 int64_t job_cost_msu(const struct cluster *cluster, const struct job *job, int64_t seconds);
 struct job_tally job_row_tally(const struct job_row *row);
 void jobs_sort(const struct job **jobs, size_t count, const struct job_choice *choice);
+/*
+ * The job AT, while the next few are fetched. A long list has left the processor's caches by the
+ * next key, and waiting for it would take most of the time.
+ */
+const struct job *jobs_read_ahead(struct job_set jobs, size_t at);
 /* What names a row across refreshes. */
 const char *job_row_key(const struct job_row *row);
 

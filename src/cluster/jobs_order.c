@@ -1,6 +1,5 @@
 /* Puts jobs in the order of a column, and then of their ids. */
 #include "base/sort.h"
-#include "base/text.h"
 #include "cluster/jobs.h"
 
 #include <string.h>
@@ -8,7 +7,7 @@
 const char *const job_order_names[ORDER_COUNT] = {"state", "id",   "name", "user",
 						  "queue", "time", "cpus"};
 
-enum { TASK_BITS = 24 };
+enum { TASK_BITS = 24, NEAR_AHEAD = 12, FAR_AHEAD = 24 };
 
 /* The job's number, then any second one: the task in "44_3", "44[3].head" or "44.3". */
 static int64_t id_key(const char *id)
@@ -45,17 +44,31 @@ static int64_t figure_key(const struct job *job, const struct job_choice *choice
 
 static const char *name_of(const void *job)
 {
-	return text_or(((const struct job *)job)->name, "");
+	return ((const struct job *)job)->name;
 }
 
 static const char *user_of(const void *job)
 {
-	return text_or(((const struct job *)job)->user, "");
+	return ((const struct job *)job)->user;
 }
 
 static const char *queue_of(const void *job)
 {
-	return text_or(((const struct job *)job)->queue, "");
+	return ((const struct job *)job)->queue;
+}
+
+const struct job *jobs_read_ahead(struct job_set jobs, size_t at)
+{
+	if (at + FAR_AHEAD < jobs.count) {
+		const struct job *near = jobs.items[at + NEAR_AHEAD];
+		const struct job *far = jobs.items[at + FAR_AHEAD];
+
+		__builtin_prefetch(far);
+		__builtin_prefetch(&far->state);
+		__builtin_prefetch(near->id);
+		__builtin_prefetch(near->name);
+	}
+	return jobs.items[at];
 }
 
 void jobs_sort(const struct job **jobs, size_t count, const struct job_choice *choice)
@@ -66,7 +79,9 @@ void jobs_sort(const struct job **jobs, size_t count, const struct job_choice *c
 	struct keyed *keyed = arena_alloc(&arena, count * sizeof *keyed);
 
 	for (size_t i = 0; i < count; i++) {
-		keyed[i] = (struct keyed){id_key(jobs[i]->id), jobs[i]};
+		const struct job *job = jobs_read_ahead((struct job_set){jobs, count}, i);
+
+		keyed[i] = (struct keyed){id_key(job->id), job};
 	}
 	sort_by_key(keyed, count);
 	if (texts[choice->order]) {

@@ -273,9 +273,9 @@ static void sorting_by_key_is_stable_over_all_signs(void **state)
 	}
 }
 
-static const char *itself(const void *text)
+static const char *itself_or_null(const void *text)
 {
-	return text;
+	return *(const char *)text ? text : NULL;
 }
 
 static void sorting_by_text_is_stable_and_in_natural_order(void **state)
@@ -293,7 +293,7 @@ static void sorting_by_text_is_stable_and_in_natural_order(void **state)
 		}
 		items[i].item = memcpy(texts + i * 64, made, strlen(made) + 1);
 	}
-	sort_by_text(items, COUNT_OF(items), itself);
+	sort_by_text(items, COUNT_OF(items), itself_or_null);
 	for (size_t i = 1; i < COUNT_OF(items); i++) {
 		int order = text_compare_natural(items[i - 1].item, items[i].item);
 
