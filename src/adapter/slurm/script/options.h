@@ -85,6 +85,7 @@ enum value_type {
 	VALUE_SIGNAL,
 	VALUE_CHOICE,
 	VALUE_PATTERN,
+	VALUE_TYPE_COUNT,
 };
 
 enum {

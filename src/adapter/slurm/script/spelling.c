@@ -338,7 +338,7 @@ static bool is_valid(const struct sbatch_option *option, const char *value, stru
 const char *sbatch_expects(const struct sbatch_option *option, const char *value,
 			   struct arena *arena)
 {
-	static const char *const expected[] = {
+	static const char *const expected[VALUE_TYPE_COUNT] = {
 		[VALUE_COUNT] = "a whole number above 0",
 		[VALUE_NUMBER] = "a whole number",
 		[VALUE_NODES] = "a number of nodes, or a range such as 2-4",
