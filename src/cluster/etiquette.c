@@ -10,6 +10,7 @@
 
 /* The first look is put off, so that it takes nothing from the first frame. */
 enum { FIRST_LOOK_MS = 500, LOOK_EVERY_MS = 30000, DEADLINE_MS = 20000 };
+enum { IDLE_PERCENT = 10 };
 
 static void take_line(struct etiquette *watch, const char *line)
 {
@@ -72,13 +73,18 @@ void etiquette_fini(struct etiquette *watch)
 const char *etiquette_describe(const struct etiquette *watch, struct arena *arena)
 {
 	const struct heavy_process *process = &watch->heaviest;
+	struct buf words = {0};
 
-	return arena_printf(arena, "%s (process %" PRId64 ") wants %.1f cores and holds %s%s",
-			    process->name, process->pid, (double)process->cpu_percent / 100,
-			    format_bytes(process->memory_bytes).text,
-			    watch->count > 1
-				    ? label_printf("; %zu more are heavy", watch->count - 1).text
-				    : "");
+	buf_printf(&words, "%s (process %" PRId64 ") ", process->name, process->pid);
+	if (process->cpu_percent >= IDLE_PERCENT) {
+		buf_printf(&words, "wants %.1f cores and ", (double)process->cpu_percent / 100);
+	}
+	buf_printf(&words, "holds %s", format_bytes(process->memory_bytes).text);
+	if (watch->count > 1) {
+		buf_printf(&words, "; %zu more %s heavy", watch->count - 1,
+			   watch->count == 2 ? "is" : "are");
+	}
+	return buf_finish(&words, arena);
 }
 
 void etiquette_draft(const struct etiquette *watch, struct draft *draft)
