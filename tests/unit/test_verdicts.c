@@ -1,4 +1,5 @@
 /* The checker beside what a real Slurm did with the same scripts and requests. */
+#include "adapter/slurm/script/request.h"
 #include "base/text.h"
 #include "tests/support/recorded.h"
 
@@ -236,6 +237,23 @@ static void a_lighter_node_with_too_few_gpus_makes_a_poor_fix(void **state)
 	assert_false(judged(&advisor, script_with("-p gpu -N 1 --gpus=3")).fragile);
 }
 
+/* Slurm then chooses among the GPU nodes in a way of its own, and may pick one past a limit. */
+static void cpus_for_each_gpu_go_with_the_gpus(void **state)
+{
+	struct advisor advisor = recorded_advisor("quirks");
+	const char *script = script_with("-p mixed -N 1 --gres=gpu:1 --cpus-per-gpu=2");
+	struct proposal proposal = {
+		.text = script, .length = strlen(script), .facts = &advisor.facts};
+	struct request request = slurm_read(&proposal, &test_arena);
+	enum field fault;
+	struct error err;
+
+	(void)state;
+	assert_true(judged(&advisor, script_with("-p mixed -N 1 --cpus-per-gpu=2")).fragile);
+	request.gpus.count = 0;
+	assert_null(strstr(slurm_write(&proposal, &request, &test_arena, &fault, &err), "gpu"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -248,6 +266,7 @@ int main(void)
 		cmocka_unit_test(a_list_must_not_start_with_a_closed_partition),
 		cmocka_unit_test(whole_nodes_are_capped_by_the_first_nodes_cpus),
 		cmocka_unit_test(a_lighter_node_with_too_few_gpus_makes_a_poor_fix),
+		cmocka_unit_test(cpus_for_each_gpu_go_with_the_gpus),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

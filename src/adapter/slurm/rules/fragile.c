@@ -114,7 +114,7 @@ bool slurm_is_fragile(const struct trial *trial, const struct ground *ground,
 		}
 	}
 	if ((nodes > 1 && demand->device_count && slurm_needs_second_try(ground)) ||
-	    outgrows_gpus(demand) || has_decoy(trial, ground)) {
+	    outgrows_gpus(demand) || has_decoy(trial, ground) || demand->idle_gpu_cpus) {
 		return true;
 	}
 	return is_short_of_cores(trial, ground) || (trial->company && has_rival(trial, ground));

@@ -334,6 +334,10 @@ static void edit_field(struct draft *draft, size_t index, const struct request *
 		old = script_find(&draft->script, index, setting.option);
 	}
 	set_option(draft, index, old, setting);
+	/* Left behind, it would keep the job on GPU nodes. */
+	if (field == FIELD_GPUS && !request->gpus.count) {
+		remove_all(draft, index, OPTION(OPT_CPUS_PER_GPU));
+	}
 }
 
 static bool edit_part(struct draft *draft, size_t index, const struct request *request,
