@@ -1,5 +1,4 @@
-/* berth beside Slurm's own commands. tests/README.md has the method, and tests/bench/run the lab.
- */
+/* berth beside Slurm's own commands. tests/README.md has the method. */
 #include "base/text.h"
 #include "cluster/compose/compose.h"
 #include "cluster/submission.h"
@@ -25,7 +24,7 @@ static void row(const char *what, const char *ours, const char *beside, double f
 
 static const char *ms(double seconds)
 {
-	return text("%.3g ms", seconds * 1000);
+	return seconds < 1 ? text("%.3g ms", seconds * 1000) : text("%.3g s", seconds);
 }
 
 static void forget(void)
@@ -273,9 +272,8 @@ static void bench_many(void)
 }
 
 /* Each record is kept under ten names, or one; so the two recordings differ in size alone. */
-static struct spent replay(const char *recording, int copies)
+static const char *multiplied(const char *recording, int copies)
 {
-	struct spent least = {1e9, 1e9, 1e9};
 	const char *copy = text("%s-%d", recording, copies);
 
 	meter_ask(text("cp -r %s %s && cd %s && awk -v n=%d '/^NodeName=/ { for (i = 1; i < n; "
@@ -283,15 +281,16 @@ static struct spent replay(const char *recording, int copies)
 		       "../recording/nodes.txt >nodes.txt && awk -v n=%d '/^[0-9]/ { for (i = 1; i "
 		       "< n; i++) print i \"00\" $0 } 1' ../recording/all-jobs.txt >all-jobs.txt",
 		       recording, copy, copy, copies, copies));
-	for (size_t i = 0; i < 5; i++) {
-		struct spent jobs = meter_run(text("berth --replay %s jobs --all", copy));
-		struct spent nodes = meter_run(text("berth --replay %s nodes", copy));
+	return copy;
+}
 
-		least.cpu_s = jobs.cpu_s + nodes.cpu_s < least.cpu_s ? jobs.cpu_s + nodes.cpu_s
-								     : least.cpu_s;
-		least.peak_mb = jobs.peak_mb + nodes.peak_mb;
-	}
-	return least;
+static struct spent replay(const char *recording)
+{
+	struct spent jobs = meter_run(text("berth --replay %s jobs --all", recording));
+	struct spent nodes = meter_run(text("berth --replay %s nodes", recording));
+
+	return (struct spent){.cpu_s = jobs.cpu_s + nodes.cpu_s,
+			      .peak_mb = jobs.peak_mb + nodes.peak_mb};
 }
 
 static void bench_scale(void)
@@ -300,8 +299,18 @@ static void bench_scale(void)
 
 	forget();
 	meter_run(text("berth record %s", recording));
-	struct spent one = replay(recording, 1), ten = replay(recording, 10);
+	const char *small = multiplied(recording, 1), *large = multiplied(recording, 10);
+	double one_s[RUNS], ten_s[RUNS];
+	struct spent one, ten;
 
+	for (size_t i = 0; i < RUNS; i++) {
+		one = replay(small);
+		ten = replay(large);
+		one_s[i] = one.cpu_s;
+		ten_s[i] = ten.cpu_s;
+	}
+	one.cpu_s = median(one_s, RUNS);
+	ten.cpu_s = median(ten_s, RUNS);
 	row("ten times the jobs and nodes, CPU", ms(ten.cpu_s), text("once %s", ms(one.cpu_s)),
 	    ten.cpu_s / one.cpu_s, 12, " x");
 	row("ten times the jobs and nodes, memory", text("%.0f MB", ten.peak_mb),
