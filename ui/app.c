@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 
-enum { NOTICE_MS = 6000, BAD_NOTICE_MS = 15000 };
+enum { NOTICE_MS = 6000, BAD_NOTICE_MS = 15000, ALERT_MS = 10000 };
 
 const struct view *const views[TAB_COUNT] = {
 	&overview_view, &jobs_view,    &cluster_view, &compose_view,   &budget_view,
@@ -33,6 +33,11 @@ void app_notify(struct app *app, enum tone tone, const char *format, ...)
 	va_end(args);
 	app->notice_tone = tone;
 	app->notice_until_ms = clock_steady_ms() + (tone == TONE_BAD ? BAD_NOTICE_MS : NOTICE_MS);
+}
+
+void app_stay_alert(struct app *app)
+{
+	app->alert_until_ms = clock_steady_ms() + ALERT_MS;
 }
 
 void app_draw_missing(struct app *app, struct rect rect, enum source source)

@@ -44,6 +44,7 @@ struct app {
 	enum tab tab;
 	void *states[TAB_COUNT];
 	int64_t opening_until_ms; /* until when only the first frame's sources are polled */
+	int64_t alert_until_ms;	  /* after which frames come less often */
 	struct theme theme;
 	bool quit, helping;
 	int help_scroll;
@@ -84,6 +85,8 @@ enum tab app_shown(const struct app *app);
 void hint(struct hints *hints, enum command_key action, const char *text);
 /* A line above the footer, for some seconds. */
 void app_notify(struct app *app, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Keeps a frame coming each second for a while: for a user at work, or a log that is followed. */
+void app_stay_alert(struct app *app);
 /* Says why a panel that needs SOURCE is empty: it is being read, or could not be. */
 void app_draw_missing(struct app *app, struct rect rect, enum source source);
 

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { TICK_MS = 1000, FRAME_MS = 80, OPENING_MS = 500, EXIT_USAGE = 2 };
+enum { TICK_MS = 1000, RESTING_TICK_MS = 5000, FRAME_MS = 80, OPENING_MS = 500, EXIT_USAGE = 2 };
 
 static void close_cluster(struct app *app)
 {
@@ -183,6 +183,7 @@ static void handle(struct app *app, struct event *event)
 	const struct view *view = views[app_shown(app)];
 
 	cluster_note_activity(app->cluster);
+	app_stay_alert(app);
 	if (event->kind == EVENT_CLICK && !translate_click(app, event)) {
 		return;
 	}
@@ -246,13 +247,18 @@ static int64_t show_frame(struct app *app)
 {
 	struct standing jobs = cluster_standing(app->cluster, SOURCE_MY_JOBS);
 	bool opening = is_opening(app);
+	/* News and keys wake the loop; a tick only moves the clocks on, and takes a notice away. */
+	bool resting = clock_steady_ms() >= max64(app->alert_until_ms, app->notice_until_ms);
 
 	frame_draw(app, update_view(app), is_typing(app));
 	if (opening && (jobs.has_data || jobs.error)) {
 		app->opening_until_ms = 0;
 		return 0;
 	}
-	return opening ? app->opening_until_ms - clock_steady_ms() : TICK_MS;
+	if (opening) {
+		return app->opening_until_ms - clock_steady_ms();
+	}
+	return resting ? RESTING_TICK_MS : TICK_MS;
 }
 
 /* Each frame shows what the cache or the last poll gave; nothing here waits for a child. */
@@ -263,6 +269,7 @@ static void run(struct app *app, bool or_demo)
 	uint64_t drawn = 0;
 
 	input_init(&input);
+	app_stay_alert(app);
 	while (!app->quit && !signals_quit()) {
 		enum wakening woke =
 			cluster_wait(app->cluster, sources_to_poll(app), STDIN_FILENO, wait_ms);

@@ -1,6 +1,7 @@
 /*
- * A dashboard left open for days does not grow. This program starts itself as that dashboard, with
- * a clock and a poll() of its own: whenever nothing is under way, hours pass and a key is pressed.
+ * A dashboard that is left open rests, and does not grow. This program starts itself as that
+ * dashboard, with a clock and a poll() of its own, so that time passes whenever nothing is under
+ * way.
  */
 #include "base/clock.h"
 #include "base/text.h"
@@ -18,6 +19,7 @@
 #include <time.h>
 
 enum { LAPS = 12, WARM_LAPS = 4, SKIP_MS = 2 * 3600 * 1000, IDLE_MS = 100, PATIENCE_MS = 600000 };
+enum { NAPS = 30 };
 
 /* One lap: every screen, and everyone's jobs. */
 static const char keys[] = "12aaa34567";
@@ -52,28 +54,54 @@ uint64_t clock_random(void)
 	return test_random(&seed, UINT64_MAX);
 }
 
-static void note_heap(void)
+static void note(const char *path, size_t figure)
 {
-	size_t bytes = __sanitizer_get_current_allocated_bytes();
-	FILE *file = fopen("heap", "ae");
+	FILE *file = fopen(path, "ae");
 
-	if (!file || fprintf(file, "%zu\n", bytes) < 0 || fclose(file) != 0) {
+	if (!file || fprintf(file, "%zu\n", figure) < 0 || fclose(file) != 0) {
 		abort();
 	}
+}
+
+static void skip_hours_and_press(void)
+{
+	static size_t pressed;
+
+	if (pressed % strlen(keys) == 0) {
+		note("heap", __sanitizer_get_current_allocated_bytes());
+	}
+	ungetch(pressed < LAPS * strlen(keys) ? keys[pressed % strlen(keys)] : '\003');
+	pressed++;
+	skipped_ms += SKIP_MS;
+}
+
+/* PRESSES come first, in place of naps. */
+static void skip_nap(const char *presses, int nap_ms)
+{
+	static size_t turn;
+
+	if (turn < strlen(presses)) {
+		ungetch(presses[turn]);
+	} else if (turn < strlen(presses) + NAPS) {
+		note("naps", (size_t)nap_ms);
+		skipped_ms += nap_ms;
+	} else {
+		ungetch('\003');
+	}
+	turn++;
 }
 
 /* With only the terminal and the signals to watch, no child is running. */
 int poll(struct pollfd *fds, nfds_t nfds, int timeout)
 {
-	static size_t pressed;
+	const char *presses = getenv("PRESSES");
 
 	if (getenv("FAKE") && nfds == 2 && timeout > IDLE_MS) {
-		if (pressed % strlen(keys) == 0) {
-			note_heap();
+		if (presses) {
+			skip_nap(presses, timeout);
+		} else {
+			skip_hours_and_press();
 		}
-		ungetch(pressed < LAPS * strlen(keys) ? keys[pressed % strlen(keys)] : '\003');
-		pressed++;
-		skipped_ms += SKIP_MS;
 		timeout = 0;
 	}
 	struct timespec wait = {timeout / 1000, timeout % 1000 * 1000000L};
@@ -107,10 +135,35 @@ static void ten_days_of_ever_new_jobs_leave_the_heap_as_it_was(void **state)
 			amount_parse(heap.items[WARM_LAPS]) + 256);
 }
 
+/* The longest that the dashboard asks to sleep, among COUNT naps from the first after PRESSES. */
+static int64_t longest_nap_ms(const char *presses, size_t count)
+{
+	const char *fake = fake_new();
+	const char *command = text("PRESSES=%s exec %s --theme dark", presses, self);
+
+	assert_int_equal(screen_finish(screen_start(80, 24, fake_command(fake, command))), 0);
+	struct words naps = words_split(&test_arena, test_read(text("%s/home/naps", fake)), "\n");
+	int64_t longest_ms = 0;
+
+	assert_int_equal(naps.count, NAPS);
+	for (size_t i = 0; i < count; i++) {
+		longest_ms = max64(longest_ms, amount_parse(naps.items[i]));
+	}
+	return longest_ms;
+}
+
+static void it_wakes_less_when_left_alone_unless_it_follows_a_log(void **state)
+{
+	assert_int_equal(longest_nap_ms("2", 5), 1000);
+	assert_int_equal(longest_nap_ms("2", NAPS), 5000);
+	assert_int_equal(longest_nap_ms("2o", NAPS), 1000);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(ten_days_of_ever_new_jobs_leave_the_heap_as_it_was),
+		cmocka_unit_test(it_wakes_less_when_left_alone_unless_it_follows_a_log),
 	};
 
 	self = argv[0];

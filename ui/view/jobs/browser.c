@@ -75,6 +75,7 @@ bool browser_update(struct app *app, struct browser *self)
 	}
 	if (self->reading == READING_LOG) {
 		follow_cursor(app, self);
+		app_stay_alert(app);
 	} else if (self->reading) {
 		pager_update(&self->pager, NULL);
 	}
