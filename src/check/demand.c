@@ -267,7 +267,9 @@ struct offer offer_make(const struct demand *demand, const struct node_kind *kin
 	}
 	cpus = usable_cpus(demand, &offer, cpus / kind_threads(kind));
 	offer.cpus = offer.ceiling = backed_cpus(demand, &offer, cpus, bytes);
-	if (offer.cpus < amount_multiply(demand_tasks_on_node(demand), demand->cpus_per_task) ||
+	if (offer.cpus <
+		    amount_multiply(max64(demand_tasks_on_node(demand), demand->room_for_tasks),
+				    demand->cpus_per_task) ||
 	    (demand->device_count && !add_devices(demand, &offer, node, bytes))) {
 		offer.cpus = 0;
 	}

@@ -25,6 +25,7 @@ struct demand {
 	bool gpu_cpus_by_default; /* so CPUS_PER_GPU does not cap what a node gives */
 	/* Its nodes must have a GPU, which it is not given, and these CPUs. */
 	int64_t idle_gpu_cpus;
+	int64_t room_for_tasks; /* on each node, though it may be given fewer */
 	int64_t max_cpus_per_node;
 	int64_t sockets, cores_per_socket, threads_per_core;
 	struct memory memory; /* per node or per CPU */

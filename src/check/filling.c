@@ -61,6 +61,17 @@ bool filling_suffices(const struct filling *filling)
 	       !lacks_resources(filling);
 }
 
+bool filling_would_suffice(const struct filling *filling, int64_t nodes, int64_t cpus,
+			   const int64_t *devices)
+{
+	for (size_t i = 0; i < filling->demand->device_count; i++) {
+		if (devices[i] < filling->devices_lacking[i]) {
+			return false;
+		}
+	}
+	return cpus >= filling->cpus_lacking && filling->nodes + nodes >= filling->min_nodes;
+}
+
 /* What may go on the next node, a core being kept back for each that must follow. */
 static int64_t room(const struct filling *filling, const struct offer *offer)
 {
@@ -68,15 +79,26 @@ static int64_t room(const struct filling *filling, const struct offer *offer)
 	       max64(filling->min_nodes - filling->nodes - 1, 0) * offer->threads;
 }
 
+int64_t filling_trimmed_cpus(const struct filling *filling, const struct offer *offer)
+{
+	const struct demand *demand = filling->demand;
+
+	if (demand->whole_nodes || offer->cpus <= room(filling, offer)) {
+		return 0;
+	}
+	return max64(max64(room(filling, offer), max64(demand->cpus_per_node, 1)),
+		     gpu_cpus(demand, 0));
+}
+
 static void take(struct filling *filling, const struct offer *offer, int64_t count)
 {
 	const struct demand *demand = filling->demand;
 	int64_t cpus = offer->cpus, ceiling = offer->ceiling;
+	int64_t trimmed = filling_trimmed_cpus(filling, offer);
 	struct lot *last = filling->lot_count ? &filling->lots[filling->lot_count - 1] : NULL;
 
-	if (!demand->whole_nodes && cpus > room(filling, offer)) {
-		cpus = max64(max64(room(filling, offer), demand->cpus_per_node),
-			     gpu_cpus(demand, 0));
+	if (trimmed) {
+		cpus = trimmed;
 		ceiling = demand->cpus_per_gpu ? min64(cpus, ceiling) : cpus;
 	}
 	for (size_t i = 0; i < demand->device_count; i++) {

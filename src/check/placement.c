@@ -130,6 +130,20 @@ static void try_orders(struct survey *survey, const struct demand *demand)
 	}
 }
 
+/* The nodes with most of one thing may be of several kinds, and none of them the largest. */
+static void try_richest(struct survey *survey, const struct demand *demand)
+{
+	for (size_t by = 0; by <= demand->device_count && !survey->found->count; by++) {
+		for (size_t i = 0; i < survey->count; i++) {
+			const struct offer *offer = &survey->order[i].pool->offer;
+
+			survey->order[i].key = (double)(by ? offer->devices[by - 1] : offer->cpus);
+		}
+		qsort(survey->order, survey->count, sizeof *survey->order, compare_ranked);
+		try_orders(survey, demand);
+	}
+}
+
 /* On a busy cluster a job takes what CPUs or GPUs it finds, on as many nodes as that takes. */
 static int64_t widest(const struct demand *demand, int64_t usable_nodes)
 {
@@ -164,6 +178,9 @@ void placements_survey(struct placements *placements, const struct demand *deman
 	}
 	qsort(survey.order, survey.count, sizeof *survey.order, compare_ranked);
 	try_orders(&survey, demand);
+	if (demand->device_count) {
+		try_richest(&survey, demand);
+	}
 	if (!placements->count) {
 		return;
 	}

@@ -1,4 +1,5 @@
 /* Jobs that fit, but that Slurm was seen to refuse or hold. No fix should make one of them. */
+#include "adapter/slurm/rules/runs.h"
 #include "adapter/slurm/rules/trial.h"
 #include "base/text.h"
 
@@ -87,7 +88,7 @@ static bool has_decoy(const struct trial *trial, const struct ground *ground)
 	for (size_t i = 0; trial->given.nodes == 1 && device->per_job && i < ground->pools.count;
 	     i++) {
 		const struct offer *offer = &ground->pools.items[i].offer;
-		int64_t weight = amount_parse(native_get(offer->kind->native, "Weight"));
+		int64_t weight = slurm_weight(offer->kind);
 		int64_t count = kind_devices(offer->kind, device);
 
 		if (count && count < device->per_job) {

@@ -145,22 +145,27 @@ static void check_list_head(struct report *report, const struct trial *trials, s
 	}
 }
 
+static bool is_tried_sooner(const struct trial *one, const struct trial *other)
+{
+	int64_t tier = slurm_tier(one->terms.queue), other_tier = slurm_tier(other->terms.queue);
+
+	return tier == other_tier ? one < other : tier > other_tier;
+}
+
 /* Once Slurm has tried a partition that gives whole nodes, the job wants them whole in all. */
-static const struct queue *makes_whole(const struct trial *trials, size_t count, size_t own)
+static const struct trial *makes_whole(const struct trial *trials, size_t count, size_t own)
 {
 	const struct facts *facts = trials->job->facts;
 	bool tries_all = slurm_setting_has(facts, "EnforcePartLimits", "ALL");
-	int64_t tier = slurm_tier(trials[own].terms.queue);
 
 	for (size_t i = 0; i < count && !trials[own].demand.whole_nodes; i++) {
 		const struct trial *other = &trials[i];
-		const struct queue *queue = other->terms.queue;
-		bool sooner = slurm_tier(queue) == tier ? i < own : slurm_tier(queue) > tier;
 
-		if (queue->whole_nodes && (sooner || tries_all) && other->has_shape &&
+		if (other->terms.queue->whole_nodes &&
+		    (tries_all || is_tried_sooner(other, &trials[own])) && other->has_shape &&
 		    !other->parked && !other->bars_nodes &&
 		    !(fails_queue(other) && slurm_enforces_queue_limits(facts))) {
-			return queue;
+			return other;
 		}
 	}
 	return NULL;
@@ -171,6 +176,18 @@ static void try_again(struct trial *trial, const struct queue *whole_by, struct 
 	*trial = (struct trial){trial->job,	   trial->terms, trial->first_queue,
 				trial->identified, company,	 .whole_by = whole_by};
 	slurm_try(trial);
+}
+
+/* A job that fitted before it was made whole has been accepted by then. */
+static void try_whole(struct trial *trial, const struct trial *cause)
+{
+	bool accepted = !trial->misfit && !is_tried_sooner(cause, trial);
+
+	try_again(trial, cause->terms.queue, NULL);
+	if (accepted && trial->misfit) {
+		trial->misfit = false;
+		trial->stuck = true;
+	}
 }
 
 /* A part joins the earlier ones in the first of its partitions that has room for it. */
@@ -206,10 +223,10 @@ static void judge_queues(const struct sbatch_job *job, struct words names, struc
 		slurm_try(trial);
 	}
 	for (size_t i = 0; i < names.count; i++) {
-		const struct queue *whole_by = makes_whole(trials, names.count, i);
+		const struct trial *cause = makes_whole(trials, names.count, i);
 
-		if (whole_by) {
-			try_again(&trials[i], whole_by, NULL);
+		if (cause) {
+			try_whole(&trials[i], cause);
 		}
 	}
 	if (company) {

@@ -1,5 +1,6 @@
 #include "adapter/slurm/rules/nodes.h"
 
+#include "adapter/slurm/rules/runs.h"
 #include "base/hostlist.h"
 #include "base/text.h"
 
@@ -8,7 +9,7 @@ static bool is_among(const char *list, const struct node *node)
 	return list && node->name && hostlist_contains(list, node->name);
 }
 
-static bool may_use(const struct sbatch_job *job, const struct node *node)
+bool slurm_may_use(const struct sbatch_job *job, const struct node *node)
 {
 	const char *reserved = job->reservation ? job->reservation->nodes : NULL;
 
@@ -22,7 +23,7 @@ static struct pool pool_of_kind(const struct ground *ground, const struct node_k
 
 	for (size_t i = 0;
 	     (job->wanted || job->unwanted || job->reservation) && i < kind->node_count; i++) {
-		bool usable = may_use(job, kind->nodes[i]);
+		bool usable = slurm_may_use(job, kind->nodes[i]);
 
 		pool.count -= !usable;
 		pool.required += usable && is_among(job->wanted, kind->nodes[i]);
@@ -75,8 +76,9 @@ struct ground slurm_ground(const struct sbatch_job *job, const struct queue *que
 		}
 		for (size_t n = 0; job->wanted && n < kind->node_count && !ground.lacks_required;
 		     n++) {
-			ground.lacks_required = is_among(job->wanted, kind->nodes[n]) &&
-						(!pool.count || !may_use(job, kind->nodes[n]));
+			ground.lacks_required =
+				is_among(job->wanted, kind->nodes[n]) &&
+				(!pool.count || !slurm_may_use(job, kind->nodes[n]));
 		}
 	}
 	for (size_t i = 0; i < job->constraint.count; i++) {
@@ -85,73 +87,14 @@ struct ground slurm_ground(const struct sbatch_job *job, const struct queue *que
 	return ground;
 }
 
-/* Neighbours in the table of nodes that are alike. */
-struct stretch {
-	const struct pool *pool;
-	int64_t count;
-};
-
-/* Neighbouring stretches of one weight, which Slurm tries to keep a job within. */
-struct run {
-	struct stretch *stretches;
-	size_t stretch_count;
-	int64_t weight, nodes, cpus, devices[MOST_DEVICES];
-};
-
-struct runs {
-	struct run *items;
-	size_t count;
-};
-
-/* The lightest go first; among equals, those that have most of the GPUs asked for. */
-static int64_t weight_of(const struct demand *demand, const struct pool *pool)
-{
-	int64_t gpus = 0;
-
-	for (size_t i = 0; i < demand->device_count; i++) {
-		const struct device_demand *device = &demand->devices[i];
-		int64_t asked = device->per_node ? device->per_node : device->per_job;
-
-		if (text_equal(device->name, RESOURCE_GPU)) {
-			gpus += demand->whole_nodes ? pool->offer.devices[i]
-						    : min64(pool->offer.devices[i], asked);
-		}
-	}
-	return amount_subtract(
-		amount_multiply(
-			max64(amount_parse(native_get(pool->offer.kind->native, "Weight")), 0),
-			256),
-		min64(gpus, 255));
-}
-
 static bool in_service(const struct ground *ground, const struct node *node)
 {
 	return node_takes_jobs(node) || (node->state == NODE_RESERVED && ground->job->reservation);
 }
 
-static void add_stretch(struct runs *runs, const struct ground *ground, struct stretch stretch,
-			bool adjoins)
-{
-	struct arena *arena = ground->job->arena;
-	int64_t weight = weight_of(ground->demand, stretch.pool);
-
-	if (!adjoins || !runs->count || runs->items[runs->count - 1].weight != weight) {
-		ARENA_PUSH(arena, runs->items, runs->count)->weight = weight;
-	}
-	struct run *run = &runs->items[runs->count - 1];
-
-	*ARENA_PUSH(arena, run->stretches, run->stretch_count) = stretch;
-	run->nodes += stretch.count;
-	run->cpus += stretch.count * stretch.pool->offer.cpus;
-	for (size_t i = 0; i < ground->demand->device_count; i++) {
-		run->devices[i] =
-			amount_add(run->devices[i],
-				   amount_multiply(stretch.count, stretch.pool->offer.devices[i]));
-	}
-}
-
 /* Leaves out the nodes that offer no more than SMALL CPUs. */
-static struct runs find_runs(const struct ground *ground, int64_t small)
+static struct runs find_runs(const struct ground *ground, const struct filling *filling,
+			     int64_t small)
 {
 	const struct sbatch_job *job = ground->job;
 	const struct inventory *inventory = job->facts->inventory;
@@ -164,73 +107,21 @@ static struct runs find_runs(const struct ground *ground, int64_t small)
 		const struct node *node = i < inventory->node_count ? inventory->nodes[i] : NULL;
 		const struct pool *pool = node ? ground->pool_of[node->kind->index] : NULL;
 
-		if (pool && (pool->offer.cpus <= small || !in_service(ground, node) ||
-			     (by_name && (!may_use(job, node) || is_among(job->wanted, node))))) {
+		if (pool &&
+		    (pool->offer.cpus <= small || !in_service(ground, node) ||
+		     (by_name && (!slurm_may_use(job, node) || is_among(job->wanted, node))))) {
 			pool = NULL;
 		}
 		if (pool != open.pool) {
 			if (open.pool) {
-				add_stretch(&runs, ground, open, adjoins);
+				runs_add(&runs, filling, open, adjoins);
 			}
 			adjoins = open.pool != NULL;
-			open = (struct stretch){pool, 0};
+			open = (struct stretch){.pool = pool};
 		}
 		open.count++;
 	}
 	return runs;
-}
-
-static bool would_suffice(const struct filling *filling, int64_t nodes, int64_t cpus,
-			  const int64_t *devices)
-{
-	for (size_t i = 0; i < filling->demand->device_count; i++) {
-		if (devices[i] < filling->devices_lacking[i]) {
-			return false;
-		}
-	}
-	return cpus >= filling->cpus_lacking && filling->nodes + nodes >= filling->min_nodes;
-}
-
-/* The smallest that is enough, or else the largest. */
-static struct run *best_run(struct runs runs, const struct filling *filling)
-{
-	struct run *best = NULL;
-	bool best_suffices = false;
-
-	for (struct run *run = runs.items; run && run < runs.items + runs.count; run++) {
-		bool suffices = would_suffice(filling, run->nodes, run->cpus, run->devices);
-
-		if (run->nodes && (!best || run->weight < best->weight ||
-				   (run->weight == best->weight &&
-				    (suffices ? !best_suffices || run->cpus < best->cpus
-					      : run->cpus > best->cpus)))) {
-			best = run;
-			best_suffices = suffices;
-		}
-	}
-	return best;
-}
-
-static void take_run(struct filling *filling, struct run *run)
-{
-	const struct offer *snug = NULL;
-
-	for (size_t i = 0; filling->wanted_nodes - filling->nodes <= 1 && i < run->stretch_count;
-	     i++) {
-		const struct offer *offer = &run->stretches[i].pool->offer;
-
-		if (would_suffice(filling, 1, offer->cpus, offer->devices) &&
-		    (!snug || offer->cpus < snug->cpus)) {
-			snug = offer;
-		}
-	}
-	if (snug) {
-		filling_take(filling, snug, 1);
-	}
-	for (size_t i = 0; !snug && i < run->stretch_count; i++) {
-		filling_take(filling, &run->stretches[i].pool->offer, run->stretches[i].count);
-	}
-	run->nodes = 0;
 }
 
 static bool named_nodes_in_service(const struct ground *ground)
@@ -249,15 +140,8 @@ static bool named_nodes_in_service(const struct ground *ground)
 
 static bool place_without(const struct ground *ground, int64_t small, struct filling *filling)
 {
-	struct runs runs = find_runs(ground, small);
-
-	if (!placement_start(filling, ground->demand, ground->pools, ground->job->arena)) {
-		return false;
-	}
-	for (struct run *run; !filling_is_full(filling) && (run = best_run(runs, filling));) {
-		take_run(filling, run);
-	}
-	return filling_suffices(filling);
+	return placement_start(filling, ground->demand, ground->pools, ground->job->arena) &&
+	       runs_fill(find_runs(ground, filling, small), filling);
 }
 
 bool slurm_needs_second_try(const struct ground *ground)
@@ -313,8 +197,9 @@ static bool pulls_its_weight(const struct filling *filling, const struct offer *
 	for (size_t i = 0; i < MOST_DEVICES; i++) {
 		devices[i] = amount_multiply(offer->devices[i], slots);
 	}
-	return offer->cpus > 0 && would_suffice(filling, filling->min_nodes,
-						amount_multiply(offer->cpus, slots), devices);
+	return offer->cpus > 0 &&
+	       filling_would_suffice(filling, filling->min_nodes,
+				     amount_multiply(offer->cpus, slots), devices);
 }
 
 static void take_free(const struct ground *ground, bool named, int64_t wall_s,
@@ -337,7 +222,8 @@ static void take_free(const struct ground *ground, bool named, int64_t wall_s,
 			}
 			struct offer offer = offer_make(ground->demand, kind, node);
 
-			if (!(named || pulls_its_weight(filling, &offer)) || !may_use(job, node)) {
+			if (!(named || pulls_its_weight(filling, &offer)) ||
+			    !slurm_may_use(job, node)) {
 				continue;
 			}
 			const struct reservation *reservation = claimant(job, node, wall_s);

@@ -13,6 +13,8 @@ struct ground {
 	bool lacks_required;	     /* a node that is named or counted is not among them */
 };
 
+/* Whether neither --exclude nor the job's reservation keeps it from NODE. */
+bool slurm_may_use(const struct sbatch_job *job, const struct node *node);
 /* ALTERNATIVE is one of the constraint's. */
 struct ground slurm_ground(const struct sbatch_job *job, const struct queue *queue,
 			   const struct demand *demand, size_t alternative);

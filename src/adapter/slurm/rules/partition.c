@@ -92,6 +92,17 @@ static void apply_gpu_cpus(struct trial *trial)
 	}
 }
 
+/* With --ntasks-per-gpu, 22.05 shares the tasks among the fewest nodes that the job may have. */
+static void apply_tasks_per_gpu(struct trial *trial)
+{
+	struct demand *demand = &trial->demand;
+
+	if (trial->job->part->given[OPT_NTASKS_PER_GPU] && demand->miscounts_threads &&
+	    !demand->tasks_per_core && !demand->tasks_per_socket && !demand->overcommits) {
+		demand->room_for_tasks = demand->tasks / demand->min_nodes;
+	}
+}
+
 static const struct node_kind *first_kind(const struct trial *trial)
 {
 	const struct inventory *inventory = trial->job->facts->inventory;
@@ -446,6 +457,7 @@ void slurm_enter_queue(struct trial *trial)
 	apply_time(trial, &trial->asked);
 	apply_memory_cap(trial);
 	apply_gpu_cpus(trial);
+	apply_tasks_per_gpu(trial);
 	if (!trial->demand.max_nodes || !slurm_qos_has(trial->terms.qos, "PartitionMaxNodes")) {
 		int64_t most = trial->demand.max_nodes ? trial->demand.max_nodes : MOST_NODES;
 

@@ -246,23 +246,35 @@ static void report_limits(struct trial *trial, const struct allocation *given, c
 	}
 }
 
-/* Whether the job would fit, were its CPUs counted rightly. */
-static bool is_miscounted(const struct trial *trial)
+static bool would_fit(const struct trial *trial, const struct demand *demand)
 {
 	const struct sbatch_job *job = trial->job;
-	struct demand demand = trial->demand;
 	struct placements placements = {0};
 
-	if (!demand.miscounts_threads || !demand.device_count) {
-		return false;
-	}
-	demand.miscounts_threads = false;
 	for (size_t i = 0; i < job->constraint.alternatives; i++) {
-		placements_survey(&placements, &demand,
-				  slurm_ground(job, trial->terms.queue, &demand, i).pools,
+		placements_survey(&placements, demand,
+				  slurm_ground(job, trial->terms.queue, demand, i).pools,
 				  &trial->tariff, job->arena);
 	}
 	return placements.count > 0;
+}
+
+/* Whether the job would fit, were its CPUs counted rightly. */
+static bool is_miscounted(const struct trial *trial)
+{
+	struct demand demand = trial->demand;
+
+	demand.miscounts_threads = false;
+	return trial->demand.miscounts_threads && demand.device_count && would_fit(trial, &demand);
+}
+
+/* Whether it would fit, were its tasks allowed to spread. */
+static bool is_cramped(const struct trial *trial)
+{
+	struct demand demand = trial->demand;
+
+	demand.room_for_tasks = 0;
+	return trial->demand.room_for_tasks && would_fit(trial, &demand);
 }
 
 static void report_no_nodes(struct trial *trial, const struct ground *ground)
@@ -296,6 +308,13 @@ static void report_no_nodes(struct trial *trial, const struct ground *ground)
 			   "counts one CPU too few on a node, and finds no room.",
 			   where)
 			->fix = "Ask for memory with --mem, or for an even --cpus-per-task.";
+	} else if (is_cramped(trial)) {
+		report_add(&trial->report, RULE_NO_SUCH_NODE, FIELD_NODES,
+			   "With --ntasks-per-gpu this Slurm wants room for %s of %s on each node, "
+			   "and %s has too few such nodes.",
+			   format_counted(trial->demand.room_for_tasks, "task").text,
+			   format_counted(trial->demand.cpus_per_task, "CPU").text, where)
+			->fix = "Ask for more nodes with --nodes, or for fewer CPUs.";
 	} else if (!job->is_ruled_out) {
 		misfit_report(&trial->report, &trial->demand, ground->pools,
 			      features ? arena_printf(job->arena, "%s (with %s)", where, features)
@@ -357,9 +376,10 @@ static struct ground survey(struct trial *trial, struct placements *placements)
 	return chosen;
 }
 
-/* Faults of Slurm's own, which hold a job that fits. */
+/* Faults of Slurm's own, which hold or refuse a job that fits. */
 static void report_slips(struct trial *trial, const struct ground *ground)
 {
+	slurm_follow_search(trial, ground);
 	if (slurm_runs_out_of_cores(trial, ground)) {
 		report_add(&trial->report, RULE_NO_SUCH_NODE, FIELD_CPUS,
 			   "With GPUs and one thread a core, this Slurm sets aside cores only for "
@@ -460,6 +480,24 @@ static void judge_start(struct trial *trial, const struct ground *ground)
 	}
 }
 
+/* Slurm wants a node of the right shape, and all that are named, before it counts nodes. */
+static bool has_shape(const struct ground *ground)
+{
+	bool by_name = ground->job->wanted != NULL, any = false;
+
+	for (size_t i = 0; i < ground->pools.count; i++) {
+		const struct pool *pool = &ground->pools.items[i];
+		bool fits = pool->offer.kind->cpus >= ground->demand->cpus_per_node &&
+			    pool->offer.kind->mem_bytes >= ground->demand->memory.bytes;
+
+		if (by_name && pool->required && !fits) {
+			return false;
+		}
+		any = any || fits;
+	}
+	return any && !(by_name && ground->lacks_required);
+}
+
 static void open_report(struct trial *trial)
 {
 	trial->report = report_new(trial->job->arena);
@@ -502,14 +540,7 @@ void slurm_try(struct trial *trial)
 		report_limits(trial, &trial->asked, reported);
 		slurm_price(trial, placements);
 	}
-	/* Slurm looks for a node of the right shape before it counts nodes against limits. */
-	for (size_t i = 0; i < ground.pools.count; i++) {
-		const struct node_kind *kind = ground.pools.items[i].offer.kind;
-
-		trial->has_shape =
-			trial->has_shape || (kind->cpus >= trial->demand.cpus_per_node &&
-					     kind->mem_bytes >= trial->demand.memory.bytes);
-	}
+	trial->has_shape = has_shape(&ground);
 	trial->parked = trial->parked || (trial->over_nodes && trial->has_shape);
 	trial->over_queue = trial->over_queue || (ground.lacks_required && job->wanted &&
 						  slurm_enforces_queue_limits(job->facts));

@@ -72,6 +72,8 @@ bool slurm_is_fragile(const struct trial *trial, const struct ground *ground,
 		      struct placements placements);
 /* Whether it would be held for want of cores for its GPUs' CPUs. */
 bool slurm_runs_out_of_cores(const struct trial *trial, const struct ground *ground);
+/* Reports it if Slurm's search would miss the nodes of GROUND on which the job fits. */
+void slurm_follow_search(struct trial *trial, const struct ground *ground);
 /* Warns of what a job that is placed on GROUND would not expect. */
 void slurm_warn(struct trial *trial, const struct ground *ground, const struct allocation *given);
 
