@@ -200,6 +200,20 @@ static void a_list_must_not_start_with_a_closed_partition(void **state)
 	assert_int_equal(judged(&advisor, script_with("-p plain,dear")).verdict, VERDICT_RUNS);
 }
 
+static void a_list_is_accepted_before_a_later_partition_makes_it_whole(void **state)
+{
+	struct advisor advisor = recorded_advisor(
+		recorded_copy("quirks", "sed -i '/^EnforcePartLimits/s/NO/ALL/' settings.txt"));
+
+	(void)state;
+	assert_int_equal(judged(&advisor, script_with("-p plain,whole --mem-per-cpu=10G")).verdict,
+			 VERDICT_NEVER_STARTS);
+	assert_int_equal(judged(&advisor, script_with("-p whole,plain --mem-per-cpu=10G")).verdict,
+			 VERDICT_REFUSED);
+	assert_int_equal(judged(&advisor, script_with("-p plain,whole --mem-per-cpu=2G")).verdict,
+			 VERDICT_RUNS);
+}
+
 static void whole_nodes_are_capped_by_the_first_nodes_cpus(void **state)
 {
 	struct advisor advisor = recorded_advisor(recorded_copy(
@@ -264,6 +278,7 @@ int main(void)
 		cmocka_unit_test(slurms_quirks_are_followed),
 		cmocka_unit_test(a_fix_does_not_set_parts_against_each_other),
 		cmocka_unit_test(a_list_must_not_start_with_a_closed_partition),
+		cmocka_unit_test(a_list_is_accepted_before_a_later_partition_makes_it_whole),
 		cmocka_unit_test(whole_nodes_are_capped_by_the_first_nodes_cpus),
 		cmocka_unit_test(a_lighter_node_with_too_few_gpus_makes_a_poor_fix),
 		cmocka_unit_test(cpus_for_each_gpu_go_with_the_gpus),
