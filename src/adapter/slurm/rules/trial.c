@@ -358,7 +358,7 @@ static struct allocation as_a_part(const struct trial *trial)
 static struct ground survey(struct trial *trial, struct placements *placements)
 {
 	const struct sbatch_job *job = trial->job;
-	struct ground chosen = {0};
+	struct ground chosen = {.job = job, .demand = &trial->demand};
 	bool placed = false;
 
 	for (size_t i = 0; i < job->constraint.alternatives; i++) {
