@@ -86,6 +86,18 @@ int64_t demand_gpus(const struct demand *demand, int64_t nodes)
 	return count;
 }
 
+bool demand_outgrows_gpus(const struct demand *demand)
+{
+	for (size_t i = 0; i < demand->device_count && !demand->gpu_cpus_by_default; i++) {
+		int64_t cpus = amount_multiply(demand->devices[i].per_job, demand->cpus_per_gpu);
+
+		if (cpus && cpus < demand->cpus) {
+			return true;
+		}
+	}
+	return false;
+}
+
 static int64_t threads_used(const struct demand *demand, const struct node_kind *kind)
 {
 	int64_t threads = kind_threads(kind);

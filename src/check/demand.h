@@ -78,6 +78,8 @@ int64_t demand_tasks_on_node(const struct demand *demand);
 int64_t demand_devices_on_node(const struct demand *demand, const struct device_demand *device);
 /* How many GPUs it needs on NODES nodes; with NODES 0, the fewest on any one. */
 int64_t demand_gpus(const struct demand *demand, int64_t nodes);
+/* Whether its tasks need more CPUs than it allows for its GPUs. */
+bool demand_outgrows_gpus(const struct demand *demand);
 
 static inline int64_t divide_up(int64_t amount, int64_t divisor)
 {

@@ -278,6 +278,11 @@ static void give_nodes(struct allocation *out, const struct demand *demand, cons
 
 		bytes = amount_multiply(bytes,
 					fewer ? cpus / threads * demand->threads_per_core : cpus);
+		/* The node was chosen by the threads that tasks use, and all of them count here. */
+		out->overdrawn = out->overdrawn ||
+				 (count && demand->miscounts_threads && demand->whole_nodes &&
+				  demand->counts_memory && !demand->memory_follows_gpus &&
+				  bytes > kind_usable_bytes(kind));
 	}
 	for (size_t i = 0; !demand->whole_nodes && i < demand->device_count; i++) {
 		const struct device_demand *device = &demand->devices[i];

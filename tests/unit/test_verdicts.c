@@ -214,6 +214,17 @@ static void a_list_is_accepted_before_a_later_partition_makes_it_whole(void **st
 			 VERDICT_RUNS);
 }
 
+static void a_job_with_no_time_takes_grpwall_before_maxwall(void **state)
+{
+	struct advisor advisor = recorded_advisor(recorded_copy(
+		"quirks",
+		"sed -i '/^team|team|/s/||||10:00:00/1-09:20:00||||10:00:00/' limits.txt && "
+		"sed -i '/^PartitionName=free/s/=01:00:00/=NONE/' queues.txt"));
+
+	(void)state;
+	assert_int_equal(judged(&advisor, script_with("-p free")).wall_s.value, 2000 * MINUTE_S);
+}
+
 static void whole_nodes_are_capped_by_the_first_nodes_cpus(void **state)
 {
 	struct advisor advisor = recorded_advisor(recorded_copy(
@@ -279,6 +290,7 @@ int main(void)
 		cmocka_unit_test(a_fix_does_not_set_parts_against_each_other),
 		cmocka_unit_test(a_list_must_not_start_with_a_closed_partition),
 		cmocka_unit_test(a_list_is_accepted_before_a_later_partition_makes_it_whole),
+		cmocka_unit_test(a_job_with_no_time_takes_grpwall_before_maxwall),
 		cmocka_unit_test(whole_nodes_are_capped_by_the_first_nodes_cpus),
 		cmocka_unit_test(a_lighter_node_with_too_few_gpus_makes_a_poor_fix),
 		cmocka_unit_test(cpus_for_each_gpu_go_with_the_gpus),

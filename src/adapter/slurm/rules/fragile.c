@@ -66,19 +66,6 @@ bool slurm_runs_out_of_cores(const struct trial *trial, const struct ground *gro
 	       cpus > amount_multiply(demand_tasks_on_node(demand), demand->cpus_per_task);
 }
 
-/* Its tasks need more CPUs than it allows for its GPUs. */
-static bool outgrows_gpus(const struct demand *demand)
-{
-	for (size_t i = 0; i < demand->device_count && !demand->gpu_cpus_by_default; i++) {
-		int64_t cpus = amount_multiply(demand->devices[i].per_job, demand->cpus_per_gpu);
-
-		if (cpus && cpus < demand->cpus) {
-			return true;
-		}
-	}
-	return false;
-}
-
 /* A job for one node is first tried on the lightest that has a GPU, though it has too few. */
 static bool has_decoy(const struct trial *trial, const struct ground *ground)
 {
@@ -115,7 +102,7 @@ bool slurm_is_fragile(const struct trial *trial, const struct ground *ground,
 		}
 	}
 	if ((nodes > 1 && demand->device_count && slurm_needs_second_try(ground)) ||
-	    outgrows_gpus(demand) || has_decoy(trial, ground) || demand->idle_gpu_cpus) {
+	    demand_outgrows_gpus(demand) || has_decoy(trial, ground) || demand->idle_gpu_cpus) {
 		return true;
 	}
 	return is_short_of_cores(trial, ground) || (trial->company && has_rival(trial, ground));

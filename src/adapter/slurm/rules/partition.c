@@ -371,6 +371,7 @@ static int64_t derived_wall_s(const struct trial *trial, const struct allocation
 {
 	bool strict = slurm_denies_on_limit(&trial->terms);
 	int64_t wall_s = INT64_MAX;
+	const char *setter = NULL; /* the association whose limit was taken */
 
 	for (size_t i = 0; i < trial->bindings.count; i++) {
 		const struct binding *binding = &trial->bindings.items[i];
@@ -378,9 +379,12 @@ static int64_t derived_wall_s(const struct trial *trial, const struct allocation
 		int64_t amount = allocation_amount(asked, bound->resource);
 
 		if (text_equal(bound->resource, RESOURCE_WALL)) {
-			wall_s = strict || binding->qos || wall_s == INT64_MAX
-					 ? min64(wall_s, bound->value)
-					 : wall_s;
+			if (strict || binding->qos || wall_s == INT64_MAX) {
+				wall_s = min64(wall_s, bound->value);
+				setter = strict || binding->qos ? NULL : bound->source;
+			} else if (setter && text_equal(setter, bound->source)) {
+				wall_s = bound->value; /* its GrpWall is read before its MaxWall */
+			}
 		} else if (strict && binding->at_submission && bound->scope >= SCOPE_JOB_MINUTES &&
 			   amount > 0) {
 			wall_s = min64(wall_s,

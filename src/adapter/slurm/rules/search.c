@@ -1,7 +1,8 @@
 /*
  * Slurm 22.05 can refuse a job that fits, if the job gives a total of GPUs. It takes the lightest
  * nodes though they have too few. When that fails, it gives up the nodes with the fewest CPUs and
- * GPUs and tries again, and those may be the very ones that would do.
+ * GPUs and tries again, and those may be the very ones that would do. It also settles on one node
+ * that has the CPUs before --cpus-per-gpu is held against them.
  */
 #include "adapter/slurm/rules/runs.h"
 #include "adapter/slurm/rules/trial.h"
@@ -153,7 +154,7 @@ static bool overlooks_nodes(const struct ground *ground, int64_t most_nodes, str
 	const struct demand *demand = ground->demand;
 	struct candidate *by_kind =
 		arena_alloc(arena, ground->job->facts->inventory->kind_count * sizeof *by_kind);
-	bool misleads = false;
+	bool misleads = demand_outgrows_gpus(demand);
 
 	for (size_t i = 0; i < ground->pools.count; i++) {
 		const struct pool *pool = &ground->pools.items[i];
@@ -198,23 +199,47 @@ static void propose_even_shares(struct trial *trial, struct finding *finding, in
 		      sbatch_spell(OPTION(id), value, script->arena));
 }
 
+static void report_capped_cpus(struct trial *trial)
+{
+	const struct script *script = trial->job->script;
+	const struct demand *demand = &trial->demand;
+	struct finding *finding = report_add(
+		&trial->report, RULE_NO_SUCH_NODE, FIELD_CPUS,
+		"The tasks need %" PRId64 " CPUs, and --cpus-per-gpu keeps this Slurm from giving "
+		"that many on the nodes that it tries.",
+		demand->cpus);
+	const char *value = arena_printf(script->arena, "%" PRId64,
+					 divide_up(demand->cpus, demand->devices->per_job));
+
+	finding->edits = script_change(script, trial->job->part->given[OPT_CPUS_PER_GPU],
+				       OPTION(OPT_CPUS_PER_GPU), value);
+	report_advise(&trial->report, finding, "Write %s.",
+		      sbatch_spell(OPTION(OPT_CPUS_PER_GPU), value, script->arena));
+}
+
 void slurm_follow_search(struct trial *trial, const struct ground *ground)
 {
 	const struct demand *demand = &trial->demand;
 	struct arena arena = {0};
 	int64_t most_nodes = filling_start(demand, &arena).max_nodes;
+	bool overlooked = demand->device_count == 1 && demand->devices->per_job &&
+			  text_equal(demand->devices->name, RESOURCE_GPU) &&
+			  searches_plainly(trial) && overlooks_nodes(ground, most_nodes, &arena);
 
-	if (demand->device_count == 1 && demand->devices->per_job &&
-	    text_equal(demand->devices->name, RESOURCE_GPU) && searches_plainly(trial) &&
-	    overlooks_nodes(ground, most_nodes, &arena)) {
-		propose_even_shares(
-			trial,
-			report_add(&trial->report, RULE_NO_SUCH_NODE, FIELD_GPUS,
-				   "The job fits %s, but given a total of GPUs this Slurm tries "
-				   "nodes that have too few, and then gives up.",
-				   slurm_queue_phrase(trial)),
-			most_nodes);
-		trial->misfit = true;
-	}
 	arena_fini(&arena);
+	if (!overlooked) {
+		return;
+	}
+	trial->misfit = true;
+	if (demand_outgrows_gpus(demand) && trial->job->part->given[OPT_CPUS_PER_GPU]) {
+		report_capped_cpus(trial);
+		return;
+	}
+	propose_even_shares(
+		trial,
+		report_add(&trial->report, RULE_NO_SUCH_NODE, FIELD_GPUS,
+			   "The job fits %s, but given a total of GPUs this Slurm tries "
+			   "nodes that have too few, and then gives up.",
+			   slurm_queue_phrase(trial)),
+		most_nodes);
 }

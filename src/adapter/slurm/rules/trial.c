@@ -389,9 +389,9 @@ static void report_slips(struct trial *trial, const struct ground *ground)
 	}
 	if (trial->given.overdrawn) {
 		report_add(&trial->report, RULE_NO_SUCH_NODE, FIELD_MEMORY,
-			   "With one thread a core on whole nodes of unlike kinds, this Slurm "
-			   "counts more memory on a node than it has, and never starts the job.")
-			->fix = "Ask for memory with --mem, or keep to one kind of node.";
+			   "With one task or thread a core on whole nodes, this Slurm counts more "
+			   "memory on a node than it has, and never starts the job.")
+			->fix = "Ask for memory with --mem.";
 		trial->stuck = true;
 	}
 }
