@@ -162,6 +162,18 @@ static void variables_beat_the_script(void **state)
 	assert_int_equal(judged(&advisor, script_with("-t 60")).cost.max_msu, 128000);
 }
 
+static void capped_cpus_are_mended_where_they_were_set(void **state)
+{
+	struct advisor advisor = recorded_advisor("quirks");
+
+	(void)state;
+	expect(&advisor, script_with("-p gpu -n 10 --gpus=2 --cpus-per-gpu=2"),
+	       "refused no-node-fits", "Write --cpus-per-gpu=5.");
+	advisor.environment = (char *[]){"SBATCH_CPUS_PER_GPU=2", NULL};
+	expect(&advisor, script_with("-p gpu -n 10 --gpus=2"), "refused no-node-fits overridden",
+	       "Unset SBATCH_CPUS_PER_GPU.");
+}
+
 static void pbs_lines_are_obeyed(void **state)
 {
 	struct advisor advisor = recorded_advisor("zaratan");
@@ -320,6 +332,7 @@ int main(void)
 		cmocka_unit_test(another_qos_comes_before_less_time),
 		cmocka_unit_test(too_many_gpus_become_fewer_where_there_are_some),
 		cmocka_unit_test(variables_beat_the_script),
+		cmocka_unit_test(capped_cpus_are_mended_where_they_were_set),
 		cmocka_unit_test(pbs_lines_are_obeyed),
 		cmocka_unit_test(every_part_and_task_is_priced),
 		cmocka_unit_test(an_su_may_be_other_than_an_hour),

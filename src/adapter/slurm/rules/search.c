@@ -128,6 +128,7 @@ static bool finds_nodes(struct search search)
 	for (size_t i = 0; i < search.count; i++) {
 		largest = max64(largest, search.items[i].size);
 	}
+	/* The same nodes once more, as the first try may have shrunk some. */
 	found = found || try_those_left(&search);
 	for (int64_t size = 2; !found && size < min64(largest, UINT16_MAX); size++) {
 		found = give_up_small(&search, size) && try_those_left(&search);
@@ -211,10 +212,7 @@ static void report_capped_cpus(struct trial *trial)
 	const char *value = arena_printf(script->arena, "%" PRId64,
 					 divide_up(demand->cpus, demand->devices->per_job));
 
-	finding->edits = script_change(script, trial->job->part->given[OPT_CPUS_PER_GPU],
-				       OPTION(OPT_CPUS_PER_GPU), value);
-	report_advise(&trial->report, finding, "Write %s.",
-		      sbatch_spell(OPTION(OPT_CPUS_PER_GPU), value, script->arena));
+	script_propose(script, finding, trial->job->part->given[OPT_CPUS_PER_GPU], value);
 }
 
 void slurm_follow_search(struct trial *trial, const struct ground *ground)
