@@ -13,7 +13,9 @@ test: ## run every test; those on a real Slurm need root, and are skipped withou
 	@$(MAKE) --no-print-directory -j$(JOBS) test-programs
 	@tests/run $(BUILD) $(SUITES)
 
-test-programs: $(BUILD)/berth $(BUILD)/checked/berth $(call TEST_PROGRAMS,*)
+# Only those of SUITES, each a folder or one program.
+test-programs: $(BUILD)/berth $(BUILD)/checked/berth $(foreach suite,$(or $(SUITES),*), \
+	$(or $(call TEST_PROGRAMS,$(suite)),$(BUILD)/checked/tests/$(suite)))
 
 $(BUILD)/checked/%.o: %.c Makefile
 	@mkdir -p $(@D)
