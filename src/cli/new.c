@@ -175,7 +175,7 @@ static enum exit_code run_interactively(struct invocation *call, const struct co
 			 cluster_is_recorded(call->cluster) ? "on a recording" : "offline");
 		return EXIT_UNKNOWN;
 	}
-	if (verdict > VERDICT_UNKNOWN && !option(call, "force")) {
+	if (judgement_cannot_run(&made->review.judgement) && !option(call, "force")) {
 		complain("not started, since it would not run; --force starts it all the same");
 		return code;
 	}

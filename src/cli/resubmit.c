@@ -47,7 +47,7 @@ static enum exit_code offer(struct invocation *call, const struct rerun *rerun)
 		.text = rerun->script,
 		.length = strlen(rerun->script),
 		.review = rerun->review};
-	bool doomed = rerun->review.judgement.verdict > VERDICT_UNKNOWN;
+	bool doomed = judgement_cannot_run(&rerun->review.judgement);
 
 	say_all(rerun->changes, TONE_STRONG);
 	say_all(rerun->notes, TONE_WARNING);

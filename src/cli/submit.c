@@ -21,18 +21,6 @@ static void print_json(struct invocation *call, const struct checked *checked, c
 	report_end();
 }
 
-/* It may be unknown only whether the job would be refused or left waiting. */
-static bool cannot_run(const struct judgement *judgement)
-{
-	bool faulty = judgement->verdict > VERDICT_UNKNOWN;
-
-	for (size_t i = 0; judgement->verdict == VERDICT_UNKNOWN && i < judgement->finding_count;
-	     i++) {
-		faulty = faulty || judgement->findings[i].severity == SEVERITY_ERROR;
-	}
-	return faulty;
-}
-
 enum exit_code submit_checked(struct invocation *call, const struct checked *checked,
 			      const struct action *action)
 {
@@ -42,7 +30,7 @@ enum exit_code submit_checked(struct invocation *call, const struct checked *che
 	enum verdict verdict = checked->review.judgement.verdict;
 	enum exit_code code = verdict_exit(call, verdict);
 
-	if (cannot_run(&checked->review.judgement) && !option(call, "force")) {
+	if (judgement_cannot_run(&checked->review.judgement) && !option(call, "force")) {
 		complain("not submitted, since it would not run; --force submits it all the same");
 		if (call->json) {
 			print_json(call, checked, "not-sent",
@@ -107,7 +95,7 @@ static enum exit_code run(struct invocation *call)
 	fetch(call, WANT_RULES);
 	job_disks_fetch(call->cluster);
 	checked_judge(call, &checked);
-	if (cannot_run(&checked.review.judgement) && rests_on_cache(call)) {
+	if (judgement_cannot_run(&checked.review.judgement) && rests_on_cache(call)) {
 		cluster_expire(call->cluster, WANT_RULES); /* never hold a job back on old facts */
 		fetch(call, WANT_RULES);
 		checked_judge(call, &checked);

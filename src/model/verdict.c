@@ -14,6 +14,19 @@ const char *severity_name(enum severity severity)
 	return names[severity];
 }
 
+bool judgement_cannot_run(const struct judgement *judgement)
+{
+	if (judgement->verdict != VERDICT_UNKNOWN) {
+		return judgement->verdict != VERDICT_RUNS;
+	}
+	for (size_t i = 0; i < judgement->finding_count; i++) {
+		if (judgement->findings[i].severity == SEVERITY_ERROR) {
+			return true;
+		}
+	}
+	return false;
+}
+
 void cost_widen(struct cost *cost, struct cost other)
 {
 	cost->known = cost->known && other.known;

@@ -73,6 +73,11 @@ struct judgement {
 /* The stable names that JSON carries. */
 const char *verdict_name(enum verdict verdict);
 const char *severity_name(enum severity severity);
+/*
+ * Whether the job is known not to run, and so is not to be sent unforced. An unknown verdict with
+ * an error leaves open only whether it would be refused or left waiting.
+ */
+bool judgement_cannot_run(const struct judgement *judgement);
 /* Makes COST cover OTHER too. */
 void cost_widen(struct cost *cost, struct cost other);
 /* "288 SU", "48 to 144 SU" or "cost unknown". */

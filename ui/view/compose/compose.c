@@ -157,7 +157,7 @@ static unsigned update(struct app *app, void *state)
 
 static void add_review_hints(const struct composer *self, struct hints *hints)
 {
-	bool doomed = self->made.review.judgement.verdict > VERDICT_UNKNOWN;
+	bool doomed = judgement_cannot_run(&self->made.review.judgement);
 
 	if (doomed && self->fixes.count) {
 		hint(hints, DO_FIXES, "fixes");

@@ -128,7 +128,7 @@ static void add_judgement(struct sheet *sheet, const struct composer *self)
 	const struct judgement *judgement = &self->made.review.judgement;
 	const char *price = judgement_price(judgement, sheet->arena);
 	struct words matches = matches_describe(judgement, sheet->arena);
-	bool doomed = judgement->verdict > VERDICT_UNKNOWN;
+	bool doomed = judgement_cannot_run(judgement);
 
 	add_findings(sheet, judgement, SEVERITY_ERROR, 0, 1);
 	for (size_t i = 0; doomed && i < self->fixes.count && i < MOST_FIXES_SHOWN; i++) {

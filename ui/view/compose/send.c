@@ -81,7 +81,7 @@ void send_collect(struct app *app, struct composer *self)
 bool send_handle(struct app *app, struct composer *self, const struct event *event)
 {
 	enum command_key action = event->action;
-	bool doomed = self->made.review.judgement.verdict > VERDICT_UNKNOWN;
+	bool doomed = judgement_cannot_run(&self->made.review.judgement);
 
 	if (self->phase == PHASE_SENDING) {
 		return false;

@@ -42,7 +42,7 @@ static void offer(struct acting *self, const struct rerun *rerun)
 	}
 	sheet_add(sheet, NULL, TONE_PLAIN, "%s", rerun_price(rerun, &self->arena));
 	sheet_add(sheet, NULL, judgement_tone(judgement), "%s.", judgement_headline(judgement));
-	self->doomed = judgement->verdict > VERDICT_UNKNOWN;
+	self->doomed = judgement_cannot_run(judgement);
 	if (self->doomed && judgement->finding_count) {
 		sheet_add(sheet, NULL, TONE_PLAIN, "%s", judgement->findings[0].message);
 	}
