@@ -4,6 +4,7 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "cluster/compose/draft_yaml.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,69 +12,23 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { DRAFT_FORMAT = 1 };
-
-static bool read_draft(struct document *doc, struct draft *draft)
+static bool read_draft(struct draft *draft, const char *path, struct error *err)
 {
-	const struct entry *root = doc->root,
-			   *fields = document_get(doc, root, "fields", ENTRY_MAP);
-	struct words keys = {0};
+	struct buf text = {0};
+	bool ok = file_read(path, DOCUMENT_MOST_BYTES, &text, err) &&
+		  draft_from_yaml(draft, path, buf_text(&text), text.length, err);
 
-	document_allow(doc, root,
-		       "format title about order interactive parallel setup fields script path");
-	buf_add(&draft->title, text_or(document_text(doc, root, "title"), ""));
-	buf_add(&draft->about, text_or(document_text(doc, root, "about"), ""));
-	buf_add(&draft->setup, text_or(document_text(doc, root, "setup"), ""));
-	buf_add(&draft->script, text_or(document_text(doc, root, "script"), ""));
-	buf_add(&draft->path, text_or(document_text(doc, root, "path"), ""));
-	draft->order = document_number(doc, root, "order");
-	draft->interactive = document_flag(doc, root, "interactive", false);
-	draft->parallel = document_flag(doc, root, "parallel", false);
-	for (enum box box = 0; box < BOX_COUNT; box++) {
-		const char *text = document_text(doc, fields, box_specs[box].key);
-
-		words_add(&keys, doc->arena, box_specs[box].key);
-		draft_set(draft, box, text);
-		draft->shown |= text ? 1U << box : 0;
-	}
-	document_allow(doc, fields, words_join(doc->arena, keys, " "));
-	if (doc->failed) {
-		draft_fini(draft);
-	}
-	return !doc->failed;
-}
-
-static void add_text(struct buf *out, struct arena *arena, const char *key, const struct buf *text)
-{
-	if (text->length) {
-		buf_printf(out, "%s: %s\n", key, document_quote(arena, text->data));
-	}
+	buf_fini(&text);
+	return ok;
 }
 
 static bool write_draft(const struct draft *draft, const char *path, enum file_mode mode,
 			struct error *err)
 {
 	struct arena arena = {0};
-	struct buf out = {0};
+	const char *text = draft_to_yaml(draft, &arena);
+	bool ok = file_make_parent(path, err) && file_write(path, text, strlen(text), mode, err);
 
-	buf_printf(&out, "format: %d\n", DRAFT_FORMAT);
-	add_text(&out, &arena, "title", &draft->title);
-	add_text(&out, &arena, "about", &draft->about);
-	buf_add(&out, draft->interactive ? "interactive: true\n" : "");
-	buf_add(&out, draft->parallel ? "parallel: true\n" : "");
-	add_text(&out, &arena, "setup", &draft->setup);
-	add_text(&out, &arena, "path", &draft->path);
-	add_text(&out, &arena, "script", &draft->script);
-	buf_add(&out, "fields:\n");
-	for (enum box box = 0; box < BOX_COUNT; box++) {
-		if (draft_shows(draft, box)) {
-			buf_printf(&out, "  %s: %s\n", box_specs[box].key,
-				   document_quote(&arena, draft_get(draft, box)));
-		}
-	}
-	bool ok = file_make_parent(path, err) && file_write(path, out.data, out.length, mode, err);
-
-	buf_fini(&out);
 	arena_fini(&arena);
 	return ok;
 }
@@ -83,14 +38,11 @@ static const char *templates_directory(struct arena *arena)
 	return file_user_path(arena, USER_CONFIG, "templates");
 }
 
-static void add_template(struct templates *templates, struct document *doc)
+static void add_template(struct templates *templates, const char *path, struct draft draft)
 {
 	struct arena *arena = &templates->arena;
-	struct template template = {.name = file_stem(arena, doc->name)};
+	struct template template = {file_stem(arena, path), draft};
 
-	if (!read_draft(doc, &template.draft)) {
-		return;
-	}
 	buf_add(&template.draft.title, template.draft.title.length ? "" : template.name);
 	template.draft.order = known(template.draft.order) ? template.draft.order : INT64_MAX;
 	for (size_t i = 0; i < templates->count; i++) {
@@ -111,26 +63,25 @@ static void add_template(struct templates *templates, struct document *doc)
 void templates_load(struct templates *templates)
 {
 	struct arena *arena = &templates->arena;
-	struct document doc;
 	struct error err;
 
 	templates_fini(templates);
 	for (const struct embedded_file *file = embedded_files; file->path; file++) {
+		struct draft draft = {0};
+
 		if (text_after(file->path, "data/templates/") &&
-		    document_parse(&doc, arena, file->path, file->text, file->length, DRAFT_FORMAT,
-				   &err)) {
-			add_template(templates, &doc);
+		    draft_from_yaml(&draft, file->path, file->text, file->length, &err)) {
+			add_template(templates, file->path, draft);
 		}
 	}
 	struct words own = file_list_yaml(arena, templates_directory(arena));
 
 	for (size_t i = 0; i < own.count; i++) {
-		bool parsed = document_read(&doc, arena, own.items[i], DRAFT_FORMAT, &err);
+		struct draft draft = {0};
 
-		if (parsed) {
-			add_template(templates, &doc);
-		}
-		if (!parsed || doc.failed) {
+		if (read_draft(&draft, own.items[i], &err)) {
+			add_template(templates, own.items[i], draft);
+		} else {
 			words_add(&templates->complaints, arena, arena_strdup(arena, err.text));
 		}
 	}
@@ -209,13 +160,11 @@ bool draft_restore(struct draft *draft, const struct cluster *cluster, struct er
 	struct arena arena = {0};
 	const char *spare = spare_draft(cluster, &arena);
 	const char *path = spare && file_exists(spare) ? spare : home_draft(&arena);
-	struct document doc;
 	bool restored = false;
 
 	err->text[0] = '\0';
 	if (file_exists(path)) {
-		restored = document_read(&doc, &arena, path, DRAFT_FORMAT, err) &&
-			   read_draft(&doc, draft);
+		restored = read_draft(draft, path, err);
 	}
 	const char *aside = arena_printf(&arena, "%s.unread", path);
 

@@ -1,0 +1,77 @@
+#include "cluster/compose/draft_yaml.h"
+
+#include "base/document.h"
+#include "base/text.h"
+
+enum { DRAFT_FORMAT = 1 };
+
+static bool read_draft(struct document *doc, struct draft *draft)
+{
+	const struct entry *root = doc->root,
+			   *fields = document_get(doc, root, "fields", ENTRY_MAP);
+	struct words keys = {0};
+
+	document_allow(doc, root,
+		       "format title about order interactive parallel setup fields script path");
+	buf_add(&draft->title, text_or(document_text(doc, root, "title"), ""));
+	buf_add(&draft->about, text_or(document_text(doc, root, "about"), ""));
+	buf_add(&draft->setup, text_or(document_text(doc, root, "setup"), ""));
+	buf_add(&draft->script, text_or(document_text(doc, root, "script"), ""));
+	buf_add(&draft->path, text_or(document_text(doc, root, "path"), ""));
+	draft->order = document_number(doc, root, "order");
+	draft->interactive = document_flag(doc, root, "interactive", false);
+	draft->parallel = document_flag(doc, root, "parallel", false);
+	for (enum box box = 0; box < BOX_COUNT; box++) {
+		const char *text = document_text(doc, fields, box_specs[box].key);
+
+		words_add(&keys, doc->arena, box_specs[box].key);
+		draft_set(draft, box, text);
+		draft->shown |= text ? 1U << box : 0;
+	}
+	document_allow(doc, fields, words_join(doc->arena, keys, " "));
+	if (doc->failed) {
+		draft_fini(draft);
+	}
+	return !doc->failed;
+}
+
+static void add_text(struct buf *out, struct arena *arena, const char *key, const struct buf *text)
+{
+	if (text->length) {
+		buf_printf(out, "%s: %s\n", key, document_quote(arena, text->data));
+	}
+}
+
+const char *draft_to_yaml(const struct draft *draft, struct arena *arena)
+{
+	struct buf out = {0};
+
+	buf_printf(&out, "format: %d\n", DRAFT_FORMAT);
+	add_text(&out, arena, "title", &draft->title);
+	add_text(&out, arena, "about", &draft->about);
+	buf_add(&out, draft->interactive ? "interactive: true\n" : "");
+	buf_add(&out, draft->parallel ? "parallel: true\n" : "");
+	add_text(&out, arena, "setup", &draft->setup);
+	add_text(&out, arena, "path", &draft->path);
+	add_text(&out, arena, "script", &draft->script);
+	buf_add(&out, "fields:\n");
+	for (enum box box = 0; box < BOX_COUNT; box++) {
+		if (draft_shows(draft, box)) {
+			buf_printf(&out, "  %s: %s\n", box_specs[box].key,
+				   document_quote(arena, draft_get(draft, box)));
+		}
+	}
+	return buf_finish(&out, arena);
+}
+
+bool draft_from_yaml(struct draft *draft, const char *name, const char *text, size_t length,
+		     struct error *err)
+{
+	struct arena arena = {0};
+	struct document doc;
+	bool ok = document_parse(&doc, &arena, name, text, length, DRAFT_FORMAT, err) &&
+		  read_draft(&doc, draft);
+
+	arena_fini(&arena);
+	return ok;
+}
