@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/output.h"
+#include "cluster/pace.h"
 #include "cluster/reach.h"
 #include "cluster/repeat.h"
 #include "run/signals.h"
@@ -74,6 +75,26 @@ static void report_failures(struct invocation *call, const struct standing *stan
 	}
 }
 
+/* Lists of jobs and nodes go out of date within a floor; limits and settings hardly do. */
+static void report_age(struct invocation *call)
+{
+	static const enum source lists[] = {SOURCE_MY_JOBS, SOURCE_ALL_JOBS, SOURCE_HISTORY,
+					    SOURCE_NODES};
+
+	for (size_t i = 0; i < COUNT_OF(lists) && !option(call, "brief"); i++) {
+		struct standing standing = cluster_standing(call->cluster, lists[i]);
+		int64_t left_s = cluster_floor_left_s(call->cluster, lists[i]);
+
+		if (call->fetched & WANT(lists[i]) && left_s) {
+			say(stderr, TONE_MUTED,
+			    "berth: %s as read %s ago; the site lets berth ask again in %s",
+			    standing.name, format_age(standing.age_s).text,
+			    format_age(left_s).text);
+			return;
+		}
+	}
+}
+
 enum exit_code report_sources(struct invocation *call, enum exit_code code)
 {
 	size_t count;
@@ -81,6 +102,7 @@ enum exit_code report_sources(struct invocation *call, enum exit_code code)
 
 	fflush(stdout);
 	report_failures(call, standings, count);
+	report_age(call);
 	call->optional |= cluster_withholds_usage(call->cluster) ? WANT(SOURCE_USAGE) : 0;
 	for (size_t i = 0; i < count; i++) {
 		if (standings[i].caveat) {

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "cli/output.h"
+#include "cluster/pace.h"
 #include "run/signals.h"
 
 #include <unistd.h>
@@ -74,6 +75,11 @@ enum exit_code no_such_job(struct invocation *call, const char *id)
 	report_sources(call, EXIT_WELL);
 	if (unreadable) {
 		complain("cannot find out about job %s", id);
+		return EXIT_UNKNOWN;
+	}
+	if (cluster_floor_left_s(call->cluster, SOURCE_MY_JOBS)) {
+		complain("job %s was not in the queue then, but it may have been submitted since",
+			 id);
 		return EXIT_UNKNOWN;
 	}
 	complain("you have no job %s in the queue, or in the last %d days", id, HISTORY_DAYS);

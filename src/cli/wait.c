@@ -124,7 +124,8 @@ static int status_of(const struct invocation *call, const struct job *job)
 			 : detail->end == END_SIGNAL  ? amount_add(128, detail->signal)
 						      : 0;
 
-	if (job->state == JOB_COMPLETED || (option(call, "start") && known(job->start_s))) {
+	if (job->state == JOB_COMPLETED ||
+	    (option(call, "start") && (job_is_active(job) || known(job->start_s)))) {
 		return EXIT_WELL;
 	}
 	return option(call, "exit-code") && status > 0 && status < 256 ? (int)status

@@ -49,8 +49,28 @@ void feed_expire(struct feed *feed)
 {
 	feed->expired_ms = clock_wall_ms();
 	feed->answered = false;
+	/* After a success it is the snapshot's age that keeps to the floor. */
 	feed->rest_until_ms =
-		feed->asked_ms ? feed->asked_ms + max64(LEAST_GAP_MS, feed->floor_ms) : 0;
+		feed->asked_ms
+			? feed->asked_ms + max64(LEAST_GAP_MS, feed->failed ? feed->floor_ms : 0)
+			: 0;
+}
+
+void feed_read_afresh(struct feed *feed, const struct origin *origin)
+{
+	end_fetch(feed, origin, false);
+	feed->expired_ms = feed->waived_ms = clock_wall_ms();
+	feed->answered = feed->failed = false;
+	feed->rest_until_ms = 0;
+}
+
+/* The user's jobs may be read once after each action, by whichever instance looks first. */
+static void waive_after_action(struct feed *feed, const struct origin *origin)
+{
+	if (!feed->floor_ms || (feed->source != SOURCE_MY_JOBS && feed->source != SOURCE_HISTORY)) {
+		return;
+	}
+	feed->waived_ms = max64(feed->waived_ms, cache_last_action_ms(&origin->cache));
 }
 
 static void adopt(struct feed *feed, struct snapshot *snapshot)
@@ -178,9 +198,11 @@ static int64_t life_left_ms(const struct feed *feed, int64_t most_age_ms)
 	if (!feed->snapshot || feed->snapshot->taken_ms > now_ms) {
 		return 0;
 	}
-	bool expired = feed->snapshot->taken_ms < feed->expired_ms;
+	int64_t taken_ms = feed->snapshot->taken_ms;
 
-	return feed->snapshot->taken_ms + max64(expired ? 0 : most_age_ms, feed->floor_ms) - now_ms;
+	return taken_ms - now_ms +
+	       max64(taken_ms < feed->expired_ms ? 0 : most_age_ms,
+		     taken_ms < feed->waived_ms ? 0 : feed->floor_ms);
 }
 
 /*
@@ -195,10 +217,11 @@ static bool fail_within_floor(struct feed *feed, const struct origin *origin)
 	if (!feed->floor_ms || origin->record_into) {
 		return false;
 	}
-	int64_t left_ms = cache_last_failure_ms(&origin->cache, feed->cache_name, &why) +
-			  feed->floor_ms - clock_wall_ms();
+	int64_t failed_ms = cache_last_failure_ms(&origin->cache, feed->cache_name, &why);
+	int64_t left_ms = failed_ms + feed->floor_ms - clock_wall_ms();
 
-	if (left_ms <= 0 || (text_equal(why.text, GAVE_UP) && !origin->hurried)) {
+	if (left_ms <= 0 || failed_ms <= feed->waived_ms ||
+	    (text_equal(why.text, GAVE_UP) && !origin->hurried)) {
 		return false;
 	}
 	error_format(&why, "%s; the site lets berth ask again in %s",
@@ -253,6 +276,7 @@ bool feed_update(struct feed *feed, const struct origin *origin, int64_t most_ag
 		feed->answered = true;
 		return changed;
 	}
+	waive_after_action(feed, origin);
 	if (!feed->fetch && clock_steady_ms() >= feed->rest_until_ms &&
 	    (feed->failed || life_left_ms(feed, most_age_ms) <= 0)) {
 		changed = refresh(feed, origin, most_age_ms);

@@ -33,6 +33,7 @@ struct feed {
 	struct cache_turn turn;
 	int record_fd;
 	int64_t expired_ms;		 /* wall time before which a snapshot will not do */
+	int64_t waived_ms;		 /* wall time before which the floor keeps no answer */
 	int64_t rest_until_ms, asked_ms; /* steady time */
 	int64_t turn_wanted_ms;
 	int failures;
@@ -44,6 +45,8 @@ void feed_fini(struct feed *feed, const struct origin *origin);
 void feed_recall(struct feed *feed, const struct origin *origin);
 /* Has the next feed_update ask again, however young the snapshot is. */
 void feed_expire(struct feed *feed);
+/* The same, at once and past the site's floor. An attempt that is under way is dropped. */
+void feed_read_afresh(struct feed *feed, const struct origin *origin);
 /* Records an attempt that failed without being made. */
 void feed_fail(struct feed *feed, enum outcome outcome, const char *why);
 /* Fails a feed that has not answered yet, leaving it whatever the cache holds. */

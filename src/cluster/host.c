@@ -251,11 +251,14 @@ const char *host_identity(struct arena *arena, const struct adapter *adapter)
 {
 	struct buf identity = {0};
 
-	buf_printf(&identity, "%s\n%s\n", host_name(arena), text_or(getenv("PATH"), ""));
+	buf_printf(&identity, "%s\n", host_name(arena));
 	for (size_t i = 0; adapter && adapter->variables[i]; i++) {
 		add_file(&identity, getenv(adapter->variables[i]));
 	}
 	buf_printf(&identity, "%s\n", adapter ? adapter->name : "");
-	add_file(&identity, adapter ? file_find_program(arena, adapter->programs[0]) : NULL);
+	/* Not the PATH itself, which each module that is loaded changes. */
+	for (size_t i = 0; adapter && adapter->programs[i]; i++) {
+		add_file(&identity, file_find_program(arena, adapter->programs[i]));
+	}
 	return buf_finish(&identity, arena);
 }

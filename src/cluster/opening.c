@@ -240,6 +240,9 @@ static bool open_live(struct cluster *cluster, const struct cluster_options *opt
 		}
 		cluster->profile = profile_empty();
 	}
+	if (cluster->profile.poll_floor_s > 0) {
+		cache_share_across_logins(&cluster->origin.cache, arena);
+	}
 	add_common_feeds(cluster);
 	add_site_feeds(cluster);
 	if (options->watching) { /* its first query may go by them, but does not wait for them */

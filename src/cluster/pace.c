@@ -1,4 +1,6 @@
 /* How often each source is asked. berth-admin(7) promises these figures. */
+#include "cluster/pace.h"
+
 #include "base/clock.h"
 #include "cluster/state.h"
 
@@ -94,6 +96,29 @@ int64_t pace_most_age_ms(const struct cluster *cluster, const struct feed *feed,
 		return clock_wall_ms() - feed->snapshot->taken_ms + 1000;
 	}
 	return usual_age_ms(cluster, feed->source);
+}
+
+void cluster_read_afresh(struct cluster *cluster, unsigned sources)
+{
+	for (size_t i = 0; i < cluster->feed_count; i++) {
+		if (sources & WANT(cluster->feeds[i].source)) {
+			feed_read_afresh(&cluster->feeds[i], &cluster->origin);
+		}
+	}
+}
+
+int64_t cluster_floor_left_s(const struct cluster *cluster, enum source source)
+{
+	const struct feed *feed = &cluster->feeds[source];
+
+	if (!feed->floor_ms || !feed->snapshot || feed->failed || cluster->origin.replay) {
+		return 0;
+	}
+	int64_t age_ms = clock_wall_ms() - feed->snapshot->taken_ms;
+	bool is_old = feed->snapshot->taken_ms < feed->expired_ms ||
+		      age_ms > lives[source].command_s * 1000;
+
+	return is_old && age_ms < feed->floor_ms ? (feed->floor_ms - age_ms + 999) / 1000 : 0;
 }
 
 unsigned cluster_older_than(const struct cluster *cluster, unsigned sources, int64_t age_s)

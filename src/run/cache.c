@@ -71,6 +71,24 @@ void cache_open(struct cache *cache, struct arena *arena, const char *identity)
 	}
 }
 
+void cache_share_across_logins(struct cache *cache, struct arena *arena)
+{
+	const char *const paths[] = {text_or(getenv("BERTH_CACHE_DIR"), ""),
+				     cache_fallback_path(arena),
+				     arena_printf(arena, "/var/tmp/berth-%u", geteuid())};
+
+	for (size_t i = 0; i < COUNT_OF(paths); i++) {
+		struct cache shared = {.path = paths[i]};
+
+		if (!open_directory(&shared)) {
+			cache_close(cache);
+			cache->directory_fd = shared.directory_fd;
+			return;
+		}
+		cache_close(&shared);
+	}
+}
+
 void cache_close(struct cache *cache)
 {
 	if (cache->directory_fd >= 0) {
@@ -243,12 +261,13 @@ int64_t cache_last_failure_ms(const struct cache *cache, const char *name, struc
 	return written_ms(cache, name, ".failed");
 }
 
+/* The note is for all clusters, since a script can send its job to another. */
 void cache_note_action(const struct cache *cache)
 {
-	note(cache, "action", "", "");
+	note(&(struct cache){.directory_fd = cache->directory_fd}, "action", "", "");
 }
 
 int64_t cache_last_action_ms(const struct cache *cache)
 {
-	return cache_written_ms(cache, "action");
+	return cache_written_ms(&(struct cache){.directory_fd = cache->directory_fd}, "action");
 }

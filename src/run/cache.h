@@ -23,6 +23,11 @@ bool cache_is_private(const char *path);
 
 /* IDENTITY is any text that differs from one cluster to another. */
 void cache_open(struct cache *cache, struct arena *arena, const char *identity);
+/*
+ * Keeps the transcripts where every login of the user's finds them, whatever its variables and
+ * after it ends, as a polling floor needs. The path stays, for what else is kept there.
+ */
+void cache_share_across_logins(struct cache *cache, struct arena *arena);
 void cache_close(struct cache *cache);
 
 /* The snapshot kept under NAME if it was taken after SINCE_MS, or NULL. */
@@ -51,7 +56,7 @@ int64_t cache_written_ms(const struct cache *cache, const char *name);
 /* Notes that asking for NAME has just failed; and tells when it last did (0 if never), and why. */
 void cache_note_failure(const struct cache *cache, const char *name, const char *why);
 int64_t cache_last_failure_ms(const struct cache *cache, const char *name, struct error *why);
-/* Notes that the user has just changed the queue, and tells when they last did (0 if never). */
+/* Notes that the user has just changed some queue, and tells when they last did (0 if never). */
 void cache_note_action(const struct cache *cache);
 int64_t cache_last_action_ms(const struct cache *cache);
 
