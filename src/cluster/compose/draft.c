@@ -82,6 +82,7 @@ static void for_each_text(struct draft *to, const struct draft *from,
 	visit(&to->setup, &from->setup);
 	visit(&to->script, &from->script);
 	visit(&to->path, &from->path);
+	visit(&to->directory, &from->directory);
 	for (enum box box = 0; box < BOX_COUNT; box++) {
 		visit(&to->boxes[box], &from->boxes[box]);
 	}

@@ -59,8 +59,9 @@ struct draft {
 	struct buf setup; /* shell lines before the command */
 	unsigned shown;	  /* a bit for each box that this kind of work needs */
 	struct buf boxes[BOX_COUNT];
-	struct buf script; /* the script that is being edited; empty for a new one */
-	struct buf path;   /* where that came from, or was saved */
+	struct buf script;    /* the script that is being edited; empty for a new one */
+	struct buf path;      /* where that came from, or was saved */
+	struct buf directory; /* that it is sent from, if it is an earlier job's; else empty */
 };
 
 void draft_fini(struct draft *draft);

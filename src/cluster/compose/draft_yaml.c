@@ -12,12 +12,14 @@ static bool read_draft(struct document *doc, struct draft *draft)
 	struct words keys = {0};
 
 	document_allow(doc, root,
-		       "format title about order interactive parallel setup fields script path");
+		       "format title about order interactive parallel setup fields script path "
+		       "directory");
 	buf_add(&draft->title, text_or(document_text(doc, root, "title"), ""));
 	buf_add(&draft->about, text_or(document_text(doc, root, "about"), ""));
 	buf_add(&draft->setup, text_or(document_text(doc, root, "setup"), ""));
 	buf_add(&draft->script, text_or(document_text(doc, root, "script"), ""));
 	buf_add(&draft->path, text_or(document_text(doc, root, "path"), ""));
+	buf_add(&draft->directory, text_or(document_text(doc, root, "directory"), ""));
 	draft->order = document_number(doc, root, "order");
 	draft->interactive = document_flag(doc, root, "interactive", false);
 	draft->parallel = document_flag(doc, root, "parallel", false);
@@ -53,6 +55,7 @@ const char *draft_to_yaml(const struct draft *draft, struct arena *arena)
 	buf_add(&out, draft->parallel ? "parallel: true\n" : "");
 	add_text(&out, arena, "setup", &draft->setup);
 	add_text(&out, arena, "path", &draft->path);
+	add_text(&out, arena, "directory", &draft->directory);
 	add_text(&out, arena, "script", &draft->script);
 	buf_add(&out, "fields:\n");
 	for (enum box box = 0; box < BOX_COUNT; box++) {
