@@ -2,6 +2,7 @@
 #ifndef BERTH_ADAPTER_PBS_SCRIPT_SCRIPT_H
 #define BERTH_ADAPTER_PBS_SCRIPT_SCRIPT_H
 
+#include "adapter/launch.h"
 #include "adapter/pbs/chunks.h"
 #include "adapter/rules.h"
 
@@ -109,6 +110,8 @@ struct request qsub_request(const struct script *script);
 bool asks_for_size(const struct request *request);
 /* The changes that make SCRIPT, or a new one if it has no text, ask for the nodes of REQUEST. */
 struct changes qsub_size_changes(const struct script *script, const struct request *request);
+/* The nodes that a script asks for, for the first part of REQUEST. */
+struct chunk qsub_chunk_for(const struct script *script, const struct request *request);
 /* NAME, with what qsub would refuse in it replaced. */
 const char *qsub_plain_name(const char *name, enum dialect dialect, struct arena *arena);
 /* ARRAY as the dialect writes it; NULL if it cannot. */
@@ -119,5 +122,7 @@ const char *pbs_write(enum dialect dialect, const struct proposal *original,
 		      struct error *err);
 struct words pbs_interactive(enum dialect dialect, const struct request *request, const char *shell,
 			     struct arena *arena);
+struct launch pbs_launch(enum dialect dialect, const struct facts *facts,
+			 const struct request *request, struct arena *arena);
 
 #endif

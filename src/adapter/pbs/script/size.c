@@ -105,6 +105,11 @@ static struct layout lay_out(const struct script *script, const struct request *
 			       loose};
 }
 
+struct chunk qsub_chunk_for(const struct script *script, const struct request *request)
+{
+	return lay_out(script, request).chunk;
+}
+
 /* How this site's jobs name the model TYPE; NULL where there is no need, as it has no other. */
 static const char *gpu_term(const struct script *script, const char *type)
 {

@@ -1,4 +1,5 @@
 /* Every way to ask for GPUs and other generic resources, and how they must agree. */
+#include "adapter/slurm/launch.h"
 #include "adapter/slurm/rules/job.h"
 #include "base/text.h"
 
@@ -195,7 +196,6 @@ static void check_companions(struct sbatch_job *job)
 	const struct part *part = job->part;
 	static const enum option_id by_gpu[] = {OPT_GPUS, OPT_GPUS_PER_TASK, OPT_GPUS_PER_SOCKET,
 						OPT_CPUS_PER_GPU, OPT_MEM_PER_GPU};
-	const char *plugin = slurm_setting(job->facts, "SelectType");
 	bool has_gpus = false;
 
 	for (size_t i = 0; i < job->demand.device_count; i++) {
@@ -203,8 +203,7 @@ static void check_companions(struct sbatch_job *job)
 	}
 
 	for (size_t i = 0; i < COUNT_OF(by_gpu); i++) {
-		if (part->given[by_gpu[i]] && (text_contains_nocase(plugin, "linear") ||
-					       text_contains_nocase(plugin, "cons_res"))) {
+		if (part->given[by_gpu[i]] && !slurm_takes_gpu_total(job->facts)) {
 			slurm_conflict(
 				job, part->given[by_gpu[i]],
 				arena_printf(

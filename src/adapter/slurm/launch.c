@@ -1,0 +1,28 @@
+#include "adapter/slurm/launch.h"
+
+#include "adapter/slurm/conf.h"
+#include "base/text.h"
+
+struct launch slurm_launch(const struct facts *facts, const struct request *request,
+			   struct arena *arena)
+{
+	struct launch launch = {.prefix = "srun"};
+
+	(void)facts;
+	(void)arena;
+	/*
+	 * In 22.05 and 23.02, srun does not inherit sbatch's --cpus-per-task. The variable does no
+	 * harm in other releases, and also reaches an srun that the user wrote.
+	 */
+	if (request->cpus_per_task > 1) {
+		launch.setup = "export SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-1}";
+	}
+	return launch;
+}
+
+bool slurm_takes_gpu_total(const struct facts *facts)
+{
+	const char *plugin = slurm_setting(facts, "SelectType");
+
+	return !text_contains_nocase(plugin, "linear") && !text_contains_nocase(plugin, "cons_res");
+}
