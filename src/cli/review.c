@@ -5,11 +5,27 @@
 #include "cli/output.h"
 #include "cluster/advice/matches.h"
 #include "cluster/job/history.h"
+#include "run/path_probe.h"
 
 #include <string.h>
 
 /* Slurm's own limit on a script is 4 MiB, unless the site raises it. */
 enum { MOST_SCRIPT_BYTES = 16 << 20, MOST_QUOTED_COLUMNS = 200 };
+
+/* False if PATH is no regular file that a child can read; it is then overdue, or has a fault. */
+static bool read_in_child(struct checked *checked, struct arena *arena)
+{
+	/* These are this process's own descriptors. */
+	if (text_equal(checked->path, "-") || text_after(checked->path, "/dev/stdin") ||
+	    text_after(checked->path, "/dev/fd/") || text_after(checked->path, "/proc/")) {
+		return false;
+	}
+	do {
+		checked->text = path_probe_read_bytes(checked->path, MOST_SCRIPT_BYTES,
+						      &checked->length, arena);
+	} while (path_probe_wait());
+	return checked->text != NULL;
+}
 
 struct checked checked_read(struct invocation *call, const char *path)
 {
@@ -17,14 +33,20 @@ struct checked checked_read(struct invocation *call, const char *path)
 	struct buf text = {0};
 	struct error err;
 
-	if (file_read(path, MOST_SCRIPT_BYTES, &text, &err)) {
+	path_probe_take_overdue(&call->arena);
+	if (read_in_child(&checked, &call->arena)) {
+		return checked;
+	}
+	if (path_probe_take_overdue(&call->arena)) {
+		error_format(&err, "cannot read %s: its filesystem does not answer", path);
+	} else if (file_read(path, MOST_SCRIPT_BYTES, &text, &err)) {
 		checked.length = text.length;
 		checked.text = buf_finish(&text, &call->arena);
-	} else {
-		complain("%s", err.text);
-		checked.error = arena_strdup(&call->arena, err.text);
-		buf_fini(&text);
+		return checked;
 	}
+	complain("%s", err.text);
+	checked.error = arena_strdup(&call->arena, err.text);
+	buf_fini(&text);
 	return checked;
 }
 

@@ -6,6 +6,7 @@
 #include "cluster/host.h"
 #include "cluster/reach.h"
 #include "cluster/state.h"
+#include "run/path_probe.h"
 #include "run/signals.h"
 
 #include <inttypes.h>
@@ -26,6 +27,11 @@ const char *cluster_mode_name(const struct cluster *cluster)
 bool cluster_is_recorded(const struct cluster *cluster)
 {
 	return cluster->origin.replay != NULL;
+}
+
+bool cluster_is_watched(const struct cluster *cluster)
+{
+	return cluster->origin.show_old;
 }
 
 const struct adapter *cluster_adapter(const struct cluster *cluster)
@@ -242,16 +248,25 @@ void cluster_poll(struct cluster *cluster, unsigned sources)
 	update(cluster, sources, false, &wait_ms);
 }
 
+static void poll_paths(struct cluster *cluster, int64_t *wait_ms)
+{
+	if (cluster_is_watched(cluster)) {
+		cluster->generation += path_probe_poll(wait_ms);
+	}
+}
+
 enum wakening cluster_wait(struct cluster *cluster, unsigned sources, int input_fd,
 			   int64_t timeout_ms)
 {
 	uint64_t before = cluster->generation;
 
 	update(cluster, sources, false, &timeout_ms);
+	poll_paths(cluster, &timeout_ms);
 	enum wakening woke =
 		children_wait(input_fd, cluster->generation == before ? timeout_ms : 0);
 
 	cluster_poll(cluster, sources);
+	poll_paths(cluster, &timeout_ms);
 	return woke;
 }
 

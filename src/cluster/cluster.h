@@ -57,6 +57,8 @@ enum cluster_mode cluster_mode(const struct cluster *cluster);
 const char *cluster_mode_name(const struct cluster *cluster);
 /* Whether it is the demo or a replay, which have nothing to do with this machine. */
 bool cluster_is_recorded(const struct cluster *cluster);
+/* Whether a dashboard has it open, so that nothing may wait. */
+bool cluster_is_watched(const struct cluster *cluster);
 /* NULL where no scheduler is installed. */
 const struct adapter *cluster_adapter(const struct cluster *cluster);
 const struct profile *cluster_profile(const struct cluster *cluster);
@@ -70,7 +72,7 @@ struct facts cluster_facts(const struct cluster *cluster);
 struct standing cluster_standing(const struct cluster *cluster, enum source source);
 size_t cluster_place_count(const struct cluster *cluster);
 struct place cluster_place(const struct cluster *cluster, size_t index);
-/* Changes whenever a snapshot or an error does. */
+/* Changes whenever a snapshot, an error or an answer of the path probe does. */
 uint64_t cluster_generation(const struct cluster *cluster);
 
 /* Waits until each of SOURCES has an answer, a signal ends berth, or PATIENCE_MS pass. */

@@ -3,9 +3,9 @@
 #include "adapter/script_text.h"
 #include "base/text.h"
 #include "cluster/advice/review.h"
+#include "run/path_probe.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 enum { MOST_SOUGHT_INPUTS = 2000 };
 
@@ -254,17 +254,20 @@ static void add_inputs(struct cargo *cargo, const struct advisor *to)
 	const struct field_words *fields = to->adapter->rules->fields;
 	struct words words = words_split(cargo->arena, cargo->request.body, " \t\n\"'=<;|&(),"),
 		     files = {0};
-	struct stat status;
 
-	for (size_t i = 0;
-	     fields && fields[FIELD_INPUTS].help && i < words.count && i < MOST_SOUGHT_INPUTS;
-	     i++) {
-		const char *name = text_or(text_after(words.items[i], "./"), words.items[i]);
-
-		if (!strchr(name, '/') && stat(name, &status) == 0 && S_ISREG(status.st_mode)) {
-			words_add_unique(&files, cargo->arena, name);
-		}
+	if (!fields || !fields[FIELD_INPUTS].help) {
+		return;
 	}
+	do {
+		for (size_t i = 0; i < words.count && i < MOST_SOUGHT_INPUTS; i++) {
+			const char *name =
+				text_or(text_after(words.items[i], "./"), words.items[i]);
+
+			if (!strchr(name, '/') && path_probe_kind(name) == PATH_FILE) {
+				words_add_unique(&files, cargo->arena, name);
+			}
+		}
+	} while (path_probe_wait());
 	if (files.count) {
 		cargo->request.inputs = words_join(cargo->arena, files, ", ");
 	}

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "run/signals.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -13,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -106,6 +108,43 @@ static int spawn(const struct step *step, const int fds[3], bool apart, pid_t *p
 	return cause;
 }
 
+/* A copy that hangs must not hold a lock of the cache, or a pipe that someone reads to its end. */
+static void close_inherited(void)
+{
+	DIR *listing = opendir("/proc/self/fd");
+
+	for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+		int64_t fd = amount_parse(entry->d_name);
+
+		if (fd > STDERR_FILENO && fd != dirfd(listing)) {
+			close((int)fd);
+		}
+	}
+	if (listing) {
+		closedir(listing);
+	}
+}
+
+/* As spawn, for a child that calls a function. */
+static int fork_apart(struct child *child, const int fds[3])
+{
+	child->pid = fork();
+	if (child->pid) {
+		return child->pid < 0 ? errno : 0;
+	}
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	for (int number = 1; number < NSIG; number++) {
+		signal(number, SIG_DFL);
+	}
+	setsid();
+	for (int i = 0; i < 3; i++) {
+		dup2(fds[i], i);
+	}
+	close_inherited();
+	child->run(child->argument);
+	_exit(0);
+}
+
 /* A file in memory, so that a full disk cannot stop a submission and no write can block. */
 static int open_input(const char *input)
 {
@@ -131,6 +170,7 @@ static void close_fd(int *fd)
 
 static void abandon(pid_t pid)
 {
+	kill(pid, SIGKILL); /* a forked child may not lead a group yet */
 	kill(-pid, SIGKILL);
 	for (size_t i = 0; i < MOST_UNREAPED; i++) {
 		if (!unreaped[i]) {
@@ -168,10 +208,13 @@ static void launch(struct child *child)
 {
 	int output[2] = {-1, -1}, complaint[2] = {-1, -1};
 	bool ready = pipe2(output, O_CLOEXEC) == 0 && pipe2(complaint, O_CLOEXEC) == 0;
-	int cause = ready ? spawn(&child->step, (int[]){child->input_fd, output[1], complaint[1]},
-				  true, &child->pid)
-			  : errno;
+	const int fds[] = {child->input_fd, output[1], complaint[1]};
+	int cause = errno;
 
+	if (ready) {
+		cause = child->run ? fork_apart(child, fds)
+				   : spawn(&child->step, fds, true, &child->pid);
+	}
 	close_fd(&child->input_fd);
 	close_fd(&output[1]);
 	close_fd(&complaint[1]);
@@ -249,6 +292,18 @@ struct child *child_start_relay(const struct step *step, const char *input,
 
 	child->relay = relay;
 	return enlist(child, input, relay->take, context);
+}
+
+struct child *child_fork(void (*run)(const void *argument), const void *argument,
+			 int64_t deadline_ms, child_sink *sink, void *context)
+{
+	static const char *name = "berth";
+	struct child *child =
+		child_new(&(struct step){.argv = {&name, 1}, .deadline_ms = deadline_ms});
+
+	child->run = run;
+	child->argument = argument;
+	return enlist(child, NULL, sink, context);
 }
 
 struct child *child_refuse(const struct step *step, int cause, const char *complaint)

@@ -28,6 +28,8 @@ struct child {
 	pid_t pid;
 	struct step step; /* until it starts */
 	const struct relay *relay;
+	void (*run)(const void *argument); /* in place of the step's program, or NULL */
+	const void *argument;
 	int input_fd, output_fd, complaint_fd;
 	int64_t started_ms, deadline_ms, rest_until_ms;
 	size_t output_bytes;
@@ -46,6 +48,12 @@ struct child *child_start(const struct step *step, const char *input, child_sink
 /* The same for a relay's STEP, whose strings must last as long as CONTEXT. */
 struct child *child_start_relay(const struct step *step, const char *input,
 				const struct relay *relay, void *context);
+/*
+ * The same for RUN(ARGUMENT), called in a copy of this process that has none of its files open
+ * and is killed when this process ends.
+ */
+struct child *child_fork(void (*run)(const void *argument), const void *argument,
+			 int64_t deadline_ms, child_sink *sink, void *context);
 /* A child that has ended without starting, for the errno CAUSE and with that COMPLAINT. */
 struct child *child_refuse(const struct step *step, int cause, const char *complaint);
 /* A sink whose context is a struct buf, which takes up to 16 MiB. */

@@ -1,6 +1,7 @@
 /* Checking, mending and writing submit files, on the recorded pool. */
 #include "base/file.h"
 #include "base/text.h"
+#include "run/path_probe.h"
 #include "tests/support/condor.h"
 #include "tests/support/requests.h"
 
@@ -200,6 +201,7 @@ static void includes_are_bounded(void **state)
 	struct judgement endless = judged(&advisor, text(JOB "%squeue\n", line));
 
 	test_shell("head -c 12M /dev/zero | tr '\\0' '#' >%s", path);
+	path_probe_forget();
 	struct judgement once = judged(&advisor, text(JOB "%squeue\n", line));
 	struct judgement twice = judged(&advisor, text(JOB "%s%squeue\n", line, line));
 

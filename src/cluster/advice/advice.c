@@ -1,8 +1,8 @@
 #include "base/text.h"
-#include "cluster/advice/local_files.h"
 #include "cluster/advice/review.h"
 #include "cluster/budget/budgets.h"
 #include "cluster/reach.h"
+#include "run/path_probe.h"
 
 #include <string.h>
 
@@ -12,6 +12,7 @@ struct advisor cluster_bare_advisor(const struct cluster *cluster, struct arena 
 		/* With no scheduler here, a script's own faults can still be found. */
 		.adapter = cluster_adapter(cluster) ? cluster_adapter(cluster) : adapters[0],
 		.facts = cluster_facts(cluster),
+		.never_waits = cluster_is_watched(cluster),
 		.arena = arena,
 	};
 }
@@ -34,7 +35,7 @@ static struct proposal proposal_of(const struct advisor *advisor, const char *te
 		.text = text,
 		.length = length,
 		.path = advisor->path,
-		.files = &local_files,
+		.files = &path_probe_files,
 		.files_are_sure = advisor->local_files,
 	};
 }
@@ -80,19 +81,26 @@ static void heed_budgets(const struct advisor *advisor, struct report *report)
 	}
 }
 
-static struct review review_text(const struct advisor *advisor, const char *text, size_t length,
+/* True if the work that was just done asked about new paths, and is to be done again. */
+static bool learn_paths(const struct advisor *advisor)
+{
+	return !advisor->never_waits && path_probe_wait();
+}
+
+static struct review review_once(const struct advisor *advisor, const char *text, size_t length,
 				 bool quickly)
 {
 	struct proposal proposal = proposal_of(advisor, text, length);
 	struct report report = report_new(advisor->arena);
 
+	path_probe_take_overdue(advisor->arena);
 	proposal.environment = advisor->environment;
 	proposal.skips_start = quickly;
 
 	struct request request = advisor->adapter->rules->judge(&proposal, &report);
 
 	for (size_t i = 0; advisor->local_files && i < report.directory_count; i++) {
-		enum path_kind kind = local_files.kind(report.directories[i].path);
+		enum path_kind kind = path_probe_kind(report.directories[i].path);
 
 		if (kind == PATH_MISSING || kind == PATH_FILE) {
 			report_adopt(&report, &report.directories[i].finding);
@@ -103,8 +111,27 @@ static struct review review_text(const struct advisor *advisor, const char *text
 	if (!quickly) {
 		job_disks_check(&advisor->disks, &request, advisor->environment, &report);
 	}
+	const char *overdue = path_probe_take_overdue(advisor->arena);
+
+	/* A search for fixes goes on without it. */
+	if (overdue && !quickly) {
+		report_unreadable(&report,
+				  arena_printf(advisor->arena,
+					       "%s (its filesystem has not answered)", overdue));
+	}
 	report_sort(&report);
 	return (struct review){request, report.judgement};
+}
+
+static struct review review_text(const struct advisor *advisor, const char *text, size_t length,
+				 bool quickly)
+{
+	struct review review;
+
+	do {
+		review = review_once(advisor, text, length, quickly);
+	} while (learn_paths(advisor));
+	return review;
 }
 
 struct review advice_check(const struct advisor *advisor, const char *text, size_t length)
@@ -154,16 +181,25 @@ bool judgement_in_doubt(const struct judgement *judgement)
 struct request advice_read(const struct advisor *advisor, const char *text, size_t length)
 {
 	struct proposal proposal = proposal_of(advisor, text, length);
+	struct request request;
 
-	return advisor->adapter->rules->read(&proposal, advisor->arena);
+	do {
+		request = advisor->adapter->rules->read(&proposal, advisor->arena);
+	} while (learn_paths(advisor));
+	return request;
 }
 
 const char *advice_write(const struct advisor *advisor, const struct request *request,
 			 const char *original, enum field *fault, struct error *err)
 {
 	struct proposal proposal = proposal_of(advisor, original, original ? strlen(original) : 0);
+	const char *text;
 
-	return advisor->adapter->rules->write(&proposal, request, advisor->arena, fault, err);
+	do {
+		text = advisor->adapter->rules->write(&proposal, request, advisor->arena, fault,
+						      err);
+	} while (learn_paths(advisor));
+	return text;
 }
 
 struct words advice_interactive(const struct advisor *advisor, const struct request *request)

@@ -14,6 +14,7 @@ struct advisor {
 	struct facts facts;
 	char *const *environment; /* the one that a submission would have; NULL for an empty one */
 	bool local_files;	  /* whether a script's paths can be looked for on this machine */
+	bool never_waits;	  /* for the filesystem: what it has not told yet is unknown */
 	const char *path;	  /* of the script, if it is a file */
 	struct arena *arena;
 	struct budget_list budgets; /* of which those that are only advice are warned of */

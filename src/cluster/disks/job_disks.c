@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "check/report.h"
 #include "cluster/disks/disks.h"
+#include "run/path_probe.h"
 #include "storage/caches/plan.h"
 #include "storage/probe.h"
 
@@ -78,9 +79,7 @@ static const char *full_path(struct arena *arena, const char *base, const char *
 
 static bool is_in_home(struct arena *arena, const char *path)
 {
-	struct survey survey = {.arena = arena, .home = path_resolve(arena, cache_home(arena))};
-
-	return path && survey_in_home(&survey, path);
+	return path && path_probe_is_within(path, cache_home(arena));
 }
 
 /* The first file in home that a line of BODY sends output to by its full name, or NULL. */
@@ -133,8 +132,7 @@ void job_disks_check(const struct job_disks *disks, const struct request *reques
 	if (!disks->full_home) {
 		return;
 	}
-	const char *start =
-		full_path(arena, path_resolve(arena, "."), text_or(report->start_directory, "."));
+	const char *start = full_path(arena, ".", text_or(report->start_directory, "."));
 	const char *log = full_path(arena, start, text_or(request->output, "."));
 	const char *file = redirected_home(arena, body);
 

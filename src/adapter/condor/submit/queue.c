@@ -124,7 +124,9 @@ static void add_paths(struct queuing *queuing, const char *pattern, const char *
 	if (files && !files->find(located, &submit->names_seen, &found, submit->arena)) {
 		queuing->items_unknown = true;
 		submit_doubt(submit, &queuing->at,
-			     "which files this finds: there are too many to look through");
+			     submit->names_seen > FILES_MOST_NAMES
+				     ? "which files this finds: there are too many to look through"
+				     : "which files this finds: the filesystem has not answered");
 	}
 	for (size_t i = 0; i < found.count; i++) {
 		const char *path = found.items[i] + strlen(located) - strlen(pattern);

@@ -1,0 +1,157 @@
+#include "run/path_lookup.h"
+
+#include "adapter/files.h"
+#include "base/file.h"
+#include "storage/paths.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <glob.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* So many paths can hang before they hold up the rest. */
+enum { MOST_WORKERS = 6, NAMES_BETWEEN_SIGNS = 2000 };
+
+/* A file that each worker locks while it prints. */
+static int lock_fd;
+
+static bool print_reply(struct path_reply reply, const char *bytes)
+{
+	return lockf(lock_fd, F_LOCK, 0) == 0 &&
+	       file_write_fd(STDOUT_FILENO, (const char *)&reply, sizeof reply) &&
+	       file_write_fd(STDOUT_FILENO, bytes, reply.length) && lockf(lock_fd, F_ULOCK, 0) == 0;
+}
+
+static enum path_kind kind_of(const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status) != 0) { /* one that cannot be looked at may well be there */
+		return errno == ENOENT || errno == ENOTDIR ? PATH_MISSING : PATH_UNKNOWN;
+	}
+	if (S_ISDIR(status.st_mode)) {
+		return PATH_DIRECTORY;
+	}
+	return S_ISREG(status.st_mode) ? PATH_FILE : PATH_UNKNOWN;
+}
+
+static bool read_regular_file(const struct path_query *query, struct buf *out)
+{
+	/* To file_read, "-" is standard input. */
+	const char *path = strcmp(query->path, "-") == 0 ? "./-" : query->path;
+	struct error ignored;
+
+	if (kind_of(path) == PATH_FILE && file_read(path, query->most_bytes, out, &ignored)) {
+		return true;
+	}
+	buf_clear(out);
+	return false;
+}
+
+/* glob gives its functions no context. */
+static int64_t names_seen;
+
+static void *open_directory(const char *path)
+{
+	return names_seen > FILES_MOST_NAMES ? NULL : opendir(path);
+}
+
+static struct dirent *next_name(void *directory)
+{
+	if (++names_seen % NAMES_BETWEEN_SIGNS == 0) {
+		print_reply((struct path_reply){.query = STILL_SEARCHING}, "");
+	}
+	return names_seen > FILES_MOST_NAMES ? NULL : readdir(directory);
+}
+
+static void close_directory(void *directory)
+{
+	closedir(directory);
+}
+
+static int64_t find_paths(const char *pattern, struct buf *out)
+{
+	glob_t found = {.gl_opendir = open_directory,
+			.gl_readdir = next_name,
+			.gl_closedir = close_directory,
+			.gl_stat = stat,
+			.gl_lstat = lstat};
+
+	names_seen = 0;
+	if (glob(pattern, GLOB_MARK | GLOB_ALTDIRFUNC, NULL, &found) == 0) {
+		for (size_t i = 0; i < found.gl_pathc && names_seen <= FILES_MOST_NAMES; i++) {
+			buf_append(out, found.gl_pathv[i], strlen(found.gl_pathv[i]) + 1);
+		}
+		globfree(&found);
+	}
+	return names_seen;
+}
+
+static int64_t resolve(const char *path, struct buf *out)
+{
+	struct arena arena = {0};
+	struct stat status;
+	const char *rest;
+
+	buf_add(out, path_resolve_start(&arena, path, &rest));
+	arena_fini(&arena);
+	return stat(buf_text(out), &status) == 0 ? (int64_t)status.st_dev : -1;
+}
+
+static int64_t look_up(const struct path_query *query, struct buf *out)
+{
+	switch (query->call) {
+	case LOOKUP_READ:
+		return read_regular_file(query, out);
+	case LOOKUP_GLOB:
+		return find_paths(query->path, out);
+	case LOOKUP_REALPATH:
+		return resolve(query->path, out);
+	default:
+		return kind_of(query->path);
+	}
+}
+
+/* The workers share the counter NEXT. */
+static void work(const struct path_queries *queries, atomic_size_t *next)
+{
+	struct buf bytes = {0};
+	bool is_heard = true;
+
+	for (size_t i; is_heard && (i = atomic_fetch_add(next, 1)) < queries->count;) {
+		int64_t number = look_up(&queries->items[i], &bytes);
+
+		is_heard = print_reply((struct path_reply){i, number, bytes.length}, bytes.data);
+		buf_clear(&bytes);
+	}
+	buf_fini(&bytes);
+}
+
+void path_lookup_all(const void *context)
+{
+	const struct path_queries *queries = context;
+	atomic_size_t *next =
+		mmap(NULL, sizeof *next, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	lock_fd = memfd_create("lock", 0);
+	if (next == MAP_FAILED) {
+		return;
+	}
+	for (size_t i = 1; i < MOST_WORKERS && i < queries->count; i++) {
+		if (fork() == 0) {
+			prctl(PR_SET_PDEATHSIG, SIGKILL);
+			work(queries, next);
+			_exit(0);
+		}
+	}
+	work(queries, next);
+	while (wait(NULL) > 0) {
+	}
+}
