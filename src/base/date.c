@@ -22,23 +22,51 @@ static int64_t midnight_of(struct tm day)
 	return mktime(&day);
 }
 
-bool date_parse(const char *text, int64_t *time_s, struct error *err)
+/* A time with no offset is converted by TO_TIME. */
+static bool parse(const char *text, time_t (*to_time)(struct tm *), int64_t *time_s,
+		  struct error *err)
 {
 	static const char *const forms[] = {"%Y-%m-%d", "%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M:%S",
 					    "%Y-%m-%dT%H:%M", "%Y-%m-%dT%H:%M:%S"};
 
 	for (size_t i = 0; i < COUNT_OF(forms); i++) {
-		struct tm parts = {.tm_isdst = -1};
+		struct tm parts = {.tm_isdst = -1}, zone = {0};
 		const char *rest = strptime(text, forms[i], &parts);
+		bool has_offset = rest && *rest && strchr(forms[i], ':');
 		int day = parts.tm_mday;
 
-		/* mktime would turn February 30 into March 2. */
-		if (rest && !*rest && parts.tm_year > 70 && (*time_s = mktime(&parts)) > 0 &&
-		    parts.tm_mday == day) {
+		rest = has_offset ? strptime(rest, "%z", &zone) : rest;
+		if (!rest || *rest || parts.tm_year <= 70) {
+			continue;
+		}
+		*time_s = has_offset ? timegm(&parts) - zone.tm_gmtoff : to_time(&parts);
+		if (*time_s > 0 && parts.tm_mday == day) { /* February 30 has become March 2 */
 			return true;
 		}
 	}
 	return error_set(err, "'%s' is not a date; write it as 2026-09-01", text);
+}
+
+bool date_parse(const char *text, int64_t *time_s, struct error *err)
+{
+	return parse(text, mktime, time_s, err);
+}
+
+bool date_parse_instant(const char *text, int64_t *time_s, struct error *err)
+{
+	return parse(text, timegm, time_s, err);
+}
+
+struct label date_write_instant(int64_t time_s)
+{
+	struct tm parts = local(time_s);
+	struct label label;
+
+	if (!parts.tm_gmtoff) {
+		return date_write(time_s);
+	}
+	strftime(label.text, sizeof label.text, "%Y-%m-%dT%H:%M:%S%z", &parts);
+	return label;
 }
 
 struct label date_write(int64_t time_s)

@@ -94,7 +94,8 @@ static bool keep_account(struct invocation *call, struct budget_list *budgets, c
 	struct words names = {0};
 
 	for (size_t i = 0; i < budgets->count; i++) {
-		if (text_equal_nocase(budgets->items[i].name, name)) {
+		if (text_equal_nocase(budgets->items[i].name, name) ||
+		    text_equal_nocase(budgets->items[i].team, name)) {
 			*budgets = (struct budget_list){&budgets->items[i], 1};
 			return true;
 		}
@@ -195,7 +196,7 @@ static enum exit_code run(struct invocation *call)
 const struct command budget_command = {
 	.name = "budget",
 	.summary = "service units: spent, reserved, left, and for how long",
-	.about = "Shows the budget of your team and of each of your accounts: each member's share, "
+	.about = "Shows the budget of each team and of each of your accounts: each member's share, "
 		 "use by day, the dearest jobs, and when it runs out. Exits 1 if one has nothing "
 		 "left.",
 	.examples = "berth budget\tall of your budgets\n"

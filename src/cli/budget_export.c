@@ -89,7 +89,18 @@ static json_t *outlook_json(const void *context, size_t index)
 
 void budgets_print_json(const struct budget_report *report, bool is_known)
 {
+	json_t *teams = is_known ? json_array() : json_null();
+
 	report_list("accounts", is_known, report->budgets.count, outlook_json, report);
+	for (size_t i = 0; i < report->budgets.count; i++) {
+		if (report->budgets.items[i].team) {
+			json_t *team = budget_json(&report->budgets, i);
+
+			json_object_set_new(team, "name", text_json(report->budgets.items[i].team));
+			json_array_append_new(teams, team);
+		}
+	}
+	report_member("teams", teams);
 }
 
 static void add_texts(struct buf *row, size_t count, const char *const *texts)

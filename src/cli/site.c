@@ -80,7 +80,7 @@ struct candidate {
 	const char *complaint; /* or NULL */
 	struct buf text;
 	struct words commands;
-	bool is_team;
+	const char *team; /* the first, if it holds nothing but teams; else NULL */
 };
 
 static struct words new_commands(struct words before, struct words after, struct arena *arena)
@@ -119,6 +119,7 @@ static bool examine(struct invocation *call, struct candidate *candidate, struct
 	struct catalog catalog = layers_under(arena, candidate->path);
 	struct site_order order = {.user = cluster_facts(call->cluster).viewer->name};
 	struct profile profile;
+	struct team_list teams;
 	struct document doc;
 
 	if (!(download_is_url(candidate->path) ? download : file_read)(
@@ -137,9 +138,9 @@ static bool examine(struct invocation *call, struct candidate *candidate, struct
 		return false;
 	}
 	candidate->commands = new_commands(before, profile_commands(&profile, arena), arena);
-	/* Its keys are then format, name and team. */
-	candidate->is_team = team_is_set(&profile.team) && document_find(doc.root, "team") &&
-			     doc.root->count == 3;
+	if (profile_holds_only_teams(&doc) && profile_read_teams(&teams, &doc) && teams.count) {
+		candidate->team = teams.items[0].name;
+	}
 	return true;
 }
 
@@ -240,17 +241,21 @@ static bool install(struct invocation *call, const struct candidate *candidate, 
 	return save(call, path, buf_text(&candidate->text), candidate->text.length);
 }
 
+static const char *install_path(struct arena *arena, const struct candidate *candidate)
+{
+	struct catalog catalog = catalog_open(arena, false);
+
+	return candidate->team ? catalog_team_path(&catalog, candidate->name, candidate->team)
+			       : catalog_site_path(arena, candidate->name);
+}
+
 static enum exit_code run_add(struct invocation *call, struct words operands)
 {
 	if (operands.count != 1) {
 		return usage_error(call, "site add needs one FILE or URL");
 	}
 	struct candidate candidate = read_candidate(call, operands.items[0]);
-	const char *path =
-		candidate.complaint
-			? NULL
-			: catalog_path(&call->arena, candidate.is_team ? SHELF_TEAM : SHELF_USER,
-				       candidate.name);
+	const char *path = candidate.complaint ? NULL : install_path(&call->arena, &candidate);
 	bool ok = path && install(call, &candidate, path);
 
 	buf_fini(&candidate.text);

@@ -4,12 +4,9 @@
 #include "cli/json.h"
 #include "cli/output.h"
 #include "cluster/reach.h"
-#include "site/catalog.h"
+#include "site/team_file.h"
 
-#include <errno.h>
 #include <pwd.h>
-#include <string.h>
-#include <unistd.h>
 
 static const struct option_spec options[] = {
 	{"members", 'm', "USERS", "who is in it, with commas; by default, all of the account"},
@@ -17,6 +14,7 @@ static const struct option_spec options[] = {
 	{"since", 0, "DATE", "from when their jobs count, as 2026-09-01"},
 	{"budget", 0, "SU", "what they should stay under; by default, the site's figure"},
 	{"storage", 0, "SIZE", "likewise for their files, as 400G"},
+	{"all", 'a', NULL, "every team, not only those that you are in"},
 	{"remove", 0, NULL, "forget the team"},
 	{0},
 };
@@ -61,13 +59,17 @@ static bool check_account(struct invocation *call, const char *account)
 			   policy_my_accounts(policy, &call->arena));
 }
 
+static struct words members_given(struct invocation *call)
+{
+	return words_split(&call->arena,
+			   words_join(&call->arena, option_values(call, "members"), ","), ", ");
+}
+
 /* What is not given stays as it was. */
 static bool read_options(struct invocation *call, struct team *team)
 {
-	struct words members = words_split(
-		&call->arena, words_join(&call->arena, option_values(call, "members"), ","), ", ");
+	struct words members = members_given(call);
 
-	team->name = call->operands.count ? call->operands.items[0] : team->name;
 	team->account = text_or(option(call, "account"), team->account);
 	team->members = members.count ? (struct words){0} : team->members;
 	for (size_t i = 0; i < members.count; i++) {
@@ -85,7 +87,6 @@ static bool read_options(struct invocation *call, struct team *team)
 	} else if (team->members.count && !known(team->since_s)) {
 		usage_error(call, "add --since DATE: the day from which the members' jobs count");
 	} else {
-		team->name = text_or(team->name, team->members.count ? "team" : team->account);
 		return true;
 	}
 	return false;
@@ -103,28 +104,20 @@ static const char *site_name(struct invocation *call)
 	return name && profile_name_is_plain(name) ? name : NULL;
 }
 
-static void print_team(struct invocation *call, const struct team *team, const char *path)
+static json_t *team_json(const void *teams, size_t index)
 {
-	if (call->json) {
-		report_begin(call);
-		report_member("team",
-			      !team_is_set(team)
-				      ? json_null()
-				      : object_of("name", text_json(team->name), "account",
-						  text_json(team->account), "members",
-						  words_json(team->members), "since",
-						  amount_json(team->since_s), "budget_su",
-						  su_json(team->budget_msu), "storage_bytes",
-						  amount_json(team->storage_bytes), "file",
-						  text_json(file_exists(path) ? path : NULL)));
-		report_end();
-		return;
-	}
-	if (!team_is_set(team)) {
-		say(stdout, TONE_PLAIN, "No team is set up here; 'berth team --help' shows how.");
-		return;
-	}
-	say(stdout, TONE_STRONG, "%s", text_or(team->name, "team"));
+	const struct team *team = (const struct team *)teams + index;
+
+	return object_of("name", text_json(team->name), "account", text_json(team->account),
+			 "members", words_json(team->members), "since", amount_json(team->since_s),
+			 "budget_su", su_json(team->budget_msu), "storage_bytes",
+			 amount_json(team->storage_bytes), "file",
+			 text_json(file_exists(team->file) ? team->file : NULL));
+}
+
+static void print_team(struct invocation *call, const struct team *team)
+{
+	say(stdout, TONE_STRONG, "%s", team->name);
 	say_beside("members", 12,
 		   text_or(words_join(&call->arena, team->members, ", "), "all of the account"));
 	say_beside("account", 12, text_or(team->account, "any"));
@@ -138,31 +131,159 @@ static void print_team(struct invocation *call, const struct team *team, const c
 	if (known(team->storage_bytes)) {
 		say_beside("storage", 12, format_bytes(team->storage_bytes).text);
 	}
-	if (file_exists(path)) {
-		say(stdout, TONE_MUTED, "Kept in %s", path);
-		say(stdout, TONE_MUTED, "The others can take it up with 'berth site add FILE'.");
+	if (file_exists(team->file)) {
+		say(stdout, TONE_MUTED, "Kept in %s", team->file);
 	}
 }
 
-static bool save(struct invocation *call, const struct team *team, const char *site,
-		 const char *path)
+static void print_json(struct invocation *call, struct team_list all, struct team_list shown)
 {
-	const char *text = team_write(team, site, &call->arena);
+	report_begin(call);
+	report_member("team", shown.count ? team_json(shown.items, 0) : json_null());
+	report_list("teams", true, all.count, team_json, all.items);
+	report_end();
+}
+
+static void print_teams(struct invocation *call, struct team_list all, struct team_list shown)
+{
+	if (call->json) {
+		print_json(call, all, shown);
+		return;
+	}
+	for (size_t i = 0; i < shown.count; i++) {
+		fputs(i ? "\n" : "", stdout);
+		print_team(call, &shown.items[i]);
+	}
+	if (!all.count) {
+		say(stdout, TONE_PLAIN, "No team is set up here; 'berth team --help' shows how.");
+	} else if (shown.count == 1 && file_exists(shown.items[0].file)) {
+		say(stdout, TONE_MUTED, "The others can take it up with 'berth site add FILE'.");
+	}
+	if (all.count > shown.count) {
+		say(stdout, TONE_MUTED, "%s here; 'berth team --all' shows each.",
+		    format_counted((int64_t)(all.count - shown.count), "other team").text);
+	}
+}
+
+static struct team_list only(struct team *team)
+{
+	return (struct team_list){.items = team, .count = 1};
+}
+
+/* The team that is named, or else the only one. Complains if it is NULL. */
+static struct team *choose(struct invocation *call, const struct team_list *teams)
+{
+	struct team *team = call->operands.count ? teams_find(teams, call->operands.items[0])
+			    : teams->count == 1	 ? teams->items
+						 : NULL;
+	struct words names = {0};
+
+	for (size_t i = 0; i < teams->count; i++) {
+		words_add(&names, &call->arena, teams->items[i].name);
+	}
+	if (!teams->count) {
+		usage_error(call, "there is no team yet; say who is in it, with --members or "
+				  "--account");
+	} else if (!team && call->operands.count) {
+		name_exists(call, "team", call->operands.items[0], names);
+	} else if (!team) {
+		usage_error(call, "say which team: %s", words_phrase(&call->arena, names, "or"));
+	}
+	return team;
+}
+
+/*
+ * The name of the team that the options are for. Without one on the command line, options that
+ * make a whole team must not replace the people of another. NULL if they do not make one.
+ */
+static const char *name_given(struct invocation *call, const struct team_list *teams)
+{
+	struct team given = {.account = option(call, "account"), .members = members_given(call)};
+
+	if (call->operands.count) {
+		return call->operands.items[0];
+	}
+	if (given.members.count) {
+		return option(call, "since") || !teams->count ? team_usual_name(&given) : NULL;
+	}
+	for (size_t i = 0; given.account && i < teams->count; i++) {
+		if (!teams->items[i].members.count &&
+		    text_equal_nocase(teams->items[i].account, given.account)) {
+			return teams->items[i].name;
+		}
+	}
+	return given.account;
+}
+
+static enum exit_code change(struct invocation *call, struct team_list *teams, const char *site)
+{
+	const char *name = name_given(call, teams);
+	struct team *old = name ? teams_find(teams, name) : choose(call, teams);
+	struct team team = old ? *old : teams->usual;
 	struct error err;
 
-	if (!file_make_parent(path, &err) ||
-	    !file_write(path, text, strlen(text), FILE_REPLACE, &err)) {
-		complain("%s", err.text);
-		return false;
+	if (name && !*name) {
+		return usage_error(call, "a team's name or account cannot be empty");
 	}
-	return true;
+	team.name = old ? old->name : name;
+	if (!team.name || !read_options(call, &team)) {
+		return EXIT_USAGE;
+	}
+	if (!team_file_save(teams, team, site, &call->arena, &err)) {
+		complain("%s", err.text);
+		return EXIT_USAGE;
+	}
+	print_teams(call, *teams, only(teams_find(teams, team.name)));
+	return EXIT_WELL;
+}
+
+static enum exit_code forget(struct invocation *call, struct team_list *teams)
+{
+	struct error err;
+
+	do {
+		const struct team *team =
+			option(call, "all") && teams->count ? teams->items : choose(call, teams);
+
+		if (!team) {
+			return EXIT_USAGE;
+		}
+		const char *name = team->name;
+
+		if (!team_file_remove(teams, name, &call->arena, &err)) {
+			complain("%s", err.text);
+			return EXIT_USAGE;
+		}
+		say(call->json ? stderr : stdout, TONE_PLAIN, "Removed the team %s.", name);
+	} while (option(call, "all") && teams->count);
+	if (call->json) {
+		print_json(call, *teams, (struct team_list){0});
+	}
+	return EXIT_WELL;
+}
+
+static enum exit_code show(struct invocation *call, const struct team_list *teams)
+{
+	const char *viewer = cluster_facts(call->cluster).viewer->name;
+	struct team_list shown =
+		option(call, "all") ? *teams : teams_of(teams, viewer, &call->arena);
+
+	if (call->operands.count) {
+		shown = only(choose(call, teams));
+		if (!shown.items) {
+			return EXIT_USAGE;
+		}
+	}
+	print_teams(call, *teams, shown);
+	return EXIT_WELL;
 }
 
 static enum exit_code run(struct invocation *call)
 {
 	const char *site = site_name(call);
-	struct team team = cluster_profile(call->cluster)->team;
-	bool changes = call->operands.count > 0;
+	const struct team_list *known_teams = &cluster_profile(call->cluster)->teams;
+	struct team_list teams = {.usual = known_teams->usual};
+	bool changes = false, removes = option(call, "remove") != NULL;
 
 	for (const struct option_spec *spec = options; spec->name; spec++) {
 		changes = changes || (spec->value && option(call, spec->name));
@@ -171,37 +292,37 @@ static enum exit_code run(struct invocation *call)
 		complain("the cluster's name could not be found out; give it with --site");
 		return report_sources(call, EXIT_UNKNOWN);
 	}
-	const char *path = catalog_path(&call->arena, SHELF_TEAM, site);
-
-	if ((changes || option(call, "remove")) && cluster_is_recorded(call->cluster)) {
+	if ((changes || removes) && cluster_is_recorded(call->cluster)) {
 		return usage_error(call, "a recording's team cannot be changed");
 	}
-	if (option(call, "remove")) {
-		if (changes) {
-			return usage_error(call, "--remove takes nothing else");
-		}
-		if (unlink(path) != 0) {
-			complain("cannot remove %s: %s", path, strerror(errno));
-			return EXIT_USAGE;
-		}
-		team = team_none();
-	} else if (changes && (!read_options(call, &team) || !save(call, &team, site, path))) {
-		return EXIT_USAGE;
+	if (changes && removes) {
+		return usage_error(call, "--remove takes only the team's name");
 	}
-	print_team(call, &team, path);
-	return EXIT_WELL;
+	if (option(call, "all") && (changes || call->operands.count)) {
+		return usage_error(call, "--all shows or removes every team, and takes no name");
+	}
+	for (size_t i = 0; i < known_teams->count; i++) {
+		*ARENA_PUSH(&call->arena, teams.items, teams.count) = known_teams->items[i];
+	}
+	if (removes) {
+		return forget(call, &teams);
+	}
+	return changes ? change(call, &teams, site) : show(call, &teams);
 }
 
 const struct command team_command = {
 	.name = "team",
 	.operands = "[NAME]",
 	.summary = "tell berth who shares your budget",
-	.about = "Sets up a team, changes it, or shows it. A team is an account, or some users "
-		 "inside a shared one, with a figure that the scheduler knows nothing of. berth "
-		 "then adds up their jobs, and warns before a job would pass the figure.",
+	.about = "Adds a team, changes the one of that name, or shows yours. A team is an account, "
+		 "or "
+		 "some users inside a shared one, with a figure that the scheduler knows nothing "
+		 "of. berth then adds up their jobs, and warns before a job would pass the figure.",
 	.examples = "berth team red -m alice,bob -A class --since 2026-09-01 --budget 9000\tinside "
 		    "a class\n"
-		    "berth team -A physics\ta whole account",
+		    "berth team -A physics\ta whole account\n"
+		    "berth team red --budget 12000\tchange one\n"
+		    "berth team --all\tshow every team",
 	.most_operands = 1,
 	.options = options,
 	.run = run,

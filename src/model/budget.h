@@ -2,6 +2,7 @@
 #ifndef BERTH_MODEL_BUDGET_H
 #define BERTH_MODEL_BUDGET_H
 
+#include "base/words.h"
 #include "model/limit.h"
 
 /* How far back an account's jobs are looked at. */
@@ -23,6 +24,10 @@ struct budget {
 	enum budget_kind kind;
 	const char *name;
 	const char *account; /* NULL for a team that may use any */
+	const char *team;    /* the name of the team whose budget this is, or NULL */
+	struct words users;  /* of BUDGET_TEAM: whose jobs count; empty for all of the account */
+	int64_t since_s;     /* and from when */
+	bool excludes_viewer;
 	bool is_default;
 	const char *resource; /* what is counted; NULL if that is the site's affair */
 	const char *unit;     /* what one SU is here, as "billing-hour"; or NULL */

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -93,9 +94,65 @@ struct catalog catalog_open(struct arena *arena, bool built_in_only)
 	return catalog;
 }
 
-const char *catalog_path(struct arena *arena, enum shelf shelf, const char *site)
+const char *catalog_site_path(struct arena *arena, const char *site)
 {
-	return arena_printf(arena, "%s/%s.yaml", user_directory(arena, shelf), site);
+	return arena_printf(arena, "%s/%s.yaml", user_directory(arena, SHELF_USER), site);
+}
+
+static bool read_teams(const struct catalog_file *file, struct team_list *teams, struct error *err)
+{
+	if (file->complaint) {
+		return error_set(err, "%s", file->complaint);
+	}
+	struct document doc = *file->doc;
+
+	doc.err = err;
+	return profile_read_teams(teams, &doc);
+}
+
+bool catalog_check_teams(struct catalog *catalog, struct error *err)
+{
+	for (size_t i = 0; i < catalog->count; i++) {
+		struct team_list teams;
+
+		if (catalog->files[i].shelf == SHELF_TEAM &&
+		    !read_teams(&catalog->files[i], &teams, err)) {
+			return false;
+		}
+	}
+	return true;
+}
+
+/* SITE.yaml for the first team, and SITE_NAME.yaml for the others. */
+static const char *free_team_path(struct arena *arena, const char *site, const char *name)
+{
+	const char *stem = arena_printf(arena, "%s/%s", user_directory(arena, SHELF_TEAM), site);
+	const char *path = arena_printf(arena, "%s.yaml", stem);
+	char *plain = arena_printf(arena, "%.64s", name);
+
+	for (char *at = plain; *at; at++) {
+		*at = isalnum((unsigned char)*at) ? *at : '-';
+	}
+	for (int number = 1; file_exists(path); number++) {
+		path = number > 1 ? arena_printf(arena, "%s_%s_%d.yaml", stem, plain, number)
+				  : arena_printf(arena, "%s_%s.yaml", stem, plain);
+	}
+	return path;
+}
+
+const char *catalog_team_path(struct catalog *catalog, const char *site, const char *name)
+{
+	for (size_t i = catalog->count; i-- > 0;) {
+		const struct catalog_file *file = &catalog->files[i];
+		struct team_list teams;
+		struct error ignored;
+
+		if (file->shelf == SHELF_TEAM && text_equal_nocase(file->name, site) &&
+		    read_teams(file, &teams, &ignored) && teams_find(&teams, name)) {
+			return file->path;
+		}
+	}
+	return free_team_path(catalog->arena, site, name);
 }
 
 struct words catalog_names(struct catalog *catalog)

@@ -42,7 +42,11 @@ bool catalog_load(struct catalog *catalog, struct site_order order, struct profi
 /* Sets ORDER's name or file from what a user typed; an unknown name gets a suggestion. */
 bool catalog_choose(struct catalog *catalog, const char *typed, struct site_order *order,
 		    struct error *err);
-/* Where the user's file for SITE is kept on SHELF, which is SHELF_TEAM or SHELF_USER. */
-const char *catalog_path(struct arena *arena, enum shelf shelf, const char *site);
+/* Where the user's own profile of SITE is kept. */
+const char *catalog_site_path(struct arena *arena, const char *site);
+/* The user's file that holds the team NAME of SITE, or else a free name for one. */
+const char *catalog_team_path(struct catalog *catalog, const char *site, const char *name);
+/* Fails on any of the user's team files that is unsound, since it may be meant for any site. */
+bool catalog_check_teams(struct catalog *catalog, struct error *err);
 
 #endif

@@ -14,7 +14,9 @@ static const struct scheduler {
 
 struct profile profile_empty(void)
 {
-	return (struct profile){.team = team_none(), .published.settings.published = true};
+	return (struct profile){.team = team_none(),
+				.teams.usual = team_none(),
+				.published.settings.published = true};
 }
 
 static const struct scheduler *find_scheduler(const char *name)
@@ -120,14 +122,37 @@ static bool check_lengths(struct document *doc)
 	return !doc->failed;
 }
 
+static void check_keys(struct document *doc)
+{
+	document_allow(doc, doc->root,
+		       "format name title about url scheduler match sources network advice setup "
+		       "poll su_minutes credits team teams balance " PUBLISHED_KEYS
+		       " " SITE_STORAGE_KEYS);
+}
+
+bool profile_read_teams(struct team_list *teams, struct document *doc)
+{
+	struct profile profile = profile_empty();
+
+	check_keys(doc);
+	read_identity(&profile, doc);
+	teams_read(&profile.teams, doc);
+	*teams = profile.teams;
+	return !doc->failed;
+}
+
+bool profile_holds_only_teams(const struct document *doc)
+{
+	/* The other two are format and name. */
+	return doc->root->count == 3 &&
+	       (document_find(doc->root, "team") || document_find(doc->root, "teams"));
+}
+
 bool profile_add_layer(struct profile *profile, struct document *doc, const char *user)
 {
 	const struct entry *root = doc->root;
 
-	document_allow(doc, root,
-		       "format name title about url scheduler match sources network advice setup "
-		       "poll su_minutes credits team balance " PUBLISHED_KEYS
-		       " " SITE_STORAGE_KEYS);
+	check_keys(doc);
 	if (!check_lengths(doc)) {
 		return false;
 	}
@@ -144,7 +169,8 @@ bool profile_add_layer(struct profile *profile, struct document *doc, const char
 	profile->credits = credits_read(doc, profile->credits);
 	published_read(&profile->published, doc);
 	site_storage_read(&profile->storage, doc, user);
-	team_read(&profile->team, doc);
+	teams_read(&profile->teams, doc);
+	profile->team = profile->teams.count ? profile->teams.items[0] : team_none();
 	balance_source_read(&profile->balance, doc);
 	words_add(&profile->files, doc->arena, doc->name);
 	return !doc->failed;

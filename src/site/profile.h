@@ -23,13 +23,18 @@ struct profile {
 	const struct credit_rates *credits;
 	struct published published;
 	struct site_storage storage;
-	struct team team;
+	struct team_list teams;
+	struct team team; /* the first of them */
 	struct balance_source balance;
 };
 
 struct profile profile_empty(void);
 /* Lays DOC over PROFILE, which then points into DOC's arena. USER is whose paths are meant. */
 bool profile_add_layer(struct profile *profile, struct document *doc, const char *user);
+/* The teams that DOC sets up by itself, whatever lies under it. */
+bool profile_read_teams(struct team_list *teams, struct document *doc);
+/* Whether DOC, which is sound, is a team file and nothing more. */
+bool profile_holds_only_teams(const struct document *doc);
 /* What PROFILE would have berth or a job run, each as a line for a shell. */
 struct words profile_commands(const struct profile *profile, struct arena *arena);
 /* The name of its adapter, which is the usual one unless it gives another. */

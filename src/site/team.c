@@ -3,11 +3,12 @@
 #include "base/amount.h"
 #include "base/date.h"
 #include "base/document.h"
+#include "base/map.h"
 #include "base/text.h"
 
 #include <string.h>
 
-enum { MOST_MEMBERS = 5000 };
+enum { MOST_MEMBERS = 5000, MOST_TEAMS = 2000 };
 
 static const double least_budget_su = 0.001, most_budget_su = 1e12;
 
@@ -19,6 +20,16 @@ struct team team_none(void)
 bool team_is_set(const struct team *team)
 {
 	return team->members.count || team->account;
+}
+
+const char *team_usual_name(const struct team *team)
+{
+	return team->members.count ? "team" : team->account;
+}
+
+bool team_includes(const struct team *team, const char *user)
+{
+	return !team->members.count || words_contain_nocase(team->members, user);
 }
 
 bool team_counts_jobs(const struct team *team)
@@ -55,6 +66,78 @@ bool team_parse_budget(const char *text, int64_t *msu, struct error *err)
 	return true;
 }
 
+struct team *teams_find(const struct team_list *teams, const char *name)
+{
+	for (size_t i = 0; i < teams->count; i++) {
+		if (text_equal_nocase(teams->items[i].name, name)) {
+			return &teams->items[i];
+		}
+	}
+	return NULL;
+}
+
+struct team_list teams_of(const struct team_list *teams, const char *user, struct arena *arena)
+{
+	struct team_list own = {.usual = teams->usual};
+
+	for (size_t i = 0; i < teams->count; i++) {
+		if (team_includes(&teams->items[i], user)) {
+			*ARENA_PUSH(arena, own.items, own.count) = teams->items[i];
+		}
+	}
+	return own.count ? own : *teams;
+}
+
+bool teams_count_jobs(const struct team_list *teams)
+{
+	for (size_t i = 0; i < teams->count; i++) {
+		if (team_counts_jobs(&teams->items[i])) {
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Adds those of NAMES that SEEN lacks. */
+static void add_names(struct words *list, struct map *seen, struct words names, struct arena *arena)
+{
+	for (size_t i = 0; i < names.count; i++) {
+		struct map_entry *entry = map_enter(seen, arena, names.items[i]);
+
+		if (!entry->value) {
+			entry->value = list;
+			words_add(list, arena, names.items[i]);
+		}
+	}
+}
+
+struct team_scope teams_scope(const struct team_list *teams, bool only_counted, struct arena *arena)
+{
+	struct team_scope scope = {.since_s = UNKNOWN};
+	struct map users = {0};
+
+	for (size_t i = 0; i < teams->count; i++) {
+		const struct team *team = &teams->items[i];
+
+		if (only_counted && !team_counts_jobs(team)) {
+			continue;
+		}
+		add_names(&scope.users, &users, team->members, arena);
+		if (team->account) {
+			words_add_unique(&scope.accounts, arena, team->account);
+		}
+		scope.any_user = scope.any_user || !team->members.count;
+		scope.any_account = scope.any_account || !team->account;
+		if (known(team->since_s) &&
+		    (!known(scope.since_s) || team->since_s < scope.since_s)) {
+			scope.since_s = team->since_s;
+		}
+	}
+	/* Linux takes 128 KiB in one argument. */
+	scope.any_user = scope.any_user || (scope.users.count > MOST_MEMBERS && !scope.any_account);
+	return scope;
+}
+
 static void read_figure(struct document *doc, const struct entry *map, const char *key,
 			bool (*parse)(const char *, int64_t *, struct error *), int64_t *value)
 {
@@ -71,11 +154,40 @@ static void check_name(struct document *doc, const struct entry *map, const char
 	}
 }
 
-void team_read(struct team *team, struct document *doc)
+static void read_figures(struct team *team, struct document *doc, const struct entry *map)
 {
-	const struct entry *map = document_get(doc, doc->root, "team", ENTRY_MAP);
+	read_figure(doc, map, "since", date_parse_instant, &team->since_s);
+	read_figure(doc, map, "budget", team_parse_budget, &team->budget_msu);
+	read_figure(doc, map, "storage", parse_bytes, &team->storage_bytes);
+}
+
+/* MAP says of nobody that they are in a team: it changes the team that it names, or else all. */
+static void amend_teams(struct team_list *teams, struct document *doc, const struct entry *map)
+{
+	const char *name = text_or(document_text(doc, map, "name"), NULL);
+	struct team *named = teams_find(teams, name);
+
+	if (named) {
+		read_figures(named, doc, map);
+		return;
+	}
+	if (name && teams->count > 1) {
+		document_fail(doc, map, "the team '%s' needs 'members' or 'account'", name);
+	}
+	read_figures(&teams->usual, doc, map);
+	teams->usual.since_s = UNKNOWN;
+	for (size_t i = 0; i < teams->count; i++) {
+		teams->items[i].name = text_or(name, teams->items[i].name);
+		read_figures(&teams->items[i], doc, map);
+	}
+}
+
+static void read_team(struct team_list *teams, struct document *doc, const struct entry *map)
+{
 	struct words members = document_names(doc, map, "members");
-	const char *account = document_text(doc, map, "account");
+	struct team team = {.account = document_text(doc, map, "account"),
+			    .since_s = UNKNOWN,
+			    .file = doc->name};
 
 	document_allow(doc, map, "name account members since budget storage");
 	if (members.count > MOST_MEMBERS) {
@@ -83,24 +195,51 @@ void team_read(struct team *team, struct document *doc)
 			      "a team may have at most %d members", MOST_MEMBERS);
 		return;
 	}
-	if (members.count || account) { /* another team: only the figures carry over */
-		*team = (struct team){.account = account,
-				      .since_s = UNKNOWN,
-				      .budget_msu = team->budget_msu,
-				      .storage_bytes = team->storage_bytes};
-	}
 	for (size_t i = 0; i < members.count; i++) {
 		check_name(doc, map, "members", members.items[i]);
-		words_add_unique(&team->members, doc->arena, members.items[i]);
 	}
-	check_name(doc, map, "account", account);
-	team->name = text_or(document_text(doc, map, "name"), team->name);
-	read_figure(doc, map, "since", date_parse, &team->since_s);
-	read_figure(doc, map, "budget", team_parse_budget, &team->budget_msu);
-	read_figure(doc, map, "storage", parse_bytes, &team->storage_bytes);
-	if (members.count && !known(team->since_s) && document_find(map, "budget")) {
+	check_name(doc, map, "account", team.account);
+	add_names(&team.members, &(struct map){0}, members, doc->arena);
+	if (!team_is_set(&team)) {
+		amend_teams(teams, doc, map);
+		return;
+	}
+	team.name = text_or(document_text(doc, map, "name"), team_usual_name(&team));
+
+	struct team *earlier = teams_find(teams, team.name);
+
+	if (earlier && earlier->file == doc->name) {
+		document_fail(doc, map, "there are two teams called '%s'", team.name);
+	}
+	team.budget_msu = (earlier ? earlier : &teams->usual)->budget_msu;
+	team.storage_bytes = (earlier ? earlier : &teams->usual)->storage_bytes;
+	read_figures(&team, doc, map);
+	if (members.count && !known(team.since_s) && document_find(map, "budget")) {
 		document_fail(doc, map,
 			      "'since' is missing: the date from which the team's jobs count");
+	}
+	*(earlier ? earlier : ARENA_PUSH(doc->arena, teams->items, teams->count)) = team;
+}
+
+void teams_read(struct team_list *teams, struct document *doc)
+{
+	const struct entry *one = document_get(doc, doc->root, "team", ENTRY_MAP);
+	const struct entry *list = document_get(doc, doc->root, "teams", ENTRY_LIST);
+
+	if (one) {
+		read_team(teams, doc, one);
+	}
+	if (list && list->count > MOST_TEAMS) {
+		document_fail(doc, list, "'teams' may hold at most %d items", MOST_TEAMS);
+	}
+	for (size_t i = 0; list && i < list->count && !doc->failed; i++) {
+		const struct entry *item = &list->items[i];
+
+		if (!document_names(doc, item, "members").count &&
+		    !document_find(item, "account")) {
+			document_fail(doc, item, "each of 'teams' needs 'members' or 'account'");
+		}
+		read_team(teams, doc, item);
 	}
 }
 
@@ -124,30 +263,49 @@ void balance_source_read(struct balance_source *source, struct document *doc)
 	}
 }
 
-const char *team_write(const struct team *team, const char *site, struct arena *arena)
+static void write_team(struct buf *out, const struct team *team, bool in_list, struct arena *arena)
+{
+	const char *indent = in_list ? "    " : "  ";
+
+	buf_printf(out, "%sname: %s\n", in_list ? "  - " : indent,
+		   document_scalar(arena, team->name));
+	if (team->account) {
+		buf_printf(out, "%saccount: %s\n", indent, document_scalar(arena, team->account));
+	}
+	if (team->members.count) {
+		buf_printf(out, "%smembers: %s\n", indent, document_list(arena, team->members));
+	}
+	if (known(team->since_s)) {
+		buf_printf(out, "%ssince: %s\n", indent, date_write_instant(team->since_s).text);
+	}
+	/* Members without a start have no sum to hold against it, and reading refuses that. */
+	if (known(team->budget_msu) && (known(team->since_s) || !team->members.count)) {
+		buf_printf(out, "%sbudget: %.15g SU\n", indent, (double)team->budget_msu / 1000);
+	}
+	if (known(team->storage_bytes)) {
+		buf_printf(out, "%sstorage: %s\n", indent,
+			   format_exact_bytes(team->storage_bytes).text);
+	}
+}
+
+const char *teams_write(const struct team_list *teams, const char *site, struct arena *arena)
 {
 	struct buf out = {0};
 
 	buf_printf(&out, "format: 1\nname: %s\n", document_scalar(arena, site));
-	if (!team_is_set(team)) {
-		return buf_finish(&out, arena);
+	if (teams->count) {
+		buf_add(&out, teams->count > 1 ? "teams:\n" : "team:\n");
 	}
-	buf_printf(&out, "team:\n  name: %s\n",
-		   document_scalar(arena, text_or(team->name, "team")));
-	if (team->account) {
-		buf_printf(&out, "  account: %s\n", document_scalar(arena, team->account));
-	}
-	if (team->members.count) {
-		buf_printf(&out, "  members: %s\n", document_list(arena, team->members));
-	}
-	if (known(team->since_s)) {
-		buf_printf(&out, "  since: %s\n", date_write(team->since_s).text);
-	}
-	if (known(team->budget_msu)) {
-		buf_printf(&out, "  budget: %.15g SU\n", (double)team->budget_msu / 1000);
-	}
-	if (known(team->storage_bytes)) {
-		buf_printf(&out, "  storage: %s\n", format_exact_bytes(team->storage_bytes).text);
+	for (size_t i = 0; i < teams->count; i++) {
+		write_team(&out, &teams->items[i], teams->count > 1, arena);
 	}
 	return buf_finish(&out, arena);
+}
+
+const char *team_write(const struct team *team, const char *site, struct arena *arena)
+{
+	struct team copy = *team;
+
+	return teams_write(&(struct team_list){.items = &copy, .count = team_is_set(team)}, site,
+			   arena);
 }

@@ -17,6 +17,13 @@ struct team {
 	int64_t since_s;      /* from when their jobs count, or UNKNOWN */
 	/* What they are asked to stay under together, or UNKNOWN. */
 	int64_t budget_msu, storage_bytes;
+	const char *file; /* that says who is in it */
+};
+
+struct team_list {
+	struct team *items; /* no two of one name */
+	size_t count;
+	struct team usual; /* only the figures, which a new team starts with */
 };
 
 /* A site's own word on what is left: at most one of these is set. */
@@ -28,6 +35,10 @@ struct balance_source {
 struct team team_none(void);
 /* A site's figures alone make no team. */
 bool team_is_set(const struct team *team);
+/* What a team that was given no name is called. */
+const char *team_usual_name(const struct team *team);
+/* True of everyone, if it is a whole account. */
+bool team_includes(const struct team *team, const char *user);
 /* Whether its spending is added up from its jobs, rather than being its account's. */
 bool team_counts_jobs(const struct team *team);
 /* Whether NAME could be that of a user or an account. */
@@ -35,10 +46,29 @@ bool team_name_is_plain(const char *name);
 /* Takes "9000", "9,000 SU" and "9 kSU". */
 bool team_parse_budget(const char *text, int64_t *msu, struct error *err);
 
+/* In any case; NULL if there is none. */
+struct team *teams_find(const struct team_list *teams, const char *name);
+/* Those that include USER or, for someone who is in none, all of them. */
+struct team_list teams_of(const struct team_list *teams, const char *user, struct arena *arena);
+/* Whether any of them is added up from its jobs. */
+bool teams_count_jobs(const struct team_list *teams);
+
+/* What to ask the accounting for, so as to get every job of some teams. */
+struct team_scope {
+	struct words users, accounts; /* of all the teams that name any */
+	bool any_user, any_account;   /* one of the teams names none */
+	int64_t since_s;	      /* the earliest, or UNKNOWN */
+};
+
+/* With ONLY_COUNTED, of the teams that are added up from their jobs. */
+struct team_scope teams_scope(const struct team_list *teams, bool only_counted,
+			      struct arena *arena);
+
 /* Each lays what DOC says over what is there. */
-void team_read(struct team *team, struct document *doc);
+void teams_read(struct team_list *teams, struct document *doc);
 void balance_source_read(struct balance_source *source, struct document *doc);
-/* A profile for the site SITE that holds TEAM alone. */
+/* A profile for the site SITE that holds TEAMS alone. */
+const char *teams_write(const struct team_list *teams, const char *site, struct arena *arena);
 const char *team_write(const struct team *team, const char *site, struct arena *arena);
 
 #endif

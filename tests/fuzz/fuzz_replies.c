@@ -90,7 +90,9 @@ static void read_siblings(const struct input *input)
 static void add_scene(const char *name, struct cluster *cluster)
 {
 	/* A team's jobs are asked for only once it has a start. */
-	cluster->profile.team.since_s = 0;
+	static struct team team = {.name = "team", .account = "class", .since_s = 0};
+
+	cluster->profile.teams = (struct team_list){.items = &team, .count = 1};
 	for (size_t i = 0; i < cluster->feed_count; i++) {
 		struct subject subject = {cluster, &cluster->feeds[i]};
 

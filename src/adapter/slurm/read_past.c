@@ -1,4 +1,4 @@
-/* sacct: the jobs that were charged, to the viewer's accounts lately or to the team. */
+/* sacct: the jobs that were charged, to the viewer's accounts lately or to the teams. */
 #include "adapter/slurm/command.h"
 #include "adapter/slurm/job_fields.h"
 #include "adapter/slurm/slurm.h"
@@ -17,6 +17,7 @@ enum { NAME, ID, USER, ACCOUNT, QUEUE, QOS, STATE, START, ELAPSED, LIMIT, TRES, 
 struct past_state {
 	struct job_reading reading;
 	bool database_hides_jobs, saw_another_user;
+	struct words users_read; /* whose jobs an earlier stage has given */
 };
 
 static bool plan_privacy(struct query *query, struct step *step)
@@ -71,13 +72,26 @@ static bool plan_past(struct query *query, struct step *step)
 	return state->reading.accounts.count > 0;
 }
 
-static bool plan_team(struct query *query, struct step *step)
+/* sacct joins --user and --accounts by "and", so teams of both kinds take a call each. */
+static bool plan_teams(struct query *query, struct step *step)
 {
-	const struct team *team = &query->profile->team;
+	struct team_scope scope = teams_scope(&query->profile->teams, true, &query->scratch);
+	struct words all = {0};
 
-	plan_sacct(query, step, team->since_s, team->members,
-		   words_split(&query->scratch, team->account, ","));
+	plan_sacct(query, step, scope.since_s,
+		   scope.any_user && !scope.any_account ? all : scope.users,
+		   scope.any_account ? all : scope.accounts);
 	return true;
+}
+
+static bool plan_team_accounts(struct query *query, struct step *step)
+{
+	struct past_state *state = query->state;
+	struct team_scope scope = teams_scope(&query->profile->teams, true, &query->scratch);
+
+	state->users_read = scope.users;
+	plan_sacct(query, step, scope.since_s, (struct words){0}, scope.accounts);
+	return scope.any_user && scope.any_account;
 }
 
 /* A record in any other state, as RESIZING, is of a run that is over. */
@@ -103,6 +117,9 @@ static bool record_job(struct query *query, char *text)
 	state->saw_another_user =
 		state->saw_another_user || !text_equal_nocase(fields[USER], query->viewer->name);
 	if (!*fields[TRES] || !known(amount_parse(fields[START]))) { /* it never started */
+		return true;
+	}
+	if (words_contain_nocase(state->users_read, fields[USER])) {
 		return true;
 	}
 	struct job job = {
@@ -149,7 +166,8 @@ static const struct stage past_stages[] = {
 
 static const struct stage team_stages[] = {
 	{"privacy", plan_privacy, record_privacy, slurm_finish_nonempty},
-	{"sacct", plan_team, record_job, finish_jobs},
+	{"sacct", plan_teams, record_job, finish_jobs},
+	{"sacct-accounts", plan_team_accounts, record_job, finish_jobs},
 };
 
 const struct reader slurm_past_jobs_reader = {past_stages, COUNT_OF(past_stages),

@@ -17,14 +17,16 @@ static const char *uid_text(struct cluster *cluster)
 static void learn(struct lexicon *lexicon, struct cluster *cluster)
 {
 	struct visitor learner = lexicon_learner(lexicon);
-	const struct team *team = &cluster->profile.team;
+	const struct team_list *teams = &cluster->profile.teams;
 
 	TEXTS(&learner, ROLE_USER, cluster->viewer.name, uid_text(cluster));
 	visit_words(&learner, ROLE_GROUP, cluster->viewer.groups);
 	visit_words(&learner, ROLE_PUBLIC, cluster->places);
-	visit_text(&learner, ROLE_PROSE, team->name);
-	visit_text(&learner, ROLE_ACCOUNT, team->account);
-	visit_words(&learner, ROLE_USER, team->members);
+	for (size_t i = 0; i < teams->count; i++) {
+		visit_text(&learner, ROLE_PROSE, teams->items[i].name);
+		visit_text(&learner, ROLE_ACCOUNT, teams->items[i].account);
+		visit_words(&learner, ROLE_USER, teams->items[i].members);
+	}
 	for (size_t i = 0; i < cluster->feed_count; i++) {
 		if (cluster->feeds[i].snapshot) {
 			visit_snapshot(&learner, cluster->feeds[i].source,
@@ -49,15 +51,21 @@ static void rename_viewer(struct lexicon *lexicon, struct cluster *cluster)
 {
 	struct arena *arena = &cluster->arena;
 	struct viewer *viewer = &cluster->viewer;
-	struct team *team = &cluster->profile.team;
 
 	viewer->uid = amount_parse(lexicon_rename(lexicon, uid_text(cluster), ROLE_GROUP));
 	viewer->name = arena_strdup(arena, lexicon_rename(lexicon, viewer->name, ROLE_GROUP));
 	viewer->groups = rename_all(lexicon, viewer->groups, arena);
 	cluster->places = rename_all(lexicon, cluster->places, arena);
-	team->name = arena_strdup(arena, lexicon_rename(lexicon, team->name, ROLE_PROSE));
-	team->account = arena_strdup(arena, lexicon_rename(lexicon, team->account, ROLE_GROUP));
-	team->members = rename_all(lexicon, team->members, arena);
+	for (size_t i = 0; i < cluster->profile.teams.count; i++) {
+		struct team *team = &cluster->profile.teams.items[i];
+
+		team->name = arena_strdup(arena, lexicon_rename(lexicon, team->name, ROLE_PROSE));
+		team->account =
+			arena_strdup(arena, lexicon_rename(lexicon, team->account, ROLE_GROUP));
+		team->members = rename_all(lexicon, team->members, arena);
+	}
+	cluster->profile.team =
+		cluster->profile.teams.count ? cluster->profile.teams.items[0] : team_none();
 }
 
 /* OUT stays empty where the recording has no such transcript. */

@@ -22,7 +22,8 @@ static void add_balance(struct budget_list *budgets, const struct budget *balanc
 	*ARENA_PUSH(arena, budgets->items, budgets->count) = *balance;
 }
 
-bool budgets_read(const struct cluster *cluster, struct arena *arena, struct budget_list *out)
+static bool read_accounts(const struct cluster *cluster, struct arena *arena,
+			  struct budget_list *out)
 {
 	const struct adapter *adapter = cluster_adapter(cluster);
 	struct facts facts = cluster_facts(cluster);
@@ -36,7 +37,15 @@ bool budgets_read(const struct cluster *cluster, struct arena *arena, struct bud
 	for (size_t i = 0; facts.balances && i < facts.balances->count; i++) {
 		add_balance(out, &facts.balances->items[i], arena);
 	}
-	team_budget_add(cluster, out, arena);
+	return is_known;
+}
+
+bool budgets_read(const struct cluster *cluster, struct arena *arena, struct budget_list *out)
+{
+	struct budget_list accounts;
+	bool is_known = read_accounts(cluster, arena, &accounts);
+
+	*out = team_budgets_add(cluster, accounts, arena);
 	return is_known || out->count;
 }
 
@@ -45,7 +54,7 @@ unsigned budgets_sources(const struct cluster *cluster)
 	const struct settings *settings = cluster_facts(cluster).settings;
 	/* Limits give the QOS factors of a team's jobs. */
 	bool needs_limits = (settings && settings->hides_usage) ||
-			    team_counts_jobs(&cluster_profile(cluster)->team);
+			    teams_count_jobs(&cluster_profile(cluster)->teams);
 
 	if (cluster_absence(cluster) && !cluster_standing(cluster, SOURCE_BALANCE).unused) {
 		return WANT(SOURCE_BALANCE);
@@ -155,16 +164,15 @@ static void note_team(struct words *notes, const struct cluster *cluster,
 
 	words_add(notes, arena,
 		  arena_printf(arena, "%s is the sum of its jobs since %s%s.", budget->name,
-			       date_write(cluster_profile(cluster)->team.since_s).text,
+			       date_write(budget->since_s).text,
 			       budget->limit_msu.kind == LIMIT_SET
 				       ? "; its limit is advice, which the scheduler does not know"
 				       : ""));
-	budgets_read(cluster, arena, &all);
+	read_accounts(cluster, arena, &all);
 	for (size_t i = 0; i < all.count; i++) {
 		const struct budget *account = &all.items[i];
 
-		if (account->kind != BUDGET_TEAM &&
-		    text_equal_nocase(account->account, budget->account) &&
+		if (text_equal_nocase(account->account, budget->account) &&
 		    budget->left_msu.kind == LIMIT_SET &&
 		    limit_exceeded(account->left_msu, budget->left_msu.value)) {
 			words_add(
@@ -231,8 +239,12 @@ static void fill_budget(const void *context, size_t index, size_t column, struct
 	double taken = budget_taken(budget);
 
 	if (column == ACCOUNT) {
-		buf_printf(&cell->text, "%s%s", budget->name,
-			   budget->kind == BUDGET_TEAM ? " (team)" : "");
+		buf_add(&cell->text, budget->name);
+		if (budget->kind == BUDGET_TEAM) {
+			buf_add(&cell->text, " (team)");
+		} else if (budget->team && !text_equal_nocase(budget->team, budget->name)) {
+			buf_printf(&cell->text, " (team %s)", budget->team);
+		}
 		cell->tone = TONE_STRONG;
 	} else if (column == LIMIT) {
 		buf_add(&cell->text, limit_format(budget->limit_msu, format_su).text);

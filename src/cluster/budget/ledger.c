@@ -5,14 +5,10 @@
 
 #include <stdlib.h>
 
-bool budget_covers(const struct cluster *cluster, const struct budget *budget,
-		   const struct job *job)
+bool budget_covers(const struct budget *budget, const struct job *job)
 {
-	struct words members = cluster_profile(cluster)->team.members;
-
 	return (!budget->account || text_equal_nocase(job->account, budget->account)) &&
-	       (budget->kind != BUDGET_TEAM || !members.count ||
-		words_contain_nocase(members, job->user));
+	       (!budget->users.count || words_contain_nocase(budget->users, job->user));
 }
 
 static int64_t job_msu(const struct cluster *cluster, const struct budget *budget,
@@ -120,12 +116,12 @@ struct ledger ledger_read(const struct cluster *cluster, const struct budget *bu
 	}
 	ledger.known = true;
 	ledger.only_mine = jobs->hides_others;
-	ledger.since_s = jobs->since_s;
+	ledger.since_s = budget->kind == BUDGET_TEAM ? budget->since_s : jobs->since_s;
 	for (size_t i = 0; i < jobs->count; i++) {
 		const struct job *job = jobs->items[i];
 		int64_t counted_s = overlap_s(job, ledger.since_s, INT64_MAX);
 
-		if (budget_covers(cluster, budget, job) && (counted_s || job_is_active(job))) {
+		if ((counted_s || job_is_active(job)) && budget_covers(budget, job)) {
 			*ARENA_PUSH(arena, ledger.items, ledger.count) = (struct charge){
 				job, job_msu(cluster, budget, job, counted_s, &ledger.guessed),
 				job_msu(cluster, budget, job, time_left_s(job), &ledger.guessed)};

@@ -21,8 +21,7 @@ struct ledger {
 };
 
 /* Whether JOB draws on BUDGET. */
-bool budget_covers(const struct cluster *cluster, const struct budget *budget,
-		   const struct job *job);
+bool budget_covers(const struct budget *budget, const struct job *job);
 struct ledger ledger_read(const struct cluster *cluster, const struct budget *budget,
 			  struct arena *arena);
 /* What was spent from FROM_S to now. */

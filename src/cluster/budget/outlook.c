@@ -34,8 +34,7 @@ static const char *shape_of(const struct job *job, struct buf *key)
 	return key->data;
 }
 
-static int64_t find_queued_msu(const struct cluster *cluster, const struct advisor *advisor,
-			       const struct budget *budget)
+static int64_t find_queued_msu(const struct advisor *advisor, const struct budget *budget)
 {
 	const struct facts *facts = &advisor->facts;
 	struct map prices = {0};
@@ -48,7 +47,7 @@ static int64_t find_queued_msu(const struct cluster *cluster, const struct advis
 	for (size_t i = 0; i < facts->all_jobs->count && known(msu); i++) {
 		const struct job *job = facts->all_jobs->items[i];
 
-		if (!job_is_waiting(job) || job->stuck || !budget_covers(cluster, budget, job)) {
+		if (!job_is_waiting(job) || job->stuck || !budget_covers(budget, job)) {
 			continue;
 		}
 		struct map_entry *entry = map_enter(&prices, advisor->arena, shape_of(job, &key));
@@ -151,7 +150,7 @@ struct outlook outlook_read(const struct cluster *cluster, const struct budget *
 	if (budget->kind == BUDGET_SITE) { /* whose prices berth does not know */
 		return outlook;
 	}
-	outlook.queued_msu = find_queued_msu(cluster, &advisor, budget);
+	outlook.queued_msu = find_queued_msu(&advisor, budget);
 	if (budget->left_msu.kind != LIMIT_SET || budget->left_msu.value <= 0) {
 		return outlook;
 	}

@@ -20,12 +20,11 @@ static struct budget_member *enter_member(struct budget *budget, const char *use
 static void add_up_members(const struct cluster *cluster, struct budget *budget,
 			   struct arena *arena)
 {
-	const struct team *team = &cluster_profile(cluster)->team;
 	const char *viewer = cluster_facts(cluster).viewer->name;
 	struct ledger ledger = ledger_read(cluster, budget, arena);
 
-	for (size_t i = 0; i < team->members.count; i++) {
-		struct budget_member *member = enter_member(budget, team->members.items[i], arena);
+	for (size_t i = 0; i < budget->users.count; i++) {
+		struct budget_member *member = enter_member(budget, budget->users.items[i], arena);
 
 		if (!ledger.known ||
 		    (ledger.only_mine && !text_equal_nocase(member->user, viewer))) {
@@ -39,7 +38,7 @@ static void add_up_members(const struct cluster *cluster, struct budget *budget,
 		member->spent_msu = amount_add(member->spent_msu, charge->spent_msu);
 		member->reserved_msu = amount_add(member->reserved_msu, charge->reserved_msu);
 	}
-	if (!ledger.known || (ledger.only_mine && !team->members.count)) {
+	if (!ledger.known || (ledger.only_mine && !budget->users.count)) {
 		budget->spent_msu = budget->reserved_msu = UNKNOWN;
 	}
 	for (size_t i = 0; i < budget->member_count; i++) {
@@ -62,52 +61,102 @@ static void set_figure(struct budget *budget, int64_t figure_msu)
 	}
 }
 
-/* Makes room at the head by moving the first COUNT along. */
-static void put_first(struct budget_list *budgets, size_t count, struct budget budget)
+static const struct budget *find_account(struct budget_list accounts, const char *name)
 {
-	for (size_t i = count; i > 0; i--) {
-		budgets->items[i] = budgets->items[i - 1];
+	for (size_t i = 0; name && i < accounts.count; i++) {
+		if (text_equal_nocase(accounts.items[i].account, name)) {
+			return &accounts.items[i];
+		}
 	}
-	budgets->items[0] = budget;
+	return NULL;
 }
 
-void team_budget_add(const struct cluster *cluster, struct budget_list *budgets,
-		     struct arena *arena)
+static struct budget sum_of_jobs(const struct cluster *cluster, const struct team *team,
+				 struct budget_list accounts, struct arena *arena)
 {
-	const struct team *team = &cluster_profile(cluster)->team;
-	size_t at = 0;
+	const struct budget *model = find_account(accounts, team->account);
+	struct budget budget = {
+		.kind = BUDGET_TEAM,
+		.name = team->name,
+		.team = team->name,
+		.account = team->account,
+		.users = team->members,
+		.since_s = team->since_s,
+		.excludes_viewer = !team_includes(team, cluster_facts(cluster).viewer->name),
+	};
 
-	if (!team_is_set(team)) {
-		return;
+	if (accounts.count) {
+		budget.resource = (model ? model : accounts.items)->resource;
+		budget.unit = (model ? model : accounts.items)->unit;
 	}
-	while (at < budgets->count &&
-	       !text_equal_nocase(budgets->items[at].account, team->account)) {
-		at++;
+	add_up_members(cluster, &budget, arena);
+	set_figure(&budget, team->budget_msu);
+	return budget;
+}
+
+/* It takes the place of ACCOUNT, unless another team in LISTED has done so. */
+static struct budget whole_account(const struct team *team, const struct budget *account,
+				   struct words *listed, struct arena *arena)
+{
+	struct budget budget = *account;
+
+	budget.team = team->name;
+	if (words_contain(*listed, account->name)) {
+		budget.name = team->name;
 	}
-	const struct budget *account = at < budgets->count ? &budgets->items[at] : NULL;
-
-	if (team_counts_jobs(team)) {
-		const struct budget *model = account	      ? account
-					     : budgets->count ? budgets->items
-							      : NULL;
-		struct budget budget = {
-			.kind = BUDGET_TEAM,
-			.name = text_or(team->name, "team"),
-			.account = team->account,
-			.resource = model ? model->resource : NULL,
-			.unit = model ? model->unit : NULL,
-		};
-
-		add_up_members(cluster, &budget, arena);
+	words_add(listed, arena, account->name);
+	if (budget.left_msu.kind == LIMIT_NONE) {
 		set_figure(&budget, team->budget_msu);
-		*ARENA_PUSH(arena, budgets->items, budgets->count) = budget;
-		put_first(budgets, budgets->count - 1, budget);
-	} else if (account && !team->members.count) {
-		struct budget budget = *account;
-
-		if (budget.left_msu.kind == LIMIT_NONE) {
-			set_figure(&budget, team->budget_msu);
-		}
-		put_first(budgets, at, budget);
 	}
+	return budget;
+}
+
+struct budget_list team_budgets_add(const struct cluster *cluster, struct budget_list accounts,
+				    struct arena *arena)
+{
+	const struct team_list *teams = &cluster_profile(cluster)->teams;
+	struct budget_list all = {0}, others = {0};
+	struct words listed = {0};
+
+	for (size_t i = 0; i < teams->count; i++) {
+		const struct team *team = &teams->items[i];
+		const struct budget *account = find_account(accounts, team->account);
+
+		if (team_counts_jobs(team)) {
+			struct budget budget = sum_of_jobs(cluster, team, accounts, arena);
+			struct budget_list *list = budget.excludes_viewer ? &others : &all;
+
+			*ARENA_PUSH(arena, list->items, list->count) = budget;
+		} else if (account && !team->members.count) {
+			*ARENA_PUSH(arena, all.items, all.count) =
+				whole_account(team, account, &listed, arena);
+		}
+	}
+	for (size_t i = 0; i < accounts.count; i++) {
+		if (!words_contain(listed, accounts.items[i].name)) {
+			*ARENA_PUSH(arena, all.items, all.count) = accounts.items[i];
+		}
+	}
+	for (size_t i = 0; i < others.count; i++) {
+		*ARENA_PUSH(arena, all.items, all.count) = others.items[i];
+	}
+	return all;
+}
+
+static bool team_has_job(const struct team *team, const struct job *job)
+{
+	return (!team->account || text_equal_nocase(job->account, team->account)) &&
+	       team_includes(team, job->user) &&
+	       (!job_has_ended(job) || !known(team->since_s) || !known(job_detail_of(job)->end_s) ||
+		job_detail_of(job)->end_s >= team->since_s);
+}
+
+bool teams_have_job(const struct team_list *teams, const struct job *job)
+{
+	for (size_t i = 0; i < teams->count; i++) {
+		if (team_has_job(&teams->items[i], job)) {
+			return true;
+		}
+	}
+	return false;
 }

@@ -4,8 +4,10 @@
 
 #include "cluster/cluster.h"
 
-/* Puts the profile's team, if there is one, at the head of BUDGETS. */
-void team_budget_add(const struct cluster *cluster, struct budget_list *budgets,
-		     struct arena *arena);
+/* The viewer's teams, then the rest of ACCOUNTS, then the teams that the viewer is not in. */
+struct budget_list team_budgets_add(const struct cluster *cluster, struct budget_list accounts,
+				    struct arena *arena);
+/* Whether JOB counts for any of TEAMS: by its user, its account, and when it ended. */
+bool teams_have_job(const struct team_list *teams, const struct job *job);
 
 #endif

@@ -106,7 +106,7 @@ static bool names_team(const char *group, const struct team *team)
 
 /* What OWNER, or with none the team's own group, holds outside home; or UNKNOWN. */
 static int64_t bytes_held(struct place_list places, const struct cluster *cluster,
-			  const char *owner, struct arena *arena)
+			  const struct team *team, const char *owner, struct arena *arena)
 {
 	const char *viewer = cluster_facts(cluster).viewer->name;
 	struct words counted = {0};
@@ -115,7 +115,7 @@ static int64_t bytes_held(struct place_list places, const struct cluster *cluste
 	for (size_t i = 0; i < places.count; i++) {
 		const struct quota *quota = places.items[i].quota;
 
-		if (!quota || !known(quota->bytes.used) ||
+		if (!quota || quota->basis == QUOTA_TEAM || !known(quota->bytes.used) ||
 		    text_equal(places.items[i].name, PLACE_HOME)) {
 			continue;
 		}
@@ -123,8 +123,7 @@ static int64_t bytes_held(struct place_list places, const struct cluster *cluste
 		bool is_theirs =
 			owner ? quota->basis == QUOTA_USER &&
 					text_equal(text_or(quota->owner, viewer), owner)
-			      : quota->basis != QUOTA_USER &&
-					names_team(quota->owner, &cluster_profile(cluster)->team);
+			      : quota->basis != QUOTA_USER && names_team(quota->owner, team);
 
 		if (is_theirs && !words_contain(counted, where)) {
 			words_add(&counted, arena, where);
@@ -136,17 +135,17 @@ static int64_t bytes_held(struct place_list places, const struct cluster *cluste
 
 /* Few tools show one user another's use, so this is often a lower bound. */
 static void add_up_members(struct place_list places, const struct cluster *cluster,
-			   struct quota *quota, struct arena *arena)
+			   const struct team *team, struct quota *quota, struct arena *arena)
 {
 	const char *viewer = cluster_facts(cluster).viewer->name;
-	struct words members = cluster_profile(cluster)->team.members, unseen = {0};
+	struct words members = team->members, unseen = {0};
 
 	if (!members.count) {
 		members = (struct words){&viewer, 1};
 		words_add(&unseen, arena, "the others in the account");
 	}
 	for (size_t i = 0; i < members.count; i++) {
-		int64_t bytes = bytes_held(places, cluster, members.items[i], arena);
+		int64_t bytes = bytes_held(places, cluster, team, members.items[i], arena);
 
 		if (known(bytes)) {
 			quota->bytes.used = amount_add(max64(quota->bytes.used, 0), bytes);
@@ -161,22 +160,22 @@ static void add_up_members(struct place_list places, const struct cluster *clust
 	}
 }
 
-static void add_team(struct place_list *places, const struct cluster *cluster, struct arena *arena)
+static void add_team(struct place_list *places, const struct cluster *cluster,
+		     const struct team *team, struct arena *arena)
 {
-	const struct team *team = &cluster_profile(cluster)->team;
 	struct quota quota = {.basis = QUOTA_TEAM,
-			      .owner = text_or(team->name, team->account),
+			      .owner = team->name,
 			      .bytes = METER_UNKNOWN,
 			      .files = METER_UNKNOWN};
 
-	if (!team_is_set(team) || !known(team->storage_bytes)) {
+	if (!known(team->storage_bytes)) {
 		return;
 	}
 	quota.bytes.soft = limit_of(team->storage_bytes, "the team");
 	quota.bytes.soft.advice = true;
-	quota.bytes.used = bytes_held(*places, cluster, NULL, arena);
+	quota.bytes.used = bytes_held(*places, cluster, team, NULL, arena);
 	if (!known(quota.bytes.used)) {
-		add_up_members(*places, cluster, &quota, arena);
+		add_up_members(*places, cluster, team, &quota, arena);
 	}
 	*ARENA_PUSH(arena, places->items, places->count) =
 		(struct place){.name = "team", .quota = arena_copy(arena, &quota, sizeof quota)};
@@ -184,6 +183,8 @@ static void add_team(struct place_list *places, const struct cluster *cluster, s
 
 struct place_list places_read(const struct cluster *cluster, struct arena *arena)
 {
+	struct team_list teams = teams_of(&cluster_profile(cluster)->teams,
+					  cluster_facts(cluster).viewer->name, arena);
 	struct place_list places = {0};
 
 	for (size_t i = 0; i < cluster_place_count(cluster); i++) {
@@ -195,7 +196,9 @@ struct place_list places_read(const struct cluster *cluster, struct arena *arena
 			add_place(&places, cluster, place, arena);
 		}
 	}
-	add_team(&places, cluster, arena);
+	for (size_t i = 0; i < teams.count; i++) {
+		add_team(&places, cluster, &teams.items[i], arena);
+	}
 	return places;
 }
 
