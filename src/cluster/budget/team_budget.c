@@ -142,21 +142,3 @@ struct budget_list team_budgets_add(const struct cluster *cluster, struct budget
 	}
 	return all;
 }
-
-static bool team_has_job(const struct team *team, const struct job *job)
-{
-	return (!team->account || text_equal_nocase(job->account, team->account)) &&
-	       team_includes(team, job->user) &&
-	       (!job_has_ended(job) || !known(team->since_s) || !known(job_detail_of(job)->end_s) ||
-		job_detail_of(job)->end_s >= team->since_s);
-}
-
-bool teams_have_job(const struct team_list *teams, const struct job *job)
-{
-	for (size_t i = 0; i < teams->count; i++) {
-		if (team_has_job(&teams->items[i], job)) {
-			return true;
-		}
-	}
-	return false;
-}

@@ -7,7 +7,5 @@
 /* The viewer's teams, then the rest of ACCOUNTS, then the teams that the viewer is not in. */
 struct budget_list team_budgets_add(const struct cluster *cluster, struct budget_list accounts,
 				    struct arena *arena);
-/* Whether JOB counts for any of TEAMS: by its user, its account, and when it ended. */
-bool teams_have_job(const struct team_list *teams, const struct job *job);
 
 #endif
