@@ -2,6 +2,8 @@
 
 #include "base/clock.h"
 
+#include <string.h>
+
 enum { NOTICE_MS = 6000, BAD_NOTICE_MS = 15000, ALERT_MS = 10000 };
 
 const struct view *const views[TAB_COUNT] = {
@@ -59,13 +61,41 @@ void app_draw_missing(struct app *app, struct rect rect, enum source source)
 	}
 }
 
-bool memo_renew(struct memo *memo, const struct cluster *cluster)
+static void empty_memo(struct memo *memo)
 {
-	if (memo->valid && memo->generation == cluster_generation(cluster)) {
+	arena_fini(&memo->arena);
+	memset(memo + 1, 0, (size_t)((char *)memo->end - (char *)(memo + 1)));
+	memo->valid = false;
+}
+
+bool memo_renew(struct app *app, struct memo *memo, void *end)
+{
+	if (memo->valid && memo->generation == cluster_generation(app->cluster)) {
 		return false;
 	}
-	arena_fini(&memo->arena);
-	memo->generation = cluster_generation(cluster);
+	if (!memo->end) {
+		memo->end = end;
+		memo->next = app->memos;
+		app->memos = memo;
+	}
+	empty_memo(memo);
+	memo->generation = cluster_generation(app->cluster);
 	memo->valid = true;
 	return true;
+}
+
+void memos_drop_stale(struct app *app)
+{
+	for (struct memo *memo = app->memos; memo; memo = memo->next) {
+		if (memo->generation != cluster_generation(app->cluster)) {
+			empty_memo(memo);
+		}
+	}
+}
+
+void memos_drop_all(struct app *app)
+{
+	for (; app->memos; app->memos = app->memos->next) {
+		empty_memo(app->memos);
+	}
 }

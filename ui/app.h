@@ -40,6 +40,8 @@ struct app {
 	const struct cluster_options
 		*destination; /* to open in its place after this event, or NULL */
 	unsigned unhurried;   /* a view's update may name sources that it needs only now and then */
+	unsigned quiet;	      /* and others to poll, whose failure is worth no banner */
+	struct memo *memos;   /* a list of all that are in use */
 	struct arena frame;   /* emptied after each frame */
 	enum tab tab;
 	void *states[TAB_COUNT];
@@ -64,10 +66,11 @@ struct view {
 	/* Lines of "keys\twhat they do", or of plain text; {sort} stands for that action's key. */
 	const char *help;
 	size_t state_size;
-	/* Brings SELF up to date with the cluster, and says which sources to poll. */
+	/* Brings SELF up to date with the cluster, and says which sources to poll. It polls none.
+	 */
 	unsigned (*update)(struct app *app, void *self);
 	void (*draw)(struct app *app, void *self, struct rect rect, struct hints *hints);
-	/* False leaves the event to the keys that work everywhere. */
+	/* False leaves the event to the keys that work everywhere. No draw need have come first. */
 	bool (*handle)(struct app *app, void *self, const struct event *event);
 	/* Whether letters are text just now. */
 	bool (*typing)(const void *self);
@@ -90,15 +93,26 @@ void app_stay_alert(struct app *app);
 /* Says why a panel that needs SOURCE is empty: it is being read, or could not be. */
 void app_draw_missing(struct app *app, struct rect rect, enum source source);
 
-/* What a view has worked out from the snapshots, kept until they change. */
+/*
+ * The only place where a view may keep a pointer into a snapshot. A memo stands in the view's
+ * state before the members that are worked out in its arena. They are zeroed whenever the arena is
+ * emptied, and that happens as soon as a snapshot changes, so none of them can dangle. After
+ * update they are valid for one draw or handle; a tick must not count on them.
+ */
 struct memo {
 	struct arena arena;
 	uint64_t generation;
 	bool valid; /* clear it to have the work done again */
+	void *end;  /* of its members */
+	struct memo *next;
 };
 
-/* True if the work is due; the arena has then been emptied. */
-bool memo_renew(struct memo *memo, const struct cluster *cluster);
+/* True if the work is due; all that lies between MEMO and END has then been zeroed. */
+bool memo_renew(struct app *app, struct memo *memo, void *end);
+/* Empties the memos of every view that were made from older snapshots. */
+void memos_drop_stale(struct app *app);
+/* Empties them all, before the views' states are freed. */
+void memos_drop_all(struct app *app);
 
 /* The ways from one view into another. */
 void jobs_show(struct app *app, const char *key, bool details);

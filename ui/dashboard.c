@@ -16,10 +16,15 @@ enum { TICK_MS = 1000, RESTING_TICK_MS = 5000, FRAME_MS = 80, OPENING_MS = 500, 
 
 static void close_cluster(struct app *app)
 {
-	for (enum tab tab = 0; app->cluster && tab < TAB_COUNT; tab++) {
+	/* Backwards, since the composer's last act may be to show a job in Jobs. */
+	for (enum tab tab = TAB_COUNT; app->cluster && tab-- > 0;) {
+		memos_drop_stale(app);
 		if (views[tab]->fini) {
 			views[tab]->fini(app, app->states[tab]);
 		}
+	}
+	memos_drop_all(app);
+	for (enum tab tab = 0; app->cluster && tab < TAB_COUNT; tab++) {
 		free(app->states[tab]);
 	}
 	cluster_close(app->cluster);
@@ -87,7 +92,8 @@ static bool is_typing(const struct app *app)
 /* The settings name the cluster in the heading. */
 static unsigned update_view(struct app *app)
 {
-	app->unhurried = 0;
+	memos_drop_stale(app);
+	app->unhurried = app->quiet = 0;
 	unsigned sources = views[app_shown(app)]->update(app, app->states[app_shown(app)]);
 
 	cluster_slow_down(app->cluster, app->unhurried);
@@ -205,6 +211,7 @@ static void tick(struct app *app)
 {
 	for (enum tab tab = 0; tab < TAB_COUNT; tab++) {
 		if (views[tab]->tick) {
+			memos_drop_stale(app);
 			views[tab]->tick(app, app->states[tab]);
 		}
 	}
@@ -220,7 +227,10 @@ static unsigned sources_to_poll(struct app *app)
 {
 	unsigned sources = update_view(app);
 
-	return is_opening(app) && sources & WANT(SOURCE_MY_JOBS) ? WANT(SOURCE_MY_JOBS) : sources;
+	if (is_opening(app) && sources & WANT(SOURCE_MY_JOBS)) {
+		return WANT(SOURCE_MY_JOBS);
+	}
+	return sources | app->quiet;
 }
 
 /* True if there was any. */

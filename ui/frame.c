@@ -5,6 +5,8 @@
 #include "cluster/reach.h"
 #include "ui/widget/sheet.h"
 
+#include <string.h>
+
 enum { LEAST_COLUMNS = 40, LEAST_LINES = 10, MOST_BANNER_LINES = 2 };
 
 static const char general_help[] = "1 to 7, {next}\tgo to another screen; a click works too\n"
@@ -253,6 +255,7 @@ void frame_draw(struct app *app, unsigned sources, bool typing)
 
 	app->hints.count = 0;
 	if (rect.w < LEAST_COLUMNS || rect.h < LEAST_LINES) {
+		memset(app->tab_spots, 0, sizeof app->tab_spots);
 		draw_wrapped(
 			&rect, TONE_PLAIN,
 			keymap_fill(&app->frame, "berth needs a larger window; {quit} quits."));

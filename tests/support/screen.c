@@ -141,7 +141,7 @@ static void send_bytes(struct screen *screen, const char *bytes)
 	assert_true(file_write_fd(screen->fd, bytes, strlen(bytes)));
 }
 
-static void press(struct screen *screen, const char *key)
+const char *screen_key(const char *key)
 {
 	static const char *const names[][2] = {
 		{"Enter", "\r"},	 {"Tab", "\t"},
@@ -150,13 +150,14 @@ static void press(struct screen *screen, const char *key)
 		{"Down", "\033OB"},	 {"Right", "\033OC"},
 		{"Left", "\033OD"},	 {"Home", "\033OH"},
 		{"End", "\033OF"},	 {"PgDn", "\033[6~"},
+		{"PgUp", "\033[5~"},	 {"Del", "\033[3~"},
 		{"Shift-Tab", "\033[Z"}, {"WheelDown", "\033[<65;5;8M"},
 	};
 
 	for (size_t i = 0; i < COUNT_OF(names); i++) {
 		key = text_equal(key, names[i][0]) ? names[i][1] : key;
 	}
-	send_bytes(screen, key[0] == '^' && key[1] ? text("%c", key[1] & 0x1f) : key);
+	return key[0] == '^' && key[1] ? text("%c", key[1] & 0x1f) : key;
 }
 
 enum condition { SHOWN, GONE, EXACT };
@@ -220,8 +221,9 @@ static void play_line(struct screen *screen, const char *verb, const char *rest)
 		struct words keys = words_split(&test_arena, rest, " ");
 
 		for (size_t i = 0; i < keys.count; i++) {
-			press(screen, keys.items[i]);
+			keys.items[i] = screen_key(keys.items[i]);
 		}
+		send_bytes(screen, words_join(&test_arena, keys, ""));
 	} else if (text_equal(verb, "type")) {
 		send_bytes(screen, rest);
 	} else if (text_equal(verb, "paste")) {
@@ -336,6 +338,6 @@ int screen_finish(struct screen *screen)
 
 void screen_quit(struct screen *screen)
 {
-	press(screen, "^C");
+	send_bytes(screen, screen_key("^C"));
 	assert_int_equal(screen_finish(screen), 0);
 }

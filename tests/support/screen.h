@@ -1,7 +1,7 @@
 /*
  * A program on a terminal that libvterm emulates, driven by a script of lines:
  *
- *   keys Tab Enter ^F x    named keys, control keys and characters
+ *   keys Tab Enter ^F x    named keys, control keys and characters, all at once
  *   type TEXT              as if typed;  paste TEXT  as if pasted, with \n for a line end
  *   click X Y              from 0;       size 80x24  resizes the window
  *   see TEXT               waits until TEXT is on the screen;  gone TEXT  until it is not
@@ -22,6 +22,8 @@ struct screen;
 struct screen *screen_start(int columns, int lines, const char *command);
 /* Returns SCRIPT with each picture as it really was, if BERTH_UPDATE_PICTURES is set. */
 const char *screen_play(struct screen *screen, const char *script);
+/* The bytes that a terminal sends for a word of "keys". */
+const char *screen_key(const char *key);
 /* Takes in the answer to the last keys, where there is nothing to look for. */
 void screen_settle(struct screen *screen);
 const char *screen_text(struct screen *screen);

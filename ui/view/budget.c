@@ -17,15 +17,17 @@ enum part { PART_MEMBERS, PART_JOBS, PART_NOTES, PART_COUNT };
 enum { MOST_CHART_LINES = 12, MOST_BUDGET_LINES = 4, WEEK_DAYS = 7 };
 
 struct budget_screen {
-	struct memo memo;
-	struct budget_list budgets;
-	struct outlook outlook; /* of the chosen one */
-	struct words notes;
-	bool is_known, in_part;
+	bool in_part;
 	enum part part;
 	struct list chooser, lists[PART_NOTES];
 	int scroll;
 	struct rect spots[PART_COUNT]; /* as last drawn */
+
+	struct memo memo;
+	bool is_known;
+	struct budget_list budgets;
+	struct outlook outlook; /* of the chosen one */
+	struct words notes;
 };
 
 static const char *const part_names[PART_COUNT] = {"members", "dearest jobs", "notes"};
@@ -45,7 +47,7 @@ static unsigned update(struct app *app, void *state)
 	struct budget_screen *self = state;
 	struct arena *arena = &self->memo.arena;
 
-	if (memo_renew(&self->memo, app->cluster)) {
+	if (memo_renew(app, &self->memo, self + 1)) {
 		self->is_known = budgets_read(app->cluster, arena, &self->budgets);
 		list_recall(&self->chooser, &self->budgets, self->budgets.count, budget_key);
 		if (self->budgets.count) {
@@ -289,7 +291,6 @@ static void fini(struct app *app, void *state)
 	struct budget_screen *self = state;
 
 	(void)app;
-	arena_fini(&self->memo.arena);
 	list_fini(&self->chooser);
 	list_fini(&self->lists[PART_MEMBERS]);
 	list_fini(&self->lists[PART_JOBS]);

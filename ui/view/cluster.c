@@ -13,7 +13,6 @@ enum { DETAIL_WIDTH = 50, DETAIL_LINES = 6 };
 enum { LEAST_MAP_HEIGHT = 8, LEAST_KINDS_HEIGHT = 5, NODE_HEIGHT = 10 };
 
 struct cluster_screen {
-	struct memo memo;
 	struct filter_box filter;
 	enum level level;
 	bool mapping; /* the map stands in for the lists above LEVEL_JOBS */
@@ -22,6 +21,7 @@ struct cluster_screen {
 	int scroll; /* of the details */
 
 	/* Each level holds what is under the cursor of the one above. */
+	struct memo memo;
 	struct queue_rows queues;
 	struct pool_list kinds;
 	struct pool nodes, all;
@@ -62,8 +62,6 @@ static void work_out(struct cluster_screen *self, const struct cluster *cluster)
 
 	self->all = inventory ? pool_choose(inventory, &choice, arena) : (struct pool){0};
 	self->queues = queues_choose(cluster, &choice, true, arena);
-	self->kinds = (struct pool_list){0};
-	self->nodes = (struct pool){0};
 	self->jobs = (struct job_rows){.known = true, .show_users = true};
 	list_recall(&lists[LEVEL_QUEUES], &self->queues, self->queues.count, queue_key);
 	if (self->queues.count && self->level >= LEVEL_KINDS) {
@@ -89,7 +87,7 @@ static unsigned update(struct app *app, void *state)
 {
 	struct cluster_screen *self = state;
 
-	if (memo_renew(&self->memo, app->cluster)) {
+	if (memo_renew(app, &self->memo, self + 1)) {
 		work_out(self, app->cluster);
 	}
 	jobs_note_age(&self->jobs, app->cluster);
@@ -177,7 +175,6 @@ static void draw_level(struct app *app, struct cluster_screen *self, struct rect
 	}
 }
 
-/* The load of POOL; and if that leaves room, the kinds of node in a queue. */
 /* The load of POOL; and if that leaves room, the kinds of node in a queue. */
 static void draw_pool(struct app *app, const struct cluster_screen *self, const struct pool *pool,
 		      struct rect rect)
@@ -389,7 +386,6 @@ static void fini(struct app *app, void *state)
 	struct cluster_screen *self = state;
 
 	(void)app;
-	arena_fini(&self->memo.arena);
 	buf_fini(&self->filter.text);
 	for (enum level level = 0; level < LEVEL_COUNT; level++) {
 		list_fini(&self->lists[level]);

@@ -25,20 +25,22 @@ struct free_item {
 };
 
 struct overview {
+	struct list list;
+	struct etiquette etiquette;
+	bool replaces_draft; /* the last key was refused for the sake of one */
+
 	struct memo memo;
 	struct job_rows jobs;
-	struct list list;
 	struct budget_list budgets;
 	bool budgets_known;
 	struct place_list quotas, places; /* all of them, and the tightest of each place */
 	const char *caches;
-	struct etiquette etiquette;
-	bool replaces_draft; /* the last key was refused for the sake of one */
 	struct free_item *free_items;
 	size_t free_count, closed_count;
 	struct queue_rows queues;
 	struct pool open; /* the nodes of the queues that are open to the viewer */
-	struct arena why_arena;
+
+	struct memo why_memo;
 	struct why why; /* of the last stuck or held job whose details were shown */
 };
 
@@ -51,8 +53,6 @@ static void find_free(struct overview *self, const struct cluster *cluster)
 
 	self->queues = rows;
 	self->open = open;
-	self->free_items = NULL;
-	self->free_count = self->closed_count = 0;
 	for (size_t i = 0; i < open.gpu_count; i++) {
 		*ARENA_PUSH(arena, self->free_items, self->free_count) = (struct free_item){
 			text_or(open.gpus[i].type, open.gpu_count > 1 ? "other" : "all"), "GPUs",
@@ -76,7 +76,7 @@ static unsigned update(struct app *app, void *state)
 	struct overview *self = state;
 	struct arena *arena = &self->memo.arena;
 
-	if (memo_renew(&self->memo, app->cluster)) {
+	if (memo_renew(app, &self->memo, &self->why_memo)) {
 		self->jobs = jobs_choose(app->cluster, &(struct job_choice){.fold = true}, arena);
 		job_list_recall(&self->list, &self->jobs);
 		self->budgets_known = budgets_read(app->cluster, arena, &self->budgets);
@@ -85,7 +85,6 @@ static unsigned update(struct app *app, void *state)
 		self->caches =
 			caches_remark(app->cluster, places_find(self->quotas, PLACE_HOME), arena);
 		find_free(self, app->cluster);
-		self->why.job = NULL;
 	}
 	etiquette_update(&self->etiquette, app->cluster);
 	jobs_note_age(&self->jobs, app->cluster);
@@ -281,9 +280,9 @@ static void draw_job(struct app *app, struct overview *self, struct rect panel)
 	struct sheet sheet = {.arena = &app->frame};
 	bool explained = row->job->stuck || job_awaits_release(row->job);
 
-	if (explained && self->why.job != row->job) {
-		arena_fini(&self->why_arena);
-		self->why = why_explain(app->cluster, row->job, &self->why_arena);
+	self->why_memo.valid = self->why_memo.valid && self->why.job == row->job;
+	if (explained && memo_renew(app, &self->why_memo, self + 1)) {
+		self->why = why_explain(app->cluster, row->job, &self->why_memo.arena);
 	}
 	if (explained) {
 		job_add_why(&sheet, &self->why);
@@ -395,8 +394,6 @@ static void fini(struct app *app, void *state)
 	struct overview *self = state;
 
 	(void)app;
-	arena_fini(&self->memo.arena);
-	arena_fini(&self->why_arena);
 	etiquette_fini(&self->etiquette);
 	list_fini(&self->list);
 }

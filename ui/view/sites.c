@@ -8,15 +8,18 @@
 #include "ui/widget/sheet.h"
 
 struct picker {
-	struct arena arena; /* of the rows */
-	struct memo answers;
-	struct site_rows rows;
+	struct arena arena; /* of the sites */
+	struct site_rows sites;
 	struct filter_box needs;
-	struct error complaint; /* about what was typed there */
-	bool asks_draft, has_siblings;
+	bool has_siblings;
 	struct list list;
 	int scroll;
 	enum tab from;
+
+	struct memo answers;
+	struct site_rows rows;	/* the sites, each with its answer */
+	struct error complaint; /* about the needs that were typed */
+	bool asks_draft;
 };
 
 static struct sheet describe(struct app *app, const struct site_row *row)
@@ -44,7 +47,9 @@ static void ask(struct app *app, struct picker *self)
 	const struct request *draft = self->needs.text.length ? NULL : compose_request(app);
 	struct request typed;
 
-	self->complaint.text[0] = '\0';
+	self->rows = self->sites;
+	self->rows.items = arena_copy(&self->answers.arena, self->sites.items,
+				      self->sites.count * sizeof *self->sites.items);
 	self->asks_draft = draft != NULL;
 	if (self->needs.text.length &&
 	    sites_parse_request(&self->rows, self->needs.text.data, &typed, &self->answers.arena,
@@ -59,12 +64,12 @@ static void read_rows(struct app *app, struct picker *self)
 	const char *current = cluster_profile(app->cluster)->name, *way = cluster_way(app->cluster);
 
 	arena_fini(&self->arena);
-	self->rows = sites_read(cluster_facts(app->cluster).viewer->name, &self->arena);
-	sites_add_ways(&self->rows, app->cluster, &app->origin, &self->arena);
+	self->sites = sites_read(cluster_facts(app->cluster).viewer->name, &self->arena);
+	sites_add_ways(&self->sites, app->cluster, &app->origin, &self->arena);
 	self->answers.valid = false;
 	self->list.cursor = 0;
-	for (size_t i = 0; i < self->rows.count; i++) {
-		const struct site_row *row = &self->rows.items[i];
+	for (size_t i = 0; i < self->sites.count; i++) {
+		const struct site_row *row = &self->sites.items[i];
 
 		if (way ? text_equal(row->way, way) : text_equal(row->name, current) && !row->way) {
 			self->list.cursor = i;
@@ -75,13 +80,13 @@ static void read_rows(struct app *app, struct picker *self)
 /* The scheduler's other clusters come late, and the cursor stays on its row. */
 static void add_siblings(struct app *app, struct picker *self)
 {
-	size_t cursor = self->list.cursor, count = self->rows.count;
-	bool is_way = self->rows.items[cursor].way != NULL;
+	size_t cursor = self->list.cursor, count = self->sites.count;
+	bool is_way = self->sites.items[cursor].way != NULL;
 
 	self->has_siblings = true;
 	read_rows(app, self);
-	self->list.cursor = is_way || self->rows.count < count ? 0 : self->rows.count - count;
-	self->list.cursor = (self->list.cursor + cursor) % self->rows.count;
+	self->list.cursor = is_way || self->sites.count < count ? 0 : self->sites.count - count;
+	self->list.cursor = (self->list.cursor + cursor) % self->sites.count;
 }
 
 static unsigned update(struct app *app, void *state)
@@ -91,7 +96,7 @@ static unsigned update(struct app *app, void *state)
 	if (!self->has_siblings && cluster_seek_siblings(app->cluster)) {
 		add_siblings(app, self);
 	}
-	if (memo_renew(&self->answers, app->cluster)) {
+	if (memo_renew(app, &self->answers, self + 1)) {
 		ask(app, self);
 	}
 	return 0;
@@ -134,7 +139,7 @@ static bool handle(struct app *app, void *state, const struct event *event)
 		enum list_result result = list_handle(&self->list, self->rows.count, event);
 
 		if (result == LIST_OPENED) {
-			app->destination = &self->rows.items[self->list.cursor].options;
+			app->destination = &self->sites.items[self->list.cursor].options;
 		}
 		self->scroll = result == LIST_IGNORED ? self->scroll : 0;
 		return result != LIST_IGNORED;
@@ -162,7 +167,6 @@ static void fini(struct app *app, void *state)
 
 	(void)app;
 	arena_fini(&self->arena);
-	arena_fini(&self->answers.arena);
 	buf_fini(&self->needs.text);
 	list_fini(&self->list);
 }

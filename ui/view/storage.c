@@ -16,9 +16,6 @@ enum {
 };
 
 struct storage {
-	struct memo memo;
-	struct place_list places;
-	const char *caches;
 	struct list list;
 
 	struct scan *scan; /* the last one; it goes on while other screens are shown */
@@ -27,6 +24,10 @@ struct storage {
 	struct list entries;
 	const struct scan_entry *chosen; /* NULL until the cursor has been moved */
 	int64_t sorted_files;		 /* how many there were when the rows were last sorted */
+
+	struct memo memo;
+	struct place_list places;
+	const char *caches;
 };
 
 static void sort_entries(struct storage *self)
@@ -75,7 +76,7 @@ static unsigned update(struct app *app, void *state)
 {
 	struct storage *self = state;
 
-	if (memo_renew(&self->memo, app->cluster)) {
+	if (memo_renew(app, &self->memo, self + 1)) {
 		self->places = places_read(app->cluster, &self->memo.arena);
 		self->caches = caches_remark(app->cluster, places_find(self->places, PLACE_HOME),
 					     &self->memo.arena);
@@ -363,7 +364,6 @@ static void fini(struct app *app, void *state)
 	scan_free(self->scan);
 	list_fini(&self->list);
 	list_fini(&self->entries);
-	arena_fini(&self->memo.arena);
 }
 
 const struct view storage_view = {

@@ -163,6 +163,9 @@ enum list_result list_handle(struct list *list, size_t count, const struct event
 	}
 	if (event->kind == EVENT_CLICK && rect_holds(list->rows, event->x, event->y)) {
 		at = list->row_at[event->y - list->rows.y];
+		if (at >= count) { /* the row has gone since it was drawn */
+			return LIST_IGNORED;
+		}
 	} else if (event->action == DO_UP || event->action == DO_PAGE_UP) {
 		size_t step = event->action == DO_UP ? 1 : page;
 

@@ -10,6 +10,7 @@ enum {
 	LEAST_REST_MS = 500,
 	LONGEST_REST_MS = 4000,
 	SIDESTEP = 20,
+	FRAME_LINES = 5,
 	MOST_SHOWN_BYTES = 4096
 };
 
@@ -116,9 +117,16 @@ static size_t line_at(const struct pager *pager, int64_t offset)
 	return index;
 }
 
+/* Before the first draw, the window's height is the best guess. */
+static int page_lines(const struct pager *pager)
+{
+	return max_int(pager->height ? pager->height : draw_screen().h - FRAME_LINES, 1);
+}
+
+/* The index of a line, if there is any. */
 static size_t last_top(const struct pager *pager)
 {
-	return (size_t)max64((int64_t)pager->lines.count - pager->height, 0);
+	return (size_t)max64((int64_t)pager->lines.count - page_lines(pager), 0);
 }
 
 static size_t top_line(const struct pager *pager)
@@ -294,7 +302,7 @@ bool pager_handle(struct pager *pager, const struct event *event)
 	if (action == DO_UP || action == DO_DOWN) {
 		scroll_by(pager, action == DO_UP ? -1 : 1);
 	} else if (action == DO_PAGE_UP || action == DO_PAGE_DOWN || action == DO_FOLD) {
-		scroll_by(pager, action == DO_PAGE_UP ? -pager->height : pager->height);
+		scroll_by(pager, action == DO_PAGE_UP ? -page_lines(pager) : page_lines(pager));
 	} else if (action == DO_FIRST || action == DO_LAST) {
 		pager->top = action == DO_FIRST ? 0 : LOG_END;
 	} else if (action == DO_LEFT || action == DO_RIGHT) {

@@ -79,12 +79,18 @@ static void start(struct app *app, struct composer *self)
 	}
 }
 
+/* Whether the kinds of work stand in the form's place, if only behind a question. */
+static bool is_picking(const struct composer *self)
+{
+	enum phase behind = self->phase == PHASE_ASKING ? self->after_question : self->phase;
+
+	return behind == PHASE_PICKING || !self->has_draft;
+}
+
 static void work_out_preview(struct composer *self)
 {
 	size_t first = self->has_draft; /* the row that goes back to the draft */
 
-	self->offered = NULL;
-	self->offered_count = 0;
 	for (size_t i = 0; i < self->templates.count; i++) {
 		if (draft_is_possible(&self->advisor, &self->templates.items[i].draft)) {
 			*ARENA_PUSH(&self->memo.arena, self->offered, self->offered_count) =
@@ -136,17 +142,18 @@ static unsigned update(struct app *app, void *state)
 	struct composer *self = state;
 	bool large = draw_screen().w >= WIDE_COLUMNS && draw_screen().h >= TALL_LINES;
 
-	self->memo.valid = self->memo.valid && large == self->is_large;
+	if (large != self->is_large || self->phase != self->phase_worked_out) {
+		self->memo.valid = false;
+	}
 	self->is_large = large;
 	start(app, self);
-	cluster_poll(app->cluster, WANT(SOURCE_HISTORY)); /* its failure is worth no banner here */
-	if (memo_renew(&self->memo, app->cluster)) {
+	app->quiet = WANT(SOURCE_HISTORY);
+	if (memo_renew(app, &self->memo, self + 1)) {
+		self->phase_worked_out = self->phase;
 		self->advisor = cluster_advisor(app->cluster, &self->memo.arena);
 		self->draft.rules = self->advisor.adapter->rules;
 		self->focus = draft_has_box(&self->draft, self->focus) ? self->focus : BOX_CORES;
-		self->fixes = (struct fix_list){0};
-		self->options = (struct option_list){0};
-		if (self->phase == PHASE_PICKING || !self->has_draft) {
+		if (is_picking(self)) {
 			work_out_preview(self);
 		} else {
 			work_out(self);
@@ -227,11 +234,6 @@ static void draw_message(struct app *app, const struct composer *self, struct re
 		  sending ? "Waiting for the scheduler to answer." : buf_text(&self->message));
 	sheet_draw_dialog(&sheet, rect, sending ? TONE_ACCENT : TONE_WARNING,
 			  sending ? "Submitting" : "Submission", NULL);
-}
-
-static bool is_picking(const struct composer *self)
-{
-	return self->phase == PHASE_PICKING || !self->has_draft;
 }
 
 /* It grows only while no one types, so that the form holds still. */
@@ -361,7 +363,8 @@ const struct request *compose_request(struct app *app)
 	struct composer *self = app->states[TAB_COMPOSE];
 
 	update(app, self);
-	return self->has_draft && self->phase != PHASE_PICKING ? &self->made.asked : NULL;
+	app->quiet = 0;
+	return is_picking(self) ? NULL : &self->made.asked;
 }
 
 bool compose_open_script(struct app *app, const char *path, struct error *err)
@@ -445,7 +448,6 @@ static void fini(struct app *app, void *state)
 	buf_fini(&self->answer);
 	buf_fini(&self->message);
 	arena_fini(&self->software_arena);
-	arena_fini(&self->memo.arena);
 }
 
 const struct view compose_view = {

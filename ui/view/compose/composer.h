@@ -55,8 +55,9 @@ struct composer {
 
 	bool is_large; /* the window has room for the places beside the verdict */
 
-	/* Worked out again after each change to the draft or the cluster. */
+	/* All from here on is worked out again after a change of the draft, phase or cluster. */
 	struct memo memo;
+	enum phase phase_worked_out;
 	struct advisor advisor;
 	const struct template **offered;
 	size_t offered_count;

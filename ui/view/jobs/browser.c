@@ -53,21 +53,26 @@ static void show_script(struct app *app, struct browser *self)
 	script_search_fini(&self->search);
 }
 
+static void choose_rows(struct app *app, struct browser *self)
+{
+	struct job_choice choice = self->choice;
+
+	if (choice.whose == WHOSE_MINE && memo_renew(app, &self->mine_memo, &self->memo)) {
+		self->mine = jobs_mine(app->cluster, choice.ended, &self->mine_memo.arena);
+	}
+	choice.mine = self->mine;
+	choice.fold = true;
+	choice.filter = arena_strdup(&self->memo.arena, buf_text(&self->filter.text));
+	self->rows = jobs_choose(app->cluster, &choice, &self->memo.arena);
+	job_list_recall(&self->list, &self->rows);
+}
+
 bool browser_update(struct app *app, struct browser *self)
 {
-	bool renewed = memo_renew(&self->memo, app->cluster);
+	bool renewed = memo_renew(app, &self->memo, self + 1);
 
-	if (memo_renew(&self->mine, app->cluster)) {
-		self->choice.mine = NULL;
-	}
-	if (renewed && self->choice.whose == WHOSE_MINE && !self->choice.mine) {
-		self->choice.mine = jobs_mine(app->cluster, self->choice.ended, &self->mine.arena);
-	}
 	if (renewed) {
-		self->choice.fold = true;
-		self->choice.filter = buf_text(&self->filter.text);
-		self->rows = jobs_choose(app->cluster, &self->choice, &self->memo.arena);
-		job_list_recall(&self->list, &self->rows);
+		choose_rows(app, self);
 	}
 	jobs_note_age(&self->rows, app->cluster);
 	if (self->seeks_script && script_search_advance(&self->search, app->cluster)) {
@@ -311,8 +316,6 @@ void browser_fini(struct browser *self)
 {
 	browser_stop_reading(self);
 	buf_fini(&self->subject);
-	arena_fini(&self->memo.arena);
-	arena_fini(&self->mine.arena);
 	arena_fini(&self->unfolded);
 	buf_fini(&self->filter.text);
 	list_fini(&self->list);

@@ -8,12 +8,9 @@
 enum reading { READING_NOTHING, READING_LOG, READING_SCRIPT, READING_COMMANDS };
 
 struct browser {
-	struct memo memo;
-	struct memo mine; /* the choice's list, which outlasts a change of filter or order */
 	struct job_choice choice;
 	struct arena unfolded; /* holds the choice's list of them */
 	struct filter_box filter;
-	struct job_rows rows;
 	struct list list;
 	bool details_toggled; /* from the usual: shown on a wide screen, hidden on a narrow one */
 	bool wide;
@@ -25,6 +22,12 @@ struct browser {
 	struct buf subject; /* which job the pager is on */
 	struct script_search search;
 	bool seeks_script, was_waiting;
+
+	struct memo mine_memo;
+	const struct job_list *mine; /* it outlasts a change of filter or order */
+
+	struct memo memo;
+	struct job_rows rows;
 };
 
 #define BROWSER_HELP \
