@@ -143,15 +143,19 @@ bool file_exists(const char *path)
 bool file_make_directory(const char *path, struct error *err)
 {
 	char *partial = xstrdup(path);
+	int parent_cause = 0;
 
 	for (char *slash = partial; *slash && (slash = strchr(slash + 1, '/'));) {
 		*slash = '\0';
-		mkdir(partial, 0777); /* a failure here shows in the last step */
+		if (mkdir(partial, 0777) != 0 && errno != EEXIST && errno != ENOENT) {
+			parent_cause = errno;
+		}
 		*slash = '/';
 	}
 	free(partial);
 	if (mkdir(path, 0777) != 0 && errno != EEXIST) {
-		return error_set(err, "cannot make the directory %s: %s", path, strerror(errno));
+		return error_set(err, "cannot make the directory %s: %s", path,
+				 strerror(errno == ENOENT && parent_cause ? parent_cause : errno));
 	}
 	return true;
 }
