@@ -46,6 +46,7 @@ static const struct {
 	[RULE_NO_GPU] = {"no-gpu", SEVERITY_WARNING, "gets no GPU"},
 	[RULE_CPUS_FOR_MEMORY] = {"cpus-for-memory", SEVERITY_WARNING, "adds CPUs"},
 	[RULE_FEWER_NODES] = {"fewer-nodes", SEVERITY_WARNING, "more nodes than tasks"},
+	[RULE_SEVERAL_NODES] = {"several-nodes", SEVERITY_WARNING, "may leave nodes idle"},
 	[RULE_PREEMPTIBLE] = {"preemptible", SEVERITY_WARNING, "may be preempted"},
 	[RULE_BUDGET_RUNS_OUT] = {"budget-runs-out", SEVERITY_WARNING, "budget runs out"},
 	[RULE_BUDGET_RESERVED] = {"budget-reserved", SEVERITY_WARNING, "over what is left"},

@@ -78,7 +78,7 @@ static void what_has_no_cure_is_still_told(void **state)
 	       "11 CPUs instead of 1");
 	expect(&juno, script_with("--contiguous"), "runs not-modelled", "--contiguous");
 	expect(&shared, script_with("-p cpu-preempt"), "runs preemptible", "--requeue");
-	expect(&shared, script_with("-p cpu-preempt --signal=B:USR1@60"), "runs", "");
+	expect(&shared, script_with("-p cpu-preempt --signal=B:TERM@60"), "runs", "");
 	expect(&whole, script_with("-n 1"), "runs whole-nodes", "15 would be idle");
 }
 
