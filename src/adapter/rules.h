@@ -3,6 +3,7 @@
 #define BERTH_ADAPTER_RULES_H
 
 #include "adapter/files.h"
+#include "adapter/launch.h"
 #include "base/error.h"
 #include "check/report.h"
 #include "model/snapshot.h"
@@ -71,6 +72,11 @@ struct rules {
 	/* The command that runs REQUEST on a terminal; SHELL runs its body, or is the job. */
 	struct words (*interactive)(const struct request *request, const char *shell,
 				    struct arena *arena);
+	/* How REQUEST's tasks are started; NULL if a job is always one process. */
+	struct launch (*launch)(const struct facts *facts, const struct request *request,
+				struct arena *arena);
+	/* Whether it can be left to spread a total of GPUs over the nodes; NULL if it never can. */
+	bool (*takes_gpu_total)(const struct facts *facts);
 };
 
 #endif

@@ -1,3 +1,4 @@
+#include "adapter/slurm/launch.h"
 #include "adapter/slurm/rules/trial.h"
 #include "adapter/slurm/slurm.h"
 
@@ -9,4 +10,6 @@ const struct rules slurm_rules = {
 	.judge = slurm_judge,
 	.write = slurm_write,
 	.interactive = slurm_interactive,
+	.launch = slurm_launch,
+	.takes_gpu_total = slurm_takes_gpu_total,
 };

@@ -147,18 +147,20 @@ static bool outranked_on_its_nodes(const struct facts *facts, const struct queue
 static enum preemption qos_preemption(const struct terms *terms)
 {
 	const struct policy *policy = terms->facts->policy;
+	const char *usual = slurm_setting(terms->facts, "PreemptMode");
 
-	for (size_t i = 0; terms->qos && i < policy->qos_count; i++) {
-		if (words_contain_nocase(policy->qos[i].preempts, terms->qos->name)) {
-			const char *mode = native_get(terms->qos->native, "PreemptMode");
-
-			return slurm_preempt_mode(
-				!mode || slurm_list_has(mode, "cluster")
-					? slurm_setting(terms->facts, "PreemptMode")
-					: mode);
-		}
+	if (!terms->qos) {
+		return PREEMPT_NEVER;
 	}
-	return PREEMPT_NEVER;
+	const char *own = native_get(terms->qos->native, "PreemptMode");
+	/* With WITHIN, jobs of one QOS preempt each other (preempt_p_preemptable, 26.05). */
+	bool exposed = slurm_list_has(own, "within") || slurm_list_has(usual, "within");
+
+	for (size_t i = 0; i < policy->qos_count && !exposed; i++) {
+		exposed = words_contain_nocase(policy->qos[i].preempts, terms->qos->name);
+	}
+	return exposed ? slurm_preempt_mode(!own || slurm_list_has(own, "cluster") ? usual : own)
+		       : PREEMPT_NEVER;
 }
 
 enum preemption slurm_preemption(const struct terms *terms)
