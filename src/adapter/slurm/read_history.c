@@ -81,12 +81,21 @@ static bool plan_team(struct query *query, struct step *step)
 {
 	const struct history_state *state = query->state;
 	struct arena *arena = &query->scratch;
+	struct team_scope scope = teams_scope(&query->profile->teams, false, arena);
 
 	plan_sacct(query, step, false);
-	step_add_words(step, arena, "--allusers --accounts");
-	words_add(&step->argv, arena, words_join(arena, state->reading.accounts, ","));
 	query->snapshot->jobs.hides_others = query->settings->hides_jobs;
-	return state->reading.accounts.count > 0;
+	if (scope.any_account && !scope.any_user) {
+		step_add_words(step, arena, "--user");
+		words_add(&step->argv, arena, words_join(arena, scope.users, ","));
+		return query->settings->keeps_accounts;
+	}
+	for (size_t i = 0; i < state->reading.accounts.count; i++) {
+		words_add_unique(&scope.accounts, arena, state->reading.accounts.items[i]);
+	}
+	step_add_words(step, arena, "--allusers --accounts");
+	words_add(&step->argv, arena, words_join(arena, scope.accounts, ","));
+	return query->settings->keeps_accounts && scope.accounts.count > 0;
 }
 
 /* "[D-][H:]M:S[.mmm]". None at all means that it was not measured. */
