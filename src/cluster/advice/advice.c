@@ -66,6 +66,7 @@ static void heed_budgets(const struct advisor *advisor, struct report *report)
 		const struct budget *budget = &advisor->budgets.items[i];
 
 		if (budget->limit_msu.kind != LIMIT_SET || !budget->limit_msu.advice ||
+		    budget->excludes_viewer ||
 		    (budget->account && judgement->account &&
 		     !text_equal_nocase(budget->account, judgement->account))) {
 			continue;
