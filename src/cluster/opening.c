@@ -68,8 +68,11 @@ static struct feed *add_scheduler_feed(struct cluster *cluster, enum source sour
 
 static void add_common_feeds(struct cluster *cluster)
 {
+	const struct team_list *teams = &cluster->profile.teams;
+	const char *named = teams->count ? teams_write(teams, "", &cluster->arena) : NULL;
+
 	for (enum source source = 0; source < SOURCE_TEAM_JOBS; source++) {
-		add_scheduler_feed(cluster, source, NULL);
+		add_scheduler_feed(cluster, source, source == SOURCE_TEAM_HISTORY ? named : NULL);
 	}
 }
 
@@ -99,9 +102,9 @@ static void add_site_feeds(struct cluster *cluster)
 	const struct recording *replay = cluster->origin.replay;
 	struct words balance = balance_command(&profile->balance, arena);
 	struct feed *feed = add_scheduler_feed(cluster, SOURCE_TEAM_JOBS,
-					       team_write(&profile->team, "", arena));
+					       teams_write(&profile->teams, "", arena));
 
-	feed->unused = feed->unused || !team_counts_jobs(&profile->team);
+	feed->unused = feed->unused || !teams_count_jobs(&profile->teams);
 	feed = add_feed(cluster, source_names[SOURCE_BALANCE], SOURCE_BALANCE, &balance_reader,
 			words_join(arena, balance, "\n"));
 	feed->unused =
@@ -203,7 +206,7 @@ static bool load_profile(struct cluster *cluster, const char *site, const char *
 	}
 	order.is_here = !cluster->remote.ssh && !cluster->remote.rest &&
 			(cluster->mode == CLUSTER_LIVE || !site || text_equal_nocase(site, here));
-	return catalog_load(&catalog, order, profile, err);
+	return catalog_check_teams(&catalog, err) && catalog_load(&catalog, order, profile, err);
 }
 
 static bool go_offline(struct cluster *cluster, struct error *err)
