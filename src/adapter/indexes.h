@@ -20,5 +20,18 @@ int64_t indexes_count(const char *array);
 struct words indexes_expand(const char *array, struct arena *arena);
 /* The "%4" that caps how many tasks run at once; empty if there is none. */
 const char *indexes_cap(const char *array);
+/* Whether two lists have an index in common. False if either is NULL or malformed. */
+bool indexes_overlap(const char *a, const char *b);
+
+/* In ascending order. */
+struct index_list {
+	int64_t *items;
+	size_t count;
+};
+
+/* The indexes of ARRAY that WANTED has too. Time and memory go by ARRAY, however vast WANTED is. */
+struct index_list indexes_common(const char *array, const char *wanted, struct arena *arena);
+/* LIST as ranges, with steps where they make it shorter. */
+const char *indexes_write(struct index_list list, struct arena *arena);
 
 #endif

@@ -3,13 +3,9 @@
 #include "cli/job_command.h"
 #include "cli/output.h"
 #include "cluster/job/ops.h"
-#include "cluster/job/stuck.h"
-#include "cluster/jobs.h"
 #include "run/signals.h"
 
 #include <string.h>
-
-enum { MOST_LISTED = 20 };
 
 #define CHOICE_OPTIONS \
 	{"all", 'a', NULL, "all of your jobs in the queue"}, \
@@ -26,113 +22,40 @@ static const struct option_spec change_options[] = {
 	{0},
 };
 
-static bool is_new(struct invocation *call, struct map *added, const char *id)
-{
-	size_t before = added->count;
-
-	map_enter(added, &call->arena, id)->value = added;
-	return added->count > before;
-}
-
-/* Each job once, though it is named both by itself and by its array. */
-static void add_named(struct invocation *call, struct batch *batch)
-{
-	struct facts facts = cluster_facts(call->cluster);
-	struct map added = {0};
-
-	for (size_t i = 0; i < call->operands.count; i++) {
-		const char *id = call->operands.items[i];
-		struct job_set jobs = lookup_in(facts.my_jobs, id, &call->arena), fresh = {0};
-
-		/* One task of many that wait together is for the scheduler to pick out. */
-		if (!jobs.count || !lookup_names(jobs.items[0], id)) {
-			if (!(jobs.count && map_find(&added, jobs.items[0]->id)) &&
-			    is_new(call, &added, id)) {
-				batch_add_id(batch, id);
-			}
-			continue;
-		}
-		for (size_t j = 0; j < jobs.count; j++) {
-			if (is_new(call, &added, jobs.items[j]->id)) {
-				job_set_add(&fresh, &call->arena, jobs.items[j]);
-			}
-		}
-		batch_add_jobs(batch, &facts, fresh);
-	}
-}
-
-static enum exit_code add_matching(struct invocation *call, struct batch *batch)
-{
-	fetch_quietly(call, stuck_sources(call->cluster));
-
-	struct facts facts = cluster_facts(call->cluster);
-	struct job_rows rows =
-		jobs_choose(call->cluster, &(struct job_choice){.filter = option(call, "filter")},
-			    &call->arena);
-
-	if (rows.complaint) {
-		return usage_error(call, "%s", rows.complaint);
-	}
-	batch_add_jobs(batch, &facts, rows.jobs);
-	return report_sources(call, EXIT_WELL);
-}
-
-/* A script that names its jobs has said what it means. */
-static enum exit_code ask(struct invocation *call, const struct batch *batch)
-{
-	if (!batch_is_destructive(batch) || !batch_tasks(batch) || option(call, "yes") ||
-	    (!can_ask() && call->operands.count)) {
-		return EXIT_WELL;
-	}
-	struct words lines = batch_preview(batch, MOST_LISTED, &call->arena);
-
-	for (size_t i = 0; i < lines.count; i++) {
-		say(stderr, TONE_PLAIN, "  %s", lines.items[i]);
-	}
-	if (!can_ask()) {
-		return usage_error(call, "%s There is no terminal to ask on; add --yes",
-				   batch_question(batch, &call->arena));
-	}
-	if (!confirm(batch_question(batch, &call->arena))) {
-		complain("nothing was done");
-		return EXIT_BAD_NEWS;
-	}
-	return EXIT_WELL;
-}
-
 static enum exit_code act(struct invocation *call, const struct action *action)
 {
-	const char *filter = option(call, "filter");
-	bool matching = option(call, "all") || filter;
-	enum exit_code code = EXIT_WELL;
+	struct selection selection = {
+		.ids = call->operands, .filter = option(call, "filter"), .use = FILTER_TO_ACT};
 	struct batch batch;
 
-	if (matching == (call->operands.count > 0)) {
+	if ((option(call, "all") || selection.filter) == (call->operands.count > 0)) {
 		return usage_error(call, "%s needs either the ids of jobs, or --all or --filter",
 				   call->command->name);
 	}
-	/* As from a variable that is not set: it would match every job. */
-	if (filter && !filter[strspn(filter, " \t")]) {
-		return usage_error(call, "--filter is empty; --all is for all of your jobs");
+	/* Every --filter must hold. An empty one, as from an unset variable, would hold of all. */
+	if (selection.filter) {
+		struct words filters = option_values(call, "filter");
+
+		for (size_t i = 0; i < filters.count; i++) {
+			if (!filters.items[i][strspn(filters.items[i], " \t\r\n")]) {
+				return usage_error(
+					call, "--filter is empty; --all is for all of your jobs");
+			}
+		}
+		selection.filter = words_join(&call->arena, filters, " ");
 	}
 	if (!operands_are_ids(call)) {
 		return EXIT_USAGE;
 	}
-	fetch_my_jobs(call);
 	batch_init(&batch, action);
-	if (matching) {
-		code = add_matching(call, &batch);
-	} else {
-		add_named(call, &batch);
-	}
-	code = code ? code : ask(call, &batch);
-	if (code == EXIT_WELL) {
-		code = send_batch(call, &batch);
-		if (call->json) {
-			report_begin(call);
-			report_member("action", batch_json(&batch, &call->arena));
-			report_end();
-		}
+	batch_select(&batch, &selection);
+
+	enum exit_code code = send_batch(call, &batch);
+
+	if (call->json && batch.stage == BATCH_OVER && !batch.complaint) {
+		report_begin(call);
+		report_member("action", batch_json(&batch, &call->arena));
+		report_end();
 	}
 	batch_fini(&batch);
 	fflush(stdout);
@@ -179,8 +102,14 @@ static enum exit_code run_change(struct invocation *call)
 	struct request change = {.queue = text_or(option(call, "queue"), NULL),
 				 .account = text_or(option(call, "account"), NULL),
 				 .qos = text_or(option(call, "qos"), NULL)};
+	static const char *const names[] = {"queue", "account", "qos"};
 	struct error err;
 
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		if (text_equal(option(call, names[i]), "")) {
+			return usage_error(call, "--%s is empty", names[i]);
+		}
+	}
 	if (option(call, "time") && !parse_duration(option(call, "time"), &change.wall_s, &err)) {
 		return usage_error(call, "--time: %s", err.text);
 	}
@@ -243,7 +172,7 @@ const struct command change_command = {
 	.operands = "JOB...",
 	.summary = "change queued jobs' time limit, queue or account",
 	.about = "Changes jobs that are in the queue. Most sites let you lower a running job's "
-		 "time limit, but not raise it.",
+		 "time limit, but not raise it. Where that could lose work, it asks first.",
 	.examples = "berth change 4112 --time 2h\ta new time limit",
 	.most_operands = SIZE_MAX,
 	.options = change_options,

@@ -8,7 +8,7 @@
 
 #include <unistd.h>
 
-enum { QUIET_PATIENCE_MS = 3000, MOST_LISTED = 10 };
+enum { QUIET_PATIENCE_MS = 3000, MOST_LISTED = 10, MOST_PREVIEWED = 20 };
 
 bool operands_are_ids(struct invocation *call)
 {
@@ -117,8 +117,8 @@ static void print_batch(struct invocation *call, const struct batch *batch)
 	for (size_t i = 0; i < batch->commands.count; i++) {
 		say(stderr, TONE_MUTED, "$ %s", batch->commands.items[i]);
 	}
-	for (size_t i = 0; i < batch->count && listed < MOST_LISTED; i++) {
-		const struct target *target = &batch->targets[i];
+	for (size_t i = 0; i < batch->targets.count && listed < MOST_LISTED; i++) {
+		const struct target *target = &batch->targets.items[i];
 
 		if (target->why && target->fate < FATE_NOT_SENT) {
 			complain("job %s: %s", target->id, target->why);
@@ -129,30 +129,87 @@ static void print_batch(struct invocation *call, const struct batch *batch)
 	    batch_summary(batch, &call->arena));
 }
 
-enum exit_code send_batch(struct invocation *call, struct batch *batch)
+/* Until it asks or is over. */
+static void advance(struct invocation *call, struct batch *batch)
 {
 	fflush(stdout);
 	signals_catch();
 	while (!batch_advance(batch, call->cluster)) {
-		if (!errands_wait()) {
+		if (batch->reading) {
+			call->fetched |= batch->reading & WANT(SOURCE_MY_JOBS);
+			cluster_fetch(call->cluster, batch->reading, INT32_MAX);
+		} else {
+			errands_wait();
+		}
+		if (signals_quit()) {
 			batch_abandon(batch);
 		}
 	}
 	signals_release();
+}
+
+/* A script that names its jobs has said what it means. */
+static enum exit_code ask(struct invocation *call, struct batch *batch)
+{
+	if (option(call, "yes") || (!can_ask() && call->operands.count)) {
+		batch_confirm(batch, call->cluster, false);
+		return EXIT_WELL;
+	}
+	struct words lines = batch_preview(batch, MOST_PREVIEWED, &call->arena);
+
+	for (size_t i = 0; i < lines.count; i++) {
+		say(stderr, TONE_PLAIN, "  %s", lines.items[i]);
+	}
+	if (!can_ask()) {
+		return usage_error(call, "%s There is no terminal to ask on; add --yes",
+				   batch_question(batch, &call->arena));
+	}
+	if (!confirm(batch_question(batch, &call->arena))) {
+		complain("nothing was done");
+		return EXIT_BAD_NEWS;
+	}
+	batch_confirm(batch, call->cluster, true);
+	return EXIT_WELL;
+}
+
+enum exit_code send_batch(struct invocation *call, struct batch *batch)
+{
+	advance(call, batch);
+	if (batch->targets.in_doubt) {
+		complain("leaving out %s that the filter matches only in part; a pattern such as "
+			 "'name:exp*' matches the start of a name",
+			 format_counted(batch->targets.in_doubt, "job").text);
+	}
+	while (batch->stage == BATCH_ASKING) {
+		enum exit_code code = ask(call, batch);
+
+		if (code != EXIT_WELL) {
+			return code;
+		}
+		advance(call, batch);
+	}
+	if (batch->complaint) {
+		signals_die_if_asked();
+		return batch->is_unread ? report_sources(call, EXIT_UNKNOWN)
+					: usage_error(call, "%s", batch->complaint);
+	}
 	if (!call->json) {
 		print_batch(call, batch);
 	}
 	enum fate fate = batch_fate(batch);
 
-	return fate == FATE_DONE ? EXIT_WELL : fate >= FATE_NOT_SENT ? EXIT_UNKNOWN : EXIT_BAD_NEWS;
+	if (fate >= FATE_NOT_SENT) {
+		return EXIT_UNKNOWN;
+	}
+	return fate == FATE_DONE ? EXIT_WELL : EXIT_BAD_NEWS;
 }
 
 json_t *batch_json(const struct batch *batch, struct arena *arena)
 {
 	json_t *jobs = json_array(), *counts = json_object();
 
-	for (size_t i = 0; i < batch->count; i++) {
-		const struct target *target = &batch->targets[i];
+	for (size_t i = 0; i < batch->targets.count; i++) {
+		const struct target *target = &batch->targets.items[i];
 
 		json_array_append_new(jobs, object_of("id", text_json(target->id), "tasks",
 						      amount_json(target->tasks), "outcome",

@@ -31,7 +31,7 @@ enum exit_code no_such_job(struct invocation *call, const char *id);
 void find_script(struct invocation *call, const struct job *job, struct script_search *search);
 /* Waits for DURATION_MS. A signal that asks berth to end does so here. */
 void rest(int64_t duration_ms);
-/* Sends BATCH, and says what came of it unless JSON is wanted. */
+/* Takes BATCH to its end, asking where need be, and says what came of it unless JSON is wanted. */
 enum exit_code send_batch(struct invocation *call, struct batch *batch);
 json_t *batch_json(const struct batch *batch, struct arena *arena);
 /* How a job ended, as members of OBJECT. */

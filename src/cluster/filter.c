@@ -29,48 +29,74 @@ static const char *complain(struct arena *arena, struct words keys, const char *
 			    words_phrase(arena, names, "and"));
 }
 
+void filter_refuse(struct filter *filter, const char *complaint)
+{
+	if (complaint && !filter->is_malformed) {
+		filter->complaint = complaint;
+		filter->is_malformed = true;
+	}
+}
+
+static void add_term(struct filter *filter, const char *typed, struct words keys,
+		     struct arena *arena)
+{
+	struct filter_term term = {.key = FILTER_ANY_KEY, .negated = *typed == '!'};
+	const char *word = typed + term.negated;
+	size_t length = strcspn(word, ":");
+
+	if (*word == '!' || *word == ':') {
+		filter_refuse(filter, arena_printf(arena, "'%s' lacks a key or a word", typed));
+	} else if (word[length]) {
+		term.key = find_key(arena, keys, word, length);
+		if (term.key != FILTER_ANY_KEY) {
+			word += length + 1;
+		} else if (term.negated) { /* a typo would match everything */
+			filter_refuse(filter, complain(arena, keys, word, length));
+		} else if (!filter->is_malformed) { /* it may be part of a name all the same */
+			filter->complaint = complain(arena, keys, word, length);
+		}
+	}
+	term.values = words_split(arena, word, ",");
+	if (!term.values.count) {
+		filter_refuse(filter, arena_printf(arena, "'%s' has no value", typed));
+		return;
+	}
+	if (*word == ',' || strstr(word, ",,") || word[strlen(word) - 1] == ',') {
+		filter->gap = arena_printf(arena, "'%s' has an empty value", typed);
+	}
+	*ARENA_PUSH(arena, filter->terms, filter->count) = term;
+}
+
 struct filter filter_parse(struct arena *arena, const char *text, const char *keys)
 {
-	struct words words = words_split(arena, text, " \t"), names = words_split(arena, keys, " ");
+	struct words words = words_split(arena, text, " \t\r\n"),
+		     names = words_split(arena, keys, " ");
 	struct filter filter = {0};
 
 	for (size_t i = 0; i < words.count; i++) {
-		const char *word = words.items[i];
-		struct filter_term term = {.key = FILTER_ANY_KEY, .negated = *word == '!'};
-
-		word += term.negated;
-		size_t length = strcspn(word, ":");
-
-		if (length && word[length]) {
-			term.key = find_key(arena, names, word, length);
-			if (term.key ==
-			    FILTER_ANY_KEY) { /* it may be part of a name all the same */
-				filter.complaint = complain(arena, names, word, length);
-			} else {
-				word += length + 1;
-			}
-		}
-		term.values = words_split(arena, word, ",");
-		if (term.values.count) { /* "state:" is still being typed */
-			*ARENA_PUSH(arena, filter.terms, filter.count) = term;
-		}
+		add_term(&filter, words.items[i], names, arena);
 	}
 	return filter;
+}
+
+bool filter_term_holds(const struct filter_term *term, const void *item,
+		       bool (*test)(const void *item, int key, const char *value))
+{
+	bool found = false;
+
+	for (size_t i = 0; i < term->values.count && !found; i++) {
+		found = test(item, term->key, term->values.items[i]);
+	}
+	return found != term->negated;
 }
 
 bool filter_matches(const struct filter *filter, const void *item,
 		    bool (*test)(const void *item, int key, const char *value))
 {
 	for (size_t i = 0; i < filter->count; i++) {
-		const struct filter_term *term = &filter->terms[i];
-		bool found = false;
-
-		for (size_t j = 0; j < term->values.count && !found; j++) {
-			found = test(item, term->key, term->values.items[j]);
-		}
-		if (found == term->negated) {
+		if (!filter_term_holds(&filter->terms[i], item, test)) {
 			return false;
 		}
 	}
-	return true;
+	return !filter->is_malformed;
 }

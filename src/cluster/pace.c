@@ -107,6 +107,16 @@ void cluster_read_afresh(struct cluster *cluster, unsigned sources)
 	}
 }
 
+bool cluster_has_answered(const struct cluster *cluster, unsigned sources)
+{
+	for (size_t i = 0; i < cluster->feed_count; i++) {
+		if (sources & WANT(cluster->feeds[i].source) && !cluster->feeds[i].answered) {
+			return false;
+		}
+	}
+	return true;
+}
+
 int64_t cluster_floor_left_s(const struct cluster *cluster, enum source source)
 {
 	const struct feed *feed = &cluster->feeds[source];

@@ -17,6 +17,18 @@ const char *cluster_way(const struct cluster *cluster)
 	return cluster->way;
 }
 
+const char *cluster_chosen_name(const struct cluster *cluster)
+{
+	return cluster->remote.sibling;
+}
+
+const char *cluster_name(const struct cluster *cluster)
+{
+	const struct settings *settings = cluster_facts(cluster).settings;
+
+	return text_or(cluster_chosen_name(cluster), settings ? settings->cluster : NULL);
+}
+
 bool cluster_withholds_usage(const struct cluster *cluster)
 {
 	const struct feed *usage = &cluster->feeds[SOURCE_USAGE];

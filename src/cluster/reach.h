@@ -8,6 +8,10 @@
 bool cluster_is_here(const struct cluster *cluster);
 /* As "ssh login1"; NULL for this machine's own cluster. */
 const char *cluster_way(const struct cluster *cluster);
+/* The scheduler's name for it; NULL while that is not known. */
+const char *cluster_name(const struct cluster *cluster);
+/* The same, but only if an option, an id or a variable chose it from among several. */
+const char *cluster_chosen_name(const struct cluster *cluster);
 /* Whether the way to the cluster has turned out not to carry what is in use. */
 bool cluster_withholds_usage(const struct cluster *cluster);
 /* What a submission would inherit, ended by NULL; NULL for nothing. */

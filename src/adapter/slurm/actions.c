@@ -1,6 +1,7 @@
 /* sbatch, scancel and scontrol. */
 #include "adapter/action_end.h"
 #include "adapter/indexes.h"
+#include "adapter/slurm/command.h"
 #include "adapter/slurm/script/options.h"
 #include "adapter/slurm/slurm.h"
 #include "adapter/slurm/values.h"
@@ -20,8 +21,8 @@ static const char *const lost_replies[] = {
 };
 static const struct failure_signs signs = {never_sent, lost_replies};
 
-/* These would narrow what scancel hits, or make it ask. */
-static const char *const unset_prefixes[] = {"SCANCEL_", "SCONTROL_", NULL};
+/* These would narrow what scancel hits, make it ask, or aim it at another cluster. */
+static const char *const unset_prefixes[] = {"SCANCEL_", "SCONTROL_", "SLURM_CLUSTERS=", NULL};
 
 static void plan_submission(const struct action *action, struct arena *arena, struct step *step)
 {
@@ -78,12 +79,6 @@ static void add_changes(const struct request *change, struct arena *arena, struc
 	}
 }
 
-/* Slurm prints "6_[3-9%2]", but takes it only without the "%2". */
-static const char *spell_id(const char *id, struct arena *arena)
-{
-	return strchr(id, '%') ? arena_printf(arena, "%.*s]", (int)strcspn(id, "%"), id) : id;
-}
-
 void slurm_plan_action(const struct action *action, struct arena *arena, struct step *step)
 {
 	/* Only when verbose does scancel mention the jobs that had already ended. */
@@ -103,7 +98,7 @@ void slurm_plan_action(const struct action *action, struct arena *arena, struct 
 	step_add_words(step, arena, commands[action->kind]);
 	for (size_t i = 0; i < action->jobs.count; i++) {
 		words_add(action->kind == ACTION_CHANGE ? &ids : &step->argv, arena,
-			  spell_id(action->jobs.items[i], arena));
+			  slurm_spell_job_id(action->jobs.items[i], arena));
 	}
 	if (action->kind == ACTION_CHANGE) {
 		add_setting(step, arena, "JobId", words_join(arena, ids, ","));

@@ -1,9 +1,13 @@
 #include "adapter/slurm/command.h"
 
+#include "adapter/indexes.h"
+
 #include <string.h>
 
 /* Past the 10 s after which the clients give up by default, so that their message is seen. */
 enum { DEADLINE_MS = 25000 };
+/* More would not fit in one argument. */
+enum { MOST_SPELT_INDEXES = 15000 };
 
 /* These silently drop rows or change formats. */
 static const char *const unset_prefixes[] = {
@@ -74,4 +78,21 @@ enum outcome slurm_finish_nonempty(struct query *query, const struct step_end *e
 		return OUTCOME_FAILED;
 	}
 	return outcome;
+}
+
+/* Slurm 22.05 to 26.05 prints "6_[0-90:10%2]", but takes neither the step nor the "%2". */
+const char *slurm_spell_job_id(const char *id, struct arena *arena)
+{
+	const char *open = strchr(id, '[');
+
+	if (!open) {
+		return id;
+	}
+	const char *indexes = arena_strndup(arena, open + 1, strcspn(open + 1, "%]"));
+	int64_t count = indexes_count(indexes);
+
+	if (strchr(indexes, ':') && known(count) && count <= MOST_SPELT_INDEXES) {
+		indexes = words_join(arena, indexes_expand(indexes, arena), ",");
+	}
+	return arena_printf(arena, "%.*s[%s]", (int)(open - id), id, indexes);
 }

@@ -12,5 +12,7 @@ enum outcome slurm_finish(struct query *query, const struct step_end *end, struc
 /* For a command that always prints something: silence from it is a failure. */
 enum outcome slurm_finish_nonempty(struct query *query, const struct step_end *end,
 				   struct error *err);
+/* ID as Slurm takes it, which is not always as it prints it. */
+const char *slurm_spell_job_id(const char *id, struct arena *arena);
 
 #endif

@@ -1,20 +1,13 @@
 #include "cluster/job/batch.h"
 
-#include "base/map.h"
+#include "adapter/indexes.h"
 #include "base/text.h"
+#include "cluster/job/stuck.h"
+#include "cluster/pace.h"
+#include "cluster/reach.h"
 
 /* So that no command line, and no list of complaints, grows too long. */
 enum { MOST_AT_ONCE = 100 };
-
-static const struct {
-	const char *verb, *done, *unsuited;
-} words[] = {
-	[ACTION_CANCEL] = {"Cancel", "cancelled", NULL},
-	[ACTION_HOLD] = {"Hold", "held", "had already started"},
-	[ACTION_RELEASE] = {"Release", "released", "not held"},
-	[ACTION_REQUEUE] = {"Requeue", "requeued", "not started yet"},
-	[ACTION_CHANGE] = {"Change", "changed", NULL},
-};
 
 struct action action_copy(const struct action *action, struct arena *arena)
 {
@@ -43,19 +36,177 @@ void batch_fini(struct batch *batch)
 	*batch = (struct batch){0};
 }
 
-static struct target *add(struct batch *batch, const char *id, int64_t tasks)
+static void give_up(struct batch *batch, const char *complaint)
 {
-	struct target *target = ARENA_PUSH(&batch->arena, batch->targets, batch->count);
-
-	*target = (struct target){.id = arena_strdup(&batch->arena, id),
-				  .tasks = max64(tasks, 1),
-				  .fate = FATE_NOT_SENT};
-	return target;
+	batch->complaint = arena_strdup(&batch->arena, complaint);
+	batch->targets = (struct targets){0};
+	batch->reading = 0;
+	batch->stage = BATCH_OVER;
 }
 
-void batch_add_id(struct batch *batch, const char *id)
+void batch_select(struct batch *batch, const struct selection *selection)
 {
-	add(batch, id, 1);
+	struct arena *arena = &batch->arena;
+
+	batch->selection = (struct selection){.filter = arena_strdup(arena, selection->filter),
+					      .use = selection->use,
+					      .any_user = selection->any_user};
+	for (size_t i = 0; i < selection->ids.count; i++) {
+		words_add(&batch->selection.ids, arena,
+			  arena_strdup(arena, selection->ids.items[i]));
+	}
+	batch->filter = job_filter_parse(arena, selection->filter, selection->use);
+	if (batch->filter.is_malformed) {
+		give_up(batch, batch->filter.complaint);
+	}
+}
+
+static struct target_query query_for(const struct batch *batch, const struct facts *facts,
+				     const struct job_list *list)
+{
+	return (struct target_query){.action = &batch->action,
+				     .ids = batch->selection.ids,
+				     .filter = &batch->filter,
+				     .use = batch->selection.use,
+				     .list = list,
+				     .viewer = facts->viewer->name};
+}
+
+void batch_add_jobs(struct batch *batch, const struct facts *facts, struct job_set jobs)
+{
+	struct selection selection = {.filter = "state:PD", .use = FILTER_TO_ACT};
+	struct job_list shown = {.items = (struct job **)jobs.items, .count = jobs.count};
+
+	if (!jobs.count) { /* no ids would stand for all */
+		batch->stage = BATCH_OVER;
+		return;
+	}
+	for (size_t i = 0; i < jobs.count; i++) {
+		words_add(&selection.ids, &batch->arena, jobs.items[i]->id);
+		selection.any_user = selection.any_user ||
+				     (jobs.items[i]->user &&
+				      !text_equal(jobs.items[i]->user, facts->viewer->name));
+	}
+	batch_select(batch, &selection);
+
+	struct target_query query = query_for(batch, facts, &shown);
+
+	query.list_has_gaps = true;
+	batch->targets = targets_choose(&query, &batch->arena);
+}
+
+static enum source list_source(const struct batch *batch)
+{
+	return batch->selection.any_user ? SOURCE_ALL_JOBS : SOURCE_MY_JOBS;
+}
+
+static void start_reading(struct batch *batch, struct cluster *cluster, enum batch_stage stage,
+			  unsigned sources)
+{
+	batch->stage = stage;
+	batch->reading = sources;
+	batch->read |= sources;
+	cluster_read_afresh(cluster, sources);
+}
+
+static void start_sending(struct batch *batch)
+{
+	batch->stage = BATCH_SENDING;
+	for (size_t i = 0; i < batch->targets.count; i++) {
+		const struct target *target = &batch->targets.items[i];
+
+		if (!target_is_due(target)) {
+			batch->fates[target->fate] =
+				amount_add(batch->fates[target->fate], target->tasks);
+		}
+	}
+}
+
+static bool must_ask(const struct batch *batch)
+{
+	for (size_t i = 0; i < batch->targets.count; i++) {
+		const struct target *target = &batch->targets.items[i];
+
+		if (target_is_due(target) &&
+		    (batch->stage == BATCH_REREADING
+			     ? target->started_unseen
+			     : target_may_lose_work(target, &batch->action))) {
+			return true;
+		}
+	}
+	return false;
+}
+
+/* An id means the same job whether or not the queue can be read. A filter and "all" do not. */
+static bool can_choose(struct batch *batch, const struct target_query *query, const char *trouble)
+{
+	const char *idle =
+		query->list && query->use == FILTER_TO_ACT && batch->stage == BATCH_READING
+			? job_filter_idle_negation(&batch->filter, query->list)
+			: NULL;
+
+	if (trouble && (!query->ids.count || (batch->filter.count && !query->list))) {
+		batch->is_unread = true;
+		give_up(batch, trouble);
+	} else if (idle) {
+		give_up(batch,
+			arena_printf(&batch->arena,
+				     "no job has '%s', so '!%s' would choose them all; give it "
+				     "a key, as in '!name:%s'",
+				     idle, idle, idle));
+	}
+	return batch->stage != BATCH_OVER;
+}
+
+static void choose(struct batch *batch, struct cluster *cluster)
+{
+	struct arena scratch = {0};
+	struct facts facts = cluster_facts(cluster);
+	struct standing standing = cluster_standing(cluster, list_source(batch));
+	const struct job_list *list =
+		batch->selection.any_user ? facts.all_jobs : stuck_mark(cluster, &scratch);
+	struct target_query query = query_for(batch, &facts, standing.error ? NULL : list);
+
+	query.list_has_gaps = standing.caveat || standing.bad_records;
+	if (can_choose(batch, &query, text_or(standing.error, standing.caveat))) {
+		bool can_recheck = query.list && (!standing.caveat || batch->filter.count);
+
+		if (batch->stage == BATCH_READING) {
+			batch->targets = targets_choose(&query, &batch->arena);
+		} else if (can_recheck) {
+			batch->targets = targets_recheck(&query, batch->targets, &batch->arena);
+		}
+		if ((batch->stage == BATCH_READING || can_recheck) && must_ask(batch)) {
+			batch->stage = BATCH_ASKING;
+		} else {
+			start_sending(batch);
+		}
+	}
+	arena_fini(&scratch);
+}
+
+/* Which jobs are stuck rests on more than the queue, and on what depends on who waits. */
+static void finish_reading(struct batch *batch, struct cluster *cluster)
+{
+	bool needs_rules = job_filter_needs_stuck(&batch->filter) && !batch->selection.any_user &&
+			   !cluster_standing(cluster, SOURCE_MY_JOBS).error;
+	unsigned rules = needs_rules ? stuck_sources(cluster) & ~batch->read : 0;
+
+	batch->reading = 0;
+	if (rules) {
+		start_reading(batch, cluster, batch->stage, rules);
+	} else {
+		choose(batch, cluster);
+	}
+}
+
+void batch_confirm(struct batch *batch, struct cluster *cluster, bool was_asked)
+{
+	if (was_asked) {
+		start_reading(batch, cluster, BATCH_REREADING, WANT(list_source(batch)));
+	} else {
+		start_sending(batch);
+	}
 }
 
 static void settle(struct batch *batch, struct target *target, enum fate fate, const char *why,
@@ -66,156 +217,43 @@ static void settle(struct batch *batch, struct target *target, enum fate fate, c
 	batch->fates[fate] = amount_add(batch->fates[fate], tasks);
 }
 
-static bool suits(enum action_kind kind, const struct job *job)
+/* A scheduler may name only some tasks, or spell an id another way. Higher is surer; 0 is not. */
+static int likeness(const char *theirs, const char *ours, struct arena *arena)
 {
-	return kind == ACTION_HOLD	? job_is_waiting(job)
-	       : kind == ACTION_RELEASE ? job->state == JOB_HELD
-	       : kind == ACTION_REQUEUE ? !job_is_waiting(job)
-					: true;
-}
+	const char *their_tasks = lookup_indexes_of_id(theirs, arena);
+	const char *our_tasks = lookup_indexes_of_id(ours, arena);
 
-static void add_job(struct batch *batch, const struct job *job, const char *viewer)
-{
-	enum action_kind kind = batch->action.kind;
-	struct target *target = add(batch, job->id, job->tasks);
-	bool mine = !job->user || text_equal(job->user, viewer);
-
-	target->about =
-		arena_printf(&batch->arena, "%s%s%s, %s%s%s", mine ? "" : job->user,
-			     mine ? "" : "'s ", text_or(job->name, "no name"), job_state_word(job),
-			     job_is_active(job) ? " for " : "",
-			     job_is_active(job) ? format_duration(job->elapsed_s).text : "");
-	if (job_has_ended(job) && kind != ACTION_REQUEUE) {
-		settle(batch, target, FATE_HAD_ENDED, "it had already ended", target->tasks);
-	} else if (!suits(kind, job)) {
-		settle(batch, target, FATE_UNSUITED,
-		       arena_printf(&batch->arena, "it is %s", job_state_word(job)), target->tasks);
+	if (text_equal(theirs, ours)) {
+		return 3;
 	}
-}
-
-struct array {
-	int64_t chosen, queued, running; /* tasks */
-	bool added;
-};
-
-/* Cancelled task by task, an array would start its next tasks meanwhile. */
-static struct map find_arrays(const struct facts *facts, struct job_set jobs, struct arena *arena)
-{
-	struct map arrays = {0};
-
-	for (size_t i = 0; i < jobs.count; i++) {
-		if (jobs.items[i]->group && !job_has_ended(jobs.items[i])) {
-			struct map_entry *entry = map_enter(&arrays, arena, jobs.items[i]->group);
-			struct array *array =
-				entry->value ? entry->value : arena_alloc(arena, sizeof *array);
-
-			entry->value = array;
-			array->chosen = amount_add(array->chosen, jobs.items[i]->tasks);
-			array->running += job_is_active(jobs.items[i]);
-		}
+	if (amount_scan(&theirs) != amount_scan(&ours)) {
+		return 0;
 	}
-	for (size_t i = 0; facts->my_jobs && i < facts->my_jobs->count; i++) {
-		const struct job *job = facts->my_jobs->items[i];
-		struct array *array = job->group ? map_find(&arrays, job->group) : NULL;
-
-		if (array) {
-			array->queued = amount_add(array->queued, job->tasks);
-		}
+	if (their_tasks && our_tasks) {
+		return indexes_overlap(their_tasks, our_tasks) ? 2 : 0;
 	}
-	return arrays;
-}
-
-void batch_add_jobs(struct batch *batch, const struct facts *facts, struct job_set jobs)
-{
-	struct arena scratch = {0};
-	struct map arrays = batch->action.kind == ACTION_CANCEL ? find_arrays(facts, jobs, &scratch)
-								: (struct map){0};
-
-	for (size_t i = 0; i < jobs.count; i++) {
-		const struct job *job = jobs.items[i];
-		struct array *array =
-			job->group && !job_has_ended(job) ? map_find(&arrays, job->group) : NULL;
-
-		if (!array || array->chosen != array->queued || array->chosen == 1) {
-			add_job(batch, job, facts->viewer->name);
-		} else if (!array->added) {
-			array->added = true;
-			add(batch, job->group, array->chosen)->about =
-				arena_printf(&batch->arena, "%s, an array: %s, %s running",
-					     text_or(job->name, "no name"),
-					     format_counted(array->chosen, "task").text,
-					     format_count(array->running).text);
-		}
-	}
-	arena_fini(&scratch);
-}
-
-static bool is_due(const struct target *target)
-{
-	return target->fate == FATE_NOT_SENT && !target->why;
-}
-
-int64_t batch_tasks(const struct batch *batch)
-{
-	int64_t tasks = 0;
-
-	for (size_t i = 0; i < batch->count; i++) {
-		tasks = amount_add(tasks, is_due(&batch->targets[i]) ? batch->targets[i].tasks : 0);
-	}
-	return tasks;
-}
-
-bool batch_is_destructive(const struct batch *batch)
-{
-	return batch->action.kind == ACTION_CANCEL || batch->action.kind == ACTION_REQUEUE;
-}
-
-struct words batch_preview(const struct batch *batch, size_t most, struct arena *arena)
-{
-	struct words lines = {0};
-	size_t due = 0;
-
-	for (size_t i = 0; i < batch->count; i++) {
-		const struct target *target = &batch->targets[i];
-
-		if (is_due(target) && due++ < most) {
-			words_add(&lines, arena,
-				  arena_printf(arena, "%s  %s", target->id,
-					       text_or(target->about, "")));
-		}
-	}
-	if (due > most) {
-		words_add(&lines, arena, arena_printf(arena, "and %zu more", due - most));
-	}
-	return lines;
-}
-
-const char *batch_question(const struct batch *batch, struct arena *arena)
-{
-	return arena_printf(arena, "%s %s%s?", words[batch->action.kind].verb,
-			    format_counted(batch_tasks(batch), "job").text,
-			    batch->action.kind == ACTION_REQUEUE ? ", to run again from the start"
-								 : "");
-}
-
-/* A scheduler may name only a part of an array, or spell its id another way. */
-static bool is_about(const struct job_refusal *refusal, const struct target *target, bool exactly)
-{
-	const char *theirs = refusal->job, *ours = target->id;
-
-	return exactly ? text_equal(theirs, ours) : amount_scan(&theirs) == amount_scan(&ours);
+	return 1;
 }
 
 static struct target *find_target(struct batch *batch, const struct job_refusal *refusal)
 {
-	for (int exactly = 1; exactly >= 0; exactly--) {
-		for (size_t i = batch->first_sent; i < batch->next; i++) {
-			if (is_about(refusal, &batch->targets[i], exactly)) {
-				return &batch->targets[i];
-			}
+	struct arena scratch = {0};
+	struct target *found = NULL;
+	int best = 0;
+
+	for (size_t i = batch->first_sent; i < batch->next; i++) {
+		struct target *target = &batch->targets.items[i];
+		bool was_sent = words_contain(batch->action.jobs, target->id);
+		int like = was_sent ? likeness(refusal->job, target->id, &scratch) : 0;
+
+		/* Of several that are as likely, one that has not drawn a complaint yet. */
+		if (like > best || (like && like == best && !found->done_tasks)) {
+			found = target;
+			best = like;
 		}
 	}
-	return NULL;
+	arena_fini(&scratch);
+	return found && found->done_tasks ? found : NULL;
 }
 
 static void take_refusal(struct batch *batch, const struct job_refusal *refusal)
@@ -225,9 +263,9 @@ static void take_refusal(struct batch *batch, const struct job_refusal *refusal)
 	if (!target) {
 		return;
 	}
-	int64_t tasks =
-		min64(refusal->tasks ? refusal->tasks : target->tasks, batch->fates[FATE_DONE]);
+	int64_t tasks = min64(refusal->tasks ? refusal->tasks : target->tasks, target->done_tasks);
 
+	target->done_tasks -= tasks;
 	batch->fates[FATE_DONE] -= tasks;
 	if (refusal->had_ended || (refusal->not_found && target->about)) {
 		settle(batch, target, FATE_HAD_ENDED, "it had already ended", tasks);
@@ -243,8 +281,11 @@ static void settle_range(struct batch *batch, size_t first, size_t end, enum fat
 			 const char *why)
 {
 	for (size_t i = first; i < end; i++) {
-		if (is_due(&batch->targets[i])) {
-			settle(batch, &batch->targets[i], fate, why, batch->targets[i].tasks);
+		struct target *target = &batch->targets.items[i];
+
+		if (target_is_due(target)) {
+			target->done_tasks = fate == FATE_DONE ? target->tasks : 0;
+			settle(batch, target, fate, why, target->tasks);
 		}
 	}
 }
@@ -263,7 +304,7 @@ static void take_result(struct batch *batch, const struct action_result *result)
 		take_refusal(batch, &result->refusals[i]);
 	}
 	if (result->outcome == ACTION_NOT_SENT || result->outcome == ACTION_UNKNOWN) {
-		settle_range(batch, batch->next, batch->count, FATE_NOT_SENT,
+		settle_range(batch, batch->next, batch->targets.count, FATE_NOT_SENT,
 			     "those before it had failed");
 	}
 	submission_free(batch->submission);
@@ -272,16 +313,22 @@ static void take_result(struct batch *batch, const struct action_result *result)
 
 static bool send_more(struct batch *batch, struct cluster *cluster)
 {
-	batch->action.jobs = (struct words){0};
+	struct words *ids = &batch->action.jobs;
+	int64_t spelt = 0;
+
+	*ids = (struct words){0};
 	batch->first_sent = batch->next;
-	for (; batch->next < batch->count && batch->action.jobs.count < MOST_AT_ONCE;
+	for (; batch->next < batch->targets.count && ids->count < MOST_AT_ONCE &&
+	       spelt < MOST_SPELT_TASKS;
 	     batch->next++) {
-		if (is_due(&batch->targets[batch->next])) {
-			words_add(&batch->action.jobs, &batch->arena,
-				  batch->targets[batch->next].id);
+		const struct target *target = &batch->targets.items[batch->next];
+
+		if (target_is_due(target)) {
+			words_add(ids, &batch->arena, target->id);
+			spelt = amount_add(spelt, target_spelt_tasks(target));
 		}
 	}
-	if (batch->action.jobs.count) {
+	if (ids->count) {
 		batch->submission = submission_start(cluster, &batch->action);
 	}
 	if (batch->submission && submission_command(batch->submission)) {
@@ -291,17 +338,33 @@ static bool send_more(struct batch *batch, struct cluster *cluster)
 	return batch->submission != NULL;
 }
 
-bool batch_advance(struct batch *batch, struct cluster *cluster)
+static void keep_sending(struct batch *batch, struct cluster *cluster)
 {
 	while (batch->submission || send_more(batch, cluster)) {
 		const struct action_result *result = submission_result(batch->submission);
 
 		if (!result) {
-			return false;
+			return;
 		}
 		take_result(batch, result);
 	}
-	return true;
+	batch->stage = BATCH_OVER;
+}
+
+bool batch_advance(struct batch *batch, struct cluster *cluster)
+{
+	if (batch->stage == BATCH_NEW) {
+		batch->cluster = arena_strdup(&batch->arena, cluster_chosen_name(cluster));
+		start_reading(batch, cluster,
+			      batch->targets.count ? BATCH_REREADING : BATCH_READING,
+			      WANT(list_source(batch)));
+	} else if (batch->reading && cluster_has_answered(cluster, batch->reading)) {
+		finish_reading(batch, cluster);
+	}
+	if (batch->stage == BATCH_SENDING) {
+		keep_sending(batch, cluster);
+	}
+	return batch->stage == BATCH_ASKING || batch->stage == BATCH_OVER;
 }
 
 void batch_abandon(struct batch *batch)
@@ -309,64 +372,7 @@ void batch_abandon(struct batch *batch)
 	if (batch->submission) {
 		take_result(batch, &(struct action_result){.outcome = ACTION_UNKNOWN,
 							   .message = "berth was interrupted"});
+	} else if (batch->stage < BATCH_SENDING) {
+		give_up(batch, "berth was interrupted");
 	}
-}
-
-static const char *first_why(const struct batch *batch, enum fate fate)
-{
-	for (size_t i = 0; i < batch->count; i++) {
-		if (batch->targets[i].fate == fate && batch->targets[i].why) {
-			return batch->targets[i].why;
-		}
-	}
-	return "no reason was given";
-}
-
-const char *batch_summary(const struct batch *batch, struct arena *arena)
-{
-	const char *const phrases[FATE_COUNT] = {
-		[FATE_DONE] = words[batch->action.kind].done,
-		[FATE_HAD_ENDED] = "had already ended",
-		[FATE_NOT_FOUND] = "not in the queue",
-		[FATE_UNSUITED] = words[batch->action.kind].unsuited,
-		[FATE_REFUSED] = "refused",
-		[FATE_NOT_SENT] = "not sent",
-		[FATE_UNKNOWN] = "of unknown outcome",
-	};
-	struct buf out = {0};
-
-	for (enum fate fate = 0; fate < FATE_COUNT; fate++) {
-		if (batch->fates[fate]) {
-			buf_separate(&out, ", ");
-			buf_printf(&out, "%s %s", format_count(batch->fates[fate]).text,
-				   phrases[fate]);
-		}
-		if (batch->fates[fate] && fate >= FATE_REFUSED) {
-			buf_printf(&out, " (%s)", first_why(batch, fate));
-		}
-	}
-	buf_add(&out, out.length ? "" : "No job matches");
-	return buf_finish(&out, arena);
-}
-
-enum fate batch_fate(const struct batch *batch)
-{
-	for (enum fate fate = FATE_COUNT - 1; fate > FATE_DONE; fate--) {
-		bool harmless = (fate == FATE_HAD_ENDED && batch->action.kind == ACTION_CANCEL) ||
-				((fate == FATE_HAD_ENDED || fate == FATE_UNSUITED) &&
-				 batch->fates[FATE_DONE]);
-
-		if (batch->fates[fate] && !harmless) {
-			return fate;
-		}
-	}
-	return FATE_DONE;
-}
-
-const char *fate_name(enum fate fate)
-{
-	static const char *const names[FATE_COUNT] = {
-		"done", "had-ended", "not-found", "unsuited", "refused", "not-sent", "unknown"};
-
-	return names[fate];
 }

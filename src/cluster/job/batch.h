@@ -1,35 +1,43 @@
-/* One action on any number of jobs, and what came of it for each. */
+/*
+ * One action on any number of jobs. The command line and the dashboard both go this way: read the
+ * queue afresh, choose, ask if work could be lost, read again, send, and tell what came of each.
+ */
 #ifndef BERTH_CLUSTER_JOB_BATCH_H
 #define BERTH_CLUSTER_JOB_BATCH_H
 
-#include "cluster/job/lookup.h"
+#include "cluster/job/targets.h"
 #include "cluster/submission.h"
 
-enum fate {
-	FATE_DONE,
-	FATE_HAD_ENDED,
-	FATE_NOT_FOUND,
-	FATE_UNSUITED,
-	FATE_REFUSED,
-	FATE_NOT_SENT,
-	FATE_UNKNOWN,
-	FATE_COUNT
+/* Which jobs the user asked for. */
+struct selection {
+	struct words ids;    /* of jobs, arrays, tasks or ranges of tasks; none for all */
+	const char *filter;  /* that they must also fit, or NULL */
+	enum filter_use use; /* FILTER_TO_LOOK if the ids are of rows that it showed */
+	bool any_user;	     /* from everyone's jobs, not only the viewer's */
 };
 
-struct target {
-	const char *id;
-	const char *about; /* as "train, running for 2h"; NULL if the job was not in view */
-	int64_t tasks;
-	enum fate fate;
-	const char *why; /* it was not done */
+enum batch_stage {
+	BATCH_NEW,
+	BATCH_READING,
+	BATCH_ASKING, /* until batch_confirm */
+	BATCH_REREADING,
+	BATCH_SENDING,
+	BATCH_OVER,
 };
 
 /* It keeps its own copy of all that it is given, and must not move once started. */
 struct batch {
 	struct arena arena;
+	enum batch_stage stage;
 	struct action action;
-	struct target *targets;
-	size_t count, next, first_sent;
+	struct selection selection;
+	struct filter filter;
+	unsigned reading, read; /* the sources that it waits for; and all that it has asked for */
+	const char *cluster;	/* the name to show, where the user has several; or NULL */
+	const char *complaint;	/* why nothing was chosen, or NULL */
+	bool is_unread;		/* that is since the queue could not be read */
+	struct targets targets;
+	size_t next, first_sent;
 	int64_t fates[FATE_COUNT]; /* in tasks */
 	struct words commands;	   /* as they were run */
 	struct submission *submission;
@@ -40,23 +48,25 @@ struct action action_copy(const struct action *action, struct arena *arena);
 
 void batch_init(struct batch *batch, const struct action *action);
 void batch_fini(struct batch *batch);
-/* Those that the action does not suit, as running jobs for a hold, are not sent. */
+/* Says what it is for, once. With a filter that is refused, the batch is over. */
+void batch_select(struct batch *batch, const struct selection *selection);
+/* The same for a fix to the viewer's waiting JOBS: one that has started by then is left alone. */
 void batch_add_jobs(struct batch *batch, const struct facts *facts, struct job_set jobs);
-/* For the scheduler to make what it can of. */
-void batch_add_id(struct batch *batch, const char *id);
-/* How many tasks would be sent. */
-int64_t batch_tasks(const struct batch *batch);
-/* Whether work could be lost. */
-bool batch_is_destructive(const struct batch *batch);
+
+/*
+ * Starts it or moves it along. True once it asks or is over; until then, the caller polls the
+ * sources in READING and waits for children. Signals must be being caught.
+ */
+bool batch_advance(struct batch *batch, struct cluster *cluster);
+/* Lets it go on. If the user was asked, time has passed, and so the queue is read again. */
+void batch_confirm(struct batch *batch, struct cluster *cluster, bool was_asked);
+/* Gives up: what is under way has an unknown fate, and the rest is not sent. */
+void batch_abandon(struct batch *batch);
+
 /* A line for each job that would be sent, up to MOST, and one for the rest. */
 struct words batch_preview(const struct batch *batch, size_t most, struct arena *arena);
 /* As "Cancel 3 jobs?". */
 const char *batch_question(const struct batch *batch, struct arena *arena);
-
-/* Starts it or moves it along. True once it is over. Signals must be being caught. */
-bool batch_advance(struct batch *batch, struct cluster *cluster);
-/* Gives up: what is under way has an unknown fate, and the rest is not sent. */
-void batch_abandon(struct batch *batch);
 /* As "299 cancelled, 1 had already ended". */
 const char *batch_summary(const struct batch *batch, struct arena *arena);
 /* The worst that befell any job; FATE_DONE if all is as was wanted. */

@@ -15,6 +15,18 @@ void job_set_add(struct job_set *set, struct arena *arena, const struct job *job
 	*ARENA_PUSH(arena, set->items, set->count) = job;
 }
 
+const char *lookup_indexes_of_id(const char *id, struct arena *arena)
+{
+	const char *rest = id + strspn(id, DIGITS);
+
+	if (*rest != '_' && *rest != '[') {
+		return NULL;
+	}
+	rest += strspn(rest, "_[");
+	return text_or(arena_strndup(arena, rest, strcspn(rest, "%]")), NULL);
+}
+
+/* "84_" and "84_[]", as from a variable that is not set, must not stand for the whole array. */
 bool lookup_is_id(const char *text)
 {
 	const char *at = text;
@@ -22,36 +34,32 @@ bool lookup_is_id(const char *text)
 	while (isalnum((unsigned char)*at) || (*at && strchr("_.-+@[],:%", *at))) {
 		at++;
 	}
-	return isdigit((unsigned char)*text) && !*at;
-}
-
-static bool has_index(const char *indexes, int64_t index)
-{
-	for (struct index_range range; indexes && indexes_next(&indexes, &range);) {
-		if (index >= range.first && index <= range.last &&
-		    (index - range.first) % range.step == 0) {
-			return true;
-		}
+	if (!isdigit((unsigned char)*text) || *at) {
+		return false;
 	}
-	return false;
+	return (isalnum((unsigned char)at[-1]) || at[-1] == ']') && !strstr(text, "_[]");
 }
 
 /* A job without details still shows them in its id, as "80_[5-9]" does. */
-static const char *indexes_of(const struct job *job)
+const char *job_indexes(const struct job *job, struct arena *arena)
 {
-	const char *bracket = strchr(job->id, '[');
-
-	return text_or(job_detail_of(job)->indexes, bracket ? bracket + 1 : NULL);
+	return text_or(job_detail_of(job)->indexes, lookup_indexes_of_id(job->id, arena));
 }
 
-static bool holds_task(const struct job *job, const char *id)
+bool lookup_holds(const struct job *job, const char *id)
 {
 	size_t length = strspn(id, DIGITS);
-	const char *index = id + length + (id[length] != '\0');
-	int64_t task = amount_scan(&index); /* of "80_4" or "80[4].head" */
 
-	return (!*index || *index == ']') && job->group && strspn(job->group, DIGITS) == length &&
-	       strncmp(job->group, id, length) == 0 && has_index(indexes_of(job), task);
+	if (!job->group || strspn(job->group, DIGITS) != length ||
+	    strncmp(job->group, id, length) != 0) {
+		return false;
+	}
+	struct arena scratch = {0};
+	bool holds =
+		indexes_overlap(job_indexes(job, &scratch), lookup_indexes_of_id(id, &scratch));
+
+	arena_fini(&scratch);
+	return holds;
 }
 
 /* People leave off what follows the number: a server's name, a part or a task. */
@@ -76,7 +84,7 @@ struct job_set lookup_in(const struct job_list *list, const char *id, struct are
 	for (size_t i = 0; list && i < list->count; i++) {
 		if (lookup_names(list->items[i], id)) {
 			job_set_add(&named, arena, list->items[i]);
-		} else if (holds_task(list->items[i], id)) {
+		} else if (lookup_holds(list->items[i], id)) {
 			job_set_add(&holding, arena, list->items[i]);
 		}
 	}
@@ -149,6 +157,67 @@ const struct job_list *lookup_history(const struct facts *facts, struct arena *a
 	return facts->history ? arena_copy(arena, &list, sizeof list) : NULL;
 }
 
+static int compare_submissions(const void *left, const void *right)
+{
+	int64_t a = (*(const struct job *const *)left)->submit_s,
+		b = (*(const struct job *const *)right)->submit_s;
+
+	return (a > b) - (a < b);
+}
+
+/* Whether OLD, which had ended before NEXT was submitted, can be of the same job, requeued. */
+static bool is_same_job(const struct job *old, const struct job *next,
+			const struct map *ids_by_number)
+{
+	const char *number = job_detail_of(old)->number;
+	const char *id = number ? map_find(ids_by_number, number) : NULL;
+
+	return !old->group == !next->group && text_equal(old->name, next->name) &&
+	       (!id || text_equal(id, old->id));
+}
+
+/*
+ * Ids start over when they wrap, or when a controller loses its state. Of RUNS, which share an id,
+ * this keeps those of the latest job. A requeue gives a task a new time of submission too, but it
+ * comes soon after the end, and leaves the task its name and its own number.
+ */
+static struct job_set latest_job(struct job_set runs, struct arena *arena)
+{
+	struct map ids_by_number = {0};
+	int64_t *over_s = arena_alloc(arena, (runs.count + 1) * sizeof *over_s);
+	size_t first = runs.count, gap = runs.count;
+
+	qsort((void *)runs.items, runs.count, sizeof *runs.items, compare_submissions);
+	for (size_t i = 0; i < runs.count; i++) { /* when all before each had ended */
+		int64_t end_s = job_has_ended(runs.items[i]) ? job_detail_of(runs.items[i])->end_s
+							     : UNKNOWN;
+
+		over_s[i + 1] =
+			max64(over_s[i],
+			      known(end_s) && known(runs.items[i]->submit_s) ? end_s : INT64_MAX);
+	}
+	for (; first > 0; first--) {
+		const struct job *job = runs.items[first - 1];
+		const char *number = job_detail_of(job)->number;
+
+		if (first < runs.count && over_s[first] <= runs.items[first]->submit_s &&
+		    job->submit_s < runs.items[first]->submit_s) {
+			gap = first;
+		}
+		if (gap < runs.count && (runs.items[gap]->submit_s - over_s[gap] > DAY_S ||
+					 !is_same_job(job, runs.items[gap], &ids_by_number))) {
+			first = gap;
+			break;
+		}
+		if (number) {
+			map_enter(&ids_by_number, arena, number)->value = (void *)job->id;
+		}
+	}
+	runs = (struct job_set){runs.items + first, runs.count - first};
+	qsort((void *)runs.items, runs.count, sizeof *runs.items, compare_ids);
+	return runs;
+}
+
 struct job_set lookup_mine(const struct facts *facts, const char *id, struct arena *arena)
 {
 	struct job_list ended = all_ended(facts, arena), both = {0};
@@ -162,6 +231,7 @@ struct job_set lookup_mine(const struct facts *facts, const char *id, struct are
 	}
 	struct job_set runs = lookup_in(&both, id, arena);
 
+	runs = runs.count > 1 ? latest_job(runs, arena) : runs;
 	for (size_t i = 0; i < runs.count; i++) {
 		const struct job **last =
 			last_runs.count ? &last_runs.items[last_runs.count - 1] : NULL;

@@ -14,9 +14,15 @@ void job_set_add(struct job_set *set, struct arena *arena, const struct job *job
 bool lookup_is_id(const char *text);
 /* Whether ID is that of JOB or of its array. */
 bool lookup_names(const struct job *job, const char *id);
+/* Whether JOB has any of the tasks that ID names, as "80_4" or "80[4-9].head". */
+bool lookup_holds(const struct job *job, const char *id);
+/* The "4-9" of such an id, and of a record of an array; NULL if there are none. */
+const char *lookup_indexes_of_id(const char *id, struct arena *arena);
+const char *job_indexes(const struct job *job, struct arena *arena);
 /* The job ID of LIST, which may be NULL; or all of that array; or the record that has that task. */
 struct job_set lookup_in(const struct job_list *list, const char *id, struct arena *arena);
-/* The same among the viewer's queued and ended jobs, with only the last run of each. */
+/* The same among the viewer's queued and ended jobs, with only the last run of each, and
+ * only the latest job of an id that has been used twice. */
 struct job_set lookup_mine(const struct facts *facts, const char *id, struct arena *arena);
 /* The history, with the jobs that have ended since it was read. NULL if there is no history. */
 const struct job_list *lookup_history(const struct facts *facts, struct arena *arena);

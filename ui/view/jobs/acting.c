@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cluster/job/shell.h"
+#include "cluster/pace.h"
 #include "cluster/reach.h"
 #include "ui/terminal.h"
 
@@ -39,29 +40,40 @@ static void start_sending(struct app *app, struct acting *self)
 	acting_tick(app, self);
 }
 
-void acting_begin(struct app *app, struct acting *self, enum action_kind kind, struct job_set jobs)
+void acting_begin(struct app *app, struct acting *self, enum action_kind kind,
+		  const struct selection *selection, struct job_set shown)
 {
-	struct facts facts = cluster_facts(app->cluster);
+	int64_t tasks = 0;
 
-	if (!acting_reset(app, self,
-			  kind == ACTION_CHANGE ? ACTING_ASKING_TIME : ACTING_CONFIRMING)) {
+	if (!acting_reset(app, self, ACTING_ASKING_TIME)) {
 		return;
 	}
 	batch_init(&self->batch, &(struct action){.kind = kind});
-	batch_add_jobs(&self->batch, &facts, jobs);
+	batch_select(&self->batch, selection);
+	if (kind != ACTION_CHANGE) {
+		start_sending(app, self);
+		return;
+	}
+	for (size_t i = 0; i < shown.count; i++) {
+		tasks = amount_add(tasks, max64(shown.items[i]->tasks, 1));
+	}
+	self->title = arena_printf(&self->arena, "New time limit for %s",
+				   format_counted(tasks, "job").text);
+}
 
+static void start_confirming(struct app *app, struct acting *self)
+{
 	struct words lines = batch_preview(&self->batch, MOST_LISTED, &self->arena);
 
-	self->title = kind == ACTION_CHANGE
-			      ? arena_printf(&self->arena, "New time limit for %s",
-					     format_counted(batch_tasks(&self->batch), "job").text)
-			      : batch_question(&self->batch, &self->arena);
+	self->stage = ACTING_CONFIRMING;
+	self->seen = false;
+	self->scroll = 0;
+	self->title = batch_question(&self->batch, &self->arena);
+	self->sheet = (struct sheet){.arena = &self->arena};
 	for (size_t i = 0; i < lines.count; i++) {
 		sheet_add(&self->sheet, NULL, TONE_PLAIN, "%s", lines.items[i]);
 	}
-	if (!lines.count || (kind != ACTION_CHANGE && !batch_is_destructive(&self->batch))) {
-		start_sending(app, self);
-	}
+	app->notice_until_ms = 0;
 }
 
 void acting_mend(struct app *app, struct acting *self, const struct why *why)
@@ -195,6 +207,7 @@ static void answer(struct app *app, struct acting *self, const struct event *eve
 	enum command_key action = event->action;
 
 	if (self->stage == ACTING_CONFIRMING && action == DO_YES) {
+		batch_confirm(&self->batch, app->cluster, true);
 		start_sending(app, self);
 	} else if (self->stage == ACTING_ASKING_TIME && action == DO_OPEN) {
 		take_time(app, self);
@@ -227,29 +240,59 @@ bool acting_handle(struct app *app, struct acting *self, const struct event *eve
 	return action != DO_HELP;
 }
 
+static void finish_batch(struct app *app, struct acting *self)
+{
+	const struct batch *batch = &self->batch;
+	enum fate fate = batch_fate(batch);
+	enum tone tone = fate >= FATE_REFUSED ? TONE_BAD : TONE_WARNING;
+
+	app_notify(app, fate == FATE_DONE ? TONE_GOOD : tone, "%s.%s",
+		   batch_summary(batch, &app->frame),
+		   batch->commands.count
+			   ? keymap_fill(&app->frame, " {commands} shows the command.")
+			   : "");
+	if (batch->fates[FATE_DONE]) { /* to show the effect with no pause */
+		cluster_read_afresh(app->cluster,
+				    batch->read & (WANT(SOURCE_MY_JOBS) | WANT(SOURCE_ALL_JOBS)));
+	}
+	clear(self);
+}
+
+/* The batch polls for itself, since the user may have gone to a screen that reads no jobs. */
+static void advance_batch(struct app *app, struct acting *self)
+{
+	struct batch *batch = &self->batch;
+
+	while (!batch_advance(batch, app->cluster)) {
+		cluster_poll(app->cluster, batch->reading);
+		if (!batch->reading || !cluster_has_answered(app->cluster, batch->reading)) {
+			return;
+		}
+	}
+	if (batch->stage == BATCH_ASKING) {
+		start_confirming(app, self);
+	} else {
+		finish_batch(app, self);
+	}
+}
+
 void acting_tick(struct app *app, struct acting *self)
 {
 	if (self->stage == ACTING_FINDING_SCRIPT || self->submission) {
 		resubmit_tick(app, self);
-	} else if (self->stage == ACTING_SENDING && batch_advance(&self->batch, app->cluster)) {
-		enum fate fate = batch_fate(&self->batch);
-
-		app_notify(app,
-			   fate == FATE_DONE	  ? TONE_GOOD
-			   : fate >= FATE_REFUSED ? TONE_BAD
-						  : TONE_WARNING,
-			   "%s.%s", batch_summary(&self->batch, &app->frame),
-			   self->batch.commands.count
-				   ? keymap_fill(&app->frame, " {commands} shows the command.")
-				   : "");
-		clear(self);
+	} else if (self->stage == ACTING_SENDING) {
+		advance_batch(app, self);
 	}
 }
 
 void acting_fini(struct app *app, struct acting *self)
 {
 	acting_tick(app, self);
-	if (self->stage == ACTING_SENDING) {
+	if (self->stage == ACTING_SENDING && self->batch.reading) {
+		error_format(&app->last_words,
+			     "berth was closed before it had read the queue, so the "
+			     "last action was not sent");
+	} else if (self->stage == ACTING_SENDING) {
 		error_format(&app->last_words, "berth was closed before the scheduler answered, so "
 					       "what became of the last action is unknown");
 	}

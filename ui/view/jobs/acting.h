@@ -44,7 +44,8 @@ struct acting {
 };
 
 /* Each does nothing but say so while an earlier action is under way. */
-void acting_begin(struct app *app, struct acting *self, enum action_kind kind, struct job_set jobs);
+void acting_begin(struct app *app, struct acting *self, enum action_kind kind,
+		  const struct selection *selection, struct job_set shown);
 void acting_mend(struct app *app, struct acting *self, const struct why *why);
 void acting_rerun(struct app *app, struct acting *self, struct job_set jobs);
 void acting_shell(struct app *app, struct job_set jobs);

@@ -185,6 +185,39 @@ static void set_mark(struct jobs *self, const char *key, bool marked)
 	map_enter(&self->marks, &self->mark_arena, key)->value = marked ? self : NULL;
 }
 
+/* The list for name:exp1 has exp10 too, but an action on all of it should not. */
+static void mark_all(struct app *app, struct jobs *self)
+{
+	const struct job_rows *rows = &self->browser.rows;
+	struct filter filter =
+		job_filter_parse(&app->frame, buf_text(&self->browser.filter.text), FILTER_TO_MARK);
+	int64_t in_doubt = 0;
+
+	for (size_t i = 0; i < rows->count; i++) {
+		struct job_set jobs = rows->items[i].jobs;
+		size_t sure = 0;
+
+		for (size_t k = 0; k < jobs.count; k++) {
+			sure += job_filter_fit(&filter, jobs.items[k], FILTER_TO_MARK) == FIT_SURE;
+		}
+		if (sure == jobs.count) {
+			set_mark(self, job_row_key(&rows->items[i]), true);
+			continue;
+		}
+		in_doubt++;
+		for (size_t k = 0; sure && k < jobs.count; k++) {
+			set_mark(self, jobs.items[k]->id,
+				 job_filter_fit(&filter, jobs.items[k], FILTER_TO_MARK) ==
+					 FIT_SURE);
+		}
+	}
+	if (in_doubt) {
+		app_notify(app, TONE_WARNING,
+			   "Not marked: %s that the filter matches only in part. Try a * in it.",
+			   format_counted(in_doubt, "row").text);
+	}
+}
+
 static bool handle_marks(struct app *app, struct jobs *self, enum command_key action)
 {
 	struct browser *browser = &self->browser;
@@ -194,9 +227,7 @@ static bool handle_marks(struct app *app, struct jobs *self, enum command_key ac
 	if (any && (action == DO_MARK_ALL || action == DO_BACK)) {
 		clear_marks(self);
 	} else if (action == DO_MARK_ALL) {
-		for (size_t i = 0; i < browser->rows.count; i++) {
-			set_mark(self, job_row_key(&browser->rows.items[i]), true);
-		}
+		mark_all(app, self);
 	} else if (row && (action == DO_MAP || action == DO_FOLD)) {
 		set_mark(self, job_row_key(row), !map_find(&self->marks, job_row_key(row)));
 		job_list_handle(&browser->list, &browser->rows,
@@ -205,6 +236,32 @@ static bool handle_marks(struct app *app, struct jobs *self, enum command_key ac
 		return false;
 	}
 	return true;
+}
+
+/* On the marked jobs, or else on ROW. An array's row stands for its tasks that fit the filter. */
+static void begin_action(struct app *app, struct jobs *self, enum action_kind kind,
+			 const struct job_row *row)
+{
+	struct job_set marked = marked_jobs(self, &app->frame);
+	struct selection selection = {.filter = buf_text(&self->browser.filter.text),
+				      .use = FILTER_TO_LOOK,
+				      .any_user = self->browser.choice.whose != WHOSE_MINE};
+	struct map added = {0};
+
+	for (size_t i = 0; i < marked.count; i++) {
+		const struct job *job = marked.items[i];
+		const char *key =
+			job->group && map_find(&self->marks, job->group) ? job->group : job->id;
+
+		if (!map_find(&added, key)) {
+			map_enter(&added, &app->frame, key)->value = self;
+			words_add(&selection.ids, &app->frame, key);
+		}
+	}
+	if (!marked.count) {
+		words_add(&selection.ids, &app->frame, job_row_key(row));
+	}
+	acting_begin(app, &self->acting, kind, &selection, marked.count ? marked : row->jobs);
 }
 
 static bool handle_action(struct app *app, struct jobs *self, enum command_key action)
@@ -217,9 +274,7 @@ static bool handle_action(struct app *app, struct jobs *self, enum command_key a
 	const struct job_row *row = browser_row(&self->browser);
 
 	if (row && kinds[action] != ACTION_SUBMIT) {
-		struct job_set marked = marked_jobs(self, &app->frame);
-
-		acting_begin(app, &self->acting, kinds[action], marked.count ? marked : row->jobs);
+		begin_action(app, self, kinds[action], row);
 	} else if (row && action == DO_MEND) {
 		struct why why = why_explain(
 			app->cluster, waiting_job(row) ? waiting_job(row) : row->job, &app->frame);

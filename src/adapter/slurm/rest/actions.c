@@ -1,4 +1,5 @@
 /* Submitting and cancelling. */
+#include "adapter/slurm/command.h"
 #include "adapter/slurm/rest/reply.h"
 #include "adapter/slurm/rest/rest.h"
 #include "base/text.h"
@@ -17,10 +18,8 @@ static const char *job_path(int api, const char *job, struct arena *arena)
 	struct buf path = {0};
 
 	buf_printf(&path, "/slurm/v0.0.%d/job/", api);
-	for (const char *c = job; *c; c++) {
-		if (*c == '%') { /* how many tasks may run at once is no part of their name */
-			c += strspn(c + 1, "0123456789");
-		} else if (isalnum((unsigned char)*c) || *c == '_' || *c == '-') {
+	for (const char *c = slurm_spell_job_id(job, arena); *c; c++) {
+		if (isalnum((unsigned char)*c) || *c == '_' || *c == '-') {
 			buf_add_char(&path, *c);
 		} else {
 			buf_printf(&path, "%%%02X", (unsigned char)*c);

@@ -1,0 +1,32 @@
+/* Filters on jobs. To look, a value may match a part of a field; to act, it must match all. */
+#ifndef BERTH_CLUSTER_JOB_JOB_FILTER_H
+#define BERTH_CLUSTER_JOB_JOB_FILTER_H
+
+#include "cluster/filter.h"
+#include "model/job.h"
+
+enum filter_use {
+	FILTER_TO_LOOK,
+	FILTER_TO_MARK, /* rows that are in view: a bare word may still match a part */
+	FILTER_TO_ACT,
+};
+
+enum filter_fit {
+	FIT_NONE,
+	FIT_IN_DOUBT, /* it turns on whether a value may match a part of a field */
+	FIT_SURE,
+};
+
+/* TEXT may be NULL. To act, a filter with any complaint is malformed. */
+struct filter job_filter_parse(struct arena *arena, const char *text, enum filter_use use);
+/* Whether a list shows JOB. */
+bool job_filter_shows(const struct filter *filter, const struct job *job);
+/* Only a job that fits for sure is acted on, so an action never hits what a list would not show. */
+enum filter_fit job_filter_fit(const struct filter *filter, const struct job *job,
+			       enum filter_use use);
+/* Whether it tells stuck jobs from waiting ones, and so rests on the cluster's rules. */
+bool job_filter_needs_stuck(const struct filter *filter);
+/* A bare word after "!" that no job of LIST has, and so may be a typo; or NULL. */
+const char *job_filter_idle_negation(const struct filter *filter, const struct job_list *list);
+
+#endif
