@@ -53,7 +53,7 @@ struct job_refusal {
 
 struct action_result {
 	enum action_outcome outcome;
-	const char *job_id;	      /* once done */
+	const char *job_id;	      /* once done; as "2;second" if it went to a named cluster */
 	const char *message;	      /* the scheduler's complaint or warning, or NULL */
 	struct job_refusal *refusals; /* with ACTION_DONE, it was done to the other jobs */
 	size_t refusal_count;
@@ -85,6 +85,11 @@ struct adapter {
 	 */
 	const struct reader *siblings;
 	struct words (*aim)(struct words argv, const char *sibling, struct arena *arena);
+	/*
+	 * Variables that list such clusters, ended by NULL; or NULL. The first steers every
+	 * command, the second only the submission of a script, and any others interactive jobs.
+	 */
+	const char *const *cluster_variables;
 	const struct adapter *over_rest; /* the same scheduler through its REST server, or NULL */
 
 	/* NULL for what this scheduler cannot tell. */

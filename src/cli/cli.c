@@ -1,7 +1,9 @@
 #include "cli/cli.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/multi_cluster.h"
 #include "cli/output.h"
 #include "cluster/pace.h"
 #include "cluster/reach.h"
@@ -145,19 +147,6 @@ enum exit_code open_composer(struct invocation *call, const char *script)
 	return open_dashboard(call, (struct dashboard_order){.compose = true, .script = script});
 }
 
-static bool open_cluster(struct invocation *call)
-{
-	struct error err;
-
-	cluster_close(call->cluster);
-	call->cluster = cluster_open(&call->cluster_options, &err);
-	signals_die_if_asked();
-	if (!call->cluster) {
-		complain("%s", err.text);
-	}
-	return call->cluster != NULL;
-}
-
 static void say_origin(const struct cluster *cluster)
 {
 	if (cluster_is_recorded(cluster)) {
@@ -199,7 +188,7 @@ static enum exit_code run_command(struct invocation *call)
 	if (!call->json && !option(call, "brief") && !command->ignores_profile) {
 		say_origin(call->cluster);
 	}
-	return command->run(call);
+	return run_on_clusters(call);
 }
 
 static bool choose_origin(struct invocation *call)
@@ -291,7 +280,7 @@ static enum exit_code answer(struct invocation *call, int argc, char **argv)
 
 int cli_main(int argc, char **argv, dashboard_main *dashboard)
 {
-	struct invocation call = {.dashboard = dashboard};
+	struct invocation call = {.dashboard = dashboard, .started_ms = clock_steady_ms()};
 
 	enum exit_code code = answer(&call, argc, argv);
 

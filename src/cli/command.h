@@ -30,7 +30,8 @@ struct invocation {
 	struct cluster_options cluster_options;
 	struct cluster *cluster; /* once opened */
 	unsigned fetched;
-	unsigned optional; /* those of them whose failure leaves the exit code alone */
+	unsigned optional;  /* those of them whose failure leaves the exit code alone */
+	int64_t started_ms; /* steady time */
 	dashboard_main *dashboard;
 };
 

@@ -10,14 +10,17 @@
 
 enum { QUIET_PATIENCE_MS = 3000, MOST_LISTED = 10, MOST_PREVIEWED = 20 };
 
+enum exit_code not_an_id(struct invocation *call, const char *text)
+{
+	return usage_error(
+		call, "'%s' is not a job's id; 'berth jobs' and 'berth history' list them", text);
+}
+
 bool operands_are_ids(struct invocation *call)
 {
 	for (size_t i = 0; i < call->operands.count; i++) {
 		if (!lookup_is_id(call->operands.items[i])) {
-			usage_error(call,
-				    "'%s' is not a job's id; 'berth jobs' and 'berth history' list "
-				    "them",
-				    call->operands.items[i]);
+			not_an_id(call, call->operands.items[i]);
 			return false;
 		}
 	}

@@ -15,6 +15,8 @@ extern const struct command why_command, logs_command, script_command, shell_com
 		"yes", 'y', NULL, "do not ask first" \
 	}
 
+/* Complains that TEXT is no job's id. */
+enum exit_code not_an_id(struct invocation *call, const char *text);
 /* Complains unless each operand could be a job's id. */
 bool operands_are_ids(struct invocation *call);
 /* Whether there is a terminal to confirm on. */

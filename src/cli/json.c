@@ -7,6 +7,10 @@
 
 enum { JSON_FORMAT = 1 };
 
+/* The members so far, while the objects of several clusters are being made one. */
+static json_t *gathered;
+static const char *gathered_cluster;
+
 /* ASCII alone, so that no control character of a job's name can reach a terminal. */
 static void dump(json_t *value)
 {
@@ -37,19 +41,97 @@ static json_t *standing_json(const void *items, size_t index)
 			 amount_json((int64_t)standing->bad_records));
 }
 
+static void name_cluster(json_t *element)
+{
+	static const char *const id_keys[] = {"id", "array_id"};
+
+	for (size_t i = 0; gathered_cluster && i < COUNT_OF(id_keys); i++) {
+		const char *id = json_string_value(json_object_get(element, id_keys[i]));
+
+		if (id) {
+			json_object_set_new(element, id_keys[i],
+					    json_sprintf("%s;%s", id, gathered_cluster));
+		}
+	}
+	json_object_set_new(element, "cluster", text_json(gathered_cluster));
+}
+
+/* Lists are joined and counts added. Other figures, as SUs, do not add up across clusters. */
+static void gather(json_t *into, const char *key, json_t *value, bool is_count)
+{
+	json_t *old = json_object_get(into, key), *each;
+	const char *member;
+	size_t index;
+
+	json_array_foreach(value, index, each)
+	{
+		if (json_is_object(each)) {
+			name_cluster(each);
+		}
+	}
+	if (json_is_object(value)) {
+		json_object_set_new(into, key, old ? json_incref(old) : json_object());
+		json_object_foreach(value, member, each)
+		{
+			gather(json_object_get(into, key), member, each, text_equal(key, "counts"));
+		}
+	} else if (!old || json_is_true(value)) {
+		json_object_set(into, key, value);
+	} else if (json_is_array(old) && json_is_array(value)) {
+		json_array_extend(old, value);
+	} else if (is_count) {
+		json_integer_set(old, json_integer_value(old) + json_integer_value(value));
+	} else if (text_equal(key, "summary")) {
+		json_object_set_new(
+			into, key,
+			json_sprintf("%s; %s", json_string_value(old), json_string_value(value)));
+	} else if (json_is_number(old) || json_is_null(value)) {
+		json_object_set_new(into, key, json_null());
+	}
+}
+
+void report_gather(const char *cluster)
+{
+	gathered = gathered ? gathered : json_object();
+	gathered_cluster = cluster;
+}
+
+void report_gathered(void)
+{
+	json_t *members = gathered, *value;
+	const char *key;
+
+	gathered = NULL;
+	if (json_object_size(members)) {
+		printf("{\n  \"format\": %d", JSON_FORMAT);
+		json_object_foreach(members, key, value)
+		{
+			report_member(key, json_incref(value));
+		}
+		report_end();
+	}
+	json_decref(members);
+}
+
 void report_begin(struct invocation *call)
 {
-
 	size_t count;
 	const struct standing *standings = fetched_standings(call, &count);
 
-	printf("{\n  \"format\": %d", JSON_FORMAT);
+	if (!gathered) {
+		printf("{\n  \"format\": %d", JSON_FORMAT);
+	}
 	report_member("mode", text_json(cluster_mode_name(call->cluster)));
 	report_list("sources", true, count, standing_json, standings);
 }
 
 void report_member(const char *key, json_t *value)
 {
+	if (gathered) {
+		gather(gathered, key, value, false);
+		json_decref(value);
+		return;
+	}
 	printf(",\n  \"%s\": ", key);
 	dump(value);
 }
@@ -57,8 +139,13 @@ void report_member(const char *key, json_t *value)
 void report_list(const char *key, bool is_known, size_t count,
 		 json_t *(*make)(const void *items, size_t index), const void *items)
 {
-	if (!is_known || !count) {
-		report_member(key, is_known ? json_array() : json_null());
+	if (!is_known || !count || gathered) {
+		json_t *list = is_known ? json_array() : json_null();
+
+		for (size_t i = 0; is_known && i < count; i++) {
+			json_array_append_new(list, make(items, i));
+		}
+		report_member(key, list);
 		return;
 	}
 	printf(",\n  \"%s\": [", key);
@@ -71,7 +158,9 @@ void report_list(const char *key, bool is_known, size_t count,
 
 void report_end(void)
 {
-	fputs("\n}\n", stdout);
+	if (!gathered) {
+		fputs("\n}\n", stdout);
+	}
 }
 
 json_t *json_members(const char *key, ...)

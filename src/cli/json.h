@@ -18,6 +18,12 @@ void report_member(const char *key, json_t *value);
 void report_list(const char *key, bool is_known, size_t count,
 		 json_t *(*make)(const void *items, size_t index), const void *items);
 void report_end(void);
+/*
+ * For a command that is run on several clusters: holds back the next object, which is CLUSTER's;
+ * and prints those that were held back as one, in which each job names its cluster.
+ */
+void report_gather(const char *cluster);
+void report_gathered(void);
 
 /* Builds an object from pairs of key and json_t, which it owns. */
 #define object_of(...) json_members(__VA_ARGS__, (const char *)NULL)

@@ -183,7 +183,7 @@ static enum exit_code run(struct invocation *call)
 	if (!operands_are_ids(call)) {
 		return EXIT_USAGE;
 	}
-	int64_t until_ms = amount_add(clock_steady_ms(), amount_multiply(timeout_s, 1000));
+	int64_t until_ms = amount_add(call->started_ms, amount_multiply(timeout_s, 1000));
 
 	for (int64_t rest_ms = FIRST_REST_MS;; rest_ms = min64(rest_ms * 5 / 4, LONGEST_REST_MS)) {
 		look(&vigil, until_ms);

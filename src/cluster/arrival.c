@@ -5,7 +5,6 @@
 #include "cluster/reach.h"
 #include "cluster/state.h"
 #include "run/signals.h"
-#include "site/profile.h"
 
 /* A command goes on without a connection, to say in its own form that nothing could be read. */
 static bool arrive_by_ssh(struct cluster *cluster, const char *host, struct error *err)
@@ -52,27 +51,6 @@ static bool arrive_by_rest(struct cluster *cluster, const struct address *addres
 	return true;
 }
 
-static bool turn_to_sibling(struct cluster *cluster, const char *name, struct error *err)
-{
-	const struct adapter *adapter = cluster->adapter;
-
-	if (!profile_name_is_plain(name)) {
-		return error_set(err, "'%s' is not the name of one cluster", name);
-	}
-	if (cluster->remote.rest) {
-		return error_set(err, "a REST server has one cluster, so '%s' cannot be chosen",
-				 name);
-	}
-	if (adapter ? !adapter->aim : !cluster->remote.ssh) {
-		return error_set(err, "your config has no cluster '%s', and %s", name,
-				 adapter ? "this scheduler has no others to choose from"
-					 : "there is no scheduler here to ask for it");
-	}
-	cluster->remote.sibling = adapter ? arena_strdup(&cluster->arena, name) : NULL;
-	cluster->remote.aim = adapter ? adapter->aim : NULL;
-	return true;
-}
-
 static const char *identity(struct cluster *cluster)
 {
 	const struct remote *remote = &cluster->remote;
@@ -92,7 +70,6 @@ bool cluster_arrive(struct cluster *cluster, const struct address *address, stru
 	struct arena *arena = &cluster->arena;
 	bool ok = true;
 
-	cluster->way = address_describe(address, arena);
 	if (address->ssh) {
 		ok = arrive_by_ssh(cluster, address->ssh, err);
 	} else if (address->rest) {
@@ -102,9 +79,16 @@ bool cluster_arrive(struct cluster *cluster, const struct address *address, stru
 		cluster->adapter = host_scheduler(arena, &cluster->absence);
 		cluster->host_name = host_name(arena);
 	}
-	if (!ok || (address->sibling && !turn_to_sibling(cluster, address->sibling, err))) {
+	if (!ok || (cluster->mode == CLUSTER_LIVE &&
+		    !cluster_choose_listed(cluster, address->sibling, err))) {
 		return false;
 	}
+	struct address reached = *address;
+
+	reached.sibling = address->sibling && cluster->multi.listed.count == 1
+				  ? address->sibling
+				  : cluster->remote.sibling;
+	cluster->way = address_describe(&reached, arena);
 	cache_open(&cluster->origin.cache, arena, identity(cluster));
 	return true;
 }

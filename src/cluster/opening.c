@@ -174,9 +174,9 @@ static bool open_recording(struct cluster *cluster, const struct cluster_options
 static const char *find_cluster_name(struct cluster *cluster)
 {
 	const struct adapter *adapter = cluster->adapter;
-	const char *name = cluster->remote.sibling;
+	const char *name = cluster->multi.chosen;
 
-	if (adapter && !cluster->way) {
+	if (adapter && !name && !cluster->way) {
 		name = host_cluster_name(&cluster->arena, adapter);
 	}
 	if (adapter && !name && adapter->readers[SOURCE_SETTINGS]) {

@@ -1,6 +1,7 @@
 #include "cluster/reach.h"
 
 #include "base/text.h"
+#include "cluster/multi_cluster.h"
 #include "cluster/state.h"
 
 #include <limits.h>
@@ -19,7 +20,7 @@ const char *cluster_way(const struct cluster *cluster)
 
 const char *cluster_chosen_name(const struct cluster *cluster)
 {
-	return cluster->remote.sibling;
+	return cluster->multi.chosen;
 }
 
 const char *cluster_name(const struct cluster *cluster)
@@ -38,7 +39,7 @@ bool cluster_withholds_usage(const struct cluster *cluster)
 
 char *const *cluster_environment(const struct cluster *cluster)
 {
-	return cluster_is_here(cluster) ? environ : cluster->environment;
+	return cluster_is_here(cluster) && !cluster->environment ? environ : cluster->environment;
 }
 
 struct child *cluster_start(struct cluster *cluster, const struct step *step, const char *input,
@@ -81,7 +82,10 @@ const char *cluster_plan_action(struct cluster *cluster, const struct action *ac
 		planned.path = action->arguments.count ? "/dev/stdin" : NULL;
 	}
 	cluster->adapter->plan_action(&planned, arena, step);
-	if (cluster->remote.sibling) { /* now, since the caller may yet wrap it in a shell */
+	/* Now, since the caller may yet wrap it in a shell. */
+	if (action->kind == ACTION_SUBMIT) {
+		step->argv = cluster_aim_submission(cluster, step->argv, arena);
+	} else if (cluster->remote.sibling) {
 		step->argv = cluster->remote.aim(step->argv, cluster->remote.sibling, arena);
 	}
 	step->as_login = action->kind == ACTION_SUBMIT;
@@ -90,7 +94,12 @@ const char *cluster_plan_action(struct cluster *cluster, const struct action *ac
 
 bool cluster_run_in_front(struct cluster *cluster, struct words argv, struct error *err)
 {
-	return remote_run_in_front(&cluster->remote, argv, err);
+	struct arena scratch = {0};
+	bool ok = remote_run_in_front(&cluster->remote,
+				      cluster_aim_submission(cluster, argv, &scratch), err);
+
+	arena_fini(&scratch);
+	return ok;
 }
 
 bool cluster_seek_siblings(struct cluster *cluster)

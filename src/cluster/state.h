@@ -14,6 +14,15 @@
 /* The file of a recording that holds what it needs of the recorder's profile. */
 #define RECORDED_PROFILE "site.yaml"
 
+/* Of a site with several clusters. */
+struct multi_cluster {
+	struct words listed;	     /* by -M, or by a variable */
+	const char *chosen;	     /* the one of them that is open, or NULL */
+	const char *submit_to;	     /* what a submission is aimed at, or NULL */
+	const char *for_submissions; /* a list that only they would go by, or NULL */
+	bool has_variables;	     /* one is set that would send a job elsewhere */
+};
+
 struct cluster {
 	struct arena arena;
 	enum cluster_mode mode;
@@ -21,8 +30,9 @@ struct cluster {
 	struct error absence;
 	struct viewer viewer;
 	struct remote remote;
+	struct multi_cluster multi;
 	const char *way, *host_name; /* either may be NULL */
-	char *const *environment;    /* at the far end of ssh */
+	char *const *environment;    /* if not this process's own, as at the far end of ssh */
 	struct fetch *sibling_fetch;
 	struct snapshot *siblings;
 	struct profile profile;
@@ -41,6 +51,8 @@ struct cluster {
 
 /* Sets the way to the cluster at ADDRESS, its viewer, its scheduler and its cache. */
 bool cluster_arrive(struct cluster *cluster, const struct address *address, struct error *err);
+/* Turns to one of the clusters in LIST; if that is NULL, of those in the scheduler's variable. */
+bool cluster_choose_listed(struct cluster *cluster, const char *list, struct error *err);
 /* How old the snapshot of FEED may be just now, while SOURCES are being polled. */
 int64_t pace_most_age_ms(const struct cluster *cluster, const struct feed *feed, unsigned sources);
 

@@ -110,13 +110,18 @@ void slurm_plan_action(const struct action *action, struct arena *arena, struct 
 /* "4107" or "4107;cluster", on a line of its own among whatever a site's filter prints. */
 static const char *find_job_id(struct arena *arena, const char *output)
 {
-	struct words lines = words_split(arena, output, "\n");
+	struct words lines = words_split(arena, output, "\r\n");
 
 	for (size_t i = lines.count; i-- > 0;) {
 		const char *line =
 			text_or(text_after(lines.items[i], "Submitted batch job "), lines.items[i]);
 		size_t digits = strspn(line, "0123456789");
+		const char *cluster = text_after(line + digits, ";");
 
+		cluster = text_or(cluster, text_after(line + digits, " on cluster "));
+		if (digits && cluster && profile_name_is_plain(cluster)) {
+			return arena_printf(arena, "%.*s;%s", (int)digits, line, cluster);
+		}
 		if (digits && (!line[digits] || line[digits] == ';')) {
 			return arena_strndup(arena, line, digits);
 		}

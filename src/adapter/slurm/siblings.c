@@ -11,12 +11,12 @@ struct words slurm_aim(struct words argv, const char *sibling, struct arena *are
 	struct words takers = words_split(
 		arena, "sacct salloc sbatch scancel scontrol sinfo sprio squeue srun sshare", " ");
 	const char *option = arena_printf(arena, "--clusters=%s", sibling);
+	bool is_aimed = argv.count > 1 && text_after(argv.items[1], "--clusters=");
 	struct words aimed = {0};
 
 	for (size_t i = 0; i < argv.count; i++) {
 		words_add(&aimed, arena, argv.items[i]);
-		if (i == 0 && words_contain(takers, argv.items[0]) &&
-		    !words_contain(argv, option)) {
+		if (i == 0 && words_contain(takers, argv.items[0]) && !is_aimed) {
 			words_add(&aimed, arena, option);
 		}
 	}

@@ -9,6 +9,9 @@
 static const char *const programs[] = {"squeue", "scontrol", "sacctmgr", "sshare",
 				       "sacct",	 "sbatch",   NULL};
 static const char *const variables[] = {"SLURM_CONF", "SLURM_CONF_SERVER", NULL};
+/* The first beats the others (env_vars in sbatch's and salloc's opt.c, 22.05 to 26.05). */
+static const char *const cluster_variables[] = {"SLURM_CLUSTERS", "SBATCH_CLUSTERS",
+						"SALLOC_CLUSTERS", NULL};
 
 static const char *const configuration_paths[] = {
 	"/etc/slurm/slurm.conf", "/etc/slurm-llnl/slurm.conf", "/run/slurm/conf/slurm.conf", NULL};
@@ -38,6 +41,7 @@ const struct adapter slurm_adapter = {
 	.configured_name = configured_name,
 	.siblings = &slurm_siblings_reader,
 	.aim = slurm_aim,
+	.cluster_variables = cluster_variables,
 	.over_rest = &slurm_rest_adapter,
 	.readers =
 		{

@@ -1,6 +1,8 @@
 /* The queue: mine, my team's or everyone's. */
 #include "base/clock.h"
 #include "base/text.h"
+#include "cluster/multi_cluster.h"
+#include "cluster/reach.h"
 #include "ui/view/jobs/acting.h"
 #include "ui/view/jobs/browser.h"
 #include "ui/view/jobs/news.h"
@@ -143,9 +145,22 @@ static void add_hints(const struct jobs *self, struct hints *hints)
 	hint(hints, DO_NEW, "new job");
 }
 
-static void draw(struct app *app, void *state, struct rect rect, struct hints *hints)
+/* Where squeue would list several clusters, it must be plain that this is one of them. */
+static const char *list_title(struct app *app, enum whose whose)
 {
 	static const char *const names[WHOSE_COUNT] = {"My jobs", "Team's jobs", "All jobs"};
+	struct words listed = cluster_listed(app->cluster);
+
+	if (listed.count < 2 && !words_contain_nocase(listed, "all")) {
+		return names[whose];
+	}
+	return arena_printf(&app->frame, "%s on %s only (%s)", names[whose],
+			    text_or(cluster_name(app->cluster), "this cluster"),
+			    keymap_fill(&app->frame, "{sites} switches cluster"));
+}
+
+static void draw(struct app *app, void *state, struct rect rect, struct hints *hints)
+{
 	struct jobs *self = state;
 	struct browser *browser = &self->browser;
 	struct rect whole = rect;
@@ -165,9 +180,9 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 		job_details(&sheet, app, &browser->rows, browser_row(browser), explained);
 		browser_draw_details(app, browser, &rect, &sheet);
 	}
-	job_list_draw(app, &browser->list, &browser->rows, rect, names[browser->choice.whose],
-		      marked ? label_printf("%zu marked", marked).text
-			     : browser_order(app, browser));
+	job_list_draw(
+		app, &browser->list, &browser->rows, rect, list_title(app, browser->choice.whose),
+		marked ? label_printf("%zu marked", marked).text : browser_order(app, browser));
 	if (browser_hints(browser, hints)) {
 		add_hints(self, hints);
 	}
@@ -311,6 +326,10 @@ void jobs_show(struct app *app, const char *key, bool details)
 	browser->details_toggled = details && !browser->wide;
 	browser->memo.valid = browser->filter.typing = false;
 	buf_clear(&browser->filter.text);
+	/* A job that went to another cluster is not the one that has its id here. */
+	if (key && text_equal_nocase(job_id_cluster(key), cluster_name(app->cluster))) {
+		key = job_id_alone(key, &app->frame);
+	}
 	list_aim(&browser->list, key);
 	update(app, app->states[TAB_JOBS]);
 }
