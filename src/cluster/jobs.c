@@ -3,27 +3,13 @@
 #include "base/hostlist.h"
 #include "base/map.h"
 #include "base/text.h"
-#include "cluster/budget/budgets.h"
-#include "cluster/filter.h"
+#include "cluster/budget/teammates.h"
+#include "cluster/job/job_filter.h"
 #include "cluster/job/stuck.h"
 
 #include <string.h>
 
 enum { LONGEST_GUESS_S = 300 };
-
-#define JOB_KEYS "state user queue|partition account qos name node reason gpu id"
-enum job_key {
-	KEY_STATE,
-	KEY_USER,
-	KEY_QUEUE,
-	KEY_ACCOUNT,
-	KEY_QOS,
-	KEY_NAME,
-	KEY_NODE,
-	KEY_REASON,
-	KEY_GPU,
-	KEY_ID
-};
 
 unsigned jobs_sources(enum whose whose)
 {
@@ -31,54 +17,6 @@ unsigned jobs_sources(enum whose whose)
 		return WANT(SOURCE_MY_JOBS);
 	}
 	return WANT(SOURCE_ALL_JOBS) | (whose == WHOSE_TEAM ? WANT(SOURCE_USAGE) : 0);
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-	return text && text_after_nocase(text, start);
-}
-
-static bool job_has(const void *item, int key, const char *value)
-{
-	const struct job *job = item;
-
-	switch (key) {
-	case KEY_STATE:
-		return starts_with(job_state_name(job->state), value) ||
-		       starts_with(job_state_word(job), value) ||
-		       (job_has_ended(job) && (text_contains_nocase(job_outcome(job).text, value) ||
-					       starts_with(job->native_state, value)));
-	case KEY_USER:
-		return text_contains_nocase(job->user, value);
-	case KEY_QUEUE:
-		return text_contains_nocase(job->queue, value);
-	case KEY_ACCOUNT:
-		return text_contains_nocase(job->account, value);
-	case KEY_QOS:
-		return text_contains_nocase(job->qos, value);
-	case KEY_NAME:
-		return text_contains_nocase(job->name, value);
-	case KEY_NODE:
-		return text_contains_nocase(job->nodes, value) ||
-		       (strpbrk(value, "0123456789") && hostlist_contains(job->nodes, value));
-	case KEY_REASON:
-		return text_contains_nocase(job->reason, value) ||
-		       text_contains_nocase(job->reason_words, value);
-	case KEY_GPU:
-		return job->gpus > 0 &&
-		       (text_equal(value, "any") || starts_with(job->gpu_type, value));
-	case KEY_ID:
-		return starts_with(job->id, value);
-	default:
-		break;
-	}
-	/* A bare word leaves out reasons, whose wording would match nearly anything. */
-	for (key = KEY_STATE; key <= KEY_ID; key++) {
-		if (key != KEY_REASON && job_has(job, key, value)) {
-			return true;
-		}
-	}
-	return job->gpus > 0 && text_equal_nocase(value, "gpu");
 }
 
 static void count_job(struct job_tally *tally, const struct job *job)
@@ -189,44 +127,10 @@ static void make_rows(struct job_rows *rows, const struct job **jobs, size_t cou
 	}
 }
 
-/* The members that the profile names, or else everyone in the viewer's accounts. */
-struct teammates {
-	struct words users, accounts;
-};
-
-static bool find_team(const struct cluster *cluster, struct arena *arena, struct teammates *team)
-{
-	const struct team *named = &cluster_profile(cluster)->team;
-	struct budget_list budgets;
-
-	if (named->members.count) {
-		*team = (struct teammates){named->members, words_split(arena, named->account, ",")};
-		return true;
-	}
-	bool found = budgets_read(cluster, arena, &budgets);
-
-	for (size_t i = 0; i < budgets.count; i++) {
-		if (budgets.items[i].account) {
-			words_add(&team->accounts, arena, budgets.items[i].account);
-		}
-	}
-	return found;
-}
-
-static bool is_in_team(const struct job *job, const struct teammates *team)
-{
-	bool in_account = job->account && words_contain_nocase(team->accounts, job->account);
-
-	return team->users.count ? job->user && words_contain_nocase(team->users, job->user) &&
-					   (in_account || !team->accounts.count)
-				 : in_account;
-}
-
 static bool is_chosen(const struct job *job, const struct job_choice *choice,
-		      const struct teammates *team, const char *viewer)
+		      const struct teammates *teammates)
 {
-	return (choice->whose != WHOSE_TEAM || is_in_team(job, team) ||
-		text_equal(job->user, viewer)) &&
+	return (choice->whose != WHOSE_TEAM || teammates_have_job(teammates, job)) &&
 	       (!choice->user || text_equal(job->user, choice->user)) &&
 	       (!choice->node || hostlist_contains(job->nodes, choice->node)) &&
 	       (!choice->id || lookup_names(job, choice->id)) &&
@@ -257,15 +161,15 @@ static const struct job_list *list_for(const struct cluster *cluster,
 struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choice *choice,
 			    struct arena *arena)
 {
-	const char *viewer = cluster_facts(cluster).viewer->name;
-	struct filter filter = filter_parse(arena, choice->filter, JOB_KEYS);
+	struct filter filter = job_filter_parse(arena, choice->filter, FILTER_TO_LOOK);
 	struct job_rows rows = {.complaint = filter.complaint,
 				.show_users = choice->whose != WHOSE_MINE};
 	const struct job_list *list = list_for(cluster, choice, &rows.missing, arena);
 	struct teammates team = {0};
 	struct job_tally unfiltered = {0};
 
-	if (!list || (choice->whose == WHOSE_TEAM && !find_team(cluster, arena, &team))) {
+	if (!list || (choice->whose == WHOSE_TEAM &&
+		      !teammates_find(cluster, choice->team, choice->ended, arena, &team))) {
 		rows.missing = list ? SOURCE_USAGE : rows.missing;
 		return rows;
 	}
@@ -276,11 +180,11 @@ struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choi
 	for (size_t i = 0; i < list->count; i++) {
 		const struct job *job = jobs_read_ahead(all, i);
 
-		if (!is_chosen(job, choice, &team, viewer)) {
+		if (!is_chosen(job, choice, &team)) {
 			continue;
 		}
 		count_job(&unfiltered, job);
-		if (filter_matches(&filter, job, job_has)) {
+		if (job_filter_shows(&filter, job)) {
 			count_job(&rows.tally, job);
 			jobs[count++] = job;
 		}

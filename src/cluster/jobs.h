@@ -28,6 +28,7 @@ struct job_choice {
 	int64_t since_s;	 /* if so, only those that ended since then */
 	const char *user, *node; /* only those of this user, or on this node */
 	const char *id;		 /* only this job or array */
+	const struct team *team; /* with WHOSE_TEAM, this one in place of the viewer's */
 	const char *filter;
 	const struct job_list *mine; /* from jobs_mine, if that work has been done already */
 	enum job_order order;
