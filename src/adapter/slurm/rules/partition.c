@@ -92,6 +92,14 @@ static void apply_gpu_cpus(struct trial *trial)
 	}
 }
 
+/* On one node, 24.11 and 26.05 give the tasks their CPUs whatever --cpus-per-gpu says. */
+static void lift_gpu_cpu_cap(struct trial *trial)
+{
+	if (trial->demand.one_node && slurm_since(trial->job->facts, 2411)) {
+		trial->demand.gpu_cpus_by_default = true;
+	}
+}
+
 /* With --ntasks-per-gpu, 22.05 shares the tasks among the fewest nodes that the job may have. */
 static void apply_tasks_per_gpu(struct trial *trial)
 {
@@ -283,6 +291,13 @@ static void apply_node_limits(struct trial *trial)
 		trial->job->least_queue_nodes ? trial->job->least_queue_nodes : max64(least, 1);
 
 	test_some_nodes(trial, least > 0 && !enforced);
+	/* 24.11 and 26.05 hold a job without --nodes to MinNodes too (_qos_part_check). */
+	if (!demand->min_nodes && enforced && slurm_since(trial->job->facts, 2411)) {
+		demand->min_nodes =
+			demand->tasks_per_node
+				? max64(divide_up(demand->tasks, demand->tasks_per_node), 1)
+				: 1;
+	}
 	if (!demand->min_nodes ||
 	    (!enforced && (!demand->max_nodes || demand->max_nodes >= usual))) {
 		demand->min_nodes = max64(demand->min_nodes, usual);
@@ -347,7 +362,12 @@ static void check_access(struct trial *trial)
 			     : arena_printf(trial->report.arena, "is only for group %s",
 					    words_phrase(trial->report.arena, queue->groups.allow,
 							 "or")));
-		trial->denied = true;
+		/* From 23.02 only EnforcePartLimits refuses on groups (_part_access_check). */
+		if (queue->users.allow.count || !slurm_since(terms->facts, 2302)) {
+			trial->denied = true;
+		} else {
+			trial->over_queue = trial->bars_nodes = true;
+		}
 	}
 	if (text_equal(native_get(queue->native, "ReqResv"), "YES") &&
 	    !part_text(trial->job->part, OPT_RESERVATION)) {
@@ -428,6 +448,29 @@ static void apply_time(struct trial *trial, const struct allocation *asked)
 	trial->over_policy = trial->over_policy || least_s > queue->max_wall_s.value;
 }
 
+/* In 24.11 and 26.05 a node offers only the CPUs of its --ntasks-per-node (_allocate_sc). */
+static void test_mincpus(struct trial *trial)
+{
+	const struct demand *demand = &trial->demand;
+	const struct node_kind *kind = first_kind(trial);
+	int64_t wanted = part_count(trial->job->part, OPT_MINCPUS);
+	int64_t cpus = amount_multiply(demand->tasks_per_node, demand->cpus_per_task);
+
+	if (!cpus || !kind || demand->whole_nodes || !slurm_since(trial->job->facts, 2411) ||
+	    wanted <= amount_multiply(cpus, kind_threads(kind))) {
+		return;
+	}
+	struct finding *finding = report_add(
+		&trial->report, RULE_NO_SUCH_NODE, FIELD_CPUS,
+		"--mincpus asks for %s on each node, and this Slurm offers only the %s that the "
+		"node's tasks use.",
+		format_counted(wanted, "CPU").text, format_count(cpus).text);
+
+	finding->line = trial->job->part->given[OPT_MINCPUS]->line.number;
+	finding->fix = "Ask for the CPUs with --cpus-per-task.";
+	trial->misfit = true;
+}
+
 /* The job cannot be placed either, and it is that finding which says why. */
 static void test_totals(struct trial *trial)
 {
@@ -461,6 +504,8 @@ void slurm_enter_queue(struct trial *trial)
 	apply_time(trial, &trial->asked);
 	apply_memory_cap(trial);
 	apply_gpu_cpus(trial);
+	lift_gpu_cpu_cap(trial);
+	test_mincpus(trial);
 	apply_tasks_per_gpu(trial);
 	if (!trial->demand.max_nodes || !slurm_qos_has(trial->terms.qos, "PartitionMaxNodes")) {
 		int64_t most = trial->demand.max_nodes ? trial->demand.max_nodes : MOST_NODES;
