@@ -13,8 +13,8 @@ static json_t *queue_json(const void *context, size_t index)
 	}
 	return object_of(
 		"name", text_json(row->queue->name), "default",
-		json_boolean(row->queue->is_default), "native_state",
-		text_json(row->queue->native_state), "open",
+		row->queue->default_unknown ? json_null() : json_boolean(row->queue->is_default),
+		"native_state", text_json(row->queue->native_state), "open",
 		terms->access == ACCESS_UNKNOWN ? json_null()
 						: json_boolean(terms->access == ACCESS_OPEN),
 		"why", text_json(terms->why), "about", text_json(row->queue->about), "access",

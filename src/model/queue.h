@@ -31,6 +31,7 @@ struct queue {
 	const char *about, *access, *source; /* as a site describes it, or NULL */
 	struct words moves_to;		     /* the queues among which the site routes its jobs */
 	bool is_default, hidden;
+	bool default_unknown; /* so that IS_DEFAULT says nothing */
 	bool accepts_jobs, starts_jobs;
 	const char *native_state;
 	bool whole_nodes;

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 /* What does not change from one second to the next. */
+#define WITHOUT_DEFAULT " --json | jq '.queues | map(del(.default)) | sort_by(.name)'"
 #define STEADY \
 	" --fresh --json | jq -S 'del(.sources, .jobs[]?.elapsed_s, .jobs[]?.start_time, " \
 	".jobs[]?.reason_text)'"
@@ -80,7 +81,7 @@ static const char *here(const char *lab, const char *command)
 
 static void rest_shows_what_the_commands_do(void **state)
 {
-	static const char *const questions[] = {"jobs", "jobs --all", "nodes", "queues"};
+	static const char *const questions[] = {"jobs", "jobs --all", "nodes"};
 	const char *lab = open_lab(state);
 
 	assert_contains(here(lab, "berth jobs" STEADY), "_[1-9%2]");
@@ -89,6 +90,13 @@ static void rest_shows_what_the_commands_do(void **state)
 			by_rest(lab, text("berth --rest $URL %s" STEADY, questions[i])).out,
 			here(lab, text("berth %s" STEADY, questions[i])));
 	}
+	/* After v0.0.38, and before v0.0.45, the server does not say which is the default. */
+	assert_string_equal(by_rest(lab, "berth --rest $URL queues" WITHOUT_DEFAULT).out,
+			    here(lab, "berth queues" WITHOUT_DEFAULT));
+	assert_string_not_equal(by_rest(lab, "berth --rest $URL queues --json | jq '.queues[] | "
+					     "select(.name == \"standard\") | .default'")
+					.out,
+				"false\n");
 	assert_string_equal(
 		by_rest(lab, "berth --rest $URL limits --json | jq -c '[.limits[] | del(.in_use)] "
 			     "| sort'")

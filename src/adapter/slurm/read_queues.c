@@ -94,6 +94,7 @@ bool slurm_take_partition(struct query *query, struct native pairs)
 	queue->accepts_jobs = text_equal(state, "UP") || text_equal(state, "DOWN");
 	queue->starts_jobs = text_equal(state, "UP") || text_equal(state, "DRAIN");
 	queue->is_default = text_equal(native_get(pairs, "Default"), "YES");
+	queue->default_unknown = text_equal(native_get(pairs, "Default"), "UNKNOWN");
 	queue->hidden = text_equal(native_get(pairs, "Hidden"), "YES");
 	queue->whole_nodes = text_equal(native_get(pairs, "OverSubscribe"), "EXCLUSIVE") ||
 			     text_equal(native_get(pairs, "Exclusive"), "NODE");

@@ -137,6 +137,9 @@ static bool take_partition(struct query *query, const json_t *record, struct are
 	if (rest_number(record, "maximums.shares") == 0) {
 		native_add(&pairs, kept, "OverSubscribe", "EXCLUSIVE");
 	}
+	if (!rest_find(record, "flags")) {
+		native_add(&pairs, kept, "Default", "UNKNOWN");
+	}
 	return slurm_take_partition(query, pairs);
 }
 
