@@ -18,6 +18,7 @@ struct binding {
 struct bindings {
 	struct binding *items;
 	size_t count;
+	const char *hidden_account; /* one whose limits bind the job too, but could not be read */
 };
 
 /* What one job sets against the limits. */

@@ -181,13 +181,19 @@ static void what_the_site_hides_is_unknown_and_not_zero(void **state)
 	ran = lab_shell(lab, "alice", "berth jobs --user bob --json");
 	assert_int_equal(ran.status, 3);
 	assert_contains(ran.out, "\"jobs\": null");
+
+	/* 22.05 still shows the account's own row; 24.11 and 26.05 do not. */
+	bool shows_limit = lab_shell(lab, "alice",
+				     "sacctmgr -nP show assoc format=GrpTRESMins | grep -q 60000")
+				   .status == 0;
+
 	assert_string_equal(lab_shell(lab, "alice",
 				      "berth budget --json | jq -c '.accounts[0] | [.limit_su, "
 				      ".spent_su, .left_su]'; "
 				      "berth check --json a.sh | jq -r '.files[0].verdict'; "
 				      "berth nodes --json | jq '.nodes[0].cpus_free'")
 				    .out,
-			    "[1000,null,null]\nunknown\n11\n");
+			    text("[%s,null,null]\nunknown\n11\n", shows_limit ? "1000" : "null"));
 
 	struct screen *screen = screen_start(160, 50, lab_command(lab, "alice", "exec berth"));
 

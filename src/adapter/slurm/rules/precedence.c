@@ -145,6 +145,8 @@ static void add_associations(struct gathering *all, double factor)
 	const struct account *account = policy_account(terms->facts->policy, terms->account);
 
 	add_association(all, terms->member->bounds, mine, mine, factor);
+	/* With PrivateData=users, sacctmgr shows only the user's own row (24.11 and 26.05). */
+	all->found.hidden_account = account ? NULL : terms->account;
 	for (int depth = 0; account && depth < DEEPEST_ACCOUNT; depth++) {
 		struct tally key = {.holder = HOLDER_ACCOUNT, .account = account->name};
 
