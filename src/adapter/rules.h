@@ -66,6 +66,12 @@ struct rules {
 	struct request (*read)(const struct proposal *proposal, struct arena *arena);
 	/* Fills REPORT, and gives the request as the scheduler would take it. */
 	struct request (*judge)(const struct proposal *proposal, struct report *report);
+	/*
+	 * Whether a pending job of the viewer's can ever start: "never" only on proof, and unknown
+	 * where there is cause for doubt. If NULL, the job's request is judged as a new one.
+	 */
+	void (*judge_queued)(const struct facts *facts, const struct job *job,
+			     struct report *report);
 	/* A script for REQUEST: ORIGINAL's text, edited, or a new one if that text is NULL. */
 	const char *(*write)(const struct proposal *original, const struct request *request,
 			     struct arena *arena, enum field *fault, struct error *err);

@@ -67,6 +67,24 @@ static bool read_choice(struct invocation *call, struct job_choice *choice)
 	return false;
 }
 
+/* Only the viewer's own listing tells enough of a job to judge whether it is stuck. */
+static bool lists_my_pending_job(struct invocation *call, const struct job_choice *choice)
+{
+	struct facts facts = cluster_facts(call->cluster);
+
+	if (choice->user && !text_equal(choice->user, facts.viewer->name)) {
+		return false;
+	}
+	for (size_t i = 0; facts.all_jobs && i < facts.all_jobs->count; i++) {
+		const struct job *job = facts.all_jobs->items[i];
+
+		if (job->state == JOB_PENDING && text_equal(job->user, facts.viewer->name)) {
+			return true;
+		}
+	}
+	return false;
+}
+
 static enum exit_code run(struct invocation *call)
 {
 	struct job_choice choice;
@@ -78,7 +96,10 @@ static enum exit_code run(struct invocation *call)
 	 */
 	fetch(call, jobs_sources(choice.whose) |
 			    (choice.whose == WHOSE_MINE ? 0 : WANT(SOURCE_SETTINGS)));
-	if (choice.whose == WHOSE_MINE && !cluster_standing(call->cluster, SOURCE_MY_JOBS).error) {
+	if (choice.whose != WHOSE_MINE && lists_my_pending_job(call, &choice)) {
+		fetch_quietly(call, WANT(SOURCE_MY_JOBS));
+	}
+	if (!cluster_standing(call->cluster, SOURCE_MY_JOBS).error) {
 		fetch_quietly(call, stuck_sources(call->cluster));
 	}
 

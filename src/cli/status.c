@@ -1,9 +1,12 @@
+#include "base/clock.h"
 #include "base/text.h"
+#include "cli/job_command.h"
 #include "cli/json.h"
 #include "cli/output.h"
 #include "cli/storage.h"
 #include "cluster/budget/budgets.h"
 #include "cluster/disks/disks.h"
+#include "cluster/job/stuck.h"
 #include "cluster/jobs.h"
 #include "cluster/reach.h"
 
@@ -142,16 +145,32 @@ static enum exit_code judge(struct invocation *call, const struct status *status
 	return judge_places(call, status->places, aloud) == EXIT_WELL ? code : EXIT_BAD_NEWS;
 }
 
+/* Without these a stuck job counts as waiting, which is no cause for a complaint. */
+static void fetch_for_stuck(struct invocation *call, bool brief, int64_t until_ms)
+{
+	int64_t left_ms = until_ms - clock_steady_ms();
+
+	if (!brief) {
+		fetch_quietly(call, stuck_sources(call->cluster));
+	} else if (left_ms > 0) {
+		cluster_fetch(call->cluster, stuck_sources(call->cluster), left_ms);
+	}
+}
+
 static enum exit_code run(struct invocation *call)
 {
 	bool brief = option(call, "brief") != NULL;
+	int64_t until_ms = clock_steady_ms() + (brief ? BRIEF_PATIENCE_MS : INT32_MAX);
 	struct status status;
 
 	fetch_within(call,
 		     WANT(SOURCE_MY_JOBS) | WANT(SOURCE_STORAGE) | budgets_sources(call->cluster),
-		     brief ? BRIEF_PATIENCE_MS : INT32_MAX);
+		     until_ms - clock_steady_ms());
 	if (!brief) {
 		fetch(call, budgets_sources(call->cluster));
+	}
+	if (!cluster_standing(call->cluster, SOURCE_MY_JOBS).error) {
+		fetch_for_stuck(call, brief, until_ms);
 	}
 	status.facts = cluster_facts(call->cluster);
 	status.jobs =

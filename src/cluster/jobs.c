@@ -155,7 +155,11 @@ static const struct job_list *list_for(const struct cluster *cluster,
 		return choice->mine ? choice->mine : jobs_mine(cluster, choice->ended, arena);
 	}
 	*source = choice->ended ? SOURCE_TEAM_HISTORY : SOURCE_ALL_JOBS;
-	return choice->ended ? facts.team_history : facts.all_jobs;
+	if (choice->ended) {
+		return facts.team_history;
+	}
+	return stuck_mark_all(cluster, choice->mine ? choice->mine : stuck_mark(cluster, arena),
+			      arena);
 }
 
 struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choice *choice,

@@ -37,7 +37,13 @@ enum job_end {
 };
 
 /* What the scheduler's reason comes to. */
-enum job_wait { WAIT_UNKNOWN, WAIT_IN_LINE, WAIT_AT_LIMIT, WAIT_OTHERWISE };
+enum job_wait {
+	WAIT_UNKNOWN,
+	WAIT_IN_LINE,
+	WAIT_AT_LIMIT,
+	WAIT_OTHERWISE,
+	WAIT_IN_DOUBT, /* it broke a limit when it was last tried, and may or may not again */
+};
 
 /* What only some sources tell of a job. */
 struct job_detail {
@@ -52,6 +58,7 @@ struct job_detail {
 	const char *indexes;		/* of its tasks in the array, as a request gives them */
 	const char *command;		/* that submitted it */
 	const struct request *request;	/* that of one task; like jobs may share it */
+	const struct native *record; /* of a waiting job, the scheduler's own fields; shared too */
 };
 
 struct job {

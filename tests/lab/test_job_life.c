@@ -95,7 +95,7 @@ static void a_job_over_a_limit_is_stuck_before_slurm_says_so(void **state)
 {
 	open_lab();
 
-	const char *id = submit("-p gpu --gres=gpu:a100:1 -t 3-0 --begin=now+1day", "true");
+	const char *id = submit("-p gpu -N2 --gres=gpu:a100:4 -t 60 --begin=now+1day", "true");
 	const char *next = submit(text("-d afterok:%s", id), "true");
 	const char *early = test_directory();
 
@@ -105,12 +105,26 @@ static void a_job_over_a_limit_is_stuck_before_slurm_says_so(void **state)
 	struct ran ran = alice("PATH=%s:$PATH berth why %s", early, id);
 
 	assert_int_equal(ran.status, 1);
-	assert_contains(ran.out, "asks for 3 days, and QOS part_gpu allows 2 days");
-	assert_lacks(ran.out, "QOSMaxWall");
+	assert_contains(ran.out, "would take 8 GPUs, and QOS part_gpu allows 4 GPUs");
+	assert_lacks(ran.out, "QOSMax");
 	assert_contains(alice("berth jobs --filter id:%s", next).out, "needs a stuck job");
+}
+
+static void a_job_that_is_too_long_is_stuck_and_is_shortened(void **state)
+{
+	open_lab();
+
+	const char *id = submit("-p gpu --gres=gpu:a100:1 -t 3-0", "sleep 600");
+
+	await_state(id, "QOSMaxWall");
+
+	struct ran ran = alice("berth why %s", id);
+
+	assert_int_equal(ran.status, 1);
+	assert_contains(ran.out, "asks for 3 days, and QOS part_gpu allows 2 days");
 	assert_int_equal(alice("berth why %s --fix", id).status, 0);
 	assert_string_equal(alice("squeue -h -j %s -o %%l", id).out, "2-00:00:00\n");
-	assert_int_equal(alice("berth why %s %s", id, next).status, 0);
+	assert_int_equal(alice("berth why %s", id).status, 0);
 }
 
 static void a_job_over_the_budget_is_mended_with_one_key_and_runs(void **state)
@@ -284,6 +298,7 @@ int main(void)
 		cmocka_unit_test(a_job_behind_others_is_told_how_many),
 		cmocka_unit_test(a_job_at_a_per_user_limit_is_told_which_job_holds_it),
 		cmocka_unit_test(a_job_over_a_limit_is_stuck_before_slurm_says_so),
+		cmocka_unit_test(a_job_that_is_too_long_is_stuck_and_is_shortened),
 		cmocka_unit_test(a_job_over_the_budget_is_mended_with_one_key_and_runs),
 		cmocka_unit_test(a_failure_breaks_a_dependency),
 		cmocka_unit_test(maintenance_is_named_and_a_shorter_job_gets_in),

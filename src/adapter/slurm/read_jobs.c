@@ -4,7 +4,9 @@
  */
 #include "adapter/indexes.h"
 #include "adapter/slurm/command.h"
+#include "adapter/slurm/federation.h"
 #include "adapter/slurm/job_fields.h"
+#include "adapter/slurm/pending.h"
 #include "adapter/slurm/records.h"
 #include "adapter/slurm/slurm.h"
 #include "adapter/slurm/values.h"
@@ -54,6 +56,16 @@ enum job_field {
 	FEATURES,
 	RESERVATION,
 	NAMED_NODES,
+	CPUS, /* from here on, recordings may lack them */
+	CPUS_PER_NODE,
+	MAX_NODES,
+	MIN_TIME,
+	EXCLUDED_NODES,
+	DISK,
+	CPUS_PER_TRES,
+	MEMORY_PER_TRES,
+	THREADS,
+	EXCLUSIVE,
 	JOB_FIELD_COUNT,
 };
 
@@ -65,12 +77,20 @@ static const char *const field_names[JOB_FIELD_COUNT] = {
 	"WorkDir",	"Name",		 "JobID",	 "BatchFlag",	  "Command",
 	"StdOut",	"StdErr",	 "exit_code",	 "EndTime",	  "NumTasks",
 	"NTPerNode",	"cpus-per-task", "MinMemory",	 "tres-per-task", "OverSubscribe",
-	"Feature",	"Reservation",	 "ReqNodes",
+	"Feature",	"Reservation",	 "ReqNodes",	 "NumCPUs",	  "MinCPUs",
+	"MaxNodes",	"MinTime",	 "ExcNodes",	 "MinTmpDisk",	  "cpus-per-tres",
+	"mem-per-tres", "Threads",	 "Exclusive",
+};
+
+/* What like jobs share. */
+struct pending {
+	struct native record;
+	struct request request;
 };
 
 struct jobs_state {
 	struct job_reading reading;
-	struct map requests; /* by the fields that they are read from */
+	struct map pending; /* by the fields that they are read from */
 };
 
 static void plan_squeue(struct query *query, struct step *step, size_t field_count)
@@ -109,17 +129,6 @@ static bool plan_mine(struct query *query, struct step *step)
 	return true;
 }
 
-static struct gpu_request read_gpus(struct query *query, const char *text, enum gpus_per per)
-{
-	for (struct slurm_gres gres; slurm_next_gres(&text, &gres);) {
-		if (text_equal(gres.name, RESOURCE_GPU)) {
-			return (struct gpu_request){gres.count, slurm_shared(query, gres.type),
-						    per};
-		}
-	}
-	return (struct gpu_request){0};
-}
-
 /* Where the site does not account for GPUs, only the request shows them. */
 static void read_requested_gpus(struct query *query, struct job *job, const char *text,
 				int64_t times)
@@ -138,89 +147,42 @@ static void read_requested_gpus(struct query *query, struct job *job, const char
 	}
 }
 
-/* squeue prints memory for each CPU just as it does memory for each node; the total tells. */
-static struct memory read_memory(const struct job *job, const char *text, int64_t nodes)
+static const struct pending *shared_pending(struct query *query, const struct job *job,
+					    const char *const *fields)
 {
-	int64_t bytes = slurm_tres_amount(RESOURCE_MEMORY, text);
-
-	if (bytes <= 0 || job->mem_bytes <= 0) {
-		return (struct memory){0};
-	}
-	double each = (double)job->mem_bytes / (double)max64(job->cpus, 1) / (double)bytes;
-
-	if (job->cpus > nodes && each > 0.99 && each < 1.01) { /* both are printed rounded */
-		return (struct memory){MEMORY_PER_CPU, bytes / MIB * MIB};
-	}
-	return (struct memory){MEMORY_PER_NODE, job->mem_bytes / nodes / MIB * MIB};
-}
-
-/* squeue does not say whether the count of nodes was asked for, so it is taken as the least. */
-static struct request read_request(struct query *query, const struct job *job,
-				   const char *const *fields, int64_t nodes)
-{
-	struct arena *arena = &query->snapshot->arena;
-	int64_t tasks = max64(amount_parse(fields[TASKS]), nodes);
-	struct request request = {
-		.queue = job->queue,
-		.account = job->account,
-		.qos = job->qos,
-		.nodes = nodes > 1 ? nodes : 0,
-		.max_nodes = nodes > 1 && tasks > nodes ? tasks : 0,
-		.tasks = tasks > nodes ? tasks : 0,
-		.tasks_per_node = max64(amount_parse(fields[TASKS_PER_NODE]), 0),
-		.cpus_per_task =
-			max64(max64(amount_parse(fields[CPUS_PER_TASK]), 0), job->cpus / tasks),
-		.memory = read_memory(job, fields[MEMORY], nodes),
-		.gpus = read_gpus(query, fields[TRES_PER_NODE], GPUS_PER_NODE),
-		.features = slurm_shared(query, fields[FEATURES]),
-		.whole_nodes = text_equal(fields[SHARING], "NO"),
-		.wall_s = job->wall_s.kind == LIMIT_SET	   ? job->wall_s.value
-			  : job->wall_s.kind == LIMIT_NONE ? INT64_MAX
-							   : 0,
-	};
-
-	if (!request.gpus.count) {
-		request.gpus = read_gpus(query, fields[TRES_PER_JOB], GPUS_PER_JOB);
-	}
-	if (!request.gpus.count) {
-		request.gpus = read_gpus(query, fields[TRES_PER_TASK], GPUS_PER_TASK);
-		request.tasks = request.gpus.count ? tasks : request.tasks;
-	}
-	if (slurm_text(fields[RESERVATION])) {
-		native_add(&request.native, arena, "--reservation", fields[RESERVATION]);
-	}
-	if (slurm_text(fields[NAMED_NODES])) {
-		native_add(&request.native, arena, "--nodelist", fields[NAMED_NODES]);
-	}
-	return request;
-}
-
-static const struct request *shared_request(struct query *query, const struct job *job,
-					    const char *const *fields, int64_t nodes)
-{
-	enum { LONGEST_KEY = 1024 };
-	static const enum job_field asked[] = {
-		ACCOUNT,	PARTITION,     QOS,	     TIME_LIMIT,
-		TRES,		TRES_PER_NODE, TRES_PER_JOB, TASKS,
-		TASKS_PER_NODE, CPUS_PER_TASK, MEMORY,	     TRES_PER_TASK,
-		SHARING,	FEATURES,      RESERVATION,  NAMED_NODES};
+	static const enum job_field asked[] = {ACCOUNT,	   PARTITION, QOS,	     TIME_LIMIT,
+					       NODE_COUNT, TRES,      TRES_PER_NODE, TRES_PER_JOB};
 	struct jobs_state *state = query->state;
-	char key[LONGEST_KEY], *end = key;
+	struct arena *arena = &query->snapshot->arena;
+	enum job_field keys[JOB_FIELD_COUNT];
+	size_t count = COUNT_OF(asked);
+	struct buf key = {0};
 
-	for (size_t i = 0; i < COUNT_OF(asked) && end; i++) {
-		end = memccpy(end, fields[asked[i]], '\0', (size_t)(key + sizeof key - 1 - end));
-		if (end) {
-			end[-1] = '\n';
-			*end = '\0';
-		}
+	memcpy(keys, asked, sizeof asked);
+	for (enum job_field field = TASKS; field < JOB_FIELD_COUNT && fields[field]; field++) {
+		keys[count++] = field;
 	}
-	struct map_entry unshared = {0};
-	struct map_entry *entry =
-		end ? map_enter(&state->requests, &query->scratch, key) : &unshared;
-	if (!entry->value) {
-		struct request request = read_request(query, job, fields, nodes);
+	for (size_t i = 0; i < count; i++) {
+		buf_add(&key, fields[keys[i]]);
+		buf_add_char(&key, '\n');
+	}
+	struct map_entry *entry = map_enter(&state->pending, &query->scratch, buf_text(&key));
 
-		entry->value = arena_copy(&query->snapshot->arena, &request, sizeof request);
+	buf_fini(&key);
+	if (!entry->value) {
+		struct pending *pending = arena_alloc(arena, sizeof *pending);
+
+		for (size_t i = 0; i < count; i++) {
+			if (keys[i] > TIME_LIMIT && slurm_text(fields[keys[i]])) {
+				native_add(&pending->record, arena, field_names[keys[i]],
+					   fields[keys[i]]);
+			}
+		}
+		struct job recorded = *job;
+
+		recorded.detail = &(struct job_detail){.record = &pending->record};
+		pending->request = slurm_pending_request(&recorded, arena);
+		entry->value = pending;
 	}
 	return entry->value;
 }
@@ -238,7 +200,7 @@ static const char *read_log(struct query *query, const struct job *job, const ch
 }
 
 static void read_detail(struct query *query, struct job *job, const char *const *fields,
-			enum job_end end, int64_t nodes)
+			enum job_end end)
 {
 	struct arena *arena = &query->snapshot->arena;
 	struct job_detail detail = job_detail_unknown();
@@ -257,7 +219,10 @@ static void read_detail(struct query *query, struct job *job, const char *const 
 		detail.command = arena_printf(arena, "sbatch .%s", text_or(in_directory, command));
 	}
 	if (job_is_waiting(job)) {
-		detail.request = shared_request(query, job, fields, max64(nodes, 1));
+		const struct pending *pending = shared_pending(query, job, fields);
+
+		detail.record = &pending->record;
+		detail.request = &pending->request;
 	} else if (job_has_ended(job)) {
 		detail.end = end;
 		detail.end_s = amount_parse(fields[ENDED]);
@@ -293,16 +258,16 @@ static void read_job(struct query *query, struct job *job, const char *const *fi
 	job->billing = UNKNOWN;
 
 	enum job_end end = slurm_read_state(query, job, fields[STATE]);
-	int64_t nodes = slurm_read_job_tres(query, job, fields[TRES]);
 
+	slurm_read_job_tres(query, job, fields[TRES]);
 	/* Before the start it is no quote. */
 	job->billing = job_is_waiting(job) ? UNKNOWN : job->billing;
 	read_requested_gpus(query, job, fields[TRES_PER_JOB], 1);
 	read_requested_gpus(query, job, fields[TRES_PER_NODE], job->node_count);
-	slurm_explain_reason(job);
 	if (fields[NUMBER]) {
-		read_detail(query, job, fields, end, nodes);
+		read_detail(query, job, fields, end);
 	}
+	slurm_explain_reason(job);
 }
 
 static bool take(struct query *query, const char *const *fields)
@@ -333,7 +298,8 @@ static bool record(struct query *query, char *text)
 	const char *fields[JOB_FIELD_COUNT] = {0};
 	size_t count = slurm_split_job(query, text, fields, JOB_FIELD_COUNT);
 
-	return (count == NUMBER || count == JOB_FIELD_COUNT) && take(query, fields);
+	return (count == NUMBER || count == CPUS || count == JOB_FIELD_COUNT) &&
+	       take(query, fields);
 }
 
 bool slurm_take_job(struct query *query, struct native pairs)
@@ -347,22 +313,43 @@ bool slurm_take_job(struct query *query, struct native pairs)
 	return take(query, fields);
 }
 
+/* The first line of COMPLAINT that puts the list in doubt, or NULL. */
+static const char *find_error(struct arena *arena, const char *complaint)
+{
+	struct words lines = words_split(arena, complaint, "\n");
+
+	for (size_t i = 0; i < lines.count; i++) {
+		const char *line = lines.items[i];
+		/* Where partitions are private, squeue complains and still lists the jobs. */
+		bool is_private = strstr(line, "Access/permission denied");
+		/* 22.05 lacks these two fields, and leaves them empty (parse_long_format). */
+		bool lacks_field = strstr(line, "format specification: Exclusive") ||
+				   strstr(line, "format specification: ExcNodes");
+
+		if (strstr(line, "error") && !is_private && !lacks_field) {
+			return text_or(text_after(line, "squeue: error: "), line);
+		}
+	}
+	return NULL;
+}
+
 static enum outcome finish(struct query *query, const struct step_end *end, struct error *err)
 {
 	enum outcome outcome = slurm_finish(query, end, err);
-	/* Where partitions are private, squeue complains of that and still lists the jobs. */
-	bool complained = strstr(end->complaint, "error") &&
-			  !strstr(end->complaint, "Access/permission denied");
+	const char *error = find_error(&query->scratch, end->complaint);
 
-	if (outcome == OUTCOME_COMPLETE && complained) {
-		error_format(err, "squeue: %s", step_complaint(&query->scratch, end));
+	if (outcome == OUTCOME_COMPLETE && error) {
+		error_format(err, "squeue: %s", error);
 		return end->good_records ? OUTCOME_PARTIAL : OUTCOME_FAILED;
 	}
 	return outcome;
 }
 
-static const struct stage my_stages[] = {{"squeue", plan_mine, record, finish}};
+static const struct stage my_stages[] = {
+	{"squeue", plan_mine, record, finish},
+	{"federation", slurm_plan_federation, record, slurm_finish_federation},
+};
 static const struct stage all_stages[] = {{"squeue", plan_all, record, finish}};
 
-const struct reader slurm_my_jobs_reader = {my_stages, 1, sizeof(struct jobs_state), false};
+const struct reader slurm_my_jobs_reader = {my_stages, 2, sizeof(struct jobs_state), false};
 const struct reader slurm_all_jobs_reader = {all_stages, 1, sizeof(struct jobs_state), false};

@@ -1,11 +1,22 @@
 /* Slurm's reasons for a job's waiting, in plain words. */
+#include "adapter/slurm/reasons.h"
+
 #include "adapter/slurm/slurm.h"
+#include "adapter/slurm/values.h"
 #include "base/text.h"
 
 #include <fnmatch.h>
 #include <string.h>
 
-enum outlook { IN_LINE, LIMITED, WAITS, STUCK, HELD };
+enum outlook {
+	IN_LINE,
+	LIMITED,
+	WAITS,
+	DOUBTFUL, /* on the nodes that Slurm tried; on others the job may be within the limit */
+	BARRED,	  /* from the partition and QOS that Slurm tried last */
+	STUCK,
+	HELD
+};
 
 #define RELEASE "'berth release' lets it run."
 #define ASK_SITE "Ask the site's support."
@@ -54,41 +65,45 @@ static const struct reason {
 	 "Its partition starts no jobs until the site brings it up.", "Use another partition."},
 	{"PartitionInactive", WAITS, "queue is inactive",
 	 "Its partition starts no jobs until the site brings it up.", "Use another partition."},
-	{"PartitionTimeLimit", STUCK, "too long for queue",
+	{"PartitionTimeLimit", BARRED, "too long for queue",
 	 "It asks for more time than its partition allows.", SHORTEN},
-	{"PartitionNodeLimit", STUCK, "over a node limit",
+	{"PartitionNodeLimit", BARRED, "over a node limit",
 	 "Its partition does not allow, or does not have, that number of nodes.", ASK_LESS},
-	{"PartitionConfig", STUCK, "unfit for its queue",
+	{"PartitionConfig", BARRED, "unfit for its queue",
 	 "It asks for more than its partition has.", ASK_LESS},
-	{"BadConstraints", STUCK, "no node can match", "No node has all that it asks for.",
+	{"BadConstraints", BARRED, "no node can match", "No node has all that it asks for.",
 	 ASK_LESS},
 	{"Constraints", WAITS, "features unavailable",
 	 "No node with the features that it asks for is available now.", NULL},
-	{"MaxMemPerLimit", STUCK, "over a memory limit",
+	{"MaxMemPerLimit", BARRED, "over a memory limit",
 	 "It asks for more memory than a CPU or node may have.", ASK_LESS},
-	{"InvalidAccount", STUCK, "account is not valid", "Its account is not open to its owner.",
-	 OTHER_ACCOUNT},
-	{"InvalidQOS", STUCK, "QOS is not valid", "Its QOS is not open to its owner.", OTHER_QOS},
-	{"*QOS not permitted*", STUCK, "QOS not allowed", "Its partition does not take its QOS.",
+	{"InvalidAccount", DOUBTFUL, "account is not valid",
+	 "Slurm could not match its account to its owner.", OTHER_ACCOUNT},
+	{"InvalidQOS", DOUBTFUL, "QOS is not valid", "Slurm could not match its QOS to its owner.",
 	 OTHER_QOS},
-	{"QOSNotAllowed", STUCK, "QOS not allowed", "Its partition does not take its QOS.",
+	{"*QOS not permitted*", BARRED, "QOS not allowed", "Its partition does not take its QOS.",
 	 OTHER_QOS},
-	{"*account not permitted*", STUCK, "account not allowed",
+	{"QOSNotAllowed", BARRED, "QOS not allowed", "Its partition does not take its QOS.",
+	 OTHER_QOS},
+	{"*account not permitted*", BARRED, "account not allowed",
 	 "Its partition does not take its account.", OTHER_ACCOUNT},
-	{"AccountNotAllowed", STUCK, "account not allowed",
+	{"AccountNotAllowed", BARRED, "account not allowed",
 	 "Its partition does not take its account.", OTHER_ACCOUNT},
+	{"*not in group permitted*", BARRED, "group not allowed",
+	 "Its partition does not take its owner's groups.", "Use another partition."},
 	{"Dead[Ll]ine", STUCK, "past its deadline", "It can no longer end by its deadline.",
 	 "Submit it again."},
-	{"QOSMaxWall*", STUCK, "too long for its QOS", "It asks for more time than its QOS allows.",
-	 SHORTEN},
-	{"AssocMaxWall*", STUCK, "too long for account",
+	{"QOSMaxWall*", BARRED, "too long for its QOS",
+	 "It asks for more time than its QOS allows.", SHORTEN},
+	{"AssocMaxWall*", BARRED, "too long for account",
 	 "It asks for more time than its account allows.", SHORTEN},
-	{"QOSMin*", STUCK, "too small for QOS", "It asks for less than its QOS requires.",
+	{"QOSMin*", DOUBTFUL, "too small for QOS",
+	 "On the nodes that Slurm tried, it gets less than its QOS requires.",
 	 "Ask for more, or use another QOS."},
-	{"QOSMax*Per[JN]*", STUCK, "too big for its QOS",
-	 "It asks for more than its QOS allows one job.", ASK_LESS},
-	{"AssocMax*Per[JN]*", STUCK, "too big for account",
-	 "It asks for more than its account allows one job.", ASK_LESS},
+	{"QOSMax*Per[JN]*", DOUBTFUL, "too big for its QOS",
+	 "On the nodes that Slurm tried, it takes more than its QOS allows one job.", ASK_LESS},
+	{"AssocMax*Per[JN]*", DOUBTFUL, "too big for account",
+	 "On the nodes that Slurm tried, it takes more than its account allows one job.", ASK_LESS},
 	{"*Grp*RunMinutes*", LIMITED, "too much reserved",
 	 "Running jobs have reserved as much time as the limit allows.", NULL},
 	{"*Grp*Minutes*", LIMITED, "short of budget",
@@ -162,26 +177,69 @@ static const struct reason *find_reason(const char *code)
 	return NULL;
 }
 
-/* The dependency shows that it has failed some time before the reason does. */
+/* In place of a reason that holds for only one of the ways in which the job can start. */
+static const struct reason other_partition = {
+	NULL, IN_LINE, "one queue ruled out",
+	"That is of the last partition that it tried; the job names others too.", NULL};
+static const struct reason other_qos = {
+	NULL, IN_LINE, "one QOS ruled out",
+	"That is of the last QOS that it tried; the job names others too.", NULL};
+static const struct reason shorter_time = {
+	NULL, IN_LINE, "to start shortened",
+	"Its --time-min lets it start with as much time as its partition allows.", NULL};
+
 static const struct reason *reason_of(const struct job *job)
 {
-	bool broken = job->dependency && strstr(job->dependency, "(failed)") &&
-		      !strchr(job->dependency, '?');
+	const struct native *record = job_detail_of(job)->record;
+	const struct reason *reason = find_reason(job->reason);
 
-	return find_reason(broken ? "DependencyNeverSatisfied" : job->reason);
+	/* The dependency shows that it has failed some time before the reason does. */
+	if (job->dependency && strstr(job->dependency, "(failed)") &&
+	    !strchr(job->dependency, '?')) {
+		return find_reason("DependencyNeverSatisfied");
+	}
+	/* With no priority left, Slurm has given up on all of the job's partitions. */
+	if (!reason || (reason->outlook != BARRED && reason->outlook != DOUBTFUL) ||
+	    (text_equal(job->reason, "BadConstraints") && job->priority == 0)) {
+		return reason;
+	}
+	/* Slurm shows only what its last attempt met (job_reason_codes.html). */
+	if (strchr(text_or(job->queue, ""), ',')) {
+		return &other_partition;
+	}
+	if (strchr(text_or(job->qos, ""), ',')) { /* from 24.11 */
+		return &other_qos;
+	}
+	/* Backfill shortens such a job (_attempt_backfill, 22.05 to 26.05). */
+	if (record && text_equal(job->reason, "PartitionTimeLimit") &&
+	    slurm_seconds(native_get(*record, "MinTime")) > 0) {
+		return &shorter_time;
+	}
+	return reason;
+}
+
+bool slurm_reason_names_limit(const struct job *job)
+{
+	const struct reason *reason = find_reason(job->reason);
+
+	return reason && (reason->outlook == BARRED || reason->outlook == DOUBTFUL ||
+			  strstr(job->reason, "GrpWall"));
 }
 
 void slurm_explain_reason(struct job *job)
 {
+	static const enum job_wait waits[] = {
+		[IN_LINE] = WAIT_IN_LINE,   [LIMITED] = WAIT_AT_LIMIT, [WAITS] = WAIT_OTHERWISE,
+		[DOUBTFUL] = WAIT_IN_DOUBT, [BARRED] = WAIT_OTHERWISE, [STUCK] = WAIT_OTHERWISE,
+		[HELD] = WAIT_OTHERWISE};
 	const struct reason *reason = job_is_waiting(job) ? reason_of(job) : NULL;
 
 	if (reason) {
 		job->reason_words = reason->words;
 		job->state = reason->outlook == HELD ? JOB_HELD : job->state;
-		job->stuck = reason->outlook == STUCK && job->state == JOB_PENDING;
-		job->wait = reason->outlook == IN_LINE	 ? WAIT_IN_LINE
-			    : reason->outlook == LIMITED ? WAIT_AT_LIMIT
-							 : WAIT_OTHERWISE;
+		job->stuck = job->state == JOB_PENDING &&
+			     (reason->outlook == STUCK || reason->outlook == BARRED);
+		job->wait = waits[reason->outlook];
 	} else if (job_is_waiting(job)) {
 		job->reason_words = text_or(job->reason, "not yet considered");
 	}

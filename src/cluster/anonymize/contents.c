@@ -185,6 +185,9 @@ static void visit_detail(struct visitor *visitor, const struct job_detail *detai
 	if (detail->request) {
 		visit_request(visitor, detail->request);
 	}
+	if (detail->record) {
+		visit_native(visitor, *detail->record);
+	}
 }
 
 static void visit_job(struct visitor *visitor, const struct job *job)
@@ -275,9 +278,10 @@ static void visit_queue(struct visitor *visitor, const struct queue *queue)
 
 	TEXTS(visitor, ROLE_PUBLIC, queue->name, queue->native_state, queue->qos);
 	visit_words(visitor, ROLE_PUBLIC, queue->moves_to);
-	FIGURES(visitor, queue->is_default, queue->hidden, queue->accepts_jobs, queue->starts_jobs,
-		queue->whole_nodes, queue->preemption, queue->default_memory.per,
-		queue->default_memory.bytes, queue->max_memory.per, queue->max_memory.bytes);
+	FIGURES(visitor, queue->is_default, queue->default_unknown, queue->hidden,
+		queue->accepts_jobs, queue->starts_jobs, queue->whole_nodes, queue->preemption,
+		queue->default_memory.per, queue->default_memory.bytes, queue->max_memory.per,
+		queue->max_memory.bytes);
 	for (size_t i = 0; i < COUNT_OF(limits); i++) {
 		visit_limit(visitor, limits[i]);
 	}

@@ -140,18 +140,17 @@ static void add_memory(struct why *why, const struct cluster *cluster, struct ar
 void why_find_remedies(struct why *why, const struct cluster *cluster, struct arena *arena)
 {
 	struct advisor advisor = queue_advisor(cluster, arena);
-	bool doomed = false, too_long = false, lacks_need = false;
+	bool too_long = false, lacks_need = false;
 
 	for (size_t i = 0; i < why->finding_count; i++) {
 		const struct finding *finding = &why->findings[i];
 
-		doomed = doomed || stuck_by(finding);
 		too_long = too_long ||
 			   (finding_is(finding, RULE_WAITS) && finding->field == FIELD_TIME);
 		lacks_need = lacks_need || (text_equal(finding->rule, "dependency") &&
 					    finding->severity == SEVERITY_ERROR);
 	}
-	if (doomed) {
+	if (why->breaks_limit) {
 		add_fixes(why, &advisor, cluster);
 	} else if (too_long) {
 		add_shortening(why, cluster, arena);

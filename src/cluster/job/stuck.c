@@ -7,8 +7,8 @@
 #include "cluster/job/ops.h"
 #include "cluster/jobs.h"
 
-/* Past so many unlike requests, the scheduler's reason has to do, so that a list stays quick. */
-enum { MOST_JUDGED = 200 };
+#include <inttypes.h>
+#include <string.h>
 
 struct advisor queue_advisor(const struct cluster *cluster, struct arena *arena)
 {
@@ -47,19 +47,48 @@ bool stuck_by(const struct finding *finding)
 	return binds && finding->severity == SEVERITY_ERROR;
 }
 
+static void judge_as_request(const struct advisor *advisor, const struct job *job,
+			     struct report *report)
+{
+	struct request request = stuck_request(&advisor->facts, job);
+	struct judgement judgement = review_request(advisor, &request, true);
+
+	for (size_t i = 0; i < judgement.finding_count; i++) {
+		struct finding finding = judgement.findings[i];
+
+		if (stuck_by(&finding)) {
+			finding.line = 0;
+			report_adopt(report, &finding);
+			report_raise(report, VERDICT_NEVER_STARTS);
+		}
+	}
+}
+
+struct judgement stuck_judge(const struct advisor *advisor, const struct job *job)
+{
+	const struct facts *facts = &advisor->facts;
+	struct report report = report_new(advisor->arena);
+
+	if (advisor->adapter->rules->judge_queued) {
+		advisor->adapter->rules->judge_queued(facts, job, &report);
+	} else if (facts->settings && (facts->queues || facts->inventory)) {
+		judge_as_request(advisor, job, &report);
+	}
+	return report.judgement;
+}
+
 /* A few words on what dooms JOB; empty if nothing does. */
 static char *find_fault(const struct advisor *advisor, const struct job *job)
 {
 	struct arena scratch = {0};
 	struct advisor brief = *advisor;
-	struct request request = stuck_request(&advisor->facts, job);
 	const char *fault = "";
 
 	brief.arena = &scratch;
-	struct judgement judgement = review_request(&brief, &request, true);
+	struct judgement judgement = stuck_judge(&brief, job);
 
 	for (size_t i = 0; i < judgement.finding_count && !*fault; i++) {
-		if (stuck_by(&judgement.findings[i])) {
+		if (judgement.findings[i].severity == SEVERITY_ERROR) {
 			fault = text_or(judgement.findings[i].brief, "cannot start");
 		}
 	}
@@ -69,14 +98,21 @@ static char *find_fault(const struct advisor *advisor, const struct job *job)
 	return kept;
 }
 
-static bool ask_alike(const struct job *a, const struct job *b)
+/* Jobs with the same key are judged alike. */
+static const char *key_of(const struct job *job, struct buf *key)
 {
-	return job_detail_of(a)->request == job_detail_of(b)->request && a->cpus == b->cpus &&
-	       a->mem_bytes == b->mem_bytes && a->node_count == b->node_count &&
-	       a->gpus == b->gpus && a->wall_s.value == b->wall_s.value &&
-	       (a->wait == WAIT_IN_LINE) == (b->wait == WAIT_IN_LINE) &&
-	       text_equal(a->queue, b->queue) && text_equal(a->account, b->account) &&
-	       text_equal(a->qos, b->qos) && text_equal(a->gpu_type, b->gpu_type);
+	const char *const texts[] = {job->queue, job->account, job->qos, job->gpu_type,
+				     job->reason};
+
+	buf_clear(key);
+	buf_printf(key, "%p %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %d",
+		   (const void *)job_detail_of(job)->request, job->cpus, job->mem_bytes,
+		   job->node_count, job->gpus, job->wall_s.value, job->wait);
+	for (size_t i = 0; i < COUNT_OF(texts); i++) {
+		buf_add_char(key, '\n');
+		buf_add(key, text_or(texts[i], ""));
+	}
+	return buf_text(key);
 }
 
 static void mark(struct job **job, const char *words, struct arena *arena)
@@ -88,30 +124,58 @@ static void mark(struct job **job, const char *words, struct arena *arena)
 
 static void mark_by_rules(const struct advisor *advisor, struct job_list *list)
 {
-	struct {
-		const struct job *job;
-		const char *fault;
-	} judged[MOST_JUDGED];
-	size_t count = 0;
+	struct arena scratch = {0};
+	struct map faults = {0};
+	struct buf key = {0};
 
 	for (size_t i = 0; i < list->count; i++) {
 		const struct job *job = list->items[i];
-		size_t at = 0;
 
 		if (job->state != JOB_PENDING || job->stuck) {
 			continue;
 		}
-		while (at < count && !ask_alike(judged[at].job, job)) {
-			at++;
+		struct map_entry *fault = map_enter(&faults, &scratch, key_of(job, &key));
+
+		if (!fault->value) {
+			fault->value = find_fault(advisor, job);
 		}
-		if (at == count && count < MOST_JUDGED) {
-			judged[count].job = job;
-			judged[count++].fault = find_fault(advisor, job);
-		}
-		if (at < count && *judged[at].fault) {
-			mark(&list->items[i], judged[at].fault, advisor->arena);
+		if (*(const char *)fault->value) {
+			mark(&list->items[i], fault->value, advisor->arena);
 		}
 	}
+	buf_fini(&key);
+	arena_fini(&scratch);
+}
+
+/* The id of the heterogeneous job that JOB is a component of, or nothing. */
+static struct label het_id(const struct job *job)
+{
+	const char *plus = strchr(job->id, '+');
+
+	return label_printf("%.*s", plus ? (int)(plus - job->id) : 0, job->id);
+}
+
+/* The components of a heterogeneous job start together or not at all. */
+static void mark_by_components(struct job_list *list, struct arena *arena)
+{
+	struct arena scratch = {0};
+	struct map doomed = {0};
+
+	for (size_t i = 0; i < list->count; i++) {
+		if (list->items[i]->stuck && strchr(list->items[i]->id, '+')) {
+			map_enter(&doomed, &scratch, het_id(list->items[i]).text)->value =
+				list->items[i];
+		}
+	}
+	for (size_t i = 0; doomed.count && i < list->count; i++) {
+		const struct job *job = list->items[i];
+
+		if (job->state == JOB_PENDING && !job->stuck &&
+		    map_find(&doomed, het_id(job).text)) {
+			mark(&list->items[i], "a component is stuck", arena);
+		}
+	}
+	arena_fini(&scratch);
 }
 
 /* DEAD_ENDS are the jobs that are stuck or have failed. NULL if none of them stands in the way. */
@@ -136,8 +200,14 @@ static const char *find_broken_need(struct job_needs needs, const struct map *de
 static void mark_by_needs(const struct job_ops *ops, struct job_list *list, struct arena *arena)
 {
 	struct arena scratch = {0};
-	struct map dead_ends = {0};
+	struct map dead_ends = {0}, begun = {0};
 
+	/* Once an array has begun, the tasks of another may follow its own one by one. */
+	for (size_t i = 0; i < list->count; i++) {
+		if (list->items[i]->group && !list->items[i]->stuck) {
+			map_enter(&begun, &scratch, list->items[i]->group)->value = list->items[i];
+		}
+	}
 	for (size_t i = 0; i < list->ended_count; i++) {
 		if (list->ended[i]->state != JOB_COMPLETED) {
 			map_enter(&dead_ends, &scratch, list->ended[i]->id)->value = list->ended[i];
@@ -155,7 +225,7 @@ static void mark_by_needs(const struct job_ops *ops, struct job_list *list, stru
 		if (broken) {
 			mark(job, broken, arena);
 		}
-		if ((*job)->stuck) {
+		if ((*job)->stuck && !map_find(&begun, text_or((*job)->group, ""))) {
 			map_enter(&dead_ends, &scratch, text_or((*job)->group, (*job)->id))->value =
 				*job;
 		}
@@ -175,12 +245,44 @@ const struct job_list *stuck_mark(const struct cluster *cluster, struct arena *a
 
 	list->items =
 		arena_copy(arena, (const void *)mine->items, mine->count * sizeof *mine->items);
-	if (advisor.facts.settings && (advisor.facts.queues || advisor.facts.inventory)) {
-		mark_by_rules(&advisor, list);
-	}
+	mark_by_rules(&advisor, list);
+	mark_by_components(list, arena);
 	if (cluster_job_ops(cluster)->needs) {
 		mark_by_needs(cluster_job_ops(cluster), list, arena);
 	}
+	return list;
+}
+
+const struct job_list *stuck_mark_all(const struct cluster *cluster, const struct job_list *mine,
+				      struct arena *arena)
+{
+	const struct job_list *all = cluster_facts(cluster).all_jobs;
+
+	if (!all || !mine || !stuck_sources(cluster)) {
+		return all;
+	}
+	struct job_list *list = arena_copy(arena, all, sizeof *all);
+	const char *viewer = cluster_facts(cluster).viewer->name;
+	struct arena scratch = {0};
+	struct map pending = {0};
+
+	for (size_t i = 0; i < mine->count; i++) {
+		if (mine->items[i]->state == JOB_PENDING) {
+			map_enter(&pending, &scratch, mine->items[i]->id)->value = mine->items[i];
+		}
+	}
+	list->items = arena_copy(arena, (const void *)all->items, all->count * sizeof *all->items);
+	for (size_t i = 0; i < list->count; i++) {
+		const struct job *job = list->items[i];
+		struct job *own = job->state == JOB_PENDING && text_equal(job->user, viewer)
+					  ? map_find(&pending, job->id)
+					  : NULL;
+
+		if (own && own->stuck != job->stuck) {
+			list->items[i] = own;
+		}
+	}
+	arena_fini(&scratch);
 	return list;
 }
 

@@ -29,25 +29,68 @@ static PRINTF_LIKE(4, 5) struct finding *add(struct why *why, struct arena *aren
 	return finding;
 }
 
-static void add_judgement(struct inquest *inquest)
+static void adopt(struct inquest *inquest, struct finding finding)
+{
+	finding.line = 0;
+	*ARENA_PUSH(inquest->arena, inquest->why.findings, inquest->why.finding_count) = finding;
+}
+
+/*
+ * What the checker has to say of the wait, were the job submitted now. It places the job on an idle
+ * cluster, so its errors are only cause for doubt, and only if the scheduler names a limit too.
+ */
+static void add_waits(struct inquest *inquest, bool at_limit)
 {
 	struct why *why = &inquest->why;
 	struct request request = stuck_request(&inquest->advisor.facts, why->job);
 	struct judgement judgement = review_request(&inquest->advisor, &request, false);
+	bool needs_cause = at_limit && !why->finding_count;
 
-	why->verdict = judgement_in_doubt(&judgement) ? VERDICT_UNKNOWN : VERDICT_RUNS;
+	if (judgement_in_doubt(&judgement)) {
+		why->verdict = VERDICT_UNKNOWN;
+	}
 	for (size_t i = 0; i < judgement.finding_count; i++) {
 		struct finding finding = judgement.findings[i];
 
-		why->verdict = stuck_by(&finding) ? VERDICT_NEVER_STARTS : why->verdict;
-		if (stuck_by(&finding) || finding_is(&finding, RULE_WAITS) ||
-		    finding_is(&finding, RULE_BUDGET_RESERVED) ||
-		    finding_is(&finding, RULE_BUDGET_RUNS_OUT) ||
-		    finding_is(&finding, RULE_UNUSABLE_QUEUE) ||
-		    finding_is(&finding, RULE_UNREADABLE)) {
-			finding.line = 0;
-			*ARENA_PUSH(inquest->arena, why->findings, why->finding_count) = finding;
+		if (needs_cause && stuck_by(&finding)) {
+			if (!why->job->stuck) {
+				finding.severity = SEVERITY_WARNING;
+				finding.message = arena_printf(
+					inquest->arena, "%s It may still start on other nodes.",
+					finding.message);
+			}
+			why->verdict = why->job->stuck ? VERDICT_NEVER_STARTS : VERDICT_UNKNOWN;
+			why->breaks_limit = true;
+			adopt(inquest, finding);
+		} else if (finding_is(&finding, RULE_WAITS) ||
+			   finding_is(&finding, RULE_BUDGET_RESERVED) ||
+			   finding_is(&finding, RULE_BUDGET_RUNS_OUT) ||
+			   finding_is(&finding, RULE_UNUSABLE_QUEUE) ||
+			   finding_is(&finding, RULE_UNREADABLE)) {
+			adopt(inquest, finding);
 		}
+	}
+}
+
+static void add_judgement(struct inquest *inquest)
+{
+	struct why *why = &inquest->why;
+	enum job_wait wait = why->job->wait;
+	struct judgement judgement = stuck_judge(&inquest->advisor, why->job);
+	bool at_limit = wait == WAIT_AT_LIMIT || wait == WAIT_IN_DOUBT ||
+			(why->job->stuck && wait == WAIT_OTHERWISE && !why->job->dependency);
+
+	why->verdict = judgement.verdict;
+	for (size_t i = 0; i < judgement.finding_count; i++) {
+		adopt(inquest, judgement.findings[i]);
+	}
+	why->breaks_limit =
+		why->verdict == VERDICT_NEVER_STARTS || (at_limit && why->finding_count);
+	if (why->verdict != VERDICT_NEVER_STARTS) {
+		add_waits(inquest, at_limit);
+	}
+	if (why->verdict == VERDICT_RUNS && wait == WAIT_IN_DOUBT) {
+		why->verdict = VERDICT_UNKNOWN;
 	}
 }
 

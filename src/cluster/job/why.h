@@ -16,6 +16,7 @@ struct remedy {
 struct why {
 	const struct job *job;
 	enum verdict verdict;
+	bool breaks_limit;    /* or may, so that a change to what it asks for would help */
 	const char *headline; /* a sentence: will waiting help? */
 	enum tone tone;
 	struct finding *findings;

@@ -44,6 +44,15 @@ static const struct rest_field own_fields[] = {
 	{"Feature", "features"},
 	{"Reservation", "resv_name"},
 	{"ReqNodes", "required_nodes"},
+	{"NumCPUs", "cpus"},
+	{"MinCPUs", "minimum_cpus_per_node"},
+	{"MaxNodes", "max_nodes"},
+	{"MinTime", "time_minimum", AS_MINUTES},
+	{"ExcNodes", "excluded_nodes"},
+	{"MinTmpDisk", "minimum_tmp_disk_per_node"},
+	{"cpus-per-tres", "cpus_per_tres"},
+	{"mem-per-tres", "memory_per_tres"},
+	{"Threads", "threads_per_core"},
 	{0},
 };
 

@@ -1,4 +1,5 @@
 #include "adapter/slurm/launch.h"
+#include "adapter/slurm/rules/queued.h"
 #include "adapter/slurm/rules/trial.h"
 #include "adapter/slurm/slurm.h"
 
@@ -8,6 +9,7 @@ const struct rules slurm_rules = {
 	.in_use = slurm_in_use,
 	.read = slurm_read,
 	.judge = slurm_judge,
+	.judge_queued = slurm_judge_queued,
 	.write = slurm_write,
 	.interactive = slurm_interactive,
 	.launch = slurm_launch,

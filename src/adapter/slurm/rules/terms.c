@@ -15,6 +15,17 @@ bool slurm_qos_has(const struct qos *qos, const char *flag)
 	return qos && words_contain_nocase(qos->flags, flag);
 }
 
+int64_t slurm_counted_wall_s(const struct qos *qos, int64_t wall_s)
+{
+	int64_t minutes = wall_s / MINUTE_S;
+
+	if (slurm_qos_has(qos, "UsageFactorSafe") && qos->usage_factor >= 0 &&
+	    (wall_s != INT64_MAX || qos->usage_factor == 0)) {
+		return (int64_t)((double)minutes * qos->usage_factor) * MINUTE_S;
+	}
+	return wall_s;
+}
+
 static const char *default_qos(const struct membership *member)
 {
 	if (member && member->default_qos) {

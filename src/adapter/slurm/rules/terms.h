@@ -22,6 +22,9 @@ bool slurm_enforces_queue_limits(const struct facts *facts);
 int64_t slurm_tier(const struct queue *queue);
 bool slurm_qos_has(const struct qos *qos, const char *flag);
 
+/* WALL_S as limits count it under QOS, which may be NULL. */
+int64_t slurm_counted_wall_s(const struct qos *qos, int64_t wall_s);
+
 /* ACCOUNT and QOS are NULL for the defaults. What does not exist is left NULL. */
 struct terms slurm_terms(const struct facts *facts, const struct queue *queue, const char *account,
 			 const char *qos);

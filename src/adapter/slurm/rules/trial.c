@@ -47,7 +47,6 @@ static struct allocation as_tested(const struct trial *trial, const struct alloc
 /* The time that counts against limits when the job is about to start. */
 static int64_t counted_wall_s(const struct trial *trial, const struct binding *binding)
 {
-	const struct qos *qos = trial->terms.qos;
 	bool of_time = text_equal(binding->bound.resource, RESOURCE_WALL);
 	int64_t wall_s = trial->wall_s;
 
@@ -58,13 +57,7 @@ static int64_t counted_wall_s(const struct trial *trial, const struct binding *b
 	} else if (!of_time && trial->wall_is_open) {
 		wall_s = INT64_MAX;
 	}
-	if (slurm_qos_has(qos, "UsageFactorSafe") && qos->usage_factor >= 0 &&
-	    (wall_s != INT64_MAX || qos->usage_factor == 0)) {
-		int64_t minutes = wall_s / MINUTE_S;
-
-		wall_s = (int64_t)((double)minutes * qos->usage_factor) * MINUTE_S;
-	}
-	return wall_s;
+	return slurm_counted_wall_s(trial->terms.qos, wall_s);
 }
 
 static bool counts_against(const struct trial *trial, const struct binding *binding)
@@ -521,6 +514,11 @@ void slurm_try(struct trial *trial)
 
 	if (trial->identified) {
 		trial->bindings = slurm_bindings(&trial->terms, job->arena);
+	}
+	if (trial->bindings.hidden_account) {
+		report_unreadable(&trial->report,
+				  arena_printf(job->arena, "the limits of account %s",
+					       trial->bindings.hidden_account));
 	}
 	bool *reported = arena_alloc(job->arena, trial->bindings.count + 1);
 

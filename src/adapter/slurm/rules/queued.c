@@ -1,0 +1,455 @@
+/*
+ * Whether a pending job can ever start. People cancel on the answer, so it is "never" only if the
+ * job fails in every partition and QOS that it names, on any nodes that it could be given.
+ */
+#include "adapter/slurm/rules/queued.h"
+
+#include "adapter/slurm/reasons.h"
+#include "adapter/slurm/rules/least.h"
+#include "adapter/slurm/rules/terms.h"
+#include "base/text.h"
+
+#include <string.h>
+
+/* Past so many sets of nodes they are not tried one by one, which takes their square in time. */
+enum { MAX_SETS_TRIED = 64 };
+
+/* One job, in one of its partitions and under one of its QOS. */
+struct part_test {
+	const struct job *job;
+	struct terms terms;
+	struct candidates nodes;
+	struct bindings limits;
+	int64_t wall_s;	       /* INT64_MAX for no limit */
+	bool has_alternatives; /* it names other partitions or QOS too */
+	struct report report;
+};
+
+static struct finding *last_finding(struct part_test *test)
+{
+	struct judgement *judgement = &test->report.judgement;
+
+	return &judgement->findings[judgement->finding_count - 1];
+}
+
+/* Turns the last finding into a warning, for the reason given in the sentence WHY. */
+static void doubt_last_finding(struct part_test *test, const char *why)
+{
+	struct finding *finding = last_finding(test);
+
+	finding->severity = SEVERITY_WARNING;
+	finding->message = arena_printf(test->report.arena, "%s %s", finding->message, why);
+	report_raise(&test->report, VERDICT_UNKNOWN);
+}
+
+/*
+ * Support can give one job more time than its limits allow, and no command shows that it has
+ * (ADMIN_SET_LIMIT in acct_policy_job_runnable_pre_select). So Slurm has to name a limit too.
+ */
+static void report_too_long(struct part_test *test, const struct binding *limit,
+			    struct breach breach)
+{
+	binding_report(&test->report, limit, breach);
+	if (slurm_reason_names_limit(test->job)) {
+		report_raise(&test->report, VERDICT_NEVER_STARTS);
+	} else {
+		doubt_last_finding(test,
+				   "Unless the site has granted it that time, it cannot start.");
+	}
+}
+
+static void report_closed(struct part_test *test, enum field field, const char *whom)
+{
+	report_add(&test->report, RULE_QUEUE_ACCESS, field, "Partition %s is not open to %s.",
+		   test->terms.queue->name, whom)
+		->fix = "Use another partition, account or QOS.";
+	report_raise(&test->report, VERDICT_NEVER_STARTS);
+}
+
+static void check_access(struct part_test *test)
+{
+	const struct terms *terms = &test->terms;
+	struct arena *arena = test->report.arena;
+
+	/* A job with one partition has been let in, whatever groups this login has. */
+	if (!text_equal(test->job->queue, terms->queue->name) &&
+	    slurm_admits_viewer(terms->facts, terms->queue) == ACCESS_CLOSED) {
+		report_closed(test, FIELD_QUEUE, "your groups");
+	}
+	/* An account that is hidden may be below one that is admitted. */
+	if (terms->member && policy_account(terms->facts->policy, terms->account) &&
+	    !slurm_admits_account(terms)) {
+		report_closed(test, FIELD_ACCOUNT,
+			      arena_printf(arena, "account %s", terms->account));
+	}
+	if (terms->member && terms->qos && !slurm_admits_qos(terms)) {
+		report_closed(test, FIELD_QOS, arena_printf(arena, "QOS %s", terms->qos->name));
+	}
+}
+
+/* Slurm also gives these two reasons to sound jobs, as where there is no accounting at all. */
+static void check_association(struct part_test *test)
+{
+	const struct terms *terms = &test->terms;
+	const struct job *job = test->job;
+
+	if (!terms->facts->policy || !terms->facts->settings->enforces_accounts) {
+		return;
+	}
+	if (text_equal(job->reason, "InvalidAccount") && !terms->member) {
+		report_add(&test->report, RULE_BAD_ACCOUNT, FIELD_ACCOUNT,
+			   "You are not a member of account %s.", text_or(job->account, "?"))
+			->fix = "Use another account.";
+		report_raise(&test->report, VERDICT_NEVER_STARTS);
+	} else if (text_equal(job->reason, "InvalidQOS") && !slurm_grants_qos(terms)) {
+		report_add(&test->report, RULE_BAD_QOS, FIELD_QOS, "QOS %s is not open to you.",
+			   text_or(job->qos, "?"))
+			->fix = "Use another QOS.";
+		report_raise(&test->report, VERDICT_NEVER_STARTS);
+	}
+}
+
+/* The time that the job could be cut to. */
+static int64_t least_wall_s(const struct part_test *test)
+{
+	int64_t min_wall_s = test->nodes.job.min_wall_s;
+
+	return min_wall_s ? min64(min_wall_s, test->wall_s) : test->wall_s;
+}
+
+static void check_partition_time(struct part_test *test)
+{
+	struct limit most = test->terms.queue->max_wall_s;
+	struct binding limit = {.bound = {SCOPE_JOB, RESOURCE_WALL, most.value, most.source}};
+
+	if (limit_exceeded(most, least_wall_s(test)) &&
+	    !slurm_qos_has(test->terms.qos, "PartitionTimeLimit")) {
+		report_too_long(test, &limit, (struct breach){BREACHED, test->wall_s, most.value});
+	}
+}
+
+static void report_partition_limit(struct part_test *test, enum scope scope, const char *resource,
+				   int64_t asked, int64_t allowed)
+{
+	const char *source =
+		arena_printf(test->report.arena, "partition %s", test->terms.queue->name);
+
+	binding_report(&test->report,
+		       &(struct binding){.bound = {scope, resource, allowed, source}},
+		       (struct breach){BREACHED, asked, allowed});
+	report_raise(&test->report, VERDICT_NEVER_STARTS);
+}
+
+/* Slurm adjusts some jobs to these limits and holds others, so for those its reason must agree. */
+static void check_partition_size(struct part_test *test, int64_t fewest)
+{
+	const struct queue *partition = test->terms.queue;
+	const struct pending_job *job = &test->nodes.job;
+	const struct qos *qos = test->terms.qos;
+	struct memory cap = slurm_max_memory(test->terms.facts, partition);
+	bool confirmed = slurm_reason_names_limit(test->job);
+	bool is_range = job->max_nodes != job->tasks;
+	int64_t most = confirmed && is_range ? max64(fewest, job->max_nodes) : fewest;
+
+	/* Without the QOS, which may lift these limits, there is no telling. */
+	if (test->job->qos && !qos && !confirmed) {
+		return;
+	}
+	if (limit_exceeded(partition->max_nodes, most) &&
+	    !slurm_qos_has(qos, "PartitionMaxNodes")) {
+		report_partition_limit(test, SCOPE_JOB, RESOURCE_NODE, most,
+				       partition->max_nodes.value);
+	}
+	if (confirmed && partition->min_nodes.kind == LIMIT_SET &&
+	    job->min_nodes < partition->min_nodes.value &&
+	    !slurm_qos_has(qos, "PartitionMinNodes")) {
+		report_partition_limit(test, SCOPE_JOB_LEAST, RESOURCE_NODE, job->min_nodes,
+				       partition->min_nodes.value);
+	}
+	if (confirmed && cap.per == MEMORY_PER_NODE && job->memory.bytes > cap.bytes) {
+		report_partition_limit(test, SCOPE_NODE, RESOURCE_MEMORY, job->memory.bytes,
+				       cap.bytes);
+	}
+}
+
+static struct breach test_limit(const struct part_test *test, const struct binding *limit,
+				const struct allocation *allocation, bool unspent)
+{
+	const struct qos *qos = test->terms.qos;
+	bool of_time = text_equal(limit->bound.resource, RESOURCE_WALL);
+	struct claim claim = {
+		.allocation = allocation,
+		.wall_s = of_time ? test->wall_s : least_wall_s(test),
+		.jobs = 1,
+		.alone = unspent || (qos && qos->usage_factor == 0 && !of_time),
+		.prepaid = slurm_setting_has(test->terms.facts, "AccountingStorageEnforce", "safe"),
+	};
+
+	claim.wall_s = slurm_counted_wall_s(qos, claim.wall_s);
+	return binding_test(limit, &claim);
+}
+
+/* How the budget LIMIT gets back what has been spent, as a sentence; NULL if it never does. */
+static const char *renewal_of(const struct part_test *test, const struct binding *limit)
+{
+	const struct settings *settings = test->terms.facts->settings;
+
+	if (limit->bound.scope != SCOPE_GROUP_MINUTES) {
+		return NULL;
+	}
+	if (settings->usage_reset) {
+		return arena_printf(test->report.arena,
+				    "What has been spent is reset %s, and the job may start then.",
+				    settings->usage_reset);
+	}
+	if (settings->usage_half_life_s.kind != LIMIT_NONE &&
+	    !slurm_qos_has(limit->qos, "NoDecay")) {
+		return "What has been spent may count for less as time passes, and the job may "
+		       "start "
+		       "then.";
+	}
+	return NULL;
+}
+
+/* Whether LIMIT keeps a job with ALLOCATION from starting, however long it waits. */
+static bool always_breaches(const struct part_test *test, const struct binding *limit,
+			    const struct allocation *allocation)
+{
+	return test_limit(test, limit, allocation, renewal_of(test, limit) != NULL).kind ==
+	       BREACHED;
+}
+
+/*
+ * Slurm says Resources only of a job whose request has passed the limits (select_nodes). If that
+ * request breaks LIMIT, then it was raised a moment ago or has been waived for the job.
+ */
+static bool slurm_has_passed(const struct part_test *test, const struct binding *limit)
+{
+	struct candidates bare = test->nodes;
+
+	if (test->has_alternatives || !text_equal(test->job->reason, "Resources")) {
+		return false;
+	}
+	bare.count = 0;
+	bare.job.cpus_per_gpu = 0;
+	bare.job.one_thread_per_core = false;
+
+	struct allocation asked = slurm_least_allocation(&bare, bare.job.min_nodes, NULL);
+
+	return limit->bound.scope != SCOPE_JOB_LEAST && always_breaches(test, limit, &asked);
+}
+
+static void check_limit(struct part_test *test, const struct binding *limit,
+			const struct allocation *allocation)
+{
+	struct breach breach = test_limit(test, limit, allocation, false);
+
+	if (breach.kind != BREACHED) {
+		return;
+	}
+	if (!always_breaches(test, limit, allocation)) {
+		binding_report(&test->report, limit, breach);
+		doubt_last_finding(test, renewal_of(test, limit));
+	} else if (text_equal(limit->bound.resource, RESOURCE_WALL)) {
+		report_too_long(test, limit, breach);
+	} else if (slurm_has_passed(test, limit)) {
+		binding_report(&test->report, limit, breach);
+		doubt_last_finding(test,
+				   "Slurm's reason shows that it does not hold the job to that.");
+	} else {
+		binding_report(&test->report, limit, breach);
+		report_raise(&test->report, VERDICT_NEVER_STARTS);
+	}
+}
+
+/* The allocation that does best by LIMIT. False if that is not known. */
+static bool best_case(const struct part_test *test, const struct binding *limit, int64_t fewest,
+		      const struct node_set *included, struct allocation *best)
+{
+	const struct candidates *nodes = &test->nodes;
+
+	if (limit->bound.scope == SCOPE_JOB_LEAST) {
+		const char *resource = limit->bound.resource;
+
+		*best = slurm_most_allocation(nodes);
+		return nodes->nodes_known && !strpbrk(resource, ":/");
+	}
+	if (limit->bound.scope == SCOPE_NODE) {
+		*best = slurm_least_allocation(nodes, slurm_most_nodes(nodes), included);
+	} else {
+		*best = slurm_least_allocation(nodes, fewest, included);
+	}
+	return true;
+}
+
+/* A limit that the job breaks whenever it has a node of SET, or NULL; *BEST is then what it has. */
+static const struct binding *limit_against(const struct part_test *test, const struct node_set *set,
+					   int64_t fewest, struct allocation *best)
+{
+	for (size_t i = 0; i < test->limits.count; i++) {
+		const struct binding *limit = &test->limits.items[i];
+
+		if (!binding_ignores_size(limit) && limit->bound.scope != SCOPE_JOB_LEAST &&
+		    best_case(test, limit, fewest, set, best) &&
+		    always_breaches(test, limit, best)) {
+			return limit;
+		}
+	}
+	return NULL;
+}
+
+/* Each kind of node may break a different limit, or those that break none may be too few. */
+static void check_each_node_set(struct part_test *test, int64_t fewest)
+{
+	struct candidates *nodes = &test->nodes;
+	const struct binding *cause = NULL;
+	struct allocation best, shown;
+
+	for (size_t i = 0; fewest && i < nodes->count;) {
+		const struct binding *limit = limit_against(test, &nodes->sets[i], fewest, &best);
+
+		if (!limit) {
+			i++;
+			continue;
+		}
+		cause = limit;
+		shown = best;
+		nodes->sets[i] = nodes->sets[--nodes->count];
+		fewest = slurm_fewest_nodes(nodes);
+		i = 0;
+	}
+	if (cause && !fewest) {
+		check_limit(test, cause, &shown);
+	}
+}
+
+static void check_limits(struct part_test *test, int64_t fewest)
+{
+	struct allocation best;
+
+	for (size_t i = 0; i < test->limits.count; i++) {
+		if (best_case(test, &test->limits.items[i], fewest, NULL, &best)) {
+			check_limit(test, &test->limits.items[i], &best);
+		}
+	}
+	if (test->report.judgement.verdict != VERDICT_NEVER_STARTS &&
+	    test->nodes.count <= MAX_SETS_TRIED) {
+		check_each_node_set(test, fewest);
+	}
+}
+
+/* Those that hold a queued job back, and whose figures berth can read. */
+static struct bindings start_limits(const struct terms *terms, struct arena *arena)
+{
+	struct bindings all = slurm_bindings(terms, arena), kept = {0};
+
+	for (size_t i = 0; i < all.count; i++) {
+		const struct binding *limit = &all.items[i];
+		/* From 23.11 these are percentages, which sacctmgr prints as counts. */
+		bool is_relative =
+			slurm_qos_has(limit->qos, "Relative") && !binding_ignores_size(limit);
+
+		if (!text_equal(limit->bound.resource, RESOURCE_QUEUED) && !is_relative) {
+			*ARENA_PUSH(arena, kept.items, kept.count) = *limit;
+		}
+	}
+	return kept;
+}
+
+/* A job that gave no time is shown with the MaxTime of one of its partitions, and gets each one's.
+ */
+static int64_t wall_in(const struct job *job, const struct terms *terms, struct words partitions)
+{
+	struct limit own = terms->queue->max_wall_s;
+	int64_t wall_s = job->wall_s.kind == LIMIT_NONE ? INT64_MAX : job->wall_s.value;
+	bool was_given = text_contains_nocase(job->reason, "MaxWall");
+
+	for (size_t i = 0; own.kind == LIMIT_SET && !was_given && i < partitions.count; i++) {
+		const struct queue *other = queue_find(terms->facts->queues, partitions.items[i]);
+
+		if (other && other->max_wall_s.kind == job->wall_s.kind &&
+		    other->max_wall_s.value == job->wall_s.value) {
+			return min64(wall_s, own.value);
+		}
+	}
+	return wall_s;
+}
+
+static void run_test(struct part_test *test)
+{
+	int64_t fewest = slurm_fewest_nodes(&test->nodes);
+
+	check_association(test);
+	check_access(test);
+	check_partition_time(test);
+	check_partition_size(test, max64(fewest, test->nodes.job.min_nodes));
+	if (fewest) {
+		check_limits(test, fewest);
+		return;
+	}
+	report_add(&test->report, RULE_NO_SUCH_NODE, FIELD_NONE,
+		   "The nodes of partition %s cannot hold the job, even when all are free.",
+		   test->terms.queue->name)
+		->fix = "Ask for less, or use another partition.";
+	report_raise(&test->report, VERDICT_NEVER_STARTS);
+}
+
+static struct judgement judge_in(const struct facts *facts, const struct job *job,
+				 struct words partitions, size_t index, const char *qos,
+				 struct arena *arena)
+{
+	const struct queue *partition = queue_find(facts->queues, partitions.items[index]);
+	struct part_test test = {.job = job,
+				 .has_alternatives =
+					 partitions.count > 1 || !text_equal(qos, job->qos),
+				 .report = report_new(arena)};
+
+	if (!partition) {
+		report_unreadable(&test.report,
+				  arena_printf(arena, "partition %s", partitions.items[index]));
+		return test.report.judgement;
+	}
+	test.report.request = job->detail->request;
+	test.terms = slurm_terms(facts, partition, job->account, qos);
+	test.nodes = slurm_candidates(facts, partition, slurm_pending_job(job, arena), arena);
+	test.wall_s = wall_in(job, &test.terms, partitions);
+	/* Where QOS are not enforced, a job that names a wrong one is left with none. */
+	test.terms.qos = qos ? test.terms.qos : NULL;
+	/* A QOS that is not known could override any other limit. */
+	if ((test.terms.qos || !qos) && (test.terms.queue_qos || !partition->qos)) {
+		test.limits = start_limits(&test.terms, arena);
+	}
+	run_test(&test);
+	return test.report.judgement;
+}
+
+void slurm_judge_queued(const struct facts *facts, const struct job *job, struct report *report)
+{
+	struct words partitions = words_split(report->arena, job->queue, ",");
+	struct words qos = words_split(report->arena, text_or(job->qos, NULL), ",");
+	struct judgement *all = NULL;
+	enum verdict best = VERDICT_NEVER_STARTS;
+	size_t count = 0;
+
+	if (!facts->settings || !facts->queues || !partitions.count ||
+	    !job_detail_of(job)->record) {
+		report_raise(report, VERDICT_UNKNOWN);
+		return;
+	}
+	if (!qos.count) {
+		words_add(&qos, report->arena, NULL);
+	}
+	for (size_t i = 0; i < partitions.count * qos.count && best != VERDICT_RUNS; i++) {
+		struct judgement one = judge_in(facts, job, partitions, i / qos.count,
+						qos.items[i % qos.count], report->arena);
+
+		*ARENA_PUSH(report->arena, all, count) = one;
+		best = one.verdict < best ? one.verdict : best;
+	}
+	for (size_t i = 0; i < count; i++) {
+		for (size_t k = 0; all[i].verdict == best && k < all[i].finding_count; k++) {
+			report_adopt(report, &all[i].findings[k]);
+		}
+	}
+	report_raise(report, best);
+}

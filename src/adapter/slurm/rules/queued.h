@@ -1,0 +1,9 @@
+#ifndef BERTH_ADAPTER_SLURM_RULES_QUEUED_H
+#define BERTH_ADAPTER_SLURM_RULES_QUEUED_H
+
+#include "adapter/rules.h"
+
+/* The member of the table of rules. */
+void slurm_judge_queued(const struct facts *facts, const struct job *job, struct report *report);
+
+#endif
