@@ -17,8 +17,9 @@ struct chooser {
 	const struct target_query *query;
 	struct arena *arena, scratch;
 	struct map by_number; /* a job_set for each number that an id can start with */
-	struct map queued;    /* the tasks in the queue of each array or heterogeneous job */
-	struct map picked;    /* by the job's id */
+	struct map tasks; /* a job_set for the id of each lone task, to spare a walk of its array */
+	struct map queued; /* the tasks in the queue of each array or heterogeneous job */
+	struct map picked; /* by the job's id */
 	struct pick **picks;
 	size_t pick_count;
 	const struct target *confirmed; /* that is being rechecked, or NULL */
@@ -95,6 +96,11 @@ static void index_job(struct chooser *self, const struct job *job)
 			job_set_add(set, &self->scratch, job);
 		}
 	}
+	if (job->group && job->tasks <= 1 && !text_equal(job->id, job->group)) {
+		job_set_add(
+			entry_for(&self->tasks, job->id, sizeof(struct job_set), &self->scratch),
+			&self->scratch, job);
+	}
 	if (whole && !job_has_ended(job)) {
 		int64_t *tasks = entry_for(&self->queued, whole, sizeof *tasks, &self->scratch);
 
@@ -161,10 +167,14 @@ static bool takes_all_parts(enum action_kind kind, const struct job *job)
 	       (kind == ACTION_REQUEUE || (kind == ACTION_CANCEL && text_equal(part, "+0")));
 }
 
+/* The records that ID could name. */
 static struct job_set numbered(struct chooser *self, const char *id)
 {
-	const struct job_set *set = map_find(&self->by_number, leading_number(id, &self->scratch));
+	const struct job_set *set = map_find(&self->tasks, id);
 
+	if (!set) {
+		set = map_find(&self->by_number, leading_number(id, &self->scratch));
+	}
 	return set ? *set : (struct job_set){0};
 }
 
