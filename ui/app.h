@@ -121,10 +121,11 @@ void compose_begin(struct app *app);
 /* What the draft asks for, until the next event; NULL if there is none. */
 const struct request *compose_request(struct app *app);
 struct draft;
-/* False if the composer is busy or, unless REPLACE, holds a draft that is not saved. */
+/* An unsaved draft in the form stays among the kept ones. False if the composer is busy. */
 bool compose_open_draft(struct app *app, const struct draft *draft, bool replace);
+/* The same, once DRAFT's sizes are lowered to what the cluster allows. */
+bool compose_propose_draft(struct app *app, struct draft *draft);
 bool compose_open_script(struct app *app, const char *path, struct error *err);
-/* Fails rather than replace a draft that is not saved, unless REPLACE. */
 bool compose_open_text(struct app *app, const char *script, bool replace, struct error *err);
 
 #endif

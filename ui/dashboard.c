@@ -4,12 +4,14 @@
 #include "base/document.h"
 #include "base/text.h"
 #include "run/signals.h"
+#include "run/task.h"
 #include "ui/frame.h"
 #include "ui/terminal.h"
 #include "ui/widget/sheet.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { TICK_MS = 1000, RESTING_TICK_MS = 5000, FRAME_MS = 80, OPENING_MS = 500, EXIT_USAGE = 2 };
@@ -120,17 +122,36 @@ static bool translate_click(struct app *app, struct event *event)
 	return true;
 }
 
-static void next_theme(struct app *app)
+/* A task_work that finds the theme after CURRENT. Its output is a struct theme, even in failing. */
+static bool load_next_theme(const void *current, struct buf *output, struct error *err)
 {
-	struct words names = theme_names(&app->frame);
+	struct arena arena = {0};
+	struct words names = theme_names(&arena);
 	struct theme theme;
-	struct error err;
 	size_t next = 0;
 
 	for (size_t i = 0; i + 1 < names.count; i++) {
-		next = text_equal(names.items[i], app->theme.name.text) ? i + 1 : next;
+		next = text_equal(names.items[i], current) ? i + 1 : next;
 	}
-	if (theme_load(&theme, names.items[next], &err)) {
+	bool ok = theme_load(&theme, names.items[next], err);
+
+	buf_append(output, (const char *)&theme, sizeof theme);
+	arena_fini(&arena);
+	return ok;
+}
+
+static void next_theme(struct app *app)
+{
+	struct task task = {0};
+	struct theme theme = app->theme;
+	struct error err;
+
+	task_start(&task, load_next_theme, app->theme.name.text, INT32_MAX);
+	task_wait(&task, TASK_LONGEST_WAIT_MS);
+	if (task.output.length == sizeof theme) {
+		memcpy(&theme, task.output.data, sizeof theme);
+	}
+	if (task_succeeded(&task, "your themes", &err)) {
 		app->theme = theme;
 		draw_use_theme(&theme);
 		app_notify(app, TONE_PLAIN,
@@ -140,6 +161,7 @@ static void next_theme(struct app *app)
 		app->theme.name = theme.name; /* so that the next press gets past it */
 		app_notify(app, TONE_BAD, "%s", err.text);
 	}
+	task_fini(&task);
 }
 
 static void handle_anywhere(struct app *app, const struct event *event, unsigned sources)

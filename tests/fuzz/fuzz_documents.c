@@ -2,6 +2,7 @@
 #include "base/document.h"
 #include "base/text.h"
 #include "cluster/compose/compose.h"
+#include "cluster/compose/draft_yaml.h"
 #include "cluster/compose/store.h"
 #include "cluster/sites/sites.h"
 #include "cluster/submission.h"
@@ -62,12 +63,13 @@ static void load_draft(const struct input *input)
 	struct draft draft = {0}, again = {0};
 	struct error err;
 
-	fuzz_write(input, ".local/state/berth/draft.yaml");
-	if (draft_restore(&draft, demo, &err)) {
+	if (draft_from_yaml(&draft, "draft.yaml", input->text, input->length, &err)) {
 		struct composition composition = compose(&advisor, &draft);
 
 		require(composition_text(&composition, input->arena));
-		require(draft_keep(&draft, demo, &err) && draft_restore(&again, demo, &err));
+		const char *kept = draft_to_yaml(&draft, input->arena);
+
+		require(draft_from_yaml(&again, "draft.yaml", kept, strlen(kept), &err));
 		for (enum box box = 0; box < BOX_COUNT; box++) {
 			require(strcmp(draft_get(&draft, box), draft_get(&again, box)) == 0);
 		}

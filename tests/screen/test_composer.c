@@ -50,7 +50,7 @@ static void a_draft_survives_a_dropped_connection(void **state)
 	screen_play(screen, FIRST_JOB "type  --größe \"a: b\"\nsee a: b");
 	screen_hang_up(screen);
 	screen_finish(screen);
-	assert_contains(home_file(fake, ".local/state/berth/draft.yaml"), "format: 1\n");
+	assert_contains(fake_shell(fake, "cat .local/state/berth/draft*.yaml").out, "a: b");
 	screen = open_composer(fake, "");
 	screen_play(screen, "see Go on with your draft\nkeys Enter Enter\nsee Review\nsee "
 			    "./simulate --größe \"a: b\"");
@@ -113,6 +113,9 @@ static void modules_are_looked_for_once_and_offered(void **state)
 	screen_play(screen, FIRST_JOB "click 5 11\ntype cu\nsee cuda");
 	test_shell("rm -r %s/home/m", fake);
 	screen_play(screen, "type da/\nkeys Right\nsee module load cuda/12.4");
+	screen_play(screen, "keys ^U\ngone module load\ntype cud\nkeys Tab\nsee module load cuda\n"
+			    "keys Tab\nsee A conda environment");
+	assert_lacks(screen_text(screen), "12.4");
 	screen_quit(screen);
 }
 

@@ -34,6 +34,7 @@ static const struct {
 	const char *way_in, *keys;
 } tasks[] = {
 	{"n", "Enter Enter Down Up End Del Esc Esc,n Esc,n n ^O ^O x Tab"},
+	{"n,Enter,Esc,n", "^O ^O ^O Esc Esc Esc Down Up Del n"},
 	{"4", "Enter Enter Tab Tab Tab Shift-Tab Left Right 0 9 h ^U ^W Backspace Home Del ^F ^R "
 	      "^S ^T ^O ^X Down PgDn PgUp Esc n y ! s"},
 	{"n,Down,Enter,x", "Tab,9,9,9 Tab Tab Up Right ^F ^R Down Enter Enter Esc ^S ^U y !"},

@@ -26,6 +26,7 @@ struct budget_screen {
 	struct memo memo;
 	bool is_known;
 	struct budget_list budgets;
+	struct words keys;	/* one for each; a team may have the name of an account */
 	struct outlook outlook; /* of the chosen one */
 	struct words notes;
 };
@@ -34,7 +35,7 @@ static const char *const part_names[PART_COUNT] = {"members", "dearest jobs", "n
 
 static const char *budget_key(const void *rows, size_t row)
 {
-	return ((const struct budget_list *)rows)->items[row].name;
+	return ((const struct budget_screen *)rows)->keys.items[row];
 }
 
 static const struct budget *chosen(const struct budget_screen *self)
@@ -49,7 +50,13 @@ static unsigned update(struct app *app, void *state)
 
 	if (memo_renew(app, &self->memo, self + 1)) {
 		self->is_known = budgets_read(app->cluster, arena, &self->budgets);
-		list_recall(&self->chooser, &self->budgets, self->budgets.count, budget_key);
+		for (size_t i = 0; i < self->budgets.count; i++) {
+			const struct budget *budget = &self->budgets.items[i];
+
+			words_add(&self->keys, arena,
+				  arena_printf(arena, "%d %s", (int)budget->kind, budget->name));
+		}
+		list_recall(&self->chooser, self, self->budgets.count, budget_key);
 		if (self->budgets.count) {
 			self->outlook = outlook_read(app->cluster, chosen(self), arena);
 			self->notes = budget_notes(app->cluster, chosen(self),
@@ -277,7 +284,7 @@ static bool handle(struct app *app, void *state, const struct event *event)
 	}
 	enum list_result result = list_handle(&self->chooser, self->budgets.count, event);
 
-	list_remember(&self->chooser, &self->budgets, self->budgets.count, budget_key);
+	list_remember(&self->chooser, self, self->budgets.count, budget_key);
 	self->in_part = result == LIST_OPENED;
 	if (result == LIST_MOVED) {
 		self->lists[PART_MEMBERS].cursor = self->lists[PART_JOBS].cursor = 0;

@@ -27,7 +27,6 @@ struct free_item {
 struct overview {
 	struct list list;
 	struct etiquette etiquette;
-	bool replaces_draft; /* the last key was refused for the sake of one */
 
 	struct memo memo;
 	struct job_rows jobs;
@@ -354,20 +353,16 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 	hint(hints, DO_REFRESH, "refresh");
 }
 
-static bool compose_process(struct app *app, const struct overview *self)
+static void compose_process(struct app *app, const struct overview *self)
 {
 	struct draft draft = {0};
 
 	etiquette_draft(&self->etiquette, &draft);
-
-	bool opened = compose_open_draft(app, &draft, self->replaces_draft);
-
 	app_notify(app, TONE_WARNING, "%s",
-		   opened ? "It still runs here: stop it before the job starts. Check the time."
-			  : keymap_fill(&app->frame, "The composer holds a draft that is not "
-						     "saved; {as-job} again replaces it."));
+		   compose_propose_draft(app, &draft)
+			   ? "It still runs here: stop it before the job starts. Check the time."
+			   : "The composer is waiting for an answer.");
 	draft_fini(&draft);
-	return opened;
 }
 
 static bool handle(struct app *app, void *state, const struct event *event)
@@ -376,10 +371,9 @@ static bool handle(struct app *app, void *state, const struct event *event)
 	enum list_result result = job_list_handle(&self->list, &self->jobs, event);
 
 	if (event->action == DO_AS_JOB && self->etiquette.count) {
-		self->replaces_draft = !compose_process(app, self);
+		compose_process(app, self);
 		return true;
 	}
-	self->replaces_draft = false;
 	if (result == LIST_OPENED) {
 		jobs_show(app, buf_text(&self->list.key), true);
 	} else if (event->action == DO_FILTER) {

@@ -2,6 +2,7 @@
 #include "cluster/sites/sites.h"
 #include "base/text.h"
 #include "cluster/reach.h"
+#include "run/task.h"
 #include "ui/app.h"
 #include "ui/widget/line.h"
 #include "ui/widget/list.h"
@@ -59,13 +60,38 @@ static void ask(struct app *app, struct picker *self)
 	sites_ask(&self->rows, draft, &self->answers.arena);
 }
 
-static void read_rows(struct app *app, struct picker *self)
+static struct site_rows read_sites(const struct app *app, struct arena *arena)
+{
+	struct site_rows sites = sites_read(cluster_facts(app->cluster).viewer->name, arena);
+
+	sites_add_ways(&sites, app->cluster, &app->origin, arena);
+	return sites;
+}
+
+/* A task_work, for the app. */
+static bool try_reading(const void *app, struct buf *output, struct error *err)
+{
+	struct arena arena = {0};
+
+	(void)output;
+	(void)err;
+	read_sites(app, &arena);
+	arena_fini(&arena);
+	return true;
+}
+
+/* False, with the rows as they were, where the profiles lie on a dead filesystem. */
+static bool read_rows(struct app *app, struct picker *self)
 {
 	const char *current = cluster_profile(app->cluster)->name, *way = cluster_way(app->cluster);
+	struct error err;
 
+	if (!task_try(try_reading, app, "the site profiles", &err)) {
+		app_notify(app, TONE_BAD, "%s", err.text);
+		return false;
+	}
 	arena_fini(&self->arena);
-	self->sites = sites_read(cluster_facts(app->cluster).viewer->name, &self->arena);
-	sites_add_ways(&self->sites, app->cluster, &app->origin, &self->arena);
+	self->sites = read_sites(app, &self->arena);
 	self->answers.valid = false;
 	self->list.cursor = 0;
 	for (size_t i = 0; i < self->sites.count; i++) {
@@ -75,6 +101,7 @@ static void read_rows(struct app *app, struct picker *self)
 			self->list.cursor = i;
 		}
 	}
+	return true;
 }
 
 /* The scheduler's other clusters come late, and the cursor stays on its row. */
@@ -84,7 +111,9 @@ static void add_siblings(struct app *app, struct picker *self)
 	bool is_way = self->sites.items[cursor].way != NULL;
 
 	self->has_siblings = true;
-	read_rows(app, self);
+	if (!read_rows(app, self)) {
+		return;
+	}
 	self->list.cursor = is_way || self->sites.count < count ? 0 : self->sites.count - count;
 	self->list.cursor = (self->list.cursor + cursor) % self->sites.count;
 }
@@ -151,9 +180,10 @@ void sites_show(struct app *app)
 {
 	struct picker *self = app->states[TAB_SITES];
 
-	read_rows(app, self);
-	self->from = app->tab;
-	app->tab = TAB_SITES;
+	if (read_rows(app, self)) {
+		self->from = app->tab;
+		app->tab = TAB_SITES;
+	}
 }
 
 static bool typing(const void *state)

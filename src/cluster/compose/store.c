@@ -1,37 +1,11 @@
 #include "cluster/compose/store.h"
 
-#include "base/document.h"
 #include "base/embedded.h"
-#include "base/file.h"
 #include "base/text.h"
+#include "cluster/compose/draft_file.h"
 #include "cluster/compose/draft_yaml.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-static bool read_draft(struct draft *draft, const char *path, struct error *err)
-{
-	struct buf text = {0};
-	bool ok = file_read(path, DOCUMENT_MOST_BYTES, &text, err) &&
-		  draft_from_yaml(draft, path, buf_text(&text), text.length, err);
-
-	buf_fini(&text);
-	return ok;
-}
-
-static bool write_draft(const struct draft *draft, const char *path, enum file_mode mode,
-			struct error *err)
-{
-	struct arena arena = {0};
-	const char *text = draft_to_yaml(draft, &arena);
-	bool ok = file_make_parent(path, err) && file_write(path, text, strlen(text), mode, err);
-
-	arena_fini(&arena);
-	return ok;
-}
 
 static const char *templates_directory(struct arena *arena)
 {
@@ -60,7 +34,21 @@ static void add_template(struct templates *templates, const char *path, struct d
 	*at = template;
 }
 
-void templates_load(struct templates *templates)
+bool templates_read_own(const void *unused, struct buf *packed, struct error *err)
+{
+	struct arena arena = {0};
+	struct words own = file_list_yaml(&arena, templates_directory(&arena));
+
+	(void)unused;
+	(void)err;
+	for (size_t i = 0; i < own.count; i++) {
+		draft_file_pack(packed, own.items[i]);
+	}
+	arena_fini(&arena);
+	return true;
+}
+
+void templates_unpack(struct templates *templates, const struct buf *packed)
 {
 	struct arena *arena = &templates->arena;
 	struct error err;
@@ -74,17 +62,24 @@ void templates_load(struct templates *templates)
 			add_template(templates, file->path, draft);
 		}
 	}
-	struct words own = file_list_yaml(arena, templates_directory(arena));
+	struct draft_file own;
 
-	for (size_t i = 0; i < own.count; i++) {
-		struct draft draft = {0};
-
-		if (read_draft(&draft, own.items[i], &err)) {
-			add_template(templates, own.items[i], draft);
+	for (size_t offset = 0; draft_file_unpack(packed, &offset, &own);) {
+		if (own.err.text[0]) {
+			words_add(&templates->complaints, arena, arena_strdup(arena, own.err.text));
 		} else {
-			words_add(&templates->complaints, arena, arena_strdup(arena, err.text));
+			add_template(templates, own.path, own.draft);
 		}
 	}
+}
+
+void templates_load(struct templates *templates)
+{
+	struct buf packed = {0};
+
+	templates_read_own(NULL, &packed, NULL);
+	templates_unpack(templates, &packed);
+	buf_fini(&packed);
 }
 
 void templates_fini(struct templates *templates)
@@ -114,75 +109,14 @@ bool template_save(const struct draft *draft, const char *name, bool replace, st
 	draft_copy(&template, draft);
 	buf_clear(&template.title);
 	buf_clear(&template.path);
+	buf_clear(&template.directory);
 	buf_clear(&template.about);
 	buf_add(&template.about, "Your own template.");
 
-	bool ok = path && write_draft(&template, path, replace ? FILE_REPLACE : FILE_CREATE, err);
+	bool ok = path &&
+		  draft_file_write(&template, path, replace ? FILE_REPLACE : FILE_CREATE, err);
 
 	draft_fini(&template);
 	arena_fini(&arena);
 	return ok;
-}
-
-static const char *home_draft(struct arena *arena)
-{
-	return file_user_path(arena, USER_STATE, "draft.yaml");
-}
-
-/* NULL where there is no cache. */
-static const char *spare_draft(const struct cluster *cluster, struct arena *arena)
-{
-	const char *trouble, *cache = cluster_cache_path(cluster, &trouble);
-
-	return cache && !trouble ? arena_printf(arena, "%s/draft.yaml", cache) : NULL;
-}
-
-bool draft_keep(const struct draft *draft, const struct cluster *cluster, struct error *err)
-{
-	struct arena arena = {0};
-	const char *spare = spare_draft(cluster, &arena);
-	mode_t mask = umask(077); /* a command may hold a secret */
-	bool kept = write_draft(draft, home_draft(&arena), FILE_REPLACE, err);
-	struct error ignored;
-
-	if (kept && spare) {
-		unlink(spare);
-	} else if (spare && write_draft(draft, spare, FILE_REPLACE, &ignored)) {
-		error_format(err, "%s; the draft is kept in %s for now", err->text, spare);
-	}
-	umask(mask);
-	arena_fini(&arena);
-	return kept;
-}
-
-bool draft_restore(struct draft *draft, const struct cluster *cluster, struct error *err)
-{
-	struct arena arena = {0};
-	const char *spare = spare_draft(cluster, &arena);
-	const char *path = spare && file_exists(spare) ? spare : home_draft(&arena);
-	bool restored = false;
-
-	err->text[0] = '\0';
-	if (file_exists(path)) {
-		restored = read_draft(draft, path, err);
-	}
-	const char *aside = arena_printf(&arena, "%s.unread", path);
-
-	if (err->text[0] && rename(path, aside) == 0) {
-		error_format(err, "%s; it is now %s", err->text, aside);
-	}
-	arena_fini(&arena);
-	return restored;
-}
-
-void draft_forget(const struct cluster *cluster)
-{
-	struct arena arena = {0};
-	const char *spare = spare_draft(cluster, &arena);
-
-	unlink(home_draft(&arena));
-	if (spare) {
-		unlink(spare);
-	}
-	arena_fini(&arena);
 }

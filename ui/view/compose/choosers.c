@@ -1,33 +1,9 @@
-/* The three lists to choose from: the kind of work, a fix, and a place to run. */
+/* The lists that change the draft: its fixes, and the places where it could run. */
 #include "base/text.h"
 #include "cluster/wording.h"
 #include "ui/view/compose/composer.h"
 
 enum { CHOOSER_WIDTH = 110 };
-
-enum { KIND_TITLE, KIND_ABOUT };
-
-static const struct column kind_columns[] = {
-	{"", .narrowest = 24},
-	{"", .narrowest = 60, .spare = 1},
-};
-
-static void fill_kind(const void *context, size_t row, size_t column, struct cell *cell)
-{
-	const struct composer *self = context;
-
-	if (row >= self->has_draft) {
-		const struct draft *draft = &self->offered[row - self->has_draft]->draft;
-
-		buf_add(&cell->text,
-			buf_text(column == KIND_TITLE ? &draft->title : &draft->about));
-		cell->tone = column == KIND_TITLE ? TONE_PLAIN : TONE_MUTED;
-	} else if (column == KIND_TITLE) {
-		buf_printf(&cell->text, "Go on with your draft, %s",
-			   text_or(draft_get(&self->draft, BOX_NAME), "unnamed"));
-		cell->tone = TONE_ACCENT;
-	}
-}
 
 static void fill_outlook(const struct judgement *judgement, struct cell *cell)
 {
@@ -120,39 +96,53 @@ static struct table chooser_table(const struct composer *self)
 		return (struct table){fix_columns, COUNT_OF(fix_columns), self->fixes.count,
 				      fill_fix, self};
 	}
-	if (self->phase == PHASE_WHERE) {
-		return places_to_run(self);
+	return places_to_run(self);
+}
+
+static const char *word_key(const void *words, size_t row)
+{
+	return ((const struct words *)words)->items[row];
+}
+
+/* A poll can rank the rows anew. */
+static struct words row_keys(struct composer *self)
+{
+	struct arena *arena = &self->memo.arena;
+	struct words keys = {0};
+
+	for (size_t i = 0; self->phase == PHASE_FIXES && i < self->fixes.count; i++) {
+		words_add(&keys, arena, self->fixes.items[i].summary);
 	}
-	return (struct table){kind_columns, COUNT_OF(kind_columns),
-			      self->has_draft + self->offered_count, fill_kind, self};
+	for (size_t i = 0; self->phase == PHASE_WHERE && i < self->options.count; i++) {
+		const struct request *request = &self->options.items[i].request;
+
+		words_add(&keys, arena,
+			  arena_printf(arena, "%s/%s", text_or(request->queue, ""),
+				       text_or(request->gpus.type, "")));
+	}
+	return keys;
+}
+
+void chooser_recall(struct composer *self)
+{
+	self->row_keys = row_keys(self);
+	list_recall(&self->list, &self->row_keys, self->row_keys.count, word_key);
+	list_remember(&self->list, &self->row_keys, self->row_keys.count, word_key);
 }
 
 void chooser_draw(struct composer *self, struct rect rect)
 {
 	struct table table = chooser_table(self);
 
-	if (self->phase == PHASE_FIXES || self->phase == PHASE_WHERE) {
-		list_draw_dialog(&self->list, &table, rect, CHOOSER_WIDTH,
-				 self->phase == PHASE_FIXES ? "Fixes, each checked and priced"
-							    : "Where should I run this?");
-	} else {
-		list_draw(&self->list, &table, draw_panel(rect, TONE_STRONG, "What kind of work?"),
-			  &rect);
-	}
+	list_draw_dialog(&self->list, &table, rect, CHOOSER_WIDTH,
+			 self->phase == PHASE_FIXES ? "Fixes, each checked and priced"
+						    : "Where should I run this?");
 }
 
 static void choose(struct composer *self)
 {
 	size_t at = self->list.cursor;
 
-	if (self->phase == PHASE_PICKING) {
-		if (!self->has_draft || at > 0) {
-			draft_copy(&self->draft, &self->preview);
-			self->unsaved = false;
-		}
-		composer_adopt(self);
-		return;
-	}
 	if (self->phase == PHASE_FIXES) {
 		draft_apply_fix(&self->advisor, &self->draft, &self->fixes.items[at]);
 	} else {
@@ -163,22 +153,16 @@ static void choose(struct composer *self)
 	composer_go(self, PHASE_EDITING);
 }
 
-bool chooser_handle(struct app *app, struct composer *self, const struct event *event)
+bool chooser_handle(struct composer *self, const struct event *event)
 {
-	size_t before = self->list.cursor;
-	enum list_result result = list_handle(&self->list, chooser_table(self).row_count, event);
-	bool picking = self->phase == PHASE_PICKING;
+	enum list_result result = list_handle(&self->list, self->row_keys.count, event);
 
+	list_remember(&self->list, &self->row_keys, self->row_keys.count, word_key);
 	if (result == LIST_OPENED) {
 		choose(self);
-	} else if (event->action == DO_BACK && self->has_draft) {
-		composer_go(self, picking ? PHASE_RESTING : PHASE_EDITING);
 	} else if (event->action == DO_BACK) {
-		app->tab = TAB_OVERVIEW;
-	} else if (event->action == DO_OPEN_FILE && picking) {
-		files_ask(self, ASK_OPEN);
+		composer_go(self, PHASE_EDITING);
 	} else {
-		self->memo.valid = self->memo.valid && !(picking && self->list.cursor != before);
 		return result != LIST_IGNORED;
 	}
 	return true;

@@ -1,6 +1,7 @@
 /* A form beside the script that it writes, checked and priced at each keystroke. */
 #include "base/clock.h"
 #include "base/text.h"
+#include "cluster/compose/software.h"
 #include "cluster/job/history.h"
 #include "ui/view/compose/composer.h"
 
@@ -34,7 +35,6 @@ void composer_go(struct composer *self, enum phase phase)
 
 void composer_focus(struct composer *self, enum box box)
 {
-	self->has_software = self->has_software && box == self->focus;
 	self->focus = box;
 	self->line = line_start(&self->draft.boxes[box],
 				draft_box(&self->draft, box).kind != BOX_IS_TEXT);
@@ -54,56 +54,39 @@ void composer_adopt(struct composer *self)
 	composer_go(self, PHASE_EDITING);
 }
 
+void composer_switch(struct composer *self, const struct draft *draft, const char *name)
+{
+	stored_update_draft(self);
+	draft_copy(&self->draft, draft);
+	kept_drafts_switch(&self->kept, name);
+	self->unsaved = name != NULL;
+	composer_adopt(self);
+}
+
 static void start(struct app *app, struct composer *self)
 {
-	struct error err;
-
-	if (self->started) {
-		return;
-	}
-	self->started = true;
-	templates_load(&self->templates);
-	if (self->templates.complaints.count) {
-		app_notify(app, TONE_BAD, "A template was left out: %s",
-			   self->templates.complaints.items[0]);
-	}
-	if (cluster_is_recorded(app->cluster)) {
-		return;
-	}
-	if (draft_restore(&self->draft, app->cluster, &err)) {
-		composer_adopt(self);
-		composer_go(self, PHASE_RESTING);
-		self->unsaved = true;
-	} else if (err.text[0]) {
-		app_notify(app, TONE_BAD, "Your last draft could not be read: %s", err.text);
+	if (!self->started) {
+		self->started = true;
+		stored_start(app, self);
 	}
 }
 
-/* Whether the kinds of work stand in the form's place, if only behind a question. */
-static bool is_picking(const struct composer *self)
+static bool has_question(const struct composer *self)
 {
-	enum phase behind = self->phase == PHASE_ASKING ? self->after_question : self->phase;
+	return self->phase == PHASE_ASKING || self->phase == PHASE_CONFIRMING ||
+	       self->phase == PHASE_WAITING;
+}
+
+static bool is_busy(const struct composer *self)
+{
+	return self->submission || self->phase == PHASE_WAITING;
+}
+
+bool composer_is_picking(const struct composer *self)
+{
+	enum phase behind = has_question(self) ? self->after_question : self->phase;
 
 	return behind == PHASE_PICKING || !self->has_draft;
-}
-
-static void work_out_preview(struct composer *self)
-{
-	size_t first = self->has_draft; /* the row that goes back to the draft */
-
-	for (size_t i = 0; i < self->templates.count; i++) {
-		if (draft_is_possible(&self->advisor, &self->templates.items[i].draft)) {
-			*ARENA_PUSH(&self->memo.arena, self->offered, self->offered_count) =
-				&self->templates.items[i];
-		}
-	}
-	if (self->list.cursor >= first && self->list.cursor - first < self->offered_count) {
-		draft_copy(&self->preview, &self->offered[self->list.cursor - first]->draft);
-		draft_fit(&self->advisor, &self->preview);
-	} else {
-		draft_copy(&self->preview, &self->draft);
-	}
-	self->made = compose(&self->advisor, &self->preview);
 }
 
 static struct words find_choices(struct composer *self)
@@ -111,12 +94,11 @@ static struct words find_choices(struct composer *self)
 	if (self->focus != BOX_MODULES && self->focus != BOX_CONDA) {
 		return box_choices(&self->advisor, &self->made, self->focus);
 	}
-	if (!self->has_software && self->advisor.local_files) {
-		arena_fini(&self->software_arena);
-		self->software = box_software(self->focus, &self->software_arena);
-		self->has_software = true;
+	if (!self->advisor.local_files) {
+		return (struct words){0};
 	}
-	return self->software;
+	return self->focus == BOX_MODULES ? software_modules(&self->memo.arena)
+					  : software_conda_environments(&self->memo.arena);
 }
 
 static void work_out(struct composer *self)
@@ -135,6 +117,7 @@ static void work_out(struct composer *self)
 			draft_shows(&self->draft, box) ? box_hint(&self->advisor, made, box) : "";
 	}
 	self->choices = find_choices(self);
+	chooser_recall(self);
 }
 
 static unsigned update(struct app *app, void *state)
@@ -153,8 +136,8 @@ static unsigned update(struct app *app, void *state)
 		self->advisor = cluster_advisor(app->cluster, &self->memo.arena);
 		self->draft.rules = self->advisor.adapter->rules;
 		self->focus = draft_has_box(&self->draft, self->focus) ? self->focus : BOX_CORES;
-		if (is_picking(self)) {
-			work_out_preview(self);
+		if (composer_is_picking(self)) {
+			kinds_work_out(self);
 		} else {
 			work_out(self);
 		}
@@ -209,10 +192,17 @@ static void add_hints(const struct composer *self, struct hints *hints)
 	case PHASE_PICKING:
 		hint(hints, DO_OPEN, "choose");
 		hint(hints, DO_OPEN_FILE, "open a script");
+		if (kinds_chosen(self) && kinds_chosen(self)->type != KIND_TEMPLATE) {
+			hint(hints, DO_DELETE, "discard");
+		}
 		break;
 	case PHASE_CONFIRMING:
 		hint(hints, DO_YES, "overwrite");
 		hint(hints, DO_BACK, "another name");
+		break;
+	case PHASE_WAITING:
+		hint(hints, DO_BACK, "give up");
+		hint(hints, DO_QUIT, NULL);
 		break;
 	case PHASE_TELLING:
 		hint(hints, DO_BACK, "close");
@@ -242,7 +232,7 @@ static void draw_verdict(struct app *app, struct composer *self, struct rect *re
 	const char *title;
 	enum tone tone;
 	struct sheet verdict = verdict_sheet(app, self, &title, &tone);
-	int lines = rect->h > 30 && !is_picking(self) ? WIDE_VERDICT_LINES : VERDICT_LINES;
+	int lines = rect->h > 30 && !composer_is_picking(self) ? WIDE_VERDICT_LINES : VERDICT_LINES;
 	struct rect panel;
 
 	if (self->phase == PHASE_REVIEW || self->phase == PHASE_RESTING) {
@@ -273,7 +263,8 @@ static void draw(struct app *app, void *state, struct rect screen, struct hints 
 	struct composer *self = state;
 	struct rect rect = screen;
 
-	if (!is_picking(self) && self->phase != PHASE_REVIEW && self->phase != PHASE_RESTING) {
+	if (!composer_is_picking(self) && self->phase != PHASE_REVIEW &&
+	    self->phase != PHASE_RESTING) {
 		struct pen pen = pen_at(take_bottom(&rect, 1), 0);
 
 		pen_printf(&pen, TONE_MUTED, " %s", draft_box(&self->draft, self->focus).help);
@@ -281,20 +272,19 @@ static void draw(struct app *app, void *state, struct rect screen, struct hints 
 	draw_verdict(app, self, &rect);
 
 	struct rect first =
-		is_picking(self) && self->is_large
-			? take_top(&rect, min_int((int)self->offered_count + self->has_draft + 2,
-						  rect.h / 2))
+		composer_is_picking(self) && self->is_large
+			? take_top(&rect, min_int((int)self->kind_count + 2, rect.h / 2))
 			: take_left(&rect, form_width(self, rect.w));
 
 	script_draw(app, self, rect);
-	if (is_picking(self)) {
-		chooser_draw(self, first);
+	if (composer_is_picking(self)) {
+		kinds_draw(self, first);
 	} else if (self->phase != PHASE_REVIEW) {
 		form_draw(app, self, first);
 	}
 	if (self->phase == PHASE_FIXES || self->phase == PHASE_WHERE) {
 		chooser_draw(self, screen);
-	} else if (self->phase == PHASE_ASKING || self->phase == PHASE_CONFIRMING) {
+	} else if (has_question(self)) {
 		files_draw(app, self, screen);
 	} else if (self->phase == PHASE_SENDING || self->phase == PHASE_TELLING) {
 		draw_message(app, self, screen);
@@ -329,7 +319,10 @@ static bool handle(struct app *app, void *state, const struct event *event)
 {
 	struct composer *self = state;
 
+	self->is_touched = true;
 	switch (self->phase) {
+	case PHASE_PICKING:
+		return kinds_handle(app, self, event);
 	case PHASE_RESTING:
 	case PHASE_EDITING:
 		return handle_draft_key(app, self, event->action) || form_handle(app, self, event);
@@ -337,12 +330,13 @@ static bool handle(struct app *app, void *state, const struct event *event)
 		return handle_draft_key(app, self, event->action) || send_handle(app, self, event);
 	case PHASE_ASKING:
 	case PHASE_CONFIRMING:
+	case PHASE_WAITING:
 		return files_handle(app, self, event);
 	case PHASE_SENDING:
 	case PHASE_TELLING:
 		return send_handle(app, self, event);
 	default:
-		return chooser_handle(app, self, event);
+		return chooser_handle(self, event);
 	}
 }
 
@@ -351,10 +345,12 @@ void compose_begin(struct app *app)
 	struct composer *self = app->states[TAB_COMPOSE];
 
 	app->tab = TAB_COMPOSE;
+	if (self->started) {
+		kept_drafts_refresh(&self->kept);
+	}
 	start(app, self);
-	if (!self->submission) {
+	if (!is_busy(self)) {
 		composer_go(self, PHASE_PICKING);
-		self->list.cursor = self->has_draft && !self->unsaved;
 	}
 }
 
@@ -364,7 +360,7 @@ const struct request *compose_request(struct app *app)
 
 	update(app, self);
 	app->quiet = 0;
-	return is_picking(self) ? NULL : &self->made.asked;
+	return composer_is_picking(self) ? NULL : &self->made.asked;
 }
 
 bool compose_open_script(struct app *app, const char *path, struct error *err)
@@ -378,16 +374,23 @@ bool compose_open_draft(struct app *app, const struct draft *draft, bool replace
 {
 	struct composer *self = app->states[TAB_COMPOSE];
 
-	update(app, self);
-	if (self->submission || (self->unsaved && !replace)) {
+	(void)replace;
+	start(app, self);
+	if (is_busy(self)) {
 		return false;
 	}
-	draft_copy(&self->draft, draft);
-	draft_fit(&self->advisor, &self->draft);
+	composer_switch(self, draft, NULL);
 	composer_changed(self);
-	composer_adopt(self);
 	app->tab = TAB_COMPOSE;
 	return true;
+}
+
+bool compose_propose_draft(struct app *app, struct draft *draft)
+{
+	struct advisor advisor = cluster_advisor(app->cluster, &app->frame);
+
+	draft_fit(&advisor, draft);
+	return compose_open_draft(app, draft, true);
 }
 
 bool compose_open_text(struct app *app, const char *script, bool replace, struct error *err)
@@ -398,7 +401,7 @@ bool compose_open_text(struct app *app, const char *script, bool replace, struct
 	update(app, self);
 	bool ok = draft_open(&self->advisor, &draft, script, strlen(script), err) &&
 		  (compose_open_draft(app, &draft, replace) ||
-		   error_set(err, "the composer holds a draft that is not saved"));
+		   error_set(err, "the composer is waiting for an answer"));
 
 	draft_fini(&draft);
 	return ok;
@@ -416,9 +419,11 @@ static void tick(struct app *app, void *state)
 	struct composer *self = state;
 
 	send_collect(app, self);
-	if (self->keep_at_ms && clock_steady_ms() >= self->keep_at_ms) {
-		files_keep_draft(app, self);
+	if (task_has_ended(&self->file_task)) {
+		update(app, self);
+		files_collect(app, self);
 	}
+	stored_tick(app, self);
 	if (app->tab != TAB_COMPOSE && self->phase == PHASE_EDITING) {
 		/* So that coming back by a digit does not start typing. */
 		self->phase = PHASE_RESTING;
@@ -438,16 +443,15 @@ static void fini(struct app *app, void *state)
 		error_format(&app->last_words, "%s", submission_describe(&unknown, &app->frame));
 		submission_free(self->submission);
 	}
-	if (self->keep_at_ms) {
-		files_keep_draft(app, self);
-	}
-	templates_fini(&self->templates);
+	task_fini(&self->file_task);
+	stored_fini(app, self);
 	draft_fini(&self->draft);
 	draft_fini(&self->preview);
 	list_fini(&self->list);
 	buf_fini(&self->answer);
 	buf_fini(&self->message);
-	arena_fini(&self->software_arena);
+	buf_fini(&self->file_path);
+	buf_fini(&self->to_discard);
 }
 
 const struct view compose_view = {
@@ -461,7 +465,8 @@ const struct view compose_view = {
 		"{editor}\tedit the script in $EDITOR\n"
 		"{template}\tsave the form as a template of your own\n"
 		"{page-up}, {page-down}\tscroll the script\n"
-		"{back}\tleave the form, to use the keys below; the draft is kept",
+		"{back}\tleave the form, to use the keys below; the draft is kept\n"
+		"{new}, {delete}\tlist your drafts and the kinds of work; discard a draft there",
 	.state_size = sizeof(struct composer),
 	.update = update,
 	.draw = draw,

@@ -3,6 +3,7 @@
 #define BERTH_UI_VIEW_COMPOSE_COMPOSER_H
 
 #include "cluster/compose/compose.h"
+#include "cluster/compose/kept_drafts.h"
 #include "cluster/compose/store.h"
 #include "cluster/submission.h"
 #include "ui/app.h"
@@ -19,21 +20,32 @@ enum phase {
 	PHASE_REVIEW,
 	PHASE_ASKING,	  /* for a file's name */
 	PHASE_CONFIRMING, /* that it may be overwritten */
+	PHASE_WAITING,	  /* for its filesystem */
 	PHASE_SENDING,
 	PHASE_TELLING, /* why the job was not submitted */
 };
 
 enum question { ASK_SAVE, ASK_OPEN, ASK_TEMPLATE };
 
+/* A row of the list that a job starts from. */
+struct kind_row {
+	enum { KIND_IN_FORM, KIND_KEPT, KIND_TEMPLATE } type;
+	const char *key, *title, *about;
+	const struct draft *draft;
+};
+
 struct composer {
 	bool started;
+	bool is_touched; /* it is too late to put the last draft into the form unasked */
 	enum phase phase;
 	struct templates templates;
+	struct task templates_task;
+	struct kept_drafts kept;
+	struct buf to_discard; /* the key of the draft that the last key asked about */
 	struct draft draft, preview;
 	bool has_draft;
 	bool unsaved;	    /* it differs from any file or job made from it */
 	int64_t keep_at_ms; /* when to store it for the next run; 0 if it is stored */
-	bool keep_failed;
 
 	enum box focus;
 	struct line line;
@@ -45,13 +57,10 @@ struct composer {
 	enum phase after_question;
 	struct buf answer;
 	struct line answer_line;
+	struct task file_task; /* on the answer */
+	struct buf file_path;
 	struct buf message; /* of PHASE_TELLING, or a failed answer */
 	struct submission *submission;
-
-	/* Looked for once each time that their box is entered. */
-	struct arena software_arena;
-	struct words software;
-	bool has_software;
 
 	bool is_large; /* the window has room for the places beside the verdict */
 
@@ -59,21 +68,26 @@ struct composer {
 	struct memo memo;
 	enum phase phase_worked_out;
 	struct advisor advisor;
-	const struct template **offered;
-	size_t offered_count;
+	struct kind_row *kinds;
+	size_t kind_count, kept_count;
 	struct composition made; /* of the draft; while picking, of the preview */
 	struct fix_list fixes;
 	struct option_list options;
+	struct words row_keys; /* of whichever of those two is up */
 	const char *hints[BOX_COUNT];
 	struct words choices; /* for the box in focus */
 };
 
 /* compose.c */
+/* Whether the kinds of work stand in the form's place, if only behind a question. */
+bool composer_is_picking(const struct composer *self);
 void composer_changed(struct composer *self);
 void composer_go(struct composer *self, enum phase phase);
 void composer_focus(struct composer *self, enum box box);
 /* Call once the draft has been replaced. */
 void composer_adopt(struct composer *self);
+/* Sets the form's draft aside, for a copy of DRAFT: that of the kept draft NAME, unless NULL. */
+void composer_switch(struct composer *self, const struct draft *draft, const char *name);
 
 /* form.c */
 void form_draw(struct app *app, struct composer *self, struct rect panel);
@@ -84,18 +98,39 @@ void script_draw(struct app *app, struct composer *self, struct rect panel);
 struct sheet verdict_sheet(struct app *app, const struct composer *self, const char **title,
 			   enum tone *tone);
 
-/* choosers.c: the kind of work, a fix, a place. */
+/* kinds.c: the kind of work, or a kept draft. */
+void kinds_work_out(struct composer *self);
+/* The row at the cursor, or NULL. */
+const struct kind_row *kinds_chosen(const struct composer *self);
+void kinds_draw(struct composer *self, struct rect panel);
+void kinds_describe(const struct composer *self, struct sheet *sheet);
+bool kinds_handle(struct app *app, struct composer *self, const struct event *event);
+
+/* choosers.c: a fix, a place. */
+/* Puts the cursor back on its row, once the rows have been worked out again. */
+void chooser_recall(struct composer *self);
 void chooser_draw(struct composer *self, struct rect rect);
 /* The places, only to be looked at. */
 void places_draw(const struct composer *self, struct rect panel);
-bool chooser_handle(struct app *app, struct composer *self, const struct event *event);
+bool chooser_handle(struct composer *self, const struct event *event);
 
 /* files.c: saving, opening, and the user's editor. */
 void files_ask(struct composer *self, enum question question);
 void files_draw(struct app *app, const struct composer *self, struct rect rect);
 bool files_handle(struct app *app, struct composer *self, const struct event *event);
+/* Takes in the answer of a filesystem that was slow. The memo must be up to date. */
+void files_collect(struct app *app, struct composer *self);
+/* For before the first frame: it waits for the file, some seconds at most. */
 bool files_open(struct composer *self, const char *path, struct error *err);
 void files_edit(struct app *app, struct composer *self);
+
+/* stored.c: the templates and the kept drafts. */
+void stored_start(struct app *app, struct composer *self);
+void stored_tick(struct app *app, struct composer *self);
+void stored_fini(struct app *app, struct composer *self);
+void stored_read_templates(struct composer *self);
+/* Hands any change of the draft to the kept drafts; files_keep_draft also starts the writing. */
+void stored_update_draft(struct composer *self);
 void files_keep_draft(struct app *app, struct composer *self);
 /* The draft has become a file or a job, so nothing would be lost with it. */
 void files_draft_done(struct app *app, struct composer *self);

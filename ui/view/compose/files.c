@@ -1,4 +1,4 @@
-/* Saving and opening, the user's editor, and keeping the draft between runs. */
+/* Saving and opening, each by a task, and the user's editor. */
 #include "base/file.h"
 #include "base/text.h"
 #include "cluster/compose/editor.h"
@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SCRIPT_BYTES = 256 << 10 };
+enum { MOST_SCRIPT_BYTES = 256 << 10, DEADLINE_MS = 60000 };
 
 void files_ask(struct composer *self, enum question question)
 {
@@ -22,8 +22,6 @@ void files_ask(struct composer *self, enum question question)
 	if (question != ASK_OPEN) {
 		buf_add(&self->answer, question == ASK_SAVE ? draft_file_name(&self->draft, &arena)
 							    : draft_get(&self->draft, BOX_NAME));
-	} else if (self->unsaved) {
-		buf_add(&self->message, "This replaces your draft, which is not saved.");
 	}
 	self->answer_line = line_start(&self->answer, true);
 	arena_fini(&arena);
@@ -33,60 +31,120 @@ void files_draw(struct app *app, const struct composer *self, struct rect rect)
 {
 	static const char *const titles[] = {"Save the script as", "Open the script",
 					     "Save as a template named"};
-	const char *remark =
-		self->phase == PHASE_CONFIRMING
-			? keymap_fill(&app->frame, "That exists. Press {yes} to overwrite it.")
-			: buf_text(&self->message);
+	const char *remark = buf_text(&self->message);
 
+	if (self->phase == PHASE_CONFIRMING) {
+		remark = keymap_fill(&app->frame, "That exists. Press {yes} to overwrite it.");
+	} else if (self->phase == PHASE_WAITING) {
+		remark = keymap_fill(&app->frame, "Waiting for its filesystem; {back} gives up.");
+	}
 	line_draw_prompt(&self->answer_line, &self->answer, rect, titles[self->question],
 			 TONE_WARNING, remark);
 }
 
-bool files_open(struct composer *self, const char *path, struct error *err)
+/* A task_work, for a path. */
+static bool read_script(const void *path, struct buf *text, struct error *err)
+{
+	return file_read(text_equal(path, "-") ? "./-" : path, MOST_SCRIPT_BYTES, text, err);
+}
+
+static bool open_text(struct composer *self, const char *path, const struct buf *text,
+		      struct error *err)
 {
 	struct draft draft = {0};
-	struct buf text = {0};
-	bool ok = file_read(text_equal(path, "-") ? "./-" : path, MOST_SCRIPT_BYTES, &text, err);
+	bool ok = draft_open(&self->advisor, &draft, buf_text(text), text->length, err) ||
+		  error_set(err, "cannot open %s: %s", path, err->text);
 
-	if (ok && !draft_open(&self->advisor, &draft, buf_text(&text), text.length, err)) {
-		ok = error_set(err, "cannot open %s: %s", path, err->text);
-	}
 	if (ok) {
 		buf_add(&draft.path, path);
-		draft_copy(&self->draft, &draft);
-		self->unsaved = false;
-		composer_adopt(self);
+		composer_switch(self, &draft, NULL);
 	}
 	draft_fini(&draft);
-	buf_fini(&text);
 	return ok;
 }
 
-static bool save_script(struct app *app, struct composer *self, const char *path, bool replace,
-			struct error *err)
+bool files_open(struct composer *self, const char *path, struct error *err)
 {
-	const char *text = composition_text(&self->made, &app->frame);
+	struct task task = {0};
+	bool ok;
 
-	if (!file_write(path, text, strlen(text), replace ? FILE_REPLACE : FILE_CREATE, err)) {
-		return false;
+	/* A task has none of our descriptors, such as the shell's <(...) gives. */
+	if (text_after(path, "/dev/") || text_after(path, "/proc/self/")) {
+		ok = read_script(path, &task.output, err);
+	} else {
+		task_start(&task, read_script, path, DEADLINE_MS);
+		task_wait(&task, TASK_LONGEST_WAIT_MS);
+		ok = task_succeeded(&task, path, err);
+	}
+	ok = ok && open_text(self, path, &task.output, err);
+	task_fini(&task);
+	return ok;
+}
+
+struct saving {
+	const struct composer *composer;
+	const char *name, *script;
+	bool replace;
+};
+
+/* A task_work. It has output only if the file exists, and so was not written. */
+static bool save(const void *argument, struct buf *output, struct error *err)
+{
+	const struct saving *saving = argument;
+	const struct composer *self = saving->composer;
+	const char *path = buf_text(&self->file_path);
+
+	if (!saving->replace && file_exists(path)) {
+		buf_add(output, "exists");
+		return true;
+	}
+	if (self->question == ASK_TEMPLATE) {
+		return template_save(&self->draft, saving->name, saving->replace, err);
+	}
+	return file_write(path, saving->script, strlen(saving->script),
+			  saving->replace ? FILE_REPLACE : FILE_CREATE, err);
+}
+
+static void ask_again(struct composer *self, const char *why)
+{
+	self->phase = PHASE_ASKING;
+	buf_clear(&self->message);
+	buf_add(&self->message, why);
+}
+
+static void note_saved(struct app *app, struct composer *self, const char *path)
+{
+	self->phase = self->after_question;
+	if (self->question == ASK_TEMPLATE) {
+		stored_read_templates(self);
+		app_notify(app, TONE_GOOD, "Saved the template %s; it is offered for each new job.",
+			   file_stem(&app->frame, path));
+		return;
 	}
 	buf_clear(&self->draft.path);
 	buf_add(&self->draft.path, path);
 	files_draft_done(app, self);
 	app_notify(app, TONE_GOOD, "Saved %s.", path);
-	return true;
 }
 
-static bool save_template(struct app *app, struct composer *self, const char *name, bool replace,
-			  struct error *err)
+void files_collect(struct app *app, struct composer *self)
 {
-	if (!template_save(&self->draft, name, replace, err)) {
-		return false;
+	const char *path = buf_text(&self->file_path);
+	const struct buf *output = &self->file_task.output;
+	struct error err;
+
+	if (!task_has_ended(&self->file_task)) {
+		return;
 	}
-	templates_load(&self->templates);
-	self->memo.valid = false;
-	app_notify(app, TONE_GOOD, "Saved the template %s; it is offered for each new job.", name);
-	return true;
+	if (!task_succeeded(&self->file_task, path, &err) ||
+	    (self->question == ASK_OPEN && !open_text(self, path, output, &err))) {
+		ask_again(self, err.text);
+	} else if (self->question != ASK_OPEN && output->length) {
+		self->phase = PHASE_CONFIRMING;
+	} else if (self->question != ASK_OPEN) {
+		note_saved(app, self, path);
+	}
+	task_fini(&self->file_task);
 }
 
 static void take_answer(struct app *app, struct composer *self, bool replace)
@@ -96,34 +154,46 @@ static void take_answer(struct app *app, struct composer *self, bool replace)
 	const char *path =
 		in_home ? arena_printf(&app->frame, "%s/%s", text_or(getenv("HOME"), ""), in_home)
 			: answer;
+	struct saving saving = {self, answer, composition_text(&self->made, &app->frame), replace};
 	struct error err = {"Give a name."};
-	bool ok = false;
 
 	if (self->question == ASK_TEMPLATE) {
 		path = template_path(answer, &app->frame, &err);
 	}
-	if (path && self->question != ASK_OPEN && !replace && file_exists(path)) {
-		self->phase = PHASE_CONFIRMING;
+	if (!path || !*path) {
+		ask_again(self, err.text);
 		return;
 	}
-	self->phase = self->after_question;
-	if (path && *path) {
-		ok = self->question == ASK_OPEN	  ? files_open(self, path, &err)
-		     : self->question == ASK_SAVE ? save_script(app, self, path, replace, &err)
-						  : save_template(app, self, answer, replace, &err);
+	buf_clear(&self->file_path);
+	buf_add(&self->file_path, path);
+	if (self->question == ASK_OPEN) {
+		task_start(&self->file_task, read_script, path, DEADLINE_MS);
+	} else {
+		task_start(&self->file_task, save, &saving, DEADLINE_MS);
 	}
-	if (!ok) {
-		self->phase = PHASE_ASKING;
-		buf_clear(&self->message);
-		buf_add(&self->message, err.text);
-	}
+	self->phase = PHASE_WAITING;
+	/* Nearly always it is done at once, and keys that were typed ahead then find it so. */
+	task_wait(&self->file_task, TASK_PATIENCE_MS);
+	files_collect(app, self);
+}
+
+static void give_up(struct composer *self)
+{
+	task_fini(&self->file_task);
+	ask_again(self, self->question == ASK_OPEN
+				? "Its filesystem did not answer."
+				: "Its filesystem did not answer, so it may not have been saved.");
 }
 
 bool files_handle(struct app *app, struct composer *self, const struct event *event)
 {
 	bool ends_berth = event->action == DO_QUIT && !*event->text;
 
-	if (self->phase == PHASE_CONFIRMING) {
+	if (self->phase == PHASE_WAITING) {
+		if (event->action == DO_BACK) {
+			give_up(self);
+		}
+	} else if (self->phase == PHASE_CONFIRMING) {
 		self->phase = PHASE_ASKING;
 		if (event->action == DO_YES) {
 			take_answer(app, self, true);
@@ -162,30 +232,4 @@ void files_edit(struct app *app, struct composer *self)
 		app_notify(app, TONE_BAD, "The script is unchanged: %s", err.text);
 	}
 	buf_fini(&edited);
-}
-
-/* Play in a demo must not replace a real draft. */
-void files_keep_draft(struct app *app, struct composer *self)
-{
-	struct error err;
-
-	self->keep_at_ms = 0;
-	if (cluster_is_recorded(app->cluster) || !self->unsaved) {
-		return;
-	}
-	bool failed = !draft_keep(&self->draft, app->cluster, &err);
-
-	if (failed && !self->keep_failed) {
-		app_notify(app, TONE_BAD, "%s", err.text);
-	}
-	self->keep_failed = failed;
-}
-
-void files_draft_done(struct app *app, struct composer *self)
-{
-	self->unsaved = false;
-	self->keep_at_ms = 0;
-	if (!cluster_is_recorded(app->cluster)) {
-		draft_forget(app->cluster);
-	}
 }

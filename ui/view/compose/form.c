@@ -41,11 +41,17 @@ static const struct finding *finding_for(const struct composer *self, enum box b
 	return NULL;
 }
 
+static const char *last_word(const struct composer *self)
+{
+	const char *text = draft_get(&self->draft, self->focus), *blank = strrchr(text, ' ');
+
+	return blank ? blank + 1 : text;
+}
+
 /* The first choice that goes on from the word being typed, or NULL. */
 static const char *completion(const struct composer *self)
 {
-	const char *text = draft_get(&self->draft, self->focus), *blank = strrchr(text, ' ');
-	const char *word = blank ? blank + 1 : text;
+	const char *text = draft_get(&self->draft, self->focus), *word = last_word(self);
 
 	for (size_t i = 0; *word && self->line.cursor >= strlen(text) && i < self->choices.count;
 	     i++) {
@@ -215,6 +221,11 @@ bool form_handle(struct app *app, struct composer *self, const struct event *eve
 				      ? PHASE_EDITING
 				      : PHASE_RESTING;
 		return self->phase == PHASE_EDITING;
+	}
+	/* After a whole name, such as cuda, Tab must not choose a version. */
+	if (action == DO_NEXT && self->focus == BOX_MODULES && completion(self) &&
+	    !words_contain(self->choices, last_word(self))) {
+		return edit(app, self, &(struct event){.action = DO_RIGHT, .text = ""});
 	}
 	if (action == DO_NEXT || action == DO_DOWN || action == DO_PREVIOUS || action == DO_UP) {
 		move_focus(self, action == DO_NEXT || action == DO_DOWN ? 1 : BOX_COUNT - 1);

@@ -79,7 +79,7 @@ static int draw_script_text(struct app *app, const struct composition *made, str
 
 void script_draw(struct app *app, struct composer *self, struct rect panel)
 {
-	const struct draft *draft = self->phase == PHASE_PICKING ? &self->preview : &self->draft;
+	const struct draft *draft = composer_is_picking(self) ? &self->preview : &self->draft;
 	const char *name = draft->interactive ? "Command" : draft_file_name(draft, &app->frame);
 	struct rect rect = draw_panel(
 		panel, TONE_STRONG,
@@ -163,15 +163,10 @@ struct sheet verdict_sheet(struct app *app, const struct composer *self, const c
 
 	*title = judgement_headline(judgement);
 	*tone = judgement_tone(judgement);
-	if (self->phase == PHASE_PICKING) {
+	if (composer_is_picking(self)) {
 		*title = text_or(buf_text(&self->preview.title), "Your script");
 		*tone = TONE_STRONG;
-		sheet_add(&sheet, NULL, TONE_PLAIN, "%s", buf_text(&self->preview.about));
-		sheet_add(&sheet, NULL, TONE_MUTED, "%s",
-			  self->has_draft && self->unsaved && self->list.cursor > 0
-				  ? "Choosing this replaces your draft, which is not saved."
-				  : "Next you say what to run, how big and how long. berth picks "
-				    "where.");
+		kinds_describe(self, &sheet);
 	} else if (fault != BOX_COUNT) {
 		fault = self->made.faults[self->focus] ? self->focus : fault;
 		*title = "Not complete";

@@ -1,0 +1,11 @@
+/* The software on this machine's disks, as far as the path probe has found it yet. */
+#ifndef BERTH_CLUSTER_COMPOSE_SOFTWARE_H
+#define BERTH_CLUSTER_COMPOSE_SOFTWARE_H
+
+#include "base/words.h"
+
+/* Each NAME and NAME/VERSION under the directories of MODULEPATH, sorted. */
+struct words software_modules(struct arena *arena);
+struct words software_conda_environments(struct arena *arena);
+
+#endif
