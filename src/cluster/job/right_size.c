@@ -9,7 +9,7 @@
 /* From three tenths of a CPU on, a task gets a whole one. */
 #define ROUNDS_UP 0.7
 
-/* Memory is sampled, by default twice a minute, so a brief job's peak may have been missed. */
+/* A shorter run is mostly start-up, and its memory was sampled a few times at most. */
 enum { WELL_SAMPLED_S = 120 };
 
 struct sizing {
@@ -121,10 +121,7 @@ static void raise_memory(struct sizing *sizing)
 /* The peak of several nodes together does not tell what the fullest of them needs. */
 static void lower_memory(struct sizing *sizing, int64_t cpus)
 {
-	bool brief = sizing->use.elapsed_s < WELL_SAMPLED_S;
-	double wanted =
-		(double)max64(amount_from_real((double)sizing->use.peak_mem_bytes * SIZE_MARGIN),
-			      brief ? GIB : 0);
+	double wanted = (double)max64(sizing->use.peak_mem_bytes, 0) * SIZE_MARGIN;
 	bool lowers = known(sizing->use.peak_mem_bytes) && sizing->job->node_count == 1 &&
 		      (double)round_bytes(wanted) <= (double)sizing->job->mem_bytes * WORTHWHILE;
 
@@ -136,9 +133,8 @@ static void lower_memory(struct sizing *sizing, int64_t cpus)
 	if (lowers) {
 		sizing->request->memory.bytes = round_bytes(wanted / (double)shares);
 		say_memory(sizing, shares,
-			   label_printf("its peak was %s%s",
-					format_bytes(sizing->use.peak_mem_bytes).text,
-					brief ? ", on few samples" : "")
+			   label_printf("its peak was %s",
+					format_bytes(sizing->use.peak_mem_bytes).text)
 				   .text);
 	}
 }
@@ -180,6 +176,12 @@ void rerun_right_size(struct rerun *rerun, const struct advisor *advisor, struct
 	if (request->next) {
 		words_add(&rerun->notes, advisor->arena,
 			  "berth does not resize a job of several parts.");
+		return;
+	}
+	if (completed && sizing.use.elapsed_s < WELL_SAMPLED_S) {
+		words_add(&rerun->notes, advisor->arena,
+			  "It asks for the same as before: so short a run does not show what it "
+			  "needs.");
 		return;
 	}
 	if (out_of_time || completed) {
