@@ -24,11 +24,48 @@ struct job_needs {
 	bool any; /* one of them is enough */
 };
 
-/* A script that stands for a job by itself. */
+/* A file that a job's script may have come from. */
+struct script_file {
+	const char *path, *text;
+	bool changed; /* since the job was submitted, or perhaps so */
+};
+
+/* What berth itself sent. */
+struct sent_job {
+	const char *script;
+	const char *path;	/* of the script's file; NULL if it had none */
+	const char *directory;	/* that it was sent from; NULL for the login's own */
+	struct words arguments; /* for the script */
+	struct words variables; /* "NAME=value", of those that shaped the job */
+};
+
+/* What could be found out about how a job was submitted. Any member may be missing. */
+struct job_origin {
+	const struct sent_job *sent;
+	const char *script;	   /* berth's copy, or the scheduler's */
+	const char *command;	   /* the submit line, as the scheduler records it */
+	struct native record;	   /* what the job really had, in the adapter's own keys */
+	struct script_file *files; /* those that exist */
+	size_t file_count;
+};
+
+/* A job as it can be sent again, with its command line's options written into the script. */
 struct restated {
 	const char *script; /* NULL if there is too little to go on */
-	const char *doubt;  /* a sentence on what may differ from the job, or NULL */
+	const char *directory;
+	struct words arguments;
+	struct words variables; /* "NAME=value", in place of this shell's option variables */
+	struct words notes;
+	/* Sentences on why it may not be the same job, so that it is not to be sent; or NULL. */
+	const char *doubt;
+	bool arguments_in_doubt;	/* only their words are known, not how they were quoted */
+	const struct script_file *file; /* that the job was submitted by, if that is known */
 };
+
+/* What berth sent, or else the one file that the scheduler names, with nothing added. */
+struct restated restated_plainly(const struct job *job, const struct job_origin *origin);
+
+enum inquiry { INQUIRY_NONE_LEFT, INQUIRY_SKIPPED, INQUIRY_PLANNED };
 
 struct job_ops {
 	struct explanation (*explain)(const struct job *job);
@@ -40,15 +77,33 @@ struct job_ops {
 	void (*plan_priority)(const struct job *job, struct arena *arena, struct step *step);
 	const char *(*read_priority)(const char *output, struct arena *arena);
 
-	/* Ways to the scheduler's copy of the script, from ATTEMPT 0. False if none is left. */
-	bool (*plan_script)(const struct job *job, int attempt, struct arena *arena,
-			    struct step *step);
-	const char *(*read_script)(const char *output); /* NULL if OUTPUT holds none */
-	/* SCRIPT, NULL if it was not found, with what the job was given on the command line. */
-	struct restated (*restate)(const struct job *job, const char *script, struct arena *arena);
+	/* The questions, from ATTEMPT 0, that add to ORIGIN. Only an answer that came is read. */
+	enum inquiry (*plan_inquiry)(const struct facts *facts, const struct job *job,
+				     const struct job_origin *origin, int attempt,
+				     struct arena *arena, struct step *step);
+	void (*read_inquiry)(const struct job *job, int attempt, const char *output,
+			     struct job_origin *origin, struct arena *arena);
+	/* The paths that its script may have had. Without this, the one in the job's detail. */
+	struct words (*script_paths)(const struct job *job, const struct job_origin *origin,
+				     struct arena *arena);
+	const char *script_mark;    /* what every script starts with */
+	bool names_jobs_by_program; /* rather than by the script's file */
 
-	/* Where a started job writes. SCRIPT is looked for only if the job's detail has no path. */
-	const char *(*log_path)(const struct job *job, const char *script, bool errors,
+	/* The starts of the variables that act as options of a submission, ended by NULL. */
+	const char *const *option_variables;
+	/* The entries of ENVIRONMENT that shape the job of SCRIPT. */
+	struct words (*shaping_variables)(const char *script, char *const *environment,
+					  struct arena *arena);
+	/* ENVIRONMENT is what a submission would inherit now. */
+	struct restated (*restate)(const struct facts *facts, const struct job *job,
+				   const struct job_origin *origin, char *const *environment,
+				   struct arena *arena);
+	/* SCRIPT with ARGUMENTS and DIRECTORY written into it; NULL if it cannot hold them. */
+	const char *(*embed)(const char *script, struct words arguments, const char *directory,
+			     struct arena *arena);
+
+	/* Where a started job writes. ORIGIN is looked for only if the job's detail has no path. */
+	const char *(*log_path)(const struct job *job, const struct job_origin *origin, bool errors,
 				struct arena *arena);
 	/* The command that runs SHELL inside a running job, on the terminal. */
 	struct words (*shell)(const struct job *job, const char *shell, struct arena *arena);

@@ -1,23 +1,48 @@
 /* script and shell: looking into one job. */
 #include "cli/job_command.h"
 #include "cli/output.h"
-#include "cluster/job/rerun.h"
+#include "cluster/job/resubmit.h"
 #include "cluster/job/shell.h"
 #include "cluster/reach.h"
 #include "run/signals.h"
 
 #include <string.h>
 
+/* berth's copies are kept by the cluster's name, which the settings have. */
+static struct job_set find_job_or_copy(struct invocation *call)
+{
+	const char *id = call->operands.items[0];
+
+	fetch_my_jobs(call);
+	fetch_quietly(call, WANT(SOURCE_SETTINGS));
+
+	struct facts facts = cluster_facts(call->cluster);
+
+	if (!lookup_mine(&facts, id, &call->arena).count) {
+		fetch(call, WANT(SOURCE_HISTORY));
+	}
+	return resubmit_lookup(call->cluster, id, &call->arena);
+}
+
 static enum exit_code run_script(struct invocation *call)
 {
 	struct script_search search = {0};
-	struct job_set jobs;
-	enum exit_code code = find_my_job(call, &jobs);
 
-	if (code != EXIT_WELL) {
-		return code;
+	if (!operands_are_ids(call)) {
+		return EXIT_USAGE;
 	}
-	find_script(call, rerun_lead(jobs), &search);
+	struct job_set jobs = find_job_or_copy(call);
+
+	if (!jobs.count) {
+		return no_such_job(call, call->operands.items[0]);
+	}
+	script_search_start_quick(&search, call->cluster, rerun_lead(jobs));
+	signals_catch();
+	while (!script_search_advance(&search, call->cluster) && errands_wait()) {
+	}
+	errand_fini(&search.errand);
+	signals_release();
+	signals_die_if_asked();
 
 	struct restated shown =
 		script_as_found(&search, call->cluster, rerun_lead(jobs), &call->arena);
@@ -71,8 +96,8 @@ const struct command script_command = {
 	.name = "script",
 	.operands = "JOB",
 	.summary = "print a job's script",
-	.about = "Prints the scheduler's copy of a job's script, or failing that the file as it is "
-		 "now.",
+	.about = "Prints a job's script as it was submitted, from berth's copy or the scheduler's; "
+		 "failing those, the file as it is now.",
 	.examples = "berth script 4107 >again.sh\tkeep it",
 	.least_operands = 1,
 	.most_operands = 1,

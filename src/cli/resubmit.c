@@ -1,9 +1,12 @@
+#include "cluster/job/resubmit.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
-#include "cli/review.h"
-#include "cluster/job/rerun.h"
+#include "cli/submit.h"
+#include "run/signals.h"
 
 #include <string.h>
+
+enum { POLL_MS = 200 };
 
 static const struct option_spec options[] = {
 	{"same", 0, NULL, "ask for the same as before"},
@@ -33,90 +36,111 @@ static enum exit_code print_rerun(struct invocation *call, const struct rerun *r
 			su_json(rerun->cost_before.known ? rerun->cost_before.max_msu : UNKNOWN));
 		report_member("saving_su", su_json(rerun->saving_msu));
 		report_member("script", text_json(rerun->script));
+		report_member("arguments", words_json(rerun->outgoing.job.arguments));
+		report_member("doubt", text_json(rerun->doubt));
 		report_end();
 	} else {
 		print_script(checked->text, checked->length);
 	}
-	return verdict_exit(call, checked->review.judgement.verdict);
+	enum exit_code code = verdict_exit(call, checked->review.judgement.verdict);
+
+	if (rerun->doubt) {
+		complain("this may not be the same job. %s", rerun->doubt);
+	} else if (!rerun->stands_alone) {
+		complain("the script cannot hold its arguments: give them when you submit it");
+	}
+	return rerun->doubt ? EXIT_UNKNOWN : code;
 }
 
-static enum exit_code offer(struct invocation *call, const struct rerun *rerun)
+static enum exit_code refuse(struct invocation *call, const struct checked *checked,
+			     const char *why)
 {
+	report_sources(call, EXIT_UNKNOWN);
+	complain("not submitted, since it may not be the same job. %s", why);
+	if (call->json) {
+		report_outcome(call, checked, "not-sent", &(struct action_result){.message = why});
+	}
+	return EXIT_UNKNOWN;
+}
+
+static enum exit_code offer(struct invocation *call, const struct resubmit *resubmit)
+{
+	const struct rerun *rerun = &resubmit->rerun;
 	struct checked checked = {
 		.path = arena_printf(&call->arena, "job %s", call->operands.items[0]),
 		.text = rerun->script,
 		.length = strlen(rerun->script),
 		.review = rerun->review};
-	bool doomed = judgement_cannot_run(&rerun->review.judgement);
 
+	if (resubmit->state == RESUBMIT_IN_DOUBT && !option(call, "print")) {
+		return refuse(call, &checked, resubmit->trouble);
+	}
 	say_all(rerun->changes, TONE_STRONG);
 	say_all(rerun->notes, TONE_WARNING);
 	say_wrapped(stderr, TONE_PLAIN, 0, rerun_price(rerun, &call->arena));
-	if (doomed && !call->json) {
+	if (judgement_cannot_run(&rerun->review.judgement) && !call->json) {
 		checked_print(call, &checked, stderr);
 	}
 	if (option(call, "print")) {
 		return print_rerun(call, rerun, &checked);
 	}
-	if (!can_ask() && !option(call, "yes") && rerun->is_guess) {
-		return usage_error(call, "not submitted: if that command is right, add --yes");
-	}
-	if (can_ask() && !option(call, "yes") && (!doomed || option(call, "force")) &&
+	if (resubmit->state == RESUBMIT_READY && can_ask() && !option(call, "yes") &&
 	    !confirm("Submit it?")) {
 		complain("nothing was submitted");
 		return EXIT_BAD_NEWS;
 	}
-	return submit_checked(call, &checked,
-			      &(struct action){.kind = ACTION_SUBMIT,
-					       .text = rerun->script,
-					       .directory = rerun->directory});
+	enum exit_code by_verdict = verdict_exit(call, checked.review.judgement.verdict);
+
+	signals_catch();
+	return report_submission(call, &checked, resubmit_send(resubmit, call->cluster),
+				 by_verdict);
 }
 
 static enum exit_code run(struct invocation *call)
 {
-	struct script_search search = {0};
-	struct job_set jobs;
+	struct resubmit resubmit = {0};
+	enum exit_code code;
 
 	if (!operands_are_ids(call)) {
 		return EXIT_USAGE;
 	}
-	cluster_expire(call->cluster, WANT(SOURCE_HISTORY) | WANT(SOURCE_MY_JOBS));
-	fetch(call, WANT_RULES | WANT(SOURCE_HISTORY) | WANT(SOURCE_MY_JOBS));
-
-	enum exit_code code = find_my_job(call, &jobs);
-
-	if (code != EXIT_WELL) {
-		return code;
+	resubmit_start(&resubmit, call->cluster,
+		       &(struct rerun_order){.id = call->operands.items[0],
+					     .resize = !option(call, "same"),
+					     .force = option(call, "force") != NULL,
+					     .arguments = call->rest});
+	fetch(call, WANT_RESUBMIT);
+	signals_catch();
+	while (!signals_quit() && !resubmit_advance(&resubmit, call->cluster)) {
+		children_wait(-1, POLL_MS);
 	}
-	for (size_t i = 0; i < jobs.count; i++) {
-		if (!job_has_ended(jobs.items[i])) {
-			complain("job %s is still in the queue: it is %s", jobs.items[i]->id,
-				 job_state_word(jobs.items[i]));
-			return EXIT_BAD_NEWS;
-		}
+	errand_fini(&resubmit.search.errand);
+	signals_release();
+	signals_die_if_asked();
+	if (resubmit.state < RESUBMIT_NO_SCRIPT) {
+		code = offer(call, &resubmit);
+	} else if (resubmit.state == RESUBMIT_NO_JOB) {
+		code = no_such_job(call, resubmit.order.id);
+	} else {
+		code = resubmit.state == RESUBMIT_WRONG_STATE ? EXIT_BAD_NEWS : EXIT_UNKNOWN;
+		complain("%s", resubmit.trouble);
 	}
-	find_script(call, rerun_lead(jobs), &search);
-
-	struct rerun rerun =
-		rerun_ended(call->cluster, jobs, &search, !option(call, "same"), &call->arena);
-
-	code = rerun.script ? offer(call, &rerun) : EXIT_UNKNOWN;
-	if (!rerun.script) {
-		complain("%s", rerun.notes.items[0]);
-	}
-	script_search_fini(&search);
+	resubmit_fini(&resubmit);
 	return code;
 }
 
 const struct command resubmit_command = {
 	.name = "resubmit",
-	.operands = "JOB",
+	.operands = "JOB [-- ARGUMENT...]",
 	.summary = "run an ended job again, sized by what it used",
 	.about = "Submits a job again, from its own directory: with more of what it ran out of, or "
 		 "less of what it did not use. Of an array, only the tasks that did not complete "
-		 "run again, if there are any.",
+		 "run again, if there are any. A job that may not come out the same is not sent. "
+		 "Slurm records no quotes, so a job that sbatch gave several words as arguments "
+		 "needs them again after '--'.",
 	.examples = "berth resubmit 4107\tsay what would change, ask, and submit\n"
-		    "berth resubmit 4107 --print >next.sh\tonly write the script",
+		    "berth resubmit 4107 --print >next.sh\tonly write the script\n"
+		    "berth resubmit 4107 -- 'my data.csv' 3\tsay how its arguments were quoted",
 	.least_operands = 1,
 	.most_operands = 1,
 	.options = options,

@@ -1,6 +1,7 @@
+#include "cli/submit.h"
+
 #include "base/text.h"
 #include "cli/output.h"
-#include "cli/review.h"
 #include "run/signals.h"
 
 #include <sys/stat.h>
@@ -10,8 +11,8 @@ static const struct option_spec options[] = {
 	{0},
 };
 
-static void print_json(struct invocation *call, const struct checked *checked, const char *outcome,
-		       const struct action_result *result)
+void report_outcome(struct invocation *call, const struct checked *checked, const char *outcome,
+		    const struct action_result *result)
 {
 	report_begin(call);
 	report_list("files", true, 1, checked_json, checked);
@@ -21,38 +22,43 @@ static void print_json(struct invocation *call, const struct checked *checked, c
 	report_end();
 }
 
-enum exit_code submit_checked(struct invocation *call, const struct checked *checked,
-			      const struct action *action)
+enum gate_answer print_at_gate(struct invocation *call, struct checked *checked, struct gate *gate)
+{
+	gate->forced = option(call, "force") != NULL;
+
+	enum gate_answer answer;
+
+	while ((answer = gate_ask(gate, call->cluster, &checked->review.judgement)) ==
+	       GATE_REREADING) {
+		fetch(call, WANT_RULES);
+		checked_judge(call, checked);
+	}
+	if (!call->json) {
+		checked_print(call, checked, stderr);
+	}
+	return answer;
+}
+
+enum exit_code report_submission(struct invocation *call, const struct checked *checked,
+				 struct submission *submission, enum exit_code by_verdict)
 {
 	static const char *const outcomes[] = {"submitted", "refused", "not-sent", "unknown"};
 	static const enum exit_code codes[] = {EXIT_WELL, EXIT_BAD_NEWS, EXIT_UNKNOWN,
 					       EXIT_UNKNOWN};
-	enum verdict verdict = checked->review.judgement.verdict;
-	enum exit_code code = verdict_exit(call, verdict);
-
-	if (judgement_cannot_run(&checked->review.judgement) && !option(call, "force")) {
-		complain("not submitted, since it would not run; --force submits it all the same");
-		if (call->json) {
-			print_json(call, checked, "not-sent",
-				   &(struct action_result){.message = "it would not run"});
-		}
-		return code;
-	}
-	fflush(stdout);
-	signals_catch();
-	struct submission *submission = submission_start(call->cluster, action);
 	const struct action_result *result = submission_await(submission);
-	const char *words = submission_describe(result, &call->arena);
+	enum exit_code code = codes[result->outcome];
 
 	signals_release();
-	code = codes[result->outcome];
 	if (call->json) {
-		print_json(call, checked, outcomes[result->outcome], result);
+		report_outcome(call, checked, outcomes[result->outcome], result);
 	}
-	if (code != EXIT_WELL) {
-		complain("%s", words);
+	if (submission_was_held_back(submission)) {
+		complain("not submitted, since it would not run; --force submits it all the same");
+		code = by_verdict == EXIT_WELL ? EXIT_BAD_NEWS : by_verdict;
+	} else if (code != EXIT_WELL) {
+		complain("%s", submission_describe(result, &call->arena));
 	} else if (!call->json) {
-		say(stdout, TONE_GOOD, "%s", words);
+		say(stdout, TONE_GOOD, "%s", submission_describe(result, &call->arena));
 	}
 	submission_free(submission);
 	fflush(stdout);
@@ -60,26 +66,33 @@ enum exit_code submit_checked(struct invocation *call, const struct checked *che
 	return code;
 }
 
-static bool rests_on_cache(struct invocation *call)
+enum exit_code submit_job(struct invocation *call, struct checked *checked, struct outgoing job)
 {
-	size_t count;
-	const struct standing *standings = fetched_standings(call, &count);
-	bool old = false;
+	print_at_gate(call, checked, &job.gate);
 
-	for (size_t i = 0; i < count; i++) {
-		if (standings[i].error) {
-			return false; /* asking again would only wait again */
-		}
-		old = old || standings[i].age_s > 2;
-	}
-	return old;
+	enum exit_code by_verdict = verdict_exit(call, checked->review.judgement.verdict);
+
+	fflush(stdout);
+	signals_catch();
+	return report_submission(call, checked, submission_send(call->cluster, &job), by_verdict);
+}
+
+enum exit_code submit_checked(struct invocation *call, const struct checked *checked,
+			      const struct action *action)
+{
+	struct outgoing job = {.job = {.script = action->text, .path = action->path},
+			       .gate.forced = option(call, "force") != NULL};
+	enum exit_code by_verdict = verdict_exit(call, checked->review.judgement.verdict);
+
+	signals_catch();
+	return report_submission(call, checked, submission_send(call->cluster, &job), by_verdict);
 }
 
 static enum exit_code run(struct invocation *call)
 {
 	struct checked checked = checked_read(call, call->operands.items[0]);
-	struct action action = {
-		.kind = ACTION_SUBMIT, .text = checked.text, .arguments = call->rest};
+	struct outgoing job = {.job = {.script = checked.text, .arguments = call->rest},
+			       .length = checked.length};
 	struct stat status;
 
 	if (!checked.text) {
@@ -88,22 +101,14 @@ static enum exit_code run(struct invocation *call)
 	/* A pipe can be read only once. */
 	if (!text_equal(checked.path, "-") && stat(checked.path, &status) == 0 &&
 	    S_ISREG(status.st_mode)) {
-		action.path = checked.path;
+		job.job.path = checked.path;
 	} else if (call->rest.count) {
 		return usage_error(call, "only a script in a file can be given arguments");
 	}
 	fetch(call, WANT_RULES);
 	job_disks_fetch(call->cluster);
 	checked_judge(call, &checked);
-	if (judgement_cannot_run(&checked.review.judgement) && rests_on_cache(call)) {
-		cluster_expire(call->cluster, WANT_RULES); /* never hold a job back on old facts */
-		fetch(call, WANT_RULES);
-		checked_judge(call, &checked);
-	}
-	if (!call->json) {
-		checked_print(call, &checked, stderr);
-	}
-	return submit_checked(call, &checked, &action);
+	return submit_job(call, &checked, job);
 }
 
 const struct command submit_command = {

@@ -3,14 +3,16 @@
 #define BERTH_CLUSTER_DASHBOARD_ORDER_H
 
 #include "cluster/cluster.h"
+#include "cluster/compose/draft.h"
 
 struct dashboard_order {
 	struct cluster_options cluster;
-	const char *theme;	 /* a name or a path; NULL for the configured one */
-	struct document *config; /* the user's, for its theme and keys; no root without a file */
-	bool or_demo;		 /* open the demo at once where there is no scheduler */
-	bool compose;		 /* start in the composer */
-	const char *script;	 /* a file to open there, or NULL */
+	const char *theme;	   /* a name or a path; NULL for the configured one */
+	struct document *config;   /* the user's, for its theme and keys; no root without a file */
+	bool or_demo;		   /* open the demo at once where there is no scheduler */
+	bool compose;		   /* start in the composer */
+	const char *script;	   /* a file to open there, or NULL */
+	const struct draft *draft; /* or a form to open there, or NULL */
 };
 
 #endif

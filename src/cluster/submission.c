@@ -3,12 +3,17 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "cluster/job/errand.h"
+#include "cluster/job/kept.h"
+#include "cluster/job/ops.h"
 #include "cluster/reach.h"
+#include "run/signals.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { MOST_JOURNAL_BYTES = 1 << 17 };
+enum { MOST_JOURNAL_BYTES = 1 << 17, GATE_POLL_MS = 200 };
 
 static struct buf journal;
 
@@ -19,6 +24,10 @@ struct submission {
 	struct errand errand;
 	const char *command;
 	struct action_result result;
+
+	struct outgoing outgoing; /* of a job */
+	bool at_gate, held_back;
+	struct kept_job kept; /* what is known of it before it is sent */
 };
 
 const char *submission_journal(void)
@@ -42,42 +51,272 @@ const char *submission_note(struct words argv, struct arena *arena)
 	return buf_finish(&line, arena);
 }
 
-static void dispatch(struct submission *submission, const struct action *action)
+static struct words copy_words(struct words words, struct arena *arena)
 {
-	const struct adapter *adapter = cluster_adapter(submission->cluster);
-	struct arena *arena = &submission->arena;
-	struct step step = {0};
-	const char *input = cluster_plan_action(submission->cluster, action, arena, &step);
+	struct words copy = {0};
 
-	if (!step.argv.count) {
-		submission->result.message =
-			arena_printf(arena, "berth cannot do that on %s", adapter->title);
-		return;
+	for (size_t i = 0; i < words.count; i++) {
+		words_add(&copy, arena, arena_strdup(arena, words.items[i]));
 	}
-	submission->command = submission_note(step.argv, arena);
-	step.directory = step.is_request ? NULL : action->directory;
-	errand_start(&submission->errand, submission->cluster, &step, input);
+	return copy;
 }
 
-struct submission *submission_start(struct cluster *cluster, const struct action *action)
+static bool is_option_variable(const struct job_ops *ops, const char *entry)
+{
+	for (const char *const *prefix = ops->option_variables; prefix && *prefix; prefix++) {
+		if (text_after(entry, *prefix)) {
+			return true;
+		}
+	}
+	return false;
+}
+
+static char *const *environment_of(const struct cluster *cluster, const struct outgoing *job,
+				   struct arena *arena)
+{
+	struct words entries = copy_words(job->job.variables, arena), names = {0};
+
+	if (!job->is_rerun) {
+		return cluster_environment(cluster);
+	}
+	for (size_t i = 0; i < entries.count; i++) {
+		words_add(&names, arena,
+			  arena_strndup(arena, entries.items[i], strcspn(entries.items[i], "=")));
+	}
+	for (char *const *entry = cluster_environment(cluster); entry && *entry; entry++) {
+		if (!is_option_variable(cluster_job_ops(cluster), *entry) &&
+		    !words_contain(names, arena_strndup(arena, *entry, strcspn(*entry, "=")))) {
+			words_add(&entries, arena, *entry);
+		}
+	}
+	words_add(&entries, arena, NULL);
+	return (char *const *)entries.items;
+}
+
+static bool is_present_directory(const char *path)
+{
+	char here[PATH_MAX];
+
+	return text_equal(path, getcwd(here, sizeof here));
+}
+
+struct advisor outgoing_advisor(const struct cluster *cluster, const struct outgoing *job,
+				struct arena *arena)
+{
+	struct advisor advisor = cluster_advisor(cluster, arena);
+
+	advisor.environment = environment_of(cluster, job, arena);
+	advisor.path = job->job.path;
+	return advisor;
+}
+
+struct review outgoing_review(const struct cluster *cluster, const struct outgoing *job,
+			      struct arena *arena)
+{
+	struct advisor advisor = outgoing_advisor(cluster, job, arena);
+	const struct job_ops *ops = cluster_job_ops(cluster);
+	const char *text = job->job.script;
+	size_t length = job->length ? job->length : strlen(text);
+
+	/* Its paths start from its own directory. */
+	if (job->job.directory && ops->embed) {
+		text = text_or(ops->embed(text, (struct words){0}, job->job.directory, arena),
+			       text);
+		length = strlen(text);
+	} else if (job->job.directory) {
+		advisor.local_files =
+			advisor.local_files && is_present_directory(job->job.directory);
+	}
+	return advice_check(&advisor, text, length);
+}
+
+/* False, with the result filled in, if nothing can be sent from here. */
+static bool plan(struct submission *submission, const struct action *action, struct step *step,
+		 const char **input)
+{
+	struct cluster *cluster = submission->cluster;
+	const char **message = &submission->result.message;
+
+	if (cluster_mode(cluster) != CLUSTER_LIVE) {
+		*message = cluster_mode(cluster) == CLUSTER_DEMO ? "this is a demo"
+			   : cluster_is_recorded(cluster)	 ? "this is a recording"
+								 : "berth is offline";
+		return false;
+	}
+	if (!cluster_adapter(cluster)) {
+		*message = cluster_absence(cluster);
+		return false;
+	}
+	*input = cluster_plan_action(cluster, action, &submission->arena, step);
+	if (!step->argv.count) {
+		*message = arena_printf(&submission->arena, "berth cannot do that on %s",
+					cluster_adapter(cluster)->title);
+		return false;
+	}
+	submission->command = submission_note(step->argv, &submission->arena);
+	step->directory = step->is_request ? NULL : action->directory;
+	return true;
+}
+
+static struct submission *submission_new(struct cluster *cluster, enum action_kind kind)
 {
 	struct submission *submission = xcalloc(1, sizeof *submission);
 
 	submission->cluster = cluster;
-	submission->action = (struct action){
-		.kind = action->kind, .jobs = action->jobs, .change = action->change};
+	submission->action.kind = kind;
 	submission->result.outcome = ACTION_NOT_SENT;
-	if (cluster_mode(cluster) != CLUSTER_LIVE) {
-		submission->result.message = cluster_mode(cluster) == CLUSTER_DEMO
-						     ? "this is a demo"
-					     : cluster_is_recorded(cluster) ? "this is a recording"
-									    : "berth is offline";
-	} else if (!cluster_adapter(cluster)) {
-		submission->result.message = cluster_absence(cluster);
-	} else {
-		dispatch(submission, action);
+	return submission;
+}
+
+struct submission *submission_start(struct cluster *cluster, const struct action *action)
+{
+	struct submission *submission = submission_new(cluster, action->kind);
+	struct step step = {0};
+	const char *input;
+
+	submission->action.jobs = action->jobs;
+	submission->action.change = action->change;
+	if (plan(submission, action, &step, &input)) {
+		errand_start(&submission->errand, cluster, &step, input);
 	}
 	return submission;
+}
+
+/* Notes what has to be kept of the job that STEP is about to send. */
+static void prepare_copy(struct submission *submission, const struct step *step, const char *name)
+{
+	const struct cluster *cluster = submission->cluster;
+	const struct job_ops *ops = cluster_job_ops(cluster);
+	struct arena *arena = &submission->arena;
+	struct kept_job *kept = &submission->kept;
+	const char *path = submission->outgoing.job.path, *slash = path ? strrchr(path, '/') : NULL;
+	char here[PATH_MAX];
+
+	kept->sent = submission->outgoing.job;
+	kept->name = ops->names_jobs_by_program ? NULL : text_or(name, slash ? slash + 1 : path);
+	kept->command = words_join(arena, step->argv, " ");
+	kept->sent_s = clock_wall_ms() / 1000;
+	if (ops->shaping_variables) {
+		kept->sent.variables = ops->shaping_variables(
+			kept->sent.script, environment_of(cluster, &submission->outgoing, arena),
+			arena);
+	}
+	if (!kept->sent.directory && (cluster_is_here(cluster) || step->is_request)) {
+		kept->sent.directory = arena_strdup(arena, getcwd(here, sizeof here));
+	}
+}
+
+static void replace_variables(struct step *step, const struct job_ops *ops, struct words variables,
+			      struct arena *arena)
+{
+	struct words prefixes = {0};
+	const char *const *lists[] = {step->unset_prefixes, ops->option_variables};
+
+	for (size_t i = 0; i < COUNT_OF(lists); i++) {
+		for (const char *const *prefix = lists[i]; prefix && *prefix; prefix++) {
+			words_add(&prefixes, arena, *prefix);
+		}
+	}
+	words_add(&prefixes, arena, NULL);
+	step->unset_prefixes = prefixes.items;
+	for (size_t i = 0; i < variables.count; i++) {
+		words_add(&step->set_variables, arena, variables.items[i]);
+	}
+}
+
+static void dispatch_job(struct submission *submission, const char *name)
+{
+	const struct sent_job *job = &submission->outgoing.job;
+	/* A command takes arguments for a script only after a path. */
+	bool by_stdin = !job->path && job->arguments.count;
+	struct action action = {.kind = ACTION_SUBMIT,
+				.path = by_stdin ? "/dev/stdin" : job->path,
+				.text = job->script,
+				.arguments = job->arguments,
+				.directory = job->directory};
+	struct step step = {0};
+	const char *input;
+
+	if (!plan(submission, &action, &step, &input)) {
+		return;
+	}
+	if (submission->outgoing.is_rerun) {
+		replace_variables(&step, cluster_job_ops(submission->cluster), job->variables,
+				  &submission->arena);
+	}
+	prepare_copy(submission, &step, name);
+	errand_start(&submission->errand, submission->cluster, &step,
+		     by_stdin ? job->script : input);
+}
+
+static void pass_gate(struct submission *submission)
+{
+	struct outgoing *outgoing = &submission->outgoing;
+	struct arena scratch = {0};
+
+	while (submission->at_gate && !gate_is_waiting(&outgoing->gate, submission->cluster)) {
+		struct review review = outgoing_review(submission->cluster, outgoing, &scratch);
+		enum gate_answer answer =
+			gate_ask(&outgoing->gate, submission->cluster, &review.judgement);
+
+		submission->at_gate = answer == GATE_REREADING;
+		if (answer == GATE_SHUT) {
+			submission->held_back = true;
+			submission->result.message = "it would not run";
+		} else if (answer == GATE_OPEN && outgoing->interactive) {
+			submission->result.outcome = ACTION_DONE;
+		} else if (answer == GATE_OPEN) {
+			dispatch_job(submission,
+				     arena_strdup(&submission->arena, review.request.name));
+		}
+	}
+	arena_fini(&scratch);
+}
+
+struct submission *submission_send(struct cluster *cluster, const struct outgoing *job)
+{
+	struct submission *submission = submission_new(cluster, ACTION_SUBMIT);
+	struct outgoing *copy = &submission->outgoing;
+	struct arena *arena = &submission->arena;
+
+	*copy = *job;
+	copy->length = job->length ? job->length : strlen(job->job.script);
+	copy->form = arena_strdup(arena, job->form);
+	copy->job = (struct sent_job){
+		.script = arena_copy(arena, job->job.script, copy->length + 1),
+		.path = arena_strdup(arena, job->job.path),
+		.directory = arena_strdup(arena, job->job.directory),
+		.arguments = copy_words(job->job.arguments, arena),
+		.variables = copy_words(job->job.variables, arena),
+	};
+	submission->at_gate = true;
+	pass_gate(submission);
+	return submission;
+}
+
+bool submission_was_held_back(const struct submission *submission)
+{
+	return submission->held_back;
+}
+
+/* The job is in the queue, so a copy that cannot be written is only worth a remark. */
+static void keep_copy(struct submission *submission)
+{
+	struct action_result *result = &submission->result;
+	struct kept_job kept = kept_start(submission->cluster, result->job_id);
+	struct error err;
+
+	kept.name = submission->kept.name;
+	kept.command = submission->kept.command;
+	kept.form = submission->outgoing.form;
+	kept.sent = submission->kept.sent;
+	kept.sent_s = submission->kept.sent_s;
+	kept.answered_s = clock_wall_ms() / 1000;
+	if (!kept_save(&kept, &err)) {
+		result->message = arena_printf(
+			&submission->arena, "%s%sberth could not keep a copy of it (%s).",
+			text_or(result->message, ""), result->message ? "; " : "", err.text);
+	}
 }
 
 static void end(struct submission *submission)
@@ -93,22 +332,31 @@ const struct action_result *submission_result(struct submission *submission)
 {
 	const struct errand *errand = &submission->errand;
 
+	pass_gate(submission);
 	if (errand_has_ended(errand)) {
 		submission->result =
 			cluster_adapter(submission->cluster)
 				->finish_action(&submission->action, buf_text(&errand->output),
 						&errand->child->end, &submission->arena);
+		if (submission->kept.sent.script && submission->result.job_id) {
+			keep_copy(submission);
+		}
 		end(submission);
 	}
-	return errand->child ? NULL : &submission->result;
+	return errand->child || submission->at_gate ? NULL : &submission->result;
 }
 
 const struct action_result *submission_await(struct submission *submission)
 {
 	while (!submission_result(submission)) {
-		if (!errands_wait() && !errand_has_ended(&submission->errand)) {
+		if (!signals_quit()) {
+			children_wait(-1, submission->at_gate ? GATE_POLL_MS : INT32_MAX);
+		}
+		if (signals_quit() && !errand_has_ended(&submission->errand)) {
 			submission->result = (struct action_result){
-				.outcome = ACTION_UNKNOWN, .message = "berth was interrupted"};
+				.outcome = submission->at_gate ? ACTION_NOT_SENT : ACTION_UNKNOWN,
+				.message = "berth was interrupted"};
+			submission->at_gate = false;
 			end(submission);
 		}
 	}

@@ -98,16 +98,20 @@ static void show_nodes(const struct cluster *cluster, struct arena *arena)
 static void show_job(const struct cluster *cluster, const struct job *job, struct arena *arena)
 {
 	const struct job_ops *ops = cluster_job_ops(cluster);
+	struct job_origin origin = {.command = job_detail_of(job)->command};
 
 	require(why_explain(cluster, job, arena).headline);
 	if (job_has_ended(job)) {
 		history_describe(cluster, (struct job_set){&job, 1}, arena);
 	}
 	if (ops->restate) {
-		ops->restate(job, "#!/bin/sh\ntrue\n", arena);
+		struct facts facts = cluster_facts(cluster);
+
+		origin.script = "#!/bin/sh\ntrue\n";
+		ops->restate(&facts, job, &origin, NULL, arena);
 	}
 	if (ops->log_path) {
-		ops->log_path(job, NULL, false, arena);
+		ops->log_path(job, &origin, false, arena);
 	}
 }
 

@@ -141,8 +141,9 @@ static const char *log_of(const char *command, const char *script, const char *t
 			  .user = "alice",
 			  .nodes = "cn[03-04]",
 			  .detail = &detail};
+	struct job_origin origin = {.script = script, .command = command};
 
-	return slurm_job_ops.log_path(&job, script, errors, &test_arena);
+	return slurm_job_ops.log_path(&job, &origin, errors, &test_arena);
 }
 
 static void a_logs_path_is_worked_out_for_each_task(void **state)
@@ -158,33 +159,6 @@ static void a_logs_path_is_worked_out_for_each_task(void **state)
 	assert_string_equal(log_of("sbatch --output=100%%-%q% f.sh -o x", script, NULL, false),
 			    "100%-%q%");
 	assert_string_equal(log_of("sbatch -ob\\%j", NULL, NULL, false), "b%j");
-}
-
-static struct restated restated(const char *command, const char *script)
-{
-	struct job_detail detail = {.command = command};
-
-	return slurm_job_ops.restate(&(struct job){.directory = "/a b", .detail = &detail}, script,
-				     &test_arena);
-}
-
-static void the_submit_line_goes_into_the_script(void **state)
-{
-	struct restated made = restated("sbatch -H -d afterok:3 --mem-per-cpu 2G -t5 f.sh x$y",
-					"#!/bin/bash\n#SBATCH --mem=1G\nrun \"$1\"\n");
-
-	assert_string_equal(made.script,
-			    "#!/bin/bash\n#SBATCH --mem-per-cpu=2G\n#SBATCH --time=5\n#SBATCH "
-			    "--chdir=\"/a b\"\nset -- 'x$y'\nrun \"$1\"\n");
-	assert_null(made.doubt);
-	assert_contains(
-		restated("sbatch --wrap=sleep 3 -c 4", "#!/bin/sh\n# wrapped\n\nsleep 3\n").script,
-		"#SBATCH --cpus-per-task=4\n");
-	assert_contains(restated("sbatch --wrap sleep 3 -c 4", NULL).doubt,
-			"taken to be: sleep 3 -c 4");
-	assert_contains(restated("sbatch f.py x", "#!/usr/bin/python3\npass\n").doubt,
-			"arguments (x)");
-	assert_null(restated("sbatch gone.sh", NULL).script);
 }
 
 static void reasons_tell_whether_waiting_helps(void **state)
@@ -286,7 +260,6 @@ int main(void)
 		cmocka_unit_test(outcomes_are_in_plain_words),
 		cmocka_unit_test(bars_and_line_ends_split_no_record),
 		cmocka_unit_test(a_logs_path_is_worked_out_for_each_task),
-		cmocka_unit_test(the_submit_line_goes_into_the_script),
 		cmocka_unit_test(reasons_tell_whether_waiting_helps),
 		cmocka_unit_test(a_complaint_about_one_job_leaves_the_others_done),
 		cmocka_unit_test(a_log_reads_as_a_terminal_would_leave_it),

@@ -182,11 +182,17 @@ static void a_job_is_restated_with_what_the_command_line_gave_it(void **state)
 	const struct job *job =
 		jobs_of("torque", SOURCE_MY_JOBS, scene_step("torque", "own", "qstat-f1.txt"))
 			->items[0];
-	const char *script =
-		scene_adapter("torque")
-			->job_ops
-			->restate(job, "#!/bin/sh\n#PBS -l walltime=1:00:00\n./md\n", &test_arena)
-			.script;
+	struct job_origin origin = {.script = "#!/bin/sh\n#PBS -l walltime=1:00:00\n./md\n"};
+	const struct job_ops *ops = scene_adapter("torque")->job_ops;
+	const char *script = ops->restate(NULL, job, &origin, NULL, &test_arena).script;
+	struct job_detail detail = *job->detail;
+	struct job other = *job;
+
+	other.detail = &detail;
+	detail.command = "qsub -q batch -l walltime=12:00:00,mem=80gb run.sh";
+	assert_null(ops->restate(NULL, &other, &origin, NULL, &test_arena).doubt);
+	detail.command = "qsub -v LR=0.1 run.sh";
+	assert_contains(ops->restate(NULL, &other, &origin, NULL, &test_arena).doubt, "'-v'");
 
 	assert_string_equal(job->detail->script, "run.sh");
 	assert_contains(script, "#PBS -l walltime=12:00:00\n");

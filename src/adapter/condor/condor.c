@@ -82,6 +82,7 @@ static struct words job_shell(const struct job *job, const char *shell, struct a
 static const struct job_ops job_ops = {
 	.explain = condor_explain,
 	.can_change = condor_can_change,
+	.names_jobs_by_program = true,
 	.shell = job_shell,
 };
 

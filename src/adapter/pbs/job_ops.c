@@ -14,13 +14,18 @@ static void add_directive(struct buf *text, char letter, const char *name, const
 }
 
 /* OpenPBS lists sums beside the chunks, and qsub would refuse those. */
+static struct words restated_resources(enum dialect dialect, struct arena *arena)
+{
+	return words_split(arena,
+			   dialect == DIALECT_PRO
+				   ? "select place walltime"
+				   : "nodes procs ncpus mem pmem feature qos walltime",
+			   " ");
+}
+
 const char *pbs_job_directives(struct native attributes, enum dialect dialect, struct arena *arena)
 {
-	struct words names = words_split(
-		arena,
-		dialect == DIALECT_PRO ? "select place walltime"
-				       : "nodes procs ncpus mem pmem feature qos walltime",
-		" ");
+	struct words names = restated_resources(dialect, arena);
 	/* The queue that it is in may take jobs only from the one that it was sent to. */
 	const char *queue = text_or(pbs_job_variable(attributes, "PBS_O_QUEUE", arena),
 				    native_get(attributes, "queue"));
@@ -97,45 +102,87 @@ static struct job_needs needs(const struct job *job, struct arena *arena)
 	return all;
 }
 
-/* Options on qsub's command line beat the script's, and the job shows what came of both. */
-static struct restated restate(enum dialect dialect, const struct job *job, const char *script,
-			       struct arena *arena)
+static bool is_restated_resource(enum dialect dialect, const char *item, struct arena *arena)
 {
-	if (!script) {
-		return (struct restated){0};
+	return words_contain(restated_resources(dialect, arena),
+			     arena_strndup(arena, item, strcspn(item, "=")));
+}
+
+/* The first word of the submit line that the job's attributes do not make up for, or NULL. */
+static const char *lost_word(enum dialect dialect, const struct job *job, struct arena *arena)
+{
+	struct words words = words_split(arena, job_detail_of(job)->command, " ");
+
+	for (size_t i = 1; i + 1 < words.count; i++) {
+		const char *word = words.items[i];
+
+		if (word[0] != '-' || !word[1] || !strchr("qANl", word[1])) {
+			return word;
+		}
+		struct words items = words_split(arena, word[2] ? word + 2 : words.items[++i], ",");
+
+		for (size_t k = 0; word[1] == 'l' && k < items.count; k++) {
+			if (!is_restated_resource(dialect, items.items[k], arena)) {
+				return items.items[k];
+			}
+		}
+	}
+	return NULL;
+}
+
+/* Options on qsub's command line beat the script's, and the job shows what came of both. */
+static struct restated restate(enum dialect dialect, const struct job *job,
+			       const struct job_origin *origin, struct arena *arena)
+{
+	struct restated restated = restated_plainly(job, origin);
+	const char *script = restated.script, *command = text_or(job_detail_of(job)->command, "");
+
+	if (!script || origin->sent) {
+		return restated;
 	}
 	struct proposal original = {
 		.facts = &(struct facts){0}, .text = script, .length = strlen(script)};
 	struct request own = pbs_read_text(dialect, script, arena), request = job_request(job);
-	const char *command = text_or(job_detail_of(job)->command, "");
+	const char *lost = lost_word(dialect, job, arena);
 	enum field fault;
-	struct error ignored;
+	struct error err;
 
-	if (!strstr(command, " -")) {
-		return (struct restated){script, NULL};
+	if (lost) {
+		restated.doubt = arena_printf(
+			arena, "It was submitted as '%s', and berth cannot carry over '%s'.",
+			command, lost);
 	}
-	request.name = job->group ? own.name : job->name;
+	if (!strstr(command, " -")) {
+		return restated;
+	}
+	request.name = job->group && !strstr(command, " -N") ? own.name : job->name;
 	request.array = text_or(own.array, job_detail_of(job)->indexes);
 	request.output = own.output;
 	request.requeue = own.requeue;
 	request.body = own.body;
-	return (struct restated){
-		text_or(pbs_write(dialect, &original, &request, arena, &fault, &ignored), script),
-		arena_printf(
-			arena,
-			"Of the options in '%s', only the name, queue, account and size were kept.",
-			command)};
+	restated.script = pbs_write(dialect, &original, &request, arena, &fault, &err);
+	if (!restated.script) {
+		restated.script = script;
+		restated.doubt =
+			arena_printf(arena, "Its request cannot be written: %s.", err.text);
+	}
+	return restated;
 }
 
-static struct restated pro_restate(const struct job *job, const char *script, struct arena *arena)
+static struct restated pro_restate(const struct facts *facts, const struct job *job,
+				   const struct job_origin *origin, char *const *environment,
+				   struct arena *arena)
 {
-	return restate(DIALECT_PRO, job, script, arena);
+	(void)facts, (void)environment;
+	return restate(DIALECT_PRO, job, origin, arena);
 }
 
-static struct restated torque_restate(const struct job *job, const char *script,
+static struct restated torque_restate(const struct facts *facts, const struct job *job,
+				      const struct job_origin *origin, char *const *environment,
 				      struct arena *arena)
 {
-	return restate(DIALECT_TORQUE, job, script, arena);
+	(void)facts, (void)environment;
+	return restate(DIALECT_TORQUE, job, origin, arena);
 }
 
 const struct job_ops pbs_job_ops[DIALECT_COUNT] = {

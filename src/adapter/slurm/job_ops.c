@@ -1,6 +1,8 @@
 /* What Slurm can tell of one job: its dependencies, priority, script and logs. */
 #include "adapter/slurm/command.h"
-#include "adapter/slurm/script/submit_line.h"
+#include "adapter/slurm/inquiry.h"
+#include "adapter/slurm/restate.h"
+#include "adapter/slurm/sbatch_variables.h"
 #include "adapter/slurm/slurm.h"
 #include "adapter/slurm/values.h"
 #include "base/hostlist.h"
@@ -45,23 +47,10 @@ static struct job_needs read_needs(const struct job *job, struct arena *arena)
 	return needs;
 }
 
-/* The id by which the controller knows one job, or the waiting part of an array. */
-static const char *number_of(const struct job *job)
-{
-	return job->detail && job->detail->number ? job->detail->number
-						  : text_or(job->group, job->id);
-}
-
-static void plan(struct step *step, struct arena *arena, const char *words, const char *id)
-{
-	slurm_plan_query(step, arena, words);
-	words_add(&step->argv, arena, arena_strdup(arena, id));
-}
-
 static void plan_priority(const struct job *job, struct arena *arena, struct step *step)
 {
-	plan(step, arena, "sprio --noheader --format=%F|%A|%Q|%P|%J|%B|%S",
-	     arena_printf(arena, "--jobs=%s", number_of(job)));
+	slurm_plan_query(step, arena, "sprio --noheader --format=%F|%A|%Q|%P|%J|%B|%S");
+	words_add(&step->argv, arena, arena_printf(arena, "--jobs=%s", slurm_job_number(job)));
 }
 
 static const char *read_priority(const char *output, struct arena *arena)
@@ -81,27 +70,6 @@ static const char *read_priority(const char *output, struct arena *arena)
 	return factors.count ? words_phrase(arena, factors, "and") : NULL;
 }
 
-/* The controller forgets a job minutes after its end; the database has scripts at some sites. */
-static bool plan_script(const struct job *job, int attempt, struct arena *arena, struct step *step)
-{
-	if (attempt == 0) {
-		plan(step, arena, "scontrol write batch_script", number_of(job));
-		step_add_words(step, arena, "-");
-	} else if (attempt == 1) {
-		plan(step, arena, "sacct --batch-script --jobs",
-		     job->tasks > 1 ? number_of(job) : job->id);
-	}
-	return attempt <= 1;
-}
-
-/* sacct puts a heading before it. Both commands exit 0 without one. */
-static const char *read_script(const char *output)
-{
-	const char *start = strstr(output, "\n#!");
-
-	return text_after(output, "#!") ? output : start ? start + 1 : NULL;
-}
-
 static const char *first_host(const struct job *job, struct arena *arena)
 {
 	int64_t count = job->nodes ? hostlist_count(job->nodes) : 0;
@@ -117,12 +85,12 @@ static const char *symbol_value(const struct job *job, char letter, struct arena
 
 	switch (letter) {
 	case 'A':
-		return text_or(job->group, number_of(job));
+		return text_or(job->group, slurm_job_number(job));
 	case 'a':
 		return text_or(task, "4294967294");
 	case 'j':
 	case 'J':
-		return number_of(job);
+		return slurm_job_number(job);
 	case 'n':
 	case 't':
 		return "0";
@@ -165,16 +133,16 @@ static const char *expand(const struct job *job, const char *pattern, struct are
 	return buf_finish(&path, arena);
 }
 
-static const char *log_path(const struct job *job, const char *script, bool errors,
+static const char *log_path(const struct job *job, const struct job_origin *origin, bool errors,
 			    struct arena *arena)
 {
 	const struct job_detail *detail = job->detail;
 	bool told = detail && detail->output;
 	const char *output =
-		told ? detail->output : slurm_log_pattern(job, script, OPT_OUTPUT, arena);
+		told ? detail->output : slurm_log_pattern(job, origin, OPT_OUTPUT, arena);
 	const char *pattern = !errors ? NULL
 			      : told  ? detail->errors
-				      : slurm_log_pattern(job, script, OPT_ERROR, arena);
+				      : slurm_log_pattern(job, origin, OPT_ERROR, arena);
 
 	return expand(job, text_or(pattern, text_or(output, slurm_default_log(job))), arena);
 }
@@ -185,7 +153,7 @@ static struct words shell_in(const struct job *job, const char *shell, struct ar
 	struct words argv = words_split(
 		arena,
 		arena_printf(arena, "srun --jobid=%s --overlap --nodes=1 --ntasks=1 --pty",
-			     number_of(job)),
+			     slurm_job_number(job)),
 		" ");
 
 	words_add(&argv, arena, shell);
@@ -198,9 +166,14 @@ const struct job_ops slurm_job_ops = {
 	.can_change = slurm_can_change,
 	.plan_priority = plan_priority,
 	.read_priority = read_priority,
-	.plan_script = plan_script,
-	.read_script = read_script,
+	.plan_inquiry = slurm_plan_inquiry,
+	.read_inquiry = slurm_read_inquiry,
+	.script_paths = slurm_script_paths,
+	.script_mark = "#!",
+	.option_variables = sbatch_variable_prefixes,
+	.shaping_variables = sbatch_shaping_variables,
 	.restate = slurm_restate,
+	.embed = slurm_embed,
 	.log_path = log_path,
 	.shell = shell_in,
 };

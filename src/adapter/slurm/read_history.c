@@ -170,15 +170,10 @@ static void read_array(struct query *query, struct job *job, struct job_detail *
 
 static void read_paths(struct query *query, struct job_detail *detail, const char *const *fields)
 {
-	struct arena scratch = {0};
-	struct submit_line line = submit_line_read(fields[SUBMIT_LINE], &scratch);
-
 	detail->command = slurm_shared(query, fields[SUBMIT_LINE]);
-	detail->script = slurm_shared(query, line.path);
-	detail->interactive = line.interactive;
+	detail->interactive = submit_line_is_interactive(fields[SUBMIT_LINE]);
 	detail->output = slurm_shared(query, fields[OUTPUT]);
 	detail->errors = slurm_shared(query, fields[ERRORS]);
-	arena_fini(&scratch);
 }
 
 static void read_job(struct query *query, struct job *job, struct job_detail *detail,

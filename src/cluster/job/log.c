@@ -60,7 +60,7 @@ void log_open(struct log *log, struct cluster *cluster, const struct job *job, b
 	} else if (cluster_mode(cluster) != CLUSTER_LIVE) {
 		error_format(&log->trouble, "a recording holds no logs");
 	} else if (cluster_job_ops(cluster)->log_path && !job_detail_of(job)->output) {
-		script_search_start(&log->search, cluster, job);
+		script_search_start_quick(&log->search, cluster, job);
 	}
 }
 
@@ -80,10 +80,10 @@ bool log_locate(struct log *log, const struct job *job)
 	}
 	const struct job_ops *ops = cluster_job_ops(log->cluster);
 	const struct job_detail *detail = job_detail_of(job);
-	const char *path = ops->log_path
-				   ? ops->log_path(job, log->search.text, log->errors, &log->arena)
-			   : log->errors ? text_or(detail->errors, detail->output)
-					 : detail->output;
+	const char *path =
+		ops->log_path ? ops->log_path(job, &log->search.origin, log->errors, &log->arena)
+		: log->errors ? text_or(detail->errors, detail->output)
+			      : detail->output;
 
 	if (!text_or(path, NULL)) {
 		error_format(&log->trouble, "the scheduler does not say where it writes");

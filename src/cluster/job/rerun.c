@@ -1,12 +1,15 @@
 #include "cluster/job/rerun.h"
 
+#include "adapter/indexes.h"
 #include "base/text.h"
+#include "cluster/compose/draft_yaml.h"
+#include "cluster/job/ops.h"
 #include "cluster/job/stuck.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-static struct job_set unfinished(struct job_set jobs, struct arena *arena)
+struct job_set rerun_tasks(struct job_set jobs, struct arena *arena)
 {
 	struct job_set left = {0};
 
@@ -75,72 +78,268 @@ static void overlay(struct request *request, const struct request *change)
 	request->wall_s = change->wall_s ? change->wall_s : request->wall_s;
 }
 
-/* A variable or a later change may have given the job what its script did not. */
-static void take_actual(struct request *request, const struct judgement *judged,
-			const struct job *job)
-{
-	struct request actual = {
-		.queue = text_equal(judged->queue, job->queue) ||
-					 (request->queue && strchr(request->queue, ','))
-				 ? NULL
-				 : job->queue,
-		.account = text_equal(judged->account, job->account) ? NULL : job->account,
-		.qos = text_equal(judged->qos, job->qos) ? NULL : job->qos,
-		.wall_s = job->wall_s.kind == LIMIT_SET && job->wall_s.value != judged->wall_s.value
-				  ? job->wall_s.value
-				  : 0,
-	};
+/* A rerun in the making. */
+struct making {
+	struct rerun rerun;
+	const struct cluster *cluster;
+	const struct script_search *search;
+	const struct job *job; /* the lead */
+	struct advisor advisor;
+	struct request request;
+	struct arena *arena;
+};
 
-	overlay(request, &actual);
-	request->name = text_or(request->name,
-				job->name && !strpbrk(job->name, "\r\n\033") ? job->name : NULL);
+static void note(struct making *making, const char *sentence)
+{
+	words_add(&making->rerun.notes, making->arena, sentence);
 }
 
-/* False, with a note, if REQUEST cannot be written into the script. */
-static bool rewrite(struct rerun *rerun, const struct advisor *advisor,
-		    const struct request *request)
+/* Keeps the first doubt. REMEDY is for a job that has ended, which resubmit takes. */
+static void doubt(struct making *making, const char *why, const char *remedy)
 {
+	if (why && !making->rerun.doubt) {
+		making->rerun.doubt = job_is_waiting(making->job)
+					      ? why
+					      : arena_printf(making->arena, "%s %s", why, remedy);
+	}
+}
+
+static const char *by_hand(const char *id, struct arena *arena)
+{
+	return arena_printf(
+		arena,
+		"To go on, write its script with 'berth resubmit %s --print >again.sh', "
+		"check that, and submit it.",
+		id);
+}
+
+static const char *unless_chosen(const char *had, const char *judged, const char *asked)
+{
+	return text_equal_nocase(judged, had) || (asked && strchr(asked, ',')) ? NULL : had;
+}
+
+/* A variable or a later change may have given the job what its script did not. */
+static void take_actual(struct making *making, const struct judgement *judged)
+{
+	struct request *request = &making->request;
+	const struct job *job = making->job;
+	bool has_own_time = job->wall_s.kind == LIMIT_SET &&
+			    job->wall_s.value != judged->wall_s.value &&
+			    !native_get(request->native, "--time-min");
+	struct request actual = {
+		.queue = unless_chosen(job->queue, judged->queue, request->queue),
+		.account = unless_chosen(job->account, judged->account, NULL),
+		.qos = unless_chosen(job->qos, judged->qos, request->qos),
+		.wall_s = has_own_time ? job->wall_s.value : 0,
+	};
+
+	if (!request->next) { /* else the job is only one of the parts */
+		overlay(request, &actual);
+	}
+	if (!request->name && job->name && !strpbrk(job->name, "\r\n\033") &&
+	    !cluster_job_ops(making->cluster)->names_jobs_by_program) {
+		request->name = job->name;
+	}
+}
+
+/* Where the adapter cannot read a submit line, the job's size shows what that changed. */
+static const char *size_doubt(const struct making *making)
+{
+	const struct request *asked = &making->request;
+	const struct job *job = making->job;
+
+	if (making->search->origin.sent || cluster_job_ops(making->cluster)->restate) {
+		return NULL;
+	}
+	if ((job->cpus > 0 && job->cpus != max64(asked->cpus_per_task, 1)) ||
+	    (job->gpus >= 0 && job->gpus != asked->gpus.count) ||
+	    (job->mem_bytes > 0 && asked->memory.bytes &&
+	     imaxabs(job->mem_bytes - asked->memory.bytes) >= MIB)) {
+		return "The job had other CPUs, GPUs or memory than its file asks for.";
+	}
+	return NULL;
+}
+
+/* False, with a note, if the request cannot be written into the script. */
+static bool rewrite(struct making *making)
+{
+	struct rerun *rerun = &making->rerun;
+	struct sent_job *job = &rerun->outgoing.job;
+	const struct job_ops *ops = cluster_job_ops(making->cluster);
 	enum field fault;
 	struct error err;
 
-	rerun->script = advice_write(advisor, request, rerun->script, &fault, &err);
-	if (!rerun->script) {
+	job->script = advice_write(&making->advisor, &making->request, job->script, &fault, &err);
+	rerun->script = job->script;
+	if (!job->script) {
 		rerun->notes = (struct words){0};
-		words_add(&rerun->notes, advisor->arena, arena_strdup(advisor->arena, err.text));
+		note(making, arena_strdup(making->arena, err.text));
 		return false;
 	}
-	rerun->review = advice_check(advisor, rerun->script, strlen(rerun->script));
+	const char *whole =
+		ops->embed ? ops->embed(job->script, job->arguments, job->directory, making->arena)
+			   : NULL;
+
+	rerun->stands_alone = whole || !job->arguments.count;
+	rerun->script = text_or(whole, job->script);
+	rerun->review = outgoing_review(making->cluster, &rerun->outgoing, making->arena);
 	return true;
 }
 
-static bool restore(struct rerun *rerun, const struct cluster *cluster,
-		    const struct advisor *advisor, struct job_set jobs,
-		    const struct script_search *search, struct request *request)
+static const char *quote_words(struct words words, struct arena *arena)
 {
-	struct arena *arena = advisor->arena;
-	const struct job *job = rerun_lead(jobs);
-	struct restated restated = script_restate(search, cluster, job, arena);
+	struct buf out = {0};
+
+	for (size_t i = 0; i < words.count; i++) {
+		buf_separate(&out, " ");
+		text_quote_shell(&out, words.items[i]);
+	}
+	return buf_finish(&out, arena);
+}
+
+/* The user may say how the arguments were quoted, but not change them. */
+static void settle_arguments(struct making *making, const struct restated *restated,
+			     const struct rerun_order *order)
+{
+	struct arena *arena = making->arena;
+	struct sent_job *job = &making->rerun.outgoing.job;
+	const char *words = words_join(arena, job->arguments, " ");
+	const char *quoted = quote_words(job->arguments, arena);
+	bool settles = restated->arguments_in_doubt
+			       ? text_equal(words_join(arena, order->arguments, " "), words)
+			       : text_equal(quote_words(order->arguments, arena), quoted);
+
+	if (order->arguments.count && settles) {
+		job->arguments = order->arguments;
+	} else if (order->arguments.count) {
+		making->rerun.doubt = arena_printf(
+			arena, "Those were not its arguments: it had %s.", text_or(quoted, "none"));
+	} else if (restated->arguments_in_doubt) {
+		doubt(making,
+		      arena_printf(
+			      arena,
+			      "Slurm records no quotes, so '%s' may have been %zu arguments, or "
+			      "fewer with blanks in them.",
+			      words, job->arguments.count),
+		      arena_printf(arena,
+				   "Give them as you did then, as in: berth resubmit %s -- %s",
+				   order->id, quoted));
+	}
+}
+
+static bool restore(struct making *making, const struct rerun_order *order)
+{
+	struct restated restated =
+		script_restate(making->search, making->cluster, making->job, making->arena);
+	struct rerun *rerun = &making->rerun;
 
 	*rerun = (struct rerun){
-		.script = restated.script, .directory = job->directory, .saving_msu = UNKNOWN};
-	if (restated.doubt) {
-		words_add(&rerun->notes, arena, restated.doubt);
-	}
-	if (!rerun->script) {
+		.outgoing = {.job = {.script = restated.script,
+				     .directory = restated.directory,
+				     .arguments = restated.arguments,
+				     .variables = restated.variables},
+			     .is_rerun = true,
+			     .gate.forced = order->force},
+		.notes = restated.notes,
+		.saving_msu = UNKNOWN,
+	};
+	if (!restated.script) {
+		note(making, restated.doubt);
 		return false;
 	}
-	struct review review = advice_check(advisor, rerun->script, strlen(rerun->script));
+	size_t length = strlen(restated.script);
 
-	*request = advice_read(advisor, rerun->script, strlen(rerun->script));
-	rerun->is_guess = !search->text && text_contains_nocase(request->body, " -");
-	take_actual(request, &review.judgement, job);
-	if (job->group) {
-		request->array = text_or(list_tasks(jobs, request->array, arena), request->array);
-		words_add(&rerun->notes, arena,
-			  arena_printf(arena, "Of the array, it runs tasks %s.",
-				       text_or(request->array, "as before")));
-	}
+	making->advisor = outgoing_advisor(making->cluster, &rerun->outgoing, making->arena);
+	making->request = advice_read(&making->advisor, restated.script, length);
+
+	struct review review = advice_check(&making->advisor, restated.script, length);
+
+	take_actual(making, &review.judgement);
+	doubt(making, text_or(restated.doubt, size_doubt(making)),
+	      by_hand(order->id, making->arena));
+	settle_arguments(making, &restated, order);
 	return true;
+}
+
+static void choose_tasks(struct making *making, struct job_set all, const char *id)
+{
+	struct request *request = &making->request;
+	const char *task = lookup_indexes_of_id(id, making->arena);
+	int64_t asked = indexes_count(request->array), found = 0;
+
+	for (size_t i = 0; i < all.count; i++) {
+		found = amount_add(found, all.items[i]->tasks);
+	}
+	if (!making->job->group) {
+		if (request->array && making->job->state == JOB_UNKNOWN) {
+			note(making,
+			     "There is no record of how its tasks ended, so it runs them all.");
+		}
+		return;
+	}
+	if (task && found > indexes_count(task)) { /* they lie in a record of more */
+		request->array = task;
+	} else {
+		request->array = text_or(
+			list_tasks(rerun_tasks(all, making->arena), request->array, making->arena),
+			request->array);
+	}
+	if (!task && !job_is_waiting(making->job) && text_after(making->job->group, id) &&
+	    known(found) && found < asked) {
+		doubt(making,
+		      arena_printf(
+			      making->arena,
+			      "Only %s of its %s tasks are on record, so it is not known which "
+			      "of the others completed.",
+			      format_count(found).text, format_count(asked).text),
+		      by_hand(id, making->arena));
+	}
+	note(making, arena_printf(making->arena, "Of the array, it runs tasks %s.",
+				  text_or(request->array, "as before")));
+}
+
+/* The composer's form as it was, with only the boxes changed that the rerun changes. */
+static void carry_form(struct making *making)
+{
+	const struct kept_job *kept = making->search->kept;
+	struct arena *arena = making->arena;
+	struct draft draft = {0};
+	struct error err;
+
+	if (!kept || !kept->form ||
+	    !draft_from_yaml(&draft, "the kept form", kept->form, strlen(kept->form), &err)) {
+		return;
+	}
+	struct request was =
+		advice_read(&making->advisor, kept->sent.script, strlen(kept->sent.script));
+
+	draft.rules = making->advisor.adapter->rules;
+	for (enum box box = 0; box < BOX_COUNT; box++) {
+		const char *text = box_from_request(box, &making->request, arena);
+
+		if (draft_box(&draft, box).field > FIELD_NAME &&
+		    !text_equal(text, box_from_request(box, &was, arena))) {
+			draft_set(&draft, box, text);
+		}
+	}
+	making->rerun.outgoing.form = draft_to_yaml(&draft, arena);
+	draft_fini(&draft);
+}
+
+static struct rerun finish(struct making *making)
+{
+	struct rerun *rerun = &making->rerun;
+	struct words arguments = rerun->outgoing.job.arguments;
+
+	if (rerun->script && arguments.count) {
+		note(making, arena_printf(making->arena, "Its script is given %s: %s",
+					  format_counted((int64_t)arguments.count, "argument").text,
+					  quote_words(arguments, making->arena)));
+	}
+	if (rerun->script) {
+		carry_form(making);
+	}
+	return *rerun;
 }
 
 /* The charge is for the time that a job runs, at a rate that its size sets. */
@@ -164,46 +363,79 @@ static int64_t find_saving(const struct judgement *before, const struct judgemen
 }
 
 struct rerun rerun_ended(const struct cluster *cluster, struct job_set jobs,
-			 const struct script_search *search, bool resize, struct arena *arena)
+			 const struct script_search *search, const struct rerun_order *order,
+			 struct arena *arena)
 {
-	struct advisor advisor = queue_advisor(cluster, arena);
-	struct request request;
-	struct rerun rerun;
+	struct job_set again = rerun_tasks(jobs, arena);
+	struct making making = {
+		.cluster = cluster, .search = search, .job = rerun_lead(again), .arena = arena};
+	struct rerun *rerun = &making.rerun;
 
-	jobs = unfinished(jobs, arena);
-	if (!restore(&rerun, cluster, &advisor, jobs, search, &request) ||
-	    !rewrite(&rerun, &advisor, &request)) {
-		return rerun;
+	if (!restore(&making, order)) {
+		return *rerun;
 	}
-	struct judgement before = rerun.review.judgement;
+	if (making.job->state == JOB_UNKNOWN) {
+		note(&making,
+		     arena_printf(arena,
+				  "The scheduler does not list this job. This is berth's copy of "
+				  "the one that it submitted with that id at %s.",
+				  format_time(making.job->submit_s, 0).text));
+	}
+	choose_tasks(&making, jobs, order->id);
+	if (!rewrite(&making)) {
+		return *rerun;
+	}
+	struct judgement before = rerun->review.judgement;
 
-	rerun.cost_before = before.cost;
-	if (resize) {
-		rerun_right_size(&rerun, &advisor, &request, jobs);
+	rerun->cost_before = before.cost;
+	if (order->resize) {
+		rerun_right_size(rerun, &making.advisor, &making.request, again);
 	}
-	if (rerun.changes.count && rewrite(&rerun, &advisor, &request)) {
-		rerun.saving_msu = find_saving(&before, &rerun.review.judgement, jobs);
+	if (rerun->changes.count && rewrite(&making)) {
+		rerun->saving_msu = find_saving(&before, &rerun->review.judgement, again);
 	}
-	return rerun;
+	return finish(&making);
+}
+
+/* A variable that holds the job's old queue, account or QOS would undo a change of it. */
+static struct words without_old_places(struct words variables, const struct job *job,
+				       const struct request *change, struct arena *arena)
+{
+	struct words kept = {0};
+
+	for (size_t i = 0; i < variables.count; i++) {
+		const char *value = strchr(variables.items[i], '=') + 1;
+
+		if (!(change->queue && text_equal(value, job->queue)) &&
+		    !(change->account && text_equal_nocase(value, job->account)) &&
+		    !(change->qos && text_equal_nocase(value, job->qos))) {
+			words_add(&kept, arena, variables.items[i]);
+		}
+	}
+	return kept;
 }
 
 struct rerun rerun_changed(const struct cluster *cluster, const struct job *job,
 			   const struct script_search *search, const struct request *change,
 			   struct arena *arena)
 {
-	struct advisor advisor = queue_advisor(cluster, arena);
-	struct request request, queued = job_request(job);
-	const char *output = job_detail_of(job)->output;
-	struct rerun rerun;
+	struct making making = {.cluster = cluster, .search = search, .job = job, .arena = arena};
+	struct rerun *rerun = &making.rerun;
+	struct sent_job *sent = &rerun->outgoing.job;
 
-	if (restore(&rerun, cluster, &advisor, (struct job_set){&job, 1}, search, &request)) {
-		queued.queue = queued.account = queued.qos = NULL;
-		request.output = text_or(request.output, output && *output == '/' ? output : NULL);
-		overlay(&request, &queued);
-		overlay(&request, change);
-		rewrite(&rerun, &advisor, &request);
+	if (!restore(&making, &(struct rerun_order){.id = job->id})) {
+		return *rerun;
 	}
-	return rerun;
+	if (rerun->doubt) {
+		note(&making, "It may differ from the job in more than the fix: check it first.");
+		note(&making, rerun->doubt);
+	}
+	sent->variables = without_old_places(sent->variables, job, change, arena);
+	making.advisor = outgoing_advisor(cluster, &rerun->outgoing, arena);
+	choose_tasks(&making, (struct job_set){&job, 1}, job->id);
+	overlay(&making.request, change);
+	rewrite(&making);
+	return finish(&making);
 }
 
 const char *rerun_price(const struct rerun *rerun, struct arena *arena)

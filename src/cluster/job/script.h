@@ -1,30 +1,42 @@
-/* Getting a job's script back: from the scheduler if it can be, and else from its file. */
+/* Finding out how a job was submitted: from berth's copy, the scheduler, and its script's file. */
 #ifndef BERTH_CLUSTER_JOB_SCRIPT_H
 #define BERTH_CLUSTER_JOB_SCRIPT_H
 
 #include "cluster/job/errand.h"
+#include "cluster/job/kept.h"
 
-/* It holds nothing of the job. It must not move while it runs. */
+enum search_stage { SEARCH_OVER, SEARCH_ASKING, SEARCH_READING_FILES };
+
+/* It holds no pointer into a snapshot. It must not move while it runs. */
 struct script_search {
 	struct arena arena;
-	struct step *steps;
-	size_t count, next;
+	enum search_stage stage;
+	bool is_quick;
+	int attempt;
 	struct errand errand;
-	const char *path;    /* of the file, which is tried last; or NULL */
-	const char *text;    /* NULL until it is found */
-	bool from_file;	     /* so it may have been edited since */
-	const char *trouble; /* why it was not found */
+	struct job job; /* a copy */
+	struct words paths;
+
+	const struct kept_job *kept; /* or NULL */
+	struct job_origin origin;
+	const char *trouble; /* why there can be no script, or NULL */
 };
 
+/* Looks for all that it takes to run JOB again. */
 void script_search_start(struct script_search *search, const struct cluster *cluster,
 			 const struct job *job);
+/* The same, but it stops once it has a copy of the script and can tell where the log is. */
+void script_search_start_quick(struct script_search *search, const struct cluster *cluster,
+			       const struct job *job);
 /* True once it is over. Signals must be being caught. */
 bool script_search_advance(struct script_search *search, struct cluster *cluster);
 void script_search_fini(struct script_search *search);
-/* The script that SEARCH found or can do without, made to stand for JOB by itself. */
+
+/* JOB as it can be sent again. Without a script, the doubt says why. */
 struct restated script_restate(const struct script_search *search, const struct cluster *cluster,
 			       const struct job *job, struct arena *arena);
-/* The script as it was found, or else as it can be rebuilt. Without one, the doubt says why. */
+/* Only the script, as it was submitted; the doubt says where it may not be, or why there is none.
+ */
 struct restated script_as_found(const struct script_search *search, const struct cluster *cluster,
 				const struct job *job, struct arena *arena);
 

@@ -1,4 +1,6 @@
 /* From the review to a job in the queue, or a shell on a node. */
+#include "base/text.h"
+#include "cluster/compose/draft_yaml.h"
 #include "cluster/reach.h"
 #include "ui/terminal.h"
 #include "ui/view/compose/composer.h"
@@ -40,20 +42,13 @@ static void run_interactively(struct app *app, struct composer *self)
 		   ok ? "" : ": ", ok ? "" : err.text);
 }
 
-static void submit(struct app *app, struct composer *self)
+static bool is_interactive(const struct app *app, const struct composer *self)
 {
-	if (self->draft.interactive && cluster_mode(app->cluster) == CLUSTER_LIVE) {
-		run_interactively(app, self);
-		return;
-	}
-	files_keep_draft(app, self);
-	self->submission = submission_start(
-		app->cluster, &(struct action){.kind = ACTION_SUBMIT, .text = self->made.script});
-	self->phase = PHASE_SENDING;
-	send_collect(app, self);
+	return self->draft.interactive && cluster_mode(app->cluster) == CLUSTER_LIVE;
 }
 
-void send_collect(struct app *app, struct composer *self)
+/* Only AT_KEY is the composition sure to be there, and the user ready for a shell. */
+static void collect(struct app *app, struct composer *self, bool at_key)
 {
 	const struct action_result *result =
 		self->submission ? submission_result(self->submission) : NULL;
@@ -61,16 +56,26 @@ void send_collect(struct app *app, struct composer *self)
 	if (!result) {
 		return;
 	}
-	const char *words = submission_describe(result, &app->frame);
-
-	if (result->outcome == ACTION_DONE) {
+	if (submission_was_held_back(self->submission)) {
+		composer_go(self, PHASE_REVIEW);
+		app_notify(app, TONE_WARNING, "%s",
+			   keymap_fill(&app->frame, "It would not run, so it was not submitted. "
+						    "{back} goes back to the form."));
+	} else if (is_interactive(app, self) && at_key) {
+		run_interactively(app, self);
+	} else if (is_interactive(app, self)) {
+		composer_go(self, PHASE_REVIEW);
+		app_notify(
+			app, TONE_GOOD, "%s",
+			keymap_fill(&app->frame, "By fresh facts it would run. {open} starts it."));
+	} else if (result->outcome == ACTION_DONE) {
 		files_draft_done(app, self);
 		composer_go(self, PHASE_RESTING);
 		jobs_show(app, result->job_id, false);
-		app_notify(app, TONE_GOOD, "%s", words);
+		app_notify(app, TONE_GOOD, "%s", submission_describe(result, &app->frame));
 	} else {
 		buf_clear(&self->message);
-		buf_add(&self->message, words);
+		buf_add(&self->message, submission_describe(result, &app->frame));
 		self->phase = PHASE_TELLING;
 		app->tab = TAB_COMPOSE;
 	}
@@ -78,10 +83,30 @@ void send_collect(struct app *app, struct composer *self)
 	self->submission = NULL;
 }
 
+static void submit(struct app *app, struct composer *self, bool force)
+{
+	struct outgoing job = {
+		.job = {.script = self->made.script,
+			.directory = text_or(buf_text(&self->draft.directory), NULL)},
+		.form = draft_to_yaml(&self->draft, &app->frame),
+		.interactive = is_interactive(app, self),
+		.gate.forced = force,
+	};
+
+	files_keep_draft(app, self);
+	self->submission = submission_send(app->cluster, &job);
+	self->phase = PHASE_SENDING;
+	collect(app, self, true);
+}
+
+void send_collect(struct app *app, struct composer *self)
+{
+	collect(app, self, false);
+}
+
 bool send_handle(struct app *app, struct composer *self, const struct event *event)
 {
 	enum command_key action = event->action;
-	bool doomed = judgement_cannot_run(&self->made.review.judgement);
 
 	if (self->phase == PHASE_SENDING) {
 		return false;
@@ -90,12 +115,8 @@ bool send_handle(struct app *app, struct composer *self, const struct event *eve
 		composer_go(self, self->phase == PHASE_REVIEW ? PHASE_EDITING : PHASE_RESTING);
 	} else if (self->phase == PHASE_TELLING) {
 		return false; /* Enter must not close it: held down, it would submit again */
-	} else if (action == DO_FORCE || (!doomed && (action == DO_OPEN || action == DO_YES))) {
-		submit(app, self);
-	} else if (action == DO_OPEN || action == DO_YES) {
-		app_notify(app, TONE_WARNING, "%s",
-			   keymap_fill(&app->frame, "It would not run, so it was not submitted. "
-						    "{back} goes back to the form."));
+	} else if (action == DO_FORCE || action == DO_OPEN || action == DO_YES) {
+		submit(app, self, action == DO_FORCE);
 	} else if (action == DO_SORT) { /* a plain s, as nothing is being typed */
 		files_ask(self, ASK_SAVE);
 	} else {

@@ -13,7 +13,7 @@ enum { MOST_LISTED = 8 };
 static void clear(struct acting *self)
 {
 	batch_fini(&self->batch);
-	script_search_fini(&self->search);
+	resubmit_fini(&self->resubmit);
 	submission_free(self->submission);
 	buf_fini(&self->answer);
 	arena_fini(&self->arena);
@@ -160,7 +160,8 @@ void acting_draw(struct acting *self, struct rect rect, struct hints *hints)
 				  self->stage == ACTING_CONFIRMING ? TONE_WARNING : TONE_ACCENT,
 				  self->title, &self->scroll);
 	}
-	if (self->stage == ACTING_CONFIRMING || (self->stage == ACTING_OFFERING && !self->doomed)) {
+	if (self->stage == ACTING_CONFIRMING ||
+	    (self->stage == ACTING_OFFERING && self->resubmit.state == RESUBMIT_READY)) {
 		hint(hints, DO_YES, self->stage == ACTING_CONFIRMING ? "yes" : "submit");
 	}
 	if (self->stage == ACTING_OFFERING) {
@@ -198,7 +199,7 @@ static void take_fix(struct app *app, struct acting *self)
 		batch_add_jobs(&self->batch, &facts, jobs);
 		start_sending(app, self);
 	} else {
-		resubmit_find_script(app, self, jobs.items[0]);
+		resubmit_begin(app, self, remedy->action.change);
 	}
 }
 

@@ -3,7 +3,7 @@
 #define BERTH_UI_VIEW_JOBS_ACTING_H
 
 #include "cluster/job/batch.h"
-#include "cluster/job/script.h"
+#include "cluster/job/resubmit.h"
 #include "cluster/job/why.h"
 #include "ui/app.h"
 #include "ui/widget/line.h"
@@ -37,9 +37,7 @@ struct acting {
 	struct remedy *remedies;
 	size_t remedy_count;
 	struct list choice;
-	struct script_search search;
-	const char *script, *directory;
-	bool doomed, warned;
+	struct resubmit resubmit;
 	struct submission *submission;
 };
 
@@ -59,7 +57,8 @@ void acting_fini(struct app *app, struct acting *self);
 
 /* For acting.c and resubmit.c. */
 bool acting_reset(struct app *app, struct acting *self, enum stage_of_acting stage);
-void resubmit_find_script(struct app *app, struct acting *self, const struct job *job);
+/* CHANGE is for a waiting job, and lasts as long as SELF's arena; else it is NULL. */
+void resubmit_begin(struct app *app, struct acting *self, const struct request *change);
 void resubmit_tick(struct app *app, struct acting *self);
 void resubmit_handle(struct app *app, struct acting *self, enum command_key action);
 

@@ -1,15 +1,16 @@
-/* A job's script, resized or mended, on its way to the queue or the composer. */
+/* A job's script, resized or fixed, on its way to the queue or the composer. */
 #include "base/text.h"
-#include "cluster/job/rerun.h"
 #include "cluster/wording.h"
 #include "ui/view/jobs/acting.h"
 
-void resubmit_find_script(struct app *app, struct acting *self, const struct job *job)
+void resubmit_begin(struct app *app, struct acting *self, const struct request *change)
 {
 	self->stage = ACTING_FINDING_SCRIPT;
 	sheet_add(&self->sheet, NULL, TONE_MUTED, "Reading its script and the cluster's limits%s",
 		  glyph(GLYPH_ELLIPSIS));
-	script_search_start(&self->search, app->cluster, job);
+	resubmit_start(&self->resubmit, app->cluster,
+		       &(struct rerun_order){.id = self->id, .resize = true, .change = change});
+	resubmit_tick(app, self);
 }
 
 void acting_rerun(struct app *app, struct acting *self, struct job_set jobs)
@@ -22,28 +23,30 @@ void acting_rerun(struct app *app, struct acting *self, struct job_set jobs)
 		self->id = arena_strdup(&self->arena, jobs.count > 1 ? job->group : job->id);
 		self->title = arena_printf(&self->arena, "Run job %s (%s) again?", self->id,
 					   text_or(job->name, "no name"));
-		cluster_expire(app->cluster,
-			       job_detail_of(job)->command ? 0 : WANT(SOURCE_HISTORY));
-		resubmit_find_script(app, self, job);
+		resubmit_begin(app, self, NULL);
 	}
 }
 
-static void offer(struct acting *self, const struct rerun *rerun)
+static void offer(struct acting *self)
 {
+	const struct rerun *rerun = &self->resubmit.rerun;
 	const struct judgement *judgement = &rerun->review.judgement;
 	struct sheet *sheet = &self->sheet;
 
 	*sheet = (struct sheet){.arena = &self->arena};
+	if (rerun->doubt) {
+		sheet_add(sheet, NULL, TONE_BAD, "It may not be the same job, so it is not sent.");
+		sheet_add(sheet, NULL, TONE_PLAIN, "%s", rerun->doubt);
+	}
 	for (size_t i = 0; i < rerun->changes.count; i++) {
 		sheet_add(sheet, NULL, TONE_STRONG, "%s", rerun->changes.items[i]);
 	}
-	for (size_t i = 0; i < rerun->notes.count; i++) {
+	for (size_t i = 0; !rerun->doubt && i < rerun->notes.count; i++) {
 		sheet_add(sheet, NULL, TONE_WARNING, "%s", rerun->notes.items[i]);
 	}
 	sheet_add(sheet, NULL, TONE_PLAIN, "%s", rerun_price(rerun, &self->arena));
 	sheet_add(sheet, NULL, judgement_tone(judgement), "%s.", judgement_headline(judgement));
-	self->doomed = judgement_cannot_run(judgement);
-	if (self->doomed && judgement->finding_count) {
+	if (self->resubmit.state == RESUBMIT_CANNOT_RUN && judgement->finding_count) {
 		sheet_add(sheet, NULL, TONE_PLAIN, "%s", judgement->findings[0].message);
 	}
 	if (self->remedies) {
@@ -51,88 +54,52 @@ static void offer(struct acting *self, const struct rerun *rerun)
 			  "This is a new job: %s stays in the queue until you cancel it.",
 			  self->id);
 	}
-	self->script = arena_strdup(&self->arena, rerun->script);
-	self->directory = arena_strdup(&self->arena, rerun->directory);
 	self->stage = ACTING_OFFERING;
 	self->seen = false;
 }
 
-static bool is_loading(const struct cluster *cluster, unsigned sources)
-{
-	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
-		if (sources & WANT(source) && cluster_standing(cluster, source).loading) {
-			return true;
-		}
-	}
-	return false;
-}
-
-static void work_out(struct app *app, struct acting *self)
-{
-	struct facts facts = cluster_facts(app->cluster);
-	struct job_set jobs = lookup_mine(&facts, self->id, &app->frame);
-	const char *trouble = jobs.count ? NULL : "The job is no longer listed.";
-
-	for (size_t i = 0; !self->remedies && i < jobs.count; i++) {
-		trouble = job_has_ended(jobs.items[i]) ? trouble : "It is still in the queue.";
-	}
-	if (!trouble) {
-		struct rerun rerun =
-			self->remedies
-				? rerun_changed(app->cluster, jobs.items[0], &self->search,
-						self->remedies[self->choice.cursor].action.change,
-						&app->frame)
-				: rerun_ended(app->cluster, jobs, &self->search, true, &app->frame);
-
-		if (rerun.script) {
-			offer(self, &rerun);
-			return;
-		}
-		trouble = rerun.notes.items[0];
-	}
-	app_notify(app, TONE_BAD, "%s", trouble);
-	acting_reset(app, self, ACTING_IDLE);
-}
-
 void resubmit_tick(struct app *app, struct acting *self)
 {
-	unsigned sources = WANT_RULES | (self->remedies ? 0 : WANT(SOURCE_HISTORY));
+	if (self->submission) {
+		const struct action_result *result = submission_result(self->submission);
 
-	if (!self->submission) {
-		cluster_poll(app->cluster, sources);
-		if (script_search_advance(&self->search, app->cluster) &&
-		    !is_loading(app->cluster, sources)) {
-			work_out(app, self);
+		if (result) {
+			app_notify(app, result->outcome == ACTION_DONE ? TONE_GOOD : TONE_BAD, "%s",
+				   submission_describe(result, &app->frame));
+			self->stage = ACTING_IDLE;
+			acting_reset(app, self, ACTING_IDLE);
 		}
+	} else if (!resubmit_advance(&self->resubmit, app->cluster)) {
 		return;
-	}
-	const struct action_result *result = submission_result(self->submission);
-
-	if (result) {
-		app_notify(app, result->outcome == ACTION_DONE ? TONE_GOOD : TONE_BAD, "%s",
-			   submission_describe(result, &app->frame));
-		self->stage = ACTING_IDLE;
+	} else if (self->resubmit.state < RESUBMIT_NO_SCRIPT) {
+		offer(self);
+	} else {
+		app_notify(app, TONE_BAD, "%s", self->resubmit.trouble);
 		acting_reset(app, self, ACTING_IDLE);
 	}
+}
+
+static void open_in_composer(struct app *app, struct acting *self)
+{
+	struct draft draft = {0};
+	struct error err;
+
+	if (!resubmit_draft(&self->resubmit, app->cluster, &draft, &err)) {
+		app_notify(app, TONE_WARNING, "Not opened: %s.", err.text);
+	} else if (!compose_open_draft(app, &draft, true)) {
+		app_notify(app, TONE_WARNING, "Not opened: the composer is sending another job.");
+	} else {
+		acting_reset(app, self, ACTING_IDLE);
+	}
+	draft_fini(&draft);
 }
 
 void resubmit_handle(struct app *app, struct acting *self, enum command_key action)
 {
-	struct error err;
-
-	if (action == DO_YES && !self->doomed) {
+	if (action == DO_YES && self->resubmit.state == RESUBMIT_READY) {
 		self->stage = ACTING_SENDING;
-		self->submission = submission_start(app->cluster,
-						    &(struct action){.kind = ACTION_SUBMIT,
-								     .text = self->script,
-								     .directory = self->directory});
-	} else if (action == DO_OPEN && compose_open_text(app, self->script, self->warned, &err)) {
-		acting_reset(app, self, ACTING_IDLE);
+		self->submission = resubmit_send(&self->resubmit, app->cluster);
 	} else if (action == DO_OPEN) {
-		app_notify(app, TONE_WARNING, "Not opened: %s.%s", err.text,
-			   self->warned ? ""
-					: keymap_fill(&app->frame, " {open} again replaces it."));
-		self->warned = true;
-		self->seen = false;
+		open_in_composer(app, self);
 	}
 }

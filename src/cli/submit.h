@@ -1,0 +1,21 @@
+/* Sending a job from the command line, as submit, new and resubmit do. */
+#ifndef BERTH_CLI_SUBMIT_H
+#define BERTH_CLI_SUBMIT_H
+
+#include "cli/review.h"
+
+/* Asks the gate about CHECKED, judges it again if fresh facts are read, and prints the verdict. */
+enum gate_answer print_at_gate(struct invocation *call, struct checked *checked, struct gate *gate);
+/* Does that, then sends JOB, whose script is CHECKED's, and says what came of it. */
+enum exit_code submit_job(struct invocation *call, struct checked *checked, struct outgoing job);
+/*
+ * Waits for SUBMISSION, says what came of it, frees it, and releases the signals that were caught
+ * to start it. BY_VERDICT is the exit code for a job that the gate holds back.
+ */
+enum exit_code report_submission(struct invocation *call, const struct checked *checked,
+				 struct submission *submission, enum exit_code by_verdict);
+/* The JSON of a submission. */
+void report_outcome(struct invocation *call, const struct checked *checked, const char *outcome,
+		    const struct action_result *result);
+
+#endif
