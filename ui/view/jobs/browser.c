@@ -57,7 +57,10 @@ static void choose_rows(struct app *app, struct browser *self)
 {
 	struct job_choice choice = self->choice;
 
-	if (choice.whose == WHOSE_MINE && memo_renew(app, &self->mine_memo, &self->memo)) {
+	/* Others' lists of the queue take my stuck marks from it. */
+	bool needs_mine = choice.whose == WHOSE_MINE || !choice.ended;
+
+	if (needs_mine && memo_renew(app, &self->mine_memo, &self->memo)) {
 		self->mine = jobs_mine(app->cluster, choice.ended, &self->mine_memo.arena);
 	}
 	choice.mine = self->mine;
