@@ -73,7 +73,7 @@ static void a_reply_without_end_is_stopped(void **state)
 
 static void a_full_or_read_only_home_loses_nothing(void **state)
 {
-	static const char *const faults[] = {"fill ~", "mount -o remount,ro ~"};
+	static const char *const faults[] = {"fill ~", "mount -o remount,bind,ro ~"};
 	static const char *const causes[] = {"No space left", "Read-only"};
 
 	for (size_t i = 0; i < COUNT_OF(faults); i++) {

@@ -9,6 +9,7 @@
 #include "storage/probe.h"
 #include "tests/support/fake.h"
 #include "tests/support/screen.h"
+#include "tests/support/steady_probe.h"
 #include "ui/dashboard.h"
 
 #include <curses.h>
@@ -131,8 +132,13 @@ static void ten_days_of_ever_new_jobs_leave_the_heap_as_it_was(void **state)
 	struct words heap = words_split(&test_arena, test_read(text("%s/home/heap", fake)), "\n");
 
 	assert_true(fake_calls(fake, "squeue") > 5 * LAPS);
-	assert_in_range(amount_parse(heap.items[LAPS]), 1,
-			amount_parse(heap.items[WARM_LAPS]) + 256);
+	/* A leak shows in every later lap; a notice or a late reply, only in one. */
+	int64_t least_bytes = INT64_MAX;
+
+	for (size_t lap = LAPS - 2; lap <= LAPS; lap++) {
+		least_bytes = min64(least_bytes, amount_parse(heap.items[lap]));
+	}
+	assert_in_range(least_bytes, 1, amount_parse(heap.items[WARM_LAPS]) + 256);
 }
 
 /* The longest that the dashboard asks to sleep, among COUNT naps from the first after PRESSES. */
@@ -168,7 +174,7 @@ int main(int argc, char **argv)
 
 	self = argv[0];
 	if (argc > 1 && text_equal(argv[1], PROBE_ARGUMENT)) {
-		return probe_main(argc - 2, argv + 2);
+		return steady_probe_main(argc - 2, argv + 2);
 	}
 	return argc > 1 ? cli_main(argc, argv, dashboard_run)
 			: cmocka_run_group_tests(tests, NULL, NULL);

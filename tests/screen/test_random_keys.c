@@ -11,6 +11,7 @@
 #include "run/signals.h"
 #include "storage/probe.h"
 #include "tests/support/screen.h"
+#include "tests/support/steady_probe.h"
 #include "ui/dashboard.h"
 
 #include <curses.h>
@@ -350,10 +351,7 @@ int main(int argc, char **argv)
 
 	self = argv[0];
 	if (argc > 2 && text_equal(argv[1], PROBE_ARGUMENT)) {
-		/* The machine's real processes would differ from run to run. */
-		return text_equal(argv[2], PROBE_PROCESSES)
-			       ? puts("4107 390 12000000000\tpython\t/tmp\tpython fit.py") < 0
-			       : probe_main(argc - 2, argv + 2);
+		return steady_probe_main(argc - 2, argv + 2);
 	}
 	if (argc == 4) {
 		return run_session(argv[1], amount_parse(argv[2]), (uint64_t)amount_parse(argv[3]));
