@@ -303,7 +303,7 @@ bool submission_was_held_back(const struct submission *submission)
 static void keep_copy(struct submission *submission)
 {
 	struct action_result *result = &submission->result;
-	struct kept_job kept = kept_start(submission->cluster, result->job_id);
+	struct kept_job kept = kept_start(submission->cluster, result->job_id, &submission->arena);
 	struct error err;
 
 	kept.name = submission->kept.name;

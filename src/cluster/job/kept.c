@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/map.h"
 #include "base/text.h"
 #include "cluster/reach.h"
 
@@ -25,6 +26,7 @@ enum {
 	MOST_JOB_BYTES = KEPT_MOST_BYTES / 4,
 	SAME_MOMENT_S = 3,
 	MOST_CLOCK_SKEW_S = 300, /* munge allows no more */
+	MOST_LISTED = 200,
 };
 
 struct kept_file {
@@ -123,18 +125,23 @@ static void write_entries(struct buf *out, const struct kept_job *kept)
 	add_entry(out, "script", kept->sent.script); /* last, so a file that was cut has none */
 }
 
-struct kept_job kept_start(const struct cluster *cluster, const char *id)
+struct kept_job kept_start(const struct cluster *cluster, const char *id, struct arena *arena)
 {
 	struct facts facts = cluster_facts(cluster);
 	const struct adapter *adapter = cluster_adapter(cluster);
 	const char *other_cluster = strchr(id, ';'); /* as sbatch --parsable gives "2;second" */
+	char *way = arena_strdup(arena, text_or(cluster_way(cluster), ""));
+
+	if (strstr(way, "-M ")) { /* the cluster's name tells that part */
+		*strstr(way, "-M ") = '\0';
+	}
 
 	return (struct kept_job){
 		.id = id,
 		.scheduler = adapter ? adapter_by_commands(adapter)->name : NULL,
 		.cluster = other_cluster ? other_cluster + 1 : cluster_name(cluster),
 		.user = facts.viewer->name,
-		.way = cluster_way(cluster),
+		.way = text_or(text_trim(way), NULL),
 	};
 }
 
@@ -271,7 +278,7 @@ const struct kept_job *kept_of(const struct cluster *cluster, const struct job *
 			       struct arena *arena)
 {
 	struct facts facts = cluster_facts(cluster);
-	struct kept_job here = kept_start(cluster, job->id);
+	struct kept_job here = kept_start(cluster, job->id, arena);
 	struct words names = list_names(job->id, arena);
 	int64_t submit_s = job_first_submit_s(&facts, job), nearest_s = INT64_MAX;
 	const struct kept_job *nearest = NULL;
@@ -298,42 +305,142 @@ static bool is_better(const struct kept_job *kept, const struct kept_job *than, 
 	return !than || kept->sent_s > than->sent_s;
 }
 
-const struct job *kept_as_job(const struct cluster *cluster, const char *id, struct arena *arena)
+static struct job *job_from(const struct kept_job *kept, const char *id, struct arena *arena)
 {
-	struct kept_job here = kept_start(cluster, id);
-	struct words names = list_names(id, arena);
-	const struct kept_job *best = NULL;
-
-	for (size_t i = 0; i < names.count; i++) {
-		const struct kept_job *kept = read_kept(names.items[i], &here, arena);
-
-		best = kept && is_better(kept, best, here.way) ? kept : best;
-	}
-	const char *rest = id + strspn(id, DIGITS), *task = text_after(rest, "_");
 	struct job_detail detail = job_detail_unknown();
+	size_t digits = strspn(id, DIGITS);
 
-	if (!best || (*rest && !text_after(best->id, id) && !known(amount_parse(task)))) {
-		return NULL;
-	}
-	detail.indexes = task;
+	detail.indexes = text_after(id + digits, "_");
 	struct job job = {
 		.id = id,
-		.group = task ? arena_strndup(arena, id, (size_t)(rest - id)) : NULL,
+		.group = detail.indexes ? arena_strndup(arena, id, digits) : NULL,
 		.tasks = 1,
-		.name = best->name,
-		.user = best->user,
-		.directory = best->sent.directory,
+		.name = arena_strdup(arena, kept->name),
+		.user = arena_strdup(arena, kept->user),
+		.reason_words = "not on record",
+		.directory = arena_strdup(arena, kept->sent.directory),
 		.node_count = UNKNOWN,
 		.cpus = UNKNOWN,
 		.mem_bytes = UNKNOWN,
 		.gpus = UNKNOWN,
 		.billing = UNKNOWN,
 		.priority = UNKNOWN,
-		.submit_s = best->sent_s,
+		.submit_s = kept->sent_s,
 		.start_s = UNKNOWN,
 		.elapsed_s = UNKNOWN,
 		.detail = arena_copy(arena, &detail, sizeof detail),
 	};
 
 	return arena_copy(arena, &job, sizeof job);
+}
+
+bool job_is_only_kept(const struct job *job)
+{
+	return job->state == JOB_UNKNOWN && !job->native_state;
+}
+
+const struct job *kept_as_job(const struct cluster *cluster, const char *id, struct arena *arena)
+{
+	struct kept_job here = kept_start(cluster, id, arena);
+	struct words names = list_names(id, arena);
+	const struct kept_job *best = NULL;
+	const char *rest = id + strspn(id, DIGITS);
+
+	for (size_t i = 0; i < names.count; i++) {
+		const struct kept_job *kept = read_kept(names.items[i], &here, arena);
+
+		best = kept && is_better(kept, best, here.way) ? kept : best;
+	}
+	return best && (!*rest || text_after(best->id, id) ||
+			known(amount_parse(text_after(rest, "_"))))
+		       ? job_from(best, id, arena)
+		       : NULL;
+}
+
+static void note_numbers(struct map *numbers, struct job *const *jobs, size_t count,
+			 struct arena *arena)
+{
+	for (size_t i = 0; i < count; i++) {
+		const char *id = jobs[i]->id;
+
+		map_enter(numbers, arena, label_printf("%.*s", (int)strspn(id, DIGITS), id).text)
+			->value = jobs[i];
+	}
+}
+
+static int64_t second_of(const char *name)
+{
+	name += strcspn(name, ".") + 1;
+	return amount_scan(&name);
+}
+
+static int latest_name_first(const void *left, const void *right)
+{
+	int64_t a = second_of(*(const char *const *)left),
+		b = second_of(*(const char *const *)right);
+
+	return (a < b) - (a > b);
+}
+
+/* A file never changes, so each is read once. NULL for another cluster's. */
+static struct job *listed_job(struct kept_listing *listing, const char *name,
+			      const struct kept_job *here)
+{
+	static struct job none;
+	struct map_entry *entry = map_enter(&listing->jobs, &listing->arena, name);
+
+	if (!entry->value) {
+		struct arena scratch = {0};
+		const struct kept_job *kept = read_kept(name, here, &scratch);
+
+		entry->value = kept && text_equal(kept->way, here->way)
+				       ? job_from(kept,
+						  arena_strndup(&listing->arena, kept->id,
+								strcspn(kept->id, ";")),
+						  &listing->arena)
+				       : &none;
+		arena_fini(&scratch);
+	}
+	return entry->value == &none ? NULL : entry->value;
+}
+
+const struct job_list *kept_add_to_history(struct kept_listing *listing,
+					   const struct cluster *cluster,
+					   const struct job_list *history, struct arena *arena)
+{
+	struct facts facts = cluster_facts(cluster);
+
+	if (!history || !facts.my_jobs || cluster_mode(cluster) != CLUSTER_LIVE) {
+		return history;
+	}
+	struct arena scratch = {0};
+	struct kept_job here = kept_start(cluster, "", &scratch);
+	struct words names = list_names(NULL, &scratch);
+	struct job_list all = *history;
+	struct map numbers = {0};
+	int64_t queue_read_s = facts.now_s - cluster_standing(cluster, SOURCE_MY_JOBS).age_s;
+
+	note_numbers(&numbers, history->items, names.count ? history->count : 0, &scratch);
+	note_numbers(&numbers, facts.my_jobs->items, facts.my_jobs->count, &scratch);
+	all.items = arena_alloc(arena, (all.count + MOST_LISTED) * sizeof *all.items);
+	for (size_t i = 0; i < all.count; i++) {
+		all.items[i] = history->items[i];
+	}
+	if (names.count) {
+		qsort((void *)names.items, names.count, sizeof *names.items, latest_name_first);
+	}
+	for (size_t i = 0, read = 0; i < names.count && read < MOST_LISTED; i++) {
+		const char *name = names.items[i];
+		struct map_entry *number = map_enter(
+			&numbers, &scratch, arena_strndup(&scratch, name, strcspn(name, ".")));
+
+		/* One that was sent after the queue was read is about to show there. */
+		if (!number->value && second_of(name) + SAME_MOMENT_S < queue_read_s) {
+			number->value = all.items[all.count] = listed_job(listing, name, &here);
+			all.count += number->value != NULL;
+			read++;
+		}
+	}
+	arena_fini(&scratch);
+	return arena_copy(arena, &all, sizeof all);
 }

@@ -271,7 +271,7 @@ static void choose_tasks(struct making *making, struct job_set all, const char *
 		found = amount_add(found, all.items[i]->tasks);
 	}
 	if (!making->job->group) {
-		if (request->array && making->job->state == JOB_UNKNOWN) {
+		if (request->array && job_is_only_kept(making->job)) {
 			note(making,
 			     "There is no record of how its tasks ended, so it runs them all.");
 		}
@@ -362,6 +362,27 @@ static int64_t find_saving(const struct judgement *before, const struct judgemen
 		       : UNKNOWN;
 }
 
+/* Nothing confirms the copy of a job that the scheduler does not list. */
+static void vouch_for_copy(struct making *making, const char *id)
+{
+	struct arena *arena = making->arena;
+	const struct kept_job *kept = making->search->kept;
+
+	note(making,
+	     arena_printf(arena,
+			  "The scheduler does not list this job. This is berth's copy of the "
+			  "one that it submitted with that id at %s.",
+			  format_time(kept->sent_s, 0).text));
+	if (!text_equal(kept->way, kept_start(making->cluster, id, arena).way)) {
+		doubt(making,
+		      arena_printf(
+			      arena,
+			      "It was sent by way of %s, perhaps to another cluster of this name.",
+			      text_or(kept->way, "this machine's own commands")),
+		      by_hand(id, arena));
+	}
+}
+
 struct rerun rerun_ended(const struct cluster *cluster, struct job_set jobs,
 			 const struct script_search *search, const struct rerun_order *order,
 			 struct arena *arena)
@@ -374,12 +395,8 @@ struct rerun rerun_ended(const struct cluster *cluster, struct job_set jobs,
 	if (!restore(&making, order)) {
 		return *rerun;
 	}
-	if (making.job->state == JOB_UNKNOWN) {
-		note(&making,
-		     arena_printf(arena,
-				  "The scheduler does not list this job. This is berth's copy of "
-				  "the one that it submitted with that id at %s.",
-				  format_time(making.job->submit_s, 0).text));
+	if (job_is_only_kept(making.job) && search->kept) {
+		vouch_for_copy(&making, order->id);
 	}
 	choose_tasks(&making, jobs, order->id);
 	if (!rewrite(&making)) {
@@ -388,7 +405,7 @@ struct rerun rerun_ended(const struct cluster *cluster, struct job_set jobs,
 	struct judgement before = rerun->review.judgement;
 
 	rerun->cost_before = before.cost;
-	if (order->resize) {
+	if (order->resize && !job_is_only_kept(making.job)) {
 		rerun_right_size(rerun, &making.advisor, &making.request, again);
 	}
 	if (rerun->changes.count && rewrite(&making)) {

@@ -51,10 +51,9 @@ static struct job_set find_jobs(struct resubmit *resubmit, const struct cluster 
 	}
 	for (size_t i = 0; i < jobs.count && !resubmit->state; i++) {
 		const struct job *job = jobs.items[i];
-		bool is_forgotten = job->state == JOB_UNKNOWN && !job->native_state;
 
 		if (resubmit->order.change ? i == 0 && !job_is_waiting(job)
-					   : !job_has_ended(job) && !is_forgotten) {
+					   : !job_has_ended(job) && !job_is_only_kept(job)) {
 			stop(resubmit, RESUBMIT_WRONG_STATE,
 			     arena_printf(arena, "Job %s is %s: it is %s.", job->id,
 					  resubmit->order.change ? "not waiting"
@@ -71,7 +70,7 @@ static const char *outage_doubt(const struct resubmit *resubmit, const struct cl
 {
 	const char *error = cluster_standing(cluster, SOURCE_HISTORY).error;
 	const struct rerun *rerun = &resubmit->rerun;
-	bool is_blind = job->state == JOB_UNKNOWN && !job->group && rerun->review.request.array;
+	bool is_blind = job_is_only_kept(job) && !job->group && rerun->review.request.array;
 
 	if (!error || !cluster_adapter(cluster)->readers[SOURCE_HISTORY] ||
 	    (!is_blind && (!rerun->doubt || resubmit->search.origin.command))) {

@@ -30,6 +30,19 @@ static void catch_up(struct app *app, struct history *self)
 	}
 }
 
+/* Of a job that only berth has a copy of, nothing was measured. */
+static struct job_set on_record(struct job_set jobs, struct arena *arena)
+{
+	struct job_set recorded = {0};
+
+	for (size_t i = 0; i < jobs.count; i++) {
+		if (!job_is_only_kept(jobs.items[i])) {
+			job_set_add(&recorded, arena, jobs.items[i]);
+		}
+	}
+	return recorded;
+}
+
 static unsigned update(struct app *app, void *state)
 {
 	struct history *self = state;
@@ -37,7 +50,8 @@ static unsigned update(struct app *app, void *state)
 
 	browser->choice.ended = true;
 	if (browser_update(app, browser)) {
-		struct job_use use = job_use_of(app->cluster, browser->rows.jobs);
+		struct job_use use = job_use_of(
+			app->cluster, on_record(browser->rows.jobs, &browser->memo.arena));
 
 		self->summary = job_use_summary(&use, &browser->memo.arena);
 		self->owners = history_by_user(app->cluster,
