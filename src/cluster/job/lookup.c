@@ -66,8 +66,10 @@ bool lookup_holds(const struct job *job, const char *id)
 bool lookup_names(const struct job *job, const char *id)
 {
 	const char *rest = text_after(job->id, id);
+	const char *server = job->group ? text_after(job->group, id) : NULL; /* of "80[].head" */
 
-	return (rest && (!*rest || strchr(".+[", *rest))) || text_equal(job->group, id) ||
+	return (rest && (!*rest || strchr(".+[", *rest))) ||
+	       (server && (!*server || *server == '.')) ||
 	       text_equal(job_detail_of(job)->number, id);
 }
 

@@ -71,9 +71,8 @@ static unsigned update(struct app *app, void *state)
 	unsigned listed = jobs_sources(browser->choice.whose), others = 0;
 
 	browser->rows.marks = &self->marks;
-	if (browser->choice.whose == WHOSE_MINE) {
-		others |= stuck_sources(app->cluster);
-	}
+	/* The viewer's own jobs are marked as stuck in every list. */
+	others |= WANT(SOURCE_MY_JOBS) | stuck_sources(app->cluster);
 	if (waiting) {
 		explain(app, self, waiting);
 		others |= why_is_in_line(waiting) ? WANT(SOURCE_ALL_JOBS) : 0;
