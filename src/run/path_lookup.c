@@ -7,6 +7,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <glob.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -17,7 +18,7 @@
 #include <unistd.h>
 
 /* So many paths can hang before they hold up the rest. */
-enum { MOST_WORKERS = 6, NAMES_BETWEEN_SIGNS = 2000 };
+enum { MOST_WORKERS = 6, CALLS_BETWEEN_SIGNS = 1000 };
 
 /* A file that each worker locks while it prints. */
 static int lock_fd;
@@ -57,18 +58,38 @@ static bool read_regular_file(const struct path_query *query, struct buf *out)
 
 /* glob gives its functions no context. */
 static int64_t names_seen;
+static jmp_buf too_many;
+
+static void show_progress(void)
+{
+	static unsigned calls;
+
+	if (++calls % CALLS_BETWEEN_SIGNS == 0) {
+		print_reply((struct path_reply){.query = STILL_SEARCHING}, "");
+	}
+}
 
 static void *open_directory(const char *path)
 {
-	return names_seen > FILES_MOST_NAMES ? NULL : opendir(path);
+	return opendir(path);
 }
 
+/* Merely failed, glob would go on through all that it has found. What it holds ends with the child.
+ */
 static struct dirent *next_name(void *directory)
 {
-	if (++names_seen % NAMES_BETWEEN_SIGNS == 0) {
-		print_reply((struct path_reply){.query = STILL_SEARCHING}, "");
+	show_progress();
+	if (++names_seen > FILES_MOST_NAMES) {
+		closedir(directory);
+		longjmp(too_many, 1);
 	}
-	return names_seen > FILES_MOST_NAMES ? NULL : readdir(directory);
+	return readdir(directory);
+}
+
+static int stat_name(const char *path, struct stat *status)
+{
+	show_progress();
+	return stat(path, status);
 }
 
 static void close_directory(void *directory)
@@ -81,12 +102,15 @@ static int64_t find_paths(const char *pattern, struct buf *out)
 	glob_t found = {.gl_opendir = open_directory,
 			.gl_readdir = next_name,
 			.gl_closedir = close_directory,
-			.gl_stat = stat,
+			.gl_stat = stat_name,
 			.gl_lstat = lstat};
 
 	names_seen = 0;
+	if (setjmp(too_many)) {
+		return names_seen;
+	}
 	if (glob(pattern, GLOB_MARK | GLOB_ALTDIRFUNC, NULL, &found) == 0) {
-		for (size_t i = 0; i < found.gl_pathc && names_seen <= FILES_MOST_NAMES; i++) {
+		for (size_t i = 0; i < found.gl_pathc; i++) {
 			buf_append(out, found.gl_pathv[i], strlen(found.gl_pathv[i]) + 1);
 		}
 		globfree(&found);

@@ -11,8 +11,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* berth(1) promises the first three. */
-enum { WAIT_MS = 3000, TOTAL_WAIT_MS = 5000, DEADLINE_MS = 20000, SHORT_WAIT_MS = 250 };
+/* berth(1) promises these. */
+enum { WAIT_MS = 3000, TOTAL_WAIT_MS = 5000, DEADLINE_MS = 20000 };
+
+/* Once a path has hung, the others get a short wait. Only a slow answer counts toward the total. */
+enum { SHORT_WAIT_MS = 500, SLOW_MS = 1000 };
 
 /* For the dashboard. */
 enum {
@@ -296,7 +299,7 @@ bool path_probe_wait(void)
 		children_wait(-1, patience_ms - silent_ms);
 		silent_ms = clock_steady_ms() - batch->searching_ms;
 	}
-	probe.waited_ms += silent_ms >= SHORT_WAIT_MS ? silent_ms : 0;
+	probe.waited_ms += silent_ms >= min64(patience_ms, SLOW_MS) ? silent_ms : 0;
 	end_batch(batch);
 	signals_release();
 	signals_die_if_asked();
