@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 static bool read_fd(int fd, const char *path, size_t most_bytes, struct buf *out, struct error *err)
@@ -68,16 +69,37 @@ bool file_write_fd(int fd, const char *bytes, size_t length)
 	return true;
 }
 
-/* Returns 0 or an errno. A quota on a network filesystem may only show at fsync or close. */
-static int create(const char *path, const char *bytes, size_t length, const struct stat *like)
+/* Gives FD the owner, group, mode and ACL of the file at MODEL, or else less access than it has. */
+static bool copy_access(int fd, const char *model)
 {
-	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, like ? 0600 : 0666);
+	static const char acl_name[] = "system.posix_acl_access";
+	static char acl[65536];
+	struct stat like;
+
+	if (stat(model, &like) != 0) {
+		return false;
+	}
+	bool has_group = fchown(fd, like.st_uid, like.st_gid) == 0 ||
+			 fchown(fd, (uid_t)-1, like.st_gid) == 0;
+	ssize_t length = getxattr(model, acl_name, acl, sizeof acl);
+	bool has_acl = length <= 0 || fsetxattr(fd, acl_name, acl, (size_t)length, 0) == 0;
+
+	if (length <= 0) {
+		fremovexattr(fd, acl_name); /* the directory's default */
+	}
+	return fchmod(fd, like.st_mode & (has_group && has_acl ? 0777 : 0707)) == 0;
+}
+
+/* Returns 0 or an errno. A quota on a network filesystem may only show at fsync or close. */
+static int create(const char *path, const char *bytes, size_t length, const char *model)
+{
+	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, model ? 0600 : 0666);
 
 	if (fd < 0) {
 		return errno;
 	}
-	bool ok = (!like || fchmod(fd, like->st_mode & 0777) == 0) &&
-		  file_write_fd(fd, bytes, length) && fsync(fd) == 0;
+	bool ok = (!model || copy_access(fd, model)) && file_write_fd(fd, bytes, length) &&
+		  fsync(fd) == 0;
 	int cause = ok ? 0 : errno;
 
 	if (close(fd) != 0 && ok) {
@@ -104,7 +126,7 @@ static int replace(const char *path, const char *bytes, size_t length)
 	} else if (exists && access(target, W_OK) != 0) {
 		cause = errno;
 	} else {
-		cause = create(temporary.data, bytes, length, exists ? &old : NULL);
+		cause = create(temporary.data, bytes, length, exists ? target : NULL);
 	}
 	if (!cause && rename(temporary.data, target) != 0) {
 		cause = errno;
@@ -127,8 +149,7 @@ bool file_write(const char *path, const char *bytes, size_t length, enum file_mo
 bool file_write_like(const char *path, const char *bytes, size_t length, const char *model,
 		     struct error *err)
 {
-	struct stat like;
-	int cause = stat(model, &like) == 0 ? create(path, bytes, length, &like) : errno;
+	int cause = create(path, bytes, length, model);
 
 	return !cause || error_set(err, "cannot write %s: %s", path, strerror(cause));
 }

@@ -13,13 +13,14 @@ bool file_read(const char *path, size_t most_bytes, struct buf *out, struct erro
 
 enum file_mode {
 	FILE_CREATE,  /* fail if PATH exists */
-	FILE_REPLACE, /* keep the permissions of what was there, and write through a symlink */
+	FILE_REPLACE, /* keep the group, mode and ACL of what was there, and write through a symlink
+		       */
 };
 
 /* Afterwards PATH holds all of BYTES, or is as it was. */
 bool file_write(const char *path, const char *bytes, size_t length, enum file_mode mode,
 		struct error *err);
-/* Creates PATH with the permissions of the file at MODEL, so that a copy is as private. */
+/* Creates PATH with the group, mode and ACL of the file at MODEL, so that a copy is as private. */
 bool file_write_like(const char *path, const char *bytes, size_t length, const char *model,
 		     struct error *err);
 /* Writes all of BYTES, or fails with errno set. */
