@@ -1,4 +1,5 @@
-#include "base/file.h"
+#include "base/diff.h"
+#include "base/rewrite.h"
 #include "base/text.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
@@ -6,105 +7,179 @@
 
 #include <string.h>
 
-enum { MOST_BACKUPS = 100, MOST_COMPARED_LINES = 2000 };
-
 static const struct option_spec options[] = {
-	{"fix", 0, NULL, "print the mended script, and say on stderr what changed"},
-	{"write", 0, NULL, "mend the file itself, keeping the old one as FILE.bak"},
+	{"fix", 0, NULL, "print the script with its errors fixed, and on stderr what changed"},
+	{"write", 0, NULL, "make in the file the fix that needs no choice, keeping FILE.bak"},
+	{"choose", 0, "N", "take the fix of that number, to print it or with --write"},
 	{0},
 };
 
-/* An earlier backup is never overwritten. */
-static bool write_mended(struct invocation *call, const struct checked *checked, const char *mended)
+static void print_diff(struct invocation *call, const char *before, const char *after)
 {
-	const char *backup = arena_printf(&call->arena, "%s.bak", checked->path);
-	struct error err;
+	struct diff diff = diff_texts(before, after, &call->arena);
+	size_t removed = 0, added = 0, last_kept = SIZE_MAX;
 
-	for (int i = 2; file_exists(backup) && i < MOST_BACKUPS; i++) {
-		backup = arena_printf(&call->arena, "%s.bak%d", checked->path, i);
-	}
-	if (!file_write_like(backup, checked->text, checked->length, checked->path, &err) ||
-	    !file_write(checked->path, mended, strlen(mended), FILE_REPLACE, &err)) {
-		complain("%s; %s is unchanged", err.text, checked->path);
-		return false;
-	}
-	complain("wrote %s; the old one is %s", checked->path, backup);
-	return true;
-}
+	for (size_t i = 0; i < diff.count; i++) {
+		const struct diff_line *line = &diff.lines[i];
+		size_t kept = line->number - 1 - (line->is_added ? added++ : removed++);
 
-static void print_unmatched(struct words lines, struct words others, enum tone tone, char sign)
-{
-	for (size_t i = 0; i < lines.count && i < MOST_COMPARED_LINES; i++) {
-		if (!words_contain(others, lines.items[i])) {
-			say(stderr, tone, "  %c %s", sign, lines.items[i]);
+		if (kept != last_kept) {
+			say(stderr, TONE_MUTED, "  %sline %zu:", line->is_added ? "new " : "",
+			    line->number);
 		}
+		last_kept = kept;
+		say(stderr, line->is_added ? TONE_GOOD : TONE_BAD, "  %c %s",
+		    line->is_added ? '+' : '-', line->text);
+	}
+	if (diff.changed_ends) {
+		say(stderr, TONE_PLAIN, "  %s changed too, and nothing else on %s.",
+		    format_counted((int64_t)diff.changed_ends, "line end").text,
+		    diff.changed_ends == 1 ? "that line" : "those lines");
 	}
 }
 
-/* Line ends are left out of it, or mending those would list the whole script. */
-static void print_changes(struct invocation *call, const char *text, const char *mended)
+static void print_fix(struct invocation *call, const struct checked *checked, const struct fix *fix)
 {
-	struct words before = words_split(&call->arena, text, "\r\n");
-	struct words after = words_split(&call->arena, mended, "\r\n");
-
-	print_unmatched(before, after, TONE_BAD, '-');
-	print_unmatched(after, before, TONE_GOOD, '+');
-}
-
-static const struct fix *choose_fix(struct invocation *call, struct checked *checked)
-{
-	bool passes = checked->review.judgement.verdict <= VERDICT_UNKNOWN;
-
-	if (passes) { /* its warnings may have cures */
-		struct advisor advisor = cluster_advisor(call->cluster, &call->arena);
-
-		advisor.path = checked->path;
-		checked->fixes = advice_fixes(&advisor, checked->text, checked->length);
-	}
-	if (!checked->fixes.count) {
-		checked_print(call, checked, stderr);
-		complain("%s: %s", checked->path,
-			 passes ? "nothing to mend" : "berth knows no change that makes it run");
-		return NULL;
-	}
-	const struct fix *fix = &checked->fixes.items[0];
-
 	complain("%s: %s (%s)", checked->path, fix->summary,
 		 cost_format(fix->review.judgement.cost).text);
-	print_changes(call, checked->text, fix->script);
+	print_diff(call, checked->text, fix->script);
 	if (!fix->keeps_purpose) {
-		complain("no change keeps all that the job asked for; this is the nearest request "
-			 "that runs");
+		complain("the job gets less than it asked for; this is the nearest request that "
+			 "runs");
 	}
-	return fix;
 }
 
-static enum exit_code mend(struct invocation *call, struct checked *checked)
+static struct advisor advisor_of(struct invocation *call, const struct checked *checked)
 {
-	const struct fix *fix = choose_fix(call, checked);
-	const char *script = fix ? fix->script : checked->text;
-	bool write = option(call, "write") != NULL;
+	struct advisor advisor = cluster_advisor(call->cluster, &call->arena);
 
-	if (write && fix && !write_mended(call, checked, script)) {
+	advisor.path = checked->path;
+	return advisor;
+}
+
+/* The fixes of a job that runs are for its warnings, and are looked for only when asked for. */
+static void add_warning_fixes(struct invocation *call, struct checked *checked)
+{
+	if (!judgement_cannot_run(&checked->review.judgement)) {
+		struct advisor advisor = advisor_of(call, checked);
+
+		checked->fixes = advice_fixes(&advisor, checked->text, checked->length);
+	}
+}
+
+static void explain_choice(const struct checked *checked)
+{
+	if (!checked->fixes.count) {
+		complain("%s: %s", checked->path,
+			 judgement_cannot_run(&checked->review.judgement)
+				 ? "berth knows no change that makes it run"
+				 : "it has no error to fix");
+	} else if (judgement_cannot_run(&checked->review.judgement)) {
+		complain("%s: each fix guesses at what you meant, or changes the job; add "
+			 "--choose N to take one",
+			 checked->path);
+	} else {
+		complain("%s: it has no error to fix; add --choose N to follow a warning",
+			 checked->path);
+	}
+}
+
+/* What is only printed is a proposal, and may be a guess. Whose budget pays is never guessed. */
+static const struct fix *proposal_of(const struct checked *checked)
+{
+	for (size_t i = 0; i < checked->fixes.count; i++) {
+		if (judgement_cannot_run(&checked->review.judgement) &&
+		    !checked->fixes.items[i].changes_account) {
+			return &checked->fixes.items[i];
+		}
+	}
+	return NULL;
+}
+
+/* The fix to make where none was named. Its script is NULL if there is none. */
+static struct fix pick_fix(struct invocation *call, const struct checked *checked)
+{
+	struct advisor advisor = advisor_of(call, checked);
+	struct fix automatic =
+		advice_automatic_fix(&advisor, checked->text, checked->length, checked->fixes);
+	const struct fix *proposal = option(call, "write") ? NULL : proposal_of(checked);
+
+	if (automatic.script && !judgement_cannot_run(&automatic.review.judgement)) {
+		return automatic;
+	}
+	if (proposal) {
+		complain("%s: this fix is a proposal; --write makes it only with --choose %zu",
+			 checked->path, (size_t)(proposal - checked->fixes.items) + 1);
+		return *proposal;
+	}
+	checked_print(call, checked, stderr);
+
+	bool asks = option(call, "write") && !call->json && checked->fixes.count &&
+		    judgement_cannot_run(&checked->review.judgement);
+	size_t number = asks ? ask_number("Make which fix?", checked->fixes.count) : 0;
+
+	if (number) {
+		return checked->fixes.items[number - 1];
+	}
+	explain_choice(checked);
+	return automatic;
+}
+
+static enum exit_code fix_script(struct invocation *call, struct checked *checked, size_t chosen)
+{
+	struct error err;
+
+	add_warning_fixes(call, checked);
+	if (chosen > checked->fixes.count) {
+		checked_print(call, checked, stderr);
+		complain("%s has no fix %zu", checked->path, chosen);
 		return EXIT_USAGE;
+	}
+	struct fix fix = chosen ? checked->fixes.items[chosen - 1] : pick_fix(call, checked);
+	const char *script = fix.script ? fix.script : checked->text;
+
+	if (fix.script) {
+		print_fix(call, checked, &fix);
+	}
+	if (fix.script && option(call, "write")) {
+		const char *backup = rewrite_file(checked->path, checked->text, checked->length,
+						  script, &call->arena, &err);
+
+		if (!backup) {
+			complain("%s", err.text);
+			return EXIT_USAGE;
+		}
+		complain("wrote %s; the old one is %s", checked->path, backup);
 	}
 	if (call->json) {
 		checked_report_script(call, checked, script);
-	} else if (!write) {
-		print_script(script, fix ? strlen(script) : checked->length);
+	} else if (!option(call, "write")) {
+		print_script(script, fix.script ? strlen(script) : checked->length);
 	}
-	return verdict_exit(call, (fix ? &fix->review : &checked->review)->judgement.verdict);
+	return judgement_exit(call, &(fix.script ? &fix.review : &checked->review)->judgement);
+}
+
+static const struct judgement *worse(const struct judgement *a, const struct judgement *b)
+{
+	if (judgement_cannot_run(a) != judgement_cannot_run(b)) {
+		return judgement_cannot_run(a) ? a : b;
+	}
+	return a->verdict > b->verdict ? a : b;
 }
 
 static enum exit_code run(struct invocation *call)
 {
-	bool mending = option(call, "fix") || option(call, "write");
+	const char *choice = option(call, "choose");
+	bool fixing = option(call, "fix") || option(call, "write") || choice;
 	size_t count = call->operands.count, readable = 0;
 	struct checked *files = arena_alloc(&call->arena, count * sizeof *files);
-	enum verdict worst = VERDICT_RUNS;
+	const struct judgement *worst = &(struct judgement){.verdict = VERDICT_RUNS};
 
-	if (mending && count > 1) {
-		return usage_error(call, "--fix and --write take one file at a time");
+	if (fixing && count > 1) {
+		return usage_error(call, "--fix, --write and --choose take one file at a time");
+	}
+	if (choice && amount_parse(choice) < 1) {
+		return usage_error(call, "--choose takes the number of a fix, not '%s'", choice);
 	}
 	if (option(call, "write") && text_equal(call->operands.items[0], "-")) {
 		return usage_error(call, "--write needs a file, not standard input");
@@ -123,22 +198,21 @@ static enum exit_code run(struct invocation *call)
 			continue;
 		}
 		checked_judge(call, &files[i]);
-		if (mending) {
-			return mend(call, &files[i]);
+		if (fixing) {
+			return fix_script(call, &files[i],
+					  choice ? (size_t)amount_parse(choice) : 0);
 		}
 		if (!call->json) {
 			checked_print(call, &files[i], stdout);
 		}
-		worst = files[i].review.judgement.verdict > worst
-				? files[i].review.judgement.verdict
-				: worst;
+		worst = worse(worst, &files[i].review.judgement);
 	}
 	if (call->json) {
 		report_begin(call);
 		report_list("files", true, count, checked_json, files);
 		report_end();
 	}
-	enum exit_code code = verdict_exit(call, worst);
+	enum exit_code code = judgement_exit(call, worst);
 
 	return readable < count ? EXIT_USAGE : code;
 }
@@ -148,10 +222,11 @@ const struct command check_command = {
 	.operands = "FILE...",
 	.summary = "will a script run, and at what cost?",
 	.about = "Tells whether the scheduler would run each script, refuse it, or accept it and "
-		 "never start it; what it would cost; and how to mend it. Nothing is submitted. "
+		 "never start it; what it would cost; and how to fix it. Nothing is submitted. "
 		 "'-' reads standard input.",
 	.examples = "berth check train.sh\tthe verdict and the price\n"
 		    "berth check --fix train.sh >fixed.sh\tthe smallest change that makes it run\n"
+		    "berth check --write --choose 2 train.sh\tmake fix 2 in the file\n"
 		    "berth check --json jobs/*.sh\tmany scripts, for a program",
 	.least_operands = 1,
 	.most_operands = SIZE_MAX,

@@ -139,16 +139,32 @@ void complain(const char *format, ...)
 	fputc('\n', stderr);
 }
 
-bool confirm(const char *question)
+/* Empty if there is no terminal to ask on. */
+static struct label ask(const char *question, const char *choices)
 {
 	char answer[16];
 
 	if (!error_stream.width || !isatty(STDIN_FILENO)) {
-		return false;
+		return label_printf("%s", "");
 	}
-	put(stderr, TONE_STRONG, "%s [y/N] ", question);
-	return fgets(answer, sizeof answer, stdin) && (text_equal_nocase(text_trim(answer), "y") ||
-						       text_equal_nocase(text_trim(answer), "yes"));
+	put(stderr, TONE_STRONG, "%s [%s] ", question, choices);
+	return label_printf("%s", fgets(answer, sizeof answer, stdin) ? text_trim(answer) : "");
+}
+
+bool confirm(const char *question)
+{
+	struct label answer = ask(question, "y/N");
+
+	return text_equal_nocase(answer.text, "y") || text_equal_nocase(answer.text, "yes");
+}
+
+size_t ask_number(const char *question, size_t most)
+{
+	struct label range = most > 1 ? label_printf("1-%zu", most) : label_printf("1");
+	int64_t number = amount_parse(
+		ask(question, label_printf("%s, or Enter for none", range.text).text).text);
+
+	return number > 0 && (size_t)number <= most ? (size_t)number : 0;
 }
 
 /* The first line starts USED columns in. */

@@ -58,7 +58,7 @@ void checked_judge(struct invocation *call, struct checked *checked)
 	checked->review = advice_check(&advisor, checked->text, checked->length);
 	history_note_precedent(&advisor.facts, &checked->review, checked->path, &call->arena);
 	checked->fixes = (struct fix_list){0};
-	if (checked->review.judgement.verdict > VERDICT_UNKNOWN) {
+	if (judgement_cannot_run(&checked->review.judgement)) {
 		checked->fixes = advice_fixes(&advisor, checked->text, checked->length);
 	}
 }
@@ -102,6 +102,20 @@ static void print_finding(struct invocation *call, const struct checked *checked
 	}
 }
 
+void checked_print_fixes(struct invocation *call, const struct checked *checked, FILE *to)
+{
+	for (size_t i = 0; i < checked->fixes.count; i++) {
+		const struct fix *fix = &checked->fixes.items[i];
+		const struct judgement *after = &fix->review.judgement;
+		bool adds_risk = after->preemptible && !checked->review.judgement.preemptible;
+
+		say_wrapped(to, TONE_GOOD, 2,
+			    arena_printf(&call->arena, "fix %zu: %s (%s)%s", i + 1, fix->summary,
+					 cost_format(after->cost).text,
+					 adds_risk ? "; it may then be preempted" : ""));
+	}
+}
+
 void checked_print(struct invocation *call, const struct checked *checked, FILE *to)
 {
 	const struct judgement *judgement = &checked->review.judgement;
@@ -117,14 +131,7 @@ void checked_print(struct invocation *call, const struct checked *checked, FILE 
 		say_wrapped(to, TONE_PLAIN, 2, matches.items[i]);
 	}
 	say_wrapped(to, TONE_PLAIN, 2, judgement_price(judgement, &call->arena));
-	for (size_t i = 0; i < checked->fixes.count; i++) {
-		const struct fix *fix = &checked->fixes.items[i];
-
-		say_wrapped(to, TONE_GOOD, 2,
-			    arena_printf(&call->arena, "%s %s (%s)",
-					 i ? "or:     " : "to mend:", fix->summary,
-					 cost_format(fix->review.judgement.cost).text));
-	}
+	checked_print_fixes(call, checked, to);
 }
 
 static json_t *cost_json(struct cost cost)
@@ -180,7 +187,8 @@ json_t *checked_json(const void *items, size_t index)
 
 		json_array_append_new(fixes,
 				      object_of("summary", text_json(fix->summary), "keeps_purpose",
-						json_boolean(fix->keeps_purpose), "cost_su",
+						json_boolean(fix->keeps_purpose), "automatic",
+						json_boolean(fix->is_automatic), "cost_su",
 						cost_json(fix->review.judgement.cost), "script",
 						text_json(fix->script)));
 	}
@@ -204,6 +212,12 @@ void checked_report_script(struct invocation *call, const struct checked *checke
 	report_list("files", true, 1, checked_json, checked);
 	report_member("script", text_json(script));
 	report_end();
+}
+
+enum exit_code judgement_exit(struct invocation *call, const struct judgement *judgement)
+{
+	return verdict_exit(call,
+			    judgement_cannot_run(judgement) ? VERDICT_REFUSED : judgement->verdict);
 }
 
 enum exit_code verdict_exit(struct invocation *call, enum verdict verdict)

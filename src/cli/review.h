@@ -23,12 +23,16 @@ struct checked checked_read(struct invocation *call, const char *path);
 void checked_judge(struct invocation *call, struct checked *checked);
 /* As a compiler does: the place, the line itself, the cause and the cure. Then the verdict. */
 void checked_print(struct invocation *call, const struct checked *checked, FILE *to);
+/* The last part of that: each fix, with its number and price. */
+void checked_print_fixes(struct invocation *call, const struct checked *checked, FILE *to);
 json_t *checked_json(const void *items, size_t index);
 /* The whole report, for a command that gives a SCRIPT. */
 void checked_report_script(struct invocation *call, const struct checked *checked,
 			   const char *script);
 /* The exit code for VERDICT, after saying what could not be read. */
 enum exit_code verdict_exit(struct invocation *call, enum verdict verdict);
+/* The same, and bad news also for a job that has an error and an unknown verdict. */
+enum exit_code judgement_exit(struct invocation *call, const struct judgement *judgement);
 
 /* Submits CHECKED, whose verdict has been printed, unless it is doomed and not forced. */
 enum exit_code submit_checked(struct invocation *call, const struct checked *checked,

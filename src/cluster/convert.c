@@ -2,6 +2,7 @@
 
 #include "adapter/script_text.h"
 #include "base/text.h"
+#include "cluster/advice/automatic.h"
 #include "cluster/advice/review.h"
 #include "run/path_probe.h"
 
@@ -138,8 +139,7 @@ static void mend_errors(struct cargo *cargo, const struct advisor *from)
 	for (size_t i = 0; i < judgement.finding_count; i++) {
 		const struct finding *finding = &judgement.findings[i];
 
-		if (finding->severity < SEVERITY_ERROR || finding->edits_lose ||
-		    !finding->edits.count || finding_is(finding, RULE_NO_INTERPRETER) ||
+		if (!finding_has_exact_edits(finding) || finding_is(finding, RULE_NO_INTERPRETER) ||
 		    edits_collide(all, finding->edits)) {
 			continue;
 		}

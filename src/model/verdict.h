@@ -39,9 +39,10 @@ struct finding {
 	const char *fix;     /* a sentence, or NULL */
 	size_t part;	     /* of a job of unlike parts, from 0 */
 	struct excess excess;
-	struct edits edits; /* what FIX says, where the text alone is at fault */
-	const char *change; /* what they do, if FIX says more than that */
-	bool edits_lose;    /* they leave out something that was asked for */
+	struct edits edits;   /* what FIX says, where the text alone is at fault */
+	const char *change;   /* what they do, if FIX says more than that */
+	bool edits_lose;      /* they leave out something that was asked for */
+	bool edits_are_exact; /* they guess at nothing: the text plainly says so, in a wrong form */
 };
 
 /* The charge if the job uses all of its time, in thousandths of an SU. */

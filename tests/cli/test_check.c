@@ -68,6 +68,16 @@ static void write_keeps_every_backup(void **state)
 		fake_shell(fake, "berth check --write job.sh && ! test -e job.sh.bak3").status, 0);
 }
 
+static void a_note_names_the_variable_that_is_set(void **state)
+{
+	const char *fake = home_with(script_with("-t 5"));
+
+	assert_contains(fake_shell(fake, "SLURM_HINT=nomultithread berth check job.sh").out,
+			"SLURM_HINT in your environment sets --hint");
+	assert_lacks(fake_shell(fake, "SLURM_CLUSTERS=harbor berth check job.sh").out,
+		     "[overridden]");
+}
+
 static void a_doomed_job_needs_force(void **state)
 {
 	const char *fake = home_with(script_with("-t 900-0"));
@@ -182,6 +192,7 @@ int main(void)
 		cmocka_unit_test(a_finding_reads_like_a_compilers),
 		cmocka_unit_test(fix_prints_the_script_and_tells_what_changed),
 		cmocka_unit_test(write_keeps_every_backup),
+		cmocka_unit_test(a_note_names_the_variable_that_is_set),
 		cmocka_unit_test(a_doomed_job_needs_force),
 		cmocka_unit_test(a_teams_figure_does_not_hold_a_job_back),
 		cmocka_unit_test(offline_verdicts),

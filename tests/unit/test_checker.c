@@ -105,7 +105,7 @@ static void ignored_directives_are_put_to_work(void **state)
 	       "runs ignored-directive", "");
 }
 
-static void one_fix_mends_every_fault_and_nothing_else(void **state)
+static void one_fix_covers_every_error_and_nothing_else(void **state)
 {
 	struct advisor advisor = recorded_advisor("zaratan");
 	struct fix fix =
@@ -116,10 +116,10 @@ static void one_fix_mends_every_fault_and_nothing_else(void **state)
 
 	(void)state;
 	assert_string_equal(fix.script, "#!/bin/bash\n# notes\n#SBATCH   -J  'a b'   # its name\n"
-					"#SBATCH --partition=standard\n#SBATCH --mem=4G # enough\n"
+					"#SBATCH --partition=standard\n#SBATCH --mem=4 # enough\n"
 					"#SBATCH --time=02:00:00\n\n\t./work  --fast\n");
 	assert_true(fix.keeps_purpose);
-	assert_string_equal(judgement_outline(&fix.review.judgement), "runs");
+	assert_string_equal(judgement_outline(&fix.review.judgement), "runs memory-unit");
 }
 
 static void another_qos_comes_before_less_time(void **state)
@@ -328,7 +328,7 @@ int main(void)
 		cmocka_unit_test(each_fault_is_named_and_mended),
 		cmocka_unit_test(what_has_no_cure_is_still_told),
 		cmocka_unit_test(ignored_directives_are_put_to_work),
-		cmocka_unit_test(one_fix_mends_every_fault_and_nothing_else),
+		cmocka_unit_test(one_fix_covers_every_error_and_nothing_else),
 		cmocka_unit_test(another_qos_comes_before_less_time),
 		cmocka_unit_test(too_many_gpus_become_fewer_where_there_are_some),
 		cmocka_unit_test(variables_beat_the_script),

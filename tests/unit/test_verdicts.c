@@ -115,9 +115,13 @@ static void faulty_scripts_are_mended(void **state)
 		if (text_equal(row.items[CLASS], "runs")) {
 			continue;
 		}
-		struct judgement after =
-			judged(&advisor, best_fix(&advisor, script_of(row)).script);
+		struct fix fix = best_fix(&advisor, script_of(row));
+		struct judgement after = judged(&advisor, fix.script);
 
+		/* The fix of an error leaves the warnings for another. */
+		if (warns(&after) && !judgement_find(&after, RULE_PREEMPTIBLE)) {
+			after = judged(&advisor, best_fix(&advisor, fix.script).script);
+		}
 		if (after.verdict != VERDICT_RUNS ||
 		    (warns(&after) && !judgement_find(&after, RULE_PREEMPTIBLE))) {
 			test_fail("%s, once mended:\n%s", row.items[SCRIPT],

@@ -1,5 +1,6 @@
-/* scontrol show config. */
+/* scontrol show config, and sbatch --help. */
 #include "adapter/slurm/command.h"
+#include "adapter/slurm/script/site_options.h"
 #include "adapter/slurm/slurm.h"
 #include "adapter/slurm/values.h"
 #include "base/text.h"
@@ -72,6 +73,10 @@ static enum outcome finish(struct query *query, const struct step_end *end, stru
 	return outcome;
 }
 
-static const struct stage stages[] = {{"config", plan, record, finish}};
+static const struct stage stages[] = {
+	{"config", plan, record, finish},
+	{"sbatch-help", site_options_plan, site_options_record, site_options_finish},
+};
 
-const struct reader slurm_settings_reader = {.stages = stages, .stage_count = COUNT_OF(stages)};
+const struct reader slurm_settings_reader = {
+	.stages = stages, .stage_count = COUNT_OF(stages), .state_size = SITE_OPTIONS_STATE_SIZE};

@@ -1,5 +1,5 @@
 /*
- * The questions put to a script or a request: will it run, how can it be mended, where should
+ * The questions put to a script or a request: will it run, how can it be fixed, where should
  * it go. None calls the scheduler. All that they return lives in the advisor's arena or points
  * into its facts.
  */
@@ -52,16 +52,29 @@ struct words advice_interactive(const struct advisor *advisor, const struct requ
 struct fix {
 	const char *summary; /* as "Use QOS scavenger" or "Shorten it to 3 days"; one line */
 	bool keeps_purpose;  /* false if the job gets less than it asked for */
-	const char *script;  /* all of the mended text */
+	bool changes_account;
+	bool is_automatic;  /* an error requires it and it guesses at nothing, so it need not be
+			       chosen */
+	const char *script; /* all of the fixed text */
 	struct review review;
 };
 
 struct fix_list {
-	struct fix *items; /* the best first; each mends all of the faults */
+	struct fix *items; /* the best first; at most one is automatic */
 	size_t count;
 };
 
+/*
+ * For a job that cannot run, each fixes all of its errors, and leaves its warnings alone where it
+ * can. For one that runs, the first follows all of its warnings, and the rest one each.
+ */
 struct fix_list advice_fixes(const struct advisor *advisor, const char *text, size_t length);
+/*
+ * What may be done unasked: the automatic one of FIXES, or else the corrections of the text that
+ * guess at nothing, which may leave other errors. Its script is NULL if there is nothing.
+ */
+struct fix advice_automatic_fix(const struct advisor *advisor, const char *text, size_t length,
+				struct fix_list fixes);
 
 /* REQUEST with a queue, account, QOS and GPU type filled in. */
 struct option {

@@ -34,9 +34,29 @@ bool variant_fault(const struct variation *variation, const struct finding *find
 		(variation->thrifty && finding_is(finding, RULE_BUDGET_RESERVED)));
 }
 
+/* A doubt about one line of the script, as about a plugin's option, is no variant's fault. */
+static bool adds_doubt(const struct variation *variation, const struct judgement *judgement)
+{
+	for (size_t i = 0; judgement_in_doubt(judgement) && i < judgement->finding_count; i++) {
+		const struct finding *finding = &judgement->findings[i];
+		bool is_added = finding_is(finding, RULE_UNREADABLE);
+
+		for (size_t k = 0; finding->line && k < variation->origin.judgement.finding_count;
+		     k++) {
+			is_added = is_added &&
+				   !text_equal(variation->origin.judgement.findings[k].message,
+					       finding->message);
+		}
+		if (is_added) {
+			return true;
+		}
+	}
+	return false;
+}
+
 static double distance_of(const struct variation *variation, const struct judgement *judgement)
 {
-	double distance = judgement_in_doubt(judgement) ? MISREAD_DISTANCE : 0;
+	double distance = adds_doubt(variation, judgement) ? MISREAD_DISTANCE : 0;
 	bool unplaced = false;
 
 	for (size_t i = 0; i < judgement->finding_count; i++) {

@@ -274,6 +274,7 @@ static void refuse_line(struct submit *submit, const struct setting *at, size_t 
 		submit_mend(
 			submit, finding, at,
 			arena_printf(submit->arena, "%s = %s", key, rest + strspn(rest, " \t:")));
+		finding->edits_are_exact = true;
 	}
 }
 

@@ -129,4 +129,5 @@ void submit_mend_comment(struct submit *submit, struct finding *finding, const s
 					   submit_line_end(submit->proposal),
 					   setting_name(at, submit->arena), length, at->value)));
 	finding->fix = "Put the comment on a line of its own.";
+	finding->edits_are_exact = true;
 }

@@ -89,11 +89,13 @@ static void advise_on_value(struct submit *submit, struct finding *finding,
 		submit_mend_comment(submit, finding, at);
 	} else if (field == FIELD_TIME && parse_duration(text, &amount, &err)) {
 		submit_mend_value(submit, finding, at, label_printf("%" PRId64, amount).text);
+		finding->edits_are_exact = true;
 	} else if (meant && field == FIELD_NONE && !text_after(at->key, "MY.")) {
 		submit_mend_part(submit, finding, at, at->key, meant);
 	} else if (parse_bytes(text, &amount, &err) && field != FIELD_CPUS && field != FIELD_GPUS &&
 		   !text_after(at->key, "MY.")) {
 		submit_mend_value(submit, finding, at, condor_size(amount).text);
+		finding->edits_are_exact = true;
 	} else if (text_after(at->key, "MY.") && !strpbrk(text, "\"\\")) {
 		submit_mend_value(submit, finding, at, arena_printf(arena, "\"%s\"", text));
 	} else if (strstr(text, "“") || strstr(text, "”")) {

@@ -70,6 +70,7 @@ static bool read_count_and_variables(struct queuing *queuing, char *head)
 		submit_mend(
 			queuing->submit, finding, &queuing->at,
 			text_trim(arena_printf(arena, "queue %s", head + strspn(head, "= \t"))));
+		finding->edits_are_exact = true;
 	}
 	return false;
 }

@@ -107,6 +107,7 @@ static void propose_closing_up(const struct reading *reading, struct finding *fi
 		}
 		at += blanks;
 	}
+	finding->edits_are_exact = true;
 	finding->fix = finding->edits.count
 			       ? "Remove the blanks beside the commas and equals signs."
 			       : "Write each as name=value, with commas between.";
@@ -201,6 +202,7 @@ static void report_stray(struct reading *reading, const char *stray)
 			start--;
 		}
 		finding->fix = "Move the comment to a line of its own.";
+		finding->edits_are_exact = true;
 		edits_add(&finding->edits, script->arena,
 			  (struct edit){
 				  directive->start, 0,

@@ -1,4 +1,5 @@
 /* The values that qsub refuses, or takes otherwise than they were meant. */
+#include "adapter/indexes.h"
 #include "adapter/pbs/script/script.h"
 #include "base/text.h"
 
@@ -59,6 +60,7 @@ static void check_time(struct script *script, const struct setting *setting)
 		if (known(seconds) || parse_duration(setting->value, &seconds, &ignored)) {
 			qsub_propose(script, finding, setting,
 				     pbs_format_seconds(seconds, script->arena));
+			finding->edits_are_exact = true;
 		}
 	} else if (seconds == 0) {
 		blame(script, setting, RULE_MISREAD_DIRECTIVE, FIELD_TIME,
@@ -116,6 +118,7 @@ static void check_size(struct script *script, const struct setting *setting)
 	}
 	if (meant && finding) {
 		qsub_propose(script, finding, setting, meant);
+		finding->edits_are_exact = !known(amount_parse(setting->value));
 	}
 }
 
@@ -153,6 +156,7 @@ static void check_chunks(struct script *script, const struct setting *setting)
 			     arena_printf(script->arena, "%.*s:mem=%s%s",
 					  (int)(mem - setting->value), setting->value, meant,
 					  mem + 5 + strlen(size)));
+		finding->edits_are_exact = !known(amount_parse(size));
 	}
 	for (size_t i = 0; i < chunks.keys.count && !finding; i++) {
 		const char *key = chunks.keys.items[i];
@@ -272,11 +276,13 @@ static void check_name(struct script *script, const struct setting *setting)
 	const char *plain = qsub_plain_name(setting->value, script->dialect, script->arena);
 
 	if (!*plain || !text_equal(plain, setting->value)) {
-		qsub_propose(script,
-			     refuse(script, setting, FIELD_NAME,
-				    pro ? "a name has at most 230 letters, digits and + _ . -"
-					: "a name has no blanks or accents"),
-			     setting, text_or(plain, NULL));
+		struct finding *finding =
+			refuse(script, setting, FIELD_NAME,
+			       pro ? "a name has at most 230 letters, digits and + _ . -"
+				   : "a name has no blanks or accents");
+
+		qsub_propose(script, finding, setting, text_or(plain, NULL));
+		finding->edits_are_exact = *plain && !strchr(setting->value, '$');
 	}
 }
 
@@ -300,6 +306,9 @@ static void check_array(struct script *script, const struct setting *setting)
 	if (finding && own) {
 		finding->edits = qsub_edits(script, (struct changes){&change, 1});
 		report_advise(script->report, finding, "Write '-%c %s'.", change.letter, own);
+		/* A lone number after -t may be minutes, as Slurm has it. */
+		finding->edits_are_exact = strpbrk(setting->value, "-,") &&
+					   indexes_count(own) == indexes_count(setting->value);
 	}
 }
 

@@ -1,8 +1,10 @@
 /* All the #SBATCH lines of a part are one list of arguments, read as getopt_long reads one. */
 #include "adapter/slurm/conf.h"
 #include "adapter/slurm/script/script.h"
+#include "adapter/slurm/script/site_options.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 struct arguments {
@@ -66,8 +68,10 @@ void script_check_value(struct script *script, struct directive *directive)
 		script, RULE_BAD_VALUE, directive, "--%s takes %s, not '%s'.%s", option->name,
 		expected, value,
 		strchr(value, '$') ? " Variables are not expanded in a directive." : "");
+	const char *meant = sbatch_respell(option, value, script->arena);
 
-	script_propose(script, finding, directive, sbatch_respell(option, value, script->arena));
+	script_propose(script, finding, directive, meant);
+	finding->edits_are_exact = meant && !option->choices;
 }
 
 static bool is_free_text(const struct sbatch_option *option)
@@ -112,6 +116,9 @@ static void report_split_value(struct script *script, struct directive *directiv
 	spread.end = end;
 	spread.value_start = equals ? 0 : spread.value_start;
 	script_propose(script, finding, &spread, meant);
+	/* The words after a path may as well be a comment that lacks its #. */
+	finding->edits_are_exact =
+		!option->choices && (!strchr(meant, ' ') || option == OPTION(OPT_JOB_NAME));
 }
 
 /* "-time=5" is -t with the value "ime=5". */
@@ -140,6 +147,7 @@ static bool report_single_hyphen(struct arguments *arguments)
 
 	script_propose_edit(script, finding, (struct edit){word->start, 0, "-"},
 			    arena_printf(script->arena, "Write --%s.", name));
+	finding->edits_are_exact = true;
 	take_strays(arguments, "", &end);
 	return true;
 }
@@ -230,28 +238,91 @@ static void take_option(struct arguments *arguments, struct directive directive,
 	}
 }
 
-/* NAME is NULL for a one-letter option. */
-static void report_unknown(struct arguments *arguments, const char *name)
+/* For a word that sbatch may or may not take. */
+static struct finding *report_doubt(struct arguments *arguments, const char *what)
 {
 	struct script *script = arguments->script;
-	struct words rivals = sbatch_option_rivals(text_or(name, ""), script->arena);
+
+	report_raise(script->report, VERDICT_UNKNOWN);
+	return script_report_line(script, RULE_UNREADABLE,
+				  arguments->words.items[arguments->at].line.number,
+				  "berth cannot tell %s.", what);
+}
+
+/* An option that is not in the table. VALUE is as for take_option. */
+static void take_site_option(struct arguments *arguments, struct site_option listed,
+			     const char *value, bool is_listed)
+{
+	struct script *script = arguments->script;
 	const struct word *word = &arguments->words.items[arguments->at];
-	const struct sbatch_option *meant =
+	const struct word *next = next_on_line(arguments);
+	struct sbatch_option *option = arena_alloc(script->arena, sizeof *option);
+	struct directive directive = {option,
+				      value,
+				      .part = arguments->part,
+				      .line = word->line,
+				      .start = word->start,
+				      .end = word->end};
+	bool is_apart = !value && next && next->text[0] != '-';
+
+	*option = (struct sbatch_option){.name = arena_strdup(script->arena, listed.name),
+					 .type = VALUE_TEXT,
+					 .flags = OPTION_OF_SITE | OPTION_MAY_BE_BARE |
+						  (is_listed ? OPTION_UNMODELLED : 0)};
+	if (is_apart) {
+		directive.value = next->text;
+		directive.end = next->end;
+		arguments->at++;
+	}
+	script_add(script, directive);
+	if (is_listed && (listed.value == SHOWS_OPTIONAL_VALUE
+				  ? is_apart
+				  : (listed.value == SHOWS_VALUE) != (directive.value != NULL))) {
+		static const char *const shown[] = {"with none", "with one",
+						    "with one that may be left out"};
+
+		report_doubt(arguments,
+			     arena_printf(script->arena,
+					  "whether sbatch takes --%s %s: its help shows it %s",
+					  option->name,
+					  directive.value ? "with this value" : "without a value",
+					  shown[listed.value]));
+	}
+}
+
+/* Without the site's list, any name may be a plugin's, however like another it is. */
+static void take_possible_option(struct arguments *arguments, const char *name, const char *value)
+{
+	struct script *script = arguments->script;
+	const struct sbatch_option *meant = sbatch_option_nearest(name, script->arena);
+	struct finding *finding = report_doubt(
+		arguments,
+		arena_printf(script->arena,
+			     "whether a plugin adds --%s: the site's 'sbatch --help' was not read",
+			     name));
+
+	if (meant) {
+		report_advise(script->report, finding, "If you meant --%s, write that.",
+			      meant->name);
+	}
+	take_site_option(arguments, (struct site_option){.name = name}, value, false);
+}
+
+/* NAME is NULL for a one-letter option. RIVALS are the options that it begins. */
+static void report_unknown(struct arguments *arguments, const char *name, struct words rivals)
+{
+	struct script *script = arguments->script;
+	const struct word *word = &arguments->words.items[arguments->at];
+	const struct sbatch_option *nearest =
 		name ? sbatch_option_nearest(name, script->arena) : NULL;
+	struct words of_site = site_options_starting(script->proposal->facts, "", script->arena);
+	const char *meant = name ? words_nearest(of_site, name) : NULL;
 	struct sbatch_option unknown = {.name = name};
 	struct directive whole = {&unknown, .line = word->line, .start = word->start,
 				  .end = word->end};
-	bool by_plugin = name && !rivals.count &&
-			 (text_after(name, "container-") ||
-			  (!meant && slurm_setting(script->proposal->facts, "PlugStackConfig")));
 
+	meant = !meant && nearest ? nearest->name : meant;
 	take_strays(arguments, "", &whole.end);
-	if (by_plugin) {
-		report_unreadable(
-			script->report,
-			arena_printf(script->arena, "whether a plugin adds --%s to sbatch", name));
-		return;
-	}
 	if (already_explained(script, word->line)) {
 		return;
 	}
@@ -266,8 +337,8 @@ static void report_unknown(struct arguments *arguments, const char *name)
 
 	if (meant && strncmp(script->text + word->start, word->text, (size_t)length) == 0) {
 		script_propose_edit(script, finding,
-				    (struct edit){word->start + 2, strlen(name), meant->name},
-				    arena_printf(script->arena, "Write --%s.", meant->name));
+				    (struct edit){word->start + 2, strlen(name), meant},
+				    arena_printf(script->arena, "Write --%s.", meant));
 	} else {
 		finding->edits = script_change(script, &whole, NULL, NULL);
 		finding->edits_lose = true;
@@ -275,28 +346,92 @@ static void report_unknown(struct arguments *arguments, const char *name)
 	}
 }
 
+/* What a long option's name stands for: one of these two, or else neither. */
+struct naming {
+	const struct sbatch_option *own;
+	struct site_option listed;
+	struct words rivals; /* the options that it begins */
+};
+
+/* As in getopt_long, a whole name beats an abbreviation, which must have one meaning. */
+static struct naming look_up(const struct script *script, const char *name)
+{
+	const struct facts *facts = script->proposal->facts;
+	const struct sbatch_option *own = sbatch_option_by_name(name);
+	struct words of_site = site_options_starting(facts, name, script->arena);
+	struct naming naming = {.listed = site_option_by_name(facts, name)};
+
+	own = own && slurm_since(facts, own->since) ? own : NULL;
+	if (own && own == sbatch_option_exactly(name)) {
+		return (struct naming){.own = own};
+	}
+	if (naming.listed.name) {
+		return naming;
+	}
+	naming.own = own;
+	naming.rivals = sbatch_option_rivals(name, script->arena);
+	for (size_t i = 0; *name && i < of_site.count; i++) {
+		const struct sbatch_option *known = sbatch_option_exactly(of_site.items[i]);
+
+		if (!known || !slurm_since(facts, known->since)) {
+			naming.own = NULL;
+			naming.listed = site_option_by_name(
+				facts, own || naming.rivals.count ? NULL : of_site.items[i]);
+			words_add(&naming.rivals, script->arena,
+				  arena_printf(script->arena, "--%s", of_site.items[i]));
+		}
+	}
+	return naming;
+}
+
+/* OWN is the option that NAME would otherwise stand for, or NULL. */
+static bool could_be_of_plugin(const struct script *script, const char *name,
+			       const struct sbatch_option *own, const char *value)
+{
+	const char *end = name;
+
+	while (isalnum((unsigned char)*end) || (end > name && *end && strchr("-_.", *end))) {
+		end++;
+	}
+	if (!*name || *end || site_options_are_known(script->proposal->facts)) {
+		return false;
+	}
+	/* An abbreviation is taken for one, unless it would then be refused. */
+	return !own || (!sbatch_option_exactly(name) && value &&
+			(own->type == VALUE_NONE || sbatch_expects(own, value, script->arena)));
+}
+
 static void take_long_option(struct arguments *arguments)
 {
 	struct script *script = arguments->script;
+	const struct facts *facts = script->proposal->facts;
 	const struct word *word = &arguments->words.items[arguments->at];
-	const char *equals = strchr(word->text, '=');
+	const char *equals = strchr(word->text, '='), *value = equals ? equals + 1 : NULL;
 	const char *name =
 		arena_strndup(script->arena, word->text + 2, strcspn(word->text + 2, "="));
-	struct directive directive = {sbatch_option_by_name(name), .start = word->start,
-				      .end = word->end};
+	struct naming naming = look_up(script, name);
+	struct directive directive = {naming.own, .start = word->start, .end = word->end};
 
-	if (!directive.option || !slurm_since(script->proposal->facts, directive.option->since)) {
-		report_unknown(arguments, name);
-	} else if (equals && directive.option->type == VALUE_NONE) {
+	/* Slurm 26.05 has --requeue=expedite. */
+	if (naming.own && value && naming.own->type == VALUE_NONE &&
+	    site_option_by_name(facts, naming.own->name).value != SHOWS_NO_VALUE) {
+		naming.listed = site_option_by_name(facts, naming.own->name);
+	}
+	if (naming.listed.name) {
+		take_site_option(arguments, naming.listed, value, true);
+	} else if (could_be_of_plugin(script, name, naming.own, value)) {
+		take_possible_option(arguments, name, value);
+	} else if (!naming.own) {
+		report_unknown(arguments, name, naming.rivals);
+	} else if (value && naming.own->type == VALUE_NONE) {
 		directive.line = word->line;
-		struct finding *finding =
-			script_report(script, RULE_BAD_VALUE, &directive, "--%s takes no value.",
-				      directive.option->name);
+		struct finding *finding = script_report(script, RULE_BAD_VALUE, &directive,
+							"--%s takes no value.", naming.own->name);
 
-		finding->edits = script_change(script, &directive, directive.option, NULL);
-		report_advise(script->report, finding, "Write --%s alone.", directive.option->name);
+		finding->edits = script_change(script, &directive, naming.own, NULL);
+		report_advise(script->report, finding, "Write --%s alone.", naming.own->name);
 	} else {
-		take_option(arguments, directive, equals ? equals + 1 : NULL);
+		take_option(arguments, directive, value);
 	}
 }
 
@@ -310,7 +445,15 @@ static void take_short_options(struct arguments *arguments)
 					      .start = word->start, .end = word->end};
 
 		if (!directive.option) {
-			report_unknown(arguments, NULL);
+			struct site_option listed =
+				site_option_by_letter(arguments->script->proposal->facts, *letter);
+
+			if (listed.name) {
+				take_site_option(arguments, listed, text_or(letter + 1, NULL),
+						 true);
+			} else {
+				report_unknown(arguments, NULL, (struct words){0});
+			}
 			return;
 		}
 		bool flag = directive.option->type == VALUE_NONE;
@@ -343,10 +486,14 @@ static void report_stray(struct arguments *arguments)
 		if (meant && text_equal(meant->name, name)) {
 			script_propose_edit(script, finding, (struct edit){word->start, 0, "--"},
 					    arena_printf(script->arena, "Write --%s.", name));
+			/* A lone word, such as "exclusive", may be a remark. */
+			finding->edits_are_exact = strchr(word->text, '=') != NULL;
 		} else if (next && !word->text[strspn(word->text, "-")]) {
 			script_propose_edit(script, finding,
 					    (struct edit){word->end, next->start - word->end, NULL},
 					    "Remove the blank after the hyphens.");
+			finding->edits_are_exact =
+				text_equal(word->text, "--") && strchr(next->text, '=') != NULL;
 		} else if (next && text_equal(word->text, ":")) {
 			script_propose_edit(
 				script, finding,

@@ -137,7 +137,7 @@ void script_propose(const struct script *script, struct finding *finding,
 	finding->edits = script_change(script, directive, value ? option : NULL, value);
 	finding->edits_lose = !value;
 	if (directive->origin == FROM_VARIABLE) {
-		report_advise(script->report, finding, "Unset %s.", option->variable);
+		report_advise(script->report, finding, "Unset %s.", directive->variable);
 	} else if (value) {
 		report_advise(script->report, finding, "Write %s.",
 			      sbatch_spell(option, value, script->arena));

@@ -1,5 +1,7 @@
 /* Faults of the file as a whole, and characters and lines that are not what they look like. */
 #include "adapter/slurm/script/script.h"
+#include "adapter/slurm/script/site_options.h"
+#include "adapter/slurm/values.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -9,10 +11,11 @@
 static bool stands_for_two(const struct script *script, const char *dash, const char *rest)
 {
 	const char *name = arena_strndup(script->arena, rest, strcspn(rest, "= \t\r\n\xc2"));
-	const struct sbatch_option *option = sbatch_option_by_name(name);
+	bool is_long = sbatch_option_by_name(name) || rest[strlen(name)] == '=' ||
+		       site_option_by_name(script->proposal->facts, name).name;
 
 	return (isspace((unsigned char)dash[-1]) || dash[-1] == '\xa0') && strlen(name) > 2 &&
-	       option;
+	       is_long;
 }
 
 bool script_blame_look_alike(struct script *script, struct line line)
@@ -53,6 +56,25 @@ bool script_blame_look_alike(struct script *script, struct line line)
 	return true;
 }
 
+/* False if there is a sign of another language, or of a #! line further down. */
+static bool is_plainly_shell(const struct script *script)
+{
+	static const char *const signs[] = {"#!",   "import ", "from ",	  "library(", "using ",
+					    "use ", "print(",  "setenv ", "foreach "};
+	const char *dot = strrchr(text_or(script->proposal->path, ""), '.');
+
+	for (struct line line = {0}; script_next_line(script, &line);) {
+		const char *text = script->text + line.start;
+
+		for (size_t i = 0; i < COUNT_OF(signs); i++) {
+			if (text_after(text + strspn(text, " \t"), signs[i])) {
+				return false;
+			}
+		}
+	}
+	return !dot || !slurm_list_has("py,r,pl,jl,m,rb,csh,tcsh,zsh,fish", dot + 1);
+}
+
 static void check_interpreter(const struct script *script)
 {
 	size_t mark = text_after(script->text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
@@ -81,6 +103,7 @@ static void check_interpreter(const struct script *script)
 					    : (struct edit){mark, 0, "#!/bin/bash\n"},
 				    text_after(first, "#!") ? "Remove the blanks before #!."
 							    : "Add #!/bin/bash as the first line.");
+		finding->edits_are_exact = text_after(first, "#!") || is_plainly_shell(script);
 	}
 }
 

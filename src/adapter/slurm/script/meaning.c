@@ -27,9 +27,9 @@ static void report_repeat(const struct script *script, const struct directive *e
 
 	if (later->origin == FROM_VARIABLE) {
 		finding = script_report(script, RULE_OVERRIDDEN, earlier,
-					"%s=%s in your environment overrides %s.", option->variable,
+					"%s=%s in your environment overrides %s.", later->variable,
 					text_or(later->value, ""), old);
-		report_advise(script->report, finding, "Unset %s.", option->variable);
+		report_advise(script->report, finding, "Unset %s.", later->variable);
 	} else if (option->type == VALUE_MAIL && !later->refused) {
 		finding = script_report(
 			script, RULE_REPEATED_OPTION, later,
@@ -262,6 +262,14 @@ static bool overrides_script(const struct script *script, const struct directive
 	return false;
 }
 
+static bool names_this_cluster(const struct script *script, const struct directive *directive)
+{
+	const struct settings *settings = script->proposal->facts->settings;
+
+	return directive->option == OPTION(OPT_CLUSTERS) && settings &&
+	       text_equal(directive->value, settings->cluster);
+}
+
 static void check_effect(const struct script *script, const struct directive *directive)
 {
 	const struct sbatch_option *option = directive->option;
@@ -281,9 +289,10 @@ static void check_effect(const struct script *script, const struct directive *di
 					"With --test-only, sbatch submits nothing.");
 		script_propose(script, finding, directive, NULL);
 		finding->edits_lose = false;
-	} else if (directive->origin == FROM_VARIABLE && !overrides_script(script, directive)) {
+	} else if (directive->origin == FROM_VARIABLE && !overrides_script(script, directive) &&
+		   !names_this_cluster(script, directive)) {
 		script_report(script, RULE_OVERRIDDEN, directive, "%s in your environment sets %s.",
-			      option->variable,
+			      directive->variable,
 			      sbatch_spell(option, directive->value, script->arena))
 			->severity = SEVERITY_NOTE;
 	}

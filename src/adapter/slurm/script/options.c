@@ -1,5 +1,6 @@
 #include "adapter/slurm/script/options.h"
 
+#include "adapter/slurm/values.h"
 #include "base/text.h"
 
 #define BARE OPTION_MAY_BE_BARE
@@ -96,6 +97,7 @@ const struct sbatch_option sbatch_options[] = {
 	 "block,cyclic,arbitrary,plane,*,pack,nopack"},
 	{"export", 0, VALUE_TEXT},
 	{"export-file", 0, VALUE_TEXT},
+	{"external", 0, VALUE_NONE, OPAQUE, .since = 2505},
 	{"extra", 0, VALUE_TEXT, OPAQUE, .since = 2302},
 	{"get-user-env", 0, VALUE_TEXT, BARE},
 	{"gid", 0, VALUE_TEXT, OPAQUE | OPTION_FOR_ADMINS},
@@ -115,6 +117,7 @@ const struct sbatch_option sbatch_options[] = {
 	{"mem-bind", 0, VALUE_PATTERN, PART,
 	 .pattern = LIST_OF("no|none|rank|local|(no)?sort|p|prefer|q|quiet|v|verbose|(map|mask)_mem[:=].+"),
 	 .in_words = "local, none, rank, map_mem:LIST or mask_mem:LIST"},
+	{"mem-update", 0, VALUE_TEXT, OPAQUE, .since = 2605},
 	{"network", 0, VALUE_TEXT, PART | OPAQUE},
 	{"no-kill", 'k', VALUE_TEXT, BARE},
 	{"nodefile", 'F', VALUE_PATH, PART | OPAQUE},
@@ -129,6 +132,7 @@ const struct sbatch_option sbatch_options[] = {
 	 .in_words = "ALL, NONE or limits such as STACK,MEMLOCK"},
 	{"quiet", 'Q', VALUE_NONE},
 	{"reboot", 0, VALUE_NONE, OPAQUE | OPTION_FOR_ADMINS},
+	{"resources", 0, VALUE_TEXT, PART | OPAQUE, .since = 2505},
 	{"resv-ports", 0, VALUE_TEXT, BARE | OPAQUE, .since = 2405},
 	{"segment", 0, VALUE_COUNT, OPAQUE, .since = 2405},
 	{"spread-segments", 0, VALUE_NONE, OPAQUE, .since = 2511},
@@ -194,6 +198,16 @@ static struct other_name name_at(size_t index)
 		       : aliases[index - sbatch_option_count];
 }
 
+const struct sbatch_option *sbatch_option_exactly(const char *name)
+{
+	for (size_t i = 0; i < NAME_COUNT; i++) {
+		if (text_equal(name_at(i).name, name)) {
+			return OPTION(name_at(i).id);
+		}
+	}
+	return NULL;
+}
+
 const struct sbatch_option *sbatch_option_by_name(const char *name)
 {
 	const struct sbatch_option *found = NULL;
@@ -240,7 +254,9 @@ const struct sbatch_option *sbatch_option_nearest(const char *name, struct arena
 		}
 	}
 	for (size_t i = 0; i < sbatch_option_count; i++) {
-		if (!sbatch_options[i].since) {
+		/* With these, sbatch submits nothing. */
+		if (!sbatch_options[i].since &&
+		    !slurm_list_has("help,usage,version", sbatch_options[i].name)) {
 			words_add(&names, arena, sbatch_options[i].name);
 		}
 	}

@@ -96,6 +96,7 @@ enum {
 	OPTION_NARROWS = 4,	/* it can keep a job from running */
 	OPTION_UNMODELLED = 8,	/* it can, in ways that berth does not work out */
 	OPTION_FOR_ADMINS = 16,
+	OPTION_OF_SITE = 32, /* it is not in the table: a plugin's, or a newer sbatch's */
 };
 
 struct sbatch_option {
@@ -115,10 +116,14 @@ extern const size_t sbatch_option_count;
 
 #define OPTION(id) (&sbatch_options[id])
 /* OPT_NAMED_COUNT or more, for one that has no name there. */
-#define OPTION_ID(option) ((enum option_id)((option)-sbatch_options))
+#define OPTION_ID(option) \
+	((option)->flags & OPTION_OF_SITE ? OPT_NAMED_COUNT \
+					  : (enum option_id)((option)-sbatch_options))
 
 /* NULL if there is none. */
 const struct sbatch_option *sbatch_option_by_letter(char letter);
+/* The option that NAME is in full, or NULL. */
+const struct sbatch_option *sbatch_option_exactly(const char *name);
 /* The option that NAME is, or alone begins; or NULL. */
 const struct sbatch_option *sbatch_option_by_name(const char *name);
 /* The options of every release that NAME begins, each as "--name". */

@@ -43,6 +43,11 @@ static void report_open_quote(struct script *script, struct line line, char quot
 	}
 	script_propose_edit(script, finding, (struct edit){end, 0, quote == '"' ? "\"" : "'"},
 			    "Close the quote.");
+	/* Elsewhere on the line, it could have been meant to close before any blank. */
+	const char *opened = memrchr(script->text + line.start, quote, end - line.start);
+
+	finding->edits_are_exact =
+		opened && opened + strcspn(opened, " \t\r\n") >= script->text + end;
 	script->faulty_line = line.number;
 }
 
@@ -183,8 +188,10 @@ static void read_variable(struct script *script, const char *entry)
 		if (value && (!flag || !*value || text_equal_nocase(value, "yes") ||
 			      amount_parse(value) > 0)) {
 			bool bare = flag || (option->flags & OPTION_MAY_BE_BARE && !*value);
-			struct directive directive = {option, bare ? NULL : value,
-						      .origin = FROM_VARIABLE};
+			struct directive directive = {
+				option, bare ? NULL : value, .origin = FROM_VARIABLE,
+				.variable =
+					arena_strndup(script->arena, entry, strcspn(entry, "="))};
 
 			script_check_value(script, script_add(script, directive));
 		}
@@ -264,7 +271,7 @@ struct finding *script_report(const struct script *script, enum rule rule,
 	va_end(args);
 	if (directive->origin == FROM_VARIABLE && rule != RULE_OVERRIDDEN) {
 		message = arena_printf(script->arena, "%s It is set by %s in your environment.",
-				       message, directive->option->variable);
+				       message, directive->variable);
 	}
 	struct finding *finding = report_at(script, rule, directive->line.number, message);
 

@@ -33,10 +33,11 @@ struct directive {
 	const char *value; /* NULL if it has none */
 	enum directive_origin origin;
 	size_t part;
-	struct line line;   /* zeroed for a variable */
-	size_t start, end;  /* of the option and its value */
-	size_t value_start; /* 0 if the value cannot be replaced by itself */
-	bool refused;	    /* its value is not valid */
+	struct line line;     /* zeroed for a variable */
+	size_t start, end;    /* of the option and its value */
+	size_t value_start;   /* 0 if the value cannot be replaced by itself */
+	bool refused;	      /* its value is not valid */
+	const char *variable; /* that gave it, or NULL */
 };
 
 struct script {
