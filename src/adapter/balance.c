@@ -2,11 +2,13 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
 #include <jansson.h>
 #include <string.h>
 #include <strings.h>
 
 enum { DEADLINE_MS = 30000 };
+enum { SHIFT_IN = 0x0f }; /* which "tput sgr0" prints under tmux and screen */
 
 struct balance_state {
 	struct words lines;
@@ -69,6 +71,9 @@ static int64_t read_msu(const char *text)
 		return UNKNOWN;
 	}
 	text += strspn(text, " \t");
+	if (isdigit((unsigned char)*text)) { /* "4 120" is not 4 */
+		return UNKNOWN;
+	}
 	su *= text_after(text, "kSU") ? 1e3 : text_after(text, "MSU") ? 1e6 : 1;
 	return amount_from_real(sign * su * 1000);
 }
@@ -112,6 +117,7 @@ static void read_paragraphs(const struct reading *reading, struct words lines,
 	for (size_t i = 0; i < lines.count; i++) {
 		char *value = text_trim(arena_strdup(scratch, lines.items[i]));
 		struct words words = words_split(scratch, value, " \t");
+		const char *used = strstr(words_join(scratch, words, " "), " used ");
 		const char *key = strsep(&value, ":");
 
 		if (value && text_equal(key, "Account") && words.count > 1) {
@@ -119,11 +125,11 @@ static void read_paragraphs(const struct reading *reading, struct words lines,
 			budget->is_default = strstr(value, "(DEFAULT)") != NULL;
 		} else if (value && !*value && words.count == 1) {
 			budget = enter_account(reading, key);
+		} else if (budget && words.count > 1 && text_equal(words.items[0], "User")) {
+			add_member(reading, budget, words.items[1],
+				   used ? read_msu(used + strlen(" used ")) : UNKNOWN);
 		} else if (budget && value) {
 			set_figure(budget, key, value, scratch);
-		} else if (budget && text_after(key, "User ") && strstr(key, " used ")) {
-			add_member(reading, budget, words.items[1],
-				   read_msu(strstr(key, " used ") + strlen(" used ")));
 		}
 	}
 }
@@ -134,7 +140,8 @@ static void read_statement(const struct reading *reading, struct words lines, st
 	for (size_t i = 0; i < lines.count; i++) {
 		struct words words = words_split(scratch, lines.items[i], " \t\r|*");
 
-		if (words.count == 6 && known(read_msu(words.items[1]))) {
+		if (words.count == 6 &&
+		    (known(read_msu(words.items[1])) || known(read_msu(words.items[3])))) {
 			struct budget *budget = enter_account(reading, words.items[2]);
 
 			add_member(reading, budget, words.items[0], read_msu(words.items[1]));
@@ -278,13 +285,53 @@ static bool plan(struct query *query, struct step *step)
 	return true;
 }
 
+/* LINE as it looks: without colours or invisible characters, and with plain spaces. */
+static const char *as_seen(const char *line, struct arena *arena)
+{
+	struct buf out = {0};
+
+	while (*line) {
+		const char *start = line;
+		int32_t code = text_decode(&line);
+
+		if (code == '\033' && (*line == '[' || *line == '(')) {
+			line += 1 + strspn(line + 1, "0123456789;:?");
+			line += *line != '\0';
+		} else if (code == 0xa0 || code == 0x202f || (code >= 0x2000 && code <= 0x200a)) {
+			buf_add_char(&out, ' ');
+		} else if (code != 0xfeff && code != 0x200b && code != SHIFT_IN) {
+			buf_append(&out, start, (size_t)(line - start));
+		}
+	}
+	return buf_finish(&out, arena);
+}
+
 static bool record(struct query *query, char *text)
 {
 	struct balance_state *state = query->state;
 
-	words_add(&state->lines, &query->scratch,
-		  arena_strdup(&query->scratch, text_or(text_after(text, "\xef\xbb\xbf"), text)));
+	words_add(&state->lines, &query->scratch, as_seen(text, &query->scratch));
 	return true;
+}
+
+/* Why FILE gave no balance, if END or the lack of TEXT shows it; else NULL. */
+static const char *file_fault(const struct step_end *end, const char *text, struct arena *arena)
+{
+	const char *complaint = step_complaint(arena, end), *colon = strrchr(complaint, ':');
+
+	if (end->how == ENDED_TIMED_OUT) {
+		return "its filesystem does not answer";
+	}
+	if (end->how != ENDED_EXITED) {
+		return NULL;
+	}
+	if (end->status != 0) { /* "cat: FILE: Permission denied" */
+		return colon ? colon + 1 + strspn(colon + 1, " ") : complaint;
+	}
+	if (end->bad_records) {
+		return "it is not plain text; save it as UTF-8";
+	}
+	return text[strspn(text, " \t\r\n")] ? NULL : "it is empty";
 }
 
 static enum outcome finish(struct query *query, const struct step_end *end, struct error *err)
@@ -292,17 +339,29 @@ static enum outcome finish(struct query *query, const struct step_end *end, stru
 	struct words lines = ((const struct balance_state *)query->state)->lines;
 	struct reading reading = {&query->snapshot->arena, &query->snapshot->balances,
 				  query->viewer->name};
+	const char *file = query->profile->balance.file;
+	const char *text = words_join(&query->scratch, lines, "\n");
+	const char *fault = file ? file_fault(end, text, &query->scratch) : NULL;
 	struct step_end named = *end;
 
-	named.program = text_or(query->profile->balance.url, end->program);
+	named.program = text_or(file, text_or(query->profile->balance.url, end->program));
 	enum outcome outcome = step_outcome(&query->scratch, &named, err);
-	const char *text = words_join(&query->scratch, lines, "\n");
 
+	if (fault) {
+		error_format(err, "cannot read the balances in %s: %s", file, fault);
+		return outcome == OUTCOME_COMPLETE ? OUTCOME_FAILED : outcome;
+	}
 	if (outcome != OUTCOME_COMPLETE) {
 		return outcome;
 	}
-	if (text[strspn(text, " \t")] == '{') {
-		return read_ondemand(&reading, text, err) ? OUTCOME_COMPLETE : OUTCOME_FAILED;
+	if (text[strspn(text, " \t\r\n")] == '{') {
+		struct error cause;
+
+		if (read_ondemand(&reading, text, &cause)) {
+			return OUTCOME_COMPLETE;
+		}
+		error_format(err, "%s: %s", named.program, cause.text);
+		return OUTCOME_FAILED;
 	}
 	/* A site's wrapper may print a greeting first. */
 	for (size_t i = 0; i < lines.count && !reading.out->count; i++) {
@@ -320,7 +379,10 @@ static enum outcome finish(struct query *query, const struct step_end *end, stru
 	}
 	settle(reading.out);
 	if (!reading.out->count) {
-		error_format(err, "%s printed no balance that berth can read", named.program);
+		error_format(
+			err,
+			"%s %s no balance in a form that berth knows; berth-site(5) lists them",
+			named.program, file ? "holds" : "printed");
 		return OUTCOME_FAILED;
 	}
 	return OUTCOME_COMPLETE;

@@ -61,6 +61,52 @@ static void a_tool_that_fails_gives_no_figure(void **state)
 	}
 }
 
+static void colours_and_odd_spaces_lose_no_member(void **state)
+{
+	static const char *const changes[] = {
+		"s/User bob/User\\xc2\\xa0bob/",
+		"s/ /\\xc2\\xa0/g",
+		"s/bob used/bob\\tused/",
+		"s/\\tUser bob.*/\\x1b[1;31m&\\x1b(B\\x1b[m\\x0f/",
+		"s/[0-9.]* kSU/\\x1b[32m&\\x1b[0m/",
+	};
+	const char *fake = fake_new();
+
+	for (size_t i = 0; i < COUNT_OF(changes); i++) {
+		test_shell("sed '%s' tests/fixtures/balances/sbalance-umd-allusers.txt >%s/%zu",
+			   changes[i], fake, i);
+		assert_string_equal(read_balances(fake, text("file: %s/%zu", fake, i)).out,
+				    "[\"cs100-class\",100000,9500,90500,\"alice\",4120.4,\"bob\","
+				    "3900,\"carol\",1479.6]");
+	}
+	test_shell("sed 's/3.9000 kSU/3 900 SU/' tests/fixtures/balances/sbalance-umd-allusers.txt "
+		   ">%s/odd",
+		   fake);
+	assert_contains(read_balances(fake, text("file: %s/odd", fake)).out, "\"bob\",null");
+}
+
+static void a_bad_file_is_named_with_the_cause(void **state)
+{
+	static const char *const faults[][2] = {
+		{"true", "0: No such file or directory"},
+		{"mkdir 1", "1: Is a directory"},
+		{"touch 2", "2: it is empty"},
+		{"echo Account: a | iconv -t UTF-16 >3", "3: it is not plain text"},
+		{"echo hello >4", "4 holds no balance"},
+		{"echo '{' >5", "5: line 1 of the balances is not valid JSON"},
+	};
+	const char *fake = fake_new();
+
+	for (size_t i = 0; i < COUNT_OF(faults); i++) {
+		fake_shell(fake, "%s", faults[i][0]);
+
+		struct ran ran = read_balances(fake, text("file: %s/home/%zu", fake, i));
+
+		assert_contains(ran.err, text("%s/home/%s", fake, faults[i][1]));
+		assert_int_equal(ran.status, 3);
+	}
+}
+
 static void warn_sets_the_exit_code(void **state)
 {
 	assert_int_equal(test_shell("berth --demo budget --warn 59").status, 0);
@@ -114,6 +160,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_tool_gives_its_figures),
 		cmocka_unit_test(a_tool_that_fails_gives_no_figure),
+		cmocka_unit_test(colours_and_odd_spaces_lose_no_member),
+		cmocka_unit_test(a_bad_file_is_named_with_the_cause),
 		cmocka_unit_test(warn_sets_the_exit_code),
 		cmocka_unit_test(csv_is_text_in_a_spreadsheet),
 		cmocka_unit_test(the_rest_is_priced_and_dated),
