@@ -22,7 +22,7 @@ static const struct option_spec options[] = {
 	{"follow", 'f', NULL, "keep printing until the job ends"},
 	{"stderr|errors", 'e', NULL, "its standard error"},
 	{"lines|tail", 'n', "N", "the last N lines; 1,000 by default"},
-	{"all", 'a', NULL, "all of it"},
+	{"all", 'a', NULL, "all of it; into a pipe or a file, byte for byte"},
 	{"grep|search", 0, "TEXT", "all the lines that have TEXT, in any case"},
 	{"path", 0, NULL, "only say where it is"},
 	{0},
@@ -32,6 +32,7 @@ struct reading {
 	struct invocation *call;
 	int64_t line_count; /* from the end; UNKNOWN for all */
 	json_t *lines;	    /* to add to, if JSON is wanted */
+	bool verbatim, ends_within_line;
 	struct log log;
 	struct log_scanner scanner;
 	struct buf shown;   /* of a line that is not whole yet */
@@ -74,6 +75,21 @@ static void show_line(struct reading *reading, bool whole)
 		putchar('\n');
 	} else {
 		buf_add(&reading->shown, line);
+	}
+}
+
+static void show_bytes(struct reading *reading, const char *bytes, size_t length)
+{
+	if (reading->verbatim) {
+		fwrite(bytes, 1, length, stdout);
+		reading->ends_within_line =
+			length ? bytes[length - 1] != '\n' : reading->ends_within_line;
+		return;
+	}
+	for (size_t i = 0; i < length; i++) {
+		if (log_scan(&reading->scanner, bytes[i])) {
+			show_line(reading, true);
+		}
 	}
 }
 
@@ -149,11 +165,8 @@ static bool print_rest(struct reading *reading)
 			start_over(reading);
 			continue;
 		}
-		for (size_t i = reading->overlap.length; i < log->piece.length; i++) {
-			if (log_scan(&reading->scanner, log->piece.data[i])) {
-				show_line(reading, true);
-			}
-		}
+		show_bytes(reading, buf_text(&log->piece) + reading->overlap.length,
+			   log->piece.length - reading->overlap.length);
 		size_t kept = (size_t)min64((int64_t)log->piece.length, OVERLAP_BYTES);
 
 		buf_clear(&reading->overlap);
@@ -256,17 +269,22 @@ static enum exit_code print_log(struct reading *reading, const struct job *job, 
 static enum exit_code print_logs(struct invocation *call, struct job_set jobs, int64_t line_count)
 {
 	json_t *logs = call->json ? json_array() : NULL;
+	bool verbatim = option(call, "all") && !option(call, "grep") && !isatty(STDOUT_FILENO);
 	enum exit_code code = EXIT_WELL;
 
 	for (size_t i = 0; i < jobs.count; i++) {
 		struct reading reading = {.call = call,
 					  .line_count = line_count,
-					  .lines = logs ? json_array() : NULL};
+					  .lines = logs ? json_array() : NULL,
+					  .verbatim = verbatim};
 
 		if (jobs.count > 1 && !logs && !option(call, "path")) {
 			say(stdout, TONE_STRONG, "==> %s <==", jobs.items[i]->id);
 		}
 		code = print_log(&reading, jobs.items[i], logs) ? EXIT_UNKNOWN : code;
+		if (reading.ends_within_line && i + 1 < jobs.count) { /* a heading follows */
+			putchar('\n');
+		}
 		json_decref(reading.lines);
 		log_close(&reading.log);
 		buf_fini(&reading.scanner.line);
@@ -319,7 +337,8 @@ const struct command logs_command = {
 	.operands = "JOB",
 	.summary = "print or follow a job's output",
 	.about = "Prints the end of a job's log, or of each task's. Progress bars show their last "
-		 "state, and other control sequences are dropped.",
+		 "state, and other control sequences are dropped. --all into a pipe or a file is "
+		 "an exact copy.",
 	.examples = "berth logs 4107 -f\tfollow it\n"
 		    "berth logs 4112_3 --stderr\tone task's errors\n"
 		    "berth logs 4112 --grep error\tsearch every task's log",

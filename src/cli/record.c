@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static bool reopen(struct invocation *call, const struct cluster_options *options,
@@ -87,7 +88,8 @@ static void report(struct invocation *call, const char *directory, struct words 
 				"the words that berth does not read are replaced. Job ids, times, "
 				"figures, and the names of the cluster and its nodes, queues, QOS "
 				"and reservations are not."
-			      : "It holds other people's user names, job names and paths. For one "
+			      : "Only you can read it: it holds your submit lines, and other "
+				"people's user names, job names and paths. For one "
 				"to share, add --anonymize.");
 	if (kept.count) {
 		say_wrapped(stdout, TONE_WARNING, 0,
@@ -113,6 +115,8 @@ static enum exit_code run(struct invocation *call)
 		complain("%s", cluster_absence(call->cluster));
 		return EXIT_UNKNOWN;
 	}
+	/* Submit lines can hold secrets, as in --export=TOKEN=... */
+	umask(077);
 	signals_catch();
 	bool ok = recording_prepare(directory, &err) &&
 		  (recorded ? cluster_anonymize(call->cluster, directory, &call->arena, &kept, &err)

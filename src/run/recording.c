@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { RECORDING_FORMAT = 1, MOST_TRANSCRIPT_BYTES = 1 << 30 };
 
@@ -134,7 +135,32 @@ bool recording_prepare(const char *directory, struct error *err)
 		empty = text_equal(entry->d_name, ".") || text_equal(entry->d_name, "..");
 	}
 	closedir(listing);
-	return empty || error_set(err, "%s is not empty; give a new directory", directory);
+	if (!empty) {
+		return error_set(err, "%s is not empty; give a new directory", directory);
+	}
+	return chmod(directory, 0700) == 0 ||
+	       error_set(err, "cannot make %s private: %s; give a new directory", directory,
+			 strerror(errno));
+}
+
+/* A default ACL outweighs the umask. */
+static bool make_files_private(const char *directory, struct error *err)
+{
+	DIR *listing = opendir(directory);
+	bool ok = listing != NULL;
+
+	for (const struct dirent *entry; ok && (entry = readdir(listing));) {
+		ok = entry->d_name[0] == '.' ||
+		     fchmodat(dirfd(listing), entry->d_name, 0600, 0) == 0;
+	}
+	if (!ok) {
+		error_format(err, "cannot make the files in %s private: %s", directory,
+			     strerror(errno));
+	}
+	if (listing) {
+		closedir(listing);
+	}
+	return ok;
 }
 
 int recording_create(const char *directory, const char *name)
@@ -142,7 +168,7 @@ int recording_create(const char *directory, const char *name)
 	struct buf path = {0};
 
 	buf_printf(&path, "%s/%s.txt", directory, name);
-	int fd = open(path.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	int fd = open(path.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 
 	buf_fini(&path);
 	return fd;
@@ -164,7 +190,8 @@ bool recording_finish(const struct recording *recording, struct error *err)
 		   document_list(&arena, recording->places));
 
 	bool ok = file_write(arena_printf(&arena, "%s/" INDEX_NAME, recording->directory),
-			     text.data, text.length, FILE_CREATE, err);
+			     text.data, text.length, FILE_CREATE, err) &&
+		  make_files_private(recording->directory, err);
 
 	buf_fini(&text);
 	arena_fini(&arena);

@@ -29,11 +29,11 @@ bool recording_has(const struct recording *recording, const char *name);
 bool recording_document(const struct recording *recording, const char *name, int64_t format,
 			struct document *doc, struct arena *arena, struct error *err);
 
-/* Makes DIRECTORY, which must be new or empty. */
+/* Makes DIRECTORY, which must be new or empty, and closes it to all but its owner. */
 bool recording_prepare(const char *directory, struct error *err);
 /* A new file for the transcript NAME, or -1 with errno set. */
 int recording_create(const char *directory, const char *name);
-/* Writes the index, which makes the recording whole. */
+/* Writes the index, which makes the recording whole, and leaves every file private. */
 bool recording_finish(const struct recording *recording, struct error *err);
 
 #endif
