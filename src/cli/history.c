@@ -6,7 +6,7 @@
 #include "cli/output.h"
 
 static const struct option_spec options[] = {
-	{"team", 0, NULL, "the jobs of everyone in your team"},
+	{"team", 0, NULL, "the jobs of your teams, or of the one named in place of JOB"},
 	{"since", 0, "WHEN", "only since a date, or a time ago as 2d"},
 	{"filter", 0, "TERMS", "as in the dashboard: 'state:failed name:train'"},
 	{0},
@@ -109,14 +109,30 @@ static bool read_since(struct invocation *call, int64_t *since_s)
 	return true;
 }
 
+/* After --team, it may be a team's name instead of a job's id. */
+static bool read_operand(struct invocation *call, struct job_choice *choice)
+{
+	const struct team_list *teams = &cluster_profile(call->cluster)->teams;
+	const char *operand = call->operands.count ? call->operands.items[0] : NULL;
+
+	if (!operand || choice->whose != WHOSE_TEAM || !teams->count || lookup_is_id(operand)) {
+		choice->id = operand;
+		return operands_are_ids(call);
+	}
+	choice->team = teams_find(teams, operand);
+	call->operands.count = 0;
+	return choice->team || name_exists(call, "team", operand, teams_names(teams, &call->arena));
+}
+
 static enum exit_code run(struct invocation *call)
 {
-	struct job_choice choice = {.whose = option(call, "team") ? WHOSE_TEAM : WHOSE_MINE,
-				    .ended = true,
-				    .filter = option(call, "filter"),
-				    .id = call->operands.count ? call->operands.items[0] : NULL};
+	struct job_choice choice = {
+		.whose = option(call, "team") ? WHOSE_TEAM : WHOSE_MINE,
+		.ended = true,
+		.filter = option(call, "filter"),
+	};
 
-	if (!operands_are_ids(call) || !read_since(call, &choice.since_s)) {
+	if (!read_operand(call, &choice) || !read_since(call, &choice.since_s)) {
 		return EXIT_USAGE;
 	}
 	call->optional = WANT(SOURCE_MY_JOBS) | WANT(SOURCE_LIMITS);
@@ -156,7 +172,8 @@ const struct command history_command = {
 		 "each used of what it asked for; ? was not measured, and ~ is an estimate.",
 	.examples = "berth history\tyour jobs\n"
 		    "berth history 4107\tall about one\n"
-		    "berth history --team\twhere the team's SUs went unused",
+		    "berth history --team\twhere the team's SUs went unused\n"
+		    "berth history --team red\tthe same, for one of several teams",
 	.most_operands = 1,
 	.options = options,
 	.run = run,

@@ -176,11 +176,8 @@ static struct team *choose(struct invocation *call, const struct team_list *team
 	struct team *team = call->operands.count ? teams_find(teams, call->operands.items[0])
 			    : teams->count == 1	 ? teams->items
 						 : NULL;
-	struct words names = {0};
+	struct words names = teams_names(teams, &call->arena);
 
-	for (size_t i = 0; i < teams->count; i++) {
-		words_add(&names, &call->arena, teams->items[i].name);
-	}
 	if (!teams->count) {
 		usage_error(call, "there is no team yet; say who is in it, with --members or "
 				  "--account");

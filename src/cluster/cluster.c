@@ -314,8 +314,8 @@ bool cluster_finish_recording(struct cluster *cluster, struct error *err)
 					 feed->name, strerror(feed->record_failure));
 		}
 	}
-	const char *team = team_write(&cluster->profile.team,
-				      text_or(cluster->profile.name, "site"), &cluster->arena);
+	const char *team = teams_write(&cluster->profile.teams,
+				       text_or(cluster->profile.name, "site"), &cluster->arena);
 
 	if (cluster->profile.minutes_per_su) {
 		team = arena_printf(&cluster->arena, "%ssu_minutes: %" PRId64 "\n", team,

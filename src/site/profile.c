@@ -14,9 +14,7 @@ static const struct scheduler {
 
 struct profile profile_empty(void)
 {
-	return (struct profile){.team = team_none(),
-				.teams.usual = team_none(),
-				.published.settings.published = true};
+	return (struct profile){.teams.usual = team_none(), .published.settings.published = true};
 }
 
 static const struct scheduler *find_scheduler(const char *name)
@@ -170,7 +168,6 @@ bool profile_add_layer(struct profile *profile, struct document *doc, const char
 	published_read(&profile->published, doc);
 	site_storage_read(&profile->storage, doc, user);
 	teams_read(&profile->teams, doc);
-	profile->team = profile->teams.count ? profile->teams.items[0] : team_none();
 	balance_source_read(&profile->balance, doc);
 	words_add(&profile->files, doc->arena, doc->name);
 	return !doc->failed;

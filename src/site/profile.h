@@ -24,7 +24,6 @@ struct profile {
 	struct published published;
 	struct site_storage storage;
 	struct team_list teams;
-	struct team team; /* the first of them */
 	struct balance_source balance;
 };
 

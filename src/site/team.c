@@ -76,6 +76,16 @@ struct team *teams_find(const struct team_list *teams, const char *name)
 	return NULL;
 }
 
+struct words teams_names(const struct team_list *teams, struct arena *arena)
+{
+	struct words names = {0};
+
+	for (size_t i = 0; i < teams->count; i++) {
+		words_add(&names, arena, teams->items[i].name);
+	}
+	return names;
+}
+
 struct team_list teams_of(const struct team_list *teams, const char *user, struct arena *arena)
 {
 	struct team_list own = {.usual = teams->usual};
@@ -300,12 +310,4 @@ const char *teams_write(const struct team_list *teams, const char *site, struct 
 		write_team(&out, &teams->items[i], teams->count > 1, arena);
 	}
 	return buf_finish(&out, arena);
-}
-
-const char *team_write(const struct team *team, const char *site, struct arena *arena)
-{
-	struct team copy = *team;
-
-	return teams_write(&(struct team_list){.items = &copy, .count = team_is_set(team)}, site,
-			   arena);
 }

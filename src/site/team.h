@@ -48,6 +48,7 @@ bool team_parse_budget(const char *text, int64_t *msu, struct error *err);
 
 /* In any case; NULL if there is none. */
 struct team *teams_find(const struct team_list *teams, const char *name);
+struct words teams_names(const struct team_list *teams, struct arena *arena);
 /* Those that include USER or, for someone who is in none, all of them. */
 struct team_list teams_of(const struct team_list *teams, const char *user, struct arena *arena);
 /* Whether any of them is added up from its jobs. */
@@ -69,6 +70,5 @@ void teams_read(struct team_list *teams, struct document *doc);
 void balance_source_read(struct balance_source *source, struct document *doc);
 /* A profile for the site SITE that holds TEAMS alone. */
 const char *teams_write(const struct team_list *teams, const char *site, struct arena *arena);
-const char *team_write(const struct team *team, const char *site, struct arena *arena);
 
 #endif

@@ -17,7 +17,8 @@ enum { NAME, ID, USER, ACCOUNT, QUEUE, QOS, STATE, START, ELAPSED, LIMIT, TRES, 
 struct past_state {
 	struct job_reading reading;
 	bool database_hides_jobs, saw_another_user;
-	struct words users_read; /* whose jobs an earlier stage has given */
+	struct words members; /* where two calls are needed, the first is for their jobs */
+	bool is_second_call;
 };
 
 static bool plan_privacy(struct query *query, struct step *step)
@@ -75,9 +76,11 @@ static bool plan_past(struct query *query, struct step *step)
 /* sacct joins --user and --accounts by "and", so teams of both kinds take a call each. */
 static bool plan_teams(struct query *query, struct step *step)
 {
+	struct past_state *state = query->state;
 	struct team_scope scope = teams_scope(&query->profile->teams, true, &query->scratch);
 	struct words all = {0};
 
+	state->members = scope.any_user && scope.any_account ? scope.users : all;
 	plan_sacct(query, step, scope.since_s,
 		   scope.any_user && !scope.any_account ? all : scope.users,
 		   scope.any_account ? all : scope.accounts);
@@ -89,9 +92,9 @@ static bool plan_team_accounts(struct query *query, struct step *step)
 	struct past_state *state = query->state;
 	struct team_scope scope = teams_scope(&query->profile->teams, true, &query->scratch);
 
-	state->users_read = scope.users;
+	state->is_second_call = true;
 	plan_sacct(query, step, scope.since_s, (struct words){0}, scope.accounts);
-	return scope.any_user && scope.any_account;
+	return state->members.count > 0;
 }
 
 /* A record in any other state, as RESIZING, is of a run that is over. */
@@ -119,8 +122,9 @@ static bool record_job(struct query *query, char *text)
 	if (!*fields[TRES] || !known(amount_parse(fields[START]))) { /* it never started */
 		return true;
 	}
-	if (words_contain_nocase(state->users_read, fields[USER])) {
-		return true;
+	if (state->members.count &&
+	    words_contain_nocase(state->members, fields[USER]) == state->is_second_call) {
+		return true; /* the other call counts it */
 	}
 	struct job job = {
 		.id = arena_strdup(arena, fields[ID]),

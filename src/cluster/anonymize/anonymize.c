@@ -64,8 +64,6 @@ static void rename_viewer(struct lexicon *lexicon, struct cluster *cluster)
 			arena_strdup(arena, lexicon_rename(lexicon, team->account, ROLE_GROUP));
 		team->members = rename_all(lexicon, team->members, arena);
 	}
-	cluster->profile.team =
-		cluster->profile.teams.count ? cluster->profile.teams.items[0] : team_none();
 }
 
 /* OUT stays empty where the recording has no such transcript. */
