@@ -93,7 +93,9 @@ static void each_team_has_its_own_sum(void **state)
 
 	const char *before = ask(together, "budget", "[.teams[].spent_su]");
 
-	fake_shell(together, "berth record plain; berth record --anonymize anonymous");
+	assert_string_equal(
+		fake_shell(together, "berth record plain; berth record --anonymize anonymous").err,
+		"");
 	assert_string_equal(ask(together, "--replay plain budget", "[.teams[].spent_su]"), before);
 	assert_string_equal(ask(together, "--replay anonymous budget", "[.teams[].spent_su]"),
 			    before);

@@ -4,6 +4,7 @@
 #include "adapter/slurm/slurm.h"
 #include "adapter/slurm/values.h"
 #include "base/date.h"
+#include "base/map.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -17,8 +18,7 @@ enum { NAME, ID, USER, ACCOUNT, QUEUE, QOS, STATE, START, ELAPSED, LIMIT, TRES, 
 struct past_state {
 	struct job_reading reading;
 	bool database_hides_jobs, saw_another_user;
-	struct words members; /* where two calls are needed, the first is for their jobs */
-	bool is_second_call;
+	struct map counted; /* the runs that an earlier call gave, by id and start */
 };
 
 static bool plan_privacy(struct query *query, struct step *step)
@@ -76,25 +76,36 @@ static bool plan_past(struct query *query, struct step *step)
 /* sacct joins --user and --accounts by "and", so teams of both kinds take a call each. */
 static bool plan_teams(struct query *query, struct step *step)
 {
-	struct past_state *state = query->state;
 	struct team_scope scope = teams_scope(&query->profile->teams, true, &query->scratch);
 	struct words all = {0};
 
-	state->members = scope.any_user && scope.any_account ? scope.users : all;
 	plan_sacct(query, step, scope.since_s,
 		   scope.any_user && !scope.any_account ? all : scope.users,
 		   scope.any_account ? all : scope.accounts);
 	return true;
 }
 
+/* A job that was requeued has a record for each run. */
+static struct label run_key(const struct job *job)
+{
+	return label_printf("%" PRId64 " %s", job->start_s, job->id);
+}
+
 static bool plan_team_accounts(struct query *query, struct step *step)
 {
+	const struct job_list *jobs = &query->snapshot->jobs;
 	struct past_state *state = query->state;
 	struct team_scope scope = teams_scope(&query->profile->teams, true, &query->scratch);
 
-	state->is_second_call = true;
+	if (!scope.any_user || !scope.any_account) {
+		return false;
+	}
+	for (size_t i = 0; i < jobs->count; i++) {
+		map_enter(&state->counted, &query->scratch, run_key(jobs->items[i]).text)->value =
+			state;
+	}
 	plan_sacct(query, step, scope.since_s, (struct words){0}, scope.accounts);
-	return state->members.count > 0;
+	return true;
 }
 
 /* A record in any other state, as RESIZING, is of a run that is over. */
@@ -122,10 +133,6 @@ static bool record_job(struct query *query, char *text)
 	if (!*fields[TRES] || !known(amount_parse(fields[START]))) { /* it never started */
 		return true;
 	}
-	if (state->members.count &&
-	    words_contain_nocase(state->members, fields[USER]) == state->is_second_call) {
-		return true; /* the other call counts it */
-	}
 	struct job job = {
 		.id = arena_strdup(arena, fields[ID]),
 		.tasks = 1,
@@ -142,6 +149,9 @@ static bool record_job(struct query *query, char *text)
 		.priority = UNKNOWN,
 		.billing = 0, /* a rate of 0 is left out of the list */
 	};
+	if (state->counted.count && map_find(&state->counted, run_key(&job).text)) {
+		return true;
+	}
 	job.node_count = slurm_read_job_tres(query, &job, fields[TRES]);
 	*ARENA_PUSH(arena, jobs->items, jobs->count) = arena_copy(arena, &job, sizeof job);
 	return true;
