@@ -6,7 +6,8 @@
 #include "cli/output.h"
 
 static const struct option_spec options[] = {
-	{"team", 0, NULL, "the jobs of your teams, or of the one named in place of JOB"},
+	{"team", 0, NULL, "the jobs of your teams"},
+	{"team-name", 0, "NAME", "the jobs of that team"},
 	{"since", 0, "WHEN", "only since a date, or a time ago as 2d"},
 	{"filter", 0, "TERMS", "as in the dashboard: 'state:failed name:train'"},
 	{0},
@@ -109,19 +110,18 @@ static bool read_since(struct invocation *call, int64_t *since_s)
 	return true;
 }
 
-/* After --team, it may be a team's name instead of a job's id. */
-static bool read_operand(struct invocation *call, struct job_choice *choice)
+static bool read_team(struct invocation *call, struct job_choice *choice)
 {
 	const struct team_list *teams = &cluster_profile(call->cluster)->teams;
-	const char *operand = call->operands.count ? call->operands.items[0] : NULL;
+	const char *name = option(call, "team-name");
 
-	if (!operand || choice->whose != WHOSE_TEAM || !teams->count || lookup_is_id(operand)) {
-		choice->id = operand;
-		return operands_are_ids(call);
+	if (!name) {
+		return true;
 	}
-	choice->team = teams_find(teams, operand);
-	call->operands.count = 0;
-	return choice->team || name_exists(call, "team", operand, teams_names(teams, &call->arena));
+	fetch(call, WANT(SOURCE_SETTINGS)); /* the cluster's name says which teams hold */
+	choice->whose = WHOSE_TEAM;
+	choice->team = teams_find(teams, name);
+	return choice->team || name_exists(call, "team", name, teams_names(teams, &call->arena));
 }
 
 static enum exit_code run(struct invocation *call)
@@ -130,9 +130,11 @@ static enum exit_code run(struct invocation *call)
 		.whose = option(call, "team") ? WHOSE_TEAM : WHOSE_MINE,
 		.ended = true,
 		.filter = option(call, "filter"),
+		.id = call->operands.count ? call->operands.items[0] : NULL,
 	};
 
-	if (!read_operand(call, &choice) || !read_since(call, &choice.since_s)) {
+	if (!operands_are_ids(call) || !read_team(call, &choice) ||
+	    !read_since(call, &choice.since_s)) {
 		return EXIT_USAGE;
 	}
 	call->optional = WANT(SOURCE_MY_JOBS) | WANT(SOURCE_LIMITS);
@@ -173,7 +175,7 @@ const struct command history_command = {
 	.examples = "berth history\tyour jobs\n"
 		    "berth history 4107\tall about one\n"
 		    "berth history --team\twhere the team's SUs went unused\n"
-		    "berth history --team red\tthe same, for one of several teams",
+		    "berth history --team-name red\tthe same, for one of several teams",
 	.most_operands = 1,
 	.options = options,
 	.run = run,

@@ -120,8 +120,8 @@ static void the_history_holds_only_the_teams_jobs(void **state)
 	assert_string_equal(ask(fake, "history --team", ".cost_su | round"), "336");
 	add_team(fake, "name: class, account: course");
 	assert_string_equal(ask(fake, "history --team", whose), "[[false,\"course\"]]");
-	assert_string_equal(ask(fake, "history --team bobs", whose), "[[true,\"climate\"]]");
-	assert_contains(fake_shell(fake, "berth history --team bbos").err, "no team 'bbos'");
+	assert_string_equal(ask(fake, "history --team-name bobs", whose), "[[true,\"climate\"]]");
+	assert_contains(fake_shell(fake, "berth history --team-name bbos").err, "no team 'bbos'");
 }
 
 static void a_file_of_the_first_release_opens_whole(void **state)
