@@ -2,15 +2,29 @@
 #include "storage/caches/journal.h"
 
 #include "base/file.h"
+#include "base/map.h"
 #include "base/text.h"
+#include "base/units.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define HEADING "berth caches journal 1"
+#define HEADING "berth caches journal 2"
+/* It has no records of modes or of hard links. */
+#define HEADING_1 "berth caches journal 1"
 
-enum { MADE = 'D', FROM = 'F', TO = 'T', NAME = 'N', MOST_BYTES = 1 << 30 };
+enum {
+	MADE = 'D',
+	FROM = 'F',
+	TO = 'T',
+	NAME = 'N',
+	MODE = 'M',
+	SHARED = 'S',
+	SHARED_UNKNOWN = 'U'
+};
+enum { MOST_BYTES = 1 << 30 };
 
 static const char *journal_path(struct arena *arena, const char *root)
 {
@@ -30,6 +44,12 @@ static bool take_record(struct journal *journal, struct arena *arena, const char
 		last->to = path;
 	} else if (*record == NAME && last && last->to) {
 		words_add(&last->names, arena, path);
+	} else if (*record == SHARED && last) {
+		words_add(&last->shared, arena, path);
+	} else if (*record == SHARED_UNKNOWN && last) {
+		last->shared_unknown = true;
+	} else if (*record == MODE && last) {
+		last->mode = (mode_t)strtoul(path, NULL, 8) & 0777;
 	} else {
 		return false;
 	}
@@ -54,11 +74,16 @@ bool journal_read(struct journal *journal, struct arena *arena, const char *root
 		buf_fini(&content);
 		return false;
 	}
-	bool ok = text_equal(buf_text(&content), HEADING) && !content.data[content.length - 1];
+	bool is_format_1 = text_equal(buf_text(&content), HEADING_1);
+	bool ok = (is_format_1 || text_equal(buf_text(&content), HEADING)) &&
+		  !content.data[content.length - 1];
 
 	for (size_t at = sizeof HEADING; ok && at < content.length;
 	     at += strlen(content.data + at) + 1) {
 		ok = take_record(journal, arena, content.data + at);
+	}
+	for (size_t i = 0; is_format_1 && i < journal->move_count; i++) {
+		journal->moves[i].shared_unknown = true;
 	}
 	buf_fini(&content);
 	return (ok && (!journal->move_count || journal->moves[journal->move_count - 1].to)) ||
@@ -72,23 +97,31 @@ static void add_record(struct buf *out, char letter, const char *path)
 	buf_append(out, path, strlen(path) + 1);
 }
 
+static void add_records(struct buf *out, char letter, struct words paths)
+{
+	for (size_t i = 0; i < paths.count; i++) {
+		add_record(out, letter, paths.items[i]);
+	}
+}
+
 bool journal_write(const struct journal *journal, struct arena *arena, const char *root,
 		   struct error *err)
 {
 	struct buf out = {0};
 
 	buf_append(&out, HEADING, sizeof HEADING);
-	for (size_t i = 0; i < journal->directories.count; i++) {
-		add_record(&out, MADE, journal->directories.items[i]);
-	}
+	add_records(&out, MADE, journal->directories);
 	for (size_t i = 0; i < journal->move_count; i++) {
 		const struct move *move = &journal->moves[i];
 
 		add_record(&out, FROM, move->from);
 		add_record(&out, TO, move->to);
-		for (size_t j = 0; j < move->names.count; j++) {
-			add_record(&out, NAME, move->names.items[j]);
+		add_record(&out, MODE, label_printf("%o", move->mode).text);
+		if (move->shared_unknown) {
+			add_record(&out, SHARED_UNKNOWN, "");
 		}
+		add_records(&out, NAME, move->names);
+		add_records(&out, SHARED, move->shared);
 	}
 	mode_t mask = umask(077);
 	bool ok = file_write(journal_path(arena, root), out.data, out.length, FILE_REPLACE, err);
@@ -96,6 +129,41 @@ bool journal_write(const struct journal *journal, struct arena *arena, const cha
 	umask(mask);
 	buf_fini(&out);
 	return ok;
+}
+
+bool journal_exists(struct arena *arena, const char *root)
+{
+	return file_exists(journal_path(arena, root));
+}
+
+/* Adds those of MORE that LIST lacks. */
+static void add_missing(struct words *list, struct words more, struct arena *arena)
+{
+	struct map listed = {0};
+
+	for (size_t i = 0; i < list->count; i++) {
+		map_enter(&listed, arena, list->items[i])->value = list;
+	}
+	for (size_t i = 0; i < more.count; i++) {
+		if (!map_find(&listed, more.items[i])) {
+			words_add(list, arena, more.items[i]);
+		}
+	}
+}
+
+void journal_add(struct journal *journal, struct arena *arena, const struct move *move)
+{
+	for (size_t i = 0; i < journal->move_count; i++) {
+		struct move *old = &journal->moves[i];
+
+		if (text_equal(old->from, move->from) && text_equal(old->to, move->to)) {
+			add_missing(&old->names, move->names, arena);
+			add_missing(&old->shared, move->shared, arena);
+			old->mode = old->mode ? old->mode : move->mode;
+			return;
+		}
+	}
+	*ARENA_PUSH(arena, journal->moves, journal->move_count) = *move;
 }
 
 void journal_remove(struct arena *arena, const char *root)

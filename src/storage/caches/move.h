@@ -6,11 +6,16 @@
 #include "base/words.h"
 
 #include <stdint.h>
+#include <sys/types.h>
 
 struct move {
 	const char *from, *to; /* directories */
 	struct words names;    /* of what is to go, under them; a directory before what it holds */
 	int64_t bytes, files;
+	mode_t mode; /* of FROM; 0 if it is not known */
+	/* The files that have a hard link outside FROM: "INODE NAME". */
+	struct words shared;
+	bool shared_unknown; /* a journal of format 1 does not say */
 };
 
 struct move_tally {
