@@ -6,6 +6,8 @@
 #include "run/signals.h"
 #include "storage/probe.h"
 
+#include <errno.h>
+#include <glob.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -57,6 +59,36 @@ static void add_row(struct cache_rows *rows, const struct survey *survey,
 	}
 }
 
+/* A part that a variable or a link sends to another place than CURRENT. */
+static void add_parts(struct cache_rows *rows, const struct survey *survey,
+		      const struct cache_kind *kind, const char *current)
+{
+	struct arena *arena = survey->arena;
+	struct words parts = words_split(arena, kind->parts, " "), paths = {0}, seen = {0};
+	struct cache_override override;
+
+	for (size_t i = 0; cache_override(kind, i, arena, &override); i++) {
+		const char *path = text_or(survey_berths_variable(survey, override.variable),
+					   survey_own_variable(survey, override.variable));
+
+		if (path && *override.part) {
+			words_add(&paths, arena, path);
+		}
+	}
+	for (size_t i = 0; i < parts.count; i++) {
+		words_add(&paths, arena, arena_printf(arena, "%s/%s", current, parts.items[i]));
+	}
+	for (size_t i = 0; i < paths.count; i++) {
+		const char *real = path_resolve(arena, paths.items[i]);
+
+		if (!path_within(real, path_resolve(arena, current)) &&
+		    !words_contain(seen, real)) {
+			words_add(&seen, arena, real);
+			add_row(rows, survey, kind, paths.items[i], true);
+		}
+	}
+}
+
 /* Where each tool writes now, and what it has left in its usual places. */
 static struct cache_rows measure(const struct survey *survey)
 {
@@ -69,6 +101,7 @@ static struct cache_rows measure(const struct survey *survey)
 		struct words found = survey_found(survey, kind);
 
 		add_row(&rows, survey, kind, current, true);
+		add_parts(&rows, survey, kind, current);
 		for (size_t i = 0; i < found.count; i++) {
 			if (!path_within(path_resolve(arena, found.items[i]),
 					 path_resolve(arena, current))) {
@@ -114,33 +147,77 @@ static json_t *row_json(const void *rows, size_t index)
 			 amount_json(row->files));
 }
 
+struct saving {
+	int64_t freed_bytes, shared_bytes;
+};
+
+/* What --move would take out of home. */
+static struct saving measure_saving(const struct survey *survey)
+{
+	struct saving saving = {0};
+
+	for (const struct cache_kind *kind = cache_kinds; kind < cache_kinds + CACHE_COUNT;
+	     kind++) {
+		struct cache_places places = survey_places(survey, kind);
+		const char *own = survey_own_choice(survey, kind);
+		bool is_left_alone = own && !survey_in_home(survey, own);
+
+		for (size_t i = 0; i < places.count && !is_left_alone; i++) {
+			struct arena arena = {0};
+			struct move move = {.from = path_resolve(&arena, places.items[i].path),
+					    .to = survey_current(survey, kind)};
+
+			if (survey_can_move(survey, move.from)) {
+				move_list(&move, &arena);
+			}
+			saving.freed_bytes += move.files ? move.bytes - move.shared_bytes : 0;
+			saving.shared_bytes += move.shared_bytes;
+			arena_fini(&arena);
+		}
+	}
+	return saving;
+}
+
+static void print_advice(struct saving saving, bool goes_home, struct arena *arena)
+{
+	if (saving.freed_bytes) {
+		say_wrapped(stdout, TONE_PLAIN, 0,
+			    arena_printf(
+				    arena,
+				    "Caches take %s of home%s. 'berth caches --apply --move' sends "
+				    "them to scratch.",
+				    format_bytes(saving.freed_bytes).text,
+				    saving.shared_bytes
+					    ? ", beside what they share with environments"
+					    : ""));
+	} else if (goes_home) {
+		say_wrapped(
+			stdout, TONE_PLAIN, 0,
+			"Moving the caches would free nothing. 'berth caches --apply' keeps new "
+			"downloads out of home.");
+	}
+}
+
 static enum exit_code show(struct invocation *call, const struct survey *survey)
 {
 	struct cache_rows rows = measure(survey);
-	int64_t movable_bytes = 0;
+	struct saving saving = measure_saving(survey);
 	bool all_known = true, goes_home = false;
 
 	for (const struct cache_row *row = rows.items; row < rows.items + rows.count; row++) {
-		if (row->in_home && !row->kind->stays) {
-			movable_bytes += max64(row->bytes, 0);
-			goes_home = goes_home || row->in_use;
-		}
+		goes_home = goes_home || (row->in_home && row->in_use && !row->kind->stays);
 		all_known = all_known && known(row->bytes);
 	}
-	tally_keep(call->cluster, TALLY_CACHES, movable_bytes, UNKNOWN);
+	tally_keep(call->cluster, TALLY_CACHES, saving.freed_bytes, UNKNOWN);
 	if (call->json) {
 		report_begin(call);
 		report_list("caches", true, rows.count, row_json, rows.items);
+		report_member("movable_bytes",
+			      amount_json(all_known ? saving.freed_bytes : UNKNOWN));
 		report_end();
 	} else {
 		print_table(&(struct table){columns, COLUMN_COUNT, rows.count, fill, rows.items});
-		if (goes_home) {
-			say_wrapped(stdout, TONE_PLAIN, 0,
-				    arena_printf(&call->arena,
-						 "Caches take %s of home. 'berth caches --apply "
-						 "--move' sends them to scratch.",
-						 format_bytes(movable_bytes).text));
-		}
+		print_advice(saving, goes_home, &call->arena);
 	}
 	if (!all_known) {
 		complain("some of the caches could not be read");
@@ -148,15 +225,45 @@ static enum exit_code show(struct invocation *call, const struct survey *survey)
 	return all_known ? EXIT_WELL : EXIT_UNKNOWN;
 }
 
+/* A user with several projects may have a scratch for each, as ~/scratch.NAME. */
+static void mention_others(struct words patterns, const char *chosen, struct arena *arena)
+{
+	struct words others = {0};
+
+	for (size_t i = 0; i < patterns.count; i++) {
+		glob_t found;
+
+		if (glob(patterns.items[i], GLOB_ONLYDIR, NULL, &found) != 0) {
+			continue;
+		}
+		for (size_t j = 0; j < found.gl_pathc; j++) {
+			const char *path = arena_strdup(arena, found.gl_pathv[j]);
+
+			if (!text_equal(path_resolve(arena, path), path_resolve(arena, chosen))) {
+				words_add_unique(&others, arena, cache_path_shown(arena, path));
+			}
+		}
+		globfree(&found);
+	}
+	if (others.count) {
+		complain("going by %s; --to chooses another scratch, such as %s",
+			 cache_path_shown(arena, chosen), words_phrase(arena, others, "or"));
+	}
+}
+
 /* In full, and without a last slash. NULL if there is no scratch. */
 static const char *choose_root(struct invocation *call, const struct survey *survey)
 {
 	const struct site_storage *storage = &cluster_profile(call->cluster)->storage;
 	const struct site_place *scratch = site_storage_find(storage, PLACE_SCRATCH);
-	const char *root = text_or(option(call, "to"), text_or(survey->root, storage->caches));
+	const char *root = text_or(option(call, "to"), survey->root);
 
+	root = text_or(root, text_or(survey_linked_root(survey), storage->caches));
 	if (!root && scratch) {
 		root = probe_find(&call->arena, scratch->paths);
+		if (root && option(call, "apply")) {
+			mention_others(scratch->paths, root, &call->arena);
+		}
 	}
 	if (!root) {
 		return NULL;
@@ -175,6 +282,13 @@ static enum exit_code print_exports(struct invocation *call, const struct survey
 	if (survey_in_home(survey, root)) {
 		complain("%s is really inside your home directory; name your scratch with --to",
 			 root);
+		return EXIT_USAGE;
+	}
+	const char *rest, *nearest = path_resolve_start(&call->arena, root, &rest);
+
+	if (access(text_or(nearest, "/"), W_OK | X_OK) != 0) {
+		complain("cannot write in %s: %s; name your scratch with --to",
+			 text_or(nearest, "/"), strerror(errno));
 		return EXIT_USAGE;
 	}
 	const char *exports = caches_exports(&call->arena, root);

@@ -51,6 +51,50 @@ static void describe_dotfile(struct words *steps, struct arena *arena, const str
 	*last_added = added;
 }
 
+static const char *describe_move(const struct move *move, bool undoing, struct arena *arena)
+{
+	const char *from = cache_path_shown(arena, move->from),
+		   *to = cache_path_shown(arena, move->to);
+	struct buf text = {0};
+
+	if (!move->files) {
+		return undoing ? NULL : arena_printf(arena, "Make %s a link to %s.", from, to);
+	}
+	buf_printf(&text, "Move %s in %s from %s to %s%s.", format_bytes(move->bytes).text,
+		   format_counted(move->files, "file").text, from, to,
+		   undoing ? "" : ", and leave a link");
+	if (move->shared_bytes) {
+		buf_printf(&text,
+			   undoing ? " That takes %s: the rest is in home already."
+				   : " That frees %s: the rest has hard links elsewhere, as in "
+				     "environments.",
+			   format_bytes(move->bytes - move->shared_bytes).text);
+	}
+	return buf_finish(&text, arena);
+}
+
+static void describe_moves(struct words *steps, const struct cache_plan *plan)
+{
+	struct arena *arena = plan->survey->arena;
+
+	for (size_t i = 0; i < plan->merge_count; i++) {
+		words_add(steps, arena, describe_move(&plan->merges[i], false, arena));
+	}
+	for (size_t i = 0; i < plan->move_count; i++) {
+		const char *step = describe_move(&plan->moves[i], plan->undoing, arena);
+
+		if (step) {
+			words_add(steps, arena, step);
+		}
+	}
+	for (size_t i = 0; i < plan->link_count; i++) {
+		words_add(steps, arena,
+			  arena_printf(arena, "Leave %s where it is, with a link to it at %s.",
+				       cache_path_shown(arena, plan->links[i].target),
+				       cache_path_shown(arena, plan->links[i].path)));
+	}
+}
+
 static struct words describe(const struct cache_plan *plan)
 {
 	struct arena *arena = plan->survey->arena;
@@ -67,16 +111,7 @@ static struct words describe(const struct cache_plan *plan)
 						 cache_path_shown(arena, plan->root),
 						 words_phrase(arena, names, "and")));
 	}
-	for (const struct move *move = plan->moves; move < plan->moves + plan->move_count; move++) {
-		if (move->files) {
-			words_add(&steps, arena,
-				  arena_printf(arena, "Move %s in %s from %s to %s.",
-					       format_bytes(move->bytes).text,
-					       format_counted(move->files, "file").text,
-					       cache_path_shown(arena, move->from),
-					       cache_path_shown(arena, move->to)));
-		}
-	}
+	describe_moves(&steps, plan);
 	for (enum dotfile_id id = 0; id < DOT_COUNT; id++) {
 		if (plan_changes(&plan->survey->dotfiles[id])) {
 			describe_dotfile(&steps, arena, &plan->survey->dotfiles[id], &last_added);
@@ -109,16 +144,37 @@ static void leave_contents(struct cache_plan *plan)
 	int64_t bytes = 0;
 
 	for (size_t i = 0; i < plan->move_count; i++) {
-		bytes += plan->moves[i].bytes;
+		bytes += plan->moves[i].files ? plan->moves[i].bytes : 0;
 	}
-	if (plan->move_count) {
-		words_add(&plan->notes, plan->survey->arena,
-			  arena_printf(
-				  plan->survey->arena,
-				  "The %s in the caches now stays in home; --move takes it along.",
-				  format_bytes(bytes).text));
+	if (bytes) {
+		plan_add_note(plan,
+			      "The %s in the caches now stays in home; --move takes it along.",
+			      format_bytes(bytes).text);
 	}
 	plan->move_count = 0;
+}
+
+static void note_consequences(struct cache_plan *plan)
+{
+	if (plan_is_empty(plan) || !plan->root) {
+		return;
+	}
+	const char *root = cache_path_shown(plan->survey->arena, plan->root);
+
+	if (plan->undoing) {
+		plan_add_note(
+			plan,
+			"Jobs that you have sent since --apply, and shells that are open, still "
+			"look in %s: let those jobs end first.",
+			root);
+	} else {
+		plan_add_note(
+			plan,
+			"Files in %s may be purged: most sites remove old files from scratch, "
+			"and back none up. A cache is then fetched again, but a conda "
+			"environment made there must be made again.",
+			root);
+	}
 }
 
 static void show_move(const struct move_tally *tally)
@@ -126,22 +182,26 @@ static void show_move(const struct move_tally *tally)
 	show_progress(label_printf("Moving: %s", format_bytes(tally->moved_bytes).text).text);
 }
 
-static void explain_failure(struct invocation *call, const struct cache_plan *plan, const char *why)
+static void explain_failure(struct invocation *call, const struct cache_plan *plan,
+			    const struct move_tally *tally, const char *why)
 {
 	complain("%s", why);
+	if (!plan->undoing && tally->moved) {
+		complain("what was moved is still found at its old place, through a link");
+	}
 	if (plan->undoing && plan->root) {
-		complain("nothing is lost; when that is mended, 'berth caches --undo --to %s' does "
+		complain("nothing is lost; when that is fixed, 'berth caches --undo --to %s' does "
 			 "the rest",
 			 plan->root);
 	} else {
-		complain("nothing is lost; when that is mended, run this again%s",
+		complain("nothing is lost; when that is fixed, run this again%s",
 			 option(call, "move") || plan->undoing
 				 ? ""
 				 : "; --move makes room in a full home");
 	}
 }
 
-static enum exit_code carry_out(struct invocation *call, const struct cache_plan *plan,
+static enum exit_code carry_out(struct invocation *call, struct cache_plan *plan,
 				struct move_tally *tally)
 {
 	struct error err;
@@ -153,7 +213,7 @@ static enum exit_code carry_out(struct invocation *call, const struct cache_plan
 		tally_keep(call->cluster, TALLY_CACHES, UNKNOWN, UNKNOWN);
 	}
 	if (!ok) {
-		explain_failure(call, plan, err.text);
+		explain_failure(call, plan, tally, err.text);
 		return EXIT_BAD_NEWS;
 	}
 	if (tally->left) {
@@ -186,6 +246,8 @@ enum exit_code run_cache_change(struct invocation *call, struct survey *survey, 
 	if (!undoing && !option(call, "move")) {
 		leave_contents(&plan);
 	}
+	note_consequences(&plan);
+
 	struct words steps = describe(&plan);
 
 	preview(call, &plan, steps);

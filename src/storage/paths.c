@@ -2,9 +2,11 @@
 
 #include "base/text.h"
 
+#include <dirent.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 const char *path_within(const char *path, const char *directory)
 {
@@ -46,4 +48,37 @@ const char *path_resolve(struct arena *arena, const char *path)
 	const char *rest, *start = path_resolve_start(arena, path, &rest);
 
 	return arena_printf(arena, "%s%s", start, rest);
+}
+
+const char *path_resolve_parent(struct arena *arena, const char *path)
+{
+	const char *name = strrchr(path, '/');
+
+	return arena_printf(arena, "%s%s",
+			    path_resolve(arena, arena_strndup(arena, path, (size_t)(name - path))),
+			    name);
+}
+
+struct words path_list(struct arena *arena, const char *directory)
+{
+	DIR *listing = opendir(directory);
+	struct words names = {0};
+
+	for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+		if (entry->d_name[0] != '.') {
+			words_add(&names, arena, arena_strdup(arena, entry->d_name));
+		}
+	}
+	if (listing) {
+		closedir(listing);
+	}
+	words_sort(names);
+	return names;
+}
+
+bool path_is_directory(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }

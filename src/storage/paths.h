@@ -2,7 +2,7 @@
 #ifndef BERTH_STORAGE_PATHS_H
 #define BERTH_STORAGE_PATHS_H
 
-#include "base/arena.h"
+#include "base/words.h"
 
 /* What follows DIRECTORY in PATH, as "" or "/a/b"; NULL if PATH is not in it, or either is NULL. */
 const char *path_within(const char *path, const char *directory);
@@ -12,5 +12,10 @@ const char *path_trim(struct arena *arena, const char *path);
 const char *path_resolve_start(struct arena *arena, const char *path, const char **rest);
 /* PATH with its links followed, as far as it exists. */
 const char *path_resolve(struct arena *arena, const char *path);
+/* The same for a PATH with a slash in it, but its last name is not followed. */
+const char *path_resolve_parent(struct arena *arena, const char *path);
+/* The names in DIRECTORY that do not start with a dot, sorted. */
+struct words path_list(struct arena *arena, const char *directory);
+bool path_is_directory(const char *path);
 
 #endif

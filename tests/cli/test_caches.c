@@ -1,5 +1,5 @@
 /* berth caches, on real filesystems that are small enough to fill. */
-#include "tests/support/test.h"
+#include "tests/support/small_disks.h"
 
 #define USED_HOME \
 	"put .cache/huggingface/hub/models--a/blobs/1 600; put .cache/pip/http/a 200;" \
@@ -9,37 +9,18 @@
 	"echo secret >.cache/huggingface/token;" \
 	"printf 'case $- in *i*) ;; *) return ;; esac\\nalias l=ls' >.bashrc;" \
 	"printf '# mine\\nchannels:\\n- conda-forge\\n' >.condarc;"
-#define APPLY "berth caches --apply --move --yes"
-#define UNDO "berth caches --undo --yes"
-
-/* SCRIPT must succeed in every command. */
-static struct ran on_small_disks(const char *script)
-{
-	if (test_shell("unshare --map-root-user --mount true").status != 0) {
-		skip();
-	}
-	struct ran ran =
-		test_shell("tests/support/small-disks %s %s", test_directory(), test_quote(script));
-
-	if (ran.status != 0) {
-		test_fail("%s%s", ran.out, ran.err);
-	}
-	return ran;
-}
 
 static void a_full_home_is_relieved_and_put_back(void **state)
 {
 	on_small_disks(
 		USED_HOME
 		"fill .; before=$(contents .); " APPLY ";"
-		"for name in HF_HOME TRANSFORMERS_CACHE HF_DATASETS_CACHE; do"
-		"  [[ $(in_new_shell \\$$name) == ~/scratch/hf_cache ]]; done;"
+		"[[ $(in_new_shell '$HF_HOME$TRANSFORMERS_CACHE') == ~/scratch/hf_cache ]];"
 		"for name in DS_ACCELERATOR_CACHE DEEPSPEED_CACHE TORCH_EXTENSIONS_DIR; do"
 		"  [[ $(in_new_shell \\$$name) == ~/scratch/deepspeed_cache ]]; done;"
 		"[[ $(bash -c '. .bashrc; cat $HF_TOKEN_PATH') == secret ]];"
-		"[[ ! -e scratch/hf_cache/token && ! -e .cache/pip/http && -e .conda/envs/e/f ]];"
-		"[[ -s scratch/hf_cache/hub/models--a/link && -s scratch/hf_cache/models--a/link "
-		"]];"
+		"[[ ! -e scratch/hf_cache/token && -L .cache/pip && -e .conda/envs/e/f ]];"
+		"[[ -s scratch/hf_cache/hub/models--a/link ]];"
 		"[[ -s scratch/apptainer_cache/cache/blob && -s .bashrc.berth-backup ]];"
 		"[[ scratch/conda_pkgs/numpy/x.so -ef scratch/conda_pkgs/numpy/y.so ]];"
 		"if command -v micromamba; then"
@@ -57,7 +38,10 @@ static void without_a_yes_it_only_shows(void **state)
 						  "[[ -z $(ls -A scratch/) ]]; berth caches");
 
 	assert_contains(ran.out, "export HF_HOME=\"$HOME\"/scratch/hf_cache");
-	assert_contains(ran.out, "Move 200K in 1 file from ~/.cache/pip to ~/scratch/pip_cache.");
+	assert_contains(
+		ran.out,
+		"Move 200K in 1 file from ~/.cache/pip to ~/scratch/pip_cache, and leave a link.");
+	assert_contains(ran.out, "Files in ~/scratch may be purged");
 	assert_contains(ran.out, "604K      6  in home  ~/.cache/huggingface");
 	assert_contains(ran.err, "--yes");
 }
@@ -84,10 +68,11 @@ static void a_kill_part_way_loses_nothing(void **state)
 	on_small_disks(
 		USED_HOME
 		"before=$(contents .); killed() { (ulimit -c 0 -f 400; $1) || (($? > 128)); };"
-		"killed '" APPLY "'; [[ -e scratch/hf_cache/.berth-part ]];" UNDO ";"
+		"killed '" APPLY "'; [[ -e scratch/hf_cache/hub/.berth-part ]];" UNDO ";"
 		"[[ $(contents .) == \"$before\" ]];"
-		"killed '" APPLY "';" APPLY "; [[ ! -e .cache/huggingface/hub ]];"
-		"killed '" UNDO "'; [[ -e .cache/huggingface/.berth-part ]];" UNDO ";"
+		"killed '" APPLY "';" APPLY "; [[ -L .cache/huggingface/hub ]];"
+		"killed '" UNDO "'; [[ -e .cache/huggingface/hub.berth-old/.berth-part ]];"
+		"[[ -s .cache/huggingface/hub/models--a/link ]];" UNDO ";"
 		"[[ $(contents .) == \"$before\" && -z $(ls -A scratch/) ]]");
 }
 

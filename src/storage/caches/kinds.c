@@ -5,23 +5,31 @@
 #include "storage/paths.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /*
- * transformers 5 no longer reads TRANSFORMERS_CACHE, and DeepSpeed reads neither variable that is
- * named after it: it builds where torch's extensions go. Sites ask for them, and they do no harm.
+ * transformers 4 takes TRANSFORMERS_CACHE in place of HF_HOME/hub (utils/hub.py), where
+ * huggingface_hub puts models; so that variable is left unset, or names hub/. DeepSpeed reads
+ * neither variable that is named after it, but sites ask for them, and they do no harm.
  */
 const struct cache_kind cache_kinds[CACHE_COUNT] = {
 	[CACHE_CONDA] =
 		{"conda", "conda_pkgs",
 		 ".conda/pkgs miniconda3/pkgs anaconda3/pkgs miniforge3/pkgs mambaforge/pkgs "
 		 "micromamba/pkgs .mamba/pkgs .local/share/mamba/pkgs",
-		 "CONDA_PKGS_DIRS", .conda_key = "pkgs_dirs"},
+		 "CONDA_PKGS_DIRS", .conda_key = "pkgs_dirs", .package_depth = 1},
 	[CACHE_CONDA_ENVS] = {"conda-envs", "conda_envs",
 			      ".conda/envs miniconda3/envs anaconda3/envs miniforge3/envs "
 			      "mambaforge/envs micromamba/envs .local/share/mamba/envs",
+			      .overrides = "CONDA_ENVS_PATH= CONDA_ENVS_DIRS=",
 			      .conda_key = "envs_dirs", .stays = true},
-	[CACHE_HUGGING_FACE] = {"huggingface", "hf_cache", ".cache/huggingface",
-				.variables = "HF_HOME TRANSFORMERS_CACHE HF_DATASETS_CACHE"},
+	[CACHE_HUGGING_FACE] =
+		{"huggingface", "hf_cache", ".cache/huggingface", .variables = "HF_HOME",
+		 .overrides = "HF_HUB_CACHE=/hub HUGGINGFACE_HUB_CACHE=/hub "
+			      "TRANSFORMERS_CACHE=/hub HF_DATASETS_CACHE=/datasets "
+			      "HF_XET_CACHE=/xet HF_ASSETS_CACHE=/assets HF_MODULES_CACHE=/modules",
+		 .parts =
+			 "hub datasets xet assets modules metrics evaluate transformers diffusers"},
 	[CACHE_DEEPSPEED] = {"deepspeed", "deepspeed_cache", ".cache/torch_extensions",
 			     .variables =
 				     "TORCH_EXTENSIONS_DIR DS_ACCELERATOR_CACHE DEEPSPEED_CACHE"},
@@ -29,7 +37,8 @@ const struct cache_kind cache_kinds[CACHE_COUNT] = {
 	[CACHE_TRITON] = {"triton", "triton_cache", ".triton/cache",
 			  .variables = "TRITON_CACHE_DIR"},
 	[CACHE_PIP] = {"pip", "pip_cache", ".cache/pip", .variables = "PIP_CACHE_DIR"},
-	[CACHE_UV] = {"uv", "uv_cache", ".cache/uv", .variables = "UV_CACHE_DIR"},
+	[CACHE_UV] = {"uv", "uv_cache", ".cache/uv", .variables = "UV_CACHE_DIR",
+		      .package_depth = 2},
 	[CACHE_APPTAINER] = {"apptainer", "apptainer_cache", ".apptainer/cache .singularity/cache",
 			     .variables = "APPTAINER_CACHEDIR SINGULARITY_CACHEDIR",
 			     .inner = "/cache"},
@@ -54,6 +63,17 @@ struct words cache_usual_paths(const struct cache_kind *kind, struct arena *aren
 				: arena_printf(arena, "%s/%s", cache_home(arena), paths.items[i]);
 	}
 	return paths;
+}
+
+bool cache_override(const struct cache_kind *kind, size_t index, struct arena *arena,
+		    struct cache_override *out)
+{
+	struct words overrides = words_split(arena, kind->overrides, " ");
+	char *part = index < overrides.count ? arena_strdup(arena, overrides.items[index]) : NULL;
+
+	out->variable = strsep(&part, "=");
+	out->part = part;
+	return part != NULL;
 }
 
 const char *cache_variable(const struct cache_kind *kind, struct arena *arena)

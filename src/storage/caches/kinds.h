@@ -22,9 +22,13 @@ struct cache_kind {
 	const char *directory; /* its name on scratch */
 	const char *usual;     /* where it is by default, under home; blank-separated */
 	const char *variables; /* that name the directory; the tool obeys the first */
+	/* Those that outweigh it where they are set, as "NAME=" or, for a part, "NAME=/part". */
+	const char *overrides;
+	const char *parts;     /* if not NULL, only these directories in it are caches */
 	const char *conda_key; /* the list in .condarc that is set instead, or NULL */
 	const char *inner;     /* the tool keeps things in this part of the directory, or NULL */
-	bool stays;	       /* what is there holds its own path, and cannot be moved */
+	int package_depth; /* if environments link into it, how deep each package lies; else 0 */
+	bool stays;	   /* what is there holds its own path, and cannot be moved */
 };
 
 extern const struct cache_kind cache_kinds[CACHE_COUNT];
@@ -33,6 +37,13 @@ extern const struct cache_kind cache_kinds[CACHE_COUNT];
 #define TOKEN_VARIABLE "HF_TOKEN_PATH"
 #define TOKEN_FILES "token stored_tokens"
 
+struct cache_override {
+	const char *variable, *part; /* PART is "" or starts with a slash */
+};
+
+/* Sets *OUT to the override of KIND at INDEX; false past the last. */
+bool cache_override(const struct cache_kind *kind, size_t index, struct arena *arena,
+		    struct cache_override *out);
 /* KIND's usual places, in full, whether or not they exist. */
 struct words cache_usual_paths(const struct cache_kind *kind, struct arena *arena);
 /* The name of the variable that the tool obeys, or NULL. */

@@ -1,315 +1,339 @@
 #include "storage/caches/move.h"
 
 #include "base/file.h"
-#include "base/map.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "storage/caches/copy.h"
+#include "storage/caches/links.h"
 #include "storage/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
-#include <limits.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-/* A copy has this name, at the top of where it is going, until it is whole. */
-#define PART ".berth-part"
-
-enum { CHUNK_BYTES = 1 << 20 };
-
-enum fate { GONE, LEFT, ALREADY_THERE, COPIED };
-
-struct item {
-	const char *from, *to;
-	struct stat status; /* of FROM, when it was copied */
-	enum fate fate;
-};
 
 struct mover {
 	const struct move *move;
-	struct arena arena;
-	struct map copies; /* of files with several names, by inode */
-	const char *part;
-	char *chunks[2];
+	struct move_tally *tally;
+	struct copy copy;
+	struct map items;   /* by name */
+	struct map staying; /* the names that cannot give way to a link; "" is FROM itself */
+	bool has_removed;
 };
 
-void move_list(struct move *move, struct arena *arena, struct words except)
+static FTS *open_tree(struct arena *arena, const char *path)
 {
-	FTS *tree = fts_open((char *[]){arena_strdup(arena, move->from), NULL},
-			     FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
+	return fts_open((char *[]){arena_strdup(arena, path), NULL},
+			FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
+}
 
-	for (const FTSENT *entry; tree && (entry = fts_read(tree));) {
-		const char *name = entry->fts_path + strlen(move->from) + (entry->fts_level > 0);
-		int info = entry->fts_info;
-
-		if (*name && !words_contain(except, name) && !text_equal(name, PART) &&
-		    (info == FTS_D || info == FTS_F || info == FTS_SL || info == FTS_SLNONE)) {
-			words_add(&move->names, arena, arena_strdup(arena, name));
-		}
-	}
+static void close_tree(FTS *tree)
+{
 	if (tree) {
 		fts_close(tree);
 	}
+}
+
+/* What follows TOP in ENTRY's path; "" for TOP itself. */
+static const char *name_under(const FTSENT *entry, const char *top)
+{
+	return entry->fts_path + strlen(top) + (entry->fts_level > 0);
+}
+
+static const char *join(struct arena *arena, const char *directory, const char *name)
+{
+	return arena_printf(arena, "%s%s%s", directory, *directory && *name ? "/" : "", name);
+}
+
+/* Whether ENTRY, at NAME, is a link that an earlier move has left. */
+static bool was_moved(const struct move *move, const FTSENT *entry, const char *name,
+		      struct arena *arena)
+{
+	return entry->fts_info == FTS_SL &&
+	       link_leads_to(entry->fts_path, join(arena, move->to, name));
+}
+
+void move_list(struct move *move, struct arena *arena)
+{
+	FTS *tree = open_tree(arena, move->from);
+	struct stat status;
+
+	move->names = (struct words){0};
+	move->mode = stat(move->from, &status) == 0 ? status.st_mode & 0777 : 0;
+	for (const FTSENT *entry; tree && (entry = fts_read(tree));) {
+		const char *name = name_under(entry, move->from);
+		int info = entry->fts_info;
+
+		if (*name && !text_equal(name, COPY_PART) && !was_moved(move, entry, name, arena) &&
+		    (info == FTS_D || info == FTS_F || info == FTS_SL)) {
+			words_add(&move->names, arena, arena_strdup(arena, name));
+		}
+	}
+	close_tree(tree);
 	move_measure(move, arena);
+}
+
+/* A file with several names. */
+struct inode {
+	const char *record; /* for the move's list of those that are shared */
+	int64_t bytes, names_unseen;
+};
+
+/* False if the file has been met under another name. */
+static bool enter_inode(struct map *inodes, const char *name, const struct stat *status,
+			struct arena *arena)
+{
+	struct label number = label_printf("%ju", (uintmax_t)status->st_ino);
+	struct map_entry *entry = map_enter(inodes, arena, number.text);
+	bool is_new = !entry->value;
+
+	if (is_new) {
+		struct inode inode = {arena_printf(arena, "%s %s", number.text, name),
+				      (int64_t)status->st_blocks * 512, (int64_t)status->st_nlink};
+
+		entry->value = arena_copy(arena, &inode, sizeof inode);
+	}
+	((struct inode *)entry->value)->names_unseen--;
+	return is_new;
 }
 
 void move_measure(struct move *move, struct arena *arena)
 {
 	int directory = open(move->from, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	struct words present = {0};
+	struct map inodes = {0};
 	struct stat status;
 
-	move->bytes = move->files = 0;
+	move->bytes = move->files = move->shared_bytes = 0;
+	move->shared = (struct words){0};
 	for (size_t i = 0; directory >= 0 && i < move->names.count; i++) {
-		if (fstatat(directory, move->names.items[i], &status, AT_SYMLINK_NOFOLLOW) == 0) {
-			words_add(&present, arena, move->names.items[i]);
+		const char *name = move->names.items[i];
+
+		if (fstatat(directory, name, &status, AT_SYMLINK_NOFOLLOW) != 0) {
+			continue;
+		}
+		words_add(&present, arena, name);
+		move->files += !S_ISDIR(status.st_mode);
+		if (!S_ISREG(status.st_mode) || status.st_nlink == 1 ||
+		    enter_inode(&inodes, name, &status, arena)) {
 			move->bytes += (int64_t)status.st_blocks * 512;
-			move->files += !S_ISDIR(status.st_mode);
 		}
 	}
 	if (directory >= 0) {
 		close(directory);
 	}
 	move->names = present;
-}
+	for (size_t i = 0; i < inodes.capacity; i++) {
+		const struct inode *inode = inodes.entries[i].value;
 
-static bool same_content(const struct mover *mover, const struct item *item)
-{
-	FILE *files[] = {fopen(item->from, "re"), fopen(item->to, "re")};
-	bool same = files[0] && files[1];
-
-	for (size_t got = 1; same && got;) {
-		got = fread(mover->chunks[0], 1, CHUNK_BYTES, files[0]);
-		same = fread(mover->chunks[1], 1, CHUNK_BYTES, files[1]) == got &&
-		       memcmp(mover->chunks[0], mover->chunks[1], got) == 0 && !ferror(files[0]) &&
-		       !ferror(files[1]);
-	}
-	for (size_t i = 0; i < COUNT_OF(files); i++) {
-		if (files[i]) {
-			fclose(files[i]);
-		}
-	}
-	return same;
-}
-
-/* A run of zeros becomes a hole, so that a sparse file stays small. */
-static bool copy_bytes(const struct mover *mover, int in, int out)
-{
-	char *chunk = mover->chunks[0];
-	off_t length = 0;
-	ssize_t got;
-
-	while ((got = read(in, chunk, CHUNK_BYTES)) > 0) {
-		bool zeros = !chunk[0] && memcmp(chunk, chunk + 1, (size_t)got - 1) == 0;
-
-		if (zeros ? lseek(out, got, SEEK_CUR) < 0
-			  : !file_write_fd(out, chunk, (size_t)got)) {
-			return false;
-		}
-		length += got;
-	}
-	return got == 0 && ftruncate(out, length) == 0;
-}
-
-/* Returns 0 or an errno. A quota on a network filesystem may only show at close. */
-static int copy_file(const struct mover *mover, const struct item *item, int in)
-{
-	const struct timespec times[] = {item->status.st_atim, item->status.st_mtim};
-	int out = open(mover->part, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-
-	if (out < 0) {
-		return errno;
-	}
-	bool ok = copy_bytes(mover, in, out) && fchmod(out, item->status.st_mode & 0777) == 0 &&
-		  futimens(out, times) == 0;
-	int cause = ok ? 0 : errno;
-
-	if (close(out) != 0 && !cause) {
-		cause = errno;
-	}
-	if (!cause && rename(mover->part, item->to) != 0) {
-		cause = errno;
-	}
-	unlink(mover->part);
-	return cause;
-}
-
-/* Each of these sets the item's fate, and returns 0 or the errno that ends the move. */
-
-static int place_file(struct mover *mover, struct item *item)
-{
-	struct map_entry *earlier =
-		item->status.st_nlink > 1
-			? map_enter(&mover->copies, &mover->arena,
-				    label_printf("%jx", (uintmax_t)item->status.st_ino).text)
-			: NULL;
-	struct stat there;
-
-	if (lstat(item->to, &there) == 0) {
-		bool same = S_ISREG(there.st_mode) && there.st_size == item->status.st_size &&
-			    same_content(mover, item);
-
-		item->fate = same ? ALREADY_THERE : LEFT;
-		return 0;
-	}
-	item->fate = COPIED;
-	if (link(earlier && earlier->value ? earlier->value : item->from, item->to) == 0) {
-		return 0;
-	}
-	int in = open(item->from, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
-	int cause = in < 0 ? 0 : copy_file(mover, item, in);
-
-	item->fate = in < 0 || cause ? LEFT : COPIED;
-	if (earlier && item->fate == COPIED) {
-		earlier->value = (void *)item->to;
-	}
-	if (in >= 0) {
-		close(in);
-	}
-	return cause;
-}
-
-static const char *read_link(struct arena *arena, const char *path)
-{
-	char target[PATH_MAX];
-	ssize_t length = readlink(path, target, sizeof target);
-
-	return length < 0 ? NULL : arena_strndup(arena, target, (size_t)length);
-}
-
-/* One that names a place in the cache in full follows it. */
-static int place_link(struct mover *mover, struct item *item)
-{
-	const char *target = read_link(&mover->arena, item->from);
-	const char *inside = path_within(target, mover->move->from);
-
-	item->fate = LEFT;
-	target = inside ? arena_printf(&mover->arena, "%s%s", mover->move->to, inside) : target;
-	if (target && symlink(target, item->to) == 0) {
-		item->fate = COPIED;
-	} else if (target && errno != EEXIST) {
-		return errno;
-	} else if (target && text_equal(read_link(&mover->arena, item->to), target)) {
-		item->fate = ALREADY_THERE;
-	}
-	return 0;
-}
-
-static int place_directory(struct item *item)
-{
-	bool made = mkdir(item->to, (item->status.st_mode & 0777) | 0700) == 0;
-
-	item->fate = made ? COPIED : ALREADY_THERE;
-	return made || errno == EEXIST ? 0 : errno;
-}
-
-/* Through a link, TO can be FROM itself: removing the one would then lose both. */
-static bool leads_back(const struct item *item)
-{
-	struct stat there;
-
-	return stat(item->to, &there) == 0 && there.st_dev == item->status.st_dev &&
-	       there.st_ino == item->status.st_ino && S_ISDIR(there.st_mode);
-}
-
-static int place(struct mover *mover, struct item *item)
-{
-	if (lstat(item->from, &item->status) != 0) {
-		item->fate = GONE;
-		return 0;
-	}
-	if (leads_back(item)) {
-		return ELOOP;
-	}
-	mode_t mode = item->status.st_mode;
-	int cause = S_ISDIR(mode)   ? place_directory(item)
-		    : S_ISLNK(mode) ? place_link(mover, item)
-		    : S_ISREG(mode) ? place_file(mover, item)
-				    : 0;
-
-	return cause == ENOTDIR ? 0 : cause; /* a file there has its directory's name */
-}
-
-/* Only if nobody has written to it since it was copied. */
-static bool remove_original(const struct item *item)
-{
-	struct stat now;
-
-	return lstat(item->from, &now) == 0 && now.st_ino == item->status.st_ino &&
-	       now.st_size == item->status.st_size &&
-	       now.st_mtim.tv_sec == item->status.st_mtim.tv_sec &&
-	       now.st_mtim.tv_nsec == item->status.st_mtim.tv_nsec && unlink(item->from) == 0;
-}
-
-static void remove_originals(const struct item *items, size_t count, struct move_tally *tally)
-{
-	while (count-- > 0) {
-		const struct item *item = &items[count];
-
-		if (S_ISDIR(item->status.st_mode)) {
-			rmdir(item->from);
-		} else if (item->fate >= ALREADY_THERE && remove_original(item)) {
-			tally->moved++;
-		} else if (item->fate != GONE) {
-			tally->left++;
+		if (inode && inode->names_unseen > 0) {
+			words_add(&move->shared, arena, inode->record);
+			move->shared_bytes += inode->bytes;
 		}
 	}
 }
 
-/* The copies must be on the disk before the originals leave it. Returns 0 or an errno. */
-static int flush_directory(const char *path)
+static const char *parent_of(struct arena *arena, const char *name)
 {
-	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	int cause = fd < 0 || syncfs(fd) != 0 ? errno : 0;
+	const char *slash = strrchr(name, '/');
 
-	if (fd >= 0) {
-		close(fd);
-	}
-	return cause;
+	return slash ? arena_strndup(arena, name, (size_t)(slash - name)) : "";
 }
 
-bool move_run(const struct move *move, struct move_tally *tally, struct error *err)
+static void mark_staying(struct mover *mover, const char *name)
 {
-	struct mover mover = {.move = move};
-	struct arena *arena = &mover.arena;
-	struct item *items = arena_alloc(arena, (move->names.count + 1) * sizeof *items);
-	struct item top = {.from = move->from, .to = move->to};
-	size_t count = 0;
-	int cause = stat(top.from, &top.status) == 0 && leads_back(&top) ? ELOOP : 0;
+	struct arena *arena = &mover->copy.arena;
 
-	mover.part = arena_printf(arena, "%s/" PART, move->to);
-	mover.chunks[0] = arena_alloc(arena, CHUNK_BYTES);
-	mover.chunks[1] = arena_alloc(arena, CHUNK_BYTES);
-	unlink(mover.part); /* of a run that was killed, in either direction */
-	unlink(arena_printf(arena, "%s/" PART, move->from));
-	for (; !cause && count < move->names.count; count++) {
-		struct item *item = &items[count];
+	for (; !map_find(&mover->staying, name); name = parent_of(arena, name)) {
+		map_enter(&mover->staying, arena, name)->value = mover;
+	}
+}
 
-		item->from = arena_printf(arena, "%s/%s", move->from, move->names.items[count]);
-		item->to = arena_printf(arena, "%s/%s", move->to, move->names.items[count]);
-		cause = place(&mover, item);
-		tally->moved_bytes += item->fate >= ALREADY_THERE && S_ISREG(item->status.st_mode)
-					      ? item->status.st_size
-					      : 0;
-		if (tally->progress) {
-			tally->progress(tally);
+static bool has_copy(const struct copy_item *item, const FTSENT *entry)
+{
+	if (entry->fts_info == FTS_D) { /* a mount point hides what it holds from the walk */
+		return item->fate >= COPY_ALREADY_THERE &&
+		       entry->fts_statp->st_dev == entry->fts_parent->fts_statp->st_dev;
+	}
+	return entry->fts_info != FTS_DNR && copy_is_current(item, entry->fts_path);
+}
+
+/* Looks again, since a running job may have written or added files during the copying. */
+static void find_staying(struct mover *mover)
+{
+	struct arena *arena = &mover->copy.arena;
+	FTS *tree = open_tree(arena, mover->move->from);
+
+	for (const FTSENT *entry; tree && (entry = fts_read(tree));) {
+		const char *name = name_under(entry, mover->move->from);
+		const struct copy_item *item = map_find(&mover->items, name);
+
+		if (entry->fts_info == FTS_DP || (!*name && entry->fts_info == FTS_D) ||
+		    (item && has_copy(item, entry)) || was_moved(mover->move, entry, name, arena)) {
+			continue;
+		}
+		if (item && item->fate == COPY_MADE && entry->fts_info == FTS_F) {
+			unlink(item->to); /* it is out of date */
+		}
+		mover->tally->left += entry->fts_info != FTS_D;
+		mark_staying(mover, name);
+	}
+	close_tree(tree);
+}
+
+/* Removes the tree at ASIDE, which was at NAME, but for what has changed at the last moment. */
+static void remove_tree(struct mover *mover, const char *aside, const char *name)
+{
+	struct arena *arena = &mover->copy.arena;
+	FTS *tree = open_tree(arena, aside);
+
+	for (const FTSENT *entry; tree && (entry = fts_read(tree));) {
+		const char *full = join(arena, name, name_under(entry, aside));
+		const struct copy_item *item = map_find(&mover->items, full);
+
+		if (entry->fts_info == FTS_D) {
+			chmod(entry->fts_path, 0700); /* some packages are read-only */
+		} else if (entry->fts_info == FTS_DP) {
+			rmdir(entry->fts_path);
+		} else if (was_moved(mover->move, entry, full, arena)) {
+			unlink(entry->fts_path);
+		} else if (item && copy_is_current(item, entry->fts_path) &&
+			   unlink(entry->fts_path) == 0) {
+			mover->tally->moved++;
+		} else {
+			mover->tally->left++;
 		}
 	}
-	cause = cause || !count ? cause : flush_directory(move->to);
+	close_tree(tree);
+}
+
+/*
+ * Removes the smallest original under NAME, so that there is room for a link. On a full disk
+ * that is sure to help. Over a quota it may not, so only an empty file is risked.
+ */
+static bool make_room(struct mover *mover, const char *name, int cause)
+{
+	const struct copy_item *best = NULL;
+
+	for (size_t i = 0; i < mover->copy.count; i++) {
+		const struct copy_item *item = &mover->copy.items[i];
+
+		if (S_ISREG(item->status.st_mode) && item->status.st_nlink == 1 &&
+		    (item->status.st_size == 0) == (cause == EDQUOT) &&
+		    (!best || item->status.st_size < best->status.st_size) &&
+		    (!*name || path_within(item->name, name)) &&
+		    copy_is_current(item, item->from)) {
+			best = item;
+		}
+	}
+	if (!best || unlink(best->from) != 0) {
+		return false;
+	}
+	mover->tally->moved++;
+	mover->has_removed = true;
+	return true;
+}
+
+/* Puts a link in the place of NAME, which may be "". */
+static bool replace(struct mover *mover, const char *name, struct error *err)
+{
+	struct arena *arena = &mover->copy.arena;
+	const char *path = join(arena, mover->move->from, name);
+	const char *target = join(arena, mover->move->to, name);
+	const char *aside = arena_printf(arena, "%s" MOVE_SET_ASIDE, path);
+	int cause = link_make(aside, target);
+
+	if ((cause == ENOSPC || cause == EDQUOT) && make_room(mover, name, cause)) {
+		cause = link_make(aside, target);
+	}
+	if (!cause) {
+		cause = link_exchange(path, aside);
+	}
 	if (cause) {
-		error_format(err, "cannot copy %s to %s: %s", move->from, move->to,
-			     strerror(cause));
-	} else {
-		remove_originals(items, count, tally);
+		if (link_leads_to(aside, target)) {
+			unlink(aside);
+		}
+		return error_set(err, "cannot leave a link at %s, so it stays: %s", path,
+				 strerror(cause));
 	}
-	while (cause && count-- > 0) {
-		if (items[count].fate == COPIED) {
-			remove(items[count].to);
+	mover->has_removed = true;
+	remove_tree(mover, aside, name);
+	return true;
+}
+
+/* Each of the largest trees that have been copied whole gives way to one link. */
+static bool replace_all(struct mover *mover, struct error *err)
+{
+	struct arena *arena = &mover->copy.arena;
+	bool ok = true;
+
+	for (size_t i = 0; i < mover->copy.count; i++) {
+		map_enter(&mover->items, arena, mover->copy.items[i].name)->value =
+			&mover->copy.items[i];
+	}
+	find_staying(mover);
+	if (!mover->staying.count) {
+		return replace(mover, "", err);
+	}
+	for (size_t i = 0; ok && i < mover->copy.count; i++) {
+		const struct copy_item *item = &mover->copy.items[i];
+
+		if (!map_find(&mover->staying, item->name) && !S_ISLNK(item->status.st_mode) &&
+		    map_find(&mover->staying, parent_of(arena, item->name)) &&
+		    file_exists(item->from)) {
+			ok = replace(mover, item->name, err);
 		}
 	}
-	arena_fini(arena);
-	return !cause;
+	return ok;
+}
+
+bool move_finish(const struct move *move, struct move_tally *tally, struct error *err)
+{
+	struct copy copy = {0};
+	struct move rest = {.from = arena_printf(&copy.arena, "%s" MOVE_SET_ASIDE, move->from),
+			    .to = move->to};
+	bool ok = true;
+
+	link_settle(move->from, rest.from);
+	if (link_leads_to(rest.from, move->to)) {
+		unlink(rest.from);
+	} else if (file_exists(rest.from)) {
+		move_list(&rest, &copy.arena);
+		ok = file_make_directory(rest.to, err) && copy_run(&copy, &rest, NULL, tally, err);
+		for (size_t i = copy.count; ok && i-- > 0;) {
+			copy_remove_original(&copy.items[i], tally);
+		}
+		rmdir(rest.from);
+	}
+	arena_fini(&copy.arena);
+	return ok;
+}
+
+bool move_out(const struct move *move, struct move_tally *tally, struct error *err)
+{
+	struct mover mover = {.move = move, .tally = tally};
+
+	if (!file_make_directory(move->to, err) || !move_finish(move, tally, err)) {
+		return false;
+	}
+	if (!file_exists(move->from)) {
+		int cause = link_make(move->from, move->to);
+
+		return !cause ||
+		       error_set(err, "cannot make the link %s: %s", move->from, strerror(cause));
+	}
+	if (link_leads_to(move->from, move->to)) {
+		return true;
+	}
+	bool ok = copy_run(&mover.copy, move, NULL, tally, err);
+
+	if (ok && !replace_all(&mover, err)) {
+		ok = false;
+		if (!mover.has_removed) {
+			copy_take_back(&mover.copy);
+		}
+	}
+	arena_fini(&mover.copy.arena);
+	return ok;
 }

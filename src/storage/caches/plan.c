@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "storage/caches/condarc.h"
-#include "storage/caches/journal.h"
+#include "storage/caches/hugging_face.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -59,9 +59,22 @@ const char *caches_exports(struct arena *arena, const char *root)
 	return buf_finish(&text, arena);
 }
 
-static void add_note(struct cache_plan *plan, const char *note)
+void plan_add_note(struct cache_plan *plan, const char *format, ...)
 {
-	words_add(&plan->notes, plan->survey->arena, note);
+	va_list args;
+
+	va_start(args, format);
+	words_add(&plan->notes, plan->survey->arena,
+		  arena_vprintf(plan->survey->arena, format, args));
+	va_end(args);
+}
+
+void plan_add_link(struct cache_plan *plan, const char *path, const char *target)
+{
+	if (!file_exists(path)) {
+		*ARENA_PUSH(plan->survey->arena, plan->links, plan->link_count) =
+			(struct link){path, target};
+	}
 }
 
 static bool check_root(struct cache_plan *plan, struct error *err)
@@ -87,11 +100,10 @@ static bool check_root(struct cache_plan *plan, struct error *err)
 				 shown);
 	}
 	if (stat(survey->home, &home) == 0 && home.st_dev == root.st_dev) {
-		add_note(plan,
-			 arena_printf(survey->arena,
-				      "%s is on the same filesystem as home, and may share its "
-				      "quota.",
-				      shown));
+		plan_add_note(plan,
+			      "%s is on the same filesystem as home, and may share its "
+			      "quota.",
+			      shown);
 	}
 	return access(plan->root, W_OK | X_OK) == 0 ||
 	       error_set(err, "cannot write in %s: %s", shown, strerror(errno));
@@ -102,11 +114,12 @@ static bool is_same_place(struct arena *arena, const char *a, const char *b)
 	return text_equal(path_resolve(arena, a), path_resolve(arena, b));
 }
 
-/* Whether the user has PLACE, which may be NULL, out of home already and not at TARGET. */
+/* Whether the user has PLACE, which may be NULL, out of home already and not in TARGET. */
 static bool is_settled(const struct survey *survey, const char *place, const char *target)
 {
 	return place && !survey_in_home(survey, place) &&
-	       !is_same_place(survey->arena, place, target);
+	       !path_within(path_resolve(survey->arena, place),
+			    path_resolve(survey->arena, target));
 }
 
 static void plan_variables(const struct survey *survey, const struct cache_kind *kind,
@@ -139,10 +152,8 @@ static void plan_token(struct cache_plan *plan, const char *own_home, struct wan
 	token.path = text_or(named, token.path);
 	if (!survey_in_home(survey, token.path)) {
 		if (named || file_exists(token.path)) {
-			add_note(plan,
-				 arena_printf(survey->arena,
-					      "Your Hugging Face token is outside home, at %s.",
-					      cache_path_shown(survey->arena, token.path)));
+			plan_add_note(plan, "Your Hugging Face token is outside home, at %s.",
+				      cache_path_shown(survey->arena, token.path));
 			return;
 		}
 		token.path = arena_printf(survey->arena, "%s/.cache/huggingface/token",
@@ -151,38 +162,83 @@ static void plan_token(struct cache_plan *plan, const char *own_home, struct wan
 	*ARENA_PUSH(survey->arena, wanted->items, wanted->count) = token;
 }
 
-/* This one outweighs HF_HOME, so it has to follow if the user has it in home. */
-static void plan_hub(const struct survey *survey, const char *target, struct wanted *wanted)
+/* What the user has at PLACE, which is not a usual one, may be anything. */
+static void note_unmoved(struct cache_plan *plan, const struct cache_kind *kind, const char *place)
 {
-	static const char variable[] = "HF_HUB_CACHE";
-	const char *own = survey_own_variable(survey, variable);
+	const struct survey *survey = plan->survey;
+	const char *usual = cache_usual_paths(kind, survey->arena).items[0];
 
-	if (own ? survey_in_home(survey, own) : survey_berths_variable(survey, variable) != NULL) {
-		*ARENA_PUSH(survey->arena, wanted->items, wanted->count) =
-			(struct setting){variable, arena_printf(survey->arena, "%s/hub", target)};
+	if (place && survey_in_home(survey, place) && file_exists(place) &&
+	    !path_within(place, usual) && !words_contain(survey_found(survey, kind), place)) {
+		plan_add_note(plan,
+			      "What is in %s is not moved, since it may hold more than %s's cache.",
+			      cache_path_shown(survey->arena, place), kind->name);
 	}
+}
+
+/* Each must follow if it names home, or the top of TARGET, where it would split the cache. */
+static void plan_overrides(struct cache_plan *plan, const struct cache_kind *kind,
+			   const char *target, struct wanted *wanted)
+{
+	const struct survey *survey = plan->survey;
+	struct arena *arena = survey->arena;
+	struct cache_override override;
+
+	for (size_t i = 0; cache_override(kind, i, arena, &override); i++) {
+		const char *own = survey_own_variable(survey, override.variable);
+		const char *path = arena_printf(arena, "%s%s", target, override.part);
+
+		if (!*override.part) {
+			continue;
+		}
+		if (own && !survey_in_home(survey, own) && !is_same_place(arena, own, target) &&
+		    !is_same_place(arena, own, path)) {
+			plan_add_note(plan, "%s stays as you have it, at %s.", override.variable,
+				      cache_path_shown(arena, own));
+		} else if (own || survey_berths_variable(survey, override.variable)) {
+			note_unmoved(plan, kind, own);
+			*ARENA_PUSH(arena, wanted->items, wanted->count) =
+				(struct setting){override.variable, path};
+		}
+	}
+}
+
+/* Whether MOVE has files to take, a link to leave, or the rest of a killed run to clear away. */
+static bool has_work(const struct survey *survey, const struct cache_kind *kind,
+		     const struct move *move)
+{
+	struct arena *arena = survey->arena;
+
+	if (file_exists(arena_printf(arena, "%s" MOVE_SET_ASIDE, move->from))) {
+		return true;
+	}
+	if (file_exists(move->from)) {
+		return survey_can_move(survey, move->from);
+	}
+	/* A part that is gone may have been moved with no link left. */
+	return kind->parts && path_is_directory(move->to) &&
+	       survey_can_move(survey, cache_usual_paths(kind, arena).items[0]);
 }
 
 static void plan_moves(struct cache_plan *plan, const struct cache_kind *kind, const char *target)
 {
 	struct arena *arena = plan->survey->arena;
-	struct words found = survey_found(plan->survey, kind);
-	bool has_token = kind == &cache_kinds[CACHE_HUGGING_FACE];
+	struct cache_places places = survey_places(plan->survey, kind);
+	struct words seen = {0};
 
-	for (size_t i = 0; i < found.count && !kind->stays; i++) {
+	for (size_t i = 0; i < places.count; i++) {
 		struct move move = {
-			.from = path_resolve(arena, found.items[i]),
-			.to = arena_printf(arena, "%s%s", target, text_or(kind->inner, "")),
-		};
+			.to = arena_printf(arena, "%s%s", target, places.items[i].part)};
+		const char *path = places.items[i].path;
 
-		if (survey_in_home(plan->survey, move.from) &&
-		    !text_equal(move.from, plan->survey->home)) {
-			move_list(&move, arena,
-				  words_split(arena, has_token ? TOKEN_FILES : NULL, " "));
+		move.from = link_leads_to(path, move.to) ? path_resolve_parent(arena, path)
+							 : path_resolve(arena, path);
+		if (words_contain(seen, move.from) || !has_work(plan->survey, kind, &move)) {
+			continue;
 		}
-		if (move.files) {
-			*ARENA_PUSH(arena, plan->moves, plan->move_count) = move;
-		}
+		words_add(&seen, arena, move.from);
+		move_list(&move, arena);
+		*ARENA_PUSH(arena, plan->moves, plan->move_count) = move;
 	}
 }
 
@@ -213,27 +269,23 @@ static bool plan_kind(struct cache_plan *plan, const struct cache_kind *kind, st
 
 	if (is_settled(survey, place, target) ||
 	    (own && kind->stays && !is_same_place(arena, own, target))) {
-		add_note(plan, arena_printf(arena, "%s stays where you have it, at %s.", kind->name,
-					    cache_path_shown(arena, place)));
+		plan_add_note(plan, "%s stays where you have it, at %s.", kind->name,
+			      cache_path_shown(arena, place));
 		return true;
 	}
 	if (survey_in_home(survey, target)) {
 		return error_set(err, "%s leads back into your home directory", target);
 	}
-	if (own && survey_in_home(survey, own) && file_exists(own) && !words_contain(found, own)) {
-		add_note(plan, arena_printf(arena,
-					    "What is in %s is not moved, since it may hold more "
-					    "than %s's cache.",
-					    cache_path_shown(arena, own), kind->name));
-	}
+	note_unmoved(plan, kind, own);
 	if (!file_exists(target)) {
 		words_add(&plan->directories, arena, target);
 	}
 	plan_variables(survey, kind, target, wanted);
 	if (kind == &cache_kinds[CACHE_HUGGING_FACE]) {
 		plan_token(plan, own, wanted);
-		plan_hub(survey, target, wanted);
+		hugging_face_plan(plan, own, target);
 	}
+	plan_overrides(plan, kind, target, wanted);
 	plan_moves(plan, kind, target);
 	return plan_condarc(survey, kind, target, wanted, err);
 }
@@ -365,21 +417,42 @@ bool plan_apply(struct cache_plan *plan, struct survey *survey, const char *root
 	return check_dotfiles(survey, err);
 }
 
+/* Without berth's lines in .condarc, conda finds an environment by name only in its usual places.
+ */
+static void plan_environments(struct cache_plan *plan)
+{
+	struct arena *arena = plan->survey->arena;
+	const struct cache_kind *kind = &cache_kinds[CACHE_CONDA_ENVS];
+	const char *directory = target_of(arena, plan->root, kind);
+	struct words names = path_list(arena, directory);
+
+	for (size_t i = 0; i < names.count; i++) {
+		const char *environment = arena_printf(arena, "%s/%s", directory, names.items[i]);
+
+		if (file_exists(arena_printf(arena, "%s/conda-meta", environment))) {
+			plan_add_link(plan,
+				      arena_printf(arena, "%s/%s",
+						   cache_usual_paths(kind, arena).items[0],
+						   names.items[i]),
+				      environment);
+		}
+	}
+}
+
 bool plan_undo(struct cache_plan *plan, struct survey *survey, const char *root, struct error *err)
 {
-	struct journal journal = {0};
+	struct journal *journal = arena_alloc(survey->arena, sizeof *journal);
 
 	*plan = (struct cache_plan){.survey = survey, .root = root, .undoing = true};
-	if (root && !journal_read(&journal, survey->arena, root, err)) {
+	if (root && !journal_read(journal, survey->arena, root, err)) {
 		return false;
 	}
-	plan->directories = journal.directories;
-	for (size_t i = journal.move_count; i-- > 0;) {
-		const struct move *done = &journal.moves[i];
-		struct move back = {.from = done->to, .to = done->from, .names = done->names};
-
-		move_measure(&back, survey->arena);
-		*ARENA_PUSH(survey->arena, plan->moves, plan->move_count) = back;
+	plan->directories = journal->directories;
+	plan->restore = restore_plan(journal, survey->home, survey->arena);
+	plan->moves = plan->restore.moves;
+	plan->move_count = plan->restore.count;
+	if (root && journal_exists(survey->arena, root)) {
+		plan_environments(plan);
 	}
 	return check_dotfiles(survey, err);
 }
@@ -391,5 +464,6 @@ bool plan_is_empty(const struct cache_plan *plan)
 			return false;
 		}
 	}
-	return !plan->directories.count && !plan->move_count;
+	return !plan->directories.count && !plan->move_count && !plan->merge_count &&
+	       !plan->link_count;
 }

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 #include "storage/caches/condarc.h"
+#include "storage/caches/journal.h"
+#include "storage/caches/links.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,11 +22,35 @@ static const char *const dotfile_names[DOT_COUNT] = {
 	[DOT_FISH] = ".config/fish/config.fish",
 };
 
-static bool is_directory(const char *path)
+/* The root that the link at PATH leads into, by its journal; or NULL. */
+static const char *root_behind(struct arena *arena, const char *path)
 {
-	struct stat status;
+	const char *target = link_read(arena, path);
+	char *root =
+		arena_strdup(arena, target && *target != '/' ? path_resolve(arena, path) : target);
 
-	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+	for (char *slash; root && (slash = strrchr(root, '/')) && slash != root;) {
+		*slash = '\0';
+		if (journal_exists(arena, root)) {
+			return root;
+		}
+	}
+	return NULL;
+}
+
+const char *survey_linked_root(const struct survey *survey)
+{
+	const char *root = NULL;
+
+	for (const struct cache_kind *kind = cache_kinds; kind < cache_kinds + CACHE_COUNT;
+	     kind++) {
+		struct cache_places places = survey_places(survey, kind);
+
+		for (size_t i = 0; i < places.count && !root; i++) {
+			root = root_behind(survey->arena, places.items[i].path);
+		}
+	}
+	return root;
 }
 
 bool survey_take(struct survey *survey, struct arena *arena, struct error *err)
@@ -32,7 +58,7 @@ bool survey_take(struct survey *survey, struct arena *arena, struct error *err)
 	const char *home = cache_home(arena);
 
 	*survey = (struct survey){.arena = arena, .home = path_resolve(arena, home)};
-	if (*home != '/' || !is_directory(home)) {
+	if (*home != '/' || !path_is_directory(home)) {
 		return error_set(err, "HOME must name your home directory, in full");
 	}
 	for (enum dotfile_id id = 0; id < DOT_COUNT; id++) {
@@ -100,11 +126,29 @@ static const char *in_condarc(const struct survey *survey, const char *text, con
 	return cache_path_expand(survey->arena, first);
 }
 
+/* What one of the variables that outweigh KIND's setting says of all of it, or NULL. */
+static const char *own_override(const struct survey *survey, const struct cache_kind *kind)
+{
+	struct cache_override override;
+
+	for (size_t i = 0; cache_override(kind, i, survey->arena, &override); i++) {
+		const char *own =
+			*override.part ? NULL : survey_own_variable(survey, override.variable);
+		struct words list = words_split(survey->arena, own, ":,");
+
+		if (list.count) {
+			return list.items[0];
+		}
+	}
+	return NULL;
+}
+
 const char *survey_own_choice(const struct survey *survey, const struct cache_kind *kind)
 {
 	const char *own = words_join(survey->arena, survey->dotfiles[DOT_CONDARC].own, "\n");
+	const char *variable = survey_own_variable(survey, cache_variable(kind, survey->arena));
 
-	return text_or(survey_own_variable(survey, cache_variable(kind, survey->arena)),
+	return text_or(text_or(own_override(survey, kind), variable),
 		       in_condarc(survey, own, kind->conda_key));
 }
 
@@ -113,7 +157,7 @@ struct words survey_found(const struct survey *survey, const struct cache_kind *
 	struct words usual = cache_usual_paths(kind, survey->arena), found = {0};
 
 	for (size_t i = 0; i < usual.count; i++) {
-		if (is_directory(usual.items[i])) {
+		if (path_is_directory(usual.items[i])) {
 			words_add(&found, survey->arena, usual.items[i]);
 		}
 	}
@@ -127,7 +171,36 @@ const char *survey_current(const struct survey *survey, const struct cache_kind 
 		text_or(assigned(survey, variable, true), survey_own_variable(survey, variable));
 	struct words found = survey_found(survey, kind);
 
+	set = text_or(own_override(survey, kind), set);
 	set = text_or(set, in_condarc(survey, survey->dotfiles[DOT_CONDARC].text, kind->conda_key));
 	return text_or(set,
 		       (found.count ? found : cache_usual_paths(kind, survey->arena)).items[0]);
+}
+
+struct cache_places survey_places(const struct survey *survey, const struct cache_kind *kind)
+{
+	struct arena *arena = survey->arena;
+	struct words usual = cache_usual_paths(kind, arena);
+	struct words parts = words_split(arena, kind->parts, " ");
+	struct cache_places places = {0};
+
+	for (size_t i = 0; i < usual.count && !kind->stays; i++) {
+		if (!parts.count) {
+			*ARENA_PUSH(arena, places.items, places.count) =
+				(struct cache_place){usual.items[i], text_or(kind->inner, "")};
+		}
+		for (size_t j = 0; j < parts.count; j++) {
+			const char *part = arena_printf(arena, "/%s", parts.items[j]);
+
+			*ARENA_PUSH(arena, places.items, places.count) = (struct cache_place){
+				arena_printf(arena, "%s%s", usual.items[i], part), part};
+		}
+	}
+	return places;
+}
+
+bool survey_can_move(const struct survey *survey, const char *path)
+{
+	return path_is_directory(path) && survey_in_home(survey, path) &&
+	       !text_equal(path_resolve(survey->arena, path), survey->home);
 }

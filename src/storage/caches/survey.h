@@ -43,4 +43,19 @@ const char *survey_current(const struct survey *survey, const struct cache_kind 
 /* Those of KIND's usual places that exist. */
 struct words survey_found(const struct survey *survey, const struct cache_kind *kind);
 
+/* The directories that hold nothing but KIND's cache by default, whether or not they exist. */
+struct cache_places {
+	struct cache_place {
+		const char *path;
+		const char *part; /* of KIND's directory on scratch that it goes to: "" or "/hub" */
+	} * items;
+	size_t count;
+};
+
+struct cache_places survey_places(const struct survey *survey, const struct cache_kind *kind);
+/* Whether PATH, which is one of those, is a directory that fills home. */
+bool survey_can_move(const struct survey *survey, const char *path);
+/* Where the links at those places lead, for when no start-up file says; or NULL. */
+const char *survey_linked_root(const struct survey *survey);
+
 #endif

@@ -1,0 +1,130 @@
+#include "storage/caches/twins.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "storage/caches/kinds.h"
+
+#include <fts.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* A moved file whose twin is looked for. */
+struct wanted {
+	const char *path;
+	const char *ending; /* of the twin's path; "" if its inode is known */
+	struct wanted *next;
+};
+
+struct search {
+	struct arena *arena;
+	struct map by_key; /* lists of the wanted */
+	struct map twins;
+	struct buf key;
+	size_t missing;
+};
+
+/* TAG is an inode or a file's own name. Whole seconds, since not every filesystem keeps more. */
+static const char *key_of(struct search *search, const char *tag, const struct stat *status)
+{
+	buf_clear(&search->key);
+	buf_printf(&search->key, "%jd %jd %o %s", (intmax_t)status->st_size,
+		   (intmax_t)status->st_mtime, status->st_mode & 0777, tag);
+	return search->key.data;
+}
+
+static void want(struct search *search, const struct move *move, const char *name, const char *tag,
+		 const char *ending)
+{
+	struct wanted wanted = {arena_printf(search->arena, "%s/%s", move->to, name), ending, NULL};
+	struct stat status;
+
+	if (lstat(wanted.path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0) {
+		struct map_entry *entry =
+			map_enter(&search->by_key, search->arena, key_of(search, tag, &status));
+
+		wanted.next = entry->value;
+		entry->value = arena_copy(search->arena, &wanted, sizeof wanted);
+		search->missing++;
+	}
+}
+
+static int package_depth(const struct move *move)
+{
+	const char *name = strrchr(move->to, '/');
+
+	for (const struct cache_kind *kind = cache_kinds; name && kind < cache_kinds + CACHE_COUNT;
+	     kind++) {
+		if (text_equal(name + 1, kind->directory)) {
+			return kind->package_depth;
+		}
+	}
+	return 0;
+}
+
+/* Where the journal has no inodes, a twin has the path that the file has within its package. */
+static void want_all(struct search *search, const struct move *move)
+{
+	int depth = move->shared_unknown ? package_depth(move) : 0;
+
+	for (size_t i = 0; i < move->shared.count; i++) {
+		char *name = arena_strdup(search->arena, move->shared.items[i]);
+		const char *inode = strsep(&name, " ");
+
+		want(search, move, text_or(name, ""), inode, "");
+	}
+	for (size_t i = 0; depth && i < move->names.count; i++) {
+		const char *name = move->names.items[i], *ending = strchr(name, '/');
+
+		for (int level = 1; ending && level < depth; level++) {
+			ending = strchr(ending + 1, '/');
+		}
+		if (ending) {
+			want(search, move, name, strrchr(name, '/'), ending);
+		}
+	}
+}
+
+static void offer(struct search *search, const FTSENT *entry, const char *tag)
+{
+	const struct wanted *wanted =
+		map_find(&search->by_key, key_of(search, tag, entry->fts_statp));
+
+	for (; wanted; wanted = wanted->next) {
+		size_t length = strlen(wanted->ending);
+
+		if (entry->fts_pathlen >= length &&
+		    text_equal(entry->fts_path + entry->fts_pathlen - length, wanted->ending) &&
+		    !map_find(&search->twins, wanted->path)) {
+			map_enter(&search->twins, search->arena, wanted->path)->value =
+				arena_strdup(search->arena, entry->fts_path);
+			search->missing--;
+		}
+	}
+}
+
+struct map twins_find(const struct journal *journal, const char *home, struct arena *arena)
+{
+	struct search search = {.arena = arena};
+
+	for (size_t i = 0; i < journal->move_count; i++) {
+		want_all(&search, &journal->moves[i]);
+	}
+	if (!search.missing) {
+		return search.twins;
+	}
+	FTS *tree = fts_open((char *[]){arena_strdup(arena, home), NULL},
+			     FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
+
+	for (const FTSENT *entry; search.missing && tree && (entry = fts_read(tree));) {
+		if (entry->fts_info == FTS_F) {
+			offer(&search, entry,
+			      label_printf("%ju", (uintmax_t)entry->fts_statp->st_ino).text);
+			offer(&search, entry, strrchr(entry->fts_path, '/'));
+		}
+	}
+	if (tree) {
+		fts_close(tree);
+	}
+	buf_fini(&search.key);
+	return search.twins;
+}

@@ -1,0 +1,13 @@
+/* Runs berth caches on real filesystems that are small enough to fill; see small-disks. */
+#ifndef BERTH_TESTS_SUPPORT_SMALL_DISKS_H
+#define BERTH_TESTS_SUPPORT_SMALL_DISKS_H
+
+#include "tests/support/test.h"
+
+#define APPLY "berth caches --apply --move --yes"
+#define UNDO "berth caches --undo --yes"
+
+/* SCRIPT must succeed in every command. It finds the fixtures in $FIXTURES. */
+struct ran on_small_disks(const char *script);
+
+#endif
