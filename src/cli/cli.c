@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/job_command.h"
 #include "cli/multi_cluster.h"
 #include "cli/output.h"
 #include "cluster/pace.h"
@@ -147,6 +148,11 @@ enum exit_code open_composer(struct invocation *call, const char *script)
 	return open_dashboard(call, (struct dashboard_order){.compose = true, .script = script});
 }
 
+enum exit_code open_composer_on(struct invocation *call, const struct draft *draft)
+{
+	return open_dashboard(call, (struct dashboard_order){.draft = draft});
+}
+
 static void say_origin(const struct cluster *cluster)
 {
 	if (cluster_is_recorded(cluster)) {
@@ -162,10 +168,14 @@ static enum exit_code run_command(struct invocation *call)
 {
 	const struct command *command = call->command;
 
-	if (command != &new_command && command != &submit_command) { /* "--" only ends options */
+	bool takes_rest = command == &new_command || command == &submit_command ||
+			  (command == &resubmit_command && call->operands.count);
+
+	if (!takes_rest) { /* "--" only ends options */
 		for (size_t i = 0; i < call->rest.count; i++) {
 			words_add(&call->operands, &call->arena, call->rest.items[i]);
 		}
+		call->rest.count = 0;
 	}
 	if (call->operands.count < command->least_operands) {
 		return usage_error(call, "%s needs %s", command->name, command->operands);

@@ -77,5 +77,7 @@ enum exit_code report_sources(struct invocation *call, enum exit_code code);
 
 /* Opens the dashboard in the composer, on SCRIPT if it is not NULL. */
 enum exit_code open_composer(struct invocation *call, const char *script);
+/* The same on a form. */
+enum exit_code open_composer_on(struct invocation *call, const struct draft *draft);
 
 #endif
