@@ -126,6 +126,5 @@ bool compose_open_draft(struct app *app, const struct draft *draft, bool replace
 /* The same, once DRAFT's sizes are lowered to what the cluster allows. */
 bool compose_propose_draft(struct app *app, struct draft *draft);
 bool compose_open_script(struct app *app, const char *path, struct error *err);
-bool compose_open_text(struct app *app, const char *script, bool replace, struct error *err);
 
 #endif

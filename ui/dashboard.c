@@ -367,7 +367,9 @@ int dashboard_run(const struct dashboard_order *order, struct error *err)
 	    open_cluster(&app, order->cluster, &app.last_words) &&
 	    (!order->script || compose_open_script(&app, order->script, &app.last_words)) &&
 	    open_terminal(&app)) {
-		if (order->compose && !order->script) {
+		if (order->draft) {
+			compose_open_draft(&app, order->draft, true);
+		} else if (order->compose && !order->script) {
 			compose_begin(&app);
 		}
 		run(&app, order->or_demo);

@@ -5,8 +5,6 @@
 #include "cluster/job/history.h"
 #include "ui/view/compose/composer.h"
 
-#include <string.h>
-
 enum {
 	KEEP_DELAY_MS = 700,
 	LEAST_SPLIT_COLUMNS = 70,
@@ -391,20 +389,6 @@ bool compose_propose_draft(struct app *app, struct draft *draft)
 
 	draft_fit(&advisor, draft);
 	return compose_open_draft(app, draft, true);
-}
-
-bool compose_open_text(struct app *app, const char *script, bool replace, struct error *err)
-{
-	struct composer *self = app->states[TAB_COMPOSE];
-	struct draft draft = {0};
-
-	update(app, self);
-	bool ok = draft_open(&self->advisor, &draft, script, strlen(script), err) &&
-		  (compose_open_draft(app, &draft, replace) ||
-		   error_set(err, "the composer is waiting for an answer"));
-
-	draft_fini(&draft);
-	return ok;
 }
 
 static bool typing(const void *state)

@@ -62,6 +62,10 @@ static void choose_rows(struct app *app, struct browser *self)
 
 	if (needs_mine && memo_renew(app, &self->mine_memo, &self->memo)) {
 		self->mine = jobs_mine(app->cluster, choice.ended, &self->mine_memo.arena);
+		if (choice.ended) {
+			self->mine = kept_add_to_history(&self->kept, app->cluster, self->mine,
+							 &self->mine_memo.arena);
+		}
 	}
 	choice.mine = self->mine;
 	choice.fold = true;
@@ -248,7 +252,7 @@ static bool handle_reading(struct app *app, struct browser *self, enum command_k
 	} else if (action == DO_SCRIPT && row) {
 		start_reading(self, READING_SCRIPT);
 		buf_add(&self->subject, job_row_key(row));
-		script_search_start(&self->search, app->cluster, rerun_lead(row->jobs));
+		script_search_start_quick(&self->search, app->cluster, rerun_lead(row->jobs));
 		self->seeks_script = true;
 	} else if (self->reading == READING_LOG &&
 		   (action == DO_OPEN || (action == DO_BACK && self->fills_screen))) {
@@ -320,6 +324,7 @@ void browser_fini(struct browser *self)
 	browser_stop_reading(self);
 	buf_fini(&self->subject);
 	arena_fini(&self->unfolded);
+	arena_fini(&self->kept.arena);
 	buf_fini(&self->filter.text);
 	list_fini(&self->list);
 }

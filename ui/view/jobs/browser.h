@@ -21,6 +21,7 @@ struct browser {
 	struct pager pager;
 	struct buf subject; /* which job the pager is on */
 	struct script_search search;
+	struct kept_listing kept;
 	bool seeks_script, was_waiting;
 
 	struct memo mine_memo;
