@@ -70,6 +70,14 @@ enum exit_code find_my_job(struct invocation *call, struct job_set *found)
 	return jobs.count ? EXIT_WELL : no_such_job(call, id);
 }
 
+/* As only a site's floor lets it be. */
+static bool is_older_than_call(const struct invocation *call, enum source source)
+{
+	return cluster_floor_left_s(call->cluster, source) &&
+	       cluster_standing(call->cluster, source).age_s >=
+		       (clock_steady_ms() - call->started_ms) / 1000;
+}
+
 enum exit_code no_such_job(struct invocation *call, const char *id)
 {
 	bool unreadable = cluster_standing(call->cluster, SOURCE_MY_JOBS).error ||
@@ -80,9 +88,8 @@ enum exit_code no_such_job(struct invocation *call, const char *id)
 		complain("cannot find out about job %s", id);
 		return EXIT_UNKNOWN;
 	}
-	if (cluster_floor_left_s(call->cluster, SOURCE_MY_JOBS)) {
-		complain("job %s was not in the queue then, but it may have been submitted since",
-			 id);
+	if (is_older_than_call(call, SOURCE_MY_JOBS) || is_older_than_call(call, SOURCE_HISTORY)) {
+		complain("job %s was not known then, but it may have been submitted since", id);
 		return EXIT_UNKNOWN;
 	}
 	complain("you have no job %s in the queue, or in the last %d days", id, HISTORY_DAYS);

@@ -163,8 +163,9 @@ static void choose(struct batch *batch, struct cluster *cluster)
 	struct arena scratch = {0};
 	struct facts facts = cluster_facts(cluster);
 	struct standing standing = cluster_standing(cluster, list_source(batch));
+	const struct job_list *mine = stuck_mark(cluster, &scratch);
 	const struct job_list *list =
-		batch->selection.any_user ? facts.all_jobs : stuck_mark(cluster, &scratch);
+		batch->selection.any_user ? stuck_mark_all(cluster, mine, &scratch) : mine;
 	struct target_query query = query_for(batch, &facts, standing.error ? NULL : list);
 
 	query.list_has_gaps = standing.caveat || standing.bad_records;
@@ -185,10 +186,10 @@ static void choose(struct batch *batch, struct cluster *cluster)
 	arena_fini(&scratch);
 }
 
-/* Which jobs are stuck rests on more than the queue, and on what depends on who waits. */
+/* Whether a job is stuck rests on further sources, which depend on the jobs that wait. */
 static void finish_reading(struct batch *batch, struct cluster *cluster)
 {
-	bool needs_rules = job_filter_needs_stuck(&batch->filter) && !batch->selection.any_user &&
+	bool needs_rules = job_filter_needs_stuck(&batch->filter) &&
 			   !cluster_standing(cluster, SOURCE_MY_JOBS).error;
 	unsigned rules = needs_rules ? stuck_sources(cluster) & ~batch->read : 0;
 
