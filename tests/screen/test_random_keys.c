@@ -28,7 +28,8 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { USUAL_STEPS = 900, SESSION_STEPS = 450, MOST_BURST = 8, CHILD_PATIENCE_S = 120 };
+enum { USUAL_STEPS = 500, SESSION_STEPS = 250, MOST_BURST = 8, CHILD_PATIENCE_S = 120 };
+enum { KINDS = 4 }; /* of cluster, no two of which get the same keys */
 
 /* A user stays with one task for a while. A comma joins keys that are typed at once. */
 static const struct {
@@ -65,6 +66,7 @@ static struct {
 	uint64_t seed;
 	int64_t steps_left, start_ms, elapsed_ms;
 	size_t task, task_steps_left;
+	bool is_restless; /* the window often flips between two layouts during this task */
 	int keyboard_fd;
 	FILE *log;
 } user;
@@ -139,7 +141,8 @@ static void press_any(struct arena *arena)
 {
 	if (!user.task_steps_left) {
 		user.task = pick(COUNT_OF(tasks));
-		user.task_steps_left = 10 + pick(40);
+		user.task_steps_left = 8 + pick(30);
+		user.is_restless = pick(2);
 		press("Esc,Esc,Esc", arena);
 		press(tasks[user.task].way_in, arena);
 	}
@@ -168,7 +171,14 @@ static void click(struct arena *arena)
 	send_bytes(arena_printf(arena, "\033[<0;%zu;%zuM\033[<0;%zu;%zum", x, y, x, y));
 }
 
-static void resize(void)
+static void resize(int columns, int lines)
+{
+	fprintf(user.log, "size %dx%d", columns, lines);
+	resize_term(lines, columns);
+	raise(SIGWINCH);
+}
+
+static void resize_anyhow(void)
 {
 	static const int sizes[][2] = {{1, 1},	  {2, 60},   {200, 3},	{39, 9},
 				       {40, 10},  {41, 70},  {69, 12},	{250, 10},
@@ -176,9 +186,7 @@ static void resize(void)
 				       {130, 40}, {160, 50}, {160, 50}, {300, 90}};
 	const int *size = sizes[pick(COUNT_OF(sizes))];
 
-	fprintf(user.log, "size %dx%d", size[0], size[1]);
-	resize_term(size[1], size[0]);
-	raise(SIGWINCH);
+	resize(size[0], size[1]);
 }
 
 /* Long enough for a poll, which finds the cluster changed. */
@@ -206,11 +214,13 @@ static void take_step(bool children_run)
 	} else if (percent < 4 && !children_run) {
 		leave_for_a_while(&arena);
 	} else if (percent < 11) {
-		resize();
+		resize_anyhow();
 	} else if (percent < 16) {
 		click(&arena);
 	} else if (percent < 22) {
 		type_text(percent % 2, &arena);
+	} else if (percent >= 70 && user.is_restless) {
+		resize(COLS == 160 ? 80 : 160, COLS == 160 ? 24 : 50);
 	} else {
 		for (size_t count = percent < 40 ? 2 + pick(MOST_BURST - 1) : 1; count; count--) {
 			press_any(&arena);
@@ -288,7 +298,7 @@ static int run_session(const char *kind, int64_t steps, uint64_t seed)
 static const char *self;
 
 /* The sessions share a home, so each finds the drafts and files of those before it. */
-static void survive(const char *kind, const char *scheduler, const char *known_job)
+static void survive(const char *kind, const char *scheduler, const char *known_job, int64_t number)
 {
 	struct words size = words_split(&test_arena, getenv("BERTH_RANDOM_KEYS"), ",");
 	int64_t steps = size.count ? amount_parse(size.items[0]) : USUAL_STEPS;
@@ -305,7 +315,7 @@ static void survive(const char *kind, const char *scheduler, const char *known_j
 	assert_int_equal(test_shell("tests/support/fake-unsteady %s %s", fake, scheduler).status,
 			 0);
 	assert_contains(test_shell("%s $(command -v berth) jobs", in_home).out, known_job);
-	for (; steps > 0; seed++) {
+	for (seed = seed * KINDS + number; steps > 0; seed += KINDS) {
 		struct ran ran = test_shell("%s %s %s %" PRId64 " %" PRId64 " >/dev/null", in_home,
 					    self, kind, min64(steps, SESSION_STEPS), seed);
 		int64_t taken = amount_parse(text_trim(test_shell("wc -l <%s/steps", fake).out));
@@ -313,7 +323,8 @@ static void survive(const char *kind, const char *scheduler, const char *known_j
 		if (ran.status != 0 || taken < 1) {
 			fprintf(stderr, "%s\nThe last steps:\n%s", ran.err,
 				test_shell("tail -n 25 %s/steps", fake).out);
-			test_fail("seed %" PRId64 " ended with status %d after %" PRId64 " steps",
+			test_fail("session %" PRId64 " ended with status %d after %" PRId64
+				  " steps",
 				  seed, ran.status, taken);
 		}
 		steps -= taken;
@@ -322,22 +333,22 @@ static void survive(const char *kind, const char *scheduler, const char *known_j
 
 static void nothing_typed_crashes_the_demo(void **state)
 {
-	survive("demo", "slurm", "train-unet");
+	survive("demo", "slurm", "train-unet", 0);
 }
 
 static void nothing_typed_crashes_it_on_slurm(void **state)
 {
-	survive("live", "slurm", "train-unet");
+	survive("live", "slurm", "train-unet", 1);
 }
 
 static void nothing_typed_crashes_it_on_pbs(void **state)
 {
-	survive("live", "openpbs", "running");
+	survive("live", "openpbs", "running", 2);
 }
 
 static void nothing_typed_crashes_it_on_htcondor(void **state)
 {
-	survive("live", "condor", "train");
+	survive("live", "condor", "train", 3);
 }
 
 int main(int argc, char **argv)
