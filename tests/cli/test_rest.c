@@ -65,6 +65,8 @@ static void what_turns_on_unseen_settings_is_unknown(void **state)
 
 	assert_contains(said, "unknown\n");
 	assert_contains(said, "It cannot run as it is");
+	assert_int_equal(mock_shell(mock, "berth --rest $URL check a.sh").status, 1);
+	assert_contains(verdict(mock, "-p standard -t 10 --image=x"), "unknown\n");
 	said = verdict(mock, "-p standard -t 4-0");
 	assert_contains(said, "unknown\n");
 	assert_contains(said, "REST does not say whether the site enforces this");

@@ -30,7 +30,7 @@ static void a_listed_option_is_valid(void **state)
 		{"--prof=high", 0, "what --prof does"},
 		{"--partial -p debug -t 5", 0, "Queue debug"},
 		{"-Z west", 0, "what --zone does"},
-		{"--requeue=expedite", 0, "what --requeue does"},
+		{"--requeue=expedite", 3, "whether the site allows --requeue=expedite"},
 		{"--partial=1", 3, "its help shows it with none"},
 		{"--image", 3, "its help shows it with one"},
 		{"--part=debug", 1, "it could be --partition or --partial"},

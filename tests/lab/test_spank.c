@@ -58,7 +58,6 @@ static void berth_takes_what_sbatch_takes_and_rewrites_nothing(void **state)
 		"--bogus",
 		"--imagee=x",
 		"--no-=1",
-		"--requeue=expedite",
 	};
 	const char *lab = open_lab(state);
 	size_t taken = 0;

@@ -412,10 +412,12 @@ static void take_long_option(struct arguments *arguments)
 	struct naming naming = look_up(script, name);
 	struct directive directive = {naming.own, .start = word->start, .end = word->end};
 
-	/* Slurm 26.05 has --requeue=expedite. */
+	/* 26.05's sbatch takes --requeue=expedite, and its controller refuses that by default. */
 	if (naming.own && value && naming.own->type == VALUE_NONE &&
 	    site_option_by_name(facts, naming.own->name).value != SHOWS_NO_VALUE) {
 		naming.listed = site_option_by_name(facts, naming.own->name);
+		report_doubt(arguments,
+			     arena_printf(script->arena, "whether the site allows %s", word->text));
 	}
 	if (naming.listed.name) {
 		take_site_option(arguments, naming.listed, value, true);
