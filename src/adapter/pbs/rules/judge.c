@@ -1,6 +1,7 @@
 /* The verdict on a script: its text, the queue that it lands in, that queue's limits and nodes. */
 #include "adapter/pbs/rules/trial.h"
 #include "base/text.h"
+#include "check/preemption.h"
 #include "check/published.h"
 
 #include <string.h>
@@ -272,6 +273,24 @@ static void note_waits(const struct script *script)
 	}
 }
 
+/* Only a profile says that a queue is preemptible: preempt_order is not read from the scheduler. */
+static void warn_of_preemption(struct report *report, const struct script *script,
+			       const struct request *request, const struct queue *queue)
+{
+	struct finding *finding = preemption_warn(
+		report, &(struct preemption_risk){
+				.place = arena_printf(report->arena, "queue %s", queue->name),
+				.mode = queue->preemption,
+				.requeue_option = "-r y",
+				.asks_requeue = request->requeue,
+				.is_requeued = !text_equal(qsub_value(script, 'r', NULL), "n"),
+			});
+
+	if (finding) {
+		finding->line = request->lines[FIELD_QUEUE];
+	}
+}
+
 static void adopt(struct report *report, const struct trial *trial)
 {
 	const struct judgement *own = &trial->report.judgement;
@@ -308,6 +327,7 @@ struct request pbs_judge(enum dialect dialect, const struct proposal *proposal,
 							 : try_live(&hearing, queue);
 
 		adopt(report, &trial);
+		warn_of_preemption(report, &script, &request, trial.queue);
 		note_waits(&script);
 	}
 	report_raise(report, script.refused ? VERDICT_REFUSED

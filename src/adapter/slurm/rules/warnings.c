@@ -1,5 +1,7 @@
 /* What the author of a job that runs should know of what it is given. */
 #include "adapter/slurm/rules/trial.h"
+#include "base/text.h"
+#include "check/preemption.h"
 
 static void warn_of_no_gpu(struct trial *trial, const struct ground *ground,
 			   const struct allocation *given)
@@ -59,30 +61,56 @@ static void warn_of_added_cpus(struct trial *trial, const struct allocation *giv
 				      format_counted(given->cpus, "CPU").text);
 }
 
+/*
+ * Whether --signal reaches a job that is preempted; true where that is not known. It takes a grace
+ * time or send_user_signal (slurm_job_preempt, 22.05 to 26.05). SIGTERM comes in any case.
+ */
+static bool signal_is_sent(const struct trial *trial, const char *option)
+{
+	const struct facts *facts = trial->job->facts;
+	struct words parts = words_split(trial->job->arena, option, ":@");
+
+	return words_contain_nocase(parts, "TERM") || words_contain_nocase(parts, "SIGTERM") ||
+	       text_after(option, "15@") || text_contains_nocase(option, ":15@") ||
+	       slurm_setting_has(facts, "PreemptParameters", "send_user_signal") ||
+	       slurm_setting_has(facts, "SlurmctldParameters", "preempt_send_user_signal") ||
+	       !text_contains_nocase(slurm_setting(facts, "PreemptType"), "partition_prio") ||
+	       amount_parse(native_get(trial->terms.queue->native, "GraceTime")) != 0;
+}
+
 static void warn_of_preemption(struct trial *trial)
 {
 	const struct sbatch_job *job = trial->job;
-	enum preemption preemption = slurm_preemption(&trial->terms);
-	bool requeues = preemption == PREEMPT_REQUEUE;
+	const char *signal = part_text(job->part, OPT_SIGNAL);
+	bool declines_requeue = job->part->given[OPT_NO_REQUEUE];
+	const struct preemption_risk risk = {
+		.place = arena_printf(job->arena, "partition %s%s%s", trial->terms.queue->name,
+				      trial->terms.qos ? " under QOS " : "",
+				      trial->terms.qos ? trial->terms.qos->name : ""),
+		.mode = slurm_preemption(&trial->terms),
+		.requeue_option = "--requeue",
+		.asks_requeue = job->request->requeue,
+		.is_requeued = !declines_requeue &&
+			       !text_equal(slurm_setting(job->facts, "JobRequeue"), "0"),
+		.gets_signal = signal && signal_is_sent(trial, signal),
+	};
+	struct finding *finding = preemption_warn(&trial->report, &risk);
 
-	trial->report.judgement.preemptible = preemption != PREEMPT_NEVER;
-	if (preemption == PREEMPT_NEVER || preemption == PREEMPT_SUSPEND || job->request->requeue ||
-	    job->part->given[OPT_SIGNAL]) {
+	trial->report.judgement.preemptible = risk.mode != PREEMPT_NEVER;
+	if (!finding) {
 		return;
 	}
-	struct finding *finding = report_add(
-		&trial->report, RULE_PREEMPTIBLE, FIELD_REQUEUE,
-		"In partition %s%s%s, a more urgent job can stop this one at any time, and the "
-		"script has neither --requeue nor a --signal to save its work on.",
-		trial->terms.queue->name, trial->terms.qos ? " under QOS " : "",
-		trial->terms.qos ? trial->terms.qos->name : "");
-
 	finding->line = job->request->lines[job->request->qos ? FIELD_QOS : FIELD_QUEUE];
-	finding->fix = "Save checkpoints as it runs, or run it where it cannot be preempted.";
-	if (requeues && !job->part->given[OPT_NO_REQUEUE]) {
+	if (signal && !risk.gets_signal) {
+		finding->message = arena_printf(
+			job->arena, "%s This cluster does not send --signal before a preemption.",
+			finding->message);
+	}
+	if (risk.mode == PREEMPT_REQUEUE && !declines_requeue) {
 		finding->edits =
 			script_set(job->script, job->part->index, NULL, OPTION(OPT_REQUEUE), NULL);
-		finding->fix = "Add --requeue, so that it is run again.";
+		finding->fix = risk.is_requeued ? "Add --requeue if it is safe to run again."
+						: "Add --requeue, so that it is run again.";
 	}
 }
 
