@@ -1,15 +1,18 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/output.h"
-#include "cli/review.h"
+#include "cli/submit.h"
 #include "cluster/compose/compose.h"
+#include "cluster/compose/draft_yaml.h"
+#include "cluster/compose/placeholders.h"
 #include "cluster/compose/store.h"
 #include "cluster/reach.h"
 #include "run/signals.h"
 
+#include <inttypes.h>
 #include <string.h>
 
-/* From --name on, each is the key of one of the composer's boxes. */
+/* From --name on, each but --gpus-per-node is the key of one of the composer's boxes. */
 static const struct option_spec options[] = {
 	{"template|kind", 0, "NAME", "serial, threads, mpi, gpu, array, shell, notebook, or yours"},
 	{"edit", 0, "FILE", "start from this script, and keep all else in it"},
@@ -20,7 +23,8 @@ static const struct option_spec options[] = {
 	{"time", 't', "TIME", "as 30m, 2h, '1.5 days' or 12:00:00"},
 	{"cores|cpus|cpus-per-task", 'c', "N", "for each task"},
 	{"memory|mem", 0, "SIZE", "as 8G, 1.5G, 2G/core or all"},
-	{"gpus", 'G', "N", "on each node"},
+	{"gpus", 'G', "[TYPE:]N", "in total, as for sbatch"},
+	{"gpus-per-node", 0, "[TYPE:]N", "on each node"},
 	{"gpu-type", 0, "TYPE", "as 'berth nodes' names it"},
 	{"gpu-capability", 0, "N", "the least compute capability, as 8.0 (HTCondor)"},
 	{"gpu-memory", 0, "SIZE", "the least memory of each GPU (HTCondor)"},
@@ -37,7 +41,7 @@ static const struct option_spec options[] = {
 	{"features|constraint|requirements", 'C', "TEXT",
 	 "what the machines must have, in the scheduler's words"},
 	{"whole-nodes|exclusive", 0, NULL, "share the machines with no other job"},
-	{"requeue", 0, NULL, "start again if preempted"},
+	{"requeue", 0, NULL, "start again after a node fails, or a preemption that requeues"},
 	{"log", 0, "FILE", "where the job's output goes"},
 	{"modules|module", 0, "NAMES", "modules to load first"},
 	{"conda", 0, "ENV", "a conda environment to activate first"},
@@ -53,8 +57,8 @@ static bool any_box_given(const struct invocation *call)
 			return true;
 		}
 	}
-	return call->rest.count || option(call, "template") || option(call, "output") ||
-	       option(call, "submit");
+	return call->rest.count || option(call, "gpus-per-node") || option(call, "template") ||
+	       option(call, "output") || option(call, "submit");
 }
 
 static bool describes_gpu(const struct invocation *call)
@@ -65,7 +69,7 @@ static bool describes_gpu(const struct invocation *call)
 
 static const char *guess_template(const struct invocation *call)
 {
-	if (option(call, "gpus") || describes_gpu(call)) {
+	if (option(call, "gpus") || option(call, "gpus-per-node") || describes_gpu(call)) {
 		return "gpu";
 	}
 	if (option(call, "array")) {
@@ -75,6 +79,20 @@ static const char *guess_template(const struct invocation *call)
 		return "mpi";
 	}
 	return amount_parse(option(call, "cores")) > 1 ? "threads" : "serial";
+}
+
+static bool asks_for_several(const struct invocation *call)
+{
+	static const char *const counts[] = {"nodes", "tasks", "tasks-per-node"};
+
+	for (size_t i = 0; i < COUNT_OF(counts); i++) {
+		const char *count = text_or(option(call, counts[i]), "1");
+
+		if (amount_parse(count) != 1) {
+			return true;
+		}
+	}
+	return option(call, "gpus") && option(call, "gpus-per-node");
 }
 
 static bool start_from_template(struct invocation *call, const struct advisor *advisor,
@@ -100,6 +118,10 @@ static bool start_from_template(struct invocation *call, const struct advisor *a
 	if (option(call, "tasks-per-node")) {
 		draft_set(draft, BOX_TASKS, "");
 	}
+	/* A template that is named says for itself whether its command is launched. */
+	if (!option(call, "template") && asks_for_several(call)) {
+		draft->parallel = true;
+	}
 	draft_fit(advisor, draft);
 	return found;
 }
@@ -118,38 +140,80 @@ static bool start_from_script(struct invocation *call, const struct advisor *adv
 }
 
 /* One word is a line for the shell, as ssh takes it; several are a program and its arguments. */
-static const char *command_line(struct invocation *call)
+static const char *typed_command(struct invocation *call, const struct adapter *adapter)
 {
-	struct buf line = {0};
-
 	if (call->rest.count < 2) {
 		return call->rest.count ? call->rest.items[0] : NULL;
 	}
-	for (size_t i = 0; i < call->rest.count; i++) {
-		buf_separate(&line, " ");
-		if (text_equal(call->rest.items[i], "{task}")) {
-			buf_add(&line, call->rest.items[i]);
-		} else {
-			text_quote_shell(&line, call->rest.items[i]);
-		}
-	}
-	return buf_finish(&line, &call->arena);
+	return command_from_words(call->rest, adapter, &call->arena);
 }
 
-static bool fill_boxes(struct invocation *call, struct draft *draft)
+/* The count in the option NAME, or NULL. A type before it goes into its own box. */
+static const char *gpu_count(struct invocation *call, const char *name, struct draft *draft)
 {
-	for (enum box box = 0; box < BOX_COUNT; box++) {
-		const char *value =
-			box == BOX_COMMAND ? command_line(call) : option(call, box_specs[box].key);
+	const char *value = option(call, name), *colon = value ? strrchr(value, ':') : NULL;
 
-		if (!value) {
+	if (colon && !option(call, "gpu-type")) {
+		draft_set(draft, BOX_GPU_TYPE,
+			  arena_strndup(&call->arena, value, (size_t)(colon - value)));
+	}
+	return colon ? colon + 1 : value;
+}
+
+/* As for sbatch, a total and a count for each node together give the nodes. */
+static bool fill_nodes_from_gpus(struct invocation *call, struct draft *draft, int64_t total,
+				 int64_t each)
+{
+	const char *nodes = option(call, "nodes");
+
+	if (total < 1 || each < 1 || total % each ||
+	    (nodes && amount_parse(nodes) != total / each)) {
+		usage_error(call,
+			    "--gpus is the total, and must be --gpus-per-node times the nodes");
+		return false;
+	}
+	if (total > each) {
+		draft_set(draft, BOX_NODES, label_printf("%" PRId64, total / each).text);
+	}
+	return true;
+}
+
+static bool fill_gpus(struct invocation *call, struct draft *draft)
+{
+	const char *total = gpu_count(call, "gpus", draft);
+	const char *each = gpu_count(call, "gpus-per-node", draft),
+		   *now = draft_get(draft, BOX_GPUS);
+
+	if (each) {
+		draft_set(draft, BOX_GPUS,
+			  arena_printf(&call->arena, "%s%s", each,
+				       *each ? box_gpus_unit(GPUS_PER_NODE) : ""));
+	} else if (total) {
+		draft_set(draft, BOX_GPUS, total);
+	} else if (*now ? text_equal(now, "1") && !draft->script.length : describes_gpu(call)) {
+		/* Where no count is given, each node needs a GPU. */
+		draft_set(draft, BOX_GPUS, asks_for_several(call) ? "1/node" : "1");
+	}
+	return !total || !each ||
+	       fill_nodes_from_gpus(call, draft, amount_parse(total), amount_parse(each));
+}
+
+static bool fill_boxes(struct invocation *call, const struct adapter *adapter, struct draft *draft)
+{
+	if (!fill_gpus(call, draft)) {
+		return false;
+	}
+	for (enum box box = 0; box < BOX_COUNT; box++) {
+		const char *value = box == BOX_COMMAND ? typed_command(call, adapter)
+						       : option(call, box_specs[box].key);
+
+		if (!value || box == BOX_GPUS) {
 			continue;
 		}
 		if (box == BOX_MODULES) {
 			value = words_join(&call->arena, option_values(call, "modules"), " ");
 		}
 		draft_set(draft, box, box_specs[box].kind == BOX_IS_YES_NO ? "yes" : value);
-		draft->shown |= describes_gpu(call) ? 1U << BOX_GPUS : 0;
 		if ((*value || box_specs[box].kind == BOX_IS_YES_NO) && !draft_shows(draft, box)) {
 			usage_error(call, "%s cannot be set for %s", box_specs[box].key,
 				    !draft_has_box(draft, box) ? "this cluster's scheduler"
@@ -158,16 +222,14 @@ static bool fill_boxes(struct invocation *call, struct draft *draft)
 			return false;
 		}
 	}
-	if (describes_gpu(call) && !*draft_get(draft, BOX_GPUS)) {
-		draft_set(draft, BOX_GPUS, "1");
-	}
 	return true;
 }
 
-static enum exit_code run_interactively(struct invocation *call, const struct composition *made)
+static enum exit_code run_interactively(struct invocation *call, const struct composition *made,
+					struct checked *checked)
 {
-	enum verdict verdict = made->review.judgement.verdict;
-	enum exit_code code = verdict_exit(call, verdict);
+	enum gate_answer answer = print_at_gate(call, checked, &(struct gate){0});
+	enum exit_code code = verdict_exit(call, checked->review.judgement.verdict);
 	struct error err;
 
 	if (cluster_mode(call->cluster) != CLUSTER_LIVE) {
@@ -175,7 +237,7 @@ static enum exit_code run_interactively(struct invocation *call, const struct co
 			 cluster_is_recorded(call->cluster) ? "on a recording" : "offline");
 		return EXIT_UNKNOWN;
 	}
-	if (judgement_cannot_run(&made->review.judgement) && !option(call, "force")) {
+	if (answer == GATE_SHUT) {
 		complain("not started, since it would not run; --force starts it all the same");
 		return code;
 	}
@@ -206,7 +268,8 @@ static bool save(struct invocation *call, const char *path, const char *text)
 	return true;
 }
 
-static enum exit_code deliver(struct invocation *call, const struct composition *made)
+static enum exit_code deliver(struct invocation *call, const struct draft *draft,
+			      const struct composition *made)
 {
 	const char *path = option(call, "output"), *text = composition_text(made, &call->arena);
 	struct checked checked = {.path = text_or(path, "new job"),
@@ -214,21 +277,23 @@ static enum exit_code deliver(struct invocation *call, const struct composition 
 				  .length = strlen(made->script)};
 
 	checked_judge(call, &checked);
+	composition_add_remarks(made, &checked.review.judgement);
 	if (path && !save(call, path, text)) {
 		return EXIT_USAGE;
 	}
-	if (!call->json && !path && !option(call, "submit")) {
+	if (option(call, "submit") && made->command.count) {
+		return run_interactively(call, made, &checked);
+	}
+	if (option(call, "submit")) {
+		return submit_job(call, &checked,
+				  (struct outgoing){.job = {.script = text, .path = path},
+						    .form = draft_to_yaml(draft, &call->arena)});
+	}
+	if (!call->json && !path) {
 		print_script(text, strlen(text));
 	}
 	if (!call->json) {
 		checked_print(call, &checked, stderr);
-	}
-	if (option(call, "submit")) {
-		return made->command.count ? run_interactively(call, made)
-					   : submit_checked(call, &checked,
-							    &(struct action){.kind = ACTION_SUBMIT,
-									     .path = path,
-									     .text = text});
 	}
 	if (call->json) {
 		checked_report_script(call, &checked, text);
@@ -244,7 +309,7 @@ static enum exit_code write_job(struct invocation *call, struct draft *draft)
 
 	if (!(option(call, "edit") ? start_from_script : start_from_template)(call, &advisor,
 									      draft) ||
-	    !fill_boxes(call, draft)) {
+	    !fill_boxes(call, advisor.adapter, draft)) {
 		return EXIT_USAGE;
 	}
 	struct composition made = compose(&advisor, draft);
@@ -257,7 +322,11 @@ static enum exit_code write_job(struct invocation *call, struct draft *draft)
 	if (option(call, "submit") && draft_lacks_command(draft)) {
 		return usage_error(call, "there is nothing to run; put the command after '--'");
 	}
-	return deliver(call, &made);
+	if (option(call, "submit") && made.lacks_array && !option(call, "force")) {
+		return usage_error(call, PLACEHOLDER_TASK " is the index of an array's task; give "
+							  "--array, as 1-10");
+	}
+	return deliver(call, draft, &made);
 }
 
 static enum exit_code run(struct invocation *call)
@@ -286,9 +355,12 @@ const struct command new_command = {
 	.summary = "write a job, guided or from options",
 	.about = "With no options, on a terminal, opens the composer. Otherwise prints a script "
 		 "for the options given, and its verdict and price on stderr. An option that this "
-		 "cluster's scheduler lacks is refused.",
+		 "cluster's scheduler lacks is refused. A COMMAND of one word is a line for the "
+		 "shell; several words are a program and its arguments. In both, {task} is the "
+		 "index of an array's task, and {cpus} the CPUs of each task.",
 	.examples = "berth new\tbe guided\n"
 		    "berth new -G 1 -t 4h -o train.sh -- python train.py\twrite a GPU job\n"
+		    "berth new -a 1-9 -- ./fit in_{task}.csv\tone task for each file\n"
 		    "berth new --template shell --submit\ta prompt on a compute node\n"
 		    "berth new --edit old.sh\topen a script in the composer",
 	.most_operands = SIZE_MAX,

@@ -21,10 +21,10 @@ struct launch pbs_launch(enum dialect dialect, const struct facts *facts,
 	}
 	if (dialect == DIALECT_TORQUE && cpus > 1) {
 		/* Torque's node file has a line for each CPU, and mpiexec starts a task a line. */
-		launch.setup = arena_printf(arena,
-					    "task_hosts=$(mktemp); awk 'NR %% %" PRId64
-					    " == 0' \"$PBS_NODEFILE\" >\"$task_hosts\"",
-					    cpus);
+		launch.prefix_setup = arena_printf(arena,
+						   "task_hosts=$(mktemp); awk 'NR %% %" PRId64
+						   " == 0' \"$PBS_NODEFILE\" >\"$task_hosts\"",
+						   cpus);
 		launch.prefix = arena_printf(
 			arena, "mpiexec -n %" PRId64 " -machinefile \"$task_hosts\"", tasks);
 	} else if (tasks != slots) {

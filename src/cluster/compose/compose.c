@@ -1,185 +1,58 @@
 #include "cluster/compose/compose.h"
 
-#include "base/file.h"
 #include "base/text.h"
+#include "cluster/compose/body.h"
+#include "cluster/compose/gpu_total.h"
 
+#include <inttypes.h>
 #include <string.h>
 
-static const char *trimmed(const struct advisor *advisor, const struct draft *draft, enum box box)
-{
-	return text_trim(arena_strdup(advisor->arena, draft_get(draft, box)));
-}
-
-static void set_fault(const struct advisor *advisor, struct composition *out, enum box box,
-		      const char *why)
+void composition_set_fault(const struct advisor *advisor, struct composition *out, enum box box,
+			   const char *why)
 {
 	out->faults[box] = arena_strdup(advisor->arena, why);
 	out->first_fault = box < out->first_fault ? box : out->first_fault;
 }
 
-static bool has_control(const char *text)
+/* A script that asks for a total keeps that form. */
+static void spread_gpus(const struct advisor *advisor, const struct request *original,
+			struct composition *out)
 {
-	while (*text && ((unsigned char)*text >= ' ' || *text == '\t') && *text != '\x7f') {
-		text++;
-	}
-	return *text != '\0';
-}
-
-/* The text of a box that goes into the commands; empty if it could do more there than it says. */
-static const char *body_box(const struct advisor *advisor, const struct draft *draft, enum box box,
-			    struct composition *out)
-{
-	const char *text = trimmed(advisor, draft, box);
-
-	if (has_control(text)) {
-		set_fault(advisor, out, box, "it must be one line, with no control characters");
-	} else if (*text == '#') {
-		set_fault(advisor, out, box, "'#' would make it a comment");
-	} else if (*text == '-') {
-		set_fault(advisor, out, box, "it cannot start with '-'");
-	}
-	return out->faults[box] ? "" : text;
-}
-
-static void add_path(struct buf *body, const char *path)
-{
-	const char *in_home = text_after(path, "~/");
-
-	buf_add(body, in_home ? " ~/" : " ");
-	text_quote_shell(body, in_home ? in_home : path);
-}
-
-/* Templates name a job's variables in no scheduler's words. */
-static void add_expanded(struct buf *body, const struct adapter *adapter, const char *text)
-{
-	while (*text) {
-		const char *after_cpus = text_after(text, "{cpus}"),
-			   *after_task = text_after(text, "{task}");
-
-		if (after_cpus) {
-			buf_printf(body, "${%s:-1}", adapter->cpus_variable);
-			text = after_cpus;
-		} else if (after_task) {
-			buf_printf(body, "$%s", adapter->task_variable);
-			text = after_task;
-		} else {
-			buf_add_char(body, *text++);
-		}
-	}
-}
-
-/* Whether COMMAND starts its own tasks. A program may well be called mpi_hello. */
-static bool has_launcher(const struct advisor *advisor, const char *command)
-{
-	const char *program = file_stem(
-		advisor->arena, arena_strndup(advisor->arena, command, strcspn(command, " \t")));
-
-	return text_equal(program, advisor->adapter->launcher) || text_after(program, "mpirun") ||
-	       text_after(program, "mpiexec");
-}
-
-static void add_command(const struct advisor *advisor, const struct draft *draft,
-			struct composition *out, struct buf *body)
-{
-	const char *command = body_box(advisor, draft, BOX_COMMAND, out);
-	const char *container = body_box(advisor, draft, BOX_CONTAINER, out);
-
-	if (!*command && !draft->interactive) {
-		return;
-	}
-	if (draft->parallel && *command && !has_launcher(advisor, command)) {
-		buf_printf(body, "%s ", advisor->adapter->launcher);
-	}
-	if (*container && !out->asked.container) {
-		buf_add(body, out->asked.gpus.count ? "apptainer exec --nv" : "apptainer exec");
-		add_path(body, container);
-		buf_add_char(body, ' ');
-	}
-	if (*command || body->length) {
-		add_expanded(body, advisor->adapter, *command ? command : "bash -i");
-		buf_add_char(body, '\n');
-	}
-}
-
-static void add_caches(const struct advisor *advisor, const struct draft *draft,
-		       struct composition *out, struct buf *body)
-{
+	struct request *asked = &out->asked;
+	int64_t count = asked->gpus.count, nodes = request_fixed_nodes(asked);
 	struct error err;
-	bool wanted;
 
-	if (!box_read_yes(trimmed(advisor, draft, BOX_CACHES), &wanted, &err)) {
-		set_fault(advisor, out, BOX_CACHES, err.text);
-	}
-	if (!wanted) {
+	if (original->gpus.per == GPUS_PER_JOB) {
 		return;
 	}
-	const char *exports = job_disks_exports(&advisor->disks, advisor->arena);
-
-	if (exports) {
-		buf_add(body, exports);
-	} else {
-		set_fault(advisor, out, BOX_CACHES,
-			  "no scratch was found outside home; set SCRATCH");
+	if (!gpu_total_spread(advisor, asked, &err)) {
+		composition_set_fault(advisor, out, BOX_GPUS, err.text);
+		asked->gpus = (struct gpu_request){0};
 	}
-}
-
-static const char *write_body(const struct advisor *advisor, const struct draft *draft,
-			      struct composition *out)
-{
-	struct words modules =
-		words_split(advisor->arena, body_box(advisor, draft, BOX_MODULES, out), " \t,");
-	const char *conda = body_box(advisor, draft, BOX_CONDA, out);
-	struct buf body = {0};
-
-	for (size_t i = 0; i < advisor->facts.setup.count; i++) {
-		buf_printf(&body, "%s\n", advisor->facts.setup.items[i]);
-	}
-	add_caches(advisor, draft, out, &body);
-	for (size_t i = 0; i < modules.count; i++) {
-		buf_add(&body, "module load");
-		add_path(&body, modules.items[i]);
-		buf_add_char(&body, '\n');
-	}
-	if (*conda) {
-		buf_add(&body, "eval \"$(conda shell.bash hook)\"\nconda activate");
-		add_path(&body, conda);
-		buf_add_char(&body, '\n');
-	}
-	if (draft->setup.length) {
-		add_expanded(&body, advisor->adapter,
-			     text_trim(arena_strdup(advisor->arena, draft->setup.data)));
-		buf_add_char(&body, '\n');
-	}
-	add_command(advisor, draft, out, &body);
-	return buf_finish(&body, advisor->arena);
+	out->gpu_nodes = asked->gpus.count ? count / asked->gpus.count : 1;
+	out->adds_nodes = nodes == 1 && asked->nodes > 1;
 }
 
 static void read_boxes(const struct advisor *advisor, const struct draft *draft,
-		       struct composition *out)
+		       const struct request *original, struct composition *out)
 {
 	struct error err;
 
-	if (draft->script.length) {
-		out->asked = advice_read(advisor, draft->script.data, draft->script.length);
-	}
-	const struct request original = out->asked;
-
+	out->asked = *original;
 	for (enum box box = 0; box < BOX_COUNT; box++) {
-		const char *text = trimmed(advisor, draft, box);
+		const char *text = draft_trimmed(draft, box, advisor->arena);
 
 		/* What was not touched stays exactly as the script had it. */
 		if (draft_shows(draft, box) && draft_box(draft, box).field != FIELD_NONE &&
-		    !text_equal(text, box_from_request(box, &original, advisor->arena)) &&
+		    !text_equal(text, box_from_request(box, original, advisor->arena)) &&
 		    !box_to_request(box, text, &out->asked, &err)) {
-			set_fault(advisor, out, box, err.text);
+			composition_set_fault(advisor, out, box, err.text);
 		}
 	}
 	if (out->asked.gpus.type && !out->asked.gpus.count) {
 		out->asked.gpus.type = NULL;
 	}
-	if (!draft->script.length) {
-		out->asked.body = write_body(advisor, draft, out);
-	}
+	spread_gpus(advisor, original, out);
 }
 
 /* Sets aside each box that cannot be written, so that the rest is still shown and judged. */
@@ -200,7 +73,7 @@ static const char *write_script(const struct advisor *advisor, const struct draf
 		while (box > 0 && (field == FIELD_NONE || draft_box(draft, box).field != field)) {
 			box--;
 		}
-		set_fault(advisor, out, box, err.text);
+		composition_set_fault(advisor, out, box, err.text);
 		box_to_request(box, "", request, &ignored);
 		if (box == BOX_COMMAND) {
 			request->body = original ? request->body : "";
@@ -209,25 +82,75 @@ static const char *write_script(const struct advisor *advisor, const struct draf
 	return text_or(original, "");
 }
 
-struct composition compose(const struct advisor *advisor, const struct draft *draft)
+/* HTCondor starts a shell of its own, and takes no commands for it. */
+static void write_interactive(const struct advisor *advisor, const struct draft *draft,
+			      struct composition *out)
 {
-	struct composition out = {.first_fault = BOX_COUNT};
+	static const enum box in_body[] = {BOX_COMMAND, BOX_MODULES, BOX_CONDA, BOX_CACHES};
+	struct request bare = out->request;
 
-	read_boxes(advisor, draft, &out);
-	out.script = write_script(advisor, draft, &out.asked, &out);
-	out.request = out.asked;
-	/* Where there is no queue to pick, a type of GPU would only narrow the job. */
-	if (!draft->script.length && draft_has_box(draft, BOX_QUEUE)) {
-		struct option_list options = advice_rank(advisor, &out.asked, true);
-
-		if (options.count) {
-			out.request = options.items[0].request;
-			out.script = write_script(advisor, draft, &out.request, &out);
+	bare.body = NULL;
+	out->command = advice_interactive(advisor, &out->request);
+	if (!text_or(out->request.body, NULL) ||
+	    advice_interactive(advisor, &bare).count != out->command.count) {
+		return;
+	}
+	for (size_t i = 0; i < COUNT_OF(in_body); i++) {
+		if (*draft_trimmed(draft, in_body[i], advisor->arena)) {
+			composition_set_fault(
+				advisor, out, in_body[i],
+				"this scheduler starts a plain shell; do it at the prompt");
 		}
 	}
+}
+
+void composition_add_remarks(const struct composition *composition, struct judgement *judgement)
+{
+	const struct judgement *remarks = &composition->remarks.judgement;
+	struct report report = report_new(composition->remarks.arena);
+
+	for (size_t i = 0; remarks->finding_count && i < judgement->finding_count; i++) {
+		report_adopt(&report, &judgement->findings[i]);
+	}
+	for (size_t i = 0; i < remarks->finding_count; i++) {
+		report_adopt(&report, &remarks->findings[i]);
+	}
+	if (remarks->finding_count) {
+		report_sort(&report);
+		judgement->findings = report.judgement.findings;
+		judgement->finding_count = report.judgement.finding_count;
+	}
+}
+
+struct composition compose(const struct advisor *advisor, const struct draft *draft)
+{
+	struct composition out = {
+		.first_fault = BOX_COUNT, .gpu_nodes = 1, .remarks = report_new(advisor->arena)};
+	struct request original = {0};
+
+	if (draft->script.length) {
+		original = advice_read(advisor, draft->script.data, draft->script.length);
+	}
+	read_boxes(advisor, draft, &original, &out);
+	out.script = write_script(advisor, draft, &out.asked, &out);
+	out.request = out.asked;
+	if (draft->script.length) {
+		body_check_edited(advisor, &original, &out);
+	} else {
+		/* Where there is no queue to pick, a type of GPU would only narrow the job. */
+		struct option_list options = draft_has_box(draft, BOX_QUEUE)
+						     ? advice_rank(advisor, &out.asked, true)
+						     : (struct option_list){0};
+
+		out.request = options.count ? options.items[0].request : out.asked;
+		out.request.body = body_write(advisor, draft, &out);
+		out.script = write_script(advisor, draft, &out.request, &out);
+		out.asked.body = out.request.body;
+	}
 	out.review = advice_check(advisor, out.script, strlen(out.script));
+	composition_add_remarks(&out, &out.review.judgement);
 	if (draft->interactive) {
-		out.command = advice_interactive(advisor, &out.request);
+		write_interactive(advisor, draft, &out);
 	}
 	return out;
 }
@@ -263,12 +186,32 @@ struct fix_list composition_fixes(const struct advisor *advisor,
 	return advice_fixes(advisor, composition->script, strlen(composition->script));
 }
 
+/* A total stays a total in the form, where REQUEST settles one. */
+static const char *gpus_text(const struct draft *draft, const struct request *request,
+			     struct arena *arena)
+{
+	const char *old = draft_get(draft, BOX_GPUS);
+	bool as_total = (*old && !strchr(old, '/')) || !draft_has_box(draft, BOX_NODES);
+	int64_t total = amount_multiply(request->gpus.count, request_fixed_nodes(request));
+
+	return as_total && total > 0 && request->gpus.per == GPUS_PER_NODE
+		       ? arena_printf(arena, "%" PRId64, total)
+		       : box_from_request(BOX_GPUS, request, arena);
+}
+
 static void take_request(const struct advisor *advisor, struct draft *draft,
 			 const struct request *request)
 {
+	/* The nodes that berth added for the GPUs go into their box, and are still to be used. */
+	if (!draft->script.length && !*draft_get(draft, BOX_NODES) &&
+	    !*draft_get(draft, BOX_TASKS) && request->nodes > 1) {
+		draft->parallel = true;
+	}
 	for (enum box box = 0; box < BOX_COUNT; box++) {
 		if (draft_box(draft, box).field != FIELD_NONE) {
-			draft_set(draft, box, box_from_request(box, request, advisor->arena));
+			draft_set(draft, box,
+				  box == BOX_GPUS ? gpus_text(draft, request, advisor->arena)
+						  : box_from_request(box, request, advisor->arena));
 		}
 	}
 }
@@ -311,6 +254,7 @@ bool draft_open(const struct advisor *advisor, struct draft *draft, const char *
 	buf_append(&draft->script, text, length);
 	draft->rules = advisor->adapter->rules;
 	draft->interactive = false;
+	draft_set(draft, BOX_GPUS, ""); /* so that it gets the script's own unit */
 	take_request(advisor, draft, &request);
 	return true;
 }

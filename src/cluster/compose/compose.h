@@ -14,9 +14,16 @@ struct composition {
 	const char *faults[BOX_COUNT]; /* why a box's text cannot be used */
 	enum box first_fault;	       /* BOX_COUNT if there is none */
 	struct words command;	       /* of an interactive draft */
+	struct report
+		remarks;   /* on the commands, which the checker does not read; REVIEW has them */
+	int64_t gpu_nodes; /* over which the total in the GPUs box was divided; else 1 */
+	bool adds_nodes;   /* that total needs more than one node, and none were asked for */
+	bool lacks_array;  /* the commands use {task}, and the job is no array */
 };
 
 struct composition compose(const struct advisor *advisor, const struct draft *draft);
+/* Adds its remarks to another JUDGEMENT on its script. */
+void composition_add_remarks(const struct composition *composition, struct judgement *judgement);
 /* What is saved or shown: the script, or an interactive draft's command line. */
 const char *composition_text(const struct composition *composition, struct arena *arena);
 

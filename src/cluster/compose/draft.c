@@ -9,10 +9,12 @@
 enum { MOST_COUNT = 1000000 };
 
 const struct box_spec box_specs[BOX_COUNT] = {
-	[BOX_COMMAND] = {"command", "Command", BOX_IS_TEXT, FIELD_NONE,
-			 "What to run, as you would type it at a prompt."},
-	[BOX_GPUS] = {"gpus", "GPUs", BOX_IS_COUNT, FIELD_GPUS,
-		      "How many GPUs. Most programs use one unless they are told otherwise."},
+	[BOX_COMMAND] =
+		{"command", "Command", BOX_IS_TEXT, FIELD_NONE,
+		 "What to run, as at a prompt. {task} is the array index, {cpus} the cores."},
+	[BOX_GPUS] =
+		{"gpus", "GPUs", BOX_IS_COUNT, FIELD_GPUS,
+		 "How many GPUs in total, or 2/node for 2 on each node. Most programs use one."},
 	[BOX_GPU_TYPE] =
 		{"gpu-type", "GPU type", BOX_IS_NAME, FIELD_GPUS,
 		 "Which model of GPU. Left empty, berth picks one that is cheap and free."},
@@ -63,8 +65,9 @@ const struct box_spec box_specs[BOX_COUNT] = {
 	[BOX_WHOLE_NODES] =
 		{"whole-nodes", "Exclusive", BOX_IS_YES_NO, FIELD_WHOLE_NODES,
 		 "Share the machines with no other job, and pay for all that they have."},
-	[BOX_REQUEUE] = {"requeue", "Requeue", BOX_IS_YES_NO, FIELD_REQUEUE,
-			 "Start the job again if it is preempted or its machine fails."},
+	[BOX_REQUEUE] =
+		{"requeue", "Requeue", BOX_IS_YES_NO, FIELD_REQUEUE,
+		 "Start the job again if its node fails, or if preemption requeues jobs here."},
 	[BOX_LOG] = {"log", "Log file", BOX_IS_TEXT, FIELD_OUTPUT,
 		     "Where the job's output goes; %x is its name and %j its number."},
 };
@@ -73,6 +76,11 @@ static const char *const memory_suffixes[] = {[MEMORY_UNSET] = "",
 					      [MEMORY_PER_NODE] = "",
 					      [MEMORY_PER_CPU] = "/core",
 					      [MEMORY_PER_GPU] = "/gpu"};
+
+static const char *const gpus_units[] = {[GPUS_PER_NODE] = "/node",
+					 [GPUS_PER_JOB] = "",
+					 [GPUS_PER_TASK] = "/task",
+					 [GPUS_PER_SOCKET] = "/socket"};
 
 static void for_each_text(struct draft *to, const struct draft *from,
 			  void (*visit)(struct buf *to, const struct buf *from))
@@ -125,6 +133,11 @@ const char *draft_get(const struct draft *draft, enum box box)
 	return buf_text(&draft->boxes[box]);
 }
 
+const char *draft_trimmed(const struct draft *draft, enum box box, struct arena *arena)
+{
+	return text_trim(arena_strdup(arena, draft_get(draft, box)));
+}
+
 static struct field_words words_for(const struct draft *draft, enum field field)
 {
 	return draft->rules && draft->rules->fields ? draft->rules->fields[field]
@@ -137,6 +150,10 @@ struct box_spec draft_box(const struct draft *draft, enum box box)
 
 	if (box == BOX_CONTAINER && words_for(draft, FIELD_CONTAINER).help) {
 		spec.field = FIELD_CONTAINER;
+	}
+	if (box == BOX_GPUS && !strchr(draft_get(draft, box), '/') &&
+	    draft->shown & (1U << BOX_NODES | 1U << BOX_TASKS)) {
+		spec.label = "GPU total";
 	}
 	struct field_words words = words_for(draft, spec.field);
 
@@ -189,7 +206,7 @@ bool draft_lacks_command(const struct draft *draft)
 {
 	const char *command = draft_get(draft, BOX_COMMAND);
 
-	return !draft->interactive && !draft->script.length && !command[strspn(command, " \t")];
+	return !draft->interactive && !draft->script.length && !command[strspn(command, " \t\n")];
 }
 
 static const char **text_member(enum box box, struct request *request)
@@ -262,6 +279,11 @@ static const char *exact_time(int64_t seconds, struct arena *arena)
 	return buf_finish(&text, arena);
 }
 
+const char *box_gpus_unit(enum gpus_per per)
+{
+	return gpus_units[per];
+}
+
 const char *box_from_request(enum box box, const struct request *request, struct arena *arena)
 {
 	struct request copy = *request;
@@ -271,6 +293,9 @@ const char *box_from_request(enum box box, const struct request *request, struct
 	if (box == BOX_NODES && request->max_nodes > request->nodes) {
 		return arena_printf(arena, "%" PRId64 "-%" PRId64, request->nodes,
 				    request->max_nodes);
+	}
+	if (box == BOX_GPUS && *count) {
+		return arena_printf(arena, "%" PRId64 "%s", *count, gpus_units[request->gpus.per]);
 	}
 	if (count) {
 		return *count ? arena_printf(arena, "%" PRId64, *count) : "";
@@ -312,6 +337,25 @@ static bool read_count(enum box box, const char *text, struct request *request, 
 	if (box == BOX_NODES) {
 		request->max_nodes = most > count ? most : 0;
 	}
+	return true;
+}
+
+static bool read_gpus(const char *text, struct request *request, struct error *err)
+{
+	struct label count = label_printf("%.*s", (int)strcspn(text, "/"), text);
+	const char *unit = text + strcspn(text, "/");
+	size_t per = 0;
+
+	while (per < COUNT_OF(gpus_units) && !text_equal_nocase(unit, gpus_units[per])) {
+		per++;
+	}
+	if (per == COUNT_OF(gpus_units) || (*unit && unit == text)) {
+		return error_set(err, "'%s' should be a total, as 4, or as 2/node or 1/task", text);
+	}
+	if (!read_count(BOX_GPUS, count.text, request, err)) {
+		return false;
+	}
+	request->gpus.per = request->gpus.count ? (enum gpus_per)per : GPUS_PER_NODE;
 	return true;
 }
 
@@ -369,6 +413,8 @@ bool box_to_request(enum box box, const char *text, struct request *request, str
 
 	if (member) {
 		*member = *text ? text : NULL;
+	} else if (box == BOX_GPUS) {
+		return read_gpus(text, request, err);
 	} else if (count_member(box, request)) {
 		return read_count(box, text, request, err);
 	} else if (size) {

@@ -68,6 +68,7 @@ void draft_fini(struct draft *draft);
 void draft_copy(struct draft *to, const struct draft *from);
 void draft_set(struct draft *draft, enum box box, const char *text);
 const char *draft_get(const struct draft *draft, enum box box);
+const char *draft_trimmed(const struct draft *draft, enum box box, struct arena *arena);
 /* BOX in the words of the draft's scheduler, and whether that has any use for it. */
 struct box_spec draft_box(const struct draft *draft, enum box box);
 bool draft_has_box(const struct draft *draft, enum box box);
@@ -77,6 +78,8 @@ const char *draft_file_name(const struct draft *draft, struct arena *arena);
 /* Whether it would queue a job that does nothing. */
 bool draft_lacks_command(const struct draft *draft);
 
+/* What follows the count in the GPUs box: nothing for a total, or "/node" and the like. */
+const char *box_gpus_unit(enum gpus_per per);
 /* What REQUEST has for BOX, as a person would type it. */
 const char *box_from_request(enum box box, const struct request *request, struct arena *arena);
 /* Takes any start of yes or no, and a template's true or false. Empty text is no. */

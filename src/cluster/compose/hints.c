@@ -58,6 +58,9 @@ const char *box_hint(const struct advisor *advisor, const struct composition *co
 	if (most.kind != LIMIT_SET || most.value <= 0) {
 		return most.kind == LIMIT_NONE ? "no limit" : "";
 	}
+	if (box == BOX_GPUS) {
+		most.value = amount_multiply(most.value, composition->gpu_nodes);
+	}
 	if (box == BOX_MEMORY) { /* rounded down, so that typing it in is safe */
 		most.value -= most.value % (most.value >= TIB	? TIB / 2
 					    : most.value >= GIB ? GIB
@@ -141,7 +144,9 @@ bool draft_is_possible(const struct advisor *advisor, const struct draft *draft)
 	    !draft_has_box(&(struct draft){.rules = advisor->adapter->rules}, BOX_TASKS)) {
 		return false;
 	}
-	if (!facts->inventory || amount_parse(draft_get(draft, BOX_GPUS)) < 1) {
+	const char *gpus = draft_get(draft, BOX_GPUS);
+
+	if (!facts->inventory || amount_scan(&gpus) < 1) {
 		return true;
 	}
 	for (size_t i = 0; i < facts->inventory->kind_count; i++) {

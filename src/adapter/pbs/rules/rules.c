@@ -67,6 +67,11 @@ static struct request read_request(enum dialect dialect, const struct proposal *
 					       struct arena *arena) \
 	{ \
 		return pbs_interactive(dialect, request, shell, arena); \
+	} \
+	static struct launch name##_launch(const struct facts *facts, \
+					   const struct request *request, struct arena *arena) \
+	{ \
+		return pbs_launch(dialect, facts, request, arena); \
 	}
 
 DEFINE_OPERATIONS(pro, DIALECT_PRO)
@@ -81,7 +86,8 @@ const struct rules pbs_rules[DIALECT_COUNT] = {
 			 .read = pro_read,
 			 .judge = pro_judge,
 			 .write = pro_write,
-			 .interactive = pro_interactive},
+			 .interactive = pro_interactive,
+			 .launch = pro_launch},
 	[DIALECT_TORQUE] = {.fields = fields,
 			    .extension = ".pbs",
 			    .queue_terms = torque_terms,
@@ -90,5 +96,6 @@ const struct rules pbs_rules[DIALECT_COUNT] = {
 			    .read = torque_read,
 			    .judge = torque_judge,
 			    .write = torque_write,
-			    .interactive = torque_interactive},
+			    .interactive = torque_interactive,
+			    .launch = torque_launch},
 };

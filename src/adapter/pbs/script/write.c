@@ -156,6 +156,17 @@ static bool is_safe_body(struct writing *writing, const char *body)
 	       fail(writing, FIELD_BODY, "qsub would read a line of the commands as a directive");
 }
 
+static bool changes_to_work_directory(const char *body)
+{
+	for (const char *at = body; (at = strstr(at, "cd ")); at++) {
+		if (text_after(at + strlen("cd") + strspn(at + strlen("cd"), " \"${"),
+			       "PBS_O_WORKDIR")) {
+			return true;
+		}
+	}
+	return false;
+}
+
 const char *pbs_write(enum dialect dialect, const struct proposal *original,
 		      const struct request *request, struct arena *arena, enum field *fault,
 		      struct error *err)
@@ -181,7 +192,7 @@ const char *pbs_write(enum dialect dialect, const struct proposal *original,
 	struct edits edits = qsub_edits(&script, writing.changes);
 
 	if (!text_equal(body, old.body)) {
-		bool goes = !original->text && body && !strstr(body, "PBS_O_WORKDIR");
+		bool goes = !original->text && body && !changes_to_work_directory(body);
 		const char *text =
 			body ? arena_printf(arena, "\n%s%s%s", goes ? PBS_GO_TO_WORK "\n" : "",
 					    body, body[strlen(body) - 1] == '\n' ? "" : "\n")

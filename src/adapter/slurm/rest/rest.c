@@ -1,5 +1,6 @@
 #include "adapter/slurm/rest/rest.h"
 
+#include "adapter/slurm/launch.h"
 #include "adapter/slurm/rules/trial.h"
 #include "adapter/slurm/slurm.h"
 
@@ -22,6 +23,8 @@ static const struct rules rules = {
 	.judge = rest_judge,
 	.write = slurm_write,
 	.interactive = slurm_interactive,
+	.launch = slurm_launch,
+	.takes_gpu_total = slurm_takes_gpu_total,
 };
 
 static const struct job_ops job_ops = {.explain = slurm_explain};
