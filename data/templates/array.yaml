@@ -1,4 +1,4 @@
-format: 1
+format: 2
 order: 5
 title: Array
 about: The same command many times over. Write {task} in it where each run's number goes.

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 order: 4
 title: GPU
 about: Training, inference or simulation on one or more graphics processors.

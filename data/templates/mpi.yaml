@@ -1,4 +1,4 @@
-format: 1
+format: 2
 order: 3
 title: MPI
 about: Many copies of one program that work together, across machines if need be.

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 order: 7
 title: Notebook
 about: JupyterLab on a compute node. Its log says how to reach it from your own computer.

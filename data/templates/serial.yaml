@@ -1,4 +1,4 @@
-format: 1
+format: 2
 order: 1
 title: One core
 about: A script or program that does one thing at a time.

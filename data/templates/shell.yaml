@@ -1,4 +1,4 @@
-format: 1
+format: 2
 order: 6
 title: Interactive shell
 about: A prompt on a compute node, for trying things out. It ends when you type exit.

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 order: 2
 title: Threads
 about: One program on several cores of one machine, such as OpenMP, NumPy or R's parallel.

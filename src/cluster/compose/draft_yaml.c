@@ -2,8 +2,46 @@
 
 #include "base/document.h"
 #include "base/text.h"
+#include "cluster/convert.h"
 
-enum { DRAFT_FORMAT = 1 };
+#include <string.h>
+
+/* Format 2 differs from 1 only in that a bare count of GPUs is the total. */
+enum { DRAFT_FORMAT = 2 };
+
+/* In format 1, GPUs are counted for each node, or else as the script that is edited counts them. */
+static enum gpus_per format_1_gpus_per(const struct draft *draft, struct arena *arena)
+{
+	const char *script = buf_text(&draft->script);
+	struct advisor reader = {.adapter = convert_recognise(script),
+				 .facts.viewer = &(struct viewer){.name = ""},
+				 .arena = arena};
+
+	return reader.adapter ? advice_read(&reader, script, strlen(script)).gpus.per
+			      : GPUS_PER_NODE;
+}
+
+static void read_gpus(struct document *doc, const struct entry *fields, struct draft *draft)
+{
+	const char *count = draft_trimmed(draft, BOX_GPUS, doc->arena);
+	const char *each = document_text(doc, fields, "gpus-per-node");
+	enum gpus_per per = GPUS_PER_JOB;
+
+	if (each && *count) {
+		document_fail(doc, document_find(fields, "gpus-per-node"),
+			      "give 'gpus' or 'gpus-per-node', not both");
+	} else if (each) {
+		count = each;
+		per = GPUS_PER_NODE;
+		draft->shown |= 1U << BOX_GPUS;
+	} else if (document_number(doc, doc->root, "format") == 1) {
+		per = format_1_gpus_per(draft, doc->arena);
+	}
+	if (amount_parse(count) > 0) {
+		count = arena_printf(doc->arena, "%s%s", count, box_gpus_unit(per));
+	}
+	draft_set(draft, BOX_GPUS, count);
+}
 
 static bool read_draft(struct document *doc, struct draft *draft)
 {
@@ -30,6 +68,8 @@ static bool read_draft(struct document *doc, struct draft *draft)
 		draft_set(draft, box, text);
 		draft->shown |= text ? 1U << box : 0;
 	}
+	read_gpus(doc, fields, draft);
+	words_add(&keys, doc->arena, "gpus-per-node");
 	document_allow(doc, fields, words_join(doc->arena, keys, " "));
 	if (doc->failed) {
 		draft_fini(draft);
@@ -48,7 +88,8 @@ const char *draft_to_yaml(const struct draft *draft, struct arena *arena)
 {
 	struct buf out = {0};
 
-	buf_printf(&out, "format: %d\n", DRAFT_FORMAT);
+	/* The lowest that holds it: clusters that share a home may have different releases. */
+	buf_printf(&out, "format: %d\n", *draft_get(draft, BOX_GPUS) ? DRAFT_FORMAT : 1);
 	add_text(&out, arena, "title", &draft->title);
 	add_text(&out, arena, "about", &draft->about);
 	buf_add(&out, draft->interactive ? "interactive: true\n" : "");

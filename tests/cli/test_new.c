@@ -1,0 +1,162 @@
+/* berth new: its options, and the words after "--". */
+#include "base/text.h"
+#include "tests/support/fake.h"
+#include "tests/support/script_run.h"
+
+static struct ran new_at(const char *site, const char *options)
+{
+	return test_shell("HOME=%s berth --replay %s new %s", test_directory(), site, options);
+}
+
+static struct ran at_zaratan(const char *options)
+{
+	return new_at(CHECKER_FIXTURES "/sites/zaratan", options);
+}
+
+static const char *output_of(const char *options)
+{
+	struct advisor advisor = recorded_advisor("zaratan");
+
+	return script_run(&advisor, at_zaratan(options).out, script_directory(), 2).out;
+}
+
+static void several_words_are_text_but_for_the_jobs_own_values(void **state)
+{
+	assert_string_equal(
+		output_of(
+			"-a 1-3 -c 4 -- show out_{task}.txt --seed={task} {cpus} 'a {task}' "
+			"'r$SLURM_ARRAY_TASK_ID.x' '$((SLURM_ARRAY_TASK_ID + 1))' '$HOME' '*' ''"),
+		"<out_2.txt><--seed=2><4><a 2><r2.x><3><$HOME><*><>\n");
+	assert_string_equal(output_of("-n 2 -- 'V=a b' where"),
+			    "0:work:host:a b\n1:work:host:a b\n");
+	assert_string_equal(output_of("-n 2 -- show '$SLURM_PROCID'"), "<0>\n<1>\n");
+	assert_string_equal(output_of("-- show V='a b' $'x\\ny'"), "<V=a b><x\ny>\n");
+	assert_contains(test_shell("berth new --help").out, "{task}");
+	assert_contains(test_shell("berth new --help").out, "{cpus}");
+}
+
+static void a_job_that_needs_an_array_is_not_sent_without_one(void **state)
+{
+	const char *fake = fake_new();
+	struct ran ran = fake_shell(fake, "berth new --submit -- rm -r out/{task}");
+
+	assert_int_equal(ran.status, 2);
+	assert_contains(ran.err, "--array");
+	assert_int_equal(fake_calls(fake, "sbatch"), 0);
+}
+
+static void every_task_and_node_is_used_or_warned_of(void **state)
+{
+	assert_string_equal(output_of("-N 2 -G 2 -- show"), "<>\n<>\n");
+	assert_string_equal(output_of("-n 3 -a 1-2 -- show {task}"), "<2>\n<2>\n<2>\n");
+	assert_string_equal(output_of("-n 2 -G 2 -- show"), "<>\n<>\n");
+	assert_contains(at_zaratan("-N 2 -- ./a").err, "once on each node");
+	assert_contains(at_zaratan("--template gpu -N 2 -- ./a").err, "stay idle");
+	assert_lacks(at_zaratan("--template gpu -N 2 -- mpirun ./a").err, "several-nodes");
+	assert_contains(at_zaratan("--edit - -N 2 <<<$'#!/bin/sh\\n./a'").err, "stay idle");
+
+	const char *script = at_zaratan("-N 2 -G 4 -- torchrun train.py").out;
+
+	assert_contains(script, "export PET_RDZV_ENDPOINT=");
+	assert_contains(script, "\nsrun torchrun train.py\n");
+	assert_lacks(at_zaratan("-N 2 -G 4 -- torchrun --master_addr=x train.py").out, "PET_");
+}
+
+/* An a100 costs 48 SU an hour. */
+static void gpus_are_a_total_as_for_sbatch(void **state)
+{
+	static const char *const cases[][3] = {
+		{"-N 2 -G 2", "--gres=gpu:a100:1 ", "96 SU"},
+		{"-N 2 --gpus 4", "--gres=gpu:a100:2 ", "192 SU"},
+		{"-N 2 --gpus-per-node 2", "--gres=gpu:a100:2 ", "192 SU"},
+		{"-N 2 -G 3", "--gpus=a100:3 ", "144 SU"},
+		{"-n 4 -G 2", "--gpus=a100:2 ", "96 SU"},
+		{"-n 4 --tasks-per-node 2 -G 2", "--gres=gpu:a100:1 ", "96 SU"},
+		{"-G 4 --gpus-per-node 2", "--nodes=2 ", "192 SU"},
+		{"-G 8", "--nodes=2 ", "384 SU"},
+		{"-G h100:2", "--gres=gpu:h100:2 ", "288 SU"},
+		{"--template gpu -N 2", "--gres=gpu:a100:1 ", "96 SU"},
+		{"-G 4 --edit - <<<$'#!/bin/sh\\n#SBATCH -p gpu -N2 -t60 --gres=gpu:a100:1\\n'",
+		 "--gres=gpu:a100:2", "192 SU"},
+		{"-N 2 --edit - <<<$'#!/bin/sh\\n#SBATCH -p gpu -t60 --gres=gpu:a100:2\\n'",
+		 "--gres=gpu:a100:2", "192 SU"},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct ran ran = at_zaratan(cases[i][0]);
+
+		assert_contains(ran.out, cases[i][1]);
+		assert_contains(ran.err, text("Costs %s", cases[i][2]));
+	}
+	assert_contains(at_zaratan("-N 2 -G 1").err, "it is the total");
+	assert_int_equal(at_zaratan("-N 2 -G 1").status, 2);
+	assert_int_equal(at_zaratan("-N 3 -G 4 --gpus-per-node 2").status, 2);
+	assert_int_equal(at_zaratan("-G 2/rack").status, 2);
+}
+
+static void a_site_with_only_gres_gets_an_even_share(void **state)
+{
+	const char *site = recorded_copy("zaratan", "sed -i s/cons_tres/cons_res/ settings.txt");
+	struct ran ran = new_at(site, "-n 4 -G 4 -c 64");
+
+	assert_int_equal(ran.status, 0);
+	assert_contains(ran.out, "--nodes=2 ");
+	assert_contains(ran.out, "--gres=gpu:a100:2 ");
+	assert_contains(new_at(site, "-n 8 -G 2 -c 1").out, "--nodes=1 ");
+	assert_contains(new_at(site, "-N 2 -G 3").err, "3 GPUs cannot be divided so over 2 nodes");
+	assert_contains(new_at(site, "-N 1-2 -G 2").err, "a range of nodes");
+}
+
+static void a_template_of_format_1_counts_gpus_on_each_node(void **state)
+{
+	const char *fake = fake_new(), *directory = text("%s/home/.config/berth/templates", fake);
+
+	test_shell("mkdir -p %s && cp tests/fixtures/drafts-1/*.yaml %s", directory, directory);
+	test_write(text("%s/total.yaml", directory), "format: 2\nfields: {nodes: 2, gpus: 2}\n");
+	test_write(text("%s/each.yaml", directory),
+		   "format: 2\nfields: {nodes: 2, gpus-per-node: 2}\n");
+
+	static const char *const cases[][2] = {
+		{"template", "(4 a100 GPUs"},	   {"draft", "(4 a100 GPUs"},
+		{"template -N 3", "(6 a100 GPUs"}, {"template -G 2", "(2 a100 GPUs"},
+		{"edited-script", "(4 a100 GPUs"}, {"total", "(2 a100 GPUs"},
+		{"each", "(4 a100 GPUs"},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		assert_contains(fake_shell(fake, "berth new --template %s", cases[i][0]).err,
+				cases[i][1]);
+	}
+}
+
+/* The stand-in for conda has the hook's part in it: it activates base. */
+static void a_shell_stays_in_its_conda_environment(void **state)
+{
+	const char *fake = fake_new();
+
+	test_write(text("%s/bin/conda", fake), "#!/bin/sh\necho 'conda() { export "
+					       "CONDA_DEFAULT_ENV=$2; }; conda activate base'\n");
+	test_write(text("%s/home/.bashrc", fake), "eval \"$(conda shell.bash hook)\"\nown=kept\n");
+	fake_instead(fake, "srun", "while [[ $1 == --* ]]; do shift; done; exec \"$@\"");
+	assert_string_equal(
+		fake_shell(fake,
+			   "berth new --template shell --conda torch >shell.sh && setsid -w bash "
+			   "shell.sh <<<'echo $CONDA_DEFAULT_ENV $own >seen' >/dev/null; cat seen")
+			.out,
+		"torch kept\n");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(several_words_are_text_but_for_the_jobs_own_values),
+		cmocka_unit_test(a_job_that_needs_an_array_is_not_sent_without_one),
+		cmocka_unit_test(every_task_and_node_is_used_or_warned_of),
+		cmocka_unit_test(gpus_are_a_total_as_for_sbatch),
+		cmocka_unit_test(a_site_with_only_gres_gets_an_even_share),
+		cmocka_unit_test(a_template_of_format_1_counts_gpus_on_each_node),
+		cmocka_unit_test(a_shell_stays_in_its_conda_environment),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
