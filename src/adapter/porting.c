@@ -14,6 +14,12 @@ void cargo_lose(struct cargo *cargo, const char *what, const char *why)
 	*ARENA_PUSH(cargo->arena, cargo->losses, cargo->loss_count) = (struct loss){what, why};
 }
 
+void cargo_change(struct cargo *cargo, const char *what, const char *why)
+{
+	cargo_lose(cargo, what, why);
+	cargo->changes_job = true;
+}
+
 void cargo_note(struct cargo *cargo, const char *format, ...)
 {
 	va_list args;

@@ -56,6 +56,7 @@ struct cargo {
 	const char *interpreter;	 /* what follows "#!"; NULL for bash */
 	struct loss *losses;
 	size_t loss_count;
+	bool changes_job;   /* with one of the losses, its tasks would not do what they did */
 	struct words notes; /* sentences on what carried over, but may need a look */
 };
 
@@ -78,6 +79,8 @@ struct porting {
 };
 
 void cargo_lose(struct cargo *cargo, const char *what, const char *why);
+/* The same, for a loss that makes it another job. */
+void cargo_change(struct cargo *cargo, const char *what, const char *why);
 void cargo_note(struct cargo *cargo, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Takes KEY out of the request's natives. Gives its value, "" if it has none, or NULL. */
 const char *cargo_take_native(struct cargo *cargo, const char *key);

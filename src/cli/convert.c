@@ -140,7 +140,7 @@ static enum exit_code run(struct invocation *call)
 		fflush(stdout);
 		print_remarks(&cargo);
 	}
-	return fits ? EXIT_WELL : EXIT_BAD_NEWS;
+	return fits && !cargo.changes_job ? EXIT_WELL : EXIT_BAD_NEWS;
 }
 
 const struct command convert_command = {

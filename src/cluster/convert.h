@@ -20,6 +20,12 @@ const char *convert(const char *text, const struct adapter *from, const struct a
 
 /* Gives the commands TO's variables and launcher. */
 void convert_commands(struct cargo *cargo, const struct adapter *from, const struct adapter *to);
+/*
+ * Keeps the commands from running with a variable empty that was set before: one of MISSING, or
+ * one of the user's where TO passes none on. Gives lines of bash that must come first, or NULL.
+ */
+const char *convert_guard_variables(struct cargo *cargo, struct words missing,
+				    const struct adapter *to, bool is_shell);
 /* How many processes the first part of REQUEST has. */
 int64_t request_processes(const struct request *request);
 

@@ -1,12 +1,11 @@
 /* The commands of a job that is converted: its variables, and what starts its processes. */
+#include "base/shell_scan.h"
 #include "base/text.h"
 #include "cluster/convert.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
-
-#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 
 /* For those that the script has to set itself. */
 static const char *const own_names[VARIABLE_COUNT] = {
@@ -33,6 +32,7 @@ struct rewriting {
 	struct words old_names[VARIABLE_COUNT], commands;
 	const char *new_names[VARIABLE_COUNT]; /* once needed */
 	struct words definitions;
+	struct words missing; /* variables that the commands name, and the new job lacks */
 	struct buf out;
 };
 
@@ -127,6 +127,7 @@ static const char *rename_word(struct rewriting *rewriting, const char *word)
 		}
 	}
 	if (lost) {
+		words_add_unique(&rewriting->missing, cargo->arena, word);
 		cargo_lose(cargo, arena_printf(cargo->arena, "$%s", word),
 			   arena_printf(cargo->arena, "%s does not set it", rewriting->to->title));
 	}
@@ -170,14 +171,19 @@ static const char *add_command(struct rewriting *rewriting, const char *word, co
 	return rest;
 }
 
+static bool is_for_shell(const struct cargo *cargo)
+{
+	struct words words = words_split(cargo->arena, cargo->interpreter, "/ \t");
+
+	return !cargo->interpreter || words_contain(words, "bash") || words_contain(words, "sh") ||
+	       words_contain(words, "zsh") || words_contain(words, "ksh");
+}
+
 /* The lines that are added are a shell's, so any other language is handed on by one. */
 static void wrap_foreign(struct cargo *cargo, const struct adapter *to)
 {
-	struct words words = words_split(cargo->arena, cargo->interpreter, "/ \t");
-	bool is_shell = words_contain(words, "bash") || words_contain(words, "sh") ||
-			words_contain(words, "zsh") || words_contain(words, "ksh");
-
-	if (cargo->interpreter && cargo->request.body && !(is_shell && to->porting->mark)) {
+	if (cargo->interpreter && cargo->request.body &&
+	    !(is_for_shell(cargo) && to->porting->mark)) {
 		cargo->request.body = arena_printf(
 			cargo->arena, "%s /dev/fd/3 \"$@\" 3<<'END_OF_JOB'\n%s\nEND_OF_JOB",
 			cargo->interpreter, cargo->request.body);
@@ -198,7 +204,7 @@ void convert_commands(struct cargo *cargo, const struct adapter *from, const str
 			words_split(cargo->arena, from->porting->variables[each].names, " ");
 	}
 	while (*at) {
-		size_t length = strspn(at, NAME_CHARACTERS);
+		size_t length = strspn(at, SHELL_NAME_CHARACTERS);
 		const char *word = length ? arena_strndup(cargo->arena, at, length) : "";
 
 		if (*at == '#' && starts_command(&rewriting.out)) {
@@ -215,7 +221,14 @@ void convert_commands(struct cargo *cargo, const struct adapter *from, const str
 		}
 	}
 	cargo->request.body = text_or(buf_finish(&rewriting.out, cargo->arena), NULL);
+
+	const char *guards =
+		convert_guard_variables(cargo, rewriting.missing, to, is_for_shell(cargo));
+
 	wrap_foreign(cargo, to);
+	if (guards) {
+		cargo_prepend(cargo, guards);
+	}
 	if (rewriting.definitions.count) {
 		cargo_prepend(cargo, words_join(cargo->arena, rewriting.definitions, "\n"));
 	}

@@ -158,6 +158,112 @@ static void a_file_is_read_as_people_save_it(void **state)
 	assert_int_equal(converted(samples[0].file, "--to lsf").status, 2);
 }
 
+static const char *task_output(const char *file, int index)
+{
+	struct ran ran = converted(file, "--to slurm");
+
+	assert_int_equal(ran.status, 0);
+	assert_lacks(ran.err, "did not carry over");
+	return output_of(ran.out, text("SLURM_ARRAY_TASK_ID=%d", index));
+}
+
+/* Each output is what condor_submit -dry-run gives the job of that index. */
+static void each_task_keeps_its_own_values(void **state)
+{
+	static const struct {
+		const char *lines;
+		int index;
+		const char *output;
+	} cases[] = {
+		{"n = $(Process)+1\narguments = $INT(n)\nqueue 3", 2, "3\n"},
+		{"n = $(Process)*10+5\narguments = -s$INT(n).x $INT(n,%06d)\nqueue 50000", 4321,
+		 "-s43215.x 043215\n"},
+		{"n = 9-$(Process)\narguments = $INT(n) 1$(Process)/$(Step)\nqueue 12", 11,
+		 "-2 111/11\n"},
+		{"n = $(Process)*$(Process)\narguments = $INT(n)\nqueue 5", 4, "16\n"},
+		{"kinds = a,b,c\narguments = $CHOICE(Process,kinds)\nqueue 3", 1, "b\n"},
+		{"task = $(Process) + 5\narguments = $(Process) $INT(task)\nqueue 3", 6, "1 6\n"},
+		{"arguments = $(Process) $(task)\nqueue task in (4 9 2)", 2, "2 2\n"},
+		{"shell = echo $(Process) $A\nenvironment = \"A=x$(Process)\"\nqueue 3", 2,
+		 "2 x2\n"},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		assert_string_equal(
+			task_output(text("executable = /bin/echo\n%s\n", cases[i].lines),
+				    cases[i].index),
+			cases[i].output);
+	}
+}
+
+static void each_task_runs_in_its_initialdir(void **state)
+{
+	const char *top = test_directory();
+	const char *file = "executable = here\nn = $(Process)+1\ninitialdir = run%s\n"
+			   "output = out.txt\nerror = e$(Cluster)\nqueue 3\n";
+	const char *plain = converted(text(file, "$(Process)"), "--to slurm").out;
+
+	test_write(text("%s/here", top), "#!/bin/sh\nbasename \"$PWD\"\n");
+	assert_contains(plain, "--output=run%a/out.txt");
+	assert_contains(plain, "--error=run%a/e%A");
+	assert_string_equal(test_shell("cd %s; mkdir run2; SLURM_ARRAY_TASK_ID=2 bash -c %s", top,
+				       test_quote(plain))
+				    .out,
+			    "run2\n");
+	assert_string_equal(
+		test_shell("cd %s; PBS_O_WORKDIR=$PWD PBS_ARRAY_INDEX=1 bash -c %s >/dev/null; cat "
+			   "run2/out.txt",
+			   top, test_quote(converted(text(file, "$INT(n)"), "--to pbs").out))
+			.out,
+		"run2\n");
+}
+
+static void what_makes_it_another_job_is_bad_news(void **state)
+{
+	static const char *const lines[] = {
+		"request_memory = $(Process)*1000+1000", "request_cpus = ProcId + 1",
+		"arguments = $RANDOM_INTEGER(1,99)", "initialdir = $ENV(HOME)/run"};
+
+	for (size_t i = 0; i < COUNT_OF(lines); i++) {
+		struct ran ran =
+			converted(text("executable = a\n%s\nqueue 3\n", lines[i]), "--to slurm");
+
+		assert_int_equal(ran.status, 1);
+		assert_contains(ran.err, lines[i]);
+	}
+	assert_contains(
+		converted(text("executable = a\n%s\nqueue 3\n", lines[0]), "--to slurm").out,
+		"--mem=3000M");
+	assert_int_equal(
+		converted("executable = /bin/echo\nn = $(Process) % 7\narguments = $INT(n)\n"
+			  "queue 9000\n",
+			  "--to slurm")
+			.status,
+		1);
+	assert_int_equal(converted("#!/bin/sh\n#SBATCH -N 2 -G 3\ndate\n", "--to pbs").status, 1);
+}
+
+static void a_variable_that_is_gone_is_never_used_empty(void **state)
+{
+	static const char *const cases[][3] = {
+		{"pbs", "echo rm $SLURM_TMPDIR/*", ""},
+		{"pbs", "d=$(echo \"${SLURM_TMPDIR}\"); echo rm $d/x", ""},
+		{"pbs", "sh -c 'echo rm $SLURM_TMPDIR/x'", ""},
+		{"pbs", "echo $((SLURM_PROCID + 1))", ""},
+		{"pbs", "[ -n \"$SLURM_TMPDIR\" ] || echo none; echo rm $SLURM_TMPDIR/x", "none\n"},
+		{"pbs", "echo ${SLURM_TMPDIR:-/own}/x # not $SLURM_TMPDIR", "/own/x\n"},
+		{"pbs", "SLURM_TMPDIR=/own; echo $SLURM_TMPDIR/x", "/own/x\n"},
+		{"condor", "echo a:$NO_SUCH; echo rm \"$NO_SUCH\"/x", "a:\n"},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct ran ran = converted(text("#!/bin/bash\n#SBATCH -c 1\n%s\n", cases[i][1]),
+					   text("--to %s", cases[i][0]));
+
+		assert_string_equal(output_of(read_as(cases[i][0], ran.out).body, ""), cases[i][2]);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -167,6 +273,10 @@ int main(void)
 		cmocka_unit_test(what_the_new_scheduler_lacks_the_script_supplies),
 		cmocka_unit_test(comments_and_expansions_are_kept_whole),
 		cmocka_unit_test(a_site_gets_its_own_queue_and_has_its_say),
+		cmocka_unit_test(each_task_keeps_its_own_values),
+		cmocka_unit_test(each_task_runs_in_its_initialdir),
+		cmocka_unit_test(what_makes_it_another_job_is_bad_news),
+		cmocka_unit_test(a_variable_that_is_gone_is_never_used_empty),
 		cmocka_unit_test(a_file_is_read_as_people_save_it),
 	};
 

@@ -2,7 +2,7 @@
 #include "adapter/porting.h"
 
 #include "adapter/condor/condor.h"
-#include "adapter/condor/submit/submit.h"
+#include "adapter/condor/porting_tasks.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -24,59 +24,29 @@ static size_t signs(const char *text)
 	return count;
 }
 
-static void take_errors(struct cargo *cargo, const struct setting *error)
-{
-	const char *path = submit_path_to_patterns(error->value, cargo->arena);
-
-	/* Other macros were expanded for the first job, whose file the rest must not share. */
-	if (!strchr(path, '$')) {
-		cargo->extras[EXTRA_ERRORS] = path;
-	} else if (cargo->request.array) {
-		cargo_lose(cargo, arena_printf(cargo->arena, "error = %s", error->value),
-			   "errors go with the output");
-		cargo->extras[EXTRA_ERRORS] = NULL;
-	}
-}
-
-static void take_environment(struct cargo *cargo, const char *value)
-{
-	struct words pairs = words_split(cargo->arena, value, ";");
-	struct error ignored;
-
-	if (*value == '"') {
-		arguments_split(value, &pairs, cargo->arena, &ignored);
-	}
-	for (size_t i = pairs.count; i-- > 0;) {
-		struct buf line = {0};
-
-		buf_add(&line, "export ");
-		text_quote_shell(&line, pairs.items[i] + strspn(pairs.items[i], " "));
-		cargo_prepend(cargo, buf_finish(&line, cargo->arena));
-	}
-	cargo_take_native(cargo, "environment");
-}
-
-/* Only the first job's settings were read, and only its number can vary from task to task. */
-static void check_jobs(struct cargo *cargo, struct submit *submit)
-{
-	const struct setting *arguments = submit_setting(submit, submit_keys(FIELD_BODY));
-
-	if (cargo_take_native(cargo, "queue") ||
-	    submit->last_queue.line != submit->first_queue.line) {
-		cargo_lose(cargo, "the list of jobs", "only the first was carried");
-	}
-	if (arguments && text_contains_nocase(arguments->value, "$(Cluster")) {
-		cargo_lose(cargo, "$(Cluster) in the arguments",
-			   "a fixed number stands in its place");
-	}
-}
-
 /* Outside an array, Slurm has no number for %a, and %A is the job's. */
 static const char *for_one_job(const char *path, struct arena *arena)
 {
 	static const char *const patterns[][2] = {{"%%", "%%"}, {"%a", "0"}, {"%A", "%j"}};
 
 	return replace_each(path, patterns, COUNT_OF(patterns), arena);
+}
+
+/* The file with the settings that its first jobs have: those that come later are taken back. */
+static struct submit read_to_first_queue(const struct proposal *proposal, struct report *report)
+{
+	struct submit submit = submit_read(proposal, report);
+	struct setting **settings = submit.settings;
+	size_t count = submit.first_queue.line ? submit.first_queue_settings : submit.setting_count;
+
+	submit.macros = (struct map){0};
+	submit.settings = NULL;
+	submit.setting_count = 0;
+	for (size_t i = 0; i < count; i++) {
+		submit_define(&submit, *settings[i]);
+	}
+	submit.job_macros = submit.first_job_macros;
+	return submit;
 }
 
 static void take(struct cargo *cargo)
@@ -86,8 +56,8 @@ static void take(struct cargo *cargo)
 	struct proposal proposal = {
 		.facts = &(struct facts){0}, .text = cargo->text, .length = strlen(cargo->text)};
 	struct report unread = report_new(cargo->arena);
-	struct submit submit = submit_read(&proposal, &unread);
-	const struct setting *environment = submit_setting(&submit, "environment");
+	struct submit submit = read_to_first_queue(&proposal, &unread);
+	const struct setting *error = submit_setting(&submit, "error");
 	const char **extras = cargo->extras, *when = extras[EXTRA_MAIL_WHEN];
 
 	extras[EXTRA_MAIL_WHEN] = NULL;
@@ -99,15 +69,19 @@ static void take(struct cargo *cargo)
 	extras[EXTRA_HOLD] = text_equal_nocase(extras[EXTRA_HOLD], "true") ? "" : NULL;
 	extras[EXTRA_ENVIRONMENT] =
 		text_equal_nocase(extras[EXTRA_ENVIRONMENT], "true") ? "" : NULL;
-	if (extras[EXTRA_ERRORS]) {
-		take_errors(cargo, submit_setting(&submit, "error"));
+	if (extras[EXTRA_ERRORS] && error) {
+		extras[EXTRA_ERRORS] = submit_expand(
+			&submit, error, submit_path_to_patterns(error->value, cargo->arena));
 	}
+	/* Only the first job's settings were read. */
+	if (cargo_take_native(cargo, "queue") ||
+	    submit.last_queue.line != submit.first_queue.line) {
+		cargo_lose(cargo, "the list of jobs", "only the first was carried");
+	}
+	condor_take_tasks(cargo, &submit);
 	if (!cargo->request.array) {
 		cargo->request.output = for_one_job(cargo->request.output, cargo->arena);
 		extras[EXTRA_ERRORS] = for_one_job(extras[EXTRA_ERRORS], cargo->arena);
-	}
-	if (environment && !strchr(environment->value, '$')) {
-		take_environment(cargo, environment->value);
 	}
 	if (cargo->request.features) {
 		cargo_lose(cargo,
@@ -115,7 +89,6 @@ static void take(struct cargo *cargo)
 			   "only HTCondor can test it");
 		cargo->request.features = NULL;
 	}
-	check_jobs(cargo, &submit);
 }
 
 static void give(struct cargo *cargo)

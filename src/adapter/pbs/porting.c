@@ -188,6 +188,11 @@ static void give(struct cargo *cargo, enum dialect dialect)
 		cargo_note(cargo,
 			   "Each PBS site has its own way to ask for a model of GPU or a feature.");
 	}
+	if (request->gpus.per == GPUS_PER_JOB && request->nodes &&
+	    request->gpus.count % request->nodes) {
+		cargo_change(cargo, "the total of GPUs",
+			     "each node gets the same number, so the job asks for more");
+	}
 	request->output = give_path(cargo, dialect, request->output);
 	cargo->extras[EXTRA_ERRORS] = give_path(cargo, dialect, cargo->extras[EXTRA_ERRORS]);
 	give_array(cargo, dialect);

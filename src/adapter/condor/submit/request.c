@@ -221,6 +221,7 @@ void submit_read_request(struct submit *submit, const struct shape *shape)
 	const char *docker = submit_value(submit, "docker_image");
 	int64_t at_once = amount_parse(submit_value(submit, "max_materialize"));
 
+	submit->first_job_macros = submit->job_macros;
 	for (enum field field = 0; field < FIELD_COUNT; field++) {
 		const struct setting *at = submit_setting(submit, submit_keys(field));
 

@@ -67,8 +67,9 @@ struct submit {
 	struct setting **settings;
 	size_t setting_count;
 	struct setting first_queue, last_queue; /* their lines are 0 if there is none */
-	size_t first_queue_settings;		/* how many settings come before it */
-	bool is_incomplete;			/* a part could not be read */
+	struct native first_job_macros;
+	size_t first_queue_settings; /* how many settings come before it */
+	bool is_incomplete;	     /* a part could not be read */
 	int64_t job_count;
 	struct map shapes_by_key;
 	struct shape **shapes;

@@ -1,0 +1,42 @@
+/* The values that a submit file's settings have in each of its jobs, as words of bash. */
+#ifndef BERTH_ADAPTER_CONDOR_TASK_VALUES_H
+#define BERTH_ADAPTER_CONDOR_TASK_VALUES_H
+
+#include "adapter/condor/submit/submit.h"
+
+/* These stand for $(Process) and $(Cluster) in a value. */
+#define INDEX_MARK "\x01"
+#define CLUSTER_MARK "\x02"
+
+struct task {
+	int64_t process, index; /* which differ if the file numbers its jobs as berth's do */
+};
+
+/* Of a large array, only the first and the last tasks are looked at. */
+struct tasks {
+	struct submit *submit;
+	struct task *items;
+	size_t count;
+	bool is_whole;
+	bool is_listed; /* by "queue task in (...)" */
+};
+
+/* The words of some settings, for the job that SUBMIT now describes. */
+typedef struct words (*task_reader)(struct submit *submit, const char *keys);
+
+struct task_values {
+	struct words *of_task; /* one for each of the tasks */
+	struct words marked;   /* with INDEX_MARK, which may give nonsense inside $INT() */
+};
+
+struct tasks tasks_of(struct submit *submit, const char *array);
+struct task_values tasks_read(const struct tasks *tasks, task_reader read, const char *keys);
+bool task_values_vary(const struct tasks *tasks, const struct task_values *values);
+/* A text with INDEX_MARK that gives word WORD of every task; NULL if there is none. */
+const char *task_values_pattern(const struct tasks *tasks, const struct task_values *values,
+				size_t word);
+/* Bash that runs BEFORE, the task's words and AFTER as one command; NULL if it would be huge. */
+const char *task_values_command(const struct tasks *tasks, const struct task_values *values,
+				const char *before, const char *after);
+
+#endif
