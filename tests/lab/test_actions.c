@@ -130,7 +130,7 @@ static void a_heterogeneous_job_is_requeued_and_cancelled_as_one(void **state)
 	assert_string_equal(alice("berth requeue %s", id).out, "2 requeued.\n");
 	lab_await(lab, "[[ $(squeue -ho %%T | xargs) == 'PENDING PENDING' ]]");
 	assert_string_equal(alice("berth cancel %s", id).out, "2 cancelled.\n");
-	id = submit("-n1 : -n1 --wrap='sleep 600'");
+	submit("-n1 : -n1 --wrap='sleep 600'");
 	lab_await(lab, "[[ $(squeue -ht R | wc -l) == 2 ]]");
 	assert_string_equal(alice("berth cancel --all --yes").out, "2 cancelled.\n");
 	assert_string_equal(left_on("twin", "%i"), "");
