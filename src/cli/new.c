@@ -229,7 +229,7 @@ static enum exit_code run_interactively(struct invocation *call, const struct co
 					struct checked *checked)
 {
 	enum gate_answer answer = print_at_gate(call, checked, &(struct gate){0});
-	enum exit_code code = verdict_exit(call, checked->review.judgement.verdict);
+	enum exit_code code = judgement_exit(call, &checked->review.judgement);
 	struct error err;
 
 	if (cluster_mode(call->cluster) != CLUSTER_LIVE) {
@@ -298,7 +298,7 @@ static enum exit_code deliver(struct invocation *call, const struct draft *draft
 	if (call->json) {
 		checked_report_script(call, &checked, text);
 	}
-	return verdict_exit(call, checked.review.judgement.verdict);
+	return judgement_exit(call, &checked.review.judgement);
 }
 
 static enum exit_code write_job(struct invocation *call, struct draft *draft)

@@ -132,7 +132,7 @@ static struct setting native_setting(const struct request *request, size_t index
 	if (!name || words_contain(request->dropped, pair->key)) {
 		return (struct setting){0};
 	}
-	return (struct setting){sbatch_option_by_name(name), pair->value};
+	return (struct setting){sbatch_option_exactly(name), pair->value};
 }
 
 /* The members come first, by field, and then the native options. */
@@ -348,7 +348,7 @@ static bool edit_part(struct draft *draft, size_t index, const struct request *r
 	for (size_t i = 0; i < request->dropped.count; i++) {
 		const char *name = text_after(request->dropped.items[i], "--");
 
-		remove_all(draft, index, sbatch_option_by_name(text_or(name, "")));
+		remove_all(draft, index, sbatch_option_exactly(text_or(name, "")));
 	}
 	for (enum field field = 0; field < FIELD_COUNT && index < draft->script.part_count;
 	     field++) {
