@@ -41,7 +41,9 @@ static void print_diff(struct invocation *call, const char *before, const char *
 static void print_fix(struct invocation *call, const struct checked *checked, const struct fix *fix)
 {
 	complain("%s: %s (%s)", checked->path, fix->summary,
-		 cost_format(fix->review.judgement.cost).text);
+		 judgement_cannot_run(&fix->review.judgement)
+			 ? "other errors are left"
+			 : cost_format(fix->review.judgement.cost).text);
 	print_diff(call, checked->text, fix->script);
 	if (!fix->keeps_purpose) {
 		complain("the job gets less than it asked for; this is the nearest request that "

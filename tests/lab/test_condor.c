@@ -130,8 +130,9 @@ static void condor_submit_takes_every_template_and_fix(void **state)
 		lab, "for kind in serial threads gpu array notebook; do berth new --template $kind "
 		     "-o $kind.new 2>/dev/null; done;"
 		     "berth new --array 0-99%4 -o few.new -- true 2>/dev/null;"
-		     "for file in {04,08,10,11,12,15,17,19,23,28,29,32,34,38,39,40}*.sub; do berth "
-		     "check --fix $file >$file.new 2>/dev/null; done;"
+		     "for file in {04,08,10,11,12,15,17,19,23,28,29,32,34,38,39,40}*.sub; do "
+		     "cp $file $file.new; for round in {1..8}; do berth check --write --choose 1 "
+		     "$file.new 2>/dev/null || break; done; done;"
 		     "for file in *.new; do condor_submit $file >/dev/null && echo; done | wc -l");
 
 	assert_string_equal(ran.err, "");

@@ -218,8 +218,11 @@ static void the_search_for_files_is_bounded(void **state)
 	test_shell("mkdir %s && cd %s && touch a.csv && for i in $(seq 100); do ln -s . $i; done",
 		   loops, loops);
 	struct judgement near = judged(&advisor, text(JOB "queue matching %s/*/*.csv\n", loops));
+
+	/* Through each link, the same 5,000 names are read again. */
+	test_shell("cd %s && seq -f x%%g 5000 | xargs touch", loops);
 	struct judgement far =
-		judged(&advisor, text(JOB "queue matching %s/*/*/*/*/*/*.csv\n", loops));
+		judged(&advisor, text(JOB "queue matching %s/[0-9]*/*.csv\n", loops));
 
 	assert_string_equal(judgement_outline(&near), "runs");
 	assert_int_equal(near.matches->jobs, 100);

@@ -121,9 +121,11 @@ static void faulty_scripts_are_mended(void **state)
 		struct fix fix = best_fix(&advisor, script_of(row));
 		struct judgement after = judged(&advisor, fix.script);
 
-		/* The fix of an error leaves the warnings for another. */
-		if (warns(&after) && !judgement_find(&after, RULE_PREEMPTIBLE)) {
-			after = judged(&advisor, best_fix(&advisor, fix.script).script);
+		/* The fix of an error leaves the warnings, and each of those has its own. */
+		for (int k = 0; k < 5 && warns(&after) && !judgement_find(&after, RULE_PREEMPTIBLE);
+		     k++) {
+			fix = best_fix(&advisor, fix.script);
+			after = judged(&advisor, fix.script);
 		}
 		if (after.verdict != VERDICT_RUNS ||
 		    (warns(&after) && !judgement_find(&after, RULE_PREEMPTIBLE))) {

@@ -66,7 +66,7 @@ struct fix_list {
 
 /*
  * For a job that cannot run, each fixes all of its errors, and leaves its warnings alone where it
- * can. For one that runs, the first follows all of its warnings, and the rest one each.
+ * can. For one that runs, each follows one of its warnings, and the last all of them.
  */
 struct fix_list advice_fixes(const struct advisor *advisor, const char *text, size_t length);
 /*

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FIXES = 4, MOST_WARNING_FIXES = 9, MOST_MOVES = 2, MOST_RESIZES = 6, MOST_ROUNDS = 12 };
+enum { MOST_FIXES = 4, MOST_WARNING_FIXES = 7, MOST_MOVES = 2, MOST_RESIZES = 6, MOST_ROUNDS = 12 };
 
 /* A script, and what has been done to it. */
 struct mended {
@@ -487,10 +487,20 @@ static struct fix_list fix_warnings(const struct advisor *advisor, const struct 
 {
 	struct review before = review_quickly(searcher, original.script, original.length);
 	struct mended_list found = {0};
+	size_t fixable = 0;
 
+	for (size_t i = 0; i < original.judgement.finding_count; i++) {
+		fixable += has_any_edits(&original.judgement.findings[i]);
+	}
+	/* Following them all is the largest change, so it is not the one under the cursor. */
+	if (fixable + (judgement_find(&original.judgement, RULE_NO_GPU) != NULL) > 1) {
+		follow_each_warning(searcher, original, &found);
+	}
 	follow_all_warnings(searcher, original, MOST_MOVES, &found);
-	follow_each_warning(searcher, original, &found);
-	return list_fixes(advisor, found, &before, MOST_WARNING_FIXES);
+	if (!found.count) {
+		follow_each_warning(searcher, original, &found);
+	}
+	return list_fixes(advisor, found, &before, MOST_WARNING_FIXES + MOST_MOVES);
 }
 
 static struct fix_list fix_errors(const struct advisor *advisor, const struct advisor *searcher,
