@@ -264,6 +264,8 @@ bool catalog_choose(struct catalog *catalog, const char *typed, struct site_orde
 		order->name = typed;
 	} else if (strpbrk(typed, "/.") || file_exists(typed)) {
 		order->file = typed;
+	} else if (!catalog_check_teams(catalog, err)) { /* that file may be all that names it */
+		return false;
 	} else if (words_nearest(names, typed)) {
 		return error_set(err, "there is no site '%s'; did you mean '%s'?", typed,
 				 words_nearest(names, typed));

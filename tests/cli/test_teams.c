@@ -75,7 +75,7 @@ static void each_team_has_its_own_sum(void **state)
 		assert_contains(ask(together, "budget", ".teams[] | [.name, .spent_su, .left_su]"),
 				sums[i]);
 	}
-	assert_string_equal(ask(together, "status", "[.accounts[].name]"),
+	assert_string_equal(ask(together, "status", "--site harbor team", "[.accounts[].name]"),
 			    "[\"mine\",\"whole\",\"climate\",\"course\",\"early\",\"late\"]");
 	assert_string_equal(ask(together, "budget -A late", ".teams[0].spent_su | round"), "336");
 

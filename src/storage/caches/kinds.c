@@ -17,7 +17,7 @@ const struct cache_kind cache_kinds[CACHE_COUNT] = {
 		{"conda", "conda_pkgs",
 		 ".conda/pkgs miniconda3/pkgs anaconda3/pkgs miniforge3/pkgs mambaforge/pkgs "
 		 "micromamba/pkgs .mamba/pkgs .local/share/mamba/pkgs",
-		 "CONDA_PKGS_DIRS", .conda_key = "pkgs_dirs", .package_depth = 1},
+		 "CONDA_PKGS_DIRS", .conda_key = "pkgs_dirs", .feeds_environments = true},
 	[CACHE_CONDA_ENVS] = {"conda-envs", "conda_envs",
 			      ".conda/envs miniconda3/envs anaconda3/envs miniforge3/envs "
 			      "mambaforge/envs micromamba/envs .local/share/mamba/envs",
@@ -38,7 +38,7 @@ const struct cache_kind cache_kinds[CACHE_COUNT] = {
 			  .variables = "TRITON_CACHE_DIR"},
 	[CACHE_PIP] = {"pip", "pip_cache", ".cache/pip", .variables = "PIP_CACHE_DIR"},
 	[CACHE_UV] = {"uv", "uv_cache", ".cache/uv", .variables = "UV_CACHE_DIR",
-		      .package_depth = 2},
+		      .feeds_environments = true},
 	[CACHE_APPTAINER] = {"apptainer", "apptainer_cache", ".apptainer/cache .singularity/cache",
 			     .variables = "APPTAINER_CACHEDIR SINGULARITY_CACHEDIR",
 			     .inner = "/cache"},

@@ -24,11 +24,11 @@ struct cache_kind {
 	const char *variables; /* that name the directory; the tool obeys the first */
 	/* Those that outweigh it where they are set, as "NAME=" or, for a part, "NAME=/part". */
 	const char *overrides;
-	const char *parts;     /* if not NULL, only these directories in it are caches */
-	const char *conda_key; /* the list in .condarc that is set instead, or NULL */
-	const char *inner;     /* the tool keeps things in this part of the directory, or NULL */
-	int package_depth; /* if environments link into it, how deep each package lies; else 0 */
-	bool stays;	   /* what is there holds its own path, and cannot be moved */
+	const char *parts;	 /* if not NULL, only these directories in it are caches */
+	const char *conda_key;	 /* the list in .condarc that is set instead, or NULL */
+	const char *inner;	 /* the tool keeps things in this part of the directory, or NULL */
+	bool feeds_environments; /* they hold hard links to its files */
+	bool stays;		 /* what is there holds its own path, and cannot be moved */
 };
 
 extern const struct cache_kind cache_kinds[CACHE_COUNT];

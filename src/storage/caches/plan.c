@@ -424,16 +424,19 @@ static void plan_environments(struct cache_plan *plan)
 	struct arena *arena = plan->survey->arena;
 	const struct cache_kind *kind = &cache_kinds[CACHE_CONDA_ENVS];
 	const char *directory = target_of(arena, plan->root, kind);
-	struct words names = path_list(arena, directory);
+	struct words names = path_list(arena, directory), places = survey_found(plan->survey, kind);
 
+	if (!places.count) {
+		words_add(&places, arena, cache_usual_paths(kind, arena).items[0]);
+	}
 	for (size_t i = 0; i < names.count; i++) {
 		const char *environment = arena_printf(arena, "%s/%s", directory, names.items[i]);
+		bool is_environment =
+			file_exists(arena_printf(arena, "%s/conda-meta", environment));
 
-		if (file_exists(arena_printf(arena, "%s/conda-meta", environment))) {
+		for (size_t j = 0; is_environment && j < places.count; j++) {
 			plan_add_link(plan,
-				      arena_printf(arena, "%s/%s",
-						   cache_usual_paths(kind, arena).items[0],
-						   names.items[i]),
+				      arena_printf(arena, "%s/%s", places.items[j], names.items[i]),
 				      environment);
 		}
 	}

@@ -48,23 +48,23 @@ static void want(struct search *search, const struct move *move, const char *nam
 	}
 }
 
-static int package_depth(const struct move *move)
+static bool feeds_environments(const struct move *move)
 {
 	const char *name = strrchr(move->to, '/');
 
 	for (const struct cache_kind *kind = cache_kinds; name && kind < cache_kinds + CACHE_COUNT;
 	     kind++) {
 		if (text_equal(name + 1, kind->directory)) {
-			return kind->package_depth;
+			return kind->feeds_environments;
 		}
 	}
-	return 0;
+	return false;
 }
 
-/* Where the journal has no inodes, a twin has the path that the file has within its package. */
+/* Where the journal has no inodes, a twin has the file's name, in a directory of the same name. */
 static void want_all(struct search *search, const struct move *move)
 {
-	int depth = move->shared_unknown ? package_depth(move) : 0;
+	bool by_name = move->shared_unknown && feeds_environments(move);
 
 	for (size_t i = 0; i < move->shared.count; i++) {
 		char *name = arena_strdup(search->arena, move->shared.items[i]);
@@ -72,14 +72,12 @@ static void want_all(struct search *search, const struct move *move)
 
 		want(search, move, text_or(name, ""), inode, "");
 	}
-	for (size_t i = 0; depth && i < move->names.count; i++) {
-		const char *name = move->names.items[i], *ending = strchr(name, '/');
+	for (size_t i = 0; by_name && i < move->names.count; i++) {
+		const char *name = move->names.items[i], *last = strrchr(name, '/');
+		const char *parent = last ? memrchr(name, '/', (size_t)(last - name)) : NULL;
 
-		for (int level = 1; ending && level < depth; level++) {
-			ending = strchr(ending + 1, '/');
-		}
-		if (ending) {
-			want(search, move, name, strrchr(name, '/'), ending);
+		if (last) { /* the first directory is a package's, which no environment repeats */
+			want(search, move, name, last, parent ? parent : last);
 		}
 	}
 }
