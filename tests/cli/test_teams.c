@@ -75,7 +75,7 @@ static void each_team_has_its_own_sum(void **state)
 		assert_contains(ask(together, "budget", ".teams[] | [.name, .spent_su, .left_su]"),
 				sums[i]);
 	}
-	assert_string_equal(ask(together, "status", "--site harbor team", "[.accounts[].name]"),
+	assert_string_equal(ask(together, "status", "[.accounts[].name]"),
 			    "[\"mine\",\"whole\",\"climate\",\"course\",\"early\",\"late\"]");
 	assert_string_equal(ask(together, "budget -A late", ".teams[0].spent_su | round"), "336");
 
@@ -160,8 +160,9 @@ static void a_broken_file_is_an_error_with_its_line(void **state)
 		{"1i ```yaml", ":1: not valid YAML"},
 		{"s/2026-09-01/1.9.26/", ":7: since"},
 	};
-	static const char *const commands[] = {"budget --warn 80", "team",   "team blue -A course",
-					       "team --remove",	   "status", "doctor"};
+	static const char *const commands[] = {"budget --warn 80",  "team",   "team blue -A course",
+					       "team --remove",	    "status", "doctor",
+					       "--site harbor team"};
 
 	for (size_t i = 0; i < COUNT_OF(faults); i++) {
 		const char *fake = fake_new(), *name = i % 2 ? "harbor.yaml" : "red.yaml";

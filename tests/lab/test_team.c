@@ -1,4 +1,4 @@
-/* Two people inside a larger account, whom Slurm does not know as a team. */
+/* People inside a larger account, whom Slurm does not know as teams. */
 #include "tests/support/lab.h"
 
 #include <stdlib.h>
@@ -24,6 +24,16 @@ static long berth_msu(const char *lab, const char *user, const char *path)
 				path)
 			      .out,
 		      NULL, 10);
+}
+
+/* Each user and account that has a job in alice's history. */
+static const char *history_of(const char *lab, const char *options)
+{
+	return lab_shell(lab, "alice",
+			 "berth history %s --json | jq -j '[.jobs[] | .user + \" \" + .account] | "
+			 "unique | join(\",\")'",
+			 options)
+		.out;
 }
 
 static void a_team_totals_what_sacct_gives(void **state)
@@ -73,6 +83,21 @@ static void a_team_totals_what_sacct_gives(void **state)
 	assert_int_equal(ran.status, 0);
 	assert_contains(ran.err, "warning");
 	assert_contains(ran.err, "red");
+
+	/* Beside red: a team of users in any account, and one of a whole account. */
+	lab_shell(lab, "alice",
+		  "berth team blue -m carol --since %s; berth team all -A class --since %s", since,
+		  since);
+	assert_in_range(berth_msu(lab, "alice", "select(.name == \"red\").spent_su"), total - 2,
+			total + 2);
+	total = sacct_msu(lab, "alice,bob,carol", since);
+	assert_in_range(berth_msu(lab, "alice", "select(.name == \"all\").spent_su"), total - 3,
+			total + 3);
+	assert_string_equal(history_of(lab, "--team-name red"), "alice class,bob class");
+	assert_string_equal(history_of(lab, "--team"), "alice class,bob class,carol class");
+	lab_shell(lab, "alice", "berth team red --remove; berth team all --remove");
+	assert_contains(history_of(lab, "--team"), "carol class");
+	assert_lacks(history_of(lab, "--team"), "alice");
 }
 
 static int forget_the_team(void **state)

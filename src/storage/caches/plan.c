@@ -4,22 +4,17 @@
 #include "base/text.h"
 #include "storage/caches/condarc.h"
 #include "storage/caches/hugging_face.h"
+#include "storage/caches/shell_files.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct setting {
-	const char *variable, *path;
-};
-
 /* What the start-up files are to say. */
 struct wanted {
-	struct setting *items;
-	size_t count;
+	struct shell_settings shell;
 	struct words condarc; /* its lines */
 };
 
@@ -28,17 +23,11 @@ static const char *target_of(struct arena *arena, const char *root, const struct
 	return arena_printf(arena, "%s/%s", root, kind->directory);
 }
 
-static const char *export_line(struct arena *arena, struct setting setting, bool csh)
-{
-	return arena_printf(arena, csh ? "setenv %s %s" : "export %s=%s", setting.variable,
-			    cache_path_word(arena, setting.path));
-}
-
-static struct setting token_setting(struct arena *arena, const char *directory)
+static struct shell_setting token_setting(struct arena *arena, const char *directory)
 {
 	directory = text_or(directory,
 			    cache_usual_paths(&cache_kinds[CACHE_HUGGING_FACE], arena).items[0]);
-	return (struct setting){TOKEN_VARIABLE, arena_printf(arena, "%s/token", directory)};
+	return (struct shell_setting){TOKEN_VARIABLE, arena_printf(arena, "%s/token", directory)};
 }
 
 const char *caches_exports(struct arena *arena, const char *root)
@@ -50,12 +39,13 @@ const char *caches_exports(struct arena *arena, const char *root)
 		struct words variables = words_split(arena, kind->variables, " ");
 
 		for (size_t i = 0; i < variables.count; i++) {
-			struct setting setting = {variables.items[i], target_of(arena, root, kind)};
+			struct shell_setting setting = {variables.items[i],
+							target_of(arena, root, kind)};
 
-			buf_printf(&text, "%s\n", export_line(arena, setting, false));
+			buf_printf(&text, "%s\n", shell_export_line(arena, setting, false));
 		}
 	}
-	buf_printf(&text, "%s\n", export_line(arena, token_setting(arena, NULL), false));
+	buf_printf(&text, "%s\n", shell_export_line(arena, token_setting(arena, NULL), false));
 	return buf_finish(&text, arena);
 }
 
@@ -135,8 +125,8 @@ static void plan_variables(const struct survey *survey, const struct cache_kind 
 		if (!is_settled(survey, own, target) &&
 		    (own || !kind->conda_key ||
 		     survey_berths_variable(survey, variables.items[i]))) {
-			*ARENA_PUSH(arena, wanted->items, wanted->count) =
-				(struct setting){variables.items[i], target};
+			*ARENA_PUSH(arena, wanted->shell.items, wanted->shell.count) =
+				(struct shell_setting){variables.items[i], target};
 		}
 	}
 }
@@ -145,7 +135,7 @@ static void plan_variables(const struct survey *survey, const struct cache_kind 
 static void plan_token(struct cache_plan *plan, const char *own_home, struct wanted *wanted)
 {
 	const struct survey *survey = plan->survey;
-	struct setting token = token_setting(survey->arena, own_home);
+	struct shell_setting token = token_setting(survey->arena, own_home);
 	const char *named = text_or(survey_own_variable(survey, TOKEN_VARIABLE),
 				    survey_berths_variable(survey, TOKEN_VARIABLE));
 
@@ -159,7 +149,7 @@ static void plan_token(struct cache_plan *plan, const char *own_home, struct wan
 		token.path = arena_printf(survey->arena, "%s/.cache/huggingface/token",
 					  cache_home(survey->arena));
 	}
-	*ARENA_PUSH(survey->arena, wanted->items, wanted->count) = token;
+	*ARENA_PUSH(survey->arena, wanted->shell.items, wanted->shell.count) = token;
 }
 
 /* What the user has at PLACE, which is not a usual one, may be anything. */
@@ -197,8 +187,8 @@ static void plan_overrides(struct cache_plan *plan, const struct cache_kind *kin
 				      cache_path_shown(arena, own));
 		} else if (own || survey_berths_variable(survey, override.variable)) {
 			note_unmoved(plan, kind, own);
-			*ARENA_PUSH(arena, wanted->items, wanted->count) =
-				(struct setting){override.variable, path};
+			*ARENA_PUSH(arena, wanted->shell.items, wanted->shell.count) =
+				(struct shell_setting){override.variable, path};
 		}
 	}
 }
@@ -290,77 +280,6 @@ static bool plan_kind(struct cache_plan *plan, const struct cache_kind *kind, st
 	return plan_condarc(survey, kind, target, wanted, err);
 }
 
-static void add_lines(struct words *lines, struct arena *arena, struct words more)
-{
-	for (size_t i = 0; i < more.count; i++) {
-		words_add(lines, arena, more.items[i]);
-	}
-}
-
-/* At the top, since many files stop early in a job; and below any line that would undo them. */
-static void plan_shell_file(const struct cache_plan *plan, struct dotfile *file,
-			    const struct wanted *wanted, bool csh)
-{
-	struct arena *arena = plan->survey->arena;
-	struct words lines = {0}, again = {0};
-
-	for (size_t i = 0; i < wanted->count; i++) {
-		const char *line = dotfile_mark(arena, export_line(arena, wanted->items[i], csh));
-
-		words_add(&lines, arena, line);
-		if (dotfile_assignment(arena, file->own, wanted->items[i].variable)) {
-			words_add(&again, arena, line);
-		}
-	}
-	add_lines(&lines, arena, file->own);
-	add_lines(&lines, arena, again);
-	if (wanted->count) {
-		dotfile_want(file, arena, plan->root, lines);
-	}
-}
-
-static bool reads_bashrc(const struct dotfile *file)
-{
-	for (size_t i = 0; i < file->own.count; i++) {
-		const char *name = strstr(file->own.items[i], "/.bashrc");
-		const char *comment = strchr(file->own.items[i], '#');
-
-		if (name && (!comment || name < comment)) {
-			return true;
-		}
-	}
-	return false;
-}
-
-/* The first of FIRST to LAST that exists, or else LAST. */
-static enum dotfile_id first_present(const struct survey *survey, enum dotfile_id first,
-				     enum dotfile_id last)
-{
-	while (first < last && !survey->dotfiles[first].text) {
-		first++;
-	}
-	return first;
-}
-
-static bool needs_settings(const struct survey *survey, enum dotfile_id id,
-			   const struct wanted *wanted)
-{
-	const struct dotfile *file = &survey->dotfiles[id];
-	const char *shell = text_or(getenv("SHELL"), "");
-	bool overrides = false;
-
-	for (size_t i = 0; i < wanted->count; i++) {
-		overrides = overrides ||
-			    dotfile_assignment(survey->arena, file->own, wanted->items[i].variable);
-	}
-	return id == DOT_BASHRC || file->ours.count || overrides ||
-	       (id == first_present(survey, DOT_BASH_PROFILE, DOT_PROFILE) &&
-		!reads_bashrc(file)) ||
-	       (id == DOT_ZSHENV && strstr(shell, "zsh")) ||
-	       (id == first_present(survey, DOT_TCSHRC, DOT_CSHRC) && strstr(shell, "csh")) ||
-	       (id == DOT_FISH && strstr(shell, "fish"));
-}
-
 bool plan_changes(const struct dotfile *file)
 {
 	return !text_equal(file->text, file->wanted);
@@ -408,12 +327,7 @@ bool plan_apply(struct cache_plan *plan, struct survey *survey, const char *root
 	if (wanted.condarc.count != condarc->own.count) {
 		dotfile_want(condarc, survey->arena, root, wanted.condarc);
 	}
-	for (enum dotfile_id id = DOT_BASHRC; id < DOT_COUNT; id++) {
-		if (needs_settings(survey, id, &wanted)) {
-			plan_shell_file(plan, &survey->dotfiles[id], &wanted,
-					id == DOT_TCSHRC || id == DOT_CSHRC);
-		}
-	}
+	shell_files_want(survey, root, &wanted.shell);
 	return check_dotfiles(survey, err);
 }
 
