@@ -305,6 +305,28 @@ static void random_commands_do_what_was_typed(void **state)
 	}
 }
 
+/* Whatever is typed so far is read without a crash, and a plain job runs it as it stands. */
+static void any_text_can_be_typed(void **state)
+{
+	static const char *const pieces[] = {"'", "\"", "\\", "$", "(",	 ")",	 "((", "`", "${",
+					     "}", "<<", "<",  ">", "2",	 "&",	 "|",  ";", "\n",
+					     "#", " ",	"a",  "=", "-n", "srun", "cd"};
+	uint64_t seed = 5;
+
+	for (int round = 0; round < 1500; round++) {
+		const char *typed = "a";
+
+		for (uint64_t count = test_random(&seed, 14); count > 0; count--) {
+			typed = text("%s%s", typed, PICK(&seed, pieces));
+		}
+		typed = text_trim(text("%s", typed));
+		assert_contains(composed(SLURM, "queue=debug", typed, "").script, typed);
+		assert_non_null(composed(SLURM, "queue=debug tasks=2 container=i",
+					 text("%s{task}", typed), "")
+					.script);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -319,6 +341,7 @@ int main(void)
 		cmocka_unit_test(the_form_keeps_a_total_and_says_so),
 		cmocka_unit_test(a_shell_that_takes_no_commands_refuses_them),
 		cmocka_unit_test(random_commands_do_what_was_typed),
+		cmocka_unit_test(any_text_can_be_typed),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

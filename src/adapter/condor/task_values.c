@@ -247,7 +247,9 @@ static const char *shared_words(const struct tasks *tasks, const struct task_val
 		return NULL;
 	}
 	for (size_t i = 0; i < values->of_task->count; i++) {
-		const char *pattern = task_values_pattern(tasks, values, i);
+		const char *pattern = word_varies(tasks, values, i)
+					      ? task_values_pattern(tasks, values, i)
+					      : text_or(values->of_task->items[i], "");
 		const char *word = pattern ? shell_word(pattern, "${" TASK_VARIABLE "}", arena)
 					   : linear_word(tasks, values, i);
 
