@@ -6,8 +6,11 @@
 
 static struct words in_directory(struct words argv, const char *directory, struct arena *arena)
 {
-	struct words wrapped = words_split(arena, "sh|-c|cd -- \"$0\" && exec \"$@\"", "|");
+	struct words wrapped = {0};
 
+	words_add(&wrapped, arena, "sh"); /* the child's end names it after ARENA is gone */
+	words_add(&wrapped, arena, "-c");
+	words_add(&wrapped, arena, "cd -- \"$0\" && exec \"$@\"");
 	words_add(&wrapped, arena, directory);
 	for (size_t i = 0; i < argv.count; i++) {
 		words_add(&wrapped, arena, argv.items[i]);
