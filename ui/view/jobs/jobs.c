@@ -21,11 +21,13 @@ struct jobs {
 	struct map marks; /* by the row's key; an unmarked one has a NULL value */
 
 	/* Of the waiting job at the cursor. */
-	struct arena why_arena, priority_arena;
-	struct why why;
+	struct arena priority_arena;
 	struct buf why_id;
 	struct errand priority;
 	int64_t priority_due_ms; /* 0 once it has been asked for */
+
+	struct memo why_memo;
+	struct why why;
 };
 
 /* Of an array, the tasks that wait. */
@@ -48,9 +50,9 @@ static void explain(struct app *app, struct jobs *self, const struct job *job)
 		arena_fini(&self->priority_arena);
 		self->priority_due_ms = clock_steady_ms() + SETTLE_MS;
 	}
-	if (self->why.job != job) {
-		arena_fini(&self->why_arena);
-		self->why = why_explain(app->cluster, job, &self->why_arena);
+	self->why_memo.valid = self->why_memo.valid && self->why.job == job;
+	if (memo_renew(app, &self->why_memo, self + 1)) {
+		self->why = why_explain(app->cluster, job, &self->why_memo.arena);
 	}
 	if (self->priority_due_ms && clock_steady_ms() >= self->priority_due_ms) {
 		self->priority_due_ms = 0;
@@ -64,7 +66,7 @@ static unsigned update(struct app *app, void *state)
 	struct browser *browser = &self->browser;
 
 	if (browser_update(app, browser)) {
-		self->why = (struct why){0};
+		self->why_memo.valid = false; /* its job may lie in the rows' arena */
 	}
 	const struct job *waiting =
 		browser_shows_details(browser) ? waiting_job(browser_row(browser)) : NULL;
@@ -363,7 +365,6 @@ static void fini(struct app *app, void *state)
 	clear_marks(self);
 	errand_fini(&self->priority);
 	arena_fini(&self->priority_arena);
-	arena_fini(&self->why_arena);
 	buf_fini(&self->why_id);
 }
 
