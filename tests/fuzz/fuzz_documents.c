@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cluster/compose/compose.h"
 #include "cluster/compose/draft_yaml.h"
+#include "cluster/compose/software.h"
 #include "cluster/compose/store.h"
 #include "cluster/sites/sites.h"
 #include "cluster/submission.h"
@@ -128,8 +129,7 @@ static void edit_dotfile(const struct input *input)
 
 static void list_environments(const struct input *input)
 {
-	fuzz_write(input, ".conda/environments.txt");
-	box_software(BOX_CONDA, input->arena);
+	software_conda_names(input->text, input->arena);
 }
 
 void fuzz_set_up(void)

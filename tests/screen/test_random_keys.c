@@ -195,7 +195,7 @@ static void leave_for_a_while(struct arena *arena)
 	const char *era = arena_printf(arena, "%zu\n", pick(1000));
 	struct error err;
 
-	user.elapsed_ms += pick(4) ? 100 * 1000 : 2 * HOUR_S * 1000;
+	user.elapsed_ms += (pick(4) ? 100 : 2 * HOUR_S) * INT64_C(1000);
 	fprintf(user.log, "poll");
 	if (!file_write(arena_printf(arena, "%s/era", getenv("FAKE")), era, strlen(era),
 			FILE_REPLACE, &err)) {

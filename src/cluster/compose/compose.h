@@ -42,9 +42,7 @@ void draft_apply_option(const struct advisor *advisor, struct draft *draft,
 /* A few words on what BOX can be here, as "up to 96" or "3 free now"; may be empty. */
 const char *box_hint(const struct advisor *advisor, const struct composition *composition,
 		     enum box box);
-/* The modules or conda environments on this machine's disks, which can be slow to search. */
-struct words box_software(enum box box, struct arena *arena);
-/* The values that exist here for any other BOX; empty where any text will do. */
+/* The values that exist here for BOX, software aside; empty where any text will do. */
 struct words box_choices(const struct advisor *advisor, const struct composition *composition,
 			 enum box box);
 /* Whether this cluster can run DRAFT's kind of work at all. */

@@ -1,12 +1,9 @@
 /* What each box can be on this cluster. */
-#include "base/file.h"
 #include "base/text.h"
 #include "cluster/advice/matches.h"
 #include "cluster/capacity.h"
 #include "cluster/compose/compose.h"
 
-#include <glob.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char *gpus_free_hint(const struct advisor *advisor,
@@ -71,57 +68,6 @@ const char *box_hint(const struct advisor *advisor, const struct composition *co
 					       : box == BOX_TIME ? format_duration
 								 : format_count)
 				    .text);
-}
-
-/* A module is a file, NAME or NAME/VERSION, under a directory of MODULEPATH. */
-static struct words find_modules(struct arena *arena)
-{
-	struct words directories = words_split(arena, getenv("MODULEPATH"), ":"), modules = {0};
-
-	for (size_t i = 0; i < directories.count * 2; i++) {
-		const char *directory = directories.items[i / 2];
-		glob_t found;
-
-		if (glob(arena_printf(arena, i % 2 ? "%s/*/*" : "%s/*", directory), 0, NULL,
-			 &found) != 0) {
-			continue;
-		}
-		for (size_t j = 0; j < found.gl_pathc; j++) {
-			const char *name = found.gl_pathv[j] + strlen(directory),
-				   *lua = strstr(name, ".lua");
-
-			name += strspn(name, "/");
-			words_add(&modules, arena,
-				  arena_strndup(arena, name,
-						lua ? (size_t)(lua - name) : strlen(name)));
-		}
-		globfree(&found);
-	}
-	words_sort(modules);
-	return modules;
-}
-
-static struct words find_conda_environments(struct arena *arena)
-{
-	const char *path =
-		arena_printf(arena, "%s/.conda/environments.txt", text_or(getenv("HOME"), ""));
-	struct buf text = {0};
-	struct error ignored;
-
-	file_read(path, 1 << 20, &text, &ignored);
-	struct words names = words_split(arena, buf_finish(&text, arena), "\r\n");
-
-	for (size_t i = 0; i < names.count; i++) {
-		const char *named = strstr(names.items[i], "/envs/");
-
-		names.items[i] = named ? named + strlen("/envs/") : names.items[i];
-	}
-	return names;
-}
-
-struct words box_software(enum box box, struct arena *arena)
-{
-	return box == BOX_MODULES ? find_modules(arena) : find_conda_environments(arena);
 }
 
 struct words box_choices(const struct advisor *advisor, const struct composition *composition,

@@ -44,12 +44,9 @@ struct words software_modules(struct arena *arena)
 	return modules;
 }
 
-struct words software_conda_environments(struct arena *arena)
+struct words software_conda_names(const char *list, struct arena *arena)
 {
-	const char *path =
-		arena_printf(arena, "%s/.conda/environments.txt", text_or(getenv("HOME"), ""));
-	struct words names =
-		words_split(arena, path_probe_read(path, MOST_LIST_BYTES, arena), "\r\n");
+	struct words names = words_split(arena, list, "\r\n");
 
 	for (size_t i = 0; i < names.count; i++) {
 		const char *named = strstr(names.items[i], "/envs/");
@@ -57,4 +54,12 @@ struct words software_conda_environments(struct arena *arena)
 		names.items[i] = named ? named + strlen("/envs/") : names.items[i];
 	}
 	return names;
+}
+
+struct words software_conda_environments(struct arena *arena)
+{
+	const char *path =
+		arena_printf(arena, "%s/.conda/environments.txt", text_or(getenv("HOME"), ""));
+
+	return software_conda_names(path_probe_read(path, MOST_LIST_BYTES, arena), arena);
 }
