@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/output.h"
 #include "cluster/advice/matches.h"
+#include "cluster/compose/compose.h"
 #include "cluster/job/history.h"
 #include "run/path_probe.h"
 
@@ -56,6 +57,9 @@ void checked_judge(struct invocation *call, struct checked *checked)
 
 	advisor.path = checked->path;
 	checked->review = advice_check(&advisor, checked->text, checked->length);
+	if (checked->composition) {
+		composition_add_remarks(checked->composition, &checked->review.judgement);
+	}
 	history_note_precedent(&advisor.facts, &checked->review, checked->path, &call->arena);
 	checked->fixes = (struct fix_list){0};
 	if (judgement_cannot_run(&checked->review.judgement)) {

@@ -8,6 +8,8 @@
 
 #include <stdio.h>
 
+struct composition;
+
 struct checked {
 	const char *path;
 	const char *text; /* NULL if the file could not be read */
@@ -15,6 +17,8 @@ struct checked {
 	const char *error; /* why not */
 	struct review review;
 	struct fix_list fixes;
+	const struct composition
+		*composition; /* that wrote TEXT, whose remarks are added; or NULL */
 };
 
 /* Reads the file at PATH, or complains. */
