@@ -132,9 +132,10 @@ struct diff diff_texts(const char *before, const char *after, struct arena *aren
 	bool is_found = find_fewest_changes(&texts, arena);
 
 	for (size_t x = 0, y = 0; x < texts.before.count || y < texts.after.count;) {
-		if (x < texts.before.count && (!is_found || texts.removed[x])) {
+		if (x < texts.before.count &&
+		    (!is_found || y >= texts.after.count || texts.removed[x])) {
 			add_line(&diff, texts.before, x++, false, arena);
-		} else if (!is_found || texts.added[y]) {
+		} else if (x >= texts.before.count || texts.added[y]) {
 			add_line(&diff, texts.after, y++, true, arena);
 		} else {
 			diff.changed_ends +=

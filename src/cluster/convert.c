@@ -409,8 +409,10 @@ static void compare(struct cargo *cargo, const struct advisor *to, const char *s
 const char *convert(const char *text, const struct adapter *from, const struct advisor *to,
 		    struct cargo *cargo, struct error *err)
 {
-	struct advisor reader = {
-		.adapter = from, .facts.viewer = to->facts.viewer, .arena = to->arena};
+	struct advisor reader = {.adapter = from,
+				 .facts.viewer = to->facts.viewer,
+				 .never_waits = to->never_waits,
+				 .arena = to->arena};
 	bool same = from == to->adapter;
 
 	*cargo = (struct cargo){to->arena, text,

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "run/path_probe.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -82,6 +83,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		member = text_equal(members[i].name, name) ? &members[i] : member;
 	}
 	member->parse(&(struct input){text, length, &arena, member->subject});
+	path_probe_forget();
 	free(text);
 	arena_fini(&arena);
 	return 0;

@@ -17,6 +17,7 @@ static void check(const struct input *input)
 				    .text = input->text};
 
 	advisor.local_files = false;
+	advisor.never_waits = true; /* a child for each input would take most of the time */
 	advisor.disks.full_home = input->length % 2 ? &home : NULL;
 	scene_check(&advisor, input->text, input->length);
 	advisor.adapter->plan_action(&submission, input->arena, &(struct step){0});
@@ -31,6 +32,7 @@ static void convert_for(const struct input *input)
 	struct error err = {""};
 
 	to.local_files = false;
+	to.never_waits = true;
 	require(!from || convert(text, from, &to, &cargo, &err) || err.text[0]);
 }
 

@@ -1,3 +1,4 @@
+#include "base/diff.h"
 #include "base/text.h"
 #include "cluster/budget/budgets.h"
 #include "cluster/capacity.h"
@@ -179,6 +180,12 @@ void scene_check(const struct advisor *advisor, const char *text, size_t length)
 
 		require(advice_check(advisor, mended, strlen(mended)).judgement.verdict <=
 			VERDICT_UNKNOWN);
+	}
+	struct fix automatic = advice_automatic_fix(advisor, text, length, fixes);
+
+	if (automatic.script) {
+		require(automatic.summary && !automatic.changes_account);
+		diff_texts(text, automatic.script, advisor->arena);
 	}
 	if (draft_open(advisor, &draft, text, length, &err)) {
 		draft_set(&draft, BOX_TIME, "90 min");
