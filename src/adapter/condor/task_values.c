@@ -165,7 +165,7 @@ struct margins {
 static struct margins common_margins(const struct tasks *tasks, const struct task_values *values,
 				     size_t word)
 {
-	const char *first = values->of_task->items[word];
+	const char *first = text_or(values->of_task->items[word], "");
 	size_t first_length = strlen(first);
 	struct margins margins = {first_length, first_length};
 
@@ -198,7 +198,8 @@ static const char *linear_word(const struct tasks *tasks, const struct task_valu
 {
 	struct arena *arena = tasks->submit->arena;
 	struct margins margins = common_margins(tasks, values, word);
-	const char *first = values->of_task[0].items[word], *at = first + margins.start;
+	const char *first = text_or(values->of_task->items[word], "");
+	const char *at = first + margins.start;
 	const char *second = values->of_task[1].items[word] + margins.start;
 	const char *end = first + strlen(first) - margins.end;
 	int digits = (int)strspn(at, "0123456789");
@@ -247,9 +248,7 @@ static const char *shared_words(const struct tasks *tasks, const struct task_val
 		return NULL;
 	}
 	for (size_t i = 0; i < values->of_task->count; i++) {
-		const char *pattern = word_varies(tasks, values, i)
-					      ? task_values_pattern(tasks, values, i)
-					      : text_or(values->of_task->items[i], "");
+		const char *pattern = task_values_pattern(tasks, values, i);
 		const char *word = pattern ? shell_word(pattern, "${" TASK_VARIABLE "}", arena)
 					   : linear_word(tasks, values, i);
 
