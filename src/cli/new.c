@@ -274,10 +274,10 @@ static enum exit_code deliver(struct invocation *call, const struct draft *draft
 	const char *path = option(call, "output"), *text = composition_text(made, &call->arena);
 	struct checked checked = {.path = text_or(path, "new job"),
 				  .text = made->script,
-				  .length = strlen(made->script)};
+				  .length = strlen(made->script),
+				  .composition = made};
 
 	checked_judge(call, &checked);
-	composition_add_remarks(made, &checked.review.judgement);
 	if (path && !save(call, path, text)) {
 		return EXIT_USAGE;
 	}
