@@ -1,5 +1,6 @@
 /* From the dashboard to a running job, on an idle cluster. */
 #include "tests/support/lab.h"
+#include "tests/support/lab_forget.h"
 #include "tests/support/screen.h"
 
 static struct screen *open_dashboard(const char *lab)
@@ -57,6 +58,33 @@ static void seven_keys_and_the_command_start_a_gpu_job(void **state)
 	lab_empty(lab);
 }
 
+static void the_first_job_runs_again_after_the_controller_has_forgotten_it(void **state)
+{
+	const char *lab = lab_open("zaratan");
+	struct screen *screen = open_dashboard(lab);
+	const char *runs = text("%s/home/alice/first-runs", lab);
+
+	screen_play(screen, "keys n Down Down Down Enter\n"
+			    "type echo $SLURM_JOB_PARTITION $SLURM_GPUS_ON_NODE >>first-runs\n"
+			    "see Would run\nkeys Enter Enter\nsee Submitted job");
+	lab_await(lab, "test -s %s && [[ -z $(squeue -h) ]]", runs);
+	lab_forget_ended_jobs(lab);
+
+	const char *id = lab_shell(lab, "alice", "sacct -nPX -o JobID | tail -1 | tr -d '\\n'").out;
+
+	assert_contains(lab_shell(lab, "alice", "scontrol show job %s", id).err, "Invalid job id");
+	assert_contains(lab_shell(lab, "alice", "berth script %s", id).out, ">>first-runs\n");
+	screen_play(screen, text("keys 7 r /\ntype id:%s\nkeys Enter\nsee 1 completed\nkeys R\n"
+				 "see y submit\nkeys y\nsee Submitted job",
+				 id));
+	lab_await(lab, "[[ $(wc -l <%s) == 2 ]]", runs);
+	assert_string_equal(test_read(runs), "gpu 1\ngpu 1\n");
+	screen_play(screen, "keys R\nsee y submit\nkeys Enter\nsee Command\nsee Modules\nsee Conda");
+	screen_quit(screen);
+	lab_shell(lab, "alice", "rm first-runs");
+	lab_empty(lab);
+}
+
 static void every_template_writes_a_job_that_runs(void **state)
 {
 	static const char *const templates[] = {"serial", "threads", "mpi",
@@ -106,6 +134,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(an_over_limit_time_is_flagged_and_the_mended_job_runs),
 		cmocka_unit_test(seven_keys_and_the_command_start_a_gpu_job),
+		cmocka_unit_test(the_first_job_runs_again_after_the_controller_has_forgotten_it),
 		cmocka_unit_test(every_template_writes_a_job_that_runs),
 		cmocka_unit_test(an_interactive_shell_runs_on_a_node),
 		cmocka_unit_test(it_works_in_tmux),
