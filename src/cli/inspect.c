@@ -17,11 +17,21 @@ static struct job_set find_job_or_copy(struct invocation *call)
 	fetch_quietly(call, WANT(SOURCE_SETTINGS));
 
 	struct facts facts = cluster_facts(call->cluster);
+	struct kept_reading copies = {0};
 
 	if (!lookup_mine(&facts, id, &call->arena).count) {
 		fetch(call, WANT(SOURCE_HISTORY));
+		signals_catch();
+		kept_look_for(&copies, call->cluster, id);
+		while (!kept_read_advance(&copies) && errands_wait()) {
+		}
+		signals_release();
 	}
-	return resubmit_lookup(call->cluster, id, &call->arena);
+	struct job_set jobs = resubmit_lookup(call->cluster, &copies, id, &call->arena);
+
+	kept_reading_fini(&copies);
+	signals_die_if_asked();
+	return jobs;
 }
 
 static enum exit_code run_script(struct invocation *call)

@@ -11,6 +11,7 @@ enum { POLL_MS = 200 };
 static const struct option_spec options[] = {
 	{"same", 0, NULL, "ask for the same as before"},
 	{"print|dry-run", 0, NULL, "print the script, and submit nothing"},
+	{"edit", 0, NULL, "open it in the composer instead"},
 	{"force", 0, NULL, "submit it even if berth finds that it cannot run"},
 	YES_OPTION,
 	{0},
@@ -42,7 +43,7 @@ static enum exit_code print_rerun(struct invocation *call, const struct rerun *r
 	} else {
 		print_script(checked->text, checked->length);
 	}
-	enum exit_code code = verdict_exit(call, checked->review.judgement.verdict);
+	enum exit_code code = judgement_exit(call, &checked->review.judgement);
 
 	if (rerun->doubt) {
 		complain("this may not be the same job. %s", rerun->doubt);
@@ -50,6 +51,25 @@ static enum exit_code print_rerun(struct invocation *call, const struct rerun *r
 		complain("the script cannot hold its arguments: give them when you submit it");
 	}
 	return rerun->doubt ? EXIT_UNKNOWN : code;
+}
+
+static enum exit_code edit(struct invocation *call, const struct resubmit *resubmit)
+{
+	struct draft draft = {0};
+	struct error err;
+	enum exit_code code = EXIT_UNKNOWN;
+
+	if (resubmit->rerun.doubt && !confirm(arena_printf(&call->arena, "%s Open it all the same?",
+							   resubmit->rerun.doubt))) {
+		return code;
+	}
+	if (resubmit_draft(resubmit, call->cluster, &draft, &err)) {
+		code = open_composer_on(call, &draft);
+	} else {
+		complain("cannot open it in the composer: %s", err.text);
+	}
+	draft_fini(&draft);
+	return code;
 }
 
 static enum exit_code refuse(struct invocation *call, const struct checked *checked,
@@ -72,6 +92,9 @@ static enum exit_code offer(struct invocation *call, const struct resubmit *resu
 		.length = strlen(rerun->script),
 		.review = rerun->review};
 
+	if (option(call, "edit")) {
+		return edit(call, resubmit);
+	}
 	if (resubmit->state == RESUBMIT_IN_DOUBT && !option(call, "print")) {
 		return refuse(call, &checked, resubmit->trouble);
 	}
@@ -89,7 +112,7 @@ static enum exit_code offer(struct invocation *call, const struct resubmit *resu
 		complain("nothing was submitted");
 		return EXIT_BAD_NEWS;
 	}
-	enum exit_code by_verdict = verdict_exit(call, checked.review.judgement.verdict);
+	enum exit_code by_verdict = judgement_exit(call, &checked.review.judgement);
 
 	signals_catch();
 	return report_submission(call, &checked, resubmit_send(resubmit, call->cluster),
@@ -103,6 +126,10 @@ static enum exit_code run(struct invocation *call)
 
 	if (!operands_are_ids(call)) {
 		return EXIT_USAGE;
+	}
+	if (option(call, "edit") &&
+	    (call->json || option(call, "print") || !output_is_interactive())) {
+		return usage_error(call, "--edit needs a terminal, and neither --print nor --json");
 	}
 	resubmit_start(&resubmit, call->cluster,
 		       &(struct rerun_order){.id = call->operands.items[0],

@@ -70,20 +70,9 @@ enum exit_code submit_job(struct invocation *call, struct checked *checked, stru
 {
 	print_at_gate(call, checked, &job.gate);
 
-	enum exit_code by_verdict = verdict_exit(call, checked->review.judgement.verdict);
+	enum exit_code by_verdict = judgement_exit(call, &checked->review.judgement);
 
 	fflush(stdout);
-	signals_catch();
-	return report_submission(call, checked, submission_send(call->cluster, &job), by_verdict);
-}
-
-enum exit_code submit_checked(struct invocation *call, const struct checked *checked,
-			      const struct action *action)
-{
-	struct outgoing job = {.job = {.script = action->text, .path = action->path},
-			       .gate.forced = option(call, "force") != NULL};
-	enum exit_code by_verdict = verdict_exit(call, checked->review.judgement.verdict);
-
 	signals_catch();
 	return report_submission(call, checked, submission_send(call->cluster, &job), by_verdict);
 }

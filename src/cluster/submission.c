@@ -312,7 +312,7 @@ static void keep_copy(struct submission *submission)
 	kept.sent = submission->kept.sent;
 	kept.sent_s = submission->kept.sent_s;
 	kept.answered_s = clock_wall_ms() / 1000;
-	if (!kept_save(&kept, &err)) {
+	if (!kept_save(&kept, cluster_is_watched(submission->cluster), &err)) {
 		result->message = arena_printf(
 			&submission->arena, "%s%sberth could not keep a copy of it (%s).",
 			text_or(result->message, ""), result->message ? "; " : "", err.text);

@@ -203,7 +203,7 @@ static const char *resubmit(const struct job_case *job, struct counts *counts)
 	    (!strstr(ran.err, "may not be the same job") && !strstr(ran.err, "is not available"))) {
 		test_fail("sbatch%s\nwas refused with %d: %s", job->line, ran.status, ran.err);
 	}
-	printf("refused: sbatch%s\n  %s", job->line, ran.err);
+	printf("refused: sbatch%s\n", job->line);
 	counts->refused++;
 	return NULL;
 }

@@ -1,4 +1,5 @@
 /* What the dashboard sends and holds back, and the form of a job that is opened again. */
+#include "tests/support/dead_filesystem.h"
 #include "tests/support/fake_queue.h"
 #include "tests/support/mock_rest.h"
 #include "tests/support/screen.h"
@@ -21,7 +22,7 @@ static void the_composer_holds_back_what_submit_does(void **state)
 		     "BERTH_CACHE_DIR=~/cache exec berth --rest %s new --edit big.sh",
 		     mock.directory, mock.url));
 
-	screen_play(screen, "see cannot run\nkeys Enter\nsee Review\nkeys Enter\n"
+	screen_play(screen, "see at most 2 nodes\nkeys Enter\nsee Review\nkeys Enter\n"
 			    "see it was not submitted");
 	assert_lacks(mock_requests(mock), "POST");
 	screen_play(screen, "keys !\nsee Submitted job 77");
@@ -72,12 +73,27 @@ static void a_forgotten_job_opens_with_its_form(void **state)
 	screen_quit(screen);
 }
 
+static void a_dead_home_holds_up_neither_a_submission_nor_history(void **state)
+{
+	const char *fake = fake_queue_new("");
+	const char *command =
+		text("mkdir dead; XDG_STATE_HOME=~/dead exec %s berth new", dead_filesystem(fake));
+	struct screen *screen = screen_start(160, 30, fake_command(fake, command));
+
+	screen_play(screen,
+		    "see What kind of work\nkeys Enter\ntype ./simulate\nsee Would run\n"
+		    "keys Enter Enter\nsee Submitted job 4107. berth could not keep a copy\n"
+		    "keys 7\nsee OUTCOME\nkeys 3\nsee kinds of node\nkeys ^C");
+	assert_int_equal(screen_finish(screen), 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_composer_holds_back_what_submit_does),
 		cmocka_unit_test(old_facts_are_read_again_before_a_job_is_held_back),
 		cmocka_unit_test(a_forgotten_job_opens_with_its_form),
+		cmocka_unit_test(a_dead_home_holds_up_neither_a_submission_nor_history),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

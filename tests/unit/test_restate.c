@@ -65,6 +65,8 @@ static void the_record_settles_a_name_with_blanks(void **state)
 			    "#!/bin/bash\n#SBATCH -t 5\n#SBATCH --job-name=\"my run\"\n"
 			    "#SBATCH --cpus-per-task=4\n#SBATCH --mem=8G\nrun \"$@\"\n# job.sh\n"
 			    "arguments: input1");
+	assert_contains(sure((struct scene){"sbatch -J a \"b\" job.sh", .name = "a `b`"}),
+			"--job-name=\"a \\\"b\\\"\"\n");
 	assert_lacks(sure((struct scene){"sbatch -J a -c 4 job.sh", .name = "a -c 4"}), "cpus-per");
 	assert_contains(sure((struct scene){"sbatch -vJ nm job.sh z", .name = "nm"}),
 			"arguments: z");

@@ -2,6 +2,7 @@
 
 #include "adapter/slurm/sbatch_variables.h"
 #include "adapter/slurm/script/request.h"
+#include "adapter/slurm/script/site_options.h"
 #include "adapter/slurm/values.h"
 #include "base/text.h"
 
@@ -223,12 +224,31 @@ static void restate_line(struct restated *restated, const struct job *job,
 	note_inputs(restated, arena);
 }
 
+/* A plugin's whole name beats an abbreviation of one of sbatch's own. */
+static void doubt_abbreviations(struct restated *restated, const struct facts *facts,
+				const char *line, struct arena *arena)
+{
+	struct words words = words_split(arena, line, " =");
+
+	for (size_t i = 0; i < words.count; i++) {
+		const char *name = text_after(words.items[i], "--");
+
+		if (name && *name && !sbatch_option_exactly(name) && sbatch_option_by_name(name) &&
+		    site_option_by_name(facts, name).name) {
+			restated_doubt(restated, arena,
+				       "berth cannot carry over this site's option --%s.", name);
+		}
+	}
+}
+
 struct restated slurm_restate(const struct facts *facts, const struct job *job,
 			      const struct job_origin *origin, char *const *environment,
 			      struct arena *arena)
 {
+	struct job named = slurm_with_true_name(job, origin, arena);
 	struct restated restated;
 
+	job = &named;
 	(origin->sent ? restate_sent : restate_line)(&restated, job, origin, arena);
 	if (!restated.script) {
 		return restated;
@@ -236,6 +256,7 @@ struct restated slurm_restate(const struct facts *facts, const struct job *job,
 	restated_hold(&restated, facts, job, origin, arena);
 	note_passing_directives(&restated, arena);
 	if (!origin->sent) {
+		doubt_abbreviations(&restated, facts, origin->command, arena);
 		inherit_variables(&restated, job, origin, environment, arena);
 	}
 	return restated;
@@ -253,7 +274,8 @@ const char *slurm_log_pattern(const struct job *job, const struct job_origin *or
 	if (origin->sent) {
 		restate_sent(&restated, job, origin, arena);
 	} else {
-		struct settled_line settled = slurm_settle_line(job, origin, arena);
+		struct job named = slurm_with_true_name(job, origin, arena);
+		struct settled_line settled = slurm_settle_line(&named, origin, arena);
 		const char *given = submit_line_value(&settled.line, OPTION(id)->name);
 
 		if (given) {

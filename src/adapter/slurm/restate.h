@@ -28,6 +28,9 @@ struct settled_line {
 	const char *doubt;
 };
 
+/* JOB, with the name that it was given rather than the one that the database has. */
+struct job slurm_with_true_name(const struct job *job, const struct job_origin *origin,
+				struct arena *arena);
 struct settled_line slurm_settle_line(const struct job *job, const struct job_origin *origin,
 				      struct arena *arena);
 /* Gives the script that option, in place of what it says on the matter; or raises a doubt. */

@@ -13,6 +13,31 @@ struct evidence {
 
 typedef bool reading_test(const struct evidence *evidence, const struct submit_line *line);
 
+/* The database stores a " in a name as ` (_replace_double_quotes, through 26.05). */
+struct job slurm_with_true_name(const struct job *job, const struct job_origin *origin,
+				struct arena *arena)
+{
+	const char *sources[] = {origin->command, origin->script,
+				 origin->file_count ? origin->files[0].text : NULL};
+	struct job named = *job;
+
+	for (size_t i = 0; job->name && strchr(job->name, '`') && i < COUNT_OF(sources); i++) {
+		char *blurred = arena_strdup(arena, text_or(sources[i], ""));
+
+		for (char *quote = blurred; (quote = strchr(quote, '"'));) {
+			*quote = '`';
+		}
+		const char *found = strstr(blurred, job->name);
+
+		if (found) {
+			named.name = arena_strndup(arena, sources[i] + (found - blurred),
+						   strlen(job->name));
+			break;
+		}
+	}
+	return named;
+}
+
 /* Keeps the readings that pass, unless none does. */
 static struct submit_lines narrow(const struct evidence *evidence, struct submit_lines all,
 				  reading_test *passes)
@@ -144,7 +169,8 @@ static struct submit_lines open_readings(const struct evidence *evidence)
 struct words slurm_script_paths(const struct job *job, const struct job_origin *origin,
 				struct arena *arena)
 {
-	struct evidence evidence = {job, origin, arena};
+	struct job named = slurm_with_true_name(job, origin, arena);
+	struct evidence evidence = {&named, origin, arena};
 	struct submit_lines readings = open_readings(&evidence);
 	struct words all = {0};
 

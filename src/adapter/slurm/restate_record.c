@@ -156,6 +156,16 @@ static void hold_gpus(const struct holding *held)
 	}
 }
 
+/* A directive may spell a quote with a backslash, so the script's text did not show the name. */
+static bool is_same_name(const char *recorded, const char *asked)
+{
+	for (; asked && *recorded && (*recorded == *asked || (*recorded == '`' && *asked == '"'));
+	     asked++) {
+		recorded++;
+	}
+	return asked && !*recorded && !*asked;
+}
+
 void restated_hold(struct restated *restated, const struct facts *facts, const struct job *job,
 		   const struct job_origin *origin, struct arena *arena)
 {
@@ -184,7 +194,7 @@ void restated_hold(struct restated *restated, const struct facts *facts, const s
 		held.nodes = job->node_count;
 		held.gpus = job->gpus;
 	}
-	if (text_or(job->name, NULL)) {
+	if (text_or(job->name, NULL) && !is_same_name(job->name, held.part->request.name)) {
 		restated_set(restated, (struct given_option){OPTION(OPT_JOB_NAME), job->name},
 			     arena);
 	}

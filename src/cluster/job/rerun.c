@@ -5,6 +5,7 @@
 #include "cluster/compose/draft_yaml.h"
 #include "cluster/job/ops.h"
 #include "cluster/job/stuck.h"
+#include "cluster/multi_cluster.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -104,13 +105,15 @@ static void doubt(struct making *making, const char *why, const char *remedy)
 	}
 }
 
-static const char *by_hand(const char *id, struct arena *arena)
+static const char *by_hand(const struct making *making, const char *id)
 {
+	struct arena *arena = making->arena;
+
 	return arena_printf(
 		arena,
 		"To go on, write its script with 'berth resubmit %s --print >again.sh', "
 		"check that, and submit it.",
-		id);
+		job_id_to_type(making->cluster, id, arena));
 }
 
 static const char *unless_chosen(const char *had, const char *judged, const char *asked)
@@ -223,7 +226,7 @@ static void settle_arguments(struct making *making, const struct restated *resta
 			      words, job->arguments.count),
 		      arena_printf(arena,
 				   "Give them as you did then, as in: berth resubmit %s -- %s",
-				   order->id, quoted));
+				   job_id_to_type(making->cluster, order->id, arena), quoted));
 	}
 }
 
@@ -255,8 +258,7 @@ static bool restore(struct making *making, const struct rerun_order *order)
 	struct review review = advice_check(&making->advisor, restated.script, length);
 
 	take_actual(making, &review.judgement);
-	doubt(making, text_or(restated.doubt, size_doubt(making)),
-	      by_hand(order->id, making->arena));
+	doubt(making, text_or(restated.doubt, size_doubt(making)), by_hand(making, order->id));
 	settle_arguments(making, &restated, order);
 	return true;
 }
@@ -292,7 +294,7 @@ static void choose_tasks(struct making *making, struct job_set all, const char *
 			      "Only %s of its %s tasks are on record, so it is not known which "
 			      "of the others completed.",
 			      format_count(found).text, format_count(asked).text),
-		      by_hand(id, making->arena));
+		      by_hand(making, id));
 	}
 	note(making, arena_printf(making->arena, "Of the array, it runs tasks %s.",
 				  text_or(request->array, "as before")));
@@ -379,7 +381,7 @@ static void vouch_for_copy(struct making *making, const char *id)
 			      arena,
 			      "It was sent by way of %s, perhaps to another cluster of this name.",
 			      text_or(kept->way, "this machine's own commands")),
-		      by_hand(id, arena));
+		      by_hand(making, id));
 	}
 }
 

@@ -7,13 +7,12 @@
 
 #include <string.h>
 
-struct job_set resubmit_lookup(const struct cluster *cluster, const char *id, struct arena *arena)
+struct job_set resubmit_lookup(const struct cluster *cluster, const struct kept_reading *copies,
+			       const char *id, struct arena *arena)
 {
 	struct facts facts = cluster_facts(cluster);
 	struct job_set jobs = lookup_mine(&facts, id, arena);
-	const struct job *kept = !jobs.count && cluster_mode(cluster) == CLUSTER_LIVE
-					 ? kept_as_job(cluster, id, arena)
-					 : NULL;
+	const struct job *kept = jobs.count ? NULL : kept_as_job(copies, cluster, id, arena);
 
 	if (kept) {
 		job_set_add(&jobs, arena, kept);
@@ -41,9 +40,13 @@ static struct job_set find_jobs(struct resubmit *resubmit, const struct cluster 
 	struct arena *arena = &resubmit->arena;
 	const char *id = resubmit->order.id;
 	const char *queue_error = cluster_standing(cluster, SOURCE_MY_JOBS).error;
-	struct job_set jobs = resubmit_lookup(cluster, id, arena);
+	struct job_set jobs = resubmit_lookup(cluster, &resubmit->copies, id, arena);
 
-	if (!jobs.count) {
+	if (!jobs.count && resubmit->copies.trouble) {
+		stop(resubmit, RESUBMIT_UNKNOWN,
+		     arena_printf(arena, "Job %s is not listed, and %s.", id,
+				  resubmit->copies.trouble));
+	} else if (!jobs.count) {
 		stop(resubmit, RESUBMIT_NO_JOB, arena_printf(arena, "Job %s is not listed.", id));
 	} else if (queue_error && !job_has_ended(jobs.items[0])) {
 		stop(resubmit, RESUBMIT_UNKNOWN,
@@ -107,12 +110,23 @@ static void work_out(struct resubmit *resubmit, struct cluster *cluster, struct 
 	}
 }
 
+static bool is_waiting(struct resubmit *resubmit, struct cluster *cluster)
+{
+	if (resubmit->is_searching) {
+		return !script_search_advance(&resubmit->search, cluster) ||
+		       gate_is_waiting(&resubmit->gate, cluster);
+	}
+	if (!resubmit->has_read_lists && !sources_are_loading(cluster, WANT_RESUBMIT)) {
+		resubmit->has_read_lists = true; /* and with them the cluster's name */
+		kept_look_for(&resubmit->copies, cluster, resubmit->order.id);
+	}
+	return !resubmit->has_read_lists || !kept_read_advance(&resubmit->copies);
+}
+
 bool resubmit_advance(struct resubmit *resubmit, struct cluster *cluster)
 {
 	while (!resubmit->state) {
-		if (resubmit->is_searching ? !script_search_advance(&resubmit->search, cluster) ||
-						     gate_is_waiting(&resubmit->gate, cluster)
-					   : sources_are_loading(cluster, WANT_RESUBMIT)) {
+		if (is_waiting(resubmit, cluster)) {
 			return false;
 		}
 		struct job_set jobs = find_jobs(resubmit, cluster);
@@ -169,6 +183,7 @@ bool resubmit_draft(const struct resubmit *resubmit, const struct cluster *clust
 void resubmit_fini(struct resubmit *resubmit)
 {
 	script_search_fini(&resubmit->search);
+	kept_reading_fini(&resubmit->copies);
 	arena_fini(&resubmit->arena);
 	*resubmit = (struct resubmit){0};
 }

@@ -30,7 +30,8 @@ struct resubmit {
 	/* Its review lasts only until the cluster's generation changes; the rest until _fini. */
 	struct rerun rerun;
 
-	bool is_searching;
+	bool has_read_lists, is_searching;
+	struct kept_reading copies;
 	struct script_search search;
 	struct gate gate;
 };
@@ -48,7 +49,8 @@ bool resubmit_draft(const struct resubmit *resubmit, const struct cluster *clust
 		    struct draft *draft, struct error *err);
 void resubmit_fini(struct resubmit *resubmit);
 
-/* The viewer's latest job or array ID; or one that only berth's copy still tells of. */
-struct job_set resubmit_lookup(const struct cluster *cluster, const char *id, struct arena *arena);
+/* The viewer's latest job or array ID; or one that only COPIES still tell of. */
+struct job_set resubmit_lookup(const struct cluster *cluster, const struct kept_reading *copies,
+			       const char *id, struct arena *arena);
 
 #endif

@@ -27,6 +27,7 @@ static struct job copy_job(const struct job *job, struct arena *arena)
 
 	detail.script = arena_strdup(arena, from->script);
 	detail.output = arena_strdup(arena, from->output);
+	detail.command = arena_strdup(arena, from->command);
 	detail.number = arena_strdup(arena, from->number);
 	return (struct job){
 		.id = arena_strdup(arena, job->id),
@@ -56,11 +57,12 @@ void script_search_start(struct script_search *search, const struct cluster *clu
 	if (job_detail_of(job)->interactive) {
 		search->trouble = "it is an interactive job, which has none";
 	} else if (cluster_mode(cluster) == CLUSTER_LIVE) {
-		search->stage = SEARCH_ASKING;
+		struct facts facts = cluster_facts(cluster);
+
+		search->stage = SEARCH_READING_COPIES;
 		search->job = copy_job(job, &search->arena);
-		search->kept = kept_of(cluster, job, &search->arena);
-		search->origin.sent = search->kept ? &search->kept->sent : NULL;
-		search->origin.script = search->kept ? search->kept->sent.script : NULL;
+		search->first_submit_s = job_first_submit_s(&facts, job);
+		kept_look_for(&search->copies, cluster, job->id);
 	} else if (cluster_mode(cluster) == CLUSTER_DEMO && sample) {
 		search->origin.command = arena_strdup(&search->arena, job_detail_of(job)->command);
 		search->origin.script = sample->text;
@@ -208,6 +210,15 @@ static void ask_next(struct script_search *search, struct cluster *cluster)
 
 bool script_search_advance(struct script_search *search, struct cluster *cluster)
 {
+	if (search->stage == SEARCH_READING_COPIES) {
+		if (!kept_read_advance(&search->copies)) {
+			return false;
+		}
+		search->stage = SEARCH_ASKING;
+		search->kept = kept_of(&search->copies, &search->job, search->first_submit_s);
+		search->origin.sent = search->kept ? &search->kept->sent : NULL;
+		search->origin.script = search->kept ? search->kept->sent.script : NULL;
+	}
 	while (search->stage != SEARCH_OVER) {
 		if (!search->errand.child) {
 			ask_next(search, cluster);
@@ -223,6 +234,7 @@ bool script_search_advance(struct script_search *search, struct cluster *cluster
 void script_search_fini(struct script_search *search)
 {
 	errand_fini(&search->errand);
+	kept_reading_fini(&search->copies);
 	arena_fini(&search->arena);
 	*search = (struct script_search){0};
 }
@@ -232,7 +244,9 @@ static const char *explain_absence(const struct script_search *search, const str
 {
 	const char *why = search->trouble;
 
-	if (!why && search->origin.file_count > 1 && restated->doubt) {
+	if (!why && search->copies.trouble) {
+		why = search->copies.trouble;
+	} else if (!why && search->origin.file_count > 1 && restated->doubt) {
 		why = arena_printf(arena, "it could be %s or %s", search->origin.files[0].path,
 				   search->origin.files[1].path);
 	} else if (!why && search->paths.count) {

@@ -5,7 +5,7 @@
 #include "cluster/job/errand.h"
 #include "cluster/job/kept.h"
 
-enum search_stage { SEARCH_OVER, SEARCH_ASKING, SEARCH_READING_FILES };
+enum search_stage { SEARCH_OVER, SEARCH_READING_COPIES, SEARCH_ASKING, SEARCH_READING_FILES };
 
 /* It holds no pointer into a snapshot. It must not move while it runs. */
 struct script_search {
@@ -15,6 +15,8 @@ struct script_search {
 	int attempt;
 	struct errand errand;
 	struct job job; /* a copy */
+	int64_t first_submit_s;
+	struct kept_reading copies;
 	struct words paths;
 
 	const struct kept_job *kept; /* or NULL */

@@ -49,6 +49,9 @@ static unsigned update(struct app *app, void *state)
 	struct browser *browser = &self->browser;
 
 	browser->choice.ended = true;
+	if (kept_listing_poll(&browser->kept, app->cluster)) {
+		browser->mine_memo.valid = browser->memo.valid = false;
+	}
 	if (browser_update(app, browser)) {
 		struct job_use use = job_use_of(
 			app->cluster, on_record(browser->rows.jobs, &browser->memo.arena));
@@ -171,6 +174,7 @@ static void fini(struct app *app, void *state)
 	struct history *self = state;
 
 	acting_fini(app, &self->acting);
+	kept_reading_fini(&self->browser.kept.reading);
 	browser_fini(&self->browser);
 }
 
