@@ -165,7 +165,9 @@ static void list_faults(struct cargo *cargo, const struct advisor *from)
 			    finding_is(finding, RULE_DIRECTIVE_SYNTAX);
 		const char *line = arena_printf(cargo->arena, "line %zu", finding->line);
 
-		if (finding->line && lost) {
+		if (finding->line && lost && finding->severity == SEVERITY_ERROR) {
+			cargo_change(cargo, line, finding->message);
+		} else if (finding->line && lost) {
 			cargo_lose(cargo, line, finding->message);
 		} else if (finding->line && finding->severity > SEVERITY_NOTE &&
 			   !finding_is(finding, RULE_NO_INTERPRETER)) {

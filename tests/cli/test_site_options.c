@@ -52,6 +52,18 @@ static void a_listed_option_is_valid(void **state)
 			    script_with("--image=a\n--time=02:00:00"));
 }
 
+static void each_pasted_form_of_two_hyphens_becomes_two(void **state)
+{
+	static const char *const forms[] = {"\u2013", "\u2010\u2010", "\u2013-", "-\u2013"};
+	const char *fake = fake_new();
+
+	for (size_t i = 0; i < COUNT_OF(forms); i++) {
+		assert_int_equal(check(fake, text("%smem=2G", forms[i]), "--write").status, 0);
+		assert_string_equal(test_read(text("%s/home/job.sh", fake)),
+				    script_with("--mem=2G"));
+	}
+}
+
 static void assert_left_in_doubt(const char *fake, const char *arguments)
 {
 	static const char *const cases[] = {"--image=a", "--uenv b", "--prof=high", "--gpu=1"};
@@ -101,12 +113,15 @@ static void convert_lists_such_an_option_as_not_carried(void **state)
 
 	assert_contains(ran.err, "--image=docker:ubuntu: ");
 	assert_lacks(ran.err, "--usage");
+	test_write(text("%s/home/job.sh", fake), script_with("--requeue=no"));
+	assert_int_equal(fake_shell(fake, "berth convert --to pbs job.sh").status, 1);
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_listed_option_is_valid),
+		cmocka_unit_test(each_pasted_form_of_two_hyphens_becomes_two),
 		cmocka_unit_test(without_the_list_no_option_is_refused_or_rewritten),
 		cmocka_unit_test(a_recording_without_the_list_opens),
 		cmocka_unit_test(convert_lists_such_an_option_as_not_carried),

@@ -124,6 +124,16 @@ static void check_transfer(struct submit *submit)
 	}
 }
 
+static bool has_paired_quotes(const char *text)
+{
+	bool is_open = false;
+
+	for (; (text = strchr(text, '"')); text++) {
+		is_open = !is_open;
+	}
+	return !is_open;
+}
+
 /* TEXT, split as a shell would, in HTCondor's quoted syntax. */
 static const char *requote(const char *text, struct arena *arena)
 {
@@ -169,6 +179,9 @@ static void check_arguments(struct submit *submit, const char *keys, bool must_b
 		submit_mend(submit, finding, at,
 			    arena_printf(submit->arena, "%s = %s", at->key,
 					 requote(at->value, submit->arena)));
+		/* Quotes that pair up are a shell's. One left open could close anywhere. */
+		finding->edits_are_exact =
+			!strpbrk(at->value, "'\\") && has_paired_quotes(at->value);
 	}
 }
 

@@ -11,7 +11,8 @@
 static bool stands_for_two(const struct script *script, const char *dash, const char *rest)
 {
 	const char *name = arena_strndup(script->arena, rest, strcspn(rest, "= \t\r\n\xc2"));
-	bool is_long = sbatch_option_by_name(name) || rest[strlen(name)] == '=' ||
+	bool is_long = sbatch_option_by_name(name) ||
+		       (isalpha((unsigned char)*name) && rest[strlen(name)] == '=') ||
 		       site_option_by_name(script->proposal->facts, name).name;
 
 	return (isspace((unsigned char)dash[-1]) || dash[-1] == '\xa0') && strlen(name) > 2 &&
