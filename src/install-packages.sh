@@ -98,6 +98,9 @@ test)
 	command -v apt-get >/dev/null || die "the tests use Debian's packages of Slurm"
 	install_debian $DEBIAN_BUILD $DEBIAN_TEST
 	id alice bob carol >/dev/null 2>&1 || as_root "$(dirname "$0")/../tests/lab/slurm-lab" users
+	slurm_release=$(dirname "$0")/../tests/lab/slurm-release
+	newest=$("$slurm_release" newest)
+	[ -f "$newest/version" ] || as_root "$slurm_release" install testing "$newest"
 	# Debian 12 has no HTCondor. Without micromamba, the tests that need its tools are skipped.
 	condor_lab=$(dirname "$0")/../tests/lab/condor-lab
 	if command -v micromamba >/dev/null && ! "$condor_lab" installed; then

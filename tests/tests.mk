@@ -14,7 +14,7 @@ test: ## run every test; those on a real Slurm need root, and are skipped withou
 	@tests/run $(BUILD) $(SUITES)
 
 # Only those of SUITES, each a folder or one program.
-test-programs: $(BUILD)/berth $(BUILD)/checked/berth $(foreach suite,$(or $(SUITES),*), \
+test-programs: $(BUILD)/berth $(BUILD)/checked/berth $(foreach suite,$(or $(SUITES:newest%=lab%),*), \
 	$(or $(call TEST_PROGRAMS,$(suite)),$(BUILD)/checked/tests/$(suite)))
 
 $(BUILD)/checked/%.o: %.c Makefile
