@@ -78,8 +78,7 @@ static void try_fixes(struct worker *worker, const char *script, const struct ju
 	/* The facts stay as they are meanwhile, since the fixes point into them. */
 	for (size_t i = 0; i < fixes.count; i++) {
 		const struct judgement *promise = &fixes.items[i].review.judgement;
-		struct fate fate =
-			oracle_submit(worker->oracle, fixes.items[i].script, VERDICT_RUNS);
+		struct fate fate = oracle_submit(worker->oracle, fixes.items[i].script);
 
 		worker->counts[FIXES]++;
 		if (fate.verdict != VERDICT_RUNS) {
@@ -97,7 +96,7 @@ static void try_job(struct worker *worker, struct made_up_job job)
 	const struct advisor *advisor = oracle_advisor(worker->oracle);
 	struct judgement said = advice_check(advisor, job.script, strlen(job.script)).judgement;
 	bool passed = oracle_test_only(job.script);
-	struct fate fate = oracle_submit(worker->oracle, job.script, said.verdict);
+	struct fate fate = oracle_submit(worker->oracle, job.script);
 	bool ran = fate.verdict == VERDICT_RUNS, range = said.cost.min_msu != said.cost.max_msu;
 	int64_t *counts = worker->counts;
 

@@ -14,9 +14,8 @@
 
 enum {
 	POLL_US = 20000,
-	/* Both schedulers look at a job at least once in this time, with ORACLE_SLURM_CONF. */
-	SETTLE_MS = 1300,
-	EXPECTING_MS = 30000,
+	/* A heterogeneous job is planned in one pass of backfill, and started in the next. */
+	PASSES = 2,
 	PATIENCE_MS = 60000,
 };
 
@@ -38,10 +37,16 @@ static void become(const char *lab, const char *user)
 bool oracle_run(const char *lab, const char *user, void (*work)(struct oracle *, void *),
 		void *context)
 {
-	const char *nudge = text(
-		"SLURM_CONF=%s/etc/slurm.conf salloc -Q -I -p nudge -q nudge -t 1 true 2>/dev/null",
-		lab);
+	const char *nudge = text("SLURM_CONF=%s/etc/slurm.conf salloc -Q -I -w nudge1 -p nudge -q "
+				 "nudge -t 1 true 2>/dev/null",
+				 lab);
 	int ends[2], status = EXIT_FAILURE;
+
+	test_shell("SLURM_CONF=%s/etc/slurm.conf sbatch -a 1-2 -p nudge -q nudge -w nudge2 --nice "
+		   "-t 600 "
+		   "-o /dev/null --wrap 'exec sleep 36000'",
+		   lab);
+
 	pid_t child = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
 
 	if (child < 0) {
@@ -169,8 +174,8 @@ static double charge_msu(struct words row)
 	       usage_factor(row.items[QOS]) * 1000 / 60;
 }
 
-/* The fate that the job has if nothing changes. *EXPLAINED is whether Slurm says why it waits. */
-static struct fate look(const char *id, bool *explained)
+/* The fate that the job has if nothing changes. */
+static struct fate look(const char *id)
 {
 	struct fate fate = {VERDICT_NEVER_STARTS, UNKNOWN,
 			    run(text("squeue -h -r -t all -j %s -O 'State:|,Reason:|,tres-alloc:|,"
@@ -181,7 +186,6 @@ static struct fate look(const char *id, bool *explained)
 	double total = 0, started = 0;
 	bool in_parts = false;
 
-	*explained = true;
 	for (size_t i = 0; i < lines.count; i++) {
 		struct words row = words_split(&test_arena, lines.items[i], "|");
 
@@ -189,9 +193,8 @@ static struct fate look(const char *id, bool *explained)
 			return (struct fate){VERDICT_UNKNOWN, UNKNOWN, fate.detail};
 		}
 		in_parts = !text_equal(row.items[PART], "N/A");
-		if (text_equal(row.items[STATE], "PENDING")) {
-			*explained = *explained && !text_equal(row.items[REASON], "None");
-		} else if (row.count > NODES && strlen(row.items[NODES]) > 1) {
+		if (!text_equal(row.items[STATE], "PENDING") && row.count > NODES &&
+		    strlen(row.items[NODES]) > 1) {
 			total += charge_msu(row);
 			started++;
 		}
@@ -215,9 +218,19 @@ static void empty_queue(void)
 	}
 }
 
-struct fate oracle_submit(struct oracle *oracle, const char *script, enum verdict expected)
+/* How many passes backfill has made. The main scheduler makes more. */
+static int64_t backfill_passes(void)
 {
-	bool accepted, explained;
+	const char *cycles = strstr(text_or(strstr(run("sdiag", NULL), "Backfilling stats"), ""),
+				    "Total cycles: ");
+
+	cycles = text_or(text_after(text_or(cycles, ""), "Total cycles: "), "");
+	return amount_scan(&cycles);
+}
+
+struct fate oracle_submit(struct oracle *oracle, const char *script)
+{
+	bool accepted;
 	const char *said = sbatch("--parsable", script, &accepted),
 		   *last_line = strrchr(said, '\n');
 	int64_t since_ms = clock_steady_ms();
@@ -229,14 +242,17 @@ struct fate oracle_submit(struct oracle *oracle, const char *script, enum verdic
 		fate.verdict = outage ? VERDICT_UNKNOWN : VERDICT_REFUSED;
 		return fate;
 	}
-	nudge(oracle);
-	for (int64_t waited_ms = 0; fate.verdict != VERDICT_RUNS;) {
-		usleep(waited_ms < 120 ? POLL_US : 15 * POLL_US);
-		waited_ms = clock_steady_ms() - since_ms;
-		fate = look(last_line ? last_line + 1 : said, &explained);
-		if (waited_ms > (expected == VERDICT_RUNS ? EXPECTING_MS
-				 : explained		  ? SETTLE_MS
-							  : 3 * SETTLE_MS)) {
+	int64_t last_pass = amount_add(backfill_passes(), PASSES);
+
+	for (bool settled = false; fate.verdict != VERDICT_RUNS && !settled;) {
+		int64_t waited_ms = clock_steady_ms() - since_ms;
+
+		nudge(oracle);
+		usleep(waited_ms < 200 ? POLL_US : 15 * POLL_US);
+		settled = known(last_pass) && backfill_passes() >= last_pass;
+		fate = look(last_line ? last_line + 1 : said);
+		if (fate.verdict != VERDICT_RUNS && waited_ms > PATIENCE_MS) {
+			fate.verdict = VERDICT_UNKNOWN;
 			break;
 		}
 	}

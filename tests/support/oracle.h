@@ -9,12 +9,13 @@
 /*
  * What a lab's profile must hold. Slurm looks at batch jobs once a second, or when an epilog
  * ends; so after each submission, root runs an empty job on a node that nobody else may use.
+ * Backfill runs only while some job could start, so root keeps one waiting on another.
  */
 #define ORACLE_SLURM_CONF \
 	"SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1," \
 	"bf_interval=1,bf_resolution=600\n" \
-	"MinJobAge=60\nEpilog=/bin/true\nNodeName=nudge CPUs=1 RealMemory=9000\n" \
-	"PartitionName=nudge Nodes=nudge Hidden=YES RootOnly=YES\n"
+	"MinJobAge=60\nEpilog=/bin/true\nNodeName=nudge[1-2] CPUs=1 RealMemory=9000\n" \
+	"PartitionName=nudge Nodes=nudge[1-2] Hidden=YES RootOnly=YES\n"
 #define ORACLE_ACCOUNTING "add qos nudge\nmodify user root set QOS+=nudge\n"
 
 /* One user's view of one lab. */
@@ -39,10 +40,10 @@ const struct advisor *oracle_advisor(struct oracle *oracle);
 /* Whether sbatch --test-only passes SCRIPT. */
 bool oracle_test_only(const char *script);
 /*
- * Submits SCRIPT, sees what becomes of it, and leaves the lab idle. A job that was EXPECTED to
- * run is waited for longer, so that a slow machine cannot pass for a verdict.
+ * Submits SCRIPT, sees what becomes of it, and leaves the lab idle. It never starts if it has not
+ * by the time that both schedulers have made their passes, however slow the machine.
  */
-struct fate oracle_submit(struct oracle *oracle, const char *script, enum verdict expected);
+struct fate oracle_submit(struct oracle *oracle, const char *script);
 /* Whether COST is right about FATE, which is a job that ran. */
 bool oracle_cost_holds(struct cost cost, struct fate fate);
 
