@@ -163,17 +163,18 @@ static void a_logs_path_is_worked_out_for_each_task(void **state)
 
 static void reasons_tell_whether_waiting_helps(void **state)
 {
-	struct words stuck = words_split(
-		&test_arena,
-		"PartitionTimeLimit QOSMaxCpuPerJobLimit AssocMaxMemPerNode QOSMinGRES "
-		"BadConstraints DependencyNeverSatisfied DeadLine QOSMaxGRESMinutesPerJob",
-		" ");
-	struct words waiting =
+	struct words stuck =
 		words_split(&test_arena,
-			    "Priority QOSMaxGRESPerUser AssocGrpBillingMinutes MaxJobsPerAccount "
-			    "AssocMaxJobsLimit BurstBufferStageIn PowerReserved FedJobLock "
-			    "QOSGrpWallLimit AssociationTimeLimit",
+			    "PartitionTimeLimit QOSMaxWallDurationPerJobLimit BadConstraints "
+			    "DependencyNeverSatisfied DeadLine",
 			    " ");
+	struct words waiting = words_split(
+		&test_arena,
+		"Priority QOSMaxGRESPerUser AssocGrpBillingMinutes MaxJobsPerAccount "
+		"AssocMaxJobsLimit BurstBufferStageIn PowerReserved FedJobLock "
+		"QOSGrpWallLimit AssociationTimeLimit InvalidAccount QOSMaxCpuPerJobLimit "
+		"AssocMaxMemPerNode QOSMinGRES QOSMaxGRESMinutesPerJob",
+		" ");
 
 	for (size_t i = 0; i < stuck.count + waiting.count; i++) {
 		struct job job = {.state = JOB_PENDING,

@@ -12,7 +12,7 @@ enum outlook {
 	IN_LINE,
 	LIMITED,
 	WAITS,
-	DOUBTFUL, /* on the nodes that Slurm tried; on others the job may be within the limit */
+	DOUBTFUL, /* when Slurm last tried; on other nodes the job may be within the limit */
 	BARRED,	  /* from the partition and QOS that Slurm tried last */
 	STUCK,
 	HELD
@@ -69,8 +69,10 @@ static const struct reason {
 	 "It asks for more time than its partition allows.", SHORTEN},
 	{"PartitionNodeLimit", BARRED, "over a node limit",
 	 "Its partition does not allow, or does not have, that number of nodes.", ASK_LESS},
-	{"PartitionConfig", BARRED, "unfit for its queue",
-	 "It asks for more than its partition has.", ASK_LESS},
+	/* A new job gets this for any limit of its partition, even one that passes
+	   (_select_nodes_parts). */
+	{"PartitionConfig", DOUBTFUL, "unfit for its queue",
+	 "When it was last tried, it did not meet its partition's settings.", ASK_LESS},
 	{"BadConstraints", BARRED, "no node can match", "No node has all that it asks for.",
 	 ASK_LESS},
 	{"Constraints", WAITS, "features unavailable",
@@ -211,7 +213,9 @@ static const struct reason *reason_of(const struct job *job)
 		return &other_qos;
 	}
 	/* Backfill shortens such a job (_attempt_backfill, 22.05 to 26.05). */
-	if (record && text_equal(job->reason, "PartitionTimeLimit") &&
+	if (record &&
+	    (text_equal(job->reason, "PartitionTimeLimit") ||
+	     text_equal(job->reason, "PartitionConfig")) &&
 	    slurm_seconds(native_get(*record, "MinTime")) > 0) {
 		return &shorter_time;
 	}
