@@ -4,6 +4,8 @@
 #include "cli/job_command.h"
 #include "cli/output.h"
 #include "cluster/job/rerun.h"
+#include "cluster/multi_cluster.h"
+#include "cluster/pace.h"
 #include "run/signals.h"
 
 #include <string.h>
@@ -12,7 +14,7 @@
 enum { MOST_EXPLAINED = 50, MOST_PRIORITIES = 3 };
 
 static const struct option_spec options[] = {
-	{"fix", 0, NULL, "apply the first fix to the queued job"},
+	{"fix", 0, NULL, "apply the first fix, or ask which if that is a matter of choice"},
 	{"choose", 0, "N", "apply fix number N"},
 	{0},
 };
@@ -20,7 +22,8 @@ static const struct option_spec options[] = {
 static json_t *remedy_json(const struct remedy *remedy)
 {
 	return object_of("summary", text_json(remedy->summary), "in_place",
-			 json_boolean(remedy->in_place), "cost_su",
+			 json_boolean(remedy->in_place), "automatic",
+			 json_boolean(!remedy->needs_choice), "cost_su",
 			 remedy->cost.known ? object_of("min", su_json(remedy->cost.min_msu), "max",
 							su_json(remedy->cost.max_msu))
 					    : json_null());
@@ -77,11 +80,13 @@ static void print_why(struct invocation *call, const struct why *why, bool fixin
 					 remedy_describe(&why->remedies[i], &call->arena)));
 	}
 	if (why->remedy_count && !fixing) {
+		const struct job *job = why->job;
+		const char *id = job->group && job->state != JOB_HELD ? job->group : job->id;
+
 		say_wrapped(stdout, TONE_MUTED, 2,
-			    arena_printf(&call->arena, "'berth why %s --fix' applies the first.",
-					 why->job->group && why->job->state != JOB_HELD
-						 ? why->job->group
-						 : why->job->id));
+			    arena_printf(&call->arena, "'berth why %s %s' applies the first.",
+					 job_id_to_type(call->cluster, id, &call->arena),
+					 why->remedies->needs_choice ? "--choose 1" : "--fix"));
 	}
 }
 
@@ -213,6 +218,11 @@ static enum exit_code mend(struct invocation *call, const struct why *why,
 	return code;
 }
 
+static const struct remedy *remedy_numbered(const struct why *why, size_t number)
+{
+	return number && number <= why->remedy_count ? &why->remedies[number - 1] : NULL;
+}
+
 static enum exit_code tell(struct invocation *call, struct job_set jobs, int64_t choice)
 {
 	struct why *whys = arena_alloc(&call->arena, (jobs.count + 1) * sizeof *whys);
@@ -222,8 +232,6 @@ static enum exit_code tell(struct invocation *call, struct job_set jobs, int64_t
 		whys[i] = explain(call, jobs.items[i], i < MOST_PRIORITIES);
 		worst = whys[i].verdict > worst ? whys[i].verdict : worst;
 	}
-	const struct remedy *remedy =
-		choice && (size_t)choice <= whys->remedy_count ? &whys->remedies[choice - 1] : NULL;
 	enum exit_code code = worst > VERDICT_UNKNOWN	 ? EXIT_BAD_NEWS
 			      : worst == VERDICT_UNKNOWN ? EXIT_UNKNOWN
 							 : EXIT_WELL;
@@ -233,15 +241,24 @@ static enum exit_code tell(struct invocation *call, struct job_set jobs, int64_t
 		report_list("jobs", cluster_facts(call->cluster).my_jobs != NULL, jobs.count,
 			    why_json, whys);
 	}
+	bool must_ask = choice && !option(call, "choose") && whys->remedy_count &&
+			whys->remedies->needs_choice;
+	const struct remedy *remedy = must_ask ? NULL : remedy_numbered(whys, (size_t)choice);
+
 	for (size_t i = 0; !call->json && (!remedy || remedy->in_place) && i < jobs.count; i++) {
-		print_why(call, &whys[i], choice);
+		print_why(call, &whys[i], choice && !must_ask);
+	}
+	if (must_ask && !call->json) {
+		remedy = remedy_numbered(whys, ask_number("Apply which fix?", whys->remedy_count));
 	}
 	code = remedy ? mend(call, whys, remedy) : code;
 	if (call->json) {
 		report_end();
 	}
 	if (choice && !remedy) {
-		complain("berth has no such fix for it; nothing was changed");
+		complain("%s; nothing was changed",
+			 must_ask ? "the fix is a matter of choice, so name it with --choose"
+				  : "berth has no such fix for it");
 	}
 	return code;
 }
@@ -260,6 +277,9 @@ static enum exit_code run(struct invocation *call)
 	}
 	if (!operands_are_ids(call)) {
 		return EXIT_USAGE;
+	}
+	if (choice) { /* a fix is an action, so it rests on no old answer */
+		cluster_read_afresh(call->cluster, WANT(SOURCE_MY_JOBS) | WANT_RULES);
 	}
 	struct job_set jobs = gather(call, &missing);
 

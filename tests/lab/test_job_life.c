@@ -132,6 +132,12 @@ static void a_job_over_the_budget_is_mended_with_one_key_and_runs(void **state)
 	open_lab();
 
 	const char *id = submit("-A course -c 16 -t 5:00:00", "sleep 600");
+	struct ran unasked = alice("berth why %s --fix", id);
+
+	assert_int_equal(unasked.status, 1);
+	assert_contains(unasked.err, "name it with --choose");
+	assert_string_equal(alice("squeue -h -j %s -o %%a", id).out, "course\n");
+
 	struct screen *screen = screen_start(80, 24, lab_command(lab, "alice", "exec berth"));
 
 	screen_play(screen, "see stuck\nsee over budget\nkeys Enter\nsee waiting will not "
@@ -242,7 +248,7 @@ static void jobs_are_held_released_changed_and_requeued(void **state)
 	assert_int_equal(ran.status, 1);
 }
 
-static void a_wasteful_job_runs_again_with_less(void **state)
+static void a_short_run_is_no_cause_to_shrink_a_job(void **state)
 {
 	open_lab();
 	alice("mkdir -p work && printf '#!/bin/bash\\n#SBATCH -J waste -c 8 -t 2:00:00\\nsrun -n1 "
@@ -260,12 +266,12 @@ static void a_wasteful_job_runs_again_with_less(void **state)
 
 	struct ran ran = alice("berth resubmit %s", id);
 
-	assert_contains(ran.err, "costs 0.083 SU instead of 16 SU");
+	assert_contains(ran.err, "so short a run does not show what it needs");
 	id = text_trim(text("%s", ran.out + strlen("Submitted job ")));
 	id = text("%.*s", (int)strcspn(id, "."), id);
 	assert_int_equal(alice("berth wait %s", id).status, 0);
 	assert_string_equal(alice("squeue -h -t all -j %s -o '%%C %%m %%l'; cat work/runs", id).out,
-			    "1 1G 5:00\nagain\nagain\n");
+			    "8 20G 2:00:00\nagain\nagain\n");
 }
 
 /* Slurm looks for jobs past their end twice a minute. */
@@ -304,7 +310,7 @@ int main(void)
 		cmocka_unit_test(maintenance_is_named_and_a_shorter_job_gets_in),
 		cmocka_unit_test(each_task_of_an_array_has_its_own_log),
 		cmocka_unit_test(jobs_are_held_released_changed_and_requeued),
-		cmocka_unit_test(a_wasteful_job_runs_again_with_less),
+		cmocka_unit_test(a_short_run_is_no_cause_to_shrink_a_job),
 		cmocka_unit_test(a_job_that_ran_out_of_time_runs_again_with_more),
 		cmocka_unit_test(a_bulk_cancel_counts_the_job_that_had_ended),
 	};

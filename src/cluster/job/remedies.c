@@ -76,6 +76,15 @@ static struct remedy *add_change(struct why *why, const struct cluster *cluster,
 	return remedy;
 }
 
+static bool needs_choice(const struct judgement *asked, const struct fix *fix)
+{
+	const struct judgement *fixed = &fix->review.judgement;
+
+	return fix->changes_account || (fixed->preemptible && !asked->preemptible) ||
+	       (asked->cost.known && fixed->cost.known &&
+		fixed->cost.max_msu > asked->cost.max_msu);
+}
+
 static void add_fixes(struct why *why, const struct advisor *advisor, const struct cluster *cluster)
 {
 	struct request request = stuck_request(&advisor->facts, why->job);
@@ -84,6 +93,7 @@ static void add_fixes(struct why *why, const struct advisor *advisor, const stru
 	const char *script = advice_write(advisor, &request, NULL, &fault, &err);
 	struct fix_list fixes =
 		script ? advice_fixes(advisor, script, strlen(script)) : (struct fix_list){0};
+	struct judgement asked = review_request(advisor, &request, true);
 
 	for (size_t i = 0; i < fixes.count; i++) {
 		const struct review *fixed = &fixes.items[i].review;
@@ -95,6 +105,14 @@ static void add_fixes(struct why *why, const struct advisor *advisor, const stru
 
 		remedy->cost = fixed->judgement.cost;
 		remedy->in_place = remedy->in_place && !takes_away(&request, &fixed->request);
+		remedy->needs_choice = needs_choice(&asked, &fixes.items[i]);
+		if (fixes.items[i].is_automatic) {
+			struct remedy first = *remedy;
+
+			memmove(why->remedies + 1, why->remedies,
+				(why->remedy_count - 1) * sizeof first);
+			why->remedies[0] = first;
+		}
 	}
 }
 

@@ -9,7 +9,8 @@
 struct remedy {
 	const char *summary; /* as "Shorten it to 3 days" */
 	struct cost cost;    /* of one task afterwards */
-	bool in_place; /* ACTION does it; else the job must be submitted anew with its change */
+	bool in_place;	   /* ACTION does it; else the job must be submitted anew with its change */
+	bool needs_choice; /* for another account, a higher price, or the risk of preemption */
 	struct action action;
 };
 
