@@ -42,6 +42,7 @@ static const struct {
 	{"n,Down,Enter,x", "Tab,9,9,9 Tab Tab Up Right ^F ^R Down Enter Enter Esc ^S ^U y !"},
 	{"2", "Down Down Up End Home Enter Space Left Right a s S / m * Esc o O v C N n PgDn PgUp"},
 	{"2", "Down Down Enter x H U R T f i y y m * a Esc C PgDn r"},
+	{"2,C", "PgDn PgDn PgUp Down Up End Home Right / Enter n N Esc,C Esc,v Esc,o,Enter"},
 	{"7", "Down Down End Enter Enter Space a s / R R y o v C PgDn Esc r"},
 	{"3", "Down Down Up End Enter Enter Left Right Space m / Backspace PgDn Esc r"},
 	{"5", "Down Up End Enter Left Right PgDn Esc r"},
