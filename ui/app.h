@@ -122,7 +122,7 @@ void compose_begin(struct app *app);
 const struct request *compose_request(struct app *app);
 struct draft;
 /* An unsaved draft in the form stays among the kept ones. False if the composer is busy. */
-bool compose_open_draft(struct app *app, const struct draft *draft, bool replace);
+bool compose_open_draft(struct app *app, const struct draft *draft);
 /* The same, once DRAFT's sizes are lowered to what the cluster allows. */
 bool compose_propose_draft(struct app *app, struct draft *draft);
 bool compose_open_script(struct app *app, const char *path, struct error *err);

@@ -368,7 +368,7 @@ int dashboard_run(const struct dashboard_order *order, struct error *err)
 	    (!order->script || compose_open_script(&app, order->script, &app.last_words)) &&
 	    open_terminal(&app)) {
 		if (order->draft) {
-			compose_open_draft(&app, order->draft, true);
+			compose_open_draft(&app, order->draft);
 		} else if (order->compose && !order->script) {
 			compose_begin(&app);
 		}

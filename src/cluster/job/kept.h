@@ -23,7 +23,6 @@ bool job_is_only_kept(const struct job *job);
 struct kept_listing {
 	struct kept_reading reading;
 	int64_t next_read_ms;
-	struct arena arena;
 };
 
 /* Reads them again now and then, and returns at once. True when an answer has just come. */

@@ -368,11 +368,10 @@ bool compose_open_script(struct app *app, const char *path, struct error *err)
 	return files_open(app->states[TAB_COMPOSE], path, err);
 }
 
-bool compose_open_draft(struct app *app, const struct draft *draft, bool replace)
+bool compose_open_draft(struct app *app, const struct draft *draft)
 {
 	struct composer *self = app->states[TAB_COMPOSE];
 
-	(void)replace;
 	start(app, self);
 	if (is_busy(self)) {
 		return false;
@@ -388,7 +387,7 @@ bool compose_propose_draft(struct app *app, struct draft *draft)
 	struct advisor advisor = cluster_advisor(app->cluster, &app->frame);
 
 	draft_fit(&advisor, draft);
-	return compose_open_draft(app, draft, true);
+	return compose_open_draft(app, draft);
 }
 
 static bool typing(const void *state)

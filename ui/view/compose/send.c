@@ -36,7 +36,9 @@ static void run_interactively(struct app *app, struct composer *self)
 
 	terminal_reclaim();
 	cluster_note_action(app->cluster);
-	files_draft_done(app, self);
+	if (ok) { /* else it may never have started */
+		files_draft_done(app, self);
+	}
 	composer_go(self, PHASE_RESTING);
 	app_notify(app, ok ? TONE_GOOD : TONE_WARNING, "The interactive job is over%s%s.",
 		   ok ? "" : ": ", ok ? "" : err.text);

@@ -324,7 +324,7 @@ void browser_fini(struct browser *self)
 	browser_stop_reading(self);
 	buf_fini(&self->subject);
 	arena_fini(&self->unfolded);
-	arena_fini(&self->kept.arena);
+	kept_reading_fini(&self->kept.reading);
 	buf_fini(&self->filter.text);
 	list_fini(&self->list);
 }

@@ -10,9 +10,11 @@ enum { MOST_OWNERS_SHOWN = 4 };
 struct history {
 	struct browser browser;
 	struct acting acting;
+	int64_t last_end_s; /* of the queue's jobs, when the history was last asked for */
+
+	struct memo totals;
 	const char *summary;
 	struct fact_list owners;
-	int64_t last_end_s; /* of the queue's jobs, when the history was last asked for */
 };
 
 /* A job that has just ended is listed at once, and its measurements are then asked for. */
@@ -53,14 +55,17 @@ static unsigned update(struct app *app, void *state)
 		browser->mine_memo.valid = browser->memo.valid = false;
 	}
 	if (browser_update(app, browser)) {
-		struct job_use use = job_use_of(
-			app->cluster, on_record(browser->rows.jobs, &browser->memo.arena));
+		self->totals.valid = false;
+	}
+	if (memo_renew(app, &self->totals, self + 1)) {
+		struct job_use use = job_use_of(app->cluster,
+						on_record(browser->rows.jobs, &self->totals.arena));
 
-		self->summary = job_use_summary(&use, &browser->memo.arena);
+		self->summary = job_use_summary(&use, &self->totals.arena);
 		self->owners = history_by_user(app->cluster,
 					       browser->rows.show_users ? browser->rows.jobs
 									: (struct job_set){0},
-					       &browser->memo.arena);
+					       &self->totals.arena);
 		catch_up(app, self);
 	}
 	return history_sources(browser->choice.whose);
@@ -174,7 +179,6 @@ static void fini(struct app *app, void *state)
 	struct history *self = state;
 
 	acting_fini(app, &self->acting);
-	kept_reading_fini(&self->browser.kept.reading);
 	browser_fini(&self->browser);
 }
 

@@ -86,7 +86,7 @@ static void open_in_composer(struct app *app, struct acting *self)
 
 	if (!resubmit_draft(&self->resubmit, app->cluster, &draft, &err)) {
 		app_notify(app, TONE_WARNING, "Not opened: %s.", err.text);
-	} else if (!compose_open_draft(app, &draft, true)) {
+	} else if (!compose_open_draft(app, &draft)) {
 		app_notify(app, TONE_WARNING, "Not opened: the composer is sending another job.");
 	} else {
 		acting_reset(app, self, ACTING_IDLE);
