@@ -67,7 +67,7 @@ static void choose_rows(struct app *app, struct browser *self)
 							 &self->mine_memo.arena);
 		}
 	}
-	choice.mine = self->mine;
+	choice.mine = needs_mine ? self->mine : NULL;
 	choice.fold = true;
 	choice.filter = arena_strdup(&self->memo.arena, buf_text(&self->filter.text));
 	self->rows = jobs_choose(app->cluster, &choice, &self->memo.arena);
