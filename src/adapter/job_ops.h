@@ -58,7 +58,8 @@ struct restated {
 	struct words notes;
 	/* Sentences on why it may not be the same job, so that it is not to be sent; or NULL. */
 	const char *doubt;
-	bool arguments_in_doubt;	/* only their words are known, not how they were quoted */
+	bool arguments_in_doubt; /* only their words are known, not how they were quoted */
+	bool count_in_doubt;	 /* a count of CPUs may have been part of the value before it */
 	const struct script_file *file; /* that the job was submitted by, if that is known */
 };
 

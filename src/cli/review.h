@@ -38,8 +38,4 @@ enum exit_code verdict_exit(struct invocation *call, enum verdict verdict);
 /* The same, and bad news also for a job that has an error and an unknown verdict. */
 enum exit_code judgement_exit(struct invocation *call, const struct judgement *judgement);
 
-/* Submits CHECKED, whose verdict has been printed, unless it is doomed and not forced. */
-enum exit_code submit_checked(struct invocation *call, const struct checked *checked,
-			      const struct action *action);
-
 #endif

@@ -22,6 +22,9 @@ const char *judgement_headline(const struct judgement *judgement)
 	case VERDICT_NEVER_STARTS:
 		return "Would never start";
 	case VERDICT_UNKNOWN:
+		if (judgement_cannot_run(judgement)) {
+			return "Would not run";
+		}
 		return judgement_find(judgement, RULE_OFFLINE) &&
 				       !judgement_find(judgement, RULE_UNREADABLE)
 			       ? "Breaks no published limit; the rest is unknown"

@@ -59,6 +59,23 @@ static void finish_actions(const struct input *input)
 	}
 }
 
+/* The input as each answer about a job's submission, and as its submit line. */
+static void read_origin(const struct input *input, const struct job_ops *ops)
+{
+	struct job job = {.id = "1", .name = "job.sh", .directory = "/w"};
+	struct facts facts = {0};
+	struct job_origin origin = {0};
+
+	for (int attempt = 0; attempt < 8; attempt++) {
+		ops->read_inquiry(&job, attempt, input->text, &origin, input->arena);
+	}
+	require(text_after(text_or(origin.script, "#!"), "#!"));
+	origin.command = input->text;
+	origin.script = "#!/bin/sh\ntrue\n";
+	ops->script_paths(&job, &origin, input->arena);
+	require(ops->restate(&facts, &job, &origin, NULL, input->arena).script);
+}
+
 /* What is asked about one job, and the scheduler's own configuration file. */
 static void read_answers(const struct input *input)
 {
@@ -68,8 +85,8 @@ static void read_answers(const struct input *input)
 	if (ops->read_priority) {
 		ops->read_priority(input->text, input->arena);
 	}
-	if (ops->read_script) {
-		require(text_after(text_or(ops->read_script(input->text), "#!"), "#!"));
+	if (ops->read_inquiry) {
+		read_origin(input, ops);
 	}
 	if (adapter->configured_name) {
 		adapter->configured_name(arena_strdup(input->arena, input->text));

@@ -28,6 +28,12 @@ static const char report[] =
 static const char *const scripts[] = {"job.sh",	 "prep.sh", "my job.sh", "-x.sh",
 				      "it's.sh", "my",	    "sub/job.sh"};
 
+/* Sizes that Slurm records in terms other than those that they were asked in. */
+static const char shapes[] =
+	"-p gpu --gres=gpu:a100_1g.5gb:1|-p gpu -G a100:2|-p gpu -N2 --gpus-per-node=a100:1|"
+	"-N2 --ntasks-per-node=3|-N2 -c4 --mem=3G|-N1-3|-n130|-n130 --mem=2G|--exclusive|"
+	"--mem-per-cpu=300M -n3|--mem=0|--no-requeue --nice=5|--mincpus=3";
+
 struct job_case {
 	const char *line, *arguments; /* for bash, each word after a blank */
 	bool is_plain; /* it has no blanks, at most one argument, and nothing after --export */
@@ -104,15 +110,15 @@ static void add_options(struct job_case *job, uint64_t *seed)
 		}
 		used[i] = true;
 	}
-	if (!used[5] && test_random(seed, 8) == 0) {
-		job->line = text("%s --partition=gpu --gres=gpu:a100_1g.5gb:1", job->line);
+	if (!used[1] && !used[2] && !used[3] && !used[5] && !exported && test_random(seed, 2)) {
+		job->line = text("%s %s", job->line, pick(seed, shapes));
 	}
 }
 
 static struct job_case make_case(uint64_t *seed)
 {
 	struct job_case job = {.line = "", .arguments = "", .is_plain = true};
-	uint64_t kind = test_random(seed, 8);
+	uint64_t kind = test_random(seed, 12);
 
 	if (kind > 0) {
 		add_options(&job, seed);
@@ -120,7 +126,8 @@ static struct job_case make_case(uint64_t *seed)
 	if (kind < 2) {
 		add_option(&job, seed, "", "wrap",
 			   text("~/rerun/report %s",
-				pick(seed, "x|\"a  b\" c|-c 1|-n 5|--mem 2G|x; true|-J wrap")));
+				pick(seed, "x|x y z|\"a  b\" c|-c 1|-n 5|--mem 2G|x; true|-J "
+					   "wrap|-n 2 x|-c 2|-t 15")));
 		if (kind == 0) {
 			add_options(&job, seed);
 		}
@@ -260,7 +267,7 @@ static void a_rerun_is_the_same_job_or_is_refused(void **state)
 	       total, known.same, known.same_with_arguments, known.refused, forgotten.same,
 	       forgotten.same_with_arguments, forgotten.refused);
 	assert_true(known.same * 2 >= total && known.refused * 5 <= total);
-	assert_true(forgotten.same * 5 >= total * 2 && forgotten.refused * 3 <= total);
+	assert_true(forgotten.same * 5 >= total * 2 && forgotten.refused * 5 <= total * 2);
 }
 
 int main(void)

@@ -22,7 +22,7 @@ static void the_composer_holds_back_what_submit_does(void **state)
 		     "BERTH_CACHE_DIR=~/cache exec berth --rest %s new --edit big.sh",
 		     mock.directory, mock.url));
 
-	screen_play(screen, "see at most 2 nodes\nkeys Enter\nsee Review\nkeys Enter\n"
+	screen_play(screen, "see Would not run\nkeys Enter\nsee Review\nkeys Enter\n"
 			    "see it was not submitted");
 	assert_lacks(mock_requests(mock), "POST");
 	screen_play(screen, "keys !\nsee Submitted job 77");

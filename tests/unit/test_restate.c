@@ -128,6 +128,10 @@ static void what_cannot_be_settled_is_in_doubt(void **state)
 			test_fail("no doubt about %s", lines[i]);
 		}
 	}
+	assert_non_null(
+		restate((struct scene){"sbatch --export=ALL,A=x -c 4 job.sh", .tres = "cpu=8",
+				       .script = "#!/bin/sh\n#SBATCH -c 8\nrun\n"})
+			.doubt);
 	assert_true(restate((struct scene){.line = "sbatch job.sh a b"}).arguments_in_doubt);
 	assert_true(restate((struct scene){.line = "sbatch job.sh  x"}).arguments_in_doubt);
 }
@@ -138,6 +142,14 @@ static void a_wrapped_command_ends_where_the_record_says(void **state)
 			"--cpus-per-task=4\n");
 	assert_contains(sure((struct scene){"sbatch --wrap=head -n 5 x", .name = "wrap"}),
 			"\n\nhead -n 5 x\n");
+	assert_contains(
+		sure((struct scene){"sbatch -n 4 --wrap mpirun -n 4 ./a", "wrap", .tres = "cpu=4"}),
+		"\n\nmpirun -n 4 ./a\n");
+	assert_non_null(
+		restate((struct scene){"sbatch -c 8 --wrap bwa -c 4", "wrap", .tres = "cpu=8"})
+			.doubt);
+	assert_non_null(restate((struct scene){"sbatch --wrap cmake -D w2", .name = "wrap"}).doubt);
+	assert_non_null(restate((struct scene){"sbatch --wrap a -J wrap", .name = "wrap"}).doubt);
 	assert_non_null(restate((struct scene){"sbatch --wrap=ping -c 1", .name = "wrap"}).doubt);
 }
 

@@ -7,7 +7,8 @@
 /*
  * The keys of an origin's record are the fields of squeue and sacct: Command and Comment while the
  * controller knows the job, ReqTRES once the database does, and StdOut, StdErr, Constraints and
- * Reservation from either. A key that is absent was not told; an empty value is "none".
+ * Reservation from either. DefaultTime is the partition's, in seconds. A key that is absent was not
+ * told; an empty value is "none".
  */
 
 /* The id by which the controller knows one job, or the waiting part of an array. */

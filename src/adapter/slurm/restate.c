@@ -6,6 +6,7 @@
 #include "adapter/slurm/values.h"
 #include "base/text.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /* These were about that one submission, not about the work. */
@@ -191,6 +192,22 @@ static void doubt_exports(struct restated *restated, struct arena *arena)
 	}
 }
 
+static bool has_count_after_free_text(const struct submit_line *line,
+				      const struct job_origin *origin)
+{
+	const char *unsettled = origin->script ? "export" : "export,wrap,comment";
+
+	for (size_t i = 1; i < line->option_count; i++) {
+		const struct sbatch_option *option = line->options[i].option;
+
+		if ((option == OPTION(OPT_CPUS_PER_TASK) || option == OPTION(OPT_NTASKS)) &&
+		    slurm_list_has(unsettled, line->options[i - 1].option->name)) {
+			return true;
+		}
+	}
+	return false;
+}
+
 static void restate_line(struct restated *restated, const struct job *job,
 			 const struct job_origin *origin, struct arena *arena)
 {
@@ -201,6 +218,7 @@ static void restate_line(struct restated *restated, const struct job *job,
 		.directory = text_or(settled.submit_directory, job->directory),
 		.arguments = settled.line.arguments,
 		.arguments_in_doubt = settled.line.arguments.count > 1,
+		.count_in_doubt = has_count_after_free_text(&settled.line, origin),
 		.doubt = settled.doubt,
 		.file = settled.file,
 	};
@@ -241,6 +259,21 @@ static void doubt_abbreviations(struct restated *restated, const struct facts *f
 	}
 }
 
+static const struct job_origin *with_default_time(const struct job_origin *origin,
+						  const struct facts *facts, const struct job *job,
+						  struct arena *arena)
+{
+	const struct queue *queue =
+		facts->queues && job->queue ? queue_find(facts->queues, job->queue) : NULL;
+	struct job_origin *copy = arena_copy(arena, origin, sizeof *origin);
+
+	if (queue && queue->default_wall_s.kind == LIMIT_SET) {
+		native_add(&copy->record, arena, "DefaultTime",
+			   arena_printf(arena, "%" PRId64, queue->default_wall_s.value));
+	}
+	return copy;
+}
+
 struct restated slurm_restate(const struct facts *facts, const struct job *job,
 			      const struct job_origin *origin, char *const *environment,
 			      struct arena *arena)
@@ -249,6 +282,7 @@ struct restated slurm_restate(const struct facts *facts, const struct job *job,
 	struct restated restated;
 
 	job = &named;
+	origin = with_default_time(origin, facts, job, arena);
 	(origin->sent ? restate_sent : restate_line)(&restated, job, origin, arena);
 	if (!restated.script) {
 		return restated;

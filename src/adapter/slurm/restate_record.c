@@ -72,8 +72,10 @@ static void hold_counts(const struct holding *held)
 {
 	const struct request *request = &held->part->request;
 	bool line_is_known = held->origin->command || held->origin->sent;
+	bool lacks = held->cpus < least_cpus(held) && !held->part->given[OPT_OVERCOMMIT];
 
-	if (held->cpus > 0 && held->cpus < least_cpus(held) && !held->part->given[OPT_OVERCOMMIT]) {
+	if (held->cpus > 0 &&
+	    (lacks || (held->restated->count_in_doubt && held->cpus != least_cpus(held)))) {
 		differs(held, format_counted(held->cpus, "CPU").text,
 			format_count(least_cpus(held)).text);
 	} else if (!line_is_known && held->cpus > least_cpus(held) && held->nodes == 1 &&

@@ -108,6 +108,32 @@ static const char *recorded_text(const struct reader_state *in, const struct sba
 	}
 }
 
+/* The line from FROM, which points into the word AT, to the end of the word before END. */
+static const char *span(const struct reader_state *in, size_t at, const char *from, size_t end)
+{
+	size_t start = in->offsets[at] + (size_t)(from - in->words.items[at]);
+
+	return arena_strndup(in->arena, in->line + start, in->offsets[end] - 1 - start);
+}
+
+/* The first end after LAST at which the value that starts at FROM is RECORDED; or 0. */
+static size_t next_match(const struct reader_state *in, const struct sbatch_option *option,
+			 size_t at, const char *from, size_t last)
+{
+	const char *recorded = recorded_text(in, option);
+	size_t start = in->offsets[at] + (size_t)(from - in->words.items[at]);
+	size_t length = recorded ? strlen(recorded) : 0;
+
+	for (size_t end = last + 1;
+	     recorded && end <= in->words.count && in->offsets[end] - 1 - start <= length; end++) {
+		if ((is_path(option) || in->offsets[end] - 1 - start == length) &&
+		    submit_line_same_path(recorded, span(in, at, from, end))) {
+			return end;
+		}
+	}
+	return 0;
+}
+
 static enum support support_if(bool agrees)
 {
 	return agrees ? CONFIRMED : CONTRADICTED;
@@ -122,7 +148,7 @@ static enum support support_of_count(int64_t asked, int64_t had)
 	return asked == 1 ? DEFAULT_ANYWAY : support_if(asked <= had);
 }
 
-/* VALUE is the first word of the option's value. */
+/* VALUE may be only the first word of the option's value. */
 static enum support support_of(const struct reader_state *in, const struct sbatch_option *option,
 			       const char *value)
 {
@@ -135,8 +161,11 @@ static enum support support_of(const struct reader_state *in, const struct sbatc
 	cpus = known(cpus) ? cpus : job->cpus;
 	bytes = known(bytes) ? bytes : job->mem_bytes;
 	nodes = known(nodes) ? nodes : job->node_count;
+	if (option == OPTION(OPT_JOB_NAME) && text_equal(value, "wrap")) {
+		return DEFAULT_ANYWAY;
+	}
 	if (!value || recorded) {
-		return value ? support_if(*recorded && strstr(recorded, value)) : UNCHECKED;
+		return value ? support_if(strstr(recorded, value) != NULL) : UNCHECKED;
 	}
 	if (sbatch_expects(option, value, in->arena) && option->type != VALUE_TEXT) {
 		return CONTRADICTED;
@@ -151,6 +180,10 @@ static enum support support_of(const struct reader_state *in, const struct sbatc
 		return support_if(text_equal(value, job->qos) ||
 				  slurm_list_has(value, text_or(job->qos, "")));
 	case OPT_TIME:
+		if (sbatch_time_s(value) ==
+		    amount_parse(native_get(in->origin->record, "DefaultTime"))) {
+			return DEFAULT_ANYWAY;
+		}
 		return support_if(job->wall_s.kind != LIMIT_SET ||
 				  job->wall_s.value == sbatch_time_s(value));
 	case OPT_ARRAY:
@@ -214,27 +247,53 @@ static bool needs_value(const struct sbatch_option *option)
 	return option->type != VALUE_NONE && !(option->flags & OPTION_MAY_BE_BARE);
 }
 
-/*
- * Whether the word AT is surely sbatch's, and not more of the value of OPEN. A wrapped command is
- * full of options, and an exported variable can hold some; other values hardly do.
- */
-static bool ends_value(const struct reader_state *in, const struct sbatch_option *open, size_t at)
+static struct option_start last_in_bundle(struct option_start start)
 {
-	struct option_start next = option_at(in, at);
+	while (start.next_letter) {
+		start = short_option_at(start.next_letter);
+	}
+	return start;
+}
 
-	while (next.next_letter) {
-		next = short_option_at(next.next_letter);
+static bool are_rivals(const struct sbatch_option *a, const struct sbatch_option *b)
+{
+	return a && (a == b || (a->field != FIELD_NONE && a->field == b->field));
+}
+
+/* If so, the record may show the other one, as in -n 4 --wrap "mpirun -n 4". */
+static bool is_given_twice(const struct reader_state *in, const struct sbatch_option *option)
+{
+	const struct submit_line *latest = &in->found.items[in->found.count - 1];
+	size_t count = 0;
+
+	for (size_t i = 0; i < latest->option_count; i++) {
+		count += are_rivals(latest->options[i].option, option);
 	}
-	if (!next.option || next.is_unknown) {
-		return false;
-	}
+	return count > 1;
+}
+
+/*
+ * Whether the word AT, from which a reading has just been found, is surely sbatch's, and not more
+ * of the value of the option at DEPTH. A wrapped command is full of options, and an exported
+ * variable can hold some; other values hardly do.
+ */
+static bool ends_value(const struct reader_state *in, size_t depth, size_t at)
+{
+	const struct sbatch_option *open = in->options[depth].option;
+	struct option_start next = last_in_bundle(option_at(in, at));
 	const char *value = next.attached;
 
+	if (!next.option || next.is_unknown || is_given_twice(in, next.option)) {
+		return false;
+	}
 	if (!value && needs_value(next.option) && at + 1 < in->words.count) {
-		value = in->words.items[at + 1];
+		value = in->words.items[++at];
 	}
 	enum support support = support_of(in, next.option, value);
 
+	if (value && support != DEFAULT_ANYWAY && recorded_text(in, next.option)) {
+		support = support_if(next_match(in, next.option, at, value, at) != 0);
+	}
 	if (is_named(open, "wrap")) {
 		return support == CONFIRMED;
 	}
@@ -259,14 +318,6 @@ static bool may_hold_blanks(const struct sbatch_option *option)
 	default:
 		return false;
 	}
-}
-
-/* The line from FROM, which points into the word AT, to the end of the word before END. */
-static const char *span(const struct reader_state *in, size_t at, const char *from, size_t end)
-{
-	size_t start = in->offsets[at] + (size_t)(from - in->words.items[at]);
-
-	return arena_strndup(in->arena, in->line + start, in->offsets[end] - 1 - start);
 }
 
 static bool may_go_on(struct reader_state *in, size_t depth)
@@ -313,46 +364,25 @@ static void read_operands(struct reader_state *in, size_t depth, size_t at)
 /* NOLINTBEGIN(misc-no-recursion): MOST_OPTIONS bounds the depth. */
 static void read_from(struct reader_state *in, size_t depth, size_t at);
 
-/* Reads on where the value is what the record has. False if it never is. */
-static bool read_recorded_value(struct reader_state *in, size_t depth, size_t at, const char *from)
-{
-	const struct sbatch_option *option = in->options[depth].option;
-	const char *recorded = recorded_text(in, option);
-	size_t start = in->offsets[at] + (size_t)(from - in->words.items[at]);
-	size_t length = recorded ? strlen(recorded) : 0;
-	bool matched = false;
-
-	for (size_t end = at + 1;
-	     recorded && end <= in->words.count && in->offsets[end] - 1 - start <= length; end++) {
-		if (!is_path(option) && in->offsets[end] - 1 - start < length) {
-			continue;
-		}
-		const char *value = span(in, at, from, end);
-
-		if (submit_line_same_path(recorded, value)) {
-			in->options[depth].value = value;
-			read_from(in, depth + 1, end);
-			matched = true;
-		}
-	}
-	return matched;
-}
-
 static void read_value(struct reader_state *in, size_t depth, size_t at, const char *from)
 {
 	const struct sbatch_option *option = in->options[depth].option;
+	size_t match = next_match(in, option, at, from, at);
 
-	if (read_recorded_value(in, depth, at, from)) {
-		return;
+	for (size_t end = match; end; end = next_match(in, option, at, from, end)) {
+		in->options[depth].value = span(in, at, from, end);
+		read_from(in, depth + 1, end);
 	}
-	for (size_t end = at + 1; end <= in->words.count && may_go_on(in, depth); end++) {
+	for (size_t end = at + 1; !match && end <= in->words.count && may_go_on(in, depth); end++) {
 		bool is_last = end == in->words.count;
+		size_t before = in->found.count;
 
 		if (is_last || !is_named(option, "wrap") || *in->words.items[end] == '-') {
 			in->options[depth].value = span(in, at, from, end);
 			read_from(in, depth + 1, end);
 		}
-		if (is_last || !may_hold_blanks(option) || ends_value(in, option, end)) {
+		if (is_last || !may_hold_blanks(option) ||
+		    (in->found.count > before && ends_value(in, depth, end))) {
 			return;
 		}
 	}
