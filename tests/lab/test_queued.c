@@ -153,6 +153,29 @@ static void free_nodes_by_turns(const char *lab, const struct made_up_site *site
 	}
 }
 
+/* With a few CPUs free on each node, a job is spread over more of them. */
+static void free_parts_of_nodes(const char *lab, const struct made_up_site *site, int cores)
+{
+	for (int i = 0; i < MADE_UP_KINDS; i++) {
+		const struct made_up_kind *kind = &site->kinds[i];
+		int taken = (kind->sockets * kind->cores - cores) * kind->threads;
+
+		for (int node = 1; taken > 0 && node <= kind->nodes; node++) {
+			run_as(lab, "root",
+			       text("sbatch -J blocker -p blocker -q nudge -w %c%d -c %d --mem=1 "
+				    "-t 600 "
+				    "-o /dev/null --wrap 'exec sleep 36000'",
+				    'a' + i, node, taken));
+		}
+	}
+	lab_shell(lab, "root",
+		  "scontrol update NodeName=$(sinfo -h -p blocker -o %%N) State=RESUME");
+	lab_await(lab, "! squeue -ah -n blocker -t pending | grep -q .");
+	let_jobs_run(lab);
+	run_as(lab, "root", "scancel -n blocker");
+	lab_await(lab, "! squeue -ah -n blocker | grep -q .");
+}
+
 static json_t *ask_berth(const char *lab, const char *arguments)
 {
 	struct ran ran = lab_shell(lab, "alice", "berth %s --json", arguments);
@@ -229,6 +252,8 @@ static void try_site(uint64_t seed, int64_t requests, struct counts *counts)
 	struct words started = list_started(lab);
 
 	free_nodes_by_turns(lab, &site);
+	free_parts_of_nodes(lab, &site, 2);
+	free_parts_of_nodes(lab, &site, 5);
 
 	struct words ever_started = list_started(lab);
 
@@ -275,7 +300,7 @@ static void no_stuck_job_starts_and_few_are_missed(void **state)
 	print_count(counts.requests, "requests");
 	print_count(counts.queued, "  were queued");
 	print_count(counts.left_on_idle, "    did not start on the freed cluster");
-	print_count(counts.never_started, "      nor on any nodes that were freed by turns");
+	print_count(counts.never_started, "      nor on some of its nodes, or parts of them");
 	print_count(counts.stuck_and_never_started, "        and were called stuck");
 	print_count(counts.stuck_and_started, "were called stuck, and started");
 	assert_true(counts.never_started > 0 && counts.never_started < counts.queued);

@@ -65,19 +65,23 @@ static bool is_about(int64_t total, int64_t each, int64_t count)
 	return ratio > 0.99 && ratio < 1.01; /* both are printed rounded */
 }
 
-/* squeue prints memory for each CPU just as it does memory for each node; the total tells. */
-static struct memory read_memory(const struct pending_job *job, int64_t bytes)
+/*
+ * squeue prints memory for each CPU just as it does memory for each node; the total tells. Where
+ * MaxMemPerCPU has raised the CPUs of a task, 22.05 leaves the job's count of CPUs as it was.
+ */
+static void read_memory(struct pending_job *job, int64_t bytes)
 {
 	int64_t total = tres_count(job->tres, RESOURCE_MEMORY);
+	bool by_node = is_about(total, bytes, job->min_nodes);
+	bool by_cpu = is_about(total, bytes, job->cpus) ||
+		      is_about(total, bytes, job->adjusted_cpus) ||
+		      is_about(total, bytes, amount_multiply(job->tasks, job->cpus_per_task));
 
-	if (!known(bytes)) {
-		return (struct memory){0};
+	if (known(bytes)) {
+		job->memory.per = by_cpu && !by_node ? MEMORY_PER_CPU : MEMORY_PER_NODE;
+		job->memory.bytes = bytes / MIB * MIB;
+		job->memory_may_be_per_cpu = by_cpu || !by_node;
 	}
-	bool per_cpu =
-		!is_about(total, bytes, job->min_nodes) &&
-		(is_about(total, bytes, job->cpus) || is_about(total, bytes, job->adjusted_cpus));
-
-	return (struct memory){per_cpu ? MEMORY_PER_CPU : MEMORY_PER_NODE, bytes / MIB * MIB};
 }
 
 /*
@@ -151,7 +155,7 @@ struct pending_job slurm_pending_job(const struct job *queued, struct arena *are
 	};
 
 	job.max_nodes = read_max_nodes(&job, record);
-	job.memory = read_memory(&job, bytes_of(record, "MinMemory"));
+	read_memory(&job, bytes_of(record, "MinMemory"));
 	read_licenses(&job, arena);
 	return job;
 }

@@ -18,6 +18,7 @@ struct pending_job {
 	int64_t cpus_per_node, cpus_per_gpu;
 	bool one_thread_per_core;
 	struct memory memory; /* per node where it could be either; 0 bytes is all of a node's */
+	bool memory_may_be_per_cpu;
 	int64_t mem_per_gpu_bytes, disk_bytes;
 	struct gpu_request gpus;
 	struct device *licenses;
@@ -29,8 +30,8 @@ struct pending_job {
 	const char *tres;			     /* the totals that it was submitted with */
 };
 
-/* JOB's detail has a record, keyed by squeue's names for the fields. The result points into it. */
-struct pending_job slurm_pending_job(const struct job *job, struct arena *arena);
+/* QUEUED has a record, keyed by squeue's names for the fields. The result points into it. */
+struct pending_job slurm_pending_job(const struct job *queued, struct arena *arena);
 /* The request that most likely made JOB. It is a guess: nothing is called stuck by it. */
 struct request slurm_pending_request(const struct job *job, struct arena *arena);
 

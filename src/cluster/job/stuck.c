@@ -101,8 +101,9 @@ static char *find_fault(const struct advisor *advisor, const struct job *job)
 /* Jobs with the same key are judged alike. */
 static const char *key_of(const struct job *job, struct buf *key)
 {
-	const char *const texts[] = {job->queue, job->account, job->qos, job->gpu_type,
-				     job->reason};
+	const char *const texts[] = {job->queue,  job->account,
+				     job->qos,	  job->gpu_type,
+				     job->reason, strchr(job->id, '+') ? job->id : NULL};
 
 	buf_clear(key);
 	buf_printf(key, "%p %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %d",

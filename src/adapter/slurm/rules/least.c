@@ -369,26 +369,39 @@ static int64_t least_memory(const struct candidates *all, const struct allocatio
 	return max64(own, least_shares(all, RESOURCE_MEMORY, least->nodes, included));
 }
 
+static struct label gpu_resource(const char *type)
+{
+	return label_printf(RESOURCE_GPU "%s%s", type ? ":" : "", text_or(type, ""));
+}
+
+/* Raises what LEAST holds of TYPE, or of all types if that is NULL, to COUNT. */
+static void hold_at_least(struct allocation *least, const char *type, int64_t count)
+{
+	int64_t held = allocation_amount(least, gpu_resource(type).text);
+
+	if (count > held) {
+		allocation_hold(least, RESOURCE_GPU, type, count - held);
+	}
+}
+
 /* Limits see a GPU of no stated type as just that, unless the job takes whole nodes. */
 static void hold_gpus(const struct candidates *all, struct allocation *least,
 		      const struct node_set *included)
 {
 	const struct pending_job *job = &all->job;
-	int64_t asked = gpus_on(job, least->nodes);
-	int64_t total = max64(asked, least_shares(all, RESOURCE_GPU, least->nodes, included));
 	const struct node_set *sample = included ? included : all->sets;
 
-	allocation_hold(least, RESOURCE_GPU, job->gpus.type, job->gpus.type ? asked : 0);
-	for (size_t i = 0; sample && i < sample->share.holding_count; i++) {
+	for (size_t i = 0; all->count && i < sample->share.holding_count; i++) {
 		const char *type = sample->share.holdings[i].type;
-		struct label resource = label_printf(RESOURCE_GPU ":%s", text_or(type, ""));
 
-		allocation_hold(least, RESOURCE_GPU, type,
-				type ? least_shares(all, resource.text, least->nodes, included) -
-						allocation_amount(least, resource.text)
-				     : 0);
+		if (type) {
+			hold_at_least(
+				least, type,
+				least_shares(all, gpu_resource(type).text, least->nodes, included));
+		}
 	}
-	allocation_hold(least, RESOURCE_GPU, NULL, total - allocation_amount(least, RESOURCE_GPU));
+	hold_at_least(least, job->gpus.type, gpus_on(job, least->nodes));
+	hold_at_least(least, NULL, least_shares(all, RESOURCE_GPU, least->nodes, included));
 }
 
 static int64_t billing_of(const struct candidates *all, const struct allocation *allocation)
@@ -427,7 +440,7 @@ static int64_t most_memory(const struct candidates *all, const struct allocation
 			   int64_t gpus)
 {
 	const struct pending_job *job = &all->job;
-	bool by_node = job->memory.per == MEMORY_PER_NODE && job->cpus > job->min_nodes;
+	bool by_node = !job->memory_may_be_per_cpu;
 
 	if (!counts_memory(all) && select_parameters(all)) {
 		return 0;
@@ -453,6 +466,11 @@ struct allocation slurm_most_allocation(const struct candidates *all)
 	}
 	if (!may_grow(all)) {
 		most.cpus = max64(job->cpus, amount_multiply(nodes, job->cpus_per_node));
+		most.cpus = max64(most.cpus,
+				  amount_multiply(max64(job->tasks, nodes), job->cpus_per_task));
+		most.cpus = max64(most.cpus,
+				  amount_multiply(nodes, amount_multiply(job->tasks_per_node,
+									 job->cpus_per_task)));
 		most.cpus = max64(most.cpus,
 				  amount_multiply(gpus, max64(job->cpus_per_gpu,
 							      job_default(all, "DefCpuPerGPU="))));

@@ -33,13 +33,13 @@ struct memory slurm_max_memory(const struct facts *facts, const struct queue *pa
 struct candidates slurm_candidates(const struct facts *facts, const struct queue *partition,
 				   struct pending_job job, struct arena *arena);
 /* The fewest nodes that can hold the job; 0 if no number can. */
-int64_t slurm_fewest_nodes(const struct candidates *candidates);
+int64_t slurm_fewest_nodes(const struct candidates *all);
 /* The most nodes that it can be spread over. */
-int64_t slurm_most_nodes(const struct candidates *candidates);
+int64_t slurm_most_nodes(const struct candidates *all);
 /* The least of each resource on NODES nodes, one of which is of INCLUDED if that is not NULL. */
-struct allocation slurm_least_allocation(const struct candidates *candidates, int64_t nodes,
+struct allocation slurm_least_allocation(const struct candidates *all, int64_t nodes,
 					 const struct node_set *included);
 /* The most of each resource; INT64_MAX for what has no bound that berth knows. */
-struct allocation slurm_most_allocation(const struct candidates *candidates);
+struct allocation slurm_most_allocation(const struct candidates *all);
 
 #endif

@@ -375,16 +375,51 @@ static int64_t wall_in(const struct job *job, const struct terms *terms, struct 
 	return wall_s;
 }
 
+/* The components of a heterogeneous job share no node (_het_job_start_now, 22.05 to 26.05). */
+static void check_components(struct part_test *test)
+{
+	const struct job_list *mine = test->terms.facts->my_jobs;
+	const struct queue *partition = test->terms.queue;
+	const char *id = test->job->id;
+	size_t length = strcspn(id, "+") + 1;
+	int64_t total = amount_parse(native_get(partition->native, "TotalNodes")), needed = 0;
+
+	for (size_t i = 0; id[length - 1] && mine && i < mine->count; i++) {
+		const struct job *other = mine->items[i];
+
+		if (strncmp(other->id, id, length) == 0 && job_detail_of(other)->record &&
+		    (text_equal(other->id, id) || text_equal(other->queue, partition->name))) {
+			needed = amount_add(needed,
+					    slurm_pending_job(other, test->report.arena).min_nodes);
+		}
+	}
+	if (test->nodes.nodes_known && needed > total) {
+		report_add(
+			&test->report, RULE_NO_SUCH_NODE, FIELD_NODES,
+			"The job's components need %s of partition %s between them, and it has %s.",
+			format_counted(needed, "node").text, partition->name,
+			format_count(total).text)
+			->fix = "Ask for fewer nodes, or use another partition.";
+		report_raise(&test->report, VERDICT_NEVER_STARTS);
+	}
+}
+
 static void run_test(struct part_test *test)
 {
 	int64_t fewest = slurm_fewest_nodes(&test->nodes);
 
 	check_association(test);
 	check_access(test);
+	check_components(test);
 	check_partition_time(test);
 	check_partition_size(test, max64(fewest, test->nodes.job.min_nodes));
 	if (fewest) {
 		check_limits(test, fewest);
+		return;
+	}
+	/* Backfill gives a time only to a job that it has found nodes for. */
+	if (!test->has_alternatives && test->job->start_s > 0 && test->job->wait == WAIT_IN_LINE) {
+		report_raise(&test->report, VERDICT_UNKNOWN);
 		return;
 	}
 	report_add(&test->report, RULE_NO_SUCH_NODE, FIELD_NONE,
