@@ -79,7 +79,8 @@ static void the_first_job_runs_again_after_the_controller_has_forgotten_it(void 
 				 id));
 	lab_await(lab, "[[ $(wc -l <%s) == 2 ]]", runs);
 	assert_string_equal(test_read(runs), "gpu 1\ngpu 1\n");
-	screen_play(screen, "keys R\nsee y submit\nkeys Enter\nsee Command\nsee Modules\nsee Conda");
+	screen_play(screen,
+		    "keys R\nsee y submit\nkeys Enter\nsee Command\nsee Modules\nsee Conda");
 	screen_quit(screen);
 	lab_shell(lab, "alice", "rm first-runs");
 	lab_empty(lab);

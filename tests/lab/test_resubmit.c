@@ -59,7 +59,8 @@ static void assert_same_or_refused(const char *id, const char *run)
 
 static void no_option_is_lost_just_after_the_end_or_in_an_outage(void **state)
 {
-	const char *submit = "sbatch --parsable -c 4 --mem 8G --export=ALL,LR=0.1 -o mine.log job.sh x";
+	const char *submit =
+		"sbatch --parsable -c 4 --mem 8G --export=ALL,LR=0.1 -o mine.log job.sh x";
 
 	open_lab();
 
@@ -90,7 +91,8 @@ static void the_record_and_the_file_are_held_against_the_rerun(void **state)
 	lab_await(lab, "(($(date +%%s) > $(stat -c %%Z %s/home/alice/again/edited.sh)))", lab);
 
 	const char *array = hold("sbatch --parsable -H -a 1-5 --mem=1G --export=ALL,LR=3 job.sh x");
-	const char *changed = hold("SBATCH_MEM_PER_NODE=6G sbatch --parsable -H -J 'my run' -c 16 job.sh");
+	const char *changed =
+		hold("SBATCH_MEM_PER_NODE=6G sbatch --parsable -H -J 'my run' -c 16 job.sh");
 	const char *edited = hold("sbatch --parsable -H -o 'out dir.txt' edited.sh");
 
 	alice("scontrol release %s,%s,%s", array, changed, edited);
@@ -106,7 +108,8 @@ static void the_record_and_the_file_are_held_against_the_rerun(void **state)
 	assert_int_equal(ran.status, 3);
 	assert_contains(ran.err, "edited.sh may have changed");
 	assert_contains(alice("berth logs --path %s", edited).out, "/again/out dir.txt");
-	assert_string_equal(runs(), "job.sh 1 1024 3 1 x 2\njob.sh 1 1024 3 1 x 4\nmy run 16 6144 0\n");
+	assert_string_equal(runs(),
+			    "job.sh 1 1024 3 1 x 2\njob.sh 1 1024 3 1 x 4\nmy run 16 6144 0\n");
 }
 
 static void a_job_sent_over_ssh_runs_again_with_its_arguments(void **state)
@@ -118,12 +121,13 @@ static void a_job_sent_over_ssh_runs_again_with_its_arguments(void **state)
 	assert_int_equal(test_shell("tests/lab/ssh-lab up %s/ssh %s", lab, lab).status, 0);
 
 	const char *berth = text("unset SLURM_CONF; PATH=%s/ssh/bin:$PATH; berth --ssh lab", lab);
-	const char *id = text_trim(
-		lab_shell(lab, "bob",
-			  "printf '#!/bin/sh\\necho $# \"$@\" >>%s/home/alice/again/runs\\n' >far.sh; "
-			  "%s submit --json far.sh -- 'a b' c | jq -r .job_id; rm far.sh",
-			  lab, berth)
-			.out);
+	const char *id =
+		text_trim(lab_shell(lab, "bob",
+				    "printf '#!/bin/sh\\necho $# \"$@\" "
+				    ">>%s/home/alice/again/runs\\n' >far.sh; "
+				    "%s submit --json far.sh -- 'a b' c | jq -r .job_id; rm far.sh",
+				    lab, berth)
+				  .out);
 
 	assert_string_equal(runs(), "2 a b c\n");
 	assert_int_equal(lab_shell(lab, "bob", "%s resubmit %s", berth, id).status, 0);
@@ -142,7 +146,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_record_and_the_file_are_held_against_the_rerun),
-		cmocka_unit_test_teardown(a_job_sent_over_ssh_runs_again_with_its_arguments, stop_ssh),
+		cmocka_unit_test_teardown(a_job_sent_over_ssh_runs_again_with_its_arguments,
+					  stop_ssh),
 		cmocka_unit_test_teardown(no_option_is_lost_just_after_the_end_or_in_an_outage,
 					  start_database),
 	};

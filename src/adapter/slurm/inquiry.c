@@ -139,7 +139,7 @@ static bool is_row_of(struct native row, const struct job *job)
 {
 	int64_t apart_s = amount_subtract(amount_parse(native_get(row, "Submit")), job->submit_s);
 
-	return known(apart_s) && imaxabs(apart_s) <= SAME_SUBMISSION_S &&
+	return row.count && known(apart_s) && imaxabs(apart_s) <= SAME_SUBMISSION_S &&
 	       (!job_detail_of(job)->number ||
 		text_equal(row.items[0].value, job_detail_of(job)->number));
 }
