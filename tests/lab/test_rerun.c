@@ -175,7 +175,7 @@ static void await_empty_queue(void)
 	lab_await(lab, "jobs=$(squeue -h -u alice) && [[ -z $jobs ]]");
 }
 
-/* With 22.05, a job that starts before the database has heard of it leaves no submit line. */
+/* Held at first, so that all start in one pass of the scheduler. */
 static void submit_all(struct job_case *jobs, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {

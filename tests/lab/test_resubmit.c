@@ -28,7 +28,7 @@ static void await_end(void)
 	lab_await(lab, "jobs=$(squeue -h) && [[ -z $jobs ]]");
 }
 
-/* With 22.05, a job that starts before the database has heard of it leaves no submit line. */
+/* Returns once the database has the job. */
 static const char *hold(const char *arguments)
 {
 	const char *id = text_trim(alice("%s", arguments).out);
@@ -67,7 +67,8 @@ static void no_option_is_lost_just_after_the_end_or_in_an_outage(void **state)
 	const char *id = text_trim(alice("%s", submit).out);
 
 	assert_string_equal(runs(), "job.sh 4 8192 0.1 1 x\n");
-	assert_same_or_refused(id, "job.sh 4 8192 0.1 1 x\n");
+	assert_int_equal(alice("berth resubmit --same %s", id).status, 0);
+	assert_string_equal(runs(), "job.sh 4 8192 0.1 1 x\n");
 
 	test_shell("tests/lab/slurm-lab stop %s slurmdbd", lab);
 	id = text_trim(alice("%s", submit).out);

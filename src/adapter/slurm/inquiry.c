@@ -153,7 +153,8 @@ static void read_rows(const struct job *job, const char *output, const char *key
 		struct arena scratch = {0};
 		struct native row = read_row(
 			arena_strndup(&scratch, output, (size_t)(end - output)), names, &scratch);
-		bool found = is_row_of(row, job);
+		/* With 22.05 the database may have a bare row first, with no request in it. */
+		bool found = is_row_of(row, job) && !text_equal(native_get(row, "ReqTRES"), "");
 
 		for (size_t i = 0; found && i < row.count; i++) {
 			native_add(&origin->record, arena, row.items[i].key,

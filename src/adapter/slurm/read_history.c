@@ -232,6 +232,11 @@ static bool record(struct query *query, char *text)
 		}
 		return true;
 	}
+	/* With 22.05, a job that ends before its start is recorded has a bare row for a moment. */
+	if (text_equal(fields[NAME], "allocation") && !*fields[QUEUE] && !*fields[DIRECTORY]) {
+		state->job = NULL;
+		return true;
+	}
 	state->job = arena_alloc(arena, sizeof *state->job);
 	state->detail = arena_alloc(arena, sizeof *state->detail);
 	state->step_cpu_ms = 0;
