@@ -5,6 +5,7 @@
 #define HELP \
 	"cat <<END\nUsage: sbatch [OPTIONS(0)...]\n" \
 	"  -Z, --zone=name             of a newer sbatch\n" \
+	"      --tres-per-task=list    a little like --cpus-per-task\n" \
 	"      --requeue[=expedite]    a value of a newer sbatch\n\n" \
 	"Options provided by plugins:\n" \
 	"      --image=name            a container\n" \
@@ -36,6 +37,9 @@ static void a_listed_option_is_valid(void **state)
 		{"--part=debug", 1, "it could be --partition or --partial"},
 		{"--wrapped", 1, "has no option --wrapped"},
 		{"--imgae=a", 1, "Write --image."},
+		{"--zome=a", 1, "Write --zone."},
+		{"--queue=a", 1, "Write --partition."},
+		{"--cpus-per-tasks=2", 1, "Write --cpus-per-task."},
 		{"\u2013image=a", 1, "[look-alike]"},
 	};
 	const char *fake = fake_new();

@@ -294,7 +294,7 @@ static void take_site_option(struct arguments *arguments, struct site_option lis
 static void take_possible_option(struct arguments *arguments, const char *name, const char *value)
 {
 	struct script *script = arguments->script;
-	const struct sbatch_option *meant = sbatch_option_nearest(name, script->arena);
+	const char *meant = sbatch_option_nearest(name, (struct words){0}, script->arena);
 	struct finding *finding = report_doubt(
 		arguments,
 		arena_printf(script->arena,
@@ -302,8 +302,7 @@ static void take_possible_option(struct arguments *arguments, const char *name, 
 			     name));
 
 	if (meant) {
-		report_advise(script->report, finding, "If you meant --%s, write that.",
-			      meant->name);
+		report_advise(script->report, finding, "If you meant --%s, write that.", meant);
 	}
 	take_site_option(arguments, (struct site_option){.name = name}, value, false);
 }
@@ -313,15 +312,12 @@ static void report_unknown(struct arguments *arguments, const char *name, struct
 {
 	struct script *script = arguments->script;
 	const struct word *word = &arguments->words.items[arguments->at];
-	const struct sbatch_option *nearest =
-		name ? sbatch_option_nearest(name, script->arena) : NULL;
 	struct words of_site = site_options_starting(script->proposal->facts, "", script->arena);
-	const char *meant = name ? words_nearest(of_site, name) : NULL;
+	const char *meant = name ? sbatch_option_nearest(name, of_site, script->arena) : NULL;
 	struct sbatch_option unknown = {.name = name};
 	struct directive whole = {&unknown, .line = word->line, .start = word->start,
 				  .end = word->end};
 
-	meant = !meant && nearest ? nearest->name : meant;
 	take_strays(arguments, "", &whole.end);
 	if (already_explained(script, word->line)) {
 		return;

@@ -244,13 +244,13 @@ struct words sbatch_option_rivals(const char *name, struct arena *arena)
 	return rivals;
 }
 
-const struct sbatch_option *sbatch_option_nearest(const char *name, struct arena *arena)
+const char *sbatch_option_nearest(const char *name, struct words of_site, struct arena *arena)
 {
 	struct words names = {0};
 
 	for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
 		if (text_equal_nocase(mistakes[i].name, name)) {
-			return OPTION(mistakes[i].id);
+			return OPTION(mistakes[i].id)->name;
 		}
 	}
 	for (size_t i = 0; i < sbatch_option_count; i++) {
@@ -260,7 +260,8 @@ const struct sbatch_option *sbatch_option_nearest(const char *name, struct arena
 			words_add(&names, arena, sbatch_options[i].name);
 		}
 	}
-	const char *nearest = words_nearest(names, name);
-
-	return nearest ? sbatch_option_by_name(nearest) : NULL;
+	for (size_t i = 0; i < of_site.count; i++) {
+		words_add(&names, arena, of_site.items[i]);
+	}
+	return words_nearest(names, name);
 }

@@ -128,8 +128,8 @@ const struct sbatch_option *sbatch_option_exactly(const char *name);
 const struct sbatch_option *sbatch_option_by_name(const char *name);
 /* The options of every release that NAME begins, each as "--name". */
 struct words sbatch_option_rivals(const char *name, struct arena *arena);
-/* The option that NAME most likely meant, or NULL. */
-const struct sbatch_option *sbatch_option_nearest(const char *name, struct arena *arena);
+/* The name that NAME most likely meant, among sbatch's options and those OF_SITE; or NULL. */
+const char *sbatch_option_nearest(const char *name, struct words of_site, struct arena *arena);
 
 /* Numbers above this fit none of Slurm's fields. */
 #define SBATCH_MOST INT64_C(2000000000)
