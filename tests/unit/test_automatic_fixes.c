@@ -168,6 +168,8 @@ static void a_job_is_moved_or_cut_only_where_that_needs_no_choice(void **state)
 		{"zaratan", "-t 5-0", "-t 3-00:00:00"}, /* and not QOS scavenger */
 		{"zaratan", "-p debug -t 60", "-p standard -t 60"},
 		{"zaratan", "--mem=900G", NULL},
+		{"zaratan", "-p scavenger -c 64 -t 3-0", NULL}, /* free with its QOS */
+		{"zaratan", "-p scavenger -t 5-0", NULL},
 		{"zaratan", "-p scavenger -A course -t 900-0 -c 900", NULL},
 	};
 

@@ -183,6 +183,26 @@ static bool could_have_more(const struct review *asked, const struct fix *fix,
 	return false;
 }
 
+/*
+ * A job that lacks only the QOS of the queue that it names was most likely meant for that queue,
+ * and at that QOS's price, which may be far below the one that it is judged at.
+ */
+static bool could_stay(const struct review *asked, const struct fix *fix, struct fix_list fixes)
+{
+	const char *queue = asked->judgement.queue;
+
+	if (!asked->request.queue || !judgement_find(&asked->judgement, RULE_QUEUE_ACCESS) ||
+	    text_equal(queue, fix->review.judgement.queue)) {
+		return false;
+	}
+	for (const struct fix *other = fixes.items; other < fixes.items + fixes.count; other++) {
+		if (!other->changes_account && text_equal(queue, other->review.judgement.queue)) {
+			return true;
+		}
+	}
+	return false;
+}
+
 struct fix *automatic_choice(const struct advisor *advisor, const struct review *asked,
 			     struct fix_list fixes)
 {
@@ -195,7 +215,7 @@ struct fix *automatic_choice(const struct advisor *advisor, const struct review 
 		struct fix *fix = &fixes.items[i];
 
 		if (keeps_request(asked, &fix->review) && keeps_terms(advisor, asked, fix) &&
-		    !could_have_more(asked, fix, fixes)) {
+		    !could_have_more(asked, fix, fixes) && !could_stay(asked, fix, fixes)) {
 			return fix;
 		}
 	}
