@@ -88,7 +88,6 @@ static void ignored_directives_are_put_to_work(void **state)
 		"#!/bin/bash\n  #SBATCH -t 90\nwork\n",
 		"#!/bin/bash\n# SBATCH -t 90\nwork\n",
 		"#!/bin/bash\nwork\n#SBATCH -t 90\n",
-		"#!/bin/bash\r#SBATCH -t 90\rwork\r",
 	};
 	struct advisor advisor = recorded_advisor("zaratan");
 
@@ -103,6 +102,18 @@ static void ignored_directives_are_put_to_work(void **state)
 	expect(&advisor, "#!/bin/bash\ncat >next.sh <<EOF\n#SBATCH -t 90\nEOF\n", "runs", "");
 	expect(&advisor, "#!/bin/bash\nsize=$((1<<bits))\n#SBATCH -t 90\n",
 	       "runs ignored-directive", "");
+}
+
+static void lines_that_end_in_cr_alone_are_an_error_with_an_exact_fix(void **state)
+{
+	static const char script[] = "#!/bin/bash\r#SBATCH -t 90\rwork\r";
+	struct advisor advisor = recorded_advisor("zaratan");
+	struct fix fix = best_fix(&advisor, script);
+
+	(void)state;
+	expect(&advisor, script, "never-starts crlf", "one long #! line");
+	assert_string_equal(fix.script, "#!/bin/bash\n#SBATCH -t 90\nwork\n");
+	assert_true(fix.is_automatic);
 }
 
 static void one_fix_covers_every_error_and_nothing_else(void **state)
@@ -328,6 +339,7 @@ int main(void)
 		cmocka_unit_test(each_fault_is_named_and_mended),
 		cmocka_unit_test(what_has_no_cure_is_still_told),
 		cmocka_unit_test(ignored_directives_are_put_to_work),
+		cmocka_unit_test(lines_that_end_in_cr_alone_are_an_error_with_an_exact_fix),
 		cmocka_unit_test(one_fix_covers_every_error_and_nothing_else),
 		cmocka_unit_test(another_qos_comes_before_less_time),
 		cmocka_unit_test(too_many_gpus_become_fewer_where_there_are_some),

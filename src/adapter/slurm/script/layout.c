@@ -108,17 +108,23 @@ static void check_interpreter(const struct script *script)
 	}
 }
 
-/* To sbatch, a file whose lines end in CR alone is one long #! line. */
+/*
+ * To sbatch, a file whose lines end in CR alone is one long #! line. It takes the job (22.05 and
+ * 26.05), and the node then finds no such interpreter.
+ */
 static void check_bare_returns(const struct script *script)
 {
 	struct edits returns = lone_cr_edits(script->text, script->arena);
 
 	if (returns.count) {
-		struct finding *finding = script_report_line(
-			script, RULE_IGNORED_DIRECTIVE, 1,
-			"The lines end in a carriage return alone (CR), so sbatch sees one line "
-			"and no directive, and the job would fail at once.");
+		struct finding *finding = report_add(
+			script->report, RULE_CRLF, FIELD_NONE,
+			"The lines end in a carriage return alone (CR), so the file is one long #! "
+			"line. sbatch takes it, but the node cannot start it.");
 
+		report_raise(script->report, VERDICT_NEVER_STARTS);
+		finding->line = 1;
+		finding->brief = "old Mac line ends";
 		finding->edits = returns;
 		finding->fix = "Change them to Unix line ends.";
 	}
