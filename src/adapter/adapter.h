@@ -66,6 +66,7 @@ struct adapter {
 
 	/* For the commands of a new script: what starts a job's tasks, and its variables. */
 	const char *launcher, *cpus_variable, *task_variable;
+	const char *task_pattern; /* a task's index in the name of a log */
 
 	/* It is installed if the first of these is on the PATH. Ended by NULL. */
 	const char *const *programs;

@@ -125,6 +125,39 @@ static void a_launcher_starts_the_programs_of_a_line(void **state)
 	}
 }
 
+static void a_program_is_built_once(void **state)
+{
+	assert_contains(composed(SLURM, "tasks=4", "make && ./a", "").script,
+			"\nmake && srun ./a\n");
+	assert_contains(composed(SLURM, "tasks=4", "mpicc a.c -o a; ./a", "").script,
+			"\nmpicc a.c -o a; srun ./a\n");
+}
+
+static void each_task_has_its_own_log(void **state)
+{
+	static const char *const logs[SCHEDULER_COUNT] = {
+		[SLURM] = "--output=o_%a_2.txt",
+		[PBS] = "o_^array_index^_2.txt",
+		[TORQUE] = "o_${PBS_ARRAYID}_2.txt",
+		[CONDOR] = "o_$INT(task)_2.txt",
+	};
+
+	for (enum scheduler each = 0; each < SCHEDULER_COUNT; each++) {
+		struct composition made =
+			composed(each, "array=0-3 cores=2 log=o_{task}_{cpus}.txt", "show", "");
+
+		assert_int_equal(made.first_fault, BOX_COUNT);
+		assert_contains(made.script, logs[each]);
+	}
+	assert_contains(composed(SLURM, "array=0-3 log=$SLURM_ARRAY_TASK_ID.out", "a", "").script,
+			"--output=%a.out");
+	assert_int_equal(composed(SLURM, "log=o_{task}.txt", "a", "").first_fault, BOX_LOG);
+
+	struct composition named = composed(SLURM, "array=0-3 name=r{task}", "a", "");
+
+	assert_non_null(judgement_find(&named.review.judgement, RULE_UNEXPANDED));
+}
+
 static void a_container_holds_the_whole_line(void **state)
 {
 	static const char *const cases[][3] = {
@@ -332,6 +365,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(placeholders_are_filled_however_they_are_quoted),
 		cmocka_unit_test(a_launcher_starts_the_programs_of_a_line),
+		cmocka_unit_test(a_program_is_built_once),
+		cmocka_unit_test(each_task_has_its_own_log),
 		cmocka_unit_test(a_container_holds_the_whole_line),
 		cmocka_unit_test(each_task_gets_its_cpus),
 		cmocka_unit_test(a_pbs_job_starts_where_it_was_sent_from),

@@ -101,6 +101,7 @@ const struct adapter condor_adapter = {
 	.launcher = "",
 	.cpus_variable = "OMP_NUM_THREADS", /* which HTCondor sets to the job's CPUs */
 	.task_variable = TASK_VARIABLE,
+	.task_pattern = "%a",
 	.programs = programs,
 	.variables = variables,
 	.no_file_word = "ONLY_ENV",

@@ -35,6 +35,7 @@ const struct adapter slurm_adapter = {
 	.launcher = "srun",
 	.cpus_variable = "SLURM_CPUS_PER_TASK",
 	.task_variable = "SLURM_ARRAY_TASK_ID",
+	.task_pattern = "%a",
 	.programs = programs,
 	.variables = variables,
 	.configuration_paths = configuration_paths,

@@ -303,6 +303,11 @@ static void remark_on_index(const struct writer *writer, const char *body)
 					    "array, so it would stop there.")
 			->fix = "Make it an array, as 1-10.";
 	}
+	if (strstr(text_or(out->request.name, ""), PLACEHOLDER_TASK)) {
+		report_add(&out->remarks, RULE_UNEXPANDED, FIELD_NAME,
+			   "All tasks have one name, so " PLACEHOLDER_TASK " stays in it as it is.")
+			->fix = "Leave it out; it works in the command and the log file.";
+	}
 	for (size_t i = 0; out->request.array && adapters[i] && !meant; i++) {
 		const char *name = adapters[i]->task_variable;
 		bool is_own = text_equal(name, own);

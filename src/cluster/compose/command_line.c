@@ -14,6 +14,10 @@ static const char set_up_commands[] = " . conda eval mamba micromamba ml module 
 static const char utilities[] =
 	" awk cat chmod cp cut date echo false find grep gunzip gzip head ln ls mkdir mv printf rm "
 	"rmdir rsync sed seq sleep sort tail tar tee test touch true unzip wc yes zcat ";
+/* Several copies of these would write the same files at once. */
+static const char build_tools[] =
+	" c++ cc clang clang++ cmake curl g++ gcc gfortran git icc icx ifort ifx make mpic++ mpicc "
+	"mpicxx mpif77 mpif90 mpifort mpiicc mpiifort ninja nvcc pip pip3 scp wget ";
 static const char launchers[] = " aprun charmrun ibrun jsrun mpiexec mpirun pbsdsh srun ";
 /* A command may follow these. */
 static const char leading_keywords[] = " ! { } do done elif else exec fi if then time until while ";
@@ -57,7 +61,7 @@ static enum command_role find_role(struct simple_command *command)
 	if (is_listed(builtins, program) && !is_conda_run) {
 		return COMMAND_BUILTIN;
 	}
-	if (is_listed(utilities, program)) {
+	if (is_listed(utilities, program) || is_listed(build_tools, program)) {
 		return COMMAND_UTILITY;
 	}
 	for (size_t i = 0; i < words.count; i++) { /* it may come after "timeout 1h" or the like */

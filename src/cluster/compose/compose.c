@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cluster/compose/body.h"
 #include "cluster/compose/gpu_total.h"
+#include "cluster/compose/placeholders.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -33,6 +34,23 @@ static void spread_gpus(const struct advisor *advisor, const struct request *ori
 	out->adds_nodes = nodes == 1 && asked->nodes > 1;
 }
 
+/* Taken literally, out_{task}.txt would be one log that every task overwrites. */
+static void fill_log_name(const struct advisor *advisor, struct composition *out)
+{
+	struct request *asked = &out->asked;
+	struct placeholder_values values = {
+		.task = advisor->adapter->task_pattern,
+		.cpus = arena_printf(advisor->arena, "%" PRId64, max64(asked->cpus_per_task, 1)),
+		.index_variable = asked->array ? advisor->adapter->task_variable : NULL,
+	};
+
+	if (!asked->array && strstr(asked->output, PLACEHOLDER_TASK)) {
+		composition_set_fault(advisor, out, BOX_LOG,
+				      PLACEHOLDER_TASK " needs an array, as 1-10");
+	}
+	asked->output = placeholders_expand_path(asked->output, &values, advisor->arena);
+}
+
 static void read_boxes(const struct advisor *advisor, const struct draft *draft,
 		       const struct request *original, struct composition *out)
 {
@@ -51,6 +69,9 @@ static void read_boxes(const struct advisor *advisor, const struct draft *draft,
 	}
 	if (out->asked.gpus.type && !out->asked.gpus.count) {
 		out->asked.gpus.type = NULL;
+	}
+	if (out->asked.output && !text_equal(out->asked.output, original->output)) {
+		fill_log_name(advisor, out);
 	}
 	spread_gpus(advisor, original, out);
 }

@@ -120,6 +120,26 @@ const char *placeholders_expand(const char *commands, const struct placeholder_v
 	return buf_finish(&out, arena);
 }
 
+const char *placeholders_expand_path(const char *path, const struct placeholder_values *values,
+				     struct arena *arena)
+{
+	struct buf out = {0};
+
+	for (size_t at = 0; path[at];) {
+		size_t length = placeholder_length(path, at) +
+				variable_length(path + at, values->index_variable);
+
+		if (length) {
+			buf_add(&out, text_after(path + at, PLACEHOLDER_CPUS) ? values->cpus
+									      : values->task);
+			at += length;
+		} else {
+			buf_add_char(&out, path[at++]);
+		}
+	}
+	return buf_finish(&out, arena);
+}
+
 /* Whether TEXT starts with the name of a variable that the scheduler sets for a job. */
 static bool names_job_variable(const char *text, const struct adapter *adapter)
 {

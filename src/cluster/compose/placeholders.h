@@ -17,6 +17,10 @@ struct placeholder_values {
 const char *placeholders_expand(const char *commands, const struct placeholder_values *values,
 				struct arena *arena);
 
+/* Fills them in in the name of a log, where no shell does. The index variable counts as {task}. */
+const char *placeholders_expand_path(const char *path, const struct placeholder_values *values,
+				     struct arena *arena);
+
 /*
  * A program and its arguments as a line of bash. All is literal text but the placeholders, the
  * variables that ADAPTER's scheduler sets for a job, and any NAME=value before the program.

@@ -36,6 +36,7 @@ const struct adapter slurm_rest_adapter = {
 	.launcher = "srun",
 	.cpus_variable = "SLURM_CPUS_PER_TASK",
 	.task_variable = "SLURM_ARRAY_TASK_ID",
+	.task_pattern = "%a",
 	.programs = nothing,
 	.variables = nothing,
 	.configuration_paths = nothing,
