@@ -41,6 +41,29 @@ static void a_faulty_filter_chooses_nothing(void **state)
 	assert_int_equal(assert_sends(fake, "cancel -y --filter '' --filter exp1", "").status, 2);
 }
 
+static void a_negated_name_must_be_one_that_the_site_has(void **state)
+{
+	static const char *const typos[] = {"!queue:gup",  "!account:climat3", "!qos:nromal",
+					    "!node:cpu9z", "!gpu:a1000",       "!queue:gpu,gup"};
+	const char *fake = fake_queue_new(three);
+
+	for (size_t i = 0; i < sizeof typos / sizeof *typos; i++) {
+		struct ran ran = assert_sends(fake, text("cancel -y --filter '%s'", typos[i]), "");
+
+		assert_int_equal(ran.status, 2);
+		assert_contains(ran.err, "would spare no job");
+	}
+	assert_sends(fake, "cancel -y --filter '!queue:gpu !qos:high !gpu:a100 !gpu:any'",
+		     "scancel 1 10 11\n");
+}
+
+static void held_tasks_are_released_even_from_a_joined_record(void **state)
+{
+	const char *fake = fake_queue_new("8_[1-50000] PENDING vast None,JobHeldUser\n");
+
+	assert_sends(fake, "release 8_5", "scontrol release 8_5\n");
+}
+
 static void for_an_action_a_value_matches_whole(void **state)
 {
 	static const char *const cases[][2] = {{"id:1", "1"},
@@ -228,6 +251,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_faulty_filter_chooses_nothing),
+		cmocka_unit_test(a_negated_name_must_be_one_that_the_site_has),
+		cmocka_unit_test(held_tasks_are_released_even_from_a_joined_record),
 		cmocka_unit_test(for_an_action_a_value_matches_whole),
 		cmocka_unit_test(an_action_reads_the_queue_past_the_floor),
 		cmocka_unit_test(without_the_queue_only_named_jobs_are_hit),

@@ -138,22 +138,20 @@ static bool must_ask(const struct batch *batch)
 }
 
 /* An id means the same job whether or not the queue can be read. A filter and "all" do not. */
-static bool can_choose(struct batch *batch, const struct target_query *query, const char *trouble)
+static bool can_choose(struct batch *batch, const struct target_query *query,
+		       const struct facts *facts, const char *trouble)
 {
 	const char *idle =
 		query->list && query->use == FILTER_TO_ACT && batch->stage == BATCH_READING
-			? job_filter_idle_negation(&batch->filter, query->list)
+			? job_filter_idle_negation(&batch->filter, query->list, facts,
+						   &batch->arena)
 			: NULL;
 
 	if (trouble && (!query->ids.count || (batch->filter.count && !query->list))) {
 		batch->is_unread = true;
 		give_up(batch, trouble);
 	} else if (idle) {
-		give_up(batch,
-			arena_printf(&batch->arena,
-				     "no job has '%s', so '!%s' would choose them all; give it "
-				     "a key, as in '!name:%s'",
-				     idle, idle, idle));
+		give_up(batch, idle);
 	}
 	return batch->stage != BATCH_OVER;
 }
@@ -169,7 +167,7 @@ static void choose(struct batch *batch, struct cluster *cluster)
 	struct target_query query = query_for(batch, &facts, standing.error ? NULL : list);
 
 	query.list_has_gaps = standing.caveat || standing.bad_records;
-	if (can_choose(batch, &query, text_or(standing.error, standing.caveat))) {
+	if (can_choose(batch, &query, &facts, text_or(standing.error, standing.caveat))) {
 		bool can_recheck = query.list && (!standing.caveat || batch->filter.count);
 
 		if (batch->stage == BATCH_READING) {
@@ -186,16 +184,23 @@ static void choose(struct batch *batch, struct cluster *cluster)
 	arena_fini(&scratch);
 }
 
-/* Whether a job is stuck rests on further sources, which depend on the jobs that wait. */
+/* Whether a job is stuck, or a name a typo, rests on further sources, which depend on the jobs. */
 static void finish_reading(struct batch *batch, struct cluster *cluster)
 {
 	bool needs_rules = job_filter_needs_stuck(&batch->filter) &&
 			   !cluster_standing(cluster, SOURCE_MY_JOBS).error;
-	unsigned rules = needs_rules ? stuck_sources(cluster) & ~batch->read : 0;
+	unsigned further = needs_rules ? stuck_sources(cluster) : 0;
 
+	if (batch->stage == BATCH_READING && batch->selection.use == FILTER_TO_ACT) {
+		struct facts facts = cluster_facts(cluster);
+
+		further |= job_filter_name_sources(
+			&batch->filter, batch->selection.any_user ? facts.all_jobs : facts.my_jobs);
+	}
+	further &= ~batch->read;
 	batch->reading = 0;
-	if (rules) {
-		start_reading(batch, cluster, batch->stage, rules);
+	if (further) {
+		start_reading(batch, cluster, batch->stage, further);
 	} else {
 		choose(batch, cluster);
 	}

@@ -2,6 +2,7 @@
 
 #include "base/hostlist.h"
 #include "base/text.h"
+#include "cluster/cluster.h"
 #include "cluster/job/lookup.h"
 
 #include <fnmatch.h>
@@ -350,22 +351,127 @@ bool job_filter_needs_stuck(const struct filter *filter)
 	return false;
 }
 
-const char *job_filter_idle_negation(const struct filter *filter, const struct job_list *list)
+static bool is_site_name(const struct filter_term *term)
 {
-	for (size_t i = 0; list->count && i < filter->count; i++) {
+	return term->key == KEY_QUEUE || term->key == KEY_ACCOUNT || term->key == KEY_QOS ||
+	       term->key == KEY_NODE || term->key == KEY_GPU;
+}
+
+static bool has_gpu_type(const struct inventory *inventory, const char *value)
+{
+	for (size_t i = 0; i < inventory->kind_count; i++) {
+		const struct node_kind *kind = inventory->kinds[i];
+
+		for (size_t j = 0; j < kind->gpu_count; j++) {
+			if (is_whole(kind->gpus[j].type, value)) {
+				return true;
+			}
+		}
+	}
+	return false;
+}
+
+static bool has_node(const struct inventory *inventory, const char *value)
+{
+	for (size_t i = 0; i < inventory->node_count; i++) {
+		if (is_whole(inventory->nodes[i]->name, value)) {
+			return true;
+		}
+	}
+	return false;
+}
+
+/* False too where the site's names have not been read. */
+static bool site_has(const struct facts *facts, int key, const char *value)
+{
+	switch (key) {
+	case KEY_QUEUE:
+		return facts->queues && queue_find(facts->queues, value);
+	case KEY_ACCOUNT:
+		return facts->policy && policy_account(facts->policy, value);
+	case KEY_QOS:
+		return facts->policy && policy_qos(facts->policy, value);
+	case KEY_NODE:
+		return facts->inventory && has_node(facts->inventory, value);
+	case KEY_GPU:
+		return text_equal(value, "any") ||
+		       (facts->inventory && has_gpu_type(facts->inventory, value));
+	default:
+		return false;
+	}
+}
+
+static bool some_job_has(const struct job_list *list, int key, const char *value)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		if (matches_part(list->items[i], key, value)) {
+			return true;
+		}
+	}
+	return false;
+}
+
+/* The first value of TERM that is negated though nothing has it, and so may be a typo; or NULL. */
+static const char *idle_value(const struct filter_term *term, const struct job_list *list,
+			      const struct facts *facts)
+{
+	bool is_checked = term->negated && (term->key == FILTER_ANY_KEY || is_site_name(term));
+
+	for (size_t i = 0; is_checked && list->count && i < term->values.count; i++) {
+		const char *value = term->values.items[i];
+		bool is_pattern = is_site_name(term) && strpbrk(value, "*?[");
+
+		if (!is_pattern && !some_job_has(list, term->key, value) &&
+		    !site_has(facts, term->key, value)) {
+			return value;
+		}
+	}
+	return NULL;
+}
+
+unsigned job_filter_name_sources(const struct filter *filter, const struct job_list *list)
+{
+	static const unsigned sources[KEY_ID + 1] = {[KEY_QUEUE] = WANT(SOURCE_QUEUES),
+						     [KEY_ACCOUNT] = WANT(SOURCE_LIMITS),
+						     [KEY_QOS] = WANT(SOURCE_LIMITS),
+						     [KEY_NODE] = WANT(SOURCE_NODES),
+						     [KEY_GPU] = WANT(SOURCE_NODES)};
+	unsigned wanted = 0;
+
+	for (size_t i = 0; list && i < filter->count; i++) {
 		const struct filter_term *term = &filter->terms[i];
-		bool is_bare_negation = term->negated && term->key == FILTER_ANY_KEY;
 
-		for (size_t j = 0; is_bare_negation && j < term->values.count; j++) {
-			size_t at = 0;
+		if (is_site_name(term) && idle_value(term, list, &(struct facts){0})) {
+			wanted |= sources[term->key];
+		}
+	}
+	return wanted;
+}
 
-			while (at < list->count &&
-			       !matches_part(list->items[at], term->key, term->values.items[j])) {
-				at++;
-			}
-			if (at == list->count) {
-				return term->values.items[j];
-			}
+const char *job_filter_idle_negation(const struct filter *filter, const struct job_list *list,
+				     const struct facts *facts, struct arena *arena)
+{
+	static const char *const nouns[KEY_ID + 1] = {[KEY_QUEUE] = "queue",
+						      [KEY_ACCOUNT] = "account",
+						      [KEY_QOS] = "QOS",
+						      [KEY_NODE] = "node",
+						      [KEY_GPU] = "GPU type"};
+
+	for (size_t i = 0; i < filter->count; i++) {
+		const struct filter_term *term = &filter->terms[i];
+		const char *value = idle_value(term, list, facts);
+
+		if (value && is_site_name(term)) {
+			return arena_printf(arena,
+					    "berth finds no %s '%s' here, so leaving it out would "
+					    "spare no job",
+					    nouns[term->key], value);
+		}
+		if (value) {
+			return arena_printf(arena,
+					    "no job has '%s', so '!%s' would choose them all; give "
+					    "it a key, as in '!name:%s'",
+					    value, value, value);
 		}
 	}
 	return NULL;

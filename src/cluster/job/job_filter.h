@@ -3,7 +3,7 @@
 #define BERTH_CLUSTER_JOB_JOB_FILTER_H
 
 #include "cluster/filter.h"
-#include "model/job.h"
+#include "model/snapshot.h"
 
 enum filter_use {
 	FILTER_TO_LOOK,
@@ -26,7 +26,13 @@ enum filter_fit job_filter_fit(const struct filter *filter, const struct job *jo
 			       enum filter_use use);
 /* Whether it tells stuck jobs from waiting ones, and so rests on the cluster's rules. */
 bool job_filter_needs_stuck(const struct filter *filter);
-/* A bare word after "!" that no job of LIST has, and so may be a typo; or NULL. */
-const char *job_filter_idle_negation(const struct filter *filter, const struct job_list *list);
+/* The sources that tell whether the site has the names after "!" that no job of LIST has. */
+unsigned job_filter_name_sources(const struct filter *filter, const struct job_list *list);
+/*
+ * A complaint about a bare word after "!" that no job of LIST has, or a name there that the site
+ * lacks too; or NULL. Such a typo would choose every job.
+ */
+const char *job_filter_idle_negation(const struct filter *filter, const struct job_list *list,
+				     const struct facts *facts, struct arena *arena);
 
 #endif

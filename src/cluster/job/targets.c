@@ -216,8 +216,9 @@ static bool suits(enum action_kind kind, const struct job *job)
 	switch (kind) {
 	case ACTION_HOLD:
 		return job_is_waiting(job);
-	case ACTION_RELEASE:
-		return job->state == JOB_HELD;
+	case ACTION_RELEASE: /* one record may stand for held tasks and others, with both reasons */
+		return job->state == JOB_HELD ||
+		       (job->tasks > 1 && text_contains_nocase(job->reason, "held"));
 	case ACTION_REQUEUE:
 		return !job_is_waiting(job);
 	default:
