@@ -165,7 +165,8 @@ static void note_consequences(struct cache_plan *plan)
 		plan_add_note(
 			plan,
 			"Jobs that you have sent since --apply, and shells that are open, still "
-			"look in %s: let those jobs end first.",
+			"look in %s: let those jobs end first. What has been put there since "
+			"--apply stays there.",
 			root);
 	} else {
 		plan_add_note(

@@ -102,6 +102,15 @@ static void an_undo_that_cannot_fit_copies_nothing(void **state)
 	assert_contains(ran.err, "the caches need 904K in home");
 }
 
+static void an_undo_says_that_later_files_stay_on_scratch(void **state)
+{
+	struct ran ran = on_small_disks(
+		"put .cache/pip/a 4;" APPLY " >/dev/null; put .cache/pip/later 4;" UNDO
+		"; [[ -s scratch/pip_cache/later && ! -e .cache/pip/later ]]");
+
+	assert_contains(ran.out, "since --apply stays there");
+}
+
 static void a_file_of_two_caches_goes_back_to_both(void **state)
 {
 	on_small_disks("put .conda/pkgs/p/a 4; mkdir miniforge3; cp -a .conda/pkgs miniforge3;"
@@ -186,6 +195,7 @@ int main(void)
 		cmocka_unit_test(a_kill_after_the_link_is_cleared_away),
 		cmocka_unit_test(hard_links_free_nothing_and_are_made_again),
 		cmocka_unit_test(an_undo_that_cannot_fit_copies_nothing),
+		cmocka_unit_test(an_undo_says_that_later_files_stay_on_scratch),
 		cmocka_unit_test(a_file_of_two_caches_goes_back_to_both),
 		cmocka_unit_test(a_moved_file_counts_as_just_used),
 		cmocka_unit_test(an_undo_after_a_purge_leaves_no_dead_link),
