@@ -37,6 +37,27 @@ void filter_refuse(struct filter *filter, const char *complaint)
 	}
 }
 
+/* A comma in brackets is part of its value: the 3 of "id:84_[2,3,4]" is not job 3. */
+static struct words split_values(struct arena *arena, const char *text)
+{
+	struct words values = {0};
+
+	while (*text) {
+		const char *end = text;
+
+		while (*end && *end != ',') {
+			const char *close = *end == '[' ? strchr(end, ']') : NULL;
+
+			end = (close ? close : end) + 1;
+		}
+		if (end > text) {
+			words_add(&values, arena, arena_strndup(arena, text, (size_t)(end - text)));
+		}
+		text = *end ? end + 1 : end;
+	}
+	return values;
+}
+
 static void add_term(struct filter *filter, const char *typed, struct words keys,
 		     struct arena *arena)
 {
@@ -56,7 +77,7 @@ static void add_term(struct filter *filter, const char *typed, struct words keys
 			filter->complaint = complain(arena, keys, word, length);
 		}
 	}
-	term.values = words_split(arena, word, ",");
+	term.values = split_values(arena, word);
 	if (!term.values.count) {
 		filter_refuse(filter, arena_printf(arena, "'%s' has no value", typed));
 		return;

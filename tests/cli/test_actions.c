@@ -159,6 +159,33 @@ static void ranges_and_steps_are_counted_and_spelt_out(void **state)
 	assert_int_equal(assert_sends(fake, "cancel '84_[]'", "").status, 2);
 }
 
+static void a_filter_takes_just_the_tasks_that_it_names(void **state)
+{
+	static const char *const cases[][2] = {{"id:84_3", "scancel 84_3\n"},
+					       {"id:84_3,84_7,84_30", "scancel 84_[3,7,30]\n"},
+					       {"id:84_[1-4]", "scancel 84_1 84_[2-4]\n"},
+					       {"id:84_[1-4] state:PD", "scancel 84_[2-4]\n"},
+					       {"id:84_3 id:84_4", ""},
+					       {"id:84_3 !id:84_3", ""},
+					       {"id:84_[2,3,4]", "scancel 84_[2-4]\n"},
+					       {"id:84_[2,3", ""},
+					       {"id:84_500", ""}};
+	const char *fake = fake_queue_new("3 RUNNING other\n84_1 RUNNING a\n84_[2-99] PENDING a\n");
+
+	for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+		assert_sends(fake, text("cancel -y --filter '%s'", cases[i][0]), cases[i][1]);
+	}
+	assert_sends(fake, "cancel '84_[2,3,4]'", "scancel 84_[2-4]\n");
+	assert_sends(fake, "cancel '84_[2,3'", "");
+	assert_sends(fake, "cancel 84_[2, 3, 4]", "");
+
+	struct screen *screen = start(fake, "cancel --filter 'id:84_[5-7]'");
+
+	screen_play(screen, "see Cancel 3 jobs?\nkeys y Enter\nsee 3 cancelled.");
+	assert_int_equal(screen_finish(screen), 0);
+	assert_string_equal(fake_queue_actions(fake), "scancel 84_[5-7]\n");
+}
+
 static void a_vast_stepped_array_goes_in_pieces(void **state)
 {
 	const char *fake = fake_queue_new("9_[0-199998:2] PENDING vast\n");
@@ -258,6 +285,7 @@ int main(void)
 		cmocka_unit_test(without_the_queue_only_named_jobs_are_hit),
 		cmocka_unit_test(a_change_that_can_lose_work_asks_first),
 		cmocka_unit_test(ranges_and_steps_are_counted_and_spelt_out),
+		cmocka_unit_test(a_filter_takes_just_the_tasks_that_it_names),
 		cmocka_unit_test(a_vast_stepped_array_goes_in_pieces),
 		cmocka_unit_test(a_complaint_counts_against_its_own_tasks),
 		cmocka_unit_test(a_heterogeneous_job_goes_as_one),

@@ -167,6 +167,7 @@ static bool matches_part(const void *item, int key, const char *value)
 			starts_with(job->gpu_type, value));
 	case KEY_ID:
 		return starts_with(job->id, value) || lookup_names(job, value) ||
+		       (lookup_is_id(value) && lookup_holds(job, value)) ||
 		       fits_pattern(job->id, value, 0);
 	default:
 		return has_part(plain_field(job, key), value);
@@ -204,8 +205,10 @@ static bool matches_whole(const void *item, int key, const char *value)
 		return job->gpus > 0 &&
 		       (text_equal(value, "any") || is_whole(job->gpu_type, value));
 	case KEY_ID:
-		return lookup_is_id(value) ? lookup_names(job, value)
-					   : fits_pattern(job->id, value, 0);
+		if (!lookup_is_id(value)) {
+			return fits_pattern(job->id, value, 0);
+		}
+		return lookup_names(job, value) || (job->tasks <= 1 && lookup_holds(job, value));
 	default:
 		return is_whole(plain_field(job, key), value);
 	}

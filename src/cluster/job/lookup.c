@@ -34,7 +34,7 @@ bool lookup_is_id(const char *text)
 	while (isalnum((unsigned char)*at) || (*at && strchr("_.-+@[],:%", *at))) {
 		at++;
 	}
-	if (!isdigit((unsigned char)*text) || *at) {
+	if (!isdigit((unsigned char)*text) || *at || !strchr(text, '[') != !strchr(text, ']')) {
 		return false;
 	}
 	return (isalnum((unsigned char)at[-1]) || at[-1] == ']') && !strstr(text, "_[]");

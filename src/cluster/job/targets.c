@@ -341,6 +341,33 @@ static bool goes_whole(struct chooser *self, const struct job *job, const char *
 	       (!self->confirmed || self->confirmed->is_whole_array);
 }
 
+/* A filter such as "id:84_[5-9]" may fit only some tasks of a record. False if it fits none. */
+static bool narrow_to_tasks(struct chooser *self, struct pick *pick)
+{
+	const char *indexes = job_indexes(pick->job, &self->scratch);
+	struct index_list tasks = pick->wanted.length
+					  ? pick->tasks
+					  : indexes_common(indexes, indexes, &self->scratch);
+	struct job task = *pick->job;
+	size_t kept = 0;
+
+	task.tasks = 1;
+	task.detail = NULL;
+	for (size_t i = 0; i < tasks.count; i++) {
+		task.id = id_of_tasks(pick->job, (struct index_list){tasks.items + i, 1},
+				      &self->scratch);
+		if (job_filter_fit(self->query->filter, &task, self->query->use) == FIT_SURE) {
+			tasks.items[kept++] = tasks.items[i];
+		}
+	}
+	if (kept) {
+		pick->tasks = (struct index_list){tasks.items, kept};
+		buf_clear(&pick->wanted);
+		buf_add(&pick->wanted, indexes_write(pick->tasks, &self->scratch));
+	}
+	return kept > 0;
+}
+
 /* False if PICK is not to be acted on. */
 static bool narrow(struct chooser *self, struct pick *pick)
 {
@@ -352,6 +379,10 @@ static bool narrow(struct chooser *self, struct pick *pick)
 					     buf_text(&pick->wanted), &self->scratch);
 	}
 	if (self->confirmed && job_has_ended(pick->job)) {
+		return true;
+	}
+	if (fit == FIT_IN_DOUBT && pick->job->tasks > 1 && strchr(pick->job->id, '[') &&
+	    narrow_to_tasks(self, pick)) {
 		return true;
 	}
 	if (fit != FIT_SURE && self->confirmed) {
