@@ -80,7 +80,10 @@ static void for_an_action_a_value_matches_whole(void **state)
 					       {"!name:exp1", "11"},
 					       {"state:run", "1"},
 					       {"queue:standard !thesis", "1 10"},
-					       {"node:cpu01", "1"}};
+					       {"node:cpu01", "1"},
+					       {"node:cpu[01-02,07]", "1"},
+					       {"node:cpu?1", "1"},
+					       {"!node:cpu[01,05]", "10 11"}};
 	const char *fake = fake_queue_new(three);
 
 	for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
@@ -90,6 +93,7 @@ static void for_an_action_a_value_matches_whole(void **state)
 	assert_contains(assert_sends(fake, "cancel -y --filter name:exp", "").err,
 			"leaving out 2 jobs that the filter matches only in part");
 	assert_sends(fake, "cancel -y --filter queue:stand", "");
+	assert_sends(fake, "cancel -y --filter 'node:cpu0[10-12]'", "");
 	assert_sends(fake, "cancel -y --filter 'name:exp*' --filter state:PD", "scancel 10\n");
 }
 

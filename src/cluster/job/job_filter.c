@@ -22,6 +22,8 @@ enum job_key {
 	KEY_ID
 };
 
+enum { MOST_JOB_NODES = 200000 };
+
 #define STATES \
 	"running starting ending suspended pending waiting stuck held completed cancelled failed " \
 	"unknown"
@@ -133,6 +135,27 @@ static bool is_in_list(const char *list, const char *value)
 	return found;
 }
 
+/* Whether VALUE names one of NODES. "gpu[10-12]" is a host list: as a pattern it would fit gpu1. */
+static bool names_a_node(const char *nodes, const char *value)
+{
+	if (!nodes || !strpbrk(value, "*?[")) {
+		return text_equal_nocase(nodes, value) || hostlist_contains(nodes, value);
+	}
+	int64_t count = hostlist_count(nodes);
+	bool is_list = !strpbrk(value, "*?") && known(hostlist_count(value)), found = false;
+	struct arena scratch = {0};
+	struct words hosts = known(count) && count <= MOST_JOB_NODES
+				     ? hostlist_expand(&scratch, nodes)
+				     : (struct words){0};
+
+	for (size_t i = 0; i < hosts.count && !found; i++) {
+		found = is_list ? hostlist_contains(value, hosts.items[i])
+				: is_whole(hosts.items[i], value);
+	}
+	arena_fini(&scratch);
+	return found;
+}
+
 static const char *plain_field(const struct job *job, int key)
 {
 	const char *const fields[KEY_ID + 1] = {[KEY_USER] = job->user,
@@ -157,8 +180,8 @@ static bool matches_part(const void *item, int key, const char *value)
 		return has_part(job->queue, value) ||
 		       (strpbrk(value, "*?[") && is_in_list(job->queue, value));
 	case KEY_NODE:
-		return has_part(job->nodes, value) ||
-		       (strpbrk(value, "0123456789") && hostlist_contains(job->nodes, value));
+		return text_contains_nocase(job->nodes, value) ||
+		       (strpbrk(value, "0123456789*?[") && names_a_node(job->nodes, value));
 	case KEY_REASON:
 		return has_part(job->reason, value) || has_part(job->reason_words, value);
 	case KEY_GPU:
@@ -198,7 +221,7 @@ static bool matches_whole(const void *item, int key, const char *value)
 	case KEY_NAME: /* two names that differ in case are two names */
 		return text_equal(job->name, value) || fits_pattern(job->name, value, 0);
 	case KEY_NODE:
-		return is_whole(job->nodes, value) || hostlist_contains(job->nodes, value);
+		return names_a_node(job->nodes, value);
 	case KEY_REASON:
 		return is_whole(job->reason, value) || is_whole(job->reason_words, value);
 	case KEY_GPU:
