@@ -176,6 +176,14 @@ static void todays_variables_do_not_change_the_job(void **state)
 			    "SBATCH_ACCOUNT=lab SBATCH_EXPORT=NONE");
 }
 
+static void a_variable_from_the_shell_is_mentioned(void **state)
+{
+	struct restated restated = restate((struct scene){
+		"sbatch job.sh", .script = "#!/bin/sh\nN=3\necho LR=$LR $N $HOME\n"});
+
+	assert_contains(words_join(&test_arena, restated.notes, " "), "takes LR from this shell");
+}
+
 static void a_script_holds_arguments_only_for_a_shell(void **state)
 {
 	struct words arguments = words_split(&test_arena, "x$y|a b", "|");
@@ -208,6 +216,7 @@ int main(void)
 		cmocka_unit_test(a_wrapped_command_ends_where_the_record_says),
 		cmocka_unit_test(the_request_is_held_against_the_record),
 		cmocka_unit_test(todays_variables_do_not_change_the_job),
+		cmocka_unit_test(a_variable_from_the_shell_is_mentioned),
 		cmocka_unit_test(a_script_holds_arguments_only_for_a_shell),
 		cmocka_unit_test(a_very_long_line_is_given_up_on),
 	};

@@ -153,6 +153,21 @@ static void inherit_variables(struct restated *restated, const struct job *job,
 	}
 }
 
+/* A line such as LR=${LR:-1} or echo LR=$LR reads it too, and does not count. */
+static bool sets_variable(const char *script, const char *name, struct arena *arena)
+{
+	const char *setting = arena_printf(arena, "%s=", name);
+
+	for (const char *at = script; (at = strstr(at, setting)); at++) {
+		const char *rest = at + strlen(setting);
+
+		if (!text_find_mark(rest, strcspn(rest, "\n"), name)) {
+			return true;
+		}
+	}
+	return false;
+}
+
 /* As after "LR=0.1 sbatch job.sh". The script may as well get them from a module. */
 static void note_inputs(struct restated *restated, struct arena *arena)
 {
@@ -162,7 +177,7 @@ static void note_inputs(struct restated *restated, struct arena *arena)
 		const char *name = inputs.items[i];
 
 		if (!strpbrk(name, "abcdefghijklmnopqrstuvwxyz") &&
-		    !strstr(restated->script, arena_printf(arena, "%s=", name))) {
+		    !sets_variable(restated->script, name, arena)) {
 			words_add(&unset, arena, name);
 		}
 	}

@@ -10,7 +10,7 @@ struct words slurm_script_paths(const struct job *job, const struct job_origin *
 struct restated slurm_restate(const struct facts *facts, const struct job *job,
 			      const struct job_origin *origin, char *const *environment,
 			      struct arena *arena);
-const char *slurm_embed(const char *script, struct words arguments, const char *directory,
+const char *slurm_embed(const char *text, struct words arguments, const char *directory,
 			struct arena *arena);
 
 /* The pattern that the job was given for a log, or NULL. */

@@ -229,7 +229,8 @@ static const char *doubt_of_file(const struct evidence *evidence,
 			arena, "%s may not be its script: that makes a job named '%s', not '%s'.",
 			settled->file->path, name, evidence->job->name);
 	}
-	if (*settled->line.path != '/' && !submit_line_value(&settled->line, "chdir") &&
+	if (!text_after(text_or(settled->line.path, "/"), "/") &&
+	    !submit_line_value(&settled->line, "chdir") &&
 	    directive_of(settled->script, OPT_CHDIR, arena)) {
 		return arena_printf(arena,
 				    "%s may not be its script: with --chdir, Slurm does not record "

@@ -433,11 +433,12 @@ struct submit_lines submit_line_readings(const char *line, const struct job *job
 				  .arena = arena};
 	char *copy = arena_strdup(arena, line);
 	size_t count = 0;
+	char *rest = copy;
 
-	for (char *rest = copy; rest;) {
+	do {
 		*ARENA_PUSH(arena, in.offsets, count) = (size_t)(rest - copy);
 		words_add(&in.words, arena, strsep(&rest, " "));
-	}
+	} while (rest);
 	*ARENA_PUSH(arena, in.offsets, count) = strlen(line) + 1;
 	read_from(&in, 0, 1);
 	return in.found;
