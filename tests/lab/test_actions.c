@@ -120,6 +120,22 @@ static void a_stepped_array_is_held_changed_released_and_cancelled(void **state)
 	assert_string_equal(alice("squeue -hrj %s | wc -l", id).out, "101\n");
 }
 
+/* squeue shows such an array as one record. */
+static void the_held_tasks_of_an_array_are_told_from_the_rest(void **state)
+{
+	open_empty();
+
+	const char *id = submit("--begin=now+1hour --array=1-6");
+
+	assert_string_equal(alice("berth hold '%s_[2-3]'", id).out, "2 held.\n");
+	assert_string_equal(alice("berth jobs --json | jq -r '.jobs[] | .id, .state' | xargs").out,
+			    text("%s_[1,4-6] pending %s_2 held %s_3 held\n", id, id, id));
+	assert_string_equal(alice("berth release %s_2", id).out, "1 released.\n");
+	assert_string_equal(alice("berth cancel --yes --filter state:waiting").out,
+			    "5 cancelled.\n");
+	assert_string_equal(left_on("twin", "%K %r"), "3 JobHeldUser");
+}
+
 static void a_heterogeneous_job_is_requeued_and_cancelled_as_one(void **state)
 {
 	open_empty();
@@ -164,6 +180,7 @@ int main(void)
 		cmocka_unit_test(the_cluster_shown_is_the_cluster_hit),
 		cmocka_unit_test(an_id_keeps_its_cluster),
 		cmocka_unit_test(a_stepped_array_is_held_changed_released_and_cancelled),
+		cmocka_unit_test(the_held_tasks_of_an_array_are_told_from_the_rest),
 		cmocka_unit_test(a_heterogeneous_job_is_requeued_and_cancelled_as_one),
 		cmocka_unit_test(a_job_on_a_federated_sibling_is_running),
 	};

@@ -10,6 +10,7 @@ struct job_reading {
 	const char *separator;
 	struct map strings, allocations; /* users, sizes and the like repeat from job to job */
 	struct words accounts;		 /* the viewer's, once that stage has run */
+	size_t first_task;		 /* where in the list the stage of joined_tasks.h began */
 };
 
 /* A stage that finds the viewer's accounts. */

@@ -6,6 +6,7 @@
 #include "adapter/slurm/command.h"
 #include "adapter/slurm/federation.h"
 #include "adapter/slurm/job_fields.h"
+#include "adapter/slurm/joined_tasks.h"
 #include "adapter/slurm/pending.h"
 #include "adapter/slurm/records.h"
 #include "adapter/slurm/slurm.h"
@@ -348,8 +349,9 @@ static enum outcome finish(struct query *query, const struct step_end *end, stru
 static const struct stage my_stages[] = {
 	{"squeue", plan_mine, record, finish},
 	{"federation", slurm_plan_federation, record, slurm_finish_federation},
+	{"joined-tasks", slurm_plan_joined_tasks, record, slurm_finish_joined_tasks},
 };
 static const struct stage all_stages[] = {{"squeue", plan_all, record, finish}};
 
-const struct reader slurm_my_jobs_reader = {my_stages, 2, sizeof(struct jobs_state), false};
+const struct reader slurm_my_jobs_reader = {my_stages, 3, sizeof(struct jobs_state), false};
 const struct reader slurm_all_jobs_reader = {all_stages, 1, sizeof(struct jobs_state), false};
