@@ -118,21 +118,31 @@ static struct words list_started(const char *lab)
 		"\n");
 }
 
+/* Holds the jobs that are not just waiting for nodes, or else the first in line. False at the last.
+ */
+static bool hold_next(const char *lab)
+{
+	return lab_shell(
+		       lab, "root",
+		       "line='^[0-9]+ [0-9]+ (Priority|Resources|None|Nodes "
+		       "required|ReqNodeNotAvail)'; "
+		       "jobs=$(squeue -ah -u alice -S -Q,i -o '%%F %%Q %%r' | awk '$2 > 0 && "
+		       "!seen[$1]++'); "
+		       "(($(wc -l <<<\"$jobs\") > 1)) && grep -qE \"$line\" <<<\"$jobs\" || exit; "
+		       "for id in $({ grep -vE \"$line\" <<<\"$jobs\" || head -n 1 <<<\"$jobs\"; } "
+		       "| cut -d ' ' -f 1); "
+		       "do scontrol hold $id; done; true")
+		       .status == 0;
+}
+
 static void free_cluster(const char *lab)
 {
-	const char *waiting = "squeue -ah -u alice -S -Q,i -o '%F %Q %r' | awk '$2 > 0'";
-
 	run_as(lab, "root", "scancel -n blocker");
 	lab_await(lab, "! squeue -ah -n blocker | grep -q .");
-	let_jobs_run(lab);
 	/* A job that never starts can keep the nodes from those behind it. */
-	while (lab_shell(lab, "root", "%s | grep -q ' Priority$'", waiting).status == 0) {
-		lab_shell(lab, "root",
-			  "for id in $(%s | awk '$3 != \"Priority\" || NR == 1 { print $1 }'); "
-			  "do scontrol hold $id; done",
-			  waiting);
+	do {
 		let_jobs_run(lab);
-	}
+	} while (hold_next(lab));
 	lab_shell(lab, "root",
 		  "for id in $(squeue -ah -u alice -o '%%F %%r' | awk '/JobHeld/ { print $1 }'); "
 		  "do scontrol release $id; done");
@@ -169,8 +179,7 @@ static void free_parts_of_nodes(const char *lab, const struct made_up_site *site
 		}
 	}
 	lab_shell(lab, "root",
-		  "scontrol update NodeName=$(sinfo -h -p blocker -o %%N) State=RESUME");
-	lab_await(lab, "! squeue -ah -n blocker -t pending | grep -q .");
+		  "scontrol update NodeName=$(sinfo -h -p blocker -t drain -o %%N) State=RESUME");
 	let_jobs_run(lab);
 	run_as(lab, "root", "scancel -n blocker");
 	lab_await(lab, "! squeue -ah -n blocker | grep -q .");

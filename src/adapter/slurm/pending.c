@@ -71,7 +71,7 @@ static bool is_about(int64_t total, int64_t each, int64_t count)
  */
 static void read_memory(struct pending_job *job, int64_t bytes)
 {
-	int64_t total = tres_count(job->tres, RESOURCE_MEMORY);
+	int64_t total = job->mem_bytes;
 	bool by_node = is_about(total, bytes, job->min_nodes);
 	bool by_cpu = is_about(total, bytes, job->cpus) ||
 		      is_about(total, bytes, job->adjusted_cpus) ||
@@ -137,6 +137,7 @@ struct pending_job slurm_pending_job(const struct job *queued, struct arena *are
 		.tasks_per_node = count_of(record, "NTPerNode"),
 		.cpus_per_task = count_of(record, "cpus-per-task"),
 		.cpus = tres_count(tres, RESOURCE_CPU),
+		.mem_bytes = tres_count(tres, RESOURCE_MEMORY),
 		.adjusted_cpus = count_of(record, "NumCPUs"),
 		.cpus_per_node = count_of(record, "MinCPUs"),
 		.cpus_per_gpu = gpus_of(record, "cpus-per-tres", arena).count,
@@ -182,6 +183,18 @@ static int64_t wall_of(const struct job *job)
 	return job->wall_s.kind == LIMIT_SET ? job->wall_s.value : 0;
 }
 
+/* The total is what the job was submitted with, while the other figures may be a partition's. */
+static struct memory likely_memory(const struct pending_job *job, int64_t gpus)
+{
+	if (job->mem_per_gpu_bytes && is_about(job->mem_bytes, job->mem_per_gpu_bytes, gpus)) {
+		return (struct memory){MEMORY_PER_GPU, job->mem_per_gpu_bytes};
+	}
+	if (!job->memory.bytes || job->memory.per == MEMORY_PER_CPU) {
+		return job->memory;
+	}
+	return (struct memory){MEMORY_PER_NODE, job->mem_bytes / job->min_nodes / MIB * MIB};
+}
+
 struct request slurm_pending_request(const struct job *job, struct arena *arena)
 {
 	struct pending_job held = slurm_pending_job(job, arena);
@@ -198,16 +211,13 @@ struct request slurm_pending_request(const struct job *job, struct arena *arena)
 		.tasks_per_node = held.tasks_per_node,
 		.cpus_per_task =
 			held.cpus_per_gpu ? 0 : max64(held.cpus_per_task, held.cpus / tasks),
-		.memory = held.memory.bytes ? held.memory : (struct memory){0},
+		.memory = likely_memory(&held, job->gpus),
 		.gpus = held.gpus,
 		.features = held.features,
 		.whole_nodes = held.whole_nodes,
 		.wall_s = wall_of(job),
 	};
 
-	if (held.mem_per_gpu_bytes) {
-		request.memory = (struct memory){MEMORY_PER_GPU, held.mem_per_gpu_bytes};
-	}
 	add_option(&request, arena, "--reservation", held.reservation);
 	add_option(&request, arena, "--nodelist", held.required_nodes);
 	add_option(&request, arena, "--exclude", held.excluded_nodes);

@@ -18,6 +18,7 @@ struct pending_job {
 	int64_t cpus_per_node, cpus_per_gpu;
 	bool one_thread_per_core;
 	struct memory memory; /* per node where it could be either; 0 bytes is all of a node's */
+	int64_t mem_bytes;    /* in all, as submitted */
 	bool memory_may_be_per_cpu;
 	int64_t mem_per_gpu_bytes, disk_bytes;
 	struct gpu_request gpus;

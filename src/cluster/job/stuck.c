@@ -64,6 +64,22 @@ static void judge_as_request(const struct advisor *advisor, const struct job *jo
 	}
 }
 
+/*
+ * Schedulers place some jobs in odd ways, so a proof needs a second witness: the scheduler's
+ * reason, or else the checker, which knows many of those ways. It cannot see a job's other
+ * components.
+ */
+static bool is_seconded(const struct advisor *advisor, const struct job *job)
+{
+	struct report report = report_new(advisor->arena);
+
+	if (job->wait == WAIT_IN_DOUBT || job->stuck || strchr(job->id, '+')) {
+		return true;
+	}
+	judge_as_request(advisor, job, &report);
+	return report.judgement.verdict == VERDICT_NEVER_STARTS;
+}
+
 struct judgement stuck_judge(const struct advisor *advisor, const struct job *job)
 {
 	const struct facts *facts = &advisor->facts;
@@ -71,6 +87,11 @@ struct judgement stuck_judge(const struct advisor *advisor, const struct job *jo
 
 	if (advisor->adapter->rules->judge_queued) {
 		advisor->adapter->rules->judge_queued(facts, job, &report);
+		if (report.judgement.verdict == VERDICT_NEVER_STARTS &&
+		    !is_seconded(advisor, job)) {
+			report = report_new(advisor->arena);
+			report_raise(&report, VERDICT_UNKNOWN);
+		}
 	} else if (facts->settings && (facts->queues || facts->inventory)) {
 		judge_as_request(advisor, job, &report);
 	}

@@ -21,12 +21,13 @@ static bool counts_memory(const struct candidates *all)
 }
 
 /* KEY of the partition's JobDefaults, or else of the cluster's; 0 if neither has it. */
-static int64_t job_default(const struct candidates *all, const char *key)
+static int64_t job_default(const struct facts *facts, const struct queue *partition,
+			   const char *key)
 {
-	int64_t value = slurm_parameter(native_get(all->partition->native, "JobDefaults"), key);
+	int64_t value = slurm_parameter(native_get(partition->native, "JobDefaults"), key);
 
 	if (!known(value)) {
-		value = slurm_parameter(slurm_setting(all->facts, "JobDefaults"), key);
+		value = slurm_parameter(slurm_setting(facts, "JobDefaults"), key);
 	}
 	return max64(value, 0);
 }
@@ -42,6 +43,33 @@ static struct memory default_memory(const struct facts *facts, const struct queu
 					     : facts->settings->default_memory;
 }
 
+/*
+ * Once it has tried a job in PARTITION, Slurm shows DefMemPerGPU and DefCpuPerGPU as the job's own,
+ * even where the job's --mem or -c overrides them (gres_select_util_job_set_defs, 22.05 and 26.05).
+ */
+static void forget_gpu_defaults(struct candidates *all, const struct queue *partition)
+{
+	struct pending_job *job = &all->job;
+	int64_t bytes = amount_multiply(job_default(all->facts, partition, "DefMemPerGPU="), MIB);
+	int64_t cpus = job_default(all->facts, partition, "DefCpuPerGPU=");
+
+	if (job->cpus_per_gpu == cpus && (partition != all->partition || job->cpus_per_task > 1)) {
+		job->cpus_per_gpu = 0;
+	}
+	if (!bytes || !job->gpus.count) {
+		return;
+	}
+	if (job->mem_per_gpu_bytes == bytes) {
+		job->mem_per_gpu_bytes = 0;
+	}
+	if (job->memory.bytes % bytes == 0 ||
+	    job->memory.bytes == default_memory(all->facts, partition).bytes) {
+		job->memory = (struct memory){0};
+		all->mem_floor_bytes =
+			min64(job->mem_bytes, amount_multiply(bytes, job->gpus.count));
+	}
+}
+
 /* What Slurm shows of a job with a list is what the last partition that it tried made of it. */
 static void forget_other_partitions(struct candidates *all)
 {
@@ -54,6 +82,7 @@ static void forget_other_partitions(struct candidates *all)
 		if (!slurm_list_has(job->partitions, other->name)) {
 			continue;
 		}
+		forget_gpu_defaults(all, other);
 		job->whole_nodes = job->whole_nodes && !other->whole_nodes;
 		if (slurm_max_memory(all->facts, other).per == MEMORY_PER_CPU) {
 			job->adjusted_cpus = min64(job->cpus, job->adjusted_cpus);
@@ -70,7 +99,6 @@ static void apply_partition(struct candidates *all)
 {
 	const struct queue *partition = all->partition;
 	struct pending_job *job = &all->job;
-	int64_t gpu_default_bytes = amount_multiply(job_default(all, "DefMemPerGPU="), MIB);
 
 	/* A recording that lacks NumCPUs lacks Exclusive too, without which 26.05 does not tell. */
 	if (!job->adjusted_cpus && slurm_since(all->facts, 2605)) {
@@ -82,11 +110,9 @@ static void apply_partition(struct candidates *all)
 		job->min_nodes = max64(job->min_nodes, divide_up(job->tasks, job->tasks_per_node));
 	}
 	job->cpus_per_node = max64(job->cpus_per_node, 1);
-	/* A job that gives no memory is shown with the default for a CPU, and gets that for a GPU.
-	 */
-	if (job->mem_per_gpu_bytes ||
-	    (job->gpus.count && gpu_default_bytes &&
-	     job->memory.bytes == default_memory(all->facts, partition).bytes)) {
+	forget_gpu_defaults(all, partition);
+	/* With --mem-per-gpu, the other figure is only a default that does not apply. */
+	if (job->mem_per_gpu_bytes) {
 		job->memory = (struct memory){0};
 	}
 }
@@ -148,8 +174,14 @@ static int64_t memory_on(const struct pending_job *job, const struct node_kind *
 static struct allocation share_of(const struct candidates *all, const struct node_kind *kind)
 {
 	const struct pending_job *job = &all->job;
-	int64_t gpus = job->gpus.per == GPUS_PER_JOB ? min64(job->gpus.count, 1) : job->gpus.count;
-	int64_t cpus = max64(job->cpus_per_node, amount_multiply(gpus, job->cpus_per_gpu));
+	/* With --gpus, 22.05 may give a job nodes on which it has no GPU. */
+	int64_t gpus = job->gpus.per == GPUS_PER_JOB ? 0 : job->gpus.count;
+	/* A node must have the job's MinCPUs, but 24.11 and 26.05 may count only those of its
+	 * tasks. */
+	int64_t of_tasks =
+		amount_multiply(max64(job->cpus_per_task, 1), max64(job->tasks_per_node, 1));
+	int64_t cpus = max64(min64(job->cpus_per_node, of_tasks),
+			     amount_multiply(gpus, job->cpus_per_gpu));
 	struct allocation share = {.nodes = 1, .cpus = round_up(cpus, granularity_of(all, kind))};
 
 	if (job->whole_nodes) {
@@ -175,7 +207,10 @@ static int64_t usable_cpus(const struct candidates *all, const struct node_kind 
 	int64_t gpus = job->gpus.per == GPUS_PER_JOB ? min64(job->gpus.count, 1) : job->gpus.count;
 
 	if (all->partition->max_cpus_per_node.kind == LIMIT_SET) {
-		cpus = min64(cpus, all->partition->max_cpus_per_node.value);
+		/* 22.05 starts a job to which MaxMemPerCPU has added CPUs past this limit. */
+		int64_t added = slurm_since(all->facts, 2302) ? 0 : job->cpus_per_node;
+
+		cpus = min64(cpus, max64(all->partition->max_cpus_per_node.value, added));
 	}
 	if (counts_memory(all) && job->memory.per == MEMORY_PER_CPU && job->memory.bytes) {
 		cpus = min64(cpus, kind_usable_bytes(kind) / job->memory.bytes);
@@ -245,6 +280,9 @@ struct candidates slurm_candidates(const struct facts *facts, const struct queue
 		forget_other_partitions(&all);
 	}
 	apply_partition(&all);
+	if (!text_equal(job.partitions, partition->name)) {
+		all.mem_floor_bytes = 0;
+	}
 	all.max_nodes = node_cap(&all.job);
 	all.nodes_known = lists_all_nodes(facts, partition) &&
 			  constraint_parse(job.features, &constraint, arena);
@@ -366,6 +404,7 @@ static int64_t least_memory(const struct candidates *all, const struct allocatio
 	} else if (job->memory.per == MEMORY_PER_NODE) {
 		own = amount_multiply(job->memory.bytes, least->nodes);
 	}
+	own = max64(own, all->mem_floor_bytes);
 	return max64(own, least_shares(all, RESOURCE_MEMORY, least->nodes, included));
 }
 
@@ -471,9 +510,11 @@ struct allocation slurm_most_allocation(const struct candidates *all)
 		most.cpus = max64(most.cpus,
 				  amount_multiply(nodes, amount_multiply(job->tasks_per_node,
 									 job->cpus_per_task)));
-		most.cpus = max64(most.cpus,
-				  amount_multiply(gpus, max64(job->cpus_per_gpu,
-							      job_default(all, "DefCpuPerGPU="))));
+		most.cpus =
+			max64(most.cpus,
+			      amount_multiply(gpus, max64(job->cpus_per_gpu,
+							  job_default(all->facts, all->partition,
+								      "DefCpuPerGPU="))));
 		most.cpus = amount_multiply(most.cpus, threads);
 	}
 	most.mem_bytes = most_memory(all, &most, gpus);

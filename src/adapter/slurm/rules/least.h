@@ -22,6 +22,8 @@ struct candidates {
 	const struct queue *partition;
 	struct pending_job job; /* with the partition's defaults */
 	int64_t max_nodes;
+	int64_t mem_floor_bytes; /* in all, where the job's own figure for memory is not to be
+				    trusted */
 	bool nodes_known; /* otherwise there are no sets, and only the job's own totals count */
 	struct node_set *sets;
 	size_t count;

@@ -404,6 +404,25 @@ static void check_components(struct part_test *test)
 	}
 }
 
+/* Slurm spreads a job over no more nodes than its limits allow (get_node_cnts). */
+static void cap_nodes(struct part_test *test)
+{
+	struct limit most = test->terms.queue->max_nodes;
+	int64_t *max_nodes = &test->nodes.max_nodes;
+
+	if (most.kind == LIMIT_SET && !slurm_qos_has(test->terms.qos, "PartitionMaxNodes")) {
+		*max_nodes = min64(*max_nodes, most.value);
+	}
+	for (size_t i = 0; i < test->limits.count; i++) {
+		const struct bound *bound = &test->limits.items[i].bound;
+
+		if (text_equal(bound->resource, RESOURCE_NODE) &&
+		    (bound->scope == SCOPE_JOB || bound->scope == SCOPE_USER)) {
+			*max_nodes = min64(*max_nodes, bound->value);
+		}
+	}
+}
+
 static void run_test(struct part_test *test)
 {
 	int64_t fewest = slurm_fewest_nodes(&test->nodes);
@@ -414,6 +433,8 @@ static void run_test(struct part_test *test)
 	check_partition_time(test);
 	check_partition_size(test, max64(fewest, test->nodes.job.min_nodes));
 	if (fewest) {
+		cap_nodes(test);
+		test->nodes.max_nodes = max64(test->nodes.max_nodes, fewest);
 		check_limits(test, fewest);
 		return;
 	}
