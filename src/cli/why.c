@@ -84,7 +84,7 @@ static void print_why(struct invocation *call, const struct why *why, bool fixin
 		const char *id = job->group && job->state != JOB_HELD ? job->group : job->id;
 
 		say_wrapped(stdout, TONE_MUTED, 2,
-			    arena_printf(&call->arena, "'berth why %s %s' applies the first.",
+			    arena_printf(&call->arena, "To apply the first: berth why %s %s",
 					 job_id_to_type(call->cluster, id, &call->arena),
 					 why->remedies->needs_choice ? "--choose 1" : "--fix"));
 	}

@@ -169,6 +169,17 @@ static void a_job_that_fits_its_limit_on_other_nodes_is_in_doubt(void **state)
 	await_state(id, "RUNNING");
 }
 
+static void a_job_behind_a_held_one_is_promised_nothing(void **state)
+{
+	open_lab();
+
+	const char *held = submit("--hold"), *next = submit(text("-d afterok:%s", held));
+
+	assert_contains(said(next), "false ");
+	assert_contains(alice("berth why %s", next).out,
+			text("It waits until job %s is released.", held));
+}
+
 /* What has been spent is made up, since jobs would take hours to spend it. */
 static void only_a_budget_that_never_recovers_makes_a_job_stuck(void **state)
 {
@@ -243,6 +254,7 @@ int main(void)
 		cmocka_unit_test(time_that_support_has_granted_is_no_fault),
 		cmocka_unit_test(a_job_that_accepts_less_time_is_not_too_long),
 		cmocka_unit_test(a_job_that_fits_its_limit_on_other_nodes_is_in_doubt),
+		cmocka_unit_test(a_job_behind_a_held_one_is_promised_nothing),
 		cmocka_unit_test(only_a_budget_that_never_recovers_makes_a_job_stuck),
 		cmocka_unit_test(qos_lists_and_relative_limits_are_not_misread),
 		cmocka_unit_test(every_view_agrees_on_hundreds_of_different_jobs),

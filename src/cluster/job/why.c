@@ -15,6 +15,7 @@ struct inquest {
 	struct advisor advisor;
 	const struct job_ops *ops;
 	struct arena *arena;
+	const char *held_need; /* the id of a held job that it cannot start without, or NULL */
 };
 
 static PRINTF_LIKE(4, 5) struct finding *add(struct why *why, struct arena *arena, const char *rule,
@@ -39,12 +40,11 @@ static void adopt(struct inquest *inquest, struct finding finding)
  * What the checker has to say of the wait, were the job submitted now. It places the job on an idle
  * cluster, so its errors are only cause for doubt, and only if the scheduler names a limit too.
  */
-static void add_waits(struct inquest *inquest, bool at_limit)
+static void add_waits(struct inquest *inquest, bool needs_cause)
 {
 	struct why *why = &inquest->why;
 	struct request request = stuck_request(&inquest->advisor.facts, why->job);
 	struct judgement judgement = review_request(&inquest->advisor, &request, false);
-	bool needs_cause = at_limit && !why->finding_count;
 
 	if (judgement_in_doubt(&judgement)) {
 		why->verdict = VERDICT_UNKNOWN;
@@ -85,9 +85,9 @@ static void add_judgement(struct inquest *inquest)
 		adopt(inquest, judgement.findings[i]);
 	}
 	why->breaks_limit =
-		why->verdict == VERDICT_NEVER_STARTS || (at_limit && why->finding_count);
+		why->verdict == VERDICT_NEVER_STARTS || (at_limit && judgement.finding_count);
 	if (why->verdict != VERDICT_NEVER_STARTS) {
-		add_waits(inquest, at_limit);
+		add_waits(inquest, at_limit && !judgement.finding_count);
 	}
 	if (why->verdict == VERDICT_RUNS && wait == WAIT_IN_DOUBT) {
 		why->verdict = VERDICT_UNKNOWN;
@@ -148,6 +148,9 @@ static void add_need(struct inquest *inquest, const struct facts *facts,
 		    any ? "one of several, such as " : "", need->job, state, need->until,
 		    failed ? ", which can no longer happen" : "");
 
+	if (other && job_awaits_release(other) && !any) {
+		inquest->held_need = need->job;
+	}
 	if (inquest->why.job->stuck && (failed || (other && other->stuck))) {
 		finding->severity = SEVERITY_ERROR;
 	}
@@ -375,17 +378,20 @@ static void explain_wait(struct inquest *inquest, const struct cluster *cluster)
 	struct why *why = &inquest->why;
 	const struct job *job = why->job;
 	const struct facts *facts = &inquest->advisor.facts;
-	bool judged = text_equal(job->user, facts->viewer->name) && facts->my_jobs;
+	bool is_mine = text_equal(job->user, facts->viewer->name);
+	bool judged = is_mine && lookup_in(facts->my_jobs, job->id, inquest->arena).count;
 
+	if (job->dependency) {
+		add_needs(inquest, stuck_mark(cluster, inquest->arena));
+	}
 	if (judged) {
 		add_judgement(inquest);
 	} else {
 		why->verdict = VERDICT_UNKNOWN;
-		add(why, inquest->arena, rule_name(RULE_UNREADABLE),
-		    "berth checks only your own jobs against their limits.");
-	}
-	if (job->dependency) {
-		add_needs(inquest, stuck_mark(cluster, inquest->arena));
+		add(why, inquest->arena, rule_name(RULE_UNREADABLE), "%s",
+		    is_mine ? "It is not yet in berth's list of your jobs, so its limits were not "
+			      "checked."
+			    : "berth checks only your own jobs against their limits.");
 	}
 	add_reason(inquest);
 	if (why->verdict != VERDICT_NEVER_STARTS) {
@@ -408,12 +414,31 @@ static void explain_wait(struct inquest *inquest, const struct cluster *cluster)
 	}
 }
 
+static const char *headline_of(const struct inquest *inquest)
+{
+	const struct why *why = &inquest->why;
+
+	if (job_awaits_release(why->job)) {
+		return "It is held: waiting will not help.";
+	}
+	if (why->verdict == VERDICT_NEVER_STARTS) {
+		return "It is stuck: waiting will not help.";
+	}
+	if (inquest->held_need) {
+		return arena_printf(inquest->arena, "It waits until job %s is released.",
+				    inquest->held_need);
+	}
+	return why->verdict == VERDICT_UNKNOWN
+		       ? "It is waiting; berth cannot tell whether that will help."
+		       : "It can start: waiting will help.";
+}
+
 struct why why_explain(const struct cluster *cluster, const struct job *job, struct arena *arena)
 {
-	struct inquest inquest = {{.job = job, .ahead = UNKNOWN, .tone = TONE_GOOD},
-				  queue_advisor(cluster, arena),
-				  cluster_job_ops(cluster),
-				  arena};
+	struct inquest inquest = {.why = {.job = job, .ahead = UNKNOWN, .tone = TONE_GOOD},
+				  .advisor = queue_advisor(cluster, arena),
+				  .ops = cluster_job_ops(cluster),
+				  .arena = arena};
 	struct why *why = &inquest.why;
 
 	if (job_has_ended(job)) {
@@ -427,12 +452,7 @@ struct why why_explain(const struct cluster *cluster, const struct job *job, str
 	} else {
 		explain_wait(&inquest, cluster);
 		why->tone = why->verdict == VERDICT_NEVER_STARTS ? TONE_BAD : TONE_WARNING;
-		why->headline = job_awaits_release(job) ? "It is held: waiting will not help."
-				: why->verdict == VERDICT_NEVER_STARTS
-					? "It is stuck: waiting will not help."
-				: why->verdict == VERDICT_UNKNOWN
-					? "It is waiting; berth cannot tell whether that will help."
-					: "It can start: waiting will help.";
+		why->headline = headline_of(&inquest);
 	}
 	return *why;
 }
