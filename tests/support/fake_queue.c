@@ -3,6 +3,7 @@
 static const char squeue[] =
 	"queue=~/queue; [[ $1 != --clusters=* ]] || queue+=.${1#*=}\n"
 	"[[ -e $queue ]] || { echo 'squeue: error: Socket timed out' >&2; exit 1; }\n"
+	"[[ $* != *--Format=* ]] || exit 0 # it tells no more of one job\n"
 	"while [[ $1 != -O ]]; do shift; done; IFS=, read -ra fields <<<\"$2\"; user=$(id -un)\n"
 	"while read -r id state name reason; do\n"
 	"  tasks=N/A used=5:00 nodes=cpu01; [[ $state != PENDING ]] || used=0:00 nodes=\n"

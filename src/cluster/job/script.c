@@ -271,7 +271,16 @@ static struct restated restate(const struct script_search *search, const struct 
 						: restated_plainly(job, origin);
 
 	if (!restated.script || search->trouble) {
-		return (struct restated){.doubt = explain_absence(search, job, &restated, arena)};
+		const char *why = explain_absence(search, job, &restated, arena);
+		bool is_outage =
+			ops->plan_inquiry && cluster_standing(cluster, SOURCE_HISTORY).error;
+
+		return (struct restated){
+			.doubt = is_outage ? arena_printf(arena,
+							  "%s The accounting database did not "
+							  "answer; try again when it does.",
+							  why)
+					   : why};
 	}
 	if (!origin->script && restated.file && restated.file->changed) {
 		restated.doubt = arena_printf(
