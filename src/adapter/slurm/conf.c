@@ -1,6 +1,7 @@
 #include "adapter/slurm/conf.h"
 
 #include "adapter/slurm/values.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -36,4 +37,28 @@ int64_t slurm_parameter(const char *list, const char *key)
 	}
 	at += strlen(key);
 	return amount_scan(&at);
+}
+
+int64_t slurm_job_default(const struct facts *facts, const struct queue *partition, const char *key)
+{
+	int64_t value = slurm_parameter(native_get(partition->native, "JobDefaults"), key);
+
+	if (!known(value)) {
+		value = slurm_parameter(slurm_setting(facts, "JobDefaults"), key);
+	}
+	return max64(value, 0);
+}
+
+const char *slurm_select_parameters(const struct facts *facts, const struct queue *partition)
+{
+	const char *own = native_get(partition->native, "SelectTypeParameters");
+
+	return text_contains_nocase(own, "CR_") ? own
+						: slurm_setting(facts, "SelectTypeParameters");
+}
+
+struct memory slurm_max_memory(const struct facts *facts, const struct queue *partition)
+{
+	return partition->max_memory.per || !facts->settings ? partition->max_memory
+							     : facts->settings->max_memory;
 }

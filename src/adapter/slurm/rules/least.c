@@ -7,34 +7,9 @@
 #include "base/text.h"
 #include "check/demand.h"
 
-static const char *select_parameters(const struct candidates *all)
-{
-	const char *own = native_get(all->partition->native, "SelectTypeParameters");
-
-	return text_contains_nocase(own, "CR_") ? own
-						: slurm_setting(all->facts, "SelectTypeParameters");
-}
-
 static bool counts_memory(const struct candidates *all)
 {
-	return text_contains_nocase(select_parameters(all), "MEMORY");
-}
-
-/* KEY of the partition's JobDefaults, or else of the cluster's; 0 if neither has it. */
-static int64_t job_default(const struct facts *facts, const struct queue *partition,
-			   const char *key)
-{
-	int64_t value = slurm_parameter(native_get(partition->native, "JobDefaults"), key);
-
-	if (!known(value)) {
-		value = slurm_parameter(slurm_setting(facts, "JobDefaults"), key);
-	}
-	return max64(value, 0);
-}
-
-struct memory slurm_max_memory(const struct facts *facts, const struct queue *partition)
-{
-	return partition->max_memory.per ? partition->max_memory : facts->settings->max_memory;
+	return text_contains_nocase(slurm_select_parameters(all->facts, all->partition), "MEMORY");
 }
 
 static struct memory default_memory(const struct facts *facts, const struct queue *partition)
@@ -50,8 +25,9 @@ static struct memory default_memory(const struct facts *facts, const struct queu
 static void forget_gpu_defaults(struct candidates *all, const struct queue *partition)
 {
 	struct pending_job *job = &all->job;
-	int64_t bytes = amount_multiply(job_default(all->facts, partition, "DefMemPerGPU="), MIB);
-	int64_t cpus = job_default(all->facts, partition, "DefCpuPerGPU=");
+	int64_t bytes =
+		amount_multiply(slurm_job_default(all->facts, partition, "DefMemPerGPU="), MIB);
+	int64_t cpus = slurm_job_default(all->facts, partition, "DefCpuPerGPU=");
 
 	if (job->cpus_per_gpu == cpus && (partition != all->partition || job->cpus_per_task > 1)) {
 		job->cpus_per_gpu = 0;
@@ -146,7 +122,7 @@ static int64_t gpus_on(const struct pending_job *job, int64_t nodes)
 
 static int64_t granularity_of(const struct candidates *all, const struct node_kind *kind)
 {
-	const char *parameters = select_parameters(all);
+	const char *parameters = slurm_select_parameters(all->facts, all->partition);
 	bool by_core = slurm_list_has(parameters, "CR_CORE") ||
 		       slurm_list_has(parameters, "CR_CORE_MEMORY");
 
@@ -471,7 +447,9 @@ struct allocation slurm_least_allocation(const struct candidates *all, int64_t n
 /* Whether Slurm may add CPUs that the job's record does not show. */
 static bool may_grow(const struct candidates *all)
 {
-	return all->job.whole_nodes || text_contains_nocase(select_parameters(all), "CR_SOCKET") ||
+	return all->job.whole_nodes ||
+	       text_contains_nocase(slurm_select_parameters(all->facts, all->partition),
+				    "CR_SOCKET") ||
 	       !text_equal(all->job.partitions, all->partition->name);
 }
 
@@ -481,7 +459,7 @@ static int64_t most_memory(const struct candidates *all, const struct allocation
 	const struct pending_job *job = &all->job;
 	bool by_node = !job->memory_may_be_per_cpu;
 
-	if (!counts_memory(all) && select_parameters(all)) {
+	if (!counts_memory(all) && slurm_select_parameters(all->facts, all->partition)) {
 		return 0;
 	}
 	if (job->mem_per_gpu_bytes && !job->whole_nodes) {
@@ -510,10 +488,10 @@ struct allocation slurm_most_allocation(const struct candidates *all)
 		most.cpus = max64(most.cpus,
 				  amount_multiply(nodes, amount_multiply(job->tasks_per_node,
 									 job->cpus_per_task)));
-		most.cpus =
-			max64(most.cpus,
-			      amount_multiply(gpus, max64(job->cpus_per_gpu,
-							  job_default(all->facts, all->partition,
+		most.cpus = max64(
+			most.cpus,
+			amount_multiply(gpus, max64(job->cpus_per_gpu,
+						    slurm_job_default(all->facts, all->partition,
 								      "DefCpuPerGPU="))));
 		most.cpus = amount_multiply(most.cpus, threads);
 	}

@@ -29,8 +29,6 @@ struct candidates {
 	size_t count;
 };
 
-/* The most memory that PARTITION, or else the cluster, allows. */
-struct memory slurm_max_memory(const struct facts *facts, const struct queue *partition);
 /* FACTS has the settings and the partitions. */
 struct candidates slurm_candidates(const struct facts *facts, const struct queue *partition,
 				   struct pending_job job, struct arena *arena);

@@ -11,24 +11,16 @@ static int64_t limit_or(struct limit limit, int64_t otherwise)
 	return limit.kind == LIMIT_SET ? limit.value : otherwise;
 }
 
-/* KEY of the partition's JobDefaults, or else of the cluster's; 0 if neither has it. */
 static int64_t job_default(const struct trial *trial, const char *key)
 {
-	int64_t value = slurm_parameter(native_get(trial->terms.queue->native, "JobDefaults"), key);
-
-	if (!known(value)) {
-		value = slurm_parameter(slurm_setting(trial->job->facts, "JobDefaults"), key);
-	}
-	return min64(max64(value, 0), SBATCH_MOST);
+	return min64(slurm_job_default(trial->job->facts, trial->terms.queue, key), SBATCH_MOST);
 }
 
 static void apply_selection(struct trial *trial)
 {
 	const struct facts *facts = trial->job->facts;
-	const char *own =
-		slurm_text(native_get(trial->terms.queue->native, "SelectTypeParameters"));
 	const char *shared = slurm_setting(facts, "SelectTypeParameters");
-	const char *parameters = text_contains_nocase(own, "CR_") ? own : shared;
+	const char *parameters = slurm_select_parameters(facts, trial->terms.queue);
 	struct demand *demand = &trial->demand;
 	bool by_core = slurm_list_has(parameters, "CR_CORE") ||
 		       slurm_list_has(parameters, "CR_CORE_MEMORY");
@@ -195,19 +187,11 @@ static void add_cpus_for_memory(struct trial *trial, int64_t bytes, int64_t cap_
 	}
 }
 
-struct memory slurm_memory_cap(const struct trial *trial)
-{
-	const struct settings *settings = trial->job->facts->settings;
-	struct memory own = trial->terms.queue->max_memory;
-
-	return own.per || !settings ? own : settings->max_memory;
-}
-
 static void apply_memory_cap(struct trial *trial)
 {
 	const struct node_kind *kind = first_kind(trial);
 	const struct demand *demand = &trial->demand;
-	struct memory cap = slurm_memory_cap(trial);
+	struct memory cap = slurm_max_memory(trial->job->facts, trial->terms.queue);
 	int64_t bytes = asked_bytes(trial, demand);
 
 	if (cap.per == MEMORY_PER_CPU) {

@@ -61,8 +61,6 @@ struct judgement slurm_judge_published(const struct sbatch_job *job);
 
 /* Applies the partition's defaults, and tests its limits. */
 void slurm_enter_queue(struct trial *trial);
-/* The most memory that the partition, or else the cluster, allows. */
-struct memory slurm_memory_cap(const struct trial *trial);
 /* What the job asks for, as limits see it before any node is chosen. */
 struct allocation slurm_requested(const struct trial *trial, const struct demand *demand);
 /* Sets the cost from the cheapest and the dearest of what the job could be given. */

@@ -53,7 +53,10 @@ static void warn_of_added_cpus(struct trial *trial, const struct allocation *giv
 		&trial->report, RULE_CPUS_FOR_MEMORY, FIELD_MEMORY,
 		"Partition %s allows %s for each CPU, so Slurm gives the job %s instead of %s, and "
 		"charges for them.",
-		queue->name, resource_phrase(RESOURCE_MEMORY, slurm_memory_cap(trial).bytes).text,
+		queue->name,
+		resource_phrase(RESOURCE_MEMORY,
+				slurm_max_memory(trial->job->facts, trial->terms.queue).bytes)
+			.text,
 		format_counted(given->cpus, "CPU").text, format_count(asked).text);
 
 	finding->fix = "Ask for less memory, or for those CPUs and put them to use.";
