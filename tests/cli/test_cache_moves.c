@@ -56,6 +56,17 @@ static void a_home_with_no_inode_left_gets_its_link(void **state)
 		       "[[ -L .cache/pip && -s .cache/pip/a && -s .cache/pip/b ]]");
 }
 
+/* On NFS, syncfs reports a write that failed for anyone on the mount. */
+static void another_users_failed_write_does_not_fail_the_move(void **state)
+{
+	on_small_disks("cc -shared -fPIC -x c -o $TOP/failed.so - <<<'#include <errno.h>\n"
+		       "int syncfs(int fd) { errno = ENOSPC; return -1; }';"
+		       "put .cache/pip/a 4; export LD_PRELOAD=$TOP/failed.so "
+		       "ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0;"
+		       "sync -f . 2>/dev/null && exit 1;" APPLY ";"
+		       "[[ -L .cache/pip && -s scratch/pip_cache/a ]]");
+}
+
 static void what_must_stay_is_left_among_links(void **state)
 {
 	struct ran ran = on_small_disks(
@@ -191,6 +202,7 @@ int main(void)
 		cmocka_unit_test(only_caches_leave_home),
 		cmocka_unit_test(links_lead_to_the_caches_when_no_start_up_file_can),
 		cmocka_unit_test(a_home_with_no_inode_left_gets_its_link),
+		cmocka_unit_test(another_users_failed_write_does_not_fail_the_move),
 		cmocka_unit_test(what_must_stay_is_left_among_links),
 		cmocka_unit_test(a_kill_after_the_link_is_cleared_away),
 		cmocka_unit_test(hard_links_free_nothing_and_are_made_again),
