@@ -138,6 +138,16 @@ bool text_is_plain(const char *text)
 	return !*text;
 }
 
+bool text_has_control(const char *text, const char *allowed)
+{
+	for (; text && *text; text++) {
+		if (((unsigned char)*text < ' ' || *text == '\x7f') && !strchr(allowed, *text)) {
+			return true;
+		}
+	}
+	return false;
+}
+
 void text_clean(struct buf *out, const char *raw)
 {
 	while (*raw) {

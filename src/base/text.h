@@ -32,6 +32,8 @@ bool text_is_unicode(void);
 int32_t text_decode(const char **cursor);
 /* Whether it is printable ASCII, which is clean, and as wide as it is long. */
 bool text_is_plain(const char *text);
+/* Whether TEXT, which may be NULL, has an ASCII control character that is not in ALLOWED. */
+bool text_has_control(const char *text, const char *allowed);
 /* Appends RAW with controls, invalid bytes and direction overrides spelt out, as \n or \x1b. */
 void text_clean(struct buf *out, const char *raw);
 /* Appends RAW with each invalid byte replaced by U+FFFD. */

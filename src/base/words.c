@@ -45,6 +45,18 @@ static bool contain(struct words words, const char *word, bool (*equal)(const ch
 	return false;
 }
 
+struct words words_without(struct arena *arena, struct words words, const char *word)
+{
+	struct words rest = {0};
+
+	for (size_t i = 0; i < words.count; i++) {
+		if (!text_equal(words.items[i], word)) {
+			words_add(&rest, arena, words.items[i]);
+		}
+	}
+	return rest;
+}
+
 bool words_contain(struct words words, const char *word)
 {
 	return contain(words, word, text_equal);

@@ -16,6 +16,7 @@ void words_add(struct words *words, struct arena *arena, const char *word);
 void words_add_unique(struct words *words, struct arena *arena, const char *word);
 /* Splits a copy of TEXT at any of SEPARATORS and drops the empty pieces. TEXT may be NULL. */
 struct words words_split(struct arena *arena, const char *text, const char *separators);
+struct words words_without(struct arena *arena, struct words words, const char *word);
 bool words_contain(struct words words, const char *word);
 bool words_contain_nocase(struct words words, const char *word);
 const char *words_join(struct arena *arena, struct words words, const char *separator);

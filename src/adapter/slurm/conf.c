@@ -57,6 +57,12 @@ const char *slurm_select_parameters(const struct facts *facts, const struct queu
 						: slurm_setting(facts, "SelectTypeParameters");
 }
 
+struct memory slurm_default_memory(const struct facts *facts, const struct queue *partition)
+{
+	return partition->default_memory.per || !facts->settings ? partition->default_memory
+								 : facts->settings->default_memory;
+}
+
 struct memory slurm_max_memory(const struct facts *facts, const struct queue *partition)
 {
 	return partition->max_memory.per || !facts->settings ? partition->max_memory

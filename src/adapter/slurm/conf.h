@@ -18,6 +18,7 @@ int64_t slurm_parameter(const char *list, const char *key);
 int64_t slurm_job_default(const struct facts *facts, const struct queue *partition,
 			  const char *key);
 const char *slurm_select_parameters(const struct facts *facts, const struct queue *partition);
+struct memory slurm_default_memory(const struct facts *facts, const struct queue *partition);
 struct memory slurm_max_memory(const struct facts *facts, const struct queue *partition);
 
 #endif

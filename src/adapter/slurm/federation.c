@@ -16,7 +16,6 @@ static bool is_revoked(const struct job *job)
 bool slurm_plan_federation(struct query *query, struct step *step)
 {
 	const struct job_list *jobs = &query->snapshot->jobs;
-	struct words argv = {0};
 	struct buf ids = {0};
 
 	for (size_t i = 0; i < jobs->count && ids.length < MOST_ID_BYTES; i++) {
@@ -30,12 +29,7 @@ bool slurm_plan_federation(struct query *query, struct step *step)
 		return false;
 	}
 	slurm_my_jobs_reader.stages[0].plan(query, step);
-	for (size_t i = 0; i < step->argv.count; i++) {
-		if (!text_equal(step->argv.items[i], "--local")) {
-			words_add(&argv, &query->scratch, step->argv.items[i]);
-		}
-	}
-	step->argv = argv;
+	step->argv = words_without(&query->scratch, step->argv, "--local");
 	step_add_words(step, &query->scratch, "--federation --sibling --jobs");
 	words_add(&step->argv, &query->scratch, buf_finish(&ids, &query->scratch));
 	return true;

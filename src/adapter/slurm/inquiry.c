@@ -34,14 +34,7 @@ const char *slurm_job_number(const struct job *job)
 
 int64_t slurm_recorded_amount(const struct job_origin *origin, const char *resource)
 {
-	const char *cursor = native_get(origin->record, "ReqTRES");
-
-	for (struct slurm_tres tres; slurm_next_tres(&cursor, &tres);) {
-		if (text_equal(tres.resource, resource)) {
-			return slurm_tres_amount(resource, tres.value);
-		}
-	}
-	return UNKNOWN;
+	return slurm_tres_find(native_get(origin->record, "ReqTRES"), resource);
 }
 
 /* The number of an array's last task is also that of the whole array. */

@@ -29,7 +29,7 @@ bool slurm_plan_joined_tasks(struct query *query, struct step *step)
 {
 	const struct job_list *jobs = &query->snapshot->jobs;
 	struct job_reading *reading = query->state;
-	struct words arrays = {0}, argv = {0};
+	struct words arrays = {0};
 	int64_t room = MOST_LISTED_TASKS;
 
 	for (size_t i = 0; i < jobs->count; i++) {
@@ -43,12 +43,8 @@ bool slurm_plan_joined_tasks(struct query *query, struct step *step)
 	}
 	reading->first_task = jobs->count;
 	slurm_my_jobs_reader.stages[0].plan(query, step);
-	for (size_t i = 0; i < step->argv.count; i++) {
-		if (!text_equal(step->argv.items[i], "--states=all")) { /* the ended are known */
-			words_add(&argv, &query->scratch, step->argv.items[i]);
-		}
-	}
-	step->argv = argv;
+	/* The ended tasks are known. */
+	step->argv = words_without(&query->scratch, step->argv, "--states=all");
 	step_add_words(step, &query->scratch, "--array --jobs");
 	words_add(&step->argv, &query->scratch, words_join(&query->scratch, arrays, ","));
 	return true;

@@ -17,12 +17,7 @@ static int64_t bytes_of(struct native record, const char *field)
 
 static int64_t tres_count(const char *list, const char *resource)
 {
-	for (struct slurm_tres tres; slurm_next_tres(&list, &tres);) {
-		if (text_equal(tres.resource, resource)) {
-			return max64(slurm_tres_amount(resource, tres.value), 0);
-		}
-	}
-	return 0;
+	return max64(slurm_tres_find(list, resource), 0);
 }
 
 static struct gpu_request gpus_of(struct native record, const char *field, struct arena *arena)

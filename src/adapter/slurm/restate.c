@@ -121,8 +121,7 @@ static void restate_sent(struct restated *restated, const struct job *job,
 {
 	const struct sent_job *sent = origin->sent;
 
-	*restated = (struct restated){
-		.script = sent->script, .directory = sent->directory, .arguments = sent->arguments};
+	*restated = restated_plainly(job, origin);
 	for (size_t i = 0; i < sent->variables.count; i++) {
 		struct given_option given = sbatch_variable_option(sent->variables.items[i], arena);
 		struct script script = script_of_text(restated->script, arena);

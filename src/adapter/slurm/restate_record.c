@@ -2,6 +2,7 @@
  * Holding a restated script against what the job really had. An SBATCH_ variable, or scontrol
  * update, gives a job what neither its script nor its submit line shows.
  */
+#include "adapter/slurm/conf.h"
 #include "adapter/slurm/inquiry.h"
 #include "adapter/slurm/restate.h"
 #include "adapter/slurm/script/request.h"
@@ -99,8 +100,7 @@ static struct memory default_memory(const struct facts *facts, const struct job 
 	if (!queue || job->gpus != 0) { /* DefMemPerGPU may apply */
 		return (struct memory){0};
 	}
-	return queue->default_memory.per || !facts->settings ? queue->default_memory
-							     : facts->settings->default_memory;
+	return slurm_default_memory(facts, queue);
 }
 
 /* With MaxMemPerCPU, Slurm trades memory for each CPU against more CPUs. */

@@ -2,12 +2,11 @@
 
 #include "adapter/slurm/script/script.h"
 #include "adapter/slurm/values.h"
+#include "base/shell_scan.h"
 #include "base/text.h"
 
 #include <ctype.h>
 #include <string.h>
-
-#define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 
 /* These belong to a login or to the node, so a rerun is better off with today's. */
 #define SESSION_VARIABLES \
@@ -87,7 +86,7 @@ struct words script_input_variables(const char *script, struct arena *arena)
 	for (const char *at = script; names.count < MOST_INPUTS && (at = strchr(at, '$'));) {
 		at += 1 + (at[1] == '{');
 
-		const char *name = arena_strndup(arena, at, strspn(at, NAME_LETTERS));
+		const char *name = arena_strndup(arena, at, strspn(at, SHELL_NAME_CHARACTERS));
 
 		if (*name && !isdigit((unsigned char)*name) && !is_of_session(name)) {
 			words_add_unique(&names, arena, name);

@@ -200,7 +200,7 @@ int64_t slurm_tres_amount(const char *resource, const char *value)
 	static const char suffixes[] = "KMGTP";
 	double number = value ? amount_scan_real(&value) : -1;
 
-	if (number < 0) {
+	if (!value || number < 0) {
 		return UNKNOWN;
 	}
 	const char *suffix = *value ? strchr(suffixes, *value) : NULL;
@@ -210,6 +210,16 @@ int64_t slurm_tres_amount(const char *resource, const char *value)
 		return amount_multiply(amount_from_real(suffix ? amount / MIB : amount), MIB);
 	}
 	return amount_from_real(amount);
+}
+
+int64_t slurm_tres_find(const char *list, const char *resource)
+{
+	for (struct slurm_tres tres; slurm_next_tres(&list, &tres);) {
+		if (text_equal(tres.resource, resource)) {
+			return slurm_tres_amount(resource, tres.value);
+		}
+	}
+	return UNKNOWN;
 }
 
 void slurm_add_tres(struct bounds *bounds, struct arena *arena, enum scope scope, const char *text,

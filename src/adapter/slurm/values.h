@@ -48,6 +48,8 @@ struct slurm_tres {
 bool slurm_next_tres(const char **cursor, struct slurm_tres *tres);
 /* The number that VALUE starts with, its K, M, G or T applied; memory in bytes. */
 int64_t slurm_tres_amount(const char *resource, const char *value);
+/* The amount of RESOURCE in LIST, which may be NULL; UNKNOWN if it is not there. */
+int64_t slurm_tres_find(const char *list, const char *resource);
 /* Sets a bound in SCOPE for each item of the list TEXT. */
 void slurm_add_tres(struct bounds *bounds, struct arena *arena, enum scope scope, const char *text,
 		    const char *source);

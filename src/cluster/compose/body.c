@@ -21,21 +21,12 @@ struct writer {
 	struct buf body;
 };
 
-static bool has_control(const char *text, const char *allowed)
-{
-	while (*text &&
-	       (((unsigned char)*text >= ' ' && *text != '\x7f') || strchr(allowed, *text))) {
-		text++;
-	}
-	return *text != '\0';
-}
-
 /* The text of a box that goes into the commands; empty if it could do more there than it says. */
 static const char *body_box(const struct writer *writer, enum box box)
 {
 	const char *text = draft_trimmed(writer->draft, box, writer->arena), *why = NULL;
 
-	if (has_control(text, box == BOX_COMMAND ? "\t\n" : "\t")) {
+	if (text_has_control(text, box == BOX_COMMAND ? "\t\n" : "\t")) {
 		why = box == BOX_COMMAND ? "it cannot hold control characters"
 					 : "it must be one line, with no control characters";
 	} else if (*text == '#' && !strchr(text, '\n')) {

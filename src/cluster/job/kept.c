@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "cluster/job/lookup.h"
 #include "cluster/multi_cluster.h"
 #include "cluster/reach.h"
 

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "cluster/job/lookup.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -26,11 +27,6 @@ struct kept_file {
 	const char *name;
 	struct stat status;
 };
-
-const char *job_id_number(const char *id, struct arena *arena)
-{
-	return arena_strndup(arena, id, strspn(id, "0123456789"));
-}
 
 static const char *directory_path(struct arena *arena)
 {

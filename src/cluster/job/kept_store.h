@@ -20,8 +20,6 @@ struct kept_job {
 	int64_t sent_s, answered_s; /* by this machine's clock */
 };
 
-/* The digits that ID starts with, by which its copy is filed. */
-const char *job_id_number(const char *id, struct arena *arena);
 /* It waits some seconds at most, and fewer IN_HASTE. Signals must be being caught. */
 bool kept_save(const struct kept_job *kept, bool in_haste, struct error *err);
 

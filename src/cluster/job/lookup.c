@@ -15,6 +15,11 @@ void job_set_add(struct job_set *set, struct arena *arena, const struct job *job
 	*ARENA_PUSH(arena, set->items, set->count) = job;
 }
 
+const char *job_id_number(const char *id, struct arena *arena)
+{
+	return arena_strndup(arena, id, strspn(id, DIGITS));
+}
+
 const char *lookup_indexes_of_id(const char *id, struct arena *arena)
 {
 	const char *rest = id + strspn(id, DIGITS);

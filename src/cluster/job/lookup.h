@@ -19,6 +19,8 @@ bool lookup_holds(const struct job *job, const char *id);
 /* The "4-9" of such an id, and of a record of an array; NULL if there are none. */
 const char *lookup_indexes_of_id(const char *id, struct arena *arena);
 const char *job_indexes(const struct job *job, struct arena *arena);
+/* The digits that ID starts with. */
+const char *job_id_number(const char *id, struct arena *arena);
 /* The job ID of LIST, which may be NULL; or all of that array; or the record that has that task. */
 struct job_set lookup_in(const struct job_list *list, const char *id, struct arena *arena);
 /* The same among the viewer's queued and ended jobs, with only the last run of each, and

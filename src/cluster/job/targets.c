@@ -60,15 +60,10 @@ int64_t target_spelt_tasks(const struct target *target)
 	return spelt_tasks(target->id, target->tasks);
 }
 
-static const char *leading_number(const char *id, struct arena *arena)
-{
-	return arena_strndup(arena, id, strspn(id, "0123456789"));
-}
-
 /* The id that stands for all of JOB's array, or for all parts of a heterogeneous job; or NULL. */
 static const char *whole_id(const struct job *job, struct arena *arena)
 {
-	return !job->group && strchr(job->id, '+') ? leading_number(job->id, arena) : job->group;
+	return !job->group && strchr(job->id, '+') ? job_id_number(job->id, arena) : job->group;
 }
 
 static void *entry_for(struct map *map, const char *key, size_t size, struct arena *arena)
@@ -88,7 +83,7 @@ static void index_job(struct chooser *self, const struct job *job)
 
 	for (size_t i = 0; i < COUNT_OF(ids); i++) {
 		struct job_set *set =
-			ids[i] ? entry_for(&self->by_number, leading_number(ids[i], &self->scratch),
+			ids[i] ? entry_for(&self->by_number, job_id_number(ids[i], &self->scratch),
 					   sizeof *set, &self->scratch)
 			       : NULL;
 
@@ -173,7 +168,7 @@ static struct job_set numbered(struct chooser *self, const char *id)
 	const struct job_set *set = map_find(&self->tasks, id);
 
 	if (!set) {
-		set = map_find(&self->by_number, leading_number(id, &self->scratch));
+		set = map_find(&self->by_number, job_id_number(id, &self->scratch));
 	}
 	return set ? *set : (struct job_set){0};
 }

@@ -17,14 +17,6 @@ static bool fail(struct writing *writing, enum field field, const char *why)
 	return error_set(writing->err, "%s", why);
 }
 
-static bool has_control(const char *text)
-{
-	while (text && (unsigned char)*text >= ' ' && *text != '\x7f') {
-		text++;
-	}
-	return text && *text;
-}
-
 static bool is_writable(struct writing *writing, const struct request *part)
 {
 	const char *texts[FIELD_COUNT] = {
@@ -35,7 +27,7 @@ static bool is_writable(struct writing *writing, const struct request *part)
 	};
 
 	for (enum field field = 0; field < FIELD_COUNT; field++) {
-		if (has_control(texts[field])) {
+		if (text_has_control(texts[field], "")) {
 			return fail(writing, field,
 				    "a directive cannot hold a line break or control character");
 		}
@@ -140,8 +132,8 @@ static void add_natives(struct writing *writing, const struct request *request)
 		const char *key = request->native.items[i].key,
 			   *value = request->native.items[i].value;
 
-		if (key[0] == '-' && key[1] && (!key[2] || key[2] == ' ') && !has_control(value) &&
-		    !text_equal(key, FREE_PLACING)) {
+		if (key[0] == '-' && key[1] && (!key[2] || key[2] == ' ') &&
+		    !text_has_control(value, "") && !text_equal(key, FREE_PLACING)) {
 			add(writing, (struct change){key[1], key[2] ? key + 3 : NULL, value,
 						     .removes = false});
 		}

@@ -12,12 +12,6 @@ static bool counts_memory(const struct candidates *all)
 	return text_contains_nocase(slurm_select_parameters(all->facts, all->partition), "MEMORY");
 }
 
-static struct memory default_memory(const struct facts *facts, const struct queue *partition)
-{
-	return partition->default_memory.per ? partition->default_memory
-					     : facts->settings->default_memory;
-}
-
 /*
  * Once it has tried a job in PARTITION, Slurm shows DefMemPerGPU and DefCpuPerGPU as the job's own,
  * even where the job's --mem or -c overrides them (gres_select_util_job_set_defs, 22.05 and 26.05).
@@ -39,7 +33,7 @@ static void forget_gpu_defaults(struct candidates *all, const struct queue *part
 		job->mem_per_gpu_bytes = 0;
 	}
 	if (job->memory.bytes % bytes == 0 ||
-	    job->memory.bytes == default_memory(all->facts, partition).bytes) {
+	    job->memory.bytes == slurm_default_memory(all->facts, partition).bytes) {
 		job->memory = (struct memory){0};
 		all->mem_floor_bytes =
 			min64(job->mem_bytes, amount_multiply(bytes, job->gpus.count));
@@ -65,7 +59,7 @@ static void forget_other_partitions(struct candidates *all)
 			job->cpus_per_node = 1;
 		}
 		if (other != all->partition &&
-		    job->memory.bytes == default_memory(all->facts, other).bytes) {
+		    job->memory.bytes == slurm_default_memory(all->facts, other).bytes) {
 			job->memory = (struct memory){0};
 		}
 	}

@@ -41,15 +41,12 @@ static void apply_selection(struct trial *trial)
 
 static void apply_memory_defaults(struct trial *trial)
 {
-	const struct settings *settings = trial->job->facts->settings;
 	struct memory asked = trial->job->request->memory;
 	struct demand *demand = &trial->demand;
 	bool given = asked.per == MEMORY_PER_NODE || asked.per == MEMORY_PER_CPU;
 
-	demand->memory = given ? asked : trial->terms.queue->default_memory;
-	if (!demand->memory.per && settings) {
-		demand->memory = settings->default_memory;
-	}
+	demand->memory =
+		given ? asked : slurm_default_memory(trial->job->facts, trial->terms.queue);
 	if (!demand->memory.bytes) {
 		demand->memory.per = MEMORY_PER_NODE;
 	}

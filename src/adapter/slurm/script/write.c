@@ -142,16 +142,6 @@ static struct setting setting_at(const struct request *request, size_t index, st
 				   : native_setting(request, index - FIELD_COUNT);
 }
 
-static bool has_control(const char *text)
-{
-	for (; text && *text; text++) {
-		if (((unsigned char)*text < ' ' && *text != '\t') || *text == '\x7f') {
-			return true;
-		}
-	}
-	return false;
-}
-
 static bool is_safe(struct setting setting, const struct request *request, enum field *fault,
 		    struct error *err)
 {
@@ -161,7 +151,7 @@ static bool is_safe(struct setting setting, const struct request *request, enum 
 		return true;
 	}
 	*fault = setting.option->field;
-	if (has_control(setting.value)) {
+	if (text_has_control(setting.value, "\t")) {
 		return error_set(err, "--%s cannot hold a line break or control character",
 				 setting.option->name);
 	}
