@@ -1,8 +1,8 @@
 /* sacct: the jobs that ended lately, and what their steps used. */
 #include "adapter/indexes.h"
 #include "adapter/slurm/command.h"
+#include "adapter/slurm/ctld/terms.h"
 #include "adapter/slurm/job_fields.h"
-#include "adapter/slurm/rules/terms.h"
 #include "adapter/slurm/script/submit_line.h"
 #include "adapter/slurm/slurm.h"
 #include "adapter/slurm/values.h"

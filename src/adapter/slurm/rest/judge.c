@@ -2,8 +2,8 @@
  * slurmrestd does not give slurm.conf, on which verdicts and prices turn. So a script is judged
  * as at the most lenient site and at the strictest, and what they disagree on is unknown.
  */
+#include "adapter/slurm/ctld/trial.h"
 #include "adapter/slurm/rest/rest.h"
-#include "adapter/slurm/rules/trial.h"
 #include "base/text.h"
 
 enum temper { LENIENT, USUAL, STRICT, TEMPER_COUNT };

@@ -1,7 +1,7 @@
 #include "adapter/slurm/rest/rest.h"
 
+#include "adapter/slurm/ctld/trial.h"
 #include "adapter/slurm/launch.h"
-#include "adapter/slurm/rules/trial.h"
 #include "adapter/slurm/slurm.h"
 
 static const char *const nothing[] = {NULL};

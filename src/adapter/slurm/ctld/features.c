@@ -1,5 +1,5 @@
 /* Some sites' pages give features to --gres, joined by colons: "--gres=il:a100". */
-#include "adapter/slurm/rules/job.h"
+#include "adapter/slurm/ctld/job.h"
 #include "adapter/slurm/values.h"
 #include "base/text.h"
 

@@ -2,8 +2,8 @@
  * The least that a pending job can be given in one partition, wherever Slurm places it. Unlike the
  * checker's placement on an idle cluster, this holds whichever nodes happen to come free.
  */
-#ifndef BERTH_ADAPTER_SLURM_RULES_LEAST_H
-#define BERTH_ADAPTER_SLURM_RULES_LEAST_H
+#ifndef BERTH_ADAPTER_SLURM_CTLD_LEAST_H
+#define BERTH_ADAPTER_SLURM_CTLD_LEAST_H
 
 #include "adapter/slurm/pending.h"
 #include "check/allocation.h"

@@ -1,8 +1,8 @@
 /* The nodes that a job may use, those that Slurm would pick, and those that are free. */
-#ifndef BERTH_ADAPTER_SLURM_RULES_NODES_H
-#define BERTH_ADAPTER_SLURM_RULES_NODES_H
+#ifndef BERTH_ADAPTER_SLURM_CTLD_NODES_H
+#define BERTH_ADAPTER_SLURM_CTLD_NODES_H
 
-#include "adapter/slurm/rules/job.h"
+#include "adapter/slurm/ctld/job.h"
 
 /* A job's nodes in one partition. */
 struct ground {

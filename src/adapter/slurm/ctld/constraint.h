@@ -1,6 +1,6 @@
 /* --constraint: "a&b", "a|b", "(a|b)&c", "[rack1|rack2]" and "[a*2&b*4]". */
-#ifndef BERTH_ADAPTER_SLURM_RULES_CONSTRAINT_H
-#define BERTH_ADAPTER_SLURM_RULES_CONSTRAINT_H
+#ifndef BERTH_ADAPTER_SLURM_CTLD_CONSTRAINT_H
+#define BERTH_ADAPTER_SLURM_CTLD_CONSTRAINT_H
 
 #include "model/node.h"
 

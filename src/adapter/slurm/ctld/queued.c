@@ -2,11 +2,11 @@
  * Whether a pending job can ever start. People cancel on the answer, so it is "never" only if the
  * job fails in every partition and QOS that it names, on any nodes that it could be given.
  */
-#include "adapter/slurm/rules/queued.h"
+#include "adapter/slurm/ctld/queued.h"
 
+#include "adapter/slurm/ctld/least.h"
+#include "adapter/slurm/ctld/terms.h"
 #include "adapter/slurm/reasons.h"
-#include "adapter/slurm/rules/least.h"
-#include "adapter/slurm/rules/terms.h"
 #include "base/text.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* The names in a job: does the cluster know them, and may the viewer use them? */
-#include "adapter/slurm/rules/job.h"
+#include "adapter/slurm/ctld/job.h"
 #include "adapter/slurm/values.h"
 #include "base/hostlist.h"
 #include "base/text.h"

@@ -1,8 +1,8 @@
 /* What becomes of one part of a job in one partition. */
-#ifndef BERTH_ADAPTER_SLURM_RULES_TRIAL_H
-#define BERTH_ADAPTER_SLURM_RULES_TRIAL_H
+#ifndef BERTH_ADAPTER_SLURM_CTLD_TRIAL_H
+#define BERTH_ADAPTER_SLURM_CTLD_TRIAL_H
 
-#include "adapter/slurm/rules/nodes.h"
+#include "adapter/slurm/ctld/nodes.h"
 
 /* The parts of a heterogeneous job that have been tried. */
 struct company {

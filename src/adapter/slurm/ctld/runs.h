@@ -1,6 +1,6 @@
 /* The order in which Slurm takes nodes for a job. */
-#ifndef BERTH_ADAPTER_SLURM_RULES_RUNS_H
-#define BERTH_ADAPTER_SLURM_RULES_RUNS_H
+#ifndef BERTH_ADAPTER_SLURM_CTLD_RUNS_H
+#define BERTH_ADAPTER_SLURM_CTLD_RUNS_H
 
 #include "check/placement.h"
 

@@ -1,5 +1,5 @@
 /* What a job would be charged. */
-#include "adapter/slurm/rules/trial.h"
+#include "adapter/slurm/ctld/trial.h"
 #include "adapter/slurm/slurm.h"
 #include "base/text.h"
 

@@ -1,4 +1,4 @@
-#include "adapter/slurm/rules/terms.h"
+#include "adapter/slurm/ctld/terms.h"
 
 #include "adapter/slurm/values.h"
 #include "base/text.h"

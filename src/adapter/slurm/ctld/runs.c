@@ -1,4 +1,4 @@
-#include "adapter/slurm/rules/runs.h"
+#include "adapter/slurm/ctld/runs.h"
 
 #include "base/text.h"
 

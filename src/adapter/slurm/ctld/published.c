@@ -4,7 +4,7 @@
  */
 #include "check/published.h"
 
-#include "adapter/slurm/rules/trial.h"
+#include "adapter/slurm/ctld/trial.h"
 #include "base/text.h"
 
 #include <string.h>

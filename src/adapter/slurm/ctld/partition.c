@@ -1,5 +1,5 @@
 /* What a partition makes of a job: its defaults, and its own limits. */
-#include "adapter/slurm/rules/trial.h"
+#include "adapter/slurm/ctld/trial.h"
 #include "adapter/slurm/values.h"
 #include "base/text.h"
 

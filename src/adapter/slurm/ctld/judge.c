@@ -1,5 +1,5 @@
 /* The verdict on a whole script: each part of it, in each partition that it names. */
-#include "adapter/slurm/rules/trial.h"
+#include "adapter/slurm/ctld/trial.h"
 #include "adapter/slurm/values.h"
 #include "base/text.h"
 

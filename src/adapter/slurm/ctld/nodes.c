@@ -1,6 +1,6 @@
-#include "adapter/slurm/rules/nodes.h"
+#include "adapter/slurm/ctld/nodes.h"
 
-#include "adapter/slurm/rules/runs.h"
+#include "adapter/slurm/ctld/runs.h"
 #include "base/hostlist.h"
 #include "base/text.h"
 

@@ -4,8 +4,8 @@
  * GPUs and tries again, and those may be the very ones that would do. It also settles on one node
  * that has the CPUs before --cpus-per-gpu is held against them.
  */
-#include "adapter/slurm/rules/runs.h"
-#include "adapter/slurm/rules/trial.h"
+#include "adapter/slurm/ctld/runs.h"
+#include "adapter/slurm/ctld/trial.h"
 #include "base/text.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* Every way to ask for GPUs and other generic resources, and how they must agree. */
+#include "adapter/slurm/ctld/job.h"
 #include "adapter/slurm/launch.h"
-#include "adapter/slurm/rules/job.h"
 #include "base/text.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* Jobs that fit, but that Slurm was seen to refuse or hold. No fix should make one of them. */
-#include "adapter/slurm/rules/runs.h"
-#include "adapter/slurm/rules/trial.h"
+#include "adapter/slurm/ctld/runs.h"
+#include "adapter/slurm/ctld/trial.h"
 #include "base/text.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "adapter/slurm/rules/trial.h"
+#include "adapter/slurm/ctld/trial.h"
 
 #include "base/text.h"
 

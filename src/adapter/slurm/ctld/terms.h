@@ -1,6 +1,6 @@
 /* The account, QOS and partition that a job runs under, and the limits that follow from them. */
-#ifndef BERTH_ADAPTER_SLURM_RULES_TERMS_H
-#define BERTH_ADAPTER_SLURM_RULES_TERMS_H
+#ifndef BERTH_ADAPTER_SLURM_CTLD_TERMS_H
+#define BERTH_ADAPTER_SLURM_CTLD_TERMS_H
 
 #include "adapter/rules.h"
 #include "adapter/slurm/conf.h"

@@ -1,6 +1,6 @@
+#include "adapter/slurm/ctld/queued.h"
+#include "adapter/slurm/ctld/trial.h"
 #include "adapter/slurm/launch.h"
-#include "adapter/slurm/rules/queued.h"
-#include "adapter/slurm/rules/trial.h"
 #include "adapter/slurm/slurm.h"
 
 const struct rules slurm_rules = {

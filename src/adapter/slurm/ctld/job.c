@@ -1,4 +1,4 @@
-#include "adapter/slurm/rules/job.h"
+#include "adapter/slurm/ctld/job.h"
 
 #include "adapter/slurm/values.h"
 #include "base/hostlist.h"

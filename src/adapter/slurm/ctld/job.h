@@ -1,9 +1,9 @@
 /* One part of a job, as sbatch hands it to the controller. */
-#ifndef BERTH_ADAPTER_SLURM_RULES_JOB_H
-#define BERTH_ADAPTER_SLURM_RULES_JOB_H
+#ifndef BERTH_ADAPTER_SLURM_CTLD_JOB_H
+#define BERTH_ADAPTER_SLURM_CTLD_JOB_H
 
-#include "adapter/slurm/rules/constraint.h"
-#include "adapter/slurm/rules/terms.h"
+#include "adapter/slurm/ctld/constraint.h"
+#include "adapter/slurm/ctld/terms.h"
 #include "adapter/slurm/script/request.h"
 #include "check/placement.h"
 

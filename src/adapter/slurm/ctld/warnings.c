@@ -1,5 +1,5 @@
 /* What the author of a job that runs should know of what it is given. */
-#include "adapter/slurm/rules/trial.h"
+#include "adapter/slurm/ctld/trial.h"
 #include "base/text.h"
 #include "check/preemption.h"
 

@@ -1,5 +1,5 @@
 /* When a job may start: reservations, deadlines, holds and dependencies. */
-#include "adapter/slurm/rules/job.h"
+#include "adapter/slurm/ctld/job.h"
 #include "adapter/slurm/values.h"
 #include "base/text.h"
 

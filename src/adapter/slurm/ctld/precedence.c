@@ -1,5 +1,5 @@
 /* Which limit applies: the partition's QOS, the job's QOS, the user, then each account above. */
-#include "adapter/slurm/rules/terms.h"
+#include "adapter/slurm/ctld/terms.h"
 #include "base/text.h"
 
 struct gathering {

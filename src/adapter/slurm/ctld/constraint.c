@@ -1,4 +1,4 @@
-#include "adapter/slurm/rules/constraint.h"
+#include "adapter/slurm/ctld/constraint.h"
 
 #include <string.h>
 

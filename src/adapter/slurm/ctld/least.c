@@ -1,7 +1,7 @@
-#include "adapter/slurm/rules/least.h"
+#include "adapter/slurm/ctld/least.h"
 
 #include "adapter/slurm/conf.h"
-#include "adapter/slurm/rules/constraint.h"
+#include "adapter/slurm/ctld/constraint.h"
 #include "adapter/slurm/values.h"
 #include "base/hostlist.h"
 #include "base/text.h"
