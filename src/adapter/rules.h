@@ -6,6 +6,7 @@
 #include "adapter/launch.h"
 #include "base/error.h"
 #include "check/report.h"
+#include "model/dry_run.h"
 #include "model/snapshot.h"
 
 enum access { ACCESS_UNKNOWN, ACCESS_OPEN, ACCESS_CLOSED };
@@ -35,6 +36,7 @@ struct proposal {
 	size_t length;
 	char *const *environment; /* NULL for an empty one */
 	bool skips_start;	  /* do not work out whether it fits what is free now */
+	struct imposed imposed;
 
 	const char *path;	   /* where the script is, or NULL */
 	const struct files *files; /* NULL where none can be looked at */

@@ -35,6 +35,8 @@ static const struct {
 	[RULE_ARRAY_LIMIT] = {"array-limit", SEVERITY_ERROR, "array too large"},
 	[RULE_OVER_BUDGET] = {"over-budget", SEVERITY_ERROR, "over budget"},
 	[RULE_DEADLINE] = {"deadline", SEVERITY_ERROR, "past its deadline"},
+	[RULE_SITE_RULE] = {"site-rule", SEVERITY_ERROR, "against a site rule"},
+	[RULE_DRY_RUN] = {"dry-run", SEVERITY_ERROR, "refused in a dry run"},
 	[RULE_IGNORED_DIRECTIVE] = {"ignored-directive", SEVERITY_WARNING, "ignored"},
 	[RULE_MISREAD_DIRECTIVE] = {"misread-directive", SEVERITY_WARNING, "misread"},
 	[RULE_REPEATED_OPTION] = {"repeated-option", SEVERITY_WARNING, "given twice"},

@@ -34,6 +34,9 @@ enum rule {
 	RULE_ARRAY_LIMIT,
 	RULE_OVER_BUDGET,
 	RULE_DEADLINE,
+	/* The site's own word. */
+	RULE_SITE_RULE,
+	RULE_DRY_RUN,
 	/* It runs, but not as meant. */
 	RULE_IGNORED_DIRECTIVE,
 	RULE_MISREAD_DIRECTIVE,

@@ -65,6 +65,8 @@ struct judgement {
 	struct limit wall_s;
 	bool preemptible; /* another job could stop it */
 	bool fragile;	  /* it fits, but the scheduler may not find the way, so it is a poor fix */
+	bool needs_dry_run;    /* this is a best guess, which only the scheduler can make firm */
+	bool confirmed;	       /* the scheduler was asked, and answered */
 	struct match *matches; /* none, unless the scheduler matches jobs to machines */
 	size_t match_count;
 	struct finding *findings;
