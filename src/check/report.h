@@ -89,6 +89,7 @@ struct report {
 	struct needed_directory *directories;
 	size_t directory_count;
 	const char *start_directory; /* of the job, if the script names one */
+	bool price_unknown;	     /* something that is not modelled could change the charge */
 };
 
 struct report report_new(struct arena *arena);
