@@ -250,15 +250,6 @@ static void a_teams_figure_warns_and_never_blocks(void **state)
 	expect(&advisor, script_with("-t 5:00:00 -c 101"), "runs team-budget", "500 SU in all");
 }
 
-static void a_submit_filter_is_noted(void **state)
-{
-	struct advisor advisor = recorded_advisor(recorded_copy(
-		"zaratan", "sed -i 's/^\\(JobSubmitPlugins *= \\)(null)/\\1lua   /' settings.txt"));
-
-	(void)state;
-	expect(&advisor, script_with("-c 2"), "runs submit-filter", "lua");
-}
-
 static void a_site_may_allow_no_arrays(void **state)
 {
 	struct advisor advisor = recorded_advisor(recorded_copy(
@@ -349,7 +340,6 @@ int main(void)
 		cmocka_unit_test(every_part_and_task_is_priced),
 		cmocka_unit_test(an_su_may_be_other_than_an_hour),
 		cmocka_unit_test(a_teams_figure_warns_and_never_blocks),
-		cmocka_unit_test(a_submit_filter_is_noted),
 		cmocka_unit_test(a_site_may_allow_no_arrays),
 		cmocka_unit_test(one_preemptible_part_makes_the_job_so),
 		cmocka_unit_test(a_log_is_placed_by_where_the_job_starts),

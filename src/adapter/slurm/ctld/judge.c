@@ -240,6 +240,31 @@ static void judge_queues(const struct sbatch_job *job, struct words names, struc
 	slurm_check_deadline(job, trials->wall_is_derived ? MINUTE_S : trials->wall_s);
 }
 
+static void impose_name(struct part *part, enum option_id id, const char **name, const char *value)
+{
+	if (value && !text_equal(*name, value)) {
+		*name = value;
+		part->given[id] = NULL; /* no edit of it would change anything */
+	}
+}
+
+/* PART as the controller sees it after the site's submit filter. */
+static const struct part *filtered(const struct script *script, const struct part *written)
+{
+	const struct imposed *imposed = &script->proposal->imposed;
+	struct part *part = arena_copy(script->arena, written, sizeof *written);
+	struct request *request = &part->request;
+
+	impose_name(part, OPT_PARTITION, &request->queue, imposed->queue);
+	impose_name(part, OPT_ACCOUNT, &request->account, imposed->account);
+	impose_name(part, OPT_QOS, &request->qos, imposed->qos);
+	request->wall_s = imposed->wall_s ? imposed->wall_s : request->wall_s;
+	if (imposed->sharing != SHARING_AS_ASKED) {
+		request->whole_nodes = imposed->sharing == SHARING_WHOLE_NODES;
+	}
+	return part;
+}
+
 static void judge_part(const struct script *script, const struct part *part,
 		       struct company *company)
 {
@@ -292,13 +317,6 @@ static void report_blind_spots(const struct facts *facts, struct report *report)
 	if (!facts->policy && (!settings || settings->enforces_accounts)) {
 		report_unreadable(report, "your accounts and their limits");
 	}
-	if (settings && settings->submit_filter) {
-		report_add(
-			report, RULE_SUBMIT_FILTER, FIELD_NONE,
-			"This site passes every job through a submit filter (%s) that berth cannot "
-			"see. It may change the job or refuse it.",
-			settings->submit_filter);
-	}
 }
 
 static bool goes_elsewhere(const struct facts *facts, const struct part *part)
@@ -328,7 +346,7 @@ struct request slurm_judge(const struct proposal *proposal, struct report *repor
 					    (facts->inventory->kind_count + 1) * sizeof(int64_t));
 	}
 	for (size_t i = 0; i < script.part_count; i++) {
-		judge_part(&script, &parts[i], company.nodes ? &company : NULL);
+		judge_part(&script, filtered(&script, &parts[i]), company.nodes ? &company : NULL);
 	}
 	slurm_try_together(&company, report);
 	/* A directive that could not be read leaves the size of the job unknown. */
