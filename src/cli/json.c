@@ -212,6 +212,35 @@ json_t *su_json(int64_t msu)
 	return msu % 1000 ? json_real((double)msu / 1000) : json_integer(msu / 1000);
 }
 
+json_t *unit_json(struct currency currency)
+{
+	return currency.resource ? text_json(currency_unit(currency).text) : json_null();
+}
+
+json_t *with_cost(json_t *object, const struct cost *cost)
+{
+	struct prices prices = cost_prices(cost);
+	const struct price *first = prices.items;
+	json_t *costs = cost->known ? json_array() : json_null();
+
+	for (const struct price *price = first; cost->known && price < first + prices.count;
+	     price++) {
+		json_array_append_new(
+			costs, object_of("unit", unit_json(price->currency), "resource",
+					 text_json(price->currency.resource), "min",
+					 su_json(price->min_msu), "max", su_json(price->max_msu),
+					 "left", su_json(price->left_msu)));
+	}
+	json_object_set_new(object, "cost_su",
+			    cost->known ? object_of("min", su_json(first->min_msu), "max",
+						    su_json(first->max_msu))
+					: json_null());
+	json_object_set_new(object, "cost_unit",
+			    cost->known ? unit_json(first->currency) : json_null());
+	json_object_set_new(object, "costs", costs);
+	return object;
+}
+
 json_t *limit_json(struct limit limit, json_t *(*convert)(int64_t))
 {
 	if (limit.kind == LIMIT_NONE) {

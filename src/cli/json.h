@@ -7,6 +7,7 @@
 
 #include "cli/command.h"
 #include "cluster/capacity.h"
+#include "model/verdict.h"
 
 #include <jansson.h>
 
@@ -33,6 +34,9 @@ json_t *text_json(const char *text);
 json_t *words_json(struct words words);
 json_t *amount_json(int64_t amount);
 json_t *su_json(int64_t msu);
+json_t *unit_json(struct currency currency);
+/* Gives OBJECT, with cost_su, cost_unit and costs added. */
+json_t *with_cost(json_t *object, const struct cost *cost);
 json_t *limit_json(struct limit limit, json_t *(*convert)(int64_t));
 json_t *gpus_json(const struct pool *pool);
 

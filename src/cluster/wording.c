@@ -14,8 +14,31 @@ enum tone judgement_tone(const struct judgement *judgement)
 	return judgement->verdict == VERDICT_UNKNOWN || warned ? TONE_WARNING : TONE_GOOD;
 }
 
+static const char *confirmed_headline(const struct judgement *judgement)
+{
+	if (judgement->verdict == VERDICT_REFUSED) {
+		return "Would be refused (confirmed by a dry run)";
+	}
+	if (judgement_tone(judgement) == TONE_WARNING) {
+		return "Would run, but perhaps not as meant (confirmed by a dry run)";
+	}
+	if (judgement->start == START_UNKNOWN) {
+		return "Would run (confirmed by a dry run)";
+	}
+	return judgement->start == START_FITS_NOW
+		       ? "Would run: fits what is free now (confirmed by a dry run)"
+		       : "Would run, after a wait (confirmed by a dry run)";
+}
+
 const char *judgement_headline(const struct judgement *judgement)
 {
+	/* A dry run shows that a job is accepted, and not whether it would ever start. */
+	if (judgement->confirmed && judgement->verdict == VERDICT_NEVER_STARTS) {
+		return "Would never start (checked with a dry run)";
+	}
+	if (judgement->confirmed && judgement->verdict != VERDICT_UNKNOWN) {
+		return confirmed_headline(judgement);
+	}
 	switch (judgement->verdict) {
 	case VERDICT_REFUSED:
 		return "Would be refused";
@@ -24,6 +47,9 @@ const char *judgement_headline(const struct judgement *judgement)
 	case VERDICT_UNKNOWN:
 		if (judgement_cannot_run(judgement)) {
 			return "Would not run";
+		}
+		if (judgement->confirmed) {
+			return "Cannot tell whether it would run, even after a dry run";
 		}
 		return judgement_find(judgement, RULE_OFFLINE) &&
 				       !judgement_find(judgement, RULE_UNREADABLE)
@@ -64,10 +90,34 @@ const char *judgement_place(const struct judgement *judgement, struct arena *are
 	return buf_finish(&text, arena);
 }
 
+/* Of the budget on which the job weighs most. */
+static void add_share(struct buf *text, const struct cost *cost)
+{
+	struct prices prices = cost_prices(cost);
+	const struct price *tightest = NULL;
+	double most = 0;
+
+	for (size_t i = 0; i < prices.count; i++) {
+		const struct price *price = &prices.items[i];
+		double share = amount_fraction(price->max_msu, price->left_msu);
+
+		if (known(price->left_msu) && price->max_msu > price->left_msu) {
+			return;
+		}
+		if (share > most) {
+			most = share;
+			tightest = price;
+		}
+	}
+	if (tightest) {
+		buf_printf(text, ": %s of the %s left", format_percent(most).text,
+			   currency_format(tightest->currency, tightest->left_msu).text);
+	}
+}
+
 const char *judgement_price(const struct judgement *judgement, struct arena *arena)
 {
 	struct cost cost = judgement->cost;
-	double share = amount_fraction(cost.max_msu, judgement->budget_left_msu);
 	struct buf text = {0};
 
 	if (!cost.known && cost.in_credits) {
@@ -77,14 +127,11 @@ const char *judgement_price(const struct judgement *judgement, struct arena *are
 	if (!cost.known) {
 		return judgement->verdict > VERDICT_UNKNOWN ? "" : "The cost is unknown.";
 	}
-	buf_printf(&text, "Costs %s", cost_format(cost).text);
+	buf_printf(&text, "%s %s", cost.is_free ? "Uses" : "Costs", cost_format(cost).text);
 	if (cost.basis) {
 		buf_printf(&text, " (%s)", cost.basis);
 	}
-	if (share > 0 && share <= 1) {
-		buf_printf(&text, ": %s of the %s SU left", format_percent(share).text,
-			   format_su(judgement->budget_left_msu).text);
-	}
+	add_share(&text, &cost);
 	buf_add_char(&text, '.');
 	return buf_finish(&text, arena);
 }

@@ -1,5 +1,7 @@
 #include "model/verdict.h"
 
+#include "base/buf.h"
+
 const char *verdict_name(enum verdict verdict)
 {
 	static const char *const names[] = {"runs", "unknown", "never-starts", "refused"};
@@ -27,16 +29,95 @@ bool judgement_cannot_run(const struct judgement *judgement)
 	return false;
 }
 
+static struct prices all_prices(const struct cost *cost)
+{
+	struct price in_su = {
+		.min_msu = cost->min_msu, .max_msu = cost->max_msu, .left_msu = UNKNOWN};
+
+	return cost->prices.count ? cost->prices : (struct prices){{in_su}, 1};
+}
+
+/* Nothing, in a currency that PRICES lacks. */
+static struct price price_in(const struct prices *prices, struct currency currency)
+{
+	for (size_t i = 0; i < prices->count; i++) {
+		if (currency_equal(prices->items[i].currency, currency)) {
+			return prices->items[i];
+		}
+	}
+	return (struct price){.currency = currency, .left_msu = UNKNOWN};
+}
+
+static void combine(struct cost *cost, const struct cost *other, int64_t (*least)(int64_t, int64_t),
+		    int64_t (*most)(int64_t, int64_t))
+{
+	struct prices own = all_prices(cost), others = all_prices(other);
+	struct currencies currencies = {0};
+
+	for (size_t i = 0; i < own.count + others.count; i++) {
+		currencies_add(
+			&currencies,
+			(i < own.count ? own.items[i] : others.items[i - own.count]).currency);
+	}
+	for (size_t i = 0; i < currencies.count; i++) {
+		struct price a = price_in(&own, currencies.items[i]);
+		struct price b = price_in(&others, currencies.items[i]);
+
+		cost->prices.items[i] = (struct price){
+			currencies.items[i], least(a.min_msu, b.min_msu),
+			most(a.max_msu, b.max_msu), known(a.left_msu) ? a.left_msu : b.left_msu};
+	}
+	cost->prices.count = currencies.count;
+	cost->known = cost->known && other->known;
+	cost->is_free = cost->is_free && other->is_free;
+	cost->min_msu = least(cost->min_msu, other->min_msu);
+	cost->max_msu = most(cost->max_msu, other->max_msu);
+}
+
 void cost_widen(struct cost *cost, struct cost other)
 {
-	cost->known = cost->known && other.known;
 	cost->basis = other.max_msu > cost->max_msu ? other.basis : cost->basis;
-	cost->min_msu = min64(cost->min_msu, other.min_msu);
-	cost->max_msu = max64(cost->max_msu, other.max_msu);
+	combine(cost, &other, min64, max64);
+}
+
+void cost_add(struct cost *cost, struct cost part, struct arena *arena)
+{
+	combine(cost, &part, amount_add, amount_add);
+	cost->basis = cost->known && cost->basis && part.basis
+			      ? arena_printf(arena, "%s, and %s", cost->basis, part.basis)
+			      : NULL;
+}
+
+struct prices cost_prices(const struct cost *cost)
+{
+	struct prices all = all_prices(cost), charged = {0};
+
+	for (size_t i = 0; i < all.count; i++) {
+		if (all.items[i].max_msu || !cost->known) {
+			charged.items[charged.count++] = all.items[i];
+		}
+	}
+	return charged.count ? charged : (struct prices){{all.items[0]}, 1};
+}
+
+struct price cost_price(const struct cost *cost)
+{
+	return cost_prices(cost).items[0];
+}
+
+static struct label finish_label(struct buf *text)
+{
+	struct label label = label_printf("%s", buf_text(text));
+
+	buf_fini(text);
+	return label;
 }
 
 struct label cost_format(struct cost cost)
 {
+	struct prices prices = cost_prices(&cost);
+	struct buf text = {0};
+
 	if (!cost.known) {
 		return label_printf("cost unknown");
 	}
@@ -44,9 +125,28 @@ struct label cost_format(struct cost cost)
 		return label_printf("about %s credit%s", format_su(cost.max_msu).text,
 				    cost.max_msu == 1000 ? "" : "s");
 	}
-	if (cost.min_msu == cost.max_msu) {
-		return label_printf("%s SU", format_su(cost.max_msu).text);
+	for (const struct price *price = prices.items; price < prices.items + prices.count;
+	     price++) {
+		buf_separate(&text, " and ");
+		if (price->min_msu != price->max_msu) {
+			buf_printf(&text, "%s to ", format_su(price->min_msu).text);
+		}
+		buf_add(&text, currency_format(price->currency, price->max_msu).text);
 	}
-	return label_printf("%s to %s SU", format_su(cost.min_msu).text,
-			    format_su(cost.max_msu).text);
+	return finish_label(&text);
+}
+
+struct label cost_format_left(const struct cost *cost)
+{
+	struct buf text = {0};
+
+	for (size_t i = 0; i < cost->prices.count; i++) {
+		const struct price *price = &cost->prices.items[i];
+
+		if (known(price->left_msu)) {
+			buf_separate(&text, " and ");
+			buf_add(&text, currency_format(price->currency, price->left_msu).text);
+		}
+	}
+	return finish_label(&text);
 }

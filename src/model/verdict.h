@@ -3,6 +3,7 @@
 #define BERTH_MODEL_VERDICT_H
 
 #include "base/arena.h"
+#include "model/currency.h"
 #include "model/match.h"
 
 /* In order of weight: a later verdict overrides an earlier one. */
@@ -45,12 +46,27 @@ struct finding {
 	bool edits_are_exact; /* they guess at nothing: the text plainly says so, in a wrong form */
 };
 
-/* The charge if the job uses all of its time, in thousandths of an SU. */
+/* What a job takes from the budgets of one currency, in thousandths of it. */
+struct price {
+	struct currency currency;
+	int64_t min_msu, max_msu;
+	int64_t left_msu; /* before this job; UNKNOWN if there is no budget, or it is hidden */
+};
+
+struct prices {
+	struct price items[MOST_CURRENCIES];
+	size_t count;
+};
+
+/* The charge if the job uses all of its time. */
 struct cost {
 	bool known;
+	/* In thousandths of an SU, whatever pays: for comparing jobs. People are shown PRICES. */
 	int64_t min_msu, max_msu;
-	const char *basis; /* what sets the price, as "2 h100 GPUs at 288 SU an hour", or NULL */
-	bool in_credits;   /* of the site, and estimated from its published rates */
+	const char *basis;    /* what sets the price, as "2 h100 GPUs at 288 SU an hour", or NULL */
+	bool in_credits;      /* of the site, and estimated from its published rates */
+	bool is_free;	      /* the site sets no prices, and no budget pays */
+	struct prices prices; /* may be left empty for SUs alone: read them with cost_prices */
 };
 
 enum start { START_UNKNOWN, START_FITS_NOW, START_WAITS };
@@ -59,8 +75,7 @@ struct judgement {
 	enum verdict verdict;
 	enum start start; /* of a job that runs */
 	struct cost cost;
-	int64_t budget_left_msu; /* before this job; UNKNOWN if there is no budget, or it is hidden
-				  */
+	int64_t budget_left_msu;
 	const char *queue, *account, *qos; /* once defaults are applied; NULL if there is none */
 	struct limit wall_s;
 	bool preemptible; /* another job could stop it */
@@ -83,7 +98,15 @@ const char *severity_name(enum severity severity);
 bool judgement_cannot_run(const struct judgement *judgement);
 /* Makes COST cover OTHER too. */
 void cost_widen(struct cost *cost, struct cost other);
-/* "288 SU", "48 to 144 SU" or "cost unknown". */
+/* Adds the cost of another PART of the same job. */
+void cost_add(struct cost *cost, struct cost part, struct arena *arena);
+/* One for each currency in which the job is charged, and at least one. */
+struct prices cost_prices(const struct cost *cost);
+/* The first of them. */
+struct price cost_price(const struct cost *cost);
+/* "288 SU", "48 to 144 SU", "160 CPU-hours and 20 GPU-hours" or "cost unknown". */
 struct label cost_format(struct cost cost);
+/* What its budgets have left, as "900 SU"; empty if there are none, or they are hidden. */
+struct label cost_format_left(const struct cost *cost);
 
 #endif

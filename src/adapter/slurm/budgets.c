@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-static const struct currency {
+static const struct counted {
 	const char *resource, *unit;
 } currencies[] = {
 	{RESOURCE_BILLING, "billing"},
@@ -69,7 +69,7 @@ static struct limit level_limit(const struct level *level, const char *resource)
 			     : (struct limit){0};
 }
 
-static const struct currency *find_currency(struct chain chain)
+static const struct counted *find_currency(struct chain chain)
 {
 	for (size_t i = 0; i < COUNT_OF(currencies); i++) {
 		for (size_t j = 0; j < chain.count; j++) {
@@ -130,7 +130,7 @@ static void add_members(struct budget *budget, const struct facts *facts, struct
 	budget_sort_members(budget);
 }
 
-static const char *name_unit(const struct facts *facts, const struct currency *currency,
+static const char *name_unit(const struct facts *facts, const struct counted *currency,
 			     struct arena *arena)
 {
 	int64_t minutes = slurm_minutes_per_su(facts);
@@ -146,7 +146,7 @@ static struct budget read_budget(const struct facts *facts, const char *account,
 				 struct arena *arena)
 {
 	struct chain chain = find_chain(facts, account, arena);
-	const struct currency *currency = find_currency(chain);
+	const struct counted *currency = find_currency(chain);
 	const char *resource = currency->resource;
 	const struct level *own = &chain.levels[0];
 	struct budget budget = {

@@ -1,105 +1,149 @@
-/* What a job would be charged. */
-#include "adapter/slurm/ctld/trial.h"
-#include "adapter/slurm/slurm.h"
-#include "base/text.h"
+#include "adapter/slurm/ctld/price.h"
 
-static int64_t to_msu(const struct trial *trial, double billing_minutes)
+#include "base/text.h"
+#include "model/payer.h"
+
+/* How much of one resource the job could be given. */
+struct spread {
+	int64_t least, most;
+	const struct allocation *largest;
+};
+
+static struct spread spread_of(const struct pricing *pricing, const char *resource)
 {
-	return amount_from_real(billing_minutes * 1000 /
-				(double)slurm_minutes_per_su(trial->job->facts));
+	struct spread spread = {.least = INT64_MAX};
+
+	for (size_t i = 0; i < pricing->placements.count; i++) {
+		const struct allocation *allocation = &pricing->placements.items[i];
+		int64_t amount = allocation_amount(allocation, resource);
+
+		spread.least = min64(spread.least, amount);
+		if (!spread.largest || amount > spread.most) {
+			spread.most = amount;
+			spread.largest = allocation;
+		}
+	}
+	return spread;
 }
 
-static int64_t budget_left_msu(const struct trial *trial)
+static int64_t left_msu(const struct pricing *pricing, struct currency currency)
 {
 	int64_t left = INT64_MAX;
 
-	for (size_t i = 0; i < trial->bindings.count; i++) {
-		const struct binding *binding = &trial->bindings.items[i];
-		const struct bound *bound = &binding->bound;
+	for (size_t i = 0; i < pricing->bindings.count; i++) {
+		const struct binding *binding = &pricing->bindings.items[i];
 
-		if (bound->scope == SCOPE_GROUP_MINUTES &&
-		    (text_equal(bound->resource, RESOURCE_BILLING) ||
-		     (text_equal(bound->resource, RESOURCE_CPU) && !trial->tariff.weight_count))) {
+		if (binding->bound.scope == SCOPE_GROUP_MINUTES &&
+		    text_equal(binding->bound.resource, currency.resource)) {
 			left = min64(left,
-				     amount_subtract(bound->value,
+				     amount_subtract(binding->bound.value,
 						     amount_add(binding->used, binding->reserved)));
 		}
 	}
-	return known(left) && left != INT64_MAX ? to_msu(trial, (double)left) : UNKNOWN;
+	return known(left) && left != INT64_MAX && !pricing->bindings.hidden_account
+		       ? currency_amount(currency, (double)left)
+		       : UNKNOWN;
 }
 
-/* Negative if it is unknown. */
-static double usage_factor(const struct trial *trial)
+/* It scales every TRES, not billing alone (_apply_new_usage, 26.05). Negative if it is unknown. */
+static double usage_factor(const struct pricing *pricing)
 {
-	const struct settings *settings = trial->job->facts->settings;
+	const struct settings *settings = pricing->terms->facts->settings;
 
-	if (trial->terms.qos) {
-		return trial->terms.qos->usage_factor;
+	if (pricing->terms->qos) {
+		return pricing->terms->qos->usage_factor;
 	}
-	bool goes_without =
-		trial->job->facts->policy && trial->identified && trial->job->request->qos;
-
-	return settings && (!settings->keeps_accounts || goes_without) ? 1 : -1;
+	return settings && (!settings->keeps_accounts || pricing->goes_without_qos) ? 1 : -1;
 }
 
-static const char *describe(const struct trial *trial, const struct allocation *dearest,
-			    bool varies)
+/* False if it has no end, since the job has no time limit. */
+static bool set_range(struct price *price, const struct pricing *pricing)
 {
-	double factor = usage_factor(trial);
-	int64_t rate = tariff_rate(&trial->tariff, dearest);
-	struct weight chief = tariff_dearest(&trial->tariff, dearest);
-	int64_t amount = allocation_amount(dearest, chief.resource);
-	bool mostly = chief.per_unit * (double)amount < (double)rate;
+	struct spread spread = spread_of(pricing, price->currency.resource);
+	double each_s = usage_factor(pricing) * (double)pricing->array_tasks / MINUTE_S;
+	int64_t most_s = pricing->wall_s;
+	int64_t least_s = pricing->least_wall_s ? min64(pricing->least_wall_s, most_s) : most_s;
+
+	price->min_msu =
+		currency_amount(price->currency, (double)spread.least * (double)least_s * each_s);
+	price->max_msu =
+		currency_amount(price->currency, (double)spread.most * (double)most_s * each_s);
+	return most_s != INT64_MAX || each_s == 0 || spread.most == 0;
+}
+
+static void describe_rate(struct buf *basis, const struct pricing *pricing,
+			  struct currency currency, const struct allocation *largest)
+{
+	int64_t rate = tariff_rate(pricing->tariff, largest);
+	struct weight chief = tariff_dearest(pricing->tariff, largest);
+	int64_t amount = allocation_amount(largest, chief.resource);
+
+	buf_printf(basis, "%s%s%s at %s SU an hour", resource_phrase(chief.resource, amount).text,
+		   chief.per_unit * (double)amount < (double)rate ? " and the rest" : "",
+		   pricing->whole_nodes ? " (whole nodes)" : "",
+		   format_su(currency_amount(currency, (double)rate * 60)).text);
+}
+
+static const char *describe(const struct pricing *pricing, const struct cost *cost,
+			    struct arena *arena)
+{
+	struct prices prices = cost_prices(cost);
+	double factor = usage_factor(pricing);
 	struct buf basis = {0};
 
-	buf_printf(&basis, "%s%s%s%s at %s SU an hour", varies ? "at most " : "",
-		   resource_phrase(chief.resource, amount).text, mostly ? " and the rest" : "",
-		   trial->demand.whole_nodes ? " (whole nodes)" : "",
-		   format_su(to_msu(trial, (double)rate * 60)).text);
+	for (size_t i = 0; i < prices.count; i++) {
+		struct currency currency = prices.items[i].currency;
+		struct spread spread = spread_of(pricing, currency.resource);
+
+		buf_separate(&basis, " and ");
+		buf_add(&basis, spread.least != spread.most ? "at most " : "");
+		if (currency_is_su(currency)) {
+			describe_rate(&basis, pricing, currency, spread.largest);
+		} else {
+			buf_printf(&basis, "%s%s",
+				   resource_phrase(currency.resource, spread.most).text,
+				   pricing->whole_nodes && i == 0 ? " (whole nodes)" : "");
+		}
+	}
 	if (factor != 1) {
-		buf_printf(&basis, ", times %g for QOS %s", factor, trial->terms.qos->name);
+		buf_printf(&basis, ", times %g for QOS %s", factor, pricing->terms->qos->name);
 	}
-	if (trial->job->array_tasks > 1) {
+	if (pricing->array_tasks > 1) {
 		buf_printf(&basis, ", for each of %s tasks",
-			   format_count(trial->job->array_tasks).text);
+			   format_count(pricing->array_tasks).text);
 	}
-	return buf_finish(&basis, trial->job->arena);
+	return buf_finish(&basis, arena);
 }
 
-void slurm_price(struct trial *trial, struct placements placements)
+struct cost slurm_cost(const struct pricing *pricing, struct arena *arena)
 {
-	struct judgement *judgement = &trial->report.judgement;
-	const struct allocation *cheapest = placements.items, *dearest = placements.items;
-	int64_t most_s = trial->wall_s, least_s = trial->job->least_wall_s;
-	double each_s = usage_factor(trial) * (double)trial->job->array_tasks / MINUTE_S;
-
-	if (least_s && trial->terms.queue->max_wall_s.kind == LIMIT_SET && trial->parked) {
-		most_s = min64(most_s, trial->terms.queue->max_wall_s.value);
-	}
-	judgement->budget_left_msu = budget_left_msu(trial);
-	judgement->wall_s = most_s == INT64_MAX ? NO_LIMIT : limit_of(most_s, NULL);
-	if (trial->wall_is_derived && !trial->job->facts->policy) {
-		judgement->wall_s = (struct limit){0};
-	}
-	if (!placements.count || each_s < 0) {
-		return;
-	}
-	for (size_t i = 1; i < placements.count; i++) {
-		const struct allocation *other = &placements.items[i];
-
-		cheapest = other->billing < cheapest->billing ? other : cheapest;
-		dearest = other->billing > dearest->billing ? other : dearest;
-	}
-	if (most_s == INT64_MAX && each_s > 0 && dearest->billing > 0) {
-		return;
-	}
-	judgement->cost = (struct cost){
-		.known = true,
-		.min_msu =
-			to_msu(trial, (double)cheapest->billing *
-					      (double)(least_s ? min64(least_s, most_s) : most_s) *
-					      each_s),
-		.max_msu = to_msu(trial, (double)dearest->billing * (double)most_s * each_s),
-		.basis = describe(trial, dearest, cheapest->billing != dearest->billing),
+	const struct terms *terms = pricing->terms;
+	const struct facts *facts = terms->facts;
+	struct payers payers = payers_find(facts, terms->queue, terms->account,
+					   terms->qos ? terms->qos->name : NULL);
+	struct currencies currencies = payers.currencies;
+	struct price billing = {.currency = currency_of(facts, RESOURCE_BILLING)};
+	struct cost cost = {
+		.known = pricing->placements.count && usage_factor(pricing) >= 0 &&
+			 (payers.is_known || facts_published(facts)),
 	};
+
+	if (!currencies.count) {
+		currencies_add(&currencies, currency_without_budget(facts));
+		cost.is_free = !currency_is_su(currencies.items[0]);
+	}
+	cost.known = cost.known && set_range(&billing, pricing);
+	for (size_t i = 0; i < currencies.count; i++) {
+		struct price *price = &cost.prices.items[cost.prices.count++];
+
+		price->currency = currencies.items[i];
+		price->left_msu = left_msu(pricing, price->currency);
+		cost.known = cost.known && set_range(price, pricing);
+	}
+	if (cost.known) {
+		cost.min_msu = billing.min_msu;
+		cost.max_msu = billing.max_msu;
+		cost.basis = describe(pricing, &cost, arena);
+	}
+	return cost;
 }
