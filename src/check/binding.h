@@ -19,6 +19,7 @@ struct bindings {
 	struct binding *items;
 	size_t count;
 	const char *hidden_account; /* one whose limits bind the job too, but could not be read */
+	const char *unread; /* other limits that bind it but could not be worked out, as a phrase */
 };
 
 /* What one job sets against the limits. */

@@ -17,7 +17,10 @@ struct sbatch_job {
 	int64_t array_tasks;	       /* 1 if it is no array */
 	int64_t least_wall_s;	       /* --time-min, or 0 */
 	const char *wanted, *unwanted; /* host lists, or NULL */
+	const char *candidates; /* the nodes to choose from, where --nodelist names more than it
+				   takes */
 	struct constraint constraint;
+	struct constraint preferred; /* --prefer; its count is 0 if there is none */
 	const struct reservation *reservation;
 	int64_t least_queue_nodes; /* the lowest MinNodes of its partitions, or 0 */
 	bool is_ruled_out; /* by a GPU type or feature that no node has, which has been reported */

@@ -75,6 +75,7 @@ static struct judgement weigh(struct report *report, const struct trial *trials,
 	for (const struct trial *trial = trials; trial < trials + count; trial++) {
 		const struct judgement *own = &trial->report.judgement;
 
+		report->judgement.needs_dry_run |= own->needs_dry_run;
 		slurm_adopt_findings(report, trial, runs && trial_fails(trial));
 		if (runs && !trial_fails(trial)) {
 			cost_widen(&sum.cost, own->cost);
@@ -353,6 +354,9 @@ struct request slurm_judge(const struct proposal *proposal, struct report *repor
 	for (size_t i = 0; i < script.count; i++) {
 		report->judgement.cost.known =
 			report->judgement.cost.known && !script.directives[i].refused;
+	}
+	if (report->price_unknown) {
+		report->judgement.cost = (struct cost){0};
 	}
 	if (facts_published(facts) && report->judgement.verdict == VERDICT_UNKNOWN) {
 		report_add(

@@ -520,6 +520,9 @@ void slurm_try(struct trial *trial)
 				  arena_printf(job->arena, "the limits of account %s",
 					       trial->bindings.hidden_account));
 	}
+	if (trial->bindings.unread) {
+		report_unreadable(&trial->report, trial->bindings.unread);
+	}
 	bool *reported = arena_alloc(job->arena, trial->bindings.count + 1);
 
 	slurm_enter_queue(trial);
