@@ -1,6 +1,7 @@
 /* The verdict on a script: its text, the queue that it lands in, that queue's limits and nodes. */
 #include "adapter/pbs/rules/trial.h"
 #include "base/text.h"
+#include "check/assume.h"
 #include "check/preemption.h"
 #include "check/published.h"
 
@@ -27,35 +28,14 @@ static bool turned_away(const struct trial *trial)
 	return trial->report.judgement.verdict > VERDICT_UNKNOWN;
 }
 
-/* How far a trial is from passing, in faults and their sizes. */
-static double distance(const struct trial *trial)
+static bool is_better(const struct trial *one, const struct trial *other)
 {
-	const struct judgement *judgement = &trial->report.judgement;
-	double sum = 0;
-
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		const struct excess *excess = &judgement->findings[i].excess;
-
-		if (judgement->findings[i].severity == SEVERITY_ERROR) {
-			sum += excess->allowed < excess->asked
-				       ? 2 - amount_fraction(excess->allowed, excess->asked)
-				       : 3;
-		}
-	}
-	return sum;
+	return assume_is_better(&one->report.judgement, &other->report.judgement);
 }
 
 static void preface_errors(struct trial *trial, const char *sentence)
 {
-	const struct judgement *judgement = &trial->report.judgement;
-
-	for (struct finding *finding = judgement->findings;
-	     finding && finding < judgement->findings + judgement->finding_count; finding++) {
-		if (finding->severity == SEVERITY_ERROR) {
-			finding->message = arena_printf(trial->report.arena, "%s %s", sentence,
-							finding->message);
-		}
-	}
+	assume_preface_errors(&trial->report.judgement, sentence, trial->report.arena);
 }
 
 /* The first destination that takes the job, or else the one that comes nearest. */
@@ -78,7 +58,7 @@ static struct trial route(struct hearing *hearing, const struct queue *queue, in
 		if (!turned_away(&trial)) {
 			return trial;
 		}
-		nearest = i == 0 || distance(&trial) < distance(&nearest) ? trial : nearest;
+		nearest = i == 0 || is_better(&trial, &nearest) ? trial : nearest;
 	}
 	return nearest;
 }
@@ -144,7 +124,7 @@ static struct trial try_published(struct hearing *hearing, const struct queue *q
 					   0);
 
 		try_to_start(&trial);
-		nearest = i == 0 || distance(&trial) < distance(&nearest) ? trial : nearest;
+		nearest = i == 0 || is_better(&trial, &nearest) ? trial : nearest;
 	}
 	if (!queue && queues->count) {
 		preface_errors(&nearest, "No published queue takes it.");

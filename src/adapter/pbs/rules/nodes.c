@@ -1,6 +1,7 @@
 /* Whether a job's chunks fit the nodes: each chunk is tried on each kind of node. */
 #include "adapter/pbs/rules/trial.h"
 #include "base/text.h"
+#include "check/assume.h"
 #include "check/placement.h"
 #include "check/published.h"
 
@@ -295,32 +296,32 @@ static void warn_of_misfit(const struct fitting *fitting, struct report *report)
 	}
 }
 
+static bool fits_assuming(const void *context, unsigned generous)
+{
+	struct fitting fitting = *(const struct fitting *)context;
+
+	fitting.generous = generous;
+	return fits(fitting, ALL_NODES);
+}
+
 static void try_published(struct fitting fitting, struct report *report)
 {
 	const struct inventory *inventory = fitting.trial->facts->inventory;
-	struct words lacking = {0};
 	bool listed = false;
 
 	for (size_t i = 0; i < inventory->kind_count; i++) {
 		listed = listed || serves(&fitting, inventory->kinds[i]);
 	}
-	if (listed && !fits(fitting, ALL_NODES)) {
+	if (!listed) {
+		report_unpublished(report, FIELD_NONE,
+				   arena_printf(report->arena, "the hardware of the nodes of %s",
+						where_of(&fitting)));
+	} else if (fits(fitting, ALL_NODES)) {
+		assume_report_figures(report, EVERY_FIGURE, where_of(&fitting), fits_assuming,
+				      &fitting);
+	} else {
 		report_misfit(&fitting, report);
 		report_raise(report, VERDICT_NEVER_STARTS);
-		return;
-	}
-	for (enum figure figure = 0; listed && figure < FIGURE_COUNT; figure++) {
-		fitting.generous = EVERY_FIGURE & ~FIGURE_BIT(figure);
-		if (!fits(fitting, ALL_NODES)) {
-			words_add(&lacking, report->arena, figure_name(figure));
-		}
-	}
-	if (!listed || lacking.count) {
-		report_unpublished(report, FIELD_NONE,
-				   arena_printf(report->arena, "%s of the nodes of %s",
-						listed ? words_phrase(report->arena, lacking, "or")
-						       : "the hardware",
-						where_of(&fitting)));
 	}
 }
 

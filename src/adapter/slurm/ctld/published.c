@@ -1,33 +1,40 @@
 /*
- * A job judged by a site's published figures alone. It is tried as on a live cluster, but on
- * stand-ins: what fails on generous ones cannot run, and what fails on mean ones is in doubt.
+ * The job is tested as on a live cluster, but on assumed nodes: what fails on generous ones cannot
+ * run, and what fails on mean ones is in doubt.
  */
-#include "check/published.h"
+#include "adapter/slurm/ctld/published.h"
 
-#include "adapter/slurm/ctld/trial.h"
+#include "adapter/slurm/ctld/test_partition.h"
 #include "base/text.h"
+#include "check/assume.h"
+#include "check/published.h"
 
 #include <string.h>
 
 /* A job in one queue, or with a NULL queue, on the nodes that are listed in none. */
-struct hearing {
+struct candidate {
 	const struct sbatch_job *job;
 	const struct queue *queue;
 	unsigned unpublished; /* the figures that any of its kinds of node lacks */
 	bool has_nodes, has_threads;
 	bool takes_all_memory; /* if it asks for none, and the default is unpublished */
-	struct trial *trial;   /* on generous stand-ins */
+	struct partition_result best;
 };
 
-static const char *name_of(const struct hearing *hearing)
+static const char *name_of(const struct candidate *candidate)
 {
-	return hearing->queue ? hearing->queue->name : NULL;
+	return candidate->queue ? candidate->queue->name : NULL;
 }
 
-static struct inventory *stand_in_nodes(const struct hearing *hearing, const char *queue_name,
-					unsigned generous)
+static bool fails(const struct candidate *candidate)
 {
-	const struct sbatch_job *job = hearing->job;
+	return candidate->best.judgement.verdict > VERDICT_UNKNOWN;
+}
+
+static struct inventory *assumed_nodes(const struct candidate *candidate, const char *queue_name,
+				       unsigned generous)
+{
+	const struct sbatch_job *job = candidate->job;
 	const struct inventory *real = job->facts->inventory;
 	struct inventory *inventory = arena_alloc(job->arena, sizeof *inventory);
 	struct words features = {0};
@@ -41,7 +48,7 @@ static struct inventory *stand_in_nodes(const struct hearing *hearing, const cha
 		*kind = kind_stand_in(real->kinds[i], generous, &job->demand, features, job->arena);
 		kind->index = i;
 		kind->queues = (struct words){0};
-		if (kind_in_queue(real->kinds[i], name_of(hearing))) {
+		if (kind_in_queue(real->kinds[i], name_of(candidate))) {
 			words_add(&kind->queues, job->arena, queue_name);
 		}
 		*ARENA_PUSH(job->arena, inventory->kinds, inventory->kind_count) = kind;
@@ -50,7 +57,7 @@ static struct inventory *stand_in_nodes(const struct hearing *hearing, const cha
 }
 
 /* SELECTION is a value of SelectTypeParameters, which no site publishes. */
-static struct settings *stand_in_settings(const struct sbatch_job *job, const char *selection)
+static struct settings *assumed_settings(const struct sbatch_job *job, const char *selection)
 {
 	struct settings *settings = arena_copy(job->arena, job->facts->settings, sizeof *settings);
 
@@ -63,103 +70,76 @@ static struct settings *stand_in_settings(const struct sbatch_job *job, const ch
 	return settings;
 }
 
-static bool lacks(const struct hearing *hearing, enum figure figure)
+static bool lacks(const struct candidate *candidate, enum figure figure)
 {
-	return hearing->unpublished & FIGURE_BIT(figure);
+	return candidate->unpublished & FIGURE_BIT(figure);
 }
 
 /* Whether it takes all of nodes whose size is unpublished. */
-static bool hides_share(const struct hearing *hearing)
+static bool hides_share(const struct candidate *candidate)
 {
-	return (hearing->job->demand.whole_nodes ||
-		(hearing->queue && hearing->queue->whole_nodes)) &&
-	       (lacks(hearing, FIGURE_CPUS) || lacks(hearing, FIGURE_GPUS));
+	return (candidate->job->demand.whole_nodes ||
+		(candidate->queue && candidate->queue->whole_nodes)) &&
+	       (lacks(candidate, FIGURE_CPUS) || lacks(candidate, FIGURE_GPUS));
 }
 
-static bool hides_memory(const struct hearing *hearing)
+static bool hides_memory(const struct candidate *candidate)
 {
-	struct memory memory = hearing->job->request->memory;
+	struct memory memory = candidate->job->request->memory;
 
-	memory = memory.per || !hearing->queue ? memory : hearing->queue->default_memory;
-	memory = memory.per ? memory : hearing->job->facts->settings->default_memory;
-	return !memory.per || (!memory.bytes && lacks(hearing, FIGURE_MEMORY));
+	memory = memory.per || !candidate->queue ? memory : candidate->queue->default_memory;
+	memory = memory.per ? memory : candidate->job->facts->settings->default_memory;
+	return !memory.per || (!memory.bytes && lacks(candidate, FIGURE_MEMORY));
 }
 
 /* Where it cannot be told how much a job takes, it is held only to the least that it could. */
-static struct trial *try_on_stand_ins(const struct hearing *hearing, unsigned generous,
-				      const char *selection)
+static struct partition_result test_assuming(const struct candidate *candidate, unsigned generous,
+					     const char *selection)
 {
-	struct arena *arena = hearing->job->arena;
-	struct sbatch_job *job = arena_copy(arena, hearing->job, sizeof *job);
+	struct arena *arena = candidate->job->arena;
+	struct sbatch_job *job = arena_copy(arena, candidate->job, sizeof *job);
 	struct request *request = arena_copy(arena, job->request, sizeof *request);
 	struct facts *facts = arena_copy(arena, job->facts, sizeof *facts);
 	struct queue *queue = arena_alloc(arena, sizeof *queue);
-	struct trial *trial = arena_alloc(arena, sizeof *trial);
 
-	*queue = hearing->queue ? *hearing->queue : (struct queue){.name = ""};
-	if (hides_share(hearing)) {
+	*queue = candidate->queue ? *candidate->queue : (struct queue){.name = ""};
+	if (hides_share(candidate)) {
 		job->demand.whole_nodes = queue->whole_nodes = false;
 	}
-	if (hides_memory(hearing)) {
+	if (hides_memory(candidate)) {
 		request->memory =
-			(struct memory){MEMORY_PER_NODE, hearing->takes_all_memory ? 0 : MIB};
+			(struct memory){MEMORY_PER_NODE, candidate->takes_all_memory ? 0 : MIB};
 	}
-	facts->settings = stand_in_settings(job, selection);
+	facts->settings = assumed_settings(job, selection);
 	facts->inventory =
-		hearing->has_nodes ? stand_in_nodes(hearing, queue->name, generous) : NULL;
+		candidate->has_nodes ? assumed_nodes(candidate, queue->name, generous) : NULL;
 	job->facts = facts;
 	job->request = request;
-	*trial = (struct trial){job, slurm_terms(facts, queue, NULL, NULL), queue,
-				.identified = true};
-	slurm_try(trial);
-	return trial;
+	return slurm_test_partition(job, queue);
 }
 
-static bool fits(const struct hearing *hearing, unsigned generous)
+static bool fits(const void *candidate, unsigned generous)
 {
-	return !try_on_stand_ins(hearing, generous, "CR_CPU_Memory")->misfit;
+	return !test_assuming(candidate, generous, "CR_CPU_Memory").fits_no_node;
 }
 
-/* The figures that decide whether the job fits. */
-static struct words doubtful_figures(const struct hearing *hearing)
+static void report_doubts(const struct candidate *candidate)
 {
-	struct words needed = {0}, enough = {0};
-
-	if (!hearing->unpublished || fits(hearing, 0)) {
-		return needed;
-	}
-	for (enum figure figure = 0; figure < FIGURE_COUNT; figure++) {
-		if (lacks(hearing, figure) && !fits(hearing, EVERY_FIGURE & ~FIGURE_BIT(figure))) {
-			words_add(&needed, hearing->job->arena, figure_name(figure));
-		}
-		if (lacks(hearing, figure) && fits(hearing, FIGURE_BIT(figure))) {
-			words_add(&enough, hearing->job->arena, figure_name(figure));
-		}
-	}
-	if (!needed.count && !enough.count) {
-		words_add(&needed, hearing->job->arena, "all the figures");
-	}
-	return needed.count ? needed : enough;
-}
-
-static void report_doubts(const struct hearing *hearing)
-{
-	const struct sbatch_job *job = hearing->job;
+	const struct sbatch_job *job = candidate->job;
+	const struct queue *queue = candidate->queue;
 	struct report *report = job->script->report;
-	const char *where = slurm_queue_phrase(hearing->trial);
-	struct words figures = hearing->has_nodes ? doubtful_figures(hearing) : (struct words){0};
-	const struct queue *queue = hearing->trial->terms.queue;
+	const char *where =
+		queue ? arena_printf(job->arena, "partition %s", queue->name) : "this site";
 
-	if (!hearing->has_nodes) {
+	if (candidate->has_nodes) {
+		assume_report_figures(report, candidate->unpublished, where, fits, candidate);
+	} else {
 		report_unpublished(report, FIELD_QUEUE,
 				   arena_printf(job->arena, "the hardware of %s", where));
-	} else if (figures.count) {
-		report_unpublished(report, FIELD_NONE,
-				   arena_printf(job->arena, "%s of the nodes of %s",
-						words_phrase(job->arena, figures, "or"), where));
 	}
-	if (job->request->wall_s && queue->max_wall_s.kind == LIMIT_UNKNOWN &&
-	    !bounds_find(queue->bounds, SCOPE_JOB, RESOURCE_WALL)) {
+	if (job->request->wall_s &&
+	    (!queue || (queue->max_wall_s.kind == LIMIT_UNKNOWN &&
+			!bounds_find(queue->bounds, SCOPE_JOB, RESOURCE_WALL)))) {
 		report_unpublished(report, FIELD_TIME,
 				   arena_printf(job->arena, "the time limit of %s", where));
 	}
@@ -176,33 +156,32 @@ static bool weighs(const struct queue *queue, const char *prefix)
 	return false;
 }
 
-static struct cost published_cost(const struct hearing *hearing)
+static struct cost published_cost(const struct candidate *candidate)
 {
-	const struct trial *trial = hearing->trial;
-	const struct queue *queue = trial->terms.queue;
-	struct cost cost = trial->report.judgement.cost;
-	bool open_memory = hides_memory(hearing) && weighs(queue, RESOURCE_MEMORY);
+	const struct queue *queue = candidate->queue;
+	struct cost cost = candidate->best.judgement.cost;
+	bool open_memory = queue && hides_memory(candidate) && weighs(queue, RESOURCE_MEMORY);
 
-	if (!queue->weight_count || trial->wall_is_derived || hides_share(hearing) ||
-	    (open_memory && lacks(hearing, FIGURE_MEMORY)) ||
-	    (trial->demand.device_count && lacks(hearing, FIGURE_GPU_TYPE) &&
+	if (!queue || !queue->weight_count || candidate->best.wall_is_derived ||
+	    hides_share(candidate) || (open_memory && lacks(candidate, FIGURE_MEMORY)) ||
+	    (candidate->job->demand.device_count && lacks(candidate, FIGURE_GPU_TYPE) &&
 	     weighs(queue, RESOURCE_GPU ":"))) {
 		return (struct cost){0};
 	}
-	if (cost.known && hearing->has_threads) { /* the site may give out whole cores */
-		struct cost by_core = try_on_stand_ins(hearing, EVERY_FIGURE, "CR_Core_Memory")
-					      ->report.judgement.cost;
+	if (cost.known && candidate->has_threads) { /* the site may give out whole cores */
+		struct cost by_core =
+			test_assuming(candidate, EVERY_FIGURE, "CR_Core_Memory").judgement.cost;
 
 		cost_widen(&cost, by_core.known ? by_core : cost);
 	}
 	if (cost.known && open_memory) {
-		struct hearing greedy = *hearing;
+		struct candidate greedy = *candidate;
 
 		greedy.takes_all_memory = true;
-		struct cost most = try_on_stand_ins(&greedy, EVERY_FIGURE, "CR_Core_Memory")
-					   ->report.judgement.cost;
+		struct cost most =
+			test_assuming(&greedy, EVERY_FIGURE, "CR_Core_Memory").judgement.cost;
 
-		most.basis = arena_printf(trial->job->arena,
+		most.basis = arena_printf(candidate->job->arena,
 					  "%s, or more for memory, whose default is unpublished",
 					  cost.basis);
 		cost_widen(&cost, most);
@@ -210,76 +189,62 @@ static struct cost published_cost(const struct hearing *hearing)
 	return cost;
 }
 
-static struct hearing hear(const struct sbatch_job *job, const struct queue *queue)
+static struct candidate candidate_in(const struct sbatch_job *job, const struct queue *queue)
 {
 	const struct inventory *inventory = job->facts->inventory;
-	struct hearing hearing = {.job = job, .queue = queue};
+	struct candidate candidate = {.job = job, .queue = queue};
 
 	for (size_t i = 0; inventory && i < inventory->kind_count; i++) {
 		const struct node_kind *kind = inventory->kinds[i];
 
-		if (kind_in_queue(kind, name_of(&hearing))) {
-			hearing.has_nodes = true;
-			hearing.has_threads = hearing.has_threads || kind->threads_per_core > 1;
-			hearing.unpublished |= kind_unpublished(kind);
+		if (kind_in_queue(kind, name_of(&candidate))) {
+			candidate.has_nodes = true;
+			candidate.has_threads = candidate.has_threads || kind->threads_per_core > 1;
+			candidate.unpublished |= kind_unpublished(kind);
 		}
 	}
-	hearing.trial = try_on_stand_ins(&hearing, EVERY_FIGURE, "CR_CPU_Memory");
-	hearing.trial->report.judgement.cost = published_cost(&hearing);
-	hearing.trial->report.judgement.queue = name_of(&hearing);
-	return hearing;
+	candidate.best = test_assuming(&candidate, EVERY_FIGURE, "CR_CPU_Memory");
+	candidate.best.judgement.cost = published_cost(&candidate);
+	candidate.best.judgement.queue = name_of(&candidate);
+	return candidate;
 }
 
-struct hearings {
-	struct hearing *items;
+struct candidates {
+	struct candidate *items;
 	size_t count;
 	bool by_guess; /* the job names no partition, and the default is unpublished */
 	bool unlisted; /* it names one that the site may have, but does not publish */
 };
 
-static void add_hearing(struct hearings *hearings, struct hearing hearing)
+static void add_candidate(struct candidates *candidates, struct candidate candidate)
 {
-	*ARENA_PUSH(hearing.job->arena, hearings->items, hearings->count) = hearing;
-}
-
-/* How far the job is from running there, in faults and their sizes. */
-static double shortfall(const struct hearing *hearing)
-{
-	const struct judgement *judgement = &hearing->trial->report.judgement;
-	double sum = 0;
-
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		const struct finding *finding = &judgement->findings[i];
-		double met = amount_fraction(finding->excess.allowed, finding->excess.asked);
-
-		sum += finding->severity < SEVERITY_ERROR ? 0 : met > 0 && met < 1 ? 2 - met : 3;
-	}
-	return sum;
+	*ARENA_PUSH(candidate.job->arena, candidates->items, candidates->count) = candidate;
 }
 
 /* Where the site moves jobs on from QUEUE, it is the queues that take this one that count. */
-static void add_queue(struct hearings *hearings, const struct sbatch_job *job,
+static void add_queue(struct candidates *candidates, const struct sbatch_job *job,
 		      const struct queue *queue)
 {
-	struct hearing own = hear(job, queue);
-	size_t before = hearings->count;
-	bool moves = !trial_fails(own.trial) && job->demand.device_count;
-	struct hearing nearest = own;
+	struct candidate own = candidate_in(job, queue);
+	size_t before = candidates->count;
+	bool moves = !fails(&own) && job->demand.device_count;
+	struct candidate nearest = own;
 
 	for (size_t i = 0; moves && i < queue->moves_to.count; i++) {
-		struct hearing moved =
-			hear(job, queue_find(job->facts->queues, queue->moves_to.items[i]));
+		struct candidate moved =
+			candidate_in(job, queue_find(job->facts->queues, queue->moves_to.items[i]));
 
-		moved.trial->report.judgement.queue = queue->name;
-		if (!trial_fails(moved.trial)) {
-			add_hearing(hearings, moved);
-		} else if (!moved.trial->misfit &&
-			   (nearest.queue == queue || shortfall(&moved) < shortfall(&nearest))) {
+		moved.best.judgement.queue = queue->name;
+		if (!fails(&moved)) {
+			add_candidate(candidates, moved);
+		} else if (!moved.best.fits_no_node &&
+			   (nearest.queue == queue ||
+			    assume_is_better(&moved.best.judgement, &nearest.best.judgement))) {
 			nearest = moved;
 		}
 	}
-	if (hearings->count == before) {
-		add_hearing(hearings, nearest);
+	if (candidates->count == before) {
+		add_candidate(candidates, nearest);
 	}
 }
 
@@ -297,25 +262,25 @@ static bool is_near_miss(const struct sbatch_job *job, const char *name)
 	return nearest && strlen(nearest) <= strlen(name) + 2;
 }
 
-static struct hearings hear_all(const struct sbatch_job *job)
+static struct candidates find_candidates(const struct sbatch_job *job)
 {
 	const struct queue_list *queues = job->facts->queues;
 	struct words names = words_split(job->arena, job->request->queue, ",");
-	struct hearings hearings = {0};
+	struct candidates candidates = {0};
 
 	if (!queues || !queues->count) {
-		add_hearing(&hearings, hear(job, NULL));
+		add_candidate(&candidates, candidate_in(job, NULL));
 	} else if (!names.count && queue_find(queues, NULL)) {
-		add_queue(&hearings, job, queue_find(queues, NULL));
+		add_queue(&candidates, job, queue_find(queues, NULL));
 	} else if (!names.count) {
-		struct hearing outside = hear(job, NULL);
+		struct candidate outside = candidate_in(job, NULL);
 
-		hearings.by_guess = true;
+		candidates.by_guess = true;
 		for (size_t i = 0; i < queues->count; i++) {
-			add_hearing(&hearings, hear(job, &queues->items[i]));
+			add_candidate(&candidates, candidate_in(job, &queues->items[i]));
 		}
 		if (outside.has_nodes) {
-			add_hearing(&hearings, outside);
+			add_candidate(&candidates, outside);
 		}
 	}
 	for (size_t i = 0; i < names.count; i++) {
@@ -323,79 +288,91 @@ static struct hearings hear_all(const struct sbatch_job *job)
 		bool lists_any = queues && queues->count;
 
 		if (lists_any && queue_find(queues, name)) {
-			add_queue(&hearings, job, queue_find(queues, name));
+			add_queue(&candidates, job, queue_find(queues, name));
 		} else if (lists_any &&
 			   (!job->facts->settings->has_other_queues || is_near_miss(job, name))) {
 			slurm_report_unknown_queue(job, name);
-			return (struct hearings){0};
+			return (struct candidates){0};
 		} else {
 			report_unpublished(job->script->report, FIELD_QUEUE,
 					   arena_printf(job->arena, "partition %s", name));
-			hearings.unlisted = hearings.unlisted || lists_any;
+			candidates.unlisted = candidates.unlisted || lists_any;
 		}
 	}
-	return hearings;
+	return candidates;
 }
 
 /* With the default unknown, only what holds for every partition can be said. */
-static struct judgement weigh_guesses(struct report *report, struct hearings hearings)
+static struct judgement weigh_guesses(struct report *report, struct candidates candidates)
 {
-	const struct hearing *nearest = hearings.items;
+	struct judgement best = candidates.items->best.judgement;
 
-	for (size_t i = 0; i < hearings.count; i++) {
-		if (!trial_fails(hearings.items[i].trial)) {
-			report_unpublished(report, FIELD_QUEUE, "which partition is the default");
-			return (struct judgement){.verdict = VERDICT_UNKNOWN,
-						  .budget_left_msu = UNKNOWN};
-		}
-		nearest = shortfall(&hearings.items[i]) < shortfall(nearest) ? &hearings.items[i]
-									     : nearest;
+	for (size_t i = 1; i < candidates.count; i++) {
+		const struct judgement *other = &candidates.items[i].best.judgement;
+
+		best = assume_is_better(other, &best) ? *other : best;
 	}
-	const struct judgement *own = &nearest->trial->report.judgement;
-
-	for (size_t i = 0; i < own->finding_count; i++) {
-		struct finding finding = own->findings[i];
-
-		if (finding.severity == SEVERITY_ERROR) {
-			finding.message =
-				arena_printf(report->arena, "No published partition takes it. %s",
-					     finding.message);
-			report_adopt(report, &finding);
+	if (best.verdict <= VERDICT_UNKNOWN) {
+		report_unpublished(report, FIELD_QUEUE, "which partition is the default");
+		return (struct judgement){.verdict = VERDICT_UNKNOWN, .budget_left_msu = UNKNOWN};
+	}
+	assume_preface_errors(&best, "No published partition takes it.", report->arena);
+	for (size_t i = 0; i < best.finding_count; i++) {
+		if (best.findings[i].severity == SEVERITY_ERROR) {
+			report_adopt(report, &best.findings[i]);
 		}
 	}
 	return (struct judgement){.verdict = VERDICT_NEVER_STARTS, .budget_left_msu = UNKNOWN};
 }
 
+/* Where the job can run in another partition, an error in this one is only worth a note. */
+static void adopt_findings(struct report *report, const struct candidate *candidate, bool has_other)
+{
+	const struct judgement *own = &candidate->best.judgement;
+
+	for (size_t i = 0; i < own->finding_count; i++) {
+		const struct finding *finding = &own->findings[i];
+
+		if (!has_other) {
+			report_adopt(report, finding);
+		} else if (finding->severity == SEVERITY_ERROR) {
+			report_add(report, RULE_UNUSABLE_QUEUE, FIELD_QUEUE,
+				   "It cannot start in partition %s. %s", name_of(candidate),
+				   finding->message);
+		}
+	}
+}
+
 struct judgement slurm_judge_published(const struct sbatch_job *job)
 {
 	struct report *report = job->script->report;
-	struct hearings hearings = hear_all(job);
+	struct candidates candidates = find_candidates(job);
 	struct judgement sum = {.verdict = VERDICT_UNKNOWN, .budget_left_msu = UNKNOWN};
 	bool passes = false;
 
-	if (hearings.by_guess) {
-		return weigh_guesses(report, hearings);
+	if (candidates.by_guess) {
+		return weigh_guesses(report, candidates);
 	}
-	for (size_t i = 0; i < hearings.count; i++) {
-		const struct trial *trial = hearings.items[i].trial;
+	for (size_t i = 0; i < candidates.count; i++) {
+		const struct candidate *candidate = &candidates.items[i];
 
-		if (!passes && (i == 0 || !trial_fails(trial))) {
-			sum = trial->report.judgement;
-		} else if (!trial_fails(trial)) {
-			cost_widen(&sum.cost, trial->report.judgement.cost);
+		if (!passes && (i == 0 || !fails(candidate))) {
+			sum = candidate->best.judgement;
+		} else if (!fails(candidate)) {
+			cost_widen(&sum.cost, candidate->best.judgement.cost);
 		}
-		passes = passes || !trial_fails(trial);
+		passes = passes || !fails(candidate);
 	}
-	passes = passes || hearings.unlisted;
-	for (size_t i = 0; i < hearings.count; i++) {
-		const struct trial *trial = hearings.items[i].trial;
+	passes = passes || candidates.unlisted;
+	for (size_t i = 0; i < candidates.count; i++) {
+		const struct candidate *candidate = &candidates.items[i];
 
-		slurm_adopt_findings(report, trial, passes && trial_fails(trial));
-		if (!trial_fails(trial) && !job->malformed) {
-			report_doubts(&hearings.items[i]);
+		adopt_findings(report, candidate, passes && fails(candidate));
+		if (!fails(candidate) && !job->malformed) {
+			report_doubts(candidate);
 		}
 	}
-	sum.cost.known = sum.cost.known && !hearings.unlisted;
+	sum.cost.known = sum.cost.known && !candidates.unlisted;
 	sum.verdict = passes ? VERDICT_UNKNOWN : VERDICT_NEVER_STARTS;
 	return sum;
 }

@@ -5,13 +5,12 @@
 #include "adapter/slurm/ctld/trial.h"
 #include "adapter/slurm/rest/rest.h"
 #include "base/text.h"
-
-enum temper { LENIENT, USUAL, STRICT, TEMPER_COUNT };
+#include "check/assume.h"
 
 /* A NULL leaves the setting out. */
 static const struct {
-	const char *key, *values[TEMPER_COUNT];
-} suppositions[] = {
+	const char *key, *values[ASSUMPTION_COUNT];
+} assumed_values[] = {
 	{"AccountingStorageEnforce",
 	 {NULL, "associations,limits,qos,safe", "associations,limits,qos,safe"}},
 	{"EnforcePartLimits", {"NO", "NO", "ALL"}},
@@ -53,23 +52,23 @@ static struct memory least_share(const struct inventory *inventory)
 	return least;
 }
 
-static struct settings suppose(const struct facts *facts, enum temper temper,
-			       const struct request *asked, struct arena *arena)
+static struct settings assumed_settings(const struct facts *facts, enum assumption assumption,
+					const struct request *asked, struct arena *arena)
 {
 	struct settings settings = *facts->settings;
 
 	settings.native = (struct native){0};
-	for (size_t i = 0; i < COUNT_OF(suppositions); i++) {
-		native_add(&settings.native, arena, suppositions[i].key,
-			   suppositions[i].values[temper]);
+	for (size_t i = 0; i < COUNT_OF(assumed_values); i++) {
+		native_add(&settings.native, arena, assumed_values[i].key,
+			   assumed_values[i].values[assumption]);
 	}
 	native_add(&settings.native, arena, "GresTypes", device_names(facts->inventory, arena));
 	native_add(&settings.native, arena, "Licenses",
-		   temper == STRICT ? NULL : native_get(asked->native, "--licenses"));
-	settings.enforces_accounts = settings.keeps_accounts && temper != LENIENT;
+		   assumption == ASSUME_WORST ? NULL : native_get(asked->native, "--licenses"));
+	settings.enforces_accounts = settings.keeps_accounts && assumption != ASSUME_BEST;
 	settings.enforces_limits = settings.enforces_accounts;
-	settings.charges_largest = temper != STRICT;
-	if (temper == STRICT) {
+	settings.charges_largest = assumption != ASSUME_WORST;
+	if (assumption == ASSUME_WORST) {
 		settings.default_memory = settings.max_memory = least_share(facts->inventory);
 	} else {
 		settings.default_memory = (struct memory){MEMORY_PER_CPU, MIB};
@@ -88,50 +87,12 @@ static bool lacks_default_queue(const struct facts *facts, const struct request 
 	return false;
 }
 
-static bool has_error(const struct judgement *judgement, const char *rule)
-{
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		if (judgement->findings[i].severity == SEVERITY_ERROR &&
-		    text_equal(judgement->findings[i].rule, rule)) {
-			return true;
-		}
-	}
-	return false;
-}
-
-/* A fault that the lenient site passes is only a warning. */
-static void adopt_findings(struct report *report, const struct report *reports, bool queueless)
-{
-	const struct judgement *usual = &reports[USUAL].judgement;
-
-	for (size_t i = 0; i < usual->finding_count; i++) {
-		struct finding finding = usual->findings[i];
-
-		if (finding.severity == SEVERITY_ERROR &&
-		    !has_error(&reports[LENIENT].judgement, finding.rule)) {
-			finding.severity = SEVERITY_WARNING;
-			finding.message =
-				arena_printf(report->arena,
-					     "%s REST does not say whether the site enforces this.",
-					     finding.message);
-		}
-		if (!queueless || !finding_is(&finding, RULE_UNREADABLE)) {
-			report_adopt(report, &finding);
-		}
-	}
-	report->directories = reports[USUAL].directories;
-	report->directory_count = reports[USUAL].directory_count;
-	report->start_directory = reports[USUAL].start_directory;
-}
-
-static void settle(struct report *report, const struct facts *facts, const struct report *reports)
+static void settle(struct report *report, const struct facts *facts, const struct report *reports,
+		   bool agreed)
 {
 	struct judgement *judgement = &report->judgement;
-	enum verdict best = reports[LENIENT].judgement.verdict;
-	bool agreed = best == reports[USUAL].judgement.verdict &&
-		      best == reports[STRICT].judgement.verdict;
+	enum verdict best = reports[ASSUME_BEST].judgement.verdict;
 
-	judgement->verdict = agreed ? best : VERDICT_UNKNOWN;
 	if (judgement->verdict <= VERDICT_UNKNOWN && best > VERDICT_UNKNOWN) {
 		report_add(report, RULE_UNREADABLE, FIELD_NONE,
 			   "It cannot run as it is. Whether Slurm refuses it or leaves it waiting "
@@ -143,8 +104,9 @@ static void settle(struct report *report, const struct facts *facts, const struc
 		report_unreadable(report, UNSEEN);
 	}
 	/* The price turns on how memory and threads are counted, unless there is none. */
-	judgement->cost.known = judgement->cost.known && reports[STRICT].judgement.cost.known &&
-				reports[STRICT].judgement.cost.max_msu == 0;
+	judgement->cost.known = judgement->cost.known &&
+				reports[ASSUME_WORST].judgement.cost.known &&
+				reports[ASSUME_WORST].judgement.cost.max_msu == 0;
 	if (!judgement->cost.known && best <= VERDICT_UNKNOWN) {
 		judgement->cost = (struct cost){0};
 		report_add(report, RULE_NOT_MODELLED, FIELD_NONE,
@@ -161,7 +123,7 @@ struct request rest_judge(const struct proposal *proposal, struct report *report
 {
 	const struct facts *facts = proposal->facts;
 	struct arena *arena = report->arena;
-	struct report reports[TEMPER_COUNT];
+	struct report reports[ASSUMPTION_COUNT];
 
 	if (!facts->settings) {
 		return slurm_judge(proposal, report);
@@ -169,27 +131,27 @@ struct request rest_judge(const struct proposal *proposal, struct report *report
 	struct request asked = slurm_read(proposal, arena);
 	bool queueless = lacks_default_queue(facts, &asked);
 
-	for (enum temper temper = 0; temper < TEMPER_COUNT; temper++) {
-		struct settings settings = suppose(facts, temper, &asked, arena);
-		struct facts supposed = *facts;
+	for (enum assumption assumption = 0; assumption < ASSUMPTION_COUNT; assumption++) {
+		struct settings settings = assumed_settings(facts, assumption, &asked, arena);
+		struct facts assumed = *facts;
 		struct proposal there = *proposal;
 
-		supposed.settings = &settings;
-		supposed.queues = queueless ? NULL : facts->queues;
-		there.facts = &supposed;
-		reports[temper] = report_new(arena);
-		slurm_judge(&there, &reports[temper]);
+		assumed.settings = &settings;
+		assumed.queues = queueless ? NULL : facts->queues;
+		there.facts = &assumed;
+		reports[assumption] = report_new(arena);
+		slurm_judge(&there, &reports[assumption]);
 	}
-	report->judgement = reports[USUAL].judgement;
-	report->judgement.findings = NULL;
-	report->judgement.finding_count = 0;
-	adopt_findings(report, reports, queueless);
+	bool agreed =
+		assume_merge(report, reports, "REST does not say whether the site enforces this.");
+
 	if (queueless) {
+		report_withdraw(report, RULE_UNREADABLE, FIELD_NONE, 0);
 		report_add(
 			report, RULE_UNREADABLE, FIELD_QUEUE,
 			"The job names no partition, and REST does not say which is the default.")
 			->fix = "Name one with --partition.";
 	}
-	settle(report, facts, reports);
+	settle(report, facts, reports, agreed);
 	return asked;
 }

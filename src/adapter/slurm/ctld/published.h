@@ -1,0 +1,10 @@
+/* A job judged by a site's published figures alone. */
+#ifndef BERTH_ADAPTER_SLURM_CTLD_PUBLISHED_H
+#define BERTH_ADAPTER_SLURM_CTLD_PUBLISHED_H
+
+#include "adapter/slurm/ctld/job.h"
+
+/* The judgement on one part. Its findings go to the script's report. */
+struct judgement slurm_judge_published(const struct sbatch_job *job);
+
+#endif

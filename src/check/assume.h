@@ -1,0 +1,36 @@
+/*
+ * Judging by facts that are partly missing, as offline or over REST. The usual rules are run at
+ * best and at worst: what fails at best is firm, and what the cases disagree on is unknown.
+ */
+#ifndef BERTH_CHECK_ASSUME_H
+#define BERTH_CHECK_ASSUME_H
+
+#include "check/report.h"
+
+enum assumption { ASSUME_BEST, ASSUME_LIKELY, ASSUME_WORST, ASSUMPTION_COUNT };
+
+/*
+ * Fills REPORT from CASES, which has a report for each assumption. An error that the best case
+ * lacks is only a warning, and ends in the sentence DOUBT. True if all verdicts agree.
+ */
+bool assume_merge(struct report *report, const struct report *cases, const char *doubt);
+
+/*
+ * Of two queues that the job could land in, whether it does better in ONE: it passes where the
+ * other fails, or it fails by less.
+ */
+bool assume_is_better(const struct judgement *one, const struct judgement *other);
+/* Starts each error with SENTENCE, which says what was assumed. */
+void assume_preface_errors(struct judgement *judgement, const char *sentence, struct arena *arena);
+
+/* Whether a job fits where the figures in GENEROUS suffice, and the rest are at their least. */
+typedef bool assumed_fit(const void *context, unsigned generous);
+
+/*
+ * For a job that fits at best: names those of the UNPUBLISHED figures that decide whether it fits
+ * the nodes of WHERE.
+ */
+void assume_report_figures(struct report *report, unsigned unpublished, const char *where,
+			   assumed_fit *fits, const void *context);
+
+#endif
