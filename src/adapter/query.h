@@ -80,9 +80,10 @@ struct query {
 	const struct settings *settings; /* NULL if not yet known, unless the reader needs them */
 	const struct profile *profile;
 	const struct site_place
-		*place;	   /* for a storage reader; in a replay, only its name is set */
-	const char *token; /* letters and digits that nobody could have foreseen */
-	void *state;	   /* the reader's own: zeroed, of its state_size */
+		*place;	    /* for a storage reader; in a replay, only its name is set */
+	const char *token;  /* letters and digits that nobody could have foreseen */
+	void *state;	    /* the reader's own: zeroed, of its state_size */
+	bool repeats_stage; /* set by a stage's finish, to have it planned once more */
 };
 
 struct stage {

@@ -71,6 +71,16 @@ static int64_t now_ms(const struct cluster *cluster)
 #define SNAPSHOT_PART(cluster, source, part) \
 	((cluster)->feeds[source].snapshot ? &(cluster)->feeds[source].snapshot->part : NULL)
 
+static enum source recent_jobs_source(const struct cluster *cluster)
+{
+	return cluster->feeds[SOURCE_RECENT_JOBS].unused ? SOURCE_HISTORY : SOURCE_RECENT_JOBS;
+}
+
+unsigned cluster_recent_jobs_source(const struct cluster *cluster)
+{
+	return WANT(recent_jobs_source(cluster));
+}
+
 struct facts cluster_facts(const struct cluster *cluster)
 {
 	const struct published *published = &cluster->profile.published;
@@ -94,6 +104,7 @@ struct facts cluster_facts(const struct cluster *cluster)
 		.minutes_per_su = cluster->profile.minutes_per_su,
 	};
 
+	facts.recent_jobs = SNAPSHOT_PART(cluster, recent_jobs_source(cluster), jobs);
 	if (cluster->mode == CLUSTER_OFFLINE) {
 		facts.settings = &published->settings;
 		facts.inventory = &published->inventory;

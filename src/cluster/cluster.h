@@ -67,6 +67,9 @@ const char *cluster_absence(const struct cluster *cluster);
 /* Where the cache is, and why it cannot be used (NULL if it can). */
 const char *cluster_cache_path(const struct cluster *cluster, const char **trouble);
 
+/* The set to fetch for the facts' recent_jobs. */
+unsigned cluster_recent_jobs_source(const struct cluster *cluster);
+
 /* These are borrowed until the generation changes. */
 struct facts cluster_facts(const struct cluster *cluster);
 struct standing cluster_standing(const struct cluster *cluster, enum source source);

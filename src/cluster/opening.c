@@ -24,6 +24,7 @@ static const char *const source_names[SOURCE_STORAGE] = {
 	[SOURCE_HISTORY] = "history",
 	[SOURCE_TEAM_HISTORY] = "team-history",
 	[SOURCE_PAST_JOBS] = "past-jobs",
+	[SOURCE_RECENT_JOBS] = "recent-jobs",
 	[SOURCE_TEAM_JOBS] = "team-jobs",
 	[SOURCE_BALANCE] = "balance",
 };
@@ -73,6 +74,9 @@ static void add_common_feeds(struct cluster *cluster)
 
 	for (enum source source = 0; source < SOURCE_TEAM_JOBS; source++) {
 		add_scheduler_feed(cluster, source, source == SOURCE_TEAM_HISTORY ? named : NULL);
+	}
+	if (cluster->origin.replay && !recording_has(cluster->origin.replay, "recent-jobs.txt")) {
+		cluster->feeds[SOURCE_RECENT_JOBS].unused = true;
 	}
 }
 

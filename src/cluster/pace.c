@@ -14,7 +14,7 @@ static const struct {
 	[SOURCE_USAGE] = {30, 120},	   [SOURCE_HISTORY] = {15, 300},
 	[SOURCE_TEAM_HISTORY] = {60, 900}, [SOURCE_PAST_JOBS] = {300, 900},
 	[SOURCE_TEAM_JOBS] = {60, 300},	   [SOURCE_BALANCE] = {60, 300},
-	[SOURCE_STORAGE] = {15, 120},
+	[SOURCE_RECENT_JOBS] = {60, 300},  [SOURCE_STORAGE] = {15, 120},
 };
 
 /* These go to the controller, which answers each with two calls. The rest go to a database. */

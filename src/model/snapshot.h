@@ -24,6 +24,7 @@ enum source {
 	SOURCE_HISTORY,	     /* the viewer's jobs that ended lately, with their details */
 	SOURCE_TEAM_HISTORY, /* the same for everyone in the viewer's accounts */
 	SOURCE_PAST_JOBS,    /* those of the viewer's accounts that ran lately */
+	SOURCE_RECENT_JOBS,  /* a bounded sample of the viewer's latest, ended or not */
 	SOURCE_TEAM_JOBS,    /* the team's, since its start */
 	SOURCE_BALANCE,	     /* from here on, they are not the scheduler's */
 	SOURCE_STORAGE,	     /* one snapshot for each place */
@@ -66,6 +67,7 @@ struct facts {
 	int64_t now_s;
 	const struct settings *settings;
 	const struct job_list *my_jobs, *all_jobs, *history, *team_history, *past_jobs, *team_jobs;
+	const struct job_list *recent_jobs; /* oldest first; the history, for want of a sample */
 	const struct inventory *inventory;
 	const struct queue_list *queues;
 	const struct policy *policy;

@@ -18,7 +18,7 @@ struct fetch {
 	const struct reader *reader;
 	struct snapshot *settings;
 	struct query query;
-	size_t stage;
+	size_t stage, repeats;
 	struct step step;
 	struct buf pending; /* the start of a record that has not ended yet */
 	struct json_stream json;
@@ -125,7 +125,7 @@ static bool take_output(void *context, const char *bytes, size_t length)
 static bool plan_stage(struct fetch *fetch)
 {
 	for (; fetch->outcome <= OUTCOME_PARTIAL && fetch->stage < fetch->reader->stage_count;
-	     fetch->stage++) {
+	     fetch->stage++, fetch->repeats = 0) {
 		fetch->step = (struct step){0};
 		if (fetch->reader->stages[fetch->stage].plan(&fetch->query, &fetch->step)) {
 			buf_clear(&fetch->pending);
@@ -138,6 +138,16 @@ static bool plan_stage(struct fetch *fetch)
 		}
 	}
 	return false;
+}
+
+/* In a transcript, the repeats of "sacct" are "sacct-2" and so on. */
+static const char *step_name(struct fetch *fetch)
+{
+	const char *name = fetch->reader->stages[fetch->stage].name;
+
+	return fetch->repeats
+		       ? arena_printf(&fetch->query.scratch, "%s-%zu", name, fetch->repeats + 1)
+		       : name;
 }
 
 static void finish_stage(struct fetch *fetch, struct step_end end)
@@ -158,8 +168,11 @@ static void finish_stage(struct fetch *fetch, struct step_end end)
 	snapshot->bad_records += fetch->bad_records;
 
 	enum outcome outcome =
-		fetch->reader->stages[fetch->stage++].finish(&fetch->query, &end, &fetch->error);
+		fetch->reader->stages[fetch->stage].finish(&fetch->query, &end, &fetch->error);
 
+	fetch->stage += !fetch->query.repeats_stage;
+	fetch->repeats = fetch->query.repeats_stage ? fetch->repeats + 1 : 0;
+	fetch->query.repeats_stage = false;
 	if (outcome == OUTCOME_PARTIAL) {
 		snapshot->caveat = arena_strdup(&snapshot->arena, fetch->error.text);
 	}
@@ -180,8 +193,7 @@ static struct fetch_result take_result(struct fetch *fetch)
 static void start_stage(struct fetch *fetch)
 {
 	if (plan_stage(fetch)) {
-		transcript_begin_step(&fetch->writer, fetch->reader->stages[fetch->stage].name,
-				      fetch->step.argv);
+		transcript_begin_step(&fetch->writer, step_name(fetch), fetch->step.argv);
 		fetch->child = remote_start(fetch->remote, &fetch->step, NULL, take_output, fetch);
 	}
 }
@@ -225,8 +237,7 @@ struct fetch_result fetch_replay(const struct fetch_order *order,
 
 	while (plan_stage(fetch)) {
 		struct transcript_step step =
-			transcript_find(transcript, fetch->reader->stages[fetch->stage].name,
-					&fetch->query.scratch);
+			transcript_find(transcript, step_name(fetch), &fetch->query.scratch);
 
 		for (size_t at = 0; at < step.output_length; at += REPLAY_CHUNK_BYTES) {
 			size_t left = step.output_length - at;

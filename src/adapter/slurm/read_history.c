@@ -3,9 +3,12 @@
 #include "adapter/slurm/command.h"
 #include "adapter/slurm/ctld/terms.h"
 #include "adapter/slurm/job_fields.h"
+#include "adapter/slurm/recent_jobs.h"
+#include "adapter/slurm/sacct_slices.h"
 #include "adapter/slurm/script/submit_line.h"
 #include "adapter/slurm/slurm.h"
 #include "adapter/slurm/values.h"
+#include "base/hostlist.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -43,38 +46,89 @@ enum field_index {
 	MOST_FIELDS
 };
 
-struct history_state {
-	struct job_reading reading;
-	struct job *job; /* whose steps follow */
-	struct job_detail *detail;
-	int64_t step_cpu_ms;
+/* What the steps of one job have used so far. */
+struct step_totals {
+	int64_t job_cpu_ms, cpu_ms, peak_mem_bytes;
+	int64_t nodes; /* that they measured; one that ran several steps counts for each */
 };
 
-static void plan_sacct(struct query *query, struct step *step, bool with_paths)
+struct history_state {
+	struct job_reading reading;
+	struct sacct_slices slices;
+	struct map runs; /* that earlier slices gave */
+	struct recent_jobs recent;
+	struct job *job; /* whose steps follow */
+	struct job_detail *detail;
+	struct step_totals steps;
+};
+
+static void plan_sacct(struct query *query, struct step *step, const char *choice, bool with_paths)
 {
 	struct facts facts = {.settings = query->settings};
-	query->snapshot->jobs.since_s = query->snapshot->taken_ms / 1000 - HISTORY_DAYS * DAY_S;
-	/* Without the states, a job that was cancelled while held is left out. */
+
 	slurm_plan_sacct(
 		query, step,
-		arena_printf(&query->scratch,
-			     "--noconvert --state=BF,CA,CD,DL,F,NF,OOM,PR,RQ,TO "
-			     "--starttime=now-%ddays --endtime=now+1hour --format=" FIELDS "%s%s",
-			     HISTORY_DAYS,
+		arena_printf(&query->scratch, "--noconvert %s --format=" FIELDS "%s%s", choice,
 			     with_paths && slurm_since(&facts, 2108) ? ",SubmitLine" : "",
 			     with_paths && slurm_since(&facts, 2405) ? ",StdOut,StdErr" : ""));
 }
 
-static bool plan_mine(struct query *query, struct step *step)
+static void plan_ended(struct query *query, struct step *step, bool with_paths)
 {
-	plan_sacct(query, step, true);
+	const struct history_state *state = query->state;
+
+	query->snapshot->jobs.since_s = query->snapshot->taken_ms / 1000 - HISTORY_DAYS * DAY_S;
+	/* Without the states, a job that was cancelled while held is left out. */
+	plan_sacct(query, step,
+		   arena_printf(&query->scratch, "--state=BF,CA,CD,DL,F,NF,OOM,PR,RQ,TO %s",
+				sacct_slice_options(query, &state->slices)),
+		   with_paths);
+}
+
+static void add_viewer(struct query *query, struct step *step)
+{
 	words_add(&step->argv, &query->scratch,
 		  arena_printf(&query->scratch, "--user=%s", query->viewer->name));
+}
+
+static bool plan_mine(struct query *query, struct step *step)
+{
+	plan_ended(query, step, true);
+	add_viewer(query, step);
 	if (!query->settings->keeps_accounts) {
 		query->snapshot->caveat = "this cluster keeps no accounting, so only the jobs that "
 					  "ended in the last minutes are known";
 	}
 	return query->settings->keeps_accounts;
+}
+
+static bool plan_window(struct query *query, struct step *step)
+{
+	recent_jobs_plan(query, &((struct history_state *)query->state)->recent, step);
+	return query->settings->keeps_accounts;
+}
+
+static bool record_window(struct query *query, char *text)
+{
+	return recent_jobs_record(query, &((struct history_state *)query->state)->recent, text);
+}
+
+static enum outcome finish_window(struct query *query, const struct step_end *end,
+				  struct error *err)
+{
+	return recent_jobs_finish(query, &((struct history_state *)query->state)->recent, end, err);
+}
+
+static bool plan_sample(struct query *query, struct step *step)
+{
+	const struct history_state *state = query->state;
+
+	plan_sacct(query, step,
+		   arena_printf(&query->scratch, "--jobs=%s",
+				recent_jobs_ids(&state->recent, &query->scratch)),
+		   true);
+	add_viewer(query, step);
+	return state->recent.count > 0;
 }
 
 static bool plan_team(struct query *query, struct step *step)
@@ -83,7 +137,7 @@ static bool plan_team(struct query *query, struct step *step)
 	struct arena *arena = &query->scratch;
 	struct team_scope scope = teams_scope(&query->profile->teams, false, arena);
 
-	plan_sacct(query, step, false);
+	plan_ended(query, step, false);
 	query->snapshot->jobs.hides_others = query->settings->hides_jobs;
 	if (scope.any_account && !scope.any_user) {
 		step_add_words(step, arena, "--user");
@@ -117,10 +171,23 @@ static int64_t read_measured_bytes(const char *text)
 	return bytes > 0 ? bytes : UNKNOWN;
 }
 
+/*
+ * What a job starts on its other nodes by ssh is in no step, unless pam_slurm_adopt puts it in the
+ * extern one. That step is on every node in any case, so it counts only if it did some work.
+ */
+static int64_t measured_nodes(const struct job *job, const char *const *fields)
+{
+	bool is_idle = strstr(fields[NUMBER], ".extern") &&
+		       read_cpu_ms(fields[CPU]) <= amount_multiply(job->elapsed_s, 100);
+
+	return is_idle ? 0 : max64(hostlist_count(fields[NODES]), 1);
+}
+
 /* MaxRSS is that of the largest task alone. */
 static void add_step(struct history_state *state, const char *const *fields)
 {
 	struct job_detail *detail = state->detail;
+	struct step_totals *steps = &state->steps;
 	int64_t tasks = max64(amount_parse(fields[TASKS]), 1);
 	int64_t bytes = amount_multiply(read_measured_bytes(fields[TASK_MEMORY]), tasks);
 	const char *cursor = fields[USAGE];
@@ -131,17 +198,21 @@ static void add_step(struct history_state *state, const char *const *fields)
 			bytes = read_measured_bytes(tres.value);
 		} else if (text_equal(tres.resource, RESOURCE_CPU)) {
 			/* TotalCPU lacks the time of processes that were killed. */
-			state->step_cpu_ms =
-				amount_add(state->step_cpu_ms, max64(read_cpu_ms(tres.value), 0));
+			steps->cpu_ms =
+				amount_add(steps->cpu_ms, max64(read_cpu_ms(tres.value), 0));
 		}
 	}
-	if (state->step_cpu_ms > max64(detail->cpu_ms, 0)) {
-		detail->cpu_ms = state->step_cpu_ms;
-	}
-	if (bytes > detail->peak_mem_bytes) {
-		detail->peak_mem_bytes = bytes;
+	if (bytes > steps->peak_mem_bytes) {
+		steps->peak_mem_bytes = bytes;
 		detail->peak_is_estimate = tasks > 1;
 	}
+	steps->nodes = amount_add(steps->nodes, measured_nodes(state->job, fields));
+
+	bool is_measured = steps->nodes >= state->job->node_count || state->job->node_count == 1;
+	int64_t cpu_ms = max64(steps->cpu_ms, steps->job_cpu_ms);
+
+	detail->cpu_ms = is_measured && cpu_ms > 0 ? cpu_ms : UNKNOWN;
+	detail->peak_mem_bytes = is_measured ? steps->peak_mem_bytes : UNKNOWN;
 	/* Without cgroups, a job that is killed for its memory is recorded as merely failed. */
 	bool over = detail->signal > 0 && state->job->mem_bytes > 0 &&
 		    read_measured_bytes(fields[TASK_MEMORY]) >
@@ -204,13 +275,30 @@ static void read_job(struct query *query, struct job *job, struct job_detail *de
 	detail->end_s = amount_parse(fields[ENDED]);
 	detail->cpu_ms = read_cpu_ms(fields[CPU]);
 	job->node_count = slurm_read_job_tres(query, job, fields[TRES]);
-	if (job->state == JOB_PENDING) { /* a run that was given up for another */
-		job->state = JOB_CANCELLED;
+	if (job->state == JOB_PENDING && !text_equal(job->native_state, "PENDING")) {
+		job->state = JOB_CANCELLED; /* a run that was given up for another */
 		job->reason_words = "requeued";
 	}
 	slurm_read_exit(job, detail, fields[EXIT]);
 	read_array(query, job, detail);
 	read_paths(query, detail, fields);
+}
+
+/* Slices share their edges. */
+static bool was_listed(struct query *query, const char *const *fields)
+{
+	struct history_state *state = query->state;
+
+	if (!state->slices.width_s) {
+		return false;
+	}
+	struct map_entry *entry = map_enter(
+		&state->runs, &query->scratch,
+		label_printf("%s %s %s", fields[NUMBER], fields[SUBMITTED], fields[ENDED]).text);
+	bool listed = entry->value != NULL;
+
+	entry->value = state;
+	return listed;
 }
 
 static bool record(struct query *query, char *text)
@@ -233,27 +321,40 @@ static bool record(struct query *query, char *text)
 		return true;
 	}
 	/* With 22.05, a job that ends before its start is recorded has a bare row for a moment. */
-	if (text_equal(fields[NAME], "allocation") && !*fields[QUEUE] && !*fields[DIRECTORY]) {
+	if ((text_equal(fields[NAME], "allocation") && !*fields[QUEUE] && !*fields[DIRECTORY]) ||
+	    was_listed(query, fields)) {
 		state->job = NULL;
 		return true;
 	}
 	state->job = arena_alloc(arena, sizeof *state->job);
 	state->detail = arena_alloc(arena, sizeof *state->detail);
-	state->step_cpu_ms = 0;
 	read_job(query, state->job, state->detail, fields);
-	if (job_has_ended(state->job)) {
+	state->steps = (struct step_totals){.job_cpu_ms = state->detail->cpu_ms,
+					    .peak_mem_bytes = UNKNOWN};
+	if (job_has_ended(state->job) || state->recent.count) {
 		*ARENA_PUSH(arena, jobs->items, jobs->count) = state->job;
 	}
 	return true;
 }
 
-static const struct stage my_stages[] = {{"sacct", plan_mine, record, slurm_finish}};
+static enum outcome finish(struct query *query, const struct step_end *end, struct error *err)
+{
+	return sacct_finish_slice(query, &((struct history_state *)query->state)->slices, end, err);
+}
+
+static const struct stage my_stages[] = {{"sacct", plan_mine, record, finish}};
 static const struct stage team_stages[] = {
 	{"accounts", slurm_plan_my_accounts, slurm_record_my_account, slurm_finish},
-	{"sacct", plan_team, record, slurm_finish},
+	{"sacct", plan_team, record, finish},
+};
+static const struct stage recent_stages[] = {
+	{"window", plan_window, record_window, finish_window},
+	{"sacct", plan_sample, record, slurm_finish},
 };
 
 const struct reader slurm_history_reader = {my_stages, COUNT_OF(my_stages),
 					    sizeof(struct history_state), true};
 const struct reader slurm_team_history_reader = {team_stages, COUNT_OF(team_stages),
 						 sizeof(struct history_state), true};
+const struct reader slurm_recent_jobs_reader = {recent_stages, COUNT_OF(recent_stages),
+						sizeof(struct history_state), true};

@@ -1,6 +1,7 @@
 /* sacct: the jobs that were charged, to the viewer's accounts lately or to the teams. */
 #include "adapter/slurm/command.h"
 #include "adapter/slurm/job_fields.h"
+#include "adapter/slurm/sacct_slices.h"
 #include "adapter/slurm/slurm.h"
 #include "adapter/slurm/values.h"
 #include "base/date.h"
@@ -18,6 +19,8 @@ enum { NAME, ID, USER, ACCOUNT, QUEUE, QOS, STATE, START, ELAPSED, LIMIT, TRES, 
 struct past_state {
 	struct job_reading reading;
 	bool database_hides_jobs, saw_another_user;
+	struct sacct_slices slices;
+	size_t indexed;	    /* how many of the list are in COUNTED */
 	struct map counted; /* the runs that an earlier call gave, by id and start */
 };
 
@@ -47,19 +50,28 @@ static void add_list(struct query *query, struct step *step, const char *option,
 	}
 }
 
+/* A job that was requeued has a record for each run. */
+static struct label run_key(const struct job *job)
+{
+	return label_printf("%" PRId64 " %s", job->start_s, job->id);
+}
+
 static void plan_sacct(struct query *query, struct step *step, int64_t since_s, struct words users,
 		       struct words accounts)
 {
+	struct past_state *state = query->state;
+	struct job_list *jobs = &query->snapshot->jobs;
 	struct arena *arena = &query->scratch;
-	int64_t ago_s = max64(query->snapshot->taken_ms / 1000 - since_s, 0);
 
-	query->snapshot->jobs.since_s = since_s;
-	/* Counted back from now, a time needs no zone. */
+	for (; state->indexed < jobs->count; state->indexed++) {
+		map_enter(&state->counted, arena, run_key(jobs->items[state->indexed]).text)
+			->value = state;
+	}
+	jobs->since_s = since_s;
 	slurm_plan_sacct(query, step,
-			 arena_printf(arena,
-				      "--allocations --format=" FIELDS " --starttime=now-%" PRId64
-				      "%s",
-				      ago_s + MINUTE_S, users.count ? "" : " --allusers"));
+			 arena_printf(arena, "--allocations --format=" FIELDS " %s%s",
+				      sacct_slice_options(query, &state->slices),
+				      users.count ? "" : " --allusers"));
 	add_list(query, step, "--user", users);
 	add_list(query, step, "--accounts", accounts);
 }
@@ -85,24 +97,12 @@ static bool plan_teams(struct query *query, struct step *step)
 	return true;
 }
 
-/* A job that was requeued has a record for each run. */
-static struct label run_key(const struct job *job)
-{
-	return label_printf("%" PRId64 " %s", job->start_s, job->id);
-}
-
 static bool plan_team_accounts(struct query *query, struct step *step)
 {
-	const struct job_list *jobs = &query->snapshot->jobs;
-	struct past_state *state = query->state;
 	struct team_scope scope = teams_scope(&query->profile->teams, true, &query->scratch);
 
 	if (!scope.any_user || !scope.any_account) {
 		return false;
-	}
-	for (size_t i = 0; i < jobs->count; i++) {
-		map_enter(&state->counted, &query->scratch, run_key(jobs->items[i]).text)->value =
-			state;
 	}
 	plan_sacct(query, step, scope.since_s, (struct words){0}, scope.accounts);
 	return true;
@@ -159,8 +159,8 @@ static bool record_job(struct query *query, char *text)
 
 static enum outcome finish_jobs(struct query *query, const struct step_end *end, struct error *err)
 {
-	const struct past_state *state = query->state;
-	enum outcome outcome = slurm_finish(query, end, err);
+	struct past_state *state = query->state;
+	enum outcome outcome = sacct_finish_slice(query, &state->slices, end, err);
 
 	/* An account's coordinator sees its jobs all the same. */
 	query->snapshot->jobs.hides_others = state->database_hides_jobs && !state->saw_another_user;

@@ -404,6 +404,7 @@ void visit_snapshot(struct visitor *visitor, enum source source, const struct sn
 	case SOURCE_HISTORY:
 	case SOURCE_TEAM_HISTORY:
 	case SOURCE_PAST_JOBS:
+	case SOURCE_RECENT_JOBS:
 	case SOURCE_TEAM_JOBS:
 		visit_jobs(visitor, &snapshot->jobs);
 		break;

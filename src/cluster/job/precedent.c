@@ -23,14 +23,15 @@ static void describe_use(struct buf *out, struct job_set completed)
 /* A sentence on what the viewer's earlier jobs of this NAME used, or NULL. */
 static const char *find_precedent(const struct facts *facts, const char *name, struct arena *arena)
 {
+	const struct job_list *jobs = facts->recent_jobs ? facts->recent_jobs : facts->history;
 	struct job_set completed = {0};
 	const struct job *last = NULL;
 	struct buf out = {0};
 
-	for (size_t i = 0; name && facts->history && i < facts->history->count; i++) {
-		const struct job *job = facts->history->items[i];
+	for (size_t i = 0; name && jobs && i < jobs->count; i++) {
+		const struct job *job = jobs->items[i];
 
-		if (!text_equal(job->name, name) || !known(job->start_s)) {
+		if (!text_equal(job->name, name) || !known(job->start_s) || !job_has_ended(job)) {
 			continue;
 		}
 		last = !last || job_detail_of(job)->end_s >= job_detail_of(last)->end_s ? job
