@@ -7,6 +7,9 @@
 
 #include "adapter/query.h"
 
+/* Fills in the settings from their native keys. */
+void slurm_take_settings(struct query *query);
+
 /* Each is false if its record is bad. */
 bool slurm_take_job(struct query *query, struct native pairs);
 bool slurm_take_node(struct query *query, struct native pairs);
