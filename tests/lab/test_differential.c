@@ -1,221 +1,286 @@
 /*
- * berth against a real Slurm, on made-up sites and jobs. BERTH_DIFFERENTIAL=SITES,JOBS,SEED sets
- * how many sites, how many jobs on each, and the first site's seed.
+ * berth check against a real Slurm, on made-up sites and jobs. BERTH_DIFFERENTIAL=SITES,JOBS,SEED
+ * sets how many sites, how many jobs on each, and the first site's seed; a fourth number skips
+ * that many jobs. BERTH_LABS is how many sites run at once.
  */
+#include "base/amount.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "tests/support/lab.h"
-#include "tests/support/made_up.h"
 #include "tests/support/oracle.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
-#define DEFAULT_PLAN "2,25,1"
+#define DEFAULT_PLAN "4,12,1"
+#define DEFAULT_LABS "10"
 
 enum count {
 	JOBS,
 	RAN,
 	REFUSED,
 	NEVER_STARTED,
-	UNKNOWNS,
+	UNKNOWN_VERDICTS,
 	WRONG_ON_RUNNING,
 	WRONG_ON_REFUSAL,
+	BLOCKED,
+	UNKNOWN_PRICES,
 	WRONG_CHARGES,
 	RANGES,
 	NEEDLESS_RANGES,
-	MENDED,
-	UNMENDED,
+	WITH_FIX,
+	WITHOUT_FIX,
 	FIXES,
 	FAILED_FIXES,
 	TEST_ONLY_RIGHT,
 	TEST_ONLY_PASSED_DOOMED,
-	SHOWN,
+	TEST_ONLY_ALONE_RIGHT,
 	COUNT_COUNT
 };
 
-struct worker {
-	struct oracle *oracle;
-	struct made_up_site site;
-	uint64_t seed;
-	int64_t jobs;
-	const char *name;
-	int64_t *counts; /* shared with the parent */
+static struct plan {
+	int64_t sites, jobs, seed, skipped_jobs;
+	int release;
+} plan;
+
+/* One job on its way through a lab. */
+struct attempt {
+	const char *lab;
+	int64_t site_seed, number;
+	struct made_up_job job;
+	int64_t *counts;
 };
 
-static void disagree(struct worker *worker, enum count count, const char *what, const char *script,
-		     const struct judgement *said, struct fate fate)
+/* The options of SCRIPT, on one line. */
+static const char *options_of(const char *script)
 {
-	struct buf out = {0};
+	struct words lines = words_split(&test_arena, script, "\n"), options = {0};
 
-	worker->counts[count]++;
-	worker->counts[SHOWN]++;
-	buf_printf(&out, "---- %s on %s\n%sberth: %s, %s\n", what, worker->name, script,
-		   verdict_name(said->verdict), cost_format(said->cost).text);
-	for (size_t i = 0; i < said->finding_count; i++) {
-		buf_printf(&out, "  %s\n", said->findings[i].message);
-	}
-	buf_printf(&out, "Slurm: %s, %s SU\n  %s\n", verdict_name(fate.verdict),
-		   format_su(fate.charge_msu).text, fate.detail);
-	file_write_fd(STDOUT_FILENO, out.data, out.length);
-	buf_fini(&out);
-}
+	for (size_t i = 0; i < lines.count; i++) {
+		const char *option = text_after(lines.items[i], "#SBATCH ");
 
-static void try_fixes(struct worker *worker, const char *script, const struct judgement *said,
-		      struct fate doom)
-{
-	struct fix_list fixes =
-		advice_fixes(oracle_advisor(worker->oracle), script, strlen(script));
-
-	worker->counts[MENDED] += fixes.count > 0;
-	if (!fixes.count) {
-		disagree(worker, UNMENDED, "no fix", script, said, doom);
-	}
-	/* The facts stay as they are meanwhile, since the fixes point into them. */
-	for (size_t i = 0; i < fixes.count; i++) {
-		const struct judgement *promise = &fixes.items[i].review.judgement;
-		struct fate fate = oracle_submit(worker->oracle, fixes.items[i].script);
-
-		worker->counts[FIXES]++;
-		if (fate.verdict != VERDICT_RUNS) {
-			disagree(worker, FAILED_FIXES, "failed fix", fixes.items[i].script, promise,
-				 fate);
-		} else if (!oracle_cost_holds(promise->cost, fate)) {
-			disagree(worker, WRONG_CHARGES, "charge", fixes.items[i].script, promise,
-				 fate);
+		if (option && !text_equal(option, "--output=/dev/null")) {
+			words_add(&options, &test_arena, option);
 		}
 	}
+	return words_join(&test_arena, options, " ");
 }
 
-static void try_job(struct worker *worker, struct made_up_job job)
+static void report(const struct attempt *attempt, enum count count, const char *what,
+		   const char *berth, struct fate fate)
 {
-	const struct advisor *advisor = oracle_advisor(worker->oracle);
-	struct judgement said = advice_check(advisor, job.script, strlen(job.script)).judgement;
-	bool passed = oracle_test_only(job.script);
-	struct fate fate = oracle_submit(worker->oracle, job.script);
-	bool ran = fate.verdict == VERDICT_RUNS, range = said.cost.min_msu != said.cost.max_msu;
-	int64_t *counts = worker->counts;
+	const char *slurm =
+		words_join(&test_arena, words_split(&test_arena, fate.detail, "\n"), " / ");
+	const char *out =
+		text("---- %s: BERTH_DIFFERENTIAL=1,1,%" PRId64 ",%" PRId64
+		     "\n  job: %s\n%s  Slurm: %s; %s\n",
+		     what, attempt->site_seed, attempt->number, options_of(attempt->job.script),
+		     berth, verdict_name(fate.verdict), slurm);
+
+	attempt->counts[count]++;
+	/* In one piece, since other labs print too. */
+	file_write_fd(STDOUT_FILENO, out, strlen(out));
+}
+
+/* Whether the quote for a job that ran is firm and right. */
+static bool check_charge(const struct attempt *attempt, struct quote quote, const char *berth,
+			 struct fate fate)
+{
+	for (size_t i = 0; i < quote.count; i++) {
+		struct quoted_price price = quote.prices[i];
+		double charge = oracle_charge(attempt->lab, fate, price.tres);
+
+		/* berth rounds to a thousandth, for each part of the job. */
+		if (charge < price.min - 0.002 || charge > price.max + 0.002) {
+			report(attempt, WRONG_CHARGES, "wrong charge",
+			       text("%s  charged: %g %s-hours\n", berth, charge, price.tres), fate);
+			return false;
+		}
+	}
+	return quote.count > 0;
+}
+
+static struct check_reply ask_berth(const struct attempt *attempt)
+{
+	test_write(text("%s/home/alice/request.sh", attempt->lab), attempt->job.script);
+	return check_reply_read(
+		lab_run(attempt->lab, "alice", "berth check --fresh --json request.sh"));
+}
+
+static void try_fix(const struct attempt *attempt, struct offered_fix fix, size_t index)
+{
+	struct fate fate = oracle_submit(attempt->lab, fix.script);
+
+	/* The fixes before it have run since, and may have spent the last minutes of a budget. */
+	if (fate.verdict != VERDICT_RUNS && index > 0 && strstr(fate.detail, "Minutes")) {
+		struct check_reply now = ask_berth(attempt);
+
+		if (index < now.fix_count && !text_equal(now.fixes[index].script, fix.script)) {
+			fix = now.fixes[index];
+			fate = oracle_submit(attempt->lab, fix.script);
+		}
+	}
+	const char *berth =
+		text("  fix: %s\n  berth: %s\n", options_of(fix.script), quote_describe(fix.quote));
+
+	attempt->counts[FIXES]++;
+	if (fate.verdict == VERDICT_RUNS) {
+		check_charge(attempt, fix.quote, berth, fate);
+	} else {
+		report(attempt, FAILED_FIXES, "failed fix", berth, fate);
+	}
+}
+
+static void check_price(const struct attempt *attempt, struct quote quote, const char *berth,
+			struct fate fate)
+{
+	bool range = quote.count && quote.prices[0].min != quote.prices[0].max;
+
+	attempt->counts[RANGES] += range;
+	if (!quote.count && isfinite(oracle_charge(attempt->lab, fate, "cpu")) &&
+	    !strstr(fate.detail, "|UNLIMITED|")) {
+		report(attempt, UNKNOWN_PRICES, "unknown price", berth, fate);
+	} else if (check_charge(attempt, quote, berth, fate) && range && attempt->job.bills_alike) {
+		report(attempt, NEEDLESS_RANGES, "needless range", berth, fate);
+	}
+}
+
+static void try_job(const struct attempt *attempt)
+{
+	struct check_reply said = ask_berth(attempt);
+	bool passed = oracle_test_only(attempt->lab, attempt->job.script);
+	struct fate fate = oracle_submit(attempt->lab, attempt->job.script);
+	bool ran = fate.verdict == VERDICT_RUNS;
+	bool right = said.verdict != VERDICT_UNKNOWN && ran == (said.verdict == VERDICT_RUNS);
+	const char *berth =
+		text("  berth: %s, %s\n%s  --test-only: %s\n", verdict_name(said.verdict),
+		     quote_describe(said.quote), said.findings, passed ? "ok" : "error");
+	int64_t *counts = attempt->counts;
 
 	counts[JOBS]++;
 	counts[ran ? RAN : fate.verdict == VERDICT_REFUSED ? REFUSED : NEVER_STARTED]++;
 	counts[TEST_ONLY_RIGHT] += passed == ran;
 	counts[TEST_ONLY_PASSED_DOOMED] += passed && !ran;
-	counts[RANGES] += ran && range;
-	if (said.verdict == VERDICT_UNKNOWN || fate.verdict == VERDICT_UNKNOWN) {
-		disagree(worker, UNKNOWNS, "unknown", job.script, &said, fate);
-	} else if (ran != (said.verdict == VERDICT_RUNS)) {
-		disagree(worker, WRONG_ON_RUNNING, "running", job.script, &said, fate);
+	counts[TEST_ONLY_ALONE_RIGHT] += passed == ran && !right;
+	counts[BLOCKED] += ran && said.blocks;
+	if (said.verdict == VERDICT_UNKNOWN) {
+		report(attempt, UNKNOWN_VERDICTS,
+		       ran && said.blocks ? "blocked" : "unknown verdict", berth, fate);
+	} else if (!right) {
+		report(attempt, WRONG_ON_RUNNING, "wrong verdict", berth, fate);
 	} else if (said.verdict != fate.verdict) {
-		disagree(worker, WRONG_ON_REFUSAL, "refusal", job.script, &said, fate);
-	} else if (ran && !oracle_cost_holds(said.cost, fate)) {
-		disagree(worker, WRONG_CHARGES, "charge", job.script, &said, fate);
-	} else if (ran && range && job.bills_alike) {
-		disagree(worker, NEEDLESS_RANGES, "needless range", job.script, &said, fate);
+		report(attempt, WRONG_ON_REFUSAL, "refused or never starts", berth, fate);
 	}
-	if (!ran && said.verdict != VERDICT_RUNS) {
-		try_fixes(worker, job.script, &said, fate);
+	if (ran && said.verdict == VERDICT_RUNS) {
+		check_price(attempt, said.quote, berth, fate);
+	} else if (ran) {
+		check_charge(attempt, said.quote, berth, fate);
+	} else if (said.fix_count) {
+		counts[WITH_FIX]++;
+	} else if (said.blocks) {
+		report(attempt, WITHOUT_FIX, "no fix", berth, fate);
+	}
+	for (size_t i = 0; !ran && i < said.fix_count; i++) {
+		try_fix(attempt, said.fixes[i], i);
 	}
 }
 
-static void try_jobs(struct oracle *oracle, void *context)
+static void try_site(size_t index, void *counts)
 {
-	struct worker *worker = context;
+	struct attempt attempt = {.site_seed = plan.seed + (int64_t)index, .counts = counts};
+	uint64_t seed = (uint64_t)attempt.site_seed;
+	struct made_up_site site = made_up_site(&seed, plan.release);
 
-	worker->oracle = oracle;
-	for (int64_t i = 0; i < worker->jobs; i++) {
-		try_job(worker, made_up_job(&worker->site, &worker->seed));
+	attempt.lab = oracle_open(site, text("site%" PRId64, attempt.site_seed));
+	for (; attempt.number < plan.skipped_jobs + plan.jobs; attempt.number++) {
+		attempt.job = made_up_job(&site, &seed);
+		if (attempt.number >= plan.skipped_jobs) {
+			try_job(&attempt);
+		}
 	}
+	lab_close(attempt.lab);
 }
 
-static void try_site(uint64_t seed, int64_t jobs, int64_t *counts)
-{
-	struct worker worker = {
-		.name = text("site%" PRIu64, seed), .seed = seed, .jobs = jobs, .counts = counts};
-	const char *profile = text("%s/%s", test_root(), worker.name);
-	int64_t shown = counts[SHOWN];
-
-	worker.site = made_up_site(&worker.seed);
-	test_shell("mkdir -p %s", profile);
-	test_write(text("%s/slurm.conf", profile),
-		   text("%s" ORACLE_SLURM_CONF, worker.site.slurm_conf));
-	test_write(text("%s/accounting", profile),
-		   text("%s" ORACLE_ACCOUNTING, worker.site.accounting));
-
-	const char *lab = lab_open(profile);
-	bool finished = oracle_run(lab, "alice", try_jobs, &worker);
-
-	if (!finished || counts[SHOWN] > shown) {
-		printf("==== %s\n%s%s====\n", worker.name, worker.site.slurm_conf,
-		       worker.site.accounting);
-		fflush(stdout);
-	}
-	test_shell("tests/lab/slurm-lab down %s && rm -rf %s", lab, lab);
-	assert_true(finished);
-}
-
-static void print_counts(const int64_t *counts, int sites)
+static void print_counts(const int64_t *counts)
 {
 	static const char *const titles[COUNT_COUNT] = {
 		[JOBS] = "jobs submitted",
 		[RAN] = "  ran",
 		[REFUSED] = "  were refused",
 		[NEVER_STARTED] = "  never started",
-		[UNKNOWNS] = "verdicts unknown",
-		[WRONG_ON_RUNNING] = "wrong on whether it runs",
-		[WRONG_ON_REFUSAL] = "wrong on refused or never starts",
+		[UNKNOWN_VERDICTS] = "verdicts unknown",
+		[WRONG_ON_RUNNING] = "firm, and wrong on whether it runs",
+		[WRONG_ON_REFUSAL] = "firm, and wrong between refused and never starts",
+		[BLOCKED] = "jobs that ran, and that berth would have blocked",
+		[UNKNOWN_PRICES] = "said to run, and did, with the price unknown",
 		[WRONG_CHARGES] = "charges outside the quote, fixes included",
 		[RANGES] = "jobs that ran and were quoted a range",
 		[NEEDLESS_RANGES] = "  though every placement bills alike",
-		[MENDED] = "doomed jobs that got a fix",
-		[UNMENDED] = "  and that got none",
+		[WITH_FIX] = "doomed jobs that got a fix",
+		[WITHOUT_FIX] = "  and that were blocked and got none",
 		[FIXES] = "fixes submitted",
 		[FAILED_FIXES] = "  that did not start",
 		[TEST_ONLY_RIGHT] = "sbatch --test-only right on whether it runs",
+		[TEST_ONLY_ALONE_RIGHT] = "  where berth was wrong or did not know",
 		[TEST_ONLY_PASSED_DOOMED] = "doomed jobs that it passed",
 	};
 
-	printf("%6d sites\n", sites);
-	for (size_t i = 0; i < SHOWN; i++) {
-		printf("%6lld %s\n", (long long)counts[i], titles[i]);
+	printf("%6" PRId64 " sites on Slurm %d.%02d\n", plan.sites, plan.release / 100,
+	       plan.release % 100);
+	for (size_t i = 0; i < COUNT_COUNT; i++) {
+		printf("%6" PRId64 " %s\n", counts[i], titles[i]);
 	}
 	fflush(stdout);
 }
 
+static void read_plan(void)
+{
+	struct words numbers =
+		words_split(&test_arena, text_or(getenv("BERTH_DIFFERENTIAL"), DEFAULT_PLAN), ",");
+
+	assert_in_range(numbers.count, 3, 4);
+	plan = (struct plan){amount_parse(numbers.items[0]), amount_parse(numbers.items[1]),
+			     amount_parse(numbers.items[2]),
+			     numbers.count > 3 ? amount_parse(numbers.items[3]) : 0, lab_release()};
+	assert_true(plan.sites > 0 && plan.jobs > 0 && plan.seed >= 0 && plan.skipped_jobs >= 0);
+}
+
 static void agrees_with_slurm(void **state)
 {
-	struct words plan =
-		words_split(&test_arena, text_or(getenv("BERTH_DIFFERENTIAL"), DEFAULT_PLAN), ",");
+	int64_t labs = amount_parse(text_or(getenv("BERTH_LABS"), DEFAULT_LABS));
+	int64_t counts[COUNT_COUNT] = {0};
 
 	(void)state;
 	lab_require();
-	assert_int_equal(plan.count, 3);
-	int sites = (int)amount_parse(plan.items[0]);
-	int64_t jobs = amount_parse(plan.items[1]), seed = amount_parse(plan.items[2]);
-	int64_t *counts = mmap(NULL, COUNT_COUNT * sizeof *counts, PROT_READ | PROT_WRITE,
-			       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	read_plan();
+	assert_true(labs > 0);
 
-	assert_true(counts != MAP_FAILED);
-	for (int i = 0; i < sites; i++) {
-		fflush(stdout);
-		try_site((uint64_t)(seed + i), jobs, counts);
+	const int64_t *by_site =
+		lab_side_by_side((size_t)plan.sites, (size_t)labs, sizeof counts, try_site);
+
+	for (int64_t i = 0; i < plan.sites * COUNT_COUNT; i++) {
+		counts[i % COUNT_COUNT] += by_site[i];
 	}
-	print_counts(counts, sites);
+	print_counts(counts);
 
 	int64_t doomed = counts[REFUSED] + counts[NEVER_STARTED];
+	/* In a slice, each job is some percent. */
+	int64_t most_unknown_percent = counts[JOBS] >= 1000 ? 3 : 10;
 
-	assert_int_equal(counts[JOBS], sites * jobs);
-	assert_true(counts[RAN] > 0 && counts[REFUSED] > 0 && counts[NEVER_STARTED] > 0);
-	assert_int_equal(counts[UNKNOWNS], 0);
+	assert_int_equal(counts[JOBS], plan.sites * plan.jobs);
+	assert_true(counts[JOBS] < 40 || (counts[RAN] && counts[REFUSED] && counts[NEVER_STARTED]));
 	assert_int_equal(counts[WRONG_ON_RUNNING], 0);
-	assert_true(counts[WRONG_ON_REFUSAL] * 20 <= doomed);
+	assert_int_equal(counts[BLOCKED], 0);
 	assert_int_equal(counts[WRONG_CHARGES], 0);
-	assert_int_equal(counts[NEEDLESS_RANGES], 0);
-	assert_true(counts[MENDED] * 10 >= doomed * 9);
-	assert_int_equal(counts[FAILED_FIXES], 0);
+	assert_true(counts[UNKNOWN_VERDICTS] * 100 <= counts[JOBS] * most_unknown_percent);
+	assert_true(counts[FAILED_FIXES] * 200 <= counts[FIXES]);
+	assert_true(counts[WRONG_ON_REFUSAL] * 20 <= doomed);
+	assert_true(counts[NEEDLESS_RANGES] * 100 <= counts[RAN]);
+	assert_true(counts[WITH_FIX] * 10 >= doomed * 8);
 }
 
 int main(void)

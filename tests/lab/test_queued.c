@@ -16,15 +16,11 @@
 
 #define DEFAULT_PLAN "2,120,1"
 
-/* Root has a partition of all nodes for the blocker, and a node of its own to wake the schedulers.
- */
-#define SLURM_CONF \
-	"SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1," \
-	"default_queue_depth=5000,bf_interval=1,bf_resolution=600,bf_max_job_test=5000\n" \
-	"MinJobAge=3600\nNodeName=nudge CPUs=1 RealMemory=9000\n" \
-	"PartitionName=nudge Nodes=nudge Hidden=YES RootOnly=YES\n" \
-	"PartitionName=blocker Nodes=%s Hidden=YES RootOnly=YES\n"
-#define ACCOUNTING "add qos nudge\nmodify user root set QOS+=nudge\n"
+enum { LABS_AT_ONCE = 4 };
+
+static struct plan {
+	int64_t sites, requests, seed;
+} plan;
 
 struct counts {
 	int64_t requests, queued, left_on_idle, never_started, stuck_and_started,
@@ -41,30 +37,34 @@ static const char *run_as(const char *lab, const char *user, const char *command
 	return ran.out;
 }
 
-static const char *open_blocked_site(const char *name, const struct made_up_site *site)
+/* Root's blocker takes every node, before any is reserved. */
+static const char *open_blocked_site(const char *name, struct made_up_site site)
 {
-	const char *profile = text("%s/%s", test_root(), name);
+	const char *setup = site.setup;
 	struct words ranges = {0};
 	int nodes = 0;
 
 	for (int i = 0; i < MADE_UP_KINDS; i++) {
-		words_add(&ranges, &test_arena, text("%c[1-%d]", 'a' + i, site->kinds[i].nodes));
-		nodes += site->kinds[i].nodes;
+		words_add(&ranges, &test_arena, text("%c[1-%d]", 'a' + i, site.kinds[i].nodes));
+		nodes += site.kinds[i].nodes;
 	}
-	test_shell("mkdir -p %s", profile);
-	test_write(text("%s/slurm.conf", profile),
-		   text("%s" SLURM_CONF, site->slurm_conf, words_join(&test_arena, ranges, ",")));
-	test_write(text("%s/accounting", profile), text("%s" ACCOUNTING, site->accounting));
+	site.slurm_conf =
+		text("%sMinJobAge=3600\nPartitionName=blocker Nodes=%s Hidden=YES RootOnly=YES\n",
+		     site.slurm_conf, words_join(&test_arena, ranges, ","));
 	/* These would let only the first few requests into the queue. */
-	test_shell("sed -Ei 's/(SubmitJobs[A-Za-z]*=[0-9]+)/\\1000/g' %s/accounting", profile);
+	site.accounting = test_shell("sed -E 's/(SubmitJobs[A-Za-z]*=[0-9]+)/\\1000/g' <<<%s",
+				     test_quote(site.accounting))
+				  .out;
+	site.setup = NULL;
 
-	const char *lab = lab_open(profile);
+	const char *lab = made_up_lab(&site, name);
 
 	run_as(lab, "root",
 	       text("sbatch -J blocker -p blocker -q nudge -N %d --exclusive --mem=0 -t 600 "
 		    "-o /dev/null --wrap 'exec sleep 36000'",
 		    nodes));
 	lab_await(lab, "squeue -ah -n blocker -t running | grep -q .");
+	run_as(lab, "root", text("cd %s; set -e; %s", lab, setup));
 	return lab;
 }
 
@@ -240,13 +240,15 @@ static void show(const char *lab, const char *what, const char *name)
 	printf("---- %s: %s\n%s", what, name, test_read(text("%s/home/alice/%s", lab, name)));
 }
 
-static void try_site(uint64_t seed, int64_t requests, struct counts *counts)
+static void try_site(size_t index, void *results)
 {
+	struct counts *counts = results;
+	uint64_t seed = (uint64_t)plan.seed + index;
 	const char *name = text("queued%" PRIu64, seed);
-	struct made_up_site site = made_up_site(&seed);
-	const char *lab = open_blocked_site(name, &site);
+	struct made_up_site site = made_up_site(&seed, lab_release());
+	const char *lab = open_blocked_site(name, site);
 
-	submit_requests(lab, &site, &seed, requests);
+	submit_requests(lab, &site, &seed, plan.requests);
 	let_schedulers_look(lab);
 	run_as(lab, "alice", "berth record queue");
 
@@ -267,7 +269,7 @@ static void try_site(uint64_t seed, int64_t requests, struct counts *counts)
 	struct words ever_started = list_started(lab);
 
 	printf("==== %s\n", name);
-	counts->requests += requests;
+	counts->requests += plan.requests;
 	for (size_t i = 0; i < queued.count; i++) {
 		bool was_stuck = words_contain(stuck, queued.items[i]);
 		bool ran = words_contain(ever_started, queued.items[i]);
@@ -285,7 +287,7 @@ static void try_site(uint64_t seed, int64_t requests, struct counts *counts)
 		}
 	}
 	fflush(stdout);
-	test_shell("tests/lab/slurm-lab down %s && rm -rf %s", lab, lab);
+	lab_close(lab);
 }
 
 static void print_count(int64_t count, const char *title)
@@ -295,16 +297,27 @@ static void print_count(int64_t count, const char *title)
 
 static void no_stuck_job_starts_and_few_are_missed(void **state)
 {
-	struct words plan =
+	struct words numbers =
 		words_split(&test_arena, text_or(getenv("BERTH_QUEUED"), DEFAULT_PLAN), ",");
 	struct counts counts = {0};
 
 	(void)state;
 	lab_require();
-	assert_int_equal(plan.count, 3);
-	for (int64_t i = 0; i < amount_parse(plan.items[0]); i++) {
-		try_site((uint64_t)(amount_parse(plan.items[2]) + i), amount_parse(plan.items[1]),
-			 &counts);
+	assert_int_equal(numbers.count, 3);
+	plan = (struct plan){amount_parse(numbers.items[0]), amount_parse(numbers.items[1]),
+			     amount_parse(numbers.items[2])};
+	assert_true(plan.sites > 0);
+
+	const struct counts *site =
+		lab_side_by_side((size_t)plan.sites, LABS_AT_ONCE, sizeof *site, try_site);
+
+	for (int64_t i = 0; i < plan.sites; i++, site++) {
+		counts.requests += site->requests;
+		counts.queued += site->queued;
+		counts.left_on_idle += site->left_on_idle;
+		counts.never_started += site->never_started;
+		counts.stuck_and_started += site->stuck_and_started;
+		counts.stuck_and_never_started += site->stuck_and_never_started;
 	}
 	print_count(counts.requests, "requests");
 	print_count(counts.queued, "  were queued");

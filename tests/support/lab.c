@@ -3,9 +3,17 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "base/words.h"
 
+#include <fcntl.h>
 #include <pwd.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { PATIENCE_MS = 120000 };
@@ -34,6 +42,20 @@ const char *lab_open(const char *site)
 	return lab;
 }
 
+void lab_close(const char *lab)
+{
+	test_shell("tests/lab/slurm-lab down %s && rm -rf %s", lab, lab);
+}
+
+int lab_release(void)
+{
+	struct words parts =
+		words_split(&test_arena, test_shell("PATH=$PATH:/usr/sbin slurmd -V").out, " .");
+
+	assert_true(parts.count >= 3);
+	return (int)(100 * strtol(parts.items[1], NULL, 10) + strtol(parts.items[2], NULL, 10));
+}
+
 const char *lab_command(const char *lab, const char *user, const char *command)
 {
 	if (text_equal(user, "root")) {
@@ -54,6 +76,45 @@ struct ran lab_shell(const char *lab, const char *user, const char *format, ...)
 	const char *command = arena_vprintf(&test_arena, format, args);
 	va_end(args);
 	return test_shell("%s", lab_command(lab, user, command));
+}
+
+struct ran lab_run(const char *lab, const char *user, const char *command)
+{
+	const char *home = text_equal(user, "root") ? lab : text("%s/home/%s", lab, user);
+	const char *out = text("%s/run-%d.out", test_root(), getpid()), *err = text("%s.err", out);
+	struct words argv = words_split(
+		&test_arena,
+		text("setpriv --reuid=%s --regid=%s --init-groups %s", user, user, command), " ");
+	char *const environment[] = {text("PATH=%s/bin:/usr/bin:/bin", test_root()),
+				     text("HOME=%s", home),
+				     text("SLURM_CONF=%s/etc/slurm.conf", lab),
+				     text("BERTH_CACHE_DIR=%s/.cache", home),
+				     text("LANG=C.UTF-8"),
+				     text("ASAN_OPTIONS=%s", text_or(getenv("ASAN_OPTIONS"), "")),
+				     text("UBSAN_OPTIONS=%s", text_or(getenv("UBSAN_OPTIONS"), "")),
+				     NULL};
+	posix_spawn_file_actions_t files;
+	pid_t child;
+	int status = 0;
+
+	words_add(&argv, &test_arena, NULL);
+	posix_spawn_file_actions_init(&files);
+	posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+	posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, out, O_WRONLY | O_CREAT, 0600);
+	posix_spawn_file_actions_addopen(&files, STDERR_FILENO, err, O_WRONLY | O_CREAT, 0600);
+	posix_spawn_file_actions_addchdir_np(&files, home);
+	if (posix_spawnp(&child, "setpriv", &files, NULL, (char **)argv.items, environment) != 0 ||
+	    waitpid(child, &status, 0) != child) {
+		test_fail("cannot run %s", command);
+	}
+	posix_spawn_file_actions_destroy(&files);
+
+	struct ran ran = {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+			  test_read(out), test_read(err)};
+
+	unlink(out);
+	unlink(err);
+	return ran;
 }
 
 void lab_await(const char *lab, const char *format, ...)
@@ -78,4 +139,34 @@ void lab_empty(const char *lab)
 		  "jobs=$(squeue -ah -o %%F) && "
 		  "{ [[ -z $jobs ]] || { scancel --quiet $(sort -u <<<\"$jobs\"); false; }; }");
 	test_shell("rm -rf %s/home/*/.cache", lab);
+}
+
+void *lab_side_by_side(size_t count, size_t at_once, size_t size,
+		       void (*work)(size_t index, void *results))
+{
+	char *results =
+		mmap(NULL, count * size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	size_t started = 0, failed = 0;
+
+	assert_true(results != MAP_FAILED);
+	fflush(NULL);
+	for (size_t ended = 0; ended < count; ended++) {
+		int status;
+
+		for (; started < count && started - ended < at_once; started++) {
+			if (fork() == 0) {
+				/* Or a failure would jump to this child's copy of the runner. */
+				setenv("CMOCKA_TEST_ABORT", "1", 1);
+				signal(SIGSEGV, SIG_DFL);
+				work(started, results + started * size);
+				fflush(NULL);
+				_exit(EXIT_SUCCESS);
+			}
+		}
+		failed += wait(&status) < 0 || status != 0;
+	}
+	if (failed) {
+		test_fail("%zu of %zu labs did not get to their end", failed, count);
+	}
+	return results;
 }

@@ -11,13 +11,26 @@ void lab_require(void);
  * test where no lab can be had. A test that changes a lab's settings puts them back.
  */
 const char *lab_open(const char *site);
+/* Ends a lab that no other test uses. */
+void lab_close(const char *lab);
+/* The release of Slurm that labs run, as 2205. */
+int lab_release(void);
 /* A command of bash that runs COMMAND as USER, in their lab home and with a cache of their own. */
 const char *lab_command(const char *lab, const char *user, const char *command);
 /* Runs a command of bash in that way. USER may be "root". */
 struct ran lab_shell(const char *lab, const char *user, const char *format, ...) PRINTF_LIKE(3, 4);
+/* As lab_shell, for COMMAND's words between blanks; with no shell, it costs a tenth as much. */
+struct ran lab_run(const char *lab, const char *user, const char *command);
 /* Repeats the command, as root, until it succeeds; fails the test if it never does. */
 void lab_await(const char *lab, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Cancels every job, waits for the queue to empty, and clears the users' caches. */
 void lab_empty(const char *lab);
+/*
+ * Calls WORK with each index below COUNT, each in a child of its own and AT_ONCE at a time, since
+ * a lab mostly waits. Gives each child SIZE zeroed bytes for its results, and returns them all.
+ * Fails the test, once all have ended, if any child failed.
+ */
+void *lab_side_by_side(size_t count, size_t at_once, size_t size,
+		       void (*work)(size_t index, void *results));
 
 #endif

@@ -1,6 +1,8 @@
 #include "base/buf.h"
 #include "tests/support/made_up.h"
 
+#include <string.h>
+
 struct writer {
 	uint64_t *seed;
 	struct buf out;
@@ -30,6 +32,12 @@ static bool maybe(struct writer *writer, int percent, const char *prefix, const 
 	return chosen;
 }
 
+/* PERCENT, if the site's Slurm is RELEASE or later; else rarely, as in a script from elsewhere. */
+static bool chance_since(struct writer *writer, int release, int percent)
+{
+	return chance(writer, percent) && (writer->site->release >= release || chance(writer, 10));
+}
+
 /* Mostly small, often all there is, and sometimes just too much. */
 static int up_to(struct writer *writer, int most)
 {
@@ -52,6 +60,14 @@ static void add_queue(struct writer *writer)
 	} while (!(kinds >> kind & 1));
 	writer->kind = &writer->site->kinds[kind];
 	writer->varies = writer->varies || (kinds & (kinds - 1));
+	if (writer->site->has_class && chance(writer, 10)) {
+		maybe(writer, 90, "--reservation=", "class");
+		add(writer, "-p class");
+		return;
+	}
+	if (maybe(writer, writer->site->has_standing ? 20 : 0, "--reservation=", "standing")) {
+		writer->varies = true;
+	}
 	if (chance(writer, 7)) {
 		add(writer, text("-p p%d,p%d", queue,
 				 (queue + 1 + made_up_below(writer->seed, 3)) % MADE_UP_QUEUES));
@@ -77,7 +93,15 @@ static bool add_tasks(struct writer *writer)
 	int each = chance(writer, 35) ? 2 + made_up_below(writer->seed, 3) : 1;
 	int tasks = up_to(writer, cpus / each);
 
-	if (shape < 35) {
+	if (chance_since(writer, 2302, 4)) {
+		maybe(writer, 100, "--nodes=", "1,2 1,3 2,4 1,2,4 1-3:2 2-4:2");
+		maybe(writer, 50, "", text("-n4 --ntasks-per-node=%d", tasks));
+		writer->varies = true;
+	} else if (chance_since(writer, 2411, writer->site->has_blocks ? 25 : 1)) {
+		maybe(writer, 100, "--nodes=", "2 2 3 4 4");
+		maybe(writer, 100, "--segment=", "1 2 2 2 4");
+		writer->varies = true;
+	} else if (shape < 35) {
 		each = chance(writer, 80) ? up_to(writer, cpus) : 1;
 		maybe(writer, 40, "", "-N1 -n1");
 	} else if (shape < 55) {
@@ -98,7 +122,9 @@ static bool add_tasks(struct writer *writer)
 		writer->varies = true;
 	}
 	if (each > 1) {
-		add(writer, text("-c %d", each));
+		bool as_tres = chance_since(writer, 2311, 12);
+
+		add(writer, text("%s%d", as_tres ? "--tres-per-task=cpu=" : "-c ", each));
 	}
 	return each > 1;
 }
@@ -115,7 +141,16 @@ static bool add_gpus(struct writer *writer, bool has_cpus)
 	if (!chance(writer, kind->gpus ? 80 : 3)) {
 		return false;
 	}
-	if (way < 55) {
+	if (kind->shards && chance(writer, 40)) {
+		add(writer, text("--gres=shard:%d", up_to(writer, kind->shards)));
+		return false;
+	}
+	if (chance_since(writer, 2311, 12)) {
+		add(writer, text("--tres-per-task=gres/gpu%s%.*s%s%s", *type ? ":" : "",
+				 *type ? (int)strlen(type) - 1 : 0, type,
+				 made_up_pick(writer->seed, "=1 =1 =2 :1"),
+				 chance(writer, has_cpus ? 3 : 30) ? ",cpu=2" : ""));
+	} else if (way < 55) {
 		add(writer,
 		    text("%s%s%d", way < 42 ? "--gres=gpu:" : "--gpus-per-node=", type, count));
 	} else if (way < 88) {
@@ -153,17 +188,30 @@ static void add_part(struct writer *writer)
 	maybe(writer, 7, "",
 	      "--hint=nomultithread --hint=nomultithread --threads-per-core=1 --ntasks-per-core=1");
 	maybe(writer, 4, "", "--tmp=5G --tmp=20G --mincpus=4 -Lsim:2 -Lsim:5 --licenses=sim");
+	if (chance_since(writer, 2411, 3)) {
+		maybe(writer, 100, "",
+		      "--licenses=sim:1|cad:1 --oom-kill-step --prefer=amd --exclusive=user "
+		      "--tres-per-task=license/sim=1 --oversubscribe");
+		writer->varies = true;
+	}
 }
 
 struct made_up_job made_up_job(const struct made_up_site *site, uint64_t *seed)
 {
-	struct writer writer = {.seed = seed, .site = site};
+	struct writer writer = {.seed = seed, .site = site, .varies = site->rewrites_jobs};
 
 	buf_add(&writer.out, "#!/bin/sh\n#SBATCH --output=/dev/null\n");
-	if (maybe(&writer, 22, "--account=",
-		  "side side side side side side side side side team team team other taem")) {
+	if (chance_since(&writer, 2411, 6)) {
+		maybe(&writer, site->needs_account ? 85 : 0, "--account=", "team");
+		maybe(&writer, 100,
+		      "--qos=", "high,long high,long normal,high long,normal normal,low");
+		writer.varies = true;
+	} else if (maybe(&writer, 22, "--account=",
+			 "side side side side side side side side side team team team other "
+			 "taem")) {
 		maybe(&writer, 30, "--qos=", "normal normal low high");
 	} else {
+		maybe(&writer, site->needs_account ? 85 : 0, "--account=", "team");
 		maybe(&writer, 40, "--qos=",
 		      "high high high high high long long long long long normal normal low hihg");
 	}

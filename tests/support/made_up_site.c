@@ -25,7 +25,14 @@ const char *made_up_pick(uint64_t *seed, const char *choices)
 struct maker {
 	uint64_t *seed;
 	struct buf out;
+	struct made_up_site *site;
 };
+
+/* PERCENT, if the site's Slurm is RELEASE or later. */
+static int since(const struct maker *maker, int release, int percent)
+{
+	return maker->site->release >= release ? percent : 0;
+}
 
 static int number(struct maker *maker, const char *choices)
 {
@@ -46,8 +53,9 @@ static bool maybe(struct maker *maker, int percent, const char *prefix, const ch
 static void add_settings(struct maker *maker)
 {
 	buf_add(&maker->out,
-		"SelectType=select/cons_tres\nGresTypes=gpu\nLicenses=sim:4\n"
-		"AccountingStorageTRES=gres/gpu,gres/gpu:big,gres/gpu:small,license/sim\n"
+		"SelectType=select/cons_tres\nGresTypes=gpu,shard\nLicenses=sim:4,cad:2\n"
+		"AccountingStorageTRES=gres/gpu,gres/gpu:big,gres/gpu:small,gres/shard,license/"
+		"sim\n"
 		"PriorityDecayHalfLife=0\nPriorityUsageResetPeriod=NONE");
 	maybe(maker, 100, "\nSelectTypeParameters=",
 	      "CR_Core_Memory CR_Core_Memory CR_Core_Memory CR_Core_Memory CR_Core_Memory "
@@ -55,7 +63,11 @@ static void add_settings(struct maker *maker)
 	maybe(maker, 100, "\nAccountingStorageEnforce=associations,",
 	      "limits,qos,safe limits,qos,safe limits,qos,safe limits,qos limits,qos limits");
 	maybe(maker, 50, "\nEnforcePartLimits=", "ALL ANY");
-	maybe(maker, 50, "\nPriorityFlags=", "MAX_TRES");
+	if (!maybe(maker, 45, "\nPriorityFlags=", "MAX_TRES")) {
+		maybe(maker, since(maker, 2505, 25), "\nPriorityFlags=", "MAX_TRES_GRES");
+	}
+	maker->site->has_blocks =
+		maybe(maker, since(maker, 2411, 12), "\nTopologyPlugin=", "topology/block");
 	maybe(maker, 80, "\nDefMemPerCPU=", "500 1000 2000");
 	maybe(maker, 30, "\nMaxArraySize=", "10 50");
 	buf_add(&maker->out, "\n");
@@ -63,7 +75,7 @@ static void add_settings(struct maker *maker)
 
 static void add_kind(struct maker *maker, struct made_up_kind *kind, int index)
 {
-	kind->nodes = number(maker, "1 2 2 3");
+	kind->nodes = number(maker, maker->site->has_blocks ? "2 2 4" : "1 2 2 3");
 	kind->sockets = number(maker, "1 2 2");
 	kind->cores = number(maker, "4 6 8 12 16");
 	kind->threads = number(maker, "1 1 2");
@@ -82,6 +94,12 @@ static void add_kind(struct maker *maker, struct made_up_kind *kind, int index)
 	if (index == 2 && maybe(maker, 25, ",gpu:small:", "2")) {
 		kind->other_gpu_type = "small";
 	}
+	if (index == 3 && made_up_chance(maker->seed, 30)) {
+		kind->shards = number(maker, "2 4 8");
+		buf_printf(&maker->out, ",shard:%d", kind->gpus * kind->shards);
+		maker->site->gres_conf = text("NodeName=d[1-%d] Name=shard Count=%d\n", kind->nodes,
+					      kind->gpus * kind->shards);
+	}
 	maybe(maker, 40, " Weight=", "5 10 20");
 	maybe(maker, 30, " TmpDisk=", "10000 50000");
 	buf_add(&maker->out, "\n");
@@ -94,13 +112,15 @@ static void add_weights(struct maker *maker)
 		maybe(maker, 40, ",GRES/gpu=", "4 10.5");
 		maybe(maker, 60, ",GRES/gpu:big=", "24 48");
 		maybe(maker, 50, ",GRES/gpu:small=", "7 12");
+		maybe(maker, maker->site->kinds[3].shards ? 60 : 0, ",GRES/shard=", "1 2.5");
 		maybe(maker, 10, ",Node=", "3");
 		maybe(maker, 30, ",License/sim=", "5");
 	}
 }
 
-static void add_queue(struct maker *maker, struct made_up_site *site, int index)
+static void add_queue(struct maker *maker, int index)
 {
+	struct made_up_site *site = maker->site;
 	static const char *const kinds[MADE_UP_QUEUES] = {"1 3 3 15", "2 2 1 3", "4 12 12",
 							  "8 15 6 12"};
 	const char *separator = "";
@@ -125,6 +145,8 @@ static void add_queue(struct maker *maker, struct made_up_site *site, int index)
 	}
 	maybe(maker, 15, " ", "DefMemPerCPU=1500 DefMemPerCPU=800 DefMemPerNode=2000");
 	maybe(maker, 8, " MaxCPUsPerNode=", "8 12");
+	maybe(maker, since(maker, 2302, 8), " MaxCPUsPerSocket=", "4 6");
+	maybe(maker, 4, " ExclusiveUser=", "YES");
 	maybe(maker, index >= 2 ? 20 : 0, " DefCpuPerGPU=", "2 4");
 	maybe(maker, index >= 2 ? 15 : 0, " DefMemPerGPU=", "2000 4096");
 	maybe(maker, 35, " QOS=", "part1 part2");
@@ -153,6 +175,19 @@ static void add_limits(struct maker *maker, int rate)
 	maybe(maker, rate / 2, " GrpJobs=", "1 4");
 }
 
+/* Its limits are percentages: of the partition for a partition's QOS, or else of the cluster. */
+static bool add_relative_limits(struct maker *maker)
+{
+	if (!maybe(maker, since(maker, 2311, 10), " Flags=", "Relative Relative,DenyOnLimit")) {
+		return false;
+	}
+	maybe(maker, 100, " ", "MaxTRESPerJob= MaxTRESPerUser= GrpTRES=");
+	maybe(maker, 100, "", "cpu=10 cpu=25 cpu=50 node=50 mem=25 cpu=50,gres/gpu=50");
+	maybe(maker, 30, " MaxWall=", "240 1440");
+	buf_add(&maker->out, "\n");
+	return true;
+}
+
 /* The lab has already made each QOS that a partition names. */
 static void add_qos(struct maker *maker, const char *name, const char *slurm_conf)
 {
@@ -161,6 +196,9 @@ static void add_qos(struct maker *maker, const char *name, const char *slurm_con
 		      strcmp(name, "normal") == 0;
 
 	buf_printf(&maker->out, exists ? "modify qos %s set Priority=1" : "add qos %s", name);
+	if (add_relative_limits(maker)) {
+		return;
+	}
 	maybe(maker, 55, " Flags=",
 	      of_queue ? "DenyOnLimit NoDecay"
 		       : "DenyOnLimit DenyOnLimit DenyOnLimit OverPartQOS DenyOnLimit,OverPartQOS "
@@ -174,7 +212,10 @@ static void add_qos(struct maker *maker, const char *name, const char *slurm_con
 	maybe(maker, 15, " MaxSubmitJobsPerUser=", "2 5");
 	maybe(maker, 5, " MaxSubmitJobsPerAccount=", "4");
 	maybe(maker, 10, " MaxJobsPerUser=", "1 3");
-	maybe(maker, 10, " GrpTRESMins=", "billing=30000 cpu=20000");
+	maybe(maker, 16, " GrpTRESMins=",
+	      "billing=30000 billing=90000 cpu=20000 gres/gpu=1500 cpu=40000,gres/gpu=3000");
+	maybe(maker, since(maker, 2311, 5), " ",
+	      "MaxTRESRunMinsPerUser=cpu=3000 MaxTRESRunMinsPerAccount=cpu=6000");
 	add_limits(maker, 9);
 	buf_add(&maker->out, "\n");
 }
@@ -183,7 +224,8 @@ static void add_association(struct maker *maker, const char *command, int budget
 {
 	buf_add(&maker->out, command);
 	maybe(maker, budget_percent, " GrpTRESMins=",
-	      "billing=6000 billing=20000 billing=60000 billing=200000 cpu=30000 gres/gpu=2000");
+	      "billing=6000 billing=20000 billing=60000 billing=200000 cpu=30000 gres/gpu=2000 "
+	      "gres/gpu=6000 cpu=60000,gres/gpu=1200");
 	maybe(maker, 8, " MaxSubmitJobs=", "3 6");
 	add_limits(maker, 4);
 	buf_add(&maker->out, "\n");
@@ -208,20 +250,73 @@ static void add_accounting(struct maker *maker, const char *slurm_conf)
 	}
 }
 
-struct made_up_site made_up_site(uint64_t *seed)
+/* Blocks of two nodes. */
+static void add_topology(struct maker *maker)
 {
-	struct made_up_site site = {0};
-	struct maker maker = {.seed = seed};
+	for (int i = 0; i < MADE_UP_KINDS; i++) {
+		for (int node = 1; node < maker->site->kinds[i].nodes; node += 2) {
+			buf_printf(&maker->out, "BlockName=block-%c%d Nodes=%c[%d-%d]\n", 'a' + i,
+				   node, 'a' + i, node, node + 1);
+		}
+	}
+	buf_add(&maker->out, "BlockSizes=2,4\n");
+}
+
+static void add_reservation(struct maker *maker, const char *terms, const char *flags)
+{
+	buf_printf(&maker->out, "scontrol create start=now %s flags=ignore_jobs", terms);
+	maybe(maker, 50, ",", flags);
+	maybe(maker, 100, " ",
+	      "users=alice groups=alice groups=alice groups=bob accounts=side accounts=school "
+	      "users=-bob accounts=-side");
+	buf_add(&maker->out, "\n");
+}
+
+/* A test cannot wait for a reservation to end, so one that does holds nodes of no other use. */
+static void add_reservations(struct maker *maker)
+{
+	struct made_up_site *site = maker->site;
+	int kind = made_up_below(maker->seed, MADE_UP_KINDS);
+
+	if (site->kinds[kind].nodes > 1 && made_up_chance(maker->seed, 30)) {
+		site->has_standing = true;
+		add_reservation(maker,
+				text("reservation=standing duration=infinite nodes=%c%d",
+				     'a' + kind, site->kinds[kind].nodes),
+				"flex magnetic overlap");
+	}
+	if (!site->has_blocks && made_up_chance(maker->seed, 25)) {
+		site->has_class = true;
+		site->slurm_conf =
+			text("%sNodeName=r1 Sockets=1 CoresPerSocket=16 RealMemory=64000\n"
+			     "PartitionName=class Nodes=r1 ReqResv=YES DefaultTime=30\n",
+			     site->slurm_conf);
+		add_reservation(maker, "reservation=class duration=200 nodes=r1",
+				"flex no_hold_jobs_after");
+	}
+}
+
+struct made_up_site made_up_site(uint64_t *seed, int release)
+{
+	struct made_up_site site = {.release = release};
+	struct maker maker = {.seed = seed, .site = &site};
 
 	add_settings(&maker);
 	for (int i = 0; i < MADE_UP_KINDS; i++) {
 		add_kind(&maker, &site.kinds[i], i);
 	}
 	for (int i = 0; i < MADE_UP_QUEUES; i++) {
-		add_queue(&maker, &site, i);
+		add_queue(&maker, i);
 	}
 	site.slurm_conf = buf_finish(&maker.out, &test_arena);
 	add_accounting(&maker, site.slurm_conf);
 	site.accounting = buf_finish(&maker.out, &test_arena);
+	if (site.has_blocks) {
+		add_topology(&maker);
+		site.topology_conf = buf_finish(&maker.out, &test_arena);
+	}
+	add_reservations(&maker);
+	site.setup = buf_finish(&maker.out, &test_arena);
+	made_up_filters(&site, seed);
 	return site;
 }

@@ -2,269 +2,240 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "tests/support/lab.h"
 
-#include <grp.h>
-#include <pwd.h>
-#include <stdio.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
 	POLL_US = 20000,
+	PASS_MS = 1100, /* each scheduler makes a pass a second */
 	/* A heterogeneous job is planned in one pass of backfill, and started in the next. */
 	PASSES = 2,
-	PATIENCE_MS = 60000,
+	PATIENCE_MS = 180000,
 };
 
-static void become(const char *lab, const char *user)
-{
-	const struct passwd *entry = getpwnam(user);
-	const char *home = text("%s/home/%s", lab, user);
+enum column { STATE, REASON, TRES, TIME_LIMIT, QOS, PARTITION, HET_OFFSET, NODES };
 
-	if (!entry || initgroups(user, entry->pw_gid) != 0 || setgid(entry->pw_gid) != 0 ||
-	    setuid(entry->pw_uid) != 0 || chdir(home) != 0 || clearenv() != 0) {
-		_exit(EXIT_FAILURE);
+struct passes {
+	long main, backfill;
+};
+
+static char *ask(const char *lab, const char *command)
+{
+	struct ran ran = lab_run(lab, "root", command);
+
+	if (ran.status != 0) {
+		test_fail("%s: %s", command, ran.err);
 	}
-	setenv("PATH", "/usr/local/bin:/usr/bin:/bin", 1);
-	setenv("HOME", home, 1);
-	setenv("SLURM_CONF", text("%s/etc/slurm.conf", lab), 1);
-	setenv("BERTH_CACHE_DIR", text("%s/.cache", home), 1);
+	return text_trim(ran.out);
 }
 
-bool oracle_run(const char *lab, const char *user, void (*work)(struct oracle *, void *),
-		void *context)
+const char *oracle_open(struct made_up_site site, const char *name)
 {
-	const char *nudge = text("SLURM_CONF=%s/etc/slurm.conf salloc -Q -I -w nudge1 -p nudge -q "
-				 "nudge -t 1 true 2>/dev/null",
-				 lab);
-	int ends[2], status = EXIT_FAILURE;
+	site.slurm_conf =
+		text("%sJobCompType=jobcomp/filetxt\nJobCompLoc=ended\n", site.slurm_conf);
 
-	test_shell("SLURM_CONF=%s/etc/slurm.conf sbatch -a 1-2 -p nudge -q nudge -w nudge2 --nice "
-		   "-t 600 "
-		   "-o /dev/null --wrap 'exec sleep 36000'",
-		   lab);
+	const char *lab = made_up_lab(&site, name);
 
-	pid_t child = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
-
-	if (child < 0) {
-		return false;
-	}
-	close(ends[child == 0]);
-	if (child == 0) {
-		struct oracle oracle = {.nudge_fd = ends[0]};
-
-		become(lab, user);
-		work(&oracle, context);
-		_exit(EXIT_SUCCESS);
-	}
-	/* A nudge that fails costs only time. */
-	for (char byte; read(ends[1], &byte, 1) == 1 && system(nudge) != -1 &&
-			write(ends[1], &byte, 1) == 1;) {
-	}
-	close(ends[1]);
-	return waitpid(child, &status, 0) == child && status == 0;
+	/* Backfill runs only while some job could start, so root keeps one waiting on another. */
+	test_write(text("%s/nudge.sh", lab), "#!/bin/sh\nexec sleep 36000\n");
+	ask(lab, "sbatch -a 1-2 -p nudge -q nudge --nice -t 600 -o /dev/null nudge.sh");
+	lab_await(lab, "squeue -ah -p nudge -t running | grep -q .");
+	return lab;
 }
 
-static void nudge(const struct oracle *oracle)
+static struct ran sbatch(const char *lab, const char *option, const char *script)
 {
-	char byte = 0;
+	test_write(text("%s/home/alice/job.sh", lab), script);
 
-	if (write(oracle->nudge_fd, &byte, 1) != 1 || read(oracle->nudge_fd, &byte, 1) != 1) {
-		_exit(EXIT_FAILURE);
+	struct ran ran = lab_run(lab, "alice", text("sbatch %s job.sh", option));
+
+	if (strstr(ran.err, "Unable to contact") || strstr(ran.err, "timed out")) {
+		test_fail("%s", ran.err);
+	}
+	return ran;
+}
+
+bool oracle_test_only(const char *lab, const char *script)
+{
+	return sbatch(lab, "--test-only", script).status == 0;
+}
+
+/* The fate that the job has if nothing changes. */
+static struct fate look(const char *lab, const char *id)
+{
+	struct fate fate = {
+		.detail = ask(lab, text("squeue -ahr -t all -j %s -O "
+					"State:|,Reason:|,tres-alloc:|,TimeLimit:|,QOS:_|,"
+					"Partition:|,HetJobOffset:|,NodeList:_",
+					id))};
+	struct words lines = words_split(&test_arena, fate.detail, "\n");
+	bool in_parts = false;
+
+	for (size_t i = 0; i < lines.count; i++) {
+		struct words row = words_split(&test_arena, lines.items[i], "|");
+
+		if (row.count <= NODES) {
+			test_fail("squeue said: %s", fate.detail);
+		}
+		in_parts = !text_equal(row.items[HET_OFFSET], "N/A");
+		if (!text_equal(row.items[STATE], "PENDING") && strlen(row.items[NODES]) > 1) {
+			words_add(&fate.started, &test_arena, lines.items[i]);
+		}
+	}
+	fate.job_count = lines.count;
+	fate.verdict = fate.started.count >= (in_parts ? lines.count : 1) ? VERDICT_RUNS
+									  : VERDICT_NEVER_STARTS;
+	return fate;
+}
+
+static struct passes count_passes(const char *lab)
+{
+	const char *label = "Total cycles:", *main = strstr(ask(lab, "sdiag"), label);
+	const char *backfill = main ? strstr(main + 1, label) : NULL;
+
+	if (!backfill) {
+		test_fail("sdiag counts no cycles");
+	}
+	return (struct passes){strtol(main + strlen(label), NULL, 10),
+			       strtol(backfill + strlen(label), NULL, 10)};
+}
+
+static off_t size_of_ended(const char *lab)
+{
+	struct stat status;
+
+	return stat(text("%s/log/ended", lab), &status) == 0 ? status.st_size : 0;
+}
+
+/* Waits for a pass, or until a job ends. Watching the log costs far less than asking squeue. */
+static void pause_for_news(const char *lab, off_t *seen)
+{
+	int64_t until_ms = clock_steady_ms() + PASS_MS;
+
+	while (size_of_ended(lab) == *seen && clock_steady_ms() < until_ms) {
+		usleep(POLL_US);
+	}
+	*seen = size_of_ended(lab);
+}
+
+static void keep_patience(int64_t since_ms, const char *detail)
+{
+	if (clock_steady_ms() - since_ms > PATIENCE_MS) {
+		test_fail("the lab has stalled: %s", detail);
 	}
 }
 
-static struct cluster *read_afresh(unsigned sources)
+static struct fate await_fate(const char *lab, const char *id, off_t ended)
 {
-	struct error err;
-	struct cluster *cluster = cluster_open(&(struct cluster_options){.fresh = true}, &err);
+	int64_t since_ms = clock_steady_ms();
+	struct passes first = count_passes(lab);
 
-	if (!cluster) {
-		_exit(EXIT_FAILURE);
+	for (bool settled = false;;) {
+		if (!settled) {
+			pause_for_news(lab, &ended);
+		}
+		struct fate fate = look(lab, id);
+
+		if (settled || fate.verdict == VERDICT_RUNS) {
+			return fate;
+		}
+		keep_patience(since_ms, fate.detail);
+		/* Backfill skips its turn unless something has changed. */
+		ask(lab, "scontrol update PartitionName=nudge Hidden=YES");
+
+		struct passes now = count_passes(lab);
+
+		settled =
+			now.main >= first.main + PASSES && now.backfill >= first.backfill + PASSES;
 	}
-	cluster_fetch(cluster, sources, PATIENCE_MS);
-	return cluster;
 }
 
-/* An open cluster would wait some seconds before it asked for the usage again. */
-const struct advisor *oracle_advisor(struct oracle *oracle)
+static void await_end(const char *lab, const char *id, const char *states)
 {
-	if (!oracle->cluster) {
-		oracle->cluster = read_afresh(WANT_RULES);
-		oracle->advisor = (struct advisor){.adapter = cluster_adapter(oracle->cluster),
-						   .facts = cluster_facts(oracle->cluster),
-						   .local_files = true,
-						   .arena = &test_arena};
+	int64_t since_ms = clock_steady_ms();
+
+	for (useconds_t pause_us = POLL_US; strstr(states, "ING|"); pause_us += POLL_US) {
+		keep_patience(since_ms, states);
+		if (strstr(states, "PENDING|")) {
+			lab_run(lab, "root", "scancel --quiet --user=alice --state=PENDING");
+		}
+		usleep(pause_us);
+		states = look(lab, id).detail;
 	}
-	if (oracle->stale) {
-		cluster_close(oracle->latest);
-		oracle->latest = read_afresh(WANT(SOURCE_USAGE));
-		oracle->advisor.facts.usage = cluster_facts(oracle->latest).usage;
-		oracle->stale = false;
-	}
-	return &oracle->advisor;
 }
 
-/* All that COMMAND prints; *SUCCEEDED may be NULL. */
-static char *run(const char *command, bool *succeeded)
+struct fate oracle_submit(const char *lab, const char *script)
 {
-	FILE *pipe = popen(text("exec %s 2>&1", command), "re");
-	struct buf out = {0};
-	char chunk[4096];
+	off_t ended = size_of_ended(lab);
+	struct ran sent = sbatch(lab, "--parsable", script);
 
-	for (size_t got; pipe && (got = fread(chunk, 1, sizeof chunk, pipe));) {
-		buf_append(&out, chunk, got);
+	if (sent.status != 0) {
+		return (struct fate){.verdict = VERDICT_REFUSED, .detail = text_trim(sent.err)};
 	}
-	bool zero = pipe && pclose(pipe) == 0;
+	const char *id = text_trim(sent.out);
+	struct fate fate = await_fate(lab, id, ended);
 
-	if (succeeded) {
-		*succeeded = zero;
+	if (fate.verdict != VERDICT_RUNS && *ask(lab, "sinfo -ah -t down,drain,no_respond -o %N")) {
+		test_fail("the lab has lost nodes: %s", ask(lab, "sinfo -aR"));
 	}
-	return text_trim(buf_finish(&out, &test_arena));
+	await_end(lab, id, fate.detail);
+	return fate;
 }
 
-static char *sbatch(const char *option, const char *script, bool *succeeded)
-{
-	test_write("job.sh", script);
-	return run(text("sbatch %s job.sh", option), succeeded);
-}
-
-bool oracle_test_only(const char *script)
-{
-	bool passed;
-
-	sbatch("--test-only", script, &passed);
-	return passed;
-}
-
-enum column { STATE, REASON, TRES, TIME_LIMIT, QOS, PART, NODES, COLUMN_COUNT };
-
-/*
- * Asked of sacctmgr here, so that a fault in berth's own reading cannot hide. QOS ends in a mark,
- * since it may be empty.
- */
-static double usage_factor(const char *qos)
+/* QOS ends in a mark, since it may be empty. A process has one lab. */
+static double usage_factor(const char *lab, const char *qos)
 {
 	static const char *table;
 
 	if (!table) {
-		table = text("\n%s", run("sacctmgr -nP show qos format=Name,UsageFactor", NULL));
+		table = text("\n%s", ask(lab, "sacctmgr -nP show qos format=Name,UsageFactor"));
 	}
 	const char *row = strstr(table, text("\n%.*s|", (int)strlen(qos) - 1, qos));
 
 	return row ? strtod(strchr(row, '|') + 1, NULL) : 1;
 }
 
-static double charge_msu(struct words row)
+static double hours_of(const char *limit)
 {
-	const char *billing = strstr(row.items[TRES], "billing=");
-	struct words clock = words_split(&test_arena, row.items[TIME_LIMIT], "-:");
-	static const double minutes_in[] = {1.0 / 60, 1, 60, 24 * 60};
+	static const double hours_in[] = {1.0 / 3600, 1.0 / 60, 1, 24};
+	struct words clock = words_split(&test_arena, limit, "-:");
+	double hours = 0;
+
 	/* The backfill scheduler gives a year to a job that has no limit. */
-	double minutes =
-		clock.count < 2 || text_equal(row.items[TIME_LIMIT], "365-00:00:00") ? 1e30 : 0;
-
-	for (size_t i = 0; i < clock.count; i++) {
-		minutes += strtod(clock.items[clock.count - 1 - i], NULL) * minutes_in[i];
+	if (clock.count < 2 || text_equal(limit, "365-00:00:00")) {
+		return INFINITY;
 	}
-	return (billing ? strtod(billing + strlen("billing="), NULL) : 0) * minutes *
-	       usage_factor(row.items[QOS]) * 1000 / 60;
+	for (size_t i = 0; i < clock.count && i < COUNT_OF(hours_in); i++) {
+		hours += strtod(clock.items[clock.count - 1 - i], NULL) * hours_in[i];
+	}
+	return hours;
 }
 
-/* The fate that the job has if nothing changes. */
-static struct fate look(const char *id)
+/* Memory is counted in GiB. */
+static double count_of(const char *allocated, const char *tres)
 {
-	struct fate fate = {VERDICT_NEVER_STARTS, UNKNOWN,
-			    run(text("squeue -h -r -t all -j %s -O 'State:|,Reason:|,tres-alloc:|,"
-				     "TimeLimit:|,QOS:_|,HetJobOffset:|,NodeList:.'",
-				     id),
-				NULL)};
-	struct words lines = words_split(&test_arena, fate.detail, "\n");
-	double total = 0, started = 0;
-	bool in_parts = false;
+	const char *found = strstr(text(",%s", allocated), text(",%s=", tres));
+	char *unit = NULL;
+	double count = found ? strtod(strchr(found, '=') + 1, &unit) : 0;
 
-	for (size_t i = 0; i < lines.count; i++) {
-		struct words row = words_split(&test_arena, lines.items[i], "|");
-
-		if (row.count < NODES) {
-			return (struct fate){VERDICT_UNKNOWN, UNKNOWN, fate.detail};
-		}
-		in_parts = !text_equal(row.items[PART], "N/A");
-		if (!text_equal(row.items[STATE], "PENDING") && row.count > NODES &&
-		    strlen(row.items[NODES]) > 1) {
-			total += charge_msu(row);
-			started++;
-		}
-	}
-	if (started > 0 && (!in_parts || started == (double)lines.count)) {
-		/* The tasks of an array that have not started are taken to cost the same. */
-		total *= (double)lines.count / started;
-		fate.verdict = VERDICT_RUNS;
-		fate.charge_msu = total < 1e18 ? amount_from_real(total) : UNKNOWN;
-	}
-	return fate;
+	return !found ? 0 : *unit == 'M' ? count / 1024 : *unit == 'T' ? count * 1024 : count;
 }
 
-static void empty_queue(void)
+double oracle_charge(const char *lab, struct fate fate, const char *tres)
 {
-	int64_t until_ms = clock_steady_ms() + PATIENCE_MS;
+	double total = 0;
 
-	while (*run("squeue -h --me -o %i", NULL) && clock_steady_ms() < until_ms) {
-		run("scancel --quiet --me --state=PENDING", NULL);
-		usleep(POLL_US);
+	for (size_t i = 0; i < fate.started.count; i++) {
+		struct words row = words_split(&test_arena, fate.started.items[i], "|");
+		double rate = count_of(row.items[TRES], tres) * usage_factor(lab, row.items[QOS]);
+
+		total += rate > 0 ? rate * hours_of(row.items[TIME_LIMIT]) : 0;
 	}
-}
-
-/* How many passes backfill has made. The main scheduler makes more. */
-static int64_t backfill_passes(void)
-{
-	const char *cycles = strstr(text_or(strstr(run("sdiag", NULL), "Backfilling stats"), ""),
-				    "Total cycles: ");
-
-	cycles = text_or(text_after(text_or(cycles, ""), "Total cycles: "), "");
-	return amount_scan(&cycles);
-}
-
-struct fate oracle_submit(struct oracle *oracle, const char *script)
-{
-	bool accepted;
-	const char *said = sbatch("--parsable", script, &accepted),
-		   *last_line = strrchr(said, '\n');
-	int64_t since_ms = clock_steady_ms();
-	struct fate fate = {VERDICT_REFUSED, UNKNOWN, said};
-
-	if (!accepted) {
-		bool outage = strstr(said, "Unable to contact") || strstr(said, "timed out");
-
-		fate.verdict = outage ? VERDICT_UNKNOWN : VERDICT_REFUSED;
-		return fate;
-	}
-	int64_t last_pass = amount_add(backfill_passes(), PASSES);
-
-	for (bool settled = false; fate.verdict != VERDICT_RUNS && !settled;) {
-		int64_t waited_ms = clock_steady_ms() - since_ms;
-
-		nudge(oracle);
-		usleep(waited_ms < 200 ? POLL_US : 15 * POLL_US);
-		settled = known(last_pass) && backfill_passes() >= last_pass;
-		fate = look(last_line ? last_line + 1 : said);
-		if (fate.verdict != VERDICT_RUNS && waited_ms > PATIENCE_MS) {
-			fate.verdict = VERDICT_UNKNOWN;
-			break;
-		}
-	}
-	empty_queue();
-	oracle->stale = oracle->stale || fate.verdict == VERDICT_RUNS;
-	return fate;
-}
-
-bool oracle_cost_holds(struct cost cost, struct fate fate)
-{
-	/* Each side rounds to a thousandth, for each part of the job. */
-	return known(fate.charge_msu) ? cost.known && fate.charge_msu >= cost.min_msu - 1 &&
-						fate.charge_msu <= cost.max_msu + 1
-				      : !cost.known;
+	/* The tasks of an array that have not started are taken to cost the same. */
+	return total * (double)fate.job_count / (double)fate.started.count;
 }
