@@ -44,6 +44,33 @@ static const char *take_strays(struct arguments *arguments, const char *text, si
 	return text;
 }
 
+/* The login node's sbatch may be older than the controller, so a dry run has the last word. */
+static void check_release(struct script *script, struct directive *directive)
+{
+	const struct facts *facts = script->proposal->facts;
+	struct release_span span = sbatch_releases_taking(directive->option, directive->value);
+	bool too_old = !slurm_since(facts, span.since);
+	bool too_new = span.until && slurm_since(facts, span.until);
+	int release = too_old ? span.since : span.until;
+
+	if (!too_old && !too_new) {
+		return;
+	}
+	script->report->judgement.needs_dry_run = true;
+	if (!facts->settings || !facts->settings->version) {
+		return;
+	}
+	directive->refused = true;
+	script_propose(
+		script,
+		script_report(script, RULE_BAD_VALUE, directive,
+			      "Slurm takes %s only %s %d.%02d, and this cluster has %s.",
+			      sbatch_spell(directive->option, directive->value, script->arena),
+			      too_old ? "from" : "before", release / 100, release % 100,
+			      facts->settings->version),
+		directive, NULL);
+}
+
 void script_check_value(struct script *script, struct directive *directive)
 {
 	const struct sbatch_option *option = directive->option;
@@ -58,9 +85,14 @@ void script_check_value(struct script *script, struct directive *directive)
 		return;
 	}
 	if (!expected) {
+		check_release(script, directive);
 		return;
 	}
 	directive->refused = true;
+	/* sbatch passes over some items that it does not know, such as CPU=2. */
+	if (option->type == VALUE_TRES) {
+		script->report->judgement.needs_dry_run = true;
+	}
 	if (already_explained(script, directive->line)) {
 		return;
 	}
@@ -239,14 +271,18 @@ static void take_option(struct arguments *arguments, struct directive directive,
 }
 
 /* For a word that sbatch may or may not take. */
-static struct finding *report_doubt(struct arguments *arguments, const char *what)
+static void report_doubt(struct arguments *arguments, const char *what, const char *fix)
 {
 	struct script *script = arguments->script;
 
-	report_raise(script->report, VERDICT_UNKNOWN);
-	return script_report_line(script, RULE_UNREADABLE,
-				  arguments->words.items[arguments->at].line.number,
-				  "berth cannot tell %s.", what);
+	script->report->judgement.needs_dry_run = true;
+	if (!script->proposal->imposed.accepted) {
+		report_raise(script->report, VERDICT_UNKNOWN);
+		script_report_line(script, RULE_UNREADABLE,
+				   arguments->words.items[arguments->at].line.number,
+				   "berth cannot tell %s.", what)
+			->fix = fix;
+	}
 }
 
 /* An option that is not in the table. VALUE is as for take_option. */
@@ -286,7 +322,8 @@ static void take_site_option(struct arguments *arguments, struct site_option lis
 					  "whether sbatch takes --%s %s: its help shows it %s",
 					  option->name,
 					  directive.value ? "with this value" : "without a value",
-					  shown[listed.value]));
+					  shown[listed.value]),
+			     NULL);
 	}
 }
 
@@ -295,15 +332,14 @@ static void take_possible_option(struct arguments *arguments, const char *name, 
 {
 	struct script *script = arguments->script;
 	const char *meant = sbatch_option_nearest(name, (struct words){0}, script->arena);
-	struct finding *finding = report_doubt(
+
+	report_doubt(
 		arguments,
 		arena_printf(script->arena,
 			     "whether a plugin adds --%s: the site's 'sbatch --help' was not read",
-			     name));
-
-	if (meant) {
-		report_advise(script->report, finding, "If you meant --%s, write that.", meant);
-	}
+			     name),
+		meant ? arena_printf(script->arena, "If you meant --%s, write that.", meant)
+		      : NULL);
 	take_site_option(arguments, (struct site_option){.name = name}, value, false);
 }
 
@@ -408,12 +444,17 @@ static void take_long_option(struct arguments *arguments)
 	struct naming naming = look_up(script, name);
 	struct directive directive = {naming.own, .start = word->start, .end = word->end};
 
-	/* 26.05's sbatch takes --requeue=expedite, and its controller refuses that by default. */
+	if (naming.own == OPTION(OPT_REQUEUE) && text_equal_nocase(value, "expedite")) {
+		take_option(arguments, directive, value);
+		return;
+	}
+	/* A newer sbatch may give a value to what was a flag. */
 	if (naming.own && value && naming.own->type == VALUE_NONE &&
 	    site_option_by_name(facts, naming.own->name).value != SHOWS_NO_VALUE) {
 		naming.listed = site_option_by_name(facts, naming.own->name);
 		report_doubt(arguments,
-			     arena_printf(script->arena, "whether the site allows %s", word->text));
+			     arena_printf(script->arena, "whether the site allows %s", word->text),
+			     NULL);
 	}
 	if (naming.listed.name) {
 		take_site_option(arguments, naming.listed, value, true);

@@ -1,5 +1,6 @@
 /* Edits that change one directive and leave all else as it was. */
 #include "adapter/slurm/script/script.h"
+#include "adapter/slurm/script/tres_per_task.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -87,8 +88,18 @@ static void change_foreign(const struct script *script, const struct directive *
 	edits_add(edits, script->arena, edit);
 }
 
-struct edits script_change(const struct script *script, const struct directive *directive,
-			   const struct sbatch_option *option, const char *value)
+static void add_directive(const struct script *script, size_t part,
+			  const struct sbatch_option *option, const char *value,
+			  struct edits *edits)
+{
+	const char *line = arena_printf(script->arena, SBATCH_MARK " %s",
+					sbatch_spell(option, value, script->arena));
+
+	edits_add(edits, script->arena, script_insertion(script, part, line));
+}
+
+static struct edits change_whole(const struct script *script, const struct directive *directive,
+				 const struct sbatch_option *option, const char *value)
 {
 	struct arena *arena = script->arena;
 	struct edits edits = {0};
@@ -96,7 +107,11 @@ struct edits script_change(const struct script *script, const struct directive *
 	if (directive->origin == FROM_VARIABLE) {
 		return edits;
 	}
-	if (directive->origin == FROM_FOREIGN_LINE) {
+	if (directive->origin == FROM_DEFAULTS_FILE) {
+		if (option) { /* the script's own word overrides it */
+			add_directive(script, 0, option, value, &edits);
+		}
+	} else if (directive->origin == FROM_FOREIGN_LINE) {
 		change_foreign(script, directive, option, value, &edits);
 	} else if (!option) {
 		edits_add(&edits, arena, removal(script, directive));
@@ -112,6 +127,29 @@ struct edits script_change(const struct script *script, const struct directive *
 	return edits;
 }
 
+struct edits script_change(const struct script *script, const struct directive *directive,
+			   const struct sbatch_option *option, const char *value)
+{
+	const struct directive *list = directive->within;
+
+	if (!list) {
+		return change_whole(script, directive, option, value);
+	}
+	bool stays = option == directive->option;
+	const char *items = tres_per_task_with(list->value, directive->option, stays ? value : NULL,
+					       script->arena);
+
+	if (!items) {
+		return change_whole(script, list, option, value);
+	}
+	struct edits edits = change_whole(script, list, list->option, items);
+
+	if (option && !stays) {
+		add_directive(script, directive->part, option, value, &edits);
+	}
+	return edits;
+}
+
 struct edits script_set(const struct script *script, size_t part, const struct directive *old,
 			const struct sbatch_option *option, const char *value)
 {
@@ -121,10 +159,7 @@ struct edits script_set(const struct script *script, size_t part, const struct d
 		return script_change(script, old, option, value);
 	}
 	if (option) {
-		const char *line = arena_printf(script->arena, SBATCH_MARK " %s",
-						sbatch_spell(option, value, script->arena));
-
-		edits_add(&edits, script->arena, script_insertion(script, part, line));
+		add_directive(script, part, option, value, &edits);
 	}
 	return edits;
 }
@@ -138,6 +173,17 @@ void script_propose(const struct script *script, struct finding *finding,
 	finding->edits_lose = !value;
 	if (directive->origin == FROM_VARIABLE) {
 		report_advise(script->report, finding, "Unset %s.", directive->variable);
+	} else if (directive->origin == FROM_DEFAULTS_FILE && !value) {
+		report_advise(script->report, finding, "Take %s out of " DEFAULTS_FILE ".",
+			      option->name);
+	} else if (directive->within) {
+		const char *items = tres_per_task_with(
+			NULL, option, text_or(value, directive->value), script->arena);
+
+		report_advise(script->report, finding,
+			      value ? "Write %s in --tres-per-task."
+				    : "Leave %s out of --tres-per-task.",
+			      items);
 	} else if (value) {
 		report_advise(script->report, finding, "Write %s.",
 			      sbatch_spell(option, value, script->arena));

@@ -33,8 +33,8 @@ static void report_repeat(const struct script *script, const struct directive *e
 	} else if (option->type == VALUE_MAIL && !later->refused) {
 		finding = script_report(
 			script, RULE_REPEATED_OPTION, later,
-			"--%s is given on line %zu too, with another value. Both count.",
-			option->name, earlier->line.number);
+			"From Slurm 25.05 only the last --%s counts, so %s on line %zu is lost.",
+			option->name, old, earlier->line.number);
 		script_propose(script, finding, later,
 			       arena_printf(arena, "%s,%s", earlier->value, later->value));
 		edits_merge(&finding->edits, arena, script_change(script, earlier, NULL, NULL));
@@ -45,6 +45,15 @@ static void report_repeat(const struct script *script, const struct directive *e
 		script_propose(script, finding, earlier, NULL);
 		finding->edits_lose = false;
 	}
+}
+
+/* Before 25.05 the kinds of mail add up (arg_set_mail_type). */
+static bool adds_up(const struct script *script, const struct directive *later)
+{
+	const struct facts *facts = script->proposal->facts;
+
+	return later->option->type == VALUE_MAIL &&
+	       !(facts->settings && facts->settings->version && slurm_since(facts, 2505));
 }
 
 static void check_memory(const struct script *script, const struct directive *directive)
@@ -254,7 +263,7 @@ static void check_value(const struct script *script, const struct directive *dir
 static bool overrides_script(const struct script *script, const struct directive *variable)
 {
 	for (const struct directive *other = script->directives; other < variable; other++) {
-		if (other->option == variable->option && !other->refused &&
+		if (other->option == variable->option && other->line.number && !other->refused &&
 		    !same_value(other, variable)) {
 			return true;
 		}
@@ -281,10 +290,10 @@ static void check_effect(const struct script *script, const struct directive *di
 			       script_report(script, RULE_BAD_VALUE, directive,
 					     "Only an administrator may give --%s.", option->name),
 			       directive, NULL);
-	} else if (option->flags & OPTION_UNMODELLED) {
-		script_report(script, RULE_NOT_MODELLED, directive,
-			      "berth does not work out what --%s does to the job.", option->name);
-	} else if (option == OPTION(OPT_TEST_ONLY)) {
+		return;
+	}
+	script_check_unmodelled(script, directive);
+	if (option == OPTION(OPT_TEST_ONLY)) {
 		finding = script_report(script, RULE_NO_JOB, directive,
 					"With --test-only, sbatch submits nothing.");
 		script_propose(script, finding, directive, NULL);
@@ -293,6 +302,10 @@ static void check_effect(const struct script *script, const struct directive *di
 		   !names_this_cluster(script, directive)) {
 		script_report(script, RULE_OVERRIDDEN, directive, "%s in your environment sets %s.",
 			      directive->variable,
+			      sbatch_spell(option, directive->value, script->arena))
+			->severity = SEVERITY_NOTE;
+	} else if (directive->origin == FROM_DEFAULTS_FILE) {
+		script_report(script, RULE_OVERRIDDEN, directive, DEFAULTS_FILE " sets %s.",
 			      sbatch_spell(option, directive->value, script->arena))
 			->severity = SEVERITY_NOTE;
 	}
@@ -311,8 +324,10 @@ void script_check_meaning(const struct script *script)
 		if (directive == last) {
 			check_effect(script, directive);
 			check_value(script, directive);
-		} else if (directive->origin != FROM_VARIABLE && !same_value(directive, last)) {
+		} else if (directive->line.number && !same_value(directive, last) &&
+			   !adds_up(script, last)) {
 			report_repeat(script, directive, last);
 		}
 	}
+	script_check_conflicts(script);
 }

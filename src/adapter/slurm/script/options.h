@@ -64,6 +64,17 @@ enum option_id {
 	OPT_TIME_MIN,
 	OPT_TMP,
 	OPT_USE_MIN_NODES,
+	OPT_BB,
+	OPT_BBF,
+	OPT_CORE_SPEC,
+	OPT_DISTRIBUTION,
+	OPT_GRES_FLAGS,
+	OPT_NODEFILE,
+	OPT_RESV_PORTS,
+	OPT_SEGMENT,
+	OPT_STEPMGR,
+	OPT_THREAD_SPEC,
+	OPT_TRES_PER_TASK,
 	OPT_NAMED_COUNT
 };
 
@@ -80,6 +91,7 @@ enum value_type {
 	VALUE_ARRAY,
 	VALUE_GRES,
 	VALUE_GPUS,
+	VALUE_TRES,
 	VALUE_DATE,
 	VALUE_DEPENDENCY,
 	VALUE_HOSTS,
@@ -94,7 +106,7 @@ enum {
 	OPTION_MAY_BE_BARE = 1, /* its value is optional, and must follow "=" */
 	OPTION_PER_PART = 2,	/* a later part of a heterogeneous job does not inherit it */
 	OPTION_NARROWS = 4,	/* it can keep a job from running */
-	OPTION_UNMODELLED = 8,	/* it can, in ways that berth does not work out */
+	OPTION_UNMODELLED = 8,	/* it may, in ways that berth leaves to a dry run */
 	OPTION_FOR_ADMINS = 16,
 	OPTION_OF_SITE = 32, /* it is not in the table: a plugin's, or a newer sbatch's */
 };
@@ -139,7 +151,9 @@ int64_t sbatch_count(const char *text);
 /* Whole minutes, in seconds; INT64_MAX for no limit. */
 int64_t sbatch_time_s(const char *text);
 int64_t sbatch_bytes(const char *text);
+/* Of a list of counts, as "2,4" or "1-8:2", these are the first and the last. */
 bool sbatch_nodes(const char *text, int64_t *least, int64_t *most);
+bool sbatch_lists_node_counts(const char *text);
 /* A moment, for the commoner spellings; UNKNOWN for the rest, which may be valid. */
 int64_t sbatch_date_s(const char *text, int64_t now_s);
 
@@ -157,6 +171,20 @@ struct sbatch_gres {
 
 /* ITEM is "gpu:a100:2", or with a NAME given, "a100:2". */
 bool sbatch_gres(const char *item, const char *name, struct sbatch_gres *gres, struct arena *arena);
+
+enum tres_kind { TRES_CPU, TRES_GRES, TRES_LICENSE };
+
+/* One item of --tres-per-task, as "cpu=8", "gres/gpu:a100=2" or "license/matlab=1". */
+bool sbatch_tres(const char *item, enum tres_kind *kind, struct sbatch_gres *tres,
+		 struct arena *arena);
+
+/* The releases that take a spelling: from SINCE and before UNTIL. Either may be 0. */
+struct release_span {
+	int since, until;
+};
+
+/* For OPTION with VALUE, which may be NULL; zeroed if every release that has OPTION takes it. */
+struct release_span sbatch_releases_taking(const struct sbatch_option *option, const char *value);
 
 /* NULL if OPTION takes VALUE; else what it takes, as "a whole number above 0". */
 const char *sbatch_expects(const struct sbatch_option *option, const char *value,

@@ -1,5 +1,6 @@
 #include "adapter/slurm/script/request.h"
 
+#include "adapter/slurm/script/tres_per_task.h"
 #include "base/text.h"
 
 const char *part_text(const struct part *part, enum option_id id)
@@ -81,6 +82,46 @@ static void take_gpus(struct part *part, struct arena *arena)
 	}
 }
 
+/* Its CPUs and GPUs count as the options that sbatch makes of them (_validate_tres_per_task). */
+static void take_tres_per_task(struct part *part, struct arena *arena)
+{
+	const struct directive *list = part->given[OPT_TRES_PER_TASK];
+	struct tres_per_task tres = tres_per_task_read(part_text(part, OPT_TRES_PER_TASK), arena);
+	const struct {
+		enum option_id id;
+		const char *value;
+	} siblings[] = {{OPT_CPUS_PER_TASK, tres.cpus}, {OPT_GPUS_PER_TASK, tres.gpus}};
+
+	for (size_t i = 0; list && i < COUNT_OF(siblings); i++) {
+		const struct directive **given = &part->given[siblings[i].id];
+
+		if (siblings[i].value && (!*given || (*given)->origin == FROM_VARIABLE)) {
+			struct directive *item = arena_copy(arena, list, sizeof *list);
+
+			item->option = OPTION(siblings[i].id);
+			item->value = siblings[i].value;
+			item->within = list;
+			*given = item;
+		}
+	}
+	part->gres_per_task = tres.other_gres;
+	part->licenses_per_task = tres.licenses;
+}
+
+/* The items of LIST for which no member of the request stands; NULL if there are none. */
+static const char *unheld_items(const struct part *part, const struct directive *list,
+				struct arena *arena)
+{
+	const char *items = list->value;
+
+	for (enum field field = 0; field < FIELD_COUNT; field++) {
+		if (part->holds[field] && part->holds[field]->within == list) {
+			items = tres_per_task_with(items, part->holds[field]->option, NULL, arena);
+		}
+	}
+	return items;
+}
+
 static void take_members(struct part *part, struct arena *arena)
 {
 	struct request *request = &part->request;
@@ -106,7 +147,8 @@ static void take_members(struct part *part, struct arena *arena)
 	if (request->max_nodes > 0 && !request->nodes) {
 		request->nodes = 1; /* as in 0-4 */
 	}
-	if (part->given[OPT_EXCLUSIVE] && text_equal_nocase(sharing, "exclusive") &&
+	if (part->given[OPT_EXCLUSIVE] &&
+	    (text_equal_nocase(sharing, "exclusive") || text_equal_nocase(sharing, "allocation")) &&
 	    (!part->given[OPT_OVERSUBSCRIBE] ||
 	     part->given[OPT_OVERSUBSCRIBE] < part->given[OPT_EXCLUSIVE])) {
 		request->whole_nodes = true;
@@ -133,8 +175,14 @@ static void take_others(struct part *part, const struct script *script)
 			continue;
 		}
 		const char *key = arena_printf(script->arena, "--%s", option->name);
+		bool lists_tres = option == OPTION(OPT_TRES_PER_TASK);
+		const char *value = lists_tres ? unheld_items(part, directive, script->arena)
+					       : directive->value;
 
-		native_add(&request->native, script->arena, key, directive->value);
+		if (lists_tres && !value) {
+			continue;
+		}
+		native_add(&request->native, script->arena, key, value);
 		if (option->flags & OPTION_NARROWS) {
 			words_add(&request->narrowing, script->arena, key);
 		}
@@ -157,6 +205,7 @@ struct part *script_parts(const struct script *script)
 				part->given[id] = directive->refused ? NULL : directive;
 			}
 		}
+		take_tres_per_task(part, script->arena);
 		take_members(part, script->arena);
 		take_others(part, script);
 		part->request.next = index + 1 < script->part_count ? &part[1].request : NULL;

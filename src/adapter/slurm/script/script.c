@@ -1,5 +1,6 @@
 #include "adapter/slurm/script/script.h"
 
+#include "adapter/slurm/conf.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -185,8 +186,9 @@ static void read_variable(struct script *script, const char *entry)
 							 : NULL;
 		bool flag = option->type == VALUE_NONE;
 
-		if (value && (!flag || !*value || text_equal_nocase(value, "yes") ||
-			      amount_parse(value) > 0)) {
+		if (value && slurm_since(script->proposal->facts, option->since) &&
+		    (!flag || !*value || text_equal_nocase(value, "yes") ||
+		     amount_parse(value) > 0)) {
 			bool bare = flag || (option->flags & OPTION_MAY_BE_BARE && !*value);
 			struct directive directive = {
 				option, bare ? NULL : value, .origin = FROM_VARIABLE,
@@ -207,6 +209,7 @@ struct script script_read(const struct proposal *proposal, struct report *report
 		.arena = report->arena,
 	};
 
+	script_read_defaults(&script);
 	read_header(&script);
 	if (!script_find(&script, 0, OPTION(OPT_IGNORE_PBS)) &&
 	    !proposal_variable(proposal, "SBATCH_IGNORE_PBS")) {
@@ -272,6 +275,9 @@ struct finding *script_report(const struct script *script, enum rule rule,
 	if (directive->origin == FROM_VARIABLE && rule != RULE_OVERRIDDEN) {
 		message = arena_printf(script->arena, "%s It is set by %s in your environment.",
 				       message, directive->variable);
+	} else if (directive->origin == FROM_DEFAULTS_FILE && rule != RULE_OVERRIDDEN) {
+		message =
+			arena_printf(script->arena, "%s It is set in " DEFAULTS_FILE ".", message);
 	}
 	struct finding *finding = report_at(script, rule, directive->line.number, message);
 

@@ -6,6 +6,7 @@
 #include "adapter/slurm/script/options.h"
 
 #define SBATCH_MARK "#SBATCH"
+#define DEFAULTS_FILE "~/.slurm/defaults"
 
 /* Offsets into the text. END is that of the newline, or of the text. */
 struct line {
@@ -26,18 +27,24 @@ struct word_list {
 };
 
 /* In order of precedence: a later one overrides an earlier. */
-enum directive_origin { FROM_SBATCH_LINE, FROM_FOREIGN_LINE, FROM_VARIABLE };
+enum directive_origin {
+	FROM_DEFAULTS_FILE = -1,
+	FROM_SBATCH_LINE,
+	FROM_FOREIGN_LINE,
+	FROM_VARIABLE
+};
 
 struct directive {
 	const struct sbatch_option *option;
 	const char *value; /* NULL if it has none */
 	enum directive_origin origin;
 	size_t part;
-	struct line line;     /* zeroed for a variable */
-	size_t start, end;    /* of the option and its value */
-	size_t value_start;   /* 0 if the value cannot be replaced by itself */
-	bool refused;	      /* its value is not valid */
-	const char *variable; /* that gave it, or NULL */
+	struct line line;		/* zeroed for a variable or a default */
+	size_t start, end;		/* of the option and its value */
+	size_t value_start;		/* 0 if the value cannot be replaced by itself */
+	bool refused;			/* its value is not valid */
+	const char *variable;		/* that gave it, or NULL */
+	const struct directive *within; /* the --tres-per-task whose items stand for it, or NULL */
 };
 
 struct script {
@@ -103,9 +110,15 @@ void script_check_value(struct script *script, struct directive *directive);
 bool script_blame_look_alike(struct script *script, struct line line);
 /* Reads #BSUB or #PBS lines. */
 void script_read_foreign(struct script *script);
+/* Reads DEFAULTS_FILE, where the site's cli_filter does. */
+void script_read_defaults(struct script *script);
 /* Reports what makes the file no script, and the lines that only look like directives. */
 void script_check_layout(const struct script *script);
 /* Reports directives that are valid, but unlikely to do what was meant. */
 void script_check_meaning(const struct script *script);
+/* Reports the options that sbatch refuses together, or on this cluster. */
+void script_check_conflicts(const struct script *script);
+/* Leaves to a dry run, or unknown, whatever DIRECTIVE does that berth does not work out. */
+void script_check_unmodelled(const struct script *script, const struct directive *directive);
 
 #endif

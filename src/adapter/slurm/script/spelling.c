@@ -88,8 +88,38 @@ static int64_t scan_nodes(const char **cursor)
 	return count > SBATCH_MOST ? UNKNOWN : count;
 }
 
+bool sbatch_lists_node_counts(const char *text)
+{
+	return strpbrk(text, ",:") != NULL;
+}
+
+static bool scan_node_counts(const char *text, int64_t *least, int64_t *most)
+{
+	*least = INT64_MAX;
+	*most = 0;
+	while (*text) {
+		int64_t first = amount_scan(&text), last = first, step = 1;
+
+		if (*text == '-') {
+			text++;
+			last = amount_scan(&text);
+			step = *text == ':' ? (text++, amount_scan(&text)) : 1;
+		}
+		if (!known(first) || last < first || last > SBATCH_MOST || step < 1 ||
+		    (*text && *text++ != ',')) {
+			return false;
+		}
+		*least = min64(*least, first);
+		*most = max64(*most, last - (last - first) % step);
+	}
+	return true;
+}
+
 bool sbatch_nodes(const char *text, int64_t *least, int64_t *most)
 {
+	if (sbatch_lists_node_counts(text)) {
+		return scan_node_counts(text, least, most);
+	}
 	*most = *least = *text == '-' ? 1 : scan_nodes(&text);
 	if (*text == '-') {
 		text++;
@@ -234,6 +264,42 @@ static bool is_gres_list(const char *value, const char *name, struct arena *aren
 	return true;
 }
 
+bool sbatch_tres(const char *item, enum tres_kind *kind, struct sbatch_gres *tres,
+		 struct arena *arena)
+{
+	char *plain = arena_strdup(arena, item), *equals = strrchr(plain, '=');
+	const char *gres = text_after(plain, "gres"), *license = text_after(plain, "license");
+	const char *rest = gres ? gres : license;
+
+	if (equals) {
+		*equals = ':';
+	}
+	*kind = gres ? TRES_GRES : license ? TRES_LICENSE : TRES_CPU;
+	if ((equals && !known(gres_count(equals + 1))) || (rest && *rest != '/' && *rest != ':') ||
+	    !sbatch_gres(rest ? rest + 1 : plain, NULL, tres, arena)) {
+		return false;
+	}
+	if (*kind == TRES_CPU) {
+		return text_after(plain, "cpu:") && !tres->type && tres->count > 0 &&
+		       tres->count <= SBATCH_MOST;
+	}
+	return *kind == TRES_GRES || !tres->type;
+}
+
+static bool is_tres_list(const char *value, struct arena *arena)
+{
+	struct words items = words_split(arena, value, ",");
+	struct sbatch_gres tres;
+	enum tres_kind kind;
+
+	for (size_t i = 0; i < items.count; i++) {
+		if (!sbatch_tres(items.items[i], &kind, &tres, arena)) {
+			return false;
+		}
+	}
+	return true;
+}
+
 static bool is_dependency(const char *value, struct arena *arena)
 {
 	struct words items = words_split(arena, value, ",?");
@@ -297,6 +363,39 @@ static bool matches(const char *pattern, const char *value)
 	return found;
 }
 
+struct release_span sbatch_releases_taking(const struct sbatch_option *option, const char *value)
+{
+	/* From slurm_opt.c and proc_args.c, and _build_license_list. No pattern means any value. */
+	static const struct {
+		const char *name, *pattern;
+		struct release_span span;
+	} spellings[] = {
+		{"exclusive", "^allocation$", {.since = 2605}},
+		{"exclusive", "^topo$", {.since = 2405}},
+		{"get-user-env", ".", {.until = 2505}},
+		{"gres-flags", "-per-sharing", {.since = 2311}},
+		{"licenses", "[|]", {.since = 2505}},
+		{"licenses", "=", {.since = 2311}},
+		{"mem-bind", "(^|,)(no)?sort(,|$)", {.until = 2511}},
+		{"nodes", "[,:]", {.since = 2302}},
+		{"power", NULL, {.until = 2405}},
+		{"requeue", ".", {.since = 2511}},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+		const char *pattern = spellings[i].pattern;
+
+		/* Compiling a pattern is slow, and a plain number matches none but ".". */
+		if (text_equal(spellings[i].name, option->name) &&
+		    (!pattern ||
+		     (value && (text_equal(pattern, ".") || !known(amount_parse(value))) &&
+		      matches(pattern, value)))) {
+			return spellings[i].span;
+		}
+	}
+	return (struct release_span){0};
+}
+
 static bool is_valid(const struct sbatch_option *option, const char *value, struct arena *arena)
 {
 	struct sbatch_array array;
@@ -317,6 +416,8 @@ static bool is_valid(const struct sbatch_option *option, const char *value, stru
 	case VALUE_GRES:
 	case VALUE_GPUS:
 		return is_gres_list(value, option->type == VALUE_GPUS ? RESOURCE_GPU : NULL, arena);
+	case VALUE_TRES:
+		return is_tres_list(value, arena);
 	case VALUE_DATE:
 		return is_date(value);
 	case VALUE_DEPENDENCY:
@@ -347,6 +448,7 @@ const char *sbatch_expects(const struct sbatch_option *option, const char *value
 		[VALUE_ARRAY] = "indexes such as 1-10, 1,3,5 or 0-99%4",
 		[VALUE_GRES] = "name:count or name:type:count, such as gpu:1",
 		[VALUE_GPUS] = "a count or type:count",
+		[VALUE_TRES] = "a list such as cpu=4,gres/gpu:a100=1,license/matlab=1",
 		[VALUE_DATE] = "a time such as 2030-01-31T18:00 or now+2hours",
 		[VALUE_DEPENDENCY] = "a condition such as afterok:12345, or singleton",
 		[VALUE_HOSTS] = "node names such as cn[01-04],gpu1",

@@ -291,7 +291,9 @@ static void set_option(struct draft *draft, size_t part, const struct directive 
 						  directive_line(setting, uses_comments(script),
 								 script->arena)));
 	}
-	if (was && was != setting.option) {
+	if (old && old->within && !setting.option) {
+		apply(draft, script_change(script, old, NULL, NULL));
+	} else if (was && was != setting.option) {
 		remove_all(draft, part, was);
 	}
 }
