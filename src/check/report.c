@@ -50,6 +50,8 @@ static const struct {
 	[RULE_FEWER_NODES] = {"fewer-nodes", SEVERITY_WARNING, "more nodes than tasks"},
 	[RULE_SEVERAL_NODES] = {"several-nodes", SEVERITY_WARNING, "may leave nodes idle"},
 	[RULE_PREEMPTIBLE] = {"preemptible", SEVERITY_WARNING, "may be preempted"},
+	[RULE_RESERVATION_ENDS] = {"reservation-ends", SEVERITY_WARNING,
+				   "outlasts its reservation"},
 	[RULE_BUDGET_RUNS_OUT] = {"budget-runs-out", SEVERITY_WARNING, "budget runs out"},
 	[RULE_BUDGET_RESERVED] = {"budget-reserved", SEVERITY_WARNING, "over what is left"},
 	[RULE_TEAM_BUDGET] = {"team-budget", SEVERITY_WARNING, "over the team's budget"},

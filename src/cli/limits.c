@@ -73,9 +73,23 @@ static bool names_exist(struct invocation *call, const struct facts *facts)
 	       name_exists(call, "QOS", option(call, "qos"), qos);
 }
 
+/* The limits of such a QOS are percentages of the nodes. */
+static bool has_relative_qos(const struct policy *policy)
+{
+	for (size_t i = 0; policy && i < policy->qos_count; i++) {
+		if (words_contain_nocase(policy->qos[i].flags, "Relative")) {
+			return true;
+		}
+	}
+	return false;
+}
+
 static enum exit_code run(struct invocation *call)
 {
 	fetch(call, WANT_RULES & ~WANT(SOURCE_NODES));
+	if (has_relative_qos(cluster_facts(call->cluster).policy)) {
+		fetch(call, WANT_RULES);
+	}
 
 	struct facts facts = cluster_facts(call->cluster);
 	struct limit_rows rows =

@@ -56,8 +56,9 @@ struct node {
 	const char *native_state;
 	const char *reason; /* why it is out of service, or NULL */
 	int64_t cpus_used, mem_used_bytes;
-	int64_t *gpus_used; /* one for each of kind->gpus */
-	const void *own;    /* what its adapter keeps for its rules, or NULL */
+	int64_t *gpus_used;    /* one for each of kind->gpus */
+	int64_t *devices_used; /* one for each of kind->devices; NULL where that is not told */
+	const void *own;       /* what its adapter keeps for its rules, or NULL */
 };
 
 struct inventory {
@@ -74,6 +75,7 @@ bool node_takes_jobs(const struct node *node);
 int64_t node_free_cpus(const struct node *node);
 int64_t node_free_mem_bytes(const struct node *node);
 int64_t node_free_gpus(const struct node *node, size_t gpu_index);
+int64_t node_free_devices(const struct node *node, size_t device_index);
 /* The used fraction of its busiest resource; negative if unknown. */
 double node_load(const struct node *node);
 

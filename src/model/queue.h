@@ -38,7 +38,7 @@ struct queue {
 	enum preemption
 		preemption; /* what would happen; whether it can is for the adapter to say */
 	struct limit default_wall_s, max_wall_s;
-	struct limit min_nodes, max_nodes, max_cpus_per_node;
+	struct limit min_nodes, max_nodes, max_cpus_per_node, max_cpus_per_socket;
 	struct memory default_memory, max_memory;
 	struct access_list users, groups, accounts, qos_names;
 	const char *qos; /* a QOS whose limits hold for the whole queue, or NULL */

@@ -29,6 +29,7 @@ static const struct {
 	{"+DRAIN", NODE_DRAINING},
 	{"+MAINT", NODE_RESERVED},
 	{"+RESERVED", NODE_RESERVED},
+	{"+BLOCKED", NODE_RESERVED},	/* by a job with --exclusive=topo */
 	{"+POWERING_UP", NODE_UNKNOWN}, /* see read_state */
 	{"+IDLE~", NODE_ASLEEP},
 	{"+POWERED_DOWN", NODE_ASLEEP},
@@ -203,6 +204,21 @@ static int64_t gpus_in_tres(const struct node *node, const struct device *gpu, c
 	return node->cpus_used == 0 ? 0 : UNKNOWN;
 }
 
+/* GresUsed gives a type to some GRES for which Gres has none, such as shards. */
+static int64_t devices_in_gres(const struct device *device, const char *text)
+{
+	int64_t used = 0;
+
+	for (struct slurm_gres gres; slurm_next_gres(&text, &gres);) {
+		if (text_equal(gres.name, device->name) &&
+		    (!device->type || !slurm_text(gres.type) ||
+		     text_equal(gres.type, device->type))) {
+			used = amount_add(used, gres.count);
+		}
+	}
+	return used;
+}
+
 static void read_use(struct node *node, struct arena *arena, struct native pairs)
 {
 	const struct node_kind *kind = node->kind;
@@ -215,6 +231,12 @@ static void read_use(struct node *node, struct arena *arena, struct native pairs
 		node->gpus_used[i] = gres_used ? gpus_in_gres(kind, &kind->gpus[i], gres_used)
 					       : gpus_in_tres(node, &kind->gpus[i],
 							      native_get(pairs, "AllocTRES"));
+	}
+	node->devices_used = arena_alloc(arena, kind->device_count * sizeof *node->devices_used);
+	for (size_t i = 0; i < kind->device_count; i++) {
+		node->devices_used[i] = gres_used || node->cpus_used == 0
+						? devices_in_gres(&kind->devices[i], gres_used)
+						: UNKNOWN;
 	}
 }
 

@@ -19,12 +19,20 @@ static bool plan_reservations(struct query *query, struct step *step)
 	return slurm_plan(query, step, "scontrol --oneliner show reservation");
 }
 
-static struct native keep_pairs(struct arena *arena, char *text)
+/* A reservation of cores has two pairs for each of its nodes. */
+static struct native keep_pairs(struct arena *arena, const char *text)
 {
-	struct native_pair storage[SLURM_MOST_FIELDS];
-	struct native pairs = slurm_split_pairs(arena_strdup(arena, text), storage);
+	char *line = arena_strdup(arena, text);
+	struct native pairs = {0};
+	size_t most = 0;
 
-	pairs.items = arena_copy(arena, storage, pairs.count * sizeof *storage);
+	for (const char *at = text; (at = strchr(at, '=')); at++) {
+		most++;
+	}
+	pairs.items = arena_alloc(arena, (most + 1) * sizeof *pairs.items);
+	while (slurm_next_pair(&line, &pairs.items[pairs.count])) {
+		pairs.count++;
+	}
 	return pairs;
 }
 
@@ -66,6 +74,10 @@ static void read_limits(struct queue *queue, struct arena *arena)
 	queue->min_nodes = slurm_count_limit(native_get(pairs, "MinNodes"), source);
 	queue->max_nodes = slurm_count_limit(native_get(pairs, "MaxNodes"), source);
 	queue->max_cpus_per_node = slurm_count_limit(native_get(pairs, "MaxCPUsPerNode"), source);
+	queue->max_cpus_per_socket =
+		native_get(pairs, "MaxCPUsPerSocket") /* from 23.02 */
+			? slurm_count_limit(native_get(pairs, "MaxCPUsPerSocket"), source)
+			: NO_LIMIT;
 	queue->default_memory = slurm_memory(pairs, "DefMem");
 	queue->max_memory = slurm_memory(pairs, "MaxMem");
 	queue->groups = read_access(arena, pairs, "Groups");
@@ -96,8 +108,9 @@ bool slurm_take_partition(struct query *query, struct native pairs)
 	queue->is_default = text_equal(native_get(pairs, "Default"), "YES");
 	queue->default_unknown = text_equal(native_get(pairs, "Default"), "UNKNOWN");
 	queue->hidden = text_equal(native_get(pairs, "Hidden"), "YES");
-	queue->whole_nodes = text_equal(native_get(pairs, "OverSubscribe"), "EXCLUSIVE") ||
-			     text_equal(native_get(pairs, "Exclusive"), "NODE");
+	queue->whole_nodes =
+		text_equal(native_get(pairs, "OverSubscribe"), "EXCLUSIVE") ||
+		slurm_list_has("NODE,TOPO", text_or(native_get(pairs, "Exclusive"), "NO"));
 	queue->preemption = slurm_preempt_mode(native_get(pairs, "PreemptMode"));
 	read_limits(queue, arena);
 	read_weights(queue, arena);

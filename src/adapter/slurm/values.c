@@ -24,23 +24,37 @@ static char *key_end(char *text)
 	return *text == '=' ? text : NULL;
 }
 
+bool slurm_next_pair(char **line, struct native_pair *pair)
+{
+	char *equals = *line ? key_end(*line) : NULL;
+
+	if (!equals) {
+		return false;
+	}
+	char *value = equals + 1;
+
+	*equals = '\0';
+	/* An administrator's free text may hold anything, and ends in "[user@time]". */
+	char *stamp = text_equal(*line, "Reason") ? strchr(value, '@') : NULL;
+	char *blank = strchr(stamp ? stamp : value, ' ');
+
+	while (blank && !key_end(blank + 1)) {
+		blank = strchr(blank + 1, ' ');
+	}
+	for (char *tail = blank; tail && tail >= value && *tail == ' '; tail--) {
+		*tail = '\0';
+	}
+	*pair = (struct native_pair){*line, blank ? value : text_trim(value)};
+	*line = blank ? blank + 1 : NULL;
+	return true;
+}
+
 struct native slurm_split_pairs(char *line, struct native_pair pairs[SLURM_MOST_FIELDS])
 {
 	struct native split = {.items = pairs};
-	for (char *equals = key_end(line); equals && split.count < SLURM_MOST_FIELDS;) {
-		char *value = equals + 1;
-		*equals = '\0';
-		/* An administrator's free text may hold anything, and ends in "[user@time]". */
-		char *stamp = text_equal(line, "Reason") ? strchr(value, '@') : NULL;
-		char *blank = strchr(stamp ? stamp : value, ' ');
-		for (equals = NULL; blank && !(equals = key_end(blank + 1));) {
-			blank = strchr(blank + 1, ' ');
-		}
-		for (char *tail = blank; tail && tail >= value && *tail == ' '; tail--) {
-			*tail = '\0';
-		}
-		pairs[split.count++] = (struct native_pair){line, blank ? value : text_trim(value)};
-		line = blank ? blank + 1 : NULL;
+
+	while (split.count < SLURM_MOST_FIELDS && slurm_next_pair(&line, &pairs[split.count])) {
+		split.count++;
 	}
 	return split;
 }

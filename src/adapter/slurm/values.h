@@ -9,7 +9,9 @@
 
 enum { SLURM_MOST_FIELDS = 128 };
 
-/* Splits a line of "Key=value" in place, into PAIRS. A value runs on to the next key. */
+/* Cuts the first "Key=value" off *LINE, in place. A value runs on to the next key. */
+bool slurm_next_pair(char **line, struct native_pair *pair);
+/* Splits LINE in that way, into as many pairs as PAIRS holds. */
 struct native slurm_split_pairs(char *line, struct native_pair pairs[SLURM_MOST_FIELDS]);
 
 /* The header of a table with "|" between fields, by which its rows are read. */

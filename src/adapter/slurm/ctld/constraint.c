@@ -135,3 +135,13 @@ bool constraint_admits(const struct constraint *constraint, size_t alternative,
 	/* With a count, the job's other nodes may be of any kind. */
 	return (met || counted) && (brackets_met || seen == 0 || (counted && seen == 1));
 }
+
+bool constraint_may_admit(const struct constraint *constraint, const struct node_kind *kind)
+{
+	for (size_t i = 0; i < constraint->alternatives; i++) {
+		if (constraint_admits(constraint, i, kind)) {
+			return true;
+		}
+	}
+	return false;
+}

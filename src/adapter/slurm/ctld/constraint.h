@@ -24,6 +24,8 @@ bool constraint_parse(const char *text, struct constraint *constraint, struct ar
 /* There is no precedence: Slurm reads from left to right. */
 bool constraint_admits(const struct constraint *constraint, size_t alternative,
 		       const struct node_kind *kind);
+/* Whether any of its alternatives does. */
+bool constraint_may_admit(const struct constraint *constraint, const struct node_kind *kind);
 /* Whether KIND has the feature, or meets the parentheses, that end at term LAST. */
 bool constraint_group_admits(const struct constraint *constraint, size_t last,
 			     const struct node_kind *kind);

@@ -193,20 +193,11 @@ static int64_t usable_cpus(const struct candidates *all, const struct node_kind 
 	return cpus;
 }
 
-static bool has_features(const struct constraint *constraint, const struct node_kind *kind)
-{
-	for (size_t i = 0; i < constraint->alternatives; i++) {
-		if (constraint_admits(constraint, i, kind)) {
-			return true;
-		}
-	}
-	return false;
-}
-
 static struct node_set node_set_of(const struct candidates *all, const struct node_kind *kind)
 {
 	const struct pending_job *job = &all->job;
-	struct node_set set = {.count = (int64_t)kind->node_count,
+	struct node_set set = {.kind = kind,
+			       .count = (int64_t)kind->node_count,
 			       .max_cpus = usable_cpus(all, kind),
 			       .max_gpus = kind_gpus(kind, job->gpus.type),
 			       .granularity = granularity_of(all, kind),
@@ -260,7 +251,7 @@ struct candidates slurm_candidates(const struct facts *facts, const struct queue
 		const struct node_kind *kind = facts->inventory->kinds[i];
 
 		if (words_contain(kind->queues, partition->name) &&
-		    has_features(&constraint, kind) && usable_cpus(&all, kind) > 0) {
+		    constraint_may_admit(&constraint, kind) && usable_cpus(&all, kind) > 0) {
 			*ARENA_PUSH(arena, all.sets, all.count) = node_set_of(&all, kind);
 		}
 	}

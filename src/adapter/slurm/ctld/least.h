@@ -11,6 +11,7 @@
 
 /* Like nodes that the job could use. */
 struct node_set {
+	const struct node_kind *kind;
 	int64_t count, required;    /* REQUIRED of them are named in --nodelist */
 	int64_t max_cpus, max_gpus; /* that the job could have on one */
 	int64_t granularity;	    /* its CPUs are handed out in multiples of this */

@@ -1,5 +1,8 @@
 /* The names in a job: does the cluster know them, and may the viewer use them? */
 #include "adapter/slurm/ctld/job.h"
+#include "adapter/slurm/ctld/licenses.h"
+#include "adapter/slurm/ctld/relative_qos.h"
+#include "adapter/slurm/ctld/releases.h"
 #include "adapter/slurm/values.h"
 #include "base/hostlist.h"
 #include "base/text.h"
@@ -47,7 +50,7 @@ static void suggest(const struct sbatch_job *job, struct finding *finding, enum 
 {
 	const char *value = part_text(job->part, id), *nearest = words_nearest(names, wrong);
 
-	if (value && nearest && !text_equal(nearest, wrong)) {
+	if (value && nearest && !text_equal(nearest, wrong) && text_after(value + offset, wrong)) {
 		script_propose(job->script, finding, job->part->given[id],
 			       arena_printf(job->arena, "%.*s%s%s", (int)offset, value, nearest,
 					    value + offset + strlen(wrong)));
@@ -129,6 +132,10 @@ struct words slurm_find_queues(struct sbatch_job *job)
 			job->least_queue_nodes =
 				found.count ? min64(job->least_queue_nodes, least) : least;
 			words_add_unique(&found, job->arena, taker->name);
+			/* Only Slurm knows by what name this host submits. */
+			job->script->report->judgement.needs_dry_run |=
+				slurm_list(job->arena, native_get(taker->native, "AllocNodes"))
+					.count > 0;
 		} else if (!found.count && i + 1 >= names.count) {
 			refuse(job, RULE_QUEUE_ACCESS, OPT_PARTITION,
 			       arena_printf(job->arena, "Partition %s takes no new jobs: it is %s.",
@@ -203,7 +210,7 @@ static void report_account(const struct sbatch_job *job, const struct terms *ter
 bool slurm_check_identity(const struct sbatch_job *job, const struct terms *terms)
 {
 	const struct facts *facts = job->facts;
-	const char *qos = text_or(job->request->qos, terms->qos ? terms->qos->name : "normal");
+	const char *qos = text_or(terms->asked_qos, terms->qos ? terms->qos->name : "normal");
 
 	if (!facts->policy || !facts->settings || !facts->settings->keeps_accounts) {
 		return true;
@@ -220,6 +227,16 @@ bool slurm_check_identity(const struct sbatch_job *job, const struct terms *term
 			->fix = "Use another QOS.";
 		return false;
 	}
+	if (slurm_qos_is_for_partition(facts, terms->qos)) {
+		refuse(job, RULE_BAD_QOS, OPT_QOS,
+		       arena_printf(job->arena,
+				    "QOS %s is relative to a partition, so no job may ask for it.",
+				    qos))
+			->fix = "Use another QOS.";
+		return false;
+	}
+	size_t offset = job->request->qos ? offset_in(job->request->qos, qos) : 0;
+
 	if (terms->qos && slurm_grants_qos(terms)) {
 		return true;
 	}
@@ -233,7 +250,7 @@ bool slurm_check_identity(const struct sbatch_job *job, const struct terms *term
 					       qos)),
 				OPT_QOS,
 				terms->member ? terms->member->qos_names : (struct words){0}, qos,
-				0);
+				offset);
 		}
 		return true;
 	}
@@ -242,7 +259,7 @@ bool slurm_check_identity(const struct sbatch_job *job, const struct terms *term
 		       terms->qos ? arena_printf(job->arena, "Account %s may not use QOS %s.",
 						 terms->account, qos)
 				  : arena_printf(job->arena, "There is no QOS '%s'.", qos)),
-		OPT_QOS, terms->member ? terms->member->qos_names : (struct words){0}, qos, 0);
+		OPT_QOS, terms->member ? terms->member->qos_names : (struct words){0}, qos, offset);
 	return false;
 }
 
@@ -311,6 +328,7 @@ static const char *read_hosts(struct sbatch_job *job, enum option_id id, int64_t
 	if (list && strchr(list, '/')) {
 		report_unreadable(job->script->report,
 				  arena_printf(job->arena, "the nodes in %s", list));
+		job->script->report->price_unknown |= id == OPT_NODELIST;
 		return NULL;
 	}
 	if (list && facts_published(job->facts) && !names_every_node(job->facts)) {
@@ -348,11 +366,8 @@ void slurm_check_hosts(struct sbatch_job *job)
 		job->unwanted = NULL;
 	}
 	if (demand->max_nodes && wanted > demand->max_nodes) {
-		/* From 23.02 the list is then a choice of nodes. */
-		if (slurm_since(job->facts, 2302)) {
-			script_report(
-				job->script, RULE_NOT_MODELLED, job->part->given[OPT_NODELIST],
-				"berth does not work out which nodes of --nodelist would be used.");
+		if (slurm_does(job->facts, NODELIST_IS_A_CHOICE)) {
+			job->candidates = job->wanted;
 		} else {
 			refuse_hosts(job, OPT_NODELIST,
 				     "--nodelist names more nodes than --nodes allows.");
@@ -476,54 +491,36 @@ static void check_devices(struct sbatch_job *job)
 	demand->device_count = kept;
 }
 
-static void check_licenses(struct sbatch_job *job)
+/* Slurm tries the preferred nodes first, whether or not they meet the constraint. */
+static void widen_to_preferred(struct sbatch_job *job)
 {
-	struct demand *demand = &job->demand;
-	struct words asked = words_split(job->arena, part_text(job->part, OPT_LICENSES), ",;");
-	const char *cursor = asked.count ? slurm_setting(job->facts, "Licenses") : NULL;
-	struct allocation owned = {0};
+	const struct inventory *inventory = job->facts->inventory;
 
-	if (asked.count && facts_published(job->facts)) {
-		report_unpublished(job->script->report, FIELD_NONE, "its licences");
-		return;
-	}
-	for (struct slurm_gres gres; slurm_next_gres(&cursor, &gres);) {
-		allocation_hold(&owned, arena_strdup(job->arena, gres.name), NULL, gres.count);
-	}
-	for (size_t i = 0; i < asked.count && job->facts->settings; i++) {
-		struct sbatch_gres license;
-		bool valid =
-			sbatch_gres(asked.items[i], NULL, &license, job->arena) && !license.type;
-		int64_t most = allocation_amount(&owned, license.name);
-
-		if (strpbrk(asked.items[i], "@|") ||
-		    (!most && owned.holding_count == MOST_HOLDINGS)) {
-			script_report(job->script, RULE_NOT_MODELLED,
-				      job->part->given[OPT_LICENSES],
-				      "berth does not check the licence '%s'.", asked.items[i]);
-		} else if (!valid || license.count > most) {
-			script_propose(
-				job->script,
-				refuse(job, RULE_UNKNOWN_RESOURCE, OPT_LICENSES,
-				       arena_printf(job->arena,
-						    "The job asks for the licence %s, and this "
-						    "cluster has %s of that name.",
-						    asked.items[i],
-						    most ? format_count(most).text : "none")),
-				job->part->given[OPT_LICENSES], NULL);
-		} else {
-			*ARENA_PUSH(job->arena, demand->licenses, demand->license_count) =
-				(struct device){license.name, NULL, license.count};
+	for (size_t i = 0; job->preferred.count && inventory && i < inventory->kind_count; i++) {
+		if (constraint_may_admit(&job->preferred, inventory->kinds[i]) &&
+		    !constraint_may_admit(&job->constraint, inventory->kinds[i])) {
+			job->constraint = (struct constraint){.alternatives = 1};
+			job->script->report->judgement.needs_dry_run |=
+				!slurm_does(job->facts, PREFER_MUST_FIT);
 		}
+	}
+}
+
+/* With MCS, a job needs a label that its owner may have (mcs_g_set_mcs_label). */
+static void check_mcs(const struct sbatch_job *job)
+{
+	if (text_contains_nocase(slurm_setting(job->facts, "MCSParameters"), "enforced") &&
+	    text_contains_nocase(slurm_setting(job->facts, "MCSPlugin"), "group")) {
+		job->script->report->judgement.needs_dry_run = true;
 	}
 }
 
 void slurm_check_resources(struct sbatch_job *job)
 {
-	struct constraint preferred;
-
 	check_features(job, OPT_CONSTRAINT, &job->constraint);
-	check_features(job, OPT_PREFER, &preferred);
+	check_features(job, OPT_PREFER, &job->preferred);
+	widen_to_preferred(job);
 	check_devices(job);
-	check_licenses(job);
+	slurm_check_licenses(job);
+	check_mcs(job);
 }

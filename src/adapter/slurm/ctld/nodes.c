@@ -1,5 +1,7 @@
 #include "adapter/slurm/ctld/nodes.h"
 
+#include "adapter/slurm/ctld/releases.h"
+#include "adapter/slurm/ctld/reservation.h"
 #include "adapter/slurm/ctld/runs.h"
 #include "base/hostlist.h"
 #include "base/text.h"
@@ -11,9 +13,14 @@ static bool is_among(const char *list, const struct node *node)
 
 bool slurm_may_use(const struct sbatch_job *job, const struct node *node)
 {
-	const char *reserved = job->reservation ? job->reservation->nodes : NULL;
+	return !is_among(job->unwanted, node) &&
+	       (!job->candidates || is_among(job->candidates, node)) &&
+	       (!reservation_confines(job->reservation) || is_among(job->reservation->nodes, node));
+}
 
-	return !is_among(job->unwanted, node) && (!reserved || is_among(reserved, node));
+static bool chooses_by_name(const struct sbatch_job *job)
+{
+	return job->wanted || job->unwanted || job->candidates || job->reservation;
 }
 
 static struct pool pool_of_kind(const struct ground *ground, const struct node_kind *kind)
@@ -21,8 +28,7 @@ static struct pool pool_of_kind(const struct ground *ground, const struct node_k
 	const struct sbatch_job *job = ground->job;
 	struct pool pool = {offer_make(ground->demand, kind, NULL), (int64_t)kind->node_count, 0};
 
-	for (size_t i = 0;
-	     (job->wanted || job->unwanted || job->reservation) && i < kind->node_count; i++) {
+	for (size_t i = 0; chooses_by_name(job) && i < kind->node_count; i++) {
 		bool usable = slurm_may_use(job, kind->nodes[i]);
 
 		pool.count -= !usable;
@@ -57,6 +63,7 @@ struct ground slurm_ground(const struct sbatch_job *job, const struct queue *que
 	const struct inventory *inventory = job->facts->inventory;
 	struct ground ground = {
 		.job = job,
+		.queue = queue,
 		.demand = demand,
 		.pools.items = arena_alloc(job->arena, inventory->kind_count * sizeof(struct pool)),
 		.pool_of = arena_alloc(job->arena, inventory->kind_count * sizeof *ground.pool_of),
@@ -89,7 +96,9 @@ struct ground slurm_ground(const struct sbatch_job *job, const struct queue *que
 
 static bool in_service(const struct ground *ground, const struct node *node)
 {
-	return node_takes_jobs(node) || (node->state == NODE_RESERVED && ground->job->reservation);
+	return node_takes_jobs(node) ||
+	       (node->state == NODE_RESERVED &&
+		(ground->job->reservation || slurm_reserved_on(ground->job, node, 1).is_open));
 }
 
 /* Leaves out the nodes that offer no more than SMALL CPUs. */
@@ -98,7 +107,7 @@ static struct runs find_runs(const struct ground *ground, const struct filling *
 {
 	const struct sbatch_job *job = ground->job;
 	const struct inventory *inventory = job->facts->inventory;
-	bool by_name = job->wanted || job->unwanted || job->reservation;
+	bool by_name = chooses_by_name(job);
 	struct runs runs = {0};
 	struct stretch open = {0};
 	bool adjoins = false;
@@ -170,108 +179,156 @@ bool slurm_place_on_idle(const struct ground *ground, struct filling *filling)
 	return false;
 }
 
-/* The first reservation of others that would claim NODE before the job's time is up. */
-static const struct reservation *claimant(const struct sbatch_job *job, const struct node *node,
-					  int64_t wall_s)
+static bool holds_job(const struct ground *ground)
 {
-	const struct queue_list *queues = job->facts->queues;
+	struct placements placements = {0};
 
-	for (size_t i = 0; i < queues->reservation_count; i++) {
-		const struct reservation *reservation = &queues->reservations[i];
+	if (!ground->lacks_required) {
+		placements_survey(&placements, ground->demand, ground->pools, &(struct tariff){0},
+				  ground->job->arena);
+	}
+	return placements.count > 0;
+}
 
-		if (reservation->end_s > job->facts->now_s &&
-		    reservation->start_s < amount_add(job->facts->now_s, wall_s) &&
-		    is_among(reservation->nodes, node)) {
-			return reservation;
+static enum verdict check_preference(const struct ground *ground, struct report *report)
+{
+	struct sbatch_job job = *ground->job;
+	const struct directive *given = job.part->given[OPT_PREFER];
+
+	if (!job.preferred.count || !slurm_does(job.facts, PREFER_MUST_FIT)) {
+		return VERDICT_RUNS;
+	}
+	job.constraint = job.preferred;
+	for (size_t i = 0; i < job.constraint.alternatives; i++) {
+		struct ground preferred = slurm_ground(&job, ground->queue, ground->demand, i);
+
+		if (holds_job(&preferred)) {
+			return VERDICT_RUNS;
 		}
 	}
-	return NULL;
+	struct finding *finding = report_add(
+		report, RULE_NO_SUCH_NODE, FIELD_NONE,
+		"No nodes of partition %s with %s can hold the job, and this Slurm refuses a "
+		"--prefer that cannot be met.",
+		ground->queue->name, given->value);
+
+	finding->line = given->line.number;
+	script_propose(job.script, finding, given, NULL);
+	return VERDICT_REFUSED;
 }
 
-/* Whether OFFER carries its share of what is lacking, so that the last node is not left short. */
-static bool pulls_its_weight(const struct filling *filling, const struct offer *offer)
+/* Slurm accepts such a job by the size of the nodes, and then finds too few cores in them. */
+static enum verdict check_reserved_cores(const struct ground *ground, struct report *report)
 {
-	int64_t slots = max64(filling->max_nodes - filling->nodes, 1);
-	int64_t devices[MOST_DEVICES];
+	const struct reservation *reservation = ground->job->reservation;
+	const struct demand *demand = ground->demand;
+	int64_t total = 0, most = 0;
+	bool has_whole_node = false;
 
-	for (size_t i = 0; i < MOST_DEVICES; i++) {
-		devices[i] = amount_multiply(offer->devices[i], slots);
+	if (!reservation_confines(reservation) || !reservation_is_of_cores(reservation)) {
+		return VERDICT_RUNS;
 	}
-	return offer->cpus > 0 &&
-	       filling_would_suffice(filling, filling->min_nodes,
-				     amount_multiply(offer->cpus, slots), devices);
-}
-
-static void take_free(const struct ground *ground, bool named, int64_t wall_s,
-		      struct filling *filling, const struct reservation **obstacle)
-{
-	const struct sbatch_job *job = ground->job;
-
 	for (size_t i = 0; i < ground->pools.count; i++) {
-		const struct offer *idle = &ground->pools.items[i].offer;
-		const struct node_kind *kind = idle->kind;
+		const struct node_kind *kind = ground->pools.items[i].offer.kind;
 
-		for (size_t n = 0; idle->cpus && n < kind->node_count; n++) {
-			const struct node *node = kind->nodes[n];
+		for (size_t n = 0; n < kind->node_count; n++) {
+			int64_t cpus = reservation_cpus_on(reservation, kind->nodes[n]);
 
-			if (!named && filling_suffices(filling)) {
-				return;
-			}
-			if (node_free_cpus(node) <= 0 || is_among(job->wanted, node) != named) {
-				continue;
-			}
-			struct offer offer = offer_make(ground->demand, kind, node);
-
-			if (!(named || pulls_its_weight(filling, &offer)) ||
-			    !slurm_may_use(job, node)) {
-				continue;
-			}
-			const struct reservation *reservation = claimant(job, node, wall_s);
-
-			*obstacle = reservation ? reservation : *obstacle;
-			if (!reservation) {
-				filling_require(filling, &offer, 1);
-			}
+			total = amount_add(total, cpus);
+			most = max64(most, cpus);
+			has_whole_node = has_whole_node || cpus >= kind->cpus;
 		}
 	}
+	bool by_node = demand->cpus <= total;
+	int64_t asked = by_node ? demand->cpus_per_node : demand->cpus,
+		held = by_node ? most : total;
+
+	if (demand->whole_nodes && !has_whole_node) {
+		report_add(report, RULE_BAD_RESERVATION, FIELD_WHOLE_NODES,
+			   "The job takes whole nodes, and reservation %s holds only some of their "
+			   "cores.",
+			   reservation->name)
+			->fix = "Share the nodes, or run it outside the reservation.";
+	} else if (asked > held) {
+		struct finding *finding = report_add(
+			report, RULE_SIZE_LIMIT, field_for_resource(report, RESOURCE_CPU),
+			"The job needs %s%s, and reservation %s holds %s.",
+			format_counted(asked, "CPU").text, by_node ? " on one node" : "",
+			reservation->name, format_count(held).text);
+
+		finding->fix = "Ask for fewer CPUs, or run it outside the reservation.";
+		finding->excess = (struct excess){
+			RESOURCE_CPU, by_node ? SCOPE_NODE : SCOPE_JOB, asked, held,
+			arena_printf(report->arena, "reservation %s", reservation->name)};
+	} else {
+		/* The job may still not pack into those cores. */
+		report->judgement.needs_dry_run |= demand->cpus > most;
+		return VERDICT_RUNS;
+	}
+	return VERDICT_NEVER_STARTS;
 }
 
-void slurm_judge_start(const struct ground *ground, int64_t wall_s, struct report *report)
+/* A floating or repeating reservation keeps a longer job off its nodes for good. */
+static enum verdict check_standing_reservations(const struct ground *ground, int64_t wall_s,
+						struct report *report)
 {
 	const struct sbatch_job *job = ground->job;
-	struct filling filling = filling_start(ground->demand, job->arena);
-	const struct reservation *obstacle = NULL;
-	int64_t named = 0;
+	const struct reservation *cause = NULL;
+	struct ground left = *ground;
 
-	if (job->reservation) {
-		return; /* its nodes show as reserved, whether or not they are in use */
+	if (!reservations_may_bar(job->facts, wall_s)) {
+		return VERDICT_RUNS;
 	}
-	for (size_t i = 0; job->wanted && i < ground->pools.count; i++) {
-		named += ground->pools.items[i].required;
+	left.pools.items = arena_copy(job->arena, ground->pools.items,
+				      ground->pools.count * sizeof *ground->pools.items);
+	for (struct pool *pool = left.pools.items; pool < left.pools.items + left.pools.count;
+	     pool++) {
+		for (size_t n = 0; n < pool->offer.kind->node_count; n++) {
+			const struct node *node = pool->offer.kind->nodes[n];
+			const struct reservation *bar =
+				reservation_barring(job->facts, node, wall_s);
+
+			if (bar && slurm_may_use(job, node)) {
+				cause = bar;
+				pool->count--;
+				left.lacks_required =
+					left.lacks_required || is_among(job->wanted, node);
+			}
+		}
+		pool->required = min64(pool->required, pool->count);
 	}
-	if (named) {
-		take_free(ground, true, wall_s, &filling, &obstacle);
+	if (!cause || holds_job(&left)) {
+		return VERDICT_RUNS;
 	}
-	if (filling.nodes >= named) {
-		take_free(ground, false, wall_s, &filling, &obstacle);
+	reservation_report_bar(report, job->facts, cause, wall_s);
+	return VERDICT_NEVER_STARTS;
+}
+
+enum verdict slurm_check_ground(const struct ground *ground, int64_t wall_s, struct report *report)
+{
+	const struct sbatch_job *job = ground->job;
+	enum verdict verdict = check_preference(ground, report);
+
+	if (verdict != VERDICT_RUNS) {
+		return verdict;
 	}
-	report->judgement.start =
-		filling.nodes >= named && filling_suffices(&filling) ? START_FITS_NOW : START_WAITS;
-	if (report->judgement.start == START_FITS_NOW) {
-		return;
+	if (!job->reservation) {
+		return check_standing_reservations(
+			ground, job->least_wall_s ? min64(job->least_wall_s, wall_s) : wall_s,
+			report);
 	}
-	if (obstacle) {
-		report_wait(
-			report, FIELD_TIME,
-			"The job would not end before %s %s takes its nodes at %s, so it may wait "
-			"until %s.",
-			obstacle->maintenance ? "the maintenance" : "reservation", obstacle->name,
-			format_time(obstacle->start_s, job->facts->now_s).text,
-			format_time(obstacle->end_s, job->facts->now_s).text);
-	} else if (!slurm_place_on_idle(ground, &filling)) {
-		report_wait(
-			report, FIELD_NONE,
-			"The job needs nodes that are down, drained or reserved, and waits until "
-			"they are back.");
+	verdict = check_reserved_cores(ground, report);
+	return verdict == VERDICT_RUNS ? slurm_check_reservation_end(job, wall_s, report) : verdict;
+}
+
+bool slurm_hides_nodes(const struct facts *facts, const struct queue *queue)
+{
+	int64_t listed = 0;
+
+	for (size_t i = 0; facts->inventory && i < facts->inventory->kind_count; i++) {
+		const struct node_kind *kind = facts->inventory->kinds[i];
+
+		listed += words_contain(kind->queues, queue->name) ? (int64_t)kind->node_count : 0;
 	}
+	return listed < amount_parse(native_get(queue->native, "TotalNodes"));
 }

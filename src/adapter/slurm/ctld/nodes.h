@@ -7,13 +7,14 @@
 /* A job's nodes in one partition. */
 struct ground {
 	const struct sbatch_job *job;
+	const struct queue *queue;
 	const struct demand *demand;
 	struct pools pools;
 	const struct pool **pool_of; /* by the index of a kind; NULL if it has none */
 	bool lacks_required;	     /* a node that is named or counted is not among them */
 };
 
-/* Whether neither --exclude nor the job's reservation keeps it from NODE. */
+/* Whether neither its lists of nodes nor its reservation keep it from NODE. */
 bool slurm_may_use(const struct sbatch_job *job, const struct node *node);
 /* ALTERNATIVE is one of the constraint's. */
 struct ground slurm_ground(const struct sbatch_job *job, const struct queue *queue,
@@ -22,6 +23,13 @@ struct ground slurm_ground(const struct sbatch_job *job, const struct queue *que
 bool slurm_place_on_idle(const struct ground *ground, struct filling *filling);
 /* Whether the nodes that it tries first leave the job short, though others would not. */
 bool slurm_needs_second_try(const struct ground *ground);
+/*
+ * For a job that fits GROUND, reports what reservations and --prefer still do to it. The verdict is
+ * the caller's to raise.
+ */
+enum verdict slurm_check_ground(const struct ground *ground, int64_t wall_s, struct report *report);
+/* Whether QUEUE has nodes that are not listed, as are cloud nodes that are off before 23.02. */
+bool slurm_hides_nodes(const struct facts *facts, const struct queue *queue);
 /* Sets REPORT's start by what is free now, and notes a cause of waiting other than load. */
 void slurm_judge_start(const struct ground *ground, int64_t wall_s, struct report *report);
 

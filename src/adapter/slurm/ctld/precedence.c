@@ -1,4 +1,5 @@
 /* Which limit applies: the partition's QOS, the job's QOS, the user, then each account above. */
+#include "adapter/slurm/ctld/relative_qos.h"
 #include "adapter/slurm/ctld/terms.h"
 #include "base/text.h"
 
@@ -80,14 +81,23 @@ static void add_qos(struct gathering *all, const struct qos *qos)
 		bool per_account =
 			bound->scope == SCOPE_ACCOUNT || bound->scope == SCOPE_ACCOUNT_RUN_MINUTES;
 
-		if (!among(all->found.items, all->from_qos, bound->scope, bound->resource)) {
-			bool tested = !shadowed(all, bound);
-			struct binding *binding =
-				add(all, *bound, per_account ? by_account : own, bound->scope);
-
-			binding->at_submission = tested;
-			binding->qos = qos;
+		if (among(all->found.items, all->from_qos, bound->scope, bound->resource)) {
+			continue;
 		}
+		struct bound absolute = slurm_absolute_bound(terms->facts, qos, *bound, all->arena);
+
+		if (!known(absolute.value)) {
+			all->found.unread = arena_printf(
+				all->arena, "the total of which QOS %s allows a percentage",
+				qos->name);
+			continue;
+		}
+		bool tested = !shadowed(all, bound);
+		struct binding *binding =
+			add(all, absolute, per_account ? by_account : own, bound->scope);
+
+		binding->at_submission = tested;
+		binding->qos = qos;
 	}
 	all->from_qos = all->found.count;
 }

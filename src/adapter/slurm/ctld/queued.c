@@ -5,8 +5,10 @@
 #include "adapter/slurm/ctld/queued.h"
 
 #include "adapter/slurm/ctld/least.h"
+#include "adapter/slurm/ctld/reservation.h"
 #include "adapter/slurm/ctld/terms.h"
 #include "adapter/slurm/reasons.h"
+#include "base/hostlist.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -339,17 +341,19 @@ static void check_limits(struct part_test *test, int64_t fewest)
 }
 
 /* Those that hold a queued job back, and whose figures berth can read. */
-static struct bindings start_limits(const struct terms *terms, struct arena *arena)
+static struct bindings start_limits(const struct job *job, const struct terms *terms,
+				    struct arena *arena)
 {
 	struct bindings all = slurm_bindings(terms, arena), kept = {0};
 
-	for (size_t i = 0; i < all.count; i++) {
+	/* A limit that was not worked out could override any other. */
+	for (size_t i = 0; !all.unread && i < all.count; i++) {
 		const struct binding *limit = &all.items[i];
-		/* From 23.11 these are percentages, which sacctmgr prints as counts. */
-		bool is_relative =
-			slurm_qos_has(limit->qos, "Relative") && !binding_ignores_size(limit);
+		/* Slurm turns percentages into counts once, by the nodes that there were then. */
+		bool is_unsure = slurm_qos_has(limit->qos, "Relative") &&
+				 !binding_ignores_size(limit) && !slurm_reason_names_limit(job);
 
-		if (!text_equal(limit->bound.resource, RESOURCE_QUEUED) && !is_relative) {
+		if (!text_equal(limit->bound.resource, RESOURCE_QUEUED) && !is_unsure) {
 			*ARENA_PUSH(arena, kept.items, kept.count) = *limit;
 		}
 	}
@@ -423,6 +427,44 @@ static void cap_nodes(struct part_test *test)
 	}
 }
 
+/* Slurm's reason has to agree: the job may have been let into the reservation since. */
+static void check_standing_reservations(struct part_test *test)
+{
+	const struct facts *facts = test->terms.facts;
+	struct candidates left = test->nodes;
+	const struct reservation *cause = NULL;
+	int64_t wall_s = least_wall_s(test);
+	bool lacks_required = false;
+
+	if (left.job.reservation ||
+	    !text_after(text_or(test->job->reason, ""), "ReqNodeNotAvail") ||
+	    !reservations_may_bar(facts, wall_s)) {
+		return;
+	}
+	left.sets = arena_copy(test->report.arena, left.sets, left.count * sizeof *left.sets);
+	for (struct node_set *set = left.sets; set < left.sets + left.count; set++) {
+		for (size_t i = 0; i < set->kind->node_count; i++) {
+			const struct node *node = set->kind->nodes[i];
+			const struct reservation *bar = reservation_barring(facts, node, wall_s);
+
+			if (bar && !hostlist_contains(left.job.excluded_nodes, node->name)) {
+				cause = bar;
+				set->count--;
+				lacks_required =
+					lacks_required ||
+					hostlist_contains(left.job.required_nodes, node->name);
+			}
+		}
+	}
+	/* With more names than nodes, Slurm takes only some of them. */
+	lacks_required =
+		lacks_required && hostlist_count(left.job.required_nodes) <= left.job.min_nodes;
+	if (cause && (lacks_required || !slurm_fewest_nodes(&left))) {
+		reservation_report_bar(&test->report, facts, cause, wall_s);
+		report_raise(&test->report, VERDICT_NEVER_STARTS);
+	}
+}
+
 static void run_test(struct part_test *test)
 {
 	int64_t fewest = slurm_fewest_nodes(&test->nodes);
@@ -433,6 +475,7 @@ static void run_test(struct part_test *test)
 	check_partition_time(test);
 	check_partition_size(test, max64(fewest, test->nodes.job.min_nodes));
 	if (fewest) {
+		check_standing_reservations(test);
 		cap_nodes(test);
 		test->nodes.max_nodes = max64(test->nodes.max_nodes, fewest);
 		check_limits(test, fewest);
@@ -473,7 +516,7 @@ static struct judgement judge_in(const struct facts *facts, const struct job *jo
 	test.terms.qos = qos ? test.terms.qos : NULL;
 	/* A QOS that is not known could override any other limit. */
 	if ((test.terms.qos || !qos) && (test.terms.queue_qos || !partition->qos)) {
-		test.limits = start_limits(&test.terms, arena);
+		test.limits = start_limits(job, &test.terms, arena);
 	}
 	run_test(&test);
 	return test.report.judgement;

@@ -1,6 +1,9 @@
 #include "adapter/slurm/ctld/terms.h"
 
+#include "adapter/slurm/ctld/relative_qos.h"
+#include "adapter/slurm/ctld/releases.h"
 #include "adapter/slurm/values.h"
+#include "base/sort.h"
 #include "base/text.h"
 
 bool slurm_enforces_queue_limits(const struct facts *facts)
@@ -34,11 +37,39 @@ static const char *default_qos(const struct membership *member)
 	return member && member->qos_names.count == 1 ? member->qos_names.items[0] : "normal";
 }
 
+static int64_t qos_priority(const struct facts *facts, const char *name)
+{
+	const struct qos *qos = facts->policy ? policy_qos(facts->policy, name) : NULL;
+
+	return qos ? max64(amount_parse(native_get(qos->native, "Priority")), 0) : 0;
+}
+
+struct words slurm_qos_list(const struct facts *facts, const char *asked, struct arena *arena)
+{
+	struct words names = words_split(arena, asked, ","), sorted = {0};
+
+	/* With a stray comma, the whole is taken for one name. */
+	if (names.count < 2 || !slurm_does(facts, QOS_MAY_BE_A_LIST)) {
+		words_add(&sorted, arena, asked);
+		return sorted;
+	}
+	struct keyed *order = arena_alloc(arena, names.count * sizeof *order);
+
+	for (size_t i = 0; i < names.count; i++) {
+		order[i] = (struct keyed){-qos_priority(facts, names.items[i]), names.items[i]};
+	}
+	sort_by_key(order, names.count);
+	for (size_t i = 0; i < names.count; i++) {
+		words_add_unique(&sorted, arena, order[i].item);
+	}
+	return sorted;
+}
+
 struct terms slurm_terms(const struct facts *facts, const struct queue *queue, const char *account,
 			 const char *qos)
 {
 	const struct policy *policy = facts->policy;
-	struct terms terms = {.facts = facts, .queue = queue, .account = account};
+	struct terms terms = {.facts = facts, .queue = queue, .account = account, .asked_qos = qos};
 
 	if (!policy) {
 		return terms;
@@ -84,7 +115,9 @@ static bool names_account(const struct terms *terms, struct words names)
 		}
 		const struct account *account = policy ? policy_account(policy, name) : NULL;
 
-		name = account && slurm_since(terms->facts, 2302) ? account->parent : NULL;
+		name = account && slurm_does(terms->facts, ACCOUNT_LISTS_COVER_CHILDREN)
+			       ? account->parent
+			       : NULL;
 	}
 	return false;
 }
@@ -203,7 +236,8 @@ static void add_route(struct queue_terms *out, const struct terms *terms, bool i
 	}
 	if ((terms->member || !terms->facts->settings->enforces_accounts) &&
 	    slurm_grants_qos(terms) && slurm_admits_account(terms) && slurm_admits_qos(terms) &&
-	    !slurm_qos_has(terms->qos, "RequiresReservation")) {
+	    !slurm_qos_has(terms->qos, "RequiresReservation") &&
+	    !slurm_qos_is_for_partition(terms->facts, terms->qos)) {
 		*ARENA_PUSH(arena, out->routes, out->route_count) =
 			(struct route){terms->account, qos, is_default,
 				       !qos || text_equal_nocase(qos, default_qos(terms->member))};

@@ -12,6 +12,7 @@ struct terms {
 	const struct facts *facts;
 	const struct queue *queue;
 	const char *account;
+	const char *asked_qos; /* as the job names it; NULL for the default */
 	const struct membership *member;
 	const struct qos *qos;
 	const struct qos *queue_qos;
@@ -25,6 +26,8 @@ bool slurm_qos_has(const struct qos *qos, const char *flag);
 /* WALL_S as limits count it under QOS, which may be NULL. */
 int64_t slurm_counted_wall_s(const struct qos *qos, int64_t wall_s);
 
+/* The QOS that ASKED lists, in the order that Slurm tries them. A NULL gives one NULL item. */
+struct words slurm_qos_list(const struct facts *facts, const char *asked, struct arena *arena);
 /* ACCOUNT and QOS are NULL for the defaults. What does not exist is left NULL. */
 struct terms slurm_terms(const struct facts *facts, const struct queue *queue, const char *account,
 			 const char *qos);

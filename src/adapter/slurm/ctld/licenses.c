@@ -1,0 +1,132 @@
+#include "adapter/slurm/ctld/licenses.h"
+
+#include "adapter/slurm/values.h"
+#include "base/text.h"
+
+#include <string.h>
+
+int64_t slurm_license_total(const struct facts *facts, const char *name)
+{
+	const char *cursor = slurm_setting(facts, "Licenses");
+	int64_t total = 0;
+
+	for (struct slurm_gres license; slurm_next_gres(&cursor, &license);) {
+		total = amount_add(total, text_equal(license.name, name) ? license.count : 0);
+	}
+	return total;
+}
+
+static bool is_billed(const struct sbatch_job *job, const char *name)
+{
+	const struct queue_list *queues = job->facts->queues;
+	const char *resource = arena_printf(job->arena, "license/%s", name);
+
+	for (size_t i = 0; queues && i < queues->count; i++) {
+		for (size_t k = 0; k < queues->items[i].weight_count; k++) {
+			if (text_equal_nocase(queues->items[i].weights[k].resource, resource)) {
+				return true;
+			}
+		}
+	}
+	return false;
+}
+
+static void refuse(const struct sbatch_job *job, enum rule rule, const struct directive *given,
+		   const char *message)
+{
+	struct finding *finding = script_report(job->script, rule, given, "%s", message);
+
+	finding->part = job->part->index;
+	if (given->option == OPTION(OPT_LICENSES)) {
+		script_propose(job->script, finding, given, NULL);
+	} else {
+		finding->fix = "Ask for fewer tasks, or change the licences of --tres-per-task.";
+	}
+}
+
+static struct device *demand_for(struct sbatch_job *job, const char *name)
+{
+	struct demand *demand = &job->demand;
+
+	for (size_t i = 0; i < demand->license_count; i++) {
+		if (text_equal(demand->licenses[i].name, name)) {
+			return &demand->licenses[i];
+		}
+	}
+	struct device *added = ARENA_PUSH(job->arena, demand->licenses, demand->license_count);
+
+	added->name = name;
+	return added;
+}
+
+/* ITEM of GIVEN, TIMES over. One that is not TAKEN is an alternative, which must still exist. */
+static void add_license(struct sbatch_job *job, const struct directive *given, const char *item,
+			int64_t times, bool taken)
+{
+	struct report *report = job->script->report;
+	struct sbatch_gres license;
+	bool valid = sbatch_gres(words_join(job->arena, words_split(job->arena, item, "="), ":"),
+				 NULL, &license, job->arena) &&
+		     !license.type;
+	int64_t total = slurm_license_total(job->facts, license.name);
+
+	/* Those of a licence server are in the accounting database, not in slurm.conf. */
+	if (strchr(item, '@')) {
+		script_report(job->script, RULE_NOT_MODELLED, given,
+			      "berth does not check the licence '%s'.", item);
+		report->judgement.needs_dry_run = true;
+		total = INT64_MAX;
+	}
+	struct device *demand = valid && total && taken ? demand_for(job, license.name) : NULL;
+	int64_t count =
+		amount_add(amount_multiply(license.count, times), demand ? demand->count : 0);
+
+	if (!valid || count > total) {
+		refuse(job, RULE_UNKNOWN_RESOURCE, given,
+		       arena_printf(job->arena,
+				    "The job asks for the licence %s%s, and this cluster has %s of "
+				    "that name.",
+				    item, times > 1 ? " for each task" : "",
+				    total && total < INT64_MAX ? format_count(total).text
+							       : "none"));
+	} else if (demand) {
+		demand->count = count;
+	}
+	/* Which of "a|b" the job gets depends on what is free when it starts. */
+	if (strchr(given->value, '|') && is_billed(job, license.name)) {
+		script_report(job->script, RULE_NOT_MODELLED, given,
+			      "The job costs more if it is given the licence %s, and berth cannot "
+			      "tell whether it will be.",
+			      license.name);
+		report->price_unknown = true;
+	}
+}
+
+void slurm_check_licenses(struct sbatch_job *job)
+{
+	const struct part *part = job->part;
+	const char *list = part_text(part, OPT_LICENSES);
+	struct words asked = words_split(job->arena, list, ",;|");
+	struct words per_task = words_split(job->arena, part->licenses_per_task, ",");
+	bool either = list && strchr(list, '|');
+	int64_t tasks = max64(max64(job->demand.tasks, job->demand.min_nodes), 1);
+
+	if (!job->facts->settings || (!asked.count && !per_task.count)) {
+		return;
+	}
+	if (facts_published(job->facts)) {
+		report_unpublished(job->script->report, FIELD_NONE, "its licences");
+		return;
+	}
+	if (either && (strpbrk(list, ",;") || per_task.count)) {
+		refuse(job, RULE_BAD_VALUE, part->given[OPT_LICENSES],
+		       "A job's licences are joined either by commas or by |, not by both.");
+		return;
+	}
+	for (size_t i = 0; i < asked.count; i++) {
+		add_license(job, part->given[OPT_LICENSES], asked.items[i], 1, !either || i == 0);
+	}
+	for (size_t i = 0; i < per_task.count; i++) {
+		add_license(job, part->given[OPT_TRES_PER_TASK], per_task.items[i], tasks, true);
+	}
+}

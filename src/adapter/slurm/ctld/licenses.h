@@ -1,0 +1,12 @@
+/* The licences of --licenses and --tres-per-task. */
+#ifndef BERTH_ADAPTER_SLURM_CTLD_LICENSES_H
+#define BERTH_ADAPTER_SLURM_CTLD_LICENSES_H
+
+#include "adapter/slurm/ctld/job.h"
+
+/* Adds them to the job's demand, whose tasks are settled, and reports those that it cannot have. */
+void slurm_check_licenses(struct sbatch_job *job);
+/* How many of the licence NAME slurm.conf has. */
+int64_t slurm_license_total(const struct facts *facts, const char *name);
+
+#endif

@@ -1,0 +1,187 @@
+/* Whether a job fits what is free now. */
+#include "adapter/slurm/ctld/nodes.h"
+#include "adapter/slurm/ctld/reservation.h"
+#include "base/hostlist.h"
+#include "base/text.h"
+
+#include <string.h>
+
+/* A search of the nodes. */
+struct search {
+	const struct ground *ground;
+	int64_t wall_s;
+	bool hopeful; /* it also takes what may be free, by things that no command shows */
+	bool met_doubt;
+	struct filling filling;
+	const struct reservation *obstacle;
+};
+
+/* Whether several jobs may have one CPU. How many do is not shown. */
+static bool oversubscribes(const struct ground *ground)
+{
+	const char *mode = text_or(native_get(ground->queue->native, "OverSubscribe"), "");
+	const char *count = text_after(mode, "FORCE:");
+
+	if (!count && ground->job->part->given[OPT_OVERSUBSCRIBE]) {
+		count = text_after(mode, "YES:");
+	}
+	return amount_parse(count) > 1 && !ground->demand->whole_nodes;
+}
+
+/* Whether the job shares a node only with some others, such as its owner's. */
+static bool picks_neighbours(const struct ground *ground)
+{
+	struct native partition = ground->queue->native;
+	const char *exclusive = part_text(ground->job->part, OPT_EXCLUSIVE);
+
+	return text_equal(native_get(partition, "ExclusiveUser"), "YES") ||
+	       text_equal(native_get(partition, "Exclusive"), "USER") ||
+	       text_equal_nocase(exclusive, "user") || text_equal_nocase(exclusive, "mcs") ||
+	       text_equal_nocase(exclusive, "topo");
+}
+
+static bool has_state(const struct node *node, const char *flag)
+{
+	return node->native_state && strstr(node->native_state, flag);
+}
+
+/* Whether OFFER carries its share of what is lacking, so that the last node is not left short. */
+static bool pulls_its_weight(const struct filling *filling, const struct offer *offer)
+{
+	int64_t slots = max64(filling->max_nodes - filling->nodes, 1);
+	int64_t devices[MOST_DEVICES];
+
+	for (size_t i = 0; i < MOST_DEVICES; i++) {
+		devices[i] = amount_multiply(offer->devices[i], slots);
+	}
+	return offer->cpus > 0 &&
+	       filling_would_suffice(filling, filling->min_nodes,
+				     amount_multiply(offer->cpus, slots), devices);
+}
+
+/* NODE is a copy, which is made to show what the job could have of it. */
+static void take_node(struct search *search, struct node node, bool named)
+{
+	const struct ground *ground = search->ground;
+	struct reserved reserved = slurm_reserved_on(ground->job, &node, search->wall_s);
+
+	if (node.state == NODE_RESERVED && (reserved.is_open || reserved.obstacle) &&
+	    !has_state(&node, "NOT_RESPONDING") && !has_state(&node, "BLOCKED")) {
+		node.state = NODE_MIXED;
+	}
+	node.cpus_used = amount_add(node.cpus_used, reserved.cpus);
+
+	struct offer offer = offer_make(ground->demand, node.kind, &node);
+
+	if (node_free_cpus(&node) <= 0 || !(named || pulls_its_weight(&search->filling, &offer))) {
+		return;
+	}
+	if (reserved.obstacle) {
+		search->obstacle = reserved.obstacle;
+	} else {
+		filling_require(&search->filling, &offer, 1);
+	}
+}
+
+static void take_free(struct search *search, bool named)
+{
+	const struct ground *ground = search->ground;
+	const struct sbatch_job *job = ground->job;
+	bool shares_cpus = oversubscribes(ground), is_choosy = picks_neighbours(ground);
+
+	for (size_t i = 0; i < ground->pools.count; i++) {
+		const struct offer *idle = &ground->pools.items[i].offer;
+
+		for (size_t n = 0; idle->cpus && n < idle->kind->node_count; n++) {
+			struct node node = *idle->kind->nodes[n];
+
+			if (!named && filling_suffices(&search->filling)) {
+				return;
+			}
+			if (shares_cpus && node.cpus_used > 0) {
+				search->met_doubt = true;
+				node.cpus_used = search->hopeful ? 0 : node.cpus_used;
+			}
+			if ((node.state != NODE_RESERVED && node_free_cpus(&node) <= 0) ||
+			    (job->wanted &&
+			     hostlist_contains(job->wanted, text_or(node.name, ""))) != named ||
+			    !slurm_may_use(job, &node)) {
+				continue;
+			}
+			/* Backfill lends a PLANNED node only to a job that ends in time. */
+			bool doubtful =
+				has_state(&node, "PLANNED") || (is_choosy && node.cpus_used > 0);
+
+			search->met_doubt = search->met_doubt || doubtful;
+			if (search->hopeful || !doubtful) {
+				take_node(search, node, named);
+			}
+		}
+	}
+}
+
+static bool fits_now(struct search *search)
+{
+	const struct ground *ground = search->ground;
+	int64_t named = 0;
+
+	search->filling = filling_start(ground->demand, ground->job->arena);
+	for (size_t i = 0; ground->job->wanted && i < ground->pools.count; i++) {
+		named += ground->pools.items[i].required;
+	}
+	if (named) {
+		take_free(search, true);
+	}
+	if (search->filling.nodes < named) {
+		return false;
+	}
+	take_free(search, false);
+	return filling_suffices(&search->filling);
+}
+
+static void report_obstacle(struct report *report, const struct reservation *obstacle,
+			    int64_t now_s)
+{
+	const char *kind = obstacle->maintenance ? "the maintenance" : "reservation";
+	struct label end = format_time(obstacle->end_s, now_s);
+
+	if (obstacle->start_s <= now_s) {
+		report_wait(report, FIELD_NONE,
+			    "Nodes that the job needs are in %s %s, so it may wait until %s.", kind,
+			    obstacle->name, end.text);
+		return;
+	}
+	report_wait(report, FIELD_TIME,
+		    "The job would not end before %s %s takes its nodes at %s, so it may wait "
+		    "until %s.",
+		    kind, obstacle->name, format_time(obstacle->start_s, now_s).text, end.text);
+}
+
+void slurm_judge_start(const struct ground *ground, int64_t wall_s, struct report *report)
+{
+	const struct sbatch_job *job = ground->job;
+	struct search search = {
+		ground, .wall_s = job->least_wall_s ? min64(job->least_wall_s, wall_s) : wall_s};
+
+	if (part_text(job->part, OPT_RESERVATION)) {
+		return; /* no command shows which jobs on a node are in its reservation */
+	}
+	if (fits_now(&search)) {
+		report->judgement.start = START_FITS_NOW;
+		return;
+	}
+	search.hopeful = true;
+	if (search.met_doubt && fits_now(&search)) {
+		report->judgement.start = START_UNKNOWN;
+		return;
+	}
+	report->judgement.start = START_WAITS;
+	if (search.obstacle) {
+		report_obstacle(report, search.obstacle, job->facts->now_s);
+	} else if (!slurm_place_on_idle(ground, &search.filling)) {
+		report_wait(
+			report, FIELD_NONE,
+			"The job needs nodes that are down, drained or reserved, and waits until "
+			"they are back.");
+	}
+}
