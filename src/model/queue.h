@@ -53,6 +53,7 @@ struct reservation {
 	const char *nodes; /* a host list */
 	int64_t start_s, end_s;
 	bool maintenance;
+	bool has_groups; /* who may use it depends on their Unix groups */
 	struct native native;
 };
 

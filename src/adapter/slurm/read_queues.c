@@ -132,6 +132,7 @@ bool slurm_take_reservation(struct query *query, struct native pairs)
 		.start_s = amount_parse(native_get(pairs, "StartTime")),
 		.end_s = amount_parse(native_get(pairs, "EndTime")),
 		.maintenance = slurm_list_has(native_get(pairs, "Flags"), "MAINT"),
+		.has_groups = slurm_text(native_get(pairs, "Groups")) != NULL,
 		.native = pairs,
 	};
 	return true;
