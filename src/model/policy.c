@@ -4,9 +4,12 @@
 
 const struct qos *policy_qos(const struct policy *policy, const char *name)
 {
-	for (size_t i = 0; i < policy->qos_count; i++) {
-		if (text_equal_nocase(policy->qos[i].name, name)) {
-			return &policy->qos[i];
+	struct name_search search =
+		name_index_search(&policy->qos_index, (struct name_key){{name}});
+
+	while (name_search_next(&search)) {
+		if (text_equal_nocase(policy->qos[search.position].name, name)) {
+			return &policy->qos[search.position];
 		}
 	}
 	return NULL;
@@ -14,9 +17,29 @@ const struct qos *policy_qos(const struct policy *policy, const char *name)
 
 const struct account *policy_account(const struct policy *policy, const char *name)
 {
-	for (size_t i = 0; name && i < policy->account_count; i++) {
-		if (text_equal_nocase(policy->accounts[i].name, name)) {
-			return &policy->accounts[i];
+	struct name_search search =
+		name_index_search(&policy->account_index, (struct name_key){{name}});
+
+	while (name && name_search_next(&search)) {
+		if (text_equal_nocase(policy->accounts[search.position].name, name)) {
+			return &policy->accounts[search.position];
+		}
+	}
+	return NULL;
+}
+
+static const struct membership *find_membership(const struct policy *policy, const char *account,
+						const char *queue)
+{
+	struct name_search search =
+		name_index_search(&policy->membership_index, (struct name_key){{account, queue}});
+
+	while (name_search_next(&search)) {
+		const struct membership *member = &policy->memberships[search.position];
+
+		if (text_equal_nocase(member->account, account) &&
+		    text_equal_nocase(member->queue, queue)) {
+			return member;
 		}
 	}
 	return NULL;
@@ -25,42 +48,64 @@ const struct account *policy_account(const struct policy *policy, const char *na
 const struct membership *policy_membership(const struct policy *policy, const char *account,
 					   const char *queue)
 {
-	const struct membership *general = NULL;
+	const struct membership *own = queue ? find_membership(policy, account, queue) : NULL;
 
-	for (size_t i = 0; i < policy->membership_count; i++) {
-		const struct membership *membership = &policy->memberships[i];
+	return own ? own : find_membership(policy, account, NULL);
+}
 
-		if (!text_equal_nocase(membership->account, account)) {
-			continue;
-		}
-		if (!membership->queue) {
-			general = membership;
-		} else if (text_equal_nocase(membership->queue, queue)) {
-			return membership;
-		}
+void policy_add_qos(struct policy *policy, struct arena *arena, struct qos qos)
+{
+	if (!policy_qos(policy, qos.name)) {
+		*ARENA_PUSH(arena, policy->qos, policy->qos_count) = qos;
+		name_index_add(&policy->qos_index, arena, (struct name_key){{qos.name}});
 	}
-	return general;
+}
+
+void policy_add_account(struct policy *policy, struct arena *arena, struct account account)
+{
+	if (!policy_account(policy, account.name)) {
+		*ARENA_PUSH(arena, policy->accounts, policy->account_count) = account;
+		name_index_add(&policy->account_index, arena, (struct name_key){{account.name}});
+	}
+}
+
+void policy_add_membership(struct policy *policy, struct arena *arena, struct membership member)
+{
+	if (!find_membership(policy, member.account, member.queue)) {
+		*ARENA_PUSH(arena, policy->memberships, policy->membership_count) = member;
+		name_index_add(&policy->membership_index, arena,
+			       (struct name_key){{member.account, member.queue}});
+		words_add_unique(&policy->my_accounts, arena, member.account);
+	}
 }
 
 struct words policy_my_accounts(const struct policy *policy, struct arena *arena)
 {
 	struct words accounts = {0};
 
-	for (size_t i = 0; i < policy->membership_count; i++) {
-		if (text_equal(policy->memberships[i].account, policy->default_account)) {
-			words_add_unique(&accounts, arena, policy->default_account);
-		}
+	if (policy->default_account &&
+	    words_contain(policy->my_accounts, policy->default_account)) {
+		words_add(&accounts, arena, policy->default_account);
 	}
-	for (size_t i = 0; i < policy->membership_count; i++) {
-		words_add_unique(&accounts, arena, policy->memberships[i].account);
+	for (size_t i = 0; i < policy->my_accounts.count; i++) {
+		if (!text_equal(policy->my_accounts.items[i], policy->default_account)) {
+			words_add(&accounts, arena, policy->my_accounts.items[i]);
+		}
 	}
 	return accounts;
 }
 
+static struct name_key names_of(struct tally key)
+{
+	return (struct name_key){{key.account, key.user, key.queue, key.qos}};
+}
+
 const struct tally *usage_find(const struct usage *usage, struct tally key)
 {
-	for (size_t i = 0; i < usage->count; i++) {
-		const struct tally *tally = &usage->items[i];
+	struct name_search search = name_index_search(&usage->index, names_of(key));
+
+	while (name_search_next(&search)) {
+		const struct tally *tally = &usage->items[search.position];
 
 		if (tally->holder == key.holder && text_equal(tally->account, key.account) &&
 		    text_equal(tally->user, key.user) &&
@@ -69,6 +114,24 @@ const struct tally *usage_find(const struct usage *usage, struct tally key)
 		}
 	}
 	return NULL;
+}
+
+struct tally *usage_enter(struct usage *usage, struct arena *arena, struct tally key)
+{
+	const struct tally *found = usage_find(usage, key);
+
+	if (found) {
+		return &usage->items[found - usage->items];
+	}
+	struct tally *tally = ARENA_PUSH(arena, usage->items, usage->count);
+
+	tally->holder = key.holder;
+	tally->account = arena_strdup(arena, key.account);
+	tally->user = arena_strdup(arena, key.user);
+	tally->queue = arena_strdup(arena, key.queue);
+	tally->qos = arena_strdup(arena, key.qos);
+	name_index_add(&usage->index, arena, names_of(key));
+	return tally;
 }
 
 int64_t tally_used(const struct tally *tally, enum scope scope, const char *resource)

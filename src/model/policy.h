@@ -2,6 +2,7 @@
 #ifndef BERTH_MODEL_POLICY_H
 #define BERTH_MODEL_POLICY_H
 
+#include "base/name_index.h"
 #include "base/words.h"
 #include "model/job.h"
 #include "model/limit.h"
@@ -32,13 +33,21 @@ struct membership {
 	struct bounds bounds;
 };
 
+/* Filled only through policy_add_*, which keep the indexes. */
 struct policy {
 	const char *default_account;
 	struct qos *qos;
 	struct account *accounts;
 	struct membership *memberships;
 	size_t qos_count, account_count, membership_count;
+	struct words my_accounts;
+	struct name_index qos_index, account_index, membership_index;
 };
+
+/* The strings are borrowed. Of two with the same names, only the first is kept. */
+void policy_add_qos(struct policy *policy, struct arena *arena, struct qos qos);
+void policy_add_account(struct policy *policy, struct arena *arena, struct account account);
+void policy_add_membership(struct policy *policy, struct arena *arena, struct membership member);
 
 /* Each gives NULL if there is none. These names ignore case. */
 const struct qos *policy_qos(const struct policy *policy, const char *name);
@@ -65,13 +74,15 @@ struct tally {
 	const char *account, *user, *queue, *qos; /* those that name the holder */
 	const char *parent;			  /* of an account */
 	bool is_default;			  /* a member's default account */
-	struct bounds used;			  /* what is absent is 0 */
-	struct bounds limits;			  /* the SCOPE_GROUP ones, as they stood then */
+	bool has_other_accounts; /* a QOS that accounts besides the viewer's have used */
+	struct bounds used;	 /* what is absent is 0 */
+	struct bounds limits;	 /* the SCOPE_GROUP ones, as they stood then */
 };
 
 struct usage {
-	struct tally *items;
+	struct tally *items; /* added by usage_enter */
 	size_t count;
+	struct name_index index;
 	struct native native;
 	bool members_known; /* every member of the viewer's accounts was asked for */
 	/* The viewer's own, where the scheduler keeps no tallies and use is counted from these. */
@@ -80,6 +91,8 @@ struct usage {
 
 /* The tally whose holder and names are those of KEY; NULL where it is hidden or not yet made. */
 const struct tally *usage_find(const struct usage *usage, struct tally key);
+/* The same, made if need be with copies of KEY's names. Valid until the next. */
+struct tally *usage_enter(struct usage *usage, struct arena *arena, struct tally key);
 int64_t tally_used(const struct tally *tally, enum scope scope, const char *resource);
 
 #endif

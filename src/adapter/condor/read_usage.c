@@ -20,10 +20,8 @@ static bool take_project(struct query *query, const struct ad *job, struct arena
 	struct tally tally = {HOLDER_MEMBER, condor_project(job, scratch),
 			      .user = query->viewer->name};
 
-	if (tally.account && !usage_find(usage, tally)) {
-		tally.account = arena_strdup(arena, tally.account);
-		tally.user = arena_strdup(arena, tally.user);
-		*ARENA_PUSH(arena, usage->items, usage->count) = tally;
+	if (tally.account) {
+		usage_enter(usage, arena, tally);
 	}
 	return true;
 }

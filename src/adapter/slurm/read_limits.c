@@ -141,18 +141,19 @@ bool slurm_take_qos(struct query *query, struct native row)
 	struct arena *arena = &query->snapshot->arena;
 	struct policy *policy = &query->snapshot->policy;
 	const char *factor = text_or(native_get(row, "UsageFactor"), "1");
-	struct qos *qos = ARENA_PUSH(arena, policy->qos, policy->qos_count);
+	struct qos qos = {0};
 
-	qos->name = keep(query, row, "Name");
-	qos->usage_factor = amount_scan_real(&factor);
-	qos->flags = words_split(arena, native_get(row, "Flags"), ",");
-	qos->preempts = words_split(arena, native_get(row, "Preempt"), ",");
-	qos->bounds = read_bounds(arena, row, arena_printf(arena, "QOS %s", qos->name));
+	qos.name = keep(query, row, "Name");
+	qos.usage_factor = amount_scan_real(&factor);
+	qos.flags = words_split(arena, native_get(row, "Flags"), ",");
+	qos.preempts = words_split(arena, native_get(row, "Preempt"), ",");
+	qos.bounds = read_bounds(arena, row, arena_printf(arena, "QOS %s", qos.name));
 	for (size_t i = 0; i < row.count; i++) {
 		if (*row.items[i].value) {
-			native_add(&qos->native, arena, row.items[i].key, row.items[i].value);
+			native_add(&qos.native, arena, row.items[i].key, row.items[i].value);
 		}
 	}
+	policy_add_qos(policy, arena, qos);
 	return true;
 }
 
@@ -164,17 +165,17 @@ bool slurm_take_membership(struct query *query, struct native row)
 	if (!slurm_text(native_get(row, "Account"))) {
 		return true; /* a user with no association here has an empty row */
 	}
-	struct membership *member =
-		ARENA_PUSH(arena, policy->memberships, policy->membership_count);
+	struct membership member = {0};
 
 	policy->default_account = keep(query, row, "Def Acct");
-	member->account = keep(query, row, "Account");
-	member->queue = keep(query, row, "Partition");
-	member->qos_names = words_split(arena, native_get(row, "QOS"), ",");
-	member->default_qos = keep(query, row, "Def QOS");
-	member->bounds = read_bounds(
+	member.account = keep(query, row, "Account");
+	member.queue = keep(query, row, "Partition");
+	member.qos_names = words_split(arena, native_get(row, "QOS"), ",");
+	member.default_qos = keep(query, row, "Def QOS");
+	member.bounds = read_bounds(
 		arena, row,
-		arena_printf(arena, "user %s in account %s", query->viewer->name, member->account));
+		arena_printf(arena, "user %s in account %s", query->viewer->name, member.account));
+	policy_add_membership(policy, arena, member);
 	return true;
 }
 
@@ -186,11 +187,12 @@ bool slurm_take_account(struct query *query, struct native row)
 	if (slurm_text(native_get(row, "User"))) {
 		return true;
 	}
-	struct account *account = ARENA_PUSH(arena, policy->accounts, policy->account_count);
+	struct account account = {0};
 
-	account->name = keep(query, row, "Account");
-	account->parent = text_or(keep(query, row, "ParentName"), keep(query, row, "Par Name"));
-	account->bounds = read_bounds(arena, row, arena_printf(arena, "account %s", account->name));
+	account.name = keep(query, row, "Account");
+	account.parent = text_or(keep(query, row, "ParentName"), keep(query, row, "Par Name"));
+	account.bounds = read_bounds(arena, row, arena_printf(arena, "account %s", account.name));
+	policy_add_account(policy, arena, account);
 	return true;
 }
 

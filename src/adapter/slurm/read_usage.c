@@ -57,24 +57,9 @@ static bool plan_shares(struct query *query, struct step *step)
 	return state->my_accounts.count > 0;
 }
 
-/* KEY's strings are copied if the tally is new. */
 static struct tally *enter_tally(struct query *query, struct tally key)
 {
-	struct arena *arena = &query->snapshot->arena;
-	struct usage *usage = &query->snapshot->usage;
-	const struct tally *found = usage_find(usage, key);
-
-	if (found) {
-		return &usage->items[found - usage->items];
-	}
-	struct tally *tally = ARENA_PUSH(arena, usage->items, usage->count);
-
-	tally->holder = key.holder;
-	tally->account = arena_strdup(arena, key.account);
-	tally->user = arena_strdup(arena, key.user);
-	tally->queue = arena_strdup(arena, key.queue);
-	tally->qos = arena_strdup(arena, key.qos);
-	return tally;
+	return usage_enter(&query->snapshot->usage, &query->snapshot->arena, key);
 }
 
 static void set_amount(struct bounds *bounds, struct arena *arena, enum scope scope,

@@ -16,17 +16,22 @@ static int64_t job_msu(const struct cluster *cluster, const struct budget *budge
 {
 	struct facts facts = cluster_facts(cluster);
 	struct job counted = *job;
-	struct qos full = {.name = job->qos, .usage_factor = 1};
-	struct policy at_full_rate = {.qos = &full, .qos_count = 1};
+	struct arena scratch = {0};
+	struct policy at_full_rate = {0};
 
 	counted.billing = text_equal(budget->resource, RESOURCE_CPU)   ? job->cpus
 			  : text_equal(budget->resource, RESOURCE_GPU) ? job->gpus
 								       : job->billing;
 	if (!policy_qos(facts.policy, job->qos)) {
 		*guessed = true;
+		policy_add_qos(&at_full_rate, &scratch,
+			       (struct qos){.name = job->qos, .usage_factor = 1});
 		facts.policy = &at_full_rate;
 	}
-	return cluster_adapter(cluster)->job_cost_msu(&facts, &counted, seconds);
+	int64_t msu = cluster_adapter(cluster)->job_cost_msu(&facts, &counted, seconds);
+
+	arena_fini(&scratch);
+	return msu;
 }
 
 static int64_t overlap_s(const struct job *job, int64_t from_s, int64_t to_s)

@@ -172,20 +172,23 @@ static bool take_share(struct query *query, const json_t *record, struct arena *
 {
 	struct arena *kept = &query->snapshot->arena;
 	struct usage *usage = &query->snapshot->usage;
-	const char *name = arena_strdup(kept, rest_text(record, "name", arena));
-	const char *parent = arena_strdup(kept, rest_text(record, "parent", arena));
+	const char *name = rest_text(record, "name", arena);
+	const char *parent = rest_text(record, "parent", arena);
 	bool is_user = slurm_list_has(rest_text(record, "type", arena), "USER");
 
 	if (!name || (is_user && !parent) || !rest_find(record, "tres.usage")) {
 		return false;
 	}
-	struct tally *tally = ARENA_PUSH(kept, usage->items, usage->count);
+	struct tally *tally =
+		usage_enter(usage, kept,
+			    (struct tally){
+				    .holder = is_user ? HOLDER_MEMBER : HOLDER_ACCOUNT,
+				    .account = is_user ? parent : name,
+				    .user = is_user ? name : NULL,
+				    .queue = rest_text(record, "partition", arena),
+			    });
 
-	tally->holder = is_user ? HOLDER_MEMBER : HOLDER_ACCOUNT;
-	tally->account = is_user ? parent : name;
-	tally->user = is_user ? name : NULL;
-	tally->parent = is_user ? NULL : parent;
-	tally->queue = arena_strdup(kept, rest_text(record, "partition", arena));
+	tally->parent = is_user ? NULL : arena_strdup(kept, parent);
 	add_minutes(&tally->limits, query, SCOPE_GROUP_MINUTES,
 		    rest_find(record, "tres.group_minutes"), 1);
 	add_minutes(&tally->used, query, SCOPE_GROUP_MINUTES, rest_find(record, "tres.usage"),
