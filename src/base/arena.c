@@ -99,12 +99,26 @@ void *arena_grow(struct arena *arena, const void *items, size_t count, size_t si
 	return count ? memcpy(grown, items, count * size) : grown;
 }
 
-void arena_fini(struct arena *arena)
+struct arena_mark arena_mark(const struct arena *arena)
 {
-	while (arena->block) {
+	return (struct arena_mark){arena->block, arena->block ? arena->block->used : 0};
+}
+
+void arena_rewind(struct arena *arena, struct arena_mark mark)
+{
+	while (arena->block != mark.block) {
 		struct arena_block *next = arena->block->next;
 
 		free(arena->block);
 		arena->block = next;
 	}
+	if (arena->block) {
+		memset(arena->block->bytes + mark.used, 0, arena->block->used - mark.used);
+		arena->block->used = mark.used;
+	}
+}
+
+void arena_fini(struct arena *arena)
+{
+	arena_rewind(arena, (struct arena_mark){0});
 }

@@ -21,6 +21,15 @@ char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 
 char *arena_vprintf(struct arena *arena, const char *format, va_list args) PRINTF_LIKE(2, 0);
 /* How many bytes it has taken from the system. */
 size_t arena_size(const struct arena *arena);
+/* How full an arena was, so that what a search then tries and rejects can be freed. */
+struct arena_mark {
+	const struct arena_block *block;
+	size_t used;
+};
+
+struct arena_mark arena_mark(const struct arena *arena);
+/* Frees all that was handed out since MARK, the growth of older lists included. */
+void arena_rewind(struct arena *arena, struct arena_mark mark);
 /* Frees everything; the arena can be used again. */
 void arena_fini(struct arena *arena);
 

@@ -1,20 +1,19 @@
 /* Fixing a script: first its text, then where it runs, then its GPU, and only then its size. */
 #include "base/text.h"
 #include "cluster/advice/automatic.h"
-#include "cluster/advice/variant.h"
+#include "cluster/advice/variant_search.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FIXES = 4, MOST_WARNING_FIXES = 7, MOST_MOVES = 2, MOST_RESIZES = 6, MOST_ROUNDS = 12 };
+enum { MOST_WARNING_FIXES = 7, MOST_ROUNDS = 12 };
 
 /* A script, and what has been done to it. */
 struct mended {
 	const char *script;
 	size_t length;
 	const char *summary; /* NULL while nothing has */
-	bool loses;
+	bool loses, is_last_resort;
 	bool varied; /* its request, and not only its text */
 	struct judgement judgement;
 };
@@ -85,241 +84,6 @@ static struct mended mend_text(const struct advisor *advisor, struct mended mend
 	return mended;
 }
 
-struct ranked_variant {
-	struct variant variant;
-	double bother; /* how unwelcome the change is, apart from what it loses */
-	size_t nodes;  /* of its queue */
-};
-
-struct variants {
-	struct ranked_variant *items;
-	size_t count;
-};
-
-static int compare_variants(const void *left, const void *right)
-{
-	const struct ranked_variant *a = left, *b = right;
-	double x = a->variant.distance * 4 + a->bother, y = b->variant.distance * 4 + b->bother;
-
-	if ((a->variant.distance == 0) != (b->variant.distance == 0)) {
-		return a->variant.distance == 0 ? -1 : 1;
-	}
-	if (x != y) {
-		return x < y ? -1 : 1;
-	}
-	int64_t p = a->variant.judgement.cost.max_msu, q = b->variant.judgement.cost.max_msu;
-
-	if (p != q) {
-		return p < q ? -1 : 1;
-	}
-	return a->nodes != b->nodes ? (a->nodes > b->nodes ? -1 : 1)
-				    : strcmp(a->variant.script, b->variant.script);
-}
-
-static void sort_variants(struct variants variants)
-{
-	if (variants.count > 1) {
-		qsort(variants.items, variants.count, sizeof *variants.items, compare_variants);
-	}
-}
-
-static double bother_of(const struct variation *variation, const struct variant *variant)
-{
-	const struct variant *origin = &variation->origin;
-	const struct request *old = &origin->request, *new = &variant->request;
-	const struct queue *queue = queue_find(variation->advisor->facts.queues, new->queue);
-	bool moves = !text_equal(old->queue, new->queue);
-	double bother = (text_equal(old->qos, new->qos) ? 0 : 1) + (moves ? 1.2 : 0) +
-			(text_equal(old->account, new->account) ? 0 : 2.5);
-
-	bother += moves && queue && !queue->is_default ? 0.1 : 0;
-	bother += moves && queue && queue_is_special(queue) ? 0.5 : 0;
-	bother += queue && !queue->starts_jobs ? 20 : 0;
-	bother += variant->judgement.fragile ? 10 : 0;
-	bother += judgement_find(&variant->judgement, RULE_BUDGET_RESERVED) ? 4 : 0;
-	bother += judgement_find(&variant->judgement, RULE_UNPUBLISHED) ? 3 : 0;
-	bother += variant->judgement.preemptible && !origin->judgement.preemptible ? 2 : 0;
-	bother += judgement_find(&variant->judgement, RULE_NO_GPU) && moves ? 6 : 0;
-	return bother + (gpu_is_slice(new->gpus.type) && !gpu_is_slice(old->gpus.type) ? 6 : 0);
-}
-
-static size_t count_nodes(const struct advisor *advisor, const char *queue)
-{
-	const struct inventory *inventory = advisor->facts.inventory;
-	size_t count = 0;
-
-	for (size_t i = 0; inventory && i < inventory->kind_count; i++) {
-		const struct node_kind *kind = inventory->kinds[i];
-
-		if (kind_in_queue(kind, queue)) {
-			count += kind->node_count ? kind->node_count : 1;
-		}
-	}
-	return count;
-}
-
-static void add_variant(struct variants *variants, const struct variation *variation,
-			struct variant variant, double extra)
-{
-	if (variant.script) {
-		*ARENA_PUSH(variation->advisor->arena, variants->items, variants->count) =
-			(struct ranked_variant){
-				variant, bother_of(variation, &variant) + extra,
-				count_nodes(variation->advisor, variant.judgement.queue)};
-	}
-}
-
-static void try_queue(struct variants *variants, const struct variation *variation,
-		      const struct queue *queue, bool is_own)
-{
-	const struct advisor *advisor = variation->advisor;
-	struct queue_terms terms =
-		advisor->adapter->rules->queue_terms(&advisor->facts, queue, advisor->arena);
-	size_t running = 0;
-
-	for (size_t i = 0; i < terms.route_count && running < MOST_MOVES; i++) {
-		struct request request = variation->origin.request;
-
-		request.queue = is_own && !strchr(text_or(request.queue, ""), ',') ? request.queue
-										   : queue->name;
-		request_take_route(&request, advisor, &terms.routes[i]);
-
-		struct variant variant = variant_try(variation, &request);
-
-		add_variant(variants, variation, variant, 0);
-		running += variant.distance == 0;
-		/* No account or QOS makes a node larger, so one try in another queue will do. */
-		if (!is_own && judgement_find(&variant.judgement, RULE_NO_SUCH_NODE) &&
-		    !judgement_find(&variant.judgement, RULE_SIZE_LIMIT)) {
-			return;
-		}
-	}
-}
-
-/* Where a queue's hardware is unpublished, nothing says that the job would fare better there. */
-static bool queue_is_offered(const struct advisor *advisor, const struct queue *queue)
-{
-	return !queue->hidden &&
-	       (facts_published(&advisor->facts) ? count_nodes(advisor, queue->name) > 0
-						 : queue->starts_jobs);
-}
-
-/* The job as it is, in every queue and under every account and QOS; the best first. */
-static struct variants try_places(const struct variation *variation)
-{
-	const struct queue_list *queues = variation->advisor->facts.queues;
-	const struct queue *own = queue_find(queues, variation->origin.request.queue);
-	struct variants variants = {0};
-
-	for (size_t i = 0; i < queues->count; i++) {
-		const struct queue *queue = &queues->items[i];
-
-		if (queue == own || queue_is_offered(variation->advisor, queue)) {
-			try_queue(&variants, variation, queue, queue == own);
-		}
-	}
-	sort_variants(variants);
-	return variants;
-}
-
-/* Of the other types of GPU that run, the dearest is taken to be the nearest. */
-static void try_gpu_types(struct variants *found, const struct variation *variation,
-			  const struct variant *start)
-{
-	struct words types = queue_gpu_types(variation->advisor, start->judgement.queue);
-	struct variant best = {0};
-
-	for (size_t i = 0; i < types.count && start->request.gpus.count; i++) {
-		struct request request = start->request;
-
-		request.gpus.type = types.items[i];
-
-		struct variant variant = variant_try(variation, &request);
-		bool slice = gpu_is_slice(types.items[i]),
-		     best_slice = gpu_is_slice(best.request.gpus.type);
-
-		if (variant.distance == 0 &&
-		    (!best.script || (slice != best_slice ? best_slice
-							  : variant.judgement.cost.max_msu >
-								    best.judgement.cost.max_msu))) {
-			best = variant;
-		}
-	}
-	add_variant(found, variation, best, 0);
-}
-
-static bool keeps_gpu(const struct variant *start, const struct variant *variant)
-{
-	return variant->request.gpus.count || !start->request.gpus.count;
-}
-
-/* True if a size is found that runs, and that still has a GPU if START has one. */
-static bool try_resize(struct variants *found, const struct variation *variation,
-		       const struct variant *start)
-{
-	struct variant nearest = variant_resize(variation, *start, false);
-
-	if (nearest.distance > 0) {
-		return false;
-	}
-	add_variant(found, variation, nearest, 4 * variant_loss(variation, &nearest.request));
-	if (nearest.request.wall_s != start->request.wall_s && start == &variation->origin) {
-		struct variant as_long = variant_resize(variation, *start, true);
-
-		if (as_long.distance == 0 && keeps_gpu(start, &as_long)) {
-			add_variant(found, variation, as_long,
-				    4 * variant_loss(variation, &as_long.request));
-			return true;
-		}
-	}
-	return keeps_gpu(start, &nearest);
-}
-
-static void append(struct variants *to, struct variants from, size_t most, struct arena *arena)
-{
-	for (size_t i = 0; i < from.count && i < most && from.items[i].variant.distance == 0; i++) {
-		*ARENA_PUSH(arena, to->items, to->count) = from.items[i];
-	}
-}
-
-/* The variants of one part that have no fault, the best first. */
-static struct variants vary(const struct variation *variation)
-{
-	struct arena *arena = variation->advisor->arena;
-	struct variants places = try_places(variation), found = {0}, gpus = {0}, smaller = {0};
-
-	append(&found, places, MOST_MOVES, arena);
-	try_gpu_types(&gpus, variation, &variation->origin);
-	size_t resized = try_resize(&smaller, variation, &variation->origin);
-
-	for (size_t i = 0, tried = 0;
-	     !found.count && i < places.count && tried < MOST_RESIZES && resized < 2; i++) {
-		const struct variant *start = &places.items[i].variant;
-
-		/* One way to do without a GPU is enough. */
-		if (smaller.count && start->request.gpus.count &&
-		    !queue_gpu_types(variation->advisor, start->judgement.queue).count) {
-			continue;
-		}
-		tried++;
-		if (text_equal(start->script, variation->script) ||
-		    (resized && start->distance >= variation->origin.distance)) {
-			continue;
-		}
-		if (!gpus.count) {
-			try_gpu_types(&gpus, variation, start);
-		}
-		resized += try_resize(&smaller, variation, start);
-	}
-	sort_variants(smaller);
-	/* A slice of a GPU is a last resort. */
-	bool slice = gpus.count && gpu_is_slice(gpus.items->variant.request.gpus.type);
-
-	append(&found, slice ? smaller : gpus, MOST_MOVES, arena);
-	append(&found, slice ? gpus : smaller, MOST_FIXES, arena);
-	return found;
-}
-
 static struct mended with_variant(struct mended base, const struct variation *variation,
 				  const struct variant *variant)
 {
@@ -373,16 +137,18 @@ static void mend_request(const struct advisor *advisor, struct mended base, size
 	}
 	bool thrifty = judgement_find(&base.judgement, RULE_OVER_BUDGET);
 	struct variation variation = variation_start(advisor, base.script, part, thrifty);
-	struct variants found = vary(&variation);
+	struct variants found = variants_search(&variation);
 
 	if (thrifty && !found.count) {
 		variation = variation_start(advisor, base.script, part, false);
-		found = vary(&variation);
+		found = variants_search(&variation);
 	}
 
 	for (size_t i = 0; i < found.count && i < most; i++) {
-		mend_request(advisor, with_variant(base, &variation, &found.items[i].variant),
-			     part + 1, 1, out);
+		struct mended next = with_variant(base, &variation, &found.items[i].variant);
+
+		next.is_last_resort = next.is_last_resort || found.items[i].is_last_resort;
+		mend_request(advisor, next, part + 1, 1, out);
 	}
 }
 
@@ -460,17 +226,17 @@ static bool is_listed(struct fix_list fixes, const char *script)
 	return false;
 }
 
-/* Up to MOST of FOUND; those that keep all that was asked for come first. */
+/* Up to MOST of FOUND: first those that keep all that was asked for, and last resorts last. */
 static struct fix_list list_fixes(const struct advisor *advisor, struct mended_list found,
 				  const struct review *before, size_t most)
 {
 	struct fix_list fixes = {0};
 
-	for (int loses = 0; loses <= 1; loses++) {
+	for (int tier = 0; tier < 4; tier++) {
 		for (size_t i = 0; i < found.count && fixes.count < most; i++) {
 			const struct mended *mended = &found.items[i];
 
-			if (mended->loses == loses && mended->summary &&
+			if (mended->loses == tier && mended->summary &&
 			    !(mended->varied && mended->judgement.fragile) &&
 			    !is_listed(fixes, mended->script)) {
 				*ARENA_PUSH(advisor->arena, fixes.items, fixes.count) =

@@ -1,254 +1,277 @@
-/* Where a request could go, and the names that it could give. */
+#include "cluster/advice/rank.h"
+
 #include "base/text.h"
+#include "cluster/advice/pick.h"
 #include "cluster/advice/review.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct words queue_gpu_types(const struct advisor *advisor, const char *name)
+/* Whatever it is called, a queue that allows no more than this is for trying things out. */
+#define SHORT_QUEUE_S (2 * HOUR_S)
+
+static int compare_routes(const struct ranked_option *a, const struct ranked_option *b)
 {
-	const struct inventory *inventory = advisor->facts.inventory;
-	struct words types = {0};
-	bool untyped = false;
+	const struct destination *x = a->place, *y = b->place;
+	int order = memcmp(a->drawbacks, b->drawbacks, sizeof a->drawbacks);
 
-	for (size_t i = 0; inventory && i < inventory->kind_count; i++) {
-		const struct node_kind *kind = inventory->kinds[i];
+	if (order || x->account_rank != y->account_rank) {
+		return order ? order : x->account_rank < y->account_rank ? -1 : 1;
+	}
+	return (x->qos_rank > y->qos_rank) - (x->qos_rank < y->qos_rank);
+}
 
-		for (size_t g = 0; g < kind->gpu_count && kind_in_queue(kind, name); g++) {
-			untyped = untyped || !kind->gpus[g].type;
-			if (kind->gpus[g].type) {
-				words_add_unique(&types, advisor->arena, kind->gpus[g].type);
-			}
+int ranked_option_compare(const void *left, const void *right)
+{
+	const struct ranked_option *a = left, *b = right;
+	const struct judgement *x = &a->option.judgement, *y = &b->option.judgement;
+	int order = a->order == b->order ? compare_routes(a, b)
+					 : memcmp(a->drawbacks, b->drawbacks, sizeof a->drawbacks);
+
+	if (order || x->cost.known != y->cost.known) {
+		return order ? order : y->cost.known - x->cost.known;
+	}
+	if (x->cost.known && x->cost.max_msu != y->cost.max_msu) {
+		return x->cost.max_msu < y->cost.max_msu ? -1 : 1;
+	}
+	if ((x->start == START_FITS_NOW) != (y->start == START_FITS_NOW)) {
+		return x->start == START_FITS_NOW ? -1 : 1;
+	}
+	return (a->order > b->order) - (a->order < b->order);
+}
+
+/* Some sites let no job run under the QOS that users name, and their filter swaps it for another.
+ */
+static bool qos_is_stand_in(const struct advisor *advisor, const char *name)
+{
+	const struct facts *facts = &advisor->facts;
+	const struct qos *qos = facts->policy && name ? policy_qos(facts->policy, name) : NULL;
+
+	return qos && facts->settings && facts->settings->submit_filter &&
+	       (limit_exceeded(bounds_limit(qos->bounds, SCOPE_GROUP, RESOURCE_CPU), 1) ||
+		limit_exceeded(bounds_limit(qos->bounds, SCOPE_GROUP, RESOURCE_RUNNING), 1));
+}
+
+const struct finding *judgement_obstacle(const struct advisor *advisor,
+					 const struct judgement *judgement)
+{
+	bool excuses_zeros = qos_is_stand_in(advisor, judgement->qos);
+
+	for (size_t i = 0; i < judgement->finding_count; i++) {
+		const struct finding *finding = &judgement->findings[i];
+		bool is_zero = finding->excess.resource && finding->excess.scope == SCOPE_GROUP &&
+			       finding->excess.allowed == 0;
+
+		if (finding->severity == SEVERITY_ERROR && !(excuses_zeros && is_zero)) {
+			return finding;
 		}
 	}
-	if (untyped) {
-		words_add(&types, advisor->arena, NULL);
-	}
-	return types;
+	return judgement_find(judgement, RULE_BUDGET_RUNS_OUT);
 }
 
-bool gpu_is_slice(const char *type)
+static void note_judgement(const struct advisor *advisor, struct ranked_option *entry)
 {
-	for (const char *at = text_or(type, ""); *at; at++) {
-		if (isdigit((unsigned char)at[0]) && at[1] == 'g' && at[2] && strchr("._", at[2]) &&
-		    isdigit((unsigned char)at[3])) {
-			return true;
-		}
-	}
-	return text_contains_nocase(type, "mig");
-}
+	const struct judgement *judgement = &entry->option.judgement;
+	const struct finding *obstacle = judgement_obstacle(advisor, judgement);
+	bool *drawbacks = entry->drawbacks;
 
-bool queue_is_special(const struct queue *queue)
-{
-	static const char *const signs[] = {"debug",   "devel",	  "test",
-					    "scaveng", "preempt", "standby"};
-	const char *dev = strstr(queue->name, "dev");
-
-	for (size_t i = 0; i < COUNT_OF(signs) && !queue->is_default; i++) {
-		if (text_contains_nocase(queue->name, signs[i])) {
-			return true;
-		}
-	}
-	return !queue->is_default && dev && !isalpha((unsigned char)dev[strlen("dev")]);
-}
-
-void request_take_route(struct request *request, const struct advisor *advisor,
-			const struct route *route)
-{
-	const struct policy *policy = advisor->facts.policy;
-
-	if (!policy) {
-		return;
-	}
-	if (!text_equal_nocase(text_or(request->account, policy->default_account),
-			       route->account)) {
-		request->account = route->account;
-	}
-	if (request->qos ? !text_equal_nocase(request->qos, route->qos) : !route->has_default_qos) {
-		request->qos = route->qos;
-	}
-}
-
-/* What counts against an option, the weightiest first. */
-enum drawback {
-	DRAWBACK_DOOMED,
-	DRAWBACK_LACKS_GPU, /* of those that are doomed, these are the hardest to mend */
-	DRAWBACK_UNKNOWN,
-	DRAWBACK_RUNS_OUT,
-	DRAWBACK_GPU_NODES,
-	DRAWBACK_UNPUBLISHED,
-	DRAWBACK_SLICE,
-	DRAWBACK_PREEMPTIBLE,
-	DRAWBACK_SPECIAL,
-	DRAWBACK_OTHER_ACCOUNT,
-	DRAWBACK_WAITS,
-	DRAWBACK_COUNT
-};
-
-struct entry {
-	struct option option;
-	bool drawbacks[DRAWBACK_COUNT];
-	bool is_default;
-	size_t order;
-};
-
-struct ranking {
-	const struct advisor *advisor;
-	struct request request;
-	struct entry *entries;
-	size_t count;
-};
-
-static int compare_drawbacks(const struct entry *a, const struct entry *b, size_t count)
-{
-	return memcmp(a->drawbacks, b->drawbacks, count * sizeof *a->drawbacks);
-}
-
-static int compare_entries(const void *left, const void *right)
-{
-	const struct entry *a = left, *b = right;
-	const struct cost *x = &a->option.judgement.cost, *y = &b->option.judgement.cost;
-	int order = compare_drawbacks(a, b, DRAWBACK_COUNT);
-
-	if (order || x->known != y->known) {
-		return order ? order : y->known - x->known;
-	}
-	if (x->known && x->max_msu != y->max_msu) {
-		return x->max_msu < y->max_msu ? -1 : 1;
-	}
-	if (a->is_default != b->is_default) {
-		return b->is_default - a->is_default;
-	}
-	return a->order < b->order ? -1 : 1;
-}
-
-static bool has_only_gpu_nodes(const struct inventory *inventory, const struct queue *queue)
-{
-	size_t kinds = 0, with_gpus = 0;
-
-	for (size_t i = 0; inventory && i < inventory->kind_count; i++) {
-		const struct node_kind *kind = inventory->kinds[i];
-
-		kinds += kind_in_queue(kind, queue->name);
-		with_gpus += kind_in_queue(kind, queue->name) && kind->gpu_count;
-	}
-	return kinds && with_gpus == kinds;
-}
-
-static bool has_gpu(const struct advisor *advisor, const struct queue *queue, const char *type)
-{
-	const struct inventory *inventory = advisor->facts.inventory;
-
-	for (size_t i = 0; inventory && i < inventory->kind_count; i++) {
-		if (kind_in_queue(inventory->kinds[i], queue->name) &&
-		    kind_gpus(inventory->kinds[i], type) != 0) {
-			return true;
-		}
-	}
-	return false;
-}
-
-static struct entry judge_entry(const struct ranking *ranking, const struct queue *queue,
-				struct request request)
-{
-	const struct advisor *advisor = ranking->advisor;
-	struct entry entry = {{request, review_request(advisor, &request, false)},
-			      .is_default = queue->is_default,
-			      .order = ranking->count};
-	const struct judgement *judgement = &entry.option.judgement;
-	bool *drawbacks = entry.drawbacks;
-
-	drawbacks[DRAWBACK_DOOMED] = judgement->verdict > VERDICT_UNKNOWN;
-	drawbacks[DRAWBACK_LACKS_GPU] = drawbacks[DRAWBACK_DOOMED] && request.gpus.count &&
-					!has_gpu(advisor, queue, request.gpus.type);
+	drawbacks[DRAWBACK_DOOMED] =
+		(obstacle && obstacle->severity == SEVERITY_ERROR) ||
+		(judgement->verdict > VERDICT_UNKNOWN && !qos_is_stand_in(advisor, judgement->qos));
 	drawbacks[DRAWBACK_UNKNOWN] = judgement_in_doubt(judgement);
 	drawbacks[DRAWBACK_UNPUBLISHED] = judgement_find(judgement, RULE_UNPUBLISHED);
-	drawbacks[DRAWBACK_RUNS_OUT] = judgement_find(judgement, RULE_BUDGET_RUNS_OUT) ||
-				       (!queue->starts_jobs && !facts_published(&advisor->facts));
+	drawbacks[DRAWBACK_RUNS_OUT] = judgement_find(judgement, RULE_BUDGET_RUNS_OUT);
+	entry->misfits = judgement_find(judgement, RULE_NO_SUCH_NODE);
+}
+
+/* Whether the job gets the QOS of PLACE with no choice of berth's. */
+static bool qos_is_given(const struct ranking *ranking, const struct destination *place)
+{
+	return ranking->request.qos || !place->has_route || place->route.has_default_qos;
+}
+
+/* What can be told with no judgement. What the user names, or gets by default, is no drawback. */
+static struct ranked_option start_entry(const struct ranking *ranking,
+					const struct destination *place, const char *gpu_type)
+{
+	const struct request *asked = &ranking->request;
+	const struct queue_nodes *nodes = place->nodes;
+	const struct queue *queue = nodes->queue;
+	struct ranked_option entry = {.option.request = *asked, .place = place};
+	struct request *request = &entry.option.request;
+	bool is_other = queue != ranking->own_queue, *drawbacks = entry.drawbacks;
+
+	request->queue = is_other || ranking->goal < RANK_EVERY_ROUTE ? queue->name : asked->queue;
+	request->gpus.type = gpu_type;
+	if (place->has_route) {
+		request_take_route(request, ranking->advisor, &place->route);
+	}
 	drawbacks[DRAWBACK_GPU_NODES] =
-		!request.gpus.count && has_only_gpu_nodes(advisor->facts.inventory, queue);
-	drawbacks[DRAWBACK_SLICE] = !ranking->request.gpus.type && gpu_is_slice(request.gpus.type);
-	drawbacks[DRAWBACK_PREEMPTIBLE] = judgement->preemptible;
-	drawbacks[DRAWBACK_SPECIAL] = queue->name && queue_is_special(queue);
-	drawbacks[DRAWBACK_OTHER_ACCOUNT] = !text_equal(request.account, ranking->request.account);
-	drawbacks[DRAWBACK_WAITS] = judgement->start != START_FITS_NOW;
+		is_other && !asked->gpus.count && nodes->kinds && nodes->gpu_kinds == nodes->kinds;
+	drawbacks[DRAWBACK_SLICE] = !asked->gpus.type && gpu_is_slice(gpu_type);
+	drawbacks[DRAWBACK_SPECIAL] =
+		(is_other && queue_is_special(queue)) ||
+		(!qos_is_given(ranking, place) && name_is_special(place->route.qos));
+	drawbacks[DRAWBACK_BIG_MEMORY] = is_other && nodes->is_big_memory;
+	drawbacks[DRAWBACK_OTHER_ACCOUNT] = !text_equal(request->account, asked->account);
+	drawbacks[DRAWBACK_PREMIUM_QOS] = !qos_is_given(ranking, place) && place->usage_factor > 1;
+	drawbacks[DRAWBACK_OTHER_QUEUE] = is_other;
+	drawbacks[DRAWBACK_SHORT_QUEUE] =
+		is_other && limit_exceeded(queue->max_wall_s, SHORT_QUEUE_S + 1);
 	return entry;
 }
 
-/* Another account or QOS is tried only where it could help. */
-static void add_entry(struct ranking *ranking, const struct queue *queue,
-		      const struct queue_terms *terms, const char *gpu_type)
+static const char *against_memory(const struct ranking *ranking, const struct destination *place)
 {
-	const struct request *asked = &ranking->request;
-	struct request request = *asked;
-	struct entry best = {0};
-	bool found = false;
+	if (queue_nodes_ignore_memory(ranking->advisor, place->nodes)) {
+		return "the scheduler counts none here.";
+	}
+	return place->whole_nodes || ranking->request.whole_nodes ? "the job gets whole nodes."
+								  : NULL;
+}
 
-	request.queue = text_or(asked->queue, queue->name);
-	request.gpus.type = gpu_type;
-	for (size_t i = 0; ranking->advisor->facts.policy && i < terms->route_count; i++) {
-		const struct route *route = &terms->routes[i];
-		struct request routed = request;
+static void judge_request(struct ranking *ranking, struct ranked_option *entry,
+			  const char *against_memory)
+{
+	if (against_memory) {
+		entry->option.request.memory = (struct memory){0};
+		entry->against_memory = against_memory;
+	}
+	effort_spend(&ranking->effort, entry->place->nodes);
+	entry->option.judgement = review_request(ranking->advisor, &entry->option.request, false);
+	note_judgement(ranking->advisor, entry);
+}
 
-		if ((asked->account && !text_equal_nocase(asked->account, route->account)) ||
-		    (asked->qos && !text_equal_nocase(asked->qos, route->qos))) {
+static void judge_entry(struct ranking *ranking, struct ranked_option *entry)
+{
+	const struct destination *place = entry->place;
+	const struct request *request = &entry->option.request;
+	bool *drawbacks = entry->drawbacks;
+
+	judge_request(ranking, entry, ranking->owns_memory ? against_memory(ranking, place) : NULL);
+	/* Memory for each CPU grows with the job, and a node may have less than was guessed. */
+	if (entry->misfits && ranking->owns_memory && request->memory.per == MEMORY_PER_CPU) {
+		struct ranked_option without = *entry;
+
+		judge_request(ranking, &without, "the nodes have less for each CPU.");
+		*entry = without.misfits ? *entry : without;
+	}
+	drawbacks[DRAWBACK_LACKS_GPU] = drawbacks[DRAWBACK_DOOMED] && request->gpus.count &&
+					!queue_nodes_have_gpu(place->nodes, request->gpus.type);
+	drawbacks[DRAWBACK_NO_ROUTE] = drawbacks[DRAWBACK_DOOMED] && !place->has_route;
+	drawbacks[DRAWBACK_RUNS_OUT] =
+		drawbacks[DRAWBACK_RUNS_OUT] ||
+		(!place->nodes->queue->starts_jobs && !facts_published(&ranking->advisor->facts));
+	drawbacks[DRAWBACK_PREEMPTIBLE] =
+		(entry->option.judgement.preemptible || place->is_preemptible) &&
+		(drawbacks[DRAWBACK_OTHER_QUEUE] || !qos_is_given(ranking, place));
+}
+
+bool ranked_option_is_ordinary(const struct ranked_option *entry)
+{
+	const bool *drawbacks = entry->drawbacks;
+
+	return !drawbacks[DRAWBACK_GPU_NODES] && !drawbacks[DRAWBACK_PREEMPTIBLE] &&
+	       !drawbacks[DRAWBACK_SPECIAL] && !drawbacks[DRAWBACK_BIG_MEMORY] &&
+	       !drawbacks[DRAWBACK_LACKS_GPU] && !drawbacks[DRAWBACK_NO_ROUTE];
+}
+
+/* BEST is that of the queue and type of GPU so far. A judgement only ever adds drawbacks. */
+static bool is_worth_judging(const struct ranking *ranking, const struct ranked_option *entry,
+			     const struct ranked_option *best)
+{
+	if (ranking->goal >= RANK_BEST && ranking->ordinary.place &&
+	    memcmp(entry->drawbacks, ranking->ordinary.drawbacks, sizeof entry->drawbacks) > 0) {
+		return false;
+	}
+	return !best->place || (!best->misfits && (ranking->goal == RANK_EVERY_ROUTE ||
+						   compare_routes(entry, best) < 0));
+}
+
+static void try_entry(struct ranking *ranking, struct ranked_option entry,
+		      struct ranked_option *best)
+{
+	struct arena *arena = ranking->advisor->arena;
+	struct arena_mark mark = arena_mark(arena);
+	bool is_kept = false;
+
+	judge_entry(ranking, &entry);
+	if (ranked_option_is_ordinary(&entry) &&
+	    (!ranking->ordinary.place || ranked_option_compare(&entry, &ranking->ordinary) < 0)) {
+		ranking->ordinary = entry;
+		is_kept = true;
+	}
+	if (!best->place || compare_routes(&entry, best) < 0) {
+		*best = entry;
+		is_kept = true;
+	}
+	if (ranking->goal == RANK_EVERY_ROUTE && !entry.drawbacks[DRAWBACK_DOOMED]) {
+		*ARENA_PUSH(arena, ranking->entries, ranking->count) = entry;
+	} else if (!is_kept) {
+		arena_rewind(arena, mark);
+	}
+}
+
+static size_t count_gpu_types(const struct ranking *ranking, const struct queue_nodes *nodes)
+{
+	struct gpu_request gpus = ranking->request.gpus;
+
+	return gpus.count && !gpus.type ? nodes->gpu_types.count : 0;
+}
+
+/* BESTS has one for each type of GPU in the queue, or just one. */
+static void try_place(struct ranking *ranking, const struct destination *place,
+		      struct ranked_option *bests, size_t first_order)
+{
+	size_t types = count_gpu_types(ranking, place->nodes);
+
+	for (size_t i = 0; i < types || i == 0; i++) {
+		if (ranking->effort.left <= 0 &&
+		    (ranking->goal != RANK_EVERY_QUEUE || bests[i].place)) {
 			continue;
 		}
-		request_take_route(&routed, ranking->advisor, route);
+		struct ranked_option entry = start_entry(ranking, place,
+							 types ? place->nodes->gpu_types.items[i]
+							       : ranking->request.gpus.type);
 
-		struct entry entry = judge_entry(ranking, queue, routed);
-
-		if (!found || (!entry.drawbacks[DRAWBACK_DOOMED] &&
-			       compare_drawbacks(&entry, &best, DRAWBACK_WAITS) < 0)) {
-			best = entry;
-		}
-		found = true;
-		if (judgement_find(&entry.option.judgement, RULE_NO_SUCH_NODE) ||
-		    !(best.drawbacks[DRAWBACK_DOOMED] || best.drawbacks[DRAWBACK_RUNS_OUT] ||
-		      best.drawbacks[DRAWBACK_PREEMPTIBLE])) {
-			break;
+		entry.order = first_order + i;
+		if (is_worth_judging(ranking, &entry, &bests[i])) {
+			try_entry(ranking, entry, &bests[i]);
 		}
 	}
-	best = found ? best : judge_entry(ranking, queue, request);
-	*ARENA_PUSH(ranking->advisor->arena, ranking->entries, ranking->count) = best;
 }
 
-static void add_queue(struct ranking *ranking, const struct queue *queue)
+static void try_places(struct ranking *ranking, struct queue_nodes_list queues,
+		       struct destination_list places)
 {
-	const struct advisor *advisor = ranking->advisor;
-	const struct request *request = &ranking->request;
-	struct queue_terms terms =
-		advisor->adapter->rules->queue_terms(&advisor->facts, queue, advisor->arena);
-	struct words types = {0};
+	struct arena scratch = {0};
+	size_t *firsts = arena_alloc(&scratch, (queues.count + 1) * sizeof *firsts);
 
-	if (!request->queue && (terms.access == ACCESS_CLOSED || queue->hidden)) {
-		return;
+	for (size_t i = 0; i < queues.count; i++) {
+		size_t types = count_gpu_types(ranking, &queues.items[i]);
+
+		firsts[i + 1] = firsts[i] + (types ? types : 1);
 	}
-	if (request->gpus.count && !request->gpus.type) {
-		types = queue_gpu_types(advisor, queue->name);
+	struct ranked_option *bests = arena_alloc(&scratch, firsts[queues.count] * sizeof *bests);
+
+	for (size_t i = 0; i < places.count; i++) {
+		size_t first = firsts[places.items[i].nodes->index];
+
+		try_place(ranking, &places.items[i], bests + first, first);
 	}
-	for (size_t i = 0; i < types.count || i == 0; i++) {
-		add_entry(ranking, queue, &terms,
-			  types.count ? types.items[i] : request->gpus.type);
+	for (size_t i = 0; i < firsts[queues.count] && ranking->goal != RANK_EVERY_ROUTE; i++) {
+		if (bests[i].place) {
+			*ARENA_PUSH(ranking->advisor->arena, ranking->entries, ranking->count) =
+				bests[i];
+		}
 	}
+	arena_fini(&scratch);
 }
 
-/* A site that has or publishes no queue is taken to have a nameless one, with all of its nodes. */
-static const struct queue_list *queues_of(const struct advisor *advisor)
+struct ranking ranking_start(const struct advisor *advisor, const struct request *request,
+			     bool keep_choices)
 {
-	static struct queue nameless;
-	static const struct queue_list only = {.items = &nameless, .count = 1};
-	const struct queue_list *queues = advisor->facts.queues;
-
-	return (queues ? !queues->count : facts_published(&advisor->facts)) ? &only : queues;
-}
-
-struct option_list advice_rank(const struct advisor *advisor, const struct request *request,
-			       bool keep_choices)
-{
-	const struct queue_list *queues = queues_of(advisor);
-	struct ranking ranking = {advisor, *request, NULL, 0};
+	struct ranking ranking = {.advisor = advisor, .request = *request};
 	struct request *asked = &ranking.request;
 
 	if (!keep_choices) {
@@ -258,86 +281,59 @@ struct option_list advice_rank(const struct advisor *advisor, const struct reque
 	asked->account = text_or(asked->account, NULL);
 	asked->qos = text_or(asked->qos, NULL);
 	asked->gpus.type = text_or(asked->gpus.type, NULL);
-	for (size_t i = 0; queues && i < queues->count; i++) {
-		if (!asked->queue || text_equal(asked->queue, queues->items[i].name)) {
-			add_queue(&ranking, &queues->items[i]);
-		}
-	}
-	if (!ranking.count && asked->queue) { /* a list of queues, or one that is not there */
-		ARENA_PUSH(advisor->arena, ranking.entries, ranking.count)->option =
-			(struct option){*asked, review_request(advisor, asked, false)};
-	}
-	struct option_list list = {arena_alloc(advisor->arena, ranking.count * sizeof *list.items),
-				   ranking.count};
+	ranking.own_queue = queue_find(advisor->facts.queues, asked->queue);
+	return ranking;
+}
 
-	if (ranking.count > 1) {
-		qsort(ranking.entries, ranking.count, sizeof *ranking.entries, compare_entries);
+void ranking_run(struct ranking *ranking, struct queue_nodes_list queues, enum ranking_goal goal)
+{
+	struct request least = ranking->request;
+	struct destination_search search = {&least, ranking->own_queue, .keeps_names = true,
+					    .lists_every_queue = goal == RANK_EVERY_QUEUE,
+					    .stays_in_own_queue = goal == RANK_OWN_QUEUE};
+
+	least.memory = ranking->owns_memory ? (struct memory){0} : least.memory;
+	ranking->goal = goal;
+	ranking->effort = effort_start(ranking->advisor);
+	ranking->entries = NULL;
+	ranking->count = 0;
+	ranking->ordinary = (struct ranked_option){0};
+	try_places(ranking, queues, destinations_find(ranking->advisor, queues, &search));
+	if (ranking->count > 1) {
+		qsort(ranking->entries, ranking->count, sizeof *ranking->entries,
+		      ranked_option_compare);
 	}
-	for (size_t i = 0; i < ranking.count; i++) {
-		list.items[i] = ranking.entries[i].option;
+}
+
+static struct option_list list_options(struct ranking *ranking, enum ranking_goal goal)
+{
+	const struct advisor *advisor = ranking->advisor;
+	const struct request *asked = &ranking->request;
+	struct option_list list = {0};
+
+	ranking_run(ranking, queue_nodes_read(advisor), goal);
+	for (size_t i = 0; i < ranking->count; i++) {
+		*ARENA_PUSH(advisor->arena, list.items, list.count) = ranking->entries[i].option;
+	}
+	if (!list.count && asked->queue) { /* a list of queues, or one that is not there */
+		*ARENA_PUSH(advisor->arena, list.items, list.count) =
+			(struct option){*asked, review_request(advisor, asked, false)};
 	}
 	return list;
 }
 
-static void add_name(struct words *names, const struct advisor *advisor, const char *name)
+struct option_list advice_rank(const struct advisor *advisor, const struct request *request,
+			       bool keep_choices)
 {
-	if (name) {
-		words_add_unique(names, advisor->arena, name);
-	}
+	struct ranking ranking = ranking_start(advisor, request, keep_choices);
+
+	return list_options(&ranking, RANK_EVERY_QUEUE);
 }
 
-static void add_node_names(struct words *names, const struct advisor *advisor,
-			   const struct queue *queue, enum field field)
+struct option_list advice_rank_briefly(const struct advisor *advisor, const struct request *request,
+				       bool keep_choices)
 {
-	const struct inventory *inventory = advisor->facts.inventory;
+	struct ranking ranking = ranking_start(advisor, request, keep_choices);
 
-	for (size_t i = 0; inventory && i < inventory->kind_count; i++) {
-		const struct node_kind *kind = inventory->kinds[i];
-		size_t count = field == FIELD_GPUS ? kind->gpu_count : kind->features.count;
-
-		for (size_t k = 0; k < count && kind_in_queue(kind, queue->name); k++) {
-			add_name(names, advisor,
-				 field == FIELD_GPUS ? kind->gpus[k].type
-						     : kind->features.items[k]);
-		}
-	}
-}
-
-struct words advice_choices(const struct advisor *advisor, const struct request *request,
-			    enum field field)
-{
-	const struct queue_list *queues = queues_of(advisor);
-	struct words names = {0}, chosen = words_split(advisor->arena, request->queue, ",");
-
-	for (size_t i = 0; queues && i < queues->count; i++) {
-		const struct queue *queue = &queues->items[i];
-		bool named = !queue->name || words_contain(chosen, queue->name);
-
-		if (!named && (queue->hidden || (chosen.count && field != FIELD_QUEUE))) {
-			continue;
-		}
-		struct queue_terms terms = advisor->adapter->rules->queue_terms(
-			&advisor->facts, queue, advisor->arena);
-
-		if (terms.access == ACCESS_CLOSED) {
-			continue;
-		}
-		add_name(&names, advisor, field == FIELD_QUEUE ? queue->name : NULL);
-		if (field == FIELD_GPUS || field == FIELD_FEATURES) {
-			add_node_names(&names, advisor, queue, field);
-		}
-		for (const struct route *route = terms.routes;
-		     route && route < terms.routes + terms.route_count; route++) {
-			add_name(&names, advisor, field == FIELD_ACCOUNT ? route->account : NULL);
-			if (field == FIELD_QOS &&
-			    (!text_or(request->account, NULL) ||
-			     text_equal_nocase(request->account, route->account))) {
-				add_name(&names, advisor, route->qos);
-			}
-		}
-	}
-	if (field == FIELD_GPUS || field == FIELD_FEATURES) {
-		words_sort(names);
-	}
-	return names;
+	return list_options(&ranking, RANK_SOME_QUEUES);
 }

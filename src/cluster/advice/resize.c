@@ -33,6 +33,9 @@ static void settle(struct request *request)
 
 static void consider(struct descent *descent, struct request request)
 {
+	struct arena *arena = descent->variation->advisor->arena;
+	struct arena_mark mark = arena_mark(arena);
+
 	settle(&request);
 
 	struct variant variant = variant_try(descent->variation, &request);
@@ -41,6 +44,8 @@ static void consider(struct descent *descent, struct request request)
 	if (variant.distance < descent->here.distance - 1e-9 && score < descent->best_score) {
 		descent->best = variant;
 		descent->best_score = score;
+	} else {
+		arena_rewind(arena, mark);
 	}
 }
 

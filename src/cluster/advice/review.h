@@ -20,8 +20,16 @@ bool judgement_in_doubt(const struct judgement *judgement);
 struct words queue_gpu_types(const struct advisor *advisor, const char *name);
 /* Whether TYPE is a part of a GPU, as "a100_1g.5gb". */
 bool gpu_is_slice(const char *type);
-/* Whether the queue is meant for trials or for spare cycles, by its name. */
+/* Whether NAME, of a queue or QOS, says that it is for tests, spare cycles or some service. */
+bool name_is_special(const char *name);
+bool name_is_big_memory(const char *name);
+/* By its name; the default queue never is. */
 bool queue_is_special(const struct queue *queue);
+/*
+ * The advisor's facts as if the viewer had ACCOUNT alone (NULL for the default), so that a queue's
+ * terms cost no more for a viewer with many.
+ */
+struct facts facts_in_account(const struct advisor *advisor, const char *account);
 /* Puts REQUEST on ROUTE, naming only what would not be the default in any case. */
 void request_take_route(struct request *request, const struct advisor *advisor,
 			const struct route *route);

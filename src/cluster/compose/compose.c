@@ -1,6 +1,7 @@
 #include "cluster/compose/compose.h"
 
 #include "base/text.h"
+#include "cluster/advice/pick.h"
 #include "cluster/compose/body.h"
 #include "cluster/compose/gpu_total.h"
 #include "cluster/compose/placeholders.h"
@@ -143,6 +144,42 @@ void composition_add_remarks(const struct composition *composition, struct judge
 	}
 }
 
+static void remark_on_pick(struct composition *out, enum field field, const char *message)
+{
+	report_adopt(&out->remarks,
+		     &(struct finding){.rule = "picked", .field = field, .message = message});
+}
+
+static void take_pick(const struct advisor *advisor, const struct draft *draft,
+		      struct composition *out)
+{
+	struct arena *arena = advisor->arena;
+	struct pick pick = advice_pick(advisor, &out->asked, draft_owns_memory(draft));
+	const char *const nouns[] = {advisor->adapter->queue_word, "account", "QOS"};
+	const char *const asked[] = {out->asked.queue, out->asked.account, out->asked.qos};
+	const char *const picked[] = {pick.request.queue, pick.request.account, pick.request.qos};
+	struct words names = {0};
+
+	out->request = pick.request;
+	for (size_t i = 0; i < COUNT_OF(nouns); i++) {
+		if (picked[i] && !asked[i]) {
+			words_add(&names, arena, arena_printf(arena, "%s %s", nouns[i], picked[i]));
+		}
+	}
+	if (pick.against_default) {
+		remark_on_pick(out, FIELD_NONE,
+			       arena_printf(arena, "berth picked %s, since %s",
+					    words_phrase(arena, names, "and"),
+					    pick.against_default));
+	}
+	if (pick.against_memory) {
+		remark_on_pick(out, FIELD_MEMORY,
+			       arena_printf(arena,
+					    "berth left out its own guess at the memory, since %s",
+					    pick.against_memory));
+	}
+}
+
 struct composition compose(const struct advisor *advisor, const struct draft *draft)
 {
 	struct composition out = {
@@ -159,11 +196,9 @@ struct composition compose(const struct advisor *advisor, const struct draft *dr
 		body_check_edited(advisor, &original, &out);
 	} else {
 		/* Where there is no queue to pick, a type of GPU would only narrow the job. */
-		struct option_list options = draft_has_box(draft, BOX_QUEUE)
-						     ? advice_rank(advisor, &out.asked, true)
-						     : (struct option_list){0};
-
-		out.request = options.count ? options.items[0].request : out.asked;
+		if (draft_has_box(draft, BOX_QUEUE) && !draft->leaves_defaults) {
+			take_pick(advisor, draft, &out);
+		}
 		out.request.body = body_write(advisor, draft, &out);
 		out.script = write_script(advisor, draft, &out.request, &out);
 		out.asked.body = out.request.body;
@@ -229,10 +264,13 @@ static void take_request(const struct advisor *advisor, struct draft *draft,
 		draft->parallel = true;
 	}
 	for (enum box box = 0; box < BOX_COUNT; box++) {
-		if (draft_box(draft, box).field != FIELD_NONE) {
-			draft_set(draft, box,
-				  box == BOX_GPUS ? gpus_text(draft, request, advisor->arena)
-						  : box_from_request(box, request, advisor->arena));
+		const char *text = box == BOX_GPUS ? gpus_text(draft, request, advisor->arena)
+						   : box_from_request(box, request, advisor->arena);
+
+		/* Memory that stays as it was stays berth's guess. */
+		if (draft_box(draft, box).field != FIELD_NONE &&
+		    !text_equal(text, draft_get(draft, box))) {
+			draft_set(draft, box, text);
 		}
 	}
 }
@@ -243,6 +281,7 @@ void draft_fit(const struct advisor *advisor, struct draft *draft)
 
 	draft->rules = advisor->adapter->rules;
 	for (size_t i = 0; i < COUNT_OF(sizes) && !draft->script.length; i++) {
+		bool owns_memory = draft_owns_memory(draft);
 		struct composition now = compose(advisor, draft);
 		struct request *request = &now.request;
 		int64_t *const amounts[] = {&request->tasks, &request->cpus_per_task,
@@ -257,6 +296,9 @@ void draft_fit(const struct advisor *advisor, struct draft *draft)
 			*amounts[i] = most.value;
 			draft_set(draft, sizes[i],
 				  box_from_request(sizes[i], request, advisor->arena));
+			if (sizes[i] == BOX_MEMORY && owns_memory) {
+				buf_add(&draft->guessed_memory, draft_get(draft, BOX_MEMORY));
+			}
 		}
 	}
 }

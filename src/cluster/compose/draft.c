@@ -88,6 +88,7 @@ static void for_each_text(struct draft *to, const struct draft *from,
 	visit(&to->title, &from->title);
 	visit(&to->about, &from->about);
 	visit(&to->setup, &from->setup);
+	visit(&to->guessed_memory, &from->guessed_memory);
 	visit(&to->script, &from->script);
 	visit(&to->path, &from->path);
 	visit(&to->directory, &from->directory);
@@ -126,6 +127,15 @@ void draft_set(struct draft *draft, enum box box, const char *text)
 	buf_clear(&draft->boxes[box]);
 	buf_add(&draft->boxes[box], text_or(text, ""));
 	draft->shown |= draft->boxes[box].length ? 1U << box : 0;
+	if (box == BOX_MEMORY) {
+		buf_clear(&draft->guessed_memory);
+	}
+}
+
+bool draft_owns_memory(const struct draft *draft)
+{
+	return draft->guessed_memory.length &&
+	       text_equal(draft->guessed_memory.data, draft_get(draft, BOX_MEMORY));
 }
 
 const char *draft_get(const struct draft *draft, enum box box)

@@ -59,6 +59,8 @@ struct draft {
 	struct buf setup; /* shell lines before the command */
 	unsigned shown;	  /* a bit for each box that this kind of work needs */
 	struct buf boxes[BOX_COUNT];
+	struct buf guessed_memory; /* what a built-in template put in that box */
+	bool leaves_defaults; /* berth picks no queue, account or QOS, as a submit filter will */
 	struct buf script;    /* the script that is being edited; empty for a new one */
 	struct buf path;      /* where that came from, or was saved */
 	struct buf directory; /* that it is sent from, if it is an earlier job's; else empty */
@@ -69,6 +71,8 @@ void draft_copy(struct draft *to, const struct draft *from);
 void draft_set(struct draft *draft, enum box box, const char *text);
 const char *draft_get(const struct draft *draft, enum box box);
 const char *draft_trimmed(const struct draft *draft, enum box box, struct arena *arena);
+/* Whether the memory is still berth's guess, and not the user's choice. */
+bool draft_owns_memory(const struct draft *draft);
 /* BOX in the words of the draft's scheduler, and whether that has any use for it. */
 struct box_spec draft_box(const struct draft *draft, enum box box);
 bool draft_has_box(const struct draft *draft, enum box box);

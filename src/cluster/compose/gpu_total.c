@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "check/demand.h"
+#include "cluster/advice/pick.h"
 #include "cluster/advice/review.h"
 
 #include <inttypes.h>
@@ -68,7 +69,7 @@ static struct request on_nodes(struct request request, int64_t nodes)
 
 static bool fits_some_nodes(const struct advisor *advisor, const struct request *request)
 {
-	struct option_list options = advice_rank(advisor, request, true);
+	struct option_list options = advice_rank_briefly(advisor, request, true);
 
 	return !options.count ||
 	       (!judgement_find(&options.items->judgement, RULE_NO_SUCH_NODE) &&

@@ -33,7 +33,7 @@ const char *box_hint(const struct advisor *advisor, const struct composition *co
 		     enum box box)
 {
 	const struct box_spec *spec = &box_specs[box];
-	int64_t left_msu = composition->review.judgement.budget_left_msu;
+	struct label left = cost_format_left(&composition->review.judgement.cost);
 	int64_t lost = matches_cost(&composition->review.judgement,
 				    box == BOX_CONTAINER ? FIELD_CONTAINER : spec->field);
 
@@ -44,8 +44,8 @@ const char *box_hint(const struct advisor *advisor, const struct composition *co
 		return arena_printf(advisor->arena, "costs %s",
 				    format_counted(lost, "machine").text);
 	}
-	if (box == BOX_ACCOUNT && known(left_msu)) {
-		return arena_printf(advisor->arena, "%s SU left", format_su(left_msu).text);
+	if (box == BOX_ACCOUNT && left.text[0]) {
+		return arena_printf(advisor->arena, "%s left", left.text);
 	}
 	if (spec->kind != BOX_IS_COUNT && box != BOX_MEMORY && box != BOX_TIME) {
 		return "";
