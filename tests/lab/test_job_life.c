@@ -35,10 +35,12 @@ static void await_state(const char *id, const char *state)
 	lab_await(lab, "squeue -h -t all -j %s -o '%%T %%r' | grep -q '%s'", id, state);
 }
 
+/* The database hears of the end of each step, and of the job, one by one. */
 static void await_record(const char *id)
 {
 	lab_await(lab,
-		  "sacct -nP -j %s -o State,End | grep -c -v 'RUNNING\\|Unknown' | grep -q '[2-9]'",
+		  "rows=$(sacct -nP -j %s -o JobID,State,End) && [[ $rows == *.batch* ]] && "
+		  "! grep -q 'RUNNING\\|Unknown' <<<\"$rows\"",
 		  id);
 }
 

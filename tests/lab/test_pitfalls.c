@@ -60,6 +60,7 @@ static void an_account_for_one_partition_has_that_partition_named(void **state)
 	lab_shell(lab, "root",
 		  "sacctmgr -i add account render && sacctmgr -i add user carol Account=render "
 		  "Partition=gpu");
+	lab_await(lab, "scontrol show assoc_mgr users=carol flags=assoc | grep -q Account=render");
 	struct ran ran = lab_shell(
 		lab, "carol", "printf '#!/bin/sh\\n#SBATCH -A render\\ntrue\\n' | berth check -");
 

@@ -242,7 +242,7 @@ static void add_accounting(struct maker *maker, const char *slurm_conf)
 	add_association(
 		maker, "add account team Parent=school QOS=normal,high,long DefaultQOS=normal", 50);
 	add_association(maker, "add account side QOS=normal,low DefaultQOS=low", 50);
-	buf_add(&maker->out, "add account other\n");
+	buf_add(&maker->out, "add account other\nadd user bob Account=other\n");
 	add_association(maker, "add user alice Account=team DefaultAccount=team", 10);
 	add_association(maker, "add user alice Account=side", 10);
 	if (made_up_chance(maker->seed, 15)) {
