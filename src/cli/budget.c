@@ -5,11 +5,12 @@
 #include "cli/json.h"
 #include "cli/output.h"
 #include "cluster/budget/budgets.h"
+#include "cluster/budget/members.h"
 
 enum { DEAREST_SHOWN = 5 };
 
 static const struct option_spec options[] = {
-	{"account", 'A', "NAME", "only this account or team"},
+	{"account", 'A', "NAME", "only this account, QOS or team"},
 	{"jobs", 0, NULL, "every job that was charged, not just the dearest"},
 	{"csv", 0, NULL, "print CSV: budgets and members, or with --jobs, the jobs"},
 	{"warn", 0, "PERCENT", "exit 1 if this much of a budget is spent or reserved"},
@@ -28,7 +29,8 @@ static void print_days(const struct ledger *ledger)
 	for (int day = 0; day < CHARTED_DAYS; day++) {
 		put(stdout, TONE_ACCENT, "%s", chart_cell(ledger->daily_msu[day], most_msu, 0, 1));
 	}
-	say(stdout, TONE_MUTED, "| today; up to %s SU a day", format_su(most_msu).text);
+	say(stdout, TONE_MUTED, "| today; up to %s a day",
+	    currency_format(ledger->currency, most_msu).text);
 }
 
 static void print_sentence(const char *sentence)
@@ -45,10 +47,11 @@ static void print_budget(struct invocation *call, const struct budget_report *re
 	struct table members = members_table(budget), jobs = ledger_table(&outlook->ledger);
 
 	putchar('\n');
-	say(stdout, budget_tone(budget), "%s: %s", budget->name, budget_headline(budget).text);
+	say(stdout, budget_tone(budget), "%s: %s", budget_title(budget, &call->arena),
+	    budget_headline(budget).text);
 	if (outlook->queued_msu > 0) {
-		say(stdout, TONE_PLAIN, "Waiting jobs would take about %s SU more.",
-		    format_su(outlook->queued_msu).text);
+		say(stdout, TONE_PLAIN, "Waiting jobs would take about %s more.",
+		    currency_format(budget->currency, outlook->queued_msu).text);
 	}
 	print_sentence(outlook_pace(outlook, &call->arena));
 	print_sentence(outlook_buys(outlook, &call->arena));
@@ -91,17 +94,22 @@ static void print_budgets(struct invocation *call, const struct budget_report *r
 
 static bool keep_account(struct invocation *call, struct budget_list *budgets, const char *name)
 {
+	struct budget_list kept = {0};
 	struct words names = {0};
 
 	for (size_t i = 0; i < budgets->count; i++) {
-		if (text_equal_nocase(budgets->items[i].name, name) ||
-		    text_equal_nocase(budgets->items[i].team, name)) {
-			*budgets = (struct budget_list){&budgets->items[i], 1};
-			return true;
+		const struct budget *budget = &budgets->items[i];
+		/* A team may have the name of an account, and then stands alone. */
+		bool follows_team = kept.count && kept.items->kind == BUDGET_TEAM;
+
+		if (!follows_team && (text_equal_nocase(budget->name, name) ||
+				      text_equal_nocase(budget->team, name))) {
+			*ARENA_PUSH(&call->arena, kept.items, kept.count) = *budget;
 		}
-		words_add(&names, &call->arena, budgets->items[i].name);
+		words_add_unique(&names, &call->arena, budget->name);
 	}
-	return name_exists(call, "account or team of yours", name, names);
+	*budgets = kept;
+	return kept.count || name_exists(call, "account or team of yours", name, names);
 }
 
 /* Negative if TEXT is no percentage. */
@@ -112,22 +120,22 @@ static double read_percent(const char *text)
 	return percent <= 100 && (!*text || text_equal(text, "%")) ? percent : -1;
 }
 
-static enum exit_code judge(const struct budget *budget, const char *warn)
+static enum exit_code judge(const struct budget *budget, const char *warn, struct arena *arena)
 {
+	const char *title = budget_title(budget, arena);
 	double taken = budget_taken(budget);
 
 	if (budget_is_unknown(budget)) {
-		complain("what is left in %s could not be found out", budget->name);
+		complain("what is left in %s could not be found out", title);
 		return EXIT_UNKNOWN;
 	}
 	if (warn &&
 	    (budget_is_spent(budget) || (taken >= 0 && taken * 100 >= read_percent(warn)))) {
-		complain("%s: %s", budget->name, budget_headline(budget).text);
+		complain("%s: %s", title, budget_headline(budget).text);
 		return EXIT_BAD_NEWS;
 	}
 	if (warn && taken < 0 && budget->left_msu.kind == LIMIT_SET) {
-		complain("the size of %s is unknown, so the part that is taken is too",
-			 budget->name);
+		complain("the size of %s is unknown, so the part that is taken is too", title);
 		return EXIT_UNKNOWN;
 	}
 	return budget_is_spent(budget) ? EXIT_BAD_NEWS : EXIT_WELL;
@@ -178,12 +186,13 @@ static enum exit_code run(struct invocation *call)
 	}
 	report.outlooks = arena_alloc(&call->arena, budgets->count * sizeof *report.outlooks);
 	for (size_t i = 0; i < budgets->count; i++) {
+		members_read(call->cluster, &budgets->items[i], &call->arena);
 		report.outlooks[i] = outlook_read(call->cluster, &budgets->items[i], &call->arena);
 	}
 	print(call, &report, is_known);
 	fflush(stdout);
 	for (size_t i = 0; i < budgets->count; i++) {
-		enum exit_code own = judge(&budgets->items[i], warn);
+		enum exit_code own = judge(&budgets->items[i], warn, &call->arena);
 
 		code = own > code ? own : code;
 	}
@@ -195,10 +204,9 @@ static enum exit_code run(struct invocation *call)
 
 const struct command budget_command = {
 	.name = "budget",
-	.summary = "service units: spent, reserved, left, and for how long",
-	.about = "Shows the budget of each team and of each of your accounts: each member's share, "
-		 "use by day, the dearest jobs, and when it runs out. Exits 1 if one has nothing "
-		 "left.",
+	.summary = "budgets: spent, reserved, left, and for how long",
+	.about = "Shows the budgets of your teams, accounts and QOS: each member's share, use by "
+		 "day, the dearest jobs, and when each runs out. Exits 1 if one has nothing left.",
 	.examples = "berth budget\tall of your budgets\n"
 		    "berth budget --warn 80 >/dev/null\tfor cron: speaks only from 80% on\n"
 		    "berth budget --jobs --csv >jobs.csv\twhat each job cost, for a spreadsheet",

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static const char *const kind_names[] = {"account", "team", "site"};
+static const char *const kind_names[] = {"account", "team", "site", "association", "qos"};
 
 json_t *budget_json(const void *budgets, size_t index)
 {
@@ -22,14 +22,17 @@ json_t *budget_json(const void *budgets, size_t index)
 						su_json(member->spent_msu), "reserved_su",
 						su_json(member->reserved_msu)));
 	}
-	return object_of(
-		"name", text_json(budget->name), "kind", text_json(kind_names[budget->kind]),
-		"account", text_json(budget->account), "default", json_boolean(budget->is_default),
-		"unit", text_json(budget->unit), "limit_su", limit_json(budget->limit_msu, su_json),
-		"advice", json_boolean(budget->limit_msu.advice), "spent_su",
-		su_json(budget->spent_msu), "reserved_su", su_json(budget->reserved_msu), "left_su",
-		limit_json(budget->left_msu, su_json), "capped_by", text_json(budget->capped_by),
-		"members", members);
+	return object_of("name", text_json(budget->name), "kind",
+			 text_json(kind_names[budget->kind]), "account", text_json(budget->account),
+			 "default", json_boolean(budget->is_default), "unit",
+			 budget->unit ? text_json(budget->unit) : unit_json(budget->currency),
+			 "resource", text_json(budget->currency.resource), "qos",
+			 text_json(budget->qos), "queues", words_json(budget->queues), "limit_su",
+			 limit_json(budget->limit_msu, su_json), "advice",
+			 json_boolean(budget->limit_msu.advice), "spent_su",
+			 su_json(budget->spent_msu), "reserved_su", su_json(budget->reserved_msu),
+			 "left_su", limit_json(budget->left_msu, su_json), "capped_by",
+			 text_json(budget->capped_by), "members", members);
 }
 
 static json_t *history_json(const struct ledger *ledger, size_t most_jobs)
@@ -121,6 +124,12 @@ static void add_su(struct buf *row, struct limit msu)
 	}
 }
 
+static void add_text(struct buf *row, const char *text)
+{
+	buf_add_char(row, ',');
+	csv_add_text(row, text);
+}
+
 static void end_row(struct buf *row)
 {
 	printf("%s\r\n", buf_text(row));
@@ -129,9 +138,12 @@ static void end_row(struct buf *row)
 
 void budgets_print_csv(const struct budget_report *report)
 {
-	fputs("budget,kind,user,spent_su,reserved_su,queued_su,limit_su,left_su\r\n", stdout);
+	fputs("budget,kind,user,spent_su,reserved_su,queued_su,limit_su,left_su,unit,queues\r\n",
+	      stdout);
 	for (size_t i = 0; i < report->budgets.count; i++) {
 		const struct budget *budget = &report->budgets.items[i];
+		struct arena scratch = {0};
+		const char *unit = budget_unit(budget, &scratch);
 		struct buf row = {0};
 
 		add_texts(&row, 3, (const char *[]){budget->name, kind_names[budget->kind], NULL});
@@ -140,6 +152,8 @@ void budgets_print_csv(const struct budget_report *report)
 		add_su(&row, limit_of(report->outlooks[i].queued_msu, NULL));
 		add_su(&row, budget->limit_msu);
 		add_su(&row, budget->left_msu);
+		add_text(&row, unit);
+		add_text(&row, words_join(&scratch, budget->queues, " "));
 		end_row(&row);
 		for (size_t j = 0; j < budget->member_count; j++) {
 			add_texts(
@@ -148,14 +162,17 @@ void budgets_print_csv(const struct budget_report *report)
 			add_su(&row, limit_of(budget->members[j].spent_msu, NULL));
 			add_su(&row, limit_of(budget->members[j].reserved_msu, NULL));
 			buf_add(&row, ",,,");
+			add_text(&row, unit);
+			add_text(&row, NULL);
 			end_row(&row);
 		}
+		arena_fini(&scratch);
 	}
 }
 
 void budgets_print_jobs_csv(const struct budget_report *report)
 {
-	fputs("budget,job,name,user,queue,qos,start,elapsed_s,spent_su\r\n", stdout);
+	fputs("budget,job,name,user,queue,qos,start,elapsed_s,spent_su,unit\r\n", stdout);
 	for (size_t i = 0; i < report->budgets.count; i++) {
 		const struct ledger *ledger = &report->outlooks[i].ledger;
 
@@ -174,6 +191,7 @@ void budgets_print_jobs_csv(const struct budget_report *report)
 			add_texts(&row, COUNT_OF(texts), texts);
 			buf_printf(&row, ",%" PRId64, job->elapsed_s);
 			add_su(&row, limit_of(ledger->items[j].spent_msu, NULL));
+			add_text(&row, currency_unit(ledger->currency).text);
 			end_row(&row);
 		}
 	}

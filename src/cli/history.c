@@ -18,6 +18,26 @@ static json_t *share_json(double share)
 	return share < 0 ? json_null() : json_real((double)amount_from_real(share * 1000) / 1000);
 }
 
+static json_t *cost_unit_json(const struct job_use *use)
+{
+	return use->in_credits ? text_json("credit") : unit_json(use->spent->currency);
+}
+
+static json_t *costs_json(const struct job_use *use)
+{
+	json_t *costs = use->unpriced ? json_null() : json_array();
+
+	for (size_t i = 0; !use->unpriced && i < use->spent_count; i++) {
+		struct currency currency = use->spent[i].currency;
+
+		json_array_append_new(
+			costs, object_of("unit", i ? unit_json(currency) : cost_unit_json(use),
+					 "resource", text_json(currency.resource), "spent",
+					 su_json(use->spent[i].cost_msu)));
+	}
+	return costs;
+}
+
 static json_t *ended_json(const void *context, size_t index)
 {
 	const struct history_rows *history = context;
@@ -40,8 +60,9 @@ static json_t *ended_json(const void *context, size_t index)
 			  amount_json(use.peak_mem_bytes), "peak_is_estimate",
 			  json_boolean(use.memory_is_estimate), "cpu_share", share_json(use.cpu),
 			  "mem_share", share_json(use.memory), "time_share", share_json(use.time),
-			  "cost_su", su_json(use.cost_msu), "unused_su", su_json(use.unused_msu),
-			  "command", text_json(detail->command)),
+			  "cost_su", su_json(use.spent->cost_msu), "cost_unit",
+			  cost_unit_json(&use), "costs", costs_json(&use), "unused_su",
+			  su_json(use.spent->unused_msu), "command", text_json(detail->command)),
 		job);
 }
 
@@ -137,7 +158,7 @@ static enum exit_code run(struct invocation *call)
 	    !read_since(call, &choice.since_s)) {
 		return EXIT_USAGE;
 	}
-	call->optional = WANT(SOURCE_MY_JOBS) | WANT(SOURCE_LIMITS);
+	call->optional = WANT(SOURCE_MY_JOBS) | WANT(SOURCE_LIMITS) | WANT(SOURCE_QUEUES);
 	fetch(call, history_sources(choice.whose));
 
 	struct job_rows rows = jobs_choose(call->cluster, &choice, &call->arena);
@@ -149,12 +170,15 @@ static enum exit_code run(struct invocation *call)
 	}
 	if (call->json) {
 		report_begin(call);
+		report_member("cost_su",
+			      su_json(use.unpriced || !rows.known ? UNKNOWN
+								  : max64(use.spent->cost_msu, 0)));
+		report_member("cost_unit", cost_unit_json(&use));
+		report_member("costs", rows.known ? costs_json(&use) : json_null());
+		report_member("unused_su", su_json(use.spent->unused_msu));
 		report_member(
-			"cost_su",
-			su_json(use.unpriced || !rows.known ? UNKNOWN : max64(use.cost_msu, 0)));
-		report_member("unused_su", su_json(use.unused_msu));
-		report_member("measured_su",
-			      su_json(known(use.unused_msu) ? use.measured_msu : UNKNOWN));
+			"measured_su",
+			su_json(known(use.spent->unused_msu) ? use.spent->measured_msu : UNKNOWN));
 		report_list("jobs", rows.known, rows.jobs.count, ended_json, &history);
 		report_end();
 	} else {
@@ -174,7 +198,7 @@ const struct command history_command = {
 		 "each used of what it asked for; ? was not measured, and ~ is an estimate.",
 	.examples = "berth history\tyour jobs\n"
 		    "berth history 4107\tall about one\n"
-		    "berth history --team\twhere the team's SUs went unused\n"
+		    "berth history --team\twhat the team's jobs left unused\n"
 		    "berth history --team-name red\tthe same, for one of several teams",
 	.most_operands = 1,
 	.options = options,

@@ -5,6 +5,7 @@
 #include "cli/output.h"
 #include "cli/storage.h"
 #include "cluster/budget/budgets.h"
+#include "cluster/budget/members.h"
 #include "cluster/disks/disks.h"
 #include "cluster/job/stuck.h"
 #include "cluster/jobs.h"
@@ -74,6 +75,31 @@ static void put_brief_place(const struct place *place)
 	    meter == &place->quota->files ? " of files" : "");
 }
 
+/* The first, those that the same job draws on too, and any that are spent. */
+static void put_brief_budgets(struct budget_list budgets, struct arena *arena)
+{
+	const char *last = NULL;
+
+	for (size_t i = 0; i < budgets.count; i++) {
+		const struct budget *budget = &budgets.items[i];
+		const char *title = budget_title(budget, arena);
+		bool is_usual = i == 0 || (budgets.items->is_default && budget->is_default);
+
+		if (budget->left_msu.kind == LIMIT_NONE || (i && budget->repeats_others) ||
+		    !(is_usual || budget_is_spent(budget))) {
+			continue;
+		}
+		if (text_equal(title, last)) {
+			put(stdout, TONE_MUTED, ", ");
+		} else {
+			put(stdout, TONE_MUTED, " | ");
+			put(stdout, budget_tone(budget), "%s ", title);
+		}
+		put(stdout, budget_tone(budget), "%s", budget_headline(budget).text);
+		last = title;
+	}
+}
+
 static void print_brief(struct invocation *call, const struct status *status)
 {
 	size_t count;
@@ -88,15 +114,7 @@ static void print_brief(struct invocation *call, const struct status *status)
 	if (!status->budgets_known) {
 		put(stdout, TONE_PLAIN, " | budget unknown");
 	}
-	for (size_t i = 0; i < status->budgets.count; i++) {
-		const struct budget *budget = &status->budgets.items[i];
-
-		if (budget->left_msu.kind != LIMIT_NONE && (i == 0 || budget_is_spent(budget))) {
-			put(stdout, TONE_MUTED, " | ");
-			put(stdout, budget_tone(budget), "%s %s", budget->name,
-			    budget_headline(budget).text);
-		}
-	}
+	put_brief_budgets(status->budgets, &call->arena);
 	for (size_t i = 0; i < places.count; i++) {
 		put_brief_place(&places.items[i]);
 	}
@@ -177,6 +195,9 @@ static enum exit_code run(struct invocation *call)
 		jobs_choose(call->cluster, &(struct job_choice){.whose = WHOSE_MINE}, &call->arena);
 	status.budgets_known = budgets_read(call->cluster, &call->arena, &status.budgets);
 	status.places = places_read(call->cluster, &call->arena);
+	for (size_t i = 0; call->json && i < status.budgets.count; i++) {
+		members_read(call->cluster, &status.budgets.items[i], &call->arena);
+	}
 	if (call->json) {
 		print_json(call, &status);
 	} else if (brief) {

@@ -21,12 +21,10 @@ static const struct option_spec options[] = {
 
 static json_t *remedy_json(const struct remedy *remedy)
 {
-	return object_of("summary", text_json(remedy->summary), "in_place",
-			 json_boolean(remedy->in_place), "automatic",
-			 json_boolean(!remedy->needs_choice), "cost_su",
-			 remedy->cost.known ? object_of("min", su_json(remedy->cost.min_msu), "max",
-							su_json(remedy->cost.max_msu))
-					    : json_null());
+	return with_cost(object_of("summary", text_json(remedy->summary), "in_place",
+				   json_boolean(remedy->in_place), "automatic",
+				   json_boolean(!remedy->needs_choice)),
+			 &remedy->cost);
 }
 
 static json_t *why_json(const void *items, size_t index)

@@ -211,14 +211,6 @@ void jobs_note_age(struct job_rows *rows, const struct cluster *cluster)
 		standing.error || standing.age_s > LONGEST_GUESS_S ? 0 : max64(standing.age_s, 0);
 }
 
-int64_t job_cost_msu(const struct cluster *cluster, const struct job *job, int64_t seconds)
-{
-	struct facts facts = cluster_facts(cluster);
-	const struct adapter *adapter = cluster_adapter(cluster);
-
-	return adapter->job_cost_msu ? adapter->job_cost_msu(&facts, job, seconds) : UNKNOWN;
-}
-
 const char *job_row_key(const struct job_row *row)
 {
 	return row->is_array ? row->job->group : row->job->id;

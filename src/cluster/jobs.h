@@ -70,8 +70,6 @@ struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choi
 			    struct arena *arena);
 /* Moves the running jobs' clocks on. Stale ones stand still, as they may have ended. */
 void jobs_note_age(struct job_rows *rows, const struct cluster *cluster);
-/* What a started job costs if it runs for SECONDS, or UNKNOWN. */
-int64_t job_cost_msu(const struct cluster *cluster, const struct job *job, int64_t seconds);
 struct job_tally job_row_tally(const struct job_row *row);
 void jobs_sort(const struct job **jobs, size_t count, const struct job_choice *choice);
 /*

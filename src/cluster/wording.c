@@ -6,7 +6,7 @@
 enum tone judgement_tone(const struct judgement *judgement)
 {
 	if (judgement->verdict > VERDICT_UNKNOWN) {
-		return TONE_BAD;
+		return judgement->needs_dry_run ? TONE_WARNING : TONE_BAD;
 	}
 	bool warned =
 		judgement->finding_count && judgement->findings[0].severity >= SEVERITY_WARNING;
@@ -32,6 +32,14 @@ static const char *confirmed_headline(const struct judgement *judgement)
 
 const char *judgement_headline(const struct judgement *judgement)
 {
+	if (judgement->needs_dry_run && judgement_cannot_run(judgement)) {
+		return "Unlikely to run (not yet confirmed)";
+	}
+	if (judgement->needs_dry_run && judgement->verdict == VERDICT_RUNS) {
+		return judgement_tone(judgement) == TONE_WARNING
+			       ? "Likely to run, but perhaps not as meant (not yet confirmed)"
+			       : "Likely to run (not yet confirmed)";
+	}
 	/* A dry run shows that a job is accepted, and not whether it would ever start. */
 	if (judgement->confirmed && judgement->verdict == VERDICT_NEVER_STARTS) {
 		return "Would never start (checked with a dry run)";

@@ -1,18 +1,20 @@
-/* Service units, in thousandths: an account's, or a team's. */
+/* A budget and its use, in thousandths of its currency. */
 #ifndef BERTH_MODEL_BUDGET_H
 #define BERTH_MODEL_BUDGET_H
 
 #include "base/words.h"
-#include "model/limit.h"
+#include "model/currency.h"
 
 /* How far back an account's jobs are looked at. */
 enum { CHARTED_DAYS = 30 };
 
 /* Whose figures they are. */
 enum budget_kind {
-	BUDGET_ACCOUNT, /* the scheduler's */
-	BUDGET_TEAM,	/* berth's sum of the members' jobs */
-	BUDGET_SITE,	/* those of the site's own tool */
+	BUDGET_ACCOUNT,	    /* the scheduler's */
+	BUDGET_TEAM,	    /* berth's sum of the members' jobs */
+	BUDGET_SITE,	    /* those of the site's own tool */
+	BUDGET_ASSOCIATION, /* the scheduler's, of the viewer in one account and partition */
+	BUDGET_QOS,	    /* the scheduler's, of all who use one QOS */
 };
 
 struct budget_member {
@@ -20,18 +22,23 @@ struct budget_member {
 	int64_t spent_msu, reserved_msu;
 };
 
+/* A holder with budgets in several currencies has one of these for each. */
 struct budget {
 	enum budget_kind kind;
 	const char *name;
-	const char *account; /* NULL for a team that may use any */
+	const char *account; /* NULL for a QOS, and for a team that may use any */
+	const char *qos;     /* of BUDGET_QOS */
+	struct words queues; /* an association's one, or those whose every job a QOS counts */
 	const char *team;    /* the name of the team whose budget this is, or NULL */
-	struct words users;  /* of BUDGET_TEAM: whose jobs count; empty for all of the account */
-	int64_t since_s;     /* and from when */
+	struct words users;  /* whose jobs count; empty for everyone's */
+	int64_t since_s;     /* of BUDGET_TEAM: from when they do */
 	bool excludes_viewer;
-	bool is_default;
-	const char *resource; /* what is counted; NULL if that is the site's affair */
-	const char *unit;     /* what one SU is here, as "billing-hour"; or NULL */
-	const char *note;     /* sentences from the adapter, or NULL */
+	bool is_default;	 /* it pays for a job that names no account, QOS or queue */
+	bool never_decays;	 /* though other usage may */
+	bool has_other_accounts; /* than the viewer's, whose jobs berth does not list */
+	struct currency currency;
+	const char *unit; /* what one SU is by the site's own tool, or NULL */
+	const char *note; /* sentences from the adapter, or NULL */
 	struct limit limit_msu;
 	int64_t spent_msu;
 	int64_t reserved_msu; /* what running jobs may yet use */
@@ -39,6 +46,7 @@ struct budget {
 	struct limit left_msu;
 	/* Another holder, such as a parent account, whose budget leaves less; or NULL. */
 	const char *capped_by;
+	bool repeats_others; /* what is left is the sum of other budgets of the list */
 	struct budget_member *members;
 	size_t member_count;
 };
@@ -48,6 +56,15 @@ struct budget_list {
 	size_t count;
 };
 
+/* As "physics", "QOS grant" or "physics in partition gpu". */
+const char *budget_title(const struct budget *budget, struct arena *arena);
+/* What one of its currency is, as "billing-hour"; or NULL. */
+const char *budget_unit(const struct budget *budget, struct arena *arena);
+/* Whether the scheduler itself keeps the count. */
+bool budget_is_schedulers(const struct budget *budget);
+/* Whether a job in ACCOUNT, QUEUE and QOS draws on it, if it is that of one of its users. */
+bool budget_pays(const struct budget *budget, const char *account, const char *queue,
+		 const char *qos);
 /* Puts those who spent most first. */
 void budget_sort_members(struct budget *budget);
 

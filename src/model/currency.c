@@ -68,6 +68,12 @@ int64_t currency_amount(struct currency currency, double resource_minutes)
 	return amount_from_real(resource_minutes * 1000 / (each * (double)minutes_of(currency)));
 }
 
+int64_t currency_convert(struct currency currency, int64_t resource_minutes)
+{
+	return known(resource_minutes) ? currency_amount(currency, (double)resource_minutes)
+				       : UNKNOWN;
+}
+
 static struct label resource_name(const char *resource)
 {
 	const char *type = text_after(resource, RESOURCE_GPU ":"), *slash = strchr(resource, '/');

@@ -28,6 +28,8 @@ bool currency_equal(struct currency a, struct currency b);
 int currency_compare(struct currency a, struct currency b);
 /* Thousandths of CURRENCY from its resource times minutes. */
 int64_t currency_amount(struct currency currency, double resource_minutes);
+/* The same from a count, which may be UNKNOWN. */
+int64_t currency_convert(struct currency currency, int64_t resource_minutes);
 
 /* "SU" or "GPU-hours". */
 struct label currency_name(struct currency currency);

@@ -9,6 +9,25 @@ static void add_qos(struct payers *payers, const struct facts *facts, const char
 	}
 }
 
+/* False if some account above NAME is hidden. */
+static bool add_accounts(struct payers *payers, const struct facts *facts, const char *name)
+{
+	for (int depth = 0; name && depth < DEEPEST_ACCOUNT; depth++) {
+		const struct account *account = policy_account(facts->policy, name);
+		struct tally key = {.holder = HOLDER_ACCOUNT, .account = name};
+		const struct tally *tally =
+			!account && facts->usage ? usage_find(facts->usage, key) : NULL;
+
+		if (!account && !tally) {
+			return false;
+		}
+		currencies_add_budgets(&payers->currencies, facts,
+				       account ? account->bounds : tally->limits);
+		name = account ? account->parent : tally->parent;
+	}
+	return true;
+}
+
 struct payers payers_find(const struct facts *facts, const struct queue *queue, const char *account,
 			  const char *qos)
 {
@@ -20,17 +39,13 @@ struct payers payers_find(const struct facts *facts, const struct queue *queue, 
 	}
 	const struct membership *member =
 		policy_membership(policy, account, queue ? queue->name : NULL);
-	const struct account *above = policy_account(policy, account);
 
-	payers.is_known = above || !member;
 	add_qos(&payers, facts, qos);
 	add_qos(&payers, facts, queue ? queue->qos : NULL);
 	if (member) {
 		currencies_add_budgets(&payers.currencies, facts, member->bounds);
 	}
-	for (int depth = 0; above && depth < DEEPEST_ACCOUNT; depth++) {
-		currencies_add_budgets(&payers.currencies, facts, above->bounds);
-		above = policy_account(policy, above->parent);
-	}
+	payers.is_known = add_accounts(&payers, facts, account) ||
+			  !(account && words_contain_nocase(policy->my_accounts, account));
 	return payers;
 }

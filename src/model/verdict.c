@@ -105,6 +105,16 @@ struct price cost_price(const struct cost *cost)
 	return cost_prices(cost).items[0];
 }
 
+int64_t cost_most_msu(const struct cost *cost, struct currency currency)
+{
+	for (size_t i = 0; cost->known && i < cost->prices.count; i++) {
+		if (currency_equal(cost->prices.items[i].currency, currency)) {
+			return cost->prices.items[i].max_msu;
+		}
+	}
+	return cost->known && currency_is_su(currency) ? cost->max_msu : UNKNOWN;
+}
+
 static struct label finish_label(struct buf *text)
 {
 	struct label label = label_printf("%s", buf_text(text));

@@ -3,6 +3,7 @@
 #include "base/date.h"
 #include "base/text.h"
 #include "cluster/budget/budgets.h"
+#include "cluster/budget/members.h"
 #include "cluster/budget/outlook.h"
 #include "ui/app.h"
 #include "ui/view/gauges.h"
@@ -54,10 +55,14 @@ static unsigned update(struct app *app, void *state)
 			const struct budget *budget = &self->budgets.items[i];
 
 			words_add(&self->keys, arena,
-				  arena_printf(arena, "%d %s", (int)budget->kind, budget->name));
+				  arena_printf(arena, "%d %s %s", (int)budget->kind,
+					       budget_title(budget, arena),
+					       text_or(budget->currency.resource, "")));
 		}
 		list_recall(&self->chooser, self, self->budgets.count, budget_key);
 		if (self->budgets.count) {
+			members_read(app->cluster, &self->budgets.items[self->chooser.cursor],
+				     arena);
 			self->outlook = outlook_read(app->cluster, chosen(self), arena);
 			self->notes = budget_notes(app->cluster, chosen(self),
 						   &self->outlook.ledger, arena);
@@ -93,7 +98,8 @@ static void draw_summary(struct app *app, const struct budget_screen *self, stru
 	const char *words = buf_finish(&joined, &app->frame);
 	int lines = wrapped_height(words, space->w - 4);
 	int height = has_parts(self) ? budget_gauge_lines(chosen(self)) + lines + 2 : space->h;
-	struct rect rect = draw_panel(take_top(space, height), TONE_STRONG, chosen(self)->name);
+	struct rect rect = draw_panel(take_top(space, height), TONE_STRONG,
+				      budget_title(chosen(self), &app->frame));
 	struct pen legend = draw_budget_gauge(&rect, chosen(self));
 
 	pen_put(&legend, TONE_MUTED, self->outlook.queued_msu > 0 ? "queued about " : "queued ");
@@ -117,8 +123,9 @@ static void draw_chart(const struct ledger *ledger, struct rect panel)
 	rect = take_left(&rect, days * width);
 	struct pen axis = pen_at(take_bottom(&rect, 1), 0);
 
-	draw_panel_note(panel, false, title,
-			label_printf("up to %s SU", format_su(most_msu).text).text);
+	draw_panel_note(
+		panel, false, title,
+		label_printf("up to %s", currency_format(ledger->currency, most_msu).text).text);
 	pen_put_right(&axis, TONE_MUTED, "today");
 	for (int day = 0, step = width > 1 ? WEEK_DAYS : days; day < days - 2; day += step) {
 		axis.x = rect.x + day * width;
@@ -177,6 +184,10 @@ static void draw_part(struct app *app, struct budget_screen *self, enum part par
 	self->lists[part].unfocused = !self->in_part || part != self->part;
 	if (table.row_count) {
 		list_draw(&self->lists[part], &table, rect, &panel);
+	} else if (part == PART_MEMBERS && chosen(self)->kind != BUDGET_ACCOUNT &&
+		   budget_is_schedulers(chosen(self))) {
+		draw_empty(rect, TONE_MUTED,
+			   chosen(self)->users.count ? "You alone." : "Not counted by user.", NULL);
 	} else {
 		draw_empty(rect, TONE_MUTED,
 			   part == PART_JOBS && self->outlook.ledger.known ? "None lately."
@@ -305,7 +316,7 @@ static void fini(struct app *app, void *state)
 
 const struct view budget_view = {
 	.title = "Budget",
-	.help = "Service units (SU) are what jobs are charged in. Spent is what has been used. "
+	.help = "A budget is an account's, a QOS's or a team's. Spent is what has been used. "
 		"Reserved is what running jobs may still use, and comes back if they end early. "
 		"Queued is what waiting jobs would take; it and the day on which the budget runs "
 		"out are estimates. 'berth team' sets up a team inside a shared account.\n \n"

@@ -1,6 +1,7 @@
 #include "ui/view/job_list.h"
 
 #include "base/text.h"
+#include "cluster/budget/charge.h"
 #include "cluster/wording.h"
 
 static const char *row_key(const void *rows, size_t row)
@@ -133,9 +134,7 @@ void job_details(struct sheet *sheet, struct app *app, const struct job_rows *ro
 		 const struct job_row *row, bool explained)
 {
 	const struct job *job = row->job;
-	int64_t so_far_msu = job_cost_msu(app->cluster, job, job_elapsed_s(rows, job));
-	int64_t most_msu = job_cost_msu(
-		app->cluster, job, job->wall_s.kind == LIMIT_SET ? job->wall_s.value : UNKNOWN);
+	const char *cost = charge_so_far(app->cluster, job, job_elapsed_s(rows, job), sheet->arena);
 
 	sheet_add(sheet, "Name", TONE_STRONG, "%s", text_or(job->name, ""));
 	add_state(sheet, row, explained);
@@ -150,12 +149,8 @@ void job_details(struct sheet *sheet, struct app *app, const struct job_rows *ro
 		  format_counted(job->cpus, "CPU").text, format_bytes(job->mem_bytes).text,
 		  job->gpus ? ", " : "", job_gpus(job).text);
 	add_times(sheet, rows, job, cluster_facts(app->cluster).now_s);
-	if (known(so_far_msu)) {
-		sheet_add(sheet, "Cost", TONE_PLAIN, "%s %s so far%s", format_su(so_far_msu).text,
-			  cluster_facts(app->cluster).credits ? "credits (an estimate)" : "SU",
-			  known(most_msu)
-				  ? label_printf(", %s at most", format_su(most_msu).text).text
-				  : "");
+	if (cost) {
+		sheet_add(sheet, "Cost", TONE_PLAIN, "%s", cost);
 	}
 	sheet_add(sheet, "In", TONE_PLAIN, "%s", text_or(job->directory, ""));
 }

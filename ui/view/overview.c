@@ -94,9 +94,10 @@ static unsigned update(struct app *app, void *state)
 static void draw_budget(struct app *app, const struct overview *self, struct rect panel)
 {
 	const struct budget *first = self->budgets.count ? &self->budgets.items[0] : NULL;
-	struct rect rect =
-		draw_panel(panel, TONE_STRONG,
-			   first ? arena_printf(&app->frame, "Budget: %s", first->name) : "Budget");
+	struct rect rect = draw_panel(
+		panel, TONE_STRONG,
+		first ? arena_printf(&app->frame, "Budget: %s", budget_title(first, &app->frame))
+		      : "Budget");
 
 	if (!self->budgets_known) {
 		app_draw_missing(app, rect, SOURCE_USAGE);
@@ -116,7 +117,7 @@ static void draw_budget(struct app *app, const struct overview *self, struct rec
 	}
 	if (self->budgets.count > 1) {
 		pen_printf(&pen, budget_is_spent(&first[1]) ? TONE_BAD : TONE_MUTED, "%s: %s",
-			   first[1].name, budget_headline(&first[1]).text);
+			   budget_title(&first[1], &app->frame), budget_headline(&first[1]).text);
 	}
 }
 
@@ -394,7 +395,7 @@ static void fini(struct app *app, void *state)
 
 const struct view overview_view = {
 	.title = "Overview",
-	.help = "A stuck job is one that waiting cannot help. Reserved SUs are what your team's "
+	.help = "A stuck job is one that waiting cannot help. Reserved is what your team's "
 		"running jobs may still use. Free now counts free/total in the queues that are "
 		"open to you.\n \n"
 		"{open}\topen the job in Jobs\n"

@@ -362,7 +362,7 @@ static void visit_usage(struct visitor *visitor, const struct usage *usage)
 static void visit_budget(struct visitor *visitor, const struct budget *budget)
 {
 	TEXTS(visitor, ROLE_ACCOUNT, budget->name, budget->account);
-	TEXTS(visitor, ROLE_PUBLIC, budget->resource, budget->unit);
+	TEXTS(visitor, ROLE_PUBLIC, budget->currency.resource, budget->unit);
 	FIGURES(visitor, budget->is_default, budget->spent_msu, budget->reserved_msu);
 	visit_limit(visitor, budget->limit_msu);
 	visit_limit(visitor, budget->left_msu);

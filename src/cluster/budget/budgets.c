@@ -51,16 +51,14 @@ bool budgets_read(const struct cluster *cluster, struct arena *arena, struct bud
 
 unsigned budgets_sources(const struct cluster *cluster)
 {
-	const struct settings *settings = cluster_facts(cluster).settings;
-	/* Limits give the QOS factors of a team's jobs. */
-	bool needs_limits = (settings && settings->hides_usage) ||
-			    teams_count_jobs(&cluster_profile(cluster)->teams);
-
 	if (cluster_absence(cluster) && !cluster_standing(cluster, SOURCE_BALANCE).unused) {
 		return WANT(SOURCE_BALANCE);
 	}
+	/* Limits and queues tell which QOS and associations the viewer's jobs draw on. */
+	bool needs_limits = !cluster_standing(cluster, SOURCE_LIMITS).unused;
+
 	return WANT(SOURCE_USAGE) | WANT(SOURCE_TEAM_JOBS) | WANT(SOURCE_BALANCE) |
-	       (needs_limits ? WANT(SOURCE_LIMITS) : 0);
+	       (needs_limits ? WANT(SOURCE_LIMITS) | WANT(SOURCE_QUEUES) : 0);
 }
 
 double budget_taken(const struct budget *budget)
@@ -101,59 +99,82 @@ enum tone budget_tone(const struct budget *budget)
 
 struct label budget_headline(const struct budget *budget)
 {
-	struct label left = format_su(budget->left_msu.value),
-		     limit = format_su(budget->limit_msu.value);
+	struct currency currency = budget->currency;
+	struct label limit = currency_format(currency, budget->limit_msu.value);
 	bool has_limit = budget->limit_msu.kind == LIMIT_SET;
+	int64_t left_msu = budget->left_msu.value;
 
 	if (budget->left_msu.kind == LIMIT_NONE) {
-		return label_printf("no SU limit");
+		return label_printf("no %slimit", currency_is_su(currency) ? "SU " : "");
 	}
 	if (budget_is_unknown(budget)) {
-		return has_limit ? label_printf("? of %s SU left", limit.text)
+		return has_limit ? label_printf("? of %s left", limit.text)
 				 : label_printf("balance unknown");
 	}
-	if (budget->left_msu.value < 0) {
-		return label_printf("%s SU over budget", format_su(-budget->left_msu.value).text);
+	if (left_msu < 0) {
+		return label_printf("%s over budget", currency_format(currency, -left_msu).text);
 	}
 	if (has_limit && !budget->capped_by) {
-		return label_printf("%s of %s SU left", left.text, limit.text);
+		return label_printf("%s of %s left", format_su(left_msu).text, limit.text);
 	}
-	return label_printf("%s SU left", left.text);
+	return label_printf("%s left", currency_format(currency, left_msu).text);
 }
 
-static void note_account(struct words *notes, const struct facts *facts,
-			 const struct budget *budget, struct arena *arena)
+static void note_decay(struct words *notes, const struct settings *settings,
+		       const struct budget *budget, struct arena *arena)
 {
-	const struct settings *settings = facts->settings;
+	const char *holder = budget->kind == BUDGET_QOS ? budget_title(budget, arena) : NULL;
 
-	if (budget->capped_by) {
+	if (settings->usage_half_life_s.kind == LIMIT_SET && budget->never_decays) {
 		words_add(notes, arena,
-			  arena_printf(arena, "What is left in %s is set by the budget of %s.",
-				       budget->name, budget->capped_by));
-	}
-	if (budget->limit_msu.kind == LIMIT_SET && budget->limit_msu.advice) {
-		words_add(notes, arena,
-			  arena_printf(arena, "The scheduler does not enforce the limit of %s.",
-				       budget->name));
-	}
-	if (!settings) {
-		return;
-	}
-	if (!known(budget->spent_msu) && settings->hides_usage) {
-		words_add(notes, arena,
-			  "The site hides other users' usage, so the account's total is unknown.");
-	}
-	if (settings->usage_half_life_s.kind == LIMIT_SET) {
+			  arena_printf(arena, "What %s has spent does not fade.", holder));
+	} else if (settings->usage_half_life_s.kind == LIMIT_SET) {
 		words_add(
 			notes, arena,
-			arena_printf(arena,
-				     "What an account has spent fades here: it halves every %s.",
+			arena_printf(arena, "What %s has spent fades here: it halves every %s.",
+				     text_or(holder, "an account"),
 				     format_long_duration(settings->usage_half_life_s.value).text));
 	}
 	if (settings->usage_reset) {
 		words_add(notes, arena,
-			  arena_printf(arena, "An account's usage is reset %s.",
-				       settings->usage_reset));
+			  arena_printf(arena, "%s usage is reset %s.",
+				       holder ? "A QOS's" : "An account's", settings->usage_reset));
+	}
+}
+
+static void note_schedulers(struct words *notes, const struct settings *settings,
+			    const struct budget *budget, struct arena *arena)
+{
+	const char *title = budget_title(budget, arena);
+
+	if (budget->capped_by) {
+		words_add(notes, arena,
+			  arena_printf(arena, "What is left in %s is set by the budget of %s.",
+				       title, budget->capped_by));
+	}
+	if (budget->kind == BUDGET_QOS && budget->queues.count) {
+		words_add(notes, arena,
+			  arena_printf(arena, "%s counts everyone's jobs in partition %s.", title,
+				       words_phrase(arena, budget->queues, "and")));
+	}
+	if (budget->has_other_accounts) {
+		words_add(notes, arena,
+			  arena_printf(arena,
+				       "Other accounts use %s too; their jobs are not listed.",
+				       title));
+	}
+	if (budget->limit_msu.kind == LIMIT_SET && budget->limit_msu.advice) {
+		words_add(notes, arena,
+			  arena_printf(arena, "The scheduler does not enforce the limit of %s.",
+				       title));
+	}
+	if (settings && settings->hides_usage && budget->kind == BUDGET_ACCOUNT &&
+	    !known(budget->spent_msu)) {
+		words_add(notes, arena,
+			  "The site hides other users' usage, so the account's total is unknown.");
+	}
+	if (settings) {
+		note_decay(notes, settings, budget, arena);
 	}
 }
 
@@ -172,7 +193,9 @@ static void note_team(struct words *notes, const struct cluster *cluster,
 	for (size_t i = 0; i < all.count; i++) {
 		const struct budget *account = &all.items[i];
 
-		if (text_equal_nocase(account->account, budget->account) &&
+		if (account->account && !account->queues.count &&
+		    text_equal_nocase(account->account, budget->account) &&
+		    currency_equal(account->currency, budget->currency) &&
 		    budget->left_msu.kind == LIMIT_SET &&
 		    limit_exceeded(account->left_msu, budget->left_msu.value)) {
 			words_add(
@@ -190,8 +213,8 @@ struct words budget_notes(const struct cluster *cluster, const struct budget *bu
 	struct facts facts = cluster_facts(cluster);
 	struct words notes = {0};
 
-	if (budget->kind == BUDGET_ACCOUNT) {
-		note_account(&notes, &facts, budget, arena);
+	if (budget_is_schedulers(budget)) {
+		note_schedulers(&notes, facts.settings, budget, arena);
 	} else if (budget->kind == BUDGET_TEAM) {
 		note_team(&notes, cluster, budget, arena);
 	} else {
@@ -210,27 +233,52 @@ struct words budget_notes(const struct cluster *cluster, const struct budget *bu
 			  "Some jobs ran under a QOS that is gone, and are counted at the full "
 			  "rate.");
 	}
-	if (budget->unit) {
-		words_add(
-			&notes, arena,
-			arena_printf(arena,
-				     "1 SU is one %s. Reserved is what running jobs may still use.",
-				     budget->unit));
+	const char *unit = budget_unit(budget, arena);
+
+	if (unit) {
+		words_add(&notes, arena,
+			  arena_printf(arena, "%sReserved is what running jobs may still use.",
+				       currency_is_su(budget->currency)
+					       ? arena_printf(arena, "1 SU is one %s. ", unit)
+					       : ""));
 	}
 	return notes;
 }
 
-enum { ACCOUNT, LIMIT, SPENT, RESERVED, LEFT, TAKEN_GAUGE, TAKEN };
+enum { ACCOUNT, LIMIT, SPENT, RESERVED, LEFT, UNIT, TAKEN_GAUGE, TAKEN, COLUMN_COUNT };
 
-static const struct column budget_columns[] = {
-	{"ACCOUNT", .narrowest = 12},
-	{"LIMIT SU", .right = true},
-	{"SPENT", .right = true},
-	{"RESERVED", .right = true},
-	{"LEFT", .right = true},
-	{"", .spare = 2, .optional = true, .gauge = 16},
-	{"TAKEN", .right = true, .spare = 1, .optional = true},
-};
+#define BUDGET_COLUMNS(holder, limit) \
+	{ \
+		{holder, .narrowest = 12}, {limit, .right = true}, {"SPENT", .right = true}, \
+			{"RESERVED", .right = true}, {"LEFT", .right = true}, \
+			{"UNIT", .optional = true}, \
+			{"", .spare = 2, .optional = true, .gauge = 16}, \
+			{"TAKEN", .right = true, .spare = 1, .optional = true}, \
+	}
+
+static const struct column su_columns[COLUMN_COUNT] = BUDGET_COLUMNS("ACCOUNT", "LIMIT SU");
+static const struct column any_columns[COLUMN_COUNT] = BUDGET_COLUMNS("BUDGET", "LIMIT");
+
+/* Whether it has a figure, and so a currency worth naming. */
+static bool has_figure(const struct budget *budget)
+{
+	return budget->limit_msu.kind == LIMIT_SET || budget->left_msu.kind == LIMIT_SET ||
+	       known(budget->spent_msu);
+}
+
+static void fill_name(const struct budget *budget, struct cell *cell)
+{
+	struct arena scratch = {0};
+
+	buf_add(&cell->text, budget_title(budget, &scratch));
+	if (budget->kind == BUDGET_TEAM) {
+		buf_add(&cell->text, " (team)");
+	} else if (budget->team && !text_equal_nocase(budget->team, budget->name)) {
+		buf_printf(&cell->text, " (team %s)", budget->team);
+	}
+	cell->tone = TONE_STRONG;
+	arena_fini(&scratch);
+}
 
 static void fill_budget(const void *context, size_t index, size_t column, struct cell *cell)
 {
@@ -239,13 +287,10 @@ static void fill_budget(const void *context, size_t index, size_t column, struct
 	double taken = budget_taken(budget);
 
 	if (column == ACCOUNT) {
-		buf_add(&cell->text, budget->name);
-		if (budget->kind == BUDGET_TEAM) {
-			buf_add(&cell->text, " (team)");
-		} else if (budget->team && !text_equal_nocase(budget->team, budget->name)) {
-			buf_printf(&cell->text, " (team %s)", budget->team);
-		}
-		cell->tone = TONE_STRONG;
+		fill_name(budget, cell);
+	} else if (column == UNIT) {
+		buf_add(&cell->text,
+			has_figure(budget) ? currency_name(budget->currency).text : "");
 	} else if (column == LIMIT) {
 		buf_add(&cell->text, limit_format(budget->limit_msu, format_su).text);
 	} else if (column == SPENT || column == RESERVED) {
@@ -264,44 +309,26 @@ static void fill_budget(const void *context, size_t index, size_t column, struct
 	}
 }
 
-struct table budgets_table(const struct budget_list *budgets)
+static void fill_in_su(const void *context, size_t index, size_t column, struct cell *cell)
 {
-	return (struct table){budget_columns, COUNT_OF(budget_columns), budgets->count, fill_budget,
-			      budgets};
-}
-
-enum { MEMBER, MEMBER_SPENT, MEMBER_RESERVED, SHARE_GAUGE, SHARE };
-
-static const struct column member_columns[] = {
-	{"MEMBER", .narrowest = 12},
-	{"SPENT", .right = true},
-	{"RESERVED", .right = true},
-	{"", .spare = 1, .optional = true, .gauge = 16},
-	{"SHARE", .right = true, .optional = true},
-};
-
-static void fill_member(const void *context, size_t index, size_t column, struct cell *cell)
-{
-	const struct budget *budget = context;
-	const struct budget_member *member = &budget->members[index];
-	double share = amount_fraction(member->spent_msu, budget->spent_msu);
-
-	if (column == MEMBER) {
-		buf_add(&cell->text, member->user);
-	} else if (column == MEMBER_SPENT || column == MEMBER_RESERVED) {
-		buf_add(&cell->text,
-			format_su(column == MEMBER_SPENT ? member->spent_msu : member->reserved_msu)
-				.text);
-	} else if (column == SHARE_GAUGE) {
-		cell->fraction = share;
-		cell->tone = TONE_ACCENT;
-	} else if (budget->spent_msu != 0) {
-		buf_add(&cell->text, format_percent(share).text);
+	if (column != UNIT) {
+		fill_budget(context, index, column, cell);
 	}
 }
 
-struct table members_table(const struct budget *budget)
+struct table budgets_table(const struct budget_list *budgets)
 {
-	return (struct table){member_columns, COUNT_OF(member_columns), budget->member_count,
-			      fill_member, budget};
+	bool has_su = false, has_other = false;
+
+	for (size_t i = 0; i < budgets->count; i++) {
+		const struct budget *budget = &budgets->items[i];
+
+		has_su = has_su || has_figure(budget);
+		has_other = has_other || budget->kind == BUDGET_QOS ||
+			    (has_figure(budget) && !currency_is_su(budget->currency));
+	}
+	bool in_su = has_su && !has_other;
+
+	return (struct table){in_su ? su_columns : any_columns, COLUMN_COUNT, budgets->count,
+			      in_su ? fill_in_su : fill_budget, budgets};
 }

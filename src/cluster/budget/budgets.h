@@ -5,9 +5,8 @@
 #include "base/table.h"
 #include "cluster/budget/ledger.h"
 
-/* False, with OUT empty, if not even the viewer's accounts are known. */
+/* False, with OUT empty, if not even the viewer's accounts are known. See also members_read. */
 bool budgets_read(const struct cluster *cluster, struct arena *arena, struct budget_list *out);
-/* The sources that budgets need: more, once it turns out that the site hides usage. */
 unsigned budgets_sources(const struct cluster *cluster);
 
 /* The part of the limit that is spent or reserved; negative if there is none, or it is unknown. */
@@ -23,6 +22,5 @@ struct words budget_notes(const struct cluster *cluster, const struct budget *bu
 			  const struct ledger *ledger, struct arena *arena);
 
 struct table budgets_table(const struct budget_list *budgets);
-struct table members_table(const struct budget *budget);
 
 #endif

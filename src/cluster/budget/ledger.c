@@ -2,36 +2,35 @@
 
 #include "base/date.h"
 #include "base/text.h"
+#include "cluster/budget/charge.h"
 
 #include <stdlib.h>
 
 bool budget_covers(const struct budget *budget, const struct job *job)
 {
-	return (!budget->account || text_equal_nocase(job->account, budget->account)) &&
+	return budget_pays(budget, job->account, job->queue, job->qos) &&
 	       (!budget->users.count || words_contain_nocase(budget->users, job->user));
 }
 
-static int64_t job_msu(const struct cluster *cluster, const struct budget *budget,
-		       const struct job *job, int64_t seconds, bool *guessed)
+static struct charge charge_job(const struct adapter *adapter, const struct facts *facts,
+				struct ledger *ledger, const struct job *job, int64_t counted_s,
+				int64_t left_s)
 {
-	struct facts facts = cluster_facts(cluster);
-	struct job counted = *job;
+	struct facts own = *facts;
 	struct arena scratch = {0};
 	struct policy at_full_rate = {0};
 
-	counted.billing = text_equal(budget->resource, RESOURCE_CPU)   ? job->cpus
-			  : text_equal(budget->resource, RESOURCE_GPU) ? job->gpus
-								       : job->billing;
-	if (!policy_qos(facts.policy, job->qos)) {
-		*guessed = true;
+	if (!policy_qos(facts->policy, job->qos)) {
+		ledger->guessed = true;
 		policy_add_qos(&at_full_rate, &scratch,
 			       (struct qos){.name = job->qos, .usage_factor = 1});
-		facts.policy = &at_full_rate;
+		own.policy = &at_full_rate;
 	}
-	int64_t msu = cluster_adapter(cluster)->job_cost_msu(&facts, &counted, seconds);
+	struct charge charge = {job, charge_msu(adapter, &own, job, ledger->currency, counted_s),
+				charge_msu(adapter, &own, job, ledger->currency, left_s)};
 
 	arena_fini(&scratch);
-	return msu;
+	return charge;
 }
 
 static int64_t overlap_s(const struct job *job, int64_t from_s, int64_t to_s)
@@ -111,10 +110,10 @@ struct ledger ledger_read(const struct cluster *cluster, const struct budget *bu
 			  struct arena *arena)
 {
 	struct facts facts = cluster_facts(cluster);
-	const struct job_list *jobs = budget->kind == BUDGET_TEAM      ? facts.team_jobs
-				      : budget->kind == BUDGET_ACCOUNT ? facts.past_jobs
-								       : NULL;
-	struct ledger ledger = {.now_s = facts.now_s};
+	const struct job_list *jobs = budget->kind == BUDGET_TEAM    ? facts.team_jobs
+				      : budget_is_schedulers(budget) ? facts.past_jobs
+								     : NULL;
+	struct ledger ledger = {.currency = budget->currency, .now_s = facts.now_s};
 
 	if (!jobs || !facts.policy) {
 		return ledger;
@@ -127,9 +126,14 @@ struct ledger ledger_read(const struct cluster *cluster, const struct budget *bu
 		int64_t counted_s = overlap_s(job, ledger.since_s, INT64_MAX);
 
 		if ((counted_s || job_is_active(job)) && budget_covers(budget, job)) {
-			*ARENA_PUSH(arena, ledger.items, ledger.count) = (struct charge){
-				job, job_msu(cluster, budget, job, counted_s, &ledger.guessed),
-				job_msu(cluster, budget, job, time_left_s(job), &ledger.guessed)};
+			struct charge charge = charge_job(cluster_adapter(cluster), &facts, &ledger,
+							  job, counted_s, time_left_s(job));
+
+			/* As a job without GPUs, where the budget is in GPU-hours. */
+			if (charge.spent_msu || charge.reserved_msu ||
+			    currency_is_su(ledger.currency)) {
+				*ARENA_PUSH(arena, ledger.items, ledger.count) = charge;
+			}
 		}
 	}
 	if (ledger.count > 1) {
@@ -139,11 +143,17 @@ struct ledger ledger_read(const struct cluster *cluster, const struct budget *bu
 	return ledger;
 }
 
-enum { ID, NAME, USER, START, RAN, SPENT, COLUMN_COUNT };
+/* Of the last two, only one is filled. */
+enum { ID, NAME, USER, START, RAN, SPENT_SU, SPENT, COLUMN_COUNT };
 
 static const struct column columns[COLUMN_COUNT] = {
-	{"JOB", .spare = 2},	 {"NAME", .narrowest = 10},	     {"USER", .narrowest = 8},
-	{"STARTED", .spare = 1}, {"RAN", .right = true, .spare = 3}, {"SU", .right = true},
+	{"JOB", .spare = 2},
+	{"NAME", .narrowest = 10},
+	{"USER", .narrowest = 8},
+	{"STARTED", .spare = 1},
+	{"RAN", .right = true, .spare = 3},
+	{"SU", .right = true, .optional = true},
+	{"SPENT", .right = true, .optional = true},
 };
 
 static void fill(const void *context, size_t index, size_t column, struct cell *cell)
@@ -161,10 +171,10 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 					     : date_format(job->start_s, ledger->now_s).text);
 	} else if (column == RAN) {
 		buf_add(&cell->text, format_duration(job->elapsed_s).text);
-	} else {
+	} else if ((column == SPENT_SU) == currency_is_su(ledger->currency)) {
 		buf_add(&cell->text, format_su(ledger->items[index].spent_msu).text);
 	}
-	cell->tone = column == NAME || column == SPENT ? TONE_PLAIN : TONE_MUTED;
+	cell->tone = column == NAME || column >= SPENT_SU ? TONE_PLAIN : TONE_MUTED;
 }
 
 struct table ledger_table(const struct ledger *ledger)

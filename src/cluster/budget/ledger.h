@@ -14,6 +14,7 @@ struct ledger {
 	bool known;
 	bool only_mine; /* the site hides the others' jobs */
 	bool guessed;	/* a job's QOS is gone, and was taken to charge in full */
+	struct currency currency;
 	int64_t since_s, now_s;
 	struct charge *items; /* the dearest first; only what fell after SINCE_S counts */
 	size_t count;

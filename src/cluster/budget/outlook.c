@@ -12,7 +12,8 @@ enum { RECENT_DAYS = 14, FARTHEST_DAYS = 3650 };
 enum { MOST_PRICED = 1000 };
 
 /* A waiting job's own billing is no quote, so it is priced as a request for the same. */
-static int64_t price_task(const struct advisor *advisor, const struct job *job)
+static int64_t price_task(const struct advisor *advisor, const struct job *job,
+			  struct currency currency)
 {
 	struct arena scratch = {0};
 	struct advisor brief = *advisor;
@@ -22,15 +23,16 @@ static int64_t price_task(const struct advisor *advisor, const struct job *job)
 	struct cost cost = review_request(&brief, &request, true).cost;
 
 	arena_fini(&scratch);
-	return cost.known ? cost.max_msu : UNKNOWN;
+	return cost_most_msu(&cost, currency);
 }
 
 static const char *shape_of(const struct job *job, struct buf *key)
 {
 	buf_clear(key);
-	buf_printf(key, "%s %s %s %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64,
-		   text_or(job->queue, ""), text_or(job->qos, ""), text_or(job->gpu_type, ""),
-		   job->node_count, job->cpus, job->mem_bytes, job->gpus, job_request(job).wall_s);
+	buf_printf(key, "%s %s %s %s %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64,
+		   text_or(job->account, ""), text_or(job->queue, ""), text_or(job->qos, ""),
+		   text_or(job->gpu_type, ""), job->node_count, job->cpus, job->mem_bytes,
+		   job->gpus, job_request(job).wall_s);
 	return key->data;
 }
 
@@ -53,8 +55,9 @@ static int64_t find_queued_msu(const struct advisor *advisor, const struct budge
 		struct map_entry *entry = map_enter(&prices, advisor->arena, shape_of(job, &key));
 
 		if (!entry->value) {
-			int64_t price =
-				prices.count > MOST_PRICED ? UNKNOWN : price_task(advisor, job);
+			int64_t price = prices.count > MOST_PRICED
+						? UNKNOWN
+						: price_task(advisor, job, budget->currency);
 
 			entry->value = arena_copy(advisor->arena, &price, sizeof price);
 		}
@@ -64,7 +67,7 @@ static int64_t find_queued_msu(const struct advisor *advisor, const struct budge
 	return msu;
 }
 
-static void find_rate(struct outlook *outlook)
+static void find_rate(struct outlook *outlook, const struct budget *budget)
 {
 	const struct ledger *ledger = &outlook->ledger;
 	int64_t first_s = ledger->now_s;
@@ -77,9 +80,10 @@ static void find_rate(struct outlook *outlook)
 	outlook->rate_days = ledger->count ? outlook->rate_days : RECENT_DAYS;
 
 	int64_t spent_msu = ledger_spent_since(ledger, ledger->now_s - outlook->rate_days * DAY_S);
+	bool sees_all = !budget->has_other_accounts &&
+			(!ledger->only_mine || budget->kind == BUDGET_ASSOCIATION);
 
-	outlook->rate_msu =
-		known(spent_msu) && !ledger->only_mine ? spent_msu / outlook->rate_days : UNKNOWN;
+	outlook->rate_msu = known(spent_msu) && sees_all ? spent_msu / outlook->rate_days : UNKNOWN;
 }
 
 int64_t outlook_run_out_s(int64_t now_s, int64_t left_msu, int64_t rate_msu, int64_t held_msu,
@@ -99,11 +103,46 @@ int64_t outlook_run_out_s(int64_t now_s, int64_t left_msu, int64_t rate_msu, int
 	return INT64_MAX;
 }
 
+/* One of the viewer's in which BUDGET pays; NULL for the default. */
+static const char *paying_account(const struct policy *policy, const struct budget *budget)
+{
+	bool is_open = budget->kind == BUDGET_QOS && !budget->is_default && !budget->queues.count;
+
+	for (size_t i = 0; is_open && policy && i < policy->membership_count; i++) {
+		if (words_contain_nocase(policy->memberships[i].qos_names, budget->qos)) {
+			return policy->memberships[i].account;
+		}
+	}
+	return budget->account;
+}
+
+/* How many times BUDGET pays COST before it, or a budget in another currency, is spent. */
+static int64_t times_paid(const struct budget *budget, const struct cost *cost)
+{
+	int64_t times = budget->left_msu.value / cost_most_msu(cost, budget->currency);
+
+	for (size_t i = 0; i < cost->prices.count; i++) {
+		const struct price *price = &cost->prices.items[i];
+
+		if (!currency_equal(price->currency, budget->currency) && price->max_msu > 0 &&
+		    known(price->left_msu)) {
+			times = min64(times, max64(price->left_msu, 0) / price->max_msu);
+		}
+	}
+	return times;
+}
+
 /* The cheapest hour of each kind that is neither free nor liable to be cut short. */
 static void add_purchases(struct outlook *outlook, const struct advisor *advisor,
 			  const struct budget *budget, int64_t gpus)
 {
-	struct request hour = {.account = budget->account, .gpus.count = gpus, .wall_s = HOUR_S};
+	struct request hour = {
+		.account = paying_account(advisor->facts.policy, budget),
+		.queue = budget->queues.count ? *budget->queues.items : NULL,
+		.qos = budget->queues.count ? NULL : budget->qos,
+		.gpus.count = gpus,
+		.wall_s = HOUR_S,
+	};
 	struct option_list options = advice_rank(advisor, &hour, true);
 
 	for (size_t i = 0; i < options.count; i++) {
@@ -113,7 +152,9 @@ static void add_purchases(struct outlook *outlook, const struct advisor *advisor
 		size_t at = 0;
 
 		if (judgement->verdict != VERDICT_RUNS || judgement->preemptible ||
-		    !judgement->cost.known || judgement->cost.max_msu <= 0) {
+		    cost_most_msu(&judgement->cost, budget->currency) <= 0 ||
+		    !budget_pays(budget, judgement->account, judgement->queue, judgement->qos) ||
+		    !times_paid(budget, &judgement->cost)) {
 			continue;
 		}
 		while (at < outlook->purchase_count &&
@@ -125,8 +166,7 @@ static void add_purchases(struct outlook *outlook, const struct advisor *advisor
 				->what = what;
 		}
 		outlook->purchases[at].hours =
-			max64(outlook->purchases[at].hours,
-			      budget->left_msu.value / judgement->cost.max_msu);
+			max64(outlook->purchases[at].hours, times_paid(budget, &judgement->cost));
 	}
 }
 
@@ -136,7 +176,7 @@ struct outlook outlook_read(const struct cluster *cluster, const struct budget *
 	struct advisor advisor = cluster_bare_advisor(cluster, arena);
 	const struct settings *settings = advisor.facts.settings;
 	/* Only the scheduler's own count fades, or is reset. */
-	bool is_schedulers = budget->kind == BUDGET_ACCOUNT && settings;
+	bool is_schedulers = budget_is_schedulers(budget) && settings;
 	struct outlook outlook = {
 		.ledger = ledger_read(cluster, budget, arena),
 		.queued_msu = UNKNOWN,
@@ -146,7 +186,7 @@ struct outlook outlook_read(const struct cluster *cluster, const struct budget *
 				      : UNKNOWN,
 	};
 
-	find_rate(&outlook);
+	find_rate(&outlook, budget);
 	if (budget->kind == BUDGET_SITE) { /* whose prices berth does not know */
 		return outlook;
 	}
@@ -159,7 +199,8 @@ struct outlook outlook_read(const struct cluster *cluster, const struct budget *
 		outlook.runs_out_s = outlook_run_out_s(
 			advisor.facts.now_s, budget->left_msu.value, outlook.rate_msu,
 			amount_add(budget->spent_msu, budget->reserved_msu),
-			is_schedulers ? settings->usage_half_life_s : NO_LIMIT);
+			is_schedulers && !budget->never_decays ? settings->usage_half_life_s
+							       : NO_LIMIT);
 	}
 	add_purchases(&outlook, &advisor, budget, 0);
 	add_purchases(&outlook, &advisor, budget, 1);
@@ -181,8 +222,9 @@ const char *outlook_pace(const struct outlook *outlook, struct arena *arena)
 	if (outlook->rate_msu == 0) {
 		return arena_printf(arena, "Nothing was spent in the last %s.", span.text);
 	}
-	const char *rate = arena_printf(arena, "%s SU a day over the last %s",
-					format_su(outlook->rate_msu).text, span.text);
+	const char *rate = arena_printf(
+		arena, "%s a day over the last %s",
+		currency_format(outlook->ledger.currency, outlook->rate_msu).text, span.text);
 
 	if (!known(end_s)) {
 		return arena_printf(arena, "%s.", rate);

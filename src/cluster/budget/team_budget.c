@@ -2,29 +2,18 @@
 
 #include "base/text.h"
 #include "cluster/budget/ledger.h"
-
-static struct budget_member *enter_member(struct budget *budget, const char *user,
-					  struct arena *arena)
-{
-	for (size_t i = 0; i < budget->member_count; i++) {
-		if (text_equal_nocase(budget->members[i].user, user)) {
-			return &budget->members[i];
-		}
-	}
-	struct budget_member *member = ARENA_PUSH(arena, budget->members, budget->member_count);
-
-	member->user = user;
-	return member;
-}
+#include "cluster/budget/members.h"
 
 static void add_up_members(const struct cluster *cluster, struct budget *budget,
 			   struct arena *arena)
 {
 	const char *viewer = cluster_facts(cluster).viewer->name;
 	struct ledger ledger = ledger_read(cluster, budget, arena);
+	struct name_index index = {0};
 
 	for (size_t i = 0; i < budget->users.count; i++) {
-		struct budget_member *member = enter_member(budget, budget->users.items[i], arena);
+		struct budget_member *member =
+			members_enter(budget, &index, budget->users.items[i], arena);
 
 		if (!ledger.known ||
 		    (ledger.only_mine && !text_equal_nocase(member->user, viewer))) {
@@ -33,7 +22,8 @@ static void add_up_members(const struct cluster *cluster, struct budget *budget,
 	}
 	for (size_t i = 0; i < ledger.count; i++) {
 		const struct charge *charge = &ledger.items[i];
-		struct budget_member *member = enter_member(budget, charge->job->user, arena);
+		struct budget_member *member =
+			members_enter(budget, &index, charge->job->user, arena);
 
 		member->spent_msu = amount_add(member->spent_msu, charge->spent_msu);
 		member->reserved_msu = amount_add(member->reserved_msu, charge->reserved_msu);
@@ -64,7 +54,8 @@ static void set_figure(struct budget *budget, int64_t figure_msu)
 static const struct budget *find_account(struct budget_list accounts, const char *name)
 {
 	for (size_t i = 0; name && i < accounts.count; i++) {
-		if (text_equal_nocase(accounts.items[i].account, name)) {
+		if (text_equal_nocase(accounts.items[i].account, name) &&
+		    accounts.items[i].kind != BUDGET_ASSOCIATION) {
 			return &accounts.items[i];
 		}
 	}
@@ -86,7 +77,7 @@ static struct budget sum_of_jobs(const struct cluster *cluster, const struct tea
 	};
 
 	if (accounts.count) {
-		budget.resource = (model ? model : accounts.items)->resource;
+		budget.currency = (model ? model : accounts.items)->currency;
 		budget.unit = (model ? model : accounts.items)->unit;
 	}
 	add_up_members(cluster, &budget, arena);
@@ -133,8 +124,11 @@ struct budget_list team_budgets_add(const struct cluster *cluster, struct budget
 		}
 	}
 	for (size_t i = 0; i < accounts.count; i++) {
-		if (!words_contain(listed, accounts.items[i].name)) {
-			*ARENA_PUSH(arena, all.items, all.count) = accounts.items[i];
+		const struct budget *budget = &accounts.items[i];
+
+		if (!words_contain(listed, budget->name) ||
+		    find_account(accounts, budget->name) != budget) {
+			*ARENA_PUSH(arena, all.items, all.count) = *budget;
 		}
 	}
 	for (size_t i = 0; i < others.count; i++) {

@@ -61,11 +61,10 @@ static const char *cost_words(const struct job_use *use, struct arena *arena)
 	if (use->unpriced) {
 		return "unknown";
 	}
-	buf_printf(&out, "%s %s", format_su(use->cost_msu).text,
-		   use->in_credits ? "credits (an estimate)" : "SU");
-	if (known(use->unused_msu)) {
+	buf_add(&out, job_use_cost(use, arena));
+	if (known(use->spent->unused_msu)) {
 		buf_printf(&out, ", about %s for what it did not use",
-			   format_su(use->unused_msu).text);
+			   format_su(use->spent->unused_msu).text);
 	}
 	return buf_finish(&out, arena);
 }
@@ -125,8 +124,8 @@ static int compare_owners(const void *left, const void *right)
 {
 	const struct owner *a = *(struct owner *const *)left, *b = *(struct owner *const *)right;
 
-	if (a->use.unused_msu != b->use.unused_msu) {
-		return a->use.unused_msu > b->use.unused_msu ? -1 : 1;
+	if (a->use.spent->unused_msu != b->use.spent->unused_msu) {
+		return a->use.spent->unused_msu > b->use.spent->unused_msu ? -1 : 1;
 	}
 	return text_compare_natural(a->jobs.items[0]->user, b->jobs.items[0]->user);
 }
@@ -162,10 +161,10 @@ struct fact_list history_by_user(const struct cluster *cluster, struct job_set j
 	return facts;
 }
 
-/* The limits give each QOS's factor, and the usage names the viewer's accounts. */
+/* The limits and queues give the prices, and the usage names the viewer's accounts. */
 unsigned history_sources(enum whose whose)
 {
-	return WANT(SOURCE_LIMITS) |
+	return WANT(SOURCE_LIMITS) | WANT(SOURCE_QUEUES) |
 	       (whose == WHOSE_MINE ? WANT(SOURCE_HISTORY) | WANT(SOURCE_MY_JOBS)
 				    : WANT(SOURCE_TEAM_HISTORY) | WANT(SOURCE_USAGE));
 }

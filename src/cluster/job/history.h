@@ -10,7 +10,7 @@
 /* All about one ended job, or the tasks of an array. */
 struct fact_list history_describe(const struct cluster *cluster, struct job_set jobs,
 				  struct arena *arena);
-/* The summary of each owner's JOBS, the most unused SUs first. */
+/* The summary of each owner's JOBS, the most unused first. */
 struct fact_list history_by_user(const struct cluster *cluster, struct job_set jobs,
 				 struct arena *arena);
 unsigned history_sources(enum whose whose);

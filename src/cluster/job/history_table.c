@@ -1,5 +1,6 @@
 #include "base/date.h"
 #include "base/text.h"
+#include "cluster/budget/charge.h"
 #include "cluster/job/history.h"
 
 enum {
@@ -13,7 +14,10 @@ enum {
 	CPU,
 	MEMORY,
 	PEAK,
-	COST,
+	SU,
+	CPU_HOURS,
+	GPU_HOURS,
+	OTHER_COST,
 	UNUSED,
 	QUEUE,
 	COLUMN_COUNT
@@ -30,7 +34,10 @@ static const struct column columns[COLUMN_COUNT] = {
 	[CPU] = {"CPU", .right = true, .spare = 1},
 	[MEMORY] = {"MEM", .right = true, .spare = 1},
 	[PEAK] = {"PEAK", .right = true, .spare = 6},
-	[COST] = {"SU", .right = true, .optional = true},
+	[SU] = {"SU", .right = true, .optional = true},
+	[CPU_HOURS] = {"CPU-H", .right = true, .optional = true},
+	[GPU_HOURS] = {"GPU-H", .right = true, .optional = true},
+	[OTHER_COST] = {"COST", .right = true, .optional = true},
 	[UNUSED] = {"UNUSED", .right = true, .spare = 5, .optional = true},
 	[QUEUE] = {"QUEUE", .narrowest = 10, .spare = 7, .optional = true},
 };
@@ -42,17 +49,60 @@ static void fill_share(struct cell *cell, double share, bool is_estimate)
 	cell->tone = share < 0 ? TONE_MUTED : share < 0.25 || share > 1 ? TONE_WARNING : TONE_PLAIN;
 }
 
+static bool is_cost(size_t column)
+{
+	return column >= SU && column <= OTHER_COST;
+}
+
+static size_t column_of(const struct job_use *use, struct currency currency)
+{
+	struct label name = currency_name(currency);
+
+	if (use->in_credits) {
+		return OTHER_COST;
+	}
+	return currency_is_su(currency)		    ? SU
+	       : text_equal(name.text, "CPU-hours") ? CPU_HOURS
+	       : text_equal(name.text, "GPU-hours") ? GPU_HOURS
+						    : OTHER_COST;
+}
+
+static void fill_cost(const struct history_rows *history, const struct job_row *row, size_t column,
+		      struct cell *cell)
+{
+	struct job_use use = job_use_of(history->cluster, row->jobs);
+
+	if (use.unpriced) {
+		struct facts facts = cluster_facts(history->cluster);
+		struct currencies own = charge_currencies(&facts, row->job);
+
+		buf_add(&cell->text,
+			column == (own.count ? column_of(&use, own.items[0]) : OTHER_COST) ? "?"
+											   : "");
+		return;
+	}
+	for (const struct spending *spent = use.spent; spent < use.spent + use.spent_count;
+	     spent++) {
+		if (column_of(&use, spent->currency) == column) {
+			buf_separate(&cell->text, ", ");
+			buf_add(&cell->text,
+				(column == OTHER_COST && !use.in_credits
+					 ? currency_format(spent->currency, spent->cost_msu)
+					 : format_su(spent->cost_msu))
+					.text);
+		}
+	}
+}
+
 static void fill_use(const struct job_use *use, size_t column, struct cell *cell)
 {
-	if (column == COST) {
-		buf_add(&cell->text, format_su(use->unpriced ? UNKNOWN : use->cost_msu).text);
-	} else if (!known(use->elapsed_s)) {
+	if (!known(use->elapsed_s)) {
 		buf_add(&cell->text, "-");
 		cell->tone = TONE_MUTED;
 	} else if (column == RAN || column == PEAK || column == UNUSED) {
 		buf_add(&cell->text, (column == RAN    ? format_duration(use->elapsed_s)
 				      : column == PEAK ? format_bytes(use->peak_mem_bytes)
-						       : format_su(use->unused_msu))
+						       : format_su(use->spent->unused_msu))
 					     .text);
 	} else {
 		fill_share(cell,
@@ -97,9 +147,11 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 					     .text);
 	} else if (column == OUTCOME) {
 		fill_outcome(row, cell);
+	} else if (is_cost(column)) {
+		fill_cost(history, row, column, cell);
 	} else {
-		struct job_use use = job_use_of(
-			column == COST || column == UNUSED ? history->cluster : NULL, row->jobs);
+		struct job_use use =
+			job_use_of(column == UNUSED ? history->cluster : NULL, row->jobs);
 
 		fill_use(&use, column, cell);
 	}
@@ -107,7 +159,7 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 
 static void fill_without_costs(const void *context, size_t index, size_t column, struct cell *cell)
 {
-	if (column != COST && column != UNUSED) {
+	if (!is_cost(column) && column != UNUSED) {
 		fill(context, index, column, cell);
 	}
 }
@@ -115,10 +167,14 @@ static void fill_without_costs(const void *context, size_t index, size_t column,
 struct table history_table(const struct history_rows *history)
 {
 	struct job_set jobs = history->rows->jobs;
+	struct facts facts = cluster_facts(history->cluster);
 	bool has_prices = false;
 
 	for (size_t i = 0; i < jobs.count && !has_prices; i++) {
-		has_prices = known(job_cost_msu(history->cluster, jobs.items[i], 0));
+		struct currencies own = charge_currencies(&facts, jobs.items[i]);
+
+		has_prices = own.count && known(charge_msu(cluster_adapter(history->cluster),
+							   &facts, jobs.items[i], own.items[0], 0));
 	}
 	return (struct table){columns, COLUMN_COUNT, history->rows->count,
 			      has_prices ? fill : fill_without_costs, history};

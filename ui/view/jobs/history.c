@@ -185,7 +185,7 @@ static void fini(struct app *app, void *state)
 const struct view history_view = {
 	.title = "History",
 	.help = "TIME, CPU and MEM are what a job used of what it asked for; ? was not measured, "
-		"and ~ is an estimate. UNUSED is the part of its SUs that neither its CPU nor its "
+		"and ~ is an estimate. UNUSED is the part of its cost that neither its CPU nor its "
 		"memory use called for.\n \n"
 		"{open}\tthe details; on an array, unfold it\n"
 		"{rerun}\trun it again, sized by what it used\n"

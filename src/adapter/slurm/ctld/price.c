@@ -40,8 +40,8 @@ static int64_t left_msu(const struct pricing *pricing, struct currency currency)
 						     amount_add(binding->used, binding->reserved)));
 		}
 	}
-	return known(left) && left != INT64_MAX && !pricing->bindings.hidden_account
-		       ? currency_amount(currency, (double)left)
+	return left != INT64_MAX && !pricing->bindings.hidden_account
+		       ? currency_convert(currency, left)
 		       : UNKNOWN;
 }
 
