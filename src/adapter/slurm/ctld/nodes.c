@@ -96,9 +96,16 @@ struct ground slurm_ground(const struct sbatch_job *job, const struct queue *que
 
 static bool in_service(const struct ground *ground, const struct node *node)
 {
-	return node_takes_jobs(node) ||
-	       (node->state == NODE_RESERVED &&
-		(ground->job->reservation || slurm_reserved_on(ground->job, node, 1).is_open));
+	const struct sbatch_job *job = ground->job;
+
+	if (job->reservation && is_among(job->reservation->nodes, node)) {
+		return node_takes_jobs(node) || node->state == NODE_RESERVED;
+	}
+	/* A node's state lags behind its reservations by up to half a minute. */
+	struct reserved reserved = slurm_reserved_on(job, node, 1);
+
+	return !reserved.obstacle &&
+	       (node_takes_jobs(node) || (node->state == NODE_RESERVED && reserved.is_open));
 }
 
 /* Leaves out the nodes that offer no more than SMALL CPUs. */
@@ -179,13 +186,52 @@ bool slurm_place_on_idle(const struct ground *ground, struct filling *filling)
 	return false;
 }
 
-static bool holds_job(const struct ground *ground)
+/* Takes out the nodes that a reservation never leaves free for WALL_S, and gives one such. */
+static const struct reservation *drop_barred(struct ground *ground, int64_t wall_s)
+{
+	const struct sbatch_job *job = ground->job;
+	const struct reservation *cause = NULL;
+
+	for (size_t i = 0; i < ground->pools.count; i++) {
+		struct pool *pool = &ground->pools.items[i];
+
+		for (size_t n = 0; n < pool->offer.kind->node_count; n++) {
+			const struct node *node = pool->offer.kind->nodes[n];
+			const struct reservation *bar =
+				reservation_barring(job->facts, node, wall_s);
+
+			if (bar && bar != job->reservation && slurm_may_use(job, node)) {
+				cause = bar;
+				pool->count--;
+				ground->lacks_required =
+					ground->lacks_required || is_among(job->wanted, node);
+			}
+		}
+		ground->lacks_required = ground->lacks_required || pool->required > pool->count;
+	}
+	return cause;
+}
+
+/*
+ * Whether JOB, a variant of GROUND's, fits its partition. With BAR, only on nodes that can be free
+ * for WALL_S, and *BAR is set to a reservation that takes others.
+ */
+static bool fits_as(const struct sbatch_job *job, const struct ground *ground, int64_t wall_s,
+		    const struct reservation **bar)
 {
 	struct placements placements = {0};
 
-	if (!ground->lacks_required) {
-		placements_survey(&placements, ground->demand, ground->pools, &(struct tariff){0},
-				  ground->job->arena);
+	for (size_t i = 0; i < job->constraint.alternatives && !placements.count; i++) {
+		struct ground other = slurm_ground(job, ground->queue, ground->demand, i);
+		const struct reservation *cause = bar ? drop_barred(&other, wall_s) : NULL;
+
+		if (cause) {
+			*bar = cause;
+		}
+		if (!other.lacks_required) {
+			placements_survey(&placements, other.demand, other.pools,
+					  &(struct tariff){0}, job->arena);
+		}
 	}
 	return placements.count > 0;
 }
@@ -199,12 +245,8 @@ static enum verdict check_preference(const struct ground *ground, struct report 
 		return VERDICT_RUNS;
 	}
 	job.constraint = job.preferred;
-	for (size_t i = 0; i < job.constraint.alternatives; i++) {
-		struct ground preferred = slurm_ground(&job, ground->queue, ground->demand, i);
-
-		if (holds_job(&preferred)) {
-			return VERDICT_RUNS;
-		}
+	if (fits_as(&job, ground, 0, NULL)) {
+		return VERDICT_RUNS;
 	}
 	struct finding *finding = report_add(
 		report, RULE_NO_SUCH_NODE, FIELD_NONE,
@@ -225,7 +267,7 @@ static enum verdict check_reserved_cores(const struct ground *ground, struct rep
 	int64_t total = 0, most = 0;
 	bool has_whole_node = false;
 
-	if (!reservation_confines(reservation) || !reservation_is_of_cores(reservation)) {
+	if (!reservation_is_of_cores(reservation)) {
 		return VERDICT_RUNS;
 	}
 	for (size_t i = 0; i < ground->pools.count; i++) {
@@ -268,57 +310,42 @@ static enum verdict check_reserved_cores(const struct ground *ground, struct rep
 	return VERDICT_NEVER_STARTS;
 }
 
-/* A floating or repeating reservation keeps a longer job off its nodes for good. */
 static enum verdict check_standing_reservations(const struct ground *ground, int64_t wall_s,
 						struct report *report)
 {
-	const struct sbatch_job *job = ground->job;
-	const struct reservation *cause = NULL;
-	struct ground left = *ground;
+	struct sbatch_job job = *ground->job;
+	const struct queue_list *queues = job.facts->queues;
+	const struct reservation *bar = NULL, *other = NULL;
 
-	if (!reservations_may_bar(job->facts, wall_s)) {
+	if (!reservations_may_bar(job.facts, wall_s) || fits_as(&job, ground, wall_s, &bar) ||
+	    !bar) {
 		return VERDICT_RUNS;
 	}
-	left.pools.items = arena_copy(job->arena, ground->pools.items,
-				      ground->pools.count * sizeof *ground->pools.items);
-	for (struct pool *pool = left.pools.items; pool < left.pools.items + left.pools.count;
-	     pool++) {
-		for (size_t n = 0; n < pool->offer.kind->node_count; n++) {
-			const struct node *node = pool->offer.kind->nodes[n];
-			const struct reservation *bar =
-				reservation_barring(job->facts, node, wall_s);
-
-			if (bar && slurm_may_use(job, node)) {
-				cause = bar;
-				pool->count--;
-				left.lacks_required =
-					left.lacks_required || is_among(job->wanted, node);
-			}
+	for (size_t i = 0; !ground->job->reservation && i < queues->reservation_count; i++) {
+		job.reservation = &queues->reservations[i];
+		if (slurm_may_attract(&job, job.reservation, wall_s) &&
+		    fits_as(&job, ground, wall_s, &other)) {
+			return VERDICT_RUNS;
 		}
-		pool->required = min64(pool->required, pool->count);
 	}
-	if (!cause || holds_job(&left)) {
-		return VERDICT_RUNS;
-	}
-	reservation_report_bar(report, job->facts, cause, wall_s);
+	reservation_report_bar(report, job.facts, bar, wall_s);
 	return VERDICT_NEVER_STARTS;
 }
 
 enum verdict slurm_check_ground(const struct ground *ground, int64_t wall_s, struct report *report)
 {
 	const struct sbatch_job *job = ground->job;
+	int64_t least_s = job->least_wall_s ? min64(job->least_wall_s, wall_s) : wall_s;
 	enum verdict verdict = check_preference(ground, report);
 
-	if (verdict != VERDICT_RUNS) {
-		return verdict;
+	if (verdict == VERDICT_RUNS && reservation_confines(job->reservation)) {
+		verdict = check_reserved_cores(ground, report);
+	} else if (verdict == VERDICT_RUNS) {
+		verdict = check_standing_reservations(ground, least_s, report);
 	}
-	if (!job->reservation) {
-		return check_standing_reservations(
-			ground, job->least_wall_s ? min64(job->least_wall_s, wall_s) : wall_s,
-			report);
-	}
-	verdict = check_reserved_cores(ground, report);
-	return verdict == VERDICT_RUNS ? slurm_check_reservation_end(job, wall_s, report) : verdict;
+	return verdict == VERDICT_RUNS && job->reservation
+		       ? slurm_check_reservation_end(job, wall_s, report)
+		       : verdict;
 }
 
 bool slurm_hides_nodes(const struct facts *facts, const struct queue *queue)

@@ -447,7 +447,8 @@ static void check_standing_reservations(struct part_test *test)
 			const struct node *node = set->kind->nodes[i];
 			const struct reservation *bar = reservation_barring(facts, node, wall_s);
 
-			if (bar && !hostlist_contains(left.job.excluded_nodes, node->name)) {
+			if (bar && !reservation_is_magnetic(bar) &&
+			    !hostlist_contains(left.job.excluded_nodes, node->name)) {
 				cause = bar;
 				set->count--;
 				lacks_required =

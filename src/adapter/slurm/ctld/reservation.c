@@ -8,6 +8,8 @@
 
 /* A floating reservation is listed as starting so long after it was read, up to this long ago. */
 enum { OLDEST_LIST_S = 15 * MINUTE_S };
+/* Nobody waits for a reservation that ends later than this. */
+enum { FAR_OFF_S = 90 * DAY_S };
 
 static const char *field(const struct reservation *reservation, const char *key)
 {
@@ -283,13 +285,32 @@ enum verdict slurm_check_reservation_end(const struct sbatch_job *job, int64_t w
 	return VERDICT_RUNS;
 }
 
-/* A magnetic reservation takes in a job that ends before it does (job_test_resv). */
-static bool attracts(const struct sbatch_job *job, const struct reservation *reservation,
-		     int64_t end_s)
+bool reservation_is_magnetic(const struct reservation *reservation)
 {
-	return has_flag(reservation, "MAGNETIC") && reservation->start_s <= job->facts->now_s &&
-	       (end_s <= reservation->end_s || has_flag(reservation, "FLEX")) &&
-	       is_open_to(job, reservation) && !access_is_unsure(job, reservation);
+	return has_flag(reservation, "MAGNETIC");
+}
+
+/* It takes in only a job that ends before it does (job_test_resv). */
+bool slurm_may_attract(const struct sbatch_job *job, const struct reservation *reservation,
+		       int64_t wall_s)
+{
+	int64_t start_s =
+		reservation_period_s(reservation) && reservation->start_s < job->facts->now_s
+			? reservation->start_s /* as it will stand next time */
+			: max64(reservation->start_s, job->facts->now_s);
+
+	return reservation_is_magnetic(reservation) && is_open_to(job, reservation) &&
+	       (amount_add(start_s, wall_s) <= reservation->end_s || has_flag(reservation, "FLEX"));
+}
+
+static bool attracts_now(const struct sbatch_job *job, const struct reservation *reservation,
+			 int64_t wall_s)
+{
+	int64_t now_s = job->facts->now_s;
+
+	return slurm_may_attract(job, reservation, wall_s) && reservation->start_s <= now_s &&
+	       (amount_add(now_s, wall_s) <= reservation->end_s || has_flag(reservation, "FLEX")) &&
+	       !access_is_unsure(job, reservation);
 }
 
 struct reserved slurm_reserved_on(const struct sbatch_job *job, const struct node *node,
@@ -299,14 +320,20 @@ struct reserved slurm_reserved_on(const struct sbatch_job *job, const struct nod
 	int64_t now_s = job->facts->now_s, end_s = amount_add(now_s, wall_s);
 	struct reserved reserved = {0};
 
-	for (size_t i = 0; node->name && i < queues->reservation_count; i++) {
+	for (size_t i = 0; node->name && queues && i < queues->reservation_count; i++) {
 		const struct reservation *reservation = &queues->reservations[i];
 
-		if (reservation->end_s <= now_s || reservation->start_s >= end_s ||
+		bool is_ahead = reservation->start_s >= end_s;
+
+		if (reservation->end_s <= now_s || (is_ahead && node->state != NODE_RESERVED) ||
 		    !hostlist_contains(reservation->nodes, node->name)) {
 			continue;
 		}
-		int64_t cpus = attracts(job, reservation, end_s)
+		if (is_ahead) { /* the nodes of a floating one always show as reserved */
+			reserved.is_open = reserved.is_open || has_flag(reservation, "TIME_FLOAT");
+			continue;
+		}
+		int64_t cpus = attracts_now(job, reservation, wall_s)
 				       ? 0
 				       : reservation_cpus_on(reservation, node);
 
@@ -319,12 +346,19 @@ struct reserved slurm_reserved_on(const struct sbatch_job *job, const struct nod
 	return reserved;
 }
 
+/* Slurm writes Duration=infinite as 365 days. */
+static bool is_endless(const struct facts *facts, const struct reservation *reservation)
+{
+	return amount_subtract(reservation->end_s, reservation->start_s) >= 365 * DAY_S &&
+	       reservation->end_s > facts->now_s + FAR_OFF_S;
+}
+
 /* The longest that its nodes are ever free, or UNKNOWN if it will end for good. */
 static int64_t longest_gap_s(const struct facts *facts, const struct reservation *reservation)
 {
 	int64_t period_s = reservation_period_s(reservation);
 
-	if (has_flag(reservation, "TIME_FLOAT")) {
+	if (has_flag(reservation, "TIME_FLOAT") || is_endless(facts, reservation)) {
 		return max64(amount_subtract(reservation->start_s, facts->now_s), 0);
 	}
 	return period_s
@@ -344,8 +378,8 @@ static bool bars(const struct facts *facts, const struct reservation *reservatio
 	/* Before its first time, a repeating one leaves longer. */
 	return known(gap_s) &&
 	       wall_s - margin_s > max64(gap_s, reservation->start_s - facts->now_s) &&
-	       !reservation_is_of_cores(reservation) && !has_flag(reservation, "MAGNETIC") &&
-	       !has_flag(reservation, "REPLACE") && !field(reservation, "MaxStartDelay");
+	       !reservation_is_of_cores(reservation) && !has_flag(reservation, "REPLACE") &&
+	       !field(reservation, "MaxStartDelay");
 }
 
 bool reservations_may_bar(const struct facts *facts, int64_t wall_s)
@@ -371,11 +405,23 @@ void reservation_report_bar(struct report *report, const struct facts *facts,
 			    const struct reservation *bar, int64_t wall_s)
 {
 	int64_t gap_s = longest_gap_s(facts, bar) / MINUTE_S * MINUTE_S;
+
+	if (!gap_s) {
+		report_add(report, RULE_NO_SUCH_NODE, FIELD_QUEUE,
+			   "Nodes that the job needs are kept for reservation %s, with no end in "
+			   "sight.",
+			   bar->name)
+			->fix = "Use other nodes, or that reservation if it is yours.";
+		return;
+	}
 	struct finding *finding = report_add(
 		report, RULE_TIME_LIMIT, FIELD_TIME,
 		"Reservation %s %s, so the nodes that the job needs are never free for more than "
 		"%s.",
-		bar->name, has_flag(bar, "TIME_FLOAT") ? "always lies just ahead" : "repeats",
+		bar->name,
+		has_flag(bar, "TIME_FLOAT") ? "always lies just ahead"
+		: reservation_period_s(bar) ? "repeats"
+					    : "is coming to stay",
 		format_long_duration(gap_s).text);
 
 	finding->fix = "Ask for less time, or use other nodes.";

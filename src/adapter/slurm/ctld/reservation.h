@@ -26,7 +26,12 @@ struct reserved {
 struct reserved slurm_reserved_on(const struct sbatch_job *job, const struct node *node,
 				  int64_t wall_s);
 
-/* Whether any floating or repeating reservation never leaves WALL_S free. */
+/* Whether RESERVATION is magnetic, and could take in the job now or later. */
+bool slurm_may_attract(const struct sbatch_job *job, const struct reservation *reservation,
+		       int64_t wall_s);
+bool reservation_is_magnetic(const struct reservation *reservation);
+
+/* Whether any reservation that floats, repeats or has no end never leaves WALL_S free. */
 bool reservations_may_bar(const struct facts *facts, int64_t wall_s);
 /* One of those that has NODE, or NULL. */
 const struct reservation *reservation_barring(const struct facts *facts, const struct node *node,
