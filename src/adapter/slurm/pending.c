@@ -53,6 +53,18 @@ static struct gpu_request read_gpus(struct native record, struct arena *arena)
 	return (struct gpu_request){0};
 }
 
+static int64_t shards_of(struct native record)
+{
+	const char *list = native_get(record, "tres-per-node");
+
+	for (struct slurm_gres gres; slurm_next_gres(&list, &gres);) {
+		if (text_equal(gres.name, "shard")) {
+			return max64(gres.count, 0);
+		}
+	}
+	return 0;
+}
+
 static bool is_about(int64_t total, int64_t each, int64_t count)
 {
 	double ratio = amount_fraction(total, amount_multiply(each, count));
@@ -144,6 +156,8 @@ struct pending_job slurm_pending_job(const struct job *queued, struct arena *are
 		.whole_nodes = has_whole_nodes(record),
 		.min_wall_s = max64(slurm_seconds(native_get(record, "MinTime")), 0),
 		.features = slurm_text(native_get(record, "Feature")),
+		.preferred = slurm_text(native_get(record, "Prefer")),
+		.shards = shards_of(record),
 		.reservation = slurm_text(native_get(record, "Reservation")),
 		.required_nodes = slurm_text(native_get(record, "ReqNodes")),
 		.excluded_nodes = slurm_text(native_get(record, "ExcNodes")),
@@ -214,6 +228,7 @@ struct request slurm_pending_request(const struct job *job, struct arena *arena)
 	};
 
 	add_option(&request, arena, "--reservation", held.reservation);
+	add_option(&request, arena, "--prefer", held.preferred);
 	add_option(&request, arena, "--nodelist", held.required_nodes);
 	add_option(&request, arena, "--exclude", held.excluded_nodes);
 	add_count(&request, arena, "--cpus-per-gpu", held.cpus_per_gpu);

@@ -22,11 +22,12 @@ struct pending_job {
 	bool memory_may_be_per_cpu;
 	int64_t mem_per_gpu_bytes, disk_bytes;
 	struct gpu_request gpus;
+	int64_t shards; /* on each node */
 	struct device *licenses;
 	size_t license_count;
 	bool whole_nodes;
 	int64_t min_wall_s;
-	const char *features, *reservation;
+	const char *features, *preferred, *reservation;
 	const char *required_nodes, *excluded_nodes; /* host lists */
 	const char *tres;			     /* the totals that it was submitted with */
 };

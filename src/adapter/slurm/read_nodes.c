@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "base/text.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /* Nodes that agree in all of these are of one kind. */
@@ -73,6 +74,23 @@ static int64_t number(struct native pairs, const char *key)
 	return amount_parse(native_get(pairs, key));
 }
 
+/* From 23.11 GresUsed shows what each GPU has, as in "shard:1(1/8,0/8)". 0 if it does not. */
+static int64_t most_shards_of_a_gpu(struct native pairs)
+{
+	const char *cursor = native_get(pairs, "GresUsed");
+	int64_t most = 0;
+
+	for (struct slurm_gres gres; slurm_next_gres(&cursor, &gres);) {
+		const char *at = text_equal(gres.name, "shard") ? gres.detail : NULL;
+
+		while (at && *(at += strcspn(at, "/)")) == '/') {
+			at++;
+			most = max64(most, amount_scan(&at));
+		}
+	}
+	return most;
+}
+
 static struct node_kind *new_kind(struct snapshot *snapshot, struct native pairs)
 {
 	struct arena *arena = &snapshot->arena;
@@ -97,6 +115,14 @@ static struct node_kind *new_kind(struct snapshot *snapshot, struct native pairs
 	for (size_t i = 0; i < COUNT_OF(kind_keys); i++) {
 		native_add(&kind->native, arena, kind_keys[i], native_get(pairs, kind_keys[i]));
 	}
+	if (most_shards_of_a_gpu(pairs)) {
+		native_add(&kind->native, arena, "ShardsPerGPU",
+			   label_printf("%" PRId64, most_shards_of_a_gpu(pairs)).text);
+	}
+	if (native_get(pairs, "RestrictedCoresPerGPU")) {
+		native_add(&kind->native, arena, "RestrictedCoresPerGPU",
+			   native_get(pairs, "RestrictedCoresPerGPU"));
+	}
 	*ARENA_PUSH(arena, inventory->kinds, inventory->kind_count) = kind;
 	return kind;
 }
@@ -109,6 +135,9 @@ static struct node_kind *find_kind(struct query *query, struct native pairs)
 	for (size_t i = 0; i < COUNT_OF(kind_keys); i++) {
 		buf_add(&key, text_or(native_get(pairs, kind_keys[i]), ""));
 		buf_add_char(&key, ' ');
+	}
+	if (strstr(text_or(native_get(pairs, "Gres"), ""), "shard")) {
+		buf_printf(&key, "%" PRId64, most_shards_of_a_gpu(pairs));
 	}
 	struct map_entry *entry = map_enter(&state->kinds, &query->scratch, buf_text(&key));
 
@@ -155,11 +184,26 @@ static void set_state(struct query *query, struct node *node, const char *text)
 	}
 }
 
-/* A GPU that has given out a share, as in "shard:1(1/4,0/4)", cannot be had whole. */
-static int64_t count_shared_gpus(const char *detail)
+/* 22.05 tells only which GPUs have given out shares, as "shard:1(IDX:0)". NULL for another form. */
+static const char *shared_indexes(const struct slurm_gres *gres)
 {
+	return gres->detail ? text_after(gres->detail, "IDX:") : NULL;
+}
+
+static bool shares_gpus(const struct slurm_gres *gres)
+{
+	return text_equal(gres->name, "shard") || text_equal(gres->name, "mps");
+}
+
+/* A GPU that has given out a share, as in "shard:1(1/4,0/4)", cannot be had whole. */
+static int64_t count_shared_gpus(const struct slurm_gres *gres)
+{
+	const char *detail = gres->detail;
 	int64_t count = 0;
 
+	if (shared_indexes(gres)) {
+		return slurm_count_ids(shared_indexes(gres));
+	}
 	while (detail && *detail && *detail != ')') {
 		count += amount_scan(&detail) > 0 && *detail == '/';
 		detail += strcspn(detail, ",)");
@@ -175,8 +219,9 @@ static int64_t gpus_in_gres(const struct node_kind *kind, const struct device *g
 
 	for (struct slurm_gres gres; slurm_next_gres(&text, &gres);) {
 		bool whole = strcmp(gres.name, RESOURCE_GPU) == 0;
-		bool shared = strcmp(gres.name, "shard") == 0 || strcmp(gres.name, "mps") == 0;
-		int64_t count = whole ? gres.count : shared ? count_shared_gpus(gres.detail) : 0;
+		int64_t count = whole		     ? gres.count
+				: shares_gpus(&gres) ? count_shared_gpus(&gres)
+						     : 0;
 
 		if (kind->gpu_count == 1 || text_equal(gpu->type, slurm_text(gres.type))) {
 			used = amount_add(used, count);
@@ -213,7 +258,9 @@ static int64_t devices_in_gres(const struct device *device, const char *text)
 		if (text_equal(gres.name, device->name) &&
 		    (!device->type || !slurm_text(gres.type) ||
 		     text_equal(gres.type, device->type))) {
-			used = amount_add(used, gres.count);
+			bool is_untold = gres.count && shares_gpus(&gres) && shared_indexes(&gres);
+
+			used = amount_add(used, is_untold ? UNKNOWN : gres.count);
 		}
 	}
 	return used;

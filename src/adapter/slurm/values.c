@@ -111,6 +111,18 @@ bool slurm_list_has(const char *text, const char *word)
 	return false;
 }
 
+int64_t slurm_count_ids(const char *ids)
+{
+	int64_t count = 0;
+
+	for (int64_t first; ids && known(first = amount_scan(&ids)); ids += *ids == ',') {
+		int64_t last = *ids == '-' ? (ids++, amount_scan(&ids)) : first;
+
+		count = amount_add(count, max64(amount_subtract(last, first), 0) + 1);
+	}
+	return count;
+}
+
 int64_t slurm_seconds(const char *text)
 {
 	if (!text) {

@@ -32,6 +32,8 @@ const char *slurm_text(const char *text);
 struct words slurm_list(struct arena *arena, const char *text);
 /* Whether the list with commas holds WORD, in any case. */
 bool slurm_list_has(const char *text, const char *word);
+/* How many IDS lists, as "0-1,8-9" does 4. */
+int64_t slurm_count_ids(const char *ids);
 /* "[D-][H:]M:S". */
 int64_t slurm_seconds(const char *text);
 struct limit slurm_time_limit(const char *text, const char *source);

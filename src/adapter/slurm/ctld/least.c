@@ -169,6 +169,22 @@ static struct allocation share_of(const struct candidates *all, const struct nod
 	return share;
 }
 
+/* A job's shards on a node come from one GPU, unless the site allows more (23.11). */
+static int64_t most_shards(const struct facts *facts, const struct node_kind *kind)
+{
+	int64_t of_one_gpu = amount_parse(native_get(kind->native, "ShardsPerGPU")), total = 0;
+
+	for (size_t i = 0; i < kind->device_count; i++) {
+		if (text_equal(kind->devices[i].name, "shard")) {
+			total = amount_add(total, kind->devices[i].count);
+		}
+	}
+	return !known(of_one_gpu) || slurm_setting_has(facts, "SelectTypeParameters",
+						       "MULTIPLE_SHARING_GRES_PJ")
+		       ? total
+		       : of_one_gpu;
+}
+
 /* The most CPUs that the job can use on one node of KIND; 0 if it cannot use the node. */
 static int64_t usable_cpus(const struct candidates *all, const struct node_kind *kind)
 {
@@ -186,6 +202,7 @@ static int64_t usable_cpus(const struct candidates *all, const struct node_kind 
 		cpus = min64(cpus, kind_usable_bytes(kind) / job->memory.bytes);
 	}
 	if (cpus < job->cpus_per_node || kind_gpus(kind, job->gpus.type) < gpus ||
+	    (job->shards && most_shards(all->facts, kind) < job->shards) ||
 	    (known(kind->disk_bytes) && kind->disk_bytes < job->disk_bytes) ||
 	    (counts_memory(all) && memory_on(job, kind, 1, gpus) > kind_usable_bytes(kind))) {
 		return 0;
@@ -235,7 +252,7 @@ struct candidates slurm_candidates(const struct facts *facts, const struct queue
 				   struct pending_job job, struct arena *arena)
 {
 	struct candidates all = {.facts = facts, .partition = partition, .job = job};
-	struct constraint constraint;
+	struct constraint constraint, preferred;
 
 	if (!text_equal(job.partitions, partition->name)) {
 		forget_other_partitions(&all);
@@ -246,12 +263,15 @@ struct candidates slurm_candidates(const struct facts *facts, const struct queue
 	}
 	all.max_nodes = node_cap(&all.job);
 	all.nodes_known = lists_all_nodes(facts, partition) &&
-			  constraint_parse(job.features, &constraint, arena);
+			  constraint_parse(job.features, &constraint, arena) &&
+			  constraint_parse(job.preferred, &preferred, arena);
 	for (size_t i = 0; all.nodes_known && i < facts->inventory->kind_count; i++) {
 		const struct node_kind *kind = facts->inventory->kinds[i];
 
 		if (words_contain(kind->queues, partition->name) &&
-		    constraint_may_admit(&constraint, kind) && usable_cpus(&all, kind) > 0) {
+		    (constraint_may_admit(&constraint, kind) ||
+		     (job.preferred && constraint_may_admit(&preferred, kind))) &&
+		    usable_cpus(&all, kind) > 0) {
 			*ARENA_PUSH(arena, all.sets, all.count) = node_set_of(&all, kind);
 		}
 	}

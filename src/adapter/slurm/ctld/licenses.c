@@ -59,9 +59,9 @@ static struct device *demand_for(struct sbatch_job *job, const char *name)
 	return added;
 }
 
-/* ITEM of GIVEN, TIMES over. One that is not TAKEN is an alternative, which must still exist. */
+/* ITEM of GIVEN, TIMES over. */
 static void add_license(struct sbatch_job *job, const struct directive *given, const char *item,
-			int64_t times, bool taken)
+			int64_t times)
 {
 	struct report *report = job->script->report;
 	struct sbatch_gres license;
@@ -77,7 +77,7 @@ static void add_license(struct sbatch_job *job, const struct directive *given, c
 		report->judgement.needs_dry_run = true;
 		total = INT64_MAX;
 	}
-	struct device *demand = valid && total && taken ? demand_for(job, license.name) : NULL;
+	struct device *demand = valid && total ? demand_for(job, license.name) : NULL;
 	int64_t count =
 		amount_add(amount_multiply(license.count, times), demand ? demand->count : 0);
 
@@ -123,10 +123,11 @@ void slurm_check_licenses(struct sbatch_job *job)
 		       "A job's licences are joined either by commas or by |, not by both.");
 		return;
 	}
+	/* Limits count every alternative of "a|b" until the job starts. */
 	for (size_t i = 0; i < asked.count; i++) {
-		add_license(job, part->given[OPT_LICENSES], asked.items[i], 1, !either || i == 0);
+		add_license(job, part->given[OPT_LICENSES], asked.items[i], 1);
 	}
 	for (size_t i = 0; i < per_task.count; i++) {
-		add_license(job, part->given[OPT_TRES_PER_TASK], per_task.items[i], tasks, true);
+		add_license(job, part->given[OPT_TRES_PER_TASK], per_task.items[i], tasks);
 	}
 }

@@ -3,6 +3,7 @@
 #include "adapter/slurm/ctld/licenses.h"
 #include "adapter/slurm/ctld/relative_qos.h"
 #include "adapter/slurm/ctld/releases.h"
+#include "adapter/slurm/ctld/unmodelled_settings.h"
 #include "adapter/slurm/values.h"
 #include "base/hostlist.h"
 #include "base/text.h"
@@ -506,15 +507,6 @@ static void widen_to_preferred(struct sbatch_job *job)
 	}
 }
 
-/* With MCS, a job needs a label that its owner may have (mcs_g_set_mcs_label). */
-static void check_mcs(const struct sbatch_job *job)
-{
-	if (text_contains_nocase(slurm_setting(job->facts, "MCSParameters"), "enforced") &&
-	    text_contains_nocase(slurm_setting(job->facts, "MCSPlugin"), "group")) {
-		job->script->report->judgement.needs_dry_run = true;
-	}
-}
-
 void slurm_check_resources(struct sbatch_job *job)
 {
 	check_features(job, OPT_CONSTRAINT, &job->constraint);
@@ -522,5 +514,5 @@ void slurm_check_resources(struct sbatch_job *job)
 	widen_to_preferred(job);
 	check_devices(job);
 	slurm_check_licenses(job);
-	check_mcs(job);
+	slurm_check_unmodelled_settings(job);
 }

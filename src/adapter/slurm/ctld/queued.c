@@ -241,6 +241,15 @@ static bool slurm_has_passed(const struct part_test *test, const struct binding 
 	return limit->bound.scope != SCOPE_JOB_LEAST && always_breaches(test, limit, &asked);
 }
 
+/* Slurm turns percentages into counts once, by the nodes that there were then. */
+static bool may_be_miscounted(const struct part_test *test, const struct binding *limit)
+{
+	const char *reason = text_or(test->job->reason, "");
+
+	return slurm_qos_has(limit->qos, "Relative") && !text_after(reason, "QOS") &&
+	       !text_after(reason, "Max");
+}
+
 static void check_limit(struct part_test *test, const struct binding *limit,
 			const struct allocation *allocation)
 {
@@ -258,6 +267,9 @@ static void check_limit(struct part_test *test, const struct binding *limit,
 		binding_report(&test->report, limit, breach);
 		doubt_last_finding(test,
 				   "Slurm's reason shows that it does not hold the job to that.");
+	} else if (may_be_miscounted(test, limit)) {
+		binding_report(&test->report, limit, breach);
+		doubt_last_finding(test, "Slurm has not yet given that as its reason.");
 	} else {
 		binding_report(&test->report, limit, breach);
 		report_raise(&test->report, VERDICT_NEVER_STARTS);
@@ -341,19 +353,14 @@ static void check_limits(struct part_test *test, int64_t fewest)
 }
 
 /* Those that hold a queued job back, and whose figures berth can read. */
-static struct bindings start_limits(const struct job *job, const struct terms *terms,
-				    struct arena *arena)
+static struct bindings start_limits(const struct terms *terms, struct arena *arena)
 {
 	struct bindings all = slurm_bindings(terms, arena), kept = {0};
 
 	/* A limit that was not worked out could override any other. */
 	for (size_t i = 0; !all.unread && i < all.count; i++) {
 		const struct binding *limit = &all.items[i];
-		/* Slurm turns percentages into counts once, by the nodes that there were then. */
-		bool is_unsure = slurm_qos_has(limit->qos, "Relative") &&
-				 !binding_ignores_size(limit) && !slurm_reason_names_limit(job);
-
-		if (!text_equal(limit->bound.resource, RESOURCE_QUEUED) && !is_unsure) {
+		if (!text_equal(limit->bound.resource, RESOURCE_QUEUED)) {
 			*ARENA_PUSH(arena, kept.items, kept.count) = *limit;
 		}
 	}
@@ -517,7 +524,7 @@ static struct judgement judge_in(const struct facts *facts, const struct job *jo
 	test.terms.qos = qos ? test.terms.qos : NULL;
 	/* A QOS that is not known could override any other limit. */
 	if ((test.terms.qos || !qos) && (test.terms.queue_qos || !partition->qos)) {
-		test.limits = start_limits(job, &test.terms, arena);
+		test.limits = start_limits(&test.terms, arena);
 	}
 	run_test(&test);
 	return test.report.judgement;

@@ -52,19 +52,6 @@ bool reservation_is_of_cores(const struct reservation *reservation)
 	return field(reservation, "CoreIDs") != NULL;
 }
 
-/* IDS is as "0-1,8-9". */
-static int64_t count_ids(const char *ids)
-{
-	int64_t count = 0;
-
-	for (int64_t first; known(first = amount_scan(&ids)); ids += *ids == ',') {
-		int64_t last = *ids == '-' ? (ids++, amount_scan(&ids)) : first;
-
-		count = amount_add(count, max64(amount_subtract(last, first), 0) + 1);
-	}
-	return count;
-}
-
 int64_t reservation_cpus_on(const struct reservation *reservation, const struct node *node)
 {
 	const struct native_pair *pairs = reservation->native.items;
@@ -75,7 +62,8 @@ int64_t reservation_cpus_on(const struct reservation *reservation, const struct 
 	for (size_t i = 1; i < reservation->native.count; i++) {
 		if (text_equal(pairs[i - 1].value, node->name) &&
 		    text_equal(pairs[i].key, "CoreIDs")) {
-			return amount_multiply(count_ids(pairs[i].value), kind_threads(node->kind));
+			return amount_multiply(slurm_count_ids(pairs[i].value),
+					       kind_threads(node->kind));
 		}
 	}
 	return node->kind->cpus;
