@@ -9,6 +9,9 @@
 /* The user's environment or files may give another queue than the site's default. */
 static const struct queue *default_queue(const struct advisor *advisor)
 {
+	if (!advisor->facts.queues) {
+		return NULL;
+	}
 	const struct queue *usual = queue_find(advisor->facts.queues, NULL);
 	struct advisor without_nodes = *advisor;
 

@@ -281,7 +281,8 @@ struct ranking ranking_start(const struct advisor *advisor, const struct request
 	asked->account = text_or(asked->account, NULL);
 	asked->qos = text_or(asked->qos, NULL);
 	asked->gpus.type = text_or(asked->gpus.type, NULL);
-	ranking.own_queue = queue_find(advisor->facts.queues, asked->queue);
+	ranking.own_queue =
+		advisor->facts.queues ? queue_find(advisor->facts.queues, asked->queue) : NULL;
 	return ranking;
 }
 

@@ -131,7 +131,7 @@ struct alternative_list composition_alternatives(const struct advisor *advisor,
 		return lister.list;
 	}
 	/* The filter may route the job itself, past whatever keeps it from the defaults. */
-	if (settings && settings->submit_filter &&
+	if (settings && settings->submit_filter && advisor->facts.queues &&
 	    queue_find(advisor->facts.queues, made->asked.queue)) {
 		add(&lister, (struct alternative){.leaves_defaults = true});
 	}
