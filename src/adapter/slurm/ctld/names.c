@@ -501,8 +501,6 @@ static void widen_to_preferred(struct sbatch_job *job)
 		if (constraint_may_admit(&job->preferred, inventory->kinds[i]) &&
 		    !constraint_may_admit(&job->constraint, inventory->kinds[i])) {
 			job->constraint = (struct constraint){.alternatives = 1};
-			job->script->report->judgement.needs_dry_run |=
-				!slurm_does(job->facts, PREFER_MUST_FIT);
 		}
 	}
 }
@@ -510,7 +508,12 @@ static void widen_to_preferred(struct sbatch_job *job)
 void slurm_check_resources(struct sbatch_job *job)
 {
 	check_features(job, OPT_CONSTRAINT, &job->constraint);
-	check_features(job, OPT_PREFER, &job->preferred);
+	if (!slurm_setting_has(job->facts, "SchedulerParameters", "ignore_prefer_validation")) {
+		check_features(job, OPT_PREFER, &job->preferred);
+	} else if (!constraint_parse(part_text(job->part, OPT_PREFER), &job->preferred,
+				     job->arena)) {
+		job->preferred = (struct constraint){.alternatives = 1};
+	}
 	widen_to_preferred(job);
 	check_devices(job);
 	slurm_check_licenses(job);

@@ -1,6 +1,5 @@
 #include "adapter/slurm/ctld/nodes.h"
 
-#include "adapter/slurm/ctld/releases.h"
 #include "adapter/slurm/ctld/reservation.h"
 #include "adapter/slurm/ctld/runs.h"
 #include "base/hostlist.h"
@@ -236,23 +235,36 @@ static bool fits_as(const struct sbatch_job *job, const struct ground *ground, i
 	return placements.count > 0;
 }
 
+/* Unlike a dry run, a new job is tested on its --prefer nodes alone (job_allocate). */
 static enum verdict check_preference(const struct ground *ground, struct report *report)
 {
 	struct sbatch_job job = *ground->job;
 	const struct directive *given = job.part->given[OPT_PREFER];
 
-	if (!job.preferred.count || !slurm_does(job.facts, PREFER_MUST_FIT)) {
+	if (!job.preferred.count || job.part->given[OPT_HOLD] ||
+	    slurm_setting_has(job.facts, "SchedulerParameters", "ignore_prefer_validation")) {
 		return VERDICT_RUNS;
 	}
 	job.constraint = job.preferred;
 	if (fits_as(&job, ground, 0, NULL)) {
 		return VERDICT_RUNS;
 	}
-	struct finding *finding = report_add(
-		report, RULE_NO_SUCH_NODE, FIELD_NONE,
-		"No nodes of partition %s with %s can hold the job, and this Slurm refuses a "
-		"--prefer that cannot be met.",
-		ground->queue->name, given->value);
+	/* Once one partition of a list has let it in, it may run in any. */
+	struct words listed = words_split(job.arena, job.request->queue, ",");
+
+	for (size_t i = 0; listed.count > 1 && i < listed.count; i++) {
+		struct ground other = {.queue = queue_find(job.facts->queues, listed.items[i]),
+				       .demand = ground->demand};
+
+		if (other.queue && fits_as(&job, &other, 0, NULL)) {
+			return VERDICT_RUNS;
+		}
+	}
+	struct finding *finding =
+		report_add(report, RULE_NO_SUCH_NODE, FIELD_NONE,
+			   "No nodes of partition %s with %s can hold the job, and Slurm refuses a "
+			   "--prefer that cannot be met.",
+			   ground->queue->name, given->value);
 
 	finding->line = given->line.number;
 	script_propose(job.script, finding, given, NULL);

@@ -20,8 +20,6 @@ static const struct {
 	[NODELIST_IS_A_CHOICE] = {.since = 2302},
 	/* A --deadline that the time limit would pass is refused at once (_valid_job_part). */
 	[DEADLINE_REFUSES_TIME_LIMIT] = {.since = 2302},
-	/* A new job is tested on its --prefer nodes alone, unlike a dry run (job_allocate). */
-	[PREFER_MUST_FIT] = {.since = 2411},
 	/* --qos takes several, with commas (_get_qos_ptr_list). */
 	[QOS_MAY_BE_A_LIST] = {.since = 2411},
 };

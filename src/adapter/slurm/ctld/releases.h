@@ -12,7 +12,6 @@ enum behaviour {
 	/* The job's options. */
 	NODELIST_IS_A_CHOICE,
 	DEADLINE_REFUSES_TIME_LIMIT,
-	PREFER_MUST_FIT,
 	QOS_MAY_BE_A_LIST,
 	BEHAVIOUR_COUNT
 };
