@@ -64,21 +64,26 @@ static void the_first_job_runs_again_after_the_controller_has_forgotten_it(void 
 	struct screen *screen = open_dashboard(lab);
 	const char *runs = text("%s/home/alice/first-runs", lab);
 
-	screen_play(screen, "keys n Down Down Down Enter\n"
-			    "type echo $SLURM_JOB_PARTITION $SLURM_GPUS_ON_NODE >>first-runs\n"
-			    "see Would run\nkeys Enter Enter\nsee Submitted job");
+	screen_play(
+		screen,
+		"keys n Down Down Down Enter\n"
+		"type echo $SLURM_JOB_ID $SLURM_JOB_PARTITION $SLURM_GPUS_ON_NODE >>first-runs\n"
+		"see Would run\nkeys Enter Enter\nsee Submitted job");
 	lab_await(lab, "test -s %s && [[ -z $(squeue -h) ]]", runs);
 	lab_forget_ended_jobs(lab);
 
-	const char *id = lab_shell(lab, "alice", "sacct -nPX -o JobID | tail -1 | tr -d '\\n'").out;
+	const char *id = lab_shell(lab, "alice", "cut -d ' ' -f 1 first-runs | tr -d '\\n'").out;
 
+	lab_await(lab, "sacct -nPX -j %s -o State | grep -qx COMPLETED", id);
 	assert_contains(lab_shell(lab, "alice", "scontrol show job %s", id).err, "Invalid job id");
 	assert_contains(lab_shell(lab, "alice", "berth script %s", id).out, ">>first-runs\n");
-	screen_play(screen, text("keys 7 r /\ntype id:%s\nkeys Enter\nsee 1 completed\nkeys R\n"
-				 "see y submit\nkeys y\nsee Submitted job",
-				 id));
+	screen_play(
+		screen,
+		text("keys 7 r /\ntype id:%s state:completed\nkeys Enter\nsee 1 completed\nkeys R\n"
+		     "see y submit\nkeys y\nsee Submitted job",
+		     id));
 	lab_await(lab, "[[ $(wc -l <%s) == 2 ]]", runs);
-	assert_string_equal(test_read(runs), "gpu 1\ngpu 1\n");
+	assert_string_equal(test_shell("cut -d ' ' -f 2- %s", runs).out, "gpu 1\ngpu 1\n");
 	screen_play(screen,
 		    "keys R\nsee y submit\nkeys Enter\nsee Command\nsee Modules\nsee Conda");
 	screen_quit(screen);
