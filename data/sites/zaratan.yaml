@@ -22,6 +22,18 @@ team:
   budget: 9000 SU
   storage: 400 GB
 charge: largest
+filter:
+  rules:
+    - when: {qos: scavenger, gpus: yes}
+      refuse: yes
+      says: QOS scavenger is only for jobs that use no GPU.
+      source: notes
+    - {when: {partition: gpu, gpu_type: a100}, set: {partition: gpu-a100}, source: notes}
+    - {when: {partition: gpu, gpu_type: h100}, set: {partition: gpu-h100}, source: notes}
+    - {when: {partition: gpu, gpu_type: v100}, set: {partition: gpu-v100}, source: notes}
+    - when: {partition: gpu, gpu_type: a100_1g.5gb}
+      set: {partition: gpu-a100_1g.5gb}
+      source: notes
 storage:
   - {name: home, hard: 10 GB, according_to: page}
   - name: scratch

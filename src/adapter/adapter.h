@@ -29,8 +29,10 @@ struct action {
 	enum action_kind kind;
 	const char *path; /* of the script; NULL to send TEXT on standard input */
 	const char *text;
-	struct words arguments;	      /* for the script */
-	struct words jobs;	      /* the ids that any other kind acts on */
+	struct words arguments; /* for the script */
+	struct words command;	/* of an interactive job, for a dry run */
+	int64_t within_s;	/* a dry run is to refuse a job that could last longer; or 0 */
+	struct words jobs;	/* the ids that any other kind acts on */
 	const struct request *change; /* what ACTION_CHANGE sets: the members that are not zero */
 	bool drops_needs; /* ACTION_CHANGE also lets it start without the jobs that it depends on */
 	const char *directory; /* to run the command in, or NULL; not the adapter's concern */
@@ -108,6 +110,11 @@ struct adapter {
 	void (*plan_action)(const struct action *action, struct arena *arena, struct step *step);
 	struct action_result (*finish_action)(const struct action *action, const char *output,
 					      const struct step_end *end, struct arena *arena);
+	/* To be shown a script on standard input, and to queue nothing. NULL if it has no such way.
+	 */
+	void (*plan_dry_run)(const struct action *action, struct arena *arena, struct step *step);
+	struct dry_run (*finish_dry_run)(const char *output, const struct step_end *end,
+					 struct arena *arena);
 };
 
 /* In order of preference, ended by NULL. */

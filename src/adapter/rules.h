@@ -6,7 +6,7 @@
 #include "adapter/launch.h"
 #include "base/error.h"
 #include "check/report.h"
-#include "model/dry_run.h"
+#include "model/filter_rules.h"
 #include "model/snapshot.h"
 
 enum access { ACCESS_UNKNOWN, ACCESS_OPEN, ACCESS_CLOSED };
@@ -36,7 +36,10 @@ struct proposal {
 	size_t length;
 	char *const *environment; /* NULL for an empty one */
 	bool skips_start;	  /* do not work out whether it fits what is free now */
-	struct imposed imposed;
+
+	const struct filter_rules *filter; /* as the site's profile states them, or NULL */
+	const struct dry_run *dry_run;	   /* the scheduler's answer about this very job, or NULL */
+	struct imposed imposed;		   /* what the adapter has made of those two */
 
 	const char *path;	   /* where the script is, or NULL */
 	const struct files *files; /* NULL where none can be looked at */

@@ -51,21 +51,11 @@ static void print_fix(struct invocation *call, const struct checked *checked, co
 	}
 }
 
-static struct advisor advisor_of(struct invocation *call, const struct checked *checked)
-{
-	struct advisor advisor = cluster_advisor(call->cluster, &call->arena);
-
-	advisor.path = checked->path;
-	return advisor;
-}
-
 /* The fixes of a job that runs are for its warnings, and are looked for only when asked for. */
 static void add_warning_fixes(struct invocation *call, struct checked *checked)
 {
 	if (!judgement_cannot_run(&checked->review.judgement)) {
-		struct advisor advisor = advisor_of(call, checked);
-
-		checked->fixes = advice_fixes(&advisor, checked->text, checked->length);
+		checked_find_fixes(call, checked);
 	}
 }
 
@@ -101,9 +91,7 @@ static const struct fix *proposal_of(const struct checked *checked)
 /* The fix to make where none was named. Its script is NULL if there is none. */
 static struct fix pick_fix(struct invocation *call, const struct checked *checked)
 {
-	struct advisor advisor = advisor_of(call, checked);
-	struct fix automatic =
-		advice_automatic_fix(&advisor, checked->text, checked->length, checked->fixes);
+	struct fix automatic = checked_automatic_fix(call, checked);
 	const struct fix *proposal = option(call, "write") ? NULL : proposal_of(checked);
 
 	if (automatic.script && !judgement_cannot_run(&automatic.review.judgement)) {
@@ -190,11 +178,9 @@ static enum exit_code run(struct invocation *call)
 		files[i] = checked_read(call, call->operands.items[i]);
 		readable += files[i].text != NULL;
 	}
-	fetch(call, readable ? WANT_RULES : 0);
-	fetch_quietly(call, readable && !cluster_standing(call->cluster, SOURCE_LIMITS).error
-				    ? WANT(SOURCE_HISTORY)
-				    : 0);
-	job_disks_fetch(call->cluster);
+	if (readable) {
+		fetch_for_judging(call, true);
+	}
 	for (size_t i = 0; i < count; i++) {
 		if (!files[i].text) {
 			continue;

@@ -6,6 +6,7 @@
 #include "cluster/compose/draft_yaml.h"
 #include "cluster/compose/placeholders.h"
 #include "cluster/compose/store.h"
+#include "cluster/confirm.h"
 #include "cluster/reach.h"
 #include "run/signals.h"
 
@@ -268,13 +269,22 @@ static bool save(struct invocation *call, const char *path, const char *text)
 	return true;
 }
 
-static enum exit_code deliver(struct invocation *call, const struct draft *draft,
-			      const struct composition *made)
+static enum exit_code deliver(struct invocation *call, const struct advisor *advisor,
+			      struct draft *draft, struct composition *made)
 {
+	struct confirming confirming = {.cluster = call->cluster, .arena = &call->arena};
+	const struct alternative *other = confirm_composition(&confirming, advisor, draft, made);
+
+	signals_die_if_asked();
+	if (other) {
+		*made = other->composition;
+		draft_apply_alternative(draft, other);
+	}
 	const char *path = option(call, "output"), *text = composition_text(made, &call->arena);
 	struct checked checked = {.path = text_or(path, "new job"),
 				  .text = made->script,
 				  .length = strlen(made->script),
+				  .dry_runs = confirming.dry_runs,
 				  .composition = made};
 
 	checked_judge(call, &checked);
@@ -303,8 +313,8 @@ static enum exit_code deliver(struct invocation *call, const struct draft *draft
 
 static enum exit_code write_job(struct invocation *call, struct draft *draft)
 {
-	fetch(call, WANT_RULES);
-	job_disks_fetch(call->cluster);
+	fetch_for_judging(call, false);
+
 	struct advisor advisor = cluster_advisor(call->cluster, &call->arena);
 
 	if (!(option(call, "edit") ? start_from_script : start_from_template)(call, &advisor,
@@ -326,7 +336,7 @@ static enum exit_code write_job(struct invocation *call, struct draft *draft)
 		return usage_error(call, PLACEHOLDER_TASK " is the index of an array's task; give "
 							  "--array, as 1-10");
 	}
-	return deliver(call, draft, &made);
+	return deliver(call, &advisor, draft, &made);
 }
 
 static enum exit_code run(struct invocation *call)

@@ -2,11 +2,13 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "cli/job_command.h"
 #include "cli/output.h"
 #include "cluster/advice/matches.h"
-#include "cluster/compose/compose.h"
+#include "cluster/confirm.h"
 #include "cluster/job/history.h"
 #include "run/path_probe.h"
+#include "run/signals.h"
 
 #include <string.h>
 
@@ -51,20 +53,80 @@ struct checked checked_read(struct invocation *call, const char *path)
 	return checked;
 }
 
+static struct outgoing outgoing_of(const struct checked *checked)
+{
+	return (struct outgoing){
+		.job = {.script = checked->text,
+			.path = text_equal(checked->path, "-") ? NULL : checked->path},
+		.length = checked->length,
+		.command =
+			checked->composition ? checked->composition->command : (struct words){0}};
+}
+
+void checked_find_fixes(struct invocation *call, struct checked *checked)
+{
+	struct outgoing job = outgoing_of(checked);
+	struct advisor advisor = outgoing_advisor(call->cluster, &job, &call->arena);
+	struct confirming confirming = {
+		.cluster = call->cluster, .arena = &call->arena, .dry_runs = checked->dry_runs};
+
+	checked->fixes = confirm_fixes(&confirming, &job, &checked->review,
+				       advice_fixes(&advisor, checked->text, checked->length));
+	signals_die_if_asked();
+}
+
+struct fix checked_automatic_fix(struct invocation *call, const struct checked *checked)
+{
+	struct outgoing job = outgoing_of(checked);
+	struct advisor advisor = outgoing_advisor(call->cluster, &job, &call->arena);
+	struct confirming confirming = {.cluster = call->cluster, .arena = &call->arena};
+	struct fix fix = {0};
+
+	if (judgement_cannot_run(&checked->review.judgement)) {
+		fix = advice_automatic_fix(&advisor, checked->text, checked->length,
+					   checked->fixes);
+	}
+	if (fix.script) {
+		job = (struct outgoing){.job = {.script = fix.script, .path = job.job.path}};
+		fix.review = confirm_review(&confirming, &job, fix.review);
+		signals_die_if_asked();
+	}
+	return fix;
+}
+
 void checked_judge(struct invocation *call, struct checked *checked)
 {
-	struct advisor advisor = cluster_advisor(call->cluster, &call->arena);
+	struct outgoing job = outgoing_of(checked);
+	struct review guess = outgoing_review(call->cluster, &job, NULL, &call->arena);
+	struct confirming confirming = {.cluster = call->cluster, .arena = &call->arena};
+	struct facts facts = cluster_facts(call->cluster);
 
-	advisor.path = checked->path;
-	checked->review = advice_check(&advisor, checked->text, checked->length);
+	checked->review = confirm_review(&confirming, &job, guess);
+	checked->dry_runs = checked->dry_runs ? checked->dry_runs : confirming.dry_runs;
+	signals_die_if_asked();
 	if (checked->composition) {
 		composition_add_remarks(checked->composition, &checked->review.judgement);
 	}
-	history_note_precedent(&advisor.facts, &checked->review, checked->path, &call->arena);
+	history_note_precedent(&facts, &checked->review, checked->path, &call->arena);
 	checked->fixes = (struct fix_list){0};
 	if (judgement_cannot_run(&checked->review.judgement)) {
-		checked->fixes = advice_fixes(&advisor, checked->text, checked->length);
+		checked_find_fixes(call, checked);
 	}
+}
+
+void fetch_for_judging(struct invocation *call, bool wants_precedent)
+{
+	fetch(call, WANT_RULES);
+
+	const struct settings *settings = cluster_facts(call->cluster).settings;
+
+	/* Earlier jobs show what a submit filter does. They come from the same database as limits.
+	 */
+	if ((wants_precedent || (settings && settings->submit_filter)) &&
+	    !cluster_standing(call->cluster, SOURCE_LIMITS).error) {
+		fetch_quietly(call, cluster_recent_jobs_source(call->cluster));
+	}
+	job_disks_fetch(call->cluster);
 }
 
 static void print_line(const struct checked *checked, size_t number, FILE *to)
@@ -138,12 +200,6 @@ void checked_print(struct invocation *call, const struct checked *checked, FILE 
 	checked_print_fixes(call, checked, to);
 }
 
-static json_t *cost_json(struct cost cost)
-{
-	return cost.known ? object_of("min", su_json(cost.min_msu), "max", su_json(cost.max_msu))
-			  : json_null();
-}
-
 static json_t *match_json(const struct match *match)
 {
 	json_t *conditions = json_array();
@@ -189,24 +245,29 @@ json_t *checked_json(const void *items, size_t index)
 	for (size_t i = 0; i < checked->fixes.count; i++) {
 		const struct fix *fix = &checked->fixes.items[i];
 
-		json_array_append_new(fixes,
-				      object_of("summary", text_json(fix->summary), "keeps_purpose",
-						json_boolean(fix->keeps_purpose), "automatic",
-						json_boolean(fix->is_automatic), "cost_su",
-						cost_json(fix->review.judgement.cost), "script",
-						text_json(fix->script)));
+		json_array_append_new(
+			fixes,
+			with_cost(object_of("summary", text_json(fix->summary), "keeps_purpose",
+					    json_boolean(fix->keeps_purpose), "automatic",
+					    json_boolean(fix->is_automatic), "confirmed",
+					    json_boolean(fix->review.judgement.confirmed), "script",
+					    text_json(fix->script)),
+				  &fix->review.judgement.cost));
 	}
-	return object_of("path", text_json(checked->path), "verdict",
-			 text_json(verdict_name(judgement->verdict)), "cost_su",
-			 cost_json(judgement->cost), "fits_now",
-			 judgement->start == START_UNKNOWN
-				 ? json_null()
-				 : json_boolean(judgement->start == START_FITS_NOW),
-			 "queue", text_json(judgement->queue), "account",
-			 text_json(judgement->account), "qos", text_json(judgement->qos),
-			 "time_limit_s", limit_json(judgement->wall_s, amount_json), "error",
-			 text_json(checked->error), "cost_basis", text_json(judgement->cost.basis),
-			 "requests", requests, "findings", findings, "fixes", fixes);
+	json_t *file =
+		object_of("path", text_json(checked->path), "verdict",
+			  text_json(verdict_name(judgement->verdict)), "confirmed",
+			  json_boolean(judgement->confirmed), "fits_now",
+			  judgement->start == START_UNKNOWN
+				  ? json_null()
+				  : json_boolean(judgement->start == START_FITS_NOW),
+			  "queue", text_json(judgement->queue), "account",
+			  text_json(judgement->account), "qos", text_json(judgement->qos),
+			  "time_limit_s", limit_json(judgement->wall_s, amount_json), "error",
+			  text_json(checked->error), "cost_basis", text_json(judgement->cost.basis),
+			  "requests", requests, "findings", findings, "fixes", fixes);
+
+	return with_cost(file, &judgement->cost);
 }
 
 void checked_report_script(struct invocation *call, const struct checked *checked,

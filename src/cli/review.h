@@ -17,14 +17,21 @@ struct checked {
 	const char *error; /* why not */
 	struct review review;
 	struct fix_list fixes;
+	int dry_runs; /* that have been spent on it */
 	const struct composition
 		*composition; /* that wrote TEXT, whose remarks are added; or NULL */
 };
 
 /* Reads the file at PATH, or complains. */
 struct checked checked_read(struct invocation *call, const char *path);
-/* Judges it by the facts that have been fetched. */
+/* Fetches what judging a script takes; with WANTS_PRECEDENT, also what earlier runs used. */
+void fetch_for_judging(struct invocation *call, bool wants_precedent);
+/* Judges it by those facts, and by a dry run where they leave doubt. */
 void checked_judge(struct invocation *call, struct checked *checked);
+/* checked_judge does this for a job that cannot run. */
+void checked_find_fixes(struct invocation *call, struct checked *checked);
+/* As advice_automatic_fix, once its fixes have been found. */
+struct fix checked_automatic_fix(struct invocation *call, const struct checked *checked);
 /* As a compiler does: the place, the line itself, the cause and the cure. Then the verdict. */
 void checked_print(struct invocation *call, const struct checked *checked, FILE *to);
 /* The last part of that: each fix, with its number and price. */

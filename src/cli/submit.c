@@ -94,8 +94,7 @@ static enum exit_code run(struct invocation *call)
 	} else if (call->rest.count) {
 		return usage_error(call, "only a script in a file can be given arguments");
 	}
-	fetch(call, WANT_RULES);
-	job_disks_fetch(call->cluster);
+	fetch_for_judging(call, false);
 	checked_judge(call, &checked);
 	return submit_job(call, &checked, job);
 }

@@ -35,6 +35,7 @@ struct cluster {
 	char *const *environment;    /* if not this process's own, as at the far end of ssh */
 	struct fetch *sibling_fetch;
 	struct snapshot *siblings;
+	struct dry_runs *dry_runs; /* NULL until one is asked for */
 	struct profile profile;
 	bool awaits_name; /* the profile was chosen before the cluster's name was known */
 	bool fresh;

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "cluster/confirm.h"
 #include "cluster/job/errand.h"
 #include "cluster/job/kept.h"
 #include "cluster/job/ops.h"
@@ -51,85 +52,6 @@ const char *submission_note(struct words argv, struct arena *arena)
 	return buf_finish(&line, arena);
 }
 
-static struct words copy_words(struct words words, struct arena *arena)
-{
-	struct words copy = {0};
-
-	for (size_t i = 0; i < words.count; i++) {
-		words_add(&copy, arena, arena_strdup(arena, words.items[i]));
-	}
-	return copy;
-}
-
-static bool is_option_variable(const struct job_ops *ops, const char *entry)
-{
-	for (const char *const *prefix = ops->option_variables; prefix && *prefix; prefix++) {
-		if (text_after(entry, *prefix)) {
-			return true;
-		}
-	}
-	return false;
-}
-
-static char *const *environment_of(const struct cluster *cluster, const struct outgoing *job,
-				   struct arena *arena)
-{
-	struct words entries = copy_words(job->job.variables, arena), names = {0};
-
-	if (!job->is_rerun) {
-		return cluster_environment(cluster);
-	}
-	for (size_t i = 0; i < entries.count; i++) {
-		words_add(&names, arena,
-			  arena_strndup(arena, entries.items[i], strcspn(entries.items[i], "=")));
-	}
-	for (char *const *entry = cluster_environment(cluster); entry && *entry; entry++) {
-		if (!is_option_variable(cluster_job_ops(cluster), *entry) &&
-		    !words_contain(names, arena_strndup(arena, *entry, strcspn(*entry, "=")))) {
-			words_add(&entries, arena, *entry);
-		}
-	}
-	words_add(&entries, arena, NULL);
-	return (char *const *)entries.items;
-}
-
-static bool is_present_directory(const char *path)
-{
-	char here[PATH_MAX];
-
-	return text_equal(path, getcwd(here, sizeof here));
-}
-
-struct advisor outgoing_advisor(const struct cluster *cluster, const struct outgoing *job,
-				struct arena *arena)
-{
-	struct advisor advisor = cluster_advisor(cluster, arena);
-
-	advisor.environment = environment_of(cluster, job, arena);
-	advisor.path = job->job.path;
-	return advisor;
-}
-
-struct review outgoing_review(const struct cluster *cluster, const struct outgoing *job,
-			      struct arena *arena)
-{
-	struct advisor advisor = outgoing_advisor(cluster, job, arena);
-	const struct job_ops *ops = cluster_job_ops(cluster);
-	const char *text = job->job.script;
-	size_t length = job->length ? job->length : strlen(text);
-
-	/* Its paths start from its own directory. */
-	if (job->job.directory && ops->embed) {
-		text = text_or(ops->embed(text, (struct words){0}, job->job.directory, arena),
-			       text);
-		length = strlen(text);
-	} else if (job->job.directory) {
-		advisor.local_files =
-			advisor.local_files && is_present_directory(job->job.directory);
-	}
-	return advice_check(&advisor, text, length);
-}
-
 /* False, with the result filled in, if nothing can be sent from here. */
 static bool plan(struct submission *submission, const struct action *action, struct step *step,
 		 const char **input)
@@ -153,7 +75,8 @@ static bool plan(struct submission *submission, const struct action *action, str
 					cluster_adapter(cluster)->title);
 		return false;
 	}
-	submission->command = submission_note(step->argv, &submission->arena);
+	submission->command =
+		step->refusal ? NULL : submission_note(step->argv, &submission->arena);
 	step->directory = step->is_request ? NULL : action->directory;
 	return true;
 }
@@ -198,29 +121,11 @@ static void prepare_copy(struct submission *submission, const struct step *step,
 	kept->sent_s = clock_wall_ms() / 1000;
 	if (ops->shaping_variables) {
 		kept->sent.variables = ops->shaping_variables(
-			kept->sent.script, environment_of(cluster, &submission->outgoing, arena),
-			arena);
+			kept->sent.script,
+			outgoing_environment(cluster, &submission->outgoing, arena), arena);
 	}
 	if (!kept->sent.directory && (cluster_is_here(cluster) || step->is_request)) {
 		kept->sent.directory = arena_strdup(arena, getcwd(here, sizeof here));
-	}
-}
-
-static void replace_variables(struct step *step, const struct job_ops *ops, struct words variables,
-			      struct arena *arena)
-{
-	struct words prefixes = {0};
-	const char *const *lists[] = {step->unset_prefixes, ops->option_variables};
-
-	for (size_t i = 0; i < COUNT_OF(lists); i++) {
-		for (const char *const *prefix = lists[i]; prefix && *prefix; prefix++) {
-			words_add(&prefixes, arena, *prefix);
-		}
-	}
-	words_add(&prefixes, arena, NULL);
-	step->unset_prefixes = prefixes.items;
-	for (size_t i = 0; i < variables.count; i++) {
-		words_add(&step->set_variables, arena, variables.items[i]);
 	}
 }
 
@@ -240,10 +145,8 @@ static void dispatch_job(struct submission *submission, const char *name)
 	if (!plan(submission, &action, &step, &input)) {
 		return;
 	}
-	if (submission->outgoing.is_rerun) {
-		replace_variables(&step, cluster_job_ops(submission->cluster), job->variables,
-				  &submission->arena);
-	}
+	outgoing_prepare_step(submission->cluster, &submission->outgoing, &step,
+			      &submission->arena);
 	prepare_copy(submission, &step, name);
 	errand_start(&submission->errand, submission->cluster, &step,
 		     by_stdin ? job->script : input);
@@ -255,7 +158,16 @@ static void pass_gate(struct submission *submission)
 	struct arena scratch = {0};
 
 	while (submission->at_gate && !gate_is_waiting(&outgoing->gate, submission->cluster)) {
-		struct review review = outgoing_review(submission->cluster, outgoing, &scratch);
+		struct confirming confirming = {.cluster = submission->cluster,
+						.arena = &scratch,
+						.only_recalls = outgoing->gate.forced};
+		struct review review = confirm_review(
+			&confirming, outgoing,
+			outgoing_review(submission->cluster, outgoing, NULL, &scratch));
+
+		if (confirming.is_waiting) {
+			break;
+		}
 		enum gate_answer answer =
 			gate_ask(&outgoing->gate, submission->cluster, &review.judgement);
 
@@ -263,7 +175,7 @@ static void pass_gate(struct submission *submission)
 		if (answer == GATE_SHUT) {
 			submission->held_back = true;
 			submission->result.message = "it would not run";
-		} else if (answer == GATE_OPEN && outgoing->interactive) {
+		} else if (answer == GATE_OPEN && outgoing->command.count) {
 			submission->result.outcome = ACTION_DONE;
 		} else if (answer == GATE_OPEN) {
 			dispatch_job(submission,
@@ -276,19 +188,8 @@ static void pass_gate(struct submission *submission)
 struct submission *submission_send(struct cluster *cluster, const struct outgoing *job)
 {
 	struct submission *submission = submission_new(cluster, ACTION_SUBMIT);
-	struct outgoing *copy = &submission->outgoing;
-	struct arena *arena = &submission->arena;
 
-	*copy = *job;
-	copy->length = job->length ? job->length : strlen(job->job.script);
-	copy->form = arena_strdup(arena, job->form);
-	copy->job = (struct sent_job){
-		.script = arena_copy(arena, job->job.script, copy->length + 1),
-		.path = arena_strdup(arena, job->job.path),
-		.directory = arena_strdup(arena, job->job.directory),
-		.arguments = copy_words(job->job.arguments, arena),
-		.variables = copy_words(job->job.variables, arena),
-	};
+	submission->outgoing = outgoing_copy(job, &submission->arena);
 	submission->at_gate = true;
 	pass_gate(submission);
 	return submission;

@@ -2,21 +2,9 @@
 #ifndef BERTH_CLUSTER_SUBMISSION_H
 #define BERTH_CLUSTER_SUBMISSION_H
 
-#include "cluster/advice/advice.h"
-#include "cluster/gate.h"
+#include "cluster/outgoing.h"
 
 struct submission;
-
-/* A job on its way to the scheduler. */
-struct outgoing {
-	/* A NULL directory is the present one. Its variables count only for a rerun. */
-	struct sent_job job;
-	size_t length;	  /* of the script, if it holds NUL bytes; else it may be left 0 */
-	const char *form; /* the composer's, as draft_to_yaml gives it; or NULL */
-	bool is_rerun;	  /* the job's variables take the place of this shell's option variables */
-	bool interactive; /* it is only let through the gate; the caller then runs it */
-	struct gate gate;
-};
 
 /*
  * Takes JOB, which it copies, through the gate, sends it, and keeps a copy. Signals must be being
@@ -27,12 +15,6 @@ struct submission *submission_send(struct cluster *cluster, const struct outgoin
 struct submission *submission_start(struct cluster *cluster, const struct action *action);
 /* Whether it was not sent because the job cannot run. */
 bool submission_was_held_back(const struct submission *submission);
-/* An advisor that judges JOB with the variables that it would be sent with. */
-struct advisor outgoing_advisor(const struct cluster *cluster, const struct outgoing *job,
-				struct arena *arena);
-/* The verdict that the gate goes by. */
-struct review outgoing_review(const struct cluster *cluster, const struct outgoing *job,
-			      struct arena *arena);
 /* NULL while it is under way; children_wait and cluster_wait move it along. */
 const struct action_result *submission_result(struct submission *submission);
 /* Waits for the result. A signal that ends berth leaves the outcome unknown. */

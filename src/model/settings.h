@@ -15,6 +15,7 @@ struct settings {
 	bool has_other_queues;	/* than those published, as its groups' own */
 	bool charges_largest;	/* of a job's weighted resources, not their sum */
 	bool lacks_prices;	/* so a queue with no weights does not charge by the CPU */
+	bool ignores_memory;	/* it is not counted out to jobs, so none need ask for it */
 	bool keeps_accounts;	/* there is an accounting database */
 	bool enforces_accounts; /* a job needs an account that its owner belongs to */
 	bool enforces_limits;	/* account and QOS limits, budgets among them, hold jobs back */

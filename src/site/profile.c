@@ -124,7 +124,7 @@ static void check_keys(struct document *doc)
 {
 	document_allow(doc, doc->root,
 		       "format name title about url scheduler match sources network advice setup "
-		       "poll su_minutes credits team teams balance " PUBLISHED_KEYS
+		       "poll dry_runs filter su_minutes credits team teams balance " PUBLISHED_KEYS
 		       " " SITE_STORAGE_KEYS);
 }
 
@@ -165,6 +165,10 @@ bool profile_add_layer(struct profile *profile, struct document *doc, const char
 	}
 	profile->minutes_per_su = known(minutes) ? minutes : profile->minutes_per_su;
 	profile->credits = credits_read(doc, profile->credits);
+	/* As with "poll", no later layer may ask more of the controller. */
+	profile->forbids_dry_runs =
+		!document_flag(doc, root, "dry_runs", true) || profile->forbids_dry_runs;
+	filter_rules_read(&profile->filter, doc);
 	published_read(&profile->published, doc);
 	site_storage_read(&profile->storage, doc, user);
 	teams_read(&profile->teams, doc);

@@ -3,6 +3,7 @@
 #define BERTH_SITE_PROFILE_H
 
 #include "site/credits.h"
+#include "site/filter_rules.h"
 #include "site/places.h"
 #include "site/published.h"
 #include "site/team.h"
@@ -20,6 +21,8 @@ struct profile {
 	struct words files;	/* that it was made from, the earliest first */
 	int64_t poll_floor_s;	/* 0 if there is none */
 	int64_t minutes_per_su; /* 0 for the scheduler's usual */
+	bool forbids_dry_runs;
+	struct filter_rules filter;
 	const struct credit_rates *credits;
 	struct published published;
 	struct site_storage storage;

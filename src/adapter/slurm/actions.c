@@ -2,6 +2,7 @@
 #include "adapter/action_end.h"
 #include "adapter/indexes.h"
 #include "adapter/slurm/command.h"
+#include "adapter/slurm/dry_run.h"
 #include "adapter/slurm/script/options.h"
 #include "adapter/slurm/slurm.h"
 #include "adapter/slurm/values.h"
@@ -129,21 +130,6 @@ static const char *find_job_id(struct arena *arena, const char *output)
 	return NULL;
 }
 
-static const char *tidy_complaint(struct arena *arena, const char *complaint)
-{
-	static const char *const prefixes[] = {
-		"sbatch: ", "error: ", "Batch job submission failed: "};
-	struct words lines = words_split(arena, complaint, "\r\n");
-
-	for (size_t i = 0; i < lines.count; i++) {
-		for (size_t j = 0; j < COUNT_OF(prefixes); j++) {
-			lines.items[i] =
-				text_or(text_after(lines.items[i], prefixes[j]), lines.items[i]);
-		}
-	}
-	return lines.count ? words_join(arena, lines, "; ") : NULL;
-}
-
 /* "Kill job error on job id 5: WHY", "WHY for job 5", or of a part of an array, "5_1-3: WHY". */
 static struct job_refusal read_refusal(const char *line, struct arena *arena)
 {
@@ -205,7 +191,7 @@ struct action_result slurm_finish_action(const struct action *action, const char
 	}
 	struct action_result result = {
 		.job_id = find_job_id(arena, output),
-		.message = tidy_complaint(arena, end->complaint),
+		.message = slurm_tidy_complaint(words_split(arena, end->complaint, "\r\n"), arena),
 	};
 
 	if (!result.job_id) {

@@ -1,5 +1,7 @@
 /* scontrol show config, and sbatch --help. */
 #include "adapter/slurm/command.h"
+#include "adapter/slurm/filter/filter.h"
+#include "adapter/slurm/records.h"
 #include "adapter/slurm/script/site_options.h"
 #include "adapter/slurm/slurm.h"
 #include "adapter/slurm/values.h"
@@ -44,10 +46,9 @@ static void read_decay(struct settings *settings, struct arena *arena)
 	settings->usage_reset = text_equal(reset, "now") ? NULL : reset;
 }
 
-static enum outcome finish(struct query *query, const struct step_end *end, struct error *err)
+void slurm_take_settings(struct query *query)
 {
 	struct settings *settings = &query->snapshot->settings;
-	enum outcome outcome = slurm_finish(query, end, err);
 	const char *enforce = setting(settings, "AccountingStorageEnforce");
 	const char *hidden = setting(settings, "PrivateData");
 
@@ -59,14 +60,22 @@ static enum outcome finish(struct query *query, const struct step_end *end, stru
 	settings->enforces_limits = slurm_list_has(enforce, "limits");
 	settings->hides_jobs = slurm_list_has(hidden, "jobs");
 	settings->hides_usage = slurm_list_has(hidden, "usage");
-	settings->submit_filter = text_or(setting(settings, "JobSubmitPlugins"),
-					  setting(settings, "CliFilterPlugins"));
+	settings->submit_filter = slurm_opaque_plugins(settings, &query->snapshot->arena);
+	settings->ignores_memory =
+		!text_contains_nocase(setting(settings, "SelectTypeParameters"), "MEMORY");
 	settings->charges_largest =
 		text_contains_nocase(setting(settings, "PriorityFlags"), "MAX_TRES");
 	settings->default_memory = slurm_memory(settings->native, "DefMem");
 	settings->max_memory = slurm_memory(settings->native, "MaxMem");
 	read_decay(settings, &query->snapshot->arena);
-	if (outcome == OUTCOME_COMPLETE && !settings->version) {
+}
+
+static enum outcome finish(struct query *query, const struct step_end *end, struct error *err)
+{
+	enum outcome outcome = slurm_finish(query, end, err);
+
+	slurm_take_settings(query);
+	if (outcome == OUTCOME_COMPLETE && !query->snapshot->settings.version) {
 		error_format(err, "scontrol printed no configuration that berth can read");
 		return OUTCOME_FAILED;
 	}

@@ -1,5 +1,6 @@
 #include "adapter/slurm/slurm.h"
 
+#include "adapter/slurm/dry_run.h"
 #include "adapter/slurm/rest/rest.h"
 #include "adapter/slurm/siblings.h"
 #include "base/text.h"
@@ -56,6 +57,7 @@ const struct adapter slurm_adapter = {
 			[SOURCE_HISTORY] = &slurm_history_reader,
 			[SOURCE_TEAM_HISTORY] = &slurm_team_history_reader,
 			[SOURCE_PAST_JOBS] = &slurm_past_jobs_reader,
+			[SOURCE_RECENT_JOBS] = &slurm_recent_jobs_reader,
 			[SOURCE_TEAM_JOBS] = &slurm_team_jobs_reader,
 		},
 	.rules = &slurm_rules,
@@ -65,4 +67,6 @@ const struct adapter slurm_adapter = {
 	.job_cost_msu = slurm_job_cost_msu,
 	.plan_action = slurm_plan_action,
 	.finish_action = slurm_finish_action,
+	.plan_dry_run = slurm_plan_dry_run,
+	.finish_dry_run = slurm_finish_dry_run,
 };

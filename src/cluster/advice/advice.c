@@ -13,6 +13,8 @@ struct advisor cluster_bare_advisor(const struct cluster *cluster, struct arena 
 		.adapter = cluster_adapter(cluster) ? cluster_adapter(cluster) : adapters[0],
 		.facts = cluster_facts(cluster),
 		.never_waits = cluster_is_watched(cluster),
+		.filter = &cluster_profile(cluster)->filter,
+		.is_model_exact = cluster_mode(cluster) == CLUSTER_DEMO,
 		.arena = arena,
 	};
 }
@@ -34,6 +36,8 @@ static struct proposal proposal_of(const struct advisor *advisor, const char *te
 		.facts = &advisor->facts,
 		.text = text,
 		.length = length,
+		.filter = advisor->filter,
+		.dry_run = advisor->dry_run,
 		.path = advisor->path,
 		.files = &path_probe_files,
 		.files_are_sure = advisor->local_files,
@@ -108,6 +112,7 @@ static struct review review_once(const struct advisor *advisor, const char *text
 		}
 	}
 	report.request = &request;
+	report.judgement.needs_dry_run = report.judgement.needs_dry_run && !advisor->is_model_exact;
 	heed_budgets(advisor, &report);
 	if (!quickly) {
 		job_disks_check(&advisor->disks, &request, advisor->environment, &report);

@@ -16,6 +16,10 @@ struct advisor {
 	bool local_files;	  /* whether a script's paths can be looked for on this machine */
 	bool never_waits;	  /* for the filesystem: what it has not told yet is unknown */
 	const char *path;	  /* of the script, if it is a file */
+	const struct filter_rules *filter; /* or NULL */
+	const struct dry_run
+		*dry_run;    /* the answer about the one script that it is to check, or NULL */
+	bool is_model_exact; /* the cluster is made up, so the model needs no confirming */
 	struct arena *arena;
 	struct budget_list budgets; /* of which those that are only advice are warned of */
 	struct job_disks disks;

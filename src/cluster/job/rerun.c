@@ -185,7 +185,7 @@ static bool rewrite(struct making *making)
 
 	rerun->stands_alone = whole || !job->arguments.count;
 	rerun->script = text_or(whole, job->script);
-	rerun->review = outgoing_review(making->cluster, &rerun->outgoing, making->arena);
+	rerun->review = outgoing_review(making->cluster, &rerun->outgoing, NULL, making->arena);
 	return true;
 }
 

@@ -3,7 +3,9 @@
 #include "base/text.h"
 #include "cluster/compose/compose.h"
 #include "cluster/compose/draft_yaml.h"
+#include "cluster/confirm.h"
 #include "cluster/pace.h"
+#include "run/signals.h"
 
 #include <string.h>
 
@@ -25,6 +27,7 @@ void resubmit_start(struct resubmit *resubmit, struct cluster *cluster,
 {
 	resubmit->order = *order;
 	resubmit->gate.forced = order->force;
+	dry_runs_forget(cluster);
 	cluster_read_afresh(cluster, WANT(SOURCE_MY_JOBS) | WANT(SOURCE_HISTORY));
 }
 
@@ -103,6 +106,12 @@ static void work_out(struct resubmit *resubmit, struct cluster *cluster, struct 
 		stop(resubmit, RESUBMIT_IN_DOUBT, rerun->doubt);
 		return;
 	}
+	struct confirming confirming = {.cluster = cluster, .arena = arena};
+
+	rerun->review = confirm_review(&confirming, &rerun->outgoing, rerun->review);
+	if (confirming.is_waiting) {
+		return;
+	}
 	enum gate_answer answer = gate_ask(&resubmit->gate, cluster, &rerun->review.judgement);
 
 	if (answer != GATE_REREADING) {
@@ -114,7 +123,8 @@ static bool is_waiting(struct resubmit *resubmit, struct cluster *cluster)
 {
 	if (resubmit->is_searching) {
 		return !script_search_advance(&resubmit->search, cluster) ||
-		       gate_is_waiting(&resubmit->gate, cluster);
+		       gate_is_waiting(&resubmit->gate, cluster) || dry_runs_poll(cluster) ||
+		       signals_quit();
 	}
 	if (!resubmit->has_read_lists && !sources_are_loading(cluster, WANT_RESUBMIT)) {
 		resubmit->has_read_lists = true; /* and with them the cluster's name */

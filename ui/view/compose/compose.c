@@ -1,6 +1,7 @@
 /* A form beside the script that it writes, checked and priced at each keystroke. */
 #include "base/clock.h"
 #include "base/text.h"
+#include "cluster/advice/pick.h"
 #include "cluster/compose/software.h"
 #include "cluster/job/history.h"
 #include "ui/view/compose/composer.h"
@@ -99,16 +100,43 @@ static struct words find_choices(struct composer *self)
 					  : software_conda_environments(&self->memo.arena);
 }
 
-static void work_out(struct composer *self)
+/* Only the review asks the scheduler; the form goes by the answers that it had. */
+static void compose_and_confirm(struct app *app, struct composer *self)
 {
+	struct confirming confirming = {.cluster = app->cluster,
+					.arena = self->advisor.arena,
+					.only_recalls = self->phase != PHASE_REVIEW};
 	struct composition *made = &self->made;
 
 	*made = compose(&self->advisor, &self->draft);
-	self->fixes = composition_fixes(&self->advisor, made);
+
+	const struct alternative *other =
+		confirm_composition(&confirming, &self->advisor, &self->draft, made);
+
+	if (other) {
+		*made = other->composition;
+		draft_apply_alternative(&self->draft, other);
+		composer_focus(self, self->focus);
+		composer_changed(self);
+		app_notify(app, TONE_ACCENT, "The site wants another form. %s", other->summary);
+	}
+	struct outgoing job = composition_outgoing(made, &self->draft);
+
+	self->fixes = confirm_fixes(&confirming, &job, &made->review,
+				    composition_fixes(&self->advisor, made));
+}
+
+static void work_out(struct app *app, struct composer *self)
+{
+	struct composition *made = &self->made;
+
+	compose_and_confirm(app, self);
 	history_note_precedent(&self->advisor.facts, &made->review, buf_text(&self->draft.path),
 			       self->advisor.arena);
-	if (self->phase == PHASE_WHERE || self->is_large) {
+	if (self->phase == PHASE_WHERE) {
 		self->options = advice_rank(&self->advisor, &made->asked, false);
+	} else if (self->is_large) {
+		self->options = advice_rank_briefly(&self->advisor, &made->asked, false);
 	}
 	for (enum box box = 0; box < BOX_COUNT; box++) {
 		self->hints[box] =
@@ -128,7 +156,7 @@ static unsigned update(struct app *app, void *state)
 	}
 	self->is_large = large;
 	start(app, self);
-	app->quiet = WANT(SOURCE_HISTORY);
+	app->quiet = cluster_recent_jobs_source(app->cluster);
 	if (memo_renew(app, &self->memo, self + 1)) {
 		self->phase_worked_out = self->phase;
 		self->advisor = cluster_advisor(app->cluster, &self->memo.arena);
@@ -137,7 +165,7 @@ static unsigned update(struct app *app, void *state)
 		if (composer_is_picking(self)) {
 			kinds_work_out(self);
 		} else {
-			work_out(self);
+			work_out(app, self);
 		}
 	}
 	return WANT_RULES | WANT(SOURCE_STORAGE);
@@ -401,6 +429,7 @@ static void tick(struct app *app, void *state)
 {
 	struct composer *self = state;
 
+	dry_runs_poll(app->cluster);
 	send_collect(app, self);
 	if (task_has_ended(&self->file_task)) {
 		update(app, self);

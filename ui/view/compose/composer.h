@@ -5,6 +5,7 @@
 #include "cluster/compose/compose.h"
 #include "cluster/compose/kept_drafts.h"
 #include "cluster/compose/store.h"
+#include "cluster/confirm.h"
 #include "cluster/submission.h"
 #include "ui/app.h"
 #include "ui/widget/line.h"

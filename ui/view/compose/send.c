@@ -20,6 +20,7 @@ void send_review(struct app *app, struct composer *self)
 		composer_focus(self, BOX_COMMAND);
 		app_notify(app, TONE_WARNING, "Say what to run first.");
 	} else {
+		dry_runs_forget(app->cluster);
 		composer_go(self, PHASE_REVIEW);
 		app->notice_until_ms = 0;
 	}
@@ -67,9 +68,8 @@ static void collect(struct app *app, struct composer *self, bool at_key)
 		run_interactively(app, self);
 	} else if (is_interactive(app, self)) {
 		composer_go(self, PHASE_REVIEW);
-		app_notify(
-			app, TONE_GOOD, "%s",
-			keymap_fill(&app->frame, "By fresh facts it would run. {open} starts it."));
+		app_notify(app, TONE_GOOD, "%s",
+			   keymap_fill(&app->frame, "It would run. {open} starts it."));
 	} else if (result->outcome == ACTION_DONE) {
 		files_draft_done(app, self);
 		composer_go(self, PHASE_RESTING);
@@ -87,14 +87,11 @@ static void collect(struct app *app, struct composer *self, bool at_key)
 
 static void submit(struct app *app, struct composer *self, bool force)
 {
-	struct outgoing job = {
-		.job = {.script = self->made.script,
-			.directory = text_or(buf_text(&self->draft.directory), NULL)},
-		.form = draft_to_yaml(&self->draft, &app->frame),
-		.interactive = is_interactive(app, self),
-		.gate.forced = force,
-	};
+	struct outgoing job = composition_outgoing(&self->made, &self->draft);
 
+	job.form = draft_to_yaml(&self->draft, &app->frame);
+	job.command = is_interactive(app, self) ? job.command : (struct words){0};
+	job.gate.forced = force;
 	files_keep_draft(app, self);
 	self->submission = submission_send(app->cluster, &job);
 	self->phase = PHASE_SENDING;

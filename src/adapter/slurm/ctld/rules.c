@@ -1,5 +1,6 @@
 #include "adapter/slurm/ctld/queued.h"
 #include "adapter/slurm/ctld/trial.h"
+#include "adapter/slurm/filter/filter.h"
 #include "adapter/slurm/launch.h"
 #include "adapter/slurm/slurm.h"
 
@@ -8,7 +9,7 @@ const struct rules slurm_rules = {
 	.limits = slurm_limits,
 	.in_use = slurm_in_use,
 	.read = slurm_read,
-	.judge = slurm_judge,
+	.judge = slurm_judge_filtered,
 	.judge_queued = slurm_judge_queued,
 	.write = slurm_write,
 	.interactive = slurm_interactive,

@@ -1,0 +1,13 @@
+/* sbatch --test-only, and srun's for an interactive job. */
+#ifndef BERTH_ADAPTER_SLURM_DRY_RUN_H
+#define BERTH_ADAPTER_SLURM_DRY_RUN_H
+
+#include "adapter/adapter.h"
+
+void slurm_plan_dry_run(const struct action *action, struct arena *arena, struct step *step);
+struct dry_run slurm_finish_dry_run(const char *output, const struct step_end *end,
+				    struct arena *arena);
+/* What sbatch or srun said, on one line and without their prefixes; NULL if it said nothing. */
+const char *slurm_tidy_complaint(struct words lines, struct arena *arena);
+
+#endif

@@ -1,0 +1,245 @@
+/* A job that a dry run accepted, where a filter may have changed what the dry run does not show. */
+#include "adapter/slurm/ctld/trial.h"
+#include "adapter/slurm/filter/filtering.h"
+#include "base/text.h"
+#include "check/doubt.h"
+
+static struct report judge_under(const struct proposal *proposal, struct imposed imposed,
+				 const char *qos, struct arena *arena)
+{
+	struct proposal filtered = *proposal;
+	struct report report = report_new(arena);
+
+	filtered.imposed = imposed;
+	filtered.imposed.qos = qos;
+	filtered.skips_start = true;
+	slurm_judge(&filtered, &report);
+	return report;
+}
+
+static const struct finding *find_error(const struct judgement *judgement, enum rule rule)
+{
+	for (size_t i = 0; i < judgement->finding_count; i++) {
+		const struct finding *finding = &judgement->findings[i];
+
+		if (finding->severity == SEVERITY_ERROR && finding_is(finding, rule)) {
+			return finding;
+		}
+	}
+	return NULL;
+}
+
+/* What the model would refuse of the job shows what the filter must have changed. */
+static struct judgement judge_unchanged(const struct proposal *proposal,
+					const struct filtering *job)
+{
+	struct imposed imposed = job->imposed;
+
+	imposed.accepted = NULL;
+
+	struct judgement judgement =
+		judge_under(proposal, imposed, imposed.qos, job->arena).judgement;
+
+	return judgement.verdict == VERDICT_REFUSED ? judgement : (struct judgement){0};
+}
+
+static bool blames_qos(const struct judgement *refusal, bool names_time)
+{
+	for (size_t i = 0; i < refusal->finding_count; i++) {
+		const struct finding *finding = &refusal->findings[i];
+		bool is_of_qos = finding->field == FIELD_QOS ||
+				 text_after(text_or(finding->excess.source, ""), "QOS ");
+
+		if (finding->severity == SEVERITY_ERROR && is_of_qos &&
+		    (names_time || !finding_is(finding, RULE_TIME_LIMIT))) {
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool speaks_of_time(const char *message)
+{
+	static const char *const words[] = {"time", "minute", "hour", "day"};
+
+	for (size_t i = 0; i < COUNT_OF(words); i++) {
+		if (text_contains_nocase(message, words[i])) {
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Whether the filter may have given the job another time limit than the one that it is judged by.
+ */
+static bool is_time_in_doubt(const struct filtering *job)
+{
+	return job->time_was_cut || !filtered_request(job, job->parts).wall_s ||
+	       speaks_of_time(job->imposed.accepted->message);
+}
+
+/* Widens COST, under QOS, to any time limit that the filter may have set. */
+static void cover_any_time(const struct proposal *proposal, const struct filtering *job,
+			   const char *qos, struct cost *cost)
+{
+	struct imposed imposed = job->imposed;
+	struct terms terms = filtered_terms(job, job->parts);
+
+	imposed.wall_s = MINUTE_S;
+	cost_widen(cost, judge_under(proposal, imposed, qos, job->arena).judgement.cost);
+	if (filtered_request(job, job->parts).wall_s || !cost->max_msu) {
+		return;
+	}
+	const struct qos *own =
+		job->facts->policy && qos ? policy_qos(job->facts->policy, qos) : NULL;
+	struct limit most =
+		limit_tighter(terms.queue ? terms.queue->max_wall_s : NO_LIMIT,
+			      own ? bounds_limit(own->bounds, SCOPE_JOB, RESOURCE_WALL) : NO_LIMIT);
+
+	imposed.wall_s = most.value;
+	cost_widen(cost, most.kind == LIMIT_SET
+				 ? judge_under(proposal, imposed, qos, job->arena).judgement.cost
+				 : (struct cost){0});
+}
+
+static void note_time(const struct filtering *job, struct report *report)
+{
+	if (filtered_request(job, job->parts).wall_s) {
+		report_add(report, RULE_SUBMIT_FILTER, FIELD_TIME,
+			   "The site's submit filter may shorten the job's time limit.");
+		return;
+	}
+	report_add(report, RULE_SUBMIT_FILTER, FIELD_TIME,
+		   "The job gives no time, and a dry run does not show the one that the site's "
+		   "submit filter may set.")
+		->fix = "Give a time, for an exact price.";
+	report->judgement.wall_s = (struct limit){0};
+}
+
+/* Widens the price by each of NAMES. Gives one under which the job's fate is another, or NULL. */
+static const char *weigh_others(const struct proposal *proposal, const struct filtering *job,
+				struct words names, struct judgement *whole)
+{
+	const char *dissenter = NULL;
+	bool is_doomed = judgement_cannot_run(whole);
+
+	for (size_t i = 0; i < names.count; i++) {
+		struct judgement other =
+			judge_under(proposal, job->imposed, names.items[i], job->arena).judgement;
+
+		if (judgement_cannot_run(&other) != is_doomed) {
+			dissenter = text_or(dissenter, names.items[i]);
+		}
+		if (!judgement_cannot_run(&other)) {
+			cost_widen(&whole->cost, other.cost);
+			if (is_time_in_doubt(job)) {
+				cover_any_time(proposal, job, names.items[i], &whole->cost);
+			}
+		}
+	}
+	return dissenter;
+}
+
+static void note_qos(const struct filtering *job, const struct qos_candidates *all, bool widened,
+		     struct report *report)
+{
+	struct words names = words_split(job->arena, words_join(job->arena, all->likely, ","), ",");
+
+	for (size_t i = 0; widened && i < all->priced.count; i++) {
+		words_add(&names, job->arena, all->priced.items[i]);
+	}
+	if (names.count > 1) {
+		report_add(
+			report, RULE_SUBMIT_FILTER, FIELD_NONE,
+			"A dry run does not show the QOS, and the site's submit filter may make it "
+			"%s.",
+			words_phrase(job->arena, names, "or"));
+	} else if (all->precedent) {
+		report_add(
+			report, RULE_SUBMIT_FILTER, FIELD_NONE,
+			"The site's submit filter took it. Its QOS is taken to be %s, as for your "
+			"job %s.",
+			names.items[0], all->precedent->id);
+	} else {
+		report_add(report, RULE_SUBMIT_FILTER, FIELD_NONE,
+			   "The site's submit filter (%s) took it.",
+			   job->facts->settings->submit_filter);
+	}
+}
+
+static void weigh_qos(const struct proposal *proposal, const struct filtering *job,
+		      const struct qos_candidates *all, struct report *report)
+{
+	struct judgement *whole = &report->judgement;
+	struct words others = {all->likely.items + !!all->likely.count,
+			       all->likely.count - !!all->likely.count};
+	const char *dissenter = weigh_others(proposal, job, others, whole);
+	struct cost before = whole->cost;
+
+	/* An objection holds only if no QOS that the filter could give removes it. */
+	if (judgement_cannot_run(whole)) {
+		dissenter = text_or(dissenter, weigh_others(proposal, job, all->possible, whole));
+	} else {
+		weigh_others(proposal, job, all->priced, whole);
+	}
+	if (dissenter) {
+		report_doubt(
+			report, RULE_SUBMIT_FILTER,
+			arena_printf(job->arena,
+				     "A dry run does not show which QOS the site's submit filter "
+				     "gives. The job would %s under %s, and %s under %s.",
+				     judgement_cannot_run(whole) ? "not start" : "run",
+				     all->likely.items[0],
+				     judgement_cannot_run(whole) ? "run" : "not start", dissenter));
+	} else {
+		note_qos(job, all,
+			 before.min_msu != whole->cost.min_msu ||
+				 before.max_msu != whole->cost.max_msu,
+			 report);
+	}
+}
+
+struct request judge_accepted(const struct proposal *proposal, struct filtering *job,
+			      struct report *report)
+{
+	/* With --time-min, a deadline is tested against that. */
+	int64_t cut_s = job->parts->given[OPT_TIME_MIN] ? 0 : job->imposed.accepted->ends_within_s;
+
+	job->imposed.wall_s = cut_s ? cut_s : job->imposed.wall_s;
+
+	struct judgement refusal = judge_unchanged(proposal, job);
+	struct proposal filtered = *proposal;
+
+	if (find_error(&refusal, RULE_BAD_ACCOUNT) && job->facts->policy) {
+		job->imposed.account = job->facts->policy->default_account;
+		refusal = judge_unchanged(proposal, job);
+	}
+	struct qos_candidates all = {0};
+
+	if (!job->imposed.qos && job->script.part_count == 1) {
+		all = filter_qos_candidates(job,
+					    blames_qos(&refusal, job->parts->request.wall_s > 0));
+	}
+	if (all.likely.count) {
+		job->imposed.qos = all.likely.items[0];
+		refusal = judge_unchanged(proposal, job);
+	}
+	const struct finding *too_long = find_error(&refusal, RULE_TIME_LIMIT);
+
+	if (too_long && too_long->excess.allowed > 0) {
+		job->imposed.wall_s = too_long->excess.allowed;
+	}
+	filtered.imposed = job->imposed;
+
+	struct request request = slurm_judge(&filtered, report);
+
+	report->request = NULL;
+	report->part = 0;
+	job->time_was_cut = too_long || cut_s;
+	if (is_time_in_doubt(job)) {
+		cover_any_time(proposal, job, job->imposed.qos, &report->judgement.cost);
+		note_time(job, report);
+	}
+	weigh_qos(proposal, job, &all, report);
+	return request;
+}

@@ -1,0 +1,154 @@
+#include "adapter/slurm/filter/filter.h"
+
+#include "adapter/slurm/ctld/trial.h"
+#include "adapter/slurm/filter/filtering.h"
+#include "base/text.h"
+
+struct request filtered_request(const struct filtering *job, const struct part *part)
+{
+	struct request request = part->request;
+
+	request.queue = text_or(job->imposed.queue, request.queue);
+	request.account = text_or(job->imposed.account, request.account);
+	request.qos = text_or(job->imposed.qos, request.qos);
+	request.wall_s = job->imposed.wall_s ? job->imposed.wall_s : request.wall_s;
+	return request;
+}
+
+struct terms filtered_terms(const struct filtering *job, const struct part *part)
+{
+	struct request request = filtered_request(job, part);
+	struct words names = words_split(job->arena, request.queue, ",");
+	const struct dry_run *accepted = job->imposed.accepted;
+	const char *name =
+		text_or(accepted ? accepted->queue : NULL, names.count ? names.items[0] : NULL);
+
+	return slurm_terms(job->facts,
+			   job->facts->queues ? queue_find(job->facts->queues, name) : NULL,
+			   request.account, request.qos);
+}
+
+/* The dry run's partition stands, unless it is one of those that the job is known to have. */
+static void follow_routing(struct filtering *job)
+{
+	const char *routed = job->imposed.accepted->queue;
+	struct words known = words_split(job->arena, filtered_request(job, job->parts).queue, ",");
+
+	if (routed && !words_contain(known, routed)) {
+		job->imposed.queue = routed;
+	}
+}
+
+/* Before a dry run, so that a QOS which is there to be swapped does not spoil every search. */
+static void guess_qos(struct filtering *job)
+{
+	struct words likely = filter_qos_candidates(job, false).likely;
+
+	if (!job->imposed.qos && likely.count && job->script.part_count == 1) {
+		job->imposed.qos = likely.items[0];
+	}
+}
+
+static void adopt_objections(struct report *report, const struct judgement *objections)
+{
+	for (size_t i = 0; i < objections->finding_count; i++) {
+		report_adopt(report, &objections->findings[i]);
+	}
+	report_raise(report, objections->verdict);
+}
+
+static struct request judge_through_plugins(const struct proposal *proposal, bool has_rules,
+					    const char *opaque, struct report *report)
+{
+	struct report unread = report_new(report->arena), objections = report_new(report->arena);
+	struct filtering job = {.facts = proposal->facts,
+				.arena = report->arena,
+				.script = script_read(proposal, &unread),
+				.imposed = proposal->imposed};
+	struct proposal filtered = *proposal;
+
+	job.parts = script_parts(&job.script);
+	job.script.report = &objections;
+	job.imposed.accepted = NULL;
+	if (has_rules) {
+		apply_site_rules(&job, proposal->filter);
+	}
+	apply_stock_plugins(&job);
+	job.imposed.accepted = proposal->imposed.accepted;
+	if (job.imposed.accepted) {
+		follow_routing(&job);
+	}
+	if (job.imposed.accepted && opaque) {
+		return judge_accepted(proposal, &job, report);
+	}
+	if (opaque) {
+		guess_qos(&job);
+	}
+	filtered.imposed = job.imposed;
+
+	struct request request = slurm_judge(&filtered, report);
+
+	if (!job.imposed.accepted) {
+		adopt_objections(report, &objections.judgement);
+	}
+	/* A profile can be out of date. */
+	if (opaque || (has_rules && objections.judgement.finding_count)) {
+		report->judgement.needs_dry_run = true;
+	}
+	return request;
+}
+
+/* sbatch gives up on such a file before any plugin sees it. */
+static bool is_no_script(const struct judgement *judgement)
+{
+	for (size_t i = 0; i < judgement->finding_count; i++) {
+		const struct finding *finding = &judgement->findings[i];
+
+		for (enum rule rule = 0; rule <= RULE_DIRECTIVE_SYNTAX; rule++) {
+			if (finding->severity == SEVERITY_ERROR && finding_is(finding, rule)) {
+				return true;
+			}
+		}
+	}
+	return false;
+}
+
+struct request slurm_judge_filtered(const struct proposal *proposal, struct report *report)
+{
+	const struct facts *facts = proposal->facts;
+	const struct filter_rules *rules = proposal->filter;
+	const struct dry_run *dry_run = proposal->dry_run;
+	const char *filter = facts->settings ? facts->settings->submit_filter : NULL;
+	const char *opaque = rules && rules->are_complete ? NULL : filter;
+	bool has_rules = rules && rules->count && (filter || facts_published(facts));
+	struct judgement *judgement = &report->judgement;
+	struct proposal seen = *proposal;
+
+	seen.imposed.accepted = dry_run && dry_run->outcome == DRY_RUN_ACCEPTED ? dry_run : NULL;
+
+	struct request request = opaque || has_rules || has_stock_plugins(facts)
+					 ? judge_through_plugins(&seen, has_rules, opaque, report)
+					 : slurm_judge(&seen, report);
+
+	report->request = NULL;
+	report->part = 0;
+	if (seen.imposed.accepted && dry_run->message) {
+		report_add(report, opaque ? RULE_SUBMIT_FILTER : RULE_DRY_RUN, FIELD_NONE,
+			   "sbatch says: %s", dry_run->message)
+			->severity = SEVERITY_NOTE;
+	} else if (dry_run && !seen.imposed.accepted) {
+		heed_rejection(proposal, &request, report);
+	} else if (!dry_run && opaque) {
+		report_add(report, RULE_SUBMIT_FILTER, FIELD_NONE,
+			   "This site passes every job through a submit filter (%s), which may "
+			   "change the job or refuse it.",
+			   opaque);
+	}
+	judgement->confirmed = dry_run != NULL;
+	judgement->needs_dry_run = judgement->needs_dry_run && !dry_run &&
+				   !facts_published(facts) && !is_no_script(judgement);
+	if (judgement->verdict != VERDICT_RUNS) {
+		judgement->start = START_UNKNOWN;
+	}
+	return request;
+}

@@ -1,0 +1,49 @@
+/* What the files of this folder share. */
+#ifndef BERTH_ADAPTER_SLURM_FILTER_FILTERING_H
+#define BERTH_ADAPTER_SLURM_FILTER_FILTERING_H
+
+#include "adapter/slurm/ctld/terms.h"
+#include "adapter/slurm/script/request.h"
+
+/* One job on its way through the plugins. */
+struct filtering {
+	const struct facts *facts;
+	struct arena *arena;
+	struct script script; /* its report takes the plugins' objections */
+	const struct part *parts;
+	struct imposed imposed; /* what they have made of the job so far */
+	bool time_was_cut;	/* to its time limit or less */
+};
+
+/* PART's request, as the plugins have left it so far. */
+struct request filtered_request(const struct filtering *job, const struct part *part);
+/* Its account, QOS and partition, with defaults; of a list, the dry run's or else the first. */
+struct terms filtered_terms(const struct filtering *job, const struct part *part);
+/* Objects that PART lacks OPTION. SAYS is a sentence on why, or NULL. */
+void filter_require(struct filtering *job, const struct part *part,
+		    const struct sbatch_option *option, const char *says);
+
+/* Whether job_submit/all_partitions or job_submit/require_timelimit is on. */
+bool has_stock_plugins(const struct facts *facts);
+void apply_stock_plugins(struct filtering *job);
+void apply_site_rules(struct filtering *job, const struct filter_rules *rules);
+
+/* The QOS that a job may have once a filter has seen it, which no dry run shows. */
+struct qos_candidates {
+	struct words likely;	     /* the likeliest first; empty if berth has no idea */
+	struct words possible;	     /* the others that a filter could sensibly give */
+	struct words priced;	     /* those of POSSIBLE that it may give without a sign of it */
+	const struct job *precedent; /* an earlier job that narrowed them, or NULL */
+};
+
+/* OWN_IS_REFUSED: the job was accepted, and would not have been under the QOS that it asks for. */
+struct qos_candidates filter_qos_candidates(const struct filtering *job, bool own_is_refused);
+
+/* The judgement on a job that a dry run accepted, under a filter that berth cannot see into. */
+struct request judge_accepted(const struct proposal *proposal, struct filtering *job,
+			      struct report *report);
+/* Brings REPORT, on the job by the model alone, into line with a dry run that did not accept it. */
+void heed_rejection(const struct proposal *proposal, const struct request *request,
+		    struct report *report);
+
+#endif

@@ -1,0 +1,184 @@
+/* Which QOS a filter gives a job: by the user's earlier jobs, and else by names and limits. */
+#include "adapter/slurm/filter/filtering.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A site gives such a QOS to be swapped by its filter: no job can run under it. */
+static bool is_placeholder(const struct qos *qos)
+{
+	for (size_t i = 0; i < qos->bounds.count; i++) {
+		const struct bound *bound = &qos->bounds.items[i];
+
+		if (!bound->value && bound->scope != SCOPE_JOB_LEAST &&
+		    bound->scope <= SCOPE_GROUP &&
+		    (text_equal(bound->resource, RESOURCE_CPU) ||
+		     text_equal(bound->resource, RESOURCE_NODE) ||
+		     text_equal(bound->resource, RESOURCE_RUNNING) ||
+		     text_equal(bound->resource, RESOURCE_QUEUED))) {
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Whether a filter that means jobs to run could give this one TERMS' QOS. */
+static bool is_sensible(const struct terms *terms, int64_t wall_s)
+{
+	const struct qos *qos = terms->qos;
+
+	return qos && !is_placeholder(qos) && (!terms->queue || slurm_admits_qos(terms)) &&
+	       !slurm_qos_has(qos, "RequiresReservation") &&
+	       !limit_exceeded(bounds_limit(qos->bounds, SCOPE_JOB, RESOURCE_WALL), wall_s);
+}
+
+/* As "regular-long" is to "regular" or "regular-short"; or a QOS is to the partition of its name.
+ */
+static bool is_akin(const struct terms *terms, const char *own)
+{
+	const char *name = terms->qos->name;
+	size_t stem = strcspn(name, "-_.");
+
+	return (terms->queue && text_equal_nocase(name, terms->queue->name)) ||
+	       (own && strcspn(own, "-_.") == stem && strncasecmp(own, name, stem) == 0);
+}
+
+/* The earlier jobs that are nearest in time limit, on either side. */
+struct neighbours {
+	const struct job *shorter, *longer;
+};
+
+static bool is_like(const struct job *earlier, const struct terms *terms, bool has_gpus)
+{
+	return earlier->qos && earlier->wall_s.kind == LIMIT_SET && terms->queue &&
+	       text_equal(earlier->queue, terms->queue->name) &&
+	       text_equal_nocase(earlier->account, terms->account) &&
+	       (earlier->gpus > 0) == has_gpus;
+}
+
+static bool is_nearer(const struct job *one, const struct job *other, int64_t wall_s)
+{
+	if (!other || one->wall_s.value == other->wall_s.value) {
+		return !other || one->submit_s > other->submit_s;
+	}
+	return llabs(one->wall_s.value - wall_s) < llabs(other->wall_s.value - wall_s);
+}
+
+/* Only jobs that got a QOS of AMONG count: the rest asked for theirs. */
+static struct neighbours find_neighbours(const struct filtering *job, int64_t wall_s,
+					 struct words among)
+{
+	const struct job_list *lists[] = {job->facts->my_jobs, job->facts->recent_jobs};
+	struct terms terms = filtered_terms(job, job->parts);
+	struct neighbours found = {0};
+
+	for (size_t i = 0; i < COUNT_OF(lists); i++) {
+		for (size_t k = 0; lists[i] && k < lists[i]->count; k++) {
+			const struct job *earlier = lists[i]->items[k];
+
+			if (!is_like(earlier, &terms, job->parts->request.gpus.count > 0) ||
+			    !words_contain_nocase(among, earlier->qos)) {
+				continue;
+			}
+			if (earlier->wall_s.value <= wall_s &&
+			    is_nearer(earlier, found.shorter, wall_s)) {
+				found.shorter = earlier;
+			}
+			if (earlier->wall_s.value >= wall_s &&
+			    is_nearer(earlier, found.longer, wall_s)) {
+				found.longer = earlier;
+			}
+		}
+	}
+	return found;
+}
+
+/*
+ * The accounting does not say what a job asked for, so an earlier job may have named its QOS.
+ * It can rule others out, but never OWN, which is NULL if the job cannot keep its own.
+ */
+static void learn(struct qos_candidates *all, const struct filtering *job, const char *own,
+		  int64_t wall_s)
+{
+	struct words among = {0}, learnt = {0};
+	const struct words *lists[] = {&all->likely, &all->priced};
+
+	for (size_t i = 0; i < COUNT_OF(lists); i++) {
+		for (size_t k = 0; k < lists[i]->count; k++) {
+			words_add(&among, job->arena, lists[i]->items[k]);
+		}
+	}
+	struct neighbours near = find_neighbours(job, wall_s, among);
+
+	if (!among.count || !near.shorter || !near.longer) {
+		return;
+	}
+	words_add(&learnt, job->arena, text_or(own, near.longer->qos));
+	words_add_unique(&learnt, job->arena, near.longer->qos);
+	words_add_unique(&learnt, job->arena, near.shorter->qos);
+	*all = (struct qos_candidates){.likely = learnt, .precedent = near.longer};
+}
+
+static int64_t max_wall_s(const struct filtering *job, const char *name)
+{
+	struct limit most = bounds_limit(policy_qos(job->facts->policy, name)->bounds, SCOPE_JOB,
+					 RESOURCE_WALL);
+
+	return most.kind == LIMIT_SET ? most.value : INT64_MAX;
+}
+
+/* Of QOS that differ in their time limits, a filter gives the first that is long enough. */
+static void put_tightest_first(const struct filtering *job, struct words names)
+{
+	for (size_t i = 1; i < names.count; i++) {
+		if (max_wall_s(job, names.items[i]) < max_wall_s(job, names.items[0])) {
+			const char *first = names.items[0];
+
+			names.items[0] = names.items[i];
+			names.items[i] = first;
+		}
+	}
+}
+
+struct qos_candidates filter_qos_candidates(const struct filtering *job, bool own_is_refused)
+{
+	const struct terms asked = filtered_terms(job, job->parts);
+	struct request request = filtered_request(job, job->parts);
+	struct qos_candidates all = {0};
+	const char *own =
+		asked.qos && !own_is_refused && !is_placeholder(asked.qos) ? asked.qos->name : NULL;
+
+	if (own) {
+		words_add(&all.likely, job->arena, own);
+	}
+	if (!request.wall_s && asked.queue && asked.queue->default_wall_s.kind == LIMIT_SET) {
+		request.wall_s = asked.queue->default_wall_s.value;
+	}
+	for (size_t i = 0; asked.member && i < asked.member->qos_names.count; i++) {
+		struct terms other = asked;
+
+		other.qos = policy_qos(job->facts->policy, asked.member->qos_names.items[i]);
+		if (other.qos == asked.qos || !is_sensible(&other, request.wall_s)) {
+			continue;
+		}
+		if (is_akin(&other, asked.qos ? asked.qos->name : request.qos)) {
+			words_add(&all.likely, job->arena, other.qos->name);
+			continue;
+		}
+		words_add(&all.possible, job->arena, other.qos->name);
+		/* No site moves a job to spare cycles unasked. */
+		if (!request.qos && other.qos->usage_factor != 0 &&
+		    slurm_preemption(&other) == slurm_preemption(&asked)) {
+			words_add(&all.priced, job->arena, other.qos->name);
+		}
+	}
+	if (!all.likely.count) {
+		all = (struct qos_candidates){.likely = all.possible};
+	}
+	if (!own) {
+		put_tightest_first(job, all.likely);
+	}
+	learn(&all, job, own, request.wall_s);
+	return all;
+}

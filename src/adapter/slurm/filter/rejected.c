@@ -1,0 +1,82 @@
+/* A job that a dry run refused, or found no place for. */
+#include "adapter/slurm/filter/filtering.h"
+#include "base/text.h"
+#include "check/doubt.h"
+
+#include <string.h>
+
+static bool has_finding(const struct judgement *judgement, enum rule rule)
+{
+	for (size_t i = 0; i < judgement->finding_count; i++) {
+		if (finding_is(&judgement->findings[i], rule)) {
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool lacks_nodes_now(const struct facts *facts)
+{
+	for (size_t i = 0; facts->inventory && i < facts->inventory->node_count; i++) {
+		if (!node_takes_jobs(facts->inventory->nodes[i])) {
+			return true;
+		}
+	}
+	return !facts->inventory;
+}
+
+/*
+ * A dry run looks only at the nodes that are up and not reserved, and holds a job to its
+ * partition's MinNodes and MaxNodes whatever its QOS allows (job_start_data, 22.05 to 26.05).
+ */
+static bool may_run_all_the_same(const struct facts *facts, const struct request *request,
+				 const struct judgement *judgement)
+{
+	const struct qos *qos =
+		facts->policy && judgement->qos ? policy_qos(facts->policy, judgement->qos) : NULL;
+	bool sees_nodes = judgement->start != START_UNKNOWN &&
+			  !(facts->settings && facts->settings->submit_filter);
+
+	return has_finding(judgement, RULE_WAITS) || !facts->queues ||
+	       facts->queues->reservation_count || native_get(request->native, "--prefer") ||
+	       (!sees_nodes && lacks_nodes_now(facts)) ||
+	       (request->nodes && (slurm_qos_has(qos, "PartitionMaxNodes") ||
+				   slurm_qos_has(qos, "PartitionMinNodes")));
+}
+
+static const char *as_sentence(const char *words, struct arena *arena)
+{
+	return arena_printf(arena, "%s%s", words,
+			    strchr(".!?", words[strlen(words) - 1]) ? "" : ".");
+}
+
+void heed_rejection(const struct proposal *proposal, const struct request *request,
+		    struct report *report)
+{
+	const struct facts *facts = proposal->facts;
+	struct judgement *judgement = &report->judgement;
+	const char *words =
+		as_sentence(text_or(proposal->dry_run->message, "no reason"), report->arena);
+	bool is_unplaced = proposal->dry_run->outcome == DRY_RUN_UNPLACED;
+	bool was_foreseen = judgement_cannot_run(judgement);
+
+	if (is_unplaced && !was_foreseen && may_run_all_the_same(facts, request, judgement)) {
+		report_doubt(
+			report, RULE_DRY_RUN,
+			arena_printf(report->arena,
+				     "A dry run found no place for it just now: %s Nodes that are "
+				     "down or reserved may be the only cause.",
+				     words));
+		return;
+	}
+	struct finding *finding = report_add(report, RULE_DRY_RUN, FIELD_NONE,
+					     "Slurm refused it in a dry run: %s", words);
+
+	/* berth's own finding says more, unless a filter is what spoke. */
+	if (was_foreseen && (is_unplaced || !facts->settings || !facts->settings->submit_filter)) {
+		finding->severity = SEVERITY_NOTE;
+	}
+	if (!is_unplaced || !was_foreseen) {
+		report_raise(report, VERDICT_REFUSED);
+	}
+}
