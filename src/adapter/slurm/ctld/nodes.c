@@ -60,11 +60,18 @@ struct ground slurm_ground(const struct sbatch_job *job, const struct queue *que
 			   const struct demand *demand, size_t alternative)
 {
 	const struct inventory *inventory = job->facts->inventory;
+	bool *is_in_queue = arena_alloc(job->arena, inventory->kind_count);
+	size_t kinds_in_queue = 0;
+
+	for (size_t i = 0; i < inventory->kind_count; i++) {
+		is_in_queue[i] = words_contain(inventory->kinds[i]->queues, queue->name);
+		kinds_in_queue += is_in_queue[i];
+	}
 	struct ground ground = {
 		.job = job,
 		.queue = queue,
 		.demand = demand,
-		.pools.items = arena_alloc(job->arena, inventory->kind_count * sizeof(struct pool)),
+		.pools.items = arena_alloc(job->arena, kinds_in_queue * sizeof(struct pool)),
 		.pool_of = arena_alloc(job->arena, inventory->kind_count * sizeof *ground.pool_of),
 	};
 
@@ -72,8 +79,7 @@ struct ground slurm_ground(const struct sbatch_job *job, const struct queue *que
 		const struct node_kind *kind = inventory->kinds[i];
 		struct pool pool = {0};
 
-		if (words_contain(kind->queues, queue->name) &&
-		    constraint_admits(&job->constraint, alternative, kind)) {
+		if (is_in_queue[i] && constraint_admits(&job->constraint, alternative, kind)) {
 			pool = pool_of_kind(&ground, kind);
 		}
 		if (pool.count) {

@@ -3,6 +3,7 @@
 #include "adapter/slurm/ctld/relative_qos.h"
 #include "adapter/slurm/ctld/releases.h"
 #include "adapter/slurm/values.h"
+#include "base/map.h"
 #include "base/sort.h"
 #include "base/text.h"
 
@@ -170,22 +171,26 @@ int64_t slurm_tier(const struct queue *queue)
 
 static bool outranked_on_its_nodes(const struct facts *facts, const struct queue *queue)
 {
-	for (size_t i = 0; facts->queues && i < facts->queues->count; i++) {
-		const struct queue *other = &facts->queues->items[i];
+	struct arena arena = {0};
+	struct map sharing = {0}; /* the partitions that have a node of QUEUE */
+	bool is_outranked = false;
 
-		if (slurm_tier(other) <= slurm_tier(queue)) {
-			continue;
-		}
-		for (size_t k = 0; facts->inventory && k < facts->inventory->kind_count; k++) {
-			struct words queues = facts->inventory->kinds[k]->queues;
+	for (size_t k = 0; facts->inventory && k < facts->inventory->kind_count; k++) {
+		struct words names = facts->inventory->kinds[k]->queues;
 
-			if (words_contain(queues, queue->name) &&
-			    words_contain(queues, other->name)) {
-				return true;
-			}
+		for (size_t i = words_contain(names, queue->name) ? 0 : names.count;
+		     i < names.count; i++) {
+			map_enter(&sharing, &arena, names.items[i])->value = &sharing;
 		}
 	}
-	return false;
+	for (size_t i = 0; facts->queues && i < facts->queues->count && !is_outranked; i++) {
+		const struct queue *other = &facts->queues->items[i];
+
+		is_outranked =
+			map_find(&sharing, other->name) && slurm_tier(other) > slurm_tier(queue);
+	}
+	arena_fini(&arena);
+	return is_outranked;
 }
 
 static enum preemption qos_preemption(const struct terms *terms)
@@ -228,9 +233,11 @@ static void add_route(struct queue_terms *out, const struct terms *terms, bool i
 {
 	const char *qos = terms->qos ? terms->qos->name : NULL;
 
-	for (size_t i = 0; i < out->route_count; i++) {
-		if (text_equal(out->routes[i].account, terms->account) &&
-		    text_equal(out->routes[i].qos, qos)) {
+	/* The routes of one account stand together, but for the default one, which comes first. */
+	for (size_t i = out->route_count; i-- > 0;) {
+		if (!text_equal(out->routes[i].account, terms->account)) {
+			i = i > 1 ? 1 : i;
+		} else if (text_equal(out->routes[i].qos, qos)) {
 			return;
 		}
 	}
@@ -255,10 +262,14 @@ __attribute__((nonnull)) static void add_routes(struct queue_terms *out, const s
 		struct terms terms = slurm_terms(facts, queue, accounts.items[i], NULL);
 		const struct membership *member = terms.member;
 
+		if (!text_equal_nocase(terms.account, accounts.items[i]) ||
+		    !slurm_admits_account(&terms)) {
+			continue;
+		}
 		add_route(out, &terms, false, arena);
 		for (size_t q = 0; member && q < member->qos_names.count; q++) {
-			terms = slurm_terms(facts, queue, accounts.items[i],
-					    member->qos_names.items[q]);
+			terms.asked_qos = member->qos_names.items[q];
+			terms.qos = policy_qos(facts->policy, terms.asked_qos);
 			add_route(out, &terms, false, arena);
 		}
 	}
