@@ -1,6 +1,7 @@
 /* A job that a dry run accepted, where a filter may have changed what the dry run does not show. */
 #include "adapter/slurm/ctld/trial.h"
 #include "adapter/slurm/filter/filtering.h"
+#include "base/hostlist.h"
 #include "base/text.h"
 #include "check/doubt.h"
 
@@ -116,9 +117,12 @@ static void note_time(const struct filtering *job, struct report *report)
 	report->judgement.wall_s = (struct limit){0};
 }
 
-/* Widens the price by each of NAMES. Gives one under which the job's fate is another, or NULL. */
+/*
+ * Widens the price by each of NAMES, and adds to WIDENERS those that change it. Gives one under
+ * which the job's fate is another, or NULL.
+ */
 static const char *weigh_others(const struct proposal *proposal, const struct filtering *job,
-				struct words names, struct judgement *whole)
+				struct words names, struct judgement *whole, struct words *wideners)
 {
 	const char *dissenter = NULL;
 	bool is_doomed = judgement_cannot_run(whole);
@@ -126,45 +130,46 @@ static const char *weigh_others(const struct proposal *proposal, const struct fi
 	for (size_t i = 0; i < names.count; i++) {
 		struct judgement other =
 			judge_under(proposal, job->imposed, names.items[i], job->arena).judgement;
+		struct cost before = whole->cost;
 
 		if (judgement_cannot_run(&other) != is_doomed) {
 			dissenter = text_or(dissenter, names.items[i]);
 		}
-		if (!judgement_cannot_run(&other)) {
-			cost_widen(&whole->cost, other.cost);
-			if (is_time_in_doubt(job)) {
-				cover_any_time(proposal, job, names.items[i], &whole->cost);
-			}
+		if (judgement_cannot_run(&other)) {
+			continue;
+		}
+		cost_widen(&whole->cost, other.cost);
+		if (is_time_in_doubt(job)) {
+			cover_any_time(proposal, job, names.items[i], &whole->cost);
+		}
+		if (before.min_msu != whole->cost.min_msu ||
+		    before.max_msu != whole->cost.max_msu) {
+			words_add(wideners, job->arena, names.items[i]);
 		}
 	}
 	return dissenter;
 }
 
-static void note_qos(const struct filtering *job, const struct qos_candidates *all, bool widened,
-		     struct report *report)
+/* OTHERS are the QOS that widened the price. */
+static void note_qos(const struct filtering *job, const struct qos_candidates *all,
+		     struct words others, struct report *report)
 {
-	struct words names = words_split(job->arena, words_join(job->arena, all->likely, ","), ",");
+	const char *qos = job->imposed.qos, *more = "";
 
-	for (size_t i = 0; widened && i < all->priced.count; i++) {
-		words_add(&names, job->arena, all->priced.items[i]);
-	}
-	if (names.count > 1) {
-		report_add(
-			report, RULE_SUBMIT_FILTER, FIELD_NONE,
-			"A dry run does not show the QOS, and the site's submit filter may make it "
-			"%s.",
-			words_phrase(job->arena, names, "or"));
+	if (others.count) {
+		more = arena_printf(
+			job->arena,
+			" A dry run does not show the QOS, so the price also allows for %s.",
+			words_phrase(job->arena, others, "and"));
 	} else if (all->precedent) {
-		report_add(
-			report, RULE_SUBMIT_FILTER, FIELD_NONE,
-			"The site's submit filter took it. Its QOS is taken to be %s, as for your "
-			"job %s.",
-			names.items[0], all->precedent->id);
-	} else {
-		report_add(report, RULE_SUBMIT_FILTER, FIELD_NONE,
-			   "The site's submit filter (%s) took it.",
-			   job->facts->settings->submit_filter);
+		more = arena_printf(job->arena, " Your job %s got QOS %s.", all->precedent->id,
+				    all->precedent->qos);
+	} else if (all->is_swapped) {
+		more = arena_printf(job->arena, " It must change the QOS, most likely to %s.", qos);
 	}
+	report_add(report, RULE_SUBMIT_FILTER, FIELD_NONE,
+		   "The site's submit filter (%s) took it.%s", job->facts->settings->submit_filter,
+		   more);
 }
 
 static void weigh_qos(const struct proposal *proposal, const struct filtering *job,
@@ -173,14 +178,15 @@ static void weigh_qos(const struct proposal *proposal, const struct filtering *j
 	struct judgement *whole = &report->judgement;
 	struct words others = {all->likely.items + !!all->likely.count,
 			       all->likely.count - !!all->likely.count};
-	const char *dissenter = weigh_others(proposal, job, others, whole);
-	struct cost before = whole->cost;
+	struct words wideners = {0};
+	const char *dissenter = weigh_others(proposal, job, others, whole, &wideners);
 
 	/* An objection holds only if no QOS that the filter could give removes it. */
 	if (judgement_cannot_run(whole)) {
-		dissenter = text_or(dissenter, weigh_others(proposal, job, all->possible, whole));
+		dissenter = text_or(dissenter,
+				    weigh_others(proposal, job, all->possible, whole, &wideners));
 	} else {
-		weigh_others(proposal, job, all->priced, whole);
+		weigh_others(proposal, job, all->priced, whole, &wideners);
 	}
 	if (dissenter) {
 		report_doubt(
@@ -192,11 +198,37 @@ static void weigh_qos(const struct proposal *proposal, const struct filtering *j
 				     all->likely.items[0],
 				     judgement_cannot_run(whole) ? "run" : "not start", dissenter));
 	} else {
-		note_qos(job, all,
-			 before.min_msu != whole->cost.min_msu ||
-				 before.max_msu != whole->cost.max_msu,
-			 report);
+		note_qos(job, all, wideners, report);
 	}
+}
+
+/* A filter that grants or takes away --exclusive shows in the CPUs that the job would get. */
+static enum imposed_sharing shown_sharing(const struct filtering *job)
+{
+	const struct dry_run *accepted = job->imposed.accepted;
+	const struct inventory *inventory = job->facts->inventory;
+	const struct request *request = &job->parts->request;
+	int64_t cpus = 0;
+
+	for (size_t i = 0; inventory && accepted->cpus && i < inventory->node_count; i++) {
+		if (hostlist_contains(accepted->nodes, inventory->nodes[i]->name)) {
+			cpus += inventory->nodes[i]->kind->cpus;
+		}
+	}
+	if (!cpus || request->whole_nodes == (accepted->cpus >= cpus)) {
+		return job->imposed.sharing;
+	}
+	if (request->whole_nodes) {
+		return SHARING_SHARED_NODES;
+	}
+	int64_t tasks = max64(request->tasks, amount_multiply(max64(request->tasks_per_node, 1),
+							      hostlist_count(accepted->nodes)));
+
+	/* Whole cores of two threads can double what a job asks for. */
+	return amount_multiply(tasks, max64(request->cpus_per_task, 1)) * 2 < cpus &&
+			       !request->gpus.count
+		       ? SHARING_WHOLE_NODES
+		       : job->imposed.sharing;
 }
 
 struct request judge_accepted(const struct proposal *proposal, struct filtering *job,
@@ -205,6 +237,7 @@ struct request judge_accepted(const struct proposal *proposal, struct filtering 
 	/* With --time-min, a deadline is tested against that. */
 	int64_t cut_s = job->parts->given[OPT_TIME_MIN] ? 0 : job->imposed.accepted->ends_within_s;
 
+	job->imposed.sharing = shown_sharing(job);
 	job->imposed.wall_s = cut_s ? cut_s : job->imposed.wall_s;
 
 	struct judgement refusal = judge_unchanged(proposal, job);
@@ -216,7 +249,7 @@ struct request judge_accepted(const struct proposal *proposal, struct filtering 
 	}
 	struct qos_candidates all = {0};
 
-	if (!job->imposed.qos && job->script.part_count == 1) {
+	if (!job->imposed.qos) {
 		all = filter_qos_candidates(job,
 					    blames_qos(&refusal, job->parts->request.wall_s > 0));
 	}

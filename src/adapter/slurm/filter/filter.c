@@ -44,7 +44,7 @@ static void guess_qos(struct filtering *job)
 {
 	struct words likely = filter_qos_candidates(job, false).likely;
 
-	if (!job->imposed.qos && likely.count && job->script.part_count == 1) {
+	if (!job->imposed.qos && likely.count) {
 		job->imposed.qos = likely.items[0];
 	}
 }

@@ -33,6 +33,7 @@ struct qos_candidates {
 	struct words likely;	     /* the likeliest first; empty if berth has no idea */
 	struct words possible;	     /* the others that a filter could sensibly give */
 	struct words priced;	     /* those of POSSIBLE that it may give without a sign of it */
+	bool is_swapped;	     /* the job cannot keep the one that it asks for */
 	const struct job *precedent; /* an earlier job that narrowed them, or NULL */
 };
 

@@ -33,15 +33,12 @@ static bool is_sensible(const struct terms *terms, int64_t wall_s)
 	       !limit_exceeded(bounds_limit(qos->bounds, SCOPE_JOB, RESOURCE_WALL), wall_s);
 }
 
-/* As "regular-long" is to "regular" or "regular-short"; or a QOS is to the partition of its name.
- */
-static bool is_akin(const struct terms *terms, const char *own)
+/* As "regular-long" is to "regular" or "regular-short". */
+static bool is_sibling(const char *name, const char *own)
 {
-	const char *name = terms->qos->name;
 	size_t stem = strcspn(name, "-_.");
 
-	return (terms->queue && text_equal_nocase(name, terms->queue->name)) ||
-	       (own && strcspn(own, "-_.") == stem && strncasecmp(own, name, stem) == 0);
+	return own && strcspn(own, "-_.") == stem && strncasecmp(own, name, stem) == 0;
 }
 
 /* The earlier jobs that are nearest in time limit, on either side. */
@@ -149,6 +146,11 @@ struct qos_candidates filter_qos_candidates(const struct filtering *job, bool ow
 	const char *own =
 		asked.qos && !own_is_refused && !is_placeholder(asked.qos) ? asked.qos->name : NULL;
 
+	for (size_t i = 1; i < job->script.part_count; i++) {
+		if (!text_equal(job->parts[i].request.qos, request.qos)) {
+			return all; /* what is imposed holds for every part */
+		}
+	}
 	if (own) {
 		words_add(&all.likely, job->arena, own);
 	}
@@ -162,7 +164,8 @@ struct qos_candidates filter_qos_candidates(const struct filtering *job, bool ow
 		if (other.qos == asked.qos || !is_sensible(&other, request.wall_s)) {
 			continue;
 		}
-		if (is_akin(&other, asked.qos ? asked.qos->name : request.qos)) {
+		if (is_sibling(other.qos->name, asked.qos ? asked.qos->name : request.qos) ||
+		    (asked.queue && text_equal_nocase(other.qos->name, asked.queue->name))) {
 			words_add(&all.likely, job->arena, other.qos->name);
 			continue;
 		}
@@ -176,9 +179,11 @@ struct qos_candidates filter_qos_candidates(const struct filtering *job, bool ow
 	if (!all.likely.count) {
 		all = (struct qos_candidates){.likely = all.possible};
 	}
-	if (!own) {
+	if (!own) { /* it is swapped, and its name or the partition's shows for what */
+		all.priced = (struct words){0};
 		put_tightest_first(job, all.likely);
 	}
 	learn(&all, job, own, request.wall_s);
+	all.is_swapped = !own && all.likely.count;
 	return all;
 }
