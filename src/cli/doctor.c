@@ -141,7 +141,7 @@ static void examine_settings(struct examination *exam, const struct facts *facts
 	}
 	if (settings->submit_filter) {
 		add(exam, "submit-filter", HEALTH_NOTE,
-		    "'%s' may change or refuse jobs in ways that berth cannot see",
+		    "'%s' may change or refuse jobs, which only a dry run shows",
 		    settings->submit_filter);
 	}
 }

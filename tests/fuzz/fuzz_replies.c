@@ -56,6 +56,15 @@ static void finish_actions(const struct input *input)
 					       input->text + length + (length < input->length)};
 
 		adapter->finish_action(&action, input->text, &end, input->arena);
+		if (kind == ACTION_SUBMIT && adapter->finish_dry_run) {
+			struct dry_run answer =
+				adapter->finish_dry_run(input->text, &end, input->arena);
+			struct advisor advisor = cluster_bare_advisor(input->subject, input->arena);
+			const char *script = "#!/bin/sh\n#SBATCH -n 2\n";
+
+			advisor.dry_run = answer.outcome ? &answer : NULL;
+			advice_check(&advisor, script, strlen(script));
+		}
 	}
 }
 

@@ -13,8 +13,8 @@ static void only_the_review_asks_and_the_submission_goes_by_its_answer(void **st
 	const char *fake = fake_filter_new("take gpu gpu1 1");
 	struct screen *screen = open_script(fake, "--gres=gpu:a100:1 -t 60 -q normal");
 
-	screen_play(screen,
-		    "see Unlikely to run (not yet confirmed)\ntype abc\nsee --job-name=abc");
+	screen_play(screen, "see Unlikely to run (not yet confirmed)\ntype 2\nsee a100:2\nkeys "
+			    "^U\ntype 1\nsee a100:1");
 	assert_int_equal(fake_calls(fake, "dry-run"), 0);
 	screen_play(screen, "keys Enter\nsee (confirmed by a dry run)\nsee Queue gpu\n"
 			    "keys Enter\nsee Submitted job 4107");
