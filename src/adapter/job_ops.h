@@ -66,6 +66,11 @@ struct restated {
 /* What berth sent, or else the one file that the scheduler names, with nothing added. */
 struct restated restated_plainly(const struct job *job, const struct job_origin *origin);
 
+struct log_name {
+	const char *path;
+	const char *glob; /* of sh, for where PATH does not exist and was partly a guess; or NULL */
+};
+
 enum inquiry { INQUIRY_NONE_LEFT, INQUIRY_SKIPPED, INQUIRY_PLANNED };
 
 struct job_ops {
@@ -104,8 +109,9 @@ struct job_ops {
 			     struct arena *arena);
 
 	/* Where a started job writes. ORIGIN is looked for only if the job's detail has no path. */
-	const char *(*log_path)(const struct job *job, const struct job_origin *origin, bool errors,
-				struct arena *arena);
+	struct log_name (*log_name)(const struct facts *facts, const struct job *job,
+				    const struct job_origin *origin, bool errors,
+				    struct arena *arena);
 	/* The command that runs SHELL inside a running job, on the terminal. */
 	struct words (*shell)(const struct job *job, const char *shell, struct arena *arena);
 };

@@ -83,6 +83,7 @@ struct query {
 		*place;	    /* for a storage reader; in a replay, only its name is set */
 	const char *token;  /* letters and digits that nobody could have foreseen */
 	void *state;	    /* the reader's own: zeroed, of its state_size */
+	size_t repeats;	    /* how often the stage has run already */
 	bool repeats_stage; /* set by a stage's finish, to have it planned once more */
 };
 

@@ -27,6 +27,36 @@ bool operands_are_ids(struct invocation *call)
 	return true;
 }
 
+static const char *find_plain_id(struct invocation *call, const char *unique_id)
+{
+	fetch_my_jobs(call);
+
+	struct facts facts = cluster_facts(call->cluster);
+	const char *id = lookup_plain_id(&facts, unique_id, &call->arena);
+
+	if (!id) {
+		fetch(call, WANT(SOURCE_HISTORY));
+		facts = cluster_facts(call->cluster);
+		id = lookup_plain_id(&facts, unique_id, &call->arena);
+	}
+	return id;
+}
+
+enum exit_code replace_unique_ids(struct invocation *call)
+{
+	for (size_t i = 0; i < call->operands.count; i++) {
+		const char *operand = call->operands.items[i];
+		const char *id =
+			lookup_is_unique_id(operand) ? find_plain_id(call, operand) : operand;
+
+		if (!id) {
+			return no_such_job(call, operand);
+		}
+		call->operands.items[i] = id;
+	}
+	return EXIT_WELL;
+}
+
 bool can_ask(void)
 {
 	return isatty(STDIN_FILENO) && isatty(STDERR_FILENO);

@@ -19,6 +19,8 @@ extern const struct command why_command, logs_command, script_command, shell_com
 enum exit_code not_an_id(struct invocation *call, const char *text);
 /* Complains unless each operand could be a job's id. */
 bool operands_are_ids(struct invocation *call);
+/* Puts the job's plain id in place of each operand that is a SLUID; or else it complains. */
+enum exit_code replace_unique_ids(struct invocation *call);
 /* Whether there is a terminal to confirm on. */
 bool can_ask(void);
 /* Reads the viewer's queue afresh, since the job may be seconds old. */

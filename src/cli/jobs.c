@@ -30,10 +30,10 @@ json_t *job_json(const void *jobs, size_t index)
 		amount_json(job->tasks), "nodes", text_json(job->nodes), "node_count",
 		amount_json(job->node_count), "cpus", amount_json(job->cpus), "mem_bytes",
 		amount_json(job->mem_bytes), "gpus", amount_json(job->gpus), "gpu_type",
-		text_json(job->gpu_type), "time_limit_s", limit_json(job->wall_s, amount_json),
-		"elapsed_s", amount_json(job_elapsed_s(rows, job)), "submit_time",
-		amount_json(job->submit_s), "start_time",
-		amount_json(job_is_active(job) ? job->start_s : UNKNOWN));
+		text_json(job->gpu_type), "gpu_shards", amount_json(job->gpu_shards),
+		"time_limit_s", limit_json(job->wall_s, amount_json), "elapsed_s",
+		amount_json(job_elapsed_s(rows, job)), "submit_time", amount_json(job->submit_s),
+		"start_time", amount_json(job_is_active(job) ? job->start_s : UNKNOWN));
 }
 
 static bool read_choice(struct invocation *call, struct job_choice *choice)

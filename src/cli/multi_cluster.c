@@ -183,7 +183,7 @@ static enum exit_code plan_visits(struct invocation *call, struct words listed,
 		const char *id = job_id_alone(operand, arena);
 
 		/* Now, so that no cluster is acted on before a later id turns out to be wrong. */
-		if (!lookup_is_id(id) ||
+		if ((!lookup_is_id(id) && !lookup_is_unique_id(id)) ||
 		    (name && (!profile_name_is_plain(name) || text_equal_nocase(name, "all")))) {
 			return not_an_id(call, operand);
 		}
@@ -202,6 +202,13 @@ static enum exit_code plan_visits(struct invocation *call, struct words listed,
 }
 
 /* Each under a heading, as squeue has them; in JSON, as one object. */
+static enum exit_code run_on_jobs(struct invocation *call)
+{
+	enum exit_code code = replace_unique_ids(call);
+
+	return code == EXIT_WELL ? call->command->run(call) : code;
+}
+
 static enum exit_code visit_each(struct invocation *call, struct visits visits)
 {
 	enum exit_code worst = EXIT_WELL;
@@ -226,7 +233,7 @@ static enum exit_code visit_each(struct invocation *call, struct visits visits)
 		}
 		call->operands = visits.items[i].ids;
 
-		enum exit_code code = call->command->run(call);
+		enum exit_code code = run_on_jobs(call);
 
 		worst = code > worst ? code : worst;
 		if (code == EXIT_USAGE && !call->operands.count) { /* it would be so on each */
@@ -297,5 +304,5 @@ enum exit_code run_on_clusters(struct invocation *call)
 		call->operands = visits.items[0].ids;
 	}
 	call->fetched = 0;
-	return command->run(call);
+	return run_on_jobs(call);
 }

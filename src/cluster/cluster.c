@@ -182,16 +182,28 @@ static bool update_feed(struct cluster *cluster, struct feed *feed, unsigned sou
 				       pace_most_age_ms(cluster, feed, sources), wait_ms);
 }
 
+static bool names_groups(const struct queue_list *queues)
+{
+	for (size_t i = 0; i < queues->count; i++) {
+		if (queues->items[i].groups.allow.count || queues->items[i].groups.deny.count) {
+			return true;
+		}
+	}
+	for (size_t i = 0; i < queues->reservation_count; i++) {
+		if (queues->reservations[i].has_groups) {
+			return true;
+		}
+	}
+	return false;
+}
+
 static void learn_groups(struct cluster *cluster)
 {
 	const struct queue_list *queues = SNAPSHOT_PART(cluster, SOURCE_QUEUES, queues);
 
-	for (size_t i = 0; queues && i < queues->count && !cluster->viewer.groups.count; i++) {
-		const struct access_list *groups = &queues->items[i].groups;
-
-		if (cluster_is_here(cluster) && (groups->allow.count || groups->deny.count)) {
-			cluster->viewer.groups = host_groups(&cluster->arena);
-		}
+	if (queues && !cluster->viewer.groups.count && cluster_is_here(cluster) &&
+	    names_groups(queues)) {
+		cluster->viewer.groups = host_groups(&cluster->arena);
 	}
 }
 

@@ -58,7 +58,8 @@ int64_t job_elapsed_s(const struct job_rows *rows, const struct job *job)
 struct label job_gpus(const struct job *job)
 {
 	if (job->gpus == 0) {
-		return (struct label){""};
+		return job->gpu_shards ? format_counted(job->gpu_shards, "shard")
+				       : (struct label){""};
 	}
 	return label_printf("%s x %s", format_count(job->gpus).text, text_or(job->gpu_type, "GPU"));
 }

@@ -47,6 +47,7 @@ bool job_has_ended(const struct job *job)
 static const struct job_detail unknown_detail = {.end_s = UNKNOWN,
 						 .exit_code = UNKNOWN,
 						 .signal = UNKNOWN,
+						 .restarts = UNKNOWN,
 						 .cpu_ms = UNKNOWN,
 						 .peak_mem_bytes = UNKNOWN};
 

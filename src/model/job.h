@@ -55,9 +55,11 @@ struct job_detail {
 	bool logs_at_end;		/* they stay on the node until it ends */
 	bool interactive;		/* so it has no script and no log */
 	const char *number;		/* a second id, which a task of an array has to itself */
-	const char *indexes;		/* of its tasks in the array, as a request gives them */
-	const char *command;		/* that submitted it */
-	const struct request *request;	/* that of one task; like jobs may share it */
+	const char *unique_id;		/* one that no other job will ever have: Slurm's SLUID */
+	int64_t restarts;
+	const char *indexes;	       /* of its tasks in the array, as a request gives them */
+	const char *command;	       /* that submitted it */
+	const struct request *request; /* that of one task; like jobs may share it */
 	const struct native *record; /* of a waiting job, the scheduler's own fields; shared too */
 };
 
@@ -77,7 +79,8 @@ struct job {
 	const char *nodes; /* a host list, once it has nodes */
 	int64_t node_count, cpus, mem_bytes, gpus;
 	const char *gpu_type;
-	int64_t billing; /* the rate of charge; only a started job has one */
+	int64_t gpu_shards; /* shares of GPUs that other jobs use too; they are not among GPUS */
+	int64_t billing;    /* the rate of charge; only a started job has one */
 	int64_t priority;
 	struct limit wall_s;
 	int64_t submit_s;

@@ -18,7 +18,7 @@ struct fetch {
 	const struct reader *reader;
 	struct snapshot *settings;
 	struct query query;
-	size_t stage, repeats;
+	size_t stage;
 	struct step step;
 	struct buf pending; /* the start of a record that has not ended yet */
 	struct json_stream json;
@@ -125,7 +125,7 @@ static bool take_output(void *context, const char *bytes, size_t length)
 static bool plan_stage(struct fetch *fetch)
 {
 	for (; fetch->outcome <= OUTCOME_PARTIAL && fetch->stage < fetch->reader->stage_count;
-	     fetch->stage++, fetch->repeats = 0) {
+	     fetch->stage++, fetch->query.repeats = 0) {
 		fetch->step = (struct step){0};
 		if (fetch->reader->stages[fetch->stage].plan(&fetch->query, &fetch->step)) {
 			buf_clear(&fetch->pending);
@@ -145,9 +145,9 @@ static const char *step_name(struct fetch *fetch)
 {
 	const char *name = fetch->reader->stages[fetch->stage].name;
 
-	return fetch->repeats
-		       ? arena_printf(&fetch->query.scratch, "%s-%zu", name, fetch->repeats + 1)
-		       : name;
+	return fetch->query.repeats ? arena_printf(&fetch->query.scratch, "%s-%zu", name,
+						   fetch->query.repeats + 1)
+				    : name;
 }
 
 static void finish_stage(struct fetch *fetch, struct step_end end)
@@ -171,7 +171,7 @@ static void finish_stage(struct fetch *fetch, struct step_end end)
 		fetch->reader->stages[fetch->stage].finish(&fetch->query, &end, &fetch->error);
 
 	fetch->stage += !fetch->query.repeats_stage;
-	fetch->repeats = fetch->query.repeats_stage ? fetch->repeats + 1 : 0;
+	fetch->query.repeats = fetch->query.repeats_stage ? fetch->query.repeats + 1 : 0;
 	fetch->query.repeats_stage = false;
 	if (outcome == OUTCOME_PARTIAL) {
 		snapshot->caveat = arena_strdup(&snapshot->arena, fetch->error.text);

@@ -143,7 +143,7 @@ static const char *log_of(const char *command, const char *script, const char *t
 			  .detail = &detail};
 	struct job_origin origin = {.script = script, .command = command};
 
-	return slurm_job_ops.log_path(&job, &origin, errors, &test_arena);
+	return slurm_job_ops.log_name(&(struct facts){0}, &job, &origin, errors, &test_arena).path;
 }
 
 static void a_logs_path_is_worked_out_for_each_task(void **state)

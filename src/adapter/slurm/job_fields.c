@@ -24,6 +24,7 @@ static const struct {
 	{"SUSPENDED", JOB_SUSPENDED, END_UNKNOWN},
 	{"STOPPED", JOB_SUSPENDED, END_UNKNOWN},
 	{"REQUEUED", JOB_PENDING, END_UNKNOWN},
+	{"EXPEDITING", JOB_PENDING, END_UNKNOWN}, /* from 25.11, with --requeue=expedite */
 	{"REQUEUE_FED", JOB_PENDING, END_UNKNOWN},
 	{"REQUEUE_HOLD", JOB_HELD, END_UNKNOWN},
 	{"RESV_DEL_HOLD", JOB_HELD, END_UNKNOWN},
@@ -124,7 +125,7 @@ enum job_end slurm_read_state(struct query *query, struct job *job, const char *
 }
 
 struct allocation {
-	int64_t cpus, mem_bytes, nodes, gpus, billing;
+	int64_t cpus, mem_bytes, nodes, gpus, shards, billing;
 	const char *gpu_type;
 };
 
@@ -132,6 +133,8 @@ static struct allocation read_allocation(struct query *query, const char *text)
 {
 	struct allocation read = {
 		.cpus = UNKNOWN, .mem_bytes = UNKNOWN, .nodes = UNKNOWN, .billing = UNKNOWN};
+	int64_t typed_gpus = 0;
+
 	for (struct slurm_tres tres; slurm_next_tres(&text, &tres);) {
 		int64_t amount = slurm_tres_amount(tres.resource, tres.value);
 		const char *gpu_type = text_after(tres.resource, RESOURCE_GPU ":");
@@ -143,12 +146,17 @@ static struct allocation read_allocation(struct query *query, const char *text)
 			read.nodes = amount;
 		} else if (text_equal(tres.resource, RESOURCE_GPU)) {
 			read.gpus = amount;
+		} else if (text_equal(tres.resource, SLURM_SHARD)) {
+			read.shards = amount;
 		} else if (gpu_type) {
+			typed_gpus = amount_add(typed_gpus, amount);
 			read.gpu_type = slurm_shared(query, read.gpu_type ? "mixed" : gpu_type);
 		} else if (text_equal(tres.resource, RESOURCE_BILLING)) {
 			read.billing = amount;
 		}
 	}
+	/* A site may account for some types of GPU, and not for their total. */
+	read.gpus = read.gpus ? read.gpus : typed_gpus;
 	return read;
 }
 
@@ -164,6 +172,7 @@ int64_t slurm_read_job_tres(struct query *query, struct job *job, const char *te
 	job->cpus = allocation->cpus;
 	job->mem_bytes = allocation->mem_bytes;
 	job->gpus = allocation->gpus;
+	job->gpu_shards = allocation->shards;
 	job->gpu_type = allocation->gpu_type;
 	job->billing = known(allocation->billing) ? allocation->billing : job->billing;
 	return allocation->nodes;

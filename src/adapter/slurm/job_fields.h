@@ -5,6 +5,8 @@
 #include "adapter/query.h"
 #include "base/map.h"
 
+#define SLURM_SHARD "shard"
+
 /* The first member of the state of a reader that uses these. */
 struct job_reading {
 	const char *separator;

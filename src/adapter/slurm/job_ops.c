@@ -1,5 +1,6 @@
 /* What Slurm can tell of one job: its dependencies, priority, script and logs. */
 #include "adapter/slurm/command.h"
+#include "adapter/slurm/conf.h"
 #include "adapter/slurm/inquiry.h"
 #include "adapter/slurm/restate.h"
 #include "adapter/slurm/sbatch_variables.h"
@@ -8,6 +9,7 @@
 #include "base/hostlist.h"
 #include "base/text.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { WIDEST_PADDING = 10, MOST_HOSTS = 100000 };
@@ -79,15 +81,25 @@ static const char *first_host(const struct job *job, struct arena *arena)
 }
 
 /* What %LETTER stands for in a batch script's log; NULL if it is left as it is. */
-static const char *symbol_value(const struct job *job, char letter, struct arena *arena)
+static const char *symbol_value(const struct facts *facts, const struct job *job, char letter,
+				struct arena *arena)
 {
-	const char *task = job->detail ? job->detail->indexes : NULL;
+	const struct job_detail *detail = job_detail_of(job);
+	const char *task = text_or(detail->indexes, "4294967294"); /* NO_VAL, outside an array */
 
 	switch (letter) {
 	case 'A':
 		return text_or(job->group, slurm_job_number(job));
 	case 'a':
-		return text_or(task, "4294967294");
+		return task;
+	case 'b':
+		return slurm_since(facts, 2411) ? task + strlen(task) - 1 : NULL;
+	case 'r':
+		return slurm_since(facts, 2511)
+			       ? arena_printf(arena, "%" PRId64, max64(detail->restarts, 0))
+			       : NULL;
+	case 'S':
+		return slurm_since(facts, 2511) ? detail->unique_id : NULL;
 	case 'j':
 	case 'J':
 		return slurm_job_number(job);
@@ -109,7 +121,15 @@ static const char *symbol_value(const struct job *job, char letter, struct arena
 	}
 }
 
-static const char *expand(const struct job *job, const char *pattern, struct arena *arena)
+static void add_text(struct buf *path, const char *text, size_t length, bool as_glob)
+{
+	for (size_t i = 0; i < length; i++) {
+		buf_printf(path, as_glob && strchr("*?[", text[i]) ? "[%c]" : "%c", text[i]);
+	}
+}
+
+static const char *expand(const struct facts *facts, const struct job *job, const char *pattern,
+			  bool as_glob, struct arena *arena)
 {
 	bool is_literal = strchr(pattern, '\\') != NULL;
 	struct buf path = {0};
@@ -118,33 +138,48 @@ static const char *expand(const struct job *job, const char *pattern, struct are
 		const char *letter = at + 1;
 		int64_t width = *at == '%' ? min64(amount_scan(&letter), WIDEST_PADDING) : 0;
 		const char *value =
-			*at == '%' && !is_literal ? symbol_value(job, *letter, arena) : NULL;
+			*at == '%' && !is_literal ? symbol_value(facts, job, *letter, arena) : NULL;
 
 		if (!value) {
-			buf_append(&path, at, *at != '\\');
+			add_text(&path, at, *at != '\\', as_glob);
 			continue;
 		}
-		for (; strchr("AajJnt", *letter) && width > (int64_t)strlen(value); width--) {
+		for (; strchr("AabjJnrt", *letter) && width > (int64_t)strlen(value); width--) {
 			buf_add_char(&path, '0');
 		}
-		buf_add(&path, value);
+		if (as_glob && *letter == 'N') {
+			buf_add_char(&path, '*');
+		} else {
+			add_text(&path, value, strlen(value), as_glob);
+		}
 		at = letter;
 	}
 	return buf_finish(&path, arena);
 }
 
-static const char *log_path(const struct job *job, const struct job_origin *origin, bool errors,
-			    struct arena *arena)
+static struct log_name log_name(const struct facts *facts, const struct job *job,
+				const struct job_origin *origin, bool errors, struct arena *arena)
 {
 	const struct job_detail *detail = job->detail;
 	bool told = detail && detail->output;
 	const char *output =
 		told ? detail->output : slurm_log_pattern(job, origin, OPT_OUTPUT, arena);
-	const char *pattern = !errors ? NULL
-			      : told  ? detail->errors
-				      : slurm_log_pattern(job, origin, OPT_ERROR, arena);
+	const char *own = !errors ? NULL
+			  : told  ? detail->errors
+				  : slurm_log_pattern(job, origin, OPT_ERROR, arena);
+	const char *pattern = text_or(own, text_or(output, slurm_default_log(job)));
+	/*
+	 * Before 25.11, %N is the host's own name, which need not be the NodeName (fname.c in
+	 * slurmd). Any name will do where the rest of the pattern can only be this job's.
+	 */
+	bool is_unique = text_contains_nocase(pattern, "%j") ||
+			 (strstr(pattern, "%A") && (!job->group || strstr(pattern, "%a")));
 
-	return expand(job, text_or(pattern, text_or(output, slurm_default_log(job))), arena);
+	return (struct log_name){
+		expand(facts, job, pattern, false, arena),
+		is_unique && strstr(pattern, "%N") ? expand(facts, job, pattern, true, arena)
+						   : NULL,
+	};
 }
 
 /* Without --overlap it would wait for the job's own steps to end. */
@@ -174,6 +209,6 @@ const struct job_ops slurm_job_ops = {
 	.shaping_variables = sbatch_shaping_variables,
 	.restate = slurm_restate,
 	.embed = slurm_embed,
-	.log_path = log_path,
+	.log_name = log_name,
 	.shell = shell_in,
 };

@@ -43,6 +43,8 @@ enum field_index {
 	SUBMIT_LINE, /* this and the rest only where the release has them */
 	OUTPUT,
 	ERRORS,
+	SLUID,
+	RESTARTS,
 	MOST_FIELDS
 };
 
@@ -68,9 +70,10 @@ static void plan_sacct(struct query *query, struct step *step, const char *choic
 
 	slurm_plan_sacct(
 		query, step,
-		arena_printf(&query->scratch, "--noconvert %s --format=" FIELDS "%s%s", choice,
+		arena_printf(&query->scratch, "--noconvert %s --format=" FIELDS "%s%s%s", choice,
 			     with_paths && slurm_since(&facts, 2108) ? ",SubmitLine" : "",
-			     with_paths && slurm_since(&facts, 2405) ? ",StdOut,StdErr" : ""));
+			     with_paths && slurm_since(&facts, 2405) ? ",StdOut,StdErr" : "",
+			     with_paths && slurm_since(&facts, 2411) ? ",SLUID,Restarts" : ""));
 }
 
 static void plan_ended(struct query *query, struct step *step, bool with_paths)
@@ -245,6 +248,8 @@ static void read_paths(struct query *query, struct job_detail *detail, const cha
 	detail->interactive = submit_line_is_interactive(fields[SUBMIT_LINE]);
 	detail->output = slurm_shared(query, fields[OUTPUT]);
 	detail->errors = slurm_shared(query, fields[ERRORS]);
+	detail->unique_id = arena_strdup(&query->snapshot->arena, slurm_text(fields[SLUID]));
+	detail->restarts = amount_parse(fields[RESTARTS]);
 }
 
 static void read_job(struct query *query, struct job *job, struct job_detail *detail,

@@ -67,21 +67,30 @@ enum job_field {
 	MEMORY_PER_TRES,
 	THREADS,
 	EXCLUSIVE,
+	TRES_PER_SOCKET, /* and these */
+	SOCKETS,
+	PREFER,
+	RESTARTS, /* from here on, they are no part of the request */
+	SLUID,
 	JOB_FIELD_COUNT,
 };
 
 static const char *const field_names[JOB_FIELD_COUNT] = {
-	"JobArrayID",	"ArrayJobID",	 "ArrayTaskID",	 "UserName",	  "Account",
-	"Partition",	"QOS",		 "State",	 "TimeLimit",	  "TimeUsed",
-	"SubmitTime",	"StartTime",	 "NumNodes",	 "tres-alloc",	  "tres-per-node",
-	"tres-per-job", "NodeList",	 "PriorityLong", "Dependency",	  "Reason",
-	"WorkDir",	"Name",		 "JobID",	 "BatchFlag",	  "Command",
-	"StdOut",	"StdErr",	 "exit_code",	 "EndTime",	  "NumTasks",
-	"NTPerNode",	"cpus-per-task", "MinMemory",	 "tres-per-task", "OverSubscribe",
-	"Feature",	"Reservation",	 "ReqNodes",	 "NumCPUs",	  "MinCPUs",
-	"MaxNodes",	"MinTime",	 "ExcNodes",	 "MinTmpDisk",	  "cpus-per-tres",
-	"mem-per-tres", "Threads",	 "Exclusive",
+	"JobArrayID",	"ArrayJobID",	 "ArrayTaskID",	 "UserName",	    "Account",
+	"Partition",	"QOS",		 "State",	 "TimeLimit",	    "TimeUsed",
+	"SubmitTime",	"StartTime",	 "NumNodes",	 "tres-alloc",	    "tres-per-node",
+	"tres-per-job", "NodeList",	 "PriorityLong", "Dependency",	    "Reason",
+	"WorkDir",	"Name",		 "JobID",	 "BatchFlag",	    "Command",
+	"StdOut",	"StdErr",	 "exit_code",	 "EndTime",	    "NumTasks",
+	"NTPerNode",	"cpus-per-task", "MinMemory",	 "tres-per-task",   "OverSubscribe",
+	"Feature",	"Reservation",	 "ReqNodes",	 "NumCPUs",	    "MinCPUs",
+	"MaxNodes",	"MinTime",	 "ExcNodes",	 "MinTmpDisk",	    "cpus-per-tres",
+	"mem-per-tres", "Threads",	 "Exclusive",	 "tres-per-socket", "Sockets",
+	"Prefer", "RestartCnt",	"SLUID",
 };
+
+/* What a list of everyone's jobs has after NAME, where tres-alloc may lack their GPUs. */
+static const enum job_field gres_fields[] = {TASKS, TRES_PER_TASK, TRES_PER_SOCKET, SOCKETS};
 
 /* What like jobs share. */
 struct pending {
@@ -94,7 +103,8 @@ struct jobs_state {
 	struct map pending; /* by the fields that they are read from */
 };
 
-static void plan_squeue(struct query *query, struct step *step, size_t field_count)
+static void plan_squeue(struct query *query, struct step *step, size_t field_count,
+			size_t gres_count)
 {
 	struct job_reading *reading = query->state;
 	struct buf format = {0};
@@ -108,42 +118,56 @@ static void plan_squeue(struct query *query, struct step *step, size_t field_cou
 	}
 	reading->separator = arena_printf(&query->scratch, "\x1f%s", query->token);
 	step->terminator = arena_printf(&query->scratch, "\x1e%s\n", query->token);
-	for (size_t i = 0; i + 1 < field_count; i++) {
-		buf_printf(&format, "%s:%s,", field_names[i], reading->separator);
+	for (size_t i = 0; i < field_count + gres_count; i++) {
+		buf_printf(&format, "%s%s%s:", i ? reading->separator : "", i ? "," : "",
+			   field_names[i < field_count ? i : gres_fields[i - field_count]]);
 	}
-	buf_printf(&format, "%s:\x1e%s", field_names[field_count - 1], query->token);
+	buf_printf(&format, "\x1e%s", query->token);
 	words_add(&step->argv, &query->scratch, "-O");
 	words_add(&step->argv, &query->scratch, buf_finish(&format, &query->scratch));
 }
 
+/* Whether tres-alloc counts every GPU and shard. By default, it counts none. */
+static bool accounts_for_gres(const struct settings *settings)
+{
+	const char *types = settings ? native_get(settings->native, "GresTypes") : NULL;
+	const char *tres = settings ? native_get(settings->native, "AccountingStorageTRES") : NULL;
+
+	return settings &&
+	       (!slurm_list_has(types, RESOURCE_GPU) || slurm_list_has(tres, "gres/gpu")) &&
+	       (!slurm_list_has(types, SLURM_SHARD) || slurm_list_has(tres, "gres/shard"));
+}
+
 static bool plan_all(struct query *query, struct step *step)
 {
-	plan_squeue(query, step, NUMBER);
+	plan_squeue(query, step, NUMBER,
+		    accounts_for_gres(query->settings) ? 0 : COUNT_OF(gres_fields));
 	return true;
 }
 
 /* One user is the only filter that the controller applies; it sends ended jobs in any case. */
 static bool plan_mine(struct query *query, struct step *step)
 {
-	plan_squeue(query, step, JOB_FIELD_COUNT);
+	plan_squeue(query, step, JOB_FIELD_COUNT, 0);
 	step_add_words(step, &query->scratch, "--states=all --me");
 	return true;
 }
 
-/* Where the site does not account for GPUs, only the request shows them. */
-static void read_requested_gpus(struct query *query, struct job *job, const char *text,
+/* Where the site does not account for GPUs or shards, only the request shows them. */
+static void read_requested_gres(struct query *query, struct job *job, const char *text,
 				int64_t times)
 {
-	bool counted = job->gpus != 0;
+	bool has_gpus = job->gpus != 0, has_shards = job->gpu_shards != 0;
 
-	for (struct slurm_gres gres; slurm_next_gres(&text, &gres);) {
+	for (struct slurm_gres gres; text && slurm_next_gres(&text, &gres);) {
+		int64_t count = amount_multiply(gres.count, times);
+
 		if (strcmp(gres.name, RESOURCE_GPU) == 0) {
 			job->gpu_type =
 				job->gpu_type ? job->gpu_type : slurm_shared(query, gres.type);
-			if (!counted) {
-				job->gpus =
-					amount_add(job->gpus, amount_multiply(gres.count, times));
-			}
+			job->gpus = has_gpus ? job->gpus : amount_add(job->gpus, count);
+		} else if (strcmp(gres.name, SLURM_SHARD) == 0 && !has_shards) {
+			job->gpu_shards = amount_add(job->gpu_shards, count);
 		}
 	}
 }
@@ -160,7 +184,7 @@ static const struct pending *shared_pending(struct query *query, const struct jo
 	struct buf key = {0};
 
 	memcpy(keys, asked, sizeof asked);
-	for (enum job_field field = TASKS; field < JOB_FIELD_COUNT && fields[field]; field++) {
+	for (enum job_field field = TASKS; field < RESTARTS && fields[field]; field++) {
 		keys[count++] = field;
 	}
 	for (size_t i = 0; i < count; i++) {
@@ -212,6 +236,8 @@ static void read_detail(struct query *query, struct job *job, const char *const 
 	detail.number =
 		text_equal(fields[NUMBER], job->id) ? job->id : arena_strdup(arena, fields[NUMBER]);
 	detail.indexes = slurm_shared(query, fields[ARRAY_TASKS]);
+	detail.unique_id = arena_strdup(arena, slurm_text(fields[SLUID]));
+	detail.restarts = amount_parse(fields[RESTARTS]);
 	detail.interactive = text_equal(fields[IS_BATCH], "0");
 	detail.output = text_or(read_log(query, job, detail.number, fields[OUTPUT]),
 				slurm_default_log(job));
@@ -263,8 +289,11 @@ static void read_job(struct query *query, struct job *job, const char *const *fi
 	slurm_read_job_tres(query, job, fields[TRES]);
 	/* Before the start it is no quote. */
 	job->billing = job_is_waiting(job) ? UNKNOWN : job->billing;
-	read_requested_gpus(query, job, fields[TRES_PER_JOB], 1);
-	read_requested_gpus(query, job, fields[TRES_PER_NODE], job->node_count);
+	read_requested_gres(query, job, fields[TRES_PER_JOB], 1);
+	read_requested_gres(query, job, fields[TRES_PER_NODE], job->node_count);
+	read_requested_gres(query, job, fields[TRES_PER_TASK], amount_parse(fields[TASKS]));
+	read_requested_gres(query, job, fields[TRES_PER_SOCKET],
+			    amount_multiply(job->node_count, amount_parse(fields[SOCKETS])));
 	if (fields[NUMBER]) {
 		read_detail(query, job, fields, end);
 	}
@@ -299,36 +328,64 @@ static bool record(struct query *query, char *text)
 	const char *fields[JOB_FIELD_COUNT] = {0};
 	size_t count = slurm_split_job(query, text, fields, JOB_FIELD_COUNT);
 
-	return (count == NUMBER || count == CPUS || count == JOB_FIELD_COUNT) &&
+	if (count == NUMBER + COUNT_OF(gres_fields)) {
+		for (size_t i = 0; i < COUNT_OF(gres_fields); i++) {
+			fields[gres_fields[i]] = fields[NUMBER + i];
+			fields[NUMBER + i] = NULL;
+		}
+		count = NUMBER;
+	}
+	return (count == NUMBER || count == CPUS || count == TRES_PER_SOCKET ||
+		count == JOB_FIELD_COUNT) &&
 	       take(query, fields);
 }
 
 bool slurm_take_job(struct query *query, struct native pairs)
 {
 	const char *fields[JOB_FIELD_COUNT] = {0};
-	size_t count = native_get(pairs, field_names[NUMBER]) ? JOB_FIELD_COUNT : NUMBER;
 
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < JOB_FIELD_COUNT; i++) {
 		fields[i] = text_or(native_get(pairs, field_names[i]), "");
 	}
+	fields[NUMBER] = text_or(fields[NUMBER], NULL);
 	return take(query, fields);
 }
 
-/* The first line of COMPLAINT that puts the list in doubt, or NULL. */
+/* Older releases lack these fields, and leave them empty (parse_long_format). */
+static bool lacks_newer_field(const char *line)
+{
+	return strstr(line, "format specification: Exclusive") ||
+	       strstr(line, "format specification: ExcNodes") ||
+	       strstr(line, "format specification: Prefer") ||
+	       strstr(line, "format specification: SLUID");
+}
+
+/*
+ * The first line of COMPLAINT that puts the list in doubt, or NULL. Every client also prints
+ * errors for slurm.conf's slips and for plugins, and then works.
+ */
 static const char *find_error(struct arena *arena, const char *complaint)
 {
+	static const char *const signs[] = {"slurm_load",   "format specification",
+					    "Invalid user", "contact",
+					    "connect",	    "timed out",
+					    "Zero Bytes",   "receive",
+					    "protocol",	    "unpack",
+					    "authenticat",  "munge"};
 	struct words lines = words_split(arena, complaint, "\n");
 
 	for (size_t i = 0; i < lines.count; i++) {
 		const char *line = lines.items[i];
-		/* Where partitions are private, squeue complains and still lists the jobs. */
-		bool is_private = strstr(line, "Access/permission denied");
-		/* 22.05 lacks these two fields, and leaves them empty (parse_long_format). */
-		bool lacks_field = strstr(line, "format specification: Exclusive") ||
-				   strstr(line, "format specification: ExcNodes");
 
-		if (strstr(line, "error") && !is_private && !lacks_field) {
-			return text_or(text_after(line, "squeue: error: "), line);
+		/* Where partitions are private, squeue complains and still lists the jobs. */
+		if (!strstr(line, "error") || strstr(line, "Access/permission denied") ||
+		    lacks_newer_field(line)) {
+			continue;
+		}
+		for (size_t k = 0; k < COUNT_OF(signs); k++) {
+			if (text_contains_nocase(line, signs[k])) {
+				return text_or(text_after(line, "squeue: error: "), line);
+			}
 		}
 	}
 	return NULL;

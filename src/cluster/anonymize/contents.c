@@ -178,10 +178,10 @@ static void visit_detail(struct visitor *visitor, const struct job_detail *detai
 {
 	TEXTS(visitor, ROLE_PROSE, detail->output, detail->errors, detail->script, detail->command);
 	visit_text(visitor, ROLE_REMARK, detail->number); /* it may start with a host */
-	visit_text(visitor, ROLE_PUBLIC, detail->indexes);
+	TEXTS(visitor, ROLE_PUBLIC, detail->indexes, detail->unique_id);
 	FIGURES(visitor, detail->end, detail->end_s, detail->exit_code, detail->signal,
 		detail->cpu_ms, detail->peak_mem_bytes, detail->peak_is_estimate,
-		detail->logs_at_end, detail->interactive);
+		detail->logs_at_end, detail->interactive, detail->restarts);
 	if (detail->request) {
 		visit_request(visitor, detail->request);
 	}
@@ -205,8 +205,8 @@ static void visit_job(struct visitor *visitor, const struct job *job)
 	visit_wording(visitor, ROLE_REMARK, job->reason);
 	visit_wording(visitor, ROLE_REMARK, job->reason_words);
 	FIGURES(visitor, job->tasks, job->state, job->stuck, job->hold_lifts, job->wait,
-		job->node_count, job->cpus, job->mem_bytes, job->gpus, job->billing, job->priority,
-		job->submit_s, job->start_s, job->elapsed_s);
+		job->node_count, job->cpus, job->mem_bytes, job->gpus, job->gpu_shards,
+		job->billing, job->priority, job->submit_s, job->start_s, job->elapsed_s);
 	visit_limit(visitor, job->wall_s);
 	if (job->detail) {
 		visit_detail(visitor, job->detail);
@@ -261,6 +261,9 @@ static void visit_inventory(struct visitor *visitor, const struct inventory *inv
 		FIGURES(visitor, (int64_t)node->kind->index, node->state, node->cpus_used,
 			node->mem_used_bytes);
 		add_figures(visitor, node->gpus_used, node->kind->gpu_count);
+		if (node->devices_used) {
+			add_figures(visitor, node->devices_used, node->kind->device_count);
+		}
 	}
 }
 
@@ -273,8 +276,9 @@ static void visit_access(struct visitor *visitor, enum role role, struct access_
 
 static void visit_queue(struct visitor *visitor, const struct queue *queue)
 {
-	const struct limit limits[] = {queue->default_wall_s, queue->max_wall_s, queue->min_nodes,
-				       queue->max_nodes, queue->max_cpus_per_node};
+	const struct limit limits[] = {queue->default_wall_s,	 queue->max_wall_s,
+				       queue->min_nodes,	 queue->max_nodes,
+				       queue->max_cpus_per_node, queue->max_cpus_per_socket};
 
 	TEXTS(visitor, ROLE_PUBLIC, queue->name, queue->native_state, queue->qos);
 	visit_words(visitor, ROLE_PUBLIC, queue->moves_to);
@@ -307,8 +311,8 @@ static void visit_queues(struct visitor *visitor, const struct queue_list *queue
 		const struct reservation *reservation = &queues->reservations[i];
 
 		TEXTS(visitor, ROLE_PUBLIC, reservation->name, reservation->nodes);
-		FIGURES(visitor, reservation->start_s, reservation->end_s,
-			reservation->maintenance);
+		FIGURES(visitor, reservation->start_s, reservation->end_s, reservation->maintenance,
+			reservation->has_groups);
 		visit_native(visitor, reservation->native);
 	}
 }

@@ -21,6 +21,10 @@ static const char read_piece[] =
 		   "test $from -ge 0 -a $from -le $size || from=$((size > $3 ? size - $3 : 0)); "
 		   "echo $size $from; tail -c +$((from + 1)) -- \"$1\" | head -c $3";
 
+/* Prints the one file that fits the glob $3 from the directory $2, unless $1 exists. */
+static const char find_file[] = "test -e \"$1\" && exit; cd -- \"$2\" || exit; IFS=; set -- $3; "
+				"test $# = 1 && test -e \"$1\" && printf '\\000%s' \"$1\"";
+
 /* grep holds a whole line, so lines are ended wherever they can be, and its memory is capped. */
 #define MATCHES "tr '\\000\\r' '\\n\\n' | grep -aboiF -e \"$3\""
 static const char find_earlier[] =
@@ -59,7 +63,7 @@ void log_open(struct log *log, struct cluster *cluster, const struct job *job, b
 		open_sample(log, job);
 	} else if (cluster_mode(cluster) != CLUSTER_LIVE) {
 		error_format(&log->trouble, "a recording holds no logs");
-	} else if (cluster_job_ops(cluster)->log_path && !job_detail_of(job)->output) {
+	} else if (cluster_job_ops(cluster)->log_name && !job_detail_of(job)->output) {
 		script_search_start_quick(&log->search, cluster, job);
 	}
 }
@@ -70,27 +74,66 @@ void log_open_text(struct log *log, const char *text)
 	log->fixed = text;
 }
 
+static void start_finding(struct log *log, const struct job *job, struct log_name name)
+{
+	struct step step = {0};
+
+	log->guess = job_path(job, name.path, &log->arena);
+	errand_plan_shell(&step, &log->arena, find_file);
+	words_add(&step.argv, &log->arena, log->guess);
+	words_add(
+		&step.argv, &log->arena,
+		arena_strdup(&log->arena, *name.glob == '/' ? "/" : text_or(job->directory, ".")));
+	words_add(&step.argv, &log->arena, name.glob);
+	errand_start(&log->errand, log->cluster, &step, NULL);
+}
+
+/* Over ssh, a login script may print lines of its own before the NUL. */
+static bool finish_finding(struct log *log, const struct job *job)
+{
+	if (!errand_has_ended(&log->errand)) {
+		return false;
+	}
+	const char *output = buf_text(&log->errand.output);
+	size_t skipped = strlen(output) + 1;
+
+	buf_add(&log->path, skipped < log->errand.output.length
+				    ? job_path(job, output + skipped, &log->arena)
+				    : log->guess);
+	log->guess = NULL;
+	errand_fini(&log->errand);
+	return true;
+}
+
 bool log_locate(struct log *log, const struct job *job)
 {
 	if (log->path.length || log->fixed || log->trouble.text[0]) {
 		return true;
+	}
+	if (log->guess) {
+		return finish_finding(log, job);
 	}
 	if (!script_search_advance(&log->search, log->cluster)) {
 		return false;
 	}
 	const struct job_ops *ops = cluster_job_ops(log->cluster);
 	const struct job_detail *detail = job_detail_of(job);
-	const char *path =
-		ops->log_path ? ops->log_path(job, &log->search.origin, log->errors, &log->arena)
-		: log->errors ? text_or(detail->errors, detail->output)
-			      : detail->output;
+	struct facts facts = cluster_facts(log->cluster);
+	struct log_name name = {.path = log->errors ? text_or(detail->errors, detail->output)
+						    : detail->output};
 
-	if (!text_or(path, NULL)) {
+	if (ops->log_name) {
+		name = ops->log_name(&facts, job, &log->search.origin, log->errors, &log->arena);
+	}
+	if (!text_or(name.path, NULL)) {
 		error_format(&log->trouble, "the scheduler does not say where it writes");
-	} else if (text_equal(path, "/dev/null")) {
+	} else if (text_equal(name.path, "/dev/null")) {
 		error_format(&log->trouble, "it writes to /dev/null");
+	} else if (name.glob && known(job->start_s) && !job_is_waiting(job)) {
+		start_finding(log, job, name);
+		return finish_finding(log, job);
 	} else {
-		buf_add(&log->path, job_path(job, path, &log->arena));
+		buf_add(&log->path, job_path(job, name.path, &log->arena));
 	}
 	return true;
 }
@@ -168,7 +211,7 @@ static bool take_piece(struct log *log)
 
 bool log_collect(struct log *log)
 {
-	if (!errand_has_ended(&log->errand)) {
+	if (log->guess || !errand_has_ended(&log->errand)) {
 		return !log->errand.child;
 	}
 	const struct step_end *end = &log->errand.child->end;

@@ -16,6 +16,7 @@ struct log {
 	bool errors;
 	bool comes_later;  /* when the job ends */
 	struct buf path;   /* empty until it is known */
+	const char *guess; /* at the path, while a better one is looked for */
 	const char *fixed; /* all of its text, where it is no file */
 	struct arena arena;
 	struct errand errand;

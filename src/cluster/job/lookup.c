@@ -45,6 +45,13 @@ bool lookup_is_id(const char *text)
 	return (isalnum((unsigned char)at[-1]) || at[-1] == ']') && !strstr(text, "_[]");
 }
 
+/* "s", and thirteen digits of Crockford's base 32. */
+bool lookup_is_unique_id(const char *text)
+{
+	return *text == 's' && strlen(text) == 14 &&
+	       !text[1 + strspn(text + 1, DIGITS "ABCDEFGHJKMNPQRSTVWXYZ")];
+}
+
 /* A job without details still shows them in its id, as "80_[5-9]" does. */
 const char *job_indexes(const struct job *job, struct arena *arena)
 {
@@ -107,9 +114,11 @@ static bool is_later_run(const struct job *job, const struct job *than)
 	       (job_has_ended(than) && job_detail_of(job)->end_s >= job_detail_of(than)->end_s);
 }
 
-static const char *run_key(const struct job *job, struct arena *arena)
+/* The two may differ on its start, which the controller resets once the nodes have booted. */
+static bool is_same_run(const struct job *past, const struct job *recent)
 {
-	return arena_printf(arena, "%s %s", job->id, format_count(job->start_s).text);
+	return past->start_s == recent->start_s ||
+	       (known(past->submit_s) && past->submit_s == recent->submit_s);
 }
 
 /* The history has the measurements, and the queue has the paths of the logs. */
@@ -136,19 +145,19 @@ static struct job_list all_ended(const struct facts *facts, struct arena *arena)
 	for (size_t i = 0; i < recent_count; i++) {
 		struct job *job = facts->my_jobs->ended[i];
 
-		map_enter(&recent, &scratch, run_key(job, &scratch))->value = job;
+		map_enter(&recent, &scratch, job->id)->value = job;
 	}
-	for (size_t i = 0; i < past_count; i++) {
-		const char *key = recent_count ? run_key(list.items[i], &scratch) : "";
-		const struct job *twin = map_find(&recent, key);
+	for (size_t i = past_count; i-- > 0;) { /* the queue has a job's last run */
+		const struct job *twin = map_find(&recent, list.items[i]->id);
 
-		items[i] = twin ? merge(list.items[i], twin, arena) : list.items[i];
-		if (twin) {
-			map_enter(&recent, &scratch, key)->value = NULL;
+		items[i] = list.items[i];
+		if (twin && is_same_run(items[i], twin)) {
+			items[i] = merge(items[i], twin, arena);
+			map_enter(&recent, &scratch, twin->id)->value = NULL;
 		}
 	}
 	for (size_t i = 0; i < recent_count; i++) {
-		if (map_find(&recent, run_key(facts->my_jobs->ended[i], &scratch))) {
+		if (map_find(&recent, facts->my_jobs->ended[i]->id)) {
 			items[list.count++] = facts->my_jobs->ended[i];
 		}
 	}
@@ -250,6 +259,30 @@ struct job_set lookup_mine(const struct facts *facts, const char *id, struct are
 		}
 	}
 	return last_runs;
+}
+
+static const struct job *find_unique(const struct job_list *list, const char *unique_id)
+{
+	for (size_t i = 0; list && i < list->count; i++) {
+		if (text_equal(job_detail_of(list->items[i])->unique_id, unique_id)) {
+			return list->items[i];
+		}
+	}
+	return NULL;
+}
+
+const char *lookup_plain_id(const struct facts *facts, const char *unique_id, struct arena *arena)
+{
+	struct job_list ended = all_ended(facts, arena);
+	const struct job *job = find_unique(facts->my_jobs, unique_id);
+
+	job = job ? job : find_unique(&ended, unique_id);
+
+	struct job_set named = job ? lookup_mine(facts, job->id, arena) : (struct job_set){0};
+
+	return named.count == 1 && text_equal(job_detail_of(named.items[0])->unique_id, unique_id)
+		       ? arena_strdup(arena, job->id)
+		       : NULL;
 }
 
 const char *job_path(const struct job *job, const char *path, struct arena *arena)

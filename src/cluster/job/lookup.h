@@ -12,6 +12,10 @@ struct job_set {
 void job_set_add(struct job_set *set, struct arena *arena, const struct job *job);
 /* Whether TEXT could be an id, and so cannot be taken for an option. */
 bool lookup_is_id(const char *text);
+/* Whether it has the form of a job's unique_id, as "sBJ1MB5G9C7T00". */
+bool lookup_is_unique_id(const char *text);
+/* The plain id of the viewer's job of that UNIQUE_ID; NULL if there is none, or it is reused. */
+const char *lookup_plain_id(const struct facts *facts, const char *unique_id, struct arena *arena);
 /* Whether ID is that of JOB or of its array. */
 bool lookup_names(const struct job *job, const char *id);
 /* Whether JOB has any of the tasks that ID names, as "80_4" or "80[4-9].head". */
