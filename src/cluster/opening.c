@@ -4,6 +4,7 @@
 #include "base/document.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "cluster/dry_runs.h"
 #include "cluster/host.h"
 #include "cluster/state.h"
 #include "site/catalog.h"
@@ -305,6 +306,7 @@ void cluster_close(struct cluster *cluster)
 	if (!cluster) {
 		return;
 	}
+	dry_runs_forget(cluster);
 	for (size_t i = 0; i < cluster->feed_count; i++) {
 		feed_fini(&cluster->feeds[i], &cluster->origin);
 	}
