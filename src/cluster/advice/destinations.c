@@ -48,15 +48,12 @@ struct facts facts_in_account(const struct advisor *advisor, const char *account
 	}
 	struct policy *policy = arena_copy(advisor->arena, facts.policy, sizeof *policy);
 
-	policy->memberships = NULL;
-	policy->membership_count = 0;
-	for (size_t i = 0; i < facts.policy->membership_count; i++) {
-		const struct membership *membership = &facts.policy->memberships[i];
+	policy->my_accounts = (struct words){0};
+	for (size_t i = 0; i < facts.policy->my_accounts.count; i++) {
+		const char *name = facts.policy->my_accounts.items[i];
 
-		if (text_equal_nocase(membership->account,
-				      text_or(account, policy->default_account))) {
-			*ARENA_PUSH(advisor->arena, policy->memberships, policy->membership_count) =
-				*membership;
+		if (text_equal_nocase(name, text_or(account, policy->default_account))) {
+			words_add(&policy->my_accounts, advisor->arena, name);
 		}
 	}
 	facts.policy = policy;
