@@ -17,6 +17,17 @@ static bool is_gpu(const struct device_demand *device)
 	return text_equal(device->name, RESOURCE_GPU);
 }
 
+bool device_shares_gpus(const char *name)
+{
+	return text_equal(name, "shard") || text_equal(name, "mps");
+}
+
+static bool provides(const struct device *own, const struct device_demand *device)
+{
+	return text_equal(own->name, device->name) &&
+	       (!device->type || text_equal(own->type, device->type));
+}
+
 int64_t kind_devices(const struct node_kind *kind, const struct device_demand *device)
 {
 	int64_t count = 0;
@@ -25,14 +36,13 @@ int64_t kind_devices(const struct node_kind *kind, const struct device_demand *d
 		return kind_gpus(kind, device->type);
 	}
 	for (size_t i = 0; i < kind->device_count; i++) {
-		const struct device *own = &kind->devices[i];
-
-		if (text_equal(own->name, device->name) &&
-		    (!device->type || text_equal(own->type, device->type))) {
-			count = amount_add(count, own->count);
+		if (provides(&kind->devices[i], device)) {
+			count = amount_add(count, kind->devices[i].count);
 		}
 	}
-	return count;
+	/* Slurm deals a node's shares evenly among its GPUs, unless gres.conf says otherwise. */
+	return device->from_one_gpu && count > 0 ? divide_up(count, max64(kind_gpus(kind, NULL), 1))
+						 : count;
 }
 
 static int64_t free_devices(const struct node *node, const struct device_demand *device)
@@ -40,7 +50,12 @@ static int64_t free_devices(const struct node *node, const struct device_demand 
 	int64_t count = 0;
 
 	if (!is_gpu(device)) {
-		return kind_devices(node->kind, device);
+		for (size_t i = 0; i < node->kind->device_count; i++) {
+			if (provides(&node->kind->devices[i], device)) {
+				count += max64(node_free_devices(node, i), 0);
+			}
+		}
+		return min64(count, kind_devices(node->kind, device));
 	}
 	for (size_t i = 0; i < node->kind->gpu_count; i++) {
 		if (!device->type || text_equal(node->kind->gpus[i].type, device->type)) {
@@ -88,14 +103,11 @@ int64_t demand_gpus(const struct demand *demand, int64_t nodes)
 
 bool demand_outgrows_gpus(const struct demand *demand)
 {
-	for (size_t i = 0; i < demand->device_count && !demand->gpu_cpus_by_default; i++) {
-		int64_t cpus = amount_multiply(demand->devices[i].per_job, demand->cpus_per_gpu);
+	int64_t cpus =
+		amount_multiply(demand_gpus(demand, demand->min_nodes), demand->cpus_per_gpu);
 
-		if (cpus && cpus < demand->cpus) {
-			return true;
-		}
-	}
-	return false;
+	return cpus && cpus < demand->cpus && !demand->tasks_per_node &&
+	       (demand->gpu_cpus_bound_tasks ? !demand->one_node : !demand->gpu_cpus_by_default);
 }
 
 static int64_t threads_used(const struct demand *demand, const struct node_kind *kind)
@@ -112,9 +124,6 @@ static bool has_shape(const struct demand *demand, const struct node_kind *kind)
 {
 	int64_t sockets = max64(kind->sockets, 1);
 
-	if (demand->idle_gpu_cpus && (!kind->gpu_count || kind->cpus < demand->idle_gpu_cpus)) {
-		return false;
-	}
 	return demand->sockets <= sockets && demand->cores_per_socket <= kind->cores / sockets &&
 	       demand->threads_per_core <= max64(kind->threads_per_core, 1) &&
 	       demand->disk_bytes <= max64(kind->disk_bytes, 0) &&
@@ -124,8 +133,15 @@ static bool has_shape(const struct demand *demand, const struct node_kind *kind)
 
 static int64_t usable_cpus(const struct demand *demand, const struct offer *offer, int64_t cores)
 {
-	int64_t cpus = cores * offer->threads, per_task = demand->cpus_per_task;
 	int64_t sockets = max64(offer->kind->sockets, 1);
+
+	if (demand->max_cpus_per_socket) {
+		cores = min64(cores,
+			      demand->max_cpus_per_socket / kind_threads(offer->kind) * sockets);
+	}
+	int64_t allowed =
+		demand->max_cpus_per_socket ? cores * kind_threads(offer->kind) : offer->kind->cpus;
+	int64_t cpus = cores * offer->threads, per_task = demand->cpus_per_task;
 
 	if (cpus < demand->cpus_per_node) {
 		return 0;
@@ -144,7 +160,7 @@ static int64_t usable_cpus(const struct demand *demand, const struct offer *offe
 
 		cpus = cores / cores_each * per_task + cores % cores_each * offer->threads;
 	}
-	if (demand->max_cpus_per_node && offer->kind->cpus > demand->max_cpus_per_node) {
+	if (demand->max_cpus_per_node && allowed > demand->max_cpus_per_node) {
 		return demand->whole_nodes ? 0 : min64(cpus, demand->max_cpus_per_node);
 	}
 	return cpus;
@@ -204,18 +220,6 @@ static int64_t most_tasks_with_devices(const struct demand *demand, const struct
 	return demand->tasks == 1 || one_each ? 1 : INT64_MAX;
 }
 
-/* Spare cores are taken off the count whole, so one that starts odd ends a CPU short. */
-static int64_t counted_cpus(const struct demand *demand, const struct offer *offer, int64_t cpus)
-{
-	int64_t threads = kind_threads(offer->kind), odd = offer->cpus % threads;
-
-	if (!demand->miscounts_threads || !odd || offer->threads < threads ||
-	    demand->tasks_per_core == 1) {
-		return cpus;
-	}
-	return min64(cpus, (divide_up(cpus, threads) - 1) * threads + odd);
-}
-
 static bool add_devices(const struct demand *demand, struct offer *offer, const struct node *node,
 			int64_t bytes)
 {
@@ -254,12 +258,18 @@ static bool add_devices(const struct demand *demand, struct offer *offer, const 
 			gpus += device->per_node ? device->per_node : min64(count, wanted);
 		}
 	}
+	if (demand->gpu_cpus_bound_tasks && demand->cpus_per_gpu && gpus) {
+		int64_t covered =
+			amount_multiply(gpus, demand->cpus_per_gpu) / demand->cpus_per_task;
+
+		tasks = min64(tasks, max64(covered, demand_tasks_on_node(demand)));
+	}
 	int64_t cpus = min64(offer->cpus, max64(tasks * demand->cpus_per_task,
 						amount_multiply(gpus, demand->cpus_per_gpu)));
 
 	offer->ceiling =
 		min64(offer->cpus, divide_up(cpus, offer->threads) * kind_threads(offer->kind));
-	offer->cpus = demand->cpus_per_gpu ? offer->ceiling : counted_cpus(demand, offer, cpus);
+	offer->cpus = demand->cpus_per_gpu ? offer->ceiling : cpus;
 	return true;
 }
 
@@ -279,9 +289,7 @@ struct offer offer_make(const struct demand *demand, const struct node_kind *kin
 	}
 	cpus = usable_cpus(demand, &offer, cpus / kind_threads(kind));
 	offer.cpus = offer.ceiling = backed_cpus(demand, &offer, cpus, bytes);
-	if (offer.cpus <
-		    amount_multiply(max64(demand_tasks_on_node(demand), demand->room_for_tasks),
-				    demand->cpus_per_task) ||
+	if (offer.cpus < amount_multiply(demand_tasks_on_node(demand), demand->cpus_per_task) ||
 	    (demand->device_count && !add_devices(demand, &offer, node, bytes))) {
 		offer.cpus = 0;
 	}

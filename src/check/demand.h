@@ -12,6 +12,14 @@ enum grain { GRAIN_THREAD, GRAIN_CORE, GRAIN_SOCKET };
 struct device_demand {
 	const char *name, *type; /* TYPE is NULL for any */
 	int64_t per_node, per_task, per_job;
+	bool from_one_gpu; /* they are shares, and those on a node must be of the same GPU */
+};
+
+/* What sets the number of tasks that CPUs are dealt to. */
+enum task_count {
+	TASKS_BY_CPUS,	/* as many as it takes to use every CPU that the job must have */
+	TASKS_AS_ASKED, /* TASKS, if it is set */
+	TASKS_BY_NODE,	/* the same, unless TASKS_PER_NODE is set */
 };
 
 /* A zero member asks for nothing. */
@@ -22,11 +30,9 @@ struct demand {
 	int64_t tasks, tasks_per_node, tasks_per_socket, tasks_per_core;
 	int64_t cpus_per_task;			   /* set */
 	int64_t cpus, cpus_per_node, cpus_per_gpu; /* at least */
-	bool gpu_cpus_by_default; /* so CPUS_PER_GPU does not cap what a node gives */
-	/* Its nodes must have a GPU, which it is not given, and these CPUs. */
-	int64_t idle_gpu_cpus;
-	int64_t room_for_tasks; /* on each node, though it may be given fewer */
-	int64_t max_cpus_per_node;
+	bool gpu_cpus_by_default;		   /* the site gave CPUS_PER_GPU, not the job */
+	bool gpu_cpus_bound_tasks; /* a node takes no more tasks than those CPUs cover, if it may */
+	int64_t max_cpus_per_node, max_cpus_per_socket;
 	int64_t sockets, cores_per_socket, threads_per_core;
 	struct memory memory; /* per node or per CPU */
 	int64_t mem_per_gpu_bytes;
@@ -38,10 +44,11 @@ struct demand {
 	size_t license_count;
 	enum grain grain;
 	bool whole_nodes, counts_memory;
-	bool overcommits;	/* tasks share CPUs */
-	bool whole_tasks;	/* CPUs that make up no whole task are not given */
-	bool miscounts_threads; /* as Slurm 22.05 does, on nodes with several to a core */
-	bool spreads_sockets;	/* tasks go round the sockets, rather than fill one first */
+	bool overcommits; /* tasks share CPUs */
+	enum task_count task_count;
+	bool miscounts_memory; /* of whole nodes with several threads to a core, as Slurm 22.05 does
+				*/
+	bool spreads_sockets;  /* tasks go round the sockets, rather than fill one first */
 };
 
 struct offer {
@@ -71,6 +78,8 @@ struct offer offer_make(const struct demand *demand, const struct node_kind *kin
 /* The threads of a core that the scheduler counts as CPUs. */
 int64_t kind_threads(const struct node_kind *kind);
 int64_t kind_usable_bytes(const struct node_kind *kind);
+/* Whether devices of that NAME are shares of a GPU. */
+bool device_shares_gpus(const char *name);
 int64_t kind_devices(const struct node_kind *kind, const struct device_demand *device);
 /* The fewest tasks that any of its nodes must hold. */
 int64_t demand_tasks_on_node(const struct demand *demand);
@@ -78,7 +87,7 @@ int64_t demand_tasks_on_node(const struct demand *demand);
 int64_t demand_devices_on_node(const struct demand *demand, const struct device_demand *device);
 /* How many GPUs it needs on NODES nodes; with NODES 0, the fewest on any one. */
 int64_t demand_gpus(const struct demand *demand, int64_t nodes);
-/* Whether its tasks need more CPUs than it allows for its GPUs. */
+/* Whether its tasks need more CPUs than go with its GPUs. */
 bool demand_outgrows_gpus(const struct demand *demand);
 
 static inline int64_t divide_up(int64_t amount, int64_t divisor)

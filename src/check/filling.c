@@ -1,5 +1,6 @@
 #include "check/filling.h"
 
+#include "base/sort.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -105,6 +106,7 @@ static void take(struct filling *filling, const struct offer *offer, int64_t cou
 		int64_t usable = offer->devices[i];
 
 		if (demand->cpus_per_gpu && !demand->gpu_cpus_by_default &&
+		    !demand->gpu_cpus_bound_tasks &&
 		    text_equal(demand->devices[i].name, RESOURCE_GPU)) {
 			usable = min64(usable, cpus / demand->cpus_per_gpu);
 			cpus = demand->devices[i].per_job && usable ? usable * demand->cpus_per_gpu
@@ -204,16 +206,23 @@ static struct deal plan_deal(const struct filling *filling)
 {
 	const struct demand *demand = filling->demand;
 	int64_t per_task = demand->cpus_per_task;
-	int64_t cpus = max64(max64(demand->cpus, gpu_cpus(demand, filling->nodes)),
+	int64_t cpus = max64(demand->cpus,
 			     amount_multiply(filling->nodes,
 					     max64(demand->tasks_per_node, demand->cpus_per_node)));
-	struct deal deal = {demand->whole_tasks ? cpus / per_task : divide_up(cpus, per_task),
-			    false};
+	bool by_node =
+		demand->tasks_per_node && (demand->task_count == TASKS_BY_NODE ||
+					   (demand->task_count == TASKS_BY_CPUS && per_task > 1));
+	struct deal deal = {cpus / per_task, false};
 
+	if (by_node) {
+		deal.tasks = demand->tasks_per_node * filling->nodes;
+	} else if (demand->task_count != TASKS_BY_CPUS && demand->tasks) {
+		deal.tasks = demand->tasks;
+	}
 	if (demand->overcommits) {
 		deal.tasks = filling->nodes;
-	} else if (per_task > 1 && demand->tasks_per_node) {
-		deal.tasks = demand->tasks_per_node * filling->nodes;
+	} else if (!by_node || demand->task_count != TASKS_BY_CPUS) {
+		deal.tasks = max64(deal.tasks, gpu_cpus(demand, filling->nodes) / per_task);
 	}
 	deal.squeezed = tasks_dealt(filling, &deal, MOST_ROUNDS) < deal.tasks;
 	return deal;
@@ -280,7 +289,7 @@ static void give_nodes(struct allocation *out, const struct demand *demand, cons
 					fewer ? cpus / threads * demand->threads_per_core : cpus);
 		/* The node was chosen by the threads that tasks use, and all of them count here. */
 		out->overdrawn = out->overdrawn ||
-				 (count && demand->miscounts_threads && demand->whole_nodes &&
+				 (count && demand->miscounts_memory && demand->whole_nodes &&
 				  demand->counts_memory && !demand->memory_follows_gpus &&
 				  bytes > kind_usable_bytes(kind));
 	}
@@ -332,8 +341,10 @@ static void deal_devices(struct allocation *out, const struct filling *filling, 
 	const struct device_demand *device = &filling->demand->devices[index];
 	int64_t least = max64(device->per_node, 1);
 	int64_t left = max64(device->per_job - least * filling->nodes, 0);
-	/* With more nodes than devices in all, the first nodes get none. */
-	int64_t bare = device->per_node ? 0 : max64(filling->nodes - device->per_job, 0);
+	/* With more nodes than devices in all, the first get none, unless their tasks need one. */
+	int64_t bare = device->per_node || filling->demand->gpu_cpus_bound_tasks
+			       ? 0
+			       : max64(filling->nodes - device->per_job, 0);
 
 	for (size_t i = 0; !follows_tasks(device) && i < filling->lot_count; i++) {
 		const struct lot *lot = &filling->lots[i];
@@ -346,15 +357,25 @@ static void deal_devices(struct allocation *out, const struct filling *filling, 
 	}
 }
 
-static void give_all_devices(struct allocation *out, const struct lot *lot)
+/* A node's GPUs are given either whole or, to a job that asks for shares, as all of those. */
+static void give_all_devices(struct allocation *out, const struct demand *demand,
+			     const struct lot *lot)
 {
 	const struct node_kind *kind = lot->offer.kind;
+	bool shares = false;
 
-	for (size_t i = 0; i < kind->gpu_count + kind->device_count; i++) {
+	for (size_t i = 0; i < demand->device_count; i++) {
+		shares = shares || device_shares_gpus(demand->devices[i].name);
+	}
+	for (size_t i = shares ? kind->gpu_count : 0; i < kind->gpu_count + kind->device_count;
+	     i++) {
 		const struct device *own =
 			i < kind->gpu_count ? &kind->gpus[i] : &kind->devices[i - kind->gpu_count];
 
-		allocation_hold(out, own->name, own->type, amount_multiply(own->count, lot->count));
+		if (shares || !device_shares_gpus(own->name)) {
+			allocation_hold(out, own->name, own->type,
+					amount_multiply(own->count, lot->count));
+		}
 	}
 }
 
@@ -398,18 +419,19 @@ static struct filling in_table_order(const struct filling *filling)
 {
 	struct filling sorted = *filling;
 
-	if (filling->lot_count > 1) {
-		sorted.lots = arena_alloc(filling->arena, filling->lot_count * sizeof *sorted.lots);
+	if (filling->lot_count < 2) {
+		return sorted;
 	}
-	for (size_t i = 0; filling->lot_count > 1 && i < filling->lot_count; i++) {
-		size_t at = i;
+	struct keyed *order = arena_alloc(filling->arena, filling->lot_count * sizeof *order);
 
-		for (; at > 0 &&
-		       sorted.lots[at - 1].offer.kind->index > filling->lots[i].offer.kind->index;
-		     at--) {
-			sorted.lots[at] = sorted.lots[at - 1];
-		}
-		sorted.lots[at] = filling->lots[i];
+	for (size_t i = 0; i < filling->lot_count; i++) {
+		order[i] = (struct keyed){(int64_t)filling->lots[i].offer.kind->index,
+					  &filling->lots[i]};
+	}
+	sort_by_key(order, filling->lot_count);
+	sorted.lots = arena_alloc(filling->arena, filling->lot_count * sizeof *sorted.lots);
+	for (size_t i = 0; i < filling->lot_count; i++) {
+		sorted.lots[i] = *(const struct lot *)order[i].item;
 	}
 	return sorted;
 }
@@ -423,7 +445,7 @@ struct allocation filling_allocate(const struct filling *taken, size_t first_gpu
 
 	deal_tasks(&out, filling, first_gpu);
 	for (size_t i = 0; demand->whole_nodes && i < filling->lot_count; i++) {
-		give_all_devices(&out, &filling->lots[i]);
+		give_all_devices(&out, demand, &filling->lots[i]);
 	}
 	for (size_t i = 0; !demand->whole_nodes && i < demand->device_count; i++) {
 		deal_devices(&out, filling, i, first_gpu);
@@ -431,7 +453,7 @@ struct allocation filling_allocate(const struct filling *taken, size_t first_gpu
 	for (size_t i = 0; i < demand->license_count; i++) {
 		allocation_hold(&out, demand->licenses[i].name, NULL, demand->licenses[i].count);
 	}
-	if (demand->miscounts_threads && demand->whole_nodes && demand->threads_per_core == 1 &&
+	if (demand->miscounts_memory && demand->whole_nodes && demand->threads_per_core == 1 &&
 	    demand->grain != GRAIN_THREAD && demand->counts_memory &&
 	    demand->memory.per == MEMORY_PER_CPU && !demand->memory_follows_gpus) {
 		miscount_memory(&out, filling);

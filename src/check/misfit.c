@@ -1,4 +1,5 @@
 /* Why no node will do. Each need is tried on the nodes that met those before it. */
+#include "base/sort.h"
 #include "base/text.h"
 #include "check/binding.h"
 #include "check/placement.h"
@@ -33,6 +34,10 @@ static int64_t supply(const struct inquiry *inquiry, const struct need *need,
 	}
 	if (text_equal(need->resource, RESOURCE_MEMORY)) {
 		return kind_usable_bytes(kind);
+	}
+	if (inquiry->demand->max_cpus_per_socket) {
+		cpus = min64(cpus, inquiry->demand->max_cpus_per_socket / kind_threads(kind) *
+					   pool->offer.threads * max64(kind->sockets, 1));
 	}
 	return most ? min64(cpus, most) : cpus;
 }
@@ -140,7 +145,8 @@ static void try_node_needs(struct inquiry *inquiry)
 
 		try_need(inquiry,
 			 (struct need){device_resource(arena, device),
-				       demand_devices_on_node(demand, device), device, NULL});
+				       demand_devices_on_node(demand, device), device,
+				       device->from_one_gpu ? ", all from one GPU" : NULL});
 	}
 	try_need(inquiry, (struct need){RESOURCE_CPU, cpus, NULL, NULL});
 	if (demand->memory.per == MEMORY_PER_CPU && demand->counts_memory) {
@@ -187,9 +193,6 @@ static const char *shape_fault(const struct demand *demand, const struct node_ki
 	if (demand->disk_bytes > max64(kind->disk_bytes, 0)) {
 		return "as much local disk as the job asks for";
 	}
-	if (demand->idle_gpu_cpus) {
-		return "a GPU with as many CPUs as the job asks for with each";
-	}
 	if (demand->whole_nodes && demand->max_cpus_per_node &&
 	    kind->cpus > demand->max_cpus_per_node) {
 		return "so few CPUs that one job may take them all";
@@ -201,24 +204,21 @@ static const char *shape_fault(const struct demand *demand, const struct node_ki
 }
 
 /* The sum of the largest of VALUES, one for each pool, over at most NODES nodes. */
-static int64_t best_total(const struct inquiry *inquiry, int64_t *values, int64_t nodes)
+static int64_t best_total(const struct inquiry *inquiry, const int64_t *values, int64_t nodes)
 {
+	struct keyed *order =
+		arena_alloc(inquiry->report->arena, inquiry->pools.count * sizeof *order);
 	int64_t total = 0;
 
-	while (nodes > 0) {
-		size_t best = 0;
+	for (size_t i = 0; i < inquiry->pools.count; i++) {
+		order[i] = (struct keyed){-max64(values[i], 0), &inquiry->pools.items[i]};
+	}
+	sort_by_key(order, inquiry->pools.count);
+	for (size_t i = 0; i < inquiry->pools.count && nodes > 0; i++) {
+		int64_t taken = min64(nodes, ((const struct pool *)order[i].item)->count);
 
-		for (size_t i = 1; i < inquiry->pools.count; i++) {
-			best = values[i] > values[best] ? i : best;
-		}
-		if (values[best] <= 0) {
-			break;
-		}
-		int64_t taken = min64(nodes, inquiry->pools.items[best].count);
-
-		total = amount_add(total, amount_multiply(taken, values[best]));
+		total = amount_add(total, amount_multiply(taken, -order[i].key));
 		nodes -= taken;
-		values[best] = 0;
 	}
 	return total;
 }

@@ -80,8 +80,10 @@ struct judgement {
 	struct limit wall_s;
 	bool preemptible; /* another job could stop it */
 	bool fragile;	  /* it fits, but the scheduler may not find the way, so it is a poor fix */
-	bool needs_dry_run;    /* this is a best guess, which only the scheduler can make firm */
-	bool confirmed;	       /* the scheduler was asked, and answered */
+	bool needs_dry_run;  /* this is a best guess, which only the scheduler can make firm */
+	bool confirmed;	     /* the scheduler was asked, and answered */
+	bool beyond_dry_run; /* a dry run tests another job, so its finding no nodes says nothing */
+	const char *reason;  /* the scheduler's own error or pending reason for the job, or NULL */
 	struct match *matches; /* none, unless the scheduler matches jobs to machines */
 	size_t match_count;
 	struct finding *findings;

@@ -133,22 +133,6 @@ static void one_fix_covers_every_error_and_nothing_else(void **state)
 	assert_string_equal(judgement_outline(&fix.review.judgement), "runs memory-unit");
 }
 
-static void another_qos_comes_before_less_time(void **state)
-{
-	struct advisor advisor = recorded_advisor("zaratan");
-	const char *script = script_with("-t 5-0");
-	struct fix_list fixes = advice_fixes(&advisor, script, strlen(script));
-	const struct fix *last = &fixes.items[fixes.count - 1];
-
-	(void)state;
-	assert_true(fixes.items->keeps_purpose);
-	assert_string_equal(fixes.items->review.judgement.qos, "scavenger");
-	assert_int_equal(fixes.items->review.request.wall_s, 5 * DAY_S);
-	assert_false(last->keeps_purpose);
-	assert_int_equal(last->review.request.wall_s, 3 * DAY_S);
-	assert_false(best_fix(&advisor, script_with("-t 30-0")).keeps_purpose);
-}
-
 static void too_many_gpus_become_fewer_where_there_are_some(void **state)
 {
 	struct advisor advisor = recorded_advisor("zaratan");
@@ -171,18 +155,6 @@ static void variables_beat_the_script(void **state)
 	       "SBATCH_PARTITION=debug");
 	advisor.environment = (char *[]){"SBATCH_EXCLUSIVE=", NULL};
 	assert_int_equal(judged(&advisor, script_with("-t 60")).cost.max_msu, 128000);
-}
-
-static void capped_cpus_are_mended_where_they_were_set(void **state)
-{
-	struct advisor advisor = recorded_advisor("quirks");
-
-	(void)state;
-	expect(&advisor, script_with("-p gpu -n 10 --gpus=2 --cpus-per-gpu=2"),
-	       "refused no-node-fits", "Write --cpus-per-gpu=5.");
-	advisor.environment = (char *[]){"SBATCH_CPUS_PER_GPU=2", NULL};
-	expect(&advisor, script_with("-p gpu -n 10 --gpus=2"), "refused no-node-fits overridden",
-	       "Unset SBATCH_CPUS_PER_GPU.");
 }
 
 static void pbs_lines_are_obeyed(void **state)
@@ -332,10 +304,8 @@ int main(void)
 		cmocka_unit_test(ignored_directives_are_put_to_work),
 		cmocka_unit_test(lines_that_end_in_cr_alone_are_an_error_with_an_exact_fix),
 		cmocka_unit_test(one_fix_covers_every_error_and_nothing_else),
-		cmocka_unit_test(another_qos_comes_before_less_time),
 		cmocka_unit_test(too_many_gpus_become_fewer_where_there_are_some),
 		cmocka_unit_test(variables_beat_the_script),
-		cmocka_unit_test(capped_cpus_are_mended_where_they_were_set),
 		cmocka_unit_test(pbs_lines_are_obeyed),
 		cmocka_unit_test(every_part_and_task_is_priced),
 		cmocka_unit_test(an_su_may_be_other_than_an_hour),

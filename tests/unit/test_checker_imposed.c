@@ -1,4 +1,5 @@
 /* The verdict on a job that a submit filter has changed, or that a dry run has accepted. */
+#include "adapter/slurm/ctld/judge.h"
 #include "base/text.h"
 #include "tests/support/recorded.h"
 
@@ -14,7 +15,7 @@ static struct judgement judged_with(const char *site, const char *options, struc
 				    .imposed = imposed};
 	struct report report = report_new(advisor.arena);
 
-	advisor.adapter->rules->judge(&proposal, &report);
+	slurm_judge(&proposal, &report);
 	return report.judgement;
 }
 

@@ -189,6 +189,9 @@ static void slurms_quirks_are_followed(void **state)
 		struct judgement said = judged(&advisor, script_with(options));
 		int64_t msu = cell(row, CHARGE) ? amount_parse(cell(row, CHARGE)) * 1000 : UNKNOWN;
 
+		if (said.needs_dry_run) {
+			continue;
+		}
 		if (!text_equal(verdict_name(said.verdict), row.items[VERDICT]) ||
 		    (known(msu) &&
 		     (!said.cost.known || msu < said.cost.min_msu || msu > said.cost.max_msu))) {

@@ -1,12 +1,15 @@
 /* Every way to ask for GPUs and other generic resources, and how they must agree. */
 #include "adapter/slurm/ctld/job.h"
+#include "adapter/slurm/ctld/releases.h"
 #include "adapter/slurm/launch.h"
 #include "base/text.h"
 
 #include <inttypes.h>
 
-static struct device_demand *enter_device(struct demand *demand, const struct sbatch_gres *gres)
+static struct device_demand *enter_device(struct sbatch_job *job, const struct sbatch_gres *gres)
 {
+	struct demand *demand = &job->demand;
+
 	for (size_t i = 0; i < demand->device_count; i++) {
 		struct device_demand *device = &demand->devices[i];
 
@@ -17,6 +20,7 @@ static struct device_demand *enter_device(struct demand *demand, const struct sb
 		}
 	}
 	if (demand->device_count == MOST_DEVICES) {
+		report_unreadable(job->script->report, "so many kinds of generic resource");
 		return NULL;
 	}
 	demand->devices[demand->device_count] =
@@ -56,12 +60,13 @@ static void add_option(struct sbatch_job *job, enum option_id id)
 		if (!gres.count || text_equal_nocase(gres.name, "none")) {
 			continue;
 		}
-		struct device_demand *device = enter_device(&job->demand, &gres);
+		struct device_demand *device = enter_device(job, &gres);
 		int64_t count = min64(gres.count, INT64_C(1) << 50);
 
 		if (!device) {
-			report_unreadable(job->script->report, "so many kinds of generic resource");
-		} else if (id == OPT_GPUS || id == OPT_GPUS_PER_TASK) {
+			continue;
+		}
+		if (id == OPT_GPUS || id == OPT_GPUS_PER_TASK) {
 			*(id == OPT_GPUS ? &device->per_job : &device->per_task) =
 				min64(count, SBATCH_MOST);
 		} else {
@@ -69,6 +74,10 @@ static void add_option(struct sbatch_job *job, enum option_id id)
 				id == OPT_GPUS_PER_SOCKET
 					? amount_multiply(count, max64(job->demand.sockets, 1))
 					: count;
+			device->from_one_gpu =
+				device_shares_gpus(device->name) &&
+				!slurm_setting_has(job->facts, "SelectTypeParameters",
+						   "MULTIPLE_SHARING_GRES_PJ");
 		}
 	}
 }
@@ -78,8 +87,10 @@ static void disagree(struct sbatch_job *job, enum option_id first, enum option_i
 		     const char *message)
 {
 	const struct directive *const *given = job->part->given;
+	const struct directive *blamed = given[first] ? given[first] : given[second];
 
-	slurm_conflict(job, given[first] ? given[first] : given[second], message);
+	blamed = blamed ? blamed : job->part->holds[FIELD_GPUS];
+	slurm_conflict(job, blamed ? blamed : given[OPT_TRES_PER_TASK], message);
 	job->malformed = true;
 }
 
@@ -117,9 +128,13 @@ static void settle_tasks(struct sbatch_job *job, struct device_demand *device)
 		disagree(job, OPT_GPUS_PER_TASK, OPT_GPUS,
 			 "--gpus-per-task does not agree with the other counts of GPUs and tasks.");
 	} else if (!tasks && !demand->tasks) {
-		struct finding *finding = script_report(
-			job->script, RULE_CONFLICT, job->part->given[OPT_GPUS_PER_TASK],
-			"--gpus-per-task needs --ntasks, to say how many tasks there are.");
+		const struct directive *given = job->part->given[OPT_GPUS_PER_TASK]
+							? job->part->given[OPT_GPUS_PER_TASK]
+							: job->part->given[OPT_TRES_PER_TASK];
+		struct finding *finding =
+			script_report(job->script, RULE_CONFLICT, given,
+				      "--%s needs --ntasks, to say how many tasks there are.",
+				      given->option->name);
 		const char *count = arena_printf(job->arena, "%" PRId64,
 						 max64(demand->min_nodes, 1) *
 							 max64(demand->tasks_per_node, 1));
@@ -132,8 +147,7 @@ static void settle_tasks(struct sbatch_job *job, struct device_demand *device)
 		demand->tasks = max64(demand->tasks, tasks);
 		demand->tasks_per_node = max64(demand->tasks_per_node, each);
 		device->per_job = demand->tasks * device->per_task;
-		/* With a type of GPU, 22.05 takes each CPU for a task, and gives it a GPU. */
-		if (demand->cpus_per_gpu && (!device->type || slurm_since(job->facts, 2302))) {
+		if (demand->cpus_per_gpu && text_equal(device->name, RESOURCE_GPU)) {
 			demand->cpus_per_task =
 				min64(demand->cpus_per_gpu * device->per_task, SBATCH_MOST);
 		}
@@ -191,6 +205,20 @@ static void settle_tasks_per_gpu(struct sbatch_job *job)
 	}
 }
 
+static void report_idle_cpus_per_gpu(struct sbatch_job *job)
+{
+	job->demand.cpus_per_gpu = 0;
+	if (slurm_does(job->facts, CPUS_PER_GPU_NEEDS_GPUS)) {
+		disagree(job, OPT_CPUS_PER_GPU, OPT_CPUS_PER_GPU,
+			 "--cpus-per-gpu is given, but the job asks for no GPU.");
+		return;
+	}
+	script_report(job->script, RULE_NO_GPU, job->part->given[OPT_CPUS_PER_GPU],
+		      "--cpus-per-gpu confines the job to GPU nodes, but it asks for no GPU and "
+		      "would get none.")
+		->fix = "Add --gres=gpu:1, or use --cpus-per-task.";
+}
+
 static void check_companions(struct sbatch_job *job)
 {
 	const struct part *part = job->part;
@@ -225,12 +253,35 @@ static void check_companions(struct sbatch_job *job)
 			 "--mem-per-gpu is given, but the job asks for no GPU.");
 	}
 	if (part->given[OPT_CPUS_PER_GPU] && !has_gpus) {
-		job->demand.idle_gpu_cpus = job->demand.cpus_per_gpu;
-		job->demand.cpus_per_gpu = 0;
-		script_report(job->script, RULE_NO_GPU, part->given[OPT_CPUS_PER_GPU],
-			      "--cpus-per-gpu confines the job to GPU nodes, but it asks for no "
-			      "GPU and would get none.")
-			->fix = "Add --gres=gpu:1, or use --cpus-per-task.";
+		report_idle_cpus_per_gpu(job);
+	}
+	for (size_t i = 0; has_gpus && i < job->demand.device_count; i++) {
+		if (device_shares_gpus(job->demand.devices[i].name)) {
+			script_report(job->script, RULE_CONFLICT,
+				      part->given[OPT_GRES] ? part->given[OPT_GRES]
+							    : part->holds[FIELD_GPUS],
+				      "A job cannot have both whole GPUs and a %s of one.",
+				      job->demand.devices[i].name)
+				->fix = "Keep one of the two.";
+			job->malformed = true;
+		}
+	}
+}
+
+/* What --tres-per-task lists other than CPUs, GPUs and licences. */
+static void add_gres_per_task(struct sbatch_job *job)
+{
+	struct words items = words_split(job->arena, job->part->gres_per_task, ",");
+
+	for (size_t i = 0; i < items.count; i++) {
+		struct sbatch_gres gres;
+
+		sbatch_gres(items.items[i], NULL, &gres, job->arena);
+		struct device_demand *device = gres.count ? enter_device(job, &gres) : NULL;
+
+		if (device) {
+			device->per_task = min64(gres.count, SBATCH_MOST);
+		}
 	}
 }
 
@@ -242,6 +293,7 @@ void slurm_add_devices(struct sbatch_job *job)
 	for (size_t i = 0; i < COUNT_OF(ways); i++) {
 		add_option(job, ways[i]);
 	}
+	add_gres_per_task(job);
 	if (job->part->given[OPT_NTASKS_PER_GPU]) {
 		settle_tasks_per_gpu(job);
 	}

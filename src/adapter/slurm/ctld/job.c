@@ -1,5 +1,6 @@
 #include "adapter/slurm/ctld/job.h"
 
+#include "adapter/slurm/ctld/releases.h"
 #include "adapter/slurm/values.h"
 #include "base/hostlist.h"
 #include "base/text.h"
@@ -140,6 +141,10 @@ static void settle_counts(struct sbatch_job *job)
 
 	demand->cpus =
 		demand->overcommits ? max64(demand->min_nodes, 1) : tasks * demand->cpus_per_task;
+	if (!demand->min_nodes && job->request->tasks && demand->tasks_per_node &&
+	    slurm_does(job->facts, NODE_COUNT_IS_ALWAYS_SET)) {
+		demand->min_nodes = divide_up(demand->tasks, demand->tasks_per_node);
+	}
 	slurm_add_devices(job);
 	/* The controller goes on where sbatch left off. */
 	if (!demand->tasks) {
@@ -152,6 +157,17 @@ static void settle_counts(struct sbatch_job *job)
 	if (demand->tasks > 1 && !demand->overcommits) {
 		demand->cpus_per_node = max64(demand->cpus_per_node,
 					      demand->cpus_per_task * demand->tasks_per_node);
+	}
+	if (slurm_does(job->facts, CPUS_PER_GPU_RAISES_MIN_CPUS)) {
+		demand->cpus =
+			max64(demand->cpus,
+			      amount_multiply(demand_gpus(demand, max64(demand->min_nodes, 1)),
+					      demand->cpus_per_gpu));
+	}
+	if (!job->request->tasks && demand->tasks_per_node &&
+	    demand->max_nodes > demand->min_nodes &&
+	    slurm_does(job->facts, TASKS_PER_NODE_FILL_A_RANGE)) {
+		demand->tasks = 0;
 	}
 	demand->one_node = demand->max_nodes == 1;
 	demand->takes_most_nodes = demand->max_nodes && !job->part->given[OPT_USE_MIN_NODES];

@@ -15,6 +15,58 @@ static const struct {
 	[ACCOUNT_LISTS_COVER_CHILDREN] = {.since = 2302},
 	/* Without EnforcePartLimits, AllowGroups leaves a job pending (_part_access_check). */
 	[GROUPS_REFUSE_ONLY_IF_ENFORCED] = {.since = 2302},
+	/* A job over the limits of its one partition must still fit it (_select_nodes_base). */
+	[HELD_JOBS_GET_NODE_TEST] = {.since = 2411},
+	/* But not if it is over a limit on size or access (_select_nodes_base). */
+	[SIZE_LIMITS_SKIP_NODE_TEST] = {.since = 2511},
+	/* A partition that gives whole nodes marks the job for the rest of its list (select_nodes).
+	 */
+	[WHOLE_NODES_CARRY_OVER_A_LIST] = {.until = 2311},
+	/* Under PartitionMinNodes a job is no longer raised to MinNodes (_valid_job_part). */
+	[QOS_LIFTS_DEFAULT_MIN_NODES] = {.since = 2605},
+	/* A job with fewer tasks than MinNodes is refused (_job_create). */
+	[TASKS_MUST_COVER_MIN_NODES] = {.since = 2605},
+	/* For --mem, MaxMemPerCPU also sets --cpus-per-task (_valid_pn_min_mem). */
+	[MEMORY_CAP_WIDENS_TASKS] = {.since = 2411},
+	/* It takes a whole node for the partition's largest, not its first (_valid_pn_min_mem). */
+	[MEMORY_CAP_USES_LARGEST_NODE] = {.since = 2411},
+
+	/*
+	 * A heterogeneous job is refused if a part is over any limit, DenyOnLimit or not, and its
+	 * parts are no longer summed as one job (_het_job_component_acct_policy_runnable).
+	 */
+	[HETJOB_PARTS_MUST_BE_RUNNABLE] = {.since = 2605},
+
+	/* A job without --nodes is given a count before the partition sees it
+	   (_figure_out_num_tasks). */
+	[NODE_COUNT_IS_ALWAYS_SET] = {.since = 2302},
+	/* With --ntasks-per-node, a job takes the top of a range of nodes
+	   (common_topo_choose_nodes). */
+	[TASKS_PER_NODE_FILL_A_RANGE] = {.since = 2302},
+	/* A node offers only the CPUs of its --ntasks-per-node, too few for --mincpus
+	   (_allocate_sc). */
+	[NODE_OFFERS_ONLY_TASK_CPUS] = {.since = 2411},
+	/* CPUs are dealt to the job's tasks, and none for --mincpus alone (_get_task_count). */
+	[TASK_COUNT_SETS_CPUS] = {.since = 2411},
+	/* Every node is filled to --ntasks-per-node, whatever --ntasks says (_get_task_count). */
+	[TASKS_PER_NODE_BEAT_TASK_COUNT] = {.since = 2605},
+	/* --cpus-per-gpu with no GPU is refused (gres_job_state_validate). */
+	[CPUS_PER_GPU_NEEDS_GPUS] = {.since = 2302},
+	/* Limits see the CPUs of --cpus-per-gpu at submission (gres_job_state_validate). */
+	[CPUS_PER_GPU_RAISES_MIN_CPUS] = {.since = 2405},
+	/* A node takes only the tasks that its GPUs' CPUs cover, unless it must
+	   (gres_filter_sock_core). */
+	[GPU_CPUS_BOUND_TASKS] = {.since = 2311},
+	/* One task with more --gpus than a node has is accepted, and waits for ever (measured
+	   only). */
+	[ONE_TASK_GPU_TOTAL_PENDS] = {.since = 2411},
+	/* So is any job for one node (measured only). */
+	[ONE_NODE_GPU_TOTAL_PENDS] = {.since = 2605},
+	/* Memory by the CPU is counted for threads that a whole-node job does not use (_job_test).
+	 */
+	[WHOLE_NODE_MEMORY_IS_MISCOUNTED] = {.until = 2302},
+	/* A dry run puts --ntasks on as many nodes as it can; the job gets few (job_start_data). */
+	[DRY_RUN_SPREADS_TASKS] = {.since = 2605},
 
 	/* --nodelist may name more nodes than --nodes (_job_create). */
 	[NODELIST_IS_A_CHOICE] = {.since = 2302},

@@ -1,5 +1,5 @@
+#include "adapter/slurm/ctld/judge.h"
 #include "adapter/slurm/ctld/queued.h"
-#include "adapter/slurm/ctld/trial.h"
 #include "adapter/slurm/filter/filter.h"
 #include "adapter/slurm/launch.h"
 #include "adapter/slurm/slurm.h"

@@ -53,12 +53,15 @@ static struct run *best_run(struct runs runs, const struct filling *filling)
 	bool best_suffices = false;
 
 	for (struct run *run = runs.items; run && run < runs.items + runs.count; run++) {
-		bool suffices = filling_would_suffice(filling, run->nodes, run->cpus, run->devices);
+		if (!run->nodes || (best && run->weight > best->weight)) {
+			continue;
+		}
+		bool suffices = run->cpus >= filling->cpus_lacking &&
+				filling_would_suffice(filling, run->nodes, run->cpus, run->devices);
 
-		if (run->nodes && (!best || run->weight < best->weight ||
-				   (run->weight == best->weight &&
-				    (suffices ? !best_suffices || run->cpus < best->cpus
-					      : run->cpus > best->cpus)))) {
+		if (!best || run->weight < best->weight ||
+		    (suffices ? !best_suffices || run->cpus < best->cpus
+			      : run->cpus > best->cpus)) {
 			best = run;
 			best_suffices = suffices;
 		}

@@ -1,16 +1,16 @@
 /* What the author of a job that runs should know of what it is given. */
-#include "adapter/slurm/ctld/trial.h"
+#include "adapter/slurm/ctld/job_test.h"
 #include "base/text.h"
 #include "check/preemption.h"
 
-static void warn_of_no_gpu(struct trial *trial, const struct ground *ground,
+static void warn_of_no_gpu(struct job_test *test, const struct ground *ground,
 			   const struct allocation *given)
 {
-	const struct request *request = trial->job->request;
-	const struct inventory *inventory = trial->job->facts->inventory;
+	const struct request *request = test->in.job->request;
+	const struct inventory *inventory = test->in.job->facts->inventory;
 	bool has_plain_nodes = false, queue_has_plain_nodes = false;
 
-	if (allocation_amount(given, RESOURCE_GPU) || trial->demand.device_count) {
+	if (allocation_amount(given, RESOURCE_GPU) || test->demand.device_count) {
 		return;
 	}
 	for (size_t i = 0; i < inventory->kind_count; i++) {
@@ -20,47 +20,47 @@ static void warn_of_no_gpu(struct trial *trial, const struct ground *ground,
 			return;
 		}
 		has_plain_nodes = has_plain_nodes || !kind->gpu_count;
-		queue_has_plain_nodes =
-			queue_has_plain_nodes ||
-			(!kind->gpu_count && words_contain(kind->queues, trial->terms.queue->name));
+		queue_has_plain_nodes = queue_has_plain_nodes ||
+					(!kind->gpu_count &&
+					 words_contain(kind->queues, test->in.terms.queue->name));
 	}
 	if (!has_plain_nodes || (queue_has_plain_nodes && !request->features)) {
 		return;
 	}
 	struct finding *finding =
-		report_add(&trial->report, RULE_NO_GPU, FIELD_GPUS,
+		report_add(&test->report, RULE_NO_GPU, FIELD_GPUS,
 			   "%s %s %s GPU nodes, but the job asks for no GPU and would get none.",
 			   queue_has_plain_nodes ? "The constraint" : "Partition",
-			   queue_has_plain_nodes ? request->features : trial->terms.queue->name,
+			   queue_has_plain_nodes ? request->features : test->in.terms.queue->name,
 			   queue_has_plain_nodes ? "chooses" : "is made of");
 
 	finding->line = request->lines[queue_has_plain_nodes ? FIELD_FEATURES : FIELD_QUEUE];
 	finding->fix = "Add --gres=gpu:1, or run it on nodes without GPUs.";
 }
 
-static void warn_of_added_cpus(struct trial *trial, const struct allocation *given)
+static void warn_of_added_cpus(struct job_test *test, const struct allocation *given)
 {
-	const struct demand *own = &trial->job->demand;
-	const struct queue *queue = trial->terms.queue;
+	const struct demand *own = &test->in.job->demand;
+	const struct queue *queue = test->in.terms.queue;
 	int64_t asked = max64(own->cpus, amount_multiply(given->nodes, own->cpus_per_node));
-	int64_t raised = max64(trial->demand.cpus,
-			       amount_multiply(given->nodes, trial->demand.cpus_per_node));
+	int64_t raised =
+		max64(test->demand.cpus, amount_multiply(given->nodes, test->demand.cpus_per_node));
 
-	if (!trial->adds_cpus || trial->demand.whole_nodes || min64(given->cpus, raised) <= asked) {
+	if (!test->adds_cpus || test->demand.whole_nodes || min64(given->cpus, raised) <= asked) {
 		return;
 	}
 	struct finding *finding = report_add(
-		&trial->report, RULE_CPUS_FOR_MEMORY, FIELD_MEMORY,
+		&test->report, RULE_CPUS_FOR_MEMORY, FIELD_MEMORY,
 		"Partition %s allows %s for each CPU, so Slurm gives the job %s instead of %s, and "
 		"charges for them.",
 		queue->name,
 		resource_phrase(RESOURCE_MEMORY,
-				slurm_max_memory(trial->job->facts, trial->terms.queue).bytes)
+				slurm_max_memory(test->in.job->facts, test->in.terms.queue).bytes)
 			.text,
 		format_counted(given->cpus, "CPU").text, format_count(asked).text);
 
 	finding->fix = "Ask for less memory, or for those CPUs and put them to use.";
-	finding->brief = arena_printf(trial->job->arena, "takes %s",
+	finding->brief = arena_printf(test->in.job->arena, "takes %s",
 				      format_counted(given->cpus, "CPU").text);
 }
 
@@ -68,38 +68,38 @@ static void warn_of_added_cpus(struct trial *trial, const struct allocation *giv
  * Whether --signal reaches a job that is preempted; true where that is not known. It takes a grace
  * time or send_user_signal (slurm_job_preempt, 22.05 to 26.05). SIGTERM comes in any case.
  */
-static bool signal_is_sent(const struct trial *trial, const char *option)
+static bool signal_is_sent(const struct job_test *test, const char *option)
 {
-	const struct facts *facts = trial->job->facts;
-	struct words parts = words_split(trial->job->arena, option, ":@");
+	const struct facts *facts = test->in.job->facts;
+	struct words parts = words_split(test->in.job->arena, option, ":@");
 
 	return words_contain_nocase(parts, "TERM") || words_contain_nocase(parts, "SIGTERM") ||
 	       text_after(option, "15@") || text_contains_nocase(option, ":15@") ||
 	       slurm_setting_has(facts, "PreemptParameters", "send_user_signal") ||
 	       slurm_setting_has(facts, "SlurmctldParameters", "preempt_send_user_signal") ||
 	       !text_contains_nocase(slurm_setting(facts, "PreemptType"), "partition_prio") ||
-	       amount_parse(native_get(trial->terms.queue->native, "GraceTime")) != 0;
+	       amount_parse(native_get(test->in.terms.queue->native, "GraceTime")) != 0;
 }
 
-static void warn_of_preemption(struct trial *trial)
+static void warn_of_preemption(struct job_test *test)
 {
-	const struct sbatch_job *job = trial->job;
+	const struct sbatch_job *job = test->in.job;
 	const char *signal = part_text(job->part, OPT_SIGNAL);
 	bool declines_requeue = job->part->given[OPT_NO_REQUEUE];
 	const struct preemption_risk risk = {
-		.place = arena_printf(job->arena, "partition %s%s%s", trial->terms.queue->name,
-				      trial->terms.qos ? " under QOS " : "",
-				      trial->terms.qos ? trial->terms.qos->name : ""),
-		.mode = slurm_preemption(&trial->terms),
+		.place = arena_printf(job->arena, "partition %s%s%s", test->in.terms.queue->name,
+				      test->in.terms.qos ? " under QOS " : "",
+				      test->in.terms.qos ? test->in.terms.qos->name : ""),
+		.mode = slurm_preemption(&test->in.terms),
 		.requeue_option = "--requeue",
 		.asks_requeue = job->request->requeue,
 		.is_requeued = !declines_requeue &&
 			       !text_equal(slurm_setting(job->facts, "JobRequeue"), "0"),
-		.gets_signal = signal && signal_is_sent(trial, signal),
+		.gets_signal = signal && signal_is_sent(test, signal),
 	};
-	struct finding *finding = preemption_warn(&trial->report, &risk);
+	struct finding *finding = preemption_warn(&test->report, &risk);
 
-	trial->report.judgement.preemptible = risk.mode != PREEMPT_NEVER;
+	test->report.judgement.preemptible = risk.mode != PREEMPT_NEVER;
 	if (!finding) {
 		return;
 	}
@@ -118,12 +118,12 @@ static void warn_of_preemption(struct trial *trial)
 }
 
 /* Not where the job asks for whole nodes, gives only a count of nodes, or needs their memory. */
-static void note_waste(struct trial *trial, const struct ground *ground,
+static void note_waste(struct job_test *test, const struct ground *ground,
 		       const struct allocation *given)
 {
-	const struct request *request = trial->job->request;
-	int64_t cpus = max64(trial->demand.cpus,
-			     amount_multiply(given->nodes, trial->demand.cpus_per_node));
+	const struct request *request = test->in.job->request;
+	int64_t cpus =
+		max64(test->demand.cpus, amount_multiply(given->nodes, test->demand.cpus_per_node));
 	int64_t bytes = request->memory.per == MEMORY_PER_CPU
 				? amount_multiply(request->memory.bytes, cpus / given->nodes)
 				: request->memory.bytes;
@@ -136,17 +136,17 @@ static void note_waste(struct trial *trial, const struct ground *ground,
 
 		needs_memory = needs_memory || (offer->cpus && bytes > offer->kind->mem_bytes / 2);
 	}
-	if (!trial->demand.whole_nodes || trial->whole_by || request->whole_nodes || counts_nodes ||
-	    needs_memory || trial->demand.device_count || cpus * 2 > given->cpus) {
+	if (!test->demand.whole_nodes || test->in.whole_by || request->whole_nodes ||
+	    counts_nodes || needs_memory || test->demand.device_count || cpus * 2 > given->cpus) {
 		return;
 	}
 	struct finding *finding = report_add(
-		&trial->report, RULE_WHOLE_NODES, field_for_resource(&trial->report, RESOURCE_CPU),
+		&test->report, RULE_WHOLE_NODES, field_for_resource(&test->report, RESOURCE_CPU),
 		"Partition %s gives each job whole nodes. This one asks for %s and takes %s, so %s "
 		"would be idle%s.",
-		trial->terms.queue->name, format_counted(cpus, "CPU").text,
+		test->in.terms.queue->name, format_counted(cpus, "CPU").text,
 		format_count(given->cpus).text, format_count(given->cpus - cpus).text,
-		facts_published(trial->job->facts) && !trial->tariff.weight_count
+		facts_published(test->in.job->facts) && !test->tariff.weight_count
 			? ""
 			: ", and yet be charged for");
 
@@ -154,10 +154,10 @@ static void note_waste(struct trial *trial, const struct ground *ground,
 		       "shares nodes.";
 }
 
-void slurm_warn(struct trial *trial, const struct ground *ground, const struct allocation *given)
+void slurm_warn(struct job_test *test)
 {
-	warn_of_no_gpu(trial, ground, given);
-	warn_of_added_cpus(trial, given);
-	warn_of_preemption(trial);
-	note_waste(trial, ground, given);
+	warn_of_no_gpu(test, &test->ground, &test->given);
+	warn_of_added_cpus(test, &test->given);
+	warn_of_preemption(test);
+	note_waste(test, &test->ground, &test->given);
 }

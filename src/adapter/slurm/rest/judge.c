@@ -2,7 +2,7 @@
  * slurmrestd does not give slurm.conf, on which verdicts and prices turn. So a script is judged
  * as at the most lenient site and at the strictest, and what they disagree on is unknown.
  */
-#include "adapter/slurm/ctld/trial.h"
+#include "adapter/slurm/ctld/judge.h"
 #include "adapter/slurm/rest/rest.h"
 #include "base/text.h"
 #include "check/assume.h"

@@ -1,0 +1,245 @@
+/* The limits of a job's QOS and associations, at each point where acct_policy.c tests them. */
+#include "adapter/slurm/ctld/hetjob.h"
+#include "base/text.h"
+
+/* Limits see a GPU of no stated type as just that, whatever it turns out to be and to cost. */
+static struct allocation as_tested(const struct job_test *test, const struct allocation *given)
+{
+	const struct demand *demand = &test->demand;
+	struct allocation tested = *given;
+
+	for (size_t i = 0; !demand->whole_nodes && i < demand->device_count; i++) {
+		for (size_t h = 0; !demand->devices[i].type && h < tested.holding_count; h++) {
+			if (text_equal(tested.holdings[h].name, demand->devices[i].name)) {
+				tested.holdings[h].type = NULL;
+			}
+		}
+	}
+	tested.billing = tariff_rate(&test->tariff, &tested);
+	return tested;
+}
+
+/* The time that counts against limits when the job is about to start. */
+static int64_t counted_wall_s(const struct job_test *test, const struct binding *binding)
+{
+	bool of_time = text_equal(binding->bound.resource, RESOURCE_WALL);
+	int64_t wall_s = test->wall_s;
+
+	if (of_time && test->wall_is_derived) {
+		wall_s = min64(wall_s, binding->bound.value);
+	} else if (!of_time && test->in.job->least_wall_s) {
+		wall_s = min64(wall_s, test->in.job->least_wall_s);
+	} else if (!of_time && test->wall_is_open) {
+		wall_s = INT64_MAX;
+	}
+	return slurm_counted_wall_s(test->in.terms.qos, wall_s);
+}
+
+static bool counts_against(const struct job_test *test, const struct binding *binding)
+{
+	if (binding->qos) {
+		return binding->qos == test->in.terms.qos ||
+		       binding->qos == test->in.terms.queue_qos;
+	}
+	for (size_t i = 0; i < test->bindings.count; i++) {
+		if (text_equal(test->bindings.items[i].bound.source, binding->bound.source)) {
+			return true;
+		}
+	}
+	return false;
+}
+
+static struct breach test_start(const struct job_test *test, const struct binding *binding,
+				const struct allocation *tested)
+{
+	const struct qos *qos = test->in.terms.qos;
+	struct claim claim = {
+		.allocation = tested,
+		.wall_s = counted_wall_s(test, binding),
+		.jobs = test->in.job->array_tasks,
+		.alone = qos && qos->usage_factor == 0 &&
+			 binding->bound.scope >= SCOPE_JOB_MINUTES &&
+			 !binding_ignores_size(binding),
+		.prepaid =
+			slurm_setting_has(test->in.job->facts, "AccountingStorageEnforce", "safe"),
+	};
+
+	for (size_t i = 0;
+	     test->in.hetjob && scope_is_shared(binding->bound.scope) && i < test->in.hetjob->count;
+	     i++) {
+		const struct job_test *earlier = test->in.hetjob->parts[i];
+		struct claim other = {&earlier->given, counted_wall_s(earlier, binding), .jobs = 1};
+
+		if (counts_against(earlier, binding) &&
+		    !text_equal(binding->bound.resource, RESOURCE_WALL)) {
+			claim.besides =
+				amount_add(claim.besides, binding_test(binding, &other).asked);
+		}
+	}
+	return binding_test(binding, &claim);
+}
+
+static struct stage_result result_of(const struct binding *binding, struct breach breach)
+{
+	enum stage_effect effect = breach.kind == BREACHED    ? STAGE_PENDS
+				   : breach.kind == MUST_WAIT ? STAGE_WAITS
+							      : STAGE_PASSES;
+
+	return (struct stage_result){effect, ERROR_ACCOUNTING_POLICY, binding};
+}
+
+struct breach slurm_submit_breach(const struct job_test *test, const struct binding *binding,
+				  struct claim claim)
+{
+	const char *resource = binding->bound.resource;
+
+	claim.alone = claim.prepaid = true;
+	if (text_equal(resource, RESOURCE_QUEUED) ||
+	    (slurm_denies_on_limit(&test->in.terms) && binding->at_submission &&
+	     !text_equal(resource, RESOURCE_RUNNING))) {
+		return binding_test(binding, &claim);
+	}
+	return (struct breach){WITHIN, 0, 0};
+}
+
+struct stage_result slurm_check_submit_limits(struct job_test *test)
+{
+	struct stage_result result = {0};
+	struct allocation asked = test->asked;
+	struct tariff tariff = test->tariff;
+	struct claim claim = {
+		.allocation = &asked, .wall_s = test->wall_s, .jobs = test->in.job->array_tasks};
+
+	/* A list is billed by its first partition until the job starts. */
+	tariff.weights = test->in.first_queue->weights;
+	tariff.weight_count = test->in.first_queue->weight_count;
+	asked.billing = tariff_rate(&tariff, &asked);
+	for (size_t i = 0; !test->in.is_later_qos && i < test->bindings.count; i++) {
+		const struct binding *binding = &test->bindings.items[i];
+		struct breach breach = slurm_submit_breach(test, binding, claim);
+
+		if (breach.kind == BREACHED) {
+			binding_report(&test->report, binding, breach);
+			test->settled[i] = true;
+			result = stage_worse(result, (struct stage_result){STAGE_REJECTS,
+									   ERROR_ACCOUNTING_POLICY,
+									   binding});
+		}
+	}
+	return result;
+}
+
+struct stage_result slurm_check_pre_select(struct job_test *test)
+{
+	struct stage_result result = {0};
+
+	for (size_t i = 0; i < test->bindings.count; i++) {
+		const struct binding *binding = &test->bindings.items[i];
+		bool at_submission_only = test->in.is_later_qos &&
+					  text_equal(binding->bound.resource, RESOURCE_QUEUED);
+
+		if (!test->settled[i] && binding_ignores_size(binding) && !at_submission_only) {
+			struct breach breach = test_start(test, binding, &test->asked);
+
+			binding_report(&test->report, binding, breach);
+			result = stage_worse(result, result_of(binding, breach));
+		}
+		test->settled[i] = test->settled[i] || binding_ignores_size(binding);
+	}
+	return result;
+}
+
+int64_t slurm_policy_max_nodes(const struct job_test *test)
+{
+	int64_t most = INT64_MAX;
+
+	for (size_t i = 0; i < test->bindings.count; i++) {
+		const struct bound *bound = &test->bindings.items[i].bound;
+
+		if (text_equal(bound->resource, RESOURCE_NODE) && bound->scope <= SCOPE_GROUP &&
+		    bound->scope != SCOPE_JOB_LEAST && bound->scope != SCOPE_NODE) {
+			most = min64(most, bound->value);
+		}
+	}
+	return most;
+}
+
+bool slurm_exceeds_limits(const struct job_test *test, const struct allocation *given)
+{
+	struct allocation tested = as_tested(test, given);
+
+	for (size_t i = 0; i < test->bindings.count; i++) {
+		const struct binding *binding = &test->bindings.items[i];
+
+		if (!binding_ignores_size(binding) &&
+		    test_start(test, binding, &tested).kind == BREACHED) {
+			return true;
+		}
+	}
+	return false;
+}
+
+/* A budget is spent at the true rate, which may not be the one that it was tested with. */
+static struct breach test_spending(const struct job_test *test, const struct binding *binding,
+				   const struct allocation *given)
+{
+	const struct qos *qos = test->in.terms.qos;
+	double factor = qos && qos->usage_factor >= 0 ? qos->usage_factor : 1;
+	struct claim claim = {.allocation = given,
+			      .wall_s = test->wall_s == INT64_MAX && factor > 0
+						? INT64_MAX
+						: amount_from_real((double)test->wall_s * factor),
+			      .jobs = test->in.job->array_tasks};
+	struct breach breach = binding_test(binding, &claim);
+
+	breach.kind = breach.kind == RUNS_OUT || breach.kind == CROWDED ? breach.kind : WITHIN;
+	return breach;
+}
+
+/* Slurm tests the nodes that it has picked, and tries no others if they fail. */
+static struct allocation to_be_tested(struct job_test *test)
+{
+	if (!test->placements.count) {
+		return test->asked;
+	}
+	bool exceeds = slurm_exceeds_limits(test, &test->given);
+
+	if (test->in.hetjob) {
+		struct allocation part = hetjob_first_claim(test);
+
+		return slurm_exceeds_limits(test, &part) ? part : test->given;
+	}
+	if (test->dry_given.nodes && exceeds != slurm_exceeds_limits(test, &test->dry_given)) {
+		report_add(&test->report, RULE_UNREADABLE, FIELD_NONE,
+			   "The job is over a limit on some of the nodes that it could get, and "
+			   "berth cannot tell which Slurm would pick.")
+			->fix = "Name the type of GPU, or a feature of the nodes.";
+		report_raise(&test->report, VERDICT_UNKNOWN);
+		return exceeds ? test->dry_given : test->given;
+	}
+	return test->given;
+}
+
+struct stage_result slurm_check_post_select(struct job_test *test)
+{
+	struct stage_result result = {0};
+	struct allocation given = to_be_tested(test), tested = as_tested(test, &given);
+
+	for (size_t i = 0; i < test->bindings.count; i++) {
+		const struct binding *binding = &test->bindings.items[i];
+
+		if (test->settled[i]) {
+			continue;
+		}
+		struct breach breach = test_start(test, binding, &tested);
+
+		if (binding->bound.scope == SCOPE_GROUP_MINUTES &&
+		    (breach.kind == WITHIN || breach.kind == RUNS_OUT || breach.kind == CROWDED)) {
+			breach = test_spending(test, binding, &given);
+		}
+		binding_report(&test->report, binding, breach);
+		result = stage_worse(result, result_of(binding, breach));
+		test->use_hidden = test->use_hidden || breach.kind == USE_HIDDEN;
+	}
+	return result;
+}

@@ -1,0 +1,238 @@
+/* What a job comes to in a partition, once its defaults and the cluster's are applied. */
+#include "adapter/slurm/ctld/job_test.h"
+#include "adapter/slurm/ctld/releases.h"
+#include "adapter/slurm/values.h"
+#include "base/text.h"
+
+/* Slurm caps a job at this many nodes where nothing else does. */
+enum { MOST_NODES = 500000 };
+
+static int64_t limit_or(struct limit limit, int64_t otherwise)
+{
+	return limit.kind == LIMIT_SET ? limit.value : otherwise;
+}
+
+static int64_t job_default(const struct job_test *test, const char *key)
+{
+	return min64(slurm_job_default(test->in.job->facts, test->in.terms.queue, key),
+		     SBATCH_MOST);
+}
+
+static const struct node_kind *first_kind(const struct job_test *test)
+{
+	const struct inventory *inventory = test->in.job->facts->inventory;
+
+	for (size_t i = 0; inventory && i < inventory->kind_count; i++) {
+		if (words_contain(inventory->kinds[i]->queues, test->in.terms.queue->name)) {
+			return inventory->kinds[i];
+		}
+	}
+	return NULL;
+}
+
+static void apply_select_plugin(struct job_test *test)
+{
+	const struct facts *facts = test->in.job->facts;
+	const struct queue *queue = test->in.terms.queue;
+	const char *shared = slurm_setting(facts, "SelectTypeParameters");
+	const char *parameters = slurm_select_parameters(facts, queue);
+	struct demand *demand = &test->demand;
+	bool by_core = slurm_list_has(parameters, "CR_CORE") ||
+		       slurm_list_has(parameters, "CR_CORE_MEMORY");
+
+	demand->grain = text_contains_nocase(parameters, "CR_SOCKET") ? GRAIN_SOCKET
+			: by_core				      ? GRAIN_CORE
+								      : GRAIN_THREAD;
+	demand->counts_memory = text_contains_nocase(parameters, "MEMORY");
+	demand->spreads_sockets = !text_contains_nocase(shared, "DIST_BLOCK");
+	demand->whole_nodes = demand->whole_nodes ||
+			      text_contains_nocase(slurm_setting(facts, "SelectType"), "linear");
+	demand->max_cpus_per_node = limit_or(queue->max_cpus_per_node, 0);
+	demand->max_cpus_per_socket = limit_or(queue->max_cpus_per_socket, 0);
+	demand->miscounts_memory =
+		slurm_does(facts, WHOLE_NODE_MEMORY_IS_MISCOUNTED) && !facts_published(facts);
+	demand->gpu_cpus_bound_tasks = slurm_does(facts, GPU_CPUS_BOUND_TASKS);
+	if (slurm_does(facts, TASK_COUNT_SETS_CPUS)) {
+		demand->task_count = slurm_does(facts, TASKS_PER_NODE_BEAT_TASK_COUNT) ||
+						     !test->in.job->request->tasks
+					     ? TASKS_BY_NODE
+					     : TASKS_AS_ASKED;
+	}
+}
+
+/* MinNodes raises the count of a job that leaves room for that (_valid_job_part). */
+static void apply_min_nodes(struct job_test *test)
+{
+	const struct sbatch_job *job = test->in.job;
+	struct demand *demand = &test->demand;
+	int64_t least = job->least_queue_nodes
+				? job->least_queue_nodes
+				: max64(limit_or(test->in.terms.queue->min_nodes, 0), 1);
+
+	if (!demand->min_nodes && slurm_does(job->facts, NODE_COUNT_IS_ALWAYS_SET)) {
+		demand->min_nodes = 1;
+	}
+	if (slurm_qos_has(test->in.terms.qos, "PartitionMinNodes") &&
+	    slurm_does(job->facts, QOS_LIFTS_DEFAULT_MIN_NODES)) {
+		least = 1;
+	}
+	bool refused = demand->min_nodes && slurm_enforces_queue_limits(job->facts) &&
+		       !slurm_qos_has(test->in.terms.qos, "PartitionMinNodes");
+
+	if (!refused && (!demand->max_nodes || demand->max_nodes >= least)) {
+		demand->min_nodes = max64(demand->min_nodes, least);
+	}
+}
+
+/* The partition and the limits on nodes also narrow the choice of them (get_node_cnts). */
+static void apply_max_nodes(const struct job_test *test, struct demand *demand, int64_t allowed)
+{
+	int64_t most = demand->max_nodes ? demand->max_nodes : MOST_NODES;
+
+	if (!demand->max_nodes || !slurm_qos_has(test->in.terms.qos, "PartitionMaxNodes")) {
+		most = min64(most, limit_or(test->in.terms.queue->max_nodes, most));
+	}
+	demand->max_nodes = max64(min64(most, allowed), demand->min_nodes);
+}
+
+static void apply_memory_defaults(struct job_test *test)
+{
+	struct memory asked = test->in.job->request->memory;
+	struct demand *demand = &test->demand;
+	bool given = asked.per == MEMORY_PER_NODE || asked.per == MEMORY_PER_CPU;
+
+	demand->memory =
+		given ? asked : slurm_default_memory(test->in.job->facts, test->in.terms.queue);
+	if (!demand->memory.bytes) {
+		demand->memory.per = MEMORY_PER_NODE;
+	}
+	if (!demand_gpus(demand, 1)) {
+		return;
+	}
+	demand->mem_per_gpu_bytes = asked.per == MEMORY_PER_GPU
+					    ? asked.bytes
+					    : job_default(test, "DefMemPerGPU=") * MIB;
+	demand->memory_follows_gpus = !given && demand->mem_per_gpu_bytes;
+}
+
+/* The select plugin applies DefCpuPerGPU last (_set_gpu_defaults). */
+static void apply_gpu_cpus(const struct job_test *test, struct demand *demand)
+{
+	if (!demand_gpus(demand, 1) || test->in.job->request->cpus_per_task) {
+		return;
+	}
+	int64_t usual = job_default(test, "DefCpuPerGPU=");
+
+	demand->gpu_cpus_by_default = !demand->cpus_per_gpu;
+	for (size_t i = 0; demand->gpu_cpus_by_default && i < demand->device_count; i++) {
+		demand->cpus_per_gpu = usual;
+		demand->cpus_per_task =
+			max64(demand->cpus_per_task,
+			      min64(usual * demand->devices[i].per_task, SBATCH_MOST));
+	}
+}
+
+/* Until nodes are chosen, all of a node's memory is that of the partition's first. */
+int64_t slurm_requested_bytes(const struct job_test *test, const struct demand *demand)
+{
+	return !demand->memory.bytes && test->first_kind ? kind_usable_bytes(test->first_kind)
+							 : demand->memory.bytes;
+}
+
+struct allocation slurm_requested(const struct job_test *test, const struct demand *demand)
+{
+	struct allocation asked = {.nodes = demand->min_nodes, .cpus = demand->cpus};
+	int64_t bytes = slurm_requested_bytes(test, demand);
+
+	for (size_t i = 0; i < demand->device_count; i++) {
+		const struct device_demand *device = &demand->devices[i];
+
+		allocation_hold(
+			&asked, device->name, device->type,
+			max64(device->per_job, amount_multiply(device->per_node, asked.nodes)));
+	}
+	for (size_t i = 0; i < demand->license_count; i++) {
+		allocation_hold(&asked, demand->licenses[i].name, NULL, demand->licenses[i].count);
+	}
+	asked.mem_bytes = test->in.job->request->memory.per == MEMORY_PER_GPU
+				  ? amount_multiply(demand->mem_per_gpu_bytes,
+						    demand_gpus(demand, asked.nodes))
+				  : amount_multiply(bytes, demand->memory.per == MEMORY_PER_CPU
+								   ? asked.cpus
+								   : asked.nodes);
+	asked.billing = tariff_rate(&test->tariff, &asked);
+	return asked;
+}
+
+/* With no time given or by default, a job takes the longest that the limits allow. */
+static int64_t derived_wall_s(const struct job_test *test)
+{
+	bool strict = slurm_denies_on_limit(&test->in.terms);
+	int64_t wall_s = INT64_MAX;
+	const char *setter = NULL; /* the association whose limit was taken */
+
+	for (size_t i = 0; i < test->bindings.count; i++) {
+		const struct binding *binding = &test->bindings.items[i];
+		const struct bound *bound = &binding->bound;
+		int64_t amount = allocation_amount(&test->asked, bound->resource);
+
+		if (text_equal(bound->resource, RESOURCE_WALL)) {
+			if (strict || binding->qos || wall_s == INT64_MAX) {
+				wall_s = min64(wall_s, bound->value);
+				setter = strict || binding->qos ? NULL : bound->source;
+			} else if (setter && text_equal(setter, bound->source)) {
+				wall_s = bound->value; /* its GrpWall is read before its MaxWall */
+			}
+		} else if (strict && binding->at_submission && bound->scope >= SCOPE_JOB_MINUTES &&
+			   amount > 0) {
+			wall_s = min64(wall_s,
+				       amount_multiply(max64(bound->value / amount, 1), MINUTE_S));
+		}
+	}
+	return wall_s;
+}
+
+static void apply_time(struct job_test *test)
+{
+	test->wall_s = test->in.job->request->wall_s;
+	if (!test->wall_s) {
+		test->wall_s = limit_or(test->in.first_queue->default_wall_s, 0);
+	}
+	if (!test->wall_s) {
+		test->wall_s = derived_wall_s(test);
+		test->wall_is_derived = true;
+		test->wall_is_open = test->wall_s == INT64_MAX;
+	}
+	if (test->wall_is_open) {
+		test->wall_s = limit_or(test->in.terms.queue->max_wall_s, INT64_MAX);
+	}
+}
+
+void slurm_apply_defaults(struct job_test *test)
+{
+	const struct facts *facts = test->in.job->facts;
+	const struct queue *queue = test->in.terms.queue;
+	bool gpus_on_top = slurm_setting_has(facts, "PriorityFlags", "MAX_TRES_GRES");
+
+	test->tariff = (struct tariff){
+		queue->weights, queue->weight_count,
+		gpus_on_top || slurm_setting_has(facts, "PriorityFlags", "MAX_TRES"), gpus_on_top};
+	test->first_kind = first_kind(test);
+	test->demand = test->in.job->demand;
+	apply_select_plugin(test);
+	apply_min_nodes(test);
+	apply_memory_defaults(test);
+	test->asked = slurm_requested(test, &test->demand);
+	apply_time(test);
+
+	test->submitted = test->demand;
+	test->submitted.mem_per_gpu_bytes = 0;
+	test->submitted.memory_follows_gpus = false;
+	apply_gpu_cpus(test, &test->submitted);
+	apply_max_nodes(test, &test->submitted, MOST_NODES);
+
+	test->demand.whole_nodes |= queue->whole_nodes || test->in.whole_by;
+	slurm_add_cpus_for_memory(test);
+	apply_gpu_cpus(test, &test->demand);
+	apply_max_nodes(test, &test->demand, slurm_policy_max_nodes(test));
+}

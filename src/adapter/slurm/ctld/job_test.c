@@ -1,0 +1,197 @@
+#include "adapter/slurm/ctld/job_test.h"
+
+#include "adapter/slurm/ctld/hetjob.h"
+#include "adapter/slurm/ctld/price.h"
+#include "adapter/slurm/ctld/will_run.h"
+
+static struct stage_result (*const stages[STAGE_COUNT])(struct job_test *) = {
+	[STAGE_PART_ACCESS] = slurm_check_part_access,
+	[STAGE_PART_LIMITS] = slurm_check_part_limits,
+	[STAGE_PART_POLICY] = slurm_check_part_policy,
+	[STAGE_MEMORY_LIMIT] = slurm_check_memory_limit,
+	[STAGE_JOB_COUNTS] = slurm_check_job_counts,
+	[STAGE_SUBMIT_LIMITS] = slurm_check_submit_limits,
+	[STAGE_PRE_SELECT] = slurm_check_pre_select,
+	[STAGE_NODE_SETS] = slurm_check_node_sets,
+	[STAGE_NODE_COUNT] = slurm_check_node_count,
+	[STAGE_PICK_NODES] = slurm_pick_nodes,
+	[STAGE_POST_SELECT] = slurm_check_post_select,
+};
+
+enum stage job_test_failure(const struct job_test *test)
+{
+	enum stage stage = 0;
+
+	while (stage < STAGE_COUNT && test->stages[stage].effect < STAGE_PENDS) {
+		stage++;
+	}
+	return stage;
+}
+
+bool job_test_fails(const struct job_test *test)
+{
+	return job_test_failure(test) < STAGE_COUNT;
+}
+
+const char *job_test_partition(const struct job_test *test)
+{
+	const char *name = test->in.terms.queue->name;
+
+	return *name ? arena_printf(test->report.arena, "partition %s", name) : "this site";
+}
+
+static void open_report(struct job_test *test)
+{
+	const struct sbatch_job *job = test->in.job;
+
+	test->report = report_new(job->arena);
+	test->report.request = job->request;
+	test->report.part = job->part->index;
+	if (test->in.whole_by) {
+		report_add(&test->report, RULE_WHOLE_NODES, FIELD_QUEUE,
+			   "Partition %s gives whole nodes, and a job that lists it takes whole "
+			   "nodes in partition %s too.",
+			   test->in.whole_by->name, test->in.terms.queue->name)
+			->fix = "Name one partition.";
+	}
+}
+
+static void find_limits(struct job_test *test)
+{
+	struct arena *arena = test->report.arena;
+
+	if (test->in.identified) {
+		test->bindings = slurm_bindings(&test->in.terms, arena);
+	}
+	if (test->bindings.hidden_account) {
+		report_unreadable(&test->report, arena_printf(arena, "the limits of account %s",
+							      test->bindings.hidden_account));
+	}
+	if (test->bindings.unread) {
+		report_unreadable(&test->report, test->bindings.unread);
+	}
+	test->settled = arena_alloc(arena, test->bindings.count + 1);
+}
+
+/* Slurm would wait for other nodes rather than start the job on those that break a limit. */
+static struct placements startable(const struct job_test *test)
+{
+	bool stuck = test->stages[STAGE_POST_SELECT].effect == STAGE_PENDS;
+	struct placements kept = {0};
+
+	for (size_t i = 0; i < test->placements.count; i++) {
+		if (stuck || !slurm_exceeds_limits(test, &test->placements.items[i])) {
+			*ARENA_PUSH(test->report.arena, kept.items, kept.count) =
+				test->placements.items[i];
+		}
+	}
+	return kept;
+}
+
+static void set_price(struct job_test *test, struct placements placements)
+{
+	const struct sbatch_job *job = test->in.job;
+	struct judgement *judgement = &test->report.judgement;
+	struct pricing pricing = {
+		.terms = &test->in.terms,
+		.bindings = test->bindings,
+		.tariff = &test->tariff,
+		.placements = placements,
+		.wall_s = test->wall_s,
+		.least_wall_s = job->least_wall_s,
+		.array_tasks = job->array_tasks,
+		.whole_nodes = test->demand.whole_nodes,
+		.goes_without_qos = job->facts->policy && test->in.identified && job->request->qos,
+	};
+
+	if (test->stages[STAGE_PART_LIMITS].effect == STAGE_WAITS) {
+		pricing.wall_s = test->in.terms.queue->max_wall_s.value;
+	}
+	judgement->wall_s = pricing.wall_s == INT64_MAX ? NO_LIMIT : limit_of(pricing.wall_s, NULL);
+	if (test->wall_is_derived && !job->facts->policy) {
+		judgement->wall_s = (struct limit){0};
+	}
+	judgement->cost = slurm_cost(&pricing, job->arena);
+	judgement->cost.known = judgement->cost.known && !test->report.price_unknown;
+}
+
+static void judge_start(struct job_test *test)
+{
+	struct judgement *judgement = &test->report.judgement;
+	const struct queue *queue = test->in.terms.queue;
+
+	if (!queue->starts_jobs) {
+		report_wait(&test->report, FIELD_QUEUE,
+			    "Partition %s is down: it takes jobs, and starts none until it is up "
+			    "again.",
+			    queue->name)
+			->severity = SEVERITY_WARNING;
+	}
+	if (judgement->start != START_WAITS && !test->in.job->script->proposal->skips_start) {
+		slurm_judge_start(&test->ground, test->wall_s, &test->report);
+	}
+	if (test->use_hidden && judgement->start == START_FITS_NOW) {
+		judgement->start = START_UNKNOWN;
+	}
+}
+
+/* LIMITS_CHOOSE if only some of its placements are within the limits. */
+static void weigh_doubt(struct job_test *test, bool limits_choose)
+{
+	struct judgement *judgement = &test->report.judgement;
+	bool placed = test->placements.count > 0;
+
+	judgement->beyond_dry_run = slurm_dry_run_misjudges(test);
+	judgement->needs_dry_run |= slurm_needs_dry_run(test, limits_choose);
+	judgement->fragile = placed && slurm_is_fragile(test);
+	if (judgement->fragile && !job_test_fails(test) && test->given.nodes > 1 &&
+	    test->demand.devices->per_job && (test->adds_cpus || test->demand.mem_per_gpu_bytes)) {
+		report_add(&test->report, RULE_UNREADABLE, FIELD_GPUS,
+			   "The job fits, but with a total of GPUs and this much memory Slurm may "
+			   "not find the nodes, and a dry run does not show that.")
+			->fix = "Give --nodes and --gpus-per-node.";
+		report_raise(&test->report, VERDICT_UNKNOWN);
+	}
+	judgement->fragile |=
+		placed && test->in.hetjob && (limits_choose || hetjob_has_rival(test));
+}
+
+static void conclude(struct job_test *test)
+{
+	struct placements placements = startable(test);
+
+	if (!facts_published(test->in.job->facts) && test->ground.job) {
+		weigh_doubt(test, placements.count < test->placements.count);
+	}
+	if (test->in.hetjob && test->placements.count) {
+		hetjob_add_billings(test, &placements);
+		hetjob_hold_nodes(test);
+	}
+	set_price(test, placements);
+	if (test->placements.count) {
+		slurm_warn(test);
+	}
+	if (test->placements.count && !job_test_fails(test) &&
+	    !facts_published(test->in.job->facts)) {
+		judge_start(test);
+	}
+}
+
+void job_test_run(struct job_test *test, struct job_test_input input)
+{
+	*test = (struct job_test){.in = input};
+	open_report(test);
+	find_limits(test);
+	slurm_apply_defaults(test);
+	slurm_survey_nodes(test);
+	for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
+		size_t before = test->report.judgement.finding_count;
+
+		test->stages[stage] = stages[stage](test);
+		if (slurm_dry_run_overrules(test, stage)) {
+			slurm_drop_errors(&test->report, before);
+			test->stages[stage] = (struct stage_result){0};
+		}
+	}
+	conclude(test);
+}

@@ -1,0 +1,260 @@
+/* Who may use a partition, and its own limits: _part_access_check and _valid_job_part. */
+#include "adapter/slurm/ctld/job_test.h"
+#include "adapter/slurm/ctld/releases.h"
+#include "base/text.h"
+
+static const struct stage_result passes = {0};
+
+/* Without EnforcePartLimits such a job is accepted, and never starts. */
+static struct stage_result over_limit(const struct job_test *test, enum slurm_error error)
+{
+	return (struct stage_result){
+		slurm_enforces_queue_limits(test->in.job->facts) ? STAGE_REJECTS : STAGE_PENDS,
+		.error = error};
+}
+
+static struct finding *deny(struct job_test *test, enum field field, const char *message)
+{
+	struct finding *finding =
+		report_add(&test->report, RULE_QUEUE_ACCESS, field, "Partition %s %s.",
+			   test->in.terms.queue->name, message);
+
+	finding->fix = field == FIELD_QOS ? "Use a QOS that it admits, or another partition."
+		       : field == FIELD_ACCOUNT
+			       ? "Use an account that it admits, or another partition."
+			       : "Use another partition.";
+	return finding;
+}
+
+static enum access viewers_access(const struct job_test *test)
+{
+	const struct terms *terms = &test->in.terms;
+
+	return facts_published(terms->facts) ? ACCESS_OPEN
+					     : slurm_admits_viewer(terms->facts, terms->queue);
+}
+
+static void deny_group(struct job_test *test)
+{
+	struct arena *arena = test->report.arena;
+
+	deny(test, FIELD_QUEUE,
+	     arena_printf(arena, "is only for group %s",
+			  words_phrase(arena, test->in.terms.queue->groups.allow, "or")));
+}
+
+struct stage_result slurm_check_part_access(struct job_test *test)
+{
+	const struct queue *queue = test->in.terms.queue;
+	enum access access = viewers_access(test);
+	enum slurm_error error = ERROR_NONE;
+
+	if (access == ACCESS_UNKNOWN) {
+		report_unreadable(&test->report, "your groups");
+	} else if (access == ACCESS_CLOSED && queue->users.allow.count) {
+		deny(test, FIELD_QUEUE, "is only for administrators");
+		error = ERROR_ACCESS_DENIED;
+	} else if (access == ACCESS_CLOSED &&
+		   !slurm_does(test->in.job->facts, GROUPS_REFUSE_ONLY_IF_ENFORCED)) {
+		deny_group(test);
+		error = ERROR_MISSING_PARTITION_GROUP;
+	}
+	if (text_equal(native_get(queue->native, "ReqResv"), "YES") &&
+	    !part_text(test->in.job->part, OPT_RESERVATION)) {
+		deny(test, FIELD_QUEUE, "can be used only within a reservation");
+		error = ERROR_ACCESS_DENIED;
+	}
+	return error ? (struct stage_result){STAGE_REJECTS, .error = error} : passes;
+}
+
+static struct stage_result deny_name(struct job_test *test, enum field field,
+				     const struct access_list *list, const char *name)
+{
+	struct arena *arena = test->report.arena;
+	const char *noun = field == FIELD_QOS ? "QOS" : "account";
+	struct finding *finding = deny(
+		test, field,
+		list->allow.count ? arena_printf(arena, "admits only %s %s, and the job's is %s",
+						 noun, words_phrase(arena, list->allow, "or"),
+						 text_or(name, "none"))
+				  : arena_printf(arena, "does not admit %s %s", noun, name));
+
+	finding->line = finding->line ? finding->line : test->in.job->request->lines[FIELD_QUEUE];
+	return over_limit(test, field == FIELD_QOS ? ERROR_INVALID_QOS : ERROR_INVALID_ACCOUNT);
+}
+
+struct stage_result slurm_check_part_policy(struct job_test *test)
+{
+	const struct terms *terms = &test->in.terms;
+	const struct queue *queue = terms->queue;
+	struct stage_result result = passes;
+
+	if (viewers_access(test) == ACCESS_CLOSED && !queue->users.allow.count &&
+	    slurm_does(terms->facts, GROUPS_REFUSE_ONLY_IF_ENFORCED)) {
+		deny_group(test);
+		result = over_limit(test, ERROR_MISSING_PARTITION_GROUP);
+	}
+	if (!test->in.identified || !terms->facts->policy || !terms->member) {
+		return result;
+	}
+	if (!slurm_admits_account(terms)) {
+		result = stage_worse(
+			result, deny_name(test, FIELD_ACCOUNT, &queue->accounts, terms->account));
+	}
+	if (!slurm_admits_qos(terms)) {
+		result = stage_worse(result, deny_name(test, FIELD_QOS, &queue->qos_names,
+						       terms->qos ? terms->qos->name : NULL));
+	}
+	return result;
+}
+
+struct stage_result slurm_check_part_bound(struct job_test *test, struct bound bound, int64_t asked,
+					   enum slurm_error error)
+{
+	if (bound.scope == SCOPE_JOB_LEAST ? asked >= bound.value : asked <= bound.value) {
+		return passes;
+	}
+	binding_report(&test->report, &(struct binding){.bound = bound},
+		       (struct breach){BREACHED, asked, bound.value});
+	return over_limit(test, error);
+}
+
+/* The job cannot be placed either, and it is that finding which says why. */
+static struct stage_result check_totals(const struct job_test *test)
+{
+	const struct queue *queue = test->in.terms.queue;
+	int64_t nodes = amount_parse(native_get(queue->native, "TotalNodes"));
+	int64_t cpus = amount_parse(native_get(queue->native, "TotalCPUs"));
+
+	if (!known(nodes) || !known(cpus) || !queue->starts_jobs || test->in.dry_run) {
+		return passes;
+	}
+	if (queue->max_cpus_per_node.kind == LIMIT_SET) {
+		cpus = min64(cpus, amount_multiply(nodes, queue->max_cpus_per_node.value));
+	}
+	if (test->asked.cpus > cpus) {
+		return over_limit(test, ERROR_TOO_MANY_CPUS);
+	}
+	return test->asked.nodes > nodes ? over_limit(test, ERROR_INVALID_NODE_COUNT) : passes;
+}
+
+static struct stage_result check_node_limits(struct job_test *test)
+{
+	const struct queue *queue = test->in.terms.queue;
+	const struct qos *qos = test->in.terms.qos;
+	int64_t most = test->in.job->demand.max_nodes;
+	struct stage_result result = passes;
+
+	if (queue->min_nodes.kind == LIMIT_SET && !slurm_qos_has(qos, "PartitionMinNodes")) {
+		result = slurm_check_part_bound(test,
+						(struct bound){SCOPE_JOB_LEAST, RESOURCE_NODE,
+							       queue->min_nodes.value,
+							       queue->min_nodes.source},
+						test->asked.nodes, ERROR_INVALID_NODE_COUNT);
+	}
+	if (queue->max_nodes.kind == LIMIT_SET &&
+	    (!slurm_qos_has(qos, "PartitionMaxNodes") || !most)) {
+		struct bound bound = {SCOPE_JOB, RESOURCE_NODE, queue->max_nodes.value,
+				      queue->max_nodes.source};
+
+		result = stage_worse(result, slurm_check_part_bound(test, bound,
+								    max64(test->asked.nodes, most),
+								    ERROR_INVALID_NODE_COUNT));
+	}
+	return result;
+}
+
+static struct stage_result check_time_limit(struct job_test *test)
+{
+	struct limit most = test->in.terms.queue->max_wall_s;
+	int64_t least_s = test->in.job->least_wall_s;
+
+	if (most.kind != LIMIT_SET || slurm_qos_has(test->in.terms.qos, "PartitionTimeLimit")) {
+		return passes;
+	}
+	if (least_s && least_s <= most.value && test->wall_s > most.value &&
+	    !slurm_enforces_queue_limits(test->in.job->facts)) {
+		/* Until the backfill scheduler shortens it. */
+		return (struct stage_result){STAGE_WAITS, .error = ERROR_INVALID_TIME_LIMIT};
+	}
+	return slurm_check_part_bound(
+		test, (struct bound){SCOPE_JOB, RESOURCE_WALL, most.value, most.source},
+		test->wall_s, ERROR_INVALID_TIME_LIMIT);
+}
+
+struct stage_result slurm_check_part_limits(struct job_test *test)
+{
+	struct stage_result result = check_totals(test);
+
+	if (test->in.job->wanted && test->ground.lacks_required &&
+	    slurm_enforces_queue_limits(test->in.job->facts)) {
+		result = stage_worse(result, over_limit(test, ERROR_NODES_NOT_IN_PARTITION));
+	}
+	result = stage_worse(result, check_node_limits(test));
+	return stage_worse(result, check_time_limit(test));
+}
+
+/* Each node that MinNodes adds needs one of the COUNT that the job has of RESOURCE. */
+static bool covers_nodes(struct job_test *test, enum field field, int64_t count)
+{
+	int64_t nodes = test->asked.nodes;
+	const char *noun = field == FIELD_GPUS ? "GPU" : "task";
+
+	if (!count || count >= nodes || nodes == test->in.job->demand.min_nodes) {
+		return true;
+	}
+	struct finding *finding = report_add(
+		&test->report, RULE_BELOW_MINIMUM, field,
+		"Partition %s gives a job at least %s, each of which needs a %s, and the job asks "
+		"for %s.",
+		test->in.terms.queue->name, format_counted(nodes, "node").text, noun,
+		format_counted(count, noun).text);
+
+	report_advise(&test->report, finding, "Ask for a %s for each node, or run it elsewhere.",
+		      noun);
+	finding->excess = (struct excess){field == FIELD_GPUS ? RESOURCE_GPU : RESOURCE_CPU,
+					  SCOPE_JOB_LEAST, count, nodes, job_test_partition(test)};
+	return false;
+}
+
+/* Only a partition's MinNodes makes something of --nodes=0. */
+static bool has_some_nodes(struct job_test *test)
+{
+	const struct sbatch_job *job = test->in.job;
+	const struct directive *given = job->part->given[OPT_NODES];
+	struct limit least = test->in.terms.queue->min_nodes;
+
+	if (!given || job->request->nodes ||
+	    (least.kind == LIMIT_SET && least.value && !slurm_enforces_queue_limits(job->facts))) {
+		return true;
+	}
+	struct finding *finding = report_add(&test->report, RULE_BAD_VALUE, FIELD_NODES,
+					     "A job needs at least one node.");
+
+	finding->line = given->line.number;
+	script_propose(job->script, finding, given, NULL);
+	finding->edits_lose = false;
+	return false;
+}
+
+struct stage_result slurm_check_job_counts(struct job_test *test)
+{
+	const struct sbatch_job *job = test->in.job;
+	struct limit most = test->in.terms.queue->max_wall_s;
+	enum slurm_error error = has_some_nodes(test) ? ERROR_NONE : ERROR_INVALID_NODE_COUNT;
+
+	if (most.kind == LIMIT_SET && job->least_wall_s > most.value &&
+	    !slurm_qos_has(test->in.terms.qos, "PartitionTimeLimit")) {
+		error = ERROR_INVALID_TIME_MIN;
+	}
+	for (size_t i = 0; i < job->demand.device_count; i++) {
+		if (!covers_nodes(test, FIELD_GPUS, job->demand.devices[i].per_job)) {
+			error = ERROR_INVALID_GRES;
+		}
+	}
+	if (!error && slurm_does(job->facts, TASKS_MUST_COVER_MIN_NODES) &&
+	    !covers_nodes(test, FIELD_TASKS, job->demand.tasks)) {
+		error = ERROR_BAD_TASK_COUNT;
+	}
+	return error ? (struct stage_result){STAGE_REJECTS, .error = error} : passes;
+}

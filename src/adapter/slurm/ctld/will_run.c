@@ -1,0 +1,289 @@
+#include "adapter/slurm/ctld/will_run.h"
+
+#include "adapter/slurm/ctld/releases.h"
+#include "base/hostlist.h"
+#include "base/text.h"
+
+/* The dry run's nodes, each with what it would offer DEMAND. None if one of them is not listed. */
+static struct pools dry_run_pools(const struct job_test *test, const struct demand *demand)
+{
+	const struct inventory *inventory = test->in.job->facts->inventory;
+	const char *hosts = test->in.dry_run->nodes;
+	struct pools pools = {0};
+	int64_t found = 0;
+
+	for (size_t i = 0; hosts && i < inventory->kind_count; i++) {
+		const struct node_kind *kind = inventory->kinds[i];
+		int64_t count = 0;
+
+		for (size_t n = 0; n < kind->node_count; n++) {
+			count += kind->nodes[n]->name &&
+				 hostlist_contains(hosts, kind->nodes[n]->name);
+		}
+		if (count) {
+			*ARENA_PUSH(test->report.arena, pools.items, pools.count) =
+				(struct pool){offer_make(demand, kind, NULL), count, count};
+			found += count;
+		}
+	}
+	return hosts && found == hostlist_count(hosts) ? pools : (struct pools){0};
+}
+
+/* All of a node, for one on which the model finds no room and Slurm does. */
+static struct offer offer_all(const struct demand *demand, const struct node_kind *kind)
+{
+	struct offer offer = {.kind = kind,
+			      .cpus = kind->cpus,
+			      .ceiling = kind->cpus,
+			      .tasks = INT64_MAX,
+			      .threads = kind_threads(kind)};
+
+	for (size_t i = 0; i < demand->device_count; i++) {
+		offer.devices[i] = kind_devices(kind, &demand->devices[i]);
+	}
+	return offer;
+}
+
+/* What the model gives the job on the dry run's nodes: one for each type of GPU that it may get. */
+static struct placements place_on_dry_run(const struct job_test *test)
+{
+	struct arena *arena = test->report.arena;
+	struct demand *demand = arena_copy(arena, &test->demand, sizeof test->demand);
+	struct pools pools = dry_run_pools(test, demand);
+	struct placements placements = {0};
+	struct filling filling;
+
+	if (!pools.count) {
+		return placements;
+	}
+	demand->min_nodes = demand->max_nodes = hostlist_count(test->in.dry_run->nodes);
+	for (size_t i = 0; i < pools.count; i++) {
+		if (!pools.items[i].offer.cpus) {
+			pools.items[i].offer = offer_all(demand, pools.items[i].offer.kind);
+		}
+	}
+	if (placement_start(&filling, demand, pools, arena)) {
+		placements_add(&placements, &filling, &test->tariff);
+	}
+	return placements;
+}
+
+static bool is_filtered(const struct job_test *test)
+{
+	const struct settings *settings = test->in.job->facts->settings;
+
+	return settings && settings->submit_filter;
+}
+
+/* For a job of several parts it gives only the sum of them. */
+static bool tells_cpus(const struct job_test *test)
+{
+	return test->in.dry_run && test->in.dry_run->cpus && test->in.job->script->part_count == 1;
+}
+
+bool slurm_filter_gave_whole_nodes(const struct job_test *test)
+{
+	if (!tells_cpus(test) || !is_filtered(test) || test->demand.whole_nodes) {
+		return false;
+	}
+	struct pools pools = dry_run_pools(test, &test->demand);
+	struct placements own = place_on_dry_run(test);
+	int64_t all = 0;
+
+	for (size_t i = 0; i < pools.count; i++) {
+		all += pools.items[i].count * pools.items[i].offer.kind->cpus;
+	}
+	return own.count && own.items->cpus < all && test->in.dry_run->cpus == all;
+}
+
+static struct allocation with_more_cpus(const struct job_test *test, struct allocation allocation,
+					int64_t more)
+{
+	const struct demand *demand = &test->demand;
+	int64_t cpus = max64(amount_add(allocation.cpus, more), 1);
+
+	if (demand->memory.per == MEMORY_PER_CPU && !demand->memory_follows_gpus) {
+		allocation.mem_bytes =
+			amount_multiply(allocation.mem_bytes / max64(allocation.cpus, 1), cpus);
+	}
+	allocation.cpus = cpus;
+	allocation.billing = tariff_rate(&test->tariff, &allocation);
+	return allocation;
+}
+
+/* It takes the most nodes that the job allows, whatever its limits and --use-min-nodes say. */
+static bool takes_too_many_nodes(const struct job_test *test, int64_t nodes)
+{
+	const struct sbatch_job *job = test->in.job;
+	bool open = job->part->given[OPT_USE_MIN_NODES] ||
+		    (!job->demand.max_nodes && slurm_does(job->facts, DRY_RUN_SPREADS_TASKS));
+
+	return nodes > test->given.nodes && (open || nodes > test->demand.max_nodes);
+}
+
+static void leave_unknown(struct job_test *test, const char *what)
+{
+	report_unreadable(&test->report, what);
+	test->report.price_unknown = true;
+}
+
+/* A dry run tests each node by itself, so not brackets or counts (job_req_node_filter). */
+static bool has_compound_constraint(const struct sbatch_job *job)
+{
+	for (size_t i = 0; i < job->constraint.count; i++) {
+		if (job->constraint.terms[i].count) {
+			return true;
+		}
+	}
+	return job->constraint.alternatives > 1;
+}
+
+/* The model found no room for the job, and the dry run did. */
+static void place_by_dry_run(struct job_test *test, struct placements dry)
+{
+	bool differs = slurm_dry_run_differs(test);
+
+	/* The model's refusal stands if it comes of what a dry run leaves out. */
+	if (!is_filtered(test) && (has_compound_constraint(test->in.job) ||
+				   (differs && slurm_would_fit(test, &test->submitted)))) {
+		return;
+	}
+	if (differs || !dry.count) {
+		leave_unknown(test, "what Slurm makes of the job after a dry run's tests");
+	}
+	test->placements = dry;
+	if (!dry.count) {
+		*ARENA_PUSH(test->report.arena, test->placements.items, test->placements.count) =
+			test->asked;
+	}
+	test->given = test->placements.items[0];
+}
+
+static void add_placements(struct job_test *test, struct placements more)
+{
+	for (size_t i = 0; i < more.count; i++) {
+		*ARENA_PUSH(test->report.arena, test->placements.items, test->placements.count) =
+			more.items[i];
+	}
+}
+
+/* The model is out by MORE CPUs on the dry run's nodes, and so perhaps on any others. */
+static void correct_cpus(struct job_test *test, int64_t more, bool keeps_own)
+{
+	struct placements own = test->placements;
+
+	test->placements = keeps_own ? own : (struct placements){0};
+	for (size_t i = 0; i < own.count; i++) {
+		struct allocation corrected = with_more_cpus(test, own.items[i], more);
+
+		add_placements(test, (struct placements){&corrected, 1});
+	}
+}
+
+void slurm_follow_dry_run(struct job_test *test)
+{
+	if (!test->in.dry_run) {
+		return;
+	}
+	struct placements dry = tells_cpus(test) ? place_on_dry_run(test) : (struct placements){0};
+	int64_t more = dry.count ? test->in.dry_run->cpus - dry.items->cpus : 0;
+
+	/* Fewer CPUs than MaxMemPerCPU calls for are no news. */
+	more = test->adds_cpus || test->in.whole_by ? max64(more, 0) : more;
+	for (size_t i = 0; i < dry.count; i++) {
+		dry.items[i] = with_more_cpus(test, dry.items[i], more);
+	}
+	if (!test->placements.count) {
+		place_by_dry_run(test, dry);
+		return;
+	}
+	if (!dry.count) {
+		return;
+	}
+	bool too_wide = takes_too_many_nodes(test, dry.items->nodes);
+
+	if (too_wide && !(more && is_filtered(test))) {
+		return;
+	}
+	/* A dry run keeps the whole nodes of one partition for the rest of a list. */
+	if (more && test->in.is_listed && !is_filtered(test)) {
+		add_placements(test, dry);
+		return;
+	}
+	if (more) {
+		bool alike = test->placements.count == 1 && dry.items->nodes == test->given.nodes;
+
+		correct_cpus(test, more, too_wide || !(alike || is_filtered(test)));
+		test->given = with_more_cpus(test, test->given, more);
+	}
+	add_placements(test, dry);
+	test->dry_given = dry.items[0];
+}
+
+bool slurm_dry_run_overrules(const struct job_test *test, enum stage stage)
+{
+	if (!test->in.dry_run || test->stages[stage].effect != STAGE_REJECTS) {
+		return false;
+	}
+	if (is_filtered(test)) {
+		return stage <= STAGE_SUBMIT_LIMITS;
+	}
+	/* Another partition of a list may have passed for this one. */
+	if (test->in.is_listed && stage <= STAGE_MEMORY_LIMIT) {
+		return false;
+	}
+	return stage <= STAGE_SUBMIT_LIMITS &&
+	       test->stages[stage].error != ERROR_PART_CONFIG_UNAVAILABLE;
+}
+
+static bool is_error(const struct finding *finding)
+{
+	return finding->severity == SEVERITY_ERROR;
+}
+
+void slurm_drop_errors(struct report *report, size_t first)
+{
+	struct judgement *judgement = &report->judgement;
+	size_t kept = first;
+
+	for (size_t i = first; i < judgement->finding_count; i++) {
+		if (!is_error(&judgement->findings[i])) {
+			judgement->findings[kept++] = judgement->findings[i];
+		}
+	}
+	judgement->finding_count = kept;
+}
+
+/* sbatch takes some scripts that cannot be started, such as one whose lines end in CR alone. */
+static bool is_fault_of_file(const struct finding *finding)
+{
+	return finding_is(finding, RULE_CRLF) || finding_is(finding, RULE_NO_INTERPRETER) ||
+	       finding_is(finding, RULE_BYTE_ORDER_MARK) || finding_is(finding, RULE_NUL_BYTE) ||
+	       finding_is(finding, RULE_MISSING_FILE);
+}
+
+bool slurm_withdraw_refusal(const struct script *script, const struct judgement *before)
+{
+	struct judgement *judgement = &script->report->judgement;
+	enum verdict verdict = before->verdict;
+
+	if (!script->proposal->imposed.accepted || judgement->verdict != VERDICT_REFUSED ||
+	    verdict == VERDICT_REFUSED) {
+		return false;
+	}
+	for (size_t i = before->finding_count; i < judgement->finding_count; i++) {
+		const struct finding *finding = &judgement->findings[i];
+
+		if (is_error(finding) && is_fault_of_file(finding)) {
+			return false;
+		}
+		if (finding_is(finding, RULE_UNREADABLE) && verdict < VERDICT_UNKNOWN) {
+			verdict = VERDICT_UNKNOWN;
+		}
+	}
+	if (before->finding_count < judgement->finding_count) {
+		slurm_drop_errors(script->report, before->finding_count);
+	}
+	judgement->verdict = verdict;
+	return true;
+}

@@ -1,0 +1,33 @@
+/*
+ * What sbatch --test-only can settle, and the use of its answer. It creates the job and asks the
+ * select plugin (job_start_data), but skips job_limits_check and select_nodes. So it knows nothing
+ * of limits that leave a job pending, nor of the CPUs that MaxMemPerCPU adds.
+ */
+#ifndef BERTH_ADAPTER_SLURM_CTLD_WILL_RUN_H
+#define BERTH_ADAPTER_SLURM_CTLD_WILL_RUN_H
+
+#include "adapter/slurm/ctld/job_test.h"
+
+/* Whether the outcome is a guess. LIMITS_CHOOSE if only some placements are within the limits. */
+bool slurm_needs_dry_run(const struct job_test *test, bool limits_choose);
+/* Whether the job needs more of its nodes than a dry run asks of them. */
+bool slurm_dry_run_differs(const struct job_test *test);
+/* Whether a dry run could find no nodes for this job, though Slurm would start it. */
+bool slurm_dry_run_misjudges(const struct job_test *test);
+
+/* Whether the dry run was given whole nodes that neither job nor partition accounts for. */
+bool slurm_filter_gave_whole_nodes(const struct job_test *test);
+/* Corrects the placements by the dry run's nodes and CPUs, as far as those can be trusted. */
+void slurm_follow_dry_run(struct job_test *test);
+/* Whether STAGE rejected the job by a test that the dry run has passed. */
+bool slurm_dry_run_overrules(const struct job_test *test, enum stage stage);
+
+/* Drops the errors among REPORT's findings from the index FIRST on. */
+void slurm_drop_errors(struct report *report, size_t first);
+/*
+ * If a dry run accepted SCRIPT, takes back a refusal that its report gained since it was BEFORE.
+ * True if it did.
+ */
+bool slurm_withdraw_refusal(const struct script *script, const struct judgement *before);
+
+#endif
