@@ -25,6 +25,7 @@ struct viewer host_viewer(struct arena *arena)
 	return (struct viewer){
 		.name = name ? arena_strdup(arena, name) : arena_printf(arena, "%u", getuid()),
 		.uid = getuid(),
+		.home = entry ? arena_strdup(arena, entry->pw_dir) : NULL,
 	};
 }
 

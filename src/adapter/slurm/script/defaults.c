@@ -64,7 +64,9 @@ void script_read_defaults(struct script *script)
 	if (!proposal->environment || !is_enabled(proposal->facts)) {
 		return;
 	}
-	const char *home = proposal_variable(proposal, "HOME");
+	/* The plugin goes by the password database. */
+	const char *home =
+		text_or(proposal->facts->viewer->home, proposal_variable(proposal, "HOME"));
 	const struct files *files = home && proposal->files_are_sure ? proposal->files : NULL;
 	const char *path =
 		arena_printf(script->arena, "%s%s", text_or(home, ""), &DEFAULTS_FILE[1]);
