@@ -37,7 +37,7 @@ $(call TEST_PROGRAMS,*): %: %.o $(BUILD)/checked/libsupport.a $(BUILD)/checked/l
 bench: $(BUILD)/berth $(BUILD)/bench ## measure speed and load beside Slurm's commands (root, 20 minutes)
 	@tests/bench/run $(BUILD) $(ROWS)
 
-$(BUILD)/bench: $(addprefix $(BUILD)/plain/,tests/bench/bench.o tests/bench/meter.o \
+$(BUILD)/bench: $(addprefix $(BUILD)/plain/,$(patsubst %.c,%.o,$(wildcard tests/bench/*.c)) \
 		$(filter-out src/main.o,$(OBJECTS)))
 	@$(CC) $(CFLAGS) -o $@ $^ $(LINK)
 

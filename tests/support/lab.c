@@ -82,9 +82,12 @@ struct ran lab_run(const char *lab, const char *user, const char *command)
 {
 	const char *home = text_equal(user, "root") ? lab : text("%s/home/%s", lab, user);
 	const char *out = text("%s/run-%d.out", test_root(), getpid()), *err = text("%s.err", out);
-	struct words argv = words_split(
-		&test_arena,
-		text("setpriv --reuid=%s --regid=%s --init-groups %s", user, user, command), " ");
+	/* Only slurm-lab can show sbatch the user's defaults. */
+	bool has_defaults = file_exists(text("%s/.slurm", home));
+	const char *become =
+		has_defaults ? text("tests/lab/slurm-lab as %s %s", lab, user)
+			     : text("setpriv --reuid=%s --regid=%s --init-groups", user, user);
+	struct words argv = words_split(&test_arena, text("%s %s", become, command), " ");
 	char *const environment[] = {text("PATH=%s/bin:/usr/bin:/bin", test_root()),
 				     text("HOME=%s", home),
 				     text("SLURM_CONF=%s/etc/slurm.conf", lab),
@@ -102,8 +105,9 @@ struct ran lab_run(const char *lab, const char *user, const char *command)
 	posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
 	posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, out, O_WRONLY | O_CREAT, 0600);
 	posix_spawn_file_actions_addopen(&files, STDERR_FILENO, err, O_WRONLY | O_CREAT, 0600);
-	posix_spawn_file_actions_addchdir_np(&files, home);
-	if (posix_spawnp(&child, "setpriv", &files, NULL, (char **)argv.items, environment) != 0 ||
+	posix_spawn_file_actions_addchdir_np(&files, has_defaults ? "." : home);
+	if (posix_spawnp(&child, argv.items[0], &files, NULL, (char **)argv.items, environment) !=
+		    0 ||
 	    waitpid(child, &status, 0) != child) {
 		test_fail("cannot run %s", command);
 	}

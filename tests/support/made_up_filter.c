@@ -84,7 +84,7 @@ static void add_lua(struct made_up_site *site, uint64_t *seed)
 static void add_user_defaults(struct made_up_site *site, uint64_t *seed)
 {
 	const char *lines = "time=45 partition=p1 qos=high account=side mem=3G cpus-per-task=2 "
-			    "sbatch:time=20 sbatch:*:qos=long *:*:mem-per-cpu=1500M "
+			    "*:time=20 sbatch:*:qos=long *:*:mem-per-cpu=1500M "
 			    "srun:*:partition=p3 sbatch:elsewhere:partition=p2";
 	const char *first = made_up_pick(seed, lines), *second = made_up_pick(seed, lines);
 
