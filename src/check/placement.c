@@ -1,20 +1,25 @@
 #include "check/placement.h"
 
-#include <stdlib.h>
+#include "base/sort.h"
+#include "check/likeness.h"
+
 #include <string.h>
 
-struct ranked {
-	const struct pool *pool;
-	double key;
-};
+/* With more pools than this, equal ones are merged, and only the extremes of each likeness are
+ * tried first. */
+enum { FEW_POOLS = 24 };
+/* In a job of more nodes than this, which pool is tried first makes no extreme. */
+enum { FEW_NODES = 16 };
 
 struct survey {
 	struct placements *found;
 	struct pools pools;
 	const struct tariff *tariff;
-	struct arena *arena;
-	struct ranked *order; /* the pools that the job can use */
+	struct arena *arena, scratch;
+	struct keyed *order; /* the pools that the job can use */
 	size_t count;
+	bool has_required;
+	struct likenesses likenesses; /* none if there are few pools */
 };
 
 bool placement_start(struct filling *filling, const struct demand *demand, struct pools pools,
@@ -37,10 +42,12 @@ static bool same_allocation(const struct allocation *a, const struct allocation 
 	       memcmp(a->holdings, b->holdings, a->holding_count * sizeof *a->holdings) == 0;
 }
 
-void placements_add(struct placements *placements, const struct filling *filling,
-		    const struct tariff *tariff)
+/* Gives the rate of the first that it adds, or finds there. */
+static int64_t add_placements(struct placements *placements, const struct filling *filling,
+			      const struct tariff *tariff, struct arena *arena)
 {
 	size_t types = 1;
+	int64_t rate = 0;
 
 	for (size_t i = 0; filling->demand->device_count && i < filling->lot_count; i++) {
 		size_t own = filling->lots[i].offer.kind->gpu_count;
@@ -52,25 +59,41 @@ void placements_add(struct placements *placements, const struct filling *filling
 		size_t at = 0;
 
 		allocation.billing = tariff_rate(tariff, &allocation);
+		rate = first_gpu ? rate : allocation.billing;
 		while (at < placements->count &&
 		       !same_allocation(&placements->items[at], &allocation)) {
 			at++;
 		}
 		if (at == placements->count) {
-			*ARENA_PUSH(filling->arena, placements->items, placements->count) =
-				allocation;
+			*ARENA_PUSH(arena, placements->items, placements->count) = allocation;
 		}
 	}
+	return rate;
 }
 
-static int compare_ranked(const void *left, const void *right)
+void placements_add(struct placements *placements, const struct filling *filling,
+		    const struct tariff *tariff)
 {
-	const struct ranked *a = left, *b = right;
+	add_placements(placements, filling, tariff, filling->arena);
+}
 
-	if (a->key != b->key) {
-		return a->key > b->key ? -1 : 1;
+/* The usable pools, the highest of KEYS first. It has one for each pool. */
+static struct keyed *order_by(struct survey *survey, const int64_t *keys)
+{
+	struct keyed *order = arena_alloc(&survey->scratch, survey->count * sizeof *order);
+
+	for (size_t i = 0, count = 0; i < survey->pools.count; i++) {
+		if (pool_is_usable(&survey->pools.items[i])) {
+			order[count++] = (struct keyed){-keys[i], &survey->pools.items[i]};
+		}
 	}
-	return a->pool < b->pool ? -1 : a->pool > b->pool;
+	sort_by_key(order, survey->count);
+	return order;
+}
+
+static int64_t *new_keys(struct survey *survey)
+{
+	return arena_alloc(&survey->scratch, survey->pools.count * sizeof(int64_t));
 }
 
 static void take_pool(struct filling *filling, const struct pool *pool)
@@ -78,55 +101,139 @@ static void take_pool(struct filling *filling, const struct pool *pool)
 	filling_take(filling, &pool->offer, pool->count - pool->required);
 }
 
-/* Takes FIRST, if there is one, and then the pools in order. Gives the rate for each node. */
-static double try_order(struct survey *survey, const struct demand *demand,
-			const struct pool *first, bool backwards)
+/* Takes FIRST, if there is one, and then the pools in ORDER. Gives a key for the rate a node. */
+static int64_t try_order(struct survey *survey, const struct demand *demand,
+			 const struct pool *first, const struct keyed *order, bool backwards)
 {
+	struct arena_mark mark = arena_mark(&survey->scratch);
+	struct pools required = survey->has_required ? survey->pools : (struct pools){0};
 	struct filling filling;
+	int64_t key = 0;
 
-	if (!placement_start(&filling, demand, survey->pools, survey->arena)) {
-		return 0;
-	}
-	if (first) {
-		take_pool(&filling, first);
-	}
-	for (size_t i = 0; i < survey->count && !filling_is_full(&filling); i++) {
-		const struct pool *pool = survey->order[backwards ? survey->count - 1 - i : i].pool;
+	if (placement_start(&filling, demand, required, &survey->scratch)) {
+		if (first) {
+			take_pool(&filling, first);
+		}
+		for (size_t i = 0; i < survey->count && !filling_is_full(&filling) &&
+				   filling.nodes < filling.max_nodes;
+		     i++) {
+			const struct pool *pool = order[backwards ? survey->count - 1 - i : i].item;
 
-		if (pool != first) {
-			take_pool(&filling, pool);
+			if (pool != first) {
+				take_pool(&filling, pool);
+			}
+		}
+		if (filling_suffices(&filling)) {
+			int64_t rate = add_placements(survey->found, &filling, survey->tariff,
+						      survey->arena);
+
+			key = filling.nodes > 1 ? min64(rate, INT32_MAX) * INT32_MAX / filling.nodes
+						: 0;
 		}
 	}
-	if (!filling_suffices(&filling)) {
-		return 0;
+	arena_rewind(&survey->scratch, mark);
+	return key;
+}
+
+/* Tries each pool first. Whether the job takes several nodes, for which RATES are then keys. */
+static bool try_each_first(struct survey *survey, const struct demand *demand, int64_t *rates)
+{
+	bool mixes = false;
+
+	for (size_t i = 0; i < survey->count; i++) {
+		const struct pool *pool = survey->order[i].item;
+		int64_t key = try_order(survey, demand, pool, survey->order, false);
+
+		rates[pool - survey->pools.items] = key;
+		mixes = mixes || key > 0;
 	}
-	placements_add(survey->found, &filling, survey->tariff);
-	if (filling.nodes == 1) {
+	return mixes;
+}
+
+/* The rate of the job, were there any number of nodes like those of POOL and no others. */
+static double rate_on_like_nodes(struct survey *survey, const struct demand *demand,
+				 const struct pool *pool)
+{
+	struct filling filling = filling_start(demand, &survey->scratch);
+
+	if (!filling_take(&filling, &pool->offer, filling.max_nodes)) {
 		return 0;
 	}
 	struct allocation allocation = filling_allocate(&filling, 0);
 
-	return (double)tariff_rate(survey->tariff, &allocation) / (double)filling.nodes;
+	return (double)min64(tariff_rate(survey->tariff, &allocation), INT32_MAX);
+}
+
+static void estimate_rates(struct survey *survey, const struct demand *demand, int64_t *rates)
+{
+	const struct likenesses *likenesses = &survey->likenesses;
+	struct {
+		double rate, bytes, rate_per_byte;
+	} *lines = arena_alloc(&survey->scratch, likenesses->count * sizeof *lines);
+
+	for (size_t i = 0; i < likenesses->count; i++) {
+		const struct pool *least = likenesses->items[i].extremes[LEAST_MEMORY];
+		const struct pool *most = likenesses->items[i].extremes[MOST_MEMORY];
+
+		lines[i].rate = rate_on_like_nodes(survey, demand, least);
+		lines[i].bytes = (double)kind_usable_bytes(least->offer.kind);
+
+		double span = (double)kind_usable_bytes(most->offer.kind) - lines[i].bytes;
+
+		if (!demand->memory.bytes && span > 0) {
+			lines[i].rate_per_byte =
+				(rate_on_like_nodes(survey, demand, most) - lines[i].rate) / span;
+		}
+	}
+	for (size_t i = 0; i < survey->count; i++) {
+		const struct pool *pool = survey->order[i].item;
+		size_t index = (size_t)(pool - survey->pools.items),
+		       at = likenesses->of_pool[index];
+		double more_bytes = (double)kind_usable_bytes(pool->offer.kind) - lines[at].bytes;
+
+		rates[index] = (int64_t)(lines[at].rate + lines[at].rate_per_byte * more_bytes);
+	}
+}
+
+/* As try_each_first, at a cost that is linear in the pools. */
+static bool try_extremes_first(struct survey *survey, const struct demand *demand, int64_t *rates)
+{
+	bool is_wide = demand->min_nodes > FEW_NODES;
+	bool mixes = try_order(survey, demand, NULL, survey->order, false) > 0 || is_wide;
+
+	for (size_t i = 0; i < survey->likenesses.count && !is_wide; i++) {
+		const struct pool *const *extremes = survey->likenesses.items[i].extremes;
+
+		for (size_t k = 0; k < EXTREME_COUNT; k++) {
+			size_t earlier = 0;
+
+			while (extremes[earlier] != extremes[k]) {
+				earlier++;
+			}
+			if (earlier == k &&
+			    try_order(survey, demand, extremes[k], survey->order, false) > 0) {
+				mixes = true;
+			}
+		}
+	}
+	if (mixes) {
+		estimate_rates(survey, demand, rates);
+	}
+	return mixes;
 }
 
 static void try_orders(struct survey *survey, const struct demand *demand)
 {
-	struct ranked *by_size = survey->order;
-	struct ranked *by_rate = arena_alloc(survey->arena, survey->count * sizeof *by_rate);
-	bool mixes = false;
+	int64_t *rates = new_keys(survey);
+	bool mixes = survey->likenesses.count ? try_extremes_first(survey, demand, rates)
+					      : try_each_first(survey, demand, rates);
 
-	for (size_t i = 0; i < survey->count; i++) {
-		by_rate[i].pool = by_size[i].pool;
-		by_rate[i].key = try_order(survey, demand, by_size[i].pool, false);
-		mixes = mixes || by_rate[i].key > 0;
-	}
 	if (mixes && survey->count > 2) {
-		try_order(survey, demand, NULL, true);
-		qsort(by_rate, survey->count, sizeof *by_rate, compare_ranked);
-		survey->order = by_rate;
-		try_order(survey, demand, NULL, false);
-		try_order(survey, demand, NULL, true);
-		survey->order = by_size;
+		const struct keyed *by_rate = order_by(survey, rates);
+
+		try_order(survey, demand, NULL, survey->order, true);
+		try_order(survey, demand, NULL, by_rate, false);
+		try_order(survey, demand, NULL, by_rate, true);
 	}
 }
 
@@ -134,12 +241,14 @@ static void try_orders(struct survey *survey, const struct demand *demand)
 static void try_richest(struct survey *survey, const struct demand *demand)
 {
 	for (size_t by = 0; by <= demand->device_count && !survey->found->count; by++) {
-		for (size_t i = 0; i < survey->count; i++) {
-			const struct offer *offer = &survey->order[i].pool->offer;
+		int64_t *amounts = new_keys(survey);
 
-			survey->order[i].key = (double)(by ? offer->devices[by - 1] : offer->cpus);
+		for (size_t i = 0; i < survey->pools.count; i++) {
+			const struct offer *offer = &survey->pools.items[i].offer;
+
+			amounts[i] = max64(by ? offer->devices[by - 1] : offer->cpus, 0);
 		}
-		qsort(survey->order, survey->count, sizeof *survey->order, compare_ranked);
+		survey->order = order_by(survey, amounts);
 		try_orders(survey, demand);
 	}
 }
@@ -159,37 +268,53 @@ static int64_t widest(const struct demand *demand, int64_t usable_nodes)
 	return demand->whole_nodes ? 0 : min64(min64(pieces, demand->max_nodes), usable_nodes);
 }
 
+static void try_all(struct survey *survey, const struct demand *demand, int64_t usable_nodes)
+{
+	struct demand other = *demand;
+
+	try_orders(survey, demand);
+	if (demand->device_count) {
+		try_richest(survey, demand);
+	}
+	if (!survey->found->count) {
+		return;
+	}
+	if (demand->takes_most_nodes && demand->max_nodes > demand->min_nodes) {
+		other.takes_most_nodes = false;
+		try_orders(survey, &other);
+	}
+	other.min_nodes = widest(demand, usable_nodes);
+	if (other.min_nodes > demand->min_nodes) {
+		try_orders(survey, &other);
+	}
+}
+
 void placements_survey(struct placements *placements, const struct demand *demand,
 		       struct pools pools, const struct tariff *tariff, struct arena *arena)
 {
-	struct survey survey = {placements, pools, tariff, arena,
-				.order = arena_alloc(arena, pools.count * sizeof *survey.order)};
-	struct demand *other = arena_copy(arena, demand, sizeof *demand);
-	int64_t usable_nodes = 0;
+	struct survey survey = {placements, pools, tariff, arena, .scratch = {0}};
+
+	for (size_t i = 0; i < pools.count; i++) {
+		survey.has_required = survey.has_required || pools.items[i].required;
+	}
+	if (pools.count > FEW_POOLS && !survey.has_required) {
+		survey.pools = pools = pools_merge(demand, pools, &survey.scratch);
+	}
+	int64_t *sizes = new_keys(&survey), usable_nodes = 0;
 
 	for (size_t i = 0; i < pools.count; i++) {
 		const struct pool *pool = &pools.items[i];
 
-		if (pool->offer.cpus > 0 && pool->count > 0) {
-			survey.order[survey.count++] = (struct ranked){
-				pool, (double)(pool->offer.cpus + pool->offer.devices[0])};
+		if (pool_is_usable(pool)) {
+			sizes[i] = max64(amount_add(pool->offer.cpus, pool->offer.devices[0]), 0);
 			usable_nodes += pool->count;
+			survey.count++;
 		}
 	}
-	qsort(survey.order, survey.count, sizeof *survey.order, compare_ranked);
-	try_orders(&survey, demand);
-	if (demand->device_count) {
-		try_richest(&survey, demand);
+	survey.order = order_by(&survey, sizes);
+	if (survey.count > FEW_POOLS) {
+		survey.likenesses = likenesses_find(demand, pools, &survey.scratch);
 	}
-	if (!placements->count) {
-		return;
-	}
-	if (demand->takes_most_nodes && demand->max_nodes > demand->min_nodes) {
-		other->takes_most_nodes = false;
-		try_orders(&survey, other);
-	}
-	other->min_nodes = widest(demand, usable_nodes);
-	if (other->min_nodes > demand->min_nodes) {
-		try_orders(&survey, other);
-	}
+	try_all(&survey, demand, usable_nodes);
+	arena_fini(&survey.scratch);
 }

@@ -1,0 +1,26 @@
+/* Pools whose nodes differ only in memory, as far as one job can tell. */
+#ifndef BERTH_CHECK_LIKENESS_H
+#define BERTH_CHECK_LIKENESS_H
+
+#include "check/demand.h"
+
+enum extreme { LEAST_MEMORY, MOST_MEMORY, FEWEST_CPUS, MOST_CPUS, EXTREME_COUNT };
+
+/* What a job is charged on any of its pools lies between what it is charged on these. */
+struct likeness {
+	const struct pool *extremes[EXTREME_COUNT]; /* the CPUs are those that it offers the job */
+};
+
+struct likenesses {
+	struct likeness *items;
+	size_t count;
+	size_t *of_pool; /* an index into ITEMS, for each pool that the job can use */
+};
+
+bool pool_is_usable(const struct pool *pool);
+/* The usable ones of POOLS, with those made one between which the job could tell no difference. */
+struct pools pools_merge(const struct demand *demand, struct pools pools, struct arena *arena);
+struct likenesses likenesses_find(const struct demand *demand, struct pools pools,
+				  struct arena *arena);
+
+#endif

@@ -1,0 +1,109 @@
+/* Among many kinds of node, the survey tries few; it must still find the whole range of prices. */
+#include "check/placement.h"
+#include "tests/support/test.h"
+
+enum { KINDS = 120, GIB_PER_WEIGHT = 4 };
+
+static const struct weight weights[] = {{RESOURCE_CPU, 1},
+					{RESOURCE_MEMORY, 1.0 / GIB_PER_WEIGHT / GIB},
+					{"gpu:a100", 48},
+					{"gpu:h100", 144}};
+static const struct tariff tariff = {.weights = weights, .weight_count = COUNT_OF(weights)};
+
+static struct node_kind *make_kinds(uint64_t *seed)
+{
+	static struct device gpus[] = {{RESOURCE_GPU, "a100", 4}, {RESOURCE_GPU, "h100", 4}};
+	struct node_kind *kinds = arena_alloc(&test_arena, KINDS * sizeof *kinds);
+
+	for (size_t i = 0; i < KINDS; i++) {
+		int64_t cores = 16 * (1 + (int64_t)test_random(seed, 6));
+		int64_t threads = 1 + (test_random(seed, 5) == 0);
+		uint64_t gpu = test_random(seed, 6);
+
+		kinds[i] = (struct node_kind){
+			.index = i,
+			.cpus = cores * threads,
+			.cores = cores,
+			.sockets = 2,
+			.threads_per_core = threads,
+			.mem_bytes = (64 + (int64_t)test_random(seed, 960)) * GIB,
+			.gpus = gpu < COUNT_OF(gpus) ? &gpus[gpu] : NULL,
+			.gpu_count = gpu < COUNT_OF(gpus),
+		};
+	}
+	return kinds;
+}
+
+static struct demand make_demand(uint64_t *seed, int64_t nodes)
+{
+	int64_t per_task = 1 + (int64_t)test_random(seed, 40);
+	struct demand demand = {
+		.min_nodes = nodes,
+		.max_nodes = nodes,
+		.tasks = nodes,
+		.cpus_per_task = per_task,
+		.cpus = nodes * per_task,
+		.cpus_per_node = per_task,
+		.memory = {MEMORY_PER_NODE, (int64_t)test_random(seed, 3) * 100 * GIB},
+		.grain = GRAIN_CORE,
+		.counts_memory = true,
+		.whole_nodes = test_random(seed, 3) == 0,
+	};
+
+	if (test_random(seed, 2)) {
+		demand.devices[demand.device_count++] =
+			(struct device_demand){.name = RESOURCE_GPU, .per_node = 2};
+	}
+	return demand;
+}
+
+struct range {
+	int64_t least, most;
+};
+
+static void widen(struct range *range, const struct demand *demand, struct pools pools)
+{
+	struct placements found = {0};
+
+	placements_survey(&found, demand, pools, &tariff, &test_arena);
+	for (size_t i = 0; i < found.count; i++) {
+		range->least = min64(range->least, found.items[i].billing);
+		range->most = max64(range->most, found.items[i].billing);
+	}
+}
+
+/* Each kind has nodes enough for the job, so the extremes are on one kind, surveyed by itself. */
+static void the_range_is_that_of_every_kind_tried_alone(void **state)
+{
+	static const int64_t sizes[] = {1, 3, 40};
+	size_t varied = 0;
+
+	(void)state;
+	for (uint64_t round = 1; round <= 300; round++) {
+		uint64_t seed = round;
+		const struct node_kind *kinds = make_kinds(&seed);
+		struct demand demand = make_demand(&seed, sizes[round % COUNT_OF(sizes)]);
+		struct pools pools = {arena_alloc(&test_arena, KINDS * sizeof *pools.items), KINDS};
+		struct range alone = {INT64_MAX, 0}, together = alone;
+
+		for (size_t i = 0; i < KINDS; i++) {
+			pools.items[i] = (struct pool){offer_make(&demand, &kinds[i], NULL),
+						       .count = demand.min_nodes};
+			widen(&alone, &demand, (struct pools){&pools.items[i], 1});
+		}
+		widen(&together, &demand, pools);
+		assert_int_equal(together.least, alone.least);
+		assert_int_equal(together.most, alone.most);
+		varied += alone.least < alone.most;
+	}
+	assert_true(varied > 100);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_range_is_that_of_every_kind_tried_alone),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
