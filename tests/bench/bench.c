@@ -4,6 +4,7 @@
 #include "cluster/submission.h"
 #include "run/signals.h"
 #include "tests/bench/meter.h"
+#include "tests/bench/varied.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,19 +14,6 @@
 #define RPCS_OF_MINE "sdiag | awk -v u=\"$USER\" '$1 == u { sub(/.*count:/, \"\"); print $1 }'"
 
 enum { RUNS = 21, QUICK_RUNS = 301, INSTANCES = 10, SCREENS = 7, IDLE_S = 60 };
-
-static void row(const char *what, const char *ours, const char *beside, double figure, double goal,
-		const char *unit)
-{
-	printf("| %s | %s | %s | %.3g%s | %.3g%s%s |\n", what, ours, beside, figure, unit, goal,
-	       unit, figure <= goal ? "" : ", **missed**");
-	fflush(stdout);
-}
-
-static const char *ms(double seconds)
-{
-	return seconds < 1 ? text("%.3g ms", seconds * 1000) : text("%.3g s", seconds);
-}
 
 static void forget(void)
 {
@@ -91,12 +79,14 @@ static void bench_start(void)
 	}
 	double cold_s = median(cold, RUNS), warm_s = median(warm, RUNS),
 	       theirs_s = median(theirs, RUNS);
-	const char *beside = text("`squeue --me` %s", ms(theirs_s));
+	const char *beside = text("`squeue --me` %s", meter_time(theirs_s));
 
-	row("first frame with my jobs, cold", ms(cold_s), beside, cold_s / theirs_s, 1.3, " x");
+	meter_row("first frame with my jobs, cold", meter_time(cold_s), beside, cold_s / theirs_s,
+		  1.3, " x");
 	printf("| of which the `squeue` that berth runs | %s | %s | %.3g x | |\n",
-	       ms(median(query, RUNS)), beside, median(query, RUNS) / theirs_s);
-	row("first frame, from the cache", ms(warm_s), beside, warm_s / theirs_s, 0.2, " x");
+	       meter_time(median(query, RUNS)), beside, median(query, RUNS) / theirs_s);
+	meter_row("first frame, from the cache", meter_time(warm_s), beside, warm_s / theirs_s, 0.2,
+		  " x");
 }
 
 static void compare_cpu(const char *what, const char *ours, const char *theirs, size_t runs,
@@ -110,7 +100,7 @@ static void compare_cpu(const char *what, const char *ours, const char *theirs, 
 	}
 	double a = median(our_s, runs), b = median(their_s, runs);
 
-	row(what, ms(a), text("`%s` %s", theirs, ms(b)), a / b, goal, " x");
+	meter_row(what, meter_time(a), text("`%s` %s", theirs, meter_time(b)), a / b, goal, " x");
 }
 
 static void bench_list(void)
@@ -153,15 +143,15 @@ static void bench_keys(void)
 	for (size_t i = 0; i < COUNT_OF(kinds); i++) {
 		double took_s = press_each(session, kinds[i][1]);
 
-		row(text("key to screen on all jobs, %s", kinds[i][0]), ms(took_s), "",
-		    took_s * 1000, 5, " ms");
+		meter_row(text("key to screen on all jobs, %s", kinds[i][0]), meter_time(took_s),
+			  "", took_s * 1000, 5, " ms");
 	}
 	press_each(session, "\r r"); /* while they are read again, there are two of each */
 	session_idle(session, 5);
 	double peak_mb = session_peak_mb(session);
 
-	row("peak memory, all jobs and nodes loaded", text("%.3g MB", peak_mb), "", peak_mb, 16,
-	    " MB");
+	meter_row("peak memory, all jobs and nodes loaded", text("%.3g MB", peak_mb), "", peak_mb,
+		  16, " MB");
 	session_end(session);
 }
 
@@ -202,8 +192,8 @@ static void bench_check(void)
 	}
 	double a = median(ours, QUICK_RUNS), b = median(theirs, RUNS);
 
-	row("write, check and price a request", ms(a), text("`sbatch --test-only` %s", ms(b)),
-	    a / b, 1.0 / 30, " x");
+	meter_row("write, check and price a request", meter_time(a),
+		  text("`sbatch --test-only` %s", meter_time(b)), a / b, 1.0 / 30, " x");
 	draft_fini(&draft);
 	cluster_close(cluster);
 }
@@ -256,10 +246,10 @@ static void bench_idle(void)
 	for (size_t i = 0; i < SCREENS; i++) {
 		idle(&screens[i], 1, i < 2 ? 2 : 1, &most_rpcs, &cpu_s[i]);
 	}
-	row("RPCs in an idle minute, the worst screen", text("%.0f", most_rpcs), "", most_rpcs, 8,
-	    "");
-	row("CPU in an idle minute with children, my jobs", ms(cpu_s[1]),
-	    text("Overview %s", ms(cpu_s[0])), cpu_s[1], 0.25, " s");
+	meter_row("RPCs in an idle minute, the worst screen", text("%.0f", most_rpcs), "",
+		  most_rpcs, 8, "");
+	meter_row("CPU in an idle minute with children, my jobs", meter_time(cpu_s[1]),
+		  text("Overview %s", meter_time(cpu_s[0])), cpu_s[1], 0.25, " s");
 }
 
 static void bench_many(void)
@@ -267,8 +257,8 @@ static void bench_many(void)
 	double most_rpcs = 0, cpu_s = 0;
 
 	idle(screens, INSTANCES, 3, &most_rpcs, &cpu_s);
-	row("RPCs in an idle minute, ten instances on all screens", text("%.0f", most_rpcs), "",
-	    most_rpcs, 8, "");
+	meter_row("RPCs in an idle minute, ten instances on all screens", text("%.0f", most_rpcs),
+		  "", most_rpcs, 8, "");
 }
 
 /* Each record is kept under ten names, or one; so the two recordings differ in size alone. */
@@ -311,10 +301,10 @@ static void bench_scale(void)
 	}
 	one.cpu_s = median(one_s, RUNS);
 	ten.cpu_s = median(ten_s, RUNS);
-	row("ten times the jobs and nodes, CPU", ms(ten.cpu_s), text("once %s", ms(one.cpu_s)),
-	    ten.cpu_s / one.cpu_s, 12, " x");
-	row("ten times the jobs and nodes, memory", text("%.0f MB", ten.peak_mb),
-	    text("once %.0f MB", one.peak_mb), ten.peak_mb / one.peak_mb, 12, " x");
+	meter_row("ten times the jobs and nodes, CPU", meter_time(ten.cpu_s),
+		  text("once %s", meter_time(one.cpu_s)), ten.cpu_s / one.cpu_s, 12, " x");
+	meter_row("ten times the jobs and nodes, memory", text("%.0f MB", ten.peak_mb),
+		  text("once %.0f MB", one.peak_mb), ten.peak_mb / one.peak_mb, 12, " x");
 }
 
 int main(int argc, char **argv)
@@ -324,7 +314,7 @@ int main(int argc, char **argv)
 		void (*run)(void);
 	} parts[] = {{"start", bench_start}, {"list", bench_list},   {"keys", bench_keys},
 		     {"check", bench_check}, {"brief", bench_brief}, {"scale", bench_scale},
-		     {"idle", bench_idle},   {"many", bench_many}};
+		     {"idle", bench_idle},   {"many", bench_many},   {"varied", bench_varied}};
 	struct words asked = {(const char **)argv + 1, (size_t)argc - 1};
 
 	setenv("BERTH_CACHE_DIR", meter_ask("mktemp -d"), 1);

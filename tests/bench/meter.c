@@ -49,6 +49,19 @@ double median(double *values, size_t count)
 	return values[count / 2];
 }
 
+void meter_row(const char *what, const char *ours, const char *beside, double figure, double goal,
+	       const char *unit)
+{
+	printf("| %s | %s | %s | %.3g%s | %.3g%s%s |\n", what, ours, beside, figure, unit, goal,
+	       unit, figure <= goal ? "" : ", **missed**");
+	fflush(stdout);
+}
+
+const char *meter_time(double seconds)
+{
+	return seconds < 1 ? text("%.3g ms", seconds * 1000) : text("%.3g s", seconds);
+}
+
 static char *const *split(const char *command)
 {
 	struct words words = words_split(&bench_arena, command, " ");
@@ -174,6 +187,36 @@ double session_cpu_s(struct session session)
 		meter_ask(text("awk '{ print $14 + $15 + $16 + $17 }' /proc/%d/stat", session.pid));
 
 	return strtod(ticks, NULL) / (double)sysconf(_SC_CLK_TCK);
+}
+
+static double own_cpu_s(struct session session)
+{
+	clockid_t clock;
+	struct timespec used;
+
+	if (clock_getcpuclockid(session.pid, &clock) != 0 || clock_gettime(clock, &used) != 0) {
+		bench_fail("cannot read the dashboard's CPU time");
+	}
+	return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
+struct key_cost session_cost_of(struct session session, const char *key)
+{
+	while (take(session, 0, NULL)) {
+	}
+	double start_s = own_cpu_s(session);
+	struct key_cost cost = {0};
+
+	if (write(session.fd, key, strlen(key)) < 0 || !take(session, 1000 * PATIENCE_S, NULL)) {
+		bench_fail("a key drew nothing");
+	}
+	cost.to_frame_s = own_cpu_s(session) - start_s;
+	for (double before_s = -1; cost.in_all_s != before_s;) {
+		before_s = cost.in_all_s;
+		session_idle(session, QUIET_MS / 1000.0);
+		cost.in_all_s = own_cpu_s(session) - start_s;
+	}
+	return cost;
 }
 
 double session_peak_mb(struct session session)

@@ -16,6 +16,12 @@ double now_s(void);
 /* Sorts VALUES. */
 double median(double *values, size_t count);
 
+/* Prints a row of the table of results. */
+void meter_row(const char *what, const char *ours, const char *beside, double figure, double goal,
+	       const char *unit);
+/* As "13 ms". */
+const char *meter_time(double seconds);
+
 struct spent {
 	double wall_s, cpu_s; /* with its children */
 	double peak_mb;
@@ -39,6 +45,14 @@ void session_await(struct session session, const char *pattern);
 void session_idle(struct session session, double seconds);
 /* Types KEY; the seconds until the last of what is drawn for it. */
 double session_press(struct session session, const char *key);
+
+/* In CPU time, which a busy machine changes little. */
+struct key_cost {
+	double to_frame_s; /* until the first of what is drawn for it has been read */
+	double in_all_s;   /* until the program rests */
+};
+
+struct key_cost session_cost_of(struct session session, const char *key);
 /* So far, with its children that have ended. */
 double session_cpu_s(struct session session);
 double session_peak_mb(struct session session);
