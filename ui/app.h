@@ -41,6 +41,7 @@ struct app {
 		*destination; /* to open in its place after this event, or NULL */
 	unsigned unhurried;   /* a view's update may name sources that it needs only now and then */
 	unsigned quiet;	      /* and others to poll, whose failure is worth no banner */
+	bool has_work;	      /* a view wants its next tick at once, and a frame when it is done */
 	struct memo *memos;   /* a list of all that are in use */
 	struct arena frame;   /* emptied after each frame */
 	enum tab tab;

@@ -303,8 +303,9 @@ static void run(struct app *app, bool or_demo)
 	input_init(&input);
 	app_stay_alert(app);
 	while (!app->quit && !signals_quit()) {
-		enum wakening woke =
-			cluster_wait(app->cluster, sources_to_poll(app), STDIN_FILENO, wait_ms);
+		bool had_work = app->has_work;
+		enum wakening woke = cluster_wait(app->cluster, sources_to_poll(app), STDIN_FILENO,
+						  had_work ? 0 : wait_ms);
 
 		if (woke == WOKE_FOR_HANGUP) {
 			break;
@@ -317,9 +318,11 @@ static void run(struct app *app, bool or_demo)
 		if (app->quit) {
 			break;
 		}
+		app->has_work = false;
 		if (!is_opening(app)) {
 			tick(app);
 		}
+		changed = changed || (had_work && !app->has_work);
 		cluster_poll(app->cluster, sources_to_poll(app));
 		/* A long reply comes in many pieces, none of which changes the screen. */
 		wait_ms = drawn_ms + FRAME_MS - clock_steady_ms();

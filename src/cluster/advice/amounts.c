@@ -1,4 +1,5 @@
-/* The fields of a request that are amounts, and how large each may be. */
+#include "cluster/advice/amounts.h"
+
 #include "adapter/indexes.h"
 #include "base/text.h"
 #include "cluster/advice/review.h"
@@ -79,10 +80,13 @@ int64_t field_step(enum field field)
 	return field == FIELD_TIME ? MINUTE_S : field == FIELD_MEMORY ? MIB : 1;
 }
 
+enum { MOST_GUESSES = 8 };
+
 struct ceiling_search {
 	struct advisor advisor;
 	const struct request *request;
 	enum field field;
+	int64_t likely;		/* the answer; 0 if there is no telling */
 	struct judgement least; /* with the field at its smallest */
 };
 
@@ -103,9 +107,23 @@ static bool same_fault(const struct finding *a, const struct finding *b)
 	       text_equal(a->excess.source, b->excess.source);
 }
 
-/* A fault that the field brings at this size, and that is not there in any case; or NULL. */
+/* Where the limit of FAULT, met at STEPS, would lie if it grew in step with the field; or 0. */
+static int64_t steps_allowed(const struct finding *fault, int64_t steps)
+{
+	const struct excess *excess = &fault->excess;
+
+	if (!excess->resource || excess->allowed >= excess->asked || excess->allowed <= 0) {
+		return 0;
+	}
+	return (int64_t)((double)steps * (double)excess->allowed / (double)excess->asked + 1e-6);
+}
+
+/* The tightest fault that the field brings at this size, and that is not there in any case; or
+ * NULL. */
 static const struct finding *new_fault(const struct ceiling_search *search, int64_t steps)
 {
+	const struct finding *tightest = NULL;
+	struct arena_mark mark = arena_mark(search->advisor.arena);
 	struct judgement judgement = judge_steps(search, steps);
 
 	for (size_t i = 0; i < judgement.finding_count; i++) {
@@ -119,11 +137,17 @@ static const struct finding *new_fault(const struct ceiling_search *search, int6
 		for (size_t k = 0; counts && k < search->least.finding_count; k++) {
 			counts = !same_fault(finding, &search->least.findings[k]);
 		}
-		if (counts && !finding_is(finding, RULE_BELOW_MINIMUM)) {
-			return finding;
+		if (counts && !finding_is(finding, RULE_BELOW_MINIMUM) &&
+		    (!tightest ||
+		     (steps_allowed(finding, steps) &&
+		      steps_allowed(finding, steps) < steps_allowed(tightest, steps)))) {
+			tightest = finding;
 		}
 	}
-	return NULL;
+	if (!tightest) {
+		arena_rewind(search->advisor.arena, mark);
+	}
+	return tightest;
 }
 
 static struct limit find_ceiling(struct ceiling_search *search, struct arena *arena)
@@ -145,11 +169,29 @@ static struct limit find_ceiling(struct ceiling_search *search, struct arena *ar
 	if (field == FIELD_GPUS && absent && absent->field == field && !absent->excess.allowed) {
 		return limit_of(0, arena_strdup(arena, absent->excess.source));
 	}
-	const struct finding *fault = new_fault(search, high);
+	int64_t likely = search->likely / field_step(field);
+	const struct finding *fault =
+		likely > 0 && likely < high ? new_fault(search, likely + 1) : NULL;
 
-	while (fault && high - low > 1) {
-		/* Small limits are the common ones, so the search starts from below. */
-		int64_t middle = high / low > 64 ? low * 16 : low + (high - low) / 2;
+	if (!fault) {
+		low = likely > 0 && likely < high - 1 ? likely + 1 : low;
+		fault = new_fault(search, high);
+	} else {
+		const struct finding *earlier = new_fault(search, likely);
+
+		low = earlier ? low : likely;
+		high = earlier ? likely : likely + 1;
+		fault = earlier ? earlier : fault;
+	}
+	for (int guesses = 0; fault && high - low > 1; guesses++) {
+		/* Most limits are found by their own figures, and then one step more proves them.
+		 */
+		int64_t middle = max64(steps_allowed(fault, high), low + 1);
+
+		if (guesses >= MOST_GUESSES || !steps_allowed(fault, high) || middle >= high) {
+			/* Small limits are the common ones, so the search starts from below. */
+			middle = high / low > 64 ? low * 16 : low + (high - low) / 2;
+		}
 		const struct finding *found = new_fault(search, middle);
 
 		*(found ? &high : &low) = middle;
@@ -163,11 +205,11 @@ static struct limit find_ceiling(struct ceiling_search *search, struct arena *ar
 		arena_strdup(arena, text_or(fault->excess.source, "the job's other options")));
 }
 
-struct limit advice_most(const struct advisor *advisor, const struct request *request,
-			 enum field field)
+struct limit advice_most_near(const struct advisor *advisor, const struct request *request,
+			      enum field field, int64_t likely)
 {
 	struct arena scratch = {0};
-	struct ceiling_search search = {*advisor, request, field, {0}};
+	struct ceiling_search search = {*advisor, request, field, likely, {0}};
 	struct request probe = {.array = "1"};
 
 	request_set_amount(&probe, field, 1, &scratch);
@@ -179,4 +221,10 @@ struct limit advice_most(const struct advisor *advisor, const struct request *re
 
 	arena_fini(&scratch);
 	return limit;
+}
+
+struct limit advice_most(const struct advisor *advisor, const struct request *request,
+			 enum field field)
+{
+	return advice_most_near(advisor, request, field, 0);
 }

@@ -3,7 +3,7 @@
 #define BERTH_CLUSTER_ADVICE_REVIEW_H
 
 #include "check/published.h"
-#include "cluster/advice/advice.h"
+#include "cluster/advice/amounts.h"
 
 /* As advice_check, but whether the job fits what is free now is left unknown. */
 struct review review_quickly(const struct advisor *advisor, const char *text, size_t length);
@@ -33,15 +33,5 @@ struct facts facts_in_account(const struct advisor *advisor, const char *account
 /* Puts REQUEST on ROUTE, naming only what would not be the default in any case. */
 void request_take_route(struct request *request, const struct advisor *advisor,
 			const struct route *route);
-
-/* A field that is an amount: seconds, bytes, an array's tasks, or a count. 0 if it is unset. */
-int64_t request_amount(const struct request *request, enum field field);
-/* An array keeps its first tasks. */
-void request_set_amount(struct request *request, enum field field, int64_t amount,
-			struct arena *arena);
-/* The step in which FIELD is given. */
-int64_t field_step(enum field field);
-/* The first TASKS of ARRAY that have an index below END; NULL if there are none. */
-const char *array_cut(const char *array, int64_t tasks, int64_t end, struct arena *arena);
 
 #endif

@@ -180,17 +180,31 @@ static void take_pick(const struct advisor *advisor, const struct draft *draft,
 	}
 }
 
-struct composition compose(const struct advisor *advisor, const struct draft *draft)
+/* *ORIGINAL becomes the request of the script that is edited, if there is one. */
+static struct composition read_draft(const struct advisor *advisor, const struct draft *draft,
+				     struct request *original)
 {
 	struct composition out = {
 		.first_fault = BOX_COUNT, .gpu_nodes = 1, .remarks = report_new(advisor->arena)};
-	struct request original = {0};
 
 	if (draft->script.length) {
-		original = advice_read(advisor, draft->script.data, draft->script.length);
+		*original = advice_read(advisor, draft->script.data, draft->script.length);
 	}
-	read_boxes(advisor, draft, &original, &out);
+	read_boxes(advisor, draft, original, &out);
 	out.script = write_script(advisor, draft, &out.asked, &out);
+	return out;
+}
+
+struct request draft_request(const struct advisor *advisor, const struct draft *draft)
+{
+	return read_draft(advisor, draft, &(struct request){0}).asked;
+}
+
+struct composition compose(const struct advisor *advisor, const struct draft *draft)
+{
+	struct request original = {0};
+	struct composition out = read_draft(advisor, draft, &original);
+
 	out.request = out.asked;
 	if (draft->script.length) {
 		body_check_edited(advisor, &original, &out);

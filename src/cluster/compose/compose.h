@@ -22,6 +22,8 @@ struct composition {
 };
 
 struct composition compose(const struct advisor *advisor, const struct draft *draft);
+/* What the boxes say, as composition.asked but with no new commands. */
+struct request draft_request(const struct advisor *advisor, const struct draft *draft);
 /* Adds its remarks to another JUDGEMENT on its script. */
 void composition_add_remarks(const struct composition *composition, struct judgement *judgement);
 /* What is saved or shown: the script, or an interactive draft's command line. */
@@ -42,6 +44,9 @@ void draft_apply_option(const struct advisor *advisor, struct draft *draft,
 /* A few words on what BOX can be here, as "up to 96" or "3 free now"; may be empty. */
 const char *box_hint(const struct advisor *advisor, const struct composition *composition,
 		     enum box box);
+/* The same, sooner: *LAST_MOST is the most that BOX could be when last asked, or 0. */
+const char *box_hint_again(const struct advisor *advisor, const struct composition *composition,
+			   enum box box, int64_t *last_most);
 /* The values that exist here for BOX, software aside; empty where any text will do. */
 struct words box_choices(const struct advisor *advisor, const struct composition *composition,
 			 enum box box);

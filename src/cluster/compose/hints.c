@@ -1,5 +1,6 @@
 /* What each box can be on this cluster. */
 #include "base/text.h"
+#include "cluster/advice/amounts.h"
 #include "cluster/advice/matches.h"
 #include "cluster/capacity.h"
 #include "cluster/compose/compose.h"
@@ -32,6 +33,12 @@ static const char *gpus_free_hint(const struct advisor *advisor,
 const char *box_hint(const struct advisor *advisor, const struct composition *composition,
 		     enum box box)
 {
+	return box_hint_again(advisor, composition, box, &(int64_t){0});
+}
+
+const char *box_hint_again(const struct advisor *advisor, const struct composition *composition,
+			   enum box box, int64_t *last_most)
+{
 	const struct box_spec *spec = &box_specs[box];
 	struct label left = cost_format_left(&composition->review.judgement.cost);
 	int64_t lost = matches_cost(&composition->review.judgement,
@@ -50,8 +57,10 @@ const char *box_hint(const struct advisor *advisor, const struct composition *co
 	if (spec->kind != BOX_IS_COUNT && box != BOX_MEMORY && box != BOX_TIME) {
 		return "";
 	}
-	struct limit most = advice_most(advisor, &composition->request, spec->field);
+	struct limit most =
+		advice_most_near(advisor, &composition->request, spec->field, *last_most);
 
+	*last_most = most.kind == LIMIT_SET ? most.value : 0;
 	if (most.kind != LIMIT_SET || most.value <= 0) {
 		return most.kind == LIMIT_NONE ? "no limit" : "";
 	}
