@@ -236,7 +236,7 @@ static struct fix_list list_fixes(const struct advisor *advisor, struct mended_l
 		for (size_t i = 0; i < found.count && fixes.count < most; i++) {
 			const struct mended *mended = &found.items[i];
 
-			if (mended->loses == tier && mended->summary &&
+			if (2 * mended->is_last_resort + mended->loses == tier && mended->summary &&
 			    !(mended->varied && mended->judgement.fragile) &&
 			    !is_listed(fixes, mended->script)) {
 				*ARENA_PUSH(advisor->arena, fixes.items, fixes.count) =

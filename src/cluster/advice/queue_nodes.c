@@ -166,6 +166,6 @@ bool queue_nodes_may_hold(const struct queue_nodes *nodes, const struct request 
 /* Slurm's RealMemory is 1 where the site gives none. */
 bool queue_nodes_ignore_memory(const struct advisor *advisor, const struct queue_nodes *nodes)
 {
-	(void)advisor;
-	return nodes->kinds && !nodes->has_unknown_sizes && nodes->most_mem_bytes <= MIB;
+	return (advisor->facts.settings && advisor->facts.settings->ignores_memory) ||
+	       (nodes->kinds && !nodes->has_unknown_sizes && nodes->most_mem_bytes <= MIB);
 }

@@ -233,6 +233,14 @@ static void consider_fault(struct descent *descent, const struct excess *excess)
 	if (of_time) {
 		return;
 	}
+	/* Nodes whose memory the site has not set show 1 MB, which is no size to ask for. */
+	if (text_equal(excess->resource, RESOURCE_MEMORY) && excess->allowed == MIB) {
+		struct request request = descent->here.request;
+
+		request.memory = (struct memory){0};
+		consider(descent, request);
+		return;
+	}
 	if (excess->resource && excess->asked != INT64_MAX) {
 		consider_sizes(descent, excess);
 	}

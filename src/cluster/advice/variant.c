@@ -183,8 +183,11 @@ static const char *describe_amount(const struct request *new, enum field field, 
 		return arena_printf(arena, "%s%s", format_counted(amount, "CPU").text,
 				    spread ? " a task" : "");
 	case FIELD_MEMORY:
-		return arena_printf(arena, "%s%s", resource_phrase(RESOURCE_MEMORY, amount).text,
-				    memory_units[new->memory.per]);
+		return !new->memory.per
+			       ? "no memory"
+			       : arena_printf(arena, "%s%s",
+					      resource_phrase(RESOURCE_MEMORY, amount).text,
+					      memory_units[new->memory.per]);
 	case FIELD_GPUS:
 		return amount ? describe_gpus(new->gpus, spread, arena) : "no GPU";
 	default:

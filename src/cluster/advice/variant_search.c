@@ -286,6 +286,22 @@ static bool lacks_room(const struct judgement *judgement)
 	return false;
 }
 
+/* Whether the last of SMALLER gets no more of what was asked for than a simpler one. */
+static bool gains_nothing(const struct variation *variation, struct variants smaller)
+{
+	const struct ranked_variant *last = &smaller.items[smaller.count - 1];
+	double loss = variant_loss(variation, &last->variant.request);
+
+	for (const struct ranked_variant *other = smaller.items; other < last; other++) {
+		if (variant_loss(variation, &other->variant.request) == loss &&
+		    other->bother <= last->bother &&
+		    other->is_last_resort <= last->is_last_resort) {
+			return true;
+		}
+	}
+	return false;
+}
+
 /* Adds to GPUS and SMALLER what runs in PLACES once the job is changed too. */
 static void try_changed_elsewhere(const struct search *search, struct variants places,
 				  size_t resized, struct variants *gpus, struct variants *smaller)
@@ -314,7 +330,14 @@ static void try_changed_elsewhere(const struct search *search, struct variants p
 		if (!gpus->count) {
 			try_gpu_types(gpus, search, &start);
 		}
-		resized += try_resize(smaller, search, &start);
+		size_t before = smaller->count;
+		bool found = try_resize(smaller, search, &start);
+
+		if (smaller->count > before && gains_nothing(variation, *smaller)) {
+			smaller->count--;
+		} else {
+			resized += found;
+		}
 	}
 }
 

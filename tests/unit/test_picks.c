@@ -1,0 +1,317 @@
+/* What berth chooses for a new job, and in what order it offers fixes. */
+#include "base/text.h"
+#include "cluster/compose/alternatives.h"
+#include "cluster/compose/asides.h"
+#include "cluster/compose/store.h"
+#include "tests/support/recorded.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *recording_of(const char *site)
+{
+	char path[PATH_MAX];
+
+	assert_non_null(realpath(text("tests/fixtures/picks/%s", site), path));
+	return text("%s", path);
+}
+
+static struct advisor site_advisor(const char *site)
+{
+	return recorded_advisor(recording_of(site));
+}
+
+static struct advisor changed_advisor(const char *site, const char *command)
+{
+	const char *copy = test_directory();
+
+	assert_int_equal(
+		test_shell("cp %s/* %s && cd %s && %s", recording_of(site), copy, copy, command)
+			.status,
+		0);
+	return recorded_advisor(copy);
+}
+
+/* From a built-in template. BOXES is as "time=5d cores=2". */
+static struct draft draft_of(const struct advisor *advisor, const char *template, const char *boxes)
+{
+	struct words settings = words_split(&test_arena, boxes, " =");
+	struct templates templates = {0};
+	struct draft draft = {0};
+
+	templates_unpack(&templates, &(struct buf){0});
+	for (size_t i = 0; i < templates.count; i++) {
+		if (text_equal(templates.items[i].name, template)) {
+			draft_copy(&draft, &templates.items[i].draft);
+		}
+	}
+	templates_fini(&templates);
+	assert_true(draft.title.length);
+	draft_fit(advisor, &draft);
+	draft_set(&draft, BOX_COMMAND, "./work");
+	for (size_t i = 0; i + 1 < settings.count; i += 2) {
+		for (enum box box = 0; box < BOX_COUNT; box++) {
+			if (text_equal(box_specs[box].key, settings.items[i])) {
+				draft_set(&draft, box, settings.items[i + 1]);
+			}
+		}
+	}
+	return draft;
+}
+
+static struct composition composed(const struct advisor *advisor, const char *template,
+				   const char *boxes)
+{
+	struct draft draft = draft_of(advisor, template, boxes);
+	struct composition made = compose(advisor, &draft);
+
+	draft_fini(&draft);
+	return made;
+}
+
+/* The partition, account, QOS and memory that SCRIPT names, each as "-" if it does not. */
+static const char *named_in(const struct advisor *advisor, const char *script)
+{
+	struct request request = advice_read(advisor, script, strlen(script));
+
+	return text("%s %s %s %s", text_or(request.queue, "-"), text_or(request.account, "-"),
+		    text_or(request.qos, "-"),
+		    text_or(box_from_request(BOX_MEMORY, &request, &test_arena), "-"));
+}
+
+static const char *picked(const struct advisor *advisor, const char *template, const char *boxes)
+{
+	return named_in(advisor, composed(advisor, template, boxes).script);
+}
+
+static const char *said_of(const struct advisor *advisor, const char *template, const char *boxes)
+{
+	struct composition made = composed(advisor, template, boxes);
+
+	return judgement_words(&made.review.judgement);
+}
+
+static const char *fixes_of(const struct advisor *advisor, const char *options)
+{
+	const char *script = script_with(options), *summaries = "";
+	struct fix_list fixes = advice_fixes(advisor, script, strlen(script));
+
+	for (size_t i = 0; i < fixes.count; i++) {
+		summaries = text("%s%s\n", summaries, fixes.items[i].summary);
+	}
+	return summaries;
+}
+
+static void defaults_that_will_do_are_not_named(void **state)
+{
+	struct advisor campus = site_advisor("campus");
+
+	(void)state;
+	assert_string_equal(picked(&campus, "serial", ""), "- - - 4G");
+	assert_string_equal(picked(&campus, "array", ""), "- - - 4G");
+	assert_string_equal(picked(&campus, "mpi", ""), "- - - 2G/core");
+	assert_string_equal(picked(&campus, "shell", ""), "- - - 8G");
+	assert_string_equal(said_of(&campus, "serial", ""), "");
+}
+
+static void a_default_is_left_for_a_stated_reason(void **state)
+{
+	struct advisor campus = site_advisor("campus");
+
+	(void)state;
+	assert_string_equal(picked(&campus, "gpu", ""), "gpu - - 16G");
+	assert_contains(said_of(&campus, "gpu", ""), "partition batch has none");
+	assert_string_equal(picked(&campus, "serial", "time=5d"), "- - batch-long 4G");
+	assert_contains(said_of(&campus, "serial", "time=5d"), "berth picked QOS batch-long");
+	assert_contains(said_of(&campus, "serial", "time=5d"), "allows 2 days");
+}
+
+static void special_places_are_only_for_those_who_ask(void **state)
+{
+	struct advisor campus = site_advisor("campus"), zaratan = recorded_advisor("zaratan");
+
+	(void)state;
+	/* Only the interactive partition has 128 CPUs, and only the preemptible QOS allows 5 days.
+	 */
+	assert_string_equal(picked(&campus, "mpi", "tasks=128"), "- - - 2G/core");
+	assert_string_equal(picked(&zaratan, "serial", "time=5d"), "- - - 4G");
+	assert_string_equal(picked(&campus, "serial", "queue=interactive"),
+			    "interactive - debug 4G");
+	assert_string_equal(picked(&campus, "serial", "qos=debug"), "interactive - debug 4G");
+}
+
+static void big_memory_is_known_by_its_nodes(void **state)
+{
+	struct advisor renamed =
+		changed_advisor("campus", "sed -i 's/bigmem/zeta/g' *.txt && sed -i "
+					  "'/Name=zeta/s/MaxTime=2-/MaxTime=30-/' queues.txt");
+
+	(void)state;
+	assert_string_equal(picked(&renamed, "serial", "memory=1024G"), "zeta - - 1024G");
+	assert_string_equal(picked(&renamed, "serial", "time=20d"), "- - - 4G");
+}
+
+static void the_cheapest_gpu_is_picked_though_it_is_busy(void **state)
+{
+	struct advisor busy = recorded_advisor(recorded_copy(
+		"zaratan",
+		"sed -i '/Gres=gpu:\\(a100\\|v100\\)/s/State=IDLE/State=DRAIN/' nodes.txt"));
+	struct composition made = composed(&busy, "gpu", "");
+	struct composition h100 = composed(&busy, "gpu", "gpu-type=h100");
+
+	(void)state;
+	assert_int_equal(h100.review.judgement.start, START_FITS_NOW);
+	assert_int_equal(made.review.judgement.start, START_WAITS);
+	assert_true(made.review.judgement.cost.max_msu < h100.review.judgement.cost.max_msu);
+}
+
+static void a_qos_that_the_filter_swaps_is_kept(void **state)
+{
+	struct advisor genome = site_advisor("genome");
+	struct advisor unfiltered = changed_advisor(
+		"genome", "sed -i 's/^\\(JobSubmitPlugins *=\\).*/\\1 (null)/' settings.txt");
+
+	(void)state;
+	assert_string_equal(picked(&genome, "array", ""), "- - - 4G");
+	assert_string_equal(picked(&genome, "gpu", ""), "gpu_a40 - - 16G");
+	assert_string_equal(picked(&unfiltered, "array", ""), "- - regular-short 4G");
+	assert_string_equal(picked(&unfiltered, "serial", "time=5d"), "- - regular-long 4G");
+}
+
+static void guessed_memory_gives_way_and_chosen_memory_stays(void **state)
+{
+	struct advisor national = site_advisor("national");
+	struct advisor unsized = changed_advisor(
+		"campus",
+		"sed -i 's/RealMemory=[0-9]*/RealMemory=1/' nodes.txt && "
+		"sed -i -E 's/(Def|Max)MemPerCPU=[0-9]*/\\1MemPerNode=UNLIMITED/g' queues.txt");
+	struct advisor uncounted =
+		changed_advisor("campus", "sed -i 's/CR_CORE_MEMORY/CR_CORE/' settings.txt");
+
+	(void)state;
+	assert_string_equal(picked(&national, "mpi", "tasks=128 time=2h"), "standard - - -");
+	assert_contains(said_of(&national, "mpi", "tasks=128"), "whole nodes");
+	assert_string_equal(picked(&national, "serial", "queue=standard memory=4G"),
+			    "standard - - 4G");
+	assert_string_equal(picked(&unsized, "threads", ""), "- - - -");
+	assert_string_equal(picked(&uncounted, "serial", ""), "- - - -");
+	assert_string_equal(fixes_of(&unsized, "--mem=4G"), "Ask for no memory\n");
+}
+
+static const char *alternatives_of(const struct advisor *advisor, const char *template,
+				   const char *boxes)
+{
+	struct draft draft = draft_of(advisor, template, boxes), adopted = {0};
+	struct composition made = compose(advisor, &draft);
+	struct alternative_list list = composition_alternatives(advisor, &draft, &made);
+	const char *lines = "";
+
+	for (size_t i = 0; i < list.count; i++) {
+		const char *script = list.items[i].composition.script;
+
+		draft_copy(&adopted, &draft);
+		draft_apply_alternative(&adopted, &list.items[i]);
+		assert_string_equal(compose(advisor, &adopted).script, script);
+		lines = text("%s%s\n", lines, named_in(advisor, script));
+	}
+	draft_fini(&draft);
+	draft_fini(&adopted);
+	return lines;
+}
+
+static void alternatives_change_only_what_berth_chose(void **state)
+{
+	struct advisor national = site_advisor("national"), campus = site_advisor("campus");
+	struct advisor genome = site_advisor("genome");
+
+	(void)state;
+	assert_non_null(text_after(alternatives_of(&national, "mpi", "tasks=128"),
+				   "standard proj standard -\n"));
+	assert_string_equal(alternatives_of(&campus, "serial", ""),
+			    "batch prof normal 4G\nbatch prof normal -\n- - - -\n"
+			    "batch prof batch-long 4G\n");
+	assert_string_equal(alternatives_of(&campus, "serial", "queue=batch qos=normal memory=4G"),
+			    "batch prof normal 4G\n");
+	assert_non_null(text_after(alternatives_of(&genome, "gpu", ""), "- - - 16G\n"));
+}
+
+static void fixes_keep_to_ordinary_places_first(void **state)
+{
+	struct advisor campus = site_advisor("campus"), genome = site_advisor("genome");
+	struct advisor zaratan = recorded_advisor("zaratan");
+
+	(void)state;
+	assert_string_equal(
+		fixes_of(&campus, "-t 5-0"),
+		"Use QOS batch-long\nShorten it to 2 days\nUse partition gpu and QOS gpu-long\n");
+	assert_string_equal(fixes_of(&campus, "-n 128 --mem-per-cpu=2G -t 60"),
+			    "Ask for 112 tasks\nUse partition interactive and QOS debug\n");
+	assert_non_null(text_after(fixes_of(&genome, "-t 59 --mem=4G"), "Use QOS regular-short\n"));
+	assert_non_null(text_after(fixes_of(&genome, "-t 59 --mem=1T"), "Use QOS regular-short; "));
+	assert_non_null(text_after(fixes_of(&zaratan, "-t 5-0"),
+				   "Shorten it to 3 days\nUse QOS scavenger\n"));
+	assert_false(best_fix(&zaratan, script_with("-t 30-0")).keeps_purpose);
+}
+
+static void a_job_is_composed_before_anything_is_read(void **state)
+{
+	struct advisor advisor = site_advisor("genome");
+
+	(void)state;
+	advisor.facts.queues = NULL;
+	assert_string_equal(alternatives_of(&advisor, "gpu", "memory=4G"), "");
+	advisor.facts = (struct facts){.viewer = advisor.facts.viewer};
+	assert_string_equal(picked(&advisor, "gpu", ""), "- - - 16G");
+}
+
+static size_t catch_up(struct asides *asides, const struct advisor *advisor,
+		       const struct draft *draft, uint64_t generation)
+{
+	struct composition made = compose(advisor, draft);
+	size_t steps = 0;
+
+	asides_follow(asides, draft, &made, generation, SOME_OPTIONS, false);
+	while (asides_advance(asides, advisor, draft, &made)) {
+		steps++;
+	}
+	return steps;
+}
+
+static void asides_are_kept_while_the_job_asks_for_the_same(void **state)
+{
+	struct advisor campus = site_advisor("campus");
+	struct draft draft = draft_of(&campus, "serial", "");
+	struct asides asides = {0};
+
+	(void)state;
+	assert_int_equal(catch_up(&asides, &campus, &draft, 1), ASIDE_COUNT);
+	draft_set(&draft, BOX_COMMAND, "./other");
+	assert_int_equal(catch_up(&asides, &campus, &draft, 1), 0);
+	assert_string_equal(asides.hints[BOX_CORES], "up to 28");
+	assert_int_equal(catch_up(&asides, &campus, &draft, 2), ASIDE_COUNT);
+	draft_set(&draft, BOX_TIME, "20d");
+	assert_int_equal(catch_up(&asides, &campus, &draft, 2), ASIDE_COUNT);
+	assert_contains(asides.fixes.items->summary, "14 days");
+	asides_fini(&asides);
+	draft_fini(&draft);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(defaults_that_will_do_are_not_named),
+		cmocka_unit_test(a_default_is_left_for_a_stated_reason),
+		cmocka_unit_test(special_places_are_only_for_those_who_ask),
+		cmocka_unit_test(big_memory_is_known_by_its_nodes),
+		cmocka_unit_test(the_cheapest_gpu_is_picked_though_it_is_busy),
+		cmocka_unit_test(a_qos_that_the_filter_swaps_is_kept),
+		cmocka_unit_test(guessed_memory_gives_way_and_chosen_memory_stays),
+		cmocka_unit_test(alternatives_change_only_what_berth_chose),
+		cmocka_unit_test(fixes_keep_to_ordinary_places_first),
+		cmocka_unit_test(a_job_is_composed_before_anything_is_read),
+		cmocka_unit_test(asides_are_kept_while_the_job_asks_for_the_same),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
