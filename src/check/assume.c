@@ -14,19 +14,26 @@ static bool has_error(const struct judgement *judgement, const char *rule)
 	return false;
 }
 
-bool assume_merge(struct report *report, const struct report *cases, const char *doubt)
+bool assume_merge(struct report *report, const struct report *cases, size_t count,
+		  const char *doubt)
 {
 	const struct judgement *best = &cases[ASSUME_BEST].judgement;
 	const struct judgement *likely = &cases[ASSUME_LIKELY].judgement;
-	const struct judgement *worst = &cases[ASSUME_WORST].judgement;
-	bool agreed = best->verdict == likely->verdict && best->verdict == worst->verdict;
+	struct judgement *merged = &report->judgement;
+	bool agreed = true;
 
 	*report = cases[ASSUME_LIKELY];
-	report->judgement.findings = NULL;
-	report->judgement.finding_count = 0;
-	report->judgement.verdict = agreed ? best->verdict : VERDICT_UNKNOWN;
-	report->judgement.needs_dry_run =
-		best->needs_dry_run || likely->needs_dry_run || worst->needs_dry_run;
+	merged->findings = NULL;
+	merged->finding_count = 0;
+	for (size_t i = 0; i < count; i++) {
+		const struct judgement *other = &cases[i].judgement;
+
+		agreed = agreed && other->verdict == likely->verdict;
+		merged->needs_dry_run = merged->needs_dry_run || other->needs_dry_run;
+		merged->start = other->start == merged->start ? merged->start : START_UNKNOWN;
+		cost_widen(&merged->cost, other->cost);
+	}
+	merged->verdict = agreed ? merged->verdict : VERDICT_UNKNOWN;
 	for (size_t i = 0; i < likely->finding_count; i++) {
 		struct finding finding = likely->findings[i];
 

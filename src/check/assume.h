@@ -7,13 +7,16 @@
 
 #include "check/report.h"
 
-enum assumption { ASSUME_BEST, ASSUME_LIKELY, ASSUME_WORST, ASSUMPTION_COUNT };
+/* There may be several worst cases, where a job can suffer in opposite ways. */
+enum assumption { ASSUME_BEST, ASSUME_LIKELY, ASSUME_WORST };
 
 /*
- * Fills REPORT from CASES, which has a report for each assumption. An error that the best case
- * lacks is only a warning, and ends in the sentence DOUBT. True if all verdicts agree.
+ * Fills REPORT from the COUNT CASES, which are in that order; its cost covers theirs. An error
+ * that the best case lacks is only a warning, and ends in the sentence DOUBT. True if all verdicts
+ * agree.
  */
-bool assume_merge(struct report *report, const struct report *cases, const char *doubt);
+bool assume_merge(struct report *report, const struct report *cases, size_t count,
+		  const char *doubt);
 
 /*
  * Of two queues that the job could land in, whether it does better in ONE: it passes where the

@@ -57,6 +57,7 @@ static void what_turns_on_unseen_settings_is_unknown(void **state)
 
 	assert_contains(verdict(mock, "-p standard -t 10"), "runs\nnull\nThe price depends on");
 	assert_contains(verdict(mock, "-p scavenger -q scavenger -t 10"), "\"max\": 0");
+	assert_contains(verdict(mock_start(41), "-p standard -t 10"), "the QOS's GrpTRESMins");
 	assert_contains(verdict(mock, "-p standrad"), "refused\n");
 	assert_contains(verdict(mock, "-p gpu --gres=gpu:h100:9"), "refused\n");
 	assert_contains(verdict(mock, "-t 10"), "does not say which is the default");
@@ -107,14 +108,14 @@ static void directives_are_restated_in_a_submission(void **state)
 	assert_string_equal(mock_shell(mock, "grep -o 'POST /' ../requests | wc -l").out, "2\n");
 }
 
-static void kinds_of_mail_add_up(void **state)
+static void the_last_kinds_of_mail_count(void **state)
 {
 	struct mock mock = mock_start(44);
 
 	mock_shell(mock,
 		   SCRIPT("-p standard --mail-type=END --mail-type=BEGIN") "berth --rest $URL "
 									   "submit a.sh");
-	assert_contains(mock_requests(mock), "\"mail_type\":[\"BEGIN\",\"END\"]");
+	assert_contains(mock_requests(mock), "\"mail_type\":[\"BEGIN\"]");
 }
 
 static void expect_failure(struct mock mock, const char *setting, const char *message)
@@ -243,7 +244,7 @@ int main(void)
 		cmocka_unit_test(budgets_are_those_that_sshare_gave),
 		cmocka_unit_test(what_turns_on_unseen_settings_is_unknown),
 		cmocka_unit_test(directives_are_restated_in_a_submission),
-		cmocka_unit_test(kinds_of_mail_add_up),
+		cmocka_unit_test(the_last_kinds_of_mail_count),
 		cmocka_unit_test(each_fault_has_its_own_message),
 		cmocka_unit_test(a_silent_server_is_given_up_on),
 		cmocka_unit_test(a_certificate_must_be_trusted),

@@ -45,7 +45,7 @@ static void answer(struct mock mock, int client, int log)
 
 	const char *found = strstr(buf_text(&request), version);
 	const char *resource = found ? found + strlen(version) : "";
-	const char *path = reply_path(mock, resource, strcspn(resource, " "));
+	const char *path = reply_path(mock, resource, strcspn(resource, " ?"));
 	const char *reply = file_exists(path) ? test_read(path) : NOT_FOUND;
 
 	if (*reply) {

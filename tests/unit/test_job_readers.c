@@ -9,7 +9,7 @@
 /* A row for the command that READER plans, from the "Field=value" words of VALUES. */
 static const char *row_for(const struct reader *reader, const char *values)
 {
-	struct query query = {.snapshot = &(struct snapshot){0},
+	struct query query = {.snapshot = arena_alloc(&test_arena, sizeof(struct snapshot)),
 			      .token = REPLY_TOKEN,
 			      .state = arena_alloc(&test_arena, reader->state_size)};
 	struct words given = words_split(

@@ -4,7 +4,6 @@
 #include "adapter/slurm/rest/rest.h"
 #include "base/text.h"
 
-#include <ctype.h>
 #include <string.h>
 
 enum { SILENCE_MS = 45000 };
@@ -15,17 +14,8 @@ static const char *const lost_replies[] = {"timed out", "Zero Bytes", "receive f
 
 static const char *job_path(int api, const char *job, struct arena *arena)
 {
-	struct buf path = {0};
-
-	buf_printf(&path, "/slurm/v0.0.%d/job/", api);
-	for (const char *c = slurm_spell_job_id(job, arena); *c; c++) {
-		if (isalnum((unsigned char)*c) || *c == '_' || *c == '-') {
-			buf_add_char(&path, *c);
-		} else {
-			buf_printf(&path, "%%%02X", (unsigned char)*c);
-		}
-	}
-	return buf_finish(&path, arena);
+	return arena_printf(arena, "/slurm/v0.0.%d/job/%s", api,
+			    rest_escape(slurm_spell_job_id(job, arena), arena));
 }
 
 void rest_plan_action(const struct action *action, struct arena *arena, struct step *step)

@@ -45,25 +45,31 @@ static const struct rest_field partition_fields[] = {
 	{"MinNodes", "minimums.nodes|min nodes per job"},
 	{"MaxNodes", "maximums.nodes|maximum_nodes_per_job"},
 	{"MaxCPUsPerNode", "maximums.cpus_per_node|maximum_cpus_per_node"},
+	{"MaxCPUsPerSocket", "maximums.cpus_per_socket"},
 	{"DefMemPerCPU", "defaults.partition_memory_per_cpu|default_memory_per_cpu"},
 	{"DefMemPerNode", "defaults.partition_memory_per_node|default_memory_per_node"},
 	{"MaxMemPerCPU", "maximums.partition_memory_per_cpu|maximum_memory_per_cpu"},
 	{"MaxMemPerNode", "maximums.partition_memory_per_node|maximum_memory_per_node"},
-	{"JobDefaults", "defaults.job"},
+	{"JobDefaults", "defaults.job", AS_TEXT, NOT_SENT}, /* empty even where set, to 26.05 */
+	{"AllocNodes", "nodes.allowed_allocation", AS_TEXT, "ALL"},
+	{"Nodes", "nodes.configured"},
+	{"TRES", "tres.configured"},
+	{"SelectTypeParameters", "select_type"},
+	{"Exclusive", "partition.exclusive"},
+	{"OverSubscribe", "partition.oversubscribe"},
+	{"Topology", "topology"},
 	{"PriorityTier", "priority.tier|priority_tier"},
 	{"TotalCPUs", "cpus.total|total_cpus"},
 	{"TotalNodes", "nodes.total|total_nodes"},
 	{"TRESBillingWeights", "tres.billing_weights|billing_weights"},
-	{"PreemptMode", "preemption_mode"},
 	{0},
 };
 
-/* Only v0.0.38 has these. */
+/* The versions between v0.0.38 and v0.0.45 have none of these. */
 static const struct native_pair partition_flags[] = {
-	{"Default", "default"},
-	{"Hidden", "hidden"},
-	{"RootOnly", "root_only"},
-	{"ReqResv", "reservation_required"},
+	{"Default", "default"},	   {"Hidden", "hidden"},
+	{"RootOnly", "root_only"}, {"ReqResv", "reservation_required"},
+	{"ReqResv", "req_resv"},   {"LLN", "lln"},
 };
 
 static const struct rest_field reservation_fields[] = {
@@ -76,6 +82,12 @@ static const struct rest_field reservation_fields[] = {
 	{"Users", "users"},
 	{"Groups", "groups"},
 	{"Accounts", "accounts"},
+	{"MaxStartDelay", "max_start_delay", AS_SECONDS},
+	{"NodeCnt", "node_count"},
+	{"CoreCnt", "core_count"},
+	{"Features", "features"},
+	{"Licenses", "licenses"},
+	{"TRES", "tres"},
 	{0},
 };
 
@@ -124,6 +136,16 @@ static bool plan_partitions(struct query *query, struct step *step)
 	return rest_plan(query, step, "slurm", "partitions");
 }
 
+static const char *preempt_mode(const struct settings *settings, const json_t *record,
+				struct arena *arena)
+{
+	const char *mode = rest_text(record, "preempt_mode|preemption_mode", arena);
+
+	return text_equal(mode, "CLUSTER_GLOBAL") ? native_get(settings->native, "PreemptMode")
+	       : text_equal(mode, "DISABLED")	  ? "OFF"
+						  : mode;
+}
+
 static bool take_partition(struct query *query, const json_t *record, struct arena *arena)
 {
 	struct arena *kept = &query->snapshot->arena;
@@ -134,7 +156,9 @@ static bool take_partition(struct query *query, const json_t *record, struct are
 			native_add(&pairs, kept, partition_flags[i].key, "YES");
 		}
 	}
-	if (rest_number(record, "maximums.shares") == 0) {
+	native_add(&pairs, kept, "PreemptMode", preempt_mode(query->settings, record, arena));
+	/* v0.0.45 still has the key, which is then always 0. */
+	if (!native_get(pairs, "Exclusive") && rest_number(record, "maximums.shares") == 0) {
 		native_add(&pairs, kept, "OverSubscribe", "EXCLUSIVE");
 	}
 	if (!rest_find(record, "flags")) {
@@ -155,9 +179,20 @@ static bool plan_reservations(struct query *query, struct step *step)
 
 static bool take_reservation(struct query *query, const json_t *record, struct arena *arena)
 {
-	(void)arena;
-	return slurm_take_reservation(
-		query, rest_respell(record, reservation_fields, &query->snapshot->arena));
+	struct arena *kept = &query->snapshot->arena;
+	struct native pairs = rest_respell(record, reservation_fields, kept);
+	const json_t *cores = rest_find(record, "core_specializations");
+
+	for (size_t i = 0; i < json_array_size(cores); i++) {
+		const char *node = rest_text(json_array_get(cores, i), "node", arena);
+		const char *ids = rest_text(json_array_get(cores, i), "core", arena);
+
+		if (node && ids) {
+			native_add(&pairs, kept, "NodeName", node);
+			native_add(&pairs, kept, "CoreIDs", ids);
+		}
+	}
+	return slurm_take_reservation(query, pairs);
 }
 
 static bool record_reservation(struct query *query, char *text)

@@ -20,6 +20,10 @@ static const struct rest_field fields[] = {
 	{"NumNodes", "node_count"},
 	{"tres-per-node", "tres_per_node"},
 	{"tres-per-job", "tres_per_job"},
+	{"tres-per-task", "tres_per_task"},
+	{"tres-per-socket", "tres_per_socket"},
+	{"NumTasks", "tasks"},
+	{"Sockets", "sockets_per_node"},
 	{"NodeList", "nodes"},
 	{"PriorityLong", "priority"},
 	{"Dependency", "dependency"},
@@ -35,12 +39,10 @@ static const struct rest_field own_fields[] = {
 	{"StdOut", "standard_output"},
 	{"StdErr", "standard_error"},
 	{"EndTime", "end_time", AS_POSITIVE},
-	{"NumTasks", "tasks"},
 	{"NTPerNode", "tasks_per_node"},
 	{"cpus-per-task", "cpus_per_task"},
 	{"MinMemory", "memory_per_cpu", AS_POSITIVE},
 	{"MinMemory", "memory_per_node", AS_POSITIVE},
-	{"tres-per-task", "tres_per_task"},
 	{"Feature", "features"},
 	{"Reservation", "resv_name"},
 	{"ReqNodes", "required_nodes"},
@@ -53,13 +55,16 @@ static const struct rest_field own_fields[] = {
 	{"cpus-per-tres", "cpus_per_tres"},
 	{"mem-per-tres", "memory_per_tres"},
 	{"Threads", "threads_per_core"},
+	{"Prefer", "prefer"},
+	{"RestartCnt", "restart_cnt"},
+	{"SLUID", "step_id.sluid"},
 	{0},
 };
 
 /* Where a job has one of these beside its state, squeue prints that. */
 #define TELLING_FLAGS \
 	"COMPLETING STAGE_OUT CONFIGURING RESIZING REQUEUED REQUEUE_FED REQUEUE_HOLD " \
-	"SPECIAL_EXIT STOPPED REVOKED RESV_DEL_HOLD SIGNALING"
+	"EXPEDITING SPECIAL_EXIT STOPPED REVOKED RESV_DEL_HOLD SIGNALING"
 #define ENDED_STATES \
 	"COMPLETED,CANCELLED,FAILED,TIMEOUT,NODE_FAIL,PREEMPTED,BOOT_FAIL,DEADLINE,OUT_OF_MEMORY," \
 	"REVOKED"
@@ -68,6 +73,25 @@ static bool plan(struct query *query, struct step *step)
 {
 	query->state = arena_alloc(&query->scratch, slurm_my_jobs_reader.state_size);
 	return rest_plan(query, step, "slurm", "jobs");
+}
+
+/* In 26.05, v0.0.45 does not say which jobs are --exclusive. v0.0.44 does, if it is offered. */
+static bool asks_older_version(const struct query *query)
+{
+	return rest_api(query->settings) == CONF_API && !query->repeats;
+}
+
+static bool plan_mine(struct query *query, struct step *step)
+{
+	query->state = arena_alloc(&query->scratch, slurm_my_jobs_reader.state_size);
+	return rest_plan_in(rest_api(query->settings) - asks_older_version(query), query, step,
+			    "slurm", "jobs");
+}
+
+static enum outcome finish_mine(struct query *query, const struct step_end *end, struct error *err)
+{
+	query->repeats_stage = asks_older_version(query) && rest_is_not_found(end);
+	return query->repeats_stage ? OUTCOME_COMPLETE : rest_finish(query, end, err);
 }
 
 static const char *read_state(const json_t *record, struct arena *arena)
@@ -183,7 +207,7 @@ static bool record_mine(struct query *query, char *text)
 	return rest_record(query, text, take_mine);
 }
 
-static const struct stage my_stages[] = {{"jobs", plan, record_mine, rest_finish}};
+static const struct stage my_stages[] = {{"jobs", plan_mine, record_mine, finish_mine}};
 static const struct stage all_stages[] = {{"jobs", plan, record_any, rest_finish}};
 
 const struct reader rest_my_jobs_reader = {my_stages, 1, 0, true};

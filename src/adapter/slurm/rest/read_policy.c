@@ -13,6 +13,7 @@ static const struct rest_field qos_fields[] = {
 	{"UsageFactor", "usage_factor"},
 	{"LimitFactor", "limits.factor"},
 	{"Preempt", "preempt.list"},
+	{"PreemptMode", "preempt.mode"},
 	{"GrpTRES", "limits.max.tres.total", AS_TRES},
 	{"GrpTRESMins", "limits.max.tres.minutes.total", AS_TRES},
 	{"GrpTRESRunMins", "limits.max.tres.minutes.per.qos", AS_TRES},
@@ -87,6 +88,10 @@ static bool take_qos(struct query *query, const json_t *record, struct arena *ar
 			words_add(&flags, arena, qos_flags[i].key);
 		}
 	}
+	if (rest_api(query->settings) < QOS_BUDGET_API) {
+		native_add(&row, arena, "GrpTRESMins", NOT_SENT);
+		native_add(&row, arena, "GrpSubmit", NOT_SENT);
+	}
 	native_add(&row, arena, "Flags", words_join(arena, flags, ","));
 	return native_get(row, "Name") && slurm_take_qos(query, row);
 }
@@ -96,9 +101,43 @@ static bool record_qos(struct query *query, char *text)
 	return rest_record(query, text, take_qos);
 }
 
+struct limits_state {
+	struct words accounts; /* the viewer's, and those above them */
+};
+
+/* Before v0.0.40, a user's association does not say which accounts lie above it. */
 static bool plan_associations(struct query *query, struct step *step)
 {
-	return rest_plan(query, step, "slurmdb", "associations") && query->settings->keeps_accounts;
+	rest_plan(query, step, "slurmdb", "associations");
+	if (rest_api(query->settings) >= SHARES_API) {
+		rest_add_parameter(step, &query->scratch, "user", query->viewer->name);
+	}
+	return query->settings->keeps_accounts;
+}
+
+/* The server has no way to leave out those accounts' users. */
+static bool plan_accounts(struct query *query, struct step *step)
+{
+	const struct limits_state *state = query->state;
+
+	rest_plan(query, step, "slurmdb", "associations");
+	rest_add_parameter(step, &query->scratch, "account",
+			   words_join(&query->scratch, state->accounts, ","));
+	return state->accounts.count && !query->snapshot->policy.account_count;
+}
+
+/* LINEAGE is as "/physics/team1/0-alice/", and may go on to a partition. */
+static void note_accounts(struct query *query, const char *lineage, const char *account)
+{
+	struct limits_state *state = query->state;
+	struct arena *arena = &query->scratch;
+	struct words names = words_split(arena, lineage, "/");
+
+	words_add_unique(&state->accounts, arena, "root");
+	words_add_unique(&state->accounts, arena, arena_strdup(arena, account));
+	for (size_t i = 0; i < names.count && !text_equal(names.items[i], account); i++) {
+		words_add_unique(&state->accounts, arena, names.items[i]);
+	}
 }
 
 static bool take_association(struct query *query, const json_t *record, struct arena *arena)
@@ -115,12 +154,25 @@ static bool take_association(struct query *query, const json_t *record, struct a
 	native_add(&row, arena, "Def Acct",
 		   rest_number(record, "is_default") > 0 ? account
 							 : query->snapshot->policy.default_account);
+	if (account && user) {
+		note_accounts(query, rest_text(record, "lineage", arena), account);
+	}
 	return account && (user ? slurm_take_membership : slurm_take_account)(query, row);
 }
 
 static bool record_association(struct query *query, char *text)
 {
 	return rest_record(query, text, take_association);
+}
+
+static bool take_account(struct query *query, const json_t *record, struct arena *arena)
+{
+	return rest_text(record, "user", arena) || take_association(query, record, arena);
+}
+
+static bool record_account(struct query *query, char *text)
+{
+	return rest_record(query, text, take_account);
 }
 
 static enum outcome finish_associations(struct query *query, const struct step_end *end,
@@ -207,8 +259,10 @@ static bool record_share(struct query *query, char *text)
 static const struct stage limit_stages[] = {
 	{"qos", plan_qos, record_qos, rest_finish},
 	{"associations", plan_associations, record_association, finish_associations},
+	{"accounts", plan_accounts, record_account, rest_finish},
 };
 static const struct stage usage_stages[] = {{"shares", plan_shares, record_share, rest_finish}};
 
-const struct reader rest_limits_reader = {limit_stages, COUNT_OF(limit_stages), 0, true};
+const struct reader rest_limits_reader = {limit_stages, COUNT_OF(limit_stages),
+					  sizeof(struct limits_state), true};
 const struct reader rest_usage_reader = {usage_stages, COUNT_OF(usage_stages), 0, true};

@@ -1,10 +1,12 @@
-/* The newest version of the API that the server answers to, and the little that it tells. */
+/* The newest version of the API that the server answers to, and from v0.0.45, slurm.conf. */
+#include "adapter/slurm/records.h"
 #include "adapter/slurm/rest/reply.h"
 #include "adapter/slurm/rest/rest.h"
+#include "adapter/slurm/values.h"
 #include "base/text.h"
 
 /* Past the 10 s that slurmrestd waits for a controller. */
-enum { PING_SILENCE_MS = 15000, HTTP_NOT_FOUND = 404 };
+enum { PING_SILENCE_MS = 15000 };
 
 struct settings_state {
 	int tried;
@@ -58,7 +60,8 @@ static enum outcome finish_ping(struct query *query, const struct step_end *end,
 	const struct settings_state *state = query->state;
 	int api = NEWEST_API + 1 - state->tried;
 
-	if (end->how == ENDED_EXITED && end->status == HTTP_NOT_FOUND) {
+	/* A recording may be older than the newest version. */
+	if (rest_is_not_found(end) || end->how == ENDED_UNRECORDED) {
 		error_format(err,
 			     "the server offers no version of Slurm's API from v0.0.%d to v0.0.%d",
 			     OLDEST_API, NEWEST_API);
@@ -115,7 +118,83 @@ static enum outcome finish_clusters(struct query *query, const struct step_end *
 	return OUTCOME_COMPLETE;
 }
 
+static bool plan_conf(struct query *query, struct step *step)
+{
+	int api = rest_api(&query->snapshot->settings);
+
+	return rest_plan_in(api, query, step, "slurm", "conf") && api >= CONF_API;
+}
+
+/* The reply has no list, so all of it comes as the envelope. */
+static bool record_nothing(struct query *query, char *text)
+{
+	(void)query;
+	(void)text;
+	return false;
+}
+
+/*
+ * Of each pair of limits on memory, 26.05 sends one. It is unset where the site uses the other,
+ * and the one called MaxMemPerCPU is really MaxMemPerNode (SLURM_CONF in v0.0.45's parsers.c).
+ */
+static void add_memory(struct settings *settings, const json_t *conf, struct arena *arena)
+{
+	const char *max = rest_text(conf, "MaxMemPerCPU", arena);
+
+	if (!rest_text(conf, "DefMemPerCPU", arena) && !rest_find(conf, "DefMemPerNode")) {
+		native_add(&settings->native, arena, "DefMemPerNode", NOT_SENT);
+	}
+	if (rest_find(conf, "MaxMemPerNode")) {
+		return;
+	}
+	bool is_sure = text_equal(max, "0") ||
+		       (max && text_compare_natural(settings->version, "26.05.5") <= 0);
+
+	native_add(&settings->native, arena, "MaxMemPerCPU", is_sure ? "0" : NOT_SENT);
+	native_add(&settings->native, arena, "MaxMemPerNode", is_sure ? max : "0");
+}
+
+static void take_conf(struct query *query, const json_t *conf)
+{
+	struct settings *settings = &query->snapshot->settings;
+	struct arena *arena = &query->snapshot->arena;
+	struct native *native = &settings->native;
+	const char *flags = rest_text(conf, "ConfFlags", &query->scratch), *key;
+	const json_t *value;
+
+	native_add(native, arena, "SLURM_VERSION", settings->version);
+	native_add(native, arena, "CliFilterPlugins", ""); /* only Slurm's commands run them */
+	native_add(native, arena, "AllowSpecResourcesUsage",
+		   slurm_list_has(flags, "AllowSpecResourcesUsage") ? "Yes" : "No");
+	if (text_equal(rest_text(conf, "PreemptMode", &query->scratch), "DISABLED")) {
+		native_add(native, arena, "PreemptMode", "OFF");
+	}
+	add_memory(settings, conf, arena);
+	json_object_foreach((json_t *)conf, key, value)
+	{
+		if (!native_get(*native, key)) {
+			native_add(native, arena, key,
+				   text_or(rest_text(conf, key, &query->scratch), ""));
+		}
+	}
+	slurm_take_settings(query);
+}
+
+/* Without it, a script is judged as on the older versions. */
+static enum outcome finish_conf(struct query *query, const struct step_end *end, struct error *err)
+{
+	json_t *reply = rest_parse(end->envelope);
+
+	if (rest_outcome(end, reply, &query->scratch, err) == OUTCOME_COMPLETE &&
+	    rest_text(reply, "slurm_conf.ClusterName", &query->scratch)) {
+		take_conf(query, rest_find(reply, "slurm_conf"));
+	}
+	json_decref(reply);
+	return OUTCOME_COMPLETE;
+}
+
 static const struct stage stages[] = {
+	{"ping-45", plan_ping, record_ping, finish_ping},
 	{"ping-44", plan_ping, record_ping, finish_ping},
 	{"ping-43", plan_ping, record_ping, finish_ping},
 	{"ping-42", plan_ping, record_ping, finish_ping},
@@ -124,6 +203,7 @@ static const struct stage stages[] = {
 	{"ping-39", plan_ping, record_ping, finish_ping},
 	{"ping-38", plan_ping, record_ping, finish_ping},
 	{"clusters", plan_clusters, record_cluster, finish_clusters},
+	{"conf", plan_conf, record_nothing, finish_conf},
 };
 
 const struct reader rest_settings_reader = {stages, COUNT_OF(stages), sizeof(struct settings_state),

@@ -2,10 +2,11 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
-enum { SILENCE_MS = 25000, MOST_REMARKS = 3 };
+enum { SILENCE_MS = 25000, MOST_REMARKS = 3, HTTP_NOT_FOUND = 404 };
 
 /* Before v0.0.39, these stand for no value and for no limit, and so does -1 for the latter. */
 #define NO_VALUE 4294967294.0
@@ -31,6 +32,33 @@ bool rest_plan_in(int api, struct query *query, struct step *step, const char *s
 bool rest_plan(struct query *query, struct step *step, const char *service, const char *resource)
 {
 	return rest_plan_in(rest_api(query->settings), query, step, service, resource);
+}
+
+const char *rest_escape(const char *text, struct arena *arena)
+{
+	struct buf escaped = {0};
+
+	for (const char *c = text; *c; c++) {
+		if (isalnum((unsigned char)*c) || *c == '_' || *c == '-') {
+			buf_add_char(&escaped, *c);
+		} else {
+			buf_printf(&escaped, "%%%02X", (unsigned char)*c);
+		}
+	}
+	return buf_finish(&escaped, arena);
+}
+
+void rest_add_parameter(struct step *step, struct arena *arena, const char *key, const char *value)
+{
+	const char **path = &step->argv.items[1];
+
+	*path = arena_printf(arena, "%s%c%s=%s", *path, strchr(*path, '?') ? '&' : '?', key,
+			     rest_escape(value, arena));
+}
+
+bool rest_is_not_found(const struct step_end *end)
+{
+	return end->how == ENDED_EXITED && end->status == HTTP_NOT_FOUND;
 }
 
 /* Slurm passes on the bytes of a name as they are, and has numbers above 2^63. */
@@ -93,8 +121,8 @@ static enum outcome failure(int status, const char *errors, struct error *err)
 	}
 	if (!errors) {
 		error_format(err, "slurmrestd answered HTTP %d%s", status,
-			     status == 404 ? ": it does not offer this" : "");
-		return status == 404 ? OUTCOME_UNSUPPORTED : OUTCOME_FAILED;
+			     status == HTTP_NOT_FOUND ? ": it does not offer this" : "");
+		return status == HTTP_NOT_FOUND ? OUTCOME_UNSUPPORTED : OUTCOME_FAILED;
 	}
 	error_format(err, "slurmrestd %s: %s%s",
 		     status ? label_printf("failed (HTTP %d)", status).text
@@ -231,6 +259,9 @@ static const char *spell(const json_t *record, const struct rest_field *field, s
 
 	if (field->spelling == AS_MINUTES && known(amount_parse(text))) {
 		return arena_printf(arena, "%s:00", text);
+	}
+	if (field->spelling == AS_SECONDS) {
+		return amount_parse(text) > 0 ? arena_printf(arena, "0:%s", text) : NULL;
 	}
 	return field->spelling == AS_POSITIVE && amount_parse(text) <= 0 ? NULL : text;
 }

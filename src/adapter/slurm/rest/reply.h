@@ -10,10 +10,19 @@
 #include <jansson.h>
 
 /* Versions of the API, by the N of v0.0.N. */
-enum { OLDEST_API = 38, TYPED_API = 39, SHARES_API = 40, NEWEST_API = 44 };
+enum {
+	OLDEST_API = 38,
+	TYPED_API = 39,
+	SHARES_API = 40,
+	QOS_BUDGET_API = 42, /* it sends a QOS's GrpTRESMins and GrpSubmit */
+	CONF_API = 45,
+	NEWEST_API = 45,
+};
 
 /* The key of the settings' native that holds the server's. */
 #define API_SETTING "RestApi"
+/* The value of a native key that the server does not send, though the site may have set it. */
+#define NOT_SENT "?"
 
 /* 0 if SETTINGS is NULL. */
 int rest_api(const struct settings *settings);
@@ -22,6 +31,11 @@ bool rest_plan(struct query *query, struct step *step, const char *service, cons
 /* The same, where the version is not yet among the settings. */
 bool rest_plan_in(int api, struct query *query, struct step *step, const char *service,
 		  const char *resource);
+/* Adds KEY=VALUE to the query string of the planned GET. */
+void rest_add_parameter(struct step *step, struct arena *arena, const char *key, const char *value);
+/* TEXT as part of a URL. */
+const char *rest_escape(const char *text, struct arena *arena);
+bool rest_is_not_found(const struct step_end *end);
 enum outcome rest_finish(struct query *query, const struct step_end *end, struct error *err);
 /* Judges END, whose REPLY may be NULL, by all but whether that holds what was asked for. */
 enum outcome rest_outcome(const struct step_end *end, const json_t *reply, struct arena *arena,
@@ -42,6 +56,7 @@ int64_t rest_number(const json_t *record, const char *path);
 enum spelling {
 	AS_TEXT,
 	AS_MINUTES,
+	AS_SECONDS,  /* of which 0 means none */
 	AS_POSITIVE, /* a moment or an id, for which 0 means none */
 	AS_TRES,
 };

@@ -2,6 +2,7 @@
  * A script as the body of a submission. slurmrestd ignores #SBATCH lines, so each is restated.
  * v0.0.38 takes sbatch's own spellings; later versions take the controller's typed fields.
  */
+#include "adapter/slurm/conf.h"
 #include "adapter/slurm/rest/reply.h"
 #include "adapter/slurm/rest/rest.h"
 #include "adapter/slurm/script/request.h"
@@ -222,8 +223,8 @@ static bool set_typed(const struct description *out, const struct carried *how, 
 	case NUMBER:
 		return set(out, key, number(amount_parse(value), false));
 	case YES:
-	case NO:
-		return set(out, key, json_boolean(how->form == YES));
+	case NO: /* not --requeue=expedite */
+		return !*value && set(out, key, json_boolean(how->form == YES));
 	case LIST: /* Slurm joins them again, so a host list may be split anywhere */
 		return set(out, key, strings(words_split(out->arena, value, ",")));
 	case MINUTES:
@@ -235,7 +236,8 @@ static bool set_typed(const struct description *out, const struct carried *how, 
 			   number(sbatch_date_s(value, out->now_s),
 				  how->wrapped && out->api > TYPED_API));
 	case NODES:
-		return sbatch_nodes(value, &least, &most) && set(out, key, json_integer(least)) &&
+		return !sbatch_lists_node_counts(value) && sbatch_nodes(value, &least, &most) &&
+		       set(out, key, json_integer(least)) &&
 		       set(out, "maximum_nodes", json_integer(max64(least, most)));
 	case DEVICES:
 	case GPUS:
@@ -284,12 +286,12 @@ static bool add_exports(struct description *out, const char *value)
 	return true;
 }
 
-/* Of any other option the last counts, but the kinds of mail add up. */
+/* Of any other option the last counts, but before 25.05 the kinds of mail add up. */
 static const char *value_in_force(const struct script *script, const struct directive *last)
 {
 	struct words values = {0};
 
-	if (last->option != OPTION(OPT_MAIL_TYPE)) {
+	if (last->option != OPTION(OPT_MAIL_TYPE) || slurm_since(script->proposal->facts, 2505)) {
 		return text_or(last->value, "");
 	}
 	for (size_t i = 0; i < script->count; i++) {
