@@ -173,8 +173,8 @@ static void a_certificate_must_be_trusted(void **state)
 {
 	struct ran ran = mock_shell(
 		mock_start(44),
-		"mkdir -p slurm/v0.0.44; for r in ping nodes; do sed '1,3d' ../reply-$r "
-		">slurm/v0.0.44/$r; done\n"
+		"mkdir -p slurm/v0.0.45; for r in ping nodes; do sed '1,3d' ../reply-$r "
+		">slurm/v0.0.45/$r; done\n"
 		"openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key "
 		"-out cert -subj /CN=mock -addext subjectAltName=IP:127.0.0.1 2>/dev/null\n"
 		"openssl s_server -WWW -accept 127.0.0.1:0 -key key -cert cert >log 2>&1 & "
