@@ -40,6 +40,10 @@ static void each_release_takes_its_own_spellings(void **state)
 		{"-N1 -w compute[01-03]", "refused bad-node-list", "runs", "runs"},
 		{"--prefer=intel", "refused no-node-fits", "refused no-node-fits",
 		 "refused no-node-fits"},
+		{"-N1-3 -n300 -w compute[01-02]", "runs", "refused no-node-fits",
+		 "refused no-node-fits"},
+		{"-N1 -w compute[01-02] -x compute01", "refused bad-node-list bad-node-list",
+		 "runs", "runs"},
 		{"--prefer=amd -C intel", "runs", "runs", "runs"},
 	};
 	struct advisor old = zaratan_as("22.05.8", "true"), middle = zaratan_as("24.11.5", "true");

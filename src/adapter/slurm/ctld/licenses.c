@@ -131,3 +131,40 @@ void slurm_check_licenses(struct sbatch_job *job)
 		add_license(job, part->given[OPT_TRES_PER_TASK], per_task.items[i], tasks);
 	}
 }
+
+static bool is_license(const struct demand *demand, const char *name)
+{
+	for (size_t i = 0; i < demand->license_count; i++) {
+		if (text_equal(demand->licenses[i].name, name)) {
+			return true;
+		}
+	}
+	return false;
+}
+
+struct placements slurm_with_one_license(const struct sbatch_job *job, struct placements placements,
+					 const struct tariff *tariff)
+{
+	const struct demand *demand = &job->demand;
+	struct placements each = {0};
+
+	if (!demand->license_count ||
+	    !strchr(text_or(part_text(job->part, OPT_LICENSES), ""), '|')) {
+		return placements;
+	}
+	for (size_t i = 0; i < placements.count * demand->license_count; i++) {
+		const char *kept = demand->licenses[i % demand->license_count].name;
+		struct allocation *given = ARENA_PUSH(job->arena, each.items, each.count);
+
+		*given = placements.items[i / demand->license_count];
+		for (size_t h = 0; h < given->holding_count; h++) {
+			struct device *held = &given->holdings[h];
+
+			if (is_license(demand, held->name) && !text_equal(held->name, kept)) {
+				held->count = 0;
+			}
+		}
+		given->billing = tariff_rate(tariff, given);
+	}
+	return each;
+}

@@ -6,6 +6,9 @@
 
 /* Adds them to the job's demand, whose tasks are settled, and reports those that it cannot have. */
 void slurm_check_licenses(struct sbatch_job *job);
+/* PLACEMENTS hold every licence of "a|b". Gives them with one of those each, as they are billed. */
+struct placements slurm_with_one_license(const struct sbatch_job *job, struct placements placements,
+					 const struct tariff *tariff);
 /* How many of the licence NAME slurm.conf has. */
 int64_t slurm_license_total(const struct facts *facts, const char *name);
 

@@ -362,17 +362,23 @@ void slurm_check_hosts(struct sbatch_job *job)
 
 	job->wanted = read_hosts(job, OPT_NODELIST, &wanted);
 	job->unwanted = read_hosts(job, OPT_EXCLUDE, &unwanted);
+
+	int64_t nodes = demand->min_nodes ? demand->min_nodes : wanted;
+
+	/* sbatch lowers the least count of nodes to that of the tasks. */
+	if (wanted > (demand->tasks ? min64(nodes, demand->tasks) : nodes) &&
+	    slurm_does(job->facts, NODELIST_IS_A_CHOICE)) {
+		job->candidates = job->wanted;
+		job->wanted = NULL;
+		demand->min_nodes = nodes;
+		return;
+	}
 	if (wanted && unwanted && count_named(job->facts->inventory, job->wanted, job->unwanted)) {
 		refuse_hosts(job, OPT_EXCLUDE, "A node is both in --nodelist and in --exclude.");
 		job->unwanted = NULL;
 	}
 	if (demand->max_nodes && wanted > demand->max_nodes) {
-		if (slurm_does(job->facts, NODELIST_IS_A_CHOICE)) {
-			job->candidates = job->wanted;
-		} else {
-			refuse_hosts(job, OPT_NODELIST,
-				     "--nodelist names more nodes than --nodes allows.");
-		}
+		refuse_hosts(job, OPT_NODELIST, "--nodelist names more nodes than --nodes allows.");
 		job->wanted = NULL;
 	} else {
 		demand->min_nodes = max64(demand->min_nodes, wanted);

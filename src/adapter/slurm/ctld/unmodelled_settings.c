@@ -24,8 +24,10 @@ static bool is_listed(const struct sbatch_job *job, const struct queue *queue)
 
 static bool has_topology(const struct facts *facts, const struct queue *queue)
 {
-	return mentions(facts, "TopologyPlugin", "tree") ||
-	       mentions(facts, "TopologyPlugin", "block") ||
+	return (slurm_setting(facts, "TopologyPlugin") &&
+		!mentions(facts, "TopologyPlugin", "none") &&
+		!mentions(facts, "TopologyPlugin", "default") &&
+		!mentions(facts, "TopologyPlugin", "flat")) ||
 	       slurm_text(native_get(queue->native, "Topology"));
 }
 
