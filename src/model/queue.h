@@ -52,6 +52,8 @@ struct reservation {
 	const char *name;
 	const char *nodes; /* a host list */
 	int64_t start_s, end_s;
+	int64_t lead_s; /* to its start, from when it was read; a floating one keeps that distance
+			 */
 	bool maintenance;
 	bool has_groups; /* who may use it depends on their Unix groups */
 	struct native native;

@@ -114,7 +114,9 @@ static void some_reservations_never_leave_time_enough(void **state)
 	(void)state;
 	assert_int_equal(model_expect(&floating, "-p bigmem -t 60", "runs", "").start,
 			 START_FITS_NOW);
-	model_expect(&floating, "-p bigmem -t 180", "never-starts time-limit", "2 hours");
+	assert_int_equal(model_expect(&floating, "-p bigmem -t 120", "runs", "").start,
+			 START_FITS_NOW);
+	model_expect(&floating, "-p bigmem -t 121", "never-starts time-limit", "2 hours");
 	model_expect(&floating, "-p bigmem -t 180 --time-min=30", "runs", "");
 	model_expect(&daily, "-p bigmem -t 20:00:00", "runs waits", "class");
 	model_expect(&daily, "-p bigmem -t 21:00:00", "never-starts time-limit", "20 hours");

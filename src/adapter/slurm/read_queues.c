@@ -131,6 +131,8 @@ bool slurm_take_reservation(struct query *query, struct native pairs)
 		.nodes = slurm_text(native_get(pairs, "Nodes")),
 		.start_s = amount_parse(native_get(pairs, "StartTime")),
 		.end_s = amount_parse(native_get(pairs, "EndTime")),
+		.lead_s = amount_subtract(amount_parse(native_get(pairs, "StartTime")),
+					  query->snapshot->taken_ms / 1000),
 		.maintenance = slurm_list_has(native_get(pairs, "Flags"), "MAINT"),
 		.has_groups = slurm_text(native_get(pairs, "Groups")) != NULL,
 		.native = pairs,

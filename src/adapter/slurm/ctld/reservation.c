@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-/* A floating reservation is listed as starting so long after it was read, up to this long ago. */
-enum { OLDEST_LIST_S = 15 * MINUTE_S };
 /* Nobody waits for a reservation that ends later than this. */
 enum { FAR_OFF_S = 90 * DAY_S };
 
@@ -225,6 +223,9 @@ void slurm_check_reservation(struct sbatch_job *job)
 			report_closed(job, names.items[i]);
 			return;
 		}
+		/* A dry run holds only the first QOS of a list to the reservation's. */
+		report->judgement.beyond_dry_run |=
+			field(reservation, "QOS") && qos_of(job).count > 1;
 		job->reservation = names.count == 1 ? reservation : NULL;
 	}
 	if (names.count > 1) {
@@ -311,14 +312,16 @@ struct reserved slurm_reserved_on(const struct sbatch_job *job, const struct nod
 	for (size_t i = 0; node->name && queues && i < queues->reservation_count; i++) {
 		const struct reservation *reservation = &queues->reservations[i];
 
-		bool is_ahead = reservation->start_s >= end_s;
+		bool floats = has_flag(reservation, "TIME_FLOAT");
+		bool is_ahead =
+			floats ? reservation->lead_s >= wall_s : reservation->start_s >= end_s;
 
 		if (reservation->end_s <= now_s || (is_ahead && node->state != NODE_RESERVED) ||
 		    !hostlist_contains(reservation->nodes, node->name)) {
 			continue;
 		}
 		if (is_ahead) { /* the nodes of a floating one always show as reserved */
-			reserved.is_open = reserved.is_open || has_flag(reservation, "TIME_FLOAT");
+			reserved.is_open = reserved.is_open || floats;
 			continue;
 		}
 		int64_t cpus = attracts_now(job, reservation, wall_s)
@@ -346,7 +349,10 @@ static int64_t longest_gap_s(const struct facts *facts, const struct reservation
 {
 	int64_t period_s = reservation_period_s(reservation);
 
-	if (has_flag(reservation, "TIME_FLOAT") || is_endless(facts, reservation)) {
+	if (has_flag(reservation, "TIME_FLOAT")) {
+		return max64(reservation->lead_s, 0);
+	}
+	if (is_endless(facts, reservation)) {
 		return max64(amount_subtract(reservation->start_s, facts->now_s), 0);
 	}
 	return period_s
@@ -361,11 +367,9 @@ static bool bars(const struct facts *facts, const struct reservation *reservatio
 		return false;
 	}
 	int64_t gap_s = longest_gap_s(facts, reservation);
-	int64_t margin_s = has_flag(reservation, "TIME_FLOAT") ? OLDEST_LIST_S : 0;
 
 	/* Before its first time, a repeating one leaves longer. */
-	return known(gap_s) &&
-	       wall_s - margin_s > max64(gap_s, reservation->start_s - facts->now_s) &&
+	return known(gap_s) && wall_s > max64(gap_s, reservation->start_s - facts->now_s) &&
 	       !reservation_is_of_cores(reservation) && !has_flag(reservation, "REPLACE") &&
 	       !field(reservation, "MaxStartDelay");
 }
