@@ -52,7 +52,7 @@ static struct freshness find_freshness(struct app *app, unsigned sources)
 	static const enum source order[] = {SOURCE_MY_JOBS, SOURCE_NODES,	 SOURCE_ALL_JOBS,
 					    SOURCE_USAGE,   SOURCE_QUEUES,	 SOURCE_LIMITS,
 					    SOURCE_HISTORY, SOURCE_TEAM_HISTORY, SOURCE_TEAM_JOBS,
-					    SOURCE_BALANCE, SOURCE_PAST_JOBS};
+					    SOURCE_BALANCE, SOURCE_PAST_JOBS,	 SOURCE_MEMBERS};
 	struct freshness all = {.age_s = UNKNOWN, .stale_s = UNKNOWN};
 	bool asks = !cluster_absence(app->cluster) && cluster_mode(app->cluster) != CLUSTER_OFFLINE;
 

@@ -73,11 +73,19 @@ struct step_end {
 	bool has_list;	      /* it had the list that they belong in */
 };
 
+/* What is known already, by which a query can ask for less. Each may be NULL. */
+struct earlier {
+	const struct policy *policy;
+	const struct queue_list *queues;
+	const struct usage *usage;
+};
+
 struct query {
 	struct snapshot *snapshot; /* being filled */
 	struct arena scratch;	   /* freed when the query ends */
 	const struct viewer *viewer;
 	const struct settings *settings; /* NULL if not yet known, unless the reader needs them */
+	struct earlier earlier; /* only for the plan of the first step, and not in a replay */
 	const struct profile *profile;
 	const struct site_place
 		*place;	    /* for a storage reader; in a replay, only its name is set */

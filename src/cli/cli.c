@@ -9,6 +9,7 @@
 #include "cluster/pace.h"
 #include "cluster/reach.h"
 #include "cluster/repeat.h"
+#include "run/linger.h"
 #include "run/signals.h"
 #include "site/config.h"
 
@@ -195,6 +196,12 @@ static enum exit_code run_command(struct invocation *call)
 			return EXIT_USAGE;
 		}
 	}
+	/* These two are run again and again, and wait only so long for what is slow. */
+	if ((command == &status_command || command == &check_command) &&
+	    cluster_mode(call->cluster) == CLUSTER_LIVE && cluster_is_here(call->cluster) &&
+	    linger_prepare()) {
+		cluster_allow_lingering(call->cluster);
+	}
 	if (!call->json && !option(call, "brief") && !command->ignores_profile) {
 		say_origin(call->cluster);
 	}
@@ -294,11 +301,15 @@ int cli_main(int argc, char **argv, dashboard_main *dashboard)
 
 	enum exit_code code = answer(&call, argc, argv);
 
-	cluster_close(call.cluster);
-	arena_fini(&call.arena);
 	if (fflush(stdout) != 0 || ferror(stdout)) {
 		complain("cannot write the output: %s", strerror(errno));
-		return EXIT_USAGE;
+		code = EXIT_USAGE;
 	}
+	if (call.cluster && cluster_has_unfinished(call.cluster)) {
+		linger_begin((int)code);
+		cluster_finish_queries(call.cluster);
+	}
+	cluster_close(call.cluster);
+	arena_fini(&call.arena);
 	return (int)code;
 }

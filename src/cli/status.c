@@ -182,7 +182,8 @@ static enum exit_code run(struct invocation *call)
 	struct status status;
 
 	fetch_within(call,
-		     WANT(SOURCE_MY_JOBS) | WANT(SOURCE_STORAGE) | budgets_sources(call->cluster),
+		     WANT(SOURCE_MY_JOBS) | WANT(SOURCE_STORAGE) | budgets_sources(call->cluster) |
+			     (call->json ? WANT(SOURCE_MEMBERS) : 0),
 		     until_ms - clock_steady_ms());
 	if (!brief) {
 		fetch(call, budgets_sources(call->cluster));

@@ -12,6 +12,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { HOLD_MS = 10000, SHORT_HOLD_MS = 250, LONGEST_LINGER_MS = 30000 };
+
 enum cluster_mode cluster_mode(const struct cluster *cluster)
 {
 	return cluster->mode;
@@ -94,6 +96,7 @@ struct facts cluster_facts(const struct cluster *cluster)
 		.queues = SNAPSHOT_PART(cluster, SOURCE_QUEUES, queues),
 		.policy = SNAPSHOT_PART(cluster, SOURCE_LIMITS, policy),
 		.usage = SNAPSHOT_PART(cluster, SOURCE_USAGE, usage),
+		.members = SNAPSHOT_PART(cluster, SOURCE_MEMBERS, usage),
 		.history = SNAPSHOT_PART(cluster, SOURCE_HISTORY, jobs),
 		.team_history = SNAPSHOT_PART(cluster, SOURCE_TEAM_HISTORY, jobs),
 		.past_jobs = SNAPSHOT_PART(cluster, SOURCE_PAST_JOBS, jobs),
@@ -154,6 +157,36 @@ uint64_t cluster_generation(const struct cluster *cluster)
 	return cluster->generation;
 }
 
+/* The sources that are worth reading before SOURCE, since its query then asks for less. */
+static unsigned narrowed_by(const struct cluster *cluster, size_t source)
+{
+	if (cluster->origin.replay || cluster->remote.rest ||
+	    cluster->feeds[SOURCE_LIMITS].unused) {
+		return 0;
+	}
+	return source == SOURCE_USAGE	  ? WANT(SOURCE_LIMITS) | WANT(SOURCE_QUEUES)
+	       : source == SOURCE_MEMBERS ? WANT(SOURCE_USAGE)
+					  : 0;
+}
+
+/*
+ * How long a query may wait for those SOURCES of which nothing is known yet. Without the queues it
+ * asks for little more, so they are hardly waited for.
+ */
+static int64_t hold_ms(const struct cluster *cluster, unsigned sources)
+{
+	int64_t most_ms = 0;
+
+	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
+		const struct feed *feed = &cluster->feeds[source];
+
+		if (sources & WANT(source) && !feed->snapshot && !feed->answered) {
+			most_ms = max64(most_ms, source == SOURCE_QUEUES ? SHORT_HOLD_MS : HOLD_MS);
+		}
+	}
+	return most_ms;
+}
+
 static bool update_feed(struct cluster *cluster, struct feed *feed, unsigned sources,
 			int64_t *wait_ms)
 {
@@ -178,6 +211,10 @@ static bool update_feed(struct cluster *cluster, struct feed *feed, unsigned sou
 		feed->rest_until_ms = 0; /* go as soon as the settings come */
 		return !answered;
 	}
+	feed->hold_ms = hold_ms(cluster, narrowed_by(cluster, feed->source));
+	feed->order.earlier = (struct earlier){SNAPSHOT_PART(cluster, SOURCE_LIMITS, policy),
+					       SNAPSHOT_PART(cluster, SOURCE_QUEUES, queues),
+					       SNAPSHOT_PART(cluster, SOURCE_USAGE, usage)};
 	return !blocked && feed_update(feed, &cluster->origin,
 				       pace_most_age_ms(cluster, feed, sources), wait_ms);
 }
@@ -209,11 +246,13 @@ static void learn_groups(struct cluster *cluster)
 
 static unsigned with_prerequisites(const struct cluster *cluster, unsigned sources)
 {
-	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
+	/* A source comes after those that it needs. */
+	for (size_t source = SOURCE_STORAGE; source-- > 0;) {
 		const struct reader *reader = cluster->feeds[source].order.reader;
 
-		if (sources & WANT(source) && reader && reader->needs_settings) {
-			sources |= WANT(SOURCE_SETTINGS);
+		if (sources & WANT(source) && reader) {
+			sources |= (reader->needs_settings ? WANT(SOURCE_SETTINGS) : 0) |
+				   narrowed_by(cluster, source);
 		}
 	}
 	return sources;
@@ -262,6 +301,35 @@ void cluster_fetch(struct cluster *cluster, unsigned sources, int64_t patience_m
 		}
 	}
 	signals_release();
+}
+
+void cluster_allow_lingering(struct cluster *cluster)
+{
+	cluster->origin.can_linger = true;
+}
+
+bool cluster_has_unfinished(const struct cluster *cluster)
+{
+	for (size_t i = 0; i < cluster->feed_count; i++) {
+		if (cluster->feeds[i].given_up && cluster->feeds[i].fetch) {
+			return true;
+		}
+	}
+	return false;
+}
+
+void cluster_finish_queries(struct cluster *cluster)
+{
+	unsigned sources = 0;
+
+	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
+		if (cluster->feeds[source].given_up) {
+			feed_resume(&cluster->feeds[source]);
+			sources |= WANT(source);
+		}
+	}
+	cluster->origin.is_lingering = true;
+	cluster_fetch(cluster, sources, LONGEST_LINGER_MS);
 }
 
 void cluster_poll(struct cluster *cluster, unsigned sources)

@@ -80,6 +80,11 @@ uint64_t cluster_generation(const struct cluster *cluster);
 
 /* Waits until each of SOURCES has an answer, a signal ends berth, or PATIENCE_MS pass. */
 void cluster_fetch(struct cluster *cluster, unsigned sources, int64_t patience_ms);
+/* From now on, a query that outlasts its patience is left running, for cluster_finish_queries. */
+void cluster_allow_lingering(struct cluster *cluster);
+bool cluster_has_unfinished(const struct cluster *cluster);
+/* Reads into the cache what was given up on, within half a minute. */
+void cluster_finish_queries(struct cluster *cluster);
 /* Starts what is due of SOURCES, takes in what has come, and returns at once. */
 void cluster_poll(struct cluster *cluster, unsigned sources);
 /* Polls SOURCES, and returns after any event or TIMEOUT_MS. INPUT_FD may be -1. */

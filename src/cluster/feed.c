@@ -22,6 +22,7 @@ void feed_init(struct feed *feed, const char *name, enum source source, struct f
 {
 	*feed = (struct feed){.name = name,
 			      .cache_name = name,
+			      .recorded_in = name,
 			      .source = source,
 			      .order = order,
 			      .turn = {-1, -1},
@@ -48,7 +49,7 @@ void feed_fini(struct feed *feed, const struct origin *origin)
 void feed_expire(struct feed *feed)
 {
 	feed->expired_ms = clock_wall_ms();
-	feed->answered = false;
+	feed->answered = feed->given_up = false;
 	/* After a success it is the snapshot's age that keeps to the floor. */
 	feed->rest_until_ms =
 		feed->asked_ms
@@ -60,7 +61,7 @@ void feed_read_afresh(struct feed *feed, const struct origin *origin)
 {
 	end_fetch(feed, origin, false);
 	feed->expired_ms = feed->waived_ms = clock_wall_ms();
-	feed->answered = feed->failed = false;
+	feed->answered = feed->failed = feed->given_up = false;
 	feed->rest_until_ms = 0;
 }
 
@@ -112,7 +113,7 @@ static void succeed(struct feed *feed)
 	feed->failed = false;
 	feed->failures = 0;
 	feed->answered = true;
-	feed->turn_wanted_ms = 0;
+	feed->turn_wanted_ms = feed->held_ms = 0;
 }
 
 void feed_fail(struct feed *feed, enum outcome outcome, const char *why)
@@ -135,10 +136,21 @@ void feed_give_up(struct feed *feed, const struct origin *origin)
 		if (feed->fetch && feed->floor_ms) {
 			cache_note_failure(&origin->cache, feed->cache_name, GAVE_UP);
 		}
-		end_fetch(feed, origin, false);
+		/* A probe of a dead disk would never end, and one with no draft leaves nothing. */
+		feed->given_up = origin->can_linger && feed->source != SOURCE_STORAGE &&
+				 (!feed->fetch || feed->turn.draft_fd >= 0);
+		if (!feed->given_up || !feed->fetch) {
+			end_fetch(feed, origin, false);
+		}
 		feed_fail(feed, OUTCOME_UNREACHABLE, GAVE_UP);
 		load_cached(feed, origin, 0);
 	}
+}
+
+void feed_resume(struct feed *feed)
+{
+	feed->answered = feed->failed = feed->given_up = false;
+	feed->rest_until_ms = 0;
 }
 
 static void take_result(struct feed *feed, const struct fetch_result *result)
@@ -155,7 +167,7 @@ bool feed_collect(struct feed *feed, const struct origin *origin)
 {
 	struct fetch_result result;
 
-	if (!feed->fetch || !fetch_advance(feed->fetch, &result)) {
+	if (!feed->fetch || feed->given_up || !fetch_advance(feed->fetch, &result)) {
 		return false;
 	}
 	if (feed->record_fd >= 0) {
@@ -183,7 +195,7 @@ static void start_fetch(struct feed *feed, const struct origin *origin)
 	} else {
 		cache_open_draft(&origin->cache, feed->cache_name, &feed->turn);
 	}
-	feed->turn_wanted_ms = 0;
+	feed->turn_wanted_ms = feed->held_ms = 0;
 	feed->asked_ms = clock_steady_ms();
 	feed->rest_until_ms = feed->asked_ms + LEAST_GAP_MS;
 	feed->fetch = fetch_start(&feed->order,
@@ -233,6 +245,21 @@ static bool fail_within_floor(struct feed *feed, const struct origin *origin)
 	return true;
 }
 
+/* True if it is to wait a while for other sources. It gives up its turn meanwhile. */
+static bool hold(struct feed *feed, const struct origin *origin, int64_t now_ms)
+{
+	if (!feed->hold_ms) {
+		return false;
+	}
+	feed->held_ms = feed->held_ms ? feed->held_ms : now_ms;
+	if (now_ms - feed->held_ms >= feed->hold_ms) {
+		return false;
+	}
+	cache_end_turn(&origin->cache, feed->cache_name, &feed->turn, false);
+	feed->rest_until_ms = now_ms + TURN_POLL_MS;
+	return true;
+}
+
 static bool refresh(struct feed *feed, const struct origin *origin, int64_t most_age_ms)
 {
 	int64_t now_ms = clock_steady_ms();
@@ -247,6 +274,13 @@ static bool refresh(struct feed *feed, const struct origin *origin, int64_t most
 		cache_end_turn(&origin->cache, feed->cache_name, &feed->turn, false);
 		succeed(feed);
 		return true;
+	}
+	if (!my_turn && origin->is_lingering) { /* the other instance fills the cache */
+		feed->answered = true;
+		return changed;
+	}
+	if (hold(feed, origin, now_ms)) {
+		return changed;
 	}
 	feed->turn_wanted_ms = feed->turn_wanted_ms ? feed->turn_wanted_ms : now_ms;
 	if (!my_turn && now_ms - feed->turn_wanted_ms < TURN_PATIENCE_MS) {
@@ -268,7 +302,7 @@ bool feed_update(struct feed *feed, const struct origin *origin, int64_t most_ag
 	if (origin->replay) {
 		if (!feed->snapshot && !feed->failed) {
 			struct fetch_result result =
-				recording_replay(origin->replay, feed->name, &feed->order);
+				recording_replay(origin->replay, feed->recorded_in, &feed->order);
 
 			take_result(feed, &result);
 			changed = true;
@@ -277,6 +311,9 @@ bool feed_update(struct feed *feed, const struct origin *origin, int64_t most_ag
 		return changed;
 	}
 	waive_after_action(feed, origin);
+	if (feed->held_ms && !feed->hold_ms && !feed->failed) {
+		feed->held_ms = feed->rest_until_ms = 0;
+	}
 	if (!feed->fetch && clock_steady_ms() >= feed->rest_until_ms &&
 	    (feed->failed || life_left_ms(feed, most_age_ms) <= 0)) {
 		changed = refresh(feed, origin, most_age_ms);

@@ -15,19 +15,13 @@
 
 /* Stable: JSON and recordings carry them. */
 static const char *const source_names[SOURCE_STORAGE] = {
-	[SOURCE_SETTINGS] = "settings",
-	[SOURCE_MY_JOBS] = "my-jobs",
-	[SOURCE_ALL_JOBS] = "all-jobs",
-	[SOURCE_NODES] = "nodes",
-	[SOURCE_QUEUES] = "queues",
-	[SOURCE_LIMITS] = "limits",
-	[SOURCE_USAGE] = "usage",
-	[SOURCE_HISTORY] = "history",
-	[SOURCE_TEAM_HISTORY] = "team-history",
-	[SOURCE_PAST_JOBS] = "past-jobs",
-	[SOURCE_RECENT_JOBS] = "recent-jobs",
-	[SOURCE_TEAM_JOBS] = "team-jobs",
-	[SOURCE_BALANCE] = "balance",
+	[SOURCE_SETTINGS] = "settings",	  [SOURCE_MY_JOBS] = "my-jobs",
+	[SOURCE_ALL_JOBS] = "all-jobs",	  [SOURCE_NODES] = "nodes",
+	[SOURCE_QUEUES] = "queues",	  [SOURCE_LIMITS] = "limits",
+	[SOURCE_USAGE] = "usage",	  [SOURCE_MEMBERS] = "members",
+	[SOURCE_HISTORY] = "history",	  [SOURCE_TEAM_HISTORY] = "team-history",
+	[SOURCE_PAST_JOBS] = "past-jobs", [SOURCE_RECENT_JOBS] = "recent-jobs",
+	[SOURCE_TEAM_JOBS] = "team-jobs", [SOURCE_BALANCE] = "balance",
 };
 
 /* SUBJECT, if not NULL, is what the profile has it ask for. */
@@ -78,6 +72,10 @@ static void add_common_feeds(struct cluster *cluster)
 	}
 	if (cluster->origin.replay && !recording_has(cluster->origin.replay, "recent-jobs.txt")) {
 		cluster->feeds[SOURCE_RECENT_JOBS].unused = true;
+	}
+	/* Older recordings have both in one transcript. */
+	if (cluster->origin.replay && !recording_has(cluster->origin.replay, "members.txt")) {
+		cluster->feeds[SOURCE_MEMBERS].recorded_in = source_names[SOURCE_USAGE];
 	}
 }
 

@@ -134,6 +134,20 @@ struct tally *usage_enter(struct usage *usage, struct arena *arena, struct tally
 	return tally;
 }
 
+struct words usage_accounts_of(const struct usage *usage, const char *user, struct arena *arena)
+{
+	struct words accounts = {0};
+
+	for (size_t i = 0; i < usage->count; i++) {
+		const struct tally *tally = &usage->items[i];
+
+		if (tally->holder == HOLDER_MEMBER && text_equal(tally->user, user)) {
+			words_add_unique(&accounts, arena, tally->account);
+		}
+	}
+	return accounts;
+}
+
 int64_t tally_used(const struct tally *tally, enum scope scope, const char *resource)
 {
 	if (!tally) {

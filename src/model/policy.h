@@ -93,6 +93,8 @@ struct usage {
 const struct tally *usage_find(const struct usage *usage, struct tally key);
 /* The same, made if need be with copies of KEY's names. Valid until the next. */
 struct tally *usage_enter(struct usage *usage, struct arena *arena, struct tally key);
+/* The accounts in which USER has a tally. */
+struct words usage_accounts_of(const struct usage *usage, const char *user, struct arena *arena);
 int64_t tally_used(const struct tally *tally, enum scope scope, const char *resource);
 
 #endif

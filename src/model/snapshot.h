@@ -21,6 +21,7 @@ enum source {
 	SOURCE_QUEUES,
 	SOURCE_LIMITS,
 	SOURCE_USAGE,
+	SOURCE_MEMBERS,	     /* the usage of each member of the viewer's accounts */
 	SOURCE_HISTORY,	     /* the viewer's jobs that ended lately, with their details */
 	SOURCE_TEAM_HISTORY, /* the same for everyone in the viewer's accounts */
 	SOURCE_PAST_JOBS,    /* those of the viewer's accounts that ran lately */
@@ -72,7 +73,7 @@ struct facts {
 	const struct inventory *inventory;
 	const struct queue_list *queues;
 	const struct policy *policy;
-	const struct usage *usage;
+	const struct usage *usage, *members;
 	const struct budget_list *balances; /* by the site's own command or file */
 	const struct credit_rates *credits; /* NULL unless the site publishes such rates */
 	struct words setup;	/* the shell lines that a job at this site starts with */

@@ -211,7 +211,9 @@ struct fetch *fetch_start(const struct fetch_order *order, int transcript_fd)
 
 	fetch->writer.fd = transcript_fd;
 	transcript_begin(&fetch->writer, fetch->query.snapshot->taken_ms);
+	fetch->query.earlier = order->earlier;
 	start_stage(fetch);
+	fetch->query.earlier = (struct earlier){0};
 	return fetch;
 }
 

@@ -14,6 +14,7 @@ struct fetch_order {
 	struct snapshot *settings; /* may be NULL; the fetch holds it */
 	const struct profile *profile;
 	const struct site_place *place;
+	struct earlier earlier; /* borrowed for fetch_start alone */
 };
 
 struct fetch_result {

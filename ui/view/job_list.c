@@ -147,7 +147,7 @@ void job_details(struct sheet *sheet, struct app *app, const struct job_rows *ro
 	sheet_add(sheet, "Size", TONE_PLAIN, "%s, %s, %s%s%s",
 		  format_counted(job->node_count, "node").text,
 		  format_counted(job->cpus, "CPU").text, format_bytes(job->mem_bytes).text,
-		  job->gpus ? ", " : "", job_gpus(job).text);
+		  job->gpus || job->gpu_shards ? ", " : "", job_gpus(job).text);
 	add_times(sheet, rows, job, cluster_facts(app->cluster).now_s);
 	if (cost) {
 		sheet_add(sheet, "Cost", TONE_PLAIN, "%s", cost);

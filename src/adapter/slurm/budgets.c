@@ -367,16 +367,10 @@ static void add_account(const struct reading *reading, const char *name, struct 
 
 static struct words my_accounts(const struct facts *facts, struct arena *arena)
 {
-	struct words accounts = {0};
+	struct words accounts =
+		facts->usage ? usage_accounts_of(facts->usage, facts->viewer->name, arena)
+			     : (struct words){0};
 
-	for (size_t i = 0; facts->usage && i < facts->usage->count; i++) {
-		const struct tally *tally = &facts->usage->items[i];
-
-		if (tally->holder == HOLDER_MEMBER &&
-		    text_equal(tally->user, facts->viewer->name)) {
-			words_add_unique(&accounts, arena, tally->account);
-		}
-	}
 	return !accounts.count && facts->policy ? policy_my_accounts(facts->policy, arena)
 						: accounts;
 }

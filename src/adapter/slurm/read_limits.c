@@ -47,6 +47,9 @@ static const struct limit_column {
 struct limits_state {
 	struct slurm_table table;
 	bool lacks_a_column;
+	struct words accounts; /* those to ask for, of which the first ASKED have been */
+	size_t asked;
+	int levels;
 };
 
 static struct bounds read_bounds(struct arena *arena, struct native row, const char *source)
@@ -115,10 +118,24 @@ static bool plan_memberships(struct query *query, struct step *step)
 /* A user's row shows neither the account's parent nor its Grp limits. */
 static bool plan_accounts(struct query *query, struct step *step)
 {
+	struct limits_state *state = query->state;
+	struct words mine = query->snapshot->policy.my_accounts;
+
+	if (state->levels++ == 0) {
+		for (size_t i = 0; i < mine.count; i++) {
+			words_add(&state->accounts, &query->scratch, mine.items[i]);
+		}
+		words_add_unique(&state->accounts, &query->scratch, "root");
+	}
+	struct words next = {.items = state->accounts.items + state->asked,
+			     .count = state->accounts.count - state->asked};
+
+	state->asked = state->accounts.count;
 	plan_sacctmgr(query, step,
 		      "assoc user= format=Account,ParentName,User," ASSOCIATION_COLUMNS);
 	add_condition(query, step, "cluster", query->settings->cluster);
-	return query->snapshot->policy.membership_count > 0;
+	add_condition(query, step, "account", words_join(&query->scratch, next, ","));
+	return mine.count > 0;
 }
 
 static bool read_row(struct query *query, char *text, const char *required,
@@ -219,11 +236,34 @@ static enum outcome finish_qos(struct query *query, const struct step_end *end, 
 	return state->lacks_a_column ? OUTCOME_COMPLETE : slurm_finish_nonempty(query, end, err);
 }
 
+/* sacctmgr cannot list the accounts above one, so it is asked for a level at a time. */
+static enum outcome finish_accounts(struct query *query, const struct step_end *end,
+				    struct error *err)
+{
+	struct limits_state *state = query->state;
+	const struct policy *policy = &query->snapshot->policy;
+
+	for (size_t i = 0; i < policy->account_count; i++) {
+		const char *parent = policy->accounts[i].parent;
+
+		if (parent && !policy_account(policy, parent)) {
+			words_add_unique(&state->accounts, &query->scratch, parent);
+		}
+	}
+	/* An older recording has them all in its one step. */
+	if (end->how == ENDED_UNRECORDED && state->levels > 1) {
+		return OUTCOME_COMPLETE;
+	}
+	query->repeats_stage =
+		state->accounts.count > state->asked && state->levels < DEEPEST_ACCOUNT;
+	return slurm_finish_nonempty(query, end, err);
+}
+
 static const struct stage stages[] = {
 	{"qos", plan_qos, record_qos, finish_qos},
 	{"plain-qos", plan_plain_qos, record_qos, slurm_finish_nonempty},
 	{"memberships", plan_memberships, record_membership, slurm_finish_nonempty},
-	{"accounts", plan_accounts, record_account, slurm_finish_nonempty},
+	{"accounts", plan_accounts, record_account, finish_accounts},
 };
 
 const struct reader slurm_limits_reader = {stages, COUNT_OF(stages), sizeof(struct limits_state),

@@ -1,11 +1,12 @@
 /*
  * What is in use, by the controller's own count, which is the one that it enforces:
- * scontrol show assoc_mgr for the viewer's accounts and each QOS, then sshare for their members.
+ * scontrol show assoc_mgr, for the viewer's associations, the accounts above them, and their QOS.
  */
 #include "adapter/slurm/command.h"
 #include "adapter/slurm/slurm.h"
 #include "adapter/slurm/values.h"
 #include "base/text.h"
+#include "check/binding.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -32,29 +33,105 @@ static const struct counter {
 	{"MaxTRESRunMinsPA", SCOPE_ACCOUNT_RUN_MINUTES, NULL},
 };
 
+/* Well within what the system lets one argument hold. */
+enum { LONGEST_LIST_BYTES = 64000 };
+
 struct usage_state {
 	struct words my_accounts;
-	struct slurm_table table;
 };
 
-static bool plan_controller(struct query *query, struct step *step)
+/* False if one of them is hidden, and so its parent. */
+static bool list_accounts(const struct policy *policy, struct words *names, struct arena *arena)
 {
-	slurm_plan(query, step, "scontrol --oneliner show assoc_mgr flags=assoc,qos");
-	words_add(&step->argv, &query->scratch,
-		  arena_printf(&query->scratch, "users=%s", query->viewer->name));
-	return query->settings->keeps_accounts;
+	for (size_t i = 0; i < policy->my_accounts.count; i++) {
+		const char *name = policy->my_accounts.items[i];
+
+		for (int depth = 0; name && depth < DEEPEST_ACCOUNT; depth++) {
+			const struct account *account = policy_account(policy, name);
+
+			if (!account) {
+				return false;
+			}
+			words_add_unique(names, arena, account->name);
+			name = account->parent;
+		}
+	}
+	return true;
 }
 
-static bool plan_shares(struct query *query, struct step *step)
+static bool has_shared_limit(const struct qos *qos)
 {
-	const struct usage_state *state = query->state;
+	for (size_t i = 0; i < qos->bounds.count; i++) {
+		if (scope_is_shared(qos->bounds.items[i].scope)) {
+			return true;
+		}
+	}
+	return false;
+}
 
-	slurm_plan(query, step,
-		   "sshare --parsable2 --all --partition "
-		   "--format=Account,User,Partition,GrpTRESMins,GrpTRESRaw,TRESRunMins --accounts");
+static bool could_apply(const struct query *query, const struct qos *qos)
+{
+	const struct policy *policy = query->earlier.policy;
+	const struct queue_list *queues = query->earlier.queues;
+
+	for (size_t i = 0; queues && i < queues->count; i++) {
+		if (text_equal_nocase(queues->items[i].qos, qos->name)) {
+			return true;
+		}
+	}
+	for (size_t i = 0; i < policy->membership_count; i++) {
+		if (words_contain_nocase(policy->memberships[i].qos_names, qos->name) ||
+		    text_equal_nocase(policy->memberships[i].default_qos, qos->name)) {
+			return true;
+		}
+	}
+	return !queues ||
+	       !slurm_list_has(native_get(query->settings->native, "AccountingStorageEnforce"),
+			       "qos");
+}
+
+/* A QOS comes with a line for each user that it has had, so only those with a limit to count. */
+static struct words list_qos(struct query *query)
+{
+	const struct policy *policy = query->earlier.policy;
+	struct words names = {0};
+
+	for (size_t i = 0; i < policy->qos_count; i++) {
+		if (has_shared_limit(&policy->qos[i]) && could_apply(query, &policy->qos[i])) {
+			words_add(&names, &query->scratch, policy->qos[i].name);
+		}
+	}
+	return names;
+}
+
+static void narrow(struct query *query, struct step *step, const char *key, struct words names)
+{
+	const char *list = words_join(&query->scratch, names, ",");
+
+	if (*list && strlen(list) < LONGEST_LIST_BYTES) {
+		words_add(&step->argv, &query->scratch,
+			  arena_printf(&query->scratch, "%s=%s", key, list));
+	}
+}
+
+/* users= alone leaves every account and QOS in the reply (_assoc_passes_filter, 26.05). */
+static bool plan_controller(struct query *query, struct step *step)
+{
+	const struct policy *policy = query->earlier.policy;
+	struct words accounts = {0}, qos = policy ? list_qos(query) : (struct words){0};
+
+	slurm_plan(query, step, "scontrol --oneliner show assoc_mgr");
 	words_add(&step->argv, &query->scratch,
-		  words_join(&query->scratch, state->my_accounts, ","));
-	return state->my_accounts.count > 0;
+		  policy && !qos.count ? "flags=assoc" : "flags=assoc,qos");
+	words_add(&step->argv, &query->scratch,
+		  arena_printf(&query->scratch, "users=%s", query->viewer->name));
+	if (policy && !policy->membership_count) {
+		words_add(&step->argv, &query->scratch, "accounts=root");
+	} else if (policy && list_accounts(policy, &accounts, &query->scratch)) {
+		narrow(query, step, "accounts", accounts);
+	}
+	narrow(query, step, "qos", qos);
+	return query->settings->keeps_accounts;
 }
 
 static struct tally *enter_tally(struct query *query, struct tally key)
@@ -167,6 +244,9 @@ static void read_blocks(struct query *query, const char *qos, char *text, enum h
 			    : words_contain(state->my_accounts, name)) {
 			read_counters(enter_tally(query, key), &query->snapshot->arena,
 				      slurm_split_pairs(inside, storage));
+		} else if (!by_user) {
+			enter_tally(query, (struct tally){.holder = HOLDER_QOS, .qos = qos})
+				->has_other_accounts = true;
 		}
 	}
 }
@@ -213,52 +293,13 @@ static bool record_controller(struct query *query, char *text)
 	       strstr(text, "currently cached") || text_after(text, "UserName=");
 }
 
-static bool record_share(struct query *query, char *text)
-{
-	struct usage_state *state = query->state;
-	struct arena *arena = &query->snapshot->arena;
-	struct native row;
-	enum slurm_row kind = slurm_read_row(&state->table, &query->scratch, text, "Account", &row);
-
-	if (kind != SLURM_ROW_DATA) {
-		return kind == SLURM_ROW_HEADER;
-	}
-	struct tally key = {
-		.account = native_get(row, "Account"),
-		.user = slurm_text(native_get(row, "User")),
-		.queue = slurm_text(native_get(row, "Partition")),
-	};
-
-	key.holder = key.user ? HOLDER_MEMBER : HOLDER_ACCOUNT;
-	struct tally *tally = enter_tally(query, key);
-
-	slurm_add_tres(&tally->limits, arena, SCOPE_GROUP_MINUTES, native_get(row, "GrpTRESMins"),
-		       NULL);
-	slurm_add_tres(&tally->used, arena, SCOPE_GROUP_MINUTES, native_get(row, "GrpTRESRaw"),
-		       NULL);
-	slurm_add_tres(&tally->used, arena, SCOPE_GROUP_RUN_MINUTES, native_get(row, "TRESRunMins"),
-		       NULL);
-	return true;
-}
-
-/* The accounts' own figures stand without it; sshare needs the multifactor priority plugin. */
-static enum outcome finish_shares(struct query *query, const struct step_end *end,
-				  struct error *err)
-{
-	enum outcome outcome = slurm_finish_nonempty(query, end, err);
-
-	query->snapshot->usage.members_known = outcome == OUTCOME_COMPLETE;
-	if (outcome == OUTCOME_FAILED || outcome == OUTCOME_DENIED) {
-		error_format(err, "members' shares are unknown: %s", err->text);
-		return OUTCOME_PARTIAL;
-	}
-	return outcome;
-}
-
 static const struct stage stages[] = {
 	{"assoc_mgr", plan_controller, record_controller, slurm_finish_nonempty},
-	{"sshare", plan_shares, record_share, finish_shares},
 };
 
-const struct reader slurm_usage_reader = {stages, COUNT_OF(stages), sizeof(struct usage_state),
-					  true};
+const struct reader slurm_usage_reader = {
+	.stages = stages,
+	.stage_count = COUNT_OF(stages),
+	.state_size = sizeof(struct usage_state),
+	.needs_settings = true,
+};

@@ -9,8 +9,8 @@ extern const struct adapter slurm_adapter;
 /* The parts of the table, each in the file of its name. */
 extern const struct reader slurm_settings_reader, slurm_my_jobs_reader, slurm_all_jobs_reader,
 	slurm_nodes_reader, slurm_queues_reader, slurm_limits_reader, slurm_usage_reader,
-	slurm_history_reader, slurm_team_history_reader, slurm_past_jobs_reader,
-	slurm_recent_jobs_reader, slurm_team_jobs_reader;
+	slurm_members_reader, slurm_history_reader, slurm_team_history_reader,
+	slurm_past_jobs_reader, slurm_recent_jobs_reader, slurm_team_jobs_reader;
 extern const struct rules slurm_rules;
 extern const struct porting slurm_porting;
 extern const struct job_ops slurm_job_ops;

@@ -70,7 +70,7 @@ static void rename_viewer(struct lexicon *lexicon, struct cluster *cluster)
 static bool redact_feed(struct lexicon *lexicon, struct cluster *cluster, const struct feed *feed,
 			struct buf *out, struct words *kept, struct error *err)
 {
-	const char *name = arena_printf(&cluster->arena, "%s.txt", feed->name);
+	const char *name = arena_printf(&cluster->arena, "%s.txt", feed->recorded_in);
 	struct transcript transcript;
 	struct buf text = {0};
 
@@ -78,7 +78,8 @@ static bool redact_feed(struct lexicon *lexicon, struct cluster *cluster, const 
 	    (feed->order.reader->needs_settings && !feed->order.settings)) {
 		return true;
 	}
-	bool ok = recording_transcript(&cluster->recording, feed->name, &text, &transcript, err) &&
+	bool ok = recording_transcript(&cluster->recording, feed->recorded_in, &text, &transcript,
+				       err) &&
 		  redact(lexicon, feed->source, &feed->order, &transcript, out, kept, err);
 
 	buf_fini(&text);

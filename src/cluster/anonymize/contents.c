@@ -350,7 +350,7 @@ static void visit_usage(struct visitor *visitor, const struct usage *usage)
 	for (size_t i = 0; i < usage->count; i++) {
 		const struct tally *tally = &usage->items[i];
 
-		FIGURES(visitor, tally->holder, tally->is_default);
+		FIGURES(visitor, tally->holder, tally->is_default, tally->has_other_accounts);
 		TEXTS(visitor, ROLE_ACCOUNT, tally->account, tally->parent);
 		visit_text(visitor, ROLE_USER, tally->user);
 		TEXTS(visitor, ROLE_PUBLIC, tally->queue, tally->qos);
@@ -422,6 +422,7 @@ void visit_snapshot(struct visitor *visitor, enum source source, const struct sn
 		visit_policy(visitor, &snapshot->policy);
 		break;
 	case SOURCE_USAGE:
+	case SOURCE_MEMBERS:
 		visit_usage(visitor, &snapshot->usage);
 		break;
 	case SOURCE_BALANCE:

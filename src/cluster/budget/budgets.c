@@ -235,12 +235,19 @@ struct words budget_notes(const struct cluster *cluster, const struct budget *bu
 	}
 	const char *unit = budget_unit(budget, arena);
 
-	if (unit) {
-		words_add(&notes, arena,
-			  arena_printf(arena, "%sReserved is what running jobs may still use.",
-				       currency_is_su(budget->currency)
-					       ? arena_printf(arena, "1 SU is one %s. ", unit)
-					       : ""));
+	if (unit && !currency_is_su(budget->currency)) {
+		words_add(
+			&notes, arena,
+			arena_printf(
+				arena,
+				"%s are counted as held, times the usage factor of the job's QOS.",
+				currency_name(budget->currency).text));
+	} else if (unit) {
+		words_add(
+			&notes, arena,
+			arena_printf(arena,
+				     "1 SU is one %s. Reserved is what running jobs may still use.",
+				     unit));
 	}
 	return notes;
 }

@@ -29,7 +29,8 @@ static int64_t used_msu(const struct tally *tally, enum scope scope, struct curr
 void members_read(const struct cluster *cluster, struct budget *budget, struct arena *arena)
 {
 	struct facts facts = cluster_facts(cluster);
-	const struct usage *usage = facts.usage;
+	const struct usage *usage =
+		facts.members && facts.members->members_known ? facts.members : facts.usage;
 	struct name_index index = {0};
 
 	if (budget->kind != BUDGET_ACCOUNT || !budget->currency.resource || !usage) {

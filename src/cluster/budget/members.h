@@ -5,7 +5,10 @@
 #include "base/table.h"
 #include "cluster/cluster.h"
 
-/* Gives BUDGET its members, if it is an account's. They can be many, so budgets_read does not. */
+/*
+ * Gives BUDGET its members, if it is an account's, from SOURCE_MEMBERS. They can be many, so
+ * budgets_read does not.
+ */
 void members_read(const struct cluster *cluster, struct budget *budget, struct arena *arena);
 /* The member USER of BUDGET, added if need be. INDEX starts zeroed, and lists them all. */
 struct budget_member *members_enter(struct budget *budget, struct name_index *index,

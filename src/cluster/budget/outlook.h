@@ -5,7 +5,8 @@
 #include "cluster/budget/ledger.h"
 
 /* The sources that an outlook needs. */
-#define WANT_OUTLOOK (WANT_RULES | WANT(SOURCE_ALL_JOBS) | WANT(SOURCE_PAST_JOBS))
+#define WANT_OUTLOOK \
+	(WANT_RULES | WANT(SOURCE_ALL_JOBS) | WANT(SOURCE_PAST_JOBS) | WANT(SOURCE_MEMBERS))
 
 struct purchase {
 	const char *what; /* "core", or a type of GPU */

@@ -1,0 +1,112 @@
+#include "run/linger.h"
+
+#include "base/alloc.h"
+#include "base/amount.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const int passed_on[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+static volatile sig_atomic_t copy_pid;
+static int code_fd = -1;
+
+static void pass_on(int number)
+{
+	kill(copy_pid, number);
+}
+
+/* Ends as the copy does, or with the code that it sends to FD. */
+static _Noreturn void stand_in(int fd, const sigset_t *mask)
+{
+	struct sigaction action = {.sa_handler = pass_on, .sa_flags = SA_RESTART};
+	unsigned char code;
+	int status = 0;
+
+	for (size_t i = 0; i < COUNT_OF(passed_on); i++) {
+		sigaction(passed_on[i], &action, NULL);
+	}
+	sigprocmask(SIG_SETMASK, mask, NULL);
+	if (read(fd, &code, 1) == 1) {
+		_exit(code);
+	}
+	while (waitpid(copy_pid, &status, 0) < 0 && errno == EINTR) {
+	}
+	if (WIFSIGNALED(status)) {
+		signal(WTERMSIG(status), SIG_DFL);
+		raise(WTERMSIG(status));
+	}
+	_exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+}
+
+bool linger_prepare(void)
+{
+	pid_t original = getpid();
+	sigset_t all, mask;
+	int ends[2];
+
+	if (pipe2(ends, O_CLOEXEC) != 0) {
+		return false;
+	}
+	signal(SIGCHLD, SIG_DFL); /* if it were ignored, the copy's status would be lost */
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &mask);
+	copy_pid = fork();
+	if (copy_pid > 0) {
+		close(ends[1]);
+		stand_in(ends[0], &mask);
+	}
+	sigprocmask(SIG_SETMASK, &mask, NULL);
+	close(ends[0]);
+	if (copy_pid < 0) {
+		close(ends[1]);
+		return false;
+	}
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	if (getppid() != original) {
+		_exit(1);
+	}
+	code_fd = ends[1];
+	return true;
+}
+
+/* A pipe that stayed open would hold up its reader. All of berth's own files are close-on-exec. */
+static void drop_inherited_files(void)
+{
+	int null_fd = open("/dev/null", O_RDWR | O_CLOEXEC);
+	DIR *listing = opendir("/proc/self/fd");
+
+	for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+		int64_t fd = amount_parse(entry->d_name);
+
+		if (fd > STDERR_FILENO && !(fcntl((int)fd, F_GETFD) & FD_CLOEXEC)) {
+			close((int)fd);
+		}
+	}
+	if (listing) {
+		closedir(listing);
+	}
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+		dup2(null_fd, fd);
+	}
+	close(null_fd);
+}
+
+void linger_begin(int code)
+{
+	unsigned char byte = (unsigned char)code;
+
+	fflush(NULL);
+	prctl(PR_SET_PDEATHSIG, 0);
+	setsid();
+	drop_inherited_files();
+	if (write(code_fd, &byte, 1) != 1) {
+		_exit(code);
+	}
+	close(code_fd);
+}
