@@ -123,7 +123,7 @@ static void csv_is_text_in_a_spreadsheet(void **state)
 	assert_contains(fake_shell(fake, "berth --replay ../demo budget --jobs --csv").out,
 			",\"'=cmd|\"\"x\"\",y\",alice,");
 	assert_contains(test_shell("berth --demo budget --csv").out,
-			"\r\ncourse,account,,8,0,0,500,492\r\n");
+			"\r\ncourse,account,,8,0,0,500,492,billing-hour,\r\n");
 }
 
 static void a_queue_that_outweighs_the_rest_gets_no_date(void **state)

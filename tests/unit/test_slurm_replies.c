@@ -185,10 +185,11 @@ static void slurm_25_11_reads_as_22_05_does(void **state)
 	const struct snapshot *queues =
 		reply_read(&slurm_queues_reader, settings, captured("partitions", "partitions"))
 			.snapshot;
-	const struct snapshot *usage = reply_read(&slurm_usage_reader, settings,
-						  text("%s%s", captured("assoc_mgr", "assoc_mgr"),
-						       captured("sshare", "sshare")))
-					       .snapshot;
+	const struct snapshot *usage =
+		reply_read(&slurm_usage_reader, settings, captured("assoc_mgr", "assoc_mgr"))
+			.snapshot;
+	const struct snapshot *members =
+		reply_read(&slurm_members_reader, settings, captured("sshare", "sshare")).snapshot;
 	struct facts facts = {.viewer = &(struct viewer){.name = "alice"},
 			      .settings = &settings->settings,
 			      .usage = &usage->usage};
@@ -206,7 +207,9 @@ static void slurm_25_11_reads_as_22_05_does(void **state)
 	assert_int_equal(budgets.count, 2);
 	assert_string_equal(budgets.items[0].account, "team1");
 	assert_int_equal(budgets.items[0].limit_msu.value, 9000000);
-	assert_int_equal(budgets.items[0].member_count, 2);
+	assert_int_equal(members->bad_records, 0);
+	assert_non_null(
+		usage_find(&members->usage, (struct tally){HOLDER_MEMBER, "team1", .user = "bob"}));
 }
 
 static const char *association(const char *account, const char *user, const char *parent,
@@ -221,8 +224,7 @@ static struct budget first_budget(const char *associations)
 {
 	struct snapshot *settings =
 		reply_read(&slurm_settings_reader, NULL, captured("config", "config")).snapshot;
-	const char *steps = text("%s%s", reply_step("assoc_mgr", associations, 0, ""),
-				 reply_step("sshare", "", 1, "not supported"));
+	const char *steps = reply_step("assoc_mgr", associations, 0, "");
 	struct facts facts = {
 		.viewer = &(struct viewer){.name = "alice"},
 		.usage = &reply_read(&slurm_usage_reader, settings, steps).snapshot->usage};
@@ -239,7 +241,7 @@ static void a_budget_is_the_tightest_on_the_way_up(void **state)
 		text("%s%s%s", association("dept", "", "", "cpu=6000(4800)", "cpu=N(600)"),
 		     association("lab", "", "dept(2)", "cpu=3000(60)", "cpu=N(0)"), mine));
 
-	assert_string_equal(budget.unit, "CPU-hour");
+	assert_string_equal(budget_unit(&budget, &test_arena), "CPU-hour");
 	assert_int_equal(budget.limit_msu.value, 50000);
 	assert_int_equal(budget.left_msu.value, 10000);
 	assert_string_equal(budget.capped_by, "account dept");
