@@ -39,7 +39,6 @@ static void a_reservation_admits_by_each_of_its_lists(void **state)
 		{"Accounts=-course", "", "-A course", "Accounts=-course"},
 		{"QOS=high", "-q high", "", "QOS=high"},
 		{"AllowedPartitions=debug", NULL, "", "AllowedPartitions=debug"},
-		{"Users=alice Flags=TIME_FLOAT", NULL, "", "no reservation"},
 	};
 
 	(void)state;
@@ -106,7 +105,7 @@ static void some_reservations_never_leave_time_enough(void **state)
 {
 	static const char record[] = "tres-alloc=cpu=1,node=1";
 	struct advisor floating =
-		reserving(2 * HOUR_S, DAY_S, ON_BOTH "Users=root Flags=TIME_FLOAT",
+		reserving(2 * HOUR_S, DAY_S, ON_BOTH "Users=alice Flags=TIME_FLOAT",
 			  "s/State=IDLE/&+RESERVED/");
 	struct advisor daily = reserving(HOUR_S, 4 * HOUR_S, ON_BOTH "Users=root Flags=DAILY", "");
 	struct advisor endless = reserved_now(365 * DAY_S, "Nodes=bigmem1 Users=root");
@@ -118,6 +117,8 @@ static void some_reservations_never_leave_time_enough(void **state)
 			 START_FITS_NOW);
 	model_expect(&floating, "-p bigmem -t 121", "never-starts time-limit", "2 hours");
 	model_expect(&floating, "-p bigmem -t 180 --time-min=30", "runs", "");
+	model_expect(&floating, "-p bigmem --reservation=class", "refused bad-reservation",
+		     "no reservation");
 	model_expect(&daily, "-p bigmem -t 20:00:00", "runs waits", "class");
 	model_expect(&daily, "-p bigmem -t 21:00:00", "never-starts time-limit", "20 hours");
 	model_expect(&endless, "-p bigmem -N2", "never-starts no-node-fits", "class");
