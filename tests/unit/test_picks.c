@@ -251,6 +251,8 @@ static void fixes_keep_to_ordinary_places_first(void **state)
 	assert_non_null(text_after(fixes_of(&genome, "-t 59 --mem=1T"), "Use QOS regular-short; "));
 	assert_non_null(text_after(fixes_of(&zaratan, "-t 5-0"),
 				   "Shorten it to 3 days\nUse QOS scavenger\n"));
+	assert_contains(fixes_of(&campus, "-t 60 -p gpu,batch -N1 --gpus=6 --cpus-per-gpu=1"),
+			"4 GPUs");
 	assert_false(best_fix(&zaratan, script_with("-t 30-0")).keeps_purpose);
 }
 

@@ -92,11 +92,10 @@ static void add_kind(struct queue_nodes *nodes, const struct node_kind *kind, bo
 }
 
 static void add_kinds(struct queue_nodes_list list, const struct inventory *inventory,
-		      struct arena *arena)
+		      const struct node_kind *usual, struct arena *arena)
 {
 	struct arena scratch = {0};
 	struct map by_name = {0};
-	const struct node_kind *usual = median_kind(inventory, &scratch);
 
 	for (size_t i = 0; i < list.count; i++) {
 		map_enter(&by_name, &scratch, text_or(list.items[i].queue->name, ""))->value =
@@ -129,7 +128,11 @@ struct queue_nodes_list queue_nodes_read(const struct advisor *advisor)
 		list.items[i].index = i;
 	}
 	if (advisor->facts.inventory) {
-		add_kinds(list, advisor->facts.inventory, advisor->arena);
+		const struct node_kind *usual =
+			median_kind(advisor->facts.inventory, advisor->arena);
+
+		list.median_mem_bytes = usual ? usual->mem_bytes : 0;
+		add_kinds(list, advisor->facts.inventory, usual, advisor->arena);
 	}
 	for (struct queue_nodes *nodes = list.items; nodes < list.items + list.count; nodes++) {
 		nodes->is_big_memory =

@@ -18,6 +18,7 @@ struct queue_nodes {
 struct queue_nodes_list {
 	struct queue_nodes *items;
 	size_t count;
+	int64_t median_mem_bytes; /* of the nodes with no GPU; 0 if unknown */
 };
 
 /* A site that has or publishes no queue is taken to have a nameless one, with all of its nodes. */

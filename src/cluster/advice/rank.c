@@ -112,7 +112,8 @@ static struct ranked_option start_entry(const struct ranking *ranking,
 	drawbacks[DRAWBACK_SPECIAL] =
 		(is_other && queue_is_special(queue)) ||
 		(!qos_is_given(ranking, place) && name_is_special(place->route.qos));
-	drawbacks[DRAWBACK_BIG_MEMORY] = is_other && nodes->is_big_memory;
+	drawbacks[DRAWBACK_BIG_MEMORY] =
+		is_other && nodes->is_big_memory && !ranking->needs_big_memory;
 	drawbacks[DRAWBACK_OTHER_ACCOUNT] = !text_equal(request->account, asked->account);
 	drawbacks[DRAWBACK_PREMIUM_QOS] = !qos_is_given(ranking, place) && place->usage_factor > 1;
 	drawbacks[DRAWBACK_OTHER_QUEUE] = is_other;
@@ -286,6 +287,17 @@ struct ranking ranking_start(const struct advisor *advisor, const struct request
 	return ranking;
 }
 
+/* The most that a node has where the job would go as it is, or else the site's median. */
+static int64_t ordinary_mem_bytes(const struct ranking *ranking, struct queue_nodes_list queues)
+{
+	for (size_t i = 0; i < queues.count; i++) {
+		if (queues.items[i].queue == ranking->own_queue && queues.items[i].most_mem_bytes) {
+			return queues.items[i].most_mem_bytes;
+		}
+	}
+	return queues.median_mem_bytes ? queues.median_mem_bytes : INT64_MAX;
+}
+
 void ranking_run(struct ranking *ranking, struct queue_nodes_list queues, enum ranking_goal goal)
 {
 	struct request least = ranking->request;
@@ -295,6 +307,8 @@ void ranking_run(struct ranking *ranking, struct queue_nodes_list queues, enum r
 
 	least.memory = ranking->owns_memory ? (struct memory){0} : least.memory;
 	ranking->goal = goal;
+	ranking->needs_big_memory = least.memory.per == MEMORY_PER_NODE &&
+				    least.memory.bytes > ordinary_mem_bytes(ranking, queues);
 	ranking->effort = effort_start(ranking->advisor);
 	ranking->entries = NULL;
 	ranking->count = 0;

@@ -48,6 +48,7 @@ struct ranking {
 	bool owns_memory;	       /* which is berth's guess, and may be left out */
 
 	enum ranking_goal goal;
+	bool needs_big_memory;
 	struct effort effort;
 	struct ranked_option *entries; /* the best first */
 	size_t count;

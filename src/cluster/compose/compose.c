@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cluster/advice/pick.h"
+#include "cluster/advice/review.h"
 #include "cluster/compose/body.h"
 #include "cluster/compose/gpu_total.h"
 #include "cluster/compose/placeholders.h"
@@ -301,7 +302,8 @@ void draft_fit(const struct advisor *advisor, struct draft *draft)
 		int64_t *const amounts[] = {&request->tasks, &request->cpus_per_task,
 					    &request->memory.bytes, &request->wall_s};
 
-		if (now.review.judgement.verdict <= VERDICT_UNKNOWN) {
+		/* The best guess will do, where only a dry run could make it firm. */
+		if (review_request(advisor, request, true).verdict <= VERDICT_UNKNOWN) {
 			return;
 		}
 		struct limit most = advice_most(advisor, request, box_specs[sizes[i]].field);
