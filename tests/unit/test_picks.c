@@ -33,6 +33,12 @@ static struct advisor changed_advisor(const char *site, const char *command)
 	return recorded_advisor(copy);
 }
 
+static struct advisor genome_without_filter(void)
+{
+	return changed_advisor("genome",
+			       "sed -i 's/^\\(JobSubmitPlugins *=\\).*/\\1 (null)/' settings.txt");
+}
+
 /* From a built-in template. BOXES is as "time=5d cores=2". */
 static struct draft draft_of(const struct advisor *advisor, const char *template, const char *boxes)
 {
@@ -169,8 +175,7 @@ static void the_cheapest_gpu_is_picked_though_it_is_busy(void **state)
 static void a_qos_that_the_filter_swaps_is_kept(void **state)
 {
 	struct advisor genome = site_advisor("genome");
-	struct advisor unfiltered = changed_advisor(
-		"genome", "sed -i 's/^\\(JobSubmitPlugins *=\\).*/\\1 (null)/' settings.txt");
+	struct advisor unfiltered = genome_without_filter();
 
 	(void)state;
 	assert_string_equal(picked(&genome, "array", ""), "- - - 4G");
@@ -238,7 +243,7 @@ static void alternatives_change_only_what_berth_chose(void **state)
 
 static void fixes_keep_to_ordinary_places_first(void **state)
 {
-	struct advisor campus = site_advisor("campus"), genome = site_advisor("genome");
+	struct advisor campus = site_advisor("campus"), genome = genome_without_filter();
 	struct advisor zaratan = recorded_advisor("zaratan");
 
 	(void)state;
