@@ -33,9 +33,11 @@ static struct ran as_alice(const char *lab, const char *command)
 
 static void the_recording_is_what_the_tools_print(void **state)
 {
-	static const char *const questions[] = {"nodes --json | jq -c .nodes",
-						"jobs --all --json | jq -c .jobs",
-						"jobs --json | jq -c .jobs"};
+	/* A live job's elapsed time grows with the age of the reading. */
+	static const char *const questions[] = {
+		"nodes --json | jq -c .nodes",
+		"jobs --all --json | jq -c '.jobs | map(del(.elapsed_s))'",
+		"jobs --json | jq -c '.jobs | map(del(.elapsed_s))'"};
 	const char *lab = open_lab();
 
 	for (size_t i = 0; i < COUNT_OF(questions); i++) {
