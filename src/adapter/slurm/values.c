@@ -118,7 +118,7 @@ int64_t slurm_count_ids(const char *ids)
 	for (int64_t first; ids && known(first = amount_scan(&ids)); ids += *ids == ',') {
 		int64_t last = *ids == '-' ? (ids++, amount_scan(&ids)) : first;
 
-		count = amount_add(count, max64(amount_subtract(last, first), 0) + 1);
+		count = amount_add(count, amount_add(max64(amount_subtract(last, first), 0), 1));
 	}
 	return count;
 }

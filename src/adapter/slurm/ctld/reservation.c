@@ -355,10 +355,9 @@ static int64_t longest_gap_s(const struct facts *facts, const struct reservation
 	if (is_endless(facts, reservation)) {
 		return max64(amount_subtract(reservation->start_s, facts->now_s), 0);
 	}
-	return period_s
-		       ? max64(period_s - amount_subtract(reservation->end_s, reservation->start_s),
-			       0)
-		       : UNKNOWN;
+	int64_t length_s = max64(amount_subtract(reservation->end_s, reservation->start_s), 0);
+
+	return period_s ? max64(period_s - length_s, 0) : UNKNOWN;
 }
 
 static bool bars(const struct facts *facts, const struct reservation *reservation, int64_t wall_s)
