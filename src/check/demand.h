@@ -46,8 +46,7 @@ struct demand {
 	bool whole_nodes, counts_memory;
 	bool overcommits; /* tasks share CPUs */
 	enum task_count task_count;
-	bool miscounts_memory; /* of whole nodes with several threads to a core, as Slurm 22.05 does
-				*/
+	bool miscounts_memory; /* of whole nodes with threads, as Slurm does (_job_test) */
 	bool spreads_sockets;  /* tasks go round the sockets, rather than fill one first */
 };
 

@@ -46,11 +46,78 @@ static void a_filters_time_and_sharing_set_the_price(void **state)
 	assert_int_equal(shared.cost.max_msu, 1000);
 }
 
+static struct judgement accepted(const char *site, const char *options, const char *queue,
+				 const char *nodes, int64_t cpus)
+{
+	struct dry_run dry_run = {
+		.outcome = DRY_RUN_ACCEPTED, .queue = queue, .nodes = nodes, .cpus = cpus};
+
+	return judged_with(site, options, (struct imposed){.accepted = &dry_run});
+}
+
+static const char *filtered(const char *site)
+{
+	return recorded_copy(site, "sed -i 's/^\\(JobSubmitPlugins *= \\)(null)/\\1lua   /' "
+				   "settings.txt");
+}
+
+static void an_accepted_job_is_not_refused(void **state)
+{
+	const char *site = filtered("zaratan");
+	struct judgement routed = accepted(site, "-p nowhere -t 60", "bigmem", "bigmem1", 1);
+	struct judgement cut = accepted(site, "-c 200 --mem=1G -t 60", "standard", "compute01", 64);
+
+	(void)state;
+	assert_string_equal(judgement_outline(&routed), "runs");
+	assert_string_equal(routed.queue, "bigmem");
+	assert_string_equal(judgement_outline(&cut), "runs");
+	assert_int_equal(cut.cost.max_msu, 64000);
+}
+
+static void a_dry_runs_cpus_set_the_price(void **state)
+{
+	const char *site = filtered("zaratan");
+	struct judgement doubled = accepted(site, "-c 4 -t 60", "standard", "compute01", 8);
+	struct judgement whole = accepted(site, "-p gpu -C intel -G 1 -t 60", "gpu", "gpu6", 96);
+
+	(void)state;
+	assert_int_equal(doubled.cost.min_msu, 8000);
+	assert_int_equal(doubled.cost.max_msu, 8000);
+	assert_int_equal(whole.cost.min_msu, 4 * 144000);
+}
+
+static void what_a_dry_run_misses_is_still_caught(void **state)
+{
+	struct judgement too_long = accepted("zaratan", "-t 5-0", "standard", "compute01", 1);
+	struct judgement too_wide = accepted("quirks", "-p capped --mem=100G", "capped", "a1", 1);
+
+	(void)state;
+	assert_string_equal(judgement_outline(&too_long), "never-starts time-limit");
+	assert_string_equal(judgement_outline(&too_wide), "refused no-node-fits");
+}
+
+static void what_a_filter_may_have_changed_is_unknown(void **state)
+{
+	struct judgement memory =
+		accepted(filtered("quirks"), "-p capped --mem=100G", "capped", "a1", 1);
+	struct judgement qos = accepted("zaratan", "-q none", "standard", "compute01", 1);
+
+	(void)state;
+	assert_int_equal(memory.verdict, VERDICT_UNKNOWN);
+	assert_false(memory.cost.known);
+	assert_string_equal(judgement_outline(&qos), "unknown unreadable");
+	assert_false(qos.cost.known);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_filters_names_replace_the_scripts),
 		cmocka_unit_test(a_filters_time_and_sharing_set_the_price),
+		cmocka_unit_test(an_accepted_job_is_not_refused),
+		cmocka_unit_test(a_dry_runs_cpus_set_the_price),
+		cmocka_unit_test(what_a_dry_run_misses_is_still_caught),
+		cmocka_unit_test(what_a_filter_may_have_changed_is_unknown),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -174,33 +174,6 @@ static void requests_get_slurms_verdict(void **state)
 	}
 }
 
-static void slurms_quirks_are_followed(void **state)
-{
-	enum { OPTIONS, VERDICT, CHARGE };
-	struct advisor advisor = recorded_advisor("quirks");
-	struct rows rows = read_rows("quirks.tsv");
-
-	(void)state;
-	assert_true(rows.count > 0);
-	for (size_t i = 0; i < rows.count; i++) {
-		struct words row = rows.items[i];
-		const char *options = words_join(
-			&test_arena, words_split(&test_arena, row.items[OPTIONS], ";"), "\n");
-		struct judgement said = judged(&advisor, script_with(options));
-		int64_t msu = cell(row, CHARGE) ? amount_parse(cell(row, CHARGE)) * 1000 : UNKNOWN;
-
-		if (said.needs_dry_run) {
-			continue;
-		}
-		if (!text_equal(verdict_name(said.verdict), row.items[VERDICT]) ||
-		    (known(msu) &&
-		     (!said.cost.known || msu < said.cost.min_msu || msu > said.cost.max_msu))) {
-			test_fail("%s: %s, %s", row.items[OPTIONS], judgement_outline(&said),
-				  cost_format(said.cost).text);
-		}
-	}
-}
-
 static void a_list_must_not_start_with_a_closed_partition(void **state)
 {
 	struct advisor advisor = recorded_advisor(recorded_copy(
@@ -298,7 +271,6 @@ int main(void)
 		cmocka_unit_test(scripts_are_quoted_what_slurm_billed),
 		cmocka_unit_test(faulty_scripts_are_mended),
 		cmocka_unit_test(requests_get_slurms_verdict),
-		cmocka_unit_test(slurms_quirks_are_followed),
 		cmocka_unit_test(a_fix_does_not_set_parts_against_each_other),
 		cmocka_unit_test(a_list_must_not_start_with_a_closed_partition),
 		cmocka_unit_test(a_list_is_accepted_before_a_later_partition_makes_it_whole),

@@ -147,7 +147,8 @@ static void settle_tasks(struct sbatch_job *job, struct device_demand *device)
 		demand->tasks = max64(demand->tasks, tasks);
 		demand->tasks_per_node = max64(demand->tasks_per_node, each);
 		device->per_job = demand->tasks * device->per_task;
-		if (demand->cpus_per_gpu && text_equal(device->name, RESOURCE_GPU)) {
+		if (demand->cpus_per_gpu && text_equal(device->name, RESOURCE_GPU) &&
+		    !(device->type && slurm_does(job->facts, TYPED_GPUS_FOLLOW_CPUS))) {
 			demand->cpus_per_task =
 				min64(demand->cpus_per_gpu * device->per_task, SBATCH_MOST);
 		}

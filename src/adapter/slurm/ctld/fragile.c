@@ -1,5 +1,6 @@
 /* Jobs that fit, but that Slurm was seen to refuse or hold. No fix should make one of them. */
 #include "adapter/slurm/ctld/job_test.h"
+#include "adapter/slurm/ctld/releases.h"
 
 /* Cores are set aside for GPUs as if the job used every thread, or each task whole cores. */
 static bool mixes_gpus_and_threads(const struct job_test *test)
@@ -19,8 +20,9 @@ static bool mixes_gpus_and_threads(const struct job_test *test)
 		return demand->cpus_per_gpu || test->adds_cpus ||
 		       demand->cpus_per_node > demand_tasks_on_node(demand) * demand->cpus_per_task;
 	}
-	return demand->miscounts_memory && demand->memory.per == MEMORY_PER_CPU &&
-	       demand->cpus_per_task > 1 && demand->cpus_per_task % 2;
+	return slurm_does(test->in.job->facts, GPU_SEARCH_GIVES_UP) &&
+	       demand->memory.per == MEMORY_PER_CPU && demand->cpus_per_task > 1 &&
+	       demand->cpus_per_task % 2;
 }
 
 /* Given a total of GPUs, Slurm may settle on nodes that have too few, and give up. */
@@ -58,4 +60,32 @@ bool slurm_is_fragile(const struct job_test *test)
 	       test->in.job->part->given[OPT_MINCPUS] || demand_outgrows_gpus(demand) ||
 	       has_gpu_poor_nodes(test) || mixes_gpus_and_threads(test) ||
 	       (test->given.nodes > 1 && slurm_needs_second_try(&test->ground));
+}
+
+static void doubt(struct job_test *test, enum field field, const char *cause, const char *fix)
+{
+	report_add(&test->report, RULE_UNREADABLE, field,
+		   "The job fits, but with %s Slurm may not find it the nodes, and a dry run does "
+		   "not show that.",
+		   cause)
+		->fix = fix;
+	report_raise(&test->report, VERDICT_UNKNOWN);
+}
+
+void slurm_doubt_fragile(struct job_test *test)
+{
+	const struct demand *demand = &test->demand;
+	bool has_total = demand->devices->per_job && !demand->devices->per_node;
+	bool gives_up = slurm_does(test->in.job->facts, GPU_SEARCH_GIVES_UP);
+
+	if (has_total && test->given.nodes > 1 && (test->adds_cpus || demand->mem_per_gpu_bytes)) {
+		doubt(test, FIELD_GPUS, "a total of GPUs and this much memory",
+		      "Give --nodes and --gpus-per-node.");
+	} else if (has_total && gives_up && demand->tasks_per_node && has_gpu_poor_nodes(test)) {
+		doubt(test, FIELD_GPUS, "a total of GPUs on unlike nodes",
+		      "Give --nodes and --gpus-per-node.");
+	} else if (gives_up && test->adds_cpus && mixes_gpus_and_threads(test)) {
+		doubt(test, FIELD_CPUS, "GPUs, threads and the CPUs that its memory takes",
+		      "Ask for those CPUs with --cpus-per-task.");
+	}
 }

@@ -50,14 +50,18 @@ void hetjob_check_submit_limits(const struct hetjob *hetjob, struct report *repo
 
 struct stage_result hetjob_check_runnable(const struct job_test *test)
 {
-	bool refused = test->in.hetjob &&
-		       slurm_does(test->in.job->facts, HETJOB_PARTS_MUST_BE_RUNNABLE) &&
-		       (test->stages[STAGE_PRE_SELECT].effect == STAGE_PENDS ||
-			(test->stages[STAGE_POST_SELECT].effect == STAGE_PENDS &&
-			 slurm_exceeds_limits(test, &test->asked)));
+	if (!test->in.hetjob || !slurm_does(test->in.job->facts, HETJOB_PARTS_MUST_BE_RUNNABLE)) {
+		return (struct stage_result){0};
+	}
+	struct job_test alone = *test;
 
-	return refused ? (struct stage_result){STAGE_REJECTS, .error = ERROR_ACCOUNTING_POLICY}
-		       : (struct stage_result){0};
+	alone.in.hetjob = NULL;
+	if (test->stages[STAGE_PRE_SELECT].effect == STAGE_PENDS ||
+	    (test->stages[STAGE_POST_SELECT].effect == STAGE_PENDS &&
+	     slurm_exceeds_limits(&alone, &test->asked))) {
+		return (struct stage_result){STAGE_REJECTS, .error = ERROR_ACCOUNTING_POLICY};
+	}
+	return (struct stage_result){0};
 }
 
 struct allocation hetjob_first_claim(const struct job_test *test)
@@ -75,6 +79,10 @@ void hetjob_add_billings(const struct job_test *test, struct placements *placeme
 
 	*ARENA_PUSH(arena, placements->items, placements->count) = hetjob_first_claim(test);
 	*ARENA_PUSH(arena, placements->items, placements->count) = test->asked;
+	if (!test->tariff.weight_count && slurm_does(test->in.job->facts, HETJOB_MAY_GO_UNBILLED)) {
+		*ARENA_PUSH(arena, placements->items, placements->count) = test->asked;
+		placements->items[placements->count - 1].billing = 0;
+	}
 }
 
 bool hetjob_has_rival(const struct job_test *test)

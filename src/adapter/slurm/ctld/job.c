@@ -158,11 +158,12 @@ static void settle_counts(struct sbatch_job *job)
 		demand->cpus_per_node = max64(demand->cpus_per_node,
 					      demand->cpus_per_task * demand->tasks_per_node);
 	}
-	if (slurm_does(job->facts, CPUS_PER_GPU_RAISES_MIN_CPUS)) {
-		demand->cpus =
-			max64(demand->cpus,
-			      amount_multiply(demand_gpus(demand, max64(demand->min_nodes, 1)),
-					      demand->cpus_per_gpu));
+	if (demand->device_count && slurm_does(job->facts, CPUS_PER_GPU_RAISES_MIN_CPUS)) {
+		int64_t gpus = demand_gpus(demand, max64(demand->min_nodes, 1));
+		int64_t of_tasks = demand->overcommits ? 0 : demand->tasks * demand->cpus_per_task;
+
+		demand->cpus = max64(max64(demand->cpus, of_tasks),
+				     amount_multiply(gpus, demand->cpus_per_gpu));
 	}
 	if (!job->request->tasks && demand->tasks_per_node &&
 	    demand->max_nodes > demand->min_nodes &&
@@ -223,30 +224,37 @@ static void check_array(struct sbatch_job *job)
 	}
 }
 
-/* A template's variable that was never set leaves an empty name, which is not the default. */
+static bool refuses_empty(const struct facts *facts, enum option_id id)
+{
+	if (id == OPT_ACCOUNT) {
+		return facts->settings && facts->settings->enforces_accounts;
+	}
+	if (id == OPT_QOS) {
+		return slurm_setting_has(facts, "AccountingStorageEnforce", "qos");
+	}
+	return slurm_does(facts,
+			  id == OPT_GRES ? EMPTY_GRES_IS_REFUSED : EMPTY_PARTITION_IS_REFUSED);
+}
+
+/* A template's variable that was never set leaves an empty name, which may not be the default. */
 static void check_empty_names(const struct sbatch_job *job)
 {
 	static const enum option_id ids[] = {OPT_PARTITION, OPT_ACCOUNT, OPT_QOS, OPT_GRES};
-	const struct settings *settings = job->facts->settings;
 
 	for (size_t i = 0; i < COUNT_OF(ids); i++) {
 		const struct directive *given = job->part->given[ids[i]];
-		bool matters =
-			ids[i] == OPT_ACCOUNT
-				? settings && settings->enforces_accounts
-				: ids[i] != OPT_QOS ||
-					  slurm_setting_has(job->facts, "AccountingStorageEnforce",
-							    "qos");
 
-		if (given && matters && !part_text(job->part, ids[i]) &&
-		    given->part == job->part->index) {
-			struct finding *finding =
-				script_report(job->script, RULE_BAD_VALUE, given,
-					      "--%s is given an empty name.", given->option->name);
-
-			script_propose(job->script, finding, given, NULL);
-			finding->edits_lose = false;
+		if (!given || part_text(job->part, ids[i]) || given->part != job->part->index) {
+			continue;
 		}
+		struct finding *finding = script_report(
+			job->script,
+			refuses_empty(job->facts, ids[i]) ? RULE_BAD_VALUE : RULE_MISREAD_DIRECTIVE,
+			given, "--%s is given an empty name.", given->option->name);
+
+		script_propose(job->script, finding, given, NULL);
+		finding->edits_lose = false;
+		job->script->report->judgement.needs_dry_run = true;
 	}
 }
 

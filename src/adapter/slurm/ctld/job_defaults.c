@@ -49,8 +49,7 @@ static void apply_select_plugin(struct job_test *test)
 			      text_contains_nocase(slurm_setting(facts, "SelectType"), "linear");
 	demand->max_cpus_per_node = limit_or(queue->max_cpus_per_node, 0);
 	demand->max_cpus_per_socket = limit_or(queue->max_cpus_per_socket, 0);
-	demand->miscounts_memory =
-		slurm_does(facts, WHOLE_NODE_MEMORY_IS_MISCOUNTED) && !facts_published(facts);
+	demand->miscounts_memory = !facts_published(facts);
 	demand->gpu_cpus_bound_tasks = slurm_does(facts, GPU_CPUS_BOUND_TASKS);
 	if (slurm_does(facts, TASK_COUNT_SETS_CPUS)) {
 		demand->task_count = slurm_does(facts, TASKS_PER_NODE_BEAT_TASK_COUNT) ||
@@ -124,11 +123,15 @@ static void apply_gpu_cpus(const struct job_test *test, struct demand *demand)
 	int64_t usual = job_default(test, "DefCpuPerGPU=");
 
 	demand->gpu_cpus_by_default = !demand->cpus_per_gpu;
-	for (size_t i = 0; demand->gpu_cpus_by_default && i < demand->device_count; i++) {
-		demand->cpus_per_gpu = usual;
-		demand->cpus_per_task =
-			max64(demand->cpus_per_task,
-			      min64(usual * demand->devices[i].per_task, SBATCH_MOST));
+	demand->cpus_per_gpu = demand->gpu_cpus_by_default ? usual : demand->cpus_per_gpu;
+	for (size_t i = 0; i < demand->device_count; i++) {
+		const struct device_demand *device = &demand->devices[i];
+
+		if (demand->gpu_cpus_by_default ||
+		    (device->type && slurm_does(test->in.job->facts, TYPED_GPUS_FOLLOW_CPUS))) {
+			demand->cpus_per_task = max64(demand->cpus_per_task,
+						      min64(usual * device->per_task, SBATCH_MOST));
+		}
 	}
 }
 

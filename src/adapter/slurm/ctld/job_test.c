@@ -127,7 +127,8 @@ static void judge_start(struct job_test *test)
 			    queue->name)
 			->severity = SEVERITY_WARNING;
 	}
-	if (judgement->start != START_WAITS && !test->in.job->script->proposal->skips_start) {
+	if (judgement->start != START_WAITS && !test->only_dry_run_fits &&
+	    !test->in.job->script->proposal->skips_start) {
 		slurm_judge_start(&test->ground, test->wall_s, &test->report);
 	}
 	if (test->use_hidden && judgement->start == START_FITS_NOW) {
@@ -144,13 +145,8 @@ static void weigh_doubt(struct job_test *test, bool limits_choose)
 	judgement->beyond_dry_run = slurm_dry_run_misjudges(test);
 	judgement->needs_dry_run |= slurm_needs_dry_run(test, limits_choose);
 	judgement->fragile = placed && slurm_is_fragile(test);
-	if (judgement->fragile && !job_test_fails(test) && test->given.nodes > 1 &&
-	    test->demand.devices->per_job && (test->adds_cpus || test->demand.mem_per_gpu_bytes)) {
-		report_add(&test->report, RULE_UNREADABLE, FIELD_GPUS,
-			   "The job fits, but with a total of GPUs and this much memory Slurm may "
-			   "not find the nodes, and a dry run does not show that.")
-			->fix = "Give --nodes and --gpus-per-node.";
-		report_raise(&test->report, VERDICT_UNKNOWN);
+	if (judgement->fragile && !job_test_fails(test)) {
+		slurm_doubt_fragile(test);
 	}
 	judgement->fragile |=
 		placed && test->in.hetjob && (limits_choose || hetjob_has_rival(test));

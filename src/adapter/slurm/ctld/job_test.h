@@ -40,7 +40,8 @@ struct job_test {
 	struct allocation asked;      /* as it is submitted */
 	struct allocation given;      /* on an idle cluster */
 	struct allocation dry_given; /* where a dry run picked other nodes than that; else zeroed */
-	bool use_hidden;	     /* so whether it must wait for other jobs is unknown */
+	bool only_dry_run_fits; /* the model finds no room, so its placements are the dry run's */
+	bool use_hidden;	/* so whether it must wait for other jobs is unknown */
 };
 
 /* Runs every stage, even after one has failed, so that all faults are reported at once. */
@@ -92,6 +93,8 @@ struct stage_result slurm_pick_nodes(struct job_test *test);
 
 /* fragile.c. Whether Slurm fails, at times, to start a job of this shape that fits. */
 bool slurm_is_fragile(const struct job_test *test);
+/* Reports that the outcome is unknown, if a dry run would not show such a failure either. */
+void slurm_doubt_fragile(struct job_test *test);
 /* warnings.c. Warns of what the author of a job that is placed would not expect. */
 void slurm_warn(struct job_test *test);
 

@@ -2,14 +2,17 @@
 
 #include "adapter/slurm/ctld/job_allocate.h"
 #include "adapter/slurm/ctld/published.h"
+#include "adapter/slurm/ctld/releases.h"
 #include "adapter/slurm/ctld/will_run.h"
 #include "base/text.h"
 
-static void add_part(struct report *report, const struct judgement *part)
+static void add_part(const struct script *script, const struct judgement *part)
 {
+	struct report *report = script->report;
+	bool is_only_part = script->part_count == 1;
 	struct judgement *whole = &report->judgement;
 
-	whole->reason = part->verdict > whole->verdict ? part->reason : whole->reason;
+	whole->reason = part->verdict > whole->verdict && is_only_part ? part->reason : NULL;
 	report_raise(report, part->verdict);
 	whole->fragile |= part->fragile;
 	whole->preemptible |= part->preemptible;
@@ -101,11 +104,11 @@ static void judge_part(const struct script *script, const struct part *part, str
 
 		judgement.account = job.request->account;
 		judgement.qos = job.request->qos;
-		add_part(report, &judgement);
+		add_part(script, &judgement);
 	} else if (queues.count) {
 		struct judgement judgement = slurm_job_allocate(&job, queues, hetjob);
 
-		add_part(report, &judgement);
+		add_part(script, &judgement);
 	} else {
 		report->judgement.cost = (struct cost){0};
 	}
@@ -188,6 +191,7 @@ struct request slurm_judge(const struct proposal *proposal, struct report *repor
 			"It is within what the site publishes. Not checked: your accounts, QOS and "
 			"budget, limits that are not published, and what is free now.");
 	}
+	report->judgement.needs_dry_run |= slurm_release_is_unmeasured(facts);
 	report->judgement.needs_dry_run &= !report->judgement.beyond_dry_run;
 	if (report->judgement.verdict != VERDICT_RUNS) {
 		report->judgement.start = START_UNKNOWN;

@@ -1,6 +1,6 @@
 /* The shapes and settings for which the model only guesses, and those that a dry run gets wrong. */
-#include "adapter/slurm/ctld/releases.h"
 #include "adapter/slurm/ctld/will_run.h"
+#include "adapter/slurm/values.h"
 #include "base/text.h"
 
 static bool has_threads(const struct job_test *test)
@@ -47,20 +47,28 @@ static bool has_rare_option(const struct job_test *test)
 	return (demand->threads_per_core || demand->tasks_per_core) && has_threads(test);
 }
 
+/* Blocks, rings and tori rule some sets of nodes out; a tree only prefers some. */
+static bool topology_confines(const struct job_test *test)
+{
+	static const char *const open[] = {"none", "default", "flat", "tree"};
+	const char *plugin = slurm_setting(test->in.job->facts, "TopologyPlugin");
+	const char *own = slurm_text(native_get(test->in.terms.queue->native, "Topology"));
+	bool confines = plugin != NULL;
+
+	for (size_t i = 0; i < COUNT_OF(open); i++) {
+		confines = confines && !text_contains_nocase(plugin, open[i]);
+	}
+	return confines || (own && !text_equal(own, "default"));
+}
+
 static bool has_rare_setting(const struct job_test *test)
 {
-	const struct facts *facts = test->in.job->facts;
 	const struct queue *queue = test->in.terms.queue;
-	const char *topology = slurm_setting(facts, "TopologyPlugin");
-	bool confines = topology && !text_contains_nocase(topology, "none") &&
-			!text_contains_nocase(topology, "default") &&
-			!text_contains_nocase(topology, "flat") &&
-			!text_contains_nocase(topology, "tree");
 
-	return slurm_release_is_unmeasured(facts) || slurm_hides_nodes(facts, queue) ||
+	return slurm_hides_nodes(test->in.job->facts, queue) ||
 	       (queue->min_nodes.kind == LIMIT_SET && queue->min_nodes.value > 1) ||
 	       test->demand.grain == GRAIN_SOCKET || test->demand.max_cpus_per_socket ||
-	       (confines && test->given.nodes > 1);
+	       (test->given.nodes > 1 && topology_confines(test));
 }
 
 bool slurm_needs_dry_run(const struct job_test *test, bool limits_choose)
@@ -68,7 +76,7 @@ bool slurm_needs_dry_run(const struct job_test *test, bool limits_choose)
 	const struct demand *own = &test->in.job->demand;
 
 	if (job_test_failure(test) < STAGE_NODE_SETS) {
-		return slurm_release_is_unmeasured(test->in.job->facts);
+		return false;
 	}
 	return limits_choose || test->in.hetjob || test->in.whole_by ||
 	       own->max_nodes > own->min_nodes || gres_shape_is_guessed(test) ||

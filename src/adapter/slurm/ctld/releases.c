@@ -1,6 +1,7 @@
 /*
  * Each row was measured on 22.05.8, 24.11.5 and 26.05.5. Where it changed between two of those,
- * the release is that in which the named function did.
+ * the release is that in which the named function did; with no function, the shapes that the row
+ * concerns are confirmed by a dry run.
  */
 #include "adapter/slurm/ctld/releases.h"
 
@@ -26,6 +27,8 @@ static const struct {
 	[QOS_LIFTS_DEFAULT_MIN_NODES] = {.since = 2605},
 	/* A job with fewer tasks than MinNodes is refused (_job_create). */
 	[TASKS_MUST_COVER_MIN_NODES] = {.since = 2605},
+	/* --partition= with no name is refused, not taken for the default (measured only). */
+	[EMPTY_PARTITION_IS_REFUSED] = {.until = 2605},
 	/* For --mem, MaxMemPerCPU also sets --cpus-per-task (_valid_pn_min_mem). */
 	[MEMORY_CAP_WIDENS_TASKS] = {.since = 2411},
 	/* It takes a whole node for the partition's largest, not its first (_valid_pn_min_mem). */
@@ -36,6 +39,9 @@ static const struct {
 	 * parts are no longer summed as one job (_het_job_component_acct_policy_runnable).
 	 */
 	[HETJOB_PARTS_MUST_BE_RUNNABLE] = {.since = 2605},
+	/* Where a partition has no weights, such a part can start with no billing (measured only).
+	 */
+	[HETJOB_MAY_GO_UNBILLED] = {.since = 2605},
 
 	/* A job without --nodes is given a count before the partition sees it
 	   (_figure_out_num_tasks). */
@@ -50,9 +56,12 @@ static const struct {
 	[TASK_COUNT_SETS_CPUS] = {.since = 2411},
 	/* Every node is filled to --ntasks-per-node, whatever --ntasks says (_get_task_count). */
 	[TASKS_PER_NODE_BEAT_TASK_COUNT] = {.since = 2605},
+	/* --gres= with nothing after it is refused (measured only). */
+	[EMPTY_GRES_IS_REFUSED] = {.until = 2411},
 	/* --cpus-per-gpu with no GPU is refused (gres_job_state_validate). */
 	[CPUS_PER_GPU_NEEDS_GPUS] = {.since = 2302},
-	/* Limits see the CPUs of --cpus-per-gpu at submission (gres_job_state_validate). */
+	/* Limits see the CPUs of --cpus-per-gpu and --ntasks-per-gpu at submission
+	   (gres_job_state_validate). */
 	[CPUS_PER_GPU_RAISES_MIN_CPUS] = {.since = 2405},
 	/* A node takes only the tasks that its GPUs' CPUs cover, unless it must
 	   (gres_filter_sock_core). */
@@ -62,9 +71,12 @@ static const struct {
 	[ONE_TASK_GPU_TOTAL_PENDS] = {.since = 2411},
 	/* So is any job for one node (measured only). */
 	[ONE_NODE_GPU_TOTAL_PENDS] = {.since = 2605},
-	/* Memory by the CPU is counted for threads that a whole-node job does not use (_job_test).
+	/* With --gpus-per-task=TYPE:N, each CPU of --cpus-per-gpu is a task with GPUs (measured
+	   only). */
+	[TYPED_GPUS_FOLLOW_CPUS] = {.until = 2302},
+	/* The search for GPUs can miss nodes that fit, for their weight or threads (measured only).
 	 */
-	[WHOLE_NODE_MEMORY_IS_MISCOUNTED] = {.until = 2302},
+	[GPU_SEARCH_GIVES_UP] = {.until = 2302},
 	/* A dry run puts --ntasks on as many nodes as it can; the job gets few (job_start_data). */
 	[DRY_RUN_SPREADS_TASKS] = {.since = 2605},
 

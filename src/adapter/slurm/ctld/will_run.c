@@ -151,6 +151,7 @@ static void place_by_dry_run(struct job_test *test, struct placements dry)
 	if (differs || !dry.count) {
 		leave_unknown(test, "what Slurm makes of the job after a dry run's tests");
 	}
+	test->only_dry_run_fits = true;
 	test->placements = dry;
 	if (!dry.count) {
 		*ARENA_PUSH(test->report.arena, test->placements.items, test->placements.count) =
@@ -202,11 +203,11 @@ void slurm_follow_dry_run(struct job_test *test)
 	}
 	bool too_wide = takes_too_many_nodes(test, dry.items->nodes);
 
-	if (too_wide && !(more && is_filtered(test))) {
+	if (too_wide && !more) {
 		return;
 	}
-	/* A dry run keeps the whole nodes of one partition for the rest of a list. */
-	if (more && test->in.is_listed && !is_filtered(test)) {
+	/* In a list, a dry run keeps the whole nodes of one partition for the next. */
+	if (more && (too_wide || test->in.is_listed) && !is_filtered(test)) {
 		add_placements(test, dry);
 		return;
 	}

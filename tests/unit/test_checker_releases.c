@@ -1,0 +1,184 @@
+/* The model beside what three releases of Slurm did with the requests of quirks.tsv. */
+#include "base/text.h"
+#include "tests/support/recorded.h"
+
+#include <string.h>
+
+/* The words of a cell. */
+enum { VERDICT, CHARGE, DRY_CPUS, DRY_NODES, DRY_QUEUE };
+
+/* A cell has whole SUs. */
+enum { ROUNDING_MSU = 500 };
+
+static struct advisor quirks_on(const char *release, const char *change)
+{
+	return recorded_advisor(recorded_copy(
+		"quirks", text("sed -i '/^SLURM_VERSION/s/22.05.8/%s.5/' settings.txt && %s",
+			       release, change)));
+}
+
+static struct judgement judged_after(const struct advisor *advisor, const char *options,
+				     const struct dry_run *dry_run)
+{
+	const char *script =
+		script_with(words_join(&test_arena, words_split(&test_arena, options, ";"), "\n"));
+	struct proposal proposal = {.facts = &advisor->facts,
+				    .text = script,
+				    .length = strlen(script),
+				    .dry_run = dry_run};
+	struct report report = report_new(advisor->arena);
+
+	advisor->adapter->rules->judge(&proposal, &report);
+	return report.judgement;
+}
+
+static struct dry_run dry_run_of(struct words cell)
+{
+	if (cell.count <= DRY_NODES) {
+		return (struct dry_run){.outcome = text_equal(cell.items[DRY_CPUS], "unplaced")
+							   ? DRY_RUN_UNPLACED
+							   : DRY_RUN_REFUSED};
+	}
+	return (struct dry_run){.outcome = DRY_RUN_ACCEPTED,
+				.cpus = amount_parse(cell.items[DRY_CPUS]),
+				.nodes = cell.items[DRY_NODES],
+				.queue = cell.count > DRY_QUEUE ? cell.items[DRY_QUEUE] : NULL};
+}
+
+/* A dry run that finds no nodes does not tell a refusal from a wait without end. */
+static bool agrees(const struct judgement *said, struct words cell, bool was_unplaced)
+{
+	int64_t msu = amount_multiply(amount_parse(cell.items[CHARGE]), 1000);
+
+	if (was_unplaced && !text_equal(cell.items[VERDICT], "runs")) {
+		return said->verdict >= VERDICT_NEVER_STARTS;
+	}
+	return text_equal(verdict_name(said->verdict), cell.items[VERDICT]) &&
+	       (!known(msu) || (said->cost.known && msu >= said->cost.min_msu - ROUNDING_MSU &&
+				msu <= said->cost.max_msu + ROUNDING_MSU));
+}
+
+/* Only a job that the model asks a dry run for is given one. */
+static void follows_release(const char *release, size_t column)
+{
+	struct advisor advisor = quirks_on(release, "true");
+	struct words lines =
+		words_split(&test_arena, test_read(CHECKER_FIXTURES "/quirks.tsv"), "\n");
+	size_t count = 0, unknown = 0;
+	struct buf wrong = {0};
+
+	for (size_t i = 0; i < lines.count; i++) {
+		if (lines.items[i][0] == '#') {
+			continue;
+		}
+		struct words row = words_split(&test_arena, lines.items[i], "\t");
+		struct words cell = words_split(&test_arena, row.items[column], " ");
+		struct dry_run dry_run = dry_run_of(cell);
+		struct judgement said = judged_after(&advisor, row.items[0], NULL);
+
+		if (said.needs_dry_run) {
+			said = judged_after(&advisor, row.items[0], &dry_run);
+		}
+		count++;
+		if (said.verdict == VERDICT_UNKNOWN) {
+			unknown++;
+		} else if (!agrees(&said, cell,
+				   said.confirmed && dry_run.outcome == DRY_RUN_UNPLACED)) {
+			buf_printf(&wrong, "%s: %s, %s; not %s\n", row.items[0],
+				   judgement_outline(&said), cost_format(said.cost).text,
+				   row.items[column]);
+		}
+	}
+	if (wrong.length) {
+		test_fail("%s", buf_finish(&wrong, &test_arena));
+	}
+	assert_true(count > 100);
+	assert_in_range(unknown, 0, count * 3 / 100);
+}
+
+static void slurm_22_05_is_followed(void **state)
+{
+	(void)state;
+	follows_release("22.05", 1);
+}
+
+static void slurm_24_11_is_followed(void **state)
+{
+	(void)state;
+	follows_release("24.11", 2);
+}
+
+static void slurm_26_05_is_followed(void **state)
+{
+	(void)state;
+	follows_release("26.05", 3);
+}
+
+static void only_guesses_need_a_dry_run(void **state)
+{
+	static const char *const plain[] = {"-c 4 --mem=8G", "-N 2 --ntasks-per-node=8", "-n 20",
+					    "-p twin --gres=gpu:2 -c 8", "-p capped --mem=9G"};
+	static const char *const guessed[] = {"-p gpu --gpus=6", "-p gpu --gres=gpu:1 -n 16",
+					      "-p plain,dear", "-p wide -N 2", "-c 2;hetjob;-c 2"};
+	struct advisor measured = quirks_on("26.05", "true"), later = quirks_on("27.05", "true");
+
+	(void)state;
+	for (size_t i = 0; i < COUNT_OF(plain); i++) {
+		assert_false(judged_after(&measured, plain[i], NULL).needs_dry_run);
+		assert_true(judged_after(&later, plain[i], NULL).needs_dry_run);
+		assert_true(judged_after(&measured, guessed[i], NULL).needs_dry_run);
+	}
+}
+
+static void a_verdict_comes_with_slurms_own_reason(void **state)
+{
+	static const struct {
+		const char *options, *reason;
+	} cases[] = {
+		{"-A uncapped -t 2-0", "PartitionTimeLimit"},
+		{"-p single -N 2", "PartitionNodeLimit"},
+		{"-t 700", "AssocMaxWallDurationPerJobLimit"},
+		{"-q lone -N 2", "QOSMaxNodePerJobLimit"},
+		{"-q large", "QOSMinCpuNotSatisfied"},
+		{"-A side -c 16 -t 100", "AssocGrpCPURunMinutesLimit"},
+		{"-p shards --gres=shard:5", "Resources"},
+		{"-c 17", "Requested node configuration is not available"},
+		{"-p wide -n 1", "Task count specification invalid"},
+	};
+	struct advisor advisor = quirks_on("26.05", "true");
+
+	(void)state;
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		assert_string_equal(
+			text_or(judged_after(&advisor, cases[i].options, NULL).reason, "none"),
+			cases[i].reason);
+	}
+	assert_null(judged_after(&advisor, "-c 2", NULL).reason);
+}
+
+/* As measured on the partition sock of the lab modern. */
+static void max_cpus_per_socket_bounds_a_node_but_not_a_whole_one(void **state)
+{
+	struct advisor advisor =
+		quirks_on("26.05", "sed -i '/^PartitionName=plain/s/ MaxCPUsPerNode=/ "
+				   "MaxCPUsPerSocket=4&/' queues.txt");
+
+	(void)state;
+	assert_int_equal(judged_after(&advisor, "-c 8", NULL).verdict, VERDICT_RUNS);
+	assert_int_equal(judged_after(&advisor, "-c 9", NULL).verdict, VERDICT_REFUSED);
+	assert_int_equal(judged_after(&advisor, "--exclusive", NULL).cost.max_msu, 16000);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(slurm_22_05_is_followed),
+		cmocka_unit_test(slurm_24_11_is_followed),
+		cmocka_unit_test(slurm_26_05_is_followed),
+		cmocka_unit_test(only_guesses_need_a_dry_run),
+		cmocka_unit_test(a_verdict_comes_with_slurms_own_reason),
+		cmocka_unit_test(max_cpus_per_socket_bounds_a_node_but_not_a_whole_one),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
