@@ -40,9 +40,15 @@ int64_t kind_devices(const struct node_kind *kind, const struct device_demand *d
 			count = amount_add(count, kind->devices[i].count);
 		}
 	}
+	if (!device->from_one_gpu || count <= 0) {
+		return count;
+	}
+	int64_t told = amount_parse(native_get(kind->native, "ShardsPerGPU"));
+
 	/* Slurm deals a node's shares evenly among its GPUs, unless gres.conf says otherwise. */
-	return device->from_one_gpu && count > 0 ? divide_up(count, max64(kind_gpus(kind, NULL), 1))
-						 : count;
+	return told > 0 && text_equal(device->name, "shard")
+		       ? min64(told, count)
+		       : divide_up(count, max64(kind_gpus(kind, NULL), 1));
 }
 
 static int64_t free_devices(const struct node *node, const struct device_demand *device)

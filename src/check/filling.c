@@ -234,8 +234,14 @@ static int64_t cpus_given(const struct demand *demand, const struct lot *lot, in
 	int64_t per_task = demand->cpus_per_task, threads = lot->offer.threads;
 	int64_t cpus = min64(tasks * per_task, lot->cpus), cores = divide_up(cpus, threads);
 
-	if (demand->whole_nodes || demand->grain == GRAIN_THREAD) {
-		return demand->whole_nodes ? kind->cpus : cpus;
+	if (demand->whole_nodes) {
+		return kind->cpus;
+	}
+	/* Where tasks follow their GPUs' CPUs, those are counted in cores
+	 * (dist_tasks_gres_min_cpus). */
+	if (demand->grain == GRAIN_THREAD) {
+		return demand->gpu_cpus_bound_tasks && demand->cpus_per_gpu ? cores * threads
+									    : cpus;
 	}
 	if (demand->tasks_per_core == 1 && per_task > threads) {
 		cores = max64(cores, cpus / per_task * divide_up(per_task, threads));

@@ -70,6 +70,7 @@ static void doubt(struct job_test *test, enum field field, const char *cause, co
 		   cause)
 		->fix = fix;
 	report_raise(&test->report, VERDICT_UNKNOWN);
+	test->report.judgement.beyond_dry_run |= test->adds_cpus;
 }
 
 void slurm_doubt_fragile(struct job_test *test)
@@ -78,12 +79,19 @@ void slurm_doubt_fragile(struct job_test *test)
 	bool has_total = demand->devices->per_job && !demand->devices->per_node;
 	bool gives_up = slurm_does(test->in.job->facts, GPU_SEARCH_GIVES_UP);
 
-	if (has_total && test->given.nodes > 1 && (test->adds_cpus || demand->mem_per_gpu_bytes)) {
+	if (test->in.hetjob && test->in.is_listed) {
+		doubt(test, FIELD_QUEUE, "several parts and a list of partitions",
+		      "Name one partition for each part.");
+	} else if (has_total && test->given.nodes > 1 &&
+		   (test->adds_cpus || demand->mem_per_gpu_bytes)) {
 		doubt(test, FIELD_GPUS, "a total of GPUs and this much memory",
 		      "Give --nodes and --gpus-per-node.");
 	} else if (has_total && gives_up && demand->tasks_per_node && has_gpu_poor_nodes(test)) {
 		doubt(test, FIELD_GPUS, "a total of GPUs on unlike nodes",
 		      "Give --nodes and --gpus-per-node.");
+	} else if (test->adds_cpus && test->in.job->part->given[OPT_NTASKS_PER_GPU]) {
+		doubt(test, FIELD_CPUS, "--ntasks-per-gpu and the CPUs that its memory takes",
+		      "Ask for those CPUs with --cpus-per-task.");
 	} else if (gives_up && test->adds_cpus && mixes_gpus_and_threads(test)) {
 		doubt(test, FIELD_CPUS, "GPUs, threads and the CPUs that its memory takes",
 		      "Ask for those CPUs with --cpus-per-task.");

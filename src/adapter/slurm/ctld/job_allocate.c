@@ -227,7 +227,9 @@ static struct judgement weigh(const struct attempts *all)
 		if (viable && !job_test_fails(test)) {
 			cost_widen(&sum.cost, own->cost);
 			sum.start = own->start == START_FITS_NOW ? START_FITS_NOW : sum.start;
-			sum.verdict = own->verdict < sum.verdict ? own->verdict : sum.verdict;
+			/* Only the way that a part was placed in has met the other parts. */
+			sum.verdict = own->verdict < sum.verdict && !lead->in.hetjob ? own->verdict
+										     : sum.verdict;
 			sum.preemptible |= own->preemptible;
 			sum.beyond_dry_run |= own->beyond_dry_run;
 		}
@@ -409,8 +411,7 @@ struct judgement slurm_job_allocate(const struct sbatch_job *job, struct words q
 		.was_accepted = job->script->proposal->imposed.accepted,
 	};
 
-	all.was_filtered =
-		all.was_accepted && job->facts->settings && job->facts->settings->submit_filter;
+	all.was_filtered = all.was_accepted && slurm_is_filtered(job->script->proposal);
 	run_tests(&all, queues, qos_names, hetjob);
 	if (slurm_does(job->facts, WHOLE_NODES_CARRY_OVER_A_LIST)) {
 		spread_whole_nodes(&all);

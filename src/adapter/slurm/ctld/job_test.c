@@ -1,6 +1,7 @@
 #include "adapter/slurm/ctld/job_test.h"
 
 #include "adapter/slurm/ctld/hetjob.h"
+#include "adapter/slurm/ctld/licenses.h"
 #include "adapter/slurm/ctld/price.h"
 #include "adapter/slurm/ctld/will_run.h"
 
@@ -96,7 +97,7 @@ static void set_price(struct job_test *test, struct placements placements)
 		.terms = &test->in.terms,
 		.bindings = test->bindings,
 		.tariff = &test->tariff,
-		.placements = placements,
+		.placements = slurm_with_one_license(job, placements, &test->tariff),
 		.wall_s = test->wall_s,
 		.least_wall_s = job->least_wall_s,
 		.array_tasks = job->array_tasks,
@@ -144,12 +145,12 @@ static void weigh_doubt(struct job_test *test, bool limits_choose)
 
 	judgement->beyond_dry_run = slurm_dry_run_misjudges(test);
 	judgement->needs_dry_run |= slurm_needs_dry_run(test, limits_choose);
-	judgement->fragile = placed && slurm_is_fragile(test);
+	judgement->fragile =
+		placed && (slurm_is_fragile(test) ||
+			   (test->in.hetjob && (limits_choose || hetjob_has_rival(test))));
 	if (judgement->fragile && !job_test_fails(test)) {
 		slurm_doubt_fragile(test);
 	}
-	judgement->fragile |=
-		placed && test->in.hetjob && (limits_choose || hetjob_has_rival(test));
 }
 
 static void conclude(struct job_test *test)

@@ -1,7 +1,5 @@
 /* The shapes and settings for which the model only guesses, and those that a dry run gets wrong. */
 #include "adapter/slurm/ctld/will_run.h"
-#include "adapter/slurm/values.h"
-#include "base/text.h"
 
 static bool has_threads(const struct job_test *test)
 {
@@ -47,28 +45,13 @@ static bool has_rare_option(const struct job_test *test)
 	return (demand->threads_per_core || demand->tasks_per_core) && has_threads(test);
 }
 
-/* Blocks, rings and tori rule some sets of nodes out; a tree only prefers some. */
-static bool topology_confines(const struct job_test *test)
-{
-	static const char *const open[] = {"none", "default", "flat", "tree"};
-	const char *plugin = slurm_setting(test->in.job->facts, "TopologyPlugin");
-	const char *own = slurm_text(native_get(test->in.terms.queue->native, "Topology"));
-	bool confines = plugin != NULL;
-
-	for (size_t i = 0; i < COUNT_OF(open); i++) {
-		confines = confines && !text_contains_nocase(plugin, open[i]);
-	}
-	return confines || (own && !text_equal(own, "default"));
-}
-
 static bool has_rare_setting(const struct job_test *test)
 {
 	const struct queue *queue = test->in.terms.queue;
 
 	return slurm_hides_nodes(test->in.job->facts, queue) ||
 	       (queue->min_nodes.kind == LIMIT_SET && queue->min_nodes.value > 1) ||
-	       test->demand.grain == GRAIN_SOCKET || test->demand.max_cpus_per_socket ||
-	       (test->given.nodes > 1 && topology_confines(test));
+	       test->demand.grain == GRAIN_SOCKET || test->demand.max_cpus_per_socket;
 }
 
 bool slurm_needs_dry_run(const struct job_test *test, bool limits_choose)
@@ -114,5 +97,6 @@ bool slurm_dry_run_misjudges(const struct job_test *test)
 	     test->given.nodes < queue->min_nodes.value)) {
 		return true;
 	}
-	return demand->cpus_per_task < test->submitted.cpus_per_task;
+	return test->adds_cpus && test->placements.count &&
+	       !slurm_would_fit(test, &test->submitted);
 }

@@ -3,6 +3,8 @@
 #include "adapter/slurm/ctld/will_run.h"
 #include "base/text.h"
 
+#include <inttypes.h>
+
 static const struct stage_result passes = {0};
 static const struct stage_result no_such_nodes = {STAGE_REJECTS,
 						  .error = ERROR_NODE_CONFIG_UNAVAILABLE};
@@ -264,9 +266,42 @@ static struct stage_result check_memory_count(struct job_test *test)
 		return passes;
 	}
 	report_add(&test->report, RULE_NO_SUCH_NODE, FIELD_MEMORY,
-		   "With one task or thread a core on whole nodes, this Slurm counts more memory "
-		   "on a node than it has, and never starts the job.")
+		   "On whole nodes Slurm counts memory for CPUs that the job may not use. That is "
+		   "more than a node has, so it never starts the job.")
 		->fix = "Ask for memory with --mem.";
+	return never_free;
+}
+
+/* Each node is cut down to an even share of the CPUs, so the tasks that are over have no room. */
+static struct stage_result check_even_tasks(struct job_test *test)
+{
+	const struct demand *demand = &test->demand;
+	int64_t nodes = test->given.nodes;
+	int64_t cpus =
+		demand->whole_nodes
+			? test->given.cpus / max64(nodes, 1)
+			: max64(demand->cpus_per_node,
+				amount_multiply(demand_gpus(demand, 0), demand->cpus_per_gpu));
+
+	if (!test->adds_cpus || demand->memory.per != MEMORY_PER_NODE || demand->tasks_per_node ||
+	    nodes < 2 || cpus / demand->cpus_per_task * nodes >= demand->tasks ||
+	    test->only_dry_run_fits || !slurm_does(test->in.job->facts, MEMORY_CAP_WIDENS_TASKS)) {
+		return passes;
+	}
+	const struct directive *tasks = test->in.job->part->given[OPT_NTASKS];
+	struct finding *finding = report_add(
+		&test->report, RULE_NO_SUCH_NODE, FIELD_TASKS,
+		"Slurm adds CPUs for the job's memory in %s. It then gives every node the same, "
+		"and finds no room for %s on %s.",
+		job_test_partition(test), format_counted(demand->tasks, "task").text,
+		format_counted(nodes, "node").text);
+
+	finding->fix = "Ask for as many tasks on each node, or for less memory.";
+	if (tasks) {
+		script_propose(test->in.job->script, finding, tasks,
+			       arena_printf(test->report.arena, "%" PRId64,
+					    divide_up(demand->tasks, nodes) * nodes));
+	}
 	return never_free;
 }
 
@@ -302,6 +337,7 @@ struct stage_result slurm_pick_nodes(struct job_test *test)
 	struct stage_result result = check_mincpus(test);
 
 	result = stage_worse(result, check_shards(test));
+	result = stage_worse(result, check_even_tasks(test));
 	result = stage_worse(result, check_memory_count(test));
 	return stage_worse(result, check_reservations(test));
 }

@@ -68,11 +68,17 @@ static struct placements place_on_dry_run(const struct job_test *test)
 	return placements;
 }
 
+bool slurm_is_filtered(const struct proposal *proposal)
+{
+	const struct settings *settings = proposal->facts->settings;
+
+	return settings && settings->submit_filter &&
+	       !(proposal->filter && proposal->filter->are_complete);
+}
+
 static bool is_filtered(const struct job_test *test)
 {
-	const struct settings *settings = test->in.job->facts->settings;
-
-	return settings && settings->submit_filter;
+	return slurm_is_filtered(test->in.job->script->proposal);
 }
 
 /* For a job of several parts it gives only the sum of them. */
@@ -189,8 +195,10 @@ void slurm_follow_dry_run(struct job_test *test)
 	struct placements dry = tells_cpus(test) ? place_on_dry_run(test) : (struct placements){0};
 	int64_t more = dry.count ? test->in.dry_run->cpus - dry.items->cpus : 0;
 
-	/* Fewer CPUs than MaxMemPerCPU calls for are no news. */
-	more = test->adds_cpus || test->in.whole_by ? max64(more, 0) : more;
+	/* It counts them before MaxMemPerCPU does, so only what a filter adds is news. */
+	if (test->adds_cpus || test->in.whole_by) {
+		more = is_filtered(test) ? max64(more, 0) : 0;
+	}
 	for (size_t i = 0; i < dry.count; i++) {
 		dry.items[i] = with_more_cpus(test, dry.items[i], more);
 	}
@@ -214,7 +222,8 @@ void slurm_follow_dry_run(struct job_test *test)
 	if (more) {
 		bool alike = test->placements.count == 1 && dry.items->nodes == test->given.nodes;
 
-		correct_cpus(test, more, too_wide || !(alike || is_filtered(test)));
+		correct_cpus(test, more,
+			     too_wide || test->adds_cpus || !(alike || is_filtered(test)));
 		test->given = with_more_cpus(test, test->given, more);
 	}
 	add_placements(test, dry);
