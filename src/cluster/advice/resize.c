@@ -182,7 +182,7 @@ static void consider_omissions(struct descent *descent, bool desperate)
 		request.whole_nodes = false;
 		consider(descent, request);
 	}
-	if (here->gpus.type) {
+	if (here->gpus.type && !descent->variation->keeps_gpu_type) {
 		request = *here;
 		request.gpus.type = NULL;
 		consider(descent, request);

@@ -17,6 +17,7 @@ struct variation {
 	struct request *parts;
 	size_t part;
 	bool thrifty; /* a variant must fit what is left of a budget, not merely what is unspent */
+	bool keeps_gpu_type; /* a change of size must not leave it open */
 	struct variant origin;
 };
 

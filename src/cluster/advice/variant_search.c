@@ -341,7 +341,7 @@ static void try_changed_elsewhere(const struct search *search, struct variants p
 	}
 }
 
-struct variants variants_search(const struct variation *variation)
+struct variants variants_search(struct variation *variation)
 {
 	const struct advisor *advisor = variation->advisor;
 	struct search search = {
@@ -358,6 +358,8 @@ struct variants variants_search(const struct variation *variation)
 		found.items[i] = recall(&search, found.items[i]);
 	}
 	try_gpu_types(&gpus, &search, &variation->origin);
+	/* Left open, it could be the costliest; to name one that runs is the better fix. */
+	variation->keeps_gpu_type = gpus.count > 0;
 
 	bool resized = try_resize(&smaller, &search, &variation->origin);
 

@@ -21,6 +21,6 @@ struct variants {
 };
 
 /* The variants that have no fault, the best first. */
-struct variants variants_search(const struct variation *variation);
+struct variants variants_search(struct variation *variation);
 
 #endif
