@@ -83,10 +83,11 @@ static void add_lua(struct made_up_site *site, uint64_t *seed)
 
 static void add_user_defaults(struct made_up_site *site, uint64_t *seed)
 {
-	const char *lines = "time=45 partition=p1 qos=high account=side mem=3G cpus-per-task=2 "
-			    "*:time=20 sbatch:*:qos=long *:*:mem-per-cpu=1500M "
-			    "srun:*:partition=p3 sbatch:elsewhere:partition=p2";
-	const char *first = made_up_pick(seed, lines), *second = made_up_pick(seed, lines);
+	const char *first = made_up_pick(seed, "time=45 partition=p1 qos=high account=side "
+					       "*:time=20 sbatch:*:qos=long");
+	const char *second =
+		made_up_pick(seed, "mem=3G cpus-per-task=2 *:*:mem-per-cpu=1500M "
+				   "srun:*:partition=p3 sbatch:elsewhere:partition=p2");
 
 	site->slurm_conf = text("%sCliFilterPlugins=user_defaults\n", site->slurm_conf);
 	site->setup = text("%smkdir home/alice/.slurm\n"
