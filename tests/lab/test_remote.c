@@ -12,7 +12,7 @@
 	".jobs[]?.reason_text)'"
 #define SCRIPTS \
 	"i=0; for options in '-t 10' '-p debug -t 60' '-t 5-0' '-p gpu --gres=gpu:h100:9' " \
-	"'-p gpu --gres=gpu:h100:4 -t 2-0' '-A team2' '-q high -t 2-0'; do " \
+	"'-p gpu --gres=gpu:h100:4 -c4 --mem=8G -t 2-0' '-A team2' '-q high -t 2-0'; do " \
 	"printf '#!/bin/bash\\n#SBATCH %s\\ntrue\\n' \"$options\" >case$((++i)).sh; done; "
 #define VERDICTS " check case?.sh --json | jq -c '.files[] | [.verdict, .cost_su]'"
 
@@ -102,10 +102,16 @@ static void rest_shows_what_the_commands_do(void **state)
 			     "| sort'")
 			.out,
 		here(lab, "berth limits --json | jq -c '[.limits[] | del(.in_use)] | sort'"));
-	assert_string_equal(
-		by_rest(lab, text("%s berth --rest $URL %s | uniq -c | xargs", SCRIPTS, VERDICTS))
-			.out,
-		"3 [unknown,null] 1 [refused,null] 3 [unknown,null]\n");
+	if (by_rest(lab, "sinfo -V | awk '{ exit $2 + 0 < 26.05 }'").status == 0) {
+		assert_string_equal(by_rest(lab, SCRIPTS "berth --rest $URL" VERDICTS).out,
+				    here(lab, SCRIPTS "berth" VERDICTS));
+		assert_string_equal(by_rest(lab, "berth --rest $URL queues").out,
+				    here(lab, "berth queues"));
+	} else {
+		assert_string_equal(
+			by_rest(lab, SCRIPTS "berth --rest $URL" VERDICTS " | uniq -c | xargs").out,
+			"3 [unknown,null] 1 [refused,null] 3 [unknown,null]\n");
+	}
 	assert_contains(by_rest(lab, "export $(scontrol token lifespan=1); "
 				     "while berth --rest $URL jobs --fresh; do sleep 0.2; done; "
 				     "berth --rest $URL jobs --fresh")

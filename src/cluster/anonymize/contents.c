@@ -312,7 +312,7 @@ static void visit_queues(struct visitor *visitor, const struct queue_list *queue
 
 		TEXTS(visitor, ROLE_PUBLIC, reservation->name, reservation->nodes);
 		FIGURES(visitor, reservation->start_s, reservation->end_s, reservation->maintenance,
-			reservation->has_groups);
+			reservation->has_groups, reservation->lead_s);
 		visit_native(visitor, reservation->native);
 	}
 }
