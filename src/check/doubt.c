@@ -30,5 +30,6 @@ void report_doubt(struct report *report, enum rule rule, const char *why)
 	finding->severity = SEVERITY_WARNING;
 	finding->brief = NULL;
 	judgement->verdict = VERDICT_UNKNOWN;
+	judgement->reason = NULL;
 	judgement->start = START_UNKNOWN;
 }

@@ -257,7 +257,8 @@ json_t *checked_json(const void *items, size_t index)
 	json_t *file =
 		object_of("path", text_json(checked->path), "verdict",
 			  text_json(verdict_name(judgement->verdict)), "confirmed",
-			  json_boolean(judgement->confirmed), "fits_now",
+			  json_boolean(judgement->confirmed), "scheduler_reason",
+			  text_json(judgement->reason), "fits_now",
 			  judgement->start == START_UNKNOWN
 				  ? json_null()
 				  : json_boolean(judgement->start == START_FITS_NOW),

@@ -16,6 +16,7 @@ struct advisor queue_advisor(const struct cluster *cluster, struct arena *arena)
 
 	advisor.environment = NULL;
 	advisor.local_files = false;
+	advisor.filter = NULL; /* it has been through that */
 	return advisor;
 }
 

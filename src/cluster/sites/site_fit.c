@@ -51,6 +51,7 @@ static void ask(struct site_row *row, const struct request *request, struct aren
 			  .queues = &published->queues,
 			  .credits = row->profile.credits,
 			  .minutes_per_su = row->profile.minutes_per_su},
+		.filter = &row->profile.filter,
 		.never_waits = true, /* this machine's files say nothing of another site */
 		.arena = arena,
 	};

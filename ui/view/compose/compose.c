@@ -122,6 +122,8 @@ static void compose_and_confirm(struct app *app, struct composer *self)
 	}
 	struct outgoing job = composition_outgoing(made, &self->draft);
 
+	/* The fixes of mere warnings are not worth the calls. */
+	confirming.only_recalls |= !judgement_cannot_run(&made->review.judgement);
 	self->fixes = confirm_fixes(&confirming, &job, &made->review,
 				    composition_fixes(&self->advisor, made));
 }

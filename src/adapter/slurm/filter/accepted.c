@@ -202,33 +202,22 @@ static void weigh_qos(const struct proposal *proposal, const struct filtering *j
 	}
 }
 
-/* A filter that grants or takes away --exclusive shows in the CPUs that the job would get. */
-static enum imposed_sharing shown_sharing(const struct filtering *job)
+/* A filter that takes --exclusive away shows in the CPUs that the job would get. */
+static bool is_made_to_share(const struct filtering *job)
 {
 	const struct dry_run *accepted = job->imposed.accepted;
 	const struct inventory *inventory = job->facts->inventory;
-	const struct request *request = &job->parts->request;
 	int64_t cpus = 0;
 
-	for (size_t i = 0; inventory && accepted->cpus && i < inventory->node_count; i++) {
+	if (!job->parts->request.whole_nodes || !inventory || !accepted->cpus) {
+		return false;
+	}
+	for (size_t i = 0; i < inventory->node_count; i++) {
 		if (hostlist_contains(accepted->nodes, inventory->nodes[i]->name)) {
-			cpus += inventory->nodes[i]->kind->cpus;
+			cpus += inventory->nodes[i]->kind->cores;
 		}
 	}
-	if (!cpus || request->whole_nodes == (accepted->cpus >= cpus)) {
-		return job->imposed.sharing;
-	}
-	if (request->whole_nodes) {
-		return SHARING_SHARED_NODES;
-	}
-	int64_t tasks = max64(request->tasks, amount_multiply(max64(request->tasks_per_node, 1),
-							      hostlist_count(accepted->nodes)));
-
-	/* Whole cores of two threads can double what a job asks for. */
-	return amount_multiply(tasks, max64(request->cpus_per_task, 1)) * 2 < cpus &&
-			       !request->gpus.count
-		       ? SHARING_WHOLE_NODES
-		       : job->imposed.sharing;
+	return accepted->cpus < cpus;
 }
 
 struct request judge_accepted(const struct proposal *proposal, struct filtering *job,
@@ -237,8 +226,12 @@ struct request judge_accepted(const struct proposal *proposal, struct filtering 
 	/* With --time-min, a deadline is tested against that. */
 	int64_t cut_s = job->parts->given[OPT_TIME_MIN] ? 0 : job->imposed.accepted->ends_within_s;
 
-	job->imposed.sharing = shown_sharing(job);
-	job->imposed.wall_s = cut_s ? cut_s : job->imposed.wall_s;
+	if (cut_s) {
+		job->imposed.wall_s = cut_s;
+	}
+	if (is_made_to_share(job)) {
+		job->imposed.sharing = SHARING_SHARED_NODES;
+	}
 
 	struct judgement refusal = judge_unchanged(proposal, job);
 	struct proposal filtered = *proposal;

@@ -26,22 +26,18 @@ static bool lacks_nodes_now(const struct facts *facts)
 }
 
 /*
- * A dry run looks only at the nodes that are up and not reserved, and holds a job to its
- * partition's MinNodes and MaxNodes whatever its QOS allows (job_start_data, 22.05 to 26.05).
+ * A dry run looks only at the nodes that are up, and knows little of reservations or --prefer
+ * (job_start_data, 22.05 to 26.05).
  */
 static bool may_run_all_the_same(const struct facts *facts, const struct request *request,
 				 const struct judgement *judgement)
 {
-	const struct qos *qos =
-		facts->policy && judgement->qos ? policy_qos(facts->policy, judgement->qos) : NULL;
 	bool sees_nodes = judgement->start != START_UNKNOWN &&
 			  !(facts->settings && facts->settings->submit_filter);
 
 	return has_finding(judgement, RULE_WAITS) || !facts->queues ||
 	       facts->queues->reservation_count || native_get(request->native, "--prefer") ||
-	       (!sees_nodes && lacks_nodes_now(facts)) ||
-	       (request->nodes && (slurm_qos_has(qos, "PartitionMaxNodes") ||
-				   slurm_qos_has(qos, "PartitionMinNodes")));
+	       (!sees_nodes && lacks_nodes_now(facts));
 }
 
 static const char *as_sentence(const char *words, struct arena *arena)
@@ -58,9 +54,15 @@ void heed_rejection(const struct proposal *proposal, const struct request *reque
 	const char *words =
 		as_sentence(text_or(proposal->dry_run->message, "no reason"), report->arena);
 	bool is_unplaced = proposal->dry_run->outcome == DRY_RUN_UNPLACED;
+	bool is_filtered = facts->settings && facts->settings->submit_filter;
 	bool was_foreseen = judgement_cannot_run(judgement);
 
-	if (is_unplaced && !was_foreseen && may_run_all_the_same(facts, request, judgement)) {
+	/* The job has passed the filter by then, which may have changed it. */
+	if (is_unplaced && !was_foreseen && judgement->beyond_dry_run && !is_filtered) {
+		return;
+	}
+	if (is_unplaced && !was_foreseen &&
+	    (judgement->beyond_dry_run || may_run_all_the_same(facts, request, judgement))) {
 		report_doubt(
 			report, RULE_DRY_RUN,
 			arena_printf(report->arena,
@@ -73,10 +75,11 @@ void heed_rejection(const struct proposal *proposal, const struct request *reque
 					     "Slurm refused it in a dry run: %s", words);
 
 	/* berth's own finding says more, unless a filter is what spoke. */
-	if (was_foreseen && (is_unplaced || !facts->settings || !facts->settings->submit_filter)) {
+	if (was_foreseen && (is_unplaced || !is_filtered)) {
 		finding->severity = SEVERITY_NOTE;
 	}
 	if (!is_unplaced || !was_foreseen) {
 		report_raise(report, VERDICT_REFUSED);
+		judgement->reason = proposal->dry_run->message;
 	}
 }
