@@ -83,7 +83,7 @@ bool finding_is(const struct finding *finding, enum rule rule)
 
 struct report report_new(struct arena *arena)
 {
-	return (struct report){.arena = arena, .judgement.budget_left_msu = UNKNOWN};
+	return (struct report){.arena = arena};
 }
 
 static struct finding finding_of(const struct report *report, enum rule rule, enum field field,

@@ -34,7 +34,8 @@ static enum exit_code print_rerun(struct invocation *call, const struct rerun *r
 		report_member("notes", words_json(rerun->notes));
 		report_member(
 			"cost_before_su",
-			su_json(rerun->cost_before.known ? rerun->cost_before.max_msu : UNKNOWN));
+			su_json(cost_most_msu(&rerun->cost_before,
+					      cost_price(&rerun->review.judgement.cost).currency)));
 		report_member("saving_su", su_json(rerun->saving_msu));
 		report_member("script", text_json(rerun->script));
 		report_member("arguments", words_json(rerun->outgoing.job.arguments));

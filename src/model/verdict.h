@@ -75,7 +75,6 @@ struct judgement {
 	enum verdict verdict;
 	enum start start; /* of a job that runs */
 	struct cost cost;
-	int64_t budget_left_msu;
 	const char *queue, *account, *qos; /* once defaults are applied; NULL if there is none */
 	struct limit wall_s;
 	bool preemptible; /* another job could stop it */

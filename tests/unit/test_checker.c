@@ -196,7 +196,7 @@ static void an_su_may_be_other_than_an_hour(void **state)
 	struct judgement judgement = judged(&advisor, script_with("-t 60 -c 2"));
 
 	assert_int_equal(judgement.cost.max_msu, 120000);
-	assert_int_equal(judgement.budget_left_msu, 540000000);
+	assert_int_equal(judgement.cost.prices.items[0].left_msu, 540000000);
 	assert_contains(judgement.cost.basis, "120 SU an hour");
 	expect(&advisor, script_with("-A course -t 60 -c 11"), "never-starts over-budget",
 	       "needs 660 SU to start, and the whole budget of account course is 600 SU");
@@ -212,10 +212,14 @@ static void a_teams_figure_warns_and_never_blocks(void **state)
 
 	(void)state;
 	advisor.budgets = (struct budget_list){&team, 1};
-	assert_int_equal(expect(&advisor, script_with("-t 60 -c 100"), "runs", "").budget_left_msu,
+	assert_int_equal(expect(&advisor, script_with("-t 60 -c 100"), "runs", "")
+				 .cost.prices.items[0]
+				 .left_msu,
 			 100000);
 	expect(&advisor, script_with("-t 60 -c 101"), "runs team-budget", "owls has 100 SU left");
-	assert_int_equal(expect(&advisor, script_with("-A course"), "runs", "").budget_left_msu,
+	assert_int_equal(expect(&advisor, script_with("-A course"), "runs", "")
+				 .cost.prices.items[0]
+				 .left_msu,
 			 10000);
 	team.left_msu = (struct limit){0};
 	expect(&advisor, script_with("-t 60 -c 101"), "runs", "");

@@ -54,6 +54,7 @@ const struct adapter slurm_adapter = {
 			[SOURCE_QUEUES] = &slurm_queues_reader,
 			[SOURCE_LIMITS] = &slurm_limits_reader,
 			[SOURCE_USAGE] = &slurm_usage_reader,
+			[SOURCE_MEMBERS] = &slurm_members_reader,
 			[SOURCE_HISTORY] = &slurm_history_reader,
 			[SOURCE_TEAM_HISTORY] = &slurm_team_history_reader,
 			[SOURCE_PAST_JOBS] = &slurm_past_jobs_reader,

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cluster/advice/review.h"
+#include "cluster/budget/advisory.h"
 #include "cluster/budget/budgets.h"
 #include "cluster/reach.h"
 #include "run/path_probe.h"
@@ -44,48 +45,6 @@ static struct proposal proposal_of(const struct advisor *advisor, const char *te
 	};
 }
 
-static void warn_of_budget(struct report *report, const struct budget *budget)
-{
-	struct cost cost = report->judgement.cost;
-	bool is_left = budget->left_msu.kind == LIMIT_SET;
-	int64_t most_msu = is_left ? max64(budget->left_msu.value, 0) : budget->limit_msu.value;
-
-	if (cost.known && cost.max_msu > most_msu) {
-		report_add(report, RULE_TEAM_BUDGET, FIELD_TIME,
-			   "The job costs %s, and %s has %s SU %s. The scheduler does not enforce "
-			   "that budget.",
-			   cost_format(cost).text, budget->name, format_su(most_msu).text,
-			   is_left ? "left" : "in all")
-			->fix =
-			"Ask for less time or a smaller job, or agree on it with your team.";
-	}
-}
-
-/* A budget that is only advice never changes the verdict. */
-static void heed_budgets(const struct advisor *advisor, struct report *report)
-{
-	struct judgement *judgement = &report->judgement;
-
-	for (size_t i = 0; i < advisor->budgets.count; i++) {
-		const struct budget *budget = &advisor->budgets.items[i];
-
-		if (budget->limit_msu.kind != LIMIT_SET || !budget->limit_msu.advice ||
-		    budget->excludes_viewer ||
-		    (budget->account && judgement->account &&
-		     !text_equal_nocase(budget->account, judgement->account))) {
-			continue;
-		}
-		if (!judgement_find(judgement, RULE_OVER_BUDGET)) {
-			warn_of_budget(report, budget);
-		}
-		if (budget->left_msu.kind == LIMIT_SET &&
-		    (!known(judgement->budget_left_msu) ||
-		     budget->left_msu.value < judgement->budget_left_msu)) {
-			judgement->budget_left_msu = budget->left_msu.value;
-		}
-	}
-}
-
 /* True if the work that was just done asked about new paths, and is to be done again. */
 static bool learn_paths(const struct advisor *advisor)
 {
@@ -113,7 +72,7 @@ static struct review review_once(const struct advisor *advisor, const char *text
 	}
 	report.request = &request;
 	report.judgement.needs_dry_run = report.judgement.needs_dry_run && !advisor->is_model_exact;
-	heed_budgets(advisor, &report);
+	budgets_heed(advisor->budgets, &report);
 	if (!quickly) {
 		job_disks_check(&advisor->disks, &request, advisor->environment, &report);
 	}

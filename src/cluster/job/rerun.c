@@ -356,10 +356,12 @@ static int64_t find_saving(const struct judgement *before, const struct judgemen
 		}
 		elapsed_s += (double)max64(jobs.items[i]->elapsed_s, 0) / (double)jobs.count;
 	}
-	double old_rate = amount_fraction(before->cost.max_msu, before->wall_s.value);
-	double new_rate = amount_fraction(after->cost.max_msu, after->wall_s.value);
+	struct price price = cost_price(&after->cost);
+	int64_t old_msu = cost_most_msu(&before->cost, price.currency);
+	double old_rate = amount_fraction(old_msu, before->wall_s.value);
+	double new_rate = amount_fraction(price.max_msu, after->wall_s.value);
 
-	return before->cost.known && after->cost.known && old_rate >= 0 && new_rate >= 0
+	return known(old_msu) && after->cost.known && old_rate >= 0 && new_rate >= 0
 		       ? amount_from_real((old_rate - new_rate) * elapsed_s)
 		       : UNKNOWN;
 }
@@ -460,21 +462,23 @@ struct rerun rerun_changed(const struct cluster *cluster, const struct job *job,
 const char *rerun_price(const struct rerun *rerun, struct arena *arena)
 {
 	struct cost cost = rerun->review.judgement.cost, before = rerun->cost_before;
+	struct price price = cost_price(&cost);
+	int64_t old_msu = cost_most_msu(&before, price.currency);
 	struct buf out = {0};
 
 	if (!cost.known) {
 		return "Its cost is unknown.";
 	}
 	buf_printf(&out, "With all of its time it costs %s", cost_format(cost).text);
-	if (before.known && before.max_msu != cost.max_msu) {
-		buf_printf(&out, " instead of %s, %s SU %s", cost_format(before).text,
-			   format_su(imaxabs(cost.max_msu - before.max_msu)).text,
-			   cost.max_msu < before.max_msu ? "less" : "more");
+	if (known(old_msu) && old_msu != price.max_msu) {
+		buf_printf(&out, " instead of %s, %s %s", cost_format(before).text,
+			   currency_format(price.currency, imaxabs(price.max_msu - old_msu)).text,
+			   price.max_msu < old_msu ? "less" : "more");
 	}
 	buf_add(&out, ".");
 	if (rerun->saving_msu > 0) {
-		buf_printf(&out, " A run as long as the last saves %s SU.",
-			   format_su(rerun->saving_msu).text);
+		buf_printf(&out, " A run as long as the last saves %s.",
+			   currency_format(price.currency, rerun->saving_msu).text);
 	}
 	return buf_finish(&out, arena);
 }

@@ -20,7 +20,6 @@ static void add_part(const struct script *script, const struct judgement *part)
 	whole->beyond_dry_run |= part->beyond_dry_run;
 	if (report->part == 0) {
 		whole->cost = part->cost;
-		whole->budget_left_msu = cost_price(&part->cost).left_msu;
 		whole->queue = part->queue;
 		whole->account = part->account;
 		whole->qos = part->qos;

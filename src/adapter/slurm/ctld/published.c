@@ -314,7 +314,7 @@ static struct judgement weigh_guesses(struct report *report, struct candidates c
 	}
 	if (best.verdict <= VERDICT_UNKNOWN) {
 		report_unpublished(report, FIELD_QUEUE, "which partition is the default");
-		return (struct judgement){.verdict = VERDICT_UNKNOWN, .budget_left_msu = UNKNOWN};
+		return (struct judgement){.verdict = VERDICT_UNKNOWN};
 	}
 	assume_preface_errors(&best, "No published partition takes it.", report->arena);
 	for (size_t i = 0; i < best.finding_count; i++) {
@@ -322,7 +322,7 @@ static struct judgement weigh_guesses(struct report *report, struct candidates c
 			report_adopt(report, &best.findings[i]);
 		}
 	}
-	return (struct judgement){.verdict = VERDICT_NEVER_STARTS, .budget_left_msu = UNKNOWN};
+	return (struct judgement){.verdict = VERDICT_NEVER_STARTS};
 }
 
 /* Where the job can run in another partition, an error in this one is only worth a note. */
@@ -347,7 +347,7 @@ struct judgement slurm_judge_published(const struct sbatch_job *job)
 {
 	struct report *report = job->script->report;
 	struct candidates candidates = find_candidates(job);
-	struct judgement sum = {.verdict = VERDICT_UNKNOWN, .budget_left_msu = UNKNOWN};
+	struct judgement sum = {.verdict = VERDICT_UNKNOWN};
 	bool passes = false;
 
 	if (candidates.by_guess) {
