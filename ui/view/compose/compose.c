@@ -1,7 +1,6 @@
 /* A form beside the script that it writes, checked and priced at each keystroke. */
 #include "base/clock.h"
 #include "base/text.h"
-#include "cluster/advice/pick.h"
 #include "cluster/compose/software.h"
 #include "cluster/job/history.h"
 #include "ui/view/compose/composer.h"
@@ -101,17 +100,22 @@ static struct words find_choices(struct composer *self)
 }
 
 /* Only the review asks the scheduler; the form goes by the answers that it had. */
-static void compose_and_confirm(struct app *app, struct composer *self)
+static struct confirming confirming_of(struct app *app, const struct composer *self)
 {
-	struct confirming confirming = {.cluster = app->cluster,
-					.arena = self->advisor.arena,
-					.only_recalls = self->phase != PHASE_REVIEW};
+	return (struct confirming){.cluster = app->cluster,
+				   .arena = self->advisor.arena,
+				   .only_recalls = self->phase != PHASE_REVIEW};
+}
+
+static void compose_and_confirm(struct app *app, struct composer *self,
+				struct confirming *confirming)
+{
 	struct composition *made = &self->made;
 
 	*made = compose(&self->advisor, &self->draft);
 
 	const struct alternative *other =
-		confirm_composition(&confirming, &self->advisor, &self->draft, made);
+		confirm_composition(confirming, &self->advisor, &self->draft, made);
 
 	if (other) {
 		*made = other->composition;
@@ -120,30 +124,56 @@ static void compose_and_confirm(struct app *app, struct composer *self)
 		composer_changed(self);
 		app_notify(app, TONE_ACCENT, "The site wants another form. %s", other->summary);
 	}
-	struct outgoing job = composition_outgoing(made, &self->draft);
-
-	/* The fixes of mere warnings are not worth the calls. */
-	confirming.only_recalls |= !judgement_cannot_run(&made->review.judgement);
-	self->fixes = confirm_fixes(&confirming, &job, &made->review,
-				    composition_fixes(&self->advisor, made));
 }
 
+static bool advance_asides(struct composer *self)
+{
+	return asides_advance(&self->asides, &self->advisor, &self->draft, &self->made);
+}
+
+static void show_asides(struct composer *self, struct confirming confirming)
+{
+	struct outgoing job = composition_outgoing(&self->made, &self->draft);
+
+	/* The fixes of mere warnings are not worth the calls. */
+	confirming.only_recalls |= !judgement_cannot_run(&self->made.review.judgement);
+	self->fixes = confirm_fixes(&confirming, &job, &self->made.review, self->asides.fixes);
+	self->options = self->asides.options;
+	for (enum box box = 0; box < BOX_COUNT; box++) {
+		self->hints[box] = text_or(self->asides.hints[box], "");
+	}
+}
+
+static void finish_asides(struct composer *self, struct confirming confirming)
+{
+	while (advance_asides(self)) {
+	}
+	self->asides_wait = false;
+	show_asides(self, confirming);
+}
+
+/* At a large site, what is typed is shown first, and the rest follows between keys. */
 static void work_out(struct app *app, struct composer *self)
 {
-	struct composition *made = &self->made;
+	struct confirming confirming = confirming_of(app, self);
+	uint64_t generation = cluster_generation(app->cluster);
+	bool is_typing = self->phase == PHASE_EDITING;
+	bool would_blink = self->asides.generation != generation && self->asides.options.count;
 
-	compose_and_confirm(app, self);
-	history_note_precedent(&self->advisor.facts, &made->review, buf_text(&self->draft.path),
-			       self->advisor.arena);
-	if (self->phase == PHASE_WHERE) {
-		self->options = advice_rank(&self->advisor, &made->asked, false);
-	} else if (self->is_large) {
-		self->options = advice_rank_briefly(&self->advisor, &made->asked, false);
+	compose_and_confirm(app, self, &confirming);
+	asides_follow(&self->asides, &self->draft, &self->made, generation,
+		      self->phase == PHASE_WHERE ? ALL_OPTIONS
+		      : self->is_large		 ? SOME_OPTIONS
+						 : NO_OPTIONS,
+		      !is_typing);
+	self->asides_wait = is_typing && asides_are_slow(&self->advisor) && !would_blink;
+	if (self->asides_wait) {
+		show_asides(self, confirming);
+	} else {
+		finish_asides(self, confirming);
 	}
-	for (enum box box = 0; box < BOX_COUNT; box++) {
-		self->hints[box] =
-			draft_shows(&self->draft, box) ? box_hint(&self->advisor, made, box) : "";
-	}
+	history_note_precedent(&self->advisor.facts, &self->made.review,
+			       buf_text(&self->draft.path), self->advisor.arena);
 	self->choices = find_choices(self);
 	chooser_recall(self);
 }
@@ -291,6 +321,8 @@ static void draw(struct app *app, void *state, struct rect screen, struct hints 
 	struct composer *self = state;
 	struct rect rect = screen;
 
+	self->is_drawn = true;
+	app->has_work = self->asides_wait;
 	if (!composer_is_picking(self) && self->phase != PHASE_REVIEW &&
 	    self->phase != PHASE_RESTING) {
 		struct pen pen = pen_at(take_bottom(&rect, 1), 0);
@@ -325,6 +357,9 @@ static bool handle_draft_key(struct app *app, struct composer *self, enum comman
 {
 	bool faulty = self->made.first_fault != BOX_COUNT;
 
+	if (action == DO_FIXES && self->asides_wait) {
+		finish_asides(self, confirming_of(app, self));
+	}
 	if (faulty && (action == DO_SAVE || action == DO_EDITOR || action == DO_WHERE)) {
 		send_review(app, self); /* which goes to the box at fault */
 	} else if (action == DO_FIXES && !self->fixes.count) {
@@ -438,6 +473,10 @@ static void tick(struct app *app, void *state)
 		files_collect(app, self);
 	}
 	stored_tick(app, self);
+	if (self->memo.valid && self->asides_wait && self->is_drawn) {
+		app->has_work = self->asides_wait = advance_asides(self);
+		show_asides(self, confirming_of(app, self));
+	}
 	if (app->tab != TAB_COMPOSE && self->phase == PHASE_EDITING) {
 		/* So that coming back by a digit does not start typing. */
 		self->phase = PHASE_RESTING;
@@ -461,6 +500,7 @@ static void fini(struct app *app, void *state)
 	stored_fini(app, self);
 	draft_fini(&self->draft);
 	draft_fini(&self->preview);
+	asides_fini(&self->asides);
 	list_fini(&self->list);
 	buf_fini(&self->answer);
 	buf_fini(&self->message);

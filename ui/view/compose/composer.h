@@ -2,7 +2,7 @@
 #ifndef BERTH_UI_VIEW_COMPOSE_COMPOSER_H
 #define BERTH_UI_VIEW_COMPOSE_COMPOSER_H
 
-#include "cluster/compose/compose.h"
+#include "cluster/compose/asides.h"
 #include "cluster/compose/kept_drafts.h"
 #include "cluster/compose/store.h"
 #include "cluster/confirm.h"
@@ -64,6 +64,7 @@ struct composer {
 	struct submission *submission;
 
 	bool is_large; /* the window has room for the places beside the verdict */
+	struct asides asides;
 
 	/* All from here on is worked out again after a change of the draft, phase or cluster. */
 	struct memo memo;
@@ -71,7 +72,8 @@ struct composer {
 	struct advisor advisor;
 	struct kind_row *kinds;
 	size_t kind_count, kept_count;
-	struct composition made; /* of the draft; while picking, of the preview */
+	struct composition made;    /* of the draft; while picking, of the preview */
+	bool asides_wait, is_drawn; /* for the frame of the last key, which has been shown */
 	struct fix_list fixes;
 	struct option_list options;
 	struct words row_keys; /* of whichever of those two is up */
