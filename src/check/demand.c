@@ -294,6 +294,13 @@ struct offer offer_make(const struct demand *demand, const struct node_kind *kin
 		return offer;
 	}
 	cpus = usable_cpus(demand, &offer, cpus / kind_threads(kind));
+	if (demand->offers_task_cpus && demand->tasks_per_node && !demand->whole_nodes &&
+	    !demand->device_count) {
+		int64_t used = max64(amount_multiply(demand->tasks_per_node, demand->cpus_per_task),
+				     demand->cpus_per_node);
+
+		cpus = min64(cpus, amount_multiply(divide_up(used, offer.threads), offer.threads));
+	}
 	offer.cpus = offer.ceiling = backed_cpus(demand, &offer, cpus, bytes);
 	if (offer.cpus < amount_multiply(demand_tasks_on_node(demand), demand->cpus_per_task) ||
 	    (demand->device_count && !add_devices(demand, &offer, node, bytes))) {

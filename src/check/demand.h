@@ -44,7 +44,8 @@ struct demand {
 	size_t license_count;
 	enum grain grain;
 	bool whole_nodes, counts_memory;
-	bool overcommits; /* tasks share CPUs */
+	bool overcommits;      /* tasks share CPUs */
+	bool offers_task_cpus; /* a node offers no more CPUs than TASKS_PER_NODE use */
 	enum task_count task_count;
 	bool miscounts_memory; /* of whole nodes with threads, as Slurm does (_job_test) */
 	bool spreads_sockets;  /* tasks go round the sockets, rather than fill one first */

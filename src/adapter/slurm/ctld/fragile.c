@@ -1,6 +1,7 @@
 /* Jobs that fit, but that Slurm was seen to refuse or hold. No fix should make one of them. */
 #include "adapter/slurm/ctld/job_test.h"
 #include "adapter/slurm/ctld/releases.h"
+#include "base/text.h"
 
 /* Cores are set aside for GPUs as if the job used every thread, or each task whole cores. */
 static bool mixes_gpus_and_threads(const struct job_test *test)
@@ -41,6 +42,16 @@ static bool has_gpu_poor_nodes(const struct job_test *test)
 	return false;
 }
 
+/* The CPUs for its memory are shared out as if it had its fewest nodes (_valid_pn_min_mem). */
+static bool widens_uneven_tasks(const struct job_test *test)
+{
+	const struct demand *demand = &test->demand;
+
+	return test->adds_cpus && demand->memory.per == MEMORY_PER_NODE &&
+	       !demand->tasks_per_node && demand->tasks % demand->min_nodes &&
+	       slurm_does(test->in.job->facts, MEMORY_CAP_WIDENS_TASKS);
+}
+
 bool slurm_is_fragile(const struct job_test *test)
 {
 	const struct demand *demand = &test->demand;
@@ -52,6 +63,9 @@ bool slurm_is_fragile(const struct job_test *test)
 	}
 	if (demand->tasks && demand->tasks < test->given.nodes) {
 		return true; /* MinNodes leaves a node without a task */
+	}
+	if (widens_uneven_tasks(test)) {
+		return true;
 	}
 	if (!demand->device_count) {
 		return test->in.job->part->given[OPT_CPUS_PER_GPU] != NULL;
@@ -73,7 +87,7 @@ static void doubt(struct job_test *test, enum field field, const char *cause, co
 	test->report.judgement.beyond_dry_run |= test->adds_cpus;
 }
 
-void slurm_doubt_fragile(struct job_test *test)
+void slurm_doubt_fragile(struct job_test *test, bool limits_choose)
 {
 	const struct demand *demand = &test->demand;
 	bool has_total = demand->devices->per_job && !demand->devices->per_node;
@@ -86,6 +100,13 @@ void slurm_doubt_fragile(struct job_test *test)
 		   (test->adds_cpus || demand->mem_per_gpu_bytes)) {
 		doubt(test, FIELD_GPUS, "a total of GPUs and this much memory",
 		      "Give --nodes and --gpus-per-node.");
+	} else if (limits_choose && test->given.nodes > 1 &&
+		   text_contains_nocase(slurm_setting(test->in.job->facts, "TopologyPlugin"), "block")) {
+		doubt(test, FIELD_FEATURES, "blocks of nodes, some of which are over its limits,",
+		      "Name a feature of the nodes that are within them.");
+	} else if (widens_uneven_tasks(test)) {
+		doubt(test, FIELD_TASKS, "uneven tasks and the CPUs that its memory takes",
+		      "Give --ntasks-per-node.");
 	} else if (has_total && gives_up && demand->tasks_per_node && has_gpu_poor_nodes(test)) {
 		doubt(test, FIELD_GPUS, "a total of GPUs on unlike nodes",
 		      "Give --nodes and --gpus-per-node.");

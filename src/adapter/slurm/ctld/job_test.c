@@ -86,7 +86,7 @@ static struct placements startable(const struct job_test *test)
 				test->placements.items[i];
 		}
 	}
-	return kept;
+	return kept.count ? kept : test->placements;
 }
 
 static void set_price(struct job_test *test, struct placements placements)
@@ -145,11 +145,10 @@ static void weigh_doubt(struct job_test *test, bool limits_choose)
 
 	judgement->beyond_dry_run = slurm_dry_run_misjudges(test);
 	judgement->needs_dry_run |= slurm_needs_dry_run(test, limits_choose);
-	judgement->fragile =
-		placed && (slurm_is_fragile(test) ||
-			   (test->in.hetjob && (limits_choose || hetjob_has_rival(test))));
+	judgement->fragile = placed && (limits_choose || slurm_is_fragile(test) ||
+					(test->in.hetjob && hetjob_has_rival(test)));
 	if (judgement->fragile && !job_test_fails(test)) {
-		slurm_doubt_fragile(test);
+		slurm_doubt_fragile(test, limits_choose);
 	}
 }
 

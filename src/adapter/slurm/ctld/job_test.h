@@ -94,7 +94,7 @@ struct stage_result slurm_pick_nodes(struct job_test *test);
 /* fragile.c. Whether Slurm fails, at times, to start a job of this shape that fits. */
 bool slurm_is_fragile(const struct job_test *test);
 /* Reports that the outcome is unknown, if a dry run would not show such a failure either. */
-void slurm_doubt_fragile(struct job_test *test);
+void slurm_doubt_fragile(struct job_test *test, bool limits_choose);
 /* warnings.c. Warns of what the author of a job that is placed would not expect. */
 void slurm_warn(struct job_test *test);
 

@@ -244,7 +244,7 @@ static struct stage_result check_mincpus(struct job_test *test)
 	int64_t cpus = amount_multiply(demand->tasks_per_node, demand->cpus_per_task);
 
 	if (!cpus || !test->first_kind || demand->whole_nodes || test->in.dry_run ||
-	    !slurm_does(job->facts, NODE_OFFERS_ONLY_TASK_CPUS) ||
+	    !demand->offers_task_cpus ||
 	    wanted <= amount_multiply(cpus, kind_threads(test->first_kind))) {
 		return passes;
 	}
