@@ -94,6 +94,8 @@ static void what_a_dry_run_misses_is_still_caught(void **state)
 	(void)state;
 	assert_string_equal(judgement_outline(&too_long), "never-starts time-limit");
 	assert_string_equal(judgement_outline(&too_wide), "refused no-node-fits");
+	assert_int_equal(accepted("zaratan", "-N 0", "standard", "compute01", 1).verdict,
+			 VERDICT_REFUSED);
 }
 
 static void what_a_filter_may_have_changed_is_unknown(void **state)

@@ -169,6 +169,19 @@ static void max_cpus_per_socket_bounds_a_node_but_not_a_whole_one(void **state)
 	assert_int_equal(judged_after(&advisor, "--exclusive", NULL).cost.max_msu, 16000);
 }
 
+/* Its first part gets 8 or 16 CPUs, and the account may run 1,000 CPU-minutes at a time. */
+static void parts_that_fit_a_limit_only_on_small_nodes_are_unknown(void **state)
+{
+	struct advisor advisor = quirks_on("22.05", "true");
+	const char *parts = "-A side -p unlike --exclusive;hetjob;-p plain -c 2 -t 10";
+
+	(void)state;
+	assert_int_equal(judged_after(&advisor, text("-t 100 %s", parts), NULL).verdict,
+			 VERDICT_UNKNOWN);
+	assert_int_equal(judged_after(&advisor, text("-t 50 %s", parts), NULL).verdict,
+			 VERDICT_RUNS);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -178,6 +191,7 @@ int main(void)
 		cmocka_unit_test(only_guesses_need_a_dry_run),
 		cmocka_unit_test(a_verdict_comes_with_slurms_own_reason),
 		cmocka_unit_test(max_cpus_per_socket_bounds_a_node_but_not_a_whole_one),
+		cmocka_unit_test(parts_that_fit_a_limit_only_on_small_nodes_are_unknown),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

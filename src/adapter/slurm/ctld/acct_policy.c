@@ -179,6 +179,19 @@ bool slurm_exceeds_limits(const struct job_test *test, const struct allocation *
 	return false;
 }
 
+int64_t slurm_most_claimed(const struct job_test *test, const struct binding *binding)
+{
+	int64_t most = 0;
+
+	for (size_t i = 0; counts_against(test, binding) && i < test->placements.count; i++) {
+		struct allocation tested = as_tested(test, &test->placements.items[i]);
+		struct claim claim = {&tested, counted_wall_s(test, binding), .jobs = 1};
+
+		most = max64(most, binding_test(binding, &claim).asked);
+	}
+	return most;
+}
+
 /* A budget is spent at the true rate, which may not be the one that it was tested with. */
 static struct breach test_spending(const struct job_test *test, const struct binding *binding,
 				   const struct allocation *given)

@@ -101,7 +101,8 @@ void slurm_doubt_fragile(struct job_test *test, bool limits_choose)
 		doubt(test, FIELD_GPUS, "a total of GPUs and this much memory",
 		      "Give --nodes and --gpus-per-node.");
 	} else if (limits_choose && test->given.nodes > 1 &&
-		   text_contains_nocase(slurm_setting(test->in.job->facts, "TopologyPlugin"), "block")) {
+		   text_contains_nocase(slurm_setting(test->in.job->facts, "TopologyPlugin"),
+					"block")) {
 		doubt(test, FIELD_FEATURES, "blocks of nodes, some of which are over its limits,",
 		      "Name a feature of the nodes that are within them.");
 	} else if (widens_uneven_tasks(test)) {

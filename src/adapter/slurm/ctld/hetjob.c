@@ -48,6 +48,42 @@ void hetjob_check_submit_limits(const struct hetjob *hetjob, struct report *repo
 	}
 }
 
+static bool may_exceed(const struct hetjob *hetjob, const struct job_test *test,
+		       const struct binding *binding)
+{
+	int64_t most = 0;
+
+	for (size_t i = 0; i < hetjob->count; i++) {
+		if (hetjob->parts[i] == test || scope_is_shared(binding->bound.scope)) {
+			most = amount_add(most, slurm_most_claimed(hetjob->parts[i], binding));
+		}
+	}
+	return most > binding->bound.value && binding->bound.scope != SCOPE_JOB_LEAST &&
+	       !binding_ignores_size(binding);
+}
+
+void hetjob_doubt_limits(const struct hetjob *hetjob, struct report *report)
+{
+	for (size_t i = 0; i < hetjob->count; i++) {
+		const struct job_test *test = hetjob->parts[i];
+
+		for (size_t k = 0;
+		     report->judgement.verdict == VERDICT_RUNS && k < test->bindings.count; k++) {
+			const struct binding *binding = &test->bindings.items[k];
+
+			if (may_exceed(hetjob, test, binding)) {
+				report_add(report, RULE_UNREADABLE, FIELD_NONE,
+					   "On some of the nodes that its parts could get, the job "
+					   "is over a limit of %s, and berth cannot tell which "
+					   "Slurm would pick.",
+					   binding->bound.source)
+					->fix = "Name the nodes' features, or ask for less.";
+				report_raise(report, VERDICT_UNKNOWN);
+			}
+		}
+	}
+}
+
 struct stage_result hetjob_check_runnable(const struct job_test *test)
 {
 	if (!test->in.hetjob || !slurm_does(test->in.job->facts, HETJOB_PARTS_MUST_BE_RUNNABLE)) {

@@ -14,6 +14,8 @@ struct hetjob {
 /* Reports what Slurm refuses of the parts that share an account, taken as one job. */
 void hetjob_check_submit_limits(const struct hetjob *hetjob, struct report *report);
 
+/* Leaves the verdict unknown if the parts are within a limit only on some of their nodes. */
+void hetjob_doubt_limits(const struct hetjob *hetjob, struct report *report);
 /* Whether Slurm refuses the job for the limits that this part, which may be alone, is over. */
 struct stage_result hetjob_check_runnable(const struct job_test *test);
 

@@ -60,6 +60,17 @@ static struct stage_result job_create(const struct attempts *all)
 						   STAGE_SUBMIT_LIMITS));
 }
 
+/* What of that a dry run has not overruled, in the partition that it chose. */
+static struct stage_result left_standing(const struct attempts *all)
+{
+	for (const struct job_test *test = all->tests; test < all->tests + all->count; test++) {
+		if (test->in.dry_run && test->stages[STAGE_JOB_COUNTS].effect) {
+			return test->stages[STAGE_JOB_COUNTS];
+		}
+	}
+	return passes;
+}
+
 static struct stage_result job_limits_check(const struct job_test *test)
 {
 	for (enum stage stage = STAGE_PART_ACCESS; stage <= STAGE_MEMORY_LIMIT; stage++) {
@@ -205,7 +216,7 @@ static const char *pending_reason(const struct job_test *test)
 
 static struct judgement weigh(const struct attempts *all)
 {
-	struct stage_result refusal = all->was_accepted ? passes : job_create(all);
+	struct stage_result refusal = all->was_accepted ? left_standing(all) : job_create(all);
 
 	refusal = stage_worse(refusal, select_nodes_parts(all));
 	refusal = stage_worse(refusal, hetjob_check_runnable(all->tests));

@@ -81,6 +81,8 @@ struct breach slurm_submit_breach(const struct job_test *test, const struct bind
 				  struct claim claim);
 /* Whether a limit on size would keep the job from starting with GIVEN. */
 bool slurm_exceeds_limits(const struct job_test *test, const struct allocation *given);
+/* The most that any of its placements would set against BINDING, which may be another part's. */
+int64_t slurm_most_claimed(const struct job_test *test, const struct binding *binding);
 /* The fewest nodes that any limit of its QOS and associations allows it. */
 int64_t slurm_policy_max_nodes(const struct job_test *test);
 

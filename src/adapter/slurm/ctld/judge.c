@@ -176,6 +176,7 @@ struct request slurm_judge(const struct proposal *proposal, struct report *repor
 		judge_part(&script, filtered(&script, &parts[i]), hetjob.nodes ? &hetjob : NULL);
 	}
 	hetjob_check_submit_limits(&hetjob, report);
+	hetjob_doubt_limits(&hetjob, report);
 	if (script.part_count > 1 && proposal->imposed.accepted && slurm_is_filtered(proposal)) {
 		report_unreadable(report,
 				  "where the site's submit filter sends each part of the job");

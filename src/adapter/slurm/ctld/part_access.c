@@ -228,6 +228,10 @@ static bool has_some_nodes(struct job_test *test)
 	    (least.kind == LIMIT_SET && least.value && !slurm_enforces_queue_limits(job->facts))) {
 		return true;
 	}
+	if (job->wanted) {
+		report_unreadable(&test->report, "what Slurm makes of --nodes=0 with --nodelist");
+		return true;
+	}
 	struct finding *finding = report_add(&test->report, RULE_BAD_VALUE, FIELD_NODES,
 					     "A job needs at least one node.");
 

@@ -235,6 +235,10 @@ bool slurm_dry_run_overrules(const struct job_test *test, enum stage stage)
 	if (!test->in.dry_run || test->stages[stage].effect != STAGE_REJECTS) {
 		return false;
 	}
+	/* It takes --nodes=0, which only select_nodes refuses. */
+	if (stage == STAGE_JOB_COUNTS && test->stages[stage].error == ERROR_INVALID_NODE_COUNT) {
+		return false;
+	}
 	if (is_filtered(test)) {
 		return stage <= STAGE_SUBMIT_LIMITS;
 	}
