@@ -147,7 +147,7 @@ static void what_is_not_modelled_is_not_firm(void **state)
 		{"-n4 --spread-job", "runs not-modelled", true, false},
 		{"-p gpu -G1 --gres-flags=enforce-binding", "runs not-modelled", true, false},
 		{"--core-spec=2", "unknown not-modelled", true, false},
-		{"-L 'cad|sim'", "runs not-modelled", false, false},
+		{"-L 'cad|sim'", "runs", false, true},
 		{"-L cad=2", "runs", false, true},
 	};
 
@@ -162,7 +162,13 @@ static void what_is_not_modelled_is_not_firm(void **state)
 				  got.cost.known);
 		}
 	}
-	model_expect(&advisor, "-L 'cad:3|sim'", "refused unknown-resource not-modelled", "has 2");
+
+	struct cost either =
+		model_expect(&advisor, "-t 60 --mem=1G -L 'cad|sim:2'", "runs", "").cost;
+
+	assert_int_equal(either.min_msu, 1000);
+	assert_int_equal(either.max_msu, 2 * 5 * 1000 + 1000);
+	model_expect(&advisor, "-L 'cad:3|sim'", "refused unknown-resource", "has 2");
 	model_expect(&advisor, "-L 'cad|sim,cad'", "refused bad-value", "not by both");
 }
 

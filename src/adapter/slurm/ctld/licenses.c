@@ -16,21 +16,6 @@ int64_t slurm_license_total(const struct facts *facts, const char *name)
 	return total;
 }
 
-static bool is_billed(const struct sbatch_job *job, const char *name)
-{
-	const struct queue_list *queues = job->facts->queues;
-	const char *resource = arena_printf(job->arena, "license/%s", name);
-
-	for (size_t i = 0; queues && i < queues->count; i++) {
-		for (size_t k = 0; k < queues->items[i].weight_count; k++) {
-			if (text_equal_nocase(queues->items[i].weights[k].resource, resource)) {
-				return true;
-			}
-		}
-	}
-	return false;
-}
-
 static void refuse(const struct sbatch_job *job, enum rule rule, const struct directive *given,
 		   const char *message)
 {
@@ -91,14 +76,6 @@ static void add_license(struct sbatch_job *job, const struct directive *given, c
 							       : "none"));
 	} else if (demand) {
 		demand->count = count;
-	}
-	/* Which of "a|b" the job gets depends on what is free when it starts. */
-	if (strchr(given->value, '|') && is_billed(job, license.name)) {
-		script_report(job->script, RULE_NOT_MODELLED, given,
-			      "The job costs more if it is given the licence %s, and berth cannot "
-			      "tell whether it will be.",
-			      license.name);
-		report->price_unknown = true;
 	}
 }
 
