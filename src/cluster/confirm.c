@@ -75,7 +75,7 @@ static struct review confirm_time(struct confirming *self, const struct outgoing
 	struct outgoing probe = *job;
 
 	if (answer.outcome != DRY_RUN_ACCEPTED || !too_long ||
-	    too_long->severity < SEVERITY_WARNING || too_long->excess.allowed <= 0 || !settings ||
+	    too_long->severity < SEVERITY_ERROR || too_long->excess.allowed <= 0 || !settings ||
 	    !settings->submit_filter) {
 		return review;
 	}

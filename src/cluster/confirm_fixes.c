@@ -40,12 +40,17 @@ static bool holds(const struct confirming *self, const struct judgement *judgeme
 	       (!judgement->needs_dry_run || self->only_recalls);
 }
 
-static bool mentions(const struct judgement *judgement, const char *word)
+/* The site's words, if a dry run refused the job for something that berth had not found. */
+static const char *refusal_of(const struct judgement *judgement)
 {
 	const struct finding *refusal = judgement_find(judgement, RULE_DRY_RUN);
 
-	return refusal && refusal->severity == SEVERITY_ERROR &&
-	       text_contains_nocase(refusal->message, word);
+	return refusal && refusal->severity == SEVERITY_ERROR ? refusal->message : NULL;
+}
+
+static bool mentions(const struct judgement *judgement, const char *word)
+{
+	return text_contains_nocase(refusal_of(judgement), word);
 }
 
 /* Makes in REQUEST the change that the site's words point to, and describes it; else NULL. */
@@ -88,13 +93,13 @@ static const char *follow_hint(const struct advisor *advisor, const struct judge
 	return NULL;
 }
 
-/* A filter's rules are unseen, but its refusal mostly names what it wants. */
-static struct fix fix_by_hints(struct confirming *self, const struct outgoing *job,
-			       const struct review *review)
+/* A filter's rules are unseen, but its refusal mostly names what it wants. FIX is a refused one to
+ * start from. */
+static struct fix fix_by_hints(struct confirming *self, const struct outgoing *job, struct fix fix)
 {
+	const char *base = fix.script;
 	struct advisor advisor = outgoing_advisor(self->cluster, job, self->arena);
-	struct request request = advice_read(&advisor, job->job.script, strlen(job->job.script));
-	struct fix fix = {.keeps_purpose = true, .review = *review};
+	struct request request = advice_read(&advisor, base, strlen(base));
 	struct words changes = {0};
 	enum field fault;
 	struct error err;
@@ -102,9 +107,7 @@ static struct fix fix_by_hints(struct confirming *self, const struct outgoing *j
 	while (changes.count < MOST_HINTS_FOLLOWED && !request.next) {
 		const char *change = follow_hint(&advisor, &fix.review.judgement, &request, &fix);
 
-		fix.script =
-			change ? advice_write(&advisor, &request, job->job.script, &fault, &err)
-			       : NULL;
+		fix.script = change ? advice_write(&advisor, &request, base, &fault, &err) : NULL;
 		if (!fix.script) {
 			break;
 		}
@@ -116,7 +119,10 @@ static struct fix fix_by_hints(struct confirming *self, const struct outgoing *j
 						     words_phrase(self->arena, changes, "and"));
 
 			summary[0] = (char)toupper((unsigned char)summary[0]);
-			fix.summary = summary;
+			fix.summary = fix.summary ? arena_printf(self->arena, "%s. %s", fix.summary,
+								 summary)
+						  : summary;
+			fix.is_automatic = false;
 			return fix;
 		}
 	}
@@ -128,6 +134,7 @@ struct fix_list confirm_fixes(struct confirming *self, const struct outgoing *jo
 {
 	bool is_doomed = judgement_cannot_run(&review->judgement);
 	struct fix_list kept = {0};
+	struct fix refused = {.keeps_purpose = true, .script = job->job.script, .review = *review};
 
 	if (review->judgement.needs_dry_run) {
 		return fixes; /* a guess's fixes are guesses too */
@@ -139,10 +146,12 @@ struct fix_list confirm_fixes(struct confirming *self, const struct outgoing *jo
 		fix.is_automatic = fix.is_automatic && is_doomed;
 		if (holds(self, &fix.review.judgement)) {
 			*ARENA_PUSH(self->arena, kept.items, kept.count) = fix;
+		} else if (!refused.summary && refusal_of(&fix.review.judgement)) {
+			refused = fix;
 		}
 	}
-	struct fix hinted = is_doomed && review->judgement.confirmed && !kept.count
-				    ? fix_by_hints(self, job, review)
+	struct fix hinted = is_doomed && refusal_of(&refused.review.judgement) && !kept.count
+				    ? fix_by_hints(self, job, refused)
 				    : (struct fix){0};
 
 	if (hinted.script) {

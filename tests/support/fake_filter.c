@@ -4,7 +4,8 @@ const char *fake_filter_new(const char *filter)
 {
 	const char *fake = fake_new();
 
-	fake_shell(fake, "sed -i '/^JobSubmitPlugins/s/(null)/lua/' ../demo/settings.txt");
+	fake_shell(fake, "sed -i -e '/^JobSubmitPlugins/s/(null)/lua/' -e "
+			 "'/^SLURM_VERSION/s/22.05.8/24.11.5/' ../demo/settings.txt");
 	fake_instead(
 		fake, "dry-run",
 		text("job=\"$* $(cat)\"\n"

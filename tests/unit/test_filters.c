@@ -157,6 +157,36 @@ static void the_price_allows_for_a_qos_that_the_filter_may_give(void **state)
 	assert_string_equal(cost_format(judged(&advisor, script).cost).text, "1 SU");
 }
 
+static void a_mistyped_qos_is_found_before_any_dry_run(void **state)
+{
+	struct advisor advisor = with_plugins("lua");
+
+	assert_contains(best_fix(&advisor, script_with("-t 60 -q hihg")).script, "high");
+}
+
+static void a_list_of_qos_is_priced_as_it_stands(void **state)
+{
+	struct advisor advisor =
+		genome(&(struct dry_run){DRY_RUN_ACCEPTED, NULL, "regular", "a1", 1});
+
+	assert_string_equal(
+		cost_format(
+			judged(&advisor, script_with("-t 60 -q priority-long,priority-short")).cost)
+			.text,
+		"2 SU");
+}
+
+static void on_22_05_only_an_earlier_job_shows_that_a_time_is_not_cut(void **state)
+{
+	struct advisor advisor = with_plugins("lua");
+	const char *script = script_with("-t 20-0");
+
+	advisor.dry_run = &(struct dry_run){DRY_RUN_ACCEPTED, NULL, "standard", NULL, 1};
+	assert_int_equal(judged(&advisor, script).verdict, VERDICT_UNKNOWN);
+	remember(&advisor, "normal", 30 * DAY_S);
+	assert_int_equal(judged(&advisor, script).verdict, VERDICT_NEVER_STARTS);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -168,6 +198,9 @@ int main(void)
 		cmocka_unit_test(the_cpus_show_that_a_filter_shares_the_node),
 		cmocka_unit_test(earlier_jobs_on_either_side_settle_the_qos),
 		cmocka_unit_test(the_price_allows_for_a_qos_that_the_filter_may_give),
+		cmocka_unit_test(a_mistyped_qos_is_found_before_any_dry_run),
+		cmocka_unit_test(a_list_of_qos_is_priced_as_it_stands),
+		cmocka_unit_test(on_22_05_only_an_earlier_job_shows_that_a_time_is_not_cut),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,6 @@
 /* A job that a dry run accepted, where a filter may have changed what the dry run does not show. */
 #include "adapter/slurm/ctld/judge.h"
+#include "adapter/slurm/ctld/releases.h"
 #include "adapter/slurm/filter/filtering.h"
 #include "base/hostlist.h"
 #include "base/text.h"
@@ -61,7 +62,7 @@ static bool blames_qos(const struct judgement *refusal, bool names_time)
 
 static bool speaks_of_time(const char *message)
 {
-	static const char *const words[] = {"time", "minute", "hour", "day"};
+	static const char *const words[] = {"time", "minute", "hour", " day"};
 
 	for (size_t i = 0; i < COUNT_OF(words); i++) {
 		if (text_contains_nocase(message, words[i])) {
@@ -128,6 +129,15 @@ static const char *weigh_others(const struct proposal *proposal, const struct fi
 	bool is_doomed = judgement_cannot_run(whole);
 
 	for (size_t i = 0; i < names.count; i++) {
+		struct filtering under = *job;
+
+		under.imposed.qos = names.items[i];
+
+		struct judgement refusal = judge_unchanged(proposal, &under);
+
+		if (blames_qos(&refusal, !is_time_in_doubt(job))) {
+			continue; /* the dry run would have refused it */
+		}
 		struct judgement other =
 			judge_under(proposal, job->imposed, names.items[i], job->arena).judgement;
 		struct cost before = whole->cost;
@@ -186,7 +196,9 @@ static void weigh_qos(const struct proposal *proposal, const struct filtering *j
 		dissenter = text_or(dissenter,
 				    weigh_others(proposal, job, all->possible, whole, &wideners));
 	} else {
-		weigh_others(proposal, job, all->priced, whole, &wideners);
+		const char *other = weigh_others(proposal, job, all->priced, whole, &wideners);
+
+		dissenter = text_or(dissenter, all->has_precedent ? NULL : other);
 	}
 	if (dissenter) {
 		report_doubt(
@@ -220,11 +232,30 @@ static bool is_made_to_share(const struct filtering *job)
 	return accepted->cpus < cpus;
 }
 
+/* Whether a second dry run, with a deadline, can show that the filter cuts the job's time. */
+static bool deadline_shows_time(const struct filtering *job)
+{
+	return slurm_does(job->facts, DEADLINE_REFUSES_TIME_LIMIT) &&
+	       !job->parts->given[OPT_TIME_MIN];
+}
+
+static void doubt_time_limit(const struct filtering *job, struct report *report)
+{
+	const struct finding *too_long = find_error(&report->judgement, RULE_TIME_LIMIT);
+
+	if (too_long && !deadline_shows_time(job) &&
+	    !filter_has_let_pass(job, too_long->excess.allowed)) {
+		report_doubt(
+			report, RULE_SUBMIT_FILTER,
+			"A dry run does not show whether the site's submit filter shortens the "
+			"job's time. If it does not, the job never starts.");
+	}
+}
+
 struct request judge_accepted(const struct proposal *proposal, struct filtering *job,
 			      struct report *report)
 {
-	/* With --time-min, a deadline is tested against that. */
-	int64_t cut_s = job->parts->given[OPT_TIME_MIN] ? 0 : job->imposed.accepted->ends_within_s;
+	int64_t cut_s = deadline_shows_time(job) ? job->imposed.accepted->ends_within_s : 0;
 
 	if (cut_s) {
 		job->imposed.wall_s = cut_s;
@@ -266,6 +297,12 @@ struct request judge_accepted(const struct proposal *proposal, struct filtering 
 		cover_any_time(proposal, job, job->imposed.qos, &report->judgement.cost);
 		note_time(job, report);
 	}
+	/* The model may have been wrong to refuse the job's own QOS. */
+	if (all.is_swapped && all.own) {
+		cost_widen(&report->judgement.cost,
+			   judge_under(proposal, job->imposed, all.own, job->arena).judgement.cost);
+	}
 	weigh_qos(proposal, job, &all, report);
+	doubt_time_limit(job, report);
 	return request;
 }

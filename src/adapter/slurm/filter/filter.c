@@ -39,16 +39,6 @@ static void follow_routing(struct filtering *job)
 	}
 }
 
-/* Before a dry run, so that a QOS which is there to be swapped does not spoil every search. */
-static void guess_qos(struct filtering *job)
-{
-	struct words likely = filter_qos_candidates(job, false).likely;
-
-	if (!job->imposed.qos && likely.count) {
-		job->imposed.qos = likely.items[0];
-	}
-}
-
 static void adopt_objections(struct report *report, const struct judgement *objections)
 {
 	for (size_t i = 0; i < objections->finding_count; i++) {
@@ -81,8 +71,9 @@ static struct request judge_through_plugins(const struct proposal *proposal, boo
 	if (job.imposed.accepted && opaque) {
 		return judge_accepted(proposal, &job, report);
 	}
-	if (opaque) {
-		guess_qos(&job);
+	if (opaque &&
+	    !job.imposed.qos) { /* else one that is there to be swapped spoils every search */
+		job.imposed.qos = filter_likeliest_qos(&job);
 	}
 	filtered.imposed = job.imposed;
 

@@ -30,15 +30,21 @@ void apply_site_rules(struct filtering *job, const struct filter_rules *rules);
 
 /* The QOS that a job may have once a filter has seen it, which no dry run shows. */
 struct qos_candidates {
-	struct words likely;	     /* the likeliest first; empty if berth has no idea */
-	struct words possible;	     /* the others that a filter could sensibly give */
-	struct words priced;	     /* those of POSSIBLE that it may give without a sign of it */
-	bool is_swapped;	     /* the job cannot keep the one that it asks for */
+	struct words likely;   /* the likeliest first; empty if berth has no idea */
+	struct words possible; /* the others that a filter could sensibly give */
+	struct words priced;   /* those of POSSIBLE that it may give without a sign of it */
+	const char *own;       /* the one that it asks for, unless no job can run under that */
+	bool is_swapped;       /* the job cannot keep the one that it asks for */
+	bool has_precedent;    /* some earlier job was like this one, but for its time */
 	const struct job *precedent; /* an earlier job that narrowed them, or NULL */
 };
 
 /* OWN_IS_REFUSED: the job was accepted, and would not have been under the QOS that it asks for. */
 struct qos_candidates filter_qos_candidates(const struct filtering *job, bool own_is_refused);
+/* Whether an earlier job like this one kept a time limit of more than WALL_S. */
+bool filter_has_let_pass(const struct filtering *job, int64_t wall_s);
+/* The QOS that most likely takes the place of one that can run no job; else NULL. */
+const char *filter_likeliest_qos(const struct filtering *job);
 
 /* The judgement on a job that a dry run accepted, under a filter that berth cannot see into. */
 struct request judge_accepted(const struct proposal *proposal, struct filtering *job,

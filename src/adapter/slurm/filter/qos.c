@@ -91,6 +91,14 @@ static struct neighbours find_neighbours(const struct filtering *job, int64_t wa
 	return found;
 }
 
+bool filter_has_let_pass(const struct filtering *job, int64_t wall_s)
+{
+	struct terms terms = filtered_terms(job, job->parts);
+	struct words own = words_split(job->arena, terms.qos ? terms.qos->name : NULL, ",");
+
+	return find_neighbours(job, amount_add(wall_s, 1), own).longer != NULL;
+}
+
 /*
  * The accounting does not say what a job asked for, so an earlier job may have named its QOS.
  * It can rule others out, but never OWN, which is NULL if the job cannot keep its own.
@@ -108,13 +116,15 @@ static void learn(struct qos_candidates *all, const struct filtering *job, const
 	}
 	struct neighbours near = find_neighbours(job, wall_s, among);
 
+	all->has_precedent = near.shorter || near.longer;
 	if (!among.count || !near.shorter || !near.longer) {
 		return;
 	}
 	words_add(&learnt, job->arena, text_or(own, near.longer->qos));
 	words_add_unique(&learnt, job->arena, near.longer->qos);
 	words_add_unique(&learnt, job->arena, near.shorter->qos);
-	*all = (struct qos_candidates){.likely = learnt, .precedent = near.longer};
+	*all = (struct qos_candidates){
+		.likely = learnt, .has_precedent = true, .precedent = near.longer};
 }
 
 static int64_t max_wall_s(const struct filtering *job, const char *name)
@@ -146,6 +156,9 @@ struct qos_candidates filter_qos_candidates(const struct filtering *job, bool ow
 	const char *own =
 		asked.qos && !own_is_refused && !is_placeholder(asked.qos) ? asked.qos->name : NULL;
 
+	if (request.qos && strchr(request.qos, ',')) {
+		own = own_is_refused ? NULL : request.qos;
+	}
 	for (size_t i = 1; i < job->script.part_count; i++) {
 		if (!text_equal(job->parts[i].request.qos, request.qos)) {
 			return all; /* what is imposed holds for every part */
@@ -184,6 +197,17 @@ struct qos_candidates filter_qos_candidates(const struct filtering *job, bool ow
 		put_tightest_first(job, all.likely);
 	}
 	learn(&all, job, own, request.wall_s);
+	all.own = asked.qos && !is_placeholder(asked.qos) ? asked.qos->name : NULL;
 	all.is_swapped = !own && all.likely.count;
 	return all;
+}
+
+const char *filter_likeliest_qos(const struct filtering *job)
+{
+	const struct qos *asked = filtered_terms(job, job->parts).qos;
+	struct words likely = asked && is_placeholder(asked)
+				      ? filter_qos_candidates(job, false).likely
+				      : (struct words){0};
+
+	return likely.count ? likely.items[0] : NULL;
 }
