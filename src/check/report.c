@@ -66,6 +66,7 @@ static const struct {
 	[RULE_SUBMIT_FILTER] = {"submit-filter", SEVERITY_NOTE, NULL},
 	[RULE_WHOLE_NODES] = {"whole-nodes", SEVERITY_NOTE, NULL},
 	[RULE_ASK_LESS] = {"ask-less", SEVERITY_NOTE, NULL},
+	[RULE_PICKED] = {"picked", SEVERITY_NOTE, NULL},
 	[RULE_WORKING_DIRECTORY] = {"working-directory", SEVERITY_NOTE, NULL},
 	[RULE_OFFLINE] = {"offline", SEVERITY_NOTE, NULL},
 	[RULE_UNPUBLISHED] = {"unpublished", SEVERITY_NOTE, NULL},
