@@ -259,8 +259,9 @@ static void agrees_with_slurm(void **state)
 	read_plan();
 	assert_true(labs > 0);
 
-	const int64_t *by_site =
-		lab_side_by_side((size_t)plan.sites, (size_t)labs, sizeof counts, try_site);
+	size_t failed;
+	const int64_t *by_site = lab_side_by_side((size_t)plan.sites, (size_t)labs, sizeof counts,
+						  try_site, &failed);
 
 	for (int64_t i = 0; i < plan.sites * COUNT_COUNT; i++) {
 		counts[i % COUNT_COUNT] += by_site[i];
@@ -271,6 +272,7 @@ static void agrees_with_slurm(void **state)
 	/* In a slice, each job is some percent. */
 	int64_t most_unknown_percent = counts[JOBS] >= 1000 ? 3 : 10;
 
+	assert_int_equal(failed, 0);
 	assert_int_equal(counts[JOBS], plan.sites * plan.jobs);
 	assert_true(counts[JOBS] < 40 || (counts[RAN] && counts[REFUSED] && counts[NEVER_STARTED]));
 	assert_int_equal(counts[WRONG_ON_RUNNING], 0);

@@ -308,8 +308,9 @@ static void no_stuck_job_starts_and_few_are_missed(void **state)
 			     amount_parse(numbers.items[2])};
 	assert_true(plan.sites > 0);
 
+	size_t failed;
 	const struct counts *site =
-		lab_side_by_side((size_t)plan.sites, LABS_AT_ONCE, sizeof *site, try_site);
+		lab_side_by_side((size_t)plan.sites, LABS_AT_ONCE, sizeof *site, try_site, &failed);
 
 	for (int64_t i = 0; i < plan.sites; i++, site++) {
 		counts.requests += site->requests;
@@ -325,6 +326,7 @@ static void no_stuck_job_starts_and_few_are_missed(void **state)
 	print_count(counts.never_started, "      nor on some of its nodes, or parts of them");
 	print_count(counts.stuck_and_never_started, "        and were called stuck");
 	print_count(counts.stuck_and_started, "were called stuck, and started");
+	assert_int_equal(failed, 0);
 	assert_true(counts.never_started > 0 && counts.never_started < counts.queued);
 	assert_int_equal(counts.stuck_and_started, 0);
 	/* In a slice, each job is some percent. */

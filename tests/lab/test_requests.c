@@ -165,7 +165,7 @@ static void try_site(size_t index, void *counts)
 static void each_request_is_right_or_unknown(void **state)
 {
 	struct words wanted = words_split(&test_arena, getenv("BERTH_REQUESTS"), ",");
-	size_t count = 0;
+	size_t count = 0, failed;
 	bool all_hold = true;
 
 	(void)state;
@@ -181,7 +181,8 @@ static void each_request_is_right_or_unknown(void **state)
 	}
 	assert_true(count > 0);
 
-	const struct counts *counts = lab_side_by_side(count, count, sizeof *counts, try_site);
+	const struct counts *counts =
+		lab_side_by_side(count, count, sizeof *counts, try_site, &failed);
 
 	for (size_t i = 0; i < count; i++, counts++) {
 		printf("%s: of %d rows, %d wrong, %d blocked and %d unknown; %d of %d templates "
@@ -192,6 +193,7 @@ static void each_request_is_right_or_unknown(void **state)
 			   counts->wrong + counts->blocked + counts->refused_templates == 0;
 	}
 	fflush(stdout);
+	assert_int_equal(failed, 0);
 	assert_true(all_hold);
 }
 

@@ -146,13 +146,14 @@ void lab_empty(const char *lab)
 }
 
 void *lab_side_by_side(size_t count, size_t at_once, size_t size,
-		       void (*work)(size_t index, void *results))
+		       void (*work)(size_t index, void *results), size_t *failed)
 {
 	char *results =
 		mmap(NULL, count * size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	size_t started = 0, failed = 0;
+	size_t started = 0;
 
 	assert_true(results != MAP_FAILED);
+	*failed = 0;
 	fflush(NULL);
 	for (size_t ended = 0; ended < count; ended++) {
 		int status;
@@ -167,10 +168,10 @@ void *lab_side_by_side(size_t count, size_t at_once, size_t size,
 				_exit(EXIT_SUCCESS);
 			}
 		}
-		failed += wait(&status) < 0 || status != 0;
+		*failed += wait(&status) < 0 || status != 0;
 	}
-	if (failed) {
-		test_fail("%zu of %zu labs did not get to their end", failed, count);
+	if (*failed) {
+		printf("%zu of %zu labs did not get to their end\n", *failed, count);
 	}
 	return results;
 }

@@ -28,9 +28,9 @@ void lab_empty(const char *lab);
 /*
  * Calls WORK with each index below COUNT, each in a child of its own and AT_ONCE at a time, since
  * a lab mostly waits. Gives each child SIZE zeroed bytes for its results, and returns them all.
- * Fails the test, once all have ended, if any child failed.
+ * *FAILED is how many children did not get to their end.
  */
 void *lab_side_by_side(size_t count, size_t at_once, size_t size,
-		       void (*work)(size_t index, void *results));
+		       void (*work)(size_t index, void *results), size_t *failed);
 
 #endif

@@ -188,6 +188,16 @@ static bool add_relative_limits(struct maker *maker)
 	return true;
 }
 
+static int count_of(const char *whole, const char *part)
+{
+	int count = 0;
+
+	for (; (whole = strstr(whole, part)); whole++) {
+		count++;
+	}
+	return count;
+}
+
 /* The lab has already made each QOS that a partition names. */
 static void add_qos(struct maker *maker, const char *name, const char *slurm_conf)
 {
@@ -196,7 +206,8 @@ static void add_qos(struct maker *maker, const char *name, const char *slurm_con
 		      strcmp(name, "normal") == 0;
 
 	buf_printf(&maker->out, exists ? "modify qos %s set Priority=1" : "add qos %s", name);
-	if (add_relative_limits(maker)) {
+	/* slurmctld will not start if two partitions share a relative QOS. */
+	if (count_of(slurm_conf, text("QOS=%s", name)) <= 1 && add_relative_limits(maker)) {
 		return;
 	}
 	maybe(maker, 55, " Flags=",
