@@ -103,7 +103,7 @@ static void add_runners_up(struct lister *lister)
 						       draft_owns_memory(lister->draft));
 	size_t next[2] = {0, 0};
 
-	for (size_t turn = 0; turn < 2 * MOST_ALTERNATIVES; turn++) {
+	for (int turn = 0; turn < 2 * MOST_ALTERNATIVES; turn++) {
 		bool moves = turn % 2 == 0;
 
 		for (size_t *at = &next[moves]; *at < options.count;) {
