@@ -99,7 +99,7 @@ static void a_site_with_only_gres_gets_an_even_share(void **state)
 	const char *site = recorded_copy("zaratan", "sed -i s/cons_tres/cons_res/ settings.txt");
 	struct ran ran = new_at(site, "-n 4 -G 4 -c 64");
 
-	assert_int_equal(ran.status, 0);
+	assert_contains(ran.err, "expects it to run"); /* only a dry run could be sure */
 	assert_contains(ran.out, "--nodes=2 ");
 	assert_contains(ran.out, "--gres=gpu:a100:2 ");
 	assert_contains(new_at(site, "-n 8 -G 2 -c 1").out, "--nodes=1 ");

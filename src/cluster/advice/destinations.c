@@ -8,13 +8,13 @@
 
 /* A judgement costs about as much as a look at this many kinds, before it looks at any. */
 enum { JUDGEMENT_EFFORT = 100 };
-enum { EFFORT_AT_A_KEY = 8000, EFFORT_OF_A_COMMAND = 250000 };
+enum { BRIEF_EFFORT = 8000, FULL_EFFORT = 250000 };
 /* Of places that are listed and never judged, this many cost as much as one that is. */
 enum { PLACES_PER_JUDGEMENT = 8 };
 
-struct effort effort_start(const struct advisor *advisor)
+struct effort effort_start(const struct advisor *advisor, bool is_brief)
 {
-	return (struct effort){advisor->never_waits ? EFFORT_AT_A_KEY : EFFORT_OF_A_COMMAND};
+	return (struct effort){is_brief || advisor->never_waits ? BRIEF_EFFORT : FULL_EFFORT};
 }
 
 void effort_spend(struct effort *effort, const struct queue_nodes *nodes)
@@ -267,8 +267,7 @@ struct destination_list destinations_find(const struct advisor *advisor,
 		.own_account =
 			text_or(search->request->account, policy ? policy->default_account : NULL),
 		.in_own_account = facts_in_account(advisor, search->request->account),
-		.room = (size_t)effort_start(advisor).left / JUDGEMENT_EFFORT *
-			PLACES_PER_JUDGEMENT,
+		.room = (size_t)search->effort.left / JUDGEMENT_EFFORT * PLACES_PER_JUDGEMENT,
 	};
 
 	add_queues(&finder, queues);

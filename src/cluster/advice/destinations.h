@@ -22,10 +22,24 @@ struct destination_list {
 	size_t count;
 };
 
+/*
+ * How much judging a search may yet do. It is counted in kinds of node, not in time, so that the
+ * same facts always give the same answer.
+ */
+struct effort {
+	int64_t left;
+};
+
+/* Far less if it is to be BRIEF, or is for the dashboard, which searches at each key. */
+struct effort effort_start(const struct advisor *advisor, bool is_brief);
+/* Counts one judgement in the queue of NODES. */
+void effort_spend(struct effort *effort, const struct queue_nodes *nodes);
+
 struct destination_search {
 	const struct request *request;
 	const struct queue *own_queue; /* where the job would go as it is; may be NULL */
-	bool keeps_names;	       /* the queue, account and QOS that REQUEST names are fixed */
+	struct effort effort;
+	bool keeps_names; /* the queue, account and QOS that REQUEST names are fixed */
 	bool stays_in_own_queue;
 	bool lists_every_queue; /* however many there are */
 };
@@ -38,18 +52,5 @@ struct destination_search {
 struct destination_list destinations_find(const struct advisor *advisor,
 					  struct queue_nodes_list queues,
 					  const struct destination_search *search);
-
-/*
- * How much judging a search may yet do. It is counted in kinds of node, not in time, so that the
- * same facts always give the same answer. A site of ordinary size never uses it up.
- */
-struct effort {
-	int64_t left;
-};
-
-/* Far less for the dashboard, which searches at each key. */
-struct effort effort_start(const struct advisor *advisor);
-/* Counts one judgement in the queue of NODES. */
-void effort_spend(struct effort *effort, const struct queue_nodes *nodes);
 
 #endif

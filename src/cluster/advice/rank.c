@@ -301,15 +301,19 @@ static int64_t ordinary_mem_bytes(const struct ranking *ranking, struct queue_no
 void ranking_run(struct ranking *ranking, struct queue_nodes_list queues, enum ranking_goal goal)
 {
 	struct request least = ranking->request;
-	struct destination_search search = {&least, ranking->own_queue, .keeps_names = true,
-					    .lists_every_queue = goal == RANK_EVERY_QUEUE,
-					    .stays_in_own_queue = goal == RANK_OWN_QUEUE};
+	struct destination_search search = {
+		&least,
+		ranking->own_queue,
+		effort_start(ranking->advisor, goal == RANK_SOME_QUEUES),
+		.keeps_names = true,
+		.lists_every_queue = goal == RANK_EVERY_QUEUE,
+		.stays_in_own_queue = goal == RANK_OWN_QUEUE};
 
 	least.memory = ranking->owns_memory ? (struct memory){0} : least.memory;
 	ranking->goal = goal;
 	ranking->needs_big_memory = least.memory.per == MEMORY_PER_NODE &&
 				    least.memory.bytes > ordinary_mem_bytes(ranking, queues);
-	ranking->effort = effort_start(ranking->advisor);
+	ranking->effort = search.effort;
 	ranking->entries = NULL;
 	ranking->count = 0;
 	ranking->ordinary = (struct ranked_option){0};

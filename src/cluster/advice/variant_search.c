@@ -164,12 +164,13 @@ static struct ranked_variant recall(const struct search *search, struct ranked_v
 static struct variants try_places(const struct search *search)
 {
 	const struct advisor *advisor = search->variation->advisor;
+	struct effort effort = effort_start(advisor, false);
 	struct destination_list places = destinations_find(
 		advisor, search->queues,
 		&(struct destination_search){&search->variation->origin.request, search->own_queue,
-					     .keeps_names = false});
+					     effort, .keeps_names = false});
 	size_t *running = arena_alloc(search->arena, search->queues.count * sizeof *running);
-	struct effort effort = effort_start(advisor);
+	bool *runs_in_own_account = arena_alloc(search->arena, search->queues.count);
 	struct variants variants = {0};
 
 	for (size_t i = 0; i < places.count && effort.left > 0; i++) {
@@ -177,14 +178,19 @@ static struct variants try_places(const struct search *search)
 		size_t *here = &running[place->nodes->index];
 		bool misfits;
 
-		if (*here >= MOST_MOVES || !is_offered(search, place)) {
+		if (*here >= MOST_MOVES || !is_offered(search, place) ||
+		    (place->account_rank && runs_in_own_account[place->nodes->index])) {
 			continue;
 		}
 		struct ranked_variant ranked = try_place(search, place, &misfits);
 
 		effort_spend(&effort, place->nodes);
 		add_variant(&variants, search, ranked);
-		*here += ranked.variant.distance == 0 && !ranked.is_last_resort;
+		if (ranked.variant.distance == 0 && !ranked.is_last_resort) {
+			(*here)++;
+			runs_in_own_account[place->nodes->index] |=
+				!place->account_rank && !search->variation->thrifty;
+		}
 		/* No account or QOS makes a node larger, so one try in another queue will do. */
 		*here = misfits && place->nodes->queue != search->own_queue ? MOST_MOVES : *here;
 	}
