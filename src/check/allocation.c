@@ -81,8 +81,8 @@ struct label resource_phrase(const char *resource, int64_t amount)
 	if (text_equal(resource, RESOURCE_CPU) || text_equal(resource, RESOURCE_GPU)) {
 		return format_counted(amount, text_equal(resource, RESOURCE_CPU) ? "CPU" : "GPU");
 	}
-	if (text_equal(resource, RESOURCE_NODE)) {
-		return format_counted(amount, "node");
+	if (text_equal(resource, RESOURCE_NODE) || text_equal(bare_name(resource), "shard")) {
+		return format_counted(amount, bare_name(resource));
 	}
 	return label_printf("%s of %s", format_count(amount).text, bare_name(resource));
 }

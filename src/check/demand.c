@@ -172,6 +172,22 @@ static int64_t usable_cpus(const struct demand *demand, const struct offer *offe
 	return cpus;
 }
 
+/* How many of CPUS make up whole tasks, of which the node takes no more than it is asked to. */
+static int64_t cpus_of_tasks(const struct demand *demand, const struct offer *offer, int64_t cpus)
+{
+	int64_t used = cpus - cpus % demand->cpus_per_task;
+
+	if (demand->tasks_per_node && !demand->whole_nodes) {
+		int64_t asked =
+			max64(amount_multiply(demand->tasks_per_node, demand->cpus_per_task),
+			      demand->cpus_per_node);
+
+		return min64(cpus,
+			     amount_multiply(divide_up(asked, offer->threads), offer->threads));
+	}
+	return min64(cpus, max64(used, demand->cpus_per_node));
+}
+
 /* How many of CPUS the node's memory can back. */
 static int64_t backed_cpus(const struct demand *demand, const struct offer *offer, int64_t cpus,
 			   int64_t bytes)
@@ -294,12 +310,8 @@ struct offer offer_make(const struct demand *demand, const struct node_kind *kin
 		return offer;
 	}
 	cpus = usable_cpus(demand, &offer, cpus / kind_threads(kind));
-	if (demand->offers_task_cpus && demand->tasks_per_node && !demand->whole_nodes &&
-	    !demand->device_count) {
-		int64_t used = max64(amount_multiply(demand->tasks_per_node, demand->cpus_per_task),
-				     demand->cpus_per_node);
-
-		cpus = min64(cpus, amount_multiply(divide_up(used, offer.threads), offer.threads));
+	if (demand->offers_task_cpus && !demand->device_count) {
+		cpus = cpus_of_tasks(demand, &offer, cpus);
 	}
 	offer.cpus = offer.ceiling = backed_cpus(demand, &offer, cpus, bytes);
 	if (offer.cpus < amount_multiply(demand_tasks_on_node(demand), demand->cpus_per_task) ||

@@ -26,7 +26,8 @@ enum task_count {
 struct demand {
 	int64_t min_nodes, max_nodes; /* both are set */
 	bool takes_most_nodes;	      /* of that range, rather than as few as will do */
-	bool one_node;		      /* the job itself says so, not some limit */
+	bool takes_first_node; /* if it can use only one: the first that fits, not the tightest */
+	bool one_node;	       /* the job itself says so, not some limit */
 	int64_t tasks, tasks_per_node, tasks_per_socket, tasks_per_core;
 	int64_t cpus_per_task;			   /* set */
 	int64_t cpus, cpus_per_node, cpus_per_gpu; /* at least */
@@ -45,7 +46,7 @@ struct demand {
 	enum grain grain;
 	bool whole_nodes, counts_memory;
 	bool overcommits;      /* tasks share CPUs */
-	bool offers_task_cpus; /* a node offers no more CPUs than TASKS_PER_NODE use */
+	bool offers_task_cpus; /* a node offers only CPUs that its tasks can use */
 	enum task_count task_count;
 	bool miscounts_memory; /* of whole nodes with threads, as Slurm does (_job_test) */
 	bool spreads_sockets;  /* tasks go round the sockets, rather than fill one first */

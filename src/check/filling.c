@@ -80,7 +80,8 @@ static int64_t room(const struct filling *filling, const struct offer *offer)
 	       max64(filling->min_nodes - filling->nodes - 1, 0) * offer->threads;
 }
 
-int64_t filling_trimmed_cpus(const struct filling *filling, const struct offer *offer)
+/* The CPUs that it would take of the next node, if it wants fewer than OFFER has; or else 0. */
+static int64_t trimmed_cpus(const struct filling *filling, const struct offer *offer)
 {
 	const struct demand *demand = filling->demand;
 
@@ -95,7 +96,7 @@ static void take(struct filling *filling, const struct offer *offer, int64_t cou
 {
 	const struct demand *demand = filling->demand;
 	int64_t cpus = offer->cpus, ceiling = offer->ceiling;
-	int64_t trimmed = filling_trimmed_cpus(filling, offer);
+	int64_t trimmed = trimmed_cpus(filling, offer);
 	struct lot *last = filling->lot_count ? &filling->lots[filling->lot_count - 1] : NULL;
 
 	if (trimmed) {

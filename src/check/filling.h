@@ -31,8 +31,6 @@ bool filling_suffices(const struct filling *filling);
 /* Whether it would have enough with so many more. */
 bool filling_would_suffice(const struct filling *filling, int64_t nodes, int64_t cpus,
 			   const int64_t *devices);
-/* The CPUs that it would take of the next node, if it wants fewer than OFFER has; or else 0. */
-int64_t filling_trimmed_cpus(const struct filling *filling, const struct offer *offer);
 /* What the job is given. GPUs of no stated type come first from each node's type FIRST_GPU. */
 struct allocation filling_allocate(const struct filling *taken, size_t first_gpu);
 

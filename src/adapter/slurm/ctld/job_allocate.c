@@ -141,12 +141,18 @@ static struct stage_result select_nodes_parts(const struct attempts *all)
 		}
 	}
 	for (size_t i = 0; i < all->count; i++) {
-		struct stage_result hold = job_limits_check(order[i].item);
+		const struct job_test *test = order[i].item;
+		struct stage_result hold = job_limits_check(test);
 
 		if (hold.effect && !selects_anyway(all, hold)) {
 			continue;
 		}
-		error = select_nodes(order[i].item);
+		/* A job that is held is not given CPUs for its memory first. */
+		if (hold.effect && test->adds_cpus && !test->stages[STAGE_PART_POLICY].effect &&
+		    test->ground.job && slurm_would_fit(test, &test->submitted)) {
+			return passes;
+		}
+		error = select_nodes(test);
 		if (error != ERROR_NODE_CONFIG_UNAVAILABLE &&
 		    error != ERROR_PART_CONFIG_UNAVAILABLE) {
 			return passes;

@@ -51,6 +51,7 @@ static void apply_select_plugin(struct job_test *test)
 	demand->max_cpus_per_socket = limit_or(queue->max_cpus_per_socket, 0);
 	demand->miscounts_memory = !facts_published(facts);
 	demand->offers_task_cpus = slurm_does(facts, NODE_OFFERS_ONLY_TASK_CPUS);
+	demand->takes_first_node = slurm_does(facts, ONE_NODE_IS_THE_FIRST_THAT_FITS);
 	demand->gpu_cpus_bound_tasks = slurm_does(facts, GPU_CPUS_BOUND_TASKS);
 	if (slurm_does(facts, TASK_COUNT_SETS_CPUS)) {
 		demand->task_count = slurm_does(facts, TASKS_PER_NODE_BEAT_TASK_COUNT) ||

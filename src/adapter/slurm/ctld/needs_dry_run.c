@@ -29,6 +29,21 @@ static bool gres_shape_is_guessed(const struct job_test *test)
 		(has_threads(test) && (demand->cpus_per_task % 2 == 1) && demand->cpus > 1));
 }
 
+/* Tasks that leave CPUs over on a node are packed in a different way by each release. */
+static bool packs_unevenly(const struct job_test *test)
+{
+	const struct demand *demand = &test->demand;
+
+	for (size_t i = 0; !demand->tasks_per_node && i < test->ground.pools.count; i++) {
+		const struct node_kind *kind = test->ground.pools.items[i].offer.kind;
+
+		if (demand->cpus > kind->cpus && kind->cpus % demand->cpus_per_task) {
+			return demand->tasks > 1;
+		}
+	}
+	return false;
+}
+
 static bool has_rare_option(const struct job_test *test)
 {
 	static const enum option_id rare[] = {
@@ -63,7 +78,7 @@ bool slurm_needs_dry_run(const struct job_test *test, bool limits_choose)
 	}
 	return limits_choose || test->in.hetjob || test->in.whole_by ||
 	       own->max_nodes > own->min_nodes || gres_shape_is_guessed(test) ||
-	       has_rare_option(test) || has_rare_setting(test);
+	       packs_unevenly(test) || has_rare_option(test) || has_rare_setting(test);
 }
 
 bool slurm_dry_run_differs(const struct job_test *test)

@@ -49,9 +49,10 @@ static const struct {
 	/* With --ntasks-per-node, a job takes the top of a range of nodes
 	   (common_topo_choose_nodes). */
 	[TASKS_PER_NODE_FILL_A_RANGE] = {.since = 2302},
-	/* A node offers only the CPUs of its --ntasks-per-node, too few for --mincpus
-	   (_allocate_sc). */
+	/* A node offers only the CPUs of whole tasks, up to --ntasks-per-node (_allocate_sc). */
 	[NODE_OFFERS_ONLY_TASK_CPUS] = {.since = 2411},
+	/* A job for one node gets the first of the lightest, not the best fit (_get_one_res). */
+	[ONE_NODE_IS_THE_FIRST_THAT_FITS] = {.since = 2605},
 	/* CPUs are dealt to the job's tasks, and none for --mincpus alone (_get_task_count). */
 	[TASK_COUNT_SETS_CPUS] = {.since = 2411},
 	/* Every node is filled to --ntasks-per-node, whatever --ntasks says (_get_task_count). */

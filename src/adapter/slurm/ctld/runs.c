@@ -69,16 +69,9 @@ static struct run *best_run(struct runs runs, const struct filling *filling)
 	return best;
 }
 
-static void take_stretch(struct filling *filling, struct stretch *stretch, int64_t count)
-{
-	int64_t trimmed = filling_trimmed_cpus(filling, &stretch->pool->offer);
-
-	stretch->trimmed_cpus = filling_take(filling, &stretch->pool->offer, count) ? trimmed : 0;
-}
-
 static void take_run(struct filling *filling, struct run *run)
 {
-	struct stretch *snug = NULL;
+	const struct stretch *snug = NULL;
 
 	for (size_t i = 0; filling->wanted_nodes - filling->nodes <= 1 && i < run->stretch_count;
 	     i++) {
@@ -90,16 +83,38 @@ static void take_run(struct filling *filling, struct run *run)
 		}
 	}
 	if (snug) {
-		take_stretch(filling, snug, 1);
+		filling_take(filling, &snug->pool->offer, 1);
 	}
 	for (size_t i = 0; !snug && i < run->stretch_count; i++) {
-		take_stretch(filling, &run->stretches[i], run->stretches[i].count);
+		filling_take(filling, &run->stretches[i].pool->offer, run->stretches[i].count);
 	}
 	run->nodes = 0;
 }
 
+static void take_first_node(struct runs runs, struct filling *filling)
+{
+	const struct offer *first = NULL;
+
+	for (size_t r = 0; r < runs.count; r++) {
+		for (size_t i = 0; i < runs.items[r].stretch_count; i++) {
+			const struct offer *offer = &runs.items[r].stretches[i].pool->offer;
+
+			if (filling_would_suffice(filling, 1, offer->cpus, offer->devices) &&
+			    (!first || slurm_weight(offer->kind) < slurm_weight(first->kind))) {
+				first = offer;
+			}
+		}
+	}
+	if (first) {
+		filling_take(filling, first, 1);
+	}
+}
+
 bool runs_fill(struct runs runs, struct filling *filling)
 {
+	if (filling->demand->takes_first_node && filling->max_nodes == 1) {
+		take_first_node(runs, filling);
+	}
 	for (struct run *run; !filling_is_full(filling) && (run = best_run(runs, filling));) {
 		take_run(filling, run);
 	}

@@ -8,7 +8,6 @@
 struct stretch {
 	const struct pool *pool;
 	int64_t count;
-	int64_t trimmed_cpus; /* if its first node was taken for fewer CPUs than it offers */
 };
 
 /* Neighbouring stretches of one weight, which Slurm tries to keep a job within. */

@@ -127,9 +127,12 @@ static bool takes_too_many_nodes(const struct job_test *test, int64_t nodes)
 	return nodes > test->given.nodes && (open || nodes > test->demand.max_nodes);
 }
 
-static void leave_unknown(struct job_test *test, const char *what)
+static void leave_unknown(struct job_test *test)
 {
-	report_unreadable(&test->report, what);
+	report_add(&test->report, RULE_UNREADABLE, FIELD_NONE,
+		   "A dry run took the job, but berth finds no room for it, and Slurm tests more "
+		   "at a real submission.");
+	report_raise(&test->report, VERDICT_UNKNOWN);
 	test->report.price_unknown = true;
 }
 
@@ -144,18 +147,33 @@ static bool has_compound_constraint(const struct sbatch_job *job)
 	return job->constraint.alternatives > 1;
 }
 
+/* A dry run stops before memory is counted for the cores that it picked (_job_test). */
+static bool lacks_memory(const struct job_test *test, struct placements dry)
+{
+	struct pools pools = dry_run_pools(test, &test->demand);
+	int64_t bytes = 0;
+
+	for (size_t i = 0; i < pools.count; i++) {
+		bytes = amount_add(bytes,
+				   amount_multiply(pools.items[i].count,
+						   kind_usable_bytes(pools.items[i].offer.kind)));
+	}
+	return dry.count && test->demand.memory.per == MEMORY_PER_CPU &&
+	       dry.items->mem_bytes > bytes;
+}
+
 /* The model found no room for the job, and the dry run did. */
 static void place_by_dry_run(struct job_test *test, struct placements dry)
 {
-	bool differs = slurm_dry_run_differs(test);
+	bool differs = slurm_dry_run_differs(test), is_short = lacks_memory(test, dry);
 
 	/* The model's refusal stands if it comes of what a dry run leaves out. */
-	if (!is_filtered(test) && (has_compound_constraint(test->in.job) ||
+	if (!is_filtered(test) && (is_short || has_compound_constraint(test->in.job) ||
 				   (differs && slurm_would_fit(test, &test->submitted)))) {
 		return;
 	}
-	if (differs || !dry.count) {
-		leave_unknown(test, "what Slurm makes of the job after a dry run's tests");
+	if (differs || is_short || !dry.count) {
+		leave_unknown(test);
 	}
 	test->only_dry_run_fits = true;
 	test->placements = dry;
