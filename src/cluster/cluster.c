@@ -299,6 +299,9 @@ void cluster_fetch(struct cluster *cluster, unsigned sources, int64_t patience_m
 			cluster->feeds[i].order.settings = cluster->feeds[SOURCE_SETTINGS].snapshot;
 			feed_give_up(&cluster->feeds[i], &cluster->origin);
 		}
+		if (signals_quit()) {
+			feed_stop_lingering(&cluster->feeds[i], &cluster->origin);
+		}
 	}
 	signals_release();
 }

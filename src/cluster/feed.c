@@ -153,6 +153,14 @@ void feed_resume(struct feed *feed)
 	feed->rest_until_ms = 0;
 }
 
+void feed_stop_lingering(struct feed *feed, const struct origin *origin)
+{
+	if (feed->given_up) {
+		feed->given_up = false;
+		end_fetch(feed, origin, false);
+	}
+}
+
 static void take_result(struct feed *feed, const struct fetch_result *result)
 {
 	if (result->snapshot) {

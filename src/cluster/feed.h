@@ -58,6 +58,8 @@ void feed_fail(struct feed *feed, enum outcome outcome, const char *why);
 void feed_give_up(struct feed *feed, const struct origin *origin);
 /* Takes up again a feed that was given up on. */
 void feed_resume(struct feed *feed);
+/* Ends its query instead. */
+void feed_stop_lingering(struct feed *feed, const struct origin *origin);
 /* Takes in a fetch that has ended. True if the feed changed. */
 bool feed_collect(struct feed *feed, const struct origin *origin);
 /*

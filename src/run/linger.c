@@ -14,7 +14,8 @@
 
 static const int passed_on[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 static volatile sig_atomic_t copy_pid;
-static int code_fd = -1;
+static int code_fd = -1, inherited[64];
+static size_t inherited_count;
 
 static void pass_on(int number)
 {
@@ -42,6 +43,29 @@ static _Noreturn void stand_in(int fd, const sigset_t *mask)
 		raise(WTERMSIG(status));
 	}
 	_exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+}
+
+/*
+ * A pipe that stayed open, here or in a slow command, would hold up its reader. All of berth's own
+ * files are close-on-exec already.
+ */
+static void note_inherited_files(void)
+{
+	DIR *listing = opendir("/proc/self/fd");
+
+	if (!listing) {
+		return;
+	}
+	for (const struct dirent *entry;
+	     inherited_count < COUNT_OF(inherited) && (entry = readdir(listing));) {
+		int64_t fd = amount_parse(entry->d_name);
+
+		if (fd > STDERR_FILENO && !(fcntl((int)fd, F_GETFD) & FD_CLOEXEC)) {
+			fcntl((int)fd, F_SETFD, FD_CLOEXEC);
+			inherited[inherited_count++] = (int)fd;
+		}
+	}
+	closedir(listing);
 }
 
 bool linger_prepare(void)
@@ -72,29 +96,23 @@ bool linger_prepare(void)
 		_exit(1);
 	}
 	code_fd = ends[1];
+	note_inherited_files();
 	return true;
 }
 
-/* A pipe that stayed open would hold up its reader. All of berth's own files are close-on-exec. */
 static void drop_inherited_files(void)
 {
 	int null_fd = open("/dev/null", O_RDWR | O_CLOEXEC);
-	DIR *listing = opendir("/proc/self/fd");
 
-	for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-		int64_t fd = amount_parse(entry->d_name);
-
-		if (fd > STDERR_FILENO && !(fcntl((int)fd, F_GETFD) & FD_CLOEXEC)) {
-			close((int)fd);
-		}
+	for (size_t i = 0; i < inherited_count; i++) {
+		close(inherited[i]);
 	}
-	if (listing) {
-		closedir(listing);
-	}
-	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+	for (int fd = STDIN_FILENO; null_fd >= 0 && fd <= STDERR_FILENO; fd++) {
 		dup2(null_fd, fd);
 	}
-	close(null_fd);
+	if (null_fd > STDERR_FILENO) {
+		close(null_fd);
+	}
 }
 
 void linger_begin(int code)

@@ -41,7 +41,7 @@ static void add_spending(struct spending *spent, const struct job *job, int64_t 
 
 	spent->cost_msu = amount_add(spent->cost_msu, msu);
 	/* A GPU's use is not measured, and it is the GPU that such a job pays for. */
-	if (cpu >= 0 && memory >= 0 && job->gpus == 0) {
+	if (cpu >= 0 && memory >= 0 && job->gpus == 0 && job->gpu_shards == 0) {
 		spent->measured_msu = amount_add(spent->measured_msu, msu);
 		spent->unused_msu = amount_add(
 			max64(spent->unused_msu, 0),
