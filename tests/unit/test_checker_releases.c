@@ -182,6 +182,19 @@ static void parts_that_fit_a_limit_only_on_small_nodes_are_unknown(void **state)
 			 VERDICT_RUNS);
 }
 
+static void a_list_of_qos_that_would_set_the_time_is_unknown(void **state)
+{
+	struct advisor advisor =
+		quirks_on("26.05", "sed -i '/^PartitionName=free/s/=01:00:00/=NONE/' queues.txt");
+	struct judgement open = judged_after(&advisor, "-p free -A uncapped -q brief,normal", NULL);
+
+	(void)state;
+	assert_int_equal(open.verdict, VERDICT_UNKNOWN);
+	assert_false(open.cost.known);
+	assert_int_equal(judged_after(&advisor, "-p free -q brief,normal -t 20", NULL).verdict,
+			 VERDICT_RUNS);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -192,6 +205,7 @@ int main(void)
 		cmocka_unit_test(a_verdict_comes_with_slurms_own_reason),
 		cmocka_unit_test(max_cpus_per_socket_bounds_a_node_but_not_a_whole_one),
 		cmocka_unit_test(parts_that_fit_a_limit_only_on_small_nodes_are_unknown),
+		cmocka_unit_test(a_list_of_qos_that_would_set_the_time_is_unknown),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

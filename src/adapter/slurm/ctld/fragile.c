@@ -42,14 +42,17 @@ static bool has_gpu_poor_nodes(const struct job_test *test)
 	return false;
 }
 
+static bool widens_tasks(const struct job_test *test)
+{
+	return test->adds_cpus && test->demand.memory.per == MEMORY_PER_NODE &&
+	       !test->demand.tasks_per_node &&
+	       slurm_does(test->in.job->facts, MEMORY_CAP_WIDENS_TASKS);
+}
+
 /* The CPUs for its memory are shared out as if it had its fewest nodes (_valid_pn_min_mem). */
 static bool widens_uneven_tasks(const struct job_test *test)
 {
-	const struct demand *demand = &test->demand;
-
-	return test->adds_cpus && demand->memory.per == MEMORY_PER_NODE &&
-	       !demand->tasks_per_node && demand->tasks % demand->min_nodes &&
-	       slurm_does(test->in.job->facts, MEMORY_CAP_WIDENS_TASKS);
+	return widens_tasks(test) && test->demand.tasks % test->demand.min_nodes;
 }
 
 bool slurm_is_fragile(const struct job_test *test)
@@ -69,6 +72,12 @@ bool slurm_is_fragile(const struct job_test *test)
 	}
 	if (!demand->device_count) {
 		return test->in.job->part->given[OPT_CPUS_PER_GPU] != NULL;
+	}
+	if (demand->devices->per_job &&
+	    ((widens_tasks(test) && test->given.nodes > 1) ||
+	     (demand->tasks && demand->tasks_per_node &&
+	      demand->tasks != test->given.nodes * demand->tasks_per_node))) {
+		return true;
 	}
 	return test->in.job->part->given[OPT_NTASKS_PER_GPU] ||
 	       test->in.job->part->given[OPT_MINCPUS] || demand_outgrows_gpus(demand) ||

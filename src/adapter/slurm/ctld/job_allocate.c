@@ -4,6 +4,7 @@
 #include "adapter/slurm/ctld/will_run.h"
 #include "base/sort.h"
 #include "base/text.h"
+#include "check/doubt.h"
 
 /* A job's tests: for each partition as it lists them, one for each QOS by priority. */
 struct attempts {
@@ -297,6 +298,27 @@ static void check_list_head(const struct attempts *all, struct judgement *judgem
 	}
 }
 
+/* A job with no time takes one from a QOS of its list, and not always the one that it runs under.
+ */
+static void doubt_listed_time(const struct attempts *all, struct judgement *judgement)
+{
+	bool is_derived = false, is_valid = true;
+
+	for (const struct job_test *test = all->tests; test < all->tests + all->count; test++) {
+		is_derived = is_derived || (test->wall_is_derived && !test->wall_is_open);
+		is_valid = is_valid && test->in.identified;
+	}
+	if (all->qos_count > 1 && is_derived && is_valid) {
+		report_doubt(all->job->script->report, RULE_UNREADABLE,
+			     "The job gives no --time, and berth cannot tell which QOS of its list "
+			     "would set one.");
+		judgement->verdict = VERDICT_UNKNOWN;
+		judgement->cost.known = false;
+		judgement->wall_s = (struct limit){0};
+		judgement->reason = NULL;
+	}
+}
+
 static bool is_tried_sooner(const struct job_test *one, const struct job_test *other)
 {
 	int64_t tier = slurm_tier(one->in.terms.queue),
@@ -440,6 +462,7 @@ struct judgement slurm_job_allocate(const struct sbatch_job *job, struct words q
 	if (part) {
 		*ARENA_PUSH(job->arena, hetjob->parts, hetjob->count) = part;
 	}
+	doubt_listed_time(&all, &judgement);
 	check_listed_associations(&all);
 	check_list_head(&all, &judgement);
 	before = job->script->report->judgement;

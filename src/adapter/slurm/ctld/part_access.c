@@ -228,8 +228,12 @@ static bool has_some_nodes(struct job_test *test)
 	    (least.kind == LIMIT_SET && least.value && !slurm_enforces_queue_limits(job->facts))) {
 		return true;
 	}
-	if (job->wanted) {
-		report_unreadable(&test->report, "what Slurm makes of --nodes=0 with --nodelist");
+	if (job->wanted || job->demand.tasks) {
+		report_add(&test->report, RULE_UNREADABLE, FIELD_NODES,
+			   "Some releases of Slurm refuse this --nodes=0, and a dry run does not "
+			   "show which.")
+			->fix = "Leave --nodes out.";
+		report_raise(&test->report, VERDICT_UNKNOWN);
 		return true;
 	}
 	struct finding *finding = report_add(&test->report, RULE_BAD_VALUE, FIELD_NODES,

@@ -45,10 +45,10 @@ static struct offer offer_all(const struct demand *demand, const struct node_kin
 }
 
 /* What the model gives the job on the dry run's nodes: one for each type of GPU that it may get. */
-static struct placements place_on_dry_run(const struct job_test *test)
+static struct placements place_on_dry_run(const struct job_test *test, const struct demand *own)
 {
 	struct arena *arena = test->report.arena;
-	struct demand *demand = arena_copy(arena, &test->demand, sizeof test->demand);
+	struct demand *demand = arena_copy(arena, own, sizeof *own);
 	struct pools pools = dry_run_pools(test, demand);
 	struct placements placements = {0};
 	struct filling filling;
@@ -93,7 +93,7 @@ bool slurm_filter_gave_whole_nodes(const struct job_test *test)
 		return false;
 	}
 	struct pools pools = dry_run_pools(test, &test->demand);
-	struct placements own = place_on_dry_run(test);
+	struct placements own = place_on_dry_run(test, &test->submitted);
 	int64_t all = 0;
 
 	for (size_t i = 0; i < pools.count; i++) {
@@ -210,7 +210,8 @@ void slurm_follow_dry_run(struct job_test *test)
 	if (!test->in.dry_run) {
 		return;
 	}
-	struct placements dry = tells_cpus(test) ? place_on_dry_run(test) : (struct placements){0};
+	struct placements dry =
+		tells_cpus(test) ? place_on_dry_run(test, &test->demand) : (struct placements){0};
 	int64_t more = dry.count ? test->in.dry_run->cpus - dry.items->cpus : 0;
 
 	/* It counts them before MaxMemPerCPU does, so only what a filter adds is news. */
