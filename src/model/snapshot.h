@@ -60,7 +60,7 @@ struct viewer {
 	const char *name;
 	int64_t uid;
 	struct words groups; /* may be left empty while no queue asks for a group */
-	const char *home; /* as the password database has it; NULL on another machine */
+	const char *home;    /* as the password database has it; NULL on another machine */
 };
 
 /* A NULL member could not be read. No pointer into these outlives one event. */

@@ -24,7 +24,13 @@ static const char *assert_anonymous(const char *recording, const char *scripts, 
 	assert_contains(before, "nodes.cpus_free");
 	assert_string_equal(test_shell("tests/support/figures %s %s", copy, scripts).out, before);
 	assert_int_equal(test_shell("grep -rqaiE '%s' %s", names, recording).status, 0);
-	assert_string_equal(test_shell("grep -raoiE '%s' %s", names, copy).out, "");
+	/* A transcript's token is random letters, which may spell a short name. */
+	assert_string_equal(
+		test_shell("for f in %s/*; do token=$(sed -n '2s/^token //p' $f); "
+			   "sed \"s/${token:-^}//g\" $f | grep -aoiE -H --label=$f '%s'; done",
+			   copy, names)
+			.out,
+		"");
 	return copy;
 }
 

@@ -86,7 +86,7 @@ static const char *const field_names[JOB_FIELD_COUNT] = {
 	"Feature",	"Reservation",	 "ReqNodes",	 "NumCPUs",	    "MinCPUs",
 	"MaxNodes",	"MinTime",	 "ExcNodes",	 "MinTmpDisk",	    "cpus-per-tres",
 	"mem-per-tres", "Threads",	 "Exclusive",	 "tres-per-socket", "Sockets",
-	"Prefer", "RestartCnt",	"SLUID",
+	"Prefer",	"RestartCnt",	 "SLUID",
 };
 
 /* What a list of everyone's jobs has after NAME, where tres-alloc may lack their GPUs. */
