@@ -35,7 +35,7 @@ struct qos_candidates {
 	struct words priced;   /* those of POSSIBLE that it may give without a sign of it */
 	const char *own;       /* the one that it asks for, unless no job can run under that */
 	bool is_swapped;       /* the job cannot keep the one that it asks for */
-	bool has_precedent;    /* some earlier job was like this one, but for its time */
+	bool has_precedent;    /* some earlier job was much like this one */
 	const struct job *precedent; /* an earlier job that narrowed them, or NULL */
 };
 

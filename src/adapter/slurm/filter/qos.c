@@ -99,6 +99,24 @@ bool filter_has_let_pass(const struct filtering *job, int64_t wall_s)
 	return find_neighbours(job, amount_add(wall_s, 1), own).longer != NULL;
 }
 
+/* Whether a job of the same account, and with or without GPUs alike, got QOS in any partition. */
+static bool has_kept_qos(const struct filtering *job, const char *qos)
+{
+	const struct job_list *jobs = job->facts->recent_jobs;
+	const char *account = filtered_terms(job, job->parts).account;
+
+	for (size_t i = 0; qos && jobs && i < jobs->count; i++) {
+		const struct job *earlier = jobs->items[i];
+
+		if (text_equal_nocase(earlier->qos, qos) &&
+		    text_equal_nocase(earlier->account, account) &&
+		    (earlier->gpus > 0) == (job->parts->request.gpus.count > 0)) {
+			return true;
+		}
+	}
+	return false;
+}
+
 /*
  * The accounting does not say what a job asked for, so an earlier job may have named its QOS.
  * It can rule others out, but never OWN, which is NULL if the job cannot keep its own.
@@ -116,7 +134,7 @@ static void learn(struct qos_candidates *all, const struct filtering *job, const
 	}
 	struct neighbours near = find_neighbours(job, wall_s, among);
 
-	all->has_precedent = near.shorter || near.longer;
+	all->has_precedent = near.shorter || near.longer || has_kept_qos(job, own);
 	if (!among.count || !near.shorter || !near.longer) {
 		return;
 	}
