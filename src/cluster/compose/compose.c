@@ -147,8 +147,9 @@ void composition_add_remarks(const struct composition *composition, struct judge
 
 static void remark_on_pick(struct composition *out, enum field field, const char *message)
 {
-	report_adopt(&out->remarks,
-		     &(struct finding){.rule = "picked", .field = field, .message = message});
+	report_adopt(&out->remarks, &(struct finding){.rule = rule_name(RULE_PICKED),
+						      .field = field,
+						      .message = message});
 }
 
 static void take_pick(const struct advisor *advisor, const struct draft *draft,
