@@ -1,9 +1,6 @@
 /* MaxMemPerCPU and MaxMemPerNode, as _valid_pn_min_mem applies them. */
 #include "adapter/slurm/ctld/job_test.h"
 #include "adapter/slurm/ctld/releases.h"
-#include "base/text.h"
-
-#include <string.h>
 
 static void multiply_cpus_per_task(struct demand *demand, int64_t factor)
 {
@@ -88,21 +85,10 @@ static int64_t whole_node_cpus(const struct job_test *test)
 	return cpus;
 }
 
-/* Of a list of counts, as 2,4, Slurm keeps those that the partition has. */
-static int64_t most_nodes_asked(const struct job_test *test)
-{
-	const struct demand *demand = &test->in.job->demand;
-	int64_t total = amount_parse(native_get(test->in.terms.queue->native, "TotalNodes"));
-	bool is_list = strpbrk(text_or(part_text(test->in.job->part, OPT_NODES), ""), ",:");
-
-	return is_list && known(total) && demand->max_nodes > total ? demand->min_nodes
-								    : demand->max_nodes;
-}
-
 static int64_t cpus_on_node(const struct job_test *test)
 {
 	const struct demand *demand = &test->demand;
-	int64_t most_nodes = most_nodes_asked(test);
+	int64_t most_nodes = test->in.job->demand.max_nodes;
 	int64_t whole = demand->whole_nodes ? whole_node_cpus(test) : 0;
 	int64_t tasks = max64(demand->tasks_per_node,
 			      most_nodes ? divide_up(demand->tasks, most_nodes) : 1);

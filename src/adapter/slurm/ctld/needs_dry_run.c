@@ -1,4 +1,5 @@
 /* The shapes and settings for which the model only guesses, and those that a dry run gets wrong. */
+#include "adapter/slurm/ctld/releases.h"
 #include "adapter/slurm/ctld/will_run.h"
 
 static bool has_threads(const struct job_test *test)
@@ -93,6 +94,7 @@ bool slurm_dry_run_misjudges(const struct job_test *test)
 {
 	const struct sbatch_job *job = test->in.job;
 	const struct queue *queue = test->in.terms.queue;
+	const struct queue *first = test->in.first_queue;
 	const struct demand *demand = &test->demand;
 	int64_t named = 0;
 
@@ -104,6 +106,11 @@ bool slurm_dry_run_misjudges(const struct job_test *test)
 	if ((named && named < test->given.nodes) ||
 	    (!demand->counts_memory && demand->memory.per == MEMORY_PER_CPU &&
 	     job->request->memory.per)) {
+		return true;
+	}
+	if (queue != first && slurm_does(job->facts, DRY_RUN_KEEPS_FIRST_PARTITION) &&
+	    (first->max_cpus_per_node.kind == LIMIT_SET ||
+	     first->max_cpus_per_socket.kind == LIMIT_SET)) {
 		return true;
 	}
 	/* It knows no QOS flags. */

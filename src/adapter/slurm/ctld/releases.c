@@ -80,6 +80,8 @@ static const struct {
 	[GPU_SEARCH_GIVES_UP] = {.until = 2302},
 	/* A dry run puts --ntasks on as many nodes as it can; the job gets few (job_start_data). */
 	[DRY_RUN_SPREADS_TASKS] = {.since = 2605},
+	/* It holds every partition of a list to the CPU limits of the first (job_start_data). */
+	[DRY_RUN_KEEPS_FIRST_PARTITION] = {.until = 2605},
 
 	/* --nodelist may name more nodes than --nodes (_job_create). */
 	[NODELIST_IS_A_CHOICE] = {.since = 2302},
