@@ -55,6 +55,12 @@ static bool widens_uneven_tasks(const struct job_test *test)
 	return widens_tasks(test) && test->demand.tasks % test->demand.min_nodes;
 }
 
+/* Two counts of CPUs on each of several nodes: one for its memory, and one for its GPUs. */
+static bool widens_tasks_with_gpus(const struct job_test *test)
+{
+	return widens_tasks(test) && test->demand.cpus_per_gpu && test->given.nodes > 1;
+}
+
 bool slurm_is_fragile(const struct job_test *test)
 {
 	const struct demand *demand = &test->demand;
@@ -67,7 +73,7 @@ bool slurm_is_fragile(const struct job_test *test)
 	if (demand->tasks && demand->tasks < test->given.nodes) {
 		return true; /* MinNodes leaves a node without a task */
 	}
-	if (widens_uneven_tasks(test)) {
+	if (widens_uneven_tasks(test) || widens_tasks_with_gpus(test)) {
 		return true;
 	}
 	if (!demand->device_count) {
@@ -114,6 +120,9 @@ void slurm_doubt_fragile(struct job_test *test, bool limits_choose)
 					"block")) {
 		doubt(test, FIELD_FEATURES, "blocks of nodes, some of which are over its limits,",
 		      "Name a feature of the nodes that are within them.");
+	} else if (widens_tasks_with_gpus(test)) {
+		doubt(test, FIELD_CPUS, "CPUs both for its GPUs and for its memory",
+		      "Ask for the CPUs with --cpus-per-task.");
 	} else if (widens_uneven_tasks(test)) {
 		doubt(test, FIELD_TASKS, "uneven tasks and the CPUs that its memory takes",
 		      "Give --ntasks-per-node.");
