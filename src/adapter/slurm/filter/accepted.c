@@ -186,8 +186,7 @@ static void weigh_qos(const struct proposal *proposal, const struct filtering *j
 		      const struct qos_candidates *all, struct report *report)
 {
 	struct judgement *whole = &report->judgement;
-	struct words others = {all->likely.items + !!all->likely.count,
-			       all->likely.count - !!all->likely.count};
+	struct words others = words_without(job->arena, all->likely, job->imposed.qos);
 	struct words wideners = {0};
 	const char *dissenter = weigh_others(proposal, job, others, whole, &wideners);
 
@@ -207,7 +206,7 @@ static void weigh_qos(const struct proposal *proposal, const struct filtering *j
 				     "A dry run does not show which QOS the site's submit filter "
 				     "gives. The job would %s under %s, and %s under %s.",
 				     judgement_cannot_run(whole) ? "not start" : "run",
-				     all->likely.items[0],
+				     text_or(job->imposed.qos, "its own QOS"),
 				     judgement_cannot_run(whole) ? "run" : "not start", dissenter));
 	} else {
 		note_qos(job, all, wideners, report);
