@@ -15,6 +15,9 @@ static void each_release_takes_its_own_spellings(void **state)
 	} cases[] = {
 		{"-N 2,4", "refused bad-value", "runs", "runs"},
 		{"-N 1-4:2", "refused bad-value", "runs", "runs"},
+		{"-N 2-4:2 -n300", "refused bad-value", "refused no-node-fits",
+		 "refused no-node-fits"},
+		{"-N 2-5:2 -n300", "refused bad-value", "runs", "runs"},
 		{"-N 4-1:2", "refused bad-value", "refused bad-value", "refused bad-value"},
 		{"--get-user-env=10L", "runs", "runs", "refused bad-value"},
 		{"--get-user-env", "runs", "runs", "runs"},

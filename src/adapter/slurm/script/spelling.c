@@ -103,7 +103,11 @@ static bool scan_node_counts(const char *text, int64_t *least, int64_t *most)
 		if (*text == '-') {
 			text++;
 			last = amount_scan(&text);
-			step = *text == ':' ? (text++, amount_scan(&text)) : 1;
+			if (*text == ':') {
+				text++;
+				step = amount_scan(&text);
+				last -= last > first; /* 2-4:2 is 2 alone (bitfmt2int, 26.05) */
+			}
 		}
 		if (!known(first) || last < first || last > SBATCH_MOST || step < 1 ||
 		    (*text && *text++ != ',')) {
