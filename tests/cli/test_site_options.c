@@ -31,9 +31,6 @@ static void a_listed_option_is_valid(void **state)
 		{"--prof=high", 0, "what --prof does"},
 		{"--partial -p debug -t 5", 0, "Queue debug"},
 		{"-Z west", 0, "what --zone does"},
-		{"--requeue=expedite", 3, "whether the site allows --requeue=expedite"},
-		{"--partial=1", 3, "its help shows it with none"},
-		{"--image", 3, "its help shows it with one"},
 		{"--part=debug", 1, "it could be --partition or --partial"},
 		{"--wrapped", 1, "has no option --wrapped"},
 		{"--imgae=a", 1, "Write --image."},
@@ -54,6 +51,29 @@ static void a_listed_option_is_valid(void **state)
 	assert_int_equal(fake_calls(fake, "sbatch-help"), 1);
 	assert_string_equal(check(fake, "\u2013image=a\n--time=2h", "--fix").out,
 			    script_with("--image=a\n--time=02:00:00"));
+}
+
+static void a_doubtful_value_is_left_to_a_dry_run(void **state)
+{
+	static const char *const cases[][2] = {
+		{"--requeue=later", "whether the site allows --requeue=later"},
+		{"--partial=1", "its help shows it with none"},
+		{"--image", "its help shows it with one"},
+	};
+	const char *answering = fake_new(), *silent = fake_new();
+
+	fake_instead(answering, "sbatch-help", HELP);
+	fake_instead(silent, "sbatch-help", HELP);
+	fake_instead(silent, "dry-run", "exit 1");
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct ran ran = check(silent, cases[i][0], "");
+
+		assert_contains(ran.out, cases[i][1]);
+		assert_int_equal(ran.status, 3);
+		ran = check(answering, cases[i][0], "");
+		assert_contains(ran.out, "confirmed by a dry run");
+		assert_int_equal(ran.status, 0);
+	}
 }
 
 static void each_pasted_form_of_two_hyphens_becomes_two(void **state)
@@ -90,6 +110,7 @@ static void without_the_list_no_option_is_refused_or_rewritten(void **state)
 		const char *fake = fake_new();
 
 		fake_instead(fake, "sbatch-help", faults[i]);
+		fake_instead(fake, "dry-run", "exit 1");
 		assert_left_in_doubt(fake, "");
 		assert_int_equal(check(fake, "-t 5", "").status, 0);
 	}
@@ -104,8 +125,8 @@ static void a_recording_without_the_list_opens(void **state)
 	assert_left_in_doubt(fake, replay);
 	assert_int_equal(check(fake, "-t 5", replay).status, 0);
 	assert_contains(check(fake, "--tiem=5", replay).out, "If you meant --time");
-	assert_string_equal(check(fake, "--image=a\n-t 900-0", text("%s --fix", replay)).out,
-			    script_with("--image=a\n-t 3-00:00:00"));
+	assert_string_equal(check(fake, "--image=a\n--time=2h", text("%s --fix", replay)).out,
+			    script_with("--image=a\n--time=02:00:00"));
 }
 
 static void convert_lists_such_an_option_as_not_carried(void **state)
@@ -125,6 +146,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_listed_option_is_valid),
+		cmocka_unit_test(a_doubtful_value_is_left_to_a_dry_run),
 		cmocka_unit_test(each_pasted_form_of_two_hyphens_becomes_two),
 		cmocka_unit_test(without_the_list_no_option_is_refused_or_rewritten),
 		cmocka_unit_test(a_recording_without_the_list_opens),
