@@ -26,6 +26,7 @@ enum task_count {
 struct demand {
 	int64_t min_nodes, max_nodes; /* both are set */
 	bool takes_most_nodes;	      /* of that range, rather than as few as will do */
+	bool lists_node_counts;	      /* so it takes the most even for a total of devices */
 	bool takes_first_node; /* if it can use only one: the first that fits, not the tightest */
 	bool one_node;	       /* the job itself says so, not some limit */
 	int64_t tasks, tasks_per_node, tasks_per_socket, tasks_per_core;

@@ -33,9 +33,10 @@ struct filling filling_start(const struct demand *demand, struct arena *arena)
 		filling.max_nodes =
 			min64(filling.max_nodes, max64(demand->tasks, filling.min_nodes));
 	}
-	filling.wanted_nodes = demand->takes_most_nodes && !counts_devices
-				       ? max64(demand->max_nodes, filling.min_nodes)
-				       : filling.min_nodes;
+	filling.wanted_nodes =
+		demand->takes_most_nodes && (!counts_devices || demand->lists_node_counts)
+			? max64(demand->max_nodes, filling.min_nodes)
+			: filling.min_nodes;
 	filling.cpus_to_give = max64(max64(demand->cpus, gpu_cpus(demand, demand->min_nodes)),
 				     amount_multiply(gpu_cpus(demand, 0), filling.wanted_nodes));
 	return filling;

@@ -98,6 +98,18 @@ static void what_a_dry_run_misses_is_still_caught(void **state)
 			 VERDICT_REFUSED);
 }
 
+/* The account's 10 hours become the job's time, and the partition allows 2. */
+static void a_dry_run_does_not_see_a_time_that_a_limit_sets(void **state)
+{
+	const char *site = recorded_copy(
+		"quirks", "sed -i '/^EnforcePartLimits/s/NO/ANY/' settings.txt && "
+			  "sed -i '/^PartitionName=whole/s/=01:00:00/=NONE/' queues.txt");
+	struct judgement job = accepted(site, "-p whole -N 1", "whole", "a1", 16);
+
+	(void)state;
+	assert_string_equal(judgement_outline(&job), "refused time-limit");
+}
+
 static void what_a_filter_may_have_changed_is_unknown(void **state)
 {
 	struct judgement memory =
@@ -119,6 +131,7 @@ int main(void)
 		cmocka_unit_test(an_accepted_job_is_not_refused),
 		cmocka_unit_test(a_dry_runs_cpus_set_the_price),
 		cmocka_unit_test(what_a_dry_run_misses_is_still_caught),
+		cmocka_unit_test(a_dry_run_does_not_see_a_time_that_a_limit_sets),
 		cmocka_unit_test(what_a_filter_may_have_changed_is_unknown),
 	};
 

@@ -170,6 +170,8 @@ static void settle_counts(struct sbatch_job *job)
 	    slurm_does(job->facts, TASKS_PER_NODE_FILL_A_RANGE)) {
 		demand->tasks = 0;
 	}
+	demand->lists_node_counts =
+		sbatch_lists_node_counts(text_or(part_text(job->part, OPT_NODES), ""));
 	demand->one_node = demand->max_nodes == 1;
 	demand->takes_most_nodes = demand->max_nodes && !job->part->given[OPT_USE_MIN_NODES];
 }

@@ -254,6 +254,10 @@ bool slurm_dry_run_overrules(const struct job_test *test, enum stage stage)
 	if (!test->in.dry_run || test->stages[stage].effect != STAGE_REJECTS) {
 		return false;
 	}
+	/* A time that comes from a QOS or association is set after the partition's tests. */
+	if (test->wall_is_derived && test->stages[stage].error == ERROR_INVALID_TIME_LIMIT) {
+		return false;
+	}
 	/* It takes --nodes=0, which only select_nodes refuses. */
 	if (stage == STAGE_JOB_COUNTS && test->stages[stage].error == ERROR_INVALID_NODE_COUNT) {
 		return false;
