@@ -238,6 +238,15 @@ static bool deadline_shows_time(const struct filtering *job)
 	       !job->parts->given[OPT_TIME_MIN];
 }
 
+/* A time that comes from limits is set after a dry run's tests (job_limits_check). */
+static bool time_is_untested(const struct filtering *job)
+{
+	const struct queue *queue = filtered_terms(job, job->parts).queue;
+
+	return !filtered_request(job, job->parts).wall_s &&
+	       (!queue || queue->default_wall_s.kind != LIMIT_SET);
+}
+
 static void doubt_time_limit(const struct filtering *job, struct report *report)
 {
 	const struct finding *too_long = find_error(&report->judgement, RULE_TIME_LIMIT);
@@ -282,6 +291,8 @@ struct request judge_accepted(const struct proposal *proposal, struct filtering 
 	}
 	const struct finding *too_long = find_error(&refusal, RULE_TIME_LIMIT);
 
+	bool needs_a_time = too_long && time_is_untested(job);
+
 	if (too_long && too_long->excess.allowed > 0) {
 		job->imposed.wall_s = too_long->excess.allowed;
 	}
@@ -303,5 +314,11 @@ struct request judge_accepted(const struct proposal *proposal, struct filtering 
 	}
 	weigh_qos(proposal, job, &all, report);
 	doubt_time_limit(job, report);
+	if (needs_a_time) {
+		report_doubt(
+			report, RULE_SUBMIT_FILTER,
+			"The job gives no time, and unless the site's submit filter sets one, it "
+			"gets more than its partition allows. Give a time.");
+	}
 	return request;
 }
