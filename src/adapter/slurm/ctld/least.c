@@ -2,6 +2,7 @@
 
 #include "adapter/slurm/conf.h"
 #include "adapter/slurm/ctld/constraint.h"
+#include "adapter/slurm/ctld/releases.h"
 #include "adapter/slurm/values.h"
 #include "base/hostlist.h"
 #include "base/text.h"
@@ -71,7 +72,7 @@ static void apply_partition(struct candidates *all)
 	struct pending_job *job = &all->job;
 
 	/* A recording that lacks NumCPUs lacks Exclusive too, without which 26.05 does not tell. */
-	if (!job->adjusted_cpus && slurm_since(all->facts, 2605)) {
+	if (!job->adjusted_cpus && slurm_does(all->facts, SQUEUE_TELLS_EXCLUSIVE_APART)) {
 		job->whole_nodes = false;
 	}
 	job->whole_nodes = job->whole_nodes || partition->whole_nodes;
@@ -193,8 +194,9 @@ static int64_t usable_cpus(const struct candidates *all, const struct node_kind 
 	int64_t gpus = job->gpus.per == GPUS_PER_JOB ? min64(job->gpus.count, 1) : job->gpus.count;
 
 	if (all->partition->max_cpus_per_node.kind == LIMIT_SET) {
-		/* 22.05 starts a job to which MaxMemPerCPU has added CPUs past this limit. */
-		int64_t added = slurm_since(all->facts, 2302) ? 0 : job->cpus_per_node;
+		int64_t added = slurm_does(all->facts, ADDED_CPUS_PASS_MAX_CPUS_PER_NODE)
+					? job->cpus_per_node
+					: 0;
 
 		cpus = min64(cpus, max64(all->partition->max_cpus_per_node.value, added));
 	}

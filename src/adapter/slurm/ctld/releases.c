@@ -75,8 +75,7 @@ static const struct {
 	/* With --gpus-per-task=TYPE:N, each CPU of --cpus-per-gpu is a task with GPUs (measured
 	   only). */
 	[TYPED_GPUS_FOLLOW_CPUS] = {.until = 2302},
-	/* The search for GPUs can miss nodes that fit, for their weight or threads (measured only).
-	 */
+	/* The search for GPUs can miss nodes for their weight or threads (measured only). */
 	[GPU_SEARCH_GIVES_UP] = {.until = 2302},
 	/* A dry run puts --ntasks on as many nodes as it can; the job gets few (job_start_data). */
 	[DRY_RUN_SPREADS_TASKS] = {.since = 2605},
@@ -89,6 +88,11 @@ static const struct {
 	[DEADLINE_REFUSES_TIME_LIMIT] = {.since = 2302},
 	/* --qos takes several, with commas (_get_qos_ptr_list). */
 	[QOS_MAY_BE_A_LIST] = {.since = 2411},
+
+	/* OverSubscribe=NO no longer means whole nodes (get_job_oversubscribe_value). */
+	[SQUEUE_TELLS_EXCLUSIVE_APART] = {.since = 2605},
+	/* A job starts though MaxMemPerCPU took it past MaxCPUsPerNode (seen on 22.05 only). */
+	[ADDED_CPUS_PASS_MAX_CPUS_PER_NODE] = {.until = 2302},
 };
 
 bool slurm_does(const struct facts *facts, enum behaviour behaviour)
