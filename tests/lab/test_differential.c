@@ -86,18 +86,41 @@ static void report(const struct attempt *attempt, enum count count, const char *
 	file_write_fd(STDOUT_FILENO, out, strlen(out));
 }
 
+/* berth rounds to a thousandth, for each part of the job. */
+static bool is_quoted(const char *lab, struct fate fate, struct quoted_price price)
+{
+	double charge = oracle_charge(lab, fate, price.tres);
+
+	return charge >= price.min - 0.002 && charge <= price.max + 0.002;
+}
+
+/* Where budgets in different units pay for a job's two parts, each price is of one part. */
+static bool a_part_is_quoted(const char *lab, struct fate fate, struct quoted_price price)
+{
+	for (size_t i = 0; i < fate.started.count; i++) {
+		struct fate part = {.started = {&fate.started.items[i], 1}, .job_count = 1};
+
+		if (is_quoted(lab, part, price)) {
+			return true;
+		}
+	}
+	return false;
+}
+
 /* Whether the quote for a job that ran is firm and right. */
 static bool check_charge(const struct attempt *attempt, struct quote quote, const char *berth,
 			 struct fate fate)
 {
 	for (size_t i = 0; i < quote.count; i++) {
 		struct quoted_price price = quote.prices[i];
-		double charge = oracle_charge(attempt->lab, fate, price.tres);
 
-		/* berth rounds to a thousandth, for each part of the job. */
-		if (charge < price.min - 0.002 || charge > price.max + 0.002) {
+		if (!is_quoted(attempt->lab, fate, price) &&
+		    !(fate.in_parts && quote.count > 1 &&
+		      a_part_is_quoted(attempt->lab, fate, price))) {
 			report(attempt, WRONG_CHARGES, "wrong charge",
-			       text("%s  charged: %g %s-hours\n", berth, charge, price.tres), fate);
+			       text("%s  charged: %g %s-hours\n", berth,
+				    oracle_charge(attempt->lab, fate, price.tres), price.tres),
+			       fate);
 			return false;
 		}
 	}

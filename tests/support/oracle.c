@@ -74,7 +74,6 @@ static struct fate look(const char *lab, const char *id)
 					"Partition:|,HetJobOffset:|,NodeList:_",
 					id))};
 	struct words lines = words_split(&test_arena, fate.detail, "\n");
-	bool in_parts = false;
 
 	for (size_t i = 0; i < lines.count; i++) {
 		struct words row = words_split(&test_arena, lines.items[i], "|");
@@ -82,14 +81,15 @@ static struct fate look(const char *lab, const char *id)
 		if (row.count <= NODES) {
 			test_fail("squeue said: %s", fate.detail);
 		}
-		in_parts = !text_equal(row.items[HET_OFFSET], "N/A");
+		fate.in_parts = !text_equal(row.items[HET_OFFSET], "N/A");
 		if (!text_equal(row.items[STATE], "PENDING") && strlen(row.items[NODES]) > 1) {
 			words_add(&fate.started, &test_arena, lines.items[i]);
 		}
 	}
 	fate.job_count = lines.count;
-	fate.verdict = fate.started.count >= (in_parts ? lines.count : 1) ? VERDICT_RUNS
-									  : VERDICT_NEVER_STARTS;
+	fate.verdict = fate.started.count >= (fate.in_parts ? lines.count : 1)
+			       ? VERDICT_RUNS
+			       : VERDICT_NEVER_STARTS;
 	return fate;
 }
 

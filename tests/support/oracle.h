@@ -9,6 +9,7 @@
 struct fate {
 	enum verdict verdict; /* never unknown: a lab that does not answer fails the test */
 	const char *detail;   /* Slurm's own words */
+	bool in_parts;	      /* it is heterogeneous */
 	struct words started; /* squeue's line for each part or task that got nodes */
 	size_t job_count;     /* those, and the tasks that had not yet */
 };
