@@ -115,9 +115,12 @@ static void draw_budget(struct app *app, const struct overview *self, struct rec
 		pen_put_right(&pen, TONE_MUTED,
 			      label_printf(" +%zu more", self->budgets.count - 2).text);
 	}
+	const struct budget *second = first + 1;
+
+	second += self->budgets.count > 2 && second->repeats_others;
 	if (self->budgets.count > 1) {
-		pen_printf(&pen, budget_is_spent(&first[1]) ? TONE_BAD : TONE_MUTED, "%s: %s",
-			   budget_title(&first[1], &app->frame), budget_headline(&first[1]).text);
+		pen_printf(&pen, budget_is_spent(second) ? TONE_BAD : TONE_MUTED, "%s: %s",
+			   budget_title(second, &app->frame), budget_headline(second).text);
 	}
 }
 

@@ -43,7 +43,7 @@ static void add_accounts(const struct reading *reading, struct chain *chain, con
 {
 	const struct facts *facts = reading->facts;
 
-	for (int depth = 0; name && depth < DEEPEST_ACCOUNT; depth++) {
+	do {
 		const struct tally *tally = find_tally(
 			facts, (struct tally){.holder = HOLDER_ACCOUNT, .account = name});
 		const struct account *account =
@@ -52,7 +52,7 @@ static void add_accounts(const struct reading *reading, struct chain *chain, con
 		add_level(reading, chain, arena_printf(reading->arena, "account %s", name), tally,
 			  account ? &account->bounds : NULL);
 		name = tally ? tally->parent : account ? account->parent : NULL;
-	}
+	} while (name && chain->count < DEEPEST_ACCOUNT);
 }
 
 static void add_own(const struct reading *reading, struct chain *chain, const char *account,

@@ -3,6 +3,7 @@
 #include "base/date.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "cluster/advice/pick.h"
 #include "cluster/advice/review.h"
 
 #include <inttypes.h>
@@ -143,7 +144,12 @@ static void add_purchases(struct outlook *outlook, const struct advisor *advisor
 		.gpus.count = gpus,
 		.wall_s = HOUR_S,
 	};
-	struct option_list options = advice_rank(advisor, &hour, true);
+	struct arena scratch = {0};
+	struct advisor ranker = *advisor;
+
+	ranker.arena = &scratch;
+
+	struct option_list options = advice_rank_briefly(&ranker, &hour, true);
 
 	for (size_t i = 0; i < options.count; i++) {
 		const struct judgement *judgement = &options.items[i].judgement;
@@ -168,6 +174,7 @@ static void add_purchases(struct outlook *outlook, const struct advisor *advisor
 		outlook->purchases[at].hours =
 			max64(outlook->purchases[at].hours, times_paid(budget, &judgement->cost));
 	}
+	arena_fini(&scratch);
 }
 
 struct outlook outlook_read(const struct cluster *cluster, const struct budget *budget,
