@@ -197,7 +197,9 @@ static enum exit_code run(struct invocation *call)
 		code = own > code ? own : code;
 	}
 	/* The figures stand without their outlook. */
-	call->optional = call->fetched & ~budgets_sources(call->cluster) & ~WANT(SOURCE_MEMBERS) &
+	call->optional = ((call->fetched & ~budgets_sources(call->cluster)) |
+			  budgets_optional_sources(call->cluster)) &
+			 ~WANT(SOURCE_MEMBERS) &
 			 ~(option(call, "jobs") ? WANT(SOURCE_PAST_JOBS) | WANT(SOURCE_LIMITS) : 0);
 	return report_sources(call, code);
 }

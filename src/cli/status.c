@@ -206,6 +206,7 @@ static enum exit_code run(struct invocation *call)
 	} else {
 		print_full(call, &status);
 	}
+	call->optional = budgets_optional_sources(call->cluster);
 	return report_sources(call, judge(call, &status, !call->json && !brief));
 }
 

@@ -61,6 +61,16 @@ unsigned budgets_sources(const struct cluster *cluster)
 	       (needs_limits ? WANT(SOURCE_LIMITS) | WANT(SOURCE_QUEUES) : 0);
 }
 
+unsigned budgets_optional_sources(const struct cluster *cluster)
+{
+	const struct settings *settings = cluster_facts(cluster).settings;
+	/* Limits give the QOS factors of a team's jobs. */
+	bool needs_limits = (settings && settings->hides_usage) ||
+			    teams_count_jobs(&cluster_profile(cluster)->teams);
+
+	return WANT(SOURCE_QUEUES) | (needs_limits ? 0 : WANT(SOURCE_LIMITS));
+}
+
 double budget_taken(const struct budget *budget)
 {
 	if (budget->limit_msu.kind != LIMIT_SET) {

@@ -8,6 +8,8 @@
 /* False, with OUT empty, if not even the viewer's accounts are known. See also members_read. */
 bool budgets_read(const struct cluster *cluster, struct arena *arena, struct budget_list *out);
 unsigned budgets_sources(const struct cluster *cluster);
+/* Those of them without which the figures that are shown still stand. */
+unsigned budgets_optional_sources(const struct cluster *cluster);
 
 /* The part of the limit that is spent or reserved; negative if there is none, or it is unknown. */
 double budget_taken(const struct budget *budget);
