@@ -234,7 +234,9 @@ static int64_t cpus_given(const struct demand *demand, const struct lot *lot, in
 {
 	const struct node_kind *kind = lot->offer.kind;
 	int64_t per_task = demand->cpus_per_task, threads = lot->offer.threads;
-	int64_t cpus = min64(tasks * per_task, lot->cpus), cores = divide_up(cpus, threads);
+	int64_t of_gpus = demand->gpu_cpus_bound_tasks ? gpu_cpus(demand, demand->one_node) : 0;
+	int64_t cpus = min64(max64(tasks * per_task, of_gpus), lot->cpus);
+	int64_t cores = divide_up(cpus, threads);
 
 	if (demand->whole_nodes) {
 		return kind->cpus;

@@ -195,6 +195,20 @@ static void a_list_of_qos_that_would_set_the_time_is_unknown(void **state)
 			 VERDICT_RUNS);
 }
 
+/* One task of 4 CPUs, for its memory, and 3 GPUs of 2 CPUs each. Such a job got 6 on 26.05.5. */
+static void a_node_gives_the_cpus_of_its_gpus_beyond_whole_tasks(void **state)
+{
+	struct advisor advisor =
+		quirks_on("26.05", "sed -i "
+				   "'/^PartitionName=gpu/{s/DefCpuPerGPU=4/DefCpuPerGPU=2/;s/"
+				   "MaxMemPerNode=UNLIMITED/MaxMemPerCPU=3000/}' queues.txt");
+	struct judgement job = judged_after(&advisor, "-p gpu -N 1 --gres=gpu:3 --mem=12000", NULL);
+
+	(void)state;
+	assert_int_equal(job.cost.min_msu, (6 + 3 * 100) * 1000);
+	assert_non_null(judgement_find(&job, RULE_CPUS_FOR_MEMORY));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -206,6 +220,7 @@ int main(void)
 		cmocka_unit_test(max_cpus_per_socket_bounds_a_node_but_not_a_whole_one),
 		cmocka_unit_test(parts_that_fit_a_limit_only_on_small_nodes_are_unknown),
 		cmocka_unit_test(a_list_of_qos_that_would_set_the_time_is_unknown),
+		cmocka_unit_test(a_node_gives_the_cpus_of_its_gpus_beyond_whole_tasks),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

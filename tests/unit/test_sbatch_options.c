@@ -237,6 +237,9 @@ static void user_defaults_lie_under_the_script(void **state)
 	assert_string_equal(got.queue, "debug");
 	assert_null(strstr(judgement_words(&got), "~/.slurm/defaults"));
 
+	got = with_defaults(&advisor, "time=120", "-t 60\nhetjob\n-c 2", true);
+	assert_int_equal(got.cost.max_msu, (1 + 2 * 2) * 1000);
+
 	got = with_defaults(&advisor, lines, "--mem-per-cpu=1G", true);
 	assert_int_equal(got.verdict, VERDICT_REFUSED);
 	assert_non_null(strstr(judgement_words(&got), "Take mem out of ~/.slurm/defaults"));

@@ -111,6 +111,11 @@ struct directive *script_add(struct script *script, struct directive directive)
 	struct directive *added = ARENA_PUSH(script->arena, script->directives, script->count);
 
 	*added = directive;
+	/* sbatch applies the user's defaults afresh to each part (process_options_second_pass). */
+	for (const struct directive *usual = script->directives;
+	     usual < added && usual->origin == FROM_DEFAULTS_FILE; usual++) {
+		added->has_default = added->has_default || usual->option == directive.option;
+	}
 	return added;
 }
 
@@ -236,7 +241,8 @@ struct script script_of_text(const char *text, struct arena *arena)
 bool directive_reaches(const struct directive *directive, size_t part)
 {
 	return directive->origin != FROM_SBATCH_LINE || directive->part == part ||
-	       (directive->part < part && !(directive->option->flags & OPTION_PER_PART));
+	       (directive->part < part && !directive->has_default &&
+		!(directive->option->flags & OPTION_PER_PART));
 }
 
 const struct directive *script_find(const struct script *script, size_t part,

@@ -43,6 +43,7 @@ struct directive {
 	size_t start, end;		/* of the option and its value */
 	size_t value_start;		/* 0 if the value cannot be replaced by itself */
 	bool refused;			/* its value is not valid */
+	bool has_default;		/* which each later part gets in its place */
 	const char *variable;		/* that gave it, or NULL */
 	const struct directive *within; /* the --tres-per-task whose items stand for it, or NULL */
 };
