@@ -217,15 +217,14 @@ static bool covers_nodes(struct job_test *test, enum field field, int64_t count)
 	return false;
 }
 
-/* Only a partition's MinNodes makes something of --nodes=0. */
+/* Tasks, named nodes or MinNodes may make something of --nodes=0. */
 static bool has_some_nodes(struct job_test *test)
 {
 	const struct sbatch_job *job = test->in.job;
 	const struct directive *given = job->part->given[OPT_NODES];
 	struct limit least = test->in.terms.queue->min_nodes;
 
-	if (!given || job->request->nodes ||
-	    (least.kind == LIMIT_SET && least.value && !slurm_enforces_queue_limits(job->facts))) {
+	if (!given || job->request->nodes) {
 		return true;
 	}
 	if (job->wanted || job->demand.tasks) {
@@ -234,6 +233,9 @@ static bool has_some_nodes(struct job_test *test)
 			   "show which.")
 			->fix = "Leave --nodes out.";
 		report_raise(&test->report, VERDICT_UNKNOWN);
+		return true;
+	}
+	if (least.kind == LIMIT_SET && least.value && !slurm_enforces_queue_limits(job->facts)) {
 		return true;
 	}
 	struct finding *finding = report_add(&test->report, RULE_BAD_VALUE, FIELD_NODES,
