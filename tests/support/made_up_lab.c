@@ -22,11 +22,14 @@ const char *made_up_lab(const struct made_up_site *site, const char *name)
 	const char *profile = text("%s/%s", text_or(getenv("BERTH_KEEP_SITES"), test_root()), name);
 
 	test_shell("rm -rf %s && mkdir -p %s", test_quote(profile), test_quote(profile));
-	write_file(profile, "slurm.conf", site->slurm_conf, slurm_conf);
+	write_file(profile, "slurm.conf", site->slurm_conf,
+		   /* 24.11 will not start with a block that is short of nodes. */
+		   text("%s%s", slurm_conf, site->has_blocks ? "NodeName=spare CPUs=1\n" : ""));
 	write_file(profile, "accounting", site->accounting,
 		   "add qos nudge\nmodify user root set QOS+=nudge\n");
 	write_file(profile, "gres.conf", site->gres_conf, "");
-	write_file(profile, "topology.conf", site->topology_conf, "BlockName=nudge Nodes=nudge\n");
+	write_file(profile, "topology.conf", site->topology_conf,
+		   "BlockName=nudge Nodes=nudge,spare\n");
 	write_file(profile, "job_submit.lua", site->job_submit_lua, "");
 	write_file(profile, "setup", site->setup, "");
 	return lab_open(profile);
