@@ -209,6 +209,17 @@ static void a_node_gives_the_cpus_of_its_gpus_beyond_whole_tasks(void **state)
 	assert_non_null(judgement_find(&job, RULE_CPUS_FOR_MEMORY));
 }
 
+static void a_segment_larger_than_the_job_is_refused_before_26_05(void **state)
+{
+	static const char blocks[] = "sed -i '/^TopologyPlugin/s/none/block/' settings.txt";
+	struct advisor older = quirks_on("24.11", blocks), newer = quirks_on("26.05", blocks);
+
+	(void)state;
+	assert_int_equal(judged_after(&older, "-N 1 --segment=2", NULL).verdict, VERDICT_REFUSED);
+	assert_int_equal(judged_after(&older, "-N 2 --segment=2", NULL).verdict, VERDICT_RUNS);
+	assert_int_equal(judged_after(&newer, "-N 1 --segment=2", NULL).verdict, VERDICT_RUNS);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -221,6 +232,7 @@ int main(void)
 		cmocka_unit_test(parts_that_fit_a_limit_only_on_small_nodes_are_unknown),
 		cmocka_unit_test(a_list_of_qos_that_would_set_the_time_is_unknown),
 		cmocka_unit_test(a_node_gives_the_cpus_of_its_gpus_beyond_whole_tasks),
+		cmocka_unit_test(a_segment_larger_than_the_job_is_refused_before_26_05),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -77,6 +77,9 @@ static const struct {
 	[TYPED_GPUS_FOLLOW_CPUS] = {.until = 2302},
 	/* The search for GPUs can miss nodes for their weight or threads (measured only). */
 	[GPU_SEARCH_GIVES_UP] = {.until = 2302},
+	/* With blocks, even a --segment that is larger than the job is refused (eval_nodes_block).
+	 */
+	[SEGMENTS_MUST_DIVIDE_NODES] = {.until = 2605},
 	/* A dry run puts --ntasks on as many nodes as it can; the job gets few (job_start_data). */
 	[DRY_RUN_SPREADS_TASKS] = {.since = 2605},
 	/* It holds every partition of a list to the CPU limits of the first (job_start_data). */

@@ -305,6 +305,26 @@ static struct stage_result check_even_tasks(struct job_test *test)
 	return never_free;
 }
 
+static struct stage_result check_segments(struct job_test *test)
+{
+	const struct sbatch_job *job = test->in.job;
+	const struct directive *given = job->part->given[OPT_SEGMENT];
+	int64_t size = part_count(job->part, OPT_SEGMENT), nodes = job->demand.max_nodes;
+
+	if (size <= 0 || nodes != job->demand.min_nodes || nodes % size == 0 || test->in.dry_run ||
+	    !slurm_does(job->facts, SEGMENTS_MUST_DIVIDE_NODES) ||
+	    !text_contains_nocase(slurm_setting(job->facts, "TopologyPlugin"), "block")) {
+		return passes;
+	}
+	struct finding *finding = report_add(&test->report, RULE_NO_SUCH_NODE, FIELD_NODES,
+					     "%s cannot be divided into segments of %s.",
+					     format_counted(nodes, "node").text, given->value);
+
+	finding->line = given->line.number;
+	script_propose(job->script, finding, given, NULL);
+	return no_such_nodes;
+}
+
 static struct stage_result check_reservations(struct job_test *test)
 {
 	enum verdict verdict = slurm_check_ground(&test->ground, test->wall_s, &test->report);
@@ -336,6 +356,7 @@ struct stage_result slurm_pick_nodes(struct job_test *test)
 	}
 	struct stage_result result = check_mincpus(test);
 
+	result = stage_worse(result, check_segments(test));
 	result = stage_worse(result, check_shards(test));
 	result = stage_worse(result, check_even_tasks(test));
 	result = stage_worse(result, check_memory_count(test));
