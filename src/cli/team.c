@@ -54,9 +54,18 @@ static bool check_account(struct invocation *call, const char *account)
 	fetch(call, WANT(SOURCE_LIMITS));
 	const struct policy *policy = cluster_facts(call->cluster).policy;
 
-	return !policy || policy_account(policy, account) ||
-	       name_exists(call, "account of yours", account,
-			   policy_my_accounts(policy, &call->arena));
+	if (!policy || policy_account(policy, account)) {
+		return true;
+	}
+	struct words mine = policy_my_accounts(policy, &call->arena);
+
+	/* Only the user's own accounts are read, and a teacher may watch another. */
+	if (words_nearest(mine, account)) {
+		return name_exists(call, "account of yours", account, mine);
+	}
+	complain("'%s' is not an account of yours, so berth has not checked that it exists",
+		 account);
+	return true;
 }
 
 static struct words members_given(struct invocation *call)

@@ -199,10 +199,7 @@ static void report_account(const struct sbatch_job *job, const struct terms *ter
 	} else {
 		suggest(job,
 			refuse(job, RULE_BAD_ACCOUNT, OPT_ACCOUNT,
-			       arena_printf(job->arena,
-					    policy_account(job->facts->policy, name)
-						    ? "You do not belong to account '%s'."
-						    : "There is no account '%s'.",
+			       arena_printf(job->arena, "You do not belong to account '%s'.",
 					    name)),
 			OPT_ACCOUNT, mine, name, 0);
 	}

@@ -99,8 +99,8 @@ bool filter_has_let_pass(const struct filtering *job, int64_t wall_s)
 	return find_neighbours(job, amount_add(wall_s, 1), own).longer != NULL;
 }
 
-/* Whether a job of the same account, and with or without GPUs alike, got QOS in any partition. */
-static bool has_kept_qos(const struct filtering *job, const char *qos)
+/* Whether a job of at least WALL_S, alike in account and in having GPUs, got QOS anywhere. */
+static bool has_kept_qos(const struct filtering *job, const char *qos, int64_t wall_s)
 {
 	const struct job_list *jobs = job->facts->recent_jobs;
 	const char *account = filtered_terms(job, job->parts).account;
@@ -108,7 +108,7 @@ static bool has_kept_qos(const struct filtering *job, const char *qos)
 	for (size_t i = 0; qos && jobs && i < jobs->count; i++) {
 		const struct job *earlier = jobs->items[i];
 
-		if (text_equal_nocase(earlier->qos, qos) &&
+		if (text_equal_nocase(earlier->qos, qos) && earlier->wall_s.value >= wall_s &&
 		    text_equal_nocase(earlier->account, account) &&
 		    (earlier->gpus > 0) == (job->parts->request.gpus.count > 0)) {
 			return true;
@@ -134,7 +134,10 @@ static void learn(struct qos_candidates *all, const struct filtering *job, const
 	}
 	struct neighbours near = find_neighbours(job, wall_s, among);
 
-	all->has_precedent = near.shorter || near.longer || has_kept_qos(job, own);
+	all->has_precedent = near.shorter || near.longer || has_kept_qos(job, own, 0);
+	if (has_kept_qos(job, own, wall_s)) {
+		all->possible = (struct words){0};
+	}
 	if (!among.count || !near.shorter || !near.longer) {
 		return;
 	}
