@@ -111,18 +111,26 @@ static bool a_part_is_quoted(const char *lab, struct fate fate, struct quoted_pr
 static bool check_charge(const struct attempt *attempt, struct quote quote, const char *berth,
 			 struct fate fate)
 {
+	const char *lab = attempt->lab;
+	size_t unpaid = 0;
+
 	for (size_t i = 0; i < quote.count; i++) {
 		struct quoted_price price = quote.prices[i];
 
-		if (!is_quoted(attempt->lab, fate, price) &&
-		    !(fate.in_parts && quote.count > 1 &&
-		      a_part_is_quoted(attempt->lab, fate, price))) {
-			report(attempt, WRONG_CHARGES, "wrong charge",
-			       text("%s  charged: %g %s-hours\n", berth,
-				    oracle_charge(attempt->lab, fate, price.tres), price.tres),
-			       fate);
-			return false;
+		if (is_quoted(lab, fate, price) ||
+		    (fate.in_parts && quote.count > 1 && a_part_is_quoted(lab, fate, price))) {
+			continue;
 		}
+		/* It may be of a budget that would have paid under another QOS or partition. */
+		if (price.min == 0 && !oracle_has_budget(lab, fate, price.tres) &&
+		    ++unpaid < quote.count) {
+			continue;
+		}
+		report(attempt, WRONG_CHARGES, "wrong charge",
+		       text("%s  charged: %g %s-hours\n", berth,
+			    oracle_charge(lab, fate, price.tres), price.tres),
+		       fate);
+		return false;
 	}
 	return quote.count > 0;
 }

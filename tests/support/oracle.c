@@ -18,7 +18,7 @@ enum {
 	PATIENCE_MS = 180000,
 };
 
-enum column { STATE, REASON, TRES, TIME_LIMIT, QOS, PARTITION, HET_OFFSET, NODES };
+enum column { STATE, REASON, TRES, TIME_LIMIT, QOS, PARTITION, ACCOUNT, HET_OFFSET, NODES };
 
 struct passes {
 	long main, backfill;
@@ -71,7 +71,7 @@ static struct fate look(const char *lab, const char *id)
 	struct fate fate = {
 		.detail = ask(lab, text("squeue -ahr -t all -j %s -O "
 					"State:|,Reason:|,tres-alloc:|,TimeLimit:|,QOS:_|,"
-					"Partition:|,HetJobOffset:|,NodeList:_",
+					"Partition:|,Account:|,HetJobOffset:|,NodeList:_",
 					id))};
 	struct words lines = words_split(&test_arena, fate.detail, "\n");
 
@@ -238,4 +238,34 @@ double oracle_charge(const char *lab, struct fate fate, const char *tres)
 	}
 	/* The tasks of an array that have not started are taken to cost the same. */
 	return total * (double)fate.job_count / (double)fate.started.count;
+}
+
+static const char *budgets_of(const char *lab, struct words row)
+{
+	const char *partition =
+		ask(lab, text("scontrol -o show partition %s", row.items[PARTITION]));
+	const char *partition_qos = strstr(partition, " QoS=") + strlen(" QoS=");
+	const char *account = row.items[ACCOUNT];
+	/* No made-up account has a grandparent but root. */
+	const char *parent =
+		ask(lab, text("sacctmgr -nP show assoc account=%s format=ParentName", account));
+
+	return text("%s\n%s",
+		    ask(lab, text("sacctmgr -nP show assoc account=%s,%s format=GrpTRESMins",
+				  account, parent)),
+		    ask(lab, text("sacctmgr -nP show qos name=%.*s,%.*s format=GrpTRESMins",
+				  (int)strlen(row.items[QOS]) - 1, row.items[QOS],
+				  (int)strcspn(partition_qos, " "), partition_qos)));
+}
+
+bool oracle_has_budget(const char *lab, struct fate fate, const char *tres)
+{
+	for (size_t i = 0; i < fate.started.count; i++) {
+		struct words row = words_split(&test_arena, fate.started.items[i], "|");
+
+		if (strstr(budgets_of(lab, row), text("%s=", tres))) {
+			return true;
+		}
+	}
+	return false;
 }

@@ -25,5 +25,7 @@ bool oracle_test_only(const char *lab, const char *script);
 struct fate oracle_submit(const char *lab, const char *script);
 /* The hours of TRES that a job that ran is charged if it uses all its time; INFINITY if no end. */
 double oracle_charge(const char *lab, struct fate fate, const char *tres);
+/* Whether a budget in TRES pays for a job that ran: of its QOS, its partition's, or its account. */
+bool oracle_has_budget(const char *lab, struct fate fate, const char *tres);
 
 #endif
