@@ -81,6 +81,7 @@ static void a_dry_runs_cpus_set_the_price(void **state)
 	struct judgement whole = accepted(site, "-p gpu -C intel -G 1 -t 60", "gpu", "gpu6", 96);
 
 	(void)state;
+	assert_int_equal(accepted("quirks", "-p whole", "whole", "a1", 8).cost.min_msu, 16000);
 	assert_int_equal(doubled.cost.min_msu, 8000);
 	assert_int_equal(doubled.cost.max_msu, 8000);
 	assert_int_equal(whole.cost.min_msu, 4 * 144000);

@@ -149,19 +149,35 @@ struct stage_result slurm_check_pre_select(struct job_test *test)
 	return result;
 }
 
+static bool has_limit_factor(const struct qos *qos)
+{
+	return qos && text_or(native_get(qos->native, "LimitFactor"), NULL);
+}
+
+/* An association's limit may not narrow the choice, and yet hold the job afterwards. */
 int64_t slurm_policy_max_nodes(const struct job_test *test)
 {
-	int64_t most = INT64_MAX;
+	const struct terms *terms = &test->in.terms;
+	int64_t of_qos = INT64_MAX, of_group = INT64_MAX, of_association = INT64_MAX;
+	/* acct_policy_get_max_nodes takes no LimitFactor from the second QOS (26.05). */
+	bool misses_factor = terms->queue_qos && !has_limit_factor(terms->queue_qos) &&
+			     has_limit_factor(terms->qos) &&
+			     !slurm_qos_has(terms->qos, "OverPartQOS");
 
 	for (size_t i = 0; i < test->bindings.count; i++) {
-		const struct bound *bound = &test->bindings.items[i].bound;
+		const struct binding *binding = &test->bindings.items[i];
+		const struct bound *bound = &binding->bound;
+		int64_t *most = bound->scope == SCOPE_GROUP ? &of_group
+				: binding->qos		    ? &of_qos
+							    : &of_association;
 
 		if (text_equal(bound->resource, RESOURCE_NODE) && bound->scope <= SCOPE_GROUP &&
-		    bound->scope != SCOPE_JOB_LEAST && bound->scope != SCOPE_NODE) {
-			most = min64(most, bound->value);
+		    bound->scope != SCOPE_JOB_LEAST && bound->scope != SCOPE_NODE &&
+		    (binding->qos || !misses_factor)) {
+			*most = min64(*most, bound->value);
 		}
 	}
-	return most;
+	return min64(of_group, of_qos < INT64_MAX ? of_qos : of_association);
 }
 
 bool slurm_exceeds_limits(const struct job_test *test, const struct allocation *given)

@@ -214,6 +214,10 @@ void slurm_follow_dry_run(struct job_test *test)
 		tells_cpus(test) ? place_on_dry_run(test, &test->demand) : (struct placements){0};
 	int64_t more = dry.count ? test->in.dry_run->cpus - dry.items->cpus : 0;
 
+	/* On a partition's whole nodes it counts only the threads that the job would use. */
+	if (test->in.terms.queue->whole_nodes) {
+		more = 0;
+	}
 	/* It counts them before MaxMemPerCPU does, so only what a filter adds is news. */
 	if (test->adds_cpus || test->in.whole_by) {
 		more = is_filtered(test) ? max64(more, 0) : 0;
