@@ -61,6 +61,11 @@ static bool widens_tasks_with_gpus(const struct job_test *test)
 	return widens_tasks(test) && test->demand.cpus_per_gpu && test->given.nodes > 1;
 }
 
+static bool has_blocks(const struct job_test *test)
+{
+	return text_contains_nocase(slurm_setting(test->in.job->facts, "TopologyPlugin"), "block");
+}
+
 bool slurm_is_fragile(const struct job_test *test)
 {
 	const struct demand *demand = &test->demand;
@@ -72,6 +77,9 @@ bool slurm_is_fragile(const struct job_test *test)
 	}
 	if (demand->tasks && demand->tasks < test->given.nodes) {
 		return true; /* MinNodes leaves a node without a task */
+	}
+	if (test->given.nodes > 2 && has_blocks(test)) {
+		return true; /* the nodes that fit may not be in blocks that go together */
 	}
 	if (widens_uneven_tasks(test) || widens_tasks_with_gpus(test)) {
 		return true;
@@ -115,9 +123,7 @@ void slurm_doubt_fragile(struct job_test *test, bool limits_choose)
 		   (test->adds_cpus || demand->mem_per_gpu_bytes)) {
 		doubt(test, FIELD_GPUS, "a total of GPUs and this much memory",
 		      "Give --nodes and --gpus-per-node.");
-	} else if (limits_choose && test->given.nodes > 1 &&
-		   text_contains_nocase(slurm_setting(test->in.job->facts, "TopologyPlugin"),
-					"block")) {
+	} else if (limits_choose && test->given.nodes > 1 && has_blocks(test)) {
 		doubt(test, FIELD_FEATURES, "blocks of nodes, some of which are over its limits,",
 		      "Name a feature of the nodes that are within them.");
 	} else if (widens_tasks_with_gpus(test)) {

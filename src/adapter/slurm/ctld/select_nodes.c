@@ -54,6 +54,19 @@ static void add_later_tasks(struct job_test *test)
 	}
 }
 
+/* Where CPUs are threads, those of GPUs are at times not rounded up to cores. No dry run tells. */
+static void add_unrounded(struct job_test *test)
+{
+	struct demand demand = test->demand;
+
+	if (test->adds_cpus && demand.grain == GRAIN_THREAD && demand.cpus_per_gpu &&
+	    demand.gpu_cpus_bound_tasks) {
+		demand.gpu_cpus_bound_tasks = false;
+		placements_survey(&test->placements, &demand, test->ground.pools, &test->tariff,
+				  test->report.arena);
+	}
+}
+
 /* Where placements differ, the one that Slurm picks on an idle cluster decides. */
 static void choose_placement(struct job_test *test)
 {
@@ -86,6 +99,7 @@ void slurm_survey_nodes(struct job_test *test)
 	if (test->placements.count) {
 		choose_placement(test);
 		add_later_tasks(test);
+		add_unrounded(test);
 	}
 	slurm_follow_dry_run(test);
 }
