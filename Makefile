@@ -39,16 +39,16 @@ run: ## open the dashboard, or the demo where there is no scheduler
 	@$(BUILD)/berth --or-demo
 
 deps: ## install the compiler and libraries (Debian, Ubuntu, EL8, EL9)
-	@src/install-packages.sh build
+	@src/packaging/install-packages.sh build
 
 test-deps: ## install those, Slurm and the test tools (Debian), and add the lab's users
-	@src/install-packages.sh test
+	@src/packaging/install-packages.sh test
 
 clean: ## remove all that was built
 	rm -rf $(BUILD)
 
 help: ## list the targets
-	@awk -F':.*## ' '/^[a-z-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile */*.mk
+	@awk -F':.*## ' '/^[a-z-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' $(filter %.mk Makefile,$(MAKEFILE_LIST))
 
 $(BUILD)/berth: $(addprefix $(BUILD)/plain/,$(OBJECTS))
 	@echo "  LINK $@"
@@ -64,11 +64,11 @@ $(BUILD)/%/data-files.o: $(BUILD)/data-files.c
 	@$(CC) -Isrc $(CFLAGS) -c -o $@ $<
 
 # The directories are listed so that removing a file counts as a change.
-$(BUILD)/data-files.c: src/base/embed.sh $(EMBEDDED) $(sort $(dir $(EMBEDDED)))
+$(BUILD)/data-files.c: src/packaging/embed.sh $(EMBEDDED) $(sort $(dir $(EMBEDDED)))
 	@mkdir -p $(@D)
-	@sh src/base/embed.sh $(EMBEDDED) >$@
+	@sh src/packaging/embed.sh $(EMBEDDED) >$@
 
-include src/package.mk
+include src/packaging/package.mk
 include tests/tests.mk
 
 -include $(shell find $(BUILD) -name toolchain -prune -o -type f -name '*.d' -print 2>/dev/null)

@@ -2,7 +2,7 @@
 #ifndef BERTH_UI_APP_H
 #define BERTH_UI_APP_H
 
-#include "cluster/cluster.h"
+#include "session/cluster.h"
 #include "ui/draw.h"
 #include "ui/input.h"
 

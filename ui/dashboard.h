@@ -2,7 +2,7 @@
 #ifndef BERTH_UI_DASHBOARD_H
 #define BERTH_UI_DASHBOARD_H
 
-#include "cluster/dashboard_order.h"
+#include "dashboard_options.h"
 
 /* Returns the exit code. What is left in ERR is to be printed once the screen is gone. */
 int dashboard_run(const struct dashboard_order *order, struct error *err);

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "cluster/reach.h"
+#include "session/transport.h"
 #include "ui/widget/sheet.h"
 
 #include <string.h>

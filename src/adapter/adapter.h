@@ -2,11 +2,11 @@
 #ifndef BERTH_ADAPTER_ADAPTER_H
 #define BERTH_ADAPTER_ADAPTER_H
 
+#include "adapter/convert_ops.h"
 #include "adapter/job_ops.h"
-#include "adapter/porting.h"
-#include "adapter/query.h"
 #include "adapter/rules.h"
 #include "model/budget.h"
+#include "run/query.h"
 
 enum action_kind {
 	ACTION_SUBMIT,

@@ -2,7 +2,7 @@
 #ifndef BERTH_ADAPTER_BALANCE_H
 #define BERTH_ADAPTER_BALANCE_H
 
-#include "adapter/query.h"
+#include "run/query.h"
 
 /* It knows each form by sight: sbalance's, sbank's, Gold's and MAM's, and Open OnDemand's JSON. */
 extern const struct reader balance_reader;

@@ -2,8 +2,8 @@
 #ifndef BERTH_ADAPTER_JOB_OPS_H
 #define BERTH_ADAPTER_JOB_OPS_H
 
-#include "adapter/query.h"
 #include "model/request.h"
+#include "run/query.h"
 
 /* A reason for waiting, in sentences. Either may be NULL. */
 struct explanation {

@@ -2,10 +2,10 @@
 #ifndef BERTH_ADAPTER_RULES_H
 #define BERTH_ADAPTER_RULES_H
 
-#include "adapter/files.h"
 #include "adapter/launch.h"
 #include "base/error.h"
 #include "check/report.h"
+#include "model/file_access.h"
 #include "model/filter_rules.h"
 #include "model/snapshot.h"
 

@@ -2,7 +2,7 @@
 #ifndef BERTH_CHECK_PLACEMENT_H
 #define BERTH_CHECK_PLACEMENT_H
 
-#include "check/filling.h"
+#include "check/node_selection.h"
 #include "check/report.h"
 
 struct placements {

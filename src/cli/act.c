@@ -2,8 +2,8 @@
 #include "base/text.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
-#include "cluster/job/ops.h"
 #include "run/signals.h"
+#include "session/job_ops.h"
 
 #include <string.h>
 

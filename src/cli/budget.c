@@ -1,11 +1,11 @@
 #include "base/chart.h"
 #include "base/date.h"
 #include "base/text.h"
+#include "budget/budgets.h"
+#include "budget/members.h"
 #include "cli/budget_export.h"
 #include "cli/json.h"
 #include "cli/output.h"
-#include "cluster/budget/budgets.h"
-#include "cluster/budget/members.h"
 
 enum { DEAREST_SHOWN = 5 };
 

@@ -2,7 +2,7 @@
 #ifndef BERTH_CLI_BUDGET_EXPORT_H
 #define BERTH_CLI_BUDGET_EXPORT_H
 
-#include "cluster/budget/outlook.h"
+#include "budget/forecast.h"
 
 /* Each budget with its outlook. */
 struct budget_report {

@@ -2,8 +2,8 @@
 #include "cli/json.h"
 #include "cli/output.h"
 #include "cli/storage.h"
-#include "cluster/disks/tally.h"
 #include "run/signals.h"
+#include "storage/home_usage.h"
 #include "storage/probe.h"
 
 #include <errno.h>

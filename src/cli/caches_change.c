@@ -3,7 +3,7 @@
 #include "cli/json.h"
 #include "cli/output.h"
 #include "cli/storage.h"
-#include "cluster/disks/tally.h"
+#include "storage/home_usage.h"
 
 #include <stdlib.h>
 #include <string.h>

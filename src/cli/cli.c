@@ -6,11 +6,11 @@
 #include "cli/job_command.h"
 #include "cli/multi_cluster.h"
 #include "cli/output.h"
-#include "cluster/pace.h"
-#include "cluster/reach.h"
-#include "cluster/repeat.h"
 #include "run/linger.h"
 #include "run/signals.h"
+#include "session/polling_floor.h"
+#include "session/status_cache.h"
+#include "session/transport.h"
 #include "site/config.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef BERTH_CLI_CLI_H
 #define BERTH_CLI_CLI_H
 
-#include "cluster/dashboard_order.h"
+#include "dashboard_options.h"
 
 /* Runs the dashboard and returns the exit code. It is handed in, as src/ knows no screen. */
 typedef int dashboard_main(const struct dashboard_order *order, struct error *last_words);

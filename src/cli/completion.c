@@ -4,8 +4,8 @@
 #include "base/embedded.h"
 #include "base/text.h"
 #include "cli/json.h"
-#include "cluster/compose/store.h"
-#include "cluster/jobs.h"
+#include "compose/store.h"
+#include "jobs/list.h"
 #include "site/catalog.h"
 #include "site/config.h"
 

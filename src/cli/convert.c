@@ -1,4 +1,4 @@
-#include "cluster/convert.h"
+#include "convert/convert.h"
 
 #include "base/text.h"
 #include "cli/output.h"

@@ -2,8 +2,8 @@
 #include "base/text.h"
 #include "cli/json.h"
 #include "cli/output.h"
-#include "cluster/reach.h"
-#include "cluster/sites/site_survey.h"
+#include "inventory/sites/survey.h"
+#include "session/transport.h"
 
 enum health { HEALTH_OK, HEALTH_NOTE, HEALTH_FAILED };
 

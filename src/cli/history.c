@@ -1,4 +1,4 @@
-#include "cluster/job/history.h"
+#include "jobs/history.h"
 
 #include "base/date.h"
 #include "base/text.h"

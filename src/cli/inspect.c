@@ -1,10 +1,10 @@
 /* script and shell: looking into one job. */
 #include "cli/job_command.h"
 #include "cli/output.h"
-#include "cluster/job/resubmit.h"
-#include "cluster/job/shell.h"
-#include "cluster/reach.h"
+#include "jobs/resubmit.h"
+#include "jobs/shell.h"
 #include "run/signals.h"
+#include "session/transport.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "cli/output.h"
-#include "cluster/pace.h"
 #include "run/signals.h"
+#include "session/polling_floor.h"
 
 #include <unistd.h>
 

@@ -3,8 +3,8 @@
 #define BERTH_CLI_JOB_COMMAND_H
 
 #include "cli/json.h"
-#include "cluster/job/batch.h"
-#include "cluster/job/script.h"
+#include "jobs/bulk_action.h"
+#include "jobs/script.h"
 
 extern const struct command why_command, logs_command, script_command, shell_command,
 	cancel_command, hold_command, release_command, requeue_command, change_command,

@@ -1,9 +1,9 @@
-#include "cluster/jobs.h"
+#include "jobs/list.h"
 
 #include "base/text.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
-#include "cluster/job/stuck.h"
+#include "jobs/stuck.h"
 
 static const struct option_spec options[] = {
 	{"all", 'a', NULL, "everyone's jobs"},

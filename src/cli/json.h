@@ -6,7 +6,7 @@
 #define BERTH_CLI_JSON_H
 
 #include "cli/command.h"
-#include "cluster/capacity.h"
+#include "inventory/capacity.h"
 #include "model/verdict.h"
 
 #include <jansson.h>

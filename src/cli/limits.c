@@ -1,4 +1,4 @@
-#include "cluster/limits.h"
+#include "inventory/limits.h"
 
 #include "base/text.h"
 #include "cli/json.h"

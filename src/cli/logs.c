@@ -1,8 +1,8 @@
 #include "base/text.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
-#include "cluster/job/log.h"
-#include "cluster/job/log_text.h"
+#include "jobs/log.h"
+#include "jobs/log_text.h"
 #include "run/signals.h"
 
 #include <string.h>

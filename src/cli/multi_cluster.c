@@ -3,10 +3,10 @@
 #include "base/text.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
-#include "cluster/multi_cluster.h"
-#include "cluster/pace.h"
-#include "cluster/reach.h"
 #include "run/signals.h"
+#include "session/multi_cluster.h"
+#include "session/polling_floor.h"
+#include "session/transport.h"
 
 #include <string.h>
 

@@ -2,13 +2,13 @@
 #include "base/text.h"
 #include "cli/output.h"
 #include "cli/submit.h"
-#include "cluster/compose/compose.h"
-#include "cluster/compose/draft_yaml.h"
-#include "cluster/compose/placeholders.h"
-#include "cluster/compose/store.h"
-#include "cluster/confirm.h"
-#include "cluster/reach.h"
+#include "compose/compose.h"
+#include "compose/draft_yaml.h"
+#include "compose/placeholders.h"
+#include "compose/store.h"
 #include "run/signals.h"
+#include "session/transport.h"
+#include "submit/confirm.h"
 
 #include <inttypes.h>
 #include <string.h>

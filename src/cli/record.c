@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "cli/json.h"
 #include "cli/output.h"
-#include "cluster/anonymize/anonymize.h"
+#include "record/anonymize.h"
 #include "run/recording.h"
 #include "run/signals.h"
 

@@ -1,4 +1,4 @@
-#include "cluster/job/resubmit.h"
+#include "jobs/resubmit.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
 #include "cli/submit.h"

@@ -1,14 +1,14 @@
 #include "cli/review.h"
 
+#include "advice/matches.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
-#include "cluster/advice/matches.h"
-#include "cluster/confirm.h"
-#include "cluster/job/history.h"
+#include "jobs/history.h"
 #include "run/path_probe.h"
 #include "run/signals.h"
+#include "submit/confirm.h"
 
 #include <string.h>
 

@@ -2,9 +2,9 @@
 #ifndef BERTH_CLI_REVIEW_H
 #define BERTH_CLI_REVIEW_H
 
+#include "advice/wording.h"
 #include "cli/json.h"
-#include "cluster/submission.h"
-#include "cluster/wording.h"
+#include "submit/submission.h"
 
 #include <stdio.h>
 

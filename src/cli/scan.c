@@ -3,9 +3,9 @@
 #include "cli/json.h"
 #include "cli/output.h"
 #include "cli/storage.h"
-#include "cluster/disks/tally.h"
 #include "run/signals.h"
 #include "storage/caches/kinds.h"
+#include "storage/home_usage.h"
 
 #include <unistd.h>
 

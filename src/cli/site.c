@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "cli/json.h"
 #include "cli/output.h"
-#include "cluster/sites/site_survey.h"
+#include "inventory/sites/survey.h"
 #include "run/download.h"
 #include "site/catalog.h"
 

@@ -1,4 +1,4 @@
-#include "cluster/sites/sites.h"
+#include "inventory/sites/sites.h"
 
 #include "base/text.h"
 #include "cli/output.h"

@@ -1,15 +1,15 @@
 #include "base/clock.h"
 #include "base/text.h"
+#include "budget/budgets.h"
+#include "budget/members.h"
 #include "cli/job_command.h"
 #include "cli/json.h"
 #include "cli/output.h"
 #include "cli/storage.h"
-#include "cluster/budget/budgets.h"
-#include "cluster/budget/members.h"
-#include "cluster/disks/disks.h"
-#include "cluster/job/stuck.h"
-#include "cluster/jobs.h"
-#include "cluster/reach.h"
+#include "jobs/list.h"
+#include "jobs/stuck.h"
+#include "session/transport.h"
+#include "storage/disks.h"
 
 /* A login must not hang on it. */
 enum { BRIEF_PATIENCE_MS = 1000, MOST_JOB_ROWS = 8 };

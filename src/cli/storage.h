@@ -3,9 +3,9 @@
 #define BERTH_CLI_STORAGE_H
 
 #include "cli/command.h"
-#include "cluster/disks/disks.h"
-#include "cluster/disks/scan.h"
 #include "storage/caches/plan.h"
+#include "storage/disks.h"
+#include "storage/scan.h"
 
 /* EXIT_BAD_NEWS if a quota is used up; ALOUD says which. */
 enum exit_code judge_places(struct invocation *call, struct place_list places, bool aloud);

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "cli/json.h"
 #include "cli/output.h"
-#include "cluster/reach.h"
+#include "session/transport.h"
 #include "site/team_file.h"
 
 #include <pwd.h>

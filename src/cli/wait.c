@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
-#include "cluster/job/stuck.h"
+#include "jobs/stuck.h"
 
 /* The records of a job that has left the queue may take a while to appear. */
 enum { FIRST_REST_MS = 2000, LONGEST_REST_MS = 30000, RECORD_PATIENCE_MS = 120000 };

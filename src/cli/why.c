@@ -1,12 +1,12 @@
-#include "cluster/job/why.h"
+#include "jobs/why.h"
 
 #include "base/text.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
-#include "cluster/job/rerun.h"
-#include "cluster/multi_cluster.h"
-#include "cluster/pace.h"
+#include "jobs/rerun.h"
 #include "run/signals.h"
+#include "session/multi_cluster.h"
+#include "session/polling_floor.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #ifndef BERTH_RUN_CHILD_H
 #define BERTH_RUN_CHILD_H
 
-#include "adapter/query.h"
 #include "base/buf.h"
+#include "run/query.h"
 
 #include <sys/types.h>
 

@@ -2,7 +2,7 @@
 #ifndef BERTH_RUN_FETCH_H
 #define BERTH_RUN_FETCH_H
 
-#include "adapter/query.h"
+#include "run/query.h"
 #include "run/transcript.h"
 
 struct remote;

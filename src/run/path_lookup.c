@@ -1,8 +1,8 @@
 #include "run/path_lookup.h"
 
-#include "adapter/files.h"
 #include "base/file.h"
-#include "storage/paths.h"
+#include "model/file_access.h"
+#include "run/paths.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "run/child.h"
 #include "run/path_lookup.h"
+#include "run/paths.h"
 #include "run/signals.h"
-#include "storage/paths.h"
 
 #include <search.h>
 #include <stdlib.h>

@@ -8,7 +8,7 @@
 #ifndef BERTH_RUN_PATH_PROBE_H
 #define BERTH_RUN_PATH_PROBE_H
 
-#include "adapter/files.h"
+#include "model/file_access.h"
 
 #include <stdint.h>
 

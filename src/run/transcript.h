@@ -5,7 +5,7 @@
 #ifndef BERTH_RUN_TRANSCRIPT_H
 #define BERTH_RUN_TRANSCRIPT_H
 
-#include "adapter/query.h"
+#include "run/query.h"
 
 enum { TOKEN_LENGTH = 10 };
 

@@ -5,8 +5,8 @@
 #ifndef BERTH_STORAGE_PROBE_H
 #define BERTH_STORAGE_PROBE_H
 
-#include "adapter/query.h"
-#include "storage/paths.h"
+#include "run/paths.h"
+#include "run/query.h"
 
 #define PROBE_ARGUMENT "--probe"
 #define PROBE_COMMAND OWN_PROGRAM " " PROBE_ARGUMENT

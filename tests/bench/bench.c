@@ -1,8 +1,8 @@
 /* berth beside Slurm's own commands. tests/README.md has the method. */
 #include "base/text.h"
-#include "cluster/compose/compose.h"
-#include "cluster/submission.h"
+#include "compose/compose.h"
 #include "run/signals.h"
+#include "submit/submission.h"
 #include "tests/bench/meter.h"
 #include "tests/bench/varied.h"
 

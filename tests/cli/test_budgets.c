@@ -1,6 +1,6 @@
 /* Budgets from a site's own tool, their outlook, and their export. */
 #include "base/amount.h"
-#include "cluster/budget/outlook.h"
+#include "budget/forecast.h"
 #include "tests/support/fake.h"
 #include "tests/support/web.h"
 

@@ -1,6 +1,6 @@
 /* berth convert, between every two schedulers, with none installed. */
 #include "base/text.h"
-#include "cluster/convert.h"
+#include "convert/convert.h"
 #include "tests/support/fake.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* When check, new and submit ask sbatch --test-only, and what they make of its answer. */
-#include "cluster/confirm.h"
+#include "submit/confirm.h"
 #include "tests/support/fake_filter.h"
 
 #define ROUTES_GPUS "[[ $job != *gpu:a100* ]] || take gpu gpu1 1"

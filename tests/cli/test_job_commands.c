@@ -1,5 +1,5 @@
 /* Logs, waiting and acting, with a stand-in for Slurm whose queue is one made-up job. */
-#include "cluster/job/ops.h"
+#include "session/job_ops.h"
 #include "tests/support/fake.h"
 #include "tests/support/screen.h"
 

@@ -1,5 +1,5 @@
 /* berth's copies of what it submits, on a stand-in that never lists those jobs. */
-#include "cluster/job/kept.h"
+#include "submit/kept.h"
 #include "tests/support/fake_queue.h"
 #include "tests/support/mock_rest.h"
 

@@ -5,9 +5,9 @@
 #ifndef BERTH_TESTS_FUZZ_FUZZ_H
 #define BERTH_TESTS_FUZZ_FUZZ_H
 
+#include "advice/advice.h"
 #include "base/table.h"
-#include "cluster/advice/advice.h"
-#include "cluster/cluster.h"
+#include "session/cluster.h"
 
 struct input {
 	const char *text; /* ends in NUL, may hold others, and has no room to spare */

@@ -1,9 +1,9 @@
 /* What the tools for quotas and balances print. */
 #include "adapter/balance.h"
-#include "cluster/budget/budgets.h"
-#include "cluster/disks/disks.h"
+#include "budget/budgets.h"
+#include "quota/tools.h"
 #include "run/fetch.h"
-#include "storage/tools.h"
+#include "storage/disks.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>

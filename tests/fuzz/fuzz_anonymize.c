@@ -1,7 +1,7 @@
 /* Any transcript is made anonymous or refused, and still gives the same figures. */
 #include "base/text.h"
-#include "cluster/anonymize/redact.h"
-#include "cluster/state.h"
+#include "record/redact.h"
+#include "session/state.h"
 #include "tests/fuzz/fuzz.h"
 
 static void anonymize(const struct input *input)

@@ -1,11 +1,11 @@
 /* What berth's own children print, and what it keeps for itself. Either may be damaged. */
 #include "base/text.h"
-#include "cluster/disks/scan.h"
-#include "cluster/etiquette.h"
-#include "cluster/job/log.h"
-#include "cluster/repeat.h"
+#include "jobs/log.h"
+#include "jobs/login_load.h"
 #include "run/cache.h"
+#include "session/status_cache.h"
 #include "storage/caches/journal.h"
+#include "storage/scan.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <stdlib.h>

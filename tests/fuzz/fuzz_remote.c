@@ -1,8 +1,8 @@
 /* The ways to a far cluster. Nothing is sent: the only ssh is a script that prints the input. */
 #include "base/text.h"
-#include "cluster/login_node.h"
 #include "run/rest.h"
 #include "run/signals.h"
+#include "session/login_node.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <stdlib.h>

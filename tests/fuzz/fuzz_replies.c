@@ -1,7 +1,7 @@
 /* Each reader of each adapter, given a transcript; then all that is shown of what it read. */
 #include "base/text.h"
-#include "cluster/job/ops.h"
-#include "cluster/state.h"
+#include "session/job_ops.h"
+#include "session/state.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>

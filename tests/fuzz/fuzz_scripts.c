@@ -2,9 +2,9 @@
  * Job scripts: read, judged, mended, edited, sent and converted, on each recording and each
  * published site.
  */
-#include "cluster/convert.h"
-#include "cluster/submission.h"
+#include "convert/convert.h"
 #include "site/catalog.h"
+#include "submit/submission.h"
 #include "tests/fuzz/fuzz.h"
 
 static void check(const struct input *input)

@@ -2,7 +2,7 @@
 #include "base/csv.h"
 #include "base/document.h"
 #include "base/text.h"
-#include "cluster/job/log_text.h"
+#include "jobs/log_text.h"
 #include "run/json_stream.h"
 #include "tests/fuzz/fuzz.h"
 

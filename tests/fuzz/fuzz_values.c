@@ -2,11 +2,11 @@
 #include "base/date.h"
 #include "base/hostlist.h"
 #include "cli/command.h"
-#include "cluster/capacity.h"
-#include "cluster/compose/compose.h"
-#include "cluster/jobs.h"
-#include "cluster/sites/sites.h"
-#include "cluster/submission.h"
+#include "compose/compose.h"
+#include "inventory/capacity.h"
+#include "inventory/sites/sites.h"
+#include "jobs/list.h"
+#include "submit/submission.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <stdlib.h>

@@ -101,7 +101,7 @@ static void the_tarball_holds_all_that_git_tracks_and_nothing_built(void **state
 
 	for (size_t i = 0; i < tracked.count; i++) {
 		if (!strstr(listed, text("\n" SOURCE "/%s\n", tracked.items[i]))) {
-			test_fail("the tarball lacks %s; see SHIPPED in src/package.mk",
+			test_fail("the tarball lacks %s; see SHIPPED in src/packaging/package.mk",
 				  tracked.items[i]);
 		}
 	}

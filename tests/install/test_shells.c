@@ -25,7 +25,8 @@ static int install(void **state)
 		       "cd .config/berth; printf 'format: 1\\nname: mysite\\n' >sites/mysite.yaml;"
 		       "touch themes/sepia.yaml 'themes/sepia$(id).yaml'")
 		       .status ||
-	       test_shell("src/install-files.sh install '' %s 1.2 $(command -v berth)", prefix)
+	       test_shell("src/packaging/install-files.sh install '' %s 1.2 $(command -v berth)",
+			  prefix)
 		       .status;
 }
 
@@ -206,7 +207,9 @@ static void no_broken_berth_holds_up_a_login(void **state)
 		"BERTH_BANNER_SECONDS=0.5 bash --norc -eic '. %s/share/berth/banner.sh'", broken);
 
 	assert_int_equal(
-		test_shell("src/install-files.sh install '' %s 1.2 /bin/true", broken).status, 0);
+		test_shell("src/packaging/install-files.sh install '' %s 1.2 /bin/true", broken)
+			.status,
+		0);
 	for (size_t i = 0; i < COUNT_OF(berths); i++) {
 		test_write(program, text("#!/bin/sh\n%s\n", berths[i]));
 		assert_silent(login);

@@ -1,7 +1,7 @@
 #include "tests/support/recorded.h"
 
 #include "base/text.h"
-#include "cluster/cluster.h"
+#include "session/cluster.h"
 
 #include <string.h>
 

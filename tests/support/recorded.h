@@ -3,7 +3,7 @@
 #ifndef BERTH_TESTS_SUPPORT_RECORDED_H
 #define BERTH_TESTS_SUPPORT_RECORDED_H
 
-#include "cluster/advice/review.h"
+#include "advice/review.h"
 #include "tests/support/test.h"
 
 #define CHECKER_FIXTURES "tests/fixtures/checker"

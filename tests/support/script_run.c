@@ -2,7 +2,7 @@
 
 #include "adapter/condor/submit/submit.h"
 #include "base/text.h"
-#include "cluster/convert.h"
+#include "convert/convert.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* The verdict on a job that a submit filter has changed, or that a dry run has accepted. */
-#include "adapter/slurm/ctld/judge.h"
+#include "adapter/slurm/ctld/check.h"
 #include "base/text.h"
 #include "tests/support/recorded.h"
 

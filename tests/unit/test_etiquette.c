@@ -1,4 +1,4 @@
-#include "cluster/etiquette.h"
+#include "jobs/login_load.h"
 #include "tests/support/test.h"
 
 /* A watch whose look has just ended, having printed FOUND. */

@@ -1,7 +1,7 @@
 /* What squeue's record says of a job's GPUs, logs and ids. The values were seen on 26.05. */
 #include "adapter/slurm/slurm.h"
 #include "base/text.h"
-#include "cluster/job/lookup.h"
+#include "model/job_lookup.h"
 #include "tests/support/reply.h"
 
 #define SLUID "s6HHMB632DEK00"

@@ -1,8 +1,8 @@
 /* Slurm's words about one job, and a log's bytes. The records are made up, in the real format. */
 #include "adapter/slurm/slurm.h"
 #include "base/text.h"
-#include "cluster/job/history.h"
-#include "cluster/job/log_text.h"
+#include "jobs/history.h"
+#include "jobs/log_text.h"
 #include "tests/support/reply.h"
 
 #include <string.h>

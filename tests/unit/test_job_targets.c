@@ -1,6 +1,6 @@
 /* Which jobs an id means, and which ids an action is sent with. The jobs are made up. */
-#include "adapter/indexes.h"
-#include "cluster/job/targets.h"
+#include "jobs/targets.h"
+#include "model/array_indexes.h"
 #include "tests/support/test.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* The checker against what real qsubs did, and its writing against its own reading. */
-#include "adapter/pbs/script/script.h"
+#include "adapter/pbs/qsub/script.h"
 #include "base/text.h"
 #include "tests/support/pbs_scene.h"
 #include "tests/support/requests.h"

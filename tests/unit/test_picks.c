@@ -1,8 +1,8 @@
 /* What berth chooses for a new job, and in what order it offers fixes. */
 #include "base/text.h"
-#include "cluster/compose/alternatives.h"
-#include "cluster/compose/asides.h"
-#include "cluster/compose/store.h"
+#include "compose/alternatives.h"
+#include "compose/asides.h"
+#include "compose/store.h"
 #include "tests/support/recorded.h"
 
 #include <limits.h>

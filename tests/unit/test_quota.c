@@ -1,6 +1,6 @@
 #include "base/text.h"
-#include "cluster/disks/disks.h"
-#include "storage/storage.h"
+#include "quota/reader.h"
+#include "storage/disks.h"
 #include "tests/support/reply.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* A Slurm job as one script, from a submit line without quotes and the job's record. */
-#include "adapter/slurm/restate.h"
+#include "adapter/slurm/resubmit/restate.h"
 #include "base/text.h"
 #include "tests/support/test.h"
 

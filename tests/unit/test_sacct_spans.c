@@ -1,6 +1,6 @@
 /* sacct over long spans and at large sizes. The rows are made up; the refusal was captured. */
-#include "adapter/slurm/job_fields.h"
-#include "adapter/slurm/recent_jobs.h"
+#include "adapter/slurm/read/job_fields.h"
+#include "adapter/slurm/read/recent_jobs.h"
 #include "adapter/slurm/slurm.h"
 #include "base/text.h"
 #include "tests/support/reply.h"

@@ -1,5 +1,5 @@
 /* The checker beside what a real Slurm did with the same scripts and requests. */
-#include "adapter/slurm/script/request.h"
+#include "adapter/slurm/sbatch/request.h"
 #include "base/text.h"
 #include "tests/support/recorded.h"
 

@@ -1,7 +1,7 @@
 /* The scripts that the composer writes are run, and must do what was typed. */
 #include "base/text.h"
-#include "cluster/compose/compose.h"
-#include "cluster/compose/placeholders.h"
+#include "compose/compose.h"
+#include "compose/placeholders.h"
 #include "tests/support/condor.h"
 #include "tests/support/pbs_scene.h"
 #include "tests/support/script_run.h"

@@ -1,6 +1,6 @@
 #include "ui/view/gauges.h"
 
-#include "cluster/budget/budgets.h"
+#include "budget/budgets.h"
 
 static void put_legend(struct pen *pen, enum tone tone, const char *mark, const char *name,
 		       int64_t msu)

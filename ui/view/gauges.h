@@ -2,7 +2,7 @@
 #ifndef BERTH_UI_VIEW_GAUGES_H
 #define BERTH_UI_VIEW_GAUGES_H
 
-#include "cluster/cluster.h"
+#include "session/cluster.h"
 #include "ui/draw.h"
 
 int budget_gauge_lines(const struct budget *budget);

@@ -1,8 +1,8 @@
 #include "ui/view/job_list.h"
 
+#include "advice/wording.h"
 #include "base/text.h"
-#include "cluster/budget/charge.h"
-#include "cluster/wording.h"
+#include "budget/charge.h"
 
 static const char *row_key(const void *rows, size_t row)
 {

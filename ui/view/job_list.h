@@ -2,8 +2,8 @@
 #ifndef BERTH_UI_VIEW_JOB_LIST_H
 #define BERTH_UI_VIEW_JOB_LIST_H
 
-#include "cluster/job/why.h"
-#include "cluster/jobs.h"
+#include "jobs/list.h"
+#include "jobs/why.h"
 #include "ui/app.h"
 #include "ui/widget/list.h"
 #include "ui/widget/sheet.h"

@@ -1,7 +1,7 @@
 #include "ui/view/node_details.h"
 
+#include "advice/wording.h"
 #include "base/text.h"
-#include "cluster/wording.h"
 
 static void add_free(struct sheet *sheet, const struct pool *pool)
 {

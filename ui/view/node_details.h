@@ -2,7 +2,7 @@
 #ifndef BERTH_UI_VIEW_NODE_DETAILS_H
 #define BERTH_UI_VIEW_NODE_DETAILS_H
 
-#include "cluster/capacity.h"
+#include "inventory/capacity.h"
 #include "ui/widget/sheet.h"
 
 void describe_queue(struct sheet *sheet, const struct queue_row *row);

@@ -2,7 +2,7 @@
 #ifndef BERTH_UI_VIEW_NODE_MAP_H
 #define BERTH_UI_VIEW_NODE_MAP_H
 
-#include "cluster/capacity.h"
+#include "inventory/capacity.h"
 #include "ui/draw.h"
 #include "ui/input.h"
 

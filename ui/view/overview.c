@@ -1,9 +1,9 @@
 /* Budget, storage, my jobs and what is free, on one screen. */
 #include "base/text.h"
-#include "cluster/budget/budgets.h"
-#include "cluster/capacity.h"
-#include "cluster/disks/disks.h"
-#include "cluster/etiquette.h"
+#include "budget/budgets.h"
+#include "inventory/capacity.h"
+#include "jobs/login_load.h"
+#include "storage/disks.h"
 #include "ui/app.h"
 #include "ui/view/gauges.h"
 #include "ui/view/job_list.h"

@@ -1,8 +1,8 @@
 /* The sites side by side: which could run a request, and the way into each. */
-#include "cluster/sites/sites.h"
+#include "inventory/sites/sites.h"
 #include "base/text.h"
-#include "cluster/reach.h"
 #include "run/task.h"
+#include "session/transport.h"
 #include "ui/app.h"
 #include "ui/widget/line.h"
 #include "ui/widget/list.h"

@@ -1,7 +1,7 @@
 /* Each quota, in bytes and in files; and what fills a place. */
 #include "base/text.h"
-#include "cluster/disks/disks.h"
-#include "cluster/disks/tally.h"
+#include "storage/disks.h"
+#include "storage/home_usage.h"
 #include "ui/app.h"
 #include "ui/view/gauges.h"
 #include "ui/widget/list.h"

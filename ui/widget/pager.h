@@ -2,8 +2,8 @@
 #ifndef BERTH_UI_WIDGET_PAGER_H
 #define BERTH_UI_WIDGET_PAGER_H
 
-#include "cluster/job/log.h"
-#include "cluster/job/log_text.h"
+#include "jobs/log.h"
+#include "jobs/log_text.h"
 #include "ui/app.h"
 #include "ui/widget/line.h"
 

@@ -1,8 +1,8 @@
 #include "adapter/condor/task_values.h"
 
-#include "adapter/indexes.h"
-#include "adapter/porting.h"
+#include "adapter/convert_ops.h"
 #include "base/text.h"
+#include "model/array_indexes.h"
 
 #include <inttypes.h>
 #include <string.h>

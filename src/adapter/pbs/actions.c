@@ -1,10 +1,10 @@
 /* qsub, qdel, qhold, qrls, qrerun, qalter and qmove. */
 #include "adapter/action_end.h"
-#include "adapter/indexes.h"
-#include "adapter/pbs/listing.h"
 #include "adapter/pbs/pbs.h"
-#include "adapter/pbs/script/script.h"
+#include "adapter/pbs/qsub/script.h"
+#include "adapter/pbs/read/listing.h"
 #include "base/text.h"
+#include "model/array_indexes.h"
 
 #include <string.h>
 

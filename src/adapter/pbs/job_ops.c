@@ -1,6 +1,6 @@
 /* What a job in the queue asked for, what it waits for, and how it could be asked for again. */
 #include "adapter/pbs/pbs.h"
-#include "adapter/pbs/script/script.h"
+#include "adapter/pbs/qsub/script.h"
 #include "base/text.h"
 
 #include <string.h>

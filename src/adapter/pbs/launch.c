@@ -1,5 +1,5 @@
 /* How a new PBS or Torque job starts its tasks. */
-#include "adapter/pbs/script/script.h"
+#include "adapter/pbs/qsub/script.h"
 
 #include <inttypes.h>
 

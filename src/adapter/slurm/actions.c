@@ -1,12 +1,12 @@
 /* sbatch, scancel and scontrol. */
 #include "adapter/action_end.h"
-#include "adapter/indexes.h"
-#include "adapter/slurm/command.h"
 #include "adapter/slurm/dry_run.h"
-#include "adapter/slurm/script/options.h"
+#include "adapter/slurm/read/command.h"
+#include "adapter/slurm/read/values.h"
+#include "adapter/slurm/sbatch/options.h"
 #include "adapter/slurm/slurm.h"
-#include "adapter/slurm/values.h"
 #include "base/text.h"
+#include "model/array_indexes.h"
 
 #include <inttypes.h>
 #include <string.h>

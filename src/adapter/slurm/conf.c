@@ -1,6 +1,6 @@
 #include "adapter/slurm/conf.h"
 
-#include "adapter/slurm/values.h"
+#include "adapter/slurm/read/values.h"
 #include "base/text.h"
 
 #include <string.h>

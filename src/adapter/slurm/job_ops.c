@@ -1,11 +1,11 @@
 /* What Slurm can tell of one job: its dependencies, priority, script and logs. */
-#include "adapter/slurm/command.h"
 #include "adapter/slurm/conf.h"
-#include "adapter/slurm/inquiry.h"
-#include "adapter/slurm/restate.h"
-#include "adapter/slurm/sbatch_variables.h"
+#include "adapter/slurm/read/command.h"
+#include "adapter/slurm/read/values.h"
+#include "adapter/slurm/resubmit/job_record.h"
+#include "adapter/slurm/resubmit/restate.h"
+#include "adapter/slurm/sbatch/variables.h"
 #include "adapter/slurm/slurm.h"
-#include "adapter/slurm/values.h"
 #include "base/hostlist.h"
 #include "base/text.h"
 

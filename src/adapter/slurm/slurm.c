@@ -1,8 +1,8 @@
 #include "adapter/slurm/slurm.h"
 
 #include "adapter/slurm/dry_run.h"
+#include "adapter/slurm/read/other_clusters.h"
 #include "adapter/slurm/rest/rest.h"
-#include "adapter/slurm/siblings.h"
 #include "base/text.h"
 
 #include <string.h>

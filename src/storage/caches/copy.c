@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "run/paths.h"
 #include "storage/caches/links.h"
-#include "storage/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>

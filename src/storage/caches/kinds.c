@@ -2,7 +2,7 @@
 
 #include "base/buf.h"
 #include "base/text.h"
-#include "storage/paths.h"
+#include "run/paths.h"
 
 #include <stdlib.h>
 #include <string.h>

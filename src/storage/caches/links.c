@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "run/paths.h"
 #include "storage/caches/kinds.h"
-#include "storage/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,9 +2,9 @@
 #ifndef BERTH_STORAGE_CACHES_SURVEY_H
 #define BERTH_STORAGE_CACHES_SURVEY_H
 
+#include "run/paths.h"
 #include "storage/caches/dotfile.h"
 #include "storage/caches/kinds.h"
-#include "storage/paths.h"
 
 enum dotfile_id {
 	DOT_CONDARC,

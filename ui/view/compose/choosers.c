@@ -1,6 +1,6 @@
 /* The lists that change the draft: its fixes, and the places where it could run. */
+#include "advice/wording.h"
 #include "base/text.h"
-#include "cluster/wording.h"
 #include "ui/view/compose/composer.h"
 
 enum { CHOOSER_WIDTH = 110 };

@@ -1,8 +1,8 @@
 /* A form beside the script that it writes, checked and priced at each keystroke. */
 #include "base/clock.h"
 #include "base/text.h"
-#include "cluster/compose/software.h"
-#include "cluster/job/history.h"
+#include "compose/software.h"
+#include "jobs/history.h"
 #include "ui/view/compose/composer.h"
 
 enum {

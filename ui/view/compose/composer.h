@@ -2,11 +2,11 @@
 #ifndef BERTH_UI_VIEW_COMPOSE_COMPOSER_H
 #define BERTH_UI_VIEW_COMPOSE_COMPOSER_H
 
-#include "cluster/compose/asides.h"
-#include "cluster/compose/kept_drafts.h"
-#include "cluster/compose/store.h"
-#include "cluster/confirm.h"
-#include "cluster/submission.h"
+#include "compose/asides.h"
+#include "compose/kept_drafts.h"
+#include "compose/store.h"
+#include "submit/confirm.h"
+#include "submit/submission.h"
 #include "ui/app.h"
 #include "ui/widget/line.h"
 #include "ui/widget/list.h"

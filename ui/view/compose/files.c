@@ -1,7 +1,7 @@
 /* Saving and opening, each by a task, and the user's editor. */
 #include "base/file.h"
 #include "base/text.h"
-#include "cluster/compose/editor.h"
+#include "compose/editor.h"
 #include "ui/terminal.h"
 #include "ui/view/compose/composer.h"
 

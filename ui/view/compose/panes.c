@@ -1,7 +1,7 @@
 /* The script, and the verdict on it. */
+#include "advice/matches.h"
+#include "advice/wording.h"
 #include "base/text.h"
-#include "cluster/advice/matches.h"
-#include "cluster/wording.h"
 #include "ui/view/compose/composer.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* From the review to a job in the queue, or a shell on a node. */
 #include "base/text.h"
-#include "cluster/compose/draft_yaml.h"
-#include "cluster/reach.h"
+#include "compose/draft_yaml.h"
+#include "session/transport.h"
 #include "ui/terminal.h"
 #include "ui/view/compose/composer.h"
 

@@ -1,9 +1,9 @@
 #include "ui/view/jobs/acting.h"
 
 #include "base/text.h"
-#include "cluster/job/shell.h"
-#include "cluster/pace.h"
-#include "cluster/reach.h"
+#include "jobs/shell.h"
+#include "session/polling_floor.h"
+#include "session/transport.h"
 #include "ui/terminal.h"
 
 #include <stdio.h>

@@ -2,9 +2,9 @@
 #ifndef BERTH_UI_VIEW_JOBS_ACTING_H
 #define BERTH_UI_VIEW_JOBS_ACTING_H
 
-#include "cluster/job/batch.h"
-#include "cluster/job/resubmit.h"
-#include "cluster/job/why.h"
+#include "jobs/bulk_action.h"
+#include "jobs/resubmit.h"
+#include "jobs/why.h"
 #include "ui/app.h"
 #include "ui/widget/line.h"
 #include "ui/widget/list.h"

@@ -1,7 +1,7 @@
 #include "ui/view/jobs/browser.h"
 
 #include "base/text.h"
-#include "cluster/job/rerun.h"
+#include "jobs/rerun.h"
 
 #include <string.h>
 

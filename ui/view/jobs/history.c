@@ -1,5 +1,5 @@
 /* The jobs that have ended: how, at what cost, and what they used. */
-#include "cluster/job/history.h"
+#include "jobs/history.h"
 
 #include "base/text.h"
 #include "ui/view/jobs/acting.h"

@@ -1,8 +1,8 @@
 /* The queue: mine, my team's or everyone's. */
 #include "base/clock.h"
 #include "base/text.h"
-#include "cluster/multi_cluster.h"
-#include "cluster/reach.h"
+#include "session/multi_cluster.h"
+#include "session/transport.h"
 #include "ui/view/jobs/acting.h"
 #include "ui/view/jobs/browser.h"
 #include "ui/view/jobs/news.h"

@@ -2,7 +2,7 @@
 #ifndef BERTH_UI_VIEW_JOBS_NEWS_H
 #define BERTH_UI_VIEW_JOBS_NEWS_H
 
-#include "cluster/job/watch.h"
+#include "jobs/watch.h"
 #include "ui/app.h"
 
 /* For every turn of the loop. */

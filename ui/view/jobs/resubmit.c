@@ -1,6 +1,6 @@
 /* A job's script, resized or fixed, on its way to the queue or the composer. */
+#include "advice/wording.h"
 #include "base/text.h"
-#include "cluster/wording.h"
 #include "ui/view/jobs/acting.h"
 
 void resubmit_begin(struct app *app, struct acting *self, const struct request *change)

@@ -1,7 +1,7 @@
 /* The queue statement: "queue [COUNT] [VARIABLES in|from|matching [SLICE] ITEMS]". */
 #include "adapter/condor/submit/submit.h"
-#include "adapter/indexes.h"
 #include "base/text.h"
+#include "model/array_indexes.h"
 
 #include <ctype.h>
 #include <inttypes.h>

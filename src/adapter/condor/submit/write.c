@@ -1,8 +1,8 @@
 /* A submit file for a request: a new one, or an old one with only the needed lines changed. */
 #include "adapter/condor/condor.h"
 #include "adapter/condor/submit/submit.h"
-#include "adapter/indexes.h"
 #include "base/text.h"
+#include "model/array_indexes.h"
 
 #include <ctype.h>
 #include <inttypes.h>

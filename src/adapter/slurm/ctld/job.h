@@ -3,8 +3,8 @@
 #define BERTH_ADAPTER_SLURM_CTLD_JOB_H
 
 #include "adapter/slurm/ctld/constraint.h"
-#include "adapter/slurm/ctld/terms.h"
-#include "adapter/slurm/script/request.h"
+#include "adapter/slurm/ctld/job_assoc.h"
+#include "adapter/slurm/sbatch/request.h"
 #include "check/placement.h"
 
 struct sbatch_job {

@@ -1,7 +1,7 @@
 /* What a job comes to in a partition, once its defaults and the cluster's are applied. */
 #include "adapter/slurm/ctld/job_test.h"
 #include "adapter/slurm/ctld/releases.h"
-#include "adapter/slurm/values.h"
+#include "adapter/slurm/read/values.h"
 #include "base/text.h"
 
 /* Slurm caps a job at this many nodes where nothing else does. */

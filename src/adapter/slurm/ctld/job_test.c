@@ -1,8 +1,8 @@
 #include "adapter/slurm/ctld/job_test.h"
 
+#include "adapter/slurm/ctld/billing.h"
 #include "adapter/slurm/ctld/hetjob.h"
 #include "adapter/slurm/ctld/licenses.h"
-#include "adapter/slurm/ctld/price.h"
 #include "adapter/slurm/ctld/will_run.h"
 
 static struct stage_result (*const stages[STAGE_COUNT])(struct job_test *) = {

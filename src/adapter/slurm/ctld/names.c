@@ -4,7 +4,7 @@
 #include "adapter/slurm/ctld/relative_qos.h"
 #include "adapter/slurm/ctld/releases.h"
 #include "adapter/slurm/ctld/unmodelled_settings.h"
-#include "adapter/slurm/values.h"
+#include "adapter/slurm/read/values.h"
 #include "base/hostlist.h"
 #include "base/text.h"
 

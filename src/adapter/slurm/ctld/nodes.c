@@ -1,7 +1,7 @@
 #include "adapter/slurm/ctld/nodes.h"
 
+#include "adapter/slurm/ctld/consecutive_nodes.h"
 #include "adapter/slurm/ctld/reservation.h"
-#include "adapter/slurm/ctld/runs.h"
 #include "base/hostlist.h"
 #include "base/text.h"
 

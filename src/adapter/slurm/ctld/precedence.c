@@ -1,6 +1,6 @@
 /* Which limit applies: the partition's QOS, the job's QOS, the user, then each account above. */
+#include "adapter/slurm/ctld/job_assoc.h"
 #include "adapter/slurm/ctld/relative_qos.h"
-#include "adapter/slurm/ctld/terms.h"
 #include "base/text.h"
 
 struct gathering {

@@ -4,10 +4,10 @@
  */
 #include "adapter/slurm/ctld/queued.h"
 
-#include "adapter/slurm/ctld/least.h"
+#include "adapter/slurm/ctld/job_assoc.h"
+#include "adapter/slurm/ctld/min_allocation.h"
 #include "adapter/slurm/ctld/reservation.h"
-#include "adapter/slurm/ctld/terms.h"
-#include "adapter/slurm/reasons.h"
+#include "adapter/slurm/read/reasons.h"
 #include "base/hostlist.h"
 #include "base/text.h"
 

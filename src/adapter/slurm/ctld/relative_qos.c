@@ -1,7 +1,7 @@
 #include "adapter/slurm/ctld/relative_qos.h"
 
 #include "adapter/slurm/ctld/licenses.h"
-#include "adapter/slurm/values.h"
+#include "adapter/slurm/read/values.h"
 #include "base/text.h"
 
 #include <inttypes.h>

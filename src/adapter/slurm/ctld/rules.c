@@ -1,4 +1,4 @@
-#include "adapter/slurm/ctld/judge.h"
+#include "adapter/slurm/ctld/check.h"
 #include "adapter/slurm/ctld/queued.h"
 #include "adapter/slurm/filter/filter.h"
 #include "adapter/slurm/launch.h"

@@ -2,7 +2,7 @@
 #ifndef BERTH_ADAPTER_SLURM_CTLD_STAGES_H
 #define BERTH_ADAPTER_SLURM_CTLD_STAGES_H
 
-#include "check/binding.h"
+#include "check/effective_limit.h"
 
 enum stage {
 	/* As the job is created. A dry run makes these tests too. */

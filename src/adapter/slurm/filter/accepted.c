@@ -1,5 +1,5 @@
 /* A job that a dry run accepted, where a filter may have changed what the dry run does not show. */
-#include "adapter/slurm/ctld/judge.h"
+#include "adapter/slurm/ctld/check.h"
 #include "adapter/slurm/ctld/releases.h"
 #include "adapter/slurm/filter/filtering.h"
 #include "base/hostlist.h"

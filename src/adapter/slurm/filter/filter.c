@@ -1,6 +1,6 @@
 #include "adapter/slurm/filter/filter.h"
 
-#include "adapter/slurm/ctld/judge.h"
+#include "adapter/slurm/ctld/check.h"
 #include "adapter/slurm/filter/filtering.h"
 #include "base/text.h"
 

@@ -2,8 +2,8 @@
 #ifndef BERTH_ADAPTER_SLURM_FILTER_FILTERING_H
 #define BERTH_ADAPTER_SLURM_FILTER_FILTERING_H
 
-#include "adapter/slurm/ctld/terms.h"
-#include "adapter/slurm/script/request.h"
+#include "adapter/slurm/ctld/job_assoc.h"
+#include "adapter/slurm/sbatch/request.h"
 
 /* One job on its way through the plugins. */
 struct filtering {

@@ -1,5 +1,5 @@
 /* Submitting and cancelling. */
-#include "adapter/slurm/command.h"
+#include "adapter/slurm/read/command.h"
 #include "adapter/slurm/rest/reply.h"
 #include "adapter/slurm/rest/rest.h"
 #include "base/text.h"

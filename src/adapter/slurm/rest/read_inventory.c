@@ -1,9 +1,9 @@
 /* Nodes, partitions and reservations. */
-#include "adapter/slurm/records.h"
+#include "adapter/slurm/read/records.h"
+#include "adapter/slurm/read/values.h"
 #include "adapter/slurm/rest/reply.h"
 #include "adapter/slurm/rest/rest.h"
 #include "adapter/slurm/slurm.h"
-#include "adapter/slurm/values.h"
 #include "base/text.h"
 
 #include <ctype.h>

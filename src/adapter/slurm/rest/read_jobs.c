@@ -1,9 +1,9 @@
 /* The queue. slurmrestd has no filter, so the viewer's jobs are picked from everyone's. */
-#include "adapter/slurm/records.h"
+#include "adapter/slurm/read/records.h"
+#include "adapter/slurm/read/values.h"
 #include "adapter/slurm/rest/reply.h"
 #include "adapter/slurm/rest/rest.h"
 #include "adapter/slurm/slurm.h"
-#include "adapter/slurm/values.h"
 #include "base/text.h"
 
 #include <inttypes.h>

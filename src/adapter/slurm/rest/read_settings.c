@@ -1,8 +1,8 @@
 /* The newest version of the API that the server answers to, and from v0.0.45, slurm.conf. */
-#include "adapter/slurm/records.h"
+#include "adapter/slurm/read/records.h"
+#include "adapter/slurm/read/values.h"
 #include "adapter/slurm/rest/reply.h"
 #include "adapter/slurm/rest/rest.h"
-#include "adapter/slurm/values.h"
 #include "base/text.h"
 
 /* Past the 10 s that slurmrestd waits for a controller. */

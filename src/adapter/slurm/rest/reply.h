@@ -5,7 +5,7 @@
 #ifndef BERTH_ADAPTER_SLURM_REST_REPLY_H
 #define BERTH_ADAPTER_SLURM_REST_REPLY_H
 
-#include "adapter/query.h"
+#include "run/query.h"
 
 #include <jansson.h>
 

@@ -1,6 +1,6 @@
 #include "adapter/slurm/rest/rest.h"
 
-#include "adapter/slurm/ctld/judge.h"
+#include "adapter/slurm/ctld/check.h"
 #include "adapter/slurm/launch.h"
 #include "adapter/slurm/slurm.h"
 

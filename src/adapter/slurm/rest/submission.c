@@ -5,7 +5,7 @@
 #include "adapter/slurm/conf.h"
 #include "adapter/slurm/rest/reply.h"
 #include "adapter/slurm/rest/rest.h"
-#include "adapter/slurm/script/request.h"
+#include "adapter/slurm/sbatch/request.h"
 #include "base/text.h"
 
 #include <inttypes.h>

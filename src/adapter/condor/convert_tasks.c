@@ -1,0 +1,278 @@
+#include "adapter/condor/convert_tasks.h"
+
+#include "adapter/condor/condor.h"
+#include "adapter/condor/task_values.h"
+#include "base/text.h"
+
+#include <string.h>
+
+#define DIRECTORY_KEYS "initialdir initial_dir iwd"
+#define ERROR_KEYS "error stderr"
+
+struct taking {
+	struct cargo *cargo;
+	struct submit *submit;
+	struct tasks tasks;
+	struct words lines; /* of the script, before the command */
+};
+
+static struct words read_one(struct submit *submit, const char *keys)
+{
+	struct words words = {0};
+
+	words_add(&words, submit->arena, text_or(submit_value(submit, keys), ""));
+	return words;
+}
+
+static struct words read_environment(struct submit *submit, const char *keys)
+{
+	const char *value = text_or(submit_value(submit, keys), "");
+	struct words pairs = words_split(submit->arena, value, ";");
+	struct error ignored;
+
+	if (*value == '"') {
+		arguments_split(value, &pairs, submit->arena, &ignored);
+	}
+	for (size_t i = 0; i < pairs.count; i++) {
+		pairs.items[i] += strspn(pairs.items[i], " ");
+	}
+	return pairs;
+}
+
+/* KEYS are the arguments'. */
+static struct words read_command(struct submit *submit, const char *keys)
+{
+	const char *shell = submit_value(submit, "shell");
+	struct words words = words_split(submit->arena, shell ? "/bin/sh -c" : "", " "), arguments;
+	struct error ignored;
+
+	words_add(&words, submit->arena,
+		  text_or(shell, text_or(submit_value(submit, "executable"), "")));
+	arguments_split(shell ? "" : text_or(submit_value(submit, keys), ""), &arguments,
+			submit->arena, &ignored);
+	for (size_t i = 0; i < arguments.count; i++) {
+		words_add(&words, submit->arena, arguments.items[i]);
+	}
+	return words;
+}
+
+static const char *as_written(const struct setting *setting, struct arena *arena)
+{
+	return arena_printf(arena, "%s = %s", setting_name(setting, arena), setting->value);
+}
+
+static bool names_cluster(const struct task_values *values)
+{
+	for (size_t i = 0; i < values->marked.count; i++) {
+		if (strstr(values->marked.items[i], CLUSTER_MARK)) {
+			return true;
+		}
+	}
+	return false;
+}
+
+/* VALUES are those of the setting under KEYS. If they cannot be written, the job stops there. */
+static const char *command_for(struct taking *taking, const char *keys,
+			       const struct task_values *values, const char *before,
+			       const char *after)
+{
+	struct cargo *cargo = taking->cargo;
+	const char *name = words_split(cargo->arena, keys, " ").items[0];
+	const char *command = task_values_command(&taking->tasks, values, before, after);
+
+	if (names_cluster(values)) {
+		cargo_lose(cargo, arena_printf(cargo->arena, "$(Cluster) in the %s", name),
+			   "a fixed number stands in its place");
+	}
+	if (command) {
+		return command;
+	}
+	cargo_change(cargo, arena_printf(cargo->arena, "the %s of each job", name),
+		     "there are too many to list, so the script stops where they are needed");
+	return arena_printf(cargo->arena, "echo 'Set the %s of each task here.' >&2; exit 1", name);
+}
+
+static void add_line(struct taking *taking, const char *keys, task_reader read, const char *before,
+		     const char *after)
+{
+	struct task_values values = tasks_read(&taking->tasks, read, keys);
+
+	if (values.of_task->count && *values.of_task->items[0]) {
+		words_add(&taking->lines, taking->cargo->arena,
+			  command_for(taking, keys, &values, before, after));
+	}
+}
+
+/* The path under KEYS with %a and %A for a job's numbers; NULL if those cannot give it. */
+static const char *directive_path(struct taking *taking, const char *keys)
+{
+	static const char *const patterns[][2] = {
+		{"%", "%%"}, {INDEX_MARK, "%a"}, {CLUSTER_MARK, "%A"}};
+	struct task_values values = tasks_read(&taking->tasks, read_one, keys);
+
+	return replace_each(task_values_pattern(&taking->tasks, &values, 0), patterns,
+			    COUNT_OF(patterns), taking->cargo->arena);
+}
+
+/* Whether the patterns that the request's reader found give each job's path under KEYS. */
+static bool patterns_hold(struct taking *taking, const char *keys)
+{
+	struct submit *submit = taking->submit;
+	const struct setting *setting = submit_setting(submit, keys);
+	const struct task *last = &taking->tasks.items[taking->tasks.count - 1];
+	bool by_process = text_contains_nocase(setting->value, "$(Proc");
+
+	submit->varies = false;
+	submit_expand(submit, setting, submit_path_to_patterns(setting->value, submit->arena));
+	return !submit->varies &&
+	       (!by_process || (!taking->tasks.items->index && last->index == last->process));
+}
+
+/*
+ * *PATH has the patterns of a directive. It is relative to the job's directory, and where no
+ * pattern can say it, the script redirects the stream itself.
+ */
+static void take_stream(struct taking *taking, const char *keys, const char **path,
+			const char *redirection)
+{
+	struct submit *submit = taking->submit;
+
+	if (!*path || !submit_setting(submit, keys)) {
+		return;
+	}
+	const char *directory = directive_path(taking, DIRECTORY_KEYS);
+	const char *own = patterns_hold(taking, keys) ? *path : directive_path(taking, keys);
+
+	if (own && (*own == '/' || (directory && !*directory))) {
+		*path = own;
+	} else if (own && directory) {
+		*path = arena_printf(submit->arena, "%s/%s", directory, own);
+	} else {
+		const struct setting *error = submit_setting(submit, ERROR_KEYS);
+		bool joins = error && text_equal(error->value, "$(output)");
+
+		add_line(taking, keys, read_one, redirection, joins ? " 2>&1" : "");
+		*path = NULL;
+	}
+}
+
+/* A relative executable is found from where the file is submitted, whatever initialdir is. */
+static void take_command(struct taking *taking, bool moves)
+{
+	struct cargo *cargo = taking->cargo;
+	const char *keys = submit_keys(FIELD_BODY);
+	struct task_values values = tasks_read(&taking->tasks, read_command, keys);
+	const char *program = values.of_task->items[0], *before = "";
+	bool is_relative = *program && *program != '/';
+
+	if (is_relative && moves) {
+		before = "\"$submit_directory\"/";
+	} else if (is_relative && !strchr(program, '/')) {
+		before = "./";
+	}
+	if (*program &&
+	    (names_cluster(&values) || task_values_vary(&taking->tasks, &values) ||
+	     (is_relative && moves) || strstr(text_or(cargo->request.body, ""), INDEX_MARK))) {
+		cargo->request.body = command_for(taking, keys, &values, before, "");
+	}
+	if (taking->lines.count) {
+		cargo_prepend(cargo, words_join(cargo->arena, taking->lines, "\n"));
+	}
+	if (is_relative && moves) {
+		cargo_prepend(cargo, "submit_directory=$PWD");
+	}
+}
+
+static int64_t most_of(const struct submit *submit, const char *attribute)
+{
+	int64_t most = 0;
+
+	for (size_t i = 0; i < submit->shape_count; i++) {
+		most = max64(most, ad_amount(&submit->shapes[i]->ad, attribute, submit->arena));
+	}
+	return most;
+}
+
+/* All the tasks of an array ask for the same. */
+static void take_request(struct taking *taking)
+{
+	static const enum field fields[] = {FIELD_CPUS,	 FIELD_MEMORY,	FIELD_GPUS,	FIELD_TIME,
+					    FIELD_NODES, FIELD_ACCOUNT, FIELD_CONTAINER};
+	struct submit *submit = taking->submit;
+	struct request *request = &taking->cargo->request;
+
+	for (size_t i = 0; i < COUNT_OF(fields); i++) {
+		const char *keys = submit_keys(fields[i]), *why = "every task gets the largest";
+		const struct setting *setting = submit_setting(submit, keys);
+		struct task_values values = tasks_read(&taking->tasks, read_one, keys);
+
+		if (!setting || !(task_values_vary(&taking->tasks, &values) ||
+				  text_contains_nocase(values.of_task->items[0], "ProcId"))) {
+			continue;
+		}
+		if (!task_values_vary(&taking->tasks, &values)) {
+			why = "only HTCondor can work it out for each job";
+		} else if (fields[i] == FIELD_CPUS) {
+			request->cpus_per_task = most_of(submit, "RequestCpus");
+		} else if (fields[i] == FIELD_GPUS) {
+			request->gpus.count = most_of(submit, "RequestGPUs");
+		} else if (fields[i] == FIELD_MEMORY && most_of(submit, "RequestMemory")) {
+			request->memory = (struct memory){
+				MEMORY_PER_NODE,
+				amount_multiply(most_of(submit, "RequestMemory"), MIB)};
+		} else {
+			why = "every task gets the first job's";
+		}
+		cargo_change(taking->cargo, as_written(setting, submit->arena), why);
+	}
+}
+
+/* The reader puts a stand-in for each of these, which no job should be given. */
+static void list_unknown_values(struct taking *taking)
+{
+	static const char *const functions[] = {"$RANDOM_", "$ENV(", "$$("};
+	struct submit *submit = taking->submit;
+
+	for (size_t i = 0; i < submit->setting_count; i++) {
+		const struct setting *setting = submit->settings[i];
+		bool is_file = words_contain_nocase(
+			words_split(submit->arena, "output error log", " "), setting->key);
+		const char *value = is_file ? submit_path_to_patterns(setting->value, submit->arena)
+					    : setting->value;
+
+		for (size_t k = 0; k < COUNT_OF(functions); k++) {
+			if (strstr(value, functions[k]) &&
+			    !text_equal_nocase(setting->key, "log") &&
+			    submit_field(setting->key) != FIELD_FEATURES) {
+				cargo_change(taking->cargo, as_written(setting, submit->arena),
+					     "HTCondor fills it in as the job is sent or matched, "
+					     "so set it by hand");
+			}
+		}
+	}
+}
+
+void condor_take_tasks(struct cargo *cargo, struct submit *submit)
+{
+	struct taking taking = {cargo, submit, tasks_of(submit, cargo->request.array), {0}};
+	const struct setting *environment = submit_setting(submit, "environment");
+	bool moves = submit_value(submit, DIRECTORY_KEYS);
+
+	add_line(&taking, DIRECTORY_KEYS, read_one, "cd -- ", " || exit");
+	cargo->extras[EXTRA_DIRECTORY] = NULL;
+	cargo_take_native(cargo, "initial_dir");
+	cargo_take_native(cargo, "iwd");
+	take_stream(&taking, submit_keys(FIELD_OUTPUT), &cargo->request.output, "exec >");
+	take_stream(&taking, ERROR_KEYS, &cargo->extras[EXTRA_ERRORS], "exec 2>");
+	if (environment && !text_equal(environment->value, TASK_ENVIRONMENT)) {
+		add_line(&taking, "environment", read_environment, "export ", "");
+		cargo_take_native(cargo, "environment");
+	}
+	take_command(&taking, moves);
+	take_request(&taking);
+	list_unknown_values(&taking);
+	if (submit->work > MOST_WORK) {
+		cargo_change(cargo, "the values of each job",
+			     "the file is too large to work through");
+	}
+}

@@ -1,0 +1,215 @@
+/* The verdict on a submit file: its text, then its jobs against the pool, then the price. */
+#include "adapter/condor/condor.h"
+#include "adapter/condor/negotiator/matching.h"
+#include "base/text.h"
+#include "check/published.h"
+
+static void note_sizes(struct match *match, const struct shape *shape, struct arena *arena)
+{
+	const struct ad *job = &shape->ad;
+
+	match->jobs = shape->jobs;
+	match->cpus = ad_amount(job, "RequestCpus", arena);
+	match->mem_bytes = amount_multiply(ad_amount(job, "RequestMemory", arena), MIB);
+	match->disk_bytes = amount_multiply(ad_amount(job, "RequestDisk", arena), KIB);
+	match->gpus = condor_gpus(job, arena);
+}
+
+/* A number of GPUs is no choice, and costs every machine that has none. */
+static void suggest_less(struct submit *submit, const struct matching *matching)
+{
+	const struct match *match = &matching->match;
+
+	for (size_t i = 0; i < match->condition_count; i++) {
+		const struct condition *condition = &match->conditions[i];
+		const struct clause *clause = matching->obstacles[i].clause;
+
+		if (clause && clause->setting && condition->costs >= match->if_idle &&
+		    !(clause->field == FIELD_GPUS && match->gpus == 1)) {
+			submit_find(
+				submit, RULE_ASK_LESS, clause->setting,
+				"Without %s, %s would match, not %s. The less a job asks for, the "
+				"sooner it starts.",
+				condition->text,
+				format_counted(match->if_idle + condition->costs, "machine").text,
+				format_count(match->if_idle).text);
+		}
+	}
+}
+
+static void weigh(struct submit *submit, const struct shape *shape, const struct matching *matching)
+{
+	const struct match *match = &matching->match;
+	struct report *report = submit->report;
+	const char *name = condor_shape_name(submit, shape);
+
+	if (!match->if_idle && !match->untold) {
+		condor_report_misfit(submit, shape, matching);
+	} else if (facts_published(submit->proposal->facts) || submit->proposal->skips_start) {
+		report_raise(report, match->if_idle ? VERDICT_RUNS : VERDICT_UNKNOWN);
+	} else if (!match->if_idle) {
+		submit_doubt(submit, NULL,
+			     arena_printf(submit->arena,
+					  "whether any machine matches %s: it does not work out %s",
+					  name, matching->untold));
+	} else {
+		suggest_less(submit, matching);
+		if (!match->now) {
+			report_wait(report, FIELD_NONE,
+				    "No machine that matches %s has room for it now.", name);
+		} else if (report->judgement.start == START_UNKNOWN) {
+			report->judgement.start = START_FITS_NOW;
+		}
+	}
+}
+
+/* False, with a word on why, if there is nothing to match SHAPE against. */
+static bool can_match(struct submit *submit, const struct shape *shape)
+{
+	const struct facts *facts = submit->proposal->facts;
+	const char *universe = shape->universe;
+
+	if (text_equal(universe, "local") || text_equal(universe, "scheduler")) {
+		submit_find(
+			submit, RULE_NOT_MODELLED, NULL,
+			"A job of the %s universe runs on the access point, and needs no machine.",
+			universe);
+		return false;
+	}
+	if (text_equal(universe, "grid") || text_equal(universe, "vm") ||
+	    text_equal(universe, "parallel")) {
+		submit_doubt(submit, NULL,
+			     arena_printf(submit->arena,
+					  "whether a job of the %s universe would start",
+					  universe));
+		return false;
+	}
+	if (!facts->inventory) {
+		report_unreadable(submit->report, "the pool's machines");
+	} else if (!facts->inventory->node_count && !facts_published(facts)) {
+		submit_doubt(submit, NULL,
+			     "whether it would run: the pool has no machines just now");
+	}
+	return facts->inventory && facts->inventory->node_count && !submit->is_incomplete;
+}
+
+static void match_shapes(struct submit *submit)
+{
+	struct judgement *judgement = &submit->report->judgement;
+	const struct facts *facts = submit->proposal->facts;
+
+	for (size_t i = 0; i < submit->shape_count; i++) {
+		const struct shape *shape = submit->shapes[i];
+		struct match match = {
+			.pool = UNKNOWN, .now = UNKNOWN, .if_idle = UNKNOWN, .untold = UNKNOWN};
+
+		if (can_match(submit, shape)) {
+			struct matching matching =
+				condor_match(shape, facts->inventory, submit->proposal->skips_start,
+					     submit->arena);
+
+			note_sizes(&matching.match, shape, submit->arena);
+			weigh(submit, shape, &matching);
+			match = facts_published(facts) ? match : matching.match;
+		}
+		note_sizes(&match, shape, submit->arena);
+		*ARENA_PUSH(submit->arena, judgement->matches, judgement->match_count) = match;
+	}
+}
+
+static void check_job_count(struct submit *submit)
+{
+	static const char *const knobs[] = {"MAX_JOBS_PER_SUBMISSION", "MAX_JOBS_PER_OWNER"};
+
+	/* Jobs that are made as they are needed count only then. */
+	for (size_t i = 0; i < COUNT_OF(knobs) &&
+			   !submit_setting(submit, "max_materialize max_idle materialize_max_idle");
+	     i++) {
+		int64_t most = amount_parse(condor_knob(submit->proposal->facts, knobs[i]));
+
+		if (most > 0 && submit->job_count > most) {
+			struct finding *finding = submit_refuse(
+				submit, RULE_JOB_COUNT_LIMIT, &submit->last_queue,
+				"This makes %s jobs, and the access point's %s is %s.",
+				format_count(submit->job_count).text, knobs[i],
+				format_count(most).text);
+
+			finding->field = FIELD_ARRAY;
+			finding->fix =
+				"Add max_idle = 1000, so that jobs are made as they are needed.";
+			submit_mend_before(submit, finding, &submit->first_queue,
+					   "max_idle = 1000");
+		}
+	}
+}
+
+/* Without a time limit there is only a rate, which the basis gives. */
+static struct cost estimate(const struct submit *submit)
+{
+	const struct judgement *judgement = &submit->report->judgement;
+	int64_t hourly = submit->is_incomplete ? UNKNOWN : 0, total = 0;
+	size_t with_gpus = 0;
+
+	for (size_t i = 0; i < judgement->match_count; i++) {
+		const struct match *match = &judgement->matches[i];
+		struct limit wall_s = condor_wall(&submit->shapes[i]->ad, submit->arena);
+		int64_t rate = amount_multiply(
+			match->jobs, credits_hourly(submit->proposal->facts->credits, match->cpus,
+						    match->mem_bytes, match->gpus));
+
+		hourly = amount_add(hourly, rate);
+		total = amount_add(
+			total,
+			amount_multiply(rate, wall_s.kind == LIMIT_SET ? wall_s.value : UNKNOWN));
+		with_gpus += match->gpus > 0;
+	}
+	if (hourly <= 0) {
+		return (struct cost){0};
+	}
+	const char *basis = arena_printf(
+		submit->arena, "an estimate, at %s an hour in %s credits%s", format_su(hourly).text,
+		!with_gpus			      ? "CPU"
+		: with_gpus == judgement->match_count ? "GPU"
+						      : "CPU and GPU",
+		submit->job_count > 1 ? " for all of the jobs" : "");
+
+	return (struct cost){known(total), max64(total, 0) / HOUR_S, max64(total, 0) / HOUR_S,
+			     basis, .in_credits = true};
+}
+
+static void note_limits_of_knowledge(struct submit *submit)
+{
+	const struct facts *facts = submit->proposal->facts;
+
+	if (!facts->settings) {
+		report_unreadable(submit->report, "the pool's settings");
+	} else if (facts_published(facts)) {
+		submit_find(submit, RULE_OFFLINE, NULL,
+			    "Offline, berth has checked the text, for a current HTCondor. It "
+			    "cannot tell which machines match, what the pool's defaults are, or "
+			    "whether the files are there.");
+		report_raise(submit->report, VERDICT_UNKNOWN);
+	} else if (facts->settings->submit_filter) {
+		submit_find(submit, RULE_SUBMIT_FILTER, NULL,
+			    "The access point has rules of its own (%s), which may change or "
+			    "refuse the job.",
+			    facts->settings->submit_filter);
+	}
+}
+
+struct request condor_judge(const struct proposal *proposal, struct report *report)
+{
+	struct submit submit = submit_read(proposal, report);
+	struct judgement *judgement = &report->judgement;
+
+	check_job_count(&submit);
+	if (judgement->verdict != VERDICT_REFUSED) {
+		match_shapes(&submit);
+		note_limits_of_knowledge(&submit);
+		judgement->cost = estimate(&submit);
+	}
+	judgement->account = submit.request.account;
+	judgement->wall_s =
+		submit.request.wall_s ? limit_of(submit.request.wall_s, "the job") : NO_LIMIT;
+	return submit.request;
+}

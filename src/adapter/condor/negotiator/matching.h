@@ -1,0 +1,29 @@
+/* Jobs against the pool's machines: which match, and what each requirement costs. */
+#ifndef BERTH_ADAPTER_CONDOR_NEGOTIATOR_MATCHING_H
+#define BERTH_ADAPTER_CONDOR_NEGOTIATOR_MATCHING_H
+
+#include "adapter/condor/submit/submit.h"
+
+/* More on a condition. The last is the machines' own policy, and has no clause. */
+struct obstacle {
+	const struct clause *clause;
+	int64_t most;	 /* of the clause's amount, where nothing else is in the way; or UNKNOWN */
+	bool is_defined; /* on some machine it is true or false */
+};
+
+struct matching {
+	struct match match;
+	struct obstacle *obstacles; /* one for each condition */
+	const char *untold;	    /* what berth lacks, where it cannot tell */
+};
+
+/* Quickly, it stops at the first machine that would match. */
+struct matching condor_match(const struct shape *shape, const struct inventory *inventory,
+			     bool quickly, struct arena *arena);
+/* Reports why no machine matches SHAPE. */
+void condor_report_misfit(struct submit *submit, const struct shape *shape,
+			  const struct matching *matching);
+/* "process 3 and 2 like it", or where all are alike, "the jobs". */
+const char *condor_shape_name(const struct submit *submit, const struct shape *shape);
+
+#endif

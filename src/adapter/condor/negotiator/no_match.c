@@ -1,0 +1,183 @@
+/* Why no machine matches a job, and the least that would change that. */
+#include "adapter/condor/condor.h"
+#include "adapter/condor/negotiator/matching.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+const char *condor_shape_name(const struct submit *submit, const struct shape *shape)
+{
+	if (submit->shape_count == 1) {
+		return submit->job_count > 1 ? "the jobs" : "the job";
+	}
+	return shape->jobs == 1
+		       ? arena_printf(submit->arena, "process %" PRId64, shape->first_job)
+		       : arena_printf(submit->arena, "process %" PRId64 " and %s like it",
+				      shape->first_job, format_count(shape->jobs - 1).text);
+}
+
+static void advise_on_size(struct submit *submit, const struct shape *shape,
+			   const struct obstacle *obstacle, struct finding *finding)
+{
+	const struct clause *clause = obstacle->clause;
+	enum field field = clause->field;
+	int64_t unit = field == FIELD_DISK				    ? KIB
+		       : field == FIELD_MEMORY || field == FIELD_GPU_MEMORY ? MIB
+									    : 1;
+	int64_t most = amount_multiply(obstacle->most, unit);
+	int64_t asked =
+		clause->amount ? ad_amount(&shape->ad,
+					   arena_printf(submit->arena, "Request%s", clause->amount),
+					   submit->arena)
+			       : UNKNOWN;
+	struct label phrase = field == FIELD_GPU_MEMORY
+				      ? condor_size(most)
+				      : condor_amount_phrase(field, obstacle->most);
+
+	finding->message = arena_printf(
+		submit->arena, "%s The most to be had is %s%s.", finding->message, phrase.text,
+		field == FIELD_GPU_MEMORY ? "; a card reports less than its nominal size" : "");
+	if (field != FIELD_DISK && known(asked)) {
+		finding->excess = (struct excess){field == FIELD_CPUS	? RESOURCE_CPU
+						  : field == FIELD_GPUS ? RESOURCE_GPU
+									: RESOURCE_MEMORY,
+						  SCOPE_NODE, amount_multiply(asked, unit), most,
+						  "the largest machine"};
+	}
+	if (clause->setting && most > 0) {
+		submit_mend_value(submit, finding, clause->setting,
+				  unit > 1 ? condor_size(most).text
+					   : label_printf("%" PRId64, most).text);
+		finding->edits_lose = true;
+		finding->change = arena_printf(submit->arena, "Ask for %s%s", phrase.text,
+					       field == FIELD_GPU_MEMORY ? " of GPU memory" : "");
+	}
+}
+
+static void advise(struct submit *submit, const struct shape *shape,
+		   const struct obstacle *obstacle, struct finding *finding)
+{
+	const struct clause *clause = obstacle->clause;
+	const struct setting *at = clause->setting;
+
+	if (known(obstacle->most) && (obstacle->is_defined || !clause->amount)) {
+		advise_on_size(submit, shape, obstacle, finding);
+	} else if (!at || clause->amount) {
+		return;
+	} else if (!obstacle->is_defined && clause->expr->kind == EXPR_UNEQUAL) {
+		const char *sign = strstr(clause->text, "!=");
+
+		submit_mend_part(submit, finding, at, clause->text,
+				 arena_printf(submit->arena, "%.*s=%s", (int)(sign - clause->text),
+					      clause->text, sign));
+	} else if (text_equal_nocase(at->key, "should_transfer_files")) {
+		submit_mend_value(submit, finding, at, "YES");
+	} else if (clause->field != FIELD_CONTAINER && clause->field != FIELD_INPUTS) {
+		if (strstr(at->value, "&&")) {
+			submit_mend_part(submit, finding, at, clause->text, "true");
+			report_advise(submit->report, finding, "Do without %s.", clause->text);
+		} else {
+			submit_mend(submit, finding, at, NULL);
+		}
+		finding->edits_lose = true;
+	}
+}
+
+static bool is_mended_already(const struct submit *submit, size_t line)
+{
+	const struct judgement *judgement = &submit->report->judgement;
+
+	for (size_t i = 0; line && i < judgement->finding_count; i++) {
+		if (judgement->findings[i].line == line && judgement->findings[i].edits.count &&
+		    judgement->findings[i].severity > SEVERITY_NOTE) {
+			return true;
+		}
+	}
+	return false;
+}
+
+static void report_obstacle(struct submit *submit, const struct shape *shape,
+			    const struct matching *matching, size_t index)
+{
+	const struct condition *condition = &matching->match.conditions[index];
+	const struct obstacle *obstacle = &matching->obstacles[index];
+	const struct setting *at = obstacle->clause ? obstacle->clause->setting : NULL;
+	const char *name = condor_shape_name(submit, shape);
+	bool is_mended = is_mended_already(submit, at ? at->line : 0);
+	struct finding *finding;
+
+	if (!obstacle->clause) {
+		finding = submit_find(
+			submit, RULE_NO_SUCH_NODE, NULL,
+			"No machine takes %s: those that suit it refuse it by their own policy "
+			"(START), as when they are kept for GPU jobs or for a project.",
+			name);
+	} else if (condition->met_by) {
+		finding = submit_find(
+			submit, RULE_NO_SUCH_NODE, at,
+			"No machine that suits %s otherwise meets this: %.300s. Without "
+			"it, %s would match.",
+			name, condition->text, format_count(condition->costs).text);
+	} else {
+		finding =
+			submit_find(submit, RULE_NO_SUCH_NODE, at,
+				    "No machine in the pool meets this need of %s: %.300s.%s", name,
+				    condition->text,
+				    obstacle->is_defined
+					    ? ""
+					    : " It is undefined or an error on all of them, as "
+					      "with a misspelt name or text in place of a number.");
+	}
+	finding->brief = "no machine matches";
+	finding->field = condition->field;
+	if (obstacle->clause) {
+		advise(submit, shape, obstacle, finding);
+	}
+	if (is_mended) { /* by what the line meant, which is better than making do */
+		finding->edits = (struct edits){0};
+		finding->fix = NULL;
+	}
+}
+
+/* What the file asks for is blamed before what condor_submit adds, and that before policy. */
+static int64_t blame(const struct matching *matching, size_t index)
+{
+	const struct clause *clause = matching->obstacles[index].clause;
+	int64_t costs = matching->match.conditions[index].costs;
+
+	return costs ? costs + matching->match.pool * (clause ? 1 + (clause->setting != NULL) : 0)
+		     : 0;
+}
+
+void condor_report_misfit(struct submit *submit, const struct shape *shape,
+			  const struct matching *matching)
+{
+	const struct match *match = &matching->match;
+	size_t worst = 0, unmet = 0;
+	struct words narrowing = {0};
+
+	report_raise(submit->report, VERDICT_NEVER_STARTS);
+	for (size_t i = 0; i < match->condition_count; i++) {
+		const struct condition *condition = &match->conditions[i];
+		bool follows = unmet && condition->field >= FIELD_GPU_CAPABILITY &&
+			       condition->field <= FIELD_GPU_CUDA;
+
+		if (!condition->met_by && !follows && (matching->obstacles[i].clause || !unmet)) {
+			report_obstacle(submit, shape, matching, i);
+			unmet++;
+		}
+		if (condition->met_by < match->pool) {
+			words_add(&narrowing, submit->arena, condition->text);
+		}
+		worst = blame(matching, i) > blame(matching, worst) ? i : worst;
+	}
+	if (!unmet && match->conditions[worst].costs) {
+		report_obstacle(submit, shape, matching, worst);
+	} else if (!unmet) {
+		submit_find(submit, RULE_NO_SUCH_NODE, NULL,
+			    "No one machine meets all of these needs of %s: %s.",
+			    condor_shape_name(submit, shape),
+			    words_phrase(submit->arena, narrowing, "and"));
+	}
+}

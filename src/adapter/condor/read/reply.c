@@ -1,0 +1,200 @@
+#include "adapter/condor/read/reply.h"
+
+#include "base/text.h"
+
+#include <jansson.h>
+#include <string.h>
+
+/* Past the 20 s after which a schedd's query gives up, so that its message is seen. */
+enum { DEADLINE_MS = 25000, MOST_NESTING = 16 };
+
+static const struct {
+	const char *sign;
+	enum outcome outcome;
+	const char *meaning;
+} failures[] = {
+	{"contain a condor_config source", OUTCOME_UNCONFIGURED,
+	 "HTCondor's commands are installed, but not set up for any pool"},
+	{"condor_schedd is not", OUTCOME_UNREACHABLE,
+	 "the access point's condor_schedd is not running"},
+	{"Can't find address", OUTCOME_UNREACHABLE,
+	 "the access point's condor_schedd cannot be found"},
+	{"PERMISSION DENIED", OUTCOME_DENIED, "the pool does not let you ask this"},
+	{"Failed to fetch ads", OUTCOME_UNREACHABLE,
+	 "the access point's condor_schedd does not answer"},
+	{"collector", OUTCOME_UNREACHABLE, "the pool's collector cannot be reached"},
+	{"negotiator", OUTCOME_UNREACHABLE, "the pool's negotiator cannot be reached"},
+};
+
+bool condor_plan(struct query *query, struct step *step, const char *words)
+{
+	step_add_words(step, &query->scratch, words);
+	step->deadline_ms = DEADLINE_MS;
+	return true;
+}
+
+void condor_plan_owner(struct query *query, struct step *step)
+{
+	struct arena *arena = &query->scratch;
+	struct words parts = words_split(arena, query->viewer->name, "\"");
+
+	words_add(&step->argv, arena, "-constraint");
+	words_add(&step->argv, arena,
+		  arena_printf(arena, "Owner == \"%s\"", words_join(arena, parts, "\\\"")));
+}
+
+/* The first line that a command printed on standard error, which is the telling one. */
+static const char *condor_complaint(const char *complaint, struct arena *arena)
+{
+	struct words lines = words_split(arena, complaint, "\r\n");
+
+	return lines.count ? text_trim(arena_strdup(arena, lines.items[0])) : "";
+}
+
+enum outcome condor_finish(struct query *query, const struct step_end *end, struct error *err)
+{
+	struct step_end brief = *end;
+
+	brief.complaint = condor_complaint(end->complaint, &query->scratch);
+	enum outcome outcome = step_outcome(&query->scratch, &brief, err);
+
+	for (size_t i = 0; outcome == OUTCOME_FAILED && i < COUNT_OF(failures); i++) {
+		if (text_contains_nocase(end->complaint, failures[i].sign)) {
+			error_format(err, "%s (%s)", failures[i].meaning, end->program);
+			return failures[i].outcome;
+		}
+	}
+	return outcome;
+}
+
+bool condor_plan_ads(struct query *query, struct step *step, const char *words)
+{
+	condor_plan(query, step, words);
+	words_add(&step->argv, &query->scratch, "-json");
+	/* Only an ad's own closing brace is not indented, and strings hold no raw line ends. */
+	step->terminator = "\n}";
+	step->keeps_last_record = true;
+	return true;
+}
+
+struct conversion {
+	struct map *shared;
+	struct arena *arena, *scratch;
+};
+
+/* JSON is not evaluated: an expression arrives as the string "/Expr(...)/". */
+static const struct expr *convert_text(const struct conversion *to, const char *text)
+{
+	struct map_entry *entry =
+		to->shared ? map_enter(to->shared, to->scratch, text) : &(struct map_entry){0};
+	const char *inner = text_after(text, "/Expr(");
+	size_t length = inner ? strlen(inner) : 0;
+
+	if (!entry->value) {
+		bool is_expression = length > 2 && text_equal(inner + length - 2, ")/");
+
+		entry->value =
+			(void *)(is_expression
+					 ? expr_read(arena_strndup(to->arena, inner, length - 2),
+						     SYNTAX_JSON, to->arena)
+					 : expr_literal(value_string(arena_strdup(to->arena, text)),
+							to->arena));
+	}
+	return entry->value;
+}
+
+static const struct expr *convert(const struct conversion *to, json_t *json, int nesting)
+{
+	if (json_is_string(json)) {
+		return convert_text(to, json_string_value(json));
+	}
+	struct expr *expr = arena_copy(to->arena, &(struct expr){.source = ""}, sizeof *expr);
+	const char *name;
+	json_t *item;
+
+	if (nesting > MOST_NESTING) {
+		expr->value = value_untold("an ad that is nested so deeply");
+	} else if (json_is_object(json)) {
+		struct ad *ad = arena_alloc(to->arena, sizeof *ad);
+
+		json_object_foreach(json, name, item)
+		{
+			struct value kept = convert_text(to, name)->value;
+
+			ad_set(ad, text_after(name, "/") ? "" : kept.text,
+			       convert(to, item, nesting + 1), to->arena);
+		}
+		expr->kind = EXPR_AD;
+		expr->ad = ad;
+	} else if (json_is_array(json)) {
+		expr->kind = EXPR_LIST;
+		while (expr->count < json_array_size(json)) {
+			const struct expr *element =
+				convert(to, json_array_get(json, expr->count), nesting + 1);
+
+			*ARENA_PUSH(to->arena, expr->operands, expr->count) = element;
+		}
+	} else if (!json_is_null(json)) {
+		expr->value = json_is_integer(json) ? value_integer(json_integer_value(json))
+			      : json_is_real(json)  ? value_real(json_real_value(json))
+						    : value_boolean(json_is_true(json));
+	}
+	return expr;
+}
+
+bool condor_read_ad(struct query *query, char *record, struct arena *arena, const struct ad **ad)
+{
+	struct ad_stream *stream = query->state;
+	const char *start = strstr(record, "\n{");
+	struct buf valid = {0};
+
+	*ad = NULL;
+	if (!start) { /* a site's notice may come before or after the list */
+		bool closes = strstr(record, "\n]");
+
+		stream->is_open = !closes && (stream->is_open || strchr(record, '['));
+		return closes;
+	}
+	stream->is_open = true;
+	text_make_valid(&valid, start); /* HTCondor passes on any byte */
+	buf_add_char(&valid, '}');
+
+	json_t *json = json_loadb(valid.data, valid.length, 0, NULL);
+
+	if (json_is_object(json)) {
+		*ad = convert(&(struct conversion){stream->shared, arena, &query->scratch}, json, 0)
+			      ->ad;
+	}
+	json_decref(json);
+	buf_fini(&valid);
+	return *ad != NULL;
+}
+
+bool condor_take_ad(struct query *query, char *record, ad_taker *take)
+{
+	struct arena scratch = {0};
+	const struct ad *ad;
+	bool is_sound =
+		condor_read_ad(query, record, &scratch, &ad) && (!ad || take(query, ad, &scratch));
+
+	arena_fini(&scratch);
+	return is_sound;
+}
+
+enum outcome condor_finish_ads(struct query *query, const struct step_end *end, struct error *err)
+{
+	const struct ad_stream *stream = query->state;
+	struct step_end framed = *end;
+
+	framed.cut_short = stream->is_open;
+	framed.good_records -= framed.good_records && !stream->is_open; /* the closing bracket */
+	enum outcome outcome = condor_finish(query, &framed, err);
+	const char *complaint = condor_complaint(end->complaint, &query->scratch);
+
+	/* With nothing to list they print nothing, so a complaint is the only sign of trouble. */
+	if (outcome == OUTCOME_COMPLETE && *complaint) {
+		error_format(err, "%s: %s", end->program, complaint);
+		return framed.good_records ? OUTCOME_PARTIAL : OUTCOME_FAILED;
+	}
+	return outcome;
+}

@@ -1,0 +1,106 @@
+/* The viewer's projects and fair share. HTCondor keeps no allocation, so no balance can be told. */
+#include "adapter/condor/condor.h"
+#include "adapter/condor/read/reply.h"
+#include "base/text.h"
+
+#include <string.h>
+
+static bool plan_projects(struct query *query, struct step *step)
+{
+	condor_plan_ads(query, step,
+			"condor_q -allusers -attributes ClusterId,ProjectName,AcctGroup");
+	condor_plan_owner(query, step);
+	return true;
+}
+
+static bool take_project(struct query *query, const struct ad *job, struct arena *scratch)
+{
+	struct arena *arena = &query->snapshot->arena;
+	struct usage *usage = &query->snapshot->usage;
+	struct tally tally = {HOLDER_MEMBER, condor_project(job, scratch),
+			      .user = query->viewer->name};
+
+	if (tally.account) {
+		usage_enter(usage, arena, tally);
+	}
+	return true;
+}
+
+static bool record_project(struct query *query, char *text)
+{
+	return condor_take_ad(query, text, take_project);
+}
+
+static bool plan_share(struct query *query, struct step *step)
+{
+	return condor_plan(query, step,
+			   "condor_userprio -allusers -af Name Priority WeightedAccumulatedUsage");
+}
+
+/* A submitter is USER@DOMAIN, or GROUP.USER@DOMAIN. Its use is in weighted seconds. */
+static bool record_share(struct query *query, char *text)
+{
+	struct words words = words_split(&query->scratch, text, " \t\r");
+	const char *own = arena_printf(&query->scratch, ".%s@", query->viewer->name);
+
+	if (words.count != 3) {
+		return false;
+	}
+	double priority = amount_scan_real(&words.items[1]),
+	       used_s = amount_scan_real(&words.items[2]);
+
+	if (priority >= 0 && used_s >= 0 &&
+	    (text_after(words.items[0], own + 1) || strstr(words.items[0], own))) {
+		native_add(&query->snapshot->usage.native, &query->snapshot->arena, words.items[0],
+			   arena_printf(&query->scratch,
+					"has used %s weighted hours, and has priority %s",
+					format_count(amount_from_real(used_s / HOUR_S)).text,
+					format_count(amount_from_real(priority)).text));
+	}
+	return true;
+}
+
+/* Many pools keep their negotiator from users, and the projects are worth having without it. */
+static enum outcome finish_share(struct query *query, const struct step_end *end, struct error *err)
+{
+	return condor_finish(query, end, err) == OUTCOME_COMPLETE ? OUTCOME_COMPLETE
+								  : OUTCOME_PARTIAL;
+}
+
+static const struct stage stages[] = {
+	{"projects", plan_projects, record_project, condor_finish_ads},
+	{"priorities", plan_share, record_share, finish_share},
+};
+
+const struct reader condor_usage_reader = {
+	.stages = stages, .stage_count = COUNT_OF(stages), .state_size = sizeof(struct ad_stream)};
+
+static const char *describe_share(const struct usage *usage, struct arena *arena)
+{
+	struct buf note = {0};
+
+	buf_add(&note, "HTCondor keeps no balance, so what is left is unknown.");
+	for (size_t i = 0; i < usage->native.count; i++) {
+		buf_printf(&note, " For fair share, %s %s (lower goes first).",
+			   usage->native.items[i].key, usage->native.items[i].value);
+	}
+	return buf_finish(&note, arena);
+}
+
+bool condor_budgets(const struct facts *facts, struct arena *arena, struct budget_list *out)
+{
+	const struct usage *usage = facts->usage;
+
+	for (size_t i = 0; usage && (i < usage->count || i == 0); i++) {
+		const char *project = usage->count ? usage->items[i].account : NULL;
+
+		*ARENA_PUSH(arena, out->items, out->count) = (struct budget){
+			.name = text_or(project, facts->viewer->name),
+			.account = project,
+			.note = describe_share(usage, arena),
+			.spent_msu = UNKNOWN,
+			.reserved_msu = UNKNOWN,
+		};
+	}
+	return usage != NULL;
+}

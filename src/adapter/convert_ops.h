@@ -1,0 +1,95 @@
+/* What it takes to carry a job to or from one scheduler, beyond reading and writing its request. */
+#ifndef BERTH_ADAPTER_CONVERT_OPS_H
+#define BERTH_ADAPTER_CONVERT_OPS_H
+
+#include "model/request.h"
+
+/* What a running job can learn from its environment. */
+enum job_variable {
+	VARIABLE_JOB_ID,
+	VARIABLE_ARRAY_ID,
+	VARIABLE_TASK, /* its index in an array */
+	VARIABLE_NAME,
+	VARIABLE_QUEUE,
+	VARIABLE_SUBMIT_DIRECTORY,
+	VARIABLE_SUBMIT_HOST,
+	VARIABLE_NODE_COUNT,
+	VARIABLE_NODE_LIST,
+	VARIABLE_NODE_FILE, /* with a line for each process */
+	VARIABLE_PROCESSES,
+	VARIABLE_PROCESSES_ON_NODE,
+	VARIABLE_CPUS,
+	VARIABLE_CPUS_ON_NODE,
+	VARIABLE_CPUS_PER_PROCESS,
+	VARIABLE_COUNT
+};
+
+struct variable_source {
+	const char *names;	/* with blanks between, the usual one first; or NULL */
+	const char *expression; /* of the shell, that gives it where there is no name; or NULL */
+};
+
+/* Options that schedulers share, but for which a request has no member. */
+enum job_extra {
+	EXTRA_ERRORS, /* a path; without one, errors go with the output */
+	EXTRA_MAIL_TO,
+	EXTRA_MAIL_WHEN, /* of the letters "b" for beginning, "e" for end and "a" for failure */
+	EXTRA_DIRECTORY,
+	EXTRA_HOLD,
+	EXTRA_ENVIRONMENT, /* the submitter's goes along */
+	EXTRA_COUNT
+};
+
+struct loss {
+	const char *what, *why;
+};
+
+/*
+ * A job on its way. Between TAKE and GIVE, its paths take %j, %x, %A, %a and %% as Slurm's do, and
+ * its features are plain names joined by "&".
+ */
+struct cargo {
+	struct arena *arena;
+	const char *text; /* of the original */
+	struct request request;
+	const char *extras[EXTRA_COUNT]; /* NULL if not asked for; "" for a flag */
+	const char *interpreter;	 /* what follows "#!"; NULL for bash */
+	struct loss *losses;
+	size_t loss_count;
+	bool changes_job;   /* with one of the losses, its tasks would not do what they did */
+	struct words notes; /* sentences on what carried over, but may need a look */
+};
+
+struct porting {
+	/* How many signs TEXT shows of being this scheduler's. */
+	size_t (*signs)(const char *text);
+	const char *mark; /* that starts a directive, or NULL if its files are no scripts */
+
+	struct variable_source variables[VARIABLE_COUNT];
+	const char *variable_prefix; /* of all that it sets */
+	const char *launcher;	     /* if it has its own, which no other cluster has */
+	const char *commands;	     /* its other ones, with blanks between */
+
+	const char *extra_keys[EXTRA_COUNT]; /* in request.native; NULL for what it lacks */
+	/* From its own spellings to the neutral ones, and back. */
+	void (*take)(struct cargo *cargo);
+	void (*give)(struct cargo *cargo);
+	/* The new FILE with the request's natives in it; NULL if the rules write those. */
+	const char *(*finish)(struct cargo *cargo, const char *file);
+};
+
+void cargo_lose(struct cargo *cargo, const char *what, const char *why);
+/* The same, for a loss that makes it another job. */
+void cargo_change(struct cargo *cargo, const char *what, const char *why);
+void cargo_note(struct cargo *cargo, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Takes KEY out of the request's natives. Gives its value, "" if it has none, or NULL. */
+const char *cargo_take_native(struct cargo *cargo, const char *key);
+/* Puts LINE before the commands. */
+void cargo_prepend(struct cargo *cargo, const char *line);
+/* How many lines of TEXT start with MARK, blanks aside. */
+size_t count_marked_lines(const char *text, const char *mark);
+/* TEXT, which may be NULL, with each PAIRS[i][0] replaced by PAIRS[i][1]; the first match wins. */
+const char *replace_each(const char *text, const char *const (*pairs)[2], size_t count,
+			 struct arena *arena);
+
+#endif

@@ -1,0 +1,144 @@
+/* Changes to a script's settings, as edits to the lines that hold them. */
+#include "adapter/pbs/qsub/script.h"
+#include "base/text.h"
+
+#include <string.h>
+
+static const char *item_spell(const char *name, const char *value, struct arena *arena)
+{
+	struct buf out = {0};
+
+	buf_printf(&out, "%s%s", text_or(name, ""), name ? "=" : "");
+	for (const char *at = value; *at; at++) {
+		if (strchr(" \t\"'\\", *at)) {
+			buf_add_char(&out, '\\');
+		}
+		buf_add_char(&out, *at);
+	}
+	/* A backslash at the end of the line would continue it. */
+	buf_add(&out, !out.length || out.data[out.length - 1] == '\\' ? "\"\"" : "");
+	return buf_finish(&out, arena);
+}
+
+const char *setting_spell(char letter, const char *name, const char *value, struct arena *arena)
+{
+	return arena_printf(arena, "-%c%s%s", letter, value ? " " : "",
+			    value ? item_spell(name, value, arena) : "");
+}
+
+struct edit qsub_insertion(const struct script *script, const char *lines)
+{
+	size_t at = script->header_end;
+	bool open = at > 0 && !script->text[at] && script->text[at - 1] != '\n';
+
+	return (struct edit){at, 0, arena_printf(script->arena, "%s%s", open ? "\n" : "", lines)};
+}
+
+static size_t find_change(struct changes changes, const struct setting *setting)
+{
+	size_t i = 0;
+
+	for (; i < changes.count; i++) {
+		const struct change *change = &changes.items[i];
+
+		if (change->only ? change->only == setting
+				 : change->letter == setting->letter &&
+					   text_equal(change->name, setting->name)) {
+			break;
+		}
+	}
+	return i;
+}
+
+/* Rewrites the directive whose settings are the COUNT from FIRST, if a change touches it. */
+static void edit_directive(const struct script *script, const struct setting *first, size_t count,
+			   struct changes changes, bool *made, struct edits *edits)
+{
+	const struct directive *directive = &script->directives[first->directive];
+	struct buf line = {0};
+	bool touched = false, in_list = false;
+
+	for (const struct setting *old = first; old < first + count; old++) {
+		size_t index = find_change(changes, old);
+		struct change now = {old->letter, old->name, old->value, .removes = false};
+
+		if (index < changes.count) {
+			now = changes.items[index];
+			now.removes = now.removes || made[index];
+			made[index] = true;
+			touched = touched || now.removes || now.letter != old->letter ||
+				  !text_equal(now.value, old->value);
+		}
+		in_list = in_list && old->joined;
+		if (!now.removes) {
+			buf_printf(&line, "%s%s", in_list ? "," : " ",
+				   in_list ? item_spell(now.name, now.value, script->arena)
+					   : setting_spell(now.letter, now.name, now.value,
+							   script->arena));
+			in_list = true;
+		}
+	}
+	size_t length = directive->end - directive->start;
+
+	if (touched && (line.length || directive->rest)) {
+		edits_add(edits, script->arena,
+			  (struct edit){directive->start, length,
+					arena_printf(script->arena, "%s%s%s%s", script->mark,
+						     buf_text(&line), directive->rest ? "  " : "",
+						     text_or(directive->rest, ""))});
+	} else if (touched) {
+		length += strspn(script->text + directive->end, "\r");
+		length += script->text[directive->start + length] == '\n';
+		edits_add(edits, script->arena, (struct edit){directive->start, length, NULL});
+	}
+	buf_fini(&line);
+}
+
+struct edits qsub_edits(const struct script *script, struct changes changes)
+{
+	bool *made = arena_alloc(script->arena, changes.count + 1);
+	const struct setting *settings = script->settings;
+	struct edits edits = {0};
+	struct buf added = {0};
+
+	for (size_t first = 0, count = 1; first < script->setting_count;
+	     first += count, count = 1) {
+		while (first + count < script->setting_count &&
+		       settings[first + count].directive == settings[first].directive) {
+			count++;
+		}
+		bool is_named = false;
+
+		for (size_t i = first; i < first + count; i++) {
+			is_named = is_named || find_change(changes, &settings[i]) < changes.count;
+		}
+		if (is_named) {
+			edit_directive(script, settings + first, count, changes, made, &edits);
+		}
+	}
+	for (size_t i = 0; i < changes.count; i++) {
+		const struct change *change = &changes.items[i];
+
+		if (!made[i] && !change->removes) {
+			buf_printf(&added, "%s %s\n", script->mark,
+				   setting_spell(change->letter, change->name, change->value,
+						 script->arena));
+		}
+	}
+	if (added.length) {
+		edits_add(&edits, script->arena, qsub_insertion(script, added.data));
+	}
+	buf_fini(&added);
+	return edits;
+}
+
+void qsub_propose(const struct script *script, struct finding *finding,
+		  const struct setting *setting, const char *value)
+{
+	struct change change = {setting->letter, setting->name, value, !value, setting};
+
+	finding->edits = qsub_edits(script, (struct changes){&change, 1});
+	report_advise(script->report, finding, "%s '%s'.", value ? "Write" : "Remove",
+		      setting_spell(setting->letter, setting->name, value ? value : setting->value,
+				    script->arena));
+}

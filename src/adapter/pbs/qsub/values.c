@@ -1,0 +1,408 @@
+/* The values that qsub refuses, or takes otherwise than they were meant. */
+#include "adapter/pbs/qsub/script.h"
+#include "base/text.h"
+#include "model/array_indexes.h"
+
+#include <string.h>
+
+#define DIGITS "0123456789"
+#define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz" DIGITS "+_.-"
+
+enum { LONGEST_PRO_NAME = 230 };
+
+/* Nobody means less than this by a size with no unit, or a walltime this short by two fields. */
+#define LEAST_MEANT_BYTES MIB
+#define LEAST_MEANT_S (5 * MINUTE_S)
+
+static PRINTF_LIKE(5, 6) struct finding *blame(struct script *script, const struct setting *setting,
+					       enum rule rule, enum field field, const char *format,
+					       ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	const char *message = arena_vprintf(script->arena, format, args);
+	va_end(args);
+
+	struct finding *finding =
+		qsub_report(script, rule, qsub_line(script, setting), "%s", message);
+
+	finding->field = field;
+	return finding;
+}
+
+static struct finding *refuse(struct script *script, const struct setting *setting,
+			      enum field field, const char *why)
+{
+	bool variable = strchr(setting->value, '$');
+	struct finding *finding =
+		blame(script, setting, RULE_BAD_VALUE, field, "qsub refuses '%.200s': %s.",
+		      setting_spell(setting->letter, setting->name, setting->value, script->arena),
+		      variable ? "variables are not expanded in a directive" : why);
+
+	finding->fix =
+		variable ? "Write the value itself, or give the option on qsub's command line."
+			 : NULL;
+	return finding;
+}
+
+static void check_time(struct script *script, const struct setting *setting)
+{
+	int64_t seconds = pbs_seconds(setting->value, script->dialect);
+	const char *colon = strchr(setting->value, ':');
+	struct error ignored;
+
+	if (!known(seconds)) {
+		struct finding *finding =
+			refuse(script, setting, FIELD_TIME, "a time is written HOURS:MM:SS");
+
+		seconds = pbs_seconds(setting->value, DIALECT_TORQUE);
+		if (known(seconds) || parse_duration(setting->value, &seconds, &ignored)) {
+			qsub_propose(script, finding, setting,
+				     pbs_format_seconds(seconds, script->arena));
+			finding->edits_are_exact = true;
+		}
+	} else if (seconds == 0) {
+		blame(script, setting, RULE_MISREAD_DIRECTIVE, FIELD_TIME,
+		      "A %s of 0 does not mean 'no limit' in PBS.", setting->name)
+			->fix = "Give the time that the job needs.";
+	} else if (colon ? !strchr(colon + 1, ':') : seconds < LEAST_MEANT_S) {
+		int64_t meant = amount_multiply(seconds, 60);
+		struct finding *finding =
+			blame(script, setting, RULE_TIME_UNIT, FIELD_TIME,
+			      "PBS reads %s=%s as %s, not %s.", setting->name, setting->value,
+			      format_long_duration(seconds).text, format_long_duration(meant).text);
+
+		finding->brief = colon ? finding->brief : "seconds";
+		qsub_propose(script, finding, setting, pbs_format_seconds(meant, script->arena));
+	}
+}
+
+/* What a size that PBS refuses or takes for bytes was meant to be; NULL if it is as meant. */
+static const char *meant_size(const char *text, struct arena *arena)
+{
+	int64_t bytes = amount_parse(text);
+	struct error ignored;
+
+	if (bytes > 0 && bytes < LEAST_MEANT_BYTES) {
+		return pbs_format_bytes(bytes * (bytes < 256 ? GIB : MIB), arena);
+	}
+	if (!known(pbs_bytes(text)) && parse_bytes(text, &bytes, &ignored)) {
+		return pbs_format_bytes(amount_add(bytes, MIB - 1) / MIB * MIB, arena);
+	}
+	return NULL;
+}
+
+static struct finding *warn_of_bytes(struct script *script, const struct setting *setting,
+				     const char *size)
+{
+	struct finding *finding = blame(
+		script, setting, RULE_MEMORY_UNIT, FIELD_MEMORY,
+		"PBS reads a size with no unit as bytes, and a job with %s bytes dies at once.",
+		size);
+
+	finding->brief = "bytes";
+	return finding;
+}
+
+static void check_size(struct script *script, const struct setting *setting)
+{
+	const char *meant = meant_size(setting->value, script->arena);
+	struct finding *finding = NULL;
+
+	if (!known(pbs_bytes(setting->value))) {
+		finding = refuse(script, setting, FIELD_MEMORY,
+				 "a size is a whole number with a unit, such as 1536mb or 4gb");
+	} else if (meant) {
+		finding = warn_of_bytes(script, setting, setting->value);
+	}
+	if (meant && finding) {
+		qsub_propose(script, finding, setting, meant);
+		finding->edits_are_exact = !known(amount_parse(setting->value));
+	}
+}
+
+static void propose_own_syntax(struct script *script, struct finding *finding)
+{
+	struct request request = qsub_request(script);
+	struct changes changes = qsub_size_changes(script, &request);
+
+	if (changes.count && !changes.items->removes) {
+		finding->edits = qsub_edits(script, changes);
+		report_advise(script->report, finding, "Write '%s'.",
+			      setting_spell('l', changes.items->name, changes.items->value,
+					    script->arena));
+	}
+}
+
+static void check_chunks(struct script *script, const struct setting *setting)
+{
+	bool select = text_equal(setting->name, "select"), pro = script->dialect == DIALECT_PRO;
+	const char *own = select ? "ncpus,ngpus,mpiprocs,mem" : pro ? "ppn,ncpus,mem" : "ppn,gpus";
+	const char *mem = strstr(setting->value, ":mem=");
+	const char *size = mem ? arena_strndup(script->arena, mem + 5, strcspn(mem + 5, ":+")) : "";
+	const char *meant = meant_size(size, script->arena);
+	struct finding *finding = NULL;
+	struct chunks chunks;
+	struct error err;
+
+	if (!chunks_parse(setting->value, select, script->arena, &chunks, &err)) {
+		finding = refuse(script, setting, meant ? FIELD_MEMORY : FIELD_NODES, err.text);
+	} else if (meant) {
+		finding = warn_of_bytes(script, setting, size);
+	}
+	if (finding && mem && meant) {
+		qsub_propose(script, finding, setting,
+			     arena_printf(script->arena, "%.*s:mem=%s%s",
+					  (int)(mem - setting->value), setting->value, meant,
+					  mem + 5 + strlen(size)));
+		finding->edits_are_exact = !known(amount_parse(size));
+	}
+	for (size_t i = 0; i < chunks.keys.count && !finding; i++) {
+		const char *key = chunks.keys.items[i];
+
+		if (!pbs_list_has(own, key)) {
+			finding = blame(script, setting, RULE_UNKNOWN_RESOURCE,
+					strstr(key, "gpus") ? FIELD_GPUS : FIELD_CPUS,
+					"%s's qsub refuses '%s=' in -l %s.",
+					dialect_title(script->dialect), key, setting->name);
+			propose_own_syntax(script, finding);
+		}
+	}
+}
+
+/* Torque takes "select" and pays it no heed. */
+static void check_on_torque(struct script *script, const struct setting *setting)
+{
+	bool select = text_equal(setting->name, "select");
+	struct finding *finding =
+		select ? blame(script, setting, RULE_IGNORED_DIRECTIVE, FIELD_NODES,
+			       "Torque accepts -l select and ignores it: %s.",
+			       qsub_find(script, 'l', "nodes")
+				       ? "only -l nodes counts"
+				       : "the job would get one core and no GPU")
+		       : blame(script, setting, RULE_UNKNOWN_RESOURCE, FIELD_NODES,
+			       "Torque has no resource '%s'; that is OpenPBS's.", setting->name);
+
+	propose_own_syntax(script, finding);
+}
+
+static void check_on_pro(struct script *script, const struct setting *setting)
+{
+	const char *name = setting->name;
+	bool selects = qsub_find(script, 'l', "select");
+	struct finding *finding = NULL;
+
+	if (pbs_list_has("procs,gpus,ppn", name)) {
+		finding = blame(script, setting, RULE_UNKNOWN_RESOURCE, FIELD_CPUS,
+				"PBS has no resource '%s'; that is Torque's.", name);
+	} else if (selects && pbs_list_has("mem,vmem,ncpus,ngpus,mpiprocs,nodes,host", name)) {
+		finding = blame(
+			script, setting, RULE_CONFLICT,
+			strstr(name, "mem") ? FIELD_MEMORY : FIELD_NODES,
+			"qsub refuses -l %s beside -l select, where it belongs in the chunks.",
+			name);
+	} else if (!selects && text_equal(name, "place")) {
+		finding = blame(script, setting, RULE_CONFLICT, FIELD_NODES,
+				"qsub takes -l place only with -l select.");
+	}
+	if (finding) {
+		propose_own_syntax(script, finding);
+	}
+}
+
+static void check_place(struct script *script, const struct setting *setting)
+{
+	struct words words = words_split(script->arena, setting->value, ":");
+
+	for (size_t i = 0; i < words.count; i++) {
+		if (!text_after(words.items[i], "group=") &&
+		    !pbs_list_has("free,pack,scatter,vscatter,excl,exclhost,shared",
+				  words.items[i])) {
+			refuse(script, setting, FIELD_NODES,
+			       "it takes free, pack, scatter or vscatter, and excl or shared");
+			return;
+		}
+	}
+}
+
+static void check_resource(struct script *script, const struct setting *setting)
+{
+	const char *name = setting->name;
+
+	if (script->dialect == DIALECT_TORQUE &&
+	    pbs_list_has("select,place,ngpus,mpiprocs", name)) {
+		check_on_torque(script, setting);
+	} else if (pbs_list_has("walltime,cput,pcput,soft_walltime,min_walltime,max_walltime",
+				name)) {
+		check_time(script, setting);
+	} else if (pbs_list_has("mem,pmem,vmem,pvmem", name)) {
+		check_size(script, setting);
+	} else if (pbs_list_has("select,nodes", name)) {
+		check_chunks(script, setting);
+	} else if (pbs_list_has("ncpus,ngpus,procs,mpiprocs", name) &&
+		   !known(amount_parse(setting->value))) {
+		refuse(script, setting, FIELD_CPUS, "it must be a count");
+	} else if (text_equal(name, "place")) {
+		check_place(script, setting);
+	} else if (text_equal(name, "feature") &&
+		   words_split(script->arena, setting->value, ":").count > MOST_FEATURES) {
+		refuse(script, setting, FIELD_FEATURES, TOO_MANY_FEATURES);
+	}
+	if (script->dialect == DIALECT_PRO) {
+		check_on_pro(script, setting);
+	}
+}
+
+const char *qsub_plain_name(const char *name, enum dialect dialect, struct arena *arena)
+{
+	bool pro = dialect == DIALECT_PRO;
+	char *plain = arena_strdup(arena, name);
+
+	for (char *at = plain; *at; at++) {
+		if (pro ? !strchr(NAME_LETTERS, *at) : *at <= ' ' || *at > '~') {
+			*at = '_';
+		}
+	}
+	if (pro && strlen(plain) > LONGEST_PRO_NAME) {
+		plain[LONGEST_PRO_NAME] = '\0';
+	}
+	return plain;
+}
+
+static void check_name(struct script *script, const struct setting *setting)
+{
+	bool pro = script->dialect == DIALECT_PRO;
+	const char *plain = qsub_plain_name(setting->value, script->dialect, script->arena);
+
+	if (!*plain || !text_equal(plain, setting->value)) {
+		struct finding *finding =
+			refuse(script, setting, FIELD_NAME,
+			       pro ? "a name has at most 230 letters, digits and + _ . -"
+				   : "a name has no blanks or accents");
+
+		qsub_propose(script, finding, setting, text_or(plain, NULL));
+		finding->edits_are_exact = *plain && !strchr(setting->value, '$');
+	}
+}
+
+static void check_array(struct script *script, const struct setting *setting)
+{
+	bool pro = script->dialect == DIALECT_PRO;
+	const char *own = array_spell(setting->value, script->dialect, script->arena);
+	struct change change = {pro ? 'J' : 't', NULL, own, false, setting};
+	struct finding *finding = NULL;
+
+	if (setting->letter != change.letter) {
+		finding = blame(script, setting, RULE_UNKNOWN_OPTION, FIELD_ARRAY,
+				"%s asks for an array with -%c, and refuses -%c.",
+				dialect_title(script->dialect), change.letter, setting->letter);
+	} else if (!own || strchr(setting->value, pro ? ',' : ':')) {
+		finding = refuse(
+			script, setting, FIELD_ARRAY,
+			pro ? "an array is one range of two or more, as 1-10, 1-9:2 or 1-10%2"
+			    : "an array is a list of ranges, as 1-10, 1,3,5-7 or 1-10%2");
+	}
+	if (finding && own) {
+		finding->edits = qsub_edits(script, (struct changes){&change, 1});
+		report_advise(script->report, finding, "Write '-%c %s'.", change.letter, own);
+		/* A lone number after -t may be minutes, as Slurm has it. */
+		finding->edits_are_exact = strpbrk(setting->value, "-,") &&
+					   indexes_count(own) == indexes_count(setting->value);
+	}
+}
+
+static void check_path(struct script *script, const struct setting *setting)
+{
+	const char *path = pbs_local_path(setting->value), *slash = strrchr(path, '/');
+	const char *percent = strchr(path, '%');
+
+	if (strchr(path, '$') && script->dialect == DIALECT_PRO) {
+		blame(script, setting, RULE_UNEXPANDED, FIELD_OUTPUT,
+		      "PBS expands no variable in -%c, so the path keeps its $.", setting->letter)
+			->fix = "Write the path out, or name a directory, where each job gets its "
+				"own file.";
+	} else if (percent && percent[1] && strchr("jxAa", percent[1])) {
+		blame(script, setting, RULE_UNEXPANDED, FIELD_OUTPUT,
+		      "qsub does not fill in '%%%c', so every job writes to the same file.",
+		      percent[1])
+			->fix = "Name a directory, where each job gets its own file.";
+	} else if (slash && slash != path && path == setting->value && !strpbrk(path, "$~^") &&
+		   !qsub_find(script, 'd', NULL)) {
+		const char *directory = arena_strndup(script->arena, path, (size_t)(slash - path));
+
+		report_advise(
+			script->report,
+			blame(script, setting, RULE_MISSING_DIRECTORY, FIELD_OUTPUT,
+			      "There is no directory %s, so the output could not be delivered.",
+			      directory),
+			"Make it before you submit the job.");
+		report_unless_directory(script->report, directory);
+	}
+}
+
+static void check_option(struct script *script, const struct setting *setting)
+{
+	static const struct {
+		char letter;
+		const char *characters, *form;
+	} forms[] = {
+		{'a', DIGITS ".", "a start time is written [[[[CC]YY]MM]DD]hhmm"},
+		{'j', "oen", "it takes oe, eo or n"},
+		{'k', "oend", "it takes the letters o and e, or n"},
+		{'m', "abenjfp", "it takes the letters a, b and e, or n"},
+		{'p', DIGITS "+-", "a priority is a number"},
+		{'r', "yn", "it takes y or n"},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(forms); i++) {
+		if (forms[i].letter == setting->letter &&
+		    setting->value[strspn(setting->value, forms[i].characters)]) {
+			refuse(script, setting, FIELD_NONE, forms[i].form);
+		}
+	}
+	if (setting->letter == 'N') {
+		check_name(script, setting);
+	} else if (strchr("Jt", setting->letter)) {
+		check_array(script, setting);
+	} else if (strchr("oe", setting->letter)) {
+		check_path(script, setting);
+	} else if (setting->letter == 'P' && script->dialect == DIALECT_TORQUE) {
+		qsub_propose(script,
+			     refuse(script, setting, FIELD_NONE,
+				    "on Torque, -P names no project, but lets root act as a user"),
+			     setting, NULL);
+	}
+}
+
+static void report_repeat(struct script *script, const struct setting *lost,
+			  const struct setting *kept)
+{
+	if (lost->value && !text_equal(lost->value, kept->value) && !strchr("vW", lost->letter) &&
+	    !qsub_has_said_enough(script)) {
+		struct finding *finding =
+			blame(script, lost, RULE_REPEATED_OPTION, FIELD_NONE,
+			      "This has no effect: %s takes the %s, '%s' on line %zu.",
+			      dialect_title(script->dialect), kept < lost ? "first" : "last",
+			      setting_spell(kept->letter, kept->name, kept->value, script->arena),
+			      qsub_line(script, kept));
+
+		qsub_propose(script, finding, lost, NULL);
+	}
+}
+
+void qsub_check_values(struct script *script)
+{
+	for (size_t i = 0; i < script->setting_count; i++) {
+		const struct setting *setting = &script->settings[i];
+		const struct setting *kept = qsub_find(script, setting->letter, setting->name);
+
+		if (setting != kept) {
+			report_repeat(script, setting, kept);
+		} else if (setting->letter == 'l') {
+			check_resource(script, setting);
+		} else if (setting->value) {
+			check_option(script, setting);
+		}
+	}
+}

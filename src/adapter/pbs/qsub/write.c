@@ -1,0 +1,249 @@
+/* A request as a new script, as edits to an old one, or as a command. */
+#include "adapter/pbs/qsub/script.h"
+#include "base/text.h"
+
+#include <string.h>
+
+struct writing {
+	const struct script *script;
+	struct changes changes;
+	enum field *fault;
+	struct error *err;
+};
+
+static bool fail(struct writing *writing, enum field field, const char *why)
+{
+	*writing->fault = field;
+	return error_set(writing->err, "%s", why);
+}
+
+static bool is_writable(struct writing *writing, const struct request *part)
+{
+	const char *texts[FIELD_COUNT] = {
+		[FIELD_NAME] = part->name,	 [FIELD_QUEUE] = part->queue,
+		[FIELD_ACCOUNT] = part->account, [FIELD_QOS] = part->qos,
+		[FIELD_GPUS] = part->gpus.type,	 [FIELD_FEATURES] = part->features,
+		[FIELD_ARRAY] = part->array,	 [FIELD_OUTPUT] = part->output,
+	};
+
+	for (enum field field = 0; field < FIELD_COUNT; field++) {
+		if (text_has_control(texts[field], "")) {
+			return fail(writing, field,
+				    "a directive cannot hold a line break or control character");
+		}
+	}
+	if (strpbrk(text_or(part->features, ""), "|[]()*+#")) {
+		return fail(writing, FIELD_FEATURES,
+			    "PBS takes only features that a node must all have, as a:b");
+	}
+	if (strpbrk(text_or(part->gpus.type, ""), ",:+=# ")) {
+		return fail(writing, FIELD_GPUS, "a GPU type must be one word");
+	}
+	if (text_or(part->qos, NULL) && writing->script->dialect == DIALECT_PRO) {
+		return fail(writing, FIELD_QOS, "PBS has no classes of service; choose a queue");
+	}
+	if (strchr(text_or(part->qos, ""), ',') || strchr(text_or(part->queue, ""), ',')) {
+		return fail(writing, strchr(text_or(part->qos, ""), ',') ? FIELD_QOS : FIELD_QUEUE,
+			    "qsub takes one, not a list");
+	}
+	return part->wall_s != INT64_MAX ||
+	       fail(writing, FIELD_TIME, "PBS has no way to ask for unlimited time");
+}
+
+static void add(struct writing *writing, struct change change)
+{
+	*ARENA_PUSH(writing->script->arena, writing->changes.items, writing->changes.count) =
+		change;
+}
+
+static void set_text(struct writing *writing, char letter, const char *name, const char *old,
+		     const char *now)
+{
+	if (!text_equal(old, text_or(now, NULL))) {
+		add(writing, (struct change){letter, name, now, .removes = !text_or(now, NULL)});
+	}
+}
+
+static bool same_changes(struct changes a, struct changes b)
+{
+	for (size_t i = 0; i < a.count && a.count == b.count; i++) {
+		if (a.items[i].removes != b.items[i].removes ||
+		    !text_equal(a.items[i].name, b.items[i].name) ||
+		    !text_equal(a.items[i].value, b.items[i].value)) {
+			return false;
+		}
+	}
+	return a.count == b.count;
+}
+
+static bool set_array(struct writing *writing, const char *array)
+{
+	const struct script *script = writing->script;
+	bool pro = script->dialect == DIALECT_PRO;
+	const char *spelt = array ? array_spell(array, script->dialect, script->arena) : NULL;
+
+	add(writing, (struct change){pro ? 'J' : 't', NULL, spelt, .removes = !spelt});
+	add(writing, (struct change){pro ? 't' : 'J', .removes = true});
+	return spelt || !array ||
+	       fail(writing, FIELD_ARRAY,
+		    pro ? "PBS takes one range of two or more tasks, as 1-10, 1-9:2 or 1-10%2"
+			: "Torque takes ranges with no step, as 1-10, 1,3,5-7 or 1-10%2");
+}
+
+/* The changes from what the script asks for, OLD, to NOW. */
+static bool plan_changes(struct writing *writing, const struct request *old,
+			 const struct request *now)
+{
+	const struct script *script = writing->script;
+
+	for (const struct request *part = now; part; part = part->next) {
+		if (!is_writable(writing, part)) {
+			return false;
+		}
+	}
+	struct changes size = qsub_size_changes(script, now);
+	bool resized = !same_changes(size, qsub_size_changes(script, old));
+
+	set_text(writing, 'N', NULL, old->name, now->name);
+	set_text(writing, 'q', NULL, old->queue, now->queue);
+	set_text(writing, 'A', NULL, old->account, now->account);
+	set_text(writing, 'l', "qos", old->qos, now->qos);
+	for (size_t i = 0; resized && i < size.count; i++) {
+		add(writing, size.items[i]);
+	}
+	if (old->wall_s != now->wall_s) {
+		add(writing,
+		    (struct change){'l', "walltime", pbs_format_seconds(now->wall_s, script->arena),
+				    .removes = !now->wall_s});
+	}
+	if (!text_equal(old->array, text_or(now->array, NULL)) &&
+	    !set_array(writing, text_or(now->array, NULL))) {
+		return false;
+	}
+	set_text(writing, 'o', NULL, old->output, now->output);
+	set_text(writing, 'r', NULL, old->requeue ? "y" : NULL, now->requeue ? "y" : NULL);
+	return true;
+}
+
+/* Their keys are as "-j" or "-l software". */
+static void add_natives(struct writing *writing, const struct request *request)
+{
+	for (size_t i = 0; i < request->native.count; i++) {
+		const char *key = request->native.items[i].key,
+			   *value = request->native.items[i].value;
+
+		if (key[0] == '-' && key[1] && (!key[2] || key[2] == ' ') &&
+		    !text_has_control(value, "") && !text_equal(key, FREE_PLACING)) {
+			add(writing, (struct change){key[1], key[2] ? key + 3 : NULL, value,
+						     .removes = false});
+		}
+	}
+}
+
+static bool is_safe_body(struct writing *writing, const char *body)
+{
+	const struct script *script = writing->script;
+
+	return !qsub_skim(script->dialect, NULL, body, script->arena).directive_count ||
+	       fail(writing, FIELD_BODY, "qsub would read a line of the commands as a directive");
+}
+
+static bool changes_to_work_directory(const char *body)
+{
+	for (const char *at = body; (at = strstr(at, "cd ")); at++) {
+		if (text_after(at + strlen("cd") + strspn(at + strlen("cd"), " \"${"),
+			       "PBS_O_WORKDIR")) {
+			return true;
+		}
+	}
+	return false;
+}
+
+const char *pbs_write(enum dialect dialect, const struct proposal *original,
+		      const struct request *request, struct arena *arena, enum field *fault,
+		      struct error *err)
+{
+	struct proposal base = *original;
+	struct report unread = report_new(arena);
+
+	base.text = original->text ? original->text : "#!/bin/bash\n";
+	base.length = original->text ? original->length : strlen(base.text);
+
+	struct script script = qsub_load(dialect, &base, &unread);
+	struct request old = qsub_request(&script);
+	struct writing writing = {&script, .fault = fault, .err = err};
+	const char *body = text_or(request->body, NULL);
+
+	*fault = FIELD_NONE;
+	if (!plan_changes(&writing, &old, request) || (body && !is_safe_body(&writing, body))) {
+		return NULL;
+	}
+	if (!original->text) {
+		add_natives(&writing, request);
+	}
+	struct edits edits = qsub_edits(&script, writing.changes);
+
+	if (!text_equal(body, old.body)) {
+		bool goes = !original->text && body && !changes_to_work_directory(body);
+		const char *text =
+			body ? arena_printf(arena, "\n%s%s%s", goes ? PBS_GO_TO_WORK "\n" : "",
+					    body, body[strlen(body) - 1] == '\n' ? "" : "\n")
+			     : NULL;
+
+		edits_add(&edits, arena,
+			  (struct edit){script.body_start, base.length - script.body_start, text});
+	}
+	return edits_apply(edits, base.text, &base.length, arena);
+}
+
+/* OpenPBS takes a program and its arguments; Torque, one line for the user's shell. */
+static void add_command(struct words *argv, enum dialect dialect, const char *shell,
+			const char *body, struct arena *arena)
+{
+	const char *commands = arena_printf(arena, PBS_GO_TO_WORK "\n%s", body);
+	struct buf line = {0};
+
+	if (dialect == DIALECT_PRO) {
+		words_add(argv, arena, "--");
+		words_add(argv, arena, shell);
+		words_add(argv, arena, "-c");
+		words_add(argv, arena, commands);
+		return;
+	}
+	buf_printf(&line, "%s -c ", shell);
+	text_quote_shell(&line, commands);
+	words_add(argv, arena, "-x");
+	words_add(argv, arena, buf_finish(&line, arena));
+}
+
+struct words pbs_interactive(enum dialect dialect, const struct request *request, const char *shell,
+			     struct arena *arena)
+{
+	struct script script = qsub_skim(dialect, NULL, "", arena);
+	struct request live = *request;
+	enum field fault;
+	struct error ignored;
+	struct writing writing = {&script, .fault = &fault, .err = &ignored};
+	struct words argv = words_split(arena, "qsub -I", " ");
+
+	live.array = live.output = NULL;
+	live.requeue = false;
+	plan_changes(&writing, &(struct request){0}, &live);
+	for (size_t i = 0; i < writing.changes.count; i++) {
+		const struct change *change = &writing.changes.items[i];
+
+		if (!change->removes) {
+			words_add(&argv, arena, arena_printf(arena, "-%c", change->letter));
+		}
+		if (!change->removes && change->value) {
+			words_add(&argv, arena,
+				  change->name ? arena_printf(arena, "%s=%s", change->name,
+							      change->value)
+					       : change->value);
+		}
+	}
+	if (text_or(request->body, NULL)) {
+		add_command(&argv, dialect, shell, request->body, arena);
+	}
+	return argv;
+}

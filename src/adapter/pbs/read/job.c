@@ -1,0 +1,307 @@
+/* One entry of "qstat -f" as a job. */
+#include "adapter/pbs/chunks.h"
+#include "adapter/pbs/pbs.h"
+#include "base/hostlist.h"
+#include "base/map.h"
+#include "base/text.h"
+#include "model/array_indexes.h"
+
+#include <ctype.h>
+#include <signal.h>
+#include <string.h>
+
+/* A job's exit status is this plus the signal that ended it. */
+enum { SIGNALLED = 256 };
+
+struct entry {
+	struct native attributes;
+	enum dialect dialect;
+	struct arena *arena, *scratch;
+};
+
+static const char *get(const struct entry *entry, const char *key)
+{
+	return native_get(entry->attributes, key);
+}
+
+/* What the two dialects call by different names. */
+static const char *either(const struct entry *entry, const char *pro, const char *torque)
+{
+	return get(entry, entry->dialect == DIALECT_PRO ? pro : torque);
+}
+
+static const char *asked(const struct entry *entry, const char *name)
+{
+	return pbs_attribute(entry->attributes, "Resource_List", name);
+}
+
+static enum job_state read_state(char letter)
+{
+	static const char letters[] = "RBESUQWTHCFX";
+	static const enum job_state states[] = {
+		JOB_RUNNING, JOB_RUNNING, JOB_ENDING, JOB_SUSPENDED, JOB_SUSPENDED, JOB_PENDING,
+		JOB_PENDING, JOB_PENDING, JOB_HELD,   JOB_COMPLETED, JOB_COMPLETED, JOB_COMPLETED,
+	};
+	const char *found = strchr(letters, letter);
+
+	return found ? states[found - letters] : JOB_UNKNOWN;
+}
+
+/* "gpu02/0-11+gpu01/0-11", "gpu02/0*12" or a term for each core. */
+static void read_hosts(struct job *job, const struct entry *entry)
+{
+	struct words terms = words_split(entry->scratch, get(entry, "exec_host"), "+"), hosts = {0};
+	struct map seen = {0};
+
+	for (size_t i = 0; i < terms.count; i++) {
+		const char *term = terms.items[i];
+		char *host = arena_strndup(entry->scratch, term, strcspn(term, "/"));
+		struct map_entry *slot = map_enter(&seen, entry->scratch, host);
+
+		if (!slot->value) {
+			slot->value = host;
+			words_add(&hosts, entry->scratch, host);
+		}
+	}
+	if (hosts.count) {
+		words_sort(hosts);
+		job->nodes = arena_strdup(entry->arena, hostlist_fold(entry->scratch, hosts));
+		job->node_count = (int64_t)hosts.count;
+	}
+}
+
+/* OpenPBS adds a job's chunks up; Torque leaves that to the reader. */
+static void read_size(struct job *job, const struct entry *entry)
+{
+	bool pro = entry->dialect == DIALECT_PRO;
+	const char *spec = asked(entry, pro ? "select" : "nodes");
+	struct chunks chunks = {0};
+	struct error ignored;
+
+	if (spec) {
+		chunks_parse(spec, pro, entry->scratch, &chunks, &ignored);
+	}
+	struct chunk total = chunks_total(chunks);
+	int64_t cpus =
+		max64(amount_parse(asked(entry, "ncpus")), amount_parse(asked(entry, "procs")));
+
+	job->node_count = spec ? total.count : amount_parse(asked(entry, "nodect"));
+	job->cpus = max64(max64(total.cpus, cpus), 1);
+	job->gpus = max64(total.gpus, amount_parse(asked(entry, "ngpus")));
+	job->mem_bytes = pbs_bytes(asked(entry, "mem"));
+	if (!known(job->mem_bytes)) {
+		job->mem_bytes = amount_multiply(pbs_bytes(asked(entry, "pmem")), job->cpus);
+	}
+	for (size_t i = 0; job->gpus && chunks.count && i < chunks.items->features.count; i++) {
+		const char *feature = chunks.items->features.items[i];
+
+		if (resource_names_gpu(feature_name(feature, entry->scratch))) {
+			job->gpu_type = arena_strdup(entry->arena, feature_value(feature));
+		}
+	}
+}
+
+/* The list itself is never kept: it may be another's, and may hold secrets. */
+const char *pbs_job_variable(struct native attributes, const char *name, struct arena *arena)
+{
+	const char *at = text_or(native_get(attributes, "Variable_List"), "");
+	struct buf value = {0};
+
+	for (bool wanted = false; *at && !wanted; at += *at == ',') {
+		wanted = text_after(at, name) && at[strlen(name)] == '=';
+		for (at += wanted ? strlen(name) + 1 : 0; *at && *at != ','; at++) {
+			at += *at == '\\' && at[1];
+			if (wanted) {
+				buf_add_char(&value, *at);
+			}
+		}
+	}
+	return value.length ? buf_finish(&value, arena) : NULL;
+}
+
+/* The script is the last argument, unless that is the value of an option. */
+static void read_command(struct job_detail *detail, const struct entry *entry)
+{
+	const char *arguments = either(entry, "Submit_arguments", "submit_args");
+	struct words words = words_split(entry->scratch, arguments, " ");
+	const char *last = words.count ? words.items[words.count - 1] : "-";
+	const char *before = words.count > 1 ? words.items[words.count - 2] : "";
+	bool is_value = strlen(before) == 2 && *before == '-' && !strchr("EfhInVxXz", before[1]);
+
+	detail->command = arguments ? arena_printf(entry->arena, "qsub %s", arguments) : NULL;
+	detail->interactive = pbs_true(get(entry, "interactive"));
+	if (*last != '-' && !is_value && !words_contain(words, "--")) {
+		detail->script = arena_strdup(entry->arena, last);
+	}
+}
+
+static const char *read_indexes(const struct job *job, const struct entry *entry)
+{
+	const char *open = job->group ? strchr(job->id, '[') + 1 : NULL;
+
+	if (open && *open != ']') {
+		return arena_strndup(entry->arena, open, strcspn(open, "]"));
+	}
+	return arena_strdup(entry->arena,
+			    either(entry, "array_indices_submitted", "job_array_request"));
+}
+
+/* In a directory, the file gets the usual name. */
+static const char *read_path(const struct job *job, const struct entry *entry, const char *key)
+{
+	const char *path = get(entry, key);
+
+	if (!path) {
+		return NULL;
+	}
+	path = pbs_local_path(path);
+
+	const char *variable = entry->dialect == DIALECT_TORQUE ? strstr(path, "$PBS_JOBID") : NULL;
+
+	if (variable) {
+		return arena_printf(entry->arena, "%.*s%s%s", (int)(variable - path), path, job->id,
+				    variable + strlen("$PBS_JOBID"));
+	}
+	if (*path && path[strlen(path) - 1] == '/' && entry->dialect == DIALECT_PRO) {
+		return arena_printf(entry->arena, "%s%s.%s", path, job->id,
+				    *key == 'O' ? "OU" : "ER");
+	}
+	return arena_strdup(entry->arena, path);
+}
+
+/* A negative status is PBS's own reason for ending the job. */
+static enum job_end read_ending(const struct entry *entry, int64_t status)
+{
+	bool pro = entry->dialect == DIALECT_PRO;
+
+	if (!known(status)) {
+		return get(entry, "exec_host") ? END_UNKNOWN : END_CANCELLED;
+	}
+	if (status == (pro ? -29 : -11) || status == (pro ? -28 : -12)) {
+		return END_OUT_OF_TIME;
+	}
+	if (status == (pro ? -27 : -10) || (pro && status == -26)) {
+		return END_OUT_OF_MEMORY;
+	}
+	if (status < 0) {
+		return pro && (status == -14 || status == -20) ? END_NODE_FAILED
+		       : status >= -3			       ? END_NOT_LAUNCHED
+							       : END_UNKNOWN;
+	}
+	if (status == SIGNALLED + SIGTERM ||
+	    text_contains_nocase(get(entry, "comment"), "and terminated by")) {
+		return END_CANCELLED;
+	}
+	if (status > SIGNALLED) {
+		return END_SIGNAL;
+	}
+	return status ? END_EXIT_CODE : END_COMPLETED;
+}
+
+static void read_end(struct job *job, struct job_detail *detail, const struct entry *entry)
+{
+	const char *text = text_or(either(entry, "Exit_status", "exit_status"), "");
+	int64_t status =
+		*text == '-' ? amount_multiply(amount_parse(text + 1), -1) : amount_parse(text);
+
+	/* An array's own status says only whether any task failed. */
+	detail->end = !job->group || known(status) || !strstr(job->id, "[]")
+			      ? read_ending(entry, status)
+			      : END_UNKNOWN;
+	detail->exit_code = status >= 0 && status < SIGNALLED ? status : UNKNOWN;
+	detail->signal = status > SIGNALLED ? status - SIGNALLED : UNKNOWN;
+	detail->end_s =
+		pbs_date_s(text_or(either(entry, "obittime", "comp_time"), get(entry, "mtime")));
+	if (detail->end == END_CANCELLED) {
+		job->state = JOB_CANCELLED;
+	} else if (known(status) && status != 0) {
+		job->state = JOB_FAILED;
+	}
+}
+
+static const struct job_detail *read_detail(struct job *job, const struct entry *entry)
+{
+	struct job_detail *detail = arena_alloc(entry->arena, sizeof *detail);
+	const char *joined = get(entry, "Join_Path");
+	int64_t peak = pbs_bytes(get(entry, "resources_used.mem"));
+
+	*detail = job_detail_unknown();
+	detail->output =
+		read_path(job, entry, text_equal(joined, "eo") ? "Error_Path" : "Output_Path");
+	detail->errors =
+		read_path(job, entry, text_equal(joined, "oe") ? "Output_Path" : "Error_Path");
+	detail->indexes = read_indexes(job, entry);
+	detail->logs_at_end = !strchr(text_or(get(entry, "Keep_Files"), ""), 'd');
+	detail->cpu_ms =
+		amount_multiply(pbs_amount("cput", get(entry, "resources_used.cput")), 1000);
+	detail->peak_mem_bytes = peak > 0 ? peak : UNKNOWN; /* 0 if it ended before a sample */
+	read_command(detail, entry);
+	if (job->state == JOB_COMPLETED) {
+		read_end(job, detail, entry);
+	}
+	return detail;
+}
+
+static void read_times(struct job *job, const struct entry *entry)
+{
+	const char *wall = asked(entry, "walltime"), *used = get(entry, "resources_used.walltime");
+	bool waits = job_is_waiting(job);
+
+	job->wall_s = wall ? limit_of(pbs_amount("walltime", wall), NULL) : NO_LIMIT;
+	job->submit_s = pbs_date_s(get(entry, "ctime"));
+	job->start_s = pbs_date_s(
+		waits ? text_or(get(entry, "estimated.start_time"), get(entry, "Execution_Time"))
+		      : either(entry, "stime", "start_time"));
+	job->elapsed_s = used || (!waits && known(job->start_s)) ? pbs_amount("walltime", used) : 0;
+}
+
+/* The jobs that wait for this one are listed there too. */
+static const char *read_dependency(const struct entry *entry)
+{
+	struct words all = words_split(entry->scratch, get(entry, "depend"), ","), own = {0};
+
+	for (size_t i = 0; i < all.count; i++) {
+		if (!text_after(all.items[i], "before")) {
+			words_add(&own, entry->scratch, all.items[i]);
+		}
+	}
+	return own.count ? words_join(entry->arena, own, ",") : NULL;
+}
+
+struct job *pbs_job(const char *id, struct native attributes, enum dialect dialect,
+		    struct arena *arena, struct arena *scratch)
+{
+	const struct entry entry = {attributes, dialect, arena, scratch};
+	const char *state = get(&entry, "job_state"), *owner = get(&entry, "Job_Owner");
+
+	if (!isdigit((unsigned char)*id) || !owner || !state || strlen(state) != 1) {
+		return NULL;
+	}
+	struct job *job = arena_alloc(arena, sizeof *job);
+
+	*job = (struct job){
+		.id = arena_strdup(arena, id),
+		.group = pbs_array_of(id, arena),
+		.name = arena_strdup(arena, get(&entry, "Job_Name")),
+		.user = arena_strndup(arena, owner, strcspn(owner, "@")),
+		.account = arena_strdup(arena, get(&entry, "Account_Name")),
+		.queue = arena_strdup(arena, get(&entry, "queue")),
+		.qos = arena_strdup(arena, asked(&entry, "qos")),
+		.state = read_state(*state),
+		.native_state = arena_strdup(arena, state),
+		.dependency = read_dependency(&entry),
+		.directory = text_or(pbs_job_variable(attributes, "PBS_O_WORKDIR", arena),
+				     arena_strdup(arena, get(&entry, "init_work_dir"))),
+		.billing = UNKNOWN,
+		.priority = UNKNOWN, /* the attribute is only its owner's wish */
+	};
+	read_size(job, &entry);
+	read_hosts(job, &entry);
+	read_times(job, &entry);
+	job->detail = read_detail(job, &entry);
+	job->tasks = job->group ? indexes_count(job->detail->indexes) : 1;
+	if (job_is_waiting(job)) {
+		pbs_explain_wait(job, attributes, arena);
+	}
+	return job;
+}

@@ -1,0 +1,225 @@
+#include "adapter/pbs/read/listing.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+/* Against a frozen server, qstat waits for ever. */
+enum { DEADLINE_MS = 25000 };
+/* A job on 100,000 cores takes 2 MB to list them. */
+enum { MOST_ENTRY_BYTES = 8 << 20 };
+
+/* Torque's qstat takes options from the first, and writes to standard error for the second. */
+static const char *const unset_prefixes[] = {"PBS_QSTAT_", "PBSDEBUG", NULL};
+
+bool listing_speak_pro(struct query *query, struct step *step)
+{
+	(void)step;
+	((struct listing *)query->state)->dialect = DIALECT_PRO;
+	return false;
+}
+
+bool listing_speak_torque(struct query *query, struct step *step)
+{
+	(void)step;
+	((struct listing *)query->state)->dialect = DIALECT_TORQUE;
+	return false;
+}
+
+const char *listing_unfolded(const struct query *query)
+{
+	return ((const struct listing *)query->state)->dialect == DIALECT_TORQUE ? "-1" : "-w";
+}
+
+bool listing_plan(struct query *query, struct step *step, const char *words, const char *heading,
+		  entry_taker *take)
+{
+	struct listing *listing = query->state;
+
+	*listing = (struct listing){.dialect = listing->dialect, .heading = heading, .take = take};
+	step_add_words(step, &query->scratch, words);
+	step->unset_prefixes = unset_prefixes;
+	step->deadline_ms = DEADLINE_MS;
+	return true;
+}
+
+bool listing_plan_queues(struct query *query, struct step *step, entry_taker *take)
+{
+	return listing_plan(query, step,
+			    arena_printf(&query->scratch, "qstat -Qf %s", listing_unfolded(query)),
+			    "Queue:", take);
+}
+
+/* The room is the query's, so that a query that is given up leaks nothing. */
+static void append(struct query *query, const char *text)
+{
+	struct listing *listing = query->state;
+	size_t length = strlen(text);
+
+	if (listing->length + length >= listing->capacity) {
+		const char *old = listing->text;
+
+		listing->capacity = 2 * (listing->length + length + 1);
+		listing->text = arena_alloc(&query->scratch, listing->capacity);
+		memcpy(listing->text, old ? old : "", listing->length);
+	}
+	memcpy(listing->text + listing->length, text, length + 1);
+	listing->length += length;
+}
+
+/* False if the entry so far is bad. */
+static bool end_entry(struct query *query)
+{
+	struct listing *listing = query->state;
+	char *rest = listing->text;
+	size_t count = 0;
+
+	if (!listing->length) {
+		return true;
+	}
+	if (listing->length > MOST_ENTRY_BYTES) {
+		listing->length = 0;
+		return false;
+	}
+	const char *name = text_trim(strsep(&rest, "\n") + strlen(listing->heading));
+
+	while (rest) {
+		char *value = strsep(&rest, "\n");
+		const char *key = text_trim(strsep(&value, "="));
+
+		if (count == listing->pair_capacity) {
+			ARENA_PUSH(&query->scratch, listing->pairs, listing->pair_capacity);
+		}
+		listing->pairs[count++] = (struct native_pair){key, value ? text_trim(value) : ""};
+	}
+	bool taken = *name && count &&
+		     listing->take(query, name, (struct native){listing->pairs, count});
+
+	listing->taken += taken;
+	listing->length = 0;
+	return taken;
+}
+
+static bool is_heading(const struct listing *listing, const char *line)
+{
+	return *listing->heading ? text_after(line, listing->heading) != NULL
+				 : !strpbrk(line, " \t=");
+}
+
+/* Torque prints a line break in a variable as a backslash and a real one. */
+static bool breaks_variable(const struct listing *listing)
+{
+	size_t slashes = 0;
+
+	if (listing->dialect != DIALECT_TORQUE ||
+	    !text_after(listing->text + listing->line_start, "Variable_List")) {
+		return false;
+	}
+	while (slashes < listing->length && listing->text[listing->length - 1 - slashes] == '\\') {
+		slashes++;
+	}
+	return slashes % 2;
+}
+
+bool listing_record(struct query *query, char *line)
+{
+	struct listing *listing = query->state;
+	size_t length = strlen(line);
+	bool is_sound = true;
+
+	if (line[length - 1] == '\r') {
+		line[length - 1] = '\0';
+	}
+	bool goes_on = listing->length && (listing->continues || *line == '\t');
+
+	if (!goes_on && is_heading(listing, line)) {
+		is_sound = end_entry(query);
+		listing->line_start = 0;
+		append(query, line);
+	} else if (!listing->length || listing->length > MOST_ENTRY_BYTES) {
+		listing->continues = false;
+		return false;
+	} else if (goes_on) {
+		append(query, line + (*line == '\t'));
+	} else if (*line == ' ' && strstr(line, " =")) {
+		append(query, "\n");
+		listing->line_start = listing->length;
+		append(query, line + strspn(line, " "));
+	}
+	listing->continues = breaks_variable(listing);
+	return is_sound;
+}
+
+/* Jobs that were asked for by id may have ended meanwhile. */
+static bool misses_only_jobs(struct arena *arena, const char *complaint)
+{
+	struct words lines = words_split(arena, complaint, "\r\n");
+
+	for (size_t i = 0; i < lines.count; i++) {
+		if (!strstr(lines.items[i], "Unknown Job Id") &&
+		    !strstr(lines.items[i], "Job has finished")) {
+			return false;
+		}
+	}
+	return lines.count > 0;
+}
+
+static enum outcome explain(const struct listing *listing, const char *complaint, struct error *err)
+{
+	struct error said = *err;
+
+	if (text_contains_nocase(complaint, NO_CONNECTION)) {
+		error_format(err, "the %s server cannot be reached (%s)",
+			     dialect_title(listing->dialect), said.text);
+		return OUTCOME_UNREACHABLE;
+	}
+	if (strstr(complaint, "pbsconf error")) {
+		error_format(err,
+			     "PBS's commands are installed, but not set up for any cluster (%s)",
+			     said.text);
+		return OUTCOME_UNCONFIGURED;
+	}
+	if (strstr(complaint, "not configured to maintain job history")) {
+		error_format(err, "this PBS server keeps no history of jobs");
+		return OUTCOME_UNSUPPORTED;
+	}
+	return strstr(complaint, "Unauthorized Request") ? OUTCOME_DENIED : OUTCOME_FAILED;
+}
+
+enum outcome listing_finish(struct query *query, const struct step_end *end, struct error *err)
+{
+	const struct listing *listing = query->state;
+	struct arena *arena = &query->scratch;
+	struct step_end judged = *end;
+
+	if (!end_entry(query)) {
+		query->snapshot->bad_records++;
+		judged.bad_records++;
+	}
+	judged.good_records = listing->taken;
+	if (listing->by_id && end->how == ENDED_EXITED && misses_only_jobs(arena, end->complaint)) {
+		judged.status = 0;
+		judged.complaint = "";
+	}
+	const char *own = arena_printf(arena, "%s: ", end->program);
+	const char *said = step_complaint(arena, &judged);
+	bool from_program = text_after(said, own) != NULL;
+
+	judged.complaint = said = text_or(text_after(said, own), said);
+
+	enum outcome outcome = step_outcome(arena, &judged, err);
+
+	/* A site's wrapper may print notices; PBS's own complaints start with the command. */
+	if (outcome == OUTCOME_COMPLETE && *said && (from_program || !listing->taken)) {
+		error_format(err, "%s%s", own, said);
+		outcome = listing->taken ? OUTCOME_PARTIAL : OUTCOME_FAILED;
+	}
+	return outcome == OUTCOME_FAILED ? explain(listing, end->complaint, err) : outcome;
+}
+
+enum outcome listing_finish_optional(struct query *query, const struct step_end *end,
+				     struct error *err)
+{
+	listing_finish(query, end, err);
+	return OUTCOME_COMPLETE;
+}

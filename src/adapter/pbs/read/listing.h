@@ -1,0 +1,57 @@
+/*
+ * What "qstat -f" and "pbsnodes -a" print: a heading, then "key = value" lines, for each entry.
+ * PBS's JSON and Torque's XML are not used, since any user's job can make them unreadable.
+ */
+#ifndef BERTH_ADAPTER_PBS_READ_LISTING_H
+#define BERTH_ADAPTER_PBS_READ_LISTING_H
+
+#include "adapter/pbs/values.h"
+#include "run/query.h"
+
+/* What a client says when it does not reach the server. */
+#define NO_CONNECTION "cannot connect"
+
+/* Takes one entry, whose strings last only for the call. False counts it as bad. */
+typedef bool entry_taker(struct query *query, const char *name, struct native attributes);
+
+/* The first member of every reader's state. */
+struct listing {
+	enum dialect dialect;
+	const char *heading; /* what starts an entry; empty for a node's bare name */
+	entry_taker *take;
+	bool by_id; /* jobs were named, and some may be gone */
+	size_t taken;
+
+	char *text; /* the entry so far, a line for each attribute */
+	size_t length, capacity, line_start;
+	struct native_pair *pairs;
+	size_t pair_capacity;
+	bool continues;
+};
+
+/* Plans the blank-separated WORDS, to be read as entries. */
+bool listing_plan(struct query *query, struct step *step, const char *words, const char *heading,
+		  entry_taker *take);
+bool listing_plan_queues(struct query *query, struct step *step, entry_taker *take);
+/* The option that keeps qstat from folding its lines. */
+const char *listing_unfolded(const struct query *query);
+bool listing_record(struct query *query, char *line);
+/* An empty listing is complete only if the command exited 0 and had no complaint. */
+enum outcome listing_finish(struct query *query, const struct step_end *end, struct error *err);
+/* For a stage that only adds detail: its failure is no failure of the query. */
+enum outcome listing_finish_optional(struct query *query, const struct step_end *end,
+				     struct error *err);
+
+/* Stages that run nothing. */
+bool listing_speak_pro(struct query *query, struct step *step);
+bool listing_speak_torque(struct query *query, struct step *step);
+
+/* Defines NAME, a reader for each dialect, from the stages that they share. */
+#define PBS_READERS(name, state, needs_settings, ...) \
+	static const struct stage name##_pro[] = {{.plan = listing_speak_pro}, __VA_ARGS__}; \
+	static const struct stage name##_torque[] = {{.plan = listing_speak_torque}, __VA_ARGS__}; \
+	const struct reader name[DIALECT_COUNT] = { \
+		{name##_pro, COUNT_OF(name##_pro), sizeof(state), needs_settings}, \
+		{name##_torque, COUNT_OF(name##_torque), sizeof(state), needs_settings}}
+
+#endif

@@ -1,0 +1,413 @@
+/*
+ * Lists of jobs. One user's are asked for narrowly, since "qstat -f" burdens a large server, and
+ * from the whole list where that fails. Arrays are then opened, and their waiting tasks folded.
+ */
+#include "adapter/pbs/pbs.h"
+#include "adapter/pbs/read/listing.h"
+#include "base/map.h"
+#include "base/text.h"
+#include "model/array_indexes.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum {
+	MOST_IDS = 4000,	  /* on one command line */
+	SMALL_SERVER_JOBS = 1000, /* listing them all costs less than a second command */
+};
+
+#define USUAL_HISTORY_S (14 * DAY_S)
+
+enum purpose { FOR_QUEUE, FOR_OWN_QUEUE, FOR_HISTORY, FOR_USAGE };
+
+/* An array whose tasks are asked for. */
+struct array {
+	struct job_list tasks;
+	bool opened;
+	int64_t running, most_running;
+};
+
+struct jobs_state {
+	struct listing listing;
+	enum purpose purpose;
+	struct words ids; /* as qselect gave them */
+	bool selected, listed;
+	struct job_list found;
+	struct map seen, arrays, requests;
+	struct words array_ids;
+};
+
+static bool has_ended(const struct job *job)
+{
+	return job_has_ended(job) || text_equal(job->native_state, "M");
+}
+
+static bool is_wanted(const struct jobs_state *state, const struct job *job)
+{
+	return state->purpose == FOR_USAGE || has_ended(job) == (state->purpose == FOR_HISTORY);
+}
+
+static const char *history_option(const struct jobs_state *state)
+{
+	return state->purpose == FOR_HISTORY && state->listing.dialect == DIALECT_PRO ? " -x" : "";
+}
+
+static void note_array(struct query *query, const struct job *job, struct native attributes)
+{
+	struct jobs_state *state = query->state;
+	struct array *array = arena_alloc(&query->scratch, sizeof *array);
+	/* Torque's one letter for an array does not tell whether some tasks have ended. */
+	bool begun = state->listing.dialect == DIALECT_TORQUE ||
+		     (job->state != JOB_PENDING && job->state != JOB_HELD);
+
+	if (begun && (is_wanted(state, job) || !has_ended(job)) &&
+	    state->array_ids.count < MOST_IDS) {
+		array->most_running = amount_parse(native_get(attributes, "max_run_subjobs"));
+		map_enter(&state->arrays, &query->scratch, job->id)->value = array;
+		words_add(&state->array_ids, &query->scratch, job->id);
+	}
+}
+
+/* False if the job has been listed before. */
+static bool is_new(struct query *query, struct job *job)
+{
+	struct jobs_state *state = query->state;
+	struct map_entry *entry = map_enter(&state->seen, &query->scratch, job->id);
+	bool fresh = !entry->value;
+
+	entry->value = job;
+	return fresh;
+}
+
+/* Like jobs, as an array's are, share one. */
+static void add_request(struct query *query, struct job *job, struct native attributes,
+			struct arena *scratch)
+{
+	struct jobs_state *state = query->state;
+	struct arena *arena = &query->snapshot->arena;
+	const char *text = pbs_job_directives(attributes, state->listing.dialect, scratch);
+	struct map_entry *entry = map_enter(&state->requests, &query->scratch, text);
+
+	if (!entry->value) {
+		struct request request = pbs_read_text(state->listing.dialect, text, arena);
+
+		entry->value = arena_copy(arena, &request, sizeof request);
+	}
+	((struct job_detail *)job->detail)->request = entry->value;
+}
+
+static bool take_job(struct query *query, const char *id, struct native attributes)
+{
+	struct jobs_state *state = query->state;
+	const char *owner = native_get(attributes, "Job_Owner");
+	const char *host = owner ? text_after(owner, query->viewer->name) : NULL;
+	bool is_own = host && (!*host || *host == '@');
+
+	if (owner && state->purpose != FOR_QUEUE && !is_own) {
+		return true;
+	}
+	struct arena scratch = {0};
+	struct job *job =
+		pbs_job(id, attributes, state->listing.dialect, &query->snapshot->arena, &scratch);
+
+	if (job && is_own) {
+		add_request(query, job, attributes, &scratch);
+	}
+	arena_fini(&scratch);
+	if (!job || !is_new(query, job)) {
+		return job != NULL;
+	}
+	struct array *array = job->group ? map_find(&state->arrays, job->group) : NULL;
+
+	if (array) {
+		array->opened = true;
+		array->running += job_is_active(job);
+		*ARENA_PUSH(&query->scratch, array->tasks.items, array->tasks.count) = job;
+		return true;
+	}
+	if (text_equal(job->id, job->group)) {
+		note_array(query, job, attributes);
+	}
+	*ARENA_PUSH(&query->scratch, state->found.items, state->found.count) = job;
+	return true;
+}
+
+static bool plan_qstat(struct query *query, struct step *step, const char *options,
+		       struct words ids)
+{
+	listing_plan(query, step,
+		     arena_printf(&query->scratch, "qstat%s -f %s %s", history_option(query->state),
+				  options, listing_unfolded(query)),
+		     "Job Id:", take_job);
+	((struct listing *)query->state)->by_id = ids.count > 0;
+	for (size_t i = 0; i < ids.count; i++) {
+		words_add(&step->argv, &query->scratch, ids.items[i]);
+	}
+	return true;
+}
+
+static bool narrows(const struct query *query)
+{
+	const struct jobs_state *state = query->state;
+
+	return state->purpose != FOR_HISTORY ||
+	       amount_parse(native_get(query->settings->native, "total_jobs")) > SMALL_SERVER_JOBS;
+}
+
+/* OpenPBS's qstat prints a table for "-f -u". */
+static bool plan_select(struct query *query, struct step *step)
+{
+	const struct jobs_state *state = query->state;
+
+	listing_plan(query, step,
+		     arena_printf(&query->scratch, "qselect%s -u", history_option(state)), "",
+		     NULL);
+	words_add(&step->argv, &query->scratch, query->viewer->name);
+	return state->listing.dialect == DIALECT_PRO && narrows(query);
+}
+
+static bool take_id(struct query *query, char *line)
+{
+	struct jobs_state *state = query->state;
+	const char *id = text_trim(line);
+
+	if (!isdigit((unsigned char)*id) || strpbrk(id, " \t")) {
+		return false;
+	}
+	if (state->listing.taken++ <= MOST_IDS) { /* one more shows that they are too many */
+		words_add(&state->ids, &query->scratch, arena_strdup(&query->scratch, id));
+	}
+	return true;
+}
+
+/* Where the narrow way fails for any reason but the server's, the whole list is tried. */
+static enum outcome finish_narrowly(struct query *query, const struct step_end *end,
+				    struct error *err, bool *answered)
+{
+	enum outcome outcome = listing_finish(query, end, err);
+
+	*answered = outcome <= OUTCOME_PARTIAL;
+	if (*answered || outcome == OUTCOME_UNREACHABLE) {
+		return outcome;
+	}
+	query->snapshot->bad_records = 0;
+	return OUTCOME_COMPLETE;
+}
+
+static enum outcome finish_select(struct query *query, const struct step_end *end,
+				  struct error *err)
+{
+	struct jobs_state *state = query->state;
+	enum outcome outcome = finish_narrowly(query, end, err, &state->selected);
+
+	state->listed = state->selected && !state->ids.count;
+	return outcome;
+}
+
+static bool plan_own(struct query *query, struct step *step)
+{
+	const struct jobs_state *state = query->state;
+
+	if (state->listing.dialect == DIALECT_PRO) {
+		return state->selected && !state->listed && state->ids.count <= MOST_IDS &&
+		       plan_qstat(query, step, "", state->ids);
+	}
+	plan_qstat(query, step, "", (struct words){0});
+	words_add(&step->argv, &query->scratch, "-u");
+	words_add(&step->argv, &query->scratch, query->viewer->name);
+	return narrows(query);
+}
+
+static enum outcome finish_own(struct query *query, const struct step_end *end, struct error *err)
+{
+	struct jobs_state *state = query->state;
+	enum outcome outcome = finish_narrowly(query, end, err, &state->listed);
+
+	/* A list of others' jobs alone was not narrowed as asked. */
+	state->listed = state->listed && (state->found.count || !state->listing.taken);
+	return outcome;
+}
+
+static bool plan_all(struct query *query, struct step *step)
+{
+	const struct jobs_state *state = query->state;
+
+	return !state->listed && plan_qstat(query, step, "", (struct words){0});
+}
+
+static bool plan_tasks(struct query *query, struct step *step)
+{
+	const struct jobs_state *state = query->state;
+
+	return state->array_ids.count && plan_qstat(query, step, "-t", state->array_ids);
+}
+
+static int64_t index_of(const struct job *task)
+{
+	const char *digits = strchr(task->id, '[') + 1;
+
+	return amount_scan(&digits);
+}
+
+static bool waits_like(const struct job *a, const struct job *b)
+{
+	return a->reason_words && a->state == b->state && text_equal(a->reason, b->reason);
+}
+
+/* One record, as "80[4-5,7].head", for the COUNT TASKS. */
+static struct job *fold(struct job *const *tasks, size_t count, struct arena *arena)
+{
+	struct job *job = tasks[0];
+	const char *close = strchr(job->group, ']');
+	struct buf indexes = {0};
+
+	for (size_t first = 0, last = 0; first < count; first = ++last) {
+		while (last + 1 < count &&
+		       index_of(tasks[last + 1]) == amount_add(index_of(tasks[last]), 1)) {
+			last++;
+		}
+		indexes_add(&indexes,
+			    (struct index_range){index_of(tasks[first]), index_of(tasks[last]), 1});
+	}
+	job->id = arena_printf(arena, "%.*s%s%s", (int)(close - job->group), job->group,
+			       buf_text(&indexes), close);
+	job->tasks = (int64_t)count;
+	((struct job_detail *)job->detail)->indexes = buf_finish(&indexes, arena);
+	return job;
+}
+
+static void add_tasks(struct query *query, struct job *parent, const struct array *array,
+		      struct job_list *out)
+{
+	struct arena *arena = &query->snapshot->arena;
+	struct job *const *tasks = array->tasks.items;
+
+	for (size_t first = 0, count = 1; first < array->tasks.count; first += count, count = 1) {
+		while (first + count < array->tasks.count &&
+		       waits_like(tasks[first], tasks[first + count])) {
+			count++;
+		}
+		struct job *job = count > 1 ? fold(tasks + first, count, arena) : tasks[first];
+
+		if (!job->detail->script) { /* OpenPBS tells it only of the array */
+			((struct job_detail *)job->detail)->script = parent->detail->script;
+			((struct job_detail *)job->detail)->command = parent->detail->command;
+		}
+		if (count > 1) {
+			job->id = job->tasks == parent->tasks ? parent->id : job->id;
+			job->name = parent->name;
+		}
+		if (job->state == JOB_PENDING && !job->reason && known(array->most_running) &&
+		    array->running >= array->most_running) {
+			job->reason = "max_run_subjobs";
+			job->reason_words = "array's task limit";
+			job->wait = WAIT_OTHERWISE;
+		}
+		if (is_wanted(query->state, job)) {
+			*ARENA_PUSH(arena, out->items, out->count) = job;
+		}
+	}
+}
+
+static int64_t history_start_s(const struct query *query)
+{
+	const struct listing *listing = query->state;
+	bool pro = listing->dialect == DIALECT_PRO;
+	int64_t kept_s = pbs_seconds(native_get(query->settings->native,
+						pro ? "job_history_duration" : "keep_completed"),
+				     listing->dialect);
+
+	return query->snapshot->taken_ms / 1000 - (known(kept_s) ? kept_s : pro * USUAL_HISTORY_S);
+}
+
+/* Runs nothing: makes the snapshot of what the other stages found. */
+static bool gather(struct query *query, struct step *step)
+{
+	const struct jobs_state *state = query->state;
+	struct arena *arena = &query->snapshot->arena;
+	struct job_list jobs = {0};
+
+	(void)step;
+	for (size_t i = 0; i < state->found.count; i++) {
+		struct job *job = state->found.items[i];
+		const struct array *array = map_find(&state->arrays, job->id);
+
+		if (array && array->opened) {
+			add_tasks(query, job, array, &jobs);
+		} else if (is_wanted(state, job)) {
+			*ARENA_PUSH(arena, jobs.items, jobs.count) = job;
+		} else if (state->purpose == FOR_OWN_QUEUE) {
+			*ARENA_PUSH(arena, jobs.ended, jobs.ended_count) = job;
+		}
+	}
+	if (state->purpose == FOR_HISTORY) {
+		jobs.since_s = history_start_s(query);
+	}
+	if (state->purpose == FOR_USAGE) {
+		query->snapshot->usage.jobs = arena_copy(arena, &jobs, sizeof jobs);
+	} else {
+		query->snapshot->jobs = jobs;
+	}
+	return false;
+}
+
+/* Torque forgets a job as it ends, unless the server or its queue is told to keep it. */
+static enum outcome finish_history(struct query *query, const struct step_end *end,
+				   struct error *err)
+{
+	const struct jobs_state *state = query->state;
+	enum outcome outcome = listing_finish(query, end, err);
+	bool keeps = state->listing.dialect == DIALECT_PRO ||
+		     amount_parse(native_get(query->settings->native, "keep_completed")) > 0;
+
+	for (size_t i = 0; i < state->found.count; i++) {
+		keeps = keeps || has_ended(state->found.items[i]);
+	}
+	if (outcome == OUTCOME_COMPLETE && !keeps) {
+		error_format(err, "this Torque server keeps no history of jobs");
+		return OUTCOME_UNSUPPORTED;
+	}
+	return outcome;
+}
+
+static bool intend(struct query *query, enum purpose purpose)
+{
+	((struct jobs_state *)query->state)->purpose = purpose;
+	return false;
+}
+
+static bool intend_own_queue(struct query *query, struct step *step)
+{
+	(void)step;
+	return intend(query, FOR_OWN_QUEUE);
+}
+
+static bool intend_history(struct query *query, struct step *step)
+{
+	(void)step;
+	return intend(query, FOR_HISTORY);
+}
+
+static bool intend_usage(struct query *query, struct step *step)
+{
+	(void)step;
+	return intend(query, FOR_USAGE);
+}
+
+/* clang-format off */
+#define NARROW_STAGES \
+	{"select", plan_select, take_id, finish_select}, \
+	{"own", plan_own, listing_record, finish_own}
+#define WHOLE_STAGES(finish) \
+	{"all", plan_all, listing_record, finish}, \
+	{"tasks", plan_tasks, listing_record, listing_finish_optional}, \
+	{.plan = gather}
+/* clang-format on */
+
+PBS_READERS(pbs_all_jobs_readers, struct jobs_state, false, WHOLE_STAGES(listing_finish));
+PBS_READERS(pbs_my_jobs_readers, struct jobs_state, false, {.plan = intend_own_queue},
+	    NARROW_STAGES, WHOLE_STAGES(listing_finish));
+PBS_READERS(pbs_usage_readers, struct jobs_state, false, {.plan = intend_usage}, NARROW_STAGES,
+	    WHOLE_STAGES(listing_finish));
+PBS_READERS(pbs_history_readers, struct jobs_state, true, {.plan = intend_history}, NARROW_STAGES,
+	    WHOLE_STAGES(finish_history));

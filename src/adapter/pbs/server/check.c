@@ -1,0 +1,329 @@
+/* The verdict on a script: its text, the queue that it lands in, that queue's limits and nodes. */
+#include "adapter/pbs/server/queue_test.h"
+#include "base/text.h"
+#include "check/assume.h"
+#include "check/preemption.h"
+#include "check/published.h"
+
+#include <string.h>
+
+/* Routing queues may name each other. */
+enum { MOST_ROUTED_TRIALS = 200, DEEPEST_ROUTE = 8 };
+
+struct hearing {
+	const struct script *script;
+	const struct facts *facts;
+	const struct request *request;
+	int trials;
+};
+
+static struct trial enter(struct hearing *hearing, const struct queue *queue, int depth)
+{
+	hearing->trials++;
+	return trial_enter(hearing->script, hearing->request, queue, depth > 0);
+}
+
+static bool turned_away(const struct trial *trial)
+{
+	return trial->report.judgement.verdict > VERDICT_UNKNOWN;
+}
+
+static bool is_better(const struct trial *one, const struct trial *other)
+{
+	return assume_is_better(&one->report.judgement, &other->report.judgement);
+}
+
+static void preface_errors(struct trial *trial, const char *sentence)
+{
+	assume_preface_errors(&trial->report.judgement, sentence, trial->report.arena);
+}
+
+/* The first destination that takes the job, or else the one that comes nearest. */
+static struct trial route(struct hearing *hearing, const struct queue *queue, int depth)
+{
+	struct trial own = enter(hearing, queue, depth), nearest = own;
+
+	for (size_t i = 0; i < queue->moves_to.count && !turned_away(&own); i++) {
+		const struct queue *next =
+			queue_find(hearing->facts->queues, queue->moves_to.items[i]);
+
+		if (!next || depth == DEEPEST_ROUTE || hearing->trials > MOST_ROUTED_TRIALS) {
+			report_unreadable(&own.report,
+					  arena_printf(own.report.arena, "the limits of queue %s",
+						       queue->moves_to.items[i]));
+			return own;
+		}
+		struct trial trial = route(hearing, next, depth + 1);
+
+		if (!turned_away(&trial)) {
+			return trial;
+		}
+		nearest = i == 0 || is_better(&trial, &nearest) ? trial : nearest;
+	}
+	return nearest;
+}
+
+static void note_assumed_memory(struct trial *trial)
+{
+	const char *assumed = native_get(trial->resources, "mem");
+
+	if (assumed && !qsub_find(trial->script, 'l', "mem") && turned_away(trial)) {
+		preface_errors(trial,
+			       arena_printf(trial->report.arena,
+					    "The script names no memory, so queue %s asks for %s.",
+					    trial->queue->name, assumed));
+	}
+}
+
+static void try_to_start(struct trial *trial)
+{
+	struct report *report = &trial->report;
+
+	trial_test_nodes(trial, !trial->script->proposal->skips_start);
+	note_assumed_memory(trial);
+	trial_test_limits(trial, false);
+	if (!trial->queue->starts_jobs) {
+		report_wait(report, FIELD_QUEUE,
+			    "Queue %s is stopped: it takes jobs, and starts none.",
+			    trial->queue->name);
+	}
+}
+
+static struct trial try_live(struct hearing *hearing, const struct queue *queue)
+{
+	struct trial trial = route(hearing, queue, 0);
+	bool pro = hearing->script->dialect == DIALECT_PRO;
+
+	if (!turned_away(&trial) && !trial.queue->moves_to.count) {
+		try_to_start(&trial);
+	} else if (turned_away(&trial) && trial.queue != queue) {
+		preface_errors(
+			&trial,
+			arena_printf(trial.report.arena,
+				     "No destination of queue %s takes the job%s.", queue->name,
+				     pro ? ", so PBS would print an id and then drop it" : ""));
+		trial.report.judgement.verdict = pro ? VERDICT_NEVER_STARTS : VERDICT_REFUSED;
+		trial.queue = queue;
+	}
+	return trial;
+}
+
+/* QUEUE is NULL where the default is unpublished, and the job could then land in any. */
+static struct trial try_published(struct hearing *hearing, const struct queue *queue)
+{
+	static const struct queue nameless = {.starts_jobs = true};
+	const struct queue_list *queues = hearing->facts->queues;
+	size_t count = queue || !queues->count ? 1 : queues->count;
+	struct trial nearest = {0};
+
+	for (size_t i = 0; i < count; i++) {
+		struct trial trial = enter(hearing,
+					   queue	   ? queue
+					   : queues->count ? &queues->items[i]
+							   : &nameless,
+					   0);
+
+		try_to_start(&trial);
+		nearest = i == 0 || is_better(&trial, &nearest) ? trial : nearest;
+	}
+	if (!queue && queues->count) {
+		preface_errors(&nearest, "No published queue takes it.");
+		report_unpublished(&nearest.report, FIELD_QUEUE, "which queue is the default");
+		nearest.queue = &nameless;
+	} else if (hearing->request->wall_s && nearest.queue->max_wall_s.kind == LIMIT_UNKNOWN) {
+		report_unpublished(&nearest.report, FIELD_TIME, "a limit on walltime");
+	}
+	return nearest;
+}
+
+static void report_unknown_queue(struct script *script, const char *name)
+{
+	const struct queue_list *queues = script->proposal->facts->queues;
+	const struct setting *setting = qsub_find(script, 'q', NULL);
+	struct words names = {0};
+
+	for (size_t i = 0; i < queues->count; i++) {
+		words_add(&names, script->arena, queues->items[i].name);
+	}
+	const char *nearest = name ? words_nearest(names, name) : NULL;
+	struct finding *finding = qsub_report(
+		script, RULE_UNKNOWN_QUEUE, qsub_line(script, setting), "%s; the cluster has %s.",
+		name ? arena_printf(script->arena, "There is no queue '%s'", name)
+		     : "The script names no queue, and there is no default",
+		words_phrase(script->arena, names, "and"));
+
+	finding->field = FIELD_QUEUE;
+	finding->fix = "Name one of those with -q.";
+	if (nearest) {
+		qsub_propose(script, finding, setting, nearest);
+	}
+}
+
+/* False if the job cannot be followed into a queue. *QUEUE is NULL if that is unpublished. */
+static bool find_queue(struct script *script, const struct request *request,
+		       const struct queue **queue)
+{
+	const struct facts *facts = script->proposal->facts;
+	struct words parts = words_split(script->arena, request->queue, "@");
+	bool has_server = request->queue && strchr(request->queue, '@');
+	const char *name = parts.count > has_server ? parts.items[0] : NULL;
+	const char *server = has_server && parts.count ? parts.items[parts.count - 1] : NULL;
+
+	if (!facts->queues) {
+		report_unreadable(script->report, "the queues");
+		return false;
+	}
+	if (server && facts->settings &&
+	    !text_after(text_or(facts->settings->cluster, ""), server) &&
+	    !text_after(server, text_or(facts->settings->cluster, "@"))) {
+		report_unreadable(script->report,
+				  arena_printf(script->arena, "the queues of server %s", server));
+		return false;
+	}
+	*queue = queue_find(facts->queues, name);
+	if (*queue || (facts_published(facts) && (!name || !facts->queues->count))) {
+		return true;
+	}
+	if (facts->settings && facts->settings->has_other_queues) {
+		report_unpublished(script->report, FIELD_QUEUE,
+				   arena_printf(script->arena, "queue %s", name));
+	} else {
+		report_unknown_queue(script, name);
+	}
+	return false;
+}
+
+static bool is_own_job(const struct job_list *jobs, const char *id)
+{
+	size_t digits = strspn(id, "0123456789");
+
+	for (size_t i = 0; digits && i < jobs->count; i++) {
+		if (strncmp(jobs->items[i]->id, id, digits) == 0 &&
+		    strchr(".[", jobs->items[i]->id[digits])) {
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Torque refuses to wait for a job that it does not know. OpenPBS finds out too late. */
+static void check_dependency(struct script *script)
+{
+	const struct usage *usage = script->proposal->facts->usage;
+	const struct setting *setting = qsub_find(script, 'W', "depend");
+	struct words words = words_split(script->arena, setting ? setting->value : NULL, ":,");
+	bool pro = script->dialect == DIALECT_PRO;
+
+	for (size_t i = 1; usage && usage->jobs && i < words.count && !qsub_has_said_enough(script);
+	     i++) {
+		const char *id = words.items[i];
+
+		if (text_after(words.items[i - 1], "on") || !strchr("$0123456789", *id) ||
+		    is_own_job(usage->jobs, id)) {
+			continue;
+		}
+		struct finding *finding = qsub_report(
+			script, pro ? RULE_NOT_MODELLED : RULE_BAD_VALUE,
+			qsub_line(script, setting),
+			"The job depends on %s, which is not among your jobs in the queue.%s", id,
+			pro ? " qsub accepts that, but the job runs only if PBS still remembers "
+			      "the other."
+			    : "");
+
+		finding->fix = "Name a job that is in the queue, or remove the dependency.";
+		report_raise(script->report, VERDICT_UNKNOWN);
+	}
+}
+
+static void note_waits(const struct script *script)
+{
+	struct report *report = script->report;
+
+	if (qsub_find(script, 'h', NULL)) {
+		report_wait(report, FIELD_NONE, "The job is held until you release it.");
+	}
+	if (qsub_find(script, 'a', NULL) || qsub_find(script, 'W', "depend")) {
+		report_wait(report, FIELD_NONE, "The job waits for %s.",
+			    qsub_find(script, 'a', NULL) ? "its start time" : "another job");
+	}
+	if (qsub_find(script, 'L', NULL)) {
+		report_add(report, RULE_NOT_MODELLED, FIELD_NONE,
+			   "berth does not check what -L asks for.");
+		report_raise(report, VERDICT_UNKNOWN);
+	}
+}
+
+/* Only a profile says that a queue is preemptible: preempt_order is not read from the scheduler. */
+static void warn_of_preemption(struct report *report, const struct script *script,
+			       const struct request *request, const struct queue *queue)
+{
+	struct finding *finding = preemption_warn(
+		report, &(struct preemption_risk){
+				.place = arena_printf(report->arena, "queue %s", queue->name),
+				.mode = queue->preemption,
+				.requeue_option = "-r y",
+				.asks_requeue = request->requeue,
+				.is_requeued = !text_equal(qsub_value(script, 'r', NULL), "n"),
+			});
+
+	if (finding) {
+		finding->line = request->lines[FIELD_QUEUE];
+	}
+}
+
+static void adopt(struct report *report, const struct trial *trial)
+{
+	const struct judgement *own = &trial->report.judgement;
+	struct judgement *whole = &report->judgement;
+
+	for (size_t i = 0; i < own->finding_count; i++) {
+		report_adopt(report, &own->findings[i]);
+	}
+	report_raise(report, own->verdict);
+	whole->start = own->start;
+	whole->queue = trial->queue->name;
+	whole->preemptible = trial->queue->preemption != PREEMPT_NEVER;
+	whole->wall_s = known(trial_wall_s(trial)) ? limit_of(trial_wall_s(trial), NULL)
+						   : trial->queue->default_wall_s;
+}
+
+struct request pbs_judge(enum dialect dialect, const struct proposal *proposal,
+			 struct report *report)
+{
+	struct script script = qsub_load(dialect, proposal, report);
+	struct request request = qsub_request(&script);
+	struct hearing hearing = {&script, proposal->facts,
+				  arena_copy(report->arena, &request, sizeof request), 0};
+	bool published = facts_published(proposal->facts);
+	const struct queue *queue = NULL;
+
+	report->request = hearing.request;
+	report->judgement.account = request.account;
+	report->judgement.qos = request.qos;
+	pbs_check_resources(&script);
+	check_dependency(&script);
+	if (find_queue(&script, &request, &queue) && !script.refused) {
+		struct trial trial = published || !queue ? try_published(&hearing, queue)
+							 : try_live(&hearing, queue);
+
+		adopt(report, &trial);
+		warn_of_preemption(report, &script, &request, trial.queue);
+		note_waits(&script);
+	}
+	report_raise(report, script.refused ? VERDICT_REFUSED
+			     : published    ? VERDICT_UNKNOWN
+					    : VERDICT_RUNS);
+	if (published && report->judgement.verdict == VERDICT_UNKNOWN) {
+		report_add(report, RULE_OFFLINE, FIELD_NONE,
+			   "It is within what the site publishes. Not checked: whether you may use "
+			   "the queue, limits that are not published, and what is free now.%s",
+			   script.dialect == DIALECT_PRO && qsub_find(&script, 'l', "select")
+				   ? " If its PBS is Torque, that ignores -l select; 'berth "
+				     "convert --to torque' mends it."
+				   : "");
+	}
+	if (report->judgement.verdict != VERDICT_RUNS) {
+		report->judgement.start = START_UNKNOWN;
+	}
+	return request;
+}

@@ -1,0 +1,355 @@
+/* Who may use a queue, and the limits that bind them there. */
+#include "adapter/pbs/server/queue_test.h"
+#include "base/text.h"
+#include "check/published.h"
+
+#include <string.h>
+
+#define SERVER_SOURCE "the server"
+
+/* A list that is switched on admits only those whom it names, unless it has a lone "+". */
+static bool list_admits(const char *list, const char *name, struct arena *arena)
+{
+	struct words entries = words_split(arena, list, ", ");
+
+	for (size_t i = 0; i < entries.count; i++) {
+		const char *entry = entries.items[i];
+		const char *rest = text_after(entry + strspn(entry, "+-"), name);
+
+		if (rest && (!*rest || *rest == '@')) {
+			return *entry != '-';
+		}
+	}
+	return words_contain(entries, "+");
+}
+
+const char *pbs_setting(const struct facts *facts, const struct queue *queue, const char *key)
+{
+	return text_or(native_get(queue->native, key),
+		       facts->settings ? native_get(facts->settings->native, key) : NULL);
+}
+
+static bool user_barred(struct native holder, const struct facts *facts, struct arena *arena)
+{
+	return pbs_true(native_get(holder, "acl_user_enable")) &&
+	       !list_admits(native_get(holder, "acl_users"), facts->viewer->name, arena);
+}
+
+/* Torque looks only at the group that the job runs under, which is the first by default. */
+static struct admission admit_group(enum dialect dialect, const struct facts *facts,
+				    const struct queue *queue, const char *named,
+				    struct arena *arena)
+{
+	const char *list = native_get(queue->native, "acl_groups");
+	struct words own = facts->viewer->groups;
+	bool any =
+		dialect == DIALECT_PRO || pbs_true(pbs_setting(facts, queue, "acl_group_sloppy"));
+	const char *needs =
+		arena_printf(arena, "for group %s", words_phrase(arena, queue->groups.allow, "or"));
+
+	if (!pbs_true(native_get(queue->native, "acl_group_enable"))) {
+		return (struct admission){.access = ACCESS_OPEN};
+	}
+	if (!own.count) {
+		return (struct admission){ACCESS_UNKNOWN, needs, NULL};
+	}
+	for (size_t i = 0; i < own.count; i++) {
+		const char *group = own.items[i], *used = text_or(named, own.items[0]);
+
+		if (list_admits(list, group, arena)) {
+			bool must_name = !any && !list_admits(list, used, arena);
+
+			return (struct admission){
+				ACCESS_OPEN,
+				must_name ? arena_printf(arena, "with -W group_list=%s", group)
+					  : NULL,
+				must_name ? group : NULL};
+		}
+	}
+	return (struct admission){ACCESS_CLOSED, needs, NULL};
+}
+
+struct admission pbs_admission(enum dialect dialect, const struct facts *facts,
+			       const struct queue *queue, const char *group, bool routed,
+			       struct arena *arena)
+{
+	if (facts_published(facts)) {
+		return (struct admission){ACCESS_UNKNOWN, queue->access, NULL};
+	}
+	if (!queue->accepts_jobs) {
+		return (struct admission){ACCESS_CLOSED, "disabled", NULL};
+	}
+	if (!routed && pbs_true(native_get(queue->native, "from_route_only"))) {
+		return (struct admission){ACCESS_CLOSED, "reached only through a routing queue",
+					  NULL};
+	}
+	if (facts->settings && user_barred(facts->settings->native, facts, arena)) {
+		return (struct admission){ACCESS_CLOSED, "for the users whom the server lists",
+					  NULL};
+	}
+	struct admission by_group = admit_group(dialect, facts, queue, group, arena);
+	bool barred = user_barred(queue->native, facts, arena);
+	bool either = pbs_true(pbs_setting(facts, queue, "acl_logic_or")) &&
+		      pbs_true(native_get(queue->native, "acl_user_enable")) &&
+		      pbs_true(native_get(queue->native, "acl_group_enable"));
+
+	if (either) {
+		return barred ? by_group : (struct admission){.access = ACCESS_OPEN};
+	}
+	return barred ? (struct admission){ACCESS_CLOSED, "for listed users", NULL} : by_group;
+}
+
+/* A routing queue lets a job run as long as its most generous destination does. */
+static struct limit longest_wall(enum dialect dialect, const struct facts *facts,
+				 const struct queue *queue, struct arena *arena)
+{
+	struct limit longest = {0};
+
+	for (size_t i = 0; i < queue->moves_to.count; i++) {
+		const struct queue *next = queue_find(facts->queues, queue->moves_to.items[i]);
+
+		if (next && longest.kind != LIMIT_NONE &&
+		    pbs_admission(dialect, facts, next, NULL, true, arena).access !=
+			    ACCESS_CLOSED &&
+		    (next->max_wall_s.kind != LIMIT_SET ||
+		     next->max_wall_s.value > longest.value)) {
+			longest = next->max_wall_s;
+		}
+	}
+	return queue->moves_to.count ? limit_tighter(longest, queue->max_wall_s)
+				     : queue->max_wall_s;
+}
+
+struct queue_terms pbs_queue_terms(enum dialect dialect, const struct facts *facts,
+				   const struct queue *queue, struct arena *arena)
+{
+	struct admission admission = pbs_admission(dialect, facts, queue, NULL, false, arena);
+	struct queue_terms terms = {
+		.access = admission.access,
+		.why = admission.why,
+		.max_wall_s = longest_wall(dialect, facts, queue, arena),
+		.whole_nodes = queue->whole_nodes,
+		.preemption = queue->preemption,
+	};
+
+	if (terms.access != ACCESS_CLOSED) {
+		*ARENA_PUSH(arena, terms.routes, terms.route_count) =
+			(struct route){.is_default = true, .has_default_qos = true};
+	}
+	if (!terms.why && !queue->starts_jobs) {
+		terms.why = "stopped: jobs wait";
+	} else if (!terms.why && queue->moves_to.count) {
+		terms.why = arena_printf(arena, "routes to %s",
+					 words_phrase(arena, queue->moves_to, "or"));
+	}
+	return terms;
+}
+
+const char *pbs_resource(enum dialect dialect, const char *name)
+{
+	const char *const names[][2] = {
+		{"walltime", RESOURCE_WALL},
+		{"mem", RESOURCE_MEMORY},
+		{"nodect", RESOURCE_NODE},
+		{"ngpus", RESOURCE_GPU},
+		{dialect == DIALECT_PRO ? "ncpus" : "procct", RESOURCE_CPU},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		if (text_equal(name, names[i][0])) {
+			return names[i][1];
+		}
+	}
+	return NULL;
+}
+
+static int64_t job_use(const struct job *job, const char *resource)
+{
+	if (text_equal(resource, RESOURCE_QUEUED)) {
+		return job_has_ended(job) ? 0 : max64(job->tasks, 1);
+	}
+	if (!job_is_active(job)) {
+		return 0;
+	}
+	if (text_equal(resource, RESOURCE_RUNNING)) {
+		return 1;
+	}
+	if (text_equal(resource, RESOURCE_MEMORY)) {
+		return max64(job->mem_bytes, 0);
+	}
+	return text_equal(resource, RESOURCE_CPU)    ? job->cpus
+	       : text_equal(resource, RESOURCE_GPU)  ? job->gpus
+	       : text_equal(resource, RESOURCE_NODE) ? job->node_count
+						     : UNKNOWN;
+}
+
+int64_t pbs_in_use(const struct facts *facts, const struct queue *queue, const struct route *route,
+		   const struct bound *bound)
+{
+	const struct job_list *jobs = facts->usage ? facts->usage->jobs : NULL;
+	bool everywhere = text_equal(bound->source, SERVER_SOURCE);
+	int64_t used = 0;
+
+	(void)route;
+	if (!jobs || bound->scope != SCOPE_USER) {
+		return UNKNOWN;
+	}
+	for (size_t i = 0; i < jobs->count; i++) {
+		if (everywhere || text_equal(jobs->items[i]->queue, queue->name)) {
+			used = amount_add(used, job_use(jobs->items[i], bound->resource));
+		}
+	}
+	return used;
+}
+
+/* The limits of one holder, the queue or the server, as they are gathered. */
+struct gathering {
+	enum dialect dialect;
+	const struct facts *facts;
+	const struct queue *queue;
+	const char *group;
+	struct arena *arena;
+	struct native holder;
+	const char *source;
+	struct bindings bindings;
+};
+
+static void add_bound(struct gathering *all, struct bound bound, bool at_submission)
+{
+	if (bound.resource && known(bound.value)) {
+		*ARENA_PUSH(all->arena, all->bindings.items, all->bindings.count) =
+			(struct binding){
+				.bound = bound,
+				.used = bound.scope < SCOPE_USER
+						? 0
+						: pbs_in_use(all->facts, all->queue, NULL, &bound),
+				.at_submission = at_submission,
+			};
+	}
+}
+
+/* KEY has a line for each entry, as "[u:bob=4]". One for NAME beats the generic one. */
+static int64_t entity_limit(const struct gathering *all, const char *key, char kind,
+			    const char *name)
+{
+	const char *own = arena_printf(all->arena, "%c:%s=", kind, text_or(name, ""));
+	const char *generic = arena_printf(all->arena, "%c:PBS_GENERIC=", kind);
+	const char *found = NULL, *fallback = NULL;
+
+	for (size_t i = 0; i < all->holder.count; i++) {
+		const struct native_pair *pair = &all->holder.items[i];
+		struct words entries = words_split(
+			all->arena, text_equal(pair->key, key) ? pair->value : NULL, "[], \"");
+
+		for (size_t k = 0; k < entries.count; k++) {
+			found = text_or(text_after(entries.items[k], own), found);
+			fallback = text_or(text_after(entries.items[k], generic), fallback);
+		}
+	}
+	return pbs_amount(key, text_or(found, fallback));
+}
+
+static void add_entity_limits(struct gathering *all, const char *key, const char *resource)
+{
+	bool at_submission = text_after(key, "max_queued") != NULL;
+	const char *of_group = arena_printf(all->arena, "%s (group %s)", all->source,
+					    text_or(all->group, "limit"));
+
+	add_bound(all,
+		  (struct bound){SCOPE_USER, resource,
+				 entity_limit(all, key, 'u', all->facts->viewer->name),
+				 all->source},
+		  at_submission);
+	add_bound(all,
+		  (struct bound){SCOPE_GROUP, resource, entity_limit(all, key, 'g', all->group),
+				 of_group},
+		  at_submission);
+	add_bound(all,
+		  (struct bound){SCOPE_GROUP, resource, entity_limit(all, key, 'o', "PBS_ALL"),
+				 all->source},
+		  at_submission);
+}
+
+static void add_attribute(struct gathering *all, const char *key, const char *value)
+{
+	static const struct {
+		const char *key; /* ends in a dot where the name of a resource follows */
+		enum scope scope;
+		const char *resource;
+		bool at_submission;
+	} plain[] = {
+		{"resources_max.", SCOPE_JOB, NULL, true},
+		{"resources_min.", SCOPE_JOB_LEAST, NULL, true},
+		{"max_user_res.", SCOPE_USER, NULL, false},
+		{"max_user_queuable", SCOPE_USER, RESOURCE_QUEUED, true},
+		{"max_user_run", SCOPE_USER, RESOURCE_RUNNING, false},
+		{"max_queuable", SCOPE_GROUP, RESOURCE_QUEUED, true},
+		{"max_running", SCOPE_GROUP, RESOURCE_RUNNING, false},
+	};
+	const char *counted = text_after(key, "max_run_res.");
+	/* For one job, the queue's limit replaces the server's. */
+	bool replaced = all->holder.items != all->queue->native.items &&
+			native_get(all->queue->native, key);
+
+	if (text_equal(key, "max_run") || text_equal(key, "max_queued")) {
+		add_entity_limits(all, key,
+				  text_equal(key, "max_run") ? RESOURCE_RUNNING : RESOURCE_QUEUED);
+	} else if (counted) {
+		add_entity_limits(all, key, pbs_resource(all->dialect, counted));
+	}
+	for (size_t i = 0; i < COUNT_OF(plain); i++) {
+		const char *name = text_after(key, plain[i].key);
+
+		if (name &&
+		    (plain[i].resource ? !*name : !replaced || plain[i].scope == SCOPE_USER)) {
+			add_bound(all,
+				  (struct bound){plain[i].scope,
+						 text_or(plain[i].resource,
+							 pbs_resource(all->dialect, name)),
+						 pbs_amount(name, value), all->source},
+				  plain[i].at_submission);
+		}
+	}
+}
+
+static void add_holder(struct gathering *all, struct native holder, const char *source)
+{
+	all->holder = holder;
+	all->source = source;
+	for (size_t i = 0; i < holder.count; i++) {
+		if (native_get(holder, holder.items[i].key) == holder.items[i].value) {
+			add_attribute(all, holder.items[i].key, holder.items[i].value);
+		}
+	}
+}
+
+static void add_published(struct gathering *all, const char *resource, struct limit limit)
+{
+	if (limit.kind == LIMIT_SET) {
+		add_bound(all, (struct bound){SCOPE_JOB, resource, limit.value, limit.source},
+			  false);
+	}
+}
+
+struct bindings pbs_bindings(enum dialect dialect, const struct facts *facts,
+			     const struct queue *queue, const char *group, struct arena *arena)
+{
+	struct words groups = facts->viewer->groups;
+	struct gathering all = {dialect, facts,
+				queue,	 text_or(group, groups.count ? groups.items[0] : NULL),
+				arena,	 .source = NULL};
+
+	if (facts_published(facts)) {
+		add_published(&all, RESOURCE_WALL, queue->max_wall_s);
+		add_published(&all, RESOURCE_NODE, queue->max_nodes);
+		for (size_t i = 0; i < queue->bounds.count; i++) {
+			add_bound(&all, queue->bounds.items[i], false);
+		}
+		return all.bindings;
+	}
+	add_holder(&all, queue->native, arena_printf(arena, "queue %s", queue->name));
+	if (facts->settings) {
+		add_holder(&all, facts->settings->native, SERVER_SOURCE);
+	}
+	return all.bindings;
+}

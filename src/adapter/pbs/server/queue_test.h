@@ -1,0 +1,56 @@
+/* One job in one queue: whether it is let in, and whether it could ever start there. */
+#ifndef BERTH_ADAPTER_PBS_SERVER_QUEUE_TEST_H
+#define BERTH_ADAPTER_PBS_SERVER_QUEUE_TEST_H
+
+#include "adapter/pbs/qsub/script.h"
+#include "check/effective_limit.h"
+
+struct trial {
+	const struct script *script;
+	const struct facts *facts;
+	const struct queue *queue; /* nameless for the nodes of a site that publishes no queue */
+	struct native resources;   /* the job's, with the queue's defaults */
+	struct shape shape;
+	struct report report;
+};
+
+/* How the viewer stands with a queue's, and the server's, access lists. */
+struct admission {
+	enum access access;
+	const char *why;
+	const char *group; /* that the job must name to get in, or NULL */
+};
+
+/* The attribute KEY of QUEUE, or else of the server; NULL if neither has it. */
+const char *pbs_setting(const struct facts *facts, const struct queue *queue, const char *key);
+/* GROUP is the one that the job names, or NULL. ROUTED jobs come from a routing queue. */
+struct admission pbs_admission(enum dialect dialect, const struct facts *facts,
+			       const struct queue *queue, const char *group, bool routed,
+			       struct arena *arena);
+struct queue_terms pbs_queue_terms(enum dialect dialect, const struct facts *facts,
+				   const struct queue *queue, struct arena *arena);
+
+/* The model's name for PBS's resource NAME; NULL if only a job's own figure for it is limited. */
+const char *pbs_resource(enum dialect dialect, const char *name);
+struct bindings pbs_bindings(enum dialect dialect, const struct facts *facts,
+			     const struct queue *queue, const char *group, struct arena *arena);
+int64_t pbs_in_use(const struct facts *facts, const struct queue *queue, const struct route *route,
+		   const struct bound *bound);
+
+/* Reports the resources that the server would not know. */
+void pbs_check_resources(struct script *script);
+
+/* The job with QUEUE's defaults, after all that the server tests as it comes in. */
+struct trial trial_enter(const struct script *script, const struct request *request,
+			 const struct queue *queue, bool routed);
+/* UNKNOWN if neither the job nor the queue sets one. */
+int64_t trial_wall_s(const struct trial *trial);
+/* Those that qsub tests, or those that only the scheduler does. */
+void trial_test_limits(struct trial *trial, bool at_submission);
+/* Tests the job against the nodes, and with WITH_START against what is free now. */
+void trial_test_nodes(struct trial *trial, bool with_start);
+
+struct request pbs_judge(enum dialect dialect, const struct proposal *proposal,
+			 struct report *report);
+
+#endif

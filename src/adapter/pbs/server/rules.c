@@ -1,0 +1,101 @@
+/* The table of rules for each dialect. */
+#include "adapter/pbs/pbs.h"
+#include "adapter/pbs/server/queue_test.h"
+
+static const struct field_words fields[FIELD_COUNT] = {
+	[FIELD_QUEUE] = {.help = "Where the job waits, with its own nodes and limits. Left empty, "
+				 "berth picks."},
+	[FIELD_ACCOUNT] = {.help = "The project to charge (-A), if the site asks for one."},
+	[FIELD_QOS] = {.lacked = true},
+	[FIELD_FEATURES] =
+		{.help = "Only nodes with these properties or resources, as bigmem or a:b."},
+	[FIELD_WHOLE_NODES] = {.help = "Share the nodes with no other job."},
+	[FIELD_TIME] = {.help = "The walltime, after which the job is stopped: 30m, 2h, 1.5 days."},
+	[FIELD_OUTPUT] = {.help = "Where the output is put when the job ends. In a directory, each "
+				  "job gets its own file."},
+};
+
+static struct bounds limits(enum dialect dialect, const struct facts *facts,
+			    const struct queue *queue, struct arena *arena)
+{
+	struct bindings bindings = pbs_bindings(dialect, facts, queue, NULL, arena);
+	struct bounds bounds = {0};
+
+	for (size_t i = 0; i < bindings.count; i++) {
+		*ARENA_PUSH(arena, bounds.items, bounds.count) = bindings.items[i].bound;
+	}
+	return bounds;
+}
+
+static struct request read_request(enum dialect dialect, const struct proposal *proposal,
+				   struct arena *arena)
+{
+	struct report unread = report_new(arena);
+	struct script script = qsub_load(dialect, proposal, &unread);
+
+	return qsub_request(&script);
+}
+
+/* The table's operations are not told whose they are, so each dialect has its own way in. */
+#define DEFINE_OPERATIONS(name, dialect) \
+	static struct queue_terms name##_terms(const struct facts *facts, \
+					       const struct queue *queue, struct arena *arena) \
+	{ \
+		return pbs_queue_terms(dialect, facts, queue, arena); \
+	} \
+	static struct bounds name##_limits(const struct facts *facts, const struct queue *queue, \
+					   const struct route *route, struct arena *arena) \
+	{ \
+		(void)route; \
+		return limits(dialect, facts, queue, arena); \
+	} \
+	static struct request name##_read(const struct proposal *proposal, struct arena *arena) \
+	{ \
+		return read_request(dialect, proposal, arena); \
+	} \
+	static struct request name##_judge(const struct proposal *proposal, struct report *report) \
+	{ \
+		return pbs_judge(dialect, proposal, report); \
+	} \
+	static const char *name##_write(const struct proposal *original, \
+					const struct request *request, struct arena *arena, \
+					enum field *fault, struct error *err) \
+	{ \
+		return pbs_write(dialect, original, request, arena, fault, err); \
+	} \
+	static struct words name##_interactive(const struct request *request, const char *shell, \
+					       struct arena *arena) \
+	{ \
+		return pbs_interactive(dialect, request, shell, arena); \
+	} \
+	static struct launch name##_launch(const struct facts *facts, \
+					   const struct request *request, struct arena *arena) \
+	{ \
+		return pbs_launch(dialect, facts, request, arena); \
+	}
+
+DEFINE_OPERATIONS(pro, DIALECT_PRO)
+DEFINE_OPERATIONS(torque, DIALECT_TORQUE)
+
+const struct rules pbs_rules[DIALECT_COUNT] = {
+	[DIALECT_PRO] = {.fields = fields,
+			 .extension = ".pbs",
+			 .queue_terms = pro_terms,
+			 .limits = pro_limits,
+			 .in_use = pbs_in_use,
+			 .read = pro_read,
+			 .judge = pro_judge,
+			 .write = pro_write,
+			 .interactive = pro_interactive,
+			 .launch = pro_launch},
+	[DIALECT_TORQUE] = {.fields = fields,
+			    .extension = ".pbs",
+			    .queue_terms = torque_terms,
+			    .limits = torque_limits,
+			    .in_use = pbs_in_use,
+			    .read = torque_read,
+			    .judge = torque_judge,
+			    .write = torque_write,
+			    .interactive = torque_interactive,
+			    .launch = torque_launch},
+};

@@ -1,0 +1,205 @@
+#include "adapter/slurm/ctld/check.h"
+
+#include "adapter/slurm/ctld/job_allocate.h"
+#include "adapter/slurm/ctld/published.h"
+#include "adapter/slurm/ctld/releases.h"
+#include "adapter/slurm/ctld/will_run.h"
+#include "base/text.h"
+
+static void add_part(const struct script *script, const struct judgement *part)
+{
+	struct report *report = script->report;
+	bool is_only_part = script->part_count == 1;
+	struct judgement *whole = &report->judgement;
+
+	whole->reason = part->verdict > whole->verdict && is_only_part ? part->reason : NULL;
+	report_raise(report, part->verdict);
+	whole->fragile |= part->fragile;
+	whole->preemptible |= part->preemptible;
+	whole->needs_dry_run |= part->needs_dry_run;
+	whole->beyond_dry_run |= part->beyond_dry_run;
+	if (report->part == 0) {
+		whole->cost = part->cost;
+		whole->queue = part->queue;
+		whole->account = part->account;
+		whole->qos = part->qos;
+		whole->wall_s = part->wall_s;
+		whole->start = part->start;
+		return;
+	}
+	cost_add(&whole->cost, part->cost, report->arena);
+	whole->start = part->start == START_FITS_NOW ? whole->start : part->start;
+}
+
+static void impose_name(struct part *part, enum option_id id, const char **name, const char *value)
+{
+	if (value && !text_equal(*name, value)) {
+		*name = value;
+		part->given[id] = NULL; /* no edit of it would change anything */
+	}
+}
+
+/* PART as the controller sees it after the site's submit filter. */
+static const struct part *filtered(const struct script *script, const struct part *written)
+{
+	const struct imposed *imposed = &script->proposal->imposed;
+	struct part *part = arena_copy(script->arena, written, sizeof *written);
+	struct request *request = &part->request;
+
+	impose_name(part, OPT_PARTITION, &request->queue, imposed->queue);
+	impose_name(part, OPT_ACCOUNT, &request->account, imposed->account);
+	impose_name(part, OPT_QOS, &request->qos, imposed->qos);
+	request->wall_s = imposed->wall_s ? imposed->wall_s : request->wall_s;
+	if (imposed->sharing != SHARING_AS_ASKED) {
+		request->whole_nodes = imposed->sharing == SHARING_WHOLE_NODES;
+	}
+	return part;
+}
+
+/* A filter may have sent the job elsewhere, and a dry run tells where. */
+static struct words find_queues(struct sbatch_job *job)
+{
+	const struct dry_run *accepted = job->script->proposal->imposed.accepted;
+	struct judgement before = job->script->report->judgement;
+	struct words queues = slurm_find_queues(job);
+	bool withdrawn = slurm_withdraw_refusal(job->script, &before);
+
+	if (accepted && accepted->queue && job->script->part_count == 1 &&
+	    !words_contain(queues, accepted->queue)) {
+		queues = (struct words){0};
+		job->least_queue_nodes = 0;
+		withdrawn = !queue_find(job->facts->queues, accepted->queue);
+		if (!withdrawn) {
+			words_add(&queues, job->arena, accepted->queue);
+		}
+	}
+	if (withdrawn && !queues.count) {
+		report_unreadable(job->script->report, "the partition that Slurm gives the job");
+	}
+	return queues;
+}
+
+static void judge_part(const struct script *script, const struct part *part, struct hetjob *hetjob)
+{
+	struct report *report = script->report;
+	struct judgement before = report->judgement;
+
+	report->request = &part->request;
+	report->part = part->index;
+
+	struct sbatch_job job = slurm_job_of(script, part);
+
+	slurm_check_resources(&job);
+	slurm_check_reservation(&job);
+	/* What the model took for a fault may still change what the job is given. */
+	report->price_unknown |= slurm_withdraw_refusal(script, &before) && job.malformed;
+
+	bool published = facts_published(job.facts);
+	struct words queues =
+		job.facts->queues && !published ? find_queues(&job) : (struct words){0};
+
+	if (published) {
+		struct judgement judgement = slurm_judge_published(&job);
+
+		judgement.account = job.request->account;
+		judgement.qos = job.request->qos;
+		add_part(script, &judgement);
+	} else if (queues.count) {
+		struct judgement judgement = slurm_job_allocate(&job, queues, hetjob);
+
+		add_part(script, &judgement);
+	} else {
+		report->judgement.cost = (struct cost){0};
+	}
+	if (job.is_ruled_out && script->proposal->imposed.accepted) {
+		report_withdraw(report, RULE_UNKNOWN_RESOURCE, FIELD_GPUS,
+				job.request->lines[FIELD_GPUS]);
+		report->price_unknown = true;
+	} else if (job.is_ruled_out) {
+		report_raise(report, VERDICT_NEVER_STARTS);
+	}
+	if (report->judgement.verdict <= VERDICT_UNKNOWN) {
+		slurm_note_delays(&job);
+	}
+}
+
+static void report_blind_spots(const struct facts *facts, struct report *report)
+{
+	const struct settings *settings = facts->settings;
+
+	if (facts_published(facts)) {
+		return;
+	}
+	if (!settings) {
+		report_unreadable(report, "the cluster's settings");
+	}
+	if (!facts->queues) {
+		report_unreadable(report, "the list of partitions");
+	}
+	if (!facts->inventory) {
+		report_unreadable(report, "the list of nodes");
+	}
+	if (!facts->policy && (!settings || settings->enforces_accounts)) {
+		report_unreadable(report, "your accounts and their limits");
+	}
+}
+
+static bool goes_elsewhere(const struct facts *facts, const struct part *part)
+{
+	const char *clusters = part_text(part, OPT_CLUSTERS);
+
+	return clusters && facts->settings && !text_equal(clusters, facts->settings->cluster);
+}
+
+struct request slurm_judge(const struct proposal *proposal, struct report *report)
+{
+	const struct facts *facts = proposal->facts;
+	struct judgement before = report->judgement;
+	struct script script = script_read(proposal, report);
+	const struct part *parts = script_parts(&script);
+	struct hetjob hetjob = {0};
+
+	script_check_layout(&script);
+	script_check_meaning(&script);
+	slurm_withdraw_refusal(&script, &before);
+	report_blind_spots(facts, report);
+	if (goes_elsewhere(facts, parts)) {
+		report_unreadable(report, arena_printf(report->arena, "the rules of cluster %s",
+						       part_text(parts, OPT_CLUSTERS)));
+		return parts->request;
+	}
+	if (script.part_count > 1 && facts->inventory && !facts_published(facts)) {
+		hetjob.nodes = arena_alloc(report->arena,
+					   (facts->inventory->kind_count + 1) * sizeof(int64_t));
+	}
+	for (size_t i = 0; i < script.part_count; i++) {
+		judge_part(&script, filtered(&script, &parts[i]), hetjob.nodes ? &hetjob : NULL);
+	}
+	hetjob_check_submit_limits(&hetjob, report);
+	hetjob_doubt_limits(&hetjob, report);
+	if (script.part_count > 1 && proposal->imposed.accepted && slurm_is_filtered(proposal)) {
+		report_unreadable(report,
+				  "where the site's submit filter sends each part of the job");
+		report->price_unknown = true;
+	}
+	/* A directive that could not be read leaves the size of the job unknown. */
+	for (size_t i = 0; i < script.count; i++) {
+		report->judgement.cost.known =
+			report->judgement.cost.known && !script.directives[i].refused;
+	}
+	if (report->price_unknown) {
+		report->judgement.cost = (struct cost){0};
+	}
+	if (facts_published(facts) && report->judgement.verdict == VERDICT_UNKNOWN) {
+		report_add(
+			report, RULE_OFFLINE, FIELD_NONE,
+			"It is within what the site publishes. Not checked: your accounts, QOS and "
+			"budget, limits that are not published, and what is free now.");
+	}
+	report->judgement.needs_dry_run |= slurm_release_is_unmeasured(facts);
+	report->judgement.needs_dry_run &= !report->judgement.beyond_dry_run;
+	if (report->judgement.verdict != VERDICT_RUNS) {
+		report->judgement.start = START_UNKNOWN;
+	}
+	return parts->request;
+}

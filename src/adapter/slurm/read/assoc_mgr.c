@@ -1,0 +1,305 @@
+/*
+ * What is in use, by the controller's own count, which is the one that it enforces:
+ * scontrol show assoc_mgr, for the viewer's associations, the accounts above them, and their QOS.
+ */
+#include "adapter/slurm/read/command.h"
+#include "adapter/slurm/read/values.h"
+#include "adapter/slurm/slurm.h"
+#include "base/text.h"
+#include "check/effective_limit.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Each value is "limit(used)", with N for no limit. */
+static const struct counter {
+	const char *key;
+	enum scope scope;
+	const char *resource; /* NULL for a list of TRES */
+} counters[] = {
+	{"GrpJobs", SCOPE_GROUP, RESOURCE_RUNNING},
+	{"GrpSubmitJobs", SCOPE_GROUP, RESOURCE_QUEUED},
+	{"GrpWall", SCOPE_GROUP_MINUTES, RESOURCE_WALL},
+	{"GrpTRES", SCOPE_GROUP, NULL},
+	{"GrpTRESMins", SCOPE_GROUP_MINUTES, NULL},
+	{"GrpTRESRunMins", SCOPE_GROUP_RUN_MINUTES, NULL},
+	{"MaxJobsPU", SCOPE_USER, RESOURCE_RUNNING},
+	{"MaxSubmitJobsPU", SCOPE_USER, RESOURCE_QUEUED},
+	{"MaxTRESPU", SCOPE_USER, NULL},
+	{"MaxTRESRunMinsPU", SCOPE_USER_RUN_MINUTES, NULL},
+	{"MaxJobsPA", SCOPE_ACCOUNT, RESOURCE_RUNNING},
+	{"MaxSubmitJobsPA", SCOPE_ACCOUNT, RESOURCE_QUEUED},
+	{"MaxTRESPA", SCOPE_ACCOUNT, NULL},
+	{"MaxTRESRunMinsPA", SCOPE_ACCOUNT_RUN_MINUTES, NULL},
+};
+
+/* Well within what the system lets one argument hold. */
+enum { LONGEST_LIST_BYTES = 64000 };
+
+struct usage_state {
+	struct words my_accounts;
+};
+
+/* False if one of them is hidden, and so its parent. */
+static bool list_accounts(const struct policy *policy, struct words *names, struct arena *arena)
+{
+	for (size_t i = 0; i < policy->my_accounts.count; i++) {
+		const char *name = policy->my_accounts.items[i];
+
+		for (int depth = 0; name && depth < DEEPEST_ACCOUNT; depth++) {
+			const struct account *account = policy_account(policy, name);
+
+			if (!account) {
+				return false;
+			}
+			words_add_unique(names, arena, account->name);
+			name = account->parent;
+		}
+	}
+	return true;
+}
+
+static bool has_shared_limit(const struct qos *qos)
+{
+	for (size_t i = 0; i < qos->bounds.count; i++) {
+		if (scope_is_shared(qos->bounds.items[i].scope)) {
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool could_apply(const struct query *query, const struct qos *qos)
+{
+	const struct policy *policy = query->earlier.policy;
+	const struct queue_list *queues = query->earlier.queues;
+
+	for (size_t i = 0; queues && i < queues->count; i++) {
+		if (text_equal_nocase(queues->items[i].qos, qos->name)) {
+			return true;
+		}
+	}
+	for (size_t i = 0; i < policy->membership_count; i++) {
+		if (words_contain_nocase(policy->memberships[i].qos_names, qos->name) ||
+		    text_equal_nocase(policy->memberships[i].default_qos, qos->name)) {
+			return true;
+		}
+	}
+	return !queues ||
+	       !slurm_list_has(native_get(query->settings->native, "AccountingStorageEnforce"),
+			       "qos");
+}
+
+/* A QOS comes with a line for each user that it has had, so only those with a limit to count. */
+static struct words list_qos(struct query *query)
+{
+	const struct policy *policy = query->earlier.policy;
+	struct words names = {0};
+
+	for (size_t i = 0; i < policy->qos_count; i++) {
+		if (has_shared_limit(&policy->qos[i]) && could_apply(query, &policy->qos[i])) {
+			words_add(&names, &query->scratch, policy->qos[i].name);
+		}
+	}
+	return names;
+}
+
+static void narrow(struct query *query, struct step *step, const char *key, struct words names)
+{
+	const char *list = words_join(&query->scratch, names, ",");
+
+	if (*list && strlen(list) < LONGEST_LIST_BYTES) {
+		words_add(&step->argv, &query->scratch,
+			  arena_printf(&query->scratch, "%s=%s", key, list));
+	}
+}
+
+/* users= alone leaves every account and QOS in the reply (_assoc_passes_filter, 26.05). */
+static bool plan_controller(struct query *query, struct step *step)
+{
+	const struct policy *policy = query->earlier.policy;
+	struct words accounts = {0}, qos = policy ? list_qos(query) : (struct words){0};
+
+	slurm_plan(query, step, "scontrol --oneliner show assoc_mgr");
+	words_add(&step->argv, &query->scratch,
+		  policy && !qos.count ? "flags=assoc" : "flags=assoc,qos");
+	words_add(&step->argv, &query->scratch,
+		  arena_printf(&query->scratch, "users=%s", query->viewer->name));
+	if (policy && !policy->membership_count) {
+		words_add(&step->argv, &query->scratch, "accounts=root");
+	} else if (policy && list_accounts(policy, &accounts, &query->scratch)) {
+		narrow(query, step, "accounts", accounts);
+	}
+	narrow(query, step, "qos", qos);
+	return query->settings->keeps_accounts;
+}
+
+static struct tally *enter_tally(struct query *query, struct tally key)
+{
+	return usage_enter(&query->snapshot->usage, &query->snapshot->arena, key);
+}
+
+static void set_amount(struct bounds *bounds, struct arena *arena, enum scope scope,
+		       const char *resource, const char *text)
+{
+	bool in_minutes = text_equal(resource, RESOURCE_WALL);
+	int64_t value =
+		amount_multiply(slurm_tres_amount(resource, text), in_minutes ? MINUTE_S : 1);
+
+	if (known(value)) {
+		bounds_set(bounds, arena,
+			   (struct bound){scope, arena_strdup(arena, resource), value, NULL});
+	}
+}
+
+static void read_counter(struct tally *tally, struct arena *arena, enum scope scope,
+			 const char *resource, const char *text)
+{
+	const char *used = text + strcspn(text, "(,");
+
+	set_amount(&tally->limits, arena, scope, resource, text);
+	if (*used == '(' && !text_after(used, "(0)")) {
+		set_amount(&tally->used, arena, scope, resource, used + 1);
+	}
+}
+
+static void read_counters(struct tally *tally, struct arena *arena, struct native pairs)
+{
+	for (size_t i = 0; i < COUNT_OF(counters); i++) {
+		const struct counter *counter = &counters[i];
+		const char *text = native_get(pairs, counter->key);
+
+		if (text && counter->resource) {
+			read_counter(tally, arena, counter->scope, counter->resource, text);
+			continue;
+		}
+		for (struct slurm_tres tres; slurm_next_tres(&text, &tres);) {
+			read_counter(tally, arena, counter->scope, tres.resource, tres.value);
+		}
+	}
+}
+
+/* "alice(1001)" without the number; NULL if empty. */
+static const char *bare_name(struct arena *arena, const char *text)
+{
+	return slurm_text(text) ? arena_strndup(arena, text, strcspn(text, "(")) : NULL;
+}
+
+static bool record_association(struct query *query, char *text)
+{
+	struct usage_state *state = query->state;
+	struct native_pair storage[SLURM_MOST_FIELDS];
+	struct native pairs = slurm_split_pairs(text, storage);
+	struct tally key = {
+		.account = slurm_text(native_get(pairs, "Account")),
+		.user = bare_name(&query->scratch, native_get(pairs, "UserName")),
+		.queue = slurm_text(native_get(pairs, "Partition")),
+	};
+
+	if (!key.account || !native_get(pairs, "GrpTRESRunMins")) {
+		return false;
+	}
+	key.holder = key.user ? HOLDER_MEMBER : HOLDER_ACCOUNT;
+	if (key.user && !text_equal_nocase(key.user, query->viewer->name)) {
+		return true;
+	}
+	key.user = key.user ? query->viewer->name : NULL;
+	struct tally *tally = enter_tally(query, key);
+
+	tally->parent = bare_name(&query->snapshot->arena, native_get(pairs, "ParentAccount"));
+	tally->is_default = text_equal(native_get(pairs, "DefAssoc"), "Yes");
+	read_counters(tally, &query->snapshot->arena, pairs);
+	if (key.user) {
+		words_add_unique(&state->my_accounts, &query->scratch, tally->account);
+	}
+	return true;
+}
+
+/* A user is "1001" before 23.11, and "alice(1001)" since. */
+static bool is_viewer(const struct viewer *viewer, const char *name)
+{
+	const char *number = strchr(name, '(');
+
+	number = number ? number + 1 : name;
+	return amount_scan(&number) == viewer->uid;
+}
+
+/* Reads the blocks "NAME={...}" of TEXT that concern the viewer. */
+static void read_blocks(struct query *query, const char *qos, char *text, enum holder holder)
+{
+	const struct usage_state *state = query->state;
+	struct native_pair storage[SLURM_MOST_FIELDS];
+
+	for (char *open; text && (open = strstr(text, "={"));) {
+		char *inside = open + 2;
+
+		*open = '\0';
+		const char *name = text_trim(text);
+		bool by_user = holder == HOLDER_QOS;
+		struct tally key = {.holder = holder, .qos = qos, .account = by_user ? NULL : name};
+
+		text = inside;
+		strsep(&text, "}");
+		if (by_user ? is_viewer(query->viewer, name)
+			    : words_contain(state->my_accounts, name)) {
+			read_counters(enter_tally(query, key), &query->snapshot->arena,
+				      slurm_split_pairs(inside, storage));
+		} else if (!by_user) {
+			enter_tally(query, (struct tally){.holder = HOLDER_QOS, .qos = qos})
+				->has_other_accounts = true;
+		}
+	}
+}
+
+/* Ends TEXT where MARK starts, and gives what follows the mark. */
+static char *cut_at(char *text, const char *mark)
+{
+	char *found = strstr(text, mark);
+
+	if (!found) {
+		return NULL;
+	}
+	*found = '\0';
+	return found + strlen(mark);
+}
+
+static bool record_qos(struct query *query, char *text)
+{
+	struct native_pair storage[SLURM_MOST_FIELDS];
+	char *users = cut_at(text, " User Limits=");
+	char *accounts = cut_at(text, " Account Limits=");
+	struct native pairs = slurm_split_pairs(text, storage);
+	const char *name = bare_name(&query->scratch, native_get(pairs, "QOS"));
+
+	if (!name) {
+		return false;
+	}
+	read_counters(enter_tally(query, (struct tally){.holder = HOLDER_QOS, .qos = name}),
+		      &query->snapshot->arena, pairs);
+	read_blocks(query, name, accounts, HOLDER_QOS_ACCOUNT);
+	read_blocks(query, name, users, HOLDER_QOS);
+	return true;
+}
+
+static bool record_controller(struct query *query, char *text)
+{
+	if (text_after(text, "ClusterName=")) {
+		return record_association(query, text);
+	}
+	if (text_after(text, "QOS=")) {
+		return record_qos(query, text);
+	}
+	return text_after(text, "Current Association") || strstr(text, " Records") ||
+	       strstr(text, "currently cached") || text_after(text, "UserName=");
+}
+
+static const struct stage stages[] = {
+	{"assoc_mgr", plan_controller, record_controller, slurm_finish_nonempty},
+};
+
+const struct reader slurm_usage_reader = {
+	.stages = stages,
+	.stage_count = COUNT_OF(stages),
+	.state_size = sizeof(struct usage_state),
+	.needs_settings = true,
+};

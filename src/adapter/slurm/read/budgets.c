@@ -1,0 +1,451 @@
+/* Budgets are GrpTRESMins, of any TRES, on an account, a user's association or a QOS. */
+#include "adapter/slurm/ctld/job_assoc.h"
+#include "adapter/slurm/slurm.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+
+/* One holder of a budget that the viewer's jobs draw on. */
+struct level {
+	const char *title;
+	const struct tally *tally;   /* NULL where usage is hidden */
+	const struct bounds *limits; /* NULL where those are too */
+};
+
+/* The holder itself is first, and the rest cap it. */
+struct chain {
+	struct level *levels;
+	size_t count;
+};
+
+struct reading {
+	const struct facts *facts;
+	struct arena *arena;
+	struct budget_list *budgets;
+	struct words accounts; /* the viewer's */
+	struct terms usual;    /* of a job that names nothing */
+};
+
+static const struct tally *find_tally(const struct facts *facts, struct tally key)
+{
+	return facts->usage ? usage_find(facts->usage, key) : NULL;
+}
+
+/* The controller's own limits are the newer, where it shows them. */
+static void add_level(const struct reading *reading, struct chain *chain, const char *title,
+		      const struct tally *tally, const struct bounds *listed)
+{
+	*ARENA_PUSH(reading->arena, chain->levels, chain->count) =
+		(struct level){title, tally, tally ? &tally->limits : listed};
+}
+
+static void add_accounts(const struct reading *reading, struct chain *chain, const char *name)
+{
+	const struct facts *facts = reading->facts;
+
+	do {
+		const struct tally *tally = find_tally(
+			facts, (struct tally){.holder = HOLDER_ACCOUNT, .account = name});
+		const struct account *account =
+			facts->policy ? policy_account(facts->policy, name) : NULL;
+
+		add_level(reading, chain, arena_printf(reading->arena, "account %s", name), tally,
+			  account ? &account->bounds : NULL);
+		name = tally ? tally->parent : account ? account->parent : NULL;
+	} while (name && chain->count < DEEPEST_ACCOUNT);
+}
+
+static void add_own(const struct reading *reading, struct chain *chain, const char *account,
+		    const char *queue)
+{
+	const struct facts *facts = reading->facts;
+	const struct tally *tally = find_tally(facts, (struct tally){.holder = HOLDER_MEMBER,
+								     .account = account,
+								     .user = facts->viewer->name,
+								     .queue = queue});
+	const struct membership *member =
+		facts->policy ? policy_membership(facts->policy, account, queue) : NULL;
+
+	if (tally || member) {
+		add_level(reading, chain, "your own share", tally, member ? &member->bounds : NULL);
+	}
+}
+
+static struct limit level_limit(const struct level *level, struct currency currency)
+{
+	return level->limits ? bounds_limit(*level->limits, SCOPE_GROUP_MINUTES, currency.resource)
+			     : (struct limit){0};
+}
+
+static int64_t level_msu(const struct level *level, enum scope scope, struct currency currency)
+{
+	return currency_convert(currency, tally_used(level->tally, scope, currency.resource));
+}
+
+static struct limit level_left_msu(const struct level *level, struct currency currency)
+{
+	struct limit limit = level_limit(level, currency);
+	int64_t taken =
+		amount_add(tally_used(level->tally, SCOPE_GROUP_MINUTES, currency.resource),
+			   tally_used(level->tally, SCOPE_GROUP_RUN_MINUTES, currency.resource));
+
+	if (limit.kind != LIMIT_SET) {
+		return limit;
+	}
+	return limit_of(currency_convert(currency, amount_subtract(limit.value, taken)),
+			level->title);
+}
+
+static struct budget with_figures(const struct facts *facts, struct budget budget,
+				  struct chain chain, struct currency currency)
+{
+	const struct level *own = &chain.levels[0];
+
+	budget.currency = currency;
+	budget.limit_msu = level_limit(own, currency);
+	budget.limit_msu.value = currency_convert(currency, budget.limit_msu.value);
+	budget.limit_msu.advice = facts->settings && !facts->settings->enforces_limits;
+	budget.spent_msu = level_msu(own, SCOPE_GROUP_MINUTES, currency);
+	budget.reserved_msu = level_msu(own, SCOPE_GROUP_RUN_MINUTES, currency);
+	budget.left_msu = level_left_msu(own, currency);
+	for (size_t i = 1; i < chain.count; i++) {
+		budget.left_msu =
+			limit_tighter(budget.left_msu, level_left_msu(&chain.levels[i], currency));
+	}
+	if (budget.left_msu.kind == LIMIT_SET && budget.left_msu.source != own->title) {
+		budget.capped_by = budget.left_msu.source;
+	}
+	return budget;
+}
+
+/* Sites bar a resource, as GPUs, with a limit of 0. That is no budget that has been spent. */
+static bool is_barred(struct chain chain, struct currency currency)
+{
+	for (size_t i = 0; i < chain.count; i++) {
+		struct limit limit = level_limit(&chain.levels[i], currency);
+
+		if (limit.kind == LIMIT_SET && limit.value == 0) {
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Adds HOLDER once for each currency in which the first SETTERS of CHAIN have a budget. */
+static void add_budgets(const struct reading *reading, struct budget holder, struct chain chain,
+			size_t setters)
+{
+	struct budget_list *budgets = reading->budgets;
+	struct currencies currencies = {0};
+	size_t before = budgets->count;
+
+	for (size_t i = 0; i < setters; i++) {
+		if (chain.levels[i].limits) {
+			currencies_add_budgets(&currencies, reading->facts,
+					       *chain.levels[i].limits);
+		}
+	}
+	for (size_t i = 0; i < currencies.count; i++) {
+		bool is_all = holder.kind == BUDGET_ACCOUNT && budgets->count == before &&
+			      i + 1 == currencies.count;
+
+		if (is_all || !is_barred(chain, currencies.items[i])) {
+			*ARENA_PUSH(reading->arena, budgets->items, budgets->count) =
+				with_figures(reading->facts, holder, chain, currencies.items[i]);
+		}
+	}
+}
+
+static bool counts_for(const struct reading *reading, const struct queue *queue)
+{
+	const struct facts *facts = reading->facts;
+
+	for (size_t i = 0; i < reading->accounts.count; i++) {
+		struct terms terms = slurm_terms(facts, queue, reading->accounts.items[i], NULL);
+
+		if (terms.member && slurm_admits_account(&terms)) {
+			return slurm_admits_viewer(facts, queue) != ACCESS_CLOSED;
+		}
+	}
+	return false;
+}
+
+static void add_qos_budgets(const struct reading *reading, const struct qos *qos, bool is_granted)
+{
+	const struct facts *facts = reading->facts;
+	const struct tally *tally =
+		find_tally(facts, (struct tally){.holder = HOLDER_QOS, .qos = qos->name});
+	struct budget holder = {
+		.kind = BUDGET_QOS,
+		.name = qos->name,
+		.qos = qos->name,
+		.is_default = qos == reading->usual.qos || qos == reading->usual.queue_qos,
+		.never_decays = slurm_qos_has(qos, "NoDecay"),
+		.has_other_accounts = tally && tally->has_other_accounts,
+	};
+	struct chain chain = {0};
+	bool is_mine = is_granted;
+
+	for (size_t i = 0; facts->queues && i < facts->queues->count; i++) {
+		const struct queue *queue = &facts->queues->items[i];
+
+		if (text_equal_nocase(queue->qos, qos->name)) {
+			words_add(&holder.queues, reading->arena, queue->name);
+			is_mine = is_mine || counts_for(reading, queue);
+		}
+	}
+	if (is_mine) {
+		add_level(reading, &chain, arena_printf(reading->arena, "QOS %s", qos->name), tally,
+			  &qos->bounds);
+		add_budgets(reading, holder, chain, 1);
+	}
+}
+
+static bool has_budget(const struct facts *facts, struct bounds bounds)
+{
+	struct currencies currencies = {0};
+
+	currencies_add_budgets(&currencies, facts, bounds);
+	return currencies.count > 0;
+}
+
+static void add_every_qos(const struct reading *reading)
+{
+	const struct policy *policy = reading->facts->policy;
+	bool *is_granted = arena_alloc(reading->arena, policy->qos_count + 1);
+
+	for (size_t i = 0; i < policy->membership_count; i++) {
+		struct words names = policy->memberships[i].qos_names;
+
+		for (size_t q = 0; q < names.count; q++) {
+			const struct qos *qos = policy_qos(policy, names.items[q]);
+
+			is_granted[qos ? (size_t)(qos - policy->qos) : policy->qos_count] = true;
+		}
+	}
+	for (size_t i = 0; i < policy->qos_count; i++) {
+		if (has_budget(reading->facts, policy->qos[i].bounds)) {
+			add_qos_budgets(reading, &policy->qos[i], is_granted[i]);
+		}
+	}
+}
+
+static void add_association(const struct reading *reading, const struct membership *member)
+{
+	struct budget holder = {
+		.kind = BUDGET_ASSOCIATION,
+		.name = member->account,
+		.account = member->account,
+		.is_default = member == reading->usual.member,
+	};
+	struct chain chain = {0};
+
+	words_add(&holder.queues, reading->arena, member->queue);
+	words_add(&holder.users, reading->arena, reading->facts->viewer->name);
+	add_own(reading, &chain, member->account, member->queue);
+	add_accounts(reading, &chain, member->account);
+	add_budgets(reading, holder, chain, 1);
+}
+
+/* Marks, of the budgets listed so far, those that pay under MEMBER. False if a QOS escapes them. */
+static bool mark_payers(const struct reading *reading, const struct membership *member,
+			struct currency currency, bool *pays)
+{
+	const struct budget_list *budgets = reading->budgets;
+
+	for (size_t q = 0; q < member->qos_names.count; q++) {
+		size_t at = 0;
+
+		while (at < budgets->count &&
+		       (budgets->items[at].kind == BUDGET_ACCOUNT ||
+			!currency_equal(budgets->items[at].currency, currency) ||
+			!budget_pays(&budgets->items[at], member->account, member->queue,
+				     member->qos_names.items[q]))) {
+			at++;
+		}
+		if (at == budgets->count) {
+			return false;
+		}
+		pays[at] = true;
+	}
+	return member->qos_names.count > 0;
+}
+
+/* An account is not unlimited if each job that the viewer can send in it draws on some budget. */
+static bool cap_by_others(const struct reading *reading, struct budget *account)
+{
+	const struct policy *policy = reading->facts->policy;
+	const struct budget_list *budgets = reading->budgets;
+	bool *pays = arena_alloc(reading->arena, budgets->count + 1);
+	struct limit left_msu = limit_of(0, NULL);
+	struct words titles = {0};
+
+	for (size_t i = 0; i < policy->membership_count; i++) {
+		const struct membership *member = &policy->memberships[i];
+
+		if (text_equal_nocase(member->account, account->account) &&
+		    !mark_payers(reading, member, account->currency, pays)) {
+			return false;
+		}
+	}
+	for (size_t i = 0; i < budgets->count; i++) {
+		struct limit own = budgets->items[i].left_msu;
+
+		if (pays[i]) {
+			own.value = max64(own.value, 0);
+			left_msu = limit_sum(left_msu, own);
+			words_add(&titles, reading->arena,
+				  budget_title(&budgets->items[i], reading->arena));
+		}
+	}
+	if (titles.count) {
+		account->left_msu = left_msu;
+		account->capped_by = words_phrase(reading->arena, titles, "and");
+		account->repeats_others = true;
+	}
+	return titles.count > 0;
+}
+
+/* Whether a QOS could hold a budget that berth has not seen. */
+static bool misses_a_qos(const struct facts *facts)
+{
+	const struct policy *policy = facts->policy;
+
+	return !policy || (policy->qos_count &&
+			   text_equal(native_get(policy->qos->native, "GrpTRESMins"), "?"));
+}
+
+static struct budget without_limit(const struct reading *reading, struct budget holder,
+				   struct chain chain, struct currencies others)
+{
+	const struct facts *facts = reading->facts;
+
+	for (size_t i = 0; i < others.count; i++) {
+		struct budget budget = with_figures(facts, holder, chain, others.items[i]);
+
+		if (budget.left_msu.kind == LIMIT_NONE && cap_by_others(reading, &budget)) {
+			return budget;
+		}
+	}
+	struct budget budget = with_figures(facts, holder, chain, currency_without_budget(facts));
+
+	if (misses_a_qos(facts)) {
+		budget.left_msu = (struct limit){0};
+	}
+	return budget;
+}
+
+static bool is_default_account(const struct facts *facts, const char *account)
+{
+	const struct tally *mine = find_tally(facts, (struct tally){.holder = HOLDER_MEMBER,
+								    .account = account,
+								    .user = facts->viewer->name});
+
+	return (mine && mine->is_default) ||
+	       (facts->policy && text_equal(facts->policy->default_account, account));
+}
+
+/* OTHERS are the currencies of the budgets of QOS and associations. */
+static void add_account(const struct reading *reading, const char *name, struct currencies others)
+{
+	struct budget_list *budgets = reading->budgets;
+	struct budget holder = {.name = name,
+				.account = name,
+				.is_default = is_default_account(reading->facts, name)};
+	struct chain chain = {0};
+	size_t before = budgets->count;
+
+	add_accounts(reading, &chain, name);
+	add_own(reading, &chain, name, NULL);
+	add_budgets(reading, holder, chain, chain.count);
+	if (budgets->count == before) {
+		struct budget budget = without_limit(reading, holder, chain, others);
+
+		*ARENA_PUSH(reading->arena, budgets->items, budgets->count) = budget;
+	}
+}
+
+static struct words my_accounts(const struct facts *facts, struct arena *arena)
+{
+	struct words accounts =
+		facts->usage ? usage_accounts_of(facts->usage, facts->viewer->name, arena)
+			     : (struct words){0};
+
+	return !accounts.count && facts->policy ? policy_my_accounts(facts->policy, arena)
+						: accounts;
+}
+
+/* Those that pay by default come first, and an account without a budget of its own after them. */
+static int rank(const struct budget *budget)
+{
+	if (!budget->is_default) {
+		return budget->kind == BUDGET_ACCOUNT ? 3 : 4;
+	}
+	if (budget->kind != BUDGET_ACCOUNT) {
+		return 1;
+	}
+	return budget->left_msu.kind == LIMIT_NONE || budget->repeats_others ? 2 : 0;
+}
+
+static int compare_budgets(const void *left, const void *right)
+{
+	const struct budget *a = left, *b = right;
+	const int orders[] = {
+		rank(a) - rank(b),
+		(int)a->kind - (int)b->kind,
+		text_compare_natural(a->name, b->name),
+		a->queues.count && b->queues.count
+			? text_compare_natural(*a->queues.items, *b->queues.items)
+			: 0,
+		currency_compare(a->currency, b->currency),
+	};
+	size_t at = 0;
+
+	while (at + 1 < COUNT_OF(orders) && !orders[at]) {
+		at++;
+	}
+	return orders[at];
+}
+
+bool slurm_budgets(const struct facts *facts, struct arena *arena, struct budget_list *out)
+{
+	const struct policy *policy = facts->policy;
+	const struct queue *usual = facts->queues ? queue_find(facts->queues, NULL) : NULL;
+	struct reading reading = {facts, arena, out, my_accounts(facts, arena),
+				  slurm_terms(facts, usual, NULL, NULL)};
+	struct currencies others = {0};
+
+	*out = (struct budget_list){0};
+	for (size_t i = 0; policy && i < policy->membership_count; i++) {
+		const struct membership *member = &policy->memberships[i];
+
+		if (member->queue && has_budget(facts, member->bounds)) {
+			add_association(&reading, member);
+		}
+	}
+	if (policy) {
+		add_every_qos(&reading);
+	}
+	for (size_t i = 0; i < out->count; i++) {
+		currencies_add(&others, out->items[i].currency);
+	}
+	for (size_t i = 0; i < reading.accounts.count; i++) {
+		add_account(&reading, reading.accounts.items[i], others);
+	}
+	if (out->count > 1) {
+		qsort(out->items, out->count, sizeof *out->items, compare_budgets);
+	}
+	return facts->usage || policy;
+}
+
+int64_t slurm_job_cost_msu(const struct facts *facts, const struct job *job, int64_t seconds)
+{
+	const struct qos *qos = facts->policy ? policy_qos(facts->policy, job->qos) : NULL;
+
+	if (!qos || qos->usage_factor < 0 || !known(job->billing) || !known(seconds)) {
+		return UNKNOWN;
+	}
+	return currency_amount(currency_of(facts, RESOURCE_BILLING),
+			       (double)job->billing * (double)seconds * qos->usage_factor /
+				       MINUTE_S);
+}

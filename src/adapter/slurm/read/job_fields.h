@@ -1,0 +1,40 @@
+/* What squeue's and sacct's records of a job have in common. */
+#ifndef BERTH_ADAPTER_SLURM_READ_JOB_FIELDS_H
+#define BERTH_ADAPTER_SLURM_READ_JOB_FIELDS_H
+
+#include "base/map.h"
+#include "run/query.h"
+
+#define SLURM_SHARD "shard"
+
+/* The first member of the state of a reader that uses these. */
+struct job_reading {
+	const char *separator;
+	struct map strings, allocations; /* users, sizes and the like repeat from job to job */
+	struct words accounts;		 /* the viewer's, once that stage has run */
+	size_t first_task;		 /* where in the list the stage of joined_tasks.h began */
+};
+
+/* A stage that finds the viewer's accounts. */
+bool slurm_plan_my_accounts(struct query *query, struct step *step);
+bool slurm_record_my_account(struct query *query, char *text);
+/* Plans sacct with the blank-separated OPTIONS, and marks that no job's name can forge. */
+void slurm_plan_sacct(struct query *query, struct step *step, const char *options);
+/* Reads sacct's TimelimitRaw. */
+struct limit slurm_read_raw_limit(const char *text);
+
+/* Splits TEXT in place. Returns how many fields it has, or 0 if that is more than MOST. */
+size_t slurm_split_job(const struct query *query, char *text, const char **fields, size_t most);
+/* The snapshot's one copy of TEXT; NULL if it is one of Slurm's ways of saying nothing. */
+const char *slurm_shared(struct query *query, const char *text);
+/* Sets the state, and returns how the job ended as far as the state tells. */
+enum job_end slurm_read_state(struct query *query, struct job *job, const char *text);
+/*
+ * Reads a list like "cpu=8,mem=32G,node=1", and returns its count of nodes. Without a rate of
+ * billing, the job keeps the one that it has.
+ */
+int64_t slurm_read_job_tres(struct query *query, struct job *job, const char *text);
+/* Reads "STATUS:SIGNAL" or a wait status, and with it tells one failure from another. */
+void slurm_read_exit(struct job *job, struct job_detail *detail, const char *text);
+
+#endif

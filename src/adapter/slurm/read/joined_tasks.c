@@ -1,0 +1,131 @@
+#include "adapter/slurm/read/joined_tasks.h"
+
+#include "adapter/slurm/read/job_fields.h"
+#include "adapter/slurm/slurm.h"
+#include "base/text.h"
+#include "model/array_indexes.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* Each task is a line of squeue's, at every poll. */
+enum { MOST_LISTED_TASKS = 10000 };
+
+/* In a reason that is a sentence, a blank follows the comma. */
+static bool is_joined(const struct job *job)
+{
+	if (!job->group || job->tasks <= 1 || !job->reason) {
+		return false;
+	}
+	for (const char *at = job->reason; (at = strchr(at, ',')); at++) {
+		if (isupper((unsigned char)at[1])) {
+			return true;
+		}
+	}
+	return false;
+}
+
+bool slurm_plan_joined_tasks(struct query *query, struct step *step)
+{
+	const struct job_list *jobs = &query->snapshot->jobs;
+	struct job_reading *reading = query->state;
+	struct words arrays = {0};
+	int64_t room = MOST_LISTED_TASKS;
+
+	for (size_t i = 0; i < jobs->count; i++) {
+		if (is_joined(jobs->items[i]) && jobs->items[i]->tasks <= room) {
+			room -= jobs->items[i]->tasks;
+			words_add(&arrays, &query->scratch, jobs->items[i]->group);
+		}
+	}
+	if (!arrays.count) {
+		return false;
+	}
+	reading->first_task = jobs->count;
+	slurm_my_jobs_reader.stages[0].plan(query, step);
+	/* The ended tasks are known. */
+	step->argv = words_without(&query->scratch, step->argv, "--states=all");
+	step_add_words(step, &query->scratch, "--array --jobs");
+	words_add(&step->argv, &query->scratch, words_join(&query->scratch, arrays, ","));
+	return true;
+}
+
+/* The tasks that share one of Slurm's records, and so one number. */
+struct record {
+	struct job *first;
+	struct buf indexes;
+};
+
+static void join_tasks(struct record *record, struct query *query)
+{
+	struct arena *arena = &query->snapshot->arena;
+	const char *listed = buf_finish(&record->indexes, &query->scratch);
+	struct index_list tasks = indexes_common(listed, listed, &query->scratch);
+	struct job *job = record->first;
+	struct job_detail detail = *job_detail_of(job);
+
+	if (tasks.count > 1) {
+		detail.indexes = indexes_write(tasks, arena);
+		job->id = arena_printf(arena, "%s_[%s]", job->group, detail.indexes);
+		job->tasks = (int64_t)tasks.count;
+		job->detail = arena_copy(arena, &detail, sizeof detail);
+	}
+}
+
+/* The records of the tasks from FIRST on. ARRAYS gets an entry for each of their arrays. */
+static struct record **gather(struct query *query, size_t first, struct map *arrays, size_t *count)
+{
+	const struct job_list *jobs = &query->snapshot->jobs;
+	struct record **records = NULL;
+	struct map by_number = {0};
+
+	for (size_t i = first; i < jobs->count; i++) {
+		struct job *job = jobs->items[i];
+		const struct job_detail *detail = job_detail_of(job);
+
+		if (!job->group || !detail->number || !detail->indexes) {
+			continue;
+		}
+		struct map_entry *entry = map_enter(&by_number, &query->scratch, detail->number);
+		struct record *record = entry->value;
+
+		if (!record) {
+			record = arena_alloc(&query->scratch, sizeof *record);
+			record->first = job;
+			entry->value = record;
+			*ARENA_PUSH(&query->scratch, records, *count) = record;
+			map_enter(arrays, &query->scratch, job->group)->value = record;
+		}
+		buf_separate(&record->indexes, ",");
+		buf_add(&record->indexes, detail->indexes);
+	}
+	return records;
+}
+
+enum outcome slurm_finish_joined_tasks(struct query *query, const struct step_end *end,
+				       struct error *err)
+{
+	struct job_list *jobs = &query->snapshot->jobs;
+	size_t first = ((const struct job_reading *)query->state)->first_task, kept = 0, count = 0;
+	struct map arrays = {0};
+
+	if (step_outcome(&query->scratch, end, err) != OUTCOME_COMPLETE) {
+		jobs->count = first;
+		return OUTCOME_COMPLETE;
+	}
+	struct record **records = gather(query, first, &arrays, &count);
+
+	for (size_t i = 0; i < first; i++) {
+		struct job *job = jobs->items[i];
+
+		if (!job->group || !map_find(&arrays, job->group)) {
+			jobs->items[kept++] = job;
+		}
+	}
+	for (size_t i = 0; i < count; i++) {
+		join_tasks(records[i], query);
+		jobs->items[kept++] = records[i]->first;
+	}
+	jobs->count = kept;
+	return OUTCOME_COMPLETE;
+}

@@ -1,0 +1,46 @@
+/* The other clusters that share this one's accounting database, which --clusters reaches. */
+#include "adapter/slurm/read/other_clusters.h"
+
+#include "adapter/slurm/read/command.h"
+#include "base/text.h"
+
+#include <string.h>
+
+struct words slurm_aim(struct words argv, const char *sibling, struct arena *arena)
+{
+	struct words takers = words_split(
+		arena, "sacct salloc sbatch scancel scontrol sinfo sprio squeue srun sshare", " ");
+	const char *option = arena_printf(arena, "--clusters=%s", sibling);
+	bool is_aimed = argv.count > 1 && text_after(argv.items[1], "--clusters=");
+	struct words aimed = {0};
+
+	for (size_t i = 0; i < argv.count; i++) {
+		words_add(&aimed, arena, argv.items[i]);
+		if (i == 0 && words_contain(takers, argv.items[0]) && !is_aimed) {
+			words_add(&aimed, arena, option);
+		}
+	}
+	return aimed;
+}
+
+static bool plan(struct query *query, struct step *step)
+{
+	return slurm_plan(
+		query, step,
+		"sacctmgr --noheader --parsable2 show clusters format=Cluster,ControlHost");
+}
+
+/* One with no controller is only a name in the database. */
+static bool record(struct query *query, char *text)
+{
+	const char *name = strsep(&text, "|");
+
+	if (text_or(text, NULL)) {
+		native_add(&query->snapshot->settings.native, &query->snapshot->arena, name, text);
+	}
+	return text != NULL;
+}
+
+static const struct stage stages[] = {{"clusters", plan, record, slurm_finish}};
+
+const struct reader slurm_siblings_reader = {.stages = stages, .stage_count = COUNT_OF(stages)};

@@ -1,0 +1,11 @@
+/* The members of Slurm's adapter table that deal with a site's other clusters. */
+#ifndef BERTH_ADAPTER_SLURM_READ_OTHER_CLUSTERS_H
+#define BERTH_ADAPTER_SLURM_READ_OTHER_CLUSTERS_H
+
+#include "run/query.h"
+
+extern const struct reader slurm_siblings_reader;
+
+struct words slurm_aim(struct words argv, const char *sibling, struct arena *arena);
+
+#endif

@@ -1,0 +1,32 @@
+/*
+ * Stages that choose a bounded sample of the viewer's latest jobs. sacct has no option for "the
+ * last N", so it is asked for ever older windows, without steps, until it has listed enough.
+ */
+#ifndef BERTH_ADAPTER_SLURM_READ_RECENT_JOBS_H
+#define BERTH_ADAPTER_SLURM_READ_RECENT_JOBS_H
+
+#include "run/query.h"
+
+enum { MOST_RECENT_JOBS = 200 };
+
+struct recent_job {
+	uint64_t kind; /* a hash of its name, partition, QOS, account and time limit */
+	int64_t submit_s, number;
+	char id[48];
+};
+
+struct recent_jobs {
+	struct recent_job *items;
+	size_t count, listed, window;
+	int halvings; /* of the window, for MaxQueryTimeRange */
+};
+
+/* The query's state must start with a struct job_reading. */
+void recent_jobs_plan(struct query *query, const struct recent_jobs *recent, struct step *step);
+bool recent_jobs_record(struct query *query, struct recent_jobs *recent, char *text);
+enum outcome recent_jobs_finish(struct query *query, struct recent_jobs *recent,
+				const struct step_end *end, struct error *err);
+/* The ids of the sample, joined by commas. */
+const char *recent_jobs_ids(const struct recent_jobs *recent, struct arena *arena);
+
+#endif

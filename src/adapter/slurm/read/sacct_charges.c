@@ -1,0 +1,190 @@
+/* sacct: the jobs that were charged, to the viewer's accounts lately or to the teams. */
+#include "adapter/slurm/read/command.h"
+#include "adapter/slurm/read/job_fields.h"
+#include "adapter/slurm/read/sacct_slices.h"
+#include "adapter/slurm/read/values.h"
+#include "adapter/slurm/slurm.h"
+#include "base/date.h"
+#include "base/map.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* The name comes first: only there can a line end in it not be taken for the record's. */
+#define FIELDS \
+	"JobName,JobID,User,Account,Partition,QOS,State,Start,ElapsedRaw,TimelimitRaw,AllocTRES"
+enum { NAME, ID, USER, ACCOUNT, QUEUE, QOS, STATE, START, ELAPSED, LIMIT, TRES, FIELD_TOTAL };
+
+struct past_state {
+	struct job_reading reading;
+	bool database_hides_jobs, saw_another_user;
+	struct sacct_slices slices;
+	size_t indexed;	    /* how many of the list are in COUNTED */
+	struct map counted; /* the runs that an earlier call gave, by id and start */
+};
+
+static bool plan_privacy(struct query *query, struct step *step)
+{
+	return slurm_plan(query, step, "sacctmgr show config") && query->settings->keeps_accounts;
+}
+
+/* The database has a PrivateData of its own, and just leaves out what that hides. */
+static bool record_privacy(struct query *query, char *text)
+{
+	struct past_state *state = query->state;
+
+	if (text_equal(text_trim(strsep(&text, "=")), "PrivateData") && text) {
+		state->database_hides_jobs =
+			state->database_hides_jobs || slurm_list_has(text_trim(text), "jobs");
+	}
+	return true;
+}
+
+static void add_list(struct query *query, struct step *step, const char *option, struct words list)
+{
+	if (list.count) {
+		words_add(&step->argv, &query->scratch,
+			  arena_printf(&query->scratch, "%s=%s", option,
+				       words_join(&query->scratch, list, ",")));
+	}
+}
+
+/* A job that was requeued has a record for each run. */
+static struct label run_key(const struct job *job)
+{
+	return label_printf("%" PRId64 " %s", job->start_s, job->id);
+}
+
+static void plan_sacct(struct query *query, struct step *step, int64_t since_s, struct words users,
+		       struct words accounts)
+{
+	struct past_state *state = query->state;
+	struct job_list *jobs = &query->snapshot->jobs;
+	struct arena *arena = &query->scratch;
+
+	for (; state->indexed < jobs->count; state->indexed++) {
+		map_enter(&state->counted, arena, run_key(jobs->items[state->indexed]).text)
+			->value = state;
+	}
+	jobs->since_s = since_s;
+	slurm_plan_sacct(query, step,
+			 arena_printf(arena, "--allocations --format=" FIELDS " %s%s",
+				      sacct_slice_options(query, &state->slices),
+				      users.count ? "" : " --allusers"));
+	add_list(query, step, "--user", users);
+	add_list(query, step, "--accounts", accounts);
+}
+
+static bool plan_past(struct query *query, struct step *step)
+{
+	const struct past_state *state = query->state;
+
+	plan_sacct(query, step, date_midnight(query->snapshot->taken_ms / 1000, 1 - CHARTED_DAYS),
+		   (struct words){0}, state->reading.accounts);
+	return state->reading.accounts.count > 0;
+}
+
+/* sacct joins --user and --accounts by "and", so teams of both kinds take a call each. */
+static bool plan_teams(struct query *query, struct step *step)
+{
+	struct team_scope scope = teams_scope(&query->profile->teams, true, &query->scratch);
+	struct words all = {0};
+
+	plan_sacct(query, step, scope.since_s,
+		   scope.any_user && !scope.any_account ? all : scope.users,
+		   scope.any_account ? all : scope.accounts);
+	return true;
+}
+
+static bool plan_team_accounts(struct query *query, struct step *step)
+{
+	struct team_scope scope = teams_scope(&query->profile->teams, true, &query->scratch);
+
+	if (!scope.any_user || !scope.any_account) {
+		return false;
+	}
+	plan_sacct(query, step, scope.since_s, (struct words){0}, scope.accounts);
+	return true;
+}
+
+/* A record in any other state, as RESIZING, is of a run that is over. */
+static enum job_state read_state(const char *word)
+{
+	return text_equal(word, "RUNNING")     ? JOB_RUNNING
+	       : text_equal(word, "SUSPENDED") ? JOB_SUSPENDED
+	       : text_equal(word, "COMPLETED") ? JOB_COMPLETED
+	       : text_after(word, "CANCELLED") ? JOB_CANCELLED
+					       : JOB_FAILED;
+}
+
+static bool record_job(struct query *query, char *text)
+{
+	struct past_state *state = query->state;
+	struct arena *arena = &query->snapshot->arena;
+	struct job_list *jobs = &query->snapshot->jobs;
+	const char *fields[FIELD_TOTAL];
+	if (slurm_split_job(query, text, fields, FIELD_TOTAL) != FIELD_TOTAL ||
+	    !known(amount_parse(fields[ELAPSED]))) {
+		return false;
+	}
+	state->saw_another_user =
+		state->saw_another_user || !text_equal_nocase(fields[USER], query->viewer->name);
+	if (!*fields[TRES] || !known(amount_parse(fields[START]))) { /* it never started */
+		return true;
+	}
+	struct job job = {
+		.id = arena_strdup(arena, fields[ID]),
+		.tasks = 1,
+		.name = arena_strdup(arena, fields[NAME]),
+		.user = arena_strdup(arena, fields[USER]),
+		.account = arena_strdup(arena, fields[ACCOUNT]),
+		.queue = arena_strdup(arena, fields[QUEUE]),
+		.qos = arena_strdup(arena, fields[QOS]),
+		.state = read_state(fields[STATE]),
+		.start_s = amount_parse(fields[START]),
+		.elapsed_s = amount_parse(fields[ELAPSED]),
+		.wall_s = slurm_read_raw_limit(fields[LIMIT]),
+		.submit_s = UNKNOWN,
+		.priority = UNKNOWN,
+		.billing = 0, /* a rate of 0 is left out of the list */
+	};
+	if (state->counted.count && map_find(&state->counted, run_key(&job).text)) {
+		return true;
+	}
+	job.node_count = slurm_read_job_tres(query, &job, fields[TRES]);
+	*ARENA_PUSH(arena, jobs->items, jobs->count) = arena_copy(arena, &job, sizeof job);
+	return true;
+}
+
+static enum outcome finish_jobs(struct query *query, const struct step_end *end, struct error *err)
+{
+	struct past_state *state = query->state;
+	enum outcome outcome = sacct_finish_slice(query, &state->slices, end, err);
+
+	/* An account's coordinator sees its jobs all the same. */
+	query->snapshot->jobs.hides_others = state->database_hides_jobs && !state->saw_another_user;
+	if (outcome == OUTCOME_COMPLETE && end->bad_records) {
+		error_format(err, "%s of sacct could not be read, so the totals are too low",
+			     format_counted((int64_t)end->bad_records, "record").text);
+		return OUTCOME_PARTIAL;
+	}
+	return outcome;
+}
+
+static const struct stage past_stages[] = {
+	{"privacy", plan_privacy, record_privacy, slurm_finish_nonempty},
+	{"accounts", slurm_plan_my_accounts, slurm_record_my_account, slurm_finish},
+	{"sacct", plan_past, record_job, finish_jobs},
+};
+
+static const struct stage team_stages[] = {
+	{"privacy", plan_privacy, record_privacy, slurm_finish_nonempty},
+	{"sacct", plan_teams, record_job, finish_jobs},
+	{"sacct-accounts", plan_team_accounts, record_job, finish_jobs},
+};
+
+const struct reader slurm_past_jobs_reader = {past_stages, COUNT_OF(past_stages),
+					      sizeof(struct past_state), true};
+const struct reader slurm_team_jobs_reader = {team_stages, COUNT_OF(team_stages),
+					      sizeof(struct past_state), true};

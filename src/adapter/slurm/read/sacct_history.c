@@ -1,0 +1,365 @@
+/* sacct: the jobs that ended lately, and what their steps used. */
+#include "adapter/slurm/ctld/job_assoc.h"
+#include "adapter/slurm/read/command.h"
+#include "adapter/slurm/read/job_fields.h"
+#include "adapter/slurm/read/recent_jobs.h"
+#include "adapter/slurm/read/sacct_slices.h"
+#include "adapter/slurm/read/values.h"
+#include "adapter/slurm/sbatch/submit_line.h"
+#include "adapter/slurm/slurm.h"
+#include "base/hostlist.h"
+#include "base/text.h"
+#include "model/array_indexes.h"
+
+#include <string.h>
+
+/* The name comes first: only there can a line end in it not be taken for the record's. */
+#define FIELDS \
+	"JobName,JobID,JobIDRaw,User,Account,Partition,QOS,State,ExitCode,Submit,Start,End," \
+	"ElapsedRaw,TimelimitRaw,AllocTRES,TotalCPU,MaxRSS,NTasks,TRESUsageInTot,NodeList,WorkDir"
+
+enum field_index {
+	NAME,
+	ID,
+	NUMBER,
+	USER,
+	ACCOUNT,
+	QUEUE,
+	QOS,
+	STATE,
+	EXIT,
+	SUBMITTED,
+	STARTED,
+	ENDED,
+	ELAPSED,
+	LIMIT,
+	TRES,
+	CPU,
+	TASK_MEMORY,
+	TASKS,
+	USAGE,
+	NODES,
+	DIRECTORY,
+	SUBMIT_LINE, /* this and the rest only where the release has them */
+	OUTPUT,
+	ERRORS,
+	SLUID,
+	RESTARTS,
+	MOST_FIELDS
+};
+
+/* What the steps of one job have used so far. */
+struct step_totals {
+	int64_t job_cpu_ms, cpu_ms, peak_mem_bytes;
+	int64_t nodes; /* that they measured; one that ran several steps counts for each */
+};
+
+struct history_state {
+	struct job_reading reading;
+	struct sacct_slices slices;
+	struct map runs; /* that earlier slices gave */
+	struct recent_jobs recent;
+	struct job *job; /* whose steps follow */
+	struct job_detail *detail;
+	struct step_totals steps;
+};
+
+static void plan_sacct(struct query *query, struct step *step, const char *choice, bool with_paths)
+{
+	struct facts facts = {.settings = query->settings};
+
+	slurm_plan_sacct(
+		query, step,
+		arena_printf(&query->scratch, "--noconvert %s --format=" FIELDS "%s%s%s", choice,
+			     with_paths && slurm_since(&facts, 2108) ? ",SubmitLine" : "",
+			     with_paths && slurm_since(&facts, 2405) ? ",StdOut,StdErr" : "",
+			     with_paths && slurm_since(&facts, 2411) ? ",SLUID,Restarts" : ""));
+}
+
+static void plan_ended(struct query *query, struct step *step, bool with_paths)
+{
+	const struct history_state *state = query->state;
+
+	query->snapshot->jobs.since_s = query->snapshot->taken_ms / 1000 - HISTORY_DAYS * DAY_S;
+	/* Without the states, a job that was cancelled while held is left out. */
+	plan_sacct(query, step,
+		   arena_printf(&query->scratch, "--state=BF,CA,CD,DL,F,NF,OOM,PR,RQ,TO %s",
+				sacct_slice_options(query, &state->slices)),
+		   with_paths);
+}
+
+static void add_viewer(struct query *query, struct step *step)
+{
+	words_add(&step->argv, &query->scratch,
+		  arena_printf(&query->scratch, "--user=%s", query->viewer->name));
+}
+
+static bool plan_mine(struct query *query, struct step *step)
+{
+	plan_ended(query, step, true);
+	add_viewer(query, step);
+	if (!query->settings->keeps_accounts) {
+		query->snapshot->caveat = "this cluster keeps no accounting, so only the jobs that "
+					  "ended in the last minutes are known";
+	}
+	return query->settings->keeps_accounts;
+}
+
+static bool plan_window(struct query *query, struct step *step)
+{
+	recent_jobs_plan(query, &((struct history_state *)query->state)->recent, step);
+	return query->settings->keeps_accounts;
+}
+
+static bool record_window(struct query *query, char *text)
+{
+	return recent_jobs_record(query, &((struct history_state *)query->state)->recent, text);
+}
+
+static enum outcome finish_window(struct query *query, const struct step_end *end,
+				  struct error *err)
+{
+	return recent_jobs_finish(query, &((struct history_state *)query->state)->recent, end, err);
+}
+
+static bool plan_sample(struct query *query, struct step *step)
+{
+	const struct history_state *state = query->state;
+
+	plan_sacct(query, step,
+		   arena_printf(&query->scratch, "--jobs=%s",
+				recent_jobs_ids(&state->recent, &query->scratch)),
+		   true);
+	add_viewer(query, step);
+	return state->recent.count > 0;
+}
+
+static bool plan_team(struct query *query, struct step *step)
+{
+	const struct history_state *state = query->state;
+	struct arena *arena = &query->scratch;
+	struct team_scope scope = teams_scope(&query->profile->teams, false, arena);
+
+	plan_ended(query, step, false);
+	query->snapshot->jobs.hides_others = query->settings->hides_jobs;
+	if (scope.any_account && !scope.any_user) {
+		step_add_words(step, arena, "--user");
+		words_add(&step->argv, arena, words_join(arena, scope.users, ","));
+		return query->settings->keeps_accounts;
+	}
+	for (size_t i = 0; i < state->reading.accounts.count; i++) {
+		words_add_unique(&scope.accounts, arena, state->reading.accounts.items[i]);
+	}
+	step_add_words(step, arena, "--allusers --accounts");
+	words_add(&step->argv, arena, words_join(arena, scope.accounts, ","));
+	return query->settings->keeps_accounts && scope.accounts.count > 0;
+}
+
+/* "[D-][H:]M:S[.mmm]". None at all means that it was not measured. */
+static int64_t read_cpu_ms(const char *text)
+{
+	struct label whole = label_printf("%.*s", (int)strcspn(text, ".,"), text);
+	const char *rest = text + strlen(whole.text);
+	int64_t ms = amount_add(amount_multiply(slurm_seconds(whole.text), 1000),
+				*rest == '.' ? amount_scan(&(const char *){rest + 1}) : 0);
+
+	return ms > 0 ? ms : UNKNOWN;
+}
+
+/* Unlike a request for memory, a measure of it without a unit is in bytes. */
+static int64_t read_measured_bytes(const char *text)
+{
+	int64_t bytes = slurm_tres_amount("bytes", text);
+
+	return bytes > 0 ? bytes : UNKNOWN;
+}
+
+/*
+ * What a job starts on its other nodes by ssh is in no step, unless pam_slurm_adopt puts it in the
+ * extern one. That step is on every node in any case, so it counts only if it did some work.
+ */
+static int64_t measured_nodes(const struct job *job, const char *const *fields)
+{
+	bool is_idle = strstr(fields[NUMBER], ".extern") &&
+		       read_cpu_ms(fields[CPU]) <= amount_multiply(job->elapsed_s, 100);
+
+	return is_idle ? 0 : max64(hostlist_count(fields[NODES]), 1);
+}
+
+/* MaxRSS is that of the largest task alone. */
+static void add_step(struct history_state *state, const char *const *fields)
+{
+	struct job_detail *detail = state->detail;
+	struct step_totals *steps = &state->steps;
+	int64_t tasks = max64(amount_parse(fields[TASKS]), 1);
+	int64_t bytes = amount_multiply(read_measured_bytes(fields[TASK_MEMORY]), tasks);
+	const char *cursor = fields[USAGE];
+
+	for (struct slurm_tres tres; slurm_next_tres(&cursor, &tres);) {
+		if (text_equal(tres.resource, RESOURCE_MEMORY) &&
+		    known(read_measured_bytes(tres.value))) {
+			bytes = read_measured_bytes(tres.value);
+		} else if (text_equal(tres.resource, RESOURCE_CPU)) {
+			/* TotalCPU lacks the time of processes that were killed. */
+			steps->cpu_ms =
+				amount_add(steps->cpu_ms, max64(read_cpu_ms(tres.value), 0));
+		}
+	}
+	if (bytes > steps->peak_mem_bytes) {
+		steps->peak_mem_bytes = bytes;
+		detail->peak_is_estimate = tasks > 1;
+	}
+	steps->nodes = amount_add(steps->nodes, measured_nodes(state->job, fields));
+
+	bool is_measured = steps->nodes >= state->job->node_count || state->job->node_count == 1;
+	int64_t cpu_ms = max64(steps->cpu_ms, steps->job_cpu_ms);
+
+	detail->cpu_ms = is_measured && cpu_ms > 0 ? cpu_ms : UNKNOWN;
+	detail->peak_mem_bytes = is_measured ? steps->peak_mem_bytes : UNKNOWN;
+	/* Without cgroups, a job that is killed for its memory is recorded as merely failed. */
+	bool over = detail->signal > 0 && state->job->mem_bytes > 0 &&
+		    read_measured_bytes(fields[TASK_MEMORY]) >
+			    state->job->mem_bytes / max64(state->job->node_count, 1);
+
+	if ((detail->end == END_EXIT_CODE || detail->end == END_SIGNAL) &&
+	    (over || text_equal(fields[STATE], "OUT_OF_MEMORY"))) {
+		detail->end = END_OUT_OF_MEMORY;
+	}
+}
+
+/* "5_3" or "6_[3-6%2]". */
+static void read_array(struct query *query, struct job *job, struct job_detail *detail)
+{
+	const char *tasks = strchr(job->id, '_');
+
+	if (tasks) {
+		job->group = slurm_shared(
+			query, label_printf("%.*s", (int)(tasks - job->id), job->id).text);
+		tasks += strspn(tasks, "_[");
+		detail->indexes =
+			arena_strndup(&query->snapshot->arena, tasks, strcspn(tasks, "]"));
+		job->tasks = indexes_count(detail->indexes);
+	}
+}
+
+static void read_paths(struct query *query, struct job_detail *detail, const char *const *fields)
+{
+	detail->command = slurm_shared(query, fields[SUBMIT_LINE]);
+	detail->interactive = submit_line_is_interactive(fields[SUBMIT_LINE]);
+	detail->output = slurm_shared(query, fields[OUTPUT]);
+	detail->errors = slurm_shared(query, fields[ERRORS]);
+	detail->unique_id = arena_strdup(&query->snapshot->arena, slurm_text(fields[SLUID]));
+	detail->restarts = amount_parse(fields[RESTARTS]);
+}
+
+static void read_job(struct query *query, struct job *job, struct job_detail *detail,
+		     const char *const *fields)
+{
+	bool started = *fields[TRES] != '\0';
+
+	*job = (struct job){
+		.id = arena_strdup(&query->snapshot->arena, fields[ID]),
+		.tasks = 1,
+		.name = text_or(slurm_shared(query, fields[NAME]), ""),
+		.user = slurm_shared(query, fields[USER]),
+		.account = slurm_shared(query, fields[ACCOUNT]),
+		.queue = slurm_shared(query, fields[QUEUE]),
+		.qos = slurm_shared(query, fields[QOS]),
+		.directory = slurm_shared(query, fields[DIRECTORY]),
+		.nodes = started ? slurm_shared(query, fields[NODES]) : NULL,
+		.priority = UNKNOWN,
+		.wall_s = slurm_read_raw_limit(fields[LIMIT]),
+		.submit_s = amount_parse(fields[SUBMITTED]),
+		.start_s = started ? amount_parse(fields[STARTED]) : UNKNOWN,
+		.elapsed_s = amount_parse(fields[ELAPSED]),
+		.detail = detail,
+	};
+	*detail = job_detail_unknown();
+	detail->number = arena_strdup(&query->snapshot->arena, fields[NUMBER]);
+	detail->end = slurm_read_state(query, job, fields[STATE]);
+	detail->end_s = amount_parse(fields[ENDED]);
+	detail->cpu_ms = read_cpu_ms(fields[CPU]);
+	job->node_count = slurm_read_job_tres(query, job, fields[TRES]);
+	if (job->state == JOB_PENDING && !text_equal(job->native_state, "PENDING")) {
+		job->state = JOB_CANCELLED; /* a run that was given up for another */
+		job->reason_words = "requeued";
+	}
+	slurm_read_exit(job, detail, fields[EXIT]);
+	read_array(query, job, detail);
+	read_paths(query, detail, fields);
+}
+
+/* Slices share their edges. */
+static bool was_listed(struct query *query, const char *const *fields)
+{
+	struct history_state *state = query->state;
+
+	if (!state->slices.width_s) {
+		return false;
+	}
+	struct map_entry *entry = map_enter(
+		&state->runs, &query->scratch,
+		label_printf("%s %s %s", fields[NUMBER], fields[SUBMITTED], fields[ENDED]).text);
+	bool listed = entry->value != NULL;
+
+	entry->value = state;
+	return listed;
+}
+
+static bool record(struct query *query, char *text)
+{
+	struct history_state *state = query->state;
+	struct arena *arena = &query->snapshot->arena;
+	struct job_list *jobs = &query->snapshot->jobs;
+	const char *fields[MOST_FIELDS] = {0};
+
+	if (slurm_split_job(query, text, fields, MOST_FIELDS) < SUBMIT_LINE ||
+	    !known(amount_parse(fields[ELAPSED]))) {
+		return false;
+	}
+	if (strchr(fields[NUMBER], '.')) {
+		const char *rest = state->job ? text_after(fields[ID], state->job->id) : NULL;
+
+		if (rest && *rest == '.') {
+			add_step(state, fields);
+		}
+		return true;
+	}
+	/* With 22.05, a job that ends before its start is recorded has a bare row for a moment. */
+	if ((text_equal(fields[NAME], "allocation") && !*fields[QUEUE] && !*fields[DIRECTORY]) ||
+	    was_listed(query, fields)) {
+		state->job = NULL;
+		return true;
+	}
+	state->job = arena_alloc(arena, sizeof *state->job);
+	state->detail = arena_alloc(arena, sizeof *state->detail);
+	read_job(query, state->job, state->detail, fields);
+	state->steps = (struct step_totals){.job_cpu_ms = state->detail->cpu_ms,
+					    .peak_mem_bytes = UNKNOWN};
+	if (job_has_ended(state->job) || state->recent.count) {
+		*ARENA_PUSH(arena, jobs->items, jobs->count) = state->job;
+	}
+	return true;
+}
+
+static enum outcome finish(struct query *query, const struct step_end *end, struct error *err)
+{
+	return sacct_finish_slice(query, &((struct history_state *)query->state)->slices, end, err);
+}
+
+static const struct stage my_stages[] = {{"sacct", plan_mine, record, finish}};
+static const struct stage team_stages[] = {
+	{"accounts", slurm_plan_my_accounts, slurm_record_my_account, slurm_finish},
+	{"sacct", plan_team, record, finish},
+};
+static const struct stage recent_stages[] = {
+	{"window", plan_window, record_window, finish_window},
+	{"sacct", plan_sample, record, slurm_finish},
+};
+
+const struct reader slurm_history_reader = {my_stages, COUNT_OF(my_stages),
+					    sizeof(struct history_state), true};
+const struct reader slurm_team_history_reader = {team_stages, COUNT_OF(team_stages),
+						 sizeof(struct history_state), true};
+const struct reader slurm_recent_jobs_reader = {recent_stages, COUNT_OF(recent_stages),
+						sizeof(struct history_state), true};

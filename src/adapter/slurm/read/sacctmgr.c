@@ -1,0 +1,270 @@
+/* sacctmgr: every QOS, the viewer's associations, and the tree of accounts above them. */
+#include "adapter/slurm/read/command.h"
+#include "adapter/slurm/read/records.h"
+#include "adapter/slurm/read/values.h"
+#include "adapter/slurm/slurm.h"
+#include "base/text.h"
+
+#include <string.h>
+
+#define SHARED_COLUMNS \
+	"GrpTRES,GrpTRESMins,GrpTRESRunMins,GrpJobs,GrpSubmit,GrpWall," \
+	"MaxTRES,MaxTRESPerNode,MaxTRESMins,MaxWall"
+#define ASSOCIATION_COLUMNS SHARED_COLUMNS ",MaxJobs,MaxSubmit"
+#define QOS_COLUMNS \
+	"Name,Priority,Flags,UsageFactor,LimitFactor,Preempt,PreemptMode," SHARED_COLUMNS \
+	",MaxTRESPU,MaxJobsPU,MaxSubmitPU,MaxTRESPA,MaxJobsPA,MaxSubmitPA,MinTRES," \
+	"MaxTRESRunMinsPU,MaxTRESRunMinsPA"
+
+static const struct limit_column {
+	const char *title;
+	enum scope scope;
+	const char *resource; /* NULL for a list of TRES */
+} limit_columns[] = {
+	{"MaxWall", SCOPE_JOB, RESOURCE_WALL},
+	{"MaxTRES", SCOPE_JOB, NULL},
+	{"MinTRES", SCOPE_JOB_LEAST, NULL},
+	{"MaxTRESPerNode", SCOPE_NODE, NULL},
+	{"MaxTRESMins", SCOPE_JOB_MINUTES, NULL},
+	{"MaxTRESPU", SCOPE_USER, NULL},
+	{"MaxJobsPU", SCOPE_USER, RESOURCE_RUNNING},
+	{"MaxJobs", SCOPE_USER, RESOURCE_RUNNING},
+	{"MaxSubmitPU", SCOPE_USER, RESOURCE_QUEUED},
+	{"MaxSubmit", SCOPE_USER, RESOURCE_QUEUED},
+	{"MaxTRESRunMinsPU", SCOPE_USER_RUN_MINUTES, NULL},
+	{"MaxTRESPA", SCOPE_ACCOUNT, NULL},
+	{"MaxJobsPA", SCOPE_ACCOUNT, RESOURCE_RUNNING},
+	{"MaxSubmitPA", SCOPE_ACCOUNT, RESOURCE_QUEUED},
+	{"MaxTRESRunMinsPA", SCOPE_ACCOUNT_RUN_MINUTES, NULL},
+	{"GrpTRES", SCOPE_GROUP, NULL},
+	{"GrpJobs", SCOPE_GROUP, RESOURCE_RUNNING},
+	{"GrpSubmit", SCOPE_GROUP, RESOURCE_QUEUED},
+	{"GrpTRESRunMins", SCOPE_GROUP_RUN_MINUTES, NULL},
+	{"GrpTRESMins", SCOPE_GROUP_MINUTES, NULL},
+	{"GrpWall", SCOPE_GROUP_MINUTES, RESOURCE_WALL},
+};
+
+struct limits_state {
+	struct slurm_table table;
+	bool lacks_a_column;
+	struct words accounts; /* those to ask for, of which the first ASKED have been */
+	size_t asked;
+	int levels;
+};
+
+static struct bounds read_bounds(struct arena *arena, struct native row, const char *source)
+{
+	struct bounds bounds = {0};
+
+	for (size_t i = 0; i < COUNT_OF(limit_columns); i++) {
+		const struct limit_column *column = &limit_columns[i];
+		const char *text = native_get(row, column->title);
+		int64_t value = text_equal(column->resource, RESOURCE_WALL) ? slurm_seconds(text)
+									    : amount_parse(text);
+
+		if (!column->resource) {
+			slurm_add_tres(&bounds, arena, column->scope, text, source);
+		} else if (known(value)) {
+			bounds_set(&bounds, arena,
+				   (struct bound){column->scope, column->resource, value, source});
+		}
+	}
+	return bounds;
+}
+
+/* Without accounting there are no accounts and no QOS: the empty policy is the true one. */
+static bool plan_sacctmgr(struct query *query, struct step *step, const char *words)
+{
+	struct limits_state *state = query->state;
+
+	state->table.titles = (struct words){0};
+	slurm_plan(query, step, "sacctmgr --parsable2 show");
+	step_add_words(step, &query->scratch, words);
+	return query->settings->keeps_accounts;
+}
+
+static void add_condition(struct query *query, struct step *step, const char *key,
+			  const char *value)
+{
+	words_add(&step->argv, &query->scratch,
+		  arena_printf(&query->scratch, "%s=%s", key, text_or(value, "")));
+}
+
+static bool plan_qos(struct query *query, struct step *step)
+{
+	return plan_sacctmgr(query, step, "qos format=" QOS_COLUMNS);
+}
+
+/* A release that lacks one of the columns still has its own choice of them. */
+static bool plan_plain_qos(struct query *query, struct step *step)
+{
+	const struct limits_state *state = query->state;
+
+	return state->lacks_a_column && plan_sacctmgr(query, step, "qos");
+}
+
+static bool plan_memberships(struct query *query, struct step *step)
+{
+	bool wanted =
+		plan_sacctmgr(query, step,
+			      "user withassoc format=DefaultAccount,Account,User,Partition,QOS,"
+			      "DefaultQOS," ASSOCIATION_COLUMNS);
+
+	add_condition(query, step, "name", query->viewer->name);
+	add_condition(query, step, "cluster", query->settings->cluster);
+	return wanted;
+}
+
+/* A user's row shows neither the account's parent nor its Grp limits. */
+static bool plan_accounts(struct query *query, struct step *step)
+{
+	struct limits_state *state = query->state;
+	struct words mine = query->snapshot->policy.my_accounts;
+
+	if (state->levels++ == 0) {
+		for (size_t i = 0; i < mine.count; i++) {
+			words_add(&state->accounts, &query->scratch, mine.items[i]);
+		}
+		words_add_unique(&state->accounts, &query->scratch, "root");
+	}
+	struct words next = {.items = state->accounts.items + state->asked,
+			     .count = state->accounts.count - state->asked};
+
+	state->asked = state->accounts.count;
+	plan_sacctmgr(query, step,
+		      "assoc user= format=Account,ParentName,User," ASSOCIATION_COLUMNS);
+	add_condition(query, step, "cluster", query->settings->cluster);
+	add_condition(query, step, "account", words_join(&query->scratch, next, ","));
+	return mine.count > 0;
+}
+
+static bool read_row(struct query *query, char *text, const char *required,
+		     bool (*take)(struct query *query, struct native row))
+{
+	struct limits_state *state = query->state;
+	struct native row;
+	enum slurm_row kind = slurm_read_row(&state->table, &query->scratch, text, required, &row);
+
+	return kind == SLURM_ROW_DATA ? take(query, row) : kind == SLURM_ROW_HEADER;
+}
+
+static const char *keep(struct query *query, struct native row, const char *title)
+{
+	return arena_strdup(&query->snapshot->arena, slurm_text(native_get(row, title)));
+}
+
+bool slurm_take_qos(struct query *query, struct native row)
+{
+	struct arena *arena = &query->snapshot->arena;
+	struct policy *policy = &query->snapshot->policy;
+	const char *factor = text_or(native_get(row, "UsageFactor"), "1");
+	struct qos qos = {0};
+
+	qos.name = keep(query, row, "Name");
+	qos.usage_factor = amount_scan_real(&factor);
+	qos.flags = words_split(arena, native_get(row, "Flags"), ",");
+	qos.preempts = words_split(arena, native_get(row, "Preempt"), ",");
+	qos.bounds = read_bounds(arena, row, arena_printf(arena, "QOS %s", qos.name));
+	for (size_t i = 0; i < row.count; i++) {
+		if (*row.items[i].value) {
+			native_add(&qos.native, arena, row.items[i].key, row.items[i].value);
+		}
+	}
+	policy_add_qos(policy, arena, qos);
+	return true;
+}
+
+bool slurm_take_membership(struct query *query, struct native row)
+{
+	struct arena *arena = &query->snapshot->arena;
+	struct policy *policy = &query->snapshot->policy;
+
+	if (!slurm_text(native_get(row, "Account"))) {
+		return true; /* a user with no association here has an empty row */
+	}
+	struct membership member = {0};
+
+	policy->default_account = keep(query, row, "Def Acct");
+	member.account = keep(query, row, "Account");
+	member.queue = keep(query, row, "Partition");
+	member.qos_names = words_split(arena, native_get(row, "QOS"), ",");
+	member.default_qos = keep(query, row, "Def QOS");
+	member.bounds = read_bounds(
+		arena, row,
+		arena_printf(arena, "user %s in account %s", query->viewer->name, member.account));
+	policy_add_membership(policy, arena, member);
+	return true;
+}
+
+bool slurm_take_account(struct query *query, struct native row)
+{
+	struct arena *arena = &query->snapshot->arena;
+	struct policy *policy = &query->snapshot->policy;
+
+	if (slurm_text(native_get(row, "User"))) {
+		return true;
+	}
+	struct account account = {0};
+
+	account.name = keep(query, row, "Account");
+	account.parent = text_or(keep(query, row, "ParentName"), keep(query, row, "Par Name"));
+	account.bounds = read_bounds(arena, row, arena_printf(arena, "account %s", account.name));
+	policy_add_account(policy, arena, account);
+	return true;
+}
+
+static bool record_qos(struct query *query, char *text)
+{
+	return read_row(query, text, "Name", slurm_take_qos);
+}
+
+static bool record_membership(struct query *query, char *text)
+{
+	return read_row(query, text, "User", slurm_take_membership);
+}
+
+static bool record_account(struct query *query, char *text)
+{
+	return read_row(query, text, "Account", slurm_take_account);
+}
+
+static enum outcome finish_qos(struct query *query, const struct step_end *end, struct error *err)
+{
+	struct limits_state *state = query->state;
+
+	state->lacks_a_column = end->status != 0 && strstr(end->complaint, "Unknown field");
+	return state->lacks_a_column ? OUTCOME_COMPLETE : slurm_finish_nonempty(query, end, err);
+}
+
+/* sacctmgr cannot list the accounts above one, so it is asked for a level at a time. */
+static enum outcome finish_accounts(struct query *query, const struct step_end *end,
+				    struct error *err)
+{
+	struct limits_state *state = query->state;
+	const struct policy *policy = &query->snapshot->policy;
+
+	for (size_t i = 0; i < policy->account_count; i++) {
+		const char *parent = policy->accounts[i].parent;
+
+		if (parent && !policy_account(policy, parent)) {
+			words_add_unique(&state->accounts, &query->scratch, parent);
+		}
+	}
+	/* An older recording has them all in its one step. */
+	if (end->how == ENDED_UNRECORDED && state->levels > 1) {
+		return OUTCOME_COMPLETE;
+	}
+	query->repeats_stage =
+		state->accounts.count > state->asked && state->levels < DEEPEST_ACCOUNT;
+	return slurm_finish_nonempty(query, end, err);
+}
+
+static const struct stage stages[] = {
+	{"qos", plan_qos, record_qos, finish_qos},
+	{"plain-qos", plan_plain_qos, record_qos, slurm_finish_nonempty},
+	{"memberships", plan_memberships, record_membership, slurm_finish_nonempty},
+	{"accounts", plan_accounts, record_account, finish_accounts},
+};
+
+const struct reader slurm_limits_reader = {stages, COUNT_OF(stages), sizeof(struct limits_state),
+					   true};

@@ -1,0 +1,96 @@
+/* sshare: what each member of the viewer's accounts has used. */
+#include "adapter/slurm/read/command.h"
+#include "adapter/slurm/read/values.h"
+#include "adapter/slurm/slurm.h"
+
+enum { MOST_COUNTS = 128 };
+
+/* Empty if the viewer is in none; NULL if that is unknown. */
+static const char *own_accounts(struct query *query)
+{
+	const struct earlier *earlier = &query->earlier;
+
+	if (!earlier->usage && !earlier->policy) {
+		return NULL;
+	}
+	return words_join(&query->scratch,
+			  earlier->usage ? usage_accounts_of(earlier->usage, query->viewer->name,
+							     &query->scratch)
+					 : earlier->policy->my_accounts,
+			  ",");
+}
+
+static bool plan(struct query *query, struct step *step)
+{
+	const char *accounts = own_accounts(query);
+
+	slurm_plan(query, step,
+		   "sshare --parsable2 --all --partition "
+		   "--format=Account,User,Partition,GrpTRESRaw,TRESRunMins");
+	words_add(&step->argv, &query->scratch, accounts ? "--accounts" : "--users");
+	words_add(&step->argv, &query->scratch, accounts ? accounts : query->viewer->name);
+	return query->settings->keeps_accounts && (!accounts || *accounts);
+}
+
+/* An account can have tens of thousands of members, so no room is spent on what is 0. */
+static void add_counts(struct bounds *used, struct arena *arena, enum scope scope, const char *text)
+{
+	for (struct slurm_tres tres; used->count < MOST_COUNTS && slurm_next_tres(&text, &tres);) {
+		int64_t value = slurm_tres_amount(tres.resource, tres.value);
+
+		if (value > 0) {
+			used->items[used->count++] = (struct bound){
+				scope, arena_strdup(arena, tres.resource), value, NULL};
+		}
+	}
+}
+
+static bool record(struct query *query, char *text)
+{
+	struct arena *arena = &query->snapshot->arena;
+	struct native row;
+	enum slurm_row kind = slurm_read_row(query->state, &query->scratch, text, "Account", &row);
+
+	if (kind != SLURM_ROW_DATA) {
+		return kind == SLURM_ROW_HEADER;
+	}
+	struct tally key = {
+		.account = native_get(row, "Account"),
+		.user = slurm_text(native_get(row, "User")),
+		.queue = slurm_text(native_get(row, "Partition")),
+	};
+	struct bound counts[MOST_COUNTS];
+	struct bounds used = {counts, 0};
+
+	key.holder = key.user ? HOLDER_MEMBER : HOLDER_ACCOUNT;
+	add_counts(&used, arena, SCOPE_GROUP_MINUTES, native_get(row, "GrpTRESRaw"));
+	add_counts(&used, arena, SCOPE_GROUP_RUN_MINUTES, native_get(row, "TRESRunMins"));
+	used.items = arena_copy(arena, counts, used.count * sizeof *counts);
+	usage_enter(&query->snapshot->usage, arena, key)->used = used;
+	return true;
+}
+
+/* The accounts' own figures stand without it; sshare needs the multifactor priority plugin. */
+static enum outcome finish(struct query *query, const struct step_end *end, struct error *err)
+{
+	if (end->how == ENDED_UNRECORDED) { /* the viewer was in no account */
+		return OUTCOME_COMPLETE;
+	}
+	enum outcome outcome = slurm_finish_nonempty(query, end, err);
+
+	query->snapshot->usage.members_known = outcome == OUTCOME_COMPLETE;
+	if (outcome == OUTCOME_FAILED || outcome == OUTCOME_DENIED) {
+		error_format(err, "members' shares are unknown: %s", err->text);
+		return OUTCOME_PARTIAL;
+	}
+	return outcome;
+}
+
+static const struct stage stages[] = {{"sshare", plan, record, finish}};
+
+const struct reader slurm_members_reader = {
+	.stages = stages,
+	.stage_count = COUNT_OF(stages),
+	.state_size = sizeof(struct slurm_table),
+	.needs_settings = true,
+};

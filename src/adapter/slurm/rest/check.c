@@ -1,0 +1,343 @@
+/*
+ * slurmrestd leaves out settings on which verdicts and prices turn: all of slurm.conf before
+ * v0.0.45, and a few defaults since. So a script is judged as at the most lenient site and at the
+ * strictest, and what they disagree on is unknown.
+ */
+#include "adapter/slurm/conf.h"
+#include "adapter/slurm/filter/filter.h"
+#include "adapter/slurm/read/values.h"
+#include "adapter/slurm/rest/reply.h"
+#include "adapter/slurm/rest/rest.h"
+#include "adapter/slurm/sbatch/request.h"
+#include "base/text.h"
+#include "check/assume.h"
+
+#include <inttypes.h>
+
+/* DefCpuPerGPU is bad for a job both when it is high, and when it leaves no room for its tasks. */
+enum { ASSUME_FEW_CPUS = ASSUME_WORST + 1, MOST_CASES };
+
+/* A NULL leaves the setting out. */
+static const struct {
+	const char *key, *values[ASSUME_WORST + 1];
+} assumed_values[] = {
+	{"AccountingStorageEnforce",
+	 {NULL, "associations,limits,qos,safe", "associations,limits,qos,safe"}},
+	{"EnforcePartLimits", {"NO", "NO", "ALL"}},
+	{"SelectType", {"select/cons_tres", "select/cons_tres", "select/cons_tres"}},
+	{"SelectTypeParameters", {"CR_CPU", "CR_CORE_MEMORY", "CR_CORE_MEMORY"}},
+	{"PriorityFlags", {"MAX_TRES", "MAX_TRES", NULL}},
+	{"MaxArraySize", {NULL, NULL, "1001"}},
+};
+
+#define NO_CONF "the cluster's settings"
+
+static bool has_conf(const struct facts *facts)
+{
+	return slurm_setting(facts, "ClusterName") != NULL;
+}
+
+static bool lacks(const struct facts *facts, const char *key)
+{
+	return text_equal(slurm_setting(facts, key), NOT_SENT);
+}
+
+static const char *device_names(const struct inventory *inventory, struct arena *arena)
+{
+	struct words names = {0};
+
+	words_add(&names, arena, RESOURCE_GPU);
+	for (size_t i = 0; inventory && i < inventory->kind_count; i++) {
+		for (size_t k = 0; k < inventory->kinds[i]->device_count; k++) {
+			words_add_unique(&names, arena, inventory->kinds[i]->devices[k].name);
+		}
+	}
+	return words_join(arena, names, ",");
+}
+
+/* A site that caps the memory for each CPU does so at about its nodes' own ratio. */
+static struct memory least_share(const struct inventory *inventory)
+{
+	struct memory least = {0};
+
+	for (size_t i = 0; inventory && i < inventory->kind_count; i++) {
+		const struct node_kind *kind = inventory->kinds[i];
+		int64_t bytes = kind->mem_bytes / max64(kind->cpus, 1) / MIB * MIB;
+
+		if (bytes > 0 && (!least.per || bytes < least.bytes)) {
+			least = (struct memory){MEMORY_PER_CPU, bytes};
+		}
+	}
+	return least;
+}
+
+static void assume_conf(struct settings *settings, const struct facts *facts,
+			enum assumption assumption, const struct request *asked,
+			struct arena *arena)
+{
+	settings->native = (struct native){0};
+	for (size_t i = 0; i < COUNT_OF(assumed_values); i++) {
+		native_add(&settings->native, arena, assumed_values[i].key,
+			   assumed_values[i].values[assumption]);
+	}
+	native_add(&settings->native, arena, "GresTypes", device_names(facts->inventory, arena));
+	native_add(&settings->native, arena, "Licenses",
+		   assumption == ASSUME_WORST ? NULL : native_get(asked->native, "--licenses"));
+	settings->enforces_accounts = settings->keeps_accounts && assumption != ASSUME_BEST;
+	settings->enforces_limits = settings->enforces_accounts;
+	settings->charges_largest = assumption != ASSUME_WORST;
+	if (assumption == ASSUME_WORST) {
+		settings->default_memory = settings->max_memory = least_share(facts->inventory);
+	} else {
+		settings->default_memory = (struct memory){MEMORY_PER_CPU, MIB};
+	}
+}
+
+/* With no default, a job takes all of a node's memory. A maximum is no lower than the default. */
+static void assume_memory(struct settings *settings, const struct facts *facts,
+			  enum assumption assumption)
+{
+	if (lacks(facts, "DefMemPerNode") && assumption != ASSUME_WORST) {
+		settings->default_memory = (struct memory){MEMORY_PER_NODE, MIB};
+	}
+	if (lacks(facts, "MaxMemPerCPU") && assumption == ASSUME_WORST) {
+		settings->max_memory = settings->default_memory.per == MEMORY_PER_CPU
+					       ? settings->default_memory
+					       : least_share(facts->inventory);
+	}
+}
+
+/* At most, a GPU comes with its share of the node. */
+static const char *gpu_defaults(const struct inventory *inventory, const struct queue *queue,
+				struct arena *arena)
+{
+	int64_t cpus = INT64_MAX, bytes = INT64_MAX;
+
+	for (size_t i = 0; i < inventory->kind_count; i++) {
+		const struct node_kind *kind = inventory->kinds[i];
+		int64_t gpus = kind_gpus(kind, NULL);
+
+		if (gpus > 0 && words_contain(kind->queues, queue->name)) {
+			cpus = min64(cpus, max64(kind->cpus / gpus, 1));
+			bytes = min64(bytes, (kind->mem_bytes - kind->reserved_mem_bytes) / gpus);
+		}
+	}
+	return cpus == INT64_MAX
+		       ? NULL
+		       : arena_printf(arena, "DefCpuPerGPU=%" PRId64 ",DefMemPerGPU=%" PRId64, cpus,
+				      bytes / MIB);
+}
+
+static bool may_use_gpus_of(const struct request *asked, const struct queue *queue)
+{
+	for (const struct request *part = asked; part; part = part->next) {
+		if (part->gpus.count &&
+		    (part->queue ? slurm_list_has(part->queue, queue->name) : queue->is_default)) {
+			return text_equal(native_get(queue->native, "JobDefaults"), NOT_SENT);
+		}
+	}
+	return false;
+}
+
+/* The partitions in the worst case of that INDEX; NULL if their JobDefaults cannot matter. */
+static struct queue_list *assume_gpu_defaults(const struct facts *facts, size_t index,
+					      const struct request *asked, struct arena *arena)
+{
+	struct queue_list *queues = NULL;
+
+	for (size_t i = 0; facts->queues && facts->inventory && i < facts->queues->count; i++) {
+		const struct queue *real = &facts->queues->items[i];
+		struct native native = {0};
+
+		if (!may_use_gpus_of(asked, real)) {
+			continue;
+		}
+		if (!queues) {
+			queues = arena_copy(arena, facts->queues, sizeof *queues);
+			queues->items =
+				arena_copy(arena, queues->items, queues->count * sizeof *real);
+		}
+		native_add(&native, arena, "JobDefaults",
+			   index == ASSUME_FEW_CPUS ? "DefCpuPerGPU=1"
+						    : gpu_defaults(facts->inventory, real, arena));
+		for (size_t k = 0; k < real->native.count; k++) {
+			*ARENA_PUSH(arena, native.items, native.count) = real->native.items[k];
+		}
+		queues->items[i].native = native;
+	}
+	return queues;
+}
+
+/* From v0.0.39 to v0.0.44, nothing marks the default partition. */
+static bool lacks_default_queue(const struct facts *facts, const struct request *asked)
+{
+	for (const struct request *part = asked; part && facts->queues; part = part->next) {
+		if (!part->queue && !queue_find(facts->queues, NULL) && !has_conf(facts)) {
+			return true;
+		}
+	}
+	return false;
+}
+
+static struct report judge_case(const struct proposal *proposal, size_t index,
+				const struct request *asked, struct arena *arena)
+{
+	enum assumption assumption = index < ASSUME_WORST ? (enum assumption)index : ASSUME_WORST;
+	const struct facts *real = proposal->facts;
+	struct facts *facts = arena_copy(arena, real, sizeof *facts);
+	struct settings *settings = arena_copy(arena, real->settings, sizeof *settings);
+	const struct queue_list *queues =
+		assumption == ASSUME_WORST ? assume_gpu_defaults(real, index, asked, arena) : NULL;
+	struct proposal there = *proposal;
+	struct report report = report_new(arena);
+
+	if (has_conf(real)) {
+		assume_memory(settings, real, assumption);
+	} else {
+		assume_conf(settings, real, assumption, asked, arena);
+	}
+	facts->settings = settings;
+	facts->queues = lacks_default_queue(real, asked) ? NULL : queues ? queues : real->queues;
+	there.facts = facts;
+	slurm_judge_filtered(&there, &report);
+	return report;
+}
+
+/* What the server left out that bears on the job; NULL if nothing. */
+static const char *unseen_settings(const struct facts *facts, bool lacks_gpu_defaults,
+				   struct arena *arena)
+{
+	struct words names = {0};
+
+	if (!has_conf(facts)) {
+		return NO_CONF;
+	}
+	if (lacks_gpu_defaults) {
+		words_add(&names, arena, "the partition's DefCpuPerGPU and DefMemPerGPU");
+	}
+	if (lacks(facts, "DefMemPerNode")) {
+		words_add(&names, arena, "the cluster's DefMemPerNode");
+	}
+	if (lacks(facts, "MaxMemPerCPU")) {
+		words_add(&names, arena, "the cluster's MaxMemPerCPU");
+	}
+	return names.count ? words_phrase(arena, names, "or") : NULL;
+}
+
+static void explain_verdict(struct report *report, const struct report *cases, bool agreed,
+			    const char *unseen)
+{
+	if (!agreed && cases[ASSUME_BEST].judgement.verdict > VERDICT_UNKNOWN) {
+		report_add(report, RULE_UNREADABLE, FIELD_NONE,
+			   "It cannot run as it is. Whether Slurm refuses it or leaves it waiting "
+			   "depends on %s, which REST does not give.",
+			   unseen);
+	} else if (!agreed) {
+		report_unreadable(report, arena_printf(report->arena,
+						       "%s, which REST does not give", unseen));
+	}
+}
+
+static void explain_price(struct report *report, const struct report *cases, bool has_settings,
+			  const char *unseen)
+{
+	const struct cost *likely = &cases[ASSUME_LIKELY].judgement.cost;
+	struct cost *cost = &report->judgement.cost;
+
+	/* Without slurm.conf, even the way of counting is unknown, unless there is no charge. */
+	if (!has_settings && (!cost->known || cost->max_msu > 0)) {
+		*cost = (struct cost){0};
+		report_add(report, RULE_NOT_MODELLED, FIELD_NONE,
+			   "The price depends on " NO_CONF
+			   ", which REST does not give: PriorityFlags, SelectTypeParameters and "
+			   "the memory defaults. Nor does REST show a submit filter.");
+	} else if (likely->known && (!cost->known || cost->min_msu != likely->min_msu ||
+				     cost->max_msu != likely->max_msu)) {
+		report_add(report, RULE_NOT_MODELLED, FIELD_NONE,
+			   "The price depends on %s, which REST does not give.", unseen)
+			->fix = "Give the job's CPUs and memory in full, or use --ssh.";
+	}
+}
+
+static void judge_cases(const struct proposal *proposal, const struct request *asked, size_t count,
+			const char *unseen, struct report *report)
+{
+	struct report cases[MOST_CASES];
+
+	for (size_t i = 0; i < count; i++) {
+		cases[i] = judge_case(proposal, i, asked, report->arena);
+	}
+	bool agreed = assume_merge(report, cases, count,
+				   "REST does not say whether the site enforces this.");
+
+	if (lacks_default_queue(proposal->facts, asked)) {
+		report_withdraw(report, RULE_UNREADABLE, FIELD_NONE, 0);
+		report_add(
+			report, RULE_UNREADABLE, FIELD_QUEUE,
+			"The job names no partition, and REST does not say which is the default.")
+			->fix = "Name one with --partition.";
+	}
+	explain_verdict(report, cases, agreed, unseen);
+	if (cases[ASSUME_BEST].judgement.verdict <= VERDICT_UNKNOWN) {
+		explain_price(report, cases, has_conf(proposal->facts), unseen);
+	} else if (!has_conf(proposal->facts)) {
+		report->judgement.cost = (struct cost){0};
+	}
+}
+
+/* From 25.11 a reservation may be for a QOS or for partitions, and neither list is sent. */
+static bool hides_reservation_access(const struct facts *facts, const char *name)
+{
+	for (size_t i = 0; facts->queues && i < facts->queues->reservation_count; i++) {
+		const struct reservation *reservation = &facts->queues->reservations[i];
+
+		if (slurm_list_has(name, reservation->name) &&
+		    !native_get(reservation->native, "Users") && !reservation->has_groups &&
+		    !native_get(reservation->native, "Accounts")) {
+			return true;
+		}
+	}
+	return false;
+}
+
+static void report_unsent_limits(struct report *report, const struct facts *facts)
+{
+	if (report->judgement.verdict != VERDICT_RUNS || !facts->settings->enforces_limits) {
+		return;
+	}
+	if (!facts->usage) {
+		report_unreadable(report, "what has been spent of any budget");
+	} else if (rest_api(facts->settings) < QOS_BUDGET_API) {
+		report_unreadable(report, "the QOS's GrpTRESMins and GrpSubmit, which REST gives "
+					  "from Slurm 24.11 on");
+	}
+}
+
+struct request rest_judge(const struct proposal *proposal, struct report *report)
+{
+	const struct facts *facts = proposal->facts;
+	struct judgement *judgement = &report->judgement;
+
+	if (!facts->settings) {
+		return slurm_judge_filtered(proposal, report);
+	}
+	struct request asked = slurm_read(proposal, report->arena);
+	bool lacks_gpu_defaults =
+		assume_gpu_defaults(facts, ASSUME_FEW_CPUS, &asked, report->arena);
+	const char *unseen = unseen_settings(facts, lacks_gpu_defaults, report->arena);
+
+	if (unseen) {
+		judge_cases(proposal, &asked, lacks_gpu_defaults ? MOST_CASES : ASSUME_WORST + 1,
+			    unseen, report);
+	} else {
+		asked = slurm_judge_filtered(proposal, report);
+	}
+	report_unsent_limits(report, facts);
+	if (hides_reservation_access(facts, native_get(asked.native, "--reservation"))) {
+		report_unreadable(report, "who may use the reservation");
+	}
+	if (judgement->verdict != VERDICT_RUNS || judgement->start == START_FITS_NOW) {
+		judgement->start = START_UNKNOWN; /* what counts against each limit is not told */
+	}
+	return asked;
+}

@@ -1,0 +1,565 @@
+/* All the #SBATCH lines of a part are one list of arguments, read as getopt_long reads one. */
+#include "adapter/slurm/conf.h"
+#include "adapter/slurm/sbatch/script.h"
+#include "adapter/slurm/sbatch/site_options.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <string.h>
+
+struct arguments {
+	struct script *script;
+	struct word_list words;
+	size_t at, part;
+};
+
+/* One fault on a line brings others, and only the first is worth telling. */
+static bool already_explained(struct script *script, struct line line)
+{
+	bool explained = line.number && (script->faulty_line == line.number ||
+					 script_blame_look_alike(script, line));
+
+	script->faulty_line = line.number;
+	return explained;
+}
+
+static const struct word *next_on_line(const struct arguments *arguments)
+{
+	const struct word *word = &arguments->words.items[arguments->at];
+
+	return arguments->at + 1 < arguments->words.count &&
+			       word[1].line.number == word->line.number
+		       ? word + 1
+		       : NULL;
+}
+
+/* The words that follow on the line and are no options, taken and joined to TEXT. */
+static const char *take_strays(struct arguments *arguments, const char *text, size_t *end)
+{
+	for (const struct word *word; (word = next_on_line(arguments)) && word->text[0] != '-';) {
+		text = arena_printf(arguments->script->arena, "%s %s", text, word->text);
+		*end = word->end;
+		arguments->at++;
+	}
+	return text;
+}
+
+/* The login node's sbatch may be older than the controller, so a dry run has the last word. */
+static void check_release(struct script *script, struct directive *directive)
+{
+	const struct facts *facts = script->proposal->facts;
+	struct release_span span = sbatch_releases_taking(directive->option, directive->value);
+	bool too_old = !slurm_since(facts, span.since);
+	bool too_new = span.until && slurm_since(facts, span.until);
+	int release = too_old ? span.since : span.until;
+
+	if (!too_old && !too_new) {
+		return;
+	}
+	script->report->judgement.needs_dry_run = true;
+	if (!facts->settings || !facts->settings->version) {
+		return;
+	}
+	directive->refused = true;
+	script_propose(
+		script,
+		script_report(script, RULE_BAD_VALUE, directive,
+			      "Slurm takes %s only %s %d.%02d, and this cluster has %s.",
+			      sbatch_spell(directive->option, directive->value, script->arena),
+			      too_old ? "from" : "before", release / 100, release % 100,
+			      facts->settings->version),
+		directive, NULL);
+}
+
+void script_check_value(struct script *script, struct directive *directive)
+{
+	const struct sbatch_option *option = directive->option;
+	const char *value = directive->value;
+	const char *expected = value ? sbatch_expects(option, value, script->arena) : NULL;
+	bool names = option->type == VALUE_NAME || option->type == VALUE_GRES ||
+		     option->type == VALUE_GPUS || option->type == VALUE_HOSTS;
+
+	if (value && names && directive->line.number && strpbrk(value, "\xc2\xe2") &&
+	    script_blame_look_alike(script, directive->line)) {
+		directive->refused = true;
+		return;
+	}
+	if (!expected) {
+		check_release(script, directive);
+		return;
+	}
+	directive->refused = true;
+	/* sbatch passes over some items that it does not know, such as CPU=2. */
+	if (option->type == VALUE_TRES) {
+		script->report->judgement.needs_dry_run = true;
+	}
+	if (already_explained(script, directive->line)) {
+		return;
+	}
+	struct finding *finding = script_report(
+		script, RULE_BAD_VALUE, directive, "--%s takes %s, not '%s'.%s", option->name,
+		expected, value,
+		strchr(value, '$') ? " Variables are not expanded in a directive." : "");
+	const char *meant = sbatch_respell(option, value, script->arena);
+
+	script_propose(script, finding, directive, meant);
+	finding->edits_are_exact = meant && !option->choices;
+}
+
+static bool is_free_text(const struct sbatch_option *option)
+{
+	return option->type == VALUE_TEXT || option->type == VALUE_PATH;
+}
+
+/* "--time = 5", "--mem=2 G" or "--job-name=second pass". */
+static void report_split_value(struct script *script, struct directive *directive,
+			       const char *whole, size_t end)
+{
+	const struct sbatch_option *option = directive->option;
+	struct directive spread = *directive;
+	const char *meant = whole + strspn(whole, "= ");
+	bool equals = meant != whole;
+
+	directive->refused = true;
+	if (already_explained(script, directive->line)) {
+		return;
+	}
+	struct finding *finding =
+		script_report(script, RULE_DIRECTIVE_SYNTAX, directive,
+			      equals ? "There must be no blank beside the = of --%s."
+				     : "A blank ends the value of --%s, and sbatch refuses the "
+				       "word that follows.",
+			      option->name);
+
+	if (!is_free_text(option)) {
+		const char *closed =
+			words_join(script->arena, words_split(script->arena, meant, " "), "");
+		bool joins = !strchr(meant, ' ') || strstr(meant, ", ") || strstr(meant, ": ");
+
+		meant = joins && !sbatch_expects(option, closed, script->arena)
+				? closed
+				: sbatch_respell(option, meant, script->arena);
+	}
+	if (!meant || (!is_free_text(option) && strchr(meant, ' '))) {
+		script_propose_edit(script, finding, (struct edit){directive->end, 0, " #"},
+				    "Make the rest of the line a comment.");
+		return;
+	}
+	spread.end = end;
+	spread.value_start = equals ? 0 : spread.value_start;
+	script_propose(script, finding, &spread, meant);
+	/* The words after a path may as well be a comment that lacks its #. */
+	finding->edits_are_exact =
+		!option->choices && (!strchr(meant, ' ') || option == OPTION(OPT_JOB_NAME));
+}
+
+/* "-time=5" is -t with the value "ime=5". */
+static bool report_single_hyphen(struct arguments *arguments)
+{
+	struct script *script = arguments->script;
+	const struct word *word = &arguments->words.items[arguments->at];
+	const char *name =
+		arena_strndup(script->arena, word->text + 1, strcspn(word->text + 1, "="));
+	const struct sbatch_option *meant = sbatch_option_by_name(name);
+	const struct sbatch_option *taken = sbatch_option_by_letter(name[0]);
+	const struct word *next = next_on_line(arguments);
+	bool has_equals = strchr(word->text, '=');
+
+	if (!meant || !text_equal(meant->name, name) ||
+	    (!has_equals && taken && taken->type == VALUE_NAME &&
+	     !(next && next->text[0] != '-'))) {
+		return false; /* "-pgpu" may well be what it looks like */
+	}
+	bool passes = taken && is_free_text(taken) && !(next && next->text[0] != '-');
+	struct finding *finding = script_report_line(
+		script, passes ? RULE_MISREAD_DIRECTIVE : RULE_DIRECTIVE_SYNTAX, word->line.number,
+		"With one hyphen, -%s is read as the option -%c followed by '%s'.", name, name[0],
+		word->text + 2);
+	size_t end;
+
+	script_propose_edit(script, finding, (struct edit){word->start, 0, "-"},
+			    arena_printf(script->arena, "Write --%s.", name));
+	finding->edits_are_exact = true;
+	take_strays(arguments, "", &end);
+	return true;
+}
+
+/* False if the option has no value, or took the next directive for one. */
+static bool take_next_word(struct arguments *arguments, struct directive *directive)
+{
+	struct script *script = arguments->script;
+	const struct word *word = &arguments->words.items[arguments->at + 1];
+	bool last = arguments->at + 1 == arguments->words.count;
+	bool swallows = !last && word->text[0] == '-' && !text_equal(word->text, "-1") &&
+			(word->line.number != directive->line.number || word->text[1] == '-');
+
+	if (!last && !swallows) {
+		arguments->at++;
+		directive->value = word->text;
+		directive->value_start = word->start;
+		directive->end = word->end;
+		return true;
+	}
+	const struct word *after = last ? NULL : word + 1;
+	bool passes = swallows && is_free_text(directive->option) &&
+		      (arguments->at + 2 == arguments->words.count || after->text[0] == '-');
+	struct finding *finding =
+		last ? script_report(script, RULE_DIRECTIVE_SYNTAX, directive,
+				     "--%s needs a value.", directive->option->name)
+		     : script_report(
+			       script, passes ? RULE_MISREAD_DIRECTIVE : RULE_DIRECTIVE_SYNTAX,
+			       directive,
+			       "--%s has no value, so it takes the option after it, %s, for one.",
+			       directive->option->name, word->text);
+
+	script_propose(script, finding, directive, NULL);
+	finding->edits_lose = false;
+	arguments->at += passes;
+	return false;
+}
+
+static void report_cut(struct script *script, const struct directive *directive)
+{
+	size_t end = directive->end + strcspn(script->text + directive->end, " \t\r\n");
+	struct directive whole = *directive;
+
+	if (!is_free_text(directive->option) || end == directive->end + 1) {
+		return; /* a comment that is merely close */
+	}
+	struct finding *finding = script_report(
+		script, RULE_MISREAD_DIRECTIVE, directive,
+		"A # starts a comment even inside a word, so --%s is only '%s', and the "
+		"rest of the line is ignored.",
+		directive->option->name, directive->value);
+
+	whole.end = end;
+	script_propose(script, finding, &whole,
+		       arena_printf(script->arena, "%s%.*s", directive->value,
+				    (int)(end - directive->end), script->text + directive->end));
+}
+
+/* VALUE is the part of the present word that follows the option, or NULL. */
+static void take_option(struct arguments *arguments, struct directive directive, const char *value)
+{
+	struct script *script = arguments->script;
+	const struct word *word = &arguments->words.items[arguments->at];
+	const struct sbatch_option *option = directive.option;
+	size_t prefix = value ? (size_t)(value - word->text) : 0;
+
+	directive.part = arguments->part;
+	directive.line = word->line;
+	directive.value = value;
+	if (value && strncmp(script->text + word->start, word->text, prefix) == 0) {
+		directive.value_start = word->start + prefix;
+	}
+	if (!value && option->type != VALUE_NONE && !(option->flags & OPTION_MAY_BE_BARE) &&
+	    !take_next_word(arguments, &directive)) {
+		return;
+	}
+	struct directive *added = script_add(script, directive);
+	size_t end = 0;
+	const char *whole = added->value ? take_strays(arguments, added->value, &end) : NULL;
+
+	if (end) {
+		report_split_value(script, added, whole, end);
+		return;
+	}
+	script_check_value(script, added);
+	if (added->value && !added->refused && arguments->words.items[arguments->at].cut) {
+		report_cut(script, added);
+	}
+}
+
+/* For a word that sbatch may or may not take. */
+static void report_doubt(struct arguments *arguments, const char *what, const char *fix)
+{
+	struct script *script = arguments->script;
+
+	script->report->judgement.needs_dry_run = true;
+	if (!script->proposal->imposed.accepted) {
+		report_raise(script->report, VERDICT_UNKNOWN);
+		script_report_line(script, RULE_UNREADABLE,
+				   arguments->words.items[arguments->at].line.number,
+				   "berth cannot tell %s.", what)
+			->fix = fix;
+	}
+}
+
+/* An option that is not in the table. VALUE is as for take_option. */
+static void take_site_option(struct arguments *arguments, struct site_option listed,
+			     const char *value, bool is_listed)
+{
+	struct script *script = arguments->script;
+	const struct word *word = &arguments->words.items[arguments->at];
+	const struct word *next = next_on_line(arguments);
+	struct sbatch_option *option = arena_alloc(script->arena, sizeof *option);
+	struct directive directive = {option,
+				      value,
+				      .part = arguments->part,
+				      .line = word->line,
+				      .start = word->start,
+				      .end = word->end};
+	bool is_apart = !value && next && next->text[0] != '-';
+
+	*option = (struct sbatch_option){.name = arena_strdup(script->arena, listed.name),
+					 .type = VALUE_TEXT,
+					 .flags = OPTION_OF_SITE | OPTION_MAY_BE_BARE |
+						  (is_listed ? OPTION_UNMODELLED : 0)};
+	if (is_apart) {
+		directive.value = next->text;
+		directive.end = next->end;
+		arguments->at++;
+	}
+	script_add(script, directive);
+	if (is_listed && (listed.value == SHOWS_OPTIONAL_VALUE
+				  ? is_apart
+				  : (listed.value == SHOWS_VALUE) != (directive.value != NULL))) {
+		static const char *const shown[] = {"with none", "with one",
+						    "with one that may be left out"};
+
+		report_doubt(arguments,
+			     arena_printf(script->arena,
+					  "whether sbatch takes --%s %s: its help shows it %s",
+					  option->name,
+					  directive.value ? "with this value" : "without a value",
+					  shown[listed.value]),
+			     NULL);
+	}
+}
+
+/* Without the site's list, any name may be a plugin's, however like another it is. */
+static void take_possible_option(struct arguments *arguments, const char *name, const char *value)
+{
+	struct script *script = arguments->script;
+	const char *meant = sbatch_option_nearest(name, (struct words){0}, script->arena);
+
+	report_doubt(
+		arguments,
+		arena_printf(script->arena,
+			     "whether a plugin adds --%s: the site's 'sbatch --help' was not read",
+			     name),
+		meant ? arena_printf(script->arena, "If you meant --%s, write that.", meant)
+		      : NULL);
+	take_site_option(arguments, (struct site_option){.name = name}, value, false);
+}
+
+/* NAME is NULL for a one-letter option. RIVALS are the options that it begins. */
+static void report_unknown(struct arguments *arguments, const char *name, struct words rivals)
+{
+	struct script *script = arguments->script;
+	const struct word *word = &arguments->words.items[arguments->at];
+	struct words of_site = site_options_starting(script->proposal->facts, "", script->arena);
+	const char *meant = name ? sbatch_option_nearest(name, of_site, script->arena) : NULL;
+	struct sbatch_option unknown = {.name = name};
+	struct directive whole = {&unknown, .line = word->line, .start = word->start,
+				  .end = word->end};
+
+	take_strays(arguments, "", &whole.end);
+	if (already_explained(script, word->line)) {
+		return;
+	}
+	int length = (int)(name ? strlen(name) + 2 : strlen(word->text));
+	struct finding *finding =
+		rivals.count > 1
+			? script_report_line(script, RULE_UNKNOWN_OPTION, word->line.number,
+					     "--%s is ambiguous: it could be %s.", name,
+					     words_phrase(script->arena, rivals, "or"))
+			: script_report_line(script, RULE_UNKNOWN_OPTION, word->line.number,
+					     "This sbatch has no option %.*s.", length, word->text);
+
+	if (meant && strncmp(script->text + word->start, word->text, (size_t)length) == 0) {
+		script_propose_edit(script, finding,
+				    (struct edit){word->start + 2, strlen(name), meant},
+				    arena_printf(script->arena, "Write --%s.", meant));
+	} else {
+		finding->edits = script_change(script, &whole, NULL, NULL);
+		finding->edits_lose = true;
+		report_advise(script->report, finding, "Leave out %.*s.", length, word->text);
+	}
+}
+
+/* What a long option's name stands for: one of these two, or else neither. */
+struct naming {
+	const struct sbatch_option *own;
+	struct site_option listed;
+	struct words rivals; /* the options that it begins */
+};
+
+/* As in getopt_long, a whole name beats an abbreviation, which must have one meaning. */
+static struct naming look_up(const struct script *script, const char *name)
+{
+	const struct facts *facts = script->proposal->facts;
+	const struct sbatch_option *own = sbatch_option_by_name(name);
+	struct words of_site = site_options_starting(facts, name, script->arena);
+	struct naming naming = {.listed = site_option_by_name(facts, name)};
+
+	own = own && slurm_since(facts, own->since) ? own : NULL;
+	if (own && own == sbatch_option_exactly(name)) {
+		return (struct naming){.own = own};
+	}
+	if (naming.listed.name) {
+		return naming;
+	}
+	naming.own = own;
+	naming.rivals = sbatch_option_rivals(name, script->arena);
+	for (size_t i = 0; *name && i < of_site.count; i++) {
+		const struct sbatch_option *known = sbatch_option_exactly(of_site.items[i]);
+
+		if (!known || !slurm_since(facts, known->since)) {
+			naming.own = NULL;
+			naming.listed = site_option_by_name(
+				facts, own || naming.rivals.count ? NULL : of_site.items[i]);
+			words_add(&naming.rivals, script->arena,
+				  arena_printf(script->arena, "--%s", of_site.items[i]));
+		}
+	}
+	return naming;
+}
+
+/* OWN is the option that NAME would otherwise stand for, or NULL. */
+static bool could_be_of_plugin(const struct script *script, const char *name,
+			       const struct sbatch_option *own, const char *value)
+{
+	const char *end = name;
+
+	while (isalnum((unsigned char)*end) || (end > name && *end && strchr("-_.", *end))) {
+		end++;
+	}
+	if (!*name || *end || site_options_are_known(script->proposal->facts)) {
+		return false;
+	}
+	/* An abbreviation is taken for one, unless it would then be refused. */
+	return !own || (!sbatch_option_exactly(name) && value &&
+			(own->type == VALUE_NONE || sbatch_expects(own, value, script->arena)));
+}
+
+static void take_long_option(struct arguments *arguments)
+{
+	struct script *script = arguments->script;
+	const struct facts *facts = script->proposal->facts;
+	const struct word *word = &arguments->words.items[arguments->at];
+	const char *equals = strchr(word->text, '='), *value = equals ? equals + 1 : NULL;
+	const char *name =
+		arena_strndup(script->arena, word->text + 2, strcspn(word->text + 2, "="));
+	struct naming naming = look_up(script, name);
+	struct directive directive = {naming.own, .start = word->start, .end = word->end};
+
+	if (naming.own == OPTION(OPT_REQUEUE) && text_equal_nocase(value, "expedite")) {
+		take_option(arguments, directive, value);
+		return;
+	}
+	/* A newer sbatch may give a value to what was a flag. */
+	if (naming.own && value && naming.own->type == VALUE_NONE &&
+	    site_option_by_name(facts, naming.own->name).value != SHOWS_NO_VALUE) {
+		naming.listed = site_option_by_name(facts, naming.own->name);
+		report_doubt(arguments,
+			     arena_printf(script->arena, "whether the site allows %s", word->text),
+			     NULL);
+	}
+	if (naming.listed.name) {
+		take_site_option(arguments, naming.listed, value, true);
+	} else if (could_be_of_plugin(script, name, naming.own, value)) {
+		take_possible_option(arguments, name, value);
+	} else if (!naming.own) {
+		report_unknown(arguments, name, naming.rivals);
+	} else if (value && naming.own->type == VALUE_NONE) {
+		directive.line = word->line;
+		struct finding *finding = script_report(script, RULE_BAD_VALUE, &directive,
+							"--%s takes no value.", naming.own->name);
+
+		finding->edits = script_change(script, &directive, naming.own, NULL);
+		report_advise(script->report, finding, "Write --%s alone.", naming.own->name);
+	} else {
+		take_option(arguments, directive, value);
+	}
+}
+
+static void take_short_options(struct arguments *arguments)
+{
+	const struct word *word = &arguments->words.items[arguments->at];
+
+	for (const char *letter = word->text + 1; *letter; letter++) {
+		size_t offset = (size_t)(letter - word->text);
+		struct directive directive = {sbatch_option_by_letter(*letter),
+					      .start = word->start, .end = word->end};
+
+		if (!directive.option) {
+			struct site_option listed =
+				site_option_by_letter(arguments->script->proposal->facts, *letter);
+
+			if (listed.name) {
+				take_site_option(arguments, listed, text_or(letter + 1, NULL),
+						 true);
+			} else {
+				report_unknown(arguments, NULL, (struct words){0});
+			}
+			return;
+		}
+		bool flag = directive.option->type == VALUE_NONE;
+
+		if (offset > 1 || (flag && letter[1])) { /* one of several in the word */
+			directive.start += offset;
+			directive.end = flag ? directive.start + 1 : word->end;
+		}
+		take_option(arguments, directive, !flag && letter[1] ? letter + 1 : NULL);
+		if (!flag) {
+			return;
+		}
+	}
+}
+
+static void report_stray(struct arguments *arguments)
+{
+	struct script *script = arguments->script;
+	const struct word *word = &arguments->words.items[arguments->at];
+	const char *name = arena_strndup(script->arena, word->text, strcspn(word->text, "="));
+	const struct sbatch_option *meant = sbatch_option_by_name(name);
+	const struct word *next = next_on_line(arguments);
+	size_t end;
+
+	if (!already_explained(script, word->line)) {
+		struct finding *finding = script_report_line(
+			script, RULE_DIRECTIVE_SYNTAX, word->line.number,
+			"'%s' is not an option, and sbatch takes nothing else here.", word->text);
+
+		if (meant && text_equal(meant->name, name)) {
+			script_propose_edit(script, finding, (struct edit){word->start, 0, "--"},
+					    arena_printf(script->arena, "Write --%s.", name));
+			/* A lone word, such as "exclusive", may be a remark. */
+			finding->edits_are_exact = strchr(word->text, '=') != NULL;
+		} else if (next && !word->text[strspn(word->text, "-")]) {
+			script_propose_edit(script, finding,
+					    (struct edit){word->end, next->start - word->end, NULL},
+					    "Remove the blank after the hyphens.");
+			finding->edits_are_exact =
+				text_equal(word->text, "--") && strchr(next->text, '=') != NULL;
+		} else if (next && text_equal(word->text, ":")) {
+			script_propose_edit(
+				script, finding,
+				(struct edit){word->start, word->end - word->start, NULL},
+				"Remove the colon.");
+		} else {
+			script_propose_edit(script, finding, (struct edit){word->start, 0, "# "},
+					    "Make the rest of the line a comment.");
+		}
+	}
+	take_strays(arguments, "", &end);
+}
+
+void script_read_arguments(struct script *script, struct word_list words, size_t part)
+{
+	for (struct arguments all = {script, words, 0, part}; all.at < words.count; all.at++) {
+		const char *text = words.items[all.at].text;
+
+		if (text_equal(text, "--") && all.at + 1 == words.count) {
+			return;
+		}
+		if (text[0] != '-' || !text[1] || text_equal(text, "--")) {
+			report_stray(&all);
+		} else if (text[1] == '-') {
+			take_long_option(&all);
+		} else if (!text[2] || !report_single_hyphen(&all)) {
+			take_short_options(&all);
+		}
+	}
+}

@@ -1,0 +1,223 @@
+#include "adapter/slurm/sbatch/request.h"
+
+#include "adapter/slurm/sbatch/tres_per_task.h"
+#include "base/text.h"
+
+const char *part_text(const struct part *part, enum option_id id)
+{
+	return part->given[id] ? text_or(part->given[id]->value, NULL) : NULL;
+}
+
+int64_t part_count(const struct part *part, enum option_id id)
+{
+	return part_text(part, id) ? sbatch_count(part_text(part, id)) : 0;
+}
+
+static void hold(struct part *part, enum option_id id)
+{
+	enum field field = OPTION(id)->field;
+
+	part->holds[field] = part->given[id];
+	part->request.lines[field] = part->given[id] ? part->given[id]->line.number : 0;
+}
+
+static const char *take_text(struct part *part, enum option_id id)
+{
+	hold(part, id);
+	return part_text(part, id);
+}
+
+static int64_t take_count(struct part *part, enum option_id id)
+{
+	hold(part, id);
+	return part_count(part, id);
+}
+
+/* A script's own way of asking for memory beats another way in the environment. */
+static void take_memory(struct part *part)
+{
+	static const enum memory_per counted[] = {MEMORY_PER_NODE, MEMORY_PER_CPU, MEMORY_PER_GPU};
+	const struct directive *best = NULL;
+
+	for (enum option_id id = OPT_MEM; id <= OPT_MEM_PER_GPU; id++) {
+		const struct directive *given = part->given[id];
+		bool own = given && given->origin != FROM_VARIABLE;
+
+		if (given && (!best || (own && (best->origin == FROM_VARIABLE || given > best)))) {
+			best = given;
+			hold(part, id);
+			part->request.memory =
+				(struct memory){counted[id - OPT_MEM], sbatch_bytes(given->value)};
+		}
+	}
+}
+
+static void take_gpus(struct part *part, struct arena *arena)
+{
+	static const struct {
+		enum option_id id;
+		enum gpus_per per;
+	} ways[] = {
+		{OPT_GRES, GPUS_PER_NODE},
+		{OPT_GPUS_PER_NODE, GPUS_PER_NODE},
+		{OPT_GPUS, GPUS_PER_JOB},
+		{OPT_GPUS_PER_TASK, GPUS_PER_TASK},
+		{OPT_GPUS_PER_SOCKET, GPUS_PER_SOCKET},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(ways); i++) {
+		struct words items = words_split(arena, part_text(part, ways[i].id), ",");
+		struct sbatch_gres gres;
+
+		for (size_t k = 0; k < items.count; k++) {
+			sbatch_gres(items.items[k], ways[i].id == OPT_GRES ? NULL : RESOURCE_GPU,
+				    &gres, arena);
+			if (text_equal(gres.name, RESOURCE_GPU) && gres.count) {
+				part->request.gpus =
+					(struct gpu_request){gres.count, gres.type, ways[i].per};
+				hold(part, ways[i].id);
+				return;
+			}
+		}
+	}
+}
+
+/* Its CPUs and GPUs count as the options that sbatch makes of them (_validate_tres_per_task). */
+static void take_tres_per_task(struct part *part, struct arena *arena)
+{
+	const struct directive *list = part->given[OPT_TRES_PER_TASK];
+	struct tres_per_task tres = tres_per_task_read(part_text(part, OPT_TRES_PER_TASK), arena);
+	const struct {
+		enum option_id id;
+		const char *value;
+	} siblings[] = {{OPT_CPUS_PER_TASK, tres.cpus}, {OPT_GPUS_PER_TASK, tres.gpus}};
+
+	for (size_t i = 0; list && i < COUNT_OF(siblings); i++) {
+		const struct directive **given = &part->given[siblings[i].id];
+
+		if (siblings[i].value && (!*given || (*given)->origin == FROM_VARIABLE)) {
+			struct directive *item = arena_copy(arena, list, sizeof *list);
+
+			item->option = OPTION(siblings[i].id);
+			item->value = siblings[i].value;
+			item->within = list;
+			*given = item;
+		}
+	}
+	part->gres_per_task = tres.other_gres;
+	part->licenses_per_task = tres.licenses;
+}
+
+/* The items of LIST for which no member of the request stands; NULL if there are none. */
+static const char *unheld_items(const struct part *part, const struct directive *list,
+				struct arena *arena)
+{
+	const char *items = list->value;
+
+	for (enum field field = 0; field < FIELD_COUNT; field++) {
+		if (part->holds[field] && part->holds[field]->within == list) {
+			items = tres_per_task_with(items, part->holds[field]->option, NULL, arena);
+		}
+	}
+	return items;
+}
+
+static void take_members(struct part *part, struct arena *arena)
+{
+	struct request *request = &part->request;
+	const char *nodes = take_text(part, OPT_NODES), *time = take_text(part, OPT_TIME);
+	const char *sharing = text_or(part_text(part, OPT_EXCLUSIVE), "exclusive");
+	const struct directive *requeue = part->given[OPT_REQUEUE];
+
+	request->name = take_text(part, OPT_JOB_NAME);
+	request->queue = take_text(part, OPT_PARTITION);
+	request->account = take_text(part, OPT_ACCOUNT);
+	request->qos = take_text(part, OPT_QOS);
+	request->tasks = take_count(part, OPT_NTASKS);
+	request->tasks_per_node = take_count(part, OPT_NTASKS_PER_NODE);
+	request->cpus_per_task = take_count(part, OPT_CPUS_PER_TASK);
+	request->features = take_text(part, OPT_CONSTRAINT);
+	request->array = take_text(part, OPT_ARRAY);
+	request->output = take_text(part, OPT_OUTPUT);
+	request->wall_s = time ? sbatch_time_s(time) : 0;
+	if (nodes && sbatch_nodes(nodes, &request->nodes, &request->max_nodes) &&
+	    request->max_nodes == request->nodes) {
+		request->max_nodes = 0;
+	}
+	if (request->max_nodes > 0 && !request->nodes) {
+		request->nodes = 1; /* as in 0-4 */
+	}
+	if (part->given[OPT_EXCLUSIVE] &&
+	    (text_equal_nocase(sharing, "exclusive") || text_equal_nocase(sharing, "allocation")) &&
+	    (!part->given[OPT_OVERSUBSCRIBE] ||
+	     part->given[OPT_OVERSUBSCRIBE] < part->given[OPT_EXCLUSIVE])) {
+		request->whole_nodes = true;
+		hold(part, OPT_EXCLUSIVE);
+	}
+	if (requeue && (!part->given[OPT_NO_REQUEUE] || requeue > part->given[OPT_NO_REQUEUE])) {
+		request->requeue = true;
+		hold(part, OPT_REQUEUE);
+	}
+	take_memory(part);
+	take_gpus(part, arena);
+}
+
+static void take_others(struct part *part, const struct script *script)
+{
+	struct request *request = &part->request;
+
+	for (size_t i = 0; i < script->count; i++) {
+		const struct directive *directive = &script->directives[i];
+		const struct sbatch_option *option = directive->option;
+
+		if (directive->refused || directive == part->holds[option->field] ||
+		    directive != script_find(script, part->index, option)) {
+			continue;
+		}
+		const char *key = arena_printf(script->arena, "--%s", option->name);
+		bool lists_tres = option == OPTION(OPT_TRES_PER_TASK);
+		const char *value = lists_tres ? unheld_items(part, directive, script->arena)
+					       : directive->value;
+
+		if (lists_tres && !value) {
+			continue;
+		}
+		native_add(&request->native, script->arena, key, value);
+		if (option->flags & OPTION_NARROWS) {
+			words_add(&request->narrowing, script->arena, key);
+		}
+	}
+}
+
+struct part *script_parts(const struct script *script)
+{
+	struct part *parts = arena_alloc(script->arena, script->part_count * sizeof *parts);
+
+	for (size_t index = 0; index < script->part_count; index++) {
+		struct part *part = &parts[index];
+
+		part->index = index;
+		for (size_t i = 0; i < script->count; i++) {
+			const struct directive *directive = &script->directives[i];
+			enum option_id id = OPTION_ID(directive->option);
+
+			if (id < OPT_NAMED_COUNT && directive_reaches(directive, index)) {
+				part->given[id] = directive->refused ? NULL : directive;
+			}
+		}
+		take_tres_per_task(part, script->arena);
+		take_members(part, script->arena);
+		take_others(part, script);
+		part->request.next = index + 1 < script->part_count ? &part[1].request : NULL;
+	}
+	parts->request.body = commands_trimmed(script->text + script->body_start, script->arena);
+	return parts;
+}
+
+struct request slurm_read(const struct proposal *proposal, struct arena *arena)
+{
+	struct report unread = report_new(arena);
+	struct script script = script_read(proposal, &unread);
+
+	return script_parts(&script)->request;
+}

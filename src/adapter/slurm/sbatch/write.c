@@ -1,0 +1,435 @@
+/* A request as a new script, as edits to an old one, or as a command. */
+#include "adapter/slurm/sbatch/request.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { COMMENT_COLUMN = 34 };
+
+/* One member as an option; the option is NULL if the member is not set. */
+struct setting {
+	const struct sbatch_option *option;
+	const char *value;
+};
+
+static const char *const comments[OPT_NAMED_COUNT] = {
+	[OPT_JOB_NAME] = "shown in the queue",
+	[OPT_PARTITION] = "the queue",
+	[OPT_ACCOUNT] = "who pays",
+	[OPT_QOS] = "class of service",
+	[OPT_NODES] = "machines",
+	[OPT_NTASKS] = "processes in all",
+	[OPT_NTASKS_PER_NODE] = "processes a node",
+	[OPT_CPUS_PER_TASK] = "CPUs a process",
+	[OPT_MEM] = "memory a node",
+	[OPT_MEM_PER_CPU] = "memory a CPU",
+	[OPT_MEM_PER_GPU] = "memory a GPU",
+	[OPT_GRES] = "GPUs a node",
+	[OPT_GPUS] = "GPUs in all",
+	[OPT_GPUS_PER_TASK] = "GPUs a process",
+	[OPT_GPUS_PER_SOCKET] = "GPUs a socket",
+	[OPT_CONSTRAINT] = "node features",
+	[OPT_EXCLUSIVE] = "whole nodes",
+	[OPT_TIME] = "stopped after this",
+	[OPT_ARRAY] = "a job for each",
+	[OPT_OUTPUT] = "the log",
+	[OPT_REQUEUE] = "rerun if preempted",
+};
+
+static struct setting text_setting(enum option_id id, const char *value)
+{
+	return (struct setting){text_or(value, NULL) ? OPTION(id) : NULL, text_or(value, NULL)};
+}
+
+static struct setting count_setting(enum option_id id, int64_t count, struct arena *arena)
+{
+	return text_setting(id, count ? arena_printf(arena, "%" PRId64, count) : NULL);
+}
+
+static struct setting gpu_setting(struct gpu_request gpus, const struct sbatch_option *old,
+				  struct arena *arena)
+{
+	static const enum option_id ids[] = {OPT_GRES, OPT_GPUS, OPT_GPUS_PER_TASK,
+					     OPT_GPUS_PER_SOCKET};
+	enum option_id id = gpus.per == GPUS_PER_NODE && old == OPTION(OPT_GPUS_PER_NODE)
+				    ? OPT_GPUS_PER_NODE
+				    : ids[gpus.per];
+	const char *type = text_or(gpus.type, "");
+
+	return text_setting(id, gpus.count ? arena_printf(arena, "%s%s%s%" PRId64,
+							  id == OPT_GRES ? RESOURCE_GPU ":" : "",
+							  type, *type ? ":" : "", gpus.count)
+					   : NULL);
+}
+
+static struct setting size_setting(const struct request *request, enum field field,
+				   struct arena *arena)
+{
+	static const enum option_id memories[] = {OPT_MEM, OPT_MEM, OPT_MEM_PER_CPU,
+						  OPT_MEM_PER_GPU};
+	struct memory memory = request->memory;
+
+	switch (field) {
+	case FIELD_NODES:
+		return request->max_nodes > request->nodes
+			       ? text_setting(OPT_NODES, arena_printf(arena, "%" PRId64 "-%" PRId64,
+								      max64(request->nodes, 1),
+								      request->max_nodes))
+			       : count_setting(OPT_NODES, request->nodes, arena);
+	case FIELD_TASKS:
+		return count_setting(OPT_NTASKS, request->tasks, arena);
+	case FIELD_TASKS_PER_NODE:
+		return count_setting(OPT_NTASKS_PER_NODE, request->tasks_per_node, arena);
+	case FIELD_CPUS:
+		return count_setting(OPT_CPUS_PER_TASK, request->cpus_per_task, arena);
+	case FIELD_MEMORY:
+		return text_setting(memories[memory.per],
+				    memory.per ? sbatch_format_bytes(memory.bytes, arena) : NULL);
+	case FIELD_GPUS:
+		return gpu_setting(request->gpus, NULL, arena);
+	case FIELD_TIME:
+		return text_setting(OPT_TIME, request->wall_s
+						      ? sbatch_format_time(request->wall_s, arena)
+						      : NULL);
+	default:
+		return (struct setting){0};
+	}
+}
+
+static struct setting setting_of(const struct request *request, enum field field,
+				 struct arena *arena)
+{
+	switch (field) {
+	case FIELD_NAME:
+		return text_setting(OPT_JOB_NAME, request->name);
+	case FIELD_QUEUE:
+		return text_setting(OPT_PARTITION, request->queue);
+	case FIELD_ACCOUNT:
+		return text_setting(OPT_ACCOUNT, request->account);
+	case FIELD_QOS:
+		return text_setting(OPT_QOS, request->qos);
+	case FIELD_FEATURES:
+		return text_setting(OPT_CONSTRAINT, request->features);
+	case FIELD_ARRAY:
+		return text_setting(OPT_ARRAY, request->array);
+	case FIELD_OUTPUT:
+		return text_setting(OPT_OUTPUT, request->output);
+	case FIELD_WHOLE_NODES:
+		return (struct setting){request->whole_nodes ? OPTION(OPT_EXCLUSIVE) : NULL, NULL};
+	case FIELD_REQUEUE:
+		return (struct setting){request->requeue ? OPTION(OPT_REQUEUE) : NULL, NULL};
+	default:
+		return size_setting(request, field, arena);
+	}
+}
+
+static struct setting native_setting(const struct request *request, size_t index)
+{
+	const struct native_pair *pair = &request->native.items[index];
+	const char *name = text_after(pair->key, "--");
+
+	if (!name || words_contain(request->dropped, pair->key)) {
+		return (struct setting){0};
+	}
+	return (struct setting){sbatch_option_exactly(name), pair->value};
+}
+
+/* The members come first, by field, and then the native options. */
+static struct setting setting_at(const struct request *request, size_t index, struct arena *arena)
+{
+	return index < FIELD_COUNT ? setting_of(request, (enum field)index, arena)
+				   : native_setting(request, index - FIELD_COUNT);
+}
+
+static bool is_safe(struct setting setting, const struct request *request, enum field *fault,
+		    struct error *err)
+{
+	const char *type = text_or(request->gpus.type, "");
+
+	if (!setting.option) {
+		return true;
+	}
+	*fault = setting.option->field;
+	if (text_has_control(setting.value, "\t")) {
+		return error_set(err, "--%s cannot hold a line break or control character",
+				 setting.option->name);
+	}
+	if (*fault == FIELD_GPUS && strpbrk(type, ",:")) {
+		return error_set(err, "a GPU type cannot hold a comma or colon");
+	}
+	*fault = FIELD_NONE;
+	return true;
+}
+
+static bool is_safe_body(const char *body, struct arena *arena, enum field *fault,
+			 struct error *err)
+{
+	struct script script =
+		script_of_text(arena_printf(arena, "#!\n%s\n", text_or(body, "")), arena);
+
+	if (script.count || script.report->judgement.finding_count ||
+	    script.body_start > strlen("#!\n")) {
+		*fault = FIELD_BODY;
+		return error_set(err, "sbatch would read a line of the commands as a directive");
+	}
+	return true;
+}
+
+static const char *directive_line(struct setting setting, bool commented, struct arena *arena)
+{
+	enum option_id id = OPTION_ID(setting.option);
+	const char *comment = commented && id < OPT_NAMED_COUNT ? comments[id] : NULL;
+	const char *line = arena_printf(arena, SBATCH_MARK " %s",
+					sbatch_spell(setting.option, setting.value, arena));
+
+	return comment ? arena_printf(arena, "%-*s  # %s", COMMENT_COLUMN - 2, line, comment)
+		       : line;
+}
+
+static const char *write_new(const struct request *request, struct arena *arena, enum field *fault,
+			     struct error *err)
+{
+	const char *body = commands_trimmed(request->body, arena);
+	bool safe = !body || is_safe_body(body, arena, fault, err);
+	struct buf out = {0};
+
+	buf_add(&out, "#!/bin/bash\n");
+	for (const struct request *part = request; part && safe; part = part->next) {
+		buf_add(&out, part == request ? "" : SBATCH_MARK " hetjob\n");
+		for (size_t i = 0; i < FIELD_COUNT + part->native.count && safe; i++) {
+			struct setting setting = setting_at(part, i, arena);
+
+			safe = is_safe(setting, part, fault, err);
+			if (setting.option) {
+				buf_printf(&out, "%s\n",
+					   directive_line(setting, i < FIELD_COUNT, arena));
+			}
+		}
+	}
+	if (body) {
+		buf_printf(&out, "\n%s\n", body);
+	}
+	const char *text = buf_finish(&out, arena);
+
+	return safe ? text : NULL;
+}
+
+/* A script that is edited, and read again after each change. */
+struct draft {
+	struct proposal proposal;
+	struct report report;
+	struct script script;
+	struct part *parts;
+};
+
+static void reread(struct draft *draft)
+{
+	draft->report = report_new(draft->report.arena);
+	draft->script = script_read(&draft->proposal, &draft->report);
+	draft->parts = script_parts(&draft->script);
+}
+
+static void apply(struct draft *draft, struct edits edits)
+{
+	draft->proposal.text = edits_apply(edits, draft->proposal.text, &draft->proposal.length,
+					   draft->report.arena);
+	reread(draft);
+}
+
+static void apply_one(struct draft *draft, struct edit edit)
+{
+	apply(draft, (struct edits){&edit, 1});
+}
+
+/* Each pass takes out at least one, so the count of directives bounds the passes. */
+static void remove_all(struct draft *draft, size_t part, const struct sbatch_option *option)
+{
+	for (size_t left = draft->script.count; left > 0; left--) {
+		const struct directive *directive = script_find(&draft->script, part, option);
+
+		if (!directive) {
+			return;
+		}
+		apply(draft, script_change(&draft->script, directive, NULL, NULL));
+	}
+}
+
+/* What OLD lists besides GPUs stays beside the new ones. */
+static const char *with_other_gres(const char *old, const char *gpus, struct arena *arena)
+{
+	struct words items = words_split(arena, old, ","), kept = words_split(arena, gpus, ",");
+	struct sbatch_gres gres;
+
+	for (size_t i = 0; i < items.count; i++) {
+		if (sbatch_gres(items.items[i], NULL, &gres, arena) &&
+		    !text_equal(gres.name, RESOURCE_GPU) && !text_equal_nocase(gres.name, "none")) {
+			words_add(&kept, arena, items.items[i]);
+		}
+	}
+	return text_or(words_join(arena, kept, ","), NULL);
+}
+
+static bool uses_comments(const struct script *script)
+{
+	const struct directive *first = script->count ? script->directives : NULL;
+
+	return first && first->line.end - first->line.start > COMMENT_COLUMN &&
+	       script->text[first->line.start + COMMENT_COLUMN] == '#';
+}
+
+static void set_option(struct draft *draft, size_t part, const struct directive *old,
+		       struct setting setting)
+{
+	struct script *script = &draft->script;
+	const struct sbatch_option *was = old ? old->option : NULL;
+
+	if (setting.option && old && old->part == part) {
+		apply(draft, script_change(script, old, setting.option, setting.value));
+	} else if (setting.option) {
+		apply_one(draft, script_insertion(script, part,
+						  directive_line(setting, uses_comments(script),
+								 script->arena)));
+	}
+	if (old && old->within && !setting.option) {
+		apply(draft, script_change(script, old, NULL, NULL));
+	} else if (was && was != setting.option) {
+		remove_all(draft, part, was);
+	}
+}
+
+static void edit_field(struct draft *draft, size_t index, const struct request *request,
+		       enum field field, struct setting setting)
+{
+	struct arena *arena = draft->report.arena;
+	const struct directive *old = draft->parts[index].holds[field];
+
+	if (field == FIELD_GPUS) {
+		const char *gres = part_text(&draft->parts[index], OPT_GRES);
+
+		setting = gpu_setting(request->gpus, old ? old->option : NULL, arena);
+		if (setting.option == OPTION(OPT_GRES)) {
+			setting.value = with_other_gres(gres, setting.value, arena);
+		} else if (old && old->option == OPTION(OPT_GRES) &&
+			   with_other_gres(gres, NULL, arena)) {
+			set_option(draft, index, old,
+				   text_setting(OPT_GRES, with_other_gres(gres, NULL, arena)));
+			old = NULL;
+		}
+	}
+	if (field == FIELD_REQUEUE && setting.option) {
+		remove_all(draft, index, OPTION(OPT_NO_REQUEUE));
+		old = NULL;
+	}
+	/* One that is there but not valid, or not taken for this member, is what changes. */
+	if (!old && setting.option) {
+		old = script_find(&draft->script, index, setting.option);
+	}
+	set_option(draft, index, old, setting);
+	/* Left behind, it would keep the job on GPU nodes. */
+	if (field == FIELD_GPUS && !request->gpus.count) {
+		remove_all(draft, index, OPTION(OPT_CPUS_PER_GPU));
+	}
+}
+
+static bool edit_part(struct draft *draft, size_t index, const struct request *request,
+		      enum field *fault, struct error *err)
+{
+	struct arena *arena = draft->report.arena;
+
+	for (size_t i = 0; i < request->dropped.count; i++) {
+		const char *name = text_after(request->dropped.items[i], "--");
+
+		remove_all(draft, index, sbatch_option_exactly(text_or(name, "")));
+	}
+	for (enum field field = 0; field < FIELD_COUNT && index < draft->script.part_count;
+	     field++) {
+		struct setting now = setting_of(&draft->parts[index].request, field, arena);
+		struct setting wanted = setting_of(request, field, arena);
+
+		if (now.option == wanted.option && text_equal(now.value, wanted.value)) {
+			continue;
+		}
+		if (!is_safe(wanted, request, fault, err)) {
+			return false;
+		}
+		edit_field(draft, index, request, field, wanted);
+	}
+	return true;
+}
+
+static const char *write_over(const struct proposal *original, const struct request *request,
+			      struct arena *arena, enum field *fault, struct error *err)
+{
+	struct draft draft = {.proposal = *original, .report.arena = arena};
+	const char *body = commands_trimmed(request->body, arena);
+	size_t index = 0;
+
+	reread(&draft);
+	if (!text_equal(body, draft.parts->request.body)) {
+		size_t start = draft.script.body_start;
+		bool open = start > 0 && original->text[start - 1] != '\n';
+
+		if (!is_safe_body(body, arena, fault, err)) {
+			return NULL;
+		}
+		apply_one(&draft, (struct edit){start, original->length - start,
+						body ? arena_printf(arena, "%s\n%s\n",
+								    open ? "\n" : "", body)
+						     : NULL});
+	}
+	for (; request && index < draft.script.part_count; request = request->next) {
+		if (!edit_part(&draft, index++, request, fault, err)) {
+			return NULL;
+		}
+	}
+	return draft.proposal.text;
+}
+
+const char *slurm_write(const struct proposal *original, const struct request *request,
+			struct arena *arena, enum field *fault, struct error *err)
+{
+	*fault = FIELD_NONE;
+	return original->text ? write_over(original, request, arena, fault, err)
+			      : write_new(request, arena, fault, err);
+}
+
+static void add_options(struct words *argv, const struct request *request, struct arena *arena)
+{
+	for (size_t i = 0; i < FIELD_COUNT + request->native.count; i++) {
+		struct setting setting = setting_at(request, i, arena);
+		bool batch_only = i == FIELD_ARRAY || i == FIELD_OUTPUT || i == FIELD_REQUEUE ||
+				  (i >= FIELD_COUNT && setting.option &&
+				   !(setting.option->flags & OPTION_NARROWS));
+
+		if (setting.option && !batch_only) {
+			words_add(argv, arena,
+				  arena_printf(arena, "--%s%s%s", setting.option->name,
+					       setting.value ? "=" : "",
+					       text_or(setting.value, "")));
+		}
+	}
+}
+
+/* srun alone would start the shell once for each task. */
+struct words slurm_interactive(const struct request *request, const char *shell,
+			       struct arena *arena)
+{
+	bool several = request->nodes > 1 || request->max_nodes > 1 || request->tasks > 1 ||
+		       request->tasks_per_node > 1 || request->whole_nodes;
+	const char *body = commands_trimmed(request->body, arena);
+	struct words argv = words_split(arena, several ? "salloc" : "srun", " ");
+	struct words tail = words_split(
+		arena, several ? "srun --interactive --preserve-env --pty" : "--pty", " ");
+
+	add_options(&argv, request, arena);
+	for (size_t i = 0; i < tail.count; i++) {
+		words_add(&argv, arena, tail.items[i]);
+	}
+	words_add(&argv, arena, shell);
+	if (body) {
+		words_add(&argv, arena, "-c");
+		words_add(&argv, arena, body);
+	}
+	return argv;
+}

@@ -1,0 +1,109 @@
+/*
+ * The questions put to a script or a request: will it run, how can it be fixed, where should
+ * it go. None calls the scheduler. All that they return lives in the advisor's arena or points
+ * into its facts.
+ */
+#ifndef BERTH_ADVICE_ADVICE_H
+#define BERTH_ADVICE_ADVICE_H
+
+#include "adapter/adapter.h"
+#include "storage/job_disks.h"
+
+struct advisor {
+	const struct adapter *adapter;
+	struct facts facts;
+	char *const *environment; /* the one that a submission would have; NULL for an empty one */
+	bool local_files;	  /* whether a script's paths can be looked for on this machine */
+	bool never_waits;	  /* for the filesystem: what it has not told yet is unknown */
+	const char *path;	  /* of the script, if it is a file */
+	const struct filter_rules *filter; /* or NULL */
+	const struct dry_run
+		*dry_run;    /* the answer about the one script that it is to check, or NULL */
+	bool is_model_exact; /* the cluster is made up, so the model needs no confirming */
+	struct arena *arena;
+	struct budget_list budgets; /* of which those that are only advice are warned of */
+	struct job_disks disks;
+};
+
+/* An advisor for scripts that would be submitted from here, by the cluster's current facts. */
+struct advisor cluster_advisor(const struct cluster *cluster, struct arena *arena);
+/* One that goes by the scheduler's rules alone, and so costs nothing to make. */
+struct advisor cluster_bare_advisor(const struct cluster *cluster, struct arena *arena);
+
+struct review {
+	struct request request; /* as the scheduler reads it */
+	struct judgement judgement;
+};
+
+/* TEXT ends in NUL, but may hold others. Findings come most severe first, then by line. */
+struct review advice_check(const struct advisor *advisor, const char *text, size_t length);
+
+/* What the script itself asks for, as a form shows it: no variable or default is applied. */
+struct request advice_read(const struct advisor *advisor, const char *text, size_t length);
+
+/*
+ * A script that asks for REQUEST. With an ORIGINAL, that script with only the lines changed
+ * that must be; without, a new and commented one. No member can become a directive or command
+ * of its own: one that cannot be written safely gives NULL, with its field in *FAULT.
+ */
+const char *advice_write(const struct advisor *advisor, const struct request *request,
+			 const char *original, enum field *fault, struct error *err);
+
+/* The command that runs REQUEST's body, or else a shell, on a node with the terminal attached. */
+struct words advice_interactive(const struct advisor *advisor, const struct request *request);
+
+/* A change after which the job runs, as checked. */
+struct fix {
+	const char *summary; /* as "Use QOS scavenger" or "Shorten it to 3 days"; one line */
+	bool keeps_purpose;  /* false if the job gets less than it asked for */
+	bool changes_account;
+	bool is_automatic;  /* an error requires it and it guesses at nothing, so it need not be
+			       chosen */
+	const char *script; /* all of the fixed text */
+	struct review review;
+};
+
+struct fix_list {
+	struct fix *items; /* the best first; at most one is automatic */
+	size_t count;
+};
+
+/*
+ * For a job that cannot run, each fixes all of its errors, and leaves its warnings alone where it
+ * can. For one that runs, each follows one of its warnings, and the last all of them.
+ */
+struct fix_list advice_fixes(const struct advisor *advisor, const char *text, size_t length);
+/*
+ * What may be done unasked: the automatic one of FIXES, or else the corrections of the text that
+ * guess at nothing, which may leave other errors. Its script is NULL if there is nothing.
+ */
+struct fix advice_automatic_fix(const struct advisor *advisor, const char *text, size_t length,
+				struct fix_list fixes);
+
+/* REQUEST with a queue, account, QOS and GPU type filled in. */
+struct option {
+	struct request request; /* sets an account or QOS only where the default will not do */
+	struct judgement judgement;
+};
+
+struct option_list {
+	struct option *items;
+	size_t count;
+};
+
+/*
+ * Where REQUEST could go, best first: one option for each queue and GPU type that the viewer may
+ * use, those that would not run last. With KEEP_CHOICES, what REQUEST already names is left alone.
+ */
+struct option_list advice_rank(const struct advisor *advisor, const struct request *request,
+			       bool keep_choices);
+
+/* The most that FIELD can be with the rest of REQUEST as it is, and whose limit that is. */
+struct limit advice_most(const struct advisor *advisor, const struct request *request,
+			 enum field field);
+
+/* The names that the viewer could give for a queue, account, QOS, GPU type or feature. */
+struct words advice_choices(const struct advisor *advisor, const struct request *request,
+			    enum field field);
+
+#endif

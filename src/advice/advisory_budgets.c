@@ -1,0 +1,60 @@
+#include "advice/advisory_budgets.h"
+
+#include "advice/review.h"
+
+static void warn(struct report *report, const struct budget *budget)
+{
+	int64_t cost_msu = cost_most_msu(&report->judgement.cost, budget->currency);
+	bool is_left = budget->left_msu.kind == LIMIT_SET;
+	int64_t most_msu = is_left ? max64(budget->left_msu.value, 0) : budget->limit_msu.value;
+
+	if (known(cost_msu) && cost_msu > most_msu) {
+		report_add(report, RULE_TEAM_BUDGET, FIELD_TIME,
+			   "The job costs %s, and %s has %s %s. The scheduler does not enforce "
+			   "that budget.",
+			   cost_format(report->judgement.cost).text,
+			   budget_title(budget, report->arena),
+			   currency_format(budget->currency, most_msu).text,
+			   is_left ? "left" : "in all")
+			->fix =
+			"Ask for less time or a smaller job, or agree on it with your team.";
+	}
+}
+
+static void lower_left(struct cost *cost, const struct budget *budget)
+{
+	if (!cost->prices.count) {
+		cost->prices = cost_prices(cost);
+	}
+	for (size_t i = 0; i < cost->prices.count; i++) {
+		struct price *price = &cost->prices.items[i];
+
+		if (currency_equal(price->currency, budget->currency) &&
+		    (!known(price->left_msu) || budget->left_msu.value < price->left_msu)) {
+			price->left_msu = budget->left_msu.value;
+			cost->is_free = false;
+		}
+	}
+}
+
+void budgets_heed(struct budget_list budgets, struct report *report)
+{
+	struct judgement *judgement = &report->judgement;
+
+	for (size_t i = 0; i < budgets.count; i++) {
+		const struct budget *budget = &budgets.items[i];
+
+		if (budget->limit_msu.kind != LIMIT_SET || !budget->limit_msu.advice ||
+		    budget->excludes_viewer ||
+		    !budget_pays(budget, judgement->account ? judgement->account : budget->account,
+				 judgement->queue, judgement->qos)) {
+			continue;
+		}
+		if (!judgement_find(judgement, RULE_OVER_BUDGET)) {
+			warn(report, budget);
+		}
+		if (budget->left_msu.kind == LIMIT_SET) {
+			lower_left(&judgement->cost, budget);
+		}
+	}
+}

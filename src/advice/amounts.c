@@ -1,0 +1,230 @@
+#include "advice/amounts.h"
+
+#include "advice/review.h"
+#include "base/text.h"
+#include "model/array_indexes.h"
+
+const char *array_cut(const char *array, int64_t tasks, int64_t end, struct arena *arena)
+{
+	struct buf out = {0};
+	const char *cursor = array;
+
+	for (struct index_range range; cursor && tasks > 0 && indexes_next(&cursor, &range);) {
+		int64_t last = min64(range.last, end - 1);
+		int64_t count = last < range.first
+					? 0
+					: min64((last - range.first) / range.step + 1, tasks);
+
+		if (count) {
+			range.last = range.first + (count - 1) * range.step;
+			indexes_add(&out, range);
+			tasks -= count;
+		}
+	}
+	buf_add(&out, out.length ? indexes_cap(array) : "");
+	return text_or(buf_finish(&out, arena), NULL);
+}
+
+int64_t request_amount(const struct request *request, enum field field)
+{
+	switch (field) {
+	case FIELD_NODES:
+		return request->nodes;
+	case FIELD_TASKS:
+		return request->tasks;
+	case FIELD_TASKS_PER_NODE:
+		return request->tasks_per_node;
+	case FIELD_CPUS:
+		return request->cpus_per_task;
+	case FIELD_MEMORY:
+		return request->memory.bytes;
+	case FIELD_GPUS:
+		return request->gpus.count;
+	case FIELD_TIME:
+		return request->wall_s;
+	case FIELD_ARRAY:
+		return max64(indexes_count(request->array), 0);
+	default:
+		return 0;
+	}
+}
+
+void request_set_amount(struct request *request, enum field field, int64_t amount,
+			struct arena *arena)
+{
+	int64_t *members[FIELD_COUNT] = {
+		[FIELD_NODES] = &request->nodes,
+		[FIELD_TASKS] = &request->tasks,
+		[FIELD_TASKS_PER_NODE] = &request->tasks_per_node,
+		[FIELD_CPUS] = &request->cpus_per_task,
+		[FIELD_MEMORY] = &request->memory.bytes,
+		[FIELD_GPUS] = &request->gpus.count,
+		[FIELD_TIME] = &request->wall_s,
+	};
+
+	if (field == FIELD_MEMORY && (!request->memory.per || !request->memory.bytes)) {
+		request->memory.per = MEMORY_PER_NODE;
+	}
+	if (field == FIELD_NODES) {
+		request->max_nodes = 0;
+	}
+	if (field == FIELD_ARRAY) {
+		request->array = array_cut(request->array, amount, INT64_MAX, arena);
+	} else if (members[field]) {
+		*members[field] = amount;
+	}
+}
+
+int64_t field_step(enum field field)
+{
+	return field == FIELD_TIME ? MINUTE_S : field == FIELD_MEMORY ? MIB : 1;
+}
+
+enum { MOST_GUESSES = 8 };
+
+struct ceiling_search {
+	struct advisor advisor;
+	const struct request *request;
+	enum field field;
+	int64_t likely;		/* the answer; 0 if there is no telling */
+	struct judgement least; /* with the field at its smallest */
+};
+
+static struct judgement judge_steps(const struct ceiling_search *search, int64_t steps)
+{
+	struct request request = *search->request;
+
+	request.array = search->field == FIELD_ARRAY ? "1-9999999999" : request.array;
+	request_set_amount(&request, search->field, steps * field_step(search->field),
+			   search->advisor.arena);
+	return review_request(&search->advisor, &request, true);
+}
+
+static bool same_fault(const struct finding *a, const struct finding *b)
+{
+	return a->rule == b->rule && a->field == b->field && a->excess.scope == b->excess.scope &&
+	       text_equal(a->excess.resource, b->excess.resource) &&
+	       text_equal(a->excess.source, b->excess.source);
+}
+
+/* Where the limit of FAULT, met at STEPS, would lie if it grew in step with the field; or 0. */
+static int64_t steps_allowed(const struct finding *fault, int64_t steps)
+{
+	const struct excess *excess = &fault->excess;
+
+	if (!excess->resource || excess->allowed >= excess->asked || excess->allowed <= 0) {
+		return 0;
+	}
+	return (int64_t)((double)steps * (double)excess->allowed / (double)excess->asked + 1e-6);
+}
+
+/* The tightest fault that the field brings at this size, and that is not there in any case; or
+ * NULL. */
+static const struct finding *new_fault(const struct ceiling_search *search, int64_t steps)
+{
+	const struct finding *tightest = NULL;
+	struct arena_mark mark = arena_mark(search->advisor.arena);
+	struct judgement judgement = judge_steps(search, steps);
+
+	for (size_t i = 0; i < judgement.finding_count; i++) {
+		const struct finding *finding = &judgement.findings[i];
+		bool counts =
+			finding->severity == SEVERITY_ERROR ||
+			finding_is(finding, RULE_BUDGET_RUNS_OUT) ||
+			finding_is(finding, RULE_BUDGET_RESERVED) ||
+			(finding_is(finding, RULE_FEWER_NODES) && search->field == FIELD_NODES);
+
+		for (size_t k = 0; counts && k < search->least.finding_count; k++) {
+			counts = !same_fault(finding, &search->least.findings[k]);
+		}
+		if (counts && !finding_is(finding, RULE_BELOW_MINIMUM) &&
+		    (!tightest ||
+		     (steps_allowed(finding, steps) &&
+		      steps_allowed(finding, steps) < steps_allowed(tightest, steps)))) {
+			tightest = finding;
+		}
+	}
+	if (!tightest) {
+		arena_rewind(search->advisor.arena, mark);
+	}
+	return tightest;
+}
+
+static struct limit find_ceiling(struct ceiling_search *search, struct arena *arena)
+{
+	enum field field = search->field;
+	int64_t low = 1, high = field == FIELD_TIME	? 1 << 23
+				: field == FIELD_MEMORY ? 1 << 28
+							: 1 << 22;
+
+	bool published = facts_published(&search->advisor.facts);
+
+	search->least = judge_steps(search, 1);
+	const struct finding *absent = judgement_find(&search->least, RULE_NO_SUCH_NODE);
+
+	if (judgement_find(&search->least, RULE_UNREADABLE) ||
+	    (!search->least.queue && !search->least.match_count && !published)) {
+		return (struct limit){0};
+	}
+	if (field == FIELD_GPUS && absent && absent->field == field && !absent->excess.allowed) {
+		return limit_of(0, arena_strdup(arena, absent->excess.source));
+	}
+	int64_t likely = search->likely / field_step(field);
+	const struct finding *fault =
+		likely > 0 && likely < high ? new_fault(search, likely + 1) : NULL;
+
+	if (!fault) {
+		low = likely > 0 && likely < high - 1 ? likely + 1 : low;
+		fault = new_fault(search, high);
+	} else {
+		const struct finding *earlier = new_fault(search, likely);
+
+		low = earlier ? low : likely;
+		high = earlier ? likely : likely + 1;
+		fault = earlier ? earlier : fault;
+	}
+	for (int guesses = 0; fault && high - low > 1; guesses++) {
+		/* Most limits are found by their own figures, and then one step more proves them.
+		 */
+		int64_t middle = max64(steps_allowed(fault, high), low + 1);
+
+		if (guesses >= MOST_GUESSES || !steps_allowed(fault, high) || middle >= high) {
+			/* Small limits are the common ones, so the search starts from below. */
+			middle = high / low > 64 ? low * 16 : low + (high - low) / 2;
+		}
+		const struct finding *found = new_fault(search, middle);
+
+		*(found ? &high : &low) = middle;
+		fault = found ? found : fault;
+	}
+	if (!fault) {
+		return published ? (struct limit){0} : NO_LIMIT;
+	}
+	return limit_of(
+		low * field_step(field),
+		arena_strdup(arena, text_or(fault->excess.source, "the job's other options")));
+}
+
+struct limit advice_most_near(const struct advisor *advisor, const struct request *request,
+			      enum field field, int64_t likely)
+{
+	struct arena scratch = {0};
+	struct ceiling_search search = {*advisor, request, field, likely, {0}};
+	struct request probe = {.array = "1"};
+
+	request_set_amount(&probe, field, 1, &scratch);
+	search.advisor.arena = &scratch;
+	search.advisor.local_files = false;
+
+	struct limit limit =
+		request_amount(&probe, field) ? find_ceiling(&search, advisor->arena) : NO_LIMIT;
+
+	arena_fini(&scratch);
+	return limit;
+}
+
+struct limit advice_most(const struct advisor *advisor, const struct request *request,
+			 enum field field)
+{
+	return advice_most_near(advisor, request, field, 0);
+}

@@ -1,0 +1,223 @@
+#include "advice/automatic.h"
+
+#include "advice/review.h"
+#include "base/text.h"
+
+/* As from the 256G that a node is sold with to the 250G that its jobs can have. */
+enum { MOST_MEMORY_CUT_PERCENT = 10 };
+
+bool finding_has_exact_edits(const struct finding *finding)
+{
+	return finding->severity == SEVERITY_ERROR && finding->edits.count &&
+	       (finding->edits_are_exact || finding_is(finding, RULE_BYTE_ORDER_MARK) ||
+		finding_is(finding, RULE_CRLF) || finding_is(finding, RULE_LOOK_ALIKE));
+}
+
+/* Under any other, such as a name that does not exist, what was meant is a guess. */
+static bool errors_are_limits(const struct judgement *judgement)
+{
+	for (size_t i = 0; i < judgement->finding_count; i++) {
+		const struct finding *finding = &judgement->findings[i];
+
+		if (finding->severity == SEVERITY_ERROR && !finding_is(finding, RULE_TIME_LIMIT) &&
+		    !finding_is(finding, RULE_SIZE_LIMIT) &&
+		    !finding_is(finding, RULE_BELOW_MINIMUM) &&
+		    !finding_is(finding, RULE_NO_SUCH_NODE) &&
+		    !finding_is(finding, RULE_QUEUE_ACCESS)) {
+			return false;
+		}
+	}
+	return true;
+}
+
+static bool has_error_in(const struct judgement *judgement, enum field field)
+{
+	for (size_t i = 0; i < judgement->finding_count; i++) {
+		if (judgement->findings[i].severity == SEVERITY_ERROR &&
+		    judgement->findings[i].field == field) {
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool have_same_natives(struct native a, struct native b)
+{
+	for (size_t i = 0; i < a.count && a.count == b.count; i++) {
+		if (!text_equal(a.items[i].key, b.items[i].key) ||
+		    !text_equal(a.items[i].value, b.items[i].value)) {
+			return false;
+		}
+	}
+	return a.count == b.count;
+}
+
+/* All that the search for a fix can change, but the queue, QOS, time and memory. */
+static bool ask_same_work(const struct request *a, const struct request *b)
+{
+	return text_equal(a->account, b->account) && a->nodes == b->nodes &&
+	       a->max_nodes == b->max_nodes && a->tasks == b->tasks &&
+	       a->tasks_per_node == b->tasks_per_node && a->cpus_per_task == b->cpus_per_task &&
+	       a->memory.per == b->memory.per && a->gpus.count == b->gpus.count &&
+	       a->gpus.per == b->gpus.per && text_equal(a->gpus.type, b->gpus.type) &&
+	       text_equal(a->features, b->features) && a->whole_nodes == b->whole_nodes &&
+	       text_equal(a->array, b->array) && have_same_natives(a->native, b->native);
+}
+
+static bool is_allowed_cut(const struct review *asked, const struct request *old,
+			   const struct request *new)
+{
+	int64_t cut_bytes = old->memory.bytes - new->memory.bytes;
+
+	return (new->wall_s == old->wall_s || (judgement_find(&asked->judgement, RULE_TIME_LIMIT) &&
+					       new->wall_s < old->wall_s)) &&
+	       (!cut_bytes || (has_error_in(&asked->judgement, FIELD_MEMORY) && cut_bytes > 0 &&
+			       cut_bytes <= old->memory.bytes / 100 * MOST_MEMORY_CUT_PERCENT));
+}
+
+static bool keeps_request(const struct review *asked, const struct review *fixed)
+{
+	const struct request *old = &asked->request, *new = &fixed->request;
+
+	for (; old && new; old = old->next, new = new->next) {
+		if (!ask_same_work(old, new) || !is_allowed_cut(asked, old, new)) {
+			return false;
+		}
+	}
+	return !old && !new;
+}
+
+static bool gains_warning(const struct judgement *old, const struct judgement *new)
+{
+	for (size_t i = 0; i < new->finding_count; i++) {
+		bool is_new = new->findings[i].severity == SEVERITY_WARNING;
+
+		for (size_t k = 0; is_new && k < old->finding_count; k++) {
+			is_new = !text_equal(old->findings[k].rule, new->findings[i].rule);
+		}
+		if (is_new) {
+			return true;
+		}
+	}
+	return false;
+}
+
+/* A job that names no type of GPU has chosen one by its queue. */
+static bool keeps_gpu_types(const struct advisor *advisor, const struct review *asked,
+			    const char *queue)
+{
+	if (!asked->request.gpus.count || asked->request.gpus.type) {
+		return true;
+	}
+	struct words old = queue_gpu_types(advisor, asked->judgement.queue);
+	struct words new = queue_gpu_types(advisor, queue);
+
+	for (size_t i = 0; i < new.count; i++) {
+		if (old.count && !words_contain(old, new.items[i])) {
+			return false;
+		}
+	}
+	return true;
+}
+
+static bool is_moved(const struct review *asked, const struct review *fixed)
+{
+	const struct request *old = &asked->request, *new = &fixed->request;
+
+	for (; old && new; old = old->next, new = new->next) {
+		if (!text_equal(old->queue, new->queue) || !text_equal(old->qos, new->qos)) {
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Whether a queue or QOS named NEW is for trials or spare cycles, and is not the OLD one. */
+static bool turns_special(const char *old, const char *new)
+{
+	return new && !text_equal(old, new) && queue_is_special(&(struct queue){.name = new});
+}
+
+/* What a site gives away, where it charges for the rest, comes last or can be taken back. */
+static bool has_same_standing(const struct review *asked, const struct fix *fix)
+{
+	const struct judgement *old = &asked->judgement, *new = &fix->review.judgement;
+	bool turns_free =
+		old->cost.known && old->cost.max_msu && new->cost.known && !new->cost.max_msu;
+
+	return !fix->changes_account && (old->preemptible || !new->preemptible) && !turns_free &&
+	       !turns_special(old->queue, new->queue) && !turns_special(old->qos, new->qos);
+}
+
+static bool keeps_terms(const struct advisor *advisor, const struct review *asked,
+			const struct fix *fix)
+{
+	const struct judgement *old = &asked->judgement, *new = &fix->review.judgement;
+	bool is_priced = old->cost.known && new->cost.known;
+
+	if (!has_same_standing(asked, fix) ||
+	    (is_priced &&
+	     (new->cost.max_msu > old->cost.max_msu || new->cost.min_msu > old->cost.min_msu))) {
+		return false;
+	}
+	/* Where it stays, less time or memory cannot cost more. */
+	return !is_moved(asked, &fix->review) || (is_priced && !gains_warning(old, new) &&
+						  keeps_gpu_types(advisor, asked, new->queue));
+}
+
+/* Where more can be had at a price, it is for the user to choose between the two. */
+static bool could_have_more(const struct review *asked, const struct fix *fix,
+			    struct fix_list fixes)
+{
+	const struct request *given = &fix->review.request;
+
+	for (const struct fix *other = fixes.items; other < fixes.items + fixes.count; other++) {
+		const struct request *request = &other->review.request;
+
+		if (has_same_standing(asked, other) && ask_same_work(&asked->request, request) &&
+		    (request->wall_s > given->wall_s ||
+		     request->memory.bytes > given->memory.bytes)) {
+			return true;
+		}
+	}
+	return false;
+}
+
+/*
+ * A job that lacks only the QOS of the queue that it names was most likely meant for that queue,
+ * and at that QOS's price, which may be far below the one that it is judged at.
+ */
+static bool could_stay(const struct review *asked, const struct fix *fix, struct fix_list fixes)
+{
+	const char *queue = asked->judgement.queue;
+
+	if (!asked->request.queue || !judgement_find(&asked->judgement, RULE_QUEUE_ACCESS) ||
+	    text_equal(queue, fix->review.judgement.queue)) {
+		return false;
+	}
+	for (const struct fix *other = fixes.items; other < fixes.items + fixes.count; other++) {
+		if (!other->changes_account && text_equal(queue, other->review.judgement.queue)) {
+			return true;
+		}
+	}
+	return false;
+}
+
+struct fix *automatic_choice(const struct advisor *advisor, const struct review *asked,
+			     struct fix_list fixes)
+{
+	/* The site's own code may move or change the job, so that it runs as it is. */
+	if (judgement_cannot_run(&asked->judgement) && advisor->facts.settings &&
+	    advisor->facts.settings->submit_filter) {
+		return NULL;
+	}
+	for (size_t i = 0; errors_are_limits(&asked->judgement) && i < fixes.count; i++) {
+		struct fix *fix = &fixes.items[i];
+
+		if (keeps_request(asked, &fix->review) && keeps_terms(advisor, asked, fix) &&
+		    !could_have_more(asked, fix, fixes) && !could_stay(asked, fix, fixes)) {
+			return fix;
+		}
+	}
+	return NULL;
+}

@@ -1,0 +1,91 @@
+#include "advice/matches.h"
+
+#include "base/buf.h"
+#include "base/sort.h"
+
+enum { MOST_KINDS_DESCRIBED = 5 };
+
+static const char *describe_count(const struct match *match, bool is_alone, struct arena *arena)
+{
+	struct buf text = {0};
+
+	if (!is_alone) {
+		buf_printf(&text, "%s of %s and %s: ", format_counted(match->jobs, "job").text,
+			   format_counted(match->cpus, "CPU").text,
+			   format_bytes(match->mem_bytes).text);
+	} else if (match->jobs > 1) {
+		buf_printf(&text, "%s: ", format_counted(match->jobs, "job").text);
+	}
+	buf_printf(&text, "%s of %s match%s", format_count(match->if_idle).text,
+		   format_counted(match->pool, "machine").text, match->if_idle == 1 ? "es" : "");
+	if (match->if_idle) {
+		buf_printf(&text, ", %s with room now", format_count(match->now).text);
+	}
+	if (match->untold) {
+		buf_printf(&text, "; berth cannot tell for %s more",
+			   format_count(match->untold).text);
+	}
+	buf_add_char(&text, '.');
+	return buf_finish(&text, arena);
+}
+
+/* The dearest first. */
+static struct words describe_costs(const struct match *match, struct arena *arena)
+{
+	struct keyed *order = arena_alloc(arena, match->condition_count * sizeof *order);
+	struct words costs = {0};
+
+	for (size_t i = 0; i < match->condition_count; i++) {
+		order[i] = (struct keyed){-max64(match->conditions[i].costs, 0),
+					  &match->conditions[i]};
+	}
+	sort_by_key(order, match->condition_count);
+	for (size_t i = 0; i < match->condition_count && order[i].key < 0; i++) {
+		const struct condition *condition = order[i].item;
+
+		words_add(&costs, arena,
+			  arena_printf(arena, "%s (%s)", condition->text,
+				       format_count(condition->costs).text));
+	}
+	return costs;
+}
+
+struct words matches_describe(const struct judgement *judgement, struct arena *arena)
+{
+	struct words lines = {0};
+
+	for (size_t i = 0; i < judgement->match_count && i < MOST_KINDS_DESCRIBED; i++) {
+		const struct match *match = &judgement->matches[i];
+		struct words costs = describe_costs(match, arena);
+
+		if (known(match->if_idle)) {
+			words_add(&lines, arena,
+				  describe_count(match, judgement->match_count == 1, arena));
+		}
+		if (costs.count && judgement->match_count == 1) {
+			words_add(&lines, arena,
+				  arena_printf(arena, "Machines lost to: %s.",
+					       words_join(arena, costs, "; ")));
+		}
+	}
+	if (lines.count && judgement->match_count > MOST_KINDS_DESCRIBED) {
+		words_add(&lines, arena,
+			  arena_printf(arena, "And %s of job.",
+				       format_counted((int64_t)judgement->match_count -
+							      MOST_KINDS_DESCRIBED,
+						      "more kind")
+					       .text));
+	}
+	return lines;
+}
+
+int64_t matches_cost(const struct judgement *judgement, enum field field)
+{
+	const struct match *match = judgement->match_count ? judgement->matches : NULL;
+	int64_t machines = 0;
+
+	for (size_t i = 0; match && field != FIELD_NONE && i < match->condition_count; i++) {
+		machines += match->conditions[i].field == field ? match->conditions[i].costs : 0;
+	}
+	return machines;
+}

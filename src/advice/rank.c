@@ -1,0 +1,360 @@
+#include "advice/rank.h"
+
+#include "advice/pick.h"
+#include "advice/review.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Whatever it is called, a queue that allows no more than this is for trying things out. */
+#define SHORT_QUEUE_S (2 * HOUR_S)
+
+static int compare_routes(const struct ranked_option *a, const struct ranked_option *b)
+{
+	const struct destination *x = a->place, *y = b->place;
+	int order = memcmp(a->drawbacks, b->drawbacks, sizeof a->drawbacks);
+
+	if (order || x->account_rank != y->account_rank) {
+		return order ? order : x->account_rank < y->account_rank ? -1 : 1;
+	}
+	return (x->qos_rank > y->qos_rank) - (x->qos_rank < y->qos_rank);
+}
+
+int ranked_option_compare(const void *left, const void *right)
+{
+	const struct ranked_option *a = left, *b = right;
+	const struct judgement *x = &a->option.judgement, *y = &b->option.judgement;
+	int order = a->order == b->order ? compare_routes(a, b)
+					 : memcmp(a->drawbacks, b->drawbacks, sizeof a->drawbacks);
+
+	if (order || x->cost.known != y->cost.known) {
+		return order ? order : y->cost.known - x->cost.known;
+	}
+	if (x->cost.known && x->cost.max_msu != y->cost.max_msu) {
+		return x->cost.max_msu < y->cost.max_msu ? -1 : 1;
+	}
+	if ((x->start == START_FITS_NOW) != (y->start == START_FITS_NOW)) {
+		return x->start == START_FITS_NOW ? -1 : 1;
+	}
+	return (a->order > b->order) - (a->order < b->order);
+}
+
+/* Some sites let no job run under the QOS that users name, and their filter swaps it for another.
+ */
+static bool qos_is_stand_in(const struct advisor *advisor, const char *name)
+{
+	const struct facts *facts = &advisor->facts;
+	const struct qos *qos = facts->policy && name ? policy_qos(facts->policy, name) : NULL;
+
+	return qos && facts->settings && facts->settings->submit_filter &&
+	       (limit_exceeded(bounds_limit(qos->bounds, SCOPE_GROUP, RESOURCE_CPU), 1) ||
+		limit_exceeded(bounds_limit(qos->bounds, SCOPE_GROUP, RESOURCE_RUNNING), 1));
+}
+
+const struct finding *judgement_obstacle(const struct advisor *advisor,
+					 const struct judgement *judgement)
+{
+	bool excuses_zeros = qos_is_stand_in(advisor, judgement->qos);
+
+	for (size_t i = 0; i < judgement->finding_count; i++) {
+		const struct finding *finding = &judgement->findings[i];
+		bool is_zero = finding->excess.resource && finding->excess.scope == SCOPE_GROUP &&
+			       finding->excess.allowed == 0;
+
+		if (finding->severity == SEVERITY_ERROR && !(excuses_zeros && is_zero)) {
+			return finding;
+		}
+	}
+	return judgement_find(judgement, RULE_BUDGET_RUNS_OUT);
+}
+
+static void note_judgement(const struct advisor *advisor, struct ranked_option *entry)
+{
+	const struct judgement *judgement = &entry->option.judgement;
+	const struct finding *obstacle = judgement_obstacle(advisor, judgement);
+	bool *drawbacks = entry->drawbacks;
+
+	drawbacks[DRAWBACK_DOOMED] =
+		(obstacle && obstacle->severity == SEVERITY_ERROR) ||
+		(judgement->verdict > VERDICT_UNKNOWN && !qos_is_stand_in(advisor, judgement->qos));
+	drawbacks[DRAWBACK_UNKNOWN] = judgement_in_doubt(judgement);
+	drawbacks[DRAWBACK_UNPUBLISHED] = judgement_find(judgement, RULE_UNPUBLISHED);
+	drawbacks[DRAWBACK_RUNS_OUT] = judgement_find(judgement, RULE_BUDGET_RUNS_OUT);
+	entry->misfits = judgement_find(judgement, RULE_NO_SUCH_NODE);
+}
+
+/* Whether the job gets the QOS of PLACE with no choice of berth's. */
+static bool qos_is_given(const struct ranking *ranking, const struct destination *place)
+{
+	return ranking->request.qos || !place->has_route || place->route.has_default_qos;
+}
+
+/* What can be told with no judgement. What the user names, or gets by default, is no drawback. */
+static struct ranked_option start_entry(const struct ranking *ranking,
+					const struct destination *place, const char *gpu_type)
+{
+	const struct request *asked = &ranking->request;
+	const struct queue_nodes *nodes = place->nodes;
+	const struct queue *queue = nodes->queue;
+	struct ranked_option entry = {.option.request = *asked, .place = place};
+	struct request *request = &entry.option.request;
+	const char *name = queue->name;
+	bool is_other = queue != ranking->own_queue, *drawbacks = entry.drawbacks;
+
+	/* A list names every queue; a pick, only one that is not the job's own. */
+	request->queue = is_other || ranking->goal < RANK_EVERY_ROUTE ? name : asked->queue;
+	request->gpus.type = gpu_type;
+	if (place->has_route) {
+		request_take_route(request, ranking->advisor, &place->route);
+	}
+	drawbacks[DRAWBACK_GPU_NODES] =
+		is_other && !asked->gpus.count && nodes->kinds && nodes->gpu_kinds == nodes->kinds;
+	drawbacks[DRAWBACK_SLICE] = !asked->gpus.type && gpu_is_slice(gpu_type);
+	drawbacks[DRAWBACK_SPECIAL] =
+		(is_other && queue_is_special(queue)) ||
+		(!qos_is_given(ranking, place) && name_is_special(place->route.qos));
+	drawbacks[DRAWBACK_BIG_MEMORY] =
+		is_other && nodes->is_big_memory && !ranking->needs_big_memory;
+	drawbacks[DRAWBACK_OTHER_ACCOUNT] = !text_equal(request->account, asked->account);
+	drawbacks[DRAWBACK_PREMIUM_QOS] = !qos_is_given(ranking, place) && place->usage_factor > 1;
+	drawbacks[DRAWBACK_OTHER_QUEUE] = is_other;
+	drawbacks[DRAWBACK_SHORT_QUEUE] =
+		is_other && limit_exceeded(queue->max_wall_s, SHORT_QUEUE_S + 1);
+	return entry;
+}
+
+static const char *against_memory(const struct ranking *ranking, const struct destination *place)
+{
+	if (queue_nodes_ignore_memory(ranking->advisor, place->nodes)) {
+		return "the scheduler counts none here.";
+	}
+	return place->whole_nodes || ranking->request.whole_nodes ? "the job gets whole nodes."
+								  : NULL;
+}
+
+static void judge_request(struct ranking *ranking, struct ranked_option *entry,
+			  const char *against_memory)
+{
+	if (against_memory) {
+		entry->option.request.memory = (struct memory){0};
+		entry->against_memory = against_memory;
+	}
+	effort_spend(&ranking->effort, entry->place->nodes);
+	entry->option.judgement = review_request(ranking->advisor, &entry->option.request, false);
+	note_judgement(ranking->advisor, entry);
+}
+
+static void judge_entry(struct ranking *ranking, struct ranked_option *entry)
+{
+	const struct destination *place = entry->place;
+	const struct request *request = &entry->option.request;
+	bool *drawbacks = entry->drawbacks;
+
+	judge_request(ranking, entry, ranking->owns_memory ? against_memory(ranking, place) : NULL);
+	/* Memory for each CPU grows with the job, and a node may have less than was guessed. */
+	if (entry->misfits && ranking->owns_memory && request->memory.per == MEMORY_PER_CPU) {
+		struct ranked_option without = *entry;
+
+		judge_request(ranking, &without, "the nodes have less for each CPU.");
+		*entry = without.misfits ? *entry : without;
+	}
+	drawbacks[DRAWBACK_LACKS_GPU] = drawbacks[DRAWBACK_DOOMED] && request->gpus.count &&
+					!queue_nodes_have_gpu(place->nodes, request->gpus.type);
+	drawbacks[DRAWBACK_NO_ROUTE] = drawbacks[DRAWBACK_DOOMED] && !place->has_route;
+	drawbacks[DRAWBACK_RUNS_OUT] =
+		drawbacks[DRAWBACK_RUNS_OUT] ||
+		(!place->nodes->queue->starts_jobs && !facts_published(&ranking->advisor->facts));
+	drawbacks[DRAWBACK_PREEMPTIBLE] =
+		(entry->option.judgement.preemptible || place->is_preemptible) &&
+		(drawbacks[DRAWBACK_OTHER_QUEUE] || !qos_is_given(ranking, place));
+}
+
+bool ranked_option_is_ordinary(const struct ranked_option *entry)
+{
+	const bool *drawbacks = entry->drawbacks;
+
+	return !drawbacks[DRAWBACK_GPU_NODES] && !drawbacks[DRAWBACK_PREEMPTIBLE] &&
+	       !drawbacks[DRAWBACK_SPECIAL] && !drawbacks[DRAWBACK_BIG_MEMORY] &&
+	       !drawbacks[DRAWBACK_LACKS_GPU] && !drawbacks[DRAWBACK_NO_ROUTE];
+}
+
+/* BEST is that of the queue and type of GPU so far. A judgement only ever adds drawbacks. */
+static bool is_worth_judging(const struct ranking *ranking, const struct ranked_option *entry,
+			     const struct ranked_option *best)
+{
+	if (ranking->goal >= RANK_BEST && ranking->ordinary.place &&
+	    memcmp(entry->drawbacks, ranking->ordinary.drawbacks, sizeof entry->drawbacks) > 0) {
+		return false;
+	}
+	return !best->place || (!best->misfits && (ranking->goal == RANK_EVERY_ROUTE ||
+						   compare_routes(entry, best) < 0));
+}
+
+static void try_entry(struct ranking *ranking, struct ranked_option entry,
+		      struct ranked_option *best)
+{
+	struct arena *arena = ranking->advisor->arena;
+	struct arena_mark mark = arena_mark(arena);
+	bool is_kept = false;
+
+	judge_entry(ranking, &entry);
+	if (ranked_option_is_ordinary(&entry) &&
+	    (!ranking->ordinary.place || ranked_option_compare(&entry, &ranking->ordinary) < 0)) {
+		ranking->ordinary = entry;
+		is_kept = true;
+	}
+	if (!best->place || compare_routes(&entry, best) < 0) {
+		*best = entry;
+		is_kept = true;
+	}
+	if (ranking->goal == RANK_EVERY_ROUTE && !entry.drawbacks[DRAWBACK_DOOMED]) {
+		*ARENA_PUSH(arena, ranking->entries, ranking->count) = entry;
+	} else if (!is_kept) {
+		arena_rewind(arena, mark);
+	}
+}
+
+static size_t count_gpu_types(const struct ranking *ranking, const struct queue_nodes *nodes)
+{
+	struct gpu_request gpus = ranking->request.gpus;
+
+	return gpus.count && !gpus.type ? nodes->gpu_types.count : 0;
+}
+
+/* BESTS has one for each type of GPU in the queue, or just one. */
+static void try_place(struct ranking *ranking, const struct destination *place,
+		      struct ranked_option *bests, size_t first_order)
+{
+	size_t types = count_gpu_types(ranking, place->nodes);
+
+	for (size_t i = 0; i < types || i == 0; i++) {
+		if (ranking->effort.left <= 0 &&
+		    (ranking->goal != RANK_EVERY_QUEUE || bests[i].place)) {
+			continue;
+		}
+		struct ranked_option entry = start_entry(ranking, place,
+							 types ? place->nodes->gpu_types.items[i]
+							       : ranking->request.gpus.type);
+
+		entry.order = first_order + i;
+		if (is_worth_judging(ranking, &entry, &bests[i])) {
+			try_entry(ranking, entry, &bests[i]);
+		}
+	}
+}
+
+static void try_places(struct ranking *ranking, struct queue_nodes_list queues,
+		       struct destination_list places)
+{
+	struct arena scratch = {0};
+	size_t *firsts = arena_alloc(&scratch, (queues.count + 1) * sizeof *firsts);
+
+	for (size_t i = 0; i < queues.count; i++) {
+		size_t types = count_gpu_types(ranking, &queues.items[i]);
+
+		firsts[i + 1] = firsts[i] + (types ? types : 1);
+	}
+	struct ranked_option *bests = arena_alloc(&scratch, firsts[queues.count] * sizeof *bests);
+
+	for (size_t i = 0; i < places.count; i++) {
+		size_t first = firsts[places.items[i].nodes->index];
+
+		try_place(ranking, &places.items[i], bests + first, first);
+	}
+	for (size_t i = 0; i < firsts[queues.count] && ranking->goal != RANK_EVERY_ROUTE; i++) {
+		if (bests[i].place) {
+			*ARENA_PUSH(ranking->advisor->arena, ranking->entries, ranking->count) =
+				bests[i];
+		}
+	}
+	arena_fini(&scratch);
+}
+
+struct ranking ranking_start(const struct advisor *advisor, const struct request *request,
+			     bool keep_choices)
+{
+	struct ranking ranking = {.advisor = advisor, .request = *request};
+	struct request *asked = &ranking.request;
+
+	if (!keep_choices) {
+		asked->queue = asked->account = asked->qos = asked->gpus.type = NULL;
+	}
+	asked->queue = text_or(asked->queue, NULL);
+	asked->account = text_or(asked->account, NULL);
+	asked->qos = text_or(asked->qos, NULL);
+	asked->gpus.type = text_or(asked->gpus.type, NULL);
+	ranking.own_queue =
+		advisor->facts.queues ? queue_find(advisor->facts.queues, asked->queue) : NULL;
+	return ranking;
+}
+
+/* The most that a node has where the job would go as it is, or else the site's median. */
+static int64_t ordinary_mem_bytes(const struct ranking *ranking, struct queue_nodes_list queues)
+{
+	for (size_t i = 0; i < queues.count; i++) {
+		if (queues.items[i].queue == ranking->own_queue && queues.items[i].most_mem_bytes) {
+			return queues.items[i].most_mem_bytes;
+		}
+	}
+	return queues.median_mem_bytes ? queues.median_mem_bytes : INT64_MAX;
+}
+
+void ranking_run(struct ranking *ranking, struct queue_nodes_list queues, enum ranking_goal goal)
+{
+	struct request least = ranking->request;
+	struct destination_search search = {
+		&least,
+		ranking->own_queue,
+		effort_start(ranking->advisor, goal == RANK_SOME_QUEUES),
+		.keeps_names = true,
+		.lists_every_queue = goal == RANK_EVERY_QUEUE,
+		.stays_in_own_queue = goal == RANK_OWN_QUEUE};
+
+	least.memory = ranking->owns_memory ? (struct memory){0} : least.memory;
+	ranking->goal = goal;
+	ranking->needs_big_memory = least.memory.per == MEMORY_PER_NODE &&
+				    least.memory.bytes > ordinary_mem_bytes(ranking, queues);
+	ranking->effort = search.effort;
+	ranking->entries = NULL;
+	ranking->count = 0;
+	ranking->ordinary = (struct ranked_option){0};
+	try_places(ranking, queues, destinations_find(ranking->advisor, queues, &search));
+	if (ranking->count > 1) {
+		qsort(ranking->entries, ranking->count, sizeof *ranking->entries,
+		      ranked_option_compare);
+	}
+}
+
+static struct option_list list_options(struct ranking *ranking, enum ranking_goal goal)
+{
+	const struct advisor *advisor = ranking->advisor;
+	const struct request *asked = &ranking->request;
+	struct option_list list = {0};
+
+	ranking_run(ranking, queue_nodes_read(advisor), goal);
+	for (size_t i = 0; i < ranking->count; i++) {
+		*ARENA_PUSH(advisor->arena, list.items, list.count) = ranking->entries[i].option;
+	}
+	if (!list.count && asked->queue) { /* a list of queues, or one that is not there */
+		*ARENA_PUSH(advisor->arena, list.items, list.count) =
+			(struct option){*asked, review_request(advisor, asked, false)};
+	}
+	return list;
+}
+
+struct option_list advice_rank(const struct advisor *advisor, const struct request *request,
+			       bool keep_choices)
+{
+	struct ranking ranking = ranking_start(advisor, request, keep_choices);
+
+	return list_options(&ranking, RANK_EVERY_QUEUE);
+}
+
+struct option_list advice_rank_briefly(const struct advisor *advisor, const struct request *request,
+				       bool keep_choices)
+{
+	struct ranking ranking = ranking_start(advisor, request, keep_choices);
+
+	return list_options(&ranking, RANK_SOME_QUEUES);
+}

@@ -1,0 +1,70 @@
+/* Where a request could go, in the order in which a site's staff would send it there. */
+#ifndef BERTH_ADVICE_RANK_H
+#define BERTH_ADVICE_RANK_H
+
+#include "advice/destinations.h"
+
+/* What counts against an option, the weightiest first. Its price comes next, and then its wait. */
+enum drawback {
+	DRAWBACK_DOOMED,
+	DRAWBACK_LACKS_GPU, /* of those that are doomed, these are the hardest to fix */
+	DRAWBACK_NO_ROUTE,
+	DRAWBACK_UNKNOWN,
+	DRAWBACK_RUNS_OUT,
+	DRAWBACK_GPU_NODES,
+	DRAWBACK_UNPUBLISHED,
+	DRAWBACK_SLICE,
+	DRAWBACK_PREEMPTIBLE,
+	DRAWBACK_SPECIAL,
+	DRAWBACK_BIG_MEMORY,
+	DRAWBACK_OTHER_ACCOUNT,
+	DRAWBACK_PREMIUM_QOS,
+	DRAWBACK_OTHER_QUEUE,
+	DRAWBACK_SHORT_QUEUE,
+	DRAWBACK_COUNT
+};
+
+struct ranked_option {
+	struct option option;
+	const struct destination *place; /* NULL while there is no entry */
+	bool drawbacks[DRAWBACK_COUNT];
+	const char *against_memory;
+	bool misfits; /* whatever the account and QOS */
+	size_t order;
+};
+
+enum ranking_goal {
+	RANK_EVERY_QUEUE, /* the best of each queue and type of GPU, whatever effort that takes */
+	RANK_SOME_QUEUES, /* the same, while the effort lasts */
+	RANK_EVERY_ROUTE, /* each account and QOS that runs, likewise */
+	RANK_BEST,	  /* only what could be the first */
+	RANK_OWN_QUEUE,	  /* the same, in the job's own queue alone */
+};
+
+struct ranking {
+	const struct advisor *advisor;
+	struct request request;
+	const struct queue *own_queue; /* where the job goes as it is; may be NULL */
+	bool owns_memory;	       /* which is berth's guess, and may be left out */
+
+	enum ranking_goal goal;
+	bool needs_big_memory;
+	struct effort effort;
+	struct ranked_option *entries; /* the best first */
+	size_t count;
+	struct ranked_option ordinary; /* the best ordinary one, whether or not it runs */
+};
+
+/* With KEEP_CHOICES, what REQUEST already names is left alone. */
+struct ranking ranking_start(const struct advisor *advisor, const struct request *request,
+			     bool keep_choices);
+void ranking_run(struct ranking *ranking, struct queue_nodes_list queues, enum ranking_goal goal);
+/* For qsort. */
+int ranked_option_compare(const void *left, const void *right);
+/* Whether it is open to the job, and meant for jobs like it. */
+bool ranked_option_is_ordinary(const struct ranked_option *entry);
+/* The first finding that keeps the job from running to its end, or NULL. */
+const struct finding *judgement_obstacle(const struct advisor *advisor,
+					 const struct judgement *judgement);
+
+#endif

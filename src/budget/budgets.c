@@ -1,0 +1,351 @@
+#include "budget/budgets.h"
+
+#include "base/date.h"
+#include "base/text.h"
+#include "budget/team_budget.h"
+
+/* The scheduler's figures stand where it sets a limit; the site's tool fills in the rest. */
+static void add_balance(struct budget_list *budgets, const struct budget *balance,
+			struct arena *arena)
+{
+	for (size_t i = 0; i < budgets->count; i++) {
+		struct budget *budget = &budgets->items[i];
+		bool is_default = budget->is_default;
+
+		if (budget->kind == BUDGET_ACCOUNT &&
+		    text_equal_nocase(budget->account, balance->account)) {
+			*budget = budget->left_msu.kind == LIMIT_SET ? *budget : *balance;
+			budget->is_default = is_default;
+			return;
+		}
+	}
+	*ARENA_PUSH(arena, budgets->items, budgets->count) = *balance;
+}
+
+static bool read_accounts(const struct cluster *cluster, struct arena *arena,
+			  struct budget_list *out)
+{
+	const struct adapter *adapter = cluster_adapter(cluster);
+	struct facts facts = cluster_facts(cluster);
+	struct budget_list accounts = {0};
+	bool is_known = adapter && adapter->budgets(&facts, arena, &accounts);
+
+	*out = (struct budget_list){0};
+	for (size_t i = 0; i < accounts.count; i++) {
+		*ARENA_PUSH(arena, out->items, out->count) = accounts.items[i];
+	}
+	for (size_t i = 0; facts.balances && i < facts.balances->count; i++) {
+		add_balance(out, &facts.balances->items[i], arena);
+	}
+	return is_known;
+}
+
+bool budgets_read(const struct cluster *cluster, struct arena *arena, struct budget_list *out)
+{
+	struct budget_list accounts;
+	bool is_known = read_accounts(cluster, arena, &accounts);
+
+	*out = team_budgets_add(cluster, accounts, arena);
+	return is_known || out->count;
+}
+
+unsigned budgets_sources(const struct cluster *cluster)
+{
+	if (cluster_absence(cluster) && !cluster_standing(cluster, SOURCE_BALANCE).unused) {
+		return WANT(SOURCE_BALANCE);
+	}
+	/* Limits and queues tell which QOS and associations the viewer's jobs draw on. */
+	bool needs_limits = !cluster_standing(cluster, SOURCE_LIMITS).unused;
+
+	return WANT(SOURCE_USAGE) | WANT(SOURCE_TEAM_JOBS) | WANT(SOURCE_BALANCE) |
+	       (needs_limits ? WANT(SOURCE_LIMITS) | WANT(SOURCE_QUEUES) : 0);
+}
+
+unsigned budgets_optional_sources(const struct cluster *cluster)
+{
+	const struct settings *settings = cluster_facts(cluster).settings;
+	/* Limits give the QOS factors of a team's jobs. */
+	bool needs_limits = (settings && settings->hides_usage) ||
+			    teams_count_jobs(&cluster_profile(cluster)->teams);
+
+	return WANT(SOURCE_QUEUES) | (needs_limits ? 0 : WANT(SOURCE_LIMITS));
+}
+
+double budget_taken(const struct budget *budget)
+{
+	if (budget->limit_msu.kind != LIMIT_SET) {
+		return -1;
+	}
+	int64_t taken_msu = amount_add(budget->spent_msu, budget->reserved_msu);
+
+	/* A site's tool may tell only what is left. */
+	if (!known(taken_msu) && budget->left_msu.kind == LIMIT_SET && !budget->capped_by) {
+		taken_msu = amount_subtract(budget->limit_msu.value, budget->left_msu.value);
+	}
+	return amount_fraction(taken_msu, budget->limit_msu.value);
+}
+
+bool budget_is_spent(const struct budget *budget)
+{
+	return budget->left_msu.kind == LIMIT_SET && budget->left_msu.value <= 0;
+}
+
+bool budget_is_unknown(const struct budget *budget)
+{
+	return budget->left_msu.kind == LIMIT_UNKNOWN;
+}
+
+enum tone budget_tone(const struct budget *budget)
+{
+	if (budget->left_msu.kind != LIMIT_SET) {
+		return TONE_PLAIN;
+	}
+	if (budget_is_spent(budget)) {
+		return TONE_BAD;
+	}
+	return limit_exceeded(budget->left_msu, budget->limit_msu.value / 10) ? TONE_WARNING
+									      : TONE_GOOD;
+}
+
+struct label budget_headline(const struct budget *budget)
+{
+	struct currency currency = budget->currency;
+	struct label limit = currency_format(currency, budget->limit_msu.value);
+	bool has_limit = budget->limit_msu.kind == LIMIT_SET;
+	int64_t left_msu = budget->left_msu.value;
+
+	if (budget->left_msu.kind == LIMIT_NONE) {
+		return label_printf("no %slimit", currency_is_su(currency) ? "SU " : "");
+	}
+	if (budget_is_unknown(budget)) {
+		return has_limit ? label_printf("? of %s left", limit.text)
+				 : label_printf("balance unknown");
+	}
+	if (left_msu < 0) {
+		return label_printf("%s over budget", currency_format(currency, -left_msu).text);
+	}
+	if (has_limit && !budget->capped_by) {
+		return label_printf("%s of %s left", format_su(left_msu).text, limit.text);
+	}
+	return label_printf("%s left", currency_format(currency, left_msu).text);
+}
+
+static void note_decay(struct words *notes, const struct settings *settings,
+		       const struct budget *budget, struct arena *arena)
+{
+	const char *holder = budget->kind == BUDGET_QOS ? budget_title(budget, arena) : NULL;
+
+	if (settings->usage_half_life_s.kind == LIMIT_SET && budget->never_decays) {
+		words_add(notes, arena,
+			  arena_printf(arena, "What %s has spent does not fade.", holder));
+	} else if (settings->usage_half_life_s.kind == LIMIT_SET) {
+		words_add(
+			notes, arena,
+			arena_printf(arena, "What %s has spent fades here: it halves every %s.",
+				     text_or(holder, "an account"),
+				     format_long_duration(settings->usage_half_life_s.value).text));
+	}
+	if (settings->usage_reset) {
+		words_add(notes, arena,
+			  arena_printf(arena, "%s usage is reset %s.",
+				       holder ? "A QOS's" : "An account's", settings->usage_reset));
+	}
+}
+
+static void note_schedulers(struct words *notes, const struct settings *settings,
+			    const struct budget *budget, struct arena *arena)
+{
+	const char *title = budget_title(budget, arena);
+
+	if (budget->capped_by) {
+		words_add(notes, arena,
+			  arena_printf(arena, "What is left in %s is set by the budget of %s.",
+				       title, budget->capped_by));
+	}
+	if (budget->kind == BUDGET_QOS && budget->queues.count) {
+		words_add(notes, arena,
+			  arena_printf(arena, "%s counts everyone's jobs in partition %s.", title,
+				       words_phrase(arena, budget->queues, "and")));
+	}
+	if (budget->has_other_accounts) {
+		words_add(notes, arena,
+			  arena_printf(arena,
+				       "Other accounts use %s too; their jobs are not listed.",
+				       title));
+	}
+	if (budget->limit_msu.kind == LIMIT_SET && budget->limit_msu.advice) {
+		words_add(notes, arena,
+			  arena_printf(arena, "The scheduler does not enforce the limit of %s.",
+				       title));
+	}
+	if (settings && settings->hides_usage && budget->kind == BUDGET_ACCOUNT &&
+	    !known(budget->spent_msu)) {
+		words_add(notes, arena,
+			  "The site hides other users' usage, so the account's total is unknown.");
+	}
+	if (settings) {
+		note_decay(notes, settings, budget, arena);
+	}
+}
+
+static void note_team(struct words *notes, const struct cluster *cluster,
+		      const struct budget *budget, struct arena *arena)
+{
+	struct budget_list all;
+
+	words_add(notes, arena,
+		  arena_printf(arena, "%s is the sum of its jobs since %s%s.", budget->name,
+			       date_write(budget->since_s).text,
+			       budget->limit_msu.kind == LIMIT_SET
+				       ? "; its limit is advice, which the scheduler does not know"
+				       : ""));
+	read_accounts(cluster, arena, &all);
+	for (size_t i = 0; i < all.count; i++) {
+		const struct budget *account = &all.items[i];
+
+		if (account->account && !account->queues.count &&
+		    text_equal_nocase(account->account, budget->account) &&
+		    currency_equal(account->currency, budget->currency) &&
+		    budget->left_msu.kind == LIMIT_SET &&
+		    limit_exceeded(account->left_msu, budget->left_msu.value)) {
+			words_add(
+				notes, arena,
+				arena_printf(arena,
+					     "Its account, %s, has less left, and runs out first.",
+					     account->name));
+		}
+	}
+}
+
+struct words budget_notes(const struct cluster *cluster, const struct budget *budget,
+			  const struct ledger *ledger, struct arena *arena)
+{
+	struct facts facts = cluster_facts(cluster);
+	struct words notes = {0};
+
+	if (budget_is_schedulers(budget)) {
+		note_schedulers(&notes, facts.settings, budget, arena);
+	} else if (budget->kind == BUDGET_TEAM) {
+		note_team(&notes, cluster, budget, arena);
+	} else {
+		words_add(&notes, arena,
+			  arena_printf(arena, "The figures of %s are those of the site's own tool.",
+				       budget->name));
+	}
+	if (budget->note) {
+		words_add(&notes, arena, budget->note);
+	}
+	if (ledger->only_mine) {
+		words_add(&notes, arena, "The site hides other users' past jobs.");
+	}
+	if (ledger->guessed) {
+		words_add(&notes, arena,
+			  "Some jobs ran under a QOS that is gone, and are counted at the full "
+			  "rate.");
+	}
+	const char *unit = budget_unit(budget, arena);
+
+	if (unit && !currency_is_su(budget->currency)) {
+		words_add(
+			&notes, arena,
+			arena_printf(
+				arena,
+				"%s are counted as held, times the usage factor of the job's QOS.",
+				currency_name(budget->currency).text));
+	} else if (unit) {
+		words_add(
+			&notes, arena,
+			arena_printf(arena,
+				     "1 SU is one %s. Reserved is what running jobs may still use.",
+				     unit));
+	}
+	return notes;
+}
+
+enum { ACCOUNT, LIMIT, SPENT, RESERVED, LEFT, UNIT, TAKEN_GAUGE, TAKEN, COLUMN_COUNT };
+
+#define BUDGET_COLUMNS(holder, limit) \
+	{ \
+		{holder, .narrowest = 12}, {limit, .right = true}, {"SPENT", .right = true}, \
+			{"RESERVED", .right = true}, {"LEFT", .right = true}, \
+			{"UNIT", .optional = true}, \
+			{"", .spare = 2, .optional = true, .gauge = 16}, \
+			{"TAKEN", .right = true, .spare = 1, .optional = true}, \
+	}
+
+static const struct column su_columns[COLUMN_COUNT] = BUDGET_COLUMNS("ACCOUNT", "LIMIT SU");
+static const struct column any_columns[COLUMN_COUNT] = BUDGET_COLUMNS("BUDGET", "LIMIT");
+
+/* Whether it has a figure, and so a currency worth naming. */
+static bool has_figure(const struct budget *budget)
+{
+	return budget->limit_msu.kind == LIMIT_SET || budget->left_msu.kind == LIMIT_SET ||
+	       known(budget->spent_msu);
+}
+
+static void fill_name(const struct budget *budget, struct cell *cell)
+{
+	struct arena scratch = {0};
+
+	buf_add(&cell->text, budget_title(budget, &scratch));
+	if (budget->kind == BUDGET_TEAM) {
+		buf_add(&cell->text, " (team)");
+	} else if (budget->team && !text_equal_nocase(budget->team, budget->name)) {
+		buf_printf(&cell->text, " (team %s)", budget->team);
+	}
+	cell->tone = TONE_STRONG;
+	arena_fini(&scratch);
+}
+
+static void fill_budget(const void *context, size_t index, size_t column, struct cell *cell)
+{
+	const struct budget *budget = &((const struct budget_list *)context)->items[index];
+	bool has_limit = budget->limit_msu.kind == LIMIT_SET;
+	double taken = budget_taken(budget);
+
+	if (column == ACCOUNT) {
+		fill_name(budget, cell);
+	} else if (column == UNIT) {
+		buf_add(&cell->text,
+			has_figure(budget) ? currency_name(budget->currency).text : "");
+	} else if (column == LIMIT) {
+		buf_add(&cell->text, limit_format(budget->limit_msu, format_su).text);
+	} else if (column == SPENT || column == RESERVED) {
+		buf_add(&cell->text,
+			format_su(column == SPENT ? budget->spent_msu : budget->reserved_msu).text);
+	} else if (column == LEFT) {
+		buf_add(&cell->text, budget->left_msu.kind == LIMIT_NONE
+					     ? "unlimited"
+					     : limit_format(budget->left_msu, format_su).text);
+		cell->tone = budget_tone(budget);
+	} else if (column == TAKEN_GAUGE) {
+		cell->fraction = taken;
+		cell->tone = budget_tone(budget) == TONE_GOOD ? TONE_ACCENT : budget_tone(budget);
+	} else if (has_limit) {
+		buf_add(&cell->text, format_percent(taken).text);
+	}
+}
+
+static void fill_in_su(const void *context, size_t index, size_t column, struct cell *cell)
+{
+	if (column != UNIT) {
+		fill_budget(context, index, column, cell);
+	}
+}
+
+struct table budgets_table(const struct budget_list *budgets)
+{
+	bool has_su = false, has_other = false;
+
+	for (size_t i = 0; i < budgets->count; i++) {
+		const struct budget *budget = &budgets->items[i];
+
+		has_su = has_su || has_figure(budget);
+		has_other = has_other || budget->kind == BUDGET_QOS ||
+			    (has_figure(budget) && !currency_is_su(budget->currency));
+	}
+	bool in_su = has_su && !has_other;
+
+	return (struct table){in_su ? su_columns : any_columns, COLUMN_COUNT, budgets->count,
+			      in_su ? fill_in_su : fill_budget, budgets};
+}

@@ -1,0 +1,28 @@
+/* The viewer's budgets, in tables and in words. */
+#ifndef BERTH_BUDGET_BUDGETS_H
+#define BERTH_BUDGET_BUDGETS_H
+
+#include "base/table.h"
+#include "budget/ledger.h"
+
+/* False, with OUT empty, if not even the viewer's accounts are known. See also members_read. */
+bool budgets_read(const struct cluster *cluster, struct arena *arena, struct budget_list *out);
+unsigned budgets_sources(const struct cluster *cluster);
+/* Those of them without which the figures that are shown still stand. */
+unsigned budgets_optional_sources(const struct cluster *cluster);
+
+/* The part of the limit that is spent or reserved; negative if there is none, or it is unknown. */
+double budget_taken(const struct budget *budget);
+bool budget_is_spent(const struct budget *budget);
+/* Whether a figure that should be there could not be read. */
+bool budget_is_unknown(const struct budget *budget);
+enum tone budget_tone(const struct budget *budget);
+/* "3,336 of 9,000 SU left", or what stands in its place. */
+struct label budget_headline(const struct budget *budget);
+/* Sentences on how to read the figures: the unit, decay, what is hidden. */
+struct words budget_notes(const struct cluster *cluster, const struct budget *budget,
+			  const struct ledger *ledger, struct arena *arena);
+
+struct table budgets_table(const struct budget_list *budgets);
+
+#endif

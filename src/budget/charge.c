@@ -1,0 +1,92 @@
+#include "budget/charge.h"
+
+#include "base/text.h"
+#include "model/payer.h"
+
+struct currencies charge_currencies(const struct facts *facts, const struct job *job)
+{
+	const struct queue *queue =
+		facts->queues && job->queue ? queue_find(facts->queues, job->queue) : NULL;
+	struct payers payers = payers_find(facts, queue, job->account, job->qos);
+
+	if (!payers.is_known && !facts->credits) {
+		return (struct currencies){0};
+	}
+	if (!payers.currencies.count) {
+		/* The weights that it was billed by may be unread, or gone since. */
+		bool is_weighted = known(job->billing) && job->billing != job->cpus;
+
+		currencies_add(&payers.currencies, is_weighted
+							   ? currency_of(facts, RESOURCE_BILLING)
+							   : currency_without_budget(facts));
+	}
+	return payers.currencies;
+}
+
+/* Memory is in MiB. */
+static int64_t amount_held(const struct job *job, const char *resource)
+{
+	const char *type = text_after(resource, RESOURCE_GPU ":");
+
+	if (job_is_waiting(job)) {
+		return UNKNOWN;
+	}
+	if (type && job->gpus) {
+		return !job->gpu_type				? UNKNOWN
+		       : text_equal_nocase(job->gpu_type, type) ? job->gpus
+								: 0;
+	}
+	if (text_equal(resource, RESOURCE_MEMORY)) {
+		return known(job->mem_bytes) ? job->mem_bytes / MIB : UNKNOWN;
+	}
+	return text_equal(resource, RESOURCE_CPU)	    ? job->cpus
+	       : type || text_equal(resource, RESOURCE_GPU) ? job->gpus
+	       : text_equal(resource, RESOURCE_NODE)	    ? job->node_count
+							    : UNKNOWN;
+}
+
+int64_t charge_msu(const struct adapter *adapter, const struct facts *facts, const struct job *job,
+		   struct currency currency, int64_t seconds)
+{
+	struct job counted = *job;
+
+	if (!adapter->job_cost_msu) {
+		return UNKNOWN;
+	}
+	if (!currency_is_su(currency)) {
+		counted.billing = amount_held(job, currency.resource);
+	}
+	int64_t msu = adapter->job_cost_msu(facts, &counted, seconds);
+
+	return known(msu) && text_equal(currency.resource, RESOURCE_MEMORY) ? msu / (GIB / MIB)
+									    : msu;
+}
+
+const char *charge_so_far(const struct cluster *cluster, const struct job *job, int64_t elapsed_s,
+			  struct arena *arena)
+{
+	const struct adapter *adapter = cluster_adapter(cluster);
+	struct facts facts = cluster_facts(cluster);
+	struct currencies currencies = charge_currencies(&facts, job);
+	int64_t wall_s = job->wall_s.kind == LIMIT_SET ? job->wall_s.value : UNKNOWN;
+	struct words parts = {0};
+
+	for (size_t i = 0; i < currencies.count; i++) {
+		struct currency currency = currencies.items[i];
+		int64_t so_far_msu = charge_msu(adapter, &facts, job, currency, elapsed_s);
+		int64_t most_msu = charge_msu(adapter, &facts, job, currency, wall_s);
+
+		if (!known(so_far_msu) || (parts.count && most_msu == 0)) {
+			continue;
+		}
+		words_add(&parts, arena,
+			  arena_printf(arena, "%s %s so far%s", format_su(so_far_msu).text,
+				       facts.credits ? "credits (an estimate)"
+						     : currency_name(currency).text,
+				       known(most_msu) ? label_printf(", %s at most",
+								      format_su(most_msu).text)
+								 .text
+						       : ""));
+	}
+	return parts.count ? words_join(arena, parts, "; ") : NULL;
+}

@@ -1,0 +1,16 @@
+/* What a job that has started is charged. */
+#ifndef BERTH_BUDGET_CHARGE_H
+#define BERTH_BUDGET_CHARGE_H
+
+#include "session/cluster.h"
+
+/* Those of the budgets that pay, or else the site's usual one. None if that cannot be told. */
+struct currencies charge_currencies(const struct facts *facts, const struct job *job);
+/* For SECONDS of JOB, in thousandths of CURRENCY; UNKNOWN if that cannot be told. */
+int64_t charge_msu(const struct adapter *adapter, const struct facts *facts, const struct job *job,
+		   struct currency currency, int64_t seconds);
+/* As "3 SU so far, 12 at most"; NULL if it is unknown. */
+const char *charge_so_far(const struct cluster *cluster, const struct job *job, int64_t elapsed_s,
+			  struct arena *arena);
+
+#endif

@@ -1,0 +1,38 @@
+/* Where a budget is heading: what is queued against it, when it runs out, what the rest buys. */
+#ifndef BERTH_BUDGET_FORECAST_H
+#define BERTH_BUDGET_FORECAST_H
+
+#include "budget/ledger.h"
+
+/* The sources that an outlook needs. */
+#define WANT_OUTLOOK \
+	(WANT_RULES | WANT(SOURCE_ALL_JOBS) | WANT(SOURCE_PAST_JOBS) | WANT(SOURCE_MEMBERS))
+
+struct purchase {
+	const char *what; /* "core", or a type of GPU */
+	int64_t hours;
+};
+
+/* All of it is estimated. */
+struct outlook {
+	struct ledger ledger;
+	int64_t queued_msu; /* if each waiting job used all of its time */
+	bool overbooked;    /* that is more than is left */
+	int64_t rate_msu;   /* a day, over the last RATE_DAYS */
+	int64_t rate_days;
+	int64_t runs_out_s;   /* UNKNOWN if that cannot be told; INT64_MAX if it does not */
+	int64_t next_reset_s; /* or UNKNOWN */
+	struct purchase *purchases;
+	size_t purchase_count;
+};
+
+struct outlook outlook_read(const struct cluster *cluster, const struct budget *budget,
+			    struct arena *arena);
+/* When LEFT_MSU is gone, with HELD_MSU fading at that half-life; INT64_MAX if not in ten years. */
+int64_t outlook_run_out_s(int64_t now_s, int64_t left_msu, int64_t rate_msu, int64_t held_msu,
+			  struct limit half_life_s);
+/* Sentences on the rate and the end; and on what the rest buys. NULL if there is nothing to say. */
+const char *outlook_pace(const struct outlook *outlook, struct arena *arena);
+const char *outlook_buys(const struct outlook *outlook, struct arena *arena);
+
+#endif

@@ -1,0 +1,62 @@
+/* The limits that bind one job once precedence is applied, and how a job stands with each. */
+#ifndef BERTH_CHECK_EFFECTIVE_LIMIT_H
+#define BERTH_CHECK_EFFECTIVE_LIMIT_H
+
+#include "check/allocation.h"
+#include "check/report.h"
+#include "model/policy.h"
+
+struct binding {
+	struct bound bound;
+	int64_t used;		/* 0 where the scope is one job; UNKNOWN if hidden */
+	int64_t reserved;	/* of a budget, what running jobs may yet use */
+	bool at_submission;	/* the scheduler also tests it before it accepts a job */
+	const struct qos *qos;	/* that sets it, if one does */
+	int64_t minutes_per_su; /* of billing; 0 for an hour */
+};
+
+struct bindings {
+	struct binding *items;
+	size_t count;
+	const char *hidden_account; /* one whose limits bind the job too, but could not be read */
+	const char *unread; /* other limits that bind it but could not be worked out, as a phrase */
+};
+
+/* What one job sets against the limits. */
+struct claim {
+	const struct allocation *allocation;
+	int64_t wall_s;	 /* INT64_MAX for no limit */
+	int64_t jobs;	 /* the tasks of an array */
+	int64_t besides; /* what other jobs that must start with it claim of the limit */
+	bool alone;	 /* as if nothing had been used */
+	bool prepaid;	 /* a budget must cover all of its time before it starts */
+};
+
+/* In order of weight. */
+enum standing_kind {
+	WITHIN,
+	USE_HIDDEN,
+	CROWDED, /* it starts, but a budget cannot cover both it and the jobs that are running */
+	MUST_WAIT,
+	RUNS_OUT,
+	BUDGET_HIDDEN,
+	BREACHED
+};
+
+struct breach {
+	enum standing_kind kind;
+	int64_t asked, allowed; /* in the bound's unit; of a budget, ALLOWED is what is unspent */
+};
+
+/* Whether other jobs count against a bound in SCOPE too. */
+bool scope_is_shared(enum scope scope);
+
+struct breach binding_test(const struct binding *binding, const struct claim *claim);
+/* Whether it limits time or the number of jobs, and so needs no allocation to be tested. */
+bool binding_ignores_size(const struct binding *binding);
+/* Adds the finding for BREACH, if it calls for one. The verdict is the caller's to raise. */
+void binding_report(struct report *report, const struct binding *binding, struct breach breach);
+/* The field that most likely sets how much of RESOURCE the report's request takes. */
+enum field field_for_resource(const struct report *report, const char *resource);
+
+#endif

@@ -1,0 +1,146 @@
+#include "compose/alternatives.h"
+
+#include "advice/pick.h"
+#include "base/text.h"
+
+struct lister {
+	const struct advisor *advisor;
+	const struct draft *draft;
+	const struct composition *made;
+	struct alternative_list list;
+};
+
+void draft_apply_alternative(struct draft *draft, const struct alternative *alternative)
+{
+	static const enum box boxes[] = {BOX_QUEUE, BOX_ACCOUNT, BOX_QOS};
+	const char *const names[] = {alternative->queue, alternative->account, alternative->qos};
+
+	for (size_t i = 0; i < COUNT_OF(boxes); i++) {
+		if (names[i]) {
+			draft_set(draft, boxes[i], names[i]);
+		}
+	}
+	if (alternative->drops_memory) {
+		draft_set(draft, BOX_MEMORY, "");
+	}
+	draft->leaves_defaults = alternative->leaves_defaults;
+}
+
+static const char *summarise(const struct lister *lister, const struct request *new)
+{
+	struct arena *arena = lister->advisor->arena;
+	const struct request *old = &lister->made->request;
+	const char *const nouns[] = {lister->advisor->adapter->queue_word, "account", "QOS"};
+	const char *const before[] = {old->queue, old->account, old->qos};
+	const char *const after[] = {new->queue, new->account, new->qos};
+	struct words named = {0}, left_out = {0}, clauses = {0};
+
+	for (size_t i = 0; i < COUNT_OF(nouns); i++) {
+		if (after[i] && !text_equal(before[i], after[i])) {
+			words_add(&named, arena, arena_printf(arena, "%s %s", nouns[i], after[i]));
+		} else if (before[i] && !after[i]) {
+			words_add(&left_out, arena, nouns[i]);
+		}
+	}
+	if (named.count) {
+		words_add(&clauses, arena,
+			  arena_printf(arena, "names %s", words_phrase(arena, named, "and")));
+	}
+	if (left_out.count) {
+		words_add(&clauses, arena,
+			  arena_printf(arena, "names no %s", words_phrase(arena, left_out, "or")));
+	}
+	if (old->memory.per && !new->memory.per) {
+		words_add(&clauses, arena, "leaves the memory to the site");
+	}
+	return clauses.count ? arena_printf(arena, "It %s.", words_join(arena, clauses, ", and "))
+			     : NULL;
+}
+
+static void add(struct lister *lister, struct alternative alternative)
+{
+	struct draft changed = {0};
+
+	if (lister->list.count == MOST_ALTERNATIVES) {
+		return;
+	}
+	draft_copy(&changed, lister->draft);
+	draft_apply_alternative(&changed, &alternative);
+	alternative.composition = compose(lister->advisor, &changed);
+	alternative.summary = summarise(lister, &alternative.composition.request);
+	draft_fini(&changed);
+	for (size_t i = 0; i < lister->list.count; i++) {
+		if (text_equal(lister->list.items[i].composition.script,
+			       alternative.composition.script)) {
+			return;
+		}
+	}
+	if (alternative.summary) {
+		*ARENA_PUSH(lister->advisor->arena, lister->list.items, lister->list.count) =
+			alternative;
+	}
+}
+
+/* With every name that the user left out, as JUDGEMENT has it. */
+static struct alternative in_full(const struct lister *lister, const struct judgement *judgement)
+{
+	const struct request *asked = &lister->made->asked;
+	const struct draft *draft = lister->draft;
+
+	return (struct alternative){
+		.queue = !asked->queue && draft_has_box(draft, BOX_QUEUE) ? judgement->queue : NULL,
+		.account = !asked->account && draft_has_box(draft, BOX_ACCOUNT) ? judgement->account
+										: NULL,
+		.qos = !asked->qos && draft_has_box(draft, BOX_QOS) ? judgement->qos : NULL,
+	};
+}
+
+/* A filter that refuses one queue or QOS may take the next, so the two are varied by turns. */
+static void add_runners_up(struct lister *lister)
+{
+	const struct judgement *first = &lister->made->review.judgement;
+	struct option_list options = advice_runners_up(lister->advisor, &lister->made->asked,
+						       draft_owns_memory(lister->draft));
+	size_t next[2] = {0, 0};
+
+	for (int turn = 0; turn < 2 * MOST_ALTERNATIVES; turn++) {
+		bool moves = turn % 2 == 0;
+
+		for (size_t *at = &next[moves]; *at < options.count;) {
+			const struct judgement *other = &options.items[(*at)++].judgement;
+
+			if (text_equal(other->account, first->account) &&
+			    text_equal(other->queue, first->queue) != moves &&
+			    (moves || !text_equal(other->qos, first->qos))) {
+				add(lister, in_full(lister, other));
+				break;
+			}
+		}
+	}
+}
+
+struct alternative_list composition_alternatives(const struct advisor *advisor,
+						 const struct draft *draft,
+						 const struct composition *made)
+{
+	const struct settings *settings = advisor->facts.settings;
+	struct lister lister = {advisor, draft, made, {0}};
+	struct alternative named = in_full(&lister, &made->review.judgement);
+
+	if (draft->script.length || made->first_fault != BOX_COUNT) {
+		return lister.list;
+	}
+	/* The filter may route the job itself, past whatever keeps it from the defaults. */
+	if (settings && settings->submit_filter && advisor->facts.queues &&
+	    queue_find(advisor->facts.queues, made->asked.queue)) {
+		add(&lister, (struct alternative){.leaves_defaults = true});
+	}
+	add(&lister, named);
+	if (draft_owns_memory(draft)) {
+		named.drops_memory = true;
+		add(&lister, named);
+		add(&lister, (struct alternative){.drops_memory = true});
+	}
+	add_runners_up(&lister);
+	return lister.list;
+}

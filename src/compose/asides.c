@@ -1,0 +1,113 @@
+#include "compose/asides.h"
+
+#include "advice/pick.h"
+#include "base/text.h"
+
+enum { MANY_KINDS = 40, MANY_QUEUES = 40 };
+
+bool asides_are_slow(const struct advisor *advisor)
+{
+	const struct facts *facts = &advisor->facts;
+
+	return (facts->inventory && facts->inventory->kind_count > MANY_KINDS) ||
+	       (facts->queues && facts->queues->count > MANY_QUEUES);
+}
+
+/* All that they depend on, but the facts. The findings stand for what the commands bring. */
+static void describe(struct buf *out, const struct draft *draft, const struct composition *made)
+{
+	const struct judgement *judgement = &made->review.judgement;
+
+	buf_printf(out, "%x %d %d %d\n%s\n", draft->shown, draft->leaves_defaults,
+		   draft_owns_memory(draft), made->first_fault, buf_text(&draft->script));
+	for (enum box box = 0; box < BOX_COUNT; box++) {
+		if (draft_box(draft, box).field != FIELD_NONE) {
+			buf_printf(out, "%s\n", draft_get(draft, box));
+		}
+	}
+	for (size_t i = 0; i < judgement->finding_count; i++) {
+		buf_printf(out, "%s\n", judgement->findings[i].rule);
+	}
+}
+
+void asides_follow(struct asides *asides, const struct draft *draft, const struct composition *made,
+		   uint64_t generation, enum options_wanted options_wanted, bool exact_fixes)
+{
+	struct buf request = {0};
+
+	describe(&request, draft, made);
+
+	bool differs = asides->generation != generation ||
+		       !text_equal(buf_text(&request), buf_text(&asides->request));
+
+	for (size_t i = 0; i < ASIDE_COUNT; i++) {
+		asides->is_due[i] = asides->is_due[i] || differs;
+	}
+	asides->is_due[ASIDE_FIXES] |= exact_fixes;
+	asides->is_due[ASIDE_OPTIONS] |= asides->options_wanted != options_wanted;
+	if (asides->is_due[ASIDE_FIXES]) {
+		asides->fixes = (struct fix_list){0};
+	}
+	if (asides->generation != generation) { /* they point into the facts, as no hint does */
+		asides->options = (struct option_list){0};
+	}
+	asides->generation = generation;
+	asides->options_wanted = options_wanted;
+	buf_fini(&asides->request);
+	asides->request = request;
+}
+
+/* The request of each option borrows its text from the one that was ranked. */
+static struct option_list rank_options(const struct asides *asides, const struct advisor *advisor,
+				       const struct draft *draft)
+{
+	if (asides->options_wanted == NO_OPTIONS) {
+		return (struct option_list){0};
+	}
+	struct request asked = draft_request(advisor, draft);
+
+	return (asides->options_wanted == ALL_OPTIONS ? advice_rank : advice_rank_briefly)(
+		advisor, &asked, false);
+}
+
+bool asides_advance(struct asides *asides, const struct advisor *advisor, const struct draft *draft,
+		    const struct composition *made)
+{
+	struct advisor keeper = *advisor;
+	size_t aside = 0;
+
+	while (aside < ASIDE_COUNT && !asides->is_due[aside]) {
+		aside++;
+	}
+	if (aside == ASIDE_COUNT) {
+		return false;
+	}
+	asides->is_due[aside] = false;
+	keeper.arena = &asides->arenas[aside];
+	arena_fini(keeper.arena);
+	if (aside == ASIDE_FIXES) {
+		asides->fixes = composition_fixes(&keeper, made);
+	} else if (aside == ASIDE_OPTIONS) {
+		asides->options = rank_options(asides, &keeper, draft);
+	} else {
+		enum box box = (enum box)(aside - ASIDE_HINTS);
+
+		/* Limits can leave gaps, in which a search that starts from the last answer may
+		 * stay. */
+		asides->last_most[box] = asides_are_slow(advisor) ? asides->last_most[box] : 0;
+		asides->hints[box] =
+			draft_shows(draft, box)
+				? box_hint_again(&keeper, made, box, &asides->last_most[box])
+				: NULL;
+	}
+	return true;
+}
+
+void asides_fini(struct asides *asides)
+{
+	for (size_t i = 0; i < ASIDE_COUNT; i++) {
+		arena_fini(&asides->arenas[i]);
+	}
+	buf_fini(&asides->request);
+	*asides = (struct asides){0};
+}

@@ -1,0 +1,42 @@
+/*
+ * What a form shows beside the verdict: its fixes, each box's hint, and where else the job could
+ * run. Each takes many judgements, so they are kept for as long as the job asks for the same, and
+ * can be worked out one at a time.
+ */
+#ifndef BERTH_COMPOSE_ASIDES_H
+#define BERTH_COMPOSE_ASIDES_H
+
+#include "compose/compose.h"
+
+enum { ASIDE_FIXES, ASIDE_OPTIONS, ASIDE_HINTS, ASIDE_COUNT = ASIDE_HINTS + BOX_COUNT };
+
+enum options_wanted { NO_OPTIONS, SOME_OPTIONS, ALL_OPTIONS };
+
+/* Zeroed, it has none. Hints and options stay as they were until they are worked out again. */
+struct asides {
+	struct fix_list fixes;
+	struct option_list options;
+	const char *hints[BOX_COUNT]; /* NULL for none */
+
+	enum options_wanted options_wanted;
+	uint64_t generation;
+	struct buf request;
+	int64_t last_most[BOX_COUNT];
+	bool is_due[ASIDE_COUNT];
+	struct arena arenas[ASIDE_COUNT];
+};
+
+/*
+ * Notes which are out of date, now that DRAFT composes to MADE by the facts of GENERATION. What
+ * older facts gave is dropped. With EXACT_FIXES, their scripts must have DRAFT's commands too.
+ */
+void asides_follow(struct asides *asides, const struct draft *draft, const struct composition *made,
+		   uint64_t generation, enum options_wanted options_wanted, bool exact_fixes);
+/* Works out one that is out of date. False if there was none. */
+bool asides_advance(struct asides *asides, const struct advisor *advisor, const struct draft *draft,
+		    const struct composition *made);
+/* Whether, by these facts, all of them together take too long to do between a key and its frame. */
+bool asides_are_slow(const struct advisor *advisor);
+void asides_fini(struct asides *asides);
+
+#endif

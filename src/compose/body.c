@@ -1,0 +1,360 @@
+#include "compose/body.h"
+
+#include "base/text.h"
+#include "compose/command_line.h"
+#include "compose/gpu_total.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define CONDA_HOOK "eval \"$(conda shell.bash hook)\""
+
+struct writer {
+	const struct advisor *advisor;
+	const struct draft *draft;
+	struct composition *out;
+	struct arena *arena;
+	struct command_line line;
+	struct launch launch;
+	struct placeholder_values values;
+	bool adds_launcher;
+	struct buf body;
+};
+
+/* The text of a box that goes into the commands; empty if it could do more there than it says. */
+static const char *body_box(const struct writer *writer, enum box box)
+{
+	const char *text = draft_trimmed(writer->draft, box, writer->arena), *why = NULL;
+
+	if (text_has_control(text, box == BOX_COMMAND ? "\t\n" : "\t")) {
+		why = box == BOX_COMMAND ? "it cannot hold control characters"
+					 : "it must be one line, with no control characters";
+	} else if (*text == '#' && !strchr(text, '\n')) {
+		why = "'#' would make it a comment";
+	} else if (*text == '-') {
+		why = "it cannot start with '-'";
+	}
+	if (why) {
+		composition_set_fault(writer->advisor, writer->out, box, why);
+	}
+	return why ? "" : text;
+}
+
+static const char *path_word(const char *path, struct arena *arena)
+{
+	const char *in_home = text_after(path, "~/");
+	struct buf word = {0};
+
+	buf_add(&word, in_home ? "~/" : "");
+	text_quote_shell(&word, in_home ? in_home : path);
+	return buf_finish(&word, arena);
+}
+
+static bool has_several_tasks(const struct request *request)
+{
+	return request->tasks > 1 || request->tasks_per_node > 1;
+}
+
+static bool has_several_nodes(const struct request *request)
+{
+	return max64(request_fixed_nodes(request), request->max_nodes) > 1;
+}
+
+/* Outside an array, a path such as out/{task} must not become out/ in silence. */
+static struct placeholder_values values_for(const struct writer *writer)
+{
+	const struct adapter *adapter = writer->advisor->adapter;
+	bool is_array = writer->out->request.array;
+
+	return (struct placeholder_values){
+		.task = arena_printf(writer->arena, "${%s%s}", adapter->task_variable,
+				     is_array ? "" : ":?"),
+		.cpus = text_or(writer->launch.cpus,
+				arena_printf(writer->arena, "${%s:-1}", adapter->cpus_variable)),
+		.index_variable = is_array ? adapter->task_variable : NULL,
+	};
+}
+
+static void add_caches(struct writer *writer)
+{
+	struct error err;
+	bool wanted;
+
+	if (!box_read_yes(draft_trimmed(writer->draft, BOX_CACHES, writer->arena), &wanted, &err)) {
+		composition_set_fault(writer->advisor, writer->out, BOX_CACHES, err.text);
+	}
+	if (!wanted) {
+		return;
+	}
+	const char *exports = job_disks_exports(&writer->advisor->disks, writer->arena);
+
+	if (exports) {
+		buf_add(&writer->body, exports);
+	} else {
+		composition_set_fault(writer->advisor, writer->out, BOX_CACHES,
+				      "no scratch was found outside home; set SCRATCH");
+	}
+}
+
+/* The lines that load the modules and the conda environment. */
+static const char *software_lines(const struct writer *writer)
+{
+	struct words modules = words_split(writer->arena, body_box(writer, BOX_MODULES), " \t,");
+	const char *conda = body_box(writer, BOX_CONDA);
+	struct buf lines = {0};
+
+	for (size_t i = 0; i < modules.count; i++) {
+		buf_printf(&lines, "module load %s\n", path_word(modules.items[i], writer->arena));
+	}
+	if (*conda) {
+		buf_printf(&lines, CONDA_HOOK "\nconda activate %s\n",
+			   path_word(conda, writer->arena));
+	}
+	return buf_finish(&lines, writer->arena);
+}
+
+/* torchrun takes the default of each option from PET_OPTION. Without these, each node works alone.
+ */
+static void add_torchrun_rendezvous(struct writer *writer)
+{
+	static const char *const own_ways[] = {"--rdzv", "--master", "--standalone"};
+	const struct request *request = &writer->out->request;
+	const struct porting *porting = adapter_by_commands(writer->advisor->adapter)->porting;
+	struct words counts =
+		words_split(writer->arena, porting->variables[VARIABLE_NODE_COUNT].names, " ");
+
+	for (size_t i = 0; i < COUNT_OF(own_ways); i++) {
+		if (strstr(writer->line.scan.text, own_ways[i])) {
+			return;
+		}
+	}
+	buf_add(&writer->body, "# How torchrun finds the other nodes.\nexport PET_NNODES=");
+	if (counts.count) {
+		buf_printf(&writer->body, "$%s", counts.items[0]);
+	} else {
+		buf_printf(&writer->body, "%" PRId64, request_fixed_nodes(request));
+	}
+	buf_printf(&writer->body,
+		   "%s PET_RDZV_BACKEND=c10d\n"
+		   "export PET_RDZV_ENDPOINT=$(hostname):$(shuf -i 20000-29999 -n 1)\n",
+		   request->gpus.count ? " PET_NPROC_PER_NODE=gpu" : "");
+}
+
+/* It comes before a template's own lines, which may override it. */
+static void add_task_setup(struct writer *writer)
+{
+	const struct request *request = &writer->out->request;
+	const struct command_line *line = &writer->line;
+	bool is_torchrun = command_line_names(line, "torchrun") ||
+			   command_line_names(line, "torch.distributed.run");
+	bool launches = writer->adds_launcher || line->has_launcher;
+
+	/* A script that the command runs may hold the launcher. */
+	if (writer->launch.setup &&
+	    (launches || has_several_tasks(request) || has_several_nodes(request))) {
+		buf_printf(&writer->body, "%s\n", writer->launch.setup);
+	}
+	if (writer->launch.prefix_setup && writer->adds_launcher) {
+		buf_printf(&writer->body, "%s\n", writer->launch.prefix_setup);
+	}
+	if (launches && !is_torchrun && request->cpus_per_task > 1 &&
+	    !strstr(buf_text(&writer->draft->setup), "OMP_NUM_THREADS=")) {
+		buf_printf(&writer->body, "export OMP_NUM_THREADS=%s\n", writer->values.cpus);
+	}
+	if (launches && is_torchrun && has_several_nodes(request) &&
+	    request->tasks <= request->nodes && request->tasks_per_node <= 1) {
+		add_torchrun_rendezvous(writer);
+	}
+}
+
+static struct command_place place_for(const struct writer *writer)
+{
+	const struct request *request = &writer->out->request;
+	const char *image = body_box(writer, BOX_CONTAINER);
+	struct command_place place = {
+		.launcher = writer->adds_launcher ? writer->launch.prefix : NULL,
+		.has_several_nodes = has_several_nodes(request),
+	};
+
+	if (*image && !request->container) {
+		place.container = request->gpus.count ? "apptainer exec --nv" : "apptainer exec";
+		place.image = path_word(image, writer->arena);
+		place.image_is_relative =
+			*image != '/' && !text_after(image, "~/") && !strstr(image, "://");
+	}
+	return place;
+}
+
+static void add_template_setup(struct writer *writer, bool exports)
+{
+	const char *setup = text_trim(arena_strdup(writer->arena, buf_text(&writer->draft->setup)));
+
+	if (*setup) {
+		buf_printf(&writer->body, "%s%s\n%s", exports ? "set -a\n" : "",
+			   placeholders_expand(setup, &writer->values, writer->arena),
+			   exports ? "set +a\n" : "");
+	}
+}
+
+static void add_command(struct writer *writer)
+{
+	struct command_place place = place_for(writer);
+	struct error err;
+	struct placed_command placed =
+		command_line_place(&writer->line, &place, &writer->values, writer->arena, &err);
+
+	buf_add(&writer->body, software_lines(writer));
+	if (!placed.text) {
+		composition_set_fault(writer->advisor, writer->out, BOX_COMMAND, err.text);
+	} else if (writer->line.scan.is_unclosed) {
+		composition_set_fault(writer->advisor, writer->out, BOX_COMMAND,
+				      "a quote or a bracket in it is not closed");
+	}
+	if (!*writer->line.scan.text) {
+		add_template_setup(writer, false);
+		return;
+	}
+	add_task_setup(writer);
+	add_template_setup(writer, placed.has_own_shell);
+	buf_printf(&writer->body, "%s\n", text_or(placed.text, ""));
+}
+
+/* An interactive bash reads ~/.bashrc, where "conda init" leaves a line that activates base. */
+static void add_shell(struct writer *writer)
+{
+	struct command_place place = place_for(writer);
+	const char *software = software_lines(writer);
+
+	if (place.container || writer->draft->setup.length) {
+		buf_add(&writer->body, software);
+		add_template_setup(writer, false);
+	}
+	if (place.container) {
+		buf_printf(&writer->body, "%s %s bash -i\n", place.container, place.image);
+	} else if (*software) {
+		buf_printf(&writer->body,
+			   "bash --rcfile <(cat <<\"END_OF_RC\"\n"
+			   "[ -f ~/.bashrc ] && . ~/.bashrc\n%sEND_OF_RC\n) -i\n",
+			   software);
+	} else if (writer->body.length) {
+		buf_add(&writer->body, "bash -i\n");
+	}
+}
+
+static void warn_of_idle_nodes(struct composition *out)
+{
+	const struct request *request = &out->request;
+	bool by_nodes = has_several_nodes(request);
+	struct finding *finding =
+		report_add(&out->remarks, RULE_SEVERAL_NODES, by_nodes ? FIELD_NODES : FIELD_TASKS,
+			   "The job has several %s, but its command is started once, on the first "
+			   "node. Unless "
+			   "it starts the others itself, they stay idle and are still charged.",
+			   by_nodes ? "nodes" : "tasks");
+
+	finding->fix =
+		"Put a launcher such as srun or mpiexec before the program, or ask for less.";
+}
+
+static void remark_on_nodes(const struct writer *writer)
+{
+	struct composition *out = writer->out;
+	const struct request *request = &out->request;
+
+	if (writer->line.has_launcher) {
+		return;
+	}
+	if (!writer->adds_launcher && (has_several_nodes(request) || has_several_tasks(request))) {
+		warn_of_idle_nodes(out);
+	} else if (has_several_nodes(request) && !has_several_tasks(request)) {
+		struct finding *finding = report_add(
+			&out->remarks, RULE_SEVERAL_NODES, FIELD_NODES,
+			"%sThe command is started once on each node, so it must be a program that "
+			"works across nodes.",
+			out->adds_nodes ? arena_printf(writer->arena, "The GPUs need %s. ",
+						       format_counted(request->nodes, "node").text)
+					: "");
+
+		finding->severity = out->adds_nodes ? SEVERITY_WARNING : SEVERITY_NOTE;
+		finding->brief = "once on each node";
+	}
+}
+
+/* Each of these makes all the tasks of an array do the same, or fail. */
+static void remark_on_index(const struct writer *writer, const char *body)
+{
+	struct composition *out = writer->out;
+	const char *own = writer->advisor->adapter->task_variable, *typed = writer->line.scan.text;
+	const char *meant = NULL;
+
+	out->lacks_array = !out->request.array && strstr(body, writer->values.task);
+	if (out->lacks_array) {
+		report_add(&out->remarks, RULE_UNEXPANDED, FIELD_ARRAY,
+			   PLACEHOLDER_TASK " is the index of an array's task. This job is not an "
+					    "array, so it would stop there.")
+			->fix = "Make it an array, as 1-10.";
+	}
+	if (strstr(text_or(out->request.name, ""), PLACEHOLDER_TASK)) {
+		report_add(&out->remarks, RULE_UNEXPANDED, FIELD_NAME,
+			   "All tasks have one name, so " PLACEHOLDER_TASK " stays in it as it is.")
+			->fix = "Leave it out; it works in the command and the log file.";
+	}
+	for (size_t i = 0; out->request.array && adapters[i] && !meant; i++) {
+		const char *name = adapters[i]->task_variable;
+		bool is_own = text_equal(name, own);
+		const char *use = strstr(
+			typed, arena_printf(writer->arena, "$%s%s", name, is_own ? "_" : ""));
+
+		if (use && (is_own || !strstr(body, own))) {
+			meant = arena_strndup(writer->arena, use,
+					      1 + strspn(use + 1, SHELL_NAME_CHARACTERS));
+		}
+	}
+	if (meant) {
+		report_add(&out->remarks, RULE_UNEXPANDED, FIELD_ARRAY,
+			   "%s does not set %s, so it is the same for every task.",
+			   writer->advisor->adapter->title, meant)
+			->fix = "Write " PLACEHOLDER_TASK " for the index.";
+	}
+}
+
+const char *body_write(const struct advisor *advisor, const struct draft *draft,
+		       struct composition *out)
+{
+	const struct rules *rules = advisor->adapter->rules;
+	struct writer writer = {advisor, draft, out, advisor->arena, .body = {0}};
+	const char *command = body_box(&writer, BOX_COMMAND);
+
+	writer.line = command_line_read(command, writer.arena);
+	if (rules->launch) {
+		writer.launch = rules->launch(&advisor->facts, &out->request, writer.arena);
+		writer.adds_launcher =
+			(draft->parallel || out->adds_nodes) && !writer.line.has_launcher;
+	}
+	writer.values = values_for(&writer);
+	for (size_t i = 0; i < advisor->facts.setup.count; i++) {
+		buf_printf(&writer.body, "%s\n", advisor->facts.setup.items[i]);
+	}
+	add_caches(&writer);
+	if (draft->interactive && !*command) {
+		add_shell(&writer);
+	} else {
+		add_command(&writer);
+	}
+	const char *body = buf_finish(&writer.body, writer.arena);
+
+	if (*command) {
+		remark_on_nodes(&writer);
+	}
+	remark_on_index(&writer, body);
+	return body;
+}
+
+void body_check_edited(const struct advisor *advisor, const struct request *original,
+		       struct composition *out)
+{
+	if (has_several_nodes(&out->request) && !has_several_nodes(original) &&
+	    !command_line_read(text_or(original->body, ""), advisor->arena).has_launcher) {
+		warn_of_idle_nodes(out);
+	}
+}

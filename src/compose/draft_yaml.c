@@ -1,0 +1,121 @@
+#include "compose/draft_yaml.h"
+
+#include "base/document.h"
+#include "base/text.h"
+#include "convert/convert.h"
+
+#include <string.h>
+
+/* Format 2 differs from 1 only in that a bare count of GPUs is the total. */
+enum { DRAFT_FORMAT = 2 };
+
+/* In format 1, GPUs are counted for each node, or else as the script that is edited counts them. */
+static enum gpus_per format_1_gpus_per(const struct draft *draft, struct arena *arena)
+{
+	const char *script = buf_text(&draft->script);
+	struct advisor reader = {.adapter = convert_recognise(script),
+				 .facts.viewer = &(struct viewer){.name = ""},
+				 .arena = arena};
+
+	return reader.adapter ? advice_read(&reader, script, strlen(script)).gpus.per
+			      : GPUS_PER_NODE;
+}
+
+static void read_gpus(struct document *doc, const struct entry *fields, struct draft *draft)
+{
+	const char *count = draft_trimmed(draft, BOX_GPUS, doc->arena);
+	const char *each = document_text(doc, fields, "gpus-per-node");
+	enum gpus_per per = GPUS_PER_JOB;
+
+	if (each && *count) {
+		document_fail(doc, document_find(fields, "gpus-per-node"),
+			      "give 'gpus' or 'gpus-per-node', not both");
+	} else if (each) {
+		count = each;
+		per = GPUS_PER_NODE;
+		draft->shown |= 1U << BOX_GPUS;
+	} else if (document_number(doc, doc->root, "format") == 1) {
+		per = format_1_gpus_per(draft, doc->arena);
+	}
+	if (amount_parse(count) > 0) {
+		count = arena_printf(doc->arena, "%s%s", count, box_gpus_unit(per));
+	}
+	draft_set(draft, BOX_GPUS, count);
+}
+
+static bool read_draft(struct document *doc, struct draft *draft)
+{
+	const struct entry *root = doc->root,
+			   *fields = document_get(doc, root, "fields", ENTRY_MAP);
+	struct words keys = {0};
+
+	document_allow(doc, root,
+		       "format title about order interactive parallel setup fields script path "
+		       "directory");
+	buf_add(&draft->title, text_or(document_text(doc, root, "title"), ""));
+	buf_add(&draft->about, text_or(document_text(doc, root, "about"), ""));
+	buf_add(&draft->setup, text_or(document_text(doc, root, "setup"), ""));
+	buf_add(&draft->script, text_or(document_text(doc, root, "script"), ""));
+	buf_add(&draft->path, text_or(document_text(doc, root, "path"), ""));
+	buf_add(&draft->directory, text_or(document_text(doc, root, "directory"), ""));
+	draft->order = document_number(doc, root, "order");
+	draft->interactive = document_flag(doc, root, "interactive", false);
+	draft->parallel = document_flag(doc, root, "parallel", false);
+	for (enum box box = 0; box < BOX_COUNT; box++) {
+		const char *text = document_text(doc, fields, box_specs[box].key);
+
+		words_add(&keys, doc->arena, box_specs[box].key);
+		draft_set(draft, box, text);
+		draft->shown |= text ? 1U << box : 0;
+	}
+	read_gpus(doc, fields, draft);
+	words_add(&keys, doc->arena, "gpus-per-node");
+	document_allow(doc, fields, words_join(doc->arena, keys, " "));
+	if (doc->failed) {
+		draft_fini(draft);
+	}
+	return !doc->failed;
+}
+
+static void add_text(struct buf *out, struct arena *arena, const char *key, const struct buf *text)
+{
+	if (text->length) {
+		buf_printf(out, "%s: %s\n", key, document_quote(arena, text->data));
+	}
+}
+
+const char *draft_to_yaml(const struct draft *draft, struct arena *arena)
+{
+	struct buf out = {0};
+
+	/* The lowest that holds it: clusters that share a home may have different releases. */
+	buf_printf(&out, "format: %d\n", *draft_get(draft, BOX_GPUS) ? DRAFT_FORMAT : 1);
+	add_text(&out, arena, "title", &draft->title);
+	add_text(&out, arena, "about", &draft->about);
+	buf_add(&out, draft->interactive ? "interactive: true\n" : "");
+	buf_add(&out, draft->parallel ? "parallel: true\n" : "");
+	add_text(&out, arena, "setup", &draft->setup);
+	add_text(&out, arena, "path", &draft->path);
+	add_text(&out, arena, "directory", &draft->directory);
+	add_text(&out, arena, "script", &draft->script);
+	buf_add(&out, "fields:\n");
+	for (enum box box = 0; box < BOX_COUNT; box++) {
+		if (draft_shows(draft, box)) {
+			buf_printf(&out, "  %s: %s\n", box_specs[box].key,
+				   document_quote(arena, draft_get(draft, box)));
+		}
+	}
+	return buf_finish(&out, arena);
+}
+
+bool draft_from_yaml(struct draft *draft, const char *name, const char *text, size_t length,
+		     struct error *err)
+{
+	struct arena arena = {0};
+	struct document doc;
+	bool ok = document_parse(&doc, &arena, name, text, length, DRAFT_FORMAT, err) &&
+		  read_draft(&doc, draft);
+
+	arena_fini(&arena);
+	return ok;
+}

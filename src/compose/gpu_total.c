@@ -1,0 +1,158 @@
+#include "compose/gpu_total.h"
+
+#include "advice/pick.h"
+#include "advice/review.h"
+#include "base/text.h"
+#include "check/demand.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Each trial of a count of nodes ranks every queue, on each key of the composer. */
+enum { MOST_TRIALS = 4 };
+
+int64_t request_fixed_nodes(const struct request *request)
+{
+	if (request->nodes) {
+		return request->max_nodes > request->nodes ? 0 : request->nodes;
+	}
+	if (request->tasks <= 1) {
+		return 1;
+	}
+	return request->tasks_per_node ? divide_up(request->tasks, request->tasks_per_node) : 0;
+}
+
+/* The fewest and the most GPUs on a node that could serve a request; both 0 if none is known. */
+struct gpus_on_node {
+	int64_t fewest, most;
+};
+
+static struct gpus_on_node gpus_on_node(const struct advisor *advisor,
+					const struct request *request)
+{
+	const struct inventory *inventory = advisor->facts.inventory;
+	bool in_one_queue = request->queue && !strchr(request->queue, ',');
+	struct gpus_on_node range = {0};
+
+	for (size_t i = 0; inventory && i < inventory->kind_count; i++) {
+		const struct node_kind *kind = inventory->kinds[i];
+
+		for (size_t k = 0; k < kind->gpu_count; k++) {
+			const char *type = kind->gpus[k].type;
+			int64_t count = kind_gpus(kind, type);
+			bool serves = request->gpus.type
+					      ? text_equal_nocase(type, request->gpus.type)
+					      : !gpu_is_slice(type);
+
+			if (serves && count > 0 &&
+			    (!in_one_queue || kind_in_queue(kind, request->queue))) {
+				range.fewest = range.fewest ? min64(range.fewest, count) : count;
+				range.most = max64(range.most, count);
+			}
+		}
+	}
+	return range;
+}
+
+/* An uneven total stays a total. */
+static struct request on_nodes(struct request request, int64_t nodes)
+{
+	if (request_fixed_nodes(&request) != nodes) {
+		request.nodes = nodes;
+	}
+	if (request.gpus.count % nodes == 0) {
+		request.gpus.count /= nodes;
+		request.gpus.per = GPUS_PER_NODE;
+	}
+	return request;
+}
+
+static bool fits_some_nodes(const struct advisor *advisor, const struct request *request)
+{
+	struct option_list options = advice_rank_briefly(advisor, request, true);
+
+	return !options.count ||
+	       (!judgement_find(&options.items->judgement, RULE_NO_SUCH_NODE) &&
+		(request->gpus.type || !gpu_is_slice(options.items->request.gpus.type)));
+}
+
+/* The fewest nodes that hold the GPUs and the tasks; 0 if no count shares them out. */
+static int64_t choose_nodes(const struct advisor *advisor, const struct request *request,
+			    bool takes_total)
+{
+	struct gpus_on_node range = gpus_on_node(advisor, request);
+	int64_t total = request->gpus.count, tasks = request->tasks, first = 0;
+
+	if (!range.most || (tasks <= 1 && total <= range.fewest)) {
+		return 1;
+	}
+	int64_t least = divide_up(total, range.most);
+	int64_t most = tasks > 1 ? total : max64(2 * least, divide_up(total, range.fewest));
+
+	for (int64_t nodes = least, trials = 0; nodes <= most && trials < MOST_TRIALS; nodes++) {
+		bool is_even = total % nodes == 0 && (tasks <= 1 || tasks % nodes == 0);
+
+		if ((!is_even && !(takes_total && nodes == least)) || (tasks == 1 && nodes > 1)) {
+			continue;
+		}
+		struct request trial = on_nodes(*request, nodes);
+
+		if (fits_some_nodes(advisor, &trial)) {
+			return nodes;
+		}
+		first = first ? first : nodes;
+		trials++;
+	}
+	/* The checker tells best why a single task has no node. */
+	return tasks == 1 ? 1 : first;
+}
+
+static bool refuse_uneven(const struct request *request, const char *over, struct error *err)
+{
+	return error_set(err,
+			 "this cluster gives each node of a job the same number of GPUs, and %s "
+			 "cannot be divided so over %s",
+			 format_counted(request->gpus.count, "GPU").text, over);
+}
+
+bool gpu_total_spread(const struct advisor *advisor, struct request *request, struct error *err)
+{
+	const struct rules *rules = advisor->adapter->rules;
+	bool takes_total = rules->takes_gpu_total && rules->takes_gpu_total(&advisor->facts);
+	int64_t total = request->gpus.count, nodes = request_fixed_nodes(request);
+
+	if (!total || request->gpus.per != GPUS_PER_JOB) {
+		return true;
+	}
+	if (total < max64(nodes, request->nodes)) {
+		return error_set(
+			err,
+			"it is the total, and %s cannot give each of %s one; for that many "
+			"on each node, write %" PRId64 "/node",
+			format_counted(total, "GPU").text,
+			format_counted(max64(nodes, request->nodes), "node").text, total);
+	}
+	if (request->tasks && request->tasks < request->nodes) {
+		return error_set(err,
+				 "a total cannot be spread over more nodes than there are tasks");
+	}
+	if (!nodes && takes_total) {
+		return true;
+	}
+	if (!nodes && request->nodes) {
+		return refuse_uneven(request, "a range of nodes; give one number of nodes", err);
+	}
+	if (!rules->launch) { /* a job has one machine */
+		nodes = 1;
+	} else if (!nodes || (!request->nodes && request->tasks <= 1)) {
+		nodes = choose_nodes(advisor, request, takes_total);
+	}
+	if (!nodes) {
+		return refuse_uneven(request, "the nodes that the job needs", err);
+	}
+	if (total % nodes && !takes_total) {
+		return refuse_uneven(request, format_counted(nodes, "node").text, err);
+	}
+	*request = on_nodes(*request, nodes);
+	return true;
+}

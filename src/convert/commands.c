@@ -1,0 +1,235 @@
+/* The commands of a job that is converted: its variables, and what starts its processes. */
+#include "base/shell_scan.h"
+#include "base/text.h"
+#include "convert/convert.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+/* For those that the script has to set itself. */
+static const char *const own_names[VARIABLE_COUNT] = {
+	[VARIABLE_JOB_ID] = "JOB_ID",
+	[VARIABLE_ARRAY_ID] = "JOB_ARRAY_ID",
+	[VARIABLE_TASK] = "JOB_TASK",
+	[VARIABLE_NAME] = "JOB_NAME",
+	[VARIABLE_QUEUE] = "JOB_QUEUE",
+	[VARIABLE_SUBMIT_DIRECTORY] = "JOB_DIRECTORY",
+	[VARIABLE_SUBMIT_HOST] = "JOB_SUBMIT_HOST",
+	[VARIABLE_NODE_COUNT] = "JOB_NODES",
+	[VARIABLE_NODE_LIST] = "JOB_NODE_LIST",
+	[VARIABLE_NODE_FILE] = "JOB_NODE_FILE",
+	[VARIABLE_PROCESSES] = "JOB_PROCESSES",
+	[VARIABLE_PROCESSES_ON_NODE] = "JOB_PROCESSES_ON_NODE",
+	[VARIABLE_CPUS] = "JOB_CPUS",
+	[VARIABLE_CPUS_ON_NODE] = "JOB_CPUS_ON_NODE",
+	[VARIABLE_CPUS_PER_PROCESS] = "JOB_CPUS_PER_PROCESS",
+};
+
+struct rewriting {
+	struct cargo *cargo;
+	const struct adapter *from, *to;
+	struct words old_names[VARIABLE_COUNT], commands;
+	const char *new_names[VARIABLE_COUNT]; /* once needed */
+	struct words definitions;
+	struct words missing; /* variables that the commands name, and the new job lacks */
+	struct buf out;
+};
+
+int64_t request_processes(const struct request *request)
+{
+	return request->tasks ? request->tasks
+			      : amount_multiply(max64(request->nodes, 1),
+						max64(request->tasks_per_node, 1));
+}
+
+/* What the request itself settles, as a word of the shell; or NULL. */
+static const char *constant(const struct request *request, enum job_variable variable,
+			    struct arena *arena)
+{
+	int64_t processes = request_processes(request), each = max64(request->cpus_per_task, 1);
+	int64_t nodes = request->nodes ? request->nodes : processes == 1 ? 1 : UNKNOWN;
+	int64_t on_node = request->tasks_per_node ? request->tasks_per_node
+			  : known(nodes)	  ? (processes - 1) / nodes + 1
+						  : UNKNOWN;
+	const int64_t counts[VARIABLE_COUNT] = {
+		[VARIABLE_NODE_COUNT] = nodes,
+		[VARIABLE_PROCESSES] = processes,
+		[VARIABLE_PROCESSES_ON_NODE] = on_node,
+		[VARIABLE_CPUS] = amount_multiply(processes, each),
+		[VARIABLE_CPUS_ON_NODE] = amount_multiply(on_node, each),
+		[VARIABLE_CPUS_PER_PROCESS] = each,
+	};
+	struct buf word = {0};
+
+	if (variable == VARIABLE_NAME && request->name) {
+		text_quote_shell(&word, request->name);
+	} else if (counts[variable] > 0) {
+		buf_printf(&word, "%" PRId64, counts[variable]);
+	}
+	return text_or(buf_finish(&word, arena), NULL);
+}
+
+/* Another variable that has the same value in this job, or else VARIABLE. */
+static enum job_variable twin(const struct request *request, enum job_variable variable)
+{
+	bool threaded = request->cpus_per_task > 1;
+
+	switch (variable) {
+	case VARIABLE_CPUS_PER_PROCESS:
+		return request_processes(request) == 1 ? VARIABLE_CPUS_ON_NODE : variable;
+	case VARIABLE_PROCESSES:
+		return threaded ? variable : VARIABLE_CPUS;
+	case VARIABLE_CPUS:
+		return threaded || request_processes(request) == 1 ? variable : VARIABLE_PROCESSES;
+	default:
+		return variable;
+	}
+}
+
+/* NULL if the new job has no way to learn it. */
+static const char *find_new_name(struct rewriting *rewriting, enum job_variable variable)
+{
+	const struct variable_source *sources = rewriting->to->porting->variables;
+	const struct request *request = &rewriting->cargo->request;
+	struct arena *arena = rewriting->cargo->arena;
+	const char *names =
+		text_or(sources[variable].names, sources[twin(request, variable)].names);
+	const char *value =
+		text_or(sources[variable].expression, constant(request, variable, arena));
+
+	if (names) {
+		return words_split(arena, names, " ").items[0];
+	}
+	if (value) {
+		words_add(&rewriting->definitions, arena,
+			  arena_printf(arena, "export %s=%s", own_names[variable], value));
+	}
+	return value ? own_names[variable] : NULL;
+}
+
+static const char *rename_word(struct rewriting *rewriting, const char *word)
+{
+	struct cargo *cargo = rewriting->cargo;
+	const char *prefix = rewriting->from->porting->variable_prefix;
+	const char *new_prefix = rewriting->to->porting->variable_prefix;
+	bool lost = text_after(word, prefix) && !text_equal(prefix, new_prefix);
+
+	for (enum job_variable each = 0; each < VARIABLE_COUNT; each++) {
+		const char **name = &rewriting->new_names[each];
+
+		if (words_contain(rewriting->old_names[each], word)) {
+			*name = *name ? *name : find_new_name(rewriting, each);
+			if (*name) {
+				return *name;
+			}
+			lost = true;
+		}
+	}
+	if (lost) {
+		words_add_unique(&rewriting->missing, cargo->arena, word);
+		cargo_lose(cargo, arena_printf(cargo->arena, "$%s", word),
+			   arena_printf(cargo->arena, "%s does not set it", rewriting->to->title));
+	}
+	return word;
+}
+
+/* Whether a command could start after OUT. */
+static bool starts_command(const struct buf *out)
+{
+	size_t length = out->length;
+
+	while (length && isblank((unsigned char)out->data[length - 1])) {
+		length--;
+	}
+	bool is_timed = length < out->length && length >= 4 &&
+			memcmp(out->data + length - 4, "time", 4) == 0;
+
+	return !length || is_timed || strchr("\n;|&(`", out->data[length - 1]);
+}
+
+/* A launcher with options has no plain equal. Gives the text that is still to be read. */
+static const char *add_command(struct rewriting *rewriting, const char *word, const char *rest)
+{
+	struct cargo *cargo = rewriting->cargo;
+	const char *next = rest + strspn(rest, " \t"), *launcher = rewriting->to->launcher;
+	bool several = request_processes(&cargo->request) > 1;
+
+	if (text_equal(word, rewriting->from->porting->launcher) && next > rest &&
+	    !strchr("-\\\n", *next) && starts_command(&rewriting->out) && (!several || *launcher)) {
+		if (several) {
+			cargo_note(cargo, "'%s' became '%s', which needs an MPI module.", word,
+				   launcher);
+			buf_printf(&rewriting->out, "%s ", launcher);
+		}
+		return next;
+	}
+	cargo_lose(cargo, arena_printf(cargo->arena, "the command %s", word),
+		   arena_printf(cargo->arena, "it is %s's, and was left as it is",
+				rewriting->from->title));
+	buf_add(&rewriting->out, word);
+	return rest;
+}
+
+static bool is_for_shell(const struct cargo *cargo)
+{
+	struct words words = words_split(cargo->arena, cargo->interpreter, "/ \t");
+
+	return !cargo->interpreter || words_contain(words, "bash") || words_contain(words, "sh") ||
+	       words_contain(words, "zsh") || words_contain(words, "ksh");
+}
+
+/* The lines that are added are a shell's, so any other language is handed on by one. */
+static void wrap_foreign(struct cargo *cargo, const struct adapter *to)
+{
+	if (cargo->interpreter && cargo->request.body &&
+	    !(is_for_shell(cargo) && to->porting->mark)) {
+		cargo->request.body = arena_printf(
+			cargo->arena, "%s /dev/fd/3 \"$@\" 3<<'END_OF_JOB'\n%s\nEND_OF_JOB",
+			cargo->interpreter, cargo->request.body);
+		cargo->interpreter = NULL;
+	}
+}
+
+void convert_commands(struct cargo *cargo, const struct adapter *from, const struct adapter *to)
+{
+	struct rewriting rewriting = {cargo, from, to, .out = {0}};
+	const char *at = text_or(cargo->request.body, "");
+
+	if (!text_equal(from->porting->commands, to->porting->commands)) {
+		rewriting.commands = words_split(cargo->arena, from->porting->commands, " ");
+	}
+	for (enum job_variable each = 0; each < VARIABLE_COUNT; each++) {
+		rewriting.old_names[each] =
+			words_split(cargo->arena, from->porting->variables[each].names, " ");
+	}
+	while (*at) {
+		size_t length = strspn(at, SHELL_NAME_CHARACTERS);
+		const char *word = length ? arena_strndup(cargo->arena, at, length) : "";
+
+		if (*at == '#' && starts_command(&rewriting.out)) {
+			buf_append(&rewriting.out, at, strcspn(at, "\n"));
+			at += strcspn(at, "\n");
+		} else if (!length) {
+			buf_add_char(&rewriting.out, *at++);
+		} else if (words_contain(rewriting.commands, word) &&
+			   (!at[length] || isspace((unsigned char)at[length]))) {
+			at = add_command(&rewriting, word, at + length);
+		} else {
+			buf_add(&rewriting.out, rename_word(&rewriting, word));
+			at += length;
+		}
+	}
+	cargo->request.body = text_or(buf_finish(&rewriting.out, cargo->arena), NULL);
+
+	const char *guards =
+		convert_guard_variables(cargo, rewriting.missing, to, is_for_shell(cargo));
+
+	wrap_foreign(cargo, to);
+	if (guards) {
+		cargo_prepend(cargo, guards);
+	}
+	if (rewriting.definitions.count) {
+		cargo_prepend(cargo, words_join(cargo->arena, rewriting.definitions, "\n"));
+	}
+}

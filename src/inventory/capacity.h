@@ -1,0 +1,86 @@
+/* What the nodes have and what is free, by queue, by kind and one by one. */
+#ifndef BERTH_INVENTORY_CAPACITY_H
+#define BERTH_INVENTORY_CAPACITY_H
+
+#include "base/table.h"
+#include "session/cluster.h"
+
+struct node_choice {
+	const char *queue;
+	struct words features; /* all of them */
+	const char *gpu;       /* a type, or "any" */
+	bool only_free;	       /* with a CPU free, and such a GPU too if one is named */
+	const char *filter;    /* as typed */
+};
+
+struct share {
+	int64_t free, total;
+};
+
+struct gpu_share {
+	const char *type; /* NULL where the site gives none */
+	struct share share;
+};
+
+/* Some nodes, in the scheduler's order, and their sum. */
+struct pool {
+	const struct node **nodes;
+	size_t count;
+	int64_t states[NODE_STATE_COUNT];
+	struct share cpus, mem_bytes;
+	struct gpu_share *gpus;
+	size_t gpu_count;
+	bool has_threads;      /* its CPUs are not all whole cores */
+	const char *complaint; /* about the filter, or NULL */
+};
+
+struct pool pool_choose(const struct inventory *inventory, const struct node_choice *choice,
+			struct arena *arena);
+void pool_add(struct pool *pool, const struct node *node, struct arena *arena);
+/* False where no node's state is told, as offline. */
+bool pool_load_is_known(const struct pool *pool);
+struct words pool_features(const struct pool *pool, struct arena *arena);
+const char *pool_hosts(const struct pool *pool, struct arena *arena);
+/* "cores", or "CPUs" where the scheduler counts threads. */
+const char *pool_cpu_word(const struct pool *pool);
+/* "a100 5/18, h100 3/8". */
+void pool_describe_gpus(const struct pool *pool, struct buf *out);
+
+struct pool_list {
+	struct pool *items;
+	size_t count;
+};
+
+/* Splits POOL into nodes that a user would call alike. */
+struct pool_list pool_kinds(const struct pool *pool, struct arena *arena);
+
+struct queue_row {
+	const struct queue *queue; /* NULL for the row of all nodes */
+	struct queue_terms terms;
+	struct pool pool;
+	bool nodes_known; /* a site need not publish which nodes a queue has */
+};
+
+struct queue_rows {
+	struct queue_row *items;
+	size_t count;
+	bool nodes_known;
+};
+
+/*
+ * The queues that hold any of the chosen nodes: open ones first, the default at their head.
+ * WITH_ALL adds a last row for all of those nodes.
+ */
+struct queue_rows queues_choose(const struct cluster *cluster, const struct node_choice *choice,
+				bool with_all, struct arena *arena);
+/* The nodes that are in any queue not closed to the viewer. ROWS must have the row of all. */
+struct pool queues_open_pool(const struct queue_rows *rows, struct arena *arena);
+
+struct table queues_table(const struct queue_rows *rows);
+struct table kinds_table(const struct pool_list *kinds);
+struct table nodes_table(const struct pool *pool);
+enum tone node_tone(enum node_state state);
+/* "1,204/2,816". */
+struct label share_format(struct share share, struct label (*format)(int64_t));
+
+#endif

@@ -1,0 +1,242 @@
+#include "inventory/capacity.h"
+
+#include "base/text.h"
+
+struct label share_format(struct share share, struct label (*format)(int64_t))
+{
+	return label_printf("%s/%s", format(share.free).text, format(share.total).text);
+}
+
+enum tone node_tone(enum node_state state)
+{
+	static const enum tone tones[NODE_STATE_COUNT] = {
+		[NODE_UNKNOWN] = TONE_MUTED,	[NODE_IDLE] = TONE_GOOD,
+		[NODE_ASLEEP] = TONE_MUTED,	[NODE_FULL] = TONE_MUTED,
+		[NODE_RESERVED] = TONE_WARNING, [NODE_DRAINING] = TONE_WARNING,
+		[NODE_DOWN] = TONE_BAD,
+	};
+
+	return tones[state];
+}
+
+/* Where no load is told, as offline, what there is stands alone. */
+static struct label pool_share(const struct pool *pool, struct share share,
+			       struct label (*format)(int64_t))
+{
+	return pool_load_is_known(pool) ? share_format(share, format) : format(share.total);
+}
+
+/* And the titles then lose their "FREE". COPY is where such titles are kept. */
+static struct table fit_titles(struct table table, const struct pool *pool, struct column *copy)
+{
+	for (size_t i = 0; pool && !pool_load_is_known(pool) && i < table.column_count; i++) {
+		copy[i] = table.columns[i];
+		copy[i].title = text_or(text_after(copy[i].title, "FREE "), copy[i].title);
+		copy[i].optional = copy[i].optional || copy[i].gauge;
+	}
+	table.columns = pool && !pool_load_is_known(pool) ? copy : table.columns;
+	return table;
+}
+
+void pool_describe_gpus(const struct pool *pool, struct buf *out)
+{
+	for (size_t i = 0; i < pool->gpu_count; i++) {
+		buf_printf(out, "%s%s %s", i ? ", " : "", text_or(pool->gpus[i].type, "gpu"),
+			   pool_share(pool, pool->gpus[i].share, format_count).text);
+	}
+}
+
+static void add_note(struct buf *out, const char *note)
+{
+	if (note) {
+		buf_separate(out, "; ");
+		buf_add(out, note);
+	}
+}
+
+/* What sets a queue apart, as "default; whole nodes" or "closed: only for account biology". */
+static void queue_describe(const struct queue_row *row, struct buf *out)
+{
+	const struct queue_terms *terms = &row->terms;
+
+	if (!row->queue) {
+		return;
+	}
+	if (terms->access == ACCESS_CLOSED) {
+		buf_printf(out, "closed: %s", text_or(terms->why, "not for you"));
+		return;
+	}
+	add_note(out, row->queue->is_default ? "default" : NULL);
+	add_note(out, terms->whole_nodes ? "whole nodes" : NULL);
+	add_note(out, terms->preemption != PREEMPT_NEVER ? "preemptible" : NULL);
+	add_note(out, text_or(row->queue->access,
+			      terms->access == ACCESS_UNKNOWN ? "access unknown" : terms->why));
+	add_note(out, out->length ? NULL : "shared");
+}
+
+/* The columns that the three tables have in common are numbered alike in each. */
+enum sum_column { SUM_NODES, SUM_CPUS, SUM_GAUGE, SUM_MEMORY, SUM_GPUS };
+
+static void fill_sum(const struct pool *pool, enum sum_column column, struct cell *cell)
+{
+	if (column == SUM_NODES) {
+		buf_add(&cell->text, format_count((int64_t)pool->count).text);
+	} else if (column == SUM_CPUS) {
+		buf_add(&cell->text, pool_share(pool, pool->cpus, format_count).text);
+	} else if (column == SUM_GAUGE) {
+		cell->fraction = amount_fraction(pool->cpus.free, pool->cpus.total);
+		cell->tone = TONE_GOOD;
+	} else if (column == SUM_MEMORY) {
+		buf_add(&cell->text, pool_share(pool, pool->mem_bytes, format_bytes).text);
+	} else {
+		pool_describe_gpus(pool, &cell->text);
+	}
+}
+
+enum { QUEUE_NAME, QUEUE_TIME, QUEUE_SUM, QUEUE_NOTES = QUEUE_SUM + SUM_GPUS + 1 };
+
+static const struct column queue_columns[] = {
+	{"QUEUE", .narrowest = 14},
+	{"TIME", .right = true, .optional = true},
+	{"NODES", .right = true, .spare = 3},
+	{"FREE CPUS", .right = true},
+	{"", .spare = 4, .gauge = 8},
+	{"FREE MEM", .right = true, .spare = 2},
+	{"FREE GPUS", .narrowest = 18, .wraps = true, .optional = true},
+	{"NOTES", .narrowest = 19, .wraps = true, .optional = true},
+};
+
+static void fill_queue(const void *context, size_t index, size_t column, struct cell *cell)
+{
+	const struct queue_rows *rows = context;
+	const struct queue_row *row = &rows->items[index];
+
+	if (column == QUEUE_NAME) {
+		buf_add(&cell->text, row->queue ? row->queue->name : "all nodes");
+		cell->tone = row->queue ? TONE_STRONG : TONE_MUTED;
+	} else if (column == QUEUE_TIME) {
+		buf_add(&cell->text,
+			row->queue ? limit_format(row->terms.max_wall_s, format_duration).text
+				   : "");
+	} else if (column == QUEUE_NOTES) {
+		queue_describe(row, &cell->text);
+		cell->tone = TONE_MUTED;
+	} else if (row->nodes_known) {
+		fill_sum(&row->pool, (enum sum_column)(column - QUEUE_SUM), cell);
+	} else if (column != QUEUE_SUM + SUM_GAUGE) {
+		buf_add(&cell->text, "?");
+	}
+	if (row->terms.access == ACCESS_CLOSED) {
+		cell->tone = TONE_MUTED;
+	}
+}
+
+struct table queues_table(const struct queue_rows *rows)
+{
+	static struct column copy[COUNT_OF(queue_columns)];
+
+	return fit_titles((struct table){queue_columns, COUNT_OF(queue_columns), rows->count,
+					 fill_queue, rows},
+			  rows->count ? &rows->items[0].pool : NULL, copy);
+}
+
+static void add_words(struct buf *out, struct words words)
+{
+	for (size_t i = 0; i < words.count; i++) {
+		buf_printf(out, "%s%s", i ? "," : "", words.items[i]);
+	}
+}
+
+enum { KIND_SHAPE, KIND_SUM, KIND_FEATURES = KIND_SUM + SUM_GPUS + 1 };
+
+static const struct column kind_columns[] = {
+	{.title = "EACH NODE HAS"},
+	{"NODES", .right = true},
+	{"FREE CPUS", .right = true},
+	{"", .spare = 3, .gauge = 8},
+	{"FREE MEM", .right = true, .spare = 2},
+	{"FREE GPUS", .narrowest = 18, .wraps = true, .optional = true},
+	{"FEATURES", .narrowest = 18, .wraps = true, .optional = true},
+};
+
+static void fill_kind(const void *context, size_t index, size_t column, struct cell *cell)
+{
+	const struct pool *pool = &((const struct pool_list *)context)->items[index];
+	const struct node_kind *kind = pool->nodes[0]->kind;
+
+	if (column == KIND_SHAPE && !known(kind->cpus) && !known(kind->mem_bytes)) {
+		buf_add(&cell->text, "not published");
+		cell->tone = TONE_MUTED;
+	} else if (column == KIND_SHAPE) {
+		buf_printf(&cell->text, "%s %s, %s", format_count(kind->cpus).text,
+			   pool_cpu_word(pool), format_bytes(kind->mem_bytes).text);
+	} else if (column == KIND_FEATURES) {
+		add_words(&cell->text, kind->features);
+		cell->tone = TONE_MUTED;
+	} else {
+		fill_sum(pool, (enum sum_column)(column - KIND_SUM), cell);
+	}
+}
+
+struct table kinds_table(const struct pool_list *kinds)
+{
+	static struct column copy[COUNT_OF(kind_columns)];
+
+	return fit_titles((struct table){kind_columns, COUNT_OF(kind_columns), kinds->count,
+					 fill_kind, kinds},
+			  kinds->count ? kinds->items : NULL, copy);
+}
+
+enum {
+	NODE_NAME,
+	NODE_STATE,
+	NODE_CPUS,
+	NODE_QUEUES = NODE_CPUS + SUM_GPUS,
+	NODE_FEATURES,
+	NODE_REASON
+};
+
+static const struct column node_columns[] = {
+	{"NODE", .narrowest = 16},
+	{.title = "STATE"},
+	{"FREE CPUS", .right = true},
+	{"", .spare = 5, .gauge = 8},
+	{"FREE MEM", .right = true},
+	{"FREE GPUS", .narrowest = 18, .wraps = true, .optional = true},
+	{"QUEUES", .narrowest = 12, .spare = 4, .optional = true},
+	{"FEATURES", .narrowest = 12, .spare = 2, .optional = true},
+	{"REASON", .narrowest = 12, .spare = 3, .optional = true},
+};
+
+static void fill_node(const void *context, size_t index, size_t column, struct cell *cell)
+{
+	const struct node *node = ((const struct pool *)context)->nodes[index];
+	struct arena arena = {0};
+	struct pool one = {0};
+
+	if (column == NODE_NAME) {
+		buf_add(&cell->text, text_or(node->name, "?"));
+	} else if (column == NODE_STATE) {
+		buf_add(&cell->text, node_state_name(node->state));
+		cell->tone = node_tone(node->state);
+	} else if (column == NODE_REASON) {
+		buf_add(&cell->text, text_or(node->reason, ""));
+	} else if (column >= NODE_QUEUES) {
+		add_words(&cell->text,
+			  column == NODE_QUEUES ? node->kind->queues : node->kind->features);
+		cell->tone = TONE_MUTED;
+	} else {
+		pool_add(&one, node, &arena);
+		fill_sum(&one, (enum sum_column)(column - NODE_CPUS + SUM_CPUS), cell);
+		arena_fini(&arena);
+	}
+}
+
+struct table nodes_table(const struct pool *pool)
+{
+	static struct column copy[COUNT_OF(node_columns)];
+
+	return fit_titles(
+		(struct table){node_columns, COUNT_OF(node_columns), pool->count, fill_node, pool},
+		pool, copy);
+}

@@ -1,0 +1,127 @@
+#include "inventory/limits.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+
+static struct limit_row *enter_row(struct limit_rows *rows, const struct bound *bound,
+				   int64_t in_use, struct arena *arena)
+{
+	for (size_t i = 0; i < rows->count; i++) {
+		struct limit_row *row = &rows->items[i];
+
+		if (row->bound.scope == bound->scope && row->bound.value == bound->value &&
+		    text_equal(row->bound.resource, bound->resource) &&
+		    text_equal(row->bound.source, bound->source)) {
+			row->in_use = max64(row->in_use, in_use);
+			return row;
+		}
+	}
+	struct limit_row *row = ARENA_PUSH(arena, rows->items, rows->count);
+
+	*row = (struct limit_row){
+		.bound = *bound, .subject = bound_subject(arena, bound), .in_use = in_use};
+	return row;
+}
+
+static void add_route(struct limit_rows *rows, const struct rules *rules, const struct facts *facts,
+		      const struct queue *queue, const struct route *route, struct arena *arena)
+{
+	struct bounds bounds = rules->limits(facts, queue, route, arena);
+
+	for (size_t i = 0; i < bounds.count; i++) {
+		const struct bound *bound = &bounds.items[i];
+		struct limit_row *row =
+			enter_row(rows, bound, rules->in_use(facts, queue, route, bound), arena);
+
+		words_add_unique(&row->queues, arena, queue->name);
+	}
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+	const struct bound *a = &((const struct limit_row *)left)->bound;
+	const struct bound *b = &((const struct limit_row *)right)->bound;
+	int order = text_compare_natural(a->source, b->source);
+
+	order = order ? order : (int)a->scope - (int)b->scope;
+	return order ? order : text_compare_natural(a->resource, b->resource);
+}
+
+struct limit_rows limits_choose(const struct cluster *cluster, const char *queue,
+				const char *account, const char *qos, struct arena *arena)
+{
+	struct facts facts = cluster_facts(cluster);
+	struct limit_rows rows = {
+		.known = facts.settings && facts.queues &&
+			 (facts.policy || cluster_standing(cluster, SOURCE_LIMITS).unused)};
+
+	size_t open_queues = 0;
+
+	for (size_t i = 0; rows.known && i < facts.queues->count; i++) {
+		const struct rules *rules = cluster_adapter(cluster)->rules;
+		const struct queue *each = &facts.queues->items[i];
+
+		if (queue && !text_equal(each->name, queue)) {
+			continue;
+		}
+		struct queue_terms terms = rules->queue_terms(&facts, each, arena);
+
+		open_queues += terms.access != ACCESS_CLOSED;
+		for (size_t j = 0; terms.access != ACCESS_CLOSED && j < terms.route_count; j++) {
+			const struct route *route = &terms.routes[j];
+
+			if ((!account || text_equal_nocase(route->account, account)) &&
+			    (!qos || text_equal_nocase(route->qos, qos))) {
+				add_route(&rows, rules, &facts, each, route, arena);
+			}
+		}
+	}
+	for (size_t i = 0; i < rows.count; i++) {
+		struct words queues = rows.items[i].queues;
+
+		rows.items[i].where = queues.count == open_queues && open_queues > 1
+					      ? "all"
+					      : words_join(arena, queues, ", ");
+	}
+	if (rows.count > 1) {
+		qsort(rows.items, rows.count, sizeof *rows.items, compare_rows);
+	}
+	return rows;
+}
+
+enum { SOURCE, SUBJECT, VALUE, IN_USE, WHERE, COLUMN_COUNT };
+
+static const struct column columns[COLUMN_COUNT] = {
+	{"SET BY", .narrowest = 18},
+	{"ON", .narrowest = 24},
+	{"LIMIT", .right = true},
+	{"IN USE", .right = true, .optional = true},
+	{"QUEUES", .narrowest = 10, .wraps = true},
+};
+
+static void fill(const void *context, size_t index, size_t column, struct cell *cell)
+{
+	const struct limit_row *row = &((const struct limit_rows *)context)->items[index];
+	enum scope scope = row->bound.scope;
+	bool per_job = scope <= SCOPE_NODE || scope == SCOPE_JOB_MINUTES;
+
+	if (column == SOURCE) {
+		buf_add(&cell->text, text_or(row->bound.source, "?"));
+	} else if (column == SUBJECT) {
+		buf_add(&cell->text, row->subject);
+	} else if (column == VALUE) {
+		buf_add(&cell->text, bound_format(&row->bound, row->bound.value).text);
+	} else if (column == IN_USE && !per_job) {
+		buf_add(&cell->text, bound_format(&row->bound, row->in_use).text);
+		cell->tone = row->in_use >= row->bound.value ? TONE_WARNING : TONE_PLAIN;
+	} else if (column == WHERE) {
+		buf_add(&cell->text, row->where);
+		cell->tone = TONE_MUTED;
+	}
+}
+
+struct table limits_table(const struct limit_rows *rows)
+{
+	return (struct table){columns, COLUMN_COUNT, rows->count, fill, rows};
+}

@@ -1,0 +1,97 @@
+/* Which sites could run a request, by what they publish. */
+#include "advice/review.h"
+#include "inventory/sites/sites.h"
+
+static const struct finding *first_error(const struct judgement *judgement)
+{
+	return judgement->finding_count && judgement->findings[0].severity == SEVERITY_ERROR
+		       ? judgement->findings
+		       : NULL;
+}
+
+static enum fit fit_of(const struct judgement *judgement)
+{
+	if (judgement->verdict > VERDICT_UNKNOWN) {
+		return FIT_NO;
+	}
+	return judgement_find(judgement, RULE_UNPUBLISHED) ? FIT_MAYBE : FIT_YES;
+}
+
+static const char *explain(const struct site_row *row, const struct judgement *judgement,
+			   struct arena *arena)
+{
+	const struct finding *finding = row->fit == FIT_NO
+						? first_error(judgement)
+						: judgement_find(judgement, RULE_UNPUBLISHED);
+	struct buf out = {0};
+
+	if (finding) {
+		return finding->message;
+	}
+	if (judgement->queue) {
+		buf_printf(&out, "In %s", judgement->queue);
+	} else {
+		buf_add(&out, "Its nodes can hold it");
+	}
+	if (row->cost.known) {
+		buf_printf(&out, ", for %s", cost_format(row->cost).text);
+	}
+	buf_add(&out, judgement->preemptible ? ", but may be preempted." : ".");
+	return buf_finish(&out, arena);
+}
+
+static void ask(struct site_row *row, const struct request *request, struct arena *arena)
+{
+	const struct published *published = &row->profile.published;
+	struct advisor advisor = {
+		.adapter = adapter_find(profile_scheduler(&row->profile)),
+		.facts = {.viewer = &(struct viewer){.name = "you"},
+			  .settings = &published->settings,
+			  .inventory = &published->inventory,
+			  .queues = &published->queues,
+			  .credits = row->profile.credits,
+			  .minutes_per_su = row->profile.minutes_per_su},
+		.filter = &row->profile.filter,
+		.never_waits = true, /* this machine's files say nothing of another site */
+		.arena = arena,
+	};
+
+	if (!published->inventory.node_count) {
+		row->fit = FIT_MAYBE;
+		row->why = row->complaint ? "Its profile cannot be read."
+					  : "It publishes no inventory.";
+		return;
+	}
+	struct option_list options = advice_rank(&advisor, request, true);
+	struct judgement best = options.count ? options.items[0].judgement
+					      : review_request(&advisor, request, true);
+
+	for (size_t i = 1; i < options.count; i++) {
+		best = fit_of(&options.items[i].judgement) < fit_of(&best)
+			       ? options.items[i].judgement
+			       : best;
+	}
+	row->fit = fit_of(&best);
+	row->cost = row->fit == FIT_NO ? (struct cost){0} : best.cost;
+	row->why = explain(row, &best, arena);
+}
+
+void sites_ask(struct site_rows *rows, const struct request *request, struct arena *arena)
+{
+	struct request portable = request ? *request : (struct request){0};
+
+	/* Names are one site's, and their spelling is one scheduler's. */
+	portable.name = portable.output = portable.queue = portable.account = portable.qos = NULL;
+	portable.native = (struct native){0};
+	portable.narrowing = (struct words){0};
+	for (size_t i = 0; i < rows->count; i++) {
+		struct site_row *row = &rows->items[i];
+
+		row->fit = FIT_UNASKED;
+		row->why = NULL;
+		row->cost = (struct cost){0};
+		if (request && !row->way) {
+			ask(row, &portable, arena);
+		}
+	}
+}

@@ -1,0 +1,175 @@
+#include "jobs/efficiency.h"
+
+#include "budget/charge.h"
+
+static double larger(double a, double b)
+{
+	return a > b ? a : b;
+}
+
+static int64_t cpu_ms_held(const struct job *job)
+{
+	return amount_multiply(amount_multiply(job->elapsed_s, job->cpus), 1000);
+}
+
+/* NULL if there is no room for one more currency. */
+static struct spending *enter_spending(struct job_use *use, struct currency currency)
+{
+	size_t at = 0;
+
+	while (at < use->spent_count && currency_compare(use->spent[at].currency, currency) < 0) {
+		at++;
+	}
+	if (at < use->spent_count && currency_equal(use->spent[at].currency, currency)) {
+		return &use->spent[at];
+	}
+	if (use->spent_count == MOST_CURRENCIES) {
+		return NULL;
+	}
+	for (size_t i = use->spent_count++; i > at; i--) {
+		use->spent[i] = use->spent[i - 1];
+	}
+	use->spent[at] = (struct spending){.currency = currency, .unused_msu = UNKNOWN};
+	return &use->spent[at];
+}
+
+static void add_spending(struct spending *spent, const struct job *job, int64_t msu)
+{
+	const struct job_detail *detail = job_detail_of(job);
+	double cpu = amount_fraction(detail->cpu_ms, cpu_ms_held(job));
+	double memory = amount_fraction(detail->peak_mem_bytes, job->mem_bytes);
+
+	spent->cost_msu = amount_add(spent->cost_msu, msu);
+	/* A GPU's use is not measured, and it is the GPU that such a job pays for. */
+	if (cpu >= 0 && memory >= 0 && job->gpus == 0 && job->gpu_shards == 0) {
+		spent->measured_msu = amount_add(spent->measured_msu, msu);
+		spent->unused_msu = amount_add(
+			max64(spent->unused_msu, 0),
+			amount_from_real((double)msu * larger(1 - larger(cpu, memory), 0)));
+	}
+}
+
+static void add_cost(struct job_use *use, const struct adapter *adapter, const struct facts *facts,
+		     const struct job *job)
+{
+	struct currencies currencies = charge_currencies(facts, job);
+	bool is_priced = currencies.count || !known(job->start_s);
+
+	if (!currencies.count && is_priced && !use->spent_count) {
+		use->spent[0].cost_msu = 0;
+	}
+	for (size_t i = 0; i < currencies.count; i++) {
+		struct currency currency = currencies.items[i];
+		int64_t msu = known(job->start_s)
+				      ? charge_msu(adapter, facts, job, currency, job->elapsed_s)
+				      : 0;
+
+		if (msu == 0 && i > 0) {
+			continue;
+		}
+		struct spending *spent = known(msu) ? enter_spending(use, currency) : NULL;
+
+		if (spent) {
+			add_spending(spent, job, msu);
+		}
+		is_priced = is_priced && spent;
+	}
+	use->unpriced += is_priced ? 0 : max64(job->tasks, 1);
+}
+
+struct job_use job_use_of(const struct cluster *cluster, struct job_set jobs)
+{
+	struct facts facts = cluster ? cluster_facts(cluster) : (struct facts){0};
+	struct job_use use = {.in_credits = facts.credits != NULL,
+			      .spent = {{.cost_msu = UNKNOWN, .unused_msu = UNKNOWN}},
+			      .memory = -1,
+			      .time = -1,
+			      .busy_cpus = -1,
+			      .peak_mem_bytes = UNKNOWN,
+			      .elapsed_s = UNKNOWN};
+	int64_t used_ms = 0, held_ms = 0;
+
+	for (size_t i = 0; i < jobs.count; i++) {
+		const struct job *job = jobs.items[i];
+		const struct job_detail *detail = job_detail_of(job);
+
+		use.jobs = amount_add(use.jobs, max64(job->tasks, 1));
+		if (cluster) {
+			add_cost(&use, cluster_adapter(cluster), &facts, job);
+		}
+		if (!known(job->start_s)) {
+			continue;
+		}
+		if (known(detail->cpu_ms) && cpu_ms_held(job) > 0) {
+			used_ms = amount_add(used_ms, detail->cpu_ms);
+			held_ms = amount_add(held_ms, cpu_ms_held(job));
+			use.busy_cpus = larger(use.busy_cpus, (double)detail->cpu_ms / 1000 /
+								      (double)job->elapsed_s);
+		}
+		use.memory =
+			larger(use.memory, amount_fraction(detail->peak_mem_bytes, job->mem_bytes));
+		use.time = larger(use.time,
+				  amount_fraction(job->elapsed_s, job->wall_s.kind == LIMIT_SET
+									  ? job->wall_s.value
+									  : UNKNOWN));
+		use.peak_mem_bytes = max64(use.peak_mem_bytes, detail->peak_mem_bytes);
+		use.elapsed_s = max64(use.elapsed_s, job->elapsed_s);
+		use.memory_is_estimate = use.memory_is_estimate || detail->peak_is_estimate;
+	}
+	use.cpu = amount_fraction(used_ms, held_ms);
+	return use;
+}
+
+const char *job_use_cost(const struct job_use *use, struct arena *arena)
+{
+	struct words amounts = {0};
+
+	if (use->in_credits) {
+		return arena_printf(arena, "%s credits (an estimate)",
+				    format_su(use->spent->cost_msu).text);
+	}
+	for (const struct spending *spent = use->spent; spent < use->spent + use->spent_count;
+	     spent++) {
+		words_add(&amounts, arena,
+			  arena_strdup(arena,
+				       currency_format(spent->currency, spent->cost_msu).text));
+	}
+	return amounts.count ? words_phrase(arena, amounts, "and") : "nothing";
+}
+
+static struct label format_spent(const struct job_use *use, int64_t msu)
+{
+	return use->in_credits ? label_printf("%s credits", format_su(msu).text)
+			       : currency_format(use->spent->currency, msu);
+}
+
+const char *job_use_summary(const struct job_use *use, struct arena *arena)
+{
+	const struct spending *first = use->spent;
+	struct buf out = {0};
+
+	buf_add(&out, format_counted(use->jobs, "job").text);
+	if (!known(first->cost_msu) || (use->unpriced && !first->cost_msu)) {
+		buf_add(&out, ", at an unknown cost.");
+		return buf_finish(&out, arena);
+	}
+	buf_printf(&out, " cost %s%s. ", use->unpriced ? "at least " : "",
+		   job_use_cost(use, arena));
+	if (!known(first->unused_msu)) {
+		buf_add(&out, "How much of that went unused was not measured.");
+	} else {
+		buf_printf(&out, "About %s went to unused CPUs and memory",
+			   format_spent(use, first->unused_msu).text);
+		if (first->measured_msu < first->cost_msu) {
+			buf_printf(&out, ", of the %s whose use was measured",
+				   format_spent(use, first->measured_msu).text);
+		}
+		buf_add(&out, ".");
+	}
+	return buf_finish(&out, arena);
+}
+
+struct label format_busy_cpus(double cpus)
+{
+	return cpus < 0.1 ? label_printf("under 0.1") : label_printf("%.1f", cpus);
+}

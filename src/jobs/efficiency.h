@@ -1,0 +1,40 @@
+/* What ended jobs cost, and how much they used of what they asked for. */
+#ifndef BERTH_JOBS_EFFICIENCY_H
+#define BERTH_JOBS_EFFICIENCY_H
+
+#include "model/job_lookup.h"
+#include "session/cluster.h"
+
+/* In thousandths of one currency. */
+struct spending {
+	struct currency currency;
+	int64_t cost_msu;
+	int64_t unused_msu;   /* the part of the cost that neither CPU nor memory use called for */
+	int64_t measured_msu; /* the cost of the jobs of which that can be told */
+};
+
+/* Of one job or several. The shares are negative, and the amounts UNKNOWN, where not measured. */
+struct job_use {
+	int64_t jobs;
+	bool in_credits; /* the costs are estimates by the site's published rates */
+	/* In each currency that was charged. The first is always set, if only to UNKNOWN. */
+	struct spending spent[MOST_CURRENCIES];
+	size_t spent_count;
+	int64_t unpriced;	  /* the jobs that those leave out */
+	double cpu, memory, time; /* of several: the CPUs' mean, and the most of the others */
+	double busy_cpus;	  /* the most that one job kept busy, on average */
+	int64_t peak_mem_bytes, elapsed_s;
+	bool memory_is_estimate;
+};
+
+/* CLUSTER may be NULL, to leave the costs unknown. */
+struct job_use job_use_of(const struct cluster *cluster, struct job_set jobs);
+/* As "1,203 SU" or "160 CPU-hours and 20 GPU-hours". */
+const char *job_use_cost(const struct job_use *use, struct arena *arena);
+/* As "41 jobs cost 1,203 SU. About 310 SU went to unused CPUs and memory." */
+const char *job_use_summary(const struct job_use *use, struct arena *arena);
+
+/* How many CPUs were busy on average, as "1.9". */
+struct label format_busy_cpus(double cpus);
+
+#endif

@@ -1,0 +1,38 @@
+/* Filters on jobs. To look, a value may match a part of a field; to act, it must match all. */
+#ifndef BERTH_JOBS_FILTER_H
+#define BERTH_JOBS_FILTER_H
+
+#include "base/filter.h"
+#include "model/snapshot.h"
+
+enum filter_use {
+	FILTER_TO_LOOK,
+	FILTER_TO_MARK, /* rows that are in view: a bare word may still match a part */
+	FILTER_TO_ACT,
+};
+
+enum filter_fit {
+	FIT_NONE,
+	FIT_IN_DOUBT, /* it turns on whether a value may match a part of a field */
+	FIT_SURE,
+};
+
+/* TEXT may be NULL. To act, a filter with any complaint is malformed. */
+struct filter job_filter_parse(struct arena *arena, const char *text, enum filter_use use);
+/* Whether a list shows JOB. */
+bool job_filter_shows(const struct filter *filter, const struct job *job);
+/* Only a job that fits for sure is acted on, so an action never hits what a list would not show. */
+enum filter_fit job_filter_fit(const struct filter *filter, const struct job *job,
+			       enum filter_use use);
+/* Whether it tells stuck jobs from waiting ones, and so rests on the cluster's rules. */
+bool job_filter_needs_stuck(const struct filter *filter);
+/* The sources that tell whether the site has the names after "!" that no job of LIST has. */
+unsigned job_filter_name_sources(const struct filter *filter, const struct job_list *list);
+/*
+ * A complaint about a bare word after "!" that no job of LIST has, or a name there that the site
+ * lacks too; or NULL. Such a typo would choose every job.
+ */
+const char *job_filter_idle_negation(const struct filter *filter, const struct job_list *list,
+				     const struct facts *facts, struct arena *arena);
+
+#endif

@@ -1,0 +1,189 @@
+#include "jobs/history.h"
+
+#include "base/map.h"
+#include "base/text.h"
+#include "jobs/rerun.h"
+
+#include <stdlib.h>
+
+static struct label cpu_words(const struct job *job, const struct job_use *use)
+{
+	return use->cpu < 0 ? label_printf("not measured")
+			    : label_printf("%s of %s", format_percent(use->cpu).text,
+					   format_counted(job->cpus, "CPU").text);
+}
+
+static struct label memory_words(const struct job *job, const struct job_use *use)
+{
+	if (!known(use->peak_mem_bytes)) {
+		return label_printf("not measured");
+	}
+	struct label peak = label_printf("%s%s", use->memory_is_estimate ? "an estimated " : "",
+					 format_bytes(use->peak_mem_bytes).text);
+
+	return use->memory < 0
+		       ? peak
+		       : label_printf("%s of %s (%s)", peak.text, format_bytes(job->mem_bytes).text,
+				      format_percent(use->memory).text);
+}
+
+static struct label time_words(const struct job *job, const struct job_use *use)
+{
+	if (use->time < 0) {
+		return known(use->elapsed_s) ? format_duration(use->elapsed_s)
+					     : label_printf("it never started");
+	}
+	return label_printf("%s of %s (%s)", format_duration(use->elapsed_s).text,
+			    format_duration(job->wall_s.value).text,
+			    format_percent(use->time).text);
+}
+
+static const char *ending_words(const struct job *job, int64_t now_s, struct arena *arena)
+{
+	const struct job_detail *detail = job_detail_of(job);
+	struct buf out = {0};
+
+	buf_add(&out, job_outcome(job).text);
+	if (job->native_state && !text_equal_nocase(job->native_state, out.data)) {
+		buf_printf(&out, " (%s)", job->native_state);
+	}
+	buf_printf(&out, ", at %s", format_time(detail->end_s, now_s).text);
+	if (detail->end == END_NOT_LAUNCHED) {
+		buf_add(&out, ". Most often, the directory of its log is missing.");
+	}
+	return buf_finish(&out, arena);
+}
+
+static const char *cost_words(const struct job_use *use, struct arena *arena)
+{
+	struct buf out = {0};
+
+	if (use->unpriced) {
+		return "unknown";
+	}
+	buf_add(&out, job_use_cost(use, arena));
+	if (known(use->spent->unused_msu)) {
+		buf_printf(&out, ", about %s for what it did not use",
+			   format_su(use->spent->unused_msu).text);
+	}
+	return buf_finish(&out, arena);
+}
+
+static const char *place_words(const struct job *job, struct arena *arena)
+{
+	const char *const parts[][2] = {
+		{"queue", job->queue}, {"account", job->account}, {"on", job->nodes}};
+	struct buf out = {0};
+
+	for (size_t i = 0; i < COUNT_OF(parts); i++) {
+		if (parts[i][1]) {
+			buf_separate(&out, ", ");
+			buf_printf(&out, "%s %s", parts[i][0], parts[i][1]);
+		}
+	}
+	return buf_finish(&out, arena);
+}
+
+struct fact_list history_describe(const struct cluster *cluster, struct job_set jobs,
+				  struct arena *arena)
+{
+	const struct job *job = rerun_lead(jobs);
+	struct job_use use = job_use_of(cluster, jobs);
+	struct fact_list facts = {0};
+
+	fact_add(&facts, arena, "Name", job->name);
+	if (jobs.count > 1) {
+		fact_add(&facts, arena, "Array",
+			 arena_printf(arena, "%s; time and memory are the most that one used",
+				      format_counted(use.jobs, "task").text));
+	} else {
+		fact_add(&facts, arena, "Outcome",
+			 ending_words(job, cluster_facts(cluster).now_s, arena));
+	}
+	fact_add(&facts, arena, "Time", time_words(job, &use).text);
+	if (known(job->start_s)) {
+		fact_add(&facts, arena, "CPU", cpu_words(job, &use).text);
+		fact_add(&facts, arena, "Memory", memory_words(job, &use).text);
+		fact_add(&facts, arena, "GPUs",
+			 job->gpus ? label_printf("%s; use not measured", job_gpus(job).text).text
+				   : NULL);
+	}
+	fact_add(&facts, arena, "Cost", cost_words(&use, arena));
+	fact_add(&facts, arena, "Where", place_words(job, arena));
+	fact_add(&facts, arena, "In", job->directory);
+	fact_add(&facts, arena, "Sent as", job_detail_of(job)->command);
+	return facts;
+}
+
+struct owner {
+	struct job_set jobs;
+	struct job_use use;
+};
+
+static int compare_owners(const void *left, const void *right)
+{
+	const struct owner *a = *(struct owner *const *)left, *b = *(struct owner *const *)right;
+
+	if (a->use.spent->unused_msu != b->use.spent->unused_msu) {
+		return a->use.spent->unused_msu > b->use.spent->unused_msu ? -1 : 1;
+	}
+	return text_compare_natural(a->jobs.items[0]->user, b->jobs.items[0]->user);
+}
+
+struct fact_list history_by_user(const struct cluster *cluster, struct job_set jobs,
+				 struct arena *arena)
+{
+	struct owner **owners = NULL;
+	struct map by_name = {0};
+	struct fact_list facts = {0};
+	size_t count = 0;
+
+	for (size_t i = 0; i < jobs.count; i++) {
+		struct map_entry *entry =
+			map_enter(&by_name, arena, text_or(jobs.items[i]->user, "?"));
+
+		if (!entry->value) {
+			entry->value = arena_alloc(arena, sizeof(struct owner));
+			*ARENA_PUSH(arena, owners, count) = entry->value;
+		}
+		job_set_add(&((struct owner *)entry->value)->jobs, arena, jobs.items[i]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		owners[i]->use = job_use_of(cluster, owners[i]->jobs);
+	}
+	if (count) {
+		qsort((void *)owners, count, sizeof *owners, compare_owners);
+	}
+	for (size_t i = 0; i < count; i++) {
+		fact_add(&facts, arena, text_or(owners[i]->jobs.items[0]->user, "?"),
+			 job_use_summary(&owners[i]->use, arena));
+	}
+	return facts;
+}
+
+/* The limits and queues give the prices, and the usage names the viewer's accounts. */
+unsigned history_sources(enum whose whose)
+{
+	return WANT(SOURCE_LIMITS) | WANT(SOURCE_QUEUES) |
+	       (whose == WHOSE_MINE ? WANT(SOURCE_HISTORY) | WANT(SOURCE_MY_JOBS)
+				    : WANT(SOURCE_TEAM_HISTORY) | WANT(SOURCE_USAGE));
+}
+
+const char *history_caveat(const struct cluster *cluster, enum whose whose)
+{
+	struct facts facts = cluster_facts(cluster);
+	const struct job_list *team = facts.team_history;
+
+	if (cluster_standing(cluster, whose == WHOSE_MINE ? SOURCE_HISTORY : SOURCE_TEAM_HISTORY)
+		    .unused) {
+		return whose == WHOSE_MINE ? "berth cannot read a history of jobs here"
+					   : "berth cannot read a team's history here";
+	}
+	if (whose == WHOSE_MINE && facts.history &&
+	    facts.history->since_s > facts.now_s - (HISTORY_DAYS - 1) * DAY_S) {
+		return "this scheduler soon forgets jobs that have ended, so these may not be all";
+	}
+	return whose != WHOSE_MINE && team && team->hides_others
+		       ? "the site hides other users' jobs, so these may not be all"
+		       : NULL;
+}

@@ -1,0 +1,181 @@
+#include "base/date.h"
+#include "base/text.h"
+#include "budget/charge.h"
+#include "jobs/history.h"
+
+enum {
+	ID,
+	NAME,
+	USER,
+	ENDED,
+	OUTCOME,
+	RAN,
+	TIME,
+	CPU,
+	MEMORY,
+	PEAK,
+	SU,
+	CPU_HOURS,
+	GPU_HOURS,
+	OTHER_COST,
+	UNUSED,
+	QUEUE,
+	COLUMN_COUNT
+};
+
+static const struct column columns[COLUMN_COUNT] = {
+	[ID] = {"ID", .narrowest = 10},
+	[NAME] = {"NAME", .narrowest = 10},
+	[USER] = {"USER", .narrowest = 8, .optional = true},
+	[ENDED] = {"ENDED", .spare = 3},
+	[OUTCOME] = {"OUTCOME", .narrowest = 14},
+	[RAN] = {"RAN", .right = true, .spare = 4},
+	[TIME] = {"TIME", .right = true, .spare = 2},
+	[CPU] = {"CPU", .right = true, .spare = 1},
+	[MEMORY] = {"MEM", .right = true, .spare = 1},
+	[PEAK] = {"PEAK", .right = true, .spare = 6},
+	[SU] = {"SU", .right = true, .optional = true},
+	[CPU_HOURS] = {"CPU-H", .right = true, .optional = true},
+	[GPU_HOURS] = {"GPU-H", .right = true, .optional = true},
+	[OTHER_COST] = {"COST", .right = true, .optional = true},
+	[UNUSED] = {"UNUSED", .right = true, .spare = 5, .optional = true},
+	[QUEUE] = {"QUEUE", .narrowest = 10, .spare = 7, .optional = true},
+};
+
+static void fill_share(struct cell *cell, double share, bool is_estimate)
+{
+	buf_printf(&cell->text, "%s%s", is_estimate && share >= 0 ? "~" : "",
+		   format_percent(share).text);
+	cell->tone = share < 0 ? TONE_MUTED : share < 0.25 || share > 1 ? TONE_WARNING : TONE_PLAIN;
+}
+
+static bool is_cost(size_t column)
+{
+	return column >= SU && column <= OTHER_COST;
+}
+
+static size_t column_of(const struct job_use *use, struct currency currency)
+{
+	struct label name = currency_name(currency);
+
+	if (use->in_credits) {
+		return OTHER_COST;
+	}
+	return currency_is_su(currency)		    ? SU
+	       : text_equal(name.text, "CPU-hours") ? CPU_HOURS
+	       : text_equal(name.text, "GPU-hours") ? GPU_HOURS
+						    : OTHER_COST;
+}
+
+static void fill_cost(const struct history_rows *history, const struct job_row *row, size_t column,
+		      struct cell *cell)
+{
+	struct job_use use = job_use_of(history->cluster, row->jobs);
+
+	if (use.unpriced) {
+		struct facts facts = cluster_facts(history->cluster);
+		struct currencies own = charge_currencies(&facts, row->job);
+
+		buf_add(&cell->text,
+			column == (own.count ? column_of(&use, own.items[0]) : OTHER_COST) ? "?"
+											   : "");
+		return;
+	}
+	for (const struct spending *spent = use.spent; spent < use.spent + use.spent_count;
+	     spent++) {
+		if (column_of(&use, spent->currency) == column) {
+			buf_separate(&cell->text, ", ");
+			buf_add(&cell->text,
+				(column == OTHER_COST && !use.in_credits
+					 ? currency_format(spent->currency, spent->cost_msu)
+					 : format_su(spent->cost_msu))
+					.text);
+		}
+	}
+}
+
+static void fill_use(const struct job_use *use, size_t column, struct cell *cell)
+{
+	if (!known(use->elapsed_s)) {
+		buf_add(&cell->text, "-");
+		cell->tone = TONE_MUTED;
+	} else if (column == RAN || column == PEAK || column == UNUSED) {
+		buf_add(&cell->text, (column == RAN    ? format_duration(use->elapsed_s)
+				      : column == PEAK ? format_bytes(use->peak_mem_bytes)
+						       : format_su(use->spent->unused_msu))
+					     .text);
+	} else {
+		fill_share(cell,
+			   column == TIME  ? use->time
+			   : column == CPU ? use->cpu
+					   : use->memory,
+			   column == MEMORY && use->memory_is_estimate);
+	}
+}
+
+static void fill_outcome(const struct job_row *row, struct cell *cell)
+{
+	if (row->jobs.count > 1) {
+		tally_describe(job_row_tally(row), &cell->text);
+	} else {
+		buf_add(&cell->text, job_outcome(row->job).text);
+	}
+	cell->tone = job_row_tally(row).failed	    ? TONE_BAD
+		     : job_row_tally(row).completed ? TONE_GOOD
+						    : TONE_MUTED;
+}
+
+static void fill(const void *context, size_t index, size_t column, struct cell *cell)
+{
+	const struct history_rows *history = context;
+	const struct job_row *row = &history->rows->items[index];
+	int64_t end_s = job_detail_of(row->job)->end_s;
+
+	if (column == ID) {
+		job_row_fill_id(row, cell);
+	} else if (column == NAME || column == QUEUE) {
+		buf_add(&cell->text, column == NAME ? text_or(row->job->name, "-")
+						    : text_or(row->job->queue, ""));
+	} else if (column == USER) {
+		buf_add(&cell->text, history->rows->show_users ? text_or(row->job->user, "?") : "");
+	} else if (column == ENDED) {
+		int64_t now_s = cluster_facts(history->cluster).now_s;
+
+		buf_add(&cell->text, (known(end_s) && end_s < date_midnight(now_s, 0)
+					      ? date_format(end_s, now_s)
+					      : format_time(end_s, now_s))
+					     .text);
+	} else if (column == OUTCOME) {
+		fill_outcome(row, cell);
+	} else if (is_cost(column)) {
+		fill_cost(history, row, column, cell);
+	} else {
+		struct job_use use =
+			job_use_of(column == UNUSED ? history->cluster : NULL, row->jobs);
+
+		fill_use(&use, column, cell);
+	}
+}
+
+static void fill_without_costs(const void *context, size_t index, size_t column, struct cell *cell)
+{
+	if (!is_cost(column) && column != UNUSED) {
+		fill(context, index, column, cell);
+	}
+}
+
+struct table history_table(const struct history_rows *history)
+{
+	struct job_set jobs = history->rows->jobs;
+	struct facts facts = cluster_facts(history->cluster);
+	bool has_prices = false;
+
+	for (size_t i = 0; i < jobs.count && !has_prices; i++) {
+		struct currencies own = charge_currencies(&facts, jobs.items[i]);
+
+		has_prices = own.count && known(charge_msu(cluster_adapter(history->cluster),
+							   &facts, jobs.items[i], own.items[0], 0));
+	}
+	return (struct table){columns, COLUMN_COUNT, history->rows->count,
+			      has_prices ? fill : fill_without_costs, history};
+}

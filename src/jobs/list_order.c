@@ -1,0 +1,99 @@
+/* Puts jobs in the order of a column, and then of their ids. */
+#include "base/sort.h"
+#include "jobs/list.h"
+
+#include <string.h>
+
+const char *const job_order_names[ORDER_COUNT] = {"state", "id",   "name", "user",
+						  "queue", "time", "cpus"};
+
+enum { TASK_BITS = 24, NEAR_AHEAD = 12, FAR_AHEAD = 24 };
+
+/* The job's number, then any second one: the task in "44_3", "44[3].head" or "44.3". */
+static int64_t id_key(const char *id)
+{
+	int64_t number = max64(amount_scan(&id), 0);
+
+	id += strspn(id, "_[.+");
+	int64_t task = max64(amount_scan(&id), -1) + 1;
+
+	return min64(number, INT64_MAX >> TASK_BITS) << TASK_BITS |
+	       min64(task, (1 << TASK_BITS) - 1);
+}
+
+/* Stuck jobs come before those that only wait, since they need their owner. */
+static int64_t state_key(const struct job *job)
+{
+	return job->state == JOB_UNKNOWN ? 2 * JOB_STATE_COUNT : 2 * (int)job->state - job->stuck;
+}
+
+static int64_t figure_key(const struct job *job, const struct job_choice *choice)
+{
+	/* Complemented, so that the largest is first and the unknown last. */
+	switch (choice->order) {
+	case ORDER_STATE:
+		return choice->ended ? ~job_detail_of(job)->end_s : state_key(job);
+	case ORDER_TIME:
+		return ~job->elapsed_s;
+	case ORDER_CPUS:
+		return ~job->cpus;
+	default:
+		return 0;
+	}
+}
+
+static const char *name_of(const void *job)
+{
+	return ((const struct job *)job)->name;
+}
+
+static const char *user_of(const void *job)
+{
+	return ((const struct job *)job)->user;
+}
+
+static const char *queue_of(const void *job)
+{
+	return ((const struct job *)job)->queue;
+}
+
+const struct job *jobs_read_ahead(struct job_set jobs, size_t at)
+{
+	if (at + FAR_AHEAD < jobs.count) {
+		const struct job *near = jobs.items[at + NEAR_AHEAD];
+		const struct job *far = jobs.items[at + FAR_AHEAD];
+
+		__builtin_prefetch(far);
+		__builtin_prefetch(&far->state);
+		__builtin_prefetch(near->id);
+		__builtin_prefetch(near->name);
+	}
+	return jobs.items[at];
+}
+
+void jobs_sort(const struct job **jobs, size_t count, const struct job_choice *choice)
+{
+	static const char *(*const texts[ORDER_COUNT])(const void *job) = {
+		[ORDER_NAME] = name_of, [ORDER_USER] = user_of, [ORDER_QUEUE] = queue_of};
+	struct arena arena = {0};
+	struct keyed *keyed = arena_alloc(&arena, count * sizeof *keyed);
+
+	for (size_t i = 0; i < count; i++) {
+		const struct job *job = jobs_read_ahead((struct job_set){jobs, count}, i);
+
+		keyed[i] = (struct keyed){id_key(job->id), job};
+	}
+	sort_by_key(keyed, count);
+	if (texts[choice->order]) {
+		sort_by_text(keyed, count, texts[choice->order]);
+	} else {
+		for (size_t i = 0; i < count; i++) {
+			keyed[i].key = figure_key(keyed[i].item, choice);
+		}
+		sort_by_key(keyed, count);
+	}
+	for (size_t i = 0; i < count; i++) {
+		jobs[choice->reversed ? count - 1 - i : i] = keyed[i].item;
+	}
+	arena_fini(&arena);
+}

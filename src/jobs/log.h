@@ -1,0 +1,47 @@
+/*
+ * A job's log, read a piece at a time by a child, so that its size does not matter and a dead
+ * mount hangs nothing. Each reading opens the file anew, which a network filesystem needs.
+ */
+#ifndef BERTH_JOBS_LOG_H
+#define BERTH_JOBS_LOG_H
+
+#include "jobs/script.h"
+
+enum { LOG_END = -1 };
+
+/* A zeroed log is closed. It must not move while it is open. Signals must be being caught. */
+struct log {
+	struct cluster *cluster;
+	struct script_search search;
+	bool errors;
+	bool comes_later;  /* when the job ends */
+	struct buf path;   /* empty until it is known */
+	const char *guess; /* at the path, while a better one is looked for */
+	const char *fixed; /* all of its text, where it is no file */
+	struct arena arena;
+	struct errand errand;
+	bool searching;
+
+	/* The last answer. */
+	struct error trouble; /* empty if there is none */
+	bool absent;	      /* the trouble is that the file does not exist */
+	struct buf piece;
+	int64_t from, size;
+	int64_t match; /* UNKNOWN if there is none */
+};
+
+void log_open(struct log *log, struct cluster *cluster, const struct job *job, bool errors);
+/* Shows TEXT, which must outlast LOG, in the same way. */
+void log_open_text(struct log *log, const char *text);
+/* True once the path is known, or the trouble is. JOB is the same, as the cluster has it now. */
+bool log_locate(struct log *log, const struct job *job);
+void log_close(struct log *log);
+
+/* Asks for COUNT bytes from FROM, or for the last if FROM is LOG_END or past the end. */
+void log_ask(struct log *log, int64_t from, int64_t count);
+/* Asks where TEXT, in any case, last is before OFFSET; or with LATER, first is from it on. */
+void log_ask_match(struct log *log, const char *text, int64_t offset, bool later);
+/* True unless an answer is still to come. */
+bool log_collect(struct log *log);
+
+#endif

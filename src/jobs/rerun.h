@@ -1,0 +1,53 @@
+/* A job again: as it was, mended, or sized by what it used. */
+#ifndef BERTH_JOBS_RERUN_H
+#define BERTH_JOBS_RERUN_H
+
+#include "jobs/script.h"
+#include "model/job_lookup.h"
+#include "submit/submission.h"
+
+struct rerun {
+	/* It holds the arguments and the directory too, if it can. NULL if there is none. */
+	const char *script;
+	bool stands_alone; /* it could */
+	/* Why it is not to be sent, since it may not be the same job, and what to do; or NULL. */
+	const char *doubt;
+	struct outgoing outgoing; /* what is sent */
+	struct review review;
+	struct words changes;	 /* as "Time: 1h to 2h, since it ran out of time." */
+	struct words notes;	 /* without a script, the first says why */
+	struct cost cost_before; /* of the same tasks, as they were asked for */
+	int64_t saving_msu;	 /* on a run as long as the last; UNKNOWN if there is no telling */
+};
+
+/* What the user asks for. */
+struct rerun_order {
+	const char *id;
+	bool resize, force;
+	struct words arguments;	      /* to settle how the script's were quoted; or none */
+	const struct request *change; /* for a waiting job, what to give the new one; else NULL */
+};
+
+/* The job of an array whose script stands for all of JOBS. */
+const struct job *rerun_lead(struct job_set jobs);
+/*
+ * JOBS are one ended job, or tasks of one array, of which only those that did not complete are
+ * run again if there are any. SEARCH has ended, and was for their lead.
+ */
+struct rerun rerun_ended(const struct cluster *cluster, struct job_set jobs,
+			 const struct script_search *search, const struct rerun_order *order,
+			 struct arena *arena);
+/* Those of JOBS that rerun_ended runs again. */
+struct job_set rerun_tasks(struct job_set jobs, struct arena *arena);
+/* A waiting JOB with the members of CHANGE that are not zero. Any doubt is among its notes. */
+struct rerun rerun_changed(const struct cluster *cluster, const struct job *job,
+			   const struct script_search *search, const struct request *change,
+			   struct arena *arena);
+/* Sentences on what it costs, beside what the job did. */
+const char *rerun_price(const struct rerun *rerun, struct arena *arena);
+
+/* For rerun.c and right_size.c: changes REQUEST to suit what JOBS used, and says so in RERUN. */
+void rerun_right_size(struct rerun *rerun, const struct advisor *advisor, struct request *request,
+		      struct job_set jobs);
+
+#endif

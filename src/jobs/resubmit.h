@@ -1,0 +1,56 @@
+/* The one way from a job's id to a rerun that is ready to send, for the command and the dashboard.
+ */
+#ifndef BERTH_JOBS_RESUBMIT_H
+#define BERTH_JOBS_RESUBMIT_H
+
+#include "compose/draft.h"
+#include "jobs/rerun.h"
+
+/* What it reads. */
+#define WANT_RESUBMIT (WANT_RULES | WANT(SOURCE_MY_JOBS) | WANT(SOURCE_HISTORY))
+
+enum resubmit_state {
+	RESUBMIT_WORKING,
+	RESUBMIT_READY,
+	RESUBMIT_CANNOT_RUN, /* the gate is shut */
+	RESUBMIT_IN_DOUBT,   /* it may not be the same job */
+	/* From here on there is no rerun. */
+	RESUBMIT_NO_SCRIPT,
+	RESUBMIT_WRONG_STATE, /* it has not ended; or with a change, it is not waiting */
+	RESUBMIT_NO_JOB,
+	RESUBMIT_UNKNOWN, /* the scheduler did not answer */
+};
+
+/* It must not move while it works. */
+struct resubmit {
+	struct arena arena;
+	struct rerun_order order;
+	enum resubmit_state state;
+	const char *trouble; /* in sentences, from RESUBMIT_IN_DOUBT on */
+	/* Its review lasts only until the cluster's generation changes; the rest until _fini. */
+	struct rerun rerun;
+
+	bool has_read_lists, is_searching;
+	struct kept_reading copies;
+	struct script_search search;
+	struct gate gate;
+};
+
+/* ORDER's strings and change must last as long as RESUBMIT, which starts zeroed. */
+void resubmit_start(struct resubmit *resubmit, struct cluster *cluster,
+		    const struct rerun_order *order);
+/* Returns at once; true when the state is no longer RESUBMIT_WORKING. Signals must be caught. */
+bool resubmit_advance(struct resubmit *resubmit, struct cluster *cluster);
+/* Sends it through the gate. NULL from RESUBMIT_IN_DOUBT on: that is never sent. */
+struct submission *resubmit_send(const struct resubmit *resubmit, struct cluster *cluster);
+/* Makes DRAFT, which starts zeroed, the rerun for the composer: its old form, or else its script.
+ */
+bool resubmit_draft(const struct resubmit *resubmit, const struct cluster *cluster,
+		    struct draft *draft, struct error *err);
+void resubmit_fini(struct resubmit *resubmit);
+
+/* The viewer's latest job or array ID; or one that only COPIES still tell of. */
+struct job_set resubmit_lookup(const struct cluster *cluster, const struct kept_reading *copies,
+			       const char *id, struct arena *arena);
+
+#endif

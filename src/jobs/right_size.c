@@ -1,0 +1,198 @@
+/* More of what a job ran out of; and after one that completed, less of what it did not use. */
+#include "jobs/efficiency.h"
+#include "jobs/rerun.h"
+
+/* What is asked for over what was used, and how much less it must be to be worth a change. */
+#define TIME_MARGIN 1.5
+#define SIZE_MARGIN 1.25
+#define WORTHWHILE 0.75
+/* From three tenths of a CPU on, a task gets a whole one. */
+#define ROUNDS_UP 0.7
+
+/* A shorter run is mostly start-up, and its memory was sampled a few times at most. */
+enum { WELL_SAMPLED_S = 120 };
+
+struct sizing {
+	struct rerun *rerun;
+	const struct advisor *advisor;
+	struct request *request;
+	const struct job *job;
+	struct job_use use;
+};
+
+static int64_t round_up(double amount, int64_t step)
+{
+	return amount_multiply((max64(amount_from_real(amount), 1) - 1) / step + 1, step);
+}
+
+static int64_t round_time(double seconds)
+{
+	return round_up(seconds, seconds > 2 * HOUR_S ? 30 * MINUTE_S : 5 * MINUTE_S);
+}
+
+static int64_t round_bytes(double bytes)
+{
+	return round_up(bytes, bytes > 2.0 * GIB ? GIB : 128 * MIB);
+}
+
+static void say_change(struct sizing *sizing, const char *what, struct label from, struct label to,
+		       const char *why)
+{
+	struct arena *arena = sizing->advisor->arena;
+
+	words_add(&sizing->rerun->changes, arena,
+		  arena_printf(arena, "%s: %s instead of %s, since %s.", what, to.text, from.text,
+			       why));
+}
+
+/* WANTED, or as near to it as the limits allow; with a note if that is no more than HAD. */
+static int64_t within_limit(struct sizing *sizing, enum field field, int64_t had, int64_t wanted)
+{
+	struct arena *arena = sizing->advisor->arena;
+	struct limit most = advice_most(sizing->advisor, sizing->request, field);
+
+	if (limit_exceeded(most, wanted) && most.value <= had) {
+		words_add(&sizing->rerun->notes, arena,
+			  field == FIELD_TIME ? "It already had all the time that it may have "
+						"here: it needs checkpoints, or another queue."
+					      : "It already had all the memory that it may have "
+						"here: it needs another queue.");
+	}
+	return limit_exceeded(most, wanted) ? max64(most.value, had) : wanted;
+}
+
+static void size_time(struct sizing *sizing, bool ran_out)
+{
+	int64_t had_s = sizing->job->wall_s.value, wall_s;
+
+	if (sizing->job->wall_s.kind != LIMIT_SET || !known(sizing->use.elapsed_s)) {
+		return;
+	}
+	wall_s = ran_out ? within_limit(sizing, FIELD_TIME, had_s, amount_multiply(had_s, 2))
+			 : round_time((double)sizing->use.elapsed_s * TIME_MARGIN);
+	if (ran_out ? wall_s > had_s : (double)wall_s <= (double)had_s * WORTHWHILE) {
+		sizing->request->wall_s = wall_s;
+		say_change(sizing, "Time", format_duration(had_s), format_duration(wall_s),
+			   ran_out ? "it ran out of time"
+				   : label_printf("it took %s",
+						  format_duration(sizing->use.elapsed_s).text)
+					     .text);
+	}
+}
+
+/* Asks for all the memory that the job had, and returns the number of shares that it comes in. */
+static int64_t pin_memory(struct sizing *sizing, int64_t cpus)
+{
+	struct request *request = sizing->request;
+	bool spreads = request->tasks > 1 && !request->nodes;
+	enum memory_per per = request->memory.per ? request->memory.per
+			      : spreads		  ? MEMORY_PER_CPU
+						  : MEMORY_PER_NODE;
+	int64_t shares = max64(per == MEMORY_PER_CPU   ? cpus
+			       : per == MEMORY_PER_GPU ? sizing->job->gpus
+						       : sizing->job->node_count,
+			       1);
+
+	request->memory = (struct memory){
+		per, round_up((double)sizing->job->mem_bytes / (double)shares, MIB)};
+	return shares;
+}
+
+static void say_memory(struct sizing *sizing, int64_t shares, const char *why)
+{
+	say_change(sizing, "Memory", format_bytes(sizing->job->mem_bytes),
+		   format_bytes(amount_multiply(sizing->request->memory.bytes, shares)), why);
+}
+
+static void raise_memory(struct sizing *sizing)
+{
+	double peak = (double)max64(sizing->use.peak_mem_bytes, 0) * TIME_MARGIN,
+	       twice = 2 * (double)sizing->job->mem_bytes;
+	int64_t shares = pin_memory(sizing, sizing->job->cpus), had = sizing->request->memory.bytes;
+
+	sizing->request->memory.bytes =
+		within_limit(sizing, FIELD_MEMORY, had,
+			     round_bytes((peak > twice ? peak : twice) / (double)shares));
+	if (sizing->request->memory.bytes > had) {
+		say_memory(sizing, shares, "it ran out of memory");
+	}
+}
+
+/* The peak of several nodes together does not tell what the fullest of them needs. */
+static void lower_memory(struct sizing *sizing, int64_t cpus)
+{
+	double wanted = (double)max64(sizing->use.peak_mem_bytes, 0) * SIZE_MARGIN;
+	bool lowers = known(sizing->use.peak_mem_bytes) && sizing->job->node_count == 1 &&
+		      (double)round_bytes(wanted) <= (double)sizing->job->mem_bytes * WORTHWHILE;
+
+	if (!lowers && cpus == sizing->job->cpus) {
+		return;
+	}
+	int64_t shares = pin_memory(sizing, cpus); /* fewer CPUs must not take memory with them */
+
+	if (lowers) {
+		sizing->request->memory.bytes = round_bytes(wanted / (double)shares);
+		say_memory(sizing, shares,
+			   label_printf("its peak was %s",
+					format_bytes(sizing->use.peak_mem_bytes).text)
+				   .text);
+	}
+}
+
+/* Returns the CPUs that the job then has. Those that feed a GPU are left alone. */
+static int64_t lower_cpus(struct sizing *sizing)
+{
+	struct request *request = sizing->request;
+	int64_t had = request->cpus_per_task, cpus = sizing->job->cpus;
+	int64_t tasks =
+		max64(max64(request->tasks, amount_multiply(max64(request->tasks_per_node, 1),
+							    sizing->job->node_count)),
+		      1);
+	double busy = sizing->use.busy_cpus / (double)tasks;
+	int64_t each = max64((int64_t)(busy * SIZE_MARGIN + ROUNDS_UP), 1);
+
+	if (busy < 0 || sizing->job->gpus != 0 || each * 2 > had) {
+		return cpus;
+	}
+	request->cpus_per_task = each;
+	say_change(sizing, "CPUs", format_count(had), format_count(each),
+		   label_printf("it kept %s busy", format_busy_cpus(busy).text).text);
+	return each * tasks;
+}
+
+void rerun_right_size(struct rerun *rerun, const struct advisor *advisor, struct request *request,
+		      struct job_set jobs)
+{
+	struct sizing sizing = {rerun, advisor, request, rerun_lead(jobs), job_use_of(NULL, jobs)};
+	bool completed = true, out_of_time = false, out_of_memory = false;
+
+	for (size_t i = 0; i < jobs.count; i++) {
+		enum job_end end = job_detail_of(jobs.items[i])->end;
+
+		completed = completed && jobs.items[i]->state == JOB_COMPLETED;
+		out_of_time = out_of_time || end == END_OUT_OF_TIME;
+		out_of_memory = out_of_memory || end == END_OUT_OF_MEMORY;
+	}
+	if (request->next) {
+		words_add(&rerun->notes, advisor->arena,
+			  "berth does not resize a job of several parts.");
+		return;
+	}
+	if (completed && sizing.use.elapsed_s < WELL_SAMPLED_S) {
+		words_add(&rerun->notes, advisor->arena,
+			  "It asks for the same as before: so short a run does not show what it "
+			  "needs.");
+		return;
+	}
+	if (out_of_time || completed) {
+		size_time(&sizing, out_of_time);
+	}
+	if (out_of_memory && sizing.job->mem_bytes > 0) {
+		raise_memory(&sizing);
+	} else if (completed && sizing.job->mem_bytes > 0) {
+		lower_memory(&sizing, lower_cpus(&sizing));
+	}
+	if (!rerun->changes.count) {
+		words_add(&rerun->notes, advisor->arena, "It asks for the same as before.");
+	}
+}

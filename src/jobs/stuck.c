@@ -1,0 +1,322 @@
+#include "jobs/stuck.h"
+
+#include "advice/review.h"
+#include "base/map.h"
+#include "base/text.h"
+#include "jobs/list.h"
+#include "model/job_lookup.h"
+#include "session/job_ops.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+struct advisor queue_advisor(const struct cluster *cluster, struct arena *arena)
+{
+	struct advisor advisor = cluster_advisor(cluster, arena);
+
+	advisor.environment = NULL;
+	advisor.local_files = false;
+	advisor.filter = NULL; /* it has been through that */
+	return advisor;
+}
+
+struct request stuck_request(const struct facts *facts, const struct job *job)
+{
+	struct request request = job_request(job);
+	const struct queue *queue =
+		facts->queues && job->queue ? queue_find(facts->queues, job->queue) : NULL;
+
+	/* One that is in line has got past its queue's limit: it may have agreed to less time. */
+	if (job->wait == WAIT_IN_LINE && queue &&
+	    limit_exceeded(queue->max_wall_s, request.wall_s)) {
+		request.wall_s = queue->max_wall_s.value;
+	}
+	return request;
+}
+
+/* Any other error is about submitting, and the job has been through that. */
+bool stuck_by(const struct finding *finding)
+{
+	static const enum rule rules[] = {RULE_BAD_ACCOUNT,   RULE_BAD_QOS,    RULE_QUEUE_ACCESS,
+					  RULE_NO_SUCH_NODE,  RULE_TIME_LIMIT, RULE_SIZE_LIMIT,
+					  RULE_BELOW_MINIMUM, RULE_OVER_BUDGET};
+	bool binds = text_equal(finding->excess.resource, RESOURCE_RUNNING);
+
+	for (size_t i = 0; i < COUNT_OF(rules); i++) {
+		binds = binds || finding_is(finding, rules[i]);
+	}
+	return binds && finding->severity == SEVERITY_ERROR;
+}
+
+static void judge_as_request(const struct advisor *advisor, const struct job *job,
+			     struct report *report)
+{
+	struct request request = stuck_request(&advisor->facts, job);
+	struct judgement judgement = review_request(advisor, &request, true);
+
+	for (size_t i = 0; i < judgement.finding_count; i++) {
+		struct finding finding = judgement.findings[i];
+
+		if (stuck_by(&finding)) {
+			finding.line = 0;
+			report_adopt(report, &finding);
+			report_raise(report, VERDICT_NEVER_STARTS);
+		}
+	}
+}
+
+/*
+ * Schedulers place some jobs in odd ways, so a proof needs a second witness: the scheduler's
+ * reason, or else the checker, which knows many of those ways. It cannot see a job's other
+ * components.
+ */
+static bool is_seconded(const struct advisor *advisor, const struct job *job)
+{
+	struct report report = report_new(advisor->arena);
+
+	if (job->wait == WAIT_IN_DOUBT || job->stuck || strchr(job->id, '+')) {
+		return true;
+	}
+	judge_as_request(advisor, job, &report);
+	return report.judgement.verdict == VERDICT_NEVER_STARTS;
+}
+
+struct judgement stuck_judge(const struct advisor *advisor, const struct job *job)
+{
+	const struct facts *facts = &advisor->facts;
+	struct report report = report_new(advisor->arena);
+
+	if (advisor->adapter->rules->judge_queued) {
+		advisor->adapter->rules->judge_queued(facts, job, &report);
+		if (report.judgement.verdict == VERDICT_NEVER_STARTS &&
+		    !is_seconded(advisor, job)) {
+			report = report_new(advisor->arena);
+			report_raise(&report, VERDICT_UNKNOWN);
+		}
+	} else if (facts->settings && (facts->queues || facts->inventory)) {
+		judge_as_request(advisor, job, &report);
+	}
+	return report.judgement;
+}
+
+/* A few words on what dooms JOB; empty if nothing does. */
+static char *find_fault(const struct advisor *advisor, const struct job *job)
+{
+	struct arena scratch = {0};
+	struct advisor brief = *advisor;
+	const char *fault = "";
+
+	brief.arena = &scratch;
+	struct judgement judgement = stuck_judge(&brief, job);
+
+	for (size_t i = 0; i < judgement.finding_count && !*fault; i++) {
+		if (judgement.findings[i].severity == SEVERITY_ERROR) {
+			fault = text_or(judgement.findings[i].brief, "cannot start");
+		}
+	}
+	char *kept = arena_strdup(advisor->arena, fault);
+
+	arena_fini(&scratch);
+	return kept;
+}
+
+/* Jobs with the same key are judged alike. */
+static const char *key_of(const struct job *job, struct buf *key)
+{
+	const char *const texts[] = {job->queue,  job->account,
+				     job->qos,	  job->gpu_type,
+				     job->reason, strchr(job->id, '+') ? job->id : NULL};
+
+	buf_clear(key);
+	buf_printf(key, "%p %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %d",
+		   (const void *)job_detail_of(job)->request, job->cpus, job->mem_bytes,
+		   job->node_count, job->gpus, job->wall_s.value, job->wait);
+	for (size_t i = 0; i < COUNT_OF(texts); i++) {
+		buf_add_char(key, '\n');
+		buf_add(key, text_or(texts[i], ""));
+	}
+	return buf_text(key);
+}
+
+static void mark(struct job **job, const char *words, struct arena *arena)
+{
+	*job = arena_copy(arena, *job, sizeof **job);
+	(*job)->stuck = true;
+	(*job)->reason_words = words;
+}
+
+static void mark_by_rules(const struct advisor *advisor, struct job_list *list)
+{
+	struct arena scratch = {0};
+	struct map faults = {0};
+	struct buf key = {0};
+
+	for (size_t i = 0; i < list->count; i++) {
+		const struct job *job = list->items[i];
+
+		if (job->state != JOB_PENDING || job->stuck) {
+			continue;
+		}
+		struct map_entry *fault = map_enter(&faults, &scratch, key_of(job, &key));
+
+		if (!fault->value) {
+			fault->value = find_fault(advisor, job);
+		}
+		if (*(const char *)fault->value) {
+			mark(&list->items[i], fault->value, advisor->arena);
+		}
+	}
+	buf_fini(&key);
+	arena_fini(&scratch);
+}
+
+/* The id of the heterogeneous job that JOB is a component of, or nothing. */
+static struct label het_id(const struct job *job)
+{
+	const char *plus = strchr(job->id, '+');
+
+	return label_printf("%.*s", plus ? (int)(plus - job->id) : 0, job->id);
+}
+
+/* The components of a heterogeneous job start together or not at all. */
+static void mark_by_components(struct job_list *list, struct arena *arena)
+{
+	struct arena scratch = {0};
+	struct map doomed = {0};
+
+	for (size_t i = 0; i < list->count; i++) {
+		if (list->items[i]->stuck && strchr(list->items[i]->id, '+')) {
+			map_enter(&doomed, &scratch, het_id(list->items[i]).text)->value =
+				list->items[i];
+		}
+	}
+	for (size_t i = 0; doomed.count && i < list->count; i++) {
+		const struct job *job = list->items[i];
+
+		if (job->state == JOB_PENDING && !job->stuck &&
+		    map_find(&doomed, het_id(job).text)) {
+			mark(&list->items[i], "a component is stuck", arena);
+		}
+	}
+	arena_fini(&scratch);
+}
+
+/* DEAD_ENDS are the jobs that are stuck or have failed. NULL if none of them stands in the way. */
+static const char *find_broken_need(struct job_needs needs, const struct map *dead_ends)
+{
+	const char *words = NULL;
+	size_t lost = 0;
+
+	for (size_t i = 0; i < needs.count; i++) {
+		const struct job *other = map_find(dead_ends, needs.items[i].job);
+
+		if (needs.items[i].failed ||
+		    (other && (other->stuck || needs.items[i].of_success))) {
+			words = other && other->stuck ? "needs a stuck job" : "dependency failed";
+			lost++;
+		}
+	}
+	return !needs.any || lost == needs.count ? words : NULL;
+}
+
+/* A job depends on older ones, so one pass in order follows a chain. */
+static void mark_by_needs(const struct job_ops *ops, struct job_list *list, struct arena *arena)
+{
+	struct arena scratch = {0};
+	struct map dead_ends = {0}, begun = {0};
+
+	/* Once an array has begun, the tasks of another may follow its own one by one. */
+	for (size_t i = 0; i < list->count; i++) {
+		if (list->items[i]->group && !list->items[i]->stuck) {
+			map_enter(&begun, &scratch, list->items[i]->group)->value = list->items[i];
+		}
+	}
+	for (size_t i = 0; i < list->ended_count; i++) {
+		if (list->ended[i]->state != JOB_COMPLETED) {
+			map_enter(&dead_ends, &scratch, list->ended[i]->id)->value = list->ended[i];
+		}
+	}
+	jobs_sort((const struct job **)list->items, list->count,
+		  &(struct job_choice){.order = ORDER_ID});
+	for (size_t i = 0; i < list->count; i++) {
+		struct job **job = &list->items[i];
+		bool at_risk = dead_ends.count && (*job)->state == JOB_PENDING && !(*job)->stuck &&
+			       (*job)->dependency;
+		const char *broken =
+			at_risk ? find_broken_need(ops->needs(*job, &scratch), &dead_ends) : NULL;
+
+		if (broken) {
+			mark(job, broken, arena);
+		}
+		if ((*job)->stuck && !map_find(&begun, text_or((*job)->group, ""))) {
+			map_enter(&dead_ends, &scratch, text_or((*job)->group, (*job)->id))->value =
+				*job;
+		}
+	}
+	arena_fini(&scratch);
+}
+
+const struct job_list *stuck_mark(const struct cluster *cluster, struct arena *arena)
+{
+	struct advisor advisor = cluster_bare_advisor(cluster, arena);
+	const struct job_list *mine = advisor.facts.my_jobs;
+
+	if (!stuck_sources(cluster)) {
+		return mine;
+	}
+	struct job_list *list = arena_copy(arena, mine, sizeof *list);
+
+	list->items =
+		arena_copy(arena, (const void *)mine->items, mine->count * sizeof *mine->items);
+	mark_by_rules(&advisor, list);
+	mark_by_components(list, arena);
+	if (cluster_job_ops(cluster)->needs) {
+		mark_by_needs(cluster_job_ops(cluster), list, arena);
+	}
+	return list;
+}
+
+const struct job_list *stuck_mark_all(const struct cluster *cluster, const struct job_list *mine,
+				      struct arena *arena)
+{
+	const struct job_list *all = cluster_facts(cluster).all_jobs;
+
+	if (!all || !mine || !stuck_sources(cluster)) {
+		return all;
+	}
+	struct job_list *list = arena_copy(arena, all, sizeof *all);
+	const char *viewer = cluster_facts(cluster).viewer->name;
+	struct arena scratch = {0};
+	struct map pending = {0};
+
+	for (size_t i = 0; i < mine->count; i++) {
+		if (mine->items[i]->state == JOB_PENDING) {
+			map_enter(&pending, &scratch, mine->items[i]->id)->value = mine->items[i];
+		}
+	}
+	list->items = arena_copy(arena, (const void *)all->items, all->count * sizeof *all->items);
+	for (size_t i = 0; i < list->count; i++) {
+		const struct job *job = list->items[i];
+		struct job *own = job->state == JOB_PENDING && text_equal(job->user, viewer)
+					  ? map_find(&pending, job->id)
+					  : NULL;
+
+		if (own && own->stuck != job->stuck) {
+			list->items[i] = own;
+		}
+	}
+	arena_fini(&scratch);
+	return list;
+}
+
+unsigned stuck_sources(const struct cluster *cluster)
+{
+	const struct job_list *mine = cluster_facts(cluster).my_jobs;
+
+	for (size_t i = 0; mine && i < mine->count; i++) {
+		if (job_is_waiting(mine->items[i])) {
+			return WANT_RULES & ~WANT(SOURCE_TEAM_JOBS);
+		}
+	}
+	return 0;
+}

@@ -1,0 +1,26 @@
+/* The checker's rules, applied to jobs that are already in the queue. */
+#ifndef BERTH_JOBS_STUCK_H
+#define BERTH_JOBS_STUCK_H
+
+#include "submit/submission.h"
+
+/* As cluster_advisor, without this shell's variables and files, which a queued job is past. */
+struct advisor queue_advisor(const struct cluster *cluster, struct arena *arena);
+/* The request that most likely made a waiting job of the viewer's. */
+struct request stuck_request(const struct facts *facts, const struct job *job);
+/* Whether FINDING, of a new request, would keep a job that was accepted from starting. */
+bool stuck_by(const struct finding *finding);
+/*
+ * What the limits say of a waiting job of the viewer's. Its errors are what keeps the job from ever
+ * starting, and its warnings what may.
+ */
+struct judgement stuck_judge(const struct advisor *advisor, const struct job *job);
+/* The viewer's queue, with each job stuck that the rules or its dependencies doom; or NULL. */
+const struct job_list *stuck_mark(const struct cluster *cluster, struct arena *arena);
+/* Everyone's queue, in which the viewer's jobs are stuck if they are in MINE; or NULL. */
+const struct job_list *stuck_mark_all(const struct cluster *cluster, const struct job_list *mine,
+				      struct arena *arena);
+/* What that needs besides the jobs: nothing while none of them waits. */
+unsigned stuck_sources(const struct cluster *cluster);
+
+#endif

@@ -1,0 +1,524 @@
+#include "jobs/targets.h"
+
+#include "base/map.h"
+#include "base/text.h"
+#include "model/array_indexes.h"
+
+#include <string.h>
+
+/* One record of the list, or some of its tasks. */
+struct pick {
+	const struct job *job;
+	struct buf wanted; /* indexes; empty for all of the record */
+	struct index_list tasks;
+};
+
+struct chooser {
+	const struct target_query *query;
+	struct arena *arena, scratch;
+	struct map by_number; /* a job_set for each number that an id can start with */
+	struct map tasks; /* a job_set for the id of each lone task, to spare a walk of its array */
+	struct map queued; /* the tasks in the queue of each array or heterogeneous job */
+	struct map picked; /* by the job's id */
+	struct pick **picks;
+	size_t pick_count;
+	const struct target *confirmed; /* that is being rechecked, or NULL */
+	struct targets targets;
+};
+
+bool target_is_due(const struct target *target)
+{
+	return target->fate == FATE_NOT_SENT && !target->why;
+}
+
+bool target_may_lose_work(const struct target *target, const struct action *action)
+{
+	const struct request *change = action->change;
+
+	switch (action->kind) {
+	case ACTION_RELEASE:
+		return false;
+	case ACTION_HOLD: /* HTCondor's stops a job that runs */
+		return !target->was_waiting;
+	case ACTION_CHANGE: /* another queue, account or QOS brings its own limits and preemption */
+		return !target->was_waiting &&
+		       (change->queue || change->account || change->qos ||
+			target->wall_s.kind != LIMIT_SET || change->wall_s < target->wall_s.value);
+	default:
+		return true;
+	}
+}
+
+/* A plain range is short however many tasks it has; one with a step is not. */
+static int64_t spelt_tasks(const char *id, int64_t tasks)
+{
+	return strchr(id, ':') ? tasks : min64(tasks, (int64_t)strlen(id) / 4);
+}
+
+int64_t target_spelt_tasks(const struct target *target)
+{
+	return spelt_tasks(target->id, target->tasks);
+}
+
+/* The id that stands for all of JOB's array, or for all parts of a heterogeneous job; or NULL. */
+static const char *whole_id(const struct job *job, struct arena *arena)
+{
+	return !job->group && strchr(job->id, '+') ? job_id_number(job->id, arena) : job->group;
+}
+
+static void *entry_for(struct map *map, const char *key, size_t size, struct arena *arena)
+{
+	struct map_entry *entry = map_enter(map, arena, key);
+
+	if (!entry->value) {
+		entry->value = arena_alloc(arena, size);
+	}
+	return entry->value;
+}
+
+static void index_job(struct chooser *self, const struct job *job)
+{
+	const char *const ids[] = {job->id, job->group, job_detail_of(job)->number};
+	const char *whole = whole_id(job, &self->scratch);
+
+	for (size_t i = 0; i < COUNT_OF(ids); i++) {
+		struct job_set *set =
+			ids[i] ? entry_for(&self->by_number, job_id_number(ids[i], &self->scratch),
+					   sizeof *set, &self->scratch)
+			       : NULL;
+
+		if (set && (!set->count || set->items[set->count - 1] != job)) {
+			job_set_add(set, &self->scratch, job);
+		}
+	}
+	if (job->group && job->tasks <= 1 && !text_equal(job->id, job->group)) {
+		job_set_add(
+			entry_for(&self->tasks, job->id, sizeof(struct job_set), &self->scratch),
+			&self->scratch, job);
+	}
+	if (whole && !job_has_ended(job)) {
+		int64_t *tasks = entry_for(&self->queued, whole, sizeof *tasks, &self->scratch);
+
+		*tasks = amount_add(*tasks, max64(job->tasks, 1));
+	}
+}
+
+static struct chooser chooser_for(const struct target_query *query, struct arena *arena)
+{
+	struct chooser self = {.query = query, .arena = arena};
+
+	for (size_t i = 0; query->list && i < query->list->count; i++) {
+		index_job(&self, query->list->items[i]);
+	}
+	for (size_t i = 0; query->list && i < query->list->ended_count; i++) {
+		index_job(&self, query->list->ended[i]);
+	}
+	return self;
+}
+
+static struct target *add_target(struct chooser *self, const char *id, int64_t tasks)
+{
+	struct target *target = ARENA_PUSH(self->arena, self->targets.items, self->targets.count);
+
+	*target = (struct target){.id = arena_strdup(self->arena, id),
+				  .tasks = max64(tasks, 1),
+				  .fate = FATE_NOT_SENT};
+	return target;
+}
+
+static void settle(struct target *target, enum fate fate, const char *why)
+{
+	target->fate = fate;
+	target->why = why;
+}
+
+/* INDEXES is NULL for all of JOB. */
+static void pick(struct chooser *self, const struct job *job, const char *indexes)
+{
+	struct pick *pick = entry_for(&self->picked, job->id, sizeof *pick, &self->scratch);
+	bool is_new = !pick->job;
+
+	if (is_new) {
+		pick->job = job;
+		*ARENA_PUSH(&self->scratch, self->picks, self->pick_count) = pick;
+	}
+	if (!indexes || job->tasks <= 1) {
+		buf_clear(&pick->wanted);
+	} else if (is_new || pick->wanted.length) {
+		buf_separate(&pick->wanted, ",");
+		buf_add(&pick->wanted, indexes);
+	}
+}
+
+/*
+ * Slurm (22.05 to 26.05) cancels all parts of a heterogeneous job along with its first, and
+ * requeues them only together.
+ */
+static bool takes_all_parts(enum action_kind kind, const struct job *job)
+{
+	const char *part = job->group ? NULL : strchr(job->id, '+');
+
+	return part &&
+	       (kind == ACTION_REQUEUE || (kind == ACTION_CANCEL && text_equal(part, "+0")));
+}
+
+/* The records that ID could name. */
+static struct job_set numbered(struct chooser *self, const char *id)
+{
+	const struct job_set *set = map_find(&self->tasks, id);
+
+	if (!set) {
+		set = map_find(&self->by_number, job_id_number(id, &self->scratch));
+	}
+	return set ? *set : (struct job_set){0};
+}
+
+/* False if the list has nothing of that id. */
+static bool pick_named(struct chooser *self, const char *id)
+{
+	const char *indexes = lookup_indexes_of_id(id, &self->scratch);
+	struct job_set jobs = numbered(self, id);
+	bool found = false;
+
+	for (size_t i = 0; i < jobs.count; i++) {
+		const struct job *job = jobs.items[i];
+		const char *whole = whole_id(job, &self->scratch);
+
+		/* An array stands for its queued tasks; only a range can name ended ones. */
+		if (job_has_ended(job) && indexes_count(indexes) <= 1) {
+			continue;
+		}
+		if (!lookup_names(job, id) && !lookup_holds(job, id)) {
+			continue;
+		}
+		found = true;
+		if (takes_all_parts(self->query->action->kind, job) && !text_equal(id, whole)) {
+			pick_named(self, whole);
+		} else {
+			pick(self, job, lookup_names(job, id) ? NULL : indexes);
+		}
+	}
+	return found;
+}
+
+static int64_t picked_tasks(const struct pick *pick)
+{
+	return pick->wanted.length ? (int64_t)pick->tasks.count : max64(pick->job->tasks, 1);
+}
+
+static bool suits(enum action_kind kind, const struct job *job)
+{
+	switch (kind) {
+	case ACTION_HOLD:
+		return job_is_waiting(job);
+	case ACTION_RELEASE: /* one record may stand for held tasks and others, with both reasons */
+		return job->state == JOB_HELD ||
+		       (job->tasks > 1 && text_contains_nocase(job->reason, "held"));
+	case ACTION_REQUEUE:
+		return !job_is_waiting(job);
+	default:
+		return true;
+	}
+}
+
+static const char *describe(struct chooser *self, const struct job *job)
+{
+	bool mine = !job->user || text_equal(job->user, self->query->viewer);
+
+	return arena_printf(self->arena, "%s%s%s, %s%s%s", mine ? "" : job->user, mine ? "" : "'s ",
+			    text_or(job->name, "no name"), job_state_word(job),
+			    job_is_active(job) ? " for " : "",
+			    job_is_active(job) ? format_duration(job->elapsed_s).text : "");
+}
+
+static struct target *add_job(struct chooser *self, const struct job *job, const char *id,
+			      int64_t tasks)
+{
+	const struct action *action = self->query->action;
+	struct target *target = add_target(self, id, tasks);
+
+	target->about = describe(self, job);
+	target->was_waiting = job_is_waiting(job);
+	target->elapsed_s = job->elapsed_s;
+	target->wall_s = (struct limit){.kind = job->wall_s.kind, .value = job->wall_s.value};
+	target->started_unseen = self->confirmed && self->confirmed->was_waiting &&
+				 !target->was_waiting && target_may_lose_work(target, action);
+	if (job_has_ended(job) && action->kind != ACTION_REQUEUE) {
+		settle(target, FATE_HAD_ENDED, "it had already ended");
+	} else if (!suits(action->kind, job)) {
+		settle(target, FATE_UNSUITED,
+		       arena_printf(self->arena, "it is %s", job_state_word(job)));
+	} else if (target->started_unseen && job->group && self->confirmed->tasks > 1) {
+		/* To ask again would never end, while an array keeps starting tasks. */
+		settle(target, FATE_UNSUITED, "it has started since it was shown");
+	}
+	return target;
+}
+
+/* As "84_[5-9]", "84_5" or "80[5-9].head", after the id of the record that has them. */
+static const char *id_of_tasks(const struct job *job, struct index_list tasks, struct arena *arena)
+{
+	const char *open = strchr(job->id, '['), *close = open ? strchr(open, ']') : NULL;
+	const char *indexes = indexes_write(tasks, arena);
+	int before = (int)strcspn(job->id, "[");
+
+	if (tasks.count == 1 && job->id[before - 1] == '_') {
+		return arena_printf(arena, "%.*s%s", before, job->id, indexes);
+	}
+	return arena_printf(arena, "%.*s[%s%s", before, job->id, indexes, text_or(close, "]"));
+}
+
+static void add_pick(struct chooser *self, const struct pick *pick)
+{
+	const struct job *job = pick->job;
+	struct index_list tasks = pick->tasks;
+	const char *id = job->id;
+
+	if (picked_tasks(pick) < job->tasks) {
+		id = id_of_tasks(job, tasks, &self->scratch);
+	}
+	if (spelt_tasks(id, picked_tasks(pick)) <= MOST_SPELT_TASKS) {
+		add_job(self, job, id, picked_tasks(pick));
+		return;
+	}
+	if (!pick->wanted.length) {
+		const char *indexes = job_indexes(job, &self->scratch);
+
+		tasks = indexes_common(indexes, indexes, &self->scratch);
+	}
+	for (size_t at = 0; at < tasks.count; at += MOST_SPELT_TASKS) {
+		struct index_list piece = {
+			tasks.items + at,
+			(size_t)min64((int64_t)(tasks.count - at), MOST_SPELT_TASKS)};
+
+		add_job(self, job, id_of_tasks(job, piece, &self->scratch), (int64_t)piece.count);
+	}
+}
+
+/* Of an array or a heterogeneous job. */
+struct share {
+	int64_t picked, running;
+	bool added;
+};
+
+static void add_whole(struct chooser *self, const struct job *job, const char *id,
+		      const struct share *share)
+{
+	if (!job->group) {
+		struct target *target = add_job(self, job, id, share->picked);
+
+		target->about = arena_printf(self->arena, "%s, with all of its %s", target->about,
+					     format_counted(share->picked, "part").text);
+		return;
+	}
+	struct target *target = add_target(self, id, share->picked);
+
+	target->is_whole_array = true;
+	target->about = arena_printf(
+		self->arena, "%s, an array: %s, %s running", text_or(job->name, "no name"),
+		format_counted(share->picked, "task").text, format_count(share->running).text);
+}
+
+/* Cancelled task by task, an array would start its next tasks meanwhile. */
+static bool goes_whole(struct chooser *self, const struct job *job, const char *whole,
+		       const struct share *share)
+{
+	const int64_t *queued = map_find(&self->queued, whole);
+	enum action_kind kind = self->query->action->kind;
+
+	if (job_has_ended(job) || share->picked != *queued) {
+		return false;
+	}
+	if (!job->group) {
+		return kind == ACTION_CANCEL || kind == ACTION_REQUEUE;
+	}
+	return kind == ACTION_CANCEL && share->picked > 1 && !self->query->list_has_gaps &&
+	       (!self->confirmed || self->confirmed->is_whole_array);
+}
+
+/* A filter such as "id:84_[5-9]" may fit only some tasks of a record. False if it fits none. */
+static bool narrow_to_tasks(struct chooser *self, struct pick *pick)
+{
+	const char *indexes = job_indexes(pick->job, &self->scratch);
+	struct index_list tasks = pick->wanted.length
+					  ? pick->tasks
+					  : indexes_common(indexes, indexes, &self->scratch);
+	struct job task = *pick->job;
+	size_t kept = 0;
+
+	task.tasks = 1;
+	task.detail = NULL;
+	for (size_t i = 0; i < tasks.count; i++) {
+		task.id = id_of_tasks(pick->job, (struct index_list){tasks.items + i, 1},
+				      &self->scratch);
+		if (job_filter_fit(self->query->filter, &task, self->query->use) == FIT_SURE) {
+			tasks.items[kept++] = tasks.items[i];
+		}
+	}
+	if (kept) {
+		pick->tasks = (struct index_list){tasks.items, kept};
+		buf_clear(&pick->wanted);
+		buf_add(&pick->wanted, indexes_write(pick->tasks, &self->scratch));
+	}
+	return kept > 0;
+}
+
+/* False if PICK is not to be acted on. */
+static bool narrow(struct chooser *self, struct pick *pick)
+{
+	const struct target_query *query = self->query;
+	enum filter_fit fit = job_filter_fit(query->filter, pick->job, query->use);
+
+	if (pick->wanted.length) {
+		pick->tasks = indexes_common(job_indexes(pick->job, &self->scratch),
+					     buf_text(&pick->wanted), &self->scratch);
+	}
+	if (self->confirmed && job_has_ended(pick->job)) {
+		return true;
+	}
+	if (fit == FIT_IN_DOUBT && pick->job->tasks > 1 && strchr(pick->job->id, '[') &&
+	    narrow_to_tasks(self, pick)) {
+		return true;
+	}
+	if (fit != FIT_SURE && self->confirmed) {
+		size_t first = self->targets.count;
+
+		add_pick(self, pick);
+		for (size_t i = first; i < self->targets.count; i++) {
+			settle(&self->targets.items[i], FATE_UNSUITED,
+			       arena_printf(self->arena,
+					    "it has changed since it was shown, and is %s",
+					    job_state_word(pick->job)));
+		}
+	} else if (fit == FIT_IN_DOUBT) {
+		self->targets.in_doubt = amount_add(self->targets.in_doubt, picked_tasks(pick));
+	}
+	return fit == FIT_SURE && picked_tasks(pick);
+}
+
+/* Turns the picks into targets, and forgets them. */
+static void add_picks(struct chooser *self)
+{
+	struct map shares = {0};
+	struct pick **kept = NULL;
+	size_t count = 0;
+
+	for (size_t i = 0; i < self->pick_count; i++) {
+		struct pick *pick = self->picks[i];
+		const char *whole = whole_id(pick->job, &self->scratch);
+
+		if (!narrow(self, pick)) {
+			continue;
+		}
+		*ARENA_PUSH(&self->scratch, kept, count) = pick;
+		if (whole && !job_has_ended(pick->job)) {
+			struct share *share =
+				entry_for(&shares, whole, sizeof *share, &self->scratch);
+
+			share->picked = amount_add(share->picked, picked_tasks(pick));
+			share->running += job_is_active(pick->job);
+		}
+	}
+	for (size_t i = 0; i < count; i++) {
+		const struct job *job = kept[i]->job;
+		const char *whole = whole_id(job, &self->scratch);
+		struct share *share = whole ? map_find(&shares, whole) : NULL;
+
+		if (share && goes_whole(self, job, whole, share)) {
+			if (!share->added) {
+				add_whole(self, job, whole, share);
+			}
+			share->added = true;
+		} else if (takes_all_parts(self->query->action->kind, job)) {
+			settle(add_job(self, job, job->id, 1), FATE_REFUSED,
+			       "its other parts would go with it, and they were not chosen");
+		} else {
+			add_pick(self, kept[i]);
+		}
+	}
+	for (size_t i = 0; i < self->pick_count; i++) {
+		buf_fini(&self->picks[i]->wanted);
+	}
+	self->picks = NULL;
+	self->pick_count = 0;
+	self->picked = (struct map){0};
+}
+
+static bool has_ended(struct chooser *self, const char *id)
+{
+	struct job_set jobs = numbered(self, id);
+	bool ended = false;
+
+	for (size_t i = 0; i < jobs.count && !self->query->list_has_gaps; i++) {
+		ended = ended || lookup_names(jobs.items[i], id) || lookup_holds(jobs.items[i], id);
+	}
+	return ended;
+}
+
+/* It may be another user's job, a step, or one that has ended. */
+static void add_unlisted(struct chooser *self, const char *id)
+{
+	const struct target_query *query = self->query;
+	int64_t tasks = indexes_count(lookup_indexes_of_id(id, &self->scratch));
+	struct target *target = add_target(self, id, tasks);
+
+	/* With a filter, it was on the screen, and there is nothing left to test. */
+	if (query->filter->count ||
+	    (query->action->kind != ACTION_REQUEUE && has_ended(self, id))) {
+		settle(target, FATE_HAD_ENDED, "it had already ended");
+	} else if (tasks > 1 && numbered(self, id).count && !query->list_has_gaps) {
+		settle(target, FATE_NOT_FOUND, "its array has no such tasks in the queue");
+	}
+}
+
+struct targets targets_choose(const struct target_query *query, struct arena *arena)
+{
+	struct chooser self = chooser_for(query, arena);
+	struct map unlisted = {0};
+
+	for (size_t i = 0; !query->ids.count && query->list && i < query->list->count; i++) {
+		pick(&self, query->list->items[i], NULL);
+	}
+	for (size_t i = 0; i < query->ids.count; i++) {
+		const char *id = query->ids.items[i];
+
+		if (!pick_named(&self, id) && !map_find(&unlisted, id)) {
+			map_enter(&unlisted, &self.scratch, id)->value = &self;
+			add_unlisted(&self, id);
+		}
+	}
+	add_picks(&self);
+	arena_fini(&self.scratch);
+	return self.targets;
+}
+
+struct targets targets_recheck(const struct target_query *query, struct targets confirmed,
+			       struct arena *arena)
+{
+	struct chooser self = chooser_for(query, arena);
+
+	for (size_t i = 0; i < confirmed.count; i++) {
+		const struct target *target = &confirmed.items[i];
+		size_t first = self.targets.count;
+		int64_t gone = target->tasks;
+
+		if (!target_is_due(target) || !target->about) {
+			*add_target(&self, target->id, 1) = *target;
+			continue;
+		}
+		self.confirmed = target;
+		pick_named(&self, target->id);
+		add_picks(&self);
+		for (size_t k = first; k < self.targets.count; k++) {
+			gone -= self.targets.items[k].tasks;
+		}
+		if (gone > 0) {
+			settle(add_target(&self, target->id, gone), FATE_HAD_ENDED,
+			       gone < target->tasks ? "some of its tasks had already ended"
+						    : "it had already ended");
+		}
+	}
+	self.targets.in_doubt = confirmed.in_doubt;
+	arena_fini(&self.scratch);
+	return self.targets;
+}

@@ -1,0 +1,66 @@
+/* From the jobs that a user asks for to the ids that an action is sent with. No I/O. */
+#ifndef BERTH_JOBS_TARGETS_H
+#define BERTH_JOBS_TARGETS_H
+
+#include "adapter/adapter.h"
+#include "jobs/filter.h"
+#include "model/job_lookup.h"
+
+/* No command line grows too long with a target of so many tasks spelt out. */
+enum { MOST_SPELT_TASKS = 4000 };
+
+enum fate {
+	FATE_DONE,
+	FATE_HAD_ENDED,
+	FATE_NOT_FOUND,
+	FATE_UNSUITED,
+	FATE_REFUSED,
+	FATE_NOT_SENT,
+	FATE_UNKNOWN,
+	FATE_COUNT
+};
+
+/* A job, some tasks of an array, or a whole array. It points into no snapshot. */
+struct target {
+	const char *id;
+	const char *about; /* as "train, running for 2h"; NULL if the job was not in the list */
+	int64_t tasks;
+	enum fate fate;
+	const char *why;     /* it was not done */
+	int64_t done_tasks;  /* of those sent, the ones that drew no complaint */
+	bool is_whole_array; /* whose tasks may come and go */
+	bool was_waiting;    /* so there was no work to lose */
+	bool started_unseen; /* since the user was asked about it */
+	int64_t elapsed_s;   /* as is WALL_S, only of one that was in the list */
+	struct limit wall_s;
+};
+
+struct targets {
+	struct target *items;
+	size_t count;
+	int64_t in_doubt; /* tasks that were left out since they fit the filter only in part */
+};
+
+/* What targets are chosen by, and from. */
+struct target_query {
+	const struct action *action;
+	struct words ids; /* none for all of the list */
+	const struct filter *filter;
+	enum filter_use use;
+	const struct job_list *list; /* NULL if it could not be read */
+	bool list_has_gaps;	     /* so an array may have tasks that it does not show */
+	const char *viewer;
+};
+
+/* Each task once. An id that the list does not have is left for the scheduler to judge. */
+struct targets targets_choose(const struct target_query *query, struct arena *arena);
+/* CONFIRMED, as they stand in a newer list. No task is added; those that have changed drop out. */
+struct targets targets_recheck(const struct target_query *query, struct targets confirmed,
+			       struct arena *arena);
+/* Whether it is still to be sent. */
+bool target_is_due(const struct target *target);
+bool target_may_lose_work(const struct target *target, const struct action *action);
+/* How many tasks its id would come to, were a scheduler to need them written one by one. */
+int64_t target_spelt_tasks(const struct target *target);
+
+#endif

@@ -1,0 +1,47 @@
+/* Why a job waits, whether waiting helps, and what would. */
+#ifndef BERTH_JOBS_WHY_H
+#define BERTH_JOBS_WHY_H
+
+#include "base/table.h"
+#include "jobs/stuck.h"
+#include "session/capture.h"
+
+struct remedy {
+	const char *summary; /* as "Shorten it to 3 days" */
+	struct cost cost;    /* of one task afterwards */
+	bool in_place;	   /* ACTION does it; else the job must be submitted anew with its change */
+	bool needs_choice; /* for another account, a higher price, or the risk of preemption */
+	struct action action;
+};
+
+struct why {
+	const struct job *job;
+	enum verdict verdict;
+	bool breaks_limit;    /* or may, so that a change to what it asks for would help */
+	const char *headline; /* a sentence: will waiting help? */
+	enum tone tone;
+	struct finding *findings;
+	size_t finding_count;
+	struct remedy *remedies; /* the best first */
+	size_t remedy_count;
+	/* Waiting jobs that go first; UNKNOWN if it is not in line, or they are hidden. */
+	int64_t ahead;
+};
+
+/* JOB is one of stuck_mark's if it is the viewer's. */
+struct why why_explain(const struct cluster *cluster, const struct job *job, struct arena *arena);
+/* Whether its place in line matters, for which all jobs and its priority are worth asking for. */
+bool why_is_in_line(const struct job *job);
+/* Asks what makes up its priority, if the scheduler can tell. ARENA must outlast ERRAND. */
+void why_ask_priority(struct errand *errand, struct cluster *cluster, const struct job *job,
+		      struct arena *arena);
+/* Adds the answer, if there is one by now. */
+void why_add_priority(struct why *why, const struct errand *errand, const struct cluster *cluster,
+		      struct arena *arena);
+
+const char *remedy_describe(const struct remedy *remedy, struct arena *arena);
+
+/* For remedies.c and why.c. */
+void why_find_remedies(struct why *why, const struct cluster *cluster, struct arena *arena);
+
+#endif

@@ -1,0 +1,193 @@
+/* What would let a queued job start: the checker's fixes, as changes to the job. */
+#include "advice/review.h"
+#include "base/text.h"
+#include "jobs/why.h"
+#include "session/job_ops.h"
+
+#include <string.h>
+
+enum { MARGIN_S = 10 * 60 };
+
+static const char *if_changed(const char *before, const char *after)
+{
+	return text_equal(before, after) ? NULL : after;
+}
+
+static int64_t if_resized(int64_t before, int64_t after)
+{
+	return before == after ? 0 : max64(after, 1);
+}
+
+/* A fix leaves out what is the default, but a queued job has to be told. */
+static struct request change_of(const struct request *before, const struct review *fixed)
+{
+	const struct request *after = &fixed->request;
+	struct request change = {
+		.queue = if_changed(before->queue, text_or(after->queue, fixed->judgement.queue)),
+		.account = if_changed(before->account, fixed->judgement.account),
+		.qos = if_changed(before->qos, fixed->judgement.qos),
+		.features = if_changed(before->features, after->features),
+		.nodes = if_resized(before->nodes, after->nodes),
+		.tasks = if_resized(before->tasks, after->tasks),
+		.tasks_per_node = if_resized(before->tasks_per_node, after->tasks_per_node),
+		.cpus_per_task = if_resized(before->cpus_per_task, after->cpus_per_task),
+		.wall_s = before->wall_s == after->wall_s ? 0 : after->wall_s,
+	};
+
+	if (before->memory.per != after->memory.per ||
+	    before->memory.bytes != after->memory.bytes) {
+		change.memory = after->memory;
+	}
+	if (before->gpus.count != after->gpus.count ||
+	    !text_equal(before->gpus.type, after->gpus.type)) {
+		change.gpus = after->gpus;
+	}
+	return change;
+}
+
+/* A change can only set things. */
+static bool takes_away(const struct request *before, const struct request *after)
+{
+	return (before->features && !after->features) ||
+	       (before->gpus.count && !after->gpus.count) ||
+	       (before->memory.per && !after->memory.per) ||
+	       before->whole_nodes != after->whole_nodes ||
+	       before->native.count != after->native.count;
+}
+
+static struct remedy *add(struct why *why, struct arena *arena, const char *summary,
+			  struct action action)
+{
+	struct remedy *remedy = ARENA_PUSH(arena, why->remedies, why->remedy_count);
+
+	*remedy = (struct remedy){.summary = summary, .in_place = true, .action = action};
+	return remedy;
+}
+
+static struct remedy *add_change(struct why *why, const struct cluster *cluster,
+				 struct arena *arena, const char *summary, struct request change)
+{
+	struct remedy *remedy =
+		add(why, arena, summary,
+		    (struct action){.kind = ACTION_CHANGE,
+				    .change = arena_copy(arena, &change, sizeof change)});
+
+	remedy->in_place = cluster_can_change(cluster, &change);
+	return remedy;
+}
+
+static bool needs_choice(const struct judgement *asked, const struct fix *fix)
+{
+	const struct judgement *fixed = &fix->review.judgement;
+
+	return fix->changes_account || (fixed->preemptible && !asked->preemptible) ||
+	       (asked->cost.known && fixed->cost.known &&
+		fixed->cost.max_msu > asked->cost.max_msu);
+}
+
+static void add_fixes(struct why *why, const struct advisor *advisor, const struct cluster *cluster)
+{
+	struct request request = stuck_request(&advisor->facts, why->job);
+	enum field fault;
+	struct error err;
+	const char *script = advice_write(advisor, &request, NULL, &fault, &err);
+	struct fix_list fixes =
+		script ? advice_fixes(advisor, script, strlen(script)) : (struct fix_list){0};
+	struct judgement asked = review_request(advisor, &request, true);
+
+	for (size_t i = 0; i < fixes.count; i++) {
+		const struct review *fixed = &fixes.items[i].review;
+		const char *summary = arena_printf(
+			advisor->arena, "%s%s", fixes.items[i].summary,
+			fixed->judgement.preemptible ? ", where it may be preempted" : "");
+		struct remedy *remedy = add_change(why, cluster, advisor->arena, summary,
+						   change_of(&request, fixed));
+
+		remedy->cost = fixed->judgement.cost;
+		remedy->in_place = remedy->in_place && !takes_away(&request, &fixed->request);
+		remedy->needs_choice = needs_choice(&asked, &fixes.items[i]);
+		if (fixes.items[i].is_automatic) {
+			struct remedy first = *remedy;
+
+			memmove(why->remedies + 1, why->remedies,
+				(why->remedy_count - 1) * sizeof first);
+			why->remedies[0] = first;
+		}
+	}
+}
+
+static void add_shortening(struct why *why, const struct cluster *cluster, struct arena *arena)
+{
+	struct facts facts = cluster_facts(cluster);
+	int64_t start_s = INT64_MAX;
+
+	for (size_t i = 0; facts.queues && i < facts.queues->reservation_count; i++) {
+		const struct reservation *reservation = &facts.queues->reservations[i];
+
+		if (reservation->maintenance && reservation->start_s > facts.now_s) {
+			start_s = min64(start_s, reservation->start_s);
+		}
+	}
+	int64_t wall_s = (start_s - facts.now_s - MARGIN_S) / MARGIN_S * MARGIN_S;
+
+	if (start_s != INT64_MAX && wall_s > 0 && wall_s < job_request(why->job).wall_s) {
+		add_change(why, cluster, arena,
+			   arena_printf(arena, "Shorten it to %s, to end before the maintenance",
+					format_long_duration(wall_s).text),
+			   (struct request){.wall_s = wall_s});
+	}
+}
+
+/* A scheduler that holds a job for going over its memory would hold it again. */
+static void add_memory(struct why *why, const struct cluster *cluster, struct arena *arena)
+{
+	const int64_t step = 512 * MIB, peak = job_detail_of(why->job)->peak_mem_bytes;
+
+	if (why->job->mem_bytes > 0 && peak >= why->job->mem_bytes) {
+		int64_t bytes =
+			amount_multiply(peak / max64(why->job->node_count, 1) / step + 1, step);
+
+		add_change(why, cluster, arena,
+			   arena_printf(arena,
+					"Give it %s of memory, as it used %s; then release it",
+					format_bytes(bytes).text, format_bytes(peak).text),
+			   (struct request){.memory = {MEMORY_PER_NODE, bytes}});
+	}
+}
+
+void why_find_remedies(struct why *why, const struct cluster *cluster, struct arena *arena)
+{
+	struct advisor advisor = queue_advisor(cluster, arena);
+	bool too_long = false, lacks_need = false;
+
+	for (size_t i = 0; i < why->finding_count; i++) {
+		const struct finding *finding = &why->findings[i];
+
+		too_long = too_long ||
+			   (finding_is(finding, RULE_WAITS) && finding->field == FIELD_TIME);
+		lacks_need = lacks_need || (text_equal(finding->rule, "dependency") &&
+					    finding->severity == SEVERITY_ERROR);
+	}
+	if (why->breaks_limit) {
+		add_fixes(why, &advisor, cluster);
+	} else if (too_long) {
+		add_shortening(why, cluster, arena);
+	}
+	if (lacks_need && cluster_can_drop_needs(cluster, why->job)) {
+		add(why, arena, "Let it run without the jobs that it depends on",
+		    (struct action){.kind = ACTION_CHANGE, .drops_needs = true});
+	}
+	if (job_awaits_release(why->job)) {
+		add_memory(why, cluster, arena);
+		add(why, arena, "Release it", (struct action){.kind = ACTION_RELEASE});
+	}
+}
+
+const char *remedy_describe(const struct remedy *remedy, struct arena *arena)
+{
+	return arena_printf(arena, "%s%s%s", remedy->summary,
+			    remedy->cost.known
+				    ? label_printf(" (%s)", cost_format(remedy->cost).text).text
+				    : "",
+			    remedy->in_place ? "" : "; it must be submitted anew");
+}

@@ -1,0 +1,76 @@
+/* beegfs-ctl --getquota (version 7), and beegfs quota list-usage (8). Neither has soft limits. */
+#include "base/text.h"
+#include "quota/formats/formats.h"
+
+#include <string.h>
+
+/* NAME, ID, then use and limit of space and of files: a table, or CSV. */
+static bool read_version_7(struct quota_reading *reading, const char *line)
+{
+	struct words cells = words_split(reading->arena, line, strstr(line, "||") ? "|" : ",");
+
+	for (size_t i = 0; i < cells.count; i++) {
+		cells.items[i] = text_trim(arena_strdup(reading->arena, cells.items[i]));
+	}
+	if (cells.count != 6 || !known(amount_parse(cells.items[1]))) {
+		return false;
+	}
+	struct meter bytes = figure_meter(cells.items[2], NULL, cells.items[3], BINARY);
+	struct meter files = figure_meter(cells.items[4], NULL, cells.items[5], DECIMAL);
+	enum quota_basis basis = reading->basis;
+
+	if (!known(bytes.used) || files.hard.kind == LIMIT_UNKNOWN) {
+		return false;
+	}
+	if (basis == QUOTA_ABSENT) { /* the table does not say */
+		basis = text_equal(cells.items[0], reading->viewer) ? QUOTA_USER : QUOTA_GROUP;
+	}
+	struct quota *quota = reading_add(reading, basis, cells.items[0], reading->volume);
+
+	quota->bytes = bytes;
+	quota->files = files;
+	quota->note = "BeeGFS counts chunk files: a large file is several.";
+	return true;
+}
+
+/* "USED/LIMIT". */
+static struct meter read_pair(struct arena *arena, const char *text, struct scale scale)
+{
+	struct words pair = words_split(arena, text, "/");
+
+	return pair.count == 2 ? figure_meter(pair.items[0], NULL, pair.items[1], scale)
+			       : METER_UNKNOWN;
+}
+
+/* NAME, ID, TYPE, POOL, SPACE, INODE; a warning sign may follow either of the last two. */
+static bool read_version_8(struct quota_reading *reading, const char *line)
+{
+	struct words words = words_split(reading->arena, line, " \t"), pairs = {0};
+
+	for (size_t i = 4; i < words.count; i++) {
+		if (strchr(words.items[i], '/')) {
+			words_add(&pairs, reading->arena, words.items[i]);
+		}
+	}
+	if (pairs.count != 2 || basis_named(words.items[2]) == QUOTA_ABSENT) {
+		return false;
+	}
+	struct quota *quota =
+		reading_add(reading, basis_named(words.items[2]), words.items[0], words.items[3]);
+
+	quota->bytes = read_pair(reading->arena, pairs.items[0], DECIMAL);
+	quota->files = read_pair(reading->arena, pairs.items[1], DECIMAL);
+	return true;
+}
+
+bool format_beegfs(struct quota_reading *reading, const char *line)
+{
+	const char *pool = text_after(line, "Quota information for storage pool ");
+
+	if (pool) {
+		reading->volume =
+			text_trim(arena_strndup(reading->arena, pool, strcspn(pool, "(")));
+		return true;
+	}
+	return read_version_7(reading, line) || read_version_8(reading, line);
+}

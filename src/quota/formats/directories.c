@@ -1,0 +1,130 @@
+/* The tools that tell a directory's quota: those of AFS, CephFS and MooseFS, and df. */
+#include "base/text.h"
+#include "quota/formats/formats.h"
+
+#include <string.h>
+
+/* fs listquota: "VOLUME LIMIT USED PERCENT ...", where LIMIT may be "no limit". */
+bool format_afs(struct quota_reading *reading, const char *line)
+{
+	struct words words = words_split(reading->arena, line, " \t");
+	size_t used = strstr(line, " no limit ") ? 3 : 2;
+
+	if (words.count < used + 2 || !strchr(words.items[used + 1], '%')) {
+		return false;
+	}
+	struct meter bytes =
+		figure_meter(words.items[used], NULL, used == 3 ? "none" : words.items[1], IN_KIB);
+
+	if (!known(bytes.used) || bytes.hard.kind == LIMIT_UNKNOWN) {
+		return false;
+	}
+	reading_add(reading, QUOTA_DIRECTORY, NULL, words.items[0])->bytes = bytes;
+	return true;
+}
+
+/* getfattr: "# file: PATH", then NAME="VALUE". */
+bool format_ceph(struct quota_reading *reading, const char *line)
+{
+	struct words pair = words_split(reading->arena, line, "=\"");
+	const char *name = pair.count == 2 ? text_after(pair.items[0], "ceph.") : NULL;
+
+	if (text_after(line, "# file: ")) {
+		reading->volume = text_after(line, "# file: ");
+		return true;
+	}
+	if (!name || !known(amount_parse(pair.items[1]))) {
+		return false;
+	}
+	struct quota *quota = reading_enter(reading, QUOTA_DIRECTORY, NULL, reading->volume);
+
+	if (text_equal(name, "dir.rbytes")) {
+		quota->bytes.used = amount_parse(pair.items[1]);
+	} else if (text_equal(name, "dir.rentries")) {
+		quota->files.used = amount_parse(pair.items[1]);
+	} else if (text_equal(name, "quota.max_bytes")) {
+		quota->bytes.hard = figure_limit(pair.items[1], BINARY);
+	} else if (text_equal(name, "quota.max_files")) {
+		quota->files.hard = figure_limit(pair.items[1], BINARY);
+	}
+	return true;
+}
+
+static const char *dash_as_none(const char *text)
+{
+	return text_equal(text, "-") ? "none" : text;
+}
+
+/* mfsgetquota: "PATH:", then "WHAT | USED | SOFT | PERCENT | HARD | PERCENT |". */
+bool format_moosefs(struct quota_reading *reading, const char *line)
+{
+	struct words cells = split_cells(reading->arena, line, "|");
+	const char *what = cells.items[0];
+
+	if (cells.count == 1 && line[strlen(line) - 1] == ':') {
+		reading->volume = arena_strndup(reading->arena, line, strlen(line) - 1);
+		return true;
+	}
+	if (cells.count != 7 ||
+	    !words_contain(words_split(reading->arena, "inodes length size realsize", " "), what)) {
+		return false;
+	}
+	struct meter meter = figure_meter(cells.items[1], dash_as_none(cells.items[2]),
+					  dash_as_none(cells.items[4]), DECIMAL);
+	struct quota *quota = reading_enter(reading, QUOTA_DIRECTORY, NULL, reading->volume);
+	double fuller = meter_fraction(&meter) - meter_fraction(&quota->bytes);
+
+	/* Space is counted three ways, and any of them may have the limit. */
+	if (text_equal(what, "inodes")) {
+		quota->files = meter;
+	} else if (fuller > 0 || (fuller == 0 && text_equal(what, "size"))) {
+		quota->bytes = meter;
+	}
+	return known(meter.used);
+}
+
+/* From a heading such as "1024-blocks" or "1M-blocks". */
+static struct scale df_scale(struct words titles)
+{
+	for (size_t i = 0; i < titles.count; i++) {
+		const char *title = titles.items[i];
+		int64_t unit = figure_scan(&title, BINARY);
+
+		if (known(unit)) {
+			return (struct scale){unit, 1024};
+		}
+	}
+	return BINARY;
+}
+
+/* "[DEVICE] [TYPE] SIZE USED AVAILABLE PERCENT MOUNT", of space or (df -i) of files. */
+bool format_df(struct quota_reading *reading, const char *line)
+{
+	struct words words = words_split(reading->arena, line, " \t");
+	size_t percent = 3;
+
+	if (text_after(line, "Filesystem")) {
+		reading->titles = words;
+		return true;
+	}
+	while (percent < words.count && !strchr(words.items[percent], '%')) {
+		percent++;
+	}
+	if (percent + 1 >= words.count || !reading->titles.count) {
+		return false;
+	}
+	struct meter meter = figure_meter(words.items[percent - 2], NULL, words.items[percent - 3],
+					  df_scale(reading->titles));
+	struct words mount = {words.items + percent + 1, words.count - percent - 1};
+
+	if (!known(meter.used) || meter.hard.kind != LIMIT_SET) {
+		return false;
+	}
+	if (meter.hard.value < LARGEST_DF_QUOTA_BYTES) {
+		struct quota *quota = reading_enter(reading, QUOTA_DIRECTORY, NULL,
+						    words_join(reading->arena, mount, " "));
+
+		*(words_contain(reading->titles, "Inodes") ? &quota->files : &quota->bytes) = meter;
+	}
+	return true;
+}

@@ -1,0 +1,27 @@
+#include "quota/shell_probe.h"
+
+/* With IFS empty, an unquoted word has its wildcards filled in and is not split. */
+const char probe_stand_in[] =
+	"shift; IFS=; path=\n"
+	"for pattern; do\n"
+	"  for each in \"$pattern\" $pattern; do\n"
+	"    if [ -d \"$each\" ]; then path=$each; break 2; fi\n"
+	"    case $(stat -L -- \"$each\" 2>&1 >/dev/null) in\n"
+	"    '' | *'No such file'* | *'Not a directory'* | *'Permission denied'*) ;;\n"
+	"    *) path=$each; break 2 ;;\n"
+	"    esac\n"
+	"  done\n"
+	"done\n"
+	"if [ -z \"$path\" ]; then echo absent=yes; exit; fi\n"
+	"figures=$(stat -f -c '%S %b %f %a %c %d' -- \"$path\") || exit\n"
+	"real=$(readlink -f -- \"$path\") || exit\n"
+	"printf 'path=%s\\nreal=%s\\n' \"$path\" \"$real\"\n"
+	"fact() { findmnt -nv -o \"$2\" -T \"$real\" 2>/dev/null | sed -n \"\\$s/^/$1=/p\"; }\n"
+	"fact mount TARGET; fact device SOURCE; fact type FSTYPE\n"
+	"if [ -g \"$real\" ]; then group=$(stat -c %G -- \"$real\"); else group=$(id -gn); fi\n"
+	"printf 'group=%s\\n' \"$group\"\n"
+	"lsattr -pd \"$real\" 2>/dev/null | sed -n 's/^ *\\([1-9][0-9]*\\) .*/project=\\1/p'\n"
+	"IFS=' '; set -- $figures\n"
+	"[ \"$2\" = 0 ] || echo \"bytes=$(($2 * $1)) $((($2 - $3) * $1)) $(($4 * $1))\"\n"
+	"[ \"$5\" = 0 ] || echo \"files=$5 $(($5 - $6)) $6\"\n"
+	"[ ! -e /usr/lpp/mmfs/bin/mmlsquota ] || echo gpfs=/usr/lpp/mmfs/bin/\n";

@@ -1,0 +1,181 @@
+#include "record/name_map.h"
+
+#include "base/buf.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { LEAST_TELLING_DIGITS = 4, MOST_UNIT_LETTERS = 2, FIRST_NUMBER = 7000000 };
+
+/* Schedulers write these in place of a name, and rules look for them. */
+static const char *const placeholders[] = {"all",  "false", "generic", "no",   "nobody", "none",
+					   "null", "pbs",   "root",    "true", "yes"};
+
+static const char *const stems[ROLE_COUNT] = {
+	[ROLE_PROSE] = "word",	[ROLE_JOB] = "name",	    [ROLE_HOST] = "host",
+	[ROLE_GROUP] = "group", [ROLE_ACCOUNT] = "account", [ROLE_USER] = "user",
+};
+
+static bool is_digit(char c)
+{
+	return c >= '0' && c <= '9';
+}
+
+/* JSON may spell a letter as \u00e9. */
+static bool starts_letter(const char *at, const char *end)
+{
+	return *at & 0x80 || isalnum((unsigned char)*at) ||
+	       (*at == '\\' && at + 1 < end && at[1] == 'u');
+}
+
+static size_t ip_address_length(const char *start, const char *end)
+{
+	const char *at = start;
+
+	for (int part = 0; part < 4; part++) {
+		if (part && (at == end || *at++ != '.')) {
+			return 0;
+		}
+		const char *digits = at;
+
+		while (at < end && is_digit(*at)) {
+			at++;
+		}
+		if (at == digits) {
+			return 0;
+		}
+	}
+	return (size_t)(at - start);
+}
+
+size_t word_find(const char **cursor, const char *end)
+{
+	const char *at = *cursor;
+
+	while (at < end && !starts_letter(at, end)) {
+		at += *at == '\\' && at + 1 < end && at[1] && strchr("\\bfnrt", at[1]) ? 2 : 1;
+	}
+	*cursor = at;
+	at += ip_address_length(at, end);
+	while (at < end && starts_letter(at, end)) {
+		at++;
+	}
+	return (size_t)(at - *cursor);
+}
+
+static bool is_placeholder(const char *word)
+{
+	for (size_t i = 0; i < COUNT_OF(placeholders); i++) {
+		if (*word == *placeholders[i] && strcmp(word, placeholders[i]) == 0) {
+			return true;
+		}
+	}
+	return false;
+}
+
+static struct term *enter(struct lexicon *lexicon, const char *word)
+{
+	struct map_entry *entry = map_enter(&lexicon->terms, &lexicon->arena, word);
+
+	if (!entry->value) {
+		struct term term = {.text = entry->key, .serial = lexicon->terms.count};
+
+		entry->value = arena_copy(&lexicon->arena, &term, sizeof term);
+	}
+	return entry->value;
+}
+
+struct term *lexicon_enter(struct lexicon *lexicon, const char *word, size_t length)
+{
+	size_t digits = 0;
+
+	for (size_t i = 0; i < length; i++) {
+		digits += is_digit(word[i]);
+	}
+	bool is_number = is_digit(*word) && length - digits <= MOST_UNIT_LETTERS;
+
+	if (length < 2 || (is_number && digits < LEAST_TELLING_DIGITS)) {
+		return NULL;
+	}
+	struct buf lower = {0};
+
+	buf_append(&lower, word, length);
+	for (char *c = lower.data; *c; c++) {
+		*c = (char)(*c >= 'A' && *c <= 'Z' ? *c - 'A' + 'a' : *c);
+	}
+	struct term *term = is_placeholder(lower.data) ? NULL : enter(lexicon, lower.data);
+
+	if (term) {
+		term->is_number = is_number;
+	}
+	buf_fini(&lower);
+	return term;
+}
+
+struct term *lexicon_next(struct lexicon *lexicon, const char **cursor, const char *end)
+{
+	struct term *term = NULL;
+
+	for (size_t length; !term && (length = word_find(cursor, end)); *cursor += length) {
+		term = lexicon_enter(lexicon, *cursor, length);
+	}
+	return term;
+}
+
+static void learn(struct visitor *visitor, enum role role, const char *text, size_t length)
+{
+	const char *end = text + length;
+
+	for (struct term *term; (term = lexicon_next(visitor->context, &text, end));) {
+		if (role <= ROLE_REMARK) {
+			term->is_public = true;
+		} else if (role > term->role) {
+			term->role = role;
+		}
+	}
+}
+
+struct visitor lexicon_learner(struct lexicon *lexicon)
+{
+	return (struct visitor){.text = learn, .context = lexicon};
+}
+
+const char *lexicon_stand_in(struct lexicon *lexicon, struct term *term)
+{
+	while (!term->stand_in) {
+		enum role role = term->role ? term->role : ROLE_PROSE;
+		struct label text =
+			term->is_number
+				? label_printf("%zu", FIRST_NUMBER + ++lexicon->issued_numbers)
+				: label_printf("%s%zu", stems[role], ++lexicon->issued[role]);
+
+		if (!map_find(&lexicon->terms, text.text)) { /* somebody may be called so */
+			struct term *made = enter(lexicon, text.text);
+
+			made->is_stand_in = true;
+			made->role = role;
+			term->stand_in = made->text;
+		}
+	}
+	return term->stand_in;
+}
+
+const char *lexicon_rename(struct lexicon *lexicon, const char *text, enum role least)
+{
+	struct buf out = {0};
+
+	if (!text) {
+		return NULL;
+	}
+	const char *cursor = text, *end = text + strlen(text);
+
+	for (struct term *term; (term = lexicon_next(lexicon, &cursor, end));) {
+		if (term->role >= least) {
+			buf_append(&out, text, (size_t)(cursor - text) - strlen(term->text));
+			buf_add(&out, lexicon_stand_in(lexicon, term));
+			text = cursor;
+		}
+	}
+	buf_add(&out, text);
+	return buf_finish(&out, &lexicon->arena);
+}

@@ -1,0 +1,41 @@
+/*
+ * The words of a recording, and what stands in for each. Stand-ins are numbered as they are
+ * needed, so nothing in one comes from its word.
+ */
+#ifndef BERTH_RECORD_NAME_MAP_H
+#define BERTH_RECORD_NAME_MAP_H
+
+#include "base/map.h"
+#include "record/contents.h"
+
+/* A run of letters and digits, or an IP address. Case does not count. */
+struct term {
+	const char *text;
+	size_t serial;	/* in the order of first sight */
+	enum role role; /* the last of its private ones */
+	bool is_public; /* it is also one of the cluster's own words */
+	bool is_number; /* perhaps with a unit */
+	bool is_stand_in;
+	const char *stand_in;
+};
+
+struct lexicon {
+	struct arena arena;
+	struct map terms;
+	size_t issued[ROLE_COUNT], issued_numbers;
+};
+
+/* Moves *CURSOR to the next word before END, and gives its length; 0 if there is none. */
+size_t word_find(const char **cursor, const char *end);
+/* NULL for a word that tells of nobody: a letter, a short number, "none" and the like. */
+struct term *lexicon_enter(struct lexicon *lexicon, const char *word, size_t length);
+/* The term of the next word that has one, or NULL. Moves *CURSOR past it. */
+struct term *lexicon_next(struct lexicon *lexicon, const char **cursor, const char *end);
+/* A visitor that notes the role of each word. */
+struct visitor lexicon_learner(struct lexicon *lexicon);
+
+const char *lexicon_stand_in(struct lexicon *lexicon, struct term *term);
+/* TEXT, with a stand-in for each word whose role is LEAST or later. NULL stays NULL. */
+const char *lexicon_rename(struct lexicon *lexicon, const char *text, enum role least);
+
+#endif

@@ -1,0 +1,192 @@
+#include "record/occurrences.h"
+
+#include "base/text.h"
+#include "run/transcript.h"
+
+#include <string.h>
+
+enum { LONGEST_LINE = 1024 };
+
+#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-"
+
+/* Where a scan stands. */
+struct position {
+	uint64_t part, column;
+	uint32_t key;
+	bool key_is_private; /* the last one, on this line or an earlier */
+	bool has_tokens;     /* between its fields, so that no other mark counts */
+	bool is_complaint, is_opaque;
+};
+
+static const char *find(const char *start, const char *end, const char *wanted)
+{
+	const char *found = memmem(start, (size_t)(end - start), wanted, strlen(wanted));
+
+	return found ? found : end;
+}
+
+static void pass_marks(struct position *position, const char *at, const char *end)
+{
+	for (; at < end && !position->has_tokens; at++) {
+		if (*at == '\n' || *at == '|') {
+			position->column = *at == '|' ? position->column + 1 : 0;
+			position->key = 0;
+		} else if (!position->key && (*at == ':' || (*at == ' ' && at[1] != ' '))) {
+			position->column++;
+		} else if (!position->key && *at == '(') { /* as in "user alice (uid 1001)" */
+			position->column += 100;
+		}
+	}
+}
+
+/* The text ends in NUL. */
+static bool is_key(const char *after)
+{
+	after += *after == '_' ? strspn(after, NAME_CHARACTERS) : 0;
+	return after[strspn(after, " ")] == '=' || text_after(after, "\":");
+}
+
+/* Whether the word from START to END is part of a path or a host's name. */
+static bool is_joined(const char *start, const char *end)
+{
+	return strchr("/@.:", start[-1]) || strchr("/@", *end) ||
+	       (strchr(".:", *end) && !strchr(" \n", end[1]));
+}
+
+/* Whether the text around WORD, on its line, holds any of MARKS. */
+static bool line_holds(const char *word, const char *marks)
+{
+	const char *start = word;
+
+	while (start[-1] != '\n' && word - start < LONGEST_LINE) {
+		start--;
+	}
+	for (const char *at = start; *at && *at != '\n' && at - word < LONGEST_LINE; at++) {
+		if (strchr(marks, *at)) {
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool is_quoted(const char *word)
+{
+	const char *start = word;
+
+	while (start[-1] && strchr(NAME_CHARACTERS, start[-1]) && word - start < LONGEST_LINE) {
+		start--;
+	}
+	return start[-1] == '"';
+}
+
+/* A person in quotes, an address, a path, or a private key's value that is no formula. */
+static bool is_plainly_private(const struct term *term, const struct position *position,
+			       const char *start, const char *end)
+{
+	if (term->is_number || is_key(end) || (term->is_public && term->role < ROLE_HOST)) {
+		return false;
+	}
+	return (term->role >= ROLE_GROUP && is_quoted(start)) || strchr(term->text, '.') ||
+	       ((position->key_is_private || line_holds(start, "@/")) && !line_holds(start, "("));
+}
+
+/* A complaint stays readable; elsewhere, all but the cluster's own words may go. */
+static bool may_go(const struct term *term, const struct position *position, const char *start,
+		   const char *end)
+{
+	if (position->is_opaque && !position->is_complaint) {
+		return is_plainly_private(term, position, start, end);
+	}
+	return term->is_number || term->role >= ROLE_JOB ||
+	       (!term->is_public &&
+		(!position->is_complaint || term->role || is_joined(start, end)));
+}
+
+/* One number for each place that a word can have in a record; a key and its value differ. */
+static uint64_t field_at(const struct position *position, bool keyed)
+{
+	return position->part << 52 | position->column << 33 | (uint64_t)position->key << 1 | keyed;
+}
+
+static void scan_words(struct spots *spots, struct position *position, const char *at,
+		       const char *end)
+{
+	const char *last = at;
+
+	for (size_t length; (length = word_find(&at, end)); last = at += length) {
+		struct term *term = lexicon_enter(spots->lexicon, at, length);
+		bool keyed = is_key(at + length);
+
+		pass_marks(position, last, at);
+		if (term && may_go(term, position, at, at + length)) {
+			*ARENA_PUSH(spots->arena, spots->items, spots->count) =
+				(struct spot){at, length, term, .field = field_at(position, keyed)};
+		}
+		if (term && keyed && !term->is_number) {
+			position->key =
+				(at > spots->text && at[-1] == '_' ? position->key * 31 : 0) +
+				(uint32_t)term->serial;
+			position->key_is_private =
+				position->is_opaque && role_of_key(term->text) != ROLE_PUBLIC;
+		}
+	}
+	pass_marks(position, last, end);
+}
+
+static void scan_part(struct spots *spots, struct position position, const char *at,
+		      const char *end)
+{
+	position.has_tokens = find(at, end, spots->token) != end;
+	while (at < end) {
+		const char *token = find(at, end, spots->token);
+
+		scan_words(spots, &position, at, token);
+		at = token == end ? end : token + TOKEN_LENGTH;
+		position.column = *at == '\n' ? 0 : position.column + 1;
+		position.key = 0;
+	}
+}
+
+void spots_find(struct spots *spots, const char *heading, const char *body)
+{
+	const char *mark = arena_printf(spots->arena, "\n--%s ", spots->token);
+	struct position position = {0};
+
+	scan_part(spots, position, spots->text, heading);
+	position.is_opaque = spots->is_opaque;
+	for (const char *at = body; at < spots->end;) {
+		const char *boundary = find(at, spots->end, mark);
+
+		position.part++;
+		scan_part(spots, position, at, boundary);
+		if (boundary == spots->end) {
+			break;
+		}
+		at = find(boundary + 1, spots->end, "\n");
+		position.is_complaint = !text_after(boundary + strlen(mark), "step ");
+		if (!position.is_complaint && text_after(at, "\n$")) {
+			const char *command = at + strlen("\n$");
+
+			at = find(command, spots->end, "\n");
+			*ARENA_PUSH(spots->arena, spots->items, spots->count) =
+				(struct spot){command, (size_t)(at - command), .replaced = true};
+		}
+	}
+}
+
+void spots_render(const struct spots *spots, struct buf *out)
+{
+	const char *at = spots->text;
+
+	for (size_t i = 0; i < spots->count; i++) {
+		const struct spot *spot = &spots->items[i];
+
+		if (spot->replaced) {
+			buf_append(out, at, (size_t)(spot->start - at));
+			buf_add(out,
+				spot->term ? lexicon_stand_in(spots->lexicon, spot->term) : "");
+			at = spot->start + spot->length;
+		}
+	}
+	buf_append(out, at, (size_t)(spots->end - at));
+}

@@ -1,0 +1,422 @@
+#include "session/cluster.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "run/path_probe.h"
+#include "run/signals.h"
+#include "session/host.h"
+#include "session/state.h"
+#include "session/transport.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { HOLD_MS = 10000, SHORT_HOLD_MS = 250, LONGEST_LINGER_MS = 30000 };
+
+enum cluster_mode cluster_mode(const struct cluster *cluster)
+{
+	return cluster->mode;
+}
+
+const char *cluster_mode_name(const struct cluster *cluster)
+{
+	static const char *const names[] = {"live", "replay", "demo", "offline"};
+
+	return names[cluster->mode];
+}
+
+bool cluster_is_recorded(const struct cluster *cluster)
+{
+	return cluster->origin.replay != NULL;
+}
+
+bool cluster_is_watched(const struct cluster *cluster)
+{
+	return cluster->origin.show_old;
+}
+
+const struct adapter *cluster_adapter(const struct cluster *cluster)
+{
+	return cluster->adapter;
+}
+
+const struct profile *cluster_profile(const struct cluster *cluster)
+{
+	return &cluster->profile;
+}
+
+const char *cluster_absence(const struct cluster *cluster)
+{
+	for (enum source source = 0; cluster->adapter && source < SOURCE_STORAGE; source++) {
+		const struct feed *feed = &cluster->feeds[source];
+
+		if (feed->failed && feed->outcome == OUTCOME_UNCONFIGURED && !feed->snapshot) {
+			return feed->error.text;
+		}
+	}
+	return cluster->adapter || cluster->mode == CLUSTER_OFFLINE ? NULL : cluster->absence.text;
+}
+
+const char *cluster_cache_path(const struct cluster *cluster, const char **trouble)
+{
+	*trouble = cluster->origin.cache.trouble;
+	return cluster->origin.cache.path;
+}
+
+static int64_t now_ms(const struct cluster *cluster)
+{
+	return cluster->origin.replay ? amount_multiply(cluster->recording.taken_s, 1000)
+				      : clock_wall_ms();
+}
+
+#define SNAPSHOT_PART(cluster, source, part) \
+	((cluster)->feeds[source].snapshot ? &(cluster)->feeds[source].snapshot->part : NULL)
+
+static enum source recent_jobs_source(const struct cluster *cluster)
+{
+	return cluster->feeds[SOURCE_RECENT_JOBS].unused ? SOURCE_HISTORY : SOURCE_RECENT_JOBS;
+}
+
+unsigned cluster_recent_jobs_source(const struct cluster *cluster)
+{
+	return WANT(recent_jobs_source(cluster));
+}
+
+struct facts cluster_facts(const struct cluster *cluster)
+{
+	const struct published *published = &cluster->profile.published;
+	struct facts facts = {
+		.viewer = &cluster->viewer,
+		.now_s = now_ms(cluster) / 1000,
+		.settings = SNAPSHOT_PART(cluster, SOURCE_SETTINGS, settings),
+		.my_jobs = SNAPSHOT_PART(cluster, SOURCE_MY_JOBS, jobs),
+		.all_jobs = SNAPSHOT_PART(cluster, SOURCE_ALL_JOBS, jobs),
+		.inventory = SNAPSHOT_PART(cluster, SOURCE_NODES, inventory),
+		.queues = SNAPSHOT_PART(cluster, SOURCE_QUEUES, queues),
+		.policy = SNAPSHOT_PART(cluster, SOURCE_LIMITS, policy),
+		.usage = SNAPSHOT_PART(cluster, SOURCE_USAGE, usage),
+		.members = SNAPSHOT_PART(cluster, SOURCE_MEMBERS, usage),
+		.history = SNAPSHOT_PART(cluster, SOURCE_HISTORY, jobs),
+		.team_history = SNAPSHOT_PART(cluster, SOURCE_TEAM_HISTORY, jobs),
+		.past_jobs = SNAPSHOT_PART(cluster, SOURCE_PAST_JOBS, jobs),
+		.team_jobs = SNAPSHOT_PART(cluster, SOURCE_TEAM_JOBS, jobs),
+		.balances = SNAPSHOT_PART(cluster, SOURCE_BALANCE, balances),
+		.setup = cluster->profile.setup,
+		.credits = cluster->profile.credits,
+		.minutes_per_su = cluster->profile.minutes_per_su,
+	};
+
+	facts.recent_jobs = SNAPSHOT_PART(cluster, recent_jobs_source(cluster), jobs);
+	if (cluster->mode == CLUSTER_OFFLINE) {
+		facts.settings = &published->settings;
+		facts.inventory = &published->inventory;
+		facts.queues = &published->queues;
+	}
+	return facts;
+}
+
+static struct standing feed_standing(const struct cluster *cluster, const struct feed *feed)
+{
+	const struct snapshot *snapshot = feed->snapshot;
+
+	return (struct standing){
+		.name = feed->name,
+		.source = feed->source,
+		.has_data = snapshot != NULL,
+		.unused = feed->unused,
+		.loading = !feed->unused && (feed->fetch || !feed->answered),
+		.age_s = snapshot ? max64(now_ms(cluster) - snapshot->taken_ms, 0) / 1000 : UNKNOWN,
+		.error = feed->failed ? feed->error.text : NULL,
+		.caveat = snapshot ? snapshot->caveat : NULL,
+		.bad_records = snapshot ? snapshot->bad_records : 0,
+	};
+}
+
+struct standing cluster_standing(const struct cluster *cluster, enum source source)
+{
+	return feed_standing(cluster, &cluster->feeds[source]);
+}
+
+size_t cluster_place_count(const struct cluster *cluster)
+{
+	return cluster->places.count;
+}
+
+struct place cluster_place(const struct cluster *cluster, size_t index)
+{
+	return (struct place){
+		.name = cluster->places.items[index],
+		.quota = SNAPSHOT_PART(cluster, SOURCE_STORAGE + index, quota),
+		.standing = feed_standing(cluster, &cluster->feeds[SOURCE_STORAGE + index]),
+	};
+}
+
+uint64_t cluster_generation(const struct cluster *cluster)
+{
+	return cluster->generation;
+}
+
+/* The sources that are worth reading before SOURCE, since its query then asks for less. */
+static unsigned narrowed_by(const struct cluster *cluster, size_t source)
+{
+	if (cluster->origin.replay || cluster->remote.rest ||
+	    cluster->feeds[SOURCE_LIMITS].unused) {
+		return 0;
+	}
+	return source == SOURCE_USAGE	  ? WANT(SOURCE_LIMITS) | WANT(SOURCE_QUEUES)
+	       : source == SOURCE_MEMBERS ? WANT(SOURCE_USAGE)
+					  : 0;
+}
+
+/*
+ * How long a query may wait for those SOURCES of which nothing is known yet. Without the queues it
+ * asks for little more, so they are hardly waited for.
+ */
+static int64_t hold_ms(const struct cluster *cluster, unsigned sources)
+{
+	int64_t most_ms = 0;
+
+	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
+		const struct feed *feed = &cluster->feeds[source];
+
+		if (sources & WANT(source) && !feed->snapshot && !feed->answered) {
+			most_ms = max64(most_ms, source == SOURCE_QUEUES ? SHORT_HOLD_MS : HOLD_MS);
+		}
+	}
+	return most_ms;
+}
+
+static bool update_feed(struct cluster *cluster, struct feed *feed, unsigned sources,
+			int64_t *wait_ms)
+{
+	const struct feed *settings = &cluster->feeds[SOURCE_SETTINGS];
+	bool blocked =
+		feed->order.reader && feed->order.reader->needs_settings && !settings->snapshot;
+	bool answered = feed->answered;
+
+	feed->order.settings = settings->snapshot;
+	if (feed->unused) {
+		feed->answered = true;
+		return false;
+	}
+	if (!feed->order.reader) {
+		feed_fail(feed, OUTCOME_UNSUPPORTED,
+			  cluster->absence.text[0] ? cluster->absence.text
+						   : "this scheduler cannot tell");
+		return !answered;
+	}
+	if (blocked && settings->failed) {
+		feed_fail(feed, settings->outcome, settings->error.text);
+		feed->rest_until_ms = 0; /* go as soon as the settings come */
+		return !answered;
+	}
+	feed->hold_ms = hold_ms(cluster, narrowed_by(cluster, feed->source));
+	feed->order.earlier = (struct earlier){SNAPSHOT_PART(cluster, SOURCE_LIMITS, policy),
+					       SNAPSHOT_PART(cluster, SOURCE_QUEUES, queues),
+					       SNAPSHOT_PART(cluster, SOURCE_USAGE, usage)};
+	return !blocked && feed_update(feed, &cluster->origin,
+				       pace_most_age_ms(cluster, feed, sources), wait_ms);
+}
+
+static bool names_groups(const struct queue_list *queues)
+{
+	for (size_t i = 0; i < queues->count; i++) {
+		if (queues->items[i].groups.allow.count || queues->items[i].groups.deny.count) {
+			return true;
+		}
+	}
+	for (size_t i = 0; i < queues->reservation_count; i++) {
+		if (queues->reservations[i].has_groups) {
+			return true;
+		}
+	}
+	return false;
+}
+
+static void learn_groups(struct cluster *cluster)
+{
+	const struct queue_list *queues = SNAPSHOT_PART(cluster, SOURCE_QUEUES, queues);
+
+	if (queues && !cluster->viewer.groups.count && cluster_is_here(cluster) &&
+	    names_groups(queues)) {
+		cluster->viewer.groups = host_groups(&cluster->arena);
+	}
+}
+
+static unsigned with_prerequisites(const struct cluster *cluster, unsigned sources)
+{
+	/* A source comes after those that it needs. */
+	for (size_t source = SOURCE_STORAGE; source-- > 0;) {
+		const struct reader *reader = cluster->feeds[source].order.reader;
+
+		if (sources & WANT(source) && reader) {
+			sources |= (reader->needs_settings ? WANT(SOURCE_SETTINGS) : 0) |
+				   narrowed_by(cluster, source);
+		}
+	}
+	return sources;
+}
+
+/* With ONCE, a source that has answered is left alone. Returns whether all have answered. */
+static bool update(struct cluster *cluster, unsigned sources, bool once, int64_t *wait_ms)
+{
+	bool answered = true;
+
+	sources = with_prerequisites(cluster, sources);
+	for (size_t i = 0; i < cluster->feed_count; i++) {
+		struct feed *feed = &cluster->feeds[i];
+		bool wanted = sources & WANT(feed->source);
+
+		feed->order.settings = cluster->feeds[SOURCE_SETTINGS].snapshot;
+		cluster->generation += feed_collect(feed, &cluster->origin);
+		if (wanted && !(once && feed->answered)) {
+			cluster->generation += update_feed(cluster, feed, sources, wait_ms);
+		}
+		answered = answered && (!wanted || feed->answered);
+	}
+	learn_groups(cluster);
+	if (cluster_learn_site(cluster)) {
+		*wait_ms = 0;
+		return false;
+	}
+	return answered;
+}
+
+void cluster_fetch(struct cluster *cluster, unsigned sources, int64_t patience_ms)
+{
+	int64_t until_ms = amount_add(clock_steady_ms(), patience_ms), wait_ms = patience_ms;
+
+	cluster->origin.hurried = patience_ms < INT32_MAX;
+	signals_catch();
+	while (!update(cluster, sources, true, &wait_ms) && !signals_quit() &&
+	       clock_steady_ms() < until_ms) {
+		children_wait(-1, wait_ms);
+		wait_ms = until_ms - clock_steady_ms();
+	}
+	for (size_t i = 0; i < cluster->feed_count; i++) {
+		if (with_prerequisites(cluster, sources) & WANT(cluster->feeds[i].source)) {
+			cluster->feeds[i].order.settings = cluster->feeds[SOURCE_SETTINGS].snapshot;
+			feed_give_up(&cluster->feeds[i], &cluster->origin);
+		}
+		if (signals_quit()) {
+			feed_stop_lingering(&cluster->feeds[i], &cluster->origin);
+		}
+	}
+	signals_release();
+}
+
+void cluster_allow_lingering(struct cluster *cluster)
+{
+	cluster->origin.can_linger = true;
+}
+
+bool cluster_has_unfinished(const struct cluster *cluster)
+{
+	for (size_t i = 0; i < cluster->feed_count; i++) {
+		if (cluster->feeds[i].given_up && cluster->feeds[i].fetch) {
+			return true;
+		}
+	}
+	return false;
+}
+
+void cluster_finish_queries(struct cluster *cluster)
+{
+	unsigned sources = 0;
+
+	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
+		if (cluster->feeds[source].given_up) {
+			feed_resume(&cluster->feeds[source]);
+			sources |= WANT(source);
+		}
+	}
+	cluster->origin.is_lingering = true;
+	cluster_fetch(cluster, sources, LONGEST_LINGER_MS);
+}
+
+void cluster_poll(struct cluster *cluster, unsigned sources)
+{
+	int64_t wait_ms = 0;
+
+	update(cluster, sources, false, &wait_ms);
+}
+
+static void poll_paths(struct cluster *cluster, int64_t *wait_ms)
+{
+	if (cluster_is_watched(cluster)) {
+		cluster->generation += path_probe_poll(wait_ms);
+	}
+}
+
+enum wakening cluster_wait(struct cluster *cluster, unsigned sources, int input_fd,
+			   int64_t timeout_ms)
+{
+	uint64_t before = cluster->generation;
+
+	update(cluster, sources, false, &timeout_ms);
+	poll_paths(cluster, &timeout_ms);
+	enum wakening woke =
+		children_wait(input_fd, cluster->generation == before ? timeout_ms : 0);
+
+	cluster_poll(cluster, sources);
+	poll_paths(cluster, &timeout_ms);
+	return woke;
+}
+
+void cluster_slow_down(struct cluster *cluster, unsigned sources)
+{
+	cluster->unhurried = sources;
+}
+
+void cluster_expire(struct cluster *cluster, unsigned sources)
+{
+	for (size_t i = 0; i < cluster->feed_count; i++) {
+		if (sources & WANT(cluster->feeds[i].source)) {
+			feed_expire(&cluster->feeds[i]);
+		}
+	}
+}
+
+void cluster_note_activity(struct cluster *cluster)
+{
+	cluster->activity_ms = clock_steady_ms();
+}
+
+void cluster_note_action(struct cluster *cluster)
+{
+	cluster->action_ms = clock_steady_ms();
+	cache_note_action(&cluster->origin.cache);
+	cluster_expire(cluster, WANT_LOAD);
+}
+
+bool cluster_finish_recording(struct cluster *cluster, struct error *err)
+{
+	struct recording recording = {
+		.directory = cluster->origin.record_into,
+		.scheduler = cluster->adapter->name,
+		.viewer = cluster->viewer,
+		.taken_s = now_ms(cluster) / 1000,
+		.places = cluster->places,
+	};
+
+	for (size_t i = 0; i < cluster->feed_count; i++) {
+		const struct feed *feed = &cluster->feeds[i];
+
+		if (feed->record_failure) {
+			return error_set(err, "cannot write %s/%s.txt: %s", recording.directory,
+					 feed->name, strerror(feed->record_failure));
+		}
+	}
+	const char *team = teams_write(&cluster->profile.teams,
+				       text_or(cluster->profile.name, "site"), &cluster->arena);
+
+	if (cluster->profile.minutes_per_su) {
+		team = arena_printf(&cluster->arena, "%ssu_minutes: %" PRId64 "\n", team,
+				    cluster->profile.minutes_per_su);
+	}
+	return file_write(
+		       arena_printf(&cluster->arena, "%s/" RECORDED_PROFILE, recording.directory),
+		       team, strlen(team), FILE_CREATE, err) &&
+	       recording_finish(&recording, err);
+}

@@ -1,0 +1,94 @@
+/* Getting to a live cluster: who is asking there, which scheduler it has, and which cache. */
+#include "base/text.h"
+#include "run/signals.h"
+#include "session/host.h"
+#include "session/login_node.h"
+#include "session/state.h"
+#include "session/transport.h"
+
+/* A command goes on without a connection, to say in its own form that nothing could be read. */
+static bool arrive_by_ssh(struct cluster *cluster, const char *host, struct error *err)
+{
+	struct ssh *ssh = arena_alloc(&cluster->arena, sizeof *ssh);
+	struct login_node node = {.viewer = {.name = "?", .uid = UNKNOWN}};
+
+	if (!ssh_init(ssh, &cluster->arena, host, err)) {
+		return false;
+	}
+	signals_catch();
+
+	bool reached = ssh_connect(ssh, &cluster->absence) &&
+		       login_node_survey(&node, ssh, &cluster->absence);
+
+	signals_release();
+	cluster->remote.ssh = ssh;
+	cluster->adapter = node.adapter;
+	cluster->viewer = node.viewer;
+	cluster->host_name = node.name;
+	cluster->environment = node.environment;
+	if (!reached) {
+		ssh->failure = arena_strdup(&cluster->arena, cluster->absence.text);
+	} else if (node.adapter) {
+		cluster->absence.text[0] = '\0';
+	}
+	return reached || !cluster->origin.show_old || error_set(err, "%s", ssh->failure);
+}
+
+static bool arrive_by_rest(struct cluster *cluster, const struct address *address,
+			   struct error *err)
+{
+	struct rest *rest = arena_alloc(&cluster->arena, sizeof *rest);
+
+	if (!rest_init(rest, &cluster->arena, address->rest, address->token_file,
+		       host_viewer(&cluster->arena).name, err)) {
+		return false;
+	}
+	cluster->remote.rest = rest;
+	cluster->viewer = (struct viewer){.name = rest->user, .uid = UNKNOWN};
+	for (size_t i = 0; adapters[i] && !cluster->adapter; i++) {
+		cluster->adapter = adapters[i]->over_rest;
+	}
+	return true;
+}
+
+static const char *identity(struct cluster *cluster)
+{
+	const struct remote *remote = &cluster->remote;
+	struct arena *arena = &cluster->arena;
+	const char *place = remote->ssh
+				    ? arena_printf(arena, "%s%s", remote->ssh->identity,
+						   words_join(arena, remote->ssh->exports, "\n"))
+			    : remote->rest ? remote->rest->url
+					   : host_identity(arena, cluster->adapter);
+
+	return arena_printf(arena, "%s\n%s\n%s\n%s", place, text_or(remote->sibling, ""),
+			    cluster->viewer.name, cluster->adapter ? cluster->adapter->name : "");
+}
+
+bool cluster_arrive(struct cluster *cluster, const struct address *address, struct error *err)
+{
+	struct arena *arena = &cluster->arena;
+	bool ok = true;
+
+	if (address->ssh) {
+		ok = arrive_by_ssh(cluster, address->ssh, err);
+	} else if (address->rest) {
+		ok = arrive_by_rest(cluster, address, err);
+	} else {
+		cluster->viewer = host_viewer(arena);
+		cluster->adapter = host_scheduler(arena, &cluster->absence);
+		cluster->host_name = host_name(arena);
+	}
+	if (!ok || (cluster->mode == CLUSTER_LIVE &&
+		    !cluster_choose_listed(cluster, address->sibling, err))) {
+		return false;
+	}
+	struct address reached = *address;
+
+	reached.sibling = address->sibling && cluster->multi.listed.count == 1
+				  ? address->sibling
+				  : cluster->remote.sibling;
+	cluster->way = address_describe(&reached, arena);
+	cache_open(&cluster->origin.cache, arena, identity(cluster));
+	return true;
+}

@@ -1,0 +1,21 @@
+/* The machine that berth runs on: who is asking, and which scheduler is installed. */
+#ifndef BERTH_SESSION_HOST_H
+#define BERTH_SESSION_HOST_H
+
+#include "adapter/adapter.h"
+
+struct viewer host_viewer(struct arena *arena);
+/* Asks the name service, which can be slow: call it only where groups matter. */
+struct words host_groups(struct arena *arena);
+/*
+ * The one that BERTH_SCHEDULER names; else, of those installed, one that is configured, and then
+ * the first on the PATH. NULL, with the reason in ERR, if no scheduler here could work.
+ */
+const struct adapter *host_scheduler(struct arena *arena, struct error *err);
+/* The cluster's name as the scheduler's own file gives it, which needs no controller; or NULL. */
+const char *host_cluster_name(struct arena *arena, const struct adapter *adapter);
+const char *host_name(struct arena *arena);
+/* A text that differs whenever the commands could answer for another cluster or another home. */
+const char *host_identity(struct arena *arena, const struct adapter *adapter);
+
+#endif

@@ -1,0 +1,190 @@
+#include "session/login_node.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEADLINE_MS = 25000 };
+
+/* Each item ends in NUL: the user, uid, groups and host, and then each variable. */
+#define IDENTIFY "printf '%s\\000' \"$(id -un)\" \"$(id -u)\" \"$(id -Gn)\" \"$(uname -n)\"; env -0"
+enum { USER_NAME, USER_ID, GROUPS, HOST_NAME, FIRST_VARIABLE };
+
+/* Its arguments are a program, whether to ask its version, and where its configuration may be. */
+#define EXAMINE \
+	"examine() { p=$(command -v \"$1\"); v=; c=; " \
+	"if [ -n \"$p\" ] && [ -n \"$2\" ]; then v=$(\"$p\" --version 2>&1); fi; " \
+	"shift 2; for f; do if [ -r \"$f\" ]; then c=yes; fi; done; " \
+	"printf '%s\\000' \"$p\" \"$v\" \"$c\"; }"
+enum { PROGRAM_PATH, VERSION, CONFIGURED, ANSWERS_EACH };
+
+/* The items that SCRIPT prints, of which there must be LEAST. */
+static bool ask(struct ssh *ssh, const char *script, bool as_login, size_t least,
+		struct words *items, struct error *err)
+{
+	struct step step = {.deadline_ms = DEADLINE_MS, .as_login = as_login};
+	struct buf said = {0};
+
+	step_add_words(&step, ssh->arena, "/bin/sh -c");
+	words_add(&step.argv, ssh->arena, script);
+
+	struct child *child = ssh_start(ssh, &step, NULL, child_collect, &said);
+	bool ok = child_await(child) || error_set(err, "interrupted");
+
+	child->end.program = ssh->host;
+	ok = ok && step_outcome(ssh->arena, &child->end, err) == OUTCOME_COMPLETE;
+	*items = (struct words){0};
+	for (size_t at = 0; at < said.length; at += strlen(said.data + at) + 1) {
+		words_add(items, ssh->arena, arena_strdup(ssh->arena, said.data + at));
+	}
+	child_free(child);
+	buf_fini(&said);
+	return ok && (items->count >= least ||
+		      error_set(err, "%s does not run commands as a login node does", ssh->host));
+}
+
+/* Its "NAME=value", or NULL. */
+static const char *find_variable(struct words items, const char *name)
+{
+	for (size_t i = 0; i < items.count; i++) {
+		if (text_after(text_or(text_after(items.items[i], name), ""), "=")) {
+			return items.items[i];
+		}
+	}
+	return NULL;
+}
+
+static const char *value_of(struct words items, const char *name)
+{
+	const char *variable = find_variable(items, name);
+
+	return variable ? variable + strlen(name) + 1 : "";
+}
+
+/* What a login adds comes first; and Debian's drops what sshd or an rc file had put there. */
+static const char *merged_path(struct words plain, struct words login, struct arena *arena)
+{
+	struct words kept = words_split(arena, value_of(plain, "PATH"), ":"), merged = {0};
+	struct words added = words_split(arena, value_of(login, "PATH"), ":");
+
+	for (size_t i = 0; i < added.count; i++) {
+		if (!words_contain(kept, added.items[i])) {
+			words_add(&merged, arena, added.items[i]);
+		}
+	}
+	for (size_t i = 0; i < kept.count; i++) {
+		words_add(&merged, arena, kept.items[i]);
+	}
+	return arena_printf(arena, "PATH=%s", words_join(arena, merged, ":"));
+}
+
+static void export(struct ssh *ssh, const char *name)
+{
+	const char *variable = find_variable(ssh->environment, name);
+
+	if (variable) {
+		words_add_unique(&ssh->exports, ssh->arena, variable);
+	}
+}
+
+/*
+ * Sites often put the scheduler on the PATH only for a login, which takes too long to repeat for
+ * each query. So it is made once, and what the scheduler's commands need of it is passed on.
+ */
+static void learn_environment(struct ssh *ssh, struct words plain)
+{
+	const char *shell = text_or(strrchr(value_of(plain, "SHELL"), '/'), "/") + 1;
+	struct words login = {0};
+	struct error ignored;
+
+	ssh->has_login_shell =
+		words_contain(words_split(ssh->arena, "bash zsh ksh dash sh", " "), shell);
+	ssh->has_login_shell =
+		ssh->has_login_shell && ask(ssh, "env -0", true, 1, &login, &ignored);
+	ssh->environment = ssh->has_login_shell ? login : plain;
+	words_add(&ssh->exports, ssh->arena, merged_path(plain, ssh->environment, ssh->arena));
+	export(ssh, "LD_LIBRARY_PATH");
+	for (size_t i = 0; adapters[i]; i++) {
+		for (const char *const *name = adapters[i]->variables; *name; name++) {
+			export(ssh, *name);
+		}
+	}
+}
+
+static const char *examination(struct arena *arena, size_t *count)
+{
+	struct buf script = {0};
+
+	buf_add(&script, EXAMINE);
+	for (*count = 0; adapters[*count]; ++*count) {
+		const struct adapter *adapter = adapters[*count];
+
+		buf_printf(&script, "; examine %s '%s' \"$%s\"", adapter->programs[0],
+			   adapter->owns_version ? "yes" : "", adapter->variables[0]);
+		for (const char *const *path = adapter->configuration_paths; *path; path++) {
+			buf_printf(&script, " %s", *path);
+		}
+	}
+	return buf_finish(&script, arena);
+}
+
+/* Of those that are installed, the first that is configured; else the first. */
+static bool find_scheduler(struct login_node *node, struct ssh *ssh, struct error *err)
+{
+	const char *named = text_or(getenv("BERTH_SCHEDULER"),
+				    text_or(value_of(ssh->environment, "BERTH_SCHEDULER"), NULL));
+	struct words answers, sought = {0};
+	size_t count;
+	const char *script = examination(ssh->arena, &count);
+
+	node->adapter = adapter_find(named);
+	if (node->adapter) {
+		return true;
+	}
+	if (!ask(ssh, script, false, count * ANSWERS_EACH, &answers, err)) {
+		return false;
+	}
+	for (size_t i = 0; i < count; i++) {
+		const char *const *answer = &answers.items[i * ANSWERS_EACH];
+		const struct adapter *adapter = adapters[i];
+		bool installed = *answer[PROGRAM_PATH] &&
+				 (!adapter->owns_version || adapter->owns_version(answer[VERSION]));
+
+		words_add_unique(&sought, ssh->arena, adapter->programs[0]);
+		if (installed && (!node->adapter || *answer[CONFIGURED])) {
+			node->adapter = adapter;
+		}
+		if (installed && *answer[CONFIGURED]) {
+			break;
+		}
+	}
+	error_format(err, "there is no scheduler on %s: its PATH has no %s", ssh->host,
+		     words_phrase(ssh->arena, sought, "or"));
+	return true;
+}
+
+bool login_node_survey(struct login_node *node, struct ssh *ssh, struct error *err)
+{
+	struct words items;
+
+	if (!ask(ssh, IDENTIFY, false, FIRST_VARIABLE, &items, err)) {
+		return false;
+	}
+	learn_environment(
+		ssh, (struct words){items.items + FIRST_VARIABLE, items.count - FIRST_VARIABLE});
+
+	char **environment = arena_alloc(ssh->arena, (ssh->environment.count + 1) * sizeof(char *));
+
+	for (size_t i = 0; i < ssh->environment.count; i++) {
+		environment[i] = arena_strdup(ssh->arena, ssh->environment.items[i]);
+	}
+	*node = (struct login_node){
+		.name = items.items[HOST_NAME],
+		.viewer = {.name = items.items[USER_NAME],
+			   .uid = amount_parse(items.items[USER_ID]),
+			   .groups = words_split(ssh->arena, items.items[GROUPS], " ")},
+		.environment = environment,
+	};
+	return find_scheduler(node, ssh, err);
+}

@@ -1,0 +1,205 @@
+#include "session/multi_cluster.h"
+
+#include "base/text.h"
+#include "run/signals.h"
+#include "session/host.h"
+#include "session/state.h"
+#include "session/transport.h"
+#include "site/profile.h"
+
+#include <string.h>
+
+#define ALL_CLUSTERS "all"
+
+enum { NAMES_LIFE_MS = 3600 * 1000 };
+
+/* Which of the adapter's cluster_variables ENTRY sets, from 1; or 0. */
+static size_t variable_rank(const struct cluster *cluster, const char *entry)
+{
+	const char *const *names = cluster->adapter ? cluster->adapter->cluster_variables : NULL;
+
+	for (size_t i = 0; names && names[i]; i++) {
+		if (text_after(text_or(text_after(entry, names[i]), ""), "=")) {
+			return i + 1;
+		}
+	}
+	return 0;
+}
+
+static const char *variable_value(const struct cluster *cluster, size_t rank)
+{
+	for (char *const *entry = cluster_environment(cluster); entry && *entry; entry++) {
+		if (variable_rank(cluster, *entry) == rank) {
+			return text_or(strchr(*entry, '=') + 1, NULL);
+		}
+	}
+	return NULL;
+}
+
+/* The checker must not take the variables' word for where a job goes, as the option beats them. */
+static void override_variables(struct cluster *cluster, const char *clusters)
+{
+	struct words entries = {0};
+	bool any = false;
+
+	for (char *const *entry = cluster_environment(cluster); entry && *entry; entry++) {
+		if (variable_rank(cluster, *entry)) {
+			any = true;
+		} else {
+			words_add(&entries, &cluster->arena, *entry);
+		}
+	}
+	if (any && clusters) {
+		words_add(&entries, &cluster->arena,
+			  arena_printf(&cluster->arena, "%s=%s",
+				       cluster->adapter->cluster_variables[0], clusters));
+	}
+	if (any) {
+		words_add(&entries, &cluster->arena, NULL);
+		cluster->environment = (char *const *)entries.items;
+		cluster->multi.has_variables = true;
+	}
+}
+
+static bool can_turn_to(const struct cluster *cluster, const char *name, struct error *err)
+{
+	const struct adapter *adapter = cluster->adapter;
+
+	if (!profile_name_is_plain(name)) {
+		return error_set(err, "'%s' is not the name of a cluster", name);
+	}
+	if (cluster->remote.rest) {
+		return error_set(err, "a REST server has one cluster, so '%s' cannot be chosen",
+				 name);
+	}
+	if (adapter ? !adapter->aim : !cluster->remote.ssh) {
+		return error_set(err, "your config has no cluster '%s', and %s", name,
+				 adapter ? "this scheduler has no others to choose from"
+					 : "there is no scheduler here to ask for it");
+	}
+	return true;
+}
+
+bool cluster_choose_listed(struct cluster *cluster, const char *list, struct error *err)
+{
+	struct multi_cluster *multi = &cluster->multi;
+	struct arena *arena = &cluster->arena;
+	struct words names = words_split(arena, list ? list : variable_value(cluster, 1), ",");
+
+	if (list && !names.count) {
+		return error_set(err, "'%s' is not the name of a cluster", list);
+	}
+	for (size_t i = 0; i < names.count; i++) {
+		if (!can_turn_to(cluster, names.items[i], err)) {
+			return false;
+		}
+		words_add_unique(&multi->listed, arena, names.items[i]);
+	}
+	if (names.count && cluster->adapter) {
+		const char *local =
+			cluster->remote.ssh ? NULL : host_cluster_name(arena, cluster->adapter);
+		bool is_local = words_contain_nocase(names, ALL_CLUSTERS) ||
+				(local && words_contain_nocase(names, local));
+
+		/* --clusters needs the accounting database, and this machine's own does not. */
+		multi->chosen = is_local ? local : names.items[0];
+		cluster->remote.sibling = is_local ? NULL : multi->chosen;
+		cluster->remote.aim = cluster->adapter->aim;
+	}
+	multi->for_submissions = names.count ? NULL : variable_value(cluster, 2);
+	multi->submit_to = multi->chosen;
+	override_variables(cluster, multi->submit_to);
+	return true;
+}
+
+struct words cluster_listed(const struct cluster *cluster)
+{
+	return cluster->multi.listed;
+}
+
+bool cluster_expand_listed(struct cluster *cluster, struct error *err)
+{
+	struct feed feed;
+
+	if (!words_contain_nocase(cluster->multi.listed, ALL_CLUSTERS) || !cluster->adapter) {
+		return true;
+	}
+	feed_init(&feed, "clusters", SOURCE_SETTINGS,
+		  (struct fetch_order){.remote = &cluster->remote,
+				       .reader = cluster->adapter->siblings,
+				       .viewer = &cluster->viewer});
+	feed.floor_ms = cluster->feeds[SOURCE_SETTINGS].floor_ms;
+	signals_catch();
+	while (!feed.answered && !signals_quit()) {
+		int64_t wait_ms = INT32_MAX;
+
+		if (!feed_collect(&feed, &cluster->origin)) {
+			feed_update(&feed, &cluster->origin, NAMES_LIFE_MS, &wait_ms);
+		}
+		children_wait(-1, feed.answered ? 0 : wait_ms);
+	}
+	signals_release();
+
+	struct native names = feed.snapshot ? feed.snapshot->settings.native : (struct native){0};
+
+	cluster->multi.listed = (struct words){0};
+	for (size_t i = 0; i < names.count; i++) {
+		words_add(&cluster->multi.listed, &cluster->arena,
+			  arena_strdup(&cluster->arena, names.items[i].key));
+	}
+	error_format(err, "cannot tell which clusters 'all' stands for: %s",
+		     feed.failed ? feed.error.text : "the scheduler names none");
+	feed_fini(&feed, &cluster->origin);
+	return cluster->multi.listed.count > 0;
+}
+
+const char *cluster_list_for_submissions(const struct cluster *cluster)
+{
+	return cluster->multi.for_submissions;
+}
+
+void cluster_submit_to_any_listed(struct cluster *cluster)
+{
+	struct multi_cluster *multi = &cluster->multi;
+
+	if (multi->listed.count) {
+		multi->submit_to = words_join(&cluster->arena, multi->listed, ",");
+		override_variables(cluster, multi->submit_to);
+	}
+}
+
+struct words cluster_aim_submission(const struct cluster *cluster, struct words argv,
+				    struct arena *arena)
+{
+	const struct multi_cluster *multi = &cluster->multi;
+	const char *name = multi->submit_to;
+
+	if (!name && multi->has_variables) {
+		name = cluster_name(cluster);
+	}
+	if (!name && multi->has_variables && !cluster->remote.ssh) {
+		name = host_cluster_name(arena, cluster->adapter);
+	}
+	return name ? cluster->adapter->aim(argv, name, arena) : argv;
+}
+
+const char *job_id_cluster(const char *id)
+{
+	const char *mark = strchr(id, ';');
+
+	return mark ? mark + 1 : NULL;
+}
+
+const char *job_id_alone(const char *id, struct arena *arena)
+{
+	return arena_strndup(arena, id, strcspn(id, ";"));
+}
+
+const char *job_id_to_type(const struct cluster *cluster, const char *id, struct arena *arena)
+{
+	const char *name = cluster->multi.chosen;
+	struct buf out = {0};
+
+	text_quote_shell(&out, name ? arena_printf(arena, "%s;%s", id, name) : id);
+	return buf_finish(&out, arena);
+}

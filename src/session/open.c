@@ -1,0 +1,316 @@
+/* Finds the scheduler and the site's profile, and sets up a feed for each source. */
+#include "adapter/balance.h"
+#include "base/clock.h"
+#include "base/document.h"
+#include "base/map.h"
+#include "base/text.h"
+#include "quota/reader.h"
+#include "session/host.h"
+#include "session/state.h"
+#include "site/catalog.h"
+#include "submit/dry_runs.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Stable: JSON and recordings carry them. */
+static const char *const source_names[SOURCE_STORAGE] = {
+	[SOURCE_SETTINGS] = "settings",	  [SOURCE_MY_JOBS] = "my-jobs",
+	[SOURCE_ALL_JOBS] = "all-jobs",	  [SOURCE_NODES] = "nodes",
+	[SOURCE_QUEUES] = "queues",	  [SOURCE_LIMITS] = "limits",
+	[SOURCE_USAGE] = "usage",	  [SOURCE_MEMBERS] = "members",
+	[SOURCE_HISTORY] = "history",	  [SOURCE_TEAM_HISTORY] = "team-history",
+	[SOURCE_PAST_JOBS] = "past-jobs", [SOURCE_RECENT_JOBS] = "recent-jobs",
+	[SOURCE_TEAM_JOBS] = "team-jobs", [SOURCE_BALANCE] = "balance",
+};
+
+/* SUBJECT, if not NULL, is what the profile has it ask for. */
+static struct feed *add_feed(struct cluster *cluster, const char *name, enum source source,
+			     const struct reader *reader, const char *subject)
+{
+	struct feed *feed = ARENA_PUSH(&cluster->arena, cluster->feeds, cluster->feed_count);
+
+	feed_init(feed, name, source,
+		  (struct fetch_order){.remote = &cluster->remote,
+				       .reader = reader,
+				       .viewer = &cluster->viewer,
+				       .profile = &cluster->profile});
+	if (subject) {
+		feed->cache_name =
+			arena_printf(&cluster->arena, "%.15s-%016" PRIx64, name, map_hash(subject));
+	}
+	if (cluster->fresh) {
+		feed_expire(feed);
+	} else if (WANT(source) & WANT_LOAD) {
+		feed->expired_ms = cache_last_action_ms(&cluster->origin.cache);
+	}
+	return feed;
+}
+
+static struct feed *add_scheduler_feed(struct cluster *cluster, enum source source,
+				       const char *subject)
+{
+	bool offline = cluster->mode == CLUSTER_OFFLINE;
+	struct feed *feed = add_feed(
+		cluster, source_names[source], source,
+		cluster->adapter && !offline ? cluster->adapter->readers[source] : NULL, subject);
+
+	/* Offline, a question about jobs fails; the rest is answered from the profile. */
+	feed->unused = offline ? source != SOURCE_MY_JOBS && source != SOURCE_ALL_JOBS &&
+					 source != SOURCE_HISTORY
+			       : cluster->adapter && !feed->order.reader;
+	return feed;
+}
+
+static void add_common_feeds(struct cluster *cluster)
+{
+	const struct team_list *teams = &cluster->profile.teams;
+	const char *named = teams->count ? teams_write(teams, "", &cluster->arena) : NULL;
+
+	for (enum source source = 0; source < SOURCE_TEAM_JOBS; source++) {
+		add_scheduler_feed(cluster, source, source == SOURCE_TEAM_HISTORY ? named : NULL);
+	}
+	if (cluster->origin.replay && !recording_has(cluster->origin.replay, "recent-jobs.txt")) {
+		cluster->feeds[SOURCE_RECENT_JOBS].unused = true;
+	}
+	/* Older recordings have both in one transcript. */
+	if (cluster->origin.replay && !recording_has(cluster->origin.replay, "members.txt")) {
+		cluster->feeds[SOURCE_MEMBERS].recorded_in = source_names[SOURCE_USAGE];
+	}
+}
+
+static void add_place(struct cluster *cluster, const struct site_place *place)
+{
+	words_add(&cluster->places, &cluster->arena, place->name);
+	add_feed(cluster, arena_printf(&cluster->arena, "storage-%s", place->name), SOURCE_STORAGE,
+		 &storage_reader, site_place_identity(place, &cluster->arena))
+		->order.place = place;
+}
+
+static void add_recorded_places(struct cluster *cluster)
+{
+	for (size_t i = 0; i < cluster->recording.places.count; i++) {
+		struct site_place *place = arena_alloc(&cluster->arena, sizeof *place);
+
+		place->name = cluster->recording.places.items[i];
+		add_place(cluster, place);
+	}
+}
+
+/* Those that depend on the profile. */
+static void add_site_feeds(struct cluster *cluster)
+{
+	const struct profile *profile = &cluster->profile;
+	struct arena *arena = &cluster->arena;
+	const struct recording *replay = cluster->origin.replay;
+	struct words balance = balance_command(&profile->balance, arena);
+	struct feed *feed = add_scheduler_feed(cluster, SOURCE_TEAM_JOBS,
+					       teams_write(&profile->teams, "", arena));
+
+	feed->unused = feed->unused || !teams_count_jobs(&profile->teams);
+	feed = add_feed(cluster, source_names[SOURCE_BALANCE], SOURCE_BALANCE, &balance_reader,
+			words_join(arena, balance, "\n"));
+	feed->unused =
+		replay ? !recording_has(replay, "balance.txt")
+		       : !balance.count || cluster->mode == CLUSTER_OFFLINE || cluster->remote.rest;
+	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
+		cluster->feeds[source].floor_ms =
+			amount_multiply(min64(profile->poll_floor_s, DAY_S), 1000);
+	}
+	if (replay) {
+		add_recorded_places(cluster);
+	}
+	for (size_t i = 0; !replay && !cluster->remote.rest && i < profile->storage.place_count;
+	     i++) {
+		add_place(cluster, &profile->storage.places[i]);
+	}
+}
+
+/* Only what berth itself knows of the recorded site counts, not this machine's files. */
+static bool load_recorded_profile(struct cluster *cluster, const char *site, struct error *err)
+{
+	struct catalog catalog = catalog_open(&cluster->arena, !site);
+	struct site_order order = {.user = cluster->viewer.name};
+	struct document doc;
+
+	if (site || !recording_has(&cluster->recording, RECORDED_PROFILE)) {
+		return (!site || catalog_choose(&catalog, site, &order, err)) &&
+		       catalog_load(&catalog, order, &cluster->profile, err);
+	}
+	if (!recording_document(&cluster->recording, RECORDED_PROFILE, PROFILE_FORMAT, &doc,
+				&cluster->arena, err)) {
+		return false;
+	}
+	order.name = document_text(&doc, doc.root, "name");
+	return catalog_load(&catalog, order, &cluster->profile, err) &&
+	       profile_add_layer(&cluster->profile, &doc, order.user);
+}
+
+static bool open_recording(struct cluster *cluster, const struct cluster_options *options,
+			   struct error *err)
+{
+	struct recording *recording = &cluster->recording;
+
+	cluster->mode = options->demo ? CLUSTER_DEMO : CLUSTER_REPLAY;
+	recording->embedded = options->demo;
+	recording->directory =
+		options->demo ? "data/demo" : arena_strdup(&cluster->arena, options->replay);
+	if (!recording_open(recording, &cluster->arena, err)) {
+		return false;
+	}
+	cluster->adapter = adapter_find(recording->scheduler);
+	if (!cluster->adapter) {
+		return error_set(err, "%s was recorded on '%s', which this berth does not know",
+				 recording->directory, recording->scheduler);
+	}
+	cluster->viewer = recording->viewer;
+	cluster->origin.replay = recording;
+	if (!load_recorded_profile(cluster, options->site, err)) {
+		return false;
+	}
+	add_common_feeds(cluster);
+	add_site_feeds(cluster);
+	return true;
+}
+
+/* With no call to the scheduler; NULL if that is the only way to learn it. */
+static const char *find_cluster_name(struct cluster *cluster)
+{
+	const struct adapter *adapter = cluster->adapter;
+	const char *name = cluster->multi.chosen;
+
+	if (adapter && !name && !cluster->way) {
+		name = host_cluster_name(&cluster->arena, adapter);
+	}
+	if (adapter && !name && adapter->readers[SOURCE_SETTINGS]) {
+		struct fetch_order order = {.reader = adapter->readers[SOURCE_SETTINGS],
+					    .viewer = &cluster->viewer};
+		struct snapshot *cached = cache_load(&cluster->origin.cache,
+						     source_names[SOURCE_SETTINGS], 0, &order);
+
+		name = cached ? arena_strdup(&cluster->arena, cached->settings.cluster) : NULL;
+		snapshot_free(cached);
+	}
+	return name;
+}
+
+static bool load_profile(struct cluster *cluster, const char *site, const char *cluster_name,
+			 struct profile *profile, struct error *err)
+{
+	struct arena *arena = &cluster->arena;
+	struct catalog catalog = catalog_open(arena, false);
+	const char *here = catalog_detect(&catalog, cluster_name,
+					  cluster->remote.sibling ? NULL : cluster->host_name);
+	struct site_order order = {
+		.name = here, .user = cluster->viewer.name, .environment = cluster->environment};
+
+	if (site && !catalog_choose(&catalog, arena_strdup(arena, site), &order, err)) {
+		return false;
+	}
+	order.is_here = !cluster->remote.ssh && !cluster->remote.rest &&
+			(cluster->mode == CLUSTER_LIVE || !site || text_equal_nocase(site, here));
+	return catalog_check_teams(&catalog, err) && catalog_load(&catalog, order, profile, err);
+}
+
+static bool go_offline(struct cluster *cluster, struct error *err)
+{
+	const struct profile *profile = &cluster->profile;
+
+	if (!profile->name) {
+		return error_set(
+			err, "--offline needs a site: add --site NAME; 'berth sites' lists them");
+	}
+	cluster->adapter = adapter_find(profile_scheduler(profile));
+	error_format(&cluster->absence, "offline, berth knows only what %s publishes, not its jobs",
+		     profile->name);
+	return true;
+}
+
+static bool open_live(struct cluster *cluster, const struct cluster_options *options,
+		      struct error *err)
+{
+	struct arena *arena = &cluster->arena;
+
+	cluster->mode = options->offline ? CLUSTER_OFFLINE : CLUSTER_LIVE;
+	cluster->origin.record_into = arena_strdup(arena, options->record_into);
+	if (!cluster_arrive(cluster, &options->address, err)) {
+		return false;
+	}
+	const char *name = find_cluster_name(cluster);
+
+	cluster->awaits_name = !name && !options->site && !options->offline;
+	if (!load_profile(cluster, options->site, name, &cluster->profile, err) ||
+	    (options->offline && !go_offline(cluster, err))) {
+		if (!options->lenient) {
+			return false;
+		}
+		cluster->profile = profile_empty();
+	}
+	if (cluster->profile.poll_floor_s > 0) {
+		cache_share_across_logins(&cluster->origin.cache, arena);
+	}
+	add_common_feeds(cluster);
+	add_site_feeds(cluster);
+	if (options->watching) { /* its first query may go by them, but does not wait for them */
+		feed_recall(&cluster->feeds[SOURCE_SETTINGS], &cluster->origin);
+	} else if (cluster->way && cluster->awaits_name) {
+		cluster_fetch(cluster, WANT(SOURCE_SETTINGS), INT32_MAX); /* to find its profile */
+	}
+	return true;
+}
+
+bool cluster_learn_site(struct cluster *cluster)
+{
+	const struct snapshot *settings = cluster->feeds[SOURCE_SETTINGS].snapshot;
+	struct profile profile;
+	struct error ignored; /* the next start knows the name from the cache, and complains */
+
+	if (!cluster->awaits_name || !settings || cluster->origin.record_into) {
+		return false;
+	}
+	cluster->awaits_name = false;
+	if (!load_profile(cluster, NULL, settings->settings.cluster, &profile, &ignored) ||
+	    text_equal(profile.name, cluster->profile.name)) {
+		return false;
+	}
+	while (cluster->feed_count > SOURCE_TEAM_JOBS) {
+		feed_fini(&cluster->feeds[--cluster->feed_count], &cluster->origin);
+	}
+	cluster->profile = profile;
+	cluster->places = (struct words){0};
+	cluster->generation++;
+	add_site_feeds(cluster);
+	return true;
+}
+
+struct cluster *cluster_open(const struct cluster_options *options, struct error *err)
+{
+	struct cluster *cluster = xcalloc(1, sizeof *cluster);
+	bool recorded = options->demo || options->replay;
+
+	cluster->origin = (struct origin){.cache.directory_fd = -1, .show_old = options->watching};
+	cluster->fresh = options->fresh;
+	cluster->jitter_percent = (int64_t)(clock_random() % 15);
+	cluster->activity_ms = clock_steady_ms();
+	if (!(recorded ? open_recording : open_live)(cluster, options, err)) {
+		cluster_close(cluster);
+		return NULL;
+	}
+	return cluster;
+}
+
+void cluster_close(struct cluster *cluster)
+{
+	if (!cluster) {
+		return;
+	}
+	dry_runs_forget(cluster);
+	for (size_t i = 0; i < cluster->feed_count; i++) {
+		feed_fini(&cluster->feeds[i], &cluster->origin);
+	}
+	fetch_free(cluster->sibling_fetch);
+	snapshot_free(cluster->siblings);
+	cache_close(&cluster->origin.cache);
+	arena_fini(&cluster->arena);
+	free(cluster);
+}

@@ -1,0 +1,147 @@
+/* How often each source is asked. berth-admin(7) promises these figures. */
+#include "session/polling_floor.h"
+
+#include "base/clock.h"
+#include "session/state.h"
+
+/* How old a snapshot may be: for a command that answers once, and for an open dashboard. */
+static const struct {
+	int64_t command_s, dashboard_s;
+} lives[SOURCE_COUNT] = {
+	[SOURCE_SETTINGS] = {300, 1800},   [SOURCE_MY_JOBS] = {5, 31},
+	[SOURCE_ALL_JOBS] = {15, 61},	   [SOURCE_NODES] = {15, 61},
+	[SOURCE_QUEUES] = {60, 300},	   [SOURCE_LIMITS] = {300, 900},
+	[SOURCE_USAGE] = {30, 120},	   [SOURCE_HISTORY] = {15, 300},
+	[SOURCE_TEAM_HISTORY] = {60, 900}, [SOURCE_PAST_JOBS] = {300, 900},
+	[SOURCE_TEAM_JOBS] = {60, 300},	   [SOURCE_BALANCE] = {60, 300},
+	[SOURCE_RECENT_JOBS] = {60, 300},  [SOURCE_MEMBERS] = {30, 120},
+	[SOURCE_STORAGE] = {15, 120},
+};
+
+/* These go to the controller, which answers each with two calls. The rest go to a database. */
+#define WANT_CONTROLLER \
+	(WANT(SOURCE_SETTINGS) | WANT(SOURCE_MY_JOBS) | WANT(SOURCE_ALL_JOBS) | \
+	 WANT(SOURCE_NODES) | WANT(SOURCE_QUEUES) | WANT(SOURCE_USAGE) | WANT(SOURCE_MEMBERS))
+
+enum {
+	IDLE_AFTER_MS = 10 * 60 * 1000,
+	IDLE_SLOWDOWN = 4,
+	WINDOW_MS = 61000,
+	POLLS_IN_WINDOW = 4, /* two of which are kept for the viewer's jobs */
+};
+
+static int64_t usual_age_ms(const struct cluster *cluster, enum source source)
+{
+	int64_t now = clock_steady_ms();
+	int64_t age_ms = lives[source].dashboard_s * 10 * (100 + cluster->jitter_percent);
+
+	/* A job just submitted soon starts: look after 2, 4, 8 s, and so back to the usual pace. */
+	if (source == SOURCE_MY_JOBS && cluster->action_ms) {
+		age_ms = min64(age_ms, max64(2000, (now - cluster->action_ms) / 2));
+	}
+	return now - cluster->activity_ms > IDLE_AFTER_MS || cluster->unhurried & WANT(source)
+		       ? age_ms * IDLE_SLOWDOWN
+		       : age_ms;
+}
+
+static bool is_due(const struct cluster *cluster, const struct feed *feed, int64_t now_ms)
+{
+	return feed->snapshot && !feed->fetch && !feed->failed &&
+	       now_ms - feed->snapshot->taken_ms >=
+		       max64(usual_age_ms(cluster, feed->source), feed->floor_ms);
+}
+
+/* By this instance or another of the user's. */
+static bool was_polled(const struct cluster *cluster, const struct feed *feed, int64_t since_ms)
+{
+	return feed->fetch || (feed->snapshot && feed->snapshot->taken_ms > since_ms) ||
+	       cache_written_ms(&cluster->origin.cache, feed->cache_name) > since_ms;
+}
+
+/* When several fall due together, the oldest goes first and the rest wait for room. */
+static bool must_wait(const struct cluster *cluster, const struct feed *feed, unsigned sources)
+{
+	int64_t now_ms = clock_wall_ms(), since_ms = now_ms - WINDOW_MS;
+	int polls = 0;
+
+	if (!is_due(cluster, feed, now_ms) || was_polled(cluster, feed, since_ms)) {
+		return false;
+	}
+	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
+		const struct feed *other = &cluster->feeds[source];
+
+		if (other == feed || !(WANT(source) & WANT_CONTROLLER)) {
+			continue;
+		}
+		if (source == SOURCE_MY_JOBS) {
+			polls += sources & WANT(source) || was_polled(cluster, other, since_ms) ? 2
+												: 0;
+		} else {
+			polls += was_polled(cluster, other, since_ms) ||
+				 (sources & WANT(source) && is_due(cluster, other, now_ms) &&
+				  other->snapshot->taken_ms < feed->snapshot->taken_ms);
+		}
+	}
+	return polls >= POLLS_IN_WINDOW;
+}
+
+int64_t pace_most_age_ms(const struct cluster *cluster, const struct feed *feed, unsigned sources)
+{
+	if (!cluster->origin.show_old) {
+		return lives[feed->source].command_s * 1000;
+	}
+	/* What the user has just asked to see is never held back. */
+	if (feed->answered && feed->source != SOURCE_MY_JOBS &&
+	    WANT(feed->source) & WANT_CONTROLLER &&
+	    clock_steady_ms() - cluster->activity_ms > 2000 && must_wait(cluster, feed, sources)) {
+		return clock_wall_ms() - feed->snapshot->taken_ms + 1000;
+	}
+	return usual_age_ms(cluster, feed->source);
+}
+
+void cluster_read_afresh(struct cluster *cluster, unsigned sources)
+{
+	for (size_t i = 0; i < cluster->feed_count; i++) {
+		if (sources & WANT(cluster->feeds[i].source)) {
+			feed_read_afresh(&cluster->feeds[i], &cluster->origin);
+		}
+	}
+}
+
+bool cluster_has_answered(const struct cluster *cluster, unsigned sources)
+{
+	for (size_t i = 0; i < cluster->feed_count; i++) {
+		if (sources & WANT(cluster->feeds[i].source) && !cluster->feeds[i].answered) {
+			return false;
+		}
+	}
+	return true;
+}
+
+int64_t cluster_floor_left_s(const struct cluster *cluster, enum source source)
+{
+	const struct feed *feed = &cluster->feeds[source];
+
+	if (!feed->floor_ms || !feed->snapshot || feed->failed || cluster->origin.replay) {
+		return 0;
+	}
+	int64_t age_ms = clock_wall_ms() - feed->snapshot->taken_ms;
+	bool is_old = feed->snapshot->taken_ms < feed->expired_ms ||
+		      age_ms > lives[source].command_s * 1000;
+
+	return is_old && age_ms < feed->floor_ms ? (feed->floor_ms - age_ms + 999) / 1000 : 0;
+}
+
+unsigned cluster_older_than(const struct cluster *cluster, unsigned sources, int64_t age_s)
+{
+	unsigned old = 0;
+
+	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
+		struct standing standing = cluster_standing(cluster, source);
+
+		old |= standing.loading || !standing.has_data || standing.age_s >= age_s
+			       ? WANT(source)
+			       : 0;
+	}
+	return sources & old;
+}

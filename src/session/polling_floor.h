@@ -1,0 +1,18 @@
+/* Reading past the cache and the site's polling floor, and telling when the floor held. */
+#ifndef BERTH_SESSION_POLLING_FLOOR_H
+#define BERTH_SESSION_POLLING_FLOOR_H
+
+#include "session/cluster.h"
+
+/*
+ * Has the next cluster_fetch or cluster_poll read SOURCES from the scheduler, once, whatever the
+ * cache holds and whatever floor the site sets. It is for what an action rests on, never for
+ * looking. Until the answer comes, each source's standing is loading.
+ */
+void cluster_read_afresh(struct cluster *cluster, unsigned sources);
+/* Whether each of SOURCES has come or failed since then; a later poll may be under way. */
+bool cluster_has_answered(const struct cluster *cluster, unsigned sources);
+/* The seconds until SOURCE may be read again, if only the floor keeps its old answer; else 0. */
+int64_t cluster_floor_left_s(const struct cluster *cluster, enum source source);
+
+#endif

@@ -1,0 +1,63 @@
+/* What a cluster holds: only for the files that open it, reach it and keep it up to date. */
+#ifndef BERTH_SESSION_STATE_H
+#define BERTH_SESSION_STATE_H
+
+#include "run/remote.h"
+#include "session/cluster.h"
+#include "session/poller.h"
+
+/* What a change to the queue puts out of date. */
+#define WANT_LOAD \
+	(WANT(SOURCE_MY_JOBS) | WANT(SOURCE_ALL_JOBS) | WANT(SOURCE_NODES) | WANT(SOURCE_USAGE) | \
+	 WANT(SOURCE_MEMBERS) | WANT(SOURCE_TEAM_JOBS))
+
+/* The file of a recording that holds what it needs of the recorder's profile. */
+#define RECORDED_PROFILE "site.yaml"
+
+/* Of a site with several clusters. */
+struct multi_cluster {
+	struct words listed;	     /* by -M, or by a variable */
+	const char *chosen;	     /* the one of them that is open, or NULL */
+	const char *submit_to;	     /* what a submission is aimed at, or NULL */
+	const char *for_submissions; /* a list that only they would go by, or NULL */
+	bool has_variables;	     /* one is set that would send a job elsewhere */
+};
+
+struct cluster {
+	struct arena arena;
+	enum cluster_mode mode;
+	const struct adapter *adapter;
+	struct error absence;
+	struct viewer viewer;
+	struct remote remote;
+	struct multi_cluster multi;
+	const char *way, *host_name; /* either may be NULL */
+	char *const *environment;    /* if not this process's own, as at the far end of ssh */
+	struct fetch *sibling_fetch;
+	struct snapshot *siblings;
+	struct dry_runs *dry_runs; /* NULL until one is asked for */
+	struct profile profile;
+	bool awaits_name; /* the profile was chosen before the cluster's name was known */
+	bool fresh;
+	unsigned unhurried;
+	struct recording recording;
+	struct origin origin;
+	struct feed *feeds; /* by source, then one for each place of storage */
+	size_t feed_count;
+	struct words places;
+	uint64_t generation;
+	int64_t jitter_percent;		/* keeps a site's dashboards out of step */
+	int64_t activity_ms, action_ms; /* steady time */
+};
+
+/* Sets the way to the cluster at ADDRESS, its viewer, its scheduler and its cache. */
+bool cluster_arrive(struct cluster *cluster, const struct address *address, struct error *err);
+/* Turns to one of the clusters in LIST; if that is NULL, of those in the scheduler's variable. */
+bool cluster_choose_listed(struct cluster *cluster, const char *list, struct error *err);
+/* How old the snapshot of FEED may be just now, while SOURCES are being polled. */
+int64_t pace_most_age_ms(const struct cluster *cluster, const struct feed *feed, unsigned sources);
+
+/* Takes up the site's profile once the scheduler has named the cluster. True if it did. */
+bool cluster_learn_site(struct cluster *cluster);
+
+#endif

@@ -1,0 +1,99 @@
+#include "session/status_cache.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/map.h"
+#include "base/text.h"
+#include "session/host.h"
+#include "session/state.h"
+
+#include <unistd.h>
+
+#define REPEAT_NAME "repeat"
+
+/* The start of the file, which the answer follows. */
+struct heading {
+	uint64_t circumstances, cluster;
+	int64_t taken_ms, until_ms, code;
+};
+
+/* Any variable might choose another cluster or profile, but those that a shell keeps changing. */
+static uint64_t hash_circumstances(const char *question, struct arena *arena)
+{
+	uint64_t hash =
+		map_hash(question) ^ map_hash(host_name(arena)) * 3 ^ map_hash(BERTH_VERSION) * 5;
+
+	for (char *const *entry = environ; *entry; entry++) {
+		if (!text_after(*entry, "PWD=") && !text_after(*entry, "OLDPWD=") &&
+		    !text_after(*entry, "_=")) {
+			hash += map_hash(*entry);
+		}
+	}
+	return hash;
+}
+
+void repeat_keep(const struct cluster *cluster, unsigned sources, const char *question,
+		 const char *answer, int code)
+{
+	struct arena arena = {0};
+	struct heading heading = {hash_circumstances(question, &arena),
+				  cluster->origin.cache.identity, INT64_MAX, INT64_MAX, code};
+	struct cache shared = cluster->origin.cache;
+	struct cache_turn turn;
+	struct buf bytes = {0};
+
+	for (size_t i = 0; i < cluster->feed_count; i++) {
+		const struct feed *feed = &cluster->feeds[i];
+
+		if (sources & WANT(feed->source) && !feed->unused) {
+			int64_t taken_ms =
+				feed->snapshot && !feed->failed ? feed->snapshot->taken_ms : 0;
+
+			heading.taken_ms = WANT(feed->source) & WANT_LOAD
+						   ? min64(heading.taken_ms, taken_ms)
+						   : heading.taken_ms;
+			heading.until_ms =
+				min64(heading.until_ms,
+				      taken_ms + max64(pace_most_age_ms(cluster, feed, sources),
+						       feed->floor_ms));
+		}
+	}
+	buf_append(&bytes, (const char *)&heading, sizeof heading);
+	buf_add(&bytes, answer);
+	shared.identity = 0;
+	cache_take_turn(&shared, REPEAT_NAME, &turn);
+	cache_open_draft(&shared, REPEAT_NAME, &turn);
+	cache_end_turn(&shared, REPEAT_NAME, &turn,
+		       turn.draft_fd >= 0 &&
+			       file_write_fd(turn.draft_fd, bytes.data, bytes.length));
+	buf_fini(&bytes);
+	arena_fini(&arena);
+}
+
+int repeat_recall(const char *question, struct buf *answer)
+{
+	struct {
+		struct heading heading;
+		char text[2048];
+	} kept = {0};
+	struct arena arena = {0};
+	struct cache cache;
+	int64_t now_ms = clock_wall_ms();
+
+	cache_open(&cache, &arena, "");
+	cache.identity = 0;
+	size_t length = cache_read(&cache, REPEAT_NAME, &kept, sizeof kept);
+	const struct heading *heading = &kept.heading;
+
+	cache.identity = heading->cluster;
+	bool holds = length > sizeof *heading && length < sizeof kept &&
+		     kept.text[length - sizeof *heading - 1] == '\n' &&
+		     heading->circumstances == hash_circumstances(question, &arena) &&
+		     heading->taken_ms <= now_ms && now_ms < heading->until_ms &&
+		     cache_last_action_ms(&cache) < heading->taken_ms;
+
+	buf_add(answer, holds ? kept.text : "");
+	cache_close(&cache);
+	arena_fini(&arena);
+	return holds ? (int)heading->code : -1;
+}

@@ -1,0 +1,193 @@
+#include "session/transport.h"
+
+#include "base/text.h"
+#include "session/multi_cluster.h"
+#include "session/state.h"
+
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+bool cluster_is_here(const struct cluster *cluster)
+{
+	return cluster->mode == CLUSTER_LIVE && !cluster->remote.ssh && !cluster->remote.rest;
+}
+
+const char *cluster_way(const struct cluster *cluster)
+{
+	return cluster->way;
+}
+
+const char *cluster_chosen_name(const struct cluster *cluster)
+{
+	return cluster->multi.chosen;
+}
+
+const char *cluster_name(const struct cluster *cluster)
+{
+	const struct settings *settings = cluster_facts(cluster).settings;
+
+	return text_or(cluster_chosen_name(cluster), settings ? settings->cluster : NULL);
+}
+
+bool cluster_withholds_usage(const struct cluster *cluster)
+{
+	const struct feed *usage = &cluster->feeds[SOURCE_USAGE];
+
+	return cluster->remote.rest && usage->failed && usage->outcome == OUTCOME_UNSUPPORTED;
+}
+
+char *const *cluster_environment(const struct cluster *cluster)
+{
+	return cluster_is_here(cluster) && !cluster->environment ? environ : cluster->environment;
+}
+
+struct child *cluster_start(struct cluster *cluster, const struct step *step, const char *input,
+			    child_sink *sink, void *context)
+{
+	return remote_start(&cluster->remote, step, input, sink, context);
+}
+
+/* A scheduler names a job after its script's file, which it cannot do once that has travelled. */
+static const char *default_name(const struct cluster *cluster, const struct action *action,
+				struct arena *arena)
+{
+	struct proposal proposal = {.facts = action->facts,
+				    .text = action->text,
+				    .length = strlen(action->text),
+				    .environment = cluster->environment};
+	const char *slash = strrchr(action->path, '/');
+
+	if (cluster->adapter->rules->read(&proposal, arena).name) {
+		return NULL;
+	}
+	return slash ? slash + 1 : action->path;
+}
+
+const char *cluster_plan_action(struct cluster *cluster, const struct action *action,
+				struct arena *arena, struct step *step)
+{
+	struct facts facts = cluster_facts(cluster);
+	struct action planned = *action;
+	bool travels = action->path && action->text && !cluster_is_here(cluster);
+
+	planned.facts = &facts;
+	if (cluster->remote.rest) {
+		char here[PATH_MAX];
+
+		planned.present_directory = arena_strdup(arena, getcwd(here, sizeof here));
+	}
+	if (travels) { /* a command takes arguments for a script only after a path */
+		planned.name = default_name(cluster, &planned, arena);
+		planned.path = action->arguments.count ? "/dev/stdin" : NULL;
+	}
+	cluster->adapter->plan_action(&planned, arena, step);
+	/* Now, since the caller may yet wrap it in a shell. */
+	if (action->kind == ACTION_SUBMIT) {
+		step->argv = cluster_aim_submission(cluster, step->argv, arena);
+	} else if (cluster->remote.sibling) {
+		step->argv = cluster->remote.aim(step->argv, cluster->remote.sibling, arena);
+	}
+	step->as_login = action->kind == ACTION_SUBMIT;
+	return travels || !action->path ? action->text : NULL;
+}
+
+bool cluster_run_in_front(struct cluster *cluster, struct words argv, struct error *err)
+{
+	struct arena scratch = {0};
+	bool ok = remote_run_in_front(&cluster->remote,
+				      cluster_aim_submission(cluster, argv, &scratch), err);
+
+	arena_fini(&scratch);
+	return ok;
+}
+
+bool cluster_seek_siblings(struct cluster *cluster)
+{
+	const struct reader *reader = cluster->adapter ? cluster->adapter->siblings : NULL;
+	struct fetch_order order = {
+		.remote = &cluster->remote, .reader = reader, .viewer = &cluster->viewer};
+	struct fetch_result result;
+
+	if (!cluster->sibling_fetch && reader && cluster->mode == CLUSTER_LIVE) {
+		cluster->sibling_fetch = fetch_start(&order, -1);
+	}
+	if (cluster->sibling_fetch && !cluster->siblings &&
+	    fetch_advance(cluster->sibling_fetch, &result)) {
+		cluster->siblings = result.snapshot;
+	}
+	return cluster->siblings != NULL;
+}
+
+const char *address_describe(const struct address *address, struct arena *arena)
+{
+	struct words parts = {0};
+
+	if (address->ssh || address->rest) {
+		words_add(&parts, arena, address->ssh ? "ssh" : "REST");
+		words_add(&parts, arena, text_or(address->ssh, address->rest));
+	}
+	if (address->sibling) {
+		words_add(&parts, arena, "-M");
+		words_add(&parts, arena, address->sibling);
+	}
+	return parts.count ? words_join(arena, parts, " ") : NULL;
+}
+
+static void add_way(struct ways *ways, const struct named_cluster *named, struct arena *arena)
+{
+	const char *how = address_describe(&named->address, arena);
+
+	for (size_t i = 0; i < ways->count; i++) {
+		if (text_equal(ways->items[i].how, how) && !named->site) {
+			return;
+		}
+	}
+	*ARENA_PUSH(arena, ways->items, ways->count) =
+		(struct way){named->name, how, {.address = named->address, .site = named->site}};
+}
+
+struct ways cluster_ways(const struct cluster *cluster, struct arena *arena)
+{
+	struct native siblings =
+		cluster->siblings ? cluster->siblings->settings.native : (struct native){0};
+	struct ways ways = {0};
+	struct config config;
+	struct error err;
+
+	if (!config_load(&config, arena, &err)) {
+		ways.complaint = arena_strdup(arena, err.text);
+		config.cluster_count = 0;
+	}
+	for (size_t i = 0; i < config.cluster_count; i++) {
+		add_way(&ways, &config.clusters[i], arena);
+	}
+	for (size_t i = 0; siblings.count > 1 && i < siblings.count; i++) {
+		struct named_cluster sibling = {.name = arena_strdup(arena, siblings.items[i].key)};
+
+		sibling.address.sibling = sibling.name;
+		sibling.address.ssh =
+			cluster->remote.ssh ? arena_strdup(arena, cluster->remote.ssh->host) : NULL;
+		add_way(&ways, &sibling, arena);
+	}
+	return ways;
+}
+
+bool cluster_choose(struct cluster_options *options, const char *name, struct arena *arena,
+		    struct error *err)
+{
+	struct config config = {0};
+
+	if (!options->address.ssh && !options->address.rest && !config_load(&config, arena, err)) {
+		return false;
+	}
+	const struct named_cluster *named = config_cluster(&config, name);
+
+	if (named) {
+		options->address = named->address;
+		options->site = text_or(options->site, named->site);
+	} else {
+		options->address.sibling = name;
+	}
+	return true;
+}

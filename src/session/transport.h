@@ -1,0 +1,55 @@
+/* Doing things where the cluster is: on this machine, over ssh, or through a REST server. */
+#ifndef BERTH_SESSION_TRANSPORT_H
+#define BERTH_SESSION_TRANSPORT_H
+
+#include "session/cluster.h"
+
+/* Whether this machine's files and users are the cluster's. */
+bool cluster_is_here(const struct cluster *cluster);
+/* As "ssh login1"; NULL for this machine's own cluster. */
+const char *cluster_way(const struct cluster *cluster);
+/* The scheduler's name for it; NULL while that is not known. */
+const char *cluster_name(const struct cluster *cluster);
+/* The same, but only if an option, an id or a variable chose it from among several. */
+const char *cluster_chosen_name(const struct cluster *cluster);
+/* Whether the way to the cluster has turned out not to carry what is in use. */
+bool cluster_withholds_usage(const struct cluster *cluster);
+/* What a submission would inherit, ended by NULL; NULL for nothing. */
+char *const *cluster_environment(const struct cluster *cluster);
+
+/* As child_start. Every step that is meant for the cluster starts here. */
+struct child *cluster_start(struct cluster *cluster, const struct step *step, const char *input,
+			    child_sink *sink, void *context);
+/*
+ * Plans ACTION into STEP, and returns the input for it, or NULL. A script that is not on the
+ * cluster's own disks goes as that input. STEP has no arguments if there is no such action.
+ */
+const char *cluster_plan_action(struct cluster *cluster, const struct action *action,
+				struct arena *arena, struct step *step);
+/* As child_run_in_front: for an interactive job. */
+bool cluster_run_in_front(struct cluster *cluster, struct words argv, struct error *err);
+
+/* A cluster to switch to. */
+struct way {
+	const char *name;
+	const char *how; /* as "ssh login1" */
+	struct cluster_options options;
+};
+
+struct ways {
+	struct way *items;
+	size_t count;
+	const char *complaint; /* about the user's config, or NULL */
+};
+
+/* Starts asking the scheduler for its other clusters, once. True when their names have come. */
+bool cluster_seek_siblings(struct cluster *cluster);
+/* Those in the user's config, then the scheduler's other clusters as far as they are known. */
+struct ways cluster_ways(const struct cluster *cluster, struct arena *arena);
+/* As "ssh login1"; NULL for an empty address. */
+const char *address_describe(const struct address *address, struct arena *arena);
+/* Points OPTIONS at the config's cluster NAME; if it has none, at the scheduler's own. */
+bool cluster_choose(struct cluster_options *options, const char *name, struct arena *arena,
+		    struct error *err);
+
+#endif

@@ -1,0 +1,40 @@
+/* The viewer's storage: what the tools said, completed from the profile. */
+#ifndef BERTH_STORAGE_DISKS_H
+#define BERTH_STORAGE_DISKS_H
+
+#include "base/table.h"
+#include "session/cluster.h"
+
+struct place_list {
+	struct place *items;
+	size_t count;
+};
+
+/* Whether the cluster's disks and login node are this machine's, so that they can be looked at. */
+bool disks_are_here(const struct cluster *cluster);
+
+/* An item for each quota, and one for each place not yet read; none for a place that is absent. */
+struct place_list places_read(const struct cluster *cluster, struct arena *arena);
+/* Of those, for each place the one that would stop a write first. */
+struct place_list places_tightest(struct place_list places, struct arena *arena);
+/* NULL if there is no such place, or it has not been read. */
+const struct quota *places_find(struct place_list places, const char *name);
+/* Whether SCRATCH is no more than a directory of HOME. Either may be NULL. */
+bool place_is_in_home(const struct quota *scratch, const struct quota *home);
+
+enum tone meter_tone(const struct meter *meter);
+/* "9.1G of 10G", or "9.1G, no limit"; a count of files if METER is QUOTA's of them. */
+struct label meter_describe(const struct quota *quota, const struct meter *meter);
+/* Whose figures they are, as "user alice", "group team1" or "whole filesystem". */
+struct label quota_basis_words(const struct quota *quota);
+/* A sentence on being over a limit, or NULL. */
+const char *quota_alarm(const struct quota *quota, int64_t now_s, struct arena *arena);
+/* Sentences on how far the figures can be trusted, or NULL. */
+const char *quota_remarks(const struct quota *quota, struct arena *arena);
+/* "6.2G of home is caches", if that is known and is much of it; else NULL. */
+const char *caches_remark(const struct cluster *cluster, const struct quota *home,
+			  struct arena *arena);
+
+struct table places_table(const struct place_list *places);
+
+#endif

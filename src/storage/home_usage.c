@@ -1,0 +1,79 @@
+#include "storage/home_usage.h"
+
+#include "base/file.h"
+#include "base/map.h"
+#include "base/text.h"
+#include "storage/caches/kinds.h"
+#include "storage/disks.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Then the time, the bytes and the files. */
+#define HEADING "berth tally 1"
+
+enum { MOST_BYTES = 256 };
+
+/* NULL where there is no cache to keep it in. */
+static const char *tally_path(const struct cluster *cluster, enum tally_of what,
+			      struct arena *arena)
+{
+	const char *trouble, *directory = cluster_cache_path(cluster, &trouble);
+
+	if (!directory || trouble || !disks_are_here(cluster)) {
+		return NULL;
+	}
+	return arena_printf(arena, "%s/%016" PRIx64 ".tally-%s", directory,
+			    map_hash(cache_home(arena)), what == TALLY_HOME ? "home" : "caches");
+}
+
+struct disk_tally tally_recall(const struct cluster *cluster, enum tally_of what)
+{
+	struct disk_tally tally = {UNKNOWN, UNKNOWN, UNKNOWN};
+	struct arena arena = {0};
+	struct buf text = {0};
+	struct error ignored;
+	const char *path = tally_path(cluster, what, &arena);
+
+	if (path && file_read(path, MOST_BYTES, &text, &ignored)) {
+		struct words words =
+			words_split(&arena, text_after(buf_text(&text), HEADING), " \n");
+		int64_t age_s = words.count == 3 ? amount_subtract(cluster_facts(cluster).now_s,
+								   amount_parse(words.items[0]))
+						 : UNKNOWN;
+
+		if (age_s >= 0 && age_s < DAY_S) {
+			tally = (struct disk_tally){amount_parse(words.items[1]),
+						    amount_parse(words.items[2]), age_s};
+		}
+	}
+	buf_fini(&text);
+	arena_fini(&arena);
+	return tally;
+}
+
+void tally_keep(const struct cluster *cluster, enum tally_of what, int64_t bytes, int64_t files)
+{
+	struct arena arena = {0};
+	struct error ignored; /* it is only a cache */
+	const char *path = tally_path(cluster, what, &arena);
+	const char *text = arena_printf(&arena, HEADING "\n%" PRId64 " %" PRId64 " %" PRId64 "\n",
+					cluster_facts(cluster).now_s, bytes, files);
+
+	if (path) {
+		file_write(path, text, strlen(text), FILE_REPLACE, &ignored);
+	}
+	arena_fini(&arena);
+}
+
+void tally_keep_scan(const struct cluster *cluster, const struct scan *scan)
+{
+	struct arena arena = {0};
+	const char *rest = text_after(scan->path, cache_home(&arena));
+
+	if (scan->state == SCAN_DONE && rest && !rest[strspn(rest, "/")]) {
+		tally_keep(cluster, TALLY_HOME, scan->top.bytes, scan->top.files);
+		tally_keep(cluster, TALLY_CACHES, scan->top.cache_bytes, UNKNOWN);
+	}
+	arena_fini(&arena);
+}

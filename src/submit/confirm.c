@@ -1,0 +1,166 @@
+#include "submit/confirm.h"
+
+#include "advice/review.h"
+#include "base/text.h"
+#include "check/doubt.h"
+#include "run/signals.h"
+#include "session/capture.h"
+
+#include <string.h>
+
+/* A scheduler names a job after its script's file, which it cannot do for standard input. */
+static const char *default_name(const struct outgoing *job, const struct review *review)
+{
+	const char *path = review->request.name ? NULL : job->job.path;
+	const char *slash = path ? strrchr(path, '/') : NULL;
+
+	return slash ? slash + 1 : path;
+}
+
+static const struct dry_run *ask(struct confirming *self, const struct outgoing *job,
+				 const char *name)
+{
+	const struct dry_run *answer = dry_runs_find(self->cluster, job, self->arena);
+
+	if (answer || self->only_recalls || self->is_waiting) {
+		return answer;
+	}
+	if (cluster_is_watched(self->cluster)) {
+		dry_runs_start(self->cluster, job, name);
+	} else {
+		signals_catch();
+		dry_runs_start(self->cluster, job, name);
+		while (dry_runs_poll(self->cluster) && errands_wait()) {
+		}
+		if (signals_quit()) {
+			dry_runs_forget(self->cluster);
+		}
+		signals_release();
+	}
+	answer = dry_runs_find(self->cluster, job, self->arena);
+	self->is_waiting = !answer;
+	return answer;
+}
+
+static struct review leave_open(struct review review, const char *why, struct arena *arena)
+{
+	struct report report = report_new(arena);
+	struct judgement *judgement = &report.judgement;
+
+	*judgement = review.judgement;
+	judgement->findings = NULL;
+	judgement->finding_count = 0;
+	for (size_t i = 0; i < review.judgement.finding_count; i++) {
+		report_adopt(&report, &review.judgement.findings[i]);
+	}
+	/* A filter may move the job to where it costs more. */
+	if (judgement_find(judgement, RULE_SUBMIT_FILTER)) {
+		judgement->cost.known = false;
+	}
+	report_doubt(&report, RULE_DRY_RUN,
+		     arena_printf(arena,
+				  "berth expects it %s, but only a dry run can tell, and %s.",
+				  judgement_cannot_run(judgement) ? "not to run" : "to run", why));
+	report_sort(&report);
+	judgement->needs_dry_run = false;
+	return (struct review){review.request, *judgement};
+}
+
+/* Before a job is held back for its time, a second dry run shows whether a filter cuts that. */
+static struct review confirm_time(struct confirming *self, const struct outgoing *job,
+				  struct dry_run answer, struct review review)
+{
+	const struct finding *too_long = judgement_find(&review.judgement, RULE_TIME_LIMIT);
+	const struct settings *settings = cluster_facts(self->cluster).settings;
+	struct outgoing probe = *job;
+
+	if (answer.outcome != DRY_RUN_ACCEPTED || !too_long ||
+	    too_long->severity < SEVERITY_ERROR || too_long->excess.allowed <= 0 || !settings ||
+	    !settings->submit_filter) {
+		return review;
+	}
+	probe.within_s = too_long->excess.allowed;
+	self->dry_runs++;
+
+	const struct dry_run *second = ask(self, &probe, default_name(job, &review));
+
+	if (!second || second->outcome != DRY_RUN_ACCEPTED) {
+		return review;
+	}
+	answer.ends_within_s = probe.within_s;
+	return outgoing_review(self->cluster, job, &answer, self->arena);
+}
+
+struct review confirm_review(struct confirming *self, const struct outgoing *job,
+			     struct review review)
+{
+	if (!review.judgement.needs_dry_run) {
+		return review;
+	}
+	const char *obstacle = dry_runs_obstacle(self->cluster);
+
+	if (!obstacle && ++self->dry_runs >= MOST_DRY_RUNS) {
+		return review;
+	}
+	const struct dry_run *answer = obstacle ? NULL : ask(self, job, default_name(job, &review));
+
+	if (obstacle) {
+		return leave_open(review, obstacle, self->arena);
+	}
+	if (answer && answer->outcome == DRY_RUN_UNANSWERED) {
+		return leave_open(review,
+				  arena_printf(self->arena, "that failed (%s)", answer->message),
+				  self->arena);
+	}
+	return answer ? confirm_time(self, job, *answer,
+				     outgoing_review(self->cluster, job, answer, self->arena))
+		      : review;
+}
+
+struct outgoing composition_outgoing(const struct composition *made, const struct draft *draft)
+{
+	return (struct outgoing){.job = {.script = made->script,
+					 .directory = text_or(buf_text(&draft->directory), NULL)},
+				 .command = made->command};
+}
+
+static void confirm_made(struct confirming *self, const struct draft *draft,
+			 struct composition *made)
+{
+	struct outgoing job = composition_outgoing(made, draft);
+
+	made->review = confirm_review(self, &job, made->review);
+	composition_add_remarks(made, &made->review.judgement);
+}
+
+const struct alternative *confirm_composition(struct confirming *self,
+					      const struct advisor *advisor,
+					      const struct draft *draft, struct composition *made)
+{
+	if (made->first_fault != BOX_COUNT) {
+		return NULL;
+	}
+	confirm_made(self, draft, made);
+
+	const struct judgement *judgement = &made->review.judgement;
+
+	if (self->only_recalls || !judgement->confirmed || !judgement_cannot_run(judgement)) {
+		return NULL;
+	}
+	struct alternative_list others = composition_alternatives(advisor, draft, made);
+
+	for (size_t i = 0; i < others.count && !self->is_waiting; i++) {
+		struct composition *other = &others.items[i].composition;
+
+		confirm_made(self, draft, other);
+		if (other->review.judgement.confirmed &&
+		    !judgement_cannot_run(&other->review.judgement)) {
+			report_add(&other->remarks, RULE_DRY_RUN, FIELD_NONE,
+				   "The site would not take the job as berth first wrote it. %s",
+				   others.items[i].summary)
+				->severity = SEVERITY_NOTE;
+			return &others.items[i];
+		}
+	}
+	return NULL;
+}

@@ -1,0 +1,161 @@
+/* Fixes that the scheduler has been asked about, and those that its refusal points to. */
+#include "advice/review.h"
+#include "base/text.h"
+#include "submit/confirm.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { MOST_HINTS_FOLLOWED = 3 };
+
+static struct review confirm_script(struct confirming *self, const struct outgoing *job,
+				    const char *script, struct review review)
+{
+	struct outgoing fixed = *job;
+
+	fixed.job.script = script;
+	fixed.length = 0;
+	fixed.command = (struct words){0};
+	return confirm_review(self, &fixed, review);
+}
+
+/* Whether a dry run was had, and left it open whether the job would start. */
+static bool is_doubted(const struct judgement *judgement)
+{
+	for (size_t i = 0; judgement->confirmed && i < judgement->finding_count; i++) {
+		const struct finding *finding = &judgement->findings[i];
+
+		if (finding->severity == SEVERITY_WARNING &&
+		    (finding_is(finding, RULE_DRY_RUN) ||
+		     finding_is(finding, RULE_SUBMIT_FILTER))) {
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool holds(const struct confirming *self, const struct judgement *judgement)
+{
+	return !judgement_cannot_run(judgement) && !is_doubted(judgement) &&
+	       (!judgement->needs_dry_run || self->only_recalls);
+}
+
+/* The site's words, if a dry run refused the job for something that berth had not found. */
+static const char *refusal_of(const struct judgement *judgement)
+{
+	const struct finding *refusal = judgement_find(judgement, RULE_DRY_RUN);
+
+	return refusal && refusal->severity == SEVERITY_ERROR ? refusal->message : NULL;
+}
+
+static bool mentions(const struct judgement *judgement, const char *word)
+{
+	return text_contains_nocase(refusal_of(judgement), word);
+}
+
+/* Makes in REQUEST the change that the site's words point to, and describes it; else NULL. */
+static const char *follow_hint(const struct advisor *advisor, const struct judgement *refused,
+			       struct request *request, struct fix *fix)
+{
+	struct arena *arena = advisor->arena;
+
+	if (mentions(refused, "partition") && !request->queue) {
+		struct option_list places = advice_rank(advisor, request, true);
+
+		request->queue = places.count ? places.items[0].judgement.queue : NULL;
+		return request->queue ? arena_printf(arena, "name partition %s", request->queue)
+				      : NULL;
+	}
+	if (mentions(refused, "qos") && !request->qos && refused->qos) {
+		request->qos = refused->qos;
+		return arena_printf(arena, "name QOS %s", request->qos);
+	}
+	if (mentions(refused, "account") && !request->account && refused->account) {
+		request->account = refused->account;
+		return arena_printf(arena, "name account %s", request->account);
+	}
+	if (mentions(refused, "time") && !request->wall_s) {
+		request->wall_s = HOUR_S;
+		fix->keeps_purpose = false;
+		return "ask for 1 hour";
+	}
+	if (mentions(refused, "mem") && request->memory.per) {
+		request->memory = (struct memory){0};
+		fix->keeps_purpose = false;
+		return "leave the memory to the site";
+	}
+	if ((mentions(refused, "exclusive") || mentions(refused, "shared")) &&
+	    request->whole_nodes) {
+		request->whole_nodes = false;
+		fix->keeps_purpose = false;
+		return "share the nodes";
+	}
+	return NULL;
+}
+
+/* A filter's rules are unseen, but its refusal mostly names what it wants. FIX is a refused one to
+ * start from. */
+static struct fix fix_by_hints(struct confirming *self, const struct outgoing *job, struct fix fix)
+{
+	const char *base = fix.script;
+	struct advisor advisor = outgoing_advisor(self->cluster, job, self->arena);
+	struct request request = advice_read(&advisor, base, strlen(base));
+	struct words changes = {0};
+	enum field fault;
+	struct error err;
+
+	while (changes.count < MOST_HINTS_FOLLOWED && !request.next) {
+		const char *change = follow_hint(&advisor, &fix.review.judgement, &request, &fix);
+
+		fix.script = change ? advice_write(&advisor, &request, base, &fault, &err) : NULL;
+		if (!fix.script) {
+			break;
+		}
+		words_add(&changes, self->arena, change);
+		fix.review = confirm_script(self, job, fix.script,
+					    advice_check(&advisor, fix.script, strlen(fix.script)));
+		if (fix.review.judgement.confirmed && holds(self, &fix.review.judgement)) {
+			char *summary = arena_strdup(self->arena,
+						     words_phrase(self->arena, changes, "and"));
+
+			summary[0] = (char)toupper((unsigned char)summary[0]);
+			fix.summary = fix.summary ? arena_printf(self->arena, "%s. %s", fix.summary,
+								 summary)
+						  : summary;
+			fix.is_automatic = false;
+			return fix;
+		}
+	}
+	return (struct fix){0};
+}
+
+struct fix_list confirm_fixes(struct confirming *self, const struct outgoing *job,
+			      const struct review *review, struct fix_list fixes)
+{
+	bool is_doomed = judgement_cannot_run(&review->judgement);
+	struct fix_list kept = {0};
+	struct fix refused = {.keeps_purpose = true, .script = job->job.script, .review = *review};
+
+	if (review->judgement.needs_dry_run) {
+		return fixes; /* a guess's fixes are guesses too */
+	}
+	for (size_t i = 0; i < fixes.count; i++) {
+		struct fix fix = fixes.items[i];
+
+		fix.review = confirm_script(self, job, fix.script, fix.review);
+		fix.is_automatic = fix.is_automatic && is_doomed;
+		if (holds(self, &fix.review.judgement)) {
+			*ARENA_PUSH(self->arena, kept.items, kept.count) = fix;
+		} else if (!refused.summary && refusal_of(&fix.review.judgement)) {
+			refused = fix;
+		}
+	}
+	struct fix hinted = is_doomed && refusal_of(&refused.review.judgement) && !kept.count
+				    ? fix_by_hints(self, job, refused)
+				    : (struct fix){0};
+
+	if (hinted.script) {
+		*ARENA_PUSH(self->arena, kept.items, kept.count) = hinted;
+	}
+	return kept;
+}

@@ -1,0 +1,48 @@
+#include "submit/gate.h"
+
+#include "session/polling_floor.h"
+
+enum { FRESH_S = 2 };
+
+static bool facts_are_old(const struct cluster *cluster)
+{
+	bool old = false;
+
+	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
+		struct standing standing = cluster_standing(cluster, source);
+
+		if (!(WANT_RULES & WANT(source)) || standing.unused || !standing.has_data) {
+			continue;
+		}
+		if (standing.error) {
+			return false; /* asking again would only wait again */
+		}
+		old = old || standing.age_s > FRESH_S;
+	}
+	return old && cluster_mode(cluster) == CLUSTER_LIVE;
+}
+
+enum gate_answer gate_ask(struct gate *gate, struct cluster *cluster,
+			  const struct judgement *judgement)
+{
+	if (gate->forced || !judgement_cannot_run(judgement)) {
+		return GATE_OPEN;
+	}
+	if (gate->has_reread || !facts_are_old(cluster)) {
+		return GATE_SHUT;
+	}
+	gate->has_reread = true;
+	cluster_read_afresh(cluster, WANT_RULES);
+	return GATE_REREADING;
+}
+
+bool gate_is_waiting(const struct gate *gate, struct cluster *cluster)
+{
+	return gate->has_reread && sources_are_loading(cluster, WANT_RULES);
+}
+
+bool sources_are_loading(struct cluster *cluster, unsigned sources)
+{
+	cluster_poll(cluster, sources);
+	return !cluster_has_answered(cluster, sources);
+}

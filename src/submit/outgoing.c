@@ -1,0 +1,133 @@
+#include "submit/outgoing.h"
+
+#include "base/text.h"
+#include "session/job_ops.h"
+#include "session/transport.h"
+
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+static struct words copy_words(struct words words, struct arena *arena)
+{
+	struct words copy = {0};
+
+	for (size_t i = 0; i < words.count; i++) {
+		words_add(&copy, arena, arena_strdup(arena, words.items[i]));
+	}
+	return copy;
+}
+
+static bool is_option_variable(const struct job_ops *ops, const char *entry)
+{
+	for (const char *const *prefix = ops->option_variables; prefix && *prefix; prefix++) {
+		if (text_after(entry, *prefix)) {
+			return true;
+		}
+	}
+	return false;
+}
+
+char *const *outgoing_environment(const struct cluster *cluster, const struct outgoing *job,
+				  struct arena *arena)
+{
+	struct words entries = copy_words(job->job.variables, arena), names = {0};
+
+	if (!job->is_rerun) {
+		return cluster_environment(cluster);
+	}
+	for (size_t i = 0; i < entries.count; i++) {
+		words_add(&names, arena,
+			  arena_strndup(arena, entries.items[i], strcspn(entries.items[i], "=")));
+	}
+	for (char *const *entry = cluster_environment(cluster); entry && *entry; entry++) {
+		if (!is_option_variable(cluster_job_ops(cluster), *entry) &&
+		    !words_contain(names, arena_strndup(arena, *entry, strcspn(*entry, "=")))) {
+			words_add(&entries, arena, *entry);
+		}
+	}
+	words_add(&entries, arena, NULL);
+	return (char *const *)entries.items;
+}
+
+static bool is_present_directory(const char *path)
+{
+	char here[PATH_MAX];
+
+	return text_equal(path, getcwd(here, sizeof here));
+}
+
+struct advisor outgoing_advisor(const struct cluster *cluster, const struct outgoing *job,
+				struct arena *arena)
+{
+	struct advisor advisor = cluster_advisor(cluster, arena);
+
+	advisor.environment = outgoing_environment(cluster, job, arena);
+	advisor.path = job->job.path;
+	return advisor;
+}
+
+struct review outgoing_review(const struct cluster *cluster, const struct outgoing *job,
+			      const struct dry_run *dry_run, struct arena *arena)
+{
+	struct advisor advisor = outgoing_advisor(cluster, job, arena);
+	const struct job_ops *ops = cluster_job_ops(cluster);
+	const char *text = job->job.script;
+	size_t length = job->length ? job->length : strlen(text);
+
+	/* Its paths start from its own directory. */
+	if (job->job.directory && ops->embed) {
+		text = text_or(ops->embed(text, (struct words){0}, job->job.directory, arena),
+			       text);
+		length = strlen(text);
+	} else if (job->job.directory) {
+		advisor.local_files =
+			advisor.local_files && is_present_directory(job->job.directory);
+	}
+	advisor.dry_run = dry_run;
+	return advice_check(&advisor, text, length);
+}
+
+static void replace_variables(struct step *step, const struct job_ops *ops, struct words variables,
+			      struct arena *arena)
+{
+	struct words prefixes = {0};
+	const char *const *lists[] = {step->unset_prefixes, ops->option_variables};
+
+	for (size_t i = 0; i < COUNT_OF(lists); i++) {
+		for (const char *const *prefix = lists[i]; prefix && *prefix; prefix++) {
+			words_add(&prefixes, arena, *prefix);
+		}
+	}
+	words_add(&prefixes, arena, NULL);
+	step->unset_prefixes = prefixes.items;
+	for (size_t i = 0; i < variables.count; i++) {
+		words_add(&step->set_variables, arena, variables.items[i]);
+	}
+}
+
+void outgoing_prepare_step(const struct cluster *cluster, const struct outgoing *job,
+			   struct step *step, struct arena *arena)
+{
+	step->directory = step->is_request ? NULL : job->job.directory;
+	if (job->is_rerun) {
+		replace_variables(step, cluster_job_ops(cluster), job->job.variables, arena);
+	}
+}
+
+struct outgoing outgoing_copy(const struct outgoing *job, struct arena *arena)
+{
+	struct outgoing copy = *job;
+
+	copy.length = job->length ? job->length : strlen(job->job.script);
+	copy.form = arena_strdup(arena, job->form);
+	copy.command = copy_words(job->command, arena);
+	copy.job = (struct sent_job){
+		.script = arena_copy(arena, job->job.script, copy.length + 1),
+		.path = arena_strdup(arena, job->job.path),
+		.directory = arena_strdup(arena, job->job.directory),
+		.arguments = copy_words(job->job.arguments, arena),
+		.variables = copy_words(job->job.variables, arena),
+	};
+	return copy;
+}

@@ -1,0 +1,34 @@
+/* A job on its way to the scheduler: how it is judged, and the command that takes it there. */
+#ifndef BERTH_SUBMIT_OUTGOING_H
+#define BERTH_SUBMIT_OUTGOING_H
+
+#include "advice/advice.h"
+#include "submit/gate.h"
+
+struct outgoing {
+	/* A NULL directory is the present one. Its variables count only for a rerun. */
+	struct sent_job job;
+	size_t length;	  /* of the script, if it holds NUL bytes; else it may be left 0 */
+	const char *form; /* the composer's, as draft_to_yaml gives it; or NULL */
+	bool is_rerun;	  /* the job's variables take the place of this shell's option variables */
+	/* Of an interactive job, which is only let through the gate; the caller then runs it. */
+	struct words command;
+	int64_t within_s; /* for a dry run, as in an action */
+	struct gate gate;
+};
+
+struct outgoing outgoing_copy(const struct outgoing *job, struct arena *arena);
+/* What JOB would be sent with, ended by NULL; NULL for nothing. */
+char *const *outgoing_environment(const struct cluster *cluster, const struct outgoing *job,
+				  struct arena *arena);
+/* Gives STEP the directory and the variables of JOB. */
+void outgoing_prepare_step(const struct cluster *cluster, const struct outgoing *job,
+			   struct step *step, struct arena *arena);
+/* An advisor that judges JOB with the variables that it would be sent with. */
+struct advisor outgoing_advisor(const struct cluster *cluster, const struct outgoing *job,
+				struct arena *arena);
+/* By the model alone, if DRY_RUN is NULL. */
+struct review outgoing_review(const struct cluster *cluster, const struct outgoing *job,
+			      const struct dry_run *dry_run, struct arena *arena);
+
+#endif
