@@ -5,7 +5,7 @@
 #include "compose/draft.h"
 #include "session/cluster.h"
 
-struct dashboard_order {
+struct dashboard_options {
 	struct cluster_options cluster;
 	const char *theme;	   /* a name or a path; NULL for the configured one */
 	struct document *config;   /* the user's, for its theme and keys; no root without a file */

@@ -20,7 +20,7 @@ enum tab app_shown(const struct app *app)
 
 void hint(struct hints *hints, enum command_key action, const char *text)
 {
-	if (hints->count < MOST_HINTS) {
+	if (hints->count < MAX_HINTS) {
 		hints->items[hints->count++] = (struct hint){action, text};
 	}
 }
@@ -44,7 +44,7 @@ void app_stay_alert(struct app *app)
 
 void app_draw_missing(struct app *app, struct rect rect, enum source source)
 {
-	struct standing standing = cluster_standing(app->cluster, source);
+	struct source_status standing = cluster_source_status(app->cluster, source);
 
 	if (cluster_mode(app->cluster) == CLUSTER_OFFLINE) {
 		draw_empty(rect, TONE_MUTED, "Unknown", "Offline, berth asks no scheduler.");
@@ -61,14 +61,14 @@ void app_draw_missing(struct app *app, struct rect rect, enum source source)
 	}
 }
 
-static void empty_memo(struct memo *memo)
+static void empty_memo(struct view_cache *memo)
 {
 	arena_fini(&memo->arena);
 	memset(memo + 1, 0, (size_t)((char *)memo->end - (char *)(memo + 1)));
 	memo->valid = false;
 }
 
-bool memo_renew(struct app *app, struct memo *memo, void *end)
+bool view_cache_renew(struct app *app, struct view_cache *memo, void *end)
 {
 	if (memo->valid && memo->generation == cluster_generation(app->cluster)) {
 		return false;
@@ -86,7 +86,7 @@ bool memo_renew(struct app *app, struct memo *memo, void *end)
 
 void memos_drop_stale(struct app *app)
 {
-	for (struct memo *memo = app->memos; memo; memo = memo->next) {
+	for (struct view_cache *memo = app->memos; memo; memo = memo->next) {
 		if (memo->generation != cluster_generation(app->cluster)) {
 			empty_memo(memo);
 		}

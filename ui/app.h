@@ -21,7 +21,7 @@ enum tab {
 };
 
 /* From this width on, a detail pane stands beside its list. */
-enum { WIDE_COLUMNS = 130, MOST_HINTS = 12 };
+enum { WIDE_COLUMNS = 130, MAX_HINTS = 12 };
 
 struct hint {
 	enum command_key action;
@@ -30,7 +30,7 @@ struct hint {
 
 /* For the footer, the most useful first. */
 struct hints {
-	struct hint items[MOST_HINTS];
+	struct hint items[MAX_HINTS];
 	size_t count;
 };
 
@@ -42,8 +42,8 @@ struct app {
 	unsigned unhurried;   /* a view's update may name sources that it needs only now and then */
 	unsigned quiet;	      /* and others to poll, whose failure is worth no banner */
 	bool has_work;	      /* a view wants its next tick at once, and a frame when it is done */
-	struct memo *memos;   /* a list of all that are in use */
-	struct arena frame;   /* emptied after each frame */
+	struct view_cache *memos; /* a list of all that are in use */
+	struct arena frame;	  /* emptied after each frame */
 	enum tab tab;
 	void *states[TAB_COUNT];
 	int64_t opening_until_ms; /* until when only the first frame's sources are polled */
@@ -57,7 +57,7 @@ struct app {
 	struct error last_words; /* printed once the screen is gone */
 
 	/* Where a click does what, as last drawn. */
-	struct rect tab_spots[TAB_COUNT], hint_spots[MOST_HINTS];
+	struct rect tab_spots[TAB_COUNT], hint_spots[MAX_HINTS];
 	struct hints hints;
 };
 
@@ -100,16 +100,16 @@ void app_draw_missing(struct app *app, struct rect rect, enum source source);
  * emptied, and that happens as soon as a snapshot changes, so none of them can dangle. After
  * update they are valid for one draw or handle; a tick must not count on them.
  */
-struct memo {
+struct view_cache {
 	struct arena arena;
 	uint64_t generation;
 	bool valid; /* clear it to have the work done again */
 	void *end;  /* of its members */
-	struct memo *next;
+	struct view_cache *next;
 };
 
 /* True if the work is due; all that lies between MEMO and END has then been zeroed. */
-bool memo_renew(struct app *app, struct memo *memo, void *end);
+bool view_cache_renew(struct app *app, struct view_cache *memo, void *end);
 /* Empties the memos of every view that were made from older snapshots. */
 void memos_drop_stale(struct app *app);
 /* Empties them all, before the views' states are freed. */

@@ -277,7 +277,7 @@ static bool take_input(struct app *app, struct input *input)
 /* Returns how long the next frame can wait. */
 static int64_t show_frame(struct app *app)
 {
-	struct standing jobs = cluster_standing(app->cluster, SOURCE_MY_JOBS);
+	struct source_status jobs = cluster_source_status(app->cluster, SOURCE_MY_JOBS);
 	bool opening = is_opening(app);
 	/* News and keys wake the loop; a tick only moves the clocks on, and takes a notice away. */
 	bool resting = clock_steady_ms() >= max64(app->alert_until_ms, app->notice_until_ms);
@@ -336,7 +336,7 @@ static void run(struct app *app, bool or_demo)
 	input_fini(&input);
 }
 
-static bool load_looks(struct app *app, const struct dashboard_order *order, struct error *err)
+static bool load_looks(struct app *app, const struct dashboard_options *order, struct error *err)
 {
 	struct document *config = order->config;
 
@@ -360,7 +360,7 @@ static bool open_terminal(struct app *app)
 	return true;
 }
 
-int dashboard_run(const struct dashboard_order *order, struct error *err)
+int dashboard_run(const struct dashboard_options *order, struct error *err)
 {
 	struct app app = {.origin = order->cluster};
 	int code = EXIT_USAGE;

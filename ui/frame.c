@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { LEAST_COLUMNS = 40, LEAST_LINES = 10, MOST_BANNER_LINES = 2 };
+enum { MIN_COLUMNS = 40, MIN_LINES = 10, MAX_BANNER_LINES = 2 };
 
 static const char general_help[] = "1 to 7, {next}\tgo to another screen; a click works too\n"
 				   "{up+}\tmove up; so does the wheel\n"
@@ -27,7 +27,7 @@ struct freshness {
 	const char *error, *caveat;
 };
 
-static void weigh(struct freshness *all, struct standing one, struct arena *arena)
+static void weigh(struct freshness *all, struct source_status one, struct arena *arena)
 {
 	/* The age shown is that of the main source, unless older data is still being replaced. */
 	if (!all->weighed ||
@@ -58,12 +58,12 @@ static struct freshness find_freshness(struct app *app, unsigned sources)
 
 	for (size_t i = 0; i < COUNT_OF(order) && asks; i++) {
 		if (sources & WANT(order[i])) {
-			weigh(&all, cluster_standing(app->cluster, order[i]), &app->frame);
+			weigh(&all, cluster_source_status(app->cluster, order[i]), &app->frame);
 		}
 	}
 	for (size_t i = 0; sources & WANT(SOURCE_STORAGE) && i < cluster_place_count(app->cluster);
 	     i++) {
-		struct standing standing = cluster_place(app->cluster, i).standing;
+		struct source_status standing = cluster_place(app->cluster, i).standing;
 
 		standing.error = standing.caveat = NULL; /* each place tells of its own trouble */
 		standing.unused = !standing.has_data;
@@ -101,8 +101,8 @@ static void draw_heading(struct app *app, struct pen pen, const struct freshness
 		pen_printf(&pen, TONE_STRONG, "  %s", facts.settings->cluster);
 	}
 	pen_printf(&pen, TONE_MUTED, "  %s", facts.viewer->name);
-	if (cluster_way(app->cluster)) {
-		pen_printf(&pen, TONE_MUTED, "  by %s", cluster_way(app->cluster));
+	if (cluster_transport(app->cluster)) {
+		pen_printf(&pen, TONE_MUTED, "  by %s", cluster_transport(app->cluster));
 	}
 }
 
@@ -127,7 +127,7 @@ static void draw_tabs(struct app *app, struct pen pen)
 /* Takes the lines that TEXT needs off the top or the bottom of *RECT. */
 static void draw_banner(struct rect *rect, bool top, enum tone tone, const char *text)
 {
-	int lines = min_int(wrapped_height(text, rect->w - 2), MOST_BANNER_LINES);
+	int lines = min_int(wrapped_height(text, rect->w - 2), MAX_BANNER_LINES);
 	struct rect banner = top ? take_top(rect, lines) : take_bottom(rect, lines);
 
 	take_left(&banner, 1);
@@ -254,7 +254,7 @@ void frame_draw(struct app *app, unsigned sources, bool typing)
 	struct freshness freshness = find_freshness(app, frame_offers_demo(app) ? 0 : sources);
 
 	app->hints.count = 0;
-	if (rect.w < LEAST_COLUMNS || rect.h < LEAST_LINES) {
+	if (rect.w < MIN_COLUMNS || rect.h < MIN_LINES) {
 		memset(app->tab_spots, 0, sizeof app->tab_spots);
 		draw_wrapped(
 			&rect, TONE_PLAIN,

@@ -5,7 +5,7 @@
 enum {
 	KEY_PASTE_START = KEY_MAX + 1000,
 	KEY_PASTE_END,
-	MOST_PASTED_BYTES = 65536,
+	MAX_PASTED_BYTES = 65536,
 	REST_OF_KEY_MS = 25
 };
 
@@ -90,7 +90,7 @@ static bool take_pasted(struct input *input, int key, struct event *event)
 		*event = (struct event){.kind = EVENT_PASTE, .text = buf_text(&input->text)};
 		return true;
 	}
-	if (key > 0 && key < 0x100 && input->text.length < MOST_PASTED_BYTES) {
+	if (key > 0 && key < 0x100 && input->text.length < MAX_PASTED_BYTES) {
 		buf_add_char(&input->text, (char)key);
 	}
 	return false;

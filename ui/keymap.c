@@ -49,7 +49,7 @@ static const struct {
 	[DO_RELEASE] = {"release", "U"},
 	[DO_RERUN] = {"rerun", "R"},
 	[DO_TIME] = {"time", "T"},
-	[DO_MEND] = {"mend", "f"},
+	[DO_FIX] = {"mend", "f"},
 	[DO_LOG] = {"log", "o"},
 	[DO_OTHER_LOG] = {"other-log", "O"},
 	[DO_SCRIPT] = {"script", "v"},
@@ -89,10 +89,10 @@ static const struct {
 	{"Space", ' '},
 };
 
-enum { MOST_KEYS = 6, FUNCTION_KEYS = 12 };
+enum { MAX_KEYS = 6, FUNCTION_KEYS = 12 };
 
 struct keys {
-	int items[MOST_KEYS];
+	int items[MAX_KEYS];
 	size_t count;
 };
 
@@ -176,8 +176,8 @@ static void read_binding(struct document *doc, const struct entry *map, enum com
 		} else if (owner(key)) {
 			document_fail(doc, entry, "%s is also given to '%s'", names.items[i],
 				      actions[owner(key)].name);
-		} else if (i == MOST_KEYS) {
-			document_fail(doc, entry, "give at most %d keys", MOST_KEYS);
+		} else if (i == MAX_KEYS) {
+			document_fail(doc, entry, "give at most %d keys", MAX_KEYS);
 		} else {
 			bound[action].items[bound[action].count++] = key;
 		}

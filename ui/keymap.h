@@ -42,7 +42,7 @@ enum command_key {
 	DO_RELEASE,
 	DO_RERUN,
 	DO_TIME,
-	DO_MEND,
+	DO_FIX,
 	DO_LOG,
 	DO_OTHER_LOG,
 	DO_SCRIPT,

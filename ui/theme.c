@@ -81,8 +81,8 @@ static bool read_theme(struct theme *theme, struct document *doc)
 		bool is_list = entry->kind == ENTRY_LIST;
 		size_t count = is_list ? entry->count : 1;
 
-		if (tone < 0 || count < 1 || count > MOST_STYLE_CHOICES) {
-			document_fail(doc, entry, "give from 1 to %d styles", MOST_STYLE_CHOICES);
+		if (tone < 0 || count < 1 || count > MAX_STYLE_CHOICES) {
+			document_fail(doc, entry, "give from 1 to %d styles", MAX_STYLE_CHOICES);
 			break;
 		}
 		theme->counts[tone] = count;

@@ -7,7 +7,7 @@
 #include "base/units.h"
 #include "base/words.h"
 
-enum { DEFAULT_COLOUR = -1, MOST_STYLE_CHOICES = 4 };
+enum { DEFAULT_COLOUR = -1, MAX_STYLE_CHOICES = 4 };
 
 enum emphasis { EMPHASIS_BOLD = 1, EMPHASIS_DIM = 2, EMPHASIS_REVERSE = 4, EMPHASIS_UNDERLINE = 8 };
 
@@ -18,7 +18,7 @@ struct style {
 
 struct theme {
 	struct label name;
-	struct style styles[TONE_COUNT][MOST_STYLE_CHOICES];
+	struct style styles[TONE_COUNT][MAX_STYLE_CHOICES];
 	size_t counts[TONE_COUNT];
 };
 

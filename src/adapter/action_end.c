@@ -2,19 +2,19 @@
 
 #include "base/text.h"
 
-static bool shows_any(const char *complaint, const char *const *signs)
+static bool shows_any(const char *error_text, const char *const *signs)
 {
-	while (*signs && !text_contains_nocase(complaint, *signs)) {
+	while (*signs && !text_contains_nocase(error_text, *signs)) {
 		signs++;
 	}
 	return *signs != NULL;
 }
 
 /* A command may lose one server's reply, and then fail to reach the next. */
-static bool lost_a_reply(const char *complaint, struct failure_signs signs)
+static bool lost_a_reply(const char *error_text, struct failure_signs signs)
 {
 	struct arena arena = {0};
-	struct words lines = words_split(&arena, complaint, "\r\n");
+	struct words lines = words_split(&arena, error_text, "\r\n");
 	bool lost = false;
 
 	for (size_t i = 0; i < lines.count && !lost; i++) {
@@ -30,19 +30,19 @@ enum action_outcome action_failure(const struct step_end *end, struct failure_si
 	if (end->how == ENDED_UNSTARTED) {
 		return ACTION_NOT_SENT;
 	}
-	if (end->how != ENDED_EXITED || end->status == 0 || lost_a_reply(end->complaint, signs)) {
+	if (end->how != ENDED_EXITED || end->status == 0 || lost_a_reply(end->error_text, signs)) {
 		return ACTION_UNKNOWN;
 	}
-	return shows_any(end->complaint, signs.never_sent) ? ACTION_NOT_SENT : ACTION_REFUSED;
+	return shows_any(end->error_text, signs.never_sent) ? ACTION_NOT_SENT : ACTION_REFUSED;
 }
 
-const char *action_failure_message(const struct step_end *end, const char *complaint,
+const char *action_failure_message(const struct step_end *end, const char *error_text,
 				   struct arena *arena)
 {
 	struct error err;
 
-	if (end->how == ENDED_EXITED && complaint) {
-		return complaint;
+	if (end->how == ENDED_EXITED && error_text) {
+		return error_text;
 	}
 	return step_outcome(arena, end, &err) == OUTCOME_COMPLETE
 		       ? arena_printf(arena, "%s printed no job id", end->program)

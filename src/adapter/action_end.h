@@ -13,7 +13,7 @@ struct failure_signs {
 /* A command that exited 0 is taken to have printed no job id. */
 enum action_outcome action_failure(const struct step_end *end, struct failure_signs signs);
 /* COMPLAINT, which may be NULL, if the command ended by itself; else how it ended. */
-const char *action_failure_message(const struct step_end *end, const char *complaint,
+const char *action_failure_message(const struct step_end *end, const char *error_text,
 				   struct arena *arena);
 
 #endif

@@ -87,7 +87,8 @@ struct adapter {
 	 * them.
 	 */
 	const struct reader *siblings;
-	struct words (*aim)(struct words argv, const char *sibling, struct arena *arena);
+	struct words (*add_cluster_flag)(struct words argv, const char *sibling,
+					 struct arena *arena);
 	/*
 	 * Variables that list such clusters, ended by NULL; or NULL. The first steers every
 	 * command, the second only the submission of a script, and any others interactive jobs.
@@ -98,8 +99,8 @@ struct adapter {
 	/* NULL for what this scheduler cannot tell. */
 	const struct reader *readers[SOURCE_BALANCE];
 	const struct rules *rules;
-	const struct porting *porting; /* NULL if its jobs cannot be converted */
-	const struct job_ops *job_ops; /* may be NULL */
+	const struct convert_ops *convert_ops; /* NULL if its jobs cannot be converted */
+	const struct job_ops *job_ops;	       /* may be NULL */
 
 	/* The viewer's budgets. False if not even their accounts are known. */
 	bool (*budgets)(const struct facts *facts, struct arena *arena, struct budget_list *out);

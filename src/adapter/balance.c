@@ -317,7 +317,7 @@ static bool record(struct query *query, char *text)
 /* Why FILE gave no balance, if END or the lack of TEXT shows it; else NULL. */
 static const char *file_fault(const struct step_end *end, const char *text, struct arena *arena)
 {
-	const char *complaint = step_complaint(arena, end), *colon = strrchr(complaint, ':');
+	const char *error_text = step_complaint(arena, end), *colon = strrchr(error_text, ':');
 
 	if (end->how == ENDED_TIMED_OUT) {
 		return "its filesystem does not answer";
@@ -326,7 +326,7 @@ static const char *file_fault(const struct step_end *end, const char *text, stru
 		return NULL;
 	}
 	if (end->status != 0) { /* "cat: FILE: Permission denied" */
-		return colon ? colon + 1 + strspn(colon + 1, " ") : complaint;
+		return colon ? colon + 1 + strspn(colon + 1, " ") : error_text;
 	}
 	if (end->bad_records) {
 		return "it is not plain text; save it as UTF-8";

@@ -4,34 +4,36 @@
 
 #include <string.h>
 
-void cargo_lose(struct cargo *cargo, const char *what, const char *why)
+void converted_lose(struct converted_job *converted, const char *what, const char *why)
 {
-	for (size_t i = 0; i < cargo->loss_count; i++) {
-		if (text_equal(cargo->losses[i].what, what)) {
+	for (size_t i = 0; i < converted->loss_count; i++) {
+		if (text_equal(converted->losses[i].what, what)) {
 			return;
 		}
 	}
-	*ARENA_PUSH(cargo->arena, cargo->losses, cargo->loss_count) = (struct loss){what, why};
+	*ARENA_PUSH(converted->arena, converted->losses, converted->loss_count) =
+		(struct loss){what, why};
 }
 
-void cargo_change(struct cargo *cargo, const char *what, const char *why)
+void converted_change(struct converted_job *converted, const char *what, const char *why)
 {
-	cargo_lose(cargo, what, why);
-	cargo->changes_job = true;
+	converted_lose(converted, what, why);
+	converted->changes_job = true;
 }
 
-void cargo_note(struct cargo *cargo, const char *format, ...)
+void converted_note(struct converted_job *converted, const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
-	words_add_unique(&cargo->notes, cargo->arena, arena_vprintf(cargo->arena, format, args));
+	words_add_unique(&converted->notes, converted->arena,
+			 arena_vprintf(converted->arena, format, args));
 	va_end(args);
 }
 
-const char *cargo_take_native(struct cargo *cargo, const char *key)
+const char *converted_take_native(struct converted_job *converted, const char *key)
 {
-	struct native all = cargo->request.native, *rest = &cargo->request.native;
+	struct native all = converted->request.native, *rest = &converted->request.native;
 	const char *value = NULL;
 
 	*rest = (struct native){0};
@@ -40,16 +42,16 @@ const char *cargo_take_native(struct cargo *cargo, const char *key)
 		    (*key != '-' && text_equal_nocase(all.items[i].key, key))) {
 			value = text_or(all.items[i].value, "");
 		} else {
-			*ARENA_PUSH(cargo->arena, rest->items, rest->count) = all.items[i];
+			*ARENA_PUSH(converted->arena, rest->items, rest->count) = all.items[i];
 		}
 	}
 	return value;
 }
 
-void cargo_prepend(struct cargo *cargo, const char *line)
+void converted_prepend(struct converted_job *converted, const char *line)
 {
-	cargo->request.body =
-		arena_printf(cargo->arena, "%s\n%s", line, text_or(cargo->request.body, ""));
+	converted->request.body = arena_printf(converted->arena, "%s\n%s", line,
+					       text_or(converted->request.body, ""));
 }
 
 size_t count_marked_lines(const char *text, const char *mark)

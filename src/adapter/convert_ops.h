@@ -48,7 +48,7 @@ struct loss {
  * A job on its way. Between TAKE and GIVE, its paths take %j, %x, %A, %a and %% as Slurm's do, and
  * its features are plain names joined by "&".
  */
-struct cargo {
+struct converted_job {
 	struct arena *arena;
 	const char *text; /* of the original */
 	struct request request;
@@ -60,7 +60,7 @@ struct cargo {
 	struct words notes; /* sentences on what carried over, but may need a look */
 };
 
-struct porting {
+struct convert_ops {
 	/* How many signs TEXT shows of being this scheduler's. */
 	size_t (*signs)(const char *text);
 	const char *mark; /* that starts a directive, or NULL if its files are no scripts */
@@ -72,20 +72,20 @@ struct porting {
 
 	const char *extra_keys[EXTRA_COUNT]; /* in request.native; NULL for what it lacks */
 	/* From its own spellings to the neutral ones, and back. */
-	void (*take)(struct cargo *cargo);
-	void (*give)(struct cargo *cargo);
+	void (*take)(struct converted_job *converted);
+	void (*give)(struct converted_job *converted);
 	/* The new FILE with the request's natives in it; NULL if the rules write those. */
-	const char *(*finish)(struct cargo *cargo, const char *file);
+	const char *(*finish)(struct converted_job *converted, const char *file);
 };
 
-void cargo_lose(struct cargo *cargo, const char *what, const char *why);
+void converted_lose(struct converted_job *converted, const char *what, const char *why);
 /* The same, for a loss that makes it another job. */
-void cargo_change(struct cargo *cargo, const char *what, const char *why);
-void cargo_note(struct cargo *cargo, const char *format, ...) PRINTF_LIKE(2, 3);
+void converted_change(struct converted_job *converted, const char *what, const char *why);
+void converted_note(struct converted_job *converted, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Takes KEY out of the request's natives. Gives its value, "" if it has none, or NULL. */
-const char *cargo_take_native(struct cargo *cargo, const char *key);
+const char *converted_take_native(struct converted_job *converted, const char *key);
 /* Puts LINE before the commands. */
-void cargo_prepend(struct cargo *cargo, const char *line);
+void converted_prepend(struct converted_job *converted, const char *line);
 /* How many lines of TEXT start with MARK, blanks aside. */
 size_t count_marked_lines(const char *text, const char *mark);
 /* TEXT, which may be NULL, with each PAIRS[i][0] replaced by PAIRS[i][1]; the first match wins. */

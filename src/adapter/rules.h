@@ -12,17 +12,17 @@
 enum access { ACCESS_UNKNOWN, ACCESS_OPEN, ACCESS_CLOSED };
 
 /* An account and QOS under which the viewer may use a queue; either is NULL if there is none. */
-struct route {
+struct account_qos {
 	const char *account, *qos;
 	bool is_default;      /* what a job gets without asking */
 	bool has_default_qos; /* which the account gets without asking */
 };
 
 /* A queue as it stands for the viewer. */
-struct queue_terms {
+struct queue_access {
 	enum access access;
-	const char *why;      /* it is closed or unknown, or what it takes to get in; or NULL */
-	struct route *routes; /* the default first */
+	const char *why; /* it is closed or unknown, or what it takes to get in; or NULL */
+	struct account_qos *routes; /* the default first */
 	size_t route_count;
 	struct limit max_wall_s; /* by the first route */
 	bool whole_nodes;
@@ -30,7 +30,7 @@ struct queue_terms {
 };
 
 /* A script, and what it would be submitted with. */
-struct proposal {
+struct check_input {
 	const struct facts *facts;
 	const char *text; /* ends in NUL, but may hold others */
 	size_t length;
@@ -58,27 +58,27 @@ struct rules {
 	const struct field_words *fields; /* one for each field, or NULL */
 	const char *extension;		  /* of a script's name; NULL for ".sh" */
 
-	struct queue_terms (*queue_terms)(const struct facts *facts, const struct queue *queue,
-					  struct arena *arena);
+	struct queue_access (*queue_access)(const struct facts *facts, const struct queue *queue,
+					    struct arena *arena);
 	/* The limits that bind a job on ROUTE, once precedence is applied. */
-	struct bounds (*limits)(const struct facts *facts, const struct queue *queue,
-				const struct route *route, struct arena *arena);
+	struct tres_limits (*limits)(const struct facts *facts, const struct queue *queue,
+				     const struct account_qos *route, struct arena *arena);
 	/* How much of BOUND, one of those limits, is in use; UNKNOWN if hidden or not counted. */
 	int64_t (*in_use)(const struct facts *facts, const struct queue *queue,
-			  const struct route *route, const struct bound *bound);
+			  const struct account_qos *route, const struct tres_limit *bound);
 
 	/* What the text alone asks for. */
-	struct request (*read)(const struct proposal *proposal, struct arena *arena);
+	struct request (*read)(const struct check_input *input, struct arena *arena);
 	/* Fills REPORT, and gives the request as the scheduler would take it. */
-	struct request (*judge)(const struct proposal *proposal, struct report *report);
+	struct request (*check)(const struct check_input *input, struct report *report);
 	/*
 	 * Whether a pending job of the viewer's can ever start: "never" only on proof, and unknown
 	 * where there is cause for doubt. If NULL, the job's request is judged as a new one.
 	 */
-	void (*judge_queued)(const struct facts *facts, const struct job *job,
+	void (*check_queued)(const struct facts *facts, const struct job *job,
 			     struct report *report);
 	/* A script for REQUEST: ORIGINAL's text, edited, or a new one if that text is NULL. */
-	const char *(*write)(const struct proposal *original, const struct request *request,
+	const char *(*write)(const struct check_input *original, const struct request *request,
 			     struct arena *arena, enum field *fault, struct error *err);
 	/* The command that runs REQUEST on a terminal; SHELL runs its body, or is the job. */
 	struct words (*interactive)(const struct request *request, const char *shell,

@@ -102,9 +102,9 @@ const char *commands_trimmed(const char *text, struct arena *arena)
 	return arena_strndup(arena, start, length);
 }
 
-const char *proposal_variable(const struct proposal *proposal, const char *name)
+const char *input_variable(const struct check_input *input, const char *name)
 {
-	for (char *const *entry = proposal->environment; entry && *entry; entry++) {
+	for (char *const *entry = input->environment; entry && *entry; entry++) {
 		const char *rest = text_after(*entry, name);
 
 		if (rest && *rest == '=') {

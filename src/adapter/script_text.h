@@ -27,6 +27,6 @@ const char *here_document_end(const char *line, size_t length, struct arena *are
 const char *commands_trimmed(const char *text, struct arena *arena);
 
 /* NULL if the script would be submitted without the variable NAME. */
-const char *proposal_variable(const struct proposal *proposal, const char *name);
+const char *input_variable(const struct check_input *input, const char *name);
 
 #endif

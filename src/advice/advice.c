@@ -7,9 +7,9 @@
 
 #include <string.h>
 
-struct advisor cluster_bare_advisor(const struct cluster *cluster, struct arena *arena)
+struct checker cluster_bare_checker(const struct cluster *cluster, struct arena *arena)
 {
-	return (struct advisor){
+	return (struct checker){
 		/* With no scheduler here, a script's own faults can still be found. */
 		.adapter = cluster_adapter(cluster) ? cluster_adapter(cluster) : adapters[0],
 		.facts = cluster_facts(cluster),
@@ -20,50 +20,50 @@ struct advisor cluster_bare_advisor(const struct cluster *cluster, struct arena 
 	};
 }
 
-struct advisor cluster_advisor(const struct cluster *cluster, struct arena *arena)
+struct checker cluster_checker(const struct cluster *cluster, struct arena *arena)
 {
-	struct advisor advisor = cluster_bare_advisor(cluster, arena);
+	struct checker checker = cluster_bare_checker(cluster, arena);
 
-	advisor.environment = cluster_environment(cluster);
-	advisor.local_files = cluster_is_here(cluster);
-	advisor.disks = job_disks_read(cluster, arena);
-	budgets_read(cluster, arena, &advisor.budgets);
-	return advisor;
+	checker.environment = cluster_environment(cluster);
+	checker.local_files = cluster_is_here(cluster);
+	checker.disks = job_disks_read(cluster, arena);
+	budgets_read(cluster, arena, &checker.budgets);
+	return checker;
 }
 
-static struct proposal proposal_of(const struct advisor *advisor, const char *text, size_t length)
+static struct check_input input_of(const struct checker *checker, const char *text, size_t length)
 {
-	return (struct proposal){
-		.facts = &advisor->facts,
+	return (struct check_input){
+		.facts = &checker->facts,
 		.text = text,
 		.length = length,
-		.filter = advisor->filter,
-		.dry_run = advisor->dry_run,
-		.path = advisor->path,
+		.filter = checker->filter,
+		.dry_run = checker->dry_run,
+		.path = checker->path,
 		.files = &path_probe_files,
-		.files_are_sure = advisor->local_files,
+		.files_are_sure = checker->local_files,
 	};
 }
 
 /* True if the work that was just done asked about new paths, and is to be done again. */
-static bool learn_paths(const struct advisor *advisor)
+static bool learn_paths(const struct checker *checker)
 {
-	return !advisor->never_waits && path_probe_wait();
+	return !checker->never_waits && path_probe_wait();
 }
 
-static struct review review_once(const struct advisor *advisor, const char *text, size_t length,
+static struct review review_once(const struct checker *checker, const char *text, size_t length,
 				 bool quickly)
 {
-	struct proposal proposal = proposal_of(advisor, text, length);
-	struct report report = report_new(advisor->arena);
+	struct check_input input = input_of(checker, text, length);
+	struct report report = report_new(checker->arena);
 
-	path_probe_take_overdue(advisor->arena);
-	proposal.environment = advisor->environment;
-	proposal.skips_start = quickly;
+	path_probe_take_overdue(checker->arena);
+	input.environment = checker->environment;
+	input.skips_start = quickly;
 
-	struct request request = advisor->adapter->rules->judge(&proposal, &report);
+	struct request request = checker->adapter->rules->check(&input, &report);
 
-	for (size_t i = 0; advisor->local_files && i < report.directory_count; i++) {
+	for (size_t i = 0; checker->local_files && i < report.directory_count; i++) {
 		enum path_kind kind = path_probe_kind(report.directories[i].path);
 
 		if (kind == PATH_MISSING || kind == PATH_FILE) {
@@ -71,111 +71,110 @@ static struct review review_once(const struct advisor *advisor, const char *text
 		}
 	}
 	report.request = &request;
-	report.judgement.needs_dry_run = report.judgement.needs_dry_run && !advisor->is_model_exact;
-	budgets_heed(advisor->budgets, &report);
+	report.result.needs_dry_run = report.result.needs_dry_run && !checker->is_model_exact;
+	budgets_heed(checker->budgets, &report);
 	if (!quickly) {
-		job_disks_check(&advisor->disks, &request, advisor->environment, &report);
+		job_disks_check(&checker->disks, &request, checker->environment, &report);
 	}
-	const char *overdue = path_probe_take_overdue(advisor->arena);
+	const char *overdue = path_probe_take_overdue(checker->arena);
 
 	/* A search for fixes goes on without it. */
 	if (overdue && !quickly) {
 		report_unreadable(&report,
-				  arena_printf(advisor->arena,
+				  arena_printf(checker->arena,
 					       "%s (its filesystem has not answered)", overdue));
 	}
 	report_sort(&report);
-	return (struct review){request, report.judgement};
+	return (struct review){request, report.result};
 }
 
-static struct review review_text(const struct advisor *advisor, const char *text, size_t length,
+static struct review review_text(const struct checker *checker, const char *text, size_t length,
 				 bool quickly)
 {
 	struct review review;
 
 	do {
-		review = review_once(advisor, text, length, quickly);
-	} while (learn_paths(advisor));
+		review = review_once(checker, text, length, quickly);
+	} while (learn_paths(checker));
 	return review;
 }
 
-struct review advice_check(const struct advisor *advisor, const char *text, size_t length)
+struct review advice_check(const struct checker *checker, const char *text, size_t length)
 {
-	return review_text(advisor, text, length, false);
+	return review_text(checker, text, length, false);
 }
 
-struct review review_quickly(const struct advisor *advisor, const char *text, size_t length)
+struct review review_quickly(const struct checker *checker, const char *text, size_t length)
 {
-	return review_text(advisor, text, length, true);
+	return review_text(checker, text, length, true);
 }
 
-struct judgement review_request(const struct advisor *advisor, const struct request *request,
-				bool quickly)
+struct check_result review_request(const struct checker *checker, const struct request *request,
+				   bool quickly)
 {
 	struct request bare = *request;
-	struct report report = report_new(advisor->arena);
+	struct report report = report_new(checker->arena);
 	enum field fault;
 	struct error err;
 
 	bare.body = NULL;
-	const char *text = advice_write(advisor, &bare, NULL, &fault, &err);
+	const char *text = advice_write(checker, &bare, NULL, &fault, &err);
 
 	if (text) {
-		return review_text(advisor, text, strlen(text), quickly).judgement;
+		return review_text(checker, text, strlen(text), quickly).result;
 	}
 	report_add(&report, RULE_BAD_VALUE, fault, "%s.", err.text);
 	report_raise(&report, VERDICT_REFUSED);
-	return report.judgement;
+	return report.result;
 }
 
-const struct finding *judgement_find(const struct judgement *judgement, enum rule rule)
+const struct finding *check_result_find(const struct check_result *result, enum rule rule)
 {
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		if (finding_is(&judgement->findings[i], rule)) {
-			return &judgement->findings[i];
+	for (size_t i = 0; i < result->finding_count; i++) {
+		if (finding_is(&result->findings[i], rule)) {
+			return &result->findings[i];
 		}
 	}
 	return NULL;
 }
 
-bool judgement_in_doubt(const struct judgement *judgement)
+bool check_result_in_doubt(const struct check_result *result)
 {
-	return judgement->verdict == VERDICT_UNKNOWN && judgement_find(judgement, RULE_UNREADABLE);
+	return result->verdict == VERDICT_UNKNOWN && check_result_find(result, RULE_UNREADABLE);
 }
 
-struct request advice_read(const struct advisor *advisor, const char *text, size_t length)
+struct request advice_read(const struct checker *checker, const char *text, size_t length)
 {
-	struct proposal proposal = proposal_of(advisor, text, length);
+	struct check_input input = input_of(checker, text, length);
 	struct request request;
 
 	do {
-		request = advisor->adapter->rules->read(&proposal, advisor->arena);
-	} while (learn_paths(advisor));
+		request = checker->adapter->rules->read(&input, checker->arena);
+	} while (learn_paths(checker));
 	return request;
 }
 
-const char *advice_write(const struct advisor *advisor, const struct request *request,
+const char *advice_write(const struct checker *checker, const struct request *request,
 			 const char *original, enum field *fault, struct error *err)
 {
-	struct proposal proposal = proposal_of(advisor, original, original ? strlen(original) : 0);
+	struct check_input input = input_of(checker, original, original ? strlen(original) : 0);
 	const char *text;
 
 	do {
-		text = advisor->adapter->rules->write(&proposal, request, advisor->arena, fault,
-						      err);
-	} while (learn_paths(advisor));
+		text = checker->adapter->rules->write(&input, request, checker->arena, fault, err);
+	} while (learn_paths(checker));
 	return text;
 }
 
-struct words advice_interactive(const struct advisor *advisor, const struct request *request)
+struct words advice_interactive(const struct checker *checker, const struct request *request)
 {
 	const char *shell = "/bin/bash";
 
 	/* A body is written for bash, whatever the user's own shell is. */
-	for (char *const *entry = advisor->environment; entry && *entry; entry++) {
+	for (char *const *entry = checker->environment; entry && *entry; entry++) {
 		if (text_after(*entry, "SHELL=/") && !text_or(request->body, NULL)) {
 			shell = text_after(*entry, "SHELL=");
 		}
 	}
-	return advisor->adapter->rules->interactive(request, shell, advisor->arena);
+	return checker->adapter->rules->interactive(request, shell, checker->arena);
 }

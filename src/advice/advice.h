@@ -9,7 +9,7 @@
 #include "adapter/adapter.h"
 #include "storage/job_disks.h"
 
-struct advisor {
+struct checker {
 	const struct adapter *adapter;
 	struct facts facts;
 	char *const *environment; /* the one that a submission would have; NULL for an empty one */
@@ -26,31 +26,31 @@ struct advisor {
 };
 
 /* An advisor for scripts that would be submitted from here, by the cluster's current facts. */
-struct advisor cluster_advisor(const struct cluster *cluster, struct arena *arena);
+struct checker cluster_checker(const struct cluster *cluster, struct arena *arena);
 /* One that goes by the scheduler's rules alone, and so costs nothing to make. */
-struct advisor cluster_bare_advisor(const struct cluster *cluster, struct arena *arena);
+struct checker cluster_bare_checker(const struct cluster *cluster, struct arena *arena);
 
 struct review {
 	struct request request; /* as the scheduler reads it */
-	struct judgement judgement;
+	struct check_result result;
 };
 
 /* TEXT ends in NUL, but may hold others. Findings come most severe first, then by line. */
-struct review advice_check(const struct advisor *advisor, const char *text, size_t length);
+struct review advice_check(const struct checker *checker, const char *text, size_t length);
 
 /* What the script itself asks for, as a form shows it: no variable or default is applied. */
-struct request advice_read(const struct advisor *advisor, const char *text, size_t length);
+struct request advice_read(const struct checker *checker, const char *text, size_t length);
 
 /*
  * A script that asks for REQUEST. With an ORIGINAL, that script with only the lines changed
  * that must be; without, a new and commented one. No member can become a directive or command
  * of its own: one that cannot be written safely gives NULL, with its field in *FAULT.
  */
-const char *advice_write(const struct advisor *advisor, const struct request *request,
+const char *advice_write(const struct checker *checker, const struct request *request,
 			 const char *original, enum field *fault, struct error *err);
 
 /* The command that runs REQUEST's body, or else a shell, on a node with the terminal attached. */
-struct words advice_interactive(const struct advisor *advisor, const struct request *request);
+struct words advice_interactive(const struct checker *checker, const struct request *request);
 
 /* A change after which the job runs, as checked. */
 struct fix {
@@ -72,18 +72,18 @@ struct fix_list {
  * For a job that cannot run, each fixes all of its errors, and leaves its warnings alone where it
  * can. For one that runs, each follows one of its warnings, and the last all of them.
  */
-struct fix_list advice_fixes(const struct advisor *advisor, const char *text, size_t length);
+struct fix_list advice_fixes(const struct checker *checker, const char *text, size_t length);
 /*
  * What may be done unasked: the automatic one of FIXES, or else the corrections of the text that
  * guess at nothing, which may leave other errors. Its script is NULL if there is nothing.
  */
-struct fix advice_automatic_fix(const struct advisor *advisor, const char *text, size_t length,
+struct fix advice_automatic_fix(const struct checker *checker, const char *text, size_t length,
 				struct fix_list fixes);
 
 /* REQUEST with a queue, account, QOS and GPU type filled in. */
 struct option {
 	struct request request; /* sets an account or QOS only where the default will not do */
-	struct judgement judgement;
+	struct check_result result;
 };
 
 struct option_list {
@@ -95,15 +95,15 @@ struct option_list {
  * Where REQUEST could go, best first: one option for each queue and GPU type that the viewer may
  * use, those that would not run last. With KEEP_CHOICES, what REQUEST already names is left alone.
  */
-struct option_list advice_rank(const struct advisor *advisor, const struct request *request,
+struct option_list advice_rank(const struct checker *checker, const struct request *request,
 			       bool keep_choices);
 
 /* The most that FIELD can be with the rest of REQUEST as it is, and whose limit that is. */
-struct limit advice_most(const struct advisor *advisor, const struct request *request,
+struct limit advice_most(const struct checker *checker, const struct request *request,
 			 enum field field);
 
 /* The names that the viewer could give for a queue, account, QOS, GPU type or feature. */
-struct words advice_choices(const struct advisor *advisor, const struct request *request,
+struct words advice_choices(const struct checker *checker, const struct request *request,
 			    enum field field);
 
 #endif

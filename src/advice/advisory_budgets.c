@@ -4,7 +4,7 @@
 
 static void warn(struct report *report, const struct budget *budget)
 {
-	int64_t cost_msu = cost_most_msu(&report->judgement.cost, budget->currency);
+	int64_t cost_msu = cost_most_msu(&report->result.cost, budget->currency);
 	bool is_left = budget->left_msu.kind == LIMIT_SET;
 	int64_t most_msu = is_left ? max64(budget->left_msu.value, 0) : budget->limit_msu.value;
 
@@ -12,7 +12,7 @@ static void warn(struct report *report, const struct budget *budget)
 		report_add(report, RULE_TEAM_BUDGET, FIELD_TIME,
 			   "The job costs %s, and %s has %s %s. The scheduler does not enforce "
 			   "that budget.",
-			   cost_format(report->judgement.cost).text,
+			   cost_format(report->result.cost).text,
 			   budget_title(budget, report->arena),
 			   currency_format(budget->currency, most_msu).text,
 			   is_left ? "left" : "in all")
@@ -39,22 +39,22 @@ static void lower_left(struct cost *cost, const struct budget *budget)
 
 void budgets_heed(struct budget_list budgets, struct report *report)
 {
-	struct judgement *judgement = &report->judgement;
+	struct check_result *result = &report->result;
 
 	for (size_t i = 0; i < budgets.count; i++) {
 		const struct budget *budget = &budgets.items[i];
 
 		if (budget->limit_msu.kind != LIMIT_SET || !budget->limit_msu.advice ||
 		    budget->excludes_viewer ||
-		    !budget_pays(budget, judgement->account ? judgement->account : budget->account,
-				 judgement->queue, judgement->qos)) {
+		    !budget_pays(budget, result->account ? result->account : budget->account,
+				 result->queue, result->qos)) {
 			continue;
 		}
-		if (!judgement_find(judgement, RULE_OVER_BUDGET)) {
+		if (!check_result_find(result, RULE_OVER_BUDGET)) {
 			warn(report, budget);
 		}
 		if (budget->left_msu.kind == LIMIT_SET) {
-			lower_left(&judgement->cost, budget);
+			lower_left(&result->cost, budget);
 		}
 	}
 }

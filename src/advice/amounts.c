@@ -80,42 +80,42 @@ int64_t field_step(enum field field)
 	return field == FIELD_TIME ? MINUTE_S : field == FIELD_MEMORY ? MIB : 1;
 }
 
-enum { MOST_GUESSES = 8 };
+enum { MAX_GUESSES = 8 };
 
 struct ceiling_search {
-	struct advisor advisor;
+	struct checker checker;
 	const struct request *request;
 	enum field field;
-	int64_t likely;		/* the answer; 0 if there is no telling */
-	struct judgement least; /* with the field at its smallest */
+	int64_t likely;		   /* the answer; 0 if there is no telling */
+	struct check_result least; /* with the field at its smallest */
 };
 
-static struct judgement judge_steps(const struct ceiling_search *search, int64_t steps)
+static struct check_result check_steps(const struct ceiling_search *search, int64_t steps)
 {
 	struct request request = *search->request;
 
 	request.array = search->field == FIELD_ARRAY ? "1-9999999999" : request.array;
 	request_set_amount(&request, search->field, steps * field_step(search->field),
-			   search->advisor.arena);
-	return review_request(&search->advisor, &request, true);
+			   search->checker.arena);
+	return review_request(&search->checker, &request, true);
 }
 
 static bool same_fault(const struct finding *a, const struct finding *b)
 {
-	return a->rule == b->rule && a->field == b->field && a->excess.scope == b->excess.scope &&
-	       text_equal(a->excess.resource, b->excess.resource) &&
-	       text_equal(a->excess.source, b->excess.source);
+	return a->rule == b->rule && a->field == b->field && a->overage.scope == b->overage.scope &&
+	       text_equal(a->overage.resource, b->overage.resource) &&
+	       text_equal(a->overage.source, b->overage.source);
 }
 
 /* Where the limit of FAULT, met at STEPS, would lie if it grew in step with the field; or 0. */
 static int64_t steps_allowed(const struct finding *fault, int64_t steps)
 {
-	const struct excess *excess = &fault->excess;
+	const struct overage *overage = &fault->overage;
 
-	if (!excess->resource || excess->allowed >= excess->asked || excess->allowed <= 0) {
+	if (!overage->resource || overage->allowed >= overage->asked || overage->allowed <= 0) {
 		return 0;
 	}
-	return (int64_t)((double)steps * (double)excess->allowed / (double)excess->asked + 1e-6);
+	return (int64_t)((double)steps * (double)overage->allowed / (double)overage->asked + 1e-6);
 }
 
 /* The tightest fault that the field brings at this size, and that is not there in any case; or
@@ -123,11 +123,11 @@ static int64_t steps_allowed(const struct finding *fault, int64_t steps)
 static const struct finding *new_fault(const struct ceiling_search *search, int64_t steps)
 {
 	const struct finding *tightest = NULL;
-	struct arena_mark mark = arena_mark(search->advisor.arena);
-	struct judgement judgement = judge_steps(search, steps);
+	struct arena_mark mark = arena_mark(search->checker.arena);
+	struct check_result result = check_steps(search, steps);
 
-	for (size_t i = 0; i < judgement.finding_count; i++) {
-		const struct finding *finding = &judgement.findings[i];
+	for (size_t i = 0; i < result.finding_count; i++) {
+		const struct finding *finding = &result.findings[i];
 		bool counts =
 			finding->severity == SEVERITY_ERROR ||
 			finding_is(finding, RULE_BUDGET_RUNS_OUT) ||
@@ -145,7 +145,7 @@ static const struct finding *new_fault(const struct ceiling_search *search, int6
 		}
 	}
 	if (!tightest) {
-		arena_rewind(search->advisor.arena, mark);
+		arena_rewind(search->checker.arena, mark);
 	}
 	return tightest;
 }
@@ -157,17 +157,17 @@ static struct limit find_ceiling(struct ceiling_search *search, struct arena *ar
 				: field == FIELD_MEMORY ? 1 << 28
 							: 1 << 22;
 
-	bool published = facts_published(&search->advisor.facts);
+	bool published = facts_published(&search->checker.facts);
 
-	search->least = judge_steps(search, 1);
-	const struct finding *absent = judgement_find(&search->least, RULE_NO_SUCH_NODE);
+	search->least = check_steps(search, 1);
+	const struct finding *absent = check_result_find(&search->least, RULE_NO_SUCH_NODE);
 
-	if (judgement_find(&search->least, RULE_UNREADABLE) ||
+	if (check_result_find(&search->least, RULE_UNREADABLE) ||
 	    (!search->least.queue && !search->least.match_count && !published)) {
 		return (struct limit){0};
 	}
-	if (field == FIELD_GPUS && absent && absent->field == field && !absent->excess.allowed) {
-		return limit_of(0, arena_strdup(arena, absent->excess.source));
+	if (field == FIELD_GPUS && absent && absent->field == field && !absent->overage.allowed) {
+		return limit_of(0, arena_strdup(arena, absent->overage.source));
 	}
 	int64_t likely = search->likely / field_step(field);
 	const struct finding *fault =
@@ -188,7 +188,7 @@ static struct limit find_ceiling(struct ceiling_search *search, struct arena *ar
 		 */
 		int64_t middle = max64(steps_allowed(fault, high), low + 1);
 
-		if (guesses >= MOST_GUESSES || !steps_allowed(fault, high) || middle >= high) {
+		if (guesses >= MAX_GUESSES || !steps_allowed(fault, high) || middle >= high) {
 			/* Small limits are the common ones, so the search starts from below. */
 			middle = high / low > 64 ? low * 16 : low + (high - low) / 2;
 		}
@@ -202,29 +202,29 @@ static struct limit find_ceiling(struct ceiling_search *search, struct arena *ar
 	}
 	return limit_of(
 		low * field_step(field),
-		arena_strdup(arena, text_or(fault->excess.source, "the job's other options")));
+		arena_strdup(arena, text_or(fault->overage.source, "the job's other options")));
 }
 
-struct limit advice_most_near(const struct advisor *advisor, const struct request *request,
+struct limit advice_most_near(const struct checker *checker, const struct request *request,
 			      enum field field, int64_t likely)
 {
 	struct arena scratch = {0};
-	struct ceiling_search search = {*advisor, request, field, likely, {0}};
+	struct ceiling_search search = {*checker, request, field, likely, {0}};
 	struct request probe = {.array = "1"};
 
 	request_set_amount(&probe, field, 1, &scratch);
-	search.advisor.arena = &scratch;
-	search.advisor.local_files = false;
+	search.checker.arena = &scratch;
+	search.checker.local_files = false;
 
 	struct limit limit =
-		request_amount(&probe, field) ? find_ceiling(&search, advisor->arena) : NO_LIMIT;
+		request_amount(&probe, field) ? find_ceiling(&search, checker->arena) : NO_LIMIT;
 
 	arena_fini(&scratch);
 	return limit;
 }
 
-struct limit advice_most(const struct advisor *advisor, const struct request *request,
+struct limit advice_most(const struct checker *checker, const struct request *request,
 			 enum field field)
 {
-	return advice_most_near(advisor, request, field, 0);
+	return advice_most_near(checker, request, field, 0);
 }

@@ -10,7 +10,7 @@ int64_t request_amount(const struct request *request, enum field field);
 void request_set_amount(struct request *request, enum field field, int64_t amount,
 			struct arena *arena);
 /* As advice_most, and far quicker if the answer is LIKELY. That is 0 if there is no telling. */
-struct limit advice_most_near(const struct advisor *advisor, const struct request *request,
+struct limit advice_most_near(const struct checker *checker, const struct request *request,
 			      enum field field, int64_t likely);
 /* The step in which FIELD is given. */
 int64_t field_step(enum field field);

@@ -4,7 +4,7 @@
 #include "base/text.h"
 
 /* As from the 256G that a node is sold with to the 250G that its jobs can have. */
-enum { MOST_MEMORY_CUT_PERCENT = 10 };
+enum { MAX_MEMORY_CUT_PERCENT = 10 };
 
 bool finding_has_exact_edits(const struct finding *finding)
 {
@@ -14,10 +14,10 @@ bool finding_has_exact_edits(const struct finding *finding)
 }
 
 /* Under any other, such as a name that does not exist, what was meant is a guess. */
-static bool errors_are_limits(const struct judgement *judgement)
+static bool errors_are_limits(const struct check_result *result)
 {
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		const struct finding *finding = &judgement->findings[i];
+	for (size_t i = 0; i < result->finding_count; i++) {
+		const struct finding *finding = &result->findings[i];
 
 		if (finding->severity == SEVERITY_ERROR && !finding_is(finding, RULE_TIME_LIMIT) &&
 		    !finding_is(finding, RULE_SIZE_LIMIT) &&
@@ -30,11 +30,11 @@ static bool errors_are_limits(const struct judgement *judgement)
 	return true;
 }
 
-static bool has_error_in(const struct judgement *judgement, enum field field)
+static bool has_error_in(const struct check_result *result, enum field field)
 {
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		if (judgement->findings[i].severity == SEVERITY_ERROR &&
-		    judgement->findings[i].field == field) {
+	for (size_t i = 0; i < result->finding_count; i++) {
+		if (result->findings[i].severity == SEVERITY_ERROR &&
+		    result->findings[i].field == field) {
 			return true;
 		}
 	}
@@ -69,10 +69,10 @@ static bool is_allowed_cut(const struct review *asked, const struct request *old
 {
 	int64_t cut_bytes = old->memory.bytes - new->memory.bytes;
 
-	return (new->wall_s == old->wall_s || (judgement_find(&asked->judgement, RULE_TIME_LIMIT) &&
+	return (new->wall_s == old->wall_s || (check_result_find(&asked->result, RULE_TIME_LIMIT) &&
 					       new->wall_s < old->wall_s)) &&
-	       (!cut_bytes || (has_error_in(&asked->judgement, FIELD_MEMORY) && cut_bytes > 0 &&
-			       cut_bytes <= old->memory.bytes / 100 * MOST_MEMORY_CUT_PERCENT));
+	       (!cut_bytes || (has_error_in(&asked->result, FIELD_MEMORY) && cut_bytes > 0 &&
+			       cut_bytes <= old->memory.bytes / 100 * MAX_MEMORY_CUT_PERCENT));
 }
 
 static bool keeps_request(const struct review *asked, const struct review *fixed)
@@ -87,7 +87,7 @@ static bool keeps_request(const struct review *asked, const struct review *fixed
 	return !old && !new;
 }
 
-static bool gains_warning(const struct judgement *old, const struct judgement *new)
+static bool gains_warning(const struct check_result *old, const struct check_result *new)
 {
 	for (size_t i = 0; i < new->finding_count; i++) {
 		bool is_new = new->findings[i].severity == SEVERITY_WARNING;
@@ -103,14 +103,14 @@ static bool gains_warning(const struct judgement *old, const struct judgement *n
 }
 
 /* A job that names no type of GPU has chosen one by its queue. */
-static bool keeps_gpu_types(const struct advisor *advisor, const struct review *asked,
+static bool keeps_gpu_types(const struct checker *checker, const struct review *asked,
 			    const char *queue)
 {
 	if (!asked->request.gpus.count || asked->request.gpus.type) {
 		return true;
 	}
-	struct words old = queue_gpu_types(advisor, asked->judgement.queue);
-	struct words new = queue_gpu_types(advisor, queue);
+	struct words old = queue_gpu_types(checker, asked->result.queue);
+	struct words new = queue_gpu_types(checker, queue);
 
 	for (size_t i = 0; i < new.count; i++) {
 		if (old.count && !words_contain(old, new.items[i])) {
@@ -141,7 +141,7 @@ static bool turns_special(const char *old, const char *new)
 /* What a site gives away, where it charges for the rest, comes last or can be taken back. */
 static bool has_same_standing(const struct review *asked, const struct fix *fix)
 {
-	const struct judgement *old = &asked->judgement, *new = &fix->review.judgement;
+	const struct check_result *old = &asked->result, *new = &fix->review.result;
 	bool turns_free =
 		old->cost.known && old->cost.max_msu && new->cost.known && !new->cost.max_msu;
 
@@ -149,10 +149,10 @@ static bool has_same_standing(const struct review *asked, const struct fix *fix)
 	       !turns_special(old->queue, new->queue) && !turns_special(old->qos, new->qos);
 }
 
-static bool keeps_terms(const struct advisor *advisor, const struct review *asked,
+static bool keeps_terms(const struct checker *checker, const struct review *asked,
 			const struct fix *fix)
 {
-	const struct judgement *old = &asked->judgement, *new = &fix->review.judgement;
+	const struct check_result *old = &asked->result, *new = &fix->review.result;
 	bool is_priced = old->cost.known && new->cost.known;
 
 	if (!has_same_standing(asked, fix) ||
@@ -162,7 +162,7 @@ static bool keeps_terms(const struct advisor *advisor, const struct review *aske
 	}
 	/* Where it stays, less time or memory cannot cost more. */
 	return !is_moved(asked, &fix->review) || (is_priced && !gains_warning(old, new) &&
-						  keeps_gpu_types(advisor, asked, new->queue));
+						  keeps_gpu_types(checker, asked, new->queue));
 }
 
 /* Where more can be had at a price, it is for the user to choose between the two. */
@@ -189,32 +189,32 @@ static bool could_have_more(const struct review *asked, const struct fix *fix,
  */
 static bool could_stay(const struct review *asked, const struct fix *fix, struct fix_list fixes)
 {
-	const char *queue = asked->judgement.queue;
+	const char *queue = asked->result.queue;
 
-	if (!asked->request.queue || !judgement_find(&asked->judgement, RULE_QUEUE_ACCESS) ||
-	    text_equal(queue, fix->review.judgement.queue)) {
+	if (!asked->request.queue || !check_result_find(&asked->result, RULE_QUEUE_ACCESS) ||
+	    text_equal(queue, fix->review.result.queue)) {
 		return false;
 	}
 	for (const struct fix *other = fixes.items; other < fixes.items + fixes.count; other++) {
-		if (!other->changes_account && text_equal(queue, other->review.judgement.queue)) {
+		if (!other->changes_account && text_equal(queue, other->review.result.queue)) {
 			return true;
 		}
 	}
 	return false;
 }
 
-struct fix *automatic_choice(const struct advisor *advisor, const struct review *asked,
+struct fix *automatic_choice(const struct checker *checker, const struct review *asked,
 			     struct fix_list fixes)
 {
 	/* The site's own code may move or change the job, so that it runs as it is. */
-	if (judgement_cannot_run(&asked->judgement) && advisor->facts.settings &&
-	    advisor->facts.settings->submit_filter) {
+	if (check_result_cannot_run(&asked->result) && checker->facts.settings &&
+	    checker->facts.settings->submit_filter) {
 		return NULL;
 	}
-	for (size_t i = 0; errors_are_limits(&asked->judgement) && i < fixes.count; i++) {
+	for (size_t i = 0; errors_are_limits(&asked->result) && i < fixes.count; i++) {
 		struct fix *fix = &fixes.items[i];
 
-		if (keeps_request(asked, &fix->review) && keeps_terms(advisor, asked, fix) &&
+		if (keeps_request(asked, &fix->review) && keeps_terms(checker, asked, fix) &&
 		    !could_have_more(asked, fix, fixes) && !could_stay(asked, fix, fixes)) {
 			return fix;
 		}

@@ -11,7 +11,7 @@ bool finding_has_exact_edits(const struct finding *finding);
  * The best of FIXES that keeps the job of ASKED, or NULL. The fixes must differ from ASKED only in
  * their requests.
  */
-struct fix *automatic_choice(const struct advisor *advisor, const struct review *asked,
+struct fix *automatic_choice(const struct checker *checker, const struct review *asked,
 			     struct fix_list fixes);
 
 #endif

@@ -5,7 +5,7 @@
 #include "base/text.h"
 
 struct chooser {
-	const struct advisor *advisor;
+	const struct checker *checker;
 	const struct request *request;
 	enum field field;
 	struct words names;
@@ -19,13 +19,13 @@ static void add_name(struct chooser *chooser, const char *name)
 
 	if (entry && !entry->value) {
 		entry->value = chooser;
-		words_add(&chooser->names, chooser->advisor->arena, name);
+		words_add(&chooser->names, chooser->checker->arena, name);
 	}
 }
 
 static void add_node_names(struct chooser *chooser)
 {
-	const struct inventory *inventory = chooser->advisor->facts.inventory;
+	const struct inventory *inventory = chooser->checker->facts.inventory;
 	bool of_gpus = chooser->field == FIELD_GPUS;
 
 	for (size_t i = 0; inventory && i < inventory->kind_count; i++) {
@@ -43,12 +43,12 @@ static void add_node_names(struct chooser *chooser)
 	words_sort(chooser->names);
 }
 
-static void add_route_names(struct chooser *chooser, const struct queue_terms *terms)
+static void add_route_names(struct chooser *chooser, const struct queue_access *terms)
 {
 	const char *account = text_or(chooser->request->account, NULL);
 
 	for (size_t i = 0; i < terms->route_count; i++) {
-		const struct route *route = &terms->routes[i];
+		const struct account_qos *route = &terms->routes[i];
 
 		if (chooser->field == FIELD_ACCOUNT) {
 			add_name(chooser, route->account);
@@ -61,11 +61,11 @@ static void add_route_names(struct chooser *chooser, const struct queue_terms *t
 /* Whether the queues that are left could add no account or QOS. */
 static bool has_every_name(const struct chooser *chooser)
 {
-	const struct policy *policy = chooser->advisor->facts.policy;
+	const struct policy *policy = chooser->checker->facts.policy;
 	const char *account = text_or(chooser->request->account, NULL);
 
-	for (size_t i = 0; policy && i < policy->membership_count; i++) {
-		const struct membership *member = &policy->memberships[i];
+	for (size_t i = 0; policy && i < policy->assoc_count; i++) {
+		const struct assoc *member = &policy->assocs[i];
 		bool counts = chooser->field == FIELD_QOS &&
 			      (!account || text_equal_nocase(account, member->account));
 
@@ -81,14 +81,14 @@ static bool has_every_name(const struct chooser *chooser)
 	return chooser->names.count > 0;
 }
 
-struct words advice_choices(const struct advisor *advisor, const struct request *request,
+struct words advice_choices(const struct checker *checker, const struct request *request,
 			    enum field field)
 {
-	const struct rules *rules = advisor->adapter->rules;
-	struct queue_nodes_list queues = queue_nodes_read(advisor);
-	struct facts in_own_account = facts_in_account(advisor, NULL);
-	struct words chosen = words_split(advisor->arena, request->queue, ",");
-	struct chooser chooser = {.advisor = advisor, .request = request, .field = field};
+	const struct rules *rules = checker->adapter->rules;
+	struct queue_nodes_list queues = queue_nodes_read(checker);
+	struct facts in_own_account = facts_in_account(checker, NULL);
+	struct words chosen = words_split(checker->arena, request->queue, ",");
+	struct chooser chooser = {.checker = checker, .request = request, .field = field};
 	bool of_routes = field == FIELD_ACCOUNT || field == FIELD_QOS;
 
 	for (size_t i = 0; i < queues.count && !(of_routes && has_every_name(&chooser)); i++) {
@@ -99,10 +99,10 @@ struct words advice_choices(const struct advisor *advisor, const struct request 
 			continue;
 		}
 		struct arena arena = {0};
-		struct queue_terms terms = rules->queue_terms(&in_own_account, queue, &arena);
+		struct queue_access terms = rules->queue_access(&in_own_account, queue, &arena);
 
 		if (of_routes || terms.access == ACCESS_CLOSED) {
-			terms = rules->queue_terms(&advisor->facts, queue, &arena);
+			terms = rules->queue_access(&checker->facts, queue, &arena);
 		}
 		if (terms.access != ACCESS_CLOSED) {
 			map_enter(&chooser.open_queues, &chooser.scratch, text_or(queue->name, ""))

@@ -7,25 +7,25 @@
 #include <stdlib.h>
 
 /* A judgement costs about as much as a look at this many kinds, before it looks at any. */
-enum { JUDGEMENT_EFFORT = 100 };
+enum { RESULT_EFFORT = 100 };
 enum { BRIEF_EFFORT = 8000, FULL_EFFORT = 250000 };
 /* Of places that are listed and never judged, this many cost as much as one that is. */
-enum { PLACES_PER_JUDGEMENT = 8 };
+enum { PLACES_PER_RESULT = 8 };
 
-struct effort effort_start(const struct advisor *advisor, bool is_brief)
+struct effort effort_start(const struct checker *checker, bool is_brief)
 {
-	return (struct effort){is_brief || advisor->never_waits ? BRIEF_EFFORT : FULL_EFFORT};
+	return (struct effort){is_brief || checker->never_waits ? BRIEF_EFFORT : FULL_EFFORT};
 }
 
 void effort_spend(struct effort *effort, const struct queue_nodes *nodes)
 {
-	effort->left -= JUDGEMENT_EFFORT + nodes->kinds;
+	effort->left -= RESULT_EFFORT + nodes->kinds;
 }
 
-void request_take_route(struct request *request, const struct advisor *advisor,
-			const struct route *route)
+void request_take_route(struct request *request, const struct checker *checker,
+			const struct account_qos *route)
 {
-	const struct policy *policy = advisor->facts.policy;
+	const struct policy *policy = checker->facts.policy;
 
 	if (!policy) {
 		return;
@@ -39,21 +39,21 @@ void request_take_route(struct request *request, const struct advisor *advisor,
 	}
 }
 
-struct facts facts_in_account(const struct advisor *advisor, const char *account)
+struct facts facts_in_account(const struct checker *checker, const char *account)
 {
-	struct facts facts = advisor->facts;
+	struct facts facts = checker->facts;
 
 	if (!facts.policy) {
 		return facts;
 	}
-	struct policy *policy = arena_copy(advisor->arena, facts.policy, sizeof *policy);
+	struct policy *policy = arena_copy(checker->arena, facts.policy, sizeof *policy);
 
 	policy->my_accounts = (struct words){0};
 	for (size_t i = 0; i < facts.policy->my_accounts.count; i++) {
 		const char *name = facts.policy->my_accounts.items[i];
 
 		if (text_equal_nocase(name, text_or(account, policy->default_account))) {
-			words_add(&policy->my_accounts, advisor->arena, name);
+			words_add(&policy->my_accounts, checker->arena, name);
 		}
 	}
 	facts.policy = policy;
@@ -61,7 +61,7 @@ struct facts facts_in_account(const struct advisor *advisor, const char *account
 }
 
 struct finder {
-	const struct advisor *advisor;
+	const struct checker *checker;
 	const struct destination_search *search;
 	const char *own_account;
 	struct facts in_own_account;
@@ -72,7 +72,7 @@ struct finder {
 
 /* A route, with what sets it above or below the others of its account. */
 struct rated_route {
-	const struct route *route;
+	const struct account_qos *route;
 	size_t account_rank;
 	bool is_own_qos, is_too_short;
 	double usage_factor;
@@ -101,12 +101,13 @@ static int compare_routes(const void *left, const void *right)
 }
 
 static struct rated_route rate_route(const struct finder *finder, const struct queue *queue,
-				     const struct route *route, size_t account_rank)
+				     const struct account_qos *route, size_t account_rank)
 {
 	const struct request *request = finder->search->request;
-	const struct policy *policy = finder->advisor->facts.policy;
+	const struct policy *policy = finder->checker->facts.policy;
 	const struct qos *qos = policy && route->qos ? policy_qos(policy, route->qos) : NULL;
-	struct limit wall_s = qos ? bounds_limit(qos->bounds, SCOPE_JOB, RESOURCE_WALL) : NO_LIMIT;
+	struct limit wall_s =
+		qos ? tres_limits_get(qos->bounds, SCOPE_JOB, RESOURCE_WALL) : NO_LIMIT;
 
 	return (struct rated_route){
 		.route = route,
@@ -120,16 +121,16 @@ static struct rated_route rate_route(const struct finder *finder, const struct q
 	};
 }
 
-static bool is_allowed(const struct finder *finder, const struct route *route)
+static bool is_allowed(const struct finder *finder, const struct account_qos *route)
 {
 	const struct request *request = finder->search->request;
 
-	return !finder->search->keeps_names || !finder->advisor->facts.policy ||
+	return !finder->search->keeps_names || !finder->checker->facts.policy ||
 	       ((!request->account || text_equal_nocase(request->account, route->account)) &&
 		(!request->qos || text_equal_nocase(request->qos, route->qos)));
 }
 
-static bool in_own_account(const struct finder *finder, const struct route *route)
+static bool in_own_account(const struct finder *finder, const struct account_qos *route)
 {
 	return !route->account || text_equal_nocase(route->account, finder->own_account);
 }
@@ -142,13 +143,13 @@ static void add_place(struct finder *finder, struct destination place)
 
 /* Adds FIRST under each route of TERMS that is in the job's own account, or each that is not. */
 static void add_routes(struct finder *finder, struct destination first,
-		       const struct queue_terms *terms, bool of_own_account, struct arena *arena)
+		       const struct queue_access *terms, bool of_own_account, struct arena *arena)
 {
 	struct rated_route *rated = arena_alloc(arena, terms->route_count * sizeof *rated);
 	size_t count = 0, account_rank = 0;
 
 	for (size_t i = 0; i < terms->route_count; i++) {
-		const struct route *route = &terms->routes[i];
+		const struct account_qos *route = &terms->routes[i];
 
 		if (in_own_account(finder, route) == of_own_account && is_allowed(finder, route)) {
 			account_rank += !of_own_account &&
@@ -185,17 +186,17 @@ static bool is_named(const struct finder *finder, const struct queue *queue)
 /* Other accounts are left out if there is no room for them, unless only they have a way in. */
 static void add_queue(struct finder *finder, struct destination place, bool with_other_accounts)
 {
-	const struct advisor *advisor = finder->advisor;
+	const struct checker *checker = finder->checker;
 	const struct queue *queue = place.nodes->queue;
 	size_t before = finder->found.count;
 	struct arena arena = {0};
-	struct queue_terms terms =
-		advisor->adapter->rules->queue_terms(&finder->in_own_account, queue, &arena);
+	struct queue_access terms =
+		checker->adapter->rules->queue_access(&finder->in_own_account, queue, &arena);
 
 	place.whole_nodes = terms.whole_nodes;
 	add_routes(finder, place, &terms, true, &arena);
-	if (advisor->facts.policy && (with_other_accounts || finder->found.count == before)) {
-		terms = advisor->adapter->rules->queue_terms(&advisor->facts, queue, &arena);
+	if (checker->facts.policy && (with_other_accounts || finder->found.count == before)) {
+		terms = checker->adapter->rules->queue_access(&checker->facts, queue, &arena);
 		add_routes(finder, place, &terms, false, &arena);
 	}
 	if (finder->found.count == before &&
@@ -256,18 +257,18 @@ static void add_queues(struct finder *finder, struct queue_nodes_list queues)
 	}
 }
 
-struct destination_list destinations_find(const struct advisor *advisor,
+struct destination_list destinations_find(const struct checker *checker,
 					  struct queue_nodes_list queues,
 					  const struct destination_search *search)
 {
-	const struct policy *policy = advisor->facts.policy;
+	const struct policy *policy = checker->facts.policy;
 	struct finder finder = {
-		.advisor = advisor,
+		.checker = checker,
 		.search = search,
 		.own_account =
 			text_or(search->request->account, policy ? policy->default_account : NULL),
-		.in_own_account = facts_in_account(advisor, search->request->account),
-		.room = (size_t)search->effort.left / JUDGEMENT_EFFORT * PLACES_PER_JUDGEMENT,
+		.in_own_account = facts_in_account(checker, search->request->account),
+		.room = (size_t)search->effort.left / RESULT_EFFORT * PLACES_PER_RESULT,
 	};
 
 	add_queues(&finder, queues);
@@ -275,7 +276,7 @@ struct destination_list destinations_find(const struct advisor *advisor,
 	struct destination_list found = finder.found;
 	struct keyed *order = arena_alloc(&finder.scratch, found.count * sizeof *order);
 	struct destination_list list = {
-		arena_alloc(advisor->arena, found.count * sizeof *list.items), found.count};
+		arena_alloc(checker->arena, found.count * sizeof *list.items), found.count};
 
 	for (size_t i = 0; i < found.count; i++) {
 		const struct destination *place = &found.items[i];

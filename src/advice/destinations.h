@@ -7,7 +7,7 @@
 /* One queue, under one account and QOS. */
 struct destination {
 	const struct queue_nodes *nodes;
-	struct route route;
+	struct account_qos route;
 	bool has_route;	     /* or else none is known, or none is open to the viewer */
 	bool whole_nodes;    /* the queue gives them */
 	bool is_preemptible; /* false also where only a judgement would tell */
@@ -31,7 +31,7 @@ struct effort {
 };
 
 /* Far less if it is to be BRIEF, or is for the dashboard, which searches at each key. */
-struct effort effort_start(const struct advisor *advisor, bool is_brief);
+struct effort effort_start(const struct checker *checker, bool is_brief);
 /* Counts one judgement in the queue of NODES. */
 void effort_spend(struct effort *effort, const struct queue_nodes *nodes);
 
@@ -49,7 +49,7 @@ struct destination_search {
  * has the places that differ least from the job's own, and those that differ in one name come
  * first.
  */
-struct destination_list destinations_find(const struct advisor *advisor,
+struct destination_list destinations_find(const struct checker *checker,
 					  struct queue_nodes_list queues,
 					  const struct destination_search *search);
 

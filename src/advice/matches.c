@@ -3,7 +3,7 @@
 #include "base/buf.h"
 #include "base/sort.h"
 
-enum { MOST_KINDS_DESCRIBED = 5 };
+enum { MAX_KINDS_DESCRIBED = 5 };
 
 static const char *describe_count(const struct match *match, bool is_alone, struct arena *arena)
 {
@@ -50,38 +50,38 @@ static struct words describe_costs(const struct match *match, struct arena *aren
 	return costs;
 }
 
-struct words matches_describe(const struct judgement *judgement, struct arena *arena)
+struct words matches_describe(const struct check_result *result, struct arena *arena)
 {
 	struct words lines = {0};
 
-	for (size_t i = 0; i < judgement->match_count && i < MOST_KINDS_DESCRIBED; i++) {
-		const struct match *match = &judgement->matches[i];
+	for (size_t i = 0; i < result->match_count && i < MAX_KINDS_DESCRIBED; i++) {
+		const struct match *match = &result->matches[i];
 		struct words costs = describe_costs(match, arena);
 
 		if (known(match->if_idle)) {
 			words_add(&lines, arena,
-				  describe_count(match, judgement->match_count == 1, arena));
+				  describe_count(match, result->match_count == 1, arena));
 		}
-		if (costs.count && judgement->match_count == 1) {
+		if (costs.count && result->match_count == 1) {
 			words_add(&lines, arena,
 				  arena_printf(arena, "Machines lost to: %s.",
 					       words_join(arena, costs, "; ")));
 		}
 	}
-	if (lines.count && judgement->match_count > MOST_KINDS_DESCRIBED) {
+	if (lines.count && result->match_count > MAX_KINDS_DESCRIBED) {
 		words_add(&lines, arena,
-			  arena_printf(arena, "And %s of job.",
-				       format_counted((int64_t)judgement->match_count -
-							      MOST_KINDS_DESCRIBED,
-						      "more kind")
-					       .text));
+			  arena_printf(
+				  arena, "And %s of job.",
+				  format_counted((int64_t)result->match_count - MAX_KINDS_DESCRIBED,
+						 "more kind")
+					  .text));
 	}
 	return lines;
 }
 
-int64_t matches_cost(const struct judgement *judgement, enum field field)
+int64_t matches_cost(const struct check_result *result, enum field field)
 {
-	const struct match *match = judgement->match_count ? judgement->matches : NULL;
+	const struct match *match = result->match_count ? result->matches : NULL;
 	int64_t machines = 0;
 
 	for (size_t i = 0; match && field != FIELD_NONE && i < match->condition_count; i++) {

@@ -5,8 +5,8 @@
 #include "model/verdict.h"
 
 /* How many machines each kind of job matches; and where all are alike, what each need costs. */
-struct words matches_describe(const struct judgement *judgement, struct arena *arena);
+struct words matches_describe(const struct check_result *result, struct arena *arena);
 /* How many more machines the first kind of job would match, for each need under FIELD. */
-int64_t matches_cost(const struct judgement *judgement, enum field field);
+int64_t matches_cost(const struct check_result *result, enum field field);
 
 #endif

@@ -7,31 +7,31 @@
 #include <string.h>
 
 /* The user's environment or files may give another queue than the site's default. */
-static const struct queue *default_queue(const struct advisor *advisor)
+static const struct queue *default_queue(const struct checker *checker)
 {
-	if (!advisor->facts.queues) {
+	if (!checker->facts.queues) {
 		return NULL;
 	}
-	const struct queue *usual = queue_find(advisor->facts.queues, NULL);
-	struct advisor without_nodes = *advisor;
+	const struct queue *usual = queue_find(checker->facts.queues, NULL);
+	struct checker without_nodes = *checker;
 
-	if (facts_published(&advisor->facts) || (usual && usual->moves_to.count)) {
+	if (facts_published(&checker->facts) || (usual && usual->moves_to.count)) {
 		return usual;
 	}
 	without_nodes.facts.inventory = NULL;
 
 	const char *name = review_request(&without_nodes, &(struct request){0}, true).queue;
 
-	return queue_find(advisor->facts.queues, name);
+	return queue_find(checker->facts.queues, name);
 }
 
-static struct ranking start_picking(const struct advisor *advisor, const struct request *request,
+static struct ranking start_picking(const struct checker *checker, const struct request *request,
 				    bool owns_memory)
 {
-	struct ranking ranking = ranking_start(advisor, request, true);
+	struct ranking ranking = ranking_start(checker, request, true);
 
 	ranking.owns_memory = owns_memory && request->memory.per;
-	ranking.own_queue = ranking.request.queue ? ranking.own_queue : default_queue(advisor);
+	ranking.own_queue = ranking.request.queue ? ranking.own_queue : default_queue(checker);
 	return ranking;
 }
 
@@ -40,12 +40,12 @@ static bool is_flawless(const struct ranked_option *entry)
 	return !memchr(entry->drawbacks, true, sizeof entry->drawbacks);
 }
 
-static bool lacks_room(const struct advisor *advisor, const struct ranked_option *entry)
+static bool lacks_room(const struct checker *checker, const struct ranked_option *entry)
 {
-	const struct finding *obstacle = judgement_obstacle(advisor, &entry->option.judgement);
+	const struct finding *obstacle = check_result_obstacle(checker, &entry->option.result);
 
 	return entry->misfits ||
-	       (obstacle && text_equal(obstacle->excess.resource, RESOURCE_MEMORY));
+	       (obstacle && text_equal(obstacle->overage.resource, RESOURCE_MEMORY));
 }
 
 /* Whether the job has a claim to ENTRY, which need not be ordinary. */
@@ -56,8 +56,8 @@ static bool is_called_for(const struct ranking *ranking, const struct ranked_opt
 
 	return !drawbacks[DRAWBACK_DOOMED] && !drawbacks[DRAWBACK_GPU_NODES] &&
 	       !drawbacks[DRAWBACK_SPECIAL] &&
-	       (!drawbacks[DRAWBACK_PREEMPTIBLE] || ordinary->option.judgement.preemptible) &&
-	       (!drawbacks[DRAWBACK_BIG_MEMORY] || lacks_room(ranking->advisor, ordinary));
+	       (!drawbacks[DRAWBACK_PREEMPTIBLE] || ordinary->option.result.preemptible) &&
+	       (!drawbacks[DRAWBACK_BIG_MEMORY] || lacks_room(ranking->checker, ordinary));
 }
 
 static const struct ranked_option *choose(const struct ranking *ranking)
@@ -78,7 +78,7 @@ static const struct ranked_option *choose(const struct ranking *ranking)
 /* What is wrong with PICKED once the names that berth added are taken out again. */
 static const char *against_default(const struct ranking *ranking, struct request picked)
 {
-	const struct advisor *advisor = ranking->advisor;
+	const struct checker *checker = ranking->checker;
 	const struct request *asked = &ranking->request;
 	const struct queue *own = ranking->own_queue;
 
@@ -86,32 +86,32 @@ static const char *against_default(const struct ranking *ranking, struct request
 	    text_equal(picked.qos, asked->qos)) {
 		return NULL;
 	}
-	if (!own && !facts_published(&advisor->facts) &&
-	    !advisor->facts.queues->items->default_unknown) {
-		return arena_printf(advisor->arena, "there is no default %s.",
-				    advisor->adapter->queue_word);
+	if (!own && !facts_published(&checker->facts) &&
+	    !checker->facts.queues->items->default_unknown) {
+		return arena_printf(checker->arena, "there is no default %s.",
+				    checker->adapter->queue_word);
 	}
 	picked.queue = asked->queue;
 	picked.account = asked->account;
 	picked.qos = asked->qos;
 	picked.gpus.type = asked->gpus.type;
 
-	struct judgement plain = review_request(advisor, &picked, true);
-	const struct finding *obstacle = judgement_obstacle(advisor, &plain);
+	struct check_result plain = review_request(checker, &picked, true);
+	const struct finding *obstacle = check_result_obstacle(checker, &plain);
 
 	if (!obstacle && own && !own->starts_jobs) {
-		obstacle = judgement_find(&plain, RULE_WAITS);
+		obstacle = check_result_find(&plain, RULE_WAITS);
 	}
-	return own && obstacle ? arena_printf(advisor->arena, "the default would not do. %s",
+	return own && obstacle ? arena_printf(checker->arena, "the default would not do. %s",
 					      obstacle->message)
 			       : NULL;
 }
 
-struct pick advice_pick(const struct advisor *advisor, const struct request *request,
+struct pick advice_pick(const struct checker *checker, const struct request *request,
 			bool owns_memory)
 {
-	struct ranking ranking = start_picking(advisor, request, owns_memory);
-	struct queue_nodes_list queues = queue_nodes_read(advisor);
+	struct ranking ranking = start_picking(checker, request, owns_memory);
+	struct queue_nodes_list queues = queue_nodes_read(checker);
 
 	ranking_run(&ranking, queues, RANK_OWN_QUEUE);
 	if (!ranking.request.queue && !(ranking.count && is_flawless(ranking.entries))) {
@@ -127,16 +127,16 @@ struct pick advice_pick(const struct advisor *advisor, const struct request *req
 			     chosen->against_memory};
 }
 
-struct option_list advice_runners_up(const struct advisor *advisor, const struct request *request,
+struct option_list advice_runners_up(const struct checker *checker, const struct request *request,
 				     bool owns_memory)
 {
-	struct ranking ranking = start_picking(advisor, request, owns_memory);
+	struct ranking ranking = start_picking(checker, request, owns_memory);
 	struct option_list list = {0};
 
-	ranking_run(&ranking, queue_nodes_read(advisor), RANK_EVERY_ROUTE);
+	ranking_run(&ranking, queue_nodes_read(checker), RANK_EVERY_ROUTE);
 	for (size_t i = 0; i < ranking.count; i++) {
 		if (ranked_option_is_ordinary(&ranking.entries[i])) {
-			*ARENA_PUSH(advisor->arena, list.items, list.count) =
+			*ARENA_PUSH(checker->arena, list.items, list.count) =
 				ranking.entries[i].option;
 		}
 	}

@@ -15,15 +15,15 @@ struct pick {
  * could run only where it has no business, as in a debug queue, is left where it cannot run, and
  * its fixes offer the rest. With OWNS_MEMORY, the memory is berth's guess, and may be left out.
  */
-struct pick advice_pick(const struct advisor *advisor, const struct request *request,
+struct pick advice_pick(const struct checker *checker, const struct request *request,
 			bool owns_memory);
 
 /* As advice_pick, but every place that berth could choose unasked, the best first. */
-struct option_list advice_runners_up(const struct advisor *advisor, const struct request *request,
+struct option_list advice_runners_up(const struct checker *checker, const struct request *request,
 				     bool owns_memory);
 
 /* As advice_rank; but at a large site, only the likeliest queues. */
-struct option_list advice_rank_briefly(const struct advisor *advisor, const struct request *request,
+struct option_list advice_rank_briefly(const struct checker *checker, const struct request *request,
 				       bool keep_choices);
 
 #endif

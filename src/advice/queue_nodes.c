@@ -21,14 +21,14 @@ static void add_gpu_types(struct words *types, const struct node_kind *kind, str
 	}
 }
 
-struct words queue_gpu_types(const struct advisor *advisor, const char *name)
+struct words queue_gpu_types(const struct checker *checker, const char *name)
 {
-	const struct inventory *inventory = advisor->facts.inventory;
+	const struct inventory *inventory = checker->facts.inventory;
 	struct words types = {0};
 
 	for (size_t i = 0; inventory && i < inventory->kind_count; i++) {
 		if (inventory->kinds[i]->gpu_count && kind_in_queue(inventory->kinds[i], name)) {
-			add_gpu_types(&types, inventory->kinds[i], advisor->arena);
+			add_gpu_types(&types, inventory->kinds[i], checker->arena);
 		}
 	}
 	return types;
@@ -114,25 +114,25 @@ static void add_kinds(struct queue_nodes_list list, const struct inventory *inve
 	arena_fini(&scratch);
 }
 
-struct queue_nodes_list queue_nodes_read(const struct advisor *advisor)
+struct queue_nodes_list queue_nodes_read(const struct checker *checker)
 {
 	static const struct queue nameless;
-	const struct queue_list *queues = advisor->facts.queues;
-	bool has_none = queues ? !queues->count : facts_published(&advisor->facts);
+	const struct queue_list *queues = checker->facts.queues;
+	bool has_none = queues ? !queues->count : facts_published(&checker->facts);
 	struct queue_nodes_list list = {.count =
 						queues && queues->count ? queues->count : has_none};
 
-	list.items = arena_alloc(advisor->arena, list.count * sizeof *list.items);
+	list.items = arena_alloc(checker->arena, list.count * sizeof *list.items);
 	for (size_t i = 0; i < list.count; i++) {
 		list.items[i].queue = queues && queues->count ? &queues->items[i] : &nameless;
 		list.items[i].index = i;
 	}
-	if (advisor->facts.inventory) {
+	if (checker->facts.inventory) {
 		const struct node_kind *usual =
-			median_kind(advisor->facts.inventory, advisor->arena);
+			median_kind(checker->facts.inventory, checker->arena);
 
 		list.median_mem_bytes = usual ? usual->mem_bytes : 0;
-		add_kinds(list, advisor->facts.inventory, usual, advisor->arena);
+		add_kinds(list, checker->facts.inventory, usual, checker->arena);
 	}
 	for (struct queue_nodes *nodes = list.items; nodes < list.items + list.count; nodes++) {
 		nodes->is_big_memory =
@@ -167,8 +167,8 @@ bool queue_nodes_may_hold(const struct queue_nodes *nodes, const struct request 
 }
 
 /* Slurm's RealMemory is 1 where the site gives none. */
-bool queue_nodes_ignore_memory(const struct advisor *advisor, const struct queue_nodes *nodes)
+bool queue_nodes_ignore_memory(const struct checker *checker, const struct queue_nodes *nodes)
 {
-	return (advisor->facts.settings && advisor->facts.settings->ignores_memory) ||
+	return (checker->facts.settings && checker->facts.settings->ignores_memory) ||
 	       (nodes->kinds && !nodes->has_unknown_sizes && nodes->most_mem_bytes <= MIB);
 }

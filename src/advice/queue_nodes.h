@@ -22,12 +22,12 @@ struct queue_nodes_list {
 };
 
 /* A site that has or publishes no queue is taken to have a nameless one, with all of its nodes. */
-struct queue_nodes_list queue_nodes_read(const struct advisor *advisor);
+struct queue_nodes_list queue_nodes_read(const struct checker *checker);
 /* Whether it has GPUs of TYPE, or of any if that is NULL. */
 bool queue_nodes_have_gpu(const struct queue_nodes *nodes, const char *type);
 /* False only if REQUEST plainly asks for more than they have. */
 bool queue_nodes_may_hold(const struct queue_nodes *nodes, const struct request *request);
 /* Whether the scheduler counts no memory on them, so that to ask for some is useless or fatal. */
-bool queue_nodes_ignore_memory(const struct advisor *advisor, const struct queue_nodes *nodes);
+bool queue_nodes_ignore_memory(const struct checker *checker, const struct queue_nodes *nodes);
 
 #endif

@@ -24,7 +24,7 @@ static int compare_routes(const struct ranked_option *a, const struct ranked_opt
 int ranked_option_compare(const void *left, const void *right)
 {
 	const struct ranked_option *a = left, *b = right;
-	const struct judgement *x = &a->option.judgement, *y = &b->option.judgement;
+	const struct check_result *x = &a->option.result, *y = &b->option.result;
 	int order = a->order == b->order ? compare_routes(a, b)
 					 : memcmp(a->drawbacks, b->drawbacks, sizeof a->drawbacks);
 
@@ -42,46 +42,46 @@ int ranked_option_compare(const void *left, const void *right)
 
 /* Some sites let no job run under the QOS that users name, and their filter swaps it for another.
  */
-static bool qos_is_stand_in(const struct advisor *advisor, const char *name)
+static bool qos_is_stand_in(const struct checker *checker, const char *name)
 {
-	const struct facts *facts = &advisor->facts;
+	const struct facts *facts = &checker->facts;
 	const struct qos *qos = facts->policy && name ? policy_qos(facts->policy, name) : NULL;
 
 	return qos && facts->settings && facts->settings->submit_filter &&
-	       (limit_exceeded(bounds_limit(qos->bounds, SCOPE_GROUP, RESOURCE_CPU), 1) ||
-		limit_exceeded(bounds_limit(qos->bounds, SCOPE_GROUP, RESOURCE_RUNNING), 1));
+	       (limit_exceeded(tres_limits_get(qos->bounds, SCOPE_GROUP, RESOURCE_CPU), 1) ||
+		limit_exceeded(tres_limits_get(qos->bounds, SCOPE_GROUP, RESOURCE_RUNNING), 1));
 }
 
-const struct finding *judgement_obstacle(const struct advisor *advisor,
-					 const struct judgement *judgement)
+const struct finding *check_result_obstacle(const struct checker *checker,
+					    const struct check_result *result)
 {
-	bool excuses_zeros = qos_is_stand_in(advisor, judgement->qos);
+	bool excuses_zeros = qos_is_stand_in(checker, result->qos);
 
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		const struct finding *finding = &judgement->findings[i];
-		bool is_zero = finding->excess.resource && finding->excess.scope == SCOPE_GROUP &&
-			       finding->excess.allowed == 0;
+	for (size_t i = 0; i < result->finding_count; i++) {
+		const struct finding *finding = &result->findings[i];
+		bool is_zero = finding->overage.resource && finding->overage.scope == SCOPE_GROUP &&
+			       finding->overage.allowed == 0;
 
 		if (finding->severity == SEVERITY_ERROR && !(excuses_zeros && is_zero)) {
 			return finding;
 		}
 	}
-	return judgement_find(judgement, RULE_BUDGET_RUNS_OUT);
+	return check_result_find(result, RULE_BUDGET_RUNS_OUT);
 }
 
-static void note_judgement(const struct advisor *advisor, struct ranked_option *entry)
+static void note_result(const struct checker *checker, struct ranked_option *entry)
 {
-	const struct judgement *judgement = &entry->option.judgement;
-	const struct finding *obstacle = judgement_obstacle(advisor, judgement);
+	const struct check_result *result = &entry->option.result;
+	const struct finding *obstacle = check_result_obstacle(checker, result);
 	bool *drawbacks = entry->drawbacks;
 
 	drawbacks[DRAWBACK_DOOMED] =
 		(obstacle && obstacle->severity == SEVERITY_ERROR) ||
-		(judgement->verdict > VERDICT_UNKNOWN && !qos_is_stand_in(advisor, judgement->qos));
-	drawbacks[DRAWBACK_UNKNOWN] = judgement_in_doubt(judgement);
-	drawbacks[DRAWBACK_UNPUBLISHED] = judgement_find(judgement, RULE_UNPUBLISHED);
-	drawbacks[DRAWBACK_RUNS_OUT] = judgement_find(judgement, RULE_BUDGET_RUNS_OUT);
-	entry->misfits = judgement_find(judgement, RULE_NO_SUCH_NODE);
+		(result->verdict > VERDICT_UNKNOWN && !qos_is_stand_in(checker, result->qos));
+	drawbacks[DRAWBACK_UNKNOWN] = check_result_in_doubt(result);
+	drawbacks[DRAWBACK_UNPUBLISHED] = check_result_find(result, RULE_UNPUBLISHED);
+	drawbacks[DRAWBACK_RUNS_OUT] = check_result_find(result, RULE_BUDGET_RUNS_OUT);
+	entry->misfits = check_result_find(result, RULE_NO_SUCH_NODE);
 }
 
 /* Whether the job gets the QOS of PLACE with no choice of berth's. */
@@ -106,7 +106,7 @@ static struct ranked_option start_entry(const struct ranking *ranking,
 	request->queue = is_other || ranking->goal < RANK_EVERY_ROUTE ? name : asked->queue;
 	request->gpus.type = gpu_type;
 	if (place->has_route) {
-		request_take_route(request, ranking->advisor, &place->route);
+		request_take_route(request, ranking->checker, &place->route);
 	}
 	drawbacks[DRAWBACK_GPU_NODES] =
 		is_other && !asked->gpus.count && nodes->kinds && nodes->gpu_kinds == nodes->kinds;
@@ -126,14 +126,14 @@ static struct ranked_option start_entry(const struct ranking *ranking,
 
 static const char *against_memory(const struct ranking *ranking, const struct destination *place)
 {
-	if (queue_nodes_ignore_memory(ranking->advisor, place->nodes)) {
+	if (queue_nodes_ignore_memory(ranking->checker, place->nodes)) {
 		return "the scheduler counts none here.";
 	}
 	return place->whole_nodes || ranking->request.whole_nodes ? "the job gets whole nodes."
 								  : NULL;
 }
 
-static void judge_request(struct ranking *ranking, struct ranked_option *entry,
+static void check_request(struct ranking *ranking, struct ranked_option *entry,
 			  const char *against_memory)
 {
 	if (against_memory) {
@@ -141,22 +141,22 @@ static void judge_request(struct ranking *ranking, struct ranked_option *entry,
 		entry->against_memory = against_memory;
 	}
 	effort_spend(&ranking->effort, entry->place->nodes);
-	entry->option.judgement = review_request(ranking->advisor, &entry->option.request, false);
-	note_judgement(ranking->advisor, entry);
+	entry->option.result = review_request(ranking->checker, &entry->option.request, false);
+	note_result(ranking->checker, entry);
 }
 
-static void judge_entry(struct ranking *ranking, struct ranked_option *entry)
+static void check_entry(struct ranking *ranking, struct ranked_option *entry)
 {
 	const struct destination *place = entry->place;
 	const struct request *request = &entry->option.request;
 	bool *drawbacks = entry->drawbacks;
 
-	judge_request(ranking, entry, ranking->owns_memory ? against_memory(ranking, place) : NULL);
+	check_request(ranking, entry, ranking->owns_memory ? against_memory(ranking, place) : NULL);
 	/* Memory for each CPU grows with the job, and a node may have less than was guessed. */
 	if (entry->misfits && ranking->owns_memory && request->memory.per == MEMORY_PER_CPU) {
 		struct ranked_option without = *entry;
 
-		judge_request(ranking, &without, "the nodes have less for each CPU.");
+		check_request(ranking, &without, "the nodes have less for each CPU.");
 		*entry = without.misfits ? *entry : without;
 	}
 	drawbacks[DRAWBACK_LACKS_GPU] = drawbacks[DRAWBACK_DOOMED] && request->gpus.count &&
@@ -164,9 +164,9 @@ static void judge_entry(struct ranking *ranking, struct ranked_option *entry)
 	drawbacks[DRAWBACK_NO_ROUTE] = drawbacks[DRAWBACK_DOOMED] && !place->has_route;
 	drawbacks[DRAWBACK_RUNS_OUT] =
 		drawbacks[DRAWBACK_RUNS_OUT] ||
-		(!place->nodes->queue->starts_jobs && !facts_published(&ranking->advisor->facts));
+		(!place->nodes->queue->starts_jobs && !facts_published(&ranking->checker->facts));
 	drawbacks[DRAWBACK_PREEMPTIBLE] =
-		(entry->option.judgement.preemptible || place->is_preemptible) &&
+		(entry->option.result.preemptible || place->is_preemptible) &&
 		(drawbacks[DRAWBACK_OTHER_QUEUE] || !qos_is_given(ranking, place));
 }
 
@@ -194,11 +194,11 @@ static bool is_worth_judging(const struct ranking *ranking, const struct ranked_
 static void try_entry(struct ranking *ranking, struct ranked_option entry,
 		      struct ranked_option *best)
 {
-	struct arena *arena = ranking->advisor->arena;
+	struct arena *arena = ranking->checker->arena;
 	struct arena_mark mark = arena_mark(arena);
 	bool is_kept = false;
 
-	judge_entry(ranking, &entry);
+	check_entry(ranking, &entry);
 	if (ranked_option_is_ordinary(&entry) &&
 	    (!ranking->ordinary.place || ranked_option_compare(&entry, &ranking->ordinary) < 0)) {
 		ranking->ordinary = entry;
@@ -264,17 +264,17 @@ static void try_places(struct ranking *ranking, struct queue_nodes_list queues,
 	}
 	for (size_t i = 0; i < firsts[queues.count] && ranking->goal != RANK_EVERY_ROUTE; i++) {
 		if (bests[i].place) {
-			*ARENA_PUSH(ranking->advisor->arena, ranking->entries, ranking->count) =
+			*ARENA_PUSH(ranking->checker->arena, ranking->entries, ranking->count) =
 				bests[i];
 		}
 	}
 	arena_fini(&scratch);
 }
 
-struct ranking ranking_start(const struct advisor *advisor, const struct request *request,
+struct ranking ranking_start(const struct checker *checker, const struct request *request,
 			     bool keep_choices)
 {
-	struct ranking ranking = {.advisor = advisor, .request = *request};
+	struct ranking ranking = {.checker = checker, .request = *request};
 	struct request *asked = &ranking.request;
 
 	if (!keep_choices) {
@@ -285,7 +285,7 @@ struct ranking ranking_start(const struct advisor *advisor, const struct request
 	asked->qos = text_or(asked->qos, NULL);
 	asked->gpus.type = text_or(asked->gpus.type, NULL);
 	ranking.own_queue =
-		advisor->facts.queues ? queue_find(advisor->facts.queues, asked->queue) : NULL;
+		checker->facts.queues ? queue_find(checker->facts.queues, asked->queue) : NULL;
 	return ranking;
 }
 
@@ -306,7 +306,7 @@ void ranking_run(struct ranking *ranking, struct queue_nodes_list queues, enum r
 	struct destination_search search = {
 		&least,
 		ranking->own_queue,
-		effort_start(ranking->advisor, goal == RANK_SOME_QUEUES),
+		effort_start(ranking->checker, goal == RANK_SOME_QUEUES),
 		.keeps_names = true,
 		.lists_every_queue = goal == RANK_EVERY_QUEUE,
 		.stays_in_own_queue = goal == RANK_OWN_QUEUE};
@@ -319,7 +319,7 @@ void ranking_run(struct ranking *ranking, struct queue_nodes_list queues, enum r
 	ranking->entries = NULL;
 	ranking->count = 0;
 	ranking->ordinary = (struct ranked_option){0};
-	try_places(ranking, queues, destinations_find(ranking->advisor, queues, &search));
+	try_places(ranking, queues, destinations_find(ranking->checker, queues, &search));
 	if (ranking->count > 1) {
 		qsort(ranking->entries, ranking->count, sizeof *ranking->entries,
 		      ranked_option_compare);
@@ -328,33 +328,33 @@ void ranking_run(struct ranking *ranking, struct queue_nodes_list queues, enum r
 
 static struct option_list list_options(struct ranking *ranking, enum ranking_goal goal)
 {
-	const struct advisor *advisor = ranking->advisor;
+	const struct checker *checker = ranking->checker;
 	const struct request *asked = &ranking->request;
 	struct option_list list = {0};
 
-	ranking_run(ranking, queue_nodes_read(advisor), goal);
+	ranking_run(ranking, queue_nodes_read(checker), goal);
 	for (size_t i = 0; i < ranking->count; i++) {
-		*ARENA_PUSH(advisor->arena, list.items, list.count) = ranking->entries[i].option;
+		*ARENA_PUSH(checker->arena, list.items, list.count) = ranking->entries[i].option;
 	}
 	if (!list.count && asked->queue) { /* a list of queues, or one that is not there */
-		*ARENA_PUSH(advisor->arena, list.items, list.count) =
-			(struct option){*asked, review_request(advisor, asked, false)};
+		*ARENA_PUSH(checker->arena, list.items, list.count) =
+			(struct option){*asked, review_request(checker, asked, false)};
 	}
 	return list;
 }
 
-struct option_list advice_rank(const struct advisor *advisor, const struct request *request,
+struct option_list advice_rank(const struct checker *checker, const struct request *request,
 			       bool keep_choices)
 {
-	struct ranking ranking = ranking_start(advisor, request, keep_choices);
+	struct ranking ranking = ranking_start(checker, request, keep_choices);
 
 	return list_options(&ranking, RANK_EVERY_QUEUE);
 }
 
-struct option_list advice_rank_briefly(const struct advisor *advisor, const struct request *request,
+struct option_list advice_rank_briefly(const struct checker *checker, const struct request *request,
 				       bool keep_choices)
 {
-	struct ranking ranking = ranking_start(advisor, request, keep_choices);
+	struct ranking ranking = ranking_start(checker, request, keep_choices);
 
 	return list_options(&ranking, RANK_SOME_QUEUES);
 }

@@ -42,7 +42,7 @@ enum ranking_goal {
 };
 
 struct ranking {
-	const struct advisor *advisor;
+	const struct checker *checker;
 	struct request request;
 	const struct queue *own_queue; /* where the job goes as it is; may be NULL */
 	bool owns_memory;	       /* which is berth's guess, and may be left out */
@@ -56,7 +56,7 @@ struct ranking {
 };
 
 /* With KEEP_CHOICES, what REQUEST already names is left alone. */
-struct ranking ranking_start(const struct advisor *advisor, const struct request *request,
+struct ranking ranking_start(const struct checker *checker, const struct request *request,
 			     bool keep_choices);
 void ranking_run(struct ranking *ranking, struct queue_nodes_list queues, enum ranking_goal goal);
 /* For qsort. */
@@ -64,7 +64,7 @@ int ranked_option_compare(const void *left, const void *right);
 /* Whether it is open to the job, and meant for jobs like it. */
 bool ranked_option_is_ordinary(const struct ranked_option *entry);
 /* The first finding that keeps the job from running to its end, or NULL. */
-const struct finding *judgement_obstacle(const struct advisor *advisor,
-					 const struct judgement *judgement);
+const struct finding *check_result_obstacle(const struct checker *checker,
+					    const struct check_result *result);
 
 #endif

@@ -2,7 +2,7 @@
 #include "advice/variant.h"
 #include "base/text.h"
 
-enum { MOST_STEPS = 12 };
+enum { MAX_STEPS = 12 };
 
 #define NO_STEP 1e9 /* a score that any step beats */
 
@@ -33,7 +33,7 @@ static void settle(struct request *request)
 
 static void consider(struct descent *descent, struct request request)
 {
-	struct arena *arena = descent->variation->advisor->arena;
+	struct arena *arena = descent->variation->checker->arena;
 	struct arena_mark mark = arena_mark(arena);
 
 	settle(&request);
@@ -55,62 +55,62 @@ static void consider_amount(struct descent *descent, enum field field, int64_t a
 
 	if (amount != request_amount(&request, field) &&
 	    !(field == FIELD_TIME && descent->keep_time)) {
-		request_set_amount(&request, field, amount, descent->variation->advisor->arena);
+		request_set_amount(&request, field, amount, descent->variation->checker->arena);
 		consider(descent, request);
 	}
 }
 
-static int64_t scale(int64_t amount, const struct excess *excess, enum field field)
+static int64_t scale(int64_t amount, const struct overage *overage, enum field field)
 {
 	int64_t step = field_step(field), steps = amount / step;
-	double scaled = (double)steps * (double)excess->allowed / (double)max64(excess->asked, 1);
+	double scaled = (double)steps * (double)overage->allowed / (double)max64(overage->asked, 1);
 
 	/* A minimum is met from above. */
-	return max64((int64_t)(scaled + (excess->allowed > excess->asked ? 0.999999 : 1e-6)), 1) *
+	return max64((int64_t)(scaled + (overage->allowed > overage->asked ? 0.999999 : 1e-6)), 1) *
 	       step;
 }
 
-static void consider_time(struct descent *descent, const struct excess *excess)
+static void consider_time(struct descent *descent, const struct overage *overage)
 {
-	struct limit settled = descent->here.judgement.wall_s;
+	struct limit settled = descent->here.result.wall_s;
 	int64_t wall_s = settled.kind == LIMIT_SET ? settled.value : 365 * DAY_S;
 
-	if (text_equal(excess->resource, RESOURCE_WALL) && excess->asked == INT64_MAX) {
-		consider_amount(descent, FIELD_TIME, max64(excess->allowed, MINUTE_S));
+	if (text_equal(overage->resource, RESOURCE_WALL) && overage->asked == INT64_MAX) {
+		consider_amount(descent, FIELD_TIME, max64(overage->allowed, MINUTE_S));
 	} else {
 		consider_amount(descent, FIELD_TIME,
-				excess->asked == INT64_MAX ? wall_s
-							   : scale(wall_s, excess, FIELD_TIME));
+				overage->asked == INT64_MAX ? wall_s
+							    : scale(wall_s, overage, FIELD_TIME));
 	}
-	if (excess->asked == INT64_MAX) {
+	if (overage->asked == INT64_MAX) {
 		consider_amount(descent, FIELD_TIME, HOUR_S);
 	}
 }
 
-static void consider_array(struct descent *descent, const struct excess *excess)
+static void consider_array(struct descent *descent, const struct overage *overage)
 {
-	struct arena *arena = descent->variation->advisor->arena;
+	struct arena *arena = descent->variation->checker->arena;
 	struct request request = descent->here.request;
 	int64_t tasks = request_amount(&request, FIELD_ARRAY);
 
-	if (excess->scope != SCOPE_JOB) {
-		consider_amount(descent, FIELD_ARRAY, scale(tasks, excess, FIELD_ARRAY));
+	if (overage->scope != SCOPE_JOB) {
+		consider_amount(descent, FIELD_ARRAY, scale(tasks, overage, FIELD_ARRAY));
 		return;
 	}
 	/* It is the indexes that are too high. */
-	request.array = text_or(array_cut(request.array, tasks, excess->allowed, arena),
-				array_cut("0-9999999999", tasks, excess->allowed, arena));
+	request.array = text_or(array_cut(request.array, tasks, overage->allowed, arena),
+				array_cut("0-9999999999", tasks, overage->allowed, arena));
 	consider(descent, request);
 }
 
 /* The same tasks, on as many nodes as they need. */
-static void consider_layouts(struct descent *descent, const struct excess *excess)
+static void consider_layouts(struct descent *descent, const struct overage *overage)
 {
 	struct request request = descent->here.request;
 
 	if (request.max_nodes) {
 		request.max_nodes =
-			text_equal(excess->resource, RESOURCE_NODE) ? excess->allowed : 0;
+			text_equal(overage->resource, RESOURCE_NODE) ? overage->allowed : 0;
 		consider(descent, request);
 		request = descent->here.request;
 	}
@@ -119,8 +119,8 @@ static void consider_layouts(struct descent *descent, const struct excess *exces
 		consider(descent, request);
 		request = descent->here.request;
 	}
-	if (request.nodes > 1 && excess->resource) { /* fewer nodes, each as before */
-		int64_t nodes = scale(request.nodes, excess, FIELD_NODES);
+	if (request.nodes > 1 && overage->resource) { /* fewer nodes, each as before */
+		int64_t nodes = scale(request.nodes, overage, FIELD_NODES);
 
 		request.tasks = request.tasks ? max64(request.tasks * nodes / request.nodes, 1) : 0;
 		if (request.gpus.count && request.gpus.per == GPUS_PER_JOB) {
@@ -131,36 +131,36 @@ static void consider_layouts(struct descent *descent, const struct excess *exces
 	}
 }
 
-static void consider_sizes(struct descent *descent, const struct excess *excess)
+static void consider_sizes(struct descent *descent, const struct overage *overage)
 {
 	const struct request *here = &descent->here.request;
-	bool grows = excess->allowed > excess->asked;
-	bool of_memory = text_equal(excess->resource, RESOURCE_MEMORY);
+	bool grows = overage->allowed > overage->asked;
+	bool of_memory = text_equal(overage->resource, RESOURCE_MEMORY);
 
 	for (enum field field = FIELD_NODES; field <= FIELD_GPUS; field++) {
 		int64_t amount = request_amount(here, field);
-		bool is_own = text_equal(excess->resource, RESOURCE_NODE) ? field == FIELD_NODES
-			      : text_after(excess->resource, RESOURCE_GPU)
+		bool is_own = text_equal(overage->resource, RESOURCE_NODE) ? field == FIELD_NODES
+			      : text_after(overage->resource, RESOURCE_GPU)
 				      ? field == FIELD_GPUS
 				      : field == FIELD_CPUS && !of_memory;
 
 		if (field == FIELD_MEMORY && !amount) {
 			consider_amount(descent, field,
-					of_memory && excess->allowed
-						? excess->allowed / max64(here->nodes, 1) / MIB *
+					of_memory && overage->allowed
+						? overage->allowed / max64(here->nodes, 1) / MIB *
 							  MIB
 						: GIB);
 		} else if (amount || (grows && is_own)) {
 			consider_amount(descent, field,
-					excess->asked ? scale(max64(amount, 1), excess, field)
-						      : excess->allowed);
+					overage->asked ? scale(max64(amount, 1), overage, field)
+						       : overage->allowed);
 		}
 	}
 }
 
 static void consider_omissions(struct descent *descent, bool desperate)
 {
-	struct arena *arena = descent->variation->advisor->arena;
+	struct arena *arena = descent->variation->checker->arena;
 	const struct request *here = &descent->here.request;
 	struct request request = *here;
 
@@ -216,46 +216,46 @@ static void consider_smallest(struct descent *descent)
 	consider(descent, request);
 }
 
-static void consider_fault(struct descent *descent, const struct excess *excess)
+static void consider_fault(struct descent *descent, const struct overage *overage)
 {
-	bool of_time = text_equal(excess->resource, RESOURCE_WALL);
+	bool of_time = text_equal(overage->resource, RESOURCE_WALL);
 
-	if (text_equal(excess->resource, RESOURCE_QUEUED)) {
-		consider_array(descent, excess);
+	if (text_equal(overage->resource, RESOURCE_QUEUED)) {
+		consider_array(descent, overage);
 		return;
 	}
-	if (of_time || excess->scope >= SCOPE_JOB_MINUTES) {
-		consider_time(descent, excess);
+	if (of_time || overage->scope >= SCOPE_JOB_MINUTES) {
+		consider_time(descent, overage);
 	}
-	if (excess->scope == SCOPE_GROUP_MINUTES && descent->here.request.array) {
-		consider_array(descent, excess);
+	if (overage->scope == SCOPE_GROUP_MINUTES && descent->here.request.array) {
+		consider_array(descent, overage);
 	}
 	if (of_time) {
 		return;
 	}
 	/* Nodes whose memory the site has not set show 1 MB, which is no size to ask for. */
-	if (text_equal(excess->resource, RESOURCE_MEMORY) && excess->allowed == MIB) {
+	if (text_equal(overage->resource, RESOURCE_MEMORY) && overage->allowed == MIB) {
 		struct request request = descent->here.request;
 
 		request.memory = (struct memory){0};
 		consider(descent, request);
 		return;
 	}
-	if (excess->resource && excess->asked != INT64_MAX) {
-		consider_sizes(descent, excess);
+	if (overage->resource && overage->asked != INT64_MAX) {
+		consider_sizes(descent, overage);
 	}
-	consider_layouts(descent, excess);
+	consider_layouts(descent, overage);
 	consider_omissions(descent, false);
 }
 
 static bool step(struct descent *descent)
 {
-	const struct judgement *judgement = &descent->here.judgement;
+	const struct check_result *result = &descent->here.result;
 
 	descent->best_score = NO_STEP;
-	for (size_t i = 0; i < judgement->finding_count && descent->best_score == NO_STEP; i++) {
-		if (variant_fault(descent->variation, &judgement->findings[i])) {
-			consider_fault(descent, &judgement->findings[i].excess);
+	for (size_t i = 0; i < result->finding_count && descent->best_score == NO_STEP; i++) {
+		if (variant_fault(descent->variation, &result->findings[i])) {
+			consider_fault(descent, &result->findings[i].overage);
 		}
 	}
 	if (descent->best_score == NO_STEP) {
@@ -272,7 +272,7 @@ static bool step(struct descent *descent)
 static bool accept(struct descent *descent, struct request request)
 {
 	struct variant variant = variant_try(descent->variation, &request);
-	bool sound = variant.distance == 0 && !judgement_find(&variant.judgement, RULE_FEWER_NODES);
+	bool sound = variant.distance == 0 && !check_result_find(&variant.result, RULE_FEWER_NODES);
 
 	descent->best = variant;
 	descent->here = sound ? variant : descent->here;
@@ -285,7 +285,7 @@ static bool accept_amount(struct descent *descent, enum field field, int64_t amo
 
 	request.array =
 		field == FIELD_ARRAY ? descent->variation->origin.request.array : request.array;
-	request_set_amount(&request, field, amount, descent->variation->advisor->arena);
+	request_set_amount(&request, field, amount, descent->variation->checker->arena);
 	return accept(descent, request);
 }
 
@@ -319,8 +319,8 @@ static void regain_amount(struct descent *descent, enum field field)
 	}
 	/* A budget goes on being spent, so a time that takes all of it would soon be too long. */
 	if (field == FIELD_TIME && low > 1 && !accept_amount(descent, field, (low + 1) * unit) &&
-	    (judgement_find(&descent->best.judgement, RULE_OVER_BUDGET) ||
-	     judgement_find(&descent->best.judgement, RULE_BUDGET_RESERVED))) {
+	    (check_result_find(&descent->best.result, RULE_OVER_BUDGET) ||
+	     check_result_find(&descent->best.result, RULE_BUDGET_RESERVED))) {
 		accept_amount(descent, field, (low > 60 ? (low - 1) / 5 * 5 : low - 1) * unit);
 	}
 }
@@ -333,7 +333,7 @@ static void regain(struct descent *descent)
 	for (size_t i = request.dropped.count; i-- > 0;) {
 		request = descent->here.request;
 		request.dropped.items =
-			arena_copy(descent->variation->advisor->arena, request.dropped.items,
+			arena_copy(descent->variation->checker->arena, request.dropped.items,
 				   request.dropped.count * sizeof *request.dropped.items);
 		request.dropped.items[i] = request.dropped.items[--request.dropped.count];
 		accept(descent, request);
@@ -358,7 +358,7 @@ struct variant variant_resize(const struct variation *variation, struct variant 
 {
 	struct descent descent = {.variation = variation, .keep_time = keep_time, .here = start};
 
-	for (int steps = 0; descent.here.distance > 0 && steps < MOST_STEPS; steps++) {
+	for (int steps = 0; descent.here.distance > 0 && steps < MAX_STEPS; steps++) {
 		if (!step(&descent)) {
 			break;
 		}

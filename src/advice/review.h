@@ -6,18 +6,18 @@
 #include "check/published.h"
 
 /* As advice_check, but whether the job fits what is free now is left unknown. */
-struct review review_quickly(const struct advisor *advisor, const char *text, size_t length);
+struct review review_quickly(const struct checker *checker, const char *text, size_t length);
 /* The judgement on a new script for REQUEST. One that cannot be written is refused. */
-struct judgement review_request(const struct advisor *advisor, const struct request *request,
-				bool quickly);
+struct check_result review_request(const struct checker *checker, const struct request *request,
+				   bool quickly);
 /* The first finding under RULE, or NULL. */
-const struct finding *judgement_find(const struct judgement *judgement, enum rule rule);
+const struct finding *check_result_find(const struct check_result *result, enum rule rule);
 
 /* Whether its verdict is unknown for want of facts. By published figures, no error is a pass. */
-bool judgement_in_doubt(const struct judgement *judgement);
+bool check_result_in_doubt(const struct check_result *result);
 
 /* The types of GPU in the queue NAME, NULL if untyped. NAME is NULL if there are no queues. */
-struct words queue_gpu_types(const struct advisor *advisor, const char *name);
+struct words queue_gpu_types(const struct checker *checker, const char *name);
 /* Whether TYPE is a part of a GPU, as "a100_1g.5gb". */
 bool gpu_is_slice(const char *type);
 /* Whether NAME, of a queue or QOS, says that it is for tests, spare cycles or some service. */
@@ -29,9 +29,9 @@ bool queue_is_special(const struct queue *queue);
  * The advisor's facts as if the viewer had ACCOUNT alone (NULL for the default), so that a queue's
  * terms cost no more for a viewer with many.
  */
-struct facts facts_in_account(const struct advisor *advisor, const char *account);
+struct facts facts_in_account(const struct checker *checker, const char *account);
 /* Puts REQUEST on ROUTE, naming only what would not be the default in any case. */
-void request_take_route(struct request *request, const struct advisor *advisor,
-			const struct route *route);
+void request_take_route(struct request *request, const struct checker *checker,
+			const struct account_qos *route);
 
 #endif

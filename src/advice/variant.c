@@ -9,16 +9,16 @@
 /* Each of these hides faults behind it, so mending it must count as progress whatever shows. */
 enum { UNPLACED_DISTANCE = 20, MISREAD_DISTANCE = 50 };
 
-struct variation variation_start(const struct advisor *advisor, const char *script, size_t part,
+struct variation variation_start(const struct checker *checker, const char *script, size_t part,
 				 bool thrifty)
 {
 	struct variation variation = {
-		.advisor = advisor, .script = script, .part = part, .thrifty = thrifty};
-	struct request first = advice_read(advisor, script, strlen(script));
+		.checker = checker, .script = script, .part = part, .thrifty = thrifty};
+	struct request first = advice_read(checker, script, strlen(script));
 	size_t count = 0;
 
 	for (const struct request *each = &first; each; each = each->next) {
-		*ARENA_PUSH(advisor->arena, variation.parts, count) = *each;
+		*ARENA_PUSH(checker->arena, variation.parts, count) = *each;
 	}
 	for (size_t i = 1; i < count; i++) {
 		variation.parts[i - 1].next = &variation.parts[i];
@@ -35,16 +35,16 @@ bool variant_fault(const struct variation *variation, const struct finding *find
 }
 
 /* A doubt about one line of the script, as about a plugin's option, is no variant's fault. */
-static bool adds_doubt(const struct variation *variation, const struct judgement *judgement)
+static bool adds_doubt(const struct variation *variation, const struct check_result *result)
 {
-	for (size_t i = 0; judgement_in_doubt(judgement) && i < judgement->finding_count; i++) {
-		const struct finding *finding = &judgement->findings[i];
+	for (size_t i = 0; check_result_in_doubt(result) && i < result->finding_count; i++) {
+		const struct finding *finding = &result->findings[i];
 		bool is_added = finding_is(finding, RULE_UNREADABLE);
 
-		for (size_t k = 0; finding->line && k < variation->origin.judgement.finding_count;
+		for (size_t k = 0; finding->line && k < variation->origin.result.finding_count;
 		     k++) {
 			is_added = is_added &&
-				   !text_equal(variation->origin.judgement.findings[k].message,
+				   !text_equal(variation->origin.result.findings[k].message,
 					       finding->message);
 		}
 		if (is_added) {
@@ -54,21 +54,21 @@ static bool adds_doubt(const struct variation *variation, const struct judgement
 	return false;
 }
 
-static double distance_of(const struct variation *variation, const struct judgement *judgement)
+static double distance_of(const struct variation *variation, const struct check_result *result)
 {
-	double distance = adds_doubt(variation, judgement) ? MISREAD_DISTANCE : 0;
+	double distance = adds_doubt(variation, result) ? MISREAD_DISTANCE : 0;
 	bool unplaced = false;
 
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		const struct finding *finding = &judgement->findings[i];
-		double asked = (double)finding->excess.asked,
-		       allowed = (double)finding->excess.allowed;
+	for (size_t i = 0; i < result->finding_count; i++) {
+		const struct finding *finding = &result->findings[i];
+		double asked = (double)finding->overage.asked,
+		       allowed = (double)finding->overage.allowed;
 
 		if (!variant_fault(variation, finding)) {
 			continue;
 		}
 		unplaced = unplaced || finding_is(finding, RULE_NO_SUCH_NODE);
-		if (finding->excess.resource && asked + allowed > 0) {
+		if (finding->overage.resource && asked + allowed > 0) {
 			distance += 2 - (asked > allowed ? allowed / asked : asked / allowed);
 		} else {
 			distance += finding_is(finding, RULE_NO_SUCH_NODE) ? 8 : MISREAD_DISTANCE;
@@ -86,13 +86,13 @@ struct variant variant_try(const struct variation *variation, const struct reque
 
 	*slot = variant.request;
 	variant.script =
-		advice_write(variation->advisor, variation->parts, variation->script, &fault, &err);
+		advice_write(variation->checker, variation->parts, variation->script, &fault, &err);
 	*slot = kept;
 	if (variant.script) {
-		variant.judgement =
-			review_quickly(variation->advisor, variant.script, strlen(variant.script))
-				.judgement;
-		variant.distance = distance_of(variation, &variant.judgement);
+		variant.result =
+			review_quickly(variation->checker, variant.script, strlen(variant.script))
+				.result;
+		variant.distance = distance_of(variation, &variant.result);
 	}
 	return variant;
 }
@@ -132,9 +132,9 @@ double variant_loss(const struct variation *variation, const struct request *req
 static void describe_place(const struct variation *variation, const struct request *new,
 			   struct words *steps)
 {
-	struct arena *arena = variation->advisor->arena;
+	struct arena *arena = variation->checker->arena;
 	const struct request *old = &variation->origin.request;
-	const char *const nouns[] = {variation->advisor->adapter->queue_word, "account", "QOS"};
+	const char *const nouns[] = {variation->checker->adapter->queue_word, "account", "QOS"};
 	const char *const before[] = {old->queue, old->account, old->qos};
 	const char *const after[] = {new->queue, new->account, new->qos};
 	struct words names = {0};
@@ -198,7 +198,7 @@ static const char *describe_amount(const struct request *new, enum field field, 
 static void describe_size(const struct variation *variation, const struct request *new,
 			  struct words *steps)
 {
-	struct arena *arena = variation->advisor->arena;
+	struct arena *arena = variation->checker->arena;
 	const struct request *old = &variation->origin.request;
 	struct words amounts = {0};
 
@@ -222,7 +222,7 @@ static void describe_size(const struct variation *variation, const struct reques
 
 const char *variant_summary(const struct variation *variation, const struct request *request)
 {
-	struct arena *arena = variation->advisor->arena;
+	struct arena *arena = variation->checker->arena;
 	const struct request *old = &variation->origin.request;
 	struct words steps = {0};
 

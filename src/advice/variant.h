@@ -7,12 +7,12 @@
 struct variant {
 	struct request request; /* the part that is varied */
 	const char *script;
-	struct judgement judgement;
+	struct check_result result;
 	double distance; /* 0 once that part has no fault */
 };
 
 struct variation {
-	const struct advisor *advisor;
+	const struct checker *checker;
 	const char *script;
 	struct request *parts;
 	size_t part;
@@ -22,7 +22,7 @@ struct variation {
 };
 
 /* Sets out to vary PART of SCRIPT. */
-struct variation variation_start(const struct advisor *advisor, const char *script, size_t part,
+struct variation variation_start(const struct checker *checker, const char *script, size_t part,
 				 bool thrifty);
 struct variant variant_try(const struct variation *variation, const struct request *request);
 /* Whether FINDING is a fault that a fix must not leave. */

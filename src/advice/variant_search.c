@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_RESIZES = 6 };
+enum { MAX_RESIZES = 6 };
 
 struct search {
 	const struct variation *variation;
@@ -30,7 +30,7 @@ static int compare_variants(const void *left, const void *right)
 	if (x != y) {
 		return x < y ? -1 : 1;
 	}
-	int64_t p = a->variant.judgement.cost.max_msu, q = b->variant.judgement.cost.max_msu;
+	int64_t p = a->variant.result.cost.max_msu, q = b->variant.result.cost.max_msu;
 
 	if (p != q || a->nodes != b->nodes) {
 		return (p != q ? p < q : a->nodes > b->nodes) ? -1 : 1;
@@ -49,8 +49,8 @@ static void sort_variants(struct variants variants)
 static const struct queue_nodes *nodes_of(const struct search *search,
 					  const struct variant *variant)
 {
-	const struct queue_list *queues = search->variation->advisor->facts.queues;
-	const char *name = variant->judgement.queue;
+	const struct queue_list *queues = search->variation->checker->facts.queues;
+	const char *name = variant->result.queue;
 	const struct queue *queue = name ? queue_find(queues, name) : NULL;
 
 	return queue ? &search->queues.items[queue - queues->items] : NULL;
@@ -59,8 +59,7 @@ static const struct queue_nodes *nodes_of(const struct search *search,
 /* Whether the job is moved from an ordinary place to one that is not for jobs like it. */
 static bool is_last_resort(const struct search *search, const struct variant *variant)
 {
-	const struct judgement *old = &search->variation->origin.judgement,
-			       *new = &variant->judgement;
+	const struct check_result *old = &search->variation->origin.result, *new = &variant->result;
 	const struct queue_nodes *nodes = nodes_of(search, variant);
 	bool moves = nodes && !text_equal(old->queue, new->queue);
 	bool was_special = name_is_special(old->qos) ||
@@ -68,7 +67,7 @@ static bool is_last_resort(const struct search *search, const struct variant *va
 
 	if (moves && ((nodes->is_big_memory && !search->lacks_room) ||
 		      (queue_is_special(nodes->queue) && !was_special) ||
-		      judgement_find(new, RULE_NO_GPU))) {
+		      check_result_find(new, RULE_NO_GPU))) {
 		return true;
 	}
 	return (!text_equal(old->qos, new->qos) && name_is_special(new->qos) && !was_special) ||
@@ -80,18 +79,18 @@ static double bother_of(const struct variation *variation, const struct variant 
 {
 	const struct variant *origin = &variation->origin;
 	const struct request *old = &origin->request, *new = &variant->request;
-	const struct queue *queue = queue_find(variation->advisor->facts.queues, new->queue);
+	const struct queue *queue = queue_find(variation->checker->facts.queues, new->queue);
 	bool moves = !text_equal(old->queue, new->queue);
 	double bother = (text_equal(old->qos, new->qos) ? 0 : 1) + (moves ? 1.2 : 0) +
 			(text_equal(old->account, new->account) ? 0 : 2.5);
 
 	bother += moves && queue && !queue->is_default ? 0.1 : 0;
 	bother += queue && !queue->starts_jobs ? 20 : 0;
-	bother += variant->judgement.fragile ? 10 : 0;
-	bother += judgement_find(&variant->judgement, RULE_BUDGET_RESERVED) ? 4 : 0;
-	bother += judgement_find(&variant->judgement, RULE_UNPUBLISHED) ? 3 : 0;
-	bother += variant->judgement.preemptible && !origin->judgement.preemptible ? 2 : 0;
-	bother += judgement_find(&variant->judgement, RULE_NO_GPU) && moves ? 6 : 0;
+	bother += variant->result.hits_known_bug ? 10 : 0;
+	bother += check_result_find(&variant->result, RULE_BUDGET_RESERVED) ? 4 : 0;
+	bother += check_result_find(&variant->result, RULE_UNPUBLISHED) ? 3 : 0;
+	bother += variant->result.preemptible && !origin->result.preemptible ? 2 : 0;
+	bother += check_result_find(&variant->result, RULE_NO_GPU) && moves ? 6 : 0;
 	return bother + (gpu_is_slice(new->gpus.type) && !gpu_is_slice(old->gpus.type) ? 6 : 0);
 }
 
@@ -122,7 +121,7 @@ static bool is_offered(const struct search *search, const struct destination *pl
 
 	return place->has_route &&
 	       (nodes->queue == search->own_queue ||
-		(facts_published(&search->variation->advisor->facts) ? nodes->kinds > 0
+		(facts_published(&search->variation->checker->facts) ? nodes->kinds > 0
 								     : nodes->queue->starts_jobs));
 }
 
@@ -138,17 +137,17 @@ static struct ranked_variant try_place(const struct search *search, const struct
 	if (queue != search->own_queue || strchr(text_or(request.queue, ""), ',')) {
 		request.queue = queue->name;
 	}
-	request_take_route(&request, variation->advisor, &place->route);
+	request_take_route(&request, variation->checker, &place->route);
 
 	struct ranked_variant ranked = rank_variant(search, variant_try(variation, &request), 0);
 	struct variant *variant = &ranked.variant;
 
-	*misfits = judgement_find(&variant->judgement, RULE_NO_SUCH_NODE) &&
-		   !judgement_find(&variant->judgement, RULE_SIZE_LIMIT);
+	*misfits = check_result_find(&variant->result, RULE_NO_SUCH_NODE) &&
+		   !check_result_find(&variant->result, RULE_SIZE_LIMIT);
 	*variant = (struct variant){
 		request,
 		variant->script ? "" : NULL,
-		{.cost.max_msu = variant->judgement.cost.max_msu, .queue = queue->name},
+		{.cost.max_msu = variant->result.cost.max_msu, .queue = queue->name},
 		variant->distance};
 	arena_rewind(search->arena, mark);
 	return ranked;
@@ -163,10 +162,10 @@ static struct ranked_variant recall(const struct search *search, struct ranked_v
 /* The job as it is, in other queues and under other accounts and QOS; the best first. */
 static struct variants try_places(const struct search *search)
 {
-	const struct advisor *advisor = search->variation->advisor;
-	struct effort effort = effort_start(advisor, false);
+	const struct checker *checker = search->variation->checker;
+	struct effort effort = effort_start(checker, false);
 	struct destination_list places = destinations_find(
-		advisor, search->queues,
+		checker, search->queues,
 		&(struct destination_search){&search->variation->origin.request, search->own_queue,
 					     effort, .keeps_names = false});
 	size_t *running = arena_alloc(search->arena, search->queues.count * sizeof *running);
@@ -178,7 +177,7 @@ static struct variants try_places(const struct search *search)
 		size_t *here = &running[place->nodes->index];
 		bool misfits;
 
-		if (*here >= MOST_MOVES || !is_offered(search, place) ||
+		if (*here >= MAX_MOVES || !is_offered(search, place) ||
 		    (place->account_rank && runs_in_own_account[place->nodes->index])) {
 			continue;
 		}
@@ -192,7 +191,7 @@ static struct variants try_places(const struct search *search)
 				!place->account_rank && !search->variation->thrifty;
 		}
 		/* No account or QOS makes a node larger, so one try in another queue will do. */
-		*here = misfits && place->nodes->queue != search->own_queue ? MOST_MOVES : *here;
+		*here = misfits && place->nodes->queue != search->own_queue ? MAX_MOVES : *here;
 	}
 	sort_variants(variants);
 	return variants;
@@ -201,7 +200,7 @@ static struct variants try_places(const struct search *search)
 /* The costliest other type of GPU that runs is taken to be the nearest, if it costs no more. */
 static bool is_nearer_gpu(const struct variant *one, const struct variant *other, struct cost asked)
 {
-	int64_t cost = one->judgement.cost.max_msu, other_cost = other->judgement.cost.max_msu;
+	int64_t cost = one->result.cost.max_msu, other_cost = other->result.cost.max_msu;
 	int64_t most = asked.known ? asked.max_msu : 0;
 
 	if (gpu_is_slice(one->request.gpus.type) != gpu_is_slice(other->request.gpus.type)) {
@@ -214,7 +213,7 @@ static void try_gpu_types(struct variants *found, const struct search *search,
 			  const struct variant *start)
 {
 	const struct variation *variation = search->variation;
-	struct words types = queue_gpu_types(variation->advisor, start->judgement.queue);
+	struct words types = queue_gpu_types(variation->checker, start->result.queue);
 	struct variant best = {0};
 
 	for (size_t i = 0; i < types.count && start->request.gpus.count; i++) {
@@ -226,7 +225,7 @@ static void try_gpu_types(struct variants *found, const struct search *search,
 		struct variant variant = variant_try(variation, &request);
 
 		if (variant.distance == 0 &&
-		    (!best.script || is_nearer_gpu(&variant, &best, start->judgement.cost))) {
+		    (!best.script || is_nearer_gpu(&variant, &best, start->result.cost))) {
 			best = variant;
 		} else {
 			arena_rewind(search->arena, mark);
@@ -278,14 +277,14 @@ static void append(struct variants *to, struct variants from, size_t most, struc
 	}
 }
 
-static bool lacks_room(const struct judgement *judgement)
+static bool lacks_room(const struct check_result *result)
 {
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		const struct finding *finding = &judgement->findings[i];
+	for (size_t i = 0; i < result->finding_count; i++) {
+		const struct finding *finding = &result->findings[i];
 
 		if (finding->severity == SEVERITY_ERROR &&
 		    (finding_is(finding, RULE_NO_SUCH_NODE) ||
-		     text_equal(finding->excess.resource, RESOURCE_MEMORY))) {
+		     text_equal(finding->overage.resource, RESOURCE_MEMORY))) {
 			return true;
 		}
 	}
@@ -314,8 +313,7 @@ static void try_changed_elsewhere(const struct search *search, struct variants p
 {
 	const struct variation *variation = search->variation;
 
-	for (size_t i = 0, tried = 0; i < places.count && tried < MOST_RESIZES && resized < 2;
-	     i++) {
+	for (size_t i = 0, tried = 0; i < places.count && tried < MAX_RESIZES && resized < 2; i++) {
 		const struct variant *place = &places.items[i].variant;
 		const struct queue_nodes *nodes = nodes_of(search, place);
 
@@ -349,17 +347,17 @@ static void try_changed_elsewhere(const struct search *search, struct variants p
 
 struct variants variants_search(struct variation *variation)
 {
-	const struct advisor *advisor = variation->advisor;
+	const struct checker *checker = variation->checker;
 	struct search search = {
 		.variation = variation,
-		.arena = advisor->arena,
-		.queues = queue_nodes_read(advisor),
-		.own_queue = queue_find(advisor->facts.queues, variation->origin.request.queue),
-		.lacks_room = lacks_room(&variation->origin.judgement),
+		.arena = checker->arena,
+		.queues = queue_nodes_read(checker),
+		.own_queue = queue_find(checker->facts.queues, variation->origin.request.queue),
+		.lacks_room = lacks_room(&variation->origin.result),
 	};
 	struct variants places = try_places(&search), found = {0}, gpus = {0}, smaller = {0};
 
-	append(&found, places, MOST_MOVES, search.arena);
+	append(&found, places, MAX_MOVES, search.arena);
 	for (size_t i = 0; i < found.count; i++) {
 		found.items[i] = recall(&search, found.items[i]);
 	}
@@ -376,7 +374,7 @@ struct variants variants_search(struct variation *variation)
 	/* A slice of a GPU comes after less of a whole one. */
 	bool slice = gpus.count && gpu_is_slice(gpus.items->variant.request.gpus.type);
 
-	append(&found, slice ? smaller : gpus, MOST_MOVES, search.arena);
-	append(&found, slice ? gpus : smaller, MOST_FIXES, search.arena);
+	append(&found, slice ? smaller : gpus, MAX_MOVES, search.arena);
+	append(&found, slice ? gpus : smaller, MAX_FIXES, search.arena);
 	return found;
 }

@@ -4,7 +4,7 @@
 
 #include "advice/variant.h"
 
-enum { MOST_FIXES = 4, MOST_MOVES = 2 };
+enum { MAX_FIXES = 4, MAX_MOVES = 2 };
 
 struct ranked_variant {
 	struct variant variant;

@@ -3,96 +3,95 @@
 #include "advice/review.h"
 #include "base/text.h"
 
-enum tone judgement_tone(const struct judgement *judgement)
+enum tone check_result_tone(const struct check_result *result)
 {
-	if (judgement->verdict > VERDICT_UNKNOWN) {
-		return judgement->needs_dry_run ? TONE_WARNING : TONE_BAD;
+	if (result->verdict > VERDICT_UNKNOWN) {
+		return result->needs_dry_run ? TONE_WARNING : TONE_BAD;
 	}
-	bool warned =
-		judgement->finding_count && judgement->findings[0].severity >= SEVERITY_WARNING;
+	bool warned = result->finding_count && result->findings[0].severity >= SEVERITY_WARNING;
 
-	return judgement->verdict == VERDICT_UNKNOWN || warned ? TONE_WARNING : TONE_GOOD;
+	return result->verdict == VERDICT_UNKNOWN || warned ? TONE_WARNING : TONE_GOOD;
 }
 
-static const char *confirmed_headline(const struct judgement *judgement)
+static const char *confirmed_headline(const struct check_result *result)
 {
-	if (judgement->verdict == VERDICT_REFUSED) {
+	if (result->verdict == VERDICT_REFUSED) {
 		return "Would be refused (confirmed by a dry run)";
 	}
-	if (judgement_tone(judgement) == TONE_WARNING) {
+	if (check_result_tone(result) == TONE_WARNING) {
 		return "Would run, but perhaps not as meant (confirmed by a dry run)";
 	}
-	if (judgement->start == START_UNKNOWN) {
+	if (result->start == START_UNKNOWN) {
 		return "Would run (confirmed by a dry run)";
 	}
-	return judgement->start == START_FITS_NOW
+	return result->start == START_FITS_NOW
 		       ? "Would run: fits what is free now (confirmed by a dry run)"
 		       : "Would run, after a wait (confirmed by a dry run)";
 }
 
-const char *judgement_headline(const struct judgement *judgement)
+const char *check_result_headline(const struct check_result *result)
 {
-	if (judgement->needs_dry_run && judgement_cannot_run(judgement)) {
+	if (result->needs_dry_run && check_result_cannot_run(result)) {
 		return "Unlikely to run (not yet confirmed)";
 	}
-	if (judgement->needs_dry_run && judgement->verdict == VERDICT_RUNS) {
-		return judgement_tone(judgement) == TONE_WARNING
+	if (result->needs_dry_run && result->verdict == VERDICT_RUNS) {
+		return check_result_tone(result) == TONE_WARNING
 			       ? "Likely to run, but perhaps not as meant (not yet confirmed)"
 			       : "Likely to run (not yet confirmed)";
 	}
 	/* A dry run shows that a job is accepted, and not whether it would ever start. */
-	if (judgement->confirmed && judgement->verdict == VERDICT_NEVER_STARTS) {
+	if (result->confirmed && result->verdict == VERDICT_NEVER_STARTS) {
 		return "Would never start (checked with a dry run)";
 	}
-	if (judgement->confirmed && judgement->verdict != VERDICT_UNKNOWN) {
-		return confirmed_headline(judgement);
+	if (result->confirmed && result->verdict != VERDICT_UNKNOWN) {
+		return confirmed_headline(result);
 	}
-	switch (judgement->verdict) {
+	switch (result->verdict) {
 	case VERDICT_REFUSED:
 		return "Would be refused";
 	case VERDICT_NEVER_STARTS:
 		return "Would never start";
 	case VERDICT_UNKNOWN:
-		if (judgement_cannot_run(judgement)) {
+		if (check_result_cannot_run(result)) {
 			return "Would not run";
 		}
-		if (judgement->confirmed) {
+		if (result->confirmed) {
 			return "Cannot tell whether it would run, even after a dry run";
 		}
-		return judgement_find(judgement, RULE_OFFLINE) &&
-				       !judgement_find(judgement, RULE_UNREADABLE)
+		return check_result_find(result, RULE_OFFLINE) &&
+				       !check_result_find(result, RULE_UNREADABLE)
 			       ? "Breaks no published limit; the rest is unknown"
 			       : "Cannot tell whether it would run";
 	default:
 		break;
 	}
-	if (judgement_tone(judgement) == TONE_WARNING) {
+	if (check_result_tone(result) == TONE_WARNING) {
 		return "Would run, but perhaps not as meant";
 	}
-	if (judgement->start == START_UNKNOWN) {
+	if (result->start == START_UNKNOWN) {
 		return "Would run";
 	}
-	return judgement->start == START_FITS_NOW ? "Would run: fits what is free now"
-						  : "Would run, after a wait";
+	return result->start == START_FITS_NOW ? "Would run: fits what is free now"
+					       : "Would run, after a wait";
 }
 
-const char *judgement_place(const struct judgement *judgement, struct arena *arena)
+const char *check_result_place(const struct check_result *result, struct arena *arena)
 {
 	struct buf text = {0};
 
-	if (!judgement->queue || judgement->verdict == VERDICT_REFUSED) {
+	if (!result->queue || result->verdict == VERDICT_REFUSED) {
 		return "";
 	}
-	buf_printf(&text, "Queue %s", judgement->queue);
-	if (judgement->account) {
-		buf_printf(&text, ", account %s", judgement->account);
+	buf_printf(&text, "Queue %s", result->queue);
+	if (result->account) {
+		buf_printf(&text, ", account %s", result->account);
 	}
-	if (judgement->qos) {
-		buf_printf(&text, ", QOS %s", judgement->qos);
+	if (result->qos) {
+		buf_printf(&text, ", QOS %s", result->qos);
 	}
-	if (judgement->wall_s.kind == LIMIT_SET && judgement->wall_s.value < INT64_MAX) {
+	if (result->wall_s.kind == LIMIT_SET && result->wall_s.value < INT64_MAX) {
 		buf_printf(&text, ", for up to %s",
-			   format_long_duration(judgement->wall_s.value).text);
+			   format_long_duration(result->wall_s.value).text);
 	}
 	buf_add_char(&text, '.');
 	return buf_finish(&text, arena);
@@ -123,9 +122,9 @@ static void add_share(struct buf *text, const struct cost *cost)
 	}
 }
 
-const char *judgement_price(const struct judgement *judgement, struct arena *arena)
+const char *check_result_price(const struct check_result *result, struct arena *arena)
 {
-	struct cost cost = judgement->cost;
+	struct cost cost = result->cost;
 	struct buf text = {0};
 
 	if (!cost.known && cost.in_credits) {
@@ -133,7 +132,7 @@ const char *judgement_price(const struct judgement *judgement, struct arena *are
 				    cost.basis);
 	}
 	if (!cost.known) {
-		return judgement->verdict > VERDICT_UNKNOWN ? "" : "The cost is unknown.";
+		return result->verdict > VERDICT_UNKNOWN ? "" : "The cost is unknown.";
 	}
 	buf_printf(&text, "%s %s", cost.is_free ? "Uses" : "Costs", cost_format(cost).text);
 	if (cost.basis) {

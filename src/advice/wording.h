@@ -5,12 +5,12 @@
 #include "base/table.h"
 #include "model/verdict.h"
 
-enum tone judgement_tone(const struct judgement *judgement);
+enum tone check_result_tone(const struct check_result *result);
 /* As "Would never start". */
-const char *judgement_headline(const struct judgement *judgement);
+const char *check_result_headline(const struct check_result *result);
 /* Sentences on where it would go, and on its cost; empty where there is nothing to say. */
-const char *judgement_place(const struct judgement *judgement, struct arena *arena);
-const char *judgement_price(const struct judgement *judgement, struct arena *arena);
+const char *check_result_place(const struct check_result *result, struct arena *arena);
+const char *check_result_price(const struct check_result *result, struct arena *arena);
 
 /* "waiting (PENDING)": the scheduler's word, which may be NULL, follows only where it differs. */
 struct label state_words(const char *plain, const char *native);

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <string.h>
 
-enum { MOST_CHANGES = 500 };
+enum { MAX_CHANGES = 500 };
 
 struct text_line {
 	const char *start;
@@ -79,9 +79,9 @@ static void mark_changes(const struct comparison *texts, ptrdiff_t *const *furth
  */
 static bool find_fewest_changes(const struct comparison *texts, struct arena *arena)
 {
-	ptrdiff_t *furthest[MOST_CHANGES + 1];
+	ptrdiff_t *furthest[MAX_CHANGES + 1];
 
-	for (ptrdiff_t changes = 0; changes <= MOST_CHANGES; changes++) {
+	for (ptrdiff_t changes = 0; changes <= MAX_CHANGES; changes++) {
 		ptrdiff_t *row = arena_alloc(arena, (size_t)(2 * changes + 1) * sizeof *row);
 
 		furthest[changes] = row + changes;

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <yaml.h>
 
-enum { DEEPEST_NESTING = 32, MOST_EXPANDED_BYTES = 4 * DOCUMENT_MOST_BYTES };
+enum { DEEPEST_NESTING = 32, MAX_EXPANDED_BYTES = 4 * DOCUMENT_MAX_BYTES };
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 
@@ -131,10 +131,10 @@ static void read_alias(struct reader *reader, struct entry *entry)
 		return;
 	}
 	reader->expanded_bytes += original->expanded_bytes;
-	if (reader->expanded_bytes > MOST_EXPANDED_BYTES) {
+	if (reader->expanded_bytes > MAX_EXPANDED_BYTES) {
 		document_fail(reader->doc, entry,
 			      "with its aliases written out, it is larger than %s",
-			      format_bytes(MOST_EXPANDED_BYTES).text);
+			      format_bytes(MAX_EXPANDED_BYTES).text);
 	}
 	*entry = original->entry;
 }
@@ -226,7 +226,7 @@ bool document_read(struct document *doc, struct arena *arena, const char *path, 
 		   struct error *err)
 {
 	struct buf text = {0};
-	bool ok = file_read(path, DOCUMENT_MOST_BYTES, &text, err) &&
+	bool ok = file_read(path, DOCUMENT_MAX_BYTES, &text, err) &&
 		  document_parse(doc, arena, path, buf_text(&text), text.length, format, err);
 
 	buf_fini(&text);

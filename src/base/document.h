@@ -11,7 +11,7 @@
 
 #include <stdint.h>
 
-enum { DOCUMENT_MOST_BYTES = 1 << 20 };
+enum { DOCUMENT_MAX_BYTES = 1 << 20 };
 
 enum entry_kind { ENTRY_TEXT, ENTRY_LIST, ENTRY_MAP };
 

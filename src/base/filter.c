@@ -29,10 +29,10 @@ static const char *complain(struct arena *arena, struct words keys, const char *
 			    words_phrase(arena, names, "and"));
 }
 
-void filter_refuse(struct filter *filter, const char *complaint)
+void filter_refuse(struct filter *filter, const char *error_text)
 {
-	if (complaint && !filter->is_malformed) {
-		filter->complaint = complaint;
+	if (error_text && !filter->is_malformed) {
+		filter->error_text = error_text;
 		filter->is_malformed = true;
 	}
 }
@@ -74,7 +74,7 @@ static void add_term(struct filter *filter, const char *typed, struct words keys
 		} else if (term.negated) { /* a typo would match everything */
 			filter_refuse(filter, complain(arena, keys, word, length));
 		} else if (!filter->is_malformed) { /* it may be part of a name all the same */
-			filter->complaint = complain(arena, keys, word, length);
+			filter->error_text = complain(arena, keys, word, length);
 		}
 	}
 	term.values = split_values(arena, word);

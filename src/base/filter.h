@@ -15,15 +15,15 @@ struct filter_term {
 struct filter {
 	struct filter_term *terms;
 	size_t count;
-	const char *complaint; /* about a key that is not known, or why it is malformed; or NULL */
-	bool is_malformed;     /* so that it matches nothing */
-	const char *gap;       /* about an empty value beside others, as in "a,,b"; or NULL */
+	const char *error_text; /* about a key that is not known, or why it is malformed; or NULL */
+	bool is_malformed;	/* so that it matches nothing */
+	const char *gap;	/* about an empty value beside others, as in "a,,b"; or NULL */
 };
 
 /* KEYS is like "state queue|partition user"; a key may be shortened. TEXT may be NULL. */
 struct filter filter_parse(struct arena *arena, const char *text, const char *keys);
 /* Makes FILTER malformed for the reason COMPLAINT, unless that is NULL or it is so already. */
-void filter_refuse(struct filter *filter, const char *complaint);
+void filter_refuse(struct filter *filter, const char *error_text);
 bool filter_term_holds(const struct filter_term *term, const void *item,
 		       bool (*test)(const void *item, int key, const char *value));
 bool filter_matches(const struct filter *filter, const void *item,

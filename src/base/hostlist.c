@@ -12,7 +12,7 @@
 #define GAP ", "
 
 /* Matching backtracks over each pair of brackets; real names have at most a few. */
-enum { MOST_BRACKETS = 4 };
+enum { MAX_BRACKETS = 4 };
 
 struct range {
 	int64_t first, last;
@@ -94,7 +94,7 @@ static const char *past_pattern(const char *list)
 bool hostlist_contains(const char *list, const char *host)
 {
 	while (list && *(list += strspn(list, GAP))) {
-		if (pattern_matches(list, host, MOST_BRACKETS)) {
+		if (pattern_matches(list, host, MAX_BRACKETS)) {
 			return true;
 		}
 		list = past_pattern(list);
@@ -130,7 +130,7 @@ int64_t hostlist_count(const char *list)
 			if (c == '[') {
 				hosts = amount_multiply(hosts, count_ranges(&list));
 			}
-			if (c == ']' || !known(hosts) || (c == '[' && ++brackets > MOST_BRACKETS)) {
+			if (c == ']' || !known(hosts) || (c == '[' && ++brackets > MAX_BRACKETS)) {
 				return UNKNOWN;
 			}
 		}

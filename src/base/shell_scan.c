@@ -6,7 +6,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { MOST_NESTING = 100 };
+enum { MAX_NESTING = 100 };
 
 struct scanner {
 	struct shell_scan out;
@@ -39,7 +39,7 @@ static void pass_closer(struct scanner *scanner, enum quoting quoting)
 static void scan_substitution(struct scanner *scanner, size_t opener_length, char closer)
 {
 	pass(scanner, opener_length, QUOTING_NONE);
-	if (++scanner->depth > MOST_NESTING) {
+	if (++scanner->depth > MAX_NESTING) {
 		pass(scanner, SIZE_MAX, QUOTING_NONE);
 	}
 	scan_commands(scanner, closer);

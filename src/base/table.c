@@ -59,13 +59,13 @@ static int total_width(const struct table *table, const int *widths, bool squeez
  */
 static void drop_columns(const struct table *table, int *widths, int room)
 {
-	int natural[TABLE_MOST_COLUMNS] = {0};
+	int natural[TABLE_MAX_COLUMNS] = {0};
 
 	for (size_t i = 0; i < table->column_count; i++) {
 		natural[i] = widths[i];
 		widths[i] = table->columns[i].spare ? 0 : widths[i];
 	}
-	for (int spare = 1; spare <= TABLE_MOST_COLUMNS; spare++) {
+	for (int spare = 1; spare <= TABLE_MAX_COLUMNS; spare++) {
 		for (size_t i = 0; i < table->column_count; i++) {
 			if (table->columns[i].spare == spare) {
 				widths[i] = natural[i];
@@ -96,7 +96,7 @@ static bool narrow_a_column(const struct table *table, int *widths, bool any)
 }
 
 void table_layout(const struct table *table, size_t first, size_t count, int room, bool gauges,
-		  int widths[TABLE_MOST_COLUMNS])
+		  int widths[TABLE_MAX_COLUMNS])
 {
 	for (size_t i = 0; i < table->column_count; i++) {
 		bool shown = gauges || !table->columns[i].gauge;

@@ -22,7 +22,7 @@ enum tone {
 	TONE_COUNT
 };
 
-enum { TABLE_MOST_COLUMNS = 16, TABLE_GAP = 2 };
+enum { TABLE_MAX_COLUMNS = 16, TABLE_GAP = 2 };
 
 struct column {
 	const char *title;
@@ -58,6 +58,6 @@ bool table_line(const struct table *table, size_t row, size_t column, int width,
  * 0 means any width. Gauges are left out unless GAUGES.
  */
 void table_layout(const struct table *table, size_t first, size_t count, int room, bool gauges,
-		  int widths[TABLE_MOST_COLUMNS]);
+		  int widths[TABLE_MAX_COLUMNS]);
 
 #endif

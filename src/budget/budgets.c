@@ -51,11 +51,11 @@ bool budgets_read(const struct cluster *cluster, struct arena *arena, struct bud
 
 unsigned budgets_sources(const struct cluster *cluster)
 {
-	if (cluster_absence(cluster) && !cluster_standing(cluster, SOURCE_BALANCE).unused) {
+	if (cluster_absence(cluster) && !cluster_source_status(cluster, SOURCE_BALANCE).unused) {
 		return WANT(SOURCE_BALANCE);
 	}
 	/* Limits and queues tell which QOS and associations the viewer's jobs draw on. */
-	bool needs_limits = !cluster_standing(cluster, SOURCE_LIMITS).unused;
+	bool needs_limits = !cluster_source_status(cluster, SOURCE_LIMITS).unused;
 
 	return WANT(SOURCE_USAGE) | WANT(SOURCE_TEAM_JOBS) | WANT(SOURCE_BALANCE) |
 	       (needs_limits ? WANT(SOURCE_LIMITS) | WANT(SOURCE_QUEUES) : 0);

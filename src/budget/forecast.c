@@ -10,14 +10,14 @@
 
 enum { RECENT_DAYS = 14, FARTHEST_DAYS = 3650 };
 /* Past so many unlike requests, what is queued is left unknown, so that the screen stays quick. */
-enum { MOST_PRICED = 1000 };
+enum { MAX_PRICED = 1000 };
 
 /* A waiting job's own billing is no quote, so it is priced as a request for the same. */
-static int64_t price_task(const struct advisor *advisor, const struct job *job,
+static int64_t price_task(const struct checker *checker, const struct job *job,
 			  struct currency currency)
 {
 	struct arena scratch = {0};
-	struct advisor brief = *advisor;
+	struct checker brief = *checker;
 	struct request request = job_request(job);
 
 	brief.arena = &scratch;
@@ -37,9 +37,9 @@ static const char *shape_of(const struct job *job, struct buf *key)
 	return key->data;
 }
 
-static int64_t find_queued_msu(const struct advisor *advisor, const struct budget *budget)
+static int64_t find_queued_msu(const struct checker *checker, const struct budget *budget)
 {
-	const struct facts *facts = &advisor->facts;
+	const struct facts *facts = &checker->facts;
 	struct map prices = {0};
 	struct buf key = {0};
 	int64_t msu = 0;
@@ -53,14 +53,14 @@ static int64_t find_queued_msu(const struct advisor *advisor, const struct budge
 		if (!job_is_waiting(job) || job->stuck || !budget_covers(budget, job)) {
 			continue;
 		}
-		struct map_entry *entry = map_enter(&prices, advisor->arena, shape_of(job, &key));
+		struct map_entry *entry = map_enter(&prices, checker->arena, shape_of(job, &key));
 
 		if (!entry->value) {
-			int64_t price = prices.count > MOST_PRICED
+			int64_t price = prices.count > MAX_PRICED
 						? UNKNOWN
-						: price_task(advisor, job, budget->currency);
+						: price_task(checker, job, budget->currency);
 
-			entry->value = arena_copy(advisor->arena, &price, sizeof price);
+			entry->value = arena_copy(checker->arena, &price, sizeof price);
 		}
 		msu = amount_add(msu, amount_multiply(*(const int64_t *)entry->value, job->tasks));
 	}
@@ -68,7 +68,7 @@ static int64_t find_queued_msu(const struct advisor *advisor, const struct budge
 	return msu;
 }
 
-static void find_rate(struct outlook *outlook, const struct budget *budget)
+static void find_rate(struct forecast *outlook, const struct budget *budget)
 {
 	const struct ledger *ledger = &outlook->ledger;
 	int64_t first_s = ledger->now_s;
@@ -87,8 +87,8 @@ static void find_rate(struct outlook *outlook, const struct budget *budget)
 	outlook->rate_msu = known(spent_msu) && sees_all ? spent_msu / outlook->rate_days : UNKNOWN;
 }
 
-int64_t outlook_run_out_s(int64_t now_s, int64_t left_msu, int64_t rate_msu, int64_t held_msu,
-			  struct limit half_life_s)
+int64_t forecast_run_out_s(int64_t now_s, int64_t left_msu, int64_t rate_msu, int64_t held_msu,
+			   struct limit half_life_s)
 {
 	const double ln_2 = 0.693147;
 	double fading =
@@ -109,9 +109,9 @@ static const char *paying_account(const struct policy *policy, const struct budg
 {
 	bool is_open = budget->kind == BUDGET_QOS && !budget->is_default && !budget->queues.count;
 
-	for (size_t i = 0; is_open && policy && i < policy->membership_count; i++) {
-		if (words_contain_nocase(policy->memberships[i].qos_names, budget->qos)) {
-			return policy->memberships[i].account;
+	for (size_t i = 0; is_open && policy && i < policy->assoc_count; i++) {
+		if (words_contain_nocase(policy->assocs[i].qos_names, budget->qos)) {
+			return policy->assocs[i].account;
 		}
 	}
 	return budget->account;
@@ -134,33 +134,33 @@ static int64_t times_paid(const struct budget *budget, const struct cost *cost)
 }
 
 /* The cheapest hour of each kind that is neither free nor liable to be cut short. */
-static void add_purchases(struct outlook *outlook, const struct advisor *advisor,
+static void add_purchases(struct forecast *outlook, const struct checker *checker,
 			  const struct budget *budget, int64_t gpus)
 {
 	struct request hour = {
-		.account = paying_account(advisor->facts.policy, budget),
+		.account = paying_account(checker->facts.policy, budget),
 		.queue = budget->queues.count ? *budget->queues.items : NULL,
 		.qos = budget->queues.count ? NULL : budget->qos,
 		.gpus.count = gpus,
 		.wall_s = HOUR_S,
 	};
 	struct arena scratch = {0};
-	struct advisor ranker = *advisor;
+	struct checker ranker = *checker;
 
 	ranker.arena = &scratch;
 
 	struct option_list options = advice_rank_briefly(&ranker, &hour, true);
 
 	for (size_t i = 0; i < options.count; i++) {
-		const struct judgement *judgement = &options.items[i].judgement;
+		const struct check_result *result = &options.items[i].result;
 		const char *what =
 			gpus ? text_or(options.items[i].request.gpus.type, "GPU") : "core";
 		size_t at = 0;
 
-		if (judgement->verdict != VERDICT_RUNS || judgement->preemptible ||
-		    cost_most_msu(&judgement->cost, budget->currency) <= 0 ||
-		    !budget_pays(budget, judgement->account, judgement->queue, judgement->qos) ||
-		    !times_paid(budget, &judgement->cost)) {
+		if (result->verdict != VERDICT_RUNS || result->preemptible ||
+		    cost_most_msu(&result->cost, budget->currency) <= 0 ||
+		    !budget_pays(budget, result->account, result->queue, result->qos) ||
+		    !times_paid(budget, &result->cost)) {
 			continue;
 		}
 		while (at < outlook->purchase_count &&
@@ -168,28 +168,28 @@ static void add_purchases(struct outlook *outlook, const struct advisor *advisor
 			at++;
 		}
 		if (at == outlook->purchase_count) {
-			ARENA_PUSH(advisor->arena, outlook->purchases, outlook->purchase_count)
+			ARENA_PUSH(checker->arena, outlook->purchases, outlook->purchase_count)
 				->what = what;
 		}
 		outlook->purchases[at].hours =
-			max64(outlook->purchases[at].hours, times_paid(budget, &judgement->cost));
+			max64(outlook->purchases[at].hours, times_paid(budget, &result->cost));
 	}
 	arena_fini(&scratch);
 }
 
-struct outlook outlook_read(const struct cluster *cluster, const struct budget *budget,
-			    struct arena *arena)
+struct forecast forecast_read(const struct cluster *cluster, const struct budget *budget,
+			      struct arena *arena)
 {
-	struct advisor advisor = cluster_bare_advisor(cluster, arena);
-	const struct settings *settings = advisor.facts.settings;
+	struct checker checker = cluster_bare_checker(cluster, arena);
+	const struct settings *settings = checker.facts.settings;
 	/* Only the scheduler's own count fades, or is reset. */
 	bool is_schedulers = budget_is_schedulers(budget) && settings;
-	struct outlook outlook = {
+	struct forecast outlook = {
 		.ledger = ledger_read(cluster, budget, arena),
 		.queued_msu = UNKNOWN,
 		.runs_out_s = UNKNOWN,
 		.next_reset_s =
-			is_schedulers ? date_next_period(advisor.facts.now_s, settings->usage_reset)
+			is_schedulers ? date_next_period(checker.facts.now_s, settings->usage_reset)
 				      : UNKNOWN,
 	};
 
@@ -197,24 +197,24 @@ struct outlook outlook_read(const struct cluster *cluster, const struct budget *
 	if (budget->kind == BUDGET_SITE) { /* whose prices berth does not know */
 		return outlook;
 	}
-	outlook.queued_msu = find_queued_msu(&advisor, budget);
+	outlook.queued_msu = find_queued_msu(&checker, budget);
 	if (budget->left_msu.kind != LIMIT_SET || budget->left_msu.value <= 0) {
 		return outlook;
 	}
 	outlook.overbooked = outlook.queued_msu > budget->left_msu.value;
 	if (known(outlook.rate_msu)) {
-		outlook.runs_out_s = outlook_run_out_s(
-			advisor.facts.now_s, budget->left_msu.value, outlook.rate_msu,
+		outlook.runs_out_s = forecast_run_out_s(
+			checker.facts.now_s, budget->left_msu.value, outlook.rate_msu,
 			amount_add(budget->spent_msu, budget->reserved_msu),
 			is_schedulers && !budget->never_decays ? settings->usage_half_life_s
 							       : NO_LIMIT);
 	}
-	add_purchases(&outlook, &advisor, budget, 0);
-	add_purchases(&outlook, &advisor, budget, 1);
+	add_purchases(&outlook, &checker, budget, 0);
+	add_purchases(&outlook, &checker, budget, 1);
 	return outlook;
 }
 
-const char *outlook_pace(const struct outlook *outlook, struct arena *arena)
+const char *forecast_pace(const struct forecast *outlook, struct arena *arena)
 {
 	int64_t now_s = outlook->ledger.now_s, end_s = outlook->runs_out_s;
 	struct label span = outlook->rate_days > 1 ? format_counted(outlook->rate_days, "day")
@@ -250,7 +250,7 @@ const char *outlook_pace(const struct outlook *outlook, struct arena *arena)
 			    date_format(end_s, now_s).text);
 }
 
-const char *outlook_buys(const struct outlook *outlook, struct arena *arena)
+const char *forecast_buys(const struct forecast *outlook, struct arena *arena)
 {
 	struct words items = {0};
 

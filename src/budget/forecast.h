@@ -14,7 +14,7 @@ struct purchase {
 };
 
 /* All of it is estimated. */
-struct outlook {
+struct forecast {
 	struct ledger ledger;
 	int64_t queued_msu; /* if each waiting job used all of its time */
 	bool overbooked;    /* that is more than is left */
@@ -26,13 +26,13 @@ struct outlook {
 	size_t purchase_count;
 };
 
-struct outlook outlook_read(const struct cluster *cluster, const struct budget *budget,
-			    struct arena *arena);
+struct forecast forecast_read(const struct cluster *cluster, const struct budget *budget,
+			      struct arena *arena);
 /* When LEFT_MSU is gone, with HELD_MSU fading at that half-life; INT64_MAX if not in ten years. */
-int64_t outlook_run_out_s(int64_t now_s, int64_t left_msu, int64_t rate_msu, int64_t held_msu,
-			  struct limit half_life_s);
+int64_t forecast_run_out_s(int64_t now_s, int64_t left_msu, int64_t rate_msu, int64_t held_msu,
+			   struct limit half_life_s);
 /* Sentences on the rate and the end; and on what the rest buys. NULL if there is nothing to say. */
-const char *outlook_pace(const struct outlook *outlook, struct arena *arena);
-const char *outlook_buys(const struct outlook *outlook, struct arena *arena);
+const char *forecast_pace(const struct forecast *outlook, struct arena *arena);
+const char *forecast_buys(const struct forecast *outlook, struct arena *arena);
 
 #endif

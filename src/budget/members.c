@@ -20,9 +20,9 @@ struct budget_member *members_enter(struct budget *budget, struct name_index *in
 	return member;
 }
 
-static int64_t used_msu(const struct tally *tally, enum scope scope, struct currency currency)
+static int64_t used_msu(const struct assoc_usage *tally, enum scope scope, struct currency currency)
 {
-	return currency_convert(currency, tally_used(tally, scope, currency.resource));
+	return currency_convert(currency, assoc_usage_used(tally, scope, currency.resource));
 }
 
 /* A user has a tally for each partition that they have an association in. */
@@ -37,9 +37,9 @@ void members_read(const struct cluster *cluster, struct budget *budget, struct a
 		return;
 	}
 	for (size_t i = 0; i < usage->count; i++) {
-		const struct tally *tally = &usage->items[i];
+		const struct assoc_usage *tally = &usage->items[i];
 
-		if (tally->holder != HOLDER_MEMBER ||
+		if (tally->holder != OWNER_USER_ASSOC ||
 		    !text_equal(tally->account, budget->account)) {
 			continue;
 		}

@@ -5,20 +5,19 @@
 #include <inttypes.h>
 #include <string.h>
 
-void allocation_hold(struct allocation *allocation, const char *name, const char *type,
-		     int64_t count)
+void allocation_add_tres(struct allocation *allocation, const char *name, const char *type,
+			 int64_t count)
 {
-	for (size_t i = 0; i < allocation->holding_count; i++) {
-		struct device *held = &allocation->holdings[i];
+	for (size_t i = 0; i < allocation->tres_count; i++) {
+		struct gres *held = &allocation->tres[i];
 
 		if (text_equal(held->name, name) && text_equal(held->type, type)) {
 			held->count = amount_add(held->count, count);
 			return;
 		}
 	}
-	if (count > 0 && allocation->holding_count < MOST_HOLDINGS) {
-		allocation->holdings[allocation->holding_count++] =
-			(struct device){name, type, count};
+	if (count > 0 && allocation->tres_count < MAX_JOB_TRES) {
+		allocation->tres[allocation->tres_count++] = (struct gres){name, type, count};
 	}
 }
 
@@ -48,8 +47,8 @@ int64_t allocation_amount(const struct allocation *allocation, const char *resou
 			return own[i].amount;
 		}
 	}
-	for (size_t i = 0; i < allocation->holding_count; i++) {
-		const struct device *held = &allocation->holdings[i];
+	for (size_t i = 0; i < allocation->tres_count; i++) {
+		const struct gres *held = &allocation->tres[i];
 		const char *rest = text_after(bare_name(resource), held->name);
 
 		if (rest && (!*rest || (*rest == ':' && text_equal_nocase(rest + 1, held->type)))) {
@@ -87,12 +86,12 @@ struct label resource_phrase(const char *resource, int64_t amount)
 	return label_printf("%s of %s", format_count(amount).text, bare_name(resource));
 }
 
-static bool competes(const struct tariff *tariff, const char *resource)
+static bool competes(const struct billing_weights *billing_weights, const char *resource)
 {
 	if (text_after(resource, RESOURCE_GPU) || text_after(resource, "gres/")) {
-		return tariff->by_dearest && !tariff->gpus_on_top;
+		return billing_weights->max_tres && !billing_weights->max_tres_gres;
 	}
-	return tariff->by_dearest && !strchr(resource, '/');
+	return billing_weights->max_tres && !strchr(resource, '/');
 }
 
 static double charge_for(const struct weight *weight, const struct allocation *allocation)
@@ -102,17 +101,18 @@ static double charge_for(const struct weight *weight, const struct allocation *a
 		       : weight->per_unit * (double)allocation_amount(allocation, weight->resource);
 }
 
-int64_t tariff_rate(const struct tariff *tariff, const struct allocation *allocation)
+int64_t tres_billing(const struct billing_weights *billing_weights,
+		     const struct allocation *allocation)
 {
 	double sum = 0, best = 0;
 
-	if (!tariff->weight_count) {
+	if (!billing_weights->weight_count) {
 		return allocation->cpus;
 	}
-	for (size_t i = 0; i < tariff->weight_count; i++) {
-		double charge = charge_for(&tariff->weights[i], allocation);
+	for (size_t i = 0; i < billing_weights->weight_count; i++) {
+		double charge = charge_for(&billing_weights->weights[i], allocation);
 
-		if (!competes(tariff, tariff->weights[i].resource)) {
+		if (!competes(billing_weights, billing_weights->weights[i].resource)) {
 			sum += charge;
 		} else if (charge > best) {
 			best = charge;
@@ -121,15 +121,16 @@ int64_t tariff_rate(const struct tariff *tariff, const struct allocation *alloca
 	return sum + best < 9e18 && sum + best >= 0 ? (int64_t)(sum + best) : INT64_MAX;
 }
 
-struct weight tariff_dearest(const struct tariff *tariff, const struct allocation *allocation)
+struct weight tres_billing_max_weight(const struct billing_weights *billing_weights,
+				      const struct allocation *allocation)
 {
-	struct weight dearest = {RESOURCE_CPU, tariff->weight_count ? 0 : 1};
+	struct weight most_expensive = {RESOURCE_CPU, billing_weights->weight_count ? 0 : 1};
 
-	for (size_t i = 0; i < tariff->weight_count; i++) {
-		if (charge_for(&tariff->weights[i], allocation) >
-		    charge_for(&dearest, allocation)) {
-			dearest = tariff->weights[i];
+	for (size_t i = 0; i < billing_weights->weight_count; i++) {
+		if (charge_for(&billing_weights->weights[i], allocation) >
+		    charge_for(&most_expensive, allocation)) {
+			most_expensive = billing_weights->weights[i];
 		}
 	}
-	return dearest;
+	return most_expensive;
 }

@@ -3,11 +3,11 @@
 #include "base/text.h"
 #include "check/published.h"
 
-static bool has_error(const struct judgement *judgement, const char *rule)
+static bool has_error(const struct check_result *result, const char *rule)
 {
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		if (judgement->findings[i].severity == SEVERITY_ERROR &&
-		    text_equal(judgement->findings[i].rule, rule)) {
+	for (size_t i = 0; i < result->finding_count; i++) {
+		if (result->findings[i].severity == SEVERITY_ERROR &&
+		    text_equal(result->findings[i].rule, rule)) {
 			return true;
 		}
 	}
@@ -17,16 +17,16 @@ static bool has_error(const struct judgement *judgement, const char *rule)
 bool assume_merge(struct report *report, const struct report *cases, size_t count,
 		  const char *doubt)
 {
-	const struct judgement *best = &cases[ASSUME_BEST].judgement;
-	const struct judgement *likely = &cases[ASSUME_LIKELY].judgement;
-	struct judgement *merged = &report->judgement;
+	const struct check_result *best = &cases[ASSUME_BEST].result;
+	const struct check_result *likely = &cases[ASSUME_LIKELY].result;
+	struct check_result *merged = &report->result;
 	bool agreed = true;
 
 	*report = cases[ASSUME_LIKELY];
 	merged->findings = NULL;
 	merged->finding_count = 0;
 	for (size_t i = 0; i < count; i++) {
-		const struct judgement *other = &cases[i].judgement;
+		const struct check_result *other = &cases[i].result;
 
 		agreed = agreed && other->verdict == likely->verdict;
 		merged->needs_dry_run = merged->needs_dry_run || other->needs_dry_run;
@@ -48,29 +48,29 @@ bool assume_merge(struct report *report, const struct report *cases, size_t coun
 }
 
 /* How far the job is from running, in errors and their sizes. */
-static double distance(const struct judgement *judgement)
+static double distance(const struct check_result *result)
 {
 	double sum = 0;
 
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		const struct finding *finding = &judgement->findings[i];
-		double met = amount_fraction(finding->excess.allowed, finding->excess.asked);
+	for (size_t i = 0; i < result->finding_count; i++) {
+		const struct finding *finding = &result->findings[i];
+		double met = amount_fraction(finding->overage.allowed, finding->overage.asked);
 
 		sum += finding->severity < SEVERITY_ERROR ? 0 : met > 0 && met < 1 ? 2 - met : 3;
 	}
 	return sum;
 }
 
-bool assume_is_better(const struct judgement *one, const struct judgement *other)
+bool assume_is_better(const struct check_result *one, const struct check_result *other)
 {
 	return other->verdict > VERDICT_UNKNOWN &&
 	       (one->verdict <= VERDICT_UNKNOWN || distance(one) < distance(other));
 }
 
-void assume_preface_errors(struct judgement *judgement, const char *sentence, struct arena *arena)
+void assume_preface_errors(struct check_result *result, const char *sentence, struct arena *arena)
 {
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		struct finding *finding = &judgement->findings[i];
+	for (size_t i = 0; i < result->finding_count; i++) {
+		struct finding *finding = &result->findings[i];
 
 		if (finding->severity == SEVERITY_ERROR) {
 			finding->message = arena_printf(arena, "%s %s", sentence, finding->message);
@@ -87,14 +87,14 @@ void assume_report_figures(struct report *report, unsigned unpublished, const ch
 	if (!unpublished || fits(context, 0)) {
 		return;
 	}
-	for (enum figure figure = 0; figure < FIGURE_COUNT; figure++) {
-		if (!(unpublished & FIGURE_BIT(figure))) {
+	for (enum node_attribute figure = 0; figure < ATTRIBUTE_COUNT; figure++) {
+		if (!(unpublished & ATTRIBUTE_BIT(figure))) {
 			continue;
 		}
-		if (!fits(context, EVERY_FIGURE & ~FIGURE_BIT(figure))) {
+		if (!fits(context, EVERY_FIGURE & ~ATTRIBUTE_BIT(figure))) {
 			words_add(&needed, arena, figure_name(figure));
 		}
-		if (fits(context, FIGURE_BIT(figure))) {
+		if (fits(context, ATTRIBUTE_BIT(figure))) {
 			words_add(&enough, arena, figure_name(figure));
 		}
 	}

@@ -22,9 +22,9 @@ bool assume_merge(struct report *report, const struct report *cases, size_t coun
  * Of two queues that the job could land in, whether it does better in ONE: it passes where the
  * other fails, or it fails by less.
  */
-bool assume_is_better(const struct judgement *one, const struct judgement *other);
+bool assume_is_better(const struct check_result *one, const struct check_result *other);
 /* Starts each error with SENTENCE, which says what was assumed. */
-void assume_preface_errors(struct judgement *judgement, const char *sentence, struct arena *arena);
+void assume_preface_errors(struct check_result *result, const char *sentence, struct arena *arena);
 
 /* Whether a job fits where the figures in GENEROUS suffice, and the rest are at their least. */
 typedef bool assumed_fit(const void *context, unsigned generous);

@@ -12,7 +12,7 @@ int64_t kind_usable_bytes(const struct node_kind *kind)
 	return amount_subtract(kind->mem_bytes, kind->reserved_mem_bytes);
 }
 
-static bool is_gpu(const struct device_demand *device)
+static bool is_gpu(const struct gres_request *device)
 {
 	return text_equal(device->name, RESOURCE_GPU);
 }
@@ -22,20 +22,20 @@ bool device_shares_gpus(const char *name)
 	return text_equal(name, "shard") || text_equal(name, "mps");
 }
 
-static bool provides(const struct device *own, const struct device_demand *device)
+static bool provides(const struct gres *own, const struct gres_request *device)
 {
 	return text_equal(own->name, device->name) &&
 	       (!device->type || text_equal(own->type, device->type));
 }
 
-int64_t kind_devices(const struct node_kind *kind, const struct device_demand *device)
+int64_t kind_gres(const struct node_kind *kind, const struct gres_request *device)
 {
 	int64_t count = 0;
 
 	if (is_gpu(device)) {
 		return kind_gpus(kind, device->type);
 	}
-	for (size_t i = 0; i < kind->device_count; i++) {
+	for (size_t i = 0; i < kind->gres_count; i++) {
 		if (provides(&kind->devices[i], device)) {
 			count = amount_add(count, kind->devices[i].count);
 		}
@@ -51,17 +51,17 @@ int64_t kind_devices(const struct node_kind *kind, const struct device_demand *d
 		       : divide_up(count, max64(kind_gpus(kind, NULL), 1));
 }
 
-static int64_t free_devices(const struct node *node, const struct device_demand *device)
+static int64_t free_devices(const struct node *node, const struct gres_request *device)
 {
 	int64_t count = 0;
 
 	if (!is_gpu(device)) {
-		for (size_t i = 0; i < node->kind->device_count; i++) {
+		for (size_t i = 0; i < node->kind->gres_count; i++) {
 			if (provides(&node->kind->devices[i], device)) {
-				count += max64(node_free_devices(node, i), 0);
+				count += max64(node_free_gres(node, i), 0);
 			}
 		}
-		return min64(count, kind_devices(node->kind, device));
+		return min64(count, kind_gres(node->kind, device));
 	}
 	for (size_t i = 0; i < node->kind->gpu_count; i++) {
 		if (!device->type || text_equal(node->kind->gpus[i].type, device->type)) {
@@ -79,7 +79,7 @@ int64_t demand_tasks_on_node(const struct demand *demand)
 	return demand->one_node && !demand->overcommits ? max64(demand->tasks, 1) : 1;
 }
 
-int64_t demand_devices_on_node(const struct demand *demand, const struct device_demand *device)
+int64_t demand_devices_on_node(const struct demand *demand, const struct gres_request *device)
 {
 	int64_t least = max64(device->per_node, 1);
 
@@ -91,8 +91,8 @@ int64_t demand_gpus(const struct demand *demand, int64_t nodes)
 {
 	int64_t count = 0;
 
-	for (size_t i = 0; i < demand->device_count; i++) {
-		const struct device_demand *device = &demand->devices[i];
+	for (size_t i = 0; i < demand->gres_count; i++) {
+		const struct gres_request *device = &demand->devices[i];
 		int64_t on_one = device->per_node   ? device->per_node
 				 : device->per_task ? device->per_task * demand->tasks_per_node
 						    : 1;
@@ -249,9 +249,9 @@ static bool add_devices(const struct demand *demand, struct offer *offer, const 
 			      offer->cpus / (demand->overcommits ? 1 : demand->cpus_per_task));
 	int64_t gpus = 0;
 
-	for (size_t i = 0; i < demand->device_count; i++) {
-		const struct device_demand *device = &demand->devices[i];
-		int64_t all = node ? free_devices(node, device) : kind_devices(offer->kind, device);
+	for (size_t i = 0; i < demand->gres_count; i++) {
+		const struct gres_request *device = &demand->devices[i];
+		int64_t all = node ? free_devices(node, device) : kind_gres(offer->kind, device);
 		int64_t count = all;
 
 		if (is_gpu(device) && demand->cpus_per_gpu) {
@@ -310,12 +310,12 @@ struct offer offer_make(const struct demand *demand, const struct node_kind *kin
 		return offer;
 	}
 	cpus = usable_cpus(demand, &offer, cpus / kind_threads(kind));
-	if (demand->offers_task_cpus && !demand->device_count) {
+	if (demand->offers_task_cpus && !demand->gres_count) {
 		cpus = cpus_of_tasks(demand, &offer, cpus);
 	}
 	offer.cpus = offer.ceiling = backed_cpus(demand, &offer, cpus, bytes);
 	if (offer.cpus < amount_multiply(demand_tasks_on_node(demand), demand->cpus_per_task) ||
-	    (demand->device_count && !add_devices(demand, &offer, node, bytes))) {
+	    (demand->gres_count && !add_devices(demand, &offer, node, bytes))) {
 		offer.cpus = 0;
 	}
 	return offer;

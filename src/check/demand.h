@@ -4,12 +4,12 @@
 
 #include "check/allocation.h"
 
-enum { MOST_DEVICES = 6 };
+enum { MAX_DEVICES = 6 };
 
 /* The smallest piece of a node that is handed out. */
 enum grain { GRAIN_THREAD, GRAIN_CORE, GRAIN_SOCKET };
 
-struct device_demand {
+struct gres_request {
 	const char *name, *type; /* TYPE is NULL for any */
 	int64_t per_node, per_task, per_job;
 	bool from_one_gpu; /* they are shares, and those on a node must be of the same GPU */
@@ -40,9 +40,9 @@ struct demand {
 	int64_t mem_per_gpu_bytes;
 	bool memory_follows_gpus; /* that figure is what is given; MEMORY only has to fit */
 	int64_t disk_bytes;
-	struct device_demand devices[MOST_DEVICES];
-	size_t device_count;
-	struct device *licenses; /* which belong to no node */
+	struct gres_request devices[MAX_DEVICES];
+	size_t gres_count;
+	struct gres *licenses; /* which belong to no node */
 	size_t license_count;
 	enum grain grain;
 	bool whole_nodes, counts_memory;
@@ -59,7 +59,7 @@ struct offer {
 	int64_t ceiling; /* the most that it would be given */
 	int64_t tasks;	 /* the most that its devices or its own limit allow */
 	int64_t threads; /* that it uses of each core */
-	int64_t devices[MOST_DEVICES];
+	int64_t devices[MAX_DEVICES];
 };
 
 /* Like nodes. The first REQUIRED of them were asked for by name. */
@@ -82,11 +82,11 @@ int64_t kind_threads(const struct node_kind *kind);
 int64_t kind_usable_bytes(const struct node_kind *kind);
 /* Whether devices of that NAME are shares of a GPU. */
 bool device_shares_gpus(const char *name);
-int64_t kind_devices(const struct node_kind *kind, const struct device_demand *device);
+int64_t kind_gres(const struct node_kind *kind, const struct gres_request *device);
 /* The fewest tasks that any of its nodes must hold. */
 int64_t demand_tasks_on_node(const struct demand *demand);
 /* The fewest of DEVICE that any of its nodes must have. */
-int64_t demand_devices_on_node(const struct demand *demand, const struct device_demand *device);
+int64_t demand_devices_on_node(const struct demand *demand, const struct gres_request *device);
 /* How many GPUs it needs on NODES nodes; with NODES 0, the fewest on any one. */
 int64_t demand_gpus(const struct demand *demand, int64_t nodes);
 /* Whether its tasks need more CPUs than go with its GPUs. */

@@ -12,24 +12,24 @@ static bool is_sure(const struct finding *finding)
 
 void report_doubt(struct report *report, enum rule rule, const char *why)
 {
-	struct judgement *judgement = &report->judgement;
+	struct check_result *result = &report->result;
 
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		if (judgement->findings[i].severity == SEVERITY_ERROR &&
-		    is_sure(&judgement->findings[i])) {
+	for (size_t i = 0; i < result->finding_count; i++) {
+		if (result->findings[i].severity == SEVERITY_ERROR &&
+		    is_sure(&result->findings[i])) {
 			return;
 		}
 	}
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		if (judgement->findings[i].severity == SEVERITY_ERROR) {
-			judgement->findings[i].severity = SEVERITY_WARNING;
+	for (size_t i = 0; i < result->finding_count; i++) {
+		if (result->findings[i].severity == SEVERITY_ERROR) {
+			result->findings[i].severity = SEVERITY_WARNING;
 		}
 	}
 	struct finding *finding = report_add(report, rule, FIELD_NONE, "%s", why);
 
 	finding->severity = SEVERITY_WARNING;
 	finding->brief = NULL;
-	judgement->verdict = VERDICT_UNKNOWN;
-	judgement->reason = NULL;
-	judgement->start = START_UNKNOWN;
+	result->verdict = VERDICT_UNKNOWN;
+	result->reason = NULL;
+	result->start = START_UNKNOWN;
 }

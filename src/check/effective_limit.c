@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-static bool is(const struct binding *binding, const char *resource)
+static bool is(const struct effective_limit *binding, const char *resource)
 {
 	return text_equal(binding->bound.resource, resource);
 }
@@ -12,18 +12,19 @@ bool scope_is_shared(enum scope scope)
 	return scope >= SCOPE_USER && scope != SCOPE_JOB_MINUTES;
 }
 
-bool binding_ignores_size(const struct binding *binding)
+bool effective_limit_ignores_size(const struct effective_limit *binding)
 {
 	return is(binding, RESOURCE_WALL) || is(binding, RESOURCE_RUNNING) ||
 	       is(binding, RESOURCE_QUEUED);
 }
 
-static int64_t amount_claimed(const struct binding *binding, const struct claim *claim)
+static int64_t amount_claimed(const struct effective_limit *binding,
+			      const struct limit_input *claim)
 {
 	if (is(binding, RESOURCE_WALL)) {
 		return claim->wall_s;
 	}
-	if (binding_ignores_size(binding)) {
+	if (effective_limit_ignores_size(binding)) {
 		return is(binding, RESOURCE_QUEUED) ? claim->jobs : 1;
 	}
 	int64_t amount = allocation_amount(claim->allocation, binding->bound.resource);
@@ -40,13 +41,13 @@ static int64_t amount_claimed(const struct binding *binding, const struct claim 
 	return amount;
 }
 
-static int64_t reserved_of(const struct binding *binding)
+static int64_t reserved_of(const struct effective_limit *binding)
 {
 	return is(binding, RESOURCE_WALL) ? 0 : max64(binding->reserved, 0);
 }
 
-static enum standing_kind test_budget(const struct binding *binding, const struct claim *claim,
-				      struct breach *breach)
+static enum limit_state test_budget(const struct effective_limit *binding,
+				    const struct limit_input *claim, struct limit_result *breach)
 {
 	int64_t used = claim->alone ? 0 : binding->used;
 	int64_t reserved = claim->alone ? 0 : reserved_of(binding);
@@ -73,10 +74,12 @@ static enum standing_kind test_budget(const struct binding *binding, const struc
 										     : WITHIN;
 }
 
-struct breach binding_test(const struct binding *binding, const struct claim *claim)
+struct limit_result effective_limit_test(const struct effective_limit *binding,
+					 const struct limit_input *claim)
 {
-	struct breach breach = {WITHIN, amount_add(amount_claimed(binding, claim), claim->besides),
-				binding->bound.value};
+	struct limit_result breach = {WITHIN,
+				      amount_add(amount_claimed(binding, claim), claim->besides),
+				      binding->bound.value};
 	bool queued = is(binding, RESOURCE_QUEUED);
 	int64_t used = claim->alone && !queued ? 0 : binding->used;
 
@@ -127,9 +130,9 @@ enum field field_for_resource(const struct report *report, const char *resource)
 }
 
 /* AMOUNT of what BINDING counts, in words. */
-static struct label phrase(const struct binding *binding, int64_t amount)
+static struct label phrase(const struct effective_limit *binding, int64_t amount)
 {
-	const struct bound *bound = &binding->bound;
+	const struct tres_limit *bound = &binding->bound;
 
 	if (amount == INT64_MAX) {
 		return label_printf("unlimited time");
@@ -137,7 +140,7 @@ static struct label phrase(const struct binding *binding, int64_t amount)
 	if (is(binding, RESOURCE_WALL)) {
 		return format_long_duration(amount);
 	}
-	if (binding_ignores_size(binding)) {
+	if (effective_limit_ignores_size(binding)) {
 		return format_counted(amount, "job");
 	}
 	if (bound->scope < SCOPE_JOB_MINUTES) {
@@ -151,7 +154,7 @@ static struct label phrase(const struct binding *binding, int64_t amount)
 			format_su(known(amount) ? amount_multiply(amount, 1000) / minutes : amount)
 				.text);
 	}
-	return label_printf("%s %s-hours", bound_format(bound, amount).text,
+	return label_printf("%s %s-hours", tres_limit_format(bound, amount).text,
 			    is(binding, RESOURCE_CPU)	   ? "CPU"
 			    : is(binding, RESOURCE_GPU)	   ? "GPU"
 			    : is(binding, RESOURCE_MEMORY) ? "memory"
@@ -176,9 +179,10 @@ static const char *reach(enum scope scope)
 }
 
 /* "Unspent" counts what running jobs have reserved; "left", as everywhere in berth, does not. */
-static const char *budget_state(struct arena *arena, const struct binding *binding, int64_t unspent)
+static const char *budget_state(struct arena *arena, const struct effective_limit *binding,
+				int64_t unspent)
 {
-	const struct bound *bound = &binding->bound;
+	const struct tres_limit *bound = &binding->bound;
 	int64_t reserved = reserved_of(binding);
 
 	if (reserved && known(binding->used) && unspent == max64(bound->value - binding->used, 0)) {
@@ -197,8 +201,8 @@ static const char *budget_state(struct arena *arena, const struct binding *bindi
 			    phrase(binding, unspent).text, phrase(binding, bound->value).text);
 }
 
-static struct finding *report_budget(struct report *report, const struct binding *binding,
-				     struct breach *breach)
+static struct finding *report_budget(struct report *report, const struct effective_limit *binding,
+				     struct limit_result *breach)
 {
 	const char *state = budget_state(report->arena, binding, breach->allowed);
 	struct label asked = phrase(binding, breach->asked);
@@ -212,7 +216,7 @@ static struct finding *report_budget(struct report *report, const struct binding
 				     "The job needs %s to start, and %s. It waits for them, and "
 				     "starts only if they end early enough.",
 				     asked.text, state);
-		report->judgement.start = START_WAITS;
+		report->result.start = START_WAITS;
 	} else {
 		finding = report_add(report,
 				     breach->kind == CROWDED ? RULE_BUDGET_RESERVED
@@ -231,10 +235,11 @@ static struct finding *report_budget(struct report *report, const struct binding
 	return finding;
 }
 
-static struct finding *report_job_count(struct report *report, const struct binding *binding,
-					struct breach breach)
+static struct finding *report_job_count(struct report *report,
+					const struct effective_limit *binding,
+					struct limit_result breach)
 {
-	const struct bound *bound = &binding->bound;
+	const struct tres_limit *bound = &binding->bound;
 	bool queued = is(binding, RESOURCE_QUEUED);
 	struct finding *finding = report_add(
 		report, RULE_JOB_COUNT_LIMIT, breach.asked > 1 ? FIELD_ARRAY : FIELD_NONE,
@@ -252,10 +257,10 @@ static struct finding *report_job_count(struct report *report, const struct bind
 	return finding;
 }
 
-static struct finding *report_size(struct report *report, const struct binding *binding,
-				   struct breach breach)
+static struct finding *report_size(struct report *report, const struct effective_limit *binding,
+				   struct limit_result breach)
 {
-	const struct bound *bound = &binding->bound;
+	const struct tres_limit *bound = &binding->bound;
 	bool least = bound->scope == SCOPE_JOB_LEAST, wall = is(binding, RESOURCE_WALL);
 	enum field field = wall || bound->scope >= SCOPE_JOB_MINUTES
 				   ? FIELD_TIME
@@ -279,9 +284,10 @@ static struct finding *report_size(struct report *report, const struct binding *
 	return finding;
 }
 
-void binding_report(struct report *report, const struct binding *binding, struct breach breach)
+void effective_limit_report(struct report *report, const struct effective_limit *binding,
+			    struct limit_result breach)
 {
-	const struct bound *bound = &binding->bound;
+	const struct tres_limit *bound = &binding->bound;
 	struct finding *finding = NULL;
 
 	if (breach.kind == WITHIN || breach.kind == USE_HIDDEN) {
@@ -304,7 +310,7 @@ void binding_report(struct report *report, const struct binding *binding, struct
 		finding = report_size(report, binding, breach);
 	}
 	if (finding) {
-		finding->excess = (struct excess){bound->resource, bound->scope, breach.asked,
-						  breach.allowed, bound->source};
+		finding->overage = (struct overage){bound->resource, bound->scope, breach.asked,
+						    breach.allowed, bound->source};
 	}
 }

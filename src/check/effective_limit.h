@@ -6,8 +6,8 @@
 #include "check/report.h"
 #include "model/policy.h"
 
-struct binding {
-	struct bound bound;
+struct effective_limit {
+	struct tres_limit bound;
 	int64_t used;		/* 0 where the scope is one job; UNKNOWN if hidden */
 	int64_t reserved;	/* of a budget, what running jobs may yet use */
 	bool at_submission;	/* the scheduler also tests it before it accepts a job */
@@ -15,15 +15,15 @@ struct binding {
 	int64_t minutes_per_su; /* of billing; 0 for an hour */
 };
 
-struct bindings {
-	struct binding *items;
+struct effective_limits {
+	struct effective_limit *items;
 	size_t count;
 	const char *hidden_account; /* one whose limits bind the job too, but could not be read */
 	const char *unread; /* other limits that bind it but could not be worked out, as a phrase */
 };
 
 /* What one job sets against the limits. */
-struct claim {
+struct limit_input {
 	const struct allocation *allocation;
 	int64_t wall_s;	 /* INT64_MAX for no limit */
 	int64_t jobs;	 /* the tasks of an array */
@@ -33,7 +33,7 @@ struct claim {
 };
 
 /* In order of weight. */
-enum standing_kind {
+enum limit_state {
 	WITHIN,
 	USE_HIDDEN,
 	CROWDED, /* it starts, but a budget cannot cover both it and the jobs that are running */
@@ -43,19 +43,21 @@ enum standing_kind {
 	BREACHED
 };
 
-struct breach {
-	enum standing_kind kind;
+struct limit_result {
+	enum limit_state kind;
 	int64_t asked, allowed; /* in the bound's unit; of a budget, ALLOWED is what is unspent */
 };
 
 /* Whether other jobs count against a bound in SCOPE too. */
 bool scope_is_shared(enum scope scope);
 
-struct breach binding_test(const struct binding *binding, const struct claim *claim);
+struct limit_result effective_limit_test(const struct effective_limit *binding,
+					 const struct limit_input *claim);
 /* Whether it limits time or the number of jobs, and so needs no allocation to be tested. */
-bool binding_ignores_size(const struct binding *binding);
+bool effective_limit_ignores_size(const struct effective_limit *binding);
 /* Adds the finding for BREACH, if it calls for one. The verdict is the caller's to raise. */
-void binding_report(struct report *report, const struct binding *binding, struct breach breach);
+void effective_limit_report(struct report *report, const struct effective_limit *binding,
+			    struct limit_result breach);
 /* The field that most likely sets how much of RESOURCE the report's request takes. */
 enum field field_for_resource(const struct report *report, const char *resource);
 

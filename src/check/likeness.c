@@ -9,7 +9,7 @@ bool pool_is_usable(const struct pool *pool)
 	return pool->offer.cpus > 0 && pool->count > 0;
 }
 
-static bool same_devices(const struct device *a, const struct device *b, size_t count)
+static bool same_devices(const struct gres *a, const struct gres *b, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
 		if (a[i].count != b[i].count || !text_equal(a[i].type, b[i].type) ||
@@ -28,10 +28,10 @@ static bool are_alike(const struct demand *demand, const struct offer *a, const 
 	    (demand->grain == GRAIN_SOCKET && x->sockets != y->sockets)) {
 		return false;
 	}
-	return (!demand->whole_nodes && !demand->device_count) ||
-	       (x->gpu_count == y->gpu_count && x->device_count == y->device_count &&
+	return (!demand->whole_nodes && !demand->gres_count) ||
+	       (x->gpu_count == y->gpu_count && x->gres_count == y->gres_count &&
 		same_devices(x->gpus, y->gpus, x->gpu_count) &&
-		same_devices(x->devices, y->devices, x->device_count));
+		same_devices(x->devices, y->devices, x->gres_count));
 }
 
 /* Whether what the job is given depends on how much memory a node has, beyond what it offers. */
@@ -117,8 +117,8 @@ struct likenesses likenesses_find(const struct demand *demand, struct pools pool
 			int64_t own = measure(demand, pool, extreme),
 				other = measure(demand, *held, extreme);
 
-			if (extreme == LEAST_MEMORY || extreme == FEWEST_CPUS ? own < other
-									      : own > other) {
+			if (extreme == MIN_MEMORY || extreme == FEWEST_CPUS ? own < other
+									    : own > other) {
 				*held = pool;
 			}
 		}

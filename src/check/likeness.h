@@ -4,7 +4,7 @@
 
 #include "check/demand.h"
 
-enum extreme { LEAST_MEMORY, MOST_MEMORY, FEWEST_CPUS, MOST_CPUS, EXTREME_COUNT };
+enum extreme { MIN_MEMORY, MAX_MEMORY, FEWEST_CPUS, MAX_CPUS, EXTREME_COUNT };
 
 /* What a job is charged on any of its pools lies between what it is charged on these. */
 struct likeness {

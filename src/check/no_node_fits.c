@@ -17,8 +17,8 @@ struct inquiry {
 struct need {
 	const char *resource;
 	int64_t amount;
-	const struct device_demand *device; /* NULL for CPUs and memory */
-	const char *because;		    /* completes "The job needs 8 CPUs on a node" */
+	const struct gres_request *device; /* NULL for CPUs and memory */
+	const char *because;		   /* completes "The job needs 8 CPUs on a node" */
 };
 
 /* How much of what is needed one node of POOL has. */
@@ -30,7 +30,7 @@ static int64_t supply(const struct inquiry *inquiry, const struct need *need,
 	int64_t most = inquiry->demand->max_cpus_per_node;
 
 	if (need->device) {
-		return kind_devices(kind, need->device);
+		return kind_gres(kind, need->device);
 	}
 	if (text_equal(need->resource, RESOURCE_MEMORY)) {
 		return kind_usable_bytes(kind);
@@ -42,19 +42,21 @@ static int64_t supply(const struct inquiry *inquiry, const struct need *need,
 	return most ? min64(cpus, most) : cpus;
 }
 
-static struct finding *complain(struct inquiry *inquiry, struct excess excess, const char *message)
+static struct finding *complain(struct inquiry *inquiry, struct overage overage,
+				const char *message)
 {
-	struct finding *finding = report_add(
-		inquiry->report, RULE_NO_SUCH_NODE,
-		excess.resource ? field_for_resource(inquiry->report, excess.resource) : FIELD_NONE,
-		"%s", message);
+	struct finding *finding =
+		report_add(inquiry->report, RULE_NO_SUCH_NODE,
+			   overage.resource ? field_for_resource(inquiry->report, overage.resource)
+					    : FIELD_NONE,
+			   "%s", message);
 
-	excess.source = arena_printf(inquiry->report->arena, "the nodes of %s", inquiry->where);
-	finding->excess = excess;
+	overage.source = arena_printf(inquiry->report->arena, "the nodes of %s", inquiry->where);
+	finding->overage = overage;
 	finding->fix = "Ask for less, or run it elsewhere.";
-	if (excess.allowed > 0) {
-		struct label most = resource_phrase(excess.resource, excess.allowed);
-		const char *each = excess.scope == SCOPE_NODE ? " a node" : "";
+	if (overage.allowed > 0) {
+		struct label most = resource_phrase(overage.resource, overage.allowed);
+		const char *each = overage.scope == SCOPE_NODE ? " a node" : "";
 
 		finding->brief =
 			arena_printf(inquiry->report->arena, "at most %s%s", most.text, each);
@@ -79,7 +81,7 @@ static void report_absent(struct inquiry *inquiry, const struct need *need)
 		}
 	}
 	struct finding *finding = complain(
-		inquiry, (struct excess){need->resource, SCOPE_NODE, need->amount, 0, NULL},
+		inquiry, (struct overage){need->resource, SCOPE_NODE, need->amount, 0, NULL},
 		arena_printf(arena, "The job asks for %s, and %s has %s%s.",
 			     resource_phrase(need->resource, need->amount).text, inquiry->where,
 			     types.count ? "only " : "none", words_phrase(arena, types, "and")));
@@ -112,7 +114,7 @@ static void try_need(struct inquiry *inquiry, struct need need)
 		report_absent(inquiry, &need);
 	} else if (need.amount > most) {
 		complain(inquiry,
-			 (struct excess){need.resource, SCOPE_NODE, need.amount, most, NULL},
+			 (struct overage){need.resource, SCOPE_NODE, need.amount, most, NULL},
 			 arena_printf(
 				 arena,
 				 "The job needs %s on one node%s, and the nodes of %s%s give at "
@@ -124,7 +126,7 @@ static void try_need(struct inquiry *inquiry, struct need need)
 	}
 }
 
-static const char *device_resource(struct arena *arena, const struct device_demand *device)
+static const char *device_resource(struct arena *arena, const struct gres_request *device)
 {
 	return device->type ? arena_printf(arena, "%s:%s", device->name, device->type)
 			    : device->name;
@@ -140,8 +142,8 @@ static void try_node_needs(struct inquiry *inquiry)
 		      amount_multiply(demand_tasks_on_node(demand), demand->cpus_per_task));
 	struct need memory = {RESOURCE_MEMORY, demand->memory.bytes, NULL, NULL};
 
-	for (size_t i = 0; i < demand->device_count; i++) {
-		const struct device_demand *device = &demand->devices[i];
+	for (size_t i = 0; i < demand->gres_count; i++) {
+		const struct gres_request *device = &demand->devices[i];
 
 		try_need(inquiry,
 			 (struct need){device_resource(arena, device),
@@ -223,13 +225,13 @@ static int64_t best_total(const struct inquiry *inquiry, const int64_t *values, 
 	return total;
 }
 
-/* DEVICE is an index into the demand's, or MOST_DEVICES for CPUs. */
+/* DEVICE is an index into the demand's, or MAX_DEVICES for CPUs. */
 static void try_total(struct inquiry *inquiry, size_t device, int64_t nodes)
 {
 	const struct demand *demand = inquiry->demand;
 	struct arena *arena = inquiry->report->arena;
 	int64_t *values = arena_alloc(arena, inquiry->pools.count * sizeof *values);
-	bool cpus = device == MOST_DEVICES;
+	bool cpus = device == MAX_DEVICES;
 	const char *resource =
 		cpus ? RESOURCE_CPU : device_resource(arena, &demand->devices[device]);
 	int64_t asked = cpus ? demand->cpus : demand->devices[device].per_job;
@@ -242,7 +244,7 @@ static void try_total(struct inquiry *inquiry, size_t device, int64_t nodes)
 	int64_t most = best_total(inquiry, values, nodes);
 
 	if (asked > most) {
-		complain(inquiry, (struct excess){resource, SCOPE_JOB, asked, most, NULL},
+		complain(inquiry, (struct overage){resource, SCOPE_JOB, asked, most, NULL},
 			 arena_printf(
 				 arena,
 				 "The job needs %s, and on the %s that it may use, %s can give it "
@@ -256,28 +258,29 @@ static void try_total(struct inquiry *inquiry, size_t device, int64_t nodes)
 static void try_totals(struct inquiry *inquiry, int64_t usable)
 {
 	struct arena *arena = inquiry->report->arena;
-	struct filling filling = filling_start(inquiry->demand, arena);
-	int64_t nodes = min64(usable, filling.max_nodes);
+	struct node_selection selection = selection_start(inquiry->demand, arena);
+	int64_t nodes = min64(usable, selection.max_nodes);
 
-	if (filling.min_nodes > nodes) {
+	if (selection.min_nodes > nodes) {
 		complain(inquiry,
-			 (struct excess){RESOURCE_NODE, SCOPE_JOB, filling.min_nodes, nodes, NULL},
+			 (struct overage){RESOURCE_NODE, SCOPE_JOB, selection.min_nodes, nodes,
+					  NULL},
 			 arena_printf(arena, "The job needs %s, and only %s of %s %s.",
-				      format_counted(filling.min_nodes, "node").text,
+				      format_counted(selection.min_nodes, "node").text,
 				      format_count(nodes).text, inquiry->where,
 				      nodes == usable ? "can hold its share" : "may be used"));
 		return;
 	}
-	try_total(inquiry, MOST_DEVICES, nodes);
-	for (size_t i = 0; i < inquiry->demand->device_count; i++) {
+	try_total(inquiry, MAX_DEVICES, nodes);
+	for (size_t i = 0; i < inquiry->demand->gres_count; i++) {
 		try_total(inquiry, i, nodes);
 	}
 }
 
 static bool lacks_gpus_for_tasks(const struct demand *demand)
 {
-	for (size_t i = 0; i < demand->device_count && !demand->whole_nodes; i++) {
-		const struct device_demand *device = &demand->devices[i];
+	for (size_t i = 0; i < demand->gres_count && !demand->whole_nodes; i++) {
+		const struct gres_request *device = &demand->devices[i];
 
 		if (device->per_job &&
 		    device->per_job < device->per_task * demand->tasks_per_node) {
@@ -300,15 +303,15 @@ static void try_one_node(struct inquiry *inquiry)
 		try_rounded_memory(inquiry, closest);
 	}
 	if (closest && !inquiry->faults) {
-		complain(inquiry, (struct excess){0},
+		complain(inquiry, (struct overage){0},
 			 arena_printf(inquiry->report->arena, "No node of %s has %s.",
 				      inquiry->where,
 				      shape_fault(inquiry->demand, closest->offer.kind)));
 	}
 }
 
-void misfit_report(struct report *report, const struct demand *demand, struct pools pools,
-		   const char *where)
+void no_node_fits_report(struct report *report, const struct demand *demand, struct pools pools,
+			 const char *where)
 {
 	struct arena *arena = report->arena;
 	struct inquiry inquiry = {report, demand, pools, arena_alloc(arena, pools.count + 1),
@@ -325,7 +328,7 @@ void misfit_report(struct report *report, const struct demand *demand, struct po
 		inquiry.out[i] = !pools.items[i].required || pools.items[i].offer.cpus;
 	}
 	if (lacks_gpus_for_tasks(demand)) {
-		complain(&inquiry, (struct excess){0},
+		complain(&inquiry, (struct overage){0},
 			 "The job asks for more tasks on a node than it has in all, and so for too "
 			 "few GPUs.");
 	} else if (pools.count && (!usable || by_name)) {
@@ -335,7 +338,7 @@ void misfit_report(struct report *report, const struct demand *demand, struct po
 		try_totals(&inquiry, usable);
 	}
 	if (!inquiry.faults) {
-		complain(&inquiry, (struct excess){0},
+		complain(&inquiry, (struct overage){0},
 			 arena_printf(arena, "No set of nodes in %s has all that the job asks for.",
 				      where));
 	}

@@ -10,9 +10,9 @@ static int64_t gpu_cpus(const struct demand *demand, int64_t nodes)
 	return amount_multiply(demand_gpus(demand, nodes), demand->cpus_per_gpu);
 }
 
-struct filling filling_start(const struct demand *demand, struct arena *arena)
+struct node_selection selection_start(const struct demand *demand, struct arena *arena)
 {
-	struct filling filling = {
+	struct node_selection selection = {
 		.demand = demand,
 		.arena = arena,
 		.min_nodes = demand->min_nodes,
@@ -21,90 +21,91 @@ struct filling filling_start(const struct demand *demand, struct arena *arena)
 	};
 	bool counts_devices = false;
 
-	for (size_t i = 0; i < demand->device_count; i++) {
-		filling.devices_lacking[i] = demand->devices[i].per_job;
+	for (size_t i = 0; i < demand->gres_count; i++) {
+		selection.devices_lacking[i] = demand->devices[i].per_job;
 		counts_devices = counts_devices || demand->devices[i].per_job;
 	}
 	if (demand->tasks && demand->tasks_per_node) {
-		filling.min_nodes =
-			max64(filling.min_nodes, divide_up(demand->tasks, demand->tasks_per_node));
+		selection.min_nodes = max64(selection.min_nodes,
+					    divide_up(demand->tasks, demand->tasks_per_node));
 	}
 	if (demand->tasks) {
-		filling.max_nodes =
-			min64(filling.max_nodes, max64(demand->tasks, filling.min_nodes));
+		selection.max_nodes =
+			min64(selection.max_nodes, max64(demand->tasks, selection.min_nodes));
 	}
-	filling.wanted_nodes =
+	selection.wanted_nodes =
 		demand->takes_most_nodes && (!counts_devices || demand->lists_node_counts)
-			? max64(demand->max_nodes, filling.min_nodes)
-			: filling.min_nodes;
-	filling.cpus_to_give = max64(max64(demand->cpus, gpu_cpus(demand, demand->min_nodes)),
-				     amount_multiply(gpu_cpus(demand, 0), filling.wanted_nodes));
-	return filling;
+			? max64(demand->max_nodes, selection.min_nodes)
+			: selection.min_nodes;
+	selection.cpus_to_give =
+		max64(max64(demand->cpus, gpu_cpus(demand, demand->min_nodes)),
+		      amount_multiply(gpu_cpus(demand, 0), selection.wanted_nodes));
+	return selection;
 }
 
-static bool lacks_resources(const struct filling *filling)
+static bool lacks_resources(const struct node_selection *selection)
 {
-	for (size_t i = 0; i < filling->demand->device_count; i++) {
-		if (filling->devices_lacking[i] > 0) {
+	for (size_t i = 0; i < selection->demand->gres_count; i++) {
+		if (selection->devices_lacking[i] > 0) {
 			return true;
 		}
 	}
-	return filling->cpus_lacking > 0;
+	return selection->cpus_lacking > 0;
 }
 
-bool filling_is_full(const struct filling *filling)
+bool selection_is_full(const struct node_selection *selection)
 {
-	return filling->nodes >= filling->wanted_nodes && !lacks_resources(filling);
+	return selection->nodes >= selection->wanted_nodes && !lacks_resources(selection);
 }
 
-bool filling_suffices(const struct filling *filling)
+bool selection_suffices(const struct node_selection *selection)
 {
-	return filling->nodes >= filling->min_nodes && filling->nodes <= filling->max_nodes &&
-	       !lacks_resources(filling);
+	return selection->nodes >= selection->min_nodes &&
+	       selection->nodes <= selection->max_nodes && !lacks_resources(selection);
 }
 
-bool filling_would_suffice(const struct filling *filling, int64_t nodes, int64_t cpus,
-			   const int64_t *devices)
+bool selection_would_suffice(const struct node_selection *selection, int64_t nodes, int64_t cpus,
+			     const int64_t *devices)
 {
-	for (size_t i = 0; i < filling->demand->device_count; i++) {
-		if (devices[i] < filling->devices_lacking[i]) {
+	for (size_t i = 0; i < selection->demand->gres_count; i++) {
+		if (devices[i] < selection->devices_lacking[i]) {
 			return false;
 		}
 	}
-	return cpus >= filling->cpus_lacking && filling->nodes + nodes >= filling->min_nodes;
+	return cpus >= selection->cpus_lacking && selection->nodes + nodes >= selection->min_nodes;
 }
 
 /* What may go on the next node, a core being kept back for each that must follow. */
-static int64_t room(const struct filling *filling, const struct offer *offer)
+static int64_t room(const struct node_selection *selection, const struct offer *offer)
 {
-	return filling->cpus_to_give -
-	       max64(filling->min_nodes - filling->nodes - 1, 0) * offer->threads;
+	return selection->cpus_to_give -
+	       max64(selection->min_nodes - selection->nodes - 1, 0) * offer->threads;
 }
 
 /* The CPUs that it would take of the next node, if it wants fewer than OFFER has; or else 0. */
-static int64_t trimmed_cpus(const struct filling *filling, const struct offer *offer)
+static int64_t trimmed_cpus(const struct node_selection *selection, const struct offer *offer)
 {
-	const struct demand *demand = filling->demand;
+	const struct demand *demand = selection->demand;
 
-	if (demand->whole_nodes || offer->cpus <= room(filling, offer)) {
+	if (demand->whole_nodes || offer->cpus <= room(selection, offer)) {
 		return 0;
 	}
-	return max64(max64(room(filling, offer), max64(demand->cpus_per_node, 1)),
+	return max64(max64(room(selection, offer), max64(demand->cpus_per_node, 1)),
 		     gpu_cpus(demand, 0));
 }
 
-static void take(struct filling *filling, const struct offer *offer, int64_t count)
+static void take(struct node_selection *selection, const struct offer *offer, int64_t count)
 {
-	const struct demand *demand = filling->demand;
+	const struct demand *demand = selection->demand;
 	int64_t cpus = offer->cpus, ceiling = offer->ceiling;
-	int64_t trimmed = trimmed_cpus(filling, offer);
-	struct lot *last = filling->lot_count ? &filling->lots[filling->lot_count - 1] : NULL;
+	int64_t trimmed = trimmed_cpus(selection, offer);
+	struct lot *last = selection->lot_count ? &selection->lots[selection->lot_count - 1] : NULL;
 
 	if (trimmed) {
 		cpus = trimmed;
 		ceiling = demand->cpus_per_gpu ? min64(cpus, ceiling) : cpus;
 	}
-	for (size_t i = 0; i < demand->device_count; i++) {
+	for (size_t i = 0; i < demand->gres_count; i++) {
 		int64_t usable = offer->devices[i];
 
 		if (demand->cpus_per_gpu && !demand->gpu_cpus_by_default &&
@@ -114,63 +115,64 @@ static void take(struct filling *filling, const struct offer *offer, int64_t cou
 			cpus = demand->devices[i].per_job && usable ? usable * demand->cpus_per_gpu
 								    : cpus;
 		}
-		filling->devices_lacking[i] -= usable * count;
+		selection->devices_lacking[i] -= usable * count;
 	}
-	filling->nodes += count;
-	filling->cpus_lacking -= cpus * count;
-	filling->cpus_to_give -= cpus * count;
+	selection->nodes += count;
+	selection->cpus_lacking -= cpus * count;
+	selection->cpus_to_give -= cpus * count;
 	if (last && last->cpus == ceiling && memcmp(&last->offer, offer, sizeof *offer) == 0) {
 		last->count += count;
 	} else {
-		*ARENA_PUSH(filling->arena, filling->lots, filling->lot_count) =
+		*ARENA_PUSH(selection->arena, selection->lots, selection->lot_count) =
 			(struct lot){*offer, count, ceiling};
 	}
 }
 
 /* How many nodes in a row are surely wanted and fare alike, so that size costs no time. */
-static int64_t stride(const struct filling *filling, const struct offer *offer)
+static int64_t stride(const struct node_selection *selection, const struct offer *offer)
 {
-	int64_t required = filling->min_nodes - filling->nodes - 1;
-	int64_t needed =
-		max64(filling->wanted_nodes - filling->nodes, filling->cpus_lacking / offer->cpus) -
-		1;
-	int64_t spare = room(filling, offer);
+	int64_t required = selection->min_nodes - selection->nodes - 1;
+	int64_t needed = max64(selection->wanted_nodes - selection->nodes,
+			       selection->cpus_lacking / offer->cpus) -
+			 1;
+	int64_t spare = room(selection, offer);
 
-	needed = min64(needed, filling->max_nodes - filling->nodes - 1);
-	if (filling->demand->whole_nodes) {
+	needed = min64(needed, selection->max_nodes - selection->nodes - 1);
+	if (selection->demand->whole_nodes) {
 		return max64(needed, 1);
 	}
 	if (spare >= offer->cpus) {
 		return max64(min64(needed, spare / offer->cpus), 1);
 	}
-	bool settled = spare <= filling->demand->cpus_per_node &&
-		       (required <= 0 || filling->demand->cpus_per_node >= offer->threads);
+	bool settled = spare <= selection->demand->cpus_per_node &&
+		       (required <= 0 || selection->demand->cpus_per_node >= offer->threads);
 
-	return settled ? max64(min64(needed, filling->wanted_nodes - filling->nodes - 1), 1) : 1;
+	return settled ? max64(min64(needed, selection->wanted_nodes - selection->nodes - 1), 1)
+		       : 1;
 }
 
-int64_t filling_take(struct filling *filling, const struct offer *offer, int64_t count)
+int64_t selection_take(struct node_selection *selection, const struct offer *offer, int64_t count)
 {
 	int64_t taken = 0;
 
-	while (offer->cpus > 0 && taken < count && filling->nodes < filling->max_nodes &&
-	       !filling_is_full(filling)) {
-		if (filling->nodes + 1 == filling->max_nodes &&
-		    offer->cpus < filling->cpus_lacking) {
+	while (offer->cpus > 0 && taken < count && selection->nodes < selection->max_nodes &&
+	       !selection_is_full(selection)) {
+		if (selection->nodes + 1 == selection->max_nodes &&
+		    offer->cpus < selection->cpus_lacking) {
 			break;
 		}
-		int64_t step = min64(stride(filling, offer), count - taken);
+		int64_t step = min64(stride(selection, offer), count - taken);
 
-		take(filling, offer, step);
+		take(selection, offer, step);
 		taken += step;
 	}
 	return taken;
 }
 
-bool filling_require(struct filling *filling, const struct offer *offer, int64_t count)
+bool selection_require(struct node_selection *selection, const struct offer *offer, int64_t count)
 {
 	for (int64_t i = 0; offer->cpus > 0 && i < count; i++) {
-		take(filling, offer, 1);
+		take(selection, offer, 1);
 	}
 	return offer->cpus > 0 || count == 0;
 }
@@ -181,35 +183,36 @@ struct deal {
 	bool squeezed; /* they do not all fit, and the rest go round again once all is full */
 };
 
-static int64_t tasks_after(const struct filling *filling, const struct deal *deal,
+static int64_t tasks_after(const struct node_selection *selection, const struct deal *deal,
 			   const struct lot *lot, int64_t rounds)
 {
-	int64_t per_task = filling->demand->cpus_per_task;
+	int64_t per_task = selection->demand->cpus_per_task;
 	int64_t step = max64(kind_threads(lot->offer.kind) / per_task, 1);
 	int64_t most = max64(min64(lot->cpus / per_task, lot->offer.tasks), 1);
 
 	return deal->squeezed ? most + rounds * step : max64(min64(rounds * step, most), 1);
 }
 
-static int64_t tasks_dealt(const struct filling *filling, const struct deal *deal, int64_t rounds)
+static int64_t tasks_dealt(const struct node_selection *selection, const struct deal *deal,
+			   int64_t rounds)
 {
 	int64_t tasks = 0;
 
-	for (size_t i = 0; i < filling->lot_count; i++) {
-		tasks += filling->lots[i].count *
-			 tasks_after(filling, deal, &filling->lots[i], rounds);
+	for (size_t i = 0; i < selection->lot_count; i++) {
+		tasks += selection->lots[i].count *
+			 tasks_after(selection, deal, &selection->lots[i], rounds);
 	}
 	return tasks;
 }
 
-enum { MOST_ROUNDS = 1 << 16 };
+enum { MAX_ROUNDS = 1 << 16 };
 
-static struct deal plan_deal(const struct filling *filling)
+static struct deal plan_deal(const struct node_selection *selection)
 {
-	const struct demand *demand = filling->demand;
+	const struct demand *demand = selection->demand;
 	int64_t per_task = demand->cpus_per_task;
 	int64_t cpus = max64(demand->cpus,
-			     amount_multiply(filling->nodes,
+			     amount_multiply(selection->nodes,
 					     max64(demand->tasks_per_node, demand->cpus_per_node)));
 	bool by_node =
 		demand->tasks_per_node && (demand->task_count == TASKS_BY_NODE ||
@@ -217,16 +220,16 @@ static struct deal plan_deal(const struct filling *filling)
 	struct deal deal = {cpus / per_task, false};
 
 	if (by_node) {
-		deal.tasks = demand->tasks_per_node * filling->nodes;
+		deal.tasks = demand->tasks_per_node * selection->nodes;
 	} else if (demand->task_count != TASKS_BY_CPUS && demand->tasks) {
 		deal.tasks = demand->tasks;
 	}
 	if (demand->overcommits) {
-		deal.tasks = filling->nodes;
+		deal.tasks = selection->nodes;
 	} else if (!by_node || demand->task_count != TASKS_BY_CPUS) {
-		deal.tasks = max64(deal.tasks, gpu_cpus(demand, filling->nodes) / per_task);
+		deal.tasks = max64(deal.tasks, gpu_cpus(demand, selection->nodes) / per_task);
 	}
-	deal.squeezed = tasks_dealt(filling, &deal, MOST_ROUNDS) < deal.tasks;
+	deal.squeezed = tasks_dealt(selection, &deal, MAX_ROUNDS) < deal.tasks;
 	return deal;
 }
 
@@ -260,24 +263,24 @@ static int64_t cpus_given(const struct demand *demand, const struct lot *lot, in
 }
 
 /* Gives COUNT devices from NODES nodes of KIND together. */
-static void give_devices(struct allocation *out, const struct device_demand *device,
+static void give_devices(struct allocation *out, const struct gres_request *device,
 			 const struct node_kind *kind, int64_t nodes, int64_t count,
 			 size_t first_gpu)
 {
 	if (device->type || !text_equal(device->name, RESOURCE_GPU)) {
-		allocation_hold(out, device->name, device->type, count);
+		allocation_add_tres(out, device->name, device->type, count);
 		return;
 	}
 	for (size_t i = 0; i < kind->gpu_count; i++) {
-		const struct device *gpu = &kind->gpus[(first_gpu + i) % kind->gpu_count];
+		const struct gres *gpu = &kind->gpus[(first_gpu + i) % kind->gpu_count];
 		int64_t given = min64(count, gpu->count * nodes);
 
-		allocation_hold(out, gpu->name, gpu->type, given);
+		allocation_add_tres(out, gpu->name, gpu->type, given);
 		count -= given;
 	}
 }
 
-static bool follows_tasks(const struct device_demand *device)
+static bool follows_tasks(const struct gres_request *device)
 {
 	return device->per_task && !device->per_node;
 }
@@ -303,61 +306,62 @@ static void give_nodes(struct allocation *out, const struct demand *demand, cons
 				  demand->counts_memory && !demand->memory_follows_gpus &&
 				  bytes > kind_usable_bytes(kind));
 	}
-	for (size_t i = 0; !demand->whole_nodes && i < demand->device_count; i++) {
-		const struct device_demand *device = &demand->devices[i];
+	for (size_t i = 0; !demand->whole_nodes && i < demand->gres_count; i++) {
+		const struct gres_request *device = &demand->devices[i];
 
 		if (follows_tasks(device)) {
 			int64_t placed = demand->tasks_per_node ? demand->tasks_per_node
 								: min64(tasks, cpus);
 
-			give_devices(out, device, kind, count,
-				     count * min64(placed * device->per_task,
-						   kind_devices(kind, device)),
-				     first_gpu);
+			give_devices(
+				out, device, kind, count,
+				count * min64(placed * device->per_task, kind_gres(kind, device)),
+				first_gpu);
 		}
 	}
 	out->cpus += cpus * count;
 	out->mem_bytes = amount_add(out->mem_bytes, amount_multiply(bytes, count));
 }
 
-static void deal_tasks(struct allocation *out, const struct filling *filling, size_t first_gpu)
+static void deal_tasks(struct allocation *out, const struct node_selection *selection,
+		       size_t first_gpu)
 {
-	struct deal deal = plan_deal(filling);
+	struct deal deal = plan_deal(selection);
 	int64_t rounds = 0;
 
-	for (int64_t step = MOST_ROUNDS / 2; step > 0; step /= 2) {
-		rounds += tasks_dealt(filling, &deal, rounds + step) <= deal.tasks ? step : 0;
+	for (int64_t step = MAX_ROUNDS / 2; step > 0; step /= 2) {
+		rounds += tasks_dealt(selection, &deal, rounds + step) <= deal.tasks ? step : 0;
 	}
-	int64_t left = max64(deal.tasks - tasks_dealt(filling, &deal, rounds), 0);
+	int64_t left = max64(deal.tasks - tasks_dealt(selection, &deal, rounds), 0);
 
-	for (size_t i = 0; i < filling->lot_count; i++) {
-		const struct lot *lot = &filling->lots[i];
-		int64_t tasks = tasks_after(filling, &deal, lot, rounds);
-		int64_t more = tasks_after(filling, &deal, lot, rounds + 1) - tasks;
+	for (size_t i = 0; i < selection->lot_count; i++) {
+		const struct lot *lot = &selection->lots[i];
+		int64_t tasks = tasks_after(selection, &deal, lot, rounds);
+		int64_t more = tasks_after(selection, &deal, lot, rounds + 1) - tasks;
 		int64_t fuller = more ? min64(left / more, lot->count) : 0;
 		int64_t odd = more && fuller < lot->count ? left - fuller * more : 0;
 
-		give_nodes(out, filling->demand, lot, fuller, tasks + more, first_gpu);
-		give_nodes(out, filling->demand, lot, odd > 0, tasks + odd, first_gpu);
-		give_nodes(out, filling->demand, lot, lot->count - fuller - (odd > 0), tasks,
+		give_nodes(out, selection->demand, lot, fuller, tasks + more, first_gpu);
+		give_nodes(out, selection->demand, lot, odd > 0, tasks + odd, first_gpu);
+		give_nodes(out, selection->demand, lot, lot->count - fuller - (odd > 0), tasks,
 			   first_gpu);
 		left -= fuller * more + odd;
 	}
 }
 
-static void deal_devices(struct allocation *out, const struct filling *filling, size_t index,
-			 size_t first_gpu)
+static void deal_devices(struct allocation *out, const struct node_selection *selection,
+			 size_t index, size_t first_gpu)
 {
-	const struct device_demand *device = &filling->demand->devices[index];
+	const struct gres_request *device = &selection->demand->devices[index];
 	int64_t least = max64(device->per_node, 1);
-	int64_t left = max64(device->per_job - least * filling->nodes, 0);
+	int64_t left = max64(device->per_job - least * selection->nodes, 0);
 	/* With more nodes than devices in all, the first get none, unless their tasks need one. */
-	int64_t bare = device->per_node || filling->demand->gpu_cpus_bound_tasks
+	int64_t bare = device->per_node || selection->demand->gpu_cpus_bound_tasks
 			       ? 0
-			       : max64(filling->nodes - device->per_job, 0);
+			       : max64(selection->nodes - device->per_job, 0);
 
-	for (size_t i = 0; !follows_tasks(device) && i < filling->lot_count; i++) {
-		const struct lot *lot = &filling->lots[i];
+	for (size_t i = 0; !follows_tasks(device) && i < selection->lot_count; i++) {
+		const struct lot *lot = &selection->lots[i];
 		int64_t more = min64(left, (lot->offer.devices[index] - least) * lot->count);
 		int64_t nodes = max64(lot->count - bare, 0);
 
@@ -374,17 +378,16 @@ static void give_all_devices(struct allocation *out, const struct demand *demand
 	const struct node_kind *kind = lot->offer.kind;
 	bool shares = false;
 
-	for (size_t i = 0; i < demand->device_count; i++) {
+	for (size_t i = 0; i < demand->gres_count; i++) {
 		shares = shares || device_shares_gpus(demand->devices[i].name);
 	}
-	for (size_t i = shares ? kind->gpu_count : 0; i < kind->gpu_count + kind->device_count;
-	     i++) {
-		const struct device *own =
+	for (size_t i = shares ? kind->gpu_count : 0; i < kind->gpu_count + kind->gres_count; i++) {
+		const struct gres *own =
 			i < kind->gpu_count ? &kind->gpus[i] : &kind->devices[i - kind->gpu_count];
 
 		if (shares || !device_shares_gpus(own->name)) {
-			allocation_hold(out, own->name, own->type,
-					amount_multiply(own->count, lot->count));
+			allocation_add_tres(out, own->name, own->type,
+					    amount_multiply(own->count, lot->count));
 		}
 	}
 }
@@ -393,25 +396,25 @@ static void give_all_devices(struct allocation *out, const struct demand *demand
  * Memory for whole nodes at one thread a core. The count of CPUs is to be multiplied on each node
  * that has more threads, but it is multiplied on that many of the first nodes, whatever they have.
  */
-static void miscount_memory(struct allocation *out, const struct filling *filling)
+static void miscount_memory(struct allocation *out, const struct node_selection *selection)
 {
 	int64_t threaded = 0, factor = 1;
 
-	for (size_t i = 0; i < filling->lot_count; i++) {
-		int64_t threads = kind_threads(filling->lots[i].offer.kind);
+	for (size_t i = 0; i < selection->lot_count; i++) {
+		int64_t threads = kind_threads(selection->lots[i].offer.kind);
 
-		threaded += threads > 1 ? filling->lots[i].count : 0;
+		threaded += threads > 1 ? selection->lots[i].count : 0;
 		factor = max64(factor, threads);
 	}
-	if (!threaded || threaded == filling->nodes) {
+	if (!threaded || threaded == selection->nodes) {
 		return;
 	}
 	out->mem_bytes = 0;
-	for (size_t i = 0; i < filling->lot_count; i++) {
-		const struct lot *lot = &filling->lots[i];
+	for (size_t i = 0; i < selection->lot_count; i++) {
+		const struct lot *lot = &selection->lots[i];
 		const struct node_kind *kind = lot->offer.kind;
 		int64_t threads = kind_threads(kind), cores = kind->cpus / threads;
-		int64_t early = min64(threaded, lot->count), each = filling->demand->memory.bytes;
+		int64_t early = min64(threaded, lot->count), each = selection->demand->memory.bytes;
 		int64_t cpus = cores * factor / threads;
 
 		out->mem_bytes =
@@ -425,48 +428,49 @@ static void miscount_memory(struct allocation *out, const struct filling *fillin
 }
 
 /* Tasks are dealt in the order of the table of nodes, not in that in which nodes were taken. */
-static struct filling in_table_order(const struct filling *filling)
+static struct node_selection in_table_order(const struct node_selection *selection)
 {
-	struct filling sorted = *filling;
+	struct node_selection sorted = *selection;
 
-	if (filling->lot_count < 2) {
+	if (selection->lot_count < 2) {
 		return sorted;
 	}
-	struct keyed *order = arena_alloc(filling->arena, filling->lot_count * sizeof *order);
+	struct keyed *order = arena_alloc(selection->arena, selection->lot_count * sizeof *order);
 
-	for (size_t i = 0; i < filling->lot_count; i++) {
-		order[i] = (struct keyed){(int64_t)filling->lots[i].offer.kind->index,
-					  &filling->lots[i]};
+	for (size_t i = 0; i < selection->lot_count; i++) {
+		order[i] = (struct keyed){(int64_t)selection->lots[i].offer.kind->index,
+					  &selection->lots[i]};
 	}
-	sort_by_key(order, filling->lot_count);
-	sorted.lots = arena_alloc(filling->arena, filling->lot_count * sizeof *sorted.lots);
-	for (size_t i = 0; i < filling->lot_count; i++) {
+	sort_by_key(order, selection->lot_count);
+	sorted.lots = arena_alloc(selection->arena, selection->lot_count * sizeof *sorted.lots);
+	for (size_t i = 0; i < selection->lot_count; i++) {
 		sorted.lots[i] = *(const struct lot *)order[i].item;
 	}
 	return sorted;
 }
 
-struct allocation filling_allocate(const struct filling *taken, size_t first_gpu)
+struct allocation selection_allocate(const struct node_selection *taken, size_t first_gpu)
 {
-	struct filling sorted = in_table_order(taken);
-	const struct filling *filling = &sorted;
-	const struct demand *demand = filling->demand;
-	struct allocation out = {.nodes = filling->nodes};
+	struct node_selection sorted = in_table_order(taken);
+	const struct node_selection *selection = &sorted;
+	const struct demand *demand = selection->demand;
+	struct allocation out = {.nodes = selection->nodes};
 
-	deal_tasks(&out, filling, first_gpu);
-	for (size_t i = 0; demand->whole_nodes && i < filling->lot_count; i++) {
-		give_all_devices(&out, demand, &filling->lots[i]);
+	deal_tasks(&out, selection, first_gpu);
+	for (size_t i = 0; demand->whole_nodes && i < selection->lot_count; i++) {
+		give_all_devices(&out, demand, &selection->lots[i]);
 	}
-	for (size_t i = 0; !demand->whole_nodes && i < demand->device_count; i++) {
-		deal_devices(&out, filling, i, first_gpu);
+	for (size_t i = 0; !demand->whole_nodes && i < demand->gres_count; i++) {
+		deal_devices(&out, selection, i, first_gpu);
 	}
 	for (size_t i = 0; i < demand->license_count; i++) {
-		allocation_hold(&out, demand->licenses[i].name, NULL, demand->licenses[i].count);
+		allocation_add_tres(&out, demand->licenses[i].name, NULL,
+				    demand->licenses[i].count);
 	}
 	if (demand->miscounts_memory && demand->whole_nodes && demand->threads_per_core == 1 &&
 	    demand->grain != GRAIN_THREAD && demand->counts_memory &&
 	    demand->memory.per == MEMORY_PER_CPU && !demand->memory_follows_gpus) {
-		miscount_memory(&out, filling);
+		miscount_memory(&out, selection);
 	}
 	if (demand->memory_follows_gpus) {
 		out.mem_bytes = amount_multiply(demand->mem_per_gpu_bytes,

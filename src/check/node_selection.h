@@ -10,28 +10,28 @@ struct lot {
 	int64_t count, cpus;
 };
 
-struct filling {
+struct node_selection {
 	const struct demand *demand;
 	struct arena *arena;
 	struct lot *lots;
 	size_t lot_count;
 	int64_t nodes, min_nodes, wanted_nodes, max_nodes;
 	int64_t cpus_lacking, cpus_to_give;
-	int64_t devices_lacking[MOST_DEVICES];
+	int64_t devices_lacking[MAX_DEVICES];
 };
 
-struct filling filling_start(const struct demand *demand, struct arena *arena);
+struct node_selection selection_start(const struct demand *demand, struct arena *arena);
 /* Takes up to COUNT nodes that make OFFER, while the job wants more. Gives how many. */
-int64_t filling_take(struct filling *filling, const struct offer *offer, int64_t count);
+int64_t selection_take(struct node_selection *selection, const struct offer *offer, int64_t count);
 /* Takes COUNT of them, wanted or not. False if the job cannot use them. */
-bool filling_require(struct filling *filling, const struct offer *offer, int64_t count);
+bool selection_require(struct node_selection *selection, const struct offer *offer, int64_t count);
 /* Whether it has all that it wants; whether it has enough to start. */
-bool filling_is_full(const struct filling *filling);
-bool filling_suffices(const struct filling *filling);
+bool selection_is_full(const struct node_selection *selection);
+bool selection_suffices(const struct node_selection *selection);
 /* Whether it would have enough with so many more. */
-bool filling_would_suffice(const struct filling *filling, int64_t nodes, int64_t cpus,
-			   const int64_t *devices);
+bool selection_would_suffice(const struct node_selection *selection, int64_t nodes, int64_t cpus,
+			     const int64_t *devices);
 /* What the job is given. GPUs of no stated type come first from each node's type FIRST_GPU. */
-struct allocation filling_allocate(const struct filling *taken, size_t first_gpu);
+struct allocation selection_allocate(const struct node_selection *taken, size_t first_gpu);
 
 #endif

@@ -14,7 +14,7 @@ enum { FEW_NODES = 16 };
 struct survey {
 	struct placements *found;
 	struct pools pools;
-	const struct tariff *tariff;
+	const struct billing_weights *billing_weights;
 	struct arena *arena, scratch;
 	struct keyed *order; /* the pools that the job can use */
 	size_t count;
@@ -22,14 +22,15 @@ struct survey {
 	struct likenesses likenesses; /* none if there are few pools */
 };
 
-bool placement_start(struct filling *filling, const struct demand *demand, struct pools pools,
-		     struct arena *arena)
+bool placement_start(struct node_selection *selection, const struct demand *demand,
+		     struct pools pools, struct arena *arena)
 {
 	bool usable = true;
 
-	*filling = filling_start(demand, arena);
+	*selection = selection_start(demand, arena);
 	for (size_t i = 0; i < pools.count; i++) {
-		usable = filling_require(filling, &pools.items[i].offer, pools.items[i].required) &&
+		usable = selection_require(selection, &pools.items[i].offer,
+					   pools.items[i].required) &&
 			 usable;
 	}
 	return usable;
@@ -38,27 +39,27 @@ bool placement_start(struct filling *filling, const struct demand *demand, struc
 static bool same_allocation(const struct allocation *a, const struct allocation *b)
 {
 	return a->billing == b->billing && a->nodes == b->nodes && a->cpus == b->cpus &&
-	       a->mem_bytes == b->mem_bytes && a->holding_count == b->holding_count &&
-	       memcmp(a->holdings, b->holdings, a->holding_count * sizeof *a->holdings) == 0;
+	       a->mem_bytes == b->mem_bytes && a->tres_count == b->tres_count &&
+	       memcmp(a->tres, b->tres, a->tres_count * sizeof *a->tres) == 0;
 }
 
 /* Gives the rate of the first that it adds, or finds there. */
-static int64_t add_placements(struct placements *placements, const struct filling *filling,
-			      const struct tariff *tariff, struct arena *arena)
+static int64_t add_placements(struct placements *placements, const struct node_selection *selection,
+			      const struct billing_weights *billing_weights, struct arena *arena)
 {
 	size_t types = 1;
 	int64_t rate = 0;
 
-	for (size_t i = 0; filling->demand->device_count && i < filling->lot_count; i++) {
-		size_t own = filling->lots[i].offer.kind->gpu_count;
+	for (size_t i = 0; selection->demand->gres_count && i < selection->lot_count; i++) {
+		size_t own = selection->lots[i].offer.kind->gpu_count;
 
 		types = own > types ? own : types;
 	}
 	for (size_t first_gpu = 0; first_gpu < types; first_gpu++) {
-		struct allocation allocation = filling_allocate(filling, first_gpu);
+		struct allocation allocation = selection_allocate(selection, first_gpu);
 		size_t at = 0;
 
-		allocation.billing = tariff_rate(tariff, &allocation);
+		allocation.billing = tres_billing(billing_weights, &allocation);
 		rate = first_gpu ? rate : allocation.billing;
 		while (at < placements->count &&
 		       !same_allocation(&placements->items[at], &allocation)) {
@@ -71,10 +72,10 @@ static int64_t add_placements(struct placements *placements, const struct fillin
 	return rate;
 }
 
-void placements_add(struct placements *placements, const struct filling *filling,
-		    const struct tariff *tariff)
+void placements_add(struct placements *placements, const struct node_selection *selection,
+		    const struct billing_weights *billing_weights)
 {
-	add_placements(placements, filling, tariff, filling->arena);
+	add_placements(placements, selection, billing_weights, selection->arena);
 }
 
 /* The usable pools, the highest of KEYS first. It has one for each pool. */
@@ -96,9 +97,9 @@ static int64_t *new_keys(struct survey *survey)
 	return arena_alloc(&survey->scratch, survey->pools.count * sizeof(int64_t));
 }
 
-static void take_pool(struct filling *filling, const struct pool *pool)
+static void take_pool(struct node_selection *selection, const struct pool *pool)
 {
-	filling_take(filling, &pool->offer, pool->count - pool->required);
+	selection_take(selection, &pool->offer, pool->count - pool->required);
 }
 
 /* Takes FIRST, if there is one, and then the pools in ORDER. Gives a key for the rate a node. */
@@ -107,28 +108,29 @@ static int64_t try_order(struct survey *survey, const struct demand *demand,
 {
 	struct arena_mark mark = arena_mark(&survey->scratch);
 	struct pools required = survey->has_required ? survey->pools : (struct pools){0};
-	struct filling filling;
+	struct node_selection selection;
 	int64_t key = 0;
 
-	if (placement_start(&filling, demand, required, &survey->scratch)) {
+	if (placement_start(&selection, demand, required, &survey->scratch)) {
 		if (first) {
-			take_pool(&filling, first);
+			take_pool(&selection, first);
 		}
-		for (size_t i = 0; i < survey->count && !filling_is_full(&filling) &&
-				   filling.nodes < filling.max_nodes;
+		for (size_t i = 0; i < survey->count && !selection_is_full(&selection) &&
+				   selection.nodes < selection.max_nodes;
 		     i++) {
 			const struct pool *pool = order[backwards ? survey->count - 1 - i : i].item;
 
 			if (pool != first) {
-				take_pool(&filling, pool);
+				take_pool(&selection, pool);
 			}
 		}
-		if (filling_suffices(&filling)) {
-			int64_t rate = add_placements(survey->found, &filling, survey->tariff,
-						      survey->arena);
+		if (selection_suffices(&selection)) {
+			int64_t rate = add_placements(survey->found, &selection,
+						      survey->billing_weights, survey->arena);
 
-			key = filling.nodes > 1 ? min64(rate, INT32_MAX) * INT32_MAX / filling.nodes
-						: 0;
+			key = selection.nodes > 1
+				      ? min64(rate, INT32_MAX) * INT32_MAX / selection.nodes
+				      : 0;
 		}
 	}
 	arena_rewind(&survey->scratch, mark);
@@ -154,14 +156,14 @@ static bool try_each_first(struct survey *survey, const struct demand *demand, i
 static double rate_on_like_nodes(struct survey *survey, const struct demand *demand,
 				 const struct pool *pool)
 {
-	struct filling filling = filling_start(demand, &survey->scratch);
+	struct node_selection selection = selection_start(demand, &survey->scratch);
 
-	if (!filling_take(&filling, &pool->offer, filling.max_nodes)) {
+	if (!selection_take(&selection, &pool->offer, selection.max_nodes)) {
 		return 0;
 	}
-	struct allocation allocation = filling_allocate(&filling, 0);
+	struct allocation allocation = selection_allocate(&selection, 0);
 
-	return (double)min64(tariff_rate(survey->tariff, &allocation), INT32_MAX);
+	return (double)min64(tres_billing(survey->billing_weights, &allocation), INT32_MAX);
 }
 
 static void estimate_rates(struct survey *survey, const struct demand *demand, int64_t *rates)
@@ -172,8 +174,8 @@ static void estimate_rates(struct survey *survey, const struct demand *demand, i
 	} *lines = arena_alloc(&survey->scratch, likenesses->count * sizeof *lines);
 
 	for (size_t i = 0; i < likenesses->count; i++) {
-		const struct pool *least = likenesses->items[i].extremes[LEAST_MEMORY];
-		const struct pool *most = likenesses->items[i].extremes[MOST_MEMORY];
+		const struct pool *least = likenesses->items[i].extremes[MIN_MEMORY];
+		const struct pool *most = likenesses->items[i].extremes[MAX_MEMORY];
 
 		lines[i].rate = rate_on_like_nodes(survey, demand, least);
 		lines[i].bytes = (double)kind_usable_bytes(least->offer.kind);
@@ -240,7 +242,7 @@ static void try_orders(struct survey *survey, const struct demand *demand)
 /* The nodes with most of one thing may be of several kinds, and none of them the largest. */
 static void try_richest(struct survey *survey, const struct demand *demand)
 {
-	for (size_t by = 0; by <= demand->device_count && !survey->found->count; by++) {
+	for (size_t by = 0; by <= demand->gres_count && !survey->found->count; by++) {
 		int64_t *amounts = new_keys(survey);
 
 		for (size_t i = 0; i < survey->pools.count; i++) {
@@ -258,7 +260,7 @@ static int64_t widest(const struct demand *demand, int64_t usable_nodes)
 {
 	int64_t pieces = demand->tasks_per_node || demand->overcommits ? 1 : demand->tasks;
 
-	for (size_t i = 0; i < demand->device_count; i++) {
+	for (size_t i = 0; i < demand->gres_count; i++) {
 		int64_t per_job = demand->devices[i].per_job;
 
 		if (per_job && !demand->tasks_per_node) {
@@ -273,7 +275,7 @@ static void try_all(struct survey *survey, const struct demand *demand, int64_t 
 	struct demand other = *demand;
 
 	try_orders(survey, demand);
-	if (demand->device_count) {
+	if (demand->gres_count) {
 		try_richest(survey, demand);
 	}
 	if (!survey->found->count) {
@@ -290,9 +292,10 @@ static void try_all(struct survey *survey, const struct demand *demand, int64_t 
 }
 
 void placements_survey(struct placements *placements, const struct demand *demand,
-		       struct pools pools, const struct tariff *tariff, struct arena *arena)
+		       struct pools pools, const struct billing_weights *billing_weights,
+		       struct arena *arena)
 {
-	struct survey survey = {placements, pools, tariff, arena, .scratch = {0}};
+	struct survey survey = {placements, pools, billing_weights, arena, .scratch = {0}};
 
 	for (size_t i = 0; i < pools.count; i++) {
 		survey.has_required = survey.has_required || pools.items[i].required;

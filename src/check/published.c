@@ -20,38 +20,38 @@ bool kind_in_queue(const struct node_kind *kind, const char *name)
 
 unsigned kind_unpublished(const struct node_kind *kind)
 {
-	bool lacks[FIGURE_COUNT] = {
-		[FIGURE_NODES] = !kind->node_count,
-		[FIGURE_CPUS] = !known(kind->cpus),
-		[FIGURE_SHAPE] = !known(kind->sockets) || !known(kind->cores) ||
-				 !known(kind->threads_per_core),
-		[FIGURE_MEMORY] = !known(kind->mem_bytes),
-		[FIGURE_DISK] = !known(kind->disk_bytes),
-		[FIGURE_GPUS] = !known(kind_gpus(kind, NULL)),
-		[FIGURE_FEATURES] = !kind->features.count,
+	bool lacks[ATTRIBUTE_COUNT] = {
+		[ATTRIBUTE_NODES] = !kind->node_count,
+		[ATTRIBUTE_CPUS] = !known(kind->cpus),
+		[ATTRIBUTE_SHAPE] = !known(kind->sockets) || !known(kind->cores) ||
+				    !known(kind->threads_per_core),
+		[ATTRIBUTE_MEMORY] = !known(kind->mem_bytes),
+		[ATTRIBUTE_DISK] = !known(kind->disk_bytes),
+		[ATTRIBUTE_GPUS] = !known(kind_gpus(kind, NULL)),
+		[ATTRIBUTE_FEATURES] = !kind->features.count,
 	};
 	unsigned figures = 0;
 
 	for (size_t i = 0; i < kind->gpu_count; i++) {
-		lacks[FIGURE_GPU_TYPE] = lacks[FIGURE_GPU_TYPE] || !kind->gpus[i].type;
+		lacks[ATTRIBUTE_GPU_TYPE] = lacks[ATTRIBUTE_GPU_TYPE] || !kind->gpus[i].type;
 	}
-	for (enum figure figure = 0; figure < FIGURE_COUNT; figure++) {
-		figures |= lacks[figure] ? FIGURE_BIT(figure) : 0;
+	for (enum node_attribute figure = 0; figure < ATTRIBUTE_COUNT; figure++) {
+		figures |= lacks[figure] ? ATTRIBUTE_BIT(figure) : 0;
 	}
 	return figures;
 }
 
-const char *figure_name(enum figure figure)
+const char *figure_name(enum node_attribute figure)
 {
-	static const char *const names[FIGURE_COUNT] = {
-		[FIGURE_NODES] = "the number",
-		[FIGURE_CPUS] = "the CPU count",
-		[FIGURE_SHAPE] = "the sockets, cores and threads",
-		[FIGURE_MEMORY] = "the memory",
-		[FIGURE_DISK] = "the local disk",
-		[FIGURE_GPUS] = "the GPU count",
-		[FIGURE_GPU_TYPE] = "the GPU type",
-		[FIGURE_FEATURES] = "the features",
+	static const char *const names[ATTRIBUTE_COUNT] = {
+		[ATTRIBUTE_NODES] = "the number",
+		[ATTRIBUTE_CPUS] = "the CPU count",
+		[ATTRIBUTE_SHAPE] = "the sockets, cores and threads",
+		[ATTRIBUTE_MEMORY] = "the memory",
+		[ATTRIBUTE_DISK] = "the local disk",
+		[ATTRIBUTE_GPUS] = "the GPU count",
+		[ATTRIBUTE_GPU_TYPE] = "the GPU type",
+		[ATTRIBUTE_FEATURES] = "the features",
 	};
 
 	return names[figure];
@@ -61,7 +61,7 @@ static void fill_processors(struct node_kind *kind, unsigned generous, const str
 {
 	int64_t threads = kind->threads_per_core;
 
-	if (!known(kind->cpus) && generous & FIGURE_BIT(FIGURE_CPUS)) {
+	if (!known(kind->cpus) && generous & ATTRIBUTE_BIT(ATTRIBUTE_CPUS)) {
 		kind->cpus = amount_multiply(kind->cores, threads);
 		kind->cores = known(kind->cpus) ? kind->cores : UNKNOWN;
 		kind->cpus = known(kind->cpus) ? kind->cpus : PLENTY;
@@ -71,7 +71,7 @@ static void fill_processors(struct node_kind *kind, unsigned generous, const str
 	if (!known(kind->cores)) {
 		kind->cores = max64(kind->cpus / max64(threads, 1), 1);
 	}
-	bool any_shape = generous & FIGURE_BIT(FIGURE_SHAPE);
+	bool any_shape = generous & ATTRIBUTE_BIT(ATTRIBUTE_SHAPE);
 
 	if (!known(threads)) {
 		threads = kind->cpus / max64(kind->cores, 1);
@@ -93,7 +93,7 @@ static void fill_gpus(struct node_kind *kind, unsigned generous, const struct de
 {
 	const char *asked = NULL;
 
-	for (size_t i = 0; generous & FIGURE_BIT(FIGURE_GPU_TYPE) && i < demand->device_count;
+	for (size_t i = 0; generous & ATTRIBUTE_BIT(ATTRIBUTE_GPU_TYPE) && i < demand->gres_count;
 	     i++) {
 		asked = text_or(asked, demand->devices[i].type);
 	}
@@ -101,11 +101,11 @@ static void fill_gpus(struct node_kind *kind, unsigned generous, const struct de
 		kind->gpus = arena_copy(arena, kind->gpus, kind->gpu_count * sizeof *kind->gpus);
 	}
 	for (size_t i = 0; i < kind->gpu_count; i++) {
-		struct device *gpu = &kind->gpus[i];
+		struct gres *gpu = &kind->gpus[i];
 
 		gpu->type = text_or(gpu->type, asked);
 		if (!known(gpu->count)) {
-			gpu->count = generous & FIGURE_BIT(FIGURE_GPUS) ? PLENTY : 1;
+			gpu->count = generous & ATTRIBUTE_BIT(ATTRIBUTE_GPUS) ? PLENTY : 1;
 		}
 	}
 }
@@ -120,18 +120,18 @@ struct node_kind kind_stand_in(const struct node_kind *kind, unsigned generous,
 	fill_gpus(&whole, generous, demand, arena);
 	whole.reserved_mem_bytes = max64(whole.reserved_mem_bytes, 0);
 	if (!known(whole.mem_bytes)) {
-		whole.mem_bytes = !(generous & FIGURE_BIT(FIGURE_MEMORY)) ? MIB
-				  : kind->most_mem_bytes > 0		  ? kind->most_mem_bytes
-									  : PLENTY_BYTES;
+		whole.mem_bytes = !(generous & ATTRIBUTE_BIT(ATTRIBUTE_MEMORY)) ? MIB
+				  : kind->most_mem_bytes > 0 ? kind->most_mem_bytes
+							     : PLENTY_BYTES;
 	}
 	if (!known(whole.disk_bytes)) {
-		whole.disk_bytes = generous & FIGURE_BIT(FIGURE_DISK) ? INT64_MAX : 0;
+		whole.disk_bytes = generous & ATTRIBUTE_BIT(ATTRIBUTE_DISK) ? INT64_MAX : 0;
 	}
-	if (!whole.features.count && generous & FIGURE_BIT(FIGURE_FEATURES)) {
+	if (!whole.features.count && generous & ATTRIBUTE_BIT(ATTRIBUTE_FEATURES)) {
 		whole.features = features;
 	}
 	if (!whole.node_count) {
-		whole.node_count = generous & FIGURE_BIT(FIGURE_NODES) ? PLENTY_NODES : 1;
+		whole.node_count = generous & ATTRIBUTE_BIT(ATTRIBUTE_NODES) ? PLENTY_NODES : 1;
 	}
 	return whole;
 }

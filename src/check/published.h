@@ -9,20 +9,20 @@
 #include "model/snapshot.h"
 
 /* Sets of these are bits. */
-enum figure {
-	FIGURE_NODES,
-	FIGURE_CPUS,
-	FIGURE_SHAPE,
-	FIGURE_MEMORY,
-	FIGURE_DISK,
-	FIGURE_GPUS,
-	FIGURE_GPU_TYPE,
-	FIGURE_FEATURES,
-	FIGURE_COUNT
+enum node_attribute {
+	ATTRIBUTE_NODES,
+	ATTRIBUTE_CPUS,
+	ATTRIBUTE_SHAPE,
+	ATTRIBUTE_MEMORY,
+	ATTRIBUTE_DISK,
+	ATTRIBUTE_GPUS,
+	ATTRIBUTE_GPU_TYPE,
+	ATTRIBUTE_FEATURES,
+	ATTRIBUTE_COUNT
 };
 
-#define FIGURE_BIT(figure) (1U << (figure))
-#define EVERY_FIGURE (FIGURE_BIT(FIGURE_COUNT) - 1)
+#define ATTRIBUTE_BIT(figure) (1U << (figure))
+#define EVERY_FIGURE (ATTRIBUTE_BIT(ATTRIBUTE_COUNT) - 1)
 
 bool facts_published(const struct facts *facts);
 /* Whether KIND is in the queue NAME. A published kind that lists none is in the NULL queue. */
@@ -30,7 +30,7 @@ bool kind_in_queue(const struct node_kind *kind, const char *name);
 /* The figures that KIND lacks. */
 unsigned kind_unpublished(const struct node_kind *kind);
 /* As "the memory". */
-const char *figure_name(enum figure figure);
+const char *figure_name(enum node_attribute figure);
 
 /*
  * KIND with no figure unknown. Those in GENEROUS are enough for DEMAND and for the FEATURES that

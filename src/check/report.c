@@ -103,9 +103,8 @@ static struct finding finding_of(const struct report *report, enum rule rule, en
 
 static struct finding *add(struct report *report, struct finding finding)
 {
-	struct judgement *judgement = &report->judgement;
-	struct finding *added =
-		ARENA_PUSH(report->arena, judgement->findings, judgement->finding_count);
+	struct check_result *result = &report->result;
+	struct finding *added = ARENA_PUSH(report->arena, result->findings, result->finding_count);
 
 	*added = finding;
 	return added;
@@ -124,11 +123,11 @@ struct finding *report_add(struct report *report, enum rule rule, enum field fie
 
 void report_adopt(struct report *report, const struct finding *finding)
 {
-	struct judgement *judgement = &report->judgement;
+	struct check_result *result = &report->result;
 
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		if (judgement->findings[i].line == finding->line &&
-		    text_equal(judgement->findings[i].message, finding->message)) {
+	for (size_t i = 0; i < result->finding_count; i++) {
+		if (result->findings[i].line == finding->line &&
+		    text_equal(result->findings[i].message, finding->message)) {
 			return;
 		}
 	}
@@ -137,10 +136,10 @@ void report_adopt(struct report *report, const struct finding *finding)
 
 void report_unless_directory(struct report *report, const char *path)
 {
-	struct judgement *judgement = &report->judgement;
+	struct check_result *result = &report->result;
 
 	*ARENA_PUSH(report->arena, report->directories, report->directory_count) =
-		(struct needed_directory){path, judgement->findings[--judgement->finding_count]};
+		(struct needed_directory){path, result->findings[--result->finding_count]};
 }
 
 void report_advise(struct report *report, struct finding *finding, const char *format, ...)
@@ -154,8 +153,8 @@ void report_advise(struct report *report, struct finding *finding, const char *f
 
 void report_raise(struct report *report, enum verdict verdict)
 {
-	if (verdict > report->judgement.verdict) {
-		report->judgement.verdict = verdict;
+	if (verdict > report->result.verdict) {
+		report->result.verdict = verdict;
 	}
 }
 
@@ -183,18 +182,18 @@ void report_unpublished(struct report *report, enum field field, const char *wha
 
 void report_withdraw(struct report *report, enum rule rule, enum field field, size_t line)
 {
-	struct judgement *judgement = &report->judgement;
+	struct check_result *result = &report->result;
 	size_t kept = 0;
 
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		const struct finding *finding = &judgement->findings[i];
+	for (size_t i = 0; i < result->finding_count; i++) {
+		const struct finding *finding = &result->findings[i];
 
 		if (!finding_is(finding, rule) || finding->field != field ||
 		    finding->line != line) {
-			judgement->findings[kept++] = *finding;
+			result->findings[kept++] = *finding;
 		}
 	}
-	judgement->finding_count = kept;
+	result->finding_count = kept;
 }
 
 struct finding *report_wait(struct report *report, enum field field, const char *format, ...)
@@ -204,20 +203,20 @@ struct finding *report_wait(struct report *report, enum field field, const char 
 	va_start(args, format);
 	const char *message = arena_vprintf(report->arena, format, args);
 	va_end(args);
-	report->judgement.start = START_WAITS;
+	report->result.start = START_WAITS;
 	return add(report, finding_of(report, RULE_WAITS, field, message));
 }
 
 void report_sort(struct report *report)
 {
-	struct judgement *judgement = &report->judgement;
-	size_t count = judgement->finding_count;
+	struct check_result *result = &report->result;
+	size_t count = result->finding_count;
 
 	if (count < 2) {
 		return;
 	}
 	const struct finding *old =
-		arena_copy(report->arena, judgement->findings, count * sizeof *old);
+		arena_copy(report->arena, result->findings, count * sizeof *old);
 	struct keyed *order = arena_alloc(report->arena, count * sizeof *order);
 
 	for (size_t i = 0; i < count; i++) {
@@ -227,6 +226,6 @@ void report_sort(struct report *report)
 	}
 	sort_by_key(order, count);
 	for (size_t i = 0; i < count; i++) {
-		judgement->findings[i] = *(const struct finding *)order[i].item;
+		result->findings[i] = *(const struct finding *)order[i].item;
 	}
 }

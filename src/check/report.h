@@ -85,7 +85,7 @@ struct needed_directory {
 
 struct report {
 	struct arena *arena;
-	struct judgement judgement;
+	struct check_result result;
 	const struct request *request; /* the part being judged, for its lines; or NULL */
 	size_t part;
 	struct needed_directory *directories;

@@ -26,7 +26,7 @@ static enum exit_code act(struct invocation *call, const struct action *action)
 {
 	struct selection selection = {
 		.ids = call->operands, .filter = option(call, "filter"), .use = FILTER_TO_ACT};
-	struct batch batch;
+	struct bulk_action batch;
 
 	if ((option(call, "all") || selection.filter) == (call->operands.count > 0)) {
 		return usage_error(call, "%s needs either the ids of jobs, or --all or --filter",
@@ -47,17 +47,17 @@ static enum exit_code act(struct invocation *call, const struct action *action)
 	if (!operands_are_ids(call)) {
 		return EXIT_USAGE;
 	}
-	batch_init(&batch, action);
-	batch_select(&batch, &selection);
+	bulk_init(&batch, action);
+	bulk_select(&batch, &selection);
 
 	enum exit_code code = send_batch(call, &batch);
 
-	if (call->json && batch.stage == BATCH_OVER && !batch.complaint) {
+	if (call->json && batch.stage == BULK_OVER && !batch.error_text) {
 		report_begin(call);
-		report_member("action", batch_json(&batch, &call->arena));
+		report_member("action", bulk_json(&batch, &call->arena));
 		report_end();
 	}
-	batch_fini(&batch);
+	bulk_fini(&batch);
 	fflush(stdout);
 	signals_die_if_asked();
 	return code;

@@ -7,7 +7,7 @@
 #include "cli/json.h"
 #include "cli/output.h"
 
-enum { DEAREST_SHOWN = 5 };
+enum { MOST_EXPENSIVE_SHOWN = 5 };
 
 static const struct option_spec options[] = {
 	{"account", 'A', "NAME", "only this account, QOS or team"},
@@ -43,7 +43,7 @@ static void print_sentence(const char *sentence)
 static void print_budget(struct invocation *call, const struct budget_report *report, size_t index)
 {
 	const struct budget *budget = &report->budgets.items[index];
-	const struct outlook *outlook = &report->outlooks[index];
+	const struct forecast *outlook = &report->outlooks[index];
 	struct table members = members_table(budget), jobs = ledger_table(&outlook->ledger);
 
 	putchar('\n');
@@ -53,8 +53,8 @@ static void print_budget(struct invocation *call, const struct budget_report *re
 		say(stdout, TONE_PLAIN, "Waiting jobs would take about %s more.",
 		    currency_format(budget->currency, outlook->queued_msu).text);
 	}
-	print_sentence(outlook_pace(outlook, &call->arena));
-	print_sentence(outlook_buys(outlook, &call->arena));
+	print_sentence(forecast_pace(outlook, &call->arena));
+	print_sentence(forecast_buys(outlook, &call->arena));
 	print_days(&outlook->ledger);
 	if (members.row_count) {
 		putchar('\n');
@@ -120,7 +120,7 @@ static double read_percent(const char *text)
 	return percent <= 100 && (!*text || text_equal(text, "%")) ? percent : -1;
 }
 
-static enum exit_code judge(const struct budget *budget, const char *warn, struct arena *arena)
+static enum exit_code check(const struct budget *budget, const char *warn, struct arena *arena)
 {
 	const char *title = budget_title(budget, arena);
 	double taken = budget_taken(budget);
@@ -164,8 +164,8 @@ static void print(struct invocation *call, const struct budget_report *report, b
 
 static enum exit_code run(struct invocation *call)
 {
-	struct budget_report report = {.most_jobs =
-					       option(call, "jobs") ? SIZE_MAX : DEAREST_SHOWN};
+	struct budget_report report = {.most_jobs = option(call, "jobs") ? SIZE_MAX
+									 : MOST_EXPENSIVE_SHOWN};
 	struct budget_list *budgets = &report.budgets;
 	const char *warn = option(call, "warn");
 
@@ -187,12 +187,12 @@ static enum exit_code run(struct invocation *call)
 	report.outlooks = arena_alloc(&call->arena, budgets->count * sizeof *report.outlooks);
 	for (size_t i = 0; i < budgets->count; i++) {
 		members_read(call->cluster, &budgets->items[i], &call->arena);
-		report.outlooks[i] = outlook_read(call->cluster, &budgets->items[i], &call->arena);
+		report.outlooks[i] = forecast_read(call->cluster, &budgets->items[i], &call->arena);
 	}
 	print(call, &report, is_known);
 	fflush(stdout);
 	for (size_t i = 0; i < budgets->count; i++) {
-		enum exit_code own = judge(&budgets->items[i], warn, &call->arena);
+		enum exit_code own = check(&budgets->items[i], warn, &call->arena);
 
 		code = own > code ? own : code;
 	}

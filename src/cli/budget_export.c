@@ -65,10 +65,10 @@ static json_t *history_json(const struct ledger *ledger, size_t most_jobs)
 			 json_boolean(ledger->only_mine), "days", days, "jobs", jobs);
 }
 
-static json_t *outlook_json(const void *context, size_t index)
+static json_t *forecast_json(const void *context, size_t index)
 {
 	const struct budget_report *report = context;
-	const struct outlook *outlook = &report->outlooks[index];
+	const struct forecast *outlook = &report->outlooks[index];
 	json_t *object = budget_json(&report->budgets, index), *buys = json_array();
 
 	for (size_t i = 0; i < outlook->purchase_count; i++) {
@@ -94,7 +94,7 @@ void budgets_print_json(const struct budget_report *report, bool is_known)
 {
 	json_t *teams = is_known ? json_array() : json_null();
 
-	report_list("accounts", is_known, report->budgets.count, outlook_json, report);
+	report_list("accounts", is_known, report->budgets.count, forecast_json, report);
 	for (size_t i = 0; i < report->budgets.count; i++) {
 		if (report->budgets.items[i].team) {
 			json_t *team = budget_json(&report->budgets, i);

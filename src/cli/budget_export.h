@@ -7,7 +7,7 @@
 /* Each budget with its outlook. */
 struct budget_report {
 	struct budget_list budgets;
-	struct outlook *outlooks;
+	struct forecast *outlooks;
 	size_t most_jobs; /* of the dearest, to list for each */
 };
 

@@ -41,9 +41,9 @@ static void print_diff(struct invocation *call, const char *before, const char *
 static void print_fix(struct invocation *call, const struct checked *checked, const struct fix *fix)
 {
 	complain("%s: %s (%s)", checked->path, fix->summary,
-		 judgement_cannot_run(&fix->review.judgement)
+		 check_result_cannot_run(&fix->review.result)
 			 ? "other errors are left"
-			 : cost_format(fix->review.judgement.cost).text);
+			 : cost_format(fix->review.result.cost).text);
 	print_diff(call, checked->text, fix->script);
 	if (!fix->keeps_purpose) {
 		complain("the job gets less than it asked for; this is the nearest request that "
@@ -54,7 +54,7 @@ static void print_fix(struct invocation *call, const struct checked *checked, co
 /* The fixes of a job that runs are for its warnings, and are looked for only when asked for. */
 static void add_warning_fixes(struct invocation *call, struct checked *checked)
 {
-	if (!judgement_cannot_run(&checked->review.judgement)) {
+	if (!check_result_cannot_run(&checked->review.result)) {
 		checked_find_fixes(call, checked);
 	}
 }
@@ -63,10 +63,10 @@ static void explain_choice(const struct checked *checked)
 {
 	if (!checked->fixes.count) {
 		complain("%s: %s", checked->path,
-			 judgement_cannot_run(&checked->review.judgement)
+			 check_result_cannot_run(&checked->review.result)
 				 ? "berth knows no change that makes it run"
 				 : "it has no error to fix");
-	} else if (judgement_cannot_run(&checked->review.judgement)) {
+	} else if (check_result_cannot_run(&checked->review.result)) {
 		complain("%s: each fix guesses at what you meant, or changes the job; add "
 			 "--choose N to take one",
 			 checked->path);
@@ -77,10 +77,10 @@ static void explain_choice(const struct checked *checked)
 }
 
 /* What is only printed is a proposal, and may be a guess. Whose budget pays is never guessed. */
-static const struct fix *proposal_of(const struct checked *checked)
+static const struct fix *input_of(const struct checked *checked)
 {
 	for (size_t i = 0; i < checked->fixes.count; i++) {
-		if (judgement_cannot_run(&checked->review.judgement) &&
+		if (check_result_cannot_run(&checked->review.result) &&
 		    !checked->fixes.items[i].changes_account) {
 			return &checked->fixes.items[i];
 		}
@@ -92,20 +92,20 @@ static const struct fix *proposal_of(const struct checked *checked)
 static struct fix pick_fix(struct invocation *call, const struct checked *checked)
 {
 	struct fix automatic = checked_automatic_fix(call, checked);
-	const struct fix *proposal = option(call, "write") ? NULL : proposal_of(checked);
+	const struct fix *input = option(call, "write") ? NULL : input_of(checked);
 
-	if (automatic.script && !judgement_cannot_run(&automatic.review.judgement)) {
+	if (automatic.script && !check_result_cannot_run(&automatic.review.result)) {
 		return automatic;
 	}
-	if (proposal) {
+	if (input) {
 		complain("%s: this fix is a proposal; --write makes it only with --choose %zu",
-			 checked->path, (size_t)(proposal - checked->fixes.items) + 1);
-		return *proposal;
+			 checked->path, (size_t)(input - checked->fixes.items) + 1);
+		return *input;
 	}
 	checked_print(call, checked, stderr);
 
 	bool asks = option(call, "write") && !call->json && checked->fixes.count &&
-		    judgement_cannot_run(&checked->review.judgement);
+		    check_result_cannot_run(&checked->review.result);
 	size_t number = asks ? ask_number("Make which fix?", checked->fixes.count) : 0;
 
 	if (number) {
@@ -146,13 +146,13 @@ static enum exit_code fix_script(struct invocation *call, struct checked *checke
 	} else if (!option(call, "write")) {
 		print_script(script, fix.script ? strlen(script) : checked->length);
 	}
-	return judgement_exit(call, &(fix.script ? &fix.review : &checked->review)->judgement);
+	return check_result_exit(call, &(fix.script ? &fix.review : &checked->review)->result);
 }
 
-static const struct judgement *worse(const struct judgement *a, const struct judgement *b)
+static const struct check_result *worse(const struct check_result *a, const struct check_result *b)
 {
-	if (judgement_cannot_run(a) != judgement_cannot_run(b)) {
-		return judgement_cannot_run(a) ? a : b;
+	if (check_result_cannot_run(a) != check_result_cannot_run(b)) {
+		return check_result_cannot_run(a) ? a : b;
 	}
 	return a->verdict > b->verdict ? a : b;
 }
@@ -163,7 +163,7 @@ static enum exit_code run(struct invocation *call)
 	bool fixing = option(call, "fix") || option(call, "write") || choice;
 	size_t count = call->operands.count, readable = 0;
 	struct checked *files = arena_alloc(&call->arena, count * sizeof *files);
-	const struct judgement *worst = &(struct judgement){.verdict = VERDICT_RUNS};
+	const struct check_result *worst = &(struct check_result){.verdict = VERDICT_RUNS};
 
 	if (fixing && count > 1) {
 		return usage_error(call, "--fix, --write and --choose take one file at a time");
@@ -185,7 +185,7 @@ static enum exit_code run(struct invocation *call)
 		if (!files[i].text) {
 			continue;
 		}
-		checked_judge(call, &files[i]);
+		checked_check(call, &files[i]);
 		if (fixing) {
 			return fix_script(call, &files[i],
 					  choice ? (size_t)amount_parse(choice) : 0);
@@ -193,14 +193,14 @@ static enum exit_code run(struct invocation *call)
 		if (!call->json) {
 			checked_print(call, &files[i], stdout);
 		}
-		worst = worse(worst, &files[i].review.judgement);
+		worst = worse(worst, &files[i].review.result);
 	}
 	if (call->json) {
 		report_begin(call);
 		report_list("files", true, count, checked_json, files);
 		report_end();
 	}
-	enum exit_code code = judgement_exit(call, worst);
+	enum exit_code code = check_result_exit(call, worst);
 
 	return readable < count ? EXIT_USAGE : code;
 }

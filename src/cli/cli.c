@@ -29,16 +29,16 @@ void fetch(struct invocation *call, unsigned sources)
 	fetch_within(call, sources, INT32_MAX);
 }
 
-struct standing *fetched_standings(struct invocation *call, size_t *count)
+struct source_status *fetched_standings(struct invocation *call, size_t *count)
 {
-	struct standing *standings = NULL;
+	struct source_status *standings = NULL;
 
 	*count = 0;
 	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
 		if (call->fetched & WANT(source) &&
-		    !cluster_standing(call->cluster, source).unused) {
+		    !cluster_source_status(call->cluster, source).unused) {
 			*ARENA_PUSH(&call->arena, standings, *count) =
-				cluster_standing(call->cluster, source);
+				cluster_source_status(call->cluster, source);
 		}
 	}
 	for (size_t i = 0;
@@ -50,7 +50,8 @@ struct standing *fetched_standings(struct invocation *call, size_t *count)
 }
 
 /* Several sources often fail for one cause, which is then given once. */
-static void report_failures(struct invocation *call, const struct standing *standings, size_t count)
+static void report_failures(struct invocation *call, const struct source_status *standings,
+			    size_t count)
 {
 	struct words causes = {0};
 
@@ -74,7 +75,7 @@ static void report_failures(struct invocation *call, const struct standing *stan
 				 format_age(standings[i].age_s).text);
 		}
 	}
-	if (causes.count && cluster_absence(call->cluster) && !cluster_way(call->cluster)) {
+	if (causes.count && cluster_absence(call->cluster) && !cluster_transport(call->cluster)) {
 		complain("'berth --demo' shows what berth does, on a recorded cluster");
 	}
 }
@@ -86,7 +87,7 @@ static void report_age(struct invocation *call)
 					    SOURCE_NODES};
 
 	for (size_t i = 0; i < COUNT_OF(lists) && !option(call, "brief"); i++) {
-		struct standing standing = cluster_standing(call->cluster, lists[i]);
+		struct source_status standing = cluster_source_status(call->cluster, lists[i]);
 		int64_t left_s = cluster_floor_left_s(call->cluster, lists[i]);
 
 		if (call->fetched & WANT(lists[i]) && left_s) {
@@ -102,7 +103,7 @@ static void report_age(struct invocation *call)
 enum exit_code report_sources(struct invocation *call, enum exit_code code)
 {
 	size_t count;
-	const struct standing *standings = fetched_standings(call, &count);
+	const struct source_status *standings = fetched_standings(call, &count);
 
 	fflush(stdout);
 	report_failures(call, standings, count);
@@ -124,7 +125,7 @@ enum exit_code report_sources(struct invocation *call, enum exit_code code)
 	return code;
 }
 
-static enum exit_code open_dashboard(struct invocation *call, struct dashboard_order order)
+static enum exit_code open_dashboard(struct invocation *call, struct dashboard_options order)
 {
 	order.cluster = call->cluster_options;
 	order.theme = option(call, "theme");
@@ -146,12 +147,12 @@ static enum exit_code open_dashboard(struct invocation *call, struct dashboard_o
 
 enum exit_code open_composer(struct invocation *call, const char *script)
 {
-	return open_dashboard(call, (struct dashboard_order){.compose = true, .script = script});
+	return open_dashboard(call, (struct dashboard_options){.compose = true, .script = script});
 }
 
 enum exit_code open_composer_on(struct invocation *call, const struct draft *draft)
 {
-	return open_dashboard(call, (struct dashboard_order){.draft = draft});
+	return open_dashboard(call, (struct dashboard_options){.draft = draft});
 }
 
 static void say_origin(const struct cluster *cluster)
@@ -258,7 +259,7 @@ static enum exit_code run(struct invocation *call, int argc, char **argv)
 		return EXIT_USAGE;
 	}
 	if (!call->command && !call->json && output_is_interactive()) {
-		return open_dashboard(call, (struct dashboard_order){0});
+		return open_dashboard(call, (struct dashboard_options){0});
 	}
 	call->command = call->command ? call->command : &status_command;
 	return run_command(call);

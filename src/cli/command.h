@@ -71,7 +71,7 @@ void help_print(const struct command *command);
 void fetch(struct invocation *call, unsigned sources);
 void fetch_within(struct invocation *call, unsigned sources, int64_t patience_ms);
 /* How each source that was fetched stands. */
-struct standing *fetched_standings(struct invocation *call, size_t *count);
+struct source_status *fetched_standings(struct invocation *call, size_t *count);
 /* Says on stderr what could not be read, or is stale. Returns EXIT_UNKNOWN if so, else CODE. */
 enum exit_code report_sources(struct invocation *call, enum exit_code code);
 

@@ -18,8 +18,8 @@ static const struct adapter *find_scheduler(struct invocation *call, const char 
 	struct words names = {0};
 
 	for (size_t i = 0; adapters[i]; i++) {
-		if (adapters[i]->porting && (text_equal_nocase(name, adapters[i]->name) ||
-					     text_equal_nocase(name, adapters[i]->title))) {
+		if (adapters[i]->convert_ops && (text_equal_nocase(name, adapters[i]->name) ||
+						 text_equal_nocase(name, adapters[i]->title))) {
 			return adapters[i];
 		}
 		words_add(&names, &call->arena, adapters[i]->name);
@@ -30,10 +30,10 @@ static const struct adapter *find_scheduler(struct invocation *call, const char 
 }
 
 /* With --site, it has what that site publishes. Its adapter is NULL after a complaint. */
-static struct advisor find_destination(struct invocation *call)
+static struct checker find_destination(struct invocation *call)
 {
 	const struct profile *profile = cluster_profile(call->cluster);
-	struct advisor to = {.facts.viewer = cluster_facts(call->cluster).viewer,
+	struct checker to = {.facts.viewer = cluster_facts(call->cluster).viewer,
 			     .local_files = true,
 			     .arena = &call->arena};
 	const char *name = option(call, "to");
@@ -73,41 +73,41 @@ static json_t *loss_json(const void *losses, size_t index)
 	return object_of("what", text_json(loss->what), "why", text_json(loss->why));
 }
 
-static void print_remarks(const struct cargo *cargo)
+static void print_remarks(const struct converted_job *converted)
 {
-	if (cargo->loss_count) {
+	if (converted->loss_count) {
 		complain("these did not carry over:");
 	}
-	for (size_t i = 0; i < cargo->loss_count; i++) {
+	for (size_t i = 0; i < converted->loss_count; i++) {
 		say_wrapped(stderr, TONE_WARNING, 2,
-			    arena_printf(cargo->arena, "%s: %s", cargo->losses[i].what,
-					 cargo->losses[i].why));
+			    arena_printf(converted->arena, "%s: %s", converted->losses[i].what,
+					 converted->losses[i].why));
 	}
-	for (size_t i = 0; i < cargo->notes.count; i++) {
-		complain("note: %s", cargo->notes.items[i]);
+	for (size_t i = 0; i < converted->notes.count; i++) {
+		complain("note: %s", converted->notes.items[i]);
 	}
 }
 
 /* False if the job is over a limit that the site publishes. */
-static bool fits_site(const struct advisor *to, const char *script, struct cargo *cargo)
+static bool fits_site(const struct checker *to, const char *script, struct converted_job *converted)
 {
-	struct judgement judgement = advice_check(to, script, strlen(script)).judgement;
+	struct check_result result = advice_check(to, script, strlen(script)).result;
 
-	for (size_t i = 0; i < judgement.finding_count; i++) {
-		if (judgement.findings[i].severity == SEVERITY_ERROR) {
-			cargo_note(cargo, "It would not run there. %s",
-				   judgement.findings[i].message);
+	for (size_t i = 0; i < result.finding_count; i++) {
+		if (result.findings[i].severity == SEVERITY_ERROR) {
+			converted_note(converted, "It would not run there. %s",
+				       result.findings[i].message);
 		}
 	}
-	return judgement.verdict <= VERDICT_UNKNOWN;
+	return result.verdict <= VERDICT_UNKNOWN;
 }
 
 static enum exit_code run(struct invocation *call)
 {
-	struct advisor to = find_destination(call);
+	struct checker to = find_destination(call);
 	struct checked file =
 		to.adapter ? checked_read(call, call->operands.items[0]) : (struct checked){0};
-	struct cargo cargo;
+	struct converted_job converted;
 	struct error err;
 
 	if (file.text && strlen(file.text) != file.length) {
@@ -116,7 +116,7 @@ static enum exit_code run(struct invocation *call)
 	}
 	const char *text = file.text ? convert_clean(file.text, &call->arena) : NULL;
 	const struct adapter *from = text ? find_origin(call, text) : NULL;
-	const char *script = from ? convert(text, from, &to, &cargo, &err) : NULL;
+	const char *script = from ? convert(text, from, &to, &converted, &err) : NULL;
 
 	if (!script) {
 		if (from) {
@@ -125,22 +125,22 @@ static enum exit_code run(struct invocation *call)
 		}
 		return EXIT_USAGE;
 	}
-	bool fits = !to.facts.queues || fits_site(&to, script, &cargo);
+	bool fits = !to.facts.queues || fits_site(&to, script, &converted);
 
 	if (call->json) {
 		report_begin(call);
 		report_member("from", text_json(from->name));
 		report_member("to", text_json(to.adapter->name));
 		report_member("script", text_json(script));
-		report_list("not_carried", true, cargo.loss_count, loss_json, cargo.losses);
-		report_member("notes", words_json(cargo.notes));
+		report_list("not_carried", true, converted.loss_count, loss_json, converted.losses);
+		report_member("notes", words_json(converted.notes));
 		report_end();
 	} else {
 		print_script(script, strlen(script));
 		fflush(stdout);
-		print_remarks(&cargo);
+		print_remarks(&converted);
 	}
-	return fits && !cargo.changes_job ? EXIT_WELL : EXIT_BAD_NEWS;
+	return fits && !converted.changes_job ? EXIT_WELL : EXIT_BAD_NEWS;
 }
 
 const struct command convert_command = {

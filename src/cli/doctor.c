@@ -36,8 +36,8 @@ static void examine_machine(struct examination *exam, const struct cluster *clus
 	const struct adapter *adapter = cluster_adapter(cluster);
 	const char *trouble, *cache = cluster_cache_path(cluster, &trouble);
 
-	if (cluster_way(cluster)) {
-		add(exam, "way", HEALTH_OK, "%s", cluster_way(cluster));
+	if (cluster_transport(cluster)) {
+		add(exam, "way", HEALTH_OK, "%s", cluster_transport(cluster));
 	}
 	for (size_t i = 0; cluster_is_here(cluster) && adapter && adapter->programs[i]; i++) {
 		const char *path = file_find_program(exam->arena, adapter->programs[i]);
@@ -67,14 +67,14 @@ static struct label summarise(const struct facts *facts, enum source source)
 	case SOURCE_LIMITS:
 		return label_printf(
 			"%zu QOS, %s of yours", facts->policy->qos_count,
-			format_counted((int64_t)facts->policy->membership_count, "association")
-				.text);
+			format_counted((int64_t)facts->policy->assoc_count, "association").text);
 	default:
 		return label_printf("read");
 	}
 }
 
-static void examine_source(struct examination *exam, struct standing standing, const char *summary)
+static void examine_source(struct examination *exam, struct source_status standing,
+			   const char *summary)
 {
 	if (standing.error || standing.caveat) {
 		add(exam, standing.name, HEALTH_FAILED, "%s",
@@ -92,7 +92,7 @@ static void examine_sources(struct examination *exam, const struct cluster *clus
 	struct facts facts = cluster_facts(cluster);
 
 	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
-		struct standing standing = cluster_standing(cluster, source);
+		struct source_status standing = cluster_source_status(cluster, source);
 
 		if (source == SOURCE_HISTORY && standing.caveat && !standing.error &&
 		    facts.settings && !facts.settings->keeps_accounts) { /* as the site means it */
@@ -127,8 +127,7 @@ static void examine_settings(struct examination *exam, const struct facts *facts
 	if (!settings->keeps_accounts) {
 		add(exam, "accounting", HEALTH_NOTE,
 		    "the site keeps none, so there are no budgets");
-	} else if (settings->enforces_accounts && facts->policy &&
-		   !facts->policy->membership_count) {
+	} else if (settings->enforces_accounts && facts->policy && !facts->policy->assoc_count) {
 		add(exam, "accounting", HEALTH_NOTE,
 		    "you are in no account, so every job would be refused; ask the site to add "
 		    "you");

@@ -165,8 +165,8 @@ static enum exit_code run(struct invocation *call)
 	struct history_rows history = {call->cluster, &rows};
 	struct job_use use = job_use_of(call->cluster, rows.jobs);
 
-	if (rows.complaint && !rows.count) {
-		return usage_error(call, "%s", rows.complaint);
+	if (rows.error_text && !rows.count) {
+		return usage_error(call, "%s", rows.error_text);
 	}
 	if (call->json) {
 		report_begin(call);

@@ -50,7 +50,7 @@ static enum exit_code run_script(struct invocation *call)
 	signals_catch();
 	while (!script_search_advance(&search, call->cluster) && errands_wait()) {
 	}
-	errand_fini(&search.errand);
+	capture_fini(&search.capture);
 	signals_release();
 	signals_die_if_asked();
 

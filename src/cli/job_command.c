@@ -8,7 +8,7 @@
 
 #include <unistd.h>
 
-enum { QUIET_PATIENCE_MS = 3000, MOST_LISTED = 10, MOST_PREVIEWED = 20 };
+enum { QUIET_PATIENCE_MS = 3000, MAX_LISTED = 10, MAX_PREVIEWED = 20 };
 
 enum exit_code not_an_id(struct invocation *call, const char *text)
 {
@@ -104,14 +104,14 @@ enum exit_code find_my_job(struct invocation *call, struct job_set *found)
 static bool is_older_than_call(const struct invocation *call, enum source source)
 {
 	return cluster_floor_left_s(call->cluster, source) &&
-	       cluster_standing(call->cluster, source).age_s >=
+	       cluster_source_status(call->cluster, source).age_s >=
 		       (clock_steady_ms() - call->started_ms) / 1000;
 }
 
 enum exit_code no_such_job(struct invocation *call, const char *id)
 {
-	bool unreadable = cluster_standing(call->cluster, SOURCE_MY_JOBS).error ||
-			  cluster_standing(call->cluster, SOURCE_HISTORY).error;
+	bool unreadable = cluster_source_status(call->cluster, SOURCE_MY_JOBS).error ||
+			  cluster_source_status(call->cluster, SOURCE_HISTORY).error;
 
 	report_sources(call, EXIT_WELL);
 	if (unreadable) {
@@ -132,7 +132,7 @@ void find_script(struct invocation *call, const struct job *job, struct script_s
 	script_search_start(search, call->cluster, job);
 	while (!script_search_advance(search, call->cluster) && errands_wait()) {
 	}
-	errand_fini(&search->errand);
+	capture_fini(&search->capture);
 	signals_release();
 	signals_die_if_asked();
 }
@@ -150,31 +150,31 @@ void rest(int64_t duration_ms)
 	signals_die_if_asked();
 }
 
-static void print_batch(struct invocation *call, const struct batch *batch)
+static void print_batch(struct invocation *call, const struct bulk_action *batch)
 {
 	size_t listed = 0;
 
 	for (size_t i = 0; i < batch->commands.count; i++) {
 		say(stderr, TONE_MUTED, "$ %s", batch->commands.items[i]);
 	}
-	for (size_t i = 0; i < batch->targets.count && listed < MOST_LISTED; i++) {
+	for (size_t i = 0; i < batch->targets.count && listed < MAX_LISTED; i++) {
 		const struct target *target = &batch->targets.items[i];
 
-		if (target->why && target->fate < FATE_NOT_SENT) {
+		if (target->why && target->fate < STATUS_NOT_SENT) {
 			complain("job %s: %s", target->id, target->why);
 			listed++;
 		}
 	}
-	say(stdout, batch_fate(batch) ? TONE_WARNING : TONE_GOOD, "%s.",
-	    batch_summary(batch, &call->arena));
+	say(stdout, bulk_status(batch) ? TONE_WARNING : TONE_GOOD, "%s.",
+	    bulk_summary(batch, &call->arena));
 }
 
 /* Until it asks or is over. */
-static void advance(struct invocation *call, struct batch *batch)
+static void advance(struct invocation *call, struct bulk_action *batch)
 {
 	fflush(stdout);
 	signals_catch();
-	while (!batch_advance(batch, call->cluster)) {
+	while (!bulk_advance(batch, call->cluster)) {
 		if (batch->reading) {
 			call->fetched |= batch->reading & WANT(SOURCE_MY_JOBS);
 			cluster_fetch(call->cluster, batch->reading, INT32_MAX);
@@ -182,37 +182,37 @@ static void advance(struct invocation *call, struct batch *batch)
 			errands_wait();
 		}
 		if (signals_quit()) {
-			batch_abandon(batch);
+			bulk_abandon(batch);
 		}
 	}
 	signals_release();
 }
 
 /* A script that names its jobs has said what it means. */
-static enum exit_code ask(struct invocation *call, struct batch *batch)
+static enum exit_code ask(struct invocation *call, struct bulk_action *batch)
 {
 	if (option(call, "yes") || (!can_ask() && call->operands.count)) {
-		batch_confirm(batch, call->cluster, false);
+		bulk_confirm(batch, call->cluster, false);
 		return EXIT_WELL;
 	}
-	struct words lines = batch_preview(batch, MOST_PREVIEWED, &call->arena);
+	struct words lines = bulk_preview(batch, MAX_PREVIEWED, &call->arena);
 
 	for (size_t i = 0; i < lines.count; i++) {
 		say(stderr, TONE_PLAIN, "  %s", lines.items[i]);
 	}
 	if (!can_ask()) {
 		return usage_error(call, "%s There is no terminal to ask on; add --yes",
-				   batch_question(batch, &call->arena));
+				   bulk_question(batch, &call->arena));
 	}
-	if (!confirm(batch_question(batch, &call->arena))) {
+	if (!confirm(bulk_question(batch, &call->arena))) {
 		complain("nothing was done");
 		return EXIT_BAD_NEWS;
 	}
-	batch_confirm(batch, call->cluster, true);
+	bulk_confirm(batch, call->cluster, true);
 	return EXIT_WELL;
 }
 
-enum exit_code send_batch(struct invocation *call, struct batch *batch)
+enum exit_code send_batch(struct invocation *call, struct bulk_action *batch)
 {
 	advance(call, batch);
 	if (batch->targets.in_doubt) {
@@ -220,7 +220,7 @@ enum exit_code send_batch(struct invocation *call, struct batch *batch)
 			 "'name:exp*' matches the start of a name",
 			 format_counted(batch->targets.in_doubt, "job").text);
 	}
-	while (batch->stage == BATCH_ASKING) {
+	while (batch->stage == BULK_ASKING) {
 		enum exit_code code = ask(call, batch);
 
 		if (code != EXIT_WELL) {
@@ -228,23 +228,23 @@ enum exit_code send_batch(struct invocation *call, struct batch *batch)
 		}
 		advance(call, batch);
 	}
-	if (batch->complaint) {
+	if (batch->error_text) {
 		signals_die_if_asked();
 		return batch->is_unread ? report_sources(call, EXIT_UNKNOWN)
-					: usage_error(call, "%s", batch->complaint);
+					: usage_error(call, "%s", batch->error_text);
 	}
 	if (!call->json) {
 		print_batch(call, batch);
 	}
-	enum fate fate = batch_fate(batch);
+	enum action_status fate = bulk_status(batch);
 
-	if (fate >= FATE_NOT_SENT) {
+	if (fate >= STATUS_NOT_SENT) {
 		return EXIT_UNKNOWN;
 	}
-	return fate == FATE_DONE ? EXIT_WELL : EXIT_BAD_NEWS;
+	return fate == STATUS_DONE ? EXIT_WELL : EXIT_BAD_NEWS;
 }
 
-json_t *batch_json(const struct batch *batch, struct arena *arena)
+json_t *bulk_json(const struct bulk_action *batch, struct arena *arena)
 {
 	json_t *jobs = json_array(), *counts = json_object();
 
@@ -253,13 +253,14 @@ json_t *batch_json(const struct batch *batch, struct arena *arena)
 
 		json_array_append_new(jobs, object_of("id", text_json(target->id), "tasks",
 						      amount_json(target->tasks), "outcome",
-						      text_json(fate_name(target->fate)), "message",
-						      text_json(target->why)));
+						      text_json(action_status_name(target->fate)),
+						      "message", text_json(target->why)));
 	}
-	for (enum fate fate = 0; fate < FATE_COUNT; fate++) {
-		json_object_set_new(counts, fate_name(fate), amount_json(batch->fates[fate]));
+	for (enum action_status fate = 0; fate < STATUS_COUNT; fate++) {
+		json_object_set_new(counts, action_status_name(fate),
+				    amount_json(batch->fates[fate]));
 	}
-	return object_of("summary", text_json(batch_summary(batch, arena)), "counts", counts,
+	return object_of("summary", text_json(bulk_summary(batch, arena)), "counts", counts,
 			 "commands", words_json(batch->commands), "jobs", jobs);
 }
 

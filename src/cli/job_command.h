@@ -36,8 +36,8 @@ void find_script(struct invocation *call, const struct job *job, struct script_s
 /* Waits for DURATION_MS. A signal that asks berth to end does so here. */
 void rest(int64_t duration_ms);
 /* Takes BATCH to its end, asking where need be, and says what came of it unless JSON is wanted. */
-enum exit_code send_batch(struct invocation *call, struct batch *batch);
-json_t *batch_json(const struct batch *batch, struct arena *arena);
+enum exit_code send_batch(struct invocation *call, struct bulk_action *batch);
+json_t *bulk_json(const struct bulk_action *batch, struct arena *arena);
 /* How a job ended, as members of OBJECT. */
 json_t *with_outcome(json_t *object, const struct job *job);
 

@@ -99,7 +99,7 @@ static enum exit_code run(struct invocation *call)
 	if (choice.whose != WHOSE_MINE && lists_my_pending_job(call, &choice)) {
 		fetch_quietly(call, WANT(SOURCE_MY_JOBS));
 	}
-	if (!cluster_standing(call->cluster, SOURCE_MY_JOBS).error) {
+	if (!cluster_source_status(call->cluster, SOURCE_MY_JOBS).error) {
 		fetch_quietly(call, stuck_sources(call->cluster));
 	}
 
@@ -112,8 +112,8 @@ static enum exit_code run(struct invocation *call)
 		      !text_equal(choice.user, cluster_facts(call->cluster).viewer->name);
 
 	rows.known = rows.known && !untold;
-	if (rows.complaint && !rows.count) {
-		return usage_error(call, "%s", rows.complaint);
+	if (rows.error_text && !rows.count) {
+		return usage_error(call, "%s", rows.error_text);
 	}
 	if (call->json) {
 		report_begin(call);

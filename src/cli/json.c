@@ -31,9 +31,9 @@ static void dump(json_t *value)
 	json_decref(value);
 }
 
-static json_t *standing_json(const void *items, size_t index)
+static json_t *source_status_json(const void *items, size_t index)
 {
-	const struct standing *standing = (const struct standing *)items + index;
+	const struct source_status *standing = (const struct source_status *)items + index;
 
 	return object_of("name", text_json(standing->name), "age_s", amount_json(standing->age_s),
 			 "stale", json_boolean(standing->error && standing->has_data), "error",
@@ -116,13 +116,13 @@ void report_gathered(void)
 void report_begin(struct invocation *call)
 {
 	size_t count;
-	const struct standing *standings = fetched_standings(call, &count);
+	const struct source_status *standings = fetched_standings(call, &count);
 
 	if (!gathered) {
 		printf("{\n  \"format\": %d", JSON_FORMAT);
 	}
 	report_member("mode", text_json(cluster_mode_name(call->cluster)));
-	report_list("sources", true, count, standing_json, standings);
+	report_list("sources", true, count, source_status_json, standings);
 }
 
 void report_member(const char *key, json_t *value)

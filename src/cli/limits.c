@@ -22,10 +22,10 @@ static json_t *limit_row_json(const void *context, size_t index)
 			 "queues", words_json(row->queues));
 }
 
-static json_t *membership_json(const void *context, size_t index)
+static json_t *assoc_json(const void *context, size_t index)
 {
 	const struct policy *policy = context;
-	const struct membership *member = &policy->memberships[index];
+	const struct assoc *member = &policy->assocs[index];
 
 	return object_of("name", text_json(member->account), "default",
 			 json_boolean(text_equal(member->account, policy->default_account)),
@@ -33,10 +33,10 @@ static json_t *membership_json(const void *context, size_t index)
 			 "default_qos", text_json(member->default_qos));
 }
 
-static void print_memberships(const struct policy *policy, struct arena *arena)
+static void print_assocs(const struct policy *policy, struct arena *arena)
 {
-	for (size_t i = 0; i < policy->membership_count; i++) {
-		const struct membership *member = &policy->memberships[i];
+	for (size_t i = 0; i < policy->assoc_count; i++) {
+		const struct assoc *member = &policy->assocs[i];
 		struct buf line = {0};
 
 		buf_printf(&line, "Account %s%s", member->account,
@@ -103,15 +103,14 @@ static enum exit_code run(struct invocation *call)
 	if (call->json) {
 		report_begin(call);
 		report_list("accounts", facts.policy != NULL,
-			    facts.policy ? facts.policy->membership_count : 0, membership_json,
-			    facts.policy);
+			    facts.policy ? facts.policy->assoc_count : 0, assoc_json, facts.policy);
 		/* Limits are found by queue, so without queues they are not known. */
 		report_list("limits", rows.known && facts.queues->count, rows.count, limit_row_json,
 			    &rows);
 		report_end();
 	} else if (rows.known) {
-		if (facts.policy && facts.policy->membership_count) {
-			print_memberships(facts.policy, &call->arena);
+		if (facts.policy && facts.policy->assoc_count) {
+			print_assocs(facts.policy, &call->arena);
 			putchar('\n');
 		}
 		if (rows.count) {

@@ -10,7 +10,7 @@
 
 enum {
 	PIECE_BYTES = 1 << 20,
-	MOST_TAIL_BYTES = 16 << 20,
+	MAX_TAIL_BYTES = 16 << 20,
 	USUAL_LINES = 1000,
 	REST_MS = 1000,
 	FIRST_POLL_LOOK = 3, /* so that a job that was about to end is not waited for */
@@ -46,7 +46,7 @@ static bool ask(struct reading *reading, int64_t from, int64_t count)
 	log_ask(&reading->log, from, count);
 	while (!log_collect(&reading->log) && errands_wait()) {
 	}
-	errand_fini(&reading->log.errand);
+	capture_fini(&reading->log.capture);
 	signals_release();
 	signals_die_if_asked();
 	return !reading->log.trouble.text[0];
@@ -116,7 +116,7 @@ static bool find_tail(struct reading *reading)
 		}
 		reading->offset = left ? log->from : reading->offset;
 		if (!left || !log->from || !log->piece.length ||
-		    size - log->from >= MOST_TAIL_BYTES) {
+		    size - log->from >= MAX_TAIL_BYTES) {
 			break;
 		}
 		if (!ask(reading, max64(log->from - PIECE_BYTES, 0),
@@ -183,7 +183,7 @@ static bool is_queued(struct invocation *call, const char *id)
 	cluster_expire(call->cluster, WANT(SOURCE_MY_JOBS));
 	fetch(call, WANT(SOURCE_MY_JOBS));
 
-	struct standing standing = cluster_standing(call->cluster, SOURCE_MY_JOBS);
+	struct source_status standing = cluster_source_status(call->cluster, SOURCE_MY_JOBS);
 	struct arena scratch = {0};
 	struct job_set listed = lookup_in(cluster_facts(call->cluster).my_jobs, id, &scratch);
 	bool goes_on = listed.count && !job_has_ended(listed.items[0]);
@@ -221,7 +221,7 @@ static void locate(struct reading *reading, const struct job *job)
 		 option(reading->call, "stderr") != NULL);
 	while (!log_locate(&reading->log, job) && errands_wait()) {
 	}
-	errand_fini(&reading->log.search.errand);
+	capture_fini(&reading->log.search.capture);
 	signals_release();
 	signals_die_if_asked();
 }

@@ -102,7 +102,7 @@ static bool look_for(struct invocation *call, struct words ids, enum source sour
 		     struct words *homes)
 {
 	if (is_action(call->command)) {
-		cluster_read_afresh(call->cluster, WANT(source));
+		cluster_read_fresh(call->cluster, WANT(source));
 	} else {
 		cluster_expire(call->cluster, WANT(source));
 	}
@@ -110,7 +110,7 @@ static bool look_for(struct invocation *call, struct words ids, enum source sour
 
 	struct facts facts = cluster_facts(call->cluster);
 	const char *name = call->cluster_options.address.sibling;
-	const char *error = cluster_standing(call->cluster, source).error;
+	const char *error = cluster_source_status(call->cluster, source).error;
 
 	if (error) {
 		complain("cannot tell whether job %s is on %s (%s); name its cluster, as in "

@@ -53,7 +53,7 @@ static const struct option_spec options[] = {
 
 static bool any_box_given(const struct invocation *call)
 {
-	for (enum box box = 0; box < BOX_COUNT; box++) {
+	for (enum form_field box = 0; box < BOX_COUNT; box++) {
 		if (option(call, box_specs[box].key)) {
 			return true;
 		}
@@ -96,7 +96,7 @@ static bool asks_for_several(const struct invocation *call)
 	return option(call, "gpus") && option(call, "gpus-per-node");
 }
 
-static bool start_from_template(struct invocation *call, const struct advisor *advisor,
+static bool start_from_template(struct invocation *call, const struct checker *checker,
 				struct draft *draft)
 {
 	const char *name = text_or(option(call, "template"), guess_template(call));
@@ -123,17 +123,17 @@ static bool start_from_template(struct invocation *call, const struct advisor *a
 	if (!option(call, "template") && asks_for_several(call)) {
 		draft->parallel = true;
 	}
-	draft_fit(advisor, draft);
+	draft_fit(checker, draft);
 	return found;
 }
 
-static bool start_from_script(struct invocation *call, const struct advisor *advisor,
+static bool start_from_script(struct invocation *call, const struct checker *checker,
 			      struct draft *draft)
 {
 	struct checked file = checked_read(call, option(call, "edit"));
 	struct error err;
 
-	if (file.text && !draft_open(advisor, draft, file.text, file.length, &err)) {
+	if (file.text && !draft_open(checker, draft, file.text, file.length, &err)) {
 		complain("cannot edit %s: %s", file.path, err.text);
 		return false;
 	}
@@ -204,7 +204,7 @@ static bool fill_boxes(struct invocation *call, const struct adapter *adapter, s
 	if (!fill_gpus(call, draft)) {
 		return false;
 	}
-	for (enum box box = 0; box < BOX_COUNT; box++) {
+	for (enum form_field box = 0; box < BOX_COUNT; box++) {
 		const char *value = box == BOX_COMMAND ? typed_command(call, adapter)
 						       : option(call, box_specs[box].key);
 
@@ -230,7 +230,7 @@ static enum exit_code run_interactively(struct invocation *call, const struct co
 					struct checked *checked)
 {
 	enum gate_answer answer = print_at_gate(call, checked, &(struct gate){0});
-	enum exit_code code = judgement_exit(call, &checked->review.judgement);
+	enum exit_code code = check_result_exit(call, &checked->review.result);
 	struct error err;
 
 	if (cluster_mode(call->cluster) != CLUSTER_LIVE) {
@@ -269,11 +269,11 @@ static bool save(struct invocation *call, const char *path, const char *text)
 	return true;
 }
 
-static enum exit_code deliver(struct invocation *call, const struct advisor *advisor,
+static enum exit_code deliver(struct invocation *call, const struct checker *checker,
 			      struct draft *draft, struct composition *made)
 {
 	struct confirming confirming = {.cluster = call->cluster, .arena = &call->arena};
-	const struct alternative *other = confirm_composition(&confirming, advisor, draft, made);
+	const struct alternative *other = confirm_composition(&confirming, checker, draft, made);
 
 	signals_die_if_asked();
 	if (other) {
@@ -287,7 +287,7 @@ static enum exit_code deliver(struct invocation *call, const struct advisor *adv
 				  .dry_runs = confirming.dry_runs,
 				  .composition = made};
 
-	checked_judge(call, &checked);
+	checked_check(call, &checked);
 	if (path && !save(call, path, text)) {
 		return EXIT_USAGE;
 	}
@@ -308,21 +308,21 @@ static enum exit_code deliver(struct invocation *call, const struct advisor *adv
 	if (call->json) {
 		checked_report_script(call, &checked, text);
 	}
-	return judgement_exit(call, &checked.review.judgement);
+	return check_result_exit(call, &checked.review.result);
 }
 
 static enum exit_code write_job(struct invocation *call, struct draft *draft)
 {
 	fetch_for_judging(call, false);
 
-	struct advisor advisor = cluster_advisor(call->cluster, &call->arena);
+	struct checker checker = cluster_checker(call->cluster, &call->arena);
 
-	if (!(option(call, "edit") ? start_from_script : start_from_template)(call, &advisor,
+	if (!(option(call, "edit") ? start_from_script : start_from_template)(call, &checker,
 									      draft) ||
-	    !fill_boxes(call, advisor.adapter, draft)) {
+	    !fill_boxes(call, checker.adapter, draft)) {
 		return EXIT_USAGE;
 	}
-	struct composition made = compose(&advisor, draft);
+	struct composition made = compose(&checker, draft);
 
 	if (made.first_fault != BOX_COUNT) {
 		return usage_error(call, "%s%s: %s",
@@ -336,7 +336,7 @@ static enum exit_code write_job(struct invocation *call, struct draft *draft)
 		return usage_error(call, PLACEHOLDER_TASK " is the index of an array's task; give "
 							  "--array, as 1-10");
 	}
-	return deliver(call, &advisor, draft, &made);
+	return deliver(call, &checker, draft, &made);
 }
 
 static enum exit_code run(struct invocation *call)

@@ -257,7 +257,7 @@ static bool print_line(const struct table *table, const int *widths, size_t row,
 void print_table(const struct table *table)
 {
 	struct cell cell = {.tone = TONE_STRONG};
-	int widths[TABLE_MOST_COLUMNS];
+	int widths[TABLE_MAX_COLUMNS];
 
 	table_layout(table, 0, table->row_count, out_stream.width, false, widths);
 	print_line(table, widths, 0, -1, &cell);

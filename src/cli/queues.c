@@ -5,7 +5,7 @@ static json_t *queue_json(const void *context, size_t index)
 {
 	const struct queue_rows *rows = context;
 	const struct queue_row *row = &rows->items[index];
-	const struct queue_terms *terms = &row->terms;
+	const struct queue_access *terms = &row->terms;
 	struct share cpus = row->pool.cpus, memory = row->pool.mem_bytes;
 
 	if (!row->nodes_known) {

@@ -25,7 +25,7 @@ static const char *const accuracy_names[] = {[USE_EXACT] = "exact",
 					     [USE_SCANNED] = "scanned"};
 
 static void add_meter(json_t *object, const char *unit, const struct quota *quota,
-		      const struct meter *meter)
+		      const struct quota_usage *meter)
 {
 	/* A filesystem's size is not a quota, and does not show that there is none. */
 	bool is_whole = quota->basis == QUOTA_FILESYSTEM;
@@ -65,7 +65,7 @@ json_t *place_json(const void *places, size_t index)
 	return object;
 }
 
-enum exit_code judge_places(struct invocation *call, struct place_list places, bool aloud)
+enum exit_code check_places(struct invocation *call, struct place_list places, bool aloud)
 {
 	int64_t now_s = cluster_facts(call->cluster).now_s;
 	enum exit_code code = EXIT_WELL;
@@ -139,7 +139,7 @@ static enum exit_code run(struct invocation *call)
 				: "disks cannot be seen over REST, or in a recording without them");
 		return report_sources(call, EXIT_UNKNOWN);
 	}
-	return report_sources(call, judge_places(call, places, !call->json));
+	return report_sources(call, check_places(call, places, !call->json));
 }
 
 const struct command quota_command = {

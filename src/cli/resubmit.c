@@ -35,7 +35,7 @@ static enum exit_code print_rerun(struct invocation *call, const struct rerun *r
 		report_member(
 			"cost_before_su",
 			su_json(cost_most_msu(&rerun->cost_before,
-					      cost_price(&rerun->review.judgement.cost).currency)));
+					      cost_price(&rerun->review.result.cost).currency)));
 		report_member("saving_su", su_json(rerun->saving_msu));
 		report_member("script", text_json(rerun->script));
 		report_member("arguments", words_json(rerun->outgoing.job.arguments));
@@ -44,7 +44,7 @@ static enum exit_code print_rerun(struct invocation *call, const struct rerun *r
 	} else {
 		print_script(checked->text, checked->length);
 	}
-	enum exit_code code = judgement_exit(call, &checked->review.judgement);
+	enum exit_code code = check_result_exit(call, &checked->review.result);
 
 	if (rerun->doubt) {
 		complain("this may not be the same job. %s", rerun->doubt);
@@ -102,7 +102,7 @@ static enum exit_code offer(struct invocation *call, const struct resubmit *resu
 	say_all(rerun->changes, TONE_STRONG);
 	say_all(rerun->notes, TONE_WARNING);
 	say_wrapped(stderr, TONE_PLAIN, 0, rerun_price(rerun, &call->arena));
-	if (judgement_cannot_run(&rerun->review.judgement) && !call->json) {
+	if (check_result_cannot_run(&rerun->review.result) && !call->json) {
 		checked_print(call, &checked, stderr);
 	}
 	if (option(call, "print")) {
@@ -113,7 +113,7 @@ static enum exit_code offer(struct invocation *call, const struct resubmit *resu
 		complain("nothing was submitted");
 		return EXIT_BAD_NEWS;
 	}
-	enum exit_code by_verdict = judgement_exit(call, &checked.review.judgement);
+	enum exit_code by_verdict = check_result_exit(call, &checked.review.result);
 
 	signals_catch();
 	return report_submission(call, &checked, resubmit_send(resubmit, call->cluster),
@@ -142,7 +142,7 @@ static enum exit_code run(struct invocation *call)
 	while (!signals_quit() && !resubmit_advance(&resubmit, call->cluster)) {
 		children_wait(-1, POLL_MS);
 	}
-	errand_fini(&resubmit.search.errand);
+	capture_fini(&resubmit.search.capture);
 	signals_release();
 	signals_die_if_asked();
 	if (resubmit.state < RESUBMIT_NO_SCRIPT) {

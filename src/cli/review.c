@@ -13,7 +13,7 @@
 #include <string.h>
 
 /* Slurm's own limit on a script is 4 MiB, unless the site raises it. */
-enum { MOST_SCRIPT_BYTES = 16 << 20, MOST_QUOTED_COLUMNS = 200 };
+enum { MAX_SCRIPT_BYTES = 16 << 20, MAX_QUOTED_COLUMNS = 200 };
 
 /* False if PATH is no regular file that a child can read; it is then overdue, or has a fault. */
 static bool read_in_child(struct checked *checked, struct arena *arena)
@@ -24,7 +24,7 @@ static bool read_in_child(struct checked *checked, struct arena *arena)
 		return false;
 	}
 	do {
-		checked->text = path_probe_read_bytes(checked->path, MOST_SCRIPT_BYTES,
+		checked->text = path_probe_read_bytes(checked->path, MAX_SCRIPT_BYTES,
 						      &checked->length, arena);
 	} while (path_probe_wait());
 	return checked->text != NULL;
@@ -32,7 +32,7 @@ static bool read_in_child(struct checked *checked, struct arena *arena)
 
 struct checked checked_read(struct invocation *call, const char *path)
 {
-	struct checked checked = {.path = path, .review.judgement.verdict = VERDICT_UNKNOWN};
+	struct checked checked = {.path = path, .review.result.verdict = VERDICT_UNKNOWN};
 	struct buf text = {0};
 	struct error err;
 
@@ -42,7 +42,7 @@ struct checked checked_read(struct invocation *call, const char *path)
 	}
 	if (path_probe_take_overdue(&call->arena)) {
 		error_format(&err, "cannot read %s: its filesystem does not answer", path);
-	} else if (file_read(path, MOST_SCRIPT_BYTES, &text, &err)) {
+	} else if (file_read(path, MAX_SCRIPT_BYTES, &text, &err)) {
 		checked.length = text.length;
 		checked.text = buf_finish(&text, &call->arena);
 		return checked;
@@ -66,24 +66,24 @@ static struct outgoing outgoing_of(const struct checked *checked)
 void checked_find_fixes(struct invocation *call, struct checked *checked)
 {
 	struct outgoing job = outgoing_of(checked);
-	struct advisor advisor = outgoing_advisor(call->cluster, &job, &call->arena);
+	struct checker checker = outgoing_checker(call->cluster, &job, &call->arena);
 	struct confirming confirming = {
 		.cluster = call->cluster, .arena = &call->arena, .dry_runs = checked->dry_runs};
 
 	checked->fixes = confirm_fixes(&confirming, &job, &checked->review,
-				       advice_fixes(&advisor, checked->text, checked->length));
+				       advice_fixes(&checker, checked->text, checked->length));
 	signals_die_if_asked();
 }
 
 struct fix checked_automatic_fix(struct invocation *call, const struct checked *checked)
 {
 	struct outgoing job = outgoing_of(checked);
-	struct advisor advisor = outgoing_advisor(call->cluster, &job, &call->arena);
+	struct checker checker = outgoing_checker(call->cluster, &job, &call->arena);
 	struct confirming confirming = {.cluster = call->cluster, .arena = &call->arena};
 	struct fix fix = {0};
 
-	if (judgement_cannot_run(&checked->review.judgement)) {
-		fix = advice_automatic_fix(&advisor, checked->text, checked->length,
+	if (check_result_cannot_run(&checked->review.result)) {
+		fix = advice_automatic_fix(&checker, checked->text, checked->length,
 					   checked->fixes);
 	}
 	if (fix.script) {
@@ -94,7 +94,7 @@ struct fix checked_automatic_fix(struct invocation *call, const struct checked *
 	return fix;
 }
 
-void checked_judge(struct invocation *call, struct checked *checked)
+void checked_check(struct invocation *call, struct checked *checked)
 {
 	struct outgoing job = outgoing_of(checked);
 	struct review guess = outgoing_review(call->cluster, &job, NULL, &call->arena);
@@ -105,11 +105,11 @@ void checked_judge(struct invocation *call, struct checked *checked)
 	checked->dry_runs = checked->dry_runs ? checked->dry_runs : confirming.dry_runs;
 	signals_die_if_asked();
 	if (checked->composition) {
-		composition_add_remarks(checked->composition, &checked->review.judgement);
+		composition_add_remarks(checked->composition, &checked->review.result);
 	}
-	history_note_precedent(&facts, &checked->review, checked->path, &call->arena);
+	history_note_previous_runs(&facts, &checked->review, checked->path, &call->arena);
 	checked->fixes = (struct fix_list){0};
-	if (judgement_cannot_run(&checked->review.judgement)) {
+	if (check_result_cannot_run(&checked->review.result)) {
 		checked_find_fixes(call, checked);
 	}
 }
@@ -123,7 +123,7 @@ void fetch_for_judging(struct invocation *call, bool wants_precedent)
 	/* Earlier jobs show what a submit filter does. They come from the same database as limits.
 	 */
 	if ((wants_precedent || (settings && settings->submit_filter)) &&
-	    !cluster_standing(call->cluster, SOURCE_LIMITS).error) {
+	    !cluster_source_status(call->cluster, SOURCE_LIMITS).error) {
 		fetch_quietly(call, cluster_recent_jobs_source(call->cluster));
 	}
 	job_disks_fetch(call->cluster);
@@ -143,7 +143,7 @@ static void print_line(const struct checked *checked, size_t number, FILE *to)
 	}
 	text_clean(&clean, buf_text(&raw));
 	buf_clear(&raw);
-	text_fit(&raw, buf_text(&clean), MOST_QUOTED_COLUMNS);
+	text_fit(&raw, buf_text(&clean), MAX_QUOTED_COLUMNS);
 	put(to, TONE_MUTED, "%5zu | ", number);
 	say(to, TONE_PLAIN, "%s", buf_text(&raw));
 	buf_fini(&raw);
@@ -172,8 +172,8 @@ void checked_print_fixes(struct invocation *call, const struct checked *checked,
 {
 	for (size_t i = 0; i < checked->fixes.count; i++) {
 		const struct fix *fix = &checked->fixes.items[i];
-		const struct judgement *after = &fix->review.judgement;
-		bool adds_risk = after->preemptible && !checked->review.judgement.preemptible;
+		const struct check_result *after = &fix->review.result;
+		bool adds_risk = after->preemptible && !checked->review.result.preemptible;
 
 		say_wrapped(to, TONE_GOOD, 2,
 			    arena_printf(&call->arena, "fix %zu: %s (%s)%s", i + 1, fix->summary,
@@ -184,19 +184,19 @@ void checked_print_fixes(struct invocation *call, const struct checked *checked,
 
 void checked_print(struct invocation *call, const struct checked *checked, FILE *to)
 {
-	const struct judgement *judgement = &checked->review.judgement;
-	struct words matches = matches_describe(judgement, &call->arena);
+	const struct check_result *result = &checked->review.result;
+	struct words matches = matches_describe(result, &call->arena);
 
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		print_finding(call, checked, &judgement->findings[i], to);
+	for (size_t i = 0; i < result->finding_count; i++) {
+		print_finding(call, checked, &result->findings[i], to);
 	}
 	put(to, TONE_STRONG, "%s: ", checked->path);
-	say(to, judgement_tone(judgement), "%s", judgement_headline(judgement));
-	say_wrapped(to, TONE_PLAIN, 2, judgement_place(judgement, &call->arena));
+	say(to, check_result_tone(result), "%s", check_result_headline(result));
+	say_wrapped(to, TONE_PLAIN, 2, check_result_place(result, &call->arena));
 	for (size_t i = 0; i < matches.count; i++) {
 		say_wrapped(to, TONE_PLAIN, 2, matches.items[i]);
 	}
-	say_wrapped(to, TONE_PLAIN, 2, judgement_price(judgement, &call->arena));
+	say_wrapped(to, TONE_PLAIN, 2, check_result_price(result, &call->arena));
 	checked_print_fixes(call, checked, to);
 }
 
@@ -224,15 +224,15 @@ static json_t *match_json(const struct match *match)
 json_t *checked_json(const void *items, size_t index)
 {
 	const struct checked *checked = (const struct checked *)items + index;
-	const struct judgement *judgement = &checked->review.judgement;
+	const struct check_result *result = &checked->review.result;
 	json_t *findings = json_array(), *fixes = json_array();
-	json_t *requests = judgement->match_count ? json_array() : json_null();
+	json_t *requests = result->match_count ? json_array() : json_null();
 
-	for (size_t i = 0; i < judgement->match_count; i++) {
-		json_array_append_new(requests, match_json(&judgement->matches[i]));
+	for (size_t i = 0; i < result->match_count; i++) {
+		json_array_append_new(requests, match_json(&result->matches[i]));
 	}
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		const struct finding *finding = &judgement->findings[i];
+	for (size_t i = 0; i < result->finding_count; i++) {
+		const struct finding *finding = &result->findings[i];
 
 		json_array_append_new(
 			findings,
@@ -250,25 +250,23 @@ json_t *checked_json(const void *items, size_t index)
 			with_cost(object_of("summary", text_json(fix->summary), "keeps_purpose",
 					    json_boolean(fix->keeps_purpose), "automatic",
 					    json_boolean(fix->is_automatic), "confirmed",
-					    json_boolean(fix->review.judgement.confirmed), "script",
+					    json_boolean(fix->review.result.confirmed), "script",
 					    text_json(fix->script)),
-				  &fix->review.judgement.cost));
+				  &fix->review.result.cost));
 	}
-	json_t *file =
-		object_of("path", text_json(checked->path), "verdict",
-			  text_json(verdict_name(judgement->verdict)), "confirmed",
-			  json_boolean(judgement->confirmed), "scheduler_reason",
-			  text_json(judgement->reason), "fits_now",
-			  judgement->start == START_UNKNOWN
-				  ? json_null()
-				  : json_boolean(judgement->start == START_FITS_NOW),
-			  "queue", text_json(judgement->queue), "account",
-			  text_json(judgement->account), "qos", text_json(judgement->qos),
-			  "time_limit_s", limit_json(judgement->wall_s, amount_json), "error",
-			  text_json(checked->error), "cost_basis", text_json(judgement->cost.basis),
-			  "requests", requests, "findings", findings, "fixes", fixes);
+	json_t *file = object_of(
+		"path", text_json(checked->path), "verdict",
+		text_json(verdict_name(result->verdict)), "confirmed",
+		json_boolean(result->confirmed), "scheduler_reason", text_json(result->reason),
+		"fits_now",
+		result->start == START_UNKNOWN ? json_null()
+					       : json_boolean(result->start == START_FITS_NOW),
+		"queue", text_json(result->queue), "account", text_json(result->account), "qos",
+		text_json(result->qos), "time_limit_s", limit_json(result->wall_s, amount_json),
+		"error", text_json(checked->error), "cost_basis", text_json(result->cost.basis),
+		"requests", requests, "findings", findings, "fixes", fixes);
 
-	return with_cost(file, &judgement->cost);
+	return with_cost(file, &result->cost);
 }
 
 void checked_report_script(struct invocation *call, const struct checked *checked,
@@ -280,16 +278,16 @@ void checked_report_script(struct invocation *call, const struct checked *checke
 	report_end();
 }
 
-enum exit_code judgement_exit(struct invocation *call, const struct judgement *judgement)
+enum exit_code check_result_exit(struct invocation *call, const struct check_result *result)
 {
 	return verdict_exit(call,
-			    judgement_cannot_run(judgement) ? VERDICT_REFUSED : judgement->verdict);
+			    check_result_cannot_run(result) ? VERDICT_REFUSED : result->verdict);
 }
 
 enum exit_code verdict_exit(struct invocation *call, enum verdict verdict)
 {
 	size_t count;
-	const struct standing *standings = fetched_standings(call, &count);
+	const struct source_status *standings = fetched_standings(call, &count);
 	enum exit_code code =
 		report_sources(call, verdict == VERDICT_RUNS ? EXIT_WELL : EXIT_UNKNOWN);
 

@@ -27,8 +27,8 @@ struct checked checked_read(struct invocation *call, const char *path);
 /* Fetches what judging a script takes; with WANTS_PRECEDENT, also what earlier runs used. */
 void fetch_for_judging(struct invocation *call, bool wants_precedent);
 /* Judges it by those facts, and by a dry run where they leave doubt. */
-void checked_judge(struct invocation *call, struct checked *checked);
-/* checked_judge does this for a job that cannot run. */
+void checked_check(struct invocation *call, struct checked *checked);
+/* checked_check does this for a job that cannot run. */
 void checked_find_fixes(struct invocation *call, struct checked *checked);
 /* As advice_automatic_fix, once its fixes have been found. */
 struct fix checked_automatic_fix(struct invocation *call, const struct checked *checked);
@@ -43,6 +43,6 @@ void checked_report_script(struct invocation *call, const struct checked *checke
 /* The exit code for VERDICT, after saying what could not be read. */
 enum exit_code verdict_exit(struct invocation *call, enum verdict verdict);
 /* The same, and bad news also for a job that has an error and an unknown verdict. */
-enum exit_code judgement_exit(struct invocation *call, const struct judgement *judgement);
+enum exit_code check_result_exit(struct invocation *call, const struct check_result *result);
 
 #endif

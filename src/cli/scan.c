@@ -9,7 +9,7 @@
 
 #include <unistd.h>
 
-enum { MOST_ROWS = 20, PROGRESS_MS = 200, PROGRESS_WIDTH = 60 };
+enum { MAX_ROWS = 20, PROGRESS_MS = 200, PROGRESS_WIDTH = 60 };
 
 void show_progress(const char *text)
 {
@@ -79,7 +79,7 @@ static void print_text(struct invocation *call, const struct scan *scan,
 
 	say(stdout, TONE_STRONG, "%s: %s", scan->path,
 	    scan_describe(scan, &scan->top, &call->arena));
-	table.row_count = table.row_count > MOST_ROWS + 1 ? MOST_ROWS : table.row_count;
+	table.row_count = table.row_count > MAX_ROWS + 1 ? MAX_ROWS : table.row_count;
 	if (table.row_count) {
 		print_table(&table);
 	}

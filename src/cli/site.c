@@ -20,7 +20,7 @@ static bool save(struct invocation *call, const char *path, const char *text, si
 {
 	struct buf old = {0};
 	struct error err;
-	bool same = file_exists(path) && file_read(path, DOCUMENT_MOST_BYTES, &old, &err) &&
+	bool same = file_exists(path) && file_read(path, DOCUMENT_MAX_BYTES, &old, &err) &&
 		    old.length == length && memcmp(buf_text(&old), text, length) == 0;
 
 	buf_fini(&old);
@@ -77,7 +77,7 @@ static enum exit_code run_init(struct invocation *call, struct words operands)
 /* One file, as it would be used: laid over the earlier profiles of its site. */
 struct candidate {
 	const char *path, *name;
-	const char *complaint; /* or NULL */
+	const char *error_text; /* or NULL */
 	struct buf text;
 	struct words commands;
 	const char *team; /* the first, if it holds nothing but teams; else NULL */
@@ -123,7 +123,7 @@ static bool examine(struct invocation *call, struct candidate *candidate, struct
 	struct document doc;
 
 	if (!(download_is_url(candidate->path) ? download : file_read)(
-		    candidate->path, DOCUMENT_MOST_BYTES, &candidate->text, err) ||
+		    candidate->path, DOCUMENT_MAX_BYTES, &candidate->text, err) ||
 	    !document_parse(&doc, arena, candidate->path, buf_text(&candidate->text),
 			    candidate->text.length, PROFILE_FORMAT, err)) {
 		return false;
@@ -150,7 +150,7 @@ static struct candidate read_candidate(struct invocation *call, const char *path
 	struct error err;
 
 	if (!examine(call, &candidate, &err)) {
-		candidate.complaint = arena_strdup(&call->arena, err.text);
+		candidate.error_text = arena_strdup(&call->arena, err.text);
 		complain("%s", err.text);
 	}
 	return candidate;
@@ -161,8 +161,8 @@ static json_t *candidate_json(const void *items, size_t index)
 	const struct candidate *candidate = (const struct candidate *)items + index;
 
 	return object_of("path", text_json(candidate->path), "name", text_json(candidate->name),
-			 "error", text_json(candidate->complaint), "commands",
-			 candidate->complaint ? json_null() : words_json(candidate->commands));
+			 "error", text_json(candidate->error_text), "commands",
+			 candidate->error_text ? json_null() : words_json(candidate->commands));
 }
 
 static void print_commands(const struct candidate *candidate, FILE *to)
@@ -206,13 +206,13 @@ static enum exit_code run_check(struct invocation *call, struct words operands)
 	for (size_t i = 0; i < paths.count; i++) {
 		struct candidate candidate = read_candidate(call, paths.items[i]);
 
-		if (!call->json && !candidate.complaint) {
+		if (!call->json && !candidate.error_text) {
 			say(stdout, TONE_GOOD, "%s: a sound profile of %s", candidate.path,
 			    candidate.name);
 			print_commands(&candidate, stdout);
 		}
 		buf_fini(&candidate.text);
-		code = candidate.complaint ? EXIT_USAGE : code;
+		code = candidate.error_text ? EXIT_USAGE : code;
 		*ARENA_PUSH(&call->arena, candidates, count) = candidate;
 	}
 	if (call->json) {
@@ -255,7 +255,7 @@ static enum exit_code run_add(struct invocation *call, struct words operands)
 		return usage_error(call, "site add needs one FILE or URL");
 	}
 	struct candidate candidate = read_candidate(call, operands.items[0]);
-	const char *path = candidate.complaint ? NULL : install_path(&call->arena, &candidate);
+	const char *path = candidate.error_text ? NULL : install_path(&call->arena, &candidate);
 	bool ok = path && install(call, &candidate, path);
 
 	buf_fini(&candidate.text);

@@ -22,7 +22,7 @@ static json_t *site_json(const void *context, size_t index)
 			 words_json(row->gpu_types), "max_time_s",
 			 limit_json(row->longest_s, amount_json), "advice",
 			 words_json(profile->advice), "sources", words_json(profile->sources),
-			 "files", words_json(profile->files), "error", text_json(row->complaint),
+			 "files", words_json(profile->files), "error", text_json(row->error_text),
 			 "fits", text_json(fit_name(row->fit)), "why", text_json(row->why));
 }
 
@@ -33,12 +33,12 @@ static bool ask(struct invocation *call, struct site_rows *rows)
 
 	if (option(call, "job")) {
 		struct checked script = checked_read(call, option(call, "job"));
-		struct advisor advisor = cluster_advisor(call->cluster, &call->arena);
+		struct checker checker = cluster_checker(call->cluster, &call->arena);
 
 		if (!script.text) {
 			return false;
 		}
-		request = advice_read(&advisor, script.text, script.length);
+		request = advice_read(&checker, script.text, script.length);
 	} else if (!sites_parse_request(rows, option(call, "for"), &request, &call->arena, &err)) {
 		usage_error(call, "--for: %s", err.text);
 		return false;
@@ -120,8 +120,8 @@ static enum exit_code run(struct invocation *call)
 	fflush(stdout);
 	for (size_t i = 0; i < rows.count; i++) {
 		best = rows.items[i].fit < best ? rows.items[i].fit : best;
-		if (rows.items[i].complaint) {
-			complain("%s", rows.items[i].complaint);
+		if (rows.items[i].error_text) {
+			complain("%s", rows.items[i].error_text);
 		}
 	}
 	return best == FIT_NO ? EXIT_BAD_NEWS : best == FIT_MAYBE ? EXIT_UNKNOWN : EXIT_WELL;

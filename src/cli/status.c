@@ -12,7 +12,7 @@
 #include "storage/disks.h"
 
 /* A login must not hang on it. */
-enum { BRIEF_PATIENCE_MS = 1000, MOST_JOB_ROWS = 8 };
+enum { BRIEF_PATIENCE_MS = 1000, MAX_JOB_ROWS = 8 };
 
 static const struct option_spec options[] = {
 	{"brief", 'b', NULL, "one line, within a second, for a prompt or banner"},
@@ -61,7 +61,7 @@ static const char *describe_jobs(const struct status *status, struct arena *aren
 
 static void put_brief_place(const struct place *place)
 {
-	const struct meter *meter = place->quota ? quota_headline(place->quota) : NULL;
+	const struct quota_usage *meter = place->quota ? quota_headline(place->quota) : NULL;
 
 	put(stdout, TONE_MUTED, " | ");
 	if (!meter || meter_fraction(meter) < 0) {
@@ -103,7 +103,7 @@ static void put_brief_budgets(struct budget_list budgets, struct arena *arena)
 static void print_brief(struct invocation *call, const struct status *status)
 {
 	size_t count;
-	const struct standing *standings = fetched_standings(call, &count);
+	const struct source_status *standings = fetched_standings(call, &count);
 	struct place_list places = places_tightest(status->places, &call->arena);
 	int64_t stale_s = UNKNOWN;
 
@@ -131,9 +131,9 @@ static void print_full(struct invocation *call, const struct status *status)
 
 	say(stdout, TONE_STRONG, "%s on %s: %s", status->facts.viewer->name,
 	    status->facts.settings ? text_or(status->facts.settings->cluster, "this cluster")
-				   : text_or(cluster_way(call->cluster), "this machine"),
+				   : text_or(cluster_transport(call->cluster), "this machine"),
 	    describe_jobs(status, &call->arena));
-	table.row_count = table.row_count > MOST_JOB_ROWS + 1 ? MOST_JOB_ROWS : table.row_count;
+	table.row_count = table.row_count > MAX_JOB_ROWS + 1 ? MAX_JOB_ROWS : table.row_count;
 	if (table.row_count) {
 		print_table(&table);
 	}
@@ -153,14 +153,14 @@ static void print_full(struct invocation *call, const struct status *status)
 	}
 }
 
-static enum exit_code judge(struct invocation *call, const struct status *status, bool aloud)
+static enum exit_code check(struct invocation *call, const struct status *status, bool aloud)
 {
 	enum exit_code code = EXIT_WELL;
 
 	for (size_t i = 0; i < status->budgets.count; i++) {
 		code = budget_is_spent(&status->budgets.items[i]) ? EXIT_BAD_NEWS : code;
 	}
-	return judge_places(call, status->places, aloud) == EXIT_WELL ? code : EXIT_BAD_NEWS;
+	return check_places(call, status->places, aloud) == EXIT_WELL ? code : EXIT_BAD_NEWS;
 }
 
 /* Without these a stuck job counts as waiting, which is no cause for a complaint. */
@@ -188,7 +188,7 @@ static enum exit_code run(struct invocation *call)
 	if (!brief) {
 		fetch(call, budgets_sources(call->cluster));
 	}
-	if (!cluster_standing(call->cluster, SOURCE_MY_JOBS).error) {
+	if (!cluster_source_status(call->cluster, SOURCE_MY_JOBS).error) {
 		fetch_for_stuck(call, brief, until_ms);
 	}
 	status.facts = cluster_facts(call->cluster);
@@ -207,7 +207,7 @@ static enum exit_code run(struct invocation *call)
 		print_full(call, &status);
 	}
 	call->optional = budgets_optional_sources(call->cluster);
-	return report_sources(call, judge(call, &status, !call->json && !brief));
+	return report_sources(call, check(call, &status, !call->json && !brief));
 }
 
 const struct command status_command = {

@@ -8,7 +8,7 @@
 #include "storage/scan.h"
 
 /* EXIT_BAD_NEWS if a quota is used up; ALOUD says which. */
-enum exit_code judge_places(struct invocation *call, struct place_list places, bool aloud);
+enum exit_code check_places(struct invocation *call, struct place_list places, bool aloud);
 
 /* berth quota --scan. */
 enum exit_code run_scan(struct invocation *call);

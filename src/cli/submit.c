@@ -28,10 +28,10 @@ enum gate_answer print_at_gate(struct invocation *call, struct checked *checked,
 
 	enum gate_answer answer;
 
-	while ((answer = gate_ask(gate, call->cluster, &checked->review.judgement)) ==
+	while ((answer = gate_ask(gate, call->cluster, &checked->review.result)) ==
 	       GATE_REREADING) {
 		fetch(call, WANT_RULES);
-		checked_judge(call, checked);
+		checked_check(call, checked);
 	}
 	if (!call->json) {
 		checked_print(call, checked, stderr);
@@ -70,7 +70,7 @@ enum exit_code submit_job(struct invocation *call, struct checked *checked, stru
 {
 	print_at_gate(call, checked, &job.gate);
 
-	enum exit_code by_verdict = judgement_exit(call, &checked->review.judgement);
+	enum exit_code by_verdict = check_result_exit(call, &checked->review.result);
 
 	fflush(stdout);
 	signals_catch();
@@ -95,7 +95,7 @@ static enum exit_code run(struct invocation *call)
 		return usage_error(call, "only a script in a file can be given arguments");
 	}
 	fetch_for_judging(call, false);
-	checked_judge(call, &checked);
+	checked_check(call, &checked);
 	return submit_job(call, &checked, job);
 }
 

@@ -51,7 +51,7 @@ static void take_stock(struct vigil *vigil)
 	vigil->is_over = vigil->is_over && !vigil->missing;
 }
 
-static void poll_anew(struct vigil *vigil, enum source source, int64_t until_ms)
+static void poll_again(struct vigil *vigil, enum source source, int64_t until_ms)
 {
 	cluster_expire(vigil->call->cluster, WANT(source));
 	fetch_within(vigil->call, WANT(source),
@@ -64,9 +64,9 @@ static void look(struct vigil *vigil, int64_t until_ms)
 	struct cluster *cluster = vigil->call->cluster;
 	bool has_array = false;
 
-	poll_anew(vigil, SOURCE_MY_JOBS, until_ms);
+	poll_again(vigil, SOURCE_MY_JOBS, until_ms);
 
-	struct standing queue = cluster_standing(cluster, SOURCE_MY_JOBS);
+	struct source_status queue = cluster_source_status(cluster, SOURCE_MY_JOBS);
 
 	vigil->trusted = queue.has_data && !queue.error && !queue.caveat;
 	if (queue.error && !text_equal(queue.error, vigil->told.text)) {
@@ -79,7 +79,7 @@ static void look(struct vigil *vigil, int64_t until_ms)
 	}
 	/* The queue has forgotten an array's early tasks, and one of those may have failed. */
 	if (vigil->trusted && (vigil->missing || (vigil->is_over && has_array))) {
-		poll_anew(vigil, SOURCE_HISTORY, until_ms);
+		poll_again(vigil, SOURCE_HISTORY, until_ms);
 		take_stock(vigil);
 	}
 	vigil->missed_ms = !vigil->trusted || !vigil->missing ? 0
@@ -155,7 +155,7 @@ static enum exit_code conclude(struct vigil *vigil)
 		report_end();
 	}
 	if (vigil->is_over) {
-		return cluster_standing(call->cluster, SOURCE_HISTORY).error && !status
+		return cluster_source_status(call->cluster, SOURCE_HISTORY).error && !status
 			       ? report_sources(call, EXIT_WELL)
 			       : (enum exit_code)status;
 	}

@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* Each costs a trial of the rules, and perhaps a call to the scheduler. */
-enum { MOST_EXPLAINED = 50, MOST_PRIORITIES = 3 };
+enum { MAX_EXPLAINED = 50, MAX_PRIORITIES = 3 };
 
 static const struct option_spec options[] = {
 	{"fix", 0, NULL, "apply the first fix, or ask which if that is a matter of choice"},
@@ -19,7 +19,7 @@ static const struct option_spec options[] = {
 	{0},
 };
 
-static json_t *remedy_json(const struct remedy *remedy)
+static json_t *remedy_json(const struct job_fix *remedy)
 {
 	return with_cost(object_of("summary", text_json(remedy->summary), "in_place",
 				   json_boolean(remedy->in_place), "automatic",
@@ -91,16 +91,16 @@ static void print_why(struct invocation *call, const struct why *why, bool fixin
 static struct why explain(struct invocation *call, const struct job *job, bool with_priority)
 {
 	struct why why = why_explain(call->cluster, job, &call->arena);
-	struct errand errand = {0};
+	struct capture capture = {0};
 
 	signals_catch();
-	if (with_priority && !cluster_standing(call->cluster, SOURCE_MY_JOBS).error) {
-		why_ask_priority(&errand, call->cluster, job, &call->arena);
+	if (with_priority && !cluster_source_status(call->cluster, SOURCE_MY_JOBS).error) {
+		why_ask_priority(&capture, call->cluster, job, &call->arena);
 	}
-	while (errand.child && !errand_has_ended(&errand) && errands_wait()) {
+	while (capture.child && !capture_has_ended(&capture) && errands_wait()) {
 	}
-	why_add_priority(&why, &errand, call->cluster, &call->arena);
-	errand_fini(&errand);
+	why_add_priority(&why, &capture, call->cluster, &call->arena);
+	capture_fini(&capture);
 	signals_release();
 	signals_die_if_asked();
 	return why;
@@ -154,7 +154,7 @@ static struct job_set gather(struct invocation *call, const char **missing)
 	cluster_expire(call->cluster,
 		       WANT(SOURCE_USAGE) | WANT(SOURCE_ALL_JOBS) | WANT(SOURCE_NODES));
 	fetch_my_jobs(call);
-	if (cluster_standing(call->cluster, SOURCE_MY_JOBS).error) {
+	if (cluster_source_status(call->cluster, SOURCE_MY_JOBS).error) {
 		return find_jobs(call, missing);
 	}
 	fetch(call, stuck_sources(call->cluster));
@@ -170,8 +170,8 @@ static struct job_set gather(struct invocation *call, const char **missing)
 	return find_jobs(call, missing);
 }
 
-static enum exit_code print_mended(struct invocation *call, const struct why *why,
-				   const struct remedy *remedy)
+static enum exit_code print_fixed(struct invocation *call, const struct why *why,
+				  const struct job_fix *remedy)
 {
 	struct script_search search = {0};
 
@@ -194,29 +194,29 @@ static enum exit_code print_mended(struct invocation *call, const struct why *wh
 	return EXIT_BAD_NEWS;
 }
 
-static enum exit_code mend(struct invocation *call, const struct why *why,
-			   const struct remedy *remedy)
+static enum exit_code fix(struct invocation *call, const struct why *why,
+			  const struct job_fix *remedy)
 {
 	struct facts facts = cluster_facts(call->cluster);
 	const struct job *job = why->job;
-	struct batch batch;
+	struct bulk_action batch;
 
 	if (!remedy->in_place) {
-		return print_mended(call, why, remedy);
+		return print_fixed(call, why, remedy);
 	}
-	batch_init(&batch, &remedy->action);
-	batch_add_jobs(&batch, &facts, (struct job_set){&job, 1});
+	bulk_init(&batch, &remedy->action);
+	bulk_add_jobs(&batch, &facts, (struct job_set){&job, 1});
 
 	enum exit_code code = send_batch(call, &batch);
 
 	if (call->json) {
-		report_member("action", batch_json(&batch, &call->arena));
+		report_member("action", bulk_json(&batch, &call->arena));
 	}
-	batch_fini(&batch);
+	bulk_fini(&batch);
 	return code;
 }
 
-static const struct remedy *remedy_numbered(const struct why *why, size_t number)
+static const struct job_fix *remedy_numbered(const struct why *why, size_t number)
 {
 	return number && number <= why->remedy_count ? &why->remedies[number - 1] : NULL;
 }
@@ -227,7 +227,7 @@ static enum exit_code tell(struct invocation *call, struct job_set jobs, int64_t
 	enum verdict worst = VERDICT_RUNS;
 
 	for (size_t i = 0; i < jobs.count; i++) {
-		whys[i] = explain(call, jobs.items[i], i < MOST_PRIORITIES);
+		whys[i] = explain(call, jobs.items[i], i < MAX_PRIORITIES);
 		worst = whys[i].verdict > worst ? whys[i].verdict : worst;
 	}
 	enum exit_code code = worst > VERDICT_UNKNOWN	 ? EXIT_BAD_NEWS
@@ -241,7 +241,7 @@ static enum exit_code tell(struct invocation *call, struct job_set jobs, int64_t
 	}
 	bool must_ask = choice && !option(call, "choose") && whys->remedy_count &&
 			whys->remedies->needs_choice;
-	const struct remedy *remedy = must_ask ? NULL : remedy_numbered(whys, (size_t)choice);
+	const struct job_fix *remedy = must_ask ? NULL : remedy_numbered(whys, (size_t)choice);
 
 	for (size_t i = 0; !call->json && (!remedy || remedy->in_place) && i < jobs.count; i++) {
 		print_why(call, &whys[i], choice && !must_ask);
@@ -249,7 +249,7 @@ static enum exit_code tell(struct invocation *call, struct job_set jobs, int64_t
 	if (must_ask && !call->json) {
 		remedy = remedy_numbered(whys, ask_number("Apply which fix?", whys->remedy_count));
 	}
-	code = remedy ? mend(call, whys, remedy) : code;
+	code = remedy ? fix(call, whys, remedy) : code;
 	if (call->json) {
 		report_end();
 	}
@@ -277,13 +277,13 @@ static enum exit_code run(struct invocation *call)
 		return EXIT_USAGE;
 	}
 	if (choice) { /* a fix is an action, so it rests on no old answer */
-		cluster_read_afresh(call->cluster, WANT(SOURCE_MY_JOBS) | WANT_RULES);
+		cluster_read_fresh(call->cluster, WANT(SOURCE_MY_JOBS) | WANT_RULES);
 	}
 	struct job_set jobs = gather(call, &missing);
 
-	if (!call->operands.count && jobs.count > MOST_EXPLAINED) {
-		complain("these are the first %d of %zu waiting jobs", MOST_EXPLAINED, jobs.count);
-		jobs.count = MOST_EXPLAINED;
+	if (!call->operands.count && jobs.count > MAX_EXPLAINED) {
+		complain("these are the first %d of %zu waiting jobs", MAX_EXPLAINED, jobs.count);
+		jobs.count = MAX_EXPLAINED;
 	}
 	if (!jobs.count && !missing && !call->json && cluster_facts(call->cluster).my_jobs) {
 		say(stdout, TONE_PLAIN, "None of your jobs is waiting.");

@@ -4,7 +4,7 @@
 #include "base/text.h"
 
 struct lister {
-	const struct advisor *advisor;
+	const struct checker *checker;
 	const struct draft *draft;
 	const struct composition *made;
 	struct alternative_list list;
@@ -12,7 +12,7 @@ struct lister {
 
 void draft_apply_alternative(struct draft *draft, const struct alternative *alternative)
 {
-	static const enum box boxes[] = {BOX_QUEUE, BOX_ACCOUNT, BOX_QOS};
+	static const enum form_field boxes[] = {BOX_QUEUE, BOX_ACCOUNT, BOX_QOS};
 	const char *const names[] = {alternative->queue, alternative->account, alternative->qos};
 
 	for (size_t i = 0; i < COUNT_OF(boxes); i++) {
@@ -28,9 +28,9 @@ void draft_apply_alternative(struct draft *draft, const struct alternative *alte
 
 static const char *summarise(const struct lister *lister, const struct request *new)
 {
-	struct arena *arena = lister->advisor->arena;
+	struct arena *arena = lister->checker->arena;
 	const struct request *old = &lister->made->request;
-	const char *const nouns[] = {lister->advisor->adapter->queue_word, "account", "QOS"};
+	const char *const nouns[] = {lister->checker->adapter->queue_word, "account", "QOS"};
 	const char *const before[] = {old->queue, old->account, old->qos};
 	const char *const after[] = {new->queue, new->account, new->qos};
 	struct words named = {0}, left_out = {0}, clauses = {0};
@@ -61,12 +61,12 @@ static void add(struct lister *lister, struct alternative alternative)
 {
 	struct draft changed = {0};
 
-	if (lister->list.count == MOST_ALTERNATIVES) {
+	if (lister->list.count == MAX_ALTERNATIVES) {
 		return;
 	}
 	draft_copy(&changed, lister->draft);
 	draft_apply_alternative(&changed, &alternative);
-	alternative.composition = compose(lister->advisor, &changed);
+	alternative.composition = compose(lister->checker, &changed);
 	alternative.summary = summarise(lister, &alternative.composition.request);
 	draft_fini(&changed);
 	for (size_t i = 0; i < lister->list.count; i++) {
@@ -76,38 +76,38 @@ static void add(struct lister *lister, struct alternative alternative)
 		}
 	}
 	if (alternative.summary) {
-		*ARENA_PUSH(lister->advisor->arena, lister->list.items, lister->list.count) =
+		*ARENA_PUSH(lister->checker->arena, lister->list.items, lister->list.count) =
 			alternative;
 	}
 }
 
-/* With every name that the user left out, as JUDGEMENT has it. */
-static struct alternative in_full(const struct lister *lister, const struct judgement *judgement)
+/* With every name that the user left out, as RESULT has it. */
+static struct alternative in_full(const struct lister *lister, const struct check_result *result)
 {
 	const struct request *asked = &lister->made->asked;
 	const struct draft *draft = lister->draft;
 
 	return (struct alternative){
-		.queue = !asked->queue && draft_has_box(draft, BOX_QUEUE) ? judgement->queue : NULL,
-		.account = !asked->account && draft_has_box(draft, BOX_ACCOUNT) ? judgement->account
+		.queue = !asked->queue && draft_has_box(draft, BOX_QUEUE) ? result->queue : NULL,
+		.account = !asked->account && draft_has_box(draft, BOX_ACCOUNT) ? result->account
 										: NULL,
-		.qos = !asked->qos && draft_has_box(draft, BOX_QOS) ? judgement->qos : NULL,
+		.qos = !asked->qos && draft_has_box(draft, BOX_QOS) ? result->qos : NULL,
 	};
 }
 
 /* A filter that refuses one queue or QOS may take the next, so the two are varied by turns. */
 static void add_runners_up(struct lister *lister)
 {
-	const struct judgement *first = &lister->made->review.judgement;
-	struct option_list options = advice_runners_up(lister->advisor, &lister->made->asked,
+	const struct check_result *first = &lister->made->review.result;
+	struct option_list options = advice_runners_up(lister->checker, &lister->made->asked,
 						       draft_owns_memory(lister->draft));
 	size_t next[2] = {0, 0};
 
-	for (int turn = 0; turn < 2 * MOST_ALTERNATIVES; turn++) {
+	for (int turn = 0; turn < 2 * MAX_ALTERNATIVES; turn++) {
 		bool moves = turn % 2 == 0;
 
 		for (size_t *at = &next[moves]; *at < options.count;) {
-			const struct judgement *other = &options.items[(*at)++].judgement;
+			const struct check_result *other = &options.items[(*at)++].result;
 
 			if (text_equal(other->account, first->account) &&
 			    text_equal(other->queue, first->queue) != moves &&
@@ -119,20 +119,20 @@ static void add_runners_up(struct lister *lister)
 	}
 }
 
-struct alternative_list composition_alternatives(const struct advisor *advisor,
+struct alternative_list composition_alternatives(const struct checker *checker,
 						 const struct draft *draft,
 						 const struct composition *made)
 {
-	const struct settings *settings = advisor->facts.settings;
-	struct lister lister = {advisor, draft, made, {0}};
-	struct alternative named = in_full(&lister, &made->review.judgement);
+	const struct settings *settings = checker->facts.settings;
+	struct lister lister = {checker, draft, made, {0}};
+	struct alternative named = in_full(&lister, &made->review.result);
 
 	if (draft->script.length || made->first_fault != BOX_COUNT) {
 		return lister.list;
 	}
 	/* The filter may route the job itself, past whatever keeps it from the defaults. */
-	if (settings && settings->submit_filter && advisor->facts.queues &&
-	    queue_find(advisor->facts.queues, made->asked.queue)) {
+	if (settings && settings->submit_filter && checker->facts.queues &&
+	    queue_find(checker->facts.queues, made->asked.queue)) {
 		add(&lister, (struct alternative){.leaves_defaults = true});
 	}
 	add(&lister, named);

@@ -18,10 +18,10 @@ struct alternative_list {
 	size_t count;
 };
 
-enum { MOST_ALTERNATIVES = 6 };
+enum { MAX_ALTERNATIVES = 6 };
 
 /* The likeliest to be taken first. MADE is DRAFT composed; an edited script has no other form. */
-struct alternative_list composition_alternatives(const struct advisor *advisor,
+struct alternative_list composition_alternatives(const struct checker *checker,
 						 const struct draft *draft,
 						 const struct composition *made);
 /* DRAFT then composes to the script of ALTERNATIVE. */

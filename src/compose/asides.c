@@ -5,9 +5,9 @@
 
 enum { MANY_KINDS = 40, MANY_QUEUES = 40 };
 
-bool asides_are_slow(const struct advisor *advisor)
+bool asides_are_slow(const struct checker *checker)
 {
-	const struct facts *facts = &advisor->facts;
+	const struct facts *facts = &checker->facts;
 
 	return (facts->inventory && facts->inventory->kind_count > MANY_KINDS) ||
 	       (facts->queues && facts->queues->count > MANY_QUEUES);
@@ -16,17 +16,17 @@ bool asides_are_slow(const struct advisor *advisor)
 /* All that they depend on, but the facts. The findings stand for what the commands bring. */
 static void describe(struct buf *out, const struct draft *draft, const struct composition *made)
 {
-	const struct judgement *judgement = &made->review.judgement;
+	const struct check_result *result = &made->review.result;
 
 	buf_printf(out, "%x %d %d %d\n%s\n", draft->shown, draft->leaves_defaults,
 		   draft_owns_memory(draft), made->first_fault, buf_text(&draft->script));
-	for (enum box box = 0; box < BOX_COUNT; box++) {
+	for (enum form_field box = 0; box < BOX_COUNT; box++) {
 		if (draft_box(draft, box).field != FIELD_NONE) {
 			buf_printf(out, "%s\n", draft_get(draft, box));
 		}
 	}
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		buf_printf(out, "%s\n", judgement->findings[i].rule);
+	for (size_t i = 0; i < result->finding_count; i++) {
+		buf_printf(out, "%s\n", result->findings[i].rule);
 	}
 }
 
@@ -58,22 +58,22 @@ void asides_follow(struct asides *asides, const struct draft *draft, const struc
 }
 
 /* The request of each option borrows its text from the one that was ranked. */
-static struct option_list rank_options(const struct asides *asides, const struct advisor *advisor,
+static struct option_list rank_options(const struct asides *asides, const struct checker *checker,
 				       const struct draft *draft)
 {
 	if (asides->options_wanted == NO_OPTIONS) {
 		return (struct option_list){0};
 	}
-	struct request asked = draft_request(advisor, draft);
+	struct request asked = draft_request(checker, draft);
 
 	return (asides->options_wanted == ALL_OPTIONS ? advice_rank : advice_rank_briefly)(
-		advisor, &asked, false);
+		checker, &asked, false);
 }
 
-bool asides_advance(struct asides *asides, const struct advisor *advisor, const struct draft *draft,
+bool asides_advance(struct asides *asides, const struct checker *checker, const struct draft *draft,
 		    const struct composition *made)
 {
-	struct advisor keeper = *advisor;
+	struct checker keeper = *checker;
 	size_t aside = 0;
 
 	while (aside < ASIDE_COUNT && !asides->is_due[aside]) {
@@ -90,11 +90,11 @@ bool asides_advance(struct asides *asides, const struct advisor *advisor, const 
 	} else if (aside == ASIDE_OPTIONS) {
 		asides->options = rank_options(asides, &keeper, draft);
 	} else {
-		enum box box = (enum box)(aside - ASIDE_HINTS);
+		enum form_field box = (enum form_field)(aside - ASIDE_HINTS);
 
 		/* Limits can leave gaps, in which a search that starts from the last answer may
 		 * stay. */
-		asides->last_most[box] = asides_are_slow(advisor) ? asides->last_most[box] : 0;
+		asides->last_most[box] = asides_are_slow(checker) ? asides->last_most[box] : 0;
 		asides->hints[box] =
 			draft_shows(draft, box)
 				? box_hint_again(&keeper, made, box, &asides->last_most[box])

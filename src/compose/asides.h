@@ -33,10 +33,10 @@ struct asides {
 void asides_follow(struct asides *asides, const struct draft *draft, const struct composition *made,
 		   uint64_t generation, enum options_wanted options_wanted, bool exact_fixes);
 /* Works out one that is out of date. False if there was none. */
-bool asides_advance(struct asides *asides, const struct advisor *advisor, const struct draft *draft,
+bool asides_advance(struct asides *asides, const struct checker *checker, const struct draft *draft,
 		    const struct composition *made);
 /* Whether, by these facts, all of them together take too long to do between a key and its frame. */
-bool asides_are_slow(const struct advisor *advisor);
+bool asides_are_slow(const struct checker *checker);
 void asides_fini(struct asides *asides);
 
 #endif

@@ -10,7 +10,7 @@
 #define CONDA_HOOK "eval \"$(conda shell.bash hook)\""
 
 struct writer {
-	const struct advisor *advisor;
+	const struct checker *checker;
 	const struct draft *draft;
 	struct composition *out;
 	struct arena *arena;
@@ -22,7 +22,7 @@ struct writer {
 };
 
 /* The text of a box that goes into the commands; empty if it could do more there than it says. */
-static const char *body_box(const struct writer *writer, enum box box)
+static const char *body_box(const struct writer *writer, enum form_field box)
 {
 	const char *text = draft_trimmed(writer->draft, box, writer->arena), *why = NULL;
 
@@ -35,7 +35,7 @@ static const char *body_box(const struct writer *writer, enum box box)
 		why = "it cannot start with '-'";
 	}
 	if (why) {
-		composition_set_fault(writer->advisor, writer->out, box, why);
+		composition_set_fault(writer->checker, writer->out, box, why);
 	}
 	return why ? "" : text;
 }
@@ -63,7 +63,7 @@ static bool has_several_nodes(const struct request *request)
 /* Outside an array, a path such as out/{task} must not become out/ in silence. */
 static struct placeholder_values values_for(const struct writer *writer)
 {
-	const struct adapter *adapter = writer->advisor->adapter;
+	const struct adapter *adapter = writer->checker->adapter;
 	bool is_array = writer->out->request.array;
 
 	return (struct placeholder_values){
@@ -81,17 +81,17 @@ static void add_caches(struct writer *writer)
 	bool wanted;
 
 	if (!box_read_yes(draft_trimmed(writer->draft, BOX_CACHES, writer->arena), &wanted, &err)) {
-		composition_set_fault(writer->advisor, writer->out, BOX_CACHES, err.text);
+		composition_set_fault(writer->checker, writer->out, BOX_CACHES, err.text);
 	}
 	if (!wanted) {
 		return;
 	}
-	const char *exports = job_disks_exports(&writer->advisor->disks, writer->arena);
+	const char *exports = job_disks_exports(&writer->checker->disks, writer->arena);
 
 	if (exports) {
 		buf_add(&writer->body, exports);
 	} else {
-		composition_set_fault(writer->advisor, writer->out, BOX_CACHES,
+		composition_set_fault(writer->checker, writer->out, BOX_CACHES,
 				      "no scratch was found outside home; set SCRATCH");
 	}
 }
@@ -119,9 +119,10 @@ static void add_torchrun_rendezvous(struct writer *writer)
 {
 	static const char *const own_ways[] = {"--rdzv", "--master", "--standalone"};
 	const struct request *request = &writer->out->request;
-	const struct porting *porting = adapter_by_commands(writer->advisor->adapter)->porting;
+	const struct convert_ops *convert_ops =
+		adapter_by_commands(writer->checker->adapter)->convert_ops;
 	struct words counts =
-		words_split(writer->arena, porting->variables[VARIABLE_NODE_COUNT].names, " ");
+		words_split(writer->arena, convert_ops->variables[VARIABLE_NODE_COUNT].names, " ");
 
 	for (size_t i = 0; i < COUNT_OF(own_ways); i++) {
 		if (strstr(writer->line.scan.text, own_ways[i])) {
@@ -205,9 +206,9 @@ static void add_command(struct writer *writer)
 
 	buf_add(&writer->body, software_lines(writer));
 	if (!placed.text) {
-		composition_set_fault(writer->advisor, writer->out, BOX_COMMAND, err.text);
+		composition_set_fault(writer->checker, writer->out, BOX_COMMAND, err.text);
 	} else if (writer->line.scan.is_unclosed) {
-		composition_set_fault(writer->advisor, writer->out, BOX_COMMAND,
+		composition_set_fault(writer->checker, writer->out, BOX_COMMAND,
 				      "a quote or a bracket in it is not closed");
 	}
 	if (!*writer->line.scan.text) {
@@ -284,7 +285,7 @@ static void remark_on_nodes(const struct writer *writer)
 static void remark_on_index(const struct writer *writer, const char *body)
 {
 	struct composition *out = writer->out;
-	const char *own = writer->advisor->adapter->task_variable, *typed = writer->line.scan.text;
+	const char *own = writer->checker->adapter->task_variable, *typed = writer->line.scan.text;
 	const char *meant = NULL;
 
 	out->lacks_array = !out->request.array && strstr(body, writer->values.task);
@@ -313,27 +314,27 @@ static void remark_on_index(const struct writer *writer, const char *body)
 	if (meant) {
 		report_add(&out->remarks, RULE_UNEXPANDED, FIELD_ARRAY,
 			   "%s does not set %s, so it is the same for every task.",
-			   writer->advisor->adapter->title, meant)
+			   writer->checker->adapter->title, meant)
 			->fix = "Write " PLACEHOLDER_TASK " for the index.";
 	}
 }
 
-const char *body_write(const struct advisor *advisor, const struct draft *draft,
+const char *body_write(const struct checker *checker, const struct draft *draft,
 		       struct composition *out)
 {
-	const struct rules *rules = advisor->adapter->rules;
-	struct writer writer = {advisor, draft, out, advisor->arena, .body = {0}};
+	const struct rules *rules = checker->adapter->rules;
+	struct writer writer = {checker, draft, out, checker->arena, .body = {0}};
 	const char *command = body_box(&writer, BOX_COMMAND);
 
 	writer.line = command_line_read(command, writer.arena);
 	if (rules->launch) {
-		writer.launch = rules->launch(&advisor->facts, &out->request, writer.arena);
+		writer.launch = rules->launch(&checker->facts, &out->request, writer.arena);
 		writer.adds_launcher =
 			(draft->parallel || out->adds_nodes) && !writer.line.has_launcher;
 	}
 	writer.values = values_for(&writer);
-	for (size_t i = 0; i < advisor->facts.setup.count; i++) {
-		buf_printf(&writer.body, "%s\n", advisor->facts.setup.items[i]);
+	for (size_t i = 0; i < checker->facts.setup.count; i++) {
+		buf_printf(&writer.body, "%s\n", checker->facts.setup.items[i]);
 	}
 	add_caches(&writer);
 	if (draft->interactive && !*command) {
@@ -350,11 +351,11 @@ const char *body_write(const struct advisor *advisor, const struct draft *draft,
 	return body;
 }
 
-void body_check_edited(const struct advisor *advisor, const struct request *original,
+void body_check_edited(const struct checker *checker, const struct request *original,
 		       struct composition *out)
 {
 	if (has_several_nodes(&out->request) && !has_several_nodes(original) &&
-	    !command_line_read(text_or(original->body, ""), advisor->arena).has_launcher) {
+	    !command_line_read(text_or(original->body, ""), checker->arena).has_launcher) {
 		warn_of_idle_nodes(out);
 	}
 }

@@ -5,14 +5,14 @@
 #include "compose/compose.h"
 
 /* For OUT's request. Sets OUT's faults, and adds to its remarks. */
-const char *body_write(const struct advisor *advisor, const struct draft *draft,
+const char *body_write(const struct checker *checker, const struct draft *draft,
 		       struct composition *out);
 /* Warns if OUT's request gives several nodes to a script that had one, and can use no more. */
-void body_check_edited(const struct advisor *advisor, const struct request *original,
+void body_check_edited(const struct checker *checker, const struct request *original,
 		       struct composition *out);
 
 /* WHY is copied. */
-void composition_set_fault(const struct advisor *advisor, struct composition *out, enum box box,
-			   const char *why);
+void composition_set_fault(const struct checker *checker, struct composition *out,
+			   enum form_field box, const char *why);
 
 #endif

@@ -10,15 +10,15 @@
 #include <inttypes.h>
 #include <string.h>
 
-void composition_set_fault(const struct advisor *advisor, struct composition *out, enum box box,
-			   const char *why)
+void composition_set_fault(const struct checker *checker, struct composition *out,
+			   enum form_field box, const char *why)
 {
-	out->faults[box] = arena_strdup(advisor->arena, why);
+	out->faults[box] = arena_strdup(checker->arena, why);
 	out->first_fault = box < out->first_fault ? box : out->first_fault;
 }
 
 /* A script that asks for a total keeps that form. */
-static void spread_gpus(const struct advisor *advisor, const struct request *original,
+static void spread_gpus(const struct checker *checker, const struct request *original,
 			struct composition *out)
 {
 	struct request *asked = &out->asked;
@@ -28,8 +28,8 @@ static void spread_gpus(const struct advisor *advisor, const struct request *ori
 	if (original->gpus.per == GPUS_PER_JOB) {
 		return;
 	}
-	if (!gpu_total_spread(advisor, asked, &err)) {
-		composition_set_fault(advisor, out, BOX_GPUS, err.text);
+	if (!gpu_total_spread(checker, asked, &err)) {
+		composition_set_fault(checker, out, BOX_GPUS, err.text);
 		asked->gpus = (struct gpu_request){0};
 	}
 	out->gpu_nodes = asked->gpus.count ? count / asked->gpus.count : 1;
@@ -37,58 +37,58 @@ static void spread_gpus(const struct advisor *advisor, const struct request *ori
 }
 
 /* Taken literally, out_{task}.txt would be one log that every task overwrites. */
-static void fill_log_name(const struct advisor *advisor, struct composition *out)
+static void fill_log_name(const struct checker *checker, struct composition *out)
 {
 	struct request *asked = &out->asked;
 	struct placeholder_values values = {
-		.task = advisor->adapter->task_pattern,
-		.cpus = arena_printf(advisor->arena, "%" PRId64, max64(asked->cpus_per_task, 1)),
-		.index_variable = asked->array ? advisor->adapter->task_variable : NULL,
+		.task = checker->adapter->task_pattern,
+		.cpus = arena_printf(checker->arena, "%" PRId64, max64(asked->cpus_per_task, 1)),
+		.index_variable = asked->array ? checker->adapter->task_variable : NULL,
 	};
 
 	if (!asked->array && strstr(asked->output, PLACEHOLDER_TASK)) {
-		composition_set_fault(advisor, out, BOX_LOG,
+		composition_set_fault(checker, out, BOX_LOG,
 				      PLACEHOLDER_TASK " needs an array, as 1-10");
 	}
-	asked->output = placeholders_expand_path(asked->output, &values, advisor->arena);
+	asked->output = placeholders_expand_path(asked->output, &values, checker->arena);
 }
 
-static void read_boxes(const struct advisor *advisor, const struct draft *draft,
+static void read_boxes(const struct checker *checker, const struct draft *draft,
 		       const struct request *original, struct composition *out)
 {
 	struct error err;
 
 	out->asked = *original;
-	for (enum box box = 0; box < BOX_COUNT; box++) {
-		const char *text = draft_trimmed(draft, box, advisor->arena);
+	for (enum form_field box = 0; box < BOX_COUNT; box++) {
+		const char *text = draft_trimmed(draft, box, checker->arena);
 
 		/* What was not touched stays exactly as the script had it. */
 		if (draft_shows(draft, box) && draft_box(draft, box).field != FIELD_NONE &&
-		    !text_equal(text, box_from_request(box, original, advisor->arena)) &&
+		    !text_equal(text, box_from_request(box, original, checker->arena)) &&
 		    !box_to_request(box, text, &out->asked, &err)) {
-			composition_set_fault(advisor, out, box, err.text);
+			composition_set_fault(checker, out, box, err.text);
 		}
 	}
 	if (out->asked.gpus.type && !out->asked.gpus.count) {
 		out->asked.gpus.type = NULL;
 	}
 	if (out->asked.output && !text_equal(out->asked.output, original->output)) {
-		fill_log_name(advisor, out);
+		fill_log_name(checker, out);
 	}
-	spread_gpus(advisor, original, out);
+	spread_gpus(checker, original, out);
 }
 
 /* Sets aside each box that cannot be written, so that the rest is still shown and judged. */
-static const char *write_script(const struct advisor *advisor, const struct draft *draft,
+static const char *write_script(const struct checker *checker, const struct draft *draft,
 				struct request *request, struct composition *out)
 {
 	const char *original = draft->script.length ? draft->script.data : NULL;
 
-	for (enum box tries = 0; tries < BOX_COUNT; tries++) {
+	for (enum form_field tries = 0; tries < BOX_COUNT; tries++) {
 		enum field field = FIELD_NONE;
 		struct error err, ignored;
-		const char *script = advice_write(advisor, request, original, &field, &err);
-		enum box box = BOX_COUNT - 1;
+		const char *script = advice_write(checker, request, original, &field, &err);
+		enum form_field box = BOX_COUNT - 1;
 
 		if (script) {
 			return script;
@@ -96,7 +96,7 @@ static const char *write_script(const struct advisor *advisor, const struct draf
 		while (box > 0 && (field == FIELD_NONE || draft_box(draft, box).field != field)) {
 			box--;
 		}
-		composition_set_fault(advisor, out, box, err.text);
+		composition_set_fault(checker, out, box, err.text);
 		box_to_request(box, "", request, &ignored);
 		if (box == BOX_COMMAND) {
 			request->body = original ? request->body : "";
@@ -106,42 +106,42 @@ static const char *write_script(const struct advisor *advisor, const struct draf
 }
 
 /* HTCondor starts a shell of its own, and takes no commands for it. */
-static void write_interactive(const struct advisor *advisor, const struct draft *draft,
+static void write_interactive(const struct checker *checker, const struct draft *draft,
 			      struct composition *out)
 {
-	static const enum box in_body[] = {BOX_COMMAND, BOX_MODULES, BOX_CONDA, BOX_CACHES};
+	static const enum form_field in_body[] = {BOX_COMMAND, BOX_MODULES, BOX_CONDA, BOX_CACHES};
 	struct request bare = out->request;
 
 	bare.body = NULL;
-	out->command = advice_interactive(advisor, &out->request);
+	out->command = advice_interactive(checker, &out->request);
 	if (!text_or(out->request.body, NULL) ||
-	    advice_interactive(advisor, &bare).count != out->command.count) {
+	    advice_interactive(checker, &bare).count != out->command.count) {
 		return;
 	}
 	for (size_t i = 0; i < COUNT_OF(in_body); i++) {
-		if (*draft_trimmed(draft, in_body[i], advisor->arena)) {
+		if (*draft_trimmed(draft, in_body[i], checker->arena)) {
 			composition_set_fault(
-				advisor, out, in_body[i],
+				checker, out, in_body[i],
 				"this scheduler starts a plain shell; do it at the prompt");
 		}
 	}
 }
 
-void composition_add_remarks(const struct composition *composition, struct judgement *judgement)
+void composition_add_remarks(const struct composition *composition, struct check_result *result)
 {
-	const struct judgement *remarks = &composition->remarks.judgement;
+	const struct check_result *remarks = &composition->remarks.result;
 	struct report report = report_new(composition->remarks.arena);
 
-	for (size_t i = 0; remarks->finding_count && i < judgement->finding_count; i++) {
-		report_adopt(&report, &judgement->findings[i]);
+	for (size_t i = 0; remarks->finding_count && i < result->finding_count; i++) {
+		report_adopt(&report, &result->findings[i]);
 	}
 	for (size_t i = 0; i < remarks->finding_count; i++) {
 		report_adopt(&report, &remarks->findings[i]);
 	}
 	if (remarks->finding_count) {
 		report_sort(&report);
-		judgement->findings = report.judgement.findings;
-		judgement->finding_count = report.judgement.finding_count;
+		result->findings = report.result.findings;
+		result->finding_count = report.result.finding_count;
 	}
 }
 
@@ -152,12 +152,12 @@ static void remark_on_pick(struct composition *out, enum field field, const char
 						      .message = message});
 }
 
-static void take_pick(const struct advisor *advisor, const struct draft *draft,
+static void take_pick(const struct checker *checker, const struct draft *draft,
 		      struct composition *out)
 {
-	struct arena *arena = advisor->arena;
-	struct pick pick = advice_pick(advisor, &out->asked, draft_owns_memory(draft));
-	const char *const nouns[] = {advisor->adapter->queue_word, "account", "QOS"};
+	struct arena *arena = checker->arena;
+	struct pick pick = advice_pick(checker, &out->asked, draft_owns_memory(draft));
+	const char *const nouns[] = {checker->adapter->queue_word, "account", "QOS"};
 	const char *const asked[] = {out->asked.queue, out->asked.account, out->asked.qos};
 	const char *const picked[] = {pick.request.queue, pick.request.account, pick.request.qos};
 	struct words names = {0};
@@ -183,46 +183,46 @@ static void take_pick(const struct advisor *advisor, const struct draft *draft,
 }
 
 /* *ORIGINAL becomes the request of the script that is edited, if there is one. */
-static struct composition read_draft(const struct advisor *advisor, const struct draft *draft,
+static struct composition read_draft(const struct checker *checker, const struct draft *draft,
 				     struct request *original)
 {
 	struct composition out = {
-		.first_fault = BOX_COUNT, .gpu_nodes = 1, .remarks = report_new(advisor->arena)};
+		.first_fault = BOX_COUNT, .gpu_nodes = 1, .remarks = report_new(checker->arena)};
 
 	if (draft->script.length) {
-		*original = advice_read(advisor, draft->script.data, draft->script.length);
+		*original = advice_read(checker, draft->script.data, draft->script.length);
 	}
-	read_boxes(advisor, draft, original, &out);
-	out.script = write_script(advisor, draft, &out.asked, &out);
+	read_boxes(checker, draft, original, &out);
+	out.script = write_script(checker, draft, &out.asked, &out);
 	return out;
 }
 
-struct request draft_request(const struct advisor *advisor, const struct draft *draft)
+struct request draft_request(const struct checker *checker, const struct draft *draft)
 {
-	return read_draft(advisor, draft, &(struct request){0}).asked;
+	return read_draft(checker, draft, &(struct request){0}).asked;
 }
 
-struct composition compose(const struct advisor *advisor, const struct draft *draft)
+struct composition compose(const struct checker *checker, const struct draft *draft)
 {
 	struct request original = {0};
-	struct composition out = read_draft(advisor, draft, &original);
+	struct composition out = read_draft(checker, draft, &original);
 
 	out.request = out.asked;
 	if (draft->script.length) {
-		body_check_edited(advisor, &original, &out);
+		body_check_edited(checker, &original, &out);
 	} else {
 		/* Where there is no queue to pick, a type of GPU would only narrow the job. */
 		if (draft_has_box(draft, BOX_QUEUE) && !draft->leaves_defaults) {
-			take_pick(advisor, draft, &out);
+			take_pick(checker, draft, &out);
 		}
-		out.request.body = body_write(advisor, draft, &out);
-		out.script = write_script(advisor, draft, &out.request, &out);
+		out.request.body = body_write(checker, draft, &out);
+		out.script = write_script(checker, draft, &out.request, &out);
 		out.asked.body = out.request.body;
 	}
-	out.review = advice_check(advisor, out.script, strlen(out.script));
-	composition_add_remarks(&out, &out.review.judgement);
+	out.review = advice_check(checker, out.script, strlen(out.script));
+	composition_add_remarks(&out, &out.review.result);
 	if (draft->interactive) {
-		write_interactive(advisor, draft, &out);
+		write_interactive(checker, draft, &out);
 	}
 	return out;
 }
@@ -246,16 +246,16 @@ const char *composition_text(const struct composition *composition, struct arena
 	return buf_finish(&line, arena);
 }
 
-struct fix_list composition_fixes(const struct advisor *advisor,
+struct fix_list composition_fixes(const struct checker *checker,
 				  const struct composition *composition)
 {
-	const struct judgement *judgement = &composition->review.judgement;
+	const struct check_result *result = &composition->review.result;
 
-	if (composition->first_fault != BOX_COUNT || !judgement->finding_count ||
-	    judgement->findings[0].severity == SEVERITY_NOTE) {
+	if (composition->first_fault != BOX_COUNT || !result->finding_count ||
+	    result->findings[0].severity == SEVERITY_NOTE) {
 		return (struct fix_list){0};
 	}
-	return advice_fixes(advisor, composition->script, strlen(composition->script));
+	return advice_fixes(checker, composition->script, strlen(composition->script));
 }
 
 /* A total stays a total in the form, where REQUEST settles one. */
@@ -271,7 +271,7 @@ static const char *gpus_text(const struct draft *draft, const struct request *re
 		       : box_from_request(BOX_GPUS, request, arena);
 }
 
-static void take_request(const struct advisor *advisor, struct draft *draft,
+static void take_request(const struct checker *checker, struct draft *draft,
 			 const struct request *request)
 {
 	/* The nodes that berth added for the GPUs go into their box, and are still to be used. */
@@ -279,9 +279,9 @@ static void take_request(const struct advisor *advisor, struct draft *draft,
 	    !*draft_get(draft, BOX_TASKS) && request->nodes > 1) {
 		draft->parallel = true;
 	}
-	for (enum box box = 0; box < BOX_COUNT; box++) {
-		const char *text = box == BOX_GPUS ? gpus_text(draft, request, advisor->arena)
-						   : box_from_request(box, request, advisor->arena);
+	for (enum form_field box = 0; box < BOX_COUNT; box++) {
+		const char *text = box == BOX_GPUS ? gpus_text(draft, request, checker->arena)
+						   : box_from_request(box, request, checker->arena);
 
 		/* Memory that stays as it was stays berth's guess. */
 		if (draft_box(draft, box).field != FIELD_NONE &&
@@ -291,28 +291,28 @@ static void take_request(const struct advisor *advisor, struct draft *draft,
 	}
 }
 
-void draft_fit(const struct advisor *advisor, struct draft *draft)
+void draft_fit(const struct checker *checker, struct draft *draft)
 {
-	static const enum box sizes[] = {BOX_TASKS, BOX_CORES, BOX_MEMORY, BOX_TIME};
+	static const enum form_field sizes[] = {BOX_TASKS, BOX_CORES, BOX_MEMORY, BOX_TIME};
 
-	draft->rules = advisor->adapter->rules;
+	draft->rules = checker->adapter->rules;
 	for (size_t i = 0; i < COUNT_OF(sizes) && !draft->script.length; i++) {
 		bool owns_memory = draft_owns_memory(draft);
-		struct composition now = compose(advisor, draft);
+		struct composition now = compose(checker, draft);
 		struct request *request = &now.request;
 		int64_t *const amounts[] = {&request->tasks, &request->cpus_per_task,
 					    &request->memory.bytes, &request->wall_s};
 
 		/* The best guess will do, where only a dry run could make it firm. */
-		if (review_request(advisor, request, true).verdict <= VERDICT_UNKNOWN) {
+		if (review_request(checker, request, true).verdict <= VERDICT_UNKNOWN) {
 			return;
 		}
-		struct limit most = advice_most(advisor, request, box_specs[sizes[i]].field);
+		struct limit most = advice_most(checker, request, box_specs[sizes[i]].field);
 
 		if (limit_exceeded(most, *amounts[i]) && most.value > 0) {
 			*amounts[i] = most.value;
 			draft_set(draft, sizes[i],
-				  box_from_request(sizes[i], request, advisor->arena));
+				  box_from_request(sizes[i], request, checker->arena));
 			if (sizes[i] == BOX_MEMORY && owns_memory) {
 				buf_add(&draft->guessed_memory, draft_get(draft, BOX_MEMORY));
 			}
@@ -320,7 +320,7 @@ void draft_fit(const struct advisor *advisor, struct draft *draft)
 	}
 }
 
-bool draft_open(const struct advisor *advisor, struct draft *draft, const char *text, size_t length,
+bool draft_open(const struct checker *checker, struct draft *draft, const char *text, size_t length,
 		struct error *err)
 {
 	if (length == 0 || strlen(text) != length) {
@@ -328,31 +328,31 @@ bool draft_open(const struct advisor *advisor, struct draft *draft, const char *
 				 length ? "it holds NUL bytes, so it is not a plain-text script"
 					: "it is empty");
 	}
-	struct request request = advice_read(advisor, text, length);
+	struct request request = advice_read(checker, text, length);
 
 	buf_clear(&draft->script);
 	buf_append(&draft->script, text, length);
-	draft->rules = advisor->adapter->rules;
+	draft->rules = checker->adapter->rules;
 	draft->interactive = false;
 	draft_set(draft, BOX_GPUS, ""); /* so that it gets the script's own unit */
-	take_request(advisor, draft, &request);
+	take_request(checker, draft, &request);
 	return true;
 }
 
-void draft_apply_fix(const struct advisor *advisor, struct draft *draft, const struct fix *fix)
+void draft_apply_fix(const struct checker *checker, struct draft *draft, const struct fix *fix)
 {
-	struct request request = advice_read(advisor, fix->script, strlen(fix->script));
+	struct request request = advice_read(checker, fix->script, strlen(fix->script));
 	struct error ignored;
 
 	if (draft->script.length) {
-		draft_open(advisor, draft, fix->script, strlen(fix->script), &ignored);
+		draft_open(checker, draft, fix->script, strlen(fix->script), &ignored);
 	} else {
-		take_request(advisor, draft, &request);
+		take_request(checker, draft, &request);
 	}
 }
 
-void draft_apply_option(const struct advisor *advisor, struct draft *draft,
+void draft_apply_option(const struct checker *checker, struct draft *draft,
 			const struct option *option)
 {
-	take_request(advisor, draft, &option->request);
+	take_request(checker, draft, &option->request);
 }

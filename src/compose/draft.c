@@ -6,9 +6,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_COUNT = 1000000 };
+enum { MAX_COUNT = 1000000 };
 
-const struct box_spec box_specs[BOX_COUNT] = {
+const struct form_field_spec box_specs[BOX_COUNT] = {
 	[BOX_COMMAND] =
 		{"command", "Command", BOX_IS_TEXT, FIELD_NONE,
 		 "What to run, as at a prompt. {task} is the array index, {cpus} the cores."},
@@ -92,7 +92,7 @@ static void for_each_text(struct draft *to, const struct draft *from,
 	visit(&to->script, &from->script);
 	visit(&to->path, &from->path);
 	visit(&to->directory, &from->directory);
-	for (enum box box = 0; box < BOX_COUNT; box++) {
+	for (enum form_field box = 0; box < BOX_COUNT; box++) {
 		visit(&to->boxes[box], &from->boxes[box]);
 	}
 }
@@ -122,7 +122,7 @@ void draft_copy(struct draft *to, const struct draft *from)
 	for_each_text(to, from, copy_text);
 }
 
-void draft_set(struct draft *draft, enum box box, const char *text)
+void draft_set(struct draft *draft, enum form_field box, const char *text)
 {
 	buf_clear(&draft->boxes[box]);
 	buf_add(&draft->boxes[box], text_or(text, ""));
@@ -138,12 +138,12 @@ bool draft_owns_memory(const struct draft *draft)
 	       text_equal(draft->guessed_memory.data, draft_get(draft, BOX_MEMORY));
 }
 
-const char *draft_get(const struct draft *draft, enum box box)
+const char *draft_get(const struct draft *draft, enum form_field box)
 {
 	return buf_text(&draft->boxes[box]);
 }
 
-const char *draft_trimmed(const struct draft *draft, enum box box, struct arena *arena)
+const char *draft_trimmed(const struct draft *draft, enum form_field box, struct arena *arena)
 {
 	return text_trim(arena_strdup(arena, draft_get(draft, box)));
 }
@@ -154,9 +154,9 @@ static struct field_words words_for(const struct draft *draft, enum field field)
 						    : (struct field_words){0};
 }
 
-struct box_spec draft_box(const struct draft *draft, enum box box)
+struct form_field_spec draft_box(const struct draft *draft, enum form_field box)
 {
-	struct box_spec spec = box_specs[box];
+	struct form_field_spec spec = box_specs[box];
 
 	if (box == BOX_CONTAINER && words_for(draft, FIELD_CONTAINER).help) {
 		spec.field = FIELD_CONTAINER;
@@ -173,12 +173,12 @@ struct box_spec draft_box(const struct draft *draft, enum box box)
 	return spec;
 }
 
-bool draft_has_box(const struct draft *draft, enum box box)
+bool draft_has_box(const struct draft *draft, enum form_field box)
 {
 	return draft_box(draft, box).help && !words_for(draft, box_specs[box].field).lacked;
 }
 
-bool draft_shows(const struct draft *draft, enum box box)
+bool draft_shows(const struct draft *draft, enum form_field box)
 {
 	if (!draft_has_box(draft, box)) {
 		return false;
@@ -219,7 +219,7 @@ bool draft_lacks_command(const struct draft *draft)
 	return !draft->interactive && !draft->script.length && !command[strspn(command, " \t\n")];
 }
 
-static const char **text_member(enum box box, struct request *request)
+static const char **text_member(enum form_field box, struct request *request)
 {
 	const char **const members[BOX_COUNT] = {
 		[BOX_GPU_TYPE] = &request->gpus.type,
@@ -239,7 +239,7 @@ static const char **text_member(enum box box, struct request *request)
 	return members[box];
 }
 
-static int64_t *count_member(enum box box, struct request *request)
+static int64_t *count_member(enum form_field box, struct request *request)
 {
 	int64_t *const members[BOX_COUNT] = {
 		[BOX_GPUS] = &request->gpus.count,
@@ -252,7 +252,7 @@ static int64_t *count_member(enum box box, struct request *request)
 	return members[box];
 }
 
-static int64_t *size_member(enum box box, struct request *request)
+static int64_t *size_member(enum form_field box, struct request *request)
 {
 	return box == BOX_DISK	       ? &request->disk_bytes
 	       : box == BOX_GPU_MEMORY ? &request->gpu_needs.mem_bytes
@@ -294,7 +294,8 @@ const char *box_gpus_unit(enum gpus_per per)
 	return gpus_units[per];
 }
 
-const char *box_from_request(enum box box, const struct request *request, struct arena *arena)
+const char *box_from_request(enum form_field box, const struct request *request,
+			     struct arena *arena)
 {
 	struct request copy = *request;
 	const char **text = text_member(box, &copy);
@@ -325,7 +326,8 @@ const char *box_from_request(enum box box, const struct request *request, struct
 	return text ? text_or(*text, "") : "";
 }
 
-static bool read_count(enum box box, const char *text, struct request *request, struct error *err)
+static bool read_count(enum form_field box, const char *text, struct request *request,
+		       struct error *err)
 {
 	const char *at = text;
 	int64_t count = *text ? amount_scan(&at) : 0, most = count;
@@ -340,7 +342,7 @@ static bool read_count(enum box box, const char *text, struct request *request, 
 	if (*text && count == 0 && box != BOX_GPUS) {
 		return error_set(err, "it takes at least 1");
 	}
-	if (most > MOST_COUNT) {
+	if (most > MAX_COUNT) {
 		return error_set(err, "%s is more than any cluster has", text);
 	}
 	*count_member(box, request) = count;
@@ -416,7 +418,8 @@ bool box_read_yes(const char *text, bool *yes, struct error *err)
 	       error_set(err, "say yes or no");
 }
 
-bool box_to_request(enum box box, const char *text, struct request *request, struct error *err)
+bool box_to_request(enum form_field box, const char *text, struct request *request,
+		    struct error *err)
 {
 	const char **member = text_member(box, request);
 	int64_t *size = size_member(box, request);

@@ -6,7 +6,7 @@
 #include "base/buf.h"
 
 /* In the form's order. */
-enum box {
+enum form_field {
 	BOX_COMMAND,
 	BOX_GPUS,
 	BOX_GPU_TYPE,
@@ -37,17 +37,17 @@ enum box {
 	BOX_COUNT
 };
 
-enum box_kind { BOX_IS_TEXT, BOX_IS_NAME, BOX_IS_COUNT, BOX_IS_AMOUNT, BOX_IS_YES_NO };
+enum form_field_kind { BOX_IS_TEXT, BOX_IS_NAME, BOX_IS_COUNT, BOX_IS_AMOUNT, BOX_IS_YES_NO };
 
-struct box_spec {
+struct form_field_spec {
 	const char *key; /* stable: options and files use it */
 	const char *label;
-	enum box_kind kind;
+	enum form_field_kind kind;
 	enum field field; /* FIELD_NONE for a box that goes into the commands */
 	const char *help; /* one line */
 };
 
-extern const struct box_spec box_specs[BOX_COUNT];
+extern const struct form_field_spec box_specs[BOX_COUNT];
 
 /* A zeroed draft is empty. */
 struct draft {
@@ -68,15 +68,15 @@ struct draft {
 
 void draft_fini(struct draft *draft);
 void draft_copy(struct draft *to, const struct draft *from);
-void draft_set(struct draft *draft, enum box box, const char *text);
-const char *draft_get(const struct draft *draft, enum box box);
-const char *draft_trimmed(const struct draft *draft, enum box box, struct arena *arena);
+void draft_set(struct draft *draft, enum form_field box, const char *text);
+const char *draft_get(const struct draft *draft, enum form_field box);
+const char *draft_trimmed(const struct draft *draft, enum form_field box, struct arena *arena);
 /* Whether the memory is still berth's guess, and not the user's choice. */
 bool draft_owns_memory(const struct draft *draft);
 /* BOX in the words of the draft's scheduler, and whether that has any use for it. */
-struct box_spec draft_box(const struct draft *draft, enum box box);
-bool draft_has_box(const struct draft *draft, enum box box);
-bool draft_shows(const struct draft *draft, enum box box);
+struct form_field_spec draft_box(const struct draft *draft, enum form_field box);
+bool draft_has_box(const struct draft *draft, enum form_field box);
+bool draft_shows(const struct draft *draft, enum form_field box);
 /* Where it came from or was saved; else a harmless file name made from the job's. */
 const char *draft_file_name(const struct draft *draft, struct arena *arena);
 /* Whether it would queue a job that does nothing. */
@@ -85,11 +85,12 @@ bool draft_lacks_command(const struct draft *draft);
 /* What follows the count in the GPUs box: nothing for a total, or "/node" and the like. */
 const char *box_gpus_unit(enum gpus_per per);
 /* What REQUEST has for BOX, as a person would type it. */
-const char *box_from_request(enum box box, const struct request *request, struct arena *arena);
+const char *box_from_request(enum form_field box, const struct request *request,
+			     struct arena *arena);
 /* Takes any start of yes or no, and a template's true or false. Empty text is no. */
 bool box_read_yes(const char *text, bool *yes, struct error *err);
 /* Sets REQUEST's member for BOX from TEXT, which it borrows. Empty text clears it. */
-bool box_to_request(enum box box, const char *text, struct request *request, struct error *err)
-	__attribute__((nonnull));
+bool box_to_request(enum form_field box, const char *text, struct request *request,
+		    struct error *err) __attribute__((nonnull));
 
 #endif

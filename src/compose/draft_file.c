@@ -30,7 +30,7 @@ void draft_file_pack(struct buf *packed, const char *path)
 	struct draft draft = {0};
 	struct buf text = {0};
 	struct stat status;
-	bool is_read = file_read(path, DOCUMENT_MOST_BYTES, &text, &header.err);
+	bool is_read = file_read(path, DOCUMENT_MAX_BYTES, &text, &header.err);
 	bool is_draft =
 		is_read && draft_from_yaml(&draft, path, buf_text(&text), text.length, &header.err);
 

@@ -13,8 +13,8 @@ enum { DRAFT_FORMAT = 2 };
 static enum gpus_per format_1_gpus_per(const struct draft *draft, struct arena *arena)
 {
 	const char *script = buf_text(&draft->script);
-	struct advisor reader = {.adapter = convert_recognise(script),
-				 .facts.viewer = &(struct viewer){.name = ""},
+	struct checker reader = {.adapter = convert_recognise(script),
+				 .facts.viewer = &(struct user){.name = ""},
 				 .arena = arena};
 
 	return reader.adapter ? advice_read(&reader, script, strlen(script)).gpus.per
@@ -61,7 +61,7 @@ static bool read_draft(struct document *doc, struct draft *draft)
 	draft->order = document_number(doc, root, "order");
 	draft->interactive = document_flag(doc, root, "interactive", false);
 	draft->parallel = document_flag(doc, root, "parallel", false);
-	for (enum box box = 0; box < BOX_COUNT; box++) {
+	for (enum form_field box = 0; box < BOX_COUNT; box++) {
 		const char *text = document_text(doc, fields, box_specs[box].key);
 
 		words_add(&keys, doc->arena, box_specs[box].key);
@@ -99,7 +99,7 @@ const char *draft_to_yaml(const struct draft *draft, struct arena *arena)
 	add_text(&out, arena, "directory", &draft->directory);
 	add_text(&out, arena, "script", &draft->script);
 	buf_add(&out, "fields:\n");
-	for (enum box box = 0; box < BOX_COUNT; box++) {
+	for (enum form_field box = 0; box < BOX_COUNT; box++) {
 		if (draft_shows(draft, box)) {
 			buf_printf(&out, "  %s: %s\n", box_specs[box].key,
 				   document_quote(arena, draft_get(draft, box)));

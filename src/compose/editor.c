@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_EDITED_BYTES = 1 << 20 };
+enum { MAX_EDITED_BYTES = 1 << 20 };
 
 bool editor_edit(const char *text, struct buf *edited, struct error *err)
 {
@@ -28,7 +28,7 @@ bool editor_edit(const char *text, struct buf *edited, struct error *err)
 	} else if (!child_run_in_front((struct words){argv, COUNT_OF(argv)}, err)) {
 		ok = error_set(err, "the editor '%s' failed (%s)", editor, err->text);
 	}
-	ok = ok && file_read(path, MOST_EDITED_BYTES, edited, err);
+	ok = ok && file_read(path, MAX_EDITED_BYTES, edited, err);
 	if (fd >= 0) {
 		close(fd);
 		unlink(path);

@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* Each trial of a count of nodes ranks every queue, on each key of the composer. */
-enum { MOST_TRIALS = 4 };
+enum { MAX_TRIALS = 4 };
 
 int64_t request_fixed_nodes(const struct request *request)
 {
@@ -27,10 +27,10 @@ struct gpus_on_node {
 	int64_t fewest, most;
 };
 
-static struct gpus_on_node gpus_on_node(const struct advisor *advisor,
+static struct gpus_on_node gpus_on_node(const struct checker *checker,
 					const struct request *request)
 {
-	const struct inventory *inventory = advisor->facts.inventory;
+	const struct inventory *inventory = checker->facts.inventory;
 	bool in_one_queue = request->queue && !strchr(request->queue, ',');
 	struct gpus_on_node range = {0};
 
@@ -67,20 +67,20 @@ static struct request on_nodes(struct request request, int64_t nodes)
 	return request;
 }
 
-static bool fits_some_nodes(const struct advisor *advisor, const struct request *request)
+static bool fits_some_nodes(const struct checker *checker, const struct request *request)
 {
-	struct option_list options = advice_rank_briefly(advisor, request, true);
+	struct option_list options = advice_rank_briefly(checker, request, true);
 
 	return !options.count ||
-	       (!judgement_find(&options.items->judgement, RULE_NO_SUCH_NODE) &&
+	       (!check_result_find(&options.items->result, RULE_NO_SUCH_NODE) &&
 		(request->gpus.type || !gpu_is_slice(options.items->request.gpus.type)));
 }
 
 /* The fewest nodes that hold the GPUs and the tasks; 0 if no count shares them out. */
-static int64_t choose_nodes(const struct advisor *advisor, const struct request *request,
+static int64_t choose_nodes(const struct checker *checker, const struct request *request,
 			    bool takes_total)
 {
-	struct gpus_on_node range = gpus_on_node(advisor, request);
+	struct gpus_on_node range = gpus_on_node(checker, request);
 	int64_t total = request->gpus.count, tasks = request->tasks, first = 0;
 
 	if (!range.most || (tasks <= 1 && total <= range.fewest)) {
@@ -89,7 +89,7 @@ static int64_t choose_nodes(const struct advisor *advisor, const struct request 
 	int64_t least = divide_up(total, range.most);
 	int64_t most = tasks > 1 ? total : max64(2 * least, divide_up(total, range.fewest));
 
-	for (int64_t nodes = least, trials = 0; nodes <= most && trials < MOST_TRIALS; nodes++) {
+	for (int64_t nodes = least, trials = 0; nodes <= most && trials < MAX_TRIALS; nodes++) {
 		bool is_even = total % nodes == 0 && (tasks <= 1 || tasks % nodes == 0);
 
 		if ((!is_even && !(takes_total && nodes == least)) || (tasks == 1 && nodes > 1)) {
@@ -97,7 +97,7 @@ static int64_t choose_nodes(const struct advisor *advisor, const struct request 
 		}
 		struct request trial = on_nodes(*request, nodes);
 
-		if (fits_some_nodes(advisor, &trial)) {
+		if (fits_some_nodes(checker, &trial)) {
 			return nodes;
 		}
 		first = first ? first : nodes;
@@ -115,10 +115,10 @@ static bool refuse_uneven(const struct request *request, const char *over, struc
 			 format_counted(request->gpus.count, "GPU").text, over);
 }
 
-bool gpu_total_spread(const struct advisor *advisor, struct request *request, struct error *err)
+bool gpu_total_spread(const struct checker *checker, struct request *request, struct error *err)
 {
-	const struct rules *rules = advisor->adapter->rules;
-	bool takes_total = rules->takes_gpu_total && rules->takes_gpu_total(&advisor->facts);
+	const struct rules *rules = checker->adapter->rules;
+	bool takes_total = rules->takes_gpu_total && rules->takes_gpu_total(&checker->facts);
 	int64_t total = request->gpus.count, nodes = request_fixed_nodes(request);
 
 	if (!total || request->gpus.per != GPUS_PER_JOB) {
@@ -145,7 +145,7 @@ bool gpu_total_spread(const struct advisor *advisor, struct request *request, st
 	if (!rules->launch) { /* a job has one machine */
 		nodes = 1;
 	} else if (!nodes || (!request->nodes && request->tasks <= 1)) {
-		nodes = choose_nodes(advisor, request, takes_total);
+		nodes = choose_nodes(checker, request, takes_total);
 	}
 	if (!nodes) {
 		return refuse_uneven(request, "the nodes that the job needs", err);

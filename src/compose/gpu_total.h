@@ -11,6 +11,6 @@ int64_t request_fixed_nodes(const struct request *request);
  * Makes REQUEST's total a count for each node where it divides evenly, since every scheduler takes
  * that. Sets the nodes if it must. False if the cluster cannot be asked for exactly that total.
  */
-bool gpu_total_spread(const struct advisor *advisor, struct request *request, struct error *err);
+bool gpu_total_spread(const struct checker *checker, struct request *request, struct error *err);
 
 #endif

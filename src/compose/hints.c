@@ -7,18 +7,18 @@
 
 #include <string.h>
 
-static const char *gpus_free_hint(const struct advisor *advisor,
+static const char *gpus_free_hint(const struct checker *checker,
 				  const struct composition *composition)
 {
 	const char *type = composition->request.gpus.type;
-	struct node_choice choice = {.queue = composition->review.judgement.queue,
+	struct node_choice choice = {.queue = composition->review.result.queue,
 				     .gpu = text_or(type, "any")};
 	int64_t count = 0;
 
-	if (!advisor->facts.inventory || !composition->request.gpus.count) {
+	if (!checker->facts.inventory || !composition->request.gpus.count) {
 		return "";
 	}
-	struct pool pool = pool_choose(advisor->facts.inventory, &choice, advisor->arena);
+	struct pool pool = pool_choose(checker->facts.inventory, &choice, checker->arena);
 
 	for (size_t i = 0; i < pool.gpu_count; i++) {
 		if (!type || text_equal(pool.gpus[i].type, type)) {
@@ -26,39 +26,39 @@ static const char *gpus_free_hint(const struct advisor *advisor,
 		}
 	}
 	return pool.count && known(count)
-		       ? arena_printf(advisor->arena, "%s free now", format_count(count).text)
+		       ? arena_printf(checker->arena, "%s free now", format_count(count).text)
 		       : "";
 }
 
-const char *box_hint(const struct advisor *advisor, const struct composition *composition,
-		     enum box box)
+const char *box_hint(const struct checker *checker, const struct composition *composition,
+		     enum form_field box)
 {
-	return box_hint_again(advisor, composition, box, &(int64_t){0});
+	return box_hint_again(checker, composition, box, &(int64_t){0});
 }
 
-const char *box_hint_again(const struct advisor *advisor, const struct composition *composition,
-			   enum box box, int64_t *last_most)
+const char *box_hint_again(const struct checker *checker, const struct composition *composition,
+			   enum form_field box, int64_t *last_most)
 {
-	const struct box_spec *spec = &box_specs[box];
-	struct label left = cost_format_left(&composition->review.judgement.cost);
-	int64_t lost = matches_cost(&composition->review.judgement,
+	const struct form_field_spec *spec = &box_specs[box];
+	struct label left = cost_format_left(&composition->review.result.cost);
+	int64_t lost = matches_cost(&composition->review.result,
 				    box == BOX_CONTAINER ? FIELD_CONTAINER : spec->field);
 
 	if (box == BOX_GPU_TYPE) {
-		return gpus_free_hint(advisor, composition);
+		return gpus_free_hint(checker, composition);
 	}
 	if (lost && box != BOX_GPUS) {
-		return arena_printf(advisor->arena, "costs %s",
+		return arena_printf(checker->arena, "costs %s",
 				    format_counted(lost, "machine").text);
 	}
 	if (box == BOX_ACCOUNT && left.text[0]) {
-		return arena_printf(advisor->arena, "%s left", left.text);
+		return arena_printf(checker->arena, "%s left", left.text);
 	}
 	if (spec->kind != BOX_IS_COUNT && box != BOX_MEMORY && box != BOX_TIME) {
 		return "";
 	}
 	struct limit most =
-		advice_most_near(advisor, &composition->request, spec->field, *last_most);
+		advice_most_near(checker, &composition->request, spec->field, *last_most);
 
 	*last_most = most.kind == LIMIT_SET ? most.value : 0;
 	if (most.kind != LIMIT_SET || most.value <= 0) {
@@ -72,31 +72,31 @@ const char *box_hint_again(const struct advisor *advisor, const struct compositi
 					    : most.value >= GIB ? GIB
 								: MIB);
 	}
-	return arena_printf(advisor->arena, "up to %s",
+	return arena_printf(checker->arena, "up to %s",
 			    limit_format(most, box == BOX_MEMORY ? format_bytes
 					       : box == BOX_TIME ? format_duration
 								 : format_count)
 				    .text);
 }
 
-struct words box_choices(const struct advisor *advisor, const struct composition *composition,
-			 enum box box)
+struct words box_choices(const struct checker *checker, const struct composition *composition,
+			 enum form_field box)
 {
 	if (box_specs[box].kind == BOX_IS_YES_NO) {
-		return words_split(advisor->arena, "yes", " ");
+		return words_split(checker->arena, "yes", " ");
 	}
-	if (draft_box(&(struct draft){.rules = advisor->adapter->rules}, box).kind != BOX_IS_NAME) {
+	if (draft_box(&(struct draft){.rules = checker->adapter->rules}, box).kind != BOX_IS_NAME) {
 		return (struct words){0};
 	}
-	return advice_choices(advisor, &composition->asked, box_specs[box].field);
+	return advice_choices(checker, &composition->asked, box_specs[box].field);
 }
 
-bool draft_is_possible(const struct advisor *advisor, const struct draft *draft)
+bool draft_is_possible(const struct checker *checker, const struct draft *draft)
 {
-	const struct facts *facts = &advisor->facts;
+	const struct facts *facts = &checker->facts;
 
 	if (draft->parallel &&
-	    !draft_has_box(&(struct draft){.rules = advisor->adapter->rules}, BOX_TASKS)) {
+	    !draft_has_box(&(struct draft){.rules = checker->adapter->rules}, BOX_TASKS)) {
 		return false;
 	}
 	const char *gpus = draft_get(draft, BOX_GPUS);

@@ -99,7 +99,7 @@ static void remove_oldest(const char *directory, struct arena *arena)
 
 	/* Those that were set aside go before any that may be in a form; the newest never goes. */
 	for (int pass = 0; pass < 2; pass++) {
-		for (size_t i = drafts.count; count > MOST_KEPT_DRAFTS && i-- > 1;) {
+		for (size_t i = drafts.count; count > MAX_KEPT_DRAFTS && i-- > 1;) {
 			if (pass || !kept_name_open_on(drafts.items[i].name, arena)) {
 				count -= unlink(drafts.items[i].path) == 0;
 			}

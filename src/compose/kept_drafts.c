@@ -76,7 +76,7 @@ static void limit_unwritten(struct kept_drafts *kept)
 
 	for (struct kept_draft *entry = kept->first, *next; entry; entry = next) {
 		next = entry->next;
-		if (entry->state == KEPT_TO_WRITE && ++count > MOST_KEPT_DRAFTS &&
+		if (entry->state == KEPT_TO_WRITE && ++count > MAX_KEPT_DRAFTS &&
 		    entry != kept->in_form) {
 			mark(kept, entry, KEPT_TO_REMOVE);
 		}
@@ -84,8 +84,8 @@ static void limit_unwritten(struct kept_drafts *kept)
 }
 
 /* Puts DRAFT under a new name, in place of the form's old file. */
-static struct kept_draft *write_anew(struct kept_drafts *kept, const struct draft *draft,
-				     bool in_form)
+static struct kept_draft *write_new(struct kept_drafts *kept, const struct draft *draft,
+				    bool in_form)
 {
 	struct kept_draft *entry = add(&kept->first, kept_name_new(in_form), draft);
 
@@ -101,7 +101,7 @@ void kept_drafts_update(struct kept_drafts *kept, const struct draft *draft)
 		draft_copy(&kept->in_form->draft, draft);
 		mark(kept, kept->in_form, KEPT_TO_WRITE);
 	} else {
-		kept->in_form = write_anew(kept, draft, true);
+		kept->in_form = write_new(kept, draft, true);
 		kept->wrote_in_form = true;
 		limit_unwritten(kept);
 	}
@@ -112,7 +112,7 @@ void kept_drafts_switch(struct kept_drafts *kept, const char *name)
 	struct arena arena = {0};
 
 	if (kept->wrote_in_form) {
-		write_anew(kept, &kept->in_form->draft, false);
+		write_new(kept, &kept->in_form->draft, false);
 	}
 	/* Another dashboard's stays its own, and the form has a copy. */
 	struct kept_draft *next =

@@ -16,7 +16,7 @@
 #include "session/cluster.h"
 
 /* berth(1) states it. Beyond it, the oldest go. */
-enum { MOST_KEPT_DRAFTS = 20 };
+enum { MAX_KEPT_DRAFTS = 20 };
 
 enum kept_state { KEPT_STORED, KEPT_TO_WRITE, KEPT_TO_REMOVE };
 

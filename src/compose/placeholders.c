@@ -143,12 +143,12 @@ const char *placeholders_expand_path(const char *path, const struct placeholder_
 /* Whether TEXT starts with the name of a variable that the scheduler sets for a job. */
 static bool names_job_variable(const char *text, const struct adapter *adapter)
 {
-	const struct porting *porting = adapter_by_commands(adapter)->porting;
+	const struct convert_ops *convert_ops = adapter_by_commands(adapter)->convert_ops;
 	struct label name = label_printf("%.*s", (int)strspn(text, SHELL_NAME_CHARACTERS), text);
 
 	return text_equal(name.text, adapter->task_variable) ||
 	       text_equal(name.text, adapter->cpus_variable) ||
-	       (porting && text_after(name.text, porting->variable_prefix));
+	       (convert_ops && text_after(name.text, convert_ops->variable_prefix));
 }
 
 /* The length of the $NAME, ${NAME:-1} or $((NAME + 1)) of a job's with which TEXT starts; or 0. */

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_LIST_BYTES = 1 << 20 };
+enum { MAX_LIST_BYTES = 1 << 20 };
 
 static void add_modules(struct words *modules, const char *directory, const char *pattern,
 			struct arena *arena)
@@ -61,5 +61,5 @@ struct words software_conda_environments(struct arena *arena)
 	const char *path =
 		arena_printf(arena, "%s/.conda/environments.txt", text_or(getenv("HOME"), ""));
 
-	return software_conda_names(path_probe_read(path, MOST_LIST_BYTES, arena), arena);
+	return software_conda_names(path_probe_read(path, MAX_LIST_BYTES, arena), arena);
 }

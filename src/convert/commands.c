@@ -27,7 +27,7 @@ static const char *const own_names[VARIABLE_COUNT] = {
 };
 
 struct rewriting {
-	struct cargo *cargo;
+	struct converted_job *converted;
 	const struct adapter *from, *to;
 	struct words old_names[VARIABLE_COUNT], commands;
 	const char *new_names[VARIABLE_COUNT]; /* once needed */
@@ -90,9 +90,9 @@ static enum job_variable twin(const struct request *request, enum job_variable v
 /* NULL if the new job has no way to learn it. */
 static const char *find_new_name(struct rewriting *rewriting, enum job_variable variable)
 {
-	const struct variable_source *sources = rewriting->to->porting->variables;
-	const struct request *request = &rewriting->cargo->request;
-	struct arena *arena = rewriting->cargo->arena;
+	const struct variable_source *sources = rewriting->to->convert_ops->variables;
+	const struct request *request = &rewriting->converted->request;
+	struct arena *arena = rewriting->converted->arena;
 	const char *names =
 		text_or(sources[variable].names, sources[twin(request, variable)].names);
 	const char *value =
@@ -110,9 +110,9 @@ static const char *find_new_name(struct rewriting *rewriting, enum job_variable 
 
 static const char *rename_word(struct rewriting *rewriting, const char *word)
 {
-	struct cargo *cargo = rewriting->cargo;
-	const char *prefix = rewriting->from->porting->variable_prefix;
-	const char *new_prefix = rewriting->to->porting->variable_prefix;
+	struct converted_job *converted = rewriting->converted;
+	const char *prefix = rewriting->from->convert_ops->variable_prefix;
+	const char *new_prefix = rewriting->to->convert_ops->variable_prefix;
 	bool lost = text_after(word, prefix) && !text_equal(prefix, new_prefix);
 
 	for (enum job_variable each = 0; each < VARIABLE_COUNT; each++) {
@@ -127,9 +127,10 @@ static const char *rename_word(struct rewriting *rewriting, const char *word)
 		}
 	}
 	if (lost) {
-		words_add_unique(&rewriting->missing, cargo->arena, word);
-		cargo_lose(cargo, arena_printf(cargo->arena, "$%s", word),
-			   arena_printf(cargo->arena, "%s does not set it", rewriting->to->title));
+		words_add_unique(&rewriting->missing, converted->arena, word);
+		converted_lose(
+			converted, arena_printf(converted->arena, "$%s", word),
+			arena_printf(converted->arena, "%s does not set it", rewriting->to->title));
 	}
 	return word;
 }
@@ -151,61 +152,64 @@ static bool starts_command(const struct buf *out)
 /* A launcher with options has no plain equal. Gives the text that is still to be read. */
 static const char *add_command(struct rewriting *rewriting, const char *word, const char *rest)
 {
-	struct cargo *cargo = rewriting->cargo;
+	struct converted_job *converted = rewriting->converted;
 	const char *next = rest + strspn(rest, " \t"), *launcher = rewriting->to->launcher;
-	bool several = request_processes(&cargo->request) > 1;
+	bool several = request_processes(&converted->request) > 1;
 
-	if (text_equal(word, rewriting->from->porting->launcher) && next > rest &&
+	if (text_equal(word, rewriting->from->convert_ops->launcher) && next > rest &&
 	    !strchr("-\\\n", *next) && starts_command(&rewriting->out) && (!several || *launcher)) {
 		if (several) {
-			cargo_note(cargo, "'%s' became '%s', which needs an MPI module.", word,
-				   launcher);
+			converted_note(converted, "'%s' became '%s', which needs an MPI module.",
+				       word, launcher);
 			buf_printf(&rewriting->out, "%s ", launcher);
 		}
 		return next;
 	}
-	cargo_lose(cargo, arena_printf(cargo->arena, "the command %s", word),
-		   arena_printf(cargo->arena, "it is %s's, and was left as it is",
-				rewriting->from->title));
+	converted_lose(converted, arena_printf(converted->arena, "the command %s", word),
+		       arena_printf(converted->arena, "it is %s's, and was left as it is",
+				    rewriting->from->title));
 	buf_add(&rewriting->out, word);
 	return rest;
 }
 
-static bool is_for_shell(const struct cargo *cargo)
+static bool is_for_shell(const struct converted_job *converted)
 {
-	struct words words = words_split(cargo->arena, cargo->interpreter, "/ \t");
+	struct words words = words_split(converted->arena, converted->interpreter, "/ \t");
 
-	return !cargo->interpreter || words_contain(words, "bash") || words_contain(words, "sh") ||
-	       words_contain(words, "zsh") || words_contain(words, "ksh");
+	return !converted->interpreter || words_contain(words, "bash") ||
+	       words_contain(words, "sh") || words_contain(words, "zsh") ||
+	       words_contain(words, "ksh");
 }
 
 /* The lines that are added are a shell's, so any other language is handed on by one. */
-static void wrap_foreign(struct cargo *cargo, const struct adapter *to)
+static void wrap_foreign(struct converted_job *converted, const struct adapter *to)
 {
-	if (cargo->interpreter && cargo->request.body &&
-	    !(is_for_shell(cargo) && to->porting->mark)) {
-		cargo->request.body = arena_printf(
-			cargo->arena, "%s /dev/fd/3 \"$@\" 3<<'END_OF_JOB'\n%s\nEND_OF_JOB",
-			cargo->interpreter, cargo->request.body);
-		cargo->interpreter = NULL;
+	if (converted->interpreter && converted->request.body &&
+	    !(is_for_shell(converted) && to->convert_ops->mark)) {
+		converted->request.body = arena_printf(
+			converted->arena, "%s /dev/fd/3 \"$@\" 3<<'END_OF_JOB'\n%s\nEND_OF_JOB",
+			converted->interpreter, converted->request.body);
+		converted->interpreter = NULL;
 	}
 }
 
-void convert_commands(struct cargo *cargo, const struct adapter *from, const struct adapter *to)
+void convert_commands(struct converted_job *converted, const struct adapter *from,
+		      const struct adapter *to)
 {
-	struct rewriting rewriting = {cargo, from, to, .out = {0}};
-	const char *at = text_or(cargo->request.body, "");
+	struct rewriting rewriting = {converted, from, to, .out = {0}};
+	const char *at = text_or(converted->request.body, "");
 
-	if (!text_equal(from->porting->commands, to->porting->commands)) {
-		rewriting.commands = words_split(cargo->arena, from->porting->commands, " ");
+	if (!text_equal(from->convert_ops->commands, to->convert_ops->commands)) {
+		rewriting.commands =
+			words_split(converted->arena, from->convert_ops->commands, " ");
 	}
 	for (enum job_variable each = 0; each < VARIABLE_COUNT; each++) {
-		rewriting.old_names[each] =
-			words_split(cargo->arena, from->porting->variables[each].names, " ");
+		rewriting.old_names[each] = words_split(
+			converted->arena, from->convert_ops->variables[each].names, " ");
 	}
 	while (*at) {
 		size_t length = strspn(at, SHELL_NAME_CHARACTERS);
-		const char *word = length ? arena_strndup(cargo->arena, at, length) : "";
+		const char *word = length ? arena_strndup(converted->arena, at, length) : "";
 
 		if (*at == '#' && starts_command(&rewriting.out)) {
 			buf_append(&rewriting.out, at, strcspn(at, "\n"));
@@ -220,16 +224,17 @@ void convert_commands(struct cargo *cargo, const struct adapter *from, const str
 			at += length;
 		}
 	}
-	cargo->request.body = text_or(buf_finish(&rewriting.out, cargo->arena), NULL);
+	converted->request.body = text_or(buf_finish(&rewriting.out, converted->arena), NULL);
 
 	const char *guards =
-		convert_guard_variables(cargo, rewriting.missing, to, is_for_shell(cargo));
+		convert_guard_variables(converted, rewriting.missing, to, is_for_shell(converted));
 
-	wrap_foreign(cargo, to);
+	wrap_foreign(converted, to);
 	if (guards) {
-		cargo_prepend(cargo, guards);
+		converted_prepend(converted, guards);
 	}
 	if (rewriting.definitions.count) {
-		cargo_prepend(cargo, words_join(cargo->arena, rewriting.definitions, "\n"));
+		converted_prepend(converted,
+				  words_join(converted->arena, rewriting.definitions, "\n"));
 	}
 }

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MOST_SOUGHT_INPUTS = 2000 };
+enum { MAX_SOUGHT_INPUTS = 2000 };
 
 static const char *const extra_names[EXTRA_COUNT] = {
 	[EXTRA_ERRORS] = "the file for errors", [EXTRA_MAIL_TO] = "the address for mail",
@@ -22,7 +22,7 @@ const struct adapter *convert_recognise(const char *text)
 	size_t most = 0;
 
 	for (size_t i = 0; adapters[i]; i++) {
-		size_t signs = adapters[i]->porting ? adapters[i]->porting->signs(text) : 0;
+		size_t signs = adapters[i]->convert_ops ? adapters[i]->convert_ops->signs(text) : 0;
 
 		best = signs > most ? adapters[i] : best;
 		most = signs > most ? signs : most;
@@ -112,66 +112,67 @@ static const char *no_equal(const struct adapter *to, struct arena *arena)
 	return arena_printf(arena, "berth knows no equal in %s", to->title);
 }
 
-static void drop(struct cargo *cargo, enum field field, const char *why)
+static void drop(struct converted_job *converted, enum field field, const char *why)
 {
-	struct request *request = &cargo->request;
-	const char *what = describe(*request, field, cargo->arena);
+	struct request *request = &converted->request;
+	const char *what = describe(*request, field, converted->arena);
 
 	if (what) {
-		cargo_lose(cargo, what, why);
+		converted_lose(converted, what, why);
 	}
 	if (text_member(request, field)) {
 		*text_member(request, field) = NULL;
 	} else if (field == FIELD_MEMORY) {
 		request->memory = (struct memory){0};
 	} else {
-		request_set_amount(request, field, field == FIELD_NODES, cargo->arena);
+		request_set_amount(request, field, field == FIELD_NODES, converted->arena);
 	}
 }
 
 /* A line that the old scheduler would refuse is read as it was plainly meant. */
-static void mend_errors(struct cargo *cargo, const struct advisor *from)
+static void fix_errors(struct converted_job *converted, const struct checker *from)
 {
-	size_t length = strlen(cargo->text);
-	struct judgement judgement = review_quickly(from, cargo->text, length).judgement;
+	size_t length = strlen(converted->text);
+	struct check_result result = review_quickly(from, converted->text, length).result;
 	struct edits all = {0};
 
-	for (size_t i = 0; i < judgement.finding_count; i++) {
-		const struct finding *finding = &judgement.findings[i];
+	for (size_t i = 0; i < result.finding_count; i++) {
+		const struct finding *finding = &result.findings[i];
 
 		if (!finding_has_exact_edits(finding) || finding_is(finding, RULE_NO_INTERPRETER) ||
 		    edits_collide(all, finding->edits)) {
 			continue;
 		}
-		edits_merge(&all, cargo->arena, finding->edits);
-		cargo_note(cargo, "Line %zu was read as it seems meant. %s", finding->line,
-			   finding->message);
+		edits_merge(&all, converted->arena, finding->edits);
+		converted_note(converted, "Line %zu was read as it seems meant. %s", finding->line,
+			       finding->message);
 	}
-	cargo->text = edits_apply(all, cargo->text, &length, cargo->arena);
+	converted->text = edits_apply(all, converted->text, &length, converted->arena);
 }
 
 /* What the old scheduler could not read, or would have ignored, is not in the request. */
-static void list_faults(struct cargo *cargo, const struct advisor *from)
+static void list_faults(struct converted_job *converted, const struct checker *from)
 {
-	struct judgement judgement =
-		review_quickly(from, cargo->text, strlen(cargo->text)).judgement;
+	struct check_result result =
+		review_quickly(from, converted->text, strlen(converted->text)).result;
 
-	for (size_t i = 0; i < judgement.finding_count; i++) {
-		const struct finding *finding = &judgement.findings[i];
+	for (size_t i = 0; i < result.finding_count; i++) {
+		const struct finding *finding = &result.findings[i];
 		bool lost = finding_is(finding, RULE_IGNORED_DIRECTIVE) ||
 			    finding_is(finding, RULE_BAD_VALUE) ||
 			    finding_is(finding, RULE_UNKNOWN_OPTION) ||
 			    finding_is(finding, RULE_LOOK_ALIKE) ||
 			    finding_is(finding, RULE_DIRECTIVE_SYNTAX);
-		const char *line = arena_printf(cargo->arena, "line %zu", finding->line);
+		const char *line = arena_printf(converted->arena, "line %zu", finding->line);
 
 		if (finding->line && lost && finding->severity == SEVERITY_ERROR) {
-			cargo_change(cargo, line, finding->message);
+			converted_change(converted, line, finding->message);
 		} else if (finding->line && lost) {
-			cargo_lose(cargo, line, finding->message);
+			converted_lose(converted, line, finding->message);
 		} else if (finding->line && finding->severity > SEVERITY_NOTE &&
 			   !finding_is(finding, RULE_NO_INTERPRETER)) {
-			cargo_note(cargo, "On %s of the original: %s", line, finding->message);
+			converted_note(converted, "On %s of the original: %s", line,
+				       finding->message);
 		}
 	}
 }
@@ -186,33 +187,34 @@ static const char *header_of(const char *text, const char *body, struct arena *a
 }
 
 /* The comments among the directives are no part of the body, but are worth keeping. */
-static void take_header(struct cargo *cargo, const char *mark)
+static void take_header(struct converted_job *converted, const char *mark)
 {
-	const char *body = cargo->request.body;
-	struct words lines = words_split(
-		cargo->arena, body ? header_of(cargo->text, body, cargo->arena) : NULL, "\n");
+	const char *body = converted->request.body;
+	struct words lines =
+		words_split(converted->arena,
+			    body ? header_of(converted->text, body, converted->arena) : NULL, "\n");
 	struct words comments = {0};
 
 	for (size_t i = 0; i < lines.count; i++) {
-		const char *line = text_trim(arena_strdup(cargo->arena, lines.items[i]));
+		const char *line = text_trim(arena_strdup(converted->arena, lines.items[i]));
 		const char *program = i == 0 ? text_after(line, "#!") : NULL;
 
 		if (program) {
 			program += strspn(program, " ");
-			cargo->interpreter =
+			converted->interpreter =
 				text_equal(program, "/bin/bash") || strchr(program, '#')
 					? NULL
 					: text_or(program, NULL);
 		} else if (*line == '#' && !strstr(line, mark + 1)) {
-			words_add(&comments, cargo->arena, line);
+			words_add(&comments, converted->arena, line);
 		}
 	}
 	if (comments.count) {
-		cargo_prepend(cargo, words_join(cargo->arena, comments, "\n"));
+		converted_prepend(converted, words_join(converted->arena, comments, "\n"));
 	}
 }
 
-static void lose_natives(struct cargo *cargo, struct request *part, const char *why)
+static void lose_natives(struct converted_job *converted, struct request *part, const char *why)
 {
 	for (size_t i = 0; i < part->native.count; i++) {
 		const char *key = part->native.items[i].key,
@@ -222,96 +224,101 @@ static void lose_natives(struct cargo *cargo, struct request *part, const char *
 				    : strlen(key) == 2 ? " "
 						       : "=";
 
-		cargo_lose(cargo, arena_printf(cargo->arena, "%s%s%s", key, joint, value), why);
+		converted_lose(converted,
+			       arena_printf(converted->arena, "%s%s%s", key, joint, value), why);
 	}
 	part->native = (struct native){0};
 	part->narrowing = (struct words){0};
 }
 
-static void take(struct cargo *cargo, const struct advisor *from, const struct adapter *to)
+static void take(struct converted_job *converted, const struct checker *from,
+		 const struct adapter *to)
 {
-	const struct porting *porting = from->adapter->porting;
+	const struct convert_ops *convert_ops = from->adapter->convert_ops;
 
-	mend_errors(cargo, from);
-	list_faults(cargo, from);
-	cargo->request = advice_read(from, cargo->text, strlen(cargo->text));
-	if (porting->mark) {
-		take_header(cargo, porting->mark);
+	fix_errors(converted, from);
+	list_faults(converted, from);
+	converted->request = advice_read(from, converted->text, strlen(converted->text));
+	if (convert_ops->mark) {
+		take_header(converted, convert_ops->mark);
 	}
 	for (enum job_extra extra = 0; extra < EXTRA_COUNT; extra++) {
-		cargo->extras[extra] =
-			porting->extra_keys[extra]
-				? cargo_take_native(cargo, porting->extra_keys[extra])
+		converted->extras[extra] =
+			convert_ops->extra_keys[extra]
+				? converted_take_native(converted, convert_ops->extra_keys[extra])
 				: NULL;
 	}
-	porting->take(cargo);
-	for (struct request *part = &cargo->request; part; part = (struct request *)part->next) {
-		lose_natives(cargo, part, no_equal(to, cargo->arena));
+	convert_ops->take(converted);
+	for (struct request *part = &converted->request; part;
+	     part = (struct request *)part->next) {
+		lose_natives(converted, part, no_equal(to, converted->arena));
 	}
 }
 
 /* Where jobs are sent their files, those that the commands name and that are here go along. */
-static void add_inputs(struct cargo *cargo, const struct advisor *to)
+static void add_inputs(struct converted_job *converted, const struct checker *to)
 {
 	const struct field_words *fields = to->adapter->rules->fields;
-	struct words words = words_split(cargo->arena, cargo->request.body, " \t\n\"'=<;|&(),"),
+	struct words words = words_split(converted->arena, converted->request.body,
+					 " \t\n\"'=<;|&(),"),
 		     files = {0};
 
 	if (!fields || !fields[FIELD_INPUTS].help) {
 		return;
 	}
 	do {
-		for (size_t i = 0; i < words.count && i < MOST_SOUGHT_INPUTS; i++) {
+		for (size_t i = 0; i < words.count && i < MAX_SOUGHT_INPUTS; i++) {
 			const char *name =
 				text_or(text_after(words.items[i], "./"), words.items[i]);
 
 			if (!strchr(name, '/') && path_probe_kind(name) == PATH_FILE) {
-				words_add_unique(&files, cargo->arena, name);
+				words_add_unique(&files, converted->arena, name);
 			}
 		}
 	} while (path_probe_wait());
 	if (files.count) {
-		cargo->request.inputs = words_join(cargo->arena, files, ", ");
+		converted->request.inputs = words_join(converted->arena, files, ", ");
 	}
 }
 
-static void give(struct cargo *cargo, const struct adapter *to)
+static void give(struct converted_job *converted, const struct adapter *to)
 {
-	const struct porting *porting = to->porting;
+	const struct convert_ops *convert_ops = to->convert_ops;
 
-	porting->give(cargo);
+	convert_ops->give(converted);
 	for (enum job_extra extra = 0; extra < EXTRA_COUNT; extra++) {
-		const char *value = cargo->extras[extra];
+		const char *value = converted->extras[extra];
 
-		if (value && porting->extra_keys[extra]) {
-			native_add(&cargo->request.native, cargo->arena, porting->extra_keys[extra],
-				   text_or(value, NULL));
+		if (value && convert_ops->extra_keys[extra]) {
+			native_add(&converted->request.native, converted->arena,
+				   convert_ops->extra_keys[extra], text_or(value, NULL));
 		} else if (value) {
-			cargo_lose(cargo, extra_names[extra], no_equal(to, cargo->arena));
+			converted_lose(converted, extra_names[extra],
+				       no_equal(to, converted->arena));
 		}
 	}
 }
 
 /* Names mean something only at the site that gave them. */
-static void settle_at_site(struct cargo *cargo, const struct advisor *to)
+static void settle_at_site(struct converted_job *converted, const struct checker *to)
 {
 	static const char why[] = "it is a name of the old cluster";
-	struct request *request = &cargo->request;
+	struct request *request = &converted->request;
 	struct request anywhere = *request;
 
 	anywhere.queue = anywhere.account = anywhere.qos = NULL;
-	drop(cargo, FIELD_ACCOUNT, why);
-	drop(cargo, FIELD_QOS, why);
+	drop(converted, FIELD_ACCOUNT, why);
+	drop(converted, FIELD_QOS, why);
 	if (!queue_find(to->facts.queues, request->queue)) {
-		drop(cargo, FIELD_QUEUE, why);
+		drop(converted, FIELD_QUEUE, why);
 	}
 	if (request->gpus.type &&
 	    !words_contain_nocase(advice_choices(to, &anywhere, FIELD_GPUS), request->gpus.type)) {
-		drop(cargo, FIELD_GPUS, "the site lists no such GPU");
+		drop(converted, FIELD_GPUS, "the site lists no such GPU");
 	}
 	if (!words_contain(advice_choices(to, &anywhere, FIELD_FEATURES),
 			   text_or(request->features, ""))) {
-		drop(cargo, FIELD_FEATURES, why);
+		drop(converted, FIELD_FEATURES, why);
 	}
 	anywhere = (struct request){.nodes = request->nodes,
 				    .tasks = request->tasks,
@@ -326,45 +333,47 @@ static void settle_at_site(struct cargo *cargo, const struct advisor *to)
 
 	if (options.count && options.items->request.queue) {
 		request->queue = options.items->request.queue;
-		cargo_note(cargo, "It was put in %s %s.", to->adapter->queue_word, request->queue);
+		converted_note(converted, "It was put in %s %s.", to->adapter->queue_word,
+			       request->queue);
 	}
 }
 
 /* Lines that did nothing there could be directives here. */
-static void switch_off_directives(struct cargo *cargo)
+static void switch_off_directives(struct converted_job *converted)
 {
-	const char *body = arena_printf(cargo->arena, "\n%s", cargo->request.body);
+	const char *body = arena_printf(converted->arena, "\n%s", converted->request.body);
 
 	for (size_t i = 0; adapters[i]; i++) {
-		const char *mark = adapters[i]->porting ? adapters[i]->porting->mark : NULL;
+		const char *mark = adapters[i]->convert_ops ? adapters[i]->convert_ops->mark : NULL;
 		const char *const pair[2] = {
-			arena_printf(cargo->arena, "\n%s", text_or(mark, "")),
-			arena_printf(cargo->arena, "\n#%s", text_or(mark, ""))};
+			arena_printf(converted->arena, "\n%s", text_or(mark, "")),
+			arena_printf(converted->arena, "\n#%s", text_or(mark, ""))};
 
-		body = mark ? replace_each(body, &pair, 1, cargo->arena) : body;
+		body = mark ? replace_each(body, &pair, 1, converted->arena) : body;
 	}
-	cargo->request.body = body + 1;
-	cargo_note(cargo, "Directives among the commands were switched off with a second #.");
+	converted->request.body = body + 1;
+	converted_note(converted,
+		       "Directives among the commands were switched off with a second #.");
 }
 
 /* Leaves out each field that cannot be written, and tries again. */
-static const char *write_what_fits(struct cargo *cargo, const struct advisor *to,
+static const char *write_what_fits(struct converted_job *converted, const struct checker *to,
 				   const char *original, struct error *err)
 {
 	bool tried[FIELD_COUNT] = {[FIELD_NONE] = true};
 
 	for (;;) {
 		enum field fault = FIELD_NONE;
-		const char *script = advice_write(to, &cargo->request, original, &fault, err);
+		const char *script = advice_write(to, &converted->request, original, &fault, err);
 
 		if (script || tried[fault]) {
 			return script;
 		}
 		tried[fault] = true;
 		if (fault == FIELD_BODY) {
-			switch_off_directives(cargo);
+			switch_off_directives(converted);
 		} else {
-			drop(cargo, fault, arena_strdup(cargo->arena, err->text));
+			drop(converted, fault, arena_strdup(converted->arena, err->text));
 		}
 	}
 }
@@ -381,72 +390,73 @@ static int64_t total_cpus(const struct request *request)
 }
 
 /* What was asked for, but is not read back from the new file. */
-static void compare(struct cargo *cargo, const struct advisor *to, const char *script)
+static void compare(struct converted_job *converted, const struct checker *to, const char *script)
 {
-	const struct request *asked = &cargo->request;
+	const struct request *asked = &converted->request;
 	struct request back = advice_read(to, script, strlen(script));
-	struct arena *arena = cargo->arena;
+	struct arena *arena = converted->arena;
 
 	for (enum field field = 0; field < FIELD_COUNT; field++) {
 		const char *what = describe(*asked, field, arena);
 
 		if (what && field != FIELD_GPUS && !describe(back, field, arena)) {
-			cargo_lose(cargo, what, no_equal(to->adapter, arena));
+			converted_lose(converted, what, no_equal(to->adapter, arena));
 		}
 	}
 	if (asked->max_nodes != back.max_nodes) {
-		cargo_lose(cargo, "the range of nodes", "the job asks for the fewest");
+		converted_lose(converted, "the range of nodes", "the job asks for the fewest");
 	}
 	if (asked->tasks > 1 && !asked->nodes && !asked->tasks_per_node && back.nodes) {
-		cargo_note(cargo, "Its processes could lie anywhere, and are now on %s.",
-			   format_counted(back.nodes, "node").text);
+		converted_note(converted, "Its processes could lie anywhere, and are now on %s.",
+			       format_counted(back.nodes, "node").text);
 	}
 	if (total_cpus(asked) != total_cpus(&back)) {
-		cargo_note(cargo, "It now asks for %s in all, not %s.",
-			   format_counted(total_cpus(&back), "CPU").text,
-			   format_count(total_cpus(asked)).text);
+		converted_note(converted, "It now asks for %s in all, not %s.",
+			       format_counted(total_cpus(&back), "CPU").text,
+			       format_count(total_cpus(asked)).text);
 	}
 }
 
-const char *convert(const char *text, const struct adapter *from, const struct advisor *to,
-		    struct cargo *cargo, struct error *err)
+const char *convert(const char *text, const struct adapter *from, const struct checker *to,
+		    struct converted_job *converted, struct error *err)
 {
-	struct advisor reader = {.adapter = from,
+	struct checker reader = {.adapter = from,
 				 .facts.viewer = to->facts.viewer,
 				 .never_waits = to->never_waits,
 				 .arena = to->arena};
 	bool same = from == to->adapter;
 
-	*cargo = (struct cargo){to->arena, text,
-				.request = advice_read(&reader, text, strlen(text))};
+	*converted = (struct converted_job){to->arena, text,
+					    .request = advice_read(&reader, text, strlen(text))};
 	if (!same) {
-		take(cargo, &reader, to->adapter);
+		take(converted, &reader, to->adapter);
 	}
 	if (to->facts.queues) {
-		settle_at_site(cargo, to);
-	} else if (!same && to->adapter->porting->mark &&
-		   (cargo->request.queue || cargo->request.account)) {
-		cargo_note(cargo, "The queue and account have the old cluster's names.");
+		settle_at_site(converted, to);
+	} else if (!same && to->adapter->convert_ops->mark &&
+		   (converted->request.queue || converted->request.account)) {
+		converted_note(converted, "The queue and account have the old cluster's names.");
 	}
 	if (same) {
-		cargo_note(cargo, "It is written for %s already.", from->title);
-		return write_what_fits(cargo, to, text, err);
+		converted_note(converted, "It is written for %s already.", from->title);
+		return write_what_fits(converted, to, text, err);
 	}
 	if (to->local_files) {
-		add_inputs(cargo, to);
+		add_inputs(converted, to);
 	}
-	convert_commands(cargo, from, to->adapter);
-	give(cargo, to->adapter);
+	convert_commands(converted, from, to->adapter);
+	give(converted, to->adapter);
 
-	const char *script = write_what_fits(cargo, to, NULL, err);
+	const char *script = write_what_fits(converted, to, NULL, err);
 
 	if (script) {
-		compare(cargo, to, script);
+		compare(converted, to, script);
 	}
-	if (script && to->adapter->porting->finish) {
-		return to->adapter->porting->finish(cargo, script);
+	if (script && to->adapter->convert_ops->finish) {
+		return to->adapter->convert_ops->finish(converted, script);
 	}
-	return script && cargo->interpreter ? arena_printf(to->arena, "#!%s%s", cargo->interpreter,
-							   script + strcspn(script, "\n"))
-					    : script;
+	return script && converted->interpreter
+		       ? arena_printf(to->arena, "#!%s%s", converted->interpreter,
+				      script + strcspn(script, "\n"))
+		       : script;
 }

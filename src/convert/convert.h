@@ -13,18 +13,19 @@ const char *convert_clean(const char *text, struct arena *arena);
 
 /*
  * The file for TO's adapter. Where TO has a site's facts, the job is put in a queue of that site.
- * *CARGO lists what did not carry over. NULL, with ERR filled, if the job cannot be written.
+ * *CONVERTED lists what did not carry over. NULL, with ERR filled, if the job cannot be written.
  */
-const char *convert(const char *text, const struct adapter *from, const struct advisor *to,
-		    struct cargo *cargo, struct error *err);
+const char *convert(const char *text, const struct adapter *from, const struct checker *to,
+		    struct converted_job *converted, struct error *err);
 
 /* Gives the commands TO's variables and launcher. */
-void convert_commands(struct cargo *cargo, const struct adapter *from, const struct adapter *to);
+void convert_commands(struct converted_job *converted, const struct adapter *from,
+		      const struct adapter *to);
 /*
  * Keeps the commands from running with a variable empty that was set before: one of MISSING, or
  * one of the user's where TO passes none on. Gives lines of bash that must come first, or NULL.
  */
-const char *convert_guard_variables(struct cargo *cargo, struct words missing,
+const char *convert_guard_variables(struct converted_job *converted, struct words missing,
 				    const struct adapter *to, bool is_shell);
 /* How many processes the first part of REQUEST has. */
 int64_t request_processes(const struct request *request);

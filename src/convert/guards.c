@@ -98,12 +98,12 @@ static bool starts_path(const char *body, const struct mention *mention)
 	       !text_after(body + mention->start, "PWD");
 }
 
-const char *convert_guard_variables(struct cargo *cargo, struct words missing,
+const char *convert_guard_variables(struct converted_job *converted, struct words missing,
 				    const struct adapter *to, bool is_shell)
 {
-	const char *body = text_or(cargo->request.body, "");
-	struct mentions mentions = find_mentions(body, cargo->arena);
-	bool loses_environment = cargo->extras[EXTRA_ENVIRONMENT] && !to->porting->mark;
+	const char *body = text_or(converted->request.body, "");
+	struct mentions mentions = find_mentions(body, converted->arena);
+	bool loses_environment = converted->extras[EXTRA_ENVIRONMENT] && !to->convert_ops->mark;
 	struct buf guards = {0}, out = {0};
 	size_t copied = 0;
 
@@ -115,8 +115,8 @@ const char *convert_guard_variables(struct cargo *cargo, struct words missing,
 			buf_separate(&guards, "\n");
 			buf_printf(&guards, ": \"${%s:?%s does not set it}\"", missing.items[i],
 				   to->title);
-			cargo_note(cargo, "The script stops at once until it is given $%s.",
-				   missing.items[i]);
+			converted_note(converted, "The script stops at once until it is given $%s.",
+				       missing.items[i]);
 		} else if (variable) {
 			variable->is_missing = true;
 		}
@@ -134,6 +134,6 @@ const char *convert_guard_variables(struct cargo *cargo, struct words missing,
 		}
 	}
 	buf_add(&out, body + copied);
-	cargo->request.body = text_or(buf_finish(&out, cargo->arena), NULL);
-	return text_or(buf_finish(&guards, cargo->arena), NULL);
+	converted->request.body = text_or(buf_finish(&out, converted->arena), NULL);
+	return text_or(buf_finish(&guards, converted->arena), NULL);
 }

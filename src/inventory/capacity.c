@@ -143,7 +143,7 @@ struct pool pool_choose(const struct inventory *inventory, const struct node_cho
 	struct filter filter = filter_parse(arena, choice->filter, NODE_KEYS);
 	struct words whole_names =
 		filter.count ? find_whole_names(inventory, arena) : (struct words){0};
-	struct pool pool = {.complaint = filter.complaint};
+	struct pool pool = {.error_text = filter.error_text};
 
 	for (size_t i = 0; i < inventory->node_count; i++) {
 		struct candidate candidate = {inventory->nodes[i], &whole_names};
@@ -275,8 +275,8 @@ struct queue_rows queues_choose(const struct cluster *cluster, const struct node
 		row.nodes_known = facts.inventory &&
 				  (row.pool.count || cluster_mode(cluster) != CLUSTER_OFFLINE);
 		if (row.pool.count || !narrowed) {
-			row.terms = cluster_adapter(cluster)->rules->queue_terms(&facts, row.queue,
-										 arena);
+			row.terms = cluster_adapter(cluster)->rules->queue_access(&facts, row.queue,
+										  arena);
 			add_queue(&rows, row, arena);
 		}
 	}

@@ -30,8 +30,8 @@ struct pool {
 	struct share cpus, mem_bytes;
 	struct gpu_share *gpus;
 	size_t gpu_count;
-	bool has_threads;      /* its CPUs are not all whole cores */
-	const char *complaint; /* about the filter, or NULL */
+	bool has_threads;	/* its CPUs are not all whole cores */
+	const char *error_text; /* about the filter, or NULL */
 };
 
 struct pool pool_choose(const struct inventory *inventory, const struct node_choice *choice,
@@ -56,7 +56,7 @@ struct pool_list pool_kinds(const struct pool *pool, struct arena *arena);
 
 struct queue_row {
 	const struct queue *queue; /* NULL for the row of all nodes */
-	struct queue_terms terms;
+	struct queue_access terms;
 	struct pool pool;
 	bool nodes_known; /* a site need not publish which nodes a queue has */
 };

@@ -57,7 +57,7 @@ static void add_note(struct buf *out, const char *note)
 /* What sets a queue apart, as "default; whole nodes" or "closed: only for account biology". */
 static void queue_describe(const struct queue_row *row, struct buf *out)
 {
-	const struct queue_terms *terms = &row->terms;
+	const struct queue_access *terms = &row->terms;
 
 	if (!row->queue) {
 		return;

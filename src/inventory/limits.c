@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-static struct limit_row *enter_row(struct limit_rows *rows, const struct bound *bound,
+static struct limit_row *enter_row(struct limit_rows *rows, const struct tres_limit *bound,
 				   int64_t in_use, struct arena *arena)
 {
 	for (size_t i = 0; i < rows->count; i++) {
@@ -20,17 +20,18 @@ static struct limit_row *enter_row(struct limit_rows *rows, const struct bound *
 	struct limit_row *row = ARENA_PUSH(arena, rows->items, rows->count);
 
 	*row = (struct limit_row){
-		.bound = *bound, .subject = bound_subject(arena, bound), .in_use = in_use};
+		.bound = *bound, .subject = tres_limit_subject(arena, bound), .in_use = in_use};
 	return row;
 }
 
 static void add_route(struct limit_rows *rows, const struct rules *rules, const struct facts *facts,
-		      const struct queue *queue, const struct route *route, struct arena *arena)
+		      const struct queue *queue, const struct account_qos *route,
+		      struct arena *arena)
 {
-	struct bounds bounds = rules->limits(facts, queue, route, arena);
+	struct tres_limits bounds = rules->limits(facts, queue, route, arena);
 
 	for (size_t i = 0; i < bounds.count; i++) {
-		const struct bound *bound = &bounds.items[i];
+		const struct tres_limit *bound = &bounds.items[i];
 		struct limit_row *row =
 			enter_row(rows, bound, rules->in_use(facts, queue, route, bound), arena);
 
@@ -40,8 +41,8 @@ static void add_route(struct limit_rows *rows, const struct rules *rules, const 
 
 static int compare_rows(const void *left, const void *right)
 {
-	const struct bound *a = &((const struct limit_row *)left)->bound;
-	const struct bound *b = &((const struct limit_row *)right)->bound;
+	const struct tres_limit *a = &((const struct limit_row *)left)->bound;
+	const struct tres_limit *b = &((const struct limit_row *)right)->bound;
 	int order = text_compare_natural(a->source, b->source);
 
 	order = order ? order : (int)a->scope - (int)b->scope;
@@ -54,7 +55,7 @@ struct limit_rows limits_choose(const struct cluster *cluster, const char *queue
 	struct facts facts = cluster_facts(cluster);
 	struct limit_rows rows = {
 		.known = facts.settings && facts.queues &&
-			 (facts.policy || cluster_standing(cluster, SOURCE_LIMITS).unused)};
+			 (facts.policy || cluster_source_status(cluster, SOURCE_LIMITS).unused)};
 
 	size_t open_queues = 0;
 
@@ -65,11 +66,11 @@ struct limit_rows limits_choose(const struct cluster *cluster, const char *queue
 		if (queue && !text_equal(each->name, queue)) {
 			continue;
 		}
-		struct queue_terms terms = rules->queue_terms(&facts, each, arena);
+		struct queue_access terms = rules->queue_access(&facts, each, arena);
 
 		open_queues += terms.access != ACCESS_CLOSED;
 		for (size_t j = 0; terms.access != ACCESS_CLOSED && j < terms.route_count; j++) {
-			const struct route *route = &terms.routes[j];
+			const struct account_qos *route = &terms.routes[j];
 
 			if ((!account || text_equal_nocase(route->account, account)) &&
 			    (!qos || text_equal_nocase(route->qos, qos))) {
@@ -111,9 +112,9 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 	} else if (column == SUBJECT) {
 		buf_add(&cell->text, row->subject);
 	} else if (column == VALUE) {
-		buf_add(&cell->text, bound_format(&row->bound, row->bound.value).text);
+		buf_add(&cell->text, tres_limit_format(&row->bound, row->bound.value).text);
 	} else if (column == IN_USE && !per_job) {
-		buf_add(&cell->text, bound_format(&row->bound, row->in_use).text);
+		buf_add(&cell->text, tres_limit_format(&row->bound, row->in_use).text);
 		cell->tone = row->in_use >= row->bound.value ? TONE_WARNING : TONE_PLAIN;
 	} else if (column == WHERE) {
 		buf_add(&cell->text, row->where);

@@ -6,7 +6,7 @@
 #include "session/cluster.h"
 
 struct limit_row {
-	struct bound bound;
+	struct tres_limit bound;
 	const char *subject; /* as "CPUs per user" */
 	int64_t in_use;
 	struct words queues;

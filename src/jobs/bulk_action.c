@@ -7,7 +7,7 @@
 #include "session/transport.h"
 
 /* So that no command line, and no list of complaints, grows too long. */
-enum { MOST_AT_ONCE = 100 };
+enum { MAX_AT_ONCE = 100 };
 
 struct action action_copy(const struct action *action, struct arena *arena)
 {
@@ -23,28 +23,28 @@ struct action action_copy(const struct action *action, struct arena *arena)
 			       .change = arena_copy(arena, &change, sizeof change)};
 }
 
-void batch_init(struct batch *batch, const struct action *action)
+void bulk_init(struct bulk_action *batch, const struct action *action)
 {
-	*batch = (struct batch){0};
+	*batch = (struct bulk_action){0};
 	batch->action = action_copy(action, &batch->arena);
 }
 
-void batch_fini(struct batch *batch)
+void bulk_fini(struct bulk_action *batch)
 {
 	submission_free(batch->submission);
 	arena_fini(&batch->arena);
-	*batch = (struct batch){0};
+	*batch = (struct bulk_action){0};
 }
 
-static void give_up(struct batch *batch, const char *complaint)
+static void give_up(struct bulk_action *batch, const char *error_text)
 {
-	batch->complaint = arena_strdup(&batch->arena, complaint);
+	batch->error_text = arena_strdup(&batch->arena, error_text);
 	batch->targets = (struct targets){0};
 	batch->reading = 0;
-	batch->stage = BATCH_OVER;
+	batch->stage = BULK_OVER;
 }
 
-void batch_select(struct batch *batch, const struct selection *selection)
+void bulk_select(struct bulk_action *batch, const struct selection *selection)
 {
 	struct arena *arena = &batch->arena;
 
@@ -57,11 +57,11 @@ void batch_select(struct batch *batch, const struct selection *selection)
 	}
 	batch->filter = job_filter_parse(arena, selection->filter, selection->use);
 	if (batch->filter.is_malformed) {
-		give_up(batch, batch->filter.complaint);
+		give_up(batch, batch->filter.error_text);
 	}
 }
 
-static struct target_query query_for(const struct batch *batch, const struct facts *facts,
+static struct target_query query_for(const struct bulk_action *batch, const struct facts *facts,
 				     const struct job_list *list)
 {
 	return (struct target_query){.action = &batch->action,
@@ -72,13 +72,13 @@ static struct target_query query_for(const struct batch *batch, const struct fac
 				     .viewer = facts->viewer->name};
 }
 
-void batch_add_jobs(struct batch *batch, const struct facts *facts, struct job_set jobs)
+void bulk_add_jobs(struct bulk_action *batch, const struct facts *facts, struct job_set jobs)
 {
 	struct selection selection = {.filter = "state:PD", .use = FILTER_TO_ACT};
 	struct job_list shown = {.items = (struct job **)jobs.items, .count = jobs.count};
 
 	if (!jobs.count) { /* no ids would stand for all */
-		batch->stage = BATCH_OVER;
+		batch->stage = BULK_OVER;
 		return;
 	}
 	for (size_t i = 0; i < jobs.count; i++) {
@@ -87,7 +87,7 @@ void batch_add_jobs(struct batch *batch, const struct facts *facts, struct job_s
 				     (jobs.items[i]->user &&
 				      !text_equal(jobs.items[i]->user, facts->viewer->name));
 	}
-	batch_select(batch, &selection);
+	bulk_select(batch, &selection);
 
 	struct target_query query = query_for(batch, facts, &shown);
 
@@ -95,23 +95,23 @@ void batch_add_jobs(struct batch *batch, const struct facts *facts, struct job_s
 	batch->targets = targets_choose(&query, &batch->arena);
 }
 
-static enum source list_source(const struct batch *batch)
+static enum source list_source(const struct bulk_action *batch)
 {
 	return batch->selection.any_user ? SOURCE_ALL_JOBS : SOURCE_MY_JOBS;
 }
 
-static void start_reading(struct batch *batch, struct cluster *cluster, enum batch_stage stage,
+static void start_reading(struct bulk_action *batch, struct cluster *cluster, enum bulk_stage stage,
 			  unsigned sources)
 {
 	batch->stage = stage;
 	batch->reading = sources;
 	batch->read |= sources;
-	cluster_read_afresh(cluster, sources);
+	cluster_read_fresh(cluster, sources);
 }
 
-static void start_sending(struct batch *batch)
+static void start_sending(struct bulk_action *batch)
 {
-	batch->stage = BATCH_SENDING;
+	batch->stage = BULK_SENDING;
 	for (size_t i = 0; i < batch->targets.count; i++) {
 		const struct target *target = &batch->targets.items[i];
 
@@ -122,13 +122,13 @@ static void start_sending(struct batch *batch)
 	}
 }
 
-static bool must_ask(const struct batch *batch)
+static bool must_ask(const struct bulk_action *batch)
 {
 	for (size_t i = 0; i < batch->targets.count; i++) {
 		const struct target *target = &batch->targets.items[i];
 
 		if (target_is_due(target) &&
-		    (batch->stage == BATCH_REREADING
+		    (batch->stage == BULK_REREADING
 			     ? target->started_unseen
 			     : target_may_lose_work(target, &batch->action))) {
 			return true;
@@ -138,11 +138,11 @@ static bool must_ask(const struct batch *batch)
 }
 
 /* An id means the same job whether or not the queue can be read. A filter and "all" do not. */
-static bool can_choose(struct batch *batch, const struct target_query *query,
+static bool can_choose(struct bulk_action *batch, const struct target_query *query,
 		       const struct facts *facts, const char *trouble)
 {
 	const char *idle =
-		query->list && query->use == FILTER_TO_ACT && batch->stage == BATCH_READING
+		query->list && query->use == FILTER_TO_ACT && batch->stage == BULK_READING
 			? job_filter_idle_negation(&batch->filter, query->list, facts,
 						   &batch->arena)
 			: NULL;
@@ -153,14 +153,14 @@ static bool can_choose(struct batch *batch, const struct target_query *query,
 	} else if (idle) {
 		give_up(batch, idle);
 	}
-	return batch->stage != BATCH_OVER;
+	return batch->stage != BULK_OVER;
 }
 
-static void choose(struct batch *batch, struct cluster *cluster)
+static void choose(struct bulk_action *batch, struct cluster *cluster)
 {
 	struct arena scratch = {0};
 	struct facts facts = cluster_facts(cluster);
-	struct standing standing = cluster_standing(cluster, list_source(batch));
+	struct source_status standing = cluster_source_status(cluster, list_source(batch));
 	const struct job_list *mine = stuck_mark(cluster, &scratch);
 	const struct job_list *list =
 		batch->selection.any_user ? stuck_mark_all(cluster, mine, &scratch) : mine;
@@ -170,13 +170,13 @@ static void choose(struct batch *batch, struct cluster *cluster)
 	if (can_choose(batch, &query, &facts, text_or(standing.error, standing.caveat))) {
 		bool can_recheck = query.list && (!standing.caveat || batch->filter.count);
 
-		if (batch->stage == BATCH_READING) {
+		if (batch->stage == BULK_READING) {
 			batch->targets = targets_choose(&query, &batch->arena);
 		} else if (can_recheck) {
 			batch->targets = targets_recheck(&query, batch->targets, &batch->arena);
 		}
-		if ((batch->stage == BATCH_READING || can_recheck) && must_ask(batch)) {
-			batch->stage = BATCH_ASKING;
+		if ((batch->stage == BULK_READING || can_recheck) && must_ask(batch)) {
+			batch->stage = BULK_ASKING;
 		} else {
 			start_sending(batch);
 		}
@@ -185,13 +185,13 @@ static void choose(struct batch *batch, struct cluster *cluster)
 }
 
 /* Whether a job is stuck, or a name a typo, rests on further sources, which depend on the jobs. */
-static void finish_reading(struct batch *batch, struct cluster *cluster)
+static void finish_reading(struct bulk_action *batch, struct cluster *cluster)
 {
 	bool needs_rules = job_filter_needs_stuck(&batch->filter) &&
-			   !cluster_standing(cluster, SOURCE_MY_JOBS).error;
+			   !cluster_source_status(cluster, SOURCE_MY_JOBS).error;
 	unsigned further = needs_rules ? stuck_sources(cluster) : 0;
 
-	if (batch->stage == BATCH_READING && batch->selection.use == FILTER_TO_ACT) {
+	if (batch->stage == BULK_READING && batch->selection.use == FILTER_TO_ACT) {
 		struct facts facts = cluster_facts(cluster);
 
 		further |= job_filter_name_sources(
@@ -206,17 +206,17 @@ static void finish_reading(struct batch *batch, struct cluster *cluster)
 	}
 }
 
-void batch_confirm(struct batch *batch, struct cluster *cluster, bool was_asked)
+void bulk_confirm(struct bulk_action *batch, struct cluster *cluster, bool was_asked)
 {
 	if (was_asked) {
-		start_reading(batch, cluster, BATCH_REREADING, WANT(list_source(batch)));
+		start_reading(batch, cluster, BULK_REREADING, WANT(list_source(batch)));
 	} else {
 		start_sending(batch);
 	}
 }
 
-static void settle(struct batch *batch, struct target *target, enum fate fate, const char *why,
-		   int64_t tasks)
+static void settle(struct bulk_action *batch, struct target *target, enum action_status fate,
+		   const char *why, int64_t tasks)
 {
 	target->fate = fate;
 	target->why = arena_strdup(&batch->arena, why);
@@ -241,7 +241,7 @@ static int likeness(const char *theirs, const char *ours, struct arena *arena)
 	return 1;
 }
 
-static struct target *find_target(struct batch *batch, const struct job_refusal *refusal)
+static struct target *find_target(struct bulk_action *batch, const struct job_refusal *refusal)
 {
 	struct arena scratch = {0};
 	struct target *found = NULL;
@@ -262,7 +262,7 @@ static struct target *find_target(struct batch *batch, const struct job_refusal 
 	return found && found->done_tasks ? found : NULL;
 }
 
-static void take_refusal(struct batch *batch, const struct job_refusal *refusal)
+static void take_refusal(struct bulk_action *batch, const struct job_refusal *refusal)
 {
 	struct target *target = find_target(batch, refusal);
 
@@ -272,36 +272,36 @@ static void take_refusal(struct batch *batch, const struct job_refusal *refusal)
 	int64_t tasks = min64(refusal->tasks ? refusal->tasks : target->tasks, target->done_tasks);
 
 	target->done_tasks -= tasks;
-	batch->fates[FATE_DONE] -= tasks;
+	batch->fates[STATUS_DONE] -= tasks;
 	if (refusal->had_ended || (refusal->not_found && target->about)) {
-		settle(batch, target, FATE_HAD_ENDED, "it had already ended", tasks);
+		settle(batch, target, STATUS_HAD_ENDED, "it had already ended", tasks);
 	} else if (refusal->not_found) {
-		settle(batch, target, FATE_NOT_FOUND, "there is no such job in the queue", tasks);
+		settle(batch, target, STATUS_NOT_FOUND, "there is no such job in the queue", tasks);
 	} else {
-		settle(batch, target, FATE_REFUSED, text_or(refusal->why, "no reason was given"),
+		settle(batch, target, STATUS_REFUSED, text_or(refusal->why, "no reason was given"),
 		       tasks);
 	}
 }
 
-static void settle_range(struct batch *batch, size_t first, size_t end, enum fate fate,
-			 const char *why)
+static void settle_range(struct bulk_action *batch, size_t first, size_t end,
+			 enum action_status fate, const char *why)
 {
 	for (size_t i = first; i < end; i++) {
 		struct target *target = &batch->targets.items[i];
 
 		if (target_is_due(target)) {
-			target->done_tasks = fate == FATE_DONE ? target->tasks : 0;
+			target->done_tasks = fate == STATUS_DONE ? target->tasks : 0;
 			settle(batch, target, fate, why, target->tasks);
 		}
 	}
 }
 
-static void take_result(struct batch *batch, const struct action_result *result)
+static void take_result(struct bulk_action *batch, const struct action_result *result)
 {
-	static const enum fate fates[] = {[ACTION_DONE] = FATE_DONE,
-					  [ACTION_REFUSED] = FATE_REFUSED,
-					  [ACTION_NOT_SENT] = FATE_NOT_SENT,
-					  [ACTION_UNKNOWN] = FATE_UNKNOWN};
+	static const enum action_status fates[] = {[ACTION_DONE] = STATUS_DONE,
+						   [ACTION_REFUSED] = STATUS_REFUSED,
+						   [ACTION_NOT_SENT] = STATUS_NOT_SENT,
+						   [ACTION_UNKNOWN] = STATUS_UNKNOWN};
 	bool done = result->outcome == ACTION_DONE;
 
 	settle_range(batch, batch->first_sent, batch->next, fates[result->outcome],
@@ -310,22 +310,22 @@ static void take_result(struct batch *batch, const struct action_result *result)
 		take_refusal(batch, &result->refusals[i]);
 	}
 	if (result->outcome == ACTION_NOT_SENT || result->outcome == ACTION_UNKNOWN) {
-		settle_range(batch, batch->next, batch->targets.count, FATE_NOT_SENT,
+		settle_range(batch, batch->next, batch->targets.count, STATUS_NOT_SENT,
 			     "those before it had failed");
 	}
 	submission_free(batch->submission);
 	batch->submission = NULL;
 }
 
-static bool send_more(struct batch *batch, struct cluster *cluster)
+static bool send_more(struct bulk_action *batch, struct cluster *cluster)
 {
 	struct words *ids = &batch->action.jobs;
 	int64_t spelt = 0;
 
 	*ids = (struct words){0};
 	batch->first_sent = batch->next;
-	for (; batch->next < batch->targets.count && ids->count < MOST_AT_ONCE &&
-	       spelt < MOST_SPELT_TASKS;
+	for (; batch->next < batch->targets.count && ids->count < MAX_AT_ONCE &&
+	       spelt < MAX_SPELT_TASKS;
 	     batch->next++) {
 		const struct target *target = &batch->targets.items[batch->next];
 
@@ -344,7 +344,7 @@ static bool send_more(struct batch *batch, struct cluster *cluster)
 	return batch->submission != NULL;
 }
 
-static void keep_sending(struct batch *batch, struct cluster *cluster)
+static void keep_sending(struct bulk_action *batch, struct cluster *cluster)
 {
 	while (batch->submission || send_more(batch, cluster)) {
 		const struct action_result *result = submission_result(batch->submission);
@@ -354,31 +354,30 @@ static void keep_sending(struct batch *batch, struct cluster *cluster)
 		}
 		take_result(batch, result);
 	}
-	batch->stage = BATCH_OVER;
+	batch->stage = BULK_OVER;
 }
 
-bool batch_advance(struct batch *batch, struct cluster *cluster)
+bool bulk_advance(struct bulk_action *batch, struct cluster *cluster)
 {
-	if (batch->stage == BATCH_NEW) {
+	if (batch->stage == BULK_NEW) {
 		batch->cluster = arena_strdup(&batch->arena, cluster_chosen_name(cluster));
-		start_reading(batch, cluster,
-			      batch->targets.count ? BATCH_REREADING : BATCH_READING,
+		start_reading(batch, cluster, batch->targets.count ? BULK_REREADING : BULK_READING,
 			      WANT(list_source(batch)));
 	} else if (batch->reading && cluster_has_answered(cluster, batch->reading)) {
 		finish_reading(batch, cluster);
 	}
-	if (batch->stage == BATCH_SENDING) {
+	if (batch->stage == BULK_SENDING) {
 		keep_sending(batch, cluster);
 	}
-	return batch->stage == BATCH_ASKING || batch->stage == BATCH_OVER;
+	return batch->stage == BULK_ASKING || batch->stage == BULK_OVER;
 }
 
-void batch_abandon(struct batch *batch)
+void bulk_abandon(struct bulk_action *batch)
 {
 	if (batch->submission) {
 		take_result(batch, &(struct action_result){.outcome = ACTION_UNKNOWN,
 							   .message = "berth was interrupted"});
-	} else if (batch->stage < BATCH_SENDING) {
+	} else if (batch->stage < BULK_SENDING) {
 		give_up(batch, "berth was interrupted");
 	}
 }

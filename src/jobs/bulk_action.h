@@ -16,62 +16,62 @@ struct selection {
 	bool any_user;	     /* from everyone's jobs, not only the viewer's */
 };
 
-enum batch_stage {
-	BATCH_NEW,
-	BATCH_READING,
-	BATCH_ASKING, /* until batch_confirm */
-	BATCH_REREADING,
-	BATCH_SENDING,
-	BATCH_OVER,
+enum bulk_stage {
+	BULK_NEW,
+	BULK_READING,
+	BULK_ASKING, /* until bulk_confirm */
+	BULK_REREADING,
+	BULK_SENDING,
+	BULK_OVER,
 };
 
 /* It keeps its own copy of all that it is given, and must not move once started. */
-struct batch {
+struct bulk_action {
 	struct arena arena;
-	enum batch_stage stage;
+	enum bulk_stage stage;
 	struct action action;
 	struct selection selection;
 	struct filter filter;
 	unsigned reading, read; /* the sources that it waits for; and all that it has asked for */
 	const char *cluster;	/* the name to show, where the user has several; or NULL */
-	const char *complaint;	/* why nothing was chosen, or NULL */
+	const char *error_text; /* why nothing was chosen, or NULL */
 	bool is_unread;		/* that is since the queue could not be read */
 	struct targets targets;
 	size_t next, first_sent;
-	int64_t fates[FATE_COUNT]; /* in tasks */
-	struct words commands;	   /* as they were run */
+	int64_t fates[STATUS_COUNT]; /* in tasks */
+	struct words commands;	     /* as they were run */
 	struct submission *submission;
 };
 
 /* Its kind and change, without its jobs. */
 struct action action_copy(const struct action *action, struct arena *arena);
 
-void batch_init(struct batch *batch, const struct action *action);
-void batch_fini(struct batch *batch);
+void bulk_init(struct bulk_action *batch, const struct action *action);
+void bulk_fini(struct bulk_action *batch);
 /* Says what it is for, once. With a filter that is refused, the batch is over. */
-void batch_select(struct batch *batch, const struct selection *selection);
+void bulk_select(struct bulk_action *batch, const struct selection *selection);
 /* The same for a fix to the viewer's waiting JOBS: one that has started by then is left alone. */
-void batch_add_jobs(struct batch *batch, const struct facts *facts, struct job_set jobs);
+void bulk_add_jobs(struct bulk_action *batch, const struct facts *facts, struct job_set jobs);
 
 /*
  * Starts it or moves it along. True once it asks or is over; until then, the caller polls the
  * sources in READING and waits for children. Signals must be being caught.
  */
-bool batch_advance(struct batch *batch, struct cluster *cluster);
+bool bulk_advance(struct bulk_action *batch, struct cluster *cluster);
 /* Lets it go on. If the user was asked, time has passed, and so the queue is read again. */
-void batch_confirm(struct batch *batch, struct cluster *cluster, bool was_asked);
+void bulk_confirm(struct bulk_action *batch, struct cluster *cluster, bool was_asked);
 /* Gives up: what is under way has an unknown fate, and the rest is not sent. */
-void batch_abandon(struct batch *batch);
+void bulk_abandon(struct bulk_action *batch);
 
 /* A line for each job that would be sent, up to MOST, and one for the rest. */
-struct words batch_preview(const struct batch *batch, size_t most, struct arena *arena);
+struct words bulk_preview(const struct bulk_action *batch, size_t most, struct arena *arena);
 /* As "Cancel 3 jobs?". */
-const char *batch_question(const struct batch *batch, struct arena *arena);
+const char *bulk_question(const struct bulk_action *batch, struct arena *arena);
 /* As "299 cancelled, 1 had already ended". */
-const char *batch_summary(const struct batch *batch, struct arena *arena);
-/* The worst that befell any job; FATE_DONE if all is as was wanted. */
-enum fate batch_fate(const struct batch *batch);
+const char *bulk_summary(const struct bulk_action *batch, struct arena *arena);
+/* The worst that befell any job; STATUS_DONE if all is as was wanted. */
+enum action_status bulk_status(const struct bulk_action *batch);
 /* The stable name that JSON carries. */
-const char *fate_name(enum fate fate);
+const char *action_status_name(enum action_status fate);
 
 #endif

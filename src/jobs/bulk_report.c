@@ -12,19 +12,19 @@ static const struct {
 	[ACTION_CHANGE] = {"Change", "changed", "left alone"},
 };
 
-static bool is_at_risk(const struct batch *batch, const struct target *target)
+static bool is_at_risk(const struct bulk_action *batch, const struct target *target)
 {
 	return target_may_lose_work(target, &batch->action);
 }
 
-static bool would_time_out(const struct batch *batch, const struct target *target)
+static bool would_time_out(const struct bulk_action *batch, const struct target *target)
 {
 	int64_t wall_s = batch->action.change->wall_s;
 
 	return wall_s > 0 && target->about && !target->was_waiting && target->elapsed_s >= wall_s;
 }
 
-static const char *preview_line(const struct batch *batch, const struct target *target,
+static const char *preview_line(const struct bulk_action *batch, const struct target *target,
 				struct arena *arena)
 {
 	bool is_range = target->tasks > 1 && lookup_indexes_of_id(target->id, arena);
@@ -37,7 +37,7 @@ static const char *preview_line(const struct batch *batch, const struct target *
 }
 
 /* Lower comes first, so that a list that is cut still shows the work that is at stake. */
-static int urgency(const struct batch *batch, const struct target *target)
+static int urgency(const struct bulk_action *batch, const struct target *target)
 {
 	if (target->started_unseen || would_time_out(batch, target)) {
 		return 0;
@@ -45,7 +45,7 @@ static int urgency(const struct batch *batch, const struct target *target)
 	return target->was_waiting ? 2 : 1;
 }
 
-struct words batch_preview(const struct batch *batch, size_t most, struct arena *arena)
+struct words bulk_preview(const struct bulk_action *batch, size_t most, struct arena *arena)
 {
 	struct words lines = {0};
 	int64_t unlisted = 0;
@@ -71,7 +71,7 @@ struct words batch_preview(const struct batch *batch, size_t most, struct arena 
 	return lines;
 }
 
-const char *batch_question(const struct batch *batch, struct arena *arena)
+const char *bulk_question(const struct bulk_action *batch, struct arena *arena)
 {
 	enum action_kind kind = batch->action.kind;
 	int64_t tasks = 0, at_risk = 0, started = 0;
@@ -102,7 +102,7 @@ const char *batch_question(const struct batch *batch, struct arena *arena)
 	return buf_finish(&out, arena);
 }
 
-static const char *first_why(const struct batch *batch, enum fate fate)
+static const char *first_why(const struct bulk_action *batch, enum action_status fate)
 {
 	for (size_t i = 0; i < batch->targets.count; i++) {
 		if (batch->targets.items[i].fate == fate && batch->targets.items[i].why) {
@@ -113,35 +113,35 @@ static const char *first_why(const struct batch *batch, enum fate fate)
 }
 
 /* A job that the action suited when it was shown, and that has changed since. */
-static bool is_left_alone(const struct batch *batch, enum fate fate)
+static bool is_left_alone(const struct bulk_action *batch, enum action_status fate)
 {
-	return fate == FATE_UNSUITED &&
+	return fate == STATUS_UNSUITED &&
 	       (batch->action.kind == ACTION_CANCEL || batch->action.kind == ACTION_CHANGE);
 }
 
-const char *batch_summary(const struct batch *batch, struct arena *arena)
+const char *bulk_summary(const struct bulk_action *batch, struct arena *arena)
 {
-	const char *const phrases[FATE_COUNT] = {
-		[FATE_DONE] = words[batch->action.kind].done,
-		[FATE_HAD_ENDED] = "had already ended",
-		[FATE_NOT_FOUND] = "not in the queue",
-		[FATE_UNSUITED] = words[batch->action.kind].unsuited,
-		[FATE_REFUSED] = "refused",
-		[FATE_NOT_SENT] = "not sent",
-		[FATE_UNKNOWN] = "of unknown outcome",
+	const char *const phrases[STATUS_COUNT] = {
+		[STATUS_DONE] = words[batch->action.kind].done,
+		[STATUS_HAD_ENDED] = "had already ended",
+		[STATUS_NOT_FOUND] = "not in the queue",
+		[STATUS_UNSUITED] = words[batch->action.kind].unsuited,
+		[STATUS_REFUSED] = "refused",
+		[STATUS_NOT_SENT] = "not sent",
+		[STATUS_UNKNOWN] = "of unknown outcome",
 	};
 	struct buf out = {0};
 
-	if (batch->complaint) {
-		return arena_printf(arena, "Nothing was done: %s", batch->complaint);
+	if (batch->error_text) {
+		return arena_printf(arena, "Nothing was done: %s", batch->error_text);
 	}
-	for (enum fate fate = 0; fate < FATE_COUNT; fate++) {
+	for (enum action_status fate = 0; fate < STATUS_COUNT; fate++) {
 		if (batch->fates[fate]) {
 			buf_separate(&out, ", ");
 			buf_printf(&out, "%s %s", format_count(batch->fates[fate]).text,
 				   phrases[fate]);
 		}
-		if (batch->fates[fate] && (fate >= FATE_REFUSED || is_left_alone(batch, fate))) {
+		if (batch->fates[fate] && (fate >= STATUS_REFUSED || is_left_alone(batch, fate))) {
 			buf_printf(&out, " (%s)", first_why(batch, fate));
 		}
 	}
@@ -149,23 +149,23 @@ const char *batch_summary(const struct batch *batch, struct arena *arena)
 	return buf_finish(&out, arena);
 }
 
-enum fate batch_fate(const struct batch *batch)
+enum action_status bulk_status(const struct bulk_action *batch)
 {
-	for (enum fate fate = FATE_COUNT - 1; fate > FATE_DONE; fate--) {
-		bool harmless = (fate == FATE_HAD_ENDED && batch->action.kind == ACTION_CANCEL) ||
-				((fate == FATE_HAD_ENDED || fate == FATE_UNSUITED) &&
-				 batch->fates[FATE_DONE]);
+	for (enum action_status fate = STATUS_COUNT - 1; fate > STATUS_DONE; fate--) {
+		bool harmless = (fate == STATUS_HAD_ENDED && batch->action.kind == ACTION_CANCEL) ||
+				((fate == STATUS_HAD_ENDED || fate == STATUS_UNSUITED) &&
+				 batch->fates[STATUS_DONE]);
 
 		if (batch->fates[fate] && (!harmless || is_left_alone(batch, fate))) {
 			return fate;
 		}
 	}
-	return batch->complaint ? FATE_NOT_SENT : FATE_DONE;
+	return batch->error_text ? STATUS_NOT_SENT : STATUS_DONE;
 }
 
-const char *fate_name(enum fate fate)
+const char *action_status_name(enum action_status fate)
 {
-	static const char *const names[FATE_COUNT] = {
+	static const char *const names[STATUS_COUNT] = {
 		"done", "had-ended", "not-found", "unsuited", "refused", "not-sent", "unknown"};
 
 	return names[fate];

@@ -23,7 +23,7 @@ static struct spending *enter_spending(struct job_use *use, struct currency curr
 	if (at < use->spent_count && currency_equal(use->spent[at].currency, currency)) {
 		return &use->spent[at];
 	}
-	if (use->spent_count == MOST_CURRENCIES) {
+	if (use->spent_count == MAX_CURRENCIES) {
 		return NULL;
 	}
 	for (size_t i = use->spent_count++; i > at; i--) {

@@ -18,7 +18,7 @@ struct job_use {
 	int64_t jobs;
 	bool in_credits; /* the costs are estimates by the site's published rates */
 	/* In each currency that was charged. The first is always set, if only to UNKNOWN. */
-	struct spending spent[MOST_CURRENCIES];
+	struct spending spent[MAX_CURRENCIES];
 	size_t spent_count;
 	int64_t unpriced;	  /* the jobs that those leave out */
 	double cpu, memory, time; /* of several: the CPUs' mean, and the most of the others */

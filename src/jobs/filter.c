@@ -22,7 +22,7 @@ enum job_key {
 	KEY_ID
 };
 
-enum { MOST_JOB_NODES = 200000 };
+enum { MAX_JOB_NODES = 200000 };
 
 #define STATES \
 	"running starting ending suspended pending waiting stuck held completed cancelled failed " \
@@ -144,7 +144,7 @@ static bool names_a_node(const char *nodes, const char *value)
 	int64_t count = hostlist_count(nodes);
 	bool is_list = !strpbrk(value, "*?") && known(hostlist_count(value)), found = false;
 	struct arena scratch = {0};
-	struct words hosts = known(count) && count <= MOST_JOB_NODES
+	struct words hosts = known(count) && count <= MAX_JOB_NODES
 				     ? hostlist_expand(&scratch, nodes)
 				     : (struct words){0};
 
@@ -355,7 +355,7 @@ struct filter job_filter_parse(struct arena *arena, const char *text, enum filte
 		}
 	}
 	if (use == FILTER_TO_ACT) {
-		filter_refuse(&filter, text_or(filter.complaint, filter.gap));
+		filter_refuse(&filter, text_or(filter.error_text, filter.gap));
 	}
 	return filter;
 }

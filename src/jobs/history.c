@@ -174,7 +174,8 @@ const char *history_caveat(const struct cluster *cluster, enum whose whose)
 	struct facts facts = cluster_facts(cluster);
 	const struct job_list *team = facts.team_history;
 
-	if (cluster_standing(cluster, whose == WHOSE_MINE ? SOURCE_HISTORY : SOURCE_TEAM_HISTORY)
+	if (cluster_source_status(cluster,
+				  whose == WHOSE_MINE ? SOURCE_HISTORY : SOURCE_TEAM_HISTORY)
 		    .unused) {
 		return whose == WHOSE_MINE ? "berth cannot read a history of jobs here"
 					   : "berth cannot read a team's history here";

@@ -166,7 +166,7 @@ struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choi
 			    struct arena *arena)
 {
 	struct filter filter = job_filter_parse(arena, choice->filter, FILTER_TO_LOOK);
-	struct job_rows rows = {.complaint = filter.complaint,
+	struct job_rows rows = {.error_text = filter.error_text,
 				.show_users = choice->whose != WHOSE_MINE};
 	const struct job_list *list = list_for(cluster, choice, &rows.missing, arena);
 	struct teammates team = {0};
@@ -204,8 +204,8 @@ struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choi
 
 void jobs_note_age(struct job_rows *rows, const struct cluster *cluster)
 {
-	struct standing standing =
-		cluster_standing(cluster, rows->show_users ? SOURCE_ALL_JOBS : SOURCE_MY_JOBS);
+	struct source_status standing =
+		cluster_source_status(cluster, rows->show_users ? SOURCE_ALL_JOBS : SOURCE_MY_JOBS);
 
 	rows->age_s =
 		standing.error || standing.age_s > LONGEST_GUESS_S ? 0 : max64(standing.age_s, 0);

@@ -56,7 +56,7 @@ struct job_rows {
 	struct job_set jobs; /* in order, each once */
 	struct job_tally tally;
 	int64_t unfiltered;	 /* the tally's total without the filter */
-	const char *complaint;	 /* about the filter, or NULL */
+	const char *error_text;	 /* about the filter, or NULL */
 	const struct map *marks; /* the keys of rows to show as marked; may be NULL */
 	bool show_users;
 	int64_t age_s; /* running jobs have run this much longer since they were read */

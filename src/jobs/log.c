@@ -79,29 +79,29 @@ static void start_finding(struct log *log, const struct job *job, struct log_nam
 	struct step step = {0};
 
 	log->guess = job_path(job, name.path, &log->arena);
-	errand_plan_shell(&step, &log->arena, find_file);
+	capture_plan_shell(&step, &log->arena, find_file);
 	words_add(&step.argv, &log->arena, log->guess);
 	words_add(
 		&step.argv, &log->arena,
 		arena_strdup(&log->arena, *name.glob == '/' ? "/" : text_or(job->directory, ".")));
 	words_add(&step.argv, &log->arena, name.glob);
-	errand_start(&log->errand, log->cluster, &step, NULL);
+	capture_start(&log->capture, log->cluster, &step, NULL);
 }
 
 /* Over ssh, a login script may print lines of its own before the NUL. */
 static bool finish_finding(struct log *log, const struct job *job)
 {
-	if (!errand_has_ended(&log->errand)) {
+	if (!capture_has_ended(&log->capture)) {
 		return false;
 	}
-	const char *output = buf_text(&log->errand.output);
+	const char *output = buf_text(&log->capture.output);
 	size_t skipped = strlen(output) + 1;
 
-	buf_add(&log->path, skipped < log->errand.output.length
+	buf_add(&log->path, skipped < log->capture.output.length
 				    ? job_path(job, output + skipped, &log->arena)
 				    : log->guess);
 	log->guess = NULL;
-	errand_fini(&log->errand);
+	capture_fini(&log->capture);
 	return true;
 }
 
@@ -140,7 +140,7 @@ bool log_locate(struct log *log, const struct job *job)
 
 void log_close(struct log *log)
 {
-	errand_fini(&log->errand);
+	capture_fini(&log->capture);
 	script_search_fini(&log->search);
 	arena_fini(&log->arena);
 	buf_fini(&log->path);
@@ -152,14 +152,14 @@ static void start(struct log *log, const char *script, int64_t offset, const cha
 {
 	struct step step = {.deadline_ms = log->searching ? SEARCH_DEADLINE_MS : 0};
 
-	errand_fini(&log->errand);
+	capture_fini(&log->capture);
 	arena_fini(&log->arena);
-	errand_plan_shell(&step, &log->arena, script);
+	capture_plan_shell(&step, &log->arena, script);
 	words_add(&step.argv, &log->arena, buf_text(&log->path));
 	words_add(&step.argv, &log->arena, arena_printf(&log->arena, "%" PRId64, offset));
 	words_add(&step.argv, &log->arena, arena_strdup(&log->arena, last));
 	words_add(&step.set_variables, &log->arena, "LC_ALL=C");
-	errand_start(&log->errand, log->cluster, &step, NULL);
+	capture_start(&log->capture, log->cluster, &step, NULL);
 }
 
 void log_ask(struct log *log, int64_t from, int64_t count)
@@ -189,7 +189,7 @@ void log_ask_match(struct log *log, const char *text, int64_t offset, bool later
 /* Over ssh, a login script may print lines of its own first. */
 static bool take_piece(struct log *log)
 {
-	const char *at = buf_text(&log->errand.output), *end = at + log->errand.output.length;
+	const char *at = buf_text(&log->capture.output), *end = at + log->capture.output.length;
 
 	for (const char *line_end; (line_end = memchr(at, '\n', (size_t)(end - at)));
 	     at = line_end + 1) {
@@ -211,13 +211,13 @@ static bool take_piece(struct log *log)
 
 bool log_collect(struct log *log)
 {
-	if (log->guess || !errand_has_ended(&log->errand)) {
-		return !log->errand.child;
+	if (log->guess || !capture_has_ended(&log->capture)) {
+		return !log->capture.child;
 	}
-	const struct step_end *end = &log->errand.child->end;
-	const char *output = buf_text(&log->errand.output), *path = buf_text(&log->path);
+	const struct step_end *end = &log->capture.child->end;
+	const char *output = buf_text(&log->capture.output), *path = buf_text(&log->path);
 	struct error err = {"the reply made no sense"};
-	bool ok = errand_succeeded(&log->errand, &err);
+	bool ok = capture_succeeded(&log->capture, &err);
 
 	log->absent = end->how == ENDED_EXITED && end->status == STATUS_ABSENT;
 	log->trouble.text[0] = '\0';
@@ -227,13 +227,13 @@ bool log_collect(struct log *log)
 	if (log->absent) {
 		error_format(&log->trouble, "%s does not exist%s", path,
 			     log->comes_later ? "; it is delivered when the job ends" : "");
-	} else if (log->searching && (!ok || strstr(end->complaint, "memory exhausted"))) {
+	} else if (log->searching && (!ok || strstr(end->error_text, "memory exhausted"))) {
 		error_format(&log->trouble, "cannot search %s: %s", path,
 			     ok ? "a line is too long" : err.text);
 	} else if (!log->searching && !(ok && take_piece(log))) {
 		error_format(&log->trouble, "cannot read %s: %s", path,
 			     text_or(text_after(err.text, "sh: "), err.text));
 	}
-	errand_fini(&log->errand);
+	capture_fini(&log->capture);
 	return true;
 }

@@ -19,7 +19,7 @@ struct log {
 	const char *guess; /* at the path, while a better one is looked for */
 	const char *fixed; /* all of its text, where it is no file */
 	struct arena arena;
-	struct errand errand;
+	struct capture capture;
 	bool searching;
 
 	/* The last answer. */

@@ -12,7 +12,7 @@
 enum { FIRST_LOOK_MS = 500, LOOK_EVERY_MS = 30000, DEADLINE_MS = 20000 };
 enum { IDLE_PERCENT = 10 };
 
-static void take_line(struct etiquette *watch, const char *line)
+static void take_line(struct login_load *watch, const char *line)
 {
 	struct words cells = split_cells(&watch->arena, line, "\t");
 	struct words figures = words_split(&watch->arena, cells.items[0], " ");
@@ -35,7 +35,7 @@ static void take_line(struct etiquette *watch, const char *line)
 	}
 }
 
-void etiquette_update(struct etiquette *watch, const struct cluster *cluster)
+void login_load_update(struct login_load *watch, const struct cluster *cluster)
 {
 	if (!watch->next_look_ms) {
 		watch->next_look_ms = clock_steady_ms() + FIRST_LOOK_MS;
@@ -63,14 +63,14 @@ void etiquette_update(struct etiquette *watch, const struct cluster *cluster)
 	}
 }
 
-void etiquette_fini(struct etiquette *watch)
+void login_load_fini(struct login_load *watch)
 {
 	child_free(watch->child);
 	buf_fini(&watch->output);
 	arena_fini(&watch->arena);
 }
 
-const char *etiquette_describe(const struct etiquette *watch, struct arena *arena)
+const char *login_load_describe(const struct login_load *watch, struct arena *arena)
 {
 	const struct heavy_process *process = &watch->heaviest;
 	struct buf words = {0};
@@ -87,7 +87,7 @@ const char *etiquette_describe(const struct etiquette *watch, struct arena *aren
 	return buf_finish(&words, arena);
 }
 
-void etiquette_draft(const struct etiquette *watch, struct draft *draft)
+void login_load_draft(const struct login_load *watch, struct draft *draft)
 {
 	const struct heavy_process *process = &watch->heaviest;
 

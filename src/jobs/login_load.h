@@ -12,7 +12,7 @@ struct heavy_process {
 };
 
 /* A zeroed watch is ready. */
-struct etiquette {
+struct login_load {
 	struct arena arena;
 	size_t count;
 	struct heavy_process heaviest; /* if COUNT is not 0 */
@@ -23,11 +23,11 @@ struct etiquette {
 };
 
 /* Looks again when that is due, and takes in what has been found. It never waits. */
-void etiquette_update(struct etiquette *watch, const struct cluster *cluster);
-void etiquette_fini(struct etiquette *watch);
+void login_load_update(struct login_load *watch, const struct cluster *cluster);
+void login_load_fini(struct login_load *watch);
 /* "python (process 4107) wants 3.9 cores and holds 12G", and how many more there are. */
-const char *etiquette_describe(const struct etiquette *watch, struct arena *arena);
+const char *login_load_describe(const struct login_load *watch, struct arena *arena);
 /* Fills an empty DRAFT with a job that runs the heaviest, with room to spare. */
-void etiquette_draft(const struct etiquette *watch, struct draft *draft);
+void login_load_draft(const struct login_load *watch, struct draft *draft);
 
 #endif

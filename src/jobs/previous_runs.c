@@ -58,16 +58,16 @@ static const char *find_precedent(const struct facts *facts, const char *name, s
 	return *told ? arena_printf(arena, "Earlier runs of %s: %s", name, told) : NULL;
 }
 
-void history_note_precedent(const struct facts *facts, struct review *review, const char *path,
-			    struct arena *arena)
+void history_note_previous_runs(const struct facts *facts, struct review *review, const char *path,
+				struct arena *arena)
 {
-	struct judgement *judgement = &review->judgement;
+	struct check_result *result = &review->result;
 	const char *slash = path ? strrchr(path, '/') : NULL;
 	const char *precedent = find_precedent(
 		facts, text_or(review->request.name, slash ? slash + 1 : path), arena);
 
 	if (precedent) {
-		*ARENA_PUSH(arena, judgement->findings, judgement->finding_count) =
+		*ARENA_PUSH(arena, result->findings, result->finding_count) =
 			(struct finding){.rule = "earlier-runs", .message = precedent};
 	}
 }

@@ -85,7 +85,7 @@ struct making {
 	const struct cluster *cluster;
 	const struct script_search *search;
 	const struct job *job; /* the lead */
-	struct advisor advisor;
+	struct checker checker;
 	struct request request;
 	struct arena *arena;
 };
@@ -122,7 +122,7 @@ static const char *unless_chosen(const char *had, const char *judged, const char
 }
 
 /* A variable or a later change may have given the job what its script did not. */
-static void take_actual(struct making *making, const struct judgement *judged)
+static void take_actual(struct making *making, const struct check_result *judged)
 {
 	struct request *request = &making->request;
 	const struct job *job = making->job;
@@ -172,7 +172,7 @@ static bool rewrite(struct making *making)
 	enum field fault;
 	struct error err;
 
-	job->script = advice_write(&making->advisor, &making->request, job->script, &fault, &err);
+	job->script = advice_write(&making->checker, &making->request, job->script, &fault, &err);
 	rerun->script = job->script;
 	if (!job->script) {
 		rerun->notes = (struct words){0};
@@ -252,12 +252,12 @@ static bool restore(struct making *making, const struct rerun_order *order)
 	}
 	size_t length = strlen(restated.script);
 
-	making->advisor = outgoing_advisor(making->cluster, &rerun->outgoing, making->arena);
-	making->request = advice_read(&making->advisor, restated.script, length);
+	making->checker = outgoing_checker(making->cluster, &rerun->outgoing, making->arena);
+	making->request = advice_read(&making->checker, restated.script, length);
 
-	struct review review = advice_check(&making->advisor, restated.script, length);
+	struct review review = advice_check(&making->checker, restated.script, length);
 
-	take_actual(making, &review.judgement);
+	take_actual(making, &review.result);
 	doubt(making, text_or(restated.doubt, size_doubt(making)), by_hand(making, order->id));
 	settle_arguments(making, &restated, order);
 	return true;
@@ -313,10 +313,10 @@ static void carry_form(struct making *making)
 		return;
 	}
 	struct request was =
-		advice_read(&making->advisor, kept->sent.script, strlen(kept->sent.script));
+		advice_read(&making->checker, kept->sent.script, strlen(kept->sent.script));
 
-	draft.rules = making->advisor.adapter->rules;
-	for (enum box box = 0; box < BOX_COUNT; box++) {
+	draft.rules = making->checker.adapter->rules;
+	for (enum form_field box = 0; box < BOX_COUNT; box++) {
 		const char *text = box_from_request(box, &making->request, arena);
 
 		if (draft_box(&draft, box).field > FIELD_NAME &&
@@ -345,7 +345,7 @@ static struct rerun finish(struct making *making)
 }
 
 /* The charge is for the time that a job runs, at a rate that its size sets. */
-static int64_t find_saving(const struct judgement *before, const struct judgement *after,
+static int64_t find_saving(const struct check_result *before, const struct check_result *after,
 			   struct job_set jobs)
 {
 	double elapsed_s = 0;
@@ -406,14 +406,14 @@ struct rerun rerun_ended(const struct cluster *cluster, struct job_set jobs,
 	if (!rewrite(&making)) {
 		return *rerun;
 	}
-	struct judgement before = rerun->review.judgement;
+	struct check_result before = rerun->review.result;
 
 	rerun->cost_before = before.cost;
 	if (order->resize && !job_is_only_kept(making.job)) {
-		rerun_right_size(rerun, &making.advisor, &making.request, again);
+		rerun_right_size(rerun, &making.checker, &making.request, again);
 	}
 	if (rerun->changes.count && rewrite(&making)) {
-		rerun->saving_msu = find_saving(&before, &rerun->review.judgement, again);
+		rerun->saving_msu = find_saving(&before, &rerun->review.result, again);
 	}
 	return finish(&making);
 }
@@ -452,7 +452,7 @@ struct rerun rerun_changed(const struct cluster *cluster, const struct job *job,
 		note(&making, rerun->doubt);
 	}
 	sent->variables = without_old_places(sent->variables, job, change, arena);
-	making.advisor = outgoing_advisor(cluster, &rerun->outgoing, arena);
+	making.checker = outgoing_checker(cluster, &rerun->outgoing, arena);
 	choose_tasks(&making, (struct job_set){&job, 1}, job->id);
 	overlay(&making.request, change);
 	rewrite(&making);
@@ -461,7 +461,7 @@ struct rerun rerun_changed(const struct cluster *cluster, const struct job *job,
 
 const char *rerun_price(const struct rerun *rerun, struct arena *arena)
 {
-	struct cost cost = rerun->review.judgement.cost, before = rerun->cost_before;
+	struct cost cost = rerun->review.result.cost, before = rerun->cost_before;
 	struct price price = cost_price(&cost);
 	int64_t old_msu = cost_most_msu(&before, price.currency);
 	struct buf out = {0};

@@ -47,7 +47,7 @@ struct rerun rerun_changed(const struct cluster *cluster, const struct job *job,
 const char *rerun_price(const struct rerun *rerun, struct arena *arena);
 
 /* For rerun.c and right_size.c: changes REQUEST to suit what JOBS used, and says so in RERUN. */
-void rerun_right_size(struct rerun *rerun, const struct advisor *advisor, struct request *request,
+void rerun_right_size(struct rerun *rerun, const struct checker *checker, struct request *request,
 		      struct job_set jobs);
 
 #endif

@@ -28,7 +28,7 @@ void resubmit_start(struct resubmit *resubmit, struct cluster *cluster,
 	resubmit->order = *order;
 	resubmit->gate.forced = order->force;
 	dry_runs_forget(cluster);
-	cluster_read_afresh(cluster, WANT(SOURCE_MY_JOBS) | WANT(SOURCE_HISTORY));
+	cluster_read_fresh(cluster, WANT(SOURCE_MY_JOBS) | WANT(SOURCE_HISTORY));
 }
 
 static void stop(struct resubmit *resubmit, enum resubmit_state state, const char *trouble)
@@ -42,7 +42,7 @@ static struct job_set find_jobs(struct resubmit *resubmit, const struct cluster 
 {
 	struct arena *arena = &resubmit->arena;
 	const char *id = resubmit->order.id;
-	const char *queue_error = cluster_standing(cluster, SOURCE_MY_JOBS).error;
+	const char *queue_error = cluster_source_status(cluster, SOURCE_MY_JOBS).error;
 	struct job_set jobs = resubmit_lookup(cluster, &resubmit->copies, id, arena);
 
 	if (!jobs.count && resubmit->copies.trouble) {
@@ -74,7 +74,7 @@ static struct job_set find_jobs(struct resubmit *resubmit, const struct cluster 
 static const char *outage_doubt(const struct resubmit *resubmit, const struct cluster *cluster,
 				const struct job *job, struct arena *arena)
 {
-	const char *error = cluster_standing(cluster, SOURCE_HISTORY).error;
+	const char *error = cluster_source_status(cluster, SOURCE_HISTORY).error;
 	const struct rerun *rerun = &resubmit->rerun;
 	bool is_blind = job_is_only_kept(job) && !job->group && rerun->review.request.array;
 
@@ -112,7 +112,7 @@ static void work_out(struct resubmit *resubmit, struct cluster *cluster, struct 
 	if (confirming.is_waiting) {
 		return;
 	}
-	enum gate_answer answer = gate_ask(&resubmit->gate, cluster, &rerun->review.judgement);
+	enum gate_answer answer = gate_ask(&resubmit->gate, cluster, &rerun->review.result);
 
 	if (answer != GATE_REREADING) {
 		resubmit->state = answer == GATE_OPEN ? RESUBMIT_READY : RESUBMIT_CANNOT_RUN;
@@ -172,7 +172,7 @@ bool resubmit_draft(const struct resubmit *resubmit, const struct cluster *clust
 	const struct rerun *rerun = &resubmit->rerun;
 	const char *form = rerun->outgoing.form;
 	struct arena scratch = {0};
-	struct advisor advisor = cluster_bare_advisor(cluster, &scratch);
+	struct checker checker = cluster_bare_checker(cluster, &scratch);
 	bool ok;
 
 	if (!rerun->stands_alone) {
@@ -180,7 +180,7 @@ bool resubmit_draft(const struct resubmit *resubmit, const struct cluster *clust
 	} else if (form) {
 		ok = draft_from_yaml(draft, "the kept form", form, strlen(form), err);
 	} else {
-		ok = draft_open(&advisor, draft, rerun->script, strlen(rerun->script), err);
+		ok = draft_open(&checker, draft, rerun->script, strlen(rerun->script), err);
 	}
 	if (ok) {
 		buf_clear(&draft->directory);

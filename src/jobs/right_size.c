@@ -14,7 +14,7 @@ enum { WELL_SAMPLED_S = 120 };
 
 struct sizing {
 	struct rerun *rerun;
-	const struct advisor *advisor;
+	const struct checker *checker;
 	struct request *request;
 	const struct job *job;
 	struct job_use use;
@@ -38,7 +38,7 @@ static int64_t round_bytes(double bytes)
 static void say_change(struct sizing *sizing, const char *what, struct label from, struct label to,
 		       const char *why)
 {
-	struct arena *arena = sizing->advisor->arena;
+	struct arena *arena = sizing->checker->arena;
 
 	words_add(&sizing->rerun->changes, arena,
 		  arena_printf(arena, "%s: %s instead of %s, since %s.", what, to.text, from.text,
@@ -48,8 +48,8 @@ static void say_change(struct sizing *sizing, const char *what, struct label fro
 /* WANTED, or as near to it as the limits allow; with a note if that is no more than HAD. */
 static int64_t within_limit(struct sizing *sizing, enum field field, int64_t had, int64_t wanted)
 {
-	struct arena *arena = sizing->advisor->arena;
-	struct limit most = advice_most(sizing->advisor, sizing->request, field);
+	struct arena *arena = sizing->checker->arena;
+	struct limit most = advice_most(sizing->checker, sizing->request, field);
 
 	if (limit_exceeded(most, wanted) && most.value <= had) {
 		words_add(&sizing->rerun->notes, arena,
@@ -160,10 +160,10 @@ static int64_t lower_cpus(struct sizing *sizing)
 	return each * tasks;
 }
 
-void rerun_right_size(struct rerun *rerun, const struct advisor *advisor, struct request *request,
+void rerun_right_size(struct rerun *rerun, const struct checker *checker, struct request *request,
 		      struct job_set jobs)
 {
-	struct sizing sizing = {rerun, advisor, request, rerun_lead(jobs), job_use_of(NULL, jobs)};
+	struct sizing sizing = {rerun, checker, request, rerun_lead(jobs), job_use_of(NULL, jobs)};
 	bool completed = true, out_of_time = false, out_of_memory = false;
 
 	for (size_t i = 0; i < jobs.count; i++) {
@@ -174,12 +174,12 @@ void rerun_right_size(struct rerun *rerun, const struct advisor *advisor, struct
 		out_of_memory = out_of_memory || end == END_OUT_OF_MEMORY;
 	}
 	if (request->next) {
-		words_add(&rerun->notes, advisor->arena,
+		words_add(&rerun->notes, checker->arena,
 			  "berth does not resize a job of several parts.");
 		return;
 	}
 	if (completed && sizing.use.elapsed_s < WELL_SAMPLED_S) {
-		words_add(&rerun->notes, advisor->arena,
+		words_add(&rerun->notes, checker->arena,
 			  "It asks for the same as before: so short a run does not show what it "
 			  "needs.");
 		return;
@@ -193,6 +193,6 @@ void rerun_right_size(struct rerun *rerun, const struct advisor *advisor, struct
 		lower_memory(&sizing, lower_cpus(&sizing));
 	}
 	if (!rerun->changes.count) {
-		words_add(&rerun->notes, advisor->arena, "It asks for the same as before.");
+		words_add(&rerun->notes, checker->arena, "It asks for the same as before.");
 	}
 }

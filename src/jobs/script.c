@@ -106,12 +106,12 @@ static void start_reading_files(struct script_search *search, struct cluster *cl
 	if (search->stage == SEARCH_OVER) {
 		return;
 	}
-	errand_plan_shell(&step, &search->arena, read_files);
+	capture_plan_shell(&step, &search->arena, read_files);
 	words_add(&step.argv, &search->arena, text_or(cluster_job_ops(cluster)->script_mark, ""));
 	for (size_t i = 0; i < search->paths.count; i++) {
 		words_add(&step.argv, &search->arena, search->paths.items[i]);
 	}
-	errand_start(&search->errand, cluster, &step, NULL);
+	capture_start(&search->capture, cluster, &step, NULL);
 }
 
 static bool has_later_twin(struct job *const *items, size_t count, const struct job *job)
@@ -149,7 +149,8 @@ static void take_files(struct script_search *search, const struct facts *facts)
 {
 	struct job_origin *origin = &search->origin;
 	struct arena *arena = &search->arena;
-	const char *at = buf_text(&search->errand.output), *end = at + search->errand.output.length;
+	const char *at = buf_text(&search->capture.output),
+		   *end = at + search->capture.output.length;
 
 	for (const char *text; at < end && (text = strchr(at, '\n')); at += strlen(at) + 1) {
 		struct words words =
@@ -171,9 +172,9 @@ static void take_files(struct script_search *search, const struct facts *facts)
 static void collect(struct script_search *search, const struct cluster *cluster)
 {
 	struct facts facts = cluster_facts(cluster);
-	const char *output = buf_text(&search->errand.output);
+	const char *output = buf_text(&search->capture.output);
 	struct error err;
-	bool answered = errand_succeeded(&search->errand, &err);
+	bool answered = capture_succeeded(&search->capture, &err);
 
 	if (answered && search->stage == SEARCH_ASKING) {
 		cluster_job_ops(cluster)->read_inquiry(&search->job, search->attempt - 1, output,
@@ -182,7 +183,7 @@ static void collect(struct script_search *search, const struct cluster *cluster)
 		take_files(search, &facts);
 	}
 	search->stage = search->stage == SEARCH_ASKING ? SEARCH_ASKING : SEARCH_OVER;
-	errand_fini(&search->errand);
+	capture_fini(&search->capture);
 }
 
 static void ask_next(struct script_search *search, struct cluster *cluster)
@@ -202,7 +203,7 @@ static void ask_next(struct script_search *search, struct cluster *cluster)
 				       : INQUIRY_NONE_LEFT;
 
 	if (inquiry == INQUIRY_PLANNED) {
-		errand_start(&search->errand, cluster, &step, NULL);
+		capture_start(&search->capture, cluster, &step, NULL);
 	} else if (inquiry == INQUIRY_NONE_LEFT) {
 		start_reading_files(search, cluster);
 	}
@@ -220,9 +221,9 @@ bool script_search_advance(struct script_search *search, struct cluster *cluster
 		search->origin.script = search->kept ? search->kept->sent.script : NULL;
 	}
 	while (search->stage != SEARCH_OVER) {
-		if (!search->errand.child) {
+		if (!search->capture.child) {
 			ask_next(search, cluster);
-		} else if (errand_has_ended(&search->errand)) {
+		} else if (capture_has_ended(&search->capture)) {
 			collect(search, cluster);
 		} else {
 			return false;
@@ -233,7 +234,7 @@ bool script_search_advance(struct script_search *search, struct cluster *cluster
 
 void script_search_fini(struct script_search *search)
 {
-	errand_fini(&search->errand);
+	capture_fini(&search->capture);
 	kept_reading_fini(&search->copies);
 	arena_fini(&search->arena);
 	*search = (struct script_search){0};
@@ -273,7 +274,7 @@ static struct restated restate(const struct script_search *search, const struct 
 	if (!restated.script || search->trouble) {
 		const char *why = explain_absence(search, job, &restated, arena);
 		bool is_outage =
-			ops->plan_inquiry && cluster_standing(cluster, SOURCE_HISTORY).error;
+			ops->plan_inquiry && cluster_source_status(cluster, SOURCE_HISTORY).error;
 
 		return (struct restated){
 			.doubt = is_outage ? arena_printf(arena,

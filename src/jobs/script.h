@@ -13,7 +13,7 @@ struct script_search {
 	enum search_stage stage;
 	bool is_quick;
 	int attempt;
-	struct errand errand;
+	struct capture capture;
 	struct job job; /* a copy */
 	int64_t first_submit_s;
 	struct kept_reading copies;

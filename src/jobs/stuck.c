@@ -10,14 +10,14 @@
 #include <inttypes.h>
 #include <string.h>
 
-struct advisor queue_advisor(const struct cluster *cluster, struct arena *arena)
+struct checker queue_checker(const struct cluster *cluster, struct arena *arena)
 {
-	struct advisor advisor = cluster_advisor(cluster, arena);
+	struct checker checker = cluster_checker(cluster, arena);
 
-	advisor.environment = NULL;
-	advisor.local_files = false;
-	advisor.filter = NULL; /* it has been through that */
-	return advisor;
+	checker.environment = NULL;
+	checker.local_files = false;
+	checker.filter = NULL; /* it has been through that */
+	return checker;
 }
 
 struct request stuck_request(const struct facts *facts, const struct job *job)
@@ -40,7 +40,7 @@ bool stuck_by(const struct finding *finding)
 	static const enum rule rules[] = {RULE_BAD_ACCOUNT,   RULE_BAD_QOS,    RULE_QUEUE_ACCESS,
 					  RULE_NO_SUCH_NODE,  RULE_TIME_LIMIT, RULE_SIZE_LIMIT,
 					  RULE_BELOW_MINIMUM, RULE_OVER_BUDGET};
-	bool binds = text_equal(finding->excess.resource, RESOURCE_RUNNING);
+	bool binds = text_equal(finding->overage.resource, RESOURCE_RUNNING);
 
 	for (size_t i = 0; i < COUNT_OF(rules); i++) {
 		binds = binds || finding_is(finding, rules[i]);
@@ -48,14 +48,14 @@ bool stuck_by(const struct finding *finding)
 	return binds && finding->severity == SEVERITY_ERROR;
 }
 
-static void judge_as_request(const struct advisor *advisor, const struct job *job,
+static void check_as_request(const struct checker *checker, const struct job *job,
 			     struct report *report)
 {
-	struct request request = stuck_request(&advisor->facts, job);
-	struct judgement judgement = review_request(advisor, &request, true);
+	struct request request = stuck_request(&checker->facts, job);
+	struct check_result result = review_request(checker, &request, true);
 
-	for (size_t i = 0; i < judgement.finding_count; i++) {
-		struct finding finding = judgement.findings[i];
+	for (size_t i = 0; i < result.finding_count; i++) {
+		struct finding finding = result.findings[i];
 
 		if (stuck_by(&finding)) {
 			finding.line = 0;
@@ -70,51 +70,50 @@ static void judge_as_request(const struct advisor *advisor, const struct job *jo
  * reason, or else the checker, which knows many of those ways. It cannot see a job's other
  * components.
  */
-static bool is_seconded(const struct advisor *advisor, const struct job *job)
+static bool is_seconded(const struct checker *checker, const struct job *job)
 {
-	struct report report = report_new(advisor->arena);
+	struct report report = report_new(checker->arena);
 
 	if (job->wait == WAIT_IN_DOUBT || job->stuck || strchr(job->id, '+')) {
 		return true;
 	}
-	judge_as_request(advisor, job, &report);
-	return report.judgement.verdict == VERDICT_NEVER_STARTS;
+	check_as_request(checker, job, &report);
+	return report.result.verdict == VERDICT_NEVER_STARTS;
 }
 
-struct judgement stuck_judge(const struct advisor *advisor, const struct job *job)
+struct check_result stuck_check(const struct checker *checker, const struct job *job)
 {
-	const struct facts *facts = &advisor->facts;
-	struct report report = report_new(advisor->arena);
+	const struct facts *facts = &checker->facts;
+	struct report report = report_new(checker->arena);
 
-	if (advisor->adapter->rules->judge_queued) {
-		advisor->adapter->rules->judge_queued(facts, job, &report);
-		if (report.judgement.verdict == VERDICT_NEVER_STARTS &&
-		    !is_seconded(advisor, job)) {
-			report = report_new(advisor->arena);
+	if (checker->adapter->rules->check_queued) {
+		checker->adapter->rules->check_queued(facts, job, &report);
+		if (report.result.verdict == VERDICT_NEVER_STARTS && !is_seconded(checker, job)) {
+			report = report_new(checker->arena);
 			report_raise(&report, VERDICT_UNKNOWN);
 		}
 	} else if (facts->settings && (facts->queues || facts->inventory)) {
-		judge_as_request(advisor, job, &report);
+		check_as_request(checker, job, &report);
 	}
-	return report.judgement;
+	return report.result;
 }
 
 /* A few words on what dooms JOB; empty if nothing does. */
-static char *find_fault(const struct advisor *advisor, const struct job *job)
+static char *find_fault(const struct checker *checker, const struct job *job)
 {
 	struct arena scratch = {0};
-	struct advisor brief = *advisor;
+	struct checker brief = *checker;
 	const char *fault = "";
 
 	brief.arena = &scratch;
-	struct judgement judgement = stuck_judge(&brief, job);
+	struct check_result result = stuck_check(&brief, job);
 
-	for (size_t i = 0; i < judgement.finding_count && !*fault; i++) {
-		if (judgement.findings[i].severity == SEVERITY_ERROR) {
-			fault = text_or(judgement.findings[i].brief, "cannot start");
+	for (size_t i = 0; i < result.finding_count && !*fault; i++) {
+		if (result.findings[i].severity == SEVERITY_ERROR) {
+			fault = text_or(result.findings[i].brief, "cannot start");
 		}
 	}
-	char *kept = arena_strdup(advisor->arena, fault);
+	char *kept = arena_strdup(checker->arena, fault);
 
 	arena_fini(&scratch);
 	return kept;
@@ -145,7 +144,7 @@ static void mark(struct job **job, const char *words, struct arena *arena)
 	(*job)->reason_words = words;
 }
 
-static void mark_by_rules(const struct advisor *advisor, struct job_list *list)
+static void mark_by_rules(const struct checker *checker, struct job_list *list)
 {
 	struct arena scratch = {0};
 	struct map faults = {0};
@@ -160,10 +159,10 @@ static void mark_by_rules(const struct advisor *advisor, struct job_list *list)
 		struct map_entry *fault = map_enter(&faults, &scratch, key_of(job, &key));
 
 		if (!fault->value) {
-			fault->value = find_fault(advisor, job);
+			fault->value = find_fault(checker, job);
 		}
 		if (*(const char *)fault->value) {
-			mark(&list->items[i], fault->value, advisor->arena);
+			mark(&list->items[i], fault->value, checker->arena);
 		}
 	}
 	buf_fini(&key);
@@ -258,8 +257,8 @@ static void mark_by_needs(const struct job_ops *ops, struct job_list *list, stru
 
 const struct job_list *stuck_mark(const struct cluster *cluster, struct arena *arena)
 {
-	struct advisor advisor = cluster_bare_advisor(cluster, arena);
-	const struct job_list *mine = advisor.facts.my_jobs;
+	struct checker checker = cluster_bare_checker(cluster, arena);
+	const struct job_list *mine = checker.facts.my_jobs;
 
 	if (!stuck_sources(cluster)) {
 		return mine;
@@ -268,7 +267,7 @@ const struct job_list *stuck_mark(const struct cluster *cluster, struct arena *a
 
 	list->items =
 		arena_copy(arena, (const void *)mine->items, mine->count * sizeof *mine->items);
-	mark_by_rules(&advisor, list);
+	mark_by_rules(&checker, list);
 	mark_by_components(list, arena);
 	if (cluster_job_ops(cluster)->needs) {
 		mark_by_needs(cluster_job_ops(cluster), list, arena);

@@ -4,8 +4,8 @@
 
 #include "submit/submission.h"
 
-/* As cluster_advisor, without this shell's variables and files, which a queued job is past. */
-struct advisor queue_advisor(const struct cluster *cluster, struct arena *arena);
+/* As cluster_checker, without this shell's variables and files, which a queued job is past. */
+struct checker queue_checker(const struct cluster *cluster, struct arena *arena);
 /* The request that most likely made a waiting job of the viewer's. */
 struct request stuck_request(const struct facts *facts, const struct job *job);
 /* Whether FINDING, of a new request, would keep a job that was accepted from starting. */
@@ -14,7 +14,7 @@ bool stuck_by(const struct finding *finding);
  * What the limits say of a waiting job of the viewer's. Its errors are what keeps the job from ever
  * starting, and its warnings what may.
  */
-struct judgement stuck_judge(const struct advisor *advisor, const struct job *job);
+struct check_result stuck_check(const struct checker *checker, const struct job *job);
 /* The viewer's queue, with each job stuck that the rules or its dependencies doom; or NULL. */
 const struct job_list *stuck_mark(const struct cluster *cluster, struct arena *arena);
 /* Everyone's queue, in which the viewer's jobs are stuck if they are in MINE; or NULL. */

@@ -28,7 +28,7 @@ struct chooser {
 
 bool target_is_due(const struct target *target)
 {
-	return target->fate == FATE_NOT_SENT && !target->why;
+	return target->fate == STATUS_NOT_SENT && !target->why;
 }
 
 bool target_may_lose_work(const struct target *target, const struct action *action)
@@ -122,11 +122,11 @@ static struct target *add_target(struct chooser *self, const char *id, int64_t t
 
 	*target = (struct target){.id = arena_strdup(self->arena, id),
 				  .tasks = max64(tasks, 1),
-				  .fate = FATE_NOT_SENT};
+				  .fate = STATUS_NOT_SENT};
 	return target;
 }
 
-static void settle(struct target *target, enum fate fate, const char *why)
+static void settle(struct target *target, enum action_status fate, const char *why)
 {
 	target->fate = fate;
 	target->why = why;
@@ -244,13 +244,13 @@ static struct target *add_job(struct chooser *self, const struct job *job, const
 	target->started_unseen = self->confirmed && self->confirmed->was_waiting &&
 				 !target->was_waiting && target_may_lose_work(target, action);
 	if (job_has_ended(job) && action->kind != ACTION_REQUEUE) {
-		settle(target, FATE_HAD_ENDED, "it had already ended");
+		settle(target, STATUS_HAD_ENDED, "it had already ended");
 	} else if (!suits(action->kind, job)) {
-		settle(target, FATE_UNSUITED,
+		settle(target, STATUS_UNSUITED,
 		       arena_printf(self->arena, "it is %s", job_state_word(job)));
 	} else if (target->started_unseen && job->group && self->confirmed->tasks > 1) {
 		/* To ask again would never end, while an array keeps starting tasks. */
-		settle(target, FATE_UNSUITED, "it has started since it was shown");
+		settle(target, STATUS_UNSUITED, "it has started since it was shown");
 	}
 	return target;
 }
@@ -277,7 +277,7 @@ static void add_pick(struct chooser *self, const struct pick *pick)
 	if (picked_tasks(pick) < job->tasks) {
 		id = id_of_tasks(job, tasks, &self->scratch);
 	}
-	if (spelt_tasks(id, picked_tasks(pick)) <= MOST_SPELT_TASKS) {
+	if (spelt_tasks(id, picked_tasks(pick)) <= MAX_SPELT_TASKS) {
 		add_job(self, job, id, picked_tasks(pick));
 		return;
 	}
@@ -286,10 +286,10 @@ static void add_pick(struct chooser *self, const struct pick *pick)
 
 		tasks = indexes_common(indexes, indexes, &self->scratch);
 	}
-	for (size_t at = 0; at < tasks.count; at += MOST_SPELT_TASKS) {
+	for (size_t at = 0; at < tasks.count; at += MAX_SPELT_TASKS) {
 		struct index_list piece = {
 			tasks.items + at,
-			(size_t)min64((int64_t)(tasks.count - at), MOST_SPELT_TASKS)};
+			(size_t)min64((int64_t)(tasks.count - at), MAX_SPELT_TASKS)};
 
 		add_job(self, job, id_of_tasks(job, piece, &self->scratch), (int64_t)piece.count);
 	}
@@ -385,7 +385,7 @@ static bool narrow(struct chooser *self, struct pick *pick)
 
 		add_pick(self, pick);
 		for (size_t i = first; i < self->targets.count; i++) {
-			settle(&self->targets.items[i], FATE_UNSUITED,
+			settle(&self->targets.items[i], STATUS_UNSUITED,
 			       arena_printf(self->arena,
 					    "it has changed since it was shown, and is %s",
 					    job_state_word(pick->job)));
@@ -430,7 +430,7 @@ static void add_picks(struct chooser *self)
 			}
 			share->added = true;
 		} else if (takes_all_parts(self->query->action->kind, job)) {
-			settle(add_job(self, job, job->id, 1), FATE_REFUSED,
+			settle(add_job(self, job, job->id, 1), STATUS_REFUSED,
 			       "its other parts would go with it, and they were not chosen");
 		} else {
 			add_pick(self, kept[i]);
@@ -465,9 +465,9 @@ static void add_unlisted(struct chooser *self, const char *id)
 	/* With a filter, it was on the screen, and there is nothing left to test. */
 	if (query->filter->count ||
 	    (query->action->kind != ACTION_REQUEUE && has_ended(self, id))) {
-		settle(target, FATE_HAD_ENDED, "it had already ended");
+		settle(target, STATUS_HAD_ENDED, "it had already ended");
 	} else if (tasks > 1 && numbered(self, id).count && !query->list_has_gaps) {
-		settle(target, FATE_NOT_FOUND, "its array has no such tasks in the queue");
+		settle(target, STATUS_NOT_FOUND, "its array has no such tasks in the queue");
 	}
 }
 
@@ -513,7 +513,7 @@ struct targets targets_recheck(const struct target_query *query, struct targets 
 			gone -= self.targets.items[k].tasks;
 		}
 		if (gone > 0) {
-			settle(add_target(&self, target->id, gone), FATE_HAD_ENDED,
+			settle(add_target(&self, target->id, gone), STATUS_HAD_ENDED,
 			       gone < target->tasks ? "some of its tasks had already ended"
 						    : "it had already ended");
 		}

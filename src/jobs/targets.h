@@ -7,17 +7,17 @@
 #include "model/job_lookup.h"
 
 /* No command line grows too long with a target of so many tasks spelt out. */
-enum { MOST_SPELT_TASKS = 4000 };
+enum { MAX_SPELT_TASKS = 4000 };
 
-enum fate {
-	FATE_DONE,
-	FATE_HAD_ENDED,
-	FATE_NOT_FOUND,
-	FATE_UNSUITED,
-	FATE_REFUSED,
-	FATE_NOT_SENT,
-	FATE_UNKNOWN,
-	FATE_COUNT
+enum action_status {
+	STATUS_DONE,
+	STATUS_HAD_ENDED,
+	STATUS_NOT_FOUND,
+	STATUS_UNSUITED,
+	STATUS_REFUSED,
+	STATUS_NOT_SENT,
+	STATUS_UNKNOWN,
+	STATUS_COUNT
 };
 
 /* A job, some tasks of an array, or a whole array. It points into no snapshot. */
@@ -25,7 +25,7 @@ struct target {
 	const char *id;
 	const char *about; /* as "train, running for 2h"; NULL if the job was not in the list */
 	int64_t tasks;
-	enum fate fate;
+	enum action_status fate;
 	const char *why;     /* it was not done */
 	int64_t done_tasks;  /* of those sent, the ones that drew no complaint */
 	bool is_whole_array; /* whose tasks may come and go */

@@ -99,7 +99,7 @@ void watch_update(struct watch *watch, const struct cluster *cluster)
 	struct map seen = {0};
 
 	if (!facts.my_jobs || watch->generation == cluster_generation(cluster) ||
-	    (!watch->has_seen && cluster_standing(cluster, SOURCE_MY_JOBS).age_s > FRESH_S)) {
+	    (!watch->has_seen && cluster_source_status(cluster, SOURCE_MY_JOBS).age_s > FRESH_S)) {
 		return;
 	}
 	note_queued(watch, &facts, &seen, &arena);

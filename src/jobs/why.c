@@ -8,11 +8,11 @@
 
 #include <string.h>
 
-enum { MOST_NAMED = 4 };
+enum { MAX_NAMED = 4 };
 
 struct inquest {
 	struct why why;
-	struct advisor advisor;
+	struct checker checker;
 	const struct job_ops *ops;
 	struct arena *arena;
 	const char *held_need; /* the id of a held job that it cannot start without, or NULL */
@@ -43,14 +43,14 @@ static void adopt(struct inquest *inquest, struct finding finding)
 static void add_waits(struct inquest *inquest, bool needs_cause)
 {
 	struct why *why = &inquest->why;
-	struct request request = stuck_request(&inquest->advisor.facts, why->job);
-	struct judgement judgement = review_request(&inquest->advisor, &request, false);
+	struct request request = stuck_request(&inquest->checker.facts, why->job);
+	struct check_result result = review_request(&inquest->checker, &request, false);
 
-	if (judgement_in_doubt(&judgement)) {
+	if (check_result_in_doubt(&result)) {
 		why->verdict = VERDICT_UNKNOWN;
 	}
-	for (size_t i = 0; i < judgement.finding_count; i++) {
-		struct finding finding = judgement.findings[i];
+	for (size_t i = 0; i < result.finding_count; i++) {
+		struct finding finding = result.findings[i];
 
 		if (needs_cause && stuck_by(&finding)) {
 			if (!why->job->stuck) {
@@ -72,22 +72,22 @@ static void add_waits(struct inquest *inquest, bool needs_cause)
 	}
 }
 
-static void add_judgement(struct inquest *inquest)
+static void add_result(struct inquest *inquest)
 {
 	struct why *why = &inquest->why;
 	enum job_wait wait = why->job->wait;
-	struct judgement judgement = stuck_judge(&inquest->advisor, why->job);
+	struct check_result result = stuck_check(&inquest->checker, why->job);
 	bool at_limit = wait == WAIT_AT_LIMIT || wait == WAIT_IN_DOUBT ||
 			(why->job->stuck && wait == WAIT_OTHERWISE && !why->job->dependency);
 
-	why->verdict = judgement.verdict;
-	for (size_t i = 0; i < judgement.finding_count; i++) {
-		adopt(inquest, judgement.findings[i]);
+	why->verdict = result.verdict;
+	for (size_t i = 0; i < result.finding_count; i++) {
+		adopt(inquest, result.findings[i]);
 	}
 	why->breaks_limit =
-		why->verdict == VERDICT_NEVER_STARTS || (at_limit && judgement.finding_count);
+		why->verdict == VERDICT_NEVER_STARTS || (at_limit && result.finding_count);
 	if (why->verdict != VERDICT_NEVER_STARTS) {
-		add_waits(inquest, at_limit && !judgement.finding_count);
+		add_waits(inquest, at_limit && !result.finding_count);
 	}
 	if (why->verdict == VERDICT_RUNS && wait == WAIT_IN_DOUBT) {
 		why->verdict = VERDICT_UNKNOWN;
@@ -113,7 +113,7 @@ static void add_reason(struct inquest *inquest)
 	}
 	struct finding *finding =
 		add(why, inquest->arena, "reason", "%s's reason is%s %s%s%s%s",
-		    inquest->advisor.adapter->title, strchr(reason, ' ') ? ":" : "", reason,
+		    inquest->checker.adapter->title, strchr(reason, ' ') ? ":" : "", reason,
 		    reason[strlen(reason) - 1] == '.' ? "" : ".", meaning ? " " : "",
 		    text_or(meaning, ""));
 
@@ -159,18 +159,18 @@ static void add_need(struct inquest *inquest, const struct facts *facts,
 static void add_needs(struct inquest *inquest, const struct job_list *mine)
 {
 	const struct job *job = inquest->why.job;
-	struct facts facts = inquest->advisor.facts;
+	struct facts facts = inquest->checker.facts;
 	struct job_needs needs = inquest->ops->needs ? inquest->ops->needs(job, inquest->arena)
 						     : (struct job_needs){0};
 
 	facts.my_jobs = mine;
-	for (size_t i = 0, shown = 0; i < needs.count && shown < 2 * (size_t)MOST_NAMED; i++) {
-		if (i < MOST_NAMED || needs.items[i].failed) {
+	for (size_t i = 0, shown = 0; i < needs.count && shown < 2 * (size_t)MAX_NAMED; i++) {
+		if (i < MAX_NAMED || needs.items[i].failed) {
 			add_need(inquest, &facts, &needs.items[i], needs.any);
 			shown++;
 		}
 	}
-	if (needs.count > MOST_NAMED) {
+	if (needs.count > MAX_NAMED) {
 		add(&inquest->why, inquest->arena, "dependency", "It depends on %zu jobs in all.",
 		    needs.count);
 	} else if (!needs.count) {
@@ -196,43 +196,43 @@ static int64_t amount_of(const struct job *job, const char *resource)
 /* The first of its queues, or NULL. */
 static const struct queue *queue_of(const struct inquest *inquest, const struct job *job)
 {
-	const struct queue_list *queues = inquest->advisor.facts.queues;
+	const struct queue_list *queues = inquest->checker.facts.queues;
 	struct words names = words_split(inquest->arena, job->queue, ",");
 
 	return queues && names.count ? queue_find(queues, names.items[0]) : NULL;
 }
 
-static struct bounds limits_of(const struct inquest *inquest, const struct job *job)
+static struct tres_limits limits_of(const struct inquest *inquest, const struct job *job)
 {
-	const struct rules *rules = inquest->advisor.adapter->rules;
+	const struct rules *rules = inquest->checker.adapter->rules;
 	const struct queue *queue = queue_of(inquest, job);
-	struct route route = {.account = job->account, .qos = job->qos};
+	struct account_qos route = {.account = job->account, .qos = job->qos};
 
 	return queue && rules->limits && rules->in_use
-		       ? rules->limits(&inquest->advisor.facts, queue, &route, inquest->arena)
-		       : (struct bounds){0};
+		       ? rules->limits(&inquest->checker.facts, queue, &route, inquest->arena)
+		       : (struct tres_limits){0};
 }
 
 /* Whether BOUND, one of the job's limits, is shared with jobs that leave no room for it. */
-static bool is_full(const struct inquest *inquest, const struct bound *bound)
+static bool is_full(const struct inquest *inquest, const struct tres_limit *bound)
 {
-	const struct advisor *advisor = &inquest->advisor;
+	const struct checker *checker = &inquest->checker;
 	const struct job *job = inquest->why.job;
-	struct route route = {.account = job->account, .qos = job->qos};
+	struct account_qos route = {.account = job->account, .qos = job->qos};
 	int64_t asked = amount_of(job, bound->resource);
 
 	if (bound->scope < SCOPE_USER || bound->scope > SCOPE_GROUP || asked <= 0) {
 		return false;
 	}
-	int64_t used = advisor->adapter->rules->in_use(&advisor->facts, queue_of(inquest, job),
+	int64_t used = checker->adapter->rules->in_use(&checker->facts, queue_of(inquest, job),
 						       &route, bound);
 
 	return amount_add(used, asked) > bound->value;
 }
 
-static struct job_set find_holders(const struct inquest *inquest, const struct bound *bound)
+static struct job_set find_holders(const struct inquest *inquest, const struct tres_limit *bound)
 {
-	const struct job_list *mine = inquest->advisor.facts.my_jobs;
+	const struct job_list *mine = inquest->checker.facts.my_jobs;
 	const struct job *judged = NULL;
 	struct job_set holders = {0};
 	bool counts = false;
@@ -246,8 +246,8 @@ static struct job_set find_holders(const struct inquest *inquest, const struct b
 		if (!judged || !text_equal(job->queue, judged->queue) ||
 		    !text_equal(job->qos, judged->qos) ||
 		    !text_equal(job->account, judged->account)) {
-			const struct bound *own =
-				bounds_find(limits_of(inquest, job), bound->scope, bound->resource);
+			const struct tres_limit *own = tres_limits_find(
+				limits_of(inquest, job), bound->scope, bound->resource);
 
 			judged = job;
 			counts = own && text_equal(own->source, bound->source);
@@ -266,7 +266,7 @@ static struct label amount_words(const struct job *job, const char *resource)
 		       : resource_phrase(resource, amount_of(job, resource));
 }
 
-static void add_holders(struct inquest *inquest, const struct bound *bound)
+static void add_holders(struct inquest *inquest, const struct tres_limit *bound)
 {
 	struct arena *arena = inquest->arena;
 	struct job_set holders = find_holders(inquest, bound);
@@ -276,7 +276,7 @@ static void add_holders(struct inquest *inquest, const struct bound *bound)
 	for (size_t i = 0; i < holders.count; i++) {
 		const struct job *job = holders.items[i];
 
-		if (i < MOST_NAMED) {
+		if (i < MAX_NAMED) {
 			words_add(&named, arena,
 				  arena_printf(arena, "%s (%s, %s)", job->id,
 					       text_or(job->name, "?"),
@@ -287,9 +287,9 @@ static void add_holders(struct inquest *inquest, const struct bound *bound)
 				min64(first_end_s, amount_add(job->start_s, job->wall_s.value));
 		}
 	}
-	if (holders.count > MOST_NAMED) {
+	if (holders.count > MAX_NAMED) {
 		words_add(&named, arena,
-			  arena_printf(arena, "%zu more", holders.count - MOST_NAMED));
+			  arena_printf(arena, "%zu more", holders.count - MAX_NAMED));
 	}
 	add(&inquest->why, arena, "held-by", "It needs %s. %s%s.%s",
 	    amount_words(inquest->why.job, bound->resource).text,
@@ -299,7 +299,7 @@ static void add_holders(struct inquest *inquest, const struct bound *bound)
 	    first_end_s == INT64_MAX
 		    ? ""
 		    : arena_printf(arena, " The first ends by %s.",
-				   format_time(first_end_s, inquest->advisor.facts.now_s).text));
+				   format_time(first_end_s, inquest->checker.facts.now_s).text));
 }
 
 bool why_is_in_line(const struct job *job)
@@ -323,7 +323,7 @@ static bool shares_queue(const struct job *job, struct words queues)
 static void add_place(struct inquest *inquest)
 {
 	struct why *why = &inquest->why;
-	const struct facts *facts = &inquest->advisor.facts;
+	const struct facts *facts = &inquest->checker.facts;
 	const struct job *job = why->job;
 	struct words queues = words_split(inquest->arena, job->queue, ",");
 	struct job_set listed = lookup_in(facts->all_jobs, job->id, inquest->arena);
@@ -360,8 +360,8 @@ static void add_place(struct inquest *inquest)
 static void add_estimate(struct inquest *inquest)
 {
 	struct why *why = &inquest->why;
-	const char *title = inquest->advisor.adapter->title;
-	int64_t now_s = inquest->advisor.facts.now_s;
+	const char *title = inquest->checker.adapter->title;
+	int64_t now_s = inquest->checker.facts.now_s;
 
 	if (why->job->start_s > now_s) {
 		add(why, inquest->arena, "estimate",
@@ -377,7 +377,7 @@ static void explain_wait(struct inquest *inquest, const struct cluster *cluster)
 {
 	struct why *why = &inquest->why;
 	const struct job *job = why->job;
-	const struct facts *facts = &inquest->advisor.facts;
+	const struct facts *facts = &inquest->checker.facts;
 	bool is_mine = text_equal(job->user, facts->viewer->name);
 	bool judged = is_mine && lookup_in(facts->my_jobs, job->id, inquest->arena).count;
 
@@ -385,7 +385,7 @@ static void explain_wait(struct inquest *inquest, const struct cluster *cluster)
 		add_needs(inquest, stuck_mark(cluster, inquest->arena));
 	}
 	if (judged) {
-		add_judgement(inquest);
+		add_result(inquest);
 	} else {
 		why->verdict = VERDICT_UNKNOWN;
 		add(why, inquest->arena, rule_name(RULE_UNREADABLE), "%s",
@@ -395,7 +395,8 @@ static void explain_wait(struct inquest *inquest, const struct cluster *cluster)
 	}
 	add_reason(inquest);
 	if (why->verdict != VERDICT_NEVER_STARTS) {
-		struct bounds limits = judged ? limits_of(inquest, job) : (struct bounds){0};
+		struct tres_limits limits =
+			judged ? limits_of(inquest, job) : (struct tres_limits){0};
 		bool at_limit = false;
 
 		for (size_t i = 0; i < limits.count; i++) {
@@ -410,7 +411,7 @@ static void explain_wait(struct inquest *inquest, const struct cluster *cluster)
 		add_estimate(inquest);
 	}
 	if (judged) {
-		why_find_remedies(why, cluster, inquest->arena);
+		why_find_fixes(why, cluster, inquest->arena);
 	}
 }
 
@@ -436,7 +437,7 @@ static const char *headline_of(const struct inquest *inquest)
 struct why why_explain(const struct cluster *cluster, const struct job *job, struct arena *arena)
 {
 	struct inquest inquest = {.why = {.job = job, .ahead = UNKNOWN, .tone = TONE_GOOD},
-				  .advisor = queue_advisor(cluster, arena),
+				  .checker = queue_checker(cluster, arena),
 				  .ops = cluster_job_ops(cluster),
 				  .arena = arena};
 	struct why *why = &inquest.why;
@@ -457,7 +458,7 @@ struct why why_explain(const struct cluster *cluster, const struct job *job, str
 	return *why;
 }
 
-void why_ask_priority(struct errand *errand, struct cluster *cluster, const struct job *job,
+void why_ask_priority(struct capture *capture, struct cluster *cluster, const struct job *job,
 		      struct arena *arena)
 {
 	const struct job_ops *ops = cluster_job_ops(cluster);
@@ -465,16 +466,16 @@ void why_ask_priority(struct errand *errand, struct cluster *cluster, const stru
 
 	if (ops->plan_priority && why_is_in_line(job) && cluster_mode(cluster) == CLUSTER_LIVE) {
 		ops->plan_priority(job, arena, &step);
-		errand_start(errand, cluster, &step, NULL);
+		capture_start(capture, cluster, &step, NULL);
 	}
 }
 
-void why_add_priority(struct why *why, const struct errand *errand, const struct cluster *cluster,
+void why_add_priority(struct why *why, const struct capture *capture, const struct cluster *cluster,
 		      struct arena *arena)
 {
 	const char *factors =
-		errand_has_ended(errand)
-			? cluster_job_ops(cluster)->read_priority(buf_text(&errand->output), arena)
+		capture_has_ended(capture)
+			? cluster_job_ops(cluster)->read_priority(buf_text(&capture->output), arena)
 			: NULL;
 
 	if (why_is_in_line(why->job) && known(why->job->priority)) {

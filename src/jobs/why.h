@@ -6,7 +6,7 @@
 #include "jobs/stuck.h"
 #include "session/capture.h"
 
-struct remedy {
+struct job_fix {
 	const char *summary; /* as "Shorten it to 3 days" */
 	struct cost cost;    /* of one task afterwards */
 	bool in_place;	   /* ACTION does it; else the job must be submitted anew with its change */
@@ -22,7 +22,7 @@ struct why {
 	enum tone tone;
 	struct finding *findings;
 	size_t finding_count;
-	struct remedy *remedies; /* the best first */
+	struct job_fix *remedies; /* the best first */
 	size_t remedy_count;
 	/* Waiting jobs that go first; UNKNOWN if it is not in line, or they are hidden. */
 	int64_t ahead;
@@ -32,16 +32,16 @@ struct why {
 struct why why_explain(const struct cluster *cluster, const struct job *job, struct arena *arena);
 /* Whether its place in line matters, for which all jobs and its priority are worth asking for. */
 bool why_is_in_line(const struct job *job);
-/* Asks what makes up its priority, if the scheduler can tell. ARENA must outlast ERRAND. */
-void why_ask_priority(struct errand *errand, struct cluster *cluster, const struct job *job,
+/* Asks what makes up its priority, if the scheduler can tell. ARENA must outlast CAPTURE. */
+void why_ask_priority(struct capture *capture, struct cluster *cluster, const struct job *job,
 		      struct arena *arena);
 /* Adds the answer, if there is one by now. */
-void why_add_priority(struct why *why, const struct errand *errand, const struct cluster *cluster,
+void why_add_priority(struct why *why, const struct capture *capture, const struct cluster *cluster,
 		      struct arena *arena);
 
-const char *remedy_describe(const struct remedy *remedy, struct arena *arena);
+const char *remedy_describe(const struct job_fix *remedy, struct arena *arena);
 
 /* For remedies.c and why.c. */
-void why_find_remedies(struct why *why, const struct cluster *cluster, struct arena *arena);
+void why_find_fixes(struct why *why, const struct cluster *cluster, struct arena *arena);
 
 #endif

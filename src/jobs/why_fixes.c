@@ -23,9 +23,9 @@ static struct request change_of(const struct request *before, const struct revie
 {
 	const struct request *after = &fixed->request;
 	struct request change = {
-		.queue = if_changed(before->queue, text_or(after->queue, fixed->judgement.queue)),
-		.account = if_changed(before->account, fixed->judgement.account),
-		.qos = if_changed(before->qos, fixed->judgement.qos),
+		.queue = if_changed(before->queue, text_or(after->queue, fixed->result.queue)),
+		.account = if_changed(before->account, fixed->result.account),
+		.qos = if_changed(before->qos, fixed->result.qos),
 		.features = if_changed(before->features, after->features),
 		.nodes = if_resized(before->nodes, after->nodes),
 		.tasks = if_resized(before->tasks, after->tasks),
@@ -55,19 +55,19 @@ static bool takes_away(const struct request *before, const struct request *after
 	       before->native.count != after->native.count;
 }
 
-static struct remedy *add(struct why *why, struct arena *arena, const char *summary,
-			  struct action action)
+static struct job_fix *add(struct why *why, struct arena *arena, const char *summary,
+			   struct action action)
 {
-	struct remedy *remedy = ARENA_PUSH(arena, why->remedies, why->remedy_count);
+	struct job_fix *remedy = ARENA_PUSH(arena, why->remedies, why->remedy_count);
 
-	*remedy = (struct remedy){.summary = summary, .in_place = true, .action = action};
+	*remedy = (struct job_fix){.summary = summary, .in_place = true, .action = action};
 	return remedy;
 }
 
-static struct remedy *add_change(struct why *why, const struct cluster *cluster,
-				 struct arena *arena, const char *summary, struct request change)
+static struct job_fix *add_change(struct why *why, const struct cluster *cluster,
+				  struct arena *arena, const char *summary, struct request change)
 {
-	struct remedy *remedy =
+	struct job_fix *remedy =
 		add(why, arena, summary,
 		    (struct action){.kind = ACTION_CHANGE,
 				    .change = arena_copy(arena, &change, sizeof change)});
@@ -76,38 +76,38 @@ static struct remedy *add_change(struct why *why, const struct cluster *cluster,
 	return remedy;
 }
 
-static bool needs_choice(const struct judgement *asked, const struct fix *fix)
+static bool needs_choice(const struct check_result *asked, const struct fix *fix)
 {
-	const struct judgement *fixed = &fix->review.judgement;
+	const struct check_result *fixed = &fix->review.result;
 
 	return fix->changes_account || (fixed->preemptible && !asked->preemptible) ||
 	       (asked->cost.known && fixed->cost.known &&
 		fixed->cost.max_msu > asked->cost.max_msu);
 }
 
-static void add_fixes(struct why *why, const struct advisor *advisor, const struct cluster *cluster)
+static void add_fixes(struct why *why, const struct checker *checker, const struct cluster *cluster)
 {
-	struct request request = stuck_request(&advisor->facts, why->job);
+	struct request request = stuck_request(&checker->facts, why->job);
 	enum field fault;
 	struct error err;
-	const char *script = advice_write(advisor, &request, NULL, &fault, &err);
+	const char *script = advice_write(checker, &request, NULL, &fault, &err);
 	struct fix_list fixes =
-		script ? advice_fixes(advisor, script, strlen(script)) : (struct fix_list){0};
-	struct judgement asked = review_request(advisor, &request, true);
+		script ? advice_fixes(checker, script, strlen(script)) : (struct fix_list){0};
+	struct check_result asked = review_request(checker, &request, true);
 
 	for (size_t i = 0; i < fixes.count; i++) {
 		const struct review *fixed = &fixes.items[i].review;
 		const char *summary = arena_printf(
-			advisor->arena, "%s%s", fixes.items[i].summary,
-			fixed->judgement.preemptible ? ", where it may be preempted" : "");
-		struct remedy *remedy = add_change(why, cluster, advisor->arena, summary,
-						   change_of(&request, fixed));
+			checker->arena, "%s%s", fixes.items[i].summary,
+			fixed->result.preemptible ? ", where it may be preempted" : "");
+		struct job_fix *remedy = add_change(why, cluster, checker->arena, summary,
+						    change_of(&request, fixed));
 
-		remedy->cost = fixed->judgement.cost;
+		remedy->cost = fixed->result.cost;
 		remedy->in_place = remedy->in_place && !takes_away(&request, &fixed->request);
 		remedy->needs_choice = needs_choice(&asked, &fixes.items[i]);
 		if (fixes.items[i].is_automatic) {
-			struct remedy first = *remedy;
+			struct job_fix first = *remedy;
 
 			memmove(why->remedies + 1, why->remedies,
 				(why->remedy_count - 1) * sizeof first);
@@ -155,9 +155,9 @@ static void add_memory(struct why *why, const struct cluster *cluster, struct ar
 	}
 }
 
-void why_find_remedies(struct why *why, const struct cluster *cluster, struct arena *arena)
+void why_find_fixes(struct why *why, const struct cluster *cluster, struct arena *arena)
 {
-	struct advisor advisor = queue_advisor(cluster, arena);
+	struct checker checker = queue_checker(cluster, arena);
 	bool too_long = false, lacks_need = false;
 
 	for (size_t i = 0; i < why->finding_count; i++) {
@@ -169,7 +169,7 @@ void why_find_remedies(struct why *why, const struct cluster *cluster, struct ar
 					    finding->severity == SEVERITY_ERROR);
 	}
 	if (why->breaks_limit) {
-		add_fixes(why, &advisor, cluster);
+		add_fixes(why, &checker, cluster);
 	} else if (too_long) {
 		add_shortening(why, cluster, arena);
 	}
@@ -183,7 +183,7 @@ void why_find_remedies(struct why *why, const struct cluster *cluster, struct ar
 	}
 }
 
-const char *remedy_describe(const struct remedy *remedy, struct arena *arena)
+const char *remedy_describe(const struct job_fix *remedy, struct arena *arena)
 {
 	return arena_printf(arena, "%s%s%s", remedy->summary,
 			    remedy->cost.known

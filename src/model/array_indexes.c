@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* More than an array of any scheduler has. */
-enum { MOST_INDEXES = 5000000 };
+enum { MAX_INDEXES = 5000000 };
 
 bool indexes_next(const char **cursor, struct index_range *range)
 {
@@ -89,7 +89,7 @@ bool indexes_overlap(const char *a, const char *b)
 	int64_t in_a = indexes_count(a), in_b = indexes_count(b);
 	const char *fewer = in_a < in_b ? a : b, *more = in_a < in_b ? b : a;
 
-	if (!known(in_a) || !known(in_b) || min64(in_a, in_b) > MOST_INDEXES) {
+	if (!known(in_a) || !known(in_b) || min64(in_a, in_b) > MAX_INDEXES) {
 		return false;
 	}
 	for (struct index_range range; indexes_next(&fewer, &range);) {
@@ -132,7 +132,7 @@ struct index_list indexes_common(const char *array, const char *wanted, struct a
 	struct index_list all = {0};
 	size_t kept = 0;
 
-	if (!known(count) || count > MOST_INDEXES) {
+	if (!known(count) || count > MAX_INDEXES) {
 		return all;
 	}
 	bool *is_wanted = arena_alloc(arena, (size_t)count * sizeof *is_wanted);

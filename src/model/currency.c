@@ -133,7 +133,7 @@ void currencies_add(struct currencies *list, struct currency currency)
 	while (at < list->count && currency_compare(list->items[at], currency) < 0) {
 		at++;
 	}
-	if (list->count == MOST_CURRENCIES ||
+	if (list->count == MAX_CURRENCIES ||
 	    (at < list->count && currency_equal(list->items[at], currency))) {
 		return;
 	}
@@ -143,10 +143,10 @@ void currencies_add(struct currencies *list, struct currency currency)
 }
 
 void currencies_add_budgets(struct currencies *list, const struct facts *facts,
-			    struct bounds bounds)
+			    struct tres_limits bounds)
 {
 	for (size_t i = 0; i < bounds.count; i++) {
-		const struct bound *bound = &bounds.items[i];
+		const struct tres_limit *bound = &bounds.items[i];
 
 		if (bound->scope == SCOPE_GROUP_MINUTES &&
 		    !text_equal(bound->resource, RESOURCE_WALL)) {

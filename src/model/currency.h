@@ -12,10 +12,10 @@ struct currency {
 	int64_t minutes;      /* 0 for an hour */
 };
 
-enum { MOST_CURRENCIES = 4 };
+enum { MAX_CURRENCIES = 4 };
 
 struct currencies {
-	struct currency items[MOST_CURRENCIES];
+	struct currency items[MAX_CURRENCIES];
 	size_t count;
 };
 
@@ -42,6 +42,6 @@ struct label currency_unit(struct currency currency);
 void currencies_add(struct currencies *list, struct currency currency);
 /* Adds those of the budgets among BOUNDS. */
 void currencies_add_budgets(struct currencies *list, const struct facts *facts,
-			    struct bounds bounds);
+			    struct tres_limits bounds);
 
 #endif

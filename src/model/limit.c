@@ -66,7 +66,8 @@ struct label limit_format(struct limit limit, struct label (*format)(int64_t))
 	return format(limit.kind == LIMIT_SET ? limit.value : UNKNOWN);
 }
 
-const struct bound *bounds_find(struct bounds bounds, enum scope scope, const char *resource)
+const struct tres_limit *tres_limits_find(struct tres_limits bounds, enum scope scope,
+					  const char *resource)
 {
 	for (size_t i = 0; i < bounds.count; i++) {
 		if (bounds.items[i].scope == scope &&
@@ -77,16 +78,16 @@ const struct bound *bounds_find(struct bounds bounds, enum scope scope, const ch
 	return NULL;
 }
 
-struct limit bounds_limit(struct bounds bounds, enum scope scope, const char *resource)
+struct limit tres_limits_get(struct tres_limits bounds, enum scope scope, const char *resource)
 {
-	const struct bound *bound = bounds_find(bounds, scope, resource);
+	const struct tres_limit *bound = tres_limits_find(bounds, scope, resource);
 
 	return bound ? limit_of(bound->value, bound->source) : NO_LIMIT;
 }
 
-void bounds_set(struct bounds *bounds, struct arena *arena, struct bound bound)
+void tres_limits_set(struct tres_limits *bounds, struct arena *arena, struct tres_limit bound)
 {
-	const struct bound *old = bounds_find(*bounds, bound.scope, bound.resource);
+	const struct tres_limit *old = tres_limits_find(*bounds, bound.scope, bound.resource);
 
 	if (old) {
 		bounds->items[old - bounds->items] = bound;
@@ -100,12 +101,12 @@ const char *scope_name(enum scope scope)
 	return scopes[scope].name;
 }
 
-static bool counts_hours(const struct bound *bound)
+static bool counts_hours(const struct tres_limit *bound)
 {
 	return bound->scope >= SCOPE_JOB_MINUTES && !text_equal(bound->resource, RESOURCE_WALL);
 }
 
-const char *bound_subject(struct arena *arena, const struct bound *bound)
+const char *tres_limit_subject(struct arena *arena, const struct tres_limit *bound)
 {
 	const char *gpu_type = text_after(bound->resource, RESOURCE_GPU ":");
 	const char *noun = bound->resource;
@@ -119,7 +120,7 @@ const char *bound_subject(struct arena *arena, const struct bound *bound)
 			    counts_hours(bound) ? "-hours" : "", scopes[bound->scope].words);
 }
 
-struct label bound_format(const struct bound *bound, int64_t value)
+struct label tres_limit_format(const struct tres_limit *bound, int64_t value)
 {
 	if (text_equal(bound->resource, RESOURCE_WALL)) {
 		return format_duration(value);

@@ -58,7 +58,7 @@ enum scope {
 	SCOPE_COUNT
 };
 
-struct bound {
+struct tres_limit {
 	enum scope scope;
 	const char *resource;
 	int64_t value;
@@ -66,23 +66,24 @@ struct bound {
 };
 
 /* The limits that one holder sets, or the use that counts against them. */
-struct bounds {
-	struct bound *items;
+struct tres_limits {
+	struct tres_limit *items;
 	size_t count;
 };
 
 /* NULL if there is none. */
-const struct bound *bounds_find(struct bounds bounds, enum scope scope, const char *resource);
+const struct tres_limit *tres_limits_find(struct tres_limits bounds, enum scope scope,
+					  const char *resource);
 /* LIMIT_NONE if there is none. */
-struct limit bounds_limit(struct bounds bounds, enum scope scope, const char *resource);
+struct limit tres_limits_get(struct tres_limits bounds, enum scope scope, const char *resource);
 /* Adds BOUND, or replaces the one of its scope and resource. Its strings are borrowed. */
-void bounds_set(struct bounds *bounds, struct arena *arena, struct bound bound);
+void tres_limits_set(struct tres_limits *bounds, struct arena *arena, struct tres_limit bound);
 
 /* A stable name for scripts, as "per-user". */
 const char *scope_name(enum scope scope);
 /* What BOUND counts, as "CPUs per user" or "time per job". */
-const char *bound_subject(struct arena *arena, const struct bound *bound);
+const char *tres_limit_subject(struct arena *arena, const struct tres_limit *bound);
 /* VALUE in the unit of BOUND, as "512", "500G" or "3d". */
-struct label bound_format(const struct bound *bound, int64_t value);
+struct label tres_limit_format(const struct tres_limit *bound, int64_t value);
 
 #endif

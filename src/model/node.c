@@ -50,10 +50,10 @@ int64_t node_free_gpus(const struct node *node, size_t gpu_index)
 	return free_amount(node, node->kind->gpus[gpu_index].count, node->gpus_used[gpu_index]);
 }
 
-int64_t node_free_devices(const struct node *node, size_t device_index)
+int64_t node_free_gres(const struct node *node, size_t device_index)
 {
 	return free_amount(node, node->kind->devices[device_index].count,
-			   node->devices_used ? node->devices_used[device_index] : 0);
+			   node->gres_used ? node->gres_used[device_index] : 0);
 }
 
 double node_load(const struct node *node)

@@ -19,7 +19,7 @@ enum node_state {
 };
 
 /* GPUs of one type, or another countable thing that a node has. */
-struct device {
+struct gres {
 	const char *name; /* RESOURCE_GPU, or the scheduler's word */
 	const char *type; /* NULL where the site gives none */
 	int64_t count;
@@ -40,8 +40,8 @@ struct node_kind {
 	int64_t most_mem_bytes;	    /* where MEM_BYTES is UNKNOWN, what it cannot exceed; else 0 */
 	int64_t disk_bytes;
 	const char *processor, *about, *source; /* as a site describes it, or NULL */
-	struct device *gpus, *devices;
-	size_t gpu_count, device_count;
+	struct gres *gpus, *devices;
+	size_t gpu_count, gres_count;
 	struct gpu_spec *gpu_specs; /* one for each of GPUS, or NULL */
 	struct words features, queues;
 	struct native native;
@@ -56,9 +56,9 @@ struct node {
 	const char *native_state;
 	const char *reason; /* why it is out of service, or NULL */
 	int64_t cpus_used, mem_used_bytes;
-	int64_t *gpus_used;    /* one for each of kind->gpus */
-	int64_t *devices_used; /* one for each of kind->devices; NULL where that is not told */
-	const void *own;       /* what its adapter keeps for its rules, or NULL */
+	int64_t *gpus_used; /* one for each of kind->gpus */
+	int64_t *gres_used; /* one for each of kind->devices; NULL where that is not told */
+	const void *own;    /* what its adapter keeps for its rules, or NULL */
 };
 
 struct inventory {
@@ -75,7 +75,7 @@ bool node_takes_jobs(const struct node *node);
 int64_t node_free_cpus(const struct node *node);
 int64_t node_free_mem_bytes(const struct node *node);
 int64_t node_free_gpus(const struct node *node, size_t gpu_index);
-int64_t node_free_devices(const struct node *node, size_t device_index);
+int64_t node_free_gres(const struct node *node, size_t device_index);
 /* The used fraction of its busiest resource; negative if unknown. */
 double node_load(const struct node *node);
 

@@ -14,8 +14,8 @@ static bool add_accounts(struct payers *payers, const struct facts *facts, const
 {
 	for (int depth = 0; name && depth < DEEPEST_ACCOUNT; depth++) {
 		const struct account *account = policy_account(facts->policy, name);
-		struct tally key = {.holder = HOLDER_ACCOUNT, .account = name};
-		const struct tally *tally =
+		struct assoc_usage key = {.holder = OWNER_ACCOUNT, .account = name};
+		const struct assoc_usage *tally =
 			!account && facts->usage ? usage_find(facts->usage, key) : NULL;
 
 		if (!account && !tally) {
@@ -37,8 +37,7 @@ struct payers payers_find(const struct facts *facts, const struct queue *queue, 
 	if (!policy) {
 		return payers;
 	}
-	const struct membership *member =
-		policy_membership(policy, account, queue ? queue->name : NULL);
+	const struct assoc *member = policy_assoc(policy, account, queue ? queue->name : NULL);
 
 	add_qos(&payers, facts, qos);
 	add_qos(&payers, facts, queue ? queue->qos : NULL);

@@ -28,14 +28,14 @@ const struct account *policy_account(const struct policy *policy, const char *na
 	return NULL;
 }
 
-static const struct membership *find_membership(const struct policy *policy, const char *account,
-						const char *queue)
+static const struct assoc *find_assoc(const struct policy *policy, const char *account,
+				      const char *queue)
 {
 	struct name_search search =
-		name_index_search(&policy->membership_index, (struct name_key){{account, queue}});
+		name_index_search(&policy->assoc_index, (struct name_key){{account, queue}});
 
 	while (name_search_next(&search)) {
-		const struct membership *member = &policy->memberships[search.position];
+		const struct assoc *member = &policy->assocs[search.position];
 
 		if (text_equal_nocase(member->account, account) &&
 		    text_equal_nocase(member->queue, queue)) {
@@ -45,12 +45,12 @@ static const struct membership *find_membership(const struct policy *policy, con
 	return NULL;
 }
 
-const struct membership *policy_membership(const struct policy *policy, const char *account,
-					   const char *queue)
+const struct assoc *policy_assoc(const struct policy *policy, const char *account,
+				 const char *queue)
 {
-	const struct membership *own = queue ? find_membership(policy, account, queue) : NULL;
+	const struct assoc *own = queue ? find_assoc(policy, account, queue) : NULL;
 
-	return own ? own : find_membership(policy, account, NULL);
+	return own ? own : find_assoc(policy, account, NULL);
 }
 
 void policy_add_qos(struct policy *policy, struct arena *arena, struct qos qos)
@@ -69,11 +69,11 @@ void policy_add_account(struct policy *policy, struct arena *arena, struct accou
 	}
 }
 
-void policy_add_membership(struct policy *policy, struct arena *arena, struct membership member)
+void policy_add_assoc(struct policy *policy, struct arena *arena, struct assoc member)
 {
-	if (!find_membership(policy, member.account, member.queue)) {
-		*ARENA_PUSH(arena, policy->memberships, policy->membership_count) = member;
-		name_index_add(&policy->membership_index, arena,
+	if (!find_assoc(policy, member.account, member.queue)) {
+		*ARENA_PUSH(arena, policy->assocs, policy->assoc_count) = member;
+		name_index_add(&policy->assoc_index, arena,
 			       (struct name_key){{member.account, member.queue}});
 		words_add_unique(&policy->my_accounts, arena, member.account);
 	}
@@ -95,17 +95,17 @@ struct words policy_my_accounts(const struct policy *policy, struct arena *arena
 	return accounts;
 }
 
-static struct name_key names_of(struct tally key)
+static struct name_key names_of(struct assoc_usage key)
 {
 	return (struct name_key){{key.account, key.user, key.queue, key.qos}};
 }
 
-const struct tally *usage_find(const struct usage *usage, struct tally key)
+const struct assoc_usage *usage_find(const struct usage *usage, struct assoc_usage key)
 {
 	struct name_search search = name_index_search(&usage->index, names_of(key));
 
 	while (name_search_next(&search)) {
-		const struct tally *tally = &usage->items[search.position];
+		const struct assoc_usage *tally = &usage->items[search.position];
 
 		if (tally->holder == key.holder && text_equal(tally->account, key.account) &&
 		    text_equal(tally->user, key.user) &&
@@ -116,14 +116,14 @@ const struct tally *usage_find(const struct usage *usage, struct tally key)
 	return NULL;
 }
 
-struct tally *usage_enter(struct usage *usage, struct arena *arena, struct tally key)
+struct assoc_usage *usage_enter(struct usage *usage, struct arena *arena, struct assoc_usage key)
 {
-	const struct tally *found = usage_find(usage, key);
+	const struct assoc_usage *found = usage_find(usage, key);
 
 	if (found) {
 		return &usage->items[found - usage->items];
 	}
-	struct tally *tally = ARENA_PUSH(arena, usage->items, usage->count);
+	struct assoc_usage *tally = ARENA_PUSH(arena, usage->items, usage->count);
 
 	tally->holder = key.holder;
 	tally->account = arena_strdup(arena, key.account);
@@ -139,21 +139,21 @@ struct words usage_accounts_of(const struct usage *usage, const char *user, stru
 	struct words accounts = {0};
 
 	for (size_t i = 0; i < usage->count; i++) {
-		const struct tally *tally = &usage->items[i];
+		const struct assoc_usage *tally = &usage->items[i];
 
-		if (tally->holder == HOLDER_MEMBER && text_equal(tally->user, user)) {
+		if (tally->holder == OWNER_USER_ASSOC && text_equal(tally->user, user)) {
 			words_add_unique(&accounts, arena, tally->account);
 		}
 	}
 	return accounts;
 }
 
-int64_t tally_used(const struct tally *tally, enum scope scope, const char *resource)
+int64_t assoc_usage_used(const struct assoc_usage *tally, enum scope scope, const char *resource)
 {
 	if (!tally) {
 		return UNKNOWN;
 	}
-	const struct bound *used = bounds_find(tally->used, scope, resource);
+	const struct tres_limit *used = tres_limits_find(tally->used, scope, resource);
 
 	return used ? used->value : 0;
 }

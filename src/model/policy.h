@@ -14,23 +14,23 @@ struct qos {
 	double usage_factor;
 	struct words flags;    /* the scheduler's own words */
 	struct words preempts; /* the QOS whose jobs it may displace */
-	struct bounds bounds;
+	struct tres_limits bounds;
 	struct native native;
 };
 
 struct account {
 	const char *name;
 	const char *parent; /* NULL at the top */
-	struct bounds bounds;
+	struct tres_limits bounds;
 };
 
 /* The viewer's right to use one account. */
-struct membership {
+struct assoc {
 	const char *account;
 	const char *queue; /* NULL if it holds in every queue */
 	struct words qos_names;
 	const char *default_qos;
-	struct bounds bounds;
+	struct tres_limits bounds;
 };
 
 /* Filled only through policy_add_*, which keep the indexes. */
@@ -38,49 +38,49 @@ struct policy {
 	const char *default_account;
 	struct qos *qos;
 	struct account *accounts;
-	struct membership *memberships;
-	size_t qos_count, account_count, membership_count;
+	struct assoc *assocs;
+	size_t qos_count, account_count, assoc_count;
 	struct words my_accounts;
-	struct name_index qos_index, account_index, membership_index;
+	struct name_index qos_index, account_index, assoc_index;
 };
 
 /* The strings are borrowed. Of two with the same names, only the first is kept. */
 void policy_add_qos(struct policy *policy, struct arena *arena, struct qos qos);
 void policy_add_account(struct policy *policy, struct arena *arena, struct account account);
-void policy_add_membership(struct policy *policy, struct arena *arena, struct membership member);
+void policy_add_assoc(struct policy *policy, struct arena *arena, struct assoc member);
 
 /* Each gives NULL if there is none. These names ignore case. */
 const struct qos *policy_qos(const struct policy *policy, const char *name);
 const struct account *policy_account(const struct policy *policy, const char *name);
 /* The membership that a job in ACCOUNT and QUEUE falls under. */
-const struct membership *policy_membership(const struct policy *policy, const char *account,
-					   const char *queue);
+const struct assoc *policy_assoc(const struct policy *policy, const char *account,
+				 const char *queue);
 /* The viewer's accounts, the default first. */
 struct words policy_my_accounts(const struct policy *policy, struct arena *arena);
 
 /* Accounts nest no deeper than this, which also ends a walk up a loop. */
 enum { DEEPEST_ACCOUNT = 32 };
 
-enum holder {
-	HOLDER_ACCOUNT, /* everyone in the account and below it */
-	HOLDER_MEMBER,	/* one user in one account */
-	HOLDER_QOS,	/* SCOPE_USER here is the viewer's use */
-	HOLDER_QOS_ACCOUNT,
+enum usage_owner {
+	OWNER_ACCOUNT,	  /* everyone in the account and below it */
+	OWNER_USER_ASSOC, /* one user in one account */
+	OWNER_QOS,	  /* SCOPE_USER here is the viewer's use */
+	OWNER_QOS_ACCOUNT,
 };
 
 /* What one holder uses now, and has used. */
-struct tally {
-	enum holder holder;
+struct assoc_usage {
+	enum usage_owner holder;
 	const char *account, *user, *queue, *qos; /* those that name the holder */
 	const char *parent;			  /* of an account */
 	bool is_default;			  /* a member's default account */
-	bool has_other_accounts; /* a QOS that accounts besides the viewer's have used */
-	struct bounds used;	 /* what is absent is 0 */
-	struct bounds limits;	 /* the SCOPE_GROUP ones, as they stood then */
+	bool has_other_accounts;   /* a QOS that accounts besides the viewer's have used */
+	struct tres_limits used;   /* what is absent is 0 */
+	struct tres_limits limits; /* the SCOPE_GROUP ones, as they stood then */
 };
 
 struct usage {
-	struct tally *items; /* added by usage_enter */
+	struct assoc_usage *items; /* added by usage_enter */
 	size_t count;
 	struct name_index index;
 	struct native native;
@@ -90,11 +90,11 @@ struct usage {
 };
 
 /* The tally whose holder and names are those of KEY; NULL where it is hidden or not yet made. */
-const struct tally *usage_find(const struct usage *usage, struct tally key);
+const struct assoc_usage *usage_find(const struct usage *usage, struct assoc_usage key);
 /* The same, made if need be with copies of KEY's names. Valid until the next. */
-struct tally *usage_enter(struct usage *usage, struct arena *arena, struct tally key);
+struct assoc_usage *usage_enter(struct usage *usage, struct arena *arena, struct assoc_usage key);
 /* The accounts in which USER has a tally. */
 struct words usage_accounts_of(const struct usage *usage, const char *user, struct arena *arena);
-int64_t tally_used(const struct tally *tally, enum scope scope, const char *resource);
+int64_t assoc_usage_used(const struct assoc_usage *tally, enum scope scope, const char *resource);
 
 #endif

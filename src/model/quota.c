@@ -1,6 +1,6 @@
 #include "model/quota.h"
 
-struct limit meter_limit(const struct meter *meter)
+struct limit meter_limit(const struct quota_usage *meter)
 {
 	if (meter->soft.kind != LIMIT_SET) {
 		return meter->hard;
@@ -8,14 +8,14 @@ struct limit meter_limit(const struct meter *meter)
 	return limit_exceeded(meter->hard, meter->soft.value) ? meter->hard : meter->soft;
 }
 
-double meter_fraction(const struct meter *meter)
+double meter_fraction(const struct quota_usage *meter)
 {
 	struct limit limit = meter_limit(meter);
 
 	return limit.kind == LIMIT_SET ? amount_fraction(meter->used, limit.value) : -1;
 }
 
-const struct meter *quota_headline(const struct quota *quota)
+const struct quota_usage *quota_headline(const struct quota *quota)
 {
 	double bytes = meter_fraction(&quota->bytes), files = meter_fraction(&quota->files);
 
@@ -34,7 +34,7 @@ bool quota_exceeded(const struct quota *quota)
 	return meter_fraction(quota_headline(quota)) >= 1;
 }
 
-static int64_t room(const struct meter *meter)
+static int64_t room(const struct quota_usage *meter)
 {
 	return meter_fraction(meter) < 0 ? INT64_MAX
 					 : amount_subtract(meter_limit(meter).value, meter->used);

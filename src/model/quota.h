@@ -17,7 +17,7 @@ enum accuracy {
 };
 
 /* Bytes, or files. */
-struct meter {
+struct quota_usage {
 	int64_t used;
 	enum accuracy accuracy;
 	struct limit soft, hard; /* of a whole filesystem, HARD is what is used plus what is free */
@@ -25,7 +25,8 @@ struct meter {
 	int64_t grace_end_s; /* when being over the soft limit starts to block writes, or UNKNOWN */
 };
 
-#define METER_UNKNOWN ((struct meter){.used = UNKNOWN, .size = UNKNOWN, .grace_end_s = UNKNOWN})
+#define METER_UNKNOWN \
+	((struct quota_usage){.used = UNKNOWN, .size = UNKNOWN, .grace_end_s = UNKNOWN})
 
 enum quota_basis {
 	QUOTA_ABSENT,	  /* there is no such directory */
@@ -45,17 +46,17 @@ struct quota {
 	const char *owner;  /* the user, group or project */
 	const char *volume; /* what the tool calls the filesystem, pool or fileset */
 	const char *note;   /* a sentence that a reader of the figures needs */
-	struct meter bytes, files;
+	struct quota_usage bytes, files;
 	const char *path, *real_path, *mount, *filesystem_type;
 	const struct quota *next; /* another that holds in the same place */
 };
 
 /* The limit that is met first. */
-struct limit meter_limit(const struct meter *meter);
+struct limit meter_limit(const struct quota_usage *meter);
 /* Use over that limit; negative where there is none, or either is unknown. */
-double meter_fraction(const struct meter *meter);
+double meter_fraction(const struct quota_usage *meter);
 /* The fuller of the two. */
-const struct meter *quota_headline(const struct quota *quota);
+const struct quota_usage *quota_headline(const struct quota *quota);
 bool quota_has_limit(const struct quota *quota);
 bool quota_exceeded(const struct quota *quota);
 /* Of FIRST and those that follow it, the one that would stop a write first. */

@@ -56,7 +56,7 @@ struct snapshot *snapshot_hold(struct snapshot *snapshot);
 void snapshot_free(struct snapshot *snapshot);
 
 /* Whose view of the cluster this is. */
-struct viewer {
+struct user {
 	const char *name;
 	int64_t uid;
 	struct words groups; /* may be left empty while no queue asks for a group */
@@ -65,7 +65,7 @@ struct viewer {
 
 /* A NULL member could not be read. No pointer into these outlives one event. */
 struct facts {
-	const struct viewer *viewer;
+	const struct user *viewer;
 	int64_t now_s;
 	const struct settings *settings;
 	const struct job_list *my_jobs, *all_jobs, *history, *team_history, *past_jobs, *team_jobs;

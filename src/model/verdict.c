@@ -16,13 +16,13 @@ const char *severity_name(enum severity severity)
 	return names[severity];
 }
 
-bool judgement_cannot_run(const struct judgement *judgement)
+bool check_result_cannot_run(const struct check_result *result)
 {
-	if (judgement->verdict != VERDICT_UNKNOWN) {
-		return judgement->verdict != VERDICT_RUNS;
+	if (result->verdict != VERDICT_UNKNOWN) {
+		return result->verdict != VERDICT_RUNS;
 	}
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		if (judgement->findings[i].severity == SEVERITY_ERROR) {
+	for (size_t i = 0; i < result->finding_count; i++) {
+		if (result->findings[i].severity == SEVERITY_ERROR) {
 			return true;
 		}
 	}

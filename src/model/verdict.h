@@ -23,7 +23,7 @@ struct edits {
 };
 
 /* How far a job is from a limit. ASKED is below ALLOWED where that is a minimum. */
-struct excess {
+struct overage {
 	const char *resource; /* NULL if the fault is no matter of size */
 	enum scope scope;
 	int64_t asked, allowed;
@@ -39,7 +39,7 @@ struct finding {
 	const char *brief;   /* a few words to stand beside a field, as "over budget", or NULL */
 	const char *fix;     /* a sentence, or NULL */
 	size_t part;	     /* of a job of unlike parts, from 0 */
-	struct excess excess;
+	struct overage overage;
 	struct edits edits;   /* what FIX says, where the text alone is at fault */
 	const char *change;   /* what they do, if FIX says more than that */
 	bool edits_lose;      /* they leave out something that was asked for */
@@ -54,7 +54,7 @@ struct price {
 };
 
 struct prices {
-	struct price items[MOST_CURRENCIES];
+	struct price items[MAX_CURRENCIES];
 	size_t count;
 };
 
@@ -71,14 +71,15 @@ struct cost {
 
 enum start { START_UNKNOWN, START_FITS_NOW, START_WAITS };
 
-struct judgement {
+struct check_result {
 	enum verdict verdict;
 	enum start start; /* of a job that runs */
 	struct cost cost;
 	const char *queue, *account, *qos; /* once defaults are applied; NULL if there is none */
 	struct limit wall_s;
-	bool preemptible; /* another job could stop it */
-	bool fragile;	  /* it fits, but the scheduler may not find the way, so it is a poor fix */
+	bool preemptible;    /* another job could stop it */
+	bool hits_known_bug; /* it fits, but the scheduler may not find the way, so it is a poor fix
+			      */
 	bool needs_dry_run;  /* this is a best guess, which only the scheduler can make firm */
 	bool confirmed;	     /* the scheduler was asked, and answered */
 	bool beyond_dry_run; /* a dry run tests another job, so its finding no nodes says nothing */
@@ -96,7 +97,7 @@ const char *severity_name(enum severity severity);
  * Whether the job is known not to run, and so is not to be sent unforced. An unknown verdict with
  * an error leaves open only whether it would be refused or left waiting.
  */
-bool judgement_cannot_run(const struct judgement *judgement);
+bool check_result_cannot_run(const struct check_result *result);
 /* Makes COST cover OTHER too. */
 void cost_widen(struct cost *cost, struct cost other);
 /* Adds the cost of another PART of the same job. */

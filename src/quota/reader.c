@@ -10,7 +10,7 @@
 #include <errno.h>
 #include <string.h>
 
-enum { DEADLINE_MS = 8000, SITE_DEADLINE_MS = 10000, URL_DEADLINE_MS = 30000, MOST_QUOTAS = 1000 };
+enum { DEADLINE_MS = 8000, SITE_DEADLINE_MS = 10000, URL_DEADLINE_MS = 30000, MAX_QUOTAS = 1000 };
 
 /* From here on, the filesystem may stop a write before any quota does. */
 static const double filesystem_full = 0.98;
@@ -104,9 +104,9 @@ static bool record_probe(struct query *query, char *text)
 }
 
 /* "SIZE USED AVAILABLE". */
-static struct meter read_whole_meter(const char *text)
+static struct quota_usage read_whole_meter(const char *text)
 {
-	struct meter meter = METER_UNKNOWN;
+	struct quota_usage meter = METER_UNKNOWN;
 
 	meter.size = figure_scan(&text, BINARY);
 	meter.used = figure_scan(&text, BINARY);
@@ -217,7 +217,7 @@ static bool complete_earlier(struct inquiry *inquiry, const struct quota *quota)
 static const char *last_words(struct query *query, const struct step_end *end)
 {
 	struct words lines = ((const struct inquiry *)query->state)->lines;
-	struct words complaints = words_split(&query->scratch, end->complaint, "\n");
+	struct words complaints = words_split(&query->scratch, end->error_text, "\n");
 
 	return complaints.count ? complaints.items[0]
 	       : lines.count	? lines.items[lines.count - 1]
@@ -238,15 +238,16 @@ static enum outcome take_quotas(struct query *query, const struct step_end *end,
 					.basis = basis};
 	const char *unread = NULL;
 
-	if (end->how != ENDED_EXITED || (end->status && !inquiry->lines.count && *end->complaint)) {
+	if (end->how != ENDED_EXITED ||
+	    (end->status && !inquiry->lines.count && *end->error_text)) {
 		step_outcome(&query->scratch, end, err);
 		return OUTCOME_FAILED;
 	}
 	if (!quotas_read(&reading, source, inquiry->lines, &unread, err)) {
 		return OUTCOME_FAILED;
 	}
-	if (reading.count > MOST_QUOTAS) {
-		error_format(err, "%s printed more than %d quotas", end->program, MOST_QUOTAS);
+	if (reading.count > MAX_QUOTAS) {
+		error_format(err, "%s printed more than %d quotas", end->program, MAX_QUOTAS);
 		return OUTCOME_FAILED;
 	}
 	for (size_t i = 0; i < reading.count; i++) {
@@ -360,9 +361,9 @@ static bool keeps_no_quota(const struct query *query, const struct step_end *end
 		}
 	}
 	return end->how == ENDED_EXITED &&
-	       ((inquiry->source == FROM_LINUX && end->status <= 1 && !*end->complaint) ||
-		text_contains_nocase(end->complaint, "no quota enabled") ||
-		strstr(end->complaint, "Not all specified mountpoints are using quota"));
+	       ((inquiry->source == FROM_LINUX && end->status <= 1 && !*end->error_text) ||
+		text_contains_nocase(end->error_text, "no quota enabled") ||
+		strstr(end->error_text, "Not all specified mountpoints are using quota"));
 }
 
 static enum outcome finish_own(struct query *query, const struct step_end *end, struct error *err)

@@ -14,9 +14,9 @@ static const char *uid_text(struct cluster *cluster)
 	return arena_printf(&cluster->arena, "%" PRId64, max64(cluster->viewer.uid, -1));
 }
 
-static void learn(struct lexicon *lexicon, struct cluster *cluster)
+static void learn(struct name_map *name_map, struct cluster *cluster)
 {
-	struct visitor learner = lexicon_learner(lexicon);
+	struct visitor learner = name_map_learner(name_map);
 	const struct team_list *teams = &cluster->profile.teams;
 
 	TEXTS(&learner, ROLE_USER, cluster->viewer.name, uid_text(cluster));
@@ -27,63 +27,65 @@ static void learn(struct lexicon *lexicon, struct cluster *cluster)
 		visit_text(&learner, ROLE_ACCOUNT, teams->items[i].account);
 		visit_words(&learner, ROLE_USER, teams->items[i].members);
 	}
-	for (size_t i = 0; i < cluster->feed_count; i++) {
-		if (cluster->feeds[i].snapshot) {
-			visit_snapshot(&learner, cluster->feeds[i].source,
-				       cluster->feeds[i].snapshot);
+	for (size_t i = 0; i < cluster->poller_count; i++) {
+		if (cluster->pollers[i].snapshot) {
+			visit_snapshot(&learner, cluster->pollers[i].source,
+				       cluster->pollers[i].snapshot);
 		}
 	}
 }
 
-static struct words rename_all(struct lexicon *lexicon, struct words words, struct arena *arena)
+static struct words rename_all(struct name_map *name_map, struct words words, struct arena *arena)
 {
 	struct words renamed = {0};
 
 	for (size_t i = 0; i < words.count; i++) {
-		words_add(&renamed, arena,
-			  arena_strdup(arena, lexicon_rename(lexicon, words.items[i], ROLE_GROUP)));
+		words_add(
+			&renamed, arena,
+			arena_strdup(arena, name_map_rename(name_map, words.items[i], ROLE_GROUP)));
 	}
 	return renamed;
 }
 
 /* What the index and the recorded profile say. */
-static void rename_viewer(struct lexicon *lexicon, struct cluster *cluster)
+static void rename_viewer(struct name_map *name_map, struct cluster *cluster)
 {
 	struct arena *arena = &cluster->arena;
-	struct viewer *viewer = &cluster->viewer;
+	struct user *viewer = &cluster->viewer;
 
-	viewer->uid = amount_parse(lexicon_rename(lexicon, uid_text(cluster), ROLE_GROUP));
-	viewer->name = arena_strdup(arena, lexicon_rename(lexicon, viewer->name, ROLE_GROUP));
-	viewer->groups = rename_all(lexicon, viewer->groups, arena);
-	cluster->places = rename_all(lexicon, cluster->places, arena);
+	viewer->uid = amount_parse(name_map_rename(name_map, uid_text(cluster), ROLE_GROUP));
+	viewer->name = arena_strdup(arena, name_map_rename(name_map, viewer->name, ROLE_GROUP));
+	viewer->groups = rename_all(name_map, viewer->groups, arena);
+	cluster->places = rename_all(name_map, cluster->places, arena);
 	for (size_t i = 0; i < cluster->profile.teams.count; i++) {
 		struct team *team = &cluster->profile.teams.items[i];
 
-		team->name = arena_strdup(arena, lexicon_rename(lexicon, team->name, ROLE_PROSE));
+		team->name = arena_strdup(arena, name_map_rename(name_map, team->name, ROLE_PROSE));
 		team->account =
-			arena_strdup(arena, lexicon_rename(lexicon, team->account, ROLE_GROUP));
-		team->members = rename_all(lexicon, team->members, arena);
+			arena_strdup(arena, name_map_rename(name_map, team->account, ROLE_GROUP));
+		team->members = rename_all(name_map, team->members, arena);
 	}
 }
 
 /* OUT stays empty where the recording has no such transcript. */
-static bool redact_feed(struct lexicon *lexicon, struct cluster *cluster, const struct feed *feed,
-			struct buf *out, struct words *kept, struct error *err)
+static bool redact_poller(struct name_map *name_map, struct cluster *cluster,
+			  const struct poller *poller, struct buf *out, struct words *kept,
+			  struct error *err)
 {
-	const char *name = arena_printf(&cluster->arena, "%s.txt", feed->recorded_in);
+	const char *name = arena_printf(&cluster->arena, "%s.txt", poller->recorded_in);
 	struct transcript transcript;
 	struct buf text = {0};
 
-	if (!feed->order.reader || !recording_has(&cluster->recording, name) ||
-	    (feed->order.reader->needs_settings && !feed->order.settings)) {
+	if (!poller->order.reader || !recording_has(&cluster->recording, name) ||
+	    (poller->order.reader->needs_settings && !poller->order.settings)) {
 		return true;
 	}
-	bool ok = recording_transcript(&cluster->recording, feed->recorded_in, &text, &transcript,
+	bool ok = recording_transcript(&cluster->recording, poller->recorded_in, &text, &transcript,
 				       err) &&
-		  redact(lexicon, feed->source, &feed->order, &transcript, out, kept, err);
+		  redact(name_map, poller->source, &poller->order, &transcript, out, kept, err);
 
 	buf_fini(&text);
-	return ok || error_set(err, "cannot anonymize %s: %s", feed->name, err->text);
+	return ok || error_set(err, "cannot anonymize %s: %s", poller->name, err->text);
 }
 
 static bool write_all(struct cluster *cluster, const char *directory, const struct buf *texts,
@@ -91,11 +93,11 @@ static bool write_all(struct cluster *cluster, const char *directory, const stru
 {
 	struct arena *arena = &cluster->arena;
 
-	for (size_t i = 0; i < cluster->feed_count; i++) {
+	for (size_t i = 0; i < cluster->poller_count; i++) {
 		const char *path =
 			i < SOURCE_STORAGE
 				? arena_printf(arena, "%s/%s.txt", directory,
-					       cluster->feeds[i].name)
+					       cluster->pollers[i].name)
 				: arena_printf(arena, "%s/storage-%s.txt", directory,
 					       cluster->places.items[i - SOURCE_STORAGE]);
 
@@ -111,29 +113,30 @@ static bool write_all(struct cluster *cluster, const char *directory, const stru
 bool cluster_anonymize(struct cluster *cluster, const char *directory, struct arena *arena,
 		       struct words *kept, struct error *err)
 {
-	struct buf *texts = xcalloc(cluster->feed_count, sizeof *texts);
-	struct lexicon lexicon = {0};
+	struct buf *texts = xcalloc(cluster->poller_count, sizeof *texts);
+	struct name_map name_map = {0};
 	struct words names = {0};
 	bool ok = true;
 
 	cluster_fetch(cluster, WANT_EVERYTHING, INT32_MAX);
-	learn(&lexicon, cluster);
-	lexicon_rename(&lexicon, cluster->viewer.name, ROLE_USER); /* so as to be user1 */
-	for (size_t i = 0; ok && i < cluster->feed_count; i++) {
-		ok = redact_feed(&lexicon, cluster, &cluster->feeds[i], &texts[i], &names, err) &&
+	learn(&name_map, cluster);
+	name_map_rename(&name_map, cluster->viewer.name, ROLE_USER); /* so as to be user1 */
+	for (size_t i = 0; ok && i < cluster->poller_count; i++) {
+		ok = redact_poller(&name_map, cluster, &cluster->pollers[i], &texts[i], &names,
+				   err) &&
 		     (!signals_quit() || error_set(err, "interrupted"));
 	}
 	if (ok) {
-		rename_viewer(&lexicon, cluster);
+		rename_viewer(&name_map, cluster);
 		ok = write_all(cluster, directory, texts, err);
 	}
 	for (size_t i = 0; i < names.count; i++) {
 		words_add(kept, arena, arena_strdup(arena, names.items[i]));
 	}
-	for (size_t i = 0; i < cluster->feed_count; i++) {
+	for (size_t i = 0; i < cluster->poller_count; i++) {
 		buf_fini(&texts[i]);
 	}
 	free(texts);
-	arena_fini(&lexicon.arena);
+	arena_fini(&name_map.arena);
 	return ok;
 }

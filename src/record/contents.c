@@ -133,7 +133,7 @@ static void visit_limit(struct visitor *visitor, struct limit limit)
 	FIGURES(visitor, limit.kind, limit.value);
 }
 
-static void visit_bounds(struct visitor *visitor, struct bounds bounds)
+static void visit_bounds(struct visitor *visitor, struct tres_limits bounds)
 {
 	for (size_t i = 0; i < bounds.count; i++) {
 		FIGURES(visitor, bounds.items[i].scope, bounds.items[i].value);
@@ -224,7 +224,7 @@ static void visit_jobs(struct visitor *visitor, const struct job_list *jobs)
 	}
 }
 
-static void visit_devices(struct visitor *visitor, const struct device *devices, size_t count)
+static void visit_devices(struct visitor *visitor, const struct gres *devices, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
 		TEXTS(visitor, ROLE_PUBLIC, devices[i].name, devices[i].type);
@@ -241,7 +241,7 @@ static void visit_inventory(struct visitor *visitor, const struct inventory *inv
 			kind->mem_bytes, kind->reserved_mem_bytes, kind->disk_bytes);
 		TEXTS(visitor, ROLE_PUBLIC, kind->processor, kind->about);
 		visit_devices(visitor, kind->gpus, kind->gpu_count);
-		visit_devices(visitor, kind->devices, kind->device_count);
+		visit_devices(visitor, kind->devices, kind->gres_count);
 		visit_words(visitor, ROLE_PUBLIC, kind->features);
 		visit_words(visitor, ROLE_PUBLIC, kind->queues);
 		visit_native(visitor, kind->native);
@@ -261,8 +261,8 @@ static void visit_inventory(struct visitor *visitor, const struct inventory *inv
 		FIGURES(visitor, (int64_t)node->kind->index, node->state, node->cpus_used,
 			node->mem_used_bytes);
 		add_figures(visitor, node->gpus_used, node->kind->gpu_count);
-		if (node->devices_used) {
-			add_figures(visitor, node->devices_used, node->kind->device_count);
+		if (node->gres_used) {
+			add_figures(visitor, node->gres_used, node->kind->gres_count);
 		}
 	}
 }
@@ -334,8 +334,8 @@ static void visit_policy(struct visitor *visitor, const struct policy *policy)
 		TEXTS(visitor, ROLE_ACCOUNT, policy->accounts[i].name, policy->accounts[i].parent);
 		visit_bounds(visitor, policy->accounts[i].bounds);
 	}
-	for (size_t i = 0; i < policy->membership_count; i++) {
-		const struct membership *member = &policy->memberships[i];
+	for (size_t i = 0; i < policy->assoc_count; i++) {
+		const struct assoc *member = &policy->assocs[i];
 
 		visit_text(visitor, ROLE_ACCOUNT, member->account);
 		TEXTS(visitor, ROLE_PUBLIC, member->queue, member->default_qos);
@@ -348,7 +348,7 @@ static void visit_usage(struct visitor *visitor, const struct usage *usage)
 {
 	FIGURES(visitor, usage->members_known);
 	for (size_t i = 0; i < usage->count; i++) {
-		const struct tally *tally = &usage->items[i];
+		const struct assoc_usage *tally = &usage->items[i];
 
 		FIGURES(visitor, tally->holder, tally->is_default, tally->has_other_accounts);
 		TEXTS(visitor, ROLE_ACCOUNT, tally->account, tally->parent);
@@ -376,7 +376,7 @@ static void visit_budget(struct visitor *visitor, const struct budget *budget)
 	}
 }
 
-static void visit_meter(struct visitor *visitor, const struct meter *meter)
+static void visit_meter(struct visitor *visitor, const struct quota_usage *meter)
 {
 	FIGURES(visitor, meter->used, meter->accuracy, meter->size, meter->grace_end_s);
 	visit_limit(visitor, meter->soft);

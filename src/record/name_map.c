@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { LEAST_TELLING_DIGITS = 4, MOST_UNIT_LETTERS = 2, FIRST_NUMBER = 7000000 };
+enum { MIN_TELLING_DIGITS = 4, MAX_UNIT_LETTERS = 2, FIRST_NUMBER = 7000000 };
 
 /* Schedulers write these in place of a name, and rules look for them. */
 static const char *const placeholders[] = {"all",  "false", "generic", "no",   "nobody", "none",
@@ -73,28 +73,28 @@ static bool is_placeholder(const char *word)
 	return false;
 }
 
-static struct term *enter(struct lexicon *lexicon, const char *word)
+static struct term *enter(struct name_map *name_map, const char *word)
 {
-	struct map_entry *entry = map_enter(&lexicon->terms, &lexicon->arena, word);
+	struct map_entry *entry = map_enter(&name_map->terms, &name_map->arena, word);
 
 	if (!entry->value) {
-		struct term term = {.text = entry->key, .serial = lexicon->terms.count};
+		struct term term = {.text = entry->key, .serial = name_map->terms.count};
 
-		entry->value = arena_copy(&lexicon->arena, &term, sizeof term);
+		entry->value = arena_copy(&name_map->arena, &term, sizeof term);
 	}
 	return entry->value;
 }
 
-struct term *lexicon_enter(struct lexicon *lexicon, const char *word, size_t length)
+struct term *name_map_enter(struct name_map *name_map, const char *word, size_t length)
 {
 	size_t digits = 0;
 
 	for (size_t i = 0; i < length; i++) {
 		digits += is_digit(word[i]);
 	}
-	bool is_number = is_digit(*word) && length - digits <= MOST_UNIT_LETTERS;
+	bool is_number = is_digit(*word) && length - digits <= MAX_UNIT_LETTERS;
 
-	if (length < 2 || (is_number && digits < LEAST_TELLING_DIGITS)) {
+	if (length < 2 || (is_number && digits < MIN_TELLING_DIGITS)) {
 		return NULL;
 	}
 	struct buf lower = {0};
@@ -103,7 +103,7 @@ struct term *lexicon_enter(struct lexicon *lexicon, const char *word, size_t len
 	for (char *c = lower.data; *c; c++) {
 		*c = (char)(*c >= 'A' && *c <= 'Z' ? *c - 'A' + 'a' : *c);
 	}
-	struct term *term = is_placeholder(lower.data) ? NULL : enter(lexicon, lower.data);
+	struct term *term = is_placeholder(lower.data) ? NULL : enter(name_map, lower.data);
 
 	if (term) {
 		term->is_number = is_number;
@@ -112,12 +112,12 @@ struct term *lexicon_enter(struct lexicon *lexicon, const char *word, size_t len
 	return term;
 }
 
-struct term *lexicon_next(struct lexicon *lexicon, const char **cursor, const char *end)
+struct term *name_map_next(struct name_map *name_map, const char **cursor, const char *end)
 {
 	struct term *term = NULL;
 
 	for (size_t length; !term && (length = word_find(cursor, end)); *cursor += length) {
-		term = lexicon_enter(lexicon, *cursor, length);
+		term = name_map_enter(name_map, *cursor, length);
 	}
 	return term;
 }
@@ -126,7 +126,7 @@ static void learn(struct visitor *visitor, enum role role, const char *text, siz
 {
 	const char *end = text + length;
 
-	for (struct term *term; (term = lexicon_next(visitor->context, &text, end));) {
+	for (struct term *term; (term = name_map_next(visitor->context, &text, end));) {
 		if (role <= ROLE_REMARK) {
 			term->is_public = true;
 		} else if (role > term->role) {
@@ -135,22 +135,22 @@ static void learn(struct visitor *visitor, enum role role, const char *text, siz
 	}
 }
 
-struct visitor lexicon_learner(struct lexicon *lexicon)
+struct visitor name_map_learner(struct name_map *name_map)
 {
-	return (struct visitor){.text = learn, .context = lexicon};
+	return (struct visitor){.text = learn, .context = name_map};
 }
 
-const char *lexicon_stand_in(struct lexicon *lexicon, struct term *term)
+const char *name_map_stand_in(struct name_map *name_map, struct term *term)
 {
 	while (!term->stand_in) {
 		enum role role = term->role ? term->role : ROLE_PROSE;
 		struct label text =
 			term->is_number
-				? label_printf("%zu", FIRST_NUMBER + ++lexicon->issued_numbers)
-				: label_printf("%s%zu", stems[role], ++lexicon->issued[role]);
+				? label_printf("%zu", FIRST_NUMBER + ++name_map->issued_numbers)
+				: label_printf("%s%zu", stems[role], ++name_map->issued[role]);
 
-		if (!map_find(&lexicon->terms, text.text)) { /* somebody may be called so */
-			struct term *made = enter(lexicon, text.text);
+		if (!map_find(&name_map->terms, text.text)) { /* somebody may be called so */
+			struct term *made = enter(name_map, text.text);
 
 			made->is_stand_in = true;
 			made->role = role;
@@ -160,7 +160,7 @@ const char *lexicon_stand_in(struct lexicon *lexicon, struct term *term)
 	return term->stand_in;
 }
 
-const char *lexicon_rename(struct lexicon *lexicon, const char *text, enum role least)
+const char *name_map_rename(struct name_map *name_map, const char *text, enum role least)
 {
 	struct buf out = {0};
 
@@ -169,13 +169,13 @@ const char *lexicon_rename(struct lexicon *lexicon, const char *text, enum role 
 	}
 	const char *cursor = text, *end = text + strlen(text);
 
-	for (struct term *term; (term = lexicon_next(lexicon, &cursor, end));) {
+	for (struct term *term; (term = name_map_next(name_map, &cursor, end));) {
 		if (term->role >= least) {
 			buf_append(&out, text, (size_t)(cursor - text) - strlen(term->text));
-			buf_add(&out, lexicon_stand_in(lexicon, term));
+			buf_add(&out, name_map_stand_in(name_map, term));
 			text = cursor;
 		}
 	}
 	buf_add(&out, text);
-	return buf_finish(&out, &lexicon->arena);
+	return buf_finish(&out, &name_map->arena);
 }

@@ -19,7 +19,7 @@ struct term {
 	const char *stand_in;
 };
 
-struct lexicon {
+struct name_map {
 	struct arena arena;
 	struct map terms;
 	size_t issued[ROLE_COUNT], issued_numbers;
@@ -28,14 +28,14 @@ struct lexicon {
 /* Moves *CURSOR to the next word before END, and gives its length; 0 if there is none. */
 size_t word_find(const char **cursor, const char *end);
 /* NULL for a word that tells of nobody: a letter, a short number, "none" and the like. */
-struct term *lexicon_enter(struct lexicon *lexicon, const char *word, size_t length);
+struct term *name_map_enter(struct name_map *name_map, const char *word, size_t length);
 /* The term of the next word that has one, or NULL. Moves *CURSOR past it. */
-struct term *lexicon_next(struct lexicon *lexicon, const char **cursor, const char *end);
+struct term *name_map_next(struct name_map *name_map, const char **cursor, const char *end);
 /* A visitor that notes the role of each word. */
-struct visitor lexicon_learner(struct lexicon *lexicon);
+struct visitor name_map_learner(struct name_map *name_map);
 
-const char *lexicon_stand_in(struct lexicon *lexicon, struct term *term);
+const char *name_map_stand_in(struct name_map *name_map, struct term *term);
 /* TEXT, with a stand-in for each word whose role is LEAST or later. NULL stays NULL. */
-const char *lexicon_rename(struct lexicon *lexicon, const char *text, enum role least);
+const char *name_map_rename(struct name_map *name_map, const char *text, enum role least);
 
 #endif

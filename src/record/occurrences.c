@@ -114,7 +114,7 @@ static void scan_words(struct spots *spots, struct position *position, const cha
 	const char *last = at;
 
 	for (size_t length; (length = word_find(&at, end)); last = at += length) {
-		struct term *term = lexicon_enter(spots->lexicon, at, length);
+		struct term *term = name_map_enter(spots->name_map, at, length);
 		bool keyed = is_key(at + length);
 
 		pass_marks(position, last, at);
@@ -184,7 +184,7 @@ void spots_render(const struct spots *spots, struct buf *out)
 		if (spot->replaced) {
 			buf_append(out, at, (size_t)(spot->start - at));
 			buf_add(out,
-				spot->term ? lexicon_stand_in(spots->lexicon, spot->term) : "");
+				spot->term ? name_map_stand_in(spots->name_map, spot->term) : "");
 			at = spot->start + spot->length;
 		}
 	}

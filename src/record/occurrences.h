@@ -16,7 +16,7 @@ struct spot {
 };
 
 struct spots {
-	struct lexicon *lexicon;
+	struct name_map *name_map;
 	struct arena *arena;
 	const char *text, *end;
 	const char *token;

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Of the search for fields that must change together. */
-enum { MOST_FIELDS = 32, MOST_TRIALS = 5000 };
+enum { MAX_FIELDS = 32, MAX_TRIALS = 5000 };
 
 /*
  * The text is the viewer's name and uid, a line each, and then the transcript: readers look for
@@ -36,7 +36,8 @@ static void digest_remark(struct visitor *visitor, enum role role, const char *t
 	const char *end = text + length;
 
 	for (const struct term *term;
-	     role == ROLE_REMARK && (term = lexicon_next(redaction->spots.lexicon, &text, end));) {
+	     role == ROLE_REMARK &&
+	     (term = name_map_next(redaction->spots.name_map, &text, end));) {
 		if (term->role < ROLE_HOST) {
 			visitor_add(visitor, term->serial);
 		}
@@ -49,7 +50,7 @@ static void note_leftovers(struct visitor *visitor, enum role role, const char *
 	const char *end = text + length;
 
 	for (const struct term *term;
-	     (term = lexicon_next(redaction->spots.lexicon, &text, end));) {
+	     (term = name_map_next(redaction->spots.name_map, &text, end));) {
 		/* The cluster's own name may be a host's. */
 		if (!term->is_stand_in && role >= ROLE_JOB && role != ROLE_HOST) {
 			words_add_unique(&redaction->named, &redaction->arena, term->text);
@@ -65,7 +66,7 @@ static void note_leftovers(struct visitor *visitor, enum role role, const char *
 static uint64_t replay(struct redaction *redaction, struct visitor visitor)
 {
 	struct fetch_order order = *redaction->order;
-	struct viewer viewer = *order.viewer;
+	struct user viewer = *order.viewer;
 	struct transcript transcript;
 	struct buf text = {0};
 	struct error err;
@@ -151,7 +152,7 @@ static struct selection select_spots(struct redaction *redaction, enum batching 
 }
 
 /* Where the batch of the spot at INDEX ends. */
-static size_t batch_end(struct selection selection, size_t index)
+static size_t bulk_end(struct selection selection, size_t index)
 {
 	uint64_t batch = selection.items[index]->batch;
 
@@ -172,10 +173,10 @@ static void replace_batches(struct redaction *redaction, struct selection select
 		return;
 	}
 	mark(selection, false);
-	size_t half = batch_end(selection, selection.count / 2);
+	size_t half = bulk_end(selection, selection.count / 2);
 
 	if (half == selection.count) {
-		half = batch_end(selection, 0);
+		half = bulk_end(selection, 0);
 	}
 	if (half < selection.count) {
 		replace_batches(redaction, (struct selection){selection.items, half});
@@ -187,7 +188,7 @@ static void replace_batches(struct redaction *redaction, struct selection select
 static void mark_fields(struct selection selection, uint64_t fields, bool replaced)
 {
 	for (size_t at = 0, end; fields && at < selection.count; at = end, fields >>= 1) {
-		end = batch_end(selection, at);
+		end = bulk_end(selection, at);
 		if (fields & 1) {
 			mark((struct selection){selection.items + at, end - at}, replaced);
 		}
@@ -208,12 +209,12 @@ static bool replace_together(struct redaction *redaction, const char *name)
 	struct selection left = select_spots(redaction, BY_FIELD, name);
 	int count = 0, trials = 0;
 
-	for (size_t at = 0; at < left.count && count < MOST_FIELDS; at = batch_end(left, at)) {
+	for (size_t at = 0; at < left.count && count < MAX_FIELDS; at = bulk_end(left, at)) {
 		count++;
 	}
 	for (int size = 2; size <= count; size++) {
 		for (uint64_t fields = (UINT64_C(1) << size) - 1;
-		     !(fields >> count) && trials++ < MOST_TRIALS; fields = next_choice(fields)) {
+		     !(fields >> count) && trials++ < MAX_TRIALS; fields = next_choice(fields)) {
 			mark_fields(left, fields, true);
 			if (has_same_figures(redaction)) {
 				return true;
@@ -260,13 +261,13 @@ static bool check_leftovers(struct redaction *redaction, struct words *kept, str
 					 spot->term->text);
 		}
 		if (!spot->replaced && spot->term->role >= ROLE_GROUP && !spot->term->is_number) {
-			words_add_unique(kept, &redaction->spots.lexicon->arena, spot->term->text);
+			words_add_unique(kept, &redaction->spots.name_map->arena, spot->term->text);
 		}
 	}
 	return true;
 }
 
-bool redact(struct lexicon *lexicon, enum source source, const struct fetch_order *order,
+bool redact(struct name_map *name_map, enum source source, const struct fetch_order *order,
 	    const struct transcript *transcript, struct buf *out, struct words *kept,
 	    struct error *err)
 {
@@ -282,7 +283,7 @@ bool redact(struct lexicon *lexicon, enum source source, const struct fetch_orde
 	buf_append(&text, transcript->bytes, transcript->length);
 	const char *taken = strstr(text.data + heading, "\ntaken ") + 1;
 
-	redaction.spots = (struct spots){lexicon, &redaction.arena, text.data,
+	redaction.spots = (struct spots){name_map, &redaction.arena, text.data,
 					 text.data + text.length, .token = transcript->token};
 	redaction.digest = replay(&redaction, (struct visitor){.text = digest_remark});
 	spots_find(&redaction.spots, text.data + heading, taken + strcspn(taken, "\n"));

@@ -10,11 +10,11 @@
 #include "run/fetch.h"
 
 /*
- * LEXICON must have learnt the whole recording. Appends the new transcript to OUT, and adds to
+ * NAME_MAP must have learnt the whole recording. Appends the new transcript to OUT, and adds to
  * KEPT the names that stay in it as the cluster's own words. Fails if a name cannot be parted
  * from the figures.
  */
-bool redact(struct lexicon *lexicon, enum source source, const struct fetch_order *order,
+bool redact(struct name_map *name_map, enum source source, const struct fetch_order *order,
 	    const struct transcript *transcript, struct buf *out, struct words *kept,
 	    struct error *err);
 

@@ -19,9 +19,9 @@
 #include <unistd.h>
 
 enum {
-	MOST_COMPLAINT_BYTES = 16384,
-	MOST_COLLECTED_BYTES = 16 << 20,
-	MOST_UNREAPED = 64,
+	MAX_COMPLAINT_BYTES = 16384,
+	MAX_COLLECTED_BYTES = 16 << 20,
+	MAX_UNREAPED = 64,
 	PIPE_BYTES = 1 << 19,
 	LONG_REPLY_BYTES = 32768,
 	REST_MS = 3
@@ -29,7 +29,7 @@ enum {
 
 static struct child *running;
 /* A killed child may sit in the kernel for ever, on a dead mount: it is never waited for. */
-static pid_t unreaped[MOST_UNREAPED];
+static pid_t unreaped[MAX_UNREAPED];
 
 static bool is_replaced(const struct step *step, const char *variable)
 {
@@ -172,7 +172,7 @@ static void abandon(pid_t pid)
 {
 	kill(pid, SIGKILL); /* a forked child may not lead a group yet */
 	kill(-pid, SIGKILL);
-	for (size_t i = 0; i < MOST_UNREAPED; i++) {
+	for (size_t i = 0; i < MAX_UNREAPED; i++) {
 		if (!unreaped[i]) {
 			unreaped[i] = pid;
 			return;
@@ -197,18 +197,18 @@ static void end_child(struct child *child, enum ending how, int status)
 	child->ended = true;
 	child->end.how = how;
 	child->end.status = status;
-	child->end.complaint = buf_text(&child->complaint);
+	child->end.error_text = buf_text(&child->error_text);
 	if (child->relay) {
 		child->relay->conclude(child->context, child);
-		child->end.complaint = buf_text(&child->complaint);
+		child->end.error_text = buf_text(&child->error_text);
 	}
 }
 
 static void launch(struct child *child)
 {
-	int output[2] = {-1, -1}, complaint[2] = {-1, -1};
-	bool ready = pipe2(output, O_CLOEXEC) == 0 && pipe2(complaint, O_CLOEXEC) == 0;
-	const int fds[] = {child->input_fd, output[1], complaint[1]};
+	int output[2] = {-1, -1}, error_text[2] = {-1, -1};
+	bool ready = pipe2(output, O_CLOEXEC) == 0 && pipe2(error_text, O_CLOEXEC) == 0;
+	const int fds[] = {child->input_fd, output[1], error_text[1]};
 	int cause = errno;
 
 	if (ready) {
@@ -217,10 +217,10 @@ static void launch(struct child *child)
 	}
 	close_fd(&child->input_fd);
 	close_fd(&output[1]);
-	close_fd(&complaint[1]);
+	close_fd(&error_text[1]);
 	child->output_fd = output[0];
 	fcntl(child->output_fd, F_SETPIPE_SZ, PIPE_BYTES); /* a smaller one only slows it */
-	child->complaint_fd = complaint[0];
+	child->complaint_fd = error_text[0];
 	child->started_ms = clock_steady_ms();
 	child->deadline_ms = child->started_ms + child->step.deadline_ms;
 	if (cause) {
@@ -306,11 +306,11 @@ struct child *child_fork(void (*run)(const void *argument), const void *argument
 	return enlist(child, NULL, sink, context);
 }
 
-struct child *child_refuse(const struct step *step, int cause, const char *complaint)
+struct child *child_refuse(const struct step *step, int cause, const char *error_text)
 {
 	struct child *child = child_new(step);
 
-	buf_add(&child->complaint, complaint);
+	buf_add(&child->error_text, error_text);
 	end_child(child, ENDED_UNSTARTED, cause);
 	return child;
 }
@@ -320,7 +320,7 @@ bool child_collect(void *context, const char *bytes, size_t length)
 	struct buf *output = context;
 
 	buf_append(output, bytes, length);
-	return output->length <= MOST_COLLECTED_BYTES;
+	return output->length <= MAX_COLLECTED_BYTES;
 }
 
 bool child_await(const struct child *child)
@@ -339,7 +339,7 @@ void child_free(struct child *child)
 	if (!child->ended) {
 		end_child(child, ENDED_KILLED, SIGKILL);
 	}
-	buf_fini(&child->complaint);
+	buf_fini(&child->error_text);
 	free(child);
 }
 
@@ -351,8 +351,8 @@ static void read_pipe(struct child *child, int *fd)
 	if (got <= 0) {
 		close_fd(fd);
 	} else if (fd == &child->complaint_fd) {
-		if (child->complaint.length < MOST_COMPLAINT_BYTES) {
-			buf_append(&child->complaint, bytes, (size_t)got);
+		if (child->error_text.length < MAX_COMPLAINT_BYTES) {
+			buf_append(&child->error_text, bytes, (size_t)got);
 		}
 	} else if (!child->sink(child->context, bytes, (size_t)got)) {
 		end_child(child, ENDED_FLOODED, 0);
@@ -441,7 +441,7 @@ enum wakening children_wait(int input_fd, int64_t timeout_ms)
 		pair += 2;
 		serve(child, pair, suspended);
 	}
-	for (size_t i = 0; i < MOST_UNREAPED; i++) {
+	for (size_t i = 0; i < MAX_UNREAPED; i++) {
 		if (unreaped[i] && waitpid(unreaped[i], NULL, WNOHANG) != 0) {
 			unreaped[i] = 0;
 		}
@@ -496,7 +496,7 @@ bool child_run_prompting(struct words argv, struct error *err)
 		struct arena arena = {0};
 
 		error_format(err, "%s",
-			     step_complaint(&arena, &(struct step_end){.complaint = tail}));
+			     step_complaint(&arena, &(struct step_end){.error_text = tail}));
 		arena_fini(&arena);
 	}
 	close_fd(&nothing);

@@ -33,7 +33,7 @@ struct child {
 	int input_fd, output_fd, complaint_fd;
 	int64_t started_ms, deadline_ms, rest_until_ms;
 	size_t output_bytes;
-	struct buf complaint;
+	struct buf error_text;
 	child_sink *sink;
 	void *context;
 	struct child *next;
@@ -55,7 +55,7 @@ struct child *child_start_relay(const struct step *step, const char *input,
 struct child *child_fork(void (*run)(const void *argument), const void *argument,
 			 int64_t deadline_ms, child_sink *sink, void *context);
 /* A child that has ended without starting, for the errno CAUSE and with that COMPLAINT. */
-struct child *child_refuse(const struct step *step, int cause, const char *complaint);
+struct child *child_refuse(const struct step *step, int cause, const char *error_text);
 /* A sink whose context is a struct buf, which takes up to 16 MiB. */
 bool child_collect(void *context, const char *bytes, size_t length);
 /* Waits for CHILD to end. False if a signal asked berth to end first. */

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <strings.h>
 
-enum { CONNECT_S = 10, WHOLE_S = 25, DEADLINE_MS = 30000, MOST_REDIRECTS = 5 };
+enum { CONNECT_S = 10, WHOLE_S = 25, DEADLINE_MS = 30000, MAX_REDIRECTS = 5 };
 
 static bool is_secure(const char *url)
 {
@@ -40,7 +40,7 @@ int download_main(const char *url)
 	curl.set(handle, CURLOPT_URL, url);
 	curl.set(handle, CURLOPT_FAILONERROR, 1L);
 	curl.set(handle, CURLOPT_FOLLOWLOCATION, 1L);
-	curl.set(handle, CURLOPT_MAXREDIRS, (long)MOST_REDIRECTS);
+	curl.set(handle, CURLOPT_MAXREDIRS, (long)MAX_REDIRECTS);
 	curl.set(handle, redirect_protocols,
 		 (long)(CURLPROTO_HTTPS | (is_secure(url) ? 0 : CURLPROTO_HTTP)));
 	curl.set(handle, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_S);

@@ -9,9 +9,9 @@
 #include <string.h>
 
 /* 50,000 jobs print about 20 MB; a QOS with 10,000 users is one record of 4 MB. */
-enum { MOST_RECORD_BYTES = 16 << 20, MOST_OUTPUT_BYTES = 256 << 20, REPLAY_CHUNK_BYTES = 65536 };
+enum { MAX_RECORD_BYTES = 16 << 20, MAX_OUTPUT_BYTES = 256 << 20, REPLAY_CHUNK_BYTES = 65536 };
 /* Short records without end would fill a login node's memory long before that. */
-enum { MOST_KEPT_BYTES = 512 << 20, MOST_BAD_RECORDS = 1000000 };
+enum { MAX_KEPT_BYTES = 512 << 20, MAX_BAD_RECORDS = 1000000 };
 
 struct fetch {
 	const struct remote *remote;
@@ -115,10 +115,10 @@ static bool take_output(void *context, const char *bytes, size_t length)
 	transcript_add_output(&fetch->writer, bytes, length);
 	(fetch->step.json_list ? split_json : split_text)(fetch, bytes, length);
 	fetch->output_bytes += length;
-	return fetch->pending.length + fetch->json.envelope.length <= MOST_RECORD_BYTES &&
-	       fetch->output_bytes <= MOST_OUTPUT_BYTES && fetch->bad_records <= MOST_BAD_RECORDS &&
+	return fetch->pending.length + fetch->json.envelope.length <= MAX_RECORD_BYTES &&
+	       fetch->output_bytes <= MAX_OUTPUT_BYTES && fetch->bad_records <= MAX_BAD_RECORDS &&
 	       arena_size(&fetch->query.snapshot->arena) + arena_size(&fetch->query.scratch) <=
-		       MOST_KEPT_BYTES;
+		       MAX_KEPT_BYTES;
 }
 
 /* False when no stage is left to run. */

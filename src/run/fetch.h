@@ -10,7 +10,7 @@ struct remote;
 struct fetch_order {
 	const struct remote *remote; /* NULL for this machine */
 	const struct reader *reader;
-	const struct viewer *viewer;
+	const struct user *viewer;
 	struct snapshot *settings; /* may be NULL; the fetch holds it */
 	const struct profile *profile;
 	const struct site_place *place;

@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 /* So many paths can hang before they hold up the rest. */
-enum { MOST_WORKERS = 6, CALLS_BETWEEN_SIGNS = 1000 };
+enum { MAX_WORKERS = 6, CALLS_BETWEEN_SIGNS = 1000 };
 
 /* A file that each worker locks while it prints. */
 static int lock_fd;
@@ -79,7 +79,7 @@ static void *open_directory(const char *path)
 static struct dirent *next_name(void *directory)
 {
 	show_progress();
-	if (++names_seen > FILES_MOST_NAMES) {
+	if (++names_seen > FILES_MAX_NAMES) {
 		closedir(directory);
 		longjmp(too_many, 1);
 	}
@@ -168,7 +168,7 @@ void path_lookup_all(const void *context)
 	if (next == MAP_FAILED) {
 		return;
 	}
-	for (size_t i = 1; i < MOST_WORKERS && i < queries->count; i++) {
+	for (size_t i = 1; i < MAX_WORKERS && i < queries->count; i++) {
 		if (fork() == 0) {
 			prctl(PR_SET_PDEATHSIG, SIGKILL);
 			work(queries, next);

@@ -26,7 +26,7 @@ enum {
 	UNUSED_MS = 300000,
 };
 
-enum { MOST_BATCHES = 3, MOST_REPLY_BYTES = 128 << 20 };
+enum { MAX_BATCHES = 3, MAX_REPLY_BYTES = 128 << 20 };
 
 struct answer {
 	struct path_query query;
@@ -39,7 +39,7 @@ struct answer {
 };
 
 /* The queries that one child was given. */
-struct batch {
+struct bulk_action {
 	struct child *child;
 	struct answer **answers; /* each becomes NULL when its reply has come */
 	size_t count, reply_bytes;
@@ -52,7 +52,7 @@ static struct {
 	void *tree;
 	struct answer *answers;
 	size_t wanted_count;
-	struct batch batches[MOST_BATCHES];
+	struct bulk_action batches[MAX_BATCHES];
 	const struct answer *overdue;
 	bool has_changed, awaits_follow_up;
 	int64_t next_start_ms, waited_ms;
@@ -132,12 +132,11 @@ const char *path_probe_read(const char *path, size_t most_bytes, struct arena *a
 
 bool path_probe_glob(const char *pattern, size_t *seen, struct words *paths, struct arena *arena)
 {
-	const struct answer *answer =
-		*seen > FILES_MOST_NAMES ? NULL : ask(LOOKUP_GLOB, pattern, 0);
+	const struct answer *answer = *seen > FILES_MAX_NAMES ? NULL : ask(LOOKUP_GLOB, pattern, 0);
 
 	*paths = (struct words){0};
 	*seen += answer ? (size_t)answer->number : 0;
-	if (!answer || *seen > FILES_MOST_NAMES) {
+	if (!answer || *seen > FILES_MAX_NAMES) {
 		return false;
 	}
 	const char *names = arena_copy(arena, buf_text(&answer->bytes), answer->bytes.length + 1);
@@ -194,7 +193,7 @@ static void take_reply(struct answer *answer, const struct path_reply *reply, co
 
 static bool take_output(void *context, const char *bytes, size_t length)
 {
-	struct batch *batch = context;
+	struct bulk_action *batch = context;
 	struct path_reply reply;
 	size_t at = 0;
 
@@ -219,10 +218,10 @@ static bool take_output(void *context, const char *bytes, size_t length)
 		buf_splice(&batch->unread, 0, at, "");
 	}
 	batch->reply_bytes += length;
-	return batch->reply_bytes <= MOST_REPLY_BYTES;
+	return batch->reply_bytes <= MAX_REPLY_BYTES;
 }
 
-static void mark_overdue(const struct batch *batch)
+static void mark_overdue(const struct bulk_action *batch)
 {
 	for (size_t i = 0; i < batch->count; i++) {
 		if (batch->answers[i] && !batch->answers[i]->is_overdue) {
@@ -232,7 +231,7 @@ static void mark_overdue(const struct batch *batch)
 	}
 }
 
-static void end_batch(struct batch *batch)
+static void end_batch(struct bulk_action *batch)
 {
 	mark_overdue(batch);
 	for (size_t i = 0; i < batch->count; i++) {
@@ -243,15 +242,16 @@ static void end_batch(struct batch *batch)
 	child_free(batch->child);
 	free(batch->answers);
 	buf_fini(&batch->unread);
-	*batch = (struct batch){0};
+	*batch = (struct bulk_action){0};
 }
 
 /* A free one, or else the oldest, which is ended. */
-static struct batch *make_room(void)
+static struct bulk_action *make_room(void)
 {
-	struct batch *oldest = probe.batches;
+	struct bulk_action *oldest = probe.batches;
 
-	for (struct batch *batch = probe.batches; batch < probe.batches + MOST_BATCHES; batch++) {
+	for (struct bulk_action *batch = probe.batches; batch < probe.batches + MAX_BATCHES;
+	     batch++) {
 		if (!batch->child) {
 			return batch;
 		}
@@ -261,9 +261,9 @@ static struct batch *make_room(void)
 	return oldest;
 }
 
-static struct batch *start_batch(void)
+static struct bulk_action *start_batch(void)
 {
-	struct batch *batch = make_room();
+	struct bulk_action *batch = make_room();
 	struct path_queries queries = {xcalloc(probe.wanted_count, sizeof *queries.items),
 				       probe.wanted_count};
 
@@ -292,7 +292,7 @@ bool path_probe_wait(void)
 				    TOTAL_WAIT_MS - probe.waited_ms);
 
 	signals_catch();
-	struct batch *batch = start_batch();
+	struct bulk_action *batch = start_batch();
 	int64_t silent_ms = 0;
 
 	while (!batch->child->ended && !signals_quit() && silent_ms < patience_ms) {
@@ -341,7 +341,8 @@ bool path_probe_poll(int64_t *wait_ms)
 	} else if (probe.wanted_count) {
 		*wait_ms = min64(*wait_ms, probe.next_start_ms - now_ms);
 	}
-	for (struct batch *batch = probe.batches; batch < probe.batches + MOST_BATCHES; batch++) {
+	for (struct bulk_action *batch = probe.batches; batch < probe.batches + MAX_BATCHES;
+	     batch++) {
 		int64_t left_ms = batch->child ? batch->child->started_ms + OVERDUE_MS - now_ms : 0;
 
 		if (batch->child && batch->child->ended) {
@@ -359,7 +360,7 @@ bool path_probe_poll(int64_t *wait_ms)
 
 void path_probe_forget(void)
 {
-	for (size_t i = 0; i < MOST_BATCHES; i++) {
+	for (size_t i = 0; i < MAX_BATCHES; i++) {
 		end_batch(&probe.batches[i]);
 	}
 	for (struct answer *answer; (answer = probe.answers);) {

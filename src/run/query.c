@@ -16,7 +16,7 @@ void step_add_words(struct step *step, struct arena *arena, const char *words)
 
 const char *step_complaint(struct arena *arena, const struct step_end *end)
 {
-	struct words lines = words_split(arena, end->complaint, "\r\n");
+	struct words lines = words_split(arena, end->error_text, "\r\n");
 
 	if (lines.count == 0) {
 		return "";
@@ -27,11 +27,11 @@ const char *step_complaint(struct arena *arena, const struct step_end *end)
 	return text_trim(arena_strdup(arena, said ? said + strlen("error: ") : line));
 }
 
-static enum outcome exit_outcome(const struct step_end *end, const char *complaint,
+static enum outcome exit_outcome(const struct step_end *end, const char *error_text,
 				 struct error *err)
 {
-	if (end->status != 0 && *complaint) {
-		error_format(err, "%s: %s", end->program, complaint);
+	if (end->status != 0 && *error_text) {
+		error_format(err, "%s: %s", end->program, error_text);
 	} else if (end->status != 0) {
 		error_format(err, "%s failed with status %d", end->program, end->status);
 	} else if (end->bad_records && !end->good_records) {
@@ -63,7 +63,7 @@ enum outcome step_outcome(struct arena *arena, const struct step_end *end, struc
 		error_format(err, "%s", step_complaint(arena, end));
 		return OUTCOME_UNREACHABLE;
 	case ENDED_UNSTARTED:
-		if (*end->complaint) {
+		if (*end->error_text) {
 			error_format(err, "%s", step_complaint(arena, end));
 			return end->status == ENOTCONN	? OUTCOME_UNREACHABLE
 			       : end->status == ENOTSUP ? OUTCOME_UNSUPPORTED

@@ -66,7 +66,7 @@ struct step_end {
 	const char *program;
 	enum ending how;
 	int status;
-	const char *complaint; /* standard error; never NULL */
+	const char *error_text; /* standard error; never NULL */
 	size_t good_records, bad_records;
 	bool cut_short;	      /* the output ended inside a record */
 	const char *envelope; /* of JSON output: all of it but its records */
@@ -83,7 +83,7 @@ struct earlier {
 struct query {
 	struct snapshot *snapshot; /* being filled */
 	struct arena scratch;	   /* freed when the query ends */
-	const struct viewer *viewer;
+	const struct user *viewer;
 	const struct settings *settings; /* NULL if not yet known, unless the reader needs them */
 	struct earlier earlier; /* only for the plan of the first step, and not in a replay */
 	const struct profile *profile;

@@ -12,7 +12,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { RECORDING_FORMAT = 1, MOST_TRANSCRIPT_BYTES = 1 << 30 };
+enum { RECORDING_FORMAT = 1, MAX_TRANSCRIPT_BYTES = 1 << 30 };
 
 #define INDEX_NAME "recording.yaml"
 
@@ -71,7 +71,7 @@ bool recording_document(const struct recording *recording, const char *name, int
 {
 	const char *path = arena_printf(arena, "%s/%s", recording->directory, name);
 	struct buf text = {0};
-	bool ok = read_file(recording, path, DOCUMENT_MOST_BYTES, &text, err) &&
+	bool ok = read_file(recording, path, DOCUMENT_MAX_BYTES, &text, err) &&
 		  document_parse(doc, arena, path, buf_text(&text), text.length, format, err);
 
 	buf_fini(&text);
@@ -98,7 +98,7 @@ bool recording_transcript(const struct recording *recording, const char *name, s
 	struct buf path = {0};
 
 	buf_printf(&path, "%s/%s.txt", recording->directory, name);
-	bool ok = read_file(recording, path.data, MOST_TRANSCRIPT_BYTES, text, err) &&
+	bool ok = read_file(recording, path.data, MAX_TRANSCRIPT_BYTES, text, err) &&
 		  (transcript_open(transcript, buf_text(text), text->length, err) ||
 		   error_set(err, "%s: %s", path.data, err->text));
 

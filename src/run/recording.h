@@ -11,7 +11,7 @@ struct recording {
 	const char *directory;
 	bool embedded; /* DIRECTORY is one of the compiled-in paths */
 	const char *scheduler;
-	struct viewer viewer;
+	struct user viewer;
 	int64_t taken_s;
 	struct words places; /* of storage */
 };

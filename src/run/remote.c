@@ -24,7 +24,7 @@ static struct child *start_command(const struct remote *remote, struct step step
 	struct arena arena = {0};
 
 	if (remote->sibling) {
-		step.argv = remote->aim(step.argv, remote->sibling, &arena);
+		step.argv = remote->add_cluster_flag(step.argv, remote->sibling, &arena);
 	}
 	if (step.directory) {
 		step.argv = in_directory(step.argv, step.directory, &arena);
@@ -67,7 +67,7 @@ bool remote_run_in_front(const struct remote *remote, struct words argv, struct 
 		return error_set(err, "an interactive job cannot be run over REST; use --ssh");
 	}
 	if (remote->sibling) {
-		argv = remote->aim(argv, remote->sibling, &arena);
+		argv = remote->add_cluster_flag(argv, remote->sibling, &arena);
 	}
 	bool ok = remote->ssh ? ssh_run_in_front(remote->ssh, argv, err)
 			      : child_run_in_front(argv, err);

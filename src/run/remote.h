@@ -11,7 +11,8 @@ struct remote {
 	struct rest *rest;
 	const char
 		*sibling; /* another of the scheduler's clusters, and how to name it to a command */
-	struct words (*aim)(struct words argv, const char *sibling, struct arena *arena);
+	struct words (*add_cluster_flag)(struct words argv, const char *sibling,
+					 struct arena *arena);
 };
 
 /* As child_start and child_run_in_front. REMOTE may be NULL. */

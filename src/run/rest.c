@@ -11,7 +11,7 @@
 #include <strings.h>
 
 /* A reply that keeps coming may take several times as long as a silence. */
-enum { MOST_AT_ONCE = 4, PATIENCE_FACTOR = 5, HTTP_NOT_FOUND = 404 };
+enum { MAX_AT_ONCE = 4, PATIENCE_FACTOR = 5, HTTP_NOT_FOUND = 404 };
 /* So that a command waits out one silence, and not one for each thing that it asks. */
 enum { AFTER_SILENCE_MS = 1000 };
 
@@ -114,15 +114,15 @@ static bool take(void *context, const char *bytes, size_t length)
 /* Slurm answers an expired token with 500 "Unspecified error", so only its own date tells. */
 static void read_refusal(const struct token *token, struct child *child)
 {
-	const char *said = child->end.complaint;
+	const char *said = child->end.error_text;
 
 	child->end.status = (int)min64(max64(amount_scan(&said), 1), INT16_MAX);
-	buf_clear(&child->complaint);
+	buf_clear(&child->error_text);
 	if (has_expired(token) && child->end.status != HTTP_NOT_FOUND) {
 		child->end.how = ENDED_UNSTARTED;
 		child->end.status = EKEYEXPIRED;
 		buf_printf(
-			&child->complaint,
+			&child->error_text,
 			"the token in %s expired %s ago: get a new one with 'scontrol token'",
 			text_or(token->file, "SLURM_JWT"),
 			format_age(amount_subtract(clock_wall_ms() / 1000, token->expiry_s)).text);
@@ -136,7 +136,7 @@ static void conclude(void *context, struct child *child)
 
 	end->program = exchange->rest->url;
 	if (end->how == ENDED_EXITED && end->status == REST_SILENT) {
-		error_format(&exchange->rest->silence, "%s", end->complaint);
+		error_format(&exchange->rest->silence, "%s", end->error_text);
 		exchange->rest->silence_ms = clock_steady_ms();
 	}
 	if (end->how == ENDED_EXITED && end->status == REST_REFUSED) {
@@ -152,7 +152,7 @@ static void conclude(void *context, struct child *child)
 struct child *rest_start(struct rest *rest, const struct step *step, child_sink *sink,
 			 void *context)
 {
-	static const struct relay relay = {take, conclude, MOST_AT_ONCE};
+	static const struct relay relay = {take, conclude, MAX_AT_ONCE};
 
 	if (rest->silence_ms && clock_steady_ms() - rest->silence_ms < AFTER_SILENCE_MS &&
 	    text_equal(step->argv.items[0], "GET")) {

@@ -8,7 +8,7 @@
 #include <strings.h>
 
 /* A shorter token could be taken for a word of the reply. */
-enum { CONNECT_S = 10, MOST_INPUT_BYTES = 64 << 20, SHORTEST_SECRET = 12 };
+enum { CONNECT_S = 10, MAX_INPUT_BYTES = 64 << 20, SHORTEST_SECRET = 12 };
 
 struct session {
 	struct libcurl curl;
@@ -154,7 +154,7 @@ int rest_main(int count, char *const *arguments)
 	for (int i = 0; i < count && (i < 2 || strstr(arguments[i], "://")); i++) {
 		words_add(&given, &arena, arguments[i]);
 	}
-	if (given.count < 3 || !file_read("-", MOST_INPUT_BYTES, &input, &err)) {
+	if (given.count < 3 || !file_read("-", MAX_INPUT_BYTES, &input, &err)) {
 		fprintf(stderr, "%s\n", err.text);
 	} else if ((session.handle = libcurl_open(&session.curl)) == NULL) {
 		fputs(LIBCURL_MISSING "\n", stderr);

@@ -14,7 +14,7 @@
 #include <string.h>
 
 /* sshd allows a connection ten sessions, which two of the user's instances may be sharing. */
-enum { MOST_AT_ONCE = 5, MOST_NOISE_BYTES = 1 << 20, LOGIN_MS = 5000 };
+enum { MAX_AT_ONCE = 5, MAX_NOISE_BYTES = 1 << 20, LOGIN_MS = 5000 };
 
 #define MISSING "missing"
 
@@ -143,7 +143,7 @@ static bool take(void *context, const char *bytes, size_t length)
 		}
 		passage->place++;
 	}
-	return held->length <= MOST_NOISE_BYTES;
+	return held->length <= MAX_NOISE_BYTES;
 }
 
 /* Without the first mark nothing ran, unless the connection broke before that came back. */
@@ -161,7 +161,7 @@ static void blame_connection(struct passage *passage, struct child *child)
 		refused = refused || (unbegun && strstr(said, refusals[i]));
 	}
 	for (size_t i = 0; i < COUNT_OF(obstacles); i++) {
-		unsent = unsent || (unbegun && strstr(child->end.complaint, obstacles[i]));
+		unsent = unsent || (unbegun && strstr(child->end.error_text, obstacles[i]));
 	}
 	if (refused) { /* to go on trying could get the user's address banned */
 		ssh->failure = arena_printf(
@@ -169,8 +169,8 @@ static void blame_connection(struct passage *passage, struct child *child)
 			"the connection to %s has ended, and you must log in again (%s)", ssh->host,
 			said);
 	}
-	buf_clear(&child->complaint);
-	buf_add(&child->complaint,
+	buf_clear(&child->error_text);
+	buf_add(&child->error_text,
 		refused ? ssh->failure
 			: arena_printf(&passage->arena, "%s %s (%s)",
 				       unbegun ? "ssh could not run a command on"
@@ -183,19 +183,19 @@ static void blame_connection(struct passage *passage, struct child *child)
 	child->end.status = ENOTCONN;
 }
 
-static void keep_marked_complaint(const struct passage *passage, struct buf *complaint)
+static void keep_marked_complaint(const struct passage *passage, struct buf *error_text)
 {
-	const char *start = strstr(buf_text(complaint), passage->mark);
+	const char *start = strstr(buf_text(error_text), passage->mark);
 
-	buf_splice(complaint, 0,
-		   start ? (size_t)(start - complaint->data) + strlen(passage->mark)
-			 : complaint->length,
+	buf_splice(error_text, 0,
+		   start ? (size_t)(start - error_text->data) + strlen(passage->mark)
+			 : error_text->length,
 		   "");
 
-	const char *end = strstr(buf_text(complaint), passage->mark);
+	const char *end = strstr(buf_text(error_text), passage->mark);
 
 	if (end) {
-		buf_splice(complaint, (size_t)(end - complaint->data), strlen(end), "");
+		buf_splice(error_text, (size_t)(end - error_text->data), strlen(end), "");
 	}
 }
 
@@ -209,11 +209,11 @@ static void conclude(void *context, struct child *child)
 	if (missing || (known(status) && *word == '\n')) {
 		child->end.how = missing ? ENDED_UNSTARTED : ENDED_EXITED;
 		child->end.status = missing ? ENOENT : (int)min64(status, UINT8_MAX);
-		keep_marked_complaint(passage, &child->complaint);
+		keep_marked_complaint(passage, &child->error_text);
 	} else if (child->end.how == ENDED_EXITED) {
 		blame_connection(passage, child);
 	} else {
-		keep_marked_complaint(passage, &child->complaint);
+		keep_marked_complaint(passage, &child->error_text);
 	}
 	child->end.program = passage->program;
 	buf_fini(&passage->held);
@@ -224,7 +224,7 @@ static void conclude(void *context, struct child *child)
 struct child *ssh_start(struct ssh *ssh, const struct step *step, const char *input,
 			child_sink *sink, void *context)
 {
-	static const struct relay relay = {take, conclude, MOST_AT_ONCE};
+	static const struct relay relay = {take, conclude, MAX_AT_ONCE};
 
 	if (ssh->failure) {
 		return child_refuse(step, ENOTCONN, ssh->failure);

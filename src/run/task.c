@@ -62,7 +62,7 @@ bool task_succeeded(const struct task *task, const char *place, struct error *er
 	if (end->how != ENDED_EXITED) {
 		return error_set(err, "the process that used %s was stopped", place);
 	}
-	return end->status == 0 || error_set(err, "%s", end->complaint);
+	return end->status == 0 || error_set(err, "%s", end->error_text);
 }
 
 void task_fini(struct task *task)

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_TOKEN_BYTES = 65536 };
+enum { MAX_TOKEN_BYTES = 65536 };
 
 #define VARIABLE "SLURM_JWT"
 
@@ -66,7 +66,7 @@ static char *read_private(struct arena *arena, const char *path, struct error *e
 			     path);
 		return NULL;
 	}
-	bool ok = file_read(path, MOST_TOKEN_BYTES, &text, err);
+	bool ok = file_read(path, MAX_TOKEN_BYTES, &text, err);
 	char *kept = buf_finish(&text, arena);
 
 	return ok ? kept : NULL;

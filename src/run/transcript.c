@@ -53,7 +53,7 @@ void transcript_end_step(struct transcript_writer *writer, const struct step_end
 	struct buf text = {0};
 
 	buf_printf(&text, "\n--%s %s%d\n%s\n--%s end\n", writer->token, ending_names[end->how],
-		   end->status, end->complaint, writer->token);
+		   end->status, end->error_text, writer->token);
 	write_and_free(writer, &text);
 }
 
@@ -100,7 +100,7 @@ static const char *pass(const struct transcript *transcript, const char **cursor
 struct transcript_step transcript_find(const struct transcript *transcript, const char *name,
 				       struct arena *arena)
 {
-	struct transcript_step step = {.end = {.how = ENDED_UNRECORDED, .complaint = ""}};
+	struct transcript_step step = {.end = {.how = ENDED_UNRECORDED, .error_text = ""}};
 	const char *mark = arena_printf(arena, "\n--%s ", transcript->token);
 	const char *cursor = transcript->bytes;
 
@@ -108,10 +108,10 @@ struct transcript_step transcript_find(const struct transcript *transcript, cons
 	pass(transcript, &cursor, "\n");
 	const char *output = cursor, *output_end = pass(transcript, &cursor, mark);
 	const char *ending = cursor, *ending_end = pass(transcript, &cursor, "\n");
-	const char *complaint = cursor;
+	const char *error_text = cursor;
 	const char *complaint_end = pass(transcript, &cursor, arena_printf(arena, "%send", mark));
 
-	if (!output || !ending || !complaint || !complaint_end) {
+	if (!output || !ending || !error_text || !complaint_end) {
 		return step;
 	}
 	ending = arena_strndup(arena, ending, (size_t)(ending_end - ending));
@@ -123,8 +123,8 @@ struct transcript_step transcript_find(const struct transcript *transcript, cons
 			step.output_length = (size_t)(output_end - output);
 			step.end.how = (enum ending)i;
 			step.end.status = (int)status;
-			step.end.complaint = arena_strndup(arena, complaint,
-							   (size_t)(complaint_end - complaint));
+			step.end.error_text = arena_strndup(arena, error_text,
+							    (size_t)(complaint_end - error_text));
 		}
 	}
 	return step;

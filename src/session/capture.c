@@ -5,32 +5,32 @@
 
 enum { SHELL_DEADLINE_MS = 25000 };
 
-void errand_start(struct errand *errand, struct cluster *cluster, const struct step *step,
-		  const char *input)
+void capture_start(struct capture *capture, struct cluster *cluster, const struct step *step,
+		   const char *input)
 {
-	errand_fini(errand);
-	errand->child = cluster_start(cluster, step, input, child_collect, &errand->output);
+	capture_fini(capture);
+	capture->child = cluster_start(cluster, step, input, child_collect, &capture->output);
 }
 
-bool errand_has_ended(const struct errand *errand)
+bool capture_has_ended(const struct capture *capture)
 {
-	return errand->child && errand->child->ended;
+	return capture->child && capture->child->ended;
 }
 
-bool errand_succeeded(const struct errand *errand, struct error *err)
+bool capture_succeeded(const struct capture *capture, struct error *err)
 {
 	struct arena scratch = {0};
-	bool ok = step_outcome(&scratch, &errand->child->end, err) == OUTCOME_COMPLETE;
+	bool ok = step_outcome(&scratch, &capture->child->end, err) == OUTCOME_COMPLETE;
 
 	arena_fini(&scratch);
 	return ok;
 }
 
-void errand_fini(struct errand *errand)
+void capture_fini(struct capture *capture)
 {
-	child_free(errand->child);
-	buf_fini(&errand->output);
-	*errand = (struct errand){0};
+	child_free(capture->child);
+	buf_fini(&capture->output);
+	*capture = (struct capture){0};
 }
 
 bool errands_wait(void)
@@ -41,7 +41,7 @@ bool errands_wait(void)
 	return !signals_quit();
 }
 
-void errand_plan_shell(struct step *step, struct arena *arena, const char *script)
+void capture_plan_shell(struct step *step, struct arena *arena, const char *script)
 {
 	step_add_words(step, arena, "sh -c");
 	words_add(&step->argv, arena, script);

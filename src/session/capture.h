@@ -5,24 +5,24 @@
 #include "session/cluster.h"
 
 /* A zeroed errand is idle. It must not move while it runs. */
-struct errand {
+struct capture {
 	struct child *child; /* NULL while idle */
 	struct buf output;
 };
 
 /* STEP's words must last as long as the errand. Signals must be being caught. */
-void errand_start(struct errand *errand, struct cluster *cluster, const struct step *step,
-		  const char *input);
+void capture_start(struct capture *capture, struct cluster *cluster, const struct step *step,
+		   const char *input);
 /* children_wait and cluster_wait move it along. */
-bool errand_has_ended(const struct errand *errand);
+bool capture_has_ended(const struct capture *capture);
 /* Whether one that has ended exited 0. */
-bool errand_succeeded(const struct errand *errand, struct error *err);
+bool capture_succeeded(const struct capture *capture, struct error *err);
 /* Stops it, if need be, and leaves it idle. */
-void errand_fini(struct errand *errand);
+void capture_fini(struct capture *capture);
 
 /* Waits for any child. False once a signal has asked berth to end. */
 bool errands_wait(void);
 /* Plans a SCRIPT of sh; what is added to the step's words becomes $1 and so on. */
-void errand_plan_shell(struct step *step, struct arena *arena, const char *script);
+void capture_plan_shell(struct step *step, struct arena *arena, const char *script);
 
 #endif

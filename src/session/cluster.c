@@ -49,10 +49,11 @@ const struct profile *cluster_profile(const struct cluster *cluster)
 const char *cluster_absence(const struct cluster *cluster)
 {
 	for (enum source source = 0; cluster->adapter && source < SOURCE_STORAGE; source++) {
-		const struct feed *feed = &cluster->feeds[source];
+		const struct poller *poller = &cluster->pollers[source];
 
-		if (feed->failed && feed->outcome == OUTCOME_UNCONFIGURED && !feed->snapshot) {
-			return feed->error.text;
+		if (poller->failed && poller->outcome == OUTCOME_UNCONFIGURED &&
+		    !poller->snapshot) {
+			return poller->error.text;
 		}
 	}
 	return cluster->adapter || cluster->mode == CLUSTER_OFFLINE ? NULL : cluster->absence.text;
@@ -71,11 +72,11 @@ static int64_t now_ms(const struct cluster *cluster)
 }
 
 #define SNAPSHOT_PART(cluster, source, part) \
-	((cluster)->feeds[source].snapshot ? &(cluster)->feeds[source].snapshot->part : NULL)
+	((cluster)->pollers[source].snapshot ? &(cluster)->pollers[source].snapshot->part : NULL)
 
 static enum source recent_jobs_source(const struct cluster *cluster)
 {
-	return cluster->feeds[SOURCE_RECENT_JOBS].unused ? SOURCE_HISTORY : SOURCE_RECENT_JOBS;
+	return cluster->pollers[SOURCE_RECENT_JOBS].unused ? SOURCE_HISTORY : SOURCE_RECENT_JOBS;
 }
 
 unsigned cluster_recent_jobs_source(const struct cluster *cluster)
@@ -116,26 +117,27 @@ struct facts cluster_facts(const struct cluster *cluster)
 	return facts;
 }
 
-static struct standing feed_standing(const struct cluster *cluster, const struct feed *feed)
+static struct source_status poller_status(const struct cluster *cluster,
+					  const struct poller *poller)
 {
-	const struct snapshot *snapshot = feed->snapshot;
+	const struct snapshot *snapshot = poller->snapshot;
 
-	return (struct standing){
-		.name = feed->name,
-		.source = feed->source,
+	return (struct source_status){
+		.name = poller->name,
+		.source = poller->source,
 		.has_data = snapshot != NULL,
-		.unused = feed->unused,
-		.loading = !feed->unused && (feed->fetch || !feed->answered),
+		.unused = poller->unused,
+		.loading = !poller->unused && (poller->fetch || !poller->answered),
 		.age_s = snapshot ? max64(now_ms(cluster) - snapshot->taken_ms, 0) / 1000 : UNKNOWN,
-		.error = feed->failed ? feed->error.text : NULL,
+		.error = poller->failed ? poller->error.text : NULL,
 		.caveat = snapshot ? snapshot->caveat : NULL,
 		.bad_records = snapshot ? snapshot->bad_records : 0,
 	};
 }
 
-struct standing cluster_standing(const struct cluster *cluster, enum source source)
+struct source_status cluster_source_status(const struct cluster *cluster, enum source source)
 {
-	return feed_standing(cluster, &cluster->feeds[source]);
+	return poller_status(cluster, &cluster->pollers[source]);
 }
 
 size_t cluster_place_count(const struct cluster *cluster)
@@ -148,7 +150,7 @@ struct place cluster_place(const struct cluster *cluster, size_t index)
 	return (struct place){
 		.name = cluster->places.items[index],
 		.quota = SNAPSHOT_PART(cluster, SOURCE_STORAGE + index, quota),
-		.standing = feed_standing(cluster, &cluster->feeds[SOURCE_STORAGE + index]),
+		.standing = poller_status(cluster, &cluster->pollers[SOURCE_STORAGE + index]),
 	};
 }
 
@@ -161,7 +163,7 @@ uint64_t cluster_generation(const struct cluster *cluster)
 static unsigned narrowed_by(const struct cluster *cluster, size_t source)
 {
 	if (cluster->origin.replay || cluster->remote.rest ||
-	    cluster->feeds[SOURCE_LIMITS].unused) {
+	    cluster->pollers[SOURCE_LIMITS].unused) {
 		return 0;
 	}
 	return source == SOURCE_USAGE	  ? WANT(SOURCE_LIMITS) | WANT(SOURCE_QUEUES)
@@ -178,45 +180,46 @@ static int64_t hold_ms(const struct cluster *cluster, unsigned sources)
 	int64_t most_ms = 0;
 
 	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
-		const struct feed *feed = &cluster->feeds[source];
+		const struct poller *poller = &cluster->pollers[source];
 
-		if (sources & WANT(source) && !feed->snapshot && !feed->answered) {
+		if (sources & WANT(source) && !poller->snapshot && !poller->answered) {
 			most_ms = max64(most_ms, source == SOURCE_QUEUES ? SHORT_HOLD_MS : HOLD_MS);
 		}
 	}
 	return most_ms;
 }
 
-static bool update_feed(struct cluster *cluster, struct feed *feed, unsigned sources,
-			int64_t *wait_ms)
+static bool update_poller(struct cluster *cluster, struct poller *poller, unsigned sources,
+			  int64_t *wait_ms)
 {
-	const struct feed *settings = &cluster->feeds[SOURCE_SETTINGS];
+	const struct poller *settings = &cluster->pollers[SOURCE_SETTINGS];
 	bool blocked =
-		feed->order.reader && feed->order.reader->needs_settings && !settings->snapshot;
-	bool answered = feed->answered;
+		poller->order.reader && poller->order.reader->needs_settings && !settings->snapshot;
+	bool answered = poller->answered;
 
-	feed->order.settings = settings->snapshot;
-	if (feed->unused) {
-		feed->answered = true;
+	poller->order.settings = settings->snapshot;
+	if (poller->unused) {
+		poller->answered = true;
 		return false;
 	}
-	if (!feed->order.reader) {
-		feed_fail(feed, OUTCOME_UNSUPPORTED,
-			  cluster->absence.text[0] ? cluster->absence.text
-						   : "this scheduler cannot tell");
+	if (!poller->order.reader) {
+		poller_fail(poller, OUTCOME_UNSUPPORTED,
+			    cluster->absence.text[0] ? cluster->absence.text
+						     : "this scheduler cannot tell");
 		return !answered;
 	}
 	if (blocked && settings->failed) {
-		feed_fail(feed, settings->outcome, settings->error.text);
-		feed->rest_until_ms = 0; /* go as soon as the settings come */
+		poller_fail(poller, settings->outcome, settings->error.text);
+		poller->rest_until_ms = 0; /* go as soon as the settings come */
 		return !answered;
 	}
-	feed->hold_ms = hold_ms(cluster, narrowed_by(cluster, feed->source));
-	feed->order.earlier = (struct earlier){SNAPSHOT_PART(cluster, SOURCE_LIMITS, policy),
-					       SNAPSHOT_PART(cluster, SOURCE_QUEUES, queues),
-					       SNAPSHOT_PART(cluster, SOURCE_USAGE, usage)};
-	return !blocked && feed_update(feed, &cluster->origin,
-				       pace_most_age_ms(cluster, feed, sources), wait_ms);
+	poller->hold_ms = hold_ms(cluster, narrowed_by(cluster, poller->source));
+	poller->order.earlier = (struct earlier){SNAPSHOT_PART(cluster, SOURCE_LIMITS, policy),
+						 SNAPSHOT_PART(cluster, SOURCE_QUEUES, queues),
+						 SNAPSHOT_PART(cluster, SOURCE_USAGE, usage)};
+	return !blocked &&
+	       poller_update(poller, &cluster->origin,
+			     polling_floor_max_age_ms(cluster, poller, sources), wait_ms);
 }
 
 static bool names_groups(const struct queue_list *queues)
@@ -248,7 +251,7 @@ static unsigned with_prerequisites(const struct cluster *cluster, unsigned sourc
 {
 	/* A source comes after those that it needs. */
 	for (size_t source = SOURCE_STORAGE; source-- > 0;) {
-		const struct reader *reader = cluster->feeds[source].order.reader;
+		const struct reader *reader = cluster->pollers[source].order.reader;
 
 		if (sources & WANT(source) && reader) {
 			sources |= (reader->needs_settings ? WANT(SOURCE_SETTINGS) : 0) |
@@ -264,16 +267,16 @@ static bool update(struct cluster *cluster, unsigned sources, bool once, int64_t
 	bool answered = true;
 
 	sources = with_prerequisites(cluster, sources);
-	for (size_t i = 0; i < cluster->feed_count; i++) {
-		struct feed *feed = &cluster->feeds[i];
-		bool wanted = sources & WANT(feed->source);
+	for (size_t i = 0; i < cluster->poller_count; i++) {
+		struct poller *poller = &cluster->pollers[i];
+		bool wanted = sources & WANT(poller->source);
 
-		feed->order.settings = cluster->feeds[SOURCE_SETTINGS].snapshot;
-		cluster->generation += feed_collect(feed, &cluster->origin);
-		if (wanted && !(once && feed->answered)) {
-			cluster->generation += update_feed(cluster, feed, sources, wait_ms);
+		poller->order.settings = cluster->pollers[SOURCE_SETTINGS].snapshot;
+		cluster->generation += poller_collect(poller, &cluster->origin);
+		if (wanted && !(once && poller->answered)) {
+			cluster->generation += update_poller(cluster, poller, sources, wait_ms);
 		}
-		answered = answered && (!wanted || feed->answered);
+		answered = answered && (!wanted || poller->answered);
 	}
 	learn_groups(cluster);
 	if (cluster_learn_site(cluster)) {
@@ -294,13 +297,14 @@ void cluster_fetch(struct cluster *cluster, unsigned sources, int64_t patience_m
 		children_wait(-1, wait_ms);
 		wait_ms = until_ms - clock_steady_ms();
 	}
-	for (size_t i = 0; i < cluster->feed_count; i++) {
-		if (with_prerequisites(cluster, sources) & WANT(cluster->feeds[i].source)) {
-			cluster->feeds[i].order.settings = cluster->feeds[SOURCE_SETTINGS].snapshot;
-			feed_give_up(&cluster->feeds[i], &cluster->origin);
+	for (size_t i = 0; i < cluster->poller_count; i++) {
+		if (with_prerequisites(cluster, sources) & WANT(cluster->pollers[i].source)) {
+			cluster->pollers[i].order.settings =
+				cluster->pollers[SOURCE_SETTINGS].snapshot;
+			poller_give_up(&cluster->pollers[i], &cluster->origin);
 		}
 		if (signals_quit()) {
-			feed_stop_lingering(&cluster->feeds[i], &cluster->origin);
+			poller_stop_lingering(&cluster->pollers[i], &cluster->origin);
 		}
 	}
 	signals_release();
@@ -313,8 +317,8 @@ void cluster_allow_lingering(struct cluster *cluster)
 
 bool cluster_has_unfinished(const struct cluster *cluster)
 {
-	for (size_t i = 0; i < cluster->feed_count; i++) {
-		if (cluster->feeds[i].given_up && cluster->feeds[i].fetch) {
+	for (size_t i = 0; i < cluster->poller_count; i++) {
+		if (cluster->pollers[i].given_up && cluster->pollers[i].fetch) {
 			return true;
 		}
 	}
@@ -326,8 +330,8 @@ void cluster_finish_queries(struct cluster *cluster)
 	unsigned sources = 0;
 
 	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
-		if (cluster->feeds[source].given_up) {
-			feed_resume(&cluster->feeds[source]);
+		if (cluster->pollers[source].given_up) {
+			poller_resume(&cluster->pollers[source]);
 			sources |= WANT(source);
 		}
 	}
@@ -371,9 +375,9 @@ void cluster_slow_down(struct cluster *cluster, unsigned sources)
 
 void cluster_expire(struct cluster *cluster, unsigned sources)
 {
-	for (size_t i = 0; i < cluster->feed_count; i++) {
-		if (sources & WANT(cluster->feeds[i].source)) {
-			feed_expire(&cluster->feeds[i]);
+	for (size_t i = 0; i < cluster->poller_count; i++) {
+		if (sources & WANT(cluster->pollers[i].source)) {
+			poller_expire(&cluster->pollers[i]);
 		}
 	}
 }
@@ -400,12 +404,12 @@ bool cluster_finish_recording(struct cluster *cluster, struct error *err)
 		.places = cluster->places,
 	};
 
-	for (size_t i = 0; i < cluster->feed_count; i++) {
-		const struct feed *feed = &cluster->feeds[i];
+	for (size_t i = 0; i < cluster->poller_count; i++) {
+		const struct poller *poller = &cluster->pollers[i];
 
-		if (feed->record_failure) {
+		if (poller->record_failure) {
 			return error_set(err, "cannot write %s/%s.txt: %s", recording.directory,
-					 feed->name, strerror(feed->record_failure));
+					 poller->name, strerror(poller->record_failure));
 		}
 	}
 	const char *team = teams_write(&cluster->profile.teams,

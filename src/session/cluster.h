@@ -29,7 +29,7 @@ struct cluster_options {
 enum cluster_mode { CLUSTER_LIVE, CLUSTER_REPLAY, CLUSTER_DEMO, CLUSTER_OFFLINE };
 
 /* How one source stands. */
-struct standing {
+struct source_status {
 	const char *name; /* stable, as "my-jobs" or "storage-home" */
 	enum source source;
 	bool unused; /* there is nothing to ask it for */
@@ -43,7 +43,7 @@ struct standing {
 struct place {
 	const char *name;
 	const struct quota *quota; /* NULL until it has been read */
-	struct standing standing;
+	struct source_status standing;
 };
 
 struct cluster;
@@ -72,7 +72,7 @@ unsigned cluster_recent_jobs_source(const struct cluster *cluster);
 
 /* These are borrowed until the generation changes. */
 struct facts cluster_facts(const struct cluster *cluster);
-struct standing cluster_standing(const struct cluster *cluster, enum source source);
+struct source_status cluster_source_status(const struct cluster *cluster, enum source source);
 size_t cluster_place_count(const struct cluster *cluster);
 struct place cluster_place(const struct cluster *cluster, size_t index);
 /* Changes whenever a snapshot, an error or an answer of the path probe does. */

@@ -44,7 +44,7 @@ static bool arrive_by_rest(struct cluster *cluster, const struct address *addres
 		return false;
 	}
 	cluster->remote.rest = rest;
-	cluster->viewer = (struct viewer){.name = rest->user, .uid = UNKNOWN};
+	cluster->viewer = (struct user){.name = rest->user, .uid = UNKNOWN};
 	for (size_t i = 0; adapters[i] && !cluster->adapter; i++) {
 		cluster->adapter = adapters[i]->over_rest;
 	}

@@ -15,14 +15,14 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-enum { MOST_CONFIGURATION_BYTES = 16 << 20, VERSION_DEADLINE_MS = 10000 };
+enum { MAX_CONFIGURATION_BYTES = 16 << 20, VERSION_DEADLINE_MS = 10000 };
 
-struct viewer host_viewer(struct arena *arena)
+struct user host_viewer(struct arena *arena)
 {
 	const struct passwd *entry = getpwuid(getuid());
 	const char *name = entry ? entry->pw_name : getenv("USER");
 
-	return (struct viewer){
+	return (struct user){
 		.name = name ? arena_strdup(arena, name) : arena_printf(arena, "%u", getuid()),
 		.uid = getuid(),
 		.home = entry ? arena_strdup(arena, entry->pw_dir) : NULL,
@@ -139,7 +139,7 @@ static const char *ask_version(struct arena *arena, const char *program, struct 
 	bool answered = child_await(child) && child->end.how != ENDED_TIMED_OUT;
 
 	if (answered) {
-		buf_printf(&said, "\n%s", child->end.complaint);
+		buf_printf(&said, "\n%s", child->end.error_text);
 	} else {
 		error_format(err, "'%s --version' gave no answer in %d s", program,
 			     VERSION_DEADLINE_MS / 1000);
@@ -222,7 +222,7 @@ const char *host_cluster_name(struct arena *arena, const struct adapter *adapter
 	struct buf text = {0};
 	struct error ignored;
 
-	if (path && file_read(path, MOST_CONFIGURATION_BYTES, &text, &ignored)) {
+	if (path && file_read(path, MAX_CONFIGURATION_BYTES, &text, &ignored)) {
 		name = arena_strdup(arena, adapter->configured_name(text.data));
 	}
 	buf_fini(&text);

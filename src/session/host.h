@@ -4,7 +4,7 @@
 
 #include "adapter/adapter.h"
 
-struct viewer host_viewer(struct arena *arena);
+struct user host_viewer(struct arena *arena);
 /* Asks the name service, which can be slow: call it only where groups matter. */
 struct words host_groups(struct arena *arena);
 /*

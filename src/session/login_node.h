@@ -7,7 +7,7 @@
 
 struct login_node {
 	const char *name;
-	struct viewer viewer;
+	struct user viewer;
 	char *const *environment;      /* of a login, ended by NULL */
 	const struct adapter *adapter; /* NULL if it has none, and ERR then says so */
 };

@@ -72,7 +72,7 @@ static bool can_turn_to(const struct cluster *cluster, const char *name, struct 
 		return error_set(err, "a REST server has one cluster, so '%s' cannot be chosen",
 				 name);
 	}
-	if (adapter ? !adapter->aim : !cluster->remote.ssh) {
+	if (adapter ? !adapter->add_cluster_flag : !cluster->remote.ssh) {
 		return error_set(err, "your config has no cluster '%s', and %s", name,
 				 adapter ? "this scheduler has no others to choose from"
 					 : "there is no scheduler here to ask for it");
@@ -104,7 +104,7 @@ bool cluster_choose_listed(struct cluster *cluster, const char *list, struct err
 		/* --clusters needs the accounting database, and this machine's own does not. */
 		multi->chosen = is_local ? local : names.items[0];
 		cluster->remote.sibling = is_local ? NULL : multi->chosen;
-		cluster->remote.aim = cluster->adapter->aim;
+		cluster->remote.add_cluster_flag = cluster->adapter->add_cluster_flag;
 	}
 	multi->for_submissions = names.count ? NULL : variable_value(cluster, 2);
 	multi->submit_to = multi->chosen;
@@ -119,28 +119,29 @@ struct words cluster_listed(const struct cluster *cluster)
 
 bool cluster_expand_listed(struct cluster *cluster, struct error *err)
 {
-	struct feed feed;
+	struct poller poller;
 
 	if (!words_contain_nocase(cluster->multi.listed, ALL_CLUSTERS) || !cluster->adapter) {
 		return true;
 	}
-	feed_init(&feed, "clusters", SOURCE_SETTINGS,
-		  (struct fetch_order){.remote = &cluster->remote,
-				       .reader = cluster->adapter->siblings,
-				       .viewer = &cluster->viewer});
-	feed.floor_ms = cluster->feeds[SOURCE_SETTINGS].floor_ms;
+	poller_init(&poller, "clusters", SOURCE_SETTINGS,
+		    (struct fetch_order){.remote = &cluster->remote,
+					 .reader = cluster->adapter->siblings,
+					 .viewer = &cluster->viewer});
+	poller.floor_ms = cluster->pollers[SOURCE_SETTINGS].floor_ms;
 	signals_catch();
-	while (!feed.answered && !signals_quit()) {
+	while (!poller.answered && !signals_quit()) {
 		int64_t wait_ms = INT32_MAX;
 
-		if (!feed_collect(&feed, &cluster->origin)) {
-			feed_update(&feed, &cluster->origin, NAMES_LIFE_MS, &wait_ms);
+		if (!poller_collect(&poller, &cluster->origin)) {
+			poller_update(&poller, &cluster->origin, NAMES_LIFE_MS, &wait_ms);
 		}
-		children_wait(-1, feed.answered ? 0 : wait_ms);
+		children_wait(-1, poller.answered ? 0 : wait_ms);
 	}
 	signals_release();
 
-	struct native names = feed.snapshot ? feed.snapshot->settings.native : (struct native){0};
+	struct native names =
+		poller.snapshot ? poller.snapshot->settings.native : (struct native){0};
 
 	cluster->multi.listed = (struct words){0};
 	for (size_t i = 0; i < names.count; i++) {
@@ -148,8 +149,8 @@ bool cluster_expand_listed(struct cluster *cluster, struct error *err)
 			  arena_strdup(&cluster->arena, names.items[i].key));
 	}
 	error_format(err, "cannot tell which clusters 'all' stands for: %s",
-		     feed.failed ? feed.error.text : "the scheduler names none");
-	feed_fini(&feed, &cluster->origin);
+		     poller.failed ? poller.error.text : "the scheduler names none");
+	poller_fini(&poller, &cluster->origin);
 	return cluster->multi.listed.count > 0;
 }
 
@@ -168,8 +169,8 @@ void cluster_submit_to_any_listed(struct cluster *cluster)
 	}
 }
 
-struct words cluster_aim_submission(const struct cluster *cluster, struct words argv,
-				    struct arena *arena)
+struct words cluster_add_cluster_flag(const struct cluster *cluster, struct words argv,
+				      struct arena *arena)
 {
 	const struct multi_cluster *multi = &cluster->multi;
 	const char *name = multi->submit_to;
@@ -180,7 +181,7 @@ struct words cluster_aim_submission(const struct cluster *cluster, struct words 
 	if (!name && multi->has_variables && !cluster->remote.ssh) {
 		name = host_cluster_name(arena, cluster->adapter);
 	}
-	return name ? cluster->adapter->aim(argv, name, arena) : argv;
+	return name ? cluster->adapter->add_cluster_flag(argv, name, arena) : argv;
 }
 
 const char *job_id_cluster(const char *id)

@@ -16,8 +16,8 @@ const char *cluster_list_for_submissions(const struct cluster *cluster);
 /* Lets a new job go to whichever listed cluster the scheduler prefers, not just the open one. */
 void cluster_submit_to_any_listed(struct cluster *cluster);
 /* ARGV, which starts a job, with the option that keeps any variable from sending it elsewhere. */
-struct words cluster_aim_submission(const struct cluster *cluster, struct words argv,
-				    struct arena *arena);
+struct words cluster_add_cluster_flag(const struct cluster *cluster, struct words argv,
+				      struct arena *arena);
 
 /* Of an id such as "2;second": the "second", or NULL; and the "2". */
 const char *job_id_cluster(const char *id);

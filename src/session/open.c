@@ -25,65 +25,66 @@ static const char *const source_names[SOURCE_STORAGE] = {
 };
 
 /* SUBJECT, if not NULL, is what the profile has it ask for. */
-static struct feed *add_feed(struct cluster *cluster, const char *name, enum source source,
-			     const struct reader *reader, const char *subject)
+static struct poller *add_poller(struct cluster *cluster, const char *name, enum source source,
+				 const struct reader *reader, const char *subject)
 {
-	struct feed *feed = ARENA_PUSH(&cluster->arena, cluster->feeds, cluster->feed_count);
+	struct poller *poller =
+		ARENA_PUSH(&cluster->arena, cluster->pollers, cluster->poller_count);
 
-	feed_init(feed, name, source,
-		  (struct fetch_order){.remote = &cluster->remote,
-				       .reader = reader,
-				       .viewer = &cluster->viewer,
-				       .profile = &cluster->profile});
+	poller_init(poller, name, source,
+		    (struct fetch_order){.remote = &cluster->remote,
+					 .reader = reader,
+					 .viewer = &cluster->viewer,
+					 .profile = &cluster->profile});
 	if (subject) {
-		feed->cache_name =
+		poller->cache_name =
 			arena_printf(&cluster->arena, "%.15s-%016" PRIx64, name, map_hash(subject));
 	}
 	if (cluster->fresh) {
-		feed_expire(feed);
+		poller_expire(poller);
 	} else if (WANT(source) & WANT_LOAD) {
-		feed->expired_ms = cache_last_action_ms(&cluster->origin.cache);
+		poller->expired_ms = cache_last_action_ms(&cluster->origin.cache);
 	}
-	return feed;
+	return poller;
 }
 
-static struct feed *add_scheduler_feed(struct cluster *cluster, enum source source,
-				       const char *subject)
+static struct poller *add_scheduler_poller(struct cluster *cluster, enum source source,
+					   const char *subject)
 {
 	bool offline = cluster->mode == CLUSTER_OFFLINE;
-	struct feed *feed = add_feed(
+	struct poller *poller = add_poller(
 		cluster, source_names[source], source,
 		cluster->adapter && !offline ? cluster->adapter->readers[source] : NULL, subject);
 
 	/* Offline, a question about jobs fails; the rest is answered from the profile. */
-	feed->unused = offline ? source != SOURCE_MY_JOBS && source != SOURCE_ALL_JOBS &&
-					 source != SOURCE_HISTORY
-			       : cluster->adapter && !feed->order.reader;
-	return feed;
+	poller->unused = offline ? source != SOURCE_MY_JOBS && source != SOURCE_ALL_JOBS &&
+					   source != SOURCE_HISTORY
+				 : cluster->adapter && !poller->order.reader;
+	return poller;
 }
 
-static void add_common_feeds(struct cluster *cluster)
+static void add_common_pollers(struct cluster *cluster)
 {
 	const struct team_list *teams = &cluster->profile.teams;
 	const char *named = teams->count ? teams_write(teams, "", &cluster->arena) : NULL;
 
 	for (enum source source = 0; source < SOURCE_TEAM_JOBS; source++) {
-		add_scheduler_feed(cluster, source, source == SOURCE_TEAM_HISTORY ? named : NULL);
+		add_scheduler_poller(cluster, source, source == SOURCE_TEAM_HISTORY ? named : NULL);
 	}
 	if (cluster->origin.replay && !recording_has(cluster->origin.replay, "recent-jobs.txt")) {
-		cluster->feeds[SOURCE_RECENT_JOBS].unused = true;
+		cluster->pollers[SOURCE_RECENT_JOBS].unused = true;
 	}
 	/* Older recordings have both in one transcript. */
 	if (cluster->origin.replay && !recording_has(cluster->origin.replay, "members.txt")) {
-		cluster->feeds[SOURCE_MEMBERS].recorded_in = source_names[SOURCE_USAGE];
+		cluster->pollers[SOURCE_MEMBERS].recorded_in = source_names[SOURCE_USAGE];
 	}
 }
 
 static void add_place(struct cluster *cluster, const struct site_place *place)
 {
 	words_add(&cluster->places, &cluster->arena, place->name);
-	add_feed(cluster, arena_printf(&cluster->arena, "storage-%s", place->name), SOURCE_STORAGE,
-		 &storage_reader, site_place_identity(place, &cluster->arena))
+	add_poller(cluster, arena_printf(&cluster->arena, "storage-%s", place->name),
+		   SOURCE_STORAGE, &storage_reader, site_place_identity(place, &cluster->arena))
 		->order.place = place;
 }
 
@@ -98,23 +99,23 @@ static void add_recorded_places(struct cluster *cluster)
 }
 
 /* Those that depend on the profile. */
-static void add_site_feeds(struct cluster *cluster)
+static void add_site_pollers(struct cluster *cluster)
 {
 	const struct profile *profile = &cluster->profile;
 	struct arena *arena = &cluster->arena;
 	const struct recording *replay = cluster->origin.replay;
 	struct words balance = balance_command(&profile->balance, arena);
-	struct feed *feed = add_scheduler_feed(cluster, SOURCE_TEAM_JOBS,
-					       teams_write(&profile->teams, "", arena));
+	struct poller *poller = add_scheduler_poller(cluster, SOURCE_TEAM_JOBS,
+						     teams_write(&profile->teams, "", arena));
 
-	feed->unused = feed->unused || !teams_count_jobs(&profile->teams);
-	feed = add_feed(cluster, source_names[SOURCE_BALANCE], SOURCE_BALANCE, &balance_reader,
-			words_join(arena, balance, "\n"));
-	feed->unused =
+	poller->unused = poller->unused || !teams_count_jobs(&profile->teams);
+	poller = add_poller(cluster, source_names[SOURCE_BALANCE], SOURCE_BALANCE, &balance_reader,
+			    words_join(arena, balance, "\n"));
+	poller->unused =
 		replay ? !recording_has(replay, "balance.txt")
 		       : !balance.count || cluster->mode == CLUSTER_OFFLINE || cluster->remote.rest;
 	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
-		cluster->feeds[source].floor_ms =
+		cluster->pollers[source].floor_ms =
 			amount_multiply(min64(profile->poll_floor_s, DAY_S), 1000);
 	}
 	if (replay) {
@@ -168,8 +169,8 @@ static bool open_recording(struct cluster *cluster, const struct cluster_options
 	if (!load_recorded_profile(cluster, options->site, err)) {
 		return false;
 	}
-	add_common_feeds(cluster);
-	add_site_feeds(cluster);
+	add_common_pollers(cluster);
+	add_site_pollers(cluster);
 	return true;
 }
 
@@ -249,10 +250,10 @@ static bool open_live(struct cluster *cluster, const struct cluster_options *opt
 	if (cluster->profile.poll_floor_s > 0) {
 		cache_share_across_logins(&cluster->origin.cache, arena);
 	}
-	add_common_feeds(cluster);
-	add_site_feeds(cluster);
+	add_common_pollers(cluster);
+	add_site_pollers(cluster);
 	if (options->watching) { /* its first query may go by them, but does not wait for them */
-		feed_recall(&cluster->feeds[SOURCE_SETTINGS], &cluster->origin);
+		poller_recall(&cluster->pollers[SOURCE_SETTINGS], &cluster->origin);
 	} else if (cluster->way && cluster->awaits_name) {
 		cluster_fetch(cluster, WANT(SOURCE_SETTINGS), INT32_MAX); /* to find its profile */
 	}
@@ -261,7 +262,7 @@ static bool open_live(struct cluster *cluster, const struct cluster_options *opt
 
 bool cluster_learn_site(struct cluster *cluster)
 {
-	const struct snapshot *settings = cluster->feeds[SOURCE_SETTINGS].snapshot;
+	const struct snapshot *settings = cluster->pollers[SOURCE_SETTINGS].snapshot;
 	struct profile profile;
 	struct error ignored; /* the next start knows the name from the cache, and complains */
 
@@ -273,13 +274,13 @@ bool cluster_learn_site(struct cluster *cluster)
 	    text_equal(profile.name, cluster->profile.name)) {
 		return false;
 	}
-	while (cluster->feed_count > SOURCE_TEAM_JOBS) {
-		feed_fini(&cluster->feeds[--cluster->feed_count], &cluster->origin);
+	while (cluster->poller_count > SOURCE_TEAM_JOBS) {
+		poller_fini(&cluster->pollers[--cluster->poller_count], &cluster->origin);
 	}
 	cluster->profile = profile;
 	cluster->places = (struct words){0};
 	cluster->generation++;
-	add_site_feeds(cluster);
+	add_site_pollers(cluster);
 	return true;
 }
 
@@ -305,8 +306,8 @@ void cluster_close(struct cluster *cluster)
 		return;
 	}
 	dry_runs_forget(cluster);
-	for (size_t i = 0; i < cluster->feed_count; i++) {
-		feed_fini(&cluster->feeds[i], &cluster->origin);
+	for (size_t i = 0; i < cluster->poller_count; i++) {
+		poller_fini(&cluster->pollers[i], &cluster->origin);
 	}
 	fetch_free(cluster->sibling_fetch);
 	snapshot_free(cluster->siblings);

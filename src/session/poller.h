@@ -16,7 +16,7 @@ struct origin {
 	bool is_lingering; /* it is being: nobody waits */
 };
 
-struct feed {
+struct poller {
 	const char *name;	 /* of its transcript */
 	const char *cache_name;	 /* which also tells apart what the profile asks of it */
 	const char *recorded_in; /* the transcript of the recording that is replayed */
@@ -30,7 +30,7 @@ struct feed {
 	bool failed; /* the last attempt did; ERROR and OUTCOME say how */
 	enum outcome outcome;
 	struct error error;
-	bool answered; /* an attempt has ended since the last feed_expire */
+	bool answered; /* an attempt has ended since the last poller_expire */
 	bool given_up; /* on, for want of time; its query may still run, but is left alone */
 	int record_failure;
 
@@ -44,29 +44,30 @@ struct feed {
 	int failures;
 };
 
-void feed_init(struct feed *feed, const char *name, enum source source, struct fetch_order order);
-void feed_fini(struct feed *feed, const struct origin *origin);
+void poller_init(struct poller *poller, const char *name, enum source source,
+		 struct fetch_order order);
+void poller_fini(struct poller *poller, const struct origin *origin);
 /* Takes up what the cache holds, however old, and asks nothing. */
-void feed_recall(struct feed *feed, const struct origin *origin);
-/* Has the next feed_update ask again, however young the snapshot is. */
-void feed_expire(struct feed *feed);
+void poller_recall(struct poller *poller, const struct origin *origin);
+/* Has the next poller_update ask again, however young the snapshot is. */
+void poller_expire(struct poller *poller);
 /* The same, at once and past the site's floor. An attempt that is under way is dropped. */
-void feed_read_afresh(struct feed *feed, const struct origin *origin);
+void poller_read_fresh(struct poller *poller, const struct origin *origin);
 /* Records an attempt that failed without being made. */
-void feed_fail(struct feed *feed, enum outcome outcome, const char *why);
+void poller_fail(struct poller *poller, enum outcome outcome, const char *why);
 /* Fails a feed that has not answered yet, leaving it whatever the cache holds. */
-void feed_give_up(struct feed *feed, const struct origin *origin);
+void poller_give_up(struct poller *poller, const struct origin *origin);
 /* Takes up again a feed that was given up on. */
-void feed_resume(struct feed *feed);
+void poller_resume(struct poller *poller);
 /* Ends its query instead. */
-void feed_stop_lingering(struct feed *feed, const struct origin *origin);
+void poller_stop_lingering(struct poller *poller, const struct origin *origin);
 /* Takes in a fetch that has ended. True if the feed changed. */
-bool feed_collect(struct feed *feed, const struct origin *origin);
+bool poller_collect(struct poller *poller, const struct origin *origin);
 /*
- * Sees to it that a snapshot younger than MOST_AGE_MS is here or on its way, and lowers
+ * Sees to it that a snapshot younger than MAX_AGE_MS is here or on its way, and lowers
  * *WAIT_MS to when there will next be something to do. True if the feed changed.
  */
-bool feed_update(struct feed *feed, const struct origin *origin, int64_t most_age_ms,
-		 int64_t *wait_ms);
+bool poller_update(struct poller *poller, const struct origin *origin, int64_t most_age_ms,
+		   int64_t *wait_ms);
 
 #endif

@@ -44,33 +44,33 @@ static int64_t usual_age_ms(const struct cluster *cluster, enum source source)
 		       : age_ms;
 }
 
-static bool is_due(const struct cluster *cluster, const struct feed *feed, int64_t now_ms)
+static bool is_due(const struct cluster *cluster, const struct poller *poller, int64_t now_ms)
 {
-	return feed->snapshot && !feed->fetch && !feed->failed &&
-	       now_ms - feed->snapshot->taken_ms >=
-		       max64(usual_age_ms(cluster, feed->source), feed->floor_ms);
+	return poller->snapshot && !poller->fetch && !poller->failed &&
+	       now_ms - poller->snapshot->taken_ms >=
+		       max64(usual_age_ms(cluster, poller->source), poller->floor_ms);
 }
 
 /* By this instance or another of the user's. */
-static bool was_polled(const struct cluster *cluster, const struct feed *feed, int64_t since_ms)
+static bool was_polled(const struct cluster *cluster, const struct poller *poller, int64_t since_ms)
 {
-	return feed->fetch || (feed->snapshot && feed->snapshot->taken_ms > since_ms) ||
-	       cache_written_ms(&cluster->origin.cache, feed->cache_name) > since_ms;
+	return poller->fetch || (poller->snapshot && poller->snapshot->taken_ms > since_ms) ||
+	       cache_written_ms(&cluster->origin.cache, poller->cache_name) > since_ms;
 }
 
 /* When several fall due together, the oldest goes first and the rest wait for room. */
-static bool must_wait(const struct cluster *cluster, const struct feed *feed, unsigned sources)
+static bool must_wait(const struct cluster *cluster, const struct poller *poller, unsigned sources)
 {
 	int64_t now_ms = clock_wall_ms(), since_ms = now_ms - WINDOW_MS;
 	int polls = 0;
 
-	if (!is_due(cluster, feed, now_ms) || was_polled(cluster, feed, since_ms)) {
+	if (!is_due(cluster, poller, now_ms) || was_polled(cluster, poller, since_ms)) {
 		return false;
 	}
 	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
-		const struct feed *other = &cluster->feeds[source];
+		const struct poller *other = &cluster->pollers[source];
 
-		if (other == feed || !(WANT(source) & WANT_CONTROLLER)) {
+		if (other == poller || !(WANT(source) & WANT_CONTROLLER)) {
 			continue;
 		}
 		if (source == SOURCE_MY_JOBS) {
@@ -79,39 +79,41 @@ static bool must_wait(const struct cluster *cluster, const struct feed *feed, un
 		} else {
 			polls += was_polled(cluster, other, since_ms) ||
 				 (sources & WANT(source) && is_due(cluster, other, now_ms) &&
-				  other->snapshot->taken_ms < feed->snapshot->taken_ms);
+				  other->snapshot->taken_ms < poller->snapshot->taken_ms);
 		}
 	}
 	return polls >= POLLS_IN_WINDOW;
 }
 
-int64_t pace_most_age_ms(const struct cluster *cluster, const struct feed *feed, unsigned sources)
+int64_t polling_floor_max_age_ms(const struct cluster *cluster, const struct poller *poller,
+				 unsigned sources)
 {
 	if (!cluster->origin.show_old) {
-		return lives[feed->source].command_s * 1000;
+		return lives[poller->source].command_s * 1000;
 	}
 	/* What the user has just asked to see is never held back. */
-	if (feed->answered && feed->source != SOURCE_MY_JOBS &&
-	    WANT(feed->source) & WANT_CONTROLLER &&
-	    clock_steady_ms() - cluster->activity_ms > 2000 && must_wait(cluster, feed, sources)) {
-		return clock_wall_ms() - feed->snapshot->taken_ms + 1000;
+	if (poller->answered && poller->source != SOURCE_MY_JOBS &&
+	    WANT(poller->source) & WANT_CONTROLLER &&
+	    clock_steady_ms() - cluster->activity_ms > 2000 &&
+	    must_wait(cluster, poller, sources)) {
+		return clock_wall_ms() - poller->snapshot->taken_ms + 1000;
 	}
-	return usual_age_ms(cluster, feed->source);
+	return usual_age_ms(cluster, poller->source);
 }
 
-void cluster_read_afresh(struct cluster *cluster, unsigned sources)
+void cluster_read_fresh(struct cluster *cluster, unsigned sources)
 {
-	for (size_t i = 0; i < cluster->feed_count; i++) {
-		if (sources & WANT(cluster->feeds[i].source)) {
-			feed_read_afresh(&cluster->feeds[i], &cluster->origin);
+	for (size_t i = 0; i < cluster->poller_count; i++) {
+		if (sources & WANT(cluster->pollers[i].source)) {
+			poller_read_fresh(&cluster->pollers[i], &cluster->origin);
 		}
 	}
 }
 
 bool cluster_has_answered(const struct cluster *cluster, unsigned sources)
 {
-	for (size_t i = 0; i < cluster->feed_count; i++) {
-		if (sources & WANT(cluster->feeds[i].source) && !cluster->feeds[i].answered) {
+	for (size_t i = 0; i < cluster->poller_count; i++) {
+		if (sources & WANT(cluster->pollers[i].source) && !cluster->pollers[i].answered) {
 			return false;
 		}
 	}
@@ -120,16 +122,16 @@ bool cluster_has_answered(const struct cluster *cluster, unsigned sources)
 
 int64_t cluster_floor_left_s(const struct cluster *cluster, enum source source)
 {
-	const struct feed *feed = &cluster->feeds[source];
+	const struct poller *poller = &cluster->pollers[source];
 
-	if (!feed->floor_ms || !feed->snapshot || feed->failed || cluster->origin.replay) {
+	if (!poller->floor_ms || !poller->snapshot || poller->failed || cluster->origin.replay) {
 		return 0;
 	}
-	int64_t age_ms = clock_wall_ms() - feed->snapshot->taken_ms;
-	bool is_old = feed->snapshot->taken_ms < feed->expired_ms ||
+	int64_t age_ms = clock_wall_ms() - poller->snapshot->taken_ms;
+	bool is_old = poller->snapshot->taken_ms < poller->expired_ms ||
 		      age_ms > lives[source].command_s * 1000;
 
-	return is_old && age_ms < feed->floor_ms ? (feed->floor_ms - age_ms + 999) / 1000 : 0;
+	return is_old && age_ms < poller->floor_ms ? (poller->floor_ms - age_ms + 999) / 1000 : 0;
 }
 
 unsigned cluster_older_than(const struct cluster *cluster, unsigned sources, int64_t age_s)
@@ -137,7 +139,7 @@ unsigned cluster_older_than(const struct cluster *cluster, unsigned sources, int
 	unsigned old = 0;
 
 	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
-		struct standing standing = cluster_standing(cluster, source);
+		struct source_status standing = cluster_source_status(cluster, source);
 
 		old |= standing.loading || !standing.has_data || standing.age_s >= age_s
 			       ? WANT(source)

@@ -9,7 +9,7 @@
  * cache holds and whatever floor the site sets. It is for what an action rests on, never for
  * looking. Until the answer comes, each source's standing is loading.
  */
-void cluster_read_afresh(struct cluster *cluster, unsigned sources);
+void cluster_read_fresh(struct cluster *cluster, unsigned sources);
 /* Whether each of SOURCES has come or failed since then; a later poll may be under way. */
 bool cluster_has_answered(const struct cluster *cluster, unsigned sources);
 /* The seconds until SOURCE may be read again, if only the floor keeps its old answer; else 0. */

@@ -28,7 +28,7 @@ struct cluster {
 	enum cluster_mode mode;
 	const struct adapter *adapter;
 	struct error absence;
-	struct viewer viewer;
+	struct user viewer;
 	struct remote remote;
 	struct multi_cluster multi;
 	const char *way, *host_name; /* either may be NULL */
@@ -42,8 +42,8 @@ struct cluster {
 	unsigned unhurried;
 	struct recording recording;
 	struct origin origin;
-	struct feed *feeds; /* by source, then one for each place of storage */
-	size_t feed_count;
+	struct poller *pollers; /* by source, then one for each place of storage */
+	size_t poller_count;
 	struct words places;
 	uint64_t generation;
 	int64_t jitter_percent;		/* keeps a site's dashboards out of step */
@@ -55,7 +55,8 @@ bool cluster_arrive(struct cluster *cluster, const struct address *address, stru
 /* Turns to one of the clusters in LIST; if that is NULL, of those in the scheduler's variable. */
 bool cluster_choose_listed(struct cluster *cluster, const char *list, struct error *err);
 /* How old the snapshot of FEED may be just now, while SOURCES are being polled. */
-int64_t pace_most_age_ms(const struct cluster *cluster, const struct feed *feed, unsigned sources);
+int64_t polling_floor_max_age_ms(const struct cluster *cluster, const struct poller *poller,
+				 unsigned sources);
 
 /* Takes up the site's profile once the scheduler has named the cluster. True if it did. */
 bool cluster_learn_site(struct cluster *cluster);

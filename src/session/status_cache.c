@@ -42,20 +42,21 @@ void repeat_keep(const struct cluster *cluster, unsigned sources, const char *qu
 	struct cache_turn turn;
 	struct buf bytes = {0};
 
-	for (size_t i = 0; i < cluster->feed_count; i++) {
-		const struct feed *feed = &cluster->feeds[i];
+	for (size_t i = 0; i < cluster->poller_count; i++) {
+		const struct poller *poller = &cluster->pollers[i];
 
-		if (sources & WANT(feed->source) && !feed->unused) {
-			int64_t taken_ms =
-				feed->snapshot && !feed->failed ? feed->snapshot->taken_ms : 0;
+		if (sources & WANT(poller->source) && !poller->unused) {
+			int64_t taken_ms = poller->snapshot && !poller->failed
+						   ? poller->snapshot->taken_ms
+						   : 0;
 
-			heading.taken_ms = WANT(feed->source) & WANT_LOAD
+			heading.taken_ms = WANT(poller->source) & WANT_LOAD
 						   ? min64(heading.taken_ms, taken_ms)
 						   : heading.taken_ms;
-			heading.until_ms =
-				min64(heading.until_ms,
-				      taken_ms + max64(pace_most_age_ms(cluster, feed, sources),
-						       feed->floor_ms));
+			heading.until_ms = min64(
+				heading.until_ms,
+				taken_ms + max64(polling_floor_max_age_ms(cluster, poller, sources),
+						 poller->floor_ms));
 		}
 	}
 	buf_append(&bytes, (const char *)&heading, sizeof heading);

@@ -13,7 +13,7 @@ bool cluster_is_here(const struct cluster *cluster)
 	return cluster->mode == CLUSTER_LIVE && !cluster->remote.ssh && !cluster->remote.rest;
 }
 
-const char *cluster_way(const struct cluster *cluster)
+const char *cluster_transport(const struct cluster *cluster)
 {
 	return cluster->way;
 }
@@ -32,7 +32,7 @@ const char *cluster_name(const struct cluster *cluster)
 
 bool cluster_withholds_usage(const struct cluster *cluster)
 {
-	const struct feed *usage = &cluster->feeds[SOURCE_USAGE];
+	const struct poller *usage = &cluster->pollers[SOURCE_USAGE];
 
 	return cluster->remote.rest && usage->failed && usage->outcome == OUTCOME_UNSUPPORTED;
 }
@@ -52,13 +52,13 @@ struct child *cluster_start(struct cluster *cluster, const struct step *step, co
 static const char *default_name(const struct cluster *cluster, const struct action *action,
 				struct arena *arena)
 {
-	struct proposal proposal = {.facts = action->facts,
+	struct check_input input = {.facts = action->facts,
 				    .text = action->text,
 				    .length = strlen(action->text),
 				    .environment = cluster->environment};
 	const char *slash = strrchr(action->path, '/');
 
-	if (cluster->adapter->rules->read(&proposal, arena).name) {
+	if (cluster->adapter->rules->read(&input, arena).name) {
 		return NULL;
 	}
 	return slash ? slash + 1 : action->path;
@@ -84,9 +84,10 @@ const char *cluster_plan_action(struct cluster *cluster, const struct action *ac
 	cluster->adapter->plan_action(&planned, arena, step);
 	/* Now, since the caller may yet wrap it in a shell. */
 	if (action->kind == ACTION_SUBMIT) {
-		step->argv = cluster_aim_submission(cluster, step->argv, arena);
+		step->argv = cluster_add_cluster_flag(cluster, step->argv, arena);
 	} else if (cluster->remote.sibling) {
-		step->argv = cluster->remote.aim(step->argv, cluster->remote.sibling, arena);
+		step->argv = cluster->remote.add_cluster_flag(step->argv, cluster->remote.sibling,
+							      arena);
 	}
 	step->as_login = action->kind == ACTION_SUBMIT;
 	return travels || !action->path ? action->text : NULL;
@@ -96,7 +97,7 @@ bool cluster_run_in_front(struct cluster *cluster, struct words argv, struct err
 {
 	struct arena scratch = {0};
 	bool ok = remote_run_in_front(&cluster->remote,
-				      cluster_aim_submission(cluster, argv, &scratch), err);
+				      cluster_add_cluster_flag(cluster, argv, &scratch), err);
 
 	arena_fini(&scratch);
 	return ok;
@@ -134,7 +135,7 @@ const char *address_describe(const struct address *address, struct arena *arena)
 	return parts.count ? words_join(arena, parts, " ") : NULL;
 }
 
-static void add_way(struct ways *ways, const struct named_cluster *named, struct arena *arena)
+static void add_way(struct transports *ways, const struct named_cluster *named, struct arena *arena)
 {
 	const char *how = address_describe(&named->address, arena);
 
@@ -143,20 +144,20 @@ static void add_way(struct ways *ways, const struct named_cluster *named, struct
 			return;
 		}
 	}
-	*ARENA_PUSH(arena, ways->items, ways->count) =
-		(struct way){named->name, how, {.address = named->address, .site = named->site}};
+	*ARENA_PUSH(arena, ways->items, ways->count) = (struct transport){
+		named->name, how, {.address = named->address, .site = named->site}};
 }
 
-struct ways cluster_ways(const struct cluster *cluster, struct arena *arena)
+struct transports cluster_transports(const struct cluster *cluster, struct arena *arena)
 {
 	struct native siblings =
 		cluster->siblings ? cluster->siblings->settings.native : (struct native){0};
-	struct ways ways = {0};
+	struct transports ways = {0};
 	struct config config;
 	struct error err;
 
 	if (!config_load(&config, arena, &err)) {
-		ways.complaint = arena_strdup(arena, err.text);
+		ways.error_text = arena_strdup(arena, err.text);
 		config.cluster_count = 0;
 	}
 	for (size_t i = 0; i < config.cluster_count; i++) {

@@ -7,7 +7,7 @@
 /* Whether this machine's files and users are the cluster's. */
 bool cluster_is_here(const struct cluster *cluster);
 /* As "ssh login1"; NULL for this machine's own cluster. */
-const char *cluster_way(const struct cluster *cluster);
+const char *cluster_transport(const struct cluster *cluster);
 /* The scheduler's name for it; NULL while that is not known. */
 const char *cluster_name(const struct cluster *cluster);
 /* The same, but only if an option, an id or a variable chose it from among several. */
@@ -30,22 +30,22 @@ const char *cluster_plan_action(struct cluster *cluster, const struct action *ac
 bool cluster_run_in_front(struct cluster *cluster, struct words argv, struct error *err);
 
 /* A cluster to switch to. */
-struct way {
+struct transport {
 	const char *name;
 	const char *how; /* as "ssh login1" */
 	struct cluster_options options;
 };
 
-struct ways {
-	struct way *items;
+struct transports {
+	struct transport *items;
 	size_t count;
-	const char *complaint; /* about the user's config, or NULL */
+	const char *error_text; /* about the user's config, or NULL */
 };
 
 /* Starts asking the scheduler for its other clusters, once. True when their names have come. */
 bool cluster_seek_siblings(struct cluster *cluster);
 /* Those in the user's config, then the scheduler's other clusters as far as they are known. */
-struct ways cluster_ways(const struct cluster *cluster, struct arena *arena);
+struct transports cluster_transports(const struct cluster *cluster, struct arena *arena);
 /* As "ssh login1"; NULL for an empty address. */
 const char *address_describe(const struct address *address, struct arena *arena);
 /* Points OPTIONS at the config's cluster NAME; if it has none, at the scheduler's own. */

@@ -32,7 +32,7 @@ static void parse(struct arena *arena, struct catalog_file *file)
 
 		file->name = text_or(name ? name->text : NULL, file->name);
 	} else {
-		file->complaint = arena_strdup(arena, err.text);
+		file->error_text = arena_strdup(arena, err.text);
 	}
 	file->doc->err = NULL; /* whoever reads on brings their own */
 }
@@ -101,8 +101,8 @@ const char *catalog_site_path(struct arena *arena, const char *site)
 
 static bool read_teams(const struct catalog_file *file, struct team_list *teams, struct error *err)
 {
-	if (file->complaint) {
-		return error_set(err, "%s", file->complaint);
+	if (file->error_text) {
+		return error_set(err, "%s", file->error_text);
 	}
 	struct document doc = *file->doc;
 
@@ -174,7 +174,7 @@ static bool claims(struct arena *arena, struct catalog_file *file, const char *k
 	struct error ignored;
 
 	parse(arena, file);
-	if (!name || file->complaint) {
+	if (!name || file->error_text) {
 		return false;
 	}
 	struct document doc = *file->doc;
@@ -218,8 +218,8 @@ static bool add_layer(struct arena *arena, struct catalog_file *file, const char
 		      struct profile *profile, struct error *err)
 {
 	parse(arena, file);
-	if (file->complaint) {
-		return error_set(err, "%s", file->complaint);
+	if (file->error_text) {
+		return error_set(err, "%s", file->error_text);
 	}
 	struct document doc = *file->doc;
 

@@ -10,9 +10,9 @@ enum shelf { SHELF_BUILT_IN, SHELF_MACHINE, SHELF_TEAM, SHELF_USER };
 struct catalog_file {
 	enum shelf shelf;
 	const char *path;
-	const char *name;      /* of its site; if it cannot be read, of the file */
-	bool is_local;	       /* it holds on this machine whatever the cluster is called */
-	const char *complaint; /* why it cannot be read, or NULL */
+	const char *name;	/* of its site; if it cannot be read, of the file */
+	bool is_local;		/* it holds on this machine whatever the cluster is called */
+	const char *error_text; /* why it cannot be read, or NULL */
 	struct document *doc;
 };
 

@@ -4,7 +4,7 @@
 #include "base/document.h"
 #include "base/text.h"
 
-enum { MOST_RULES = 200 };
+enum { MAX_RULES = 200 };
 
 static struct words read_options(struct document *doc, const struct entry *map, const char *key)
 {
@@ -94,8 +94,8 @@ void filter_rules_read(struct filter_rules *rules, struct document *doc)
 	}
 	document_allow(doc, map, "complete rules");
 	*rules = (struct filter_rules){.are_complete = document_flag(doc, map, "complete", false)};
-	if (list && list->count > MOST_RULES) {
-		document_fail(doc, list, "'rules' may hold at most %d items", MOST_RULES);
+	if (list && list->count > MAX_RULES) {
+		document_fail(doc, list, "'rules' may hold at most %d items", MAX_RULES);
 	}
 	for (size_t i = 0; list && i < list->count && !doc->failed; i++) {
 		if (list->items[i].kind != ENTRY_MAP) {

@@ -6,7 +6,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { LONGEST_NAME = 64, MOST_PLACES = 100, MOST_LISTED = 2000 };
+enum { LONGEST_NAME = 64, MAX_PLACES = 100, MAX_LISTED = 2000 };
 
 static const struct scheduler {
 	const char *name, *title;
@@ -113,10 +113,10 @@ static void limit_length(struct document *doc, const char *key, size_t most)
 /* Each item of these is compared with all the others, and each place is asked by a child. */
 static bool check_lengths(struct document *doc)
 {
-	limit_length(doc, "advice", MOST_LISTED);
-	limit_length(doc, "sources", MOST_LISTED);
-	limit_length(doc, "queues", MOST_LISTED);
-	limit_length(doc, "storage", MOST_PLACES);
+	limit_length(doc, "advice", MAX_LISTED);
+	limit_length(doc, "sources", MAX_LISTED);
+	limit_length(doc, "queues", MAX_LISTED);
+	limit_length(doc, "storage", MAX_PLACES);
 	return !doc->failed;
 }
 

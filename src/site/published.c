@@ -5,15 +5,15 @@
 #include "base/map.h"
 #include "base/text.h"
 
-enum { MOST_NODES = 200000, MOST_OF_A_NODE = 1 << 20 };
+enum { MAX_NODES = 200000, MAX_OF_A_NODE = 1 << 20 };
 
 static int64_t read_count(struct document *doc, const struct entry *map, const char *key)
 {
 	int64_t count = document_number(doc, map, key);
 
-	if (known(count) && (count < 1 || count > MOST_OF_A_NODE)) {
+	if (known(count) && (count < 1 || count > MAX_OF_A_NODE)) {
 		document_fail(doc, document_find(map, key), "'%s' must be from 1 to %s", key,
-			      format_count(MOST_OF_A_NODE).text);
+			      format_count(MAX_OF_A_NODE).text);
 		return UNKNOWN;
 	}
 	return count;
@@ -46,8 +46,8 @@ static void read_gpus(struct document *doc, const struct entry *map, struct node
 
 		document_allow(doc, gpu, "type count");
 		*ARENA_PUSH(doc->arena, kind->gpus, kind->gpu_count) =
-			(struct device){RESOURCE_GPU, document_text(doc, gpu, "type"),
-					read_count(doc, gpu, "count")};
+			(struct gres){RESOURCE_GPU, document_text(doc, gpu, "type"),
+				      read_count(doc, gpu, "count")};
 	}
 }
 
@@ -107,7 +107,7 @@ static struct words read_names(struct document *doc, const struct entry *map, si
 			      format_count(count).text, format_count(named).text);
 	} else if (named > (int64_t)room) {
 		document_fail(doc, map, "a profile may hold at most %s nodes",
-			      format_count(MOST_NODES).text);
+			      format_count(MAX_NODES).text);
 	} else if (list) {
 		names = hostlist_expand(doc->arena, list);
 	}
@@ -153,7 +153,7 @@ static struct inventory read_inventory(struct document *doc, const struct entry 
 	for (size_t i = 0; i < list->count && !doc->failed; i++) {
 		const struct entry *map = &list->items[i];
 		struct node_kind *kind = read_kind(doc, map);
-		struct words names = read_names(doc, map, MOST_NODES - inventory.node_count);
+		struct words names = read_names(doc, map, MAX_NODES - inventory.node_count);
 
 		check_queues(doc, map, kind, queues);
 		kind->index = inventory.kind_count;
@@ -239,8 +239,8 @@ static void read_bounds(struct document *doc, const struct entry *map, const cha
 					? document_bytes(doc, bounds, name)
 					: document_number(doc, bounds, name);
 
-		bounds_set(&queue->bounds, doc->arena,
-			   (struct bound){scope, resource, value, source});
+		tres_limits_set(&queue->bounds, doc->arena,
+				(struct tres_limit){scope, resource, value, source});
 	}
 }
 

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MOST_MEMBERS = 5000, MOST_TEAMS = 2000 };
+enum { MAX_MEMBERS = 5000, MAX_TEAMS = 2000 };
 
 static const double least_budget_su = 0.001, most_budget_su = 1e12;
 
@@ -144,7 +144,7 @@ struct team_scope teams_scope(const struct team_list *teams, bool only_counted, 
 		}
 	}
 	/* Linux takes 128 KiB in one argument. */
-	scope.any_user = scope.any_user || (scope.users.count > MOST_MEMBERS && !scope.any_account);
+	scope.any_user = scope.any_user || (scope.users.count > MAX_MEMBERS && !scope.any_account);
 	return scope;
 }
 
@@ -200,9 +200,9 @@ static void read_team(struct team_list *teams, struct document *doc, const struc
 			    .file = doc->name};
 
 	document_allow(doc, map, "name account members since budget storage");
-	if (members.count > MOST_MEMBERS) {
+	if (members.count > MAX_MEMBERS) {
 		document_fail(doc, document_find(map, "members"),
-			      "a team may have at most %d members", MOST_MEMBERS);
+			      "a team may have at most %d members", MAX_MEMBERS);
 		return;
 	}
 	for (size_t i = 0; i < members.count; i++) {
@@ -239,8 +239,8 @@ void teams_read(struct team_list *teams, struct document *doc)
 	if (one) {
 		read_team(teams, doc, one);
 	}
-	if (list && list->count > MOST_TEAMS) {
-		document_fail(doc, list, "'teams' may hold at most %d items", MOST_TEAMS);
+	if (list && list->count > MAX_TEAMS) {
+		document_fail(doc, list, "'teams' may hold at most %d items", MAX_TEAMS);
 	}
 	for (size_t i = 0; list && i < list->count && !doc->failed; i++) {
 		const struct entry *item = &list->items[i];

@@ -24,7 +24,7 @@ static const struct catalog_file *find_file(const struct catalog *catalog, const
 static bool read_own_file(const struct catalog_file *file, const struct team *team,
 			  struct team_list *held, struct error *err)
 {
-	if (!file || file->complaint || file->shelf != SHELF_TEAM ||
+	if (!file || file->error_text || file->shelf != SHELF_TEAM ||
 	    !profile_holds_only_teams(file->doc)) {
 		return error_set(
 			err,

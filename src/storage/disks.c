@@ -6,14 +6,14 @@
 /* Caches are worth a word from this share of what home may hold. */
 static const double much_of_home = 0.2;
 
-enum tone meter_tone(const struct meter *meter)
+enum tone meter_tone(const struct quota_usage *meter)
 {
 	double fraction = meter_fraction(meter);
 
 	return fraction >= 1 ? TONE_BAD : fraction >= NEARLY_FULL ? TONE_WARNING : TONE_ACCENT;
 }
 
-struct label meter_describe(const struct quota *quota, const struct meter *meter)
+struct label meter_describe(const struct quota *quota, const struct quota_usage *meter)
 {
 	static const char *const marks[] = {
 		[USE_EXACT] = "", [USE_AT_LEAST] = "+", [USE_DOUBTFUL] = "?", [USE_SCANNED] = "~"};
@@ -50,7 +50,7 @@ struct label quota_basis_words(const struct quota *quota)
 			    text_or(quota->owner, ""));
 }
 
-static const char *meter_alarm(const struct meter *meter, const char *what, int64_t now_s,
+static const char *meter_alarm(const struct quota_usage *meter, const char *what, int64_t now_s,
 			       struct arena *arena)
 {
 	if (limit_exceeded(meter->hard, amount_add(meter->used, 1))) {
@@ -69,7 +69,7 @@ static const char *meter_alarm(const struct meter *meter, const char *what, int6
 
 const char *quota_alarm(const struct quota *quota, int64_t now_s, struct arena *arena)
 {
-	const struct meter *meter = quota_headline(quota);
+	const struct quota_usage *meter = quota_headline(quota);
 	const char *what = meter == &quota->files ? "files" : "space";
 
 	if (!quota_exceeded(quota) || quota->basis == QUOTA_PROFILE) {
@@ -161,7 +161,7 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 			meter_describe(quota, column == SPACE ? &quota->bytes : &quota->files)
 				.text);
 	} else if (column == FULL) {
-		const struct meter *meter = quota_headline(quota);
+		const struct quota_usage *meter = quota_headline(quota);
 
 		buf_add(&cell->text, meter_limit(meter).kind == LIMIT_NONE
 					     ? "-"

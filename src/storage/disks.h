@@ -22,9 +22,9 @@ const struct quota *places_find(struct place_list places, const char *name);
 /* Whether SCRATCH is no more than a directory of HOME. Either may be NULL. */
 bool place_is_in_home(const struct quota *scratch, const struct quota *home);
 
-enum tone meter_tone(const struct meter *meter);
+enum tone meter_tone(const struct quota_usage *meter);
 /* "9.1G of 10G", or "9.1G, no limit"; a count of files if METER is QUOTA's of them. */
-struct label meter_describe(const struct quota *quota, const struct meter *meter);
+struct label meter_describe(const struct quota *quota, const struct quota_usage *meter);
 /* Whose figures they are, as "user alice", "group team1" or "whole filesystem". */
 struct label quota_basis_words(const struct quota *quota);
 /* A sentence on being over a limit, or NULL. */

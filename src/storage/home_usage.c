@@ -12,7 +12,7 @@
 /* Then the time, the bytes and the files. */
 #define HEADING "berth tally 1"
 
-enum { MOST_BYTES = 256 };
+enum { MAX_BYTES = 256 };
 
 /* NULL where there is no cache to keep it in. */
 static const char *tally_path(const struct cluster *cluster, enum tally_of what,
@@ -35,7 +35,7 @@ struct disk_tally tally_recall(const struct cluster *cluster, enum tally_of what
 	struct error ignored;
 	const char *path = tally_path(cluster, what, &arena);
 
-	if (path && file_read(path, MOST_BYTES, &text, &ignored)) {
+	if (path && file_read(path, MAX_BYTES, &text, &ignored)) {
 		struct words words =
 			words_split(&arena, text_after(buf_text(&text), HEADING), " \n");
 		int64_t age_s = words.count == 3 ? amount_subtract(cluster_facts(cluster).now_s,

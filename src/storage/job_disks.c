@@ -35,7 +35,7 @@ void job_disks_fetch(struct cluster *cluster)
 /* A tenth of a shared filesystem is still a great deal. */
 static bool is_nearly_full(const struct quota *quota)
 {
-	const struct meter *meter = quota_headline(quota);
+	const struct quota_usage *meter = quota_headline(quota);
 
 	if (quota->basis == QUOTA_FILESYSTEM && !quota_exceeded(quota) &&
 	    amount_subtract(quota->bytes.hard.value, quota->bytes.used) > GIB) {
@@ -113,7 +113,7 @@ static bool cache_is_in_home(struct arena *arena, const struct cache_kind *kind,
 static void warn(struct report *report, const struct quota *home, enum field field,
 		 const char *what, const char *fix)
 {
-	const struct meter *meter = quota_headline(home);
+	const struct quota_usage *meter = quota_headline(home);
 
 	report_add(report, RULE_HOME_FULL, field, "%s, and home is %s full (%s%s).", what,
 		   format_percent(meter_fraction(meter)).text, meter_describe(home, meter).text,

@@ -39,9 +39,9 @@ static void take_df_as_quota(struct quota *quota)
 	}
 }
 
-static struct meter published_meter(struct site_limits limits, int64_t scanned)
+static struct quota_usage published_meter(struct site_limits limits, int64_t scanned)
 {
-	struct meter meter = METER_UNKNOWN;
+	struct quota_usage meter = METER_UNKNOWN;
 
 	meter.used = scanned;
 	meter.accuracy = known(scanned) ? USE_SCANNED : USE_EXACT;

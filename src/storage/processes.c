@@ -16,7 +16,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { SAMPLE_MS = 1000, HEAVY_PERCENT = 50, LEAST_CPU_MS = 10000, MOST_FILE_BYTES = 1 << 16 };
+enum { SAMPLE_MS = 1000, HEAVY_PERCENT = 50, MIN_CPU_MS = 10000, MAX_FILE_BYTES = 1 << 16 };
 /* Of /proc/PID/stat, counting from the one after the name. */
 enum { STAT_USER_TICKS = 11, STAT_SYSTEM_TICKS = 12, STAT_PAGES = 21 };
 
@@ -35,7 +35,7 @@ static struct buf read_part(const char *pid, const char *name)
 	struct buf text = {0};
 	struct error ignored; /* it may have ended */
 
-	if (!file_read(label_printf("/proc/%s/%s", pid, name).text, MOST_FILE_BYTES, &text,
+	if (!file_read(label_printf("/proc/%s/%s", pid, name).text, MAX_FILE_BYTES, &text,
 		       &ignored)) {
 		buf_clear(&text);
 	}
@@ -77,7 +77,7 @@ static bool take_sample(struct arena *arena, const char *pid, struct sample *sam
 
 static bool is_suspect(struct arena *arena, const struct sample *sample)
 {
-	if ((sample->wanted_ms < LEAST_CPU_MS && sample->bytes < heavy_bytes) ||
+	if ((sample->wanted_ms < MIN_CPU_MS && sample->bytes < heavy_bytes) ||
 	    words_contain(words_split(arena, transfers, " "), sample->name)) {
 		return false;
 	}

@@ -20,7 +20,7 @@
 #include <unistd.h>
 
 enum {
-	MOST_LISTED = 500000, /* past that, whole directories count among the others */
+	MAX_LISTED = 500000, /* past that, whole directories count among the others */
 	SMALL_FILES_LISTED = 30,
 	PROGRESS_MS = 200,
 	IO_WHO_PROCESS = 1,
@@ -94,7 +94,7 @@ static bool was_counted(struct walk *walk, const struct stat *status)
 static void count(struct walk *walk, FTSENT *entry)
 {
 	int64_t bytes = (int64_t)entry->fts_statp->st_blocks * 512;
-	bool has_room = walk->listed < MOST_LISTED;
+	bool has_room = walk->listed < MAX_LISTED;
 
 	if (has_room && entry->fts_info == FTS_D) {
 		walk->listed++;

@@ -45,41 +45,41 @@ static const struct dry_run *ask(struct confirming *self, const struct outgoing 
 static struct review leave_open(struct review review, const char *why, struct arena *arena)
 {
 	struct report report = report_new(arena);
-	struct judgement *judgement = &report.judgement;
+	struct check_result *result = &report.result;
 
-	*judgement = review.judgement;
-	judgement->findings = NULL;
-	judgement->finding_count = 0;
-	for (size_t i = 0; i < review.judgement.finding_count; i++) {
-		report_adopt(&report, &review.judgement.findings[i]);
+	*result = review.result;
+	result->findings = NULL;
+	result->finding_count = 0;
+	for (size_t i = 0; i < review.result.finding_count; i++) {
+		report_adopt(&report, &review.result.findings[i]);
 	}
 	/* A filter may move the job to where it costs more. */
-	if (judgement_find(judgement, RULE_SUBMIT_FILTER)) {
-		judgement->cost.known = false;
+	if (check_result_find(result, RULE_SUBMIT_FILTER)) {
+		result->cost.known = false;
 	}
 	report_doubt(&report, RULE_DRY_RUN,
 		     arena_printf(arena,
 				  "berth expects it %s, but only a dry run can tell, and %s.",
-				  judgement_cannot_run(judgement) ? "not to run" : "to run", why));
+				  check_result_cannot_run(result) ? "not to run" : "to run", why));
 	report_sort(&report);
-	judgement->needs_dry_run = false;
-	return (struct review){review.request, *judgement};
+	result->needs_dry_run = false;
+	return (struct review){review.request, *result};
 }
 
 /* Before a job is held back for its time, a second dry run shows whether a filter cuts that. */
 static struct review confirm_time(struct confirming *self, const struct outgoing *job,
 				  struct dry_run answer, struct review review)
 {
-	const struct finding *too_long = judgement_find(&review.judgement, RULE_TIME_LIMIT);
+	const struct finding *too_long = check_result_find(&review.result, RULE_TIME_LIMIT);
 	const struct settings *settings = cluster_facts(self->cluster).settings;
 	struct outgoing probe = *job;
 
 	if (answer.outcome != DRY_RUN_ACCEPTED || !too_long ||
-	    too_long->severity < SEVERITY_ERROR || too_long->excess.allowed <= 0 || !settings ||
+	    too_long->severity < SEVERITY_ERROR || too_long->overage.allowed <= 0 || !settings ||
 	    !settings->submit_filter) {
 		return review;
 	}
-	probe.within_s = too_long->excess.allowed;
+	probe.within_s = too_long->overage.allowed;
 	self->dry_runs++;
 
 	const struct dry_run *second = ask(self, &probe, default_name(job, &review));
@@ -94,12 +94,12 @@ static struct review confirm_time(struct confirming *self, const struct outgoing
 struct review confirm_review(struct confirming *self, const struct outgoing *job,
 			     struct review review)
 {
-	if (!review.judgement.needs_dry_run) {
+	if (!review.result.needs_dry_run) {
 		return review;
 	}
 	const char *obstacle = dry_runs_obstacle(self->cluster);
 
-	if (!obstacle && ++self->dry_runs >= MOST_DRY_RUNS) {
+	if (!obstacle && ++self->dry_runs >= MAX_DRY_RUNS) {
 		return review;
 	}
 	const struct dry_run *answer = obstacle ? NULL : ask(self, job, default_name(job, &review));
@@ -130,11 +130,11 @@ static void confirm_made(struct confirming *self, const struct draft *draft,
 	struct outgoing job = composition_outgoing(made, draft);
 
 	made->review = confirm_review(self, &job, made->review);
-	composition_add_remarks(made, &made->review.judgement);
+	composition_add_remarks(made, &made->review.result);
 }
 
 const struct alternative *confirm_composition(struct confirming *self,
-					      const struct advisor *advisor,
+					      const struct checker *checker,
 					      const struct draft *draft, struct composition *made)
 {
 	if (made->first_fault != BOX_COUNT) {
@@ -142,19 +142,19 @@ const struct alternative *confirm_composition(struct confirming *self,
 	}
 	confirm_made(self, draft, made);
 
-	const struct judgement *judgement = &made->review.judgement;
+	const struct check_result *result = &made->review.result;
 
-	if (self->only_recalls || !judgement->confirmed || !judgement_cannot_run(judgement)) {
+	if (self->only_recalls || !result->confirmed || !check_result_cannot_run(result)) {
 		return NULL;
 	}
-	struct alternative_list others = composition_alternatives(advisor, draft, made);
+	struct alternative_list others = composition_alternatives(checker, draft, made);
 
 	for (size_t i = 0; i < others.count && !self->is_waiting; i++) {
 		struct composition *other = &others.items[i].composition;
 
 		confirm_made(self, draft, other);
-		if (other->review.judgement.confirmed &&
-		    !judgement_cannot_run(&other->review.judgement)) {
+		if (other->review.result.confirmed &&
+		    !check_result_cannot_run(&other->review.result)) {
 			report_add(&other->remarks, RULE_DRY_RUN, FIELD_NONE,
 				   "The site would not take the job as berth first wrote it. %s",
 				   others.items[i].summary)

@@ -10,7 +10,7 @@
 #include "submit/dry_runs.h"
 
 /* For one script, its other forms and its fixes together. */
-enum { MOST_DRY_RUNS = 8 };
+enum { MAX_DRY_RUNS = 8 };
 
 /* The questions about one script. All that they return lives in ARENA. */
 struct confirming {
@@ -34,7 +34,7 @@ struct fix_list confirm_fixes(struct confirming *self, const struct outgoing *jo
  * of the same job that it does take; else NULL.
  */
 const struct alternative *confirm_composition(struct confirming *self,
-					      const struct advisor *advisor,
+					      const struct checker *checker,
 					      const struct draft *draft, struct composition *made);
 /* The job that MADE, of DRAFT, would be sent as. */
 struct outgoing composition_outgoing(const struct composition *made, const struct draft *draft);

@@ -6,7 +6,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { MOST_HINTS_FOLLOWED = 3 };
+enum { MAX_HINTS_FOLLOWED = 3 };
 
 static struct review confirm_script(struct confirming *self, const struct outgoing *job,
 				    const char *script, struct review review)
@@ -20,10 +20,10 @@ static struct review confirm_script(struct confirming *self, const struct outgoi
 }
 
 /* Whether a dry run was had, and left it open whether the job would start. */
-static bool is_doubted(const struct judgement *judgement)
+static bool is_doubted(const struct check_result *result)
 {
-	for (size_t i = 0; judgement->confirmed && i < judgement->finding_count; i++) {
-		const struct finding *finding = &judgement->findings[i];
+	for (size_t i = 0; result->confirmed && i < result->finding_count; i++) {
+		const struct finding *finding = &result->findings[i];
 
 		if (finding->severity == SEVERITY_WARNING &&
 		    (finding_is(finding, RULE_DRY_RUN) ||
@@ -34,35 +34,35 @@ static bool is_doubted(const struct judgement *judgement)
 	return false;
 }
 
-static bool holds(const struct confirming *self, const struct judgement *judgement)
+static bool holds(const struct confirming *self, const struct check_result *result)
 {
-	return !judgement_cannot_run(judgement) && !is_doubted(judgement) &&
-	       (!judgement->needs_dry_run || self->only_recalls);
+	return !check_result_cannot_run(result) && !is_doubted(result) &&
+	       (!result->needs_dry_run || self->only_recalls);
 }
 
 /* The site's words, if a dry run refused the job for something that berth had not found. */
-static const char *refusal_of(const struct judgement *judgement)
+static const char *refusal_of(const struct check_result *result)
 {
-	const struct finding *refusal = judgement_find(judgement, RULE_DRY_RUN);
+	const struct finding *refusal = check_result_find(result, RULE_DRY_RUN);
 
 	return refusal && refusal->severity == SEVERITY_ERROR ? refusal->message : NULL;
 }
 
-static bool mentions(const struct judgement *judgement, const char *word)
+static bool mentions(const struct check_result *result, const char *word)
 {
-	return text_contains_nocase(refusal_of(judgement), word);
+	return text_contains_nocase(refusal_of(result), word);
 }
 
 /* Makes in REQUEST the change that the site's words point to, and describes it; else NULL. */
-static const char *follow_hint(const struct advisor *advisor, const struct judgement *refused,
+static const char *follow_hint(const struct checker *checker, const struct check_result *refused,
 			       struct request *request, struct fix *fix)
 {
-	struct arena *arena = advisor->arena;
+	struct arena *arena = checker->arena;
 
 	if (mentions(refused, "partition") && !request->queue) {
-		struct option_list places = advice_rank(advisor, request, true);
+		struct option_list places = advice_rank(checker, request, true);
 
-		request->queue = places.count ? places.items[0].judgement.queue : NULL;
+		request->queue = places.count ? places.items[0].result.queue : NULL;
 		return request->queue ? arena_printf(arena, "name partition %s", request->queue)
 				      : NULL;
 	}
@@ -98,23 +98,23 @@ static const char *follow_hint(const struct advisor *advisor, const struct judge
 static struct fix fix_by_hints(struct confirming *self, const struct outgoing *job, struct fix fix)
 {
 	const char *base = fix.script;
-	struct advisor advisor = outgoing_advisor(self->cluster, job, self->arena);
-	struct request request = advice_read(&advisor, base, strlen(base));
+	struct checker checker = outgoing_checker(self->cluster, job, self->arena);
+	struct request request = advice_read(&checker, base, strlen(base));
 	struct words changes = {0};
 	enum field fault;
 	struct error err;
 
-	while (changes.count < MOST_HINTS_FOLLOWED && !request.next) {
-		const char *change = follow_hint(&advisor, &fix.review.judgement, &request, &fix);
+	while (changes.count < MAX_HINTS_FOLLOWED && !request.next) {
+		const char *change = follow_hint(&checker, &fix.review.result, &request, &fix);
 
-		fix.script = change ? advice_write(&advisor, &request, base, &fault, &err) : NULL;
+		fix.script = change ? advice_write(&checker, &request, base, &fault, &err) : NULL;
 		if (!fix.script) {
 			break;
 		}
 		words_add(&changes, self->arena, change);
 		fix.review = confirm_script(self, job, fix.script,
-					    advice_check(&advisor, fix.script, strlen(fix.script)));
-		if (fix.review.judgement.confirmed && holds(self, &fix.review.judgement)) {
+					    advice_check(&checker, fix.script, strlen(fix.script)));
+		if (fix.review.result.confirmed && holds(self, &fix.review.result)) {
 			char *summary = arena_strdup(self->arena,
 						     words_phrase(self->arena, changes, "and"));
 
@@ -132,11 +132,11 @@ static struct fix fix_by_hints(struct confirming *self, const struct outgoing *j
 struct fix_list confirm_fixes(struct confirming *self, const struct outgoing *job,
 			      const struct review *review, struct fix_list fixes)
 {
-	bool is_doomed = judgement_cannot_run(&review->judgement);
+	bool is_doomed = check_result_cannot_run(&review->result);
 	struct fix_list kept = {0};
 	struct fix refused = {.keeps_purpose = true, .script = job->job.script, .review = *review};
 
-	if (review->judgement.needs_dry_run) {
+	if (review->result.needs_dry_run) {
 		return fixes; /* a guess's fixes are guesses too */
 	}
 	for (size_t i = 0; i < fixes.count; i++) {
@@ -144,13 +144,13 @@ struct fix_list confirm_fixes(struct confirming *self, const struct outgoing *jo
 
 		fix.review = confirm_script(self, job, fix.script, fix.review);
 		fix.is_automatic = fix.is_automatic && is_doomed;
-		if (holds(self, &fix.review.judgement)) {
+		if (holds(self, &fix.review.result)) {
 			*ARENA_PUSH(self->arena, kept.items, kept.count) = fix;
-		} else if (!refused.summary && refusal_of(&fix.review.judgement)) {
+		} else if (!refused.summary && refusal_of(&fix.review.result)) {
 			refused = fix;
 		}
 	}
-	struct fix hinted = is_doomed && refusal_of(&refused.review.judgement) && !kept.count
+	struct fix hinted = is_doomed && refusal_of(&refused.review.result) && !kept.count
 				    ? fix_by_hints(self, job, refused)
 				    : (struct fix){0};
 

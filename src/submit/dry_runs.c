@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_KEPT = 32 };
+enum { MAX_KEPT = 32 };
 
 struct question {
 	struct outgoing job;
@@ -17,9 +17,9 @@ struct question {
 
 struct dry_runs {
 	struct arena arena;
-	struct question asked[MOST_KEPT];
-	size_t answered; /* the next is that of ERRAND */
-	struct errand errand;
+	struct question asked[MAX_KEPT];
+	size_t answered; /* the next is that of CAPTURE */
+	struct capture capture;
 	const char *outage; /* why the last went unanswered, or NULL */
 };
 
@@ -38,16 +38,16 @@ bool dry_runs_poll(struct cluster *cluster)
 {
 	struct dry_runs *all = cluster->dry_runs;
 
-	if (all && errand_has_ended(&all->errand)) {
+	if (all && capture_has_ended(&all->capture)) {
 		struct dry_run answer = cluster->adapter->finish_dry_run(
-			buf_text(&all->errand.output), &all->errand.child->end, &all->arena);
+			buf_text(&all->capture.output), &all->capture.child->end, &all->arena);
 
 		all->outage = answer.outcome == DRY_RUN_UNANSWERED ? answer.message : NULL;
 		all->asked[all->answered++].answer = answer;
-		errand_fini(&all->errand);
+		capture_fini(&all->capture);
 		cluster->generation++;
 	}
-	return all && all->errand.child;
+	return all && all->capture.child;
 }
 
 static bool are_same_words(struct words a, struct words b)
@@ -96,7 +96,7 @@ void dry_runs_start(struct cluster *cluster, const struct outgoing *job, const c
 	if (dry_runs_poll(cluster)) {
 		return;
 	}
-	if (!cluster->dry_runs || cluster->dry_runs->answered == MOST_KEPT) {
+	if (!cluster->dry_runs || cluster->dry_runs->answered == MAX_KEPT) {
 		dry_runs_forget(cluster);
 		cluster->dry_runs = xcalloc(1, sizeof *cluster->dry_runs);
 	}
@@ -109,15 +109,15 @@ void dry_runs_start(struct cluster *cluster, const struct outgoing *job, const c
 							.command = copy->command,
 							.within_s = copy->within_s},
 				       &all->arena, &step);
-	step.argv = cluster_aim_submission(cluster, step.argv, &all->arena);
+	step.argv = cluster_add_cluster_flag(cluster, step.argv, &all->arena);
 	outgoing_prepare_step(cluster, copy, &step, &all->arena);
-	errand_start(&all->errand, cluster, &step, copy->command.count ? NULL : copy->job.script);
+	capture_start(&all->capture, cluster, &step, copy->command.count ? NULL : copy->job.script);
 }
 
 void dry_runs_forget(struct cluster *cluster)
 {
 	if (cluster->dry_runs) {
-		errand_fini(&cluster->dry_runs->errand);
+		capture_fini(&cluster->dry_runs->capture);
 		arena_fini(&cluster->dry_runs->arena);
 		free(cluster->dry_runs);
 		cluster->dry_runs = NULL;

@@ -9,7 +9,7 @@ static bool facts_are_old(const struct cluster *cluster)
 	bool old = false;
 
 	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
-		struct standing standing = cluster_standing(cluster, source);
+		struct source_status standing = cluster_source_status(cluster, source);
 
 		if (!(WANT_RULES & WANT(source)) || standing.unused || !standing.has_data) {
 			continue;
@@ -23,16 +23,16 @@ static bool facts_are_old(const struct cluster *cluster)
 }
 
 enum gate_answer gate_ask(struct gate *gate, struct cluster *cluster,
-			  const struct judgement *judgement)
+			  const struct check_result *result)
 {
-	if (gate->forced || !judgement_cannot_run(judgement)) {
+	if (gate->forced || !check_result_cannot_run(result)) {
 		return GATE_OPEN;
 	}
 	if (gate->has_reread || !facts_are_old(cluster)) {
 		return GATE_SHUT;
 	}
 	gate->has_reread = true;
-	cluster_read_afresh(cluster, WANT_RULES);
+	cluster_read_fresh(cluster, WANT_RULES);
 	return GATE_REREADING;
 }
 

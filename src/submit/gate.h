@@ -18,7 +18,7 @@ enum gate_answer {
 };
 
 enum gate_answer gate_ask(struct gate *gate, struct cluster *cluster,
-			  const struct judgement *judgement);
+			  const struct check_result *result);
 /* Takes in the facts that have come, and returns at once. */
 bool gate_is_waiting(const struct gate *gate, struct cluster *cluster);
 

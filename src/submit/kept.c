@@ -10,7 +10,7 @@
 
 enum {
 	SAME_MOMENT_S = 3,
-	MOST_CLOCK_SKEW_S = 300, /* munge allows no more */
+	MAX_CLOCK_SKEW_S = 300, /* munge allows no more */
 	BETWEEN_LISTINGS_MS = 30000,
 };
 
@@ -18,7 +18,7 @@ struct kept_job kept_start(const struct cluster *cluster, const char *id, struct
 {
 	struct facts facts = cluster_facts(cluster);
 	const struct adapter *adapter = cluster_adapter(cluster);
-	char *way = arena_strdup(arena, text_or(cluster_way(cluster), ""));
+	char *way = arena_strdup(arena, text_or(cluster_transport(cluster), ""));
 
 	if (strstr(way, "-M ")) { /* the cluster's name tells that part */
 		*strstr(way, "-M ") = '\0';
@@ -76,7 +76,7 @@ static bool is_copy_of(const struct kept_job *kept, const struct job *job, int64
 	if (apart_s <= SAME_MOMENT_S) {
 		return true;
 	}
-	return apart_s <= MOST_CLOCK_SKEW_S && (!kept->name || text_equal(kept->name, job->name)) &&
+	return apart_s <= MAX_CLOCK_SKEW_S && (!kept->name || text_equal(kept->name, job->name)) &&
 	       (command ? text_equal(command, kept->command) : kept->way != NULL);
 }
 
@@ -202,7 +202,7 @@ const struct job_list *kept_add_to_history(const struct kept_listing *listing,
 	struct arena scratch = {0};
 	struct map numbers = listed_numbers(history, facts.my_jobs, &scratch);
 	const char *way = kept_start(cluster, "", &scratch).way;
-	int64_t queue_read_s = facts.now_s - cluster_standing(cluster, SOURCE_MY_JOBS).age_s;
+	int64_t queue_read_s = facts.now_s - cluster_source_status(cluster, SOURCE_MY_JOBS).age_s;
 	struct job_list all = *history;
 
 	all.items = arena_alloc(arena, (all.count + reading->count) * sizeof *all.items);

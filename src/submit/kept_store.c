@@ -21,7 +21,7 @@
 #define FORMAT "1"
 #define PLACE "the directory of kept jobs"
 
-enum { MOST_JOB_BYTES = KEPT_MOST_BYTES / 4, MOST_LISTED = 200, DEADLINE_MS = 10000 };
+enum { MAX_JOB_BYTES = KEPT_MAX_BYTES / 4, MAX_LISTED = 200, DEADLINE_MS = 10000 };
 
 struct kept_file {
 	const char *name;
@@ -80,7 +80,7 @@ static void drop_oldest(struct arena *arena)
 	qsort(files, names.count, sizeof *files, newest_first);
 	for (size_t i = 0; i < names.count; i++) {
 		bytes += files[i].status.st_size;
-		if (i >= KEPT_MOST_JOBS || bytes > KEPT_MOST_BYTES) {
+		if (i >= KEPT_MAX_JOBS || bytes > KEPT_MAX_BYTES) {
 			unlinkat(directory, files[i].name, 0);
 		}
 	}
@@ -132,8 +132,8 @@ static bool save(const void *argument, struct buf *output, struct error *err)
 	(void)output;
 	umask(077); /* a script or a variable may hold a secret */
 	write_entries(&out, kept);
-	if (out.length > MOST_JOB_BYTES) {
-		error_format(err, "it is larger than %s", format_bytes(MOST_JOB_BYTES).text);
+	if (out.length > MAX_JOB_BYTES) {
+		error_format(err, "it is larger than %s", format_bytes(MAX_JOB_BYTES).text);
 	} else if (file_make_parent(path, err)) {
 		chmod(directory_path(&arena), 0700);
 		ok = file_write(path, out.data, out.length, FILE_CREATE, err);
@@ -241,7 +241,7 @@ static bool read_jobs(const void *argument, struct buf *output, struct error *er
 	if (names.count) {
 		qsort((void *)names.items, names.count, sizeof *names.items, latest_name_first);
 	}
-	for (size_t i = 0, read = 0; i < names.count && read < MOST_LISTED; i++) {
+	for (size_t i = 0, read = 0; i < names.count && read < MAX_LISTED; i++) {
 		const char *path =
 			arena_printf(&arena, "%s/%s", directory_path(&arena), names.items[i]);
 
@@ -252,7 +252,7 @@ static bool read_jobs(const void *argument, struct buf *output, struct error *er
 		buf_clear(&text);
 		read++;
 
-		struct kept_job *kept = file_read(path, MOST_JOB_BYTES, &text, err)
+		struct kept_job *kept = file_read(path, MAX_JOB_BYTES, &text, err)
 						? read_job(&text, &(size_t){0}, &arena)
 						: NULL;
 

@@ -7,7 +7,7 @@
 #include "run/task.h"
 
 /* Past either limit, the oldest go. */
-enum { KEPT_MOST_JOBS = 5000, KEPT_MOST_BYTES = 32 << 20 };
+enum { KEPT_MAX_JOBS = 5000, KEPT_MAX_BYTES = 32 << 20 };
 
 struct kept_job {
 	const char *id;

@@ -57,20 +57,20 @@ static bool is_present_directory(const char *path)
 	return text_equal(path, getcwd(here, sizeof here));
 }
 
-struct advisor outgoing_advisor(const struct cluster *cluster, const struct outgoing *job,
+struct checker outgoing_checker(const struct cluster *cluster, const struct outgoing *job,
 				struct arena *arena)
 {
-	struct advisor advisor = cluster_advisor(cluster, arena);
+	struct checker checker = cluster_checker(cluster, arena);
 
-	advisor.environment = outgoing_environment(cluster, job, arena);
-	advisor.path = job->job.path;
-	return advisor;
+	checker.environment = outgoing_environment(cluster, job, arena);
+	checker.path = job->job.path;
+	return checker;
 }
 
 struct review outgoing_review(const struct cluster *cluster, const struct outgoing *job,
 			      const struct dry_run *dry_run, struct arena *arena)
 {
-	struct advisor advisor = outgoing_advisor(cluster, job, arena);
+	struct checker checker = outgoing_checker(cluster, job, arena);
 	const struct job_ops *ops = cluster_job_ops(cluster);
 	const char *text = job->job.script;
 	size_t length = job->length ? job->length : strlen(text);
@@ -81,11 +81,11 @@ struct review outgoing_review(const struct cluster *cluster, const struct outgoi
 			       text);
 		length = strlen(text);
 	} else if (job->job.directory) {
-		advisor.local_files =
-			advisor.local_files && is_present_directory(job->job.directory);
+		checker.local_files =
+			checker.local_files && is_present_directory(job->job.directory);
 	}
-	advisor.dry_run = dry_run;
-	return advice_check(&advisor, text, length);
+	checker.dry_run = dry_run;
+	return advice_check(&checker, text, length);
 }
 
 static void replace_variables(struct step *step, const struct job_ops *ops, struct words variables,

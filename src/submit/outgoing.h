@@ -25,7 +25,7 @@ char *const *outgoing_environment(const struct cluster *cluster, const struct ou
 void outgoing_prepare_step(const struct cluster *cluster, const struct outgoing *job,
 			   struct step *step, struct arena *arena);
 /* An advisor that judges JOB with the variables that it would be sent with. */
-struct advisor outgoing_advisor(const struct cluster *cluster, const struct outgoing *job,
+struct checker outgoing_checker(const struct cluster *cluster, const struct outgoing *job,
 				struct arena *arena);
 /* By the model alone, if DRY_RUN is NULL. */
 struct review outgoing_review(const struct cluster *cluster, const struct outgoing *job,

@@ -14,7 +14,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_JOURNAL_BYTES = 1 << 17, GATE_POLL_MS = 200 };
+enum { MAX_JOURNAL_BYTES = 1 << 17, GATE_POLL_MS = 200 };
 
 static struct buf journal;
 
@@ -22,7 +22,7 @@ struct submission {
 	struct cluster *cluster;
 	struct arena arena;
 	struct action action; /* its script does not outlast the start */
-	struct errand errand;
+	struct capture capture;
 	const char *command;
 	struct action_result result;
 
@@ -45,7 +45,7 @@ const char *submission_note(struct words argv, struct arena *arena)
 		buf_separate(&line, " ");
 		text_quote_shell(&line, argv.items[i]);
 	}
-	while (journal.length > MOST_JOURNAL_BYTES) {
+	while (journal.length > MAX_JOURNAL_BYTES) {
 		buf_splice(&journal, 0, strcspn(journal.data, "\n") + 1, "");
 	}
 	buf_printf(&journal, "%s  %s\n", format_time(now_s, now_s).text, buf_text(&line));
@@ -100,7 +100,7 @@ struct submission *submission_start(struct cluster *cluster, const struct action
 	submission->action.jobs = action->jobs;
 	submission->action.change = action->change;
 	if (plan(submission, action, &step, &input)) {
-		errand_start(&submission->errand, cluster, &step, input);
+		capture_start(&submission->capture, cluster, &step, input);
 	}
 	return submission;
 }
@@ -148,8 +148,8 @@ static void dispatch_job(struct submission *submission, const char *name)
 	outgoing_prepare_step(submission->cluster, &submission->outgoing, &step,
 			      &submission->arena);
 	prepare_copy(submission, &step, name);
-	errand_start(&submission->errand, submission->cluster, &step,
-		     by_stdin ? job->script : input);
+	capture_start(&submission->capture, submission->cluster, &step,
+		      by_stdin ? job->script : input);
 }
 
 static void pass_gate(struct submission *submission)
@@ -169,7 +169,7 @@ static void pass_gate(struct submission *submission)
 			break;
 		}
 		enum gate_answer answer =
-			gate_ask(&outgoing->gate, submission->cluster, &review.judgement);
+			gate_ask(&outgoing->gate, submission->cluster, &review.result);
 
 		submission->at_gate = answer == GATE_REREADING;
 		if (answer == GATE_SHUT) {
@@ -222,7 +222,7 @@ static void keep_copy(struct submission *submission)
 
 static void end(struct submission *submission)
 {
-	errand_fini(&submission->errand);
+	capture_fini(&submission->capture);
 	if (submission->result.outcome == ACTION_DONE ||
 	    submission->result.outcome == ACTION_UNKNOWN) {
 		cluster_note_action(submission->cluster);
@@ -231,20 +231,20 @@ static void end(struct submission *submission)
 
 const struct action_result *submission_result(struct submission *submission)
 {
-	const struct errand *errand = &submission->errand;
+	const struct capture *capture = &submission->capture;
 
 	pass_gate(submission);
-	if (errand_has_ended(errand)) {
+	if (capture_has_ended(capture)) {
 		submission->result =
 			cluster_adapter(submission->cluster)
-				->finish_action(&submission->action, buf_text(&errand->output),
-						&errand->child->end, &submission->arena);
+				->finish_action(&submission->action, buf_text(&capture->output),
+						&capture->child->end, &submission->arena);
 		if (submission->kept.sent.script && submission->result.job_id) {
 			keep_copy(submission);
 		}
 		end(submission);
 	}
-	return errand->child || submission->at_gate ? NULL : &submission->result;
+	return capture->child || submission->at_gate ? NULL : &submission->result;
 }
 
 const struct action_result *submission_await(struct submission *submission)
@@ -253,7 +253,7 @@ const struct action_result *submission_await(struct submission *submission)
 		if (!signals_quit()) {
 			children_wait(-1, submission->at_gate ? GATE_POLL_MS : INT32_MAX);
 		}
-		if (signals_quit() && !errand_has_ended(&submission->errand)) {
+		if (signals_quit() && !capture_has_ended(&submission->capture)) {
 			submission->result = (struct action_result){
 				.outcome = submission->at_gate ? ACTION_NOT_SENT : ACTION_UNKNOWN,
 				.message = "berth was interrupted"};
@@ -293,7 +293,7 @@ const char *submission_describe(const struct action_result *result, struct arena
 void submission_free(struct submission *submission)
 {
 	if (submission) {
-		errand_fini(&submission->errand);
+		capture_fini(&submission->capture);
 		arena_fini(&submission->arena);
 		free(submission);
 	}

@@ -173,12 +173,12 @@ static void bench_check(void)
 	draft_set(&draft, BOX_CORES, "16");
 	for (size_t i = 0; i < QUICK_RUNS; i++) {
 		struct arena arena = {0};
-		struct advisor advisor = cluster_advisor(cluster, &arena);
+		struct checker checker = cluster_checker(cluster, &arena);
 
 		draft_set(&draft, BOX_TIME, text("%zum", i + 1));
 		double start_s = now_s();
 
-		if (!compose(&advisor, &draft).review.judgement.cost.known) {
+		if (!compose(&checker, &draft).review.result.cost.known) {
 			bench_fail("the request was not priced");
 		}
 		ours[i] = now_s() - start_s;

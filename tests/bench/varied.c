@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { RUNS = 5, MOST_KEYS = 100 };
+enum { RUNS = 5, MAX_KEYS = 100 };
 
 #define DOWN "\033[B"
 
@@ -45,7 +45,7 @@ struct worst {
 static void type_keys(int tenths, const char *typing, struct worst *worst)
 {
 	struct words keys = words_split(&bench_arena, typing, " ");
-	double to_frame_s[MOST_KEYS][RUNS], in_all_s[MOST_KEYS][RUNS];
+	double to_frame_s[MAX_KEYS][RUNS], in_all_s[MAX_KEYS][RUNS];
 
 	for (size_t run = 0; run < RUNS; run++) {
 		meter_ask("rm -rf \"$BERTH_CACHE_DIR/state\"");

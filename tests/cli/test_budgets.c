@@ -148,10 +148,10 @@ static void the_rest_is_priced_and_dated(void **state)
 				       "select(.what == \"h100\").hours'")
 				    .out,
 			    "58");
-	assert_int_equal(outlook_run_out_s(0, 2400, 240, 5000, NO_LIMIT), 10 * DAY_S);
+	assert_int_equal(forecast_run_out_s(0, 2400, 240, 5000, NO_LIMIT), 10 * DAY_S);
 	/* With a week's half-life, 240 a day settles at about 2,424. */
-	assert_int_equal(outlook_run_out_s(0, 2500, 240, 0, week), INT64_MAX);
-	assert_in_range(outlook_run_out_s(0, 1212, 240, 0, week), 7 * DAY_S - 2 * HOUR_S,
+	assert_int_equal(forecast_run_out_s(0, 2500, 240, 0, week), INT64_MAX);
+	assert_in_range(forecast_run_out_s(0, 1212, 240, 0, week), 7 * DAY_S - 2 * HOUR_S,
 			7 * DAY_S + 2 * HOUR_S);
 }
 

@@ -38,9 +38,9 @@ static struct ran converted(const char *file, const char *options)
 
 static struct request read_as(const char *scheduler, const char *file)
 {
-	struct advisor advisor = {.adapter = adapter_find(scheduler), .arena = &test_arena};
+	struct checker checker = {.adapter = adapter_find(scheduler), .arena = &test_arena};
 
-	return advice_read(&advisor, file, strlen(file));
+	return advice_read(&checker, file, strlen(file));
 }
 
 static const char *output_of(const char *script, const char *variables)

@@ -119,7 +119,7 @@ static void a_fix_that_the_site_refuses_is_not_offered(void **state)
 
 	fake_write_job(fake, "-A climate -t 10-0");
 	assert_contains(fake_shell(fake, "berth check --json job.sh").out, "\"fixes\": []");
-	assert_in_range(fake_calls(fake, "dry-run"), 2, MOST_DRY_RUNS);
+	assert_in_range(fake_calls(fake, "dry-run"), 2, MAX_DRY_RUNS);
 }
 
 static void new_finds_the_form_that_the_site_takes(void **state)

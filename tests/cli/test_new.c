@@ -15,9 +15,9 @@ static struct ran at_zaratan(const char *options)
 
 static const char *output_of(const char *options)
 {
-	struct advisor advisor = recorded_advisor("zaratan");
+	struct checker checker = recorded_checker("zaratan");
 
-	return script_run(&advisor, at_zaratan(options).out, script_directory(), 2).out;
+	return script_run(&checker, at_zaratan(options).out, script_directory(), 2).out;
 }
 
 static void several_words_are_text_but_for_the_jobs_own_values(void **state)

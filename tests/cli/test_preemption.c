@@ -6,10 +6,10 @@
 
 static const char *warning_at(const char *change, const char *options)
 {
-	struct advisor advisor = recorded_advisor(recorded_copy("ganymede2", change));
-	struct judgement judgement =
-		judged(&advisor, script_with(text("-p cpu-preempt %s", options)));
-	const struct finding *finding = judgement_find(&judgement, RULE_PREEMPTIBLE);
+	struct checker checker = recorded_checker(recorded_copy("ganymede2", change));
+	struct check_result result =
+		judged(&checker, script_with(text("-p cpu-preempt %s", options)));
+	const struct finding *finding = check_result_find(&result, RULE_PREEMPTIBLE);
 
 	return finding ? finding->message : "none";
 }

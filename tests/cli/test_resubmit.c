@@ -75,17 +75,17 @@ static void the_oldest_copies_go_at_either_limit(void **state)
 	const char *fake = new_site();
 
 	fake_shell(fake, "mkdir -p " STORE "; cd " STORE "; seq -f %%g.1.a.job %d | xargs touch",
-		   KEPT_MOST_JOBS);
+		   KEPT_MAX_JOBS);
 	assert_string_equal(fake_shell(fake,
 				       "touch -d 2001-01-01 " STORE "/7.1.a.job; berth submit "
 				       "work/job.sh >&2; ls " STORE " | grep -c .; ls " STORE
 				       " | grep -c '^7\\.'")
 				    .out,
-			    text("%d\n0\n", KEPT_MOST_JOBS));
+			    text("%d\n0\n", KEPT_MAX_JOBS));
 	assert_string_equal(fake_shell(fake,
 				       "rm " STORE "/*; truncate -s %d " STORE "/1.1.a.job; berth "
 				       "submit work/job.sh >&2; ls " STORE " | cut -d. -f1",
-				       KEPT_MOST_BYTES)
+				       KEPT_MAX_BYTES)
 				    .out,
 			    "4107\n");
 }

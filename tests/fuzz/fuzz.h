@@ -42,6 +42,6 @@ void scenes_open(void (*add)(const char *name, struct cluster *cluster));
 /* Works out what the commands and screens would show of CLUSTER. */
 void scene_show(const struct cluster *cluster, struct arena *arena);
 /* Checks, mends and edits a script. */
-void scene_check(const struct advisor *advisor, const char *text, size_t length);
+void scene_check(const struct checker *checker, const char *text, size_t length);
 
 #endif

@@ -49,7 +49,7 @@ static void read_balances(const struct input *input)
 	require(transcript_open(&transcript, text.data, text.length, &err));
 	struct fetch_result result =
 		fetch_replay(&(struct fetch_order){.reader = &balance_reader,
-						   .viewer = &(struct viewer){.name = "alice"},
+						   .viewer = &(struct user){.name = "alice"},
 						   .profile = &profile},
 			     &transcript);
 

@@ -6,11 +6,11 @@
 
 static void anonymize(const struct input *input)
 {
-	const struct feed *feed = input->subject;
-	struct lexicon lexicon = {0};
-	struct visitor learner = lexicon_learner(&lexicon);
-	struct fetch_order order = feed->order;
-	struct viewer viewer = {.name = order.viewer->name, .uid = UNKNOWN};
+	const struct poller *poller = input->subject;
+	struct name_map name_map = {0};
+	struct visitor learner = name_map_learner(&name_map);
+	struct fetch_order order = poller->order;
+	struct user viewer = {.name = order.viewer->name, .uid = UNKNOWN};
 	struct transcript transcript;
 	struct words kept = {0};
 	struct buf out = {0};
@@ -24,10 +24,10 @@ static void anonymize(const struct input *input)
 
 	visit_text(&learner, ROLE_USER, viewer.name);
 	if (before.snapshot) {
-		visit_snapshot(&learner, feed->source, before.snapshot);
+		visit_snapshot(&learner, poller->source, before.snapshot);
 	}
-	if (redact(&lexicon, feed->source, &order, &transcript, &out, &kept, &err)) {
-		viewer.name = lexicon_rename(&lexicon, viewer.name, ROLE_USER);
+	if (redact(&name_map, poller->source, &order, &transcript, &out, &kept, &err)) {
+		viewer.name = name_map_rename(&name_map, viewer.name, ROLE_USER);
 		require(transcript_open(&transcript, out.data, out.length, &err));
 		struct fetch_result after = fetch_replay(&order, &transcript);
 
@@ -38,15 +38,15 @@ static void anonymize(const struct input *input)
 	}
 	snapshot_free(before.snapshot);
 	buf_fini(&out);
-	arena_fini(&lexicon.arena);
+	arena_fini(&name_map.arena);
 }
 
 static void add_scene(const char *name, struct cluster *cluster)
 {
-	for (size_t i = 0; i < cluster->feed_count; i++) {
-		if (cluster->feeds[i].snapshot) {
-			fuzz_add(arena_printf(&fuzz_arena, "%s %s", name, cluster->feeds[i].name),
-				 anonymize, &cluster->feeds[i]);
+	for (size_t i = 0; i < cluster->poller_count; i++) {
+		if (cluster->pollers[i].snapshot) {
+			fuzz_add(arena_printf(&fuzz_arena, "%s %s", name, cluster->pollers[i].name),
+				 anonymize, &cluster->pollers[i]);
 		}
 	}
 }

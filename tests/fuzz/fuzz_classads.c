@@ -2,7 +2,7 @@
 #include "adapter/condor/classad/classad.h"
 #include "tests/fuzz/fuzz.h"
 
-enum { MOST_ATTRIBUTES = 8 };
+enum { MAX_ATTRIBUTES = 8 };
 
 static void evaluate(const struct input *input)
 {
@@ -10,7 +10,7 @@ static void evaluate(const struct input *input)
 	enum syntax syntax = *(const enum syntax *)input->subject;
 	struct ad ad = {0};
 
-	for (size_t i = 0; i < lines.count && i < MOST_ATTRIBUTES; i++) {
+	for (size_t i = 0; i < lines.count && i < MAX_ATTRIBUTES; i++) {
 		struct error err = {""};
 		const struct expr *expr = expr_parse(lines.items[i], syntax, input->arena, &err);
 

@@ -60,18 +60,18 @@ static void load_theme(const struct input *input)
 /* A draft that can be restored can be composed, and comes back the same once it is kept. */
 static void load_draft(const struct input *input)
 {
-	struct advisor advisor = cluster_advisor(demo, input->arena);
+	struct checker checker = cluster_checker(demo, input->arena);
 	struct draft draft = {0}, again = {0};
 	struct error err;
 
 	if (draft_from_yaml(&draft, "draft.yaml", input->text, input->length, &err)) {
-		struct composition composition = compose(&advisor, &draft);
+		struct composition composition = compose(&checker, &draft);
 
 		require(composition_text(&composition, input->arena));
 		const char *kept = draft_to_yaml(&draft, input->arena);
 
 		require(draft_from_yaml(&again, "draft.yaml", kept, strlen(kept), &err));
-		for (enum box box = 0; box < BOX_COUNT; box++) {
+		for (enum form_field box = 0; box < BOX_COUNT; box++) {
 			require(strcmp(draft_get(&draft, box), draft_get(&again, box)) == 0);
 		}
 	}

@@ -42,17 +42,17 @@ static void read_walk(const struct input *input)
 
 static void read_processes(const struct input *input)
 {
-	struct etiquette watch = {.next_look_ms = INT64_MAX};
+	struct login_load watch = {.next_look_ms = INT64_MAX};
 	struct draft draft = {0};
 
 	watch.child = ended_child(input, &watch.output);
-	etiquette_update(&watch, NULL);
+	login_load_update(&watch, NULL);
 	if (watch.count) {
-		etiquette_describe(&watch, input->arena);
-		etiquette_draft(&watch, &draft);
+		login_load_describe(&watch, input->arena);
+		login_load_draft(&watch, &draft);
 	}
 	draft_fini(&draft);
-	etiquette_fini(&watch);
+	login_load_fini(&watch);
 }
 
 static void read_log(const struct input *input)
@@ -60,7 +60,7 @@ static void read_log(const struct input *input)
 	for (int searching = 0; searching < 2; searching++) {
 		struct log log = {.searching = searching};
 
-		log.errand.child = ended_child(input, &log.errand.output);
+		log.capture.child = ended_child(input, &log.capture.output);
 		require(log_collect(&log));
 		require(log.from >= 0 && log.from <= log.size);
 		log_close(&log);

@@ -8,15 +8,15 @@
 
 struct subject {
 	struct cluster *cluster;
-	struct feed *feed;
+	struct poller *poller;
 };
 
 static void replay(const struct input *input)
 {
 	static struct snapshot no_settings = {.holders = 1};
 	const struct subject *subject = input->subject;
-	struct fetch_order order = subject->feed->order;
-	struct snapshot *recorded = subject->feed->snapshot;
+	struct fetch_order order = subject->poller->order;
+	struct snapshot *recorded = subject->poller->snapshot;
 	struct transcript transcript;
 	struct error err;
 
@@ -30,9 +30,9 @@ static void replay(const struct input *input)
 
 	require(result.snapshot || result.error.text[0]);
 	if (result.snapshot) {
-		subject->feed->snapshot = result.snapshot;
+		subject->poller->snapshot = result.snapshot;
 		scene_show(subject->cluster, input->arena);
-		subject->feed->snapshot = recorded;
+		subject->poller->snapshot = recorded;
 		snapshot_free(result.snapshot);
 	}
 }
@@ -52,18 +52,18 @@ static void finish_actions(const struct input *input)
 					.change = &(struct request){.wall_s = HOUR_S}};
 		struct step_end end = {.program = "program",
 				       .status = (int)(input->length % 2),
-				       .complaint =
+				       .error_text =
 					       input->text + length + (length < input->length)};
 
 		adapter->finish_action(&action, input->text, &end, input->arena);
 		if (kind == ACTION_SUBMIT && adapter->finish_dry_run) {
 			struct dry_run answer =
 				adapter->finish_dry_run(input->text, &end, input->arena);
-			struct advisor advisor = cluster_bare_advisor(input->subject, input->arena);
+			struct checker checker = cluster_bare_checker(input->subject, input->arena);
 			const char *script = "#!/bin/sh\n#SBATCH -n 2\n";
 
-			advisor.dry_run = answer.outcome ? &answer : NULL;
-			advice_check(&advisor, script, strlen(script));
+			checker.dry_run = answer.outcome ? &answer : NULL;
+			advice_check(&checker, script, strlen(script));
 		}
 	}
 }
@@ -119,11 +119,11 @@ static void add_scene(const char *name, struct cluster *cluster)
 	static struct team team = {.name = "team", .account = "class", .since_s = 0};
 
 	cluster->profile.teams = (struct team_list){.items = &team, .count = 1};
-	for (size_t i = 0; i < cluster->feed_count; i++) {
-		struct subject subject = {cluster, &cluster->feeds[i]};
+	for (size_t i = 0; i < cluster->poller_count; i++) {
+		struct subject subject = {cluster, &cluster->pollers[i]};
 
-		if (subject.feed->order.reader) {
-			fuzz_add(arena_printf(&fuzz_arena, "%s %s", name, subject.feed->name),
+		if (subject.poller->order.reader) {
+			fuzz_add(arena_printf(&fuzz_arena, "%s %s", name, subject.poller->name),
 				 replay, arena_copy(&fuzz_arena, &subject, sizeof subject));
 		}
 	}

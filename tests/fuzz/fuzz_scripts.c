@@ -9,31 +9,31 @@
 
 static void check(const struct input *input)
 {
-	struct advisor advisor = cluster_advisor(input->subject, input->arena);
+	struct checker checker = cluster_checker(input->subject, input->arena);
 	struct quota home = {.bytes = METER_UNKNOWN, .files = METER_UNKNOWN};
-	struct action submission = {.facts = &advisor.facts,
+	struct action submission = {.facts = &checker.facts,
 				    .name = "job.sh",
 				    .present_directory = "/work",
 				    .text = input->text};
 
-	advisor.local_files = false;
-	advisor.never_waits = true; /* a child for each input would take most of the time */
-	advisor.disks.full_home = input->length % 2 ? &home : NULL;
-	scene_check(&advisor, input->text, input->length);
-	advisor.adapter->plan_action(&submission, input->arena, &(struct step){0});
+	checker.local_files = false;
+	checker.never_waits = true; /* a child for each input would take most of the time */
+	checker.disks.full_home = input->length % 2 ? &home : NULL;
+	scene_check(&checker, input->text, input->length);
+	checker.adapter->plan_action(&submission, input->arena, &(struct step){0});
 }
 
 static void convert_for(const struct input *input)
 {
-	struct advisor to = cluster_advisor(input->subject, input->arena);
+	struct checker to = cluster_checker(input->subject, input->arena);
 	const char *text = convert_clean(input->text, input->arena);
 	const struct adapter *from = convert_recognise(text);
-	struct cargo cargo = {.arena = input->arena};
+	struct converted_job converted = {.arena = input->arena};
 	struct error err = {""};
 
 	to.local_files = false;
 	to.never_waits = true;
-	require(!from || convert(text, from, &to, &cargo, &err) || err.text[0]);
+	require(!from || convert(text, from, &to, &converted, &err) || err.text[0]);
 }
 
 static void add_scene(const char *name, struct cluster *cluster)

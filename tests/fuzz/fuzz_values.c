@@ -72,14 +72,14 @@ static void ask_sites(const struct input *input)
 /* The composer's boxes, a line each: array ranges, counts, sizes, features and names. */
 static void fill_boxes(const struct input *input)
 {
-	struct advisor advisor = cluster_advisor(input->subject, input->arena);
+	struct checker checker = cluster_checker(input->subject, input->arena);
 	char *rest = arena_strdup(input->arena, input->text);
 	struct draft draft = {0};
 
-	for (enum box box = 0; rest && box < BOX_COUNT; box++) {
+	for (enum form_field box = 0; rest && box < BOX_COUNT; box++) {
 		draft_set(&draft, box, strsep(&rest, "\n"));
 	}
-	struct composition composition = compose(&advisor, &draft);
+	struct composition composition = compose(&checker, &draft);
 
 	require(composition_text(&composition, input->arena));
 	draft_fini(&draft);

@@ -2,6 +2,7 @@
 #include "base/diff.h"
 #include "base/text.h"
 #include "budget/budgets.h"
+#include "budget/members.h"
 #include "compose/compose.h"
 #include "inventory/capacity.h"
 #include "inventory/limits.h"
@@ -40,7 +41,7 @@ static struct cluster *open_bare(const struct adapter *adapter)
 
 	cluster->adapter = adapter;
 	for (enum source source = 0; source < SOURCE_BALANCE; source++) {
-		cluster->feeds[source].order.reader = adapter->readers[source];
+		cluster->pollers[source].order.reader = adapter->readers[source];
 	}
 	return cluster;
 }
@@ -69,7 +70,7 @@ void scenes_open(void (*add)(const char *name, struct cluster *cluster))
 void fuzz_show_table(struct table table)
 {
 	size_t count = table.row_count < SHOWN_ROWS ? table.row_count : SHOWN_ROWS;
-	int widths[TABLE_MOST_COLUMNS];
+	int widths[TABLE_MAX_COLUMNS];
 	struct cell cell = {0};
 
 	table_layout(&table, 0, count, COLUMNS, true, widths);
@@ -100,19 +101,18 @@ static void show_job(const struct cluster *cluster, const struct job *job, struc
 {
 	const struct job_ops *ops = cluster_job_ops(cluster);
 	struct job_origin origin = {.command = job_detail_of(job)->command};
+	struct facts facts = cluster_facts(cluster);
 
 	require(why_explain(cluster, job, arena).headline);
 	if (job_has_ended(job)) {
 		history_describe(cluster, (struct job_set){&job, 1}, arena);
 	}
 	if (ops->restate) {
-		struct facts facts = cluster_facts(cluster);
-
 		origin.script = "#!/bin/sh\ntrue\n";
 		ops->restate(&facts, job, &origin, NULL, arena);
 	}
-	if (ops->log_path) {
-		ops->log_path(job, &origin, false, arena);
+	if (ops->log_name) {
+		ops->log_name(&facts, job, &origin, false, arena);
 	}
 }
 
@@ -134,7 +134,7 @@ void scene_show(const struct cluster *cluster, struct arena *arena)
 {
 	struct limit_rows limits = limits_choose(cluster, NULL, NULL, NULL, arena);
 	struct place_list places = places_read(cluster, arena);
-	struct advisor advisor = cluster_advisor(cluster, arena);
+	struct checker checker = cluster_checker(cluster, arena);
 	struct budget_list budgets;
 
 	for (enum whose whose = 0; whose < WHOSE_COUNT; whose++) {
@@ -143,8 +143,8 @@ void scene_show(const struct cluster *cluster, struct arena *arena)
 
 		fuzz_show_table(jobs_table(&rows));
 	}
-	show_jobs(cluster, advisor.facts.all_jobs, arena);
-	show_jobs(cluster, advisor.facts.history, arena);
+	show_jobs(cluster, checker.facts.all_jobs, arena);
+	show_jobs(cluster, checker.facts.history, arena);
 	show_nodes(cluster, arena);
 	fuzz_show_table(limits_table(&limits));
 	fuzz_show_table(places_table(&places));
@@ -153,20 +153,20 @@ void scene_show(const struct cluster *cluster, struct arena *arena)
 	for (size_t i = 0; i < budgets.count && i < SHOWN_ROWS; i++) {
 		fuzz_show_table(members_table(&budgets.items[i]));
 	}
-	advice_rank(&advisor,
+	advice_rank(&checker,
 		    &(struct request){.cpus_per_task = 4, .wall_s = HOUR_S, .body = "true"}, false);
 }
 
-void scene_check(const struct advisor *advisor, const char *text, size_t length)
+void scene_check(const struct checker *checker, const char *text, size_t length)
 {
-	struct review review = advice_check(advisor, text, length);
-	struct fix_list fixes = advice_fixes(advisor, text, length);
+	struct review review = advice_check(checker, text, length);
+	struct fix_list fixes = advice_fixes(checker, text, length);
 	struct draft draft = {0};
 	struct error err;
 
-	judgement_price(&review.judgement, advisor->arena);
-	for (size_t i = 0; i < review.judgement.finding_count; i++) {
-		const struct finding *finding = &review.judgement.findings[i];
+	check_result_price(&review.result, checker->arena);
+	for (size_t i = 0; i < review.result.finding_count; i++) {
+		const struct finding *finding = &review.result.findings[i];
 
 		require(finding->rule && finding->message && *finding->message);
 		for (size_t j = 0; j < finding->edits.count; j++) {
@@ -174,23 +174,23 @@ void scene_check(const struct advisor *advisor, const char *text, size_t length)
 				length);
 		}
 	}
-	require(review.judgement.verdict <= VERDICT_UNKNOWN || review.judgement.finding_count);
+	require(review.result.verdict <= VERDICT_UNKNOWN || review.result.finding_count);
 	for (size_t i = 0; i < fixes.count; i++) {
-		const char *mended = fixes.items[i].script;
+		const char *fixed = fixes.items[i].script;
 
-		require(advice_check(advisor, mended, strlen(mended)).judgement.verdict <=
+		require(advice_check(checker, fixed, strlen(fixed)).result.verdict <=
 			VERDICT_UNKNOWN);
 	}
-	struct fix automatic = advice_automatic_fix(advisor, text, length, fixes);
+	struct fix automatic = advice_automatic_fix(checker, text, length, fixes);
 
 	if (automatic.script) {
 		require(automatic.summary && !automatic.changes_account);
-		diff_texts(text, automatic.script, advisor->arena);
+		diff_texts(text, automatic.script, checker->arena);
 	}
-	if (draft_open(advisor, &draft, text, length, &err)) {
+	if (draft_open(checker, &draft, text, length, &err)) {
 		draft_set(&draft, BOX_TIME, "90 min");
 		draft_set(&draft, BOX_CORES, "3");
-		require(compose(advisor, &draft).script);
+		require(compose(checker, &draft).script);
 	}
 	draft_fini(&draft);
 }

@@ -5,7 +5,7 @@
 
 #define JOB "-c 8 --gres=gpu:2 -t 10:00:00"
 
-static const struct holder {
+static const struct usage_owner {
 	const char *options;	 /* of a job that draws on it */
 	const char *record;	 /* what finds it in scontrol show assoc_mgr */
 	const char *tres;	 /* in which it has a budget */
@@ -38,7 +38,7 @@ static double number(struct ran ran)
 }
 
 /* In hours: of the counter KEY, the limit (PART 1) or what is used (PART 2). */
-static double counted(const char *lab, const struct holder *holder, const char *key, int part)
+static double counted(const char *lab, const struct usage_owner *holder, const char *key, int part)
 {
 	return number(lab_shell(lab, "root",
 				"scontrol -o show assoc_mgr | grep '%s' | grep -o ' %s=[^ ]*' | "
@@ -48,7 +48,7 @@ static double counted(const char *lab, const struct holder *holder, const char *
 }
 
 /* The controller moves minutes from reserved to spent as a job runs, and rounds both down. */
-static void assert_near(double ours, double theirs, const struct holder *holder)
+static void assert_near(double ours, double theirs, const struct usage_owner *holder)
 {
 	if (ours > theirs + 0.1 || ours < theirs - 0.1) {
 		test_fail("%s in %s: berth has %g, Slurm %g", holder->name, holder->unit, ours,
@@ -74,7 +74,7 @@ static void each_holder_is_charged_what_was_quoted(void **state)
 	lab_await(lab, "test $(squeue -h -t running | wc -l) = 5");
 	lab_shell(lab, "alice", "berth budget --fresh --json >budgets.json");
 	for (size_t i = 0; i < COUNT_OF(holders); i++) {
-		const struct holder *holder = &holders[i];
+		const struct usage_owner *holder = &holders[i];
 		double taken = counted(lab, holder, "GrpTRESRunMins", 2) +
 			       counted(lab, holder, "GrpTRESMins", 2);
 		double left = number(lab_shell(lab, "alice",

@@ -93,15 +93,15 @@ static void condor_submit_takes_every_file_that_berth_writes(void **state)
 	uint64_t seed = 9;
 
 	for (size_t i = 0; i < COUNT_OF(verdicts); i++) {
-		struct advisor advisor = condor_advisor(i % 2 ? "23.0.0" : NULL);
+		struct checker checker = condor_checker(i % 2 ? "23.0.0" : NULL);
 		struct request request = condor_random_request(&seed);
 		enum field fault;
 		struct error err;
 
 		/* A dry run shows no job of those that are made only as they are needed. */
 		request.array = text_equal(request.array, "0-99%4") ? "0-2" : request.array;
-		const char *file = advice_write(&advisor, &request, NULL, &fault, &err);
-		const struct match *match = judged(&advisor, file).matches;
+		const char *file = advice_write(&checker, &request, NULL, &fault, &err);
+		const struct match *match = judged(&checker, file).matches;
 
 		verdicts[i] = text("0 %" PRId64 " %" PRId64 " %" PRId64, match->jobs, match->now,
 				   match->if_idle);

@@ -71,7 +71,7 @@ static const char *options_of(const char *script)
 }
 
 static void report(const struct attempt *attempt, enum count count, const char *what,
-		   const char *berth, struct fate fate)
+		   const char *berth, struct action_status fate)
 {
 	const char *slurm =
 		words_join(&test_arena, words_split(&test_arena, fate.detail, "\n"), " / ");
@@ -87,7 +87,7 @@ static void report(const struct attempt *attempt, enum count count, const char *
 }
 
 /* berth rounds to a thousandth, for each part of the job. */
-static bool is_quoted(const char *lab, struct fate fate, struct quoted_price price)
+static bool is_quoted(const char *lab, struct action_status fate, struct quoted_price price)
 {
 	double charge = oracle_charge(lab, fate, price.tres);
 
@@ -95,10 +95,11 @@ static bool is_quoted(const char *lab, struct fate fate, struct quoted_price pri
 }
 
 /* Where budgets in different units pay for a job's two parts, each price is of one part. */
-static bool a_part_is_quoted(const char *lab, struct fate fate, struct quoted_price price)
+static bool a_part_is_quoted(const char *lab, struct action_status fate, struct quoted_price price)
 {
 	for (size_t i = 0; i < fate.started.count; i++) {
-		struct fate part = {.started = {&fate.started.items[i], 1}, .job_count = 1};
+		struct action_status part = {.started = {&fate.started.items[i], 1},
+					     .job_count = 1};
 
 		if (is_quoted(lab, part, price)) {
 			return true;
@@ -109,7 +110,7 @@ static bool a_part_is_quoted(const char *lab, struct fate fate, struct quoted_pr
 
 /* Whether the quote for a job that ran is firm and right. */
 static bool check_charge(const struct attempt *attempt, struct quote quote, const char *berth,
-			 struct fate fate)
+			 struct action_status fate)
 {
 	const char *lab = attempt->lab;
 	size_t unpaid = 0;
@@ -144,7 +145,7 @@ static struct check_reply ask_berth(const struct attempt *attempt)
 
 static void try_fix(const struct attempt *attempt, struct offered_fix fix, size_t index)
 {
-	struct fate fate = oracle_submit(attempt->lab, fix.script);
+	struct action_status fate = oracle_submit(attempt->lab, fix.script);
 
 	/* The fixes before it have run since, and may have spent the last minutes of a budget. */
 	if (fate.verdict != VERDICT_RUNS && index > 0 && strstr(fate.detail, "Minutes")) {
@@ -167,7 +168,7 @@ static void try_fix(const struct attempt *attempt, struct offered_fix fix, size_
 }
 
 static void check_price(const struct attempt *attempt, struct quote quote, const char *berth,
-			struct fate fate)
+			struct action_status fate)
 {
 	bool range = quote.count && quote.prices[0].min != quote.prices[0].max;
 
@@ -184,7 +185,7 @@ static void try_job(const struct attempt *attempt)
 {
 	struct check_reply said = ask_berth(attempt);
 	bool passed = oracle_test_only(attempt->lab, attempt->job.script);
-	struct fate fate = oracle_submit(attempt->lab, attempt->job.script);
+	struct action_status fate = oracle_submit(attempt->lab, attempt->job.script);
 	bool ran = fate.verdict == VERDICT_RUNS;
 	bool right = said.verdict != VERDICT_UNKNOWN && ran == (said.verdict == VERDICT_RUNS);
 	const char *berth =

@@ -21,7 +21,7 @@ static const char *lab_with_a_job(void **state, const char *name)
 	return lab;
 }
 
-static int mend_the_lab(void **state)
+static int fix_the_lab(void **state)
 {
 	static const char *const daemons[] = {"slurmdbd", "slurmctld", "slurmrestd"};
 	const char *lab = *state;
@@ -251,22 +251,22 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_teardown(with_the_controller_down_the_last_data_stays,
-					  mend_the_lab),
+					  fix_the_lab),
 		cmocka_unit_test_teardown(a_submission_to_a_frozen_controller_is_of_unknown_outcome,
-					  mend_the_lab),
+					  fix_the_lab),
 		cmocka_unit_test_teardown(
-			without_the_database_budgets_stand_and_verdicts_are_unknown, mend_the_lab),
+			without_the_database_budgets_stand_and_verdicts_are_unknown, fix_the_lab),
 		cmocka_unit_test_teardown(a_frozen_database_is_given_up_on_and_comes_back,
-					  mend_the_lab),
+					  fix_the_lab),
 		cmocka_unit_test_teardown(a_rest_server_goes_down_freezes_and_comes_back,
-					  mend_the_lab),
+					  fix_the_lab),
 		cmocka_unit_test_teardown(what_the_site_hides_is_unknown_and_not_zero,
 					  put_settings_back),
 		cmocka_unit_test_teardown(a_site_without_accounting_has_verdicts_and_no_budget,
 					  put_settings_back),
 		cmocka_unit_test_teardown(a_cache_directory_that_another_user_made_is_left_alone,
-					  mend_the_lab),
-		cmocka_unit_test_teardown(a_hostile_job_name_harms_nothing, mend_the_lab),
+					  fix_the_lab),
+		cmocka_unit_test_teardown(a_hostile_job_name_harms_nothing, fix_the_lab),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

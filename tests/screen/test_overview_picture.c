@@ -3,7 +3,7 @@
 #include "tests/support/screen.h"
 #include "tests/support/svg.h"
 
-enum { COLUMNS = 80, LINES = 24, MOST_LOOKS = 30 };
+enum { COLUMNS = 80, LINES = 24, MAX_LOOKS = 30 };
 
 static void the_picture_is_of_this_program(void **state)
 {
@@ -14,7 +14,7 @@ static void the_picture_is_of_this_program(void **state)
 	bool same = false;
 
 	screen_play(screen, "see ? help");
-	for (int look = 0; look < MOST_LOOKS && !same; look++) {
+	for (int look = 0; look < MAX_LOOKS && !same; look++) {
 		screen_settle(screen);
 		same = text_equal(svg_of_terminal(screen_output(screen), COLUMNS, LINES, false),
 				  kept);

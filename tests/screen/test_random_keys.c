@@ -28,7 +28,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { USUAL_STEPS = 500, SESSION_STEPS = 250, MOST_BURST = 8, CHILD_PATIENCE_S = 120 };
+enum { USUAL_STEPS = 500, SESSION_STEPS = 250, MAX_BURST = 8, CHILD_PATIENCE_S = 120 };
 enum { KINDS = 4 }; /* of cluster, no two of which get the same keys */
 
 /* A user stays with one task for a while. A comma joins keys that are typed at once. */
@@ -223,7 +223,7 @@ static void take_step(bool children_run)
 	} else if (percent >= 70 && user.is_restless) {
 		resize(COLS == 160 ? 80 : 160, COLS == 160 ? 24 : 50);
 	} else {
-		for (size_t count = percent < 40 ? 2 + pick(MOST_BURST - 1) : 1; count; count--) {
+		for (size_t count = percent < 40 ? 2 + pick(MAX_BURST - 1) : 1; count; count--) {
 			press_any(&arena);
 		}
 	}
@@ -273,7 +273,7 @@ static int run_session(const char *kind, int64_t steps, uint64_t seed)
 {
 	struct error err = {""};
 	struct document config = {.arena = &test_arena, .err = &err};
-	struct dashboard_order order = {
+	struct dashboard_options order = {
 		.cluster.demo = text_equal(kind, "demo"), .theme = "dark", .config = &config};
 	int keyboard[2];
 

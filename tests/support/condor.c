@@ -4,17 +4,17 @@
 
 #include <stdlib.h>
 
-struct advisor condor_advisor(const char *version)
+struct checker condor_checker(const char *version)
 {
 	char *path = realpath(CONDOR_FIXTURES "/pool", NULL);
-	struct advisor advisor = recorded_advisor(path);
+	struct checker checker = recorded_checker(path);
 	struct settings *settings =
-		arena_copy(&test_arena, advisor.facts.settings, sizeof *settings);
+		arena_copy(&test_arena, checker.facts.settings, sizeof *settings);
 
 	free(path);
 	settings->version = version ? version : settings->version;
-	advisor.facts.settings = settings;
-	return advisor;
+	checker.facts.settings = settings;
+	return checker;
 }
 
 static int64_t some(uint64_t *seed, uint64_t most)

@@ -7,7 +7,7 @@
 #define CONDOR_FIXTURES "tests/fixtures/condor"
 
 /* On the pool's recording, as if its HTCondor were of VERSION; NULL for the recorded one. */
-struct advisor condor_advisor(const char *version);
+struct checker condor_checker(const char *version);
 /* One that HTCondor can say all of, with awkward text wherever text goes. */
 struct request condor_random_request(uint64_t *seed);
 

@@ -4,46 +4,46 @@
 
 #include <string.h>
 
-struct advisor zaratan_as(const char *version, const char *command)
+struct checker zaratan_as(const char *version, const char *command)
 {
-	return recorded_advisor(recorded_copy(
+	return recorded_checker(recorded_copy(
 		"zaratan",
 		text("sed -i 's/^SLURM_VERSION .*/SLURM_VERSION = %s/' settings.txt && %s", version,
 		     command)));
 }
 
-struct proposal proposal_with(const struct advisor *advisor, const char *options)
+struct check_input input_with(const struct checker *checker, const char *options)
 {
 	const char *script = script_with(options);
 
-	return (struct proposal){
-		.facts = &advisor->facts, .text = script, .length = strlen(script)};
+	return (struct check_input){
+		.facts = &checker->facts, .text = script, .length = strlen(script)};
 }
 
-struct judgement model_judge(const struct advisor *advisor, const struct proposal *proposal)
+struct check_result model_check(const struct checker *checker, const struct check_input *input)
 {
 	struct report report = report_new(&test_arena);
 
-	advisor->adapter->rules->judge(proposal, &report);
+	checker->adapter->rules->check(input, &report);
 	report_sort(&report);
-	return report.judgement;
+	return report.result;
 }
 
-struct judgement model_expect(const struct advisor *advisor, const char *options,
-			      const char *outline, const char *words)
+struct check_result model_expect(const struct checker *checker, const char *options,
+				 const char *outline, const char *words)
 {
-	struct proposal proposal = proposal_with(advisor, options);
-	struct judgement judgement = model_judge(advisor, &proposal);
+	struct check_input input = input_with(checker, options);
+	struct check_result result = model_check(checker, &input);
 
-	if (!text_equal(judgement_outline(&judgement), outline) ||
-	    !strstr(judgement_words(&judgement), words)) {
+	if (!text_equal(check_result_outline(&result), outline) ||
+	    !strstr(check_result_words(&result), words)) {
 		test_fail("%s\nis not '%s' with '%s', but '%s':\n%s", options, outline, words,
-			  judgement_outline(&judgement), judgement_words(&judgement));
+			  check_result_outline(&result), check_result_words(&result));
 	}
-	return judgement;
+	return result;
 }
 
-enum verdict model_judge_queued(const struct advisor *advisor, const char *partition,
+enum verdict model_check_queued(const struct checker *checker, const char *partition,
 				const char *reason, int64_t wall_s, const char *record)
 {
 	struct words fields = words_split(&test_arena, record, " ");
@@ -65,6 +65,6 @@ enum verdict model_judge_queued(const struct advisor *advisor, const char *parti
 
 		native_add(&pairs, &test_arena, key, value);
 	}
-	advisor->adapter->rules->judge_queued(&advisor->facts, &job, &report);
-	return report.judgement.verdict;
+	checker->adapter->rules->check_queued(&checker->facts, &job, &report);
+	return report.result.verdict;
 }

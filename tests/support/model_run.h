@@ -5,18 +5,18 @@
 #include "tests/support/recorded.h"
 
 /* VERSION is as "26.05.5". COMMAND of bash changes the recording. */
-struct advisor zaratan_as(const char *version, const char *command);
+struct checker zaratan_as(const char *version, const char *command);
 /* A proposal of a script with OPTIONS, to be added to. */
-struct proposal proposal_with(const struct advisor *advisor, const char *options);
-struct judgement model_judge(const struct advisor *advisor, const struct proposal *proposal);
+struct check_input input_with(const struct checker *checker, const char *options);
+struct check_result model_check(const struct checker *checker, const struct check_input *input);
 /* Ends the test unless OPTIONS get OUTLINE, and their findings say WORDS. */
-struct judgement model_expect(const struct advisor *advisor, const char *options,
-			      const char *outline, const char *words);
+struct check_result model_expect(const struct checker *checker, const char *options,
+				 const char *outline, const char *words);
 /*
  * The verdict on a job of alice's that waits for REASON in PARTITION, with WALL_S. RECORD is
  * squeue's fields, as "tres-alloc=cpu=2,node=1 Feature=amd".
  */
-enum verdict model_judge_queued(const struct advisor *advisor, const char *partition,
+enum verdict model_check_queued(const struct checker *checker, const char *partition,
 				const char *reason, int64_t wall_s, const char *record);
 
 #endif

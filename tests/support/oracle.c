@@ -66,9 +66,9 @@ bool oracle_test_only(const char *lab, const char *script)
 }
 
 /* The fate that the job has if nothing changes. */
-static struct fate look(const char *lab, const char *id)
+static struct action_status look(const char *lab, const char *id)
 {
-	struct fate fate = {
+	struct action_status fate = {
 		.detail = ask(lab, text("squeue -ahr -t all -j %s -O "
 					"State:|,Reason:|,tres-alloc:|,TimeLimit:|,QOS:_|,"
 					"Partition:|,Account:|,HetJobOffset:|,NodeList:_",
@@ -130,7 +130,7 @@ static void keep_patience(int64_t since_ms, const char *detail)
 	}
 }
 
-static struct fate await_fate(const char *lab, const char *id, off_t ended)
+static struct action_status await_fate(const char *lab, const char *id, off_t ended)
 {
 	int64_t since_ms = clock_steady_ms();
 	struct passes first = count_passes(lab);
@@ -139,7 +139,7 @@ static struct fate await_fate(const char *lab, const char *id, off_t ended)
 		if (!settled) {
 			pause_for_news(lab, &ended);
 		}
-		struct fate fate = look(lab, id);
+		struct action_status fate = look(lab, id);
 
 		if (settled || fate.verdict == VERDICT_RUNS) {
 			return fate;
@@ -169,16 +169,17 @@ static void await_end(const char *lab, const char *id, const char *states)
 	}
 }
 
-struct fate oracle_submit(const char *lab, const char *script)
+struct action_status oracle_submit(const char *lab, const char *script)
 {
 	off_t ended = size_of_ended(lab);
 	struct ran sent = sbatch(lab, "--parsable", script);
 
 	if (sent.status != 0) {
-		return (struct fate){.verdict = VERDICT_REFUSED, .detail = text_trim(sent.err)};
+		return (struct action_status){.verdict = VERDICT_REFUSED,
+					      .detail = text_trim(sent.err)};
 	}
 	const char *id = text_trim(sent.out);
-	struct fate fate = await_fate(lab, id, ended);
+	struct action_status fate = await_fate(lab, id, ended);
 
 	if (fate.verdict != VERDICT_RUNS && *ask(lab, "sinfo -ah -t down,drain,no_respond -o %N")) {
 		test_fail("the lab has lost nodes: %s", ask(lab, "sinfo -aR"));
@@ -226,7 +227,7 @@ static double count_of(const char *allocated, const char *tres)
 	return !found ? 0 : *unit == 'M' ? count / 1024 : *unit == 'T' ? count * 1024 : count;
 }
 
-double oracle_charge(const char *lab, struct fate fate, const char *tres)
+double oracle_charge(const char *lab, struct action_status fate, const char *tres)
 {
 	double total = 0;
 
@@ -258,7 +259,7 @@ static const char *budgets_of(const char *lab, struct words row)
 				  (int)strcspn(partition_qos, " "), partition_qos)));
 }
 
-bool oracle_has_budget(const char *lab, struct fate fate, const char *tres)
+bool oracle_has_budget(const char *lab, struct action_status fate, const char *tres)
 {
 	for (size_t i = 0; i < fate.started.count; i++) {
 		struct words row = words_split(&test_arena, fate.started.items[i], "|");

@@ -29,9 +29,9 @@ struct fetch_result scene_read(const char *server, enum source source, const cha
 	return reply_read(scene_adapter(server)->readers[source], read_settings(server), steps);
 }
 
-struct advisor scene_advisor(const char *server, const char *groups, const char *edit)
+struct checker scene_checker(const char *server, const char *groups, const char *edit)
 {
-	struct viewer alice = {"alice", 1001, words_split(&test_arena, groups, " ")};
+	struct user alice = {"alice", 1001, words_split(&test_arena, groups, " ")};
 	const char *queues = reply_step("queues",
 					test_shell("sed -e %s " PBS_FIXTURES "/%s/qstat-Qf[1w].txt",
 						   test_quote(edit), server)
@@ -42,7 +42,7 @@ struct advisor scene_advisor(const char *server, const char *groups, const char 
 	const char *no_jobs =
 		text("%s%s", reply_step("select", "", 0, ""), reply_step("own", "", 0, ""));
 
-	return (struct advisor){
+	return (struct checker){
 		.adapter = scene_adapter(server),
 		.facts = {.viewer = arena_copy(&test_arena, &alice, sizeof alice),
 			  .settings = &read_settings(server)->settings,

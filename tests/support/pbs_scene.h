@@ -15,7 +15,7 @@ const char *scene_step(const char *server, const char *step, const char *name);
 struct fetch_result scene_read(const char *server, enum source source, const char *steps);
 
 /* The idle cluster as alice sees it. GROUPS has blanks between; EDIT is sed's, for the queues. */
-struct advisor scene_advisor(const char *server, const char *groups, const char *edit);
+struct checker scene_checker(const char *server, const char *groups, const char *edit);
 /* A script with a #PBS line for each line of OPTIONS. */
 const char *scene_script(const char *options);
 

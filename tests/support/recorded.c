@@ -24,7 +24,7 @@ const char *recorded_copy(const char *site, const char *command)
 	return copy;
 }
 
-struct advisor recorded_advisor(const char *site)
+struct checker recorded_checker(const char *site)
 {
 	struct opened *slot = opened;
 	struct error err;
@@ -42,7 +42,7 @@ struct advisor recorded_advisor(const char *site)
 		}
 		cluster_fetch(slot->cluster, WANT_RULES, PATIENCE_MS);
 	}
-	return (struct advisor){.adapter = cluster_adapter(slot->cluster),
+	return (struct checker){.adapter = cluster_adapter(slot->cluster),
 				.facts = cluster_facts(slot->cluster),
 				.local_files = true,
 				.arena = &test_arena};
@@ -56,35 +56,35 @@ const char *script_with(const char *options)
 		    words_join(&test_arena, lines, "\n#SBATCH "));
 }
 
-struct judgement judged(const struct advisor *advisor, const char *script)
+struct check_result judged(const struct checker *checker, const char *script)
 {
-	return advice_check(advisor, script, strlen(script)).judgement;
+	return advice_check(checker, script, strlen(script)).result;
 }
 
-const char *judgement_outline(const struct judgement *judgement)
+const char *check_result_outline(const struct check_result *result)
 {
-	const char *outline = verdict_name(judgement->verdict);
+	const char *outline = verdict_name(result->verdict);
 
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		outline = text("%s %s", outline, judgement->findings[i].rule);
+	for (size_t i = 0; i < result->finding_count; i++) {
+		outline = text("%s %s", outline, result->findings[i].rule);
 	}
 	return outline;
 }
 
-const char *judgement_words(const struct judgement *judgement)
+const char *check_result_words(const struct check_result *result)
 {
 	const char *words = "";
 
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		words = text("%s%s %s\n", words, judgement->findings[i].message,
-			     text_or(judgement->findings[i].fix, ""));
+	for (size_t i = 0; i < result->finding_count; i++) {
+		words = text("%s%s %s\n", words, result->findings[i].message,
+			     text_or(result->findings[i].fix, ""));
 	}
 	return words;
 }
 
-struct fix best_fix(const struct advisor *advisor, const char *script)
+struct fix best_fix(const struct checker *checker, const char *script)
 {
-	struct fix_list fixes = advice_fixes(advisor, script, strlen(script));
+	struct fix_list fixes = advice_fixes(checker, script, strlen(script));
 
 	if (!fixes.count) {
 		test_fail("no fix for:\n%s", script);

@@ -11,16 +11,16 @@
 /* The directory of a copy of SITE's recording, in which COMMAND of bash has been run. */
 const char *recorded_copy(const char *site, const char *command);
 /* SITE is a lab's name or such a directory. The advisor lasts as long as the program. */
-struct advisor recorded_advisor(const char *site);
+struct checker recorded_checker(const char *site);
 
 /* A script with a directive for each line of OPTIONS. */
 const char *script_with(const char *options);
-struct judgement judged(const struct advisor *advisor, const char *script);
+struct check_result judged(const struct checker *checker, const char *script);
 /* The verdict and then the rule of each finding, as "runs time-unit". */
-const char *judgement_outline(const struct judgement *judgement);
+const char *check_result_outline(const struct check_result *result);
 /* The message and the fix of each finding, a line for each. */
-const char *judgement_words(const struct judgement *judgement);
+const char *check_result_words(const struct check_result *result);
 /* The best fix of SCRIPT, which must have one. */
-struct fix best_fix(const struct advisor *advisor, const char *script);
+struct fix best_fix(const struct checker *checker, const char *script);
 
 #endif

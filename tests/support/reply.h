@@ -8,7 +8,7 @@
 #define REPLY_TOKEN "testtoken0"
 
 /* One step of a transcript. */
-const char *reply_step(const char *name, const char *output, int status, const char *complaint);
+const char *reply_step(const char *name, const char *output, int status, const char *error_text);
 /* As alice, uid 1001. SETTINGS may be NULL. The snapshot lasts as long as the program. */
 struct fetch_result reply_read(const struct reader *reader, struct snapshot *settings,
 			       const char *steps);

@@ -22,11 +22,11 @@ const char *script_directory(void)
 }
 
 /* The executable and arguments of a submit file, as a line of bash. */
-static const char *condor_command(const struct advisor *advisor, const char *file)
+static const char *condor_command(const struct checker *checker, const char *file)
 {
-	struct proposal proposal = {.facts = &advisor->facts, .text = file, .length = strlen(file)};
+	struct check_input input = {.facts = &checker->facts, .text = file, .length = strlen(file)};
 	struct report report = report_new(&test_arena);
-	struct submit submit = submit_read(&proposal, &report);
+	struct submit submit = submit_read(&input, &report);
 	const char *line = submit_value(&submit, "executable");
 	struct words words;
 	struct error err;
@@ -38,11 +38,11 @@ static const char *condor_command(const struct advisor *advisor, const char *fil
 	return line;
 }
 
-struct ran script_run(const struct advisor *advisor, const char *script, const char *directory,
+struct ran script_run(const struct checker *checker, const char *script, const char *directory,
 		      int index)
 {
-	const struct adapter *adapter = advisor->adapter;
-	struct request request = advice_read(advisor, script, strlen(script));
+	const struct adapter *adapter = checker->adapter;
+	struct request request = advice_read(checker, script, strlen(script));
 	bool is_condor = text_equal(adapter->name, "condor");
 	/* PBS counts the CPUs of a whole node, and starts a job in the home directory. */
 	bool is_pbs = text_after(adapter->task_variable, "PBS_");
@@ -57,5 +57,5 @@ struct ran script_run(const struct advisor *advisor, const char *script, const c
 		directory, request_processes(&request), adapter->cpus_variable, cpus,
 		request.array ? text("%s=%d", adapter->task_variable, index) : "",
 		is_pbs ? "cd &&" : "",
-		is_condor ? condor_command(advisor, script) : "bash \"$top/script\"");
+		is_condor ? condor_command(checker, script) : "bash \"$top/script\"");
 }

@@ -11,7 +11,7 @@ const char *script_directory(void);
  * "show ARGUMENT..." prints its arguments, each in <>; "where" prints the task, the directory's
  * last part, the container and $V.
  */
-struct ran script_run(const struct advisor *advisor, const char *script, const char *directory,
+struct ran script_run(const struct checker *checker, const char *script, const char *directory,
 		      int index);
 
 #endif

@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_CELLS = 1000 };
+enum { MAX_CELLS = 1000 };
 
 int main(int argc, char **argv)
 {
@@ -19,7 +19,7 @@ int main(int argc, char **argv)
 	long columns = argc > 3 ? strtol(argv[2], &rest, 10) : 0;
 	long lines = *rest == 'x' ? strtol(rest + 1, NULL, 10) : 0;
 
-	if (columns < 1 || columns > MOST_CELLS || lines < 1 || lines > MOST_CELLS) {
+	if (columns < 1 || columns > MAX_CELLS || lines < 1 || lines > MAX_CELLS) {
 		fputs("usage: picture BERTH COLUMNSxLINES THEME [KEY...]\n", stderr);
 		return 2;
 	}

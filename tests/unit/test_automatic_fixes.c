@@ -65,11 +65,11 @@ static struct sample some_sample(const struct dialect *dialect, uint64_t *seed)
 			       text("%s%s", sample.meant, dialect->tail)};
 }
 
-static bool has_error(const struct judgement *judgement, enum field field)
+static bool has_error(const struct check_result *result, enum field field)
 {
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		if (judgement->findings[i].severity == SEVERITY_ERROR &&
-		    (field == FIELD_NONE || judgement->findings[i].field == field)) {
+	for (size_t i = 0; i < result->finding_count; i++) {
+		if (result->findings[i].severity == SEVERITY_ERROR &&
+		    (field == FIELD_NONE || result->findings[i].field == field)) {
 			return true;
 		}
 	}
@@ -79,7 +79,7 @@ static bool has_error(const struct judgement *judgement, enum field field)
 /* An error of a limit names the field that is over it, and the queue or QOS whose limit it is. */
 static bool keeps_the_job(const struct review *meant, const struct review *fixed)
 {
-	const struct judgement *old = &meant->judgement, *new = &fixed->judgement;
+	const struct check_result *old = &meant->result, *new = &fixed->result;
 	struct request request = fixed->request;
 
 	if (has_error(old, FIELD_TIME) && request.wall_s < meant->request.wall_s) {
@@ -89,8 +89,8 @@ static bool keeps_the_job(const struct review *meant, const struct review *fixed
 	    request.memory.bytes * 10 >= meant->request.memory.bytes * 9) {
 		request.memory = meant->request.memory;
 	}
-	if (has_error(old, FIELD_NONE) && !judgement_find(old, RULE_UNKNOWN_QUEUE) &&
-	    !judgement_find(old, RULE_BAD_QOS)) {
+	if (has_error(old, FIELD_NONE) && !check_result_find(old, RULE_UNKNOWN_QUEUE) &&
+	    !check_result_find(old, RULE_BAD_QOS)) {
 		request.queue = meant->request.queue;
 		request.qos = meant->request.qos;
 	}
@@ -101,7 +101,7 @@ static bool keeps_the_job(const struct review *meant, const struct review *fixed
 }
 
 /* Returns how many of the scripts were changed. */
-static size_t try_samples(const struct advisor *advisor, const struct dialect *dialect, int rounds,
+static size_t try_samples(const struct checker *checker, const struct dialect *dialect, int rounds,
 			  uint64_t *seed)
 {
 	size_t changed = 0;
@@ -109,19 +109,19 @@ static size_t try_samples(const struct advisor *advisor, const struct dialect *d
 	for (int i = 0; i < rounds; i++) {
 		struct sample sample = some_sample(dialect, seed);
 		size_t length = strlen(sample.typed);
-		struct fix fix = advice_automatic_fix(advisor, sample.typed, length,
-						      advice_fixes(advisor, sample.typed, length));
-		struct judgement typed = judged(advisor, sample.typed);
-		struct review meant = advice_check(advisor, sample.meant, strlen(sample.meant));
+		struct fix fix = advice_automatic_fix(checker, sample.typed, length,
+						      advice_fixes(checker, sample.typed, length));
+		struct check_result typed = judged(checker, sample.typed);
+		struct review meant = advice_check(checker, sample.meant, strlen(sample.meant));
 
 		if (!fix.script) {
 			assert_string_equal(sample.typed, sample.meant);
 			continue;
 		}
-		struct review fixed = advice_check(advisor, fix.script, strlen(fix.script));
+		struct review fixed = advice_check(checker, fix.script, strlen(fix.script));
 
 		if (!has_error(&typed, FIELD_NONE) || !keeps_the_job(&meant, &fixed)) {
-			test_fail("%s\n%s\nbecame\n%s", sample.typed, judgement_words(&typed),
+			test_fail("%s\n%s\nbecame\n%s", sample.typed, check_result_words(&typed),
 				  fix.script);
 		}
 		changed++;
@@ -135,9 +135,9 @@ static void slurm_scripts_stay_the_same_job(void **state)
 	uint64_t seed = 1;
 
 	for (size_t i = 0; i < COUNT_OF(sites); i++) {
-		struct advisor advisor = recorded_advisor(sites[i]);
+		struct checker checker = recorded_checker(sites[i]);
 
-		assert_true(try_samples(&advisor, &slurm, 100, &seed) > 30);
+		assert_true(try_samples(&checker, &slurm, 100, &seed) > 30);
 	}
 }
 
@@ -147,18 +147,18 @@ static void pbs_scripts_stay_the_same_job(void **state)
 	uint64_t seed = 2;
 
 	for (size_t i = 0; i < COUNT_OF(servers); i++) {
-		struct advisor advisor = scene_advisor(servers[i], "gpuusers", "");
+		struct checker checker = scene_checker(servers[i], "gpuusers", "");
 
-		assert_true(try_samples(&advisor, &pbs, 100, &seed) > 20);
+		assert_true(try_samples(&checker, &pbs, 100, &seed) > 20);
 	}
 }
 
 static void submit_files_stay_the_same_job(void **state)
 {
-	struct advisor advisor = condor_advisor(NULL);
+	struct checker checker = condor_checker(NULL);
 	uint64_t seed = 3;
 
-	assert_true(try_samples(&advisor, &condor, 100, &seed) > 10);
+	assert_true(try_samples(&checker, &condor, 100, &seed) > 10);
 }
 
 static void a_job_is_moved_or_cut_only_where_that_needs_no_choice(void **state)
@@ -174,11 +174,11 @@ static void a_job_is_moved_or_cut_only_where_that_needs_no_choice(void **state)
 	};
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		struct advisor advisor = recorded_advisor(cases[i][0]);
+		struct checker checker = recorded_checker(cases[i][0]);
 		const char *script = script_with(cases[i][1]);
 		struct fix fix =
-			advice_automatic_fix(&advisor, script, strlen(script),
-					     advice_fixes(&advisor, script, strlen(script)));
+			advice_automatic_fix(&checker, script, strlen(script),
+					     advice_fixes(&checker, script, strlen(script)));
 
 		assert_string_equal(text_or(fix.script, script),
 				    script_with(text_or(cases[i][2], cases[i][1])));
@@ -187,23 +187,23 @@ static void a_job_is_moved_or_cut_only_where_that_needs_no_choice(void **state)
 
 static void no_job_is_changed_for_a_limit_that_a_submit_filter_may_avoid(void **state)
 {
-	struct advisor advisor = recorded_advisor(recorded_copy(
+	struct checker checker = recorded_checker(recorded_copy(
 		"zaratan", "sed -i 's/^JobSubmitPlugins .*/JobSubmitPlugins = lua/' settings.txt"));
 	const char *script = script_with("-t 5-0");
-	struct fix_list fixes = advice_fixes(&advisor, script, strlen(script));
+	struct fix_list fixes = advice_fixes(&checker, script, strlen(script));
 
 	assert_true(fixes.count > 0);
-	assert_null(advice_automatic_fix(&advisor, script, strlen(script), fixes).script);
+	assert_null(advice_automatic_fix(&checker, script, strlen(script), fixes).script);
 }
 
 static void a_script_of_another_language_is_not_given_to_bash(void **state)
 {
 	static const char *const scripts[] = {"#SBATCH -t 5\nimport os\n",
 					      "# notes\n#!/usr/bin/perl\n", "#SBATCH -t 5\n./a\n"};
-	struct advisor advisor = recorded_advisor("zaratan");
+	struct checker checker = recorded_checker("zaratan");
 
 	for (size_t i = 0; i < COUNT_OF(scripts); i++) {
-		struct fix fix = advice_automatic_fix(&advisor, scripts[i], strlen(scripts[i]),
+		struct fix fix = advice_automatic_fix(&checker, scripts[i], strlen(scripts[i]),
 						      (struct fix_list){0});
 
 		assert_int_equal(fix.script != NULL, i == 2);

@@ -227,7 +227,7 @@ static void a_table_never_exceeds_its_room(void **state)
 	for (int round = 0; round < 500; round++) {
 		size_t sizes[COUNT_OF(columns)];
 		struct table table = {columns, COUNT_OF(columns), 1, fill_cell, sizes};
-		int room = 4 + (int)test_random(&seed, 90), widths[TABLE_MOST_COLUMNS],
+		int room = 4 + (int)test_random(&seed, 90), widths[TABLE_MAX_COLUMNS],
 		    total = -TABLE_GAP;
 
 		for (size_t i = 0; i < COUNT_OF(sizes); i++) {

@@ -21,7 +21,7 @@ static struct snapshot *settings(void)
 static struct facts site(const char *qos, const char *members, const char *accounts,
 			 const char *usage)
 {
-	static const struct viewer alice = {.name = "alice"};
+	static const struct user alice = {.name = "alice"};
 	const char *steps =
 		text("%s%s%s", reply_step("qos", text(QOS_TITLES "%s", qos), 0, ""),
 		     reply_step("memberships", text(MEMBER_TITLES "%s", members), 0, ""),

@@ -6,23 +6,23 @@
 #include <string.h>
 
 /* Ends the test unless SCRIPT gets OUTLINE, and its findings say WORDS. */
-static struct judgement expect(const struct advisor *advisor, const char *script,
-			       const char *outline, const char *words)
+static struct check_result expect(const struct checker *checker, const char *script,
+				  const char *outline, const char *words)
 {
-	struct judgement judgement = judged(advisor, script);
+	struct check_result result = judged(checker, script);
 
-	if (!text_equal(judgement_outline(&judgement), outline) ||
-	    !strstr(judgement_words(&judgement), words)) {
+	if (!text_equal(check_result_outline(&result), outline) ||
+	    !strstr(check_result_words(&result), words)) {
 		test_fail("%s\nis not '%s' with '%s', but '%s':\n%s", script, outline, words,
-			  judgement_outline(&judgement), judgement_words(&judgement));
+			  check_result_outline(&result), check_result_words(&result));
 	}
-	return judgement;
+	return result;
 }
 
 static void each_fault_is_named_and_mended(void **state)
 {
 	static const struct {
-		const char *site, *options, *outline, *words, *mended;
+		const char *site, *options, *outline, *words, *fixed;
 	} cases[] = {
 		{"zaratan", "--mem=4", "runs memory-unit", "4 MB", "--mem=4G"},
 		{"zaratan", "--time=48:00", "runs time-unit", "48 minutes", "--time=48:00:00"},
@@ -59,19 +59,18 @@ static void each_fault_is_named_and_mended(void **state)
 
 	(void)state;
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		struct advisor advisor = recorded_advisor(cases[i].site);
+		struct checker checker = recorded_checker(cases[i].site);
 		const char *script = script_with(cases[i].options);
 
-		expect(&advisor, script, cases[i].outline, cases[i].words);
-		assert_string_equal(best_fix(&advisor, script).script,
-				    script_with(cases[i].mended));
+		expect(&checker, script, cases[i].outline, cases[i].words);
+		assert_string_equal(best_fix(&checker, script).script, script_with(cases[i].fixed));
 	}
 }
 
 static void what_has_no_cure_is_still_told(void **state)
 {
-	struct advisor juno = recorded_advisor("juno"), shared = recorded_advisor("ganymede2");
-	struct advisor whole = recorded_advisor("ganymede");
+	struct checker juno = recorded_checker("juno"), shared = recorded_checker("ganymede2");
+	struct checker whole = recorded_checker("ganymede");
 
 	(void)state;
 	expect(&juno, script_with("-c 1 --mem=60G"), "runs cpus-for-memory",
@@ -89,38 +88,38 @@ static void ignored_directives_are_put_to_work(void **state)
 		"#!/bin/bash\n# SBATCH -t 90\nwork\n",
 		"#!/bin/bash\nwork\n#SBATCH -t 90\n",
 	};
-	struct advisor advisor = recorded_advisor("zaratan");
+	struct checker checker = recorded_checker("zaratan");
 
 	(void)state;
 	for (size_t i = 0; i < COUNT_OF(scripts); i++) {
 		assert_int_equal(
-			expect(&advisor, scripts[i], "runs ignored-directive", "").wall_s.value,
+			expect(&checker, scripts[i], "runs ignored-directive", "").wall_s.value,
 			15 * MINUTE_S);
-		assert_string_equal(best_fix(&advisor, scripts[i]).script,
+		assert_string_equal(best_fix(&checker, scripts[i]).script,
 				    "#!/bin/bash\n#SBATCH -t 90\nwork\n");
 	}
-	expect(&advisor, "#!/bin/bash\ncat >next.sh <<EOF\n#SBATCH -t 90\nEOF\n", "runs", "");
-	expect(&advisor, "#!/bin/bash\nsize=$((1<<bits))\n#SBATCH -t 90\n",
+	expect(&checker, "#!/bin/bash\ncat >next.sh <<EOF\n#SBATCH -t 90\nEOF\n", "runs", "");
+	expect(&checker, "#!/bin/bash\nsize=$((1<<bits))\n#SBATCH -t 90\n",
 	       "runs ignored-directive", "");
 }
 
 static void lines_that_end_in_cr_alone_are_an_error_with_an_exact_fix(void **state)
 {
 	static const char script[] = "#!/bin/bash\r#SBATCH -t 90\rwork\r";
-	struct advisor advisor = recorded_advisor("zaratan");
-	struct fix fix = best_fix(&advisor, script);
+	struct checker checker = recorded_checker("zaratan");
+	struct fix fix = best_fix(&checker, script);
 
 	(void)state;
-	expect(&advisor, script, "never-starts crlf", "one long #! line");
+	expect(&checker, script, "never-starts crlf", "one long #! line");
 	assert_string_equal(fix.script, "#!/bin/bash\n#SBATCH -t 90\nwork\n");
 	assert_true(fix.is_automatic);
 }
 
 static void one_fix_covers_every_error_and_nothing_else(void **state)
 {
-	struct advisor advisor = recorded_advisor("zaratan");
+	struct checker checker = recorded_checker("zaratan");
 	struct fix fix =
-		best_fix(&advisor, "\xef\xbb\xbf#!/bin/bash\r\n# notes\r\n"
+		best_fix(&checker, "\xef\xbb\xbf#!/bin/bash\r\n# notes\r\n"
 				   "#SBATCH   -J  'a b'   # its name\r\n"
 				   "#SBATCH --partition=debgu\r\n#SBATCH --mem=4 # enough\r\n"
 				   "#SBATCH --time=2h\r\n\r\n\t./work  --fast\r\n");
@@ -130,52 +129,52 @@ static void one_fix_covers_every_error_and_nothing_else(void **state)
 					"#SBATCH --partition=standard\n#SBATCH --mem=4 # enough\n"
 					"#SBATCH --time=02:00:00\n\n\t./work  --fast\n");
 	assert_true(fix.keeps_purpose);
-	assert_string_equal(judgement_outline(&fix.review.judgement), "runs memory-unit");
+	assert_string_equal(check_result_outline(&fix.review.result), "runs memory-unit");
 }
 
 static void too_many_gpus_become_fewer_where_there_are_some(void **state)
 {
-	struct advisor advisor = recorded_advisor("zaratan");
+	struct checker checker = recorded_checker("zaratan");
 	struct request request = {.gpus = {5, "h100"}, .wall_s = HOUR_S};
-	struct fix fix = best_fix(&advisor, script_with("-p standard --gres=gpu:99 -t 30-0"));
+	struct fix fix = best_fix(&checker, script_with("-p standard --gres=gpu:99 -t 30-0"));
 
 	(void)state;
-	assert_string_equal(advice_rank(&advisor, &request, true).items->request.queue, "gpu");
-	assert_string_equal(fix.review.judgement.queue, "gpu");
+	assert_string_equal(advice_rank(&checker, &request, true).items->request.queue, "gpu");
+	assert_string_equal(fix.review.result.queue, "gpu");
 	assert_true(fix.review.request.gpus.count > 0);
 }
 
 static void variables_beat_the_script(void **state)
 {
-	struct advisor advisor = recorded_advisor("zaratan");
+	struct checker checker = recorded_checker("zaratan");
 
 	(void)state;
-	advisor.environment = (char *[]){"SBATCH_PARTITION=debug", NULL};
-	expect(&advisor, script_with("-p standard -t 60"), "never-starts time-limit overridden",
+	checker.environment = (char *[]){"SBATCH_PARTITION=debug", NULL};
+	expect(&checker, script_with("-p standard -t 60"), "never-starts time-limit overridden",
 	       "SBATCH_PARTITION=debug");
-	advisor.environment = (char *[]){"SBATCH_EXCLUSIVE=", NULL};
-	assert_int_equal(judged(&advisor, script_with("-t 60")).cost.max_msu, 128000);
+	checker.environment = (char *[]){"SBATCH_EXCLUSIVE=", NULL};
+	assert_int_equal(judged(&checker, script_with("-t 60")).cost.max_msu, 128000);
 }
 
 static void pbs_lines_are_obeyed(void **state)
 {
-	struct advisor advisor = recorded_advisor("zaratan");
+	struct checker checker = recorded_checker("zaratan");
 	const char *script = "#!/bin/bash\n#PBS -q debug\n#PBS -l walltime=2:00:00\nwork\n";
 
 	(void)state;
-	assert_int_equal(expect(&advisor, script, "never-starts time-limit", "").findings->line, 3);
-	assert_int_equal(best_fix(&advisor, script).review.judgement.wall_s.value, 2 * HOUR_S);
-	expect(&advisor, "#!/bin/bash\n#SBATCH --ignore-pbs\n#PBS -q nowhere\nwork\n", "runs", "");
+	assert_int_equal(expect(&checker, script, "never-starts time-limit", "").findings->line, 3);
+	assert_int_equal(best_fix(&checker, script).review.result.wall_s.value, 2 * HOUR_S);
+	expect(&checker, "#!/bin/bash\n#SBATCH --ignore-pbs\n#PBS -q nowhere\nwork\n", "runs", "");
 }
 
 static void every_part_and_task_is_priced(void **state)
 {
-	struct advisor advisor = recorded_advisor("zaratan");
+	struct checker checker = recorded_checker("zaratan");
 	struct cost parts =
-		expect(&advisor, script_with("-t 60 -c 2\nhetjob\n-p gpu -G a100:1"), "runs", "")
+		expect(&checker, script_with("-t 60 -c 2\nhetjob\n-p gpu -G a100:1"), "runs", "")
 			.cost;
-	struct cost array = judged(&advisor, script_with("-t 60 -c 2 -q high -a 1-4")).cost;
-	struct cost untyped = judged(&advisor, script_with("-t 60 -p gpu -G 1")).cost;
+	struct cost array = judged(&checker, script_with("-t 60 -c 2 -q high -a 1-4")).cost;
+	struct cost untyped = judged(&checker, script_with("-t 60 -p gpu -G 1")).cost;
 
 	(void)state;
 	assert_int_equal(parts.max_msu, (2 + 48) * 1000);
@@ -183,73 +182,73 @@ static void every_part_and_task_is_priced(void **state)
 	assert_int_equal(untyped.min_msu, 7000);
 	assert_int_equal(untyped.max_msu, 144000);
 	assert_contains(untyped.basis, "h100");
-	expect(&advisor, script_with("-c 2\nhetjob\n-c 200 --mem=1G"), "refused no-node-fits",
+	expect(&checker, script_with("-c 2\nhetjob\n-c 200 --mem=1G"), "refused no-node-fits",
 	       "200 CPUs");
 }
 
 static void an_su_may_be_other_than_an_hour(void **state)
 {
-	struct advisor advisor = recorded_advisor("zaratan");
+	struct checker checker = recorded_checker("zaratan");
 
 	(void)state;
-	advisor.facts.minutes_per_su = 1;
-	struct judgement judgement = judged(&advisor, script_with("-t 60 -c 2"));
+	checker.facts.minutes_per_su = 1;
+	struct check_result result = judged(&checker, script_with("-t 60 -c 2"));
 
-	assert_int_equal(judgement.cost.max_msu, 120000);
-	assert_int_equal(judgement.cost.prices.items[0].left_msu, 540000000);
-	assert_contains(judgement.cost.basis, "120 SU an hour");
-	expect(&advisor, script_with("-A course -t 60 -c 11"), "never-starts over-budget",
+	assert_int_equal(result.cost.max_msu, 120000);
+	assert_int_equal(result.cost.prices.items[0].left_msu, 540000000);
+	assert_contains(result.cost.basis, "120 SU an hour");
+	expect(&checker, script_with("-A course -t 60 -c 11"), "never-starts over-budget",
 	       "needs 660 SU to start, and the whole budget of account course is 600 SU");
 }
 
 static void a_teams_figure_warns_and_never_blocks(void **state)
 {
-	struct advisor advisor = recorded_advisor("zaratan");
+	struct checker checker = recorded_checker("zaratan");
 	struct budget team = {.name = "owls",
 			      .account = "team1",
 			      .limit_msu = {LIMIT_SET, .value = 500000, .advice = true},
 			      .left_msu = {LIMIT_SET, .value = 100000, .advice = true}};
 
 	(void)state;
-	advisor.budgets = (struct budget_list){&team, 1};
-	assert_int_equal(expect(&advisor, script_with("-t 60 -c 100"), "runs", "")
+	checker.budgets = (struct budget_list){&team, 1};
+	assert_int_equal(expect(&checker, script_with("-t 60 -c 100"), "runs", "")
 				 .cost.prices.items[0]
 				 .left_msu,
 			 100000);
-	expect(&advisor, script_with("-t 60 -c 101"), "runs team-budget", "owls has 100 SU left");
-	assert_int_equal(expect(&advisor, script_with("-A course"), "runs", "")
+	expect(&checker, script_with("-t 60 -c 101"), "runs team-budget", "owls has 100 SU left");
+	assert_int_equal(expect(&checker, script_with("-A course"), "runs", "")
 				 .cost.prices.items[0]
 				 .left_msu,
 			 10000);
 	team.left_msu = (struct limit){0};
-	expect(&advisor, script_with("-t 60 -c 101"), "runs", "");
-	expect(&advisor, script_with("-t 5:00:00 -c 101"), "runs team-budget", "500 SU in all");
+	expect(&checker, script_with("-t 60 -c 101"), "runs", "");
+	expect(&checker, script_with("-t 5:00:00 -c 101"), "runs team-budget", "500 SU in all");
 }
 
 static void a_site_may_allow_no_arrays(void **state)
 {
-	struct advisor advisor = recorded_advisor(recorded_copy(
+	struct checker checker = recorded_checker(recorded_copy(
 		"zaratan", "sed -i 's/^\\(MaxArraySize *= \\)1001/\\10   /' settings.txt"));
 	const char *script = script_with("-c 2\n-a 1-4");
 
 	(void)state;
-	expect(&advisor, script, "refused array-limit", "allows no arrays");
-	assert_string_equal(best_fix(&advisor, script).summary, "Run it once, not as an array");
-	assert_string_equal(best_fix(&advisor, script).script, script_with("-c 2"));
+	expect(&checker, script, "refused array-limit", "allows no arrays");
+	assert_string_equal(best_fix(&checker, script).summary, "Run it once, not as an array");
+	assert_string_equal(best_fix(&checker, script).script, script_with("-c 2"));
 }
 
 static void one_preemptible_part_makes_the_job_so(void **state)
 {
-	struct advisor advisor = recorded_advisor("ganymede2");
+	struct checker checker = recorded_checker("ganymede2");
 
 	(void)state;
-	assert_false(judged(&advisor, script_with("-p dev")).preemptible);
-	assert_true(judged(&advisor, script_with("-p dev\nhetjob\n-p cpu-preempt")).preemptible);
+	assert_false(judged(&checker, script_with("-p dev")).preemptible);
+	assert_true(judged(&checker, script_with("-p dev\nhetjob\n-p cpu-preempt")).preemptible);
 }
 
 static void a_log_is_placed_by_where_the_job_starts(void **state)
 {
-	struct advisor advisor = recorded_advisor("zaratan");
+	struct checker checker = recorded_checker("zaratan");
 	const char *home = test_directory(), *elsewhere = test_directory();
 	struct quota full = {.basis = QUOTA_USER, .bytes = METER_UNKNOWN, .files = METER_UNKNOWN};
 
@@ -257,46 +256,46 @@ static void a_log_is_placed_by_where_the_job_starts(void **state)
 	setenv("HOME", home, 1);
 	full.bytes.used = 10 * GIB;
 	full.bytes.hard = limit_of(10 * GIB, "the quota");
-	advisor.disks.full_home = &full;
-	expect(&advisor, script_with(text("-e %s/errors\n-D %s", elsewhere, home)),
+	checker.disks.full_home = &full;
+	expect(&checker, script_with(text("-e %s/errors\n-D %s", elsewhere, home)),
 	       "runs home-full", "log goes into your home");
-	expect(&advisor, script_with(text("-D %s", elsewhere)), "runs", "");
+	expect(&checker, script_with(text("-D %s", elsewhere)), "runs", "");
 }
 
 static void maintenance_and_drained_nodes_are_only_a_wait(void **state)
 {
-	struct advisor advisor = recorded_advisor("zaratan");
-	struct advisor drained = recorded_advisor(recorded_copy(
+	struct checker checker = recorded_checker("zaratan");
+	struct checker drained = recorded_checker(recorded_copy(
 		"zaratan", "sed -i '/^NodeName=bigmem/s/State=IDLE/State=DOWN/' nodes.txt"));
-	struct queue_list queues = *advisor.facts.queues;
+	struct queue_list queues = *checker.facts.queues;
 	struct reservation maintenance = {.name = "winter",
 					  .nodes = "compute[01-24]",
 					  .maintenance = true,
-					  .start_s = advisor.facts.now_s + 2 * HOUR_S,
-					  .end_s = advisor.facts.now_s + DAY_S};
+					  .start_s = checker.facts.now_s + 2 * HOUR_S,
+					  .end_s = checker.facts.now_s + DAY_S};
 
 	(void)state;
 	queues.reservations = &maintenance;
 	queues.reservation_count = 1;
-	advisor.facts.queues = &queues;
-	assert_int_equal(expect(&advisor, script_with("-t 60"), "runs", "").start, START_FITS_NOW);
+	checker.facts.queues = &queues;
+	assert_int_equal(expect(&checker, script_with("-t 60"), "runs", "").start, START_FITS_NOW);
 	assert_int_equal(
-		expect(&advisor, script_with("-t 180"), "runs waits", "maintenance winter").start,
+		expect(&checker, script_with("-t 180"), "runs waits", "maintenance winter").start,
 		START_WAITS);
 	expect(&drained, script_with("-p bigmem"), "runs waits", "down, drained or reserved");
 }
 
 static void what_cannot_be_read_is_unknown(void **state)
 {
-	struct advisor advisor = recorded_advisor("zaratan");
+	struct checker checker = recorded_checker("zaratan");
 
 	(void)state;
-	advisor.facts.usage = NULL;
-	expect(&advisor, script_with("-c 2"), "unknown unreadable", "has spent");
-	advisor.facts.policy = NULL;
+	checker.facts.usage = NULL;
+	expect(&checker, script_with("-c 2"), "unknown unreadable", "has spent");
+	checker.facts.policy = NULL;
 	assert_false(
-		expect(&advisor, script_with("-c 2"), "unknown unreadable", "accounts").cost.known);
-	expect(&advisor, script_with("-c 200 --mem=1G"), "refused no-node-fits unreadable",
+		expect(&checker, script_with("-c 2"), "unknown unreadable", "accounts").cost.known);
+	expect(&checker, script_with("-c 200 --mem=1G"), "refused no-node-fits unreadable",
 	       "200 CPUs");
 }
 

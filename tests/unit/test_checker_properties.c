@@ -75,18 +75,18 @@ static void spoil(struct buf *script, uint64_t *seed)
 	*script = out;
 }
 
-static void check_fixes(const struct advisor *advisor, const char *script, size_t length,
+static void check_fixes(const struct checker *checker, const char *script, size_t length,
 			size_t *count)
 {
-	struct fix_list fixes = advice_fixes(advisor, script, length);
+	struct fix_list fixes = advice_fixes(checker, script, length);
 
 	for (size_t i = 0; i < fixes.count; i++, ++*count) {
-		struct judgement again = judged(advisor, fixes.items[i].script);
+		struct check_result again = judged(checker, fixes.items[i].script);
 
 		if (again.verdict > VERDICT_UNKNOWN ||
-		    again.cost.max_msu != fixes.items[i].review.judgement.cost.max_msu) {
+		    again.cost.max_msu != fixes.items[i].review.result.cost.max_msu) {
 			test_fail("%s\nwas mended into\n%s\n%s", script, fixes.items[i].script,
-				  judgement_words(&again));
+				  check_result_words(&again));
 		}
 	}
 }
@@ -98,7 +98,7 @@ static void hostile_text_gets_a_reasoned_verdict(void **state)
 
 	(void)state;
 	for (int i = 0; i < ROUNDS; i++) {
-		struct advisor advisor = recorded_advisor(sites[i % COUNT_OF(sites)]);
+		struct checker checker = recorded_checker(sites[i % COUNT_OF(sites)]);
 		struct buf spoilt = {0};
 
 		buf_add(&spoilt, some_script(&seed));
@@ -106,18 +106,16 @@ static void hostile_text_gets_a_reasoned_verdict(void **state)
 			spoil(&spoilt, &seed);
 		}
 		const char *script = buf_text(&spoilt);
-		struct judgement judgement =
-			advice_check(&advisor, script, spoilt.length).judgement;
-		bool errs =
-			judgement.finding_count && judgement.findings->severity == SEVERITY_ERROR;
+		struct check_result result = advice_check(&checker, script, spoilt.length).result;
+		bool errs = result.finding_count && result.findings->severity == SEVERITY_ERROR;
 
-		if (errs != (judgement.verdict > VERDICT_UNKNOWN) ||
-		    (judgement.cost.known && (judgement.cost.min_msu < 0 ||
-					      judgement.cost.min_msu > judgement.cost.max_msu))) {
-			test_fail("%s\n%s, %s", script, judgement_outline(&judgement),
-				  cost_format(judgement.cost).text);
+		if (errs != (result.verdict > VERDICT_UNKNOWN) ||
+		    (result.cost.known &&
+		     (result.cost.min_msu < 0 || result.cost.min_msu > result.cost.max_msu))) {
+			test_fail("%s\n%s, %s", script, check_result_outline(&result),
+				  cost_format(result.cost).text);
 		}
-		check_fixes(&advisor, script, spoilt.length, &fixes);
+		check_fixes(&checker, script, spoilt.length, &fixes);
 		buf_fini(&spoilt);
 	}
 	assert_true(fixes > ROUNDS / 4);
@@ -126,22 +124,22 @@ static void hostile_text_gets_a_reasoned_verdict(void **state)
 static void a_doomed_job_gets_a_fix_that_checks_clean(void **state)
 {
 	uint64_t seed = 2;
-	size_t doomed = 0, mended = 0;
+	size_t doomed = 0, fixed = 0;
 
 	(void)state;
 	for (int i = 0; i < ROUNDS; i++) {
-		struct advisor advisor = recorded_advisor(sites[i % COUNT_OF(sites)]);
+		struct checker checker = recorded_checker(sites[i % COUNT_OF(sites)]);
 		const char *script = some_script(&seed);
 		size_t fixes = 0;
 
-		if (judged(&advisor, script).verdict > VERDICT_UNKNOWN) {
-			check_fixes(&advisor, script, strlen(script), &fixes);
+		if (judged(&checker, script).verdict > VERDICT_UNKNOWN) {
+			check_fixes(&checker, script, strlen(script), &fixes);
 			doomed++;
-			mended += fixes > 0;
+			fixed += fixes > 0;
 		}
 	}
 	assert_true(doomed > ROUNDS / 4);
-	assert_true(mended * 10 >= doomed * 9);
+	assert_true(fixed * 10 >= doomed * 9);
 }
 
 static int64_t sometimes(uint64_t *seed, int most)
@@ -182,7 +180,7 @@ static const char *outline_of(const struct request *request)
 
 static void what_is_written_reads_back(void **state)
 {
-	struct advisor advisor = recorded_advisor("zaratan");
+	struct checker checker = recorded_checker("zaratan");
 	const char *script = NULL;
 	uint64_t seed = 3;
 
@@ -193,14 +191,14 @@ static void what_is_written_reads_back(void **state)
 		struct error err;
 
 		/* Every other one is an edit of the one before. */
-		script = advice_write(&advisor, &request, i % 2 ? script : NULL, &fault, &err);
+		script = advice_write(&checker, &request, i % 2 ? script : NULL, &fault, &err);
 		if (!script) {
 			test_fail("%s", err.text);
 		}
-		struct request read = advice_read(&advisor, script, strlen(script));
+		struct request read = advice_read(&checker, script, strlen(script));
 
 		assert_string_equal(outline_of(&read), outline_of(&request));
-		assert_string_equal(advice_write(&advisor, &read, script, &fault, &err), script);
+		assert_string_equal(advice_write(&checker, &read, script, &fault, &err), script);
 	}
 }
 

@@ -10,26 +10,26 @@ enum { VERDICT, CHARGE, DRY_CPUS, DRY_NODES, DRY_QUEUE };
 /* A cell has whole SUs. */
 enum { ROUNDING_MSU = 500 };
 
-static struct advisor quirks_on(const char *release, const char *change)
+static struct checker quirks_on(const char *release, const char *change)
 {
-	return recorded_advisor(recorded_copy(
+	return recorded_checker(recorded_copy(
 		"quirks", text("sed -i '/^SLURM_VERSION/s/22.05.8/%s.5/' settings.txt && %s",
 			       release, change)));
 }
 
-static struct judgement judged_after(const struct advisor *advisor, const char *options,
-				     const struct dry_run *dry_run)
+static struct check_result judged_after(const struct checker *checker, const char *options,
+					const struct dry_run *dry_run)
 {
 	const char *script =
 		script_with(words_join(&test_arena, words_split(&test_arena, options, ";"), "\n"));
-	struct proposal proposal = {.facts = &advisor->facts,
+	struct check_input input = {.facts = &checker->facts,
 				    .text = script,
 				    .length = strlen(script),
 				    .dry_run = dry_run};
-	struct report report = report_new(advisor->arena);
+	struct report report = report_new(checker->arena);
 
-	advisor->adapter->rules->judge(&proposal, &report);
-	return report.judgement;
+	checker->adapter->rules->check(&input, &report);
+	return report.result;
 }
 
 static struct dry_run dry_run_of(struct words cell)
@@ -46,7 +46,7 @@ static struct dry_run dry_run_of(struct words cell)
 }
 
 /* A dry run that finds no nodes does not tell a refusal from a wait without end. */
-static bool agrees(const struct judgement *said, struct words cell, bool was_unplaced)
+static bool agrees(const struct check_result *said, struct words cell, bool was_unplaced)
 {
 	int64_t msu = amount_multiply(amount_parse(cell.items[CHARGE]), 1000);
 
@@ -61,7 +61,7 @@ static bool agrees(const struct judgement *said, struct words cell, bool was_unp
 /* Only a job that the model asks a dry run for is given one. */
 static void follows_release(const char *release, size_t column)
 {
-	struct advisor advisor = quirks_on(release, "true");
+	struct checker checker = quirks_on(release, "true");
 	struct words lines =
 		words_split(&test_arena, test_read(CHECKER_FIXTURES "/quirks.tsv"), "\n");
 	size_t count = 0, unknown = 0;
@@ -74,10 +74,10 @@ static void follows_release(const char *release, size_t column)
 		struct words row = words_split(&test_arena, lines.items[i], "\t");
 		struct words cell = words_split(&test_arena, row.items[column], " ");
 		struct dry_run dry_run = dry_run_of(cell);
-		struct judgement said = judged_after(&advisor, row.items[0], NULL);
+		struct check_result said = judged_after(&checker, row.items[0], NULL);
 
 		if (said.needs_dry_run) {
-			said = judged_after(&advisor, row.items[0], &dry_run);
+			said = judged_after(&checker, row.items[0], &dry_run);
 		}
 		count++;
 		if (said.verdict == VERDICT_UNKNOWN) {
@@ -85,7 +85,7 @@ static void follows_release(const char *release, size_t column)
 		} else if (!agrees(&said, cell,
 				   said.confirmed && dry_run.outcome == DRY_RUN_UNPLACED)) {
 			buf_printf(&wrong, "%s: %s, %s; not %s\n", row.items[0],
-				   judgement_outline(&said), cost_format(said.cost).text,
+				   check_result_outline(&said), cost_format(said.cost).text,
 				   row.items[column]);
 		}
 	}
@@ -120,7 +120,7 @@ static void only_guesses_need_a_dry_run(void **state)
 					    "-p twin --gres=gpu:2 -c 8", "-p capped --mem=9G"};
 	static const char *const guessed[] = {"-p gpu --gpus=6", "-p gpu --gres=gpu:1 -n 16",
 					      "-p plain,dear", "-p wide -N 2", "-c 2;hetjob;-c 2"};
-	struct advisor measured = quirks_on("26.05", "true"), later = quirks_on("27.05", "true");
+	struct checker measured = quirks_on("26.05", "true"), later = quirks_on("27.05", "true");
 
 	(void)state;
 	for (size_t i = 0; i < COUNT_OF(plain); i++) {
@@ -145,74 +145,76 @@ static void a_verdict_comes_with_slurms_own_reason(void **state)
 		{"-c 17", "Requested node configuration is not available"},
 		{"-p wide -n 1", "Task count specification invalid"},
 	};
-	struct advisor advisor = quirks_on("26.05", "true");
+	struct checker checker = quirks_on("26.05", "true");
 
 	(void)state;
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		assert_string_equal(
-			text_or(judged_after(&advisor, cases[i].options, NULL).reason, "none"),
+			text_or(judged_after(&checker, cases[i].options, NULL).reason, "none"),
 			cases[i].reason);
 	}
-	assert_null(judged_after(&advisor, "-c 2", NULL).reason);
+	assert_null(judged_after(&checker, "-c 2", NULL).reason);
 }
 
 /* As measured on the partition sock of the lab modern. */
 static void max_cpus_per_socket_bounds_a_node_but_not_a_whole_one(void **state)
 {
-	struct advisor advisor =
+	struct checker checker =
 		quirks_on("26.05", "sed -i '/^PartitionName=plain/s/ MaxCPUsPerNode=/ "
 				   "MaxCPUsPerSocket=4&/' queues.txt");
 
 	(void)state;
-	assert_int_equal(judged_after(&advisor, "-c 8", NULL).verdict, VERDICT_RUNS);
-	assert_int_equal(judged_after(&advisor, "-c 9", NULL).verdict, VERDICT_REFUSED);
-	assert_int_equal(judged_after(&advisor, "--exclusive", NULL).cost.max_msu, 16000);
+	assert_int_equal(judged_after(&checker, "-c 8", NULL).verdict, VERDICT_RUNS);
+	assert_int_equal(judged_after(&checker, "-c 9", NULL).verdict, VERDICT_REFUSED);
+	assert_int_equal(judged_after(&checker, "--exclusive", NULL).cost.max_msu, 16000);
 }
 
 /* Its first part gets 8 or 16 CPUs, and the account may run 1,000 CPU-minutes at a time. */
 static void parts_that_fit_a_limit_only_on_small_nodes_are_unknown(void **state)
 {
-	struct advisor advisor = quirks_on("22.05", "true");
+	struct checker checker = quirks_on("22.05", "true");
 	const char *parts = "-A side -p unlike --exclusive;hetjob;-p plain -c 2 -t 10";
 
 	(void)state;
-	assert_int_equal(judged_after(&advisor, text("-t 100 %s", parts), NULL).verdict,
+	assert_int_equal(judged_after(&checker, text("-t 100 %s", parts), NULL).verdict,
 			 VERDICT_UNKNOWN);
-	assert_int_equal(judged_after(&advisor, text("-t 50 %s", parts), NULL).verdict,
+	assert_int_equal(judged_after(&checker, text("-t 50 %s", parts), NULL).verdict,
 			 VERDICT_RUNS);
 }
 
 static void a_list_of_qos_that_would_set_the_time_is_unknown(void **state)
 {
-	struct advisor advisor =
+	struct checker checker =
 		quirks_on("26.05", "sed -i '/^PartitionName=free/s/=01:00:00/=NONE/' queues.txt");
-	struct judgement open = judged_after(&advisor, "-p free -A uncapped -q brief,normal", NULL);
+	struct check_result open =
+		judged_after(&checker, "-p free -A uncapped -q brief,normal", NULL);
 
 	(void)state;
 	assert_int_equal(open.verdict, VERDICT_UNKNOWN);
 	assert_false(open.cost.known);
-	assert_int_equal(judged_after(&advisor, "-p free -q brief,normal -t 20", NULL).verdict,
+	assert_int_equal(judged_after(&checker, "-p free -q brief,normal -t 20", NULL).verdict,
 			 VERDICT_RUNS);
 }
 
 /* One task of 4 CPUs, for its memory, and 3 GPUs of 2 CPUs each. Such a job got 6 on 26.05.5. */
 static void a_node_gives_the_cpus_of_its_gpus_beyond_whole_tasks(void **state)
 {
-	struct advisor advisor =
+	struct checker checker =
 		quirks_on("26.05", "sed -i "
 				   "'/^PartitionName=gpu/{s/DefCpuPerGPU=4/DefCpuPerGPU=2/;s/"
 				   "MaxMemPerNode=UNLIMITED/MaxMemPerCPU=3000/}' queues.txt");
-	struct judgement job = judged_after(&advisor, "-p gpu -N 1 --gres=gpu:3 --mem=12000", NULL);
+	struct check_result job =
+		judged_after(&checker, "-p gpu -N 1 --gres=gpu:3 --mem=12000", NULL);
 
 	(void)state;
 	assert_int_equal(job.cost.min_msu, (6 + 3 * 100) * 1000);
-	assert_non_null(judgement_find(&job, RULE_CPUS_FOR_MEMORY));
+	assert_non_null(check_result_find(&job, RULE_CPUS_FOR_MEMORY));
 }
 
 static void a_segment_larger_than_the_job_is_refused_before_26_05(void **state)
 {
 	static const char blocks[] = "sed -i '/^TopologyPlugin/s/none/block/' settings.txt";
-	struct advisor older = quirks_on("24.11", blocks), newer = quirks_on("26.05", blocks);
+	struct checker older = quirks_on("24.11", blocks), newer = quirks_on("26.05", blocks);
 
 	(void)state;
 	assert_int_equal(judged_after(&older, "-N 1 --segment=2", NULL).verdict, VERDICT_REFUSED);

@@ -13,10 +13,10 @@ static const char *replayed(const char *command, const char *filter)
 				 .out);
 }
 
-static struct fetch_result queue_of(const char *output, int status, const char *complaint)
+static struct fetch_result queue_of(const char *output, int status, const char *error_text)
 {
 	return reply_read(&condor_all_jobs_reader, NULL,
-			  text("%s%s", reply_step("queue", output, status, complaint),
+			  text("%s%s", reply_step("queue", output, status, error_text),
 			       reply_step("waiting", "", 0, "")));
 }
 
@@ -109,7 +109,7 @@ static void a_job_held_for_memory_is_told_how_much_it_needs(void **state)
 
 static void ones_own_waiting_job_is_judged_as_it_was_submitted(void **state)
 {
-	struct advisor advisor = condor_advisor(NULL);
+	struct checker checker = condor_checker(NULL);
 	const char *queue = replace_each(recorded_output("all-jobs", "queue"),
 					 &(const char *const[]){"dara", "alice"}, 1, &test_arena);
 	const char *steps =
@@ -125,7 +125,7 @@ static void ones_own_waiting_job_is_judged_as_it_was_submitted(void **state)
 			job_is_waiting(jobs->items[i]) && text_equal(jobs->items[i]->user, "alice");
 
 		assert_int_equal(jobs->items[i]->detail->request != NULL, is_read);
-		if (is_read && review_request(&advisor, &request, false).verdict != VERDICT_RUNS) {
+		if (is_read && review_request(&checker, &request, false).verdict != VERDICT_RUNS) {
 			words_add(&doomed, &test_arena, jobs->items[i]->id);
 		}
 		if (jobs->items[i]->state == JOB_HELD) {
@@ -217,11 +217,11 @@ static const char *planned(enum action_kind kind, const char *jobs, const struct
 }
 
 static struct action_result finished(enum action_kind kind, const char *output, int status,
-				     const char *complaint)
+				     const char *error_text)
 {
 	return condor_finish_action(
 		&(struct action){.kind = kind}, output,
-		&(struct step_end){.program = "condor", .status = status, .complaint = complaint},
+		&(struct step_end){.program = "condor", .status = status, .error_text = error_text},
 		&test_arena);
 }
 

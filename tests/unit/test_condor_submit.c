@@ -32,20 +32,20 @@ static const char *cell_for(const struct match *match, int column)
 }
 
 /* EXPECTED has one figure if all jobs agree, and else one for each. */
-static void compare_column(const struct judgement *judgement, struct words row, int column)
+static void compare_column(const struct check_result *result, struct words row, int column)
 {
 	struct words expected = words_split(&test_arena, row.items[column], "|");
 	size_t job = 0;
 
-	for (size_t i = 0; i < judgement->match_count; i++) {
-		for (int64_t n = 0; n < judgement->matches[i].jobs; n++, job++) {
+	for (size_t i = 0; i < result->match_count; i++) {
+		for (int64_t n = 0; n < result->matches[i].jobs; n++, job++) {
 			struct words wanted = words_split(
 				&test_arena, expected.items[expected.count > 1 ? job : 0], ",");
 
 			words_sort(wanted);
 			/* HTCondor rounds 2^34 MiB up by one. */
 			assert_string_equal(text("%s %s", row.items[FILE_NAME],
-						 cell_for(&judgement->matches[i], column)),
+						 cell_for(&result->matches[i], column)),
 					    text("%s %s", row.items[FILE_NAME],
 						 text_equal(wanted.items[0], "17179869185")
 							 ? "17179869184"
@@ -57,7 +57,7 @@ static void compare_column(const struct judgement *judgement, struct words row, 
 
 static void every_captured_row_agrees(void **state)
 {
-	struct advisor advisor = condor_advisor(NULL);
+	struct checker checker = condor_checker(NULL);
 	struct words rows = words_split(&test_arena, test_read(SUBMIT "/expected.tsv"), "\n");
 
 	assert_int_equal(rows.count, 33);
@@ -69,23 +69,23 @@ static void every_captured_row_agrees(void **state)
 				? "runs"
 				: "never-starts";
 
-		advisor.path = text(SUBMIT "/%s", row.items[FILE_NAME]);
-		struct judgement judgement = judged(&advisor, test_read(advisor.path));
+		checker.path = text(SUBMIT "/%s", row.items[FILE_NAME]);
+		struct check_result result = judged(&checker, test_read(checker.path));
 
-		assert_string_equal(text("%s %s", advisor.path, verdict_name(judgement.verdict)),
-				    text("%s %s", advisor.path, verdict));
+		assert_string_equal(text("%s %s", checker.path, verdict_name(result.verdict)),
+				    text("%s %s", checker.path, verdict));
 		for (int column = CPUS; column <= MACHINES; column++) {
-			compare_column(&judgement, row, column);
+			compare_column(&result, row, column);
 		}
 		if (!text_equal(row.items[STDERR], "-")) {
-			assert_true(judgement.finding_count &&
-				    judgement.findings[0].severity > SEVERITY_NOTE);
+			assert_true(result.finding_count &&
+				    result.findings[0].severity > SEVERITY_NOTE);
 		}
 	}
 }
 
 static const struct {
-	const char *lines, *outline, *mended;
+	const char *lines, *outline, *fixed;
 } cases[] = {
 	{"request_gpus = 1\nrequirements = versioncmp(\"8.0\", GPUs_Capability) >= 0",
 	 "runs doubtful-requirement", "\ngpus_minimum_capability = 8.0\n"},
@@ -137,102 +137,102 @@ static const struct {
 	{"queue\nrequest_cpus = 2", "runs ignored-directive", "request_cpus = 2\nqueue\n"},
 };
 
-static void mistakes_are_named_and_mended(void **state)
+static void mistakes_are_named_and_fixed(void **state)
 {
-	struct advisor advisor = condor_advisor(NULL);
+	struct checker checker = condor_checker(NULL);
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		const char *file = text(JOB "%s\n%s", cases[i].lines,
 					strstr(cases[i].lines, "queue") ? "" : "queue\n");
-		struct judgement judgement = judged(&advisor, file);
+		struct check_result result = judged(&checker, file);
 
-		assert_string_equal(text("%s%s", file, judgement_outline(&judgement)),
+		assert_string_equal(text("%s%s", file, check_result_outline(&result)),
 				    text("%s%s", file, cases[i].outline));
-		if (cases[i].mended) {
-			struct fix fix = best_fix(&advisor, file);
+		if (cases[i].fixed) {
+			struct fix fix = best_fix(&checker, file);
 
-			assert_contains(fix.script, cases[i].mended);
-			assert_int_equal(fix.review.judgement.verdict, VERDICT_RUNS);
+			assert_contains(fix.script, cases[i].fixed);
+			assert_int_equal(fix.review.result.verdict, VERDICT_RUNS);
 		}
 	}
 }
 
 static void files_as_people_save_them(void **state)
 {
-	struct advisor advisor = condor_advisor(NULL);
-	struct judgement crlf =
-		judged(&advisor, "executable = /bin/sh\r\nrequest_cpus = \\\r\n 2\r\nqueue 3");
-	struct judgement marked = judged(&advisor, "\xef\xbb\xbf" JOB "queue\n");
+	struct checker checker = condor_checker(NULL);
+	struct check_result crlf =
+		judged(&checker, "executable = /bin/sh\r\nrequest_cpus = \\\r\n 2\r\nqueue 3");
+	struct check_result marked = judged(&checker, "\xef\xbb\xbf" JOB "queue\n");
 
-	assert_string_equal(judgement_outline(&crlf), "runs");
+	assert_string_equal(check_result_outline(&crlf), "runs");
 	assert_int_equal(crlf.matches->cpus * crlf.matches->jobs, 6);
-	assert_string_equal(judgement_outline(&marked), "refused byte-order-mark");
-	assert_string_equal(best_fix(&advisor, "executable = /bin/sh\rqueue\r").script,
+	assert_string_equal(check_result_outline(&marked), "refused byte-order-mark");
+	assert_string_equal(best_fix(&checker, "executable = /bin/sh\rqueue\r").script,
 			    JOB "queue\n");
-	assert_string_equal(best_fix(&advisor, "\xef\xbb\xbf" JOB "queue\n").script, JOB "queue\n");
+	assert_string_equal(best_fix(&checker, "\xef\xbb\xbf" JOB "queue\n").script, JOB "queue\n");
 }
 
 static void work_on_one_file_is_bounded(void **state)
 {
-	struct advisor advisor = condor_advisor(NULL);
-	struct judgement alike = judged(&advisor, JOB "arguments = $(Process)\nqueue 20000\n");
-	struct judgement unlike =
-		judged(&advisor, JOB "request_memory = 200 + $(Process)\nqueue 20000\n");
+	struct checker checker = condor_checker(NULL);
+	struct check_result alike = judged(&checker, JOB "arguments = $(Process)\nqueue 20000\n");
+	struct check_result unlike =
+		judged(&checker, JOB "request_memory = 200 + $(Process)\nqueue 20000\n");
 	const char *doubling = JOB "a0 = x\n";
 
 	for (int i = 0; i < 60; i++) {
 		doubling = text("%sa%d = $(a%d)$(a%d)\n", doubling, i + 1, i, i);
 	}
-	assert_string_equal(judgement_outline(&alike), "runs");
+	assert_string_equal(check_result_outline(&alike), "runs");
 	assert_int_equal(alike.matches->jobs, 20000);
-	assert_string_equal(judgement_outline(&unlike), "unknown unreadable");
+	assert_string_equal(check_result_outline(&unlike), "unknown unreadable");
 	assert_int_equal(
-		judged(&advisor, text("%sarguments = $(a60)\nqueue 9\n", doubling)).verdict,
+		judged(&checker, text("%sarguments = $(a60)\nqueue 9\n", doubling)).verdict,
 		VERDICT_REFUSED);
 }
 
 static void includes_are_bounded(void **state)
 {
-	struct advisor advisor = condor_advisor(NULL);
+	struct checker checker = condor_checker(NULL);
 	const char *path = text("%s/part", test_directory());
 	const char *line = text("include : %s\n", path);
 
 	test_write(path, line);
-	struct judgement endless = judged(&advisor, text(JOB "%squeue\n", line));
+	struct check_result endless = judged(&checker, text(JOB "%squeue\n", line));
 
 	test_shell("head -c 12M /dev/zero | tr '\\0' '#' >%s", path);
 	path_probe_forget();
-	struct judgement once = judged(&advisor, text(JOB "%squeue\n", line));
-	struct judgement twice = judged(&advisor, text(JOB "%s%squeue\n", line, line));
+	struct check_result once = judged(&checker, text(JOB "%squeue\n", line));
+	struct check_result twice = judged(&checker, text(JOB "%s%squeue\n", line, line));
 
-	assert_contains(judgement_words(&endless), "does a file include itself?");
-	assert_string_equal(judgement_outline(&once), "runs");
-	assert_string_equal(judgement_outline(&twice), "unknown unreadable");
+	assert_contains(check_result_words(&endless), "does a file include itself?");
+	assert_string_equal(check_result_outline(&once), "runs");
+	assert_string_equal(check_result_outline(&twice), "unknown unreadable");
 }
 
 static void the_search_for_files_is_bounded(void **state)
 {
-	struct advisor advisor = condor_advisor(NULL);
+	struct checker checker = condor_checker(NULL);
 	const char *loops = text("%s/loops", test_directory());
 
 	test_shell("mkdir %s && cd %s && touch a.csv && for i in $(seq 100); do ln -s . $i; done",
 		   loops, loops);
-	struct judgement near = judged(&advisor, text(JOB "queue matching %s/*/*.csv\n", loops));
+	struct check_result near = judged(&checker, text(JOB "queue matching %s/*/*.csv\n", loops));
 
 	/* Through each link, the same 5,000 names are read again. */
 	test_shell("cd %s && seq -f x%%g 5000 | xargs touch", loops);
-	struct judgement far =
-		judged(&advisor, text(JOB "queue matching %s/[0-9]*/*.csv\n", loops));
+	struct check_result far =
+		judged(&checker, text(JOB "queue matching %s/[0-9]*/*.csv\n", loops));
 
-	assert_string_equal(judgement_outline(&near), "runs");
+	assert_string_equal(check_result_outline(&near), "runs");
 	assert_int_equal(near.matches->jobs, 100);
-	assert_string_equal(judgement_outline(&far), "unknown unreadable");
-	assert_contains(judgement_words(&far), "too many to look through");
+	assert_string_equal(check_result_outline(&far), "unknown unreadable");
+	assert_contains(check_result_words(&far), "too many to look through");
 }
 
 static void no_command_in_a_file_is_run(void **state)
 {
-	struct advisor advisor = condor_advisor(NULL);
+	struct checker checker = condor_checker(NULL);
 	const char *mark = text("%s/ran", test_directory());
 	const char *const files[] = {
 		text(JOB "include command : /bin/touch %s\nqueue\n", mark),
@@ -241,19 +241,19 @@ static void no_command_in_a_file_is_run(void **state)
 	};
 
 	for (size_t i = 0; i < COUNT_OF(files); i++) {
-		struct judgement judgement = judged(&advisor, files[i]);
+		struct check_result result = judged(&checker, files[i]);
 
-		assert_string_equal(judgement_outline(&judgement), "unknown unreadable");
+		assert_string_equal(check_result_outline(&result), "unknown unreadable");
 		assert_false(file_exists(mark));
 	}
 }
 
 static void each_requirement_has_its_cost(void **state)
 {
-	struct advisor advisor = condor_advisor(NULL);
-	struct judgement judgement =
-		judged(&advisor, JOB "request_gpus = 1\ngpus_minimum_capability = 9.0\nqueue\n");
-	const struct match *match = judgement.matches;
+	struct checker checker = condor_checker(NULL);
+	struct check_result result =
+		judged(&checker, JOB "request_gpus = 1\ngpus_minimum_capability = 9.0\nqueue\n");
+	const struct match *match = result.matches;
 	struct words costs = {0};
 
 	for (size_t i = 0; i < match->condition_count; i++) {
@@ -268,21 +268,21 @@ static void each_requirement_has_its_cost(void **state)
 			    "gpus_minimum_capability = 9.0: 9, the machines' own policy: 1");
 }
 
-static const char *written(const struct advisor *advisor, const struct request *request,
+static const char *written(const struct checker *checker, const struct request *request,
 			   const char *original)
 {
 	enum field fault;
 	struct error err;
-	const char *file = advice_write(advisor, request, original, &fault, &err);
+	const char *file = advice_write(checker, request, original, &fault, &err);
 
 	return file ? file : text("fault: %s", err.text);
 }
 
 static void gpu_needs_take_the_form_of_the_release(void **state)
 {
-	struct advisor old = condor_advisor("23.0.4"), new = condor_advisor("23.5.2");
+	struct checker old = condor_checker("23.0.4"), new = condor_checker("23.5.2");
 	struct request request = {.gpus.count = 1, .gpu_needs = {"8.0", "12.6", 20 * GIB}};
-	struct judgement ignored = judged(&old, written(&new, &request, NULL));
+	struct check_result ignored = judged(&old, written(&new, &request, NULL));
 
 	assert_contains(written(&new, &request, NULL),
 			"gpus_minimum_capability = 8.0\ngpus_minimum_memory = "
@@ -290,14 +290,14 @@ static void gpu_needs_take_the_form_of_the_release(void **state)
 	assert_contains(written(&old, &request, NULL),
 			"require_gpus = Capability >= 8.0 && GlobalMemoryMb >= 20480 && "
 			"MaxSupportedVersion >= 12060\n");
-	assert_contains(judgement_words(&ignored), "23.0.4 ignores gpus_minimum_capability");
+	assert_contains(check_result_words(&ignored), "23.0.4 ignores gpus_minimum_capability");
 	assert_contains(best_fix(&old, text(JOB "%s\nqueue\n", cases[0].lines)).script,
 			"\nrequire_gpus = Capability >= 8.0\n");
 }
 
-static void assert_reads_as(const struct advisor *advisor, const char *file, struct request request)
+static void assert_reads_as(const struct checker *checker, const char *file, struct request request)
 {
-	struct request back = advice_read(advisor, file, strlen(file));
+	struct request back = advice_read(checker, file, strlen(file));
 
 	assert_string_equal(request_outline(back), request_outline(request));
 	assert_int_equal(back.native.count, 0);
@@ -308,25 +308,25 @@ static void writing_then_reading_gives_the_same_request(void **state)
 	uint64_t seed = 20260;
 
 	for (int i = 0; i < 300; i++) {
-		struct advisor advisor = condor_advisor(i % 2 ? "10.1.0" : NULL);
+		struct checker checker = condor_checker(i % 2 ? "10.1.0" : NULL);
 		struct request first = condor_random_request(&seed),
 			       second = condor_random_request(&seed);
-		const char *file = written(&advisor, &first, NULL);
+		const char *file = written(&checker, &first, NULL);
 
-		assert_reads_as(&advisor, file, first);
-		assert_string_equal(written(&advisor, &first, file), file);
+		assert_reads_as(&checker, file, first);
+		assert_string_equal(written(&checker, &first, file), file);
 
 		/* An edit leaves the commands, and the names made from the job's, as they are. */
 		second.body = first.body;
 		second.name = first.name;
-		file = written(&advisor, &second, file);
-		assert_reads_as(&advisor, file, second);
+		file = written(&checker, &second, file);
+		assert_reads_as(&checker, file, second);
 	}
 }
 
 static void no_member_becomes_a_line_of_its_own(void **state)
 {
-	struct advisor advisor = condor_advisor(NULL);
+	struct checker checker = condor_checker(NULL);
 	const struct request requests[] = {
 		{.name = "a\nqueue 9"},
 		{.inputs = "a\\"},
@@ -338,7 +338,7 @@ static void no_member_becomes_a_line_of_its_own(void **state)
 	};
 
 	for (size_t i = 0; i < COUNT_OF(requests); i++) {
-		assert_non_null(text_after(written(&advisor, &requests[i], NULL), "fault: "));
+		assert_non_null(text_after(written(&checker, &requests[i], NULL), "fault: "));
 	}
 }
 
@@ -363,7 +363,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_captured_row_agrees),
-		cmocka_unit_test(mistakes_are_named_and_mended),
+		cmocka_unit_test(mistakes_are_named_and_fixed),
 		cmocka_unit_test(files_as_people_save_them),
 		cmocka_unit_test(work_on_one_file_is_bounded),
 		cmocka_unit_test(includes_are_bounded),

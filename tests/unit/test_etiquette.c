@@ -2,39 +2,39 @@
 #include "tests/support/test.h"
 
 /* A watch whose look has just ended, having printed FOUND. */
-static struct etiquette watch_after(const char *found)
+static struct login_load watch_after(const char *found)
 {
 	struct step step = {.argv = words_split(&test_arena, "sh", " ")};
-	struct etiquette watch = {.next_look_ms = INT64_MAX, .child = child_refuse(&step, 0, "")};
+	struct login_load watch = {.next_look_ms = INT64_MAX, .child = child_refuse(&step, 0, "")};
 
 	buf_add(&watch.output, found);
-	etiquette_update(&watch, NULL);
+	login_load_update(&watch, NULL);
 	return watch;
 }
 
 static void the_busiest_process_becomes_a_job_with_room_to_spare(void **state)
 {
-	struct etiquette watch = watch_after("7 60 1024\tgzip\t/a\tgzip b\n"
-					     "8 99 many\tdamaged\t/a\tx\n"
-					     "9 390 12884901888\tpython\t/b\tpython a.py\n");
+	struct login_load watch = watch_after("7 60 1024\tgzip\t/a\tgzip b\n"
+					      "8 99 many\tdamaged\t/a\tx\n"
+					      "9 390 12884901888\tpython\t/b\tpython a.py\n");
 	struct draft draft = {0};
 
-	assert_string_equal(etiquette_describe(&watch, &test_arena),
+	assert_string_equal(login_load_describe(&watch, &test_arena),
 			    "python (process 9) wants 3.9 cores and holds 12G; 1 more is heavy");
-	etiquette_draft(&watch, &draft);
+	login_load_draft(&watch, &draft);
 	assert_string_equal(draft_get(&draft, BOX_COMMAND), "python a.py");
 	assert_string_equal(draft_get(&draft, BOX_CORES), "4");
 	assert_string_equal(draft_get(&draft, BOX_MEMORY), "19G");
 	draft_fini(&draft);
-	etiquette_fini(&watch);
+	login_load_fini(&watch);
 }
 
 static void an_idle_process_is_named_for_its_memory(void **state)
 {
-	struct etiquette watch = watch_after("9 0 5368709120\tR\t/b\tR\n");
+	struct login_load watch = watch_after("9 0 5368709120\tR\t/b\tR\n");
 
-	assert_string_equal(etiquette_describe(&watch, &test_arena), "R (process 9) holds 5G");
-	etiquette_fini(&watch);
+	assert_string_equal(login_load_describe(&watch, &test_arena), "R (process 9) holds 5G");
+	login_load_fini(&watch);
 }
 
 int main(void)

@@ -4,45 +4,45 @@
 
 #include <stdlib.h>
 
-static struct advisor with_plugins(const char *plugins)
+static struct checker with_plugins(const char *plugins)
 {
-	return recorded_advisor(recorded_copy(
+	return recorded_checker(recorded_copy(
 		"zaratan", text("sed -i '/^JobSubmitPlugins/s/(null)/%s/' settings.txt", plugins)));
 }
 
 /* Its default QOS runs no job: the filter swaps it for one by the job's time. */
-static struct advisor genome(const struct dry_run *answer)
+static struct checker genome(const struct dry_run *answer)
 {
-	struct advisor advisor = recorded_advisor(
+	struct checker checker = recorded_checker(
 		realpath("tests/fixtures/picks/genome", arena_alloc(&test_arena, 4096)));
 
-	advisor.dry_run = answer;
-	return advisor;
+	checker.dry_run = answer;
+	return checker;
 }
 
-static struct dry_run answer_of(int status, const char *complaint)
+static struct dry_run answer_of(int status, const char *error_text)
 {
 	return slurm_finish_dry_run(
-		"", &(struct step_end){"sbatch", ENDED_EXITED, status, complaint}, &test_arena);
+		"", &(struct step_end){"sbatch", ENDED_EXITED, status, error_text}, &test_arena);
 }
 
-static void remember(struct advisor *advisor, const char *qos, int64_t wall_s)
+static void remember(struct checker *checker, const char *qos, int64_t wall_s)
 {
 	struct job_list *list = arena_alloc(&test_arena, sizeof *list);
 	struct job job = {.id = "77",
-			  .queue = advisor->dry_run->queue,
+			  .queue = checker->dry_run->queue,
 			  .qos = qos,
-			  .account = advisor->facts.policy->default_account,
+			  .account = checker->facts.policy->default_account,
 			  .wall_s = limit_of(wall_s, NULL)};
 
-	for (size_t i = 0; advisor->facts.recent_jobs && i < advisor->facts.recent_jobs->count;
+	for (size_t i = 0; checker->facts.recent_jobs && i < checker->facts.recent_jobs->count;
 	     i++) {
 		*ARENA_PUSH(&test_arena, list->items, list->count) =
-			advisor->facts.recent_jobs->items[i];
+			checker->facts.recent_jobs->items[i];
 	}
 	*ARENA_PUSH(&test_arena, list->items, list->count) =
 		arena_copy(&test_arena, &job, sizeof job);
-	advisor->facts.recent_jobs = list;
+	checker->facts.recent_jobs = list;
 }
 
 static void each_kind_of_answer_is_told_apart(void **state)
@@ -77,43 +77,43 @@ static void each_kind_of_answer_is_told_apart(void **state)
 
 static void a_sites_own_filter_makes_every_verdict_a_guess(void **state)
 {
-	struct advisor filtered = with_plugins("lua,logging"), plain = with_plugins("logging");
-	struct judgement judgement = judged(&filtered, script_with("-c 2"));
+	struct checker filtered = with_plugins("lua,logging"), plain = with_plugins("logging");
+	struct check_result result = judged(&filtered, script_with("-c 2"));
 
-	assert_string_equal(judgement_outline(&judgement), "runs submit-filter");
-	assert_contains(judgement_words(&judgement), "(lua)");
-	assert_true(judgement.needs_dry_run);
+	assert_string_equal(check_result_outline(&result), "runs submit-filter");
+	assert_contains(check_result_words(&result), "(lua)");
+	assert_true(result.needs_dry_run);
 	assert_false(judged(&plain, script_with("-c 2")).needs_dry_run);
 }
 
 static void require_timelimit_refuses_a_job_without_one(void **state)
 {
-	struct advisor advisor = with_plugins("require_timelimit");
+	struct checker checker = with_plugins("require_timelimit");
 
-	assert_int_equal(judged(&advisor, script_with("-c 2")).verdict, VERDICT_REFUSED);
-	assert_int_equal(judged(&advisor, script_with("-t infinite")).verdict, VERDICT_REFUSED);
-	assert_int_equal(judged(&advisor, script_with("-t 0")).verdict, VERDICT_REFUSED);
-	assert_int_equal(judged(&advisor, script_with("-t 5")).verdict, VERDICT_RUNS);
-	assert_contains(best_fix(&advisor, script_with("-c 2")).script, "--time=");
+	assert_int_equal(judged(&checker, script_with("-c 2")).verdict, VERDICT_REFUSED);
+	assert_int_equal(judged(&checker, script_with("-t infinite")).verdict, VERDICT_REFUSED);
+	assert_int_equal(judged(&checker, script_with("-t 0")).verdict, VERDICT_REFUSED);
+	assert_int_equal(judged(&checker, script_with("-t 5")).verdict, VERDICT_RUNS);
+	assert_contains(best_fix(&checker, script_with("-c 2")).script, "--time=");
 }
 
 static void all_partitions_lets_a_job_go_anywhere(void **state)
 {
-	struct advisor advisor = with_plugins("all_partitions");
-	struct judgement judgement = judged(&advisor, script_with("--gres=gpu:a100:1 -t 60"));
+	struct checker checker = with_plugins("all_partitions");
+	struct check_result result = judged(&checker, script_with("--gres=gpu:a100:1 -t 60"));
 
-	assert_int_equal(judgement.verdict, VERDICT_RUNS);
-	assert_string_equal(judgement.queue, "gpu");
-	assert_int_equal(judged(&advisor, script_with("-p standard --gres=gpu:a100:1")).verdict,
+	assert_int_equal(result.verdict, VERDICT_RUNS);
+	assert_string_equal(result.queue, "gpu");
+	assert_int_equal(judged(&checker, script_with("-p standard --gres=gpu:a100:1")).verdict,
 			 VERDICT_REFUSED);
 }
 
 static void a_qos_that_runs_no_job_is_taken_to_be_swapped(void **state)
 {
-	struct advisor advisor =
+	struct checker checker =
 		genome(&(struct dry_run){DRY_RUN_ACCEPTED, NULL, "regular", "a1", 1});
-	struct judgement usual = judged(&advisor, script_with("-t 12:00:00 --mem=4G"));
-	struct judgement named = judged(&advisor, script_with("-t 60 --mem=4G -q priority"));
+	struct check_result usual = judged(&checker, script_with("-t 12:00:00 --mem=4G"));
+	struct check_result named = judged(&checker, script_with("-t 60 --mem=4G -q priority"));
 
 	assert_string_equal(text("%s %s %s", verdict_name(usual.verdict), usual.qos,
 				 cost_format(usual.cost).text),
@@ -124,67 +124,67 @@ static void a_qos_that_runs_no_job_is_taken_to_be_swapped(void **state)
 
 static void the_cpus_show_that_a_filter_shares_the_node(void **state)
 {
-	struct advisor advisor =
+	struct checker checker =
 		genome(&(struct dry_run){DRY_RUN_ACCEPTED, NULL, "regular", "a1", 1});
-	struct judgement judgement = judged(&advisor, script_with("-t 60 --exclusive"));
+	struct check_result result = judged(&checker, script_with("-t 60 --exclusive"));
 
-	assert_int_equal(judgement.verdict, VERDICT_RUNS);
-	assert_string_equal(cost_format(judgement.cost).text, "1 SU");
+	assert_int_equal(result.verdict, VERDICT_RUNS);
+	assert_string_equal(cost_format(result.cost).text, "1 SU");
 }
 
 static void earlier_jobs_on_either_side_settle_the_qos(void **state)
 {
-	struct advisor advisor =
+	struct checker checker =
 		genome(&(struct dry_run){DRY_RUN_ACCEPTED, NULL, "regular", "a1", 60});
 	const char *script = script_with("-t 5-0 -c 60 --mem=100G");
 
-	assert_int_equal(judged(&advisor, script).verdict, VERDICT_UNKNOWN);
-	remember(&advisor, "regular-long", 3 * DAY_S);
-	remember(&advisor, "leftover-long", 5 * DAY_S); /* which it must have asked for */
-	assert_int_equal(judged(&advisor, script).verdict, VERDICT_UNKNOWN);
-	remember(&advisor, "regular-long", 6 * DAY_S);
-	assert_int_equal(judged(&advisor, script).verdict, VERDICT_NEVER_STARTS);
+	assert_int_equal(judged(&checker, script).verdict, VERDICT_UNKNOWN);
+	remember(&checker, "regular-long", 3 * DAY_S);
+	remember(&checker, "leftover-long", 5 * DAY_S); /* which it must have asked for */
+	assert_int_equal(judged(&checker, script).verdict, VERDICT_UNKNOWN);
+	remember(&checker, "regular-long", 6 * DAY_S);
+	assert_int_equal(judged(&checker, script).verdict, VERDICT_NEVER_STARTS);
 }
 
 static void the_price_allows_for_a_qos_that_the_filter_may_give(void **state)
 {
-	struct advisor advisor = with_plugins("lua");
+	struct checker checker = with_plugins("lua");
 	const char *script = script_with("-t 60 --mem=1G");
 
-	advisor.dry_run = &(struct dry_run){DRY_RUN_ACCEPTED, NULL, "standard", NULL, 1};
-	assert_string_equal(cost_format(judged(&advisor, script).cost).text, "1 to 2 SU");
-	remember(&advisor, "normal", HOUR_S);
-	assert_string_equal(cost_format(judged(&advisor, script).cost).text, "1 SU");
+	checker.dry_run = &(struct dry_run){DRY_RUN_ACCEPTED, NULL, "standard", NULL, 1};
+	assert_string_equal(cost_format(judged(&checker, script).cost).text, "1 to 2 SU");
+	remember(&checker, "normal", HOUR_S);
+	assert_string_equal(cost_format(judged(&checker, script).cost).text, "1 SU");
 }
 
 static void a_mistyped_qos_is_found_before_any_dry_run(void **state)
 {
-	struct advisor advisor = with_plugins("lua");
+	struct checker checker = with_plugins("lua");
 
-	assert_contains(best_fix(&advisor, script_with("-t 60 -q hihg")).script, "high");
+	assert_contains(best_fix(&checker, script_with("-t 60 -q hihg")).script, "high");
 }
 
 static void a_list_of_qos_is_priced_as_it_stands(void **state)
 {
-	struct advisor advisor =
+	struct checker checker =
 		genome(&(struct dry_run){DRY_RUN_ACCEPTED, NULL, "regular", "a1", 1});
 
 	assert_string_equal(
 		cost_format(
-			judged(&advisor, script_with("-t 60 -q priority-long,priority-short")).cost)
+			judged(&checker, script_with("-t 60 -q priority-long,priority-short")).cost)
 			.text,
 		"2 SU");
 }
 
 static void on_22_05_only_an_earlier_job_shows_that_a_time_is_not_cut(void **state)
 {
-	struct advisor advisor = with_plugins("lua");
+	struct checker checker = with_plugins("lua");
 	const char *script = script_with("-t 20-0");
 
-	advisor.dry_run = &(struct dry_run){DRY_RUN_ACCEPTED, NULL, "standard", NULL, 1};
-	assert_int_equal(judged(&advisor, script).verdict, VERDICT_UNKNOWN);
-	remember(&advisor, "normal", 30 * DAY_S);
-	assert_int_equal(judged(&advisor, script).verdict, VERDICT_NEVER_STARTS);
+	checker.dry_run = &(struct dry_run){DRY_RUN_ACCEPTED, NULL, "standard", NULL, 1};
+	assert_int_equal(judged(&checker, script).verdict, VERDICT_UNKNOWN);
+	remember(&checker, "normal", 30 * DAY_S);
+	assert_int_equal(judged(&checker, script).verdict, VERDICT_NEVER_STARTS);
 }
 
 int main(void)

@@ -42,10 +42,10 @@ static const char *row_for(const struct reader *reader, const char *values)
 }
 
 static struct job_list *read_jobs(const struct reader *reader, const char *values,
-				  const char *complaint)
+				  const char *error_text)
 {
 	struct fetch_result result = reply_read(
-		reader, NULL, reply_step("squeue", row_for(reader, values), 0, complaint));
+		reader, NULL, reply_step("squeue", row_for(reader, values), 0, error_text));
 
 	assert_int_equal(result.outcome, OUTCOME_COMPLETE);
 	return &result.snapshot->jobs;

@@ -120,9 +120,9 @@ static void history_tells_how_each_job_ended(void **state)
 }
 
 static enum outcome outcome_of(const char *server, enum source source, const char *output,
-			       int status, const char *complaint)
+			       int status, const char *error_text)
 {
-	return scene_read(server, source, reply_step("all", output, status, complaint)).outcome;
+	return scene_read(server, source, reply_step("all", output, status, error_text)).outcome;
 }
 
 static void a_failure_is_never_an_empty_queue(void **state)
@@ -271,12 +271,12 @@ static void actions_are_spelt_for_each_dialect(void **state)
 }
 
 static struct action_result finished(enum action_kind kind, const char *output, int status,
-				     const char *complaint)
+				     const char *error_text)
 {
 	struct action action = {.kind = kind,
 				.jobs = words_split(&test_arena, "7 73.head 78.head", " ")};
 	struct step_end end = {kind == ACTION_SUBMIT ? "qsub" : "qdel", ENDED_EXITED, status,
-			       complaint};
+			       error_text};
 
 	return scene_adapter("openpbs")->finish_action(&action, output, &end, &test_arena);
 }

@@ -32,26 +32,24 @@ static void every_recorded_verdict_agrees(void **state)
 	assert_int_equal(rows.count, 50);
 	for (size_t i = 0; i < rows.count; i++) {
 		struct words row = words_split(&test_arena, rows.items[i], "\t");
-		struct advisor advisor = scene_advisor(
+		struct checker checker = scene_checker(
 			row.items[SERVER],
 			text_equal(row.items[USER], "alice") ? "gpuusers" : "csgrad", "");
-		struct judgement judgement =
-			judged(&advisor, scene_file("scripts", row.items[FILE_NAME]));
+		struct check_result result =
+			judged(&checker, scene_file("scripts", row.items[FILE_NAME]));
 		enum verdict real = text_equal(row.items[VERDICT], "refused") ? VERDICT_REFUSED
 				    : text_equal(row.items[COULD_RUN], "no")  ? VERDICT_NEVER_STARTS
 									      : VERDICT_RUNS;
 		bool surprised = real != VERDICT_RUNS || row.count > NOTE;
-		bool warned =
-			judgement.finding_count && judgement.findings->severity > SEVERITY_NOTE;
+		bool warned = result.finding_count && result.findings->severity > SEVERITY_NOTE;
 
-		if (judgement.verdict != real || warned != surprised) {
-			test_fail("%s\n%s", rows.items[i], judgement_words(&judgement));
+		if (result.verdict != real || warned != surprised) {
+			test_fail("%s\n%s", rows.items[i], check_result_words(&result));
 		}
 		if (text_after(row.items[OBSERVED], "queue=")) {
-			assert_contains(
-				row.items[OBSERVED],
-				text("queue=%s walltime=%s", judgement.queue,
-				     pbs_format_seconds(judgement.wall_s.value, &test_arena)));
+			assert_contains(row.items[OBSERVED],
+					text("queue=%s walltime=%s", result.queue,
+					     pbs_format_seconds(result.wall_s.value, &test_arena)));
 		}
 	}
 }
@@ -75,29 +73,29 @@ static const char *probe_script(const char *arguments, const char *lines)
 	return buf_finish(&script, &test_arena);
 }
 
-static struct chunk total_of(const struct advisor *advisor, const char *script)
+static struct chunk total_of(const struct checker *checker, const char *script)
 {
-	struct proposal proposal = {
-		.facts = &advisor->facts, .text = script, .length = strlen(script)};
+	struct check_input input = {
+		.facts = &checker->facts, .text = script, .length = strlen(script)};
 	struct report report = report_new(&test_arena);
 	enum dialect dialect =
-		advisor->adapter == scene_adapter("torque") ? DIALECT_TORQUE : DIALECT_PRO;
-	struct script read = qsub_load(dialect, &proposal, &report);
+		checker->adapter == scene_adapter("torque") ? DIALECT_TORQUE : DIALECT_PRO;
+	struct script read = qsub_load(dialect, &input, &report);
 
 	return chunks_total(shape_of(qsub_resources(&read), dialect, &test_arena).chunks);
 }
 
 /* SHOWN is as "Job_Name=two; walltime=00:05:00". */
-static void assert_as_shown(const struct advisor *advisor, const char *script, const char *shown)
+static void assert_as_shown(const struct checker *checker, const char *script, const char *shown)
 {
-	struct review review = advice_check(advisor, script, strlen(script));
+	struct review review = advice_check(checker, script, strlen(script));
 	struct words pairs = words_split(&test_arena, shown, "; ");
-	struct chunk total = total_of(advisor, script);
+	struct chunk total = total_of(checker, script);
 	const char *select = features_get(pairs, "select");
-	bool pro = advisor->adapter == scene_adapter("openpbs");
+	bool pro = checker->adapter == scene_adapter("openpbs");
 
 	if (features_get(pairs, "walltime")) {
-		assert_int_equal(review.judgement.wall_s.value,
+		assert_int_equal(review.result.wall_s.value,
 				 pbs_seconds(features_get(pairs, "walltime"), DIALECT_PRO));
 	}
 	if (features_get(pairs, "Job_Name")) {
@@ -113,10 +111,10 @@ static void assert_as_shown(const struct advisor *advisor, const char *script, c
 	if (select && pro) {
 		assert_int_equal(
 			total.cpus,
-			total_of(advisor, scene_script(text("-l select=%s", select))).cpus);
+			total_of(checker, scene_script(text("-l select=%s", select))).cpus);
 	}
 	if (features_get(pairs, "Output_Path")) {
-		assert_int_equal(judgement_find(&review.judgement, RULE_UNEXPANDED) != NULL,
+		assert_int_equal(check_result_find(&review.result, RULE_UNEXPANDED) != NULL,
 				 strstr(shown, "$HOME") != NULL);
 	}
 }
@@ -127,20 +125,20 @@ static void every_probe_agrees(void **state)
 
 	assert_int_equal(rows.count, 65);
 	for (size_t s = 0; s < COUNT_OF(servers); s++) {
-		struct advisor advisor = scene_advisor(servers[s], "gpuusers", "");
+		struct checker checker = scene_checker(servers[s], "gpuusers", "");
 
 		for (size_t i = 0; i < rows.count; i++) {
 			struct words row = words_split(&test_arena, rows.items[i], "\t");
 			const char *script = probe_script(row.items[0], row.items[1]);
-			struct judgement judgement = judged(&advisor, script);
+			struct check_result result = judged(&checker, script);
 			bool refused = !text_equal(row.items[2 + 2 * s], "0");
 
-			if (refused != (judgement.verdict == VERDICT_REFUSED)) {
+			if (refused != (result.verdict == VERDICT_REFUSED)) {
 				test_fail("%s: %s\n%s", servers[s], rows.items[i],
-					  judgement_words(&judgement));
+					  check_result_words(&result));
 			}
 			if (!refused) {
-				assert_as_shown(&advisor, script, row.items[3 + 2 * s]);
+				assert_as_shown(&checker, script, row.items[3 + 2 * s]);
 			}
 		}
 	}
@@ -150,24 +148,24 @@ static void every_fix_runs(void **state)
 {
 	struct words files =
 		words_split(&test_arena, test_shell("ls " PBS_FIXTURES "/scripts/*.pbs").out, "\n");
-	size_t mended = 0;
+	size_t fixed = 0;
 
 	for (size_t s = 0; s < COUNT_OF(servers); s++) {
-		struct advisor advisor = scene_advisor(servers[s], "gpuusers", "");
+		struct checker checker = scene_checker(servers[s], "gpuusers", "");
 
 		for (size_t i = 0; i < files.count; i++) {
 			const char *script = test_read(files.items[i]);
 
-			if (judged(&advisor, script).verdict != VERDICT_RUNS &&
+			if (judged(&checker, script).verdict != VERDICT_RUNS &&
 			    !strstr(script, "$NCORES")) {
 				assert_int_equal(
-					judged(&advisor, best_fix(&advisor, script).script).verdict,
+					judged(&checker, best_fix(&checker, script).script).verdict,
 					VERDICT_RUNS);
-				mended++;
+				fixed++;
 			}
 		}
 	}
-	assert_int_equal(mended, 27);
+	assert_int_equal(fixed, 27);
 }
 
 static const struct {
@@ -212,21 +210,21 @@ static const struct {
 static void each_rule_has_its_case(void **state)
 {
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		struct advisor advisor =
-			scene_advisor(cases[i].server, cases[i].groups, cases[i].queues_edit);
-		struct judgement judgement = judged(&advisor, scene_script(cases[i].options));
+		struct checker checker =
+			scene_checker(cases[i].server, cases[i].groups, cases[i].queues_edit);
+		struct check_result result = judged(&checker, scene_script(cases[i].options));
 
-		if (!text_equal(judgement_outline(&judgement), cases[i].outline)) {
-			test_fail("%s: %s\n%s", cases[i].options, judgement_outline(&judgement),
-				  judgement_words(&judgement));
+		if (!text_equal(check_result_outline(&result), cases[i].outline)) {
+			test_fail("%s: %s\n%s", cases[i].options, check_result_outline(&result),
+				  check_result_words(&result));
 		}
 	}
 }
 
 static void a_fix_changes_only_what_it_must(void **state)
 {
-	struct advisor pro = scene_advisor("openpbs", "gpuusers", "");
-	struct advisor torque = scene_advisor("torque", "gpuusers", "");
+	struct checker pro = scene_checker("openpbs", "gpuusers", "");
+	struct checker torque = scene_checker("torque", "gpuusers", "");
 
 	assert_string_equal(
 		best_fix(&torque,
@@ -243,9 +241,9 @@ static void a_fix_changes_only_what_it_must(void **state)
 
 static void lines_that_end_in_cr_are_named_and_mended(void **state)
 {
-	struct advisor advisor = scene_advisor("torque", "gpuusers", "");
+	struct checker checker = scene_checker("torque", "gpuusers", "");
 
-	assert_string_equal(best_fix(&advisor, "#!/bin/bash\r#PBS -q gpu\rhostname\r").script,
+	assert_string_equal(best_fix(&checker, "#!/bin/bash\r#PBS -q gpu\rhostname\r").script,
 			    scene_script("-q gpu"));
 }
 
@@ -261,15 +259,15 @@ static void limits_of_size_are_stated(void **state)
 		{"echo \"#PBS -l feature=f$(seq -s:f 33)\"", "at most 32 features"},
 		{"seq -f '#PBS -l r%g=1' 1000", "no resource 'r100'"},
 	};
-	struct advisor advisor = scene_advisor("openpbs", "gpuusers", "");
+	struct checker checker = scene_checker("openpbs", "gpuusers", "");
 
 	for (size_t i = 0; i < COUNT_OF(files); i++) {
-		struct judgement judgement =
-			judged(&advisor, test_shell("%s", files[i].command).out);
+		struct check_result result =
+			judged(&checker, test_shell("%s", files[i].command).out);
 
-		assert_int_equal(judgement.verdict, VERDICT_REFUSED);
-		assert_in_range(judgement.finding_count, 1, 100);
-		assert_contains(judgement_words(&judgement), files[i].said);
+		assert_int_equal(result.verdict, VERDICT_REFUSED);
+		assert_in_range(result.finding_count, 1, 100);
+		assert_contains(check_result_words(&result), files[i].said);
 	}
 }
 
@@ -315,27 +313,27 @@ static void what_is_written_reads_back_the_same(void **state)
 	uint64_t seed = 20240229;
 
 	for (size_t s = 0; s < COUNT_OF(servers); s++) {
-		struct advisor advisor = scene_advisor(servers[s], "gpuusers", "");
+		struct checker checker = scene_checker(servers[s], "gpuusers", "");
 		const char *previous = NULL;
 
-		advisor.facts.inventory = NULL; /* or loose tasks would be laid out on its nodes */
+		checker.facts.inventory = NULL; /* or loose tasks would be laid out on its nodes */
 
 		for (int i = 0; i < 600; i++) {
 			struct request request = any_request(&seed, s == 0);
 			enum field fault;
 			struct error err;
-			const char *script = advice_write(&advisor, &request,
+			const char *script = advice_write(&checker, &request,
 							  i % 2 ? previous : NULL, &fault, &err);
 
 			assert_non_null(script);
 
-			struct request back = advice_read(&advisor, script, strlen(script));
-			struct judgement judgement = judged(&advisor, script);
+			struct request back = advice_read(&checker, script, strlen(script));
+			struct check_result result = judged(&checker, script);
 
 			assert_string_equal(request_outline(back), request_outline(request));
-			assert_null(judgement_find(&judgement, RULE_DIRECTIVE_SYNTAX));
-			assert_null(judgement_find(&judgement, RULE_BAD_VALUE));
-			assert_string_equal(advice_write(&advisor, &back, script, &fault, &err),
+			assert_null(check_result_find(&result, RULE_DIRECTIVE_SYNTAX));
+			assert_null(check_result_find(&result, RULE_BAD_VALUE));
+			assert_string_equal(advice_write(&checker, &back, script, &fault, &err),
 					    script);
 			previous = script;
 		}
@@ -348,20 +346,20 @@ static void tasks_are_laid_out_on_the_queues_nodes(void **state)
 	const char *sizes[] = {"nodes=4:ppn=12", "select=4:ncpus=12:mpiprocs=12:mem=24gb"};
 
 	for (size_t s = 0; s < COUNT_OF(servers); s++) {
-		struct advisor advisor = scene_advisor(servers[s], "gpuusers", "");
-		struct option best = advice_rank(&advisor, &request, true).items[0];
+		struct checker checker = scene_checker(servers[s], "gpuusers", "");
+		struct option best = advice_rank(&checker, &request, true).items[0];
 		enum field fault;
 		struct error err;
 
-		assert_int_equal(best.judgement.verdict, VERDICT_RUNS);
-		assert_contains(advice_write(&advisor, &best.request, NULL, &fault, &err),
+		assert_int_equal(best.result.verdict, VERDICT_RUNS);
+		assert_contains(advice_write(&checker, &best.request, NULL, &fault, &err),
 				sizes[s]);
 	}
 }
 
 static void no_member_becomes_a_directive(void **state)
 {
-	struct advisor advisor = scene_advisor("openpbs", "gpuusers", "");
+	struct checker checker = scene_checker("openpbs", "gpuusers", "");
 	const struct request unsafe[] = {{.name = "a\n#PBS -q x"},
 					 {.body = "#PBS -q x\ndate"},
 					 {.features = "a+99"},
@@ -372,7 +370,7 @@ static void no_member_becomes_a_directive(void **state)
 		enum field fault;
 		struct error err;
 
-		assert_null(advice_write(&advisor, &unsafe[i], NULL, &fault, &err));
+		assert_null(advice_write(&checker, &unsafe[i], NULL, &fault, &err));
 		assert_int_equal(fault, fields[i]);
 	}
 }
@@ -384,10 +382,10 @@ static void an_interactive_job_is_one_qsub(void **state)
 	const char *sizes[] = {"nodes=1:ppn=4:gpus=1", "select=1:ncpus=4:ngpus=1"};
 
 	for (size_t s = 0; s < COUNT_OF(servers); s++) {
-		struct advisor advisor = scene_advisor(servers[s], "gpuusers", "");
+		struct checker checker = scene_checker(servers[s], "gpuusers", "");
 
 		assert_string_equal(
-			words_join(&test_arena, advice_interactive(&advisor, &request), " "),
+			words_join(&test_arena, advice_interactive(&checker, &request), " "),
 			text("qsub -I -q gpu -l %s -l walltime=01:00:00", sizes[s]));
 	}
 }
@@ -399,7 +397,7 @@ static void mangled_scripts_are_survived(void **state)
 	uint64_t seed = 7;
 
 	for (size_t s = 0; s < COUNT_OF(servers); s++) {
-		struct advisor advisor = scene_advisor(servers[s], "gpuusers", "");
+		struct checker checker = scene_checker(servers[s], "gpuusers", "");
 
 		for (int i = 0; i < 400; i++) {
 			struct arena arena = {0};
@@ -416,12 +414,12 @@ static void mangled_scripts_are_survived(void **state)
 					noise[test_random(&seed, sizeof noise - 1)];
 			}
 			script[length] = '\0';
-			advisor.arena = &arena;
+			checker.arena = &arena;
 
-			struct fix_list fixes = advice_fixes(&advisor, script, length);
+			struct fix_list fixes = advice_fixes(&checker, script, length);
 
 			assert_true(!fixes.count ||
-				    fixes.items->review.judgement.verdict <= VERDICT_UNKNOWN);
+				    fixes.items->review.result.verdict <= VERDICT_UNKNOWN);
 			arena_fini(&arena);
 		}
 	}
@@ -429,15 +427,16 @@ static void mangled_scripts_are_survived(void **state)
 
 static int64_t most_running(const char *other_user)
 {
-	struct advisor advisor = scene_advisor(
+	struct checker checker = scene_checker(
 		"openpbs", "gpuusers",
 		text("s/max_run = .*/max_run = [u:PBS_GENERIC=4]\\n    max_run = [u:%s=10]/",
 		     other_user));
-	const struct queue *queue = queue_find(advisor.facts.queues, "gpu");
+	const struct queue *queue = queue_find(checker.facts.queues, "gpu");
 
-	return bounds_limit(advisor.adapter->rules->limits(&advisor.facts, queue,
-							   &(struct route){0}, &test_arena),
-			    SCOPE_USER, RESOURCE_RUNNING)
+	return tres_limits_get(checker.adapter->rules->limits(&checker.facts, queue,
+							      &(struct account_qos){0},
+							      &test_arena),
+			       SCOPE_USER, RESOURCE_RUNNING)
 		.value;
 }
 

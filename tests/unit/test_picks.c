@@ -17,12 +17,12 @@ static const char *recording_of(const char *site)
 	return text("%s", path);
 }
 
-static struct advisor site_advisor(const char *site)
+static struct checker site_checker(const char *site)
 {
-	return recorded_advisor(recording_of(site));
+	return recorded_checker(recording_of(site));
 }
 
-static struct advisor changed_advisor(const char *site, const char *command)
+static struct checker changed_checker(const char *site, const char *command)
 {
 	const char *copy = test_directory();
 
@@ -30,17 +30,17 @@ static struct advisor changed_advisor(const char *site, const char *command)
 		test_shell("cp %s/* %s && cd %s && %s", recording_of(site), copy, copy, command)
 			.status,
 		0);
-	return recorded_advisor(copy);
+	return recorded_checker(copy);
 }
 
-static struct advisor genome_without_filter(void)
+static struct checker genome_without_filter(void)
 {
-	return changed_advisor("genome",
+	return changed_checker("genome",
 			       "sed -i 's/^\\(JobSubmitPlugins *=\\).*/\\1 (null)/' settings.txt");
 }
 
 /* From a built-in template. BOXES is as "time=5d cores=2". */
-static struct draft draft_of(const struct advisor *advisor, const char *template, const char *boxes)
+static struct draft draft_of(const struct checker *checker, const char *template, const char *boxes)
 {
 	struct words settings = words_split(&test_arena, boxes, " =");
 	struct templates templates = {0};
@@ -54,10 +54,10 @@ static struct draft draft_of(const struct advisor *advisor, const char *template
 	}
 	templates_fini(&templates);
 	assert_true(draft.title.length);
-	draft_fit(advisor, &draft);
+	draft_fit(checker, &draft);
 	draft_set(&draft, BOX_COMMAND, "./work");
 	for (size_t i = 0; i + 1 < settings.count; i += 2) {
-		for (enum box box = 0; box < BOX_COUNT; box++) {
+		for (enum form_field box = 0; box < BOX_COUNT; box++) {
 			if (text_equal(box_specs[box].key, settings.items[i])) {
 				draft_set(&draft, box, settings.items[i + 1]);
 			}
@@ -66,42 +66,42 @@ static struct draft draft_of(const struct advisor *advisor, const char *template
 	return draft;
 }
 
-static struct composition composed(const struct advisor *advisor, const char *template,
+static struct composition composed(const struct checker *checker, const char *template,
 				   const char *boxes)
 {
-	struct draft draft = draft_of(advisor, template, boxes);
-	struct composition made = compose(advisor, &draft);
+	struct draft draft = draft_of(checker, template, boxes);
+	struct composition made = compose(checker, &draft);
 
 	draft_fini(&draft);
 	return made;
 }
 
 /* The partition, account, QOS and memory that SCRIPT names, each as "-" if it does not. */
-static const char *named_in(const struct advisor *advisor, const char *script)
+static const char *named_in(const struct checker *checker, const char *script)
 {
-	struct request request = advice_read(advisor, script, strlen(script));
+	struct request request = advice_read(checker, script, strlen(script));
 
 	return text("%s %s %s %s", text_or(request.queue, "-"), text_or(request.account, "-"),
 		    text_or(request.qos, "-"),
 		    text_or(box_from_request(BOX_MEMORY, &request, &test_arena), "-"));
 }
 
-static const char *picked(const struct advisor *advisor, const char *template, const char *boxes)
+static const char *picked(const struct checker *checker, const char *template, const char *boxes)
 {
-	return named_in(advisor, composed(advisor, template, boxes).script);
+	return named_in(checker, composed(checker, template, boxes).script);
 }
 
-static const char *said_of(const struct advisor *advisor, const char *template, const char *boxes)
+static const char *said_of(const struct checker *checker, const char *template, const char *boxes)
 {
-	struct composition made = composed(advisor, template, boxes);
+	struct composition made = composed(checker, template, boxes);
 
-	return judgement_words(&made.review.judgement);
+	return check_result_words(&made.review.result);
 }
 
-static const char *fixes_of(const struct advisor *advisor, const char *options)
+static const char *fixes_of(const struct checker *checker, const char *options)
 {
 	const char *script = script_with(options), *summaries = "";
-	struct fix_list fixes = advice_fixes(advisor, script, strlen(script));
+	struct fix_list fixes = advice_fixes(checker, script, strlen(script));
 
 	for (size_t i = 0; i < fixes.count; i++) {
 		summaries = text("%s%s\n", summaries, fixes.items[i].summary);
@@ -111,7 +111,7 @@ static const char *fixes_of(const struct advisor *advisor, const char *options)
 
 static void defaults_that_will_do_are_not_named(void **state)
 {
-	struct advisor campus = site_advisor("campus");
+	struct checker campus = site_checker("campus");
 
 	(void)state;
 	assert_string_equal(picked(&campus, "serial", ""), "- - - 4G");
@@ -123,7 +123,7 @@ static void defaults_that_will_do_are_not_named(void **state)
 
 static void a_default_is_left_for_a_stated_reason(void **state)
 {
-	struct advisor campus = site_advisor("campus");
+	struct checker campus = site_checker("campus");
 
 	(void)state;
 	assert_string_equal(picked(&campus, "gpu", ""), "gpu - - 16G");
@@ -135,7 +135,7 @@ static void a_default_is_left_for_a_stated_reason(void **state)
 
 static void special_places_are_only_for_those_who_ask(void **state)
 {
-	struct advisor campus = site_advisor("campus"), zaratan = recorded_advisor("zaratan");
+	struct checker campus = site_checker("campus"), zaratan = recorded_checker("zaratan");
 
 	(void)state;
 	/* Only the interactive partition has 128 CPUs, and only the preemptible QOS allows 5 days.
@@ -149,8 +149,8 @@ static void special_places_are_only_for_those_who_ask(void **state)
 
 static void big_memory_is_known_by_its_nodes(void **state)
 {
-	struct advisor renamed =
-		changed_advisor("campus", "sed -i 's/bigmem/zeta/g' *.txt && sed -i "
+	struct checker renamed =
+		changed_checker("campus", "sed -i 's/bigmem/zeta/g' *.txt && sed -i "
 					  "'/Name=zeta/s/MaxTime=2-/MaxTime=30-/' queues.txt");
 
 	(void)state;
@@ -160,22 +160,22 @@ static void big_memory_is_known_by_its_nodes(void **state)
 
 static void the_cheapest_gpu_is_picked_though_it_is_busy(void **state)
 {
-	struct advisor busy = recorded_advisor(recorded_copy(
+	struct checker busy = recorded_checker(recorded_copy(
 		"zaratan",
 		"sed -i '/Gres=gpu:\\(a100\\|v100\\)/s/State=IDLE/State=DRAIN/' nodes.txt"));
 	struct composition made = composed(&busy, "gpu", "");
 	struct composition h100 = composed(&busy, "gpu", "gpu-type=h100");
 
 	(void)state;
-	assert_int_equal(h100.review.judgement.start, START_FITS_NOW);
-	assert_int_equal(made.review.judgement.start, START_WAITS);
-	assert_true(made.review.judgement.cost.max_msu < h100.review.judgement.cost.max_msu);
+	assert_int_equal(h100.review.result.start, START_FITS_NOW);
+	assert_int_equal(made.review.result.start, START_WAITS);
+	assert_true(made.review.result.cost.max_msu < h100.review.result.cost.max_msu);
 }
 
 static void a_qos_that_the_filter_swaps_is_kept(void **state)
 {
-	struct advisor genome = site_advisor("genome");
-	struct advisor unfiltered = genome_without_filter();
+	struct checker genome = site_checker("genome");
+	struct checker unfiltered = genome_without_filter();
 
 	(void)state;
 	assert_string_equal(picked(&genome, "array", ""), "- - - 4G");
@@ -186,13 +186,13 @@ static void a_qos_that_the_filter_swaps_is_kept(void **state)
 
 static void guessed_memory_gives_way_and_chosen_memory_stays(void **state)
 {
-	struct advisor national = site_advisor("national");
-	struct advisor unsized = changed_advisor(
+	struct checker national = site_checker("national");
+	struct checker unsized = changed_checker(
 		"campus",
 		"sed -i 's/RealMemory=[0-9]*/RealMemory=1/' nodes.txt && "
 		"sed -i -E 's/(Def|Max)MemPerCPU=[0-9]*/\\1MemPerNode=UNLIMITED/g' queues.txt");
-	struct advisor uncounted =
-		changed_advisor("campus", "sed -i 's/CR_CORE_MEMORY/CR_CORE/' settings.txt");
+	struct checker uncounted =
+		changed_checker("campus", "sed -i 's/CR_CORE_MEMORY/CR_CORE/' settings.txt");
 
 	(void)state;
 	assert_string_equal(picked(&national, "mpi", "tasks=128 time=2h"), "standard - - -");
@@ -204,12 +204,12 @@ static void guessed_memory_gives_way_and_chosen_memory_stays(void **state)
 	assert_string_equal(fixes_of(&unsized, "--mem=4G"), "Ask for no memory\n");
 }
 
-static const char *alternatives_of(const struct advisor *advisor, const char *template,
+static const char *alternatives_of(const struct checker *checker, const char *template,
 				   const char *boxes)
 {
-	struct draft draft = draft_of(advisor, template, boxes), adopted = {0};
-	struct composition made = compose(advisor, &draft);
-	struct alternative_list list = composition_alternatives(advisor, &draft, &made);
+	struct draft draft = draft_of(checker, template, boxes), adopted = {0};
+	struct composition made = compose(checker, &draft);
+	struct alternative_list list = composition_alternatives(checker, &draft, &made);
 	const char *lines = "";
 
 	for (size_t i = 0; i < list.count; i++) {
@@ -217,8 +217,8 @@ static const char *alternatives_of(const struct advisor *advisor, const char *te
 
 		draft_copy(&adopted, &draft);
 		draft_apply_alternative(&adopted, &list.items[i]);
-		assert_string_equal(compose(advisor, &adopted).script, script);
-		lines = text("%s%s\n", lines, named_in(advisor, script));
+		assert_string_equal(compose(checker, &adopted).script, script);
+		lines = text("%s%s\n", lines, named_in(checker, script));
 	}
 	draft_fini(&draft);
 	draft_fini(&adopted);
@@ -227,8 +227,8 @@ static const char *alternatives_of(const struct advisor *advisor, const char *te
 
 static void alternatives_change_only_what_berth_chose(void **state)
 {
-	struct advisor national = site_advisor("national"), campus = site_advisor("campus");
-	struct advisor genome = site_advisor("genome");
+	struct checker national = site_checker("national"), campus = site_checker("campus");
+	struct checker genome = site_checker("genome");
 
 	(void)state;
 	assert_non_null(text_after(alternatives_of(&national, "mpi", "tasks=128"),
@@ -243,8 +243,8 @@ static void alternatives_change_only_what_berth_chose(void **state)
 
 static void fixes_keep_to_ordinary_places_first(void **state)
 {
-	struct advisor campus = site_advisor("campus"), genome = genome_without_filter();
-	struct advisor zaratan = recorded_advisor("zaratan");
+	struct checker campus = site_checker("campus"), genome = genome_without_filter();
+	struct checker zaratan = recorded_checker("zaratan");
 
 	(void)state;
 	assert_string_equal(
@@ -263,23 +263,23 @@ static void fixes_keep_to_ordinary_places_first(void **state)
 
 static void a_job_is_composed_before_anything_is_read(void **state)
 {
-	struct advisor advisor = site_advisor("genome");
+	struct checker checker = site_checker("genome");
 
 	(void)state;
-	advisor.facts.queues = NULL;
-	assert_string_equal(alternatives_of(&advisor, "gpu", "memory=4G"), "");
-	advisor.facts = (struct facts){.viewer = advisor.facts.viewer};
-	assert_string_equal(picked(&advisor, "gpu", ""), "- - - 16G");
+	checker.facts.queues = NULL;
+	assert_string_equal(alternatives_of(&checker, "gpu", "memory=4G"), "");
+	checker.facts = (struct facts){.viewer = checker.facts.viewer};
+	assert_string_equal(picked(&checker, "gpu", ""), "- - - 16G");
 }
 
-static size_t catch_up(struct asides *asides, const struct advisor *advisor,
+static size_t catch_up(struct asides *asides, const struct checker *checker,
 		       const struct draft *draft, uint64_t generation)
 {
-	struct composition made = compose(advisor, draft);
+	struct composition made = compose(checker, draft);
 	size_t steps = 0;
 
 	asides_follow(asides, draft, &made, generation, SOME_OPTIONS, false);
-	while (asides_advance(asides, advisor, draft, &made)) {
+	while (asides_advance(asides, checker, draft, &made)) {
 		steps++;
 	}
 	return steps;
@@ -287,7 +287,7 @@ static size_t catch_up(struct asides *asides, const struct advisor *advisor,
 
 static void asides_are_kept_while_the_job_asks_for_the_same(void **state)
 {
-	struct advisor campus = site_advisor("campus");
+	struct checker campus = site_checker("campus");
 	struct draft draft = draft_of(&campus, "serial", "");
 	struct asides asides = {0};
 

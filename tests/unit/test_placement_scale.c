@@ -8,11 +8,12 @@ static const struct weight weights[] = {{RESOURCE_CPU, 1},
 					{RESOURCE_MEMORY, 1.0 / GIB_PER_WEIGHT / GIB},
 					{"gpu:a100", 48},
 					{"gpu:h100", 144}};
-static const struct tariff tariff = {.weights = weights, .weight_count = COUNT_OF(weights)};
+static const struct billing_weights billing_weights = {.weights = weights,
+						       .weight_count = COUNT_OF(weights)};
 
 static struct node_kind *make_kinds(uint64_t *seed)
 {
-	static struct device gpus[] = {{RESOURCE_GPU, "a100", 4}, {RESOURCE_GPU, "h100", 4}};
+	static struct gres gpus[] = {{RESOURCE_GPU, "a100", 4}, {RESOURCE_GPU, "h100", 4}};
 	struct node_kind *kinds = arena_alloc(&test_arena, KINDS * sizeof *kinds);
 
 	for (size_t i = 0; i < KINDS; i++) {
@@ -51,8 +52,8 @@ static struct demand make_demand(uint64_t *seed, int64_t nodes)
 	};
 
 	if (test_random(seed, 2)) {
-		demand.devices[demand.device_count++] =
-			(struct device_demand){.name = RESOURCE_GPU, .per_node = 2};
+		demand.devices[demand.gres_count++] =
+			(struct gres_request){.name = RESOURCE_GPU, .per_node = 2};
 	}
 	return demand;
 }
@@ -65,7 +66,7 @@ static void widen(struct range *range, const struct demand *demand, struct pools
 {
 	struct placements found = {0};
 
-	placements_survey(&found, demand, pools, &tariff, &test_arena);
+	placements_survey(&found, demand, pools, &billing_weights, &test_arena);
 	for (size_t i = 0; i < found.count; i++) {
 		range->least = min64(range->least, found.items[i].billing);
 		range->most = max64(range->most, found.items[i].billing);

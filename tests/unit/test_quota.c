@@ -16,7 +16,7 @@ static const char *sample(const char *name)
 
 static struct fetch_result replay(struct site_place place, const char *steps)
 {
-	static const struct viewer alice = {.name = "alice", .uid = 1001};
+	static const struct user alice = {.name = "alice", .uid = 1001};
 	const char *bytes =
 		text("berth transcript 1\ntoken " REPLY_TOKEN "\ntaken 1790000000000\n%s", steps);
 	struct transcript transcript;
@@ -35,12 +35,12 @@ static struct fetch_result replay(struct site_place place, const char *steps)
 
 /* As a profile's command, for a directory that does not exist. */
 static struct fetch_result read_report(enum quota_source source, const char *output, int status,
-				       const char *complaint)
+				       const char *error_text)
 {
 	return replay((struct site_place){.source = source,
 					  .command = words_split(&test_arena, "wrapper", " ")},
 		      text("%s%s", reply_step("filesystem", "absent=yes\n", 0, ""),
-			   reply_step("site", output, status, complaint)));
+			   reply_step("site", output, status, error_text)));
 }
 
 /* As the tools of a filesystem of TYPE, with no profile. */
@@ -77,7 +77,8 @@ static enum quota_source source_of(const char *file)
 	test_fail("no source for %s", file);
 }
 
-static void assert_meter(const struct meter *meter, const char *const *figures, const char *grace)
+static void assert_meter(const struct quota_usage *meter, const char *const *figures,
+			 const char *grace)
 {
 	const struct limit limits[] = {meter->soft, meter->hard};
 

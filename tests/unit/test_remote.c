@@ -14,7 +14,7 @@
 static void plain_http_is_for_loopback_alone(void **state)
 {
 	static const struct {
-		const char *url, *complaint;
+		const char *url, *error_text;
 	} cases[] = {
 		{"http://127.0.0.1:6820/", NULL},
 		{"http://LOCALHOST", NULL},
@@ -37,8 +37,8 @@ static void plain_http_is_for_loopback_alone(void **state)
 		struct error err = {""};
 
 		assert_int_equal(rest_init(&rest, &test_arena, cases[i].url, NULL, "alice", &err),
-				 !cases[i].complaint);
-		assert_contains(err.text, text_or(cases[i].complaint, ""));
+				 !cases[i].error_text);
+		assert_contains(err.text, text_or(cases[i].error_text, ""));
 	}
 }
 
@@ -183,14 +183,16 @@ static void limits_are_those_of_sacctmgr(void **state)
 
 		assert_true(words_contain(high->flags, "DenyOnLimit") && high->usage_factor == 2);
 		assert_int_equal(high->bounds.count, 4);
-		assert_int_equal(bounds_limit(high->bounds, SCOPE_JOB, RESOURCE_WALL).value, DAY_S);
-		assert_int_equal(bounds_limit(high->bounds, SCOPE_USER, RESOURCE_GPU).value, 2);
-		assert_int_equal(bounds_limit(high->bounds, SCOPE_USER, RESOURCE_QUEUED).value, 5);
+		assert_int_equal(tres_limits_get(high->bounds, SCOPE_JOB, RESOURCE_WALL).value,
+				 DAY_S);
+		assert_int_equal(tres_limits_get(high->bounds, SCOPE_USER, RESOURCE_GPU).value, 2);
+		assert_int_equal(tres_limits_get(high->bounds, SCOPE_USER, RESOURCE_QUEUED).value,
+				 5);
 		assert_string_equal(
 			words_join(&test_arena, policy_my_accounts(policy, &test_arena), " "),
 			"team1 course");
-		assert_int_equal(bounds_limit(policy_account(policy, "team1")->bounds,
-					      SCOPE_GROUP_MINUTES, RESOURCE_BILLING)
+		assert_int_equal(tres_limits_get(policy_account(policy, "team1")->bounds,
+						 SCOPE_GROUP_MINUTES, RESOURCE_BILLING)
 					 .value,
 				 540000);
 	}

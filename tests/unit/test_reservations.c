@@ -7,21 +7,21 @@
 #define ON_BOTH "Nodes=bigmem[1-2] "
 
 /* The partition bigmem has two nodes, which SED may change. */
-static struct advisor reserving(int64_t from_s, int64_t length_s, const char *terms,
+static struct checker reserving(int64_t from_s, int64_t length_s, const char *terms,
 				const char *sed)
 {
-	struct advisor advisor = zaratan_as(
+	struct checker checker = zaratan_as(
 		"26.05.5",
 		text("sed -i 's/^No reservations.*/ReservationName=class StartTime=%" PRId64
 		     " EndTime=%" PRId64 " %s/' queues.txt && sed -i '/=bigmem/{%s}' nodes.txt && "
 		     "sed -i 's/^groups:.*/groups: [staff]/' recording.yaml",
 		     RECORDED_S + from_s, RECORDED_S + from_s + length_s, terms, sed));
 
-	assert_int_equal(advisor.facts.now_s, RECORDED_S);
-	return advisor;
+	assert_int_equal(checker.facts.now_s, RECORDED_S);
+	return checker;
 }
 
-static struct advisor reserved_now(int64_t length_s, const char *terms)
+static struct checker reserved_now(int64_t length_s, const char *terms)
 {
 	return reserving(0, length_s, terms, "s/State=IDLE/&+RESERVED/");
 }
@@ -43,15 +43,15 @@ static void a_reservation_admits_by_each_of_its_lists(void **state)
 
 	(void)state;
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		struct advisor advisor = reserved_now(DAY_S, text(ON_BOTH "%s", cases[i].terms));
+		struct checker checker = reserved_now(DAY_S, text(ON_BOTH "%s", cases[i].terms));
 
 		if (cases[i].admitted) {
-			model_expect(&advisor,
+			model_expect(&checker,
 				     text("--reservation=class -p bigmem %s", cases[i].admitted),
 				     "runs", "");
 		}
 		if (cases[i].refused) {
-			model_expect(&advisor,
+			model_expect(&checker,
 				     text("--reservation=class -p bigmem %s", cases[i].refused),
 				     "refused bad-reservation", cases[i].words);
 		}
@@ -60,8 +60,8 @@ static void a_reservation_admits_by_each_of_its_lists(void **state)
 
 static void a_job_ends_with_its_reservation_unless_that_is_flexible(void **state)
 {
-	struct advisor fixed = reserved_now(HOUR_S, "Nodes=compute01 Users=alice");
-	struct advisor flex = reserved_now(HOUR_S, "Nodes=compute01 Users=alice Flags=FLEX");
+	struct checker fixed = reserved_now(HOUR_S, "Nodes=compute01 Users=alice");
+	struct checker flex = reserved_now(HOUR_S, "Nodes=compute01 Users=alice Flags=FLEX");
 
 	(void)state;
 	model_expect(&fixed, "--reservation=class -t 60", "runs", "");
@@ -80,35 +80,35 @@ static void a_reservation_of_cores_holds_only_those(void **state)
 	for (int i = 0; i < 70; i++) { /* more pairs than any other record has */
 		many = text("%s   NodeName=far%d CoreIDs=0", many, i);
 	}
-	struct advisor advisor = reserved_now(
+	struct checker checker = reserved_now(
 		DAY_S,
 		text(ON_BOTH "%s   NodeName=bigmem1 CoreIDs=0-1,8-9   NodeName=bigmem2 CoreIDs=0-3 "
 			     "Accounts=team1",
 		     many));
 
-	model_expect(&advisor, "-p bigmem --reservation=class -c4", "runs", "");
-	model_expect(&advisor, "-p bigmem --reservation=class -n8", "runs", "");
-	model_expect(&advisor, "-p bigmem --reservation=class -c5", "never-starts size-limit",
+	model_expect(&checker, "-p bigmem --reservation=class -c4", "runs", "");
+	model_expect(&checker, "-p bigmem --reservation=class -n8", "runs", "");
+	model_expect(&checker, "-p bigmem --reservation=class -c5", "never-starts size-limit",
 		     "on one node");
-	model_expect(&advisor, "-p bigmem --reservation=class -n9", "never-starts size-limit",
+	model_expect(&checker, "-p bigmem --reservation=class -n9", "never-starts size-limit",
 		     "holds 8");
-	model_expect(&advisor, "-p bigmem --reservation=class --exclusive",
+	model_expect(&checker, "-p bigmem --reservation=class --exclusive",
 		     "never-starts bad-reservation", "whole nodes");
-	model_expect(&advisor, "-p bigmem --reservation=class -A course", "refused bad-reservation",
+	model_expect(&checker, "-p bigmem --reservation=class -A course", "refused bad-reservation",
 		     "");
-	assert_int_equal(model_expect(&advisor, "-p bigmem -c124", "runs", "").start,
+	assert_int_equal(model_expect(&checker, "-p bigmem -c124", "runs", "").start,
 			 START_FITS_NOW);
-	assert_int_equal(model_expect(&advisor, "-p bigmem -c125", "runs", "").start, START_WAITS);
+	assert_int_equal(model_expect(&checker, "-p bigmem -c125", "runs", "").start, START_WAITS);
 }
 
 static void some_reservations_never_leave_time_enough(void **state)
 {
 	static const char record[] = "tres-alloc=cpu=1,node=1";
-	struct advisor floating =
+	struct checker floating =
 		reserving(2 * HOUR_S, DAY_S, ON_BOTH "Users=alice Flags=TIME_FLOAT",
 			  "s/State=IDLE/&+RESERVED/");
-	struct advisor daily = reserving(HOUR_S, 4 * HOUR_S, ON_BOTH "Users=root Flags=DAILY", "");
-	struct advisor endless = reserved_now(365 * DAY_S, "Nodes=bigmem1 Users=root");
+	struct checker daily = reserving(HOUR_S, 4 * HOUR_S, ON_BOTH "Users=root Flags=DAILY", "");
+	struct checker endless = reserved_now(365 * DAY_S, "Nodes=bigmem1 Users=root");
 
 	(void)state;
 	assert_int_equal(model_expect(&floating, "-p bigmem -t 60", "runs", "").start,
@@ -124,19 +124,19 @@ static void some_reservations_never_leave_time_enough(void **state)
 	model_expect(&endless, "-p bigmem -N2", "never-starts no-node-fits", "class");
 	model_expect(&endless, "-p bigmem -w bigmem1", "never-starts no-node-fits", "class");
 	assert_int_equal(
-		model_judge_queued(&floating, "bigmem", "ReqNodeNotAvail", 3 * HOUR_S, record),
+		model_check_queued(&floating, "bigmem", "ReqNodeNotAvail", 3 * HOUR_S, record),
 		VERDICT_NEVER_STARTS);
-	assert_int_equal(model_judge_queued(&floating, "bigmem", "ReqNodeNotAvail", HOUR_S, record),
+	assert_int_equal(model_check_queued(&floating, "bigmem", "ReqNodeNotAvail", HOUR_S, record),
 			 VERDICT_RUNS);
-	assert_int_equal(model_judge_queued(&floating, "bigmem", "Priority", 3 * HOUR_S, record),
+	assert_int_equal(model_check_queued(&floating, "bigmem", "Priority", 3 * HOUR_S, record),
 			 VERDICT_RUNS);
 }
 
 static void a_magnetic_reservation_takes_in_its_owners_jobs(void **state)
 {
-	struct advisor mine = reserved_now(2 * HOUR_S, ON_BOTH "Users=alice Flags=MAGNETIC");
-	struct advisor other = reserved_now(2 * HOUR_S, ON_BOTH "Users=bob Flags=MAGNETIC");
-	struct advisor endless = reserved_now(365 * DAY_S, ON_BOTH "Users=alice Flags=MAGNETIC");
+	struct checker mine = reserved_now(2 * HOUR_S, ON_BOTH "Users=alice Flags=MAGNETIC");
+	struct checker other = reserved_now(2 * HOUR_S, ON_BOTH "Users=bob Flags=MAGNETIC");
+	struct checker endless = reserved_now(365 * DAY_S, ON_BOTH "Users=alice Flags=MAGNETIC");
 
 	(void)state;
 	assert_int_equal(model_expect(&mine, "-p bigmem -t 60", "runs", "").start, START_FITS_NOW);
@@ -174,13 +174,13 @@ static void only_what_is_surely_free_fits_now(void **state)
 
 	(void)state;
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		struct advisor advisor = zaratan_as(
+		struct checker checker = zaratan_as(
 			"26.05.5", text("sed -i '/=bigmem/{%s}' nodes.txt && sed -i "
 					"'/=bigmem/{%s}' queues.txt && "
 					"sed -i 's/^GresTypes .*/&,shard,fpga/' settings.txt",
 					cases[i].nodes, cases[i].partition));
 
-		if (model_expect(&advisor, text("-p bigmem %s", cases[i].options), "runs", "")
+		if (model_expect(&checker, text("-p bigmem %s", cases[i].options), "runs", "")
 			    .start != cases[i].start) {
 			test_fail("%s, after %s %s", cases[i].options, cases[i].nodes,
 				  cases[i].partition);

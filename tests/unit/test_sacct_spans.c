@@ -131,7 +131,7 @@ static void the_sample_is_bounded_and_keeps_each_kind(void **state)
 		list_job(&query, &recent, text("run%d", id), id);
 	}
 	ids = recent_jobs_ids(&recent, &test_arena);
-	assert_int_equal(recent.count, MOST_RECENT_JOBS);
+	assert_int_equal(recent.count, MAX_RECENT_JOBS);
 	assert_contains(ids, "20800");
 	assert_lacks(ids, "20799");
 	arena_fini(&query.scratch);

@@ -49,8 +49,8 @@ static void each_release_takes_its_own_spellings(void **state)
 		 "runs", "runs"},
 		{"--prefer=amd -C intel", "runs", "runs", "runs"},
 	};
-	struct advisor old = zaratan_as("22.05.8", "true"), middle = zaratan_as("24.11.5", "true");
-	struct advisor newest = zaratan_as("26.05.5", "true");
+	struct checker old = zaratan_as("22.05.8", "true"), middle = zaratan_as("24.11.5", "true");
+	struct checker newest = zaratan_as("26.05.5", "true");
 
 	(void)state;
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -75,66 +75,66 @@ static void tres_per_task_counts_as_the_older_options(void **state)
 		{"-n2 --tres-per-task=license/sim=1 -L sim", "-n2 -L sim:3"},
 		{"-n3 --tres-per-task=license/sim=2", "-n3 -L sim:6"},
 	};
-	struct advisor advisor = zaratan_as("26.05.5", WITH_LICENCES);
+	struct checker checker = zaratan_as("26.05.5", WITH_LICENCES);
 
 	(void)state;
 	for (size_t i = 0; i < COUNT_OF(alike); i++) {
-		struct proposal older = proposal_with(&advisor, alike[i][1]);
-		struct judgement wanted = model_judge(&advisor, &older);
-		struct judgement got =
-			model_expect(&advisor, alike[i][0], judgement_outline(&wanted), "");
+		struct check_input older = input_with(&checker, alike[i][1]);
+		struct check_result wanted = model_check(&checker, &older);
+		struct check_result got =
+			model_expect(&checker, alike[i][0], check_result_outline(&wanted), "");
 
 		assert_string_equal(cost_format(got.cost).text, cost_format(wanted.cost).text);
 		assert_int_equal(got.needs_dry_run, wanted.needs_dry_run);
 	}
-	assert_int_equal(model_expect(&advisor, "-p gpu -n2 -t 60 --tres-per-task=gres/gpu:a100=2",
+	assert_int_equal(model_expect(&checker, "-p gpu -n2 -t 60 --tres-per-task=gres/gpu:a100=2",
 				      "runs", "")
 				 .cost.max_msu,
 			 4 * 48 * 1000);
-	model_expect(&advisor, "-c2 --tres-per-task=cpu=4", "refused conflicting-options", "cpu");
-	model_expect(&advisor, "--tres-per-task=mem=4", "refused bad-value", "cpu=4");
-	model_expect(&advisor, "--tres-per-task=cpu=0", "refused bad-value", "cpu=4");
+	model_expect(&checker, "-c2 --tres-per-task=cpu=4", "refused conflicting-options", "cpu");
+	model_expect(&checker, "--tres-per-task=mem=4", "refused bad-value", "cpu=4");
+	model_expect(&checker, "--tres-per-task=cpu=0", "refused bad-value", "cpu=4");
 }
 
-static const char *rewritten(const struct advisor *advisor, const char *options,
+static const char *rewritten(const struct checker *checker, const char *options,
 			     int64_t cpus_per_task, struct gpu_request gpus)
 {
-	struct proposal proposal = proposal_with(advisor, options);
-	struct request request = advisor->adapter->rules->read(&proposal, &test_arena);
+	struct check_input input = input_with(checker, options);
+	struct request request = checker->adapter->rules->read(&input, &test_arena);
 	enum field fault;
 	struct error err;
 
 	request.cpus_per_task = cpus_per_task;
 	request.gpus = gpus;
-	return advisor->adapter->rules->write(&proposal, &request, &test_arena, &fault, &err);
+	return checker->adapter->rules->write(&input, &request, &test_arena, &fault, &err);
 }
 
 static void edits_keep_tres_per_task(void **state)
 {
 	static const char all[] = "--tres-per-task=cpu=8,gres/gpu:a100=2,license/sim=1";
-	struct advisor advisor = zaratan_as("26.05.5", WITH_LICENCES);
+	struct checker checker = zaratan_as("26.05.5", WITH_LICENCES);
 	struct gpu_request same = {2, "a100", GPUS_PER_TASK}, fewer = {1, NULL, GPUS_PER_TASK};
 	struct gpu_request by_node = {2, NULL, GPUS_PER_NODE};
 
 	(void)state;
-	assert_string_equal(rewritten(&advisor, all, 8, same), script_with(all));
-	assert_string_equal(rewritten(&advisor, all, 4, fewer),
+	assert_string_equal(rewritten(&checker, all, 8, same), script_with(all));
+	assert_string_equal(rewritten(&checker, all, 4, fewer),
 			    script_with("--tres-per-task=cpu=4,gres/gpu=1,license/sim=1"));
-	assert_string_equal(rewritten(&advisor, all, 0, by_node),
+	assert_string_equal(rewritten(&checker, all, 0, by_node),
 			    script_with("--tres-per-task=license/sim=1\n--gres=gpu:2"));
-	assert_string_equal(rewritten(&advisor, "--tres-per-task=gres:gpu:2", 0, fewer),
+	assert_string_equal(rewritten(&checker, "--tres-per-task=gres:gpu:2", 0, fewer),
 			    script_with("--tres-per-task=gres:gpu:1"));
-	assert_string_equal(rewritten(&advisor, "--tres-per-task=gres/gpu=2", 0, by_node),
+	assert_string_equal(rewritten(&checker, "--tres-per-task=gres/gpu=2", 0, by_node),
 			    script_with("--gres=gpu:2"));
 	assert_string_equal(
-		best_fix(&advisor, script_with("-p gpu -n1 --tres-per-task=cpu=2,gres/gpu:A100=1"))
+		best_fix(&checker, script_with("-p gpu -n1 --tres-per-task=cpu=2,gres/gpu:A100=1"))
 			.script,
 		script_with("-p gpu -n1 --tres-per-task=cpu=2,gres/gpu:a100=1"));
 }
 
 static void what_is_not_modelled_is_not_firm(void **state)
 {
-	struct advisor advisor = zaratan_as("26.05.5", WITH_LICENCES
+	struct checker checker = zaratan_as("26.05.5", WITH_LICENCES
 					    " && " SETTING("AllowSpecResourcesUsage", "Yes"));
 	static const struct {
 		const char *options, *outline;
@@ -156,8 +156,8 @@ static void what_is_not_modelled_is_not_firm(void **state)
 
 	(void)state;
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		struct judgement got =
-			model_expect(&advisor, cases[i].options, cases[i].outline, "");
+		struct check_result got =
+			model_expect(&checker, cases[i].options, cases[i].outline, "");
 
 		if (got.needs_dry_run != cases[i].needs_dry_run ||
 		    got.cost.known != cases[i].has_price) {
@@ -167,18 +167,18 @@ static void what_is_not_modelled_is_not_firm(void **state)
 	}
 
 	struct cost either =
-		model_expect(&advisor, "-t 60 --mem=1G -L 'cad|sim:2'", "runs", "").cost;
+		model_expect(&checker, "-t 60 --mem=1G -L 'cad|sim:2'", "runs", "").cost;
 
 	assert_int_equal(either.min_msu, 1000);
 	assert_int_equal(either.max_msu, 2 * 5 * 1000 + 1000);
-	model_expect(&advisor, "-L 'cad:3|sim'", "refused unknown-resource", "has 2");
-	model_expect(&advisor, "-L 'cad|sim,cad'", "refused bad-value", "not by both");
+	model_expect(&checker, "-L 'cad:3|sim'", "refused unknown-resource", "has 2");
+	model_expect(&checker, "-L 'cad|sim,cad'", "refused bad-value", "not by both");
 }
 
 static void settings_that_are_not_modelled_ask_for_a_dry_run(void **state)
 {
-	struct advisor blocks = zaratan_as("26.05.5", SETTING("TopologyPlugin", "topology/block"));
-	struct advisor far = zaratan_as(
+	struct checker blocks = zaratan_as("26.05.5", SETTING("TopologyPlugin", "topology/block"));
+	struct checker far = zaratan_as(
 		"26.05.5", "sed -i '/=debug/s/AllocNodes=ALL/AllocNodes=login9/' queues.txt");
 
 	(void)state;
@@ -204,51 +204,52 @@ static const char *read_defaults(const char *path, size_t most_bytes, struct are
 		       : NULL;
 }
 
-static struct judgement with_defaults(const struct advisor *advisor, const char *defaults,
-				      const char *options, bool is_here)
+static struct check_result with_defaults(const struct checker *checker, const char *defaults,
+					 const char *options, bool is_here)
 {
 	static const struct files files = {.kind = kind_of, .read = read_defaults};
 	static char home[] = "HOME=/u/alice", *environment[] = {home, NULL};
-	struct proposal proposal = proposal_with(advisor, options);
+	struct check_input input = input_with(checker, options);
 
 	defaults_text = defaults;
-	proposal.environment = environment;
-	proposal.files = &files;
-	proposal.files_are_sure = is_here;
-	return model_judge(advisor, &proposal);
+	input.environment = environment;
+	input.files = &files;
+	input.files_are_sure = is_here;
+	return model_check(checker, &input);
 }
 
 static void user_defaults_lie_under_the_script(void **state)
 {
 	static const char lines[] = "# mine\n partition = bigmem\ntime=600\nsrun:*:qos=high\n"
 				    "elsewhere:account=course\nsbatch:zaratan:mem=1G\nnosuch=1\n";
-	struct advisor advisor =
+	struct checker checker =
 		zaratan_as("26.05.5", SETTING("CliFilterPlugins", "user_defaults"));
-	struct advisor plain = zaratan_as("26.05.5", "true");
-	struct judgement got = with_defaults(&advisor, lines, "-c2", true);
+	struct checker plain = zaratan_as("26.05.5", "true");
+	struct check_result got = with_defaults(&checker, lines, "-c2", true);
 
 	(void)state;
 	assert_string_equal(text("%s %s %s", got.queue, got.account, got.qos),
 			    "bigmem team1 normal");
 	assert_int_equal(got.cost.max_msu, 2 * 10 * 1000);
-	assert_non_null(strstr(judgement_words(&got), "~/.slurm/defaults sets --partition=bigmem"));
+	assert_non_null(
+		strstr(check_result_words(&got), "~/.slurm/defaults sets --partition=bigmem"));
 
-	got = with_defaults(&advisor, lines, "-p debug -t 5 --mem=2G", true);
+	got = with_defaults(&checker, lines, "-p debug -t 5 --mem=2G", true);
 	assert_string_equal(got.queue, "debug");
-	assert_null(strstr(judgement_words(&got), "~/.slurm/defaults"));
+	assert_null(strstr(check_result_words(&got), "~/.slurm/defaults"));
 
-	got = with_defaults(&advisor, "time=120", "-t 60\nhetjob\n-c 2", true);
+	got = with_defaults(&checker, "time=120", "-t 60\nhetjob\n-c 2", true);
 	assert_int_equal(got.cost.max_msu, (1 + 2 * 2) * 1000);
 
-	got = with_defaults(&advisor, lines, "--mem-per-cpu=1G", true);
+	got = with_defaults(&checker, lines, "--mem-per-cpu=1G", true);
 	assert_int_equal(got.verdict, VERDICT_REFUSED);
-	assert_non_null(strstr(judgement_words(&got), "Take mem out of ~/.slurm/defaults"));
+	assert_non_null(strstr(check_result_words(&got), "Take mem out of ~/.slurm/defaults"));
 
-	assert_true(with_defaults(&advisor, "cpus-per-task=x", "-n1", true).needs_dry_run);
-	assert_string_equal(with_defaults(&advisor, NULL, "-c2", true).queue, "standard");
+	assert_true(with_defaults(&checker, "cpus-per-task=x", "-n1", true).needs_dry_run);
+	assert_string_equal(with_defaults(&checker, NULL, "-c2", true).queue, "standard");
 	assert_string_equal(with_defaults(&plain, lines, "-c2", true).queue, "standard");
 
-	got = with_defaults(&advisor, lines, "-c2", false);
+	got = with_defaults(&checker, lines, "-c2", false);
 	assert_int_equal(got.verdict, VERDICT_UNKNOWN);
 	assert_false(got.cost.known);
 }
@@ -256,44 +257,44 @@ static void user_defaults_lie_under_the_script(void **state)
 static void a_relative_qos_counts_in_percentages(void **state)
 {
 	/* QOS normal allows a quarter of the cluster's CPUs, and part_gpu a quarter of 7 nodes. */
-	struct advisor advisor = zaratan_as(
+	struct checker checker = zaratan_as(
 		"26.05.5", "sed -i -e '/^normal|/{s/|0||/|0|Relative|/;s/cpu=512/cpu=25/}' "
 			   "-e '/^part_gpu|/{s/|0||/|0|Relative|/;s|gres/gpu=4|node=30|}' "
 			   "-e 's/|high,normal,/|high,normal,part_gpu,/' limits.txt");
-	const struct inventory *inventory = advisor.facts.inventory;
+	const struct inventory *inventory = checker.facts.inventory;
 	int64_t cpus = 0;
 
 	(void)state;
 	for (size_t i = 0; i < inventory->node_count; i++) {
 		cpus += inventory->nodes[i]->kind->cpus;
 	}
-	model_expect(&advisor, text("-t 1 -n %d", (int)cpus / 4), "runs", "");
-	model_expect(&advisor, text("-t 1 -n %d", (int)cpus / 4 + 1), "never-starts size-limit",
+	model_expect(&checker, text("-t 1 -n %d", (int)cpus / 4), "runs", "");
+	model_expect(&checker, text("-t 1 -n %d", (int)cpus / 4 + 1), "never-starts size-limit",
 		     "25% of the cluster");
-	model_expect(&advisor, "-p gpu -N2 --gres=gpu:1", "runs", "");
-	model_expect(&advisor, "-p gpu -N3 --gres=gpu:1", "never-starts size-limit",
+	model_expect(&checker, "-p gpu -N2 --gres=gpu:1", "runs", "");
+	model_expect(&checker, "-p gpu -N3 --gres=gpu:1", "never-starts size-limit",
 		     "30% of the partition");
-	model_expect(&advisor, "--qos=part_gpu", "refused bad-qos", "relative to a partition");
+	model_expect(&checker, "--qos=part_gpu", "refused bad-qos", "relative to a partition");
 
 	const char *over =
 		text("tres-alloc=cpu=%d,node=1 NumTasks=%d", (int)cpus / 4 + 1, (int)cpus / 4 + 1);
 
 	assert_int_equal(
-		model_judge_queued(&advisor, "standard", "QOSMaxCpuPerUserLimit", 60, over),
+		model_check_queued(&checker, "standard", "QOSMaxCpuPerUserLimit", 60, over),
 		VERDICT_NEVER_STARTS);
-	assert_int_equal(model_judge_queued(&advisor, "standard", "Priority", 60, over),
+	assert_int_equal(model_check_queued(&checker, "standard", "Priority", 60, over),
 			 VERDICT_UNKNOWN);
-	assert_int_equal(model_judge_queued(&advisor, "standard", "QOSMaxCpuPerUserLimit", 60,
+	assert_int_equal(model_check_queued(&checker, "standard", "QOSMaxCpuPerUserLimit", 60,
 					    "tres-alloc=cpu=26,node=1 NumTasks=26"),
 			 VERDICT_RUNS);
 
-	advisor.facts.inventory = NULL;
-	model_expect(&advisor, "-n 26", "unknown unreadable unreadable", "percentage");
+	checker.facts.inventory = NULL;
+	model_expect(&checker, "-n 26", "unknown unreadable unreadable", "percentage");
 }
 
 static void a_queued_job_is_stuck_only_on_proof(void **state)
 {
-	struct advisor advisor = zaratan_as(
+	struct checker checker = zaratan_as(
 		"26.05.5", "sed -i '/=gpu6 /s/Gres=[^ ]* GresUsed=[^ ]*/Gres=gpu:h100:4,shard:20 "
 			   "GresUsed=gpu:h100:0,shard:0(0\\/8,0\\/4,0\\/4,0\\/4)/' nodes.txt");
 	static const struct {
@@ -310,7 +311,7 @@ static void a_queued_job_is_stuck_only_on_proof(void **state)
 
 	(void)state;
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		if (model_judge_queued(&advisor, cases[i].partition, "Priority", 60,
+		if (model_check_queued(&checker, cases[i].partition, "Priority", 60,
 				       text("tres-alloc=cpu=2,node=1 %s", cases[i].record)) !=
 		    cases[i].verdict) {
 			test_fail("%s is not %s", cases[i].record, verdict_name(cases[i].verdict));

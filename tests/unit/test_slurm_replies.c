@@ -28,10 +28,10 @@ static const char *plain_job(const char *name)
 			  "None", name);
 }
 
-static struct fetch_result read_jobs(const char *output, int status, const char *complaint)
+static struct fetch_result read_jobs(const char *output, int status, const char *error_text)
 {
 	return reply_read(&slurm_all_jobs_reader, NULL,
-			  reply_step("squeue", output, status, complaint));
+			  reply_step("squeue", output, status, error_text));
 }
 
 static void a_job_name_cannot_forge_or_break_a_row(void **state)
@@ -190,11 +190,11 @@ static void slurm_25_11_reads_as_22_05_does(void **state)
 			.snapshot;
 	const struct snapshot *members =
 		reply_read(&slurm_members_reader, settings, captured("sshare", "sshare")).snapshot;
-	struct facts facts = {.viewer = &(struct viewer){.name = "alice"},
+	struct facts facts = {.viewer = &(struct user){.name = "alice"},
 			      .settings = &settings->settings,
 			      .usage = &usage->usage};
-	const struct tally *normal =
-		usage_find(&usage->usage, (struct tally){.holder = HOLDER_QOS, .qos = "normal"});
+	const struct assoc_usage *normal = usage_find(
+		&usage->usage, (struct assoc_usage){.holder = OWNER_QOS, .qos = "normal"});
 	struct budget_list budgets;
 
 	assert_string_equal(settings->settings.version, "25.11.7");
@@ -202,14 +202,14 @@ static void slurm_25_11_reads_as_22_05_does(void **state)
 	assert_int_equal(nodes->bad_records + queues->bad_records + usage->bad_records, 0);
 	assert_string_equal(queue_find(&queues->queues, "gpu")->qos, "part_gpu");
 	assert_int_equal(queue_find(&queues->queues, "debug")->max_wall_s.value, 900);
-	assert_true(tally_used(normal, SCOPE_USER, RESOURCE_CPU) > 0);
+	assert_true(assoc_usage_used(normal, SCOPE_USER, RESOURCE_CPU) > 0);
 	assert_true(slurm_budgets(&facts, &test_arena, &budgets));
 	assert_int_equal(budgets.count, 2);
 	assert_string_equal(budgets.items[0].account, "team1");
 	assert_int_equal(budgets.items[0].limit_msu.value, 9000000);
 	assert_int_equal(members->bad_records, 0);
-	assert_non_null(
-		usage_find(&members->usage, (struct tally){HOLDER_MEMBER, "team1", .user = "bob"}));
+	assert_non_null(usage_find(&members->usage,
+				   (struct assoc_usage){OWNER_USER_ASSOC, "team1", .user = "bob"}));
 }
 
 static const char *association(const char *account, const char *user, const char *parent,
@@ -226,7 +226,7 @@ static struct budget first_budget(const char *associations)
 		reply_read(&slurm_settings_reader, NULL, captured("config", "config")).snapshot;
 	const char *steps = reply_step("assoc_mgr", associations, 0, "");
 	struct facts facts = {
-		.viewer = &(struct viewer){.name = "alice"},
+		.viewer = &(struct user){.name = "alice"},
 		.usage = &reply_read(&slurm_usage_reader, settings, steps).snapshot->usage};
 	struct budget_list budgets;
 
@@ -251,10 +251,10 @@ static void a_budget_is_the_tightest_on_the_way_up(void **state)
 }
 
 static enum action_outcome outcome_of(const char *output, enum ending how, int status,
-				      const char *complaint)
+				      const char *error_text)
 {
 	struct step_end end = {
-		.program = "sbatch", .how = how, .status = status, .complaint = complaint};
+		.program = "sbatch", .how = how, .status = status, .error_text = error_text};
 
 	return slurm_finish_action(&(struct action){0}, output, &end, &test_arena).outcome;
 }

@@ -10,15 +10,15 @@
 
 enum scheduler { SLURM, PBS, TORQUE, CONDOR, SCHEDULER_COUNT };
 
-static struct advisor advisor_for(enum scheduler scheduler)
+static struct checker checker_for(enum scheduler scheduler)
 {
-	static struct advisor made[SCHEDULER_COUNT];
+	static struct checker made[SCHEDULER_COUNT];
 
 	if (!made[scheduler].adapter) {
-		made[scheduler] = scheduler == SLURM ? recorded_advisor("zaratan")
+		made[scheduler] = scheduler == SLURM ? recorded_checker("zaratan")
 				  : scheduler == CONDOR
-					  ? condor_advisor(NULL)
-					  : scene_advisor(scheduler == PBS ? "openpbs" : "torque",
+					  ? condor_checker(NULL)
+					  : scene_checker(scheduler == PBS ? "openpbs" : "torque",
 							  "users", "");
 	}
 	return made[scheduler];
@@ -28,12 +28,12 @@ static struct advisor advisor_for(enum scheduler scheduler)
 static struct composition composed(enum scheduler scheduler, const char *boxes, const char *command,
 				   const char *setup)
 {
-	struct advisor advisor = advisor_for(scheduler);
+	struct checker checker = checker_for(scheduler);
 	struct words pairs = words_split(&test_arena, boxes, " =");
-	struct draft draft = {.rules = advisor.adapter->rules, .parallel = strstr(boxes, "tasks=")};
+	struct draft draft = {.rules = checker.adapter->rules, .parallel = strstr(boxes, "tasks=")};
 
 	for (size_t i = 0; i < pairs.count; i += 2) {
-		for (enum box box = 0; box < BOX_COUNT; box++) {
+		for (enum form_field box = 0; box < BOX_COUNT; box++) {
 			if (text_equal(box_specs[box].key, pairs.items[i])) {
 				draft_set(&draft, box, pairs.items[i + 1]);
 			}
@@ -42,7 +42,7 @@ static struct composition composed(enum scheduler scheduler, const char *boxes, 
 	draft_set(&draft, BOX_COMMAND, command);
 	buf_add(&draft.setup, setup);
 
-	struct composition made = compose(&advisor, &draft);
+	struct composition made = compose(&checker, &draft);
 
 	draft_fini(&draft);
 	return made;
@@ -51,13 +51,13 @@ static struct composition composed(enum scheduler scheduler, const char *boxes, 
 static void expect_in(const char *directory, enum scheduler scheduler, const char *boxes,
 		      const char *command, const char *output)
 {
-	struct advisor advisor = advisor_for(scheduler);
+	struct checker checker = checker_for(scheduler);
 	struct composition made = composed(scheduler, boxes, command, "");
 
 	if (made.first_fault != BOX_COUNT) {
 		test_fail("%s: %s", command, made.faults[made.first_fault]);
 	}
-	struct ran ran = script_run(&advisor, made.script, directory, 7);
+	struct ran ran = script_run(&checker, made.script, directory, 7);
 
 	if (ran.status || !text_equal(ran.out, output)) {
 		test_fail("%s\nwas written as\n%s\nand printed\n%s%s\nnot\n%s", command,
@@ -155,7 +155,7 @@ static void each_task_has_its_own_log(void **state)
 
 	struct composition named = composed(SLURM, "array=0-3 name=r{task}", "a", "");
 
-	assert_non_null(judgement_find(&named.review.judgement, RULE_UNEXPANDED));
+	assert_non_null(check_result_find(&named.review.result, RULE_UNEXPANDED));
 }
 
 static void a_container_holds_the_whole_line(void **state)
@@ -181,10 +181,10 @@ static void a_container_holds_the_whole_line(void **state)
 		composed(SLURM, "container=image.sif", "srun --mpi pmix a", "").faults[BOX_COMMAND],
 		"--name=value");
 
-	struct advisor advisor = advisor_for(SLURM);
+	struct checker checker = checker_for(SLURM);
 	const char *script = composed(SLURM, "container=image.sif", "show $port", "port=80").script;
 
-	assert_string_equal(script_run(&advisor, script, script_directory(), 0).out, "<80>\n");
+	assert_string_equal(script_run(&checker, script, script_directory(), 0).out, "<80>\n");
 }
 
 static void each_task_gets_its_cpus(void **state)
@@ -209,18 +209,18 @@ static void a_pbs_job_starts_where_it_was_sent_from(void **state)
 
 static void an_index_that_the_job_lacks_is_never_empty(void **state)
 {
-	struct advisor advisor = advisor_for(SLURM);
+	struct checker checker = checker_for(SLURM);
 	struct composition made = composed(SLURM, "", "show out/{task}", "");
-	struct ran ran = script_run(&advisor, made.script, script_directory(), 0);
+	struct ran ran = script_run(&checker, made.script, script_directory(), 0);
 
-	assert_string_equal(judgement_outline(&made.review.judgement), "runs unexpanded");
+	assert_string_equal(check_result_outline(&made.review.result), "runs unexpanded");
 	assert_int_not_equal(ran.status, 0);
 	assert_string_equal(ran.out, "");
 
 	made = composed(SLURM, "array=1-2", "show s_$SLURM_ARRAY_TASK_ID_R1", "");
-	assert_contains(judgement_words(&made.review.judgement), "set $SLURM_ARRAY_TASK_ID_R1");
+	assert_contains(check_result_words(&made.review.result), "set $SLURM_ARRAY_TASK_ID_R1");
 	made = composed(PBS, "array=1-2", "show $SLURM_ARRAY_TASK_ID", "");
-	assert_contains(judgement_words(&made.review.judgement), "PBS does not set $SLURM_ARRAY");
+	assert_contains(check_result_words(&made.review.result), "PBS does not set $SLURM_ARRAY");
 }
 
 static void a_line_that_bash_cannot_read_is_a_fault(void **state)
@@ -248,30 +248,30 @@ static void a_total_of_gpus_is_what_each_scheduler_is_asked_for(void **state)
 
 static void the_form_keeps_a_total_and_says_so(void **state)
 {
-	struct advisor advisor = advisor_for(SLURM);
-	struct draft draft = {.rules = advisor.adapter->rules};
+	struct checker checker = checker_for(SLURM);
+	struct draft draft = {.rules = checker.adapter->rules};
 
 	draft_set(&draft, BOX_COMMAND, "./a");
 	draft_set(&draft, BOX_GPUS, "8");
 
-	struct composition made = compose(&advisor, &draft);
+	struct composition made = compose(&checker, &draft);
 
-	draft_apply_option(&advisor, &draft, advice_rank(&advisor, &made.asked, false).items);
+	draft_apply_option(&checker, &draft, advice_rank(&checker, &made.asked, false).items);
 	assert_string_equal(draft_get(&draft, BOX_GPUS), "8");
 	assert_string_equal(draft_get(&draft, BOX_NODES), "2");
 	assert_string_equal(draft_box(&draft, BOX_GPUS).label, "GPU total");
-	assert_string_equal(compose(&advisor, &draft).script, made.script);
+	assert_string_equal(compose(&checker, &draft).script, made.script);
 	draft_fini(&draft);
 }
 
 static void a_shell_that_takes_no_commands_refuses_them(void **state)
 {
-	struct advisor advisor = advisor_for(CONDOR);
-	struct draft draft = {.rules = advisor.adapter->rules, .interactive = true};
+	struct checker checker = checker_for(CONDOR);
+	struct draft draft = {.rules = checker.adapter->rules, .interactive = true};
 
-	assert_int_equal(compose(&advisor, &draft).first_fault, BOX_COUNT);
+	assert_int_equal(compose(&checker, &draft).first_fault, BOX_COUNT);
 	draft_set(&draft, BOX_CONDA, "torch");
-	assert_int_equal(compose(&advisor, &draft).first_fault, BOX_CONDA);
+	assert_int_equal(compose(&checker, &draft).first_fault, BOX_CONDA);
 	draft_fini(&draft);
 }
 
@@ -316,7 +316,7 @@ static void random_commands_do_what_was_typed(void **state)
 
 	for (int round = 0; round < 240; round++) {
 		enum scheduler scheduler = (enum scheduler)test_random(&seed, SCHEDULER_COUNT);
-		const struct adapter *adapter = advisor_for(scheduler).adapter;
+		const struct adapter *adapter = checker_for(scheduler).adapter;
 		bool launched = scheduler <= PBS && test_random(&seed, 2);
 		bool contained = scheduler != CONDOR && test_random(&seed, 2);
 		const char *const *frame = PICK(&seed, frames);

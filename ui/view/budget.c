@@ -15,7 +15,7 @@
 /* A wide screen shows them all, and a narrow one the chart beside one of the others. */
 enum part { PART_MEMBERS, PART_JOBS, PART_NOTES, PART_COUNT };
 
-enum { MOST_CHART_LINES = 12, MOST_BUDGET_LINES = 4, WEEK_DAYS = 7 };
+enum { MAX_CHART_LINES = 12, MAX_BUDGET_LINES = 4, WEEK_DAYS = 7 };
 
 struct budget_screen {
 	bool in_part;
@@ -24,11 +24,11 @@ struct budget_screen {
 	int scroll;
 	struct rect spots[PART_COUNT]; /* as last drawn */
 
-	struct memo memo;
+	struct view_cache memo;
 	bool is_known;
 	struct budget_list budgets;
-	struct words keys;	/* one for each; a team may have the name of an account */
-	struct outlook outlook; /* of the chosen one */
+	struct words keys;	 /* one for each; a team may have the name of an account */
+	struct forecast outlook; /* of the chosen one */
 	struct words notes;
 };
 
@@ -49,7 +49,7 @@ static unsigned update(struct app *app, void *state)
 	struct budget_screen *self = state;
 	struct arena *arena = &self->memo.arena;
 
-	if (memo_renew(app, &self->memo, self + 1)) {
+	if (view_cache_renew(app, &self->memo, self + 1)) {
 		self->is_known = budgets_read(app->cluster, arena, &self->budgets);
 		for (size_t i = 0; i < self->budgets.count; i++) {
 			const struct budget *budget = &self->budgets.items[i];
@@ -63,7 +63,7 @@ static unsigned update(struct app *app, void *state)
 		if (self->budgets.count) {
 			members_read(app->cluster, &self->budgets.items[self->chooser.cursor],
 				     arena);
-			self->outlook = outlook_read(app->cluster, chosen(self), arena);
+			self->outlook = forecast_read(app->cluster, chosen(self), arena);
 			self->notes = budget_notes(app->cluster, chosen(self),
 						   &self->outlook.ledger, arena);
 		}
@@ -85,8 +85,8 @@ static void draw_summary(struct app *app, const struct budget_screen *self, stru
 	const char *const parts[] = {budget_is_unknown(chosen(self)) || !has_parts(self)
 					     ? words_join(&app->frame, self->notes, " ")
 					     : NULL,
-				     outlook_pace(&self->outlook, &app->frame),
-				     outlook_buys(&self->outlook, &app->frame)};
+				     forecast_pace(&self->outlook, &app->frame),
+				     forecast_buys(&self->outlook, &app->frame)};
 	struct buf joined = {0};
 
 	for (size_t i = 0; i < COUNT_OF(parts); i++) {
@@ -206,7 +206,7 @@ static void draw_parts(struct app *app, struct budget_screen *self, struct rect 
 			  take_bottom(&rect,
 				      min_int(sheet_height(&notes, rect.w - 4) + 2, rect.h / 3)));
 		draw_chart(&self->outlook.ledger,
-			   take_top(&rect, min_int(MOST_CHART_LINES, rect.h / 2)));
+			   take_top(&rect, min_int(MAX_CHART_LINES, rect.h / 2)));
 		draw_part(app, self, PART_MEMBERS, take_left(&rect, rect.w * 2 / 5));
 		draw_part(app, self, PART_JOBS, rect);
 		return;
@@ -229,10 +229,10 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 			       "To keep count for a team all the same, see 'berth team --help'.");
 	} else {
 		if (self->budgets.count > 1) {
-			struct rect panel = take_top(
-				&rect, list_height(&table, rect.w - 4,
-						   max_int(MOST_BUDGET_LINES, rect.h / 5)) +
-					       2);
+			struct rect panel =
+				take_top(&rect, list_height(&table, rect.w - 4,
+							    max_int(MAX_BUDGET_LINES, rect.h / 5)) +
+							2);
 
 			self->chooser.unfocused = self->in_part;
 			list_draw(&self->chooser, &table, draw_panel(panel, TONE_STRONG, "Budgets"),

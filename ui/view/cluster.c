@@ -10,7 +10,7 @@
 enum level { LEVEL_QUEUES, LEVEL_KINDS, LEVEL_NODES, LEVEL_JOBS, LEVEL_COUNT };
 
 enum { DETAIL_WIDTH = 50, DETAIL_LINES = 6 };
-enum { LEAST_MAP_HEIGHT = 8, LEAST_KINDS_HEIGHT = 5, NODE_HEIGHT = 10 };
+enum { MIN_MAP_HEIGHT = 8, MIN_KINDS_HEIGHT = 5, NODE_HEIGHT = 10 };
 
 struct cluster_screen {
 	struct filter_box filter;
@@ -21,7 +21,7 @@ struct cluster_screen {
 	int scroll; /* of the details */
 
 	/* Each level holds what is under the cursor of the one above. */
-	struct memo memo;
+	struct view_cache memo;
 	struct queue_rows queues;
 	struct pool_list kinds;
 	struct pool nodes, all;
@@ -87,7 +87,7 @@ static unsigned update(struct app *app, void *state)
 {
 	struct cluster_screen *self = state;
 
-	if (memo_renew(app, &self->memo, self + 1)) {
+	if (view_cache_renew(app, &self->memo, self + 1)) {
 		work_out(self, app->cluster);
 	}
 	jobs_note_age(&self->jobs, app->cluster);
@@ -182,7 +182,7 @@ static void draw_pool(struct app *app, const struct cluster_screen *self, const 
 	bool has_load = pool_load_is_known(pool);
 	int spare = rect.h - (has_load ? node_map_height(pool, rect.w) : 0);
 
-	if (self->level == LEVEL_QUEUES && spare >= LEAST_KINDS_HEIGHT) {
+	if (self->level == LEVEL_QUEUES && spare >= MIN_KINDS_HEIGHT) {
 		struct pool_list kinds = pool_kinds(pool, &app->frame);
 		struct table table = kinds_table(&kinds);
 		struct rect panel = take_top(
@@ -228,7 +228,7 @@ static void draw_lists(struct app *app, struct cluster_screen *self, struct rect
 	bool shows_pool = self->level == LEVEL_QUEUES ||
 			  (self->level == LEVEL_KINDS && pool_load_is_known(&subject.pool));
 
-	if (shows_pool && subject.pool.count && rect.h - used >= LEAST_MAP_HEIGHT) {
+	if (shows_pool && subject.pool.count && rect.h - used >= MIN_MAP_HEIGHT) {
 		draw_pool(app, self, &subject.pool, take_bottom(&rect, rect.h - used));
 	}
 	if (subject.title) {
@@ -260,7 +260,7 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 
 	filter_box_draw(&self->filter, &rect,
 			"a feature or GPU type, or: feature:F  gpu:TYPE  state:free",
-			self->all.complaint);
+			self->all.error_text);
 	if (shows_map(self) && !self->queues.nodes_known) {
 		app_draw_missing(app, draw_panel(rect, TONE_STRONG, "Map"), SOURCE_NODES);
 	} else if (shows_map(self)) {

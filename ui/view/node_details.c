@@ -78,7 +78,7 @@ void describe_queue(struct sheet *sheet, const struct queue_row *row)
 	static const char *const preemption[] = {"not preempted", "may be preempted, and killed",
 						 "may be preempted, and requeued",
 						 "may be preempted, and suspended"};
-	const struct queue_terms *terms = &row->terms;
+	const struct queue_access *terms = &row->terms;
 	bool published = row->queue && !row->queue->native_state;
 
 	if (row->queue) {

@@ -11,13 +11,13 @@
 
 enum {
 	TOP_HEIGHT = 6,
-	ETIQUETTE_HEIGHT = 4,
+	LOGIN_LOAD_HEIGHT = 4,
 	FREE_ITEM_WIDTH = 36,
 	FREE_GAP = 3,
-	MOST_NAME_WIDTH = 14
+	MAX_NAME_WIDTH = 14
 };
 /* The jobs get their room first. */
-enum { LEAST_JOBS_HEIGHT = 7, LEAST_FREE_HEIGHT = 4, DETAIL_HEIGHT = 14, LEAST_MAP_HEIGHT = 6 };
+enum { MIN_JOBS_HEIGHT = 7, MIN_FREE_HEIGHT = 4, DETAIL_HEIGHT = 14, MIN_MAP_HEIGHT = 6 };
 
 struct free_item {
 	const char *name, *noun;
@@ -26,9 +26,9 @@ struct free_item {
 
 struct overview {
 	struct list list;
-	struct etiquette etiquette;
+	struct login_load login_load;
 
-	struct memo memo;
+	struct view_cache memo;
 	struct job_rows jobs;
 	struct budget_list budgets;
 	bool budgets_known;
@@ -39,7 +39,7 @@ struct overview {
 	struct queue_rows queues;
 	struct pool open; /* the nodes of the queues that are open to the viewer */
 
-	struct memo why_memo;
+	struct view_cache why_memo;
 	struct why why; /* of the last stuck or held job whose details were shown */
 };
 
@@ -75,7 +75,7 @@ static unsigned update(struct app *app, void *state)
 	struct overview *self = state;
 	struct arena *arena = &self->memo.arena;
 
-	if (memo_renew(app, &self->memo, &self->why_memo)) {
+	if (view_cache_renew(app, &self->memo, &self->why_memo)) {
 		self->jobs = jobs_choose(app->cluster, &(struct job_choice){.fold = true}, arena);
 		job_list_recall(&self->list, &self->jobs);
 		self->budgets_known = budgets_read(app->cluster, arena, &self->budgets);
@@ -85,7 +85,7 @@ static unsigned update(struct app *app, void *state)
 			caches_remark(app->cluster, places_find(self->quotas, PLACE_HOME), arena);
 		find_free(self, app->cluster);
 	}
-	etiquette_update(&self->etiquette, app->cluster);
+	login_load_update(&self->login_load, app->cluster);
 	jobs_note_age(&self->jobs, app->cluster);
 	return WANT_RULES | budgets_sources(app->cluster) | WANT(SOURCE_MY_JOBS) |
 	       WANT(SOURCE_STORAGE);
@@ -131,7 +131,7 @@ static int place_name_width(const struct overview *self)
 	for (size_t i = 0; i < self->places.count; i++) {
 		width = max_int(width, draw_width(self->places.items[i].name));
 	}
-	return min_int(width, MOST_NAME_WIDTH);
+	return min_int(width, MAX_NAME_WIDTH);
 }
 
 /* One line, and with DETAILED a second that says whose figures they are. */
@@ -149,7 +149,7 @@ static void draw_place(struct app *app, const struct overview *self, const struc
 		pen_put(&under, TONE_MUTED, text_or(place->standing.error, ""));
 		return;
 	}
-	const struct meter *meter = quota_headline(quota);
+	const struct quota_usage *meter = quota_headline(quota);
 	bool alarming = meter_tone(meter) != TONE_ACCENT;
 
 	if (!detailed && (place->standing.error || quota->basis == QUOTA_FILESYSTEM)) {
@@ -198,12 +198,12 @@ static void draw_storage(struct app *app, const struct overview *self, struct re
 	}
 }
 
-static void draw_etiquette(struct app *app, const struct overview *self, struct rect panel)
+static void draw_login_load(struct app *app, const struct overview *self, struct rect panel)
 {
 	struct rect rect = draw_panel(panel, TONE_WARNING, "This login node is shared");
 	struct pen pen = pen_at(rect, 0);
 
-	pen_put(&pen, TONE_WARNING, etiquette_describe(&self->etiquette, &app->frame));
+	pen_put(&pen, TONE_WARNING, login_load_describe(&self->login_load, &app->frame));
 	pen = pen_at(rect, 1);
 	pen_put(&pen, TONE_PLAIN,
 		keymap_fill(&app->frame,
@@ -221,7 +221,7 @@ static void draw_free_column(const struct free_item *items, size_t count, struct
 
 	for (size_t i = 0; i < count; i++) {
 		name_width =
-			max_int(name_width, min_int(draw_width(items[i].name), MOST_NAME_WIDTH));
+			max_int(name_width, min_int(draw_width(items[i].name), MAX_NAME_WIDTH));
 		figure_width = max_int(figure_width,
 				       draw_width(share_format(items[i].share, format_count).text));
 	}
@@ -284,7 +284,7 @@ static void draw_job(struct app *app, struct overview *self, struct rect panel)
 	bool explained = row->job->stuck || job_awaits_release(row->job);
 
 	self->why_memo.valid = self->why_memo.valid && self->why.job == row->job;
-	if (explained && memo_renew(app, &self->why_memo, self + 1)) {
+	if (explained && view_cache_renew(app, &self->why_memo, self + 1)) {
 		self->why = why_explain(app->cluster, row->job, &self->why_memo.arena);
 	}
 	if (explained) {
@@ -309,13 +309,13 @@ static void draw_below_jobs(struct app *app, struct overview *self, struct rect 
 {
 	int columns = free_columns(rect->w - 4);
 	int free_height = max_int(2, ((int)self->free_count + columns - 1) / columns) + 2;
-	int spare = rect->h - max_int(LEAST_JOBS_HEIGHT, (int)self->jobs.count + 3);
+	int spare = rect->h - max_int(MIN_JOBS_HEIGHT, (int)self->jobs.count + 3);
 	bool detailed = (self->jobs.count || (self->jobs.known && self->queues.count)) &&
 			rect->w >= WIDE_COLUMNS && spare >= max_int(DETAIL_HEIGHT, free_height);
 	int height =
 		detailed ? max_int(DETAIL_HEIGHT, free_height) : min_int(free_height, rect->h / 2);
 
-	if (spare - height >= LEAST_MAP_HEIGHT && self->open.count &&
+	if (spare - height >= MIN_MAP_HEIGHT && self->open.count &&
 	    pool_load_is_known(&self->open)) {
 		node_map_draw(&(struct node_map){0}, &self->open,
 			      take_bottom(rect, min_int(spare - height,
@@ -323,7 +323,7 @@ static void draw_below_jobs(struct app *app, struct overview *self, struct rect 
 			      "Load", &app->frame);
 	}
 	struct rect row =
-		take_bottom(rect, rect->h >= LEAST_JOBS_HEIGHT + LEAST_FREE_HEIGHT ? height : 0);
+		take_bottom(rect, rect->h >= MIN_JOBS_HEIGHT + MIN_FREE_HEIGHT ? height : 0);
 
 	if (detailed && self->jobs.count) {
 		draw_job(app, self, take_left(&row, row.w / 2));
@@ -336,20 +336,19 @@ static void draw_below_jobs(struct app *app, struct overview *self, struct rect 
 static void draw(struct app *app, void *state, struct rect rect, struct hints *hints)
 {
 	struct overview *self = state;
-	struct rect top =
-		take_top(&rect, rect.h >= TOP_HEIGHT + LEAST_JOBS_HEIGHT ? TOP_HEIGHT : 0);
+	struct rect top = take_top(&rect, rect.h >= TOP_HEIGHT + MIN_JOBS_HEIGHT ? TOP_HEIGHT : 0);
 
 	draw_budget(app, self, take_left(&top, top.w / 2));
 	draw_storage(app, self, top);
-	if (self->etiquette.count) {
-		draw_etiquette(app, self, take_top(&rect, ETIQUETTE_HEIGHT));
+	if (self->login_load.count) {
+		draw_login_load(app, self, take_top(&rect, LOGIN_LOAD_HEIGHT));
 	}
 	draw_below_jobs(app, self, &rect);
 	job_list_draw(app, &self->list, &self->jobs, rect, "My jobs", NULL);
 	if (self->jobs.count) {
 		hint(hints, DO_OPEN, "open");
 	}
-	if (self->etiquette.count) {
+	if (self->login_load.count) {
 		hint(hints, DO_AS_JOB, "make it a job");
 	}
 	hint(hints, DO_NEW, "new job");
@@ -361,7 +360,7 @@ static void compose_process(struct app *app, const struct overview *self)
 {
 	struct draft draft = {0};
 
-	etiquette_draft(&self->etiquette, &draft);
+	login_load_draft(&self->login_load, &draft);
 	app_notify(app, TONE_WARNING, "%s",
 		   compose_propose_draft(app, &draft)
 			   ? "It still runs here: stop it before the job starts. Check the time."
@@ -374,7 +373,7 @@ static bool handle(struct app *app, void *state, const struct event *event)
 	struct overview *self = state;
 	enum list_result result = job_list_handle(&self->list, &self->jobs, event);
 
-	if (event->action == DO_AS_JOB && self->etiquette.count) {
+	if (event->action == DO_AS_JOB && self->login_load.count) {
 		compose_process(app, self);
 		return true;
 	}
@@ -392,7 +391,7 @@ static void fini(struct app *app, void *state)
 	struct overview *self = state;
 
 	(void)app;
-	etiquette_fini(&self->etiquette);
+	login_load_fini(&self->login_load);
 	list_fini(&self->list);
 }
 

@@ -17,9 +17,9 @@ struct picker {
 	int scroll;
 	enum tab from;
 
-	struct memo answers;
-	struct site_rows rows;	/* the sites, each with its answer */
-	struct error complaint; /* about the needs that were typed */
+	struct view_cache answers;
+	struct site_rows rows;	 /* the sites, each with its answer */
+	struct error error_text; /* about the needs that were typed */
 	bool asks_draft;
 };
 
@@ -54,7 +54,7 @@ static void ask(struct app *app, struct picker *self)
 	self->asks_draft = draft != NULL;
 	if (self->needs.text.length &&
 	    sites_parse_request(&self->rows, self->needs.text.data, &typed, &self->answers.arena,
-				&self->complaint)) {
+				&self->error_text)) {
 		draft = &typed;
 	}
 	sites_ask(&self->rows, draft, &self->answers.arena);
@@ -64,7 +64,7 @@ static struct site_rows read_sites(const struct app *app, struct arena *arena)
 {
 	struct site_rows sites = sites_read(cluster_facts(app->cluster).viewer->name, arena);
 
-	sites_add_ways(&sites, app->cluster, &app->origin, arena);
+	sites_add_transports(&sites, app->cluster, &app->origin, arena);
 	return sites;
 }
 
@@ -83,7 +83,8 @@ static bool try_reading(const void *app, struct buf *output, struct error *err)
 /* False, with the rows as they were, where the profiles lie on a dead filesystem. */
 static bool read_rows(struct app *app, struct picker *self)
 {
-	const char *current = cluster_profile(app->cluster)->name, *way = cluster_way(app->cluster);
+	const char *current = cluster_profile(app->cluster)->name,
+		   *way = cluster_transport(app->cluster);
 	struct error err;
 
 	if (!task_try(try_reading, app, "the site profiles", &err)) {
@@ -125,7 +126,7 @@ static unsigned update(struct app *app, void *state)
 	if (!self->has_siblings && cluster_seek_siblings(app->cluster)) {
 		add_siblings(app, self);
 	}
-	if (memo_renew(app, &self->answers, self + 1)) {
+	if (view_cache_renew(app, &self->answers, self + 1)) {
 		ask(app, self);
 	}
 	return 0;
@@ -140,7 +141,7 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 	const char *title = self->asks_draft ? "Which could run your draft?" : "Sites";
 
 	filter_box_draw(&self->needs, &rect, "what a job needs, as: 2 a100, 16 cores, 64G, 2 days",
-			text_or(self->complaint.text, NULL));
+			text_or(self->error_text.text, NULL));
 	struct rect panel = take_top(&rect, list_height(&table, rect.w - 4, rect.h / 2) + 2);
 
 	list_draw(&self->list, &table, draw_panel(panel, TONE_STRONG, title), &panel);

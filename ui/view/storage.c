@@ -10,7 +10,7 @@
 enum {
 	DETAIL_HEIGHT = 10,
 	METER_LINES = 2,
-	LEAST_SCAN_HEIGHT = 8,
+	MIN_SCAN_HEIGHT = 8,
 	FIGURE_WIDTH = 24,
 	WIDEST_GAUGE = 80
 };
@@ -25,7 +25,7 @@ struct storage {
 	const struct scan_entry *chosen; /* NULL until the cursor has been moved */
 	int64_t sorted_files;		 /* how many there were when the rows were last sorted */
 
-	struct memo memo;
+	struct view_cache memo;
 	struct place_list places;
 	const char *caches;
 };
@@ -76,7 +76,7 @@ static unsigned update(struct app *app, void *state)
 {
 	struct storage *self = state;
 
-	if (memo_renew(app, &self->memo, self + 1)) {
+	if (view_cache_renew(app, &self->memo, self + 1)) {
 		self->places = places_read(app->cluster, &self->memo.arena);
 		self->caches = caches_remark(app->cluster, places_find(self->places, PLACE_HOME),
 					     &self->memo.arena);
@@ -102,7 +102,7 @@ static const char *chosen_path(const struct app *app, const struct storage *self
 }
 
 static void draw_meter(struct pen pen, const char *name, const struct quota *quota,
-		       const struct meter *meter)
+		       const struct quota_usage *meter)
 {
 	double fraction = meter_fraction(meter);
 	enum tone tone = meter_tone(meter);
@@ -260,7 +260,7 @@ static void draw_details(struct app *app, struct storage *self, struct rect rect
 		draw_place(app, self, chosen_place(self), rect, TONE_STRONG);
 		return;
 	}
-	if (spare >= LEAST_SCAN_HEIGHT) {
+	if (spare >= MIN_SCAN_HEIGHT) {
 		draw_contents(app, self, take_bottom(&rect, spare));
 		spare = 0;
 	}

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MOST_LINE_BYTES = 8192, PROMPT_WIDTH = 64 };
+enum { MAX_LINE_BYTES = 8192, PROMPT_WIDTH = 64 };
 
 struct line line_start(const struct buf *text, bool replace)
 {
@@ -55,7 +55,7 @@ static void insert(struct line *line, struct buf *text, const char *typed)
 		buf_clear(text);
 		line->cursor = 0;
 	}
-	if (text->length + kept.length <= MOST_LINE_BYTES) {
+	if (text->length + kept.length <= MAX_LINE_BYTES) {
 		buf_splice(text, line->cursor, 0, buf_text(&kept));
 		line->cursor += kept.length;
 	}
@@ -163,7 +163,7 @@ bool filter_box_handle(struct filter_box *box, const struct event *event)
 }
 
 void filter_box_draw(const struct filter_box *box, struct rect *rect, const char *example,
-		     const char *complaint)
+		     const char *error_text)
 {
 	if (!box->typing && !box->text.length) {
 		return;
@@ -176,8 +176,8 @@ void filter_box_draw(const struct filter_box *box, struct rect *rect, const char
 	} else {
 		pen_put(&pen, TONE_PLAIN, buf_text(&box->text));
 	}
-	if (complaint || !box->text.length) {
-		pen_printf(&pen, complaint ? TONE_WARNING : TONE_MUTED, "  %s",
-			   text_or(complaint, example));
+	if (error_text || !box->text.length) {
+		pen_printf(&pen, error_text ? TONE_WARNING : TONE_MUTED, "  %s",
+			   text_or(error_text, example));
 	}
 }

@@ -31,6 +31,6 @@ struct filter_box {
 bool filter_box_handle(struct filter_box *box, const struct event *event);
 /* Takes a line off the bottom of *RECT, if there is a filter or it is being typed. */
 void filter_box_draw(const struct filter_box *box, struct rect *rect, const char *example,
-		     const char *complaint);
+		     const char *error_text);
 
 #endif

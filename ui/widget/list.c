@@ -18,7 +18,7 @@ static int row_height(const struct table *table, const int *widths, size_t row)
 	int height = 1;
 
 	for (size_t i = 0; i < table->column_count; i++) {
-		while (widths[i] && table->columns[i].wraps && height < LIST_MOST_LINES &&
+		while (widths[i] && table->columns[i].wraps && height < LIST_MAX_LINES &&
 		       table_line(table, row, i, widths[i], height - 1, &cell)) {
 			height++;
 		}
@@ -34,7 +34,7 @@ static bool has_titles(const struct table *table)
 
 int list_height(const struct table *table, int width, int most)
 {
-	int widths[TABLE_MOST_COLUMNS], height = has_titles(table);
+	int widths[TABLE_MAX_COLUMNS], height = has_titles(table);
 
 	table_layout(table, 0, (size_t)max_int(most, 0), max_int(width, 1), true, widths);
 	for (size_t row = 0; row < table->row_count && height < most; row++) {
@@ -98,10 +98,10 @@ static void draw_titles(struct pen pen, const struct table *table, const int *wi
 void list_draw(struct list *list, const struct table *table, struct rect rect,
 	       const struct rect *panel)
 {
-	int widths[TABLE_MOST_COLUMNS], y = 0;
+	int widths[TABLE_MAX_COLUMNS], y = 0;
 	struct rect titles = take_top(&rect, has_titles(table));
 
-	list->rows = take_top(&rect, LIST_MOST_LINES);
+	list->rows = take_top(&rect, LIST_MAX_LINES);
 	list->shown = 0;
 	if (!table->row_count || list->rows.w <= 0) {
 		list->rows.h = 0;

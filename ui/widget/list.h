@@ -6,7 +6,7 @@
 #include "ui/draw.h"
 #include "ui/input.h"
 
-enum { LIST_MOST_LINES = 256 };
+enum { LIST_MAX_LINES = 256 };
 
 /* A zeroed list is at its first row. */
 struct list {
@@ -16,7 +16,7 @@ struct list {
 
 	/* As last drawn. */
 	struct rect rows;
-	size_t shown, row_at[LIST_MOST_LINES];
+	size_t shown, row_at[LIST_MAX_LINES];
 };
 
 void list_fini(struct list *list);

@@ -7,11 +7,11 @@
 
 enum {
 	WINDOW_BYTES = 256 << 10,
-	LEAST_REST_MS = 500,
+	MIN_REST_MS = 500,
 	LONGEST_REST_MS = 4000,
 	SIDESTEP = 20,
 	FRAME_LINES = 5,
-	MOST_SHOWN_BYTES = 4096
+	MAX_SHOWN_BYTES = 4096
 };
 
 void pager_close(struct pager *pager)
@@ -54,8 +54,8 @@ static void take_piece(struct pager *pager, int64_t size_before)
 	pager->has_read = true;
 	pager->top = pager->top > log->size ? LOG_END : pager->top; /* it was truncated */
 	pager->rest_ms = log->size != size_before
-				 ? LEAST_REST_MS
-				 : min64(max64(pager->rest_ms * 2, LEAST_REST_MS), LONGEST_REST_MS);
+				 ? MIN_REST_MS
+				 : min64(max64(pager->rest_ms * 2, MIN_REST_MS), LONGEST_REST_MS);
 	pager->due_ms = clock_steady_ms() + pager->rest_ms;
 }
 
@@ -141,7 +141,7 @@ static void draw_line(const struct pager *pager, struct pen pen, const char *raw
 	const char *wanted = buf_text(&pager->search.text);
 	struct buf part = {0}, clean = {0};
 
-	buf_append(&part, raw, strnlen(raw, MOST_SHOWN_BYTES + (size_t)pager->left));
+	buf_append(&part, raw, strnlen(raw, MAX_SHOWN_BYTES + (size_t)pager->left));
 	text_clean(&clean, buf_text(&part));
 	if (is_match) {
 		pen_choose(&pen, true);

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-enum { LEAST_MARGINS = 16, LEAST_SPARE_LINES = 6, PAGE_LINES = 10 };
+enum { MIN_MARGINS = 16, MIN_SPARE_LINES = 6, PAGE_LINES = 10 };
 
 void sheet_add(struct sheet *sheet, const char *label, enum tone tone, const char *format, ...)
 {
@@ -88,8 +88,8 @@ void sheet_draw(const struct sheet *sheet, struct rect panel, enum tone tone, co
 struct rect dialog_space(struct rect screen, int width, int height)
 {
 	/* Slivers of what lies behind would only look like dirt. */
-	width = screen.w - width < LEAST_MARGINS ? screen.w : width;
-	height = screen.h - height < LEAST_SPARE_LINES ? screen.h : height;
+	width = screen.w - width < MIN_MARGINS ? screen.w : width;
+	height = screen.h - height < MIN_SPARE_LINES ? screen.h : height;
 
 	struct rect space = {screen.x + (screen.w - width) / 2, screen.y + (screen.h - height) / 2,
 			     width, height};

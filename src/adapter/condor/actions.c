@@ -144,7 +144,7 @@ static void find_refusals(struct action_result *result, struct words lines, stru
 struct action_result condor_finish_action(const struct action *action, const char *output,
 					  const struct step_end *end, struct arena *arena)
 {
-	struct words lines = words_split(arena, end->complaint, "\r\n");
+	struct words lines = words_split(arena, end->error_text, "\r\n");
 	struct action_result result = {
 		.message = text_or(text_trim(arena_strdup(arena, words_join(arena, lines, " "))),
 				   NULL)};
@@ -162,7 +162,7 @@ struct action_result condor_finish_action(const struct action *action, const cha
 		result.message = result.refusal_count ? NULL : result.message;
 		return result;
 	}
-	if (strstr(end->complaint, "(null)") || strstr(end->complaint, "Can't find address")) {
+	if (strstr(end->error_text, "(null)") || strstr(end->error_text, "Can't find address")) {
 		result.message = "the access point's condor_schedd cannot be found";
 	}
 	result.outcome = action_failure(end, (struct failure_signs){never_sent, lost_replies});

@@ -51,21 +51,21 @@ static const struct field_words fields[FIELD_COUNT] = {
 /* A pool has no queues: all of its machines are open to every job that they match. */
 static const struct reader queues_reader = {0};
 
-static struct queue_terms queue_terms(const struct facts *facts, const struct queue *queue,
-				      struct arena *arena)
+static struct queue_access queue_access(const struct facts *facts, const struct queue *queue,
+					struct arena *arena)
 {
 	(void)facts;
 	(void)queue;
 	(void)arena;
-	return (struct queue_terms){.access = ACCESS_OPEN};
+	return (struct queue_access){.access = ACCESS_OPEN};
 }
 
 static const struct rules rules = {
 	.fields = fields,
 	.extension = ".sub",
-	.queue_terms = queue_terms,
+	.queue_access = queue_access,
 	.read = condor_read,
-	.judge = condor_judge,
+	.check = condor_check,
 	.write = condor_write,
 	.interactive = condor_interactive,
 };
@@ -118,7 +118,7 @@ const struct adapter condor_adapter = {
 		},
 	.rules = &rules,
 	.job_ops = &job_ops,
-	.porting = &condor_porting,
+	.convert_ops = &condor_convert_ops,
 	.budgets = condor_budgets,
 	.job_cost_msu = job_cost_msu,
 	.plan_action = condor_plan_action,

@@ -6,7 +6,7 @@
 #include "adapter/condor/classad/classad.h"
 
 extern const struct adapter condor_adapter;
-extern const struct porting condor_porting;
+extern const struct convert_ops condor_convert_ops;
 extern const struct reader condor_settings_reader, condor_my_jobs_reader, condor_all_jobs_reader,
 	condor_history_reader, condor_slots_reader, condor_usage_reader;
 
@@ -57,9 +57,9 @@ struct explanation condor_explain(const struct job *job);
 struct request condor_queued_request(const struct ad *job, struct arena *arena);
 const char *condor_request_key(const struct ad *job, struct arena *arena);
 
-struct request condor_read(const struct proposal *proposal, struct arena *arena);
-struct request condor_judge(const struct proposal *proposal, struct report *report);
-const char *condor_write(const struct proposal *original, const struct request *request,
+struct request condor_read(const struct check_input *input, struct arena *arena);
+struct request condor_check(const struct check_input *input, struct report *report);
+const char *condor_write(const struct check_input *original, const struct request *request,
 			 struct arena *arena, enum field *fault, struct error *err);
 struct words condor_interactive(const struct request *request, const char *shell,
 				struct arena *arena);

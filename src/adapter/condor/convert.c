@@ -33,9 +33,9 @@ static const char *for_one_job(const char *path, struct arena *arena)
 }
 
 /* The file with the settings that its first jobs have: those that come later are taken back. */
-static struct submit read_to_first_queue(const struct proposal *proposal, struct report *report)
+static struct submit read_to_first_queue(const struct check_input *input, struct report *report)
 {
-	struct submit submit = submit_read(proposal, report);
+	struct submit submit = submit_read(input, report);
 	struct setting **settings = submit.settings;
 	size_t count = submit.first_queue.line ? submit.first_queue_settings : submit.setting_count;
 
@@ -49,16 +49,17 @@ static struct submit read_to_first_queue(const struct proposal *proposal, struct
 	return submit;
 }
 
-static void take(struct cargo *cargo)
+static void take(struct converted_job *converted)
 {
 	static const char *const times[][2] = {
 		{"always", "abe"}, {"complete", "ae"}, {"error", "a"}};
-	struct proposal proposal = {
-		.facts = &(struct facts){0}, .text = cargo->text, .length = strlen(cargo->text)};
-	struct report unread = report_new(cargo->arena);
-	struct submit submit = read_to_first_queue(&proposal, &unread);
+	struct check_input input = {.facts = &(struct facts){0},
+				    .text = converted->text,
+				    .length = strlen(converted->text)};
+	struct report unread = report_new(converted->arena);
+	struct submit submit = read_to_first_queue(&input, &unread);
 	const struct setting *error = submit_setting(&submit, "error");
-	const char **extras = cargo->extras, *when = extras[EXTRA_MAIL_WHEN];
+	const char **extras = converted->extras, *when = extras[EXTRA_MAIL_WHEN];
 
 	extras[EXTRA_MAIL_WHEN] = NULL;
 	for (size_t i = 0; i < COUNT_OF(times); i++) {
@@ -71,38 +72,42 @@ static void take(struct cargo *cargo)
 		text_equal_nocase(extras[EXTRA_ENVIRONMENT], "true") ? "" : NULL;
 	if (extras[EXTRA_ERRORS] && error) {
 		extras[EXTRA_ERRORS] = submit_expand(
-			&submit, error, submit_path_to_patterns(error->value, cargo->arena));
+			&submit, error, submit_path_to_patterns(error->value, converted->arena));
 	}
 	/* Only the first job's settings were read. */
-	if (cargo_take_native(cargo, "queue") ||
+	if (converted_take_native(converted, "queue") ||
 	    submit.last_queue.line != submit.first_queue.line) {
-		cargo_lose(cargo, "the list of jobs", "only the first was carried");
+		converted_lose(converted, "the list of jobs", "only the first was carried");
 	}
-	condor_take_tasks(cargo, &submit);
-	if (!cargo->request.array) {
-		cargo->request.output = for_one_job(cargo->request.output, cargo->arena);
-		extras[EXTRA_ERRORS] = for_one_job(extras[EXTRA_ERRORS], cargo->arena);
+	condor_take_tasks(converted, &submit);
+	if (!converted->request.array) {
+		converted->request.output =
+			for_one_job(converted->request.output, converted->arena);
+		extras[EXTRA_ERRORS] = for_one_job(extras[EXTRA_ERRORS], converted->arena);
 	}
-	if (cargo->request.features) {
-		cargo_lose(cargo,
-			   arena_printf(cargo->arena, "requirements = %s", cargo->request.features),
-			   "only HTCondor can test it");
-		cargo->request.features = NULL;
+	if (converted->request.features) {
+		converted_lose(converted,
+			       arena_printf(converted->arena, "requirements = %s",
+					    converted->request.features),
+			       "only HTCondor can test it");
+		converted->request.features = NULL;
 	}
 }
 
-static void give(struct cargo *cargo)
+static void give(struct converted_job *converted)
 {
-	const char **extras = cargo->extras, *when = extras[EXTRA_MAIL_WHEN];
+	const char **extras = converted->extras, *when = extras[EXTRA_MAIL_WHEN];
 
 	for (enum job_extra extra = 0; extra < EXTRA_COUNT; extra++) {
 		const char *value = extras[extra];
 
 		if (value && extra == EXTRA_ERRORS) {
-			extras[extra] = submit_path_to_macros(value, &cargo->request, cargo->arena);
+			extras[extra] =
+				submit_path_to_macros(value, &converted->request, converted->arena);
 		}
 		if (value && (!extras[extra] || strpbrk(value, "$\\"))) {
-			cargo_lose(cargo, value, "condor_submit would not take it as it stands");
+			converted_lose(converted, value,
+				       "condor_submit would not take it as it stands");
 			extras[extra] = NULL;
 		}
 	}
@@ -112,21 +117,23 @@ static void give(struct cargo *cargo)
 						      : "Error";
 	extras[EXTRA_HOLD] = extras[EXTRA_HOLD] ? "true" : NULL;
 	extras[EXTRA_ENVIRONMENT] = NULL; /* many pools forbid "getenv = true" */
-	if (cargo->request.features) {
-		cargo_lose(cargo,
-			   arena_printf(cargo->arena, "features %s", cargo->request.features),
-			   "HTCondor's machines have no such names");
-		cargo->request.features = NULL;
+	if (converted->request.features) {
+		converted_lose(
+			converted,
+			arena_printf(converted->arena, "features %s", converted->request.features),
+			"HTCondor's machines have no such names");
+		converted->request.features = NULL;
 	}
-	cargo_note(cargo,
-		   "The job may start in an empty directory, without your environment or modules: "
-		   "name what it needs in transfer_input_files or container_image.");
+	converted_note(
+		converted,
+		"The job may start in an empty directory, without your environment or modules: "
+		"name what it needs in transfer_input_files or container_image.");
 }
 
 /* The last setting of a command holds, so the natives go just before the queue statement. */
-static const char *finish(struct cargo *cargo, const char *file)
+static const char *finish(struct converted_job *converted, const char *file)
 {
-	struct native natives = cargo->request.native;
+	struct native natives = converted->request.native;
 	const char *queue = file + strlen(file) - 1;
 	struct buf out = {0};
 
@@ -146,12 +153,12 @@ static const char *finish(struct cargo *cargo, const char *file)
 		buf_printf(&out, "%s = %s\n", natives.items[i].key, natives.items[i].value);
 	}
 	buf_add(&out, queue);
-	return buf_finish(&out, cargo->arena);
+	return buf_finish(&out, converted->arena);
 }
 
 #define JOB_AD_VALUE(name) "$(sed -n 's/^" name " = //p' \"$_CONDOR_JOB_AD\")"
 
-const struct porting condor_porting = {
+const struct convert_ops condor_convert_ops = {
 	.signs = signs,
 	.variables =
 		{

@@ -10,7 +10,7 @@
 #define ERROR_KEYS "error stderr"
 
 struct taking {
-	struct cargo *cargo;
+	struct converted_job *converted;
 	struct submit *submit;
 	struct tasks tasks;
 	struct words lines; /* of the script, before the command */
@@ -76,20 +76,22 @@ static const char *command_for(struct taking *taking, const char *keys,
 			       const struct task_values *values, const char *before,
 			       const char *after)
 {
-	struct cargo *cargo = taking->cargo;
-	const char *name = words_split(cargo->arena, keys, " ").items[0];
+	struct converted_job *converted = taking->converted;
+	const char *name = words_split(converted->arena, keys, " ").items[0];
 	const char *command = task_values_command(&taking->tasks, values, before, after);
 
 	if (names_cluster(values)) {
-		cargo_lose(cargo, arena_printf(cargo->arena, "$(Cluster) in the %s", name),
-			   "a fixed number stands in its place");
+		converted_lose(converted,
+			       arena_printf(converted->arena, "$(Cluster) in the %s", name),
+			       "a fixed number stands in its place");
 	}
 	if (command) {
 		return command;
 	}
-	cargo_change(cargo, arena_printf(cargo->arena, "the %s of each job", name),
-		     "there are too many to list, so the script stops where they are needed");
-	return arena_printf(cargo->arena, "echo 'Set the %s of each task here.' >&2; exit 1", name);
+	converted_change(converted, arena_printf(converted->arena, "the %s of each job", name),
+			 "there are too many to list, so the script stops where they are needed");
+	return arena_printf(converted->arena, "echo 'Set the %s of each task here.' >&2; exit 1",
+			    name);
 }
 
 static void add_line(struct taking *taking, const char *keys, task_reader read, const char *before,
@@ -98,7 +100,7 @@ static void add_line(struct taking *taking, const char *keys, task_reader read, 
 	struct task_values values = tasks_read(&taking->tasks, read, keys);
 
 	if (values.of_task->count && *values.of_task->items[0]) {
-		words_add(&taking->lines, taking->cargo->arena,
+		words_add(&taking->lines, taking->converted->arena,
 			  command_for(taking, keys, &values, before, after));
 	}
 }
@@ -111,7 +113,7 @@ static const char *directive_path(struct taking *taking, const char *keys)
 	struct task_values values = tasks_read(&taking->tasks, read_one, keys);
 
 	return replace_each(task_values_pattern(&taking->tasks, &values, 0), patterns,
-			    COUNT_OF(patterns), taking->cargo->arena);
+			    COUNT_OF(patterns), taking->converted->arena);
 }
 
 /* Whether the patterns that the request's reader found give each job's path under KEYS. */
@@ -159,7 +161,7 @@ static void take_stream(struct taking *taking, const char *keys, const char **pa
 /* A relative executable is found from where the file is submitted, whatever initialdir is. */
 static void take_command(struct taking *taking, bool moves)
 {
-	struct cargo *cargo = taking->cargo;
+	struct converted_job *converted = taking->converted;
 	const char *keys = submit_keys(FIELD_BODY);
 	struct task_values values = tasks_read(&taking->tasks, read_command, keys);
 	const char *program = values.of_task->items[0], *before = "";
@@ -172,14 +174,14 @@ static void take_command(struct taking *taking, bool moves)
 	}
 	if (*program &&
 	    (names_cluster(&values) || task_values_vary(&taking->tasks, &values) ||
-	     (is_relative && moves) || strstr(text_or(cargo->request.body, ""), INDEX_MARK))) {
-		cargo->request.body = command_for(taking, keys, &values, before, "");
+	     (is_relative && moves) || strstr(text_or(converted->request.body, ""), INDEX_MARK))) {
+		converted->request.body = command_for(taking, keys, &values, before, "");
 	}
 	if (taking->lines.count) {
-		cargo_prepend(cargo, words_join(cargo->arena, taking->lines, "\n"));
+		converted_prepend(converted, words_join(converted->arena, taking->lines, "\n"));
 	}
 	if (is_relative && moves) {
-		cargo_prepend(cargo, "submit_directory=$PWD");
+		converted_prepend(converted, "submit_directory=$PWD");
 	}
 }
 
@@ -199,7 +201,7 @@ static void take_request(struct taking *taking)
 	static const enum field fields[] = {FIELD_CPUS,	 FIELD_MEMORY,	FIELD_GPUS,	FIELD_TIME,
 					    FIELD_NODES, FIELD_ACCOUNT, FIELD_CONTAINER};
 	struct submit *submit = taking->submit;
-	struct request *request = &taking->cargo->request;
+	struct request *request = &taking->converted->request;
 
 	for (size_t i = 0; i < COUNT_OF(fields); i++) {
 		const char *keys = submit_keys(fields[i]), *why = "every task gets the largest";
@@ -223,7 +225,7 @@ static void take_request(struct taking *taking)
 		} else {
 			why = "every task gets the first job's";
 		}
-		cargo_change(taking->cargo, as_written(setting, submit->arena), why);
+		converted_change(taking->converted, as_written(setting, submit->arena), why);
 	}
 }
 
@@ -244,35 +246,36 @@ static void list_unknown_values(struct taking *taking)
 			if (strstr(value, functions[k]) &&
 			    !text_equal_nocase(setting->key, "log") &&
 			    submit_field(setting->key) != FIELD_FEATURES) {
-				cargo_change(taking->cargo, as_written(setting, submit->arena),
-					     "HTCondor fills it in as the job is sent or matched, "
-					     "so set it by hand");
+				converted_change(
+					taking->converted, as_written(setting, submit->arena),
+					"HTCondor fills it in as the job is sent or matched, "
+					"so set it by hand");
 			}
 		}
 	}
 }
 
-void condor_take_tasks(struct cargo *cargo, struct submit *submit)
+void condor_take_tasks(struct converted_job *converted, struct submit *submit)
 {
-	struct taking taking = {cargo, submit, tasks_of(submit, cargo->request.array), {0}};
+	struct taking taking = {converted, submit, tasks_of(submit, converted->request.array), {0}};
 	const struct setting *environment = submit_setting(submit, "environment");
 	bool moves = submit_value(submit, DIRECTORY_KEYS);
 
 	add_line(&taking, DIRECTORY_KEYS, read_one, "cd -- ", " || exit");
-	cargo->extras[EXTRA_DIRECTORY] = NULL;
-	cargo_take_native(cargo, "initial_dir");
-	cargo_take_native(cargo, "iwd");
-	take_stream(&taking, submit_keys(FIELD_OUTPUT), &cargo->request.output, "exec >");
-	take_stream(&taking, ERROR_KEYS, &cargo->extras[EXTRA_ERRORS], "exec 2>");
+	converted->extras[EXTRA_DIRECTORY] = NULL;
+	converted_take_native(converted, "initial_dir");
+	converted_take_native(converted, "iwd");
+	take_stream(&taking, submit_keys(FIELD_OUTPUT), &converted->request.output, "exec >");
+	take_stream(&taking, ERROR_KEYS, &converted->extras[EXTRA_ERRORS], "exec 2>");
 	if (environment && !text_equal(environment->value, TASK_ENVIRONMENT)) {
 		add_line(&taking, "environment", read_environment, "export ", "");
-		cargo_take_native(cargo, "environment");
+		converted_take_native(converted, "environment");
 	}
 	take_command(&taking, moves);
 	take_request(&taking);
 	list_unknown_values(&taking);
-	if (submit->work > MOST_WORK) {
-		cargo_change(cargo, "the values of each job",
-			     "the file is too large to work through");
+	if (submit->work > MAX_WORK) {
+		converted_change(converted, "the values of each job",
+				 "the file is too large to work through");
 	}
 }

@@ -7,14 +7,14 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_TASKS = 2000, MOST_DIGITS = 9 };
+enum { MAX_TASKS = 2000, MAX_DIGITS = 9 };
 
 struct tasks tasks_of(struct submit *submit, const char *array)
 {
 	int64_t total = max64(indexes_count(array), 1), process = 0;
 	struct tasks tasks = {
 		.submit = submit,
-		.is_whole = total <= MOST_TASKS,
+		.is_whole = total <= MAX_TASKS,
 		.is_listed = array && text_after_nocase(submit->first_queue.value, TASK_MACRO " "),
 	};
 	const char *cursor = text_or(array, "0");
@@ -23,8 +23,8 @@ struct tasks tasks_of(struct submit *submit, const char *array)
 		int64_t count = (range.last - range.first) / range.step + 1;
 
 		for (int64_t i = 0; i < count; i++) {
-			if (process + i >= MOST_TASKS / 2) {
-				i = max64(i, total - MOST_TASKS / 2 - process);
+			if (process + i >= MAX_TASKS / 2) {
+				i = max64(i, total - MAX_TASKS / 2 - process);
 			}
 			if (i < count) {
 				*ARENA_PUSH(submit->arena, tasks.items, tasks.count) =
@@ -207,7 +207,7 @@ static const char *linear_word(const struct tasks *tasks, const struct task_valu
 	int64_t from = amount_scan(&at), to = amount_scan(&second);
 	int64_t step = tasks->items[1].index - tasks->items[0].index;
 
-	if (!known(from) || !known(to) || !step || digits > MOST_DIGITS || to > INT32_MAX ||
+	if (!known(from) || !known(to) || !step || digits > MAX_DIGITS || to > INT32_MAX ||
 	    tasks->items[tasks->count - 1].index > INT32_MAX) {
 		return NULL;
 	}

@@ -10,7 +10,7 @@
 
 #define DIGITS "0123456789"
 
-enum { DEADLINE_MS = 45000, MOST_NAMED_TASKS = 20000 };
+enum { DEADLINE_MS = 45000, MAX_NAMED_TASKS = 20000 };
 
 static const char *const never_sent[] = {NO_CONNECTION, NULL};
 static const char *const lost_replies[] = {
@@ -132,7 +132,7 @@ static struct words spell_out(const char *id, struct arena *arena)
 	int64_t tasks = indexes_count(at);
 	struct words ids = {0};
 
-	if (tasks < 2 || tasks > MOST_NAMED_TASKS) {
+	if (tasks < 2 || tasks > MAX_NAMED_TASKS) {
 		words_add(&ids, arena, id);
 		return ids;
 	}
@@ -232,7 +232,7 @@ static struct job_refusal read_refusal(const struct action *action, const char *
 struct action_result pbs_finish_action(const struct action *action, const char *output,
 				       const struct step_end *end, struct arena *arena)
 {
-	struct words lines = words_split(arena, end->complaint, "\r\n"), others = {0};
+	struct words lines = words_split(arena, end->error_text, "\r\n"), others = {0};
 	const char *prefix = arena_printf(arena, "%s: ", text_or(end->program, ""));
 	struct action_result result = {
 		.outcome = action_failure(end, (struct failure_signs){never_sent, lost_replies})};

@@ -32,7 +32,7 @@ static bool read_term(struct chunks *chunks, const char *term, bool is_select, s
 	if (!amount) {
 		bool is_flag = value && pbs_true(value) && *value != '1';
 
-		if (chunk->features.count == MOST_FEATURES) {
+		if (chunk->features.count == MAX_FEATURES) {
 			return error_set(err, TOO_MANY_FEATURES);
 		}
 		words_add(&chunk->features, arena, is_flag ? name : term);
@@ -86,10 +86,10 @@ bool chunks_parse(const char *text, bool is_select, struct arena *arena, struct 
 	bool sound = true;
 
 	*out = (struct chunks){0};
-	while (rest && out->count < MOST_CHUNK_KINDS) {
+	while (rest && out->count < MAX_CHUNK_KINDS) {
 		sound = read_chunk(out, strsep(&rest, "+"), is_select, arena, err) && sound;
 	}
-	return rest ? error_set(err, "berth reads at most %d parts", MOST_CHUNK_KINDS) : sound;
+	return rest ? error_set(err, "berth reads at most %d parts", MAX_CHUNK_KINDS) : sound;
 }
 
 struct chunk chunks_total(struct chunks chunks)

@@ -6,7 +6,7 @@
 #include "adapter/pbs/values.h"
 #include "base/error.h"
 
-enum { MOST_CHUNK_KINDS = 4096, MOST_FEATURES = 32 };
+enum { MAX_CHUNK_KINDS = 4096, MAX_FEATURES = 32 };
 
 #define TOO_MANY_FEATURES "berth reads at most 32 features of a node"
 

@@ -9,7 +9,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_MAPPED_TASKS = 5000 };
+enum { MAX_MAPPED_TASKS = 5000 };
 
 static size_t signs_of(enum dialect dialect, const char *text)
 {
@@ -57,156 +57,164 @@ static const char *take_path(const char *path, char stream, struct arena *arena)
 		       : path;
 }
 
-static void take_features(struct cargo *cargo, struct request *part)
+static void take_features(struct converted_job *converted, struct request *part)
 {
-	struct words all = words_split(cargo->arena, part->features, ":"), plain = {0};
+	struct words all = words_split(converted->arena, part->features, ":"), plain = {0};
 
 	for (size_t i = 0; i < all.count; i++) {
 		if (feature_value(all.items[i])) {
-			cargo_lose(cargo, all.items[i], "it is a resource of the old cluster");
+			converted_lose(converted, all.items[i],
+				       "it is a resource of the old cluster");
 		} else {
-			words_add(&plain, cargo->arena, all.items[i]);
+			words_add(&plain, converted->arena, all.items[i]);
 		}
 	}
-	part->features = text_or(words_join(cargo->arena, plain, "&"), NULL);
+	part->features = text_or(words_join(converted->arena, plain, "&"), NULL);
 }
 
-static void take(struct cargo *cargo)
+static void take(struct converted_job *converted)
 {
-	struct request *request = &cargo->request;
-	const char *joined = cargo_take_native(cargo, "-j"),
-		   *shell = cargo_take_native(cargo, "-S");
-	const char **errors = &cargo->extras[EXTRA_ERRORS];
+	struct request *request = &converted->request;
+	const char *joined = converted_take_native(converted, "-j"),
+		   *shell = converted_take_native(converted, "-S");
+	const char **errors = &converted->extras[EXTRA_ERRORS];
 
-	request->output =
-		take_path(text_equal(joined, "eo") ? *errors : request->output, 'o', cargo->arena);
-	*errors = joined && !text_equal(joined, "n") ? NULL : take_path(*errors, 'e', cargo->arena);
-	if (!strpbrk(text_or(cargo->extras[EXTRA_MAIL_WHEN], ""), "abe")) {
-		cargo->extras[EXTRA_MAIL_WHEN] = NULL;
+	request->output = take_path(text_equal(joined, "eo") ? *errors : request->output, 'o',
+				    converted->arena);
+	*errors = joined && !text_equal(joined, "n") ? NULL
+						     : take_path(*errors, 'e', converted->arena);
+	if (!strpbrk(text_or(converted->extras[EXTRA_MAIL_WHEN], ""), "abe")) {
+		converted->extras[EXTRA_MAIL_WHEN] = NULL;
 	}
-	if (text_or(shell, NULL) && !cargo->interpreter && !text_equal(shell, "/bin/bash")) {
-		cargo->interpreter = shell;
+	if (text_or(shell, NULL) && !converted->interpreter && !text_equal(shell, "/bin/bash")) {
+		converted->interpreter = shell;
 	}
 	if (request->tasks) { /* which may lie anywhere on any scheduler */
-		cargo_take_native(cargo, FREE_PLACING);
+		converted_take_native(converted, FREE_PLACING);
 	}
 	for (struct request *part = request; part; part = (struct request *)part->next) {
-		take_features(cargo, part);
+		take_features(converted, part);
 	}
-	if (qsub_skim(DIALECT_TORQUE, NULL, cargo->text, cargo->arena).goes_to_work) {
-		cargo_prepend(cargo, PBS_GO_TO_WORK);
-	} else if (!cargo->extras[EXTRA_DIRECTORY] &&
+	if (qsub_skim(DIALECT_TORQUE, NULL, converted->text, converted->arena).goes_to_work) {
+		converted_prepend(converted, PBS_GO_TO_WORK);
+	} else if (!converted->extras[EXTRA_DIRECTORY] &&
 		   !strstr(text_or(request->body, ""), "PBS_O_WORKDIR")) {
-		cargo_note(cargo, "The job started in your home directory, and now does not.");
+		converted_note(converted,
+			       "The job started in your home directory, and now does not.");
 	}
 }
 
 /* OpenPBS fills in only an array's index, but gives each job its own file in a directory. */
-static const char *give_path(struct cargo *cargo, enum dialect dialect, const char *path)
+static const char *give_path(struct converted_job *converted, enum dialect dialect,
+			     const char *path)
 {
 	bool pro = dialect == DIALECT_PRO;
 	const char *const patterns[][2] = {
 		{"%%", "\n"}, /* kept apart from the patterns that are left */
-		{"%x", text_or(cargo->request.name, "job")},
+		{"%x", text_or(converted->request.name, "job")},
 		{"%a", pro ? "^array_index^" : "${PBS_ARRAYID}"},
 		{"%j", pro ? "%j" : "${PBS_JOBID}"},
 		{"%A", pro ? "%A" : "${PBS_JOBID}"},
 	};
-	const char *spelt = replace_each(path, patterns, COUNT_OF(patterns), cargo->arena);
+	const char *spelt = replace_each(path, patterns, COUNT_OF(patterns), converted->arena);
 	const char *pattern = spelt ? strchr(spelt, '%') : NULL;
 
 	if (pattern) {
 		const char *slash = memrchr(spelt, '/', (size_t)(pattern - spelt));
 
-		cargo_lose(cargo, arena_printf(cargo->arena, "the name %s", path),
-			   "qsub cannot fill it in, so each job's file gets the usual name");
-		spelt = slash ? arena_strndup(cargo->arena, spelt, (size_t)(slash - spelt) + 1)
+		converted_lose(converted, arena_printf(converted->arena, "the name %s", path),
+			       "qsub cannot fill it in, so each job's file gets the usual name");
+		spelt = slash ? arena_strndup(converted->arena, spelt, (size_t)(slash - spelt) + 1)
 			      : NULL;
 	}
-	return replace_each(spelt, &(const char *const[2]){"\n", "%"}, 1, cargo->arena);
+	return replace_each(spelt, &(const char *const[2]){"\n", "%"}, 1, converted->arena);
 }
 
 /* What the dialect cannot write becomes a plain range, whose index the job looks up. */
-static void give_array(struct cargo *cargo, enum dialect dialect)
+static void give_array(struct converted_job *converted, enum dialect dialect)
 {
-	struct arena *arena = cargo->arena;
-	const char *array = cargo->request.array, *variable = dialect_index_variable(dialect);
+	struct arena *arena = converted->arena;
+	const char *array = converted->request.array, *variable = dialect_index_variable(dialect);
 	int64_t tasks = indexes_count(array);
 
-	if (tasks < 1 || tasks > MOST_MAPPED_TASKS || array_spell(array, dialect, arena)) {
+	if (tasks < 1 || tasks > MAX_MAPPED_TASKS || array_spell(array, dialect, arena)) {
 		return;
 	}
 	const char *indexes = words_join(arena, indexes_expand(array, arena), " ");
 
-	cargo_note(cargo, "qsub does not take the array %s, so the script sets %s itself.", array,
-		   variable);
+	converted_note(converted, "qsub does not take the array %s, so the script sets %s itself.",
+		       array, variable);
 	if (tasks == 1) {
-		cargo_prepend(cargo, arena_printf(arena, "export %s=%s", variable, indexes));
-		cargo->request.array = NULL;
+		converted_prepend(converted,
+				  arena_printf(arena, "export %s=%s", variable, indexes));
+		converted->request.array = NULL;
 	} else {
-		cargo_prepend(cargo, arena_printf(arena, "%s=$(echo %s | cut -d' ' -f\"$%s\")",
-						  variable, indexes, variable));
-		cargo->request.array =
+		converted_prepend(converted,
+				  arena_printf(arena, "%s=$(echo %s | cut -d' ' -f\"$%s\")",
+					       variable, indexes, variable));
+		converted->request.array =
 			arena_printf(arena, "1-%" PRId64 "%s", tasks, indexes_cap(array));
 	}
 }
 
-static void give_directory(struct cargo *cargo)
+static void give_directory(struct converted_job *converted)
 {
-	const char *directory = cargo->extras[EXTRA_DIRECTORY];
-	const char *body = text_or(cargo->request.body, "");
+	const char *directory = converted->extras[EXTRA_DIRECTORY];
+	const char *body = text_or(converted->request.body, "");
 	struct buf line = {0};
 
 	if (directory) {
 		buf_add(&line, "cd -- ");
 		text_quote_shell(&line, directory);
 		buf_add(&line, " || exit");
-		cargo_prepend(cargo, buf_finish(&line, cargo->arena));
+		converted_prepend(converted, buf_finish(&line, converted->arena));
 	}
 	if (directory ||
 	    (!text_after(body, PBS_GO_TO_WORK) && !text_after(body, "cd $PBS_O_WORKDIR"))) {
-		cargo_prepend(cargo, PBS_GO_TO_WORK);
+		converted_prepend(converted, PBS_GO_TO_WORK);
 	}
-	cargo->extras[EXTRA_DIRECTORY] = NULL;
+	converted->extras[EXTRA_DIRECTORY] = NULL;
 }
 
-static void give(struct cargo *cargo, enum dialect dialect)
+static void give(struct converted_job *converted, enum dialect dialect)
 {
-	struct request *request = &cargo->request;
+	struct request *request = &converted->request;
 	const char *name =
-		request->name ? qsub_plain_name(request->name, dialect, cargo->arena) : NULL;
+		request->name ? qsub_plain_name(request->name, dialect, converted->arena) : NULL;
 
 	if (!text_equal(name, request->name)) {
-		cargo_note(cargo, "qsub refuses the name '%s', so it is now '%s'.", request->name,
-			   name);
+		converted_note(converted, "qsub refuses the name '%s', so it is now '%s'.",
+			       request->name, name);
 		request->name = name;
 	}
-	if (!cargo->extras[EXTRA_ERRORS]) {
-		native_add(&request->native, cargo->arena, "-j", "oe");
+	if (!converted->extras[EXTRA_ERRORS]) {
+		native_add(&request->native, converted->arena, "-j", "oe");
 	}
 	if (request->gpus.type || request->features) {
-		cargo_note(cargo,
-			   "Each PBS site has its own way to ask for a model of GPU or a feature.");
+		converted_note(
+			converted,
+			"Each PBS site has its own way to ask for a model of GPU or a feature.");
 	}
 	if (request->gpus.per == GPUS_PER_JOB && request->nodes &&
 	    request->gpus.count % request->nodes) {
-		cargo_change(cargo, "the total of GPUs",
-			     "each node gets the same number, so the job asks for more");
+		converted_change(converted, "the total of GPUs",
+				 "each node gets the same number, so the job asks for more");
 	}
-	request->output = give_path(cargo, dialect, request->output);
-	cargo->extras[EXTRA_ERRORS] = give_path(cargo, dialect, cargo->extras[EXTRA_ERRORS]);
-	give_array(cargo, dialect);
-	give_directory(cargo);
+	request->output = give_path(converted, dialect, request->output);
+	converted->extras[EXTRA_ERRORS] =
+		give_path(converted, dialect, converted->extras[EXTRA_ERRORS]);
+	give_array(converted, dialect);
+	give_directory(converted);
 }
 
-static void pro_give(struct cargo *cargo)
+static void pro_give(struct converted_job *converted)
 {
-	give(cargo, DIALECT_PRO);
+	give(converted, DIALECT_PRO);
 }
 
-static void torque_give(struct cargo *cargo)
+static void torque_give(struct converted_job *converted)
 {
-	give(cargo, DIALECT_TORQUE);
+	give(converted, DIALECT_TORQUE);
 }
 
 /* clang-format off */
@@ -230,7 +238,7 @@ static void torque_give(struct cargo *cargo)
 	.take = take
 /* clang-format on */
 
-const struct porting pbs_porting[DIALECT_COUNT] = {
+const struct convert_ops pbs_convert_ops[DIALECT_COUNT] = {
 	[DIALECT_PRO] = {COMMON_MEMBERS, .signs = pro_signs, .give = pro_give,
 			 .variables[VARIABLE_ARRAY_ID] = {NULL, "${PBS_JOBID%%[[.]*}"},
 			 .variables[VARIABLE_TASK] = {"PBS_ARRAY_INDEX PBS_ARRAYID"},

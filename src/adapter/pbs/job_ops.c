@@ -140,7 +140,7 @@ static struct restated restate(enum dialect dialect, const struct job *job,
 	if (!script || origin->sent) {
 		return restated;
 	}
-	struct proposal original = {
+	struct check_input original = {
 		.facts = &(struct facts){0}, .text = script, .length = strlen(script)};
 	struct request own = pbs_read_text(dialect, script, arena), request = job_request(job);
 	const char *lost = lost_word(dialect, job, arena);

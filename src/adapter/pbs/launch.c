@@ -8,7 +8,7 @@ struct launch pbs_launch(enum dialect dialect, const struct facts *facts,
 {
 	struct report unread = report_new(arena);
 	struct script script =
-		qsub_load(dialect, &(struct proposal){.facts = facts, .text = ""}, &unread);
+		qsub_load(dialect, &(struct check_input){.facts = facts, .text = ""}, &unread);
 	struct chunk chunk = qsub_chunk_for(&script, request);
 	int64_t slots = amount_multiply(chunk.count, max64(chunk.ranks, 1));
 	int64_t tasks = request->tasks > 1 ? request->tasks : slots;

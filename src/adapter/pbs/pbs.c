@@ -70,7 +70,7 @@ static void plan_torque_action(const struct action *action, struct arena *arena,
 		[SOURCE_HISTORY] = &pbs_history_readers[dialect], \
 	}, \
 	.rules = &pbs_rules[dialect], \
-	.porting = &pbs_porting[dialect], \
+	.convert_ops = &pbs_convert_ops[dialect], \
 	.job_ops = &pbs_job_ops[dialect], \
 	.budgets = budgets, \
 	.job_cost_msu = job_cost_msu, \

@@ -13,7 +13,7 @@ extern const struct reader pbs_settings_readers[DIALECT_COUNT], pbs_queues_reade
 	pbs_all_jobs_readers[DIALECT_COUNT], pbs_history_readers[DIALECT_COUNT],
 	pbs_usage_readers[DIALECT_COUNT];
 extern const struct rules pbs_rules[DIALECT_COUNT];
-extern const struct porting pbs_porting[DIALECT_COUNT];
+extern const struct convert_ops pbs_convert_ops[DIALECT_COUNT];
 extern const struct job_ops pbs_job_ops[DIALECT_COUNT];
 
 /* The key in the settings' natives of each resource that the site has defined. */

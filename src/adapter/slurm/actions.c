@@ -164,7 +164,7 @@ static struct action_result finish_on_jobs(const char *output, const struct step
 					   struct arena *arena)
 {
 	struct words lines =
-		words_split(arena, arena_printf(arena, "%s\n%s", output, end->complaint), "\r\n");
+		words_split(arena, arena_printf(arena, "%s\n%s", output, end->error_text), "\r\n");
 	enum action_outcome failure = action_failure(end, signs);
 	struct action_result result = {0};
 	struct error err;
@@ -191,7 +191,7 @@ struct action_result slurm_finish_action(const struct action *action, const char
 	}
 	struct action_result result = {
 		.job_id = find_job_id(arena, output),
-		.message = slurm_tidy_complaint(words_split(arena, end->complaint, "\r\n"), arena),
+		.message = slurm_tidy_complaint(words_split(arena, end->error_text, "\r\n"), arena),
 	};
 
 	if (!result.job_id) {

@@ -13,12 +13,12 @@ static size_t signs(const char *text)
 	return 2 * count_marked_lines(text, MARK);
 }
 
-static void take(struct cargo *cargo)
+static void take(struct converted_job *converted)
 {
 	static const char *const events[][2] = {
 		{"BEGIN", "b"}, {"END", "e"}, {"FAIL", "a"}, {"ALL", "abe"}};
-	struct words types = words_split(cargo->arena, cargo->extras[EXTRA_MAIL_WHEN], ",");
-	const char *features = cargo->request.features;
+	struct words types = words_split(converted->arena, converted->extras[EXTRA_MAIL_WHEN], ",");
+	const char *features = converted->request.features;
 	struct buf letters = {0};
 
 	for (size_t i = 0; i < types.count; i++) {
@@ -30,40 +30,42 @@ static void take(struct cargo *cargo)
 						  : "");
 		}
 		if (letters.length == before && !text_equal_nocase(types.items[i], "NONE")) {
-			cargo_lose(cargo,
-				   arena_printf(cargo->arena, "--mail-type=%s", types.items[i]),
-				   "only Slurm mails at that time");
+			converted_lose(
+				converted,
+				arena_printf(converted->arena, "--mail-type=%s", types.items[i]),
+				"only Slurm mails at that time");
 		}
 	}
-	cargo->extras[EXTRA_MAIL_WHEN] = text_or(buf_finish(&letters, cargo->arena), NULL);
-	if (text_equal_nocase(text_or(native_get(cargo->request.native, "--export"), "ALL"),
+	converted->extras[EXTRA_MAIL_WHEN] = text_or(buf_finish(&letters, converted->arena), NULL);
+	if (text_equal_nocase(text_or(native_get(converted->request.native, "--export"), "ALL"),
 			      "ALL")) {
-		cargo_take_native(cargo, "--export");
-		cargo->extras[EXTRA_ENVIRONMENT] = "";
+		converted_take_native(converted, "--export");
+		converted->extras[EXTRA_ENVIRONMENT] = "";
 	}
 	if (features && strpbrk(features, "|[]()*")) {
-		cargo_lose(cargo, arena_printf(cargo->arena, "--constraint=%s", features),
-			   "only features that a node must all have can be carried");
-		cargo->request.features = NULL;
+		converted_lose(converted,
+			       arena_printf(converted->arena, "--constraint=%s", features),
+			       "only features that a node must all have can be carried");
+		converted->request.features = NULL;
 	}
 }
 
-static void give(struct cargo *cargo)
+static void give(struct converted_job *converted)
 {
 	static const char *const events[][2] = {{"b", "BEGIN"}, {"e", "END"}, {"a", "FAIL"}};
 	struct buf types = {0};
 
 	for (size_t i = 0; i < COUNT_OF(events); i++) {
-		if (strstr(text_or(cargo->extras[EXTRA_MAIL_WHEN], ""), events[i][0])) {
+		if (strstr(text_or(converted->extras[EXTRA_MAIL_WHEN], ""), events[i][0])) {
 			buf_separate(&types, ",");
 			buf_add(&types, events[i][1]);
 		}
 	}
-	cargo->extras[EXTRA_MAIL_WHEN] = text_or(buf_finish(&types, cargo->arena), NULL);
-	cargo->extras[EXTRA_ENVIRONMENT] = NULL; /* it goes along unasked */
+	converted->extras[EXTRA_MAIL_WHEN] = text_or(buf_finish(&types, converted->arena), NULL);
+	converted->extras[EXTRA_ENVIRONMENT] = NULL; /* it goes along unasked */
 }
 
-const struct porting slurm_porting = {
+const struct convert_ops slurm_convert_ops = {
 	.signs = signs,
 	.mark = MARK,
 	.variables =

@@ -42,9 +42,9 @@ static const char *const no_place[] = {
 	NULL,
 };
 
-static bool says_any(const char *complaint, const char *const *signs)
+static bool says_any(const char *error_text, const char *const *signs)
 {
-	while (*signs && !text_contains_nocase(complaint, *signs)) {
+	while (*signs && !text_contains_nocase(error_text, *signs)) {
 		signs++;
 	}
 	return *signs != NULL;
@@ -131,7 +131,7 @@ struct dry_run slurm_finish_dry_run(const char *output, const struct step_end *e
 				    struct arena *arena)
 {
 	struct words lines =
-		words_split(arena, arena_printf(arena, "%s\n%s", end->complaint, output), "\r\n");
+		words_split(arena, arena_printf(arena, "%s\n%s", end->error_text, output), "\r\n");
 	struct words said = {0};
 	struct dry_run answer = {0};
 	struct error err;

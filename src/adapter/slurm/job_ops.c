@@ -12,7 +12,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { WIDEST_PADDING = 10, MOST_HOSTS = 100000 };
+enum { WIDEST_PADDING = 10, MAX_HOSTS = 100000 };
 
 /* "afterok:4(unfulfilled),afterany:5_*(failed)", with "?" for "," if one is enough. */
 static struct job_needs read_needs(const struct job *job, struct arena *arena)
@@ -76,8 +76,7 @@ static const char *first_host(const struct job *job, struct arena *arena)
 {
 	int64_t count = job->nodes ? hostlist_count(job->nodes) : 0;
 
-	return count > 0 && count <= MOST_HOSTS ? hostlist_expand(arena, job->nodes).items[0]
-						: NULL;
+	return count > 0 && count <= MAX_HOSTS ? hostlist_expand(arena, job->nodes).items[0] : NULL;
 }
 
 /* What %LETTER stands for in a batch script's log; NULL if it is left as it is. */

@@ -126,8 +126,8 @@ static void read_licenses(struct pending_job *job, struct arena *arena)
 
 		if (name) {
 			*ARENA_PUSH(arena, job->licenses, job->license_count) =
-				(struct device){arena_strdup(arena, name), NULL,
-						slurm_tres_amount(NULL, tres.value)};
+				(struct gres){arena_strdup(arena, name), NULL,
+					      slurm_tres_amount(NULL, tres.value)};
 		}
 	}
 }

@@ -23,7 +23,7 @@ struct pending_job {
 	int64_t mem_per_gpu_bytes, disk_bytes;
 	struct gpu_request gpus;
 	int64_t shards; /* on each node */
-	struct device *licenses;
+	struct gres *licenses;
 	size_t license_count;
 	bool whole_nodes;
 	int64_t min_wall_s;

@@ -42,7 +42,7 @@ const struct adapter slurm_adapter = {
 	.configuration_paths = configuration_paths,
 	.configured_name = configured_name,
 	.siblings = &slurm_siblings_reader,
-	.aim = slurm_aim,
+	.add_cluster_flag = slurm_add_cluster_flag,
 	.cluster_variables = cluster_variables,
 	.over_rest = &slurm_rest_adapter,
 	.readers =
@@ -62,7 +62,7 @@ const struct adapter slurm_adapter = {
 			[SOURCE_TEAM_JOBS] = &slurm_team_jobs_reader,
 		},
 	.rules = &slurm_rules,
-	.porting = &slurm_porting,
+	.convert_ops = &slurm_convert_ops,
 	.job_ops = &slurm_job_ops,
 	.budgets = slurm_budgets,
 	.job_cost_msu = slurm_job_cost_msu,

@@ -12,7 +12,7 @@ extern const struct reader slurm_settings_reader, slurm_my_jobs_reader, slurm_al
 	slurm_members_reader, slurm_history_reader, slurm_team_history_reader,
 	slurm_past_jobs_reader, slurm_recent_jobs_reader, slurm_team_jobs_reader;
 extern const struct rules slurm_rules;
-extern const struct porting slurm_porting;
+extern const struct convert_ops slurm_convert_ops;
 extern const struct job_ops slurm_job_ops;
 
 bool slurm_budgets(const struct facts *facts, struct arena *arena, struct budget_list *out);

@@ -2,50 +2,50 @@
 #include "advice/review.h"
 #include "inventory/sites/sites.h"
 
-static const struct finding *first_error(const struct judgement *judgement)
+static const struct finding *first_error(const struct check_result *result)
 {
-	return judgement->finding_count && judgement->findings[0].severity == SEVERITY_ERROR
-		       ? judgement->findings
+	return result->finding_count && result->findings[0].severity == SEVERITY_ERROR
+		       ? result->findings
 		       : NULL;
 }
 
-static enum fit fit_of(const struct judgement *judgement)
+static enum fit fit_of(const struct check_result *result)
 {
-	if (judgement->verdict > VERDICT_UNKNOWN) {
+	if (result->verdict > VERDICT_UNKNOWN) {
 		return FIT_NO;
 	}
-	return judgement_find(judgement, RULE_UNPUBLISHED) ? FIT_MAYBE : FIT_YES;
+	return check_result_find(result, RULE_UNPUBLISHED) ? FIT_MAYBE : FIT_YES;
 }
 
-static const char *explain(const struct site_row *row, const struct judgement *judgement,
+static const char *explain(const struct site_row *row, const struct check_result *result,
 			   struct arena *arena)
 {
 	const struct finding *finding = row->fit == FIT_NO
-						? first_error(judgement)
-						: judgement_find(judgement, RULE_UNPUBLISHED);
+						? first_error(result)
+						: check_result_find(result, RULE_UNPUBLISHED);
 	struct buf out = {0};
 
 	if (finding) {
 		return finding->message;
 	}
-	if (judgement->queue) {
-		buf_printf(&out, "In %s", judgement->queue);
+	if (result->queue) {
+		buf_printf(&out, "In %s", result->queue);
 	} else {
 		buf_add(&out, "Its nodes can hold it");
 	}
 	if (row->cost.known) {
 		buf_printf(&out, ", for %s", cost_format(row->cost).text);
 	}
-	buf_add(&out, judgement->preemptible ? ", but may be preempted." : ".");
+	buf_add(&out, result->preemptible ? ", but may be preempted." : ".");
 	return buf_finish(&out, arena);
 }
 
 static void ask(struct site_row *row, const struct request *request, struct arena *arena)
 {
 	const struct published *published = &row->profile.published;
-	struct advisor advisor = {
+	struct checker checker = {
 		.adapter = adapter_find(profile_scheduler(&row->profile)),
-		.facts = {.viewer = &(struct viewer){.name = "you"},
+		.facts = {.viewer = &(struct user){.name = "you"},
 			  .settings = &published->settings,
 			  .inventory = &published->inventory,
 			  .queues = &published->queues,
@@ -58,18 +58,17 @@ static void ask(struct site_row *row, const struct request *request, struct aren
 
 	if (!published->inventory.node_count) {
 		row->fit = FIT_MAYBE;
-		row->why = row->complaint ? "Its profile cannot be read."
-					  : "It publishes no inventory.";
+		row->why = row->error_text ? "Its profile cannot be read."
+					   : "It publishes no inventory.";
 		return;
 	}
-	struct option_list options = advice_rank(&advisor, request, true);
-	struct judgement best = options.count ? options.items[0].judgement
-					      : review_request(&advisor, request, true);
+	struct option_list options = advice_rank(&checker, request, true);
+	struct check_result best =
+		options.count ? options.items[0].result : review_request(&checker, request, true);
 
 	for (size_t i = 1; i < options.count; i++) {
-		best = fit_of(&options.items[i].judgement) < fit_of(&best)
-			       ? options.items[i].judgement
-			       : best;
+		best = fit_of(&options.items[i].result) < fit_of(&best) ? options.items[i].result
+									: best;
 	}
 	row->fit = fit_of(&best);
 	row->cost = row->fit == FIT_NO ? (struct cost){0} : best.cost;

@@ -63,7 +63,7 @@ struct site_rows sites_read(const char *user, struct arena *arena)
 		*row = site_row_of(&profile, arena);
 		row->name = names.items[i];
 		row->options = (struct cluster_options){.site = row->name, .offline = true};
-		row->complaint = ok ? NULL : arena_strdup(arena, err.text);
+		row->error_text = ok ? NULL : arena_strdup(arena, err.text);
 	}
 	return rows;
 }
@@ -75,11 +75,11 @@ static void add_way(struct site_rows *rows, const char *name, const char *way,
 		.name = name, .way = way, .options = options, .profile = profile_empty()};
 }
 
-void sites_add_ways(struct site_rows *rows, const struct cluster *cluster,
-		    const struct cluster_options *origin, struct arena *arena)
+void sites_add_transports(struct site_rows *rows, const struct cluster *cluster,
+			  const struct cluster_options *origin, struct arena *arena)
 {
 	const char *afar = address_describe(&origin->address, arena);
-	struct ways ways = cluster_ways(cluster, arena);
+	struct transports ways = cluster_transports(cluster, arena);
 	struct site_rows all = {0};
 	bool listed = false;
 
@@ -98,7 +98,7 @@ void sites_add_ways(struct site_rows *rows, const struct cluster *cluster,
 			text_or(origin->address.sibling, text_or(origin->address.ssh, "rest")),
 			afar, *origin, arena);
 	}
-	all.items[0].complaint = ways.complaint;
+	all.items[0].error_text = ways.error_text;
 	for (size_t i = 0; i < rows->count; i++) {
 		*ARENA_PUSH(arena, all.items, all.count) = rows->items[i];
 	}
@@ -140,7 +140,7 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 
 	if (column == NAME) {
 		buf_add(&cell->text, row->name);
-		cell->tone = row->complaint ? TONE_BAD : TONE_STRONG;
+		cell->tone = row->error_text ? TONE_BAD : TONE_STRONG;
 	} else if (row->way) {
 		buf_add(&cell->text, column == SCHEDULER ? row->way : "");
 		cell->tone = TONE_ACCENT;
@@ -151,7 +151,7 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 		buf_add(&cell->text, row->cost.known ? cost_format(row->cost).text : "");
 	} else if (column == SCHEDULER) {
 		buf_add(&cell->text,
-			row->complaint ? "unreadable" : profile_scheduler_title(&row->profile));
+			row->error_text ? "unreadable" : profile_scheduler_title(&row->profile));
 	} else if (column == LONGEST) {
 		buf_add(&cell->text, limit_format(row->longest_s, format_duration).text);
 	} else if (column == TYPES) {
@@ -203,8 +203,8 @@ struct fact_list site_describe(const struct site_row *row, struct arena *arena)
 	const struct profile *profile = &row->profile;
 	struct fact_list facts = {0};
 
-	if (row->complaint) {
-		fact_add(&facts, arena, NULL, row->complaint);
+	if (row->error_text) {
+		fact_add(&facts, arena, NULL, row->error_text);
 		return facts;
 	}
 	if (row->way) {

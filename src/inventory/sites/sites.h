@@ -11,7 +11,7 @@ enum fit { FIT_UNASKED, FIT_YES, FIT_MAYBE, FIT_NO };
 
 struct site_row {
 	const char *name;
-	const char *complaint; /* why its profile cannot be read, or NULL */
+	const char *error_text; /* why its profile cannot be read, or NULL */
 	struct profile profile;
 	struct cluster_options options; /* that open it */
 	const char *way; /* how a cluster is reached, as "ssh login1"; NULL for a profile alone */
@@ -32,8 +32,8 @@ struct site_rows {
 
 struct site_rows sites_read(const char *user, struct arena *arena);
 /* Puts the clusters that can be asked at the head of ROWS, starting with the one of ORIGIN. */
-void sites_add_ways(struct site_rows *rows, const struct cluster *cluster,
-		    const struct cluster_options *origin, struct arena *arena);
+void sites_add_transports(struct site_rows *rows, const struct cluster *cluster,
+			  const struct cluster_options *origin, struct arena *arena);
 struct site_row site_row_of(const struct profile *profile, struct arena *arena);
 /* Judges REQUEST by each site's published figures and rules. NULL clears the answers. */
 void sites_ask(struct site_rows *rows, const struct request *request, struct arena *arena);

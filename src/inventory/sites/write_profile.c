@@ -72,8 +72,8 @@ static void add_queue(struct buf *out, const struct cluster *cluster, const stru
 		      struct arena *arena)
 {
 	struct facts facts = cluster_facts(cluster);
-	struct queue_terms terms =
-		cluster_adapter(cluster)->rules->queue_terms(&facts, queue, arena);
+	struct queue_access terms =
+		cluster_adapter(cluster)->rules->queue_access(&facts, queue, arena);
 
 	buf_printf(out, "  - name: %s\n%s", document_scalar(arena, queue->name),
 		   queue->is_default ? "    default: yes\n" : "");

@@ -15,8 +15,8 @@ static bool read_version_7(struct quota_reading *reading, const char *line)
 	if (cells.count != 6 || !known(amount_parse(cells.items[1]))) {
 		return false;
 	}
-	struct meter bytes = figure_meter(cells.items[2], NULL, cells.items[3], BINARY);
-	struct meter files = figure_meter(cells.items[4], NULL, cells.items[5], DECIMAL);
+	struct quota_usage bytes = figure_meter(cells.items[2], NULL, cells.items[3], BINARY);
+	struct quota_usage files = figure_meter(cells.items[4], NULL, cells.items[5], DECIMAL);
 	enum quota_basis basis = reading->basis;
 
 	if (!known(bytes.used) || files.hard.kind == LIMIT_UNKNOWN) {
@@ -34,7 +34,7 @@ static bool read_version_7(struct quota_reading *reading, const char *line)
 }
 
 /* "USED/LIMIT". */
-static struct meter read_pair(struct arena *arena, const char *text, struct scale scale)
+static struct quota_usage read_pair(struct arena *arena, const char *text, struct scale scale)
 {
 	struct words pair = words_split(arena, text, "/");
 

@@ -13,7 +13,7 @@ bool format_afs(struct quota_reading *reading, const char *line)
 	if (words.count < used + 2 || !strchr(words.items[used + 1], '%')) {
 		return false;
 	}
-	struct meter bytes =
+	struct quota_usage bytes =
 		figure_meter(words.items[used], NULL, used == 3 ? "none" : words.items[1], IN_KIB);
 
 	if (!known(bytes.used) || bytes.hard.kind == LIMIT_UNKNOWN) {
@@ -69,8 +69,8 @@ bool format_moosefs(struct quota_reading *reading, const char *line)
 	    !words_contain(words_split(reading->arena, "inodes length size realsize", " "), what)) {
 		return false;
 	}
-	struct meter meter = figure_meter(cells.items[1], dash_as_none(cells.items[2]),
-					  dash_as_none(cells.items[4]), DECIMAL);
+	struct quota_usage meter = figure_meter(cells.items[1], dash_as_none(cells.items[2]),
+						dash_as_none(cells.items[4]), DECIMAL);
 	struct quota *quota = reading_enter(reading, QUOTA_DIRECTORY, NULL, reading->volume);
 	double fuller = meter_fraction(&meter) - meter_fraction(&quota->bytes);
 
@@ -113,8 +113,9 @@ bool format_df(struct quota_reading *reading, const char *line)
 	if (percent + 1 >= words.count || !reading->titles.count) {
 		return false;
 	}
-	struct meter meter = figure_meter(words.items[percent - 2], NULL, words.items[percent - 3],
-					  df_scale(reading->titles));
+	struct quota_usage meter =
+		figure_meter(words.items[percent - 2], NULL, words.items[percent - 3],
+			     df_scale(reading->titles));
 	struct words mount = {words.items + percent + 1, words.count - percent - 1};
 
 	if (!known(meter.used) || meter.hard.kind != LIMIT_SET) {

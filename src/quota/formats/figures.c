@@ -64,9 +64,10 @@ struct limit figure_limit(const char *text, struct scale scale)
 	return none ? NO_LIMIT : limit_of(value, "the quota");
 }
 
-struct meter figure_meter(const char *used, const char *soft, const char *hard, struct scale scale)
+struct quota_usage figure_meter(const char *used, const char *soft, const char *hard,
+				struct scale scale)
 {
-	struct meter meter = METER_UNKNOWN;
+	struct quota_usage meter = METER_UNKNOWN;
 
 	meter.used = figure_read(used, scale);
 	meter.accuracy = *used == '[' ? USE_DOUBTFUL : strchr(used, '+') ? USE_AT_LEAST : USE_EXACT;

@@ -48,7 +48,8 @@ int64_t figure_read(const char *text, struct scale scale);
 /* Zero, "none" and the like are no limit. */
 struct limit figure_limit(const char *text, struct scale scale);
 /* SOFT may be NULL. */
-struct meter figure_meter(const char *used, const char *soft, const char *hard, struct scale scale);
+struct quota_usage figure_meter(const char *used, const char *soft, const char *hard,
+				struct scale scale);
 /* When a period of grace ends, from "6 days", "05:30", "6d23h" or "expired"; or UNKNOWN. */
 int64_t figure_grace_end(const char *text, int64_t now_s);
 

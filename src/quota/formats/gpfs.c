@@ -16,12 +16,12 @@ static const char *cell(const struct quota_reading *reading, struct words cells,
 	return "";
 }
 
-static struct meter read_cells(const struct quota_reading *reading, struct words cells,
-			       const char *prefix, struct scale scale)
+static struct quota_usage read_cells(const struct quota_reading *reading, struct words cells,
+				     const char *prefix, struct scale scale)
 {
-	struct meter meter = figure_meter(cell(reading, cells, prefix, "Usage"),
-					  cell(reading, cells, prefix, "Quota"),
-					  cell(reading, cells, prefix, "Limit"), scale);
+	struct quota_usage meter = figure_meter(cell(reading, cells, prefix, "Usage"),
+						cell(reading, cells, prefix, "Quota"),
+						cell(reading, cells, prefix, "Limit"), scale);
 
 	meter.grace_end_s = figure_grace_end(cell(reading, cells, prefix, "Grace"), reading->now_s);
 	return meter;
@@ -35,8 +35,8 @@ static bool read_colons(struct quota_reading *reading, const char *line)
 		reading->titles = cells;
 		return true;
 	}
-	struct meter bytes = read_cells(reading, cells, "block", IN_KIB);
-	struct meter files = read_cells(reading, cells, "files", DECIMAL);
+	struct quota_usage bytes = read_cells(reading, cells, "block", IN_KIB);
+	struct quota_usage files = read_cells(reading, cells, "files", DECIMAL);
 	const char *fileset = cell(reading, cells, "", "filesetname");
 
 	if (!known(bytes.used) || files.hard.kind == LIMIT_UNKNOWN) {
@@ -54,13 +54,14 @@ static bool read_colons(struct quota_reading *reading, const char *line)
 }
 
 /* Use, two limits, what is in doubt, and a grace that may be two words. */
-static struct meter read_columns(const struct quota_reading *reading, struct words words,
-				 struct scale scale)
+static struct quota_usage read_columns(const struct quota_reading *reading, struct words words,
+				       struct scale scale)
 {
 	if (words.count < 5) {
 		return METER_UNKNOWN;
 	}
-	struct meter meter = figure_meter(words.items[0], words.items[1], words.items[2], scale);
+	struct quota_usage meter =
+		figure_meter(words.items[0], words.items[1], words.items[2], scale);
 	struct words grace = {words.items + 4,
 			      words.count > 5 && known(amount_parse(words.items[4])) ? 2 : 1};
 
@@ -97,10 +98,10 @@ static bool read_table(struct quota_reading *reading, const char *line)
 	    basis_named(left.items[type]) == QUOTA_ABSENT) {
 		return strstr(line, "no limits") != NULL;
 	}
-	struct meter bytes =
+	struct quota_usage bytes =
 		read_columns(reading, (struct words){left.items + type + 1, left.count - type - 1},
 			     block_scale(reading->titles));
-	struct meter files =
+	struct quota_usage files =
 		read_columns(reading, words_split(reading->arena, halves.items[1], " \t"), DECIMAL);
 
 	if (!known(bytes.used) || !known(files.used)) {

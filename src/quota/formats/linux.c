@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { LEAST_FIGURES = 6, MOST_FIGURES = 8 };
+enum { MIN_FIGURES = 6, MAX_FIGURES = 8 };
 
 static int64_t read_grace_end(const char *text, int64_t now_s)
 {
@@ -18,7 +18,7 @@ static int64_t read_grace_end(const char *text, int64_t now_s)
 
 /* Use, two limits and, if COUNT is 4, the grace. */
 static bool read_meter(const char *const *words, size_t count, struct scale scale, int64_t now_s,
-		       struct meter *meter)
+		       struct quota_usage *meter)
 {
 	*meter = figure_meter(words[0], words[1], words[2], scale);
 	meter->grace_end_s = count == 4 ? read_grace_end(words[3], now_s) : UNKNOWN;
@@ -29,12 +29,12 @@ static bool read_meter(const char *const *words, size_t count, struct scale scal
 static bool read_row(struct quota_reading *reading, const char *volume, const char *const *words,
 		     size_t count)
 {
-	if (!volume || strchr(volume, '|') || count < LEAST_FIGURES || count > MOST_FIGURES) {
+	if (!volume || strchr(volume, '|') || count < MIN_FIGURES || count > MAX_FIGURES) {
 		return false;
 	}
 	/* A grace column is blank unless its timer runs, so of seven words only one is a grace. */
 	size_t first = count == 8 || (count == 7 && !known(figure_read(words[3], DECIMAL))) ? 4 : 3;
-	struct meter bytes, files;
+	struct quota_usage bytes, files;
 
 	if (!read_meter(words, first, IN_KIB, reading->now_s, &bytes) ||
 	    !read_meter(words + first, count - first, DECIMAL, reading->now_s, &files)) {
@@ -62,7 +62,7 @@ bool format_linux(struct quota_reading *reading, const char *line)
 		return true;
 	}
 	/* A mount point may hold blanks. */
-	while (named < words.count && (words.count - named > MOST_FIGURES ||
+	while (named < words.count && (words.count - named > MAX_FIGURES ||
 				       !known(figure_read(words.items[named], IN_KIB)))) {
 		named++;
 	}

@@ -43,7 +43,7 @@ static void set_property(struct quota_reading *reading, const struct property *p
 	struct quota *quota =
 		reading_enter(reading, property->basis, owner,
 			      arena_printf(reading->arena, "%s%s", data_set, property->remark));
-	struct meter *meter = property->counts_files ? &quota->files : &quota->bytes;
+	struct quota_usage *meter = property->counts_files ? &quota->files : &quota->bytes;
 
 	if (is_limit) {
 		meter->hard = figure_limit(value, BINARY);

@@ -8,7 +8,7 @@
 #include <yaml.h>
 
 /* libyaml takes quadratic time over deep nesting. */
-enum { MOST_BRACKETS = 10000 };
+enum { MAX_BRACKETS = 10000 };
 
 static const char *scalar_text(const yaml_node_t *node)
 {
@@ -48,7 +48,7 @@ bool condarc_first(struct arena *arena, const char *text, const char *key, const
 	for (const char *at = text; (at = strpbrk(at, "[{")); at++) {
 		brackets++;
 	}
-	if (brackets > MOST_BRACKETS || !yaml_parser_initialize(&parser)) {
+	if (brackets > MAX_BRACKETS || !yaml_parser_initialize(&parser)) {
 		return error_set(err, "~/.condarc is too large to read");
 	}
 	yaml_parser_set_input_string(&parser, (const unsigned char *)text, strlen(text));

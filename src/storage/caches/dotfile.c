@@ -15,7 +15,7 @@
 #define ROOT "# Caches go to "
 #define SET_ASIDE "# Set aside: "
 
-enum { MOST_BYTES = 4 << 20, MOST_BACKUPS = 100 };
+enum { MAX_BYTES = 4 << 20, MAX_BACKUPS = 100 };
 
 const char *dotfile_mark(struct arena *arena, const char *line)
 {
@@ -97,7 +97,7 @@ bool dotfile_read(struct dotfile *file, struct arena *arena, const char *path, s
 	if (found && !S_ISREG(status.st_mode)) {
 		return error_set(err, "%s is not a plain file", path);
 	}
-	bool ok = file_read(path, MOST_BYTES, &content, err) &&
+	bool ok = file_read(path, MAX_BYTES, &content, err) &&
 		  (strlen(buf_text(&content)) == content.length ||
 		   error_set(err, "%s holds NUL bytes; save it as plain UTF-8", path));
 
@@ -179,7 +179,7 @@ static bool holds(const char *path, const char *text)
 {
 	struct buf content = {0};
 	struct error ignored;
-	bool same = file_read(path, MOST_BYTES, &content, &ignored) &&
+	bool same = file_read(path, MAX_BYTES, &content, &ignored) &&
 		    text_equal(buf_text(&content), text);
 
 	buf_fini(&content);
@@ -203,7 +203,7 @@ static bool back_up_in(const struct dotfile *file, struct arena *arena, const ch
 {
 	const char *own = join(file, arena, file->own), *path = NULL;
 
-	for (int number = 1; number <= MOST_BACKUPS && (!path || file_exists(path)); number++) {
+	for (int number = 1; number <= MAX_BACKUPS && (!path || file_exists(path)); number++) {
 		path = backup_path(file, arena, directory, number);
 		if (holds(path, own)) {
 			return true;
@@ -230,7 +230,7 @@ void dotfile_drop_backups(const struct dotfile *file, struct arena *arena,
 	const char *const directories[] = {NULL, spare_directory};
 
 	for (size_t i = 0; i < COUNT_OF(directories); i++) {
-		for (int number = 1; number <= MOST_BACKUPS; number++) {
+		for (int number = 1; number <= MAX_BACKUPS; number++) {
 			const char *path = backup_path(file, arena, directories[i], number);
 
 			if (holds(path, file->wanted)) {

@@ -24,7 +24,7 @@ enum {
 	SHARED = 'S',
 	SHARED_UNKNOWN = 'U'
 };
-enum { MOST_BYTES = 1 << 30 };
+enum { MAX_BYTES = 1 << 30 };
 
 static const char *journal_path(struct arena *arena, const char *root)
 {
@@ -70,7 +70,7 @@ bool journal_read(struct journal *journal, struct arena *arena, const char *root
 		return error_set(err, "%s holds another user's caches; name your own with --to",
 				 root);
 	}
-	if (!file_read(path, MOST_BYTES, &content, err)) {
+	if (!file_read(path, MAX_BYTES, &content, err)) {
 		buf_fini(&content);
 		return false;
 	}

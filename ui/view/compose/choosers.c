@@ -5,23 +5,23 @@
 
 enum { CHOOSER_WIDTH = 110 };
 
-static void fill_outlook(const struct judgement *judgement, struct cell *cell)
+static void fill_outlook(const struct check_result *result, struct cell *cell)
 {
-	const struct finding *chief = judgement->finding_count ? &judgement->findings[0] : NULL;
+	const struct finding *chief = result->finding_count ? &result->findings[0] : NULL;
 	bool flawed = chief && chief->severity > SEVERITY_NOTE;
 
-	cell->tone = judgement->verdict == VERDICT_RUNS && judgement->start != START_FITS_NOW
+	cell->tone = result->verdict == VERDICT_RUNS && result->start != START_FITS_NOW
 			     ? TONE_WARNING
-			     : judgement_tone(judgement);
-	if (judgement->verdict == VERDICT_RUNS) {
-		buf_add(&cell->text, judgement->start == START_FITS_NOW ? "fits now"
-				     : judgement->start == START_WAITS	? "would wait"
-									: "runs");
+			     : check_result_tone(result);
+	if (result->verdict == VERDICT_RUNS) {
+		buf_add(&cell->text, result->start == START_FITS_NOW ? "fits now"
+				     : result->start == START_WAITS  ? "would wait"
+								     : "runs");
 	} else {
-		buf_add(&cell->text, judgement->verdict == VERDICT_UNKNOWN ? "unknown" : "no");
+		buf_add(&cell->text, result->verdict == VERDICT_UNKNOWN ? "unknown" : "no");
 	}
 	if (flawed && chief->brief) {
-		buf_printf(&cell->text, "%s %s", judgement->verdict == VERDICT_RUNS ? ";" : ":",
+		buf_printf(&cell->text, "%s %s", result->verdict == VERDICT_RUNS ? ";" : ":",
 			   chief->brief);
 	}
 }
@@ -39,11 +39,11 @@ static void fill_fix(const void *context, size_t row, size_t column, struct cell
 	const struct fix *fix = &((const struct composer *)context)->fixes.items[row];
 
 	if (column == FIX_OUTLOOK) {
-		fill_outlook(&fix->review.judgement, cell);
+		fill_outlook(&fix->review.result, cell);
 	} else {
 		buf_add(&cell->text, column == FIX_SUMMARY
 					     ? fix->summary
-					     : cost_format(fix->review.judgement.cost).text);
+					     : cost_format(fix->review.result.cost).text);
 	}
 }
 
@@ -61,16 +61,14 @@ static const struct column place_columns[] = {
 static void fill_place(const void *context, size_t row, size_t column, struct cell *cell)
 {
 	const struct option *option = &((const struct composer *)context)->options.items[row];
-	const struct judgement *judgement = &option->judgement;
-	const char *const names[] = {option->request.queue ? option->request.queue
-							   : judgement->queue,
-				     option->request.gpus.type, judgement->account, judgement->qos};
+	const struct check_result *result = &option->result;
+	const char *const names[] = {option->request.queue ? option->request.queue : result->queue,
+				     option->request.gpus.type, result->account, result->qos};
 
 	if (column == PLACE_OUTLOOK) {
-		fill_outlook(judgement, cell);
+		fill_outlook(result, cell);
 	} else if (column == PLACE_COST) {
-		buf_add(&cell->text,
-			judgement->cost.known ? cost_format(judgement->cost).text : "?");
+		buf_add(&cell->text, result->cost.known ? cost_format(result->cost).text : "?");
 	} else {
 		buf_add(&cell->text, text_or(names[column], ""));
 	}
@@ -144,9 +142,9 @@ static void choose(struct composer *self)
 	size_t at = self->list.cursor;
 
 	if (self->phase == PHASE_FIXES) {
-		draft_apply_fix(&self->advisor, &self->draft, &self->fixes.items[at]);
+		draft_apply_fix(&self->checker, &self->draft, &self->fixes.items[at]);
 	} else {
-		draft_apply_option(&self->advisor, &self->draft, &self->options.items[at]);
+		draft_apply_option(&self->checker, &self->draft, &self->options.items[at]);
 	}
 	composer_changed(self);
 	composer_focus(self, self->focus);

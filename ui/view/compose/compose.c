@@ -7,7 +7,7 @@
 
 enum {
 	KEEP_DELAY_MS = 700,
-	LEAST_SPLIT_COLUMNS = 70,
+	MIN_SPLIT_COLUMNS = 70,
 	FORM_WIDTH = 42,
 	WIDE_FORM_WIDTH = 64,
 	VERDICT_LINES = 4,
@@ -31,7 +31,7 @@ void composer_go(struct composer *self, enum phase phase)
 	list_fini(&self->list);
 }
 
-void composer_focus(struct composer *self, enum box box)
+void composer_focus(struct composer *self, enum form_field box)
 {
 	self->focus = box;
 	self->line = line_start(&self->draft.boxes[box],
@@ -41,7 +41,7 @@ void composer_focus(struct composer *self, enum box box)
 
 void composer_adopt(struct composer *self)
 {
-	enum box box = 0;
+	enum form_field box = 0;
 
 	while (!draft_shows(&self->draft, box)) {
 		box++;
@@ -90,9 +90,9 @@ bool composer_is_picking(const struct composer *self)
 static struct words find_choices(struct composer *self)
 {
 	if (self->focus != BOX_MODULES && self->focus != BOX_CONDA) {
-		return box_choices(&self->advisor, &self->made, self->focus);
+		return box_choices(&self->checker, &self->made, self->focus);
 	}
-	if (!self->advisor.local_files) {
+	if (!self->checker.local_files) {
 		return (struct words){0};
 	}
 	return self->focus == BOX_MODULES ? software_modules(&self->memo.arena)
@@ -103,7 +103,7 @@ static struct words find_choices(struct composer *self)
 static struct confirming confirming_of(struct app *app, const struct composer *self)
 {
 	return (struct confirming){.cluster = app->cluster,
-				   .arena = self->advisor.arena,
+				   .arena = self->checker.arena,
 				   .only_recalls = self->phase != PHASE_REVIEW};
 }
 
@@ -112,10 +112,10 @@ static void compose_and_confirm(struct app *app, struct composer *self,
 {
 	struct composition *made = &self->made;
 
-	*made = compose(&self->advisor, &self->draft);
+	*made = compose(&self->checker, &self->draft);
 
 	const struct alternative *other =
-		confirm_composition(confirming, &self->advisor, &self->draft, made);
+		confirm_composition(confirming, &self->checker, &self->draft, made);
 
 	if (other) {
 		*made = other->composition;
@@ -128,7 +128,7 @@ static void compose_and_confirm(struct app *app, struct composer *self,
 
 static bool advance_asides(struct composer *self)
 {
-	return asides_advance(&self->asides, &self->advisor, &self->draft, &self->made);
+	return asides_advance(&self->asides, &self->checker, &self->draft, &self->made);
 }
 
 static void show_asides(struct composer *self, struct confirming confirming)
@@ -136,10 +136,10 @@ static void show_asides(struct composer *self, struct confirming confirming)
 	struct outgoing job = composition_outgoing(&self->made, &self->draft);
 
 	/* The fixes of mere warnings are not worth the calls. */
-	confirming.only_recalls |= !judgement_cannot_run(&self->made.review.judgement);
+	confirming.only_recalls |= !check_result_cannot_run(&self->made.review.result);
 	self->fixes = confirm_fixes(&confirming, &job, &self->made.review, self->asides.fixes);
 	self->options = self->asides.options;
-	for (enum box box = 0; box < BOX_COUNT; box++) {
+	for (enum form_field box = 0; box < BOX_COUNT; box++) {
 		self->hints[box] = text_or(self->asides.hints[box], "");
 	}
 }
@@ -166,14 +166,14 @@ static void work_out(struct app *app, struct composer *self)
 		      : self->is_large		 ? SOME_OPTIONS
 						 : NO_OPTIONS,
 		      !is_typing);
-	self->asides_wait = is_typing && asides_are_slow(&self->advisor) && !would_blink;
+	self->asides_wait = is_typing && asides_are_slow(&self->checker) && !would_blink;
 	if (self->asides_wait) {
 		show_asides(self, confirming);
 	} else {
 		finish_asides(self, confirming);
 	}
-	history_note_precedent(&self->advisor.facts, &self->made.review,
-			       buf_text(&self->draft.path), self->advisor.arena);
+	history_note_previous_runs(&self->checker.facts, &self->made.review,
+				   buf_text(&self->draft.path), self->checker.arena);
 	self->choices = find_choices(self);
 	chooser_recall(self);
 }
@@ -189,10 +189,10 @@ static unsigned update(struct app *app, void *state)
 	self->is_large = large;
 	start(app, self);
 	app->quiet = cluster_recent_jobs_source(app->cluster);
-	if (memo_renew(app, &self->memo, self + 1)) {
+	if (view_cache_renew(app, &self->memo, self + 1)) {
 		self->phase_worked_out = self->phase;
-		self->advisor = cluster_advisor(app->cluster, &self->memo.arena);
-		self->draft.rules = self->advisor.adapter->rules;
+		self->checker = cluster_checker(app->cluster, &self->memo.arena);
+		self->draft.rules = self->checker.adapter->rules;
 		self->focus = draft_has_box(&self->draft, self->focus) ? self->focus : BOX_CORES;
 		if (composer_is_picking(self)) {
 			kinds_work_out(self);
@@ -205,7 +205,7 @@ static unsigned update(struct app *app, void *state)
 
 static void add_review_hints(const struct composer *self, struct hints *hints)
 {
-	bool doomed = judgement_cannot_run(&self->made.review.judgement);
+	bool doomed = check_result_cannot_run(&self->made.review.result);
 
 	if (doomed && self->fixes.count) {
 		hint(hints, DO_FIXES, "fixes");
@@ -310,7 +310,7 @@ static int form_width(const struct composer *self, int room)
 	if (self->phase == PHASE_REVIEW) {
 		return 0;
 	}
-	if (room < LEAST_SPLIT_COLUMNS) {
+	if (room < MIN_SPLIT_COLUMNS) {
 		return room;
 	}
 	return room >= WIDE_COLUMNS ? WIDE_FORM_WIDTH : max_int(FORM_WIDTH, room / 2);
@@ -449,9 +449,9 @@ bool compose_open_draft(struct app *app, const struct draft *draft)
 
 bool compose_propose_draft(struct app *app, struct draft *draft)
 {
-	struct advisor advisor = cluster_advisor(app->cluster, &app->frame);
+	struct checker checker = cluster_checker(app->cluster, &app->frame);
 
-	draft_fit(&advisor, draft);
+	draft_fit(&checker, draft);
 	return compose_open_draft(app, draft);
 }
 

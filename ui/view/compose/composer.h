@@ -48,7 +48,7 @@ struct composer {
 	bool unsaved;	    /* it differs from any file or job made from it */
 	int64_t keep_at_ms; /* when to store it for the next run; 0 if it is stored */
 
-	enum box focus;
+	enum form_field focus;
 	struct line line;
 	int form_top, script_scroll;
 	struct rect box_spots[BOX_COUNT];
@@ -67,9 +67,9 @@ struct composer {
 	struct asides asides;
 
 	/* All from here on is worked out again after a change of the draft, phase or cluster. */
-	struct memo memo;
+	struct view_cache memo;
 	enum phase phase_worked_out;
-	struct advisor advisor;
+	struct checker checker;
 	struct kind_row *kinds;
 	size_t kind_count, kept_count;
 	struct composition made;    /* of the draft; while picking, of the preview */
@@ -86,7 +86,7 @@ struct composer {
 bool composer_is_picking(const struct composer *self);
 void composer_changed(struct composer *self);
 void composer_go(struct composer *self, enum phase phase);
-void composer_focus(struct composer *self, enum box box);
+void composer_focus(struct composer *self, enum form_field box);
 /* Call once the draft has been replaced. */
 void composer_adopt(struct composer *self);
 /* Sets the form's draft aside, for a copy of DRAFT: that of the kept draft NAME, unless NULL. */

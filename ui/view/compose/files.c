@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SCRIPT_BYTES = 256 << 10, DEADLINE_MS = 60000 };
+enum { MAX_SCRIPT_BYTES = 256 << 10, DEADLINE_MS = 60000 };
 
 void files_ask(struct composer *self, enum question question)
 {
@@ -45,14 +45,14 @@ void files_draw(struct app *app, const struct composer *self, struct rect rect)
 /* A task_work, for a path. */
 static bool read_script(const void *path, struct buf *text, struct error *err)
 {
-	return file_read(text_equal(path, "-") ? "./-" : path, MOST_SCRIPT_BYTES, text, err);
+	return file_read(text_equal(path, "-") ? "./-" : path, MAX_SCRIPT_BYTES, text, err);
 }
 
 static bool open_text(struct composer *self, const char *path, const struct buf *text,
 		      struct error *err)
 {
 	struct draft draft = {0};
-	bool ok = draft_open(&self->advisor, &draft, buf_text(text), text->length, err) ||
+	bool ok = draft_open(&self->checker, &draft, buf_text(text), text->length, err) ||
 		  error_set(err, "cannot open %s: %s", path, err->text);
 
 	if (ok) {
@@ -223,7 +223,7 @@ void files_edit(struct app *app, struct composer *self)
 
 	terminal_reclaim();
 	if (ok && !text_equal(buf_text(&edited), self->made.script)) {
-		ok = draft_open(&self->advisor, &self->draft, buf_text(&edited), edited.length,
+		ok = draft_open(&self->checker, &self->draft, buf_text(&edited), edited.length,
 				&err);
 		composer_changed(self);
 		composer_adopt(self);

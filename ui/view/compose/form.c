@@ -7,12 +7,12 @@
 enum { LABEL_WIDTH = 10, VALUE_WIDTH = 12 };
 
 /* What berth, or the scheduler, does with a box that is left empty. */
-static const char *placeholder(struct app *app, const struct composer *self, enum box box)
+static const char *placeholder(struct app *app, const struct composer *self, enum form_field box)
 {
-	const struct judgement *judgement = &self->made.review.judgement;
-	const char *picked = box == BOX_QUEUE	   ? judgement->queue
-			     : box == BOX_ACCOUNT  ? judgement->account
-			     : box == BOX_QOS	   ? judgement->qos
+	const struct check_result *result = &self->made.review.result;
+	const char *picked = box == BOX_QUEUE	   ? result->queue
+			     : box == BOX_ACCOUNT  ? result->account
+			     : box == BOX_QOS	   ? result->qos
 			     : box == BOX_GPU_TYPE ? self->made.request.gpus.type
 						   : NULL;
 
@@ -25,14 +25,14 @@ static const char *placeholder(struct app *app, const struct composer *self, enu
 	return box_specs[box].kind == BOX_IS_YES_NO ? "no" : "";
 }
 
-static const struct finding *finding_for(const struct composer *self, enum box box)
+static const struct finding *finding_for(const struct composer *self, enum form_field box)
 {
-	const struct judgement *judgement = &self->made.review.judgement;
+	const struct check_result *result = &self->made.review.result;
 	enum field field = draft_box(&self->draft, box).field;
 
-	for (size_t i = 0;
-	     box != BOX_GPU_TYPE && field != FIELD_NONE && i < judgement->finding_count; i++) {
-		const struct finding *finding = &judgement->findings[i];
+	for (size_t i = 0; box != BOX_GPU_TYPE && field != FIELD_NONE && i < result->finding_count;
+	     i++) {
+		const struct finding *finding = &result->findings[i];
 
 		if (finding->field == field && finding->severity > SEVERITY_NOTE) {
 			return finding;
@@ -64,14 +64,14 @@ static const char *completion(const struct composer *self)
 	return NULL;
 }
 
-static bool steps_through_choices(enum box box)
+static bool steps_through_choices(enum form_field box)
 {
 	return box_specs[box].kind == BOX_IS_NAME || box_specs[box].kind == BOX_IS_YES_NO;
 }
 
 /* It starts at COLUMN, or sooner where it would be cut. */
-static void draw_remark(struct app *app, const struct composer *self, enum box box, struct pen *pen,
-			int column)
+static void draw_remark(struct app *app, const struct composer *self, enum form_field box,
+			struct pen *pen, int column)
 {
 	const struct finding *finding = self->made.faults[box] ? NULL : finding_for(self, box);
 	const char *remark = self->hints[box];
@@ -89,7 +89,8 @@ static void draw_remark(struct app *app, const struct composer *self, enum box b
 	}
 }
 
-static void draw_box(struct app *app, const struct composer *self, enum box box, struct pen pen)
+static void draw_box(struct app *app, const struct composer *self, enum form_field box,
+		     struct pen pen)
 {
 	const struct buf *text = &self->draft.boxes[box];
 	bool focused = box == self->focus && self->phase == PHASE_EDITING;
@@ -122,14 +123,14 @@ void form_draw(struct app *app, struct composer *self, struct rect panel)
 		draft->script.length ? "Request" : text_or(buf_text(&draft->title), "Request"));
 	int lines = 0, focus_line = 0;
 
-	for (enum box box = 0; box < BOX_COUNT; box++) {
+	for (enum form_field box = 0; box < BOX_COUNT; box++) {
 		focus_line = box == self->focus ? lines : focus_line;
 		lines += draft_shows(draft, box);
 	}
 	self->form_top = max_int(min_int(self->form_top, focus_line), focus_line - rect.h + 1);
 	scroll_settle(&self->form_top, lines, panel);
 	lines = -self->form_top;
-	for (enum box box = 0; box < BOX_COUNT; box++) {
+	for (enum form_field box = 0; box < BOX_COUNT; box++) {
 		struct pen pen = pen_at(rect, draft_shows(draft, box) ? lines++ : -1);
 
 		self->box_spots[box] = (struct rect){pen.x, pen.y, pen.right - pen.x, 1};
@@ -141,7 +142,7 @@ void form_draw(struct app *app, struct composer *self, struct rect panel)
 
 static void move_focus(struct composer *self, unsigned step)
 {
-	enum box box = self->focus;
+	enum form_field box = self->focus;
 
 	do {
 		box = (box + step) % BOX_COUNT;
@@ -196,7 +197,7 @@ static bool edit(struct app *app, struct composer *self, const struct event *eve
 
 static bool handle_click(struct composer *self, const struct event *event)
 {
-	for (enum box box = 0; box < BOX_COUNT; box++) {
+	for (enum form_field box = 0; box < BOX_COUNT; box++) {
 		if (rect_holds(self->box_spots[box], event->x, event->y)) {
 			self->phase = PHASE_EDITING;
 			composer_focus(self, box);

@@ -43,7 +43,7 @@ static void add_templates(struct composer *self)
 	for (size_t i = 0; i < self->templates.count; i++) {
 		const struct template *template = &self->templates.items[i];
 
-		if (draft_is_possible(&self->advisor, &template->draft)) {
+		if (draft_is_possible(&self->checker, &template->draft)) {
 			add_row(self, (struct kind_row){KIND_TEMPLATE,
 							arena_printf(arena, "/%s", template->name),
 							buf_text(&template->draft.title),
@@ -91,11 +91,11 @@ void kinds_work_out(struct composer *self)
 	const struct kind_row *row = kinds_chosen(self);
 
 	draft_copy(&self->preview, row ? row->draft : &self->draft);
-	self->preview.rules = self->advisor.adapter->rules;
+	self->preview.rules = self->checker.adapter->rules;
 	if (row && row->type == KIND_TEMPLATE) {
-		draft_fit(&self->advisor, &self->preview);
+		draft_fit(&self->checker, &self->preview);
 	}
-	self->made = compose(&self->advisor, &self->preview);
+	self->made = compose(&self->checker, &self->preview);
 }
 
 static void fill_kind(const void *rows, size_t index, size_t column, struct cell *cell)
@@ -127,10 +127,10 @@ void kinds_describe(const struct composer *self, struct sheet *sheet)
 	sheet_add(sheet, NULL, TONE_PLAIN, "%s",
 		  row && row->type == KIND_KEPT ? row->about : buf_text(&self->preview.about));
 	if (row && row->type == KIND_TEMPLATE &&
-	    self->kept_count + has_unsaved >= MOST_KEPT_DRAFTS) {
+	    self->kept_count + has_unsaved >= MAX_KEPT_DRAFTS) {
 		sheet_add(sheet, NULL, TONE_WARNING,
 			  "berth keeps %d drafts, so a new one removes the oldest.",
-			  MOST_KEPT_DRAFTS);
+			  MAX_KEPT_DRAFTS);
 	} else if (row && row->type != KIND_IN_FORM && has_unsaved) {
 		sheet_add(sheet, NULL, TONE_MUTED, "Your present draft stays in this list.");
 	} else {

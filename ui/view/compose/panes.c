@@ -6,12 +6,12 @@
 
 #include <string.h>
 
-enum { MOST_FIXES_SHOWN = 3 };
+enum { MAX_FIXES_SHOWN = 3 };
 
-static enum tone line_tone(const struct judgement *judgement, size_t number, const char *line)
+static enum tone line_tone(const struct check_result *result, size_t number, const char *line)
 {
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		const struct finding *finding = &judgement->findings[i];
+	for (size_t i = 0; i < result->finding_count; i++) {
+		const struct finding *finding = &result->findings[i];
 
 		if (finding->line == number && finding->severity > SEVERITY_NOTE) {
 			return finding->severity == SEVERITY_ERROR ? TONE_BAD : TONE_WARNING;
@@ -62,13 +62,13 @@ static int draw_script_text(struct app *app, const struct composition *made, str
 			    int first)
 {
 	char *rest = arena_strdup(&app->frame, composition_text(made, &app->frame));
-	const struct judgement *judgement =
-		made->command.count ? &(struct judgement){0} : &made->review.judgement;
+	const struct check_result *result =
+		made->command.count ? &(struct check_result){0} : &made->review.result;
 	int y = first;
 
 	for (size_t number = 1; rest && *rest; number++) {
 		const char *line = strsep(&rest, "\n");
-		enum tone tone = line_tone(judgement, number, line);
+		enum tone tone = line_tone(result, number, line);
 		struct pen margin = pen_at((struct rect){rect.x - 1, rect.y, 1, rect.h}, y);
 
 		pen_put(&margin, tone, tone == TONE_BAD || tone == TONE_WARNING ? "!" : "");
@@ -96,7 +96,7 @@ void script_draw(struct app *app, struct composer *self, struct rect panel)
 static bool is_waiting_for_facts(const struct app *app)
 {
 	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
-		struct standing standing = cluster_standing(app->cluster, source);
+		struct source_status standing = cluster_source_status(app->cluster, source);
 
 		if (WANT_RULES & WANT(source) && !standing.unused && !standing.has_data &&
 		    !standing.error) {
@@ -106,11 +106,11 @@ static bool is_waiting_for_facts(const struct app *app)
 	return false;
 }
 
-static void add_findings(struct sheet *sheet, const struct judgement *judgement,
+static void add_findings(struct sheet *sheet, const struct check_result *result,
 			 enum severity severity, size_t first, size_t end)
 {
-	for (size_t i = first; i < end && i < judgement->finding_count; i++) {
-		const struct finding *finding = &judgement->findings[i];
+	for (size_t i = first; i < end && i < result->finding_count; i++) {
+		const struct finding *finding = &result->findings[i];
 
 		if (finding->severity == severity) {
 			sheet_add(sheet, NULL,
@@ -123,46 +123,46 @@ static void add_findings(struct sheet *sheet, const struct judgement *judgement,
 }
 
 /* The pane is short, so the chief fault and its cures come first, or else the price. */
-static void add_judgement(struct sheet *sheet, const struct composer *self)
+static void add_result(struct sheet *sheet, const struct composer *self)
 {
-	const struct judgement *judgement = &self->made.review.judgement;
-	const char *price = judgement_price(judgement, sheet->arena);
-	struct words matches = matches_describe(judgement, sheet->arena);
-	bool doomed = judgement_cannot_run(judgement);
+	const struct check_result *result = &self->made.review.result;
+	const char *price = check_result_price(result, sheet->arena);
+	struct words matches = matches_describe(result, sheet->arena);
+	bool doomed = check_result_cannot_run(result);
 
-	add_findings(sheet, judgement, SEVERITY_ERROR, 0, 1);
-	for (size_t i = 0; doomed && i < self->fixes.count && i < MOST_FIXES_SHOWN; i++) {
+	add_findings(sheet, result, SEVERITY_ERROR, 0, 1);
+	for (size_t i = 0; doomed && i < self->fixes.count && i < MAX_FIXES_SHOWN; i++) {
 		const struct fix *fix = &self->fixes.items[i];
 
 		sheet_add(sheet, NULL, TONE_GOOD, "%s %s: %s", glyph(GLYPH_CRUMB), fix->summary,
-			  cost_format(fix->review.judgement.cost).text);
+			  cost_format(fix->review.result.cost).text);
 	}
-	add_findings(sheet, judgement, SEVERITY_ERROR, 1, SIZE_MAX);
+	add_findings(sheet, result, SEVERITY_ERROR, 1, SIZE_MAX);
 	for (size_t i = 0; i < matches.count; i++) {
 		sheet_add(sheet, NULL, TONE_PLAIN, "%s", matches.items[i]);
 	}
 	if (*price && !matches.count) {
 		sheet_add(sheet, NULL, TONE_PLAIN, "%s", price);
 	}
-	add_findings(sheet, judgement, SEVERITY_WARNING, 0, SIZE_MAX);
+	add_findings(sheet, result, SEVERITY_WARNING, 0, SIZE_MAX);
 	if (*price && matches.count) {
 		sheet_add(sheet, NULL, TONE_PLAIN, "%s", price);
 	}
-	if (!doomed && judgement->queue) {
-		sheet_add(sheet, NULL, TONE_PLAIN, "%s", judgement_place(judgement, sheet->arena));
+	if (!doomed && result->queue) {
+		sheet_add(sheet, NULL, TONE_PLAIN, "%s", check_result_place(result, sheet->arena));
 	}
-	add_findings(sheet, judgement, SEVERITY_NOTE, 0, SIZE_MAX);
+	add_findings(sheet, result, SEVERITY_NOTE, 0, SIZE_MAX);
 }
 
 struct sheet verdict_sheet(struct app *app, const struct composer *self, const char **title,
 			   enum tone *tone)
 {
-	const struct judgement *judgement = &self->made.review.judgement;
+	const struct check_result *result = &self->made.review.result;
 	struct sheet sheet = {.arena = &app->frame};
-	enum box fault = self->made.first_fault;
+	enum form_field fault = self->made.first_fault;
 
-	*title = judgement_headline(judgement);
-	*tone = judgement_tone(judgement);
+	*title = check_result_headline(result);
+	*tone = check_result_tone(result);
 	if (composer_is_picking(self)) {
 		*title = text_or(buf_text(&self->preview.title), "Your script");
 		*tone = TONE_STRONG;
@@ -173,13 +173,13 @@ struct sheet verdict_sheet(struct app *app, const struct composer *self, const c
 		*tone = TONE_WARNING;
 		sheet_add(&sheet, NULL, TONE_PLAIN, "%s: %s.", draft_box(&self->draft, fault).label,
 			  self->made.faults[fault]);
-	} else if (judgement->verdict == VERDICT_UNKNOWN && is_waiting_for_facts(app)) {
+	} else if (result->verdict == VERDICT_UNKNOWN && is_waiting_for_facts(app)) {
 		*title = "Checking";
 		*tone = TONE_MUTED;
 		sheet_add(&sheet, NULL, TONE_MUTED, "Reading the cluster's nodes and limits%s",
 			  glyph(GLYPH_ELLIPSIS));
 	} else {
-		add_judgement(&sheet, self);
+		add_result(&sheet, self);
 	}
 	return sheet;
 }

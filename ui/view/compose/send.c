@@ -9,7 +9,7 @@
 
 void send_review(struct app *app, struct composer *self)
 {
-	enum box fault = self->made.first_fault;
+	enum form_field fault = self->made.first_fault;
 
 	if (fault != BOX_COUNT) {
 		composer_focus(self, draft_shows(&self->draft, fault) ? fault : self->focus);

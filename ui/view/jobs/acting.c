@@ -8,11 +8,11 @@
 
 #include <stdio.h>
 
-enum { MOST_LISTED = 8 };
+enum { MAX_LISTED = 8 };
 
 static void clear(struct acting *self)
 {
-	batch_fini(&self->batch);
+	bulk_fini(&self->batch);
 	resubmit_fini(&self->resubmit);
 	submission_free(self->submission);
 	buf_fini(&self->answer);
@@ -48,8 +48,8 @@ void acting_begin(struct app *app, struct acting *self, enum action_kind kind,
 	if (!acting_reset(app, self, ACTING_ASKING_TIME)) {
 		return;
 	}
-	batch_init(&self->batch, &(struct action){.kind = kind});
-	batch_select(&self->batch, selection);
+	bulk_init(&self->batch, &(struct action){.kind = kind});
+	bulk_select(&self->batch, selection);
 	if (kind != ACTION_CHANGE) {
 		start_sending(app, self);
 		return;
@@ -63,12 +63,12 @@ void acting_begin(struct app *app, struct acting *self, enum action_kind kind,
 
 static void start_confirming(struct app *app, struct acting *self)
 {
-	struct words lines = batch_preview(&self->batch, MOST_LISTED, &self->arena);
+	struct words lines = bulk_preview(&self->batch, MAX_LISTED, &self->arena);
 
 	self->stage = ACTING_CONFIRMING;
 	self->seen = false;
 	self->scroll = 0;
-	self->title = batch_question(&self->batch, &self->arena);
+	self->title = bulk_question(&self->batch, &self->arena);
 	self->sheet = (struct sheet){.arena = &self->arena};
 	for (size_t i = 0; i < lines.count; i++) {
 		sheet_add(&self->sheet, NULL, TONE_PLAIN, "%s", lines.items[i]);
@@ -76,7 +76,7 @@ static void start_confirming(struct app *app, struct acting *self)
 	app->notice_until_ms = 0;
 }
 
-void acting_mend(struct app *app, struct acting *self, const struct why *why)
+void acting_fix(struct app *app, struct acting *self, const struct why *why)
 {
 	if (!why->remedy_count) {
 		app_notify(app, TONE_WARNING, "%s berth has no fix to offer.", why->headline);
@@ -88,7 +88,7 @@ void acting_mend(struct app *app, struct acting *self, const struct why *why)
 	self->id = arena_strdup(&self->arena, why->job->id);
 	self->title = arena_printf(&self->arena, "Mend job %s", self->id);
 	for (size_t i = 0; i < why->remedy_count; i++) {
-		struct remedy remedy = why->remedies[i];
+		struct job_fix remedy = why->remedies[i];
 
 		remedy.summary = arena_strdup(&self->arena, remedy.summary);
 		remedy.action = action_copy(&remedy.action, &self->arena);
@@ -122,7 +122,7 @@ static void fill_remedy(const void *remedies, size_t row, size_t column, struct 
 	struct arena arena = {0};
 
 	(void)column;
-	buf_add(&cell->text, remedy_describe((const struct remedy *)remedies + row, &arena));
+	buf_add(&cell->text, remedy_describe((const struct job_fix *)remedies + row, &arena));
 	arena_fini(&arena);
 }
 
@@ -187,7 +187,7 @@ static void take_time(struct app *app, struct acting *self)
 
 static void take_fix(struct app *app, struct acting *self)
 {
-	const struct remedy *remedy = &self->remedies[self->choice.cursor];
+	const struct job_fix *remedy = &self->remedies[self->choice.cursor];
 	struct facts facts = cluster_facts(app->cluster);
 	struct job_set jobs = lookup_in(facts.my_jobs, self->id, &app->frame);
 
@@ -195,8 +195,8 @@ static void take_fix(struct app *app, struct acting *self)
 		app_notify(app, TONE_WARNING, "Job %s is no longer waiting as it was.", self->id);
 		clear(self);
 	} else if (remedy->in_place) {
-		batch_init(&self->batch, &remedy->action);
-		batch_add_jobs(&self->batch, &facts, jobs);
+		bulk_init(&self->batch, &remedy->action);
+		bulk_add_jobs(&self->batch, &facts, jobs);
 		start_sending(app, self);
 	} else {
 		resubmit_begin(app, self, remedy->action.change);
@@ -208,7 +208,7 @@ static void answer(struct app *app, struct acting *self, const struct event *eve
 	enum command_key action = event->action;
 
 	if (self->stage == ACTING_CONFIRMING && action == DO_YES) {
-		batch_confirm(&self->batch, app->cluster, true);
+		bulk_confirm(&self->batch, app->cluster, true);
 		start_sending(app, self);
 	} else if (self->stage == ACTING_ASKING_TIME && action == DO_OPEN) {
 		take_time(app, self);
@@ -243,18 +243,18 @@ bool acting_handle(struct app *app, struct acting *self, const struct event *eve
 
 static void finish_batch(struct app *app, struct acting *self)
 {
-	const struct batch *batch = &self->batch;
-	enum fate fate = batch_fate(batch);
-	enum tone tone = fate >= FATE_REFUSED ? TONE_BAD : TONE_WARNING;
+	const struct bulk_action *batch = &self->batch;
+	enum action_status fate = bulk_status(batch);
+	enum tone tone = fate >= STATUS_REFUSED ? TONE_BAD : TONE_WARNING;
 
-	app_notify(app, fate == FATE_DONE ? TONE_GOOD : tone, "%s.%s",
-		   batch_summary(batch, &app->frame),
+	app_notify(app, fate == STATUS_DONE ? TONE_GOOD : tone, "%s.%s",
+		   bulk_summary(batch, &app->frame),
 		   batch->commands.count
 			   ? keymap_fill(&app->frame, " {commands} shows the command.")
 			   : "");
-	if (batch->fates[FATE_DONE]) { /* to show the effect with no pause */
-		cluster_read_afresh(app->cluster,
-				    batch->read & (WANT(SOURCE_MY_JOBS) | WANT(SOURCE_ALL_JOBS)));
+	if (batch->fates[STATUS_DONE]) { /* to show the effect with no pause */
+		cluster_read_fresh(app->cluster,
+				   batch->read & (WANT(SOURCE_MY_JOBS) | WANT(SOURCE_ALL_JOBS)));
 	}
 	clear(self);
 }
@@ -262,15 +262,15 @@ static void finish_batch(struct app *app, struct acting *self)
 /* The batch polls for itself, since the user may have gone to a screen that reads no jobs. */
 static void advance_batch(struct app *app, struct acting *self)
 {
-	struct batch *batch = &self->batch;
+	struct bulk_action *batch = &self->batch;
 
-	while (!batch_advance(batch, app->cluster)) {
+	while (!bulk_advance(batch, app->cluster)) {
 		cluster_poll(app->cluster, batch->reading);
 		if (!batch->reading || !cluster_has_answered(app->cluster, batch->reading)) {
 			return;
 		}
 	}
-	if (batch->stage == BATCH_ASKING) {
+	if (batch->stage == BULK_ASKING) {
 		start_confirming(app, self);
 	} else {
 		finish_batch(app, self);

@@ -29,12 +29,12 @@ struct acting {
 	const char *title;
 	int scroll;
 
-	struct batch batch;
+	struct bulk_action batch;
 	struct buf answer;
 	struct line line;
 
 	const char *id; /* of the job to mend or to run again */
-	struct remedy *remedies;
+	struct job_fix *remedies;
 	size_t remedy_count;
 	struct list choice;
 	struct resubmit resubmit;
@@ -44,7 +44,7 @@ struct acting {
 /* Each does nothing but say so while an earlier action is under way. */
 void acting_begin(struct app *app, struct acting *self, enum action_kind kind,
 		  const struct selection *selection, struct job_set shown);
-void acting_mend(struct app *app, struct acting *self, const struct why *why);
+void acting_fix(struct app *app, struct acting *self, const struct why *why);
 void acting_rerun(struct app *app, struct acting *self, struct job_set jobs);
 void acting_shell(struct app *app, struct job_set jobs);
 

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { DETAIL_WIDTH = 56, LEAST_LIST_LINES = 5 };
+enum { DETAIL_WIDTH = 56, MIN_LIST_LINES = 5 };
 
 const struct job_row *browser_row(const struct browser *self)
 {
@@ -60,7 +60,7 @@ static void choose_rows(struct app *app, struct browser *self)
 	/* Others' lists of the queue take my stuck marks from it. */
 	bool needs_mine = choice.whose == WHOSE_MINE || !choice.ended;
 
-	if (needs_mine && memo_renew(app, &self->mine_memo, &self->memo)) {
+	if (needs_mine && view_cache_renew(app, &self->mine_memo, &self->memo)) {
 		self->mine = jobs_mine(app->cluster, choice.ended, &self->mine_memo.arena);
 		if (choice.ended) {
 			self->mine = kept_add_to_history(&self->kept, app->cluster, self->mine,
@@ -76,7 +76,7 @@ static void choose_rows(struct app *app, struct browser *self)
 
 bool browser_update(struct app *app, struct browser *self)
 {
-	bool renewed = memo_renew(app, &self->memo, self + 1);
+	bool renewed = view_cache_renew(app, &self->memo, self + 1);
 
 	if (renewed) {
 		choose_rows(app, self);
@@ -126,7 +126,7 @@ bool browser_draw_around(struct app *app, struct browser *self, struct rect *rec
 			self->choice.ended
 				? "try: state:failed   state:memory   name:NAME"
 				: "try: state:pending gpu   user:NAME   queue:NAME   !state:held",
-			self->rows.complaint);
+			self->rows.error_text);
 	if (self->reading) {
 		pager_draw(&self->pager,
 			   self->wide ? take_right(rect, rect->w / 2)
@@ -140,7 +140,7 @@ void browser_draw_details(struct app *app, struct browser *self, struct rect *re
 			  const struct sheet *sheet)
 {
 	int height = min_int(max_int(sheet_height(sheet, rect->w - 4), 10) + 2,
-			     rect->h - LEAST_LIST_LINES);
+			     rect->h - MIN_LIST_LINES);
 
 	sheet_draw(sheet, self->wide ? take_right(rect, DETAIL_WIDTH) : take_bottom(rect, height),
 		   TONE_STRONG, arena_printf(&app->frame, "Job %s", job_row_key(browser_row(self))),

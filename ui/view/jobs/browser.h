@@ -24,10 +24,10 @@ struct browser {
 	struct kept_listing kept;
 	bool seeks_script, was_waiting;
 
-	struct memo mine_memo;
+	struct view_cache mine_memo;
 	const struct job_list *mine; /* it outlasts a change of filter or order */
 
-	struct memo memo;
+	struct view_cache memo;
 	struct job_rows rows;
 };
 

@@ -5,14 +5,14 @@
 #include "ui/view/jobs/acting.h"
 #include "ui/view/jobs/browser.h"
 
-enum { MOST_OWNERS_SHOWN = 4 };
+enum { MAX_OWNERS_SHOWN = 4 };
 
 struct history {
 	struct browser browser;
 	struct acting acting;
 	int64_t last_end_s; /* of the queue's jobs, when the history was last asked for */
 
-	struct memo totals;
+	struct view_cache totals;
 	const char *summary;
 	struct fact_list owners;
 };
@@ -57,7 +57,7 @@ static unsigned update(struct app *app, void *state)
 	if (browser_update(app, browser)) {
 		self->totals.valid = false;
 	}
-	if (memo_renew(app, &self->totals, self + 1)) {
+	if (view_cache_renew(app, &self->totals, self + 1)) {
 		struct job_use use = job_use_of(app->cluster,
 						on_record(browser->rows.jobs, &self->totals.arena));
 
@@ -84,7 +84,7 @@ static void draw_totals(struct app *app, const struct history *self, struct rect
 	struct sheet sheet = {.arena = &app->frame};
 
 	sheet_add(&sheet, NULL, TONE_PLAIN, "%s", self->summary);
-	add_facts(&sheet, self->owners, MOST_OWNERS_SHOWN);
+	add_facts(&sheet, self->owners, MAX_OWNERS_SHOWN);
 	if (caveat) {
 		sheet_add(&sheet, NULL, TONE_WARNING, "Note: %s.", caveat);
 	}

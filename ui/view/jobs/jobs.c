@@ -23,10 +23,10 @@ struct jobs {
 	/* Of the waiting job at the cursor. */
 	struct arena priority_arena;
 	struct buf why_id;
-	struct errand priority;
+	struct capture priority;
 	int64_t priority_due_ms; /* 0 once it has been asked for */
 
-	struct memo why_memo;
+	struct view_cache why_memo;
 	struct why why;
 };
 
@@ -46,12 +46,12 @@ static void explain(struct app *app, struct jobs *self, const struct job *job)
 	if (!text_equal(job->id, buf_text(&self->why_id))) {
 		buf_clear(&self->why_id);
 		buf_add(&self->why_id, job->id);
-		errand_fini(&self->priority);
+		capture_fini(&self->priority);
 		arena_fini(&self->priority_arena);
 		self->priority_due_ms = clock_steady_ms() + SETTLE_MS;
 	}
 	self->why_memo.valid = self->why_memo.valid && self->why.job == job;
-	if (memo_renew(app, &self->why_memo, self + 1)) {
+	if (view_cache_renew(app, &self->why_memo, self + 1)) {
 		self->why = why_explain(app->cluster, job, &self->why_memo.arena);
 	}
 	if (self->priority_due_ms && clock_steady_ms() >= self->priority_due_ms) {
@@ -127,7 +127,7 @@ static void add_hints(const struct jobs *self, struct hints *hints)
 	const struct job *waiting = waiting_job(row);
 
 	if (waiting && waiting->stuck) {
-		hint(hints, DO_MEND, "fix");
+		hint(hints, DO_FIX, "fix");
 	} else if (waiting && job_awaits_release(waiting)) {
 		hint(hints, DO_RELEASE, "release");
 	}
@@ -291,11 +291,11 @@ static bool handle_action(struct app *app, struct jobs *self, enum command_key a
 
 	if (row && kinds[action] != ACTION_SUBMIT) {
 		begin_action(app, self, kinds[action], row);
-	} else if (row && action == DO_MEND) {
+	} else if (row && action == DO_FIX) {
 		struct why why = why_explain(
 			app->cluster, waiting_job(row) ? waiting_job(row) : row->job, &app->frame);
 
-		acting_mend(app, &self->acting, &why);
+		acting_fix(app, &self->acting, &why);
 	} else if (row && action == DO_SHELL) {
 		acting_shell(app, row->jobs);
 	} else {
@@ -363,7 +363,7 @@ static void fini(struct app *app, void *state)
 	browser_fini(&self->browser);
 	watch_fini(&self->watch);
 	clear_marks(self);
-	errand_fini(&self->priority);
+	capture_fini(&self->priority);
 	arena_fini(&self->priority_arena);
 	buf_fini(&self->why_id);
 }

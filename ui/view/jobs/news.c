@@ -40,7 +40,7 @@ void news_tick(struct app *app, struct watch *watch)
 	}
 	watch_update(watch, cluster);
 	if (watch->awaits_history) {
-		struct standing history = cluster_standing(cluster, SOURCE_HISTORY);
+		struct source_status history = cluster_source_status(cluster, SOURCE_HISTORY);
 
 		if (!history.loading && !history.error && history.age_s >= HISTORY_AGE_S) {
 			cluster_expire(cluster, WANT(SOURCE_HISTORY));

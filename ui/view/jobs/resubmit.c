@@ -30,7 +30,7 @@ void acting_rerun(struct app *app, struct acting *self, struct job_set jobs)
 static void offer(struct acting *self)
 {
 	const struct rerun *rerun = &self->resubmit.rerun;
-	const struct judgement *judgement = &rerun->review.judgement;
+	const struct check_result *result = &rerun->review.result;
 	struct sheet *sheet = &self->sheet;
 
 	*sheet = (struct sheet){.arena = &self->arena};
@@ -45,9 +45,9 @@ static void offer(struct acting *self)
 		sheet_add(sheet, NULL, TONE_WARNING, "%s", rerun->notes.items[i]);
 	}
 	sheet_add(sheet, NULL, TONE_PLAIN, "%s", rerun_price(rerun, &self->arena));
-	sheet_add(sheet, NULL, judgement_tone(judgement), "%s.", judgement_headline(judgement));
-	if (self->resubmit.state == RESUBMIT_CANNOT_RUN && judgement->finding_count) {
-		sheet_add(sheet, NULL, TONE_PLAIN, "%s", judgement->findings[0].message);
+	sheet_add(sheet, NULL, check_result_tone(result), "%s.", check_result_headline(result));
+	if (self->resubmit.state == RESUBMIT_CANNOT_RUN && result->finding_count) {
+		sheet_add(sheet, NULL, TONE_PLAIN, "%s", result->findings[0].message);
 	}
 	if (self->remedies) {
 		sheet_add(sheet, NULL, TONE_WARNING,

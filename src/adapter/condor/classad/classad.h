@@ -7,10 +7,10 @@
 #include "base/words.h"
 
 enum {
-	CLASSAD_MOST_BYTES = 65536, /* of an expression, or of a string that one makes */
-	CLASSAD_MOST_NESTING = 100, /* of brackets and the like */
-	CLASSAD_MOST_DEPTH = 1500,  /* of operators in a row, and of names that stand for others */
-	CLASSAD_MOST_STEPS = 50000, /* of one evaluation */
+	CLASSAD_MAX_BYTES = 65536, /* of an expression, or of a string that one makes */
+	CLASSAD_MAX_NESTING = 100, /* of brackets and the like */
+	CLASSAD_MAX_DEPTH = 1500,  /* of operators in a row, and of names that stand for others */
+	CLASSAD_MAX_STEPS = 50000, /* of one evaluation */
 };
 
 enum value_type {

@@ -262,8 +262,8 @@ static struct value evaluate_kind(struct evaluation *run, const struct expr *exp
 
 struct value evaluate(struct evaluation *run, const struct expr *expr, const struct context *scope)
 {
-	if (++run->steps > CLASSAD_MOST_STEPS || run->depth > CLASSAD_MOST_DEPTH) {
-		run->steps = CLASSAD_MOST_STEPS;
+	if (++run->steps > CLASSAD_MAX_STEPS || run->depth > CLASSAD_MAX_DEPTH) {
+		run->steps = CLASSAD_MAX_STEPS;
 		return value_untold("an expression that refers to itself, or takes so many steps");
 	}
 	run->depth++;

@@ -19,8 +19,8 @@ struct call {
 static struct value made_string(const struct call *call, const char *text)
 {
 	call->run->steps += strlen(text) / 16;
-	return strlen(text) > CLASSAD_MOST_BYTES ? value_untold("a string of more than 64 KiB")
-						 : value_string(text);
+	return strlen(text) > CLASSAD_MAX_BYTES ? value_untold("a string of more than 64 KiB")
+						: value_string(text);
 }
 
 /* A real becomes 8.000000000000000E+00, which is why version functions misjudge numbers. */
@@ -121,7 +121,7 @@ static struct value concatenate(const struct call *call)
 {
 	struct buf text = {0};
 
-	for (size_t i = 0; i < call->count && text.length <= CLASSAD_MOST_BYTES; i++) {
+	for (size_t i = 0; i < call->count && text.length <= CLASSAD_MAX_BYTES; i++) {
 		const char *part = as_text(call, call->args[i]);
 
 		if (!part) {

@@ -90,7 +90,7 @@ static struct expr *add(struct parser *parser, struct expr *expr, const struct e
 	}
 	*ARENA_PUSH(parser->arena, expr->operands, expr->count) = operand;
 	expr->depth = operand->depth >= expr->depth ? operand->depth + 1 : expr->depth;
-	parser->too_deep = parser->too_deep || expr->depth > CLASSAD_MOST_DEPTH;
+	parser->too_deep = parser->too_deep || expr->depth > CLASSAD_MAX_DEPTH;
 	return parser->too_deep ? NULL : expr;
 }
 
@@ -272,7 +272,7 @@ static struct expr *parse_postfix(struct parser *parser)
 
 static struct expr *nested(struct parser *parser, struct expr *(*parse)(struct parser *))
 {
-	parser->too_deep = parser->too_deep || parser->nesting >= CLASSAD_MOST_NESTING;
+	parser->too_deep = parser->too_deep || parser->nesting >= CLASSAD_MAX_NESTING;
 	parser->nesting++;
 	struct expr *expr = parser->too_deep ? NULL : parse(parser);
 
@@ -344,7 +344,7 @@ const struct expr *expr_parse(const char *text, enum syntax syntax, struct arena
 			      struct error *err)
 {
 	struct parser parser = {.syntax = syntax, .arena = arena};
-	bool too_long = strlen(text) > CLASSAD_MOST_BYTES;
+	bool too_long = strlen(text) > CLASSAD_MAX_BYTES;
 
 	pass_to(&parser, text);
 	struct expr *expr = too_long ? NULL : parse_whole(&parser);

@@ -7,9 +7,9 @@
 #include <string.h>
 
 /* glibc copies whatever is repeated, so repeats of repeats must stay few. */
-enum { MOST_PATTERN_BYTES = 2000, MOST_COPIES = 1000 };
+enum { MAX_PATTERN_BYTES = 2000, MAX_COPIES = 1000 };
 /* A search takes the longer, the more of those copies there are for each byte of the text. */
-enum { MOST_SEARCH_WORK = 200000 };
+enum { MAX_SEARCH_WORK = 200000 };
 
 static bool add_escape(struct buf *out, char c, bool in_set)
 {
@@ -90,11 +90,11 @@ struct value pattern_search(const char *pattern, const char *text, const char *o
 	const char *caseless = text_after(pattern, "(?i)");
 	int flags = REG_EXTENDED | REG_NOSUB | (caseless || strpbrk(options, "iI") ? REG_ICASE : 0);
 	struct value found = value_untold("this regular expression");
-	int64_t most_copies = min64(MOST_COPIES, MOST_SEARCH_WORK / ((int64_t)strlen(text) + 1));
+	int64_t most_copies = min64(MAX_COPIES, MAX_SEARCH_WORK / ((int64_t)strlen(text) + 1));
 	struct buf posix = {0};
 	regex_t compiled;
 
-	if (strlen(pattern) <= MOST_PATTERN_BYTES && !strpbrk(options, "mMxXfF") &&
+	if (strlen(pattern) <= MAX_PATTERN_BYTES && !strpbrk(options, "mMxXfF") &&
 	    translate(caseless ? caseless : pattern, most_copies, &posix) &&
 	    regcomp(&compiled, buf_text(&posix), flags) == 0) {
 		found = value_boolean(regexec(&compiled, text, 0, NULL, 0) == 0);

@@ -44,8 +44,8 @@ static void weigh(struct submit *submit, const struct shape *shape, const struct
 	const char *name = condor_shape_name(submit, shape);
 
 	if (!match->if_idle && !match->untold) {
-		condor_report_misfit(submit, shape, matching);
-	} else if (facts_published(submit->proposal->facts) || submit->proposal->skips_start) {
+		condor_report_no_match(submit, shape, matching);
+	} else if (facts_published(submit->input->facts) || submit->input->skips_start) {
 		report_raise(report, match->if_idle ? VERDICT_RUNS : VERDICT_UNKNOWN);
 	} else if (!match->if_idle) {
 		submit_doubt(submit, NULL,
@@ -57,8 +57,8 @@ static void weigh(struct submit *submit, const struct shape *shape, const struct
 		if (!match->now) {
 			report_wait(report, FIELD_NONE,
 				    "No machine that matches %s has room for it now.", name);
-		} else if (report->judgement.start == START_UNKNOWN) {
-			report->judgement.start = START_FITS_NOW;
+		} else if (report->result.start == START_UNKNOWN) {
+			report->result.start = START_FITS_NOW;
 		}
 	}
 }
@@ -66,7 +66,7 @@ static void weigh(struct submit *submit, const struct shape *shape, const struct
 /* False, with a word on why, if there is nothing to match SHAPE against. */
 static bool can_match(struct submit *submit, const struct shape *shape)
 {
-	const struct facts *facts = submit->proposal->facts;
+	const struct facts *facts = submit->input->facts;
 	const char *universe = shape->universe;
 
 	if (text_equal(universe, "local") || text_equal(universe, "scheduler")) {
@@ -95,8 +95,8 @@ static bool can_match(struct submit *submit, const struct shape *shape)
 
 static void match_shapes(struct submit *submit)
 {
-	struct judgement *judgement = &submit->report->judgement;
-	const struct facts *facts = submit->proposal->facts;
+	struct check_result *result = &submit->report->result;
+	const struct facts *facts = submit->input->facts;
 
 	for (size_t i = 0; i < submit->shape_count; i++) {
 		const struct shape *shape = submit->shapes[i];
@@ -104,16 +104,15 @@ static void match_shapes(struct submit *submit)
 			.pool = UNKNOWN, .now = UNKNOWN, .if_idle = UNKNOWN, .untold = UNKNOWN};
 
 		if (can_match(submit, shape)) {
-			struct matching matching =
-				condor_match(shape, facts->inventory, submit->proposal->skips_start,
-					     submit->arena);
+			struct matching matching = condor_match(
+				shape, facts->inventory, submit->input->skips_start, submit->arena);
 
 			note_sizes(&matching.match, shape, submit->arena);
 			weigh(submit, shape, &matching);
 			match = facts_published(facts) ? match : matching.match;
 		}
 		note_sizes(&match, shape, submit->arena);
-		*ARENA_PUSH(submit->arena, judgement->matches, judgement->match_count) = match;
+		*ARENA_PUSH(submit->arena, result->matches, result->match_count) = match;
 	}
 }
 
@@ -125,7 +124,7 @@ static void check_job_count(struct submit *submit)
 	for (size_t i = 0; i < COUNT_OF(knobs) &&
 			   !submit_setting(submit, "max_materialize max_idle materialize_max_idle");
 	     i++) {
-		int64_t most = amount_parse(condor_knob(submit->proposal->facts, knobs[i]));
+		int64_t most = amount_parse(condor_knob(submit->input->facts, knobs[i]));
 
 		if (most > 0 && submit->job_count > most) {
 			struct finding *finding = submit_refuse(
@@ -137,8 +136,7 @@ static void check_job_count(struct submit *submit)
 			finding->field = FIELD_ARRAY;
 			finding->fix =
 				"Add max_idle = 1000, so that jobs are made as they are needed.";
-			submit_mend_before(submit, finding, &submit->first_queue,
-					   "max_idle = 1000");
+			submit_fix_before(submit, finding, &submit->first_queue, "max_idle = 1000");
 		}
 	}
 }
@@ -146,15 +144,15 @@ static void check_job_count(struct submit *submit)
 /* Without a time limit there is only a rate, which the basis gives. */
 static struct cost estimate(const struct submit *submit)
 {
-	const struct judgement *judgement = &submit->report->judgement;
+	const struct check_result *result = &submit->report->result;
 	int64_t hourly = submit->is_incomplete ? UNKNOWN : 0, total = 0;
 	size_t with_gpus = 0;
 
-	for (size_t i = 0; i < judgement->match_count; i++) {
-		const struct match *match = &judgement->matches[i];
+	for (size_t i = 0; i < result->match_count; i++) {
+		const struct match *match = &result->matches[i];
 		struct limit wall_s = condor_wall(&submit->shapes[i]->ad, submit->arena);
 		int64_t rate = amount_multiply(
-			match->jobs, credits_hourly(submit->proposal->facts->credits, match->cpus,
+			match->jobs, credits_hourly(submit->input->facts->credits, match->cpus,
 						    match->mem_bytes, match->gpus));
 
 		hourly = amount_add(hourly, rate);
@@ -168,9 +166,9 @@ static struct cost estimate(const struct submit *submit)
 	}
 	const char *basis = arena_printf(
 		submit->arena, "an estimate, at %s an hour in %s credits%s", format_su(hourly).text,
-		!with_gpus			      ? "CPU"
-		: with_gpus == judgement->match_count ? "GPU"
-						      : "CPU and GPU",
+		!with_gpus			   ? "CPU"
+		: with_gpus == result->match_count ? "GPU"
+						   : "CPU and GPU",
 		submit->job_count > 1 ? " for all of the jobs" : "");
 
 	return (struct cost){known(total), max64(total, 0) / HOUR_S, max64(total, 0) / HOUR_S,
@@ -179,7 +177,7 @@ static struct cost estimate(const struct submit *submit)
 
 static void note_limits_of_knowledge(struct submit *submit)
 {
-	const struct facts *facts = submit->proposal->facts;
+	const struct facts *facts = submit->input->facts;
 
 	if (!facts->settings) {
 		report_unreadable(submit->report, "the pool's settings");
@@ -197,19 +195,19 @@ static void note_limits_of_knowledge(struct submit *submit)
 	}
 }
 
-struct request condor_judge(const struct proposal *proposal, struct report *report)
+struct request condor_check(const struct check_input *input, struct report *report)
 {
-	struct submit submit = submit_read(proposal, report);
-	struct judgement *judgement = &report->judgement;
+	struct submit submit = submit_read(input, report);
+	struct check_result *result = &report->result;
 
 	check_job_count(&submit);
-	if (judgement->verdict != VERDICT_REFUSED) {
+	if (result->verdict != VERDICT_REFUSED) {
 		match_shapes(&submit);
 		note_limits_of_knowledge(&submit);
-		judgement->cost = estimate(&submit);
+		result->cost = estimate(&submit);
 	}
-	judgement->account = submit.request.account;
-	judgement->wall_s =
+	result->account = submit.request.account;
+	result->wall_s =
 		submit.request.wall_s ? limit_of(submit.request.wall_s, "the job") : NO_LIMIT;
 	return submit.request;
 }

@@ -21,8 +21,8 @@ struct matching {
 struct matching condor_match(const struct shape *shape, const struct inventory *inventory,
 			     bool quickly, struct arena *arena);
 /* Reports why no machine matches SHAPE. */
-void condor_report_misfit(struct submit *submit, const struct shape *shape,
-			  const struct matching *matching);
+void condor_report_no_match(struct submit *submit, const struct shape *shape,
+			    const struct matching *matching);
 /* "process 3 and 2 like it", or where all are alike, "the jobs". */
 const char *condor_shape_name(const struct submit *submit, const struct shape *shape);
 

@@ -39,16 +39,16 @@ static void advise_on_size(struct submit *submit, const struct shape *shape,
 		submit->arena, "%s The most to be had is %s%s.", finding->message, phrase.text,
 		field == FIELD_GPU_MEMORY ? "; a card reports less than its nominal size" : "");
 	if (field != FIELD_DISK && known(asked)) {
-		finding->excess = (struct excess){field == FIELD_CPUS	? RESOURCE_CPU
-						  : field == FIELD_GPUS ? RESOURCE_GPU
-									: RESOURCE_MEMORY,
-						  SCOPE_NODE, amount_multiply(asked, unit), most,
-						  "the largest machine"};
+		finding->overage = (struct overage){field == FIELD_CPUS	  ? RESOURCE_CPU
+						    : field == FIELD_GPUS ? RESOURCE_GPU
+									  : RESOURCE_MEMORY,
+						    SCOPE_NODE, amount_multiply(asked, unit), most,
+						    "the largest machine"};
 	}
 	if (clause->setting && most > 0) {
-		submit_mend_value(submit, finding, clause->setting,
-				  unit > 1 ? condor_size(most).text
-					   : label_printf("%" PRId64, most).text);
+		submit_fix_value(submit, finding, clause->setting,
+				 unit > 1 ? condor_size(most).text
+					  : label_printf("%" PRId64, most).text);
 		finding->edits_lose = true;
 		finding->change = arena_printf(submit->arena, "Ask for %s%s", phrase.text,
 					       field == FIELD_GPU_MEMORY ? " of GPU memory" : "");
@@ -68,29 +68,29 @@ static void advise(struct submit *submit, const struct shape *shape,
 	} else if (!obstacle->is_defined && clause->expr->kind == EXPR_UNEQUAL) {
 		const char *sign = strstr(clause->text, "!=");
 
-		submit_mend_part(submit, finding, at, clause->text,
-				 arena_printf(submit->arena, "%.*s=%s", (int)(sign - clause->text),
-					      clause->text, sign));
+		submit_fix_part(submit, finding, at, clause->text,
+				arena_printf(submit->arena, "%.*s=%s", (int)(sign - clause->text),
+					     clause->text, sign));
 	} else if (text_equal_nocase(at->key, "should_transfer_files")) {
-		submit_mend_value(submit, finding, at, "YES");
+		submit_fix_value(submit, finding, at, "YES");
 	} else if (clause->field != FIELD_CONTAINER && clause->field != FIELD_INPUTS) {
 		if (strstr(at->value, "&&")) {
-			submit_mend_part(submit, finding, at, clause->text, "true");
+			submit_fix_part(submit, finding, at, clause->text, "true");
 			report_advise(submit->report, finding, "Do without %s.", clause->text);
 		} else {
-			submit_mend(submit, finding, at, NULL);
+			submit_fix(submit, finding, at, NULL);
 		}
 		finding->edits_lose = true;
 	}
 }
 
-static bool is_mended_already(const struct submit *submit, size_t line)
+static bool is_fixed_already(const struct submit *submit, size_t line)
 {
-	const struct judgement *judgement = &submit->report->judgement;
+	const struct check_result *result = &submit->report->result;
 
-	for (size_t i = 0; line && i < judgement->finding_count; i++) {
-		if (judgement->findings[i].line == line && judgement->findings[i].edits.count &&
-		    judgement->findings[i].severity > SEVERITY_NOTE) {
+	for (size_t i = 0; line && i < result->finding_count; i++) {
+		if (result->findings[i].line == line && result->findings[i].edits.count &&
+		    result->findings[i].severity > SEVERITY_NOTE) {
 			return true;
 		}
 	}
@@ -104,7 +104,7 @@ static void report_obstacle(struct submit *submit, const struct shape *shape,
 	const struct obstacle *obstacle = &matching->obstacles[index];
 	const struct setting *at = obstacle->clause ? obstacle->clause->setting : NULL;
 	const char *name = condor_shape_name(submit, shape);
-	bool is_mended = is_mended_already(submit, at ? at->line : 0);
+	bool is_fixed = is_fixed_already(submit, at ? at->line : 0);
 	struct finding *finding;
 
 	if (!obstacle->clause) {
@@ -134,7 +134,7 @@ static void report_obstacle(struct submit *submit, const struct shape *shape,
 	if (obstacle->clause) {
 		advise(submit, shape, obstacle, finding);
 	}
-	if (is_mended) { /* by what the line meant, which is better than making do */
+	if (is_fixed) { /* by what the line meant, which is better than making do */
 		finding->edits = (struct edits){0};
 		finding->fix = NULL;
 	}
@@ -150,8 +150,8 @@ static int64_t blame(const struct matching *matching, size_t index)
 		     : 0;
 }
 
-void condor_report_misfit(struct submit *submit, const struct shape *shape,
-			  const struct matching *matching)
+void condor_report_no_match(struct submit *submit, const struct shape *shape,
+			    const struct matching *matching)
 {
 	const struct match *match = &matching->match;
 	size_t worst = 0, unmet = 0;

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_GPUS = 256 };
+enum { MAX_GPUS = 256 };
 
 struct slots_state {
 	struct ad_stream stream;
@@ -167,7 +167,7 @@ static void add_gpu(struct query *query, struct gathering *to, const struct ad *
 	}
 	if (at == kind->gpu_count) {
 		*ARENA_PUSH(arena, kind->gpus, kind->gpu_count) =
-			(struct device){RESOURCE_GPU, gpu_type(spec.model, arena), 0};
+			(struct gres){RESOURCE_GPU, gpu_type(spec.model, arena), 0};
 		*ARENA_PUSH(arena, kind->gpu_specs, to->spec_count) = spec;
 		ARENA_PUSH(arena, to->node.gpus_used, to->gpus_used_count);
 	}
@@ -181,7 +181,7 @@ static void add_gpus(struct query *query, struct gathering *to, const struct slo
 	struct arena *scratch = &query->scratch;
 	struct ads all = condor_slot_gpus(&slot->idle, scratch);
 	struct ads spare = condor_slot_gpus(slot->now, scratch);
-	int64_t total = min64(ad_amount(&slot->idle, "GPUs", scratch), MOST_GPUS);
+	int64_t total = min64(ad_amount(&slot->idle, "GPUs", scratch), MAX_GPUS);
 
 	for (int64_t i = 0; i < total; i++) {
 		const struct ad *gpu = (size_t)i < all.count ? all.items[i] : NULL;

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Past the 20 s after which a schedd's query gives up, so that its message is seen. */
-enum { DEADLINE_MS = 25000, MOST_NESTING = 16 };
+enum { DEADLINE_MS = 25000, MAX_NESTING = 16 };
 
 static const struct {
 	const char *sign;
@@ -44,9 +44,9 @@ void condor_plan_owner(struct query *query, struct step *step)
 }
 
 /* The first line that a command printed on standard error, which is the telling one. */
-static const char *condor_complaint(const char *complaint, struct arena *arena)
+static const char *condor_complaint(const char *error_text, struct arena *arena)
 {
-	struct words lines = words_split(arena, complaint, "\r\n");
+	struct words lines = words_split(arena, error_text, "\r\n");
 
 	return lines.count ? text_trim(arena_strdup(arena, lines.items[0])) : "";
 }
@@ -55,11 +55,11 @@ enum outcome condor_finish(struct query *query, const struct step_end *end, stru
 {
 	struct step_end brief = *end;
 
-	brief.complaint = condor_complaint(end->complaint, &query->scratch);
+	brief.error_text = condor_complaint(end->error_text, &query->scratch);
 	enum outcome outcome = step_outcome(&query->scratch, &brief, err);
 
 	for (size_t i = 0; outcome == OUTCOME_FAILED && i < COUNT_OF(failures); i++) {
-		if (text_contains_nocase(end->complaint, failures[i].sign)) {
+		if (text_contains_nocase(end->error_text, failures[i].sign)) {
 			error_format(err, "%s (%s)", failures[i].meaning, end->program);
 			return failures[i].outcome;
 		}
@@ -112,7 +112,7 @@ static const struct expr *convert(const struct conversion *to, json_t *json, int
 	const char *name;
 	json_t *item;
 
-	if (nesting > MOST_NESTING) {
+	if (nesting > MAX_NESTING) {
 		expr->value = value_untold("an ad that is nested so deeply");
 	} else if (json_is_object(json)) {
 		struct ad *ad = arena_alloc(to->arena, sizeof *ad);
@@ -189,11 +189,11 @@ enum outcome condor_finish_ads(struct query *query, const struct step_end *end, 
 	framed.cut_short = stream->is_open;
 	framed.good_records -= framed.good_records && !stream->is_open; /* the closing bracket */
 	enum outcome outcome = condor_finish(query, &framed, err);
-	const char *complaint = condor_complaint(end->complaint, &query->scratch);
+	const char *error_text = condor_complaint(end->error_text, &query->scratch);
 
 	/* With nothing to list they print nothing, so a complaint is the only sign of trouble. */
-	if (outcome == OUTCOME_COMPLETE && *complaint) {
-		error_format(err, "%s: %s", end->program, complaint);
+	if (outcome == OUTCOME_COMPLETE && *error_text) {
+		error_format(err, "%s: %s", end->program, error_text);
 		return framed.good_records ? OUTCOME_PARTIAL : OUTCOME_FAILED;
 	}
 	return outcome;

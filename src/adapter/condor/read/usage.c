@@ -17,8 +17,8 @@ static bool take_project(struct query *query, const struct ad *job, struct arena
 {
 	struct arena *arena = &query->snapshot->arena;
 	struct usage *usage = &query->snapshot->usage;
-	struct tally tally = {HOLDER_MEMBER, condor_project(job, scratch),
-			      .user = query->viewer->name};
+	struct assoc_usage tally = {OWNER_USER_ASSOC, condor_project(job, scratch),
+				    .user = query->viewer->name};
 
 	if (tally.account) {
 		usage_enter(usage, arena, tally);

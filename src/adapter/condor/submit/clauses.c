@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* More than these are shown as one. */
-enum { MOST_PARTS = 16 };
+enum { MAX_PARTS = 16 };
 
 struct building {
 	struct submit *submit;
@@ -46,7 +46,7 @@ static void add_parts(const struct building *building, const char *keys, const s
 	struct arena *arena = building->arena;
 	struct exprs parts = expr_clauses(whole, arena);
 
-	if (parts.count > MOST_PARTS) {
+	if (parts.count > MAX_PARTS) {
 		parts = (struct exprs){&whole, 1};
 	}
 	for (size_t i = 0; i < parts.count; i++) {
@@ -147,7 +147,7 @@ static void add_site_resources(const struct building *building)
 	struct arena *arena = building->arena;
 
 	for (size_t i = 0;
-	     i < submit->setting_count && building->shape->clause_count < 3 * (size_t)MOST_PARTS;
+	     i < submit->setting_count && building->shape->clause_count < 3 * (size_t)MAX_PARTS;
 	     i++) {
 		const struct setting *at = submit->settings[i];
 		const char *name = submit_site_resource(at->key);
@@ -173,8 +173,8 @@ static void add_platform(const struct building *building)
 {
 	struct submit *submit = building->submit;
 	struct arena *arena = building->arena;
-	const char *arch = text_or(condor_knob(submit->proposal->facts, "ARCH"), "X86_64");
-	const char *system = text_or(condor_knob(submit->proposal->facts, "OPSYS"), "LINUX");
+	const char *arch = text_or(condor_knob(submit->input->facts, "ARCH"), "X86_64");
+	const char *system = text_or(condor_knob(submit->input->facts, "OPSYS"), "LINUX");
 	const char *keys = submit_keys(FIELD_CONTAINER), *image = submit_value(submit, keys);
 	const char *ending = image ? strrchr(image, '.') : NULL;
 	bool is_docker =
@@ -223,7 +223,7 @@ static struct words transfer_schemes(const struct building *building)
 		struct words paths =
 			words_split(arena, submit_value(building->submit, keys[i]), "=;,\" \t\n");
 
-		for (size_t j = 0; j < paths.count && schemes.count < MOST_PARTS; j++) {
+		for (size_t j = 0; j < paths.count && schemes.count < MAX_PARTS; j++) {
 			size_t length = strspn(paths.items[j], "abcdefghijklmnopqrstuvwxyzABCDEFGHI"
 							       "JKLMNOPQRSTUVWXYZ0123456789+.-");
 			const char *scheme = arena_strndup(arena, paths.items[j], length);
@@ -247,9 +247,9 @@ static void add_transfer(const struct building *building)
 	static const char keys[] = "should_transfer_files ShouldTransferFiles";
 	struct submit *submit = building->submit;
 	struct arena *arena = building->arena;
-	const char *mode = text_or(
-		submit_value(submit, keys),
-		condor_knob(submit->proposal->facts, "SUBMIT_DEFAULT_SHOULD_TRANSFER_FILES"));
+	const char *mode =
+		text_or(submit_value(submit, keys),
+			condor_knob(submit->input->facts, "SUBMIT_DEFAULT_SHOULD_TRANSFER_FILES"));
 	bool always = text_equal_nocase(mode, "yes") || text_equal_nocase(mode, "true");
 	const char *otherwise = always ? "false" : shared;
 	struct words schemes = transfer_schemes(building);
@@ -281,7 +281,7 @@ static void add_transfer(const struct building *building)
 
 void submit_add_clauses(struct submit *submit, struct shape *shape)
 {
-	const struct facts *facts = submit->proposal->facts;
+	const struct facts *facts = submit->input->facts;
 	const struct building building = {submit, shape, submit->arena,
 					  ad_find(&shape->ad, "Requirements")};
 	const char *site = text_or(condor_knob(facts, "APPEND_REQ_VANILLA"),

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MOST_INCLUDE_DEPTH = 10, MOST_INCLUDES = 100, MOST_CONDITIONALS = 64 };
+enum { MAX_INCLUDE_DEPTH = 10, MAX_INCLUDES = 100, MAX_CONDITIONALS = 64 };
 
 #define KEY_CHARS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./"
 
@@ -19,7 +19,7 @@ struct conditional {
 
 struct walk {
 	struct submit *submit;
-	struct conditional open[MOST_CONDITIONALS];
+	struct conditional open[MAX_CONDITIONALS];
 	size_t open_count, include_depth, includes;
 };
 
@@ -73,7 +73,7 @@ static bool version_holds(struct submit *submit, const char *test)
 {
 	size_t length = strspn(test, "<>=!");
 	const char *version = test + length + strspn(test + length, " \t");
-	int order = condor_compare_version(submit->proposal->facts, version);
+	int order = condor_compare_version(submit->input->facts, version);
 
 	if (*test == '!') {
 		return order != 0;
@@ -85,14 +85,14 @@ static bool condition_holds(struct submit *submit, const struct setting *at, con
 {
 	bool negated = *raw == '!';
 	const char *name = after_keyword(raw + strspn(raw, "! \t"), "defined");
-	size_t findings = submit->report->judgement.finding_count;
+	size_t findings = submit->report->result.finding_count;
 	const char *test = submit_expand(submit, at, name ? name : raw + negated);
 	const char *version = after_keyword(test, "version"), *rest = test;
 	double number = amount_scan_real(&rest);
 
 	/* A macro that is not set is an ordinary thing to test. */
-	if (submit->report->judgement.verdict == VERDICT_RUNS) {
-		submit->report->judgement.finding_count = findings;
+	if (submit->report->result.verdict == VERDICT_RUNS) {
+		submit->report->result.finding_count = findings;
 	}
 	if (name) {
 		return negated !=
@@ -121,9 +121,9 @@ static bool is_skipping(const struct walk *walk)
 
 static void open_conditional(struct walk *walk, const struct setting *at, const char *test)
 {
-	if (walk->open_count == MOST_CONDITIONALS) {
+	if (walk->open_count == MAX_CONDITIONALS) {
 		submit_refuse(walk->submit, RULE_DIRECTIVE_SYNTAX, at,
-			      "The ifs are nested more than %d deep.", MOST_CONDITIONALS);
+			      "The ifs are nested more than %d deep.", MAX_CONDITIONALS);
 		return;
 	}
 	struct conditional conditional = {BRANCH_PASSED, at->line, false};
@@ -181,11 +181,11 @@ static void take_include(struct walk *walk, const struct setting *at, const char
 {
 	struct submit *submit = walk->submit;
 
-	if (walk->include_depth == MOST_INCLUDE_DEPTH || ++walk->includes > MOST_INCLUDES) {
+	if (walk->include_depth == MAX_INCLUDE_DEPTH || ++walk->includes > MAX_INCLUDES) {
 		submit_refuse(submit, RULE_DIRECTIVE_SYNTAX, at,
 			      "The includes go more than %d deep, or are more than %d; does a file "
 			      "include itself?",
-			      MOST_INCLUDE_DEPTH, MOST_INCLUDES);
+			      MAX_INCLUDE_DEPTH, MAX_INCLUDES);
 		return;
 	}
 	const char *name = submit_expand(submit, at, raw);
@@ -265,13 +265,13 @@ static void refuse_line(struct submit *submit, const struct setting *at, size_t 
 		submit, is_ascii ? RULE_DIRECTIVE_SYNTAX : RULE_LOOK_ALIKE, at,
 		"condor_submit cannot read this line: it takes 'name = value', or queue%s.",
 		!is_ascii ? ", and a name has no colour code or character from outside ASCII"
-		: text_after(submit->proposal->text, "#!")
+		: text_after(submit->input->text, "#!")
 			? ". This looks like a shell script, which a submit file names as its "
 			  "executable"
 			: "");
 
 	if (submit_is_command(key) && *rest && strchr(" \t:", *rest)) {
-		submit_mend(
+		submit_fix(
 			submit, finding, at,
 			arena_printf(submit->arena, "%s = %s", key, rest + strspn(rest, " \t:")));
 		finding->edits_are_exact = true;
@@ -334,12 +334,12 @@ static void walk_text(struct walk *walk, struct lines lines)
 	}
 }
 
-struct submit submit_read(const struct proposal *proposal, struct report *report)
+struct submit submit_read(const struct check_input *input, struct report *report)
 {
-	struct submit submit = {.proposal = proposal, .report = report, .arena = report->arena};
-	const char *text = proposal->text;
+	struct submit submit = {.input = input, .report = report, .arena = report->arena};
+	const char *text = input->text;
 
-	if (strlen(text) != proposal->length) {
+	if (strlen(text) != input->length) {
 		submit_refuse(
 			&submit, RULE_NUL_BYTE, NULL,
 			"The file holds NUL bytes, so it is not plain text; it may be UTF-16.")
@@ -365,9 +365,8 @@ struct submit submit_read(const struct proposal *proposal, struct report *report
 	}
 	if (!submit.first_queue.line) { /* recent releases take that as one job */
 		submit_queue(&submit, NULL,
-			     &(struct setting){.value = "",
-					       .start = proposal->length,
-					       .end = proposal->length});
+			     &(struct setting){
+				     .value = "", .start = input->length, .end = input->length});
 	}
 	submit_check_file(&submit);
 	return submit;

@@ -4,27 +4,27 @@
 
 #include <string.h>
 
-enum { MOST_SETTINGS = 20000 };
+enum { MAX_SETTINGS = 20000 };
 
 struct finding *submit_find(struct submit *submit, enum rule rule, const struct setting *at,
 			    const char *format, ...)
 {
-	struct judgement *judgement = &submit->report->judgement;
+	struct check_result *result = &submit->report->result;
 	size_t line = at ? at->line : 0;
-	bool dropped = judgement->finding_count >= MOST_FINDINGS && at;
+	bool dropped = result->finding_count >= MAX_FINDINGS && at;
 	va_list args;
 
 	va_start(args, format);
 	const char *message = arena_vprintf(submit->arena, format, args);
 	va_end(args);
-	for (size_t i = 0; i < judgement->finding_count && !dropped; i++) {
-		const struct finding *old = &judgement->findings[i];
+	for (size_t i = 0; i < result->finding_count && !dropped; i++) {
+		const struct finding *old = &result->findings[i];
 
 		dropped = finding_is(old, rule) && old->line == line &&
 			  (line || text_equal(old->message, message));
 	}
 	if (dropped) {
-		submit->work += judgement->finding_count;
+		submit->work += result->finding_count;
 		return arena_alloc(submit->arena, sizeof(struct finding));
 	}
 	struct finding *finding =
@@ -43,11 +43,11 @@ void submit_doubt(struct submit *submit, const struct setting *at, const char *w
 
 bool submit_is_spent(struct submit *submit)
 {
-	if (submit->work <= MOST_WORK && submit->setting_count < MOST_SETTINGS) {
+	if (submit->work <= MAX_WORK && submit->setting_count < MAX_SETTINGS) {
 		return false;
 	}
 	submit->is_incomplete = true;
-	if (submit->report->judgement.verdict < VERDICT_REFUSED) {
+	if (submit->report->result.verdict < VERDICT_REFUSED) {
 		submit_doubt(submit, NULL,
 			     "what the rest of the file asks: it has too many lines, macros or "
 			     "unlike jobs");
@@ -62,16 +62,16 @@ const char *setting_name(const struct setting *setting, struct arena *arena)
 	return attribute ? arena_printf(arena, "+%s", attribute) : setting->key;
 }
 
-const char *submit_line_end(const struct proposal *proposal)
+const char *submit_line_end(const struct check_input *input)
 {
-	return strstr(proposal->text, "\r\n") ? "\r\n" : "\n";
+	return strstr(input->text, "\r\n") ? "\r\n" : "\n";
 }
 
-void submit_mend(struct submit *submit, struct finding *finding, const struct setting *at,
-		 const char *text)
+void submit_fix(struct submit *submit, struct finding *finding, const struct setting *at,
+		const char *text)
 {
 	const char *line =
-		text ? arena_printf(submit->arena, "%s%s", text, submit_line_end(submit->proposal))
+		text ? arena_printf(submit->arena, "%s%s", text, submit_line_end(submit->input))
 		     : NULL;
 
 	if (text) {
@@ -86,31 +86,31 @@ void submit_mend(struct submit *submit, struct finding *finding, const struct se
 	}
 }
 
-void submit_mend_before(struct submit *submit, struct finding *finding, const struct setting *at,
-			const char *text)
+void submit_fix_before(struct submit *submit, struct finding *finding, const struct setting *at,
+		       const char *text)
 {
 	if (at->end > at->start) {
 		edits_add(&finding->edits, submit->arena,
 			  (struct edit){at->start, 0,
 					arena_printf(submit->arena, "%s%s", text,
-						     submit_line_end(submit->proposal))});
+						     submit_line_end(submit->input))});
 	}
 }
 
-void submit_mend_value(struct submit *submit, struct finding *finding, const struct setting *at,
-		       const char *value)
+void submit_fix_value(struct submit *submit, struct finding *finding, const struct setting *at,
+		      const char *value)
 {
-	submit_mend(submit, finding, at,
-		    arena_printf(submit->arena, "%s = %s", setting_name(at, submit->arena), value));
+	submit_fix(submit, finding, at,
+		   arena_printf(submit->arena, "%s = %s", setting_name(at, submit->arena), value));
 	if (strstr(at->value, "$(")) { /* the fault may be in a macro, and differ from job to job */
 		finding->edits = (struct edits){0};
 	}
 }
 
-void submit_mend_part(struct submit *submit, struct finding *finding, const struct setting *at,
-		      const char *old, const char *new)
+void submit_fix_part(struct submit *submit, struct finding *finding, const struct setting *at,
+		     const char *old, const char *new)
 {
-	const char *text = submit->proposal->text;
+	const char *text = submit->input->text;
 	const char *found = memmem(text + at->start, at->end - at->start, old, strlen(old));
 
 	report_advise(submit->report, finding, "Write %s in place of %s.", new, old);
@@ -120,14 +120,14 @@ void submit_mend_part(struct submit *submit, struct finding *finding, const stru
 	}
 }
 
-void submit_mend_comment(struct submit *submit, struct finding *finding, const struct setting *at)
+void submit_fix_comment(struct submit *submit, struct finding *finding, const struct setting *at)
 {
 	int length = (int)strcspn(at->value, "#");
 
-	submit_mend(submit, finding, at,
-		    text_trim(arena_printf(submit->arena, "%s%s%s = %.*s", at->value + length,
-					   submit_line_end(submit->proposal),
-					   setting_name(at, submit->arena), length, at->value)));
+	submit_fix(submit, finding, at,
+		   text_trim(arena_printf(submit->arena, "%s%s%s = %.*s", at->value + length,
+					  submit_line_end(submit->input),
+					  setting_name(at, submit->arena), length, at->value)));
 	finding->fix = "Put the comment on a line of its own.";
 	finding->edits_are_exact = true;
 }

@@ -86,18 +86,18 @@ static void advise_on_value(struct submit *submit, struct finding *finding,
 		finding->message =
 			arena_printf(arena, "%s A # starts a comment only at the start of a line.",
 				     finding->message);
-		submit_mend_comment(submit, finding, at);
+		submit_fix_comment(submit, finding, at);
 	} else if (field == FIELD_TIME && parse_duration(text, &amount, &err)) {
-		submit_mend_value(submit, finding, at, label_printf("%" PRId64, amount).text);
+		submit_fix_value(submit, finding, at, label_printf("%" PRId64, amount).text);
 		finding->edits_are_exact = true;
 	} else if (meant && field == FIELD_NONE && !text_after(at->key, "MY.")) {
-		submit_mend_part(submit, finding, at, at->key, meant);
+		submit_fix_part(submit, finding, at, at->key, meant);
 	} else if (parse_bytes(text, &amount, &err) && field != FIELD_CPUS && field != FIELD_GPUS &&
 		   !text_after(at->key, "MY.")) {
-		submit_mend_value(submit, finding, at, condor_size(amount).text);
+		submit_fix_value(submit, finding, at, condor_size(amount).text);
 		finding->edits_are_exact = true;
 	} else if (text_after(at->key, "MY.") && !strpbrk(text, "\"\\")) {
-		submit_mend_value(submit, finding, at, arena_printf(arena, "\"%s\"", text));
+		submit_fix_value(submit, finding, at, arena_printf(arena, "\"%s\"", text));
 	} else if (strstr(text, "“") || strstr(text, "”")) {
 		finding->fix = "Type plain double quotes in place of the curly ones.";
 	}
@@ -126,7 +126,7 @@ static void set_expression(struct submit *submit, struct ad *ad, const char *att
 static bool applies(struct submit *submit, const struct ad *ad, const struct command *command,
 		    const struct setting *at)
 {
-	const struct facts *facts = submit->proposal->facts;
+	const struct facts *facts = submit->input->facts;
 
 	if (command->since && condor_compare_version(facts, command->since) < 0) {
 		submit_find(submit, RULE_IGNORED_DIRECTIVE, at,
@@ -142,7 +142,7 @@ static bool applies(struct submit *submit, const struct ad *ad, const struct com
 
 		finding->fix = "Add request_gpus = 1.";
 		if (!submit_setting(submit, "request_gpus request_gpu")) {
-			submit_mend_before(submit, finding, at, "request_gpus = 1");
+			submit_fix_before(submit, finding, at, "request_gpus = 1");
 		}
 		return false;
 	}
@@ -151,13 +151,12 @@ static bool applies(struct submit *submit, const struct ad *ad, const struct com
 
 static void take_command(struct submit *submit, struct ad *ad, const struct command *command)
 {
-	const struct settings *settings = submit->proposal->facts->settings;
+	const struct settings *settings = submit->input->facts->settings;
 	const struct setting *at = submit_setting(submit, command->keys);
 	const char *text = submit_value(submit, command->keys);
 
 	if (!text && command->knob) {
-		text = text_or(condor_knob(submit->proposal->facts, command->knob),
-			       command->fallback);
+		text = text_or(condor_knob(submit->input->facts, command->knob), command->fallback);
 		if (text) {
 			set_expression(submit, ad, command->attribute, NULL, text);
 		} else if (!settings || settings->published) {
@@ -212,7 +211,7 @@ static void set_text(struct submit *submit, struct ad *ad, const char *attribute
 
 static void describe_job(struct submit *submit, struct shape *shape)
 {
-	const struct facts *facts = submit->proposal->facts;
+	const struct facts *facts = submit->input->facts;
 	struct arena *arena = submit->arena;
 	char *universe = arena_strdup(
 		arena, text_or(submit_value(submit, "universe"),

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_DEPTH = 500, MOST_VALUE_BYTES = 1 << 20, MOST_STEPS = 100000 };
+enum { MAX_DEPTH = 500, MAX_VALUE_BYTES = 1 << 20, MAX_STEPS = 100000 };
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 
@@ -136,8 +136,8 @@ static void report_unset(struct submit *submit, const struct setting *at, const 
 	finding->brief = "no such macro";
 	if (meant && !text_equal_nocase(meant, at->key)) {
 		submit_setting(submit, meant); /* so that it is not blamed as unused too */
-		submit_mend_part(submit, finding, at, arena_printf(submit->arena, "$(%s)", name),
-				 arena_printf(submit->arena, "$(%s)", meant));
+		submit_fix_part(submit, finding, at, arena_printf(submit->arena, "$(%s)", name),
+				arena_printf(submit->arena, "$(%s)", meant));
 	}
 }
 
@@ -238,7 +238,7 @@ static const char *call(struct expansion *run, const struct setting *own, const 
 		return NULL;
 	}
 	if (text_equal(function, "ENV")) {
-		const char *set = proposal_variable(run->submit->proposal, name);
+		const char *set = input_variable(run->submit->input, name);
 
 		return set ? set : arguments ? arguments : "UNDEFINED";
 	}
@@ -321,8 +321,8 @@ static const char *expand(struct expansion *run, const struct setting *own, cons
 		size_t plain = strcspn(text, "$");
 
 		buf_append(&out, text, plain);
-		run->overflowed = run->depth > MOST_DEPTH || ++run->steps > MOST_STEPS ||
-				  out.length > MOST_VALUE_BYTES;
+		run->overflowed = run->depth > MAX_DEPTH || ++run->steps > MAX_STEPS ||
+				  out.length > MAX_VALUE_BYTES;
 		text = text[plain] && !run->overflowed ? expand_macro(run, own, text + plain, &out)
 						       : "";
 	}
@@ -332,11 +332,11 @@ static const char *expand(struct expansion *run, const struct setting *own, cons
 
 const char *submit_expand(struct submit *submit, const struct setting *at, const char *text)
 {
-	struct expansion run = {.submit = submit, .at = at, .overflowed = submit->work > MOST_WORK};
+	struct expansion run = {.submit = submit, .at = at, .overflowed = submit->work > MAX_WORK};
 	const char *value = expand(&run, at->key ? at : NULL, text);
 
 	if (run.overflowed && !submit_is_spent(submit)) {
-		run.steps = MOST_WORK / 4;
+		run.steps = MAX_WORK / 4;
 		submit_refuse(
 			submit, RULE_BAD_VALUE, at,
 			"The macros in this line refer to one another without end, or come to "

@@ -41,7 +41,7 @@ static void check_choices(struct submit *submit)
 							      : words_phrase(arena, words, "or"));
 
 		if (meant) {
-			submit_mend_value(submit, finding, at, meant);
+			submit_fix_value(submit, finding, at, meant);
 		}
 	}
 }
@@ -88,8 +88,8 @@ static void check_universe(struct submit *submit, const struct shape *shape)
 	    !submit_value(submit, submit_keys(FIELD_CONTAINER)) && !submit->is_incomplete) {
 		submit_refuse(submit, RULE_DIRECTIVE_SYNTAX, NULL,
 			      "The file names no executable before its queue statement.")
-			->fix = strstr(submit->proposal->text, "#SBATCH") ||
-						strstr(submit->proposal->text, "#PBS")
+			->fix = strstr(submit->input->text, "#SBATCH") ||
+						strstr(submit->input->text, "#PBS")
 					? "It is a script for another scheduler: 'berth convert' "
 					  "makes a submit file of it."
 					: "Add a line such as executable = run.sh.";
@@ -107,20 +107,20 @@ static void check_transfer(struct submit *submit)
 		const char *value = submit_value(submit, needing[i]);
 
 		if (value && !text_equal_nocase(value, "never")) {
-			submit_mend_value(submit,
-					  submit_refuse(submit, RULE_CONFLICT, at,
-							"File transfer is off, but %s needs it.",
-							needing[i]),
-					  at, "YES");
+			submit_fix_value(submit,
+					 submit_refuse(submit, RULE_CONFLICT, at,
+						       "File transfer is off, but %s needs it.",
+						       needing[i]),
+					 at, "YES");
 		}
 	}
 	if (text_equal_nocase(mode, "if_needed") &&
 	    text_equal_nocase(submit_value(submit, "when_to_transfer_output"),
 			      "on_exit_or_evict")) {
-		submit_mend_value(submit,
-				  submit_refuse(submit, RULE_CONFLICT, at,
-						"ON_EXIT_OR_EVICT cannot go with IF_NEEDED."),
-				  at, "YES");
+		submit_fix_value(submit,
+				 submit_refuse(submit, RULE_CONFLICT, at,
+					       "ON_EXIT_OR_EVICT cannot go with IF_NEEDED."),
+				 at, "YES");
 	}
 }
 
@@ -176,9 +176,9 @@ static void check_arguments(struct submit *submit, const char *keys, bool must_b
 				      "program gets them as they are.");
 	}
 	if (finding && (*at->value != '"' || strchr(at->value + 1, '"'))) {
-		submit_mend(submit, finding, at,
-			    arena_printf(submit->arena, "%s = %s", at->key,
-					 requote(at->value, submit->arena)));
+		submit_fix(submit, finding, at,
+			   arena_printf(submit->arena, "%s = %s", at->key,
+					requote(at->value, submit->arena)));
 		/* Quotes that pair up are a shell's. One left open could close anywhere. */
 		finding->edits_are_exact =
 			!strpbrk(at->value, "'\\") && has_paired_quotes(at->value);
@@ -191,7 +191,7 @@ static void check_unit(struct submit *submit, enum field field, int64_t unit_byt
 {
 	const struct setting *at = submit_setting(submit, submit_keys(field));
 	const char *text = submit_value(submit, submit_keys(field));
-	const char *policy = condor_knob(submit->proposal->facts, "SUBMIT_REQUEST_MISSING_UNITS");
+	const char *policy = condor_knob(submit->input->facts, "SUBMIT_REQUEST_MISSING_UNITS");
 	int64_t number = amount_parse(text);
 	bool is_forbidden = text_equal_nocase(policy, "error") && field != FIELD_GPU_MEMORY;
 
@@ -209,7 +209,7 @@ static void check_unit(struct submit *submit, enum field field, int64_t unit_byt
 		is_forbidden ? " This pool refuses a size without a unit." : "");
 
 	finding->brief = "has no unit";
-	submit_mend_value(submit, finding, at, condor_size(meant).text);
+	submit_fix_value(submit, finding, at, condor_size(meant).text);
 	if (is_forbidden) {
 		finding->severity = SEVERITY_ERROR;
 		report_raise(submit->report, VERDICT_REFUSED);
@@ -230,7 +230,7 @@ static void check_number(struct submit *submit, const struct shape *shape, const
 		"In quotes, %s is text and not a number, so no machine compares with it.",
 		setting_name(at, submit->arena));
 
-	submit_mend_value(submit, finding, at, expr->value.text);
+	submit_fix_value(submit, finding, at, expr->value.text);
 }
 
 static void check_attribute(struct submit *submit, const struct shape *shape,
@@ -248,8 +248,8 @@ static void check_attribute(struct submit *submit, const struct shape *shape,
 						      "does not exist, so %s is undefined.",
 						      expr_text(expr, submit->arena), name);
 
-		submit_mend(submit, finding, at,
-			    arena_printf(submit->arena, "+%s = \"%s\"", name, at->value));
+		submit_fix(submit, finding, at,
+			   arena_printf(submit->arena, "+%s = \"%s\"", name, at->value));
 	}
 }
 
@@ -257,21 +257,21 @@ static void check_attribute(struct submit *submit, const struct shape *shape,
 static void check_comment(struct submit *submit, const struct setting *at)
 {
 	const char *comment = strstr(at->value, " #");
-	const struct judgement *judgement = &submit->report->judgement;
+	const struct check_result *result = &submit->report->result;
 
-	for (size_t i = 0; comment && i < judgement->finding_count; i++) {
-		comment = finding_is(&judgement->findings[i], RULE_BAD_VALUE) &&
-					  judgement->findings[i].line == at->line
+	for (size_t i = 0; comment && i < result->finding_count; i++) {
+		comment = finding_is(&result->findings[i], RULE_BAD_VALUE) &&
+					  result->findings[i].line == at->line
 				  ? NULL
 				  : comment;
 	}
 	if (comment && !strpbrk(at->value, "\"'") && !text_equal_nocase(at->key, "shell") &&
 	    submit_field(at->key) != FIELD_NAME) {
-		submit_mend_comment(submit,
-				    submit_find(submit, RULE_MISREAD_DIRECTIVE, at,
-						"A # starts a comment only at the start of a line, "
-						"so this one is part of the value."),
-				    at);
+		submit_fix_comment(submit,
+				   submit_find(submit, RULE_MISREAD_DIRECTIVE, at,
+					       "A # starts a comment only at the start of a line, "
+					       "so this one is part of the value."),
+				   at);
 	}
 }
 
@@ -308,13 +308,13 @@ void submit_check_job(struct submit *submit, const struct shape *shape)
 
 static void check_late(struct submit *submit, const struct setting *at)
 {
-	const char *text = submit->proposal->text, *line_end = submit_line_end(submit->proposal);
+	const char *text = submit->input->text, *line_end = submit_line_end(submit->input);
 	struct finding *finding =
 		submit_find(submit, RULE_IGNORED_DIRECTIVE, at,
 			    "%s comes after the last queue statement, so it applies to no job.",
 			    setting_name(at, submit->arena));
 
-	submit_mend(submit, finding, at, NULL);
+	submit_fix(submit, finding, at, NULL);
 	finding->fix = "Move it above the queue statement.";
 	if (finding->edits.count) {
 		edits_add(&finding->edits, submit->arena,
@@ -328,9 +328,9 @@ static void check_late(struct submit *submit, const struct setting *at)
 /* Whether the text has it as a macro, as in a branch that was not taken. */
 static bool may_be_named(struct submit *submit, const struct setting *at)
 {
-	submit->work += submit->proposal->length / 8;
-	return submit->work > MOST_WORK ||
-	       text_contains_nocase(submit->proposal->text,
+	submit->work += submit->input->length / 8;
+	return submit->work > MAX_WORK ||
+	       text_contains_nocase(submit->input->text,
 				    arena_printf(submit->arena, "(%s)", at->key));
 }
 
@@ -344,7 +344,7 @@ static void check_unused(struct submit *submit, const struct setting *at)
 
 	if (meant && !submit_value(submit, meant)) {
 		finding->field = submit_field(meant);
-		submit_mend_part(submit, finding, at, at->key, meant);
+		submit_fix_part(submit, finding, at, at->key, meant);
 	}
 }
 
@@ -364,7 +364,7 @@ static void check_foreign(struct submit *submit)
 {
 	size_t number = 1;
 
-	for (const char *line = submit->proposal->text; *line; number++) {
+	for (const char *line = submit->input->text; *line; number++) {
 		if (text_after(line, "#SBATCH") || text_after(line, "#PBS ")) {
 			submit_find(submit, RULE_IGNORED_DIRECTIVE,
 				    &(struct setting){.line = number},
@@ -378,22 +378,22 @@ static void check_foreign(struct submit *submit)
 
 static void check_queue(struct submit *submit)
 {
-	const struct proposal *proposal = submit->proposal;
-	const char *line_end = submit_line_end(proposal);
+	const struct check_input *input = submit->input;
+	const char *line_end = submit_line_end(input);
 
 	if (!submit->first_queue.line && !submit->is_incomplete) {
 		struct finding *finding =
 			submit_find(submit, RULE_NO_JOB, NULL,
 				    "The file has no queue statement. Releases since 24.0 make one "
 				    "job of it, and older ones refuse it.");
-		bool is_ended = !proposal->length || proposal->text[proposal->length - 1] == '\n';
+		bool is_ended = !input->length || input->text[input->length - 1] == '\n';
 
 		finding->fix = "End it with the line queue.";
 		edits_add(&finding->edits, submit->arena,
-			  (struct edit){proposal->length, 0,
+			  (struct edit){input->length, 0,
 					arena_printf(submit->arena, "%squeue%s",
 						     is_ended ? "" : line_end, line_end)});
-		if (condor_compare_version(proposal->facts, "24.0") < 0) {
+		if (condor_compare_version(input->facts, "24.0") < 0) {
 			finding->severity = SEVERITY_ERROR;
 			report_raise(submit->report, VERDICT_REFUSED);
 		}
@@ -405,7 +405,7 @@ static void check_queue(struct submit *submit)
 			"Use one, as in queue mem from (...), with $(mem) where the jobs differ.";
 	}
 	if (!submit->job_count && !submit->is_incomplete &&
-	    submit->report->judgement.verdict < VERDICT_REFUSED) {
+	    submit->report->result.verdict < VERDICT_REFUSED) {
 		submit_find(submit, RULE_NO_JOB, &submit->last_queue,
 			    "This comes to no jobs at all, though condor_submit would not fail.")
 			->severity = SEVERITY_ERROR;
@@ -416,7 +416,7 @@ static void check_queue(struct submit *submit)
 void submit_check_file(struct submit *submit)
 {
 	for (size_t i = 0;
-	     i < submit->setting_count && submit->report->judgement.finding_count < MOST_FINDINGS;
+	     i < submit->setting_count && submit->report->result.finding_count < MAX_FINDINGS;
 	     i++) {
 		const struct setting *at = submit->settings[i];
 

@@ -7,11 +7,11 @@
 
 #define START_KEYS "initialdir initial_dir iwd"
 
-enum { MOST_PATHS = 200, MOST_FILE_BYTES = 16 << 20 };
+enum { MAX_PATHS = 200, MAX_FILE_BYTES = 16 << 20 };
 
 static enum path_kind kind_of(const struct submit *submit, const char *path)
 {
-	const struct files *files = submit->proposal->files;
+	const struct files *files = submit->input->files;
 
 	/* A URL is fetched later, and $$() is filled in once there is a machine. */
 	return files && !strstr(path, "://") && !strstr(path, "$$(") ? files->kind(path)
@@ -20,12 +20,12 @@ static enum path_kind kind_of(const struct submit *submit, const char *path)
 
 static bool lacks(const struct submit *submit, const char *path)
 {
-	return submit->proposal->files_are_sure && kind_of(submit, path) == PATH_MISSING;
+	return submit->input->files_are_sure && kind_of(submit, path) == PATH_MISSING;
 }
 
 static bool finds(struct submit *submit, const char *pattern)
 {
-	const struct files *files = submit->proposal->files;
+	const struct files *files = submit->input->files;
 	struct words paths;
 
 	if (!strpbrk(pattern, "*?[")) {
@@ -36,9 +36,9 @@ static bool finds(struct submit *submit, const char *pattern)
 
 const char *submit_locate(struct submit *submit, const char *path)
 {
-	const char *file = text_or(submit->proposal->path, ""), *slash = strrchr(file, '/');
+	const char *file = text_or(submit->input->path, ""), *slash = strrchr(file, '/');
 
-	if (*path == '/' || !slash || !submit->proposal->files || finds(submit, path)) {
+	if (*path == '/' || !slash || !submit->input->files || finds(submit, path)) {
 		return path;
 	}
 	const char *beside =
@@ -56,13 +56,13 @@ const char *submit_locate(struct submit *submit, const char *path)
 
 struct brought submit_bring(struct submit *submit, const char *name, bool runs)
 {
-	const struct files *files = submit->proposal->files;
+	const struct files *files = submit->input->files;
 
 	if (runs || (*name && name[strlen(name) - 1] == '|')) {
 		return (struct brought){.doubt = "it never runs a command that a file names"};
 	}
 	const char *path = submit_locate(submit, name);
-	const char *text = files ? files->read(path, MOST_FILE_BYTES, submit->arena) : NULL;
+	const char *text = files ? files->read(path, MAX_FILE_BYTES, submit->arena) : NULL;
 
 	if (text) {
 		submit->work += strlen(text) / 2 + LINE_WORK * line_number_at(text, strlen(text));
@@ -106,7 +106,7 @@ static void check_executable(struct submit *submit)
 		return;
 	}
 	const char *text = kind_of(submit, path) == PATH_FILE
-				   ? submit->proposal->files->read(path, 65536, submit->arena)
+				   ? submit->input->files->read(path, 65536, submit->arena)
 				   : NULL;
 
 	if (text && text_after(text, "#!") && text[strcspn(text, "\r\n")] == '\r') {
@@ -124,7 +124,7 @@ static void check_inputs(struct submit *submit, const char *keys)
 {
 	struct words paths = words_split(submit->arena, submit_value(submit, keys), ",\n");
 
-	for (size_t i = 0; i < paths.count && i < MOST_PATHS; i++) {
+	for (size_t i = 0; i < paths.count && i < MAX_PATHS; i++) {
 		const char *path = text_trim(arena_strdup(submit->arena, paths.items[i]));
 
 		if (*path && !strstr(path, "://") && !text_after(path, "/cvmfs/") &&
@@ -172,7 +172,7 @@ static void check_sent(struct submit *submit)
 					 " \t\"';|&"),
 		     unsent = {0};
 
-	for (size_t i = 0; i < named.count && i < MOST_PATHS; i++) {
+	for (size_t i = 0; i < named.count && i < MAX_PATHS; i++) {
 		const char *name = text_or(text_after(named.items[i], "./"), named.items[i]);
 
 		if (!strchr(name, '/') && !strstr(inputs, name) &&
@@ -195,13 +195,13 @@ static void check_sent(struct submit *submit)
 
 	finding->field = FIELD_INPUTS;
 	if (list && *inputs) {
-		submit_mend(submit, finding, list,
-			    arena_printf(arena, "%s = %s, %s", list->key, list->value, names));
+		submit_fix(submit, finding, list,
+			   arena_printf(arena, "%s = %s, %s", list->key, list->value, names));
 	} else if (!list) {
 		const char *line = arena_printf(arena, "transfer_input_files = %s", names);
 
 		report_advise(submit->report, finding, "Write %s.", line);
-		submit_mend_before(submit, finding, at, line);
+		submit_fix_before(submit, finding, at, line);
 	}
 }
 

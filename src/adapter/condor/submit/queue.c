@@ -10,7 +10,7 @@
 #include <strings.h>
 
 /* Jobs past the first few are looked at only where their requests can differ. */
-enum { JOBS_ALWAYS_CHECKED = 50, MOST_SHAPES = 500 };
+enum { JOBS_ALWAYS_CHECKED = 50, MAX_SHAPES = 500 };
 
 enum form { FORM_COUNT, FORM_IN, FORM_FROM, FORM_MATCHING };
 
@@ -67,9 +67,8 @@ static bool read_count_and_variables(struct queuing *queuing, char *head)
 
 	if (*head == '=' || strchr(head, '#')) {
 		head[strcspn(head, "#")] = '\0';
-		submit_mend(
-			queuing->submit, finding, &queuing->at,
-			text_trim(arena_printf(arena, "queue %s", head + strspn(head, "= \t"))));
+		submit_fix(queuing->submit, finding, &queuing->at,
+			   text_trim(arena_printf(arena, "queue %s", head + strspn(head, "= \t"))));
 		finding->edits_are_exact = true;
 	}
 	return false;
@@ -118,14 +117,14 @@ static const char *read_rows(struct queuing *queuing, const char *name)
 static void add_paths(struct queuing *queuing, const char *pattern, const char *kind)
 {
 	struct submit *submit = queuing->submit;
-	const struct files *files = submit->proposal->files;
+	const struct files *files = submit->input->files;
 	const char *located = submit_locate(submit, pattern);
 	struct words found = {0};
 
 	if (files && !files->find(located, &submit->names_seen, &found, submit->arena)) {
 		queuing->items_unknown = true;
 		submit_doubt(submit, &queuing->at,
-			     submit->names_seen > FILES_MOST_NAMES
+			     submit->names_seen > FILES_MAX_NAMES
 				     ? "which files this finds: there are too many to look through"
 				     : "which files this finds: the filesystem has not answered");
 	}
@@ -196,7 +195,7 @@ static void read_items(struct queuing *queuing, struct lines *lines, const char 
 	}
 	queuing->items = sliced(queuing->items, slice, arena);
 	if (!queuing->items_unknown && queuing->form == FORM_MATCHING && !queuing->items.count &&
-	    !submit->proposal->files_are_sure) {
+	    !submit->input->files_are_sure) {
 		queuing->items_unknown = true;
 		submit_doubt(submit, &queuing->at, "which files this finds on the cluster");
 	}
@@ -276,8 +275,8 @@ static void add_jobs(const struct queuing *queuing, int64_t jobs)
 	int64_t job = 0;
 
 	for (; job < jobs && (varies || job < JOBS_ALWAYS_CHECKED); job++, submit->job_count++) {
-		if (submit->shape_count >= MOST_SHAPES) {
-			submit->work = MOST_WORK + 1;
+		if (submit->shape_count >= MAX_SHAPES) {
+			submit->work = MAX_WORK + 1;
 		}
 		if (submit_is_spent(submit)) {
 			shape = NULL;

@@ -256,9 +256,9 @@ void submit_read_request(struct submit *submit, const struct shape *shape)
 	}
 }
 
-struct request condor_read(const struct proposal *proposal, struct arena *arena)
+struct request condor_read(const struct check_input *input, struct arena *arena)
 {
 	struct report report = report_new(arena);
 
-	return submit_read(proposal, &report).request;
+	return submit_read(input, &report).request;
 }

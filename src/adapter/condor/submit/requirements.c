@@ -71,10 +71,10 @@ static const char *gpu_line(const struct checking *checking, const char *attribu
 
 	if (!checking->asks_gpus || (!is_capability && !is_like(attribute, "*GlobalMemoryMb")) ||
 	    submit_value(submit, "require_gpus") || submit_value(submit, command) ||
-	    condor_compare_version(submit->proposal->facts, "9.8") < 0) {
+	    condor_compare_version(submit->input->facts, "9.8") < 0) {
 		return NULL;
 	}
-	if (condor_compare_version(submit->proposal->facts, "23.5") >= 0) {
+	if (condor_compare_version(submit->input->facts, "23.5") >= 0) {
 		return arena_printf(submit->arena, "%s = %s", command, least);
 	}
 	return arena_printf(submit->arena, "require_gpus = %s >= %s",
@@ -114,10 +114,10 @@ static void check_versions(const struct checking *checking, const struct expr *t
 				   : NULL;
 
 	if (line) {
-		submit_mend(submit, finding, checking->at, line);
+		submit_fix(submit, finding, checking->at, line);
 	} else {
-		submit_mend_part(submit, finding, checking->at, expr_text(test, arena),
-				 arena_printf(arena, "%s %s %s", attribute, signs[kind], version));
+		submit_fix_part(submit, finding, checking->at, expr_text(test, arena),
+				arena_printf(arena, "%s %s %s", attribute, signs[kind], version));
 	}
 }
 
@@ -149,7 +149,7 @@ static void check_gpu_attribute(const struct checking *checking, const struct ex
 		name);
 
 	if (line) {
-		submit_mend(submit, finding, checking->at, line);
+		submit_fix(submit, finding, checking->at, line);
 	} else if (checking->asks_gpus) {
 		report_advise(submit->report, finding, "Test each GPU: use %s in require_gpus.",
 			      own);
@@ -177,9 +177,9 @@ static void check_size(const struct checking *checking, const struct expr *test)
 
 	report_advise(submit->report, finding, "Ask for it with %s.", command);
 	if (test == checking->whole && !submit_value(submit, command)) {
-		submit_mend(submit, finding, checking->at,
-			    arena_printf(submit->arena, "%s = %s", command,
-					 expr_text(test->operands[1], submit->arena)));
+		submit_fix(submit, finding, checking->at,
+			   arena_printf(submit->arena, "%s = %s", command,
+					expr_text(test->operands[1], submit->arena)));
 	}
 }
 

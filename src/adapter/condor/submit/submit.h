@@ -19,9 +19,9 @@
 #define DEFAULT_OUTPUT ".$(Process).out"
 #define DEFAULT_LOG ".log"
 
-enum { MOST_FINDINGS = 200 };
+enum { MAX_FINDINGS = 200 };
 /* Work is counted in macros expanded and bytes read; 10,000 jobs of 40 settings take half of it. */
-enum { MOST_WORK = 10000000, LINE_WORK = 4, SETTING_WORK = 10, JOB_WORK = 100, CHECK_WORK = 5000 };
+enum { MAX_WORK = 10000000, LINE_WORK = 4, SETTING_WORK = 10, JOB_WORK = 100, CHECK_WORK = 5000 };
 
 /* A statement, most often "key = value". */
 struct setting {
@@ -53,7 +53,7 @@ struct shape {
 };
 
 struct submit {
-	const struct proposal *proposal;
+	const struct check_input *input;
 	struct report *report;
 	struct arena *arena;
 
@@ -91,7 +91,7 @@ struct brought {
 };
 
 /* file.c */
-struct submit submit_read(const struct proposal *proposal, struct report *report);
+struct submit submit_read(const struct check_input *input, struct report *report);
 /* Gives the line in STATEMENT's value, with its place. Passes comments and blank lines. */
 bool lines_next(struct lines *lines, struct setting *statement, struct arena *arena);
 
@@ -177,21 +177,21 @@ void submit_doubt(struct submit *submit, const struct setting *at, const char *w
 /* Whether the file has taken all the work that it may, which is then reported. */
 bool submit_is_spent(struct submit *submit);
 /* Mends FINDING by putting the line TEXT in place of AT; NULL takes AT out. */
-void submit_mend(struct submit *submit, struct finding *finding, const struct setting *at,
-		 const char *text);
+void submit_fix(struct submit *submit, struct finding *finding, const struct setting *at,
+		const char *text);
 /* The same for AT's value, or for the first OLD within AT. */
-void submit_mend_value(struct submit *submit, struct finding *finding, const struct setting *at,
-		       const char *value);
-void submit_mend_part(struct submit *submit, struct finding *finding, const struct setting *at,
-		      const char *old, const char *new);
+void submit_fix_value(struct submit *submit, struct finding *finding, const struct setting *at,
+		      const char *value);
+void submit_fix_part(struct submit *submit, struct finding *finding, const struct setting *at,
+		     const char *old, const char *new);
 /* Adds the line TEXT before AT, unless AT is in an included file. */
-void submit_mend_before(struct submit *submit, struct finding *finding, const struct setting *at,
-			const char *text);
+void submit_fix_before(struct submit *submit, struct finding *finding, const struct setting *at,
+		       const char *text);
 /* Moves what follows a # in AT's value to a line of its own. */
-void submit_mend_comment(struct submit *submit, struct finding *finding, const struct setting *at);
+void submit_fix_comment(struct submit *submit, struct finding *finding, const struct setting *at);
 /* The key as a person writes it. */
 const char *setting_name(const struct setting *setting, struct arena *arena);
-/* "\n", or "\r\n" if that is how PROPOSAL's lines end. */
-const char *submit_line_end(const struct proposal *proposal);
+/* "\n", or "\r\n" if that is how INPUT's lines end. */
+const char *submit_line_end(const struct check_input *input);
 
 #endif

@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_LISTED_TASKS = 100000 };
+enum { MAX_LISTED_TASKS = 100000 };
 
 struct line {
 	const char *keys;  /* the first is the one to write */
@@ -213,7 +213,7 @@ static void add_array(struct draft *draft)
 	bool is_list = strchr(rest, ',');
 	struct index_range range;
 
-	if (!known(tasks) || tasks > (is_list ? MOST_LISTED_TASKS : INT32_MAX)) {
+	if (!known(tasks) || tasks > (is_list ? MAX_LISTED_TASKS : INT32_MAX)) {
 		fail(draft, FIELD_ARRAY,
 		     known(tasks) ? "it has too many tasks"
 				  : "write it as 1-100, 1,3,5-9:2 or 1-100%10");
@@ -328,7 +328,7 @@ static void edit_line(struct draft *draft, const struct submit *old, struct line
 {
 	struct words keys = words_split(draft->arena, line.keys, " ");
 	const char *text =
-		line.value ? line_text(line, submit_line_end(old->proposal), draft->arena) : NULL;
+		line.value ? line_text(line, submit_line_end(old->input), draft->arena) : NULL;
 
 	if (old->shape_count > 1) {
 		enum field field = submit_field(keys.items[0]);
@@ -357,10 +357,10 @@ static void edit_line(struct draft *draft, const struct submit *old, struct line
 
 static bool counts_by_process(const struct submit *old)
 {
-	return old->request.array && !strstr(old->proposal->text, TASK_ENVIRONMENT);
+	return old->request.array && !strstr(old->input->text, TASK_ENVIRONMENT);
 }
 
-static const char *write_edited(struct draft *draft, struct proposal original)
+static const char *write_edited(struct draft *draft, struct check_input original)
 {
 	struct arena *arena = draft->arena;
 	const char *line_end = submit_line_end(&original);
@@ -405,7 +405,7 @@ static const char *write_edited(struct draft *draft, struct proposal original)
 	return edits_apply(edits, original.text, &original.length, arena);
 }
 
-const char *condor_write(const struct proposal *original, const struct request *request,
+const char *condor_write(const struct check_input *original, const struct request *request,
 			 struct arena *arena, enum field *fault, struct error *err)
 {
 	struct draft draft = draft_of(original->facts, request, arena, err);

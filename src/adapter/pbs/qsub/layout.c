@@ -30,7 +30,7 @@ static void check_bytes(struct script *script)
 			script, lone_cr_edits(text, script->arena),
 			"The lines end in CR alone, so to qsub the whole file is one line.");
 	}
-	if (length < script->proposal->length) {
+	if (length < script->input->length) {
 		qsub_report(script, RULE_NUL_BYTE, line_number_at(text, length),
 			    "qsub takes only text, and the file has a NUL byte, as UTF-16 has.")
 			->fix = "Save it as plain UTF-8 text.";
@@ -67,7 +67,7 @@ static void check_first_line(struct script *script)
 /* Where a pasted character is on a line at fault, it is the cause. */
 static void blame_look_alikes(const struct script *script, const struct directive *directive)
 {
-	const struct judgement *judgement = &script->report->judgement;
+	const struct check_result *result = &script->report->result;
 	const struct look_alike *first = NULL;
 	struct edits edits = {0};
 
@@ -83,8 +83,8 @@ static void blame_look_alikes(const struct script *script, const struct directiv
 						(size_t)(at - start), found->meant});
 		}
 	}
-	for (size_t i = 0; first && i < judgement->finding_count; i++) {
-		struct finding *finding = &judgement->findings[i];
+	for (size_t i = 0; first && i < result->finding_count; i++) {
+		struct finding *finding = &result->findings[i];
 
 		if (finding->line == directive->number) {
 			finding->rule = rule_name(RULE_LOOK_ALIKE);

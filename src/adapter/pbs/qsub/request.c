@@ -15,7 +15,7 @@ static int64_t count_of(struct native resources, const char *name)
 
 static void add_features(struct chunk *chunk, struct words features, struct arena *arena)
 {
-	for (size_t i = 0; i < features.count && chunk->features.count < MOST_FEATURES; i++) {
+	for (size_t i = 0; i < features.count && chunk->features.count < MAX_FEATURES; i++) {
 		words_add_unique(&chunk->features, arena, features.items[i]);
 	}
 }
@@ -84,7 +84,7 @@ struct chunks shape_pieces(const struct shape *shape, struct arena *arena)
 
 static bool is_gpu_type(const struct script *script, const char *feature)
 {
-	const struct inventory *inventory = script->proposal->facts->inventory;
+	const struct inventory *inventory = script->input->facts->inventory;
 
 	if (feature_value(feature)) {
 		return resource_names_gpu(feature_name(feature, script->arena));

@@ -8,7 +8,7 @@
 
 #define BLANKS " \t\r"
 
-enum { MOST_SETTINGS = 2000, MOST_DIRECTIVE_KIB = 256, MOST_FINDINGS = 100 };
+enum { MAX_SETTINGS = 2000, MAX_DIRECTIVE_KIB = 256, MAX_FINDINGS = 100 };
 
 /* As for getopt. */
 static const char *const option_letters[DIALECT_COUNT] = {
@@ -34,7 +34,7 @@ struct finding *qsub_report(struct script *script, enum rule rule, size_t line, 
 
 bool qsub_has_said_enough(const struct script *script)
 {
-	return script->report->judgement.finding_count >= MOST_FINDINGS;
+	return script->report->result.finding_count >= MAX_FINDINGS;
 }
 
 /* The words of one directive. */
@@ -87,7 +87,7 @@ static const char *next_word(struct reading *reading)
 static void add_setting(struct script *script, struct setting setting)
 {
 	setting.directive = script->directive_count - 1;
-	if (script->setting_count <= MOST_SETTINGS) {
+	if (script->setting_count <= MAX_SETTINGS) {
 		*ARENA_PUSH(script->arena, script->settings, script->setting_count) = setting;
 	}
 }
@@ -287,15 +287,15 @@ static void find_body(struct script *script)
 			: script->header_end;
 }
 
-static struct script scan(enum dialect dialect, const struct proposal *proposal,
+static struct script scan(enum dialect dialect, const struct check_input *input,
 			  struct report *report)
 {
-	const char *text = text_or(proposal->text, "");
+	const char *text = text_or(input->text, "");
 	struct script script = {
 		.dialect = dialect,
-		.proposal = proposal,
+		.input = input,
 		.text = text,
-		.mark = text_or(proposal_variable(proposal, "PBS_DPREFIX"), PBS_MARK),
+		.mark = text_or(input_variable(input, "PBS_DPREFIX"), PBS_MARK),
 		.report = report,
 		.arena = report->arena,
 		.header_end = text_after(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0,
@@ -310,7 +310,7 @@ static struct script scan(enum dialect dialect, const struct proposal *proposal,
 
 		start = after(&script, line);
 		bytes += options ? line.end - line.start : 0;
-		if (options && bytes <= MOST_DIRECTIVE_KIB * KIB) {
+		if (options && bytes <= MAX_DIRECTIVE_KIB * KIB) {
 			read_directive(&script, line, options);
 		}
 		if (options || names_shell) {
@@ -319,10 +319,10 @@ static struct script scan(enum dialect dialect, const struct proposal *proposal,
 			script.command_line = line.number;
 		}
 	}
-	if (script.setting_count > MOST_SETTINGS || bytes > MOST_DIRECTIVE_KIB * KIB) {
+	if (script.setting_count > MAX_SETTINGS || bytes > MAX_DIRECTIVE_KIB * KIB) {
 		qsub_report(&script, RULE_DIRECTIVE_SYNTAX, 0,
 			    "berth reads at most %d options of a script, in %d KiB of directives.",
-			    MOST_SETTINGS, MOST_DIRECTIVE_KIB);
+			    MAX_SETTINGS, MAX_DIRECTIVE_KIB);
 	}
 	find_body(&script);
 	return script;
@@ -332,17 +332,17 @@ struct script qsub_skim(enum dialect dialect, const struct facts *facts, const c
 			struct arena *arena)
 {
 	static const struct facts none = {0};
-	struct proposal proposal = {facts ? facts : &none, text, .length = strlen(text)};
+	struct check_input input = {facts ? facts : &none, text, .length = strlen(text)};
 	struct report unread = report_new(arena);
 
-	return scan(dialect, arena_copy(arena, &proposal, sizeof proposal),
+	return scan(dialect, arena_copy(arena, &input, sizeof input),
 		    arena_copy(arena, &unread, sizeof unread));
 }
 
-static struct script load_as(enum dialect dialect, const struct proposal *proposal,
+static struct script load_as(enum dialect dialect, const struct check_input *input,
 			     struct report *report)
 {
-	struct script script = scan(dialect, proposal, report);
+	struct script script = scan(dialect, input, report);
 
 	qsub_check_values(&script);
 	qsub_check_layout(&script);
@@ -350,27 +350,27 @@ static struct script load_as(enum dialect dialect, const struct proposal *propos
 }
 
 /* Whether Torque, unlike OpenPBS, would take it all as it is meant. */
-static bool speaks_torque(const struct proposal *proposal, struct arena *arena)
+static bool speaks_torque(const struct check_input *input, struct arena *arena)
 {
 	struct report pro_report = report_new(arena), torque_report = report_new(arena);
-	struct script pro = load_as(DIALECT_PRO, proposal, &pro_report);
-	struct script torque = load_as(DIALECT_TORQUE, proposal, &torque_report);
+	struct script pro = load_as(DIALECT_PRO, input, &pro_report);
+	struct script torque = load_as(DIALECT_TORQUE, input, &torque_report);
 
 	return pro.refused && !torque.refused && !qsub_find(&torque, 'l', "select");
 }
 
-struct script qsub_load(enum dialect dialect, const struct proposal *proposal,
+struct script qsub_load(enum dialect dialect, const struct check_input *input,
 			struct report *report)
 {
-	if (dialect == DIALECT_PRO && facts_published(proposal->facts) &&
-	    speaks_torque(proposal, report->arena)) {
+	if (dialect == DIALECT_PRO && facts_published(input->facts) &&
+	    speaks_torque(input, report->arena)) {
 		report_add(
 			report, RULE_UNPUBLISHED, FIELD_NONE,
 			"The script was read as Torque reads it. OpenPBS and PBS Pro would refuse "
 			"it, and the site's profile says only 'PBS'.");
 		dialect = DIALECT_TORQUE;
 	}
-	return load_as(dialect, proposal, report);
+	return load_as(dialect, input, report);
 }
 
 const struct setting *qsub_find(const struct script *script, char letter, const char *name)

@@ -31,7 +31,7 @@ struct setting {
 
 struct script {
 	enum dialect dialect;
-	const struct proposal *proposal;
+	const struct check_input *input;
 	const char *text, *mark;
 	struct report *report;
 	struct arena *arena;
@@ -49,7 +49,7 @@ struct script {
  * Reads the directives, and reports all that is wrong with the text. Where a site does not publish
  * its dialect, it is the one that the script speaks.
  */
-struct script qsub_load(enum dialect dialect, const struct proposal *proposal,
+struct script qsub_load(enum dialect dialect, const struct check_input *input,
 			struct report *report);
 /* Only reads them. FACTS may be NULL. */
 struct script qsub_skim(enum dialect dialect, const struct facts *facts, const char *text,
@@ -117,7 +117,7 @@ const char *qsub_plain_name(const char *name, enum dialect dialect, struct arena
 /* ARRAY as the dialect writes it; NULL if it cannot. */
 const char *array_spell(const char *array, enum dialect dialect, struct arena *arena);
 
-const char *pbs_write(enum dialect dialect, const struct proposal *original,
+const char *pbs_write(enum dialect dialect, const struct check_input *original,
 		      const struct request *request, struct arena *arena, enum field *fault,
 		      struct error *err);
 struct words pbs_interactive(enum dialect dialect, const struct request *request, const char *shell,

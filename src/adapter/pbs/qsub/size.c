@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Torque has no step, so such an array is listed in full. */
-enum { MOST_LISTED_TASKS = 1000 };
+enum { MAX_LISTED_TASKS = 1000 };
 
 /* A part of a request, laid out. */
 struct layout {
@@ -21,7 +21,7 @@ static bool may_be_loose(const struct script *script, const struct request *requ
 {
 	struct gpu_request gpus = request->gpus;
 
-	if (script->proposal->facts->inventory && !native_get(request->native, FREE_PLACING)) {
+	if (script->input->facts->inventory && !native_get(request->native, FREE_PLACING)) {
 		return false;
 	}
 	if (request->memory.per == MEMORY_PER_NODE || request->whole_nodes) {
@@ -84,7 +84,7 @@ static struct layout lay_out(const struct script *script, const struct request *
 	if (tasks && !count) {
 		count = loose	? tasks
 			: ranks ? divide_up(tasks, ranks)
-				: nodes_for(script->proposal->facts, request);
+				: nodes_for(script->input->facts, request);
 	}
 	count = max64(count, 1);
 	if (tasks > 1) {
@@ -113,7 +113,7 @@ struct chunk qsub_chunk_for(const struct script *script, const struct request *r
 /* How this site's jobs name the model TYPE; NULL where there is no need, as it has no other. */
 static const char *gpu_term(const struct script *script, const char *type)
 {
-	const struct inventory *inventory = script->proposal->facts->inventory;
+	const struct inventory *inventory = script->input->facts->inventory;
 	const char *key = "gpu_model";
 	bool others = false, found = false;
 
@@ -133,7 +133,7 @@ static const char *gpu_term(const struct script *script, const char *type)
 			others = others || !same;
 		}
 	}
-	if (found && !others && facts_published(script->proposal->facts)) {
+	if (found && !others && facts_published(script->input->facts)) {
 		return NULL;
 	}
 	return script->dialect == DIALECT_PRO ? arena_printf(script->arena, "%s=%s", key, type)
@@ -322,7 +322,7 @@ const char *array_spell(const char *array, enum dialect dialect, struct arena *a
 	if (dialect == DIALECT_TORQUE && !strchr(array, ':')) {
 		return array;
 	}
-	if (dialect == DIALECT_TORQUE && tasks <= MOST_LISTED_TASKS) {
+	if (dialect == DIALECT_TORQUE && tasks <= MAX_LISTED_TASKS) {
 		buf_add(&out, words_join(arena, indexes_expand(array, arena), ","));
 	} else if (dialect == DIALECT_PRO && as_one_range(array, &range)) {
 		indexes_add(&out, range);

@@ -11,8 +11,8 @@
 enum { LONGEST_PRO_NAME = 230 };
 
 /* Nobody means less than this by a size with no unit, or a walltime this short by two fields. */
-#define LEAST_MEANT_BYTES MIB
-#define LEAST_MEANT_S (5 * MINUTE_S)
+#define MIN_MEANT_BYTES MIB
+#define MIN_MEANT_S (5 * MINUTE_S)
 
 static PRINTF_LIKE(5, 6) struct finding *blame(struct script *script, const struct setting *setting,
 					       enum rule rule, enum field field, const char *format,
@@ -66,7 +66,7 @@ static void check_time(struct script *script, const struct setting *setting)
 		blame(script, setting, RULE_MISREAD_DIRECTIVE, FIELD_TIME,
 		      "A %s of 0 does not mean 'no limit' in PBS.", setting->name)
 			->fix = "Give the time that the job needs.";
-	} else if (colon ? !strchr(colon + 1, ':') : seconds < LEAST_MEANT_S) {
+	} else if (colon ? !strchr(colon + 1, ':') : seconds < MIN_MEANT_S) {
 		int64_t meant = amount_multiply(seconds, 60);
 		struct finding *finding =
 			blame(script, setting, RULE_TIME_UNIT, FIELD_TIME,
@@ -84,7 +84,7 @@ static const char *meant_size(const char *text, struct arena *arena)
 	int64_t bytes = amount_parse(text);
 	struct error ignored;
 
-	if (bytes > 0 && bytes < LEAST_MEANT_BYTES) {
+	if (bytes > 0 && bytes < MIN_MEANT_BYTES) {
 		return pbs_format_bytes(bytes * (bytes < 256 ? GIB : MIB), arena);
 	}
 	if (!known(pbs_bytes(text)) && parse_bytes(text, &bytes, &ignored)) {
@@ -246,7 +246,7 @@ static void check_resource(struct script *script, const struct setting *setting)
 	} else if (text_equal(name, "place")) {
 		check_place(script, setting);
 	} else if (text_equal(name, "feature") &&
-		   words_split(script->arena, setting->value, ":").count > MOST_FEATURES) {
+		   words_split(script->arena, setting->value, ":").count > MAX_FEATURES) {
 		refuse(script, setting, FIELD_FEATURES, TOO_MANY_FEATURES);
 	}
 	if (script->dialect == DIALECT_PRO) {

@@ -159,11 +159,11 @@ static bool changes_to_work_directory(const char *body)
 	return false;
 }
 
-const char *pbs_write(enum dialect dialect, const struct proposal *original,
+const char *pbs_write(enum dialect dialect, const struct check_input *original,
 		      const struct request *request, struct arena *arena, enum field *fault,
 		      struct error *err)
 {
-	struct proposal base = *original;
+	struct check_input base = *original;
 	struct report unread = report_new(arena);
 
 	base.text = original->text ? original->text : "#!/bin/bash\n";

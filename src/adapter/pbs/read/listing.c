@@ -7,7 +7,7 @@
 /* Against a frozen server, qstat waits for ever. */
 enum { DEADLINE_MS = 25000 };
 /* A job on 100,000 cores takes 2 MB to list them. */
-enum { MOST_ENTRY_BYTES = 8 << 20 };
+enum { MAX_ENTRY_BYTES = 8 << 20 };
 
 /* Torque's qstat takes options from the first, and writes to standard error for the second. */
 static const char *const unset_prefixes[] = {"PBS_QSTAT_", "PBSDEBUG", NULL};
@@ -77,7 +77,7 @@ static bool end_entry(struct query *query)
 	if (!listing->length) {
 		return true;
 	}
-	if (listing->length > MOST_ENTRY_BYTES) {
+	if (listing->length > MAX_ENTRY_BYTES) {
 		listing->length = 0;
 		return false;
 	}
@@ -136,7 +136,7 @@ bool listing_record(struct query *query, char *line)
 		is_sound = end_entry(query);
 		listing->line_start = 0;
 		append(query, line);
-	} else if (!listing->length || listing->length > MOST_ENTRY_BYTES) {
+	} else if (!listing->length || listing->length > MAX_ENTRY_BYTES) {
 		listing->continues = false;
 		return false;
 	} else if (goes_on) {
@@ -151,9 +151,9 @@ bool listing_record(struct query *query, char *line)
 }
 
 /* Jobs that were asked for by id may have ended meanwhile. */
-static bool misses_only_jobs(struct arena *arena, const char *complaint)
+static bool misses_only_jobs(struct arena *arena, const char *error_text)
 {
-	struct words lines = words_split(arena, complaint, "\r\n");
+	struct words lines = words_split(arena, error_text, "\r\n");
 
 	for (size_t i = 0; i < lines.count; i++) {
 		if (!strstr(lines.items[i], "Unknown Job Id") &&
@@ -164,26 +164,27 @@ static bool misses_only_jobs(struct arena *arena, const char *complaint)
 	return lines.count > 0;
 }
 
-static enum outcome explain(const struct listing *listing, const char *complaint, struct error *err)
+static enum outcome explain(const struct listing *listing, const char *error_text,
+			    struct error *err)
 {
 	struct error said = *err;
 
-	if (text_contains_nocase(complaint, NO_CONNECTION)) {
+	if (text_contains_nocase(error_text, NO_CONNECTION)) {
 		error_format(err, "the %s server cannot be reached (%s)",
 			     dialect_title(listing->dialect), said.text);
 		return OUTCOME_UNREACHABLE;
 	}
-	if (strstr(complaint, "pbsconf error")) {
+	if (strstr(error_text, "pbsconf error")) {
 		error_format(err,
 			     "PBS's commands are installed, but not set up for any cluster (%s)",
 			     said.text);
 		return OUTCOME_UNCONFIGURED;
 	}
-	if (strstr(complaint, "not configured to maintain job history")) {
+	if (strstr(error_text, "not configured to maintain job history")) {
 		error_format(err, "this PBS server keeps no history of jobs");
 		return OUTCOME_UNSUPPORTED;
 	}
-	return strstr(complaint, "Unauthorized Request") ? OUTCOME_DENIED : OUTCOME_FAILED;
+	return strstr(error_text, "Unauthorized Request") ? OUTCOME_DENIED : OUTCOME_FAILED;
 }
 
 enum outcome listing_finish(struct query *query, const struct step_end *end, struct error *err)
@@ -197,15 +198,16 @@ enum outcome listing_finish(struct query *query, const struct step_end *end, str
 		judged.bad_records++;
 	}
 	judged.good_records = listing->taken;
-	if (listing->by_id && end->how == ENDED_EXITED && misses_only_jobs(arena, end->complaint)) {
+	if (listing->by_id && end->how == ENDED_EXITED &&
+	    misses_only_jobs(arena, end->error_text)) {
 		judged.status = 0;
-		judged.complaint = "";
+		judged.error_text = "";
 	}
 	const char *own = arena_printf(arena, "%s: ", end->program);
 	const char *said = step_complaint(arena, &judged);
 	bool from_program = text_after(said, own) != NULL;
 
-	judged.complaint = said = text_or(text_after(said, own), said);
+	judged.error_text = said = text_or(text_after(said, own), said);
 
 	enum outcome outcome = step_outcome(arena, &judged, err);
 
@@ -214,7 +216,7 @@ enum outcome listing_finish(struct query *query, const struct step_end *end, str
 		error_format(err, "%s%s", own, said);
 		outcome = listing->taken ? OUTCOME_PARTIAL : OUTCOME_FAILED;
 	}
-	return outcome == OUTCOME_FAILED ? explain(listing, end->complaint, err) : outcome;
+	return outcome == OUTCOME_FAILED ? explain(listing, end->error_text, err) : outcome;
 }
 
 enum outcome listing_finish_optional(struct query *query, const struct step_end *end,

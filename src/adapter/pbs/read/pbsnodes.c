@@ -36,7 +36,7 @@ static void add_gpus(struct node_kind *kind, int64_t count, const char *type, st
 {
 	if (count > 0) {
 		*ARENA_PUSH(arena, kind->gpus, kind->gpu_count) =
-			(struct device){RESOURCE_GPU, type, count};
+			(struct gres){RESOURCE_GPU, type, count};
 	}
 }
 

@@ -12,7 +12,7 @@
 #include <string.h>
 
 enum {
-	MOST_IDS = 4000,	  /* on one command line */
+	MAX_IDS = 4000,		  /* on one command line */
 	SMALL_SERVER_JOBS = 1000, /* listing them all costs less than a second command */
 };
 
@@ -61,7 +61,7 @@ static void note_array(struct query *query, const struct job *job, struct native
 		     (job->state != JOB_PENDING && job->state != JOB_HELD);
 
 	if (begun && (is_wanted(state, job) || !has_ended(job)) &&
-	    state->array_ids.count < MOST_IDS) {
+	    state->array_ids.count < MAX_IDS) {
 		array->most_running = amount_parse(native_get(attributes, "max_run_subjobs"));
 		map_enter(&state->arrays, &query->scratch, job->id)->value = array;
 		words_add(&state->array_ids, &query->scratch, job->id);
@@ -174,7 +174,7 @@ static bool take_id(struct query *query, char *line)
 	if (!isdigit((unsigned char)*id) || strpbrk(id, " \t")) {
 		return false;
 	}
-	if (state->listing.taken++ <= MOST_IDS) { /* one more shows that they are too many */
+	if (state->listing.taken++ <= MAX_IDS) { /* one more shows that they are too many */
 		words_add(&state->ids, &query->scratch, arena_strdup(&query->scratch, id));
 	}
 	return true;
@@ -209,7 +209,7 @@ static bool plan_own(struct query *query, struct step *step)
 	const struct jobs_state *state = query->state;
 
 	if (state->listing.dialect == DIALECT_PRO) {
-		return state->selected && !state->listed && state->ids.count <= MOST_IDS &&
+		return state->selected && !state->listed && state->ids.count <= MAX_IDS &&
 		       plan_qstat(query, step, "", state->ids);
 	}
 	plan_qstat(query, step, "", (struct words){0});

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Routing queues may name each other. */
-enum { MOST_ROUTED_TRIALS = 200, DEEPEST_ROUTE = 8 };
+enum { MAX_ROUTED_TRIALS = 200, DEEPEST_ROUTE = 8 };
 
 struct hearing {
 	const struct script *script;
@@ -25,17 +25,17 @@ static struct trial enter(struct hearing *hearing, const struct queue *queue, in
 
 static bool turned_away(const struct trial *trial)
 {
-	return trial->report.judgement.verdict > VERDICT_UNKNOWN;
+	return trial->report.result.verdict > VERDICT_UNKNOWN;
 }
 
 static bool is_better(const struct trial *one, const struct trial *other)
 {
-	return assume_is_better(&one->report.judgement, &other->report.judgement);
+	return assume_is_better(&one->report.result, &other->report.result);
 }
 
 static void preface_errors(struct trial *trial, const char *sentence)
 {
-	assume_preface_errors(&trial->report.judgement, sentence, trial->report.arena);
+	assume_preface_errors(&trial->report.result, sentence, trial->report.arena);
 }
 
 /* The first destination that takes the job, or else the one that comes nearest. */
@@ -47,7 +47,7 @@ static struct trial route(struct hearing *hearing, const struct queue *queue, in
 		const struct queue *next =
 			queue_find(hearing->facts->queues, queue->moves_to.items[i]);
 
-		if (!next || depth == DEEPEST_ROUTE || hearing->trials > MOST_ROUTED_TRIALS) {
+		if (!next || depth == DEEPEST_ROUTE || hearing->trials > MAX_ROUTED_TRIALS) {
 			report_unreadable(&own.report,
 					  arena_printf(own.report.arena, "the limits of queue %s",
 						       queue->moves_to.items[i]));
@@ -79,7 +79,7 @@ static void try_to_start(struct trial *trial)
 {
 	struct report *report = &trial->report;
 
-	trial_test_nodes(trial, !trial->script->proposal->skips_start);
+	trial_test_nodes(trial, !trial->script->input->skips_start);
 	note_assumed_memory(trial);
 	trial_test_limits(trial, false);
 	if (!trial->queue->starts_jobs) {
@@ -102,7 +102,7 @@ static struct trial try_live(struct hearing *hearing, const struct queue *queue)
 			arena_printf(trial.report.arena,
 				     "No destination of queue %s takes the job%s.", queue->name,
 				     pro ? ", so PBS would print an id and then drop it" : ""));
-		trial.report.judgement.verdict = pro ? VERDICT_NEVER_STARTS : VERDICT_REFUSED;
+		trial.report.result.verdict = pro ? VERDICT_NEVER_STARTS : VERDICT_REFUSED;
 		trial.queue = queue;
 	}
 	return trial;
@@ -138,7 +138,7 @@ static struct trial try_published(struct hearing *hearing, const struct queue *q
 
 static void report_unknown_queue(struct script *script, const char *name)
 {
-	const struct queue_list *queues = script->proposal->facts->queues;
+	const struct queue_list *queues = script->input->facts->queues;
 	const struct setting *setting = qsub_find(script, 'q', NULL);
 	struct words names = {0};
 
@@ -163,7 +163,7 @@ static void report_unknown_queue(struct script *script, const char *name)
 static bool find_queue(struct script *script, const struct request *request,
 		       const struct queue **queue)
 {
-	const struct facts *facts = script->proposal->facts;
+	const struct facts *facts = script->input->facts;
 	struct words parts = words_split(script->arena, request->queue, "@");
 	bool has_server = request->queue && strchr(request->queue, '@');
 	const char *name = parts.count > has_server ? parts.items[0] : NULL;
@@ -209,7 +209,7 @@ static bool is_own_job(const struct job_list *jobs, const char *id)
 /* Torque refuses to wait for a job that it does not know. OpenPBS finds out too late. */
 static void check_dependency(struct script *script)
 {
-	const struct usage *usage = script->proposal->facts->usage;
+	const struct usage *usage = script->input->facts->usage;
 	const struct setting *setting = qsub_find(script, 'W', "depend");
 	struct words words = words_split(script->arena, setting ? setting->value : NULL, ":,");
 	bool pro = script->dialect == DIALECT_PRO;
@@ -273,8 +273,8 @@ static void warn_of_preemption(struct report *report, const struct script *scrip
 
 static void adopt(struct report *report, const struct trial *trial)
 {
-	const struct judgement *own = &trial->report.judgement;
-	struct judgement *whole = &report->judgement;
+	const struct check_result *own = &trial->report.result;
+	struct check_result *whole = &report->result;
 
 	for (size_t i = 0; i < own->finding_count; i++) {
 		report_adopt(report, &own->findings[i]);
@@ -287,19 +287,19 @@ static void adopt(struct report *report, const struct trial *trial)
 						   : trial->queue->default_wall_s;
 }
 
-struct request pbs_judge(enum dialect dialect, const struct proposal *proposal,
+struct request pbs_check(enum dialect dialect, const struct check_input *input,
 			 struct report *report)
 {
-	struct script script = qsub_load(dialect, proposal, report);
+	struct script script = qsub_load(dialect, input, report);
 	struct request request = qsub_request(&script);
-	struct hearing hearing = {&script, proposal->facts,
+	struct hearing hearing = {&script, input->facts,
 				  arena_copy(report->arena, &request, sizeof request), 0};
-	bool published = facts_published(proposal->facts);
+	bool published = facts_published(input->facts);
 	const struct queue *queue = NULL;
 
 	report->request = hearing.request;
-	report->judgement.account = request.account;
-	report->judgement.qos = request.qos;
+	report->result.account = request.account;
+	report->result.qos = request.qos;
 	pbs_check_resources(&script);
 	check_dependency(&script);
 	if (find_queue(&script, &request, &queue) && !script.refused) {
@@ -313,7 +313,7 @@ struct request pbs_judge(enum dialect dialect, const struct proposal *proposal,
 	report_raise(report, script.refused ? VERDICT_REFUSED
 			     : published    ? VERDICT_UNKNOWN
 					    : VERDICT_RUNS);
-	if (published && report->judgement.verdict == VERDICT_UNKNOWN) {
+	if (published && report->result.verdict == VERDICT_UNKNOWN) {
 		report_add(report, RULE_OFFLINE, FIELD_NONE,
 			   "It is within what the site publishes. Not checked: whether you may use "
 			   "the queue, limits that are not published, and what is free now.%s",
@@ -322,8 +322,8 @@ struct request pbs_judge(enum dialect dialect, const struct proposal *proposal,
 				     "convert --to torque' mends it."
 				   : "");
 	}
-	if (report->judgement.verdict != VERDICT_RUNS) {
-		report->judgement.start = START_UNKNOWN;
+	if (report->result.verdict != VERDICT_RUNS) {
+		report->result.start = START_UNKNOWN;
 	}
 	return request;
 }

@@ -88,11 +88,11 @@ void trial_test_limits(struct trial *trial, bool at_submission)
 	const struct script *script = trial->script;
 	struct chunk total = chunks_total(trial->shape.chunks);
 	struct allocation allocation = {.nodes = total.count, .cpus = total.cpus};
-	struct claim claim = {.allocation = &allocation,
-			      .wall_s = max64(trial_wall_s(trial), 0),
-			      .jobs = max64(indexes_count(trial->report.request->array), 1)};
-	struct bindings bindings = pbs_bindings(script->dialect, trial->facts, trial->queue,
-						group_of(script), script->arena);
+	struct limit_input claim = {.allocation = &allocation,
+				    .wall_s = max64(trial_wall_s(trial), 0),
+				    .jobs = max64(indexes_count(trial->report.request->array), 1)};
+	struct effective_limits bindings = pbs_effective_limits(
+		script->dialect, trial->facts, trial->queue, group_of(script), script->arena);
 
 	allocation.mem_bytes = script->dialect == DIALECT_PRO || facts_published(trial->facts)
 				       ? total.mem_bytes
@@ -100,15 +100,15 @@ void trial_test_limits(struct trial *trial, bool at_submission)
 	if (script->dialect == DIALECT_TORQUE && trial->shape.arrangement == PLACE_FREE) {
 		allocation.nodes = 1; /* "procs" names no count of nodes */
 	}
-	allocation_hold(&allocation, RESOURCE_GPU, NULL, total.gpus);
-	for (const struct binding *binding = bindings.items;
+	allocation_add_tres(&allocation, RESOURCE_GPU, NULL, total.gpus);
+	for (const struct effective_limit *binding = bindings.items;
 	     binding && binding < bindings.items + bindings.count; binding++) {
-		struct breach breach = binding_test(binding, &claim);
+		struct limit_result breach = effective_limit_test(binding, &claim);
 		/* A least time or memory binds only a job that has some. */
 		bool unasked = !breach.asked && !text_equal(binding->bound.resource, RESOURCE_GPU);
 
 		if (binding->at_submission == at_submission && !unasked) {
-			binding_report(&trial->report, binding, breach);
+			effective_limit_report(&trial->report, binding, breach);
 			report_raise(&trial->report, breach.kind != BREACHED ? VERDICT_RUNS
 						     : at_submission	     ? VERDICT_REFUSED
 								     : VERDICT_NEVER_STARTS);
@@ -155,7 +155,7 @@ static void test_array(struct trial *trial)
 						     format_counted(tasks, "task").text, key,
 						     format_count(most).text);
 
-		finding->excess = (struct excess){RESOURCE_QUEUED, SCOPE_USER, tasks, most, key};
+		finding->overage = (struct overage){RESOURCE_QUEUED, SCOPE_USER, tasks, most, key};
 		finding->fix = "Submit the array in smaller pieces.";
 		report_raise(&trial->report, VERDICT_REFUSED);
 	}
@@ -192,7 +192,7 @@ static void test_access(struct trial *trial, bool routed)
 struct trial trial_enter(const struct script *script, const struct request *request,
 			 const struct queue *queue, bool routed)
 {
-	struct trial trial = {script, script->proposal->facts, queue,
+	struct trial trial = {script, script->input->facts, queue,
 			      .report = report_new(script->arena)};
 
 	trial.report.request = request;

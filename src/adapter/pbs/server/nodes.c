@@ -39,7 +39,7 @@ static struct demand demand_of(const struct fitting *fitting, const struct chunk
 		.counts_memory = bytes / cpus > 0,
 		.devices = {{RESOURCE_GPU, NULL, apart ? chunk->gpus : 0, apart ? 0 : chunk->gpus,
 			     0}},
-		.device_count = chunk->gpus > 0,
+		.gres_count = chunk->gpus > 0,
 		.whole_nodes = fitting->counted == FREE_NOW && fitting->trial->shape.exclusive,
 	};
 }
@@ -263,10 +263,10 @@ static void report_misfit(const struct fitting *fitting, struct report *report)
 
 	report->part = index;
 	if (pools.count) {
-		misfit_report(report, &demand, pools,
-			      asked.count
-				      ? arena_printf(report->arena, "%s with %s", where, features)
-				      : where);
+		no_node_fits_report(
+			report, &demand, pools,
+			asked.count ? arena_printf(report->arena, "%s with %s", where, features)
+				    : where);
 	} else if (asked.count) {
 		report_add(report, RULE_NO_SUCH_NODE, FIELD_FEATURES, "No node of %s has %s.",
 			   where, features)
@@ -281,11 +281,11 @@ static void report_misfit(const struct fitting *fitting, struct report *report)
 /* Torque's own scheduler starts such a job; Maui and Moab, which most sites add, may not. */
 static void warn_of_misfit(const struct fitting *fitting, struct report *report)
 {
-	size_t first = report->judgement.finding_count;
+	size_t first = report->result.finding_count;
 
 	report_misfit(fitting, report);
-	for (size_t i = first; i < report->judgement.finding_count; i++) {
-		struct finding *finding = &report->judgement.findings[i];
+	for (size_t i = first; i < report->result.finding_count; i++) {
+		struct finding *finding = &report->result.findings[i];
 
 		finding->severity = SEVERITY_WARNING;
 		finding->message = arena_printf(
@@ -392,8 +392,8 @@ void trial_test_nodes(struct trial *trial, bool with_start)
 			report_wait(report, FIELD_NODES,
 				    "The job needs nodes that are down or offline now.");
 		}
-		report->judgement.start =
-			report->judgement.start != START_WAITS && fits(fitting, FREE_NOW)
+		report->result.start =
+			report->result.start != START_WAITS && fits(fitting, FREE_NOW)
 				? START_FITS_NOW
 				: START_WAITS;
 	}

@@ -120,11 +120,11 @@ static struct limit longest_wall(enum dialect dialect, const struct facts *facts
 				     : queue->max_wall_s;
 }
 
-struct queue_terms pbs_queue_terms(enum dialect dialect, const struct facts *facts,
-				   const struct queue *queue, struct arena *arena)
+struct queue_access pbs_queue_access(enum dialect dialect, const struct facts *facts,
+				     const struct queue *queue, struct arena *arena)
 {
 	struct admission admission = pbs_admission(dialect, facts, queue, NULL, false, arena);
-	struct queue_terms terms = {
+	struct queue_access terms = {
 		.access = admission.access,
 		.why = admission.why,
 		.max_wall_s = longest_wall(dialect, facts, queue, arena),
@@ -134,7 +134,7 @@ struct queue_terms pbs_queue_terms(enum dialect dialect, const struct facts *fac
 
 	if (terms.access != ACCESS_CLOSED) {
 		*ARENA_PUSH(arena, terms.routes, terms.route_count) =
-			(struct route){.is_default = true, .has_default_qos = true};
+			(struct account_qos){.is_default = true, .has_default_qos = true};
 	}
 	if (!terms.why && !queue->starts_jobs) {
 		terms.why = "stopped: jobs wait";
@@ -183,8 +183,8 @@ static int64_t job_use(const struct job *job, const char *resource)
 						     : UNKNOWN;
 }
 
-int64_t pbs_in_use(const struct facts *facts, const struct queue *queue, const struct route *route,
-		   const struct bound *bound)
+int64_t pbs_in_use(const struct facts *facts, const struct queue *queue,
+		   const struct account_qos *route, const struct tres_limit *bound)
 {
 	const struct job_list *jobs = facts->usage ? facts->usage->jobs : NULL;
 	bool everywhere = text_equal(bound->source, SERVER_SOURCE);
@@ -211,14 +211,14 @@ struct gathering {
 	struct arena *arena;
 	struct native holder;
 	const char *source;
-	struct bindings bindings;
+	struct effective_limits bindings;
 };
 
-static void add_bound(struct gathering *all, struct bound bound, bool at_submission)
+static void add_bound(struct gathering *all, struct tres_limit bound, bool at_submission)
 {
 	if (bound.resource && known(bound.value)) {
 		*ARENA_PUSH(all->arena, all->bindings.items, all->bindings.count) =
-			(struct binding){
+			(struct effective_limit){
 				.bound = bound,
 				.used = bound.scope < SCOPE_USER
 						? 0
@@ -256,17 +256,17 @@ static void add_entity_limits(struct gathering *all, const char *key, const char
 					    text_or(all->group, "limit"));
 
 	add_bound(all,
-		  (struct bound){SCOPE_USER, resource,
-				 entity_limit(all, key, 'u', all->facts->viewer->name),
-				 all->source},
+		  (struct tres_limit){SCOPE_USER, resource,
+				      entity_limit(all, key, 'u', all->facts->viewer->name),
+				      all->source},
 		  at_submission);
 	add_bound(all,
-		  (struct bound){SCOPE_GROUP, resource, entity_limit(all, key, 'g', all->group),
-				 of_group},
+		  (struct tres_limit){SCOPE_GROUP, resource,
+				      entity_limit(all, key, 'g', all->group), of_group},
 		  at_submission);
 	add_bound(all,
-		  (struct bound){SCOPE_GROUP, resource, entity_limit(all, key, 'o', "PBS_ALL"),
-				 all->source},
+		  (struct tres_limit){SCOPE_GROUP, resource, entity_limit(all, key, 'o', "PBS_ALL"),
+				      all->source},
 		  at_submission);
 }
 
@@ -303,10 +303,10 @@ static void add_attribute(struct gathering *all, const char *key, const char *va
 		if (name &&
 		    (plain[i].resource ? !*name : !replaced || plain[i].scope == SCOPE_USER)) {
 			add_bound(all,
-				  (struct bound){plain[i].scope,
-						 text_or(plain[i].resource,
-							 pbs_resource(all->dialect, name)),
-						 pbs_amount(name, value), all->source},
+				  (struct tres_limit){plain[i].scope,
+						      text_or(plain[i].resource,
+							      pbs_resource(all->dialect, name)),
+						      pbs_amount(name, value), all->source},
 				  plain[i].at_submission);
 		}
 	}
@@ -326,13 +326,14 @@ static void add_holder(struct gathering *all, struct native holder, const char *
 static void add_published(struct gathering *all, const char *resource, struct limit limit)
 {
 	if (limit.kind == LIMIT_SET) {
-		add_bound(all, (struct bound){SCOPE_JOB, resource, limit.value, limit.source},
+		add_bound(all, (struct tres_limit){SCOPE_JOB, resource, limit.value, limit.source},
 			  false);
 	}
 }
 
-struct bindings pbs_bindings(enum dialect dialect, const struct facts *facts,
-			     const struct queue *queue, const char *group, struct arena *arena)
+struct effective_limits pbs_effective_limits(enum dialect dialect, const struct facts *facts,
+					     const struct queue *queue, const char *group,
+					     struct arena *arena)
 {
 	struct words groups = facts->viewer->groups;
 	struct gathering all = {dialect, facts,

@@ -27,15 +27,16 @@ const char *pbs_setting(const struct facts *facts, const struct queue *queue, co
 struct admission pbs_admission(enum dialect dialect, const struct facts *facts,
 			       const struct queue *queue, const char *group, bool routed,
 			       struct arena *arena);
-struct queue_terms pbs_queue_terms(enum dialect dialect, const struct facts *facts,
-				   const struct queue *queue, struct arena *arena);
+struct queue_access pbs_queue_access(enum dialect dialect, const struct facts *facts,
+				     const struct queue *queue, struct arena *arena);
 
 /* The model's name for PBS's resource NAME; NULL if only a job's own figure for it is limited. */
 const char *pbs_resource(enum dialect dialect, const char *name);
-struct bindings pbs_bindings(enum dialect dialect, const struct facts *facts,
-			     const struct queue *queue, const char *group, struct arena *arena);
-int64_t pbs_in_use(const struct facts *facts, const struct queue *queue, const struct route *route,
-		   const struct bound *bound);
+struct effective_limits pbs_effective_limits(enum dialect dialect, const struct facts *facts,
+					     const struct queue *queue, const char *group,
+					     struct arena *arena);
+int64_t pbs_in_use(const struct facts *facts, const struct queue *queue,
+		   const struct account_qos *route, const struct tres_limit *bound);
 
 /* Reports the resources that the server would not know. */
 void pbs_check_resources(struct script *script);
@@ -50,7 +51,7 @@ void trial_test_limits(struct trial *trial, bool at_submission);
 /* Tests the job against the nodes, and with WITH_START against what is free now. */
 void trial_test_nodes(struct trial *trial, bool with_start);
 
-struct request pbs_judge(enum dialect dialect, const struct proposal *proposal,
+struct request pbs_check(enum dialect dialect, const struct check_input *input,
 			 struct report *report);
 
 #endif

@@ -42,7 +42,7 @@ static bool mentions(struct native attributes, const char *name)
 
 static bool is_known(const struct script *script, const char *name)
 {
-	const struct facts *facts = script->proposal->facts;
+	const struct facts *facts = script->input->facts;
 	bool found = pbs_list_has(built_in[script->dialect], name) ||
 		     mentions(facts->settings->native, name);
 
@@ -67,7 +67,7 @@ static void report_unknown(struct script *script, const struct setting *setting,
 	for (size_t i = 0; i < COUNT_OF(slips); i++) {
 		meant = text_equal(name, slips[i][0]) ? slips[i][1] : meant;
 	}
-	if (facts_published(script->proposal->facts) && !meant) {
+	if (facts_published(script->input->facts) && !meant) {
 		report_unpublished(
 			script->report, FIELD_NONE,
 			arena_printf(script->arena, "whether it has a resource '%s'", name));
@@ -99,7 +99,7 @@ static void find_in_chunks(const struct script *script, const struct setting *se
 			  &chunks, &ignored)) {
 		return;
 	}
-	for (size_t i = 0; i < chunks.count && unknown->count < MOST_FEATURES; i++) {
+	for (size_t i = 0; i < chunks.count && unknown->count < MAX_FEATURES; i++) {
 		for (size_t k = 0; k < chunks.items[i].features.count; k++) {
 			const char *name =
 				feature_name(chunks.items[i].features.items[k], script->arena);
@@ -113,7 +113,7 @@ static void find_in_chunks(const struct script *script, const struct setting *se
 
 void pbs_check_resources(struct script *script)
 {
-	const struct facts *facts = script->proposal->facts;
+	const struct facts *facts = script->input->facts;
 
 	if (!facts->settings || !facts->queues || !facts->inventory) {
 		return;

@@ -15,11 +15,11 @@ static const struct field_words fields[FIELD_COUNT] = {
 				  "job gets its own file."},
 };
 
-static struct bounds limits(enum dialect dialect, const struct facts *facts,
-			    const struct queue *queue, struct arena *arena)
+static struct tres_limits limits(enum dialect dialect, const struct facts *facts,
+				 const struct queue *queue, struct arena *arena)
 {
-	struct bindings bindings = pbs_bindings(dialect, facts, queue, NULL, arena);
-	struct bounds bounds = {0};
+	struct effective_limits bindings = pbs_effective_limits(dialect, facts, queue, NULL, arena);
+	struct tres_limits bounds = {0};
 
 	for (size_t i = 0; i < bindings.count; i++) {
 		*ARENA_PUSH(arena, bounds.items, bounds.count) = bindings.items[i].bound;
@@ -27,37 +27,38 @@ static struct bounds limits(enum dialect dialect, const struct facts *facts,
 	return bounds;
 }
 
-static struct request read_request(enum dialect dialect, const struct proposal *proposal,
+static struct request read_request(enum dialect dialect, const struct check_input *input,
 				   struct arena *arena)
 {
 	struct report unread = report_new(arena);
-	struct script script = qsub_load(dialect, proposal, &unread);
+	struct script script = qsub_load(dialect, input, &unread);
 
 	return qsub_request(&script);
 }
 
 /* The table's operations are not told whose they are, so each dialect has its own way in. */
 #define DEFINE_OPERATIONS(name, dialect) \
-	static struct queue_terms name##_terms(const struct facts *facts, \
-					       const struct queue *queue, struct arena *arena) \
+	static struct queue_access name##_terms(const struct facts *facts, \
+						const struct queue *queue, struct arena *arena) \
 	{ \
-		return pbs_queue_terms(dialect, facts, queue, arena); \
+		return pbs_queue_access(dialect, facts, queue, arena); \
 	} \
-	static struct bounds name##_limits(const struct facts *facts, const struct queue *queue, \
-					   const struct route *route, struct arena *arena) \
+	static struct tres_limits name##_limits( \
+		const struct facts *facts, const struct queue *queue, \
+		const struct account_qos *route, struct arena *arena) \
 	{ \
 		(void)route; \
 		return limits(dialect, facts, queue, arena); \
 	} \
-	static struct request name##_read(const struct proposal *proposal, struct arena *arena) \
+	static struct request name##_read(const struct check_input *input, struct arena *arena) \
 	{ \
-		return read_request(dialect, proposal, arena); \
+		return read_request(dialect, input, arena); \
 	} \
-	static struct request name##_judge(const struct proposal *proposal, struct report *report) \
+	static struct request name##_check(const struct check_input *input, struct report *report) \
 	{ \
-		return pbs_judge(dialect, proposal, report); \
+		return pbs_check(dialect, input, report); \
 	} \
-	static const char *name##_write(const struct proposal *original, \
+	static const char *name##_write(const struct check_input *original, \
 					const struct request *request, struct arena *arena, \
 					enum field *fault, struct error *err) \
 	{ \
@@ -80,21 +81,21 @@ DEFINE_OPERATIONS(torque, DIALECT_TORQUE)
 const struct rules pbs_rules[DIALECT_COUNT] = {
 	[DIALECT_PRO] = {.fields = fields,
 			 .extension = ".pbs",
-			 .queue_terms = pro_terms,
+			 .queue_access = pro_terms,
 			 .limits = pro_limits,
 			 .in_use = pbs_in_use,
 			 .read = pro_read,
-			 .judge = pro_judge,
+			 .check = pro_check,
 			 .write = pro_write,
 			 .interactive = pro_interactive,
 			 .launch = pro_launch},
 	[DIALECT_TORQUE] = {.fields = fields,
 			    .extension = ".pbs",
-			    .queue_terms = torque_terms,
+			    .queue_access = torque_terms,
 			    .limits = torque_limits,
 			    .in_use = pbs_in_use,
 			    .read = torque_read,
-			    .judge = torque_judge,
+			    .check = torque_check,
 			    .write = torque_write,
 			    .interactive = torque_interactive,
 			    .launch = torque_launch},

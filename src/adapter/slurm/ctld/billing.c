@@ -31,7 +31,7 @@ static int64_t left_msu(const struct pricing *pricing, struct currency currency)
 	int64_t left = INT64_MAX;
 
 	for (size_t i = 0; i < pricing->bindings.count; i++) {
-		const struct binding *binding = &pricing->bindings.items[i];
+		const struct effective_limit *binding = &pricing->bindings.items[i];
 
 		if (binding->bound.scope == SCOPE_GROUP_MINUTES &&
 		    text_equal(binding->bound.resource, currency.resource)) {
@@ -74,8 +74,8 @@ static bool set_range(struct price *price, const struct pricing *pricing)
 static void describe_rate(struct buf *basis, const struct pricing *pricing,
 			  struct currency currency, const struct allocation *largest)
 {
-	int64_t rate = tariff_rate(pricing->tariff, largest);
-	struct weight chief = tariff_dearest(pricing->tariff, largest);
+	int64_t rate = tres_billing(pricing->billing_weights, largest);
+	struct weight chief = tres_billing_max_weight(pricing->billing_weights, largest);
 	int64_t amount = allocation_amount(largest, chief.resource);
 
 	buf_printf(basis, "%s%s%s at %s SU an hour", resource_phrase(chief.resource, amount).text,
@@ -117,7 +117,7 @@ static const char *describe(const struct pricing *pricing, const struct cost *co
 
 struct cost slurm_cost(const struct pricing *pricing, struct arena *arena)
 {
-	const struct terms *terms = pricing->terms;
+	const struct job_assoc *terms = pricing->terms;
 	const struct facts *facts = terms->facts;
 	struct payers payers = payers_find(facts, terms->queue, terms->account,
 					   terms->qos ? terms->qos->name : NULL);

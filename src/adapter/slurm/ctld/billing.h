@@ -6,9 +6,9 @@
 #include "check/placement.h"
 
 struct pricing {
-	const struct terms *terms;
-	struct bindings bindings;
-	const struct tariff *tariff;
+	const struct job_assoc *terms;
+	struct effective_limits bindings;
+	const struct billing_weights *billing_weights;
 	struct placements placements; /* all that it could be given; none leaves the cost unknown */
 	int64_t wall_s;		      /* INT64_MAX for no limit */
 	int64_t least_wall_s;	      /* --time-min, or 0 */

@@ -6,15 +6,15 @@
 #include "adapter/slurm/ctld/will_run.h"
 #include "base/text.h"
 
-static void add_part(const struct script *script, const struct judgement *part)
+static void add_part(const struct script *script, const struct check_result *part)
 {
 	struct report *report = script->report;
 	bool is_only_part = script->part_count == 1;
-	struct judgement *whole = &report->judgement;
+	struct check_result *whole = &report->result;
 
 	whole->reason = part->verdict > whole->verdict && is_only_part ? part->reason : NULL;
 	report_raise(report, part->verdict);
-	whole->fragile |= part->fragile;
+	whole->hits_known_bug |= part->hits_known_bug;
 	whole->preemptible |= part->preemptible;
 	whole->needs_dry_run |= part->needs_dry_run;
 	whole->beyond_dry_run |= part->beyond_dry_run;
@@ -42,7 +42,7 @@ static void impose_name(struct part *part, enum option_id id, const char **name,
 /* PART as the controller sees it after the site's submit filter. */
 static const struct part *filtered(const struct script *script, const struct part *written)
 {
-	const struct imposed *imposed = &script->proposal->imposed;
+	const struct imposed *imposed = &script->input->imposed;
 	struct part *part = arena_copy(script->arena, written, sizeof *written);
 	struct request *request = &part->request;
 
@@ -59,8 +59,8 @@ static const struct part *filtered(const struct script *script, const struct par
 /* A filter may have sent the job elsewhere, and a dry run tells where. */
 static struct words find_queues(struct sbatch_job *job)
 {
-	const struct dry_run *accepted = job->script->proposal->imposed.accepted;
-	struct judgement before = job->script->report->judgement;
+	const struct dry_run *accepted = job->script->input->imposed.accepted;
+	struct check_result before = job->script->report->result;
 	struct words queues = slurm_find_queues(job);
 	bool withdrawn = slurm_withdraw_refusal(job->script, &before);
 
@@ -79,10 +79,10 @@ static struct words find_queues(struct sbatch_job *job)
 	return queues;
 }
 
-static void judge_part(const struct script *script, const struct part *part, struct hetjob *hetjob)
+static void check_part(const struct script *script, const struct part *part, struct hetjob *hetjob)
 {
 	struct report *report = script->report;
-	struct judgement before = report->judgement;
+	struct check_result before = report->result;
 
 	report->request = &part->request;
 	report->part = part->index;
@@ -99,26 +99,26 @@ static void judge_part(const struct script *script, const struct part *part, str
 		job.facts->queues && !published ? find_queues(&job) : (struct words){0};
 
 	if (published) {
-		struct judgement judgement = slurm_judge_published(&job);
+		struct check_result result = slurm_check_published(&job);
 
-		judgement.account = job.request->account;
-		judgement.qos = job.request->qos;
-		add_part(script, &judgement);
+		result.account = job.request->account;
+		result.qos = job.request->qos;
+		add_part(script, &result);
 	} else if (queues.count) {
-		struct judgement judgement = slurm_job_allocate(&job, queues, hetjob);
+		struct check_result result = slurm_job_allocate(&job, queues, hetjob);
 
-		add_part(script, &judgement);
+		add_part(script, &result);
 	} else {
-		report->judgement.cost = (struct cost){0};
+		report->result.cost = (struct cost){0};
 	}
-	if (job.is_ruled_out && script->proposal->imposed.accepted) {
+	if (job.is_ruled_out && script->input->imposed.accepted) {
 		report_withdraw(report, RULE_UNKNOWN_RESOURCE, FIELD_GPUS,
 				job.request->lines[FIELD_GPUS]);
 		report->price_unknown = true;
 	} else if (job.is_ruled_out) {
 		report_raise(report, VERDICT_NEVER_STARTS);
 	}
-	if (report->judgement.verdict <= VERDICT_UNKNOWN) {
+	if (report->result.verdict <= VERDICT_UNKNOWN) {
 		slurm_note_delays(&job);
 	}
 }
@@ -151,11 +151,11 @@ static bool goes_elsewhere(const struct facts *facts, const struct part *part)
 	return clusters && facts->settings && !text_equal(clusters, facts->settings->cluster);
 }
 
-struct request slurm_judge(const struct proposal *proposal, struct report *report)
+struct request slurm_check(const struct check_input *input, struct report *report)
 {
-	const struct facts *facts = proposal->facts;
-	struct judgement before = report->judgement;
-	struct script script = script_read(proposal, report);
+	const struct facts *facts = input->facts;
+	struct check_result before = report->result;
+	struct script script = script_read(input, report);
 	const struct part *parts = script_parts(&script);
 	struct hetjob hetjob = {0};
 
@@ -173,33 +173,33 @@ struct request slurm_judge(const struct proposal *proposal, struct report *repor
 					   (facts->inventory->kind_count + 1) * sizeof(int64_t));
 	}
 	for (size_t i = 0; i < script.part_count; i++) {
-		judge_part(&script, filtered(&script, &parts[i]), hetjob.nodes ? &hetjob : NULL);
+		check_part(&script, filtered(&script, &parts[i]), hetjob.nodes ? &hetjob : NULL);
 	}
 	hetjob_check_submit_limits(&hetjob, report);
 	hetjob_doubt_limits(&hetjob, report);
-	if (script.part_count > 1 && proposal->imposed.accepted && slurm_is_filtered(proposal)) {
+	if (script.part_count > 1 && input->imposed.accepted && slurm_is_filtered(input)) {
 		report_unreadable(report,
 				  "where the site's submit filter sends each part of the job");
 		report->price_unknown = true;
 	}
 	/* A directive that could not be read leaves the size of the job unknown. */
 	for (size_t i = 0; i < script.count; i++) {
-		report->judgement.cost.known =
-			report->judgement.cost.known && !script.directives[i].refused;
+		report->result.cost.known =
+			report->result.cost.known && !script.directives[i].refused;
 	}
 	if (report->price_unknown) {
-		report->judgement.cost = (struct cost){0};
+		report->result.cost = (struct cost){0};
 	}
-	if (facts_published(facts) && report->judgement.verdict == VERDICT_UNKNOWN) {
+	if (facts_published(facts) && report->result.verdict == VERDICT_UNKNOWN) {
 		report_add(
 			report, RULE_OFFLINE, FIELD_NONE,
 			"It is within what the site publishes. Not checked: your accounts, QOS and "
 			"budget, limits that are not published, and what is free now.");
 	}
-	report->judgement.needs_dry_run |= slurm_release_is_unmeasured(facts);
-	report->judgement.needs_dry_run &= !report->judgement.beyond_dry_run;
-	if (report->judgement.verdict != VERDICT_RUNS) {
-		report->judgement.start = START_UNKNOWN;
+	report->result.needs_dry_run |= slurm_release_is_unmeasured(facts);
+	report->result.needs_dry_run &= !report->result.beyond_dry_run;
+	if (report->result.verdict != VERDICT_RUNS) {
+		report->result.start = START_UNKNOWN;
 	}
 	return parts->request;
 }

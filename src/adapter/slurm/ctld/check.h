@@ -7,6 +7,6 @@
 #include "adapter/slurm/sbatch/request.h"
 
 /* The member of the table of rules. The request is the script's own, whatever is imposed. */
-struct request slurm_judge(const struct proposal *proposal, struct report *report);
+struct request slurm_check(const struct check_input *input, struct report *report);
 
 #endif

@@ -12,8 +12,8 @@ static int64_t weight_of(const struct demand *demand, const struct pool *pool)
 {
 	int64_t gpus = 0;
 
-	for (size_t i = 0; i < demand->device_count; i++) {
-		const struct device_demand *device = &demand->devices[i];
+	for (size_t i = 0; i < demand->gres_count; i++) {
+		const struct gres_request *device = &demand->devices[i];
 		int64_t asked = device->per_node ? device->per_node : device->per_job;
 
 		if (text_equal(device->name, RESOURCE_GPU)) {
@@ -25,11 +25,11 @@ static int64_t weight_of(const struct demand *demand, const struct pool *pool)
 			       min64(gpus, 255));
 }
 
-void runs_add(struct runs *runs, const struct filling *filling, struct stretch stretch,
+void runs_add(struct runs *runs, const struct node_selection *selection, struct stretch stretch,
 	      bool adjoins)
 {
-	struct arena *arena = filling->arena;
-	int64_t weight = weight_of(filling->demand, stretch.pool);
+	struct arena *arena = selection->arena;
+	int64_t weight = weight_of(selection->demand, stretch.pool);
 
 	if (!adjoins || !runs->count || runs->items[runs->count - 1].weight != weight) {
 		ARENA_PUSH(arena, runs->items, runs->count)->weight = weight;
@@ -39,7 +39,7 @@ void runs_add(struct runs *runs, const struct filling *filling, struct stretch s
 	*ARENA_PUSH(arena, run->stretches, run->stretch_count) = stretch;
 	run->nodes += stretch.count;
 	run->cpus += stretch.count * stretch.pool->offer.cpus;
-	for (size_t i = 0; i < filling->demand->device_count; i++) {
+	for (size_t i = 0; i < selection->demand->gres_count; i++) {
 		run->devices[i] =
 			amount_add(run->devices[i],
 				   amount_multiply(stretch.count, stretch.pool->offer.devices[i]));
@@ -47,7 +47,7 @@ void runs_add(struct runs *runs, const struct filling *filling, struct stretch s
 }
 
 /* The smallest that is enough, or else the largest. */
-static struct run *best_run(struct runs runs, const struct filling *filling)
+static struct run *best_run(struct runs runs, const struct node_selection *selection)
 {
 	struct run *best = NULL;
 	bool best_suffices = false;
@@ -56,8 +56,9 @@ static struct run *best_run(struct runs runs, const struct filling *filling)
 		if (!run->nodes || (best && run->weight > best->weight)) {
 			continue;
 		}
-		bool suffices = run->cpus >= filling->cpus_lacking &&
-				filling_would_suffice(filling, run->nodes, run->cpus, run->devices);
+		bool suffices =
+			run->cpus >= selection->cpus_lacking &&
+			selection_would_suffice(selection, run->nodes, run->cpus, run->devices);
 
 		if (!best || run->weight < best->weight ||
 		    (suffices ? !best_suffices || run->cpus < best->cpus
@@ -69,29 +70,29 @@ static struct run *best_run(struct runs runs, const struct filling *filling)
 	return best;
 }
 
-static void take_run(struct filling *filling, struct run *run)
+static void take_run(struct node_selection *selection, struct run *run)
 {
 	const struct stretch *snug = NULL;
 
-	for (size_t i = 0; filling->wanted_nodes - filling->nodes <= 1 && i < run->stretch_count;
-	     i++) {
+	for (size_t i = 0;
+	     selection->wanted_nodes - selection->nodes <= 1 && i < run->stretch_count; i++) {
 		const struct offer *offer = &run->stretches[i].pool->offer;
 
-		if (filling_would_suffice(filling, 1, offer->cpus, offer->devices) &&
+		if (selection_would_suffice(selection, 1, offer->cpus, offer->devices) &&
 		    (!snug || offer->cpus < snug->pool->offer.cpus)) {
 			snug = &run->stretches[i];
 		}
 	}
 	if (snug) {
-		filling_take(filling, &snug->pool->offer, 1);
+		selection_take(selection, &snug->pool->offer, 1);
 	}
 	for (size_t i = 0; !snug && i < run->stretch_count; i++) {
-		filling_take(filling, &run->stretches[i].pool->offer, run->stretches[i].count);
+		selection_take(selection, &run->stretches[i].pool->offer, run->stretches[i].count);
 	}
 	run->nodes = 0;
 }
 
-static void take_first_node(struct runs runs, struct filling *filling)
+static void take_first_node(struct runs runs, struct node_selection *selection)
 {
 	const struct offer *first = NULL;
 
@@ -99,24 +100,24 @@ static void take_first_node(struct runs runs, struct filling *filling)
 		for (size_t i = 0; i < runs.items[r].stretch_count; i++) {
 			const struct offer *offer = &runs.items[r].stretches[i].pool->offer;
 
-			if (filling_would_suffice(filling, 1, offer->cpus, offer->devices) &&
+			if (selection_would_suffice(selection, 1, offer->cpus, offer->devices) &&
 			    (!first || slurm_weight(offer->kind) < slurm_weight(first->kind))) {
 				first = offer;
 			}
 		}
 	}
 	if (first) {
-		filling_take(filling, first, 1);
+		selection_take(selection, first, 1);
 	}
 }
 
-bool runs_fill(struct runs runs, struct filling *filling)
+bool runs_fill(struct runs runs, struct node_selection *selection)
 {
-	if (filling->demand->takes_first_node && filling->max_nodes == 1) {
-		take_first_node(runs, filling);
+	if (selection->demand->takes_first_node && selection->max_nodes == 1) {
+		take_first_node(runs, selection);
 	}
-	for (struct run *run; !filling_is_full(filling) && (run = best_run(runs, filling));) {
-		take_run(filling, run);
+	for (struct run *run; !selection_is_full(selection) && (run = best_run(runs, selection));) {
+		take_run(selection, run);
 	}
-	return filling_suffices(filling);
+	return selection_suffices(selection);
 }

@@ -14,7 +14,7 @@ struct stretch {
 struct run {
 	struct stretch *stretches;
 	size_t stretch_count;
-	int64_t weight, nodes, cpus, devices[MOST_DEVICES];
+	int64_t weight, nodes, cpus, devices[MAX_DEVICES];
 };
 
 struct runs {
@@ -24,9 +24,9 @@ struct runs {
 
 int64_t slurm_weight(const struct node_kind *kind);
 /* Stretches are added in the order of the table. One that ADJOINS the last may join its run. */
-void runs_add(struct runs *runs, const struct filling *filling, struct stretch stretch,
+void runs_add(struct runs *runs, const struct node_selection *selection, struct stretch stretch,
 	      bool adjoins);
 /* Takes nodes from RUNS until the job has all that it wants. False if it has too little. */
-bool runs_fill(struct runs runs, struct filling *filling);
+bool runs_fill(struct runs runs, struct node_selection *selection);
 
 #endif

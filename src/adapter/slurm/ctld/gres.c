@@ -6,12 +6,12 @@
 
 #include <inttypes.h>
 
-static struct device_demand *enter_device(struct sbatch_job *job, const struct sbatch_gres *gres)
+static struct gres_request *enter_device(struct sbatch_job *job, const struct sbatch_gres *gres)
 {
 	struct demand *demand = &job->demand;
 
-	for (size_t i = 0; i < demand->device_count; i++) {
-		struct device_demand *device = &demand->devices[i];
+	for (size_t i = 0; i < demand->gres_count; i++) {
+		struct gres_request *device = &demand->devices[i];
 
 		if (text_equal(device->name, gres->name) &&
 		    (!device->type || !gres->type || text_equal(device->type, gres->type))) {
@@ -19,13 +19,13 @@ static struct device_demand *enter_device(struct sbatch_job *job, const struct s
 			return device;
 		}
 	}
-	if (demand->device_count == MOST_DEVICES) {
+	if (demand->gres_count == MAX_DEVICES) {
 		report_unreadable(job->script->report, "so many kinds of generic resource");
 		return NULL;
 	}
-	demand->devices[demand->device_count] =
-		(struct device_demand){.name = gres->name, .type = gres->type};
-	return &demand->devices[demand->device_count++];
+	demand->devices[demand->gres_count] =
+		(struct gres_request){.name = gres->name, .type = gres->type};
+	return &demand->devices[demand->gres_count++];
 }
 
 static void check_mixed_types(struct sbatch_job *job, enum option_id id, struct words items)
@@ -60,7 +60,7 @@ static void add_option(struct sbatch_job *job, enum option_id id)
 		if (!gres.count || text_equal_nocase(gres.name, "none")) {
 			continue;
 		}
-		struct device_demand *device = enter_device(job, &gres);
+		struct gres_request *device = enter_device(job, &gres);
 		int64_t count = min64(gres.count, INT64_C(1) << 50);
 
 		if (!device) {
@@ -68,7 +68,7 @@ static void add_option(struct sbatch_job *job, enum option_id id)
 		}
 		if (id == OPT_GPUS || id == OPT_GPUS_PER_TASK) {
 			*(id == OPT_GPUS ? &device->per_job : &device->per_task) =
-				min64(count, SBATCH_MOST);
+				min64(count, SBATCH_MAX);
 		} else {
 			device->per_node =
 				id == OPT_GPUS_PER_SOCKET
@@ -94,7 +94,7 @@ static void disagree(struct sbatch_job *job, enum option_id first, enum option_i
 	job->malformed = true;
 }
 
-static void settle_nodes(struct sbatch_job *job, const struct device_demand *device)
+static void settle_nodes(struct sbatch_job *job, const struct gres_request *device)
 {
 	struct demand *demand = &job->demand;
 	int64_t nodes = device->per_node ? device->per_job / device->per_node : 0;
@@ -111,7 +111,7 @@ static void settle_nodes(struct sbatch_job *job, const struct device_demand *dev
 	}
 }
 
-static void settle_tasks(struct sbatch_job *job, struct device_demand *device)
+static void settle_tasks(struct sbatch_job *job, struct gres_request *device)
 {
 	struct demand *demand = &job->demand;
 	int64_t tasks = device->per_job / device->per_task,
@@ -150,12 +150,12 @@ static void settle_tasks(struct sbatch_job *job, struct device_demand *device)
 		if (demand->cpus_per_gpu && text_equal(device->name, RESOURCE_GPU) &&
 		    !(device->type && slurm_does(job->facts, TYPED_GPUS_FOLLOW_CPUS))) {
 			demand->cpus_per_task =
-				min64(demand->cpus_per_gpu * device->per_task, SBATCH_MOST);
+				min64(demand->cpus_per_gpu * device->per_task, SBATCH_MAX);
 		}
 	}
 }
 
-static void settle_device(struct sbatch_job *job, struct device_demand *device)
+static void settle_device(struct sbatch_job *job, struct gres_request *device)
 {
 	struct demand *demand = &job->demand;
 
@@ -193,16 +193,16 @@ static void settle_tasks_per_gpu(struct sbatch_job *job)
 		return;
 	}
 	if (!demand->tasks && demand->min_nodes == demand->max_nodes) {
-		demand->tasks = min64(demand->min_nodes * each, SBATCH_MOST);
+		demand->tasks = min64(demand->min_nodes * each, SBATCH_MAX);
 	}
 	if (gpus) {
-		demand->tasks = min64(amount_multiply(gpus, each), SBATCH_MOST);
+		demand->tasks = min64(amount_multiply(gpus, each), SBATCH_MAX);
 	} else if (!demand->tasks || demand->tasks % each) {
 		disagree(job, OPT_NTASKS_PER_GPU, OPT_NTASKS_PER_GPU,
 			 "--ntasks-per-gpu needs a count of GPUs, or of tasks that it divides.");
-	} else if (demand->device_count < MOST_DEVICES) {
-		demand->devices[demand->device_count++] =
-			(struct device_demand){RESOURCE_GPU, .per_job = demand->tasks / each};
+	} else if (demand->gres_count < MAX_DEVICES) {
+		demand->devices[demand->gres_count++] =
+			(struct gres_request){RESOURCE_GPU, .per_job = demand->tasks / each};
 	}
 }
 
@@ -227,7 +227,7 @@ static void check_companions(struct sbatch_job *job)
 						OPT_CPUS_PER_GPU, OPT_MEM_PER_GPU};
 	bool has_gpus = false;
 
-	for (size_t i = 0; i < job->demand.device_count; i++) {
+	for (size_t i = 0; i < job->demand.gres_count; i++) {
 		has_gpus = has_gpus || text_equal(job->demand.devices[i].name, RESOURCE_GPU);
 	}
 
@@ -256,7 +256,7 @@ static void check_companions(struct sbatch_job *job)
 	if (part->given[OPT_CPUS_PER_GPU] && !has_gpus) {
 		report_idle_cpus_per_gpu(job);
 	}
-	for (size_t i = 0; has_gpus && i < job->demand.device_count; i++) {
+	for (size_t i = 0; has_gpus && i < job->demand.gres_count; i++) {
 		if (device_shares_gpus(job->demand.devices[i].name)) {
 			script_report(job->script, RULE_CONFLICT,
 				      part->given[OPT_GRES] ? part->given[OPT_GRES]
@@ -278,15 +278,15 @@ static void add_gres_per_task(struct sbatch_job *job)
 		struct sbatch_gres gres;
 
 		sbatch_gres(items.items[i], NULL, &gres, job->arena);
-		struct device_demand *device = gres.count ? enter_device(job, &gres) : NULL;
+		struct gres_request *device = gres.count ? enter_device(job, &gres) : NULL;
 
 		if (device) {
-			device->per_task = min64(gres.count, SBATCH_MOST);
+			device->per_task = min64(gres.count, SBATCH_MAX);
 		}
 	}
 }
 
-void slurm_add_devices(struct sbatch_job *job)
+void slurm_add_gres(struct sbatch_job *job)
 {
 	static const enum option_id ways[] = {OPT_GPUS, OPT_GPUS_PER_SOCKET, OPT_GPUS_PER_NODE,
 					      OPT_GRES, OPT_GPUS_PER_TASK};
@@ -299,7 +299,7 @@ void slurm_add_devices(struct sbatch_job *job)
 		settle_tasks_per_gpu(job);
 	}
 	check_companions(job);
-	for (size_t i = 0; i < job->demand.device_count && !job->malformed; i++) {
+	for (size_t i = 0; i < job->demand.gres_count && !job->malformed; i++) {
 		settle_device(job, &job->demand.devices[i]);
 	}
 }

@@ -11,9 +11,9 @@ static void add_allocation(struct allocation *sum, const struct allocation *more
 	sum->cpus = amount_add(sum->cpus, more->cpus);
 	sum->mem_bytes = amount_add(sum->mem_bytes, more->mem_bytes);
 	sum->billing = amount_add(sum->billing, more->billing);
-	for (size_t i = 0; i < more->holding_count; i++) {
-		allocation_hold(sum, more->holdings[i].name, more->holdings[i].type,
-				more->holdings[i].count);
+	for (size_t i = 0; i < more->tres_count; i++) {
+		allocation_add_tres(sum, more->tres[i].name, more->tres[i].type,
+				    more->tres[i].count);
 	}
 }
 
@@ -26,7 +26,7 @@ void hetjob_check_submit_limits(const struct hetjob *hetjob, struct report *repo
 	for (size_t i = 0; i < hetjob->count; i++) {
 		const struct job_test *test = hetjob->parts[i];
 		struct allocation sum = {0};
-		struct claim claim = {&sum, .wall_s = hetjob->parts[0]->wall_s};
+		struct limit_input claim = {&sum, .wall_s = hetjob->parts[0]->wall_s};
 
 		for (size_t k = 0; k < hetjob->count; k++) {
 			if (hetjob->parts[k]->in.terms.member == test->in.terms.member) {
@@ -37,11 +37,11 @@ void hetjob_check_submit_limits(const struct hetjob *hetjob, struct report *repo
 		for (size_t k = 0; claim.jobs > 1 && !test->stages[STAGE_SUBMIT_LIMITS].effect &&
 				   k < test->bindings.count;
 		     k++) {
-			const struct binding *binding = &test->bindings.items[k];
-			struct breach breach = slurm_submit_breach(test, binding, claim);
+			const struct effective_limit *binding = &test->bindings.items[k];
+			struct limit_result breach = slurm_submit_breach(test, binding, claim);
 
 			if (breach.kind == BREACHED) {
-				binding_report(report, binding, breach);
+				effective_limit_report(report, binding, breach);
 				report_raise(report, VERDICT_REFUSED);
 			}
 		}
@@ -49,7 +49,7 @@ void hetjob_check_submit_limits(const struct hetjob *hetjob, struct report *repo
 }
 
 static bool may_exceed(const struct hetjob *hetjob, const struct job_test *test,
-		       const struct binding *binding)
+		       const struct effective_limit *binding)
 {
 	int64_t most = 0;
 
@@ -59,7 +59,7 @@ static bool may_exceed(const struct hetjob *hetjob, const struct job_test *test,
 		}
 	}
 	return most > binding->bound.value && binding->bound.scope != SCOPE_JOB_LEAST &&
-	       !binding_ignores_size(binding);
+	       !effective_limit_ignores_size(binding);
 }
 
 void hetjob_doubt_limits(const struct hetjob *hetjob, struct report *report)
@@ -68,8 +68,8 @@ void hetjob_doubt_limits(const struct hetjob *hetjob, struct report *report)
 		const struct job_test *test = hetjob->parts[i];
 
 		for (size_t k = 0;
-		     report->judgement.verdict == VERDICT_RUNS && k < test->bindings.count; k++) {
-			const struct binding *binding = &test->bindings.items[k];
+		     report->result.verdict == VERDICT_RUNS && k < test->bindings.count; k++) {
+			const struct effective_limit *binding = &test->bindings.items[k];
 
 			if (may_exceed(hetjob, test, binding)) {
 				report_add(report, RULE_UNREADABLE, FIELD_NONE,
@@ -115,7 +115,8 @@ void hetjob_add_billings(const struct job_test *test, struct placements *placeme
 
 	*ARENA_PUSH(arena, placements->items, placements->count) = hetjob_first_claim(test);
 	*ARENA_PUSH(arena, placements->items, placements->count) = test->asked;
-	if (!test->tariff.weight_count && slurm_does(test->in.job->facts, HETJOB_MAY_GO_UNBILLED)) {
+	if (!test->billing_weights.weight_count &&
+	    slurm_does(test->in.job->facts, HETJOB_MAY_GO_UNBILLED)) {
 		*ARENA_PUSH(arena, placements->items, placements->count) = test->asked;
 		placements->items[placements->count - 1].billing = 0;
 	}
@@ -154,7 +155,7 @@ void hetjob_hold_nodes(struct job_test *test)
 		pool->count =
 			max64(pool->count - hetjob->nodes[pool->offer.kind->index], pool->required);
 	}
-	placements_survey(&left, &test->demand, pools, &test->tariff, test->report.arena);
+	placements_survey(&left, &test->demand, pools, &test->billing_weights, test->report.arena);
 	if (!left.count) {
 		report_add(&test->report, RULE_NO_SUCH_NODE, FIELD_NODES,
 			   "The parts of a job cannot share nodes, and the earlier ones leave too "

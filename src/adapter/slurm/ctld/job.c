@@ -49,9 +49,8 @@ static void read_shape(struct sbatch_job *job)
 	for (size_t i = 0; i < COUNT_OF(counts); i++) {
 		const char *given = i < shape.count ? shape.items[i] : "";
 
-		*counts[i] = part->given[ids[i]]
-				     ? part_count(part, ids[i])
-				     : min64(max64(amount_scan(&given), 0), SBATCH_MOST);
+		*counts[i] = part->given[ids[i]] ? part_count(part, ids[i])
+						 : min64(max64(amount_scan(&given), 0), SBATCH_MAX);
 	}
 	demand->tasks_per_core = part_count(part, OPT_NTASKS_PER_CORE);
 	demand->tasks_per_socket = part_count(part, OPT_NTASKS_PER_SOCKET);
@@ -119,7 +118,7 @@ static int64_t implied_tasks(struct sbatch_job *job)
 						       max64(demand->threads_per_core, 1)));
 
 	if (!demand->tasks && demand->tasks_per_node && fixed) {
-		demand->tasks = min64(nodes * demand->tasks_per_node, SBATCH_MOST);
+		demand->tasks = min64(nodes * demand->tasks_per_node, SBATCH_MAX);
 	}
 	if (demand->tasks) {
 		lower_nodes_to_tasks(job);
@@ -129,7 +128,7 @@ static int64_t implied_tasks(struct sbatch_job *job)
 		return 1;
 	}
 	if (demand->sockets || demand->cores_per_socket || demand->threads_per_core) {
-		demand->tasks = min64(amount_multiply(nodes, each), SBATCH_MOST);
+		demand->tasks = min64(amount_multiply(nodes, each), SBATCH_MAX);
 	}
 	return max64(demand->tasks, nodes);
 }
@@ -145,10 +144,10 @@ static void settle_counts(struct sbatch_job *job)
 	    slurm_does(job->facts, NODE_COUNT_IS_ALWAYS_SET)) {
 		demand->min_nodes = divide_up(demand->tasks, demand->tasks_per_node);
 	}
-	slurm_add_devices(job);
+	slurm_add_gres(job);
 	/* The controller goes on where sbatch left off. */
 	if (!demand->tasks) {
-		demand->tasks = min64(demand->min_nodes * demand->tasks_per_node, SBATCH_MOST);
+		demand->tasks = min64(demand->min_nodes * demand->tasks_per_node, SBATCH_MAX);
 	}
 	if (demand->tasks > demand->cpus && !demand->overcommits) {
 		demand->cpus = demand->tasks * max64(job->request->cpus_per_task, 1);
@@ -158,7 +157,7 @@ static void settle_counts(struct sbatch_job *job)
 		demand->cpus_per_node = max64(demand->cpus_per_node,
 					      demand->cpus_per_task * demand->tasks_per_node);
 	}
-	if (demand->device_count && slurm_does(job->facts, CPUS_PER_GPU_RAISES_MIN_CPUS)) {
+	if (demand->gres_count && slurm_does(job->facts, CPUS_PER_GPU_RAISES_MIN_CPUS)) {
 		int64_t gpus = demand_gpus(demand, max64(demand->min_nodes, 1));
 		int64_t of_tasks = demand->overcommits ? 0 : demand->tasks * demand->cpus_per_task;
 
@@ -176,14 +175,14 @@ static void settle_counts(struct sbatch_job *job)
 	demand->takes_most_nodes = demand->max_nodes && !job->part->given[OPT_USE_MIN_NODES];
 }
 
-static void refuse_array(const struct sbatch_job *job, struct excess excess, const char *message,
+static void refuse_array(const struct sbatch_job *job, struct overage overage, const char *message,
 			 const char *fix)
 {
 	struct finding *finding = script_report(job->script, RULE_ARRAY_LIMIT,
 						job->part->given[OPT_ARRAY], "%s", message);
 
 	finding->fix = fix;
-	finding->excess = excess;
+	finding->overage = overage;
 }
 
 static void check_array(struct sbatch_job *job)
@@ -197,8 +196,8 @@ static void check_array(struct sbatch_job *job)
 		return;
 	}
 	int64_t highest = max64(array.last_index, array.longest_step);
-	struct excess too_high = {RESOURCE_QUEUED, SCOPE_JOB, array.last_index + 1, size,
-				  "the cluster's MaxArraySize"};
+	struct overage too_high = {RESOURCE_QUEUED, SCOPE_JOB, array.last_index + 1, size,
+				   "the cluster's MaxArraySize"};
 
 	job->array_tasks = array.tasks;
 	if (job->script->part_count > 1) {
@@ -216,8 +215,8 @@ static void check_array(struct sbatch_job *job)
 			     "Number the tasks from 0, and add the offset in the script.");
 	} else if (known(most_tasks) && array.tasks > most_tasks) {
 		refuse_array(job,
-			     (struct excess){RESOURCE_QUEUED, SCOPE_GROUP, array.tasks, most_tasks,
-					     "the cluster"},
+			     (struct overage){RESOURCE_QUEUED, SCOPE_GROUP, array.tasks, most_tasks,
+					      "the cluster"},
 			     arena_printf(job->arena,
 					  "The array has %s, and this cluster allows %s.",
 					  format_counted(array.tasks, "task").text,
@@ -256,7 +255,7 @@ static void check_empty_names(const struct sbatch_job *job)
 
 		script_propose(job->script, finding, given, NULL);
 		finding->edits_lose = false;
-		job->script->report->judgement.needs_dry_run = true;
+		job->script->report->result.needs_dry_run = true;
 	}
 }
 
@@ -286,7 +285,7 @@ struct sbatch_job slurm_job_of(const struct script *script, const struct part *p
 	const char *disk = part_text(part, OPT_TMP), *least = part_text(part, OPT_TIME_MIN);
 	struct sbatch_job job = {
 		.script = script,
-		.facts = script->proposal->facts,
+		.facts = script->input->facts,
 		.part = part,
 		.request = request,
 		.arena = script->arena,

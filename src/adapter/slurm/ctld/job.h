@@ -30,7 +30,7 @@ struct sbatch_job {
 /* Reports the options that contradict each other. */
 struct sbatch_job slurm_job_of(const struct script *script, const struct part *part);
 /* Adds the job's GPUs and other devices, which can settle its numbers of nodes and tasks. */
-void slurm_add_devices(struct sbatch_job *job);
+void slurm_add_gres(struct sbatch_job *job);
 /* Reports an error about DIRECTIVE, mended by leaving it out. */
 void slurm_conflict(struct sbatch_job *job, const struct directive *directive, const char *message);
 
@@ -39,7 +39,7 @@ void slurm_check_hosts(struct sbatch_job *job);
 void slurm_check_resources(struct sbatch_job *job);
 void slurm_check_reservation(struct sbatch_job *job);
 /* Whether FIGURE is known of every node that the job could get. */
-bool slurm_lists_all(const struct sbatch_job *job, enum figure figure);
+bool slurm_lists_all(const struct sbatch_job *job, enum node_attribute figure);
 /* The features, or with GPU_TYPES the types of GPU, that any node has. */
 struct words slurm_node_names(const struct sbatch_job *job, bool gpu_types);
 /* Reports features that are given to --gres or joined by colons. True if the option ID has any. */
@@ -49,7 +49,7 @@ void slurm_report_unknown_queue(const struct sbatch_job *job, const char *name);
 /* The partitions that the job may go to; none if one of them does not exist. */
 struct words slurm_find_queues(struct sbatch_job *job);
 /* False if the account or the QOS is not the viewer's. */
-bool slurm_check_identity(const struct sbatch_job *job, const struct terms *terms);
+bool slurm_check_identity(const struct sbatch_job *job, const struct job_assoc *terms);
 
 /* Reports a deadline that the job cannot meet with WALL_S. */
 void slurm_check_deadline(const struct sbatch_job *job, int64_t wall_s);

@@ -168,7 +168,7 @@ static struct stage_result select_nodes_parts(const struct attempts *all)
 static void note_unusable(const struct attempts *all, const struct job_test *test,
 			  const struct finding *fault)
 {
-	const struct terms *terms = &test->in.terms;
+	const struct job_assoc *terms = &test->in.terms;
 	struct arena *arena = all->job->arena;
 	enum field field = all->queue_count > 1 ? FIELD_QUEUE : FIELD_QOS;
 	const char *where = all->queue_count > 1
@@ -190,7 +190,7 @@ static void note_unusable(const struct attempts *all, const struct job_test *tes
 
 static void adopt_findings(const struct attempts *all, const struct job_test *test, bool has_other)
 {
-	const struct judgement *own = &test->report.judgement;
+	const struct check_result *own = &test->report.result;
 
 	for (size_t i = 0; i < own->finding_count; i++) {
 		if (!has_other) {
@@ -221,7 +221,7 @@ static const char *pending_reason(const struct job_test *test)
 	return slurm_pending_reason(test->stages[stage], test->report.arena);
 }
 
-static struct judgement weigh(const struct attempts *all)
+static struct check_result weigh(const struct attempts *all)
 {
 	struct stage_result refusal = all->was_accepted ? left_standing(all) : job_create(all);
 
@@ -230,15 +230,15 @@ static struct judgement weigh(const struct attempts *all)
 
 	const struct job_test *viable = refusal.effect ? NULL : first_viable(all);
 	const struct job_test *lead = viable ? viable : all->tests;
-	const struct terms *terms = &lead->in.terms;
-	struct judgement sum = lead->report.judgement;
+	const struct job_assoc *terms = &lead->in.terms;
+	struct check_result sum = lead->report.result;
 
 	sum.queue = terms->queue->name;
 	sum.account = terms->account;
 	sum.qos = terms->qos ? terms->qos->name : terms->asked_qos;
 	sum.needs_dry_run = all->count > 1;
 	for (const struct job_test *test = all->tests; test < all->tests + all->count; test++) {
-		const struct judgement *own = &test->report.judgement;
+		const struct check_result *own = &test->report.result;
 
 		sum.needs_dry_run |= own->needs_dry_run;
 		adopt_findings(all, test, viable && job_test_fails(test));
@@ -268,7 +268,7 @@ static void check_listed_associations(const struct attempts *all)
 	struct report *report = all->job->script->report;
 
 	for (size_t i = 0; all->queue_count > 1 && !all->was_accepted && i < all->count; i++) {
-		const struct membership *member = all->tests[i].in.terms.member;
+		const struct assoc *member = all->tests[i].in.terms.member;
 
 		if (member && member->queue) {
 			report_add(report, RULE_QUEUE_ACCESS, FIELD_QUEUE,
@@ -283,24 +283,24 @@ static void check_listed_associations(const struct attempts *all)
 }
 
 /* Slurm stops reading a list at a closed partition, and then has no count of nodes to go by. */
-static void check_list_head(const struct attempts *all, struct judgement *judgement)
+static void check_list_head(const struct attempts *all, struct check_result *result)
 {
 	const struct job_test *head = all->tests;
 
 	if (all->queue_count > 1 && head->stages[STAGE_PART_ACCESS].effect &&
-	    !all->job->demand.max_nodes && judgement->verdict < VERDICT_NEVER_STARTS) {
+	    !all->job->demand.max_nodes && result->verdict < VERDICT_NEVER_STARTS) {
 		report_add(all->job->script->report, RULE_QUEUE_ACCESS, FIELD_QUEUE,
 			   "The list starts with partition %s, which is closed to you, so Slurm "
 			   "would start the job in none.",
 			   head->in.terms.queue->name)
 			->fix = "Leave that partition out.";
-		judgement->verdict = VERDICT_NEVER_STARTS;
+		result->verdict = VERDICT_NEVER_STARTS;
 	}
 }
 
 /* A job with no time takes one from a QOS of its list, and not always the one that it runs under.
  */
-static void doubt_listed_time(const struct attempts *all, struct judgement *judgement)
+static void doubt_listed_time(const struct attempts *all, struct check_result *result)
 {
 	bool is_derived = false, is_valid = true;
 
@@ -312,10 +312,10 @@ static void doubt_listed_time(const struct attempts *all, struct judgement *judg
 		report_doubt(all->job->script->report, RULE_UNREADABLE,
 			     "The job gives no --time, and berth cannot tell which QOS of its list "
 			     "would set one.");
-		judgement->verdict = VERDICT_UNKNOWN;
-		judgement->cost.known = false;
-		judgement->wall_s = (struct limit){0};
-		judgement->reason = NULL;
+		result->verdict = VERDICT_UNKNOWN;
+		result->cost.known = false;
+		result->wall_s = (struct limit){0};
+		result->reason = NULL;
 	}
 }
 
@@ -384,10 +384,10 @@ static const struct job_test *place_in_hetjob(const struct attempts *all, struct
 }
 
 /* A filter may give the job another account or QOS, whose limits then cannot be checked. */
-static bool check_identity(const struct sbatch_job *job, const struct terms *terms)
+static bool check_identity(const struct sbatch_job *job, const struct job_assoc *terms)
 {
 	struct report *report = job->script->report;
-	struct judgement before = report->judgement;
+	struct check_result before = report->result;
 	bool valid = slurm_check_identity(job, terms);
 
 	if (slurm_withdraw_refusal(job->script, &before)) {
@@ -400,7 +400,7 @@ static bool check_identity(const struct sbatch_job *job, const struct terms *ter
 /* A dry run of a job of several parts names no partition. */
 static const struct dry_run *dry_run_in(const struct attempts *all, const struct queue *queue)
 {
-	const struct dry_run *accepted = all->job->script->proposal->imposed.accepted;
+	const struct dry_run *accepted = all->job->script->input->imposed.accepted;
 
 	return accepted && (all->queue_count == 1 || text_equal(accepted->queue, queue->name))
 		       ? accepted
@@ -418,8 +418,8 @@ static void run_tests(const struct attempts *all, struct words queues, struct wo
 			queue_find(job->facts->queues, queues.items[i / all->qos_count]);
 		struct job_test_input input = {
 			.job = job,
-			.terms = slurm_terms(job->facts, queue, job->request->account,
-					     qos_names.items[qos]),
+			.terms = slurm_job_assoc(job->facts, queue, job->request->account,
+						 qos_names.items[qos]),
 			.first_queue = i ? all->tests->in.terms.queue : queue,
 			.is_listed = all->queue_count > 1,
 			.is_later_qos = qos > 0,
@@ -433,8 +433,8 @@ static void run_tests(const struct attempts *all, struct words queues, struct wo
 	}
 }
 
-struct judgement slurm_job_allocate(const struct sbatch_job *job, struct words queues,
-				    struct hetjob *hetjob)
+struct check_result slurm_job_allocate(const struct sbatch_job *job, struct words queues,
+				       struct hetjob *hetjob)
 {
 	struct words qos_names = slurm_qos_list(job->facts, job->request->qos, job->arena);
 	bool enforces_all = slurm_setting_has(job->facts, "EnforcePartLimits", "ALL");
@@ -447,26 +447,26 @@ struct judgement slurm_job_allocate(const struct sbatch_job *job, struct words q
 		.qos_count = qos_names.count,
 		.enforces_any = !enforces_all && slurm_enforces_queue_limits(job->facts),
 		.enforces_all = enforces_all,
-		.was_accepted = job->script->proposal->imposed.accepted,
+		.was_accepted = job->script->input->imposed.accepted,
 	};
 
-	all.was_filtered = all.was_accepted && slurm_is_filtered(job->script->proposal);
+	all.was_filtered = all.was_accepted && slurm_is_filtered(job->script->input);
 	run_tests(&all, queues, qos_names, hetjob);
 	if (slurm_does(job->facts, WHOLE_NODES_CARRY_OVER_A_LIST)) {
 		spread_whole_nodes(&all);
 	}
 	const struct job_test *part = hetjob ? place_in_hetjob(&all, hetjob) : NULL;
-	struct judgement judgement = weigh(&all);
-	struct judgement before;
+	struct check_result result = weigh(&all);
+	struct check_result before;
 
 	if (part) {
 		*ARENA_PUSH(job->arena, hetjob->parts, hetjob->count) = part;
 	}
-	doubt_listed_time(&all, &judgement);
+	doubt_listed_time(&all, &result);
 	check_listed_associations(&all);
-	check_list_head(&all, &judgement);
-	before = job->script->report->judgement;
+	check_list_head(&all, &result);
+	before = job->script->report->result;
 	slurm_check_deadline(job, all.tests->wall_is_derived ? MINUTE_S : all.tests->wall_s);
 	slurm_withdraw_refusal(job->script, &before);
-	return judgement;
+	return result;
 }

@@ -8,7 +8,7 @@
  * The judgement on JOB in the partitions QUEUES, of which there is at least one. Its findings go
  * to the script's report. HETJOB, which may be NULL, gains the part.
  */
-struct judgement slurm_job_allocate(const struct sbatch_job *job, struct words queues,
-				    struct hetjob *hetjob);
+struct check_result slurm_job_allocate(const struct sbatch_job *job, struct words queues,
+				       struct hetjob *hetjob);
 
 #endif

@@ -30,7 +30,7 @@ int64_t slurm_counted_wall_s(const struct qos *qos, int64_t wall_s)
 	return wall_s;
 }
 
-static const char *default_qos(const struct membership *member)
+static const char *default_qos(const struct assoc *member)
 {
 	if (member && member->default_qos) {
 		return member->default_qos;
@@ -66,21 +66,21 @@ struct words slurm_qos_list(const struct facts *facts, const char *asked, struct
 	return sorted;
 }
 
-struct terms slurm_terms(const struct facts *facts, const struct queue *queue, const char *account,
-			 const char *qos)
+struct job_assoc slurm_job_assoc(const struct facts *facts, const struct queue *queue,
+				 const char *account, const char *qos)
 {
 	const struct policy *policy = facts->policy;
-	struct terms terms = {.facts = facts, .queue = queue, .account = account, .asked_qos = qos};
+	struct job_assoc terms = {
+		.facts = facts, .queue = queue, .account = account, .asked_qos = qos};
 
 	if (!policy) {
 		return terms;
 	}
 	const char *queue_name = queue ? queue->name : NULL;
 
-	terms.member =
-		policy_membership(policy, text_or(account, policy->default_account), queue_name);
+	terms.member = policy_assoc(policy, text_or(account, policy->default_account), queue_name);
 	if (!terms.member && facts->settings && !facts->settings->enforces_accounts) {
-		terms.member = policy_membership(policy, policy->default_account, queue_name);
+		terms.member = policy_assoc(policy, policy->default_account, queue_name);
 	}
 	terms.account =
 		terms.member ? terms.member->account : text_or(account, policy->default_account);
@@ -90,14 +90,14 @@ struct terms slurm_terms(const struct facts *facts, const struct queue *queue, c
 }
 
 /* A job that has no QOS at all is held to its limits at once. */
-bool slurm_denies_on_limit(const struct terms *terms)
+bool slurm_denies_on_limit(const struct job_assoc *terms)
 {
 	return (terms->member && !terms->qos && !terms->queue_qos) ||
 	       slurm_qos_has(terms->qos, "DenyOnLimit") ||
 	       slurm_qos_has(terms->queue_qos, "DenyOnLimit");
 }
 
-bool slurm_grants_qos(const struct terms *terms)
+bool slurm_grants_qos(const struct job_assoc *terms)
 {
 	return !terms->member ||
 	       !slurm_setting_has(terms->facts, "AccountingStorageEnforce", "qos") ||
@@ -105,7 +105,7 @@ bool slurm_grants_qos(const struct terms *terms)
 }
 
 /* From 23.02 a partition's lists cover the accounts below those that they name. */
-static bool names_account(const struct terms *terms, struct words names)
+static bool names_account(const struct job_assoc *terms, struct words names)
 {
 	const struct policy *policy = terms->facts->policy;
 	const char *name = terms->account;
@@ -123,7 +123,7 @@ static bool names_account(const struct terms *terms, struct words names)
 	return false;
 }
 
-bool slurm_admits_account(const struct terms *terms)
+bool slurm_admits_account(const struct job_assoc *terms)
 {
 	const struct access_list *list = &terms->queue->accounts;
 
@@ -133,7 +133,7 @@ bool slurm_admits_account(const struct terms *terms)
 	return !list->deny.count || !names_account(terms, list->deny);
 }
 
-bool slurm_admits_qos(const struct terms *terms)
+bool slurm_admits_qos(const struct job_assoc *terms)
 {
 	const struct access_list *list = &terms->queue->qos_names;
 
@@ -145,7 +145,7 @@ bool slurm_admits_qos(const struct terms *terms)
 
 enum access slurm_admits_viewer(const struct facts *facts, const struct queue *queue)
 {
-	const struct viewer *viewer = facts->viewer;
+	const struct user *viewer = facts->viewer;
 
 	if (viewer->uid == 0) {
 		return ACCESS_OPEN;
@@ -193,7 +193,7 @@ static bool outranked_on_its_nodes(const struct facts *facts, const struct queue
 	return is_outranked;
 }
 
-static enum preemption qos_preemption(const struct terms *terms)
+static enum preemption qos_preemption(const struct job_assoc *terms)
 {
 	const struct policy *policy = terms->facts->policy;
 	const char *usual = slurm_setting(terms->facts, "PreemptMode");
@@ -212,7 +212,7 @@ static enum preemption qos_preemption(const struct terms *terms)
 		       : PREEMPT_NEVER;
 }
 
-enum preemption slurm_preemption(const struct terms *terms)
+enum preemption slurm_preemption(const struct job_assoc *terms)
 {
 	const char *type = slurm_setting(terms->facts, "PreemptType");
 
@@ -228,7 +228,7 @@ enum preemption slurm_preemption(const struct terms *terms)
 		       : PREEMPT_NEVER;
 }
 
-static void add_route(struct queue_terms *out, const struct terms *terms, bool is_default,
+static void add_route(struct queue_access *out, const struct job_assoc *terms, bool is_default,
 		      struct arena *arena)
 {
 	const char *qos = terms->qos ? terms->qos->name : NULL;
@@ -245,22 +245,22 @@ static void add_route(struct queue_terms *out, const struct terms *terms, bool i
 	    slurm_grants_qos(terms) && slurm_admits_account(terms) && slurm_admits_qos(terms) &&
 	    !slurm_qos_has(terms->qos, "RequiresReservation") &&
 	    !slurm_qos_is_for_partition(terms->facts, terms->qos)) {
-		*ARENA_PUSH(arena, out->routes, out->route_count) =
-			(struct route){terms->account, qos, is_default,
-				       !qos || text_equal_nocase(qos, default_qos(terms->member))};
+		*ARENA_PUSH(arena, out->routes, out->route_count) = (struct account_qos){
+			terms->account, qos, is_default,
+			!qos || text_equal_nocase(qos, default_qos(terms->member))};
 	}
 }
 
-__attribute__((nonnull)) static void add_routes(struct queue_terms *out, const struct facts *facts,
+__attribute__((nonnull)) static void add_routes(struct queue_access *out, const struct facts *facts,
 						const struct queue *queue, struct arena *arena)
 {
 	struct words accounts = policy_my_accounts(facts->policy, arena);
-	struct terms plain = slurm_terms(facts, queue, NULL, NULL);
+	struct job_assoc plain = slurm_job_assoc(facts, queue, NULL, NULL);
 
 	add_route(out, &plain, true, arena);
 	for (size_t i = 0; i < accounts.count; i++) {
-		struct terms terms = slurm_terms(facts, queue, accounts.items[i], NULL);
-		const struct membership *member = terms.member;
+		struct job_assoc terms = slurm_job_assoc(facts, queue, accounts.items[i], NULL);
+		const struct assoc *member = terms.member;
 
 		if (!text_equal_nocase(terms.account, accounts.items[i]) ||
 		    !slurm_admits_account(&terms)) {
@@ -278,7 +278,7 @@ __attribute__((nonnull)) static void add_routes(struct queue_terms *out, const s
 static const char *why_no_route(const struct facts *facts, const struct queue *queue,
 				struct arena *arena)
 {
-	if (!facts->policy->membership_count && facts->settings->enforces_accounts) {
+	if (!facts->policy->assoc_count && facts->settings->enforces_accounts) {
 		return "you have no account here";
 	}
 	if (queue->accounts.allow.count) {
@@ -292,7 +292,8 @@ static const char *why_no_route(const struct facts *facts, const struct queue *q
 	return "not open to your accounts";
 }
 
-static const char *way_in(const struct facts *facts, const struct route *route, struct arena *arena)
+static const char *way_in(const struct facts *facts, const struct account_qos *route,
+			  struct arena *arena)
 {
 	bool needs_account = !text_equal(route->account, facts->policy->default_account);
 	bool needs_qos = !route->has_default_qos;
@@ -324,33 +325,34 @@ static const char *why_shut(const struct facts *facts, const struct queue *queue
 }
 
 /* A queue is open to all unless the site says whom it is for, and then nobody can be asked. */
-static struct queue_terms published_terms(const struct facts *facts, const struct queue *queue,
-					  struct arena *arena)
+static struct queue_access published_terms(const struct facts *facts, const struct queue *queue,
+					   struct arena *arena)
 {
 	bool restricted = queue->users.allow.count || queue->groups.allow.count ||
 			  queue->accounts.allow.count || queue->qos_names.allow.count;
-	struct queue_terms out = {
+	struct queue_access out = {
 		.access = restricted ? ACCESS_UNKNOWN : ACCESS_OPEN,
 		.why = restricted ? "not open to everyone" : NULL,
 		.whole_nodes = queue->whole_nodes,
 		.preemption = queue->preemption,
 	};
 
-	*ARENA_PUSH(arena, out.routes, out.route_count) = (struct route){NULL, NULL, true, true};
-	out.max_wall_s = bounds_limit(slurm_limits(facts, queue, out.routes, arena), SCOPE_JOB,
-				      RESOURCE_WALL);
+	*ARENA_PUSH(arena, out.routes, out.route_count) =
+		(struct account_qos){NULL, NULL, true, true};
+	out.max_wall_s = tres_limits_get(slurm_limits(facts, queue, out.routes, arena), SCOPE_JOB,
+					 RESOURCE_WALL);
 	out.max_wall_s = out.max_wall_s.kind == LIMIT_SET ? out.max_wall_s : queue->max_wall_s;
 	return out;
 }
 
-struct queue_terms slurm_queue_terms(const struct facts *facts, const struct queue *queue,
-				     struct arena *arena)
+struct queue_access slurm_queue_access(const struct facts *facts, const struct queue *queue,
+				       struct arena *arena)
 {
 	if (facts_published(facts)) {
 		return published_terms(facts, queue, arena);
 	}
-	struct terms terms = slurm_terms(facts, queue, NULL, NULL);
-	struct queue_terms out = {
+	struct job_assoc terms = slurm_job_assoc(facts, queue, NULL, NULL);
+	struct queue_access out = {
 		.why = why_shut(facts, queue, arena),
 		.max_wall_s = queue->max_wall_s,
 		.whole_nodes = queue->whole_nodes ||
@@ -375,11 +377,11 @@ struct queue_terms slurm_queue_terms(const struct facts *facts, const struct que
 		out.why = why_no_route(facts, queue, arena);
 		return out;
 	}
-	terms = slurm_terms(facts, queue, out.routes->account, out.routes->qos);
+	terms = slurm_job_assoc(facts, queue, out.routes->account, out.routes->qos);
 	out.access = ACCESS_OPEN;
 	out.why = out.routes->is_default ? NULL : way_in(facts, out.routes, arena);
 	out.preemption = slurm_preemption(&terms);
-	out.max_wall_s = bounds_limit(slurm_limits(facts, queue, out.routes, arena), SCOPE_JOB,
-				      RESOURCE_WALL);
+	out.max_wall_s = tres_limits_get(slurm_limits(facts, queue, out.routes, arena), SCOPE_JOB,
+					 RESOURCE_WALL);
 	return out;
 }

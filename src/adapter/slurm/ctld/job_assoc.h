@@ -8,12 +8,12 @@
 #include "check/published.h"
 
 /* All but FACTS may be NULL: not every cluster has accounts, and some cannot be read. */
-struct terms {
+struct job_assoc {
 	const struct facts *facts;
 	const struct queue *queue;
 	const char *account;
 	const char *asked_qos; /* as the job names it; NULL for the default */
-	const struct membership *member;
+	const struct assoc *member;
 	const struct qos *qos;
 	const struct qos *queue_qos;
 };
@@ -29,25 +29,25 @@ int64_t slurm_counted_wall_s(const struct qos *qos, int64_t wall_s);
 /* The QOS that ASKED lists, in the order that Slurm tries them. A NULL gives one NULL item. */
 struct words slurm_qos_list(const struct facts *facts, const char *asked, struct arena *arena);
 /* ACCOUNT and QOS are NULL for the defaults. What does not exist is left NULL. */
-struct terms slurm_terms(const struct facts *facts, const struct queue *queue, const char *account,
-			 const char *qos);
+struct job_assoc slurm_job_assoc(const struct facts *facts, const struct queue *queue,
+				 const char *account, const char *qos);
 /* Whether a job over a limit is refused, rather than left to wait for ever. */
-bool slurm_denies_on_limit(const struct terms *terms);
+bool slurm_denies_on_limit(const struct job_assoc *terms);
 /* Whether the association may ask for the QOS. */
-bool slurm_grants_qos(const struct terms *terms);
-bool slurm_admits_account(const struct terms *terms);
-bool slurm_admits_qos(const struct terms *terms);
+bool slurm_grants_qos(const struct job_assoc *terms);
+bool slurm_admits_account(const struct job_assoc *terms);
+bool slurm_admits_qos(const struct job_assoc *terms);
 enum access slurm_admits_viewer(const struct facts *facts, const struct queue *queue);
 /* What another job could do to this one. */
-enum preemption slurm_preemption(const struct terms *terms);
-struct queue_terms slurm_queue_terms(const struct facts *facts, const struct queue *queue,
-				     struct arena *arena);
+enum preemption slurm_preemption(const struct job_assoc *terms);
+struct queue_access slurm_queue_access(const struct facts *facts, const struct queue *queue,
+				       struct arena *arena);
 
 /* The limits of the QOS and associations, each of which Slurm takes from the first to set it. */
-struct bindings slurm_bindings(const struct terms *terms, struct arena *arena);
-struct bounds slurm_limits(const struct facts *facts, const struct queue *queue,
-			   const struct route *route, struct arena *arena);
+struct effective_limits slurm_effective_limits(const struct job_assoc *terms, struct arena *arena);
+struct tres_limits slurm_limits(const struct facts *facts, const struct queue *queue,
+				const struct account_qos *route, struct arena *arena);
 int64_t slurm_in_use(const struct facts *facts, const struct queue *queue,
-		     const struct route *route, const struct bound *bound);
+		     const struct account_qos *route, const struct tres_limit *bound);
 
 #endif

@@ -5,7 +5,7 @@
 #include "base/text.h"
 
 /* Slurm caps a job at this many nodes where nothing else does. */
-enum { MOST_NODES = 500000 };
+enum { MAX_NODES = 500000 };
 
 static int64_t limit_or(struct limit limit, int64_t otherwise)
 {
@@ -14,8 +14,7 @@ static int64_t limit_or(struct limit limit, int64_t otherwise)
 
 static int64_t job_default(const struct job_test *test, const char *key)
 {
-	return min64(slurm_job_default(test->in.job->facts, test->in.terms.queue, key),
-		     SBATCH_MOST);
+	return min64(slurm_job_default(test->in.job->facts, test->in.terms.queue, key), SBATCH_MAX);
 }
 
 static const struct node_kind *first_kind(const struct job_test *test)
@@ -88,7 +87,7 @@ static void apply_min_nodes(struct job_test *test)
 /* The partition and the limits on nodes also narrow the choice of them (get_node_cnts). */
 static void apply_max_nodes(const struct job_test *test, struct demand *demand, int64_t allowed)
 {
-	int64_t most = demand->max_nodes ? demand->max_nodes : MOST_NODES;
+	int64_t most = demand->max_nodes ? demand->max_nodes : MAX_NODES;
 
 	if (!demand->max_nodes || !slurm_qos_has(test->in.terms.qos, "PartitionMaxNodes")) {
 		most = min64(most, limit_or(test->in.terms.queue->max_nodes, most));
@@ -126,13 +125,13 @@ static void apply_gpu_cpus(const struct job_test *test, struct demand *demand)
 
 	demand->gpu_cpus_by_default = !demand->cpus_per_gpu;
 	demand->cpus_per_gpu = demand->gpu_cpus_by_default ? usual : demand->cpus_per_gpu;
-	for (size_t i = 0; i < demand->device_count; i++) {
-		const struct device_demand *device = &demand->devices[i];
+	for (size_t i = 0; i < demand->gres_count; i++) {
+		const struct gres_request *device = &demand->devices[i];
 
 		if (demand->gpu_cpus_by_default ||
 		    (device->type && slurm_does(test->in.job->facts, TYPED_GPUS_FOLLOW_CPUS))) {
 			demand->cpus_per_task = max64(demand->cpus_per_task,
-						      min64(usual * device->per_task, SBATCH_MOST));
+						      min64(usual * device->per_task, SBATCH_MAX));
 		}
 	}
 }
@@ -149,15 +148,16 @@ struct allocation slurm_requested(const struct job_test *test, const struct dema
 	struct allocation asked = {.nodes = demand->min_nodes, .cpus = demand->cpus};
 	int64_t bytes = slurm_requested_bytes(test, demand);
 
-	for (size_t i = 0; i < demand->device_count; i++) {
-		const struct device_demand *device = &demand->devices[i];
+	for (size_t i = 0; i < demand->gres_count; i++) {
+		const struct gres_request *device = &demand->devices[i];
 
-		allocation_hold(
+		allocation_add_tres(
 			&asked, device->name, device->type,
 			max64(device->per_job, amount_multiply(device->per_node, asked.nodes)));
 	}
 	for (size_t i = 0; i < demand->license_count; i++) {
-		allocation_hold(&asked, demand->licenses[i].name, NULL, demand->licenses[i].count);
+		allocation_add_tres(&asked, demand->licenses[i].name, NULL,
+				    demand->licenses[i].count);
 	}
 	asked.mem_bytes = test->in.job->request->memory.per == MEMORY_PER_GPU
 				  ? amount_multiply(demand->mem_per_gpu_bytes,
@@ -165,7 +165,7 @@ struct allocation slurm_requested(const struct job_test *test, const struct dema
 				  : amount_multiply(bytes, demand->memory.per == MEMORY_PER_CPU
 								   ? asked.cpus
 								   : asked.nodes);
-	asked.billing = tariff_rate(&test->tariff, &asked);
+	asked.billing = tres_billing(&test->billing_weights, &asked);
 	return asked;
 }
 
@@ -177,8 +177,8 @@ static int64_t derived_wall_s(const struct job_test *test)
 	const char *setter = NULL; /* the association whose limit was taken */
 
 	for (size_t i = 0; i < test->bindings.count; i++) {
-		const struct binding *binding = &test->bindings.items[i];
-		const struct bound *bound = &binding->bound;
+		const struct effective_limit *binding = &test->bindings.items[i];
+		const struct tres_limit *bound = &binding->bound;
 		int64_t amount = allocation_amount(&test->asked, bound->resource);
 
 		if (text_equal(bound->resource, RESOURCE_WALL)) {
@@ -217,11 +217,12 @@ void slurm_apply_defaults(struct job_test *test)
 {
 	const struct facts *facts = test->in.job->facts;
 	const struct queue *queue = test->in.terms.queue;
-	bool gpus_on_top = slurm_setting_has(facts, "PriorityFlags", "MAX_TRES_GRES");
+	bool max_tres_gres = slurm_setting_has(facts, "PriorityFlags", "MAX_TRES_GRES");
 
-	test->tariff = (struct tariff){
+	test->billing_weights = (struct billing_weights){
 		queue->weights, queue->weight_count,
-		gpus_on_top || slurm_setting_has(facts, "PriorityFlags", "MAX_TRES"), gpus_on_top};
+		max_tres_gres || slurm_setting_has(facts, "PriorityFlags", "MAX_TRES"),
+		max_tres_gres};
 	test->first_kind = first_kind(test);
 	test->demand = test->in.job->demand;
 	apply_select_plugin(test);
@@ -234,7 +235,7 @@ void slurm_apply_defaults(struct job_test *test)
 	test->submitted.mem_per_gpu_bytes = 0;
 	test->submitted.memory_follows_gpus = false;
 	apply_gpu_cpus(test, &test->submitted);
-	apply_max_nodes(test, &test->submitted, MOST_NODES);
+	apply_max_nodes(test, &test->submitted, MAX_NODES);
 
 	test->demand.whole_nodes |= queue->whole_nodes || test->in.whole_by;
 	slurm_add_cpus_for_memory(test);

@@ -62,7 +62,7 @@ static void find_limits(struct job_test *test)
 	struct arena *arena = test->report.arena;
 
 	if (test->in.identified) {
-		test->bindings = slurm_bindings(&test->in.terms, arena);
+		test->bindings = slurm_effective_limits(&test->in.terms, arena);
 	}
 	if (test->bindings.hidden_account) {
 		report_unreadable(&test->report, arena_printf(arena, "the limits of account %s",
@@ -92,12 +92,12 @@ static struct placements startable(const struct job_test *test)
 static void set_price(struct job_test *test, struct placements placements)
 {
 	const struct sbatch_job *job = test->in.job;
-	struct judgement *judgement = &test->report.judgement;
+	struct check_result *result = &test->report.result;
 	struct pricing pricing = {
 		.terms = &test->in.terms,
 		.bindings = test->bindings,
-		.tariff = &test->tariff,
-		.placements = slurm_with_one_license(job, placements, &test->tariff),
+		.billing_weights = &test->billing_weights,
+		.placements = slurm_with_one_license(job, placements, &test->billing_weights),
 		.wall_s = test->wall_s,
 		.least_wall_s = job->least_wall_s,
 		.array_tasks = job->array_tasks,
@@ -108,17 +108,17 @@ static void set_price(struct job_test *test, struct placements placements)
 	if (test->stages[STAGE_PART_LIMITS].effect == STAGE_WAITS) {
 		pricing.wall_s = test->in.terms.queue->max_wall_s.value;
 	}
-	judgement->wall_s = pricing.wall_s == INT64_MAX ? NO_LIMIT : limit_of(pricing.wall_s, NULL);
+	result->wall_s = pricing.wall_s == INT64_MAX ? NO_LIMIT : limit_of(pricing.wall_s, NULL);
 	if (test->wall_is_derived && !job->facts->policy) {
-		judgement->wall_s = (struct limit){0};
+		result->wall_s = (struct limit){0};
 	}
-	judgement->cost = slurm_cost(&pricing, job->arena);
-	judgement->cost.known = judgement->cost.known && !test->report.price_unknown;
+	result->cost = slurm_cost(&pricing, job->arena);
+	result->cost.known = result->cost.known && !test->report.price_unknown;
 }
 
-static void judge_start(struct job_test *test)
+static void check_start(struct job_test *test)
 {
-	struct judgement *judgement = &test->report.judgement;
+	struct check_result *result = &test->report.result;
 	const struct queue *queue = test->in.terms.queue;
 
 	if (!queue->starts_jobs) {
@@ -128,27 +128,27 @@ static void judge_start(struct job_test *test)
 			    queue->name)
 			->severity = SEVERITY_WARNING;
 	}
-	if (judgement->start != START_WAITS && !test->only_dry_run_fits &&
-	    !test->in.job->script->proposal->skips_start) {
-		slurm_judge_start(&test->ground, test->wall_s, &test->report);
+	if (result->start != START_WAITS && !test->only_dry_run_fits &&
+	    !test->in.job->script->input->skips_start) {
+		slurm_check_start(&test->ground, test->wall_s, &test->report);
 	}
-	if (test->use_hidden && judgement->start == START_FITS_NOW) {
-		judgement->start = START_UNKNOWN;
+	if (test->use_hidden && result->start == START_FITS_NOW) {
+		result->start = START_UNKNOWN;
 	}
 }
 
 /* LIMITS_CHOOSE if only some of its placements are within the limits. */
 static void weigh_doubt(struct job_test *test, bool limits_choose)
 {
-	struct judgement *judgement = &test->report.judgement;
+	struct check_result *result = &test->report.result;
 	bool placed = test->placements.count > 0;
 
-	judgement->beyond_dry_run = slurm_dry_run_misjudges(test);
-	judgement->needs_dry_run |= slurm_needs_dry_run(test, limits_choose);
-	judgement->fragile = placed && (limits_choose || slurm_is_fragile(test) ||
-					(test->in.hetjob && hetjob_has_rival(test)));
-	if (judgement->fragile && !job_test_fails(test)) {
-		slurm_doubt_fragile(test, limits_choose);
+	result->beyond_dry_run = slurm_dry_run_misjudges(test);
+	result->needs_dry_run |= slurm_needs_dry_run(test, limits_choose);
+	result->hits_known_bug = placed && (limits_choose || slurm_hits_known_bug(test) ||
+					    (test->in.hetjob && hetjob_has_rival(test)));
+	if (result->hits_known_bug && !job_test_fails(test)) {
+		slurm_doubt_known_bug(test, limits_choose);
 	}
 }
 
@@ -169,7 +169,7 @@ static void conclude(struct job_test *test)
 	}
 	if (test->placements.count && !job_test_fails(test) &&
 	    !facts_published(test->in.job->facts)) {
-		judge_start(test);
+		check_start(test);
 	}
 }
 
@@ -181,7 +181,7 @@ void job_test_run(struct job_test *test, struct job_test_input input)
 	slurm_apply_defaults(test);
 	slurm_survey_nodes(test);
 	for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
-		size_t before = test->report.judgement.finding_count;
+		size_t before = test->report.result.finding_count;
 
 		test->stages[stage] = stages[stage](test);
 		if (slurm_dry_run_overrules(test, stage)) {

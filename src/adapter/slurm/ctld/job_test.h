@@ -7,7 +7,7 @@
 
 struct job_test_input {
 	const struct sbatch_job *job;
-	struct terms terms;
+	struct job_assoc terms;
 	const struct queue *first_queue; /* of a list, which sets the defaults for all */
 	bool is_listed;			 /* with other partitions */
 	bool identified;		 /* the account and QOS are valid */
@@ -22,9 +22,9 @@ struct job_test {
 	struct report report;
 	struct stage_result stages[STAGE_COUNT];
 
-	struct bindings bindings;
+	struct effective_limits bindings;
 	bool *settled; /* for each of those, whether a stage is done with it */
-	struct tariff tariff;
+	struct billing_weights billing_weights;
 	const struct node_kind *first_kind; /* of the partition, or NULL */
 
 	struct demand demand;
@@ -36,9 +36,10 @@ struct job_test {
 
 	struct ground ground;	      /* its JOB is NULL if nodes cannot be looked at */
 	struct placements placements; /* all that it could be given */
-	struct filling on_idle;	      /* the nodes that Slurm would pick, where there is a choice */
-	struct allocation asked;      /* as it is submitted */
-	struct allocation given;      /* on an idle cluster */
+	struct node_selection
+		on_idle;	     /* the nodes that Slurm would pick, where there is a choice */
+	struct allocation asked;     /* as it is submitted */
+	struct allocation given;     /* on an idle cluster */
 	struct allocation dry_given; /* where a dry run picked other nodes than that; else zeroed */
 	bool only_dry_run_fits; /* the model finds no room, so its placements are the dry run's */
 	bool use_hidden;	/* so whether it must wait for other jobs is unknown */
@@ -65,8 +66,8 @@ struct stage_result slurm_check_part_limits(struct job_test *test);
 struct stage_result slurm_check_part_policy(struct job_test *test);
 struct stage_result slurm_check_job_counts(struct job_test *test);
 /* Reports BOUND, a limit of the partition, if ASKED breaks it. */
-struct stage_result slurm_check_part_bound(struct job_test *test, struct bound bound, int64_t asked,
-					   enum slurm_error error);
+struct stage_result slurm_check_part_bound(struct job_test *test, struct tres_limit bound,
+					   int64_t asked, enum slurm_error error);
 
 /* memory_limit.c. Meets MaxMemPerCPU by adding CPUs to the demand. */
 void slurm_add_cpus_for_memory(struct job_test *test);
@@ -77,12 +78,13 @@ struct stage_result slurm_check_submit_limits(struct job_test *test);
 struct stage_result slurm_check_pre_select(struct job_test *test);
 struct stage_result slurm_check_post_select(struct job_test *test);
 /* How CLAIM stands with BINDING, if Slurm tests that at submission. */
-struct breach slurm_submit_breach(const struct job_test *test, const struct binding *binding,
-				  struct claim claim);
+struct limit_result slurm_submit_breach(const struct job_test *test,
+					const struct effective_limit *binding,
+					struct limit_input claim);
 /* Whether a limit on size would keep the job from starting with GIVEN. */
 bool slurm_exceeds_limits(const struct job_test *test, const struct allocation *given);
 /* The most that any of its placements would set against BINDING, which may be another part's. */
-int64_t slurm_most_claimed(const struct job_test *test, const struct binding *binding);
+int64_t slurm_most_claimed(const struct job_test *test, const struct effective_limit *binding);
 /* The fewest nodes that any limit of its QOS and associations allows it. */
 int64_t slurm_policy_max_nodes(const struct job_test *test);
 
@@ -94,9 +96,9 @@ struct stage_result slurm_check_node_count(struct job_test *test);
 struct stage_result slurm_pick_nodes(struct job_test *test);
 
 /* fragile.c. Whether Slurm fails, at times, to start a job of this shape that fits. */
-bool slurm_is_fragile(const struct job_test *test);
+bool slurm_hits_known_bug(const struct job_test *test);
 /* Reports that the outcome is unknown, if a dry run would not show such a failure either. */
-void slurm_doubt_fragile(struct job_test *test, bool limits_choose);
+void slurm_doubt_known_bug(struct job_test *test, bool limits_choose);
 /* warnings.c. Warns of what the author of a job that is placed would not expect. */
 void slurm_warn(struct job_test *test);
 

@@ -14,7 +14,7 @@ static bool mixes_gpus_and_threads(const struct job_test *test)
 
 		has_threads = has_threads || (offer->cpus && kind_threads(offer->kind) > 1);
 	}
-	if (!has_threads || !demand->device_count) {
+	if (!has_threads || !demand->gres_count) {
 		return false;
 	}
 	if (demand->threads_per_core || demand->tasks_per_core) {
@@ -29,11 +29,11 @@ static bool mixes_gpus_and_threads(const struct job_test *test)
 /* Given a total of GPUs, Slurm may settle on nodes that have too few, and give up. */
 static bool has_gpu_poor_nodes(const struct job_test *test)
 {
-	const struct device_demand *device = test->demand.devices;
+	const struct gres_request *device = test->demand.devices;
 	int64_t share = divide_up(device->per_job, test->given.nodes);
 
 	for (size_t i = 0; !device->per_node && i < test->ground.pools.count; i++) {
-		int64_t count = kind_devices(test->ground.pools.items[i].offer.kind, device);
+		int64_t count = kind_gres(test->ground.pools.items[i].offer.kind, device);
 
 		if (device->per_job && count && count < share) {
 			return true;
@@ -66,7 +66,7 @@ static bool has_blocks(const struct job_test *test)
 	return text_contains_nocase(slurm_setting(test->in.job->facts, "TopologyPlugin"), "block");
 }
 
-bool slurm_is_fragile(const struct job_test *test)
+bool slurm_hits_known_bug(const struct job_test *test)
 {
 	const struct demand *demand = &test->demand;
 
@@ -84,7 +84,7 @@ bool slurm_is_fragile(const struct job_test *test)
 	if (widens_uneven_tasks(test) || widens_tasks_with_gpus(test)) {
 		return true;
 	}
-	if (!demand->device_count) {
+	if (!demand->gres_count) {
 		return test->in.job->part->given[OPT_CPUS_PER_GPU] != NULL;
 	}
 	if (demand->devices->per_job &&
@@ -107,10 +107,10 @@ static void doubt(struct job_test *test, enum field field, const char *cause, co
 		   cause)
 		->fix = fix;
 	report_raise(&test->report, VERDICT_UNKNOWN);
-	test->report.judgement.beyond_dry_run |= test->adds_cpus;
+	test->report.result.beyond_dry_run |= test->adds_cpus;
 }
 
-void slurm_doubt_fragile(struct job_test *test, bool limits_choose)
+void slurm_doubt_known_bug(struct job_test *test, bool limits_choose)
 {
 	const struct demand *demand = &test->demand;
 	bool has_total = demand->devices->per_job && !demand->devices->per_node;

@@ -29,7 +29,7 @@ static void refuse(const struct sbatch_job *job, enum rule rule, const struct di
 	}
 }
 
-static struct device *demand_for(struct sbatch_job *job, const char *name)
+static struct gres *demand_for(struct sbatch_job *job, const char *name)
 {
 	struct demand *demand = &job->demand;
 
@@ -38,7 +38,7 @@ static struct device *demand_for(struct sbatch_job *job, const char *name)
 			return &demand->licenses[i];
 		}
 	}
-	struct device *added = ARENA_PUSH(job->arena, demand->licenses, demand->license_count);
+	struct gres *added = ARENA_PUSH(job->arena, demand->licenses, demand->license_count);
 
 	added->name = name;
 	return added;
@@ -59,10 +59,10 @@ static void add_license(struct sbatch_job *job, const struct directive *given, c
 	if (strchr(item, '@')) {
 		script_report(job->script, RULE_NOT_MODELLED, given,
 			      "berth does not check the licence '%s'.", item);
-		report->judgement.needs_dry_run = true;
+		report->result.needs_dry_run = true;
 		total = INT64_MAX;
 	}
-	struct device *demand = valid && total ? demand_for(job, license.name) : NULL;
+	struct gres *demand = valid && total ? demand_for(job, license.name) : NULL;
 	int64_t count =
 		amount_add(amount_multiply(license.count, times), demand ? demand->count : 0);
 
@@ -120,7 +120,7 @@ static bool is_license(const struct demand *demand, const char *name)
 }
 
 struct placements slurm_with_one_license(const struct sbatch_job *job, struct placements placements,
-					 const struct tariff *tariff)
+					 const struct billing_weights *billing_weights)
 {
 	const struct demand *demand = &job->demand;
 	struct placements each = {0};
@@ -134,14 +134,14 @@ struct placements slurm_with_one_license(const struct sbatch_job *job, struct pl
 		struct allocation *given = ARENA_PUSH(job->arena, each.items, each.count);
 
 		*given = placements.items[i / demand->license_count];
-		for (size_t h = 0; h < given->holding_count; h++) {
-			struct device *held = &given->holdings[h];
+		for (size_t h = 0; h < given->tres_count; h++) {
+			struct gres *held = &given->tres[h];
 
 			if (is_license(demand, held->name) && !text_equal(held->name, kept)) {
 				held->count = 0;
 			}
 		}
-		given->billing = tariff_rate(tariff, given);
+		given->billing = tres_billing(billing_weights, given);
 	}
 	return each;
 }

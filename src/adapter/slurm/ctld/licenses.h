@@ -8,7 +8,7 @@
 void slurm_check_licenses(struct sbatch_job *job);
 /* PLACEMENTS hold every licence of "a|b". Gives them with one of those each, as they are billed. */
 struct placements slurm_with_one_license(const struct sbatch_job *job, struct placements placements,
-					 const struct tariff *tariff);
+					 const struct billing_weights *billing_weights);
 /* How many of the licence NAME slurm.conf has. */
 int64_t slurm_license_total(const struct facts *facts, const char *name);
 

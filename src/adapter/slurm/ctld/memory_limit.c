@@ -6,7 +6,7 @@ static void multiply_cpus_per_task(struct demand *demand, int64_t factor)
 {
 	int64_t tasks = demand->tasks ? demand->tasks : demand->min_nodes * demand->tasks_per_node;
 
-	demand->cpus_per_task = min64(demand->cpus_per_task * factor, SBATCH_MOST);
+	demand->cpus_per_task = min64(demand->cpus_per_task * factor, SBATCH_MAX);
 	demand->memory.bytes = divide_up(demand->memory.bytes / MIB, factor) * MIB;
 	if (tasks) {
 		demand->cpus = amount_multiply(tasks, demand->cpus_per_task);
@@ -27,8 +27,8 @@ static void widen_tasks(struct demand *demand)
 	if (demand->tasks_per_node) {
 		demand->cpus_per_node = demand->cpus_per_task * demand->tasks_per_node;
 	} else if (demand->tasks) {
-		demand->cpus_per_task = min64(
-			divide_up(amount_multiply(needed, nodes), demand->tasks), SBATCH_MOST);
+		demand->cpus_per_task =
+			min64(divide_up(amount_multiply(needed, nodes), demand->tasks), SBATCH_MAX);
 		demand->cpus = demand->cpus_per_node =
 			demand->cpus_per_task * demand->tasks / nodes;
 	} else {
@@ -46,7 +46,7 @@ void slurm_add_cpus_for_memory(struct job_test *test)
 		return;
 	}
 	int64_t needed =
-		min64(divide_up(slurm_requested_bytes(test, demand), cap.bytes), SBATCH_MOST);
+		min64(divide_up(slurm_requested_bytes(test, demand), cap.bytes), SBATCH_MAX);
 
 	if (demand->memory.per == MEMORY_PER_CPU && needed > 1) {
 		test->adds_cpus = true;
@@ -118,7 +118,8 @@ struct stage_result slurm_check_memory_limit(struct job_test *test)
 	}
 	return slurm_check_part_bound(
 		test,
-		(struct bound){SCOPE_NODE, RESOURCE_MEMORY, cap.bytes, job_test_partition(test)},
+		(struct tres_limit){SCOPE_NODE, RESOURCE_MEMORY, cap.bytes,
+				    job_test_partition(test)},
 		demand->memory.per == MEMORY_PER_CPU ? amount_multiply(bytes, cpus_on_node(test))
 						     : bytes,
 		later ? ERROR_PART_CONFIG_UNAVAILABLE : ERROR_INVALID_TASK_MEMORY);

@@ -158,11 +158,11 @@ static struct allocation share_of(const struct candidates *all, const struct nod
 	if (job->whole_nodes) {
 		share.cpus = kind->cpus;
 		for (size_t i = 0; i < kind->gpu_count; i++) {
-			allocation_hold(&share, RESOURCE_GPU, kind->gpus[i].type,
-					kind->gpus[i].count);
+			allocation_add_tres(&share, RESOURCE_GPU, kind->gpus[i].type,
+					    kind->gpus[i].count);
 		}
 	} else {
-		allocation_hold(&share, RESOURCE_GPU, job->gpus.type, gpus);
+		allocation_add_tres(&share, RESOURCE_GPU, job->gpus.type, gpus);
 	}
 	share.mem_bytes = memory_on(
 		job, kind, job->one_thread_per_core ? share.cpus / kind_threads(kind) : share.cpus,
@@ -175,7 +175,7 @@ static int64_t most_shards(const struct facts *facts, const struct node_kind *ki
 {
 	int64_t of_one_gpu = amount_parse(native_get(kind->native, "ShardsPerGPU")), total = 0;
 
-	for (size_t i = 0; i < kind->device_count; i++) {
+	for (size_t i = 0; i < kind->gres_count; i++) {
 		if (text_equal(kind->devices[i].name, "shard")) {
 			total = amount_add(total, kind->devices[i].count);
 		}
@@ -402,7 +402,7 @@ static void hold_at_least(struct allocation *least, const char *type, int64_t co
 	int64_t held = allocation_amount(least, gpu_resource(type).text);
 
 	if (count > held) {
-		allocation_hold(least, RESOURCE_GPU, type, count - held);
+		allocation_add_tres(least, RESOURCE_GPU, type, count - held);
 	}
 }
 
@@ -413,8 +413,8 @@ static void hold_gpus(const struct candidates *all, struct allocation *least,
 	const struct pending_job *job = &all->job;
 	const struct node_set *sample = included ? included : all->sets;
 
-	for (size_t i = 0; all->count && i < sample->share.holding_count; i++) {
-		const char *type = sample->share.holdings[i].type;
+	for (size_t i = 0; all->count && i < sample->share.tres_count; i++) {
+		const char *type = sample->share.tres[i].type;
 
 		if (type) {
 			hold_at_least(
@@ -428,11 +428,12 @@ static void hold_gpus(const struct candidates *all, struct allocation *least,
 
 static int64_t billing_of(const struct candidates *all, const struct allocation *allocation)
 {
-	bool gpus_on_top = slurm_setting_has(all->facts, "PriorityFlags", "MAX_TRES_GRES");
-	struct tariff tariff = {all->partition->weights, all->partition->weight_count,
-				all->facts->settings->charges_largest, gpus_on_top};
+	bool max_tres_gres = slurm_setting_has(all->facts, "PriorityFlags", "MAX_TRES_GRES");
+	struct billing_weights billing_weights = {
+		all->partition->weights, all->partition->weight_count,
+		all->facts->settings->charges_largest, max_tres_gres};
 
-	return all->facts->settings->lacks_prices ? 0 : tariff_rate(&tariff, allocation);
+	return all->facts->settings->lacks_prices ? 0 : tres_billing(&billing_weights, allocation);
 }
 
 struct allocation slurm_least_allocation(const struct candidates *all, int64_t nodes,
@@ -444,8 +445,8 @@ struct allocation slurm_least_allocation(const struct candidates *all, int64_t n
 	least.mem_bytes = counts_memory(all) ? least_memory(all, &least, included) : 0;
 	hold_gpus(all, &least, included);
 	for (size_t i = 0; i < all->job.license_count; i++) {
-		allocation_hold(&least, all->job.licenses[i].name, NULL,
-				all->job.licenses[i].count);
+		allocation_add_tres(&least, all->job.licenses[i].name, NULL,
+				    all->job.licenses[i].count);
 	}
 	least.billing = billing_of(all, &least);
 	return least;
@@ -503,6 +504,6 @@ struct allocation slurm_most_allocation(const struct candidates *all)
 		most.cpus = amount_multiply(most.cpus, threads);
 	}
 	most.mem_bytes = most_memory(all, &most, gpus);
-	allocation_hold(&most, RESOURCE_GPU, NULL, gpus);
+	allocation_add_tres(&most, RESOURCE_GPU, NULL, gpus);
 	return most;
 }

@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-enum { MOST_LISTED = 12 };
+enum { MAX_LISTED = 12 };
 
 /* An error about the option ID, or about its absence. */
 static struct finding *refuse(const struct sbatch_job *job, enum rule rule, enum option_id id,
@@ -34,12 +34,12 @@ static const char *any_node(const struct sbatch_job *job)
 static struct finding *rule_out(struct sbatch_job *job, enum rule rule, enum option_id id,
 				const char *message)
 {
-	struct judgement *judgement = &job->script->report->judgement;
-	enum verdict before = judgement->verdict;
+	struct check_result *result = &job->script->report->result;
+	enum verdict before = result->verdict;
 	struct finding *finding = refuse(job, rule, id, message);
 
 	if (facts_published(job->facts)) {
-		judgement->verdict = before;
+		result->verdict = before;
 		job->is_ruled_out = true;
 	}
 	return finding;
@@ -55,7 +55,7 @@ static void suggest(const struct sbatch_job *job, struct finding *finding, enum 
 		script_propose(job->script, finding, job->part->given[id],
 			       arena_printf(job->arena, "%.*s%s%s", (int)offset, value, nearest,
 					    value + offset + strlen(wrong)));
-	} else if (names.count && names.count <= MOST_LISTED) {
+	} else if (names.count && names.count <= MAX_LISTED) {
 		report_advise(job->script->report, finding, "Use %s.",
 			      words_phrase(job->arena, names, "or"));
 	} else {
@@ -134,7 +134,7 @@ struct words slurm_find_queues(struct sbatch_job *job)
 				found.count ? min64(job->least_queue_nodes, least) : least;
 			words_add_unique(&found, job->arena, taker->name);
 			/* Only Slurm knows by what name this host submits. */
-			job->script->report->judgement.needs_dry_run |=
+			job->script->report->result.needs_dry_run |=
 				slurm_list(job->arena, native_get(taker->native, "AllocNodes"))
 					.count > 0;
 		} else if (!found.count && i + 1 >= names.count) {
@@ -153,12 +153,12 @@ static struct words pairings(const struct sbatch_job *job, const char *account, 
 	const struct policy *policy = job->facts->policy;
 	struct words names = {0};
 
-	for (size_t i = 0; i < policy->membership_count; i++) {
-		const struct membership *member = &policy->memberships[i];
+	for (size_t i = 0; i < policy->assoc_count; i++) {
+		const struct assoc *member = &policy->assocs[i];
 
 		if (account && member->queue && text_equal_nocase(member->account, account)) {
 			words_add_unique(&names, job->arena, member->queue);
-		} else if (queue && policy_membership(policy, member->account, queue)) {
+		} else if (queue && policy_assoc(policy, member->account, queue)) {
 			words_add_unique(&names, job->arena, member->account);
 		}
 	}
@@ -182,7 +182,7 @@ static const char *name_pairings(const struct sbatch_job *job, const char *accou
 			    text_or(buf_finish(&text, job->arena), "another account or partition"));
 }
 
-static void report_account(const struct sbatch_job *job, const struct terms *terms)
+static void report_account(const struct sbatch_job *job, const struct job_assoc *terms)
 {
 	struct words mine = policy_my_accounts(job->facts->policy, job->arena);
 	const char *name = text_or(terms->account, "");
@@ -205,7 +205,7 @@ static void report_account(const struct sbatch_job *job, const struct terms *ter
 	}
 }
 
-bool slurm_check_identity(const struct sbatch_job *job, const struct terms *terms)
+bool slurm_check_identity(const struct sbatch_job *job, const struct job_assoc *terms)
 {
 	const struct facts *facts = job->facts;
 	const char *qos = text_or(terms->asked_qos, terms->qos ? terms->qos->name : "normal");
@@ -420,8 +420,8 @@ static void check_features(struct sbatch_job *job, enum option_id id, struct con
 					    text)),
 			job->part->given[id], NULL);
 	}
-	for (size_t i = 0; sound && slurm_lists_all(job, FIGURE_FEATURES) && i < constraint->count;
-	     i++) {
+	for (size_t i = 0;
+	     sound && slurm_lists_all(job, ATTRIBUTE_FEATURES) && i < constraint->count; i++) {
 		const struct feature_term *term = &constraint->terms[i];
 
 		sound = words_contain(features, term->name);
@@ -458,7 +458,7 @@ static void check_gpu_type(struct sbatch_job *job, const char *type)
 	struct words types = slurm_node_names(job, true);
 
 	if (held && type && text_equal(type, job->request->gpus.type) &&
-	    !words_contain(types, type) && slurm_lists_all(job, FIGURE_GPU_TYPE)) {
+	    !words_contain(types, type) && slurm_lists_all(job, ATTRIBUTE_GPU_TYPE)) {
 		suggest(job,
 			report_add(job->script->report, RULE_UNKNOWN_RESOURCE, FIELD_GPUS,
 				   "No %s has a GPU of type '%s'.", any_node(job), type),
@@ -478,8 +478,8 @@ static void check_devices(struct sbatch_job *job)
 	if (!job->facts->settings || slurm_report_misplaced_features(job, OPT_GRES)) {
 		return;
 	}
-	for (size_t i = 0; i < demand->device_count; i++) {
-		struct device_demand device = demand->devices[i];
+	for (size_t i = 0; i < demand->gres_count; i++) {
+		struct gres_request device = demand->devices[i];
 
 		if (words_contain(names, device.name)) {
 			check_gpu_type(job, device.type);
@@ -492,7 +492,7 @@ static void check_devices(struct sbatch_job *job)
 			report_unknown_gres(job, device.name, names);
 		}
 	}
-	demand->device_count = kept;
+	demand->gres_count = kept;
 }
 
 /* Slurm tries the preferred nodes first, whether or not they meet the constraint. */

@@ -18,14 +18,14 @@ static bool gres_shape_is_guessed(const struct job_test *test)
 	const struct demand *demand = &test->demand;
 	bool spreads = demand->tasks > 1 && !demand->tasks_per_node && !demand->one_node;
 
-	for (size_t i = 0; i < demand->device_count; i++) {
-		const struct device_demand *device = &demand->devices[i];
+	for (size_t i = 0; i < demand->gres_count; i++) {
+		const struct gres_request *device = &demand->devices[i];
 
 		if (device->per_job > 1 || device->per_task || device_shares_gpus(device->name)) {
 			return true;
 		}
 	}
-	return demand->device_count &&
+	return demand->gres_count &&
 	       (spreads || (demand->cpus_per_gpu && (demand->cpus > 1 || demand->min_nodes > 1)) ||
 		(has_threads(test) && (demand->cpus_per_task % 2 == 1) && demand->cpus > 1));
 }

@@ -114,7 +114,7 @@ static bool in_service(const struct ground *ground, const struct node *node)
 }
 
 /* Leaves out the nodes that offer no more than SMALL CPUs. */
-static struct runs find_runs(const struct ground *ground, const struct filling *filling,
+static struct runs find_runs(const struct ground *ground, const struct node_selection *selection,
 			     int64_t small)
 {
 	const struct sbatch_job *job = ground->job;
@@ -135,7 +135,7 @@ static struct runs find_runs(const struct ground *ground, const struct filling *
 		}
 		if (pool != open.pool) {
 			if (open.pool) {
-				runs_add(&runs, filling, open, adjoins);
+				runs_add(&runs, selection, open, adjoins);
 			}
 			adjoins = open.pool != NULL;
 			open = (struct stretch){.pool = pool};
@@ -159,26 +159,27 @@ static bool named_nodes_in_service(const struct ground *ground)
 	return true;
 }
 
-static bool place_without(const struct ground *ground, int64_t small, struct filling *filling)
+static bool place_without(const struct ground *ground, int64_t small,
+			  struct node_selection *selection)
 {
-	return placement_start(filling, ground->demand, ground->pools, ground->job->arena) &&
-	       runs_fill(find_runs(ground, filling, small), filling);
+	return placement_start(selection, ground->demand, ground->pools, ground->job->arena) &&
+	       runs_fill(find_runs(ground, selection, small), selection);
 }
 
 bool slurm_needs_second_try(const struct ground *ground)
 {
-	struct filling filling;
+	struct node_selection selection;
 
-	return !place_without(ground, 0, &filling);
+	return !place_without(ground, 0, &selection);
 }
 
 /* If the nodes that come first leave it short, Slurm tries again without the smallest. */
-bool slurm_place_on_idle(const struct ground *ground, struct filling *filling)
+bool slurm_place_on_idle(const struct ground *ground, struct node_selection *selection)
 {
 	for (int64_t small = 0; small < INT64_MAX && named_nodes_in_service(ground);) {
 		int64_t next = INT64_MAX;
 
-		if (place_without(ground, small, filling)) {
+		if (place_without(ground, small, selection)) {
 			return true;
 		}
 		for (size_t i = 0; i < ground->pools.count; i++) {
@@ -235,7 +236,7 @@ static bool fits_as(const struct sbatch_job *job, const struct ground *ground, i
 		}
 		if (!other.lacks_required) {
 			placements_survey(&placements, other.demand, other.pools,
-					  &(struct tariff){0}, job->arena);
+					  &(struct billing_weights){0}, job->arena);
 		}
 	}
 	return placements.count > 0;
@@ -317,12 +318,12 @@ static enum verdict check_reserved_cores(const struct ground *ground, struct rep
 			reservation->name, format_count(held).text);
 
 		finding->fix = "Ask for fewer CPUs, or run it outside the reservation.";
-		finding->excess = (struct excess){
+		finding->overage = (struct overage){
 			RESOURCE_CPU, by_node ? SCOPE_NODE : SCOPE_JOB, asked, held,
 			arena_printf(report->arena, "reservation %s", reservation->name)};
 	} else {
 		/* The job may still not pack into those cores. */
-		report->judgement.needs_dry_run |= demand->cpus > most;
+		report->result.needs_dry_run |= demand->cpus > most;
 		return VERDICT_RUNS;
 	}
 	return VERDICT_NEVER_STARTS;

@@ -20,7 +20,7 @@ bool slurm_may_use(const struct sbatch_job *job, const struct node *node);
 struct ground slurm_ground(const struct sbatch_job *job, const struct queue *queue,
 			   const struct demand *demand, size_t alternative);
 /* Places the job as Slurm would if the nodes in service were all idle. */
-bool slurm_place_on_idle(const struct ground *ground, struct filling *filling);
+bool slurm_place_on_idle(const struct ground *ground, struct node_selection *selection);
 /* Whether the nodes that it tries first leave the job short, though others would not. */
 bool slurm_needs_second_try(const struct ground *ground);
 /*
@@ -31,6 +31,6 @@ enum verdict slurm_check_ground(const struct ground *ground, int64_t wall_s, str
 /* Whether QUEUE has nodes that are not listed, as are cloud nodes that are off before 23.02. */
 bool slurm_hides_nodes(const struct facts *facts, const struct queue *queue);
 /* Sets REPORT's start by what is free now, and notes a cause of waiting other than load. */
-void slurm_judge_start(const struct ground *ground, int64_t wall_s, struct report *report);
+void slurm_check_start(const struct ground *ground, int64_t wall_s, struct report *report);
 
 #endif

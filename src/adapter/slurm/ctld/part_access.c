@@ -28,7 +28,7 @@ static struct finding *deny(struct job_test *test, enum field field, const char 
 
 static enum access viewers_access(const struct job_test *test)
 {
-	const struct terms *terms = &test->in.terms;
+	const struct job_assoc *terms = &test->in.terms;
 
 	return facts_published(terms->facts) ? ACCESS_OPEN
 					     : slurm_admits_viewer(terms->facts, terms->queue);
@@ -85,7 +85,7 @@ static struct stage_result deny_name(struct job_test *test, enum field field,
 
 struct stage_result slurm_check_part_policy(struct job_test *test)
 {
-	const struct terms *terms = &test->in.terms;
+	const struct job_assoc *terms = &test->in.terms;
 	const struct queue *queue = terms->queue;
 	struct stage_result result = passes;
 
@@ -108,14 +108,14 @@ struct stage_result slurm_check_part_policy(struct job_test *test)
 	return result;
 }
 
-struct stage_result slurm_check_part_bound(struct job_test *test, struct bound bound, int64_t asked,
-					   enum slurm_error error)
+struct stage_result slurm_check_part_bound(struct job_test *test, struct tres_limit bound,
+					   int64_t asked, enum slurm_error error)
 {
 	if (bound.scope == SCOPE_JOB_LEAST ? asked >= bound.value : asked <= bound.value) {
 		return passes;
 	}
-	binding_report(&test->report, &(struct binding){.bound = bound},
-		       (struct breach){BREACHED, asked, bound.value});
+	effective_limit_report(&test->report, &(struct effective_limit){.bound = bound},
+			       (struct limit_result){BREACHED, asked, bound.value});
 	return over_limit(test, error);
 }
 
@@ -147,15 +147,15 @@ static struct stage_result check_node_limits(struct job_test *test)
 
 	if (queue->min_nodes.kind == LIMIT_SET && !slurm_qos_has(qos, "PartitionMinNodes")) {
 		result = slurm_check_part_bound(test,
-						(struct bound){SCOPE_JOB_LEAST, RESOURCE_NODE,
-							       queue->min_nodes.value,
-							       queue->min_nodes.source},
+						(struct tres_limit){SCOPE_JOB_LEAST, RESOURCE_NODE,
+								    queue->min_nodes.value,
+								    queue->min_nodes.source},
 						test->asked.nodes, ERROR_INVALID_NODE_COUNT);
 	}
 	if (queue->max_nodes.kind == LIMIT_SET &&
 	    (!slurm_qos_has(qos, "PartitionMaxNodes") || !most)) {
-		struct bound bound = {SCOPE_JOB, RESOURCE_NODE, queue->max_nodes.value,
-				      queue->max_nodes.source};
+		struct tres_limit bound = {SCOPE_JOB, RESOURCE_NODE, queue->max_nodes.value,
+					   queue->max_nodes.source};
 
 		result = stage_worse(result, slurm_check_part_bound(test, bound,
 								    max64(test->asked.nodes, most),
@@ -178,7 +178,7 @@ static struct stage_result check_time_limit(struct job_test *test)
 		return (struct stage_result){STAGE_WAITS, .error = ERROR_INVALID_TIME_LIMIT};
 	}
 	return slurm_check_part_bound(
-		test, (struct bound){SCOPE_JOB, RESOURCE_WALL, most.value, most.source},
+		test, (struct tres_limit){SCOPE_JOB, RESOURCE_WALL, most.value, most.source},
 		test->wall_s, ERROR_INVALID_TIME_LIMIT);
 }
 
@@ -212,8 +212,9 @@ static bool covers_nodes(struct job_test *test, enum field field, int64_t count)
 
 	report_advise(&test->report, finding, "Ask for a %s for each node, or run it elsewhere.",
 		      noun);
-	finding->excess = (struct excess){field == FIELD_GPUS ? RESOURCE_GPU : RESOURCE_CPU,
-					  SCOPE_JOB_LEAST, count, nodes, job_test_partition(test)};
+	finding->overage =
+		(struct overage){field == FIELD_GPUS ? RESOURCE_GPU : RESOURCE_CPU, SCOPE_JOB_LEAST,
+				 count, nodes, job_test_partition(test)};
 	return false;
 }
 
@@ -257,7 +258,7 @@ struct stage_result slurm_check_job_counts(struct job_test *test)
 	    !slurm_qos_has(test->in.terms.qos, "PartitionTimeLimit")) {
 		error = ERROR_INVALID_TIME_MIN;
 	}
-	for (size_t i = 0; i < job->demand.device_count; i++) {
+	for (size_t i = 0; i < job->demand.gres_count; i++) {
 		if (!covers_nodes(test, FIELD_GPUS, job->demand.devices[i].per_job)) {
 			error = ERROR_INVALID_GRES;
 		}

@@ -28,7 +28,7 @@ static const char *name_of(const struct candidate *candidate)
 
 static bool fails(const struct candidate *candidate)
 {
-	return candidate->best.judgement.verdict > VERDICT_UNKNOWN;
+	return candidate->best.result.verdict > VERDICT_UNKNOWN;
 }
 
 static struct inventory *assumed_nodes(const struct candidate *candidate, const char *queue_name,
@@ -70,9 +70,9 @@ static struct settings *assumed_settings(const struct sbatch_job *job, const cha
 	return settings;
 }
 
-static bool lacks(const struct candidate *candidate, enum figure figure)
+static bool lacks(const struct candidate *candidate, enum node_attribute figure)
 {
-	return candidate->unpublished & FIGURE_BIT(figure);
+	return candidate->unpublished & ATTRIBUTE_BIT(figure);
 }
 
 /* Whether it takes all of nodes whose size is unpublished. */
@@ -80,7 +80,7 @@ static bool hides_share(const struct candidate *candidate)
 {
 	return (candidate->job->demand.whole_nodes ||
 		(candidate->queue && candidate->queue->whole_nodes)) &&
-	       (lacks(candidate, FIGURE_CPUS) || lacks(candidate, FIGURE_GPUS));
+	       (lacks(candidate, ATTRIBUTE_CPUS) || lacks(candidate, ATTRIBUTE_GPUS));
 }
 
 static bool hides_memory(const struct candidate *candidate)
@@ -89,7 +89,7 @@ static bool hides_memory(const struct candidate *candidate)
 
 	memory = memory.per || !candidate->queue ? memory : candidate->queue->default_memory;
 	memory = memory.per ? memory : candidate->job->facts->settings->default_memory;
-	return !memory.per || (!memory.bytes && lacks(candidate, FIGURE_MEMORY));
+	return !memory.per || (!memory.bytes && lacks(candidate, ATTRIBUTE_MEMORY));
 }
 
 /* Where it cannot be told how much a job takes, it is held only to the least that it could. */
@@ -139,7 +139,7 @@ static void report_doubts(const struct candidate *candidate)
 	}
 	if (job->request->wall_s &&
 	    (!queue || (queue->max_wall_s.kind == LIMIT_UNKNOWN &&
-			!bounds_find(queue->bounds, SCOPE_JOB, RESOURCE_WALL)))) {
+			!tres_limits_find(queue->bounds, SCOPE_JOB, RESOURCE_WALL)))) {
 		report_unpublished(report, FIELD_TIME,
 				   arena_printf(job->arena, "the time limit of %s", where));
 	}
@@ -159,18 +159,18 @@ static bool weighs(const struct queue *queue, const char *prefix)
 static struct cost published_cost(const struct candidate *candidate)
 {
 	const struct queue *queue = candidate->queue;
-	struct cost cost = candidate->best.judgement.cost;
+	struct cost cost = candidate->best.result.cost;
 	bool open_memory = queue && hides_memory(candidate) && weighs(queue, RESOURCE_MEMORY);
 
 	if (!queue || !queue->weight_count || candidate->best.wall_is_derived ||
-	    hides_share(candidate) || (open_memory && lacks(candidate, FIGURE_MEMORY)) ||
-	    (candidate->job->demand.device_count && lacks(candidate, FIGURE_GPU_TYPE) &&
+	    hides_share(candidate) || (open_memory && lacks(candidate, ATTRIBUTE_MEMORY)) ||
+	    (candidate->job->demand.gres_count && lacks(candidate, ATTRIBUTE_GPU_TYPE) &&
 	     weighs(queue, RESOURCE_GPU ":"))) {
 		return (struct cost){0};
 	}
 	if (cost.known && candidate->has_threads) { /* the site may give out whole cores */
 		struct cost by_core =
-			test_assuming(candidate, EVERY_FIGURE, "CR_Core_Memory").judgement.cost;
+			test_assuming(candidate, EVERY_FIGURE, "CR_Core_Memory").result.cost;
 
 		cost_widen(&cost, by_core.known ? by_core : cost);
 	}
@@ -179,7 +179,7 @@ static struct cost published_cost(const struct candidate *candidate)
 
 		greedy.takes_all_memory = true;
 		struct cost most =
-			test_assuming(&greedy, EVERY_FIGURE, "CR_Core_Memory").judgement.cost;
+			test_assuming(&greedy, EVERY_FIGURE, "CR_Core_Memory").result.cost;
 
 		most.basis = arena_printf(candidate->job->arena,
 					  "%s, or more for memory, whose default is unpublished",
@@ -204,8 +204,8 @@ static struct candidate candidate_in(const struct sbatch_job *job, const struct 
 		}
 	}
 	candidate.best = test_assuming(&candidate, EVERY_FIGURE, "CR_CPU_Memory");
-	candidate.best.judgement.cost = published_cost(&candidate);
-	candidate.best.judgement.queue = name_of(&candidate);
+	candidate.best.result.cost = published_cost(&candidate);
+	candidate.best.result.queue = name_of(&candidate);
 	return candidate;
 }
 
@@ -227,19 +227,19 @@ static void add_queue(struct candidates *candidates, const struct sbatch_job *jo
 {
 	struct candidate own = candidate_in(job, queue);
 	size_t before = candidates->count;
-	bool moves = !fails(&own) && job->demand.device_count;
+	bool moves = !fails(&own) && job->demand.gres_count;
 	struct candidate nearest = own;
 
 	for (size_t i = 0; moves && i < queue->moves_to.count; i++) {
 		struct candidate moved =
 			candidate_in(job, queue_find(job->facts->queues, queue->moves_to.items[i]));
 
-		moved.best.judgement.queue = queue->name;
+		moved.best.result.queue = queue->name;
 		if (!fails(&moved)) {
 			add_candidate(candidates, moved);
 		} else if (!moved.best.fits_no_node &&
 			   (nearest.queue == queue ||
-			    assume_is_better(&moved.best.judgement, &nearest.best.judgement))) {
+			    assume_is_better(&moved.best.result, &nearest.best.result))) {
 			nearest = moved;
 		}
 	}
@@ -303,18 +303,18 @@ static struct candidates find_candidates(const struct sbatch_job *job)
 }
 
 /* With the default unknown, only what holds for every partition can be said. */
-static struct judgement weigh_guesses(struct report *report, struct candidates candidates)
+static struct check_result weigh_guesses(struct report *report, struct candidates candidates)
 {
-	struct judgement best = candidates.items->best.judgement;
+	struct check_result best = candidates.items->best.result;
 
 	for (size_t i = 1; i < candidates.count; i++) {
-		const struct judgement *other = &candidates.items[i].best.judgement;
+		const struct check_result *other = &candidates.items[i].best.result;
 
 		best = assume_is_better(other, &best) ? *other : best;
 	}
 	if (best.verdict <= VERDICT_UNKNOWN) {
 		report_unpublished(report, FIELD_QUEUE, "which partition is the default");
-		return (struct judgement){.verdict = VERDICT_UNKNOWN};
+		return (struct check_result){.verdict = VERDICT_UNKNOWN};
 	}
 	assume_preface_errors(&best, "No published partition takes it.", report->arena);
 	for (size_t i = 0; i < best.finding_count; i++) {
@@ -322,13 +322,13 @@ static struct judgement weigh_guesses(struct report *report, struct candidates c
 			report_adopt(report, &best.findings[i]);
 		}
 	}
-	return (struct judgement){.verdict = VERDICT_NEVER_STARTS};
+	return (struct check_result){.verdict = VERDICT_NEVER_STARTS};
 }
 
 /* Where the job can run in another partition, an error in this one is only worth a note. */
 static void adopt_findings(struct report *report, const struct candidate *candidate, bool has_other)
 {
-	const struct judgement *own = &candidate->best.judgement;
+	const struct check_result *own = &candidate->best.result;
 
 	for (size_t i = 0; i < own->finding_count; i++) {
 		const struct finding *finding = &own->findings[i];
@@ -343,11 +343,11 @@ static void adopt_findings(struct report *report, const struct candidate *candid
 	}
 }
 
-struct judgement slurm_judge_published(const struct sbatch_job *job)
+struct check_result slurm_check_published(const struct sbatch_job *job)
 {
 	struct report *report = job->script->report;
 	struct candidates candidates = find_candidates(job);
-	struct judgement sum = {.verdict = VERDICT_UNKNOWN};
+	struct check_result sum = {.verdict = VERDICT_UNKNOWN};
 	bool passes = false;
 
 	if (candidates.by_guess) {
@@ -357,9 +357,9 @@ struct judgement slurm_judge_published(const struct sbatch_job *job)
 		const struct candidate *candidate = &candidates.items[i];
 
 		if (!passes && (i == 0 || !fails(candidate))) {
-			sum = candidate->best.judgement;
+			sum = candidate->best.result;
 		} else if (!fails(candidate)) {
-			cost_widen(&sum.cost, candidate->best.judgement.cost);
+			cost_widen(&sum.cost, candidate->best.result.cost);
 		}
 		passes = passes || !fails(candidate);
 	}
@@ -378,14 +378,15 @@ struct judgement slurm_judge_published(const struct sbatch_job *job)
 }
 
 /* Whether the queue NAME has nodes, and FIGURE is published of them all. */
-static bool queue_lists(const struct inventory *inventory, const char *name, enum figure figure)
+static bool queue_lists(const struct inventory *inventory, const char *name,
+			enum node_attribute figure)
 {
 	bool has_nodes = false;
 
 	for (size_t i = 0; i < inventory->kind_count; i++) {
 		const struct node_kind *kind = inventory->kinds[i];
 
-		if (kind_in_queue(kind, name) && kind_unpublished(kind) & FIGURE_BIT(figure)) {
+		if (kind_in_queue(kind, name) && kind_unpublished(kind) & ATTRIBUTE_BIT(figure)) {
 			return false;
 		}
 		has_nodes = has_nodes || kind_in_queue(kind, name);
@@ -416,7 +417,7 @@ static struct words possible_queues(const struct sbatch_job *job)
 	return names;
 }
 
-bool slurm_lists_all(const struct sbatch_job *job, enum figure figure)
+bool slurm_lists_all(const struct sbatch_job *job, enum node_attribute figure)
 {
 	const struct inventory *inventory = job->facts->inventory;
 

@@ -5,6 +5,6 @@
 #include "adapter/slurm/ctld/job.h"
 
 /* The judgement on one part. Its findings go to the script's report. */
-struct judgement slurm_judge_published(const struct sbatch_job *job);
+struct check_result slurm_check_published(const struct sbatch_job *job);
 
 #endif

@@ -19,9 +19,9 @@ enum { MAX_SETS_TRIED = 64 };
 /* One job, in one of its partitions and under one of its QOS. */
 struct part_test {
 	const struct job *job;
-	struct terms terms;
+	struct job_assoc terms;
 	struct candidates nodes;
-	struct bindings limits;
+	struct effective_limits limits;
 	int64_t wall_s;	       /* INT64_MAX for no limit */
 	bool has_alternatives; /* it names other partitions or QOS too */
 	struct report report;
@@ -29,9 +29,9 @@ struct part_test {
 
 static struct finding *last_finding(struct part_test *test)
 {
-	struct judgement *judgement = &test->report.judgement;
+	struct check_result *result = &test->report.result;
 
-	return &judgement->findings[judgement->finding_count - 1];
+	return &result->findings[result->finding_count - 1];
 }
 
 /* Turns the last finding into a warning, for the reason given in the sentence WHY. */
@@ -48,10 +48,10 @@ static void doubt_last_finding(struct part_test *test, const char *why)
  * Support can give one job more time than its limits allow, and no command shows that it has
  * (ADMIN_SET_LIMIT in acct_policy_job_runnable_pre_select). So Slurm has to name a limit too.
  */
-static void report_too_long(struct part_test *test, const struct binding *limit,
-			    struct breach breach)
+static void report_too_long(struct part_test *test, const struct effective_limit *limit,
+			    struct limit_result breach)
 {
-	binding_report(&test->report, limit, breach);
+	effective_limit_report(&test->report, limit, breach);
 	if (slurm_reason_names_limit(test->job)) {
 		report_raise(&test->report, VERDICT_NEVER_STARTS);
 	} else {
@@ -70,7 +70,7 @@ static void report_closed(struct part_test *test, enum field field, const char *
 
 static void check_access(struct part_test *test)
 {
-	const struct terms *terms = &test->terms;
+	const struct job_assoc *terms = &test->terms;
 	struct arena *arena = test->report.arena;
 
 	/* A job with one partition has been let in, whatever groups this login has. */
@@ -92,7 +92,7 @@ static void check_access(struct part_test *test)
 /* Slurm also gives these two reasons to sound jobs, as where there is no accounting at all. */
 static void check_association(struct part_test *test)
 {
-	const struct terms *terms = &test->terms;
+	const struct job_assoc *terms = &test->terms;
 	const struct job *job = test->job;
 
 	if (!terms->facts->policy || !terms->facts->settings->enforces_accounts) {
@@ -122,11 +122,13 @@ static int64_t least_wall_s(const struct part_test *test)
 static void check_partition_time(struct part_test *test)
 {
 	struct limit most = test->terms.queue->max_wall_s;
-	struct binding limit = {.bound = {SCOPE_JOB, RESOURCE_WALL, most.value, most.source}};
+	struct effective_limit limit = {
+		.bound = {SCOPE_JOB, RESOURCE_WALL, most.value, most.source}};
 
 	if (limit_exceeded(most, least_wall_s(test)) &&
 	    !slurm_qos_has(test->terms.qos, "PartitionTimeLimit")) {
-		report_too_long(test, &limit, (struct breach){BREACHED, test->wall_s, most.value});
+		report_too_long(test, &limit,
+				(struct limit_result){BREACHED, test->wall_s, most.value});
 	}
 }
 
@@ -136,9 +138,10 @@ static void report_partition_limit(struct part_test *test, enum scope scope, con
 	const char *source =
 		arena_printf(test->report.arena, "partition %s", test->terms.queue->name);
 
-	binding_report(&test->report,
-		       &(struct binding){.bound = {scope, resource, allowed, source}},
-		       (struct breach){BREACHED, asked, allowed});
+	effective_limit_report(
+		&test->report,
+		&(struct effective_limit){.bound = {scope, resource, allowed, source}},
+		(struct limit_result){BREACHED, asked, allowed});
 	report_raise(&test->report, VERDICT_NEVER_STARTS);
 }
 
@@ -174,12 +177,13 @@ static void check_partition_size(struct part_test *test, int64_t fewest)
 	}
 }
 
-static struct breach test_limit(const struct part_test *test, const struct binding *limit,
-				const struct allocation *allocation, bool unspent)
+static struct limit_result test_limit(const struct part_test *test,
+				      const struct effective_limit *limit,
+				      const struct allocation *allocation, bool unspent)
 {
 	const struct qos *qos = test->terms.qos;
 	bool of_time = text_equal(limit->bound.resource, RESOURCE_WALL);
-	struct claim claim = {
+	struct limit_input claim = {
 		.allocation = allocation,
 		.wall_s = of_time ? test->wall_s : least_wall_s(test),
 		.jobs = 1,
@@ -188,11 +192,11 @@ static struct breach test_limit(const struct part_test *test, const struct bindi
 	};
 
 	claim.wall_s = slurm_counted_wall_s(qos, claim.wall_s);
-	return binding_test(limit, &claim);
+	return effective_limit_test(limit, &claim);
 }
 
 /* How the budget LIMIT gets back what has been spent, as a sentence; NULL if it never does. */
-static const char *renewal_of(const struct part_test *test, const struct binding *limit)
+static const char *renewal_of(const struct part_test *test, const struct effective_limit *limit)
 {
 	const struct settings *settings = test->terms.facts->settings;
 
@@ -214,7 +218,7 @@ static const char *renewal_of(const struct part_test *test, const struct binding
 }
 
 /* Whether LIMIT keeps a job with ALLOCATION from starting, however long it waits. */
-static bool always_breaches(const struct part_test *test, const struct binding *limit,
+static bool always_breaches(const struct part_test *test, const struct effective_limit *limit,
 			    const struct allocation *allocation)
 {
 	return test_limit(test, limit, allocation, renewal_of(test, limit) != NULL).kind ==
@@ -225,7 +229,7 @@ static bool always_breaches(const struct part_test *test, const struct binding *
  * Slurm says Resources only of a job whose request has passed the limits (select_nodes). If that
  * request breaks LIMIT, then it was raised a moment ago or has been waived for the job.
  */
-static bool slurm_has_passed(const struct part_test *test, const struct binding *limit)
+static bool slurm_has_passed(const struct part_test *test, const struct effective_limit *limit)
 {
 	struct candidates bare = test->nodes;
 
@@ -242,7 +246,7 @@ static bool slurm_has_passed(const struct part_test *test, const struct binding 
 }
 
 /* Slurm turns percentages into counts once, by the nodes that there were then. */
-static bool may_be_miscounted(const struct part_test *test, const struct binding *limit)
+static bool may_be_miscounted(const struct part_test *test, const struct effective_limit *limit)
 {
 	const char *reason = text_or(test->job->reason, "");
 
@@ -250,35 +254,35 @@ static bool may_be_miscounted(const struct part_test *test, const struct binding
 	       !text_after(reason, "Max");
 }
 
-static void check_limit(struct part_test *test, const struct binding *limit,
+static void check_limit(struct part_test *test, const struct effective_limit *limit,
 			const struct allocation *allocation)
 {
-	struct breach breach = test_limit(test, limit, allocation, false);
+	struct limit_result breach = test_limit(test, limit, allocation, false);
 
 	if (breach.kind != BREACHED) {
 		return;
 	}
 	if (!always_breaches(test, limit, allocation)) {
-		binding_report(&test->report, limit, breach);
+		effective_limit_report(&test->report, limit, breach);
 		doubt_last_finding(test, renewal_of(test, limit));
 	} else if (text_equal(limit->bound.resource, RESOURCE_WALL)) {
 		report_too_long(test, limit, breach);
 	} else if (slurm_has_passed(test, limit)) {
-		binding_report(&test->report, limit, breach);
+		effective_limit_report(&test->report, limit, breach);
 		doubt_last_finding(test,
 				   "Slurm's reason shows that it does not hold the job to that.");
 	} else if (may_be_miscounted(test, limit)) {
-		binding_report(&test->report, limit, breach);
+		effective_limit_report(&test->report, limit, breach);
 		doubt_last_finding(test, "Slurm has not yet given that as its reason.");
 	} else {
-		binding_report(&test->report, limit, breach);
+		effective_limit_report(&test->report, limit, breach);
 		report_raise(&test->report, VERDICT_NEVER_STARTS);
 	}
 }
 
 /* The allocation that does best by LIMIT. False if that is not known. */
-static bool best_case(const struct part_test *test, const struct binding *limit, int64_t fewest,
-		      const struct node_set *included, struct allocation *best)
+static bool best_case(const struct part_test *test, const struct effective_limit *limit,
+		      int64_t fewest, const struct node_set *included, struct allocation *best)
 {
 	const struct candidates *nodes = &test->nodes;
 
@@ -297,13 +301,14 @@ static bool best_case(const struct part_test *test, const struct binding *limit,
 }
 
 /* A limit that the job breaks whenever it has a node of SET, or NULL; *BEST is then what it has. */
-static const struct binding *limit_against(const struct part_test *test, const struct node_set *set,
-					   int64_t fewest, struct allocation *best)
+static const struct effective_limit *limit_against(const struct part_test *test,
+						   const struct node_set *set, int64_t fewest,
+						   struct allocation *best)
 {
 	for (size_t i = 0; i < test->limits.count; i++) {
-		const struct binding *limit = &test->limits.items[i];
+		const struct effective_limit *limit = &test->limits.items[i];
 
-		if (!binding_ignores_size(limit) && limit->bound.scope != SCOPE_JOB_LEAST &&
+		if (!effective_limit_ignores_size(limit) && limit->bound.scope != SCOPE_JOB_LEAST &&
 		    best_case(test, limit, fewest, set, best) &&
 		    always_breaches(test, limit, best)) {
 			return limit;
@@ -316,11 +321,12 @@ static const struct binding *limit_against(const struct part_test *test, const s
 static void check_each_node_set(struct part_test *test, int64_t fewest)
 {
 	struct candidates *nodes = &test->nodes;
-	const struct binding *cause = NULL;
+	const struct effective_limit *cause = NULL;
 	struct allocation best, shown;
 
 	for (size_t i = 0; fewest && i < nodes->count;) {
-		const struct binding *limit = limit_against(test, &nodes->sets[i], fewest, &best);
+		const struct effective_limit *limit =
+			limit_against(test, &nodes->sets[i], fewest, &best);
 
 		if (!limit) {
 			i++;
@@ -346,20 +352,20 @@ static void check_limits(struct part_test *test, int64_t fewest)
 			check_limit(test, &test->limits.items[i], &best);
 		}
 	}
-	if (test->report.judgement.verdict != VERDICT_NEVER_STARTS &&
+	if (test->report.result.verdict != VERDICT_NEVER_STARTS &&
 	    test->nodes.count <= MAX_SETS_TRIED) {
 		check_each_node_set(test, fewest);
 	}
 }
 
 /* Those that hold a queued job back, and whose figures berth can read. */
-static struct bindings start_limits(const struct terms *terms, struct arena *arena)
+static struct effective_limits start_limits(const struct job_assoc *terms, struct arena *arena)
 {
-	struct bindings all = slurm_bindings(terms, arena), kept = {0};
+	struct effective_limits all = slurm_effective_limits(terms, arena), kept = {0};
 
 	/* A limit that was not worked out could override any other. */
 	for (size_t i = 0; !all.unread && i < all.count; i++) {
-		const struct binding *limit = &all.items[i];
+		const struct effective_limit *limit = &all.items[i];
 		if (!text_equal(limit->bound.resource, RESOURCE_QUEUED)) {
 			*ARENA_PUSH(arena, kept.items, kept.count) = *limit;
 		}
@@ -369,7 +375,8 @@ static struct bindings start_limits(const struct terms *terms, struct arena *are
 
 /* A job that gave no time is shown with the MaxTime of one of its partitions, and gets each one's.
  */
-static int64_t wall_in(const struct job *job, const struct terms *terms, struct words partitions)
+static int64_t wall_in(const struct job *job, const struct job_assoc *terms,
+		       struct words partitions)
 {
 	struct limit own = terms->queue->max_wall_s;
 	int64_t wall_s = job->wall_s.kind == LIMIT_NONE ? INT64_MAX : job->wall_s.value;
@@ -425,7 +432,7 @@ static void cap_nodes(struct part_test *test)
 		*max_nodes = min64(*max_nodes, most.value);
 	}
 	for (size_t i = 0; i < test->limits.count; i++) {
-		const struct bound *bound = &test->limits.items[i].bound;
+		const struct tres_limit *bound = &test->limits.items[i].bound;
 
 		if (text_equal(bound->resource, RESOURCE_NODE) &&
 		    (bound->scope == SCOPE_JOB || bound->scope == SCOPE_USER)) {
@@ -501,9 +508,9 @@ static void run_test(struct part_test *test)
 	report_raise(&test->report, VERDICT_NEVER_STARTS);
 }
 
-static struct judgement judge_in(const struct facts *facts, const struct job *job,
-				 struct words partitions, size_t index, const char *qos,
-				 struct arena *arena)
+static struct check_result check_in(const struct facts *facts, const struct job *job,
+				    struct words partitions, size_t index, const char *qos,
+				    struct arena *arena)
 {
 	const struct queue *partition = queue_find(facts->queues, partitions.items[index]);
 	struct part_test test = {.job = job,
@@ -514,10 +521,10 @@ static struct judgement judge_in(const struct facts *facts, const struct job *jo
 	if (!partition) {
 		report_unreadable(&test.report,
 				  arena_printf(arena, "partition %s", partitions.items[index]));
-		return test.report.judgement;
+		return test.report.result;
 	}
 	test.report.request = job->detail->request;
-	test.terms = slurm_terms(facts, partition, job->account, qos);
+	test.terms = slurm_job_assoc(facts, partition, job->account, qos);
 	test.nodes = slurm_candidates(facts, partition, slurm_pending_job(job, arena), arena);
 	test.wall_s = wall_in(job, &test.terms, partitions);
 	/* Where QOS are not enforced, a job that names a wrong one is left with none. */
@@ -527,14 +534,14 @@ static struct judgement judge_in(const struct facts *facts, const struct job *jo
 		test.limits = start_limits(&test.terms, arena);
 	}
 	run_test(&test);
-	return test.report.judgement;
+	return test.report.result;
 }
 
-void slurm_judge_queued(const struct facts *facts, const struct job *job, struct report *report)
+void slurm_check_queued(const struct facts *facts, const struct job *job, struct report *report)
 {
 	struct words partitions = words_split(report->arena, job->queue, ",");
 	struct words qos = words_split(report->arena, text_or(job->qos, NULL), ",");
-	struct judgement *all = NULL;
+	struct check_result *all = NULL;
 	enum verdict best = VERDICT_NEVER_STARTS;
 	size_t count = 0;
 
@@ -547,8 +554,8 @@ void slurm_judge_queued(const struct facts *facts, const struct job *job, struct
 		words_add(&qos, report->arena, NULL);
 	}
 	for (size_t i = 0; i < partitions.count * qos.count && best != VERDICT_RUNS; i++) {
-		struct judgement one = judge_in(facts, job, partitions, i / qos.count,
-						qos.items[i % qos.count], report->arena);
+		struct check_result one = check_in(facts, job, partitions, i / qos.count,
+						   qos.items[i % qos.count], report->arena);
 
 		*ARENA_PUSH(report->arena, all, count) = one;
 		best = one.verdict < best ? one.verdict : best;

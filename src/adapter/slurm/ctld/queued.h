@@ -4,6 +4,6 @@
 #include "adapter/rules.h"
 
 /* The member of the table of rules. */
-void slurm_judge_queued(const struct facts *facts, const struct job *job, struct report *report);
+void slurm_check_queued(const struct facts *facts, const struct job *job, struct report *report);
 
 #endif

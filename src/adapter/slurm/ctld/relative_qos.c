@@ -23,7 +23,7 @@ bool slurm_qos_is_for_partition(const struct facts *facts, const struct qos *qos
 	return slurm_qos_has(qos, "Relative") && partition_of(facts, qos);
 }
 
-static int64_t devices_named(const struct device *devices, size_t count, const char *resource)
+static int64_t devices_named(const struct gres *devices, size_t count, const char *resource)
 {
 	int64_t total = 0;
 
@@ -54,7 +54,7 @@ static int64_t on_one_node(const struct node_kind *kind, const char *resource)
 		return UNKNOWN;
 	}
 	return amount_add(devices_named(kind->gpus, kind->gpu_count, gres),
-			  devices_named(kind->devices, kind->device_count, gres));
+			  devices_named(kind->devices, kind->gres_count, gres));
 }
 
 /* Of PARTITION, or with NULL of the cluster. Nodes that are down count too. */
@@ -89,8 +89,8 @@ static int64_t total_of(const struct facts *facts, const struct queue *partition
 }
 
 /* Slurm rounds down, memory in MiB (assoc_mgr_set_tres_cnt_array). */
-struct bound slurm_absolute_bound(const struct facts *facts, const struct qos *qos,
-				  struct bound bound, struct arena *arena)
+struct tres_limit slurm_absolute_bound(const struct facts *facts, const struct qos *qos,
+				       struct tres_limit bound, struct arena *arena)
 {
 	if (!slurm_qos_has(qos, "Relative") || text_equal(bound.resource, RESOURCE_WALL) ||
 	    text_equal(bound.resource, RESOURCE_RUNNING) ||

@@ -101,7 +101,7 @@ static bool list_admits_one(const struct reservation *reservation, const char *k
 
 static struct words account_and_parents(const struct sbatch_job *job)
 {
-	const char *name = slurm_terms(job->facts, NULL, job->request->account, NULL).account;
+	const char *name = slurm_job_assoc(job->facts, NULL, job->request->account, NULL).account;
 	struct words names = {0};
 
 	while (name && names.count < DEEPEST_ACCOUNT) {
@@ -116,7 +116,8 @@ static struct words account_and_parents(const struct sbatch_job *job)
 static struct words qos_of(const struct sbatch_job *job)
 {
 	struct words names = slurm_qos_list(job->facts, job->request->qos, job->arena);
-	const struct qos *usual = slurm_terms(job->facts, NULL, job->request->account, NULL).qos;
+	const struct qos *usual =
+		slurm_job_assoc(job->facts, NULL, job->request->account, NULL).qos;
 
 	names.items[0] = text_or(names.items[0], usual ? usual->name : NULL);
 	return names;
@@ -125,7 +126,7 @@ static struct words qos_of(const struct sbatch_job *job)
 /* The key of the list that shuts the job out; NULL if none is known to (_valid_job_access_resv). */
 static const char *closing_list(const struct sbatch_job *job, const struct reservation *reservation)
 {
-	const struct viewer *viewer = job->facts->viewer;
+	const struct user *viewer = job->facts->viewer;
 	struct arena *arena = job->arena;
 
 	if (!list_admits(reservation, "Users", words_split(arena, viewer->name, ","), arena)) {
@@ -216,7 +217,7 @@ void slurm_check_reservation(struct sbatch_job *job)
 	for (size_t i = 0; i < names.count; i++) {
 		const struct reservation *reservation = find(queues, names.items[i]);
 
-		report->judgement.needs_dry_run |=
+		report->result.needs_dry_run |=
 			reservation ? access_is_unsure(job, reservation)
 				    : slurm_setting_has(job->facts, "PrivateData", "reservations");
 		if (!reservation || !is_open_to(job, reservation)) {
@@ -224,15 +225,14 @@ void slurm_check_reservation(struct sbatch_job *job)
 			return;
 		}
 		/* A dry run holds only the first QOS of a list to the reservation's. */
-		report->judgement.beyond_dry_run |=
-			field(reservation, "QOS") && qos_of(job).count > 1;
+		report->result.beyond_dry_run |= field(reservation, "QOS") && qos_of(job).count > 1;
 		job->reservation = names.count == 1 ? reservation : NULL;
 	}
 	if (names.count > 1) {
 		script_report(job->script, RULE_NOT_MODELLED, job->part->given[OPT_RESERVATION],
 			      "berth does not work out which of several reservations is used.");
 		report_raise(report, VERDICT_UNKNOWN);
-		report->judgement.needs_dry_run = true;
+		report->result.needs_dry_run = true;
 	}
 }
 
@@ -416,6 +416,7 @@ void reservation_report_bar(struct report *report, const struct facts *facts,
 		format_long_duration(gap_s).text);
 
 	finding->fix = "Ask for less time, or use other nodes.";
-	finding->excess = (struct excess){RESOURCE_WALL, SCOPE_JOB, wall_s, gap_s,
-					  arena_printf(report->arena, "reservation %s", bar->name)};
+	finding->overage =
+		(struct overage){RESOURCE_WALL, SCOPE_JOB, wall_s, gap_s,
+				 arena_printf(report->arena, "reservation %s", bar->name)};
 }

@@ -5,12 +5,12 @@
 #include "adapter/slurm/slurm.h"
 
 const struct rules slurm_rules = {
-	.queue_terms = slurm_queue_terms,
+	.queue_access = slurm_queue_access,
 	.limits = slurm_limits,
 	.in_use = slurm_in_use,
 	.read = slurm_read,
-	.judge = slurm_judge_filtered,
-	.judge_queued = slurm_judge_queued,
+	.check = slurm_check_filtered,
+	.check_queued = slurm_check_queued,
 	.write = slurm_write,
 	.interactive = slurm_interactive,
 	.launch = slurm_launch,

@@ -22,7 +22,7 @@ static struct ground survey(const struct job_test *test, const struct demand *de
 		struct ground ground = slurm_ground(job, test->in.terms.queue, demand, i);
 
 		if (!ground.lacks_required) {
-			placements_survey(placements, demand, ground.pools, &test->tariff,
+			placements_survey(placements, demand, ground.pools, &test->billing_weights,
 					  job->arena);
 		}
 		if (!placed && (placements->count || !chosen.pools.count)) {
@@ -49,8 +49,8 @@ static void add_later_tasks(struct job_test *test)
 	if (test->in.job->array_tasks > 1 && test->adds_cpus && demand.tasks_per_node &&
 	    demand.memory.per == MEMORY_PER_CPU) {
 		demand.cpus_per_node = amount_multiply(demand.tasks_per_node, demand.cpus_per_task);
-		placements_survey(&test->placements, &demand, test->ground.pools, &test->tariff,
-				  test->report.arena);
+		placements_survey(&test->placements, &demand, test->ground.pools,
+				  &test->billing_weights, test->report.arena);
 	}
 }
 
@@ -62,8 +62,8 @@ static void add_unrounded(struct job_test *test)
 	if (test->adds_cpus && demand.grain == GRAIN_THREAD && demand.cpus_per_gpu &&
 	    demand.gpu_cpus_bound_tasks) {
 		demand.gpu_cpus_bound_tasks = false;
-		placements_survey(&test->placements, &demand, test->ground.pools, &test->tariff,
-				  test->report.arena);
+		placements_survey(&test->placements, &demand, test->ground.pools,
+				  &test->billing_weights, test->report.arena);
 	}
 }
 
@@ -74,8 +74,8 @@ static void choose_placement(struct job_test *test)
 
 	if ((all->count > 1 || test->in.hetjob) &&
 	    slurm_place_on_idle(&test->ground, &test->on_idle)) {
-		placements_add(&picked, &test->on_idle, &test->tariff);
-		placements_add(all, &test->on_idle, &test->tariff);
+		placements_add(&picked, &test->on_idle, &test->billing_weights);
+		placements_add(all, &test->on_idle, &test->billing_weights);
 	}
 	test->given = *(picked.count ? picked.items : all->items);
 	for (size_t i = 1; !picked.count && i < all->count; i++) {
@@ -177,14 +177,15 @@ static void report_no_nodes(struct job_test *test)
 					  "elsewhere."
 					: "Use another partition, or ask for less.";
 	} else if (!job->is_ruled_out) {
-		misfit_report(&test->report, &test->demand, ground->pools,
-			      features ? arena_printf(job->arena, "%s (with %s)", where, features)
-				       : where);
+		no_node_fits_report(
+			&test->report, &test->demand, ground->pools,
+			features ? arena_printf(job->arena, "%s (with %s)", where, features)
+				 : where);
 	}
 }
 
 /* Whether a total of GPUs on one node is held only against what all the nodes have together. */
-static bool overlooks_total(const struct job_test *test, const struct device_demand *device)
+static bool overlooks_total(const struct job_test *test, const struct gres_request *device)
 {
 	const struct facts *facts = test->in.job->facts;
 	const struct demand *demand = &test->demand;
@@ -193,8 +194,8 @@ static bool overlooks_total(const struct job_test *test, const struct device_dem
 	for (size_t i = 0; i < test->ground.pools.count; i++) {
 		const struct pool *pool = &test->ground.pools.items[i];
 
-		all = amount_add(
-			all, amount_multiply(pool->count, kind_devices(pool->offer.kind, device)));
+		all = amount_add(all,
+				 amount_multiply(pool->count, kind_gres(pool->offer.kind, device)));
 	}
 	if (!device->per_job || device->per_job > all || device->per_node || device->per_task) {
 		return false;
@@ -210,8 +211,8 @@ static bool is_accepted_unplaced(const struct job_test *test)
 	struct demand demand = test->demand;
 	bool overlooks = false;
 
-	for (size_t i = 0; i < demand.device_count; i++) {
-		struct device_demand *device = &demand.devices[i];
+	for (size_t i = 0; i < demand.gres_count; i++) {
+		struct gres_request *device = &demand.devices[i];
 		bool total = overlooks_total(test, device);
 
 		overlooks = overlooks || total || device->from_one_gpu;
@@ -236,8 +237,8 @@ static bool has_node_of_one_gpu(const struct ground *ground)
 /* On a whole node the job would have all the shards, which cannot all be of one GPU. */
 static struct stage_result check_shards(struct job_test *test)
 {
-	for (size_t i = 0; test->demand.whole_nodes && i < test->demand.device_count; i++) {
-		const struct device_demand *device = &test->demand.devices[i];
+	for (size_t i = 0; test->demand.whole_nodes && i < test->demand.gres_count; i++) {
+		const struct gres_request *device = &test->demand.devices[i];
 
 		if (device->from_one_gpu && !has_node_of_one_gpu(&test->ground)) {
 			report_add(&test->report, RULE_NO_SUCH_NODE, FIELD_WHOLE_NODES,

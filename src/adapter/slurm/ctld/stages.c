@@ -40,7 +40,7 @@ const char *slurm_error_text(struct stage_result result)
 	return errors[result.error].text;
 }
 
-static const char *tres_word(const struct binding *limit)
+static const char *tres_word(const struct effective_limit *limit)
 {
 	const char *resource = limit->bound.resource;
 	enum scope scope = limit->bound.scope;
@@ -58,7 +58,7 @@ static const char *tres_word(const struct binding *limit)
 }
 
 /* As QOSMaxCpuPerJobLimit or AssocGrpBillingMinutes. The oldest of them end in "Limit". */
-static const char *tres_reason(const struct binding *limit, struct arena *arena)
+static const char *tres_reason(const struct effective_limit *limit, struct arena *arena)
 {
 	static const struct {
 		const char *before, *after;
@@ -92,7 +92,7 @@ static const char *tres_reason(const struct binding *limit, struct arena *arena)
 
 const char *slurm_pending_reason(struct stage_result result, struct arena *arena)
 {
-	const struct binding *limit = result.limit;
+	const struct effective_limit *limit = result.limit;
 
 	if (!limit) {
 		return errors[result.error].reason;
@@ -102,5 +102,5 @@ const char *slurm_pending_reason(struct stage_result result, struct arena *arena
 				    limit->bound.scope == SCOPE_JOB ? "MaxWallDurationPerJobLimit"
 								    : "GrpWallLimit");
 	}
-	return binding_ignores_size(limit) ? NULL : tres_reason(limit, arena);
+	return effective_limit_ignores_size(limit) ? NULL : tres_reason(limit, arena);
 }

@@ -49,7 +49,7 @@ enum slurm_error {
 struct stage_result {
 	enum stage_effect effect;
 	enum slurm_error error;
-	const struct binding *limit; /* behind an ERROR_ACCOUNTING_POLICY */
+	const struct effective_limit *limit; /* behind an ERROR_ACCOUNTING_POLICY */
 };
 
 /* The weightier of the two; FIRST if neither is. */

@@ -12,7 +12,7 @@ struct search {
 	int64_t wall_s;
 	bool hopeful; /* it also takes what may be free, by things that no command shows */
 	bool met_doubt;
-	struct filling filling;
+	struct node_selection selection;
 	const struct reservation *obstacle;
 };
 
@@ -46,17 +46,17 @@ static bool has_state(const struct node *node, const char *flag)
 }
 
 /* Whether OFFER carries its share of what is lacking, so that the last node is not left short. */
-static bool pulls_its_weight(const struct filling *filling, const struct offer *offer)
+static bool pulls_its_weight(const struct node_selection *selection, const struct offer *offer)
 {
-	int64_t slots = max64(filling->max_nodes - filling->nodes, 1);
-	int64_t devices[MOST_DEVICES];
+	int64_t slots = max64(selection->max_nodes - selection->nodes, 1);
+	int64_t devices[MAX_DEVICES];
 
-	for (size_t i = 0; i < MOST_DEVICES; i++) {
+	for (size_t i = 0; i < MAX_DEVICES; i++) {
 		devices[i] = amount_multiply(offer->devices[i], slots);
 	}
 	return offer->cpus > 0 &&
-	       filling_would_suffice(filling, filling->min_nodes,
-				     amount_multiply(offer->cpus, slots), devices);
+	       selection_would_suffice(selection, selection->min_nodes,
+				       amount_multiply(offer->cpus, slots), devices);
 }
 
 /* NODE is a copy, which is made to show what the job could have of it. */
@@ -73,13 +73,14 @@ static void take_node(struct search *search, struct node node, bool named)
 
 	struct offer offer = offer_make(ground->demand, node.kind, &node);
 
-	if (node_free_cpus(&node) <= 0 || !(named || pulls_its_weight(&search->filling, &offer))) {
+	if (node_free_cpus(&node) <= 0 ||
+	    !(named || pulls_its_weight(&search->selection, &offer))) {
 		return;
 	}
 	if (reserved.obstacle) {
 		search->obstacle = reserved.obstacle;
 	} else {
-		filling_require(&search->filling, &offer, 1);
+		selection_require(&search->selection, &offer, 1);
 	}
 }
 
@@ -95,7 +96,7 @@ static void take_free(struct search *search, bool named)
 		for (size_t n = 0; idle->cpus && n < idle->kind->node_count; n++) {
 			struct node node = *idle->kind->nodes[n];
 
-			if (!named && filling_suffices(&search->filling)) {
+			if (!named && selection_suffices(&search->selection)) {
 				return;
 			}
 			if (shares_cpus && node.cpus_used > 0) {
@@ -125,18 +126,18 @@ static bool fits_now(struct search *search)
 	const struct ground *ground = search->ground;
 	int64_t named = 0;
 
-	search->filling = filling_start(ground->demand, ground->job->arena);
+	search->selection = selection_start(ground->demand, ground->job->arena);
 	for (size_t i = 0; ground->job->wanted && i < ground->pools.count; i++) {
 		named += ground->pools.items[i].required;
 	}
 	if (named) {
 		take_free(search, true);
 	}
-	if (search->filling.nodes < named) {
+	if (search->selection.nodes < named) {
 		return false;
 	}
 	take_free(search, false);
-	return filling_suffices(&search->filling);
+	return selection_suffices(&search->selection);
 }
 
 static void report_obstacle(struct report *report, const struct reservation *obstacle,
@@ -157,7 +158,7 @@ static void report_obstacle(struct report *report, const struct reservation *obs
 		    kind, obstacle->name, format_time(obstacle->start_s, now_s).text, end.text);
 }
 
-void slurm_judge_start(const struct ground *ground, int64_t wall_s, struct report *report)
+void slurm_check_start(const struct ground *ground, int64_t wall_s, struct report *report)
 {
 	const struct sbatch_job *job = ground->job;
 	struct search search = {
@@ -167,18 +168,18 @@ void slurm_judge_start(const struct ground *ground, int64_t wall_s, struct repor
 		return; /* no command shows which jobs on a node are in its reservation */
 	}
 	if (fits_now(&search)) {
-		report->judgement.start = START_FITS_NOW;
+		report->result.start = START_FITS_NOW;
 		return;
 	}
 	search.hopeful = true;
 	if (search.met_doubt && fits_now(&search)) {
-		report->judgement.start = START_UNKNOWN;
+		report->result.start = START_UNKNOWN;
 		return;
 	}
-	report->judgement.start = START_WAITS;
+	report->result.start = START_WAITS;
 	if (search.obstacle) {
 		report_obstacle(report, search.obstacle, job->facts->now_s);
-	} else if (!slurm_place_on_idle(ground, &search.filling)) {
+	} else if (!slurm_place_on_idle(ground, &search.selection)) {
 		report_wait(
 			report, FIELD_NONE,
 			"The job needs nodes that are down, drained or reserved, and waits until "

@@ -5,7 +5,7 @@
 #include "adapter/slurm/ctld/job.h"
 
 struct partition_result {
-	struct judgement judgement; /* its verdict is past unknown if the job cannot run there */
+	struct check_result result; /* its verdict is past unknown if the job cannot run there */
 	bool fits_no_node;
 	bool wall_is_derived; /* from limits, since neither job nor partition gives a time */
 };

@@ -20,7 +20,7 @@ void slurm_check_deadline(const struct sbatch_job *job, int64_t wall_s)
 	int64_t needed_s = job->least_wall_s ? job->least_wall_s : wall_s;
 
 	if (given && !known(deadline_s)) {
-		job->script->report->judgement.needs_dry_run = true;
+		job->script->report->result.needs_dry_run = true;
 		script_report(job->script, RULE_NOT_MODELLED, given,
 			      "berth does not check a deadline that is written this way.");
 	} else if (given && amount_add(start_s, needed_s) > deadline_s) {
@@ -79,7 +79,7 @@ void slurm_note_delays(const struct sbatch_job *job)
 					part_text(job->part, OPT_BEGIN)));
 	}
 	if (dependency && !text_equal_nocase(dependency, "singleton")) {
-		job->script->report->judgement.needs_dry_run |=
+		job->script->report->result.needs_dry_run |=
 			!names_only_queued_jobs(job, dependency);
 		note_delay(
 			job, OPT_DEPENDENCY,

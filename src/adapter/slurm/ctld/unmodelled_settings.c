@@ -64,7 +64,7 @@ void slurm_check_unmodelled_settings(const struct sbatch_job *job)
 {
 	const struct facts *facts = job->facts;
 	struct report *report = job->script->report;
-	bool *needs_dry_run = &report->judgement.needs_dry_run;
+	bool *needs_dry_run = &report->result.needs_dry_run;
 
 	if (facts_published(facts)) {
 		return;
@@ -77,9 +77,9 @@ void slurm_check_unmodelled_settings(const struct sbatch_job *job)
 		*needs_dry_run = is_listed(job, queue) && partition_may_differ(job, queue);
 	}
 	/* This is --gres-flags=enforce-binding for every job. */
-	if (job->demand.device_count &&
+	if (job->demand.gres_count &&
 	    slurm_setting_has(facts, "SelectTypeParameters", "ENFORCE_BINDING_GRES")) {
 		*needs_dry_run = true;
-		report->price_unknown |= !job->script->proposal->imposed.accepted;
+		report->price_unknown |= !job->script->input->imposed.accepted;
 	}
 }

@@ -10,7 +10,7 @@ static void warn_of_no_gpu(struct job_test *test, const struct ground *ground,
 	const struct inventory *inventory = test->in.job->facts->inventory;
 	bool has_plain_nodes = false, queue_has_plain_nodes = false;
 
-	if (allocation_amount(given, RESOURCE_GPU) || test->demand.device_count) {
+	if (allocation_amount(given, RESOURCE_GPU) || test->demand.gres_count) {
 		return;
 	}
 	for (size_t i = 0; i < inventory->kind_count; i++) {
@@ -99,7 +99,7 @@ static void warn_of_preemption(struct job_test *test)
 	};
 	struct finding *finding = preemption_warn(&test->report, &risk);
 
-	test->report.judgement.preemptible = risk.mode != PREEMPT_NEVER;
+	test->report.result.preemptible = risk.mode != PREEMPT_NEVER;
 	if (!finding) {
 		return;
 	}
@@ -137,7 +137,7 @@ static void note_waste(struct job_test *test, const struct ground *ground,
 		needs_memory = needs_memory || (offer->cpus && bytes > offer->kind->mem_bytes / 2);
 	}
 	if (!test->demand.whole_nodes || test->in.whole_by || request->whole_nodes ||
-	    counts_nodes || needs_memory || test->demand.device_count || cpus * 2 > given->cpus) {
+	    counts_nodes || needs_memory || test->demand.gres_count || cpus * 2 > given->cpus) {
 		return;
 	}
 	struct finding *finding = report_add(
@@ -146,7 +146,7 @@ static void note_waste(struct job_test *test, const struct ground *ground,
 		"would be idle%s.",
 		test->in.terms.queue->name, format_counted(cpus, "CPU").text,
 		format_count(given->cpus).text, format_count(given->cpus - cpus).text,
-		facts_published(test->in.job->facts) && !test->tariff.weight_count
+		facts_published(test->in.job->facts) && !test->billing_weights.weight_count
 			? ""
 			: ", and yet be charged for");
 

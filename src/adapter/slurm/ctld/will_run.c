@@ -38,8 +38,8 @@ static struct offer offer_all(const struct demand *demand, const struct node_kin
 			      .tasks = INT64_MAX,
 			      .threads = kind_threads(kind)};
 
-	for (size_t i = 0; i < demand->device_count; i++) {
-		offer.devices[i] = kind_devices(kind, &demand->devices[i]);
+	for (size_t i = 0; i < demand->gres_count; i++) {
+		offer.devices[i] = kind_gres(kind, &demand->devices[i]);
 	}
 	return offer;
 }
@@ -51,7 +51,7 @@ static struct placements place_on_dry_run(const struct job_test *test, const str
 	struct demand *demand = arena_copy(arena, own, sizeof *own);
 	struct pools pools = dry_run_pools(test, demand);
 	struct placements placements = {0};
-	struct filling filling;
+	struct node_selection selection;
 
 	if (!pools.count) {
 		return placements;
@@ -62,23 +62,23 @@ static struct placements place_on_dry_run(const struct job_test *test, const str
 			pools.items[i].offer = offer_all(demand, pools.items[i].offer.kind);
 		}
 	}
-	if (placement_start(&filling, demand, pools, arena)) {
-		placements_add(&placements, &filling, &test->tariff);
+	if (placement_start(&selection, demand, pools, arena)) {
+		placements_add(&placements, &selection, &test->billing_weights);
 	}
 	return placements;
 }
 
-bool slurm_is_filtered(const struct proposal *proposal)
+bool slurm_is_filtered(const struct check_input *input)
 {
-	const struct settings *settings = proposal->facts->settings;
+	const struct settings *settings = input->facts->settings;
 
 	return settings && settings->submit_filter &&
-	       !(proposal->filter && proposal->filter->are_complete);
+	       !(input->filter && input->filter->are_complete);
 }
 
 static bool is_filtered(const struct job_test *test)
 {
-	return slurm_is_filtered(test->in.job->script->proposal);
+	return slurm_is_filtered(test->in.job->script->input);
 }
 
 /* For a job of several parts it gives only the sum of them. */
@@ -113,7 +113,7 @@ static struct allocation with_more_cpus(const struct job_test *test, struct allo
 			amount_multiply(allocation.mem_bytes / max64(allocation.cpus, 1), cpus);
 	}
 	allocation.cpus = cpus;
-	allocation.billing = tariff_rate(&test->tariff, &allocation);
+	allocation.billing = tres_billing(&test->billing_weights, &allocation);
 	return allocation;
 }
 
@@ -284,15 +284,15 @@ static bool is_error(const struct finding *finding)
 
 void slurm_drop_errors(struct report *report, size_t first)
 {
-	struct judgement *judgement = &report->judgement;
+	struct check_result *result = &report->result;
 	size_t kept = first;
 
-	for (size_t i = first; i < judgement->finding_count; i++) {
-		if (!is_error(&judgement->findings[i])) {
-			judgement->findings[kept++] = judgement->findings[i];
+	for (size_t i = first; i < result->finding_count; i++) {
+		if (!is_error(&result->findings[i])) {
+			result->findings[kept++] = result->findings[i];
 		}
 	}
-	judgement->finding_count = kept;
+	result->finding_count = kept;
 }
 
 /* sbatch takes some scripts that cannot be started, such as one whose lines end in CR alone. */
@@ -303,17 +303,17 @@ static bool is_fault_of_file(const struct finding *finding)
 	       finding_is(finding, RULE_MISSING_FILE);
 }
 
-bool slurm_withdraw_refusal(const struct script *script, const struct judgement *before)
+bool slurm_withdraw_refusal(const struct script *script, const struct check_result *before)
 {
-	struct judgement *judgement = &script->report->judgement;
+	struct check_result *result = &script->report->result;
 	enum verdict verdict = before->verdict;
 
-	if (!script->proposal->imposed.accepted || judgement->verdict != VERDICT_REFUSED ||
+	if (!script->input->imposed.accepted || result->verdict != VERDICT_REFUSED ||
 	    verdict == VERDICT_REFUSED) {
 		return false;
 	}
-	for (size_t i = before->finding_count; i < judgement->finding_count; i++) {
-		const struct finding *finding = &judgement->findings[i];
+	for (size_t i = before->finding_count; i < result->finding_count; i++) {
+		const struct finding *finding = &result->findings[i];
 
 		if (is_error(finding) && is_fault_of_file(finding)) {
 			return false;
@@ -322,9 +322,9 @@ bool slurm_withdraw_refusal(const struct script *script, const struct judgement 
 			verdict = VERDICT_UNKNOWN;
 		}
 	}
-	if (before->finding_count < judgement->finding_count) {
+	if (before->finding_count < result->finding_count) {
 		slurm_drop_errors(script->report, before->finding_count);
 	}
-	judgement->verdict = verdict;
+	result->verdict = verdict;
 	return true;
 }

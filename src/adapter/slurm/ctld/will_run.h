@@ -15,8 +15,8 @@ bool slurm_dry_run_differs(const struct job_test *test);
 /* Whether a dry run could find no nodes for this job, though Slurm would start it. */
 bool slurm_dry_run_misjudges(const struct job_test *test);
 
-/* Whether a filter could change PROPOSAL in ways that its site's profile does not state. */
-bool slurm_is_filtered(const struct proposal *proposal);
+/* Whether a filter could change INPUT in ways that its site's profile does not state. */
+bool slurm_is_filtered(const struct check_input *input);
 /* Whether the dry run was given whole nodes that neither job nor partition accounts for. */
 bool slurm_filter_gave_whole_nodes(const struct job_test *test);
 /* Corrects the placements by the dry run's nodes and CPUs, as far as those can be trusted. */
@@ -30,6 +30,6 @@ void slurm_drop_errors(struct report *report, size_t first);
  * If a dry run accepted SCRIPT, takes back a refusal that its report gained since it was BEFORE.
  * True if it did.
  */
-bool slurm_withdraw_refusal(const struct script *script, const struct judgement *before);
+bool slurm_withdraw_refusal(const struct script *script, const struct check_result *before);
 
 #endif

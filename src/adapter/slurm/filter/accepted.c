@@ -6,23 +6,23 @@
 #include "base/text.h"
 #include "check/doubt.h"
 
-static struct report judge_under(const struct proposal *proposal, struct imposed imposed,
+static struct report check_under(const struct check_input *input, struct imposed imposed,
 				 const char *qos, struct arena *arena)
 {
-	struct proposal filtered = *proposal;
+	struct check_input filtered = *input;
 	struct report report = report_new(arena);
 
 	filtered.imposed = imposed;
 	filtered.imposed.qos = qos;
 	filtered.skips_start = true;
-	slurm_judge(&filtered, &report);
+	slurm_check(&filtered, &report);
 	return report;
 }
 
-static const struct finding *find_error(const struct judgement *judgement, enum rule rule)
+static const struct finding *find_error(const struct check_result *result, enum rule rule)
 {
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		const struct finding *finding = &judgement->findings[i];
+	for (size_t i = 0; i < result->finding_count; i++) {
+		const struct finding *finding = &result->findings[i];
 
 		if (finding->severity == SEVERITY_ERROR && finding_is(finding, rule)) {
 			return finding;
@@ -32,25 +32,24 @@ static const struct finding *find_error(const struct judgement *judgement, enum 
 }
 
 /* What the model would refuse of the job shows what the filter must have changed. */
-static struct judgement judge_unchanged(const struct proposal *proposal,
-					const struct filtering *job)
+static struct check_result check_unchanged(const struct check_input *input,
+					   const struct filtering *job)
 {
 	struct imposed imposed = job->imposed;
 
 	imposed.accepted = NULL;
 
-	struct judgement judgement =
-		judge_under(proposal, imposed, imposed.qos, job->arena).judgement;
+	struct check_result result = check_under(input, imposed, imposed.qos, job->arena).result;
 
-	return judgement.verdict == VERDICT_REFUSED ? judgement : (struct judgement){0};
+	return result.verdict == VERDICT_REFUSED ? result : (struct check_result){0};
 }
 
-static bool blames_qos(const struct judgement *refusal, bool names_time)
+static bool blames_qos(const struct check_result *refusal, bool names_time)
 {
 	for (size_t i = 0; i < refusal->finding_count; i++) {
 		const struct finding *finding = &refusal->findings[i];
 		bool is_of_qos = finding->field == FIELD_QOS ||
-				 text_after(text_or(finding->excess.source, ""), "QOS ");
+				 text_after(text_or(finding->overage.source, ""), "QOS ");
 
 		if (finding->severity == SEVERITY_ERROR && is_of_qos &&
 		    (names_time || !finding_is(finding, RULE_TIME_LIMIT))) {
@@ -81,26 +80,26 @@ static bool is_time_in_doubt(const struct filtering *job)
 }
 
 /* Widens COST, under QOS, to any time limit that the filter may have set. */
-static void cover_any_time(const struct proposal *proposal, const struct filtering *job,
+static void cover_any_time(const struct check_input *input, const struct filtering *job,
 			   const char *qos, struct cost *cost)
 {
 	struct imposed imposed = job->imposed;
-	struct terms terms = filtered_terms(job, job->parts);
+	struct job_assoc terms = filtered_terms(job, job->parts);
 
 	imposed.wall_s = MINUTE_S;
-	cost_widen(cost, judge_under(proposal, imposed, qos, job->arena).judgement.cost);
+	cost_widen(cost, check_under(input, imposed, qos, job->arena).result.cost);
 	if (filtered_request(job, job->parts).wall_s || !cost->max_msu) {
 		return;
 	}
 	const struct qos *own =
 		job->facts->policy && qos ? policy_qos(job->facts->policy, qos) : NULL;
-	struct limit most =
-		limit_tighter(terms.queue ? terms.queue->max_wall_s : NO_LIMIT,
-			      own ? bounds_limit(own->bounds, SCOPE_JOB, RESOURCE_WALL) : NO_LIMIT);
+	struct limit most = limit_tighter(
+		terms.queue ? terms.queue->max_wall_s : NO_LIMIT,
+		own ? tres_limits_get(own->bounds, SCOPE_JOB, RESOURCE_WALL) : NO_LIMIT);
 
 	imposed.wall_s = most.value;
 	cost_widen(cost, most.kind == LIMIT_SET
-				 ? judge_under(proposal, imposed, qos, job->arena).judgement.cost
+				 ? check_under(input, imposed, qos, job->arena).result.cost
 				 : (struct cost){0});
 }
 
@@ -115,42 +114,43 @@ static void note_time(const struct filtering *job, struct report *report)
 		   "The job gives no time, and a dry run does not show the one that the site's "
 		   "submit filter may set.")
 		->fix = "Give a time, for an exact price.";
-	report->judgement.wall_s = (struct limit){0};
+	report->result.wall_s = (struct limit){0};
 }
 
 /*
  * Widens the price by each of NAMES, and adds to WIDENERS those that change it. Gives one under
  * which the job's fate is another, or NULL.
  */
-static const char *weigh_others(const struct proposal *proposal, const struct filtering *job,
-				struct words names, struct judgement *whole, struct words *wideners)
+static const char *weigh_others(const struct check_input *input, const struct filtering *job,
+				struct words names, struct check_result *whole,
+				struct words *wideners)
 {
 	const char *dissenter = NULL;
-	bool is_doomed = judgement_cannot_run(whole);
+	bool is_doomed = check_result_cannot_run(whole);
 
 	for (size_t i = 0; i < names.count; i++) {
 		struct filtering under = *job;
 
 		under.imposed.qos = names.items[i];
 
-		struct judgement refusal = judge_unchanged(proposal, &under);
+		struct check_result refusal = check_unchanged(input, &under);
 
 		if (blames_qos(&refusal, !is_time_in_doubt(job))) {
 			continue; /* the dry run would have refused it */
 		}
-		struct judgement other =
-			judge_under(proposal, job->imposed, names.items[i], job->arena).judgement;
+		struct check_result other =
+			check_under(input, job->imposed, names.items[i], job->arena).result;
 		struct cost before = whole->cost;
 
-		if (judgement_cannot_run(&other) != is_doomed) {
+		if (check_result_cannot_run(&other) != is_doomed) {
 			dissenter = text_or(dissenter, names.items[i]);
 		}
-		if (judgement_cannot_run(&other)) {
+		if (check_result_cannot_run(&other)) {
 			continue;
 		}
 		cost_widen(&whole->cost, other.cost);
 		if (is_time_in_doubt(job)) {
-			cover_any_time(proposal, job, names.items[i], &whole->cost);
+			cover_any_time(input, job, names.items[i], &whole->cost);
 		}
 		if (before.min_msu != whole->cost.min_msu ||
 		    before.max_msu != whole->cost.max_msu) {
@@ -182,20 +182,20 @@ static void note_qos(const struct filtering *job, const struct qos_candidates *a
 		   more);
 }
 
-static void weigh_qos(const struct proposal *proposal, const struct filtering *job,
+static void weigh_qos(const struct check_input *input, const struct filtering *job,
 		      const struct qos_candidates *all, struct report *report)
 {
-	struct judgement *whole = &report->judgement;
+	struct check_result *whole = &report->result;
 	struct words others = words_without(job->arena, all->likely, job->imposed.qos);
 	struct words wideners = {0};
-	const char *dissenter = weigh_others(proposal, job, others, whole, &wideners);
+	const char *dissenter = weigh_others(input, job, others, whole, &wideners);
 
 	/* An objection holds only if no QOS that the filter could give removes it. */
-	if (judgement_cannot_run(whole)) {
+	if (check_result_cannot_run(whole)) {
 		dissenter = text_or(dissenter,
-				    weigh_others(proposal, job, all->possible, whole, &wideners));
+				    weigh_others(input, job, all->possible, whole, &wideners));
 	} else {
-		const char *other = weigh_others(proposal, job, all->priced, whole, &wideners);
+		const char *other = weigh_others(input, job, all->priced, whole, &wideners);
 
 		dissenter = text_or(dissenter, all->has_precedent ? NULL : other);
 	}
@@ -205,9 +205,10 @@ static void weigh_qos(const struct proposal *proposal, const struct filtering *j
 			arena_printf(job->arena,
 				     "A dry run does not show which QOS the site's submit filter "
 				     "gives. The job would %s under %s, and %s under %s.",
-				     judgement_cannot_run(whole) ? "not start" : "run",
+				     check_result_cannot_run(whole) ? "not start" : "run",
 				     text_or(job->imposed.qos, "its own QOS"),
-				     judgement_cannot_run(whole) ? "run" : "not start", dissenter));
+				     check_result_cannot_run(whole) ? "run" : "not start",
+				     dissenter));
 	} else {
 		note_qos(job, all, wideners, report);
 	}
@@ -249,10 +250,10 @@ static bool time_is_untested(const struct filtering *job)
 
 static void doubt_time_limit(const struct filtering *job, struct report *report)
 {
-	const struct finding *too_long = find_error(&report->judgement, RULE_TIME_LIMIT);
+	const struct finding *too_long = find_error(&report->result, RULE_TIME_LIMIT);
 
 	if (too_long && !deadline_shows_time(job) &&
-	    !filter_has_let_pass(job, too_long->excess.allowed)) {
+	    !filter_has_let_pass(job, too_long->overage.allowed)) {
 		report_doubt(
 			report, RULE_SUBMIT_FILTER,
 			"A dry run does not show whether the site's submit filter shortens the "
@@ -260,7 +261,7 @@ static void doubt_time_limit(const struct filtering *job, struct report *report)
 	}
 }
 
-struct request judge_accepted(const struct proposal *proposal, struct filtering *job,
+struct request check_accepted(const struct check_input *input, struct filtering *job,
 			      struct report *report)
 {
 	int64_t cut_s = deadline_shows_time(job) ? job->imposed.accepted->ends_within_s : 0;
@@ -272,12 +273,12 @@ struct request judge_accepted(const struct proposal *proposal, struct filtering 
 		job->imposed.sharing = SHARING_SHARED_NODES;
 	}
 
-	struct judgement refusal = judge_unchanged(proposal, job);
-	struct proposal filtered = *proposal;
+	struct check_result refusal = check_unchanged(input, job);
+	struct check_input filtered = *input;
 
 	if (find_error(&refusal, RULE_BAD_ACCOUNT) && job->facts->policy) {
 		job->imposed.account = job->facts->policy->default_account;
-		refusal = judge_unchanged(proposal, job);
+		refusal = check_unchanged(input, job);
 	}
 	struct qos_candidates all = {0};
 
@@ -287,32 +288,32 @@ struct request judge_accepted(const struct proposal *proposal, struct filtering 
 	}
 	if (all.likely.count) {
 		job->imposed.qos = all.likely.items[0];
-		refusal = judge_unchanged(proposal, job);
+		refusal = check_unchanged(input, job);
 	}
 	const struct finding *too_long = find_error(&refusal, RULE_TIME_LIMIT);
 
 	bool needs_a_time = too_long && time_is_untested(job);
 
-	if (too_long && too_long->excess.allowed > 0) {
-		job->imposed.wall_s = too_long->excess.allowed;
+	if (too_long && too_long->overage.allowed > 0) {
+		job->imposed.wall_s = too_long->overage.allowed;
 	}
 	filtered.imposed = job->imposed;
 
-	struct request request = slurm_judge(&filtered, report);
+	struct request request = slurm_check(&filtered, report);
 
 	report->request = NULL;
 	report->part = 0;
 	job->time_was_cut = too_long || cut_s;
 	if (is_time_in_doubt(job)) {
-		cover_any_time(proposal, job, job->imposed.qos, &report->judgement.cost);
+		cover_any_time(input, job, job->imposed.qos, &report->result.cost);
 		note_time(job, report);
 	}
 	/* The model may have been wrong to refuse the job's own QOS. */
 	if (all.is_swapped && all.own) {
-		cost_widen(&report->judgement.cost,
-			   judge_under(proposal, job->imposed, all.own, job->arena).judgement.cost);
+		cost_widen(&report->result.cost,
+			   check_under(input, job->imposed, all.own, job->arena).result.cost);
 	}
-	weigh_qos(proposal, job, &all, report);
+	weigh_qos(input, job, &all, report);
 	doubt_time_limit(job, report);
 	if (needs_a_time) {
 		report_doubt(

@@ -15,7 +15,7 @@ struct request filtered_request(const struct filtering *job, const struct part *
 	return request;
 }
 
-struct terms filtered_terms(const struct filtering *job, const struct part *part)
+struct job_assoc filtered_terms(const struct filtering *job, const struct part *part)
 {
 	struct request request = filtered_request(job, part);
 	struct words names = words_split(job->arena, request.queue, ",");
@@ -23,9 +23,9 @@ struct terms filtered_terms(const struct filtering *job, const struct part *part
 	const char *name =
 		text_or(accepted ? accepted->queue : NULL, names.count ? names.items[0] : NULL);
 
-	return slurm_terms(job->facts,
-			   job->facts->queues ? queue_find(job->facts->queues, name) : NULL,
-			   request.account, request.qos);
+	return slurm_job_assoc(job->facts,
+			       job->facts->queues ? queue_find(job->facts->queues, name) : NULL,
+			       request.account, request.qos);
 }
 
 /* The dry run's partition stands, unless it is one of those that the job is known to have. */
@@ -39,7 +39,7 @@ static void follow_routing(struct filtering *job)
 	}
 }
 
-static void adopt_objections(struct report *report, const struct judgement *objections)
+static void adopt_objections(struct report *report, const struct check_result *objections)
 {
 	for (size_t i = 0; i < objections->finding_count; i++) {
 		report_adopt(report, &objections->findings[i]);
@@ -47,29 +47,29 @@ static void adopt_objections(struct report *report, const struct judgement *obje
 	report_raise(report, objections->verdict);
 }
 
-static struct request judge_through_plugins(const struct proposal *proposal, bool has_rules,
+static struct request check_through_plugins(const struct check_input *input, bool has_rules,
 					    const char *opaque, struct report *report)
 {
 	struct report unread = report_new(report->arena), objections = report_new(report->arena);
-	struct filtering job = {.facts = proposal->facts,
+	struct filtering job = {.facts = input->facts,
 				.arena = report->arena,
-				.script = script_read(proposal, &unread),
-				.imposed = proposal->imposed};
-	struct proposal filtered = *proposal;
+				.script = script_read(input, &unread),
+				.imposed = input->imposed};
+	struct check_input filtered = *input;
 
 	job.parts = script_parts(&job.script);
 	job.script.report = &objections;
 	job.imposed.accepted = NULL;
 	if (has_rules) {
-		apply_site_rules(&job, proposal->filter);
+		apply_site_rules(&job, input->filter);
 	}
 	apply_stock_plugins(&job);
-	job.imposed.accepted = proposal->imposed.accepted;
+	job.imposed.accepted = input->imposed.accepted;
 	if (job.imposed.accepted) {
 		follow_routing(&job);
 	}
 	if (job.imposed.accepted && opaque) {
-		return judge_accepted(proposal, &job, report);
+		return check_accepted(input, &job, report);
 	}
 	if (opaque &&
 	    !job.imposed.qos) { /* else one that is there to be swapped spoils every search */
@@ -77,23 +77,23 @@ static struct request judge_through_plugins(const struct proposal *proposal, boo
 	}
 	filtered.imposed = job.imposed;
 
-	struct request request = slurm_judge(&filtered, report);
+	struct request request = slurm_check(&filtered, report);
 
 	if (!job.imposed.accepted) {
-		adopt_objections(report, &objections.judgement);
+		adopt_objections(report, &objections.result);
 	}
 	/* A profile can be out of date. */
-	if (opaque || (has_rules && objections.judgement.finding_count)) {
-		report->judgement.needs_dry_run = true;
+	if (opaque || (has_rules && objections.result.finding_count)) {
+		report->result.needs_dry_run = true;
 	}
 	return request;
 }
 
 /* sbatch gives up on such a file before any plugin sees it. */
-static bool is_no_script(const struct judgement *judgement)
+static bool is_no_script(const struct check_result *result)
 {
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		const struct finding *finding = &judgement->findings[i];
+	for (size_t i = 0; i < result->finding_count; i++) {
+		const struct finding *finding = &result->findings[i];
 
 		for (enum rule rule = 0; rule <= RULE_DIRECTIVE_SYNTAX; rule++) {
 			if (finding->severity == SEVERITY_ERROR && finding_is(finding, rule)) {
@@ -104,22 +104,22 @@ static bool is_no_script(const struct judgement *judgement)
 	return false;
 }
 
-struct request slurm_judge_filtered(const struct proposal *proposal, struct report *report)
+struct request slurm_check_filtered(const struct check_input *input, struct report *report)
 {
-	const struct facts *facts = proposal->facts;
-	const struct filter_rules *rules = proposal->filter;
-	const struct dry_run *dry_run = proposal->dry_run;
+	const struct facts *facts = input->facts;
+	const struct filter_rules *rules = input->filter;
+	const struct dry_run *dry_run = input->dry_run;
 	const char *filter = facts->settings ? facts->settings->submit_filter : NULL;
 	const char *opaque = rules && rules->are_complete ? NULL : filter;
 	bool has_rules = rules && rules->count && (filter || facts_published(facts));
-	struct judgement *judgement = &report->judgement;
-	struct proposal seen = *proposal;
+	struct check_result *result = &report->result;
+	struct check_input seen = *input;
 
 	seen.imposed.accepted = dry_run && dry_run->outcome == DRY_RUN_ACCEPTED ? dry_run : NULL;
 
 	struct request request = opaque || has_rules || has_stock_plugins(facts)
-					 ? judge_through_plugins(&seen, has_rules, opaque, report)
-					 : slurm_judge(&seen, report);
+					 ? check_through_plugins(&seen, has_rules, opaque, report)
+					 : slurm_check(&seen, report);
 
 	report->request = NULL;
 	report->part = 0;
@@ -128,18 +128,18 @@ struct request slurm_judge_filtered(const struct proposal *proposal, struct repo
 			   "sbatch says: %s", dry_run->message)
 			->severity = SEVERITY_NOTE;
 	} else if (dry_run && !seen.imposed.accepted) {
-		heed_rejection(proposal, &request, report);
+		heed_rejection(input, &request, report);
 	} else if (!dry_run && opaque) {
 		report_add(report, RULE_SUBMIT_FILTER, FIELD_NONE,
 			   "This site passes every job through a submit filter (%s), which may "
 			   "change the job or refuse it.",
 			   opaque);
 	}
-	judgement->confirmed = dry_run != NULL;
-	judgement->needs_dry_run = judgement->needs_dry_run && !dry_run &&
-				   !facts_published(facts) && !is_no_script(judgement);
-	if (judgement->verdict != VERDICT_RUNS) {
-		judgement->start = START_UNKNOWN;
+	result->confirmed = dry_run != NULL;
+	result->needs_dry_run = result->needs_dry_run && !dry_run && !facts_published(facts) &&
+				!is_no_script(result);
+	if (result->verdict != VERDICT_RUNS) {
+		result->start = START_UNKNOWN;
 	}
 	return request;
 }

@@ -7,8 +7,8 @@
 
 #include "adapter/rules.h"
 
-/* The member of the table of rules: slurm_judge on the job as the plugins leave it. */
-struct request slurm_judge_filtered(const struct proposal *proposal, struct report *report);
+/* The member of the table of rules: slurm_check on the job as the plugins leave it. */
+struct request slurm_check_filtered(const struct check_input *input, struct report *report);
 /* The names of the plugins in SETTINGS that berth cannot see into, or NULL if there are none. */
 const char *slurm_opaque_plugins(const struct settings *settings, struct arena *arena);
 

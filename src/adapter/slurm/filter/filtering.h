@@ -18,7 +18,7 @@ struct filtering {
 /* PART's request, as the plugins have left it so far. */
 struct request filtered_request(const struct filtering *job, const struct part *part);
 /* Its account, QOS and partition, with defaults; of a list, the dry run's or else the first. */
-struct terms filtered_terms(const struct filtering *job, const struct part *part);
+struct job_assoc filtered_terms(const struct filtering *job, const struct part *part);
 /* Objects that PART lacks OPTION. SAYS is a sentence on why, or NULL. */
 void filter_require(struct filtering *job, const struct part *part,
 		    const struct sbatch_option *option, const char *says);
@@ -47,10 +47,10 @@ bool filter_has_let_pass(const struct filtering *job, int64_t wall_s);
 const char *filter_likeliest_qos(const struct filtering *job);
 
 /* The judgement on a job that a dry run accepted, under a filter that berth cannot see into. */
-struct request judge_accepted(const struct proposal *proposal, struct filtering *job,
+struct request check_accepted(const struct check_input *input, struct filtering *job,
 			      struct report *report);
 /* Brings REPORT, on the job by the model alone, into line with a dry run that did not accept it. */
-void heed_rejection(const struct proposal *proposal, const struct request *request,
+void heed_rejection(const struct check_input *input, const struct request *request,
 		    struct report *report);
 
 #endif

@@ -9,7 +9,7 @@
 static bool is_placeholder(const struct qos *qos)
 {
 	for (size_t i = 0; i < qos->bounds.count; i++) {
-		const struct bound *bound = &qos->bounds.items[i];
+		const struct tres_limit *bound = &qos->bounds.items[i];
 
 		if (!bound->value && bound->scope != SCOPE_JOB_LEAST &&
 		    bound->scope <= SCOPE_GROUP &&
@@ -24,13 +24,13 @@ static bool is_placeholder(const struct qos *qos)
 }
 
 /* Whether a filter that means jobs to run could give this one TERMS' QOS. */
-static bool is_sensible(const struct terms *terms, int64_t wall_s)
+static bool is_sensible(const struct job_assoc *terms, int64_t wall_s)
 {
 	const struct qos *qos = terms->qos;
 
 	return qos && !is_placeholder(qos) && (!terms->queue || slurm_admits_qos(terms)) &&
 	       !slurm_qos_has(qos, "RequiresReservation") &&
-	       !limit_exceeded(bounds_limit(qos->bounds, SCOPE_JOB, RESOURCE_WALL), wall_s);
+	       !limit_exceeded(tres_limits_get(qos->bounds, SCOPE_JOB, RESOURCE_WALL), wall_s);
 }
 
 /* As "regular-long" is to "regular" or "regular-short". */
@@ -46,7 +46,7 @@ struct neighbours {
 	const struct job *shorter, *longer;
 };
 
-static bool is_like(const struct job *earlier, const struct terms *terms, bool has_gpus)
+static bool is_like(const struct job *earlier, const struct job_assoc *terms, bool has_gpus)
 {
 	return earlier->qos && earlier->wall_s.kind == LIMIT_SET && terms->queue &&
 	       text_equal(earlier->queue, terms->queue->name) &&
@@ -67,7 +67,7 @@ static struct neighbours find_neighbours(const struct filtering *job, int64_t wa
 					 struct words among)
 {
 	const struct job_list *lists[] = {job->facts->my_jobs, job->facts->recent_jobs};
-	struct terms terms = filtered_terms(job, job->parts);
+	struct job_assoc terms = filtered_terms(job, job->parts);
 	struct neighbours found = {0};
 
 	for (size_t i = 0; i < COUNT_OF(lists); i++) {
@@ -93,7 +93,7 @@ static struct neighbours find_neighbours(const struct filtering *job, int64_t wa
 
 bool filter_has_let_pass(const struct filtering *job, int64_t wall_s)
 {
-	struct terms terms = filtered_terms(job, job->parts);
+	struct job_assoc terms = filtered_terms(job, job->parts);
 	struct words own = words_split(job->arena, terms.qos ? terms.qos->name : NULL, ",");
 
 	return find_neighbours(job, amount_add(wall_s, 1), own).longer != NULL;
@@ -150,8 +150,8 @@ static void learn(struct qos_candidates *all, const struct filtering *job, const
 
 static int64_t max_wall_s(const struct filtering *job, const char *name)
 {
-	struct limit most = bounds_limit(policy_qos(job->facts->policy, name)->bounds, SCOPE_JOB,
-					 RESOURCE_WALL);
+	struct limit most = tres_limits_get(policy_qos(job->facts->policy, name)->bounds, SCOPE_JOB,
+					    RESOURCE_WALL);
 
 	return most.kind == LIMIT_SET ? most.value : INT64_MAX;
 }
@@ -171,7 +171,7 @@ static void put_tightest_first(const struct filtering *job, struct words names)
 
 struct qos_candidates filter_qos_candidates(const struct filtering *job, bool own_is_refused)
 {
-	const struct terms asked = filtered_terms(job, job->parts);
+	const struct job_assoc asked = filtered_terms(job, job->parts);
 	struct request request = filtered_request(job, job->parts);
 	struct qos_candidates all = {0};
 	const char *own =
@@ -192,7 +192,7 @@ struct qos_candidates filter_qos_candidates(const struct filtering *job, bool ow
 		request.wall_s = asked.queue->default_wall_s.value;
 	}
 	for (size_t i = 0; asked.member && i < asked.member->qos_names.count; i++) {
-		struct terms other = asked;
+		struct job_assoc other = asked;
 
 		other.qos = policy_qos(job->facts->policy, asked.member->qos_names.items[i]);
 		if (other.qos == asked.qos || !is_sensible(&other, request.wall_s)) {

@@ -5,10 +5,10 @@
 
 #include <string.h>
 
-static bool has_finding(const struct judgement *judgement, enum rule rule)
+static bool has_finding(const struct check_result *result, enum rule rule)
 {
-	for (size_t i = 0; i < judgement->finding_count; i++) {
-		if (finding_is(&judgement->findings[i], rule)) {
+	for (size_t i = 0; i < result->finding_count; i++) {
+		if (finding_is(&result->findings[i], rule)) {
 			return true;
 		}
 	}
@@ -30,12 +30,12 @@ static bool lacks_nodes_now(const struct facts *facts)
  * (job_start_data, 22.05 to 26.05).
  */
 static bool may_run_all_the_same(const struct facts *facts, const struct request *request,
-				 const struct judgement *judgement)
+				 const struct check_result *result)
 {
-	bool sees_nodes = judgement->start != START_UNKNOWN &&
+	bool sees_nodes = result->start != START_UNKNOWN &&
 			  !(facts->settings && facts->settings->submit_filter);
 
-	return has_finding(judgement, RULE_WAITS) || !facts->queues ||
+	return has_finding(result, RULE_WAITS) || !facts->queues ||
 	       facts->queues->reservation_count || native_get(request->native, "--prefer") ||
 	       (!sees_nodes && lacks_nodes_now(facts));
 }
@@ -46,23 +46,23 @@ static const char *as_sentence(const char *words, struct arena *arena)
 			    strchr(".!?", words[strlen(words) - 1]) ? "" : ".");
 }
 
-void heed_rejection(const struct proposal *proposal, const struct request *request,
+void heed_rejection(const struct check_input *input, const struct request *request,
 		    struct report *report)
 {
-	const struct facts *facts = proposal->facts;
-	struct judgement *judgement = &report->judgement;
+	const struct facts *facts = input->facts;
+	struct check_result *result = &report->result;
 	const char *words =
-		as_sentence(text_or(proposal->dry_run->message, "no reason"), report->arena);
-	bool is_unplaced = proposal->dry_run->outcome == DRY_RUN_UNPLACED;
+		as_sentence(text_or(input->dry_run->message, "no reason"), report->arena);
+	bool is_unplaced = input->dry_run->outcome == DRY_RUN_UNPLACED;
 	bool is_filtered = facts->settings && facts->settings->submit_filter;
-	bool was_foreseen = judgement_cannot_run(judgement);
+	bool was_foreseen = check_result_cannot_run(result);
 
 	/* The job has passed the filter by then, which may have changed it. */
-	if (is_unplaced && !was_foreseen && judgement->beyond_dry_run && !is_filtered) {
+	if (is_unplaced && !was_foreseen && result->beyond_dry_run && !is_filtered) {
 		return;
 	}
 	if (is_unplaced && !was_foreseen &&
-	    (judgement->beyond_dry_run || may_run_all_the_same(facts, request, judgement))) {
+	    (result->beyond_dry_run || may_run_all_the_same(facts, request, result))) {
 		report_doubt(
 			report, RULE_DRY_RUN,
 			arena_printf(report->arena,
@@ -80,6 +80,6 @@ void heed_rejection(const struct proposal *proposal, const struct request *reque
 	}
 	if (!is_unplaced || !was_foreseen) {
 		report_raise(report, VERDICT_REFUSED);
-		judgement->reason = proposal->dry_run->message;
+		result->reason = input->dry_run->message;
 	}
 }

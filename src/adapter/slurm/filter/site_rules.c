@@ -40,7 +40,7 @@ static bool holds(const struct filtering *job, const struct part *part,
 		  const struct filter_condition *when)
 {
 	struct request request = filtered_request(job, part);
-	struct terms terms = filtered_terms(job, part);
+	struct job_assoc terms = filtered_terms(job, part);
 
 	for (size_t i = 0; i < when->without.count; i++) {
 		if (find_given(job, part, when->without.items[i])) {
@@ -73,7 +73,7 @@ static struct finding *object(struct filtering *job, enum field field, const cha
 static const char *usual_value(const struct filtering *job, const struct part *part,
 			       const struct sbatch_option *option)
 {
-	struct terms terms = filtered_terms(job, part);
+	struct job_assoc terms = filtered_terms(job, part);
 	const struct queue *queue = terms.queue;
 
 	switch (OPTION_ID(option)) {
@@ -153,8 +153,8 @@ static void check_time(struct filtering *job, const struct part *part,
 			       rule->says);
 
 		finding->fix = "Ask for less time.";
-		finding->excess = (struct excess){RESOURCE_WALL, SCOPE_JOB, wall_s,
-						  rule->max_wall_s, "the site's submit filter"};
+		finding->overage = (struct overage){RESOURCE_WALL, SCOPE_JOB, wall_s,
+						    rule->max_wall_s, "the site's submit filter"};
 	}
 }
 

@@ -79,9 +79,9 @@ static bool could_apply(const struct query *query, const struct qos *qos)
 			return true;
 		}
 	}
-	for (size_t i = 0; i < policy->membership_count; i++) {
-		if (words_contain_nocase(policy->memberships[i].qos_names, qos->name) ||
-		    text_equal_nocase(policy->memberships[i].default_qos, qos->name)) {
+	for (size_t i = 0; i < policy->assoc_count; i++) {
+		if (words_contain_nocase(policy->assocs[i].qos_names, qos->name) ||
+		    text_equal_nocase(policy->assocs[i].default_qos, qos->name)) {
 			return true;
 		}
 	}
@@ -125,7 +125,7 @@ static bool plan_controller(struct query *query, struct step *step)
 		  policy && !qos.count ? "flags=assoc" : "flags=assoc,qos");
 	words_add(&step->argv, &query->scratch,
 		  arena_printf(&query->scratch, "users=%s", query->viewer->name));
-	if (policy && !policy->membership_count) {
+	if (policy && !policy->assoc_count) {
 		words_add(&step->argv, &query->scratch, "accounts=root");
 	} else if (policy && list_accounts(policy, &accounts, &query->scratch)) {
 		narrow(query, step, "accounts", accounts);
@@ -134,12 +134,12 @@ static bool plan_controller(struct query *query, struct step *step)
 	return query->settings->keeps_accounts;
 }
 
-static struct tally *enter_tally(struct query *query, struct tally key)
+static struct assoc_usage *enter_assoc_usage(struct query *query, struct assoc_usage key)
 {
 	return usage_enter(&query->snapshot->usage, &query->snapshot->arena, key);
 }
 
-static void set_amount(struct bounds *bounds, struct arena *arena, enum scope scope,
+static void set_amount(struct tres_limits *bounds, struct arena *arena, enum scope scope,
 		       const char *resource, const char *text)
 {
 	bool in_minutes = text_equal(resource, RESOURCE_WALL);
@@ -147,12 +147,13 @@ static void set_amount(struct bounds *bounds, struct arena *arena, enum scope sc
 		amount_multiply(slurm_tres_amount(resource, text), in_minutes ? MINUTE_S : 1);
 
 	if (known(value)) {
-		bounds_set(bounds, arena,
-			   (struct bound){scope, arena_strdup(arena, resource), value, NULL});
+		tres_limits_set(
+			bounds, arena,
+			(struct tres_limit){scope, arena_strdup(arena, resource), value, NULL});
 	}
 }
 
-static void read_counter(struct tally *tally, struct arena *arena, enum scope scope,
+static void read_counter(struct assoc_usage *tally, struct arena *arena, enum scope scope,
 			 const char *resource, const char *text)
 {
 	const char *used = text + strcspn(text, "(,");
@@ -163,7 +164,7 @@ static void read_counter(struct tally *tally, struct arena *arena, enum scope sc
 	}
 }
 
-static void read_counters(struct tally *tally, struct arena *arena, struct native pairs)
+static void read_counters(struct assoc_usage *tally, struct arena *arena, struct native pairs)
 {
 	for (size_t i = 0; i < COUNT_OF(counters); i++) {
 		const struct counter *counter = &counters[i];
@@ -188,9 +189,9 @@ static const char *bare_name(struct arena *arena, const char *text)
 static bool record_association(struct query *query, char *text)
 {
 	struct usage_state *state = query->state;
-	struct native_pair storage[SLURM_MOST_FIELDS];
+	struct native_pair storage[SLURM_MAX_FIELDS];
 	struct native pairs = slurm_split_pairs(text, storage);
-	struct tally key = {
+	struct assoc_usage key = {
 		.account = slurm_text(native_get(pairs, "Account")),
 		.user = bare_name(&query->scratch, native_get(pairs, "UserName")),
 		.queue = slurm_text(native_get(pairs, "Partition")),
@@ -199,12 +200,12 @@ static bool record_association(struct query *query, char *text)
 	if (!key.account || !native_get(pairs, "GrpTRESRunMins")) {
 		return false;
 	}
-	key.holder = key.user ? HOLDER_MEMBER : HOLDER_ACCOUNT;
+	key.holder = key.user ? OWNER_USER_ASSOC : OWNER_ACCOUNT;
 	if (key.user && !text_equal_nocase(key.user, query->viewer->name)) {
 		return true;
 	}
 	key.user = key.user ? query->viewer->name : NULL;
-	struct tally *tally = enter_tally(query, key);
+	struct assoc_usage *tally = enter_assoc_usage(query, key);
 
 	tally->parent = bare_name(&query->snapshot->arena, native_get(pairs, "ParentAccount"));
 	tally->is_default = text_equal(native_get(pairs, "DefAssoc"), "Yes");
@@ -216,7 +217,7 @@ static bool record_association(struct query *query, char *text)
 }
 
 /* A user is "1001" before 23.11, and "alice(1001)" since. */
-static bool is_viewer(const struct viewer *viewer, const char *name)
+static bool is_viewer(const struct user *viewer, const char *name)
 {
 	const char *number = strchr(name, '(');
 
@@ -225,27 +226,29 @@ static bool is_viewer(const struct viewer *viewer, const char *name)
 }
 
 /* Reads the blocks "NAME={...}" of TEXT that concern the viewer. */
-static void read_blocks(struct query *query, const char *qos, char *text, enum holder holder)
+static void read_blocks(struct query *query, const char *qos, char *text, enum usage_owner holder)
 {
 	const struct usage_state *state = query->state;
-	struct native_pair storage[SLURM_MOST_FIELDS];
+	struct native_pair storage[SLURM_MAX_FIELDS];
 
 	for (char *open; text && (open = strstr(text, "={"));) {
 		char *inside = open + 2;
 
 		*open = '\0';
 		const char *name = text_trim(text);
-		bool by_user = holder == HOLDER_QOS;
-		struct tally key = {.holder = holder, .qos = qos, .account = by_user ? NULL : name};
+		bool by_user = holder == OWNER_QOS;
+		struct assoc_usage key = {
+			.holder = holder, .qos = qos, .account = by_user ? NULL : name};
 
 		text = inside;
 		strsep(&text, "}");
 		if (by_user ? is_viewer(query->viewer, name)
 			    : words_contain(state->my_accounts, name)) {
-			read_counters(enter_tally(query, key), &query->snapshot->arena,
+			read_counters(enter_assoc_usage(query, key), &query->snapshot->arena,
 				      slurm_split_pairs(inside, storage));
 		} else if (!by_user) {
-			enter_tally(query, (struct tally){.holder = HOLDER_QOS, .qos = qos})
+			enter_assoc_usage(query,
+					  (struct assoc_usage){.holder = OWNER_QOS, .qos = qos})
 				->has_other_accounts = true;
 		}
 	}
@@ -265,7 +268,7 @@ static char *cut_at(char *text, const char *mark)
 
 static bool record_qos(struct query *query, char *text)
 {
-	struct native_pair storage[SLURM_MOST_FIELDS];
+	struct native_pair storage[SLURM_MAX_FIELDS];
 	char *users = cut_at(text, " User Limits=");
 	char *accounts = cut_at(text, " Account Limits=");
 	struct native pairs = slurm_split_pairs(text, storage);
@@ -274,10 +277,11 @@ static bool record_qos(struct query *query, char *text)
 	if (!name) {
 		return false;
 	}
-	read_counters(enter_tally(query, (struct tally){.holder = HOLDER_QOS, .qos = name}),
-		      &query->snapshot->arena, pairs);
-	read_blocks(query, name, accounts, HOLDER_QOS_ACCOUNT);
-	read_blocks(query, name, users, HOLDER_QOS);
+	read_counters(
+		enter_assoc_usage(query, (struct assoc_usage){.holder = OWNER_QOS, .qos = name}),
+		&query->snapshot->arena, pairs);
+	read_blocks(query, name, accounts, OWNER_QOS_ACCOUNT);
+	read_blocks(query, name, users, OWNER_QOS);
 	return true;
 }
 

@@ -8,8 +8,8 @@
 /* One holder of a budget that the viewer's jobs draw on. */
 struct level {
 	const char *title;
-	const struct tally *tally;   /* NULL where usage is hidden */
-	const struct bounds *limits; /* NULL where those are too */
+	const struct assoc_usage *tally;  /* NULL where usage is hidden */
+	const struct tres_limits *limits; /* NULL where those are too */
 };
 
 /* The holder itself is first, and the rest cap it. */
@@ -22,18 +22,18 @@ struct reading {
 	const struct facts *facts;
 	struct arena *arena;
 	struct budget_list *budgets;
-	struct words accounts; /* the viewer's */
-	struct terms usual;    /* of a job that names nothing */
+	struct words accounts;	/* the viewer's */
+	struct job_assoc usual; /* of a job that names nothing */
 };
 
-static const struct tally *find_tally(const struct facts *facts, struct tally key)
+static const struct assoc_usage *find_assoc_usage(const struct facts *facts, struct assoc_usage key)
 {
 	return facts->usage ? usage_find(facts->usage, key) : NULL;
 }
 
 /* The controller's own limits are the newer, where it shows them. */
 static void add_level(const struct reading *reading, struct chain *chain, const char *title,
-		      const struct tally *tally, const struct bounds *listed)
+		      const struct assoc_usage *tally, const struct tres_limits *listed)
 {
 	*ARENA_PUSH(reading->arena, chain->levels, chain->count) =
 		(struct level){title, tally, tally ? &tally->limits : listed};
@@ -44,8 +44,8 @@ static void add_accounts(const struct reading *reading, struct chain *chain, con
 	const struct facts *facts = reading->facts;
 
 	do {
-		const struct tally *tally = find_tally(
-			facts, (struct tally){.holder = HOLDER_ACCOUNT, .account = name});
+		const struct assoc_usage *tally = find_assoc_usage(
+			facts, (struct assoc_usage){.holder = OWNER_ACCOUNT, .account = name});
 		const struct account *account =
 			facts->policy ? policy_account(facts->policy, name) : NULL;
 
@@ -59,12 +59,13 @@ static void add_own(const struct reading *reading, struct chain *chain, const ch
 		    const char *queue)
 {
 	const struct facts *facts = reading->facts;
-	const struct tally *tally = find_tally(facts, (struct tally){.holder = HOLDER_MEMBER,
-								     .account = account,
-								     .user = facts->viewer->name,
-								     .queue = queue});
-	const struct membership *member =
-		facts->policy ? policy_membership(facts->policy, account, queue) : NULL;
+	const struct assoc_usage *tally =
+		find_assoc_usage(facts, (struct assoc_usage){.holder = OWNER_USER_ASSOC,
+							     .account = account,
+							     .user = facts->viewer->name,
+							     .queue = queue});
+	const struct assoc *member =
+		facts->policy ? policy_assoc(facts->policy, account, queue) : NULL;
 
 	if (tally || member) {
 		add_level(reading, chain, "your own share", tally, member ? &member->bounds : NULL);
@@ -73,21 +74,22 @@ static void add_own(const struct reading *reading, struct chain *chain, const ch
 
 static struct limit level_limit(const struct level *level, struct currency currency)
 {
-	return level->limits ? bounds_limit(*level->limits, SCOPE_GROUP_MINUTES, currency.resource)
-			     : (struct limit){0};
+	return level->limits
+		       ? tres_limits_get(*level->limits, SCOPE_GROUP_MINUTES, currency.resource)
+		       : (struct limit){0};
 }
 
 static int64_t level_msu(const struct level *level, enum scope scope, struct currency currency)
 {
-	return currency_convert(currency, tally_used(level->tally, scope, currency.resource));
+	return currency_convert(currency, assoc_usage_used(level->tally, scope, currency.resource));
 }
 
 static struct limit level_left_msu(const struct level *level, struct currency currency)
 {
 	struct limit limit = level_limit(level, currency);
-	int64_t taken =
-		amount_add(tally_used(level->tally, SCOPE_GROUP_MINUTES, currency.resource),
-			   tally_used(level->tally, SCOPE_GROUP_RUN_MINUTES, currency.resource));
+	int64_t taken = amount_add(
+		assoc_usage_used(level->tally, SCOPE_GROUP_MINUTES, currency.resource),
+		assoc_usage_used(level->tally, SCOPE_GROUP_RUN_MINUTES, currency.resource));
 
 	if (limit.kind != LIMIT_SET) {
 		return limit;
@@ -161,7 +163,8 @@ static bool counts_for(const struct reading *reading, const struct queue *queue)
 	const struct facts *facts = reading->facts;
 
 	for (size_t i = 0; i < reading->accounts.count; i++) {
-		struct terms terms = slurm_terms(facts, queue, reading->accounts.items[i], NULL);
+		struct job_assoc terms =
+			slurm_job_assoc(facts, queue, reading->accounts.items[i], NULL);
 
 		if (terms.member && slurm_admits_account(&terms)) {
 			return slurm_admits_viewer(facts, queue) != ACCESS_CLOSED;
@@ -173,8 +176,8 @@ static bool counts_for(const struct reading *reading, const struct queue *queue)
 static void add_qos_budgets(const struct reading *reading, const struct qos *qos, bool is_granted)
 {
 	const struct facts *facts = reading->facts;
-	const struct tally *tally =
-		find_tally(facts, (struct tally){.holder = HOLDER_QOS, .qos = qos->name});
+	const struct assoc_usage *tally = find_assoc_usage(
+		facts, (struct assoc_usage){.holder = OWNER_QOS, .qos = qos->name});
 	struct budget holder = {
 		.kind = BUDGET_QOS,
 		.name = qos->name,
@@ -201,7 +204,7 @@ static void add_qos_budgets(const struct reading *reading, const struct qos *qos
 	}
 }
 
-static bool has_budget(const struct facts *facts, struct bounds bounds)
+static bool has_budget(const struct facts *facts, struct tres_limits bounds)
 {
 	struct currencies currencies = {0};
 
@@ -214,8 +217,8 @@ static void add_every_qos(const struct reading *reading)
 	const struct policy *policy = reading->facts->policy;
 	bool *is_granted = arena_alloc(reading->arena, policy->qos_count + 1);
 
-	for (size_t i = 0; i < policy->membership_count; i++) {
-		struct words names = policy->memberships[i].qos_names;
+	for (size_t i = 0; i < policy->assoc_count; i++) {
+		struct words names = policy->assocs[i].qos_names;
 
 		for (size_t q = 0; q < names.count; q++) {
 			const struct qos *qos = policy_qos(policy, names.items[q]);
@@ -230,7 +233,7 @@ static void add_every_qos(const struct reading *reading)
 	}
 }
 
-static void add_association(const struct reading *reading, const struct membership *member)
+static void add_association(const struct reading *reading, const struct assoc *member)
 {
 	struct budget holder = {
 		.kind = BUDGET_ASSOCIATION,
@@ -248,7 +251,7 @@ static void add_association(const struct reading *reading, const struct membersh
 }
 
 /* Marks, of the budgets listed so far, those that pay under MEMBER. False if a QOS escapes them. */
-static bool mark_payers(const struct reading *reading, const struct membership *member,
+static bool mark_payers(const struct reading *reading, const struct assoc *member,
 			struct currency currency, bool *pays)
 {
 	const struct budget_list *budgets = reading->budgets;
@@ -280,8 +283,8 @@ static bool cap_by_others(const struct reading *reading, struct budget *account)
 	struct limit left_msu = limit_of(0, NULL);
 	struct words titles = {0};
 
-	for (size_t i = 0; i < policy->membership_count; i++) {
-		const struct membership *member = &policy->memberships[i];
+	for (size_t i = 0; i < policy->assoc_count; i++) {
+		const struct assoc *member = &policy->assocs[i];
 
 		if (text_equal_nocase(member->account, account->account) &&
 		    !mark_payers(reading, member, account->currency, pays)) {
@@ -337,9 +340,10 @@ static struct budget without_limit(const struct reading *reading, struct budget 
 
 static bool is_default_account(const struct facts *facts, const char *account)
 {
-	const struct tally *mine = find_tally(facts, (struct tally){.holder = HOLDER_MEMBER,
-								    .account = account,
-								    .user = facts->viewer->name});
+	const struct assoc_usage *mine =
+		find_assoc_usage(facts, (struct assoc_usage){.holder = OWNER_USER_ASSOC,
+							     .account = account,
+							     .user = facts->viewer->name});
 
 	return (mine && mine->is_default) ||
 	       (facts->policy && text_equal(facts->policy->default_account, account));
@@ -412,12 +416,12 @@ bool slurm_budgets(const struct facts *facts, struct arena *arena, struct budget
 	const struct policy *policy = facts->policy;
 	const struct queue *usual = facts->queues ? queue_find(facts->queues, NULL) : NULL;
 	struct reading reading = {facts, arena, out, my_accounts(facts, arena),
-				  slurm_terms(facts, usual, NULL, NULL)};
+				  slurm_job_assoc(facts, usual, NULL, NULL)};
 	struct currencies others = {0};
 
 	*out = (struct budget_list){0};
-	for (size_t i = 0; policy && i < policy->membership_count; i++) {
-		const struct membership *member = &policy->memberships[i];
+	for (size_t i = 0; policy && i < policy->assoc_count; i++) {
+		const struct assoc *member = &policy->assocs[i];
 
 		if (member->queue && has_budget(facts, member->bounds)) {
 			add_association(&reading, member);

@@ -7,7 +7,7 @@
 /* Past the 10 s after which the clients give up by default, so that their message is seen. */
 enum { DEADLINE_MS = 25000 };
 /* More would not fit in one argument. */
-enum { MOST_SPELT_INDEXES = 15000 };
+enum { MAX_SPELT_INDEXES = 15000 };
 
 /* These silently drop rows or change formats. */
 static const char *const unset_prefixes[] = {
@@ -57,7 +57,7 @@ enum outcome slurm_finish(struct query *query, const struct step_end *end, struc
 	enum outcome outcome = step_outcome(&query->scratch, end, err);
 
 	for (size_t i = 0; outcome != OUTCOME_COMPLETE && i < COUNT_OF(failures); i++) {
-		if (strstr(end->complaint, failures[i].sign)) {
+		if (strstr(end->error_text, failures[i].sign)) {
 			error_format(err, "%s (%s)", failures[i].meaning, err->text);
 			return failures[i].outcome;
 		}
@@ -71,10 +71,10 @@ enum outcome slurm_finish_nonempty(struct query *query, const struct step_end *e
 	enum outcome outcome = slurm_finish(query, end, err);
 
 	if (outcome == OUTCOME_COMPLETE && end->good_records == 0) {
-		const char *complaint = step_complaint(&query->scratch, end);
+		const char *error_text = step_complaint(&query->scratch, end);
 
 		error_format(err, "%s: %s", end->program,
-			     *complaint ? complaint : "printed nothing");
+			     *error_text ? error_text : "printed nothing");
 		return OUTCOME_FAILED;
 	}
 	return outcome;
@@ -91,7 +91,7 @@ const char *slurm_spell_job_id(const char *id, struct arena *arena)
 	const char *indexes = arena_strndup(arena, open + 1, strcspn(open + 1, "%]"));
 	int64_t count = indexes_count(indexes);
 
-	if (strchr(indexes, ':') && known(count) && count <= MOST_SPELT_INDEXES) {
+	if (strchr(indexes, ':') && known(count) && count <= MAX_SPELT_INDEXES) {
 		indexes = words_join(arena, indexes_expand(indexes, arena), ",");
 	}
 	return arena_printf(arena, "%.*s[%s]", (int)(open - id), id, indexes);

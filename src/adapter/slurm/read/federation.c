@@ -6,7 +6,7 @@
 #include "base/text.h"
 
 /* One argument may have 128 KiB. */
-enum { MOST_ID_BYTES = 100000 };
+enum { MAX_ID_BYTES = 100000 };
 
 static bool is_revoked(const struct job *job)
 {
@@ -18,7 +18,7 @@ bool slurm_plan_federation(struct query *query, struct step *step)
 	const struct job_list *jobs = &query->snapshot->jobs;
 	struct buf ids = {0};
 
-	for (size_t i = 0; i < jobs->count && ids.length < MOST_ID_BYTES; i++) {
+	for (size_t i = 0; i < jobs->count && ids.length < MAX_ID_BYTES; i++) {
 		if (is_revoked(jobs->items[i])) {
 			/* The first goes in twice: for a lone id, squeue asks only its origin. */
 			buf_printf(&ids, "%s,%s", ids.length ? "" : jobs->items[i]->id,

@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* Each task is a line of squeue's, at every poll. */
-enum { MOST_LISTED_TASKS = 10000 };
+enum { MAX_LISTED_TASKS = 10000 };
 
 /* In a reason that is a sentence, a blank follows the comma. */
 static bool is_joined(const struct job *job)
@@ -30,7 +30,7 @@ bool slurm_plan_joined_tasks(struct query *query, struct step *step)
 	const struct job_list *jobs = &query->snapshot->jobs;
 	struct job_reading *reading = query->state;
 	struct words arrays = {0};
-	int64_t room = MOST_LISTED_TASKS;
+	int64_t room = MAX_LISTED_TASKS;
 
 	for (size_t i = 0; i < jobs->count; i++) {
 		if (is_joined(jobs->items[i]) && jobs->items[i]->tasks <= room) {

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-struct words slurm_aim(struct words argv, const char *sibling, struct arena *arena)
+struct words slurm_add_cluster_flag(struct words argv, const char *sibling, struct arena *arena)
 {
 	struct words takers = words_split(
 		arena, "sacct salloc sbatch scancel scontrol sinfo sprio squeue srun sshare", " ");

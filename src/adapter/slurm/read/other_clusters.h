@@ -6,6 +6,6 @@
 
 extern const struct reader slurm_siblings_reader;
 
-struct words slurm_aim(struct words argv, const char *sibling, struct arena *arena);
+struct words slurm_add_cluster_flag(struct words argv, const char *sibling, struct arena *arena);
 
 #endif

@@ -8,7 +8,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
-enum outlook {
+enum forecast {
 	IN_LINE,
 	LIMITED,
 	WAITS,
@@ -28,7 +28,7 @@ enum outlook {
 /* The first pattern that matches wins. The words fit a list of jobs at 80 columns. */
 static const struct reason {
 	const char *pattern;
-	enum outlook outlook;
+	enum forecast outlook;
 	const char *words, *meaning, *cure;
 } reasons[] = {
 	{"Priority", IN_LINE, "other jobs are ahead", "Jobs of higher priority go first.",

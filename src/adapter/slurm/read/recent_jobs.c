@@ -10,10 +10,10 @@
 #include <string.h>
 
 /* So that one large array does not push out every other job. */
-enum { MOST_OF_A_KIND = 10 };
+enum { MAX_OF_A_KIND = 10 };
 /* After this many, the next and wider window would cost more than it could add. */
 enum { ENOUGH_LISTED = 400 };
-enum { MOST_HALVINGS = 4 };
+enum { MAX_HALVINGS = 4 };
 
 /* The name comes first: only there can a line end in it not be taken for the record's. */
 #define FIELDS "JobName,Partition,QOS,Account,TimelimitRaw,Submit,JobID,JobIDRaw"
@@ -60,8 +60,8 @@ static void sample(struct recent_jobs *recent, const struct recent_job *job)
 				alike == 1 || is_older(kept, oldest_alike) ? kept : oldest_alike;
 		}
 	}
-	oldest = alike == MOST_OF_A_KIND ? oldest_alike : oldest;
-	if (alike < MOST_OF_A_KIND && recent->count < MOST_RECENT_JOBS) {
+	oldest = alike == MAX_OF_A_KIND ? oldest_alike : oldest;
+	if (alike < MAX_OF_A_KIND && recent->count < MAX_RECENT_JOBS) {
 		recent->items[recent->count++] = *job;
 	} else if (is_older(oldest, job)) {
 		*oldest = *job;
@@ -85,7 +85,7 @@ bool recent_jobs_record(struct query *query, struct recent_jobs *recent, char *t
 		job.kind = job.kind * 31 + map_hash(fields[i]);
 	}
 	if (!recent->items) {
-		recent->items = arena_alloc(&query->scratch, MOST_RECENT_JOBS * sizeof job);
+		recent->items = arena_alloc(&query->scratch, MAX_RECENT_JOBS * sizeof job);
 	}
 	recent->listed++;
 	if (is_single && snprintf(job.id, sizeof job.id, "%s", fields[ID]) < (int)sizeof job.id) {
@@ -98,7 +98,7 @@ enum outcome recent_jobs_finish(struct query *query, struct recent_jobs *recent,
 				const struct step_end *end, struct error *err)
 {
 	if (sacct_span_was_too_wide(end)) {
-		query->repeats_stage = ++recent->halvings <= MOST_HALVINGS;
+		query->repeats_stage = ++recent->halvings <= MAX_HALVINGS;
 		return OUTCOME_COMPLETE;
 	}
 	query->repeats_stage = ++recent->window + 1 < COUNT_OF(ages_s) && !recent->halvings &&

@@ -7,7 +7,7 @@
 
 #include "run/query.h"
 
-enum { MOST_RECENT_JOBS = 200 };
+enum { MAX_RECENT_JOBS = 200 };
 
 struct recent_job {
 	uint64_t kind; /* a hash of its name, partition, QOS, account and time limit */

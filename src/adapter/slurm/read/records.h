@@ -14,7 +14,7 @@ void slurm_take_settings(struct query *query);
 bool slurm_take_job(struct query *query, struct native pairs);
 bool slurm_take_node(struct query *query, struct native pairs);
 bool slurm_take_qos(struct query *query, struct native row);
-bool slurm_take_membership(struct query *query, struct native row);
+bool slurm_take_assoc(struct query *query, struct native row);
 bool slurm_take_account(struct query *query, struct native row);
 /* These keep PAIRS, which must be in the snapshot's arena. */
 bool slurm_take_partition(struct query *query, struct native pairs);

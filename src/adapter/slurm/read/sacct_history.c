@@ -45,7 +45,7 @@ enum field_index {
 	ERRORS,
 	SLUID,
 	RESTARTS,
-	MOST_FIELDS
+	MAX_FIELDS
 };
 
 /* What the steps of one job have used so far. */
@@ -311,9 +311,9 @@ static bool record(struct query *query, char *text)
 	struct history_state *state = query->state;
 	struct arena *arena = &query->snapshot->arena;
 	struct job_list *jobs = &query->snapshot->jobs;
-	const char *fields[MOST_FIELDS] = {0};
+	const char *fields[MAX_FIELDS] = {0};
 
-	if (slurm_split_job(query, text, fields, MOST_FIELDS) < SUBMIT_LINE ||
+	if (slurm_split_job(query, text, fields, MAX_FIELDS) < SUBMIT_LINE ||
 	    !known(amount_parse(fields[ELAPSED]))) {
 		return false;
 	}

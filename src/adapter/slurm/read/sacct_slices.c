@@ -9,7 +9,7 @@
 
 /* The span ends this much after now, in case the database's clock is ahead. */
 enum { SLACK_S = HOUR_S };
-enum { MOST_SLICES = 100 };
+enum { MAX_SLICES = 100 };
 
 static const int64_t widths_in_days[] = {180, 90, 30, 14, 7, 3, 1};
 
@@ -48,7 +48,7 @@ const char *sacct_slice_options(struct query *query, const struct sacct_slices *
 /* ESLURM_DB_QUERY_TOO_WIDE, from _get_jobs_cond in slurmdbd's proc_req.c (22.05 to 26.05). */
 bool sacct_span_was_too_wide(const struct step_end *end)
 {
-	return strstr(end->complaint, "Too wide of a date range") != NULL;
+	return strstr(end->error_text, "Too wide of a date range") != NULL;
 }
 
 static bool narrow(struct sacct_slices *slices, int64_t whole_s)
@@ -58,7 +58,7 @@ static bool narrow(struct sacct_slices *slices, int64_t whole_s)
 	for (size_t i = 0; i < COUNT_OF(widths_in_days); i++) {
 		if (widths_in_days[i] * DAY_S < refused_s) {
 			slices->width_s = widths_in_days[i] * DAY_S;
-			return whole_s / slices->width_s < MOST_SLICES;
+			return whole_s / slices->width_s < MAX_SLICES;
 		}
 	}
 	return false;

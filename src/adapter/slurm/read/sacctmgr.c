@@ -52,9 +52,9 @@ struct limits_state {
 	int levels;
 };
 
-static struct bounds read_bounds(struct arena *arena, struct native row, const char *source)
+static struct tres_limits read_bounds(struct arena *arena, struct native row, const char *source)
 {
-	struct bounds bounds = {0};
+	struct tres_limits bounds = {0};
 
 	for (size_t i = 0; i < COUNT_OF(limit_columns); i++) {
 		const struct limit_column *column = &limit_columns[i];
@@ -65,8 +65,9 @@ static struct bounds read_bounds(struct arena *arena, struct native row, const c
 		if (!column->resource) {
 			slurm_add_tres(&bounds, arena, column->scope, text, source);
 		} else if (known(value)) {
-			bounds_set(&bounds, arena,
-				   (struct bound){column->scope, column->resource, value, source});
+			tres_limits_set(&bounds, arena,
+					(struct tres_limit){column->scope, column->resource, value,
+							    source});
 		}
 	}
 	return bounds;
@@ -103,7 +104,7 @@ static bool plan_plain_qos(struct query *query, struct step *step)
 	return state->lacks_a_column && plan_sacctmgr(query, step, "qos");
 }
 
-static bool plan_memberships(struct query *query, struct step *step)
+static bool plan_assocs(struct query *query, struct step *step)
 {
 	bool wanted =
 		plan_sacctmgr(query, step,
@@ -174,7 +175,7 @@ bool slurm_take_qos(struct query *query, struct native row)
 	return true;
 }
 
-bool slurm_take_membership(struct query *query, struct native row)
+bool slurm_take_assoc(struct query *query, struct native row)
 {
 	struct arena *arena = &query->snapshot->arena;
 	struct policy *policy = &query->snapshot->policy;
@@ -182,7 +183,7 @@ bool slurm_take_membership(struct query *query, struct native row)
 	if (!slurm_text(native_get(row, "Account"))) {
 		return true; /* a user with no association here has an empty row */
 	}
-	struct membership member = {0};
+	struct assoc member = {0};
 
 	policy->default_account = keep(query, row, "Def Acct");
 	member.account = keep(query, row, "Account");
@@ -192,7 +193,7 @@ bool slurm_take_membership(struct query *query, struct native row)
 	member.bounds = read_bounds(
 		arena, row,
 		arena_printf(arena, "user %s in account %s", query->viewer->name, member.account));
-	policy_add_membership(policy, arena, member);
+	policy_add_assoc(policy, arena, member);
 	return true;
 }
 
@@ -218,9 +219,9 @@ static bool record_qos(struct query *query, char *text)
 	return read_row(query, text, "Name", slurm_take_qos);
 }
 
-static bool record_membership(struct query *query, char *text)
+static bool record_assoc(struct query *query, char *text)
 {
-	return read_row(query, text, "User", slurm_take_membership);
+	return read_row(query, text, "User", slurm_take_assoc);
 }
 
 static bool record_account(struct query *query, char *text)
@@ -232,7 +233,7 @@ static enum outcome finish_qos(struct query *query, const struct step_end *end, 
 {
 	struct limits_state *state = query->state;
 
-	state->lacks_a_column = end->status != 0 && strstr(end->complaint, "Unknown field");
+	state->lacks_a_column = end->status != 0 && strstr(end->error_text, "Unknown field");
 	return state->lacks_a_column ? OUTCOME_COMPLETE : slurm_finish_nonempty(query, end, err);
 }
 
@@ -262,7 +263,7 @@ static enum outcome finish_accounts(struct query *query, const struct step_end *
 static const struct stage stages[] = {
 	{"qos", plan_qos, record_qos, finish_qos},
 	{"plain-qos", plan_plain_qos, record_qos, slurm_finish_nonempty},
-	{"memberships", plan_memberships, record_membership, slurm_finish_nonempty},
+	{"memberships", plan_assocs, record_assoc, slurm_finish_nonempty},
 	{"accounts", plan_accounts, record_account, finish_accounts},
 };
 

@@ -51,12 +51,12 @@ static bool plan(struct query *query, struct step *step)
 static void add_device(struct node_kind *kind, struct arena *arena, const struct slurm_gres *gres)
 {
 	bool is_gpu = strcmp(gres->name, RESOURCE_GPU) == 0;
-	struct device **devices = is_gpu ? &kind->gpus : &kind->devices;
-	size_t *count = is_gpu ? &kind->gpu_count : &kind->device_count;
+	struct gres **devices = is_gpu ? &kind->gpus : &kind->devices;
+	size_t *count = is_gpu ? &kind->gpu_count : &kind->gres_count;
 	const char *type = slurm_text(gres->type);
 
 	for (size_t i = 0; i < *count; i++) { /* a type is listed again for each socket */
-		struct device *device = &(*devices)[i];
+		struct gres *device = &(*devices)[i];
 
 		if (text_equal(device->name, gres->name) && text_equal(device->type, type)) {
 			device->count = amount_add(device->count, gres->count);
@@ -64,7 +64,7 @@ static void add_device(struct node_kind *kind, struct arena *arena, const struct
 		}
 	}
 	if (gres->count > 0) {
-		*ARENA_PUSH(arena, *devices, *count) = (struct device){
+		*ARENA_PUSH(arena, *devices, *count) = (struct gres){
 			arena_strdup(arena, gres->name), arena_strdup(arena, type), gres->count};
 	}
 }
@@ -212,8 +212,7 @@ static int64_t count_shared_gpus(const struct slurm_gres *gres)
 	return count;
 }
 
-static int64_t gpus_in_gres(const struct node_kind *kind, const struct device *gpu,
-			    const char *text)
+static int64_t gpus_in_gres(const struct node_kind *kind, const struct gres *gpu, const char *text)
 {
 	int64_t used = 0;
 
@@ -234,7 +233,7 @@ static int64_t gpus_in_gres(const struct node_kind *kind, const struct device *g
 	return used;
 }
 
-static int64_t gpus_in_tres(const struct node *node, const struct device *gpu, const char *text)
+static int64_t gpus_in_tres(const struct node *node, const struct gres *gpu, const char *text)
 {
 	for (struct slurm_tres tres; slurm_next_tres(&text, &tres);) {
 		bool only_type =
@@ -250,7 +249,7 @@ static int64_t gpus_in_tres(const struct node *node, const struct device *gpu, c
 }
 
 /* GresUsed gives a type to some GRES for which Gres has none, such as shards. */
-static int64_t devices_in_gres(const struct device *device, const char *text)
+static int64_t devices_in_gres(const struct gres *device, const char *text)
 {
 	int64_t used = 0;
 
@@ -279,11 +278,11 @@ static void read_use(struct node *node, struct arena *arena, struct native pairs
 					       : gpus_in_tres(node, &kind->gpus[i],
 							      native_get(pairs, "AllocTRES"));
 	}
-	node->devices_used = arena_alloc(arena, kind->device_count * sizeof *node->devices_used);
-	for (size_t i = 0; i < kind->device_count; i++) {
-		node->devices_used[i] = gres_used || node->cpus_used == 0
-						? devices_in_gres(&kind->devices[i], gres_used)
-						: UNKNOWN;
+	node->gres_used = arena_alloc(arena, kind->gres_count * sizeof *node->gres_used);
+	for (size_t i = 0; i < kind->gres_count; i++) {
+		node->gres_used[i] = gres_used || node->cpus_used == 0
+					     ? devices_in_gres(&kind->devices[i], gres_used)
+					     : UNKNOWN;
 	}
 }
 
@@ -312,7 +311,7 @@ bool slurm_take_node(struct query *query, struct native pairs)
 
 static bool record(struct query *query, char *text)
 {
-	struct native_pair storage[SLURM_MOST_FIELDS];
+	struct native_pair storage[SLURM_MAX_FIELDS];
 
 	return text_after(text, "No nodes in the system") ||
 	       slurm_take_node(query, slurm_split_pairs(text, storage));

@@ -364,7 +364,7 @@ static bool lacks_newer_field(const char *line)
  * The first line of COMPLAINT that puts the list in doubt, or NULL. Every client also prints
  * errors for slurm.conf's slips and for plugins, and then works.
  */
-static const char *find_error(struct arena *arena, const char *complaint)
+static const char *find_error(struct arena *arena, const char *error_text)
 {
 	static const char *const signs[] = {"slurm_load",   "format specification",
 					    "Invalid user", "contact",
@@ -372,7 +372,7 @@ static const char *find_error(struct arena *arena, const char *complaint)
 					    "Zero Bytes",   "receive",
 					    "protocol",	    "unpack",
 					    "authenticat",  "munge"};
-	struct words lines = words_split(arena, complaint, "\n");
+	struct words lines = words_split(arena, error_text, "\n");
 
 	for (size_t i = 0; i < lines.count; i++) {
 		const char *line = lines.items[i];
@@ -394,7 +394,7 @@ static const char *find_error(struct arena *arena, const char *complaint)
 static enum outcome finish(struct query *query, const struct step_end *end, struct error *err)
 {
 	enum outcome outcome = slurm_finish(query, end, err);
-	const char *error = find_error(&query->scratch, end->complaint);
+	const char *error = find_error(&query->scratch, end->error_text);
 
 	if (outcome == OUTCOME_COMPLETE && error) {
 		error_format(err, "squeue: %s", error);

@@ -3,7 +3,7 @@
 #include "adapter/slurm/read/values.h"
 #include "adapter/slurm/slurm.h"
 
-enum { MOST_COUNTS = 128 };
+enum { MAX_COUNTS = 128 };
 
 /* Empty if the viewer is in none; NULL if that is unknown. */
 static const char *own_accounts(struct query *query)
@@ -33,13 +33,14 @@ static bool plan(struct query *query, struct step *step)
 }
 
 /* An account can have tens of thousands of members, so no room is spent on what is 0. */
-static void add_counts(struct bounds *used, struct arena *arena, enum scope scope, const char *text)
+static void add_counts(struct tres_limits *used, struct arena *arena, enum scope scope,
+		       const char *text)
 {
-	for (struct slurm_tres tres; used->count < MOST_COUNTS && slurm_next_tres(&text, &tres);) {
+	for (struct slurm_tres tres; used->count < MAX_COUNTS && slurm_next_tres(&text, &tres);) {
 		int64_t value = slurm_tres_amount(tres.resource, tres.value);
 
 		if (value > 0) {
-			used->items[used->count++] = (struct bound){
+			used->items[used->count++] = (struct tres_limit){
 				scope, arena_strdup(arena, tres.resource), value, NULL};
 		}
 	}
@@ -54,15 +55,15 @@ static bool record(struct query *query, char *text)
 	if (kind != SLURM_ROW_DATA) {
 		return kind == SLURM_ROW_HEADER;
 	}
-	struct tally key = {
+	struct assoc_usage key = {
 		.account = native_get(row, "Account"),
 		.user = slurm_text(native_get(row, "User")),
 		.queue = slurm_text(native_get(row, "Partition")),
 	};
-	struct bound counts[MOST_COUNTS];
-	struct bounds used = {counts, 0};
+	struct tres_limit counts[MAX_COUNTS];
+	struct tres_limits used = {counts, 0};
 
-	key.holder = key.user ? HOLDER_MEMBER : HOLDER_ACCOUNT;
+	key.holder = key.user ? OWNER_USER_ASSOC : OWNER_ACCOUNT;
 	add_counts(&used, arena, SCOPE_GROUP_MINUTES, native_get(row, "GrpTRESRaw"));
 	add_counts(&used, arena, SCOPE_GROUP_RUN_MINUTES, native_get(row, "TRESRunMins"));
 	used.items = arena_copy(arena, counts, used.count * sizeof *counts);

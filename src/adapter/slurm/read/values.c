@@ -49,11 +49,11 @@ bool slurm_next_pair(char **line, struct native_pair *pair)
 	return true;
 }
 
-struct native slurm_split_pairs(char *line, struct native_pair pairs[SLURM_MOST_FIELDS])
+struct native slurm_split_pairs(char *line, struct native_pair pairs[SLURM_MAX_FIELDS])
 {
 	struct native split = {.items = pairs};
 
-	while (split.count < SLURM_MOST_FIELDS && slurm_next_pair(&line, &pairs[split.count])) {
+	while (split.count < SLURM_MAX_FIELDS && slurm_next_pair(&line, &pairs[split.count])) {
 		split.count++;
 	}
 	return split;
@@ -68,7 +68,7 @@ enum slurm_row slurm_read_row(struct slurm_table *table, struct arena *arena, ch
 	if (table->titles.count == 0) {
 		struct words titles = words_split(arena, line, "|");
 
-		if (!words_contain(titles, required) || titles.count > SLURM_MOST_FIELDS) {
+		if (!words_contain(titles, required) || titles.count > SLURM_MAX_FIELDS) {
 			return SLURM_ROW_BAD;
 		}
 		table->titles = titles;
@@ -248,16 +248,17 @@ int64_t slurm_tres_find(const char *list, const char *resource)
 	return UNKNOWN;
 }
 
-void slurm_add_tres(struct bounds *bounds, struct arena *arena, enum scope scope, const char *text,
-		    const char *source)
+void slurm_add_tres(struct tres_limits *bounds, struct arena *arena, enum scope scope,
+		    const char *text, const char *source)
 {
 	for (struct slurm_tres tres; slurm_next_tres(&text, &tres);) {
 		int64_t value = slurm_tres_amount(tres.resource, tres.value);
 
 		if (known(value)) {
-			bounds_set(bounds, arena,
-				   (struct bound){scope, arena_strdup(arena, tres.resource), value,
-						  source});
+			tres_limits_set(bounds, arena,
+					(struct tres_limit){scope,
+							    arena_strdup(arena, tres.resource),
+							    value, source});
 		}
 	}
 }

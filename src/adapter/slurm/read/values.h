@@ -7,17 +7,17 @@
 #include "model/native.h"
 #include "model/queue.h"
 
-enum { SLURM_MOST_FIELDS = 128 };
+enum { SLURM_MAX_FIELDS = 128 };
 
 /* Cuts the first "Key=value" off *LINE, in place. A value runs on to the next key. */
 bool slurm_next_pair(char **line, struct native_pair *pair);
 /* Splits LINE in that way, into as many pairs as PAIRS holds. */
-struct native slurm_split_pairs(char *line, struct native_pair pairs[SLURM_MOST_FIELDS]);
+struct native slurm_split_pairs(char *line, struct native_pair pairs[SLURM_MAX_FIELDS]);
 
 /* The header of a table with "|" between fields, by which its rows are read. */
 struct slurm_table {
 	struct words titles;
-	struct native_pair pairs[SLURM_MOST_FIELDS];
+	struct native_pair pairs[SLURM_MAX_FIELDS];
 };
 
 enum slurm_row { SLURM_ROW_HEADER, SLURM_ROW_DATA, SLURM_ROW_BAD };
@@ -55,8 +55,8 @@ int64_t slurm_tres_amount(const char *resource, const char *value);
 /* The amount of RESOURCE in LIST, which may be NULL; UNKNOWN if it is not there. */
 int64_t slurm_tres_find(const char *list, const char *resource);
 /* Sets a bound in SCOPE for each item of the list TEXT. */
-void slurm_add_tres(struct bounds *bounds, struct arena *arena, enum scope scope, const char *text,
-		    const char *source);
+void slurm_add_tres(struct tres_limits *bounds, struct arena *arena, enum scope scope,
+		    const char *text, const char *source);
 
 /* One item of a list like "gpu:a100:4(S:0-1),shard:8". */
 struct slurm_gres {

@@ -15,7 +15,7 @@
 #include <inttypes.h>
 
 /* DefCpuPerGPU is bad for a job both when it is high, and when it leaves no room for its tasks. */
-enum { ASSUME_FEW_CPUS = ASSUME_WORST + 1, MOST_CASES };
+enum { ASSUME_FEW_CPUS = ASSUME_WORST + 1, MAX_CASES };
 
 /* A NULL leaves the setting out. */
 static const struct {
@@ -48,7 +48,7 @@ static const char *device_names(const struct inventory *inventory, struct arena 
 
 	words_add(&names, arena, RESOURCE_GPU);
 	for (size_t i = 0; inventory && i < inventory->kind_count; i++) {
-		for (size_t k = 0; k < inventory->kinds[i]->device_count; k++) {
+		for (size_t k = 0; k < inventory->kinds[i]->gres_count; k++) {
 			words_add_unique(&names, arena, inventory->kinds[i]->devices[k].name);
 		}
 	}
@@ -179,16 +179,16 @@ static bool lacks_default_queue(const struct facts *facts, const struct request 
 	return false;
 }
 
-static struct report judge_case(const struct proposal *proposal, size_t index,
+static struct report check_case(const struct check_input *input, size_t index,
 				const struct request *asked, struct arena *arena)
 {
 	enum assumption assumption = index < ASSUME_WORST ? (enum assumption)index : ASSUME_WORST;
-	const struct facts *real = proposal->facts;
+	const struct facts *real = input->facts;
 	struct facts *facts = arena_copy(arena, real, sizeof *facts);
 	struct settings *settings = arena_copy(arena, real->settings, sizeof *settings);
 	const struct queue_list *queues =
 		assumption == ASSUME_WORST ? assume_gpu_defaults(real, index, asked, arena) : NULL;
-	struct proposal there = *proposal;
+	struct check_input there = *input;
 	struct report report = report_new(arena);
 
 	if (has_conf(real)) {
@@ -199,7 +199,7 @@ static struct report judge_case(const struct proposal *proposal, size_t index,
 	facts->settings = settings;
 	facts->queues = lacks_default_queue(real, asked) ? NULL : queues ? queues : real->queues;
 	there.facts = facts;
-	slurm_judge_filtered(&there, &report);
+	slurm_check_filtered(&there, &report);
 	return report;
 }
 
@@ -227,7 +227,7 @@ static const char *unseen_settings(const struct facts *facts, bool lacks_gpu_def
 static void explain_verdict(struct report *report, const struct report *cases, bool agreed,
 			    const char *unseen)
 {
-	if (!agreed && cases[ASSUME_BEST].judgement.verdict > VERDICT_UNKNOWN) {
+	if (!agreed && cases[ASSUME_BEST].result.verdict > VERDICT_UNKNOWN) {
 		report_add(report, RULE_UNREADABLE, FIELD_NONE,
 			   "It cannot run as it is. Whether Slurm refuses it or leaves it waiting "
 			   "depends on %s, which REST does not give.",
@@ -241,8 +241,8 @@ static void explain_verdict(struct report *report, const struct report *cases, b
 static void explain_price(struct report *report, const struct report *cases, bool has_settings,
 			  const char *unseen)
 {
-	const struct cost *likely = &cases[ASSUME_LIKELY].judgement.cost;
-	struct cost *cost = &report->judgement.cost;
+	const struct cost *likely = &cases[ASSUME_LIKELY].result.cost;
+	struct cost *cost = &report->result.cost;
 
 	/* Without slurm.conf, even the way of counting is unknown, unless there is no charge. */
 	if (!has_settings && (!cost->known || cost->max_msu > 0)) {
@@ -259,18 +259,18 @@ static void explain_price(struct report *report, const struct report *cases, boo
 	}
 }
 
-static void judge_cases(const struct proposal *proposal, const struct request *asked, size_t count,
+static void check_cases(const struct check_input *input, const struct request *asked, size_t count,
 			const char *unseen, struct report *report)
 {
-	struct report cases[MOST_CASES];
+	struct report cases[MAX_CASES];
 
 	for (size_t i = 0; i < count; i++) {
-		cases[i] = judge_case(proposal, i, asked, report->arena);
+		cases[i] = check_case(input, i, asked, report->arena);
 	}
 	bool agreed = assume_merge(report, cases, count,
 				   "REST does not say whether the site enforces this.");
 
-	if (lacks_default_queue(proposal->facts, asked)) {
+	if (lacks_default_queue(input->facts, asked)) {
 		report_withdraw(report, RULE_UNREADABLE, FIELD_NONE, 0);
 		report_add(
 			report, RULE_UNREADABLE, FIELD_QUEUE,
@@ -278,10 +278,10 @@ static void judge_cases(const struct proposal *proposal, const struct request *a
 			->fix = "Name one with --partition.";
 	}
 	explain_verdict(report, cases, agreed, unseen);
-	if (cases[ASSUME_BEST].judgement.verdict <= VERDICT_UNKNOWN) {
-		explain_price(report, cases, has_conf(proposal->facts), unseen);
-	} else if (!has_conf(proposal->facts)) {
-		report->judgement.cost = (struct cost){0};
+	if (cases[ASSUME_BEST].result.verdict <= VERDICT_UNKNOWN) {
+		explain_price(report, cases, has_conf(input->facts), unseen);
+	} else if (!has_conf(input->facts)) {
+		report->result.cost = (struct cost){0};
 	}
 }
 
@@ -302,7 +302,7 @@ static bool hides_reservation_access(const struct facts *facts, const char *name
 
 static void report_unsent_limits(struct report *report, const struct facts *facts)
 {
-	if (report->judgement.verdict != VERDICT_RUNS || !facts->settings->enforces_limits) {
+	if (report->result.verdict != VERDICT_RUNS || !facts->settings->enforces_limits) {
 		return;
 	}
 	if (!facts->usage) {
@@ -313,31 +313,31 @@ static void report_unsent_limits(struct report *report, const struct facts *fact
 	}
 }
 
-struct request rest_judge(const struct proposal *proposal, struct report *report)
+struct request rest_check(const struct check_input *input, struct report *report)
 {
-	const struct facts *facts = proposal->facts;
-	struct judgement *judgement = &report->judgement;
+	const struct facts *facts = input->facts;
+	struct check_result *result = &report->result;
 
 	if (!facts->settings) {
-		return slurm_judge_filtered(proposal, report);
+		return slurm_check_filtered(input, report);
 	}
-	struct request asked = slurm_read(proposal, report->arena);
+	struct request asked = slurm_read(input, report->arena);
 	bool lacks_gpu_defaults =
 		assume_gpu_defaults(facts, ASSUME_FEW_CPUS, &asked, report->arena);
 	const char *unseen = unseen_settings(facts, lacks_gpu_defaults, report->arena);
 
 	if (unseen) {
-		judge_cases(proposal, &asked, lacks_gpu_defaults ? MOST_CASES : ASSUME_WORST + 1,
+		check_cases(input, &asked, lacks_gpu_defaults ? MAX_CASES : ASSUME_WORST + 1,
 			    unseen, report);
 	} else {
-		asked = slurm_judge_filtered(proposal, report);
+		asked = slurm_check_filtered(input, report);
 	}
 	report_unsent_limits(report, facts);
 	if (hides_reservation_access(facts, native_get(asked.native, "--reservation"))) {
 		report_unreadable(report, "who may use the reservation");
 	}
-	if (judgement->verdict != VERDICT_RUNS || judgement->start == START_FITS_NOW) {
-		judgement->start = START_UNKNOWN; /* what counts against each limit is not told */
+	if (result->verdict != VERDICT_RUNS || result->start == START_FITS_NOW) {
+		result->start = START_UNKNOWN; /* what counts against each limit is not told */
 	}
 	return asked;
 }

@@ -157,7 +157,7 @@ static bool take_association(struct query *query, const json_t *record, struct a
 	if (account && user) {
 		note_accounts(query, rest_text(record, "lineage", arena), account);
 	}
-	return account && (user ? slurm_take_membership : slurm_take_account)(query, row);
+	return account && (user ? slurm_take_assoc : slurm_take_account)(query, row);
 }
 
 static bool record_association(struct query *query, char *text)
@@ -199,7 +199,7 @@ static bool plan_shares(struct query *query, struct step *step)
 }
 
 /* LIST counts in units of which a minute has PER_MINUTE. */
-static void add_minutes(struct bounds *bounds, struct query *query, enum scope scope,
+static void add_minutes(struct tres_limits *bounds, struct query *query, enum scope scope,
 			const json_t *list, int64_t per_minute)
 {
 	struct arena arena = {0};
@@ -231,10 +231,10 @@ static bool take_share(struct query *query, const json_t *record, struct arena *
 	if (!name || (is_user && !parent) || !rest_find(record, "tres.usage")) {
 		return false;
 	}
-	struct tally *tally =
+	struct assoc_usage *tally =
 		usage_enter(usage, kept,
-			    (struct tally){
-				    .holder = is_user ? HOLDER_MEMBER : HOLDER_ACCOUNT,
+			    (struct assoc_usage){
+				    .holder = is_user ? OWNER_USER_ASSOC : OWNER_ACCOUNT,
 				    .account = is_user ? parent : name,
 				    .user = is_user ? name : NULL,
 				    .queue = rest_text(record, "partition", arena),

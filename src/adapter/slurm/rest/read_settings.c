@@ -40,7 +40,7 @@ static bool record_ping(struct query *query, char *text)
 	return rest_record(query, text, take_ping);
 }
 
-/* What is enforced is not told. Limits are shown as if all were; rest_judge allows for both. */
+/* What is enforced is not told. Limits are shown as if all were; rest_check allows for both. */
 static void read_meta(struct query *query, const json_t *reply, int api)
 {
 	struct settings *settings = &query->snapshot->settings;

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { SILENCE_MS = 25000, MOST_REMARKS = 3, HTTP_NOT_FOUND = 404 };
+enum { SILENCE_MS = 25000, MAX_REMARKS = 3, HTTP_NOT_FOUND = 404 };
 
 /* Before v0.0.39, these stand for no value and for no limit, and so does -1 for the latter. */
 #define NO_VALUE 4294967294.0
@@ -85,7 +85,7 @@ const char *rest_remarks(const json_t *reply, const char *key, struct arena *are
 	const json_t *list = json_object_get(reply, key);
 	struct words remarks = {0};
 
-	for (size_t i = 0; i < json_array_size(list) && remarks.count < MOST_REMARKS; i++) {
+	for (size_t i = 0; i < json_array_size(list) && remarks.count < MAX_REMARKS; i++) {
 		const json_t *item = json_array_get(list, i);
 		const char *what = rest_text(item, "description", arena);
 		const char *cause =

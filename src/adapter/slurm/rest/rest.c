@@ -8,7 +8,7 @@ static const char *const nothing[] = {NULL};
 
 /* Of all that limits count, the shares have only the minutes. */
 static int64_t in_use(const struct facts *facts, const struct queue *queue,
-		      const struct route *route, const struct bound *bound)
+		      const struct account_qos *route, const struct tres_limit *bound)
 {
 	bool told = bound->scope == SCOPE_GROUP_MINUTES || bound->scope == SCOPE_GROUP_RUN_MINUTES;
 
@@ -16,11 +16,11 @@ static int64_t in_use(const struct facts *facts, const struct queue *queue,
 }
 
 static const struct rules rules = {
-	.queue_terms = slurm_queue_terms,
+	.queue_access = slurm_queue_access,
 	.limits = slurm_limits,
 	.in_use = in_use,
 	.read = slurm_read,
-	.judge = rest_judge,
+	.check = rest_check,
 	.write = slurm_write,
 	.interactive = slurm_interactive,
 	.launch = slurm_launch,
@@ -51,7 +51,7 @@ const struct adapter slurm_rest_adapter = {
 			[SOURCE_USAGE] = &rest_usage_reader,
 		},
 	.rules = &rules,
-	.porting = &slurm_porting,
+	.convert_ops = &slurm_convert_ops,
 	.job_ops = &job_ops,
 	.budgets = slurm_budgets,
 	.job_cost_msu = slurm_job_cost_msu,

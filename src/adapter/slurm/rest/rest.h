@@ -10,7 +10,7 @@ extern const struct adapter slurm_rest_adapter;
 extern const struct reader rest_settings_reader, rest_my_jobs_reader, rest_all_jobs_reader,
 	rest_nodes_reader, rest_queues_reader, rest_limits_reader, rest_usage_reader;
 
-struct request rest_judge(const struct proposal *proposal, struct report *report);
+struct request rest_check(const struct check_input *input, struct report *report);
 void rest_plan_action(const struct action *action, struct arena *arena, struct step *step);
 struct action_result rest_finish_action(const struct action *action, const char *output,
 					const struct step_end *end, struct arena *arena);

@@ -291,7 +291,7 @@ static const char *value_in_force(const struct script *script, const struct dire
 {
 	struct words values = {0};
 
-	if (last->option != OPTION(OPT_MAIL_TYPE) || slurm_since(script->proposal->facts, 2505)) {
+	if (last->option != OPTION(OPT_MAIL_TYPE) || slurm_since(script->input->facts, 2505)) {
 		return text_or(last->value, "");
 	}
 	for (size_t i = 0; i < script->count; i++) {
@@ -376,12 +376,12 @@ static bool set_defaults(const struct description *out, const struct action *act
 
 static bool describe(struct description *out, const struct action *action, struct error *err)
 {
-	struct proposal proposal = {
+	struct check_input input = {
 		.facts = action->facts, .text = action->text, .length = strlen(action->text)};
 	struct report report = report_new(out->arena);
-	struct script script = script_read(&proposal, &report);
+	struct script script = script_read(&input, &report);
 
-	if (report.judgement.verdict == VERDICT_REFUSED) {
+	if (report.result.verdict == VERDICT_REFUSED) {
 		return error_set(err, "sbatch could not read the script, so it cannot be restated");
 	}
 	if (script.part_count > 1) {

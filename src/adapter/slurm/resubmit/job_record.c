@@ -24,7 +24,7 @@ enum question {
 };
 
 /* The database hears of a job some seconds after the controller does. */
-enum { MOST_PAUSES = 10, SAME_SUBMISSION_S = 5 };
+enum { MAX_PAUSES = 10, SAME_SUBMISSION_S = 5 };
 
 const char *slurm_job_number(const struct job *job)
 {
@@ -107,7 +107,7 @@ enum inquiry slurm_plan_inquiry(const struct facts *facts, const struct job *job
 		break;
 	}
 	if (!lacks_line || !in_controller || !database_answers ||
-	    native_get(origin->record, "ReqTRES") || attempt >= ASK_AGAIN + 2 * MOST_PAUSES) {
+	    native_get(origin->record, "ReqTRES") || attempt >= ASK_AGAIN + 2 * MAX_PAUSES) {
 		return INQUIRY_NONE_LEFT;
 	}
 	if ((attempt - ASK_AGAIN) % 2) {

@@ -47,7 +47,7 @@ static const char *take_strays(struct arguments *arguments, const char *text, si
 /* The login node's sbatch may be older than the controller, so a dry run has the last word. */
 static void check_release(struct script *script, struct directive *directive)
 {
-	const struct facts *facts = script->proposal->facts;
+	const struct facts *facts = script->input->facts;
 	struct release_span span = sbatch_releases_taking(directive->option, directive->value);
 	bool too_old = !slurm_since(facts, span.since);
 	bool too_new = span.until && slurm_since(facts, span.until);
@@ -56,7 +56,7 @@ static void check_release(struct script *script, struct directive *directive)
 	if (!too_old && !too_new) {
 		return;
 	}
-	script->report->judgement.needs_dry_run = true;
+	script->report->result.needs_dry_run = true;
 	if (!facts->settings || !facts->settings->version) {
 		return;
 	}
@@ -91,7 +91,7 @@ void script_check_value(struct script *script, struct directive *directive)
 	directive->refused = true;
 	/* sbatch passes over some items that it does not know, such as CPU=2. */
 	if (option->type == VALUE_TRES) {
-		script->report->judgement.needs_dry_run = true;
+		script->report->result.needs_dry_run = true;
 	}
 	if (already_explained(script, directive->line)) {
 		return;
@@ -275,8 +275,8 @@ static void report_doubt(struct arguments *arguments, const char *what, const ch
 {
 	struct script *script = arguments->script;
 
-	script->report->judgement.needs_dry_run = true;
-	if (!script->proposal->imposed.accepted) {
+	script->report->result.needs_dry_run = true;
+	if (!script->input->imposed.accepted) {
 		report_raise(script->report, VERDICT_UNKNOWN);
 		script_report_line(script, RULE_UNREADABLE,
 				   arguments->words.items[arguments->at].line.number,
@@ -348,7 +348,7 @@ static void report_unknown(struct arguments *arguments, const char *name, struct
 {
 	struct script *script = arguments->script;
 	const struct word *word = &arguments->words.items[arguments->at];
-	struct words of_site = site_options_starting(script->proposal->facts, "", script->arena);
+	struct words of_site = site_options_starting(script->input->facts, "", script->arena);
 	const char *meant = name ? sbatch_option_nearest(name, of_site, script->arena) : NULL;
 	struct sbatch_option unknown = {.name = name};
 	struct directive whole = {&unknown, .line = word->line, .start = word->start,
@@ -388,7 +388,7 @@ struct naming {
 /* As in getopt_long, a whole name beats an abbreviation, which must have one meaning. */
 static struct naming look_up(const struct script *script, const char *name)
 {
-	const struct facts *facts = script->proposal->facts;
+	const struct facts *facts = script->input->facts;
 	const struct sbatch_option *own = sbatch_option_by_name(name);
 	struct words of_site = site_options_starting(facts, name, script->arena);
 	struct naming naming = {.listed = site_option_by_name(facts, name)};
@@ -425,7 +425,7 @@ static bool could_be_of_plugin(const struct script *script, const char *name,
 	while (isalnum((unsigned char)*end) || (end > name && *end && strchr("-_.", *end))) {
 		end++;
 	}
-	if (!*name || *end || site_options_are_known(script->proposal->facts)) {
+	if (!*name || *end || site_options_are_known(script->input->facts)) {
 		return false;
 	}
 	/* An abbreviation is taken for one, unless it would then be refused. */
@@ -436,7 +436,7 @@ static bool could_be_of_plugin(const struct script *script, const char *name,
 static void take_long_option(struct arguments *arguments)
 {
 	struct script *script = arguments->script;
-	const struct facts *facts = script->proposal->facts;
+	const struct facts *facts = script->input->facts;
 	const struct word *word = &arguments->words.items[arguments->at];
 	const char *equals = strchr(word->text, '='), *value = equals ? equals + 1 : NULL;
 	const char *name =
@@ -485,7 +485,7 @@ static void take_short_options(struct arguments *arguments)
 
 		if (!directive.option) {
 			struct site_option listed =
-				site_option_by_letter(arguments->script->proposal->facts, *letter);
+				site_option_by_letter(arguments->script->input->facts, *letter);
 
 			if (listed.name) {
 				take_site_option(arguments, listed, text_or(letter + 1, NULL),

@@ -28,7 +28,7 @@ static const struct directive *find_own(struct component in, enum option_id id)
 /* An older release takes what a newer one refuses, so the release has to be known. */
 static bool is_since(struct component in, int release)
 {
-	const struct facts *facts = in.script->proposal->facts;
+	const struct facts *facts = in.script->input->facts;
 
 	return facts->settings && facts->settings->version && slurm_since(facts, release);
 }
@@ -107,7 +107,7 @@ static void check_tres_per_task(struct component in)
 	if (tres.gpus && gpus) {
 		refuse_pair(in, gpus, "tres-per-task=gres/gpu");
 		/* 26.05 takes both if they are of two types. */
-		in.script->report->judgement.needs_dry_run = true;
+		in.script->report->result.needs_dry_run = true;
 		in.script->report->price_unknown = true;
 	}
 }
@@ -132,7 +132,7 @@ static void check_segment(struct component in)
 
 static bool controller_lacks(struct component in, const char *parameter)
 {
-	const struct facts *facts = in.script->proposal->facts;
+	const struct facts *facts = in.script->input->facts;
 
 	return is_since(in, 0) && !slurm_setting_has(facts, "SlurmctldParameters", parameter);
 }

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MOST_BYTES = 16 << 10 };
+enum { MAX_BYTES = 16 << 10 };
 
 static bool is_enabled(const struct facts *facts)
 {
@@ -16,7 +16,7 @@ static bool is_enabled(const struct facts *facts)
 /* The option that KEY names for sbatch on this cluster, or NULL. It may not be abbreviated. */
 static const struct sbatch_option *option_for(const struct script *script, const char *key)
 {
-	const struct facts *facts = script->proposal->facts;
+	const struct facts *facts = script->input->facts;
 	struct words tokens = words_split(script->arena, key, ":");
 	const char *command = "*", *cluster = "*", *name = "";
 	const char **slots[] = {&name, &cluster, &command};
@@ -46,7 +46,7 @@ static void read_line(struct script *script, char *line)
 
 	/* For some options sbatch complains of a wrong value and goes on; for others it stops. */
 	if (value && sbatch_expects(option, value, script->arena)) {
-		script->report->judgement.needs_dry_run = true;
+		script->report->result.needs_dry_run = true;
 		report_add(script->report, RULE_IGNORED_DIRECTIVE, option->field,
 			   DEFAULTS_FILE " gives %s the value '%s', which sbatch does not take.",
 			   option->name, value)
@@ -58,25 +58,24 @@ static void read_line(struct script *script, char *line)
 
 void script_read_defaults(struct script *script)
 {
-	const struct proposal *proposal = script->proposal;
+	const struct check_input *input = script->input;
 
 	/* With no environment, the text alone is asked about. */
-	if (!proposal->environment || !is_enabled(proposal->facts)) {
+	if (!input->environment || !is_enabled(input->facts)) {
 		return;
 	}
 	/* The plugin goes by the password database. */
-	const char *home =
-		text_or(proposal->facts->viewer->home, proposal_variable(proposal, "HOME"));
-	const struct files *files = home && proposal->files_are_sure ? proposal->files : NULL;
+	const char *home = text_or(input->facts->viewer->home, input_variable(input, "HOME"));
+	const struct files *files = home && input->files_are_sure ? input->files : NULL;
 	const char *path =
 		arena_printf(script->arena, "%s%s", text_or(home, ""), &DEFAULTS_FILE[1]);
 	enum path_kind kind = files ? files->kind(path) : PATH_UNKNOWN;
-	const char *text = kind == PATH_FILE ? files->read(path, MOST_BYTES, script->arena) : NULL;
+	const char *text = kind == PATH_FILE ? files->read(path, MAX_BYTES, script->arena) : NULL;
 
 	/* A dry run shows neither the time, the account nor the QOS that the file may give. */
 	if (kind == PATH_UNKNOWN || (kind == PATH_FILE && !text)) {
 		report_unreadable(script->report, DEFAULTS_FILE);
-		script->report->judgement.needs_dry_run = true;
+		script->report->result.needs_dry_run = true;
 		script->report->price_unknown = true;
 	}
 	for (char *rest = arena_strdup(script->arena, text); rest;) {

@@ -15,8 +15,8 @@ struct edit script_insertion(const struct script *script, size_t part, const cha
 
 struct edit script_line_removal(const struct script *script, struct line line)
 {
-	return (struct edit){line.start,
-			     line.end - line.start + (line.end < script->proposal->length), NULL};
+	return (struct edit){line.start, line.end - line.start + (line.end < script->input->length),
+			     NULL};
 }
 
 static bool alone_on_line(const struct script *script, const struct directive *directive)

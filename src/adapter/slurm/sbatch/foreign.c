@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* It stops looking after this many lines that are not comments. */
-enum { MOST_OTHER_LINES = 100 };
+enum { MAX_OTHER_LINES = 100 };
 
 struct dialect {
 	const char *mark;
@@ -197,7 +197,7 @@ void script_read_foreign(struct script *script)
 		size_t others = 0;
 
 		for (struct line line = {0};
-		     others <= MOST_OTHER_LINES && script_next_line(script, &line);) {
+		     others <= MAX_OTHER_LINES && script_next_line(script, &line);) {
 			if (script->text[line.start] != '#') {
 				others++;
 			} else if (text_after(script->text + line.start, dialects[i].mark)) {

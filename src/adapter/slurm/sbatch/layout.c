@@ -13,7 +13,7 @@ static bool stands_for_two(const struct script *script, const char *dash, const 
 	const char *name = arena_strndup(script->arena, rest, strcspn(rest, "= \t\r\n\xc2"));
 	bool is_long = sbatch_option_by_name(name) ||
 		       (isalpha((unsigned char)*name) && rest[strlen(name)] == '=') ||
-		       site_option_by_name(script->proposal->facts, name).name;
+		       site_option_by_name(script->input->facts, name).name;
 
 	return (isspace((unsigned char)dash[-1]) || dash[-1] == '\xa0') && strlen(name) > 2 &&
 	       is_long;
@@ -62,7 +62,7 @@ static bool is_plainly_shell(const struct script *script)
 {
 	static const char *const signs[] = {"#!",   "import ", "from ",	  "library(", "using ",
 					    "use ", "print(",  "setenv ", "foreach "};
-	const char *dot = strrchr(text_or(script->proposal->path, ""), '.');
+	const char *dot = strrchr(text_or(script->input->path, ""), '.');
 
 	for (struct line line = {0}; script_next_line(script, &line);) {
 		const char *text = script->text + line.start;
@@ -91,7 +91,7 @@ static void check_interpreter(const struct script *script)
 		script_propose_edit(script, finding, (struct edit){0, mark, NULL},
 				    "Remove the byte order mark.");
 	}
-	if (!*first && mark + blanks == script->proposal->length) {
+	if (!*first && mark + blanks == script->input->length) {
 		script_report_line(script, RULE_NO_INTERPRETER, 0, "The script is empty.")->fix =
 			"Start it with #!/bin/bash, then the commands to run.";
 	} else if (blanks || !text_after(first, "#!")) {
@@ -132,7 +132,7 @@ static void check_bare_returns(const struct script *script)
 
 static void check_bytes(const struct script *script)
 {
-	size_t length = script->proposal->length;
+	size_t length = script->input->length;
 	struct edits returns = crlf_edits(script->text, length, script->arena);
 	const char *nul = memchr(script->text, '\0', length);
 

@@ -50,7 +50,7 @@ static void report_repeat(const struct script *script, const struct directive *e
 /* Before 25.05 the kinds of mail add up (arg_set_mail_type). */
 static bool adds_up(const struct script *script, const struct directive *later)
 {
-	const struct facts *facts = script->proposal->facts;
+	const struct facts *facts = script->input->facts;
 
 	return later->option->type == VALUE_MAIL &&
 	       !(facts->settings && facts->settings->version && slurm_since(facts, 2505));
@@ -113,7 +113,7 @@ static const char *expansion(const struct script *script, const struct directive
 			return patterns[i][1];
 		}
 	}
-	const char *value = proposal_variable(script->proposal, name);
+	const char *value = input_variable(script->input, name);
 
 	return value && !strpbrk(value, "\n\r$") ? value : NULL;
 }
@@ -183,7 +183,7 @@ static bool check_expansion(const struct script *script, const struct directive 
 static const char *with_names(const struct script *script, const char *path)
 {
 	const struct directive *job_name = script_find(script, 0, OPTION(OPT_JOB_NAME));
-	const struct viewer *viewer = script->proposal->facts->viewer;
+	const struct user *viewer = script->input->facts->viewer;
 	struct buf out = {0};
 
 	for (; *path; path++) {
@@ -213,7 +213,7 @@ static void check_directory(const struct script *script, const struct directive 
 		return;
 	}
 	/* From 23.02, Slurm makes the directories of a log. */
-	if (!slash || slash == value || slurm_since(script->proposal->facts, 2302)) {
+	if (!slash || slash == value || slurm_since(script->input->facts, 2302)) {
 		return;
 	}
 	const char *path =
@@ -273,7 +273,7 @@ static bool overrides_script(const struct script *script, const struct directive
 
 static bool names_this_cluster(const struct script *script, const struct directive *directive)
 {
-	const struct settings *settings = script->proposal->facts->settings;
+	const struct settings *settings = script->input->facts->settings;
 
 	return directive->option == OPTION(OPT_CLUSTERS) && settings &&
 	       text_equal(directive->value, settings->cluster);
@@ -282,7 +282,7 @@ static bool names_this_cluster(const struct script *script, const struct directi
 static void check_effect(const struct script *script, const struct directive *directive)
 {
 	const struct sbatch_option *option = directive->option;
-	const struct viewer *viewer = script->proposal->facts->viewer;
+	const struct user *viewer = script->input->facts->viewer;
 	struct finding *finding;
 
 	if (option->flags & OPTION_FOR_ADMINS && viewer && viewer->uid != 0) {

@@ -144,7 +144,7 @@ struct words sbatch_option_rivals(const char *name, struct arena *arena);
 const char *sbatch_option_nearest(const char *name, struct words of_site, struct arena *arena);
 
 /* Numbers above this fit none of Slurm's fields. */
-#define SBATCH_MOST INT64_C(2000000000)
+#define SBATCH_MAX INT64_C(2000000000)
 
 /* Each gives UNKNOWN for what sbatch would refuse. */
 int64_t sbatch_count(const char *text);

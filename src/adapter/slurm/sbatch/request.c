@@ -214,10 +214,10 @@ struct part *script_parts(const struct script *script)
 	return parts;
 }
 
-struct request slurm_read(const struct proposal *proposal, struct arena *arena)
+struct request slurm_read(const struct check_input *input, struct arena *arena)
 {
 	struct report unread = report_new(arena);
-	struct script script = script_read(proposal, &unread);
+	struct script script = script_read(input, &unread);
 
 	return script_parts(&script)->request;
 }

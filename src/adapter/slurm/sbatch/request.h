@@ -22,8 +22,8 @@ const char *part_text(const struct part *part, enum option_id id);
 int64_t part_count(const struct part *part, enum option_id id);
 
 /* Members of the table of rules. */
-struct request slurm_read(const struct proposal *proposal, struct arena *arena);
-const char *slurm_write(const struct proposal *original, const struct request *request,
+struct request slurm_read(const struct check_input *input, struct arena *arena);
+const char *slurm_write(const struct check_input *original, const struct request *request,
 			struct arena *arena, enum field *fault, struct error *err);
 struct words slurm_interactive(const struct request *request, const char *shell,
 			       struct arena *arena);

@@ -6,11 +6,11 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { MOST_DIRECTIVE_LINES = 2000, MOST_DIRECTIVE_BYTES = 256 << 10 };
+enum { MAX_DIRECTIVE_LINES = 2000, MAX_DIRECTIVE_BYTES = 256 << 10 };
 
 bool script_next_line(const struct script *script, struct line *line)
 {
-	size_t length = script->proposal->length, start = line->number ? line->end + 1 : 0;
+	size_t length = script->input->length, start = line->number ? line->end + 1 : 0;
 
 	if (start >= length) {
 		return false;
@@ -121,7 +121,7 @@ struct directive *script_add(struct script *script, struct directive directive)
 
 static size_t after_line(const struct script *script, struct line line)
 {
-	return line.end + (line.end < script->proposal->length);
+	return line.end + (line.end < script->input->length);
 }
 
 static void read_directive_line(struct script *script, struct line line, size_t offset,
@@ -155,7 +155,7 @@ static void read_header(struct script *script)
 
 		if (rest) {
 			bytes += line.end - line.start;
-			if (++lines <= MOST_DIRECTIVE_LINES && bytes <= MOST_DIRECTIVE_BYTES) {
+			if (++lines <= MAX_DIRECTIVE_LINES && bytes <= MAX_DIRECTIVE_BYTES) {
 				read_directive_line(script, line, (size_t)(rest - script->text),
 						    &words);
 			}
@@ -168,10 +168,10 @@ static void read_header(struct script *script)
 				after_line(script, line);
 		}
 	}
-	if (lines > MOST_DIRECTIVE_LINES || bytes > MOST_DIRECTIVE_BYTES) {
+	if (lines > MAX_DIRECTIVE_LINES || bytes > MAX_DIRECTIVE_BYTES) {
 		script_report_line(script, RULE_DIRECTIVE_SYNTAX, 0,
 				   "berth reads at most %d lines, or %s, of directives.",
-				   MOST_DIRECTIVE_LINES, format_bytes(MOST_DIRECTIVE_BYTES).text);
+				   MAX_DIRECTIVE_LINES, format_bytes(MAX_DIRECTIVE_BYTES).text);
 	} else {
 		script_read_arguments(script, words, script->part_count - 1);
 	}
@@ -191,7 +191,7 @@ static void read_variable(struct script *script, const char *entry)
 							 : NULL;
 		bool flag = option->type == VALUE_NONE;
 
-		if (value && slurm_since(script->proposal->facts, option->since) &&
+		if (value && slurm_since(script->input->facts, option->since) &&
 		    (!flag || !*value || text_equal_nocase(value, "yes") ||
 		     amount_parse(value) > 0)) {
 			bool bare = flag || (option->flags & OPTION_MAY_BE_BARE && !*value);
@@ -205,11 +205,11 @@ static void read_variable(struct script *script, const char *entry)
 	}
 }
 
-struct script script_read(const struct proposal *proposal, struct report *report)
+struct script script_read(const struct check_input *input, struct report *report)
 {
 	struct script script = {
-		.proposal = proposal,
-		.text = proposal->text,
+		.input = input,
+		.text = input->text,
 		.report = report,
 		.arena = report->arena,
 	};
@@ -217,10 +217,10 @@ struct script script_read(const struct proposal *proposal, struct report *report
 	script_read_defaults(&script);
 	read_header(&script);
 	if (!script_find(&script, 0, OPTION(OPT_IGNORE_PBS)) &&
-	    !proposal_variable(proposal, "SBATCH_IGNORE_PBS")) {
+	    !input_variable(input, "SBATCH_IGNORE_PBS")) {
 		script_read_foreign(&script);
 	}
-	for (char *const *entry = proposal->environment; entry && *entry; entry++) {
+	for (char *const *entry = input->environment; entry && *entry; entry++) {
 		if (text_after(*entry, "SBATCH_") || text_after(*entry, "SLURM_")) {
 			read_variable(&script, *entry);
 		}
@@ -231,10 +231,10 @@ struct script script_read(const struct proposal *proposal, struct report *report
 struct script script_of_text(const char *text, struct arena *arena)
 {
 	static const struct facts none = {0};
-	struct proposal proposal = {.facts = &none, .text = text, .length = strlen(text)};
+	struct check_input input = {.facts = &none, .text = text, .length = strlen(text)};
 	struct report report = report_new(arena);
 
-	return script_read(arena_copy(arena, &proposal, sizeof proposal),
+	return script_read(arena_copy(arena, &input, sizeof input),
 			   arena_copy(arena, &report, sizeof report));
 }
 

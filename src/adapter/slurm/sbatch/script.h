@@ -49,7 +49,7 @@ struct directive {
 };
 
 struct script {
-	const struct proposal *proposal;
+	const struct check_input *input;
 	const char *text;
 	struct report *report;
 	struct arena *arena;
@@ -63,7 +63,7 @@ struct script {
 };
 
 /* Reads all that it can, and reports what sbatch would refuse or pass over. */
-struct script script_read(const struct proposal *proposal, struct report *report);
+struct script script_read(const struct check_input *input, struct report *report);
 /* The same for TEXT alone, with no cluster or environment, and a report of its own. */
 struct script script_of_text(const char *text, struct arena *arena);
 /* Whether DIRECTIVE counts toward PART, unless a later one overrides it. */

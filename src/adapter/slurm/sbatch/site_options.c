@@ -9,7 +9,7 @@
 #define KNOWN_KEY "sbatch --help"
 
 /* It asks no daemon, and every other source may be waiting for the settings. */
-enum { DEADLINE_MS = 3000, MOST_INDENT = 8, MOST_KEYS = 2000 };
+enum { DEADLINE_MS = 3000, MAX_INDENT = 8, MAX_KEYS = 2000 };
 
 static const char *const shapes[] = {
 	[SHOWS_NO_VALUE] = "", [SHOWS_VALUE] = "=", [SHOWS_OPTIONAL_VALUE] = "[=]"};
@@ -43,7 +43,7 @@ bool site_options_record(struct query *query, char *text)
 	bool *has_heading = query->state;
 
 	*has_heading = *has_heading || text_after(text, "Usage: sbatch");
-	if (indent > MOST_INDENT || !text_after(key, "--") || native->count > MOST_KEYS) {
+	if (indent > MAX_INDENT || !text_after(key, "--") || native->count > MAX_KEYS) {
 		return true;
 	}
 	char *end = key + strcspn(key, "=[ \t\r");
@@ -72,7 +72,7 @@ enum outcome site_options_finish(struct query *query, const struct step_end *end
 
 	(void)err;
 	if (step_outcome(&query->scratch, end, &ignored) == OUTCOME_COMPLETE && *has_heading &&
-	    native->count <= MOST_KEYS) {
+	    native->count <= MAX_KEYS) {
 		native_add(native, &query->snapshot->arena, KNOWN_KEY, "");
 	}
 	return OUTCOME_COMPLETE;

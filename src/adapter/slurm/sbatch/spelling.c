@@ -25,7 +25,7 @@ int64_t sbatch_count(const char *text)
 {
 	int64_t count = scan_number(&text);
 
-	return *text || count > SBATCH_MOST ? UNKNOWN : count;
+	return *text || count > SBATCH_MAX ? UNKNOWN : count;
 }
 
 int64_t sbatch_time_s(const char *text)
@@ -56,7 +56,7 @@ int64_t sbatch_time_s(const char *text)
 
 	seconds = amount_add(amount_add(seconds, parts[2]),
 			     known(days) ? amount_multiply(days, DAY_S) : 0);
-	if (*text || !known(seconds) || seconds > SBATCH_MOST) {
+	if (*text || !known(seconds) || seconds > SBATCH_MAX) {
 		return UNKNOWN;
 	}
 	return seconds ? (seconds + MINUTE_S - 1) / MINUTE_S * MINUTE_S : INT64_MAX;
@@ -85,7 +85,7 @@ static int64_t scan_nodes(const char **cursor)
 		++*cursor;
 		count = amount_multiply(count, KIB);
 	}
-	return count > SBATCH_MOST ? UNKNOWN : count;
+	return count > SBATCH_MAX ? UNKNOWN : count;
 }
 
 bool sbatch_lists_node_counts(const char *text)
@@ -109,7 +109,7 @@ static bool scan_node_counts(const char *text, int64_t *least, int64_t *most)
 				last -= last > first; /* 2-4:2 is 2 alone (bitfmt2int, 26.05) */
 			}
 		}
-		if (!known(first) || last < first || last > SBATCH_MOST || step < 1 ||
+		if (!known(first) || last < first || last > SBATCH_MAX || step < 1 ||
 		    (*text && *text++ != ',')) {
 			return false;
 		}
@@ -188,11 +188,11 @@ static bool is_date(const char *text)
 }
 
 /* Past these, an index that is named twice counts twice. */
-enum { MOST_INDEX_BITS = 1 << 16, MOST_MARKS = 4 * MOST_INDEX_BITS };
+enum { MAX_INDEX_BITS = 1 << 16, MAX_MARKS = 4 * MAX_INDEX_BITS };
 
 bool sbatch_array(const char *text, struct sbatch_array *array)
 {
-	uint8_t seen[MOST_INDEX_BITS / 8] = {0}; /* an index that is named twice runs once */
+	uint8_t seen[MAX_INDEX_BITS / 8] = {0}; /* an index that is named twice runs once */
 	int64_t marks = 0;
 
 	*array = (struct sbatch_array){0};
@@ -212,7 +212,7 @@ bool sbatch_array(const char *text, struct sbatch_array *array)
 		}
 		bool alone = !array->tasks && !strchr(text, ',');
 
-		for (; !alone && first <= last && first < MOST_INDEX_BITS && marks++ < MOST_MARKS;
+		for (; !alone && first <= last && first < MAX_INDEX_BITS && marks++ < MAX_MARKS;
 		     first = amount_add(first, step)) {
 			array->tasks += !(seen[first / 8] >> first % 8 & 1);
 			seen[first / 8] |= (uint8_t)(1 << first % 8);
@@ -285,7 +285,7 @@ bool sbatch_tres(const char *item, enum tres_kind *kind, struct sbatch_gres *tre
 	}
 	if (*kind == TRES_CPU) {
 		return text_after(plain, "cpu:") && !tres->type && tres->count > 0 &&
-		       tres->count <= SBATCH_MOST;
+		       tres->count <= SBATCH_MAX;
 	}
 	return *kind == TRES_GRES || !tres->type;
 }

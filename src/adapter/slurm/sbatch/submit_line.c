@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MOST_READINGS = 1000, MOST_TRIES = 20000, MOST_OPTIONS = 200, MOST_PATH_WORDS = 8 };
+enum { MAX_READINGS = 1000, MAX_TRIES = 20000, MAX_OPTIONS = 200, MAX_PATH_WORDS = 8 };
 
 /* Options of sbatch that many other programs have too. */
 #define COMMON_OPTIONS "verbose,quiet,output,error,input,wait,profile,batch,network,priority"
@@ -21,7 +21,7 @@ struct reader_state {
 	const char *line;
 	struct words words; /* the line, split at every blank */
 	size_t *offsets;    /* of each in the line, and one past the last */
-	struct given_option options[MOST_OPTIONS];
+	struct given_option options[MAX_OPTIONS];
 	size_t tries;
 	struct submit_lines found;
 	struct arena *arena;
@@ -322,8 +322,8 @@ static bool may_hold_blanks(const struct sbatch_option *option)
 
 static bool may_go_on(struct reader_state *in, size_t depth)
 {
-	bool spent = ++in->tries > MOST_TRIES || in->found.count >= MOST_READINGS ||
-		     depth >= MOST_OPTIONS;
+	bool spent =
+		++in->tries > MAX_TRIES || in->found.count >= MAX_READINGS || depth >= MAX_OPTIONS;
 
 	in->found.incomplete = in->found.incomplete || spent;
 	return !spent;
@@ -354,14 +354,14 @@ static void read_operands(struct reader_state *in, size_t depth, size_t at)
 	if (at == in->words.count) {
 		add_reading(in, depth, NULL, at);
 	} else if (!submit_line_value(&so_far, "wrap") && *in->words.items[at]) {
-		for (size_t end = at + 1; end <= in->words.count && end <= at + MOST_PATH_WORDS;
+		for (size_t end = at + 1; end <= in->words.count && end <= at + MAX_PATH_WORDS;
 		     end++) {
 			add_reading(in, depth, span(in, at, in->words.items[at], end), end);
 		}
 	}
 }
 
-/* NOLINTBEGIN(misc-no-recursion): MOST_OPTIONS bounds the depth. */
+/* NOLINTBEGIN(misc-no-recursion): MAX_OPTIONS bounds the depth. */
 static void read_from(struct reader_state *in, size_t depth, size_t at);
 
 static void read_value(struct reader_state *in, size_t depth, size_t at, const char *from)

@@ -22,7 +22,7 @@ static bool fixes_node_count(const struct script *script, size_t part)
 
 static enum effect effect_of(const struct script *script, const struct directive *directive)
 {
-	const struct facts *facts = script->proposal->facts;
+	const struct facts *facts = script->input->facts;
 	const char *value = text_or(directive->value, "");
 	bool is_stated = facts->settings && facts->settings->version;
 
@@ -77,8 +77,8 @@ void script_check_unmodelled(const struct script *script, const struct directive
 	struct report *report = script->report;
 	enum effect effect = effect_of(script, directive);
 
-	if (effect != EFFECT_NONE || is_partly_modelled(script->proposal->facts, directive)) {
-		report->judgement.needs_dry_run = true;
+	if (effect != EFFECT_NONE || is_partly_modelled(script->input->facts, directive)) {
+		report->result.needs_dry_run = true;
 	}
 	if (effect == EFFECT_NONE) {
 		return;
@@ -90,7 +90,7 @@ void script_check_unmodelled(const struct script *script, const struct directive
 		report_raise(report, VERDICT_UNKNOWN);
 	}
 	if (effect == EFFECT_UNSEEN ||
-	    (effect == EFFECT_RESHAPES && !script->proposal->imposed.accepted)) {
+	    (effect == EFFECT_RESHAPES && !script->input->imposed.accepted)) {
 		report->price_unknown = true;
 	}
 }

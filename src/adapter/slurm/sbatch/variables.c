@@ -13,7 +13,7 @@
 	"HOME,USER,LOGNAME,SHELL,PWD,OLDPWD,TERM,LANG,TMPDIR,HOSTNAME,DISPLAY,RANDOM,SECONDS,UID," \
 	"LINENO,PPID,IFS,PIPESTATUS,KRB5CCNAME,CUDA_VISIBLE_DEVICES,PATH,LD_LIBRARY_PATH"
 
-enum { MOST_INPUTS = 200 };
+enum { MAX_INPUTS = 200 };
 
 const char *const sbatch_variable_prefixes[] = {"SBATCH_", "SLURM_HINT=", NULL};
 
@@ -83,7 +83,7 @@ struct words script_input_variables(const char *script, struct arena *arena)
 {
 	struct words names = {0};
 
-	for (const char *at = script; names.count < MOST_INPUTS && (at = strchr(at, '$'));) {
+	for (const char *at = script; names.count < MAX_INPUTS && (at = strchr(at, '$'));) {
 		at += 1 + (at[1] == '{');
 
 		const char *name = arena_strndup(arena, at, strspn(at, SHELL_NAME_CHARACTERS));

@@ -168,7 +168,7 @@ static bool is_safe_body(const char *body, struct arena *arena, enum field *faul
 	struct script script =
 		script_of_text(arena_printf(arena, "#!\n%s\n", text_or(body, "")), arena);
 
-	if (script.count || script.report->judgement.finding_count ||
+	if (script.count || script.report->result.finding_count ||
 	    script.body_start > strlen("#!\n")) {
 		*fault = FIELD_BODY;
 		return error_set(err, "sbatch would read a line of the commands as a directive");
@@ -217,7 +217,7 @@ static const char *write_new(const struct request *request, struct arena *arena,
 
 /* A script that is edited, and read again after each change. */
 struct draft {
-	struct proposal proposal;
+	struct check_input input;
 	struct report report;
 	struct script script;
 	struct part *parts;
@@ -226,14 +226,14 @@ struct draft {
 static void reread(struct draft *draft)
 {
 	draft->report = report_new(draft->report.arena);
-	draft->script = script_read(&draft->proposal, &draft->report);
+	draft->script = script_read(&draft->input, &draft->report);
 	draft->parts = script_parts(&draft->script);
 }
 
 static void apply(struct draft *draft, struct edits edits)
 {
-	draft->proposal.text = edits_apply(edits, draft->proposal.text, &draft->proposal.length,
-					   draft->report.arena);
+	draft->input.text =
+		edits_apply(edits, draft->input.text, &draft->input.length, draft->report.arena);
 	reread(draft);
 }
 
@@ -358,10 +358,10 @@ static bool edit_part(struct draft *draft, size_t index, const struct request *r
 	return true;
 }
 
-static const char *write_over(const struct proposal *original, const struct request *request,
+static const char *write_over(const struct check_input *original, const struct request *request,
 			      struct arena *arena, enum field *fault, struct error *err)
 {
-	struct draft draft = {.proposal = *original, .report.arena = arena};
+	struct draft draft = {.input = *original, .report.arena = arena};
 	const char *body = commands_trimmed(request->body, arena);
 	size_t index = 0;
 
@@ -383,10 +383,10 @@ static const char *write_over(const struct proposal *original, const struct requ
 			return NULL;
 		}
 	}
-	return draft.proposal.text;
+	return draft.input.text;
 }
 
-const char *slurm_write(const struct proposal *original, const struct request *request,
+const char *slurm_write(const struct check_input *original, const struct request *request,
 			struct arena *arena, enum field *fault, struct error *err)
 {
 	*fault = FIELD_NONE;
@@ -398,11 +398,11 @@ static void add_options(struct words *argv, const struct request *request, struc
 {
 	for (size_t i = 0; i < FIELD_COUNT + request->native.count; i++) {
 		struct setting setting = setting_at(request, i, arena);
-		bool batch_only = i == FIELD_ARRAY || i == FIELD_OUTPUT || i == FIELD_REQUEUE ||
-				  (i >= FIELD_COUNT && setting.option &&
-				   !(setting.option->flags & OPTION_NARROWS));
+		bool bulk_only = i == FIELD_ARRAY || i == FIELD_OUTPUT || i == FIELD_REQUEUE ||
+				 (i >= FIELD_COUNT && setting.option &&
+				  !(setting.option->flags & OPTION_NARROWS));
 
-		if (setting.option && !batch_only) {
+		if (setting.option && !bulk_only) {
 			words_add(argv, arena,
 				  arena_printf(arena, "--%s%s%s", setting.option->name,
 					       setting.value ? "=" : "",
