@@ -59,7 +59,11 @@ enum command_key {
 	DO_AS_JOB,
 	DO_YES,
 	DO_FORCE,
-	DO_COUNT
+	DO_COUNT,
+	/* These share another action's keys. */
+	DO_REQUEUE = DO_RERUN,
+	DO_MARK = DO_MAP,
+	DO_EARLIER_MATCH = DO_NEW
 };
 
 struct document;

@@ -217,7 +217,7 @@ void pager_hints(const struct pager *pager, struct hints *hints)
 	hint(hints, DO_BACK, pager->search.text.length ? "clear" : "back");
 	hint(hints, DO_FILTER, "search");
 	if (pager->search.text.length) {
-		hint(hints, DO_NEW, "earlier");
+		hint(hints, DO_EARLIER_MATCH, "earlier");
 		hint(hints, DO_LATER_MATCH, "later");
 	}
 	hint(hints, DO_FIRST, "start");
@@ -307,7 +307,7 @@ bool pager_handle(struct pager *pager, const struct event *event)
 		pager->top = action == DO_FIRST ? 0 : LOG_END;
 	} else if (action == DO_LEFT || action == DO_RIGHT) {
 		pager->left = max_int(pager->left + (action == DO_LEFT ? -SIDESTEP : SIDESTEP), 0);
-	} else if (action == DO_NEW || action == DO_LATER_MATCH) {
+	} else if (action == DO_EARLIER_MATCH || action == DO_LATER_MATCH) {
 		find(pager, action == DO_LATER_MATCH, false);
 	} else {
 		return false;
