@@ -100,12 +100,21 @@ static const struct command *command_find(const char *name, struct arena *arena,
 	return NULL;
 }
 
+const struct option_spec *command_options(const struct command *command, const struct rules *rules,
+					  struct arena *arena)
+{
+	if (!command) {
+		return NULL;
+	}
+	return command->make_options ? command->make_options(rules, arena) : command->options;
+}
+
 /* Finds an option by NAME or LETTER, and adds each name that it passes to NAMES. */
 static const struct option_spec *find_option(struct invocation *call, const char *name, char letter,
 					     struct words *names)
 {
-	const struct option_spec *const tables[] = {call->command ? call->command->options : NULL,
-						    common_options};
+	const struct option_spec *const tables[] = {
+		command_options(call->command, NULL, &call->arena), common_options};
 
 	for (size_t i = 0; i < COUNT_OF(tables); i++) {
 		for (const struct option_spec *spec = tables[i]; spec && spec->name; spec++) {

@@ -19,6 +19,8 @@ struct given {
 	const char *value;
 };
 
+struct rules;
+
 struct invocation {
 	const struct command *command; /* NULL for the dashboard */
 	struct arena arena;
@@ -41,7 +43,9 @@ struct command {
 	const char *examples; /* lines of "command\twhat it does" */
 	size_t least_operands, most_operands;
 	const struct option_spec *options; /* ended by a NULL name; may be NULL */
-	bool ignores_profile;		   /* it must work while this site's cannot be read */
+	/* In place of OPTIONS. It hides those that RULES, which may be NULL, lack. */
+	const struct option_spec *(*make_options)(const struct rules *rules, struct arena *arena);
+	bool ignores_profile; /* it must work while this site's cannot be read */
 	enum exit_code (*run)(struct invocation *call);
 };
 
@@ -52,6 +56,10 @@ extern const struct command status_command, jobs_command, nodes_command, queues_
 /* Ended by NULL. */
 extern const struct command *const commands[];
 extern const struct option_spec common_options[];
+
+/* NULL if it has none, or COMMAND is NULL. RULES are the scheduler's, or NULL if it is unknown. */
+const struct option_spec *command_options(const struct command *command, const struct rules *rules,
+					  struct arena *arena);
 
 /* Fills CALL from the arguments. On failure CALL->command is still set if it was found. */
 bool arguments_parse(struct invocation *call, int argc, char **argv, struct error *err);

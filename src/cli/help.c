@@ -30,29 +30,30 @@ static void print_options(const char *heading, const struct option_spec *options
 	}
 }
 
-static void print_examples(const char *examples)
+static void print_examples(const char *examples, struct arena *arena)
 {
-	struct arena arena = {0};
-	struct words lines = words_split(&arena, examples, "\n");
+	struct words lines = words_split(arena, examples, "\n");
 
 	say(stdout, TONE_PLAIN, "%s", "");
 	say(stdout, TONE_STRONG, "Examples:");
 	for (size_t i = 0; i < lines.count; i++) {
-		struct words parts = words_split(&arena, lines.items[i], "\t");
+		struct words parts = words_split(arena, lines.items[i], "\t");
 
 		say_beside(parts.items[0], EXAMPLE_WIDTH, parts.items[1]);
 	}
-	arena_fini(&arena);
 }
 
 void help_print(const struct command *command)
 {
+	struct arena arena = {0};
+	const struct option_spec *options = command_options(command, NULL, &arena);
+
 	if (command) {
 		say(stdout, TONE_STRONG, "Usage: berth %s [OPTION]...%s%s", command->name,
 		    command->operands ? " " : "", text_or(command->operands, ""));
 		say_wrapped(stdout, TONE_PLAIN, 0, command->about);
-		if (command->options) {
-			print_options("Options:", command->options);
+		if (options) {
+			print_options("Options:", options);
 		}
 	} else {
 		say(stdout, TONE_STRONG, "Usage: berth [COMMAND] [OPTION]...");
@@ -66,8 +67,9 @@ void help_print(const struct command *command)
 		}
 	}
 	print_options("Options of every command:", common_options);
-	print_examples(command ? command->examples : general_examples);
+	print_examples(command ? command->examples : general_examples, &arena);
 	say(stdout, TONE_PLAIN, "%s", "");
 	say(stdout, TONE_MUTED,
 	    "Exit codes: 0 all is well, 1 bad news, 2 wrong usage, 3 could not find out.");
+	arena_fini(&arena);
 }
