@@ -17,9 +17,9 @@ struct checker condor_checker(const char *version)
 	return checker;
 }
 
-static int64_t some(uint64_t *seed, uint64_t most)
+static int64_t some(uint64_t *seed, uint64_t maximum)
 {
-	return test_random(seed, 3) ? (int64_t)test_random(seed, most) + 1 : 0;
+	return test_random(seed, 3) ? (int64_t)test_random(seed, maximum) + 1 : 0;
 }
 
 static const char *random_body(uint64_t *seed)

@@ -78,11 +78,11 @@ static struct chunk total_of(const struct checker *checker, const char *script)
 	struct check_input input = {
 		.facts = &checker->facts, .text = script, .length = strlen(script)};
 	struct report report = report_new(&test_arena);
-	enum dialect dialect =
+	enum pbs_dialect dialect =
 		checker->adapter == scene_adapter("torque") ? DIALECT_TORQUE : DIALECT_PRO;
-	struct script read = qsub_load(dialect, &input, &report);
+	struct qsub_script read = qsub_load(dialect, &input, &report);
 
-	return chunks_total(shape_of(qsub_resources(&read), dialect, &test_arena).chunks);
+	return chunks_total(qsub_shape_of(qsub_resources(&read), dialect, &test_arena).chunks);
 }
 
 /* SHOWN is as "Job_Name=two; walltime=00:05:00". */
@@ -425,7 +425,7 @@ static void mangled_scripts_are_survived(void **state)
 	}
 }
 
-static int64_t most_running(const char *other_user)
+static int64_t max_running(const char *other_user)
 {
 	struct checker checker = scene_checker(
 		"openpbs", "gpuusers",
@@ -442,8 +442,8 @@ static int64_t most_running(const char *other_user)
 
 static void a_limit_given_twice_is_each_users_own(void **state)
 {
-	assert_int_equal(most_running("alice"), 10);
-	assert_int_equal(most_running("ann"), 4);
+	assert_int_equal(max_running("alice"), 10);
+	assert_int_equal(max_running("ann"), 4);
 }
 
 int main(void)

@@ -27,8 +27,8 @@ static void add_option(struct step *step, struct arena *arena, const char *optio
 }
 
 /* OpenPBS hands a script no arguments. */
-static void plan_submission(enum dialect dialect, const struct action *action, struct arena *arena,
-			    struct step *step)
+static void plan_submission(enum pbs_dialect dialect, const struct action *action,
+			    struct arena *arena, struct step *step)
 {
 	struct buf arguments = {0};
 
@@ -52,7 +52,7 @@ static void plan_submission(enum dialect dialect, const struct action *action, s
 bool pbs_can_change(const struct request *change)
 {
 	bool alters = change->wall_s || change->name || change->account || change->output ||
-		      asks_for_size(change);
+		      qsub_asks_for_size(change);
 
 	return !change->qos && !change->array && alters != (change->queue != NULL);
 }
@@ -71,12 +71,12 @@ static const struct job *find_job(const struct action *action)
 }
 
 /* qalter replaces the chunks whole, so what is not changed comes from the job. */
-static void add_size(enum dialect dialect, const struct action *action, struct arena *arena,
+static void add_size(enum pbs_dialect dialect, const struct action *action, struct arena *arena,
 		     struct step *step)
 {
 	const struct request *change = action->change;
 	struct request size = job_request(find_job(action));
-	struct script script = qsub_skim(dialect, action->facts, "", arena);
+	struct qsub_script script = qsub_parse(dialect, action->facts, "", arena);
 
 	size.nodes = change->nodes ? change->nodes : size.nodes;
 	size.tasks = change->tasks ? change->tasks : size.tasks;
@@ -87,9 +87,9 @@ static void add_size(enum dialect dialect, const struct action *action, struct a
 	size.features = text_or(change->features, size.features);
 	size.whole_nodes = change->whole_nodes || size.whole_nodes;
 
-	struct changes changes = qsub_size_changes(&script, &size);
+	struct qsub_changes changes = qsub_size_changes(&script, &size);
 
-	for (const struct change *each = changes.items; each < changes.items + changes.count;
+	for (const struct qsub_change *each = changes.items; each < changes.items + changes.count;
 	     each++) {
 		if (each->name && !each->removes) {
 			add_option(step, arena, "-l",
@@ -98,12 +98,13 @@ static void add_size(enum dialect dialect, const struct action *action, struct a
 	}
 }
 
-static void plan_change(enum dialect dialect, const struct action *action, struct arena *arena,
+static void plan_change(enum pbs_dialect dialect, const struct action *action, struct arena *arena,
 			struct step *step)
 {
 	const struct request *change = action->change;
 
-	if (!change || !pbs_can_change(change) || (asks_for_size(change) && !find_job(action))) {
+	if (!change || !pbs_can_change(change) ||
+	    (qsub_asks_for_size(change) && !find_job(action))) {
 		return;
 	}
 	if (change->queue) {
@@ -119,13 +120,13 @@ static void plan_change(enum dialect dialect, const struct action *action, struc
 			   arena_printf(arena, "walltime=%s",
 					pbs_format_seconds(change->wall_s, arena)));
 	}
-	if (asks_for_size(change)) {
+	if (qsub_asks_for_size(change)) {
 		add_size(dialect, action, arena, step);
 	}
 }
 
 /* The ids that ID stands for. Torque takes no "80[4-5]", and OpenPBS no list. */
-static struct words spell_out(const char *id, struct arena *arena)
+static struct words expand_job_id(const char *id, struct arena *arena)
 {
 	const char *open = strchr(id, '['), *close = open ? strchr(open, ']') : NULL;
 	const char *at = close ? arena_strndup(arena, open + 1, (size_t)(close - open - 1)) : NULL;
@@ -144,7 +145,7 @@ static struct words spell_out(const char *id, struct arena *arena)
 	return ids;
 }
 
-void pbs_plan_action(enum dialect dialect, const struct action *action, struct arena *arena,
+void pbs_plan_action(enum pbs_dialect dialect, const struct action *action, struct arena *arena,
 		     struct step *step)
 {
 	static const char *const commands[] = {[ACTION_CANCEL] = "qdel",
@@ -161,7 +162,7 @@ void pbs_plan_action(enum dialect dialect, const struct action *action, struct a
 		plan_change(dialect, action, arena, step);
 	}
 	for (size_t i = 0; step->argv.count && i < action->jobs.count; i++) {
-		struct words ids = spell_out(action->jobs.items[i], arena);
+		struct words ids = expand_job_id(action->jobs.items[i], arena);
 
 		for (size_t k = 0; k < ids.count; k++) {
 			words_add(&step->argv, arena, ids.items[k]);

@@ -11,10 +11,10 @@
 
 enum { MAX_MAPPED_TASKS = 5000 };
 
-static size_t signs_of(enum dialect dialect, const char *text)
+static size_t signs_of(enum pbs_dialect dialect, const char *text)
 {
 	struct arena arena = {0};
-	struct script script = qsub_skim(DIALECT_TORQUE, NULL, text, &arena);
+	struct qsub_script script = qsub_parse(DIALECT_TORQUE, NULL, text, &arena);
 	bool torque = !qsub_find(&script, 'l', "select") && !qsub_find(&script, 'J', NULL) &&
 		      (qsub_find(&script, 'l', "nodes") || qsub_find(&script, 'l', "procs") ||
 		       qsub_find(&script, 't', NULL));
@@ -90,13 +90,13 @@ static void take(struct converted_job *converted)
 		converted->interpreter = shell;
 	}
 	if (request->tasks) { /* which may lie anywhere on any scheduler */
-		converted_take_native(converted, FREE_PLACING);
+		converted_take_native(converted, FREE_PLACEMENT);
 	}
 	for (struct request *part = request; part; part = (struct request *)part->next) {
 		take_features(converted, part);
 	}
-	if (qsub_skim(DIALECT_TORQUE, NULL, converted->text, converted->arena).goes_to_work) {
-		converted_prepend(converted, PBS_GO_TO_WORK);
+	if (qsub_parse(DIALECT_TORQUE, NULL, converted->text, converted->arena).has_cd_workdir) {
+		converted_prepend(converted, PBS_CD_WORKDIR);
 	} else if (!converted->extras[EXTRA_DIRECTORY] &&
 		   !strstr(text_or(request->body, ""), "PBS_O_WORKDIR")) {
 		converted_note(converted,
@@ -105,7 +105,7 @@ static void take(struct converted_job *converted)
 }
 
 /* OpenPBS fills in only an array's index, but gives each job its own file in a directory. */
-static const char *give_path(struct converted_job *converted, enum dialect dialect,
+static const char *give_path(struct converted_job *converted, enum pbs_dialect dialect,
 			     const char *path)
 {
 	bool pro = dialect == DIALECT_PRO;
@@ -116,28 +116,29 @@ static const char *give_path(struct converted_job *converted, enum dialect diale
 		{"%j", pro ? "%j" : "${PBS_JOBID}"},
 		{"%A", pro ? "%A" : "${PBS_JOBID}"},
 	};
-	const char *spelt = replace_each(path, patterns, COUNT_OF(patterns), converted->arena);
-	const char *pattern = spelt ? strchr(spelt, '%') : NULL;
+	const char *formatted = replace_each(path, patterns, COUNT_OF(patterns), converted->arena);
+	const char *pattern = formatted ? strchr(formatted, '%') : NULL;
 
 	if (pattern) {
-		const char *slash = memrchr(spelt, '/', (size_t)(pattern - spelt));
+		const char *slash = memrchr(formatted, '/', (size_t)(pattern - formatted));
 
 		converted_lose(converted, arena_printf(converted->arena, "the name %s", path),
 			       "qsub cannot fill it in, so each job's file gets the usual name");
-		spelt = slash ? arena_strndup(converted->arena, spelt, (size_t)(slash - spelt) + 1)
-			      : NULL;
+		formatted = slash ? arena_strndup(converted->arena, formatted,
+						  (size_t)(slash - formatted) + 1)
+				  : NULL;
 	}
-	return replace_each(spelt, &(const char *const[2]){"\n", "%"}, 1, converted->arena);
+	return replace_each(formatted, &(const char *const[2]){"\n", "%"}, 1, converted->arena);
 }
 
 /* What the dialect cannot write becomes a plain range, whose index the job looks up. */
-static void give_array(struct converted_job *converted, enum dialect dialect)
+static void give_array(struct converted_job *converted, enum pbs_dialect dialect)
 {
 	struct arena *arena = converted->arena;
-	const char *array = converted->request.array, *variable = dialect_index_variable(dialect);
+	const char *array = converted->request.array, *variable = pbs_index_variable(dialect);
 	int64_t tasks = indexes_count(array);
 
-	if (tasks < 1 || tasks > MAX_MAPPED_TASKS || array_spell(array, dialect, arena)) {
+	if (tasks < 1 || tasks > MAX_MAPPED_TASKS || qsub_format_array(array, dialect, arena)) {
 		return;
 	}
 	const char *indexes = words_join(arena, indexes_expand(array, arena), " ");
@@ -170,13 +171,13 @@ static void give_directory(struct converted_job *converted)
 		converted_prepend(converted, buf_finish(&line, converted->arena));
 	}
 	if (directory ||
-	    (!text_after(body, PBS_GO_TO_WORK) && !text_after(body, "cd $PBS_O_WORKDIR"))) {
-		converted_prepend(converted, PBS_GO_TO_WORK);
+	    (!text_after(body, PBS_CD_WORKDIR) && !text_after(body, "cd $PBS_O_WORKDIR"))) {
+		converted_prepend(converted, PBS_CD_WORKDIR);
 	}
 	converted->extras[EXTRA_DIRECTORY] = NULL;
 }
 
-static void give(struct converted_job *converted, enum dialect dialect)
+static void give(struct converted_job *converted, enum pbs_dialect dialect)
 {
 	struct request *request = &converted->request;
 	const char *name =

@@ -9,12 +9,12 @@ static void add_directive(struct buf *text, char letter, const char *name, const
 			  struct arena *arena)
 {
 	if (text_or(value, NULL)) {
-		buf_printf(text, PBS_MARK " %s\n", setting_spell(letter, name, value, arena));
+		buf_printf(text, PBS_MARK " %s\n", qsub_format_setting(letter, name, value, arena));
 	}
 }
 
 /* OpenPBS lists sums beside the chunks, and qsub would refuse those. */
-static struct words restated_resources(enum dialect dialect, struct arena *arena)
+static struct words restated_resources(enum pbs_dialect dialect, struct arena *arena)
 {
 	return words_split(arena,
 			   dialect == DIALECT_PRO
@@ -23,7 +23,8 @@ static struct words restated_resources(enum dialect dialect, struct arena *arena
 			   " ");
 }
 
-const char *pbs_job_directives(struct native attributes, enum dialect dialect, struct arena *arena)
+const char *pbs_job_directives(struct native attributes, enum pbs_dialect dialect,
+			       struct arena *arena)
 {
 	struct words names = restated_resources(dialect, arena);
 	/* The queue that it is in may take jobs only from the one that it was sent to. */
@@ -41,9 +42,9 @@ const char *pbs_job_directives(struct native attributes, enum dialect dialect, s
 	return buf_finish(&text, arena);
 }
 
-struct request pbs_read_text(enum dialect dialect, const char *text, struct arena *arena)
+struct request pbs_read_text(enum pbs_dialect dialect, const char *text, struct arena *arena)
 {
-	struct script script = qsub_skim(dialect, NULL, text, arena);
+	struct qsub_script script = qsub_parse(dialect, NULL, text, arena);
 
 	return qsub_request(&script);
 }
@@ -102,14 +103,14 @@ static struct job_needs needs(const struct job *job, struct arena *arena)
 	return all;
 }
 
-static bool is_restated_resource(enum dialect dialect, const char *item, struct arena *arena)
+static bool is_restated_resource(enum pbs_dialect dialect, const char *item, struct arena *arena)
 {
 	return words_contain(restated_resources(dialect, arena),
 			     arena_strndup(arena, item, strcspn(item, "=")));
 }
 
 /* The first word of the submit line that the job's attributes do not make up for, or NULL. */
-static const char *lost_word(enum dialect dialect, const struct job *job, struct arena *arena)
+static const char *lost_word(enum pbs_dialect dialect, const struct job *job, struct arena *arena)
 {
 	struct words words = words_split(arena, job_detail_of(job)->command, " ");
 
@@ -131,7 +132,7 @@ static const char *lost_word(enum dialect dialect, const struct job *job, struct
 }
 
 /* Options on qsub's command line beat the script's, and the job shows what came of both. */
-static struct restated restate(enum dialect dialect, const struct job *job,
+static struct restated restate(enum pbs_dialect dialect, const struct job *job,
 			       const struct job_origin *origin, struct arena *arena)
 {
 	struct restated restated = restated_plainly(job, origin);

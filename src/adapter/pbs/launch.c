@@ -3,11 +3,11 @@
 
 #include <inttypes.h>
 
-struct launch pbs_launch(enum dialect dialect, const struct facts *facts,
+struct launch pbs_launch(enum pbs_dialect dialect, const struct facts *facts,
 			 const struct request *request, struct arena *arena)
 {
 	struct report unread = report_new(arena);
-	struct script script =
+	struct qsub_script script =
 		qsub_load(dialect, &(struct check_input){.facts = facts, .text = ""}, &unread);
 	struct chunk chunk = qsub_chunk_for(&script, request);
 	int64_t slots = amount_multiply(chunk.count, max64(chunk.ranks, 1));

@@ -3,7 +3,7 @@
 #define BERTH_ADAPTER_PBS_PBS_H
 
 #include "adapter/adapter.h"
-#include "adapter/pbs/values.h"
+#include "adapter/pbs/read/values.h"
 
 extern const struct adapter pbs_adapter, torque_adapter;
 
@@ -20,18 +20,19 @@ extern const struct job_ops pbs_job_ops[DIALECT_COUNT];
 #define DEFINED_RESOURCE "resource"
 
 /* NULL if ATTRIBUTES are not those of a job. The job lives in ARENA. */
-struct job *pbs_job(const char *id, struct native attributes, enum dialect dialect,
+struct job *pbs_job(const char *id, struct native attributes, enum pbs_dialect dialect,
 		    struct arena *arena, struct arena *scratch);
 /* The value of one of the job's variables, or NULL. */
 const char *pbs_job_variable(struct native attributes, const char *name, struct arena *arena);
 /* The #PBS lines that would ask for the same again, and the request that such lines make. */
-const char *pbs_job_directives(struct native attributes, enum dialect dialect, struct arena *arena);
-struct request pbs_read_text(enum dialect dialect, const char *text, struct arena *arena);
+const char *pbs_job_directives(struct native attributes, enum pbs_dialect dialect,
+			       struct arena *arena);
+struct request pbs_read_text(enum pbs_dialect dialect, const char *text, struct arena *arena);
 /* Sets the reason, its words and whether it is stuck, for a job that has not started. */
 void pbs_explain_wait(struct job *job, struct native attributes, struct arena *arena);
 
 bool pbs_can_change(const struct request *change);
-void pbs_plan_action(enum dialect dialect, const struct action *action, struct arena *arena,
+void pbs_plan_action(enum pbs_dialect dialect, const struct action *action, struct arena *arena,
 		     struct step *step);
 struct action_result pbs_finish_action(const struct action *action, const char *output,
 				       const struct step_end *end, struct arena *arena);

@@ -25,9 +25,9 @@ struct value value_string(const char *text)
 	return (struct value){.type = VALUE_STRING, .text = text};
 }
 
-struct value value_untold(const char *why)
+struct value value_unknown(const char *why)
 {
-	return (struct value){.type = VALUE_UNTOLD, .text = why};
+	return (struct value){.type = VALUE_UNKNOWN, .text = why};
 }
 
 bool value_is_number(struct value value)

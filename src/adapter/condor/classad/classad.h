@@ -13,10 +13,10 @@ enum {
 	CLASSAD_MAX_STEPS = 50000, /* of one evaluation */
 };
 
-enum value_type {
+enum classad_type {
 	VALUE_UNDEFINED,
 	VALUE_ERROR,
-	VALUE_UNTOLD, /* berth cannot tell; HTCondor would give one of the others */
+	VALUE_UNKNOWN, /* berth cannot tell; HTCondor would give one of the others */
 	VALUE_BOOLEAN,
 	VALUE_INTEGER,
 	VALUE_REAL,
@@ -26,11 +26,11 @@ enum value_type {
 };
 
 struct value {
-	enum value_type type;
+	enum classad_type type;
 	union {
 		int64_t integer; /* or a boolean */
 		double real;
-		const char *text; /* of VALUE_UNTOLD, what berth lacks */
+		const char *text; /* of VALUE_UNKNOWN, what berth lacks */
 		const struct context *scope;
 		const struct value *items;
 	};
@@ -109,12 +109,12 @@ struct context {
 enum syntax { SYNTAX_SUBMIT, SYNTAX_JSON };
 
 /*
- * NULL if TEXT is no expression. One past berth's limits gives VALUE_UNTOLD. The result points
+ * NULL if TEXT is no expression. One past berth's limits gives VALUE_UNKNOWN. The result points
  * into TEXT.
  */
 const struct expr *expr_parse(const char *text, enum syntax syntax, struct arena *arena,
 			      struct error *err);
-/* The same, but what is no expression gives VALUE_UNTOLD too. */
+/* The same, but what is no expression gives VALUE_UNKNOWN too. */
 const struct expr *expr_read(const char *text, enum syntax syntax, struct arena *arena);
 const struct expr *expr_literal(struct value value, struct arena *arena);
 const char *expr_text(const struct expr *expr, struct arena *arena);
@@ -143,7 +143,7 @@ struct value value_boolean(bool truth);
 struct value value_integer(int64_t integer);
 struct value value_real(double real);
 struct value value_string(const char *text);
-struct value value_untold(const char *why);
+struct value value_unknown(const char *why);
 /* Booleans count as numbers, and numbers as booleans. */
 bool value_is_number(struct value value);
 bool value_is_true(struct value value);

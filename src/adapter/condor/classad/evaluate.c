@@ -51,9 +51,9 @@ static struct value evaluate_name(struct evaluation *run, const char *name,
 		return evaluate(run, found, scope);
 	}
 	if (text_equal_nocase(name, "CurrentTime")) {
-		return value_untold("the time");
+		return value_unknown("the time");
 	}
-	return scope ? value_untold(name) : UNDEFINED_VALUE;
+	return scope ? value_unknown(name) : UNDEFINED_VALUE;
 }
 
 const struct expr *evaluate_reference(const struct expr *expr, const struct context *scope)
@@ -74,9 +74,9 @@ static struct value select_from(struct evaluation *run, struct value whole, stru
 		return (uint64_t)key.integer < whole.count ? whole.items[key.integer] : ERROR_VALUE;
 	}
 	if (whole.type == VALUE_LIST && key.type == VALUE_STRING) {
-		return value_untold("an attribute of a list");
+		return value_unknown("an attribute of a list");
 	}
-	return whole.type <= VALUE_UNTOLD ? whole : key.type <= VALUE_UNTOLD ? key : ERROR_VALUE;
+	return whole.type <= VALUE_UNKNOWN ? whole : key.type <= VALUE_UNKNOWN ? key : ERROR_VALUE;
 }
 
 static struct value evaluate_list(struct evaluation *run, const struct expr *list,
@@ -95,7 +95,7 @@ static struct value as_truth(struct value value)
 	if (value_is_number(value)) {
 		return value_boolean(value_is_true(value));
 	}
-	return value.type <= VALUE_UNTOLD ? value : ERROR_VALUE;
+	return value.type <= VALUE_UNKNOWN ? value : ERROR_VALUE;
 }
 
 /* DECISIVE is what settles it: true for ||, false for &&. */
@@ -112,7 +112,7 @@ static struct value evaluate_logic(struct evaluation *run, const struct expr *ex
 	if (a.type == VALUE_BOOLEAN || (b.type == VALUE_BOOLEAN && b.integer == decisive)) {
 		return b;
 	}
-	return a.type == VALUE_UNTOLD || b.type == VALUE_BOOLEAN ? a : b;
+	return a.type == VALUE_UNKNOWN || b.type == VALUE_BOOLEAN ? a : b;
 }
 
 struct value evaluate_choice(struct evaluation *run, const struct expr *choice,
@@ -183,12 +183,12 @@ static bool is_identical(struct value a, struct value b)
 
 struct value value_operate(enum expr_kind kind, struct value a, struct value b)
 {
-	if (a.type == VALUE_UNTOLD || b.type == VALUE_UNTOLD) {
-		return a.type == VALUE_UNTOLD ? a : b;
+	if (a.type == VALUE_UNKNOWN || b.type == VALUE_UNKNOWN) {
+		return a.type == VALUE_UNKNOWN ? a : b;
 	}
 	if (kind == EXPR_IS || kind == EXPR_ISNT) {
 		return a.type == b.type && a.type >= VALUE_LIST
-			       ? value_untold("a comparison of lists or ads")
+			       ? value_unknown("a comparison of lists or ads")
 			       : value_boolean(is_identical(a, b) == (kind == EXPR_IS));
 	}
 	if (a.type <= VALUE_ERROR || b.type <= VALUE_ERROR) {
@@ -254,7 +254,7 @@ static struct value evaluate_kind(struct evaluation *run, const struct expr *exp
 	case EXPR_AND:
 		return evaluate_logic(run, expr, scope, expr->kind == EXPR_OR);
 	case EXPR_BITS:
-		return value_untold("an operator on bits");
+		return value_unknown("an operator on bits");
 	default:
 		return evaluate_operator(run, expr, scope);
 	}
@@ -264,7 +264,7 @@ struct value evaluate(struct evaluation *run, const struct expr *expr, const str
 {
 	if (++run->steps > CLASSAD_MAX_STEPS || run->depth > CLASSAD_MAX_DEPTH) {
 		run->steps = CLASSAD_MAX_STEPS;
-		return value_untold("an expression that refers to itself, or takes so many steps");
+		return value_unknown("an expression that refers to itself, or takes so many steps");
 	}
 	run->depth++;
 	struct value value = evaluate_kind(run, expr, scope);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct call {
+struct function_call {
 	struct evaluation *run;
 	const struct expr *expr;
 	const struct context *scope;
@@ -16,15 +16,15 @@ struct call {
 	size_t count;
 };
 
-static struct value made_string(const struct call *call, const char *text)
+static struct value made_string(const struct function_call *call, const char *text)
 {
 	call->run->steps += strlen(text) / 16;
-	return strlen(text) > CLASSAD_MAX_BYTES ? value_untold("a string of more than 64 KiB")
+	return strlen(text) > CLASSAD_MAX_BYTES ? value_unknown("a string of more than 64 KiB")
 						: value_string(text);
 }
 
 /* A real becomes 8.000000000000000E+00, which is why version functions misjudge numbers. */
-static const char *as_text(const struct call *call, struct value value)
+static const char *as_text(const struct function_call *call, struct value value)
 {
 	switch (value.type) {
 	case VALUE_BOOLEAN:
@@ -49,13 +49,13 @@ static struct value as_number(struct value value)
 					  : ERROR_VALUE;
 }
 
-static struct value if_then_else(const struct call *call)
+static struct value if_then_else(const struct function_call *call)
 {
 	return evaluate_choice(call->run, call->expr, call->scope);
 }
 
 /* The first argument, evaluated in each ad of the second: the list, or with VARIANT a count. */
-static struct value in_each_ad(const struct call *call)
+static struct value in_each_ad(const struct function_call *call)
 {
 	const struct expr *test = evaluate_reference(call->expr->operands[0], call->scope);
 	struct value ads = evaluate(call->run, call->expr->operands[1], call->scope);
@@ -63,7 +63,7 @@ static struct value in_each_ad(const struct call *call)
 
 	if (ads.type != VALUE_LIST) {
 		return ads.type == VALUE_UNDEFINED && call->variant ? value_integer(0)
-		       : ads.type <= VALUE_UNTOLD		    ? ads
+		       : ads.type <= VALUE_UNKNOWN		    ? ads
 								    : ERROR_VALUE;
 	}
 	struct value *results = arena_alloc(call->run->arena, ads.count * sizeof *results);
@@ -71,9 +71,9 @@ static struct value in_each_ad(const struct call *call)
 	for (size_t i = 0; i < ads.count; i++) {
 		results[i] = ads.items[i].type == VALUE_AD
 				     ? evaluate(call->run, test, ads.items[i].scope)
-			     : ads.items[i].type <= VALUE_UNTOLD ? ads.items[i]
-								 : ERROR_VALUE;
-		if (results[i].type == VALUE_UNTOLD) {
+			     : ads.items[i].type <= VALUE_UNKNOWN ? ads.items[i]
+								  : ERROR_VALUE;
+		if (results[i].type == VALUE_UNKNOWN) {
 			return results[i];
 		}
 		matches += value_is_true(results[i]);
@@ -82,7 +82,7 @@ static struct value in_each_ad(const struct call *call)
 	return call->variant ? value_integer(matches) : ads;
 }
 
-static struct value has_type(const struct call *call)
+static struct value has_type(const struct function_call *call)
 {
 	return value_boolean((int)call->args[0].type == call->variant);
 }
@@ -104,12 +104,12 @@ static struct value rounded(struct value number, enum rounding rounding)
 	return value_integer(up - (gap > 0 && goes_down));
 }
 
-static struct value to_integer(const struct call *call)
+static struct value to_integer(const struct function_call *call)
 {
 	return rounded(as_number(call->args[0]), (enum rounding)call->variant);
 }
 
-static struct value to_real(const struct call *call)
+static struct value to_real(const struct function_call *call)
 {
 	struct value number = as_number(call->args[0]);
 
@@ -117,7 +117,7 @@ static struct value to_real(const struct call *call)
 }
 
 /* VARIANT is 'a' for lower case, 'A' for upper, or 0. */
-static struct value concatenate(const struct call *call)
+static struct value concatenate(const struct function_call *call)
 {
 	struct buf text = {0};
 
@@ -126,7 +126,7 @@ static struct value concatenate(const struct call *call)
 
 		if (!part) {
 			buf_fini(&text);
-			return value_untold("a list or an ad as text");
+			return value_unknown("a list or an ad as text");
 		}
 		buf_add(&text, part);
 	}
@@ -137,7 +137,7 @@ static struct value concatenate(const struct call *call)
 	return made_string(call, buf_finish(&text, call->run->arena));
 }
 
-static struct value substring(const struct call *call)
+static struct value substring(const struct function_call *call)
 {
 	const struct value *args = call->args;
 
@@ -155,7 +155,7 @@ static struct value substring(const struct call *call)
 			   arena_strndup(call->run->arena, args[0].text + from, (size_t)length));
 }
 
-static struct value size_of(const struct call *call)
+static struct value size_of(const struct function_call *call)
 {
 	struct value whole = call->args[0];
 
@@ -165,7 +165,7 @@ static struct value size_of(const struct call *call)
 					  : ERROR_VALUE;
 }
 
-static bool takes_strings(const struct call *call)
+static bool takes_strings(const struct function_call *call)
 {
 	for (size_t i = 0; i < call->count; i++) {
 		if (call->args[i].type != VALUE_STRING && call->args[i].type != VALUE_UNDEFINED) {
@@ -176,7 +176,7 @@ static bool takes_strings(const struct call *call)
 }
 
 /* The argument at INDEX, cut at the separators that the next one gives. */
-static struct words pieces(const struct call *call, size_t index)
+static struct words pieces(const struct function_call *call, size_t index)
 {
 	const struct value *args = call->args + index;
 	bool has_separators = index + 1 < call->count && args[1].type == VALUE_STRING;
@@ -186,7 +186,7 @@ static struct words pieces(const struct call *call, size_t index)
 	return words_split(call->run->arena, text, has_separators ? args[1].text : ", \t");
 }
 
-static struct value split(const struct call *call)
+static struct value split(const struct function_call *call)
 {
 	struct words words = pieces(call, 0);
 	struct value *items = arena_alloc(call->run->arena, words.count * sizeof *items);
@@ -199,7 +199,7 @@ static struct value split(const struct call *call)
 		       : ERROR_VALUE;
 }
 
-static struct value string_list_member(const struct call *call)
+static struct value string_list_member(const struct function_call *call)
 {
 	const struct value *args = call->args;
 
@@ -213,7 +213,7 @@ static struct value string_list_member(const struct call *call)
 										    args[0].text));
 }
 
-static struct value member(const struct call *call)
+static struct value member(const struct function_call *call)
 {
 	struct value list = call->args[1];
 
@@ -223,14 +223,14 @@ static struct value member(const struct call *call)
 	for (size_t i = 0; i < list.count; i++) {
 		struct value same = value_operate(EXPR_EQUAL, call->args[0], list.items[i]);
 
-		if (same.type == VALUE_UNTOLD || value_is_true(same)) {
+		if (same.type == VALUE_UNKNOWN || value_is_true(same)) {
 			return same;
 		}
 	}
 	return value_boolean(false);
 }
 
-static struct value search(const struct call *call)
+static struct value search(const struct function_call *call)
 {
 	call->run->steps += 100;
 	return takes_strings(call) ? pattern_search(call->args[0].text, call->args[1].text,
@@ -239,7 +239,7 @@ static struct value search(const struct call *call)
 }
 
 /* VARIANT is EXPR_LESS for the least, EXPR_MORE for the most, or EXPR_ADD for the sum. */
-static struct value fold(const struct call *call)
+static struct value fold(const struct function_call *call)
 {
 	struct value list = call->args[0];
 	struct value result = call->variant == EXPR_ADD ? value_integer(0) : UNDEFINED_VALUE;
@@ -253,7 +253,7 @@ static struct value fold(const struct call *call)
 			continue;
 		}
 		if (!value_is_number(item)) {
-			return item.type == VALUE_UNTOLD ? item : ERROR_VALUE;
+			return item.type == VALUE_UNKNOWN ? item : ERROR_VALUE;
 		}
 		has_real = has_real || item.type == VALUE_REAL;
 		if (call->variant == EXPR_ADD) {
@@ -267,12 +267,12 @@ static struct value fold(const struct call *call)
 				       : result;
 }
 
-static struct value power(const struct call *call)
+static struct value power(const struct function_call *call)
 {
 	struct value result = value_integer(1), exponent = call->args[1];
 
 	if (exponent.type != VALUE_INTEGER || exponent.integer < 0 || exponent.integer > 64) {
-		return value_untold("pow() with such an exponent");
+		return value_unknown("pow() with such an exponent");
 	}
 	for (int64_t i = 0; i < exponent.integer; i++) {
 		result = value_operate(EXPR_MULTIPLY, result, call->args[0]);
@@ -281,7 +281,7 @@ static struct value power(const struct call *call)
 }
 
 /* The first of the steps that is enough; past them all, a multiple of the last. */
-static struct value quantize(const struct call *call)
+static struct value quantize(const struct function_call *call)
 {
 	struct value wanted = call->args[0], steps = call->args[1], step = steps;
 
@@ -299,7 +299,7 @@ static struct value quantize(const struct call *call)
 }
 
 /* VARIANT is the comparison to make, or 0 for the order itself. */
-static struct value compare_versions(const struct call *call)
+static struct value compare_versions(const struct function_call *call)
 {
 	const char *a = as_text(call, call->args[0]), *b = as_text(call, call->args[1]);
 
@@ -320,8 +320,8 @@ enum manner {
 
 static const struct function {
 	const char *name;
-	size_t least, most;
-	struct value (*apply)(const struct call *call);
+	size_t minimum, maximum;
+	struct value (*apply)(const struct function_call *call);
 	int variant;
 	enum manner manner;
 } functions[] = {
@@ -371,11 +371,11 @@ struct value evaluate_call(struct evaluation *run, const struct expr *expr,
 
 	while (!text_equal_nocase(function->name, expr->name)) {
 		if (++function == functions + COUNT_OF(functions)) {
-			return value_untold(
+			return value_unknown(
 				arena_printf(run->arena, "the function %s()", expr->name));
 		}
 	}
-	if (expr->count < function->least || expr->count > function->most) {
+	if (expr->count < function->minimum || expr->count > function->maximum) {
 		return ERROR_VALUE;
 	}
 	struct value *args = arena_alloc(run->arena, expr->count * sizeof *args);
@@ -383,7 +383,7 @@ struct value evaluate_call(struct evaluation *run, const struct expr *expr,
 
 	for (size_t i = 0; function->manner != LAZY && i < expr->count; i++) {
 		args[i] = evaluate(run, expr->operands[i], scope);
-		if (args[i].type == VALUE_UNTOLD) {
+		if (args[i].type == VALUE_UNKNOWN) {
 			return args[i];
 		}
 		if (function->manner == STRICT && args[i].type <= VALUE_ERROR &&
@@ -392,6 +392,6 @@ struct value evaluate_call(struct evaluation *run, const struct expr *expr,
 		}
 	}
 	return absent ? *absent
-		      : function->apply(&(struct call){run, expr, scope, function->variant, args,
-						       expr->count});
+		      : function->apply(&(struct function_call){run, expr, scope, function->variant,
+								args, expr->count});
 }

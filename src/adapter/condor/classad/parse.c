@@ -352,8 +352,8 @@ const struct expr *expr_parse(const char *text, enum syntax syntax, struct arena
 	if (too_long || parser.too_deep) {
 		expr = start(&parser, EXPR_LITERAL, text);
 		expr->length = strlen(text);
-		expr->value = value_untold(too_long ? "an expression of more than 64 KiB"
-						    : "an expression that is nested so deeply");
+		expr->value = value_unknown(too_long ? "an expression of more than 64 KiB"
+						     : "an expression that is nested so deeply");
 		return expr;
 	}
 	if (*parser.at) {
@@ -369,5 +369,6 @@ const struct expr *expr_read(const char *text, enum syntax syntax, struct arena 
 	struct error ignored;
 	const struct expr *expr = expr_parse(text, syntax, arena, &ignored);
 
-	return expr ? expr : expr_literal(value_untold("an expression that it cannot read"), arena);
+	return expr ? expr
+		    : expr_literal(value_unknown("an expression that it cannot read"), arena);
 }

@@ -13,18 +13,18 @@ enum { MAX_SEARCH_WORK = 200000 };
 
 static bool add_escape(struct buf *out, char c, bool in_set)
 {
-	const char *class = c == 'd' || c == 'D'   ? "0-9"
-			    : c == 'w' || c == 'W' ? "[:alnum:]_"
-			    : c == 's' || c == 'S' ? "[:space:]"
-						   : NULL;
+	const char *job_class = c == 'd' || c == 'D'   ? "0-9"
+				: c == 'w' || c == 'W' ? "[:alnum:]_"
+				: c == 's' || c == 'S' ? "[:space:]"
+						       : NULL;
 	bool negated = isupper((unsigned char)c);
 
-	if (class) {
+	if (job_class) {
 		buf_printf(out, "%s%s%s",
 			   in_set    ? ""
 			   : negated ? "[^"
 				     : "[",
-			   class, in_set ? "" : "]");
+			   job_class, in_set ? "" : "]");
 		return !(in_set && negated);
 	}
 	if (!in_set && strchr("bB.[\\()*+?{|^$", c)) {
@@ -63,10 +63,10 @@ static bool translate(const char *at, int64_t most_copies, struct buf *out)
 		}
 		buf_add_char(out, *at);
 		if (*at == '{') {
-			const char *most = at + strcspn(at, ",}");
+			const char *maximum = at + strcspn(at, ",}");
 
-			most = *most == ',' && most[1] != '}' ? most + 1 : at + 1;
-			copies = amount_multiply(copies, max64(amount_scan(&most), 2));
+			maximum = *maximum == ',' && maximum[1] != '}' ? maximum + 1 : at + 1;
+			copies = amount_multiply(copies, max64(amount_scan(&maximum), 2));
 		}
 		copies *= *at == '+' ? 2 : 1;
 		if (*at == '[') {
@@ -89,7 +89,7 @@ struct value pattern_search(const char *pattern, const char *text, const char *o
 {
 	const char *caseless = text_after(pattern, "(?i)");
 	int flags = REG_EXTENDED | REG_NOSUB | (caseless || strpbrk(options, "iI") ? REG_ICASE : 0);
-	struct value found = value_untold("this regular expression");
+	struct value found = value_unknown("this regular expression");
 	int64_t most_copies = min64(MAX_COPIES, MAX_SEARCH_WORK / ((int64_t)strlen(text) + 1));
 	struct buf posix = {0};
 	regex_t compiled;

@@ -4,11 +4,11 @@
 #include "base/text.h"
 #include "check/published.h"
 
-static void note_sizes(struct match *match, const struct shape *shape, struct arena *arena)
+static void note_sizes(struct match *match, const struct job_class *job_class, struct arena *arena)
 {
-	const struct ad *job = &shape->ad;
+	const struct ad *job = &job_class->ad;
 
-	match->jobs = shape->jobs;
+	match->jobs = job_class->jobs;
 	match->cpus = ad_amount(job, "RequestCpus", arena);
 	match->mem_bytes = amount_multiply(ad_amount(job, "RequestMemory", arena), MIB);
 	match->disk_bytes = amount_multiply(ad_amount(job, "RequestDisk", arena), KIB);
@@ -26,7 +26,7 @@ static void suggest_less(struct submit *submit, const struct matching *matching)
 
 		if (clause && clause->setting && condition->costs >= match->if_idle &&
 		    !(clause->field == FIELD_GPUS && match->gpus == 1)) {
-			submit_find(
+			submit_report(
 				submit, RULE_ASK_LESS, clause->setting,
 				"Without %s, %s would match, not %s. The less a job asks for, the "
 				"sooner it starts.",
@@ -37,21 +37,23 @@ static void suggest_less(struct submit *submit, const struct matching *matching)
 	}
 }
 
-static void weigh(struct submit *submit, const struct shape *shape, const struct matching *matching)
+static void report_match(struct submit *submit, const struct job_class *job_class,
+			 const struct matching *matching)
 {
 	const struct match *match = &matching->match;
 	struct report *report = submit->report;
-	const char *name = condor_shape_name(submit, shape);
+	const char *name = condor_class_name(submit, job_class);
 
 	if (!match->if_idle && !match->untold) {
-		condor_report_no_match(submit, shape, matching);
+		condor_report_no_match(submit, job_class, matching);
 	} else if (facts_published(submit->input->facts) || submit->input->skips_start) {
 		report_raise(report, match->if_idle ? VERDICT_RUNS : VERDICT_UNKNOWN);
 	} else if (!match->if_idle) {
-		submit_doubt(submit, NULL,
-			     arena_printf(submit->arena,
-					  "whether any machine matches %s: it does not work out %s",
-					  name, matching->untold));
+		submit_report_unknown(
+			submit, NULL,
+			arena_printf(submit->arena,
+				     "whether any machine matches %s: it does not work out %s",
+				     name, matching->untold));
 	} else {
 		suggest_less(submit, matching);
 		if (!match->now) {
@@ -64,13 +66,13 @@ static void weigh(struct submit *submit, const struct shape *shape, const struct
 }
 
 /* False, with a word on why, if there is nothing to match SHAPE against. */
-static bool can_match(struct submit *submit, const struct shape *shape)
+static bool can_match(struct submit *submit, const struct job_class *job_class)
 {
 	const struct facts *facts = submit->input->facts;
-	const char *universe = shape->universe;
+	const char *universe = job_class->universe;
 
 	if (text_equal(universe, "local") || text_equal(universe, "scheduler")) {
-		submit_find(
+		submit_report(
 			submit, RULE_NOT_MODELLED, NULL,
 			"A job of the %s universe runs on the access point, and needs no machine.",
 			universe);
@@ -78,40 +80,41 @@ static bool can_match(struct submit *submit, const struct shape *shape)
 	}
 	if (text_equal(universe, "grid") || text_equal(universe, "vm") ||
 	    text_equal(universe, "parallel")) {
-		submit_doubt(submit, NULL,
-			     arena_printf(submit->arena,
-					  "whether a job of the %s universe would start",
-					  universe));
+		submit_report_unknown(submit, NULL,
+				      arena_printf(submit->arena,
+						   "whether a job of the %s universe would start",
+						   universe));
 		return false;
 	}
 	if (!facts->inventory) {
 		report_unreadable(submit->report, "the pool's machines");
 	} else if (!facts->inventory->node_count && !facts_published(facts)) {
-		submit_doubt(submit, NULL,
-			     "whether it would run: the pool has no machines just now");
+		submit_report_unknown(submit, NULL,
+				      "whether it would run: the pool has no machines just now");
 	}
 	return facts->inventory && facts->inventory->node_count && !submit->is_incomplete;
 }
 
-static void match_shapes(struct submit *submit)
+static void match_classes(struct submit *submit)
 {
 	struct check_result *result = &submit->report->result;
 	const struct facts *facts = submit->input->facts;
 
-	for (size_t i = 0; i < submit->shape_count; i++) {
-		const struct shape *shape = submit->shapes[i];
+	for (size_t i = 0; i < submit->class_count; i++) {
+		const struct job_class *job_class = submit->classes[i];
 		struct match match = {
 			.pool = UNKNOWN, .now = UNKNOWN, .if_idle = UNKNOWN, .untold = UNKNOWN};
 
-		if (can_match(submit, shape)) {
-			struct matching matching = condor_match(
-				shape, facts->inventory, submit->input->skips_start, submit->arena);
+		if (can_match(submit, job_class)) {
+			struct matching matching =
+				condor_match(job_class, facts->inventory,
+					     submit->input->skips_start, submit->arena);
 
-			note_sizes(&matching.match, shape, submit->arena);
-			weigh(submit, shape, &matching);
+			note_sizes(&matching.match, job_class, submit->arena);
+			report_match(submit, job_class, &matching);
 			match = facts_published(facts) ? match : matching.match;
 		}
-		note_sizes(&match, shape, submit->arena);
+		note_sizes(&match, job_class, submit->arena);
 		*ARENA_PUSH(submit->arena, result->matches, result->match_count) = match;
 	}
 }
@@ -124,14 +127,14 @@ static void check_job_count(struct submit *submit)
 	for (size_t i = 0; i < COUNT_OF(knobs) &&
 			   !submit_setting(submit, "max_materialize max_idle materialize_max_idle");
 	     i++) {
-		int64_t most = amount_parse(condor_knob(submit->input->facts, knobs[i]));
+		int64_t maximum = amount_parse(condor_knob(submit->input->facts, knobs[i]));
 
-		if (most > 0 && submit->job_count > most) {
+		if (maximum > 0 && submit->job_count > maximum) {
 			struct finding *finding = submit_refuse(
 				submit, RULE_JOB_COUNT_LIMIT, &submit->last_queue,
 				"This makes %s jobs, and the access point's %s is %s.",
 				format_count(submit->job_count).text, knobs[i],
-				format_count(most).text);
+				format_count(maximum).text);
 
 			finding->field = FIELD_ARRAY;
 			finding->fix =
@@ -150,7 +153,7 @@ static struct cost estimate(const struct submit *submit)
 
 	for (size_t i = 0; i < result->match_count; i++) {
 		const struct match *match = &result->matches[i];
-		struct limit wall_s = condor_wall(&submit->shapes[i]->ad, submit->arena);
+		struct limit wall_s = condor_wall(&submit->classes[i]->ad, submit->arena);
 		int64_t rate = amount_multiply(
 			match->jobs, credits_hourly(submit->input->facts->credits, match->cpus,
 						    match->mem_bytes, match->gpus));
@@ -175,23 +178,23 @@ static struct cost estimate(const struct submit *submit)
 			     basis, .in_credits = true};
 }
 
-static void note_limits_of_knowledge(struct submit *submit)
+static void note_what_is_unchecked(struct submit *submit)
 {
 	const struct facts *facts = submit->input->facts;
 
 	if (!facts->settings) {
 		report_unreadable(submit->report, "the pool's settings");
 	} else if (facts_published(facts)) {
-		submit_find(submit, RULE_OFFLINE, NULL,
-			    "Offline, berth has checked the text, for a current HTCondor. It "
-			    "cannot tell which machines match, what the pool's defaults are, or "
-			    "whether the files are there.");
+		submit_report(submit, RULE_OFFLINE, NULL,
+			      "Offline, berth has checked the text, for a current HTCondor. It "
+			      "cannot tell which machines match, what the pool's defaults are, or "
+			      "whether the files are there.");
 		report_raise(submit->report, VERDICT_UNKNOWN);
 	} else if (facts->settings->submit_filter) {
-		submit_find(submit, RULE_SUBMIT_FILTER, NULL,
-			    "The access point has rules of its own (%s), which may change or "
-			    "refuse the job.",
-			    facts->settings->submit_filter);
+		submit_report(submit, RULE_SUBMIT_FILTER, NULL,
+			      "The access point has rules of its own (%s), which may change or "
+			      "refuse the job.",
+			      facts->settings->submit_filter);
 	}
 }
 
@@ -202,8 +205,8 @@ struct request condor_check(const struct check_input *input, struct report *repo
 
 	check_job_count(&submit);
 	if (result->verdict != VERDICT_REFUSED) {
-		match_shapes(&submit);
-		note_limits_of_knowledge(&submit);
+		match_classes(&submit);
+		note_what_is_unchecked(&submit);
 		result->cost = estimate(&submit);
 	}
 	result->account = submit.request.account;

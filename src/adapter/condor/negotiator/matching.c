@@ -3,96 +3,101 @@
 #include "adapter/condor/condor.h"
 
 /* How one slot stands to a job. */
-struct fit {
+struct slot_fit {
 	size_t failures, last_failure; /* of the conditions, by index */
-	bool is_untold;
+	bool is_unknown;
 };
 
-struct trial {
-	const struct shape *shape;
+struct match_test {
+	const struct job_class *job_class;
 	struct matching *out;
 	struct arena *arena, scratch;
 	bool *met, *decisive; /* for each condition, on the machine in hand */
 };
 
-static struct value test(struct trial *trial, const struct expr *expr, const struct ad *my,
-			 const struct ad *target, struct fit *fit)
+static struct value test(struct match_test *matcher, const struct expr *expr, const struct ad *my,
+			 const struct ad *target, struct slot_fit *fit)
 {
 	struct value value =
-		expr ? expr_evaluate(expr, my, target, &trial->scratch) : value_boolean(true);
+		expr ? expr_evaluate(expr, my, target, &matcher->scratch) : value_boolean(true);
 
-	if (value.type != VALUE_UNTOLD) {
+	if (value.type != VALUE_UNKNOWN) {
 		return value;
 	}
-	fit->is_untold = true;
-	if (!trial->out->untold) {
-		trial->out->untold = arena_strdup(trial->arena, value.text);
+	fit->is_unknown = true;
+	if (!matcher->out->untold) {
+		matcher->out->untold = arena_strdup(matcher->arena, value.text);
 	}
 	return value_boolean(true);
 }
 
 /* What the clauses leave out: the slot's own side, and that the same GPUs meet every need. */
-static bool closes_match(struct trial *trial, const struct ad *slot, struct fit *fit)
+static bool closes_match(struct match_test *matcher, const struct ad *slot, struct slot_fit *fit)
 {
-	const struct ad *job = &trial->shape->ad;
+	const struct ad *job = &matcher->job_class->ad;
 
-	return value_is_true(test(trial, trial->shape->on_gpus, job, slot, fit)) &&
-	       value_is_true(test(trial, ad_find(slot, "Requirements"), slot, job, fit));
+	return value_is_true(test(matcher, matcher->job_class->on_gpus, job, slot, fit)) &&
+	       value_is_true(test(matcher, ad_find(slot, "Requirements"), slot, job, fit));
 }
 
-static bool matches_now(struct trial *trial, const struct ad *slot)
+static bool matches_now(struct match_test *matcher, const struct ad *slot)
 {
-	const struct shape *shape = trial->shape;
-	struct fit fit = {0};
+	const struct job_class *job_class = matcher->job_class;
+	struct slot_fit fit = {0};
 
-	for (size_t i = 0; i < shape->clause_count; i++) {
-		if (!value_is_true(test(trial, shape->clauses[i].expr, &shape->ad, slot, &fit))) {
+	for (size_t i = 0; i < job_class->clause_count; i++) {
+		if (!value_is_true(test(matcher, job_class->clauses[i].expr, &job_class->ad, slot,
+					&fit))) {
 			return false;
 		}
 	}
-	return closes_match(trial, slot, &fit) && !fit.is_untold;
+	return closes_match(matcher, slot, &fit) && !fit.is_unknown;
 }
 
-static int64_t amount_on(struct trial *trial, const struct clause *clause, const struct ad *slot)
+static int64_t amount_on(struct match_test *matcher, const struct clause *clause,
+			 const struct ad *slot)
 {
 	struct ads gpus = clause->field == FIELD_GPU_MEMORY
-				  ? condor_slot_gpus(slot, &trial->scratch)
+				  ? condor_slot_gpus(slot, &matcher->scratch)
 				  : (struct ads){0};
-	int64_t most = clause->amount ? ad_amount(slot, clause->amount, &trial->scratch) : UNKNOWN;
+	int64_t maximum =
+		clause->amount ? ad_amount(slot, clause->amount, &matcher->scratch) : UNKNOWN;
 
 	for (size_t i = 0; i < gpus.count; i++) {
-		most = max64(most, ad_amount(gpus.items[i], "GlobalMemoryMb", &trial->scratch));
+		maximum = max64(maximum,
+				ad_amount(gpus.items[i], "GlobalMemoryMb", &matcher->scratch));
 	}
-	return most;
+	return maximum;
 }
 
-static struct fit fit_idle(struct trial *trial, const struct ad *slot)
+static struct slot_fit fit_idle(struct match_test *matcher, const struct ad *slot)
 {
-	const struct shape *shape = trial->shape;
-	struct fit fit = {0};
+	const struct job_class *job_class = matcher->job_class;
+	struct slot_fit fit = {0};
 
-	for (size_t i = 0; i <= shape->clause_count; i++) {
+	for (size_t i = 0; i <= job_class->clause_count; i++) {
 		/* A slot's Requirements also test the sizes, which have clauses of their own. */
 		struct value value =
-			i < shape->clause_count
-				? test(trial, shape->clauses[i].expr, &shape->ad, slot, &fit)
-			: fit.failures ? test(trial, ad_find(slot, "Start"), slot, &shape->ad, &fit)
-				       : value_boolean(closes_match(trial, slot, &fit));
+			i < job_class->clause_count ? test(matcher, job_class->clauses[i].expr,
+							   &job_class->ad, slot, &fit)
+			: fit.failures
+				? test(matcher, ad_find(slot, "Start"), slot, &job_class->ad, &fit)
+				: value_boolean(closes_match(matcher, slot, &fit));
 
-		trial->out->obstacles[i].is_defined |= value_is_number(value);
-		trial->met[i] |= value_is_true(value);
+		matcher->out->obstacles[i].is_defined |= value_is_number(value);
+		matcher->met[i] |= value_is_true(value);
 		if (!value_is_true(value)) {
 			fit.failures++;
 			fit.last_failure = i;
 		}
 	}
 	if (fit.failures == 1) {
-		struct obstacle *obstacle = &trial->out->obstacles[fit.last_failure];
+		struct obstacle *obstacle = &matcher->out->obstacles[fit.last_failure];
 
-		trial->decisive[fit.last_failure] = true;
+		matcher->decisive[fit.last_failure] = true;
 		if (obstacle->clause) {
-			obstacle->most =
-				max64(obstacle->most, amount_on(trial, obstacle->clause, slot));
+			obstacle->maximum = max64(obstacle->maximum,
+						  amount_on(matcher, obstacle->clause, slot));
 		}
 	}
 	return fit;
@@ -117,57 +122,59 @@ static struct machine published_machine(const struct node_kind *kind, struct are
 	return (struct machine){slot, 1};
 }
 
-static void try_machine(struct trial *trial, const struct node *node)
+static void try_machine(struct match_test *matcher, const struct node *node)
 {
 	struct machine machine = node->own ? *(const struct machine *)node->own
-					   : published_machine(node->kind, &trial->scratch);
-	struct match *match = &trial->out->match;
+					   : published_machine(node->kind, &matcher->scratch);
+	struct match *match = &matcher->out->match;
 	bool now = false, if_idle = false, untold = false;
 
 	for (size_t i = 0; i < machine.slot_count; i++) {
 		const struct slot *slot = &machine.slots[i];
-		struct fit fit = fit_idle(trial, &slot->idle);
+		struct slot_fit fit = fit_idle(matcher, &slot->idle);
 
-		if_idle = if_idle || (!fit.failures && !fit.is_untold);
-		untold = untold || (!fit.failures && fit.is_untold);
-		now = now || (!fit.failures && slot->is_unclaimed && matches_now(trial, slot->now));
+		if_idle = if_idle || (!fit.failures && !fit.is_unknown);
+		untold = untold || (!fit.failures && fit.is_unknown);
+		now = now ||
+		      (!fit.failures && slot->is_unclaimed && matches_now(matcher, slot->now));
 	}
 	match->now += now;
 	match->if_idle += if_idle;
 	match->untold += untold && !if_idle;
 	if (if_idle && node->name) {
-		words_add(&match->machines, trial->arena, node->name);
+		words_add(&match->machines, matcher->arena, node->name);
 	}
 	for (size_t i = 0; i < match->condition_count; i++) {
-		match->conditions[i].met_by += trial->met[i];
-		match->conditions[i].costs += trial->decisive[i] && !if_idle && !untold;
-		trial->met[i] = trial->decisive[i] = false;
+		match->conditions[i].met_by += matcher->met[i];
+		match->conditions[i].costs += matcher->decisive[i] && !if_idle && !untold;
+		matcher->met[i] = matcher->decisive[i] = false;
 	}
-	arena_fini(&trial->scratch);
+	arena_fini(&matcher->scratch);
 }
 
-struct matching condor_match(const struct shape *shape, const struct inventory *inventory,
+struct matching condor_match(const struct job_class *job_class, const struct inventory *inventory,
 			     bool quickly, struct arena *arena)
 {
-	size_t count = shape->clause_count + 1;
+	size_t count = job_class->clause_count + 1;
 	struct matching out = {
 		.match = {.pool = (int64_t)inventory->node_count,
 			  .conditions = arena_alloc(arena, count * sizeof(struct condition)),
 			  .condition_count = count},
 		.obstacles = arena_alloc(arena, count * sizeof(struct obstacle)),
 	};
-	struct trial trial = {
-		shape, &out, arena, {0}, arena_alloc(arena, count), arena_alloc(arena, count)};
+	struct match_test matcher = {
+		job_class, &out, arena, {0}, arena_alloc(arena, count), arena_alloc(arena, count)};
 
 	for (size_t i = 0; i < count; i++) {
-		const struct clause *clause = i < shape->clause_count ? &shape->clauses[i] : NULL;
+		const struct clause *clause =
+			i < job_class->clause_count ? &job_class->clauses[i] : NULL;
 
 		out.obstacles[i] = (struct obstacle){clause, UNKNOWN, false};
 		out.match.conditions[i].text = clause ? clause->text : "the machines' own policy";
 		out.match.conditions[i].field = clause ? clause->field : FIELD_NONE;
 	}
 	for (size_t i = 0; i < inventory->node_count && !(quickly && out.match.if_idle); i++) {
-		try_machine(&trial, inventory->nodes[i]);
+		try_machine(&matcher, inventory->nodes[i]);
 	}
 	return out;
 }

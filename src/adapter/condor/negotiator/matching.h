@@ -7,7 +7,7 @@
 /* More on a condition. The last is the machines' own policy, and has no clause. */
 struct obstacle {
 	const struct clause *clause;
-	int64_t most;	 /* of the clause's amount, where nothing else is in the way; or UNKNOWN */
+	int64_t maximum; /* of the clause's amount, where nothing else is in the way; or UNKNOWN */
 	bool is_defined; /* on some machine it is true or false */
 };
 
@@ -18,12 +18,12 @@ struct matching {
 };
 
 /* Quickly, it stops at the first machine that would match. */
-struct matching condor_match(const struct shape *shape, const struct inventory *inventory,
+struct matching condor_match(const struct job_class *job_class, const struct inventory *inventory,
 			     bool quickly, struct arena *arena);
 /* Reports why no machine matches SHAPE. */
-void condor_report_no_match(struct submit *submit, const struct shape *shape,
+void condor_report_no_match(struct submit *submit, const struct job_class *job_class,
 			    const struct matching *matching);
 /* "process 3 and 2 like it", or where all are alike, "the jobs". */
-const char *condor_shape_name(const struct submit *submit, const struct shape *shape);
+const char *condor_class_name(const struct submit *submit, const struct job_class *job_class);
 
 #endif

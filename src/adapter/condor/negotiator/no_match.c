@@ -6,18 +6,18 @@
 #include <inttypes.h>
 #include <string.h>
 
-const char *condor_shape_name(const struct submit *submit, const struct shape *shape)
+const char *condor_class_name(const struct submit *submit, const struct job_class *job_class)
 {
-	if (submit->shape_count == 1) {
+	if (submit->class_count == 1) {
 		return submit->job_count > 1 ? "the jobs" : "the job";
 	}
-	return shape->jobs == 1
-		       ? arena_printf(submit->arena, "process %" PRId64, shape->first_job)
+	return job_class->jobs == 1
+		       ? arena_printf(submit->arena, "process %" PRId64, job_class->first_job)
 		       : arena_printf(submit->arena, "process %" PRId64 " and %s like it",
-				      shape->first_job, format_count(shape->jobs - 1).text);
+				      job_class->first_job, format_count(job_class->jobs - 1).text);
 }
 
-static void advise_on_size(struct submit *submit, const struct shape *shape,
+static void advise_on_size(struct submit *submit, const struct job_class *job_class,
 			   const struct obstacle *obstacle, struct finding *finding)
 {
 	const struct clause *clause = obstacle->clause;
@@ -25,15 +25,15 @@ static void advise_on_size(struct submit *submit, const struct shape *shape,
 	int64_t unit = field == FIELD_DISK				    ? KIB
 		       : field == FIELD_MEMORY || field == FIELD_GPU_MEMORY ? MIB
 									    : 1;
-	int64_t most = amount_multiply(obstacle->most, unit);
+	int64_t maximum = amount_multiply(obstacle->maximum, unit);
 	int64_t asked =
-		clause->amount ? ad_amount(&shape->ad,
+		clause->amount ? ad_amount(&job_class->ad,
 					   arena_printf(submit->arena, "Request%s", clause->amount),
 					   submit->arena)
 			       : UNKNOWN;
 	struct label phrase = field == FIELD_GPU_MEMORY
-				      ? condor_size(most)
-				      : condor_amount_phrase(field, obstacle->most);
+				      ? condor_size(maximum)
+				      : condor_amount_phrase(field, obstacle->maximum);
 
 	finding->message = arena_printf(
 		submit->arena, "%s The most to be had is %s%s.", finding->message, phrase.text,
@@ -42,27 +42,27 @@ static void advise_on_size(struct submit *submit, const struct shape *shape,
 		finding->overage = (struct overage){field == FIELD_CPUS	  ? RESOURCE_CPU
 						    : field == FIELD_GPUS ? RESOURCE_GPU
 									  : RESOURCE_MEMORY,
-						    SCOPE_NODE, amount_multiply(asked, unit), most,
-						    "the largest machine"};
+						    SCOPE_NODE, amount_multiply(asked, unit),
+						    maximum, "the largest machine"};
 	}
-	if (clause->setting && most > 0) {
+	if (clause->setting && maximum > 0) {
 		submit_fix_value(submit, finding, clause->setting,
-				 unit > 1 ? condor_size(most).text
-					  : label_printf("%" PRId64, most).text);
+				 unit > 1 ? condor_size(maximum).text
+					  : label_printf("%" PRId64, maximum).text);
 		finding->edits_lose = true;
 		finding->change = arena_printf(submit->arena, "Ask for %s%s", phrase.text,
 					       field == FIELD_GPU_MEMORY ? " of GPU memory" : "");
 	}
 }
 
-static void advise(struct submit *submit, const struct shape *shape,
+static void advise(struct submit *submit, const struct job_class *job_class,
 		   const struct obstacle *obstacle, struct finding *finding)
 {
 	const struct clause *clause = obstacle->clause;
-	const struct setting *at = clause->setting;
+	const struct statement *at = clause->setting;
 
-	if (known(obstacle->most) && (obstacle->is_defined || !clause->amount)) {
-		advise_on_size(submit, shape, obstacle, finding);
+	if (known(obstacle->maximum) && (obstacle->is_defined || !clause->amount)) {
+		advise_on_size(submit, job_class, obstacle, finding);
 	} else if (!at || clause->amount) {
 		return;
 	} else if (!obstacle->is_defined && clause->expr->kind == EXPR_UNEQUAL) {
@@ -97,42 +97,42 @@ static bool is_fixed_already(const struct submit *submit, size_t line)
 	return false;
 }
 
-static void report_obstacle(struct submit *submit, const struct shape *shape,
+static void report_obstacle(struct submit *submit, const struct job_class *job_class,
 			    const struct matching *matching, size_t index)
 {
 	const struct condition *condition = &matching->match.conditions[index];
 	const struct obstacle *obstacle = &matching->obstacles[index];
-	const struct setting *at = obstacle->clause ? obstacle->clause->setting : NULL;
-	const char *name = condor_shape_name(submit, shape);
+	const struct statement *at = obstacle->clause ? obstacle->clause->setting : NULL;
+	const char *name = condor_class_name(submit, job_class);
 	bool is_fixed = is_fixed_already(submit, at ? at->line : 0);
 	struct finding *finding;
 
 	if (!obstacle->clause) {
-		finding = submit_find(
+		finding = submit_report(
 			submit, RULE_NO_SUCH_NODE, NULL,
 			"No machine takes %s: those that suit it refuse it by their own policy "
 			"(START), as when they are kept for GPU jobs or for a project.",
 			name);
 	} else if (condition->met_by) {
-		finding = submit_find(
+		finding = submit_report(
 			submit, RULE_NO_SUCH_NODE, at,
 			"No machine that suits %s otherwise meets this: %.300s. Without "
 			"it, %s would match.",
 			name, condition->text, format_count(condition->costs).text);
 	} else {
-		finding =
-			submit_find(submit, RULE_NO_SUCH_NODE, at,
-				    "No machine in the pool meets this need of %s: %.300s.%s", name,
-				    condition->text,
-				    obstacle->is_defined
-					    ? ""
-					    : " It is undefined or an error on all of them, as "
-					      "with a misspelt name or text in place of a number.");
+		finding = submit_report(
+			submit, RULE_NO_SUCH_NODE, at,
+			"No machine in the pool meets this need of %s: %.300s.%s", name,
+			condition->text,
+			obstacle->is_defined
+				? ""
+				: " It is undefined or an error on all of them, as "
+				  "with a misspelt name or text in place of a number.");
 	}
 	finding->brief = "no machine matches";
 	finding->field = condition->field;
 	if (obstacle->clause) {
-		advise(submit, shape, obstacle, finding);
+		advise(submit, job_class, obstacle, finding);
 	}
 	if (is_fixed) { /* by what the line meant, which is better than making do */
 		finding->edits = (struct edits){0};
@@ -150,7 +150,7 @@ static int64_t blame(const struct matching *matching, size_t index)
 		     : 0;
 }
 
-void condor_report_no_match(struct submit *submit, const struct shape *shape,
+void condor_report_no_match(struct submit *submit, const struct job_class *job_class,
 			    const struct matching *matching)
 {
 	const struct match *match = &matching->match;
@@ -164,7 +164,7 @@ void condor_report_no_match(struct submit *submit, const struct shape *shape,
 			       condition->field <= FIELD_GPU_CUDA;
 
 		if (!condition->met_by && !follows && (matching->obstacles[i].clause || !unmet)) {
-			report_obstacle(submit, shape, matching, i);
+			report_obstacle(submit, job_class, matching, i);
 			unmet++;
 		}
 		if (condition->met_by < match->pool) {
@@ -173,11 +173,11 @@ void condor_report_no_match(struct submit *submit, const struct shape *shape,
 		worst = blame(matching, i) > blame(matching, worst) ? i : worst;
 	}
 	if (!unmet && match->conditions[worst].costs) {
-		report_obstacle(submit, shape, matching, worst);
+		report_obstacle(submit, job_class, matching, worst);
 	} else if (!unmet) {
-		submit_find(submit, RULE_NO_SUCH_NODE, NULL,
-			    "No one machine meets all of these needs of %s: %s.",
-			    condor_shape_name(submit, shape),
-			    words_phrase(submit->arena, narrowing, "and"));
+		submit_report(submit, RULE_NO_SUCH_NODE, NULL,
+			      "No one machine meets all of these needs of %s: %s.",
+			      condor_class_name(submit, job_class),
+			      words_phrase(submit->arena, narrowing, "and"));
 	}
 }

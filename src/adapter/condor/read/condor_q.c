@@ -32,26 +32,26 @@ static const struct {
 	{"Suspended", JOB_SUSPENDED},
 };
 
-struct jobs_state {
+struct condor_q_state {
 	struct ad_stream stream;
 	struct map waiting;  /* the details of the viewer's, by id */
 	struct map requests; /* by their keys */
 };
 
 /* One job's ad, which lasts only while it is read. */
-struct reading {
+struct job_reading {
 	const struct ad *ad;
 	struct arena *scratch, *arena;
 	struct job *job;
 	struct job_detail *detail;
 };
 
-static int64_t amount_of(const struct reading *in, const char *name)
+static int64_t amount_of(const struct job_reading *in, const char *name)
 {
 	return ad_amount(in->ad, name, in->scratch);
 }
 
-static const char *text_of(const struct reading *in, const char *name)
+static const char *text_of(const struct job_reading *in, const char *name)
 {
 	return arena_strdup(in->arena, text_or(ad_text(in->ad, name, in->scratch), NULL));
 }
@@ -78,7 +78,7 @@ static bool plan_history(struct query *query, struct step *step)
 }
 
 /* A DAG is one group, and else a cluster of several jobs is. */
-static void read_names(const struct reading *in, int64_t cluster)
+static void read_names(const struct job_reading *in, int64_t cluster)
 {
 	struct job *job = in->job;
 	const char *command = text_of(in, "Cmd"), *slash = command ? strrchr(command, '/') : NULL;
@@ -100,7 +100,7 @@ static void read_names(const struct reading *in, int64_t cluster)
 	in->detail->script = text_of(in, "JobSubmitFile");
 }
 
-static void read_resources(const struct reading *in)
+static void read_resources(const struct job_reading *in)
 {
 	struct job *job = in->job;
 	struct value user_s = ad_value(in->ad, "RemoteUserCpu", in->scratch);
@@ -123,14 +123,14 @@ static void read_resources(const struct reading *in)
 	}
 }
 
-static const char *machine_of(const struct reading *in, const char *name)
+static const char *machine_of(const struct job_reading *in, const char *name)
 {
 	const char *slot = text_of(in, name), *at = slot ? strrchr(slot, '@') : NULL;
 
 	return at ? at + 1 : slot;
 }
 
-static void read_end(const struct reading *in)
+static void read_end(const struct job_reading *in)
 {
 	struct job *job = in->job;
 	struct job_detail *detail = in->detail;
@@ -155,7 +155,7 @@ static void read_end(const struct reading *in)
 		detail->end == END_SIGNAL || detail->end == END_EXIT_CODE ? JOB_FAILED : job->state;
 }
 
-static void read_hold(const struct reading *in)
+static void read_hold(const struct job_reading *in)
 {
 	struct job *job = in->job;
 	int64_t code = amount_of(in, "HoldReasonCode"),
@@ -169,7 +169,7 @@ static void read_hold(const struct reading *in)
 	}
 }
 
-static void read_progress(const struct reading *in, int64_t now_s)
+static void read_progress(const struct job_reading *in, int64_t now_s)
 {
 	struct job *job = in->job;
 	int64_t nodes = amount_of(in, "DAG_NodesTotal"), failed = amount_of(in, "DAG_NodesFailed");
@@ -204,11 +204,11 @@ static void read_progress(const struct reading *in, int64_t now_s)
 
 static bool take_job(struct query *query, const struct ad *ad, struct arena *scratch)
 {
-	struct jobs_state *state = query->state;
+	struct condor_q_state *state = query->state;
 	struct job_list *jobs = &query->snapshot->jobs;
 	struct arena *arena = &query->snapshot->arena;
-	struct reading in = {ad, scratch, arena, arena_alloc(arena, sizeof *in.job),
-			     arena_alloc(arena, sizeof *in.detail)};
+	struct job_reading in = {ad, scratch, arena, arena_alloc(arena, sizeof *in.job),
+				 arena_alloc(arena, sizeof *in.detail)};
 	int64_t cluster = amount_of(&in, "ClusterId"), process = amount_of(&in, "ProcId"),
 		status = amount_of(&in, "JobStatus");
 	struct job *job = in.job;
@@ -246,7 +246,7 @@ static bool record(struct query *query, char *text)
 /* Whether a job can ever start hangs on all of its ad, which is large and may hold secrets. */
 static bool plan_waiting(struct query *query, struct step *step)
 {
-	const struct jobs_state *state = query->state;
+	const struct condor_q_state *state = query->state;
 
 	condor_plan_ads(query, step,
 			"condor_q -allusers -limit 500 -constraint JobStatus==1||JobStatus==5");
@@ -256,7 +256,7 @@ static bool plan_waiting(struct query *query, struct step *step)
 
 static bool take_request(struct query *query, const struct ad *ad, struct arena *scratch)
 {
-	struct jobs_state *state = query->state;
+	struct condor_q_state *state = query->state;
 	struct arena *arena = &query->snapshot->arena;
 	struct job_detail *detail =
 		map_find(&state->waiting, arena_printf(scratch, "%" PRId64 ".%" PRId64,
@@ -304,7 +304,7 @@ static const struct stage history_stages[] = {{"history", plan_history, record, 
 #define READER(list) \
 	{ \
 		.stages = (list), .stage_count = COUNT_OF(list), \
-		.state_size = sizeof(struct jobs_state) \
+		.state_size = sizeof(struct condor_q_state) \
 	}
 
 const struct reader condor_my_jobs_reader = READER(my_stages);

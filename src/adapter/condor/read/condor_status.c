@@ -19,7 +19,7 @@ struct slots_state {
 };
 
 /* A node in the making, with a kind to itself until it is known which others are like it. */
-struct gathering {
+struct machine_builder {
 	struct node node;
 	struct node_kind kind;
 	struct machine machine;
@@ -103,7 +103,7 @@ static struct ad emptied(const struct ad *slot, struct arena *arena, struct aren
 	}
 	if (text_equal(ad_text(slot, "State", scratch), "Drained") &&
 	    is_false(ad_find(slot, "Start"))) {
-		ad_set_value(&idle, "Start", value_untold("the policy of a drained machine"),
+		ad_set_value(&idle, "Start", value_unknown("the policy of a drained machine"),
 			     arena);
 	}
 	return idle;
@@ -149,7 +149,7 @@ static const char *as_label(struct value value, struct arena *arena)
 					    : NULL;
 }
 
-static void add_gpu(struct query *query, struct gathering *to, const struct ad *slot,
+static void add_gpu(struct query *query, struct machine_builder *to, const struct ad *slot,
 		    const struct ad *gpu, bool is_used)
 {
 	struct arena *arena = &query->snapshot->arena, *scratch = &query->scratch;
@@ -175,7 +175,7 @@ static void add_gpu(struct query *query, struct gathering *to, const struct ad *
 	to->node.gpus_used[at] += is_used;
 }
 
-static void add_gpus(struct query *query, struct gathering *to, const struct slot *slot,
+static void add_gpus(struct query *query, struct machine_builder *to, const struct slot *slot,
 		     bool is_taken)
 {
 	struct arena *scratch = &query->scratch;
@@ -205,7 +205,7 @@ static void add_share(const struct slot *slot, const char *name, int64_t unit, b
 	*used = amount_add(*used, amount_subtract(all, left));
 }
 
-static void add_slot(struct query *query, struct gathering *to, const struct ad *ad)
+static void add_slot(struct query *query, struct machine_builder *to, const struct ad *ad)
 {
 	static const char *const tags[] = {"Arch", "OpSysAndVer", "Microarch"};
 	struct arena *arena = &query->snapshot->arena, *scratch = &query->scratch;
@@ -252,12 +252,12 @@ static bool record(struct query *query, char *text)
 	struct arena *arena = &query->snapshot->arena, *scratch = &query->scratch;
 	struct inventory *inventory = &query->snapshot->inventory;
 	const struct ad *ad;
-	bool is_sound = condor_read_ad(query, text, arena, &ad);
+	bool is_valid = condor_read_ad(query, text, arena, &ad);
 	const char *machine = ad ? ad_text(ad, "Machine", arena) : NULL,
 		   *name = ad ? ad_text(ad, "Name", arena) : NULL;
 
 	if (!machine || !name) {
-		return is_sound && !ad;
+		return is_valid && !ad;
 	}
 	if (ad_is_true(ad, "DynamicSlot", scratch) || map_find(&state->slots, name)) {
 		return true;
@@ -265,16 +265,16 @@ static bool record(struct query *query, char *text)
 	map_enter(&state->slots, scratch, name)->value = state;
 
 	struct map_entry *entry = map_enter(&state->machines, scratch, machine);
-	struct gathering *gathering = entry->value;
+	struct machine_builder *builder = entry->value;
 
-	if (!gathering) {
-		entry->value = gathering = arena_alloc(arena, sizeof *gathering);
-		gathering->node = (struct node){.name = machine, .own = &gathering->machine};
-		gathering->kind.cores = gathering->kind.sockets = gathering->kind.threads_per_core =
+	if (!builder) {
+		entry->value = builder = arena_alloc(arena, sizeof *builder);
+		builder->node = (struct node){.name = machine, .own = &builder->machine};
+		builder->kind.cores = builder->kind.sockets = builder->kind.threads_per_core =
 			UNKNOWN;
-		*ARENA_PUSH(arena, inventory->nodes, inventory->node_count) = &gathering->node;
+		*ARENA_PUSH(arena, inventory->nodes, inventory->node_count) = &builder->node;
 	}
-	add_slot(query, gathering, ad);
+	add_slot(query, builder, ad);
 	return true;
 }
 
@@ -311,7 +311,7 @@ static enum outcome finish(struct query *query, const struct step_end *end, stru
 	for (size_t i = 0; i < inventory->node_count; i++) {
 		struct node *node = inventory->nodes[i];
 		struct node_kind *own =
-			&((struct gathering *)map_find(&state->machines, node->name))->kind;
+			&((struct machine_builder *)map_find(&state->machines, node->name))->kind;
 		struct map_entry *entry =
 			map_enter(&state->kinds, &query->scratch, kind_key(own, &query->scratch));
 

@@ -9,7 +9,7 @@ enum { ANY = -1, OVER_MEMORY = 102, OVER_DISK = 104 };
 /* The first that fits wins. The words fit a list of jobs at 80 columns, and no two are alike. */
 static const struct hold {
 	int code, subcode;
-	const char *words, *meaning, *cure;
+	const char *words, *meaning, *fix;
 } holds[] = {
 	{OVER_REQUEST, OVER_MEMORY, "over its memory", "It used more memory than it asked for.",
 	 "Raise request_memory, then release it."},
@@ -105,7 +105,7 @@ struct explanation condor_explain(const struct job *job)
 	}
 	for (size_t i = 0; i < COUNT_OF(holds); i++) {
 		if (text_equal(holds[i].words, job->reason_words)) {
-			return (struct explanation){holds[i].meaning, holds[i].cure};
+			return (struct explanation){holds[i].meaning, holds[i].fix};
 		}
 	}
 	return (struct explanation){0};

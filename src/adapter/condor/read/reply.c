@@ -113,7 +113,7 @@ static const struct expr *convert(const struct conversion *to, json_t *json, int
 	json_t *item;
 
 	if (nesting > MAX_NESTING) {
-		expr->value = value_untold("an ad that is nested so deeply");
+		expr->value = value_unknown("an ad that is nested so deeply");
 	} else if (json_is_object(json)) {
 		struct ad *ad = arena_alloc(to->arena, sizeof *ad);
 
@@ -174,11 +174,11 @@ bool condor_take_ad(struct query *query, char *record, ad_taker *take)
 {
 	struct arena scratch = {0};
 	const struct ad *ad;
-	bool is_sound =
+	bool is_valid =
 		condor_read_ad(query, record, &scratch, &ad) && (!ad || take(query, ad, &scratch));
 
 	arena_fini(&scratch);
-	return is_sound;
+	return is_valid;
 }
 
 enum outcome condor_finish_ads(struct query *query, const struct step_end *end, struct error *err)

@@ -65,7 +65,7 @@ bool arguments_split(const char *text, struct words *words, struct arena *arena,
 			    : split_bare(text, words, arena, err);
 }
 
-const char *arguments_quote(const char *word, struct arena *arena)
+const char *submit_quote_argument(const char *word, struct arena *arena)
 {
 	const char *quote = !*word || strpbrk(word, BLANKS "'") ? "'" : "";
 	struct buf out = {0};

@@ -11,7 +11,7 @@ enum { MAX_PARTS = 16 };
 
 struct building {
 	struct submit *submit;
-	struct shape *shape;
+	struct job_class *job_class;
 	struct arena *arena;
 	const struct expr *own; /* the file's requirements, or NULL */
 };
@@ -20,9 +20,10 @@ struct building {
 static struct clause *add(const struct building *building, const char *keys, const char *text,
 			  const char *test)
 {
-	struct shape *shape = building->shape;
-	const struct setting *setting = submit_setting(building->submit, keys);
-	struct clause *clause = ARENA_PUSH(building->arena, shape->clauses, shape->clause_count);
+	struct job_class *job_class = building->job_class;
+	const struct statement *setting = submit_setting(building->submit, keys);
+	struct clause *clause =
+		ARENA_PUSH(building->arena, job_class->clauses, job_class->clause_count);
 
 	*clause = (struct clause){
 		.expr = expr_read(test, SYNTAX_SUBMIT, building->arena),
@@ -78,8 +79,8 @@ static void add_size(const struct building *building, enum field field, const ch
 {
 	struct arena *arena = building->arena;
 	const char *request = arena_printf(arena, "Request%s", amount);
-	const struct expr *expr = ad_find(&building->shape->ad, request);
-	struct value value = ad_value(&building->shape->ad, request, arena);
+	const struct expr *expr = ad_find(&building->job_class->ad, request);
+	struct value value = ad_value(&building->job_class->ad, request, arena);
 
 	if (!expr || value_amount(value) == 0 ||
 	    (expr->kind == EXPR_LITERAL && value.type == VALUE_UNDEFINED)) {
@@ -106,7 +107,7 @@ static void add_gpu_needs(const struct building *building)
 	};
 	struct arena *arena = building->arena;
 	struct submit *submit = building->submit;
-	const struct expr *own = ad_find(&building->shape->ad, "RequireGPUs");
+	const struct expr *own = ad_find(&building->job_class->ad, "RequireGPUs");
 	struct buf all = {0};
 
 	if (own) {
@@ -116,13 +117,13 @@ static void add_gpu_needs(const struct building *building)
 	for (size_t i = 0; i < COUNT_OF(needs); i++) {
 		const char *value = submit_value(submit, needs[i].key);
 
-		if (!value || !ad_find(&building->shape->ad, needs[i].limit)) {
+		if (!value || !ad_find(&building->job_class->ad, needs[i].limit)) {
 			continue;
 		}
 		if (expr_mention(own, needs[i].attribute)) {
-			submit_find(submit, RULE_OVERRIDDEN, submit_setting(submit, needs[i].key),
-				    "require_gpus tests %s too, so condor_submit leaves %s out.",
-				    needs[i].attribute, needs[i].key)
+			submit_report(submit, RULE_OVERRIDDEN, submit_setting(submit, needs[i].key),
+				      "require_gpus tests %s too, so condor_submit leaves %s out.",
+				      needs[i].attribute, needs[i].key)
 				->fix = "Keep only one of the two.";
 			continue;
 		}
@@ -135,7 +136,7 @@ static void add_gpu_needs(const struct building *building)
 		buf_add(&all, test);
 	}
 	if (all.length) {
-		building->shape->on_gpus =
+		building->job_class->on_gpus =
 			expr_read(gpus_meet(all.data, arena), SYNTAX_SUBMIT, arena);
 	}
 	buf_fini(&all);
@@ -147,15 +148,15 @@ static void add_site_resources(const struct building *building)
 	struct arena *arena = building->arena;
 
 	for (size_t i = 0;
-	     i < submit->setting_count && building->shape->clause_count < 3 * (size_t)MAX_PARTS;
+	     i < submit->setting_count && building->job_class->clause_count < 3 * (size_t)MAX_PARTS;
 	     i++) {
-		const struct setting *at = submit->settings[i];
+		const struct statement *at = submit->settings[i];
 		const char *name = submit_site_resource(at->key);
 
 		if (!name || submit_setting(submit, at->key) != at) {
 			continue;
 		}
-		struct value value = ad_value(&building->shape->ad,
+		struct value value = ad_value(&building->job_class->ad,
 					      arena_printf(arena, "Request%s", name), arena);
 
 		if (value.type != VALUE_UNDEFINED && value_amount(value) != 0) {
@@ -184,9 +185,9 @@ static void add_platform(const struct building *building)
 		add(building, "", arena_printf(arena, "processor %s", arch),
 		    arena_printf(arena, "TARGET.Arch == \"%s\"", arch));
 	}
-	if (text_equal(building->shape->universe, "docker")) {
+	if (text_equal(building->job_class->universe, "docker")) {
 		add(building, keys, "Docker", "TARGET.HasDocker");
-	} else if (text_equal(building->shape->universe, "java")) {
+	} else if (text_equal(building->job_class->universe, "java")) {
 		add(building, "universe", "Java", "TARGET.HasJava");
 	} else if (image) {
 		bool is_sif = text_equal(ending, ".sif");
@@ -279,11 +280,11 @@ static void add_transfer(const struct building *building)
 	}
 }
 
-void submit_add_clauses(struct submit *submit, struct shape *shape)
+void submit_add_clauses(struct submit *submit, struct job_class *job_class)
 {
 	const struct facts *facts = submit->input->facts;
-	const struct building building = {submit, shape, submit->arena,
-					  ad_find(&shape->ad, "Requirements")};
+	const struct building building = {submit, job_class, submit->arena,
+					  ad_find(&job_class->ad, "Requirements")};
 	const char *site = text_or(condor_knob(facts, "APPEND_REQ_VANILLA"),
 				   condor_knob(facts, "APPEND_REQUIREMENTS"));
 	const char *cuda = submit_value(submit, "cuda_version");
@@ -300,7 +301,7 @@ void submit_add_clauses(struct submit *submit, struct shape *shape)
 	if (submit_setting(submit, "MY.Requirements")) { /* which takes the place of all the rest */
 		return;
 	}
-	if (ad_find(&shape->ad, "RequestGPUs") && !mentions(&building, "GPUs")) {
+	if (ad_find(&job_class->ad, "RequestGPUs") && !mentions(&building, "GPUs")) {
 		add_gpu_needs(&building);
 	}
 	if (cuda && known(submit_cuda(cuda))) {

@@ -17,15 +17,15 @@ struct conditional {
 	bool has_else;
 };
 
-struct walk {
+struct file_parser {
 	struct submit *submit;
 	struct conditional open[MAX_CONDITIONALS];
 	size_t open_count, include_depth, includes;
 };
 
-static void walk_text(struct walk *walk, struct lines lines);
+static void parse_text(struct file_parser *parser, struct submit_lines lines);
 
-static char *next_physical(struct lines *lines, struct arena *arena)
+static char *next_physical(struct submit_lines *lines, struct arena *arena)
 {
 	size_t length = strcspn(lines->at, "\n");
 	char *line = arena_strndup(arena, lines->at, length);
@@ -35,14 +35,14 @@ static char *next_physical(struct lines *lines, struct arena *arena)
 	return text_trim(line);
 }
 
-bool lines_next(struct lines *lines, struct setting *statement, struct arena *arena)
+bool submit_next_line(struct submit_lines *lines, struct statement *statement, struct arena *arena)
 {
 	struct buf joined = {0};
 
 	for (bool goes_on = false; *lines->at && (goes_on || !joined.length);) {
 		if (!joined.length) {
-			*statement = (struct setting){.line = lines->number + 1,
-						      .start = (size_t)(lines->at - lines->text)};
+			*statement = (struct statement){.line = lines->number + 1,
+							.start = (size_t)(lines->at - lines->text)};
 		}
 		const char *line = next_physical(lines, arena);
 		size_t length = strlen(line);
@@ -56,7 +56,7 @@ bool lines_next(struct lines *lines, struct setting *statement, struct arena *ar
 	statement->value = text_trim(buf_finish(&joined, arena));
 	if (lines->include) {
 		*statement =
-			(struct setting){.value = statement->value, .line = lines->include->line};
+			(struct statement){.value = statement->value, .line = lines->include->line};
 	}
 	return *statement->value;
 }
@@ -81,7 +81,7 @@ static bool version_holds(struct submit *submit, const char *test)
 	return memchr(test, order < 0 ? '<' : order > 0 ? '>' : '=', length) != NULL;
 }
 
-static bool condition_holds(struct submit *submit, const struct setting *at, const char *raw)
+static bool condition_holds(struct submit *submit, const struct statement *at, const char *raw)
 {
 	bool negated = *raw == '!';
 	const char *name = after_keyword(raw + strspn(raw, "! \t"), "defined");
@@ -114,74 +114,76 @@ static bool condition_holds(struct submit *submit, const struct setting *at, con
 	return negated != (number > 0);
 }
 
-static bool is_skipping(const struct walk *walk)
+static bool is_skipping(const struct file_parser *parser)
 {
-	return walk->open_count && walk->open[walk->open_count - 1].branch != BRANCH_TAKEN;
+	return parser->open_count && parser->open[parser->open_count - 1].branch != BRANCH_TAKEN;
 }
 
-static void open_conditional(struct walk *walk, const struct setting *at, const char *test)
+static void open_conditional(struct file_parser *parser, const struct statement *at,
+			     const char *test)
 {
-	if (walk->open_count == MAX_CONDITIONALS) {
-		submit_refuse(walk->submit, RULE_DIRECTIVE_SYNTAX, at,
+	if (parser->open_count == MAX_CONDITIONALS) {
+		submit_refuse(parser->submit, RULE_DIRECTIVE_SYNTAX, at,
 			      "The ifs are nested more than %d deep.", MAX_CONDITIONALS);
 		return;
 	}
 	struct conditional conditional = {BRANCH_PASSED, at->line, false};
 
-	if (!is_skipping(walk)) {
+	if (!is_skipping(parser)) {
 		conditional.branch =
-			condition_holds(walk->submit, at, test) ? BRANCH_TAKEN : BRANCH_AWAITED;
+			condition_holds(parser->submit, at, test) ? BRANCH_TAKEN : BRANCH_AWAITED;
 	}
-	walk->open[walk->open_count++] = conditional;
+	parser->open[parser->open_count++] = conditional;
 }
 
 /* TEST is an elif's, or NULL for an else. */
-static void turn_conditional(struct walk *walk, const struct setting *at, const char *test)
+static void turn_conditional(struct file_parser *parser, const struct statement *at,
+			     const char *test)
 {
-	struct conditional *conditional = &walk->open[walk->open_count - 1];
+	struct conditional *conditional = &parser->open[parser->open_count - 1];
 
 	if (conditional->has_else) {
-		submit_refuse(walk->submit, RULE_DIRECTIVE_SYNTAX, at,
+		submit_refuse(parser->submit, RULE_DIRECTIVE_SYNTAX, at,
 			      "The if on line %zu has had its else already.", conditional->line);
 	}
 	conditional->has_else = conditional->has_else || !test;
 	if (conditional->branch != BRANCH_AWAITED) {
 		conditional->branch = BRANCH_PASSED;
-	} else if (!test || condition_holds(walk->submit, at, test)) {
+	} else if (!test || condition_holds(parser->submit, at, test)) {
 		conditional->branch = BRANCH_TAKEN;
 	}
 }
 
-static bool take_conditional(struct walk *walk, const struct setting *at)
+static bool take_conditional(struct file_parser *parser, const struct statement *at)
 {
 	const char *opens = after_keyword(at->value, "if"),
 		   *test = after_keyword(at->value, "elif");
 	bool closes = after_keyword(at->value, "endif");
 
 	if (opens) {
-		open_conditional(walk, at, opens);
+		open_conditional(parser, at, opens);
 	} else if (!test && !closes && !after_keyword(at->value, "else")) {
 		return false;
-	} else if (!walk->open_count) {
+	} else if (!parser->open_count) {
 		submit_refuse(
-			walk->submit, RULE_DIRECTIVE_SYNTAX, at, "No if is open here%s.",
-			walk->submit->last_queue.line
+			parser->submit, RULE_DIRECTIVE_SYNTAX, at, "No if is open here%s.",
+			parser->submit->last_queue.line
 				? ": at a queue statement, condor_submit forgets those before it"
 				: "");
 	} else if (closes) {
-		walk->open_count--;
+		parser->open_count--;
 	} else {
-		turn_conditional(walk, at, test);
+		turn_conditional(parser, at, test);
 	}
 	return true;
 }
 
-static void take_include(struct walk *walk, const struct setting *at, const char *how,
+static void take_include(struct file_parser *parser, const struct statement *at, const char *how,
 			 const char *raw)
 {
-	struct submit *submit = walk->submit;
+	struct submit *submit = parser->submit;
 
-	if (walk->include_depth == MAX_INCLUDE_DEPTH || ++walk->includes > MAX_INCLUDES) {
+	if (parser->include_depth == MAX_INCLUDE_DEPTH || ++parser->includes > MAX_INCLUDES) {
 		submit_refuse(submit, RULE_DIRECTIVE_SYNTAX, at,
 			      "The includes go more than %d deep, or are more than %d; does a file "
 			      "include itself?",
@@ -189,15 +191,16 @@ static void take_include(struct walk *walk, const struct setting *at, const char
 		return;
 	}
 	const char *name = submit_expand(submit, at, raw);
-	struct brought file = submit_bring(submit, name, text_contains_nocase(how, "command"));
+	struct included_file file =
+		submit_include(submit, name, text_contains_nocase(how, "command"));
 
 	if (file.text) {
-		walk->include_depth++;
-		walk_text(walk, (struct lines){file.text, file.text, 0, at});
-		walk->include_depth--;
+		parser->include_depth++;
+		parse_text(parser, (struct submit_lines){file.text, file.text, 0, at});
+		parser->include_depth--;
 	} else if (file.doubt) {
 		submit->is_incomplete = true;
-		submit_doubt(
+		submit_report_unknown(
 			submit, at,
 			arena_printf(submit->arena, "what this line brings in: %s", file.doubt));
 	} else if (!text_contains_nocase(how, "ifexist")) {
@@ -207,9 +210,9 @@ static void take_include(struct walk *walk, const struct setting *at, const char
 }
 
 /* Those of the form "WORD ... : TEXT". */
-static bool take_directive(struct walk *walk, const struct setting *at)
+static bool take_directive(struct file_parser *parser, const struct statement *at)
 {
-	struct submit *submit = walk->submit;
+	struct submit *submit = parser->submit;
 	size_t length = strcspn(at->value, ":=");
 
 	if (at->value[length] != ':') {
@@ -219,13 +222,13 @@ static bool take_directive(struct walk *walk, const struct setting *at)
 	const char *rest = at->value + length + 1;
 
 	if (after_keyword(head, "include")) {
-		take_include(walk, at, head, rest);
+		take_include(parser, at, head, rest);
 	} else if (after_keyword(head, "error")) {
 		submit_refuse(submit, RULE_DIRECTIVE_SYNTAX, at, "The file stops itself here: %s",
 			      submit_expand(submit, at, rest));
 	} else if (after_keyword(head, "use")) {
 		submit->is_incomplete = true;
-		submit_doubt(submit, at, "what this template of the site's sets");
+		submit_report_unknown(submit, at, "what this template of the site's sets");
 	} else {
 		return after_keyword(head, "warning");
 	}
@@ -233,8 +236,8 @@ static bool take_directive(struct walk *walk, const struct setting *at)
 }
 
 /* The lines up to "@TAG". */
-static const char *read_block(struct submit *submit, struct lines *lines, struct setting *at,
-			      const char *tag)
+static const char *read_block(struct submit *submit, struct submit_lines *lines,
+			      struct statement *at, const char *tag)
 {
 	struct buf block = {0};
 	bool closed = false;
@@ -256,7 +259,7 @@ static const char *read_block(struct submit *submit, struct lines *lines, struct
 	return buf_finish(&block, submit->arena);
 }
 
-static void refuse_line(struct submit *submit, const struct setting *at, size_t key_length)
+static void refuse_line(struct submit *submit, const struct statement *at, size_t key_length)
 {
 	const char *key = arena_strndup(submit->arena, at->value, key_length);
 	const char *rest = at->value + key_length;
@@ -278,9 +281,10 @@ static void refuse_line(struct submit *submit, const struct setting *at, size_t 
 	}
 }
 
-static void take_statement(struct walk *walk, struct lines *lines, struct setting at)
+static void take_statement(struct file_parser *parser, struct submit_lines *lines,
+			   struct statement at)
 {
-	struct submit *submit = walk->submit;
+	struct submit *submit = parser->submit;
 	const char *queue = after_keyword(at.value, "queue"), *name = at.value + (*at.value == '+');
 	size_t length = strspn(name, KEY_CHARS);
 	const char *sign = name + length + strspn(name + length, " \t");
@@ -294,10 +298,10 @@ static void take_statement(struct walk *walk, struct lines *lines, struct settin
 				      (int)(length - prefix), name + prefix);
 		at.value = tag ? read_block(submit, lines, &at, tag + strspn(tag, " \t"))
 			       : sign + 1 + strspn(sign + 1, " \t");
-	} else if (take_conditional(walk, &at)) {
+	} else if (take_conditional(parser, &at)) {
 		return;
 	}
-	if (is_skipping(walk)) {
+	if (is_skipping(parser)) {
 		return;
 	}
 	if (at.key) {
@@ -305,20 +309,20 @@ static void take_statement(struct walk *walk, struct lines *lines, struct settin
 	} else if (queue) {
 		at.value = queue;
 		submit_queue(submit, lines, &at);
-		walk->open_count = lines->include ? walk->open_count : 0;
-	} else if (!take_directive(walk, &at)) {
+		parser->open_count = lines->include ? parser->open_count : 0;
+	} else if (!take_directive(parser, &at)) {
 		refuse_line(submit, &at, (size_t)(name - at.value) + length);
 	}
 }
 
-static void walk_text(struct walk *walk, struct lines lines)
+static void parse_text(struct file_parser *parser, struct submit_lines lines)
 {
-	struct submit *submit = walk->submit;
+	struct submit *submit = parser->submit;
 
 	if (text_after(lines.at, BYTE_ORDER_MARK)) {
 		struct finding *finding = submit_refuse(
 			submit, RULE_BYTE_ORDER_MARK,
-			lines.include ? lines.include : &(struct setting){.line = 1},
+			lines.include ? lines.include : &(struct statement){.line = 1},
 			"The file starts with a byte order mark, which condor_submit cannot read.");
 
 		finding->fix = "Remove the byte order mark.";
@@ -328,9 +332,9 @@ static void walk_text(struct walk *walk, struct lines lines)
 		}
 		lines.at += strlen(BYTE_ORDER_MARK);
 	}
-	for (struct setting at = {0};
-	     lines_next(&lines, &at, submit->arena) && !submit_is_spent(submit);) {
-		take_statement(walk, &lines, at);
+	for (struct statement at = {0};
+	     submit_next_line(&lines, &at, submit->arena) && !submit_over_work_limit(submit);) {
+		take_statement(parser, &lines, at);
 	}
 }
 
@@ -355,17 +359,17 @@ struct submit submit_read(const struct check_input *input, struct report *report
 		finding->edits = lone_cr_edits(text, submit.arena);
 		return submit;
 	}
-	struct walk walk = {.submit = &submit};
+	struct file_parser parser = {.submit = &submit};
 
-	walk_text(&walk, (struct lines){.text = text, .at = text});
-	if (walk.open_count && !submit_is_spent(&submit)) {
+	parse_text(&parser, (struct submit_lines){.text = text, .at = text});
+	if (parser.open_count && !submit_over_work_limit(&submit)) {
 		submit_refuse(&submit, RULE_DIRECTIVE_SYNTAX,
-			      &(struct setting){.line = walk.open[walk.open_count - 1].line},
+			      &(struct statement){.line = parser.open[parser.open_count - 1].line},
 			      "No endif closes this if.");
 	}
 	if (!submit.first_queue.line) { /* recent releases take that as one job */
 		submit_queue(&submit, NULL,
-			     &(struct setting){
+			     &(struct statement){
 				     .value = "", .start = input->length, .end = input->length});
 	}
 	submit_check_file(&submit);

@@ -6,8 +6,8 @@
 
 enum { MAX_SETTINGS = 20000 };
 
-struct finding *submit_find(struct submit *submit, enum rule rule, const struct setting *at,
-			    const char *format, ...)
+struct finding *submit_report(struct submit *submit, enum rule rule, const struct statement *at,
+			      const char *format, ...)
 {
 	struct check_result *result = &submit->report->result;
 	size_t line = at ? at->line : 0;
@@ -35,27 +35,28 @@ struct finding *submit_find(struct submit *submit, enum rule rule, const struct 
 	return finding;
 }
 
-void submit_doubt(struct submit *submit, const struct setting *at, const char *what)
+void submit_report_unknown(struct submit *submit, const struct statement *at, const char *what)
 {
-	submit_find(submit, RULE_UNREADABLE, at, "berth cannot tell %s.", what);
+	submit_report(submit, RULE_UNREADABLE, at, "berth cannot tell %s.", what);
 	report_raise(submit->report, VERDICT_UNKNOWN);
 }
 
-bool submit_is_spent(struct submit *submit)
+bool submit_over_work_limit(struct submit *submit)
 {
 	if (submit->work <= MAX_WORK && submit->setting_count < MAX_SETTINGS) {
 		return false;
 	}
 	submit->is_incomplete = true;
 	if (submit->report->result.verdict < VERDICT_REFUSED) {
-		submit_doubt(submit, NULL,
-			     "what the rest of the file asks: it has too many lines, macros or "
-			     "unlike jobs");
+		submit_report_unknown(
+			submit, NULL,
+			"what the rest of the file asks: it has too many lines, macros or "
+			"unlike jobs");
 	}
 	return true;
 }
 
-const char *setting_name(const struct setting *setting, struct arena *arena)
+const char *submit_key_name(const struct statement *setting, struct arena *arena)
 {
 	const char *attribute = text_after(setting->key, "MY.");
 
@@ -67,7 +68,7 @@ const char *submit_line_end(const struct check_input *input)
 	return strstr(input->text, "\r\n") ? "\r\n" : "\n";
 }
 
-void submit_fix(struct submit *submit, struct finding *finding, const struct setting *at,
+void submit_fix(struct submit *submit, struct finding *finding, const struct statement *at,
 		const char *text)
 {
 	const char *line =
@@ -78,7 +79,7 @@ void submit_fix(struct submit *submit, struct finding *finding, const struct set
 		report_advise(submit->report, finding, "Write %s.", text);
 	} else {
 		report_advise(submit->report, finding, "Leave out %s.",
-			      setting_name(at, submit->arena));
+			      submit_key_name(at, submit->arena));
 	}
 	if (at->end > at->start) {
 		edits_add(&finding->edits, submit->arena,
@@ -86,7 +87,7 @@ void submit_fix(struct submit *submit, struct finding *finding, const struct set
 	}
 }
 
-void submit_fix_before(struct submit *submit, struct finding *finding, const struct setting *at,
+void submit_fix_before(struct submit *submit, struct finding *finding, const struct statement *at,
 		       const char *text)
 {
 	if (at->end > at->start) {
@@ -97,17 +98,18 @@ void submit_fix_before(struct submit *submit, struct finding *finding, const str
 	}
 }
 
-void submit_fix_value(struct submit *submit, struct finding *finding, const struct setting *at,
+void submit_fix_value(struct submit *submit, struct finding *finding, const struct statement *at,
 		      const char *value)
 {
-	submit_fix(submit, finding, at,
-		   arena_printf(submit->arena, "%s = %s", setting_name(at, submit->arena), value));
+	submit_fix(
+		submit, finding, at,
+		arena_printf(submit->arena, "%s = %s", submit_key_name(at, submit->arena), value));
 	if (strstr(at->value, "$(")) { /* the fault may be in a macro, and differ from job to job */
 		finding->edits = (struct edits){0};
 	}
 }
 
-void submit_fix_part(struct submit *submit, struct finding *finding, const struct setting *at,
+void submit_fix_part(struct submit *submit, struct finding *finding, const struct statement *at,
 		     const char *old, const char *new)
 {
 	const char *text = submit->input->text;
@@ -120,14 +122,14 @@ void submit_fix_part(struct submit *submit, struct finding *finding, const struc
 	}
 }
 
-void submit_fix_comment(struct submit *submit, struct finding *finding, const struct setting *at)
+void submit_fix_comment(struct submit *submit, struct finding *finding, const struct statement *at)
 {
 	int length = (int)strcspn(at->value, "#");
 
 	submit_fix(submit, finding, at,
 		   text_trim(arena_printf(submit->arena, "%s%s%s = %.*s", at->value + length,
 					  submit_line_end(submit->input),
-					  setting_name(at, submit->arena), length, at->value)));
+					  submit_key_name(at, submit->arena), length, at->value)));
 	finding->fix = "Put the comment on a line of its own.";
 	finding->edits_are_exact = true;
 }

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Commands whose value is an expression, or with a unit a size. */
-static const struct command {
+static const struct expression_command {
 	const char *keys, *attribute;
 	int64_t unit_bytes;
 	const char *knob, *fallback; /* the pool's default, and the usual one */
@@ -74,7 +74,7 @@ int64_t submit_cuda(const char *text)
 
 /* Offers the mending of the commonest slips: a comment, another unit, or a time with units. */
 static void advise_on_value(struct submit *submit, struct finding *finding,
-			    const struct setting *at, const char *text)
+			    const struct statement *at, const char *text)
 {
 	struct arena *arena = submit->arena;
 	const char *comment = strchr(at->value, '#'), *meant = submit_meant_command(at->key, arena);
@@ -104,7 +104,7 @@ static void advise_on_value(struct submit *submit, struct finding *finding,
 }
 
 static void set_expression(struct submit *submit, struct ad *ad, const char *attribute,
-			   const struct setting *at, const char *text)
+			   const struct statement *at, const char *text)
 {
 	struct error err;
 	const struct expr *expr = expr_parse(text, SYNTAX_SUBMIT, submit->arena, &err);
@@ -117,26 +117,26 @@ static void set_expression(struct submit *submit, struct ad *ad, const char *att
 		advise_on_value(submit,
 				submit_refuse(submit, RULE_BAD_VALUE, at,
 					      "condor_submit cannot read the value of %s: %s.",
-					      setting_name(at, submit->arena), err.text),
+					      submit_key_name(at, submit->arena), err.text),
 				at, text);
 	}
 }
 
 /* Whether the command has any effect on this job, in this pool. */
-static bool applies(struct submit *submit, const struct ad *ad, const struct command *command,
-		    const struct setting *at)
+static bool applies(struct submit *submit, const struct ad *ad,
+		    const struct expression_command *command, const struct statement *at)
 {
 	const struct facts *facts = submit->input->facts;
 
 	if (command->since && condor_compare_version(facts, command->since) < 0) {
-		submit_find(submit, RULE_IGNORED_DIRECTIVE, at,
-			    "HTCondor %s ignores %s, which came with %s, so any GPU will do.",
-			    facts->settings->version, at->key, command->since)
+		submit_report(submit, RULE_IGNORED_DIRECTIVE, at,
+			      "HTCondor %s ignores %s, which came with %s, so any GPU will do.",
+			      facts->settings->version, at->key, command->since)
 			->fix = "From 9.8 on, write it as in require_gpus = Capability >= 8.0.";
 		return false;
 	}
 	if (command->needs_gpus && !condor_gpus(ad, submit->arena)) {
-		struct finding *finding = submit_find(
+		struct finding *finding = submit_report(
 			submit, RULE_NO_GPU, at,
 			"Without request_gpus the job gets no GPU, and %s does nothing.", at->key);
 
@@ -149,10 +149,11 @@ static bool applies(struct submit *submit, const struct ad *ad, const struct com
 	return true;
 }
 
-static void take_command(struct submit *submit, struct ad *ad, const struct command *command)
+static void take_command(struct submit *submit, struct ad *ad,
+			 const struct expression_command *command)
 {
 	const struct settings *settings = submit->input->facts->settings;
-	const struct setting *at = submit_setting(submit, command->keys);
+	const struct statement *at = submit_setting(submit, command->keys);
 	const char *text = submit_value(submit, command->keys);
 
 	if (!text && command->knob) {
@@ -161,7 +162,7 @@ static void take_command(struct submit *submit, struct ad *ad, const struct comm
 			set_expression(submit, ad, command->attribute, NULL, text);
 		} else if (!settings || settings->published) {
 			ad_set_value(ad, command->attribute,
-				     value_untold("the pool's default request"), submit->arena);
+				     value_unknown("the pool's default request"), submit->arena);
 		}
 		return;
 	}
@@ -177,7 +178,7 @@ static void take_command(struct submit *submit, struct ad *ad, const struct comm
 }
 
 /* Whether the attribute NAME bears on where the job runs or what it costs. */
-static bool shapes_job(const struct ad *ad, const char *name)
+static bool affects_match(const struct ad *ad, const char *name)
 {
 	return text_after_nocase(name, "Requ") || text_after_nocase(name, "GPUs") ||
 	       text_after_nocase(name, "Allowed") || text_equal_nocase(name, "ProjectName") ||
@@ -186,7 +187,7 @@ static bool shapes_job(const struct ad *ad, const char *name)
 }
 
 /* "+Name" sets any attribute, and "request_NAME" asks for a resource of the site's own. */
-static void take_custom(struct submit *submit, struct ad *ad, const struct setting *at)
+static void take_custom(struct submit *submit, struct ad *ad, const struct statement *at)
 {
 	const char *resource = submit_site_resource(at->key);
 	const char *attribute = resource ? arena_printf(submit->arena, "Request%s", resource)
@@ -196,7 +197,7 @@ static void take_custom(struct submit *submit, struct ad *ad, const struct setti
 	if (attribute && submit_setting(submit, at->key) == at) {
 		set_expression(submit, ad, attribute, at,
 			       text_or(submit_value(submit, at->key), "undefined"));
-		if (!shapes_job(ad, attribute)) {
+		if (!affects_match(ad, attribute)) {
 			submit->varies = varied;
 		}
 	}
@@ -209,7 +210,7 @@ static void set_text(struct submit *submit, struct ad *ad, const char *attribute
 	}
 }
 
-static void describe_job(struct submit *submit, struct shape *shape)
+static void describe_job(struct submit *submit, struct job_class *job_class)
 {
 	const struct facts *facts = submit->input->facts;
 	struct arena *arena = submit->arena;
@@ -220,64 +221,66 @@ static void describe_job(struct submit *submit, struct shape *shape)
 	for (char *c = universe; *c; c++) {
 		*c = (char)tolower((unsigned char)*c);
 	}
-	shape->universe = universe;
-	shape->ad.base = expr_read(new_job, SYNTAX_SUBMIT, arena)->ad;
-	ad_set_value(&shape->ad, "ProcId", value_integer(submit->job_count), arena);
-	ad_set_value(&shape->ad, "JobUniverse",
+	job_class->universe = universe;
+	job_class->ad.base = expr_read(new_job, SYNTAX_SUBMIT, arena)->ad;
+	ad_set_value(&job_class->ad, "ProcId", value_integer(submit->job_count), arena);
+	ad_set_value(&job_class->ad, "JobUniverse",
 		     value_integer(text_equal(universe, "parallel") ? 11
 				   : text_equal(universe, "java")   ? 10
 								    : 5),
 		     arena);
-	set_text(submit, &shape->ad, "Owner", facts->viewer ? facts->viewer->name : NULL);
-	set_text(submit, &shape->ad, "User",
+	set_text(submit, &job_class->ad, "Owner", facts->viewer ? facts->viewer->name : NULL);
+	set_text(submit, &job_class->ad, "User",
 		 facts->viewer ? arena_printf(arena, "%s@%s", facts->viewer->name,
 					      text_or(condor_knob(facts, "UID_DOMAIN"), ""))
 			       : NULL);
-	set_text(submit, &shape->ad, "FileSystemDomain", condor_knob(facts, "FILESYSTEM_DOMAIN"));
-	set_text(submit, &shape->ad, "ProjectName", submit_value(submit, "project_name"));
-	set_text(submit, &shape->ad, "AcctGroup", submit_value(submit, "accounting_group"));
+	set_text(submit, &job_class->ad, "FileSystemDomain",
+		 condor_knob(facts, "FILESYSTEM_DOMAIN"));
+	set_text(submit, &job_class->ad, "ProjectName", submit_value(submit, "project_name"));
+	set_text(submit, &job_class->ad, "AcctGroup", submit_value(submit, "accounting_group"));
 }
 
 /* Equal for jobs that machines cannot tell apart. */
-static const char *shape_key(const struct shape *shape, struct arena *arena)
+static const char *class_key(const struct job_class *job_class, struct arena *arena)
 {
 	struct buf key = {0};
 
-	for (size_t i = 0; i < shape->clause_count; i++) {
-		buf_printf(&key, "%s\n", shape->clauses[i].text);
+	for (size_t i = 0; i < job_class->clause_count; i++) {
+		buf_printf(&key, "%s\n", job_class->clauses[i].text);
 	}
-	for (size_t i = 0; i < shape->ad.count; i++) {
-		const struct attribute *item = &shape->ad.items[i];
+	for (size_t i = 0; i < job_class->ad.count; i++) {
+		const struct attribute *item = &job_class->ad.items[i];
 
-		if (shapes_job(&shape->ad, item->name)) {
+		if (affects_match(&job_class->ad, item->name)) {
 			buf_printf(&key, "%s %.*s %" PRId64 "\n", item->name,
 				   (int)item->expr->length, item->expr->source,
-				   ad_amount(&shape->ad, item->name, arena));
+				   ad_amount(&job_class->ad, item->name, arena));
 		}
 	}
 	return buf_finish(&key, arena);
 }
 
-struct shape *submit_shape(struct submit *submit)
+struct job_class *submit_job_class(struct submit *submit)
 {
 	struct arena *arena = submit->arena;
-	struct shape *shape = arena_alloc(arena, sizeof *shape);
+	struct job_class *job_class = arena_alloc(arena, sizeof *job_class);
 
-	shape->first_job = submit->job_count;
-	describe_job(submit, shape);
+	job_class->first_job = submit->job_count;
+	describe_job(submit, job_class);
 	for (size_t i = 0; i < COUNT_OF(commands); i++) {
-		take_command(submit, &shape->ad, &commands[i]);
+		take_command(submit, &job_class->ad, &commands[i]);
 	}
 	for (size_t i = 0; i < submit->setting_count; i++) {
-		take_custom(submit, &shape->ad, submit->settings[i]);
+		take_custom(submit, &job_class->ad, submit->settings[i]);
 	}
 	submit->work += JOB_WORK + SETTING_WORK * submit->setting_count;
-	submit_add_clauses(submit, shape);
+	submit_add_clauses(submit, job_class);
 
-	struct map_entry *entry = map_enter(&submit->shapes_by_key, arena, shape_key(shape, arena));
+	struct map_entry *entry =
+		map_enter(&submit->classes_by_key, arena, class_key(job_class, arena));
 
 	if (!entry->value) {
-		entry->value = *ARENA_PUSH(arena, submit->shapes, submit->shape_count) = shape;
+		entry->value = *ARENA_PUSH(arena, submit->classes, submit->class_count) = job_class;
 	}
 	return entry->value;
 }

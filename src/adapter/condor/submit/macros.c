@@ -13,7 +13,7 @@ enum { MAX_DEPTH = 500, MAX_VALUE_BYTES = 1 << 20, MAX_STEPS = 100000 };
 
 struct expansion {
 	struct submit *submit;
-	const struct setting *at; /* where a fault is reported */
+	const struct statement *at; /* where a fault is reported */
 	size_t depth, steps;
 	bool overflowed;
 };
@@ -42,7 +42,7 @@ static const struct native_pair built_in[] = {
 	{"JobListName", "job"},
 };
 
-static const char *expand(struct expansion *run, const struct setting *own, const char *text);
+static const char *expand(struct expansion *run, const struct statement *own, const char *text);
 
 static struct label folded(const char *key, size_t length)
 {
@@ -59,10 +59,10 @@ static struct label folded(const char *key, size_t length)
 	return length > 40 ? label_printf("%s%" PRIx64, name.text, tail) : name;
 }
 
-struct setting *submit_setting(struct submit *submit, const char *keys)
+struct statement *submit_setting(struct submit *submit, const char *keys)
 {
 	for (size_t length; (length = strcspn(keys, " ")); keys += length + (keys[length] == ' ')) {
-		struct setting *setting = map_find(&submit->macros, folded(keys, length).text);
+		struct statement *setting = map_find(&submit->macros, folded(keys, length).text);
 
 		if (setting) {
 			setting->used = true;
@@ -72,7 +72,7 @@ struct setting *submit_setting(struct submit *submit, const char *keys)
 	return NULL;
 }
 
-void submit_define(struct submit *submit, struct setting setting)
+void submit_define(struct submit *submit, struct statement setting)
 {
 	struct map_entry *entry = map_enter(&submit->macros, submit->arena,
 					    folded(setting.key, strlen(setting.key)).text);
@@ -93,7 +93,7 @@ static const char *find_pair(const struct native_pair *pairs, size_t count, cons
 }
 
 /* NULL if there is no such macro. Within its own value, a name means what it was before. */
-static const char *look_up(struct expansion *run, const struct setting *own, const char *name)
+static const char *look_up(struct expansion *run, const struct statement *own, const char *name)
 {
 	struct submit *submit = run->submit;
 	const char *of_job = find_pair(submit->job_macros.items, submit->job_macros.count, name);
@@ -103,9 +103,9 @@ static const char *look_up(struct expansion *run, const struct setting *own, con
 		submit->varies = true;
 		return of_job;
 	}
-	struct setting *setting = is_own	      ? own->earlier
-				  : strchr(name, ' ') ? NULL
-						      : submit_setting(submit, name);
+	struct statement *setting = is_own		? own->earlier
+				    : strchr(name, ' ') ? NULL
+							: submit_setting(submit, name);
 
 	if (setting) {
 		setting->used = true;
@@ -114,11 +114,11 @@ static const char *look_up(struct expansion *run, const struct setting *own, con
 	return is_own ? "" : find_pair(built_in, COUNT_OF(built_in), name);
 }
 
-static void report_unset(struct submit *submit, const struct setting *at, const char *name)
+static void report_unset(struct submit *submit, const struct statement *at, const char *name)
 {
 	struct finding *finding =
-		submit_find(submit, RULE_UNEXPANDED, at,
-			    "Nothing in the file sets $(%s), so it becomes empty.", name);
+		submit_report(submit, RULE_UNEXPANDED, at,
+			      "Nothing in the file sets $(%s), so it becomes empty.", name);
 
 	if (!finding->rule) { /* it was dropped */
 		return;
@@ -158,9 +158,9 @@ static const char *calculate(struct expansion *run, const char *function, const 
 	struct value value = submit_evaluate(text, arena);
 	bool is_int = text_equal(function, "INT");
 
-	if (value.type == VALUE_UNTOLD) {
-		submit_doubt(run->submit, run->at,
-			     arena_printf(arena, "the value of %s", value.text));
+	if (value.type == VALUE_UNKNOWN) {
+		submit_report_unknown(run->submit, run->at,
+				      arena_printf(arena, "the value of %s", value.text));
 		return "1";
 	}
 	if (known(value_amount(value)) && (is_int || value.type != VALUE_REAL)) {
@@ -202,7 +202,7 @@ static const char *path_parts(const char *letters, const char *path, struct aren
 			    strchr(letters, 'x') ? dot : "", quote);
 }
 
-static const char *choose(struct expansion *run, const struct setting *own, const char *index,
+static const char *choose(struct expansion *run, const struct statement *own, const char *index,
 			  const char *list)
 {
 	struct arena *arena = run->submit->arena;
@@ -225,7 +225,7 @@ static const char *substring(struct expansion *run, const char *text, const char
 }
 
 /* NULL if FUNCTION is none of HTCondor's, so that the text stays as it is. */
-static const char *call(struct expansion *run, const struct setting *own, const char *function,
+static const char *call(struct expansion *run, const struct statement *own, const char *function,
 			char *arguments)
 {
 	struct arena *arena = run->submit->arena;
@@ -283,7 +283,7 @@ static const char *closing_bracket(struct expansion *run, const char *open)
 }
 
 /* AT is a '$'. Gives what follows the macro that starts there, or the '$' if none does. */
-static const char *expand_macro(struct expansion *run, const struct setting *own, const char *at,
+static const char *expand_macro(struct expansion *run, const struct statement *own, const char *at,
 				struct buf *out)
 {
 	struct arena *arena = run->submit->arena;
@@ -309,7 +309,7 @@ static const char *expand_macro(struct expansion *run, const struct setting *own
 	return at + kept;
 }
 
-static const char *expand(struct expansion *run, const struct setting *own, const char *text)
+static const char *expand(struct expansion *run, const struct statement *own, const char *text)
 {
 	struct buf out = {0};
 
@@ -330,12 +330,12 @@ static const char *expand(struct expansion *run, const struct setting *own, cons
 	return buf_finish(&out, run->submit->arena);
 }
 
-const char *submit_expand(struct submit *submit, const struct setting *at, const char *text)
+const char *submit_expand(struct submit *submit, const struct statement *at, const char *text)
 {
 	struct expansion run = {.submit = submit, .at = at, .overflowed = submit->work > MAX_WORK};
 	const char *value = expand(&run, at->key ? at : NULL, text);
 
-	if (run.overflowed && !submit_is_spent(submit)) {
+	if (run.overflowed && !submit_over_work_limit(submit)) {
 		run.steps = MAX_WORK / 4;
 		submit_refuse(
 			submit, RULE_BAD_VALUE, at,
@@ -349,7 +349,7 @@ const char *submit_expand(struct submit *submit, const struct setting *at, const
 
 const char *submit_value(struct submit *submit, const char *keys)
 {
-	const struct setting *setting = submit_setting(submit, keys);
+	const struct statement *setting = submit_setting(submit, keys);
 
 	return setting ? text_or(submit_expand(submit, setting, setting->value), NULL) : NULL;
 }

@@ -26,7 +26,7 @@ static void check_choices(struct submit *submit)
 	for (size_t i = 0; i < COUNT_OF(choices); i++) {
 		const char *value = submit_value(submit, choices[i].key);
 		struct words words = words_split(arena, value ? choices[i].value : "", " ");
-		const struct setting *at = submit_setting(submit, choices[i].key);
+		const struct statement *at = submit_setting(submit, choices[i].key);
 
 		if (!value || words_contain_nocase(words, value)) {
 			continue;
@@ -66,7 +66,7 @@ static void check_forms(struct submit *submit)
 	}
 }
 
-static void check_universe(struct submit *submit, const struct shape *shape)
+static void check_universe(struct submit *submit, const struct job_class *job_class)
 {
 	static const struct native_pair needs[] = {
 		{"container", "container_image docker_image"},
@@ -77,10 +77,10 @@ static void check_universe(struct submit *submit, const struct shape *shape)
 	};
 
 	for (size_t i = 0; i < COUNT_OF(needs); i++) {
-		if (text_equal(shape->universe, needs[i].key) &&
+		if (text_equal(job_class->universe, needs[i].key) &&
 		    !submit_value(submit, needs[i].value)) {
 			submit_refuse(submit, RULE_CONFLICT, submit_setting(submit, "universe"),
-				      "A job of the %s universe needs %.*s.", shape->universe,
+				      "A job of the %s universe needs %.*s.", job_class->universe,
 				      (int)strcspn(needs[i].value, " "), needs[i].value);
 		}
 	}
@@ -100,7 +100,7 @@ static void check_transfer(struct submit *submit)
 {
 	static const char *const needing[] = {"transfer_input_files", "transfer_output_files",
 					      "when_to_transfer_output"};
-	const struct setting *at = submit_setting(submit, "should_transfer_files");
+	const struct statement *at = submit_setting(submit, "should_transfer_files");
 	const char *mode = submit_value(submit, "should_transfer_files");
 
 	for (size_t i = 0; text_equal_nocase(mode, "no") && i < COUNT_OF(needing); i++) {
@@ -143,7 +143,8 @@ static const char *requote(const char *text, struct arena *arena)
 		if (!*text || (!quote && strchr(" \t", *text))) {
 			if (word.data) {
 				buf_separate(&all, " ");
-				buf_add(&all, arguments_quote(buf_finish(&word, arena), arena));
+				buf_add(&all,
+					submit_quote_argument(buf_finish(&word, arena), arena));
 			}
 		} else if (quote ? *text == quote : *text == '"' || *text == '\'') {
 			quote = (char)(quote ? 0 : *text);
@@ -157,7 +158,7 @@ static const char *requote(const char *text, struct arena *arena)
 
 static void check_arguments(struct submit *submit, const char *keys, bool must_be_quoted)
 {
-	const struct setting *at = submit_setting(submit, keys);
+	const struct statement *at = submit_setting(submit, keys);
 	const char *value = submit_value(submit, keys);
 	struct finding *finding = NULL;
 	struct words words;
@@ -171,7 +172,8 @@ static void check_arguments(struct submit *submit, const char *keys, bool must_b
 					"condor_submit cannot read the %s: %s.", at->key, why.text);
 	} else if (*value != '"' && strstr(value, " '") &&
 		   strchr(value, '\'') != strrchr(value, '\'')) {
-		finding = submit_find(submit, RULE_MISREAD_DIRECTIVE, at,
+		finding =
+			submit_report(submit, RULE_MISREAD_DIRECTIVE, at,
 				      "Single quotes group words only inside double quotes, so the "
 				      "program gets them as they are.");
 	}
@@ -186,24 +188,24 @@ static void check_arguments(struct submit *submit, const char *keys, bool must_b
 }
 
 /* A bare number is in UNIT_BYTES. Outside LEAST to MOST, it was likely meant in another unit. */
-static void check_unit(struct submit *submit, enum field field, int64_t unit_bytes, int64_t least,
-		       int64_t most)
+static void check_unit(struct submit *submit, enum field field, int64_t unit_bytes, int64_t minimum,
+		       int64_t maximum)
 {
-	const struct setting *at = submit_setting(submit, submit_keys(field));
+	const struct statement *at = submit_setting(submit, submit_keys(field));
 	const char *text = submit_value(submit, submit_keys(field));
 	const char *policy = condor_knob(submit->input->facts, "SUBMIT_REQUEST_MISSING_UNITS");
 	int64_t number = amount_parse(text);
 	bool is_forbidden = text_equal_nocase(policy, "error") && field != FIELD_GPU_MEMORY;
 
 	if (number <= 0 || text_after(at->key, "MY.") ||
-	    (number >= least && number <= most && !is_forbidden)) {
+	    (number >= minimum && number <= maximum && !is_forbidden)) {
 		return;
 	}
 	int64_t bytes = amount_multiply(number, unit_bytes);
-	int64_t meant = number > most	  ? number
-			: number >= least ? bytes
-					  : number * (number < 1000 ? GIB : MIB);
-	struct finding *finding = submit_find(
+	int64_t meant = number > maximum    ? number
+			: number >= minimum ? bytes
+					    : number * (number < 1000 ? GIB : MIB);
+	struct finding *finding = submit_report(
 		submit, RULE_MEMORY_UNIT, at, "A bare %s is in %s, so this asks for %s.%s", at->key,
 		unit_bytes == MIB ? "MiB" : "KiB", format_bytes(bytes).text,
 		is_forbidden ? " This pool refuses a size without a unit." : "");
@@ -216,37 +218,38 @@ static void check_unit(struct submit *submit, enum field field, int64_t unit_byt
 	}
 }
 
-static void check_number(struct submit *submit, const struct shape *shape, const char *keys,
+static void check_number(struct submit *submit, const struct job_class *job_class, const char *keys,
 			 const char *attribute)
 {
-	const struct setting *at = submit_setting(submit, keys);
-	const struct expr *expr = ad_find(&shape->ad, attribute);
+	const struct statement *at = submit_setting(submit, keys);
+	const struct expr *expr = ad_find(&job_class->ad, attribute);
 
 	if (!at || !expr || expr->kind != EXPR_LITERAL || expr->value.type != VALUE_STRING) {
 		return;
 	}
-	struct finding *finding = submit_find(
+	struct finding *finding = submit_report(
 		submit, RULE_MISREAD_DIRECTIVE, at,
 		"In quotes, %s is text and not a number, so no machine compares with it.",
-		setting_name(at, submit->arena));
+		submit_key_name(at, submit->arena));
 
 	submit_fix_value(submit, finding, at, expr->value.text);
 }
 
-static void check_attribute(struct submit *submit, const struct shape *shape,
-			    const struct setting *at)
+static void check_attribute(struct submit *submit, const struct job_class *job_class,
+			    const struct statement *at)
 {
 	const char *name = text_after(at->key, "MY.");
-	const struct expr *expr = name ? ad_find(&shape->ad, name) : NULL;
-	bool is_name = expr && expr->kind == EXPR_NAME && !ad_find(&shape->ad, expr->name);
+	const struct expr *expr = name ? ad_find(&job_class->ad, name) : NULL;
+	bool is_name = expr && expr->kind == EXPR_NAME && !ad_find(&job_class->ad, expr->name);
 	bool is_project =
 		text_equal_nocase(name, "ProjectName") && expr && expr->kind == EXPR_SUBTRACT;
 
 	if (is_name || is_project) {
-		struct finding *finding = submit_find(submit, RULE_MISREAD_DIRECTIVE, at,
-						      "Without quotes, %s names an attribute that "
-						      "does not exist, so %s is undefined.",
-						      expr_text(expr, submit->arena), name);
+		struct finding *finding =
+			submit_report(submit, RULE_MISREAD_DIRECTIVE, at,
+				      "Without quotes, %s names an attribute that "
+				      "does not exist, so %s is undefined.",
+				      expr_text(expr, submit->arena), name);
 
 		submit_fix(submit, finding, at,
 			   arena_printf(submit->arena, "+%s = \"%s\"", name, at->value));
@@ -254,7 +257,7 @@ static void check_attribute(struct submit *submit, const struct shape *shape,
 }
 
 /* A value that is not an expression takes a comment in silently. */
-static void check_comment(struct submit *submit, const struct setting *at)
+static void check_comment(struct submit *submit, const struct statement *at)
 {
 	const char *comment = strstr(at->value, " #");
 	const struct check_result *result = &submit->report->result;
@@ -267,52 +270,53 @@ static void check_comment(struct submit *submit, const struct setting *at)
 	}
 	if (comment && !strpbrk(at->value, "\"'") && !text_equal_nocase(at->key, "shell") &&
 	    submit_field(at->key) != FIELD_NAME) {
-		submit_fix_comment(submit,
-				   submit_find(submit, RULE_MISREAD_DIRECTIVE, at,
-					       "A # starts a comment only at the start of a line, "
-					       "so this one is part of the value."),
-				   at);
+		submit_fix_comment(
+			submit,
+			submit_report(submit, RULE_MISREAD_DIRECTIVE, at,
+				      "A # starts a comment only at the start of a line, "
+				      "so this one is part of the value."),
+			at);
 	}
 }
 
-void submit_check_job(struct submit *submit, const struct shape *shape)
+void submit_check_job(struct submit *submit, const struct job_class *job_class)
 {
 	check_choices(submit);
 	check_forms(submit);
-	check_universe(submit, shape);
+	check_universe(submit, job_class);
 	check_transfer(submit);
 	check_arguments(submit, submit_keys(FIELD_BODY), false);
 	check_arguments(submit, "environment", true);
 	check_unit(submit, FIELD_MEMORY, MIB, 100, 64 * MIB);
 	check_unit(submit, FIELD_DISK, KIB, 10 * KIB + 1, 64 * GIB);
 	check_unit(submit, FIELD_GPU_MEMORY, MIB, 500, 64 * MIB);
-	check_number(submit, shape, submit_keys(FIELD_CPUS), "RequestCpus");
-	check_number(submit, shape, submit_keys(FIELD_MEMORY), "RequestMemory");
-	check_number(submit, shape, submit_keys(FIELD_DISK), "RequestDisk");
-	check_number(submit, shape, submit_keys(FIELD_GPUS), "RequestGPUs");
-	check_number(submit, shape, "gpus_minimum_capability", "GPUsMinCapability");
-	check_number(submit, shape, "gpus_maximum_capability", "GPUsMaxCapability");
-	check_number(submit, shape, "gpus_minimum_memory", "GPUsMinMemory");
-	check_number(submit, shape, "gpus_minimum_runtime", "GPUsMinRuntime");
-	submit_check_requirements(submit, shape);
+	check_number(submit, job_class, submit_keys(FIELD_CPUS), "RequestCpus");
+	check_number(submit, job_class, submit_keys(FIELD_MEMORY), "RequestMemory");
+	check_number(submit, job_class, submit_keys(FIELD_DISK), "RequestDisk");
+	check_number(submit, job_class, submit_keys(FIELD_GPUS), "RequestGPUs");
+	check_number(submit, job_class, "gpus_minimum_capability", "GPUsMinCapability");
+	check_number(submit, job_class, "gpus_maximum_capability", "GPUsMaxCapability");
+	check_number(submit, job_class, "gpus_minimum_memory", "GPUsMinMemory");
+	check_number(submit, job_class, "gpus_minimum_runtime", "GPUsMinRuntime");
+	submit_check_requirements(submit, job_class);
 	for (size_t i = 0; i < submit->setting_count; i++) {
-		const struct setting *at = submit->settings[i];
+		const struct statement *at = submit->settings[i];
 
 		if (submit_is_command(at->key) && submit_setting(submit, at->key) == at) {
 			submit_value(submit, at->key); /* for the macros that it uses, or lacks */
-			check_attribute(submit, shape, at);
+			check_attribute(submit, job_class, at);
 			check_comment(submit, at);
 		}
 	}
 }
 
-static void check_late(struct submit *submit, const struct setting *at)
+static void check_late(struct submit *submit, const struct statement *at)
 {
 	const char *text = submit->input->text, *line_end = submit_line_end(submit->input);
 	struct finding *finding =
-		submit_find(submit, RULE_IGNORED_DIRECTIVE, at,
-			    "%s comes after the last queue statement, so it applies to no job.",
-			    setting_name(at, submit->arena));
+		submit_report(submit, RULE_IGNORED_DIRECTIVE, at,
+			      "%s comes after the last queue statement, so it applies to no job.",
+			      submit_key_name(at, submit->arena));
 
 	submit_fix(submit, finding, at, NULL);
 	finding->fix = "Move it above the queue statement.";
@@ -326,7 +330,7 @@ static void check_late(struct submit *submit, const struct setting *at)
 }
 
 /* Whether the text has it as a macro, as in a branch that was not taken. */
-static bool may_be_named(struct submit *submit, const struct setting *at)
+static bool may_be_named(struct submit *submit, const struct statement *at)
 {
 	submit->work += submit->input->length / 8;
 	return submit->work > MAX_WORK ||
@@ -334,10 +338,10 @@ static bool may_be_named(struct submit *submit, const struct setting *at)
 				    arena_printf(submit->arena, "(%s)", at->key));
 }
 
-static void check_unused(struct submit *submit, const struct setting *at)
+static void check_unused(struct submit *submit, const struct statement *at)
 {
 	const char *meant = submit_meant_command(at->key, submit->arena);
-	struct finding *finding = submit_find(
+	struct finding *finding = submit_report(
 		submit, RULE_IGNORED_DIRECTIVE, at,
 		"%s is not a submit command, and nothing uses it as a macro, so it does nothing.",
 		at->key);
@@ -348,15 +352,15 @@ static void check_unused(struct submit *submit, const struct setting *at)
 	}
 }
 
-static void check_repeated(struct submit *submit, const struct setting *at)
+static void check_repeated(struct submit *submit, const struct statement *at)
 {
-	const struct setting *earlier = at->earlier;
+	const struct statement *earlier = at->earlier;
 
 	if (earlier && !earlier->used && earlier->end > earlier->start &&
 	    submit_field(at->key) != FIELD_NONE && !text_equal(earlier->value, at->value)) {
-		submit_find(submit, RULE_REPEATED_OPTION, earlier,
-			    "%s is set again on line %zu, and only that counts.",
-			    setting_name(at, submit->arena), at->line);
+		submit_report(submit, RULE_REPEATED_OPTION, earlier,
+			      "%s is set again on line %zu, and only that counts.",
+			      submit_key_name(at, submit->arena), at->line);
 	}
 }
 
@@ -366,9 +370,9 @@ static void check_foreign(struct submit *submit)
 
 	for (const char *line = submit->input->text; *line; number++) {
 		if (text_after(line, "#SBATCH") || text_after(line, "#PBS ")) {
-			submit_find(submit, RULE_IGNORED_DIRECTIVE,
-				    &(struct setting){.line = number},
-				    "This is for another scheduler. To HTCondor it is a comment.")
+			submit_report(submit, RULE_IGNORED_DIRECTIVE,
+				      &(struct statement){.line = number},
+				      "This is for another scheduler. To HTCondor it is a comment.")
 				->fix = "Ask with request_cpus, request_memory and request_gpus.";
 		}
 		line += strcspn(line, "\n");
@@ -382,10 +386,10 @@ static void check_queue(struct submit *submit)
 	const char *line_end = submit_line_end(input);
 
 	if (!submit->first_queue.line && !submit->is_incomplete) {
-		struct finding *finding =
-			submit_find(submit, RULE_NO_JOB, NULL,
-				    "The file has no queue statement. Releases since 24.0 make one "
-				    "job of it, and older ones refuse it.");
+		struct finding *finding = submit_report(
+			submit, RULE_NO_JOB, NULL,
+			"The file has no queue statement. Releases since 24.0 make one "
+			"job of it, and older ones refuse it.");
 		bool is_ended = !input->length || input->text[input->length - 1] == '\n';
 
 		finding->fix = "End it with the line queue.";
@@ -398,16 +402,16 @@ static void check_queue(struct submit *submit)
 			report_raise(submit->report, VERDICT_REFUSED);
 		}
 	} else if (submit->last_queue.line != submit->first_queue.line) {
-		submit_find(submit, RULE_REPEATED_OPTION, &submit->last_queue,
-			    "Several queue statements in one file are deprecated, and are due to "
-			    "be refused.")
+		submit_report(submit, RULE_REPEATED_OPTION, &submit->last_queue,
+			      "Several queue statements in one file are deprecated, and are due to "
+			      "be refused.")
 			->fix =
 			"Use one, as in queue mem from (...), with $(mem) where the jobs differ.";
 	}
 	if (!submit->job_count && !submit->is_incomplete &&
 	    submit->report->result.verdict < VERDICT_REFUSED) {
-		submit_find(submit, RULE_NO_JOB, &submit->last_queue,
-			    "This comes to no jobs at all, though condor_submit would not fail.")
+		submit_report(submit, RULE_NO_JOB, &submit->last_queue,
+			      "This comes to no jobs at all, though condor_submit would not fail.")
 			->severity = SEVERITY_ERROR;
 		report_raise(submit->report, VERDICT_NEVER_STARTS);
 	}
@@ -418,7 +422,7 @@ void submit_check_file(struct submit *submit)
 	for (size_t i = 0;
 	     i < submit->setting_count && submit->report->result.finding_count < MAX_FINDINGS;
 	     i++) {
-		const struct setting *at = submit->settings[i];
+		const struct statement *at = submit->settings[i];
 
 		if (submit->last_queue.line && at->line > submit->last_queue.line) {
 			check_late(submit, at);

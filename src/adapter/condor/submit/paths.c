@@ -47,19 +47,19 @@ const char *submit_locate(struct submit *submit, const char *path)
 	if (!finds(submit, beside)) {
 		return path;
 	}
-	submit_find(
+	submit_report(
 		submit, RULE_WORKING_DIRECTORY, NULL,
 		"condor_submit looks for files from where it is run, so submit this from %.*s/.",
 		(int)(slash - file), file);
 	return beside;
 }
 
-struct brought submit_bring(struct submit *submit, const char *name, bool runs)
+struct included_file submit_include(struct submit *submit, const char *name, bool runs)
 {
 	const struct files *files = submit->input->files;
 
 	if (runs || (*name && name[strlen(name) - 1] == '|')) {
-		return (struct brought){.doubt = "it never runs a command that a file names"};
+		return (struct included_file){.doubt = "it never runs a command that a file names"};
 	}
 	const char *path = submit_locate(submit, name);
 	const char *text = files ? files->read(path, MAX_FILE_BYTES, submit->arena) : NULL;
@@ -67,7 +67,7 @@ struct brought submit_bring(struct submit *submit, const char *name, bool runs)
 	if (text) {
 		submit->work += strlen(text) / 2 + LINE_WORK * line_number_at(text, strlen(text));
 	}
-	return (struct brought){
+	return (struct included_file){
 		text, text || lacks(submit, path)
 			      ? NULL
 			      : arena_printf(submit->arena, "%s cannot be read from here", name)};
@@ -91,7 +91,7 @@ static bool is_false(const char *value)
 static void check_executable(struct submit *submit)
 {
 	const char *program = submit_value(submit, "executable");
-	const struct setting *at = submit_setting(submit, "executable");
+	const struct statement *at = submit_setting(submit, "executable");
 
 	if (!program || is_false(submit_value(submit, "transfer_executable"))) {
 		return;
@@ -129,11 +129,11 @@ static void check_inputs(struct submit *submit, const char *keys)
 
 		if (*path && !strstr(path, "://") && !text_after(path, "/cvmfs/") &&
 		    lacks(submit, locate_for_job(submit, path))) {
-			struct finding *finding =
-				submit_find(submit, RULE_MISSING_FILE, submit_setting(submit, keys),
-					    "%s is not there. Unless it is by the time that the "
-					    "job starts, the job is put on hold.",
-					    path);
+			struct finding *finding = submit_report(
+				submit, RULE_MISSING_FILE, submit_setting(submit, keys),
+				"%s is not there. Unless it is by the time that the "
+				"job starts, the job is put on hold.",
+				path);
 
 			finding->severity = SEVERITY_WARNING;
 			finding->fix = strpbrk(path, "*? ") ? "List the files with commas between "
@@ -152,11 +152,11 @@ static void check_directory(struct submit *submit, const char *keys)
 	if (*directory && !submit_value(submit, "output_destination") &&
 	    lacks(submit, locate_for_job(submit, directory))) {
 		report_advise(submit->report,
-			      submit_find(submit, RULE_MISSING_DIRECTORY,
-					  submit_setting(submit, keys),
-					  "There is no directory %s, and HTCondor does not make "
-					  "one: the job would be put on hold.",
-					  directory),
+			      submit_report(submit, RULE_MISSING_DIRECTORY,
+					    submit_setting(submit, keys),
+					    "There is no directory %s, and HTCondor does not make "
+					    "one: the job would be put on hold.",
+					    directory),
 			      "Make the directory %s first.", directory);
 	}
 }
@@ -165,8 +165,8 @@ static void check_directory(struct submit *submit, const char *keys)
 static void check_sent(struct submit *submit)
 {
 	struct arena *arena = submit->arena;
-	const struct setting *at = submit_setting(submit, submit_keys(FIELD_BODY));
-	const struct setting *list = submit_setting(submit, submit_keys(FIELD_INPUTS));
+	const struct statement *at = submit_setting(submit, submit_keys(FIELD_BODY));
+	const struct statement *list = submit_setting(submit, submit_keys(FIELD_INPUTS));
 	const char *inputs = text_or(submit_value(submit, submit_keys(FIELD_INPUTS)), "");
 	struct words named = words_split(arena, submit_value(submit, submit_keys(FIELD_BODY)),
 					 " \t\"';|&"),
@@ -186,11 +186,11 @@ static void check_sent(struct submit *submit)
 	    submit_value(submit, START_KEYS)) {
 		return;
 	}
-	struct finding *finding =
-		submit_find(submit, RULE_NOT_SENT, at,
-			    "The command names %s, which is not sent with the job. A machine that "
-			    "shares no file system with this one will not have it.",
-			    words_phrase(arena, unsent, "and"));
+	struct finding *finding = submit_report(
+		submit, RULE_NOT_SENT, at,
+		"The command names %s, which is not sent with the job. A machine that "
+		"shares no file system with this one will not have it.",
+		words_phrase(arena, unsent, "and"));
 	const char *names = words_join(arena, unsent, ", ");
 
 	finding->field = FIELD_INPUTS;

@@ -10,14 +10,14 @@
 #include <strings.h>
 
 /* Jobs past the first few are looked at only where their requests can differ. */
-enum { JOBS_ALWAYS_CHECKED = 50, MAX_SHAPES = 500 };
+enum { JOBS_ALWAYS_CHECKED = 50, MAX_CLASSES = 500 };
 
-enum form { FORM_COUNT, FORM_IN, FORM_FROM, FORM_MATCHING };
+enum queue_form { FORM_COUNT, FORM_IN, FORM_FROM, FORM_MATCHING };
 
-struct queuing {
+struct queue_statement {
 	struct submit *submit;
-	struct setting at;
-	enum form form;
+	struct statement at;
+	enum queue_form form;
 	int64_t count; /* for each item */
 	int64_t first_process;
 	struct words variables, items;
@@ -25,7 +25,7 @@ struct queuing {
 };
 
 /* Cuts TEXT at its keyword, and gives what follows that. */
-static const char *split_form(char *text, enum form *form)
+static const char *split_form(char *text, enum queue_form *form)
 {
 	static const char *const keywords[] = {[FORM_IN] = "in", "from", "matching"};
 
@@ -45,7 +45,7 @@ static const char *split_form(char *text, enum form *form)
 	return "";
 }
 
-static bool read_count_and_variables(struct queuing *queuing, char *head)
+static bool read_count_and_variables(struct queue_statement *queuing, char *head)
 {
 	struct arena *arena = queuing->submit->arena;
 	char *names = head;
@@ -75,18 +75,19 @@ static bool read_count_and_variables(struct queuing *queuing, char *head)
 }
 
 /* What stands between the brackets, which may close on a later line. NULL if they never do. */
-static const char *read_list(struct queuing *queuing, struct lines *lines, const char *inside)
+static const char *read_list(struct queue_statement *queuing, struct submit_lines *lines,
+			     const char *inside)
 {
 	struct arena *arena = queuing->submit->arena;
 	size_t length = strlen(inside);
 	struct buf list = {0};
-	struct setting line = {0};
+	struct statement line = {0};
 
 	if (length && inside[length - 1] == ')') {
 		return arena_strndup(arena, inside, length - 1);
 	}
 	buf_add(&list, inside);
-	while (lines_next(lines, &line, arena)) {
+	while (submit_next_line(lines, &line, arena)) {
 		if (*line.value == ')') {
 			queuing->at.end = line.end;
 			return buf_finish(&list, arena);
@@ -99,22 +100,23 @@ static const char *read_list(struct queuing *queuing, struct lines *lines, const
 	return NULL;
 }
 
-static const char *read_rows(struct queuing *queuing, const char *name)
+static const char *read_rows(struct queue_statement *queuing, const char *name)
 {
 	struct submit *submit = queuing->submit;
-	struct brought file = submit_bring(submit, name, false);
+	struct included_file file = submit_include(submit, name, false);
 
 	if (file.doubt) {
-		submit_doubt(submit, &queuing->at,
-			     arena_printf(submit->arena, "which jobs this makes: %s", file.doubt));
+		submit_report_unknown(
+			submit, &queuing->at,
+			arena_printf(submit->arena, "which jobs this makes: %s", file.doubt));
 	} else if (!file.text) {
 		submit_refuse(submit, RULE_MISSING_FILE, &queuing->at,
 			      "There is no file '%s' to take the jobs from.", name);
 	}
-	return submit_is_spent(submit) ? NULL : file.text;
+	return submit_over_work_limit(submit) ? NULL : file.text;
 }
 
-static void add_paths(struct queuing *queuing, const char *pattern, const char *kind)
+static void add_paths(struct queue_statement *queuing, const char *pattern, const char *kind)
 {
 	struct submit *submit = queuing->submit;
 	const struct files *files = submit->input->files;
@@ -123,10 +125,11 @@ static void add_paths(struct queuing *queuing, const char *pattern, const char *
 
 	if (files && !files->find(located, &submit->names_seen, &found, submit->arena)) {
 		queuing->items_unknown = true;
-		submit_doubt(submit, &queuing->at,
-			     submit->names_seen > FILES_MAX_NAMES
-				     ? "which files this finds: there are too many to look through"
-				     : "which files this finds: the filesystem has not answered");
+		submit_report_unknown(
+			submit, &queuing->at,
+			submit->names_seen > FILES_MAX_NAMES
+				? "which files this finds: there are too many to look through"
+				: "which files this finds: the filesystem has not answered");
 	}
 	for (size_t i = 0; i < found.count; i++) {
 		const char *path = found.items[i] + strlen(located) - strlen(pattern);
@@ -162,7 +165,8 @@ static struct words sliced(struct words items, const char *slice, struct arena *
 	return kept;
 }
 
-static void read_items(struct queuing *queuing, struct lines *lines, const char *tail)
+static void read_items(struct queue_statement *queuing, struct submit_lines *lines,
+		       const char *tail)
 {
 	struct submit *submit = queuing->submit;
 	struct arena *arena = submit->arena;
@@ -197,12 +201,13 @@ static void read_items(struct queuing *queuing, struct lines *lines, const char 
 	if (!queuing->items_unknown && queuing->form == FORM_MATCHING && !queuing->items.count &&
 	    !submit->input->files_are_sure) {
 		queuing->items_unknown = true;
-		submit_doubt(submit, &queuing->at, "which files this finds on the cluster");
+		submit_report_unknown(submit, &queuing->at,
+				      "which files this finds on the cluster");
 	}
 }
 
 /* Each variable takes one word of the item, and the last takes all that is left. */
-static void set_job_macros(const struct queuing *queuing, int64_t job)
+static void set_job_macros(const struct queue_statement *queuing, int64_t job)
 {
 	struct submit *submit = queuing->submit;
 	int64_t row = job / queuing->count, process = queuing->first_process + job;
@@ -226,17 +231,17 @@ static void set_job_macros(const struct queuing *queuing, int64_t job)
 	}
 }
 
-static int64_t task_of(const struct queuing *queuing, int64_t job)
+static int64_t task_of(const struct queue_statement *queuing, int64_t job)
 {
 	set_job_macros(queuing, job);
 	return amount_parse(submit_expand(queuing->submit, &queuing->at, "$INT(" TASK_MACRO ")"));
 }
 
 /* The jobs as an array: a plain count, or berth's own ways to number them. Else NULL. */
-static const char *read_array(const struct queuing *queuing, int64_t jobs)
+static const char *read_array(const struct queue_statement *queuing, int64_t jobs)
 {
 	struct submit *submit = queuing->submit;
-	const struct setting *task = map_find(&submit->macros, TASK_MACRO);
+	const struct statement *task = map_find(&submit->macros, TASK_MACRO);
 	struct buf array = {0};
 
 	if (queuing->form == FORM_COUNT && task && text_after(task->value, "$(Process)")) {
@@ -267,43 +272,43 @@ static const char *read_array(const struct queuing *queuing, int64_t jobs)
 	return text_or(buf_finish(&array, submit->arena), NULL);
 }
 
-static void add_jobs(const struct queuing *queuing, int64_t jobs)
+static void add_jobs(const struct queue_statement *queuing, int64_t jobs)
 {
 	struct submit *submit = queuing->submit;
-	struct shape *shape = NULL;
+	struct job_class *job_class = NULL;
 	bool varies = false;
 	int64_t job = 0;
 
 	for (; job < jobs && (varies || job < JOBS_ALWAYS_CHECKED); job++, submit->job_count++) {
-		if (submit->shape_count >= MAX_SHAPES) {
+		if (submit->class_count >= MAX_CLASSES) {
 			submit->work = MAX_WORK + 1;
 		}
-		if (submit_is_spent(submit)) {
-			shape = NULL;
+		if (submit_over_work_limit(submit)) {
+			job_class = NULL;
 			break;
 		}
 		set_job_macros(queuing, job);
-		if (varies || !shape) {
+		if (varies || !job_class) {
 			submit->varies = false;
-			shape = submit_shape(submit);
+			job_class = submit_job_class(submit);
 			varies = varies || submit->varies;
 		}
-		if (!shape->jobs++ || job == 0) {
+		if (!job_class->jobs++ || job == 0) {
 			submit->work += CHECK_WORK;
-			submit_check_job(submit, shape);
+			submit_check_job(submit, job_class);
 		}
 		if (job < JOBS_ALWAYS_CHECKED) {
 			submit_check_paths(submit);
 		}
 	}
-	if (shape) {
-		shape->jobs += jobs - job;
+	if (job_class) {
+		job_class->jobs += jobs - job;
 	}
 	submit->job_count = amount_add(submit->job_count, jobs - job);
 }
 
 /* With no job to go by, the request is that of one whose variables are all empty. */
-static void read_first_request(struct queuing queuing, int64_t jobs)
+static void read_first_request(struct queue_statement queuing, int64_t jobs)
 {
 	struct submit *submit = queuing.submit;
 	struct report *report = submit->report, aside = report_new(submit->arena);
@@ -320,28 +325,29 @@ static void read_first_request(struct queuing queuing, int64_t jobs)
 		queuing.count = 1;
 	}
 	set_job_macros(&queuing, 0);
-	submit_read_request(submit, submit_shape(submit));
+	submit_read_request(submit, submit_job_class(submit));
 	submit->report = report;
-	submit->shapes_by_key = (struct map){0};
-	submit->shapes = NULL;
-	submit->shape_count = 0;
+	submit->classes_by_key = (struct map){0};
+	submit->classes = NULL;
+	submit->class_count = 0;
 }
 
-void submit_queue(struct submit *submit, struct lines *lines, const struct setting *statement)
+void submit_queue(struct submit *submit, struct submit_lines *lines,
+		  const struct statement *statement)
 {
-	struct queuing queuing = {
+	struct queue_statement queuing = {
 		.submit = submit, .at = *statement, .first_process = submit->job_count};
 	char *head =
 		arena_strdup(submit->arena, submit_expand(submit, statement, statement->value));
 	const char *tail = split_form(head, &queuing.form);
-	bool is_sound = read_count_and_variables(&queuing, head);
+	bool is_valid = read_count_and_variables(&queuing, head);
 
 	if (queuing.form == FORM_COUNT) {
 		words_add(&queuing.items, submit->arena, "");
 	} else {
 		read_items(&queuing, lines, tail);
 	}
-	int64_t jobs = is_sound ? queuing.count * (int64_t)queuing.items.count : 0;
+	int64_t jobs = is_valid ? queuing.count * (int64_t)queuing.items.count : 0;
 
 	if (!submit->first_queue.line) {
 		submit->first_queue = queuing.at;

@@ -23,7 +23,7 @@ const char *submit_default_file(const char *job_name, const char *ending, struct
 static const char *read_output(struct submit *submit)
 {
 	struct arena *arena = submit->arena;
-	const struct setting *at = submit_setting(submit, submit_keys(FIELD_OUTPUT));
+	const struct statement *at = submit_setting(submit, submit_keys(FIELD_OUTPUT));
 
 	if (!at || text_equal(at->value,
 			      submit_default_file(submit->request.name, DEFAULT_OUTPUT, arena))) {
@@ -49,7 +49,7 @@ static void add_shell_word(struct buf *line, const char *word, struct arena *are
 
 static struct words read_arguments(struct submit *submit)
 {
-	const struct setting *at = submit_setting(submit, submit_keys(FIELD_BODY));
+	const struct statement *at = submit_setting(submit, submit_keys(FIELD_BODY));
 	struct native kept = submit->job_macros, marked = {0};
 	struct words words;
 	struct error err;
@@ -125,16 +125,16 @@ const char *submit_gpu_type(const struct expr *call, struct arena *arena)
 	return text_equal(pattern, submit_gpu_pattern(type, arena)) ? type : NULL;
 }
 
-static bool read_gpu_least(const char *attribute, struct value least, struct gpu_needs *needs,
-			   struct arena *arena)
+static bool read_gpu_minimum(const char *attribute, struct value minimum, struct gpu_needs *needs,
+			     struct arena *arena)
 {
-	int64_t whole = value_amount(least);
+	int64_t whole = value_amount(minimum);
 
 	if (whole <= 0) {
 		return false;
 	}
 	if (text_equal_nocase(attribute, "Capability")) {
-		needs->capability = arena_printf(arena, "%.1f", value_number(least));
+		needs->capability = arena_printf(arena, "%.1f", value_number(minimum));
 	} else if (text_equal_nocase(attribute, "GlobalMemoryMb")) {
 		needs->mem_bytes = amount_multiply(whole, MIB);
 	} else if (text_equal_nocase(attribute, "MaxSupportedVersion")) {
@@ -151,12 +151,12 @@ void submit_read_gpu_needs(const struct ad *job, struct request *request, struct
 	struct exprs clauses = expr_clauses(ad_find(job, "RequireGPUs"), arena);
 	struct buf rest = {0};
 
-	read_gpu_least("Capability", ad_value(job, "GPUsMinCapability", arena), &request->gpu_needs,
-		       arena);
-	read_gpu_least("GlobalMemoryMb", ad_value(job, "GPUsMinMemory", arena), &request->gpu_needs,
-		       arena);
-	read_gpu_least("MaxSupportedVersion", ad_value(job, "GPUsMinRuntime", arena),
-		       &request->gpu_needs, arena);
+	read_gpu_minimum("Capability", ad_value(job, "GPUsMinCapability", arena),
+			 &request->gpu_needs, arena);
+	read_gpu_minimum("GlobalMemoryMb", ad_value(job, "GPUsMinMemory", arena),
+			 &request->gpu_needs, arena);
+	read_gpu_minimum("MaxSupportedVersion", ad_value(job, "GPUsMinRuntime", arena),
+			 &request->gpu_needs, arena);
 	for (size_t i = 0; i < clauses.count; i++) {
 		const struct expr *clause = clauses.items[i];
 		const char *type = submit_gpu_type(clause, arena);
@@ -164,9 +164,9 @@ void submit_read_gpu_needs(const struct ad *job, struct request *request, struct
 		if (type) {
 			request->gpus.type = type;
 		} else if (clause->kind != EXPR_AT_LEAST ||
-			   !read_gpu_least(expr_attribute(clause->operands[0]),
-					   expr_evaluate(clause->operands[1], job, NULL, arena),
-					   &request->gpu_needs, arena)) {
+			   !read_gpu_minimum(expr_attribute(clause->operands[0]),
+					     expr_evaluate(clause->operands[1], job, NULL, arena),
+					     &request->gpu_needs, arena)) {
 			buf_separate(&rest, " && ");
 			buf_printf(&rest, "(%s)", expr_text(clause, arena));
 		}
@@ -178,18 +178,18 @@ void submit_read_gpu_needs(const struct ad *job, struct request *request, struct
 }
 
 /* 0 unless the file itself sets FIELD. */
-static int64_t asked(struct submit *submit, const struct shape *shape, enum field field,
+static int64_t asked(struct submit *submit, const struct job_class *job_class, enum field field,
 		     const char *attribute, int64_t unit)
 {
 	return submit_value(submit, submit_keys(field))
-		       ? max64(amount_multiply(ad_amount(&shape->ad, attribute, submit->arena),
+		       ? max64(amount_multiply(ad_amount(&job_class->ad, attribute, submit->arena),
 					       unit),
 			       0)
 		       : 0;
 }
 
 /* Whether SETTING says no more than berth always writes, or than a member of a request does. */
-static bool is_implied(struct submit *submit, const struct setting *setting)
+static bool is_implied(struct submit *submit, const struct statement *setting)
 {
 	struct words keys = words_split(submit->arena,
 					"executable shell transfer_executable require_gpus", " ");
@@ -214,7 +214,7 @@ static const char *unquoted(const char *text, struct arena *arena)
 		       : text;
 }
 
-void submit_read_request(struct submit *submit, const struct shape *shape)
+void submit_read_request(struct submit *submit, const struct job_class *job_class)
 {
 	struct arena *arena = submit->arena;
 	struct request *request = &submit->request;
@@ -223,19 +223,19 @@ void submit_read_request(struct submit *submit, const struct shape *shape)
 
 	submit->first_job_macros = submit->job_macros;
 	for (enum field field = 0; field < FIELD_COUNT; field++) {
-		const struct setting *at = submit_setting(submit, submit_keys(field));
+		const struct statement *at = submit_setting(submit, submit_keys(field));
 
 		request->lines[field] = at ? at->line : request->lines[field];
 	}
 	request->name = unquoted(submit_value(submit, submit_keys(FIELD_NAME)), arena);
 	request->account = unquoted(submit_value(submit, submit_keys(FIELD_ACCOUNT)), arena);
 	request->nodes = max64(amount_parse(submit_value(submit, submit_keys(FIELD_NODES))), 0);
-	request->cpus_per_task = asked(submit, shape, FIELD_CPUS, "RequestCpus", 1);
-	request->memory.bytes = asked(submit, shape, FIELD_MEMORY, "RequestMemory", MIB);
+	request->cpus_per_task = asked(submit, job_class, FIELD_CPUS, "RequestCpus", 1);
+	request->memory.bytes = asked(submit, job_class, FIELD_MEMORY, "RequestMemory", MIB);
 	request->memory.per = request->memory.bytes ? MEMORY_PER_NODE : MEMORY_UNSET;
-	request->disk_bytes = asked(submit, shape, FIELD_DISK, "RequestDisk", KIB);
-	request->gpus.count = asked(submit, shape, FIELD_GPUS, "RequestGPUs", 1);
-	request->wall_s = max64(condor_wall(&shape->ad, arena).value, 0);
+	request->disk_bytes = asked(submit, job_class, FIELD_DISK, "RequestDisk", KIB);
+	request->gpus.count = asked(submit, job_class, FIELD_GPUS, "RequestGPUs", 1);
+	request->wall_s = max64(condor_wall(&job_class->ad, arena).value, 0);
 	request->features = submit_value(submit, submit_keys(FIELD_FEATURES));
 	request->container = docker ? arena_printf(arena, "docker://%s", docker)
 				    : submit_value(submit, "container_image");
@@ -245,12 +245,12 @@ void submit_read_request(struct submit *submit, const struct shape *shape)
 	if (request->array && at_once > 0) {
 		request->array = arena_printf(arena, "%s%%%" PRId64, request->array, at_once);
 	}
-	submit_read_gpu_needs(&shape->ad, request, arena);
+	submit_read_gpu_needs(&job_class->ad, request, arena);
 	for (size_t i = 0; i < submit->setting_count; i++) {
-		const struct setting *setting = submit->settings[i];
+		const struct statement *setting = submit->settings[i];
 
 		if (!is_implied(submit, setting)) {
-			native_add(&request->native, arena, setting_name(setting, arena),
+			native_add(&request->native, arena, submit_key_name(setting, arena),
 				   submit_expand(submit, setting, setting->value));
 		}
 	}

@@ -8,7 +8,7 @@
 
 struct checking {
 	struct submit *submit;
-	const struct setting *at;
+	const struct statement *at;
 	const struct expr *whole;
 	bool asks_gpus;
 };
@@ -63,7 +63,7 @@ static const struct expr *version_test(const struct expr *test, enum expr_kind *
 
 /* The line that asks each GPU for ATTRIBUTE >= LEAST in this pool's release; or NULL. */
 static const char *gpu_line(const struct checking *checking, const char *attribute,
-			    const char *least)
+			    const char *minimum)
 {
 	struct submit *submit = checking->submit;
 	bool is_capability = is_like(attribute, "*Capability");
@@ -75,10 +75,10 @@ static const char *gpu_line(const struct checking *checking, const char *attribu
 		return NULL;
 	}
 	if (condor_compare_version(submit->input->facts, "23.5") >= 0) {
-		return arena_printf(submit->arena, "%s = %s", command, least);
+		return arena_printf(submit->arena, "%s = %s", command, minimum);
 	}
 	return arena_printf(submit->arena, "require_gpus = %s >= %s",
-			    is_capability ? "Capability" : "GlobalMemoryMb", least);
+			    is_capability ? "Capability" : "GlobalMemoryMb", minimum);
 }
 
 static void check_versions(const struct checking *checking, const struct expr *test)
@@ -99,7 +99,7 @@ static void check_versions(const struct checking *checking, const struct expr *t
 				      : expr_text(other, arena);
 	/* Guides have offered this very form as "that version or higher". */
 	bool is_backwards = is_second && kind == EXPR_AT_LEAST;
-	struct finding *finding = submit_find(
+	struct finding *finding = submit_report(
 		submit, RULE_REQUIREMENT, checking->at,
 		is_backwards ? "%s() has its arguments the wrong way round here: it selects GPUs "
 			       "up to %s, not from it on. Swapping them is no cure, since %s is a "
@@ -138,7 +138,7 @@ static void check_gpu_attribute(const struct checking *checking, const struct ex
 		test == checking->whole && test->kind == EXPR_AT_LEAST
 			? gpu_line(checking, name, expr_text(test->operands[1], submit->arena))
 			: NULL;
-	struct finding *finding = submit_find(
+	struct finding *finding = submit_report(
 		submit, is_old || !checking->asks_gpus ? RULE_REQUIREMENT : RULE_ASK_LESS,
 		checking->at,
 		!checking->asks_gpus ? "The job tests %s, but without request_gpus it gets no GPU."
@@ -170,7 +170,7 @@ static void check_size(const struct checking *checking, const struct expr *test)
 	if (!command || test->operands[1]->kind != EXPR_LITERAL) {
 		return;
 	}
-	struct finding *finding = submit_find(
+	struct finding *finding = submit_report(
 		submit, RULE_REQUIREMENT, checking->at,
 		"Testing %s chooses a machine that has so much, but the job is given only its %s.",
 		name, command);
@@ -193,15 +193,15 @@ static void check_within(const struct checking *checking, const struct expr *exp
 	}
 }
 
-void submit_check_requirements(struct submit *submit, const struct shape *shape)
+void submit_check_requirements(struct submit *submit, const struct job_class *job_class)
 {
 	static const char *const keys[] = {"requirements", "require_gpus"};
 	static const char *const attributes[] = {"Requirements", "RequireGPUs"};
 
 	for (size_t i = 0; i < COUNT_OF(keys); i++) {
 		struct checking checking = {submit, submit_setting(submit, keys[i]),
-					    ad_find(&shape->ad, attributes[i]),
-					    condor_gpus(&shape->ad, submit->arena) != 0};
+					    ad_find(&job_class->ad, attributes[i]),
+					    condor_gpus(&job_class->ad, submit->arena) != 0};
 
 		if (checking.at && checking.whole) {
 			check_within(&checking, checking.whole);

@@ -24,12 +24,12 @@ enum { MAX_FINDINGS = 200 };
 enum { MAX_WORK = 10000000, LINE_WORK = 4, SETTING_WORK = 10, JOB_WORK = 100, CHECK_WORK = 5000 };
 
 /* A statement, most often "key = value". */
-struct setting {
-	const char *key;	 /* as written, but with "MY." for "+" */
-	const char *value;	 /* before its macros are expanded */
-	size_t line;		 /* in an included file, that of the include */
-	size_t start, end;	 /* in the text, with its line end; equal in an included file */
-	struct setting *earlier; /* under the same key */
+struct statement {
+	const char *key;	   /* as written, but with "MY." for "+" */
+	const char *value;	   /* before its macros are expanded */
+	size_t line;		   /* in an included file, that of the include */
+	size_t start, end;	   /* in the text, with its line end; equal in an included file */
+	struct statement *earlier; /* under the same key */
 	bool used;
 };
 
@@ -38,12 +38,12 @@ struct clause {
 	const struct expr *expr;
 	const char *text;
 	enum field field;
-	const struct setting *setting; /* NULL if condor_submit adds it unasked */
-	const char *amount;	       /* the attribute that must be large enough, or NULL */
+	const struct statement *setting; /* NULL if condor_submit adds it unasked */
+	const char *amount;		 /* the attribute that must be large enough, or NULL */
 };
 
 /* The jobs that ask the same of a machine. */
-struct shape {
+struct job_class {
 	int64_t jobs, first_job;
 	struct ad ad;
 	struct clause *clauses;
@@ -64,28 +64,28 @@ struct submit {
 	size_t work;		  /* done so far */
 	size_t names_seen;	  /* in directories, to match patterns */
 
-	struct setting **settings;
+	struct statement **settings;
 	size_t setting_count;
-	struct setting first_queue, last_queue; /* their lines are 0 if there is none */
+	struct statement first_queue, last_queue; /* their lines are 0 if there is none */
 	struct native first_job_macros;
 	size_t first_queue_settings; /* how many settings come before it */
 	bool is_incomplete;	     /* a part could not be read */
 	int64_t job_count;
-	struct map shapes_by_key;
-	struct shape **shapes;
-	size_t shape_count;
+	struct map classes_by_key;
+	struct job_class **classes;
+	size_t class_count;
 	struct request request; /* of the first job */
 };
 
 /* One logical line at a time. */
-struct lines {
+struct submit_lines {
 	const char *text, *at;
 	size_t number;
-	const struct setting *include; /* that brought this text in, or NULL */
+	const struct statement *include; /* that brought this text in, or NULL */
 };
 
 /* A file that a statement brings in. Both are NULL if it is known not to exist. */
-struct brought {
+struct included_file {
 	const char *text;
 	const char *doubt; /* why berth cannot tell what it holds */
 };
@@ -93,17 +93,18 @@ struct brought {
 /* file.c */
 struct submit submit_read(const struct check_input *input, struct report *report);
 /* Gives the line in STATEMENT's value, with its place. Passes comments and blank lines. */
-bool lines_next(struct lines *lines, struct setting *statement, struct arena *arena);
+bool submit_next_line(struct submit_lines *lines, struct statement *statement, struct arena *arena);
 
 /* queue.c */
-void submit_queue(struct submit *submit, struct lines *lines, const struct setting *statement);
+void submit_queue(struct submit *submit, struct submit_lines *lines,
+		  const struct statement *statement);
 
 /* macros.c */
 /* The setting in force under the first of the blank-separated KEYS that has one; or NULL. */
-struct setting *submit_setting(struct submit *submit, const char *keys);
-void submit_define(struct submit *submit, struct setting setting);
+struct statement *submit_setting(struct submit *submit, const char *keys);
+void submit_define(struct submit *submit, struct statement setting);
 /* TEXT, which is AT's value or a part of it, with its macros expanded. */
-const char *submit_expand(struct submit *submit, const struct setting *at, const char *text);
+const char *submit_expand(struct submit *submit, const struct statement *at, const char *text);
 /* The expanded value under KEYS; NULL if that is empty or absent. */
 const char *submit_value(struct submit *submit, const char *keys);
 /* The value of the expression TEXT, outside any ad. */
@@ -111,12 +112,12 @@ struct value submit_evaluate(const char *text, struct arena *arena);
 
 /* job.c */
 /* The job that the settings now describe. Its faults are reported. */
-struct shape *submit_shape(struct submit *submit);
+struct job_class *submit_job_class(struct submit *submit);
 /* "12.6" as HTCondor counts CUDA releases, 12060; UNKNOWN if TEXT is no such number. */
 int64_t submit_cuda(const char *text);
 
 /* clauses.c */
-void submit_add_clauses(struct submit *submit, struct shape *shape);
+void submit_add_clauses(struct submit *submit, struct job_class *job_class);
 
 /* commands.c */
 /* The keys that set FIELD, the usual one first; empty if none does. */
@@ -132,7 +133,7 @@ const char *submit_meant_command(const char *key, struct arena *arena);
 /* False if condor_submit would refuse TEXT as a job's arguments. */
 bool arguments_split(const char *text, struct words *words, struct arena *arena, struct error *err);
 /* One argument, for the inside of the double quotes. */
-const char *arguments_quote(const char *word, struct arena *arena);
+const char *submit_quote_argument(const char *word, struct arena *arena);
 
 /* patterns.c */
 /* Macros that no pattern stands for are left as they are. */
@@ -142,7 +143,7 @@ const char *submit_path_to_macros(const char *path, const struct request *reques
 				  struct arena *arena);
 
 /* request.c */
-void submit_read_request(struct submit *submit, const struct shape *shape);
+void submit_read_request(struct submit *submit, const struct job_class *job_class);
 /* The name that berth gives a job's output, or with another ENDING its log. */
 const char *submit_default_file(const char *job_name, const char *ending, struct arena *arena);
 /* What JOB needs of its GPUs. The part that REQUEST has no member for becomes a native pair. */
@@ -153,44 +154,44 @@ const char *submit_gpu_pattern(const char *type, struct arena *arena);
 const char *submit_gpu_type(const struct expr *call, struct arena *arena);
 
 /* requirements.c */
-void submit_check_requirements(struct submit *submit, const struct shape *shape);
+void submit_check_requirements(struct submit *submit, const struct job_class *job_class);
 
 /* mistakes.c, paths.c: what is wrong with the job that the settings now describe. */
-void submit_check_job(struct submit *submit, const struct shape *shape);
+void submit_check_job(struct submit *submit, const struct job_class *job_class);
 void submit_check_paths(struct submit *submit);
 /* What is wrong with the file as a whole. */
 void submit_check_file(struct submit *submit);
 /* PATH as it can be opened: from here, or else from the submit file's directory. */
 const char *submit_locate(struct submit *submit, const char *path);
 /* The file NAME, for an include or a list of jobs. With RUNS or a final '|', it is a command. */
-struct brought submit_bring(struct submit *submit, const char *name, bool runs);
+struct included_file submit_include(struct submit *submit, const char *name, bool runs);
 
 /* findings.c */
 /* A finding on AT, which may be NULL. A second under one rule on one line is dropped. */
-struct finding *submit_find(struct submit *submit, enum rule rule, const struct setting *at,
-			    const char *format, ...) PRINTF_LIKE(4, 5);
+struct finding *submit_report(struct submit *submit, enum rule rule, const struct statement *at,
+			      const char *format, ...) PRINTF_LIKE(4, 5);
 /* The same, for what condor_submit refuses. */
 #define submit_refuse(submit, ...) \
-	(report_raise((submit)->report, VERDICT_REFUSED), submit_find(submit, __VA_ARGS__))
+	(report_raise((submit)->report, VERDICT_REFUSED), submit_report(submit, __VA_ARGS__))
 /* Says that berth does not know WHAT, which leaves the verdict unknown. */
-void submit_doubt(struct submit *submit, const struct setting *at, const char *what);
+void submit_report_unknown(struct submit *submit, const struct statement *at, const char *what);
 /* Whether the file has taken all the work that it may, which is then reported. */
-bool submit_is_spent(struct submit *submit);
+bool submit_over_work_limit(struct submit *submit);
 /* Mends FINDING by putting the line TEXT in place of AT; NULL takes AT out. */
-void submit_fix(struct submit *submit, struct finding *finding, const struct setting *at,
+void submit_fix(struct submit *submit, struct finding *finding, const struct statement *at,
 		const char *text);
 /* The same for AT's value, or for the first OLD within AT. */
-void submit_fix_value(struct submit *submit, struct finding *finding, const struct setting *at,
+void submit_fix_value(struct submit *submit, struct finding *finding, const struct statement *at,
 		      const char *value);
-void submit_fix_part(struct submit *submit, struct finding *finding, const struct setting *at,
+void submit_fix_part(struct submit *submit, struct finding *finding, const struct statement *at,
 		     const char *old, const char *new);
 /* Adds the line TEXT before AT, unless AT is in an included file. */
-void submit_fix_before(struct submit *submit, struct finding *finding, const struct setting *at,
+void submit_fix_before(struct submit *submit, struct finding *finding, const struct statement *at,
 		       const char *text);
 /* Moves what follows a # in AT's value to a line of its own. */
-void submit_fix_comment(struct submit *submit, struct finding *finding, const struct setting *at);
+void submit_fix_comment(struct submit *submit, struct finding *finding, const struct statement *at);
 /* The key as a person writes it. */
-const char *setting_name(const struct setting *setting, struct arena *arena);
+const char *submit_key_name(const struct statement *setting, struct arena *arena);
 /* "\n", or "\r\n" if that is how INPUT's lines end. */
 const char *submit_line_end(const struct check_input *input);
 

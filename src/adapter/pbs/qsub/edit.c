@@ -20,13 +20,14 @@ static const char *item_spell(const char *name, const char *value, struct arena 
 	return buf_finish(&out, arena);
 }
 
-const char *setting_spell(char letter, const char *name, const char *value, struct arena *arena)
+const char *qsub_format_setting(char letter, const char *name, const char *value,
+				struct arena *arena)
 {
 	return arena_printf(arena, "-%c%s%s", letter, value ? " " : "",
 			    value ? item_spell(name, value, arena) : "");
 }
 
-struct edit qsub_insertion(const struct script *script, const char *lines)
+struct edit qsub_insertion(const struct qsub_script *script, const char *lines)
 {
 	size_t at = script->header_end;
 	bool open = at > 0 && !script->text[at] && script->text[at - 1] != '\n';
@@ -34,12 +35,12 @@ struct edit qsub_insertion(const struct script *script, const char *lines)
 	return (struct edit){at, 0, arena_printf(script->arena, "%s%s", open ? "\n" : "", lines)};
 }
 
-static size_t find_change(struct changes changes, const struct setting *setting)
+static size_t find_change(struct qsub_changes changes, const struct qsub_setting *setting)
 {
 	size_t i = 0;
 
 	for (; i < changes.count; i++) {
-		const struct change *change = &changes.items[i];
+		const struct qsub_change *change = &changes.items[i];
 
 		if (change->only ? change->only == setting
 				 : change->letter == setting->letter &&
@@ -51,16 +52,17 @@ static size_t find_change(struct changes changes, const struct setting *setting)
 }
 
 /* Rewrites the directive whose settings are the COUNT from FIRST, if a change touches it. */
-static void edit_directive(const struct script *script, const struct setting *first, size_t count,
-			   struct changes changes, bool *made, struct edits *edits)
+static void edit_directive(const struct qsub_script *script, const struct qsub_setting *first,
+			   size_t count, struct qsub_changes changes, bool *made,
+			   struct edits *edits)
 {
-	const struct directive *directive = &script->directives[first->directive];
+	const struct qsub_directive *directive = &script->directives[first->directive];
 	struct buf line = {0};
 	bool touched = false, in_list = false;
 
-	for (const struct setting *old = first; old < first + count; old++) {
+	for (const struct qsub_setting *old = first; old < first + count; old++) {
 		size_t index = find_change(changes, old);
-		struct change now = {old->letter, old->name, old->value, .removes = false};
+		struct qsub_change now = {old->letter, old->name, old->value, .removes = false};
 
 		if (index < changes.count) {
 			now = changes.items[index];
@@ -73,8 +75,8 @@ static void edit_directive(const struct script *script, const struct setting *fi
 		if (!now.removes) {
 			buf_printf(&line, "%s%s", in_list ? "," : " ",
 				   in_list ? item_spell(now.name, now.value, script->arena)
-					   : setting_spell(now.letter, now.name, now.value,
-							   script->arena));
+					   : qsub_format_setting(now.letter, now.name, now.value,
+								 script->arena));
 			in_list = true;
 		}
 	}
@@ -94,10 +96,10 @@ static void edit_directive(const struct script *script, const struct setting *fi
 	buf_fini(&line);
 }
 
-struct edits qsub_edits(const struct script *script, struct changes changes)
+struct edits qsub_edits(const struct qsub_script *script, struct qsub_changes changes)
 {
 	bool *made = arena_alloc(script->arena, changes.count + 1);
-	const struct setting *settings = script->settings;
+	const struct qsub_setting *settings = script->settings;
 	struct edits edits = {0};
 	struct buf added = {0};
 
@@ -117,12 +119,12 @@ struct edits qsub_edits(const struct script *script, struct changes changes)
 		}
 	}
 	for (size_t i = 0; i < changes.count; i++) {
-		const struct change *change = &changes.items[i];
+		const struct qsub_change *change = &changes.items[i];
 
 		if (!made[i] && !change->removes) {
 			buf_printf(&added, "%s %s\n", script->mark,
-				   setting_spell(change->letter, change->name, change->value,
-						 script->arena));
+				   qsub_format_setting(change->letter, change->name, change->value,
+						       script->arena));
 		}
 	}
 	if (added.length) {
@@ -132,13 +134,13 @@ struct edits qsub_edits(const struct script *script, struct changes changes)
 	return edits;
 }
 
-void qsub_propose(const struct script *script, struct finding *finding,
-		  const struct setting *setting, const char *value)
+void qsub_propose(const struct qsub_script *script, struct finding *finding,
+		  const struct qsub_setting *setting, const char *value)
 {
-	struct change change = {setting->letter, setting->name, value, !value, setting};
+	struct qsub_change change = {setting->letter, setting->name, value, !value, setting};
 
-	finding->edits = qsub_edits(script, (struct changes){&change, 1});
+	finding->edits = qsub_edits(script, (struct qsub_changes){&change, 1});
 	report_advise(script->report, finding, "%s '%s'.", value ? "Write" : "Remove",
-		      setting_spell(setting->letter, setting->name, value ? value : setting->value,
-				    script->arena));
+		      qsub_format_setting(setting->letter, setting->name,
+					  value ? value : setting->value, script->arena));
 }

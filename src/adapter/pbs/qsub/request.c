@@ -21,7 +21,7 @@ static void add_features(struct chunk *chunk, struct words features, struct aren
 }
 
 /* What is asked for the whole job goes to the chunks that do not say. */
-static void share_out(struct shape *shape, struct native resources, struct arena *arena)
+static void share_out(struct qsub_shape *shape, struct native resources, struct arena *arena)
 {
 	int64_t pieces = chunks_total(shape->chunks).count;
 	int64_t bytes = max64(pbs_bytes(native_get(resources, "mem")), 0);
@@ -43,13 +43,14 @@ static void share_out(struct shape *shape, struct native resources, struct arena
 	}
 }
 
-struct shape shape_of(struct native resources, enum dialect dialect, struct arena *arena)
+struct qsub_shape qsub_shape_of(struct native resources, enum pbs_dialect dialect,
+				struct arena *arena)
 {
 	const char *select = dialect == DIALECT_PRO ? native_get(resources, "select") : NULL;
 	const char *spec = text_or(select, native_get(resources, "nodes"));
 	struct words place = words_split(arena, native_get(resources, "place"), ":");
 	int64_t procs = count_of(resources, "procs");
-	struct shape shape = {.from_select = select != NULL, .implicit = !spec && !procs};
+	struct qsub_shape shape = {.from_select = select != NULL, .implicit = !spec && !procs};
 	struct error ignored;
 
 	chunks_parse(text_or(spec, "1"), select != NULL, arena, &shape.chunks, &ignored);
@@ -68,7 +69,7 @@ struct shape shape_of(struct native resources, enum dialect dialect, struct aren
 	return shape;
 }
 
-struct chunks shape_pieces(const struct shape *shape, struct arena *arena)
+struct chunks shape_pieces(const struct qsub_shape *shape, struct arena *arena)
 {
 	struct chunk whole = chunks_total(shape->chunks);
 
@@ -82,7 +83,7 @@ struct chunks shape_pieces(const struct shape *shape, struct arena *arena)
 	return (struct chunks){.items = arena_copy(arena, &whole, sizeof whole), .count = 1};
 }
 
-static bool is_gpu_type(const struct script *script, const char *feature)
+static bool is_gpu_type(const struct qsub_script *script, const char *feature)
 {
 	const struct inventory *inventory = script->input->facts->inventory;
 
@@ -97,7 +98,7 @@ static bool is_gpu_type(const struct script *script, const char *feature)
 	return false;
 }
 
-static void take_features(const struct script *script, const struct chunk *chunk,
+static void take_features(const struct qsub_script *script, const struct chunk *chunk,
 			  struct request *request)
 {
 	struct words features = {0};
@@ -120,7 +121,7 @@ static void take_features(const struct script *script, const struct chunk *chunk
 }
 
 /* "ppn" does not say whether its cores are for processes or for threads; the commands may. */
-static bool starts_processes(const struct script *script)
+static bool starts_processes(const struct qsub_script *script)
 {
 	const char *body = script->text + script->body_start;
 
@@ -128,8 +129,8 @@ static bool starts_processes(const struct script *script)
 	       strstr(body, "PBS_NP");
 }
 
-static void take_chunk(const struct script *script, const struct shape *shape, struct chunk chunk,
-		       struct request *request)
+static void take_chunk(const struct qsub_script *script, const struct qsub_shape *shape,
+		       struct chunk chunk, struct request *request)
 {
 	int64_t cpus = max64(chunk.cpus, 1);
 
@@ -163,7 +164,7 @@ static void take_chunk(const struct script *script, const struct shape *shape, s
 	take_features(script, &chunk, request);
 }
 
-static size_t resource_line(const struct script *script, const char *names)
+static size_t resource_line(const struct qsub_script *script, const char *names)
 {
 	struct words each = words_split(script->arena, names, ",");
 	size_t line = 0;
@@ -174,12 +175,12 @@ static size_t resource_line(const struct script *script, const char *names)
 	return line;
 }
 
-static void take_size(const struct script *script, struct request *request)
+static void take_size(const struct qsub_script *script, struct request *request)
 {
 	bool selects = qsub_find(script, 'l', "select") &&
 		       (script->dialect == DIALECT_PRO || !qsub_find(script, 'l', "nodes"));
-	struct shape shape = shape_of(qsub_resources(script),
-				      selects ? DIALECT_PRO : DIALECT_TORQUE, script->arena);
+	struct qsub_shape shape = qsub_shape_of(
+		qsub_resources(script), selects ? DIALECT_PRO : DIALECT_TORQUE, script->arena);
 	struct chunks chunks = shape_pieces(&shape, script->arena);
 
 	for (enum field field = FIELD_NODES; field <= FIELD_WHOLE_NODES; field++) {
@@ -188,7 +189,7 @@ static void take_size(const struct script *script, struct request *request)
 	}
 	if (chunks_total(chunks).count > 1 && shape.arrangement == PLACE_FREE &&
 	    (chunks.items->ranks == 1 || qsub_find(script, 'l', "place"))) {
-		native_add(&request->native, script->arena, FREE_PLACING, "free");
+		native_add(&request->native, script->arena, FREE_PLACEMENT, "free");
 	}
 	for (size_t i = 0; i < chunks.count; i++) {
 		take_chunk(script, &shape, chunks.items[i], request);
@@ -202,10 +203,10 @@ static void take_size(const struct script *script, struct request *request)
 	}
 }
 
-static const char *take_text(const struct script *script, struct request *request, enum field field,
-			     char letter, const char *name)
+static const char *take_text(const struct qsub_script *script, struct request *request,
+			     enum field field, char letter, const char *name)
 {
-	const struct setting *setting = qsub_find(script, letter, name);
+	const struct qsub_setting *setting = qsub_find(script, letter, name);
 
 	if (setting) {
 		request->lines[field] = qsub_line(script, setting);
@@ -213,7 +214,7 @@ static const char *take_text(const struct script *script, struct request *reques
 	return setting ? text_or(setting->value, NULL) : NULL;
 }
 
-static bool has_member(const struct script *script, const struct setting *setting)
+static bool has_member(const struct qsub_script *script, const struct qsub_setting *setting)
 {
 	if (setting->letter == 'l') {
 		return pbs_list_has(SIZE_RESOURCES ",walltime,feature", setting->name) ||
@@ -223,7 +224,7 @@ static bool has_member(const struct script *script, const struct setting *settin
 	       (setting->letter == 'r' && text_equal(setting->value, "y"));
 }
 
-struct request qsub_request(const struct script *script)
+struct request qsub_request(const struct qsub_script *script)
 {
 	struct request request = {
 		.body = commands_trimmed(script->text + script->body_start, script->arena)};
@@ -242,7 +243,7 @@ struct request qsub_request(const struct script *script)
 	}
 	take_size(script, &request);
 	for (size_t i = 0; i < script->setting_count; i++) {
-		const struct setting *setting = &script->settings[i];
+		const struct qsub_setting *setting = &script->settings[i];
 		bool counts = setting->letter == 'v' ||
 			      setting == qsub_find(script, setting->letter, setting->name);
 

@@ -16,8 +16,8 @@ static const char *const option_letters[DIALECT_COUNT] = {
 	[DIALECT_TORQUE] = "a:A:b:c:C:d:D:e:EfF:hIj:J:k:K:l:L:m:M:nN:o:p:P:q:r:S:t:T:u:v:Vw:W:xXz",
 };
 
-struct finding *qsub_report(struct script *script, enum rule rule, size_t line, const char *format,
-			    ...)
+struct finding *qsub_report(struct qsub_script *script, enum rule rule, size_t line,
+			    const char *format, ...)
 {
 	va_list args;
 
@@ -32,44 +32,43 @@ struct finding *qsub_report(struct script *script, enum rule rule, size_t line, 
 	return finding;
 }
 
-bool qsub_has_said_enough(const struct script *script)
+bool qsub_report_is_full(const struct qsub_script *script)
 {
 	return script->report->result.finding_count >= MAX_FINDINGS;
 }
 
 /* The words of one directive. */
-struct reading {
-	struct script *script;
-	struct directive *directive;
+struct directive_cursor {
+	struct qsub_script *script;
+	struct qsub_directive *directive;
 	const char *at, *end;
 };
 
-static void skip_blanks(struct reading *reading)
+static void skip_blanks(struct directive_cursor *cursor)
 {
-	while (reading->at < reading->end &&
-	       (strchr(BLANKS "\n", *reading->at) || text_after(reading->at, "\\\n") ||
-		text_after(reading->at, "\\\r\n"))) {
-		reading->at++;
+	while (cursor->at < cursor->end &&
+	       (strchr(BLANKS "\n", *cursor->at) || text_after(cursor->at, "\\\n") ||
+		text_after(cursor->at, "\\\r\n"))) {
+		cursor->at++;
 	}
 }
 
 /* NULL at the end of the line. */
-static const char *next_word(struct reading *reading)
+static const char *next_word(struct directive_cursor *cursor)
 {
 	struct buf word = {0};
 	char quote = 0;
 
-	skip_blanks(reading);
-	if (reading->at == reading->end) {
+	skip_blanks(cursor);
+	if (cursor->at == cursor->end) {
 		return NULL;
 	}
-	for (; reading->at < reading->end && (quote || !strchr(BLANKS, *reading->at));
-	     reading->at++) {
-		char c = *reading->at;
+	for (; cursor->at < cursor->end && (quote || !strchr(BLANKS, *cursor->at)); cursor->at++) {
+		char c = *cursor->at;
 
-		if (c == '\\' && !quote && reading->at + 1 < reading->end) {
-			reading->at += 1 + (reading->at[1] == '\r');
-			buf_append(&word, reading->at, *reading->at != '\n');
+		if (c == '\\' && !quote && cursor->at + 1 < cursor->end) {
+			cursor->at += 1 + (cursor->at[1] == '\r');
+			buf_append(&word, cursor->at, *cursor->at != '\n');
 		} else if (quote ? c == quote : c == '"' || c == '\'') {
 			quote = (char)(quote ? 0 : c);
 		} else {
@@ -77,14 +76,14 @@ static const char *next_word(struct reading *reading)
 		}
 	}
 	if (quote) {
-		qsub_report(reading->script, RULE_DIRECTIVE_SYNTAX, reading->directive->number,
+		qsub_report(cursor->script, RULE_DIRECTIVE_SYNTAX, cursor->directive->number,
 			    "A quote is opened and never closed.")
 			->fix = "Close it, or remove it.";
 	}
-	return buf_finish(&word, reading->script->arena);
+	return buf_finish(&word, cursor->script->arena);
 }
 
-static void add_setting(struct script *script, struct setting setting)
+static void add_setting(struct qsub_script *script, struct qsub_setting setting)
 {
 	setting.directive = script->directive_count - 1;
 	if (script->setting_count <= MAX_SETTINGS) {
@@ -93,16 +92,16 @@ static void add_setting(struct script *script, struct setting setting)
 }
 
 /* Takes out the blanks beside commas and equals signs. */
-static void propose_closing_up(const struct reading *reading, struct finding *finding)
+static void propose_closing_up(const struct directive_cursor *cursor, struct finding *finding)
 {
-	const char *text = reading->script->text;
+	const char *text = cursor->script->text;
 
-	for (size_t at = reading->directive->start + 1; at < reading->directive->end; at++) {
+	for (size_t at = cursor->directive->start + 1; at < cursor->directive->end; at++) {
 		size_t blanks = strspn(text + at, " \t");
 
 		if (blanks && (strchr(",=", text[at - 1]) || text[at + blanks] == ',' ||
 			       text[at + blanks] == '=')) {
-			edits_add(&finding->edits, reading->script->arena,
+			edits_add(&finding->edits, cursor->script->arena,
 				  (struct edit){at, blanks, NULL});
 		}
 		at += blanks;
@@ -114,9 +113,9 @@ static void propose_closing_up(const struct reading *reading, struct finding *fi
 }
 
 /* False if LIST is malformed. The value of a -W item may have commas of its own. */
-static bool add_items(struct reading *reading, char letter, const char *list)
+static bool add_items(struct directive_cursor *cursor, char letter, const char *list)
 {
-	struct script *script = reading->script;
+	struct qsub_script *script = cursor->script;
 	char *rest = arena_strdup(script->arena, list);
 
 	for (bool joined = false; rest; joined = true) {
@@ -129,24 +128,24 @@ static bool add_items(struct reading *reading, char letter, const char *list)
 		const char *name = strsep(&value, "=");
 
 		if (!*name || !value || !*value) {
-			propose_closing_up(reading,
+			propose_closing_up(cursor,
 					   qsub_report(script, RULE_DIRECTIVE_SYNTAX,
-						       reading->directive->number,
+						       cursor->directive->number,
 						       "-%c takes name=value pairs with no blanks, "
 						       "and qsub cannot read '%.200s'.",
 						       letter, list));
 			return false;
 		}
-		add_setting(script, (struct setting){letter, name, value, .joined = joined});
+		add_setting(script, (struct qsub_setting){letter, name, value, .joined = joined});
 	}
 	return true;
 }
 
 /* False if the rest of the line cannot be read. */
-static bool read_option(struct reading *reading, const char *word)
+static bool read_option(struct directive_cursor *cursor, const char *word)
 {
-	struct script *script = reading->script;
-	size_t number = reading->directive->number;
+	struct qsub_script *script = cursor->script;
+	size_t number = cursor->directive->number;
 
 	for (const char *at = word + 1; *at; at++) {
 		/* Torque's -t is read on OpenPBS too, so that it can be mended. */
@@ -155,16 +154,16 @@ static bool read_option(struct reading *reading, const char *word)
 
 		if (!spec) {
 			qsub_report(script, RULE_UNKNOWN_OPTION, number,
-				    "%s's qsub has no option '%s'.", dialect_title(script->dialect),
+				    "%s's qsub has no option '%s'.", pbs_title(script->dialect),
 				    word)
 				->fix = "Correct it or remove it; 'man qsub' lists the options.";
 			return false;
 		}
 		if (spec[1] != ':') {
-			add_setting(script, (struct setting){.letter = *at});
+			add_setting(script, (struct qsub_setting){.letter = *at});
 			continue;
 		}
-		const char *value = at[1] ? at + 1 : next_word(reading);
+		const char *value = at[1] ? at + 1 : next_word(cursor);
 
 		if (!value) {
 			qsub_report(script, RULE_DIRECTIVE_SYNTAX, number, "-%c needs a value.",
@@ -173,20 +172,20 @@ static bool read_option(struct reading *reading, const char *word)
 			return false;
 		}
 		if (*at == 'l' || *at == 'W') {
-			return add_items(reading, *at, value);
+			return add_items(cursor, *at, value);
 		}
-		add_setting(script, (struct setting){.letter = *at, .value = value});
+		add_setting(script, (struct qsub_setting){.letter = *at, .value = value});
 		break;
 	}
 	return true;
 }
 
 /* What is not an option: Torque passes over it, and OpenPBS refuses it. */
-static void report_stray(struct reading *reading, const char *stray)
+static void report_stray(struct directive_cursor *cursor, const char *stray)
 {
-	struct script *script = reading->script;
-	const struct directive *directive = reading->directive;
-	const struct setting *last =
+	struct qsub_script *script = cursor->script;
+	const struct qsub_directive *directive = cursor->directive;
+	const struct qsub_setting *last =
 		script->setting_count ? &script->settings[script->setting_count - 1] : NULL;
 	bool in_name =
 		last && last->letter == 'N' && last->directive + 1 == script->directive_count;
@@ -221,40 +220,40 @@ static void report_stray(struct reading *reading, const char *stray)
 	}
 }
 
-static void read_directive(struct script *script, struct directive line, const char *options)
+static void read_directive(struct qsub_script *script, struct qsub_directive line,
+			   const char *options)
 {
-	if (script->refused && qsub_has_said_enough(script)) {
+	if (script->refused && qsub_report_is_full(script)) {
 		return;
 	}
-	struct directive *directive =
+	struct qsub_directive *directive =
 		ARENA_PUSH(script->arena, script->directives, script->directive_count);
-	struct reading reading = {script, directive, options, script->text + line.end};
+	struct directive_cursor cursor = {script, directive, options, script->text + line.end};
 
 	*directive = line;
-	for (skip_blanks(&reading); reading.at < reading.end; skip_blanks(&reading)) {
-		const char *start = reading.at;
+	for (skip_blanks(&cursor); cursor.at < cursor.end; skip_blanks(&cursor)) {
+		const char *start = cursor.at;
 		size_t settings = script->setting_count;
 		bool is_option = *start == '-' && !strchr(BLANKS "\n", start[1]);
 
-		if (is_option && read_option(&reading, next_word(&reading))) {
+		if (is_option && read_option(&cursor, next_word(&cursor))) {
 			continue;
 		}
 		script->setting_count = settings;
-		directive->rest =
-			arena_strndup(script->arena, start, (size_t)(reading.end - start));
+		directive->rest = arena_strndup(script->arena, start, (size_t)(cursor.end - start));
 		if (!is_option) {
-			report_stray(&reading, start);
+			report_stray(&cursor, start);
 		}
 		return;
 	}
 }
 
 /* The line at START. A directive's final backslash continues it. */
-static struct directive line_at(const struct script *script, size_t start, size_t *number,
-				bool is_directive)
+static struct qsub_directive line_at(const struct qsub_script *script, size_t start, size_t *number,
+				     bool is_directive)
 {
 	const char *text = script->text;
-	struct directive line = {.number = ++*number, .start = start, .end = start};
+	struct qsub_directive line = {.number = ++*number, .start = start, .end = start};
 
 	for (;;) {
 		size_t newline = line.end + strcspn(text + line.end, "\n");
@@ -268,30 +267,31 @@ static struct directive line_at(const struct script *script, size_t start, size_
 	}
 }
 
-static size_t after(const struct script *script, struct directive line)
+static size_t after(const struct qsub_script *script, struct qsub_directive line)
 {
 	size_t end = line.end + strcspn(script->text + line.end, "\n");
 
 	return end + (script->text[end] == '\n');
 }
 
-static void find_body(struct script *script)
+static void find_body(struct qsub_script *script)
 {
 	const char *first = script->text + script->header_end;
-	const char *rest = text_after(first + strspn(first, BLANKS "\n"), PBS_GO_TO_WORK);
+	const char *rest = text_after(first + strspn(first, BLANKS "\n"), PBS_CD_WORKDIR);
 
-	script->goes_to_work = rest && strchr("\r\n", *rest);
+	script->has_cd_workdir = rest && strchr("\r\n", *rest);
 	script->body_start =
-		rest && script->goes_to_work
-			? after(script, (struct directive){.end = (size_t)(rest - script->text)})
+		rest && script->has_cd_workdir
+			? after(script,
+				(struct qsub_directive){.end = (size_t)(rest - script->text)})
 			: script->header_end;
 }
 
-static struct script scan(enum dialect dialect, const struct check_input *input,
-			  struct report *report)
+static struct qsub_script scan(enum pbs_dialect dialect, const struct check_input *input,
+			       struct report *report)
 {
 	const char *text = text_or(input->text, "");
-	struct script script = {
+	struct qsub_script script = {
 		.dialect = dialect,
 		.input = input,
 		.text = text,
@@ -305,7 +305,7 @@ static struct script scan(enum dialect dialect, const struct check_input *input,
 	while (text[start] && !script.command_line) {
 		const char *first = text + start + strspn(text + start, BLANKS);
 		const char *options = text_after(first, script.mark);
-		struct directive line = line_at(&script, start, &number, options != NULL);
+		struct qsub_directive line = line_at(&script, start, &number, options != NULL);
 		bool names_shell = line.number == 1 && (text_after(first, "#!") || *first == ':');
 
 		start = after(&script, line);
@@ -328,8 +328,8 @@ static struct script scan(enum dialect dialect, const struct check_input *input,
 	return script;
 }
 
-struct script qsub_skim(enum dialect dialect, const struct facts *facts, const char *text,
-			struct arena *arena)
+struct qsub_script qsub_parse(enum pbs_dialect dialect, const struct facts *facts, const char *text,
+			      struct arena *arena)
 {
 	static const struct facts none = {0};
 	struct check_input input = {facts ? facts : &none, text, .length = strlen(text)};
@@ -339,10 +339,10 @@ struct script qsub_skim(enum dialect dialect, const struct facts *facts, const c
 		    arena_copy(arena, &unread, sizeof unread));
 }
 
-static struct script load_as(enum dialect dialect, const struct check_input *input,
-			     struct report *report)
+static struct qsub_script load_as(enum pbs_dialect dialect, const struct check_input *input,
+				  struct report *report)
 {
-	struct script script = scan(dialect, input, report);
+	struct qsub_script script = scan(dialect, input, report);
 
 	qsub_check_values(&script);
 	qsub_check_layout(&script);
@@ -350,20 +350,20 @@ static struct script load_as(enum dialect dialect, const struct check_input *inp
 }
 
 /* Whether Torque, unlike OpenPBS, would take it all as it is meant. */
-static bool speaks_torque(const struct check_input *input, struct arena *arena)
+static bool is_torque_script(const struct check_input *input, struct arena *arena)
 {
 	struct report pro_report = report_new(arena), torque_report = report_new(arena);
-	struct script pro = load_as(DIALECT_PRO, input, &pro_report);
-	struct script torque = load_as(DIALECT_TORQUE, input, &torque_report);
+	struct qsub_script pro = load_as(DIALECT_PRO, input, &pro_report);
+	struct qsub_script torque = load_as(DIALECT_TORQUE, input, &torque_report);
 
 	return pro.refused && !torque.refused && !qsub_find(&torque, 'l', "select");
 }
 
-struct script qsub_load(enum dialect dialect, const struct check_input *input,
-			struct report *report)
+struct qsub_script qsub_load(enum pbs_dialect dialect, const struct check_input *input,
+			     struct report *report)
 {
 	if (dialect == DIALECT_PRO && facts_published(input->facts) &&
-	    speaks_torque(input, report->arena)) {
+	    is_torque_script(input, report->arena)) {
 		report_add(
 			report, RULE_UNPUBLISHED, FIELD_NONE,
 			"The script was read as Torque reads it. OpenPBS and PBS Pro would refuse "
@@ -373,13 +373,14 @@ struct script qsub_load(enum dialect dialect, const struct check_input *input,
 	return load_as(dialect, input, report);
 }
 
-const struct setting *qsub_find(const struct script *script, char letter, const char *name)
+const struct qsub_setting *qsub_find(const struct qsub_script *script, char letter,
+				     const char *name)
 {
-	const struct setting *found = NULL;
+	const struct qsub_setting *found = NULL;
 	bool first_wins = script->dialect == DIALECT_PRO && letter == 'l';
 
 	for (size_t i = 0; i < script->setting_count && !(found && first_wins); i++) {
-		const struct setting *setting = &script->settings[i];
+		const struct qsub_setting *setting = &script->settings[i];
 
 		if (setting->letter == letter && text_equal(setting->name, name)) {
 			found = setting;
@@ -388,19 +389,19 @@ const struct setting *qsub_find(const struct script *script, char letter, const 
 	return found;
 }
 
-const char *qsub_value(const struct script *script, char letter, const char *name)
+const char *qsub_value(const struct qsub_script *script, char letter, const char *name)
 {
-	const struct setting *setting = qsub_find(script, letter, name);
+	const struct qsub_setting *setting = qsub_find(script, letter, name);
 
 	return setting ? setting->value : NULL;
 }
 
-struct native qsub_resources(const struct script *script)
+struct native qsub_resources(const struct qsub_script *script)
 {
 	struct native resources = {0};
 
 	for (size_t i = 0; i < script->setting_count; i++) {
-		const struct setting *setting = &script->settings[i];
+		const struct qsub_setting *setting = &script->settings[i];
 
 		if (setting == qsub_find(script, 'l', setting->name)) {
 			native_add(&resources, script->arena, setting->name, setting->value);
@@ -409,7 +410,7 @@ struct native qsub_resources(const struct script *script)
 	return resources;
 }
 
-size_t qsub_line(const struct script *script, const struct setting *setting)
+size_t qsub_line(const struct qsub_script *script, const struct qsub_setting *setting)
 {
 	return setting ? script->directives[setting->directive].number : 0;
 }

@@ -3,25 +3,25 @@
 #define BERTH_ADAPTER_PBS_QSUB_SCRIPT_H
 
 #include "adapter/launch.h"
-#include "adapter/pbs/chunks.h"
+#include "adapter/pbs/qsub/chunks.h"
 #include "adapter/rules.h"
 
 #define PBS_MARK "#PBS"
 /* PBS starts a job in the home directory, so new scripts begin with this. */
-#define PBS_GO_TO_WORK "cd \"$PBS_O_WORKDIR\""
+#define PBS_CD_WORKDIR "cd \"$PBS_O_WORKDIR\""
 /* The resources that say how large a job is, and where it lies. */
 #define SIZE_RESOURCES "select,nodes,procs,ncpus,ngpus,gpus,ppn,mpiprocs,mem,pmem,place,host"
 /* The native key of a request whose chunks may share nodes. */
-#define FREE_PLACING "-l place"
+#define FREE_PLACEMENT "-l place"
 
 /* One line, with those that continue it. END is before its line end. */
-struct directive {
+struct qsub_directive {
 	size_t number, start, end;
 	const char *rest; /* what follows its options, as typed */
 };
 
 /* One option, or one item of the list that -l or -W takes. */
-struct setting {
+struct qsub_setting {
 	char letter;
 	const char *name;  /* of such an item, or NULL */
 	const char *value; /* NULL for a flag */
@@ -29,19 +29,19 @@ struct setting {
 	bool joined; /* to the item before it, by a comma */
 };
 
-struct script {
-	enum dialect dialect;
+struct qsub_script {
+	enum pbs_dialect dialect;
 	const struct check_input *input;
 	const char *text, *mark;
 	struct report *report;
 	struct arena *arena;
-	struct directive *directives;
-	struct setting *settings;
+	struct qsub_directive *directives;
+	struct qsub_setting *settings;
 	size_t directive_count, setting_count;
 	size_t header_end;   /* where a new directive goes */
-	size_t body_start;   /* after the directives, and after PBS_GO_TO_WORK */
+	size_t body_start;   /* after the directives, and after PBS_CD_WORKDIR */
 	size_t command_line; /* the first that is no comment, or 0 */
-	bool goes_to_work;
+	bool has_cd_workdir;
 	bool refused; /* qsub would not take the text */
 };
 
@@ -49,80 +49,84 @@ struct script {
  * Reads the directives, and reports all that is wrong with the text. Where a site does not publish
  * its dialect, it is the one that the script speaks.
  */
-struct script qsub_load(enum dialect dialect, const struct check_input *input,
-			struct report *report);
+struct qsub_script qsub_load(enum pbs_dialect dialect, const struct check_input *input,
+			     struct report *report);
 /* Only reads them. FACTS may be NULL. */
-struct script qsub_skim(enum dialect dialect, const struct facts *facts, const char *text,
-			struct arena *arena);
+struct qsub_script qsub_parse(enum pbs_dialect dialect, const struct facts *facts, const char *text,
+			      struct arena *arena);
 /* The parts of qsub_load that look at the directives' values, and at the rest of the file. */
-void qsub_check_values(struct script *script);
-void qsub_check_layout(struct script *script);
+void qsub_check_values(struct qsub_script *script);
+void qsub_check_layout(struct qsub_script *script);
 
 /* The setting that counts, or NULL. */
-const struct setting *qsub_find(const struct script *script, char letter, const char *name);
-const char *qsub_value(const struct script *script, char letter, const char *name);
+const struct qsub_setting *qsub_find(const struct qsub_script *script, char letter,
+				     const char *name);
+const char *qsub_value(const struct qsub_script *script, char letter, const char *name);
 /* The resources that count, by name. */
-struct native qsub_resources(const struct script *script);
+struct native qsub_resources(const struct qsub_script *script);
 /* 0 for a NULL setting. */
-size_t qsub_line(const struct script *script, const struct setting *setting);
+size_t qsub_line(const struct qsub_script *script, const struct qsub_setting *setting);
 /* A finding on LINE. An error means that qsub refuses the script. */
-struct finding *qsub_report(struct script *script, enum rule rule, size_t line, const char *format,
-			    ...) PRINTF_LIKE(4, 5);
+struct finding *qsub_report(struct qsub_script *script, enum rule rule, size_t line,
+			    const char *format, ...) PRINTF_LIKE(4, 5);
 /* Whether there are so many findings that only one which changes the verdict is worth adding. */
-bool qsub_has_said_enough(const struct script *script);
+bool qsub_report_is_full(const struct qsub_script *script);
 
 /* Sets an option wherever it is given, or adds it; or with REMOVES, takes it out. */
-struct change {
+struct qsub_change {
 	char letter;
 	const char *name, *value;
 	bool removes;
-	const struct setting *only; /* if set, this one alone is replaced or removed */
+	const struct qsub_setting *only; /* if set, this one alone is replaced or removed */
 };
 
-struct changes {
-	struct change *items;
+struct qsub_changes {
+	struct qsub_change *items;
 	size_t count;
 };
 
-struct edits qsub_edits(const struct script *script, struct changes changes);
+struct edits qsub_edits(const struct qsub_script *script, struct qsub_changes changes);
 /* Gives FINDING the edits that replace SETTING's value; a NULL VALUE takes it out. */
-void qsub_propose(const struct script *script, struct finding *finding,
-		  const struct setting *setting, const char *value);
+void qsub_propose(const struct qsub_script *script, struct finding *finding,
+		  const struct qsub_setting *setting, const char *value);
 /* An edit that adds LINES, each with its line end, after the last directive. */
-struct edit qsub_insertion(const struct script *script, const char *lines);
+struct edit qsub_insertion(const struct qsub_script *script, const char *lines);
 /* "-l walltime=01:00:00", quoted as qsub needs. */
-const char *setting_spell(char letter, const char *name, const char *value, struct arena *arena);
+const char *qsub_format_setting(char letter, const char *name, const char *value,
+				struct arena *arena);
 
 /* What a job's resources say of its nodes. */
-struct shape {
+struct qsub_shape {
 	struct chunks chunks; /* at least one; job-wide memory and GPUs are shared out */
 	enum arrangement { PLACE_FREE, PLACE_PACK, PLACE_SCATTER } arrangement;
 	bool exclusive, from_select, implicit;
 	int64_t cpu_mem_bytes; /* "pmem" */
 };
 
-struct shape shape_of(struct native resources, enum dialect dialect, struct arena *arena);
+struct qsub_shape qsub_shape_of(struct native resources, enum pbs_dialect dialect,
+				struct arena *arena);
 /* Its chunks; those that are packed are as one, with all the features of each. */
-struct chunks shape_pieces(const struct shape *shape, struct arena *arena);
+struct chunks shape_pieces(const struct qsub_shape *shape, struct arena *arena);
 /* What the script means to ask for, even in the other dialect's words. */
-struct request qsub_request(const struct script *script);
+struct request qsub_request(const struct qsub_script *script);
 /* Whether REQUEST says anything of its nodes. */
-bool asks_for_size(const struct request *request);
+bool qsub_asks_for_size(const struct request *request);
 /* The changes that make SCRIPT, or a new one if it has no text, ask for the nodes of REQUEST. */
-struct changes qsub_size_changes(const struct script *script, const struct request *request);
+struct qsub_changes qsub_size_changes(const struct qsub_script *script,
+				      const struct request *request);
 /* The nodes that a script asks for, for the first part of REQUEST. */
-struct chunk qsub_chunk_for(const struct script *script, const struct request *request);
+struct chunk qsub_chunk_for(const struct qsub_script *script, const struct request *request);
 /* NAME, with what qsub would refuse in it replaced. */
-const char *qsub_plain_name(const char *name, enum dialect dialect, struct arena *arena);
+const char *qsub_plain_name(const char *name, enum pbs_dialect dialect, struct arena *arena);
 /* ARRAY as the dialect writes it; NULL if it cannot. */
-const char *array_spell(const char *array, enum dialect dialect, struct arena *arena);
+const char *qsub_format_array(const char *array, enum pbs_dialect dialect, struct arena *arena);
 
-const char *pbs_write(enum dialect dialect, const struct check_input *original,
+const char *pbs_write(enum pbs_dialect dialect, const struct check_input *original,
 		      const struct request *request, struct arena *arena, enum field *fault,
 		      struct error *err);
-struct words pbs_interactive(enum dialect dialect, const struct request *request, const char *shell,
-			     struct arena *arena);
-struct launch pbs_launch(enum dialect dialect, const struct facts *facts,
+struct words pbs_interactive(enum pbs_dialect dialect, const struct request *request,
+			     const char *shell, struct arena *arena);
+struct launch pbs_launch(enum pbs_dialect dialect, const struct facts *facts,
 			 const struct request *request, struct arena *arena);
 
 #endif

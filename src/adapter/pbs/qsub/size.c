@@ -11,17 +11,17 @@
 enum { MAX_LISTED_TASKS = 1000 };
 
 /* A part of a request, laid out. */
-struct layout {
+struct chunk_layout {
 	struct chunk chunk;
 	bool loose; /* each piece is a task, and may lie anywhere */
 };
 
 /* Queues count each loose chunk as a node, so tasks are packed where the nodes are known. */
-static bool may_be_loose(const struct script *script, const struct request *request)
+static bool may_be_loose(const struct qsub_script *script, const struct request *request)
 {
 	struct gpu_request gpus = request->gpus;
 
-	if (script->input->facts->inventory && !native_get(request->native, FREE_PLACING)) {
+	if (script->input->facts->inventory && !native_get(request->native, FREE_PLACEMENT)) {
 		return false;
 	}
 	if (request->memory.per == MEMORY_PER_NODE || request->whole_nodes) {
@@ -75,7 +75,7 @@ static int64_t nodes_for(const struct facts *facts, const struct request *reques
 	return fewest;
 }
 
-static struct layout lay_out(const struct script *script, const struct request *request)
+static struct chunk_layout lay_out(const struct qsub_script *script, const struct request *request)
 {
 	int64_t tasks = request->tasks, count = request->nodes, ranks = request->tasks_per_node;
 	int64_t gpus = request->gpus.count, bytes = request->memory.bytes;
@@ -100,18 +100,18 @@ static struct layout lay_out(const struct script *script, const struct request *
 	if (request->memory.per == MEMORY_PER_CPU || request->memory.per == MEMORY_PER_GPU) {
 		bytes = amount_multiply(bytes, request->memory.per == MEMORY_PER_CPU ? cpus : gpus);
 	}
-	return (struct layout){{count, cpus, ranks, gpus, bytes,
-				words_split(script->arena, request->features, ":,& ")},
-			       loose};
+	return (struct chunk_layout){{count, cpus, ranks, gpus, bytes,
+				      words_split(script->arena, request->features, ":,& ")},
+				     loose};
 }
 
-struct chunk qsub_chunk_for(const struct script *script, const struct request *request)
+struct chunk qsub_chunk_for(const struct qsub_script *script, const struct request *request)
 {
 	return lay_out(script, request).chunk;
 }
 
 /* How this site's jobs name the model TYPE; NULL where there is no need, as it has no other. */
-static const char *gpu_term(const struct script *script, const char *type)
+static const char *gpu_term(const struct qsub_script *script, const char *type)
 {
 	const struct inventory *inventory = script->input->facts->inventory;
 	const char *key = "gpu_model";
@@ -189,7 +189,8 @@ static void add_torque_chunk(struct buf *spec, const struct chunk *chunk)
 }
 
 /* A script that is edited keeps its own placing, where that still makes sense. */
-static const char *place_for(const struct script *script, const char *usual, bool loose, bool whole)
+static const char *place_for(const struct qsub_script *script, const char *usual, bool loose,
+			     bool whole)
 {
 	struct words old = words_split(script->arena, qsub_value(script, 'l', "place"), ":");
 	struct words place = {0};
@@ -214,13 +215,14 @@ static const char *place_for(const struct script *script, const char *usual, boo
 	return words_join(script->arena, place, ":");
 }
 
-static void set(struct changes *changes, struct arena *arena, const char *name, const char *value)
+static void set(struct qsub_changes *changes, struct arena *arena, const char *name,
+		const char *value)
 {
 	*ARENA_PUSH(arena, changes->items, changes->count) =
-		(struct change){'l', name, value, .removes = !text_or(value, NULL)};
+		(struct qsub_change){'l', name, value, .removes = !text_or(value, NULL)};
 }
 
-bool asks_for_size(const struct request *request)
+bool qsub_asks_for_size(const struct request *request)
 {
 	return request->nodes || request->tasks || request->tasks_per_node ||
 	       request->cpus_per_task || request->memory.per || request->gpus.count ||
@@ -228,21 +230,22 @@ bool asks_for_size(const struct request *request)
 }
 
 /* All the parts of a request, laid out. */
-struct spec {
+struct select_spec {
 	const char *text; /* the value of "select" or "nodes" */
 	struct chunk total;
 	bool loose;
 };
 
-static struct spec spec_of(const struct script *script, const struct request *request)
+static struct select_spec spec_of(const struct qsub_script *script, const struct request *request)
 {
 	struct arena *arena = script->arena;
 	struct chunks all = {0};
 	struct buf text = {0};
 	bool loose = false;
 
-	for (const struct request *part = request; part && asks_for_size(part); part = part->next) {
-		struct layout layout = lay_out(script, part);
+	for (const struct request *part = request; part && qsub_asks_for_size(part);
+	     part = part->next) {
+		struct chunk_layout layout = lay_out(script, part);
 		const char *type = layout.chunk.gpus ? text_or(part->gpus.type, NULL) : NULL;
 		const char *term = type ? gpu_term(script, type) : NULL;
 
@@ -260,20 +263,21 @@ static struct spec spec_of(const struct script *script, const struct request *re
 	}
 	/* Torque's "procs" stands for the whole job. */
 	loose = loose && (script->dialect == DIALECT_PRO || all.count == 1);
-	return (struct spec){buf_finish(&text, arena), chunks_total(all), loose};
+	return (struct select_spec){buf_finish(&text, arena), chunks_total(all), loose};
 }
 
 /* Of two changes to one setting, the first holds; so each list ends by removing the rest. */
-struct changes qsub_size_changes(const struct script *script, const struct request *request)
+struct qsub_changes qsub_size_changes(const struct qsub_script *script,
+				      const struct request *request)
 {
 	struct arena *arena = script->arena;
-	struct spec spec = spec_of(script, request);
+	struct select_spec spec = spec_of(script, request);
 	struct words rest = words_split(arena, SIZE_RESOURCES ",feature", ",");
 	bool whole = request->whole_nodes || (request->memory.per && !request->memory.bytes);
-	struct changes changes = {0};
+	struct qsub_changes changes = {0};
 
 	if (script->dialect == DIALECT_PRO) {
-		const char *usual = text_or(native_get(request->native, FREE_PLACING), "scatter");
+		const char *usual = text_or(native_get(request->native, FREE_PLACEMENT), "scatter");
 
 		set(&changes, arena, "select", spec.text);
 		set(&changes, arena, "place",
@@ -287,7 +291,7 @@ struct changes qsub_size_changes(const struct script *script, const struct reque
 		set(&changes, arena, by_cpu ? "pmem" : "mem",
 		    bytes ? pbs_format_bytes(bytes, arena) : NULL);
 		*ARENA_PUSH(arena, changes.items, changes.count) =
-			(struct change){'n', .removes = !whole};
+			(struct qsub_change){'n', .removes = !whole};
 	}
 	for (size_t i = 0; i < rest.count; i++) {
 		set(&changes, arena, rest.items[i], NULL);
@@ -310,7 +314,7 @@ static bool as_one_range(const char *array, struct index_range *whole)
 	return whole->last > whole->first;
 }
 
-const char *array_spell(const char *array, enum dialect dialect, struct arena *arena)
+const char *qsub_format_array(const char *array, enum pbs_dialect dialect, struct arena *arena)
 {
 	int64_t tasks = indexes_count(array);
 	struct index_range range;

@@ -4,20 +4,20 @@
 
 #include <string.h>
 
-struct writing {
-	const struct script *script;
-	struct changes changes;
+struct qsub_writer {
+	const struct qsub_script *script;
+	struct qsub_changes changes;
 	enum field *fault;
 	struct error *err;
 };
 
-static bool fail(struct writing *writing, enum field field, const char *why)
+static bool fail(struct qsub_writer *writer, enum field field, const char *why)
 {
-	*writing->fault = field;
-	return error_set(writing->err, "%s", why);
+	*writer->fault = field;
+	return error_set(writer->err, "%s", why);
 }
 
-static bool is_writable(struct writing *writing, const struct request *part)
+static bool is_writable(struct qsub_writer *writer, const struct request *part)
 {
 	const char *texts[FIELD_COUNT] = {
 		[FIELD_NAME] = part->name,	 [FIELD_QUEUE] = part->queue,
@@ -28,43 +28,43 @@ static bool is_writable(struct writing *writing, const struct request *part)
 
 	for (enum field field = 0; field < FIELD_COUNT; field++) {
 		if (text_has_control(texts[field], "")) {
-			return fail(writing, field,
+			return fail(writer, field,
 				    "a directive cannot hold a line break or control character");
 		}
 	}
 	if (strpbrk(text_or(part->features, ""), "|[]()*+#")) {
-		return fail(writing, FIELD_FEATURES,
+		return fail(writer, FIELD_FEATURES,
 			    "PBS takes only features that a node must all have, as a:b");
 	}
 	if (strpbrk(text_or(part->gpus.type, ""), ",:+=# ")) {
-		return fail(writing, FIELD_GPUS, "a GPU type must be one word");
+		return fail(writer, FIELD_GPUS, "a GPU type must be one word");
 	}
-	if (text_or(part->qos, NULL) && writing->script->dialect == DIALECT_PRO) {
-		return fail(writing, FIELD_QOS, "PBS has no classes of service; choose a queue");
+	if (text_or(part->qos, NULL) && writer->script->dialect == DIALECT_PRO) {
+		return fail(writer, FIELD_QOS, "PBS has no classes of service; choose a queue");
 	}
 	if (strchr(text_or(part->qos, ""), ',') || strchr(text_or(part->queue, ""), ',')) {
-		return fail(writing, strchr(text_or(part->qos, ""), ',') ? FIELD_QOS : FIELD_QUEUE,
+		return fail(writer, strchr(text_or(part->qos, ""), ',') ? FIELD_QOS : FIELD_QUEUE,
 			    "qsub takes one, not a list");
 	}
 	return part->wall_s != INT64_MAX ||
-	       fail(writing, FIELD_TIME, "PBS has no way to ask for unlimited time");
+	       fail(writer, FIELD_TIME, "PBS has no way to ask for unlimited time");
 }
 
-static void add(struct writing *writing, struct change change)
+static void add(struct qsub_writer *writer, struct qsub_change change)
 {
-	*ARENA_PUSH(writing->script->arena, writing->changes.items, writing->changes.count) =
-		change;
+	*ARENA_PUSH(writer->script->arena, writer->changes.items, writer->changes.count) = change;
 }
 
-static void set_text(struct writing *writing, char letter, const char *name, const char *old,
+static void set_text(struct qsub_writer *writer, char letter, const char *name, const char *old,
 		     const char *now)
 {
 	if (!text_equal(old, text_or(now, NULL))) {
-		add(writing, (struct change){letter, name, now, .removes = !text_or(now, NULL)});
+		add(writer,
+		    (struct qsub_change){letter, name, now, .removes = !text_or(now, NULL)});
 	}
 }
 
-static bool same_changes(struct changes a, struct changes b)
+static bool same_changes(struct qsub_changes a, struct qsub_changes b)
 {
 	for (size_t i = 0; i < a.count && a.count == b.count; i++) {
 		if (a.items[i].removes != b.items[i].removes ||
@@ -76,76 +76,77 @@ static bool same_changes(struct changes a, struct changes b)
 	return a.count == b.count;
 }
 
-static bool set_array(struct writing *writing, const char *array)
+static bool set_array(struct qsub_writer *writer, const char *array)
 {
-	const struct script *script = writing->script;
+	const struct qsub_script *script = writer->script;
 	bool pro = script->dialect == DIALECT_PRO;
-	const char *spelt = array ? array_spell(array, script->dialect, script->arena) : NULL;
+	const char *formatted =
+		array ? qsub_format_array(array, script->dialect, script->arena) : NULL;
 
-	add(writing, (struct change){pro ? 'J' : 't', NULL, spelt, .removes = !spelt});
-	add(writing, (struct change){pro ? 't' : 'J', .removes = true});
-	return spelt || !array ||
-	       fail(writing, FIELD_ARRAY,
+	add(writer, (struct qsub_change){pro ? 'J' : 't', NULL, formatted, .removes = !formatted});
+	add(writer, (struct qsub_change){pro ? 't' : 'J', .removes = true});
+	return formatted || !array ||
+	       fail(writer, FIELD_ARRAY,
 		    pro ? "PBS takes one range of two or more tasks, as 1-10, 1-9:2 or 1-10%2"
 			: "Torque takes ranges with no step, as 1-10, 1,3,5-7 or 1-10%2");
 }
 
 /* The changes from what the script asks for, OLD, to NOW. */
-static bool plan_changes(struct writing *writing, const struct request *old,
+static bool plan_changes(struct qsub_writer *writer, const struct request *old,
 			 const struct request *now)
 {
-	const struct script *script = writing->script;
+	const struct qsub_script *script = writer->script;
 
 	for (const struct request *part = now; part; part = part->next) {
-		if (!is_writable(writing, part)) {
+		if (!is_writable(writer, part)) {
 			return false;
 		}
 	}
-	struct changes size = qsub_size_changes(script, now);
+	struct qsub_changes size = qsub_size_changes(script, now);
 	bool resized = !same_changes(size, qsub_size_changes(script, old));
 
-	set_text(writing, 'N', NULL, old->name, now->name);
-	set_text(writing, 'q', NULL, old->queue, now->queue);
-	set_text(writing, 'A', NULL, old->account, now->account);
-	set_text(writing, 'l', "qos", old->qos, now->qos);
+	set_text(writer, 'N', NULL, old->name, now->name);
+	set_text(writer, 'q', NULL, old->queue, now->queue);
+	set_text(writer, 'A', NULL, old->account, now->account);
+	set_text(writer, 'l', "qos", old->qos, now->qos);
 	for (size_t i = 0; resized && i < size.count; i++) {
-		add(writing, size.items[i]);
+		add(writer, size.items[i]);
 	}
 	if (old->wall_s != now->wall_s) {
-		add(writing,
-		    (struct change){'l', "walltime", pbs_format_seconds(now->wall_s, script->arena),
-				    .removes = !now->wall_s});
+		add(writer, (struct qsub_change){'l', "walltime",
+						 pbs_format_seconds(now->wall_s, script->arena),
+						 .removes = !now->wall_s});
 	}
 	if (!text_equal(old->array, text_or(now->array, NULL)) &&
-	    !set_array(writing, text_or(now->array, NULL))) {
+	    !set_array(writer, text_or(now->array, NULL))) {
 		return false;
 	}
-	set_text(writing, 'o', NULL, old->output, now->output);
-	set_text(writing, 'r', NULL, old->requeue ? "y" : NULL, now->requeue ? "y" : NULL);
+	set_text(writer, 'o', NULL, old->output, now->output);
+	set_text(writer, 'r', NULL, old->requeue ? "y" : NULL, now->requeue ? "y" : NULL);
 	return true;
 }
 
 /* Their keys are as "-j" or "-l software". */
-static void add_natives(struct writing *writing, const struct request *request)
+static void add_natives(struct qsub_writer *writer, const struct request *request)
 {
 	for (size_t i = 0; i < request->native.count; i++) {
 		const char *key = request->native.items[i].key,
 			   *value = request->native.items[i].value;
 
 		if (key[0] == '-' && key[1] && (!key[2] || key[2] == ' ') &&
-		    !text_has_control(value, "") && !text_equal(key, FREE_PLACING)) {
-			add(writing, (struct change){key[1], key[2] ? key + 3 : NULL, value,
-						     .removes = false});
+		    !text_has_control(value, "") && !text_equal(key, FREE_PLACEMENT)) {
+			add(writer, (struct qsub_change){key[1], key[2] ? key + 3 : NULL, value,
+							 .removes = false});
 		}
 	}
 }
 
-static bool is_safe_body(struct writing *writing, const char *body)
+static bool is_safe_body(struct qsub_writer *writer, const char *body)
 {
-	const struct script *script = writing->script;
+	const struct qsub_script *script = writer->script;
 
-	return !qsub_skim(script->dialect, NULL, body, script->arena).directive_count ||
-	       fail(writing, FIELD_BODY, "qsub would read a line of the commands as a directive");
+	return !qsub_parse(script->dialect, NULL, body, script->arena).directive_count ||
+	       fail(writer, FIELD_BODY, "qsub would read a line of the commands as a directive");
 }
 
 static bool changes_to_work_directory(const char *body)
@@ -159,7 +160,7 @@ static bool changes_to_work_directory(const char *body)
 	return false;
 }
 
-const char *pbs_write(enum dialect dialect, const struct check_input *original,
+const char *pbs_write(enum pbs_dialect dialect, const struct check_input *original,
 		      const struct request *request, struct arena *arena, enum field *fault,
 		      struct error *err)
 {
@@ -169,24 +170,24 @@ const char *pbs_write(enum dialect dialect, const struct check_input *original,
 	base.text = original->text ? original->text : "#!/bin/bash\n";
 	base.length = original->text ? original->length : strlen(base.text);
 
-	struct script script = qsub_load(dialect, &base, &unread);
+	struct qsub_script script = qsub_load(dialect, &base, &unread);
 	struct request old = qsub_request(&script);
-	struct writing writing = {&script, .fault = fault, .err = err};
+	struct qsub_writer writer = {&script, .fault = fault, .err = err};
 	const char *body = text_or(request->body, NULL);
 
 	*fault = FIELD_NONE;
-	if (!plan_changes(&writing, &old, request) || (body && !is_safe_body(&writing, body))) {
+	if (!plan_changes(&writer, &old, request) || (body && !is_safe_body(&writer, body))) {
 		return NULL;
 	}
 	if (!original->text) {
-		add_natives(&writing, request);
+		add_natives(&writer, request);
 	}
-	struct edits edits = qsub_edits(&script, writing.changes);
+	struct edits edits = qsub_edits(&script, writer.changes);
 
 	if (!text_equal(body, old.body)) {
 		bool goes = !original->text && body && !changes_to_work_directory(body);
 		const char *text =
-			body ? arena_printf(arena, "\n%s%s%s", goes ? PBS_GO_TO_WORK "\n" : "",
+			body ? arena_printf(arena, "\n%s%s%s", goes ? PBS_CD_WORKDIR "\n" : "",
 					    body, body[strlen(body) - 1] == '\n' ? "" : "\n")
 			     : NULL;
 
@@ -197,10 +198,10 @@ const char *pbs_write(enum dialect dialect, const struct check_input *original,
 }
 
 /* OpenPBS takes a program and its arguments; Torque, one line for the user's shell. */
-static void add_command(struct words *argv, enum dialect dialect, const char *shell,
+static void add_command(struct words *argv, enum pbs_dialect dialect, const char *shell,
 			const char *body, struct arena *arena)
 {
-	const char *commands = arena_printf(arena, PBS_GO_TO_WORK "\n%s", body);
+	const char *commands = arena_printf(arena, PBS_CD_WORKDIR "\n%s", body);
 	struct buf line = {0};
 
 	if (dialect == DIALECT_PRO) {
@@ -216,21 +217,21 @@ static void add_command(struct words *argv, enum dialect dialect, const char *sh
 	words_add(argv, arena, buf_finish(&line, arena));
 }
 
-struct words pbs_interactive(enum dialect dialect, const struct request *request, const char *shell,
-			     struct arena *arena)
+struct words pbs_interactive(enum pbs_dialect dialect, const struct request *request,
+			     const char *shell, struct arena *arena)
 {
-	struct script script = qsub_skim(dialect, NULL, "", arena);
+	struct qsub_script script = qsub_parse(dialect, NULL, "", arena);
 	struct request live = *request;
 	enum field fault;
 	struct error ignored;
-	struct writing writing = {&script, .fault = &fault, .err = &ignored};
+	struct qsub_writer writer = {&script, .fault = &fault, .err = &ignored};
 	struct words argv = words_split(arena, "qsub -I", " ");
 
 	live.array = live.output = NULL;
 	live.requeue = false;
-	plan_changes(&writing, &(struct request){0}, &live);
-	for (size_t i = 0; i < writing.changes.count; i++) {
-		const struct change *change = &writing.changes.items[i];
+	plan_changes(&writer, &(struct request){0}, &live);
+	for (size_t i = 0; i < writer.changes.count; i++) {
+		const struct qsub_change *change = &writer.changes.items[i];
 
 		if (!change->removes) {
 			words_add(&argv, arena, arena_printf(arena, "-%c", change->letter));

@@ -1,6 +1,6 @@
 /* One entry of "qstat -f" as a job. */
-#include "adapter/pbs/chunks.h"
 #include "adapter/pbs/pbs.h"
+#include "adapter/pbs/qsub/chunks.h"
 #include "base/hostlist.h"
 #include "base/map.h"
 #include "base/text.h"
@@ -13,24 +13,24 @@
 /* A job's exit status is this plus the signal that ended it. */
 enum { SIGNALLED = 256 };
 
-struct entry {
+struct job_entry {
 	struct native attributes;
-	enum dialect dialect;
+	enum pbs_dialect dialect;
 	struct arena *arena, *scratch;
 };
 
-static const char *get(const struct entry *entry, const char *key)
+static const char *get(const struct job_entry *entry, const char *key)
 {
 	return native_get(entry->attributes, key);
 }
 
 /* What the two dialects call by different names. */
-static const char *either(const struct entry *entry, const char *pro, const char *torque)
+static const char *either(const struct job_entry *entry, const char *pro, const char *torque)
 {
 	return get(entry, entry->dialect == DIALECT_PRO ? pro : torque);
 }
 
-static const char *asked(const struct entry *entry, const char *name)
+static const char *asked(const struct job_entry *entry, const char *name)
 {
 	return pbs_attribute(entry->attributes, "Resource_List", name);
 }
@@ -48,13 +48,14 @@ static enum job_state read_state(char letter)
 }
 
 /* "gpu02/0-11+gpu01/0-11", "gpu02/0*12" or a term for each core. */
-static void read_hosts(struct job *job, const struct entry *entry)
+static void read_hosts(struct job *job, const struct job_entry *entry)
 {
-	struct words terms = words_split(entry->scratch, get(entry, "exec_host"), "+"), hosts = {0};
+	struct words access = words_split(entry->scratch, get(entry, "exec_host"), "+"),
+		     hosts = {0};
 	struct map seen = {0};
 
-	for (size_t i = 0; i < terms.count; i++) {
-		const char *term = terms.items[i];
+	for (size_t i = 0; i < access.count; i++) {
+		const char *term = access.items[i];
 		char *host = arena_strndup(entry->scratch, term, strcspn(term, "/"));
 		struct map_entry *slot = map_enter(&seen, entry->scratch, host);
 
@@ -71,7 +72,7 @@ static void read_hosts(struct job *job, const struct entry *entry)
 }
 
 /* OpenPBS adds a job's chunks up; Torque leaves that to the reader. */
-static void read_size(struct job *job, const struct entry *entry)
+static void read_size(struct job *job, const struct job_entry *entry)
 {
 	bool pro = entry->dialect == DIALECT_PRO;
 	const char *spec = asked(entry, pro ? "select" : "nodes");
@@ -120,7 +121,7 @@ const char *pbs_job_variable(struct native attributes, const char *name, struct 
 }
 
 /* The script is the last argument, unless that is the value of an option. */
-static void read_command(struct job_detail *detail, const struct entry *entry)
+static void read_command(struct job_detail *detail, const struct job_entry *entry)
 {
 	const char *arguments = either(entry, "Submit_arguments", "submit_args");
 	struct words words = words_split(entry->scratch, arguments, " ");
@@ -135,7 +136,7 @@ static void read_command(struct job_detail *detail, const struct entry *entry)
 	}
 }
 
-static const char *read_indexes(const struct job *job, const struct entry *entry)
+static const char *read_indexes(const struct job *job, const struct job_entry *entry)
 {
 	const char *open = job->group ? strchr(job->id, '[') + 1 : NULL;
 
@@ -147,7 +148,7 @@ static const char *read_indexes(const struct job *job, const struct entry *entry
 }
 
 /* In a directory, the file gets the usual name. */
-static const char *read_path(const struct job *job, const struct entry *entry, const char *key)
+static const char *read_path(const struct job *job, const struct job_entry *entry, const char *key)
 {
 	const char *path = get(entry, key);
 
@@ -170,7 +171,7 @@ static const char *read_path(const struct job *job, const struct entry *entry, c
 }
 
 /* A negative status is PBS's own reason for ending the job. */
-static enum job_end read_ending(const struct entry *entry, int64_t status)
+static enum job_end read_ending(const struct job_entry *entry, int64_t status)
 {
 	bool pro = entry->dialect == DIALECT_PRO;
 
@@ -198,7 +199,7 @@ static enum job_end read_ending(const struct entry *entry, int64_t status)
 	return status ? END_EXIT_CODE : END_COMPLETED;
 }
 
-static void read_end(struct job *job, struct job_detail *detail, const struct entry *entry)
+static void read_end(struct job *job, struct job_detail *detail, const struct job_entry *entry)
 {
 	const char *text = text_or(either(entry, "Exit_status", "exit_status"), "");
 	int64_t status =
@@ -219,7 +220,7 @@ static void read_end(struct job *job, struct job_detail *detail, const struct en
 	}
 }
 
-static const struct job_detail *read_detail(struct job *job, const struct entry *entry)
+static const struct job_detail *read_detail(struct job *job, const struct job_entry *entry)
 {
 	struct job_detail *detail = arena_alloc(entry->arena, sizeof *detail);
 	const char *joined = get(entry, "Join_Path");
@@ -242,7 +243,7 @@ static const struct job_detail *read_detail(struct job *job, const struct entry 
 	return detail;
 }
 
-static void read_times(struct job *job, const struct entry *entry)
+static void read_times(struct job *job, const struct job_entry *entry)
 {
 	const char *wall = asked(entry, "walltime"), *used = get(entry, "resources_used.walltime");
 	bool waits = job_is_waiting(job);
@@ -256,7 +257,7 @@ static void read_times(struct job *job, const struct entry *entry)
 }
 
 /* The jobs that wait for this one are listed there too. */
-static const char *read_dependency(const struct entry *entry)
+static const char *read_dependency(const struct job_entry *entry)
 {
 	struct words all = words_split(entry->scratch, get(entry, "depend"), ","), own = {0};
 
@@ -268,10 +269,10 @@ static const char *read_dependency(const struct entry *entry)
 	return own.count ? words_join(entry->arena, own, ",") : NULL;
 }
 
-struct job *pbs_job(const char *id, struct native attributes, enum dialect dialect,
+struct job *pbs_job(const char *id, struct native attributes, enum pbs_dialect dialect,
 		    struct arena *arena, struct arena *scratch)
 {
-	const struct entry entry = {attributes, dialect, arena, scratch};
+	const struct job_entry entry = {attributes, dialect, arena, scratch};
 	const char *state = get(&entry, "job_state"), *owner = get(&entry, "Job_Owner");
 
 	if (!isdigit((unsigned char)*id) || !owner || !state || strlen(state) != 1) {

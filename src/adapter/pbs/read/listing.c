@@ -12,31 +12,32 @@ enum { MAX_ENTRY_BYTES = 8 << 20 };
 /* Torque's qstat takes options from the first, and writes to standard error for the second. */
 static const char *const unset_prefixes[] = {"PBS_QSTAT_", "PBSDEBUG", NULL};
 
-bool listing_speak_pro(struct query *query, struct step *step)
+bool listing_use_pro(struct query *query, struct step *step)
 {
 	(void)step;
-	((struct listing *)query->state)->dialect = DIALECT_PRO;
+	((struct pbs_listing *)query->state)->dialect = DIALECT_PRO;
 	return false;
 }
 
-bool listing_speak_torque(struct query *query, struct step *step)
+bool listing_use_torque(struct query *query, struct step *step)
 {
 	(void)step;
-	((struct listing *)query->state)->dialect = DIALECT_TORQUE;
+	((struct pbs_listing *)query->state)->dialect = DIALECT_TORQUE;
 	return false;
 }
 
 const char *listing_unfolded(const struct query *query)
 {
-	return ((const struct listing *)query->state)->dialect == DIALECT_TORQUE ? "-1" : "-w";
+	return ((const struct pbs_listing *)query->state)->dialect == DIALECT_TORQUE ? "-1" : "-w";
 }
 
 bool listing_plan(struct query *query, struct step *step, const char *words, const char *heading,
 		  entry_taker *take)
 {
-	struct listing *listing = query->state;
+	struct pbs_listing *listing = query->state;
 
-	*listing = (struct listing){.dialect = listing->dialect, .heading = heading, .take = take};
+	*listing =
+		(struct pbs_listing){.dialect = listing->dialect, .heading = heading, .take = take};
 	step_add_words(step, &query->scratch, words);
 	step->unset_prefixes = unset_prefixes;
 	step->deadline_ms = DEADLINE_MS;
@@ -53,7 +54,7 @@ bool listing_plan_queues(struct query *query, struct step *step, entry_taker *ta
 /* The room is the query's, so that a query that is given up leaks nothing. */
 static void append(struct query *query, const char *text)
 {
-	struct listing *listing = query->state;
+	struct pbs_listing *listing = query->state;
 	size_t length = strlen(text);
 
 	if (listing->length + length >= listing->capacity) {
@@ -70,7 +71,7 @@ static void append(struct query *query, const char *text)
 /* False if the entry so far is bad. */
 static bool end_entry(struct query *query)
 {
-	struct listing *listing = query->state;
+	struct pbs_listing *listing = query->state;
 	char *rest = listing->text;
 	size_t count = 0;
 
@@ -100,14 +101,14 @@ static bool end_entry(struct query *query)
 	return taken;
 }
 
-static bool is_heading(const struct listing *listing, const char *line)
+static bool is_heading(const struct pbs_listing *listing, const char *line)
 {
 	return *listing->heading ? text_after(line, listing->heading) != NULL
 				 : !strpbrk(line, " \t=");
 }
 
 /* Torque prints a line break in a variable as a backslash and a real one. */
-static bool breaks_variable(const struct listing *listing)
+static bool breaks_variable(const struct pbs_listing *listing)
 {
 	size_t slashes = 0;
 
@@ -123,9 +124,9 @@ static bool breaks_variable(const struct listing *listing)
 
 bool listing_record(struct query *query, char *line)
 {
-	struct listing *listing = query->state;
+	struct pbs_listing *listing = query->state;
 	size_t length = strlen(line);
-	bool is_sound = true;
+	bool is_valid = true;
 
 	if (line[length - 1] == '\r') {
 		line[length - 1] = '\0';
@@ -133,7 +134,7 @@ bool listing_record(struct query *query, char *line)
 	bool goes_on = listing->length && (listing->continues || *line == '\t');
 
 	if (!goes_on && is_heading(listing, line)) {
-		is_sound = end_entry(query);
+		is_valid = end_entry(query);
 		listing->line_start = 0;
 		append(query, line);
 	} else if (!listing->length || listing->length > MAX_ENTRY_BYTES) {
@@ -147,7 +148,7 @@ bool listing_record(struct query *query, char *line)
 		append(query, line + strspn(line, " "));
 	}
 	listing->continues = breaks_variable(listing);
-	return is_sound;
+	return is_valid;
 }
 
 /* Jobs that were asked for by id may have ended meanwhile. */
@@ -164,14 +165,14 @@ static bool misses_only_jobs(struct arena *arena, const char *error_text)
 	return lines.count > 0;
 }
 
-static enum outcome explain(const struct listing *listing, const char *error_text,
+static enum outcome explain(const struct pbs_listing *listing, const char *error_text,
 			    struct error *err)
 {
 	struct error said = *err;
 
 	if (text_contains_nocase(error_text, NO_CONNECTION)) {
 		error_format(err, "the %s server cannot be reached (%s)",
-			     dialect_title(listing->dialect), said.text);
+			     pbs_title(listing->dialect), said.text);
 		return OUTCOME_UNREACHABLE;
 	}
 	if (strstr(error_text, "pbsconf error")) {
@@ -189,7 +190,7 @@ static enum outcome explain(const struct listing *listing, const char *error_tex
 
 enum outcome listing_finish(struct query *query, const struct step_end *end, struct error *err)
 {
-	const struct listing *listing = query->state;
+	const struct pbs_listing *listing = query->state;
 	struct arena *arena = &query->scratch;
 	struct step_end judged = *end;
 

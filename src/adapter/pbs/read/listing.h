@@ -5,7 +5,7 @@
 #ifndef BERTH_ADAPTER_PBS_READ_LISTING_H
 #define BERTH_ADAPTER_PBS_READ_LISTING_H
 
-#include "adapter/pbs/values.h"
+#include "adapter/pbs/read/values.h"
 #include "run/query.h"
 
 /* What a client says when it does not reach the server. */
@@ -15,8 +15,8 @@
 typedef bool entry_taker(struct query *query, const char *name, struct native attributes);
 
 /* The first member of every reader's state. */
-struct listing {
-	enum dialect dialect;
+struct pbs_listing {
+	enum pbs_dialect dialect;
 	const char *heading; /* what starts an entry; empty for a node's bare name */
 	entry_taker *take;
 	bool by_id; /* jobs were named, and some may be gone */
@@ -43,13 +43,13 @@ enum outcome listing_finish_optional(struct query *query, const struct step_end 
 				     struct error *err);
 
 /* Stages that run nothing. */
-bool listing_speak_pro(struct query *query, struct step *step);
-bool listing_speak_torque(struct query *query, struct step *step);
+bool listing_use_pro(struct query *query, struct step *step);
+bool listing_use_torque(struct query *query, struct step *step);
 
 /* Defines NAME, a reader for each dialect, from the stages that they share. */
 #define PBS_READERS(name, state, needs_settings, ...) \
-	static const struct stage name##_pro[] = {{.plan = listing_speak_pro}, __VA_ARGS__}; \
-	static const struct stage name##_torque[] = {{.plan = listing_speak_torque}, __VA_ARGS__}; \
+	static const struct stage name##_pro[] = {{.plan = listing_use_pro}, __VA_ARGS__}; \
+	static const struct stage name##_torque[] = {{.plan = listing_use_torque}, __VA_ARGS__}; \
 	const struct reader name[DIALECT_COUNT] = { \
 		{name##_pro, COUNT_OF(name##_pro), sizeof(state), needs_settings}, \
 		{name##_torque, COUNT_OF(name##_torque), sizeof(state), needs_settings}}

@@ -1,6 +1,6 @@
 /* pbsnodes, with the queues to tell whom each node serves, and on Torque the jobs for its GPUs. */
-#include "adapter/pbs/features.h"
 #include "adapter/pbs/pbs.h"
+#include "adapter/pbs/qsub/features.h"
 #include "adapter/pbs/read/listing.h"
 #include "base/map.h"
 #include "base/text.h"
@@ -12,15 +12,15 @@
 #define AVAILABLE "resources_available"
 
 /* The CPUs that one job has on one of Torque's nodes. */
-struct share {
+struct node_share {
 	struct node *node;
 	int64_t cpus;
 	bool counted;
-	struct share *next; /* of the same job or array */
+	struct node_share *next; /* of the same job or array */
 };
 
-struct nodes_state {
-	struct listing listing;
+struct pbsnodes_state {
+	struct pbs_listing listing;
 	struct map kinds;
 	struct map shares;    /* by the id of the job, or of its array */
 	struct native routes; /* each routing queue's destinations */
@@ -96,7 +96,7 @@ static void describe_torque(struct node_kind *kind, struct native attributes, st
 	add_gpus(kind, amount_parse(native_get(attributes, "gpus")), gpu_type, arena);
 }
 
-static struct node_kind describe(const struct listing *listing, struct native attributes,
+static struct node_kind describe(const struct pbs_listing *listing, struct native attributes,
 				 struct arena *arena)
 {
 	struct node_kind kind = {.cores = UNKNOWN, .sockets = UNKNOWN, .disk_bytes = UNKNOWN};
@@ -110,22 +110,22 @@ static struct node_kind describe(const struct listing *listing, struct native at
 
 static struct node_kind *find_kind(struct query *query, struct native attributes)
 {
-	struct nodes_state *state = query->state;
+	struct pbsnodes_state *state = query->state;
 	struct inventory *inventory = &query->snapshot->inventory;
-	struct arena *arena = &query->snapshot->arena, trial = {0};
-	struct node_kind seen = describe(&state->listing, attributes, &trial);
+	struct arena *arena = &query->snapshot->arena, test = {0};
+	struct node_kind seen = describe(&state->listing, attributes, &test);
 	struct buf key = {0};
 
 	buf_printf(&key, "%" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %s %s", seen.cpus,
 		   seen.cores, seen.mem_bytes, kind_gpus(&seen, NULL), text_or(seen.about, ""),
-		   words_join(&trial, seen.features, ","));
+		   words_join(&test, seen.features, ","));
 	for (size_t i = 0; i < seen.native.count; i++) {
 		buf_printf(&key, "\n%s=%s", seen.native.items[i].key, seen.native.items[i].value);
 	}
 	struct map_entry *entry = map_enter(&state->kinds, &query->scratch, buf_text(&key));
 
 	buf_fini(&key);
-	arena_fini(&trial);
+	arena_fini(&test);
 	if (!entry->value) {
 		seen = describe(&state->listing, attributes, arena);
 		seen.index = inventory->kind_count;
@@ -153,11 +153,11 @@ static void read_pro_use(struct node *node, struct native attributes)
 /* JOBS is "0/1.head, 1/1.head" on Torque 2, and "8/120.head,4-7,9-10/121.head" on Torque 6. */
 static void read_torque_use(struct query *query, struct node *node, const char *jobs)
 {
-	struct nodes_state *state = query->state;
+	struct pbsnodes_state *state = query->state;
 	struct arena *arena = &query->scratch;
 	struct words pieces = words_split(arena, jobs, ", ");
 	const char *previous = NULL;
-	struct share *share = NULL;
+	struct node_share *share = NULL;
 	int64_t cpus = 0;
 
 	for (size_t i = 0; i < pieces.count; i++) {
@@ -174,7 +174,7 @@ static void read_torque_use(struct query *query, struct node *node, const char *
 							    text_or(pbs_array_of(id, arena), id));
 
 			share = arena_alloc(arena, sizeof *share);
-			*share = (struct share){.node = node, .next = entry->value};
+			*share = (struct node_share){.node = node, .next = entry->value};
 			entry->value = share;
 			previous = id;
 		}
@@ -233,7 +233,7 @@ static enum node_state read_state(const struct node *node, const char *power)
 
 static bool take_node(struct query *query, const char *name, struct native attributes)
 {
-	const struct listing *listing = query->state;
+	const struct pbs_listing *listing = query->state;
 	struct arena *arena = &query->snapshot->arena;
 	struct inventory *inventory = &query->snapshot->inventory;
 
@@ -291,7 +291,7 @@ static bool has_all(const struct node_kind *kind, struct words features, struct 
 
 static bool take_queue(struct query *query, const char *name, struct native attributes)
 {
-	struct nodes_state *state = query->state;
+	struct pbsnodes_state *state = query->state;
 	const struct inventory *inventory = &query->snapshot->inventory;
 	struct arena *arena = &query->snapshot->arena;
 	const char *destinations = native_get(attributes, "route_destinations");
@@ -344,7 +344,7 @@ static void add_routes(struct node_kind *kind, struct native routes, struct aren
 static enum outcome finish_queues(struct query *query, const struct step_end *end,
 				  struct error *err)
 {
-	const struct nodes_state *state = query->state;
+	const struct pbsnodes_state *state = query->state;
 	const struct inventory *inventory = &query->snapshot->inventory;
 	struct error cause;
 	enum outcome outcome = listing_finish(query, end, &cause);
@@ -377,10 +377,10 @@ static int64_t gpus_on(const struct node *node, const char *given, struct arena 
 /* An array is listed once, with what each of its tasks asks for. */
 static bool take_job(struct query *query, const char *id, struct native attributes)
 {
-	const struct nodes_state *state = query->state;
+	const struct pbsnodes_state *state = query->state;
 	struct arena *arena = &query->scratch;
 	const char *given = native_get(attributes, "exec_gpus");
-	struct share *share = map_find(&state->shares, text_or(pbs_array_of(id, arena), id));
+	struct node_share *share = map_find(&state->shares, text_or(pbs_array_of(id, arena), id));
 	const struct job *job =
 		share ? pbs_job(id, attributes, DIALECT_TORQUE, arena, arena) : NULL;
 
@@ -403,18 +403,19 @@ static bool take_job(struct query *query, const char *id, struct native attribut
 /* Torque's nodes do not tell how many of their GPUs, or how much memory, jobs were given. */
 static bool plan_jobs(struct query *query, struct step *step)
 {
-	const struct nodes_state *state = query->state;
+	const struct pbsnodes_state *state = query->state;
 
 	return state->shares.count && listing_plan(query, step, "qstat -f -1", "Job Id:", take_job);
 }
 
 static enum outcome finish_jobs(struct query *query, const struct step_end *end, struct error *err)
 {
-	const struct map *shares = &((const struct nodes_state *)query->state)->shares;
+	const struct map *shares = &((const struct pbsnodes_state *)query->state)->shares;
 	enum outcome outcome = listing_finish_optional(query, end, err);
 
 	for (size_t i = 0; i < shares->capacity; i++) {
-		for (struct share *share = shares->entries[i].value; share; share = share->next) {
+		for (struct node_share *share = shares->entries[i].value; share;
+		     share = share->next) {
 			if (!share->counted) {
 				share->node->gpus_used[0] = share->node->mem_used_bytes = UNKNOWN;
 			}
@@ -423,7 +424,7 @@ static enum outcome finish_jobs(struct query *query, const struct step_end *end,
 	return outcome;
 }
 
-PBS_READERS(pbs_nodes_readers, struct nodes_state, false,
+PBS_READERS(pbs_nodes_readers, struct pbsnodes_state, false,
 	    {"nodes", plan_nodes, listing_record, finish_nodes},
 	    {"queues", plan_queues, listing_record, finish_queues},
 	    {"jobs", plan_jobs, listing_record, finish_jobs});

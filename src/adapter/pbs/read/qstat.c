@@ -21,14 +21,14 @@ enum {
 enum purpose { FOR_QUEUE, FOR_OWN_QUEUE, FOR_HISTORY, FOR_USAGE };
 
 /* An array whose tasks are asked for. */
-struct array {
+struct opened_array {
 	struct job_list tasks;
 	bool opened;
-	int64_t running, most_running;
+	int64_t running, max_running;
 };
 
-struct jobs_state {
-	struct listing listing;
+struct qstat_state {
+	struct pbs_listing listing;
 	enum purpose purpose;
 	struct words ids; /* as qselect gave them */
 	bool selected, listed;
@@ -42,27 +42,27 @@ static bool has_ended(const struct job *job)
 	return job_has_ended(job) || text_equal(job->native_state, "M");
 }
 
-static bool is_wanted(const struct jobs_state *state, const struct job *job)
+static bool is_wanted(const struct qstat_state *state, const struct job *job)
 {
 	return state->purpose == FOR_USAGE || has_ended(job) == (state->purpose == FOR_HISTORY);
 }
 
-static const char *history_option(const struct jobs_state *state)
+static const char *history_option(const struct qstat_state *state)
 {
 	return state->purpose == FOR_HISTORY && state->listing.dialect == DIALECT_PRO ? " -x" : "";
 }
 
 static void note_array(struct query *query, const struct job *job, struct native attributes)
 {
-	struct jobs_state *state = query->state;
-	struct array *array = arena_alloc(&query->scratch, sizeof *array);
+	struct qstat_state *state = query->state;
+	struct opened_array *array = arena_alloc(&query->scratch, sizeof *array);
 	/* Torque's one letter for an array does not tell whether some tasks have ended. */
 	bool begun = state->listing.dialect == DIALECT_TORQUE ||
 		     (job->state != JOB_PENDING && job->state != JOB_HELD);
 
 	if (begun && (is_wanted(state, job) || !has_ended(job)) &&
 	    state->array_ids.count < MAX_IDS) {
-		array->most_running = amount_parse(native_get(attributes, "max_run_subjobs"));
+		array->max_running = amount_parse(native_get(attributes, "max_run_subjobs"));
 		map_enter(&state->arrays, &query->scratch, job->id)->value = array;
 		words_add(&state->array_ids, &query->scratch, job->id);
 	}
@@ -71,7 +71,7 @@ static void note_array(struct query *query, const struct job *job, struct native
 /* False if the job has been listed before. */
 static bool is_new(struct query *query, struct job *job)
 {
-	struct jobs_state *state = query->state;
+	struct qstat_state *state = query->state;
 	struct map_entry *entry = map_enter(&state->seen, &query->scratch, job->id);
 	bool fresh = !entry->value;
 
@@ -83,7 +83,7 @@ static bool is_new(struct query *query, struct job *job)
 static void add_request(struct query *query, struct job *job, struct native attributes,
 			struct arena *scratch)
 {
-	struct jobs_state *state = query->state;
+	struct qstat_state *state = query->state;
 	struct arena *arena = &query->snapshot->arena;
 	const char *text = pbs_job_directives(attributes, state->listing.dialect, scratch);
 	struct map_entry *entry = map_enter(&state->requests, &query->scratch, text);
@@ -98,7 +98,7 @@ static void add_request(struct query *query, struct job *job, struct native attr
 
 static bool take_job(struct query *query, const char *id, struct native attributes)
 {
-	struct jobs_state *state = query->state;
+	struct qstat_state *state = query->state;
 	const char *owner = native_get(attributes, "Job_Owner");
 	const char *host = owner ? text_after(owner, query->viewer->name) : NULL;
 	bool is_own = host && (!*host || *host == '@');
@@ -117,7 +117,7 @@ static bool take_job(struct query *query, const char *id, struct native attribut
 	if (!job || !is_new(query, job)) {
 		return job != NULL;
 	}
-	struct array *array = job->group ? map_find(&state->arrays, job->group) : NULL;
+	struct opened_array *array = job->group ? map_find(&state->arrays, job->group) : NULL;
 
 	if (array) {
 		array->opened = true;
@@ -139,7 +139,7 @@ static bool plan_qstat(struct query *query, struct step *step, const char *optio
 		     arena_printf(&query->scratch, "qstat%s -f %s %s", history_option(query->state),
 				  options, listing_unfolded(query)),
 		     "Job Id:", take_job);
-	((struct listing *)query->state)->by_id = ids.count > 0;
+	((struct pbs_listing *)query->state)->by_id = ids.count > 0;
 	for (size_t i = 0; i < ids.count; i++) {
 		words_add(&step->argv, &query->scratch, ids.items[i]);
 	}
@@ -148,7 +148,7 @@ static bool plan_qstat(struct query *query, struct step *step, const char *optio
 
 static bool narrows(const struct query *query)
 {
-	const struct jobs_state *state = query->state;
+	const struct qstat_state *state = query->state;
 
 	return state->purpose != FOR_HISTORY ||
 	       amount_parse(native_get(query->settings->native, "total_jobs")) > SMALL_SERVER_JOBS;
@@ -157,7 +157,7 @@ static bool narrows(const struct query *query)
 /* OpenPBS's qstat prints a table for "-f -u". */
 static bool plan_select(struct query *query, struct step *step)
 {
-	const struct jobs_state *state = query->state;
+	const struct qstat_state *state = query->state;
 
 	listing_plan(query, step,
 		     arena_printf(&query->scratch, "qselect%s -u", history_option(state)), "",
@@ -168,7 +168,7 @@ static bool plan_select(struct query *query, struct step *step)
 
 static bool take_id(struct query *query, char *line)
 {
-	struct jobs_state *state = query->state;
+	struct qstat_state *state = query->state;
 	const char *id = text_trim(line);
 
 	if (!isdigit((unsigned char)*id) || strpbrk(id, " \t")) {
@@ -197,7 +197,7 @@ static enum outcome finish_narrowly(struct query *query, const struct step_end *
 static enum outcome finish_select(struct query *query, const struct step_end *end,
 				  struct error *err)
 {
-	struct jobs_state *state = query->state;
+	struct qstat_state *state = query->state;
 	enum outcome outcome = finish_narrowly(query, end, err, &state->selected);
 
 	state->listed = state->selected && !state->ids.count;
@@ -206,7 +206,7 @@ static enum outcome finish_select(struct query *query, const struct step_end *en
 
 static bool plan_own(struct query *query, struct step *step)
 {
-	const struct jobs_state *state = query->state;
+	const struct qstat_state *state = query->state;
 
 	if (state->listing.dialect == DIALECT_PRO) {
 		return state->selected && !state->listed && state->ids.count <= MAX_IDS &&
@@ -220,7 +220,7 @@ static bool plan_own(struct query *query, struct step *step)
 
 static enum outcome finish_own(struct query *query, const struct step_end *end, struct error *err)
 {
-	struct jobs_state *state = query->state;
+	struct qstat_state *state = query->state;
 	enum outcome outcome = finish_narrowly(query, end, err, &state->listed);
 
 	/* A list of others' jobs alone was not narrowed as asked. */
@@ -230,14 +230,14 @@ static enum outcome finish_own(struct query *query, const struct step_end *end, 
 
 static bool plan_all(struct query *query, struct step *step)
 {
-	const struct jobs_state *state = query->state;
+	const struct qstat_state *state = query->state;
 
 	return !state->listed && plan_qstat(query, step, "", (struct words){0});
 }
 
 static bool plan_tasks(struct query *query, struct step *step)
 {
-	const struct jobs_state *state = query->state;
+	const struct qstat_state *state = query->state;
 
 	return state->array_ids.count && plan_qstat(query, step, "-t", state->array_ids);
 }
@@ -276,7 +276,7 @@ static struct job *fold(struct job *const *tasks, size_t count, struct arena *ar
 	return job;
 }
 
-static void add_tasks(struct query *query, struct job *parent, const struct array *array,
+static void add_tasks(struct query *query, struct job *parent, const struct opened_array *array,
 		      struct job_list *out)
 {
 	struct arena *arena = &query->snapshot->arena;
@@ -297,8 +297,8 @@ static void add_tasks(struct query *query, struct job *parent, const struct arra
 			job->id = job->tasks == parent->tasks ? parent->id : job->id;
 			job->name = parent->name;
 		}
-		if (job->state == JOB_PENDING && !job->reason && known(array->most_running) &&
-		    array->running >= array->most_running) {
+		if (job->state == JOB_PENDING && !job->reason && known(array->max_running) &&
+		    array->running >= array->max_running) {
 			job->reason = "max_run_subjobs";
 			job->reason_words = "array's task limit";
 			job->wait = WAIT_OTHERWISE;
@@ -311,7 +311,7 @@ static void add_tasks(struct query *query, struct job *parent, const struct arra
 
 static int64_t history_start_s(const struct query *query)
 {
-	const struct listing *listing = query->state;
+	const struct pbs_listing *listing = query->state;
 	bool pro = listing->dialect == DIALECT_PRO;
 	int64_t kept_s = pbs_seconds(native_get(query->settings->native,
 						pro ? "job_history_duration" : "keep_completed"),
@@ -323,14 +323,14 @@ static int64_t history_start_s(const struct query *query)
 /* Runs nothing: makes the snapshot of what the other stages found. */
 static bool gather(struct query *query, struct step *step)
 {
-	const struct jobs_state *state = query->state;
+	const struct qstat_state *state = query->state;
 	struct arena *arena = &query->snapshot->arena;
 	struct job_list jobs = {0};
 
 	(void)step;
 	for (size_t i = 0; i < state->found.count; i++) {
 		struct job *job = state->found.items[i];
-		const struct array *array = map_find(&state->arrays, job->id);
+		const struct opened_array *array = map_find(&state->arrays, job->id);
 
 		if (array && array->opened) {
 			add_tasks(query, job, array, &jobs);
@@ -355,7 +355,7 @@ static bool gather(struct query *query, struct step *step)
 static enum outcome finish_history(struct query *query, const struct step_end *end,
 				   struct error *err)
 {
-	const struct jobs_state *state = query->state;
+	const struct qstat_state *state = query->state;
 	enum outcome outcome = listing_finish(query, end, err);
 	bool keeps = state->listing.dialect == DIALECT_PRO ||
 		     amount_parse(native_get(query->settings->native, "keep_completed")) > 0;
@@ -370,28 +370,28 @@ static enum outcome finish_history(struct query *query, const struct step_end *e
 	return outcome;
 }
 
-static bool intend(struct query *query, enum purpose purpose)
+static bool set_purpose(struct query *query, enum purpose purpose)
 {
-	((struct jobs_state *)query->state)->purpose = purpose;
+	((struct qstat_state *)query->state)->purpose = purpose;
 	return false;
 }
 
-static bool intend_own_queue(struct query *query, struct step *step)
+static bool for_own_queue(struct query *query, struct step *step)
 {
 	(void)step;
-	return intend(query, FOR_OWN_QUEUE);
+	return set_purpose(query, FOR_OWN_QUEUE);
 }
 
-static bool intend_history(struct query *query, struct step *step)
+static bool for_history(struct query *query, struct step *step)
 {
 	(void)step;
-	return intend(query, FOR_HISTORY);
+	return set_purpose(query, FOR_HISTORY);
 }
 
-static bool intend_usage(struct query *query, struct step *step)
+static bool for_usage(struct query *query, struct step *step)
 {
 	(void)step;
-	return intend(query, FOR_USAGE);
+	return set_purpose(query, FOR_USAGE);
 }
 
 /* clang-format off */
@@ -404,10 +404,10 @@ static bool intend_usage(struct query *query, struct step *step)
 	{.plan = gather}
 /* clang-format on */
 
-PBS_READERS(pbs_all_jobs_readers, struct jobs_state, false, WHOLE_STAGES(listing_finish));
-PBS_READERS(pbs_my_jobs_readers, struct jobs_state, false, {.plan = intend_own_queue},
-	    NARROW_STAGES, WHOLE_STAGES(listing_finish));
-PBS_READERS(pbs_usage_readers, struct jobs_state, false, {.plan = intend_usage}, NARROW_STAGES,
+PBS_READERS(pbs_all_jobs_readers, struct qstat_state, false, WHOLE_STAGES(listing_finish));
+PBS_READERS(pbs_my_jobs_readers, struct qstat_state, false, {.plan = for_own_queue}, NARROW_STAGES,
 	    WHOLE_STAGES(listing_finish));
-PBS_READERS(pbs_history_readers, struct jobs_state, true, {.plan = intend_history}, NARROW_STAGES,
+PBS_READERS(pbs_usage_readers, struct qstat_state, false, {.plan = for_usage}, NARROW_STAGES,
+	    WHOLE_STAGES(listing_finish));
+PBS_READERS(pbs_history_readers, struct qstat_state, true, {.plan = for_history}, NARROW_STAGES,
 	    WHOLE_STAGES(finish_history));

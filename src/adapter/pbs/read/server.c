@@ -51,7 +51,7 @@ static enum outcome finish_server(struct query *query, const struct step_end *en
 /* Only qmgr lists the resources that a site has added. Not every site lets users run it. */
 static bool plan_resources(struct query *query, struct step *step)
 {
-	const struct listing *listing = query->state;
+	const struct pbs_listing *listing = query->state;
 
 	listing_plan(query, step, "qmgr -c", "", NULL);
 	words_add(&step->argv, &query->scratch, "print server");
@@ -69,7 +69,7 @@ static bool take_resource(struct query *query, char *line)
 	return true;
 }
 
-PBS_READERS(pbs_settings_readers, struct listing, false,
+PBS_READERS(pbs_settings_readers, struct pbs_listing, false,
 	    {"server", plan_server, listing_record, finish_server},
 	    {"resources", plan_resources, take_resource, listing_finish_optional});
 
@@ -139,5 +139,5 @@ static bool plan_queues(struct query *query, struct step *step)
 	return listing_plan_queues(query, step, take_queue);
 }
 
-PBS_READERS(pbs_queues_readers, struct listing, true,
+PBS_READERS(pbs_queues_readers, struct pbs_listing, true,
 	    {"queues", plan_queues, listing_record, listing_finish});

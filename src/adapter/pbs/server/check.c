@@ -8,24 +8,24 @@
 #include <string.h>
 
 /* Routing queues may name each other. */
-enum { MAX_ROUTED_TRIALS = 200, DEEPEST_ROUTE = 8 };
+enum { MAX_ROUTED_TESTS = 200, MAX_ROUTE_DEPTH = 8 };
 
-struct hearing {
-	const struct script *script;
+struct routing {
+	const struct qsub_script *script;
 	const struct facts *facts;
 	const struct request *request;
-	int trials;
+	int tests;
 };
 
-static struct trial enter(struct hearing *hearing, const struct queue *queue, int depth)
+static struct trial enter(struct routing *routing, const struct queue *queue, int depth)
 {
-	hearing->trials++;
-	return trial_enter(hearing->script, hearing->request, queue, depth > 0);
+	routing->tests++;
+	return queue_test_enter(routing->script, routing->request, queue, depth > 0);
 }
 
-static bool turned_away(const struct trial *trial)
+static bool is_rejected(const struct trial *test)
 {
-	return trial->report.result.verdict > VERDICT_UNKNOWN;
+	return test->report.result.verdict > VERDICT_UNKNOWN;
 }
 
 static bool is_better(const struct trial *one, const struct trial *other)
@@ -33,113 +33,113 @@ static bool is_better(const struct trial *one, const struct trial *other)
 	return assume_is_better(&one->report.result, &other->report.result);
 }
 
-static void preface_errors(struct trial *trial, const char *sentence)
+static void preface_errors(struct trial *test, const char *sentence)
 {
-	assume_preface_errors(&trial->report.result, sentence, trial->report.arena);
+	assume_preface_errors(&test->report.result, sentence, test->report.arena);
 }
 
 /* The first destination that takes the job, or else the one that comes nearest. */
-static struct trial route(struct hearing *hearing, const struct queue *queue, int depth)
+static struct trial route(struct routing *routing, const struct queue *queue, int depth)
 {
-	struct trial own = enter(hearing, queue, depth), nearest = own;
+	struct trial own = enter(routing, queue, depth), nearest = own;
 
-	for (size_t i = 0; i < queue->moves_to.count && !turned_away(&own); i++) {
+	for (size_t i = 0; i < queue->moves_to.count && !is_rejected(&own); i++) {
 		const struct queue *next =
-			queue_find(hearing->facts->queues, queue->moves_to.items[i]);
+			queue_find(routing->facts->queues, queue->moves_to.items[i]);
 
-		if (!next || depth == DEEPEST_ROUTE || hearing->trials > MAX_ROUTED_TRIALS) {
+		if (!next || depth == MAX_ROUTE_DEPTH || routing->tests > MAX_ROUTED_TESTS) {
 			report_unreadable(&own.report,
 					  arena_printf(own.report.arena, "the limits of queue %s",
 						       queue->moves_to.items[i]));
 			return own;
 		}
-		struct trial trial = route(hearing, next, depth + 1);
+		struct trial test = route(routing, next, depth + 1);
 
-		if (!turned_away(&trial)) {
-			return trial;
+		if (!is_rejected(&test)) {
+			return test;
 		}
-		nearest = i == 0 || is_better(&trial, &nearest) ? trial : nearest;
+		nearest = i == 0 || is_better(&test, &nearest) ? test : nearest;
 	}
 	return nearest;
 }
 
-static void note_assumed_memory(struct trial *trial)
+static void note_assumed_memory(struct trial *test)
 {
-	const char *assumed = native_get(trial->resources, "mem");
+	const char *assumed = native_get(test->resources, "mem");
 
-	if (assumed && !qsub_find(trial->script, 'l', "mem") && turned_away(trial)) {
-		preface_errors(trial,
-			       arena_printf(trial->report.arena,
+	if (assumed && !qsub_find(test->script, 'l', "mem") && is_rejected(test)) {
+		preface_errors(test,
+			       arena_printf(test->report.arena,
 					    "The script names no memory, so queue %s asks for %s.",
-					    trial->queue->name, assumed));
+					    test->queue->name, assumed));
 	}
 }
 
-static void try_to_start(struct trial *trial)
+static void try_to_start(struct trial *test)
 {
-	struct report *report = &trial->report;
+	struct report *report = &test->report;
 
-	trial_test_nodes(trial, !trial->script->input->skips_start);
-	note_assumed_memory(trial);
-	trial_test_limits(trial, false);
-	if (!trial->queue->starts_jobs) {
+	trial_test_nodes(test, !test->script->input->skips_start);
+	note_assumed_memory(test);
+	queue_test_limits(test, false);
+	if (!test->queue->starts_jobs) {
 		report_wait(report, FIELD_QUEUE,
 			    "Queue %s is stopped: it takes jobs, and starts none.",
-			    trial->queue->name);
+			    test->queue->name);
 	}
 }
 
-static struct trial try_live(struct hearing *hearing, const struct queue *queue)
+static struct trial try_live(struct routing *routing, const struct queue *queue)
 {
-	struct trial trial = route(hearing, queue, 0);
-	bool pro = hearing->script->dialect == DIALECT_PRO;
+	struct trial test = route(routing, queue, 0);
+	bool pro = routing->script->dialect == DIALECT_PRO;
 
-	if (!turned_away(&trial) && !trial.queue->moves_to.count) {
-		try_to_start(&trial);
-	} else if (turned_away(&trial) && trial.queue != queue) {
+	if (!is_rejected(&test) && !test.queue->moves_to.count) {
+		try_to_start(&test);
+	} else if (is_rejected(&test) && test.queue != queue) {
 		preface_errors(
-			&trial,
-			arena_printf(trial.report.arena,
+			&test,
+			arena_printf(test.report.arena,
 				     "No destination of queue %s takes the job%s.", queue->name,
 				     pro ? ", so PBS would print an id and then drop it" : ""));
-		trial.report.result.verdict = pro ? VERDICT_NEVER_STARTS : VERDICT_REFUSED;
-		trial.queue = queue;
+		test.report.result.verdict = pro ? VERDICT_NEVER_STARTS : VERDICT_REFUSED;
+		test.queue = queue;
 	}
-	return trial;
+	return test;
 }
 
 /* QUEUE is NULL where the default is unpublished, and the job could then land in any. */
-static struct trial try_published(struct hearing *hearing, const struct queue *queue)
+static struct trial try_published(struct routing *routing, const struct queue *queue)
 {
 	static const struct queue nameless = {.starts_jobs = true};
-	const struct queue_list *queues = hearing->facts->queues;
+	const struct queue_list *queues = routing->facts->queues;
 	size_t count = queue || !queues->count ? 1 : queues->count;
 	struct trial nearest = {0};
 
 	for (size_t i = 0; i < count; i++) {
-		struct trial trial = enter(hearing,
-					   queue	   ? queue
-					   : queues->count ? &queues->items[i]
-							   : &nameless,
-					   0);
+		struct trial test = enter(routing,
+					  queue		  ? queue
+					  : queues->count ? &queues->items[i]
+							  : &nameless,
+					  0);
 
-		try_to_start(&trial);
-		nearest = i == 0 || is_better(&trial, &nearest) ? trial : nearest;
+		try_to_start(&test);
+		nearest = i == 0 || is_better(&test, &nearest) ? test : nearest;
 	}
 	if (!queue && queues->count) {
 		preface_errors(&nearest, "No published queue takes it.");
 		report_unpublished(&nearest.report, FIELD_QUEUE, "which queue is the default");
 		nearest.queue = &nameless;
-	} else if (hearing->request->wall_s && nearest.queue->max_wall_s.kind == LIMIT_UNKNOWN) {
+	} else if (routing->request->wall_s && nearest.queue->max_wall_s.kind == LIMIT_UNKNOWN) {
 		report_unpublished(&nearest.report, FIELD_TIME, "a limit on walltime");
 	}
 	return nearest;
 }
 
-static void report_unknown_queue(struct script *script, const char *name)
+static void report_unknown_queue(struct qsub_script *script, const char *name)
 {
 	const struct queue_list *queues = script->input->facts->queues;
-	const struct setting *setting = qsub_find(script, 'q', NULL);
+	const struct qsub_setting *setting = qsub_find(script, 'q', NULL);
 	struct words names = {0};
 
 	for (size_t i = 0; i < queues->count; i++) {
@@ -160,7 +160,7 @@ static void report_unknown_queue(struct script *script, const char *name)
 }
 
 /* False if the job cannot be followed into a queue. *QUEUE is NULL if that is unpublished. */
-static bool find_queue(struct script *script, const struct request *request,
+static bool find_queue(struct qsub_script *script, const struct request *request,
 		       const struct queue **queue)
 {
 	const struct facts *facts = script->input->facts;
@@ -207,14 +207,14 @@ static bool is_own_job(const struct job_list *jobs, const char *id)
 }
 
 /* Torque refuses to wait for a job that it does not know. OpenPBS finds out too late. */
-static void check_dependency(struct script *script)
+static void check_dependency(struct qsub_script *script)
 {
 	const struct usage *usage = script->input->facts->usage;
-	const struct setting *setting = qsub_find(script, 'W', "depend");
+	const struct qsub_setting *setting = qsub_find(script, 'W', "depend");
 	struct words words = words_split(script->arena, setting ? setting->value : NULL, ":,");
 	bool pro = script->dialect == DIALECT_PRO;
 
-	for (size_t i = 1; usage && usage->jobs && i < words.count && !qsub_has_said_enough(script);
+	for (size_t i = 1; usage && usage->jobs && i < words.count && !qsub_report_is_full(script);
 	     i++) {
 		const char *id = words.items[i];
 
@@ -235,7 +235,7 @@ static void check_dependency(struct script *script)
 	}
 }
 
-static void note_waits(const struct script *script)
+static void note_waits(const struct qsub_script *script)
 {
 	struct report *report = script->report;
 
@@ -254,7 +254,7 @@ static void note_waits(const struct script *script)
 }
 
 /* Only a profile says that a queue is preemptible: preempt_order is not read from the scheduler. */
-static void warn_of_preemption(struct report *report, const struct script *script,
+static void warn_of_preemption(struct report *report, const struct qsub_script *script,
 			       const struct request *request, const struct queue *queue)
 {
 	struct finding *finding = preemption_warn(
@@ -271,9 +271,9 @@ static void warn_of_preemption(struct report *report, const struct script *scrip
 	}
 }
 
-static void adopt(struct report *report, const struct trial *trial)
+static void adopt(struct report *report, const struct trial *test)
 {
-	const struct check_result *own = &trial->report.result;
+	const struct check_result *own = &test->report.result;
 	struct check_result *whole = &report->result;
 
 	for (size_t i = 0; i < own->finding_count; i++) {
@@ -281,33 +281,33 @@ static void adopt(struct report *report, const struct trial *trial)
 	}
 	report_raise(report, own->verdict);
 	whole->start = own->start;
-	whole->queue = trial->queue->name;
-	whole->preemptible = trial->queue->preemption != PREEMPT_NEVER;
-	whole->wall_s = known(trial_wall_s(trial)) ? limit_of(trial_wall_s(trial), NULL)
-						   : trial->queue->default_wall_s;
+	whole->queue = test->queue->name;
+	whole->preemptible = test->queue->preemption != PREEMPT_NEVER;
+	whole->wall_s = known(queue_test_wall_s(test)) ? limit_of(queue_test_wall_s(test), NULL)
+						       : test->queue->default_wall_s;
 }
 
-struct request pbs_check(enum dialect dialect, const struct check_input *input,
+struct request pbs_check(enum pbs_dialect dialect, const struct check_input *input,
 			 struct report *report)
 {
-	struct script script = qsub_load(dialect, input, report);
+	struct qsub_script script = qsub_load(dialect, input, report);
 	struct request request = qsub_request(&script);
-	struct hearing hearing = {&script, input->facts,
+	struct routing routing = {&script, input->facts,
 				  arena_copy(report->arena, &request, sizeof request), 0};
 	bool published = facts_published(input->facts);
 	const struct queue *queue = NULL;
 
-	report->request = hearing.request;
+	report->request = routing.request;
 	report->result.account = request.account;
 	report->result.qos = request.qos;
 	pbs_check_resources(&script);
 	check_dependency(&script);
 	if (find_queue(&script, &request, &queue) && !script.refused) {
-		struct trial trial = published || !queue ? try_published(&hearing, queue)
-							 : try_live(&hearing, queue);
+		struct trial test = published || !queue ? try_published(&routing, queue)
+							: try_live(&routing, queue);
 
-		adopt(report, &trial);
-		warn_of_preemption(report, &script, &request, trial.queue);
+		adopt(report, &test);
+		warn_of_preemption(report, &script, &request, test.queue);
 		note_waits(&script);
 	}
 	report_raise(report, script.refused ? VERDICT_REFUSED

@@ -29,14 +29,16 @@ const char *pbs_setting(const struct facts *facts, const struct queue *queue, co
 		       facts->settings ? native_get(facts->settings->native, key) : NULL);
 }
 
-static bool user_barred(struct native holder, const struct facts *facts, struct arena *arena)
+static bool user_is_denied(struct native attributes_of_owner, const struct facts *facts,
+			   struct arena *arena)
 {
-	return pbs_true(native_get(holder, "acl_user_enable")) &&
-	       !list_admits(native_get(holder, "acl_users"), facts->viewer->name, arena);
+	return pbs_true(native_get(attributes_of_owner, "acl_user_enable")) &&
+	       !list_admits(native_get(attributes_of_owner, "acl_users"), facts->viewer->name,
+			    arena);
 }
 
 /* Torque looks only at the group that the job runs under, which is the first by default. */
-static struct admission admit_group(enum dialect dialect, const struct facts *facts,
+static struct admission admit_group(enum pbs_dialect dialect, const struct facts *facts,
 				    const struct queue *queue, const char *named,
 				    struct arena *arena)
 {
@@ -69,7 +71,7 @@ static struct admission admit_group(enum dialect dialect, const struct facts *fa
 	return (struct admission){ACCESS_CLOSED, needs, NULL};
 }
 
-struct admission pbs_admission(enum dialect dialect, const struct facts *facts,
+struct admission pbs_admission(enum pbs_dialect dialect, const struct facts *facts,
 			       const struct queue *queue, const char *group, bool routed,
 			       struct arena *arena)
 {
@@ -83,24 +85,24 @@ struct admission pbs_admission(enum dialect dialect, const struct facts *facts,
 		return (struct admission){ACCESS_CLOSED, "reached only through a routing queue",
 					  NULL};
 	}
-	if (facts->settings && user_barred(facts->settings->native, facts, arena)) {
+	if (facts->settings && user_is_denied(facts->settings->native, facts, arena)) {
 		return (struct admission){ACCESS_CLOSED, "for the users whom the server lists",
 					  NULL};
 	}
 	struct admission by_group = admit_group(dialect, facts, queue, group, arena);
-	bool barred = user_barred(queue->native, facts, arena);
+	bool denied = user_is_denied(queue->native, facts, arena);
 	bool either = pbs_true(pbs_setting(facts, queue, "acl_logic_or")) &&
 		      pbs_true(native_get(queue->native, "acl_user_enable")) &&
 		      pbs_true(native_get(queue->native, "acl_group_enable"));
 
 	if (either) {
-		return barred ? by_group : (struct admission){.access = ACCESS_OPEN};
+		return denied ? by_group : (struct admission){.access = ACCESS_OPEN};
 	}
-	return barred ? (struct admission){ACCESS_CLOSED, "for listed users", NULL} : by_group;
+	return denied ? (struct admission){ACCESS_CLOSED, "for listed users", NULL} : by_group;
 }
 
 /* A routing queue lets a job run as long as its most generous destination does. */
-static struct limit longest_wall(enum dialect dialect, const struct facts *facts,
+static struct limit longest_wall(enum pbs_dialect dialect, const struct facts *facts,
 				 const struct queue *queue, struct arena *arena)
 {
 	struct limit longest = {0};
@@ -120,11 +122,11 @@ static struct limit longest_wall(enum dialect dialect, const struct facts *facts
 				     : queue->max_wall_s;
 }
 
-struct queue_access pbs_queue_access(enum dialect dialect, const struct facts *facts,
+struct queue_access pbs_queue_access(enum pbs_dialect dialect, const struct facts *facts,
 				     const struct queue *queue, struct arena *arena)
 {
 	struct admission admission = pbs_admission(dialect, facts, queue, NULL, false, arena);
-	struct queue_access terms = {
+	struct queue_access access = {
 		.access = admission.access,
 		.why = admission.why,
 		.max_wall_s = longest_wall(dialect, facts, queue, arena),
@@ -132,20 +134,20 @@ struct queue_access pbs_queue_access(enum dialect dialect, const struct facts *f
 		.preemption = queue->preemption,
 	};
 
-	if (terms.access != ACCESS_CLOSED) {
-		*ARENA_PUSH(arena, terms.routes, terms.route_count) =
+	if (access.access != ACCESS_CLOSED) {
+		*ARENA_PUSH(arena, access.routes, access.route_count) =
 			(struct account_qos){.is_default = true, .has_default_qos = true};
 	}
-	if (!terms.why && !queue->starts_jobs) {
-		terms.why = "stopped: jobs wait";
-	} else if (!terms.why && queue->moves_to.count) {
-		terms.why = arena_printf(arena, "routes to %s",
-					 words_phrase(arena, queue->moves_to, "or"));
+	if (!access.why && !queue->starts_jobs) {
+		access.why = "stopped: jobs wait";
+	} else if (!access.why && queue->moves_to.count) {
+		access.why = arena_printf(arena, "routes to %s",
+					  words_phrase(arena, queue->moves_to, "or"));
 	}
-	return terms;
+	return access;
 }
 
-const char *pbs_resource(enum dialect dialect, const char *name)
+const char *pbs_resource(enum pbs_dialect dialect, const char *name)
 {
 	const char *const names[][2] = {
 		{"walltime", RESOURCE_WALL},
@@ -203,21 +205,21 @@ int64_t pbs_in_use(const struct facts *facts, const struct queue *queue,
 }
 
 /* The limits of one holder, the queue or the server, as they are gathered. */
-struct gathering {
-	enum dialect dialect;
+struct limit_collector {
+	enum pbs_dialect dialect;
 	const struct facts *facts;
 	const struct queue *queue;
 	const char *group;
 	struct arena *arena;
-	struct native holder;
+	struct native attributes_of_owner;
 	const char *source;
-	struct effective_limits bindings;
+	struct effective_limits limits;
 };
 
-static void add_bound(struct gathering *all, struct tres_limit bound, bool at_submission)
+static void add_limit(struct limit_collector *all, struct tres_limit bound, bool at_submission)
 {
 	if (bound.resource && known(bound.value)) {
-		*ARENA_PUSH(all->arena, all->bindings.items, all->bindings.count) =
+		*ARENA_PUSH(all->arena, all->limits.items, all->limits.count) =
 			(struct effective_limit){
 				.bound = bound,
 				.used = bound.scope < SCOPE_USER
@@ -229,15 +231,15 @@ static void add_bound(struct gathering *all, struct tres_limit bound, bool at_su
 }
 
 /* KEY has a line for each entry, as "[u:bob=4]". One for NAME beats the generic one. */
-static int64_t entity_limit(const struct gathering *all, const char *key, char kind,
+static int64_t entity_limit(const struct limit_collector *all, const char *key, char kind,
 			    const char *name)
 {
 	const char *own = arena_printf(all->arena, "%c:%s=", kind, text_or(name, ""));
 	const char *generic = arena_printf(all->arena, "%c:PBS_GENERIC=", kind);
 	const char *found = NULL, *fallback = NULL;
 
-	for (size_t i = 0; i < all->holder.count; i++) {
-		const struct native_pair *pair = &all->holder.items[i];
+	for (size_t i = 0; i < all->attributes_of_owner.count; i++) {
+		const struct native_pair *pair = &all->attributes_of_owner.items[i];
 		struct words entries = words_split(
 			all->arena, text_equal(pair->key, key) ? pair->value : NULL, "[], \"");
 
@@ -249,28 +251,28 @@ static int64_t entity_limit(const struct gathering *all, const char *key, char k
 	return pbs_amount(key, text_or(found, fallback));
 }
 
-static void add_entity_limits(struct gathering *all, const char *key, const char *resource)
+static void add_entity_limits(struct limit_collector *all, const char *key, const char *resource)
 {
 	bool at_submission = text_after(key, "max_queued") != NULL;
 	const char *of_group = arena_printf(all->arena, "%s (group %s)", all->source,
 					    text_or(all->group, "limit"));
 
-	add_bound(all,
+	add_limit(all,
 		  (struct tres_limit){SCOPE_USER, resource,
 				      entity_limit(all, key, 'u', all->facts->viewer->name),
 				      all->source},
 		  at_submission);
-	add_bound(all,
+	add_limit(all,
 		  (struct tres_limit){SCOPE_GROUP, resource,
 				      entity_limit(all, key, 'g', all->group), of_group},
 		  at_submission);
-	add_bound(all,
+	add_limit(all,
 		  (struct tres_limit){SCOPE_GROUP, resource, entity_limit(all, key, 'o', "PBS_ALL"),
 				      all->source},
 		  at_submission);
 }
 
-static void add_attribute(struct gathering *all, const char *key, const char *value)
+static void add_attribute(struct limit_collector *all, const char *key, const char *value)
 {
 	static const struct {
 		const char *key; /* ends in a dot where the name of a resource follows */
@@ -288,7 +290,7 @@ static void add_attribute(struct gathering *all, const char *key, const char *va
 	};
 	const char *counted = text_after(key, "max_run_res.");
 	/* For one job, the queue's limit replaces the server's. */
-	bool replaced = all->holder.items != all->queue->native.items &&
+	bool replaced = all->attributes_of_owner.items != all->queue->native.items &&
 			native_get(all->queue->native, key);
 
 	if (text_equal(key, "max_run") || text_equal(key, "max_queued")) {
@@ -302,7 +304,7 @@ static void add_attribute(struct gathering *all, const char *key, const char *va
 
 		if (name &&
 		    (plain[i].resource ? !*name : !replaced || plain[i].scope == SCOPE_USER)) {
-			add_bound(all,
+			add_limit(all,
 				  (struct tres_limit){plain[i].scope,
 						      text_or(plain[i].resource,
 							      pbs_resource(all->dialect, name)),
@@ -312,45 +314,49 @@ static void add_attribute(struct gathering *all, const char *key, const char *va
 	}
 }
 
-static void add_holder(struct gathering *all, struct native holder, const char *source)
+static void add_owner_limits(struct limit_collector *all, struct native attributes_of_owner,
+			     const char *source)
 {
-	all->holder = holder;
+	all->attributes_of_owner = attributes_of_owner;
 	all->source = source;
-	for (size_t i = 0; i < holder.count; i++) {
-		if (native_get(holder, holder.items[i].key) == holder.items[i].value) {
-			add_attribute(all, holder.items[i].key, holder.items[i].value);
+	for (size_t i = 0; i < attributes_of_owner.count; i++) {
+		if (native_get(attributes_of_owner, attributes_of_owner.items[i].key) ==
+		    attributes_of_owner.items[i].value) {
+			add_attribute(all, attributes_of_owner.items[i].key,
+				      attributes_of_owner.items[i].value);
 		}
 	}
 }
 
-static void add_published(struct gathering *all, const char *resource, struct limit limit)
+static void add_published(struct limit_collector *all, const char *resource, struct limit limit)
 {
 	if (limit.kind == LIMIT_SET) {
-		add_bound(all, (struct tres_limit){SCOPE_JOB, resource, limit.value, limit.source},
+		add_limit(all, (struct tres_limit){SCOPE_JOB, resource, limit.value, limit.source},
 			  false);
 	}
 }
 
-struct effective_limits pbs_effective_limits(enum dialect dialect, const struct facts *facts,
+struct effective_limits pbs_effective_limits(enum pbs_dialect dialect, const struct facts *facts,
 					     const struct queue *queue, const char *group,
 					     struct arena *arena)
 {
 	struct words groups = facts->viewer->groups;
-	struct gathering all = {dialect, facts,
-				queue,	 text_or(group, groups.count ? groups.items[0] : NULL),
-				arena,	 .source = NULL};
+	struct limit_collector all = {
+		dialect, facts,
+		queue,	 text_or(group, groups.count ? groups.items[0] : NULL),
+		arena,	 .source = NULL};
 
 	if (facts_published(facts)) {
 		add_published(&all, RESOURCE_WALL, queue->max_wall_s);
 		add_published(&all, RESOURCE_NODE, queue->max_nodes);
 		for (size_t i = 0; i < queue->bounds.count; i++) {
-			add_bound(&all, queue->bounds.items[i], false);
+			add_limit(&all, queue->bounds.items[i], false);
 		}
-		return all.bindings;
+		return all.limits;
 	}
-	add_holder(&all, queue->native, arena_printf(arena, "queue %s", queue->name));
+	add_owner_limits(&all, queue->native, arena_printf(arena, "queue %s", queue->name));
 	if (facts->settings) {
-		add_holder(&all, facts->settings->native, SERVER_SOURCE);
+		add_owner_limits(&all, facts->settings->native, SERVER_SOURCE);
 	}
-	return all.bindings;
+	return all.limits;
 }

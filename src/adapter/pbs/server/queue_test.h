@@ -6,11 +6,11 @@
 #include "check/effective_limit.h"
 
 struct trial {
-	const struct script *script;
+	const struct qsub_script *script;
 	const struct facts *facts;
 	const struct queue *queue; /* nameless for the nodes of a site that publishes no queue */
 	struct native resources;   /* the job's, with the queue's defaults */
-	struct shape shape;
+	struct qsub_shape shape;
 	struct report report;
 };
 
@@ -24,34 +24,34 @@ struct admission {
 /* The attribute KEY of QUEUE, or else of the server; NULL if neither has it. */
 const char *pbs_setting(const struct facts *facts, const struct queue *queue, const char *key);
 /* GROUP is the one that the job names, or NULL. ROUTED jobs come from a routing queue. */
-struct admission pbs_admission(enum dialect dialect, const struct facts *facts,
+struct admission pbs_admission(enum pbs_dialect dialect, const struct facts *facts,
 			       const struct queue *queue, const char *group, bool routed,
 			       struct arena *arena);
-struct queue_access pbs_queue_access(enum dialect dialect, const struct facts *facts,
+struct queue_access pbs_queue_access(enum pbs_dialect dialect, const struct facts *facts,
 				     const struct queue *queue, struct arena *arena);
 
 /* The model's name for PBS's resource NAME; NULL if only a job's own figure for it is limited. */
-const char *pbs_resource(enum dialect dialect, const char *name);
-struct effective_limits pbs_effective_limits(enum dialect dialect, const struct facts *facts,
+const char *pbs_resource(enum pbs_dialect dialect, const char *name);
+struct effective_limits pbs_effective_limits(enum pbs_dialect dialect, const struct facts *facts,
 					     const struct queue *queue, const char *group,
 					     struct arena *arena);
 int64_t pbs_in_use(const struct facts *facts, const struct queue *queue,
 		   const struct account_qos *route, const struct tres_limit *bound);
 
 /* Reports the resources that the server would not know. */
-void pbs_check_resources(struct script *script);
+void pbs_check_resources(struct qsub_script *script);
 
 /* The job with QUEUE's defaults, after all that the server tests as it comes in. */
-struct trial trial_enter(const struct script *script, const struct request *request,
-			 const struct queue *queue, bool routed);
+struct trial queue_test_enter(const struct qsub_script *script, const struct request *request,
+			      const struct queue *queue, bool routed);
 /* UNKNOWN if neither the job nor the queue sets one. */
-int64_t trial_wall_s(const struct trial *trial);
+int64_t queue_test_wall_s(const struct trial *test);
 /* Those that qsub tests, or those that only the scheduler does. */
-void trial_test_limits(struct trial *trial, bool at_submission);
+void queue_test_limits(struct trial *test, bool at_submission);
 /* Tests the job against the nodes, and with WITH_START against what is free now. */
-void trial_test_nodes(struct trial *trial, bool with_start);
+void trial_test_nodes(struct trial *test, bool with_start);
 
-struct request pbs_check(enum dialect dialect, const struct check_input *input,
+struct request pbs_check(enum pbs_dialect dialect, const struct check_input *input,
 			 struct report *report);
 
 #endif

@@ -40,7 +40,7 @@ static bool mentions(struct native attributes, const char *name)
 	return false;
 }
 
-static bool is_known(const struct script *script, const char *name)
+static bool is_known(const struct qsub_script *script, const char *name)
 {
 	const struct facts *facts = script->input->facts;
 	bool found = pbs_list_has(built_in[script->dialect], name) ||
@@ -55,17 +55,18 @@ static bool is_known(const struct script *script, const char *name)
 	return found;
 }
 
-static void report_unknown(struct script *script, const struct setting *setting, const char *name)
+static void report_unknown(struct qsub_script *script, const struct qsub_setting *setting,
+			   const char *name)
 {
-	static const char *const slips[][2] = {{"time", "walltime"}, {"memory", "mem"}};
+	static const char *const typos[][2] = {{"time", "walltime"}, {"memory", "mem"}};
 	bool whole = name == setting->name;
 	const char *meant = words_nearest(
 		words_split(script->arena, whole ? COMMON_RESOURCES : "ncpus,ngpus,mem,mpiprocs",
 			    ","),
 		name);
 
-	for (size_t i = 0; i < COUNT_OF(slips); i++) {
-		meant = text_equal(name, slips[i][0]) ? slips[i][1] : meant;
+	for (size_t i = 0; i < COUNT_OF(typos); i++) {
+		meant = text_equal(name, typos[i][0]) ? typos[i][1] : meant;
 	}
 	if (facts_published(script->input->facts) && !meant) {
 		report_unpublished(
@@ -76,19 +77,19 @@ static void report_unknown(struct script *script, const struct setting *setting,
 	struct finding *finding =
 		qsub_report(script, RULE_UNKNOWN_RESOURCE, qsub_line(script, setting),
 			    "This cluster has no resource '%s', so qsub refuses the job.", name);
-	struct change change = {'l', meant, setting->value, false, setting};
+	struct qsub_change change = {'l', meant, setting->value, false, setting};
 
 	finding->field = whole ? FIELD_NONE : FIELD_FEATURES;
 	report_advise(script->report, finding, "%s '%s'.", meant ? "Write" : "Leave out",
 		      text_or(meant, name));
 	if (whole) {
 		change.removes = finding->edits_lose = !meant;
-		finding->edits = qsub_edits(script, (struct changes){&change, 1});
+		finding->edits = qsub_edits(script, (struct qsub_changes){&change, 1});
 	}
 }
 
 /* Adds to UNKNOWN the names in SETTING's chunks that OpenPBS lacks. Torque takes any there. */
-static void find_in_chunks(const struct script *script, const struct setting *setting,
+static void find_in_chunks(const struct qsub_script *script, const struct qsub_setting *setting,
 			   struct words *unknown)
 {
 	struct chunks chunks;
@@ -111,7 +112,7 @@ static void find_in_chunks(const struct script *script, const struct setting *se
 	}
 }
 
-void pbs_check_resources(struct script *script)
+void pbs_check_resources(struct qsub_script *script)
 {
 	const struct facts *facts = script->input->facts;
 
@@ -119,10 +120,10 @@ void pbs_check_resources(struct script *script)
 		return;
 	}
 	for (size_t i = 0; i < script->setting_count; i++) {
-		const struct setting *setting = &script->settings[i];
+		const struct qsub_setting *setting = &script->settings[i];
 		struct words unknown = {0};
 
-		if (setting->letter != 'l' || (script->refused && qsub_has_said_enough(script))) {
+		if (setting->letter != 'l' || (script->refused && qsub_report_is_full(script))) {
 			continue;
 		}
 		if (!is_known(script, setting->name)) {

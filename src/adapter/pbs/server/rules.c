@@ -15,23 +15,23 @@ static const struct field_words fields[FIELD_COUNT] = {
 				  "job gets its own file."},
 };
 
-static struct tres_limits limits(enum dialect dialect, const struct facts *facts,
+static struct tres_limits limits(enum pbs_dialect dialect, const struct facts *facts,
 				 const struct queue *queue, struct arena *arena)
 {
-	struct effective_limits bindings = pbs_effective_limits(dialect, facts, queue, NULL, arena);
+	struct effective_limits limits = pbs_effective_limits(dialect, facts, queue, NULL, arena);
 	struct tres_limits bounds = {0};
 
-	for (size_t i = 0; i < bindings.count; i++) {
-		*ARENA_PUSH(arena, bounds.items, bounds.count) = bindings.items[i].bound;
+	for (size_t i = 0; i < limits.count; i++) {
+		*ARENA_PUSH(arena, bounds.items, bounds.count) = limits.items[i].bound;
 	}
 	return bounds;
 }
 
-static struct request read_request(enum dialect dialect, const struct check_input *input,
+static struct request read_request(enum pbs_dialect dialect, const struct check_input *input,
 				   struct arena *arena)
 {
 	struct report unread = report_new(arena);
-	struct script script = qsub_load(dialect, input, &unread);
+	struct qsub_script script = qsub_load(dialect, input, &unread);
 
 	return qsub_request(&script);
 }

@@ -58,17 +58,17 @@ static const char *device_names(const struct inventory *inventory, struct arena 
 /* A site that caps the memory for each CPU does so at about its nodes' own ratio. */
 static struct memory least_share(const struct inventory *inventory)
 {
-	struct memory least = {0};
+	struct memory minimum = {0};
 
 	for (size_t i = 0; inventory && i < inventory->kind_count; i++) {
 		const struct node_kind *kind = inventory->kinds[i];
 		int64_t bytes = kind->mem_bytes / max64(kind->cpus, 1) / MIB * MIB;
 
-		if (bytes > 0 && (!least.per || bytes < least.bytes)) {
-			least = (struct memory){MEMORY_PER_CPU, bytes};
+		if (bytes > 0 && (!minimum.per || bytes < minimum.bytes)) {
+			minimum = (struct memory){MEMORY_PER_CPU, bytes};
 		}
 	}
-	return least;
+	return minimum;
 }
 
 static void assume_conf(struct settings *settings, const struct facts *facts,

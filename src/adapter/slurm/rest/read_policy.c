@@ -101,7 +101,7 @@ static bool record_qos(struct query *query, char *text)
 	return rest_record(query, text, take_qos);
 }
 
-struct limits_state {
+struct rest_limits_state {
 	struct words accounts; /* the viewer's, and those above them */
 };
 
@@ -118,7 +118,7 @@ static bool plan_associations(struct query *query, struct step *step)
 /* The server has no way to leave out those accounts' users. */
 static bool plan_accounts(struct query *query, struct step *step)
 {
-	const struct limits_state *state = query->state;
+	const struct rest_limits_state *state = query->state;
 
 	rest_plan(query, step, "slurmdb", "associations");
 	rest_add_parameter(step, &query->scratch, "account",
@@ -129,7 +129,7 @@ static bool plan_accounts(struct query *query, struct step *step)
 /* LINEAGE is as "/physics/team1/0-alice/", and may go on to a partition. */
 static void note_accounts(struct query *query, const char *lineage, const char *account)
 {
-	struct limits_state *state = query->state;
+	struct rest_limits_state *state = query->state;
 	struct arena *arena = &query->scratch;
 	struct words names = words_split(arena, lineage, "/");
 
@@ -264,5 +264,5 @@ static const struct stage limit_stages[] = {
 static const struct stage usage_stages[] = {{"shares", plan_shares, record_share, rest_finish}};
 
 const struct reader rest_limits_reader = {limit_stages, COUNT_OF(limit_stages),
-					  sizeof(struct limits_state), true};
+					  sizeof(struct rest_limits_state), true};
 const struct reader rest_usage_reader = {usage_stages, COUNT_OF(usage_stages), 0, true};

@@ -217,7 +217,7 @@ static bool set_sharing(const struct description *out, const char *key, const ch
 static bool set_typed(const struct description *out, const struct carried *how, const char *value)
 {
 	const char *key = how->key;
-	int64_t least, most;
+	int64_t minimum, maximum;
 
 	switch (how->form) {
 	case NUMBER:
@@ -236,9 +236,10 @@ static bool set_typed(const struct description *out, const struct carried *how, 
 			   number(sbatch_date_s(value, out->now_s),
 				  how->wrapped && out->api > TYPED_API));
 	case NODES:
-		return !sbatch_lists_node_counts(value) && sbatch_nodes(value, &least, &most) &&
-		       set(out, key, json_integer(least)) &&
-		       set(out, "maximum_nodes", json_integer(max64(least, most)));
+		return !sbatch_lists_node_counts(value) &&
+		       sbatch_nodes(value, &minimum, &maximum) &&
+		       set(out, key, json_integer(minimum)) &&
+		       set(out, "maximum_nodes", json_integer(max64(minimum, maximum)));
 	case DEVICES:
 	case GPUS:
 		return add_tres(out, key, how->form == GPUS ? "gpu:" : "", value);

@@ -344,7 +344,8 @@ static void take_possible_option(struct arguments *arguments, const char *name, 
 }
 
 /* NAME is NULL for a one-letter option. RIVALS are the options that it begins. */
-static void report_unknown(struct arguments *arguments, const char *name, struct words rivals)
+static void report_unknown(struct arguments *arguments, const char *name,
+			   struct words matches_of_prefix)
 {
 	struct script *script = arguments->script;
 	const struct word *word = &arguments->words.items[arguments->at];
@@ -360,10 +361,10 @@ static void report_unknown(struct arguments *arguments, const char *name, struct
 	}
 	int length = (int)(name ? strlen(name) + 2 : strlen(word->text));
 	struct finding *finding =
-		rivals.count > 1
+		matches_of_prefix.count > 1
 			? script_report_line(script, RULE_UNKNOWN_OPTION, word->line.number,
 					     "--%s is ambiguous: it could be %s.", name,
-					     words_phrase(script->arena, rivals, "or"))
+					     words_phrase(script->arena, matches_of_prefix, "or"))
 			: script_report_line(script, RULE_UNKNOWN_OPTION, word->line.number,
 					     "This sbatch has no option %.*s.", length, word->text);
 
@@ -379,41 +380,42 @@ static void report_unknown(struct arguments *arguments, const char *name, struct
 }
 
 /* What a long option's name stands for: one of these two, or else neither. */
-struct naming {
+struct option_lookup {
 	const struct sbatch_option *own;
 	struct site_option listed;
-	struct words rivals; /* the options that it begins */
+	struct words matches_of_prefix; /* the options that it begins */
 };
 
 /* As in getopt_long, a whole name beats an abbreviation, which must have one meaning. */
-static struct naming look_up(const struct script *script, const char *name)
+static struct option_lookup look_up(const struct script *script, const char *name)
 {
 	const struct facts *facts = script->input->facts;
 	const struct sbatch_option *own = sbatch_option_by_name(name);
 	struct words of_site = site_options_starting(facts, name, script->arena);
-	struct naming naming = {.listed = site_option_by_name(facts, name)};
+	struct option_lookup lookup = {.listed = site_option_by_name(facts, name)};
 
 	own = own && slurm_since(facts, own->since) ? own : NULL;
 	if (own && own == sbatch_option_exactly(name)) {
-		return (struct naming){.own = own};
+		return (struct option_lookup){.own = own};
 	}
-	if (naming.listed.name) {
-		return naming;
+	if (lookup.listed.name) {
+		return lookup;
 	}
-	naming.own = own;
-	naming.rivals = sbatch_option_rivals(name, script->arena);
+	lookup.own = own;
+	lookup.matches_of_prefix = sbatch_options_starting(name, script->arena);
 	for (size_t i = 0; *name && i < of_site.count; i++) {
 		const struct sbatch_option *known = sbatch_option_exactly(of_site.items[i]);
 
 		if (!known || !slurm_since(facts, known->since)) {
-			naming.own = NULL;
-			naming.listed = site_option_by_name(
-				facts, own || naming.rivals.count ? NULL : of_site.items[i]);
-			words_add(&naming.rivals, script->arena,
+			lookup.own = NULL;
+			lookup.listed = site_option_by_name(
+				facts,
+				own || lookup.matches_of_prefix.count ? NULL : of_site.items[i]);
+			words_add(&lookup.matches_of_prefix, script->arena,
 				  arena_printf(script->arena, "--%s", of_site.items[i]));
 		}
 	}
-	return naming;
+	return lookup;
 }
 
 /* OWN is the option that NAME would otherwise stand for, or NULL. */
@@ -441,34 +443,34 @@ static void take_long_option(struct arguments *arguments)
 	const char *equals = strchr(word->text, '='), *value = equals ? equals + 1 : NULL;
 	const char *name =
 		arena_strndup(script->arena, word->text + 2, strcspn(word->text + 2, "="));
-	struct naming naming = look_up(script, name);
-	struct directive directive = {naming.own, .start = word->start, .end = word->end};
+	struct option_lookup lookup = look_up(script, name);
+	struct directive directive = {lookup.own, .start = word->start, .end = word->end};
 
-	if (naming.own == OPTION(OPT_REQUEUE) && text_equal_nocase(value, "expedite")) {
+	if (lookup.own == OPTION(OPT_REQUEUE) && text_equal_nocase(value, "expedite")) {
 		take_option(arguments, directive, value);
 		return;
 	}
 	/* A newer sbatch may give a value to what was a flag. */
-	if (naming.own && value && naming.own->type == VALUE_NONE &&
-	    site_option_by_name(facts, naming.own->name).value != SHOWS_NO_VALUE) {
-		naming.listed = site_option_by_name(facts, naming.own->name);
+	if (lookup.own && value && lookup.own->type == VALUE_NONE &&
+	    site_option_by_name(facts, lookup.own->name).value != SHOWS_NO_VALUE) {
+		lookup.listed = site_option_by_name(facts, lookup.own->name);
 		report_doubt(arguments,
 			     arena_printf(script->arena, "whether the site allows %s", word->text),
 			     NULL);
 	}
-	if (naming.listed.name) {
-		take_site_option(arguments, naming.listed, value, true);
-	} else if (could_be_of_plugin(script, name, naming.own, value)) {
+	if (lookup.listed.name) {
+		take_site_option(arguments, lookup.listed, value, true);
+	} else if (could_be_of_plugin(script, name, lookup.own, value)) {
 		take_possible_option(arguments, name, value);
-	} else if (!naming.own) {
-		report_unknown(arguments, name, naming.rivals);
-	} else if (value && naming.own->type == VALUE_NONE) {
+	} else if (!lookup.own) {
+		report_unknown(arguments, name, lookup.matches_of_prefix);
+	} else if (value && lookup.own->type == VALUE_NONE) {
 		directive.line = word->line;
 		struct finding *finding = script_report(script, RULE_BAD_VALUE, &directive,
-							"--%s takes no value.", naming.own->name);
+							"--%s takes no value.", lookup.own->name);
 
-		finding->edits = script_change(script, &directive, naming.own, NULL);
-		report_advise(script->report, finding, "Write --%s alone.", naming.own->name);
+		finding->edits = script_change(script, &directive, lookup.own, NULL);
+		report_advise(script->report, finding, "Write --%s alone.", lookup.own->name);
 	} else {
 		take_option(arguments, directive, value);
 	}

@@ -116,10 +116,10 @@ static void check_tres_per_task(struct component in)
 static void check_segment(struct component in)
 {
 	const struct directive *segment = find(in, OPT_SEGMENT), *nodes = find(in, OPT_NODES);
-	int64_t size = segment ? sbatch_count(segment->value) : 0, least, most;
+	int64_t size = segment ? sbatch_count(segment->value) : 0, minimum, maximum;
 
-	if (size && nodes && sbatch_nodes(nodes->value, &least, &most) && is_since(in, 2605)) {
-		int64_t count = sbatch_lists_node_counts(nodes->value) ? most : least;
+	if (size && nodes && sbatch_nodes(nodes->value, &minimum, &maximum) && is_since(in, 2605)) {
+		int64_t count = sbatch_lists_node_counts(nodes->value) ? maximum : minimum;
 
 		if (count > size && count % size) {
 			refuse(in, segment,

@@ -9,7 +9,7 @@
 /* It stops looking after this many lines that are not comments. */
 enum { MAX_OTHER_LINES = 100 };
 
-struct dialect {
+struct foreign_dialect {
 	const char *mark;
 	const char *flags, *valued;	/* the letters that it knows */
 	const char *letters, *meanings; /* those that stand for a letter of sbatch's, and which */
@@ -147,12 +147,13 @@ static void translate_bsub(struct script *script, struct line line, char letter,
 	}
 }
 
-static const struct dialect dialects[] = {
+static const struct foreign_dialect dialects[] = {
 	{"#BSUB", "x", "ceJmMnoqW", "ceJoqW", "DeJopt", translate_bsub},
 	{"#PBS", "hIVz", "aAcCejJklmMNopqrStuvW", "aAehJNoqt", "bAeHaJopa", translate_pbs},
 };
 
-static void read_line(struct script *script, const struct dialect *dialect, struct line line)
+static void read_line(struct script *script, const struct foreign_dialect *dialect,
+		      struct line line)
 {
 	struct word_list words = {0};
 

@@ -233,18 +233,18 @@ const struct sbatch_option *sbatch_option_by_name(const char *name)
 	return matches == 1 ? found : NULL;
 }
 
-struct words sbatch_option_rivals(const char *name, struct arena *arena)
+struct words sbatch_options_starting(const char *name, struct arena *arena)
 {
-	struct words rivals = {0};
+	struct words matches_of_prefix = {0};
 
 	for (size_t i = 0; *name && i < NAME_COUNT; i++) {
 		struct other_name own = name_at(i);
 
 		if (text_after(own.name, name) && !OPTION(own.id)->since) {
-			words_add(&rivals, arena, arena_printf(arena, "--%s", own.name));
+			words_add(&matches_of_prefix, arena, arena_printf(arena, "--%s", own.name));
 		}
 	}
-	return rivals;
+	return matches_of_prefix;
 }
 
 const char *sbatch_option_nearest(const char *name, struct words of_site, struct arena *arena)

@@ -78,7 +78,7 @@ enum option_id {
 	OPT_NAMED_COUNT
 };
 
-enum value_type {
+enum sbatch_value_type {
 	VALUE_NONE,
 	VALUE_TEXT, /* anything */
 	VALUE_PATH,
@@ -114,7 +114,7 @@ enum {
 struct sbatch_option {
 	const char *name;
 	char letter;
-	enum value_type type;
+	enum sbatch_value_type type;
 	unsigned flags;
 	enum field field;
 	const char *variable;		/* that sets it from the environment */
@@ -139,7 +139,7 @@ const struct sbatch_option *sbatch_option_exactly(const char *name);
 /* The option that NAME is, or alone begins; or NULL. */
 const struct sbatch_option *sbatch_option_by_name(const char *name);
 /* The options of every release that NAME begins, each as "--name". */
-struct words sbatch_option_rivals(const char *name, struct arena *arena);
+struct words sbatch_options_starting(const char *name, struct arena *arena);
 /* The name that NAME most likely meant, among sbatch's options and those OF_SITE; or NULL. */
 const char *sbatch_option_nearest(const char *name, struct words of_site, struct arena *arena);
 
@@ -152,7 +152,7 @@ int64_t sbatch_count(const char *text);
 int64_t sbatch_time_s(const char *text);
 int64_t sbatch_bytes(const char *text);
 /* Of a list of counts, as "2,4" or "1-8:2", these are the first and the last. */
-bool sbatch_nodes(const char *text, int64_t *least, int64_t *most);
+bool sbatch_nodes(const char *text, int64_t *minimum, int64_t *maximum);
 bool sbatch_lists_node_counts(const char *text);
 /* A moment, for the commoner spellings; UNKNOWN for the rest, which may be valid. */
 int64_t sbatch_date_s(const char *text, int64_t now_s);

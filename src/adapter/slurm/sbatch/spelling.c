@@ -93,10 +93,10 @@ bool sbatch_lists_node_counts(const char *text)
 	return strpbrk(text, ",:") != NULL;
 }
 
-static bool scan_node_counts(const char *text, int64_t *least, int64_t *most)
+static bool scan_node_counts(const char *text, int64_t *minimum, int64_t *maximum)
 {
-	*least = INT64_MAX;
-	*most = 0;
+	*minimum = INT64_MAX;
+	*maximum = 0;
 	while (*text) {
 		int64_t first = amount_scan(&text), last = first, step = 1;
 
@@ -113,23 +113,23 @@ static bool scan_node_counts(const char *text, int64_t *least, int64_t *most)
 		    (*text && *text++ != ',')) {
 			return false;
 		}
-		*least = min64(*least, first);
-		*most = max64(*most, last - (last - first) % step);
+		*minimum = min64(*minimum, first);
+		*maximum = max64(*maximum, last - (last - first) % step);
 	}
 	return true;
 }
 
-bool sbatch_nodes(const char *text, int64_t *least, int64_t *most)
+bool sbatch_nodes(const char *text, int64_t *minimum, int64_t *maximum)
 {
 	if (sbatch_lists_node_counts(text)) {
-		return scan_node_counts(text, least, most);
+		return scan_node_counts(text, minimum, maximum);
 	}
-	*most = *least = *text == '-' ? 1 : scan_nodes(&text);
+	*maximum = *minimum = *text == '-' ? 1 : scan_nodes(&text);
 	if (*text == '-') {
 		text++;
-		*most = scan_nodes(&text);
+		*maximum = scan_nodes(&text);
 	}
-	return !*text && *least >= 0 && *most >= *least;
+	return !*text && *minimum >= 0 && *maximum >= *minimum;
 }
 
 static int64_t offset_s(const char *text)
@@ -403,14 +403,14 @@ struct release_span sbatch_releases_taking(const struct sbatch_option *option, c
 static bool is_valid(const struct sbatch_option *option, const char *value, struct arena *arena)
 {
 	struct sbatch_array array;
-	int64_t least, most;
+	int64_t minimum, maximum;
 
 	switch (option->type) {
 	case VALUE_COUNT:
 	case VALUE_NUMBER:
 		return sbatch_count(value) >= (option->type == VALUE_COUNT);
 	case VALUE_NODES:
-		return sbatch_nodes(value, &least, &most);
+		return sbatch_nodes(value, &minimum, &maximum);
 	case VALUE_TIME:
 		return known(sbatch_time_s(value));
 	case VALUE_MEMORY:

@@ -14,10 +14,10 @@ enum effect {
 static bool fixes_node_count(const struct script *script, size_t part)
 {
 	const struct directive *nodes = script_find(script, part, OPTION(OPT_NODES));
-	int64_t least, most;
+	int64_t minimum, maximum;
 
-	return nodes && !nodes->refused && sbatch_nodes(nodes->value, &least, &most) &&
-	       least == most;
+	return nodes && !nodes->refused && sbatch_nodes(nodes->value, &minimum, &maximum) &&
+	       minimum == maximum;
 }
 
 static enum effect effect_of(const struct script *script, const struct directive *directive)

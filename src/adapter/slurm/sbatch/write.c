@@ -8,7 +8,7 @@
 enum { COMMENT_COLUMN = 34 };
 
 /* One member as an option; the option is NULL if the member is not set. */
-struct setting {
+struct option_value {
 	const struct sbatch_option *option;
 	const char *value;
 };
@@ -37,18 +37,19 @@ static const char *const comments[OPT_NAMED_COUNT] = {
 	[OPT_REQUEUE] = "rerun if preempted",
 };
 
-static struct setting text_setting(enum option_id id, const char *value)
+static struct option_value text_setting(enum option_id id, const char *value)
 {
-	return (struct setting){text_or(value, NULL) ? OPTION(id) : NULL, text_or(value, NULL)};
+	return (struct option_value){text_or(value, NULL) ? OPTION(id) : NULL,
+				     text_or(value, NULL)};
 }
 
-static struct setting count_setting(enum option_id id, int64_t count, struct arena *arena)
+static struct option_value count_setting(enum option_id id, int64_t count, struct arena *arena)
 {
 	return text_setting(id, count ? arena_printf(arena, "%" PRId64, count) : NULL);
 }
 
-static struct setting gpu_setting(struct gpu_request gpus, const struct sbatch_option *old,
-				  struct arena *arena)
+static struct option_value gpu_setting(struct gpu_request gpus, const struct sbatch_option *old,
+				       struct arena *arena)
 {
 	static const enum option_id ids[] = {OPT_GRES, OPT_GPUS, OPT_GPUS_PER_TASK,
 					     OPT_GPUS_PER_SOCKET};
@@ -63,8 +64,8 @@ static struct setting gpu_setting(struct gpu_request gpus, const struct sbatch_o
 					   : NULL);
 }
 
-static struct setting size_setting(const struct request *request, enum field field,
-				   struct arena *arena)
+static struct option_value size_setting(const struct request *request, enum field field,
+					struct arena *arena)
 {
 	static const enum option_id memories[] = {OPT_MEM, OPT_MEM, OPT_MEM_PER_CPU,
 						  OPT_MEM_PER_GPU};
@@ -93,12 +94,12 @@ static struct setting size_setting(const struct request *request, enum field fie
 						      ? sbatch_format_time(request->wall_s, arena)
 						      : NULL);
 	default:
-		return (struct setting){0};
+		return (struct option_value){0};
 	}
 }
 
-static struct setting setting_of(const struct request *request, enum field field,
-				 struct arena *arena)
+static struct option_value setting_of(const struct request *request, enum field field,
+				      struct arena *arena)
 {
 	switch (field) {
 	case FIELD_NAME:
@@ -116,33 +117,35 @@ static struct setting setting_of(const struct request *request, enum field field
 	case FIELD_OUTPUT:
 		return text_setting(OPT_OUTPUT, request->output);
 	case FIELD_WHOLE_NODES:
-		return (struct setting){request->whole_nodes ? OPTION(OPT_EXCLUSIVE) : NULL, NULL};
+		return (struct option_value){request->whole_nodes ? OPTION(OPT_EXCLUSIVE) : NULL,
+					     NULL};
 	case FIELD_REQUEUE:
-		return (struct setting){request->requeue ? OPTION(OPT_REQUEUE) : NULL, NULL};
+		return (struct option_value){request->requeue ? OPTION(OPT_REQUEUE) : NULL, NULL};
 	default:
 		return size_setting(request, field, arena);
 	}
 }
 
-static struct setting native_setting(const struct request *request, size_t index)
+static struct option_value native_setting(const struct request *request, size_t index)
 {
 	const struct native_pair *pair = &request->native.items[index];
 	const char *name = text_after(pair->key, "--");
 
 	if (!name || words_contain(request->dropped, pair->key)) {
-		return (struct setting){0};
+		return (struct option_value){0};
 	}
-	return (struct setting){sbatch_option_exactly(name), pair->value};
+	return (struct option_value){sbatch_option_exactly(name), pair->value};
 }
 
 /* The members come first, by field, and then the native options. */
-static struct setting setting_at(const struct request *request, size_t index, struct arena *arena)
+static struct option_value setting_at(const struct request *request, size_t index,
+				      struct arena *arena)
 {
 	return index < FIELD_COUNT ? setting_of(request, (enum field)index, arena)
 				   : native_setting(request, index - FIELD_COUNT);
 }
 
-static bool is_safe(struct setting setting, const struct request *request, enum field *fault,
+static bool is_safe(struct option_value setting, const struct request *request, enum field *fault,
 		    struct error *err)
 {
 	const char *type = text_or(request->gpus.type, "");
@@ -176,7 +179,7 @@ static bool is_safe_body(const char *body, struct arena *arena, enum field *faul
 	return true;
 }
 
-static const char *directive_line(struct setting setting, bool commented, struct arena *arena)
+static const char *directive_line(struct option_value setting, bool commented, struct arena *arena)
 {
 	enum option_id id = OPTION_ID(setting.option);
 	const char *comment = commented && id < OPT_NAMED_COUNT ? comments[id] : NULL;
@@ -198,7 +201,7 @@ static const char *write_new(const struct request *request, struct arena *arena,
 	for (const struct request *part = request; part && safe; part = part->next) {
 		buf_add(&out, part == request ? "" : SBATCH_MARK " hetjob\n");
 		for (size_t i = 0; i < FIELD_COUNT + part->native.count && safe; i++) {
-			struct setting setting = setting_at(part, i, arena);
+			struct option_value setting = setting_at(part, i, arena);
 
 			safe = is_safe(setting, part, fault, err);
 			if (setting.option) {
@@ -216,42 +219,43 @@ static const char *write_new(const struct request *request, struct arena *arena,
 }
 
 /* A script that is edited, and read again after each change. */
-struct draft {
+struct script_editor {
 	struct check_input input;
 	struct report report;
 	struct script script;
 	struct part *parts;
 };
 
-static void reread(struct draft *draft)
+static void reread(struct script_editor *editor)
 {
-	draft->report = report_new(draft->report.arena);
-	draft->script = script_read(&draft->input, &draft->report);
-	draft->parts = script_parts(&draft->script);
+	editor->report = report_new(editor->report.arena);
+	editor->script = script_read(&editor->input, &editor->report);
+	editor->parts = script_parts(&editor->script);
 }
 
-static void apply(struct draft *draft, struct edits edits)
+static void apply(struct script_editor *editor, struct edits edits)
 {
-	draft->input.text =
-		edits_apply(edits, draft->input.text, &draft->input.length, draft->report.arena);
-	reread(draft);
+	editor->input.text =
+		edits_apply(edits, editor->input.text, &editor->input.length, editor->report.arena);
+	reread(editor);
 }
 
-static void apply_one(struct draft *draft, struct edit edit)
+static void apply_one(struct script_editor *editor, struct edit edit)
 {
-	apply(draft, (struct edits){&edit, 1});
+	apply(editor, (struct edits){&edit, 1});
 }
 
 /* Each pass takes out at least one, so the count of directives bounds the passes. */
-static void remove_all(struct draft *draft, size_t part, const struct sbatch_option *option)
+static void remove_all(struct script_editor *editor, size_t part,
+		       const struct sbatch_option *option)
 {
-	for (size_t left = draft->script.count; left > 0; left--) {
-		const struct directive *directive = script_find(&draft->script, part, option);
+	for (size_t left = editor->script.count; left > 0; left--) {
+		const struct directive *directive = script_find(&editor->script, part, option);
 
 		if (!directive) {
 			return;
 		}
-		apply(draft, script_change(&draft->script, directive, NULL, NULL));
+		apply(editor, script_change(&editor->script, directive, NULL, NULL));
 	}
 }
 
@@ -278,74 +282,74 @@ static bool uses_comments(const struct script *script)
 	       script->text[first->line.start + COMMENT_COLUMN] == '#';
 }
 
-static void set_option(struct draft *draft, size_t part, const struct directive *old,
-		       struct setting setting)
+static void set_option(struct script_editor *editor, size_t part, const struct directive *old,
+		       struct option_value setting)
 {
-	struct script *script = &draft->script;
+	struct script *script = &editor->script;
 	const struct sbatch_option *was = old ? old->option : NULL;
 
 	if (setting.option && old && old->part == part) {
-		apply(draft, script_change(script, old, setting.option, setting.value));
+		apply(editor, script_change(script, old, setting.option, setting.value));
 	} else if (setting.option) {
-		apply_one(draft, script_insertion(script, part,
-						  directive_line(setting, uses_comments(script),
-								 script->arena)));
+		apply_one(editor, script_insertion(script, part,
+						   directive_line(setting, uses_comments(script),
+								  script->arena)));
 	}
 	if (old && old->within && !setting.option) {
-		apply(draft, script_change(script, old, NULL, NULL));
+		apply(editor, script_change(script, old, NULL, NULL));
 	} else if (was && was != setting.option) {
-		remove_all(draft, part, was);
+		remove_all(editor, part, was);
 	}
 }
 
-static void edit_field(struct draft *draft, size_t index, const struct request *request,
-		       enum field field, struct setting setting)
+static void edit_field(struct script_editor *editor, size_t index, const struct request *request,
+		       enum field field, struct option_value setting)
 {
-	struct arena *arena = draft->report.arena;
-	const struct directive *old = draft->parts[index].holds[field];
+	struct arena *arena = editor->report.arena;
+	const struct directive *old = editor->parts[index].holds[field];
 
 	if (field == FIELD_GPUS) {
-		const char *gres = part_text(&draft->parts[index], OPT_GRES);
+		const char *gres = part_text(&editor->parts[index], OPT_GRES);
 
 		setting = gpu_setting(request->gpus, old ? old->option : NULL, arena);
 		if (setting.option == OPTION(OPT_GRES)) {
 			setting.value = with_other_gres(gres, setting.value, arena);
 		} else if (old && old->option == OPTION(OPT_GRES) &&
 			   with_other_gres(gres, NULL, arena)) {
-			set_option(draft, index, old,
+			set_option(editor, index, old,
 				   text_setting(OPT_GRES, with_other_gres(gres, NULL, arena)));
 			old = NULL;
 		}
 	}
 	if (field == FIELD_REQUEUE && setting.option) {
-		remove_all(draft, index, OPTION(OPT_NO_REQUEUE));
+		remove_all(editor, index, OPTION(OPT_NO_REQUEUE));
 		old = NULL;
 	}
 	/* One that is there but not valid, or not taken for this member, is what changes. */
 	if (!old && setting.option) {
-		old = script_find(&draft->script, index, setting.option);
+		old = script_find(&editor->script, index, setting.option);
 	}
-	set_option(draft, index, old, setting);
+	set_option(editor, index, old, setting);
 	/* Left behind, it would keep the job on GPU nodes. */
 	if (field == FIELD_GPUS && !request->gpus.count) {
-		remove_all(draft, index, OPTION(OPT_CPUS_PER_GPU));
+		remove_all(editor, index, OPTION(OPT_CPUS_PER_GPU));
 	}
 }
 
-static bool edit_part(struct draft *draft, size_t index, const struct request *request,
+static bool edit_part(struct script_editor *editor, size_t index, const struct request *request,
 		      enum field *fault, struct error *err)
 {
-	struct arena *arena = draft->report.arena;
+	struct arena *arena = editor->report.arena;
 
 	for (size_t i = 0; i < request->dropped.count; i++) {
 		const char *name = text_after(request->dropped.items[i], "--");
 
-		remove_all(draft, index, sbatch_option_exactly(text_or(name, "")));
+		remove_all(editor, index, sbatch_option_exactly(text_or(name, "")));
 	}
-	for (enum field field = 0; field < FIELD_COUNT && index < draft->script.part_count;
+	for (enum field field = 0; field < FIELD_COUNT && index < editor->script.part_count;
 	     field++) {
-		struct setting now = setting_of(&draft->parts[index].request, field, arena);
-		struct setting wanted = setting_of(request, field, arena);
+		struct option_value now = setting_of(&editor->parts[index].request, field, arena);
+		struct option_value wanted = setting_of(request, field, arena);
 
 		if (now.option == wanted.option && text_equal(now.value, wanted.value)) {
 			continue;
@@ -353,7 +357,7 @@ static bool edit_part(struct draft *draft, size_t index, const struct request *r
 		if (!is_safe(wanted, request, fault, err)) {
 			return false;
 		}
-		edit_field(draft, index, request, field, wanted);
+		edit_field(editor, index, request, field, wanted);
 	}
 	return true;
 }
@@ -361,29 +365,29 @@ static bool edit_part(struct draft *draft, size_t index, const struct request *r
 static const char *write_over(const struct check_input *original, const struct request *request,
 			      struct arena *arena, enum field *fault, struct error *err)
 {
-	struct draft draft = {.input = *original, .report.arena = arena};
+	struct script_editor editor = {.input = *original, .report.arena = arena};
 	const char *body = commands_trimmed(request->body, arena);
 	size_t index = 0;
 
-	reread(&draft);
-	if (!text_equal(body, draft.parts->request.body)) {
-		size_t start = draft.script.body_start;
+	reread(&editor);
+	if (!text_equal(body, editor.parts->request.body)) {
+		size_t start = editor.script.body_start;
 		bool open = start > 0 && original->text[start - 1] != '\n';
 
 		if (!is_safe_body(body, arena, fault, err)) {
 			return NULL;
 		}
-		apply_one(&draft, (struct edit){start, original->length - start,
-						body ? arena_printf(arena, "%s\n%s\n",
-								    open ? "\n" : "", body)
-						     : NULL});
+		apply_one(&editor, (struct edit){start, original->length - start,
+						 body ? arena_printf(arena, "%s\n%s\n",
+								     open ? "\n" : "", body)
+						      : NULL});
 	}
-	for (; request && index < draft.script.part_count; request = request->next) {
-		if (!edit_part(&draft, index++, request, fault, err)) {
+	for (; request && index < editor.script.part_count; request = request->next) {
+		if (!edit_part(&editor, index++, request, fault, err)) {
 			return NULL;
 		}
 	}
-	return draft.input.text;
+	return editor.input.text;
 }
 
 const char *slurm_write(const struct check_input *original, const struct request *request,
@@ -397,7 +401,7 @@ const char *slurm_write(const struct check_input *original, const struct request
 static void add_options(struct words *argv, const struct request *request, struct arena *arena)
 {
 	for (size_t i = 0; i < FIELD_COUNT + request->native.count; i++) {
-		struct setting setting = setting_at(request, i, arena);
+		struct option_value setting = setting_at(request, i, arena);
 		bool bulk_only = i == FIELD_ARRAY || i == FIELD_OUTPUT || i == FIELD_REQUEUE ||
 				 (i >= FIELD_COUNT && setting.option &&
 				  !(setting.option->flags & OPTION_NARROWS));

@@ -6,7 +6,7 @@
 #include <ctype.h>
 #include <string.h>
 
-static void report_line_ends(struct script *script, struct edits edits, const char *message)
+static void report_line_ends(struct qsub_script *script, struct edits edits, const char *message)
 {
 	if (edits.count) {
 		struct finding *finding = qsub_report(
@@ -18,7 +18,7 @@ static void report_line_ends(struct script *script, struct edits edits, const ch
 	}
 }
 
-static void check_bytes(struct script *script)
+static void check_bytes(struct qsub_script *script)
 {
 	const char *text = script->text;
 	size_t length = strlen(text);
@@ -40,7 +40,7 @@ static void check_bytes(struct script *script)
 	}
 }
 
-static void check_first_line(struct script *script)
+static void check_first_line(struct qsub_script *script)
 {
 	const char *text = script->text, *end = text + strcspn(text, "\n");
 	const char *buried = text_after(text, "#!") ? strstr(text, " " PBS_MARK " -") : NULL;
@@ -65,7 +65,8 @@ static void check_first_line(struct script *script)
 }
 
 /* Where a pasted character is on a line at fault, it is the cause. */
-static void blame_look_alikes(const struct script *script, const struct directive *directive)
+static void blame_look_alikes(const struct qsub_script *script,
+			      const struct qsub_directive *directive)
 {
 	const struct check_result *result = &script->report->result;
 	const struct look_alike *first = NULL;
@@ -111,7 +112,7 @@ static const char *options_of(const char *line)
 	return word[0] == '-' && isalpha((unsigned char)word[1]) ? word : NULL;
 }
 
-static void check_line(struct script *script, struct directive line, const char *text)
+static void check_line(struct qsub_script *script, struct qsub_directive line, const char *text)
 {
 	const char *options = options_of(text);
 	bool late = script->command_line && line.number >= script->command_line;
@@ -140,16 +141,16 @@ static void check_line(struct script *script, struct directive line, const char 
 	}
 }
 
-static void check_lines(struct script *script)
+static void check_lines(struct qsub_script *script)
 {
 	char *copy = arena_strdup(script->arena, script->text), *rest = copy;
 	const char *awaited = NULL; /* a script may write another, directives and all */
 	size_t foreign = 0;
 
-	for (size_t number = 1; rest && !qsub_has_said_enough(script); number++) {
+	for (size_t number = 1; rest && !qsub_report_is_full(script); number++) {
 		char *text = strsep(&rest, "\n");
-		struct directive line = {number, (size_t)(text - copy),
-					 (size_t)(text - copy) + strlen(text), NULL};
+		struct qsub_directive line = {number, (size_t)(text - copy),
+					      (size_t)(text - copy) + strlen(text), NULL};
 
 		text = text_trim(text);
 		if (awaited) {
@@ -174,11 +175,11 @@ static void check_lines(struct script *script)
 }
 
 /* Each dialect leaves the other's variable for an array's index empty. */
-static void check_index_variable(struct script *script)
+static void check_index_variable(struct qsub_script *script)
 {
-	const char *own = dialect_index_variable(script->dialect);
-	const char *other = dialect_index_variable(script->dialect == DIALECT_PRO ? DIALECT_TORQUE
-										  : DIALECT_PRO);
+	const char *own = pbs_index_variable(script->dialect);
+	const char *other =
+		pbs_index_variable(script->dialect == DIALECT_PRO ? DIALECT_TORQUE : DIALECT_PRO);
 	const char *body = script->text + script->body_start, *first = strstr(body, other);
 
 	if (!first || strstr(body, own)) {
@@ -187,7 +188,7 @@ static void check_index_variable(struct script *script)
 	struct finding *finding =
 		qsub_report(script, RULE_UNEXPANDED,
 			    line_number_at(script->text, (size_t)(first - script->text)),
-			    "%s does not set %s.", dialect_title(script->dialect), other);
+			    "%s does not set %s.", pbs_title(script->dialect), other);
 
 	finding->brief = "never set";
 	report_advise(script->report, finding, "Use %s.", own);
@@ -197,7 +198,7 @@ static void check_index_variable(struct script *script)
 	}
 }
 
-void qsub_check_layout(struct script *script)
+void qsub_check_layout(struct qsub_script *script)
 {
 	for (size_t i = 0; i < script->directive_count; i++) {
 		blame_look_alikes(script, &script->directives[i]);

@@ -1,6 +1,6 @@
-#include "adapter/pbs/features.h"
+#include "adapter/pbs/qsub/features.h"
 
-#include "adapter/pbs/values.h"
+#include "adapter/pbs/read/values.h"
 #include "base/text.h"
 
 #include <ctype.h>

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* In JSON a backslash is doubled, and in a submit file it is not. */
-static const char *respelt(const char *text, struct arena *arena)
+static const char *unescaped(const char *text, struct arena *arena)
 {
 	struct buf out = {0};
 
@@ -37,7 +37,7 @@ static const char *own_requirements(const struct ad *job, struct arena *arena)
 			buf_printf(&kept, "(%s)", expr_text(clauses.items[i], arena));
 		}
 	}
-	return text_or(respelt(buf_finish(&kept, arena), arena), NULL);
+	return text_or(unescaped(buf_finish(&kept, arena), arena), NULL);
 }
 
 /* As a submit file would give it; NULL for what is not simply put so. */
@@ -110,7 +110,7 @@ struct request condor_queued_request(const struct ad *job, struct arena *arena)
 	request.memory.per = request.memory.bytes ? MEMORY_PER_NODE : MEMORY_UNSET;
 	submit_read_gpu_needs(job, &request, arena);
 	if (request.native.count) {
-		request.native.items[0].value = respelt(request.native.items[0].value, arena);
+		request.native.items[0].value = unescaped(request.native.items[0].value, arena);
 	}
 	add_attributes(job, &request, arena);
 	return request;

@@ -1,4 +1,4 @@
-#include "adapter/condor/task_values.h"
+#include "adapter/condor/convert/task_values.h"
 
 #include "adapter/convert_ops.h"
 #include "base/text.h"
@@ -28,7 +28,8 @@ struct tasks tasks_of(struct submit *submit, const char *array)
 			}
 			if (i < count) {
 				*ARENA_PUSH(submit->arena, tasks.items, tasks.count) =
-					(struct task){process + i, range.first + i * range.step};
+					(struct array_task){process + i,
+							    range.first + i * range.step};
 			}
 		}
 		process += count;

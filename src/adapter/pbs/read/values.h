@@ -1,21 +1,21 @@
 /* PBS's spellings of sizes, times, lists, paths and ids. */
-#ifndef BERTH_ADAPTER_PBS_VALUES_H
-#define BERTH_ADAPTER_PBS_VALUES_H
+#ifndef BERTH_ADAPTER_PBS_READ_VALUES_H
+#define BERTH_ADAPTER_PBS_READ_VALUES_H
 
 #include "base/amount.h"
 #include "base/words.h"
 #include "model/native.h"
 
 /* OpenPBS and PBS Professional speak alike. */
-enum dialect { DIALECT_PRO, DIALECT_TORQUE, DIALECT_COUNT };
+enum pbs_dialect { DIALECT_PRO, DIALECT_TORQUE, DIALECT_COUNT };
 
-const char *dialect_title(enum dialect dialect);
+const char *pbs_title(enum pbs_dialect dialect);
 /* In which a task of an array finds its index. */
-const char *dialect_index_variable(enum dialect dialect);
+const char *pbs_index_variable(enum pbs_dialect dialect);
 
 /* Each takes NULL, and gives UNKNOWN for what PBS would refuse. */
 int64_t pbs_bytes(const char *text); /* "4gb"; with no unit, bytes */
-int64_t pbs_seconds(const char *text, enum dialect dialect);
+int64_t pbs_seconds(const char *text, enum pbs_dialect dialect);
 int64_t pbs_date_s(const char *text);
 /* The amount of the resource NAME that TEXT stands for: bytes, seconds or a count. */
 int64_t pbs_amount(const char *name, const char *text);

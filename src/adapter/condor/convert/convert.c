@@ -2,7 +2,7 @@
 #include "adapter/convert_ops.h"
 
 #include "adapter/condor/condor.h"
-#include "adapter/condor/convert_tasks.h"
+#include "adapter/condor/convert/tasks.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -36,7 +36,7 @@ static const char *for_one_job(const char *path, struct arena *arena)
 static struct submit read_to_first_queue(const struct check_input *input, struct report *report)
 {
 	struct submit submit = submit_read(input, report);
-	struct setting **settings = submit.settings;
+	struct statement **settings = submit.settings;
 	size_t count = submit.first_queue.line ? submit.first_queue_settings : submit.setting_count;
 
 	submit.macros = (struct map){0};
@@ -58,7 +58,7 @@ static void take(struct converted_job *converted)
 				    .length = strlen(converted->text)};
 	struct report unread = report_new(converted->arena);
 	struct submit submit = read_to_first_queue(&input, &unread);
-	const struct setting *error = submit_setting(&submit, "error");
+	const struct statement *error = submit_setting(&submit, "error");
 	const char **extras = converted->extras, *when = extras[EXTRA_MAIL_WHEN];
 
 	extras[EXTRA_MAIL_WHEN] = NULL;
@@ -79,7 +79,7 @@ static void take(struct converted_job *converted)
 	    submit.last_queue.line != submit.first_queue.line) {
 		converted_lose(converted, "the list of jobs", "only the first was carried");
 	}
-	condor_take_tasks(converted, &submit);
+	condor_import_tasks(converted, &submit);
 	if (!converted->request.array) {
 		converted->request.output =
 			for_one_job(converted->request.output, converted->arena);

@@ -1,7 +1,7 @@
-#include "adapter/condor/convert_tasks.h"
+#include "adapter/condor/convert/tasks.h"
 
 #include "adapter/condor/condor.h"
-#include "adapter/condor/task_values.h"
+#include "adapter/condor/convert/task_values.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -9,7 +9,7 @@
 #define DIRECTORY_KEYS "initialdir initial_dir iwd"
 #define ERROR_KEYS "error stderr"
 
-struct taking {
+struct task_import {
 	struct converted_job *converted;
 	struct submit *submit;
 	struct tasks tasks;
@@ -56,9 +56,9 @@ static struct words read_command(struct submit *submit, const char *keys)
 	return words;
 }
 
-static const char *as_written(const struct setting *setting, struct arena *arena)
+static const char *as_written(const struct statement *setting, struct arena *arena)
 {
-	return arena_printf(arena, "%s = %s", setting_name(setting, arena), setting->value);
+	return arena_printf(arena, "%s = %s", submit_key_name(setting, arena), setting->value);
 }
 
 static bool names_cluster(const struct task_values *values)
@@ -72,13 +72,13 @@ static bool names_cluster(const struct task_values *values)
 }
 
 /* VALUES are those of the setting under KEYS. If they cannot be written, the job stops there. */
-static const char *command_for(struct taking *taking, const char *keys,
+static const char *command_for(struct task_import *importer, const char *keys,
 			       const struct task_values *values, const char *before,
 			       const char *after)
 {
-	struct converted_job *converted = taking->converted;
+	struct converted_job *converted = importer->converted;
 	const char *name = words_split(converted->arena, keys, " ").items[0];
-	const char *command = task_values_command(&taking->tasks, values, before, after);
+	const char *command = task_values_command(&importer->tasks, values, before, after);
 
 	if (names_cluster(values)) {
 		converted_lose(converted,
@@ -94,76 +94,76 @@ static const char *command_for(struct taking *taking, const char *keys,
 			    name);
 }
 
-static void add_line(struct taking *taking, const char *keys, task_reader read, const char *before,
-		     const char *after)
+static void add_line(struct task_import *importer, const char *keys, task_reader read,
+		     const char *before, const char *after)
 {
-	struct task_values values = tasks_read(&taking->tasks, read, keys);
+	struct task_values values = tasks_read(&importer->tasks, read, keys);
 
 	if (values.of_task->count && *values.of_task->items[0]) {
-		words_add(&taking->lines, taking->converted->arena,
-			  command_for(taking, keys, &values, before, after));
+		words_add(&importer->lines, importer->converted->arena,
+			  command_for(importer, keys, &values, before, after));
 	}
 }
 
 /* The path under KEYS with %a and %A for a job's numbers; NULL if those cannot give it. */
-static const char *directive_path(struct taking *taking, const char *keys)
+static const char *directive_path(struct task_import *importer, const char *keys)
 {
 	static const char *const patterns[][2] = {
 		{"%", "%%"}, {INDEX_MARK, "%a"}, {CLUSTER_MARK, "%A"}};
-	struct task_values values = tasks_read(&taking->tasks, read_one, keys);
+	struct task_values values = tasks_read(&importer->tasks, read_one, keys);
 
-	return replace_each(task_values_pattern(&taking->tasks, &values, 0), patterns,
-			    COUNT_OF(patterns), taking->converted->arena);
+	return replace_each(task_values_pattern(&importer->tasks, &values, 0), patterns,
+			    COUNT_OF(patterns), importer->converted->arena);
 }
 
 /* Whether the patterns that the request's reader found give each job's path under KEYS. */
-static bool patterns_hold(struct taking *taking, const char *keys)
+static bool patterns_hold(struct task_import *importer, const char *keys)
 {
-	struct submit *submit = taking->submit;
-	const struct setting *setting = submit_setting(submit, keys);
-	const struct task *last = &taking->tasks.items[taking->tasks.count - 1];
+	struct submit *submit = importer->submit;
+	const struct statement *setting = submit_setting(submit, keys);
+	const struct array_task *last = &importer->tasks.items[importer->tasks.count - 1];
 	bool by_process = text_contains_nocase(setting->value, "$(Proc");
 
 	submit->varies = false;
 	submit_expand(submit, setting, submit_path_to_patterns(setting->value, submit->arena));
 	return !submit->varies &&
-	       (!by_process || (!taking->tasks.items->index && last->index == last->process));
+	       (!by_process || (!importer->tasks.items->index && last->index == last->process));
 }
 
 /*
  * *PATH has the patterns of a directive. It is relative to the job's directory, and where no
  * pattern can say it, the script redirects the stream itself.
  */
-static void take_stream(struct taking *taking, const char *keys, const char **path,
+static void take_stream(struct task_import *importer, const char *keys, const char **path,
 			const char *redirection)
 {
-	struct submit *submit = taking->submit;
+	struct submit *submit = importer->submit;
 
 	if (!*path || !submit_setting(submit, keys)) {
 		return;
 	}
-	const char *directory = directive_path(taking, DIRECTORY_KEYS);
-	const char *own = patterns_hold(taking, keys) ? *path : directive_path(taking, keys);
+	const char *directory = directive_path(importer, DIRECTORY_KEYS);
+	const char *own = patterns_hold(importer, keys) ? *path : directive_path(importer, keys);
 
 	if (own && (*own == '/' || (directory && !*directory))) {
 		*path = own;
 	} else if (own && directory) {
 		*path = arena_printf(submit->arena, "%s/%s", directory, own);
 	} else {
-		const struct setting *error = submit_setting(submit, ERROR_KEYS);
+		const struct statement *error = submit_setting(submit, ERROR_KEYS);
 		bool joins = error && text_equal(error->value, "$(output)");
 
-		add_line(taking, keys, read_one, redirection, joins ? " 2>&1" : "");
+		add_line(importer, keys, read_one, redirection, joins ? " 2>&1" : "");
 		*path = NULL;
 	}
 }
 
 /* A relative executable is found from where the file is submitted, whatever initialdir is. */
-static void take_command(struct taking *taking, bool moves)
+static void take_command(struct task_import *importer, bool moves)
 {
-	struct converted_job *converted = taking->converted;
+	struct converted_job *converted = importer->converted;
 	const char *keys = submit_keys(FIELD_BODY);
-	struct task_values values = tasks_read(&taking->tasks, read_command, keys);
+	struct task_values values = tasks_read(&importer->tasks, read_command, keys);
 	const char *program = values.of_task->items[0], *before = "";
 	bool is_relative = *program && *program != '/';
 
@@ -173,70 +173,71 @@ static void take_command(struct taking *taking, bool moves)
 		before = "./";
 	}
 	if (*program &&
-	    (names_cluster(&values) || task_values_vary(&taking->tasks, &values) ||
+	    (names_cluster(&values) || task_values_vary(&importer->tasks, &values) ||
 	     (is_relative && moves) || strstr(text_or(converted->request.body, ""), INDEX_MARK))) {
-		converted->request.body = command_for(taking, keys, &values, before, "");
+		converted->request.body = command_for(importer, keys, &values, before, "");
 	}
-	if (taking->lines.count) {
-		converted_prepend(converted, words_join(converted->arena, taking->lines, "\n"));
+	if (importer->lines.count) {
+		converted_prepend(converted, words_join(converted->arena, importer->lines, "\n"));
 	}
 	if (is_relative && moves) {
 		converted_prepend(converted, "submit_directory=$PWD");
 	}
 }
 
-static int64_t most_of(const struct submit *submit, const char *attribute)
+static int64_t largest_of(const struct submit *submit, const char *attribute)
 {
-	int64_t most = 0;
+	int64_t maximum = 0;
 
-	for (size_t i = 0; i < submit->shape_count; i++) {
-		most = max64(most, ad_amount(&submit->shapes[i]->ad, attribute, submit->arena));
+	for (size_t i = 0; i < submit->class_count; i++) {
+		maximum = max64(maximum,
+				ad_amount(&submit->classes[i]->ad, attribute, submit->arena));
 	}
-	return most;
+	return maximum;
 }
 
 /* All the tasks of an array ask for the same. */
-static void take_request(struct taking *taking)
+static void take_request(struct task_import *importer)
 {
 	static const enum field fields[] = {FIELD_CPUS,	 FIELD_MEMORY,	FIELD_GPUS,	FIELD_TIME,
 					    FIELD_NODES, FIELD_ACCOUNT, FIELD_CONTAINER};
-	struct submit *submit = taking->submit;
-	struct request *request = &taking->converted->request;
+	struct submit *submit = importer->submit;
+	struct request *request = &importer->converted->request;
 
 	for (size_t i = 0; i < COUNT_OF(fields); i++) {
 		const char *keys = submit_keys(fields[i]), *why = "every task gets the largest";
-		const struct setting *setting = submit_setting(submit, keys);
-		struct task_values values = tasks_read(&taking->tasks, read_one, keys);
+		const struct statement *setting = submit_setting(submit, keys);
+		struct task_values values = tasks_read(&importer->tasks, read_one, keys);
 
-		if (!setting || !(task_values_vary(&taking->tasks, &values) ||
+		if (!setting || !(task_values_vary(&importer->tasks, &values) ||
 				  text_contains_nocase(values.of_task->items[0], "ProcId"))) {
 			continue;
 		}
-		if (!task_values_vary(&taking->tasks, &values)) {
+		if (!task_values_vary(&importer->tasks, &values)) {
 			why = "only HTCondor can work it out for each job";
 		} else if (fields[i] == FIELD_CPUS) {
-			request->cpus_per_task = most_of(submit, "RequestCpus");
+			request->cpus_per_task = largest_of(submit, "RequestCpus");
 		} else if (fields[i] == FIELD_GPUS) {
-			request->gpus.count = most_of(submit, "RequestGPUs");
-		} else if (fields[i] == FIELD_MEMORY && most_of(submit, "RequestMemory")) {
+			request->gpus.count = largest_of(submit, "RequestGPUs");
+		} else if (fields[i] == FIELD_MEMORY && largest_of(submit, "RequestMemory")) {
 			request->memory = (struct memory){
 				MEMORY_PER_NODE,
-				amount_multiply(most_of(submit, "RequestMemory"), MIB)};
+				amount_multiply(largest_of(submit, "RequestMemory"), MIB)};
 		} else {
 			why = "every task gets the first job's";
 		}
-		converted_change(taking->converted, as_written(setting, submit->arena), why);
+		converted_change(importer->converted, as_written(setting, submit->arena), why);
 	}
 }
 
 /* The reader puts a stand-in for each of these, which no job should be given. */
-static void list_unknown_values(struct taking *taking)
+static void list_unknown_values(struct task_import *importer)
 {
 	static const char *const functions[] = {"$RANDOM_", "$ENV(", "$$("};
-	struct submit *submit = taking->submit;
+	struct submit *submit = importer->submit;
 
 	for (size_t i = 0; i < submit->setting_count; i++) {
-		const struct setting *setting = submit->settings[i];
+		const struct statement *setting = submit->settings[i];
 		bool is_file = words_contain_nocase(
 			words_split(submit->arena, "output error log", " "), setting->key);
 		const char *value = is_file ? submit_path_to_patterns(setting->value, submit->arena)
@@ -247,7 +248,7 @@ static void list_unknown_values(struct taking *taking)
 			    !text_equal_nocase(setting->key, "log") &&
 			    submit_field(setting->key) != FIELD_FEATURES) {
 				converted_change(
-					taking->converted, as_written(setting, submit->arena),
+					importer->converted, as_written(setting, submit->arena),
 					"HTCondor fills it in as the job is sent or matched, "
 					"so set it by hand");
 			}
@@ -255,25 +256,26 @@ static void list_unknown_values(struct taking *taking)
 	}
 }
 
-void condor_take_tasks(struct converted_job *converted, struct submit *submit)
+void condor_import_tasks(struct converted_job *converted, struct submit *submit)
 {
-	struct taking taking = {converted, submit, tasks_of(submit, converted->request.array), {0}};
-	const struct setting *environment = submit_setting(submit, "environment");
+	struct task_import importer = {
+		converted, submit, tasks_of(submit, converted->request.array), {0}};
+	const struct statement *environment = submit_setting(submit, "environment");
 	bool moves = submit_value(submit, DIRECTORY_KEYS);
 
-	add_line(&taking, DIRECTORY_KEYS, read_one, "cd -- ", " || exit");
+	add_line(&importer, DIRECTORY_KEYS, read_one, "cd -- ", " || exit");
 	converted->extras[EXTRA_DIRECTORY] = NULL;
 	converted_take_native(converted, "initial_dir");
 	converted_take_native(converted, "iwd");
-	take_stream(&taking, submit_keys(FIELD_OUTPUT), &converted->request.output, "exec >");
-	take_stream(&taking, ERROR_KEYS, &converted->extras[EXTRA_ERRORS], "exec 2>");
+	take_stream(&importer, submit_keys(FIELD_OUTPUT), &converted->request.output, "exec >");
+	take_stream(&importer, ERROR_KEYS, &converted->extras[EXTRA_ERRORS], "exec 2>");
 	if (environment && !text_equal(environment->value, TASK_ENVIRONMENT)) {
-		add_line(&taking, "environment", read_environment, "export ", "");
+		add_line(&importer, "environment", read_environment, "export ", "");
 		converted_take_native(converted, "environment");
 	}
-	take_command(&taking, moves);
-	take_request(&taking);
-	list_unknown_values(&taking);
+	take_command(&importer, moves);
+	take_request(&importer);
+	list_unknown_values(&importer);
 	if (submit->work > MAX_WORK) {
 		converted_change(converted, "the values of each job",
 				 "the file is too large to work through");

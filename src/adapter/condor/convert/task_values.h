@@ -1,6 +1,6 @@
 /* The values that a submit file's settings have in each of its jobs, as words of bash. */
-#ifndef BERTH_ADAPTER_CONDOR_TASK_VALUES_H
-#define BERTH_ADAPTER_CONDOR_TASK_VALUES_H
+#ifndef BERTH_ADAPTER_CONDOR_CONVERT_TASK_VALUES_H
+#define BERTH_ADAPTER_CONDOR_CONVERT_TASK_VALUES_H
 
 #include "adapter/condor/submit/submit.h"
 
@@ -8,14 +8,14 @@
 #define INDEX_MARK "\x01"
 #define CLUSTER_MARK "\x02"
 
-struct task {
+struct array_task {
 	int64_t process, index; /* which differ if the file numbers its jobs as berth's do */
 };
 
 /* Of a large array, only the first and the last tasks are looked at. */
 struct tasks {
 	struct submit *submit;
-	struct task *items;
+	struct array_task *items;
 	size_t count;
 	bool is_whole;
 	bool is_listed; /* by "queue task in (...)" */

@@ -1,9 +1,9 @@
 /* The two ways of asking for nodes: "select=2:ncpus=4:ngpus=1" and "nodes=2:ppn=4:gpus=1". */
-#ifndef BERTH_ADAPTER_PBS_CHUNKS_H
-#define BERTH_ADAPTER_PBS_CHUNKS_H
+#ifndef BERTH_ADAPTER_PBS_QSUB_CHUNKS_H
+#define BERTH_ADAPTER_PBS_QSUB_CHUNKS_H
 
-#include "adapter/pbs/features.h"
-#include "adapter/pbs/values.h"
+#include "adapter/pbs/qsub/features.h"
+#include "adapter/pbs/read/values.h"
 #include "base/error.h"
 
 enum { MAX_CHUNK_KINDS = 4096, MAX_FEATURES = 32 };

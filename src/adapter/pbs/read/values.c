@@ -1,4 +1,4 @@
-#include "adapter/pbs/values.h"
+#include "adapter/pbs/read/values.h"
 
 #include "base/text.h"
 
@@ -11,12 +11,12 @@ enum { WORD_BYTES = 8 };
 
 static const char unit_letters[] = "kmgtp";
 
-const char *dialect_title(enum dialect dialect)
+const char *pbs_title(enum pbs_dialect dialect)
 {
 	return dialect == DIALECT_TORQUE ? "Torque" : "PBS";
 }
 
-const char *dialect_index_variable(enum dialect dialect)
+const char *pbs_index_variable(enum pbs_dialect dialect)
 {
 	return dialect == DIALECT_TORQUE ? "PBS_ARRAYID" : "PBS_ARRAY_INDEX";
 }
@@ -40,7 +40,7 @@ int64_t pbs_bytes(const char *text)
 	return !*text || text_equal_nocase(text, "b") ? bytes : UNKNOWN;
 }
 
-int64_t pbs_seconds(const char *text, enum dialect dialect)
+int64_t pbs_seconds(const char *text, enum pbs_dialect dialect)
 {
 	int64_t seconds = text ? amount_scan(&text) : UNKNOWN, first = seconds;
 	int fields = 1;

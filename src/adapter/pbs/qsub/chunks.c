@@ -1,4 +1,4 @@
-#include "adapter/pbs/chunks.h"
+#include "adapter/pbs/qsub/chunks.h"
 
 #include "base/text.h"
 
@@ -58,24 +58,24 @@ static bool read_chunk(struct chunks *chunks, char *text, bool is_select, struct
 {
 	struct chunk *chunk = ARENA_PUSH(arena, chunks->items, chunks->count);
 	const char *first = strsep(&text, ":");
-	bool counted = known(amount_parse(first)), sound = true;
+	bool counted = known(amount_parse(first)), valid = true;
 
 	chunk->count = counted ? min64(max64(amount_parse(first), 1), INT32_MAX) : 1;
 	if (counted ? chunk->count != amount_parse(first)
 		    : !isalpha((unsigned char)*first) && !strchr(first, '.')) {
-		sound = error_set(err, "'%s' is not a count of %s", first,
+		valid = error_set(err, "'%s' is not a count of %s", first,
 				  is_select ? "chunks" : "nodes");
 	} else if (!counted) {
-		sound = read_term(chunks,
+		valid = read_term(chunks,
 				  is_select || feature_value(first)
 					  ? first
 					  : arena_printf(arena, "host=%s", first),
 				  is_select, arena, err);
 	}
 	while (text) {
-		sound = read_term(chunks, strsep(&text, ":"), is_select, arena, err) && sound;
+		valid = read_term(chunks, strsep(&text, ":"), is_select, arena, err) && valid;
 	}
-	return sound;
+	return valid;
 }
 
 bool chunks_parse(const char *text, bool is_select, struct arena *arena, struct chunks *out,
@@ -83,13 +83,13 @@ bool chunks_parse(const char *text, bool is_select, struct arena *arena, struct 
 {
 	/* "nodes=2#excl" ends in a word on sharing. */
 	char *rest = arena_strndup(arena, text, strcspn(text, is_select ? "" : "#"));
-	bool sound = true;
+	bool valid = true;
 
 	*out = (struct chunks){0};
 	while (rest && out->count < MAX_CHUNK_KINDS) {
-		sound = read_chunk(out, strsep(&rest, "+"), is_select, arena, err) && sound;
+		valid = read_chunk(out, strsep(&rest, "+"), is_select, arena, err) && valid;
 	}
-	return rest ? error_set(err, "berth reads at most %d parts", MAX_CHUNK_KINDS) : sound;
+	return rest ? error_set(err, "berth reads at most %d parts", MAX_CHUNK_KINDS) : valid;
 }
 
 struct chunk chunks_total(struct chunks chunks)

@@ -8,15 +8,16 @@
 #define DIGITS "0123456789"
 #define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz" DIGITS "+_.-"
 
-enum { LONGEST_PRO_NAME = 230 };
+enum { MAX_PRO_NAME = 230 };
 
 /* Nobody means less than this by a size with no unit, or a walltime this short by two fields. */
 #define MIN_MEANT_BYTES MIB
 #define MIN_MEANT_S (5 * MINUTE_S)
 
-static PRINTF_LIKE(5, 6) struct finding *blame(struct script *script, const struct setting *setting,
-					       enum rule rule, enum field field, const char *format,
-					       ...)
+static PRINTF_LIKE(5, 6) struct finding *report_setting(struct qsub_script *script,
+							const struct qsub_setting *setting,
+							enum rule rule, enum field field,
+							const char *format, ...)
 {
 	va_list args;
 
@@ -31,14 +32,14 @@ static PRINTF_LIKE(5, 6) struct finding *blame(struct script *script, const stru
 	return finding;
 }
 
-static struct finding *refuse(struct script *script, const struct setting *setting,
+static struct finding *refuse(struct qsub_script *script, const struct qsub_setting *setting,
 			      enum field field, const char *why)
 {
 	bool variable = strchr(setting->value, '$');
-	struct finding *finding =
-		blame(script, setting, RULE_BAD_VALUE, field, "qsub refuses '%.200s': %s.",
-		      setting_spell(setting->letter, setting->name, setting->value, script->arena),
-		      variable ? "variables are not expanded in a directive" : why);
+	struct finding *finding = report_setting(
+		script, setting, RULE_BAD_VALUE, field, "qsub refuses '%.200s': %s.",
+		qsub_format_setting(setting->letter, setting->name, setting->value, script->arena),
+		variable ? "variables are not expanded in a directive" : why);
 
 	finding->fix =
 		variable ? "Write the value itself, or give the option on qsub's command line."
@@ -46,7 +47,7 @@ static struct finding *refuse(struct script *script, const struct setting *setti
 	return finding;
 }
 
-static void check_time(struct script *script, const struct setting *setting)
+static void check_time(struct qsub_script *script, const struct qsub_setting *setting)
 {
 	int64_t seconds = pbs_seconds(setting->value, script->dialect);
 	const char *colon = strchr(setting->value, ':');
@@ -63,15 +64,15 @@ static void check_time(struct script *script, const struct setting *setting)
 			finding->edits_are_exact = true;
 		}
 	} else if (seconds == 0) {
-		blame(script, setting, RULE_MISREAD_DIRECTIVE, FIELD_TIME,
-		      "A %s of 0 does not mean 'no limit' in PBS.", setting->name)
+		report_setting(script, setting, RULE_MISREAD_DIRECTIVE, FIELD_TIME,
+			       "A %s of 0 does not mean 'no limit' in PBS.", setting->name)
 			->fix = "Give the time that the job needs.";
 	} else if (colon ? !strchr(colon + 1, ':') : seconds < MIN_MEANT_S) {
 		int64_t meant = amount_multiply(seconds, 60);
-		struct finding *finding =
-			blame(script, setting, RULE_TIME_UNIT, FIELD_TIME,
-			      "PBS reads %s=%s as %s, not %s.", setting->name, setting->value,
-			      format_long_duration(seconds).text, format_long_duration(meant).text);
+		struct finding *finding = report_setting(
+			script, setting, RULE_TIME_UNIT, FIELD_TIME,
+			"PBS reads %s=%s as %s, not %s.", setting->name, setting->value,
+			format_long_duration(seconds).text, format_long_duration(meant).text);
 
 		finding->brief = colon ? finding->brief : "seconds";
 		qsub_propose(script, finding, setting, pbs_format_seconds(meant, script->arena));
@@ -93,10 +94,10 @@ static const char *meant_size(const char *text, struct arena *arena)
 	return NULL;
 }
 
-static struct finding *warn_of_bytes(struct script *script, const struct setting *setting,
+static struct finding *warn_of_bytes(struct qsub_script *script, const struct qsub_setting *setting,
 				     const char *size)
 {
-	struct finding *finding = blame(
+	struct finding *finding = report_setting(
 		script, setting, RULE_MEMORY_UNIT, FIELD_MEMORY,
 		"PBS reads a size with no unit as bytes, and a job with %s bytes dies at once.",
 		size);
@@ -105,7 +106,7 @@ static struct finding *warn_of_bytes(struct script *script, const struct setting
 	return finding;
 }
 
-static void check_size(struct script *script, const struct setting *setting)
+static void check_size(struct qsub_script *script, const struct qsub_setting *setting)
 {
 	const char *meant = meant_size(setting->value, script->arena);
 	struct finding *finding = NULL;
@@ -122,20 +123,20 @@ static void check_size(struct script *script, const struct setting *setting)
 	}
 }
 
-static void propose_own_syntax(struct script *script, struct finding *finding)
+static void propose_own_syntax(struct qsub_script *script, struct finding *finding)
 {
 	struct request request = qsub_request(script);
-	struct changes changes = qsub_size_changes(script, &request);
+	struct qsub_changes changes = qsub_size_changes(script, &request);
 
 	if (changes.count && !changes.items->removes) {
 		finding->edits = qsub_edits(script, changes);
 		report_advise(script->report, finding, "Write '%s'.",
-			      setting_spell('l', changes.items->name, changes.items->value,
-					    script->arena));
+			      qsub_format_setting('l', changes.items->name, changes.items->value,
+						  script->arena));
 	}
 }
 
-static void check_chunks(struct script *script, const struct setting *setting)
+static void check_chunks(struct qsub_script *script, const struct qsub_setting *setting)
 {
 	bool select = text_equal(setting->name, "select"), pro = script->dialect == DIALECT_PRO;
 	const char *own = select ? "ncpus,ngpus,mpiprocs,mem" : pro ? "ppn,ncpus,mem" : "ppn,gpus";
@@ -162,56 +163,57 @@ static void check_chunks(struct script *script, const struct setting *setting)
 		const char *key = chunks.keys.items[i];
 
 		if (!pbs_list_has(own, key)) {
-			finding = blame(script, setting, RULE_UNKNOWN_RESOURCE,
-					strstr(key, "gpus") ? FIELD_GPUS : FIELD_CPUS,
-					"%s's qsub refuses '%s=' in -l %s.",
-					dialect_title(script->dialect), key, setting->name);
+			finding = report_setting(script, setting, RULE_UNKNOWN_RESOURCE,
+						 strstr(key, "gpus") ? FIELD_GPUS : FIELD_CPUS,
+						 "%s's qsub refuses '%s=' in -l %s.",
+						 pbs_title(script->dialect), key, setting->name);
 			propose_own_syntax(script, finding);
 		}
 	}
 }
 
 /* Torque takes "select" and pays it no heed. */
-static void check_on_torque(struct script *script, const struct setting *setting)
+static void check_on_torque(struct qsub_script *script, const struct qsub_setting *setting)
 {
 	bool select = text_equal(setting->name, "select");
 	struct finding *finding =
-		select ? blame(script, setting, RULE_IGNORED_DIRECTIVE, FIELD_NODES,
-			       "Torque accepts -l select and ignores it: %s.",
-			       qsub_find(script, 'l', "nodes")
-				       ? "only -l nodes counts"
-				       : "the job would get one core and no GPU")
-		       : blame(script, setting, RULE_UNKNOWN_RESOURCE, FIELD_NODES,
-			       "Torque has no resource '%s'; that is OpenPBS's.", setting->name);
+		select ? report_setting(script, setting, RULE_IGNORED_DIRECTIVE, FIELD_NODES,
+					"Torque accepts -l select and ignores it: %s.",
+					qsub_find(script, 'l', "nodes")
+						? "only -l nodes counts"
+						: "the job would get one core and no GPU")
+		       : report_setting(script, setting, RULE_UNKNOWN_RESOURCE, FIELD_NODES,
+					"Torque has no resource '%s'; that is OpenPBS's.",
+					setting->name);
 
 	propose_own_syntax(script, finding);
 }
 
-static void check_on_pro(struct script *script, const struct setting *setting)
+static void check_on_pro(struct qsub_script *script, const struct qsub_setting *setting)
 {
 	const char *name = setting->name;
 	bool selects = qsub_find(script, 'l', "select");
 	struct finding *finding = NULL;
 
 	if (pbs_list_has("procs,gpus,ppn", name)) {
-		finding = blame(script, setting, RULE_UNKNOWN_RESOURCE, FIELD_CPUS,
-				"PBS has no resource '%s'; that is Torque's.", name);
+		finding = report_setting(script, setting, RULE_UNKNOWN_RESOURCE, FIELD_CPUS,
+					 "PBS has no resource '%s'; that is Torque's.", name);
 	} else if (selects && pbs_list_has("mem,vmem,ncpus,ngpus,mpiprocs,nodes,host", name)) {
-		finding = blame(
+		finding = report_setting(
 			script, setting, RULE_CONFLICT,
 			strstr(name, "mem") ? FIELD_MEMORY : FIELD_NODES,
 			"qsub refuses -l %s beside -l select, where it belongs in the chunks.",
 			name);
 	} else if (!selects && text_equal(name, "place")) {
-		finding = blame(script, setting, RULE_CONFLICT, FIELD_NODES,
-				"qsub takes -l place only with -l select.");
+		finding = report_setting(script, setting, RULE_CONFLICT, FIELD_NODES,
+					 "qsub takes -l place only with -l select.");
 	}
 	if (finding) {
 		propose_own_syntax(script, finding);
 	}
 }
 
-static void check_place(struct script *script, const struct setting *setting)
+static void check_place(struct qsub_script *script, const struct qsub_setting *setting)
 {
 	struct words words = words_split(script->arena, setting->value, ":");
 
@@ -226,7 +228,7 @@ static void check_place(struct script *script, const struct setting *setting)
 	}
 }
 
-static void check_resource(struct script *script, const struct setting *setting)
+static void check_resource(struct qsub_script *script, const struct qsub_setting *setting)
 {
 	const char *name = setting->name;
 
@@ -254,7 +256,7 @@ static void check_resource(struct script *script, const struct setting *setting)
 	}
 }
 
-const char *qsub_plain_name(const char *name, enum dialect dialect, struct arena *arena)
+const char *qsub_plain_name(const char *name, enum pbs_dialect dialect, struct arena *arena)
 {
 	bool pro = dialect == DIALECT_PRO;
 	char *plain = arena_strdup(arena, name);
@@ -264,13 +266,13 @@ const char *qsub_plain_name(const char *name, enum dialect dialect, struct arena
 			*at = '_';
 		}
 	}
-	if (pro && strlen(plain) > LONGEST_PRO_NAME) {
-		plain[LONGEST_PRO_NAME] = '\0';
+	if (pro && strlen(plain) > MAX_PRO_NAME) {
+		plain[MAX_PRO_NAME] = '\0';
 	}
 	return plain;
 }
 
-static void check_name(struct script *script, const struct setting *setting)
+static void check_name(struct qsub_script *script, const struct qsub_setting *setting)
 {
 	bool pro = script->dialect == DIALECT_PRO;
 	const char *plain = qsub_plain_name(setting->value, script->dialect, script->arena);
@@ -286,17 +288,18 @@ static void check_name(struct script *script, const struct setting *setting)
 	}
 }
 
-static void check_array(struct script *script, const struct setting *setting)
+static void check_array(struct qsub_script *script, const struct qsub_setting *setting)
 {
 	bool pro = script->dialect == DIALECT_PRO;
-	const char *own = array_spell(setting->value, script->dialect, script->arena);
-	struct change change = {pro ? 'J' : 't', NULL, own, false, setting};
+	const char *own = qsub_format_array(setting->value, script->dialect, script->arena);
+	struct qsub_change change = {pro ? 'J' : 't', NULL, own, false, setting};
 	struct finding *finding = NULL;
 
 	if (setting->letter != change.letter) {
-		finding = blame(script, setting, RULE_UNKNOWN_OPTION, FIELD_ARRAY,
-				"%s asks for an array with -%c, and refuses -%c.",
-				dialect_title(script->dialect), change.letter, setting->letter);
+		finding =
+			report_setting(script, setting, RULE_UNKNOWN_OPTION, FIELD_ARRAY,
+				       "%s asks for an array with -%c, and refuses -%c.",
+				       pbs_title(script->dialect), change.letter, setting->letter);
 	} else if (!own || strchr(setting->value, pro ? ',' : ':')) {
 		finding = refuse(
 			script, setting, FIELD_ARRAY,
@@ -304,7 +307,7 @@ static void check_array(struct script *script, const struct setting *setting)
 			    : "an array is a list of ranges, as 1-10, 1,3,5-7 or 1-10%2");
 	}
 	if (finding && own) {
-		finding->edits = qsub_edits(script, (struct changes){&change, 1});
+		finding->edits = qsub_edits(script, (struct qsub_changes){&change, 1});
 		report_advise(script->report, finding, "Write '-%c %s'.", change.letter, own);
 		/* A lone number after -t may be minutes, as Slurm has it. */
 		finding->edits_are_exact = strpbrk(setting->value, "-,") &&
@@ -312,20 +315,22 @@ static void check_array(struct script *script, const struct setting *setting)
 	}
 }
 
-static void check_path(struct script *script, const struct setting *setting)
+static void check_path(struct qsub_script *script, const struct qsub_setting *setting)
 {
 	const char *path = pbs_local_path(setting->value), *slash = strrchr(path, '/');
 	const char *percent = strchr(path, '%');
 
 	if (strchr(path, '$') && script->dialect == DIALECT_PRO) {
-		blame(script, setting, RULE_UNEXPANDED, FIELD_OUTPUT,
-		      "PBS expands no variable in -%c, so the path keeps its $.", setting->letter)
+		report_setting(script, setting, RULE_UNEXPANDED, FIELD_OUTPUT,
+			       "PBS expands no variable in -%c, so the path keeps its $.",
+			       setting->letter)
 			->fix = "Write the path out, or name a directory, where each job gets its "
 				"own file.";
 	} else if (percent && percent[1] && strchr("jxAa", percent[1])) {
-		blame(script, setting, RULE_UNEXPANDED, FIELD_OUTPUT,
-		      "qsub does not fill in '%%%c', so every job writes to the same file.",
-		      percent[1])
+		report_setting(
+			script, setting, RULE_UNEXPANDED, FIELD_OUTPUT,
+			"qsub does not fill in '%%%c', so every job writes to the same file.",
+			percent[1])
 			->fix = "Name a directory, where each job gets its own file.";
 	} else if (slash && slash != path && path == setting->value && !strpbrk(path, "$~^") &&
 		   !qsub_find(script, 'd', NULL)) {
@@ -333,15 +338,16 @@ static void check_path(struct script *script, const struct setting *setting)
 
 		report_advise(
 			script->report,
-			blame(script, setting, RULE_MISSING_DIRECTORY, FIELD_OUTPUT,
-			      "There is no directory %s, so the output could not be delivered.",
-			      directory),
+			report_setting(
+				script, setting, RULE_MISSING_DIRECTORY, FIELD_OUTPUT,
+				"There is no directory %s, so the output could not be delivered.",
+				directory),
 			"Make it before you submit the job.");
 		report_unless_directory(script->report, directory);
 	}
 }
 
-static void check_option(struct script *script, const struct setting *setting)
+static void check_option(struct qsub_script *script, const struct qsub_setting *setting)
 {
 	static const struct {
 		char letter;
@@ -375,27 +381,27 @@ static void check_option(struct script *script, const struct setting *setting)
 	}
 }
 
-static void report_repeat(struct script *script, const struct setting *lost,
-			  const struct setting *kept)
+static void report_repeat(struct qsub_script *script, const struct qsub_setting *lost,
+			  const struct qsub_setting *kept)
 {
 	if (lost->value && !text_equal(lost->value, kept->value) && !strchr("vW", lost->letter) &&
-	    !qsub_has_said_enough(script)) {
-		struct finding *finding =
-			blame(script, lost, RULE_REPEATED_OPTION, FIELD_NONE,
-			      "This has no effect: %s takes the %s, '%s' on line %zu.",
-			      dialect_title(script->dialect), kept < lost ? "first" : "last",
-			      setting_spell(kept->letter, kept->name, kept->value, script->arena),
-			      qsub_line(script, kept));
+	    !qsub_report_is_full(script)) {
+		struct finding *finding = report_setting(
+			script, lost, RULE_REPEATED_OPTION, FIELD_NONE,
+			"This has no effect: %s takes the %s, '%s' on line %zu.",
+			pbs_title(script->dialect), kept < lost ? "first" : "last",
+			qsub_format_setting(kept->letter, kept->name, kept->value, script->arena),
+			qsub_line(script, kept));
 
 		qsub_propose(script, finding, lost, NULL);
 	}
 }
 
-void qsub_check_values(struct script *script)
+void qsub_check_values(struct qsub_script *script)
 {
 	for (size_t i = 0; i < script->setting_count; i++) {
-		const struct setting *setting = &script->settings[i];
-		const struct setting *kept = qsub_find(script, setting->letter, setting->name);
+		const struct qsub_setting *setting = &script->settings[i];
+		const struct qsub_setting *kept = qsub_find(script, setting->letter, setting->name);
 
 		if (setting != kept) {
 			report_repeat(script, setting, kept);

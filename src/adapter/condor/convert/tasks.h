@@ -9,6 +9,6 @@
  * Gives each task its own directory, environment, arguments and output files. What cannot differ
  * between tasks, such as their memory, is listed as a change to the job.
  */
-void condor_take_tasks(struct converted_job *converted, struct submit *submit);
+void condor_import_tasks(struct converted_job *converted, struct submit *submit);
 
 #endif

@@ -1,6 +1,6 @@
 /* What a chunk asks of a node besides amounts: "name=value", or the bare name of a property. */
-#ifndef BERTH_ADAPTER_PBS_FEATURES_H
-#define BERTH_ADAPTER_PBS_FEATURES_H
+#ifndef BERTH_ADAPTER_PBS_QSUB_FEATURES_H
+#define BERTH_ADAPTER_PBS_QSUB_FEATURES_H
 
 #include "model/node.h"
 
