@@ -57,6 +57,9 @@ struct field_words {
 struct rules {
 	const struct field_words *fields; /* one for each field, or NULL */
 	const char *extension;		  /* of a script's name; NULL for ".sh" */
+	const char *interactive_option;	  /* before each setting in that command; NULL for "--" */
+	/* Declares fields that are not FIELD_COMMON, as FIELDS can. May be NULL. */
+	bool (*has_field)(enum field field);
 
 	struct queue_access (*queue_access)(const struct facts *facts, const struct queue *queue,
 					    struct arena *arena);

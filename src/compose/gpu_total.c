@@ -3,7 +3,7 @@
 #include "advice/pick.h"
 #include "advice/review.h"
 #include "base/text.h"
-#include "check/demand.h"
+#include "check/published.h"
 
 #include <inttypes.h>
 #include <string.h>
