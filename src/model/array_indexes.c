@@ -73,6 +73,27 @@ const char *indexes_cap(const char *array)
 	return array + strcspn(array, "%");
 }
 
+const char *array_cut(const char *array, int64_t tasks, int64_t end, struct arena *arena)
+{
+	struct buf out = {0};
+	const char *cursor = array;
+
+	for (struct index_range range; cursor && tasks > 0 && indexes_next(&cursor, &range);) {
+		int64_t last = min64(range.last, end - 1);
+		int64_t count = last < range.first
+					? 0
+					: min64((last - range.first) / range.step + 1, tasks);
+
+		if (count) {
+			range.last = range.first + (count - 1) * range.step;
+			indexes_add(&out, range);
+			tasks -= count;
+		}
+	}
+	buf_add(&out, out.length ? indexes_cap(array) : "");
+	return text_or(buf_finish(&out, arena), NULL);
+}
+
 static bool has_index(const char *array, int64_t index)
 {
 	for (struct index_range range; indexes_next(&array, &range);) {

@@ -6,7 +6,7 @@
 #include "model/native.h"
 #include "model/queue.h"
 
-/* The parts of a request that a finding can point at and a fix can change. */
+/* What a form can set, a finding can point at and a fix can change. Scripts keep this order. */
 enum field {
 	FIELD_NONE,
 	FIELD_NAME,
@@ -19,6 +19,7 @@ enum field {
 	FIELD_CPUS,
 	FIELD_MEMORY,
 	FIELD_GPUS,
+	FIELD_GPU_TYPE, /* findings point at FIELD_GPUS */
 	FIELD_FEATURES,
 	FIELD_WHOLE_NODES,
 	FIELD_TIME,
@@ -31,7 +32,11 @@ enum field {
 	FIELD_DISK,
 	FIELD_CONTAINER,
 	FIELD_INPUTS,
-	FIELD_BODY,
+	FIELD_COMMAND,
+	FIELD_MODULES,
+	FIELD_CONDA,
+	FIELD_CACHES,
+	FIELD_BODY, /* all of a script's commands; no form has it */
 	FIELD_COUNT
 };
 
@@ -43,7 +48,7 @@ struct gpu_request {
 	enum gpus_per per;
 };
 
-/* The least that each GPU must have. */
+/* The minimum that each GPU must have. */
 struct gpu_needs {
 	const char *capability, *cuda; /* as "8.0"; CUDA is what its driver must support */
 	int64_t mem_bytes;
@@ -65,7 +70,7 @@ struct request {
 	bool requeue;
 	const char *body; /* the commands */
 
-	/* Only for a scheduler whose rules have words for these fields. */
+	/* Only for a scheduler that declares these fields. */
 	struct gpu_needs gpu_needs;
 	int64_t disk_bytes;
 	const char *container; /* an image that the scheduler itself starts */
@@ -75,7 +80,61 @@ struct request {
 	struct native native;	    /* the options that no member stands for */
 	struct words narrowing;	    /* the keys of those that can keep a job from running */
 	struct words dropped;	    /* the keys of those to take out of a script that is edited */
-	const struct request *next; /* the next part of a job of unlike parts */
+	const struct request *next; /* the next component of a heterogeneous job */
 };
+
+enum field_type {
+	TYPE_NONE,
+	TYPE_TEXT, /* long, so a form edits it in place */
+	TYPE_WORD, /* short text */
+	TYPE_NAME, /* of something on the cluster, so a form offers choices */
+	TYPE_FLAG,
+	TYPE_COUNT,
+	TYPE_SIZE,
+	TYPE_MEMORY,
+	TYPE_TIME,
+};
+
+enum {
+	FIELD_COMMON = 1,      /* every scheduler has it, unless it says otherwise */
+	FIELD_IN_COMMANDS = 2, /* berth writes commands for it, unless the scheduler declares it */
+	FIELD_ON_DEMAND = 4,   /* a form shows it only if its template or an option sets it */
+	FIELD_BATCH_ONLY = 8,  /* an interactive job cannot have it */
+	FIELD_PUBLIC = 16,     /* its text identifies no one, so anonymizing keeps it */
+};
+
+/* One field: in the form, as an option of "berth new", and in templates and drafts. */
+struct field_spec {
+	enum field field;
+	const char *key; /* the YAML key and the long option; it never changes */
+	const char *label;
+	enum field_type type;
+	size_t offset; /* of its member in struct request; SIZE_MAX if it has none */
+	unsigned flags;
+	const char *help; /* one line of the form; NULL if the scheduler must give it */
+	const char *noun; /* in a sentence; NULL for the key */
+	struct {
+		const char *aliases; /* with "|" between, or NULL */
+		char letter;	     /* or 0 */
+		const char *value;   /* what --help calls the value; NULL for a flag */
+		const char *help;    /* NULL if the field is not an option */
+	} option;
+};
+
+/* In the form's order. A NULL key ends it. */
+extern const struct field_spec field_specs[];
+
+/* FIELD_NONE and FIELD_BODY give the empty entry that ends the table. */
+const struct field_spec *field_spec(enum field field);
+
+/* NULL if FIELD is unset, or is not text. */
+const char *request_text(const struct request *request, enum field field);
+/* TEXT is borrowed. False if FIELD is not text. */
+bool request_set_text(struct request *request, enum field field, const char *text);
+/* Seconds, bytes, a count, an array's tasks, or 1 for a flag. 0 if FIELD is unset, or is text. */
+int64_t request_amount(const struct request *request, enum field field);
+/* An array keeps its first tasks; only that needs ARENA. Other text is left alone. */
+void request_set_amount(struct request *request, enum field field, int64_t amount,
+			struct arena *arena);
 
 #endif

@@ -1,0 +1,170 @@
+#include "model/request.h"
+
+#include "model/array_indexes.h"
+
+#include <stddef.h>
+
+#define AT(member) offsetof(struct request, member)
+#define NO_MEMBER SIZE_MAX
+#define COMMON FIELD_COMMON
+#define PUBLIC FIELD_PUBLIC
+#define ON_DEMAND FIELD_ON_DEMAND
+#define BATCH_ONLY FIELD_BATCH_ONLY
+
+/* clang-format off */
+const struct field_spec field_specs[] = {
+	{FIELD_COMMAND, "command", "Command", TYPE_TEXT, NO_MEMBER, FIELD_IN_COMMANDS,
+	 .help = "What to run, as at a prompt. {task} is the array index, {cpus} the cores."},
+	{FIELD_GPUS, "gpus", "GPUs", TYPE_COUNT, AT(gpus.count), COMMON | ON_DEMAND,
+	 "How many GPUs in total, or 2/node for 2 on each node. Most programs use one.",
+	 .option = {NULL, 'G', "[TYPE:]N", "in total, as for sbatch"}},
+	{FIELD_GPU_TYPE, "gpu-type", "GPU type", TYPE_NAME, AT(gpus.type), COMMON | ON_DEMAND | PUBLIC,
+	 "Which model of GPU. Left empty, berth picks one that is cheap and free.", "GPU type",
+	 .option = {NULL, 0, "TYPE", "as 'berth nodes' names it"}},
+	{FIELD_GPU_CAPABILITY, "gpu-capability", "Compute", TYPE_WORD, AT(gpu_needs.capability),
+	 ON_DEMAND | PUBLIC, .noun = "GPU capability",
+	 .option = {NULL, 0, "N", "the least compute capability, as 8.0 (HTCondor)"}},
+	{FIELD_GPU_MEMORY, "gpu-memory", "GPU RAM", TYPE_SIZE, AT(gpu_needs.mem_bytes), ON_DEMAND,
+	 .noun = "GPU memory",
+	 .option = {NULL, 0, "SIZE", "the least memory of each GPU (HTCondor)"}},
+	{FIELD_GPU_CUDA, "cuda", "CUDA", TYPE_WORD, AT(gpu_needs.cuda), ON_DEMAND | PUBLIC,
+	 .noun = "CUDA",
+	 .option = {NULL, 0, "RELEASE", "what the GPU's driver must support, as 12.6 (HTCondor)"}},
+	{FIELD_NODES, "nodes", "Nodes", TYPE_COUNT, AT(nodes), COMMON | ON_DEMAND,
+	 "How many machines. Only MPI and the like can use more than one.",
+	 .option = {NULL, 'N', "N", "how many machines"}},
+	{FIELD_TASKS, "tasks", "Tasks", TYPE_COUNT, AT(tasks), COMMON | ON_DEMAND,
+	 "How many copies of the program run together (MPI ranks).",
+	 .option = {"ntasks", 'n', "N", "how many copies of the program (MPI ranks)"}},
+	{FIELD_TASKS_PER_NODE, "tasks-per-node", "Per node", TYPE_COUNT, AT(tasks_per_node),
+	 COMMON | ON_DEMAND, "How many of the tasks go on each machine.",
+	 .option = {NULL, 0, "N", "how many of them on each machine"}},
+	{FIELD_ARRAY, "array", "Array", TYPE_WORD, AT(array), COMMON | ON_DEMAND | BATCH_ONLY | PUBLIC,
+	 "One job for each number: 1-100, or 1-100%10 for ten at a time.",
+	 .option = {NULL, 'a', "RANGE", "as 1-100, or 1-100%10 for ten at a time"}},
+	{FIELD_CPUS, "cores", "Cores", TYPE_COUNT, AT(cpus_per_task), COMMON,
+	 "CPU cores for each task. More help only a program that uses threads.",
+	 .option = {"cpus|cpus-per-task", 'c', "N", "for each task"}},
+	{FIELD_MEMORY, "memory", "Memory", TYPE_MEMORY, AT(memory.bytes), COMMON,
+	 "For each node: 8G, 1.5G, 2G/core or all. A job that needs more is killed.",
+	 .option = {"mem", 0, "SIZE", "as 8G, 1.5G, 2G/core or all"}},
+	{FIELD_DISK, "disk", "Disk", TYPE_SIZE, AT(disk_bytes), 0,
+	 .option = {NULL, 0, "SIZE", "scratch space (HTCondor)"}},
+	{FIELD_TIME, "time", "Time", TYPE_TIME, AT(wall_s), COMMON,
+	 "The job is stopped after this long: 30m, 2h, 1.5 days. You pay for time used.", "time limit",
+	 .option = {NULL, 't', "TIME", "as 30m, 2h, '1.5 days' or 12:00:00"}},
+	{FIELD_INPUTS, "inputs", "Inputs", TYPE_TEXT, AT(inputs), 0, .noun = "transfer of",
+	 .option = {NULL, 0, "FILES", "to send with the job, with commas (HTCondor)"}},
+	{FIELD_QUEUE, "queue", "Queue", TYPE_NAME, AT(queue), COMMON | PUBLIC,
+	 "A group of machines with its own limits and prices. Left empty, berth picks.",
+	 .option = {"partition", 'p', "QUEUE", "where it runs; berth picks one if you do not"}},
+	{FIELD_ACCOUNT, "account", "Account", TYPE_NAME, AT(account), COMMON,
+	 "Whose budget pays for the job. Left empty, berth picks.",
+	 .option = {"project", 'A', "ACCOUNT", "who pays; likewise"}},
+	{FIELD_QOS, "qos", "QOS", TYPE_NAME, AT(qos), COMMON | PUBLIC,
+	 "A class of service, which sets limits, priority and price. Empty: berth picks.", "QOS",
+	 .option = {NULL, 'q', "NAME", "the class of service; likewise (Slurm)"}},
+	{FIELD_NAME, "name", "Name", TYPE_WORD, AT(name), COMMON,
+	 "What the job is called in the queue, and its script when saved.",
+	 .option = {"job-name", 'J', "NAME", "what the job is called"}},
+	{FIELD_MODULES, "modules", "Modules", TYPE_TEXT, NO_MEMBER, FIELD_IN_COMMANDS,
+	 "The site's software to load first, with blanks between names.",
+	 .option = {"module", 0, "NAMES", "modules to load first"}},
+	{FIELD_CONDA, "conda", "Conda env", TYPE_NAME, NO_MEMBER, FIELD_IN_COMMANDS,
+	 "A conda environment to activate first, by name or path.",
+	 .option = {NULL, 0, "ENV", "a conda environment to activate first"}},
+	{FIELD_CONTAINER, "container", "Container", TYPE_TEXT, AT(container), FIELD_IN_COMMANDS,
+	 "An Apptainer image to run the command in: a .sif file or docker://NAME.",
+	 .option = {NULL, 0, "IMAGE", "an Apptainer image to run the command in"}},
+	{FIELD_CACHES, "caches", "Caches", TYPE_FLAG, NO_MEMBER, FIELD_IN_COMMANDS,
+	 "Keep what conda, pip, Hugging Face and the like download on scratch.",
+	 .option = {.help = "keep conda, Hugging Face and other caches on scratch"}},
+	{FIELD_FEATURES, "features", "Features", TYPE_NAME, AT(features), COMMON | PUBLIC,
+	 "Only machines with these tags, such as a processor: a&b for both, a|b for either.",
+	 .option = {"constraint|requirements", 'C', "TEXT",
+		    "what the machines must have, in the scheduler's words"}},
+	{FIELD_WHOLE_NODES, "whole-nodes", "Exclusive", TYPE_FLAG, AT(whole_nodes), COMMON,
+	 "Share the machines with no other job, and pay for all that they have.", "whole nodes",
+	 .option = {"exclusive", .help = "share the machines with no other job"}},
+	{FIELD_REQUEUE, "requeue", "Requeue", TYPE_FLAG, AT(requeue), COMMON | BATCH_ONLY,
+	 "Start the job again if its node fails, or if preemption requeues jobs here.", "requeueing",
+	 .option = {.help = "start again after a node fails, or a preemption that requeues"}},
+	{FIELD_OUTPUT, "log", "Log file", TYPE_TEXT, AT(output), COMMON | BATCH_ONLY,
+	 "Where the job's output goes; %x is its name and %j its number.", "output",
+	 .option = {NULL, 0, "FILE", "where the job's output goes"}},
+	{.offset = NO_MEMBER},
+};
+/* clang-format on */
+
+const struct field_spec *field_spec(enum field field)
+{
+	const struct field_spec *spec = field_specs;
+
+	while (spec->key && spec->field != field) {
+		spec++;
+	}
+	return spec;
+}
+
+enum storage { AS_TEXT, AS_FLAG, AS_NUMBER };
+
+/* FIELD's member, or NULL if it has none that is stored in that way. */
+static void *member_of(const struct request *request, enum field field, enum storage wanted)
+{
+	const struct field_spec *spec = field_spec(field);
+	enum storage storage = spec->type == TYPE_FLAG ? AS_FLAG : AS_NUMBER;
+
+	if (spec->type == TYPE_TEXT || spec->type == TYPE_WORD || spec->type == TYPE_NAME) {
+		storage = AS_TEXT;
+	}
+	return spec->offset != NO_MEMBER && storage == wanted ? (char *)request + spec->offset
+							      : NULL;
+}
+
+const char *request_text(const struct request *request, enum field field)
+{
+	const char **text = member_of(request, field, AS_TEXT);
+
+	return text ? *text : NULL;
+}
+
+bool request_set_text(struct request *request, enum field field, const char *text)
+{
+	const char **member = member_of(request, field, AS_TEXT);
+
+	if (member) {
+		*member = text;
+	}
+	return member != NULL;
+}
+
+int64_t request_amount(const struct request *request, enum field field)
+{
+	const int64_t *number = member_of(request, field, AS_NUMBER);
+	const bool *flag = member_of(request, field, AS_FLAG);
+
+	if (field == FIELD_ARRAY) {
+		return max64(indexes_count(request->array), 0);
+	}
+	return number ? *number : flag && *flag;
+}
+
+void request_set_amount(struct request *request, enum field field, int64_t amount,
+			struct arena *arena)
+{
+	int64_t *number = member_of(request, field, AS_NUMBER);
+	bool *flag = member_of(request, field, AS_FLAG);
+
+	if (field == FIELD_MEMORY && (!request->memory.per || !request->memory.bytes)) {
+		request->memory.per = MEMORY_PER_NODE;
+	} else if (field == FIELD_NODES) {
+		request->max_nodes = 0;
+	} else if (field == FIELD_ARRAY) {
+		request->array = array_cut(request->array, amount, INT64_MAX, arena);
+	}
+	if (number) {
+		*number = amount;
+	} else if (flag) {
+		*flag = amount != 0;
+	}
+}
