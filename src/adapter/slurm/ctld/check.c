@@ -87,39 +87,41 @@ static void check_part(const struct script *script, const struct part *part, str
 	report->request = &part->request;
 	report->part = part->index;
 
-	struct sbatch_job job = slurm_job_of(script, part);
+	/* The tests of a heterogeneous job's earlier components keep pointers to it. */
+	struct sbatch_job *job = arena_alloc(script->arena, sizeof *job);
 
-	slurm_check_resources(&job);
-	slurm_check_reservation(&job);
+	*job = slurm_job_of(script, part);
+	slurm_check_resources(job);
+	slurm_check_reservation(job);
 	/* What the model took for a fault may still change what the job is given. */
-	report->price_unknown |= slurm_withdraw_refusal(script, &before) && job.malformed;
+	report->price_unknown |= slurm_withdraw_refusal(script, &before) && job->malformed;
 
-	bool published = facts_published(job.facts);
+	bool published = facts_published(job->facts);
 	struct words queues =
-		job.facts->queues && !published ? find_queues(&job) : (struct words){0};
+		job->facts->queues && !published ? find_queues(job) : (struct words){0};
 
 	if (published) {
-		struct check_result result = slurm_check_published(&job);
+		struct check_result result = slurm_check_published(job);
 
-		result.account = job.request->account;
-		result.qos = job.request->qos;
+		result.account = job->request->account;
+		result.qos = job->request->qos;
 		add_part(script, &result);
 	} else if (queues.count) {
-		struct check_result result = slurm_job_allocate(&job, queues, hetjob);
+		struct check_result result = slurm_job_allocate(job, queues, hetjob);
 
 		add_part(script, &result);
 	} else {
 		report->result.cost = (struct cost){0};
 	}
-	if (job.is_ruled_out && script->input->imposed.accepted) {
+	if (job->is_ruled_out && script->input->imposed.accepted) {
 		report_withdraw(report, RULE_UNKNOWN_RESOURCE, FIELD_GPUS,
-				job.request->lines[FIELD_GPUS]);
+				job->request->lines[FIELD_GPUS]);
 		report->price_unknown = true;
-	} else if (job.is_ruled_out) {
+	} else if (job->is_ruled_out) {
 		report_raise(report, VERDICT_NEVER_STARTS);
 	}
 	if (report->result.verdict <= VERDICT_UNKNOWN) {
-		slurm_note_delays(&job);
+		slurm_note_delays(job);
 	}
 }
 
