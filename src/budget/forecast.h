@@ -26,13 +26,13 @@ struct forecast {
 	size_t purchase_count;
 };
 
+/* Leaves the waiting jobs and the purchases to advice/purchases.h. */
 struct forecast forecast_read(const struct cluster *cluster, const struct budget *budget,
 			      struct arena *arena);
 /* When LEFT_MSU is gone, with HELD_MSU fading at that half-life; INT64_MAX if not in ten years. */
 int64_t forecast_run_out_s(int64_t now_s, int64_t left_msu, int64_t rate_msu, int64_t held_msu,
 			   struct limit half_life_s);
-/* Sentences on the rate and the end; and on what the rest buys. NULL if there is nothing to say. */
+/* A sentence on the rate, and when the budget runs out. NULL if there is nothing to say. */
 const char *forecast_pace(const struct forecast *outlook, struct arena *arena);
-const char *forecast_buys(const struct forecast *outlook, struct arena *arena);
 
 #endif

@@ -1,3 +1,4 @@
+#include "advice/purchases.h"
 #include "base/chart.h"
 #include "base/date.h"
 #include "base/text.h"
@@ -54,7 +55,7 @@ static void print_budget(struct invocation *call, const struct budget_report *re
 		    currency_format(budget->currency, outlook->queued_msu).text);
 	}
 	print_sentence(forecast_pace(outlook, &call->arena));
-	print_sentence(forecast_buys(outlook, &call->arena));
+	print_sentence(purchases_describe(outlook, &call->arena));
 	print_days(&outlook->ledger);
 	if (members.row_count) {
 		putchar('\n');
@@ -187,7 +188,8 @@ static enum exit_code run(struct invocation *call)
 	report.outlooks = arena_alloc(&call->arena, budgets->count * sizeof *report.outlooks);
 	for (size_t i = 0; i < budgets->count; i++) {
 		members_read(call->cluster, &budgets->items[i], &call->arena);
-		report.outlooks[i] = forecast_read(call->cluster, &budgets->items[i], &call->arena);
+		report.outlooks[i] =
+			purchases_forecast(call->cluster, &budgets->items[i], &call->arena);
 	}
 	print(call, &report, is_known);
 	fflush(stdout);

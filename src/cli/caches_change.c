@@ -8,118 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* berth's lines in TEXT that OTHER lacks, without their marks and but for its comments. */
-static struct words lines_only_in(struct arena *arena, const char *text, const char *other)
-{
-	struct words lines = words_split(arena, text, "\r\n"), only = {0};
-	struct words others = words_split(arena, other, "\r\n");
-
-	for (size_t i = 0; i < lines.count; i++) {
-		const char *line = lines.items[i], *mark = strstr(line, DOTFILE_MARK);
-		bool is_comment = *text_or(text_after(line, DOTFILE_BYTE_ORDER_MARK), line) == '#';
-
-		if (mark && !is_comment && !words_contain(others, line)) {
-			words_add_unique(&only, arena,
-					 arena_strndup(arena, line, (size_t)(mark - line)));
-		}
-	}
-	return only;
-}
-
-static void describe_dotfile(struct words *steps, struct arena *arena, const struct dotfile *file,
-			     struct words *last_added)
-{
-	const char *path = cache_path_shown(arena, file->path);
-	struct words added = lines_only_in(arena, file->wanted, file->text);
-	struct words removed = lines_only_in(arena, file->text, file->wanted);
-
-	if (!added.count) {
-		words_add(steps, arena,
-			  arena_printf(arena,
-				       file->wanted ? "Take %s of berth's out of %s."
-						    : "Take %s of berth's away, and %s with them.",
-				       format_counted((int64_t)removed.count, "line").text, path));
-	} else if (text_equal(words_join(arena, added, "\n"),
-			      words_join(arena, *last_added, "\n"))) {
-		words_add(steps, arena, arena_printf(arena, "Add the same to %s.", path));
-	} else {
-		words_add(steps, arena,
-			  arena_printf(arena, "Add to %s%s:\n    %s", path,
-				       file->own.count ? ", after a backup" : "",
-				       words_join(arena, added, "\n    ")));
-	}
-	*last_added = added;
-}
-
-static const char *describe_move(const struct move *move, bool undoing, struct arena *arena)
-{
-	const char *from = cache_path_shown(arena, move->from),
-		   *to = cache_path_shown(arena, move->to);
-	struct buf text = {0};
-
-	if (!move->files) {
-		return undoing ? NULL : arena_printf(arena, "Make %s a link to %s.", from, to);
-	}
-	buf_printf(&text, "Move %s in %s from %s to %s%s.", format_bytes(move->bytes).text,
-		   format_counted(move->files, "file").text, from, to,
-		   undoing ? "" : ", and leave a link");
-	if (move->shared_bytes) {
-		buf_printf(&text,
-			   undoing ? " That takes %s: the rest is in home already."
-				   : " That frees %s: the rest has hard links elsewhere, as in "
-				     "environments.",
-			   format_bytes(move->bytes - move->shared_bytes).text);
-	}
-	return buf_finish(&text, arena);
-}
-
-static void describe_moves(struct words *steps, const struct cache_plan *plan)
-{
-	struct arena *arena = plan->survey->arena;
-
-	for (size_t i = 0; i < plan->merge_count; i++) {
-		words_add(steps, arena, describe_move(&plan->merges[i], false, arena));
-	}
-	for (size_t i = 0; i < plan->move_count; i++) {
-		const char *step = describe_move(&plan->moves[i], plan->undoing, arena);
-
-		if (step) {
-			words_add(steps, arena, step);
-		}
-	}
-	for (size_t i = 0; i < plan->link_count; i++) {
-		words_add(steps, arena,
-			  arena_printf(arena, "Leave %s where it is, with a link to it at %s.",
-				       cache_path_shown(arena, plan->links[i].target),
-				       cache_path_shown(arena, plan->links[i].path)));
-	}
-}
-
-static struct words describe(const struct cache_plan *plan)
-{
-	struct arena *arena = plan->survey->arena;
-	struct words steps = {0}, names = {0}, last_added = {0};
-
-	for (size_t i = 0; i < plan->directories.count; i++) {
-		words_add(&names, arena, strrchr(plan->directories.items[i], '/') + 1);
-	}
-	if (names.count) {
-		words_add(&steps, arena,
-			  plan->undoing
-				  ? "Remove the directories that berth made, if they are empty."
-				  : arena_printf(arena, "In %s, make %s.",
-						 cache_path_shown(arena, plan->root),
-						 words_phrase(arena, names, "and")));
-	}
-	describe_moves(&steps, plan);
-	for (enum dotfile_id id = 0; id < DOT_COUNT; id++) {
-		if (plan_changes(&plan->survey->dotfiles[id])) {
-			describe_dotfile(&steps, arena, &plan->survey->dotfiles[id], &last_added);
-		}
-	}
-	return steps;
-}
-
 static void preview(struct invocation *call, const struct cache_plan *plan, struct words steps)
 {
 	FILE *to = call->json ? stderr : stdout;
@@ -136,46 +24,6 @@ static void preview(struct invocation *call, const struct cache_plan *plan, stru
 		say_wrapped(to, TONE_WARNING, 0, plan->notes.items[i]);
 	}
 	fflush(to);
-}
-
-/* Without --move, what the caches hold is only mentioned. */
-static void leave_contents(struct cache_plan *plan)
-{
-	int64_t bytes = 0;
-
-	for (size_t i = 0; i < plan->move_count; i++) {
-		bytes += plan->moves[i].files ? plan->moves[i].bytes : 0;
-	}
-	if (bytes) {
-		plan_add_note(plan,
-			      "The %s in the caches now stays in home; --move takes it along.",
-			      format_bytes(bytes).text);
-	}
-	plan->move_count = 0;
-}
-
-static void note_consequences(struct cache_plan *plan)
-{
-	if (plan_is_empty(plan) || !plan->root) {
-		return;
-	}
-	const char *root = cache_path_shown(plan->survey->arena, plan->root);
-
-	if (plan->undoing) {
-		plan_add_note(
-			plan,
-			"Jobs that you have sent since --apply, and shells that are open, still "
-			"look in %s: let those jobs end first. What has been put there since "
-			"--apply stays there.",
-			root);
-	} else {
-		plan_add_note(
-			plan,
-			"Files in %s may be purged: most sites remove old files from scratch, "
-			"and back none up. A cache is then fetched again, but a conda "
-			"environment made there must be made again.",
-			root);
-	}
 }
 
 static void show_move(const struct move_tally *tally)
@@ -245,11 +93,11 @@ enum exit_code run_cache_change(struct invocation *call, struct survey *survey, 
 		return EXIT_USAGE;
 	}
 	if (!undoing && !option(call, "move")) {
-		leave_contents(&plan);
+		plan_leave_contents(&plan);
 	}
-	note_consequences(&plan);
+	plan_note_consequences(&plan);
 
-	struct words steps = describe(&plan);
+	struct words steps = plan_describe(&plan);
 
 	preview(call, &plan, steps);
 	if (plan_is_empty(&plan)) {

@@ -3,9 +3,8 @@
 #include "base/text.h"
 #include "cli/json.h"
 #include "cli/output.h"
+#include "inventory/sites/profile_file.h"
 #include "inventory/sites/survey.h"
-#include "run/download.h"
-#include "site/catalog.h"
 
 #include <string.h>
 
@@ -74,150 +73,61 @@ static enum exit_code run_init(struct invocation *call, struct words operands)
 	return report_sources(call, EXIT_WELL);
 }
 
-/* One file, as it would be used: laid over the earlier profiles of its site. */
-struct candidate {
-	const char *path, *name;
-	const char *error_text; /* or NULL */
-	struct buf text;
-	struct words commands;
-	const char *team; /* the first, if it holds nothing but teams; else NULL */
-};
-
-static struct words new_commands(struct words before, struct words after, struct arena *arena)
+static struct profile_file read_file(struct invocation *call, const char *path)
 {
-	struct words added = {0};
-
-	for (size_t i = 0; i < after.count; i++) {
-		if (!words_contain(before, after.items[i])) {
-			words_add(&added, arena, after.items[i]);
-		}
-	}
-	return added;
-}
-
-/* What lies under PATH if it is installed; else the built-in profiles and this machine's. */
-static struct catalog layers_under(struct arena *arena, const char *path)
-{
-	struct catalog catalog = catalog_open(arena, false);
-	size_t count = 0;
-
-	for (size_t i = 0; i < catalog.count; i++) {
-		if (catalog.files[i].shelf != SHELF_BUILT_IN &&
-		    text_equal(catalog.files[i].path, path)) {
-			count = i;
-			break;
-		}
-		count += catalog.files[i].shelf <= SHELF_MACHINE;
-	}
-	catalog.count = count;
-	return catalog;
-}
-
-static bool examine(struct invocation *call, struct candidate *candidate, struct error *err)
-{
-	struct arena *arena = &call->arena;
-	struct catalog catalog = layers_under(arena, candidate->path);
-	struct site_order order = {.user = cluster_facts(call->cluster).viewer->name};
-	struct profile profile;
-	struct team_list teams;
-	struct document doc;
-
-	if (!(download_is_url(candidate->path) ? download : file_read)(
-		    candidate->path, DOCUMENT_MAX_BYTES, &candidate->text, err) ||
-	    !document_parse(&doc, arena, candidate->path, buf_text(&candidate->text),
-			    candidate->text.length, PROFILE_FORMAT, err)) {
-		return false;
-	}
-	order.name = candidate->name = document_text(&doc, doc.root, "name");
-	if (!catalog_load(&catalog, order, &profile, err)) {
-		return false;
-	}
-	struct words before = profile_commands(&profile, arena);
-
-	if (!profile_add_layer(&profile, &doc, order.user)) {
-		return false;
-	}
-	candidate->commands = new_commands(before, profile_commands(&profile, arena), arena);
-	if (profile_holds_only_teams(&doc) && profile_read_teams(&teams, &doc) && teams.count) {
-		candidate->team = teams.items[0].name;
-	}
-	return true;
-}
-
-static struct candidate read_candidate(struct invocation *call, const char *path)
-{
-	struct candidate candidate = {.path = path};
+	struct profile_file file = {.path = path};
 	struct error err;
 
-	if (!examine(call, &candidate, &err)) {
-		candidate.error_text = arena_strdup(&call->arena, err.text);
+	if (!profile_file_read(&file, cluster_facts(call->cluster).viewer->name, &call->arena,
+			       &err)) {
+		file.error_text = arena_strdup(&call->arena, err.text);
 		complain("%s", err.text);
 	}
-	return candidate;
+	return file;
 }
 
-static json_t *candidate_json(const void *items, size_t index)
+static json_t *file_json(const void *items, size_t index)
 {
-	const struct candidate *candidate = (const struct candidate *)items + index;
+	const struct profile_file *file = (const struct profile_file *)items + index;
 
-	return object_of("path", text_json(candidate->path), "name", text_json(candidate->name),
-			 "error", text_json(candidate->error_text), "commands",
-			 candidate->error_text ? json_null() : words_json(candidate->commands));
+	return object_of("path", text_json(file->path), "name", text_json(file->name), "error",
+			 text_json(file->error_text), "commands",
+			 file->error_text ? json_null() : words_json(file->commands));
 }
 
-static void print_commands(const struct candidate *candidate, FILE *to)
+static void print_commands(const struct profile_file *file, FILE *to)
 {
-	if (candidate->commands.count) {
-		say(to, TONE_WARNING, "%s has berth, or your jobs, run as you:", candidate->path);
+	if (file->commands.count) {
+		say(to, TONE_WARNING, "%s has berth, or your jobs, run as you:", file->path);
 	}
-	for (size_t i = 0; i < candidate->commands.count; i++) {
-		say(to, TONE_STRONG, "  %s", candidate->commands.items[i]);
+	for (size_t i = 0; i < file->commands.count; i++) {
+		say(to, TONE_STRONG, "  %s", file->commands.items[i]);
 	}
-}
-
-/* The file that --site names, or the installed ones: those of its site, or else all. */
-static struct words usual_paths(struct invocation *call)
-{
-	struct catalog catalog = catalog_open(&call->arena, false);
-	const char *site = option(call, "site");
-	struct words paths = {0};
-
-	if (site && !words_contain_nocase(catalog_names(&catalog), site)) {
-		words_add(&paths, &call->arena, site);
-	}
-	for (size_t i = 0; i < catalog.count; i++) {
-		const struct catalog_file *file = &catalog.files[i];
-
-		if (file->shelf != SHELF_BUILT_IN &&
-		    (!site || text_equal_nocase(file->name, site))) {
-			words_add(&paths, &call->arena, file->path);
-		}
-	}
-	return paths;
 }
 
 static enum exit_code run_check(struct invocation *call, struct words operands)
 {
-	struct words paths = operands.count ? operands : usual_paths(call);
-	struct candidate *candidates = NULL;
+	struct words paths = operands.count
+				     ? operands
+				     : profile_files_installed(option(call, "site"), &call->arena);
+	struct profile_file *files = NULL;
 	enum exit_code code = EXIT_WELL;
 	size_t count = 0;
 
 	for (size_t i = 0; i < paths.count; i++) {
-		struct candidate candidate = read_candidate(call, paths.items[i]);
+		struct profile_file file = read_file(call, paths.items[i]);
 
-		if (!call->json && !candidate.error_text) {
-			say(stdout, TONE_GOOD, "%s: a sound profile of %s", candidate.path,
-			    candidate.name);
-			print_commands(&candidate, stdout);
+		if (!call->json && !file.error_text) {
+			say(stdout, TONE_GOOD, "%s: a sound profile of %s", file.path, file.name);
+			print_commands(&file, stdout);
 		}
-		buf_fini(&candidate.text);
-		code = candidate.error_text ? EXIT_USAGE : code;
-		*ARENA_PUSH(&call->arena, candidates, count) = candidate;
+		buf_fini(&file.text);
+		code = file.error_text ? EXIT_USAGE : code;
+		*ARENA_PUSH(&call->arena, files, count) = file;
 	}
 	if (call->json) {
 		report_begin(call);
-		report_list("profiles", true, count, candidate_json, candidates);
+		report_list("profiles", true, count, file_json, files);
 		report_end();
 	} else if (!count) {
 		say(stdout, TONE_PLAIN, "No profile is installed but the built-in ones.");
@@ -225,12 +135,12 @@ static enum exit_code run_check(struct invocation *call, struct words operands)
 	return code;
 }
 
-static bool install(struct invocation *call, const struct candidate *candidate, const char *path)
+static bool install(struct invocation *call, const struct profile_file *file, const char *path)
 {
 	struct error err;
 
-	print_commands(candidate, stderr);
-	if (candidate->commands.count && !option(call, "yes") && !confirm("Install it?")) {
+	print_commands(file, stderr);
+	if (file->commands.count && !option(call, "yes") && !confirm("Install it?")) {
 		complain("not installed; --yes accepts these commands");
 		return false;
 	}
@@ -238,15 +148,7 @@ static bool install(struct invocation *call, const struct candidate *candidate, 
 		complain("%s", err.text);
 		return false;
 	}
-	return save(call, path, buf_text(&candidate->text), candidate->text.length);
-}
-
-static const char *install_path(struct arena *arena, const struct candidate *candidate)
-{
-	struct catalog catalog = catalog_open(arena, false);
-
-	return candidate->team ? catalog_team_path(&catalog, candidate->name, candidate->team)
-			       : catalog_site_path(arena, candidate->name);
+	return save(call, path, buf_text(&file->text), file->text.length);
 }
 
 static enum exit_code run_add(struct invocation *call, struct words operands)
@@ -254,20 +156,20 @@ static enum exit_code run_add(struct invocation *call, struct words operands)
 	if (operands.count != 1) {
 		return usage_error(call, "site add needs one FILE or URL");
 	}
-	struct candidate candidate = read_candidate(call, operands.items[0]);
-	const char *path = candidate.error_text ? NULL : install_path(&call->arena, &candidate);
-	bool ok = path && install(call, &candidate, path);
+	struct profile_file file = read_file(call, operands.items[0]);
+	const char *path = file.error_text ? NULL : profile_file_install_path(&file, &call->arena);
+	bool ok = path && install(call, &file, path);
 
-	buf_fini(&candidate.text);
+	buf_fini(&file.text);
 	if (call->json) {
 		report_begin(call);
-		report_list("profiles", true, 1, candidate_json, &candidate);
+		report_list("profiles", true, 1, file_json, &file);
 		report_member("installed", text_json(ok ? path : NULL));
 		report_end();
 	} else if (ok) {
 		say(stdout, TONE_PLAIN, "Installed as %s", path);
 		say(stdout, TONE_MUTED, "It holds on the cluster %s, and with --site %s.",
-		    candidate.name, candidate.name);
+		    file.name, file.name);
 	}
 	return ok ? EXIT_WELL : EXIT_USAGE;
 }

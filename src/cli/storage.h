@@ -3,7 +3,7 @@
 #define BERTH_CLI_STORAGE_H
 
 #include "cli/command.h"
-#include "storage/caches/plan.h"
+#include "storage/caches/planner.h"
 #include "storage/disks.h"
 #include "storage/scan.h"
 

@@ -2,10 +2,9 @@
 
 #include "base/map.h"
 #include "base/text.h"
-#include "quota/shell_probe.h"
+#include "quota/probe_command.h"
 #include "quota/tools.h"
 #include "run/paths.h"
-#include "storage/probe.h"
 
 #include <errno.h>
 #include <string.h>

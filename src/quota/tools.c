@@ -1,7 +1,7 @@
 #include "quota/tools.h"
 
 #include "base/text.h"
-#include "storage/probe.h"
+#include "quota/probe_command.h"
 
 #include <string.h>
 

@@ -2,16 +2,12 @@
 #ifndef BERTH_STORAGE_DISKS_H
 #define BERTH_STORAGE_DISKS_H
 
-#include "base/table.h"
-#include "session/cluster.h"
+#include "storage/scan.h"
 
 struct place_list {
 	struct place *items;
 	size_t count;
 };
-
-/* Whether the cluster's disks and login node are this machine's, so that they can be looked at. */
-bool disks_are_here(const struct cluster *cluster);
 
 /* An item for each quota, and one for each place not yet read; none for a place that is absent. */
 struct place_list places_read(const struct cluster *cluster, struct arena *arena);

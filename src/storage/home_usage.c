@@ -4,7 +4,6 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "storage/caches/kinds.h"
-#include "storage/disks.h"
 
 #include <inttypes.h>
 #include <string.h>

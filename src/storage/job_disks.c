@@ -3,9 +3,9 @@
 #include "base/text.h"
 #include "check/report.h"
 #include "run/path_probe.h"
-#include "storage/caches/plan.h"
+#include "run/paths.h"
+#include "storage/caches/planner.h"
 #include "storage/disks.h"
-#include "storage/probe.h"
 
 #include <string.h>
 

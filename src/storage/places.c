@@ -1,16 +1,11 @@
 /* Lays the profile's word and the team's figure over what the tools said of each place. */
 #include "base/text.h"
-#include "session/transport.h"
+
+#include "run/paths.h"
 #include "storage/disks.h"
 #include "storage/home_usage.h"
-#include "storage/probe.h"
 
 #include <string.h>
-
-bool disks_are_here(const struct cluster *cluster)
-{
-	return cluster_is_here(cluster) || cluster_mode(cluster) == CLUSTER_OFFLINE;
-}
 
 const struct quota *places_find(struct place_list places, const char *name)
 {

@@ -5,17 +5,8 @@
 #ifndef BERTH_STORAGE_PROBE_H
 #define BERTH_STORAGE_PROBE_H
 
+#include "quota/probe_command.h"
 #include "run/paths.h"
-#include "run/query.h"
-
-#define PROBE_ARGUMENT "--probe"
-#define PROBE_COMMAND OWN_PROGRAM " " PROBE_ARGUMENT
-
-/* What may follow it. */
-#define PROBE_FILESYSTEM "filesystem" /* PATH...: "key=value" lines on the first that exists */
-#define PROBE_CEPH "ceph"	      /* PATH: its quotas, as getfattr would print them */
-#define PROBE_TREE "tree"	      /* PATH: see walk.h */
-#define PROBE_PROCESSES "processes"   /* see processes.h */
 
 int probe_main(int count, char *const *arguments);
 

@@ -1,11 +1,17 @@
 #include "storage/scan.h"
 
 #include "base/text.h"
-#include "storage/probe.h"
+#include "quota/probe_command.h"
+#include "session/transport.h"
 #include "storage/walk.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+bool disks_are_here(const struct cluster *cluster)
+{
+	return cluster_is_here(cluster) || cluster_mode(cluster) == CLUSTER_OFFLINE;
+}
 
 static struct scan_entry *add_entry(struct scan *scan, const char *name)
 {

@@ -31,6 +31,9 @@ struct scan {
 	struct buf pending;
 };
 
+/* Whether the cluster's disks and login node are this machine's, so that they can be looked at. */
+bool disks_are_here(const struct cluster *cluster);
+
 /* Signals must be being caught. */
 struct scan *scan_start(const char *path);
 /* The child_sink for what the walk prints. Its context is the scan. */

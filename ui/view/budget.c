@@ -1,9 +1,9 @@
 /* Each of my budgets: what is left and for how long, who spent it, on what days and jobs. */
+#include "advice/purchases.h"
 #include "base/chart.h"
 #include "base/date.h"
 #include "base/text.h"
 #include "budget/budgets.h"
-#include "budget/forecast.h"
 #include "budget/members.h"
 #include "ui/app.h"
 #include "ui/view/gauges.h"
@@ -63,7 +63,7 @@ static unsigned update(struct app *app, void *state)
 		if (self->budgets.count) {
 			members_read(app->cluster, &self->budgets.items[self->chooser.cursor],
 				     arena);
-			self->outlook = forecast_read(app->cluster, chosen(self), arena);
+			self->outlook = purchases_forecast(app->cluster, chosen(self), arena);
 			self->notes = budget_notes(app->cluster, chosen(self),
 						   &self->outlook.ledger, arena);
 		}
@@ -86,7 +86,7 @@ static void draw_summary(struct app *app, const struct budget_screen *self, stru
 					     ? words_join(&app->frame, self->notes, " ")
 					     : NULL,
 				     forecast_pace(&self->outlook, &app->frame),
-				     forecast_buys(&self->outlook, &app->frame)};
+				     purchases_describe(&self->outlook, &app->frame)};
 	struct buf joined = {0};
 
 	for (size_t i = 0; i < COUNT_OF(parts); i++) {

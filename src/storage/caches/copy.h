@@ -2,13 +2,33 @@
 #ifndef BERTH_STORAGE_CACHES_COPY_H
 #define BERTH_STORAGE_CACHES_COPY_H
 
+#include "base/error.h"
 #include "base/map.h"
-#include "storage/caches/move.h"
+#include "base/words.h"
 
+#include <stdint.h>
 #include <sys/stat.h>
 
 /* A copy has this name, at the top of where it is going, until it is whole. */
 #define COPY_PART ".berth-part"
+
+struct move {
+	const char *from, *to; /* directories */
+	const char *staging;   /* where the copies are made, to be renamed TO; or NULL */
+	mode_t mode;	       /* of FROM; 0 if it is not known */
+	struct words names;    /* of what is to go, under them; a directory before what it holds */
+	int64_t bytes, files;  /* the bytes of a file with several names count once */
+	/* The files that have a hard link outside FROM, and so free nothing: "INODE NAME". */
+	struct words shared;
+	int64_t shared_bytes;
+	bool shared_unknown; /* a journal of format 1 does not say */
+};
+
+struct move_tally {
+	int64_t moved, moved_bytes;
+	int64_t left; /* they differ from a file of their name, are in use, or cannot be read */
+	void (*progress)(const struct move_tally *tally); /* may be NULL */
+};
 
 enum copy_fate { COPY_GONE, COPY_REFUSED, COPY_ALREADY_THERE, COPY_MADE };
 

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "run/paths.h"
-#include "storage/caches/copy.h"
 #include "storage/caches/links.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-/* What it takes to send the caches out of home, or to bring them back; and doing it. */
+/* What it takes to send the caches out of home, or to bring them back. */
 #ifndef BERTH_STORAGE_CACHES_PLAN_H
 #define BERTH_STORAGE_CACHES_PLAN_H
 
@@ -22,10 +22,6 @@ struct cache_plan {
 	struct words notes;	/* sentences on what is left alone, and what to bear in mind */
 };
 
-/* These look at the disk, but change nothing. */
-bool plan_apply(struct cache_plan *plan, struct survey *survey, const char *root,
-		struct error *err);
-bool plan_undo(struct cache_plan *plan, struct survey *survey, const char *root, struct error *err);
 bool plan_is_empty(const struct cache_plan *plan);
 void plan_add_note(struct cache_plan *plan, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Unless PATH is taken. */
@@ -33,10 +29,11 @@ void plan_add_link(struct cache_plan *plan, const char *path, const char *target
 /* Whether FILE is to change. */
 bool plan_changes(const struct dotfile *file);
 
-/* After a failure or a kill nothing is lost, and a new plan does the rest. */
-bool plan_carry_out(struct cache_plan *plan, struct move_tally *tally, struct error *err);
-
-/* The same settings as lines of a job script. It does not look at the disk. */
-const char *caches_exports(struct arena *arena, const char *root);
+/* A sentence for each step; a step of several lines shows those that a file gains. */
+struct words plan_describe(const struct cache_plan *plan);
+/* Drops the moves, and notes what then stays in home. */
+void plan_leave_contents(struct cache_plan *plan);
+/* Notes what the user should know before they agree to PLAN. */
+void plan_note_consequences(struct cache_plan *plan);
 
 #endif

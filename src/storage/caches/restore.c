@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "storage/caches/copy.h"
 #include "storage/caches/links.h"
 #include "storage/caches/twins.h"
 

@@ -1,7 +1,7 @@
 /* Does what a plan says, in an order that loses nothing wherever it stops. */
 #include "base/file.h"
 #include "storage/caches/hugging_face.h"
-#include "storage/caches/plan.h"
+#include "storage/caches/planner.h"
 
 #include <errno.h>
 #include <fcntl.h>

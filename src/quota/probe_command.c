@@ -1,4 +1,4 @@
-#include "quota/shell_probe.h"
+#include "quota/probe_command.h"
 
 /* With IFS empty, an unquoted word has its wildcards filled in and is not split. */
 const char probe_stand_in[] =

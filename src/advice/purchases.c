@@ -1,0 +1,174 @@
+#include "advice/purchases.h"
+
+#include "advice/pick.h"
+#include "advice/review.h"
+#include "base/map.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+
+/* Past so many unlike requests, what is queued is left unknown, so that the screen stays quick. */
+enum { MAX_PRICED = 1000 };
+
+/* A waiting job's own billing is no quote, so it is priced as a request for the same. */
+static int64_t price_task(const struct checker *checker, const struct job *job,
+			  struct currency currency)
+{
+	struct arena scratch = {0};
+	struct checker brief = *checker;
+	struct request request = job_request(job);
+
+	brief.arena = &scratch;
+	struct cost cost = review_request(&brief, &request, true).cost;
+
+	arena_fini(&scratch);
+	return cost_most_msu(&cost, currency);
+}
+
+static const char *shape_of(const struct job *job, struct buf *key)
+{
+	buf_clear(key);
+	buf_printf(key, "%s %s %s %s %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64,
+		   text_or(job->account, ""), text_or(job->queue, ""), text_or(job->qos, ""),
+		   text_or(job->gpu_type, ""), job->node_count, job->cpus, job->mem_bytes,
+		   job->gpus, job_request(job).wall_s);
+	return key->data;
+}
+
+static int64_t find_queued_msu(const struct checker *checker, const struct budget *budget)
+{
+	const struct facts *facts = &checker->facts;
+	struct map prices = {0};
+	struct buf key = {0};
+	int64_t msu = 0;
+
+	if (!facts->all_jobs || !facts->settings || facts->settings->hides_jobs) {
+		return UNKNOWN;
+	}
+	for (size_t i = 0; i < facts->all_jobs->count && known(msu); i++) {
+		const struct job *job = facts->all_jobs->items[i];
+
+		if (!job_is_waiting(job) || job->stuck || !budget_covers(budget, job)) {
+			continue;
+		}
+		struct map_entry *entry = map_enter(&prices, checker->arena, shape_of(job, &key));
+
+		if (!entry->value) {
+			int64_t price = prices.count > MAX_PRICED
+						? UNKNOWN
+						: price_task(checker, job, budget->currency);
+
+			entry->value = arena_copy(checker->arena, &price, sizeof price);
+		}
+		msu = amount_add(msu, amount_multiply(*(const int64_t *)entry->value, job->tasks));
+	}
+	buf_fini(&key);
+	return msu;
+}
+
+/* One of the viewer's in which BUDGET pays; NULL for the default. */
+static const char *paying_account(const struct policy *policy, const struct budget *budget)
+{
+	bool is_open = budget->kind == BUDGET_QOS && !budget->is_default && !budget->queues.count;
+
+	for (size_t i = 0; is_open && policy && i < policy->assoc_count; i++) {
+		if (words_contain_nocase(policy->assocs[i].qos_names, budget->qos)) {
+			return policy->assocs[i].account;
+		}
+	}
+	return budget->account;
+}
+
+/* How many times BUDGET pays COST before it, or a budget in another currency, is spent. */
+static int64_t times_paid(const struct budget *budget, const struct cost *cost)
+{
+	int64_t times = budget->left_msu.value / cost_most_msu(cost, budget->currency);
+
+	for (size_t i = 0; i < cost->prices.count; i++) {
+		const struct price *price = &cost->prices.items[i];
+
+		if (!currency_equal(price->currency, budget->currency) && price->max_msu > 0 &&
+		    known(price->left_msu)) {
+			times = min64(times, max64(price->left_msu, 0) / price->max_msu);
+		}
+	}
+	return times;
+}
+
+/* The cheapest hour of each kind that is neither free nor liable to be cut short. */
+static void add_purchases(struct forecast *outlook, const struct checker *checker,
+			  const struct budget *budget, int64_t gpus)
+{
+	struct request hour = {
+		.account = paying_account(checker->facts.policy, budget),
+		.queue = budget->queues.count ? *budget->queues.items : NULL,
+		.qos = budget->queues.count ? NULL : budget->qos,
+		.gpus.count = gpus,
+		.wall_s = HOUR_S,
+	};
+	struct arena scratch = {0};
+	struct checker ranker = *checker;
+
+	ranker.arena = &scratch;
+
+	struct option_list options = advice_rank_briefly(&ranker, &hour, true);
+
+	for (size_t i = 0; i < options.count; i++) {
+		const struct check_result *result = &options.items[i].result;
+		const char *what =
+			gpus ? text_or(options.items[i].request.gpus.type, "GPU") : "core";
+		size_t at = 0;
+
+		if (result->verdict != VERDICT_RUNS || result->preemptible ||
+		    cost_most_msu(&result->cost, budget->currency) <= 0 ||
+		    !budget_pays(budget, result->account, result->queue, result->qos) ||
+		    !times_paid(budget, &result->cost)) {
+			continue;
+		}
+		while (at < outlook->purchase_count &&
+		       !text_equal(outlook->purchases[at].what, what)) {
+			at++;
+		}
+		if (at == outlook->purchase_count) {
+			ARENA_PUSH(checker->arena, outlook->purchases, outlook->purchase_count)
+				->what = what;
+		}
+		outlook->purchases[at].hours =
+			max64(outlook->purchases[at].hours, times_paid(budget, &result->cost));
+	}
+	arena_fini(&scratch);
+}
+
+struct forecast purchases_forecast(const struct cluster *cluster, const struct budget *budget,
+				   struct arena *arena)
+{
+	struct checker checker = cluster_bare_checker(cluster, arena);
+	struct forecast outlook = forecast_read(cluster, budget, arena);
+
+	if (budget->kind == BUDGET_SITE) { /* berth does not know its prices */
+		return outlook;
+	}
+	outlook.queued_msu = find_queued_msu(&checker, budget);
+	if (budget->left_msu.kind == LIMIT_SET && budget->left_msu.value > 0) {
+		outlook.overbooked = outlook.queued_msu > budget->left_msu.value;
+		add_purchases(&outlook, &checker, budget, 0);
+		add_purchases(&outlook, &checker, budget, 1);
+	}
+	return outlook;
+}
+
+const char *purchases_describe(const struct forecast *outlook, struct arena *arena)
+{
+	struct words items = {0};
+
+	for (size_t i = 0; i < outlook->purchase_count; i++) {
+		const struct purchase *purchase = &outlook->purchases[i];
+
+		words_add(&items, arena,
+			  arena_printf(arena, "%s %s-hour%s", format_count(purchase->hours).text,
+				       purchase->what, purchase->hours == 1 ? "" : "s"));
+	}
+	return items.count
+		       ? arena_printf(arena, "The rest buys %s.", words_phrase(arena, items, "or"))
+		       : NULL;
+}
