@@ -50,8 +50,8 @@ struct check_input {
 struct field_words {
 	bool lacked;
 	bool is_expression; /* rather than names that the cluster lists */
-	const char *label,
-		*help; /* NULL for the usual; a field from FIELD_GPU_CAPABILITY on needs HELP */
+	const char *label;  /* NULL for the usual */
+	const char *help;   /* the same; giving it declares a field that is not FIELD_COMMON */
 };
 
 struct rules {
@@ -92,5 +92,9 @@ struct rules {
 	/* Whether it can be left to spread a total of GPUs over the nodes; NULL if it never can. */
 	bool (*takes_gpu_total)(const struct facts *facts);
 };
+
+/* In both, RULES may be NULL for a scheduler that has only the common fields. */
+struct field_words rules_field_words(const struct rules *rules, enum field field);
+bool rules_have_field(const struct rules *rules, enum field field);
 
 #endif

@@ -26,7 +26,7 @@ static void add_name(struct chooser *chooser, const char *name)
 static void add_node_names(struct chooser *chooser)
 {
 	const struct inventory *inventory = chooser->checker->facts.inventory;
-	bool of_gpus = chooser->field == FIELD_GPUS;
+	bool of_gpus = chooser->field == FIELD_GPU_TYPE;
 
 	for (size_t i = 0; inventory && i < inventory->kind_count; i++) {
 		const struct node_kind *kind = inventory->kinds[i];
@@ -114,7 +114,7 @@ struct words advice_choices(const struct checker *checker, const struct request 
 		}
 		arena_fini(&arena);
 	}
-	if (field == FIELD_GPUS || field == FIELD_FEATURES) {
+	if (field == FIELD_GPU_TYPE || field == FIELD_FEATURES) {
 		add_node_names(&chooser);
 	}
 	arena_fini(&chooser.scratch);

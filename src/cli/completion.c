@@ -169,7 +169,7 @@ static void work_out(struct offer *offer, int argc, char **argv)
 	} else if (parsed && last && (is_joined || last->value == stand_in)) {
 		offer_values(offer, last->spec);
 	} else if (typed[0] == '-') {
-		offer_options(offer, call->command ? call->command->options : NULL);
+		offer_options(offer, command_options(call->command, NULL, &call->arena));
 		offer_options(offer, common_options);
 	} else if (!call->command) {
 		offer_commands(offer);

@@ -13,48 +13,50 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* From --name on, each but --gpus-per-node is the key of one of the composer's boxes. */
-static const struct option_spec options[] = {
+static const struct option_spec own_options[] = {
 	{"template|kind", 0, "NAME", "serial, threads, mpi, gpu, array, shell, notebook, or yours"},
 	{"edit", 0, "FILE", "start from this script, and keep all else in it"},
 	{"output", 'o', "FILE", "save the script instead of printing it"},
 	{"submit|run", 0, NULL, "submit it; with the shell template, start the shell"},
 	{"force", 0, NULL, "overwrite FILE, or submit a job that cannot run"},
-	{"name|job-name", 'J', "NAME", "what the job is called"},
-	{"time", 't', "TIME", "as 30m, 2h, '1.5 days' or 12:00:00"},
-	{"cores|cpus|cpus-per-task", 'c', "N", "for each task"},
-	{"memory|mem", 0, "SIZE", "as 8G, 1.5G, 2G/core or all"},
-	{"gpus", 'G', "[TYPE:]N", "in total, as for sbatch"},
-	{"gpus-per-node", 0, "[TYPE:]N", "on each node"},
-	{"gpu-type", 0, "TYPE", "as 'berth nodes' names it"},
-	{"gpu-capability", 0, "N", "the least compute capability, as 8.0 (HTCondor)"},
-	{"gpu-memory", 0, "SIZE", "the least memory of each GPU (HTCondor)"},
-	{"cuda", 0, "RELEASE", "what the GPU's driver must support, as 12.6 (HTCondor)"},
-	{"disk", 0, "SIZE", "scratch space (HTCondor)"},
-	{"inputs", 0, "FILES", "to send with the job, with commas (HTCondor)"},
-	{"nodes", 'N', "N", "how many machines"},
-	{"tasks|ntasks", 'n', "N", "how many copies of the program (MPI ranks)"},
-	{"tasks-per-node", 0, "N", "how many of them on each machine"},
-	{"array", 'a', "RANGE", "as 1-100, or 1-100%10 for ten at a time"},
-	{"queue|partition", 'p', "QUEUE", "where it runs; berth picks one if you do not"},
-	{"account|project", 'A', "ACCOUNT", "who pays; likewise"},
-	{"qos", 'q', "NAME", "the class of service; likewise (Slurm)"},
-	{"features|constraint|requirements", 'C', "TEXT",
-	 "what the machines must have, in the scheduler's words"},
-	{"whole-nodes|exclusive", 0, NULL, "share the machines with no other job"},
-	{"requeue", 0, NULL, "start again after a node fails, or a preemption that requeues"},
-	{"log", 0, "FILE", "where the job's output goes"},
-	{"modules|module", 0, "NAMES", "modules to load first"},
-	{"conda", 0, "ENV", "a conda environment to activate first"},
-	{"caches", 0, NULL, "keep conda, Hugging Face and other caches on scratch"},
-	{"container", 0, "IMAGE", "an Apptainer image to run the command in"},
-	{0},
 };
 
-static bool any_box_given(const struct invocation *call)
+static struct option_spec field_option(const struct field_spec *spec, const struct rules *rules,
+				       struct arena *arena)
 {
-	for (enum form_field box = 0; box < BOX_COUNT; box++) {
-		if (option(call, box_specs[box].key)) {
+	const char *aliases = spec->option.aliases;
+	bool applies = !rules || draft_has_field(&(struct draft){.rules = rules}, spec->field);
+
+	return (struct option_spec){
+		aliases ? arena_printf(arena, "%s|%s", spec->key, aliases) : spec->key,
+		spec->option.letter, spec->option.value, applies ? spec->option.help : NULL};
+}
+
+static const struct option_spec *make_options(const struct rules *rules, struct arena *arena)
+{
+	static const struct option_spec gpus_per_node = {"gpus-per-node", 0, "[TYPE:]N",
+							 "on each node"};
+	/* FIELD_NONE and FIELD_BODY have no option, which leaves room for that one and the end. */
+	struct option_spec *options =
+		arena_alloc(arena, sizeof own_options + FIELD_COUNT * sizeof *options);
+	size_t count = COUNT_OF(own_options);
+
+	memcpy(options, own_options, sizeof own_options);
+	for (const struct field_spec *spec = field_specs; spec->key; spec++) {
+		if (spec->option.help) {
+			options[count++] = field_option(spec, rules, arena);
+		}
+		if (spec->field == FIELD_GPUS) {
+			options[count++] = gpus_per_node;
+		}
+	}
+	return options;
+}
+
+static bool any_field_given(const struct invocation *call)
+{
+	for (const struct field_spec *spec = field_specs; spec->key; spec++) {
+		if (option(call, spec->key)) {
 			return true;
 		}
 	}
@@ -117,7 +119,7 @@ static bool start_from_template(struct invocation *call, const struct checker *c
 
 	templates_fini(&templates);
 	if (option(call, "tasks-per-node")) {
-		draft_set(draft, BOX_TASKS, "");
+		draft_set(draft, FIELD_TASKS, "");
 	}
 	/* A template that is named says for itself whether its command is launched. */
 	if (!option(call, "template") && asks_for_several(call)) {
@@ -149,13 +151,13 @@ static const char *typed_command(struct invocation *call, const struct adapter *
 	return command_from_words(call->rest, adapter, &call->arena);
 }
 
-/* The count in the option NAME, or NULL. A type before it goes into its own box. */
+/* The count in the option NAME, or NULL. A type before it goes into its own field. */
 static const char *gpu_count(struct invocation *call, const char *name, struct draft *draft)
 {
 	const char *value = option(call, name), *colon = value ? strrchr(value, ':') : NULL;
 
 	if (colon && !option(call, "gpu-type")) {
-		draft_set(draft, BOX_GPU_TYPE,
+		draft_set(draft, FIELD_GPU_TYPE,
 			  arena_strndup(&call->arena, value, (size_t)(colon - value)));
 	}
 	return colon ? colon + 1 : value;
@@ -174,7 +176,7 @@ static bool fill_nodes_from_gpus(struct invocation *call, struct draft *draft, i
 		return false;
 	}
 	if (total > each) {
-		draft_set(draft, BOX_NODES, label_printf("%" PRId64, total / each).text);
+		draft_set(draft, FIELD_NODES, label_printf("%" PRId64, total / each).text);
 	}
 	return true;
 }
@@ -183,43 +185,44 @@ static bool fill_gpus(struct invocation *call, struct draft *draft)
 {
 	const char *total = gpu_count(call, "gpus", draft);
 	const char *each = gpu_count(call, "gpus-per-node", draft),
-		   *now = draft_get(draft, BOX_GPUS);
+		   *now = draft_get(draft, FIELD_GPUS);
 
 	if (each) {
-		draft_set(draft, BOX_GPUS,
+		draft_set(draft, FIELD_GPUS,
 			  arena_printf(&call->arena, "%s%s", each,
-				       *each ? box_gpus_unit(GPUS_PER_NODE) : ""));
+				       *each ? field_gpus_unit(GPUS_PER_NODE) : ""));
 	} else if (total) {
-		draft_set(draft, BOX_GPUS, total);
+		draft_set(draft, FIELD_GPUS, total);
 	} else if (*now ? text_equal(now, "1") && !draft->script.length : describes_gpu(call)) {
 		/* Where no count is given, each node needs a GPU. */
-		draft_set(draft, BOX_GPUS, asks_for_several(call) ? "1/node" : "1");
+		draft_set(draft, FIELD_GPUS, asks_for_several(call) ? "1/node" : "1");
 	}
 	return !total || !each ||
 	       fill_nodes_from_gpus(call, draft, amount_parse(total), amount_parse(each));
 }
 
-static bool fill_boxes(struct invocation *call, const struct adapter *adapter, struct draft *draft)
+static bool fill_fields(struct invocation *call, const struct adapter *adapter, struct draft *draft)
 {
 	if (!fill_gpus(call, draft)) {
 		return false;
 	}
-	for (enum form_field box = 0; box < BOX_COUNT; box++) {
-		const char *value = box == BOX_COMMAND ? typed_command(call, adapter)
-						       : option(call, box_specs[box].key);
+	for (const struct field_spec *spec = field_specs; spec->key; spec++) {
+		enum field field = spec->field;
+		const char *value = field == FIELD_COMMAND ? typed_command(call, adapter)
+							   : option(call, spec->key);
 
-		if (!value || box == BOX_GPUS) {
+		if (!value || field == FIELD_GPUS) {
 			continue;
 		}
-		if (box == BOX_MODULES) {
+		if (field == FIELD_MODULES) {
 			value = words_join(&call->arena, option_values(call, "modules"), " ");
 		}
-		draft_set(draft, box, box_specs[box].kind == BOX_IS_YES_NO ? "yes" : value);
-		if ((*value || box_specs[box].kind == BOX_IS_YES_NO) && !draft_shows(draft, box)) {
-			usage_error(call, "%s cannot be set for %s", box_specs[box].key,
-				    !draft_has_box(draft, box) ? "this cluster's scheduler"
-				    : draft->interactive       ? "an interactive job"
-							       : "a script that is being edited");
+		draft_set(draft, field, spec->type == TYPE_FLAG ? "yes" : value);
+		if ((*value || spec->type == TYPE_FLAG) && !draft_shows(draft, field)) {
+			usage_error(call, "%s cannot be set for %s", spec->key,
+				    !draft_has_field(draft, field) ? "this cluster's scheduler"
+				    : draft->interactive	   ? "an interactive job"
+							 : "a script that is being edited");
 			return false;
 		}
 	}
@@ -319,15 +322,15 @@ static enum exit_code write_job(struct invocation *call, struct draft *draft)
 
 	if (!(option(call, "edit") ? start_from_script : start_from_template)(call, &checker,
 									      draft) ||
-	    !fill_boxes(call, checker.adapter, draft)) {
+	    !fill_fields(call, checker.adapter, draft)) {
 		return EXIT_USAGE;
 	}
 	struct composition made = compose(&checker, draft);
 
-	if (made.first_fault != BOX_COUNT) {
-		return usage_error(call, "%s%s: %s",
-				   made.first_fault == BOX_COMMAND ? "the " : "--",
-				   box_specs[made.first_fault].key, made.faults[made.first_fault]);
+	if (made.first_fault) {
+		return usage_error(
+			call, "%s%s: %s", made.first_fault == FIELD_COMMAND ? "the " : "--",
+			field_spec(made.first_fault)->key, made.faults[made.first_fault]);
 	}
 	if (option(call, "submit") && draft_lacks_command(draft)) {
 		return usage_error(call, "there is nothing to run; put the command after '--'");
@@ -350,7 +353,7 @@ static enum exit_code run(struct invocation *call)
 	if (option(call, "edit") && option(call, "template")) {
 		return usage_error(call, "--edit and --template cannot be used together");
 	}
-	if (!call->json && !any_box_given(call) && output_is_interactive()) {
+	if (!call->json && !any_field_given(call) && output_is_interactive()) {
 		return open_composer(call, option(call, "edit"));
 	}
 	enum exit_code code = write_job(call, &draft);
@@ -374,6 +377,6 @@ const struct command new_command = {
 		    "berth new --template shell --submit\ta prompt on a compute node\n"
 		    "berth new --edit old.sh\topen a script in the composer",
 	.most_operands = SIZE_MAX,
-	.options = options,
+	.make_options = make_options,
 	.run = run,
 };

@@ -12,16 +12,16 @@ struct lister {
 
 void draft_apply_alternative(struct draft *draft, const struct alternative *alternative)
 {
-	static const enum form_field boxes[] = {BOX_QUEUE, BOX_ACCOUNT, BOX_QOS};
+	static const enum field fields[] = {FIELD_QUEUE, FIELD_ACCOUNT, FIELD_QOS};
 	const char *const names[] = {alternative->queue, alternative->account, alternative->qos};
 
-	for (size_t i = 0; i < COUNT_OF(boxes); i++) {
+	for (size_t i = 0; i < COUNT_OF(fields); i++) {
 		if (names[i]) {
-			draft_set(draft, boxes[i], names[i]);
+			draft_set(draft, fields[i], names[i]);
 		}
 	}
 	if (alternative->drops_memory) {
-		draft_set(draft, BOX_MEMORY, "");
+		draft_set(draft, FIELD_MEMORY, "");
 	}
 	draft->leaves_defaults = alternative->leaves_defaults;
 }
@@ -88,10 +88,12 @@ static struct alternative in_full(const struct lister *lister, const struct chec
 	const struct draft *draft = lister->draft;
 
 	return (struct alternative){
-		.queue = !asked->queue && draft_has_box(draft, BOX_QUEUE) ? result->queue : NULL,
-		.account = !asked->account && draft_has_box(draft, BOX_ACCOUNT) ? result->account
-										: NULL,
-		.qos = !asked->qos && draft_has_box(draft, BOX_QOS) ? result->qos : NULL,
+		.queue =
+			!asked->queue && draft_has_field(draft, FIELD_QUEUE) ? result->queue : NULL,
+		.account = !asked->account && draft_has_field(draft, FIELD_ACCOUNT)
+				   ? result->account
+				   : NULL,
+		.qos = !asked->qos && draft_has_field(draft, FIELD_QOS) ? result->qos : NULL,
 	};
 }
 
@@ -127,7 +129,7 @@ struct alternative_list composition_alternatives(const struct checker *checker,
 	struct lister lister = {checker, draft, made, {0}};
 	struct alternative named = in_full(&lister, &made->review.result);
 
-	if (draft->script.length || made->first_fault != BOX_COUNT) {
+	if (draft->script.length || made->first_fault) {
 		return lister.list;
 	}
 	/* The filter may route the job itself, past whatever keeps it from the defaults. */

@@ -18,11 +18,11 @@ static void describe(struct buf *out, const struct draft *draft, const struct co
 {
 	const struct check_result *result = &made->review.result;
 
-	buf_printf(out, "%x %d %d %d\n%s\n", draft->shown, draft->leaves_defaults,
-		   draft_owns_memory(draft), made->first_fault, buf_text(&draft->script));
-	for (enum form_field box = 0; box < BOX_COUNT; box++) {
-		if (draft_box(draft, box).field != FIELD_NONE) {
-			buf_printf(out, "%s\n", draft_get(draft, box));
+	buf_printf(out, "%d %d %d\n%s\n", draft->leaves_defaults, draft_owns_memory(draft),
+		   made->first_fault, buf_text(&draft->script));
+	for (enum field field = 0; field < FIELD_COUNT; field++) {
+		if (draft_is_directive(draft, field)) {
+			buf_printf(out, "%d %s\n", draft->shown[field], draft_get(draft, field));
 		}
 	}
 	for (size_t i = 0; i < result->finding_count; i++) {
@@ -90,14 +90,14 @@ bool asides_advance(struct asides *asides, const struct checker *checker, const 
 	} else if (aside == ASIDE_OPTIONS) {
 		asides->options = rank_options(asides, &keeper, draft);
 	} else {
-		enum form_field box = (enum form_field)(aside - ASIDE_HINTS);
+		enum field field = (enum field)(aside - ASIDE_HINTS);
 
 		/* Limits can leave gaps, in which a search that starts from the last answer may
 		 * stay. */
-		asides->last_most[box] = asides_are_slow(checker) ? asides->last_most[box] : 0;
-		asides->hints[box] =
-			draft_shows(draft, box)
-				? box_hint_again(&keeper, made, box, &asides->last_most[box])
+		asides->last_max[field] = asides_are_slow(checker) ? asides->last_max[field] : 0;
+		asides->hints[field] =
+			draft_shows(draft, field)
+				? field_hint(&keeper, made, field, &asides->last_max[field])
 				: NULL;
 	}
 	return true;

@@ -1,5 +1,5 @@
 /*
- * What a form shows beside the verdict: its fixes, each box's hint, and where else the job could
+ * What a form shows beside the verdict: its fixes, each field's hint, and where else the job could
  * run. Each takes many judgements, so they are kept for as long as the job asks for the same, and
  * can be worked out one at a time.
  */
@@ -8,7 +8,7 @@
 
 #include "compose/compose.h"
 
-enum { ASIDE_FIXES, ASIDE_OPTIONS, ASIDE_HINTS, ASIDE_COUNT = ASIDE_HINTS + BOX_COUNT };
+enum { ASIDE_FIXES, ASIDE_OPTIONS, ASIDE_HINTS, ASIDE_COUNT = ASIDE_HINTS + FIELD_COUNT };
 
 enum options_wanted { NO_OPTIONS, SOME_OPTIONS, ALL_OPTIONS };
 
@@ -16,12 +16,12 @@ enum options_wanted { NO_OPTIONS, SOME_OPTIONS, ALL_OPTIONS };
 struct asides {
 	struct fix_list fixes;
 	struct option_list options;
-	const char *hints[BOX_COUNT]; /* NULL for none */
+	const char *hints[FIELD_COUNT]; /* NULL for none */
 
 	enum options_wanted options_wanted;
 	uint64_t generation;
 	struct buf request;
-	int64_t last_most[BOX_COUNT];
+	int64_t last_max[FIELD_COUNT];
 	bool is_due[ASIDE_COUNT];
 	struct arena arenas[ASIDE_COUNT];
 };

@@ -21,21 +21,21 @@ struct writer {
 	struct buf body;
 };
 
-/* The text of a box that goes into the commands; empty if it could do more there than it says. */
-static const char *body_box(const struct writer *writer, enum form_field box)
+/* The text of a field that goes into the commands; empty if it could do more there than it says. */
+static const char *body_field(const struct writer *writer, enum field field)
 {
-	const char *text = draft_trimmed(writer->draft, box, writer->arena), *why = NULL;
+	const char *text = draft_trimmed(writer->draft, field, writer->arena), *why = NULL;
 
-	if (text_has_control(text, box == BOX_COMMAND ? "\t\n" : "\t")) {
-		why = box == BOX_COMMAND ? "it cannot hold control characters"
-					 : "it must be one line, with no control characters";
+	if (text_has_control(text, field == FIELD_COMMAND ? "\t\n" : "\t")) {
+		why = field == FIELD_COMMAND ? "it cannot hold control characters"
+					     : "it must be one line, with no control characters";
 	} else if (*text == '#' && !strchr(text, '\n')) {
 		why = "'#' would make it a comment";
 	} else if (*text == '-') {
 		why = "it cannot start with '-'";
 	}
 	if (why) {
-		composition_set_fault(writer->checker, writer->out, box, why);
+		composition_set_fault(writer->checker, writer->out, field, why);
 	}
 	return why ? "" : text;
 }
@@ -80,8 +80,9 @@ static void add_caches(struct writer *writer)
 	struct error err;
 	bool wanted;
 
-	if (!box_read_yes(draft_trimmed(writer->draft, BOX_CACHES, writer->arena), &wanted, &err)) {
-		composition_set_fault(writer->checker, writer->out, BOX_CACHES, err.text);
+	if (!field_parse_flag(draft_trimmed(writer->draft, FIELD_CACHES, writer->arena), &wanted,
+			      &err)) {
+		composition_set_fault(writer->checker, writer->out, FIELD_CACHES, err.text);
 	}
 	if (!wanted) {
 		return;
@@ -91,7 +92,7 @@ static void add_caches(struct writer *writer)
 	if (exports) {
 		buf_add(&writer->body, exports);
 	} else {
-		composition_set_fault(writer->checker, writer->out, BOX_CACHES,
+		composition_set_fault(writer->checker, writer->out, FIELD_CACHES,
 				      "no scratch was found outside home; set SCRATCH");
 	}
 }
@@ -99,8 +100,9 @@ static void add_caches(struct writer *writer)
 /* The lines that load the modules and the conda environment. */
 static const char *software_lines(const struct writer *writer)
 {
-	struct words modules = words_split(writer->arena, body_box(writer, BOX_MODULES), " \t,");
-	const char *conda = body_box(writer, BOX_CONDA);
+	struct words modules =
+		words_split(writer->arena, body_field(writer, FIELD_MODULES), " \t,");
+	const char *conda = body_field(writer, FIELD_CONDA);
 	struct buf lines = {0};
 
 	for (size_t i = 0; i < modules.count; i++) {
@@ -171,7 +173,7 @@ static void add_task_setup(struct writer *writer)
 static struct command_place place_for(const struct writer *writer)
 {
 	const struct request *request = &writer->out->request;
-	const char *image = body_box(writer, BOX_CONTAINER);
+	const char *image = body_field(writer, FIELD_CONTAINER);
 	struct command_place place = {
 		.launcher = writer->adds_launcher ? writer->launch.prefix : NULL,
 		.has_several_nodes = has_several_nodes(request),
@@ -206,9 +208,9 @@ static void add_command(struct writer *writer)
 
 	buf_add(&writer->body, software_lines(writer));
 	if (!placed.text) {
-		composition_set_fault(writer->checker, writer->out, BOX_COMMAND, err.text);
+		composition_set_fault(writer->checker, writer->out, FIELD_COMMAND, err.text);
 	} else if (writer->line.scan.is_unclosed) {
-		composition_set_fault(writer->checker, writer->out, BOX_COMMAND,
+		composition_set_fault(writer->checker, writer->out, FIELD_COMMAND,
 				      "a quote or a bracket in it is not closed");
 	}
 	if (!*writer->line.scan.text) {
@@ -324,7 +326,7 @@ const char *body_write(const struct checker *checker, const struct draft *draft,
 {
 	const struct rules *rules = checker->adapter->rules;
 	struct writer writer = {checker, draft, out, checker->arena, .body = {0}};
-	const char *command = body_box(&writer, BOX_COMMAND);
+	const char *command = body_field(&writer, FIELD_COMMAND);
 
 	writer.line = command_line_read(command, writer.arena);
 	if (rules->launch) {

@@ -10,11 +10,13 @@
 #include <inttypes.h>
 #include <string.h>
 
-void composition_set_fault(const struct checker *checker, struct composition *out,
-			   enum form_field box, const char *why)
+void composition_set_fault(const struct checker *checker, struct composition *out, enum field field,
+			   const char *why)
 {
-	out->faults[box] = arena_strdup(checker->arena, why);
-	out->first_fault = box < out->first_fault ? box : out->first_fault;
+	out->faults[field] = arena_strdup(checker->arena, why);
+	if (field_spec(field) < field_spec(out->first_fault)) {
+		out->first_fault = field;
+	}
 }
 
 /* A script that asks for a total keeps that form. */
@@ -29,7 +31,7 @@ static void spread_gpus(const struct checker *checker, const struct request *ori
 		return;
 	}
 	if (!gpu_total_spread(checker, asked, &err)) {
-		composition_set_fault(checker, out, BOX_GPUS, err.text);
+		composition_set_fault(checker, out, FIELD_GPUS, err.text);
 		asked->gpus = (struct gpu_request){0};
 	}
 	out->gpu_nodes = asked->gpus.count ? count / asked->gpus.count : 1;
@@ -47,26 +49,27 @@ static void fill_log_name(const struct checker *checker, struct composition *out
 	};
 
 	if (!asked->array && strstr(asked->output, PLACEHOLDER_TASK)) {
-		composition_set_fault(checker, out, BOX_LOG,
+		composition_set_fault(checker, out, FIELD_OUTPUT,
 				      PLACEHOLDER_TASK " needs an array, as 1-10");
 	}
 	asked->output = placeholders_expand_path(asked->output, &values, checker->arena);
 }
 
-static void read_boxes(const struct checker *checker, const struct draft *draft,
-		       const struct request *original, struct composition *out)
+static void read_fields(const struct checker *checker, const struct draft *draft,
+			const struct request *original, struct composition *out)
 {
 	struct error err;
 
 	out->asked = *original;
-	for (enum form_field box = 0; box < BOX_COUNT; box++) {
-		const char *text = draft_trimmed(draft, box, checker->arena);
+	for (const struct field_spec *spec = field_specs; spec->key; spec++) {
+		enum field field = spec->field;
+		const char *text = draft_trimmed(draft, field, checker->arena);
 
 		/* What was not touched stays exactly as the script had it. */
-		if (draft_shows(draft, box) && draft_box(draft, box).field != FIELD_NONE &&
-		    !text_equal(text, box_from_request(box, original, checker->arena)) &&
-		    !box_to_request(box, text, &out->asked, &err)) {
-			composition_set_fault(checker, out, box, err.text);
+		if (draft_shows(draft, field) && draft_is_directive(draft, field) &&
+		    !text_equal(text, field_format(field, original, checker->arena)) &&
+		    !field_parse(field, text, &out->asked, &err)) {
+			composition_set_fault(checker, out, field, err.text);
 		}
 	}
 	if (out->asked.gpus.type && !out->asked.gpus.count) {
@@ -78,28 +81,29 @@ static void read_boxes(const struct checker *checker, const struct draft *draft,
 	spread_gpus(checker, original, out);
 }
 
-/* Sets aside each box that cannot be written, so that the rest is still shown and judged. */
+/* Sets aside each field that cannot be written, so that the rest is still shown and judged. */
 static const char *write_script(const struct checker *checker, const struct draft *draft,
 				struct request *request, struct composition *out)
 {
 	const char *original = draft->script.length ? draft->script.data : NULL;
 
-	for (enum form_field tries = 0; tries < BOX_COUNT; tries++) {
+	for (int tries = 0; tries < FIELD_COUNT; tries++) {
 		enum field field = FIELD_NONE;
 		struct error err, ignored;
 		const char *script = advice_write(checker, request, original, &field, &err);
-		enum form_field box = BOX_COUNT - 1;
 
 		if (script) {
 			return script;
 		}
-		while (box > 0 && (field == FIELD_NONE || draft_box(draft, box).field != field)) {
-			box--;
+		if (field == FIELD_GPUS && request->gpus.type) {
+			field = FIELD_GPU_TYPE;
+		} else if (!field_spec(field)->key) {
+			field = FIELD_COMMAND;
 		}
-		composition_set_fault(checker, out, box, err.text);
-		box_to_request(box, "", request, &ignored);
-		if (box == BOX_COMMAND) {
-			request->body = original ? request->body : "";
+		composition_set_fault(checker, out, field, err.text);
+		field_parse(field, "", request, &ignored);
+		if (field == FIELD_COMMAND && !original) {
+			request->body = "";
 		}
 	}
 	return text_or(original, "");
@@ -109,7 +113,8 @@ static const char *write_script(const struct checker *checker, const struct draf
 static void write_interactive(const struct checker *checker, const struct draft *draft,
 			      struct composition *out)
 {
-	static const enum form_field in_body[] = {BOX_COMMAND, BOX_MODULES, BOX_CONDA, BOX_CACHES};
+	static const enum field in_body[] = {FIELD_COMMAND, FIELD_MODULES, FIELD_CONDA,
+					     FIELD_CACHES};
 	struct request bare = out->request;
 
 	bare.body = NULL;
@@ -186,13 +191,12 @@ static void take_pick(const struct checker *checker, const struct draft *draft,
 static struct composition read_draft(const struct checker *checker, const struct draft *draft,
 				     struct request *original)
 {
-	struct composition out = {
-		.first_fault = BOX_COUNT, .gpu_nodes = 1, .remarks = report_new(checker->arena)};
+	struct composition out = {.gpu_nodes = 1, .remarks = report_new(checker->arena)};
 
 	if (draft->script.length) {
 		*original = advice_read(checker, draft->script.data, draft->script.length);
 	}
-	read_boxes(checker, draft, original, &out);
+	read_fields(checker, draft, original, &out);
 	out.script = write_script(checker, draft, &out.asked, &out);
 	return out;
 }
@@ -212,7 +216,7 @@ struct composition compose(const struct checker *checker, const struct draft *dr
 		body_check_edited(checker, &original, &out);
 	} else {
 		/* Where there is no queue to pick, a type of GPU would only narrow the job. */
-		if (draft_has_box(draft, BOX_QUEUE) && !draft->leaves_defaults) {
+		if (draft_has_field(draft, FIELD_QUEUE) && !draft->leaves_defaults) {
 			take_pick(checker, draft, &out);
 		}
 		out.request.body = body_write(checker, draft, &out);
@@ -251,7 +255,7 @@ struct fix_list composition_fixes(const struct checker *checker,
 {
 	const struct check_result *result = &composition->review.result;
 
-	if (composition->first_fault != BOX_COUNT || !result->finding_count ||
+	if (composition->first_fault || !result->finding_count ||
 	    result->findings[0].severity == SEVERITY_NOTE) {
 		return (struct fix_list){0};
 	}
@@ -262,59 +266,58 @@ struct fix_list composition_fixes(const struct checker *checker,
 static const char *gpus_text(const struct draft *draft, const struct request *request,
 			     struct arena *arena)
 {
-	const char *old = draft_get(draft, BOX_GPUS);
-	bool as_total = (*old && !strchr(old, '/')) || !draft_has_box(draft, BOX_NODES);
+	const char *old = draft_get(draft, FIELD_GPUS);
+	bool as_total = (*old && !strchr(old, '/')) || !draft_has_field(draft, FIELD_NODES);
 	int64_t total = amount_multiply(request->gpus.count, request_fixed_nodes(request));
 
 	return as_total && total > 0 && request->gpus.per == GPUS_PER_NODE
 		       ? arena_printf(arena, "%" PRId64, total)
-		       : box_from_request(BOX_GPUS, request, arena);
+		       : field_format(FIELD_GPUS, request, arena);
 }
 
 static void take_request(const struct checker *checker, struct draft *draft,
 			 const struct request *request)
 {
-	/* The nodes that berth added for the GPUs go into their box, and are still to be used. */
-	if (!draft->script.length && !*draft_get(draft, BOX_NODES) &&
-	    !*draft_get(draft, BOX_TASKS) && request->nodes > 1) {
+	/* The nodes that berth added for the GPUs go into their field, and are still to be used. */
+	if (!draft->script.length && !*draft_get(draft, FIELD_NODES) &&
+	    !*draft_get(draft, FIELD_TASKS) && request->nodes > 1) {
 		draft->parallel = true;
 	}
-	for (enum form_field box = 0; box < BOX_COUNT; box++) {
-		const char *text = box == BOX_GPUS ? gpus_text(draft, request, checker->arena)
-						   : box_from_request(box, request, checker->arena);
+	for (const struct field_spec *spec = field_specs; spec->key; spec++) {
+		enum field field = spec->field;
+		const char *text = field == FIELD_GPUS
+					   ? gpus_text(draft, request, checker->arena)
+					   : field_format(field, request, checker->arena);
 
 		/* Memory that stays as it was stays berth's guess. */
-		if (draft_box(draft, box).field != FIELD_NONE &&
-		    !text_equal(text, draft_get(draft, box))) {
-			draft_set(draft, box, text);
+		if (draft_is_directive(draft, field) &&
+		    !text_equal(text, draft_get(draft, field))) {
+			draft_set(draft, field, text);
 		}
 	}
 }
 
 void draft_fit(const struct checker *checker, struct draft *draft)
 {
-	static const enum form_field sizes[] = {BOX_TASKS, BOX_CORES, BOX_MEMORY, BOX_TIME};
+	static const enum field sizes[] = {FIELD_TASKS, FIELD_CPUS, FIELD_MEMORY, FIELD_TIME};
 
 	draft->rules = checker->adapter->rules;
 	for (size_t i = 0; i < COUNT_OF(sizes) && !draft->script.length; i++) {
 		bool owns_memory = draft_owns_memory(draft);
 		struct composition now = compose(checker, draft);
 		struct request *request = &now.request;
-		int64_t *const amounts[] = {&request->tasks, &request->cpus_per_task,
-					    &request->memory.bytes, &request->wall_s};
 
 		/* The best guess will do, where only a dry run could make it firm. */
 		if (review_request(checker, request, true).verdict <= VERDICT_UNKNOWN) {
 			return;
 		}
-		struct limit most = advice_most(checker, request, box_specs[sizes[i]].field);
+		struct limit most = advice_most(checker, request, sizes[i]);
 
-		if (limit_exceeded(most, *amounts[i]) && most.value > 0) {
-			*amounts[i] = most.value;
-			draft_set(draft, sizes[i],
-				  box_from_request(sizes[i], request, checker->arena));
-			if (sizes[i] == BOX_MEMORY && owns_memory) {
-				buf_add(&draft->guessed_memory, draft_get(draft, BOX_MEMORY));
+		if (limit_exceeded(most, request_amount(request, sizes[i])) && most.value > 0) {
+			request_set_amount(request, sizes[i], most.value, checker->arena);
+			draft_set(draft, sizes[i], field_format(sizes[i], request, checker->arena));
+			if (sizes[i] == FIELD_MEMORY && owns_memory) {
+				buf_add(&draft->guessed_memory, draft_get(draft, FIELD_MEMORY));
 			}
 		}
 	}
@@ -334,7 +337,7 @@ bool draft_open(const struct checker *checker, struct draft *draft, const char *
 	buf_append(&draft->script, text, length);
 	draft->rules = checker->adapter->rules;
 	draft->interactive = false;
-	draft_set(draft, BOX_GPUS, ""); /* so that it gets the script's own unit */
+	draft_set(draft, FIELD_GPUS, ""); /* so that it gets the script's own unit */
 	take_request(checker, draft, &request);
 	return true;
 }

@@ -23,7 +23,7 @@ static enum gpus_per format_1_gpus_per(const struct draft *draft, struct arena *
 
 static void read_gpus(struct document *doc, const struct entry *fields, struct draft *draft)
 {
-	const char *count = draft_trimmed(draft, BOX_GPUS, doc->arena);
+	const char *count = draft_trimmed(draft, FIELD_GPUS, doc->arena);
 	const char *each = document_text(doc, fields, "gpus-per-node");
 	enum gpus_per per = GPUS_PER_JOB;
 
@@ -33,14 +33,14 @@ static void read_gpus(struct document *doc, const struct entry *fields, struct d
 	} else if (each) {
 		count = each;
 		per = GPUS_PER_NODE;
-		draft->shown |= 1U << BOX_GPUS;
+		draft->shown[FIELD_GPUS] = true;
 	} else if (document_number(doc, doc->root, "format") == 1) {
 		per = format_1_gpus_per(draft, doc->arena);
 	}
 	if (amount_parse(count) > 0) {
-		count = arena_printf(doc->arena, "%s%s", count, box_gpus_unit(per));
+		count = arena_printf(doc->arena, "%s%s", count, field_gpus_unit(per));
 	}
-	draft_set(draft, BOX_GPUS, count);
+	draft_set(draft, FIELD_GPUS, count);
 }
 
 static bool read_draft(struct document *doc, struct draft *draft)
@@ -61,12 +61,12 @@ static bool read_draft(struct document *doc, struct draft *draft)
 	draft->order = document_number(doc, root, "order");
 	draft->interactive = document_flag(doc, root, "interactive", false);
 	draft->parallel = document_flag(doc, root, "parallel", false);
-	for (enum form_field box = 0; box < BOX_COUNT; box++) {
-		const char *text = document_text(doc, fields, box_specs[box].key);
+	for (const struct field_spec *spec = field_specs; spec->key; spec++) {
+		const char *text = document_text(doc, fields, spec->key);
 
-		words_add(&keys, doc->arena, box_specs[box].key);
-		draft_set(draft, box, text);
-		draft->shown |= text ? 1U << box : 0;
+		words_add(&keys, doc->arena, spec->key);
+		draft_set(draft, spec->field, text);
+		draft->shown[spec->field] = text != NULL;
 	}
 	read_gpus(doc, fields, draft);
 	words_add(&keys, doc->arena, "gpus-per-node");
@@ -89,7 +89,7 @@ const char *draft_to_yaml(const struct draft *draft, struct arena *arena)
 	struct buf out = {0};
 
 	/* The lowest that holds it: clusters that share a home may have different releases. */
-	buf_printf(&out, "format: %d\n", *draft_get(draft, BOX_GPUS) ? DRAFT_FORMAT : 1);
+	buf_printf(&out, "format: %d\n", *draft_get(draft, FIELD_GPUS) ? DRAFT_FORMAT : 1);
 	add_text(&out, arena, "title", &draft->title);
 	add_text(&out, arena, "about", &draft->about);
 	buf_add(&out, draft->interactive ? "interactive: true\n" : "");
@@ -99,10 +99,10 @@ const char *draft_to_yaml(const struct draft *draft, struct arena *arena)
 	add_text(&out, arena, "directory", &draft->directory);
 	add_text(&out, arena, "script", &draft->script);
 	buf_add(&out, "fields:\n");
-	for (enum form_field box = 0; box < BOX_COUNT; box++) {
-		if (draft_shows(draft, box)) {
-			buf_printf(&out, "  %s: %s\n", box_specs[box].key,
-				   document_quote(arena, draft_get(draft, box)));
+	for (const struct field_spec *spec = field_specs; spec->key; spec++) {
+		if (draft_shows(draft, spec->field)) {
+			buf_printf(&out, "  %s: %s\n", spec->key,
+				   document_quote(arena, draft_get(draft, spec->field)));
 		}
 	}
 	return buf_finish(&out, arena);

@@ -1,4 +1,4 @@
-/* What each box can be on this cluster. */
+/* What each field can be on this cluster. */
 #include "advice/amounts.h"
 #include "advice/matches.h"
 #include "base/text.h"
@@ -30,76 +30,71 @@ static const char *gpus_free_hint(const struct checker *checker,
 		       : "";
 }
 
-const char *box_hint(const struct checker *checker, const struct composition *composition,
-		     enum form_field box)
+/* Memory is rounded down, so that typing it in is safe. */
+static struct label format_max(enum field_type type, int64_t max)
 {
-	return box_hint_again(checker, composition, box, &(int64_t){0});
+	if (type == TYPE_MEMORY) {
+		int64_t step = max >= GIB ? GIB : MIB;
+
+		return format_bytes(max - max % (max >= TIB ? TIB / 2 : step));
+	}
+	return type == TYPE_TIME ? format_duration(max) : format_count(max);
 }
 
-const char *box_hint_again(const struct checker *checker, const struct composition *composition,
-			   enum form_field box, int64_t *last_most)
+const char *field_hint(const struct checker *checker, const struct composition *composition,
+		       enum field field, int64_t *last_max)
 {
-	const struct form_field_spec *spec = &box_specs[box];
+	enum field_type type = field_spec(field)->type;
 	struct label left = cost_format_left(&composition->review.result.cost);
-	int64_t lost = matches_cost(&composition->review.result,
-				    box == BOX_CONTAINER ? FIELD_CONTAINER : spec->field);
+	int64_t lost = matches_cost(&composition->review.result, field);
 
-	if (box == BOX_GPU_TYPE) {
+	if (field == FIELD_GPU_TYPE) {
 		return gpus_free_hint(checker, composition);
 	}
-	if (lost && box != BOX_GPUS) {
+	if (lost && field != FIELD_GPUS) {
 		return arena_printf(checker->arena, "costs %s",
 				    format_counted(lost, "machine").text);
 	}
-	if (box == BOX_ACCOUNT && left.text[0]) {
+	if (field == FIELD_ACCOUNT && left.text[0]) {
 		return arena_printf(checker->arena, "%s left", left.text);
 	}
-	if (spec->kind != BOX_IS_COUNT && box != BOX_MEMORY && box != BOX_TIME) {
+	if (type != TYPE_COUNT && type != TYPE_MEMORY && type != TYPE_TIME) {
 		return "";
 	}
-	struct limit most =
-		advice_most_near(checker, &composition->request, spec->field, *last_most);
+	struct limit most = advice_most_near(checker, &composition->request, field, *last_max);
 
-	*last_most = most.kind == LIMIT_SET ? most.value : 0;
+	*last_max = most.kind == LIMIT_SET ? most.value : 0;
 	if (most.kind != LIMIT_SET || most.value <= 0) {
 		return most.kind == LIMIT_NONE ? "no limit" : "";
 	}
-	if (box == BOX_GPUS) {
+	if (field == FIELD_GPUS) {
 		most.value = amount_multiply(most.value, composition->gpu_nodes);
 	}
-	if (box == BOX_MEMORY) { /* rounded down, so that typing it in is safe */
-		most.value -= most.value % (most.value >= TIB	? TIB / 2
-					    : most.value >= GIB ? GIB
-								: MIB);
-	}
-	return arena_printf(checker->arena, "up to %s",
-			    limit_format(most, box == BOX_MEMORY ? format_bytes
-					       : box == BOX_TIME ? format_duration
-								 : format_count)
-				    .text);
+	return arena_printf(checker->arena, "up to %s", format_max(type, most.value).text);
 }
 
-struct words box_choices(const struct checker *checker, const struct composition *composition,
-			 enum form_field box)
+struct words field_choices(const struct checker *checker, const struct composition *composition,
+			   enum field field)
 {
-	if (box_specs[box].kind == BOX_IS_YES_NO) {
+	enum field_type type = field_spec(field)->type;
+
+	if (type == TYPE_FLAG) {
 		return words_split(checker->arena, "yes", " ");
 	}
-	if (draft_box(&(struct draft){.rules = checker->adapter->rules}, box).kind != BOX_IS_NAME) {
+	if (type != TYPE_NAME || rules_field_words(checker->adapter->rules, field).is_expression) {
 		return (struct words){0};
 	}
-	return advice_choices(checker, &composition->asked, box_specs[box].field);
+	return advice_choices(checker, &composition->asked, field);
 }
 
 bool draft_is_possible(const struct checker *checker, const struct draft *draft)
 {
 	const struct facts *facts = &checker->facts;
 
-	if (draft->parallel &&
-	    !draft_has_box(&(struct draft){.rules = checker->adapter->rules}, BOX_TASKS)) {
+	if (draft->parallel && !rules_have_field(checker->adapter->rules, FIELD_TASKS)) {
 		return false;
 	}
-	const char *gpus = draft_get(draft, BOX_GPUS);
+	const char *gpus = draft_get(draft, FIELD_GPUS);
 
 	if (!facts->inventory || amount_scan(&gpus) < 1) {
 		return true;

@@ -59,7 +59,7 @@ void templates_unpack(struct templates *templates, const struct buf *packed)
 
 		if (text_after(file->path, "data/templates/") &&
 		    draft_from_yaml(&draft, file->path, file->text, file->length, &err)) {
-			buf_add(&draft.guessed_memory, draft_get(&draft, BOX_MEMORY));
+			buf_add(&draft.guessed_memory, draft_get(&draft, FIELD_MEMORY));
 			add_template(templates, file->path, draft);
 		}
 	}

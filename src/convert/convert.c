@@ -39,72 +39,27 @@ const char *convert_clean(const char *text, struct arena *arena)
 			    strchr(text, '\n') ? 1 : 2, arena);
 }
 
-/* The members that are text, by field; NULL for the rest. */
-static const char **text_member(struct request *request, enum field field)
-{
-	const char **members[FIELD_COUNT] = {
-		[FIELD_NAME] = &request->name,
-		[FIELD_QUEUE] = &request->queue,
-		[FIELD_ACCOUNT] = &request->account,
-		[FIELD_QOS] = &request->qos,
-		[FIELD_GPUS] = &request->gpus.type,
-		[FIELD_FEATURES] = &request->features,
-		[FIELD_ARRAY] = &request->array,
-		[FIELD_OUTPUT] = &request->output,
-		[FIELD_GPU_CAPABILITY] = &request->gpu_needs.capability,
-		[FIELD_GPU_CUDA] = &request->gpu_needs.cuda,
-		[FIELD_CONTAINER] = &request->container,
-		[FIELD_INPUTS] = &request->inputs,
-	};
-
-	return members[field];
-}
-
 /* What REQUEST asks for in FIELD, in words; NULL if nothing, or if it only lays the job out. */
-static const char *describe(struct request request, enum field field, struct arena *arena)
+static const char *describe(const struct request *request, enum field field, struct arena *arena)
 {
-	static const char *const nouns[FIELD_COUNT] = {
-		[FIELD_NAME] = "name",
-		[FIELD_QUEUE] = "queue",
-		[FIELD_ACCOUNT] = "account",
-		[FIELD_QOS] = "QOS",
-		[FIELD_NODES] = "nodes",
-		[FIELD_MEMORY] = "memory",
-		[FIELD_GPUS] = "GPU type",
-		[FIELD_FEATURES] = "features",
-		[FIELD_WHOLE_NODES] = "whole nodes",
-		[FIELD_TIME] = "time limit",
-		[FIELD_ARRAY] = "array",
-		[FIELD_OUTPUT] = "output",
-		[FIELD_REQUEUE] = "requeueing",
-		[FIELD_GPU_CAPABILITY] = "GPU capability",
-		[FIELD_GPU_MEMORY] = "GPU memory",
-		[FIELD_GPU_CUDA] = "CUDA",
-		[FIELD_DISK] = "disk",
-		[FIELD_CONTAINER] = "container",
-		[FIELD_INPUTS] = "transfer of",
-	};
-	const char *const values[FIELD_COUNT] = {
-		[FIELD_NODES] = request.nodes > 1
-					? arena_strdup(arena, format_count(request.nodes).text)
-					: NULL,
-		[FIELD_MEMORY] = request.memory.per ? request.memory.bytes ? "" : "(all)" : NULL,
-		[FIELD_WHOLE_NODES] = request.whole_nodes ? "" : NULL,
-		[FIELD_TIME] = request.wall_s ? "" : NULL,
-		[FIELD_REQUEUE] = request.requeue ? "" : NULL,
-		[FIELD_GPU_MEMORY] =
-			request.gpu_needs.mem_bytes
-				? arena_strdup(arena,
-					       format_bytes(request.gpu_needs.mem_bytes).text)
-				: NULL,
-		[FIELD_DISK] = request.disk_bytes
-				       ? arena_strdup(arena, format_bytes(request.disk_bytes).text)
-				       : NULL,
-	};
-	const char *value =
-		text_member(&request, field) ? *text_member(&request, field) : values[field];
+	const struct field_spec *spec = field_spec(field);
+	const char *value = request_text(request, field);
+	int64_t amount = request_amount(request, field);
 
-	return value ? arena_printf(arena, "%s%s%s", nouns[field], *value ? " " : "", value) : NULL;
+	if (field == FIELD_NODES && amount > 1) {
+		value = arena_strdup(arena, format_count(amount).text);
+	} else if (field == FIELD_MEMORY && request->memory.per) {
+		value = amount ? "" : "(all)";
+	} else if (spec->type == TYPE_SIZE && amount) {
+		value = arena_strdup(arena, format_bytes(amount).text);
+	} else if ((spec->type == TYPE_FLAG || spec->type == TYPE_TIME) && amount) {
+		value = "";
+	}
+	if (!value) {
+		return NULL;
+	}
+	return arena_printf(arena, "%s%s%s", text_or(spec->noun, spec->key), *value ? " " : "",
+			    value);
 }
 
 static const char *no_equal(const struct adapter *to, struct arena *arena)
@@ -115,16 +70,14 @@ static const char *no_equal(const struct adapter *to, struct arena *arena)
 static void drop(struct converted_job *converted, enum field field, const char *why)
 {
 	struct request *request = &converted->request;
-	const char *what = describe(*request, field, converted->arena);
+	const char *what = describe(request, field, converted->arena);
 
 	if (what) {
 		converted_lose(converted, what, why);
 	}
-	if (text_member(request, field)) {
-		*text_member(request, field) = NULL;
-	} else if (field == FIELD_MEMORY) {
+	if (field == FIELD_MEMORY) {
 		request->memory = (struct memory){0};
-	} else {
+	} else if (!request_set_text(request, field, NULL)) {
 		request_set_amount(request, field, field == FIELD_NODES, converted->arena);
 	}
 }
@@ -258,12 +211,11 @@ static void take(struct converted_job *converted, const struct checker *from,
 /* Where jobs are sent their files, those that the commands name and that are here go along. */
 static void add_inputs(struct converted_job *converted, const struct checker *to)
 {
-	const struct field_words *fields = to->adapter->rules->fields;
 	struct words words = words_split(converted->arena, converted->request.body,
 					 " \t\n\"'=<;|&(),"),
 		     files = {0};
 
-	if (!fields || !fields[FIELD_INPUTS].help) {
+	if (!rules_have_field(to->adapter->rules, FIELD_INPUTS)) {
 		return;
 	}
 	do {
@@ -313,8 +265,9 @@ static void settle_at_site(struct converted_job *converted, const struct checker
 		drop(converted, FIELD_QUEUE, why);
 	}
 	if (request->gpus.type &&
-	    !words_contain_nocase(advice_choices(to, &anywhere, FIELD_GPUS), request->gpus.type)) {
-		drop(converted, FIELD_GPUS, "the site lists no such GPU");
+	    !words_contain_nocase(advice_choices(to, &anywhere, FIELD_GPU_TYPE),
+				  request->gpus.type)) {
+		drop(converted, FIELD_GPU_TYPE, "the site lists no such GPU");
 	}
 	if (!words_contain(advice_choices(to, &anywhere, FIELD_FEATURES),
 			   text_or(request->features, ""))) {
@@ -373,7 +326,8 @@ static const char *write_what_fits(struct converted_job *converted, const struct
 		if (fault == FIELD_BODY) {
 			switch_off_directives(converted);
 		} else {
-			drop(converted, fault, arena_strdup(converted->arena, err->text));
+			drop(converted, fault == FIELD_GPUS ? FIELD_GPU_TYPE : fault,
+			     arena_strdup(converted->arena, err->text));
 		}
 	}
 }
@@ -397,9 +351,9 @@ static void compare(struct converted_job *converted, const struct checker *to, c
 	struct arena *arena = converted->arena;
 
 	for (enum field field = 0; field < FIELD_COUNT; field++) {
-		const char *what = describe(*asked, field, arena);
+		const char *what = describe(asked, field, arena);
 
-		if (what && field != FIELD_GPUS && !describe(back, field, arena)) {
+		if (what && field != FIELD_GPU_TYPE && !describe(&back, field, arena)) {
 			converted_lose(converted, what, no_equal(to->adapter, arena));
 		}
 	}

@@ -95,10 +95,10 @@ void login_load_draft(const struct login_load *watch, struct draft *draft)
 	if (*process->directory) {
 		buf_printf(&draft->setup, "cd %s || exit", process->directory);
 	}
-	draft_set(draft, BOX_COMMAND, process->command);
-	draft_set(draft, BOX_CORES,
+	draft_set(draft, FIELD_COMMAND, process->command);
+	draft_set(draft, FIELD_CPUS,
 		  label_printf("%" PRId64, max64((process->cpu_percent / 50 + 1) / 2, 1)).text);
-	draft_set(draft, BOX_MEMORY,
+	draft_set(draft, FIELD_MEMORY,
 		  label_printf("%" PRId64 "G", process->memory_bytes / (GIB * 2 / 3) + 1).text);
-	draft_set(draft, BOX_TIME, "1h");
+	draft_set(draft, FIELD_TIME, "1h");
 }

@@ -316,12 +316,12 @@ static void carry_form(struct making *making)
 		advice_read(&making->checker, kept->sent.script, strlen(kept->sent.script));
 
 	draft.rules = making->checker.adapter->rules;
-	for (enum form_field box = 0; box < BOX_COUNT; box++) {
-		const char *text = box_from_request(box, &making->request, arena);
+	for (enum field field = 0; field < FIELD_COUNT; field++) {
+		const char *text = field_format(field, &making->request, arena);
 
-		if (draft_box(&draft, box).field > FIELD_NAME &&
-		    !text_equal(text, box_from_request(box, &was, arena))) {
-			draft_set(&draft, box, text);
+		if (field != FIELD_NAME && draft_is_directive(&draft, field) &&
+		    !text_equal(text, field_format(field, &was, arena))) {
+			draft_set(&draft, field, text);
 		}
 	}
 	making->rerun.outgoing.form = draft_to_yaml(&draft, arena);

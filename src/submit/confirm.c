@@ -137,7 +137,7 @@ const struct alternative *confirm_composition(struct confirming *self,
 					      const struct checker *checker,
 					      const struct draft *draft, struct composition *made)
 {
-	if (made->first_fault != BOX_COUNT) {
+	if (made->first_fault) {
 		return NULL;
 	}
 	confirm_made(self, draft, made);

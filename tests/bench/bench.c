@@ -166,16 +166,16 @@ static void bench_check(void)
 		bench_fail(err.text);
 	}
 	cluster_fetch(cluster, WANT_RULES, INT32_MAX);
-	draft_set(&draft, BOX_COMMAND, "true");
-	draft_set(&draft, BOX_QUEUE, "gpu");
-	draft_set(&draft, BOX_GPUS, "2");
-	draft_set(&draft, BOX_GPU_TYPE, "a100");
-	draft_set(&draft, BOX_CORES, "16");
+	draft_set(&draft, FIELD_COMMAND, "true");
+	draft_set(&draft, FIELD_QUEUE, "gpu");
+	draft_set(&draft, FIELD_GPUS, "2");
+	draft_set(&draft, FIELD_GPU_TYPE, "a100");
+	draft_set(&draft, FIELD_CPUS, "16");
 	for (size_t i = 0; i < QUICK_RUNS; i++) {
 		struct arena arena = {0};
 		struct checker checker = cluster_checker(cluster, &arena);
 
-		draft_set(&draft, BOX_TIME, text("%zum", i + 1));
+		draft_set(&draft, FIELD_TIME, text("%zum", i + 1));
 		double start_s = now_s();
 
 		if (!compose(&checker, &draft).review.result.cost.known) {

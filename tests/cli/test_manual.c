@@ -188,7 +188,8 @@ static void options_are_in_step(void **state)
 	for (size_t i = 0; commands[i]; i++) {
 		const char *name = commands[i]->name;
 
-		compare_options(name, commands[i]->options, text("man/*.1/*/%s", name),
+		compare_options(name, command_options(commands[i], NULL, &test_arena),
+				text("man/*.1/*/%s", name),
 				text("under '.Ss %s' in man/*.1", name));
 	}
 	assert_no_gaps();
@@ -198,7 +199,7 @@ static void each_command_has_examples_with_real_options(void **state)
 {
 	for (size_t i = 0; commands[i]; i++) {
 		const char *name = commands[i]->name;
-		struct words real = spell(commands[i]->options, false);
+		struct words real = spell(command_options(commands[i], NULL, &test_arena), false);
 
 		assert_contains(test_shell("berth %s --help", name).out,
 				text("Examples:\n  berth %s", name));

@@ -71,8 +71,8 @@ static void load_draft(const struct input *input)
 		const char *kept = draft_to_yaml(&draft, input->arena);
 
 		require(draft_from_yaml(&again, "draft.yaml", kept, strlen(kept), &err));
-		for (enum form_field box = 0; box < BOX_COUNT; box++) {
-			require(strcmp(draft_get(&draft, box), draft_get(&again, box)) == 0);
+		for (enum field field = 0; field < FIELD_COUNT; field++) {
+			require(strcmp(draft_get(&draft, field), draft_get(&again, field)) == 0);
 		}
 	}
 	draft_fini(&draft);

@@ -1,4 +1,4 @@
-/* What people type into an option, a box or a filter. */
+/* What people type into an option, a field or a filter. */
 #include "base/date.h"
 #include "base/hostlist.h"
 #include "cli/command.h"
@@ -69,15 +69,15 @@ static void ask_sites(const struct input *input)
 	sites_parse_request(&sites, input->text, &request, input->arena, &err);
 }
 
-/* The composer's boxes, a line each: array ranges, counts, sizes, features and names. */
-static void fill_boxes(const struct input *input)
+/* The composer's fields, a line each: array ranges, counts, sizes, features and names. */
+static void fill_fields(const struct input *input)
 {
 	struct checker checker = cluster_checker(input->subject, input->arena);
 	char *rest = arena_strdup(input->arena, input->text);
 	struct draft draft = {0};
 
-	for (enum form_field box = 0; rest && box < BOX_COUNT; box++) {
-		draft_set(&draft, box, strsep(&rest, "\n"));
+	for (const struct field_spec *spec = field_specs; rest && spec->key; spec++) {
+		draft_set(&draft, spec->field, strsep(&rest, "\n"));
 	}
 	struct composition composition = compose(&checker, &draft);
 
@@ -99,7 +99,7 @@ static void read_arguments(const struct input *input)
 static void add_scene(const char *name, struct cluster *cluster)
 {
 	demo = strcmp(name, "demo") == 0 ? cluster : demo;
-	fuzz_add(arena_printf(&fuzz_arena, "%s boxes", name), fill_boxes, cluster);
+	fuzz_add(arena_printf(&fuzz_arena, "%s boxes", name), fill_fields, cluster);
 }
 
 void fuzz_set_up(void)

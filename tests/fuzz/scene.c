@@ -188,8 +188,8 @@ void scene_check(const struct checker *checker, const char *text, size_t length)
 		diff_texts(text, automatic.script, checker->arena);
 	}
 	if (draft_open(checker, &draft, text, length, &err)) {
-		draft_set(&draft, BOX_TIME, "90 min");
-		draft_set(&draft, BOX_CORES, "3");
+		draft_set(&draft, FIELD_TIME, "90 min");
+		draft_set(&draft, FIELD_CPUS, "3");
 		require(compose(checker, &draft).script);
 	}
 	draft_fini(&draft);

@@ -22,9 +22,9 @@ static void the_busiest_process_becomes_a_job_with_room_to_spare(void **state)
 	assert_string_equal(login_load_describe(&watch, &test_arena),
 			    "python (process 9) wants 3.9 cores and holds 12G; 1 more is heavy");
 	login_load_draft(&watch, &draft);
-	assert_string_equal(draft_get(&draft, BOX_COMMAND), "python a.py");
-	assert_string_equal(draft_get(&draft, BOX_CORES), "4");
-	assert_string_equal(draft_get(&draft, BOX_MEMORY), "19G");
+	assert_string_equal(draft_get(&draft, FIELD_COMMAND), "python a.py");
+	assert_string_equal(draft_get(&draft, FIELD_CPUS), "4");
+	assert_string_equal(draft_get(&draft, FIELD_MEMORY), "19G");
 	draft_fini(&draft);
 	login_load_fini(&watch);
 }

@@ -40,9 +40,10 @@ static struct checker genome_without_filter(void)
 }
 
 /* From a built-in template. BOXES is as "time=5d cores=2". */
-static struct draft draft_of(const struct checker *checker, const char *template, const char *boxes)
+static struct draft draft_of(const struct checker *checker, const char *template,
+			     const char *fields)
 {
-	struct words settings = words_split(&test_arena, boxes, " =");
+	struct words settings = words_split(&test_arena, fields, " =");
 	struct templates templates = {0};
 	struct draft draft = {0};
 
@@ -55,11 +56,11 @@ static struct draft draft_of(const struct checker *checker, const char *template
 	templates_fini(&templates);
 	assert_true(draft.title.length);
 	draft_fit(checker, &draft);
-	draft_set(&draft, BOX_COMMAND, "./work");
+	draft_set(&draft, FIELD_COMMAND, "./work");
 	for (size_t i = 0; i + 1 < settings.count; i += 2) {
-		for (enum form_field box = 0; box < BOX_COUNT; box++) {
-			if (text_equal(box_specs[box].key, settings.items[i])) {
-				draft_set(&draft, box, settings.items[i + 1]);
+		for (enum field field = 0; field < FIELD_COUNT; field++) {
+			if (text_equal(field_spec(field)->key, settings.items[i])) {
+				draft_set(&draft, field, settings.items[i + 1]);
 			}
 		}
 	}
@@ -67,9 +68,9 @@ static struct draft draft_of(const struct checker *checker, const char *template
 }
 
 static struct composition composed(const struct checker *checker, const char *template,
-				   const char *boxes)
+				   const char *fields)
 {
-	struct draft draft = draft_of(checker, template, boxes);
+	struct draft draft = draft_of(checker, template, fields);
 	struct composition made = compose(checker, &draft);
 
 	draft_fini(&draft);
@@ -83,17 +84,17 @@ static const char *named_in(const struct checker *checker, const char *script)
 
 	return text("%s %s %s %s", text_or(request.queue, "-"), text_or(request.account, "-"),
 		    text_or(request.qos, "-"),
-		    text_or(box_from_request(BOX_MEMORY, &request, &test_arena), "-"));
+		    text_or(field_format(FIELD_MEMORY, &request, &test_arena), "-"));
 }
 
-static const char *picked(const struct checker *checker, const char *template, const char *boxes)
+static const char *picked(const struct checker *checker, const char *template, const char *fields)
 {
-	return named_in(checker, composed(checker, template, boxes).script);
+	return named_in(checker, composed(checker, template, fields).script);
 }
 
-static const char *said_of(const struct checker *checker, const char *template, const char *boxes)
+static const char *said_of(const struct checker *checker, const char *template, const char *fields)
 {
-	struct composition made = composed(checker, template, boxes);
+	struct composition made = composed(checker, template, fields);
 
 	return check_result_words(&made.review.result);
 }
@@ -205,9 +206,9 @@ static void guessed_memory_gives_way_and_chosen_memory_stays(void **state)
 }
 
 static const char *alternatives_of(const struct checker *checker, const char *template,
-				   const char *boxes)
+				   const char *fields)
 {
-	struct draft draft = draft_of(checker, template, boxes), adopted = {0};
+	struct draft draft = draft_of(checker, template, fields), adopted = {0};
 	struct composition made = compose(checker, &draft);
 	struct alternative_list list = composition_alternatives(checker, &draft, &made);
 	const char *lines = "";
@@ -293,11 +294,11 @@ static void asides_are_kept_while_the_job_asks_for_the_same(void **state)
 
 	(void)state;
 	assert_int_equal(catch_up(&asides, &campus, &draft, 1), ASIDE_COUNT);
-	draft_set(&draft, BOX_COMMAND, "./other");
+	draft_set(&draft, FIELD_COMMAND, "./other");
 	assert_int_equal(catch_up(&asides, &campus, &draft, 1), 0);
-	assert_string_equal(asides.hints[BOX_CORES], "up to 28");
+	assert_string_equal(asides.hints[FIELD_CPUS], "up to 28");
 	assert_int_equal(catch_up(&asides, &campus, &draft, 2), ASIDE_COUNT);
-	draft_set(&draft, BOX_TIME, "20d");
+	draft_set(&draft, FIELD_TIME, "20d");
 	assert_int_equal(catch_up(&asides, &campus, &draft, 2), ASIDE_COUNT);
 	assert_contains(asides.fixes.items->summary, "14 days");
 	asides_fini(&asides);

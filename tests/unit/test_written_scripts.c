@@ -25,21 +25,22 @@ static struct checker checker_for(enum scheduler scheduler)
 }
 
 /* BOXES is as "tasks=2 array=1-9". A job with tasks is parallel. */
-static struct composition composed(enum scheduler scheduler, const char *boxes, const char *command,
-				   const char *setup)
+static struct composition composed(enum scheduler scheduler, const char *fields,
+				   const char *command, const char *setup)
 {
 	struct checker checker = checker_for(scheduler);
-	struct words pairs = words_split(&test_arena, boxes, " =");
-	struct draft draft = {.rules = checker.adapter->rules, .parallel = strstr(boxes, "tasks=")};
+	struct words pairs = words_split(&test_arena, fields, " =");
+	struct draft draft = {.rules = checker.adapter->rules,
+			      .parallel = strstr(fields, "tasks=")};
 
 	for (size_t i = 0; i < pairs.count; i += 2) {
-		for (enum form_field box = 0; box < BOX_COUNT; box++) {
-			if (text_equal(box_specs[box].key, pairs.items[i])) {
-				draft_set(&draft, box, pairs.items[i + 1]);
+		for (enum field field = 0; field < FIELD_COUNT; field++) {
+			if (text_equal(field_spec(field)->key, pairs.items[i])) {
+				draft_set(&draft, field, pairs.items[i + 1]);
 			}
 		}
 	}
-	draft_set(&draft, BOX_COMMAND, command);
+	draft_set(&draft, FIELD_COMMAND, command);
 	buf_add(&draft.setup, setup);
 
 	struct composition made = compose(&checker, &draft);
@@ -48,13 +49,13 @@ static struct composition composed(enum scheduler scheduler, const char *boxes, 
 	return made;
 }
 
-static void expect_in(const char *directory, enum scheduler scheduler, const char *boxes,
+static void expect_in(const char *directory, enum scheduler scheduler, const char *fields,
 		      const char *command, const char *output)
 {
 	struct checker checker = checker_for(scheduler);
-	struct composition made = composed(scheduler, boxes, command, "");
+	struct composition made = composed(scheduler, fields, command, "");
 
-	if (made.first_fault != BOX_COUNT) {
+	if (made.first_fault) {
 		test_fail("%s: %s", command, made.faults[made.first_fault]);
 	}
 	struct ran ran = script_run(&checker, made.script, directory, 7);
@@ -65,10 +66,10 @@ static void expect_in(const char *directory, enum scheduler scheduler, const cha
 	}
 }
 
-static void expect(enum scheduler scheduler, const char *boxes, const char *command,
+static void expect(enum scheduler scheduler, const char *fields, const char *command,
 		   const char *output)
 {
-	expect_in(script_directory(), scheduler, boxes, command, output);
+	expect_in(script_directory(), scheduler, fields, command, output);
 }
 
 static void placeholders_are_filled_however_they_are_quoted(void **state)
@@ -146,12 +147,12 @@ static void each_task_has_its_own_log(void **state)
 		struct composition made =
 			composed(each, "array=0-3 cores=2 log=o_{task}_{cpus}.txt", "show", "");
 
-		assert_int_equal(made.first_fault, BOX_COUNT);
+		assert_int_equal(made.first_fault, FIELD_NONE);
 		assert_contains(made.script, logs[each]);
 	}
 	assert_contains(composed(SLURM, "array=0-3 log=$SLURM_ARRAY_TASK_ID.out", "a", "").script,
 			"--output=%a.out");
-	assert_int_equal(composed(SLURM, "log=o_{task}.txt", "a", "").first_fault, BOX_LOG);
+	assert_int_equal(composed(SLURM, "log=o_{task}.txt", "a", "").first_fault, FIELD_OUTPUT);
 
 	struct composition named = composed(SLURM, "array=0-3 name=r{task}", "a", "");
 
@@ -177,9 +178,9 @@ static void a_container_holds_the_whole_line(void **state)
 		expect(SLURM, text("container=image.sif %s", cases[i][0]), cases[i][1],
 		       cases[i][2]);
 	}
-	assert_contains(
-		composed(SLURM, "container=image.sif", "srun --mpi pmix a", "").faults[BOX_COMMAND],
-		"--name=value");
+	assert_contains(composed(SLURM, "container=image.sif", "srun --mpi pmix a", "")
+				.faults[FIELD_COMMAND],
+			"--name=value");
 
 	struct checker checker = checker_for(SLURM);
 	const char *script = composed(SLURM, "container=image.sif", "show $port", "port=80").script;
@@ -228,10 +229,10 @@ static void a_line_that_bash_cannot_read_is_a_fault(void **state)
 	static const char *const lines[] = {"show 'a", "show \"$(a\"", "show ${a", "show $((1"};
 
 	for (size_t i = 0; i < COUNT_OF(lines); i++) {
-		assert_contains(composed(SLURM, "tasks=2", lines[i], "").faults[BOX_COMMAND],
+		assert_contains(composed(SLURM, "tasks=2", lines[i], "").faults[FIELD_COMMAND],
 				"not closed");
 	}
-	assert_non_null(composed(SLURM, "", "a\r\nb", "").faults[BOX_COMMAND]);
+	assert_non_null(composed(SLURM, "", "a\r\nb", "").faults[FIELD_COMMAND]);
 }
 
 static void a_total_of_gpus_is_what_each_scheduler_is_asked_for(void **state)
@@ -242,7 +243,7 @@ static void a_total_of_gpus_is_what_each_scheduler_is_asked_for(void **state)
 	assert_contains(composed(PBS, "tasks=4 gpus=2", "a", "").script,
 			"select=2:ncpus=2:mpiprocs=2:ngpus=1");
 	assert_contains(composed(TORQUE, "nodes=2 gpus=4", "a", "").script, "nodes=2:ppn=1:gpus=2");
-	assert_contains(composed(PBS, "nodes=2 gpus=3", "a", "").faults[BOX_GPUS], "same number");
+	assert_contains(composed(PBS, "nodes=2 gpus=3", "a", "").faults[FIELD_GPUS], "same number");
 	assert_contains(composed(CONDOR, "gpus=3", "a", "").script, "request_gpus = 3\n");
 }
 
@@ -251,15 +252,15 @@ static void the_form_keeps_a_total_and_says_so(void **state)
 	struct checker checker = checker_for(SLURM);
 	struct draft draft = {.rules = checker.adapter->rules};
 
-	draft_set(&draft, BOX_COMMAND, "./a");
-	draft_set(&draft, BOX_GPUS, "8");
+	draft_set(&draft, FIELD_COMMAND, "./a");
+	draft_set(&draft, FIELD_GPUS, "8");
 
 	struct composition made = compose(&checker, &draft);
 
 	draft_apply_option(&checker, &draft, advice_rank(&checker, &made.asked, false).items);
-	assert_string_equal(draft_get(&draft, BOX_GPUS), "8");
-	assert_string_equal(draft_get(&draft, BOX_NODES), "2");
-	assert_string_equal(draft_box(&draft, BOX_GPUS).label, "GPU total");
+	assert_string_equal(draft_get(&draft, FIELD_GPUS), "8");
+	assert_string_equal(draft_get(&draft, FIELD_NODES), "2");
+	assert_string_equal(draft_spec(&draft, FIELD_GPUS).label, "GPU total");
 	assert_string_equal(compose(&checker, &draft).script, made.script);
 	draft_fini(&draft);
 }
@@ -269,9 +270,9 @@ static void a_shell_that_takes_no_commands_refuses_them(void **state)
 	struct checker checker = checker_for(CONDOR);
 	struct draft draft = {.rules = checker.adapter->rules, .interactive = true};
 
-	assert_int_equal(compose(&checker, &draft).first_fault, BOX_COUNT);
-	draft_set(&draft, BOX_CONDA, "torch");
-	assert_int_equal(compose(&checker, &draft).first_fault, BOX_CONDA);
+	assert_int_equal(compose(&checker, &draft).first_fault, FIELD_NONE);
+	draft_set(&draft, FIELD_CONDA, "torch");
+	assert_int_equal(compose(&checker, &draft).first_fault, FIELD_CONDA);
 	draft_fini(&draft);
 }
 

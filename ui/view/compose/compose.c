@@ -31,24 +31,24 @@ void composer_go(struct composer *self, enum phase phase)
 	list_fini(&self->list);
 }
 
-void composer_focus(struct composer *self, enum form_field box)
+void composer_focus(struct composer *self, enum field field)
 {
-	self->focus = box;
-	self->line = line_start(&self->draft.boxes[box],
-				draft_box(&self->draft, box).kind != BOX_IS_TEXT);
+	self->focus = field;
+	self->line = line_start(&self->draft.values[field],
+				draft_spec(&self->draft, field).type != TYPE_TEXT);
 	self->memo.valid = false;
 }
 
 void composer_adopt(struct composer *self)
 {
-	enum form_field box = 0;
+	const struct field_spec *first = field_specs;
 
-	while (!draft_shows(&self->draft, box)) {
-		box++;
+	while (!draft_shows(&self->draft, first->field)) {
+		first++;
 	}
 	self->has_draft = true;
 	self->form_top = 0;
-	composer_focus(self, box);
+	composer_focus(self, first->field);
 	composer_go(self, PHASE_EDITING);
 }
 
@@ -89,14 +89,14 @@ bool composer_is_picking(const struct composer *self)
 
 static struct words find_choices(struct composer *self)
 {
-	if (self->focus != BOX_MODULES && self->focus != BOX_CONDA) {
-		return box_choices(&self->checker, &self->made, self->focus);
+	if (self->focus != FIELD_MODULES && self->focus != FIELD_CONDA) {
+		return field_choices(&self->checker, &self->made, self->focus);
 	}
 	if (!self->checker.local_files) {
 		return (struct words){0};
 	}
-	return self->focus == BOX_MODULES ? software_modules(&self->memo.arena)
-					  : software_conda_environments(&self->memo.arena);
+	return self->focus == FIELD_MODULES ? software_modules(&self->memo.arena)
+					    : software_conda_environments(&self->memo.arena);
 }
 
 /* Only the review asks the scheduler; the form goes by the answers that it had. */
@@ -139,8 +139,8 @@ static void show_asides(struct composer *self, struct confirming confirming)
 	confirming.only_recalls |= !check_result_cannot_run(&self->made.review.result);
 	self->fixes = confirm_fixes(&confirming, &job, &self->made.review, self->asides.fixes);
 	self->options = self->asides.options;
-	for (enum form_field box = 0; box < BOX_COUNT; box++) {
-		self->hints[box] = text_or(self->asides.hints[box], "");
+	for (enum field field = 0; field < FIELD_COUNT; field++) {
+		self->hints[field] = text_or(self->asides.hints[field], "");
 	}
 }
 
@@ -193,7 +193,9 @@ static unsigned update(struct app *app, void *state)
 		self->phase_worked_out = self->phase;
 		self->checker = cluster_checker(app->cluster, &self->memo.arena);
 		self->draft.rules = self->checker.adapter->rules;
-		self->focus = draft_has_box(&self->draft, self->focus) ? self->focus : BOX_CORES;
+		if (!draft_has_field(&self->draft, self->focus)) {
+			self->focus = FIELD_CPUS;
+		}
 		if (composer_is_picking(self)) {
 			kinds_work_out(self);
 		} else {
@@ -327,7 +329,7 @@ static void draw(struct app *app, void *state, struct rect screen, struct hints 
 	    self->phase != PHASE_RESTING) {
 		struct pen pen = pen_at(take_bottom(&rect, 1), 0);
 
-		pen_printf(&pen, TONE_MUTED, " %s", draft_box(&self->draft, self->focus).help);
+		pen_printf(&pen, TONE_MUTED, " %s", draft_spec(&self->draft, self->focus).help);
 	}
 	draw_verdict(app, self, &rect);
 
@@ -355,13 +357,13 @@ static void draw(struct app *app, void *state, struct rect screen, struct hints 
 /* The keys that work wherever the draft is in view. */
 static bool handle_draft_key(struct app *app, struct composer *self, enum command_key action)
 {
-	bool faulty = self->made.first_fault != BOX_COUNT;
+	bool faulty = self->made.first_fault;
 
 	if (action == DO_FIXES && self->asides_wait) {
 		finish_asides(self, confirming_of(app, self));
 	}
 	if (faulty && (action == DO_SAVE || action == DO_EDITOR || action == DO_WHERE)) {
-		send_review(app, self); /* which goes to the box at fault */
+		send_review(app, self); /* which goes to the field at fault */
 	} else if (action == DO_FIXES && !self->fixes.count) {
 		app_notify(app, TONE_MUTED, "There is no fix to offer.");
 	} else if (action == DO_FIXES || action == DO_WHERE) {

@@ -48,10 +48,10 @@ struct composer {
 	bool unsaved;	    /* it differs from any file or job made from it */
 	int64_t keep_at_ms; /* when to store it for the next run; 0 if it is stored */
 
-	enum form_field focus;
+	enum field focus;
 	struct line line;
 	int form_top, script_scroll;
-	struct rect box_spots[BOX_COUNT];
+	struct rect field_rects[FIELD_COUNT];
 	struct list list; /* of whichever chooser is up */
 
 	enum question question;
@@ -77,8 +77,8 @@ struct composer {
 	struct fix_list fixes;
 	struct option_list options;
 	struct words row_keys; /* of whichever of those two is up */
-	const char *hints[BOX_COUNT];
-	struct words choices; /* for the box in focus */
+	const char *hints[FIELD_COUNT];
+	struct words choices; /* for the field in focus */
 };
 
 /* compose.c */
@@ -86,7 +86,7 @@ struct composer {
 bool composer_is_picking(const struct composer *self);
 void composer_changed(struct composer *self);
 void composer_go(struct composer *self, enum phase phase);
-void composer_focus(struct composer *self, enum form_field box);
+void composer_focus(struct composer *self, enum field field);
 /* Call once the draft has been replaced. */
 void composer_adopt(struct composer *self);
 /* Sets the form's draft aside, for a copy of DRAFT: that of the kept draft NAME, unless NULL. */

@@ -21,7 +21,7 @@ void files_ask(struct composer *self, enum question question)
 	buf_clear(&self->answer);
 	if (question != ASK_OPEN) {
 		buf_add(&self->answer, question == ASK_SAVE ? draft_file_name(&self->draft, &arena)
-							    : draft_get(&self->draft, BOX_NAME));
+							    : draft_get(&self->draft, FIELD_NAME));
 	}
 	self->answer_line = line_start(&self->answer, true);
 	arena_fini(&arena);

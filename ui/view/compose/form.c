@@ -1,4 +1,4 @@
-/* The boxes. */
+/* The fields. */
 #include "base/text.h"
 #include "ui/view/compose/composer.h"
 
@@ -6,32 +6,29 @@
 
 enum { LABEL_WIDTH = 10, VALUE_WIDTH = 12 };
 
-/* What berth, or the scheduler, does with a box that is left empty. */
-static const char *placeholder(struct app *app, const struct composer *self, enum form_field box)
+/* What berth, or the scheduler, does with a field that is left empty. */
+static const char *placeholder(struct app *app, const struct composer *self, enum field field)
 {
 	const struct check_result *result = &self->made.review.result;
-	const char *picked = box == BOX_QUEUE	   ? result->queue
-			     : box == BOX_ACCOUNT  ? result->account
-			     : box == BOX_QOS	   ? result->qos
-			     : box == BOX_GPU_TYPE ? self->made.request.gpus.type
-						   : NULL;
+	const char *const picks[FIELD_COUNT] = {[FIELD_QUEUE] = result->queue,
+						[FIELD_ACCOUNT] = result->account,
+						[FIELD_QOS] = result->qos,
+						[FIELD_GPU_TYPE] = self->made.request.gpus.type};
 
-	if (picked) {
-		return arena_printf(&app->frame, "(%s)", picked);
+	if (picks[field]) {
+		return arena_printf(&app->frame, "(%s)", picks[field]);
 	}
-	if (box == BOX_COMMAND) {
+	if (field == FIELD_COMMAND) {
 		return self->draft.interactive ? "(a shell)" : "(type it here)";
 	}
-	return box_specs[box].kind == BOX_IS_YES_NO ? "no" : "";
+	return field_spec(field)->type == TYPE_FLAG ? "no" : "";
 }
 
-static const struct finding *finding_for(const struct composer *self, enum form_field box)
+static const struct finding *finding_for(const struct composer *self, enum field field)
 {
 	const struct check_result *result = &self->made.review.result;
-	enum field field = draft_box(&self->draft, box).field;
 
-	for (size_t i = 0; box != BOX_GPU_TYPE && field != FIELD_NONE && i < result->finding_count;
-	     i++) {
+	for (size_t i = 0; i < result->finding_count; i++) {
 		const struct finding *finding = &result->findings[i];
 
 		if (finding->field == field && finding->severity > SEVERITY_NOTE) {
@@ -64,55 +61,56 @@ static const char *completion(const struct composer *self)
 	return NULL;
 }
 
-static bool steps_through_choices(enum form_field box)
+static bool steps_through_choices(enum field field)
 {
-	return box_specs[box].kind == BOX_IS_NAME || box_specs[box].kind == BOX_IS_YES_NO;
+	return field_spec(field)->type == TYPE_NAME || field_spec(field)->type == TYPE_FLAG;
 }
 
 /* It starts at COLUMN, or sooner where it would be cut. */
-static void draw_remark(struct app *app, const struct composer *self, enum form_field box,
+static void draw_remark(struct app *app, const struct composer *self, enum field field,
 			struct pen *pen, int column)
 {
-	const struct finding *finding = self->made.faults[box] ? NULL : finding_for(self, box);
-	const char *remark = self->hints[box];
+	const struct finding *finding = self->made.faults[field] ? NULL : finding_for(self, field);
+	const char *remark = self->hints[field];
 	enum tone tone = TONE_MUTED;
 
-	if (finding || self->made.faults[box]) {
+	if (finding || self->made.faults[field]) {
 		remark = arena_printf(&app->frame, "! %s",
 				      text_or(finding ? finding->brief : NULL, "see below"));
 		tone = finding && finding->severity == SEVERITY_WARNING ? TONE_WARNING : TONE_BAD;
 	}
 	pen->x = max_int(pen->x + 1, min_int(column, pen->right - draw_width(remark)));
 	pen_put(pen, tone, remark);
-	if (pen->chosen && steps_through_choices(box) && self->choices.count) {
+	if (pen->chosen && steps_through_choices(field) && self->choices.count) {
 		pen_put_right(pen, TONE_ACCENT, glyph(GLYPH_ARROWS));
 	}
 }
 
-static void draw_box(struct app *app, const struct composer *self, enum form_field box,
-		     struct pen pen)
+static void draw_field(struct app *app, const struct composer *self, enum field field,
+		       struct pen pen)
 {
-	const struct buf *text = &self->draft.boxes[box];
-	bool focused = box == self->focus && self->phase == PHASE_EDITING;
+	const struct buf *text = &self->draft.values[field];
+	bool focused = field == self->focus && self->phase == PHASE_EDITING;
 
 	if (focused) {
 		pen_choose(&pen, true);
 	}
-	pen_field(&pen, focused ? TONE_STRONG : TONE_MUTED, draft_box(&self->draft, box).label,
+	pen_field(&pen, focused ? TONE_STRONG : TONE_MUTED, draft_spec(&self->draft, field).label,
 		  LABEL_WIDTH, false);
 
 	int start = pen.x;
 
 	if (focused) {
 		line_draw(&self->line, text, &pen);
-		pen_put(&pen, TONE_MUTED, box == BOX_MODULES ? text_or(completion(self), "") : "");
+		pen_put(&pen, TONE_MUTED,
+			field == FIELD_MODULES ? text_or(completion(self), "") : "");
 	} else {
 		pen_put(&pen, TONE_PLAIN, buf_text(text));
 	}
 	if (!text->length) {
-		pen_put(&pen, TONE_MUTED, placeholder(app, self, box));
+		pen_put(&pen, TONE_MUTED, placeholder(app, self, field));
 	}
-	draw_remark(app, self, box, &pen, start + VALUE_WIDTH);
+	draw_remark(app, self, field, &pen, start + VALUE_WIDTH);
 }
 
 void form_draw(struct app *app, struct composer *self, struct rect panel)
@@ -123,31 +121,36 @@ void form_draw(struct app *app, struct composer *self, struct rect panel)
 		draft->script.length ? "Request" : text_or(buf_text(&draft->title), "Request"));
 	int lines = 0, focus_line = 0;
 
-	for (enum form_field box = 0; box < BOX_COUNT; box++) {
-		focus_line = box == self->focus ? lines : focus_line;
-		lines += draft_shows(draft, box);
+	for (const struct field_spec *spec = field_specs; spec->key; spec++) {
+		if (spec->field == self->focus) {
+			focus_line = lines;
+		}
+		lines += draft_shows(draft, spec->field);
 	}
 	self->form_top = max_int(min_int(self->form_top, focus_line), focus_line - rect.h + 1);
 	scroll_settle(&self->form_top, lines, panel);
 	lines = -self->form_top;
-	for (enum form_field box = 0; box < BOX_COUNT; box++) {
-		struct pen pen = pen_at(rect, draft_shows(draft, box) ? lines++ : -1);
+	for (const struct field_spec *spec = field_specs; spec->key; spec++) {
+		enum field field = spec->field;
+		struct pen pen = pen_at(rect, draft_shows(draft, field) ? lines++ : -1);
 
-		self->box_spots[box] = (struct rect){pen.x, pen.y, pen.right - pen.x, 1};
+		self->field_rects[field] = (struct rect){pen.x, pen.y, pen.right - pen.x, 1};
 		if (pen.x < pen.right) {
-			draw_box(app, self, box, pen);
+			draw_field(app, self, field, pen);
 		}
 	}
 }
 
-static void move_focus(struct composer *self, unsigned step)
+/* It wraps round at both ends. */
+static void move_focus(struct composer *self, bool forward)
 {
-	enum form_field box = self->focus;
+	size_t count = (size_t)(field_spec(FIELD_NONE) - field_specs);
+	size_t at = (size_t)(field_spec(self->focus) - field_specs);
 
 	do {
-		box = (box + step) % BOX_COUNT;
-	} while (!draft_shows(&self->draft, box));
-	composer_focus(self, box);
+		at = (at + (forward ? 1 : count - 1)) % count;
+	} while (!draft_shows(&self->draft, field_specs[at].field));
+	composer_focus(self, field_specs[at].field);
 }
 
 /* The ring runs through the choices and then "empty". */
@@ -167,7 +170,7 @@ static void step_choice(struct composer *self, bool forward)
 
 static bool edit(struct app *app, struct composer *self, const struct event *event)
 {
-	struct buf *text = &self->draft.boxes[self->focus];
+	struct buf *text = &self->draft.values[self->focus];
 	const char *before = arena_strdup(&app->frame, buf_text(text));
 	bool sideways = event->action == DO_LEFT || event->action == DO_RIGHT;
 	struct event typed = *event;
@@ -183,7 +186,7 @@ static bool edit(struct app *app, struct composer *self, const struct event *eve
 		return false;
 	}
 	if (!text_equal(before, buf_text(text))) {
-		self->draft.shown |= 1U << self->focus;
+		self->draft.shown[self->focus] = true;
 		composer_changed(self);
 	}
 	if (event->kind == EVENT_PASTE &&
@@ -197,10 +200,10 @@ static bool edit(struct app *app, struct composer *self, const struct event *eve
 
 static bool handle_click(struct composer *self, const struct event *event)
 {
-	for (enum form_field box = 0; box < BOX_COUNT; box++) {
-		if (rect_holds(self->box_spots[box], event->x, event->y)) {
+	for (enum field field = 0; field < FIELD_COUNT; field++) {
+		if (rect_holds(self->field_rects[field], event->x, event->y)) {
 			self->phase = PHASE_EDITING;
-			composer_focus(self, box);
+			composer_focus(self, field);
 			return true;
 		}
 	}
@@ -218,24 +221,24 @@ bool form_handle(struct app *app, struct composer *self, const struct event *eve
 		return scroll_handle(&self->script_scroll, event);
 	}
 	if (self->phase == PHASE_RESTING) {
-		self->phase = action == DO_OPEN || action == DO_UP || action == DO_DOWN
-				      ? PHASE_EDITING
-				      : PHASE_RESTING;
+		if (action == DO_OPEN || action == DO_UP || action == DO_DOWN) {
+			self->phase = PHASE_EDITING;
+		}
 		return self->phase == PHASE_EDITING;
 	}
 	/* After a whole name, such as cuda, Tab must not choose a version. */
-	if (action == DO_NEXT && self->focus == BOX_MODULES && completion(self) &&
+	if (action == DO_NEXT && self->focus == FIELD_MODULES && completion(self) &&
 	    !words_contain(self->choices, last_word(self))) {
 		return edit(app, self, &(struct event){.action = DO_RIGHT, .text = ""});
 	}
 	if (action == DO_NEXT || action == DO_DOWN || action == DO_PREVIOUS || action == DO_UP) {
-		move_focus(self, action == DO_NEXT || action == DO_DOWN ? 1 : BOX_COUNT - 1);
+		move_focus(self, action == DO_NEXT || action == DO_DOWN);
 	} else if (action == DO_OPEN) {
 		send_review(app, self);
 	} else if (action == DO_BACK) {
 		self->phase = PHASE_RESTING;
 	} else if (event->kind == EVENT_KEY && text_equal(event->text, "?") &&
-		   draft_box(&self->draft, self->focus).kind != BOX_IS_TEXT) {
+		   draft_spec(&self->draft, self->focus).type != TYPE_TEXT) {
 		app->helping = true;
 	} else {
 		return edit(app, self, event);

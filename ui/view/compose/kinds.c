@@ -23,7 +23,7 @@ static void add_kept(struct composer *self, const struct kept_draft *entry)
 	struct arena *arena = &self->memo.arena;
 	const struct draft *draft = &entry->draft;
 	const char *host = kept_draft_open_on(entry, arena);
-	const char *what = text_or(draft_get(draft, BOX_COMMAND), draft_file_name(draft, arena));
+	const char *what = text_or(draft_get(draft, FIELD_COMMAND), draft_file_name(draft, arena));
 	struct label when = format_time(entry->modified_s, clock_wall_ms() / 1000);
 	const char *about = arena_printf(arena, "Not saved; last changed %s.", when.text);
 
@@ -68,12 +68,12 @@ void kinds_work_out(struct composer *self)
 	const struct kept_draft *entry = kept_drafts_next(&self->kept, NULL);
 
 	if (self->has_draft) {
-		add_row(self,
-			(struct kind_row){
-				KIND_IN_FORM, "form",
-				arena_printf(&self->memo.arena, "Go on with your draft, %s",
-					     text_or(draft_get(&self->draft, BOX_NAME), "unnamed")),
-				"", &self->draft});
+		add_row(self, (struct kind_row){
+				      KIND_IN_FORM, "form",
+				      arena_printf(&self->memo.arena, "Go on with your draft, %s",
+						   text_or(draft_get(&self->draft, FIELD_NAME),
+							   "unnamed")),
+				      "", &self->draft});
 	}
 	for (; entry && self->kind_count < DRAFTS_AT_TOP;
 	     entry = kept_drafts_next(&self->kept, entry)) {

@@ -159,7 +159,7 @@ struct sheet verdict_sheet(struct app *app, const struct composer *self, const c
 {
 	const struct check_result *result = &self->made.review.result;
 	struct sheet sheet = {.arena = &app->frame};
-	enum form_field fault = self->made.first_fault;
+	enum field fault = self->made.first_fault;
 
 	*title = check_result_headline(result);
 	*tone = check_result_tone(result);
@@ -167,12 +167,14 @@ struct sheet verdict_sheet(struct app *app, const struct composer *self, const c
 		*title = text_or(buf_text(&self->preview.title), "Your script");
 		*tone = TONE_STRONG;
 		kinds_describe(self, &sheet);
-	} else if (fault != BOX_COUNT) {
-		fault = self->made.faults[self->focus] ? self->focus : fault;
+	} else if (fault) {
+		if (self->made.faults[self->focus]) {
+			fault = self->focus;
+		}
 		*title = "Not complete";
 		*tone = TONE_WARNING;
-		sheet_add(&sheet, NULL, TONE_PLAIN, "%s: %s.", draft_box(&self->draft, fault).label,
-			  self->made.faults[fault]);
+		sheet_add(&sheet, NULL, TONE_PLAIN, "%s: %s.",
+			  draft_spec(&self->draft, fault).label, self->made.faults[fault]);
 	} else if (result->verdict == VERDICT_UNKNOWN && is_waiting_for_facts(app)) {
 		*title = "Checking";
 		*tone = TONE_MUTED;

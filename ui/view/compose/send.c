@@ -9,15 +9,15 @@
 
 void send_review(struct app *app, struct composer *self)
 {
-	enum form_field fault = self->made.first_fault;
+	enum field fault = self->made.first_fault;
 
-	if (fault != BOX_COUNT) {
+	if (fault) {
 		composer_focus(self, draft_shows(&self->draft, fault) ? fault : self->focus);
 		composer_go(self, PHASE_EDITING);
 		app_notify(app, TONE_WARNING, "Mend %s first.",
-			   draft_box(&self->draft, fault).label);
+			   draft_spec(&self->draft, fault).label);
 	} else if (draft_lacks_command(&self->draft)) {
-		composer_focus(self, BOX_COMMAND);
+		composer_focus(self, FIELD_COMMAND);
 		app_notify(app, TONE_WARNING, "Say what to run first.");
 	} else {
 		dry_runs_forget(app->cluster);

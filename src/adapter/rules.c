@@ -1,0 +1,16 @@
+#include "adapter/rules.h"
+
+struct field_words rules_field_words(const struct rules *rules, enum field field)
+{
+	return rules && rules->fields ? rules->fields[field] : (struct field_words){0};
+}
+
+bool rules_have_field(const struct rules *rules, enum field field)
+{
+	struct field_words words = rules_field_words(rules, field);
+
+	if (field_spec(field)->flags & FIELD_COMMON) {
+		return !words.lacked;
+	}
+	return words.help || (rules && rules->has_field && rules->has_field(field));
+}
