@@ -21,6 +21,33 @@ const struct adapter *adapter_find(const char *name)
 	return NULL;
 }
 
+const char *adapter_choices(struct arena *arena)
+{
+	struct words names = {0};
+
+	for (size_t i = 0; adapters[i]; i++) {
+		words_add(&names, arena, adapters[i]->name);
+	}
+	return words_phrase(arena, names, "or");
+}
+
+const struct adapter *adapter_of_profile(const struct profile *profile, struct error *err)
+{
+	struct arena arena = {0};
+
+	for (size_t i = 0; adapters[i]; i++) {
+		if (!profile->scheduler ||
+		    text_equal_nocase(profile->scheduler, adapters[i]->name) ||
+		    text_equal_nocase(profile->scheduler, adapters[i]->title)) {
+			return adapters[i];
+		}
+	}
+	error_format(err, "%s: 'scheduler' must be %s, not '%s'", profile->scheduler_line,
+		     adapter_choices(&arena), profile->scheduler);
+	arena_fini(&arena);
+	return NULL;
+}
+
 const struct adapter *adapter_by_commands(const struct adapter *adapter)
 {
 	for (size_t i = 0; adapters[i]; i++) {

@@ -61,6 +61,12 @@ struct action_result {
 	size_t refusal_count;
 };
 
+/* How often an idle dashboard may poll a busy server. Zeroed, only each source's interval holds. */
+struct poll_limit {
+	unsigned sources; /* those that the server answers */
+	int per_minute;	  /* for all of them together */
+};
+
 struct adapter {
 	const char *name;	/* stable: recordings carry it */
 	const char *title;	/* "Slurm" */
@@ -94,10 +100,12 @@ struct adapter {
 	 * command, the second only the submission of a script, and any others interactive jobs.
 	 */
 	const char *const *cluster_variables;
-	const struct adapter *over_rest; /* the same scheduler through its REST server, or NULL */
+	const struct adapter *over_rest;   /* the same scheduler through its REST server, or NULL */
+	const struct rest_auth *rest_auth; /* how that server takes a token */
 
 	/* NULL for what this scheduler cannot tell. */
 	const struct reader *readers[SOURCE_BALANCE];
+	struct poll_limit poll_limit; /* holds over REST too */
 	const struct rules *rules;
 	const struct convert_ops *convert_ops; /* NULL if its jobs cannot be converted */
 	const struct job_ops *job_ops;	       /* may be NULL */
@@ -122,6 +130,10 @@ struct adapter {
 extern const struct adapter *const adapters[];
 
 const struct adapter *adapter_find(const char *name);
+/* Their names for a message, as "slurm, pbs or condor". */
+const char *adapter_choices(struct arena *arena);
+/* The one that PROFILE names, by name or title in any case; else the first. NULL for a bad name. */
+const struct adapter *adapter_of_profile(const struct profile *profile, struct error *err);
 /* ADAPTER, or the one whose over_rest it is: that is the name by which profiles know it. */
 const struct adapter *adapter_by_commands(const struct adapter *adapter);
 

@@ -66,6 +66,18 @@ bool text_contains_nocase(const char *text, const char *part)
 	return text && !*part;
 }
 
+const char *text_variable(char *const *environment, const char *name)
+{
+	for (; environment && *environment; environment++) {
+		const char *rest = text_after(*environment, name);
+
+		if (rest && *rest == '=') {
+			return rest + 1;
+		}
+	}
+	return NULL;
+}
+
 const char *text_or(const char *text, const char *fallback)
 {
 	return text && *text ? text : fallback;

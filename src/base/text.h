@@ -17,6 +17,8 @@ const char *text_after_nocase(const char *text, const char *prefix);
 char *text_find_mark(const char *bytes, size_t length, const char *mark);
 /* False if TEXT is NULL. */
 bool text_contains_nocase(const char *text, const char *part);
+/* The value of NAME in ENVIRONMENT, which ends in NULL and may be NULL; or NULL. */
+const char *text_variable(char *const *environment, const char *name);
 /* TEXT, unless it is NULL or empty. */
 const char *text_or(const char *text, const char *fallback);
 /* Cuts blanks and line ends off both ends, in place. */

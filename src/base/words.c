@@ -67,6 +67,16 @@ bool words_contain_nocase(struct words words, const char *word)
 	return contain(words, word, text_equal_nocase);
 }
 
+char *const *words_null_ended(struct arena *arena, struct words words)
+{
+	char **list = arena_alloc(arena, (words.count + 1) * sizeof *list);
+
+	for (size_t i = 0; i < words.count; i++) {
+		list[i] = (char *)words.items[i];
+	}
+	return list;
+}
+
 const char *words_join(struct arena *arena, struct words words, const char *separator)
 {
 	struct buf joined = {0};

@@ -20,6 +20,8 @@ struct words words_without(struct arena *arena, struct words words, const char *
 bool words_contain(struct words words, const char *word);
 bool words_contain_nocase(struct words words, const char *word);
 const char *words_join(struct arena *arena, struct words words, const char *separator);
+/* As argv and environ are. */
+char *const *words_null_ended(struct arena *arena, struct words words);
 /* "a, b and c", with LAST in place of "and". */
 const char *words_phrase(struct arena *arena, struct words words, const char *last);
 void words_sort(struct words words);

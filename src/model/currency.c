@@ -1,7 +1,8 @@
 #include "model/currency.h"
 
 #include "base/text.h"
-#include "model/snapshot.h"
+#include "model/queue.h"
+#include "model/source.h"
 
 #include <string.h>
 

@@ -48,16 +48,6 @@ static bool is_replaced(const struct step *step, const char *variable)
 	return false;
 }
 
-static char *const *null_ended(struct arena *arena, struct words words)
-{
-	char **list = arena_alloc(arena, (words.count + 1) * sizeof *list);
-
-	for (size_t i = 0; i < words.count; i++) {
-		list[i] = (char *)words.items[i];
-	}
-	return list;
-}
-
 static char *const *make_environment(struct arena *arena, const struct step *step)
 {
 	struct words variables = {0};
@@ -70,7 +60,7 @@ static char *const *make_environment(struct arena *arena, const struct step *ste
 	for (size_t i = 0; i < step->set_variables.count; i++) {
 		words_add(&variables, arena, step->set_variables.items[i]);
 	}
-	return null_ended(arena, variables);
+	return words_null_ended(arena, variables);
 }
 
 /* FDS become the child's standard streams; NULL leaves it ours. Returns 0 or an errno. */
@@ -94,8 +84,9 @@ static int spawn(const struct step *step, const int fds[3], bool apart, pid_t *p
 	sigfillset(&signals);
 	posix_spawnattr_setsigdefault(&attributes, &signals);
 
-	int cause = posix_spawnp(pid, step->argv.items[0], &actions, &attributes,
-				 null_ended(&arena, step->argv), make_environment(&arena, step));
+	int cause =
+		posix_spawnp(pid, step->argv.items[0], &actions, &attributes,
+			     words_null_ended(&arena, step->argv), make_environment(&arena, step));
 
 	/* A directory on the PATH that cannot be searched is no sign that the program is there. */
 	if (cause == EACCES && !strchr(step->argv.items[0], '/') &&

@@ -3,7 +3,7 @@
 #define BERTH_RUN_CHILD_H
 
 #include "base/buf.h"
-#include "run/query.h"
+#include "run/command.h"
 
 #include <sys/types.h>
 

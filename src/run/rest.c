@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "base/units.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -56,8 +57,8 @@ static bool is_loopback(const char *host)
 						    : text_equal_nocase(host, "localhost");
 }
 
-bool rest_init(struct rest *rest, struct arena *arena, const char *url, const char *token_file,
-	       const char *user, struct error *err)
+bool rest_init(struct rest *rest, const struct rest_auth *auth, struct arena *arena,
+	       const char *url, const char *token_file, const char *user, struct error *err)
 {
 	bool secure = strncasecmp(url, "https://", strlen("https://")) == 0;
 	bool plain = strncasecmp(url, "http://", strlen("http://")) == 0;
@@ -78,8 +79,9 @@ bool rest_init(struct rest *rest, struct arena *arena, const char *url, const ch
 	while (url[length - 1] == '/') {
 		length--;
 	}
-	*rest = (struct rest){.url = arena_strndup(arena, url, length), .arena = arena};
-	if (!token_load(&rest->token, arena, token_file, err)) {
+	*rest = (struct rest){
+		.url = arena_strndup(arena, url, length), .auth = auth, .arena = arena};
+	if (!token_load(&rest->token, auth, arena, token_file, err)) {
 		return false;
 	}
 	rest->user = text_or(rest->token.user, user);
@@ -98,7 +100,7 @@ static void renew_token(struct rest *rest)
 	struct error ignored;
 
 	if (rest->token.file && has_expired(&rest->token) &&
-	    token_load(&newer, rest->arena, rest->token.file, &ignored) &&
+	    token_load(&newer, rest->auth, rest->arena, rest->token.file, &ignored) &&
 	    text_equal(newer.user, rest->token.user)) {
 		rest->token = newer;
 	}
@@ -111,9 +113,10 @@ static bool take(void *context, const char *bytes, size_t length)
 	return exchange->sink(exchange->context, bytes, length);
 }
 
-/* Slurm answers an expired token with 500 "Unspecified error", so only its own date tells. */
-static void read_refusal(const struct token *token, struct child *child)
+/* A server may answer an expired token with any error, so only the token's own date tells. */
+static void read_refusal(const struct rest *rest, struct child *child)
 {
+	const struct token *token = &rest->token;
 	const char *said = child->end.error_text;
 
 	child->end.status = (int)min64(max64(amount_scan(&said), 1), INT16_MAX);
@@ -123,9 +126,10 @@ static void read_refusal(const struct token *token, struct child *child)
 		child->end.status = EKEYEXPIRED;
 		buf_printf(
 			&child->error_text,
-			"the token in %s expired %s ago: get a new one with 'scontrol token'",
-			text_or(token->file, "SLURM_JWT"),
-			format_age(amount_subtract(clock_wall_ms() / 1000, token->expiry_s)).text);
+			"the token in %s expired %s ago: get a new one with '%s'",
+			text_or(token->file, rest->auth->variable),
+			format_age(amount_subtract(clock_wall_ms() / 1000, token->expiry_s)).text,
+			rest->auth->token_command);
 	}
 }
 
@@ -140,7 +144,7 @@ static void conclude(void *context, struct child *child)
 		exchange->rest->silence_ms = clock_steady_ms();
 	}
 	if (end->how == ENDED_EXITED && end->status == REST_REFUSED) {
-		read_refusal(&exchange->rest->token, child);
+		read_refusal(exchange->rest, child);
 	} else if (end->how == ENDED_EXITED && end->status != REST_ANSWERED) {
 		end->how = end->status == REST_UNSENT ? ENDED_UNSTARTED : ENDED_CUT_OFF;
 		end->status = ENOTCONN;
@@ -172,7 +176,8 @@ struct child *rest_start(struct rest *rest, const struct step *step, child_sink 
 			  arena_printf(arena, "%s%s", rest->url, step->argv.items[i]));
 	}
 	return child_start_relay(&carrier,
-				 arena_printf(arena, "%s\n%s\n%s", rest->user, rest->token.secret,
-					      text_or(step->body, "")),
+				 arena_printf(arena, "%s: %s\n%s: %s\n%s", rest->auth->user_header,
+					      rest->user, rest->auth->token_header,
+					      rest->token.secret, text_or(step->body, "")),
 				 &relay, exchange);
 }

@@ -1,4 +1,4 @@
-/* Requests to slurmrestd. Each is made by a child, which is handed the token on its input. */
+/* Requests to a REST server. Each is made by a child, which gets the token on its input. */
 #ifndef BERTH_RUN_REST_H
 #define BERTH_RUN_REST_H
 
@@ -7,6 +7,7 @@
 
 struct rest {
 	const char *url; /* with no slash at its end */
+	const struct rest_auth *auth;
 	const char *user;
 	struct token token;
 	struct arena *arena;
@@ -18,15 +19,15 @@ struct rest {
  * Fails on a URL that the token must not be sent to, or for want of a token; nothing is sent.
  * USER is who is asking, unless the token says.
  */
-bool rest_init(struct rest *rest, struct arena *arena, const char *url, const char *token_file,
-	       const char *user, struct error *err);
+bool rest_init(struct rest *rest, const struct rest_auth *auth, struct arena *arena,
+	       const char *url, const char *token_file, const char *user, struct error *err);
 /* As child_start, for a step that is a request. Its deadline is for the server's silence. */
 struct child *rest_start(struct rest *rest, const struct step *step, child_sink *sink,
 			 void *context);
 
 /*
- * The child. Its arguments are the seconds of silence to bear, a method and URLs; its input is
- * a line for the user, one for the token, and then the body. It prints the replies.
+ * The child. Its arguments are the seconds of silence to allow, a method and URLs. Its input is
+ * the header with the user, the header with the token, and then the body. It prints the replies.
  */
 #define REST_ARGUMENT "--fetch-rest"
 int rest_main(int count, char *const *arguments);

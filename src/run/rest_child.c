@@ -1,4 +1,4 @@
-/* The child that speaks HTTP to slurmrestd. */
+/* The child that makes the HTTP requests. */
 #include "base/file.h"
 #include "base/text.h"
 #include "run/libcurl.h"
@@ -116,15 +116,16 @@ static void set_options(struct session *session, const char *method, const char 
 static enum rest_exit run(struct session *session, struct words arguments, char *input,
 			  struct arena *arena)
 {
-	const char *user = strsep(&input, "\n");
+	char *user_header = strsep(&input, "\n");
+	char *token_header = arena_strdup(arena, text_or(strsep(&input, "\n"), ""));
 	enum rest_exit worst = REST_ANSWERED;
 
-	session->token = text_or(strsep(&input, "\n"), "");
+	session->token = text_or(strchr(token_header, ' '), " ") + 1;
 	session->silence_s = (long)max64(amount_parse(arguments.items[0]), 1);
 
 	struct curl_slist headers[] = {
-		{arena_printf(arena, "X-SLURM-USER-NAME: %s", user), &headers[1]},
-		{arena_printf(arena, "X-SLURM-USER-TOKEN: %s", session->token), &headers[2]},
+		{user_header, &headers[1]},
+		{token_header, &headers[2]},
 		{arena_strdup(arena, "Accept: application/json"), &headers[3]},
 		{arena_strdup(arena, "Expect:"), input && *input ? &headers[4] : NULL},
 		{arena_strdup(arena, "Content-Type: application/json"), NULL},

@@ -62,8 +62,8 @@ static struct words unwanted_names(const struct ssh *ssh, const struct step *ste
 {
 	struct words names = {0};
 
-	for (size_t i = 0; i < ssh->environment.count; i++) {
-		const char *variable = ssh->environment.items[i];
+	for (size_t i = 0; ssh->environment && ssh->environment[i]; i++) {
+		const char *variable = ssh->environment[i];
 
 		for (const char *const *prefix = step->unset_prefixes; prefix && *prefix;
 		     prefix++) {

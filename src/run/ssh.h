@@ -12,7 +12,7 @@ struct ssh {
 	struct arena *arena;
 
 	/* Set by whoever has looked at the far end. */
-	struct words environment; /* "NAME=value", as a login has them */
+	char *const *environment; /* of a login shell, ended by NULL */
 	struct words exports;	  /* those that every command is given */
 	bool has_login_shell;	  /* which runs a script of sh */
 };

@@ -12,8 +12,6 @@
 
 enum { MAX_TOKEN_BYTES = 65536 };
 
-#define VARIABLE "SLURM_JWT"
-
 static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 
 static bool is_one_word(const char *text)
@@ -27,9 +25,9 @@ static bool is_one_word(const char *text)
 }
 
 /* The claims are its second part. Only the server can tell whether they are true. */
-static void read_claims(struct token *token, struct arena *arena)
+static void read_claims(struct token *token, const char *const *user_claims, struct arena *arena)
 {
-	static const char *const user_claims[] = {"sun", "username", "preferred_username"};
+
 	const char *c = text_or(strchr(token->secret, '.'), ".") + 1;
 	struct buf text = {0};
 	unsigned bits = 0, count = 0;
@@ -47,7 +45,7 @@ static void read_claims(struct token *token, struct arena *arena)
 
 	token->expiry_s =
 		json_is_number(expiry) ? amount_from_real(json_number_value(expiry)) : UNKNOWN;
-	for (size_t i = 0; i < COUNT_OF(user_claims) && !token->user; i++) {
+	for (size_t i = 0; user_claims[i] && !token->user; i++) {
 		const char *user = json_string_value(json_object_get(claims, user_claims[i]));
 
 		token->user = user && is_one_word(user) ? arena_strdup(arena, user) : NULL;
@@ -72,43 +70,48 @@ static char *read_private(struct arena *arena, const char *path, struct error *e
 	return ok ? kept : NULL;
 }
 
-/* It may have been saved as scontrol prints it, or by an editor that adds a byte order mark. */
-static const char *bare(char *text)
+/* It may have been saved as a shell assignment, or by an editor that adds a byte order mark. */
+static const char *bare(char *text, const char *assignment)
 {
-	static const char *const prefixes[] = {"\xef\xbb\xbf", "export ", VARIABLE "="};
+	const char *const prefixes[] = {"\xef\xbb\xbf", "export ", assignment};
 	const char *rest = text_trim(text);
 
 	for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
-		rest = text_after(rest, prefixes[i]) ? rest + strlen(prefixes[i]) : rest;
+		if (text_after(rest, prefixes[i])) {
+			rest += strlen(prefixes[i]);
+		}
 	}
 	return rest;
 }
 
-bool token_load(struct token *token, struct arena *arena, const char *file, struct error *err)
+bool token_load(struct token *token, const struct rest_auth *auth, struct arena *arena,
+		const char *file, struct error *err)
 {
-	char *text = file ? NULL : arena_strdup(arena, text_or(getenv(VARIABLE), NULL));
+	char *text = file ? NULL : arena_strdup(arena, text_or(getenv(auth->variable), NULL));
 
 	if (file && text_after(file, "~/")) {
 		file = arena_printf(arena, "%s%s", text_or(getenv("HOME"), ""), file + 1);
 	} else if (!text && !file) {
 		file = file_user_path(arena, USER_CONFIG, "token");
 		if (!file_exists(file)) {
-			return error_set(
-				err,
-				"REST needs a token: run 'scontrol token' on the cluster, and "
-				"set " VARIABLE " or save it in %s",
-				file);
+			return error_set(err,
+					 "REST needs a token: run '%s' on the cluster, and set %s "
+					 "or save it in %s",
+					 auth->token_command, auth->variable, file);
 		}
 	}
-	text = text ? text : read_private(arena, file, err);
+	if (!text) {
+		text = read_private(arena, file, err);
+	}
 	if (!text) {
 		return false;
 	}
-	*token = (struct token){.secret = bare(text), .file = arena_strdup(arena, file)};
+	*token = (struct token){.secret = bare(text, arena_printf(arena, "%s=", auth->variable)),
+				.file = arena_strdup(arena, file)};
 	if (!is_one_word(token->secret)) {
 		return error_set(err, "%s does not hold a token, which is one word of plain text",
-				 text_or(file, VARIABLE));
+				 text_or(file, auth->variable));
 	}
-	read_claims(token, arena);
+	read_claims(token, auth->user_claims, arena);
 	return true;
 }

@@ -7,14 +7,23 @@
 
 #include <stdint.h>
 
+/* What one scheduler's REST server expects. Its adapter fills this in. */
+struct rest_auth {
+	const char *user_header, *token_header;
+	const char *variable;		/* that holds the token */
+	const char *token_command;	/* that gives a new one */
+	const char *const *user_claims; /* that may name the user; ended by NULL */
+};
+
 struct token {
 	const char *secret;
-	const char *file; /* that it came from; NULL for SLURM_JWT */
+	const char *file; /* that it came from; NULL for the variable */
 	const char *user; /* whom it claims to be for, or NULL */
 	int64_t expiry_s; /* or UNKNOWN */
 };
 
-/* From FILE; if that is NULL, from SLURM_JWT, and else from the usual file. */
-bool token_load(struct token *token, struct arena *arena, const char *file, struct error *err);
+/* From FILE; if that is NULL, from AUTH's variable, and else from the default file. */
+bool token_load(struct token *token, const struct rest_auth *auth, struct arena *arena,
+		const char *file, struct error *err);
 
 #endif

@@ -5,7 +5,7 @@
 #ifndef BERTH_RUN_TRANSCRIPT_H
 #define BERTH_RUN_TRANSCRIPT_H
 
-#include "run/query.h"
+#include "run/command.h"
 
 enum { TOKEN_LENGTH = 10 };
 

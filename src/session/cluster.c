@@ -1,16 +1,14 @@
 #include "session/cluster.h"
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/text.h"
 #include "run/path_probe.h"
 #include "run/signals.h"
 #include "session/host.h"
 #include "session/state.h"
-#include "session/transport.h"
 
-#include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { HOLD_MS = 10000, SHORT_HOLD_MS = 250, LONGEST_LINGER_MS = 30000 };
 
@@ -34,6 +32,33 @@ bool cluster_is_recorded(const struct cluster *cluster)
 bool cluster_is_watched(const struct cluster *cluster)
 {
 	return cluster->origin.show_old;
+}
+
+bool cluster_is_here(const struct cluster *cluster)
+{
+	return cluster->mode == CLUSTER_LIVE && !cluster->remote.ssh && !cluster->remote.rest;
+}
+
+const char *cluster_chosen_name(const struct cluster *cluster)
+{
+	return cluster->multi.chosen;
+}
+
+const char *cluster_name(const struct cluster *cluster)
+{
+	const struct settings *settings = cluster_facts(cluster).settings;
+
+	return text_or(cluster_chosen_name(cluster), settings ? settings->cluster : NULL);
+}
+
+char *const *cluster_environment(const struct cluster *cluster)
+{
+	return cluster_is_here(cluster) && !cluster->environment ? environ : cluster->environment;
+}
+
+const char *cluster_queue_word(const struct cluster *cluster)
+{
+	return cluster->adapter ? cluster->adapter->queue_word : "queue";
 }
 
 const struct adapter *cluster_adapter(const struct cluster *cluster)
@@ -90,24 +115,17 @@ struct facts cluster_facts(const struct cluster *cluster)
 	struct facts facts = {
 		.viewer = &cluster->viewer,
 		.now_s = now_ms(cluster) / 1000,
-		.settings = SNAPSHOT_PART(cluster, SOURCE_SETTINGS, settings),
-		.my_jobs = SNAPSHOT_PART(cluster, SOURCE_MY_JOBS, jobs),
-		.all_jobs = SNAPSHOT_PART(cluster, SOURCE_ALL_JOBS, jobs),
-		.inventory = SNAPSHOT_PART(cluster, SOURCE_NODES, inventory),
-		.queues = SNAPSHOT_PART(cluster, SOURCE_QUEUES, queues),
-		.policy = SNAPSHOT_PART(cluster, SOURCE_LIMITS, policy),
-		.usage = SNAPSHOT_PART(cluster, SOURCE_USAGE, usage),
-		.members = SNAPSHOT_PART(cluster, SOURCE_MEMBERS, usage),
-		.history = SNAPSHOT_PART(cluster, SOURCE_HISTORY, jobs),
-		.team_history = SNAPSHOT_PART(cluster, SOURCE_TEAM_HISTORY, jobs),
-		.past_jobs = SNAPSHOT_PART(cluster, SOURCE_PAST_JOBS, jobs),
-		.team_jobs = SNAPSHOT_PART(cluster, SOURCE_TEAM_JOBS, jobs),
-		.balances = SNAPSHOT_PART(cluster, SOURCE_BALANCE, balances),
 		.setup = cluster->profile.setup,
 		.credits = cluster->profile.credits,
 		.minutes_per_su = cluster->profile.minutes_per_su,
 	};
 
+	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
+		const void *content =
+			SNAPSHOT_PART(cluster, source, settings); /* any of the union */
+
+		memcpy((char *)&facts + source_specs[source].fact_offset, &content, sizeof content);
+	}
 	facts.recent_jobs = SNAPSHOT_PART(cluster, recent_jobs_source(cluster), jobs);
 	if (cluster->mode == CLUSTER_OFFLINE) {
 		facts.settings = &published->settings;
@@ -166,9 +184,7 @@ static unsigned narrowed_by(const struct cluster *cluster, size_t source)
 	    cluster->pollers[SOURCE_LIMITS].unused) {
 		return 0;
 	}
-	return source == SOURCE_USAGE	  ? WANT(SOURCE_LIMITS) | WANT(SOURCE_QUEUES)
-	       : source == SOURCE_MEMBERS ? WANT(SOURCE_USAGE)
-					  : 0;
+	return source_specs[source].narrowed_by;
 }
 
 /*
@@ -391,36 +407,9 @@ void cluster_note_action(struct cluster *cluster)
 {
 	cluster->action_ms = clock_steady_ms();
 	cache_note_action(&cluster->origin.cache);
-	cluster_expire(cluster, WANT_LOAD);
-}
-
-bool cluster_finish_recording(struct cluster *cluster, struct error *err)
-{
-	struct recording recording = {
-		.directory = cluster->origin.record_into,
-		.scheduler = cluster->adapter->name,
-		.viewer = cluster->viewer,
-		.taken_s = now_ms(cluster) / 1000,
-		.places = cluster->places,
-	};
-
-	for (size_t i = 0; i < cluster->poller_count; i++) {
-		const struct poller *poller = &cluster->pollers[i];
-
-		if (poller->record_failure) {
-			return error_set(err, "cannot write %s/%s.txt: %s", recording.directory,
-					 poller->name, strerror(poller->record_failure));
+	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
+		if (source_specs[source].changes_with_jobs) {
+			poller_expire(&cluster->pollers[source]);
 		}
 	}
-	const char *team = teams_write(&cluster->profile.teams,
-				       text_or(cluster->profile.name, "site"), &cluster->arena);
-
-	if (cluster->profile.minutes_per_su) {
-		team = arena_printf(&cluster->arena, "%ssu_minutes: %" PRId64 "\n", team,
-				    cluster->profile.minutes_per_su);
-	}
-	return file_write(
-		       arena_printf(&cluster->arena, "%s/" RECORDED_PROFILE, recording.directory),
-		       team, strlen(team), FILE_CREATE, err) &&
-	       recording_finish(&recording, err);
 }

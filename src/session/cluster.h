@@ -6,9 +6,6 @@
 #include "run/child.h"
 #include "site/config.h"
 
-/* A set of sources. */
-#define WANT(source) (1U << (source))
-#define WANT_EVERYTHING (WANT(SOURCE_COUNT) - 1)
 /* What it takes to judge a request. */
 #define WANT_RULES \
 	(WANT(SOURCE_SETTINGS) | WANT(SOURCE_NODES) | WANT(SOURCE_QUEUES) | WANT(SOURCE_LIMITS) | \
@@ -51,6 +48,8 @@ struct cluster;
 /* Fails on a profile or recording that cannot be read; with no scheduler there are still disks. */
 struct cluster *cluster_open(const struct cluster_options *options, struct error *err);
 void cluster_close(struct cluster *cluster);
+/* The scheduler that OPTIONS would open, for --help; NULL if that takes a connection or a file. */
+const struct adapter *cluster_guess_adapter(const struct cluster_options *options);
 
 enum cluster_mode cluster_mode(const struct cluster *cluster);
 /* The stable word that JSON carries, as "offline". */
@@ -59,6 +58,16 @@ const char *cluster_mode_name(const struct cluster *cluster);
 bool cluster_is_recorded(const struct cluster *cluster);
 /* Whether a dashboard has it open, so that nothing may wait. */
 bool cluster_is_watched(const struct cluster *cluster);
+/* Whether this machine's files and users are the cluster's. */
+bool cluster_is_here(const struct cluster *cluster);
+/* The scheduler's name for it; NULL while that is not known. */
+const char *cluster_name(const struct cluster *cluster);
+/* The same, but only if an option, an id or a variable chose it from among several. */
+const char *cluster_chosen_name(const struct cluster *cluster);
+/* What a submission would inherit, ended by NULL; NULL for nothing. */
+char *const *cluster_environment(const struct cluster *cluster);
+/* What its users call a queue, as "partition". */
+const char *cluster_queue_word(const struct cluster *cluster);
 /* NULL where no scheduler is installed. */
 const struct adapter *cluster_adapter(const struct cluster *cluster);
 const struct profile *cluster_profile(const struct cluster *cluster);

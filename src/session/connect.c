@@ -25,7 +25,7 @@ static bool arrive_by_ssh(struct cluster *cluster, const char *host, struct erro
 	cluster->adapter = node.adapter;
 	cluster->viewer = node.viewer;
 	cluster->host_name = node.name;
-	cluster->environment = node.environment;
+	cluster->environment = ssh->environment;
 	if (!reached) {
 		ssh->failure = arena_strdup(&cluster->arena, cluster->absence.text);
 	} else if (node.adapter) {
@@ -38,16 +38,18 @@ static bool arrive_by_rest(struct cluster *cluster, const struct address *addres
 			   struct error *err)
 {
 	struct rest *rest = arena_alloc(&cluster->arena, sizeof *rest);
+	const struct adapter *const *adapter = adapters;
 
-	if (!rest_init(rest, &cluster->arena, address->rest, address->token_file,
-		       host_viewer(&cluster->arena).name, err)) {
+	while (adapter[1] && !(*adapter)->over_rest) {
+		adapter++;
+	}
+	if (!rest_init(rest, (*adapter)->rest_auth, &cluster->arena, address->rest,
+		       address->token_file, host_viewer(&cluster->arena).name, err)) {
 		return false;
 	}
 	cluster->remote.rest = rest;
 	cluster->viewer = (struct user){.name = rest->user, .uid = UNKNOWN};
-	for (size_t i = 0; adapters[i] && !cluster->adapter; i++) {
-		cluster->adapter = adapters[i]->over_rest;
-	}
+	cluster->adapter = (*adapter)->over_rest;
 	return true;
 }
 

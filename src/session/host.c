@@ -1,5 +1,6 @@
 #include "session/host.h"
 
+#include "adapter/detect.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "run/child.h"
@@ -58,73 +59,6 @@ static const char *configuration_path(const struct adapter *adapter)
 	return path;
 }
 
-static bool is_configured(const struct adapter *adapter)
-{
-	const char *path = configuration_path(adapter);
-	bool configured = path && access(path, R_OK) == 0;
-
-	for (size_t i = 1; adapter->variables[i]; i++) {
-		configured = configured || text_or(getenv(adapter->variables[i]), NULL);
-	}
-	return configured;
-}
-
-/* A scheduler whose first program is on the PATH. */
-struct candidate {
-	const struct adapter *adapter;
-	const char *program;
-	bool configured;
-	size_t path_rank, table_rank;
-};
-
-static size_t rank_on_path(struct arena *arena, const char *program, const char *name)
-{
-	struct words directories = words_split(arena, getenv("PATH"), ":");
-	size_t rank = 0;
-
-	while (rank < directories.count &&
-	       !text_equal(program, arena_printf(arena, "%s/%s", directories.items[rank], name))) {
-		rank++;
-	}
-	return rank;
-}
-
-static int compare_candidates(const void *left, const void *right)
-{
-	const struct candidate *a = left, *b = right;
-
-	if (a->configured != b->configured) {
-		return a->configured ? -1 : 1;
-	}
-	if (a->path_rank != b->path_rank) {
-		return a->path_rank < b->path_rank ? -1 : 1;
-	}
-	return a->table_rank < b->table_rank ? -1 : 1;
-}
-
-/* The likeliest first. SOUGHT gets the programs that are missing. */
-static size_t find_candidates(struct arena *arena, struct candidate **found, struct words *sought)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; adapters[i]; i++) {
-		const char *name = adapters[i]->programs[0];
-		const char *program = file_find_program(arena, name);
-
-		if (program) {
-			*ARENA_PUSH(arena, *found, count) =
-				(struct candidate){adapters[i], program, is_configured(adapters[i]),
-						   rank_on_path(arena, program, name), i};
-		} else {
-			words_add_unique(sought, arena, name);
-		}
-	}
-	if (count > 1) {
-		qsort(*found, count, sizeof **found, compare_candidates);
-	}
-	return count;
-}
-
 /* All that PROGRAM prints of its version, which needs no server. NULL if it never answers. */
 static const char *ask_version(struct arena *arena, const char *program, struct error *err)
 {
@@ -152,67 +86,39 @@ static const char *ask_version(struct arena *arena, const char *program, struct 
 	return answered ? text : NULL;
 }
 
-/* Slurm's commands would wait a minute for a missing file to appear. */
-static const struct adapter *if_usable(const struct adapter *adapter, struct error *err)
+static const struct adapter *detect_here(struct arena *arena, struct error *err)
 {
-	const char *named = text_or(getenv(adapter->variables[0]), NULL);
+	struct installation *installed = NULL;
+	size_t count = 0;
 
-	if (named && !text_equal(named, adapter->no_file_word) && access(named, R_OK) != 0) {
-		error_format(err, "%s names %s, which cannot be read: %s", adapter->variables[0],
-			     named, strerror(errno));
-		return NULL;
-	}
-	return adapter;
-}
+	while (adapters[count]) {
+		const char *program = file_find_program(arena, adapters[count]->programs[0]);
+		const char *path = program ? configuration_path(adapters[count]) : NULL;
 
-static const struct adapter *named_scheduler(struct arena *arena, const char *name,
-					     struct error *err)
-{
-	struct words names = {0};
-
-	if (adapter_find(name)) {
-		return if_usable(adapter_find(name), err);
+		*ARENA_PUSH(arena, installed, count) = (struct installation){
+			.program = program, .has_configuration = path && access(path, R_OK) == 0};
 	}
-	for (size_t i = 0; adapters[i]; i++) {
-		words_add(&names, arena, adapters[i]->name);
-	}
-	error_format(err, "BERTH_SCHEDULER must be %s, not '%s'", words_phrase(arena, names, "or"),
-		     name);
-	return NULL;
+	return detect_scheduler(
+		&(struct detect_input){NULL, getenv("PATH"), environ, installed, ask_version},
+		arena, err);
 }
 
 const struct adapter *host_scheduler(struct arena *arena, struct error *err)
 {
-	const char *named = text_or(getenv("BERTH_SCHEDULER"), NULL), *asked = NULL,
-		   *version = NULL;
-	struct candidate *candidates = NULL;
-	struct words sought = {0};
+	const char *name = text_or(getenv(SCHEDULER_VARIABLE), NULL);
+	const struct adapter *adapter =
+		name ? detect_named(name, arena, err) : detect_here(arena, err);
+	const char *file = adapter && adapter->variables[0]
+				   ? text_or(getenv(adapter->variables[0]), NULL)
+				   : NULL;
 
-	if (named) {
-		return named_scheduler(arena, named, err);
+	/* The scheduler's commands may wait a minute for a missing file to appear. */
+	if (file && !text_equal(file, adapter->no_file_word) && access(file, R_OK) != 0) {
+		error_format(err, "%s names %s, which cannot be read: %s", adapter->variables[0],
+			     file, strerror(errno));
+		return NULL;
 	}
-	size_t count = find_candidates(arena, &candidates, &sought);
-
-	for (size_t i = 0; i < count; i++) {
-		const struct adapter *adapter = candidates[i].adapter;
-
-		if (adapter->owns_version && !text_equal(asked, candidates[i].program)) {
-			asked = candidates[i].program;
-			version = ask_version(arena, asked, err);
-		}
-		if (adapter->owns_version && !version) {
-			return NULL;
-		}
-		if (!adapter->owns_version || adapter->owns_version(version)) {
-			return if_usable(adapter, err);
-		}
-	}
-	error_format(
-		err, "there is no scheduler here: the PATH has no %s%s",
-		words_phrase(arena, sought, "or"),
-		asked ? arena_printf(arena, ", and %s is of a kind that berth does not know", asked)
-		      : "");
-	return NULL;
+	return adapter;
 }
 
 const char *host_cluster_name(struct arena *arena, const struct adapter *adapter)

@@ -7,10 +7,7 @@
 struct user host_viewer(struct arena *arena);
 /* Asks the name service, which can be slow: call it only where groups matter. */
 struct words host_groups(struct arena *arena);
-/*
- * The one that BERTH_SCHEDULER names; else, of those installed, one that is configured, and then
- * the first on the PATH. NULL, with the reason in ERR, if no scheduler here could work.
- */
+/* NULL, with the reason in ERR, if no scheduler here could work. */
 const struct adapter *host_scheduler(struct arena *arena, struct error *err);
 /* The cluster's name as the scheduler's own file gives it, which needs no controller; or NULL. */
 const char *host_cluster_name(struct arena *arena, const struct adapter *adapter);

@@ -1,5 +1,6 @@
 #include "session/login_node.h"
 
+#include "adapter/detect.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -44,29 +45,11 @@ static bool ask(struct ssh *ssh, const char *script, bool as_login, size_t least
 		      error_set(err, "%s does not run commands as a login node does", ssh->host));
 }
 
-/* Its "NAME=value", or NULL. */
-static const char *find_variable(struct words items, const char *name)
-{
-	for (size_t i = 0; i < items.count; i++) {
-		if (text_after(text_or(text_after(items.items[i], name), ""), "=")) {
-			return items.items[i];
-		}
-	}
-	return NULL;
-}
-
-static const char *value_of(struct words items, const char *name)
-{
-	const char *variable = find_variable(items, name);
-
-	return variable ? variable + strlen(name) + 1 : "";
-}
-
 /* What a login adds comes first; and Debian's drops what sshd or an rc file had put there. */
-static const char *merged_path(struct words plain, struct words login, struct arena *arena)
+static const char *merged_path(char *const *plain, char *const *login, struct arena *arena)
 {
-	struct words kept = words_split(arena, value_of(plain, "PATH"), ":"), merged = {0};
-	struct words added = words_split(arena, value_of(login, "PATH"), ":");
+	struct words kept = words_split(arena, text_variable(plain, "PATH"), ":"), merged = {0};
+	struct words added = words_split(arena, text_variable(login, "PATH"), ":");
 
 	for (size_t i = 0; i < added.count; i++) {
 		if (!words_contain(kept, added.items[i])) {
@@ -76,25 +59,26 @@ static const char *merged_path(struct words plain, struct words login, struct ar
 	for (size_t i = 0; i < kept.count; i++) {
 		words_add(&merged, arena, kept.items[i]);
 	}
-	return arena_printf(arena, "PATH=%s", words_join(arena, merged, ":"));
+	return words_join(arena, merged, ":");
 }
 
-static void export(struct ssh *ssh, const char *name)
+static void export(struct ssh *ssh, const char *name, const char *value)
 {
-	const char *variable = find_variable(ssh->environment, name);
-
-	if (variable) {
-		words_add_unique(&ssh->exports, ssh->arena, variable);
+	if (value) {
+		words_add_unique(&ssh->exports, ssh->arena,
+				 arena_printf(ssh->arena, "%s=%s", name, value));
 	}
 }
 
 /*
- * Sites often put the scheduler on the PATH only for a login, which takes too long to repeat for
- * each query. So it is made once, and what the scheduler's commands need of it is passed on.
+ * Sites often put the scheduler on the PATH only in a login shell, which is too slow to start for
+ * each query. So it is started once, and the variables that the scheduler needs are passed on.
+ * Returns the PATH that commands get.
  */
-static void learn_environment(struct ssh *ssh, struct words plain)
+static const char *learn_environment(struct ssh *ssh, char *const *plain)
 {
-	const char *shell = text_or(strrchr(value_of(plain, "SHELL"), '/'), "/") + 1;
+	const char *shell =
+		text_or(strrchr(text_or(text_variable(plain, "SHELL"), ""), '/'), "/") + 1;
 	struct words login = {0};
 	struct error ignored;
 
@@ -102,14 +86,18 @@ static void learn_environment(struct ssh *ssh, struct words plain)
 		words_contain(words_split(ssh->arena, "bash zsh ksh dash sh", " "), shell);
 	ssh->has_login_shell =
 		ssh->has_login_shell && ask(ssh, "env -0", true, 1, &login, &ignored);
-	ssh->environment = ssh->has_login_shell ? login : plain;
-	words_add(&ssh->exports, ssh->arena, merged_path(plain, ssh->environment, ssh->arena));
-	export(ssh, "LD_LIBRARY_PATH");
+	ssh->environment = ssh->has_login_shell ? words_null_ended(ssh->arena, login) : plain;
+
+	const char *path = merged_path(plain, ssh->environment, ssh->arena);
+
+	export(ssh, "PATH", path);
+	export(ssh, "LD_LIBRARY_PATH", text_variable(ssh->environment, "LD_LIBRARY_PATH"));
 	for (size_t i = 0; adapters[i]; i++) {
 		for (const char *const *name = adapters[i]->variables; *name; name++) {
-			export(ssh, *name);
+			export(ssh, *name, text_variable(ssh->environment, *name));
 		}
 	}
+	return path;
 }
 
 static const char *examination(struct arena *arena, size_t *count)
@@ -129,17 +117,20 @@ static const char *examination(struct arena *arena, size_t *count)
 	return buf_finish(&script, arena);
 }
 
-/* Of those that are installed, the first that is configured; else the first. */
-static bool find_scheduler(struct login_node *node, struct ssh *ssh, struct error *err)
+/* False only if the host could not be asked. */
+static bool find_scheduler(struct login_node *node, struct ssh *ssh, const char *path,
+			   struct error *err)
 {
-	const char *named = text_or(getenv("BERTH_SCHEDULER"),
-				    text_or(value_of(ssh->environment, "BERTH_SCHEDULER"), NULL));
-	struct words answers, sought = {0};
+	const char *name =
+		text_or(getenv(SCHEDULER_VARIABLE),
+			text_or(text_variable(ssh->environment, SCHEDULER_VARIABLE), NULL));
+	struct words answers;
 	size_t count;
 	const char *script = examination(ssh->arena, &count);
+	struct installation *installed = arena_alloc(ssh->arena, count * sizeof *installed);
 
-	node->adapter = adapter_find(named);
-	if (node->adapter) {
+	if (name) {
+		node->adapter = detect_named(name, ssh->arena, err);
 		return true;
 	}
 	if (!ask(ssh, script, false, count * ANSWERS_EACH, &answers, err)) {
@@ -147,20 +138,13 @@ static bool find_scheduler(struct login_node *node, struct ssh *ssh, struct erro
 	}
 	for (size_t i = 0; i < count; i++) {
 		const char *const *answer = &answers.items[i * ANSWERS_EACH];
-		const struct adapter *adapter = adapters[i];
-		bool installed = *answer[PROGRAM_PATH] &&
-				 (!adapter->owns_version || adapter->owns_version(answer[VERSION]));
 
-		words_add_unique(&sought, ssh->arena, adapter->programs[0]);
-		if (installed && (!node->adapter || *answer[CONFIGURED])) {
-			node->adapter = adapter;
-		}
-		if (installed && *answer[CONFIGURED]) {
-			break;
-		}
+		installed[i] = (struct installation){text_or(answer[PROGRAM_PATH], NULL),
+						     *answer[CONFIGURED] != '\0', answer[VERSION]};
 	}
-	error_format(err, "there is no scheduler on %s: its PATH has no %s", ssh->host,
-		     words_phrase(ssh->arena, sought, "or"));
+	node->adapter = detect_scheduler(
+		&(struct detect_input){ssh->host, path, ssh->environment, installed, NULL},
+		ssh->arena, err);
 	return true;
 }
 
@@ -171,20 +155,13 @@ bool login_node_survey(struct login_node *node, struct ssh *ssh, struct error *e
 	if (!ask(ssh, IDENTIFY, false, FIRST_VARIABLE, &items, err)) {
 		return false;
 	}
-	learn_environment(
-		ssh, (struct words){items.items + FIRST_VARIABLE, items.count - FIRST_VARIABLE});
-
-	char **environment = arena_alloc(ssh->arena, (ssh->environment.count + 1) * sizeof(char *));
-
-	for (size_t i = 0; i < ssh->environment.count; i++) {
-		environment[i] = arena_strdup(ssh->arena, ssh->environment.items[i]);
-	}
 	*node = (struct login_node){
 		.name = items.items[HOST_NAME],
 		.viewer = {.name = items.items[USER_NAME],
 			   .uid = amount_parse(items.items[USER_ID]),
 			   .groups = words_split(ssh->arena, items.items[GROUPS], " ")},
-		.environment = environment,
 	};
-	return find_scheduler(node, ssh, err);
+	return find_scheduler(
+		node, ssh,
+		learn_environment(ssh, words_null_ended(ssh->arena, items) + FIRST_VARIABLE), err);
 }

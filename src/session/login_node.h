@@ -8,7 +8,7 @@
 struct login_node {
 	const char *name;
 	struct user viewer;
-	char *const *environment;      /* of a login, ended by NULL */
+
 	const struct adapter *adapter; /* NULL if it has none, and ERR then says so */
 };
 

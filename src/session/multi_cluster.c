@@ -4,7 +4,6 @@
 #include "run/signals.h"
 #include "session/host.h"
 #include "session/state.h"
-#include "session/transport.h"
 #include "site/profile.h"
 
 #include <string.h>
@@ -12,28 +11,27 @@
 #define ALL_CLUSTERS "all"
 
 enum { NAMES_LIFE_MS = 3600 * 1000 };
+/* The first two of the adapter's cluster_variables. */
+enum { FOR_ALL_COMMANDS, FOR_SUBMISSIONS };
 
-/* Which of the adapter's cluster_variables ENTRY sets, from 1; or 0. */
-static size_t variable_rank(const struct cluster *cluster, const char *entry)
+static bool sets_cluster_variable(const struct cluster *cluster, const char *entry)
 {
 	const char *const *names = cluster->adapter ? cluster->adapter->cluster_variables : NULL;
 
 	for (size_t i = 0; names && names[i]; i++) {
 		if (text_after(text_or(text_after(entry, names[i]), ""), "=")) {
-			return i + 1;
+			return true;
 		}
 	}
-	return 0;
+	return false;
 }
 
-static const char *variable_value(const struct cluster *cluster, size_t rank)
+static const char *variable_value(const struct cluster *cluster, size_t index)
 {
-	for (char *const *entry = cluster_environment(cluster); entry && *entry; entry++) {
-		if (variable_rank(cluster, *entry) == rank) {
-			return text_or(strchr(*entry, '=') + 1, NULL);
-		}
-	}
-	return NULL;
+	const char *const *names = cluster->adapter ? cluster->adapter->cluster_variables : NULL;
+
+	return names ? text_or(text_variable(cluster_environment(cluster), names[index]), NULL)
+		     : NULL;
 }
 
 /* The checker must not take the variables' word for where a job goes, as the option beats them. */
@@ -43,7 +41,7 @@ static void override_variables(struct cluster *cluster, const char *clusters)
 	bool any = false;
 
 	for (char *const *entry = cluster_environment(cluster); entry && *entry; entry++) {
-		if (variable_rank(cluster, *entry)) {
+		if (sets_cluster_variable(cluster, *entry)) {
 			any = true;
 		} else {
 			words_add(&entries, &cluster->arena, *entry);
@@ -52,11 +50,11 @@ static void override_variables(struct cluster *cluster, const char *clusters)
 	if (any && clusters) {
 		words_add(&entries, &cluster->arena,
 			  arena_printf(&cluster->arena, "%s=%s",
-				       cluster->adapter->cluster_variables[0], clusters));
+				       cluster->adapter->cluster_variables[FOR_ALL_COMMANDS],
+				       clusters));
 	}
 	if (any) {
-		words_add(&entries, &cluster->arena, NULL);
-		cluster->environment = (char *const *)entries.items;
+		cluster->environment = words_null_ended(&cluster->arena, entries);
 		cluster->multi.has_variables = true;
 	}
 }
@@ -84,7 +82,8 @@ bool cluster_choose_listed(struct cluster *cluster, const char *list, struct err
 {
 	struct multi_cluster *multi = &cluster->multi;
 	struct arena *arena = &cluster->arena;
-	struct words names = words_split(arena, list ? list : variable_value(cluster, 1), ",");
+	struct words names =
+		words_split(arena, list ? list : variable_value(cluster, FOR_ALL_COMMANDS), ",");
 
 	if (list && !names.count) {
 		return error_set(err, "'%s' is not the name of a cluster", list);
@@ -106,7 +105,7 @@ bool cluster_choose_listed(struct cluster *cluster, const char *list, struct err
 		cluster->remote.sibling = is_local ? NULL : multi->chosen;
 		cluster->remote.add_cluster_flag = cluster->adapter->add_cluster_flag;
 	}
-	multi->for_submissions = names.count ? NULL : variable_value(cluster, 2);
+	multi->for_submissions = names.count ? NULL : variable_value(cluster, FOR_SUBMISSIONS);
 	multi->submit_to = multi->chosen;
 	override_variables(cluster, multi->submit_to);
 	return true;

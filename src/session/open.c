@@ -2,6 +2,7 @@
 #include "adapter/balance.h"
 #include "base/clock.h"
 #include "base/document.h"
+#include "base/file.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "quota/reader.h"
@@ -12,17 +13,9 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
-/* Stable: JSON and recordings carry them. */
-static const char *const source_names[SOURCE_STORAGE] = {
-	[SOURCE_SETTINGS] = "settings",	  [SOURCE_MY_JOBS] = "my-jobs",
-	[SOURCE_ALL_JOBS] = "all-jobs",	  [SOURCE_NODES] = "nodes",
-	[SOURCE_QUEUES] = "queues",	  [SOURCE_LIMITS] = "limits",
-	[SOURCE_USAGE] = "usage",	  [SOURCE_MEMBERS] = "members",
-	[SOURCE_HISTORY] = "history",	  [SOURCE_TEAM_HISTORY] = "team-history",
-	[SOURCE_PAST_JOBS] = "past-jobs", [SOURCE_RECENT_JOBS] = "recent-jobs",
-	[SOURCE_TEAM_JOBS] = "team-jobs", [SOURCE_BALANCE] = "balance",
-};
+#define DEMO_DIRECTORY "data/demo"
 
 /* SUBJECT, if not NULL, is what the profile has it ask for. */
 static struct poller *add_poller(struct cluster *cluster, const char *name, enum source source,
@@ -42,7 +35,7 @@ static struct poller *add_poller(struct cluster *cluster, const char *name, enum
 	}
 	if (cluster->fresh) {
 		poller_expire(poller);
-	} else if (WANT(source) & WANT_LOAD) {
+	} else if (source_specs[source].changes_with_jobs) {
 		poller->expired_ms = cache_last_action_ms(&cluster->origin.cache);
 	}
 	return poller;
@@ -53,12 +46,11 @@ static struct poller *add_scheduler_poller(struct cluster *cluster, enum source 
 {
 	bool offline = cluster->mode == CLUSTER_OFFLINE;
 	struct poller *poller = add_poller(
-		cluster, source_names[source], source,
+		cluster, source_specs[source].name, source,
 		cluster->adapter && !offline ? cluster->adapter->readers[source] : NULL, subject);
 
 	/* Offline, a question about jobs fails; the rest is answered from the profile. */
-	poller->unused = offline ? source != SOURCE_MY_JOBS && source != SOURCE_ALL_JOBS &&
-					   source != SOURCE_HISTORY
+	poller->unused = offline ? !source_specs[source].fails_offline
 				 : cluster->adapter && !poller->order.reader;
 	return poller;
 }
@@ -76,14 +68,16 @@ static void add_common_pollers(struct cluster *cluster)
 	}
 	/* Older recordings have both in one transcript. */
 	if (cluster->origin.replay && !recording_has(cluster->origin.replay, "members.txt")) {
-		cluster->pollers[SOURCE_MEMBERS].recorded_in = source_names[SOURCE_USAGE];
+		cluster->pollers[SOURCE_MEMBERS].recorded_in = source_specs[SOURCE_USAGE].name;
 	}
 }
 
 static void add_place(struct cluster *cluster, const struct site_place *place)
 {
 	words_add(&cluster->places, &cluster->arena, place->name);
-	add_poller(cluster, arena_printf(&cluster->arena, "storage-%s", place->name),
+	add_poller(cluster,
+		   arena_printf(&cluster->arena, "%s-%s", source_specs[SOURCE_STORAGE].name,
+				place->name),
 		   SOURCE_STORAGE, &storage_reader, site_place_identity(place, &cluster->arena))
 		->order.place = place;
 }
@@ -109,8 +103,8 @@ static void add_site_pollers(struct cluster *cluster)
 						     teams_write(&profile->teams, "", arena));
 
 	poller->unused = poller->unused || !teams_count_jobs(&profile->teams);
-	poller = add_poller(cluster, source_names[SOURCE_BALANCE], SOURCE_BALANCE, &balance_reader,
-			    words_join(arena, balance, "\n"));
+	poller = add_poller(cluster, source_specs[SOURCE_BALANCE].name, SOURCE_BALANCE,
+			    &balance_reader, words_join(arena, balance, "\n"));
 	poller->unused =
 		replay ? !recording_has(replay, "balance.txt")
 		       : !balance.count || cluster->mode == CLUSTER_OFFLINE || cluster->remote.rest;
@@ -155,7 +149,7 @@ static bool open_recording(struct cluster *cluster, const struct cluster_options
 	cluster->mode = options->demo ? CLUSTER_DEMO : CLUSTER_REPLAY;
 	recording->embedded = options->demo;
 	recording->directory =
-		options->demo ? "data/demo" : arena_strdup(&cluster->arena, options->replay);
+		options->demo ? DEMO_DIRECTORY : arena_strdup(&cluster->arena, options->replay);
 	if (!recording_open(recording, &cluster->arena, err)) {
 		return false;
 	}
@@ -174,6 +168,37 @@ static bool open_recording(struct cluster *cluster, const struct cluster_options
 	return true;
 }
 
+bool cluster_finish_recording(struct cluster *cluster, struct error *err)
+{
+	struct recording recording = {
+		.directory = cluster->origin.record_into,
+		.scheduler = cluster->adapter->name,
+		.viewer = cluster->viewer,
+		.taken_s = cluster_facts(cluster).now_s,
+		.places = cluster->places,
+	};
+
+	for (size_t i = 0; i < cluster->poller_count; i++) {
+		const struct poller *poller = &cluster->pollers[i];
+
+		if (poller->record_failure) {
+			return error_set(err, "cannot write %s/%s.txt: %s", recording.directory,
+					 poller->name, strerror(poller->record_failure));
+		}
+	}
+	const char *team = teams_write(&cluster->profile.teams,
+				       text_or(cluster->profile.name, "site"), &cluster->arena);
+
+	if (cluster->profile.minutes_per_su) {
+		team = arena_printf(&cluster->arena, "%ssu_minutes: %" PRId64 "\n", team,
+				    cluster->profile.minutes_per_su);
+	}
+	return file_write(
+		       arena_printf(&cluster->arena, "%s/" RECORDED_PROFILE, recording.directory),
+		       team, strlen(team), FILE_CREATE, err) &&
+	       recording_finish(&recording, err);
+}
+
 /* With no call to the scheduler; NULL if that is the only way to learn it. */
 static const char *find_cluster_name(struct cluster *cluster)
 {
@@ -187,7 +212,7 @@ static const char *find_cluster_name(struct cluster *cluster)
 		struct fetch_order order = {.reader = adapter->readers[SOURCE_SETTINGS],
 					    .viewer = &cluster->viewer};
 		struct snapshot *cached = cache_load(&cluster->origin.cache,
-						     source_names[SOURCE_SETTINGS], 0, &order);
+						     source_specs[SOURCE_SETTINGS].name, 0, &order);
 
 		name = cached ? arena_strdup(&cluster->arena, cached->settings.cluster) : NULL;
 		snapshot_free(cached);
@@ -298,6 +323,25 @@ struct cluster *cluster_open(const struct cluster_options *options, struct error
 		return NULL;
 	}
 	return cluster;
+}
+
+const struct adapter *cluster_guess_adapter(const struct cluster_options *options)
+{
+	struct arena arena = {0};
+	struct error ignored;
+	const struct adapter *adapter = NULL;
+
+	if (options->demo) {
+		struct recording demo = {.directory = DEMO_DIRECTORY, .embedded = true};
+
+		adapter = recording_open(&demo, &arena, &ignored) ? adapter_find(demo.scheduler)
+								  : NULL;
+	} else if (!options->replay && !options->offline && !options->address.ssh &&
+		   !options->address.rest && !options->address.sibling) {
+		adapter = host_scheduler(&arena, &ignored);
+	}
+	arena_fini(&arena);
+	return adapter;
 }
 
 void cluster_close(struct cluster *cluster)

@@ -4,36 +4,17 @@
 #include "base/clock.h"
 #include "session/state.h"
 
-/* How old a snapshot may be: for a command that answers once, and for an open dashboard. */
-static const struct {
-	int64_t command_s, dashboard_s;
-} lives[SOURCE_COUNT] = {
-	[SOURCE_SETTINGS] = {300, 1800},   [SOURCE_MY_JOBS] = {5, 31},
-	[SOURCE_ALL_JOBS] = {15, 61},	   [SOURCE_NODES] = {15, 61},
-	[SOURCE_QUEUES] = {60, 300},	   [SOURCE_LIMITS] = {300, 900},
-	[SOURCE_USAGE] = {30, 120},	   [SOURCE_HISTORY] = {15, 300},
-	[SOURCE_TEAM_HISTORY] = {60, 900}, [SOURCE_PAST_JOBS] = {300, 900},
-	[SOURCE_TEAM_JOBS] = {60, 300},	   [SOURCE_BALANCE] = {60, 300},
-	[SOURCE_RECENT_JOBS] = {60, 300},  [SOURCE_MEMBERS] = {30, 120},
-	[SOURCE_STORAGE] = {15, 120},
-};
-
-/* These go to the controller, which answers each with two calls. The rest go to a database. */
-#define WANT_CONTROLLER \
-	(WANT(SOURCE_SETTINGS) | WANT(SOURCE_MY_JOBS) | WANT(SOURCE_ALL_JOBS) | \
-	 WANT(SOURCE_NODES) | WANT(SOURCE_QUEUES) | WANT(SOURCE_USAGE) | WANT(SOURCE_MEMBERS))
-
 enum {
 	IDLE_AFTER_MS = 10 * 60 * 1000,
 	IDLE_SLOWDOWN = 4,
 	WINDOW_MS = 61000,
-	POLLS_IN_WINDOW = 4, /* two of which are kept for the viewer's jobs */
+	MY_JOBS_POLLS = 2, /* in a window, which are kept for the user's own jobs */
 };
 
 static int64_t usual_age_ms(const struct cluster *cluster, enum source source)
 {
 	int64_t now = clock_steady_ms();
-	int64_t age_ms = lives[source].dashboard_s * 10 * (100 + cluster->jitter_percent);
+	int64_t age_ms = source_specs[source].dashboard_s * 10 * (100 + cluster->jitter_percent);
 
 	/* A job just submitted soon starts: look after 2, 4, 8 s, and so back to the usual pace. */
 	if (source == SOURCE_MY_JOBS && cluster->action_ms) {
@@ -58,42 +39,46 @@ static bool was_polled(const struct cluster *cluster, const struct poller *polle
 	       cache_written_ms(&cluster->origin.cache, poller->cache_name) > since_ms;
 }
 
-/* When several fall due together, the oldest goes first and the rest wait for room. */
+/* Keeps to the scheduler's poll_limit. When several are due, the oldest goes first. */
 static bool must_wait(const struct cluster *cluster, const struct poller *poller, unsigned sources)
 {
 	int64_t now_ms = clock_wall_ms(), since_ms = now_ms - WINDOW_MS;
+	struct poll_limit limit = adapter_by_commands(cluster->adapter)->poll_limit;
 	int polls = 0;
 
-	if (!is_due(cluster, poller, now_ms) || was_polled(cluster, poller, since_ms)) {
+	if (!(WANT(poller->source) & limit.sources) || !is_due(cluster, poller, now_ms) ||
+	    was_polled(cluster, poller, since_ms)) {
 		return false;
 	}
 	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
 		const struct poller *other = &cluster->pollers[source];
 
-		if (other == poller || !(WANT(source) & WANT_CONTROLLER)) {
+		if (other == poller || !(WANT(source) & limit.sources)) {
 			continue;
 		}
 		if (source == SOURCE_MY_JOBS) {
-			polls += sources & WANT(source) || was_polled(cluster, other, since_ms) ? 2
-												: 0;
+			bool is_polled =
+				sources & WANT(source) || was_polled(cluster, other, since_ms);
+
+			polls += is_polled ? MY_JOBS_POLLS : 0;
 		} else {
 			polls += was_polled(cluster, other, since_ms) ||
 				 (sources & WANT(source) && is_due(cluster, other, now_ms) &&
 				  other->snapshot->taken_ms < poller->snapshot->taken_ms);
 		}
 	}
-	return polls >= POLLS_IN_WINDOW;
+	return polls >= limit.per_minute;
 }
 
 int64_t polling_floor_max_age_ms(const struct cluster *cluster, const struct poller *poller,
 				 unsigned sources)
 {
 	if (!cluster->origin.show_old) {
-		return lives[poller->source].command_s * 1000;
+		return source_specs[poller->source].command_s * 1000;
 	}
 	/* What the user has just asked to see is never held back. */
-	if (poller->answered && poller->source != SOURCE_MY_JOBS &&
-	    WANT(poller->source) & WANT_CONTROLLER &&
+	if (cluster->adapter && poller->answered && poller->source != SOURCE_MY_JOBS &&
+
 	    clock_steady_ms() - cluster->activity_ms > 2000 &&
 	    must_wait(cluster, poller, sources)) {
 		return clock_wall_ms() - poller->snapshot->taken_ms + 1000;
@@ -129,7 +114,7 @@ int64_t cluster_floor_left_s(const struct cluster *cluster, enum source source)
 	}
 	int64_t age_ms = clock_wall_ms() - poller->snapshot->taken_ms;
 	bool is_old = poller->snapshot->taken_ms < poller->expired_ms ||
-		      age_ms > lives[source].command_s * 1000;
+		      age_ms > source_specs[source].command_s * 1000;
 
 	return is_old && age_ms < poller->floor_ms ? (poller->floor_ms - age_ms + 999) / 1000 : 0;
 }

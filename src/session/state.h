@@ -6,11 +6,6 @@
 #include "session/cluster.h"
 #include "session/poller.h"
 
-/* What a change to the queue puts out of date. */
-#define WANT_LOAD \
-	(WANT(SOURCE_MY_JOBS) | WANT(SOURCE_ALL_JOBS) | WANT(SOURCE_NODES) | WANT(SOURCE_USAGE) | \
-	 WANT(SOURCE_MEMBERS) | WANT(SOURCE_TEAM_JOBS))
-
 /* The file of a recording that holds what it needs of the recorder's profile. */
 #define RECORDED_PROFILE "site.yaml"
 

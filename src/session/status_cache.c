@@ -50,9 +50,9 @@ void repeat_keep(const struct cluster *cluster, unsigned sources, const char *qu
 						   ? poller->snapshot->taken_ms
 						   : 0;
 
-			heading.taken_ms = WANT(poller->source) & WANT_LOAD
-						   ? min64(heading.taken_ms, taken_ms)
-						   : heading.taken_ms;
+			if (source_specs[poller->source].changes_with_jobs) {
+				heading.taken_ms = min64(heading.taken_ms, taken_ms);
+			}
 			heading.until_ms = min64(
 				heading.until_ms,
 				taken_ms + max64(polling_floor_max_age_ms(cluster, poller, sources),

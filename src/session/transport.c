@@ -8,26 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
-bool cluster_is_here(const struct cluster *cluster)
-{
-	return cluster->mode == CLUSTER_LIVE && !cluster->remote.ssh && !cluster->remote.rest;
-}
-
 const char *cluster_transport(const struct cluster *cluster)
 {
 	return cluster->way;
-}
-
-const char *cluster_chosen_name(const struct cluster *cluster)
-{
-	return cluster->multi.chosen;
-}
-
-const char *cluster_name(const struct cluster *cluster)
-{
-	const struct settings *settings = cluster_facts(cluster).settings;
-
-	return text_or(cluster_chosen_name(cluster), settings ? settings->cluster : NULL);
 }
 
 bool cluster_withholds_usage(const struct cluster *cluster)
@@ -35,11 +18,6 @@ bool cluster_withholds_usage(const struct cluster *cluster)
 	const struct poller *usage = &cluster->pollers[SOURCE_USAGE];
 
 	return cluster->remote.rest && usage->failed && usage->outcome == OUTCOME_UNSUPPORTED;
-}
-
-char *const *cluster_environment(const struct cluster *cluster)
-{
-	return cluster_is_here(cluster) && !cluster->environment ? environ : cluster->environment;
 }
 
 struct child *cluster_start(struct cluster *cluster, const struct step *step, const char *input,

@@ -4,18 +4,10 @@
 
 #include "session/cluster.h"
 
-/* Whether this machine's files and users are the cluster's. */
-bool cluster_is_here(const struct cluster *cluster);
 /* As "ssh login1"; NULL for this machine's own cluster. */
 const char *cluster_transport(const struct cluster *cluster);
-/* The scheduler's name for it; NULL while that is not known. */
-const char *cluster_name(const struct cluster *cluster);
-/* The same, but only if an option, an id or a variable chose it from among several. */
-const char *cluster_chosen_name(const struct cluster *cluster);
 /* Whether the way to the cluster has turned out not to carry what is in use. */
 bool cluster_withholds_usage(const struct cluster *cluster);
-/* What a submission would inherit, ended by NULL; NULL for nothing. */
-char *const *cluster_environment(const struct cluster *cluster);
 
 /* As child_start. Every step that is meant for the cluster starts here. */
 struct child *cluster_start(struct cluster *cluster, const struct step *step, const char *input,

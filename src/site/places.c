@@ -33,18 +33,6 @@ struct owner {
 	char *const *environment;
 };
 
-static const char *variable(struct owner owner, const char *name)
-{
-	for (char *const *entry = owner.environment; *entry; entry++) {
-		const char *rest = text_after(*entry, name);
-
-		if (rest && *rest == '=') {
-			return rest + 1;
-		}
-	}
-	return NULL;
-}
-
 static bool starts_in_home(const char *path)
 {
 	return text_equal(path, "~") || text_after(path, "~/");
@@ -70,7 +58,9 @@ static const char *expand(struct arena *arena, const char *path, struct owner ow
 			path++;
 		}
 		const char *name = arena_strndup(arena, start, (size_t)(path - start));
-		const char *value = text_equal(name, "USER") ? owner.user : variable(owner, name);
+		const char *value = text_equal(name, "USER")
+					    ? owner.user
+					    : text_variable(owner.environment, name);
 
 		if (!value || !*value) {
 			buf_fini(&out);

@@ -73,6 +73,8 @@ static void read_identity(struct profile *profile, struct document *doc)
 			      scheduler->text);
 	} else if (scheduler) {
 		profile->scheduler = find_scheduler(scheduler->text)->name;
+		profile->scheduler_line =
+			arena_printf(doc->arena, "%s:%zu", doc->name, scheduler->line);
 	}
 	/* The catalog reads these; here they are only checked. */
 	document_allow(doc, match, "clusters hosts");

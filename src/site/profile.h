@@ -14,7 +14,8 @@ enum { PROFILE_FORMAT = 1 };
 struct profile {
 	const char *name;
 	const char *title, *about, *url, *network;
-	const char *scheduler;
+	const char *scheduler;	    /* as written; adapter_of_profile checks it */
+	const char *scheduler_line; /* where, as "site.yaml:3" */
 	struct words advice;
 	struct words setup; /* shell lines that a job there starts with */
 	struct words sources;

@@ -1,4 +1,5 @@
 /* The ways to a far cluster. Nothing is sent: the only ssh is a script that prints the input. */
+#include "adapter/slurm/rest/auth.h"
 #include "base/text.h"
 #include "run/rest.h"
 #include "run/signals.h"
@@ -31,7 +32,7 @@ static void load_token(const struct input *input)
 	struct token token;
 	struct error err = {""};
 
-	if (token_load(&token, input->arena, path, &err)) {
+	if (token_load(&token, &slurm_rest_auth, input->arena, path, &err)) {
 		require(*token.secret && !strpbrk(token.secret, " \r\n"));
 		require(!token.user || !strpbrk(token.user, " \r\n"));
 	} else {
@@ -47,7 +48,8 @@ static void read_address(const struct input *input)
 	struct ssh ssh;
 	struct error err;
 
-	require(!rest_init(&rest, input->arena, input->text, token, "alice", &err) ||
+	require(!rest_init(&rest, &slurm_rest_auth, input->arena, input->text, token, "alice",
+			   &err) ||
 		!strpbrk(rest.url, "@\\?# \r\n"));
 	require(!ssh_init(&ssh, input->arena, input->text, &err) || *ssh.host != '-');
 }

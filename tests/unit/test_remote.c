@@ -1,4 +1,5 @@
 /* The parts of reaching a cluster that need no server. fixtures/slurm-25.11 was captured. */
+#include "adapter/slurm/rest/auth.h"
 #include "adapter/slurm/rest/rest.h"
 #include "adapter/slurm/slurm.h"
 #include "base/text.h"
@@ -36,7 +37,8 @@ static void plain_http_is_for_loopback_alone(void **state)
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		struct error err = {""};
 
-		assert_int_equal(rest_init(&rest, &test_arena, cases[i].url, NULL, "alice", &err),
+		assert_int_equal(rest_init(&rest, &slurm_rest_auth, &test_arena, cases[i].url, NULL,
+					   "alice", &err),
 				 !cases[i].error_text);
 		assert_contains(err.text, text_or(cases[i].error_text, ""));
 	}

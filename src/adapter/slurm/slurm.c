@@ -2,6 +2,7 @@
 
 #include "adapter/slurm/dry_run.h"
 #include "adapter/slurm/read/other_clusters.h"
+#include "adapter/slurm/rest/auth.h"
 #include "adapter/slurm/rest/rest.h"
 #include "base/text.h"
 
@@ -16,6 +17,11 @@ static const char *const cluster_variables[] = {"SLURM_CLUSTERS", "SBATCH_CLUSTE
 
 static const char *const configuration_paths[] = {
 	"/etc/slurm/slurm.conf", "/etc/slurm-llnl/slurm.conf", "/run/slurm/conf/slurm.conf", NULL};
+
+/* A poll of one of these costs slurmctld two RPCs. The rest go to slurmdbd. */
+#define FROM_SLURMCTLD \
+	(WANT(SOURCE_SETTINGS) | WANT(SOURCE_MY_JOBS) | WANT(SOURCE_ALL_JOBS) | \
+	 WANT(SOURCE_NODES) | WANT(SOURCE_QUEUES) | WANT(SOURCE_USAGE) | WANT(SOURCE_MEMBERS))
 
 static const char *configured_name(char *configuration)
 {
@@ -45,6 +51,7 @@ const struct adapter slurm_adapter = {
 	.add_cluster_flag = slurm_add_cluster_flag,
 	.cluster_variables = cluster_variables,
 	.over_rest = &slurm_rest_adapter,
+	.rest_auth = &slurm_rest_auth,
 	.readers =
 		{
 			[SOURCE_SETTINGS] = &slurm_settings_reader,
@@ -61,6 +68,7 @@ const struct adapter slurm_adapter = {
 			[SOURCE_RECENT_JOBS] = &slurm_recent_jobs_reader,
 			[SOURCE_TEAM_JOBS] = &slurm_team_jobs_reader,
 		},
+	.poll_limit = {FROM_SLURMCTLD, .per_minute = 4},
 	.rules = &slurm_rules,
 	.convert_ops = &slurm_convert_ops,
 	.job_ops = &slurm_job_ops,

@@ -1,4 +1,4 @@
-#include "run/query.h"
+#include "run/command.h"
 
 #include "base/text.h"
 

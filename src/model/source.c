@@ -1,0 +1,35 @@
+#include "model/source.h"
+
+#define FACT(member) offsetof(struct facts, member)
+
+const struct source_spec source_specs[SOURCE_COUNT] = {
+	[SOURCE_SETTINGS] = {"settings", 300, 1800, CONTENT_SETTINGS,
+			     .fact_offset = FACT(settings)},
+	[SOURCE_MY_JOBS] = {"my-jobs", 5, 31, CONTENT_JOBS, FACT(my_jobs),
+			    .changes_with_jobs = true, .fails_offline = true, .display_rank = 1},
+	[SOURCE_ALL_JOBS] = {"all-jobs", 15, 61, CONTENT_JOBS, FACT(all_jobs),
+			     .changes_with_jobs = true, .fails_offline = true, .display_rank = 3},
+	[SOURCE_NODES] = {"nodes", 15, 61, CONTENT_INVENTORY, FACT(inventory),
+			  .changes_with_jobs = true, .display_rank = 2},
+	[SOURCE_QUEUES] = {"queues", 60, 300, CONTENT_QUEUES, FACT(queues), .display_rank = 5},
+	[SOURCE_LIMITS] = {"limits", 300, 900, CONTENT_POLICY, FACT(policy), .display_rank = 6},
+	[SOURCE_USAGE] = {"usage", 30, 120, CONTENT_USAGE, FACT(usage),
+			  .narrowed_by = WANT(SOURCE_LIMITS) | WANT(SOURCE_QUEUES),
+			  .changes_with_jobs = true, .display_rank = 4},
+	[SOURCE_MEMBERS] = {"members", 30, 120, CONTENT_USAGE, FACT(members),
+			    .narrowed_by = WANT(SOURCE_USAGE), .changes_with_jobs = true,
+			    .display_rank = 12},
+	[SOURCE_HISTORY] = {"history", 15, 300, CONTENT_JOBS, FACT(history), .fails_offline = true,
+			    .display_rank = 7},
+	[SOURCE_TEAM_HISTORY] = {"team-history", 60, 900, CONTENT_JOBS, FACT(team_history),
+				 .display_rank = 8},
+	[SOURCE_PAST_JOBS] = {"past-jobs", 300, 900, CONTENT_JOBS, FACT(past_jobs),
+			      .display_rank = 11},
+	[SOURCE_RECENT_JOBS] = {"recent-jobs", 60, 300, CONTENT_JOBS,
+				.fact_offset = FACT(recent_jobs)},
+	[SOURCE_TEAM_JOBS] = {"team-jobs", 60, 300, CONTENT_JOBS, FACT(team_jobs),
+			      .changes_with_jobs = true, .display_rank = 9},
+	[SOURCE_BALANCE] = {"balance", 60, 300, CONTENT_BALANCES, FACT(balances),
+			    .display_rank = 10},
+	[SOURCE_STORAGE] = {"storage", 15, 120, .content = CONTENT_QUOTA},
+};
