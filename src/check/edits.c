@@ -3,6 +3,47 @@
 #include "base/buf.h"
 #include "base/text.h"
 
+#include <string.h>
+
+bool line_next(const char *text, size_t length, struct text_line *line)
+{
+	size_t start = line->number ? line->end + 1 : 0;
+
+	if (start >= length) {
+		return false;
+	}
+	const char *newline = memchr(text + start, '\n', length - start);
+
+	*line = (struct text_line){line->number + 1, start,
+				   newline ? (size_t)(newline - text) : length};
+	return true;
+}
+
+size_t line_number_at(const char *text, size_t offset)
+{
+	size_t number = 1;
+
+	for (size_t i = 0; i < offset; i++) {
+		number += text[i] == '\n';
+	}
+	return number;
+}
+
+struct edit edit_add_lines(const char *text, size_t offset, const char *lines, struct arena *arena)
+{
+	bool lacks_newline = offset > 0 && !text[offset] && text[offset - 1] != '\n';
+
+	return (struct edit){offset, 0,
+			     arena_printf(arena, "%s%s", lacks_newline ? "\n" : "", lines)};
+}
+
+struct edit edit_remove_line(const char *text, struct text_line line)
+{
+	size_t end = line.end + strspn(text + line.end, "\r");
+
+	return (struct edit){line.start, end + (text[end] == '\n') - line.start, NULL};
+}
+
 void edits_add(struct edits *edits, struct arena *arena, struct edit edit)
 {
 	ARENA_PUSH(arena, edits->items, edits->count);
@@ -55,7 +96,9 @@ const char *edits_apply(struct edits edits, const char *text, size_t *length, st
 			buf_append(&out, text + done, edit->offset - done);
 		}
 		buf_add(&out, text_or(edit->inserted, ""));
-		done = edit->offset + edit->removed > done ? edit->offset + edit->removed : done;
+		if (edit->offset + edit->removed > done) {
+			done = edit->offset + edit->removed;
+		}
 	}
 	buf_append(&out, text + done, *length - done);
 	*length = out.length;

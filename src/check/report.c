@@ -3,6 +3,8 @@
 #include "base/sort.h"
 #include "base/text.h"
 
+enum { MAX_FINDINGS = 100 };
+
 /* The names are a contract: scripts match them, and the manual lists them. */
 static const struct {
 	const char *name;
@@ -87,6 +89,11 @@ struct report report_new(struct arena *arena)
 	return (struct report){.arena = arena};
 }
 
+struct report *report_scratch(struct arena *arena)
+{
+	return arena_copy(arena, &(struct report){.arena = arena}, sizeof(struct report));
+}
+
 static struct finding finding_of(const struct report *report, enum rule rule, enum field field,
 				 const char *message)
 {
@@ -121,6 +128,27 @@ struct finding *report_add(struct report *report, enum rule rule, enum field fie
 	return add(report, finding_of(report, rule, field, message));
 }
 
+struct finding *report_line(struct report *report, enum rule rule, size_t line, const char *format,
+			    ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	struct finding finding =
+		finding_of(report, rule, FIELD_NONE, arena_vprintf(report->arena, format, args));
+	va_end(args);
+	finding.line = line;
+	if (finding.severity == SEVERITY_ERROR) {
+		report_raise(report, VERDICT_REFUSED);
+	}
+	return add(report, finding);
+}
+
+bool report_is_full(const struct report *report)
+{
+	return report->result.finding_count >= MAX_FINDINGS;
+}
+
 void report_adopt(struct report *report, const struct finding *finding)
 {
 	struct check_result *result = &report->result;
@@ -149,6 +177,13 @@ void report_advise(struct report *report, struct finding *finding, const char *f
 	va_start(args, format);
 	finding->fix = arena_vprintf(report->arena, format, args);
 	va_end(args);
+}
+
+void report_propose(struct report *report, struct finding *finding, struct edit edit,
+		    const char *sentence)
+{
+	edits_add(&finding->edits, report->arena, edit);
+	finding->fix = sentence;
 }
 
 void report_raise(struct report *report, enum verdict verdict)

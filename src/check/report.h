@@ -1,4 +1,4 @@
-/* A judgement in the making, and the rules that its findings come under. */
+/* The findings and the verdict on a script while it is checked, and the names of the rules. */
 #ifndef BERTH_CHECK_REPORT_H
 #define BERTH_CHECK_REPORT_H
 
@@ -34,7 +34,7 @@ enum rule {
 	RULE_ARRAY_LIMIT,
 	RULE_OVER_BUDGET,
 	RULE_DEADLINE,
-	/* The site's own word. */
+	/* Rules of the site, and its answer to a dry run. */
 	RULE_SITE_RULE,
 	RULE_DRY_RUN,
 	/* It runs, but not as meant. */
@@ -86,7 +86,7 @@ struct needed_directory {
 struct report {
 	struct arena *arena;
 	struct check_result result;
-	const struct request *request; /* the part being judged, for its lines; or NULL */
+	const struct request *request; /* the part being checked, for its lines; or NULL */
 	size_t part;
 	struct needed_directory *directories;
 	size_t directory_count;
@@ -95,17 +95,27 @@ struct report {
 };
 
 struct report report_new(struct arena *arena);
+/* One in ARENA, for a parser whose findings are not shown. */
+struct report *report_scratch(struct arena *arena);
 /* The finding has its rule's severity and brief, and FIELD's line. Valid until the next. */
 struct finding *report_add(struct report *report, enum rule rule, enum field field,
 			   const char *format, ...) PRINTF_LIKE(4, 5);
+/* A finding on LINE of the script, or with 0 on all of it. An error makes the verdict refused. */
+struct finding *report_line(struct report *report, enum rule rule, size_t line, const char *format,
+			    ...) PRINTF_LIKE(4, 5);
+/* Whether there are so many findings that only one which changes the verdict is worth adding. */
+bool report_is_full(const struct report *report);
 /* Adds FINDING, unless one that says the same is there. */
 void report_adopt(struct report *report, const struct finding *finding);
 /* Takes back the last finding, to be added only if PATH is no directory. */
 void report_unless_directory(struct report *report, const char *path);
-/* Sets the sentence that says how to mend FINDING. */
+/* Sets the sentence that says how to fix FINDING. */
 void report_advise(struct report *report, struct finding *finding, const char *format, ...)
 	PRINTF_LIKE(3, 4);
-/* Makes the verdict VERDICT, unless it is weightier already. */
+/* Makes FINDING's fix one EDIT, which SENTENCE describes. */
+void report_propose(struct report *report, struct finding *finding, struct edit edit,
+		    const char *sentence);
+/* Makes the verdict VERDICT, unless it is already worse. */
 void report_raise(struct report *report, enum verdict verdict);
 /* Says that WHAT could not be read, which leaves the verdict unknown at best. */
 void report_unreadable(struct report *report, const char *what);

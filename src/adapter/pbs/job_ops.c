@@ -141,8 +141,6 @@ static struct restated restate(enum pbs_dialect dialect, const struct job *job,
 	if (!script || origin->sent) {
 		return restated;
 	}
-	struct check_input original = {
-		.facts = &(struct facts){0}, .text = script, .length = strlen(script)};
 	struct request own = pbs_read_text(dialect, script, arena), request = job_request(job);
 	const char *lost = lost_word(dialect, job, arena);
 	enum field fault;
@@ -161,7 +159,8 @@ static struct restated restate(enum pbs_dialect dialect, const struct job *job,
 	request.output = own.output;
 	request.requeue = own.requeue;
 	request.body = own.body;
-	restated.script = pbs_write(dialect, &original, &request, arena, &fault, &err);
+	restated.script = pbs_write(dialect, input_of_text(NULL, script, arena), &request, arena,
+				    &fault, &err);
 	if (!restated.script) {
 		restated.script = script;
 		restated.doubt =

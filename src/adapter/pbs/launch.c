@@ -6,9 +6,7 @@
 struct launch pbs_launch(enum pbs_dialect dialect, const struct facts *facts,
 			 const struct request *request, struct arena *arena)
 {
-	struct report unread = report_new(arena);
-	struct qsub_script script =
-		qsub_load(dialect, &(struct check_input){.facts = facts, .text = ""}, &unread);
+	struct qsub_script script = qsub_parse(dialect, facts, "", arena);
 	struct chunk chunk = qsub_chunk_for(&script, request);
 	int64_t slots = amount_multiply(chunk.count, max64(chunk.ranks, 1));
 	int64_t tasks = request->tasks > 1 ? request->tasks : slots;

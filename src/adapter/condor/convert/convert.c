@@ -33,9 +33,9 @@ static const char *for_one_job(const char *path, struct arena *arena)
 }
 
 /* The file with the settings that its first jobs have: those that come later are taken back. */
-static struct submit read_to_first_queue(const struct check_input *input, struct report *report)
+static struct submit read_to_first_queue(const char *text, struct arena *arena)
 {
-	struct submit submit = submit_read(input, report);
+	struct submit submit = submit_read(input_of_text(NULL, text, arena), report_scratch(arena));
 	struct statement **settings = submit.settings;
 	size_t count = submit.first_queue.line ? submit.first_queue_settings : submit.setting_count;
 
@@ -53,11 +53,7 @@ static void take(struct converted_job *converted)
 {
 	static const char *const times[][2] = {
 		{"always", "abe"}, {"complete", "ae"}, {"error", "a"}};
-	struct check_input input = {.facts = &(struct facts){0},
-				    .text = converted->text,
-				    .length = strlen(converted->text)};
-	struct report unread = report_new(converted->arena);
-	struct submit submit = read_to_first_queue(&input, &unread);
+	struct submit submit = read_to_first_queue(converted->text, converted->arena);
 	const struct statement *error = submit_setting(&submit, "error");
 	const char **extras = converted->extras, *when = extras[EXTRA_MAIL_WHEN];
 

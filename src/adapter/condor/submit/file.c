@@ -1,7 +1,6 @@
 /* The statements of a submit file: settings, conditionals, includes and queue. */
 #include "adapter/condor/condor.h"
 #include "adapter/condor/submit/submit.h"
-#include "adapter/script_text.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -10,7 +9,15 @@ enum { MAX_INCLUDE_DEPTH = 10, MAX_INCLUDES = 100, MAX_CONDITIONALS = 64 };
 
 #define KEY_CHARS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./"
 
-/* An if whose endif is yet to come. */
+static const struct lint_dialect dialect = {
+	.program = "condor_submit",
+	.with_byte_order_mark = VERDICT_REFUSED,
+	.with_lone_cr = VERDICT_REFUSED,
+	.foreign_marks = {"#SBATCH", "#PBS"},
+	.foreign_fix = "Ask with request_cpus, request_memory and request_gpus.",
+};
+
+/* An if whose endif has not been read yet. */
 struct conditional {
 	enum { BRANCH_TAKEN, BRANCH_AWAITED, BRANCH_PASSED } branch;
 	size_t line;
@@ -320,15 +327,11 @@ static void parse_text(struct file_parser *parser, struct submit_lines lines)
 	struct submit *submit = parser->submit;
 
 	if (text_after(lines.at, BYTE_ORDER_MARK)) {
-		struct finding *finding = submit_refuse(
-			submit, RULE_BYTE_ORDER_MARK,
-			lines.include ? lines.include : &(struct statement){.line = 1},
-			"The file starts with a byte order mark, which condor_submit cannot read.");
-
-		finding->fix = "Remove the byte order mark.";
-		if (!lines.include) {
-			edits_add(&finding->edits, submit->arena,
-				  (struct edit){0, strlen(BYTE_ORDER_MARK), NULL});
+		if (lines.include) {
+			submit_refuse(submit, RULE_BYTE_ORDER_MARK, lines.include,
+				      "The included file starts with a byte order mark. "
+				      "condor_submit refuses such a file.")
+				->fix = "Remove the byte order mark.";
 		}
 		lines.at += strlen(BYTE_ORDER_MARK);
 	}
@@ -343,20 +346,7 @@ struct submit submit_read(const struct check_input *input, struct report *report
 	struct submit submit = {.input = input, .report = report, .arena = report->arena};
 	const char *text = input->text;
 
-	if (strlen(text) != input->length) {
-		submit_refuse(
-			&submit, RULE_NUL_BYTE, NULL,
-			"The file holds NUL bytes, so it is not plain text; it may be UTF-16.")
-			->fix = "Save it as UTF-8.";
-		return submit;
-	}
-	if (strchr(text, '\r') && !strchr(text, '\n')) {
-		struct finding *finding = submit_refuse(&submit, RULE_CRLF, NULL,
-							"The lines end in a carriage return alone, "
-							"so condor_submit sees only one.");
-
-		finding->fix = "Change them to Unix line ends.";
-		finding->edits = lone_cr_edits(text, submit.arena);
+	if (!lint_script(&(struct lint){&dialect, report, .text = text, .length = input->length})) {
 		return submit;
 	}
 	struct file_parser parser = {.submit = &submit};

@@ -1,6 +1,5 @@
 /* Settings by name, and the expansion of $(name), $INT(name) and their kin. */
 #include "adapter/condor/submit/submit.h"
-#include "adapter/script_text.h"
 #include "base/text.h"
 
 #include <ctype.h>

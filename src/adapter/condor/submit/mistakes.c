@@ -364,22 +364,6 @@ static void check_repeated(struct submit *submit, const struct statement *at)
 	}
 }
 
-static void check_foreign(struct submit *submit)
-{
-	size_t number = 1;
-
-	for (const char *line = submit->input->text; *line; number++) {
-		if (text_after(line, "#SBATCH") || text_after(line, "#PBS ")) {
-			submit_report(submit, RULE_IGNORED_DIRECTIVE,
-				      &(struct statement){.line = number},
-				      "This is for another scheduler. To HTCondor it is a comment.")
-				->fix = "Ask with request_cpus, request_memory and request_gpus.";
-		}
-		line += strcspn(line, "\n");
-		line += *line != '\0';
-	}
-}
-
 static void check_queue(struct submit *submit)
 {
 	const struct check_input *input = submit->input;
@@ -433,6 +417,6 @@ void submit_check_file(struct submit *submit)
 			check_repeated(submit, at);
 		}
 	}
-	check_foreign(submit);
+
 	check_queue(submit);
 }

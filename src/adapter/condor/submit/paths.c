@@ -1,6 +1,5 @@
 /* The files that a job names: whether they are there, and whether they go with it. */
 #include "adapter/condor/submit/submit.h"
-#include "adapter/script_text.h"
 #include "base/text.h"
 
 #include <string.h>

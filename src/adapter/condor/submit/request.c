@@ -258,7 +258,5 @@ void submit_read_request(struct submit *submit, const struct job_class *job_clas
 
 struct request condor_read(const struct check_input *input, struct arena *arena)
 {
-	struct report report = report_new(arena);
-
-	return submit_read(input, &report).request;
+	return submit_read(input, report_scratch(arena)).request;
 }

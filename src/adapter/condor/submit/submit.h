@@ -3,7 +3,7 @@
 #define BERTH_ADAPTER_CONDOR_SUBMIT_SUBMIT_H
 
 #include "adapter/condor/classad/classad.h"
-#include "adapter/rules.h"
+#include "adapter/script_text.h"
 #include "base/map.h"
 
 /* The environment variable in which a job of berth's finds its number, and the macro behind it. */

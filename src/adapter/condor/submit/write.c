@@ -366,7 +366,6 @@ static const char *write_edited(struct submit_writer *writer, struct check_input
 {
 	struct arena *arena = writer->arena;
 	const char *line_end = submit_line_end(&original);
-	struct report report = report_new(arena);
 	struct edits edits = {0};
 	struct error ignored;
 
@@ -374,7 +373,7 @@ static const char *write_edited(struct submit_writer *writer, struct check_input
 		original.text = arena_printf(arena, "%s%s", original.text, line_end);
 		original.length = strlen(original.text);
 	}
-	struct submit old = submit_read(&original, &report);
+	struct submit old = submit_read(&original, report_scratch(arena));
 	struct submit_writer before = writer_for(writer->facts, &old.request, arena, &ignored);
 	bool requeues = !text_equal(old.request.array, writer->request->array);
 

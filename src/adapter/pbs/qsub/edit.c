@@ -27,14 +27,6 @@ const char *qsub_format_setting(char letter, const char *name, const char *value
 			    value ? item_spell(name, value, arena) : "");
 }
 
-struct edit qsub_insertion(const struct qsub_script *script, const char *lines)
-{
-	size_t at = script->header_end;
-	bool open = at > 0 && !script->text[at] && script->text[at - 1] != '\n';
-
-	return (struct edit){at, 0, arena_printf(script->arena, "%s%s", open ? "\n" : "", lines)};
-}
-
 static size_t find_change(struct qsub_changes changes, const struct qsub_setting *setting)
 {
 	size_t i = 0;
@@ -80,18 +72,16 @@ static void edit_directive(const struct qsub_script *script, const struct qsub_s
 			in_list = true;
 		}
 	}
-	size_t length = directive->end - directive->start;
+	size_t length = directive->line.end - directive->line.start;
 
 	if (touched && (line.length || directive->rest)) {
 		edits_add(edits, script->arena,
-			  (struct edit){directive->start, length,
+			  (struct edit){directive->line.start, length,
 					arena_printf(script->arena, "%s%s%s%s", script->mark,
 						     buf_text(&line), directive->rest ? "  " : "",
 						     text_or(directive->rest, ""))});
 	} else if (touched) {
-		length += strspn(script->text + directive->end, "\r");
-		length += script->text[directive->start + length] == '\n';
-		edits_add(edits, script->arena, (struct edit){directive->start, length, NULL});
+		edits_add(edits, script->arena, edit_remove_line(script->text, directive->line));
 	}
 	buf_fini(&line);
 }
@@ -128,7 +118,9 @@ struct edits qsub_edits(const struct qsub_script *script, struct qsub_changes ch
 		}
 	}
 	if (added.length) {
-		edits_add(&edits, script->arena, qsub_insertion(script, added.data));
+		edits_add(&edits, script->arena,
+			  edit_add_lines(script->text, script->header_end, added.data,
+					 script->arena));
 	}
 	buf_fini(&added);
 	return edits;

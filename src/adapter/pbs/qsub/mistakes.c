@@ -26,7 +26,7 @@ static PRINTF_LIKE(5, 6) struct finding *report_setting(struct qsub_script *scri
 	va_end(args);
 
 	struct finding *finding =
-		qsub_report(script, rule, qsub_line(script, setting), "%s", message);
+		report_line(script->report, rule, qsub_line(script, setting), "%s", message);
 
 	finding->field = field;
 	return finding;
@@ -385,7 +385,7 @@ static void report_repeat(struct qsub_script *script, const struct qsub_setting 
 			  const struct qsub_setting *kept)
 {
 	if (lost->value && !text_equal(lost->value, kept->value) && !strchr("vW", lost->letter) &&
-	    !qsub_report_is_full(script)) {
+	    !report_is_full(script->report)) {
 		struct finding *finding = report_setting(
 			script, lost, RULE_REPEATED_OPTION, FIELD_NONE,
 			"This has no effect: %s takes the %s, '%s' on line %zu.",

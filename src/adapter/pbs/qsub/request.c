@@ -1,6 +1,5 @@
 /* From a script's settings to a request. */
 #include "adapter/pbs/qsub/script.h"
-#include "adapter/script_text.h"
 #include "base/text.h"
 
 #include <string.h>

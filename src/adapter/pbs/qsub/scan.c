@@ -1,6 +1,5 @@
 /* From the text of a script to its settings. */
 #include "adapter/pbs/qsub/script.h"
-#include "adapter/script_text.h"
 #include "base/text.h"
 #include "check/published.h"
 
@@ -8,7 +7,7 @@
 
 #define BLANKS " \t\r"
 
-enum { MAX_SETTINGS = 2000, MAX_DIRECTIVE_KIB = 256, MAX_FINDINGS = 100 };
+enum { MAX_SETTINGS = 2000, MAX_DIRECTIVE_KIB = 256 };
 
 /* As for getopt. */
 static const char *const option_letters[DIALECT_COUNT] = {
@@ -16,25 +15,9 @@ static const char *const option_letters[DIALECT_COUNT] = {
 	[DIALECT_TORQUE] = "a:A:b:c:C:d:D:e:EfF:hIj:J:k:K:l:L:m:M:nN:o:p:P:q:r:S:t:T:u:v:Vw:W:xXz",
 };
 
-struct finding *qsub_report(struct qsub_script *script, enum rule rule, size_t line,
-			    const char *format, ...)
+bool qsub_refuses(const struct qsub_script *script)
 {
-	va_list args;
-
-	va_start(args, format);
-	const char *message = arena_vprintf(script->arena, format, args);
-	va_end(args);
-
-	struct finding *finding = report_add(script->report, rule, FIELD_NONE, "%s", message);
-
-	finding->line = line;
-	script->refused = script->refused || finding->severity == SEVERITY_ERROR;
-	return finding;
-}
-
-bool qsub_report_is_full(const struct qsub_script *script)
-{
-	return script->report->result.finding_count >= MAX_FINDINGS;
+	return script->report->result.verdict == VERDICT_REFUSED;
 }
 
 /* The words of one directive. */
@@ -76,8 +59,8 @@ static const char *next_word(struct directive_cursor *cursor)
 		}
 	}
 	if (quote) {
-		qsub_report(cursor->script, RULE_DIRECTIVE_SYNTAX, cursor->directive->number,
-			    "A quote is opened and never closed.")
+		report_line(cursor->script->report, RULE_DIRECTIVE_SYNTAX,
+			    cursor->directive->line.number, "A quote is opened and never closed.")
 			->fix = "Close it, or remove it.";
 	}
 	return buf_finish(&word, cursor->script->arena);
@@ -96,7 +79,8 @@ static void propose_closing_up(const struct directive_cursor *cursor, struct fin
 {
 	const char *text = cursor->script->text;
 
-	for (size_t at = cursor->directive->start + 1; at < cursor->directive->end; at++) {
+	for (size_t at = cursor->directive->line.start + 1; at < cursor->directive->line.end;
+	     at++) {
 		size_t blanks = strspn(text + at, " \t");
 
 		if (blanks && (strchr(",=", text[at - 1]) || text[at + blanks] == ',' ||
@@ -129,8 +113,8 @@ static bool add_items(struct directive_cursor *cursor, char letter, const char *
 
 		if (!*name || !value || !*value) {
 			propose_closing_up(cursor,
-					   qsub_report(script, RULE_DIRECTIVE_SYNTAX,
-						       cursor->directive->number,
+					   report_line(script->report, RULE_DIRECTIVE_SYNTAX,
+						       cursor->directive->line.number,
 						       "-%c takes name=value pairs with no blanks, "
 						       "and qsub cannot read '%.200s'.",
 						       letter, list));
@@ -145,7 +129,7 @@ static bool add_items(struct directive_cursor *cursor, char letter, const char *
 static bool read_option(struct directive_cursor *cursor, const char *word)
 {
 	struct qsub_script *script = cursor->script;
-	size_t number = cursor->directive->number;
+	size_t number = cursor->directive->line.number;
 
 	for (const char *at = word + 1; *at; at++) {
 		/* Torque's -t is read on OpenPBS too, so that it can be mended. */
@@ -153,7 +137,7 @@ static bool read_option(struct directive_cursor *cursor, const char *word)
 		const char *spec = *at == ':' ? NULL : strchr(letters, *at);
 
 		if (!spec) {
-			qsub_report(script, RULE_UNKNOWN_OPTION, number,
+			report_line(script->report, RULE_UNKNOWN_OPTION, number,
 				    "%s's qsub has no option '%s'.", pbs_title(script->dialect),
 				    word)
 				->fix = "Correct it or remove it; 'man qsub' lists the options.";
@@ -166,8 +150,8 @@ static bool read_option(struct directive_cursor *cursor, const char *word)
 		const char *value = at[1] ? at + 1 : next_word(cursor);
 
 		if (!value) {
-			qsub_report(script, RULE_DIRECTIVE_SYNTAX, number, "-%c needs a value.",
-				    *at)
+			report_line(script->report, RULE_DIRECTIVE_SYNTAX, number,
+				    "-%c needs a value.", *at)
 				->fix = "Give it one, or remove it.";
 			return false;
 		}
@@ -194,7 +178,7 @@ static void report_stray(struct directive_cursor *cursor, const char *stray)
 
 	if (*stray == '#' && !torque) {
 		struct finding *finding =
-			qsub_report(script, RULE_DIRECTIVE_SYNTAX, directive->number,
+			report_line(script->report, RULE_DIRECTIVE_SYNTAX, directive->line.number,
 				    "PBS's qsub refuses a comment at the end of a directive.");
 
 		while (strchr(" \t", script->text[start - 1])) {
@@ -204,33 +188,33 @@ static void report_stray(struct directive_cursor *cursor, const char *stray)
 		finding->edits_are_exact = true;
 		edits_add(&finding->edits, script->arena,
 			  (struct edit){
-				  directive->start, 0,
+				  directive->line.start, 0,
 				  arena_printf(script->arena, "# %s\n",
 					       directive->rest + strspn(directive->rest, "# "))});
 		edits_add(&finding->edits, script->arena,
-			  (struct edit){start, directive->end - start, NULL});
+			  (struct edit){start, directive->line.end - start, NULL});
 	} else if (*stray != '#') {
-		qsub_report(
-			script, torque && !in_name ? RULE_IGNORED_DIRECTIVE : RULE_DIRECTIVE_SYNTAX,
-			directive->number, "'%s' is not an option, so qsub %s.", directive->rest,
-			torque && !in_name ? "ignores it" : "refuses the script")
+		report_line(script->report,
+			    torque && !in_name ? RULE_IGNORED_DIRECTIVE : RULE_DIRECTIVE_SYNTAX,
+			    directive->line.number, "'%s' is not an option, so qsub %s.",
+			    directive->rest,
+			    torque && !in_name ? "ignores it" : "refuses the script")
 			->fix =
 			in_name ? "A job's name cannot hold a blank; use _ in its place."
 				: "Start each option with a hyphen, and leave no blank in a value.";
 	}
 }
 
-static void read_directive(struct qsub_script *script, struct qsub_directive line,
-			   const char *options)
+static void read_directive(struct qsub_script *script, struct text_line line, const char *options)
 {
-	if (script->refused && qsub_report_is_full(script)) {
+	if (qsub_refuses(script) && report_is_full(script->report)) {
 		return;
 	}
 	struct qsub_directive *directive =
 		ARENA_PUSH(script->arena, script->directives, script->directive_count);
 	struct directive_cursor cursor = {script, directive, options, script->text + line.end};
 
-	*directive = line;
+	directive->line = line;
 	for (skip_blanks(&cursor); cursor.at < cursor.end; skip_blanks(&cursor)) {
 		const char *start = cursor.at;
 		size_t settings = script->setting_count;
@@ -249,11 +233,11 @@ static void read_directive(struct qsub_script *script, struct qsub_directive lin
 }
 
 /* The line at START. A directive's final backslash continues it. */
-static struct qsub_directive line_at(const struct qsub_script *script, size_t start, size_t *number,
-				     bool is_directive)
+static struct text_line line_at(const struct qsub_script *script, size_t start, size_t *number,
+				bool is_directive)
 {
 	const char *text = script->text;
-	struct qsub_directive line = {.number = ++*number, .start = start, .end = start};
+	struct text_line line = {.number = ++*number, .start = start, .end = start};
 
 	for (;;) {
 		size_t newline = line.end + strcspn(text + line.end, "\n");
@@ -267,7 +251,7 @@ static struct qsub_directive line_at(const struct qsub_script *script, size_t st
 	}
 }
 
-static size_t after(const struct qsub_script *script, struct qsub_directive line)
+static size_t after(const struct qsub_script *script, struct text_line line)
 {
 	size_t end = line.end + strcspn(script->text + line.end, "\n");
 
@@ -282,8 +266,7 @@ static void find_body(struct qsub_script *script)
 	script->has_cd_workdir = rest && strchr("\r\n", *rest);
 	script->body_start =
 		rest && script->has_cd_workdir
-			? after(script,
-				(struct qsub_directive){.end = (size_t)(rest - script->text)})
+			? after(script, (struct text_line){.end = (size_t)(rest - script->text)})
 			: script->header_end;
 }
 
@@ -305,7 +288,7 @@ static struct qsub_script scan(enum pbs_dialect dialect, const struct check_inpu
 	while (text[start] && !script.command_line) {
 		const char *first = text + start + strspn(text + start, BLANKS);
 		const char *options = text_after(first, script.mark);
-		struct qsub_directive line = line_at(&script, start, &number, options != NULL);
+		struct text_line line = line_at(&script, start, &number, options != NULL);
 		bool names_shell = line.number == 1 && (text_after(first, "#!") || *first == ':');
 
 		start = after(&script, line);
@@ -320,7 +303,7 @@ static struct qsub_script scan(enum pbs_dialect dialect, const struct check_inpu
 		}
 	}
 	if (script.setting_count > MAX_SETTINGS || bytes > MAX_DIRECTIVE_KIB * KIB) {
-		qsub_report(&script, RULE_DIRECTIVE_SYNTAX, 0,
+		report_line(report, RULE_DIRECTIVE_SYNTAX, 0,
 			    "berth reads at most %d options of a script, in %d KiB of directives.",
 			    MAX_SETTINGS, MAX_DIRECTIVE_KIB);
 	}
@@ -331,12 +314,7 @@ static struct qsub_script scan(enum pbs_dialect dialect, const struct check_inpu
 struct qsub_script qsub_parse(enum pbs_dialect dialect, const struct facts *facts, const char *text,
 			      struct arena *arena)
 {
-	static const struct facts none = {0};
-	struct check_input input = {facts ? facts : &none, text, .length = strlen(text)};
-	struct report unread = report_new(arena);
-
-	return scan(dialect, arena_copy(arena, &input, sizeof input),
-		    arena_copy(arena, &unread, sizeof unread));
+	return scan(dialect, input_of_text(facts, text, arena), report_scratch(arena));
 }
 
 static struct qsub_script load_as(enum pbs_dialect dialect, const struct check_input *input,
@@ -349,14 +327,13 @@ static struct qsub_script load_as(enum pbs_dialect dialect, const struct check_i
 	return script;
 }
 
-/* Whether Torque, unlike OpenPBS, would take it all as it is meant. */
+/* Whether only Torque would accept the script as it is meant. */
 static bool is_torque_script(const struct check_input *input, struct arena *arena)
 {
-	struct report pro_report = report_new(arena), torque_report = report_new(arena);
-	struct qsub_script pro = load_as(DIALECT_PRO, input, &pro_report);
-	struct qsub_script torque = load_as(DIALECT_TORQUE, input, &torque_report);
+	struct qsub_script pro = load_as(DIALECT_PRO, input, report_scratch(arena));
+	struct qsub_script torque = load_as(DIALECT_TORQUE, input, report_scratch(arena));
 
-	return pro.refused && !torque.refused && !qsub_find(&torque, 'l', "select");
+	return qsub_refuses(&pro) && !qsub_refuses(&torque) && !qsub_find(&torque, 'l', "select");
 }
 
 struct qsub_script qsub_load(enum pbs_dialect dialect, const struct check_input *input,
@@ -412,5 +389,5 @@ struct native qsub_resources(const struct qsub_script *script)
 
 size_t qsub_line(const struct qsub_script *script, const struct qsub_setting *setting)
 {
-	return setting ? script->directives[setting->directive].number : 0;
+	return setting ? script->directives[setting->directive].line.number : 0;
 }

@@ -4,7 +4,7 @@
 
 #include "adapter/launch.h"
 #include "adapter/pbs/qsub/chunks.h"
-#include "adapter/rules.h"
+#include "adapter/script_text.h"
 
 #define PBS_MARK "#PBS"
 /* PBS starts a job in the home directory, so new scripts begin with this. */
@@ -16,7 +16,7 @@
 
 /* One line, with those that continue it. END is before its line end. */
 struct qsub_directive {
-	size_t number, start, end;
+	struct text_line line;
 	const char *rest; /* what follows its options, as typed */
 };
 
@@ -42,7 +42,6 @@ struct qsub_script {
 	size_t body_start;   /* after the directives, and after PBS_CD_WORKDIR */
 	size_t command_line; /* the first that is no comment, or 0 */
 	bool has_cd_workdir;
-	bool refused; /* qsub would not take the text */
 };
 
 /*
@@ -66,11 +65,7 @@ const char *qsub_value(const struct qsub_script *script, char letter, const char
 struct native qsub_resources(const struct qsub_script *script);
 /* 0 for a NULL setting. */
 size_t qsub_line(const struct qsub_script *script, const struct qsub_setting *setting);
-/* A finding on LINE. An error means that qsub refuses the script. */
-struct finding *qsub_report(struct qsub_script *script, enum rule rule, size_t line,
-			    const char *format, ...) PRINTF_LIKE(4, 5);
-/* Whether there are so many findings that only one which changes the verdict is worth adding. */
-bool qsub_report_is_full(const struct qsub_script *script);
+bool qsub_refuses(const struct qsub_script *script);
 
 /* Sets an option wherever it is given, or adds it; or with REMOVES, takes it out. */
 struct qsub_change {
@@ -89,8 +84,6 @@ struct edits qsub_edits(const struct qsub_script *script, struct qsub_changes ch
 /* Gives FINDING the edits that replace SETTING's value; a NULL VALUE takes it out. */
 void qsub_propose(const struct qsub_script *script, struct finding *finding,
 		  const struct qsub_setting *setting, const char *value);
-/* An edit that adds LINES, each with its line end, after the last directive. */
-struct edit qsub_insertion(const struct qsub_script *script, const char *lines);
 /* "-l walltime=01:00:00", quoted as qsub needs. */
 const char *qsub_format_setting(char letter, const char *name, const char *value,
 				struct arena *arena);

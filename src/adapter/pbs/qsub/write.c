@@ -165,12 +165,11 @@ const char *pbs_write(enum pbs_dialect dialect, const struct check_input *origin
 		      struct error *err)
 {
 	struct check_input base = *original;
-	struct report unread = report_new(arena);
 
 	base.text = original->text ? original->text : "#!/bin/bash\n";
 	base.length = original->text ? original->length : strlen(base.text);
 
-	struct qsub_script script = qsub_load(dialect, &base, &unread);
+	struct qsub_script script = qsub_load(dialect, &base, report_scratch(arena));
 	struct request old = qsub_request(&script);
 	struct qsub_writer writer = {&script, .fault = fault, .err = err};
 	const char *body = text_or(request->body, NULL);

@@ -146,11 +146,12 @@ static void report_unknown_queue(struct qsub_script *script, const char *name)
 		words_add(&names, script->arena, queues->items[i].name);
 	}
 	const char *nearest = name ? words_nearest(names, name) : NULL;
-	struct finding *finding = qsub_report(
-		script, RULE_UNKNOWN_QUEUE, qsub_line(script, setting), "%s; the cluster has %s.",
-		name ? arena_printf(script->arena, "There is no queue '%s'", name)
-		     : "The script names no queue, and there is no default",
-		words_phrase(script->arena, names, "and"));
+	struct finding *finding =
+		report_line(script->report, RULE_UNKNOWN_QUEUE, qsub_line(script, setting),
+			    "%s; the cluster has %s.",
+			    name ? arena_printf(script->arena, "There is no queue '%s'", name)
+				 : "The script names no queue, and there is no default",
+			    words_phrase(script->arena, names, "and"));
 
 	finding->field = FIELD_QUEUE;
 	finding->fix = "Name one of those with -q.";
@@ -214,16 +215,16 @@ static void check_dependency(struct qsub_script *script)
 	struct words words = words_split(script->arena, setting ? setting->value : NULL, ":,");
 	bool pro = script->dialect == DIALECT_PRO;
 
-	for (size_t i = 1; usage && usage->jobs && i < words.count && !qsub_report_is_full(script);
-	     i++) {
+	for (size_t i = 1;
+	     usage && usage->jobs && i < words.count && !report_is_full(script->report); i++) {
 		const char *id = words.items[i];
 
 		if (text_after(words.items[i - 1], "on") || !strchr("$0123456789", *id) ||
 		    is_own_job(usage->jobs, id)) {
 			continue;
 		}
-		struct finding *finding = qsub_report(
-			script, pro ? RULE_NOT_MODELLED : RULE_BAD_VALUE,
+		struct finding *finding = report_line(
+			script->report, pro ? RULE_NOT_MODELLED : RULE_BAD_VALUE,
 			qsub_line(script, setting),
 			"The job depends on %s, which is not among your jobs in the queue.%s", id,
 			pro ? " qsub accepts that, but the job runs only if PBS still remembers "
@@ -302,7 +303,7 @@ struct request pbs_check(enum pbs_dialect dialect, const struct check_input *inp
 	report->result.qos = request.qos;
 	pbs_check_resources(&script);
 	check_dependency(&script);
-	if (find_queue(&script, &request, &queue) && !script.refused) {
+	if (find_queue(&script, &request, &queue) && !qsub_refuses(&script)) {
 		struct trial test = published || !queue ? try_published(&routing, queue)
 							: try_live(&routing, queue);
 
@@ -310,9 +311,9 @@ struct request pbs_check(enum pbs_dialect dialect, const struct check_input *inp
 		warn_of_preemption(report, &script, &request, test.queue);
 		note_waits(&script);
 	}
-	report_raise(report, script.refused ? VERDICT_REFUSED
-			     : published    ? VERDICT_UNKNOWN
-					    : VERDICT_RUNS);
+	if (published) {
+		report_raise(report, VERDICT_UNKNOWN);
+	}
 	if (published && report->result.verdict == VERDICT_UNKNOWN) {
 		report_add(report, RULE_OFFLINE, FIELD_NONE,
 			   "It is within what the site publishes. Not checked: whether you may use "

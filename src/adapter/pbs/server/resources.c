@@ -75,7 +75,7 @@ static void report_unknown(struct qsub_script *script, const struct qsub_setting
 		return;
 	}
 	struct finding *finding =
-		qsub_report(script, RULE_UNKNOWN_RESOURCE, qsub_line(script, setting),
+		report_line(script->report, RULE_UNKNOWN_RESOURCE, qsub_line(script, setting),
 			    "This cluster has no resource '%s', so qsub refuses the job.", name);
 	struct qsub_change change = {'l', meant, setting->value, false, setting};
 
@@ -123,7 +123,8 @@ void pbs_check_resources(struct qsub_script *script)
 		const struct qsub_setting *setting = &script->settings[i];
 		struct words unknown = {0};
 
-		if (setting->letter != 'l' || (script->refused && qsub_report_is_full(script))) {
+		if (setting->letter != 'l' ||
+		    (qsub_refuses(script) && report_is_full(script->report))) {
 			continue;
 		}
 		if (!is_known(script, setting->name)) {

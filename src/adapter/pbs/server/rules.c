@@ -30,8 +30,7 @@ static struct tres_limits limits(enum pbs_dialect dialect, const struct facts *f
 static struct request read_request(enum pbs_dialect dialect, const struct check_input *input,
 				   struct arena *arena)
 {
-	struct report unread = report_new(arena);
-	struct qsub_script script = qsub_load(dialect, input, &unread);
+	struct qsub_script script = qsub_load(dialect, input, report_scratch(arena));
 
 	return qsub_request(&script);
 }

@@ -14,7 +14,7 @@ struct arguments {
 };
 
 /* One fault on a line brings others, and only the first is worth telling. */
-static bool already_explained(struct script *script, struct line line)
+static bool already_explained(struct script *script, struct text_line line)
 {
 	bool explained = line.number && (script->faulty_line == line.number ||
 					 script_blame_look_alike(script, line));
@@ -141,8 +141,8 @@ static void report_split_value(struct script *script, struct directive *directiv
 				: sbatch_respell(option, meant, script->arena);
 	}
 	if (!meant || (!is_free_text(option) && strchr(meant, ' '))) {
-		script_propose_edit(script, finding, (struct edit){directive->end, 0, " #"},
-				    "Make the rest of the line a comment.");
+		report_propose(script->report, finding, (struct edit){directive->end, 0, " #"},
+			       "Make the rest of the line a comment.");
 		return;
 	}
 	spread.end = end;
@@ -171,14 +171,15 @@ static bool report_single_hyphen(struct arguments *arguments)
 		return false; /* "-pgpu" may well be what it looks like */
 	}
 	bool passes = taken && is_free_text(taken) && !(next && next->text[0] != '-');
-	struct finding *finding = script_report_line(
-		script, passes ? RULE_MISREAD_DIRECTIVE : RULE_DIRECTIVE_SYNTAX, word->line.number,
-		"With one hyphen, -%s is read as the option -%c followed by '%s'.", name, name[0],
-		word->text + 2);
+	struct finding *finding =
+		report_line(script->report, passes ? RULE_MISREAD_DIRECTIVE : RULE_DIRECTIVE_SYNTAX,
+			    word->line.number,
+			    "With one hyphen, -%s is read as the option -%c followed by '%s'.",
+			    name, name[0], word->text + 2);
 	size_t end;
 
-	script_propose_edit(script, finding, (struct edit){word->start, 0, "-"},
-			    arena_printf(script->arena, "Write --%s.", name));
+	report_propose(script->report, finding, (struct edit){word->start, 0, "-"},
+		       arena_printf(script->arena, "Write --%s.", name));
 	finding->edits_are_exact = true;
 	take_strays(arguments, "", &end);
 	return true;
@@ -278,9 +279,9 @@ static void report_doubt(struct arguments *arguments, const char *what, const ch
 	script->report->result.needs_dry_run = true;
 	if (!script->input->imposed.accepted) {
 		report_raise(script->report, VERDICT_UNKNOWN);
-		script_report_line(script, RULE_UNREADABLE,
-				   arguments->words.items[arguments->at].line.number,
-				   "berth cannot tell %s.", what)
+		report_line(script->report, RULE_UNREADABLE,
+			    arguments->words.items[arguments->at].line.number,
+			    "berth cannot tell %s.", what)
 			->fix = fix;
 	}
 }
@@ -362,16 +363,16 @@ static void report_unknown(struct arguments *arguments, const char *name,
 	int length = (int)(name ? strlen(name) + 2 : strlen(word->text));
 	struct finding *finding =
 		matches_of_prefix.count > 1
-			? script_report_line(script, RULE_UNKNOWN_OPTION, word->line.number,
-					     "--%s is ambiguous: it could be %s.", name,
-					     words_phrase(script->arena, matches_of_prefix, "or"))
-			: script_report_line(script, RULE_UNKNOWN_OPTION, word->line.number,
-					     "This sbatch has no option %.*s.", length, word->text);
+			? report_line(script->report, RULE_UNKNOWN_OPTION, word->line.number,
+				      "--%s is ambiguous: it could be %s.", name,
+				      words_phrase(script->arena, matches_of_prefix, "or"))
+			: report_line(script->report, RULE_UNKNOWN_OPTION, word->line.number,
+				      "This sbatch has no option %.*s.", length, word->text);
 
 	if (meant && strncmp(script->text + word->start, word->text, (size_t)length) == 0) {
-		script_propose_edit(script, finding,
-				    (struct edit){word->start + 2, strlen(name), meant},
-				    arena_printf(script->arena, "Write --%s.", meant));
+		report_propose(script->report, finding,
+			       (struct edit){word->start + 2, strlen(name), meant},
+			       arena_printf(script->arena, "Write --%s.", meant));
 	} else {
 		finding->edits = script_change(script, &whole, NULL, NULL);
 		finding->edits_lose = true;
@@ -520,29 +521,28 @@ static void report_stray(struct arguments *arguments)
 	size_t end;
 
 	if (!already_explained(script, word->line)) {
-		struct finding *finding = script_report_line(
-			script, RULE_DIRECTIVE_SYNTAX, word->line.number,
+		struct finding *finding = report_line(
+			script->report, RULE_DIRECTIVE_SYNTAX, word->line.number,
 			"'%s' is not an option, and sbatch takes nothing else here.", word->text);
 
 		if (meant && text_equal(meant->name, name)) {
-			script_propose_edit(script, finding, (struct edit){word->start, 0, "--"},
-					    arena_printf(script->arena, "Write --%s.", name));
+			report_propose(script->report, finding, (struct edit){word->start, 0, "--"},
+				       arena_printf(script->arena, "Write --%s.", name));
 			/* A lone word, such as "exclusive", may be a remark. */
 			finding->edits_are_exact = strchr(word->text, '=') != NULL;
 		} else if (next && !word->text[strspn(word->text, "-")]) {
-			script_propose_edit(script, finding,
-					    (struct edit){word->end, next->start - word->end, NULL},
-					    "Remove the blank after the hyphens.");
+			report_propose(script->report, finding,
+				       (struct edit){word->end, next->start - word->end, NULL},
+				       "Remove the blank after the hyphens.");
 			finding->edits_are_exact =
 				text_equal(word->text, "--") && strchr(next->text, '=') != NULL;
 		} else if (next && text_equal(word->text, ":")) {
-			script_propose_edit(
-				script, finding,
-				(struct edit){word->start, word->end - word->start, NULL},
-				"Remove the colon.");
+			report_propose(script->report, finding,
+				       (struct edit){word->start, word->end - word->start, NULL},
+				       "Remove the colon.");
 		} else {
-			script_propose_edit(script, finding, (struct edit){word->start, 0, "# "},
-					    "Make the rest of the line a comment.");
+			report_propose(script->report, finding, (struct edit){word->start, 0, "# "},
+				       "Make the rest of the line a comment.");
 		}
 	}
 	take_strays(arguments, "", &end);

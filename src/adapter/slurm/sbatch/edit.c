@@ -7,16 +7,8 @@
 
 struct edit script_insertion(const struct script *script, size_t part, const char *line)
 {
-	size_t at = script->part_ends[part];
-	bool open = at > 0 && script->text[at - 1] != '\n';
-
-	return (struct edit){at, 0, arena_printf(script->arena, "%s%s\n", open ? "\n" : "", line)};
-}
-
-struct edit script_line_removal(const struct script *script, struct line line)
-{
-	return (struct edit){line.start, line.end - line.start + (line.end < script->input->length),
-			     NULL};
+	return edit_add_lines(script->text, script->part_ends[part],
+			      arena_printf(script->arena, "%s\n", line), script->arena);
 }
 
 static bool alone_on_line(const struct script *script, const struct directive *directive)
@@ -35,7 +27,7 @@ static struct edit removal(const struct script *script, const struct directive *
 	size_t start = directive->start;
 
 	if (alone_on_line(script, directive)) {
-		return script_line_removal(script, directive->line);
+		return edit_remove_line(script->text, directive->line);
 	}
 	while (strchr(" \t", script->text[start - 1]) && script->text[start - 1]) {
 		start--;
@@ -63,7 +55,7 @@ static void change_foreign(const struct script *script, const struct directive *
 			   struct edits *edits)
 {
 	struct buf lines = {0};
-	struct edit edit = script_line_removal(script, changed->line);
+	struct edit edit = edit_remove_line(script->text, changed->line);
 
 	for (size_t i = 0; i < script->count; i++) {
 		const struct directive *directive = &script->directives[i];
@@ -191,11 +183,4 @@ void script_propose(const struct script *script, struct finding *finding,
 		report_advise(script->report, finding, "Leave out %s.",
 			      sbatch_spell(option, directive->value, script->arena));
 	}
-}
-
-void script_propose_edit(const struct script *script, struct finding *finding, struct edit edit,
-			 const char *sentence)
-{
-	edits_add(&finding->edits, script->arena, edit);
-	finding->fix = sentence;
 }

@@ -13,10 +13,11 @@ struct foreign_dialect {
 	const char *mark;
 	const char *flags, *valued;	/* the letters that it knows */
 	const char *letters, *meanings; /* those that stand for a letter of sbatch's, and which */
-	void (*translate)(struct script *script, struct line line, char letter, const char *value);
+	void (*translate)(struct script *script, struct text_line line, char letter,
+			  const char *value);
 };
 
-static void set(struct script *script, struct line line, const struct sbatch_option *option,
+static void set(struct script *script, struct text_line line, const struct sbatch_option *option,
 		const char *value)
 {
 	struct directive directive = {option, value, FROM_FOREIGN_LINE, .line = line};
@@ -24,13 +25,14 @@ static void set(struct script *script, struct line line, const struct sbatch_opt
 	script_check_value(script, script_add(script, directive));
 }
 
-static void set_number(struct script *script, struct line line, enum option_id id, int64_t number)
+static void set_number(struct script *script, struct text_line line, enum option_id id,
+		       int64_t number)
 {
 	set(script, line, OPTION(id), arena_printf(script->arena, "%" PRId64, number));
 }
 
 /* "2:ppn=4:gpus=1", where a word that is none of those is taken for a node's name. */
-static void translate_nodes(struct script *script, struct line line, const char *value)
+static void translate_nodes(struct script *script, struct text_line line, const char *value)
 {
 	struct words pieces = words_split(script->arena, value, ":+"), hosts = {0};
 	int64_t nodes = 0, per_node = 0;
@@ -84,7 +86,7 @@ static const struct resource *find_resource(const char *text)
 	return NULL;
 }
 
-static void translate_resources(struct script *script, struct line line, const char *list)
+static void translate_resources(struct script *script, struct text_line line, const char *list)
 {
 	int64_t cpus = 0, tasks = 0;
 	bool selects = false;
@@ -106,9 +108,9 @@ static void translate_resources(struct script *script, struct line line, const c
 		} else if (resource->id != OPT_NAMED_COUNT) {
 			set(script, line, OPTION(resource->id), value);
 		} else {
-			script_report_line(script, RULE_IGNORED_DIRECTIVE, line.number,
-					   "sbatch reads #PBS lines, but ignores %s%s.",
-					   resource->key, value)
+			report_line(script->report, RULE_IGNORED_DIRECTIVE, line.number,
+				    "sbatch reads #PBS lines, but ignores %s%s.", resource->key,
+				    value)
 				->fix = "Ask for it with an #SBATCH line.";
 		}
 		selects = selects || text_equal(resource->key, "select=");
@@ -120,7 +122,8 @@ static void translate_resources(struct script *script, struct line line, const c
 	}
 }
 
-static void translate_pbs(struct script *script, struct line line, char letter, const char *value)
+static void translate_pbs(struct script *script, struct text_line line, char letter,
+			  const char *value)
 {
 	if (letter == 'l') {
 		translate_resources(script, line, value);
@@ -131,7 +134,8 @@ static void translate_pbs(struct script *script, struct line line, char letter, 
 	}
 }
 
-static void translate_bsub(struct script *script, struct line line, char letter, const char *value)
+static void translate_bsub(struct script *script, struct text_line line, char letter,
+			   const char *value)
 {
 	if (letter == 'x') {
 		set(script, line, OPTION(OPT_EXCLUSIVE), NULL);
@@ -153,7 +157,7 @@ static const struct foreign_dialect dialects[] = {
 };
 
 static void read_line(struct script *script, const struct foreign_dialect *dialect,
-		      struct line line)
+		      struct text_line line)
 {
 	struct word_list words = {0};
 
@@ -170,13 +174,13 @@ static void read_line(struct script *script, const struct foreign_dialect *diale
 			value = words.items[++i].text;
 		}
 		if (valued ? !value : !strchr(dialect->flags, letter)) {
-			struct finding *finding = script_report_line(
-				script, RULE_DIRECTIVE_SYNTAX, line.number,
-				"sbatch reads %s lines too, and refuses '%s' in one.",
-				dialect->mark, text);
+			struct finding *finding =
+				report_line(script->report, RULE_DIRECTIVE_SYNTAX, line.number,
+					    "sbatch reads %s lines too, and refuses '%s' in one.",
+					    dialect->mark, text);
 
-			script_propose_edit(script, finding, (struct edit){line.start, 0, "#"},
-					    "Switch the line off with a second #.");
+			report_propose(script->report, finding, (struct edit){line.start, 0, "#"},
+				       "Switch the line off with a second #.");
 			finding->edits_lose = true;
 			return;
 		}
@@ -197,8 +201,9 @@ void script_read_foreign(struct script *script)
 	for (size_t i = 0; i < COUNT_OF(dialects) && !found; i++) {
 		size_t others = 0;
 
-		for (struct line line = {0};
-		     others <= MAX_OTHER_LINES && script_next_line(script, &line);) {
+		for (struct text_line line = {0};
+		     others <= MAX_OTHER_LINES &&
+		     line_next(script->text, script->input->length, &line);) {
 			if (script->text[line.start] != '#') {
 				others++;
 			} else if (text_after(script->text + line.start, dialects[i].mark)) {

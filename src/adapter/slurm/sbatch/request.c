@@ -216,8 +216,7 @@ struct part *script_parts(const struct script *script)
 
 struct request slurm_read(const struct check_input *input, struct arena *arena)
 {
-	struct report unread = report_new(arena);
-	struct script script = script_read(input, &unread);
+	struct script script = script_read(input, report_scratch(arena));
 
 	return script_parts(&script)->request;
 }

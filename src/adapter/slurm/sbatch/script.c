@@ -1,6 +1,7 @@
 #include "adapter/slurm/sbatch/script.h"
 
 #include "adapter/slurm/conf.h"
+#include "adapter/slurm/sbatch/site_options.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -8,18 +9,53 @@
 
 enum { MAX_DIRECTIVE_LINES = 2000, MAX_DIRECTIVE_BYTES = 256 << 10 };
 
-bool script_next_line(const struct script *script, struct line *line)
+static bool has_long_option(const struct facts *facts, const char *name)
 {
-	size_t length = script->input->length, start = line->number ? line->end + 1 : 0;
+	return sbatch_option_by_name(name) || site_option_by_name(facts, name).name;
+}
 
-	if (start >= length) {
-		return false;
+static const struct lint_dialect sbatch_dialect = {
+	.program = "sbatch",
+	.keyword = "SBATCH",
+	.separator = "hetjob",
+	.needs_interpreter = true,
+	.with_byte_order_mark = VERDICT_REFUSED,
+	.with_crlf = VERDICT_REFUSED,
+	.with_lone_cr = VERDICT_NEVER_STARTS, /* 22.05 and 26.05 read it as one long #! line */
+	.has_long_option = has_long_option,
+};
+
+static struct lint lint_of(const struct script *script)
+{
+	const struct check_input *input = script->input;
+
+	return (struct lint){&sbatch_dialect, script->report, input->facts,	  input->path,
+			     input->text,     input->length,  .mark = SBATCH_MARK};
+}
+
+void script_check_layout(const struct script *script)
+{
+	struct lint lint = lint_of(script);
+
+	lint.header_end = script->part_ends[script->part_count - 1];
+	lint.command_line = script->command.number;
+	lint_script(&lint);
+}
+
+bool script_blame_look_alike(struct script *script, struct text_line line)
+{
+	struct lint lint = lint_of(script);
+	struct finding found = lint_look_alikes(&lint, line);
+
+	if (found.message && script->faulty_line != line.number) {
+		struct finding *finding = report_line(script->report, RULE_LOOK_ALIKE, line.number,
+						      "%s", found.message);
+
+		finding->edits = found.edits;
+		finding->fix = found.fix;
+		script->faulty_line = line.number;
 	}
-	const char *newline = memchr(script->text + start, '\n', length - start);
-
-	*line = (struct line){line->number + 1, start,
-			      newline ? (size_t)(newline - script->text) : length};
-	return true;
+	return found.message != NULL;
 }
 
 static size_t skip_blanks(const struct script *script, size_t at, size_t end)
@@ -30,20 +66,20 @@ static size_t skip_blanks(const struct script *script, size_t at, size_t end)
 	return at;
 }
 
-static void report_open_quote(struct script *script, struct line line, char quote)
+static void report_open_quote(struct script *script, struct text_line line, char quote)
 {
 	if (script_blame_look_alike(script, line)) {
 		return;
 	}
-	struct finding *finding = script_report_line(script, RULE_DIRECTIVE_SYNTAX, line.number,
-						     "The quote %c is never closed.", quote);
+	struct finding *finding = report_line(script->report, RULE_DIRECTIVE_SYNTAX, line.number,
+					      "The quote %c is never closed.", quote);
 	size_t end = line.end;
 
 	while (isspace((unsigned char)script->text[end - 1])) {
 		end--;
 	}
-	script_propose_edit(script, finding, (struct edit){end, 0, quote == '"' ? "\"" : "'"},
-			    "Close the quote.");
+	report_propose(script->report, finding, (struct edit){end, 0, quote == '"' ? "\"" : "'"},
+		       "Close the quote.");
 	/* Elsewhere on the line, it could have been meant to close before any blank. */
 	const char *opened = memrchr(script->text + line.start, quote, end - line.start);
 
@@ -53,7 +89,7 @@ static void report_open_quote(struct script *script, struct line line, char quot
 }
 
 /* Its text is empty at a comment, at the end of the line, and for "". */
-static struct word scan_word(struct script *script, struct line line, size_t at)
+static struct word scan_word(struct script *script, struct text_line line, size_t at)
 {
 	struct word word = {.start = at, .line = line};
 	struct buf text = {0};
@@ -90,7 +126,8 @@ static bool divides_parts(const char *word)
 	return text_equal_nocase(word, "hetjob") || text_equal_nocase(word, "packjob");
 }
 
-void script_split(struct script *script, struct line line, size_t offset, struct word_list *words)
+void script_split(struct script *script, struct text_line line, size_t offset,
+		  struct word_list *words)
 {
 	for (;;) {
 		struct word word = scan_word(script, line, skip_blanks(script, offset, line.end));
@@ -119,12 +156,12 @@ struct directive *script_add(struct script *script, struct directive directive)
 	return added;
 }
 
-static size_t after_line(const struct script *script, struct line line)
+static size_t after_line(const struct script *script, struct text_line line)
 {
 	return line.end + (line.end < script->input->length);
 }
 
-static void read_directive_line(struct script *script, struct line line, size_t offset,
+static void read_directive_line(struct script *script, struct text_line line, size_t offset,
 				struct word_list *words)
 {
 	size_t before = words->count;
@@ -145,7 +182,7 @@ static void read_header(struct script *script)
 	size_t lines = 0, bytes = 0;
 
 	ARENA_PUSH(script->arena, script->part_ends, script->part_count);
-	for (struct line line = {0}; script_next_line(script, &line);) {
+	for (struct text_line line = {0}; line_next(script->text, script->input->length, &line);) {
 		const char *text = script->text + line.start;
 
 		text = text_or(line.number == 1 ? text_after(text, BYTE_ORDER_MARK) : NULL, text);
@@ -169,9 +206,9 @@ static void read_header(struct script *script)
 		}
 	}
 	if (lines > MAX_DIRECTIVE_LINES || bytes > MAX_DIRECTIVE_BYTES) {
-		script_report_line(script, RULE_DIRECTIVE_SYNTAX, 0,
-				   "berth reads at most %d lines, or %s, of directives.",
-				   MAX_DIRECTIVE_LINES, format_bytes(MAX_DIRECTIVE_BYTES).text);
+		report_line(script->report, RULE_DIRECTIVE_SYNTAX, 0,
+			    "berth reads at most %d lines, or %s, of directives.",
+			    MAX_DIRECTIVE_LINES, format_bytes(MAX_DIRECTIVE_BYTES).text);
 	} else {
 		script_read_arguments(script, words, script->part_count - 1);
 	}
@@ -230,12 +267,7 @@ struct script script_read(const struct check_input *input, struct report *report
 
 struct script script_of_text(const char *text, struct arena *arena)
 {
-	static const struct facts none = {0};
-	struct check_input input = {.facts = &none, .text = text, .length = strlen(text)};
-	struct report report = report_new(arena);
-
-	return script_read(arena_copy(arena, &input, sizeof input),
-			   arena_copy(arena, &report, sizeof report));
+	return script_read(input_of_text(NULL, text, arena), report_scratch(arena));
 }
 
 bool directive_reaches(const struct directive *directive, size_t part)
@@ -258,18 +290,6 @@ const struct directive *script_find(const struct script *script, size_t part,
 	return NULL;
 }
 
-static struct finding *report_at(const struct script *script, enum rule rule, size_t line,
-				 const char *message)
-{
-	struct finding *finding = report_add(script->report, rule, FIELD_NONE, "%s", message);
-
-	finding->line = line;
-	if (finding->severity == SEVERITY_ERROR) {
-		report_raise(script->report, VERDICT_REFUSED);
-	}
-	return finding;
-}
-
 struct finding *script_report(const struct script *script, enum rule rule,
 			      const struct directive *directive, const char *format, ...)
 {
@@ -285,20 +305,10 @@ struct finding *script_report(const struct script *script, enum rule rule,
 		message =
 			arena_printf(script->arena, "%s It is set in " DEFAULTS_FILE ".", message);
 	}
-	struct finding *finding = report_at(script, rule, directive->line.number, message);
+	struct finding *finding =
+		report_line(script->report, rule, directive->line.number, "%s", message);
 
 	finding->field = directive->option->field;
 	finding->part = directive->part;
 	return finding;
-}
-
-struct finding *script_report_line(const struct script *script, enum rule rule, size_t line,
-				   const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	const char *message = arena_vprintf(script->arena, format, args);
-	va_end(args);
-	return report_at(script, rule, line, message);
 }

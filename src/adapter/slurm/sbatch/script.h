@@ -8,16 +8,11 @@
 #define SBATCH_MARK "#SBATCH"
 #define DEFAULTS_FILE "~/.slurm/defaults"
 
-/* Offsets into the text. END is that of the newline, or of the text. */
-struct line {
-	size_t number, start, end;
-};
-
 /* One argument, without its quotes. */
 struct word {
 	const char *text;
 	size_t start, end;
-	struct line line;
+	struct text_line line;
 	bool cut; /* by a # within it */
 };
 
@@ -39,7 +34,7 @@ struct directive {
 	const char *value; /* NULL if it has none */
 	enum directive_origin origin;
 	size_t part;
-	struct line line;		/* zeroed for a variable or a default */
+	struct text_line line;		/* zeroed for a variable or a default */
 	size_t start, end;		/* of the option and its value */
 	size_t value_start;		/* 0 if the value cannot be replaced by itself */
 	bool refused;			/* its value is not valid */
@@ -57,9 +52,9 @@ struct script {
 	size_t count;
 	size_t *part_ends; /* where a new directive would go, for each part */
 	size_t part_count;
-	size_t body_start;   /* just after the last directive before the commands */
-	struct line command; /* the first; its number is 0 if there is none */
-	size_t faulty_line;  /* the last on which a fault of syntax was reported */
+	size_t body_start;	  /* just after the last directive before the commands */
+	struct text_line command; /* the first; its number is 0 if there is none */
+	size_t faulty_line;	  /* the last on which a fault of syntax was reported */
 };
 
 /* Reads all that it can, and reports what sbatch would refuse or pass over. */
@@ -76,9 +71,6 @@ const struct directive *script_find(const struct script *script, size_t part,
 struct finding *script_report(const struct script *script, enum rule rule,
 			      const struct directive *directive, const char *format, ...)
 	PRINTF_LIKE(4, 5);
-/* The same about a line. */
-struct finding *script_report_line(const struct script *script, enum rule rule, size_t line,
-				   const char *format, ...) PRINTF_LIKE(4, 5);
 
 /* Edits that give DIRECTIVE another OPTION and VALUE, or remove it if OPTION is NULL. */
 struct edits script_change(const struct script *script, const struct directive *directive,
@@ -88,27 +80,22 @@ struct edits script_set(const struct script *script, size_t part, const struct d
 			const struct sbatch_option *option, const char *value);
 /* The edit that adds LINE, which has no newline, to the directives of PART. */
 struct edit script_insertion(const struct script *script, size_t part, const char *line);
-struct edit script_line_removal(const struct script *script, struct line line);
 /* Makes FINDING's fix giving DIRECTIVE that VALUE; or with NULL, leaving it out. */
 void script_propose(const struct script *script, struct finding *finding,
 		    const struct directive *directive, const char *value);
-/* Makes FINDING's fix one EDIT, which SENTENCE describes. */
-void script_propose_edit(const struct script *script, struct finding *finding, struct edit edit,
-			 const char *sentence);
 
 /* For the files that read a script between them. */
 
-/* Moves LINE, which starts zeroed, to the next. False at the end. */
-bool script_next_line(const struct script *script, struct line *line);
 /* Adds the words of LINE from OFFSET on. */
-void script_split(struct script *script, struct line line, size_t offset, struct word_list *words);
+void script_split(struct script *script, struct text_line line, size_t offset,
+		  struct word_list *words);
 struct directive *script_add(struct script *script, struct directive directive);
 /* Turns the words of one part's #SBATCH lines into directives. */
 void script_read_arguments(struct script *script, struct word_list words, size_t part);
 /* Reports DIRECTIVE and marks it, if its value is not valid. */
 void script_check_value(struct script *script, struct directive *directive);
 /* If LINE has a character that only looks right, reports it as the cause of a fault there. */
-bool script_blame_look_alike(struct script *script, struct line line);
+bool script_blame_look_alike(struct script *script, struct text_line line);
 /* Reads #BSUB or #PBS lines. */
 void script_read_foreign(struct script *script);
 /* Reads DEFAULTS_FILE, where the site's cli_filter does. */
