@@ -63,6 +63,7 @@ static struct queue_access queue_access(const struct facts *facts, const struct 
 static const struct rules rules = {
 	.fields = fields,
 	.extension = ".sub",
+	.interactive_option = "-append",
 	.queue_access = queue_access,
 	.read = condor_read,
 	.check = condor_check,

@@ -19,16 +19,10 @@ static bool fail(struct qsub_writer *writer, enum field field, const char *why)
 
 static bool is_writable(struct qsub_writer *writer, const struct request *part)
 {
-	const char *texts[FIELD_COUNT] = {
-		[FIELD_NAME] = part->name,	 [FIELD_QUEUE] = part->queue,
-		[FIELD_ACCOUNT] = part->account, [FIELD_QOS] = part->qos,
-		[FIELD_GPUS] = part->gpus.type,	 [FIELD_FEATURES] = part->features,
-		[FIELD_ARRAY] = part->array,	 [FIELD_OUTPUT] = part->output,
-	};
-
 	for (enum field field = 0; field < FIELD_COUNT; field++) {
-		if (text_has_control(texts[field], "")) {
-			return fail(writer, field,
+		if (field_spec(field)->flags & FIELD_COMMON &&
+		    text_has_control(request_text(part, field), "")) {
+			return fail(writer, field == FIELD_GPU_TYPE ? FIELD_GPUS : field,
 				    "a directive cannot hold a line break or control character");
 		}
 	}

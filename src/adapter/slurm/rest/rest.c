@@ -2,6 +2,7 @@
 
 #include "adapter/slurm/ctld/check.h"
 #include "adapter/slurm/launch.h"
+#include "adapter/slurm/sbatch/request.h"
 #include "adapter/slurm/slurm.h"
 
 static const char *const nothing[] = {NULL};
@@ -16,6 +17,7 @@ static int64_t in_use(const struct facts *facts, const struct queue *queue,
 }
 
 static const struct rules rules = {
+	.has_field = slurm_has_field,
 	.queue_access = slurm_queue_access,
 	.limits = slurm_limits,
 	.in_use = in_use,

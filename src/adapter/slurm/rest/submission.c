@@ -12,93 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum form {
-	TEXT,
-	NUMBER,
-	YES,
-	NO,
-	LIST,
-	MINUTES,
-	MEGABYTES,
-	MOMENT,
-	NODES,
-	DEVICES,
-	GPUS,
-	FOR_EACH_GPU,
-	SHARING,
-	MAIL,
-	SIGNAL,
-	CHOICE,
-	EXPORTS,
-	IGNORED,
-};
-
-static const struct carried {
-	const char *option;
-	enum form form;
-	const char *key;     /* NULL if only v0.0.38 has it */
-	const char *old_key; /* in v0.0.38: NULL for the same, and empty if it has none */
-	bool wrapped;	     /* a number that could be unset is an object */
-} carried[] = {
-	{"account", TEXT, "account"},
-	{"array", TEXT, "array"},
-	{"begin", MOMENT, "begin_time", NULL, true},
-	{"chdir", TEXT, "current_working_directory"},
-	{"comment", TEXT, "comment"},
-	{"constraint", TEXT, "constraints"},
-	{"cores-per-socket", NUMBER, NULL, "cores_per_socket"},
-	{"cpus-per-gpu", FOR_EACH_GPU, "cpus_per_tres", "cpus_per_gpu"},
-	{"cpus-per-task", NUMBER, "cpus_per_task"},
-	{"deadline", MOMENT, "deadline"},
-	{"dependency", TEXT, "dependency"},
-	{"error", TEXT, "standard_error"},
-	{"exclude", LIST, "excluded_nodes", "exclude_nodes"},
-	{"exclusive", SHARING, "shared", "exclusive"},
-	{"export", EXPORTS},
-	{"get-user-env", IGNORED},
-	{"gpus", GPUS, "tres_per_job", "gpus"},
-	{"gpus-per-node", GPUS, "tres_per_node", "gpus_per_node"},
-	{"gpus-per-socket", GPUS, "tres_per_socket", "gpus_per_socket"},
-	{"gpus-per-task", GPUS, "tres_per_task", "gpus_per_task"},
-	{"gres", DEVICES, "tres_per_node", "gres"},
-	{"hold", YES, "hold"},
-	{"ignore-pbs", IGNORED},
-	{"input", TEXT, "standard_input"},
-	{"job-name", TEXT, "name"},
-	{"licenses", TEXT, "licenses"},
-	{"mail-type", MAIL, "mail_type"},
-	{"mail-user", TEXT, "mail_user"},
-	{"mem", MEGABYTES, "memory_per_node", NULL, true},
-	{"mem-per-cpu", MEGABYTES, "memory_per_cpu", NULL, true},
-	{"mem-per-gpu", FOR_EACH_GPU, "memory_per_tres", "memory_per_gpu"},
-	{"mincpus", NUMBER, "minimum_cpus_per_node"},
-	{"nice", NUMBER, "nice"},
-	{"no-requeue", NO, "requeue", "no_requeue"},
-	{"nodelist", LIST, "required_nodes", "nodelist"},
-	{"nodes", NODES, "minimum_nodes", "nodes"},
-	{"ntasks", NUMBER, "tasks"},
-	{"ntasks-per-core", NUMBER, "tasks_per_core"},
-	{"ntasks-per-node", NUMBER, "tasks_per_node"},
-	{"ntasks-per-socket", NUMBER, "tasks_per_socket"},
-	{"open-mode", CHOICE, "open_mode"},
-	{"output", TEXT, "standard_output"},
-	{"parsable", IGNORED},
-	{"partition", TEXT, "partition"},
-	{"prefer", TEXT, "prefer", ""},
-	{"qos", TEXT, "qos"},
-	{"quiet", IGNORED},
-	{"requeue", YES, "requeue"},
-	{"reservation", TEXT, "reservation"},
-	{"signal", SIGNAL, "kill_warning_signal", "signal"},
-	{"sockets-per-node", NUMBER, "sockets_per_node"},
-	{"threads-per-core", NUMBER, "threads_per_core"},
-	{"time", MINUTES, "time_limit", NULL, true},
-	{"time-min", MINUTES, "time_minimum", NULL, true},
-	{"tmp", MEGABYTES, "temporary_disk_per_node"},
-	{"verbose", IGNORED},
-	{"wckey", TEXT, "wckey"},
-};
-
 static const struct native_pair mail_events[] = {
 	{"BEGIN", "BEGIN"},
 	{"END", "END"},
@@ -143,6 +56,7 @@ static json_t *strings(struct words words)
 	return list;
 }
 
+/* WRAPPED is for the fields that can be unset or infinite. */
 static json_t *number(int64_t value, bool wrapped)
 {
 	if (!known(value)) {
@@ -214,61 +128,73 @@ static bool set_sharing(const struct description *out, const char *key, const ch
 		       : set(out, key, json_pack("[s]", whole ? "none" : value));
 }
 
-static bool set_typed(const struct description *out, const struct carried *how, const char *value)
+/* From v0.0.39 on. The option's type tells the JSON type, except for a few options. */
+static bool set_typed(const struct description *out, const struct sbatch_option *option,
+		      const char *value)
 {
-	const char *key = how->key;
+	const char *key = option->rest.key;
+	enum option_id id = OPTION_ID(option);
 	int64_t minimum, maximum;
 
-	switch (how->form) {
-	case NUMBER:
+	switch (id) {
+	case OPT_CPUS_PER_GPU: /* a count of CPUs is parsed as that many megabytes would be */
+	case OPT_MEM_PER_GPU:
+		return add_tres(out, key, "gpu:",
+				label_printf("%" PRId64, in_units(sbatch_bytes(value), MIB)).text);
+	case OPT_EXCLUSIVE:
+		return set_sharing(out, key, value);
+	case OPT_NICE:
 		return set(out, key, number(amount_parse(value), false));
-	case YES:
-	case NO: /* not --requeue=expedite */
-		return !*value && set(out, key, json_boolean(how->form == YES));
-	case LIST: /* Slurm joins them again, so a host list may be split anywhere */
+	case OPT_OPEN_MODE:
+		return set(out, key,
+			   json_pack("[s]", strchr("aA", *value) ? "APPEND" : "TRUNCATE"));
+	default:
+		break;
+	}
+	switch (option->type) {
+	case VALUE_COUNT:
+	case VALUE_NUMBER:
+		return set(out, key, number(amount_parse(value), false));
+	case VALUE_NONE: /* but not --requeue=expedite */
+		return !*value && set(out, key, json_boolean(id != OPT_NO_REQUEUE));
+	case VALUE_HOSTS: /* Slurm joins them again, so a host list may be split anywhere */
 		return set(out, key, strings(words_split(out->arena, value, ",")));
-	case MINUTES:
+	case VALUE_TIME:
 		return set(out, key, number(in_units(sbatch_time_s(value), MINUTE_S), true));
-	case MEGABYTES:
-		return set(out, key, number(in_units(sbatch_bytes(value), MIB), how->wrapped));
-	case MOMENT:
+	case VALUE_MEMORY:
+		return set(out, key, number(in_units(sbatch_bytes(value), MIB), id != OPT_TMP));
+	case VALUE_DATE:
 		return set(out, key,
 			   number(sbatch_date_s(value, out->now_s),
-				  how->wrapped && out->api > TYPED_API));
-	case NODES:
+				  id == OPT_BEGIN && out->api > TYPED_API));
+	case VALUE_NODES:
 		return !sbatch_lists_node_counts(value) &&
 		       sbatch_nodes(value, &minimum, &maximum) &&
 		       set(out, key, json_integer(minimum)) &&
 		       set(out, "maximum_nodes", json_integer(max64(minimum, maximum)));
-	case DEVICES:
-	case GPUS:
-		return add_tres(out, key, how->form == GPUS ? "gpu:" : "", value);
-	case FOR_EACH_GPU: /* a count of CPUs reads as that many megabytes would */
-		return add_tres(out, key, "gpu:",
-				label_printf("%" PRId64, in_units(sbatch_bytes(value), MIB)).text);
-	case SHARING:
-		return set_sharing(out, key, value);
-	case MAIL:
+	case VALUE_GRES:
+	case VALUE_GPUS:
+		return add_tres(out, key, option->type == VALUE_GPUS ? "gpu:" : "", value);
+	case VALUE_MAIL:
 		return set(out, key, mail_types(value, out->arena));
-	case SIGNAL:
+	case VALUE_SIGNAL:
 		return set_signal(out, key, value);
-	case CHOICE:
-		return set(out, key,
-			   json_pack("[s]", strchr("aA", *value) ? "APPEND" : "TRUNCATE"));
 	default:
 		return set(out, key, json_string(value));
 	}
 }
 
-static bool set_spelt(const struct description *out, const struct carried *how, const char *value)
+/* v0.0.38 takes each value as sbatch does. */
+static bool set_as_text(const struct description *out, const struct sbatch_option *option,
+			const char *value)
 {
-	const char *key = how->old_key ? how->old_key : how->key;
-	bool is_flag = how->form == YES || how->form == NO;
+	const char *key = option->rest.old_key ? option->rest.old_key : option->rest.key;
 
-	return *key && set(out, key,
-			   is_flag ? json_true()
-				   : json_string(how->form == SHARING ? text_or(value, "exclusive")
-								      : value));
+	if (option == OPTION(OPT_EXCLUSIVE)) {
+		value = text_or(value, "exclusive");
+	}
+	return key && *key &&
+	       set(out, key, option->type == VALUE_NONE ? json_true() : json_string(value));
 }
 
 /* A variable that is only named would have to come from this machine. */
@@ -306,19 +232,17 @@ static const char *value_in_force(const struct script *script, const struct dire
 static bool restate(struct description *out, const struct script *script,
 		    const struct directive *directive)
 {
+	const struct sbatch_option *option = directive->option;
 	const char *value = value_in_force(script, directive);
 
-	for (const struct carried *how = carried; how < carried + COUNT_OF(carried); how++) {
-		if (directive->refused || !text_equal(how->option, directive->option->name)) {
-			continue;
-		}
-		if (how->form == IGNORED || how->form == EXPORTS) {
-			return how->form == IGNORED || add_exports(out, value);
-		}
-		return out->api < TYPED_API ? set_spelt(out, how, value)
-					    : how->key && set_typed(out, how, value);
+	if (directive->refused || option->flags & OPTION_CLIENT_ONLY) {
+		return !directive->refused;
 	}
-	return false;
+	if (option == OPTION(OPT_EXPORT)) {
+		return add_exports(out, value);
+	}
+	return out->api < TYPED_API ? set_as_text(out, option, value)
+				    : option->rest.key && set_typed(out, option, value);
 }
 
 static json_t *environment_json(const struct description *out)
@@ -377,10 +301,9 @@ static bool set_defaults(const struct description *out, const struct action *act
 
 static bool describe(struct description *out, const struct action *action, struct error *err)
 {
-	struct check_input input = {
-		.facts = action->facts, .text = action->text, .length = strlen(action->text)};
 	struct report report = report_new(out->arena);
-	struct script script = script_read(&input, &report);
+	struct script script =
+		script_read(input_of_text(action->facts, action->text, out->arena), &report);
 
 	if (report.result.verdict == VERDICT_REFUSED) {
 		return error_set(err, "sbatch could not read the script, so it cannot be restated");
@@ -388,7 +311,7 @@ static bool describe(struct description *out, const struct action *action, struc
 	if (script.part_count > 1) {
 		return error_set(err, "a heterogeneous job cannot be sent over REST; use --ssh");
 	}
-	/* 22.05.8's slurmrestd dies of arguments. */
+	/* slurmrestd 22.05.8 crashes on a job that has arguments. */
 	if (action->arguments.count && out->api < TYPED_API) {
 		return error_set(err, "this slurmrestd takes no arguments for a script; use --ssh");
 	}

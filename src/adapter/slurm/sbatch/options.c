@@ -6,6 +6,7 @@
 #define BARE OPTION_MAY_BE_BARE
 #define LIST_OF(item) "^(" item ")(,(" item "))*,?$"
 #define PART OPTION_PER_PART
+#define CLIENT OPTION_CLIENT_ONLY
 #define NARROWS OPTION_NARROWS
 #define SHAPES (OPTION_PER_PART | OPTION_NARROWS)
 #define OPAQUE (OPTION_UNMODELLED | OPTION_NARROWS)
@@ -14,66 +15,94 @@
 
 /* clang-format off */
 const struct sbatch_option sbatch_options[] = {
-	[OPT_JOB_NAME] = {"job-name", 'J', VALUE_TEXT, 0, FIELD_NAME, "SBATCH_JOB_NAME"},
-	[OPT_PARTITION] = {"partition", 'p', VALUE_NAME, PART, FIELD_QUEUE, "SBATCH_PARTITION"},
-	[OPT_ACCOUNT] = {"account", 'A', VALUE_NAME, 0, FIELD_ACCOUNT, "SBATCH_ACCOUNT"},
-	[OPT_QOS] = {"qos", 'q', VALUE_NAME, 0, FIELD_QOS, "SBATCH_QOS"},
-	[OPT_NODES] = {"nodes", 'N', VALUE_NODES, PART, FIELD_NODES},
-	[OPT_NTASKS] = {"ntasks", 'n', VALUE_COUNT, PART, FIELD_TASKS},
-	[OPT_NTASKS_PER_NODE] = {"ntasks-per-node", 0, VALUE_COUNT, PART, FIELD_TASKS_PER_NODE},
-	[OPT_CPUS_PER_TASK] = {"cpus-per-task", 'c', VALUE_COUNT, PART, FIELD_CPUS},
-	[OPT_MEM] = {"mem", 0, VALUE_MEMORY, NARROWS, FIELD_MEMORY, "SBATCH_MEM_PER_NODE"},
-	[OPT_MEM_PER_CPU] = {"mem-per-cpu", 0, VALUE_MEMORY, SHAPES, FIELD_MEMORY, "SBATCH_MEM_PER_CPU"},
-	[OPT_MEM_PER_GPU] = {"mem-per-gpu", 0, VALUE_MEMORY, SHAPES, FIELD_MEMORY, "SBATCH_MEM_PER_GPU"},
-	[OPT_GRES] = {"gres", 0, VALUE_GRES, SHAPES, FIELD_GPUS, "SBATCH_GRES"},
-	[OPT_GPUS] = {"gpus", 'G', VALUE_GPUS, SHAPES, FIELD_GPUS, "SBATCH_GPUS"},
-	[OPT_GPUS_PER_NODE] = {"gpus-per-node", 0, VALUE_GPUS, SHAPES, FIELD_GPUS, "SBATCH_GPUS_PER_NODE"},
-	[OPT_GPUS_PER_TASK] = {"gpus-per-task", 0, VALUE_GPUS, SHAPES, FIELD_GPUS, "SBATCH_GPUS_PER_TASK"},
-	[OPT_GPUS_PER_SOCKET] = {"gpus-per-socket", 0, VALUE_GPUS, SHAPES, FIELD_GPUS, "SBATCH_GPUS_PER_SOCKET"},
-	[OPT_CONSTRAINT] = {"constraint", 'C', VALUE_NAME, PART, FIELD_FEATURES, "SBATCH_CONSTRAINT"},
+	[OPT_JOB_NAME] = {"job-name", 'J', VALUE_TEXT, 0, FIELD_NAME, "SBATCH_JOB_NAME",
+	 .rest = {"name"}, .comment = "shown in the queue"},
+	[OPT_PARTITION] = {"partition", 'p', VALUE_NAME, PART, FIELD_QUEUE, "SBATCH_PARTITION",
+	 .rest = {"partition"}, .comment = "the queue"},
+	[OPT_ACCOUNT] = {"account", 'A', VALUE_NAME, 0, FIELD_ACCOUNT, "SBATCH_ACCOUNT",
+	 .rest = {"account"}, .comment = "who pays"},
+	[OPT_QOS] = {"qos", 'q', VALUE_NAME, 0, FIELD_QOS, "SBATCH_QOS",
+	 .rest = {"qos"}, .comment = "class of service"},
+	[OPT_NODES] = {"nodes", 'N', VALUE_NODES, PART, FIELD_NODES,
+	 .rest = {"minimum_nodes", "nodes"}, .comment = "machines"},
+	[OPT_NTASKS] = {"ntasks", 'n', VALUE_COUNT, PART, FIELD_TASKS,
+	 .rest = {"tasks"}, .comment = "processes in all"},
+	[OPT_NTASKS_PER_NODE] = {"ntasks-per-node", 0, VALUE_COUNT, PART, FIELD_TASKS_PER_NODE,
+	 .rest = {"tasks_per_node"}, .comment = "processes a node"},
+	[OPT_CPUS_PER_TASK] = {"cpus-per-task", 'c', VALUE_COUNT, PART, FIELD_CPUS,
+	 .rest = {"cpus_per_task"}, .comment = "CPUs a process"},
+	[OPT_MEM] = {"mem", 0, VALUE_MEMORY, NARROWS, FIELD_MEMORY, "SBATCH_MEM_PER_NODE",
+	 .rest = {"memory_per_node"}, .comment = "memory a node"},
+	[OPT_MEM_PER_CPU] = {"mem-per-cpu", 0, VALUE_MEMORY, SHAPES, FIELD_MEMORY, "SBATCH_MEM_PER_CPU",
+	 .rest = {"memory_per_cpu"}, .comment = "memory a CPU"},
+	[OPT_MEM_PER_GPU] = {"mem-per-gpu", 0, VALUE_MEMORY, SHAPES, FIELD_MEMORY, "SBATCH_MEM_PER_GPU",
+	 .rest = {"memory_per_tres", "memory_per_gpu"}, .comment = "memory a GPU"},
+	[OPT_GRES] = {"gres", 0, VALUE_GRES, SHAPES, FIELD_GPUS, "SBATCH_GRES",
+	 .rest = {"tres_per_node", "gres"}, .comment = "GPUs a node"},
+	[OPT_GPUS] = {"gpus", 'G', VALUE_GPUS, SHAPES, FIELD_GPUS, "SBATCH_GPUS",
+	 .rest = {"tres_per_job", "gpus"}, .comment = "GPUs in all"},
+	[OPT_GPUS_PER_NODE] = {"gpus-per-node", 0, VALUE_GPUS, SHAPES, FIELD_GPUS, "SBATCH_GPUS_PER_NODE",
+	 .rest = {"tres_per_node", "gpus_per_node"}},
+	[OPT_GPUS_PER_TASK] = {"gpus-per-task", 0, VALUE_GPUS, SHAPES, FIELD_GPUS, "SBATCH_GPUS_PER_TASK",
+	 .rest = {"tres_per_task", "gpus_per_task"}, .comment = "GPUs a process"},
+	[OPT_GPUS_PER_SOCKET] = {"gpus-per-socket", 0, VALUE_GPUS, SHAPES, FIELD_GPUS, "SBATCH_GPUS_PER_SOCKET",
+	 .rest = {"tres_per_socket", "gpus_per_socket"}, .comment = "GPUs a socket"},
+	[OPT_CONSTRAINT] = {"constraint", 'C', VALUE_NAME, PART, FIELD_FEATURES, "SBATCH_CONSTRAINT",
+	 .rest = {"constraints"}, .comment = "node features"},
 	[OPT_EXCLUSIVE] = {"exclusive", 0, VALUE_CHOICE, BARE | SHAPES, FIELD_WHOLE_NODES, "SBATCH_EXCLUSIVE",
-			   "user,mcs,topo,exclusive,allocation,oversubscribe"},
-	[OPT_TIME] = {"time", 't', VALUE_TIME, 0, FIELD_TIME, "SBATCH_TIMELIMIT"},
-	[OPT_ARRAY] = {"array", 'a', VALUE_ARRAY, 0, FIELD_ARRAY, "SBATCH_ARRAY_INX"},
-	[OPT_OUTPUT] = {"output", 'o', VALUE_PATH, 0, FIELD_OUTPUT, "SBATCH_OUTPUT"},
-	[OPT_REQUEUE] = {"requeue", 0, VALUE_NONE, 0, FIELD_REQUEUE, "SBATCH_REQUEUE"},
-	[OPT_NO_REQUEUE] = {"no-requeue", 0, VALUE_NONE, 0, FIELD_NONE, "SBATCH_NO_REQUEUE"},
-	[OPT_BEGIN] = {"begin", 'b', VALUE_DATE},
-	[OPT_CHDIR] = {"chdir", 'D', VALUE_PATH},
+			   "user,mcs,topo,exclusive,allocation,oversubscribe",
+	 .rest = {"shared", "exclusive"}, .comment = "whole nodes"},
+	[OPT_TIME] = {"time", 't', VALUE_TIME, 0, FIELD_TIME, "SBATCH_TIMELIMIT",
+	 .rest = {"time_limit"}, .comment = "stopped after this"},
+	[OPT_ARRAY] = {"array", 'a', VALUE_ARRAY, 0, FIELD_ARRAY, "SBATCH_ARRAY_INX",
+	 .rest = {"array"}, .comment = "a job for each"},
+	[OPT_OUTPUT] = {"output", 'o', VALUE_PATH, 0, FIELD_OUTPUT, "SBATCH_OUTPUT",
+	 .rest = {"standard_output"}, .comment = "the log"},
+	[OPT_REQUEUE] = {"requeue", 0, VALUE_NONE, 0, FIELD_REQUEUE, "SBATCH_REQUEUE",
+	 .rest = {"requeue"}, .comment = "rerun if preempted"},
+	[OPT_NO_REQUEUE] = {"no-requeue", 0, VALUE_NONE, 0, FIELD_NONE, "SBATCH_NO_REQUEUE",
+	 .rest = {"requeue", "no_requeue"}},
+	[OPT_BEGIN] = {"begin", 'b', VALUE_DATE, .rest = {"begin_time"}},
+	[OPT_CHDIR] = {"chdir", 'D', VALUE_PATH, .rest = {"current_working_directory"}},
 	[OPT_CLUSTERS] = {"clusters", 'M', VALUE_NAME, 0, FIELD_NONE, "SBATCH_CLUSTERS"},
 	[OPT_CONTIGUOUS] = {"contiguous", 0, VALUE_NONE, PART | OPAQUE},
-	[OPT_CORES_PER_SOCKET] = {"cores-per-socket", 0, VALUE_COUNT, SHAPES},
-	[OPT_CPUS_PER_GPU] = {"cpus-per-gpu", 0, VALUE_COUNT, SHAPES, FIELD_NONE, "SBATCH_CPUS_PER_GPU"},
-	[OPT_DEADLINE] = {"deadline", 0, VALUE_DATE, NARROWS},
-	[OPT_DEPENDENCY] = {"dependency", 'd', VALUE_DEPENDENCY},
-	[OPT_ERROR] = {"error", 'e', VALUE_PATH, 0, FIELD_NONE, "SBATCH_ERROR"},
-	[OPT_EXCLUDE] = {"exclude", 'x', VALUE_HOSTS, NARROWS},
+	[OPT_CORES_PER_SOCKET] = {"cores-per-socket", 0, VALUE_COUNT, SHAPES,
+	 .rest = {NULL, "cores_per_socket"}},
+	[OPT_CPUS_PER_GPU] = {"cpus-per-gpu", 0, VALUE_COUNT, SHAPES, FIELD_NONE, "SBATCH_CPUS_PER_GPU",
+	 .rest = {"cpus_per_tres", "cpus_per_gpu"}},
+	[OPT_DEADLINE] = {"deadline", 0, VALUE_DATE, NARROWS, .rest = {"deadline"}},
+	[OPT_DEPENDENCY] = {"dependency", 'd', VALUE_DEPENDENCY, .rest = {"dependency"}},
+	[OPT_ERROR] = {"error", 'e', VALUE_PATH, 0, FIELD_NONE, "SBATCH_ERROR", .rest = {"standard_error"}},
+	[OPT_EXCLUDE] = {"exclude", 'x', VALUE_HOSTS, NARROWS, .rest = {"excluded_nodes", "exclude_nodes"}},
 	[OPT_EXTRA_NODE_INFO] = {"extra-node-info", 'B', VALUE_TEXT, SHAPES},
 	[OPT_HINT] = {"hint", 0, VALUE_CHOICE, SHAPES, FIELD_NONE, "SBATCH_HINT",
 		      "nomultithread,multithread,compute_bound,memory_bound"},
-	[OPT_HOLD] = {"hold", 'H', VALUE_NONE},
-	[OPT_IGNORE_PBS] = {"ignore-pbs", 0, VALUE_NONE, 0, FIELD_NONE, "SBATCH_IGNORE_PBS"},
-	[OPT_LICENSES] = {"licenses", 'L', VALUE_NAME, SHAPES},
+	[OPT_HOLD] = {"hold", 'H', VALUE_NONE, .rest = {"hold"}},
+	[OPT_IGNORE_PBS] = {"ignore-pbs", 0, VALUE_NONE, CLIENT, FIELD_NONE, "SBATCH_IGNORE_PBS"},
+	[OPT_LICENSES] = {"licenses", 'L', VALUE_NAME, SHAPES, .rest = {"licenses"}},
 	[OPT_MAIL_TYPE] = {"mail-type", 0, VALUE_MAIL, PART, FIELD_NONE, NULL,
 			   "END,FAIL,BEGIN,ALL,NONE,REQUEUE,ARRAY_TASKS,INVALID_DEPEND,STAGE_OUT,TIME_LIMIT,"
-			   "TIME_LIMIT_50,TIME_LIMIT_80,TIME_LIMIT_90"},
-	[OPT_MINCPUS] = {"mincpus", 0, VALUE_COUNT, SHAPES},
-	[OPT_NICE] = {"nice", 0, VALUE_TEXT, BARE},
-	[OPT_NODELIST] = {"nodelist", 'w', VALUE_HOSTS, SHAPES},
-	[OPT_NTASKS_PER_CORE] = {"ntasks-per-core", 0, VALUE_COUNT, SHAPES},
+			   "TIME_LIMIT_50,TIME_LIMIT_80,TIME_LIMIT_90", .rest = {"mail_type"}},
+	[OPT_MINCPUS] = {"mincpus", 0, VALUE_COUNT, SHAPES, .rest = {"minimum_cpus_per_node"}},
+	[OPT_NICE] = {"nice", 0, VALUE_TEXT, BARE, .rest = {"nice"}},
+	[OPT_NODELIST] = {"nodelist", 'w', VALUE_HOSTS, SHAPES, .rest = {"required_nodes", "nodelist"}},
+	[OPT_NTASKS_PER_CORE] = {"ntasks-per-core", 0, VALUE_COUNT, SHAPES, .rest = {"tasks_per_core"}},
 	[OPT_NTASKS_PER_GPU] = {"ntasks-per-gpu", 0, VALUE_COUNT, SHAPES},
-	[OPT_NTASKS_PER_SOCKET] = {"ntasks-per-socket", 0, VALUE_COUNT, SHAPES},
+	[OPT_NTASKS_PER_SOCKET] = {"ntasks-per-socket", 0, VALUE_COUNT, SHAPES, .rest = {"tasks_per_socket"}},
 	[OPT_OVERCOMMIT] = {"overcommit", 'O', VALUE_NONE, PART, FIELD_NONE, "SBATCH_OVERCOMMIT"},
 	[OPT_OVERSUBSCRIBE] = {"oversubscribe", 's', VALUE_NONE, PART},
-	[OPT_PREFER] = {"prefer", 0, VALUE_NAME, NARROWS},
-	[OPT_RESERVATION] = {"reservation", 0, VALUE_NAME, NARROWS, FIELD_NONE, "SBATCH_RESERVATION"},
-	[OPT_SIGNAL] = {"signal", 0, VALUE_SIGNAL, 0, FIELD_NONE, "SBATCH_SIGNAL"},
-	[OPT_SOCKETS_PER_NODE] = {"sockets-per-node", 0, VALUE_COUNT, SHAPES},
+	[OPT_PREFER] = {"prefer", 0, VALUE_NAME, NARROWS, .rest = {"prefer", ""}},
+	[OPT_RESERVATION] = {"reservation", 0, VALUE_NAME, NARROWS, FIELD_NONE, "SBATCH_RESERVATION",
+	 .rest = {"reservation"}},
+	[OPT_SIGNAL] = {"signal", 0, VALUE_SIGNAL, 0, FIELD_NONE, "SBATCH_SIGNAL",
+	 .rest = {"kill_warning_signal", "signal"}},
+	[OPT_SOCKETS_PER_NODE] = {"sockets-per-node", 0, VALUE_COUNT, SHAPES, .rest = {"sockets_per_node"}},
 	[OPT_SPREAD_JOB] = {"spread-job", 0, VALUE_NONE, PART | OPAQUE, FIELD_NONE, "SBATCH_SPREAD_JOB"},
 	[OPT_TEST_ONLY] = {"test-only", 0, VALUE_NONE},
-	[OPT_THREADS_PER_CORE] = {"threads-per-core", 0, VALUE_COUNT, SHAPES, FIELD_NONE, "SBATCH_THREADS_PER_CORE"},
-	[OPT_TIME_MIN] = {"time-min", 0, VALUE_TIME, NARROWS},
-	[OPT_TMP] = {"tmp", 0, VALUE_MEMORY, SHAPES},
+	[OPT_THREADS_PER_CORE] = {"threads-per-core", 0, VALUE_COUNT, SHAPES, FIELD_NONE, "SBATCH_THREADS_PER_CORE",
+	 .rest = {"threads_per_core"}},
+	[OPT_TIME_MIN] = {"time-min", 0, VALUE_TIME, NARROWS, .rest = {"time_minimum"}},
+	[OPT_TMP] = {"tmp", 0, VALUE_MEMORY, SHAPES, .rest = {"temporary_disk_per_node"}},
 	[OPT_USE_MIN_NODES] = {"use-min-nodes", 0, VALUE_NONE, PART, FIELD_NONE, "SBATCH_USE_MIN_NODES"},
 	[OPT_BB] = {"bb", 0, VALUE_TEXT, PART | OPAQUE, FIELD_NONE, "SBATCH_BURST_BUFFER"},
 	[OPT_BBF] = {"bbf", 0, VALUE_TEXT, OPAQUE},
@@ -88,13 +117,16 @@ const struct sbatch_option sbatch_options[] = {
 	[OPT_STEPMGR] = {"stepmgr", 0, VALUE_NONE, .since = 2405},
 	[OPT_THREAD_SPEC] = {"thread-spec", 0, VALUE_COUNT, PART | OPAQUE, FIELD_NONE, "SBATCH_THREAD_SPEC"},
 	[OPT_TRES_PER_TASK] = {"tres-per-task", 0, VALUE_TRES, SHAPES, FIELD_NONE, "SBATCH_TRES_PER_TASK", .since = 2302},
+	[OPT_EXPORT] = {"export", 0, VALUE_TEXT},
+	[OPT_OPEN_MODE] = {"open-mode", 0, VALUE_CHOICE, .choices = "append,truncate,a,t",
+	 .rest = {"open_mode"}},
 
 	{"acctg-freq", 0, VALUE_PATTERN,
 	 .pattern = LIST_OF("((task|energy|network|filesystem)=)?[0-9]+"),
 	 .in_words = "seconds, such as 30 or task=30"},
 	{"batch", 0, VALUE_NAME, OPAQUE, FIELD_NONE, "SBATCH_BATCH"},
 	{"cluster-constraint", 0, VALUE_NAME, OPAQUE, FIELD_NONE, "SBATCH_CLUSTER_CONSTRAINT"},
-	{"comment", 0, VALUE_TEXT},
+	{"comment", 0, VALUE_TEXT, .rest = {"comment"}},
 	{"consolidate-segments", 0, VALUE_NONE, OPAQUE, FIELD_NONE, "SBATCH_CONSOLIDATE_SEGMENTS", .since = 2511},
 	{"container", 0, VALUE_TEXT},
 	{"container-id", 0, VALUE_TEXT, .since = 2302},
@@ -104,11 +136,10 @@ const struct sbatch_option sbatch_options[] = {
 	 .pattern = "^(0*[1-9]|lo|med|hi|co|onde|perf|pow|sche|user)",
 	 .in_words = "kilohertz, low, medium, high or a governor such as performance"},
 	{"delay-boot", 0, VALUE_TIME},
-	{"export", 0, VALUE_TEXT},
 	{"export-file", 0, VALUE_TEXT, OPTION_UNMODELLED},
 	{"external", 0, VALUE_NONE, OPAQUE, .since = 2505},
 	{"extra", 0, VALUE_TEXT, OPAQUE, .since = 2302},
-	{"get-user-env", 0, VALUE_TEXT, BARE},
+	{"get-user-env", 0, VALUE_TEXT, BARE | CLIENT},
 	{"gid", 0, VALUE_TEXT, OPAQUE | OPTION_FOR_ADMINS},
 	{"gpu-bind", 0, VALUE_PATTERN, PART,
 	 .pattern = "^(verbose,)?(closest|nearest|none|(single|per_task|map_gpu|mask_gpu):[0-9a-f])",
@@ -117,9 +148,9 @@ const struct sbatch_option sbatch_options[] = {
 	 .pattern = LIST_OF("verbose|(memory=)?([0-9]+|low|medium|high|highm1)"),
 	 .in_words = "megahertz, low, medium or high, as in high,memory=low"},
 	{"help", 'h', VALUE_NONE, OPAQUE},
-	{"input", 'i', VALUE_PATH},
+	{"input", 'i', VALUE_PATH, .rest = {"standard_input"}},
 	{"kill-on-invalid-dep", 0, VALUE_CHOICE, .choices = "yes,no"},
-	{"mail-user", 0, VALUE_TEXT, PART},
+	{"mail-user", 0, VALUE_TEXT, PART, .rest = {"mail_user"}},
 	{"mcs-label", 0, VALUE_NAME, OPAQUE},
 	{"mem-bind", 0, VALUE_PATTERN, PART,
 	 .pattern = LIST_OF("no|none|rank|local|(no)?sort|p|prefer|q|quiet|v|verbose|(map|mask)_mem[:=].+"),
@@ -130,15 +161,14 @@ const struct sbatch_option sbatch_options[] = {
 	{"network", 0, VALUE_TEXT, PART | OPAQUE},
 	{"no-kill", 'k', VALUE_TEXT, BARE},
 	{"oom-kill-step", 0, VALUE_CHOICE, BARE, .choices = "0,1", .since = 2411},
-	{"open-mode", 0, VALUE_CHOICE, .choices = "append,truncate,a,t"},
-	{"parsable", 0, VALUE_NONE},
+	{"parsable", 0, VALUE_NONE, CLIENT},
 	{"power", 0, VALUE_TEXT, PART | OPAQUE},
 	{"priority", 0, VALUE_TEXT, OPAQUE},
 	{"profile", 0, VALUE_CHOICE, .choices = "all,none,energy,task,lustre,filesystem,network"},
 	{"propagate", 0, VALUE_PATTERN, BARE,
 	 .pattern = LIST_OF("(rlimit_)?(all|none|as|core|cpu|data|fsize|memlock|nofile|nproc|rss|stack)"),
 	 .in_words = "ALL, NONE or limits such as STACK,MEMLOCK"},
-	{"quiet", 'Q', VALUE_NONE},
+	{"quiet", 'Q', VALUE_NONE, CLIENT},
 	{"reboot", 0, VALUE_NONE, OPAQUE | OPTION_FOR_ADMINS},
 	{"resources", 0, VALUE_TEXT, PART | OPAQUE, .since = 2511},
 	{"spread-segments", 0, VALUE_NONE, OPAQUE, FIELD_NONE, "SBATCH_SPREAD_SEGMENTS", .since = 2511},
@@ -148,11 +178,11 @@ const struct sbatch_option sbatch_options[] = {
 	{"tres-bind", 0, VALUE_TEXT, PART, .since = 2311},
 	{"uid", 0, VALUE_TEXT, OPAQUE | OPTION_FOR_ADMINS},
 	{"usage", 0, VALUE_NONE, OPAQUE},
-	{"verbose", 'v', VALUE_NONE},
+	{"verbose", 'v', VALUE_NONE, CLIENT},
 	{"version", 'V', VALUE_NONE, OPAQUE},
 	{"wait", 'W', VALUE_NONE},
 	{"wait-all-nodes", 0, VALUE_CHOICE, .choices = "0,1"},
-	{"wckey", 0, VALUE_NAME, OPAQUE, FIELD_NONE, "SBATCH_WCKEY"},
+	{"wckey", 0, VALUE_NAME, OPAQUE, FIELD_NONE, "SBATCH_WCKEY", .rest = {"wckey"}},
 	{"wrap", 0, VALUE_TEXT},
 };
 /* clang-format on */
@@ -185,6 +215,16 @@ const struct sbatch_option *sbatch_option_by_letter(char letter)
 {
 	for (size_t i = 0; letter && i < sbatch_option_count; i++) {
 		if (sbatch_options[i].letter == letter) {
+			return &sbatch_options[i];
+		}
+	}
+	return NULL;
+}
+
+const struct sbatch_option *sbatch_option_by_field(enum field field)
+{
+	for (size_t i = 0; field != FIELD_NONE && i < sbatch_option_count; i++) {
+		if (sbatch_options[i].field == field) {
 			return &sbatch_options[i];
 		}
 	}
@@ -224,9 +264,10 @@ const struct sbatch_option *sbatch_option_by_name(const char *name)
 		if (rest && !*rest) {
 			return option;
 		}
-		/* An abbreviation keeps its meaning here when a later release adds a rival. */
+		/* An abbreviation keeps its meaning here when a later release adds a similar name.
+		 */
 		if (rest && (!option->since || !found)) {
-			matches = found && found->since ? 1 : matches + 1;
+			matches += !found || !found->since;
 			found = option;
 		}
 	}
@@ -235,16 +276,16 @@ const struct sbatch_option *sbatch_option_by_name(const char *name)
 
 struct words sbatch_options_starting(const char *name, struct arena *arena)
 {
-	struct words matches_of_prefix = {0};
+	struct words names = {0};
 
 	for (size_t i = 0; *name && i < NAME_COUNT; i++) {
 		struct other_name own = name_at(i);
 
 		if (text_after(own.name, name) && !OPTION(own.id)->since) {
-			words_add(&matches_of_prefix, arena, arena_printf(arena, "--%s", own.name));
+			words_add(&names, arena, arena_printf(arena, "--%s", own.name));
 		}
 	}
-	return matches_of_prefix;
+	return names;
 }
 
 const char *sbatch_option_nearest(const char *name, struct words of_site, struct arena *arena)

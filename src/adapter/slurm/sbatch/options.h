@@ -5,7 +5,7 @@
 #include "base/words.h"
 #include "model/request.h"
 
-/* Those that berth looks up by name. The table goes on with the rest. */
+/* The options that the code refers to. The table has the others after them. */
 enum option_id {
 	OPT_JOB_NAME,
 	OPT_PARTITION,
@@ -75,6 +75,8 @@ enum option_id {
 	OPT_STEPMGR,
 	OPT_THREAD_SPEC,
 	OPT_TRES_PER_TASK,
+	OPT_EXPORT,
+	OPT_OPEN_MODE,
 	OPT_NAMED_COUNT
 };
 
@@ -109,6 +111,8 @@ enum {
 	OPTION_UNMODELLED = 8,	/* it may, in ways that berth leaves to a dry run */
 	OPTION_FOR_ADMINS = 16,
 	OPTION_OF_SITE = 32, /* it is not in the table: a plugin's, or a newer sbatch's */
+	OPTION_CLIENT_ONLY =
+		64, /* it changes only what sbatch itself does, so REST leaves it out */
 };
 
 struct sbatch_option {
@@ -116,11 +120,17 @@ struct sbatch_option {
 	char letter;
 	enum sbatch_value_type type;
 	unsigned flags;
-	enum field field;
+	enum field field; /* of the request, into which it is read and from which it is written */
 	const char *variable;		/* that sets it from the environment */
 	const char *choices;		/* with commas; a value starts with one of them */
 	int since;			/* the first release to have it, as 2302 */
 	const char *pattern, *in_words; /* an extended regular expression, in either case */
+	/* Its key in a job that is sent to slurmrestd. With neither, it cannot be sent. */
+	struct {
+		const char *key;     /* NULL if only v0.0.38 has one */
+		const char *old_key; /* in v0.0.38: NULL for the same, and empty for none */
+	} rest;
+	const char *comment; /* beside it in a new script */
 };
 
 extern const struct sbatch_option sbatch_options[];
@@ -134,6 +144,7 @@ extern const size_t sbatch_option_count;
 
 /* NULL if there is none. */
 const struct sbatch_option *sbatch_option_by_letter(char letter);
+const struct sbatch_option *sbatch_option_by_field(enum field field); /* the first */
 /* The option that NAME is in full, or NULL. */
 const struct sbatch_option *sbatch_option_exactly(const char *name);
 /* The option that NAME is, or alone begins; or NULL. */

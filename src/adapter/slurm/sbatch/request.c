@@ -1,5 +1,6 @@
 #include "adapter/slurm/sbatch/request.h"
 
+#include "adapter/slurm/read/values.h"
 #include "adapter/slurm/sbatch/tres_per_task.h"
 #include "base/text.h"
 
@@ -13,27 +14,13 @@ int64_t part_count(const struct part *part, enum option_id id)
 	return part_text(part, id) ? sbatch_count(part_text(part, id)) : 0;
 }
 
-static void hold(struct part *part, enum option_id id)
+static void hold(struct part *part, const struct directive *directive)
 {
-	enum field field = OPTION(id)->field;
-
-	part->holds[field] = part->given[id];
-	part->request.lines[field] = part->given[id] ? part->given[id]->line.number : 0;
+	part->holds[directive->option->field] = directive;
+	part->request.lines[directive->option->field] = directive->line.number;
 }
 
-static const char *take_text(struct part *part, enum option_id id)
-{
-	hold(part, id);
-	return part_text(part, id);
-}
-
-static int64_t take_count(struct part *part, enum option_id id)
-{
-	hold(part, id);
-	return part_count(part, id);
-}
-
-/* A script's own way of asking for memory beats another way in the environment. */
+/* A memory option in the script overrides a different memory option in the environment. */
 static void take_memory(struct part *part)
 {
 	static const enum memory_per counted[] = {MEMORY_PER_NODE, MEMORY_PER_CPU, MEMORY_PER_GPU};
@@ -45,7 +32,7 @@ static void take_memory(struct part *part)
 
 		if (given && (!best || (own && (best->origin == FROM_VARIABLE || given > best)))) {
 			best = given;
-			hold(part, id);
+			hold(part, given);
 			part->request.memory =
 				(struct memory){counted[id - OPT_MEM], sbatch_bytes(given->value)};
 		}
@@ -57,7 +44,7 @@ static void take_gpus(struct part *part, struct arena *arena)
 	static const struct {
 		enum option_id id;
 		enum gpus_per per;
-	} ways[] = {
+	} sources[] = {
 		{OPT_GRES, GPUS_PER_NODE},
 		{OPT_GPUS_PER_NODE, GPUS_PER_NODE},
 		{OPT_GPUS, GPUS_PER_JOB},
@@ -65,17 +52,17 @@ static void take_gpus(struct part *part, struct arena *arena)
 		{OPT_GPUS_PER_SOCKET, GPUS_PER_SOCKET},
 	};
 
-	for (size_t i = 0; i < COUNT_OF(ways); i++) {
-		struct words items = words_split(arena, part_text(part, ways[i].id), ",");
+	for (size_t i = 0; i < COUNT_OF(sources); i++) {
+		struct words items = words_split(arena, part_text(part, sources[i].id), ",");
 		struct sbatch_gres gres;
 
 		for (size_t k = 0; k < items.count; k++) {
-			sbatch_gres(items.items[k], ways[i].id == OPT_GRES ? NULL : RESOURCE_GPU,
+			sbatch_gres(items.items[k], sources[i].id == OPT_GRES ? NULL : RESOURCE_GPU,
 				    &gres, arena);
 			if (text_equal(gres.name, RESOURCE_GPU) && gres.count) {
 				part->request.gpus =
-					(struct gpu_request){gres.count, gres.type, ways[i].per};
-				hold(part, ways[i].id);
+					(struct gpu_request){gres.count, gres.type, sources[i].per};
+				hold(part, part->given[sources[i].id]);
 				return;
 			}
 		}
@@ -122,44 +109,85 @@ static const char *unheld_items(const struct part *part, const struct directive 
 	return items;
 }
 
-static void take_members(struct part *part, struct arena *arena)
+static void take_nodes(struct part *part)
 {
 	struct request *request = &part->request;
-	const char *nodes = take_text(part, OPT_NODES), *time = take_text(part, OPT_TIME);
-	const char *sharing = text_or(part_text(part, OPT_EXCLUSIVE), "exclusive");
-	const struct directive *requeue = part->given[OPT_REQUEUE];
 
-	request->name = take_text(part, OPT_JOB_NAME);
-	request->queue = take_text(part, OPT_PARTITION);
-	request->account = take_text(part, OPT_ACCOUNT);
-	request->qos = take_text(part, OPT_QOS);
-	request->tasks = take_count(part, OPT_NTASKS);
-	request->tasks_per_node = take_count(part, OPT_NTASKS_PER_NODE);
-	request->cpus_per_task = take_count(part, OPT_CPUS_PER_TASK);
-	request->features = take_text(part, OPT_CONSTRAINT);
-	request->array = take_text(part, OPT_ARRAY);
-	request->output = take_text(part, OPT_OUTPUT);
-	request->wall_s = time ? sbatch_time_s(time) : 0;
-	if (nodes && sbatch_nodes(nodes, &request->nodes, &request->max_nodes) &&
-	    request->max_nodes == request->nodes) {
-		request->max_nodes = 0;
+	if (!part->given[OPT_NODES]) {
+		return;
 	}
-	if (request->max_nodes > 0 && !request->nodes) {
+	hold(part, part->given[OPT_NODES]);
+	sbatch_nodes(part->given[OPT_NODES]->value, &request->nodes, &request->max_nodes);
+	if (request->max_nodes == request->nodes) {
+		request->max_nodes = 0;
+	} else if (!request->nodes) {
 		request->nodes = 1; /* as in 0-4 */
 	}
-	if (part->given[OPT_EXCLUSIVE] &&
-	    (text_equal_nocase(sharing, "exclusive") || text_equal_nocase(sharing, "allocation")) &&
-	    (!part->given[OPT_OVERSUBSCRIBE] ||
-	     part->given[OPT_OVERSUBSCRIBE] < part->given[OPT_EXCLUSIVE])) {
-		request->whole_nodes = true;
-		hold(part, OPT_EXCLUSIVE);
+}
+
+static int64_t amount_of(const struct directive *directive)
+{
+	switch (directive->option->type) {
+	case VALUE_COUNT:
+	case VALUE_NUMBER:
+		return sbatch_count(directive->value);
+	case VALUE_TIME:
+		return sbatch_time_s(directive->value);
+	case VALUE_MEMORY:
+		return sbatch_bytes(directive->value);
+	default:
+		return 1; /* a flag */
 	}
-	if (requeue && (!part->given[OPT_NO_REQUEUE] || requeue > part->given[OPT_NO_REQUEUE])) {
-		request->requeue = true;
-		hold(part, OPT_REQUEUE);
+}
+
+/* Whether a later option, or the value of --exclusive, undoes DIRECTIVE. */
+static bool is_cancelled(const struct part *part, const struct directive *directive)
+{
+	const struct directive *opposite = NULL;
+
+	if (directive->option == OPTION(OPT_REQUEUE)) {
+		opposite = part->given[OPT_NO_REQUEUE];
+	} else if (directive->option == OPTION(OPT_EXCLUSIVE)) {
+		opposite = part->given[OPT_OVERSUBSCRIBE];
+		if (!slurm_list_has("exclusive,allocation",
+				    text_or(directive->value, "exclusive"))) {
+			return true;
+		}
 	}
+	return opposite && opposite > directive;
+}
+
+/* A field that one option sets, in a way that the option's type tells. */
+static void take_plain(struct part *part, const struct script *script, enum field field)
+{
+	const struct sbatch_option *option = sbatch_option_by_field(field);
+
+	if (!option) {
+		return;
+	}
+	const struct directive *directive = OPTION_ID(option) < OPT_NAMED_COUNT
+						    ? part->given[OPTION_ID(option)]
+						    : script_find(script, part->index, option);
+
+	if (!directive || directive->refused || is_cancelled(part, directive)) {
+		return;
+	}
+	hold(part, directive);
+	if (!request_set_text(&part->request, field, text_or(directive->value, NULL))) {
+		request_set_amount(&part->request, field, amount_of(directive), script->arena);
+	}
+}
+
+static void take_members(struct part *part, const struct script *script)
+{
+	take_nodes(part);
 	take_memory(part);
-	take_gpus(part, arena);
+	take_gpus(part, script->arena);
+	for (enum field field = 0; field < FIELD_COUNT; field++) {
+		if (field != FIELD_NODES && field != FIELD_MEMORY && field != FIELD_GPUS) {
+			take_plain(part, script, field);
+		}
+	}
 }
 
 static void take_others(struct part *part, const struct script *script)
@@ -206,7 +234,7 @@ struct part *script_parts(const struct script *script)
 			}
 		}
 		take_tres_per_task(part, script->arena);
-		take_members(part, script->arena);
+		take_members(part, script);
 		take_others(part, script);
 		part->request.next = index + 1 < script->part_count ? &part[1].request : NULL;
 	}
@@ -219,4 +247,9 @@ struct request slurm_read(const struct check_input *input, struct arena *arena)
 	struct script script = script_read(input, report_scratch(arena));
 
 	return script_parts(&script)->request;
+}
+
+bool slurm_has_field(enum field field)
+{
+	return sbatch_option_by_field(field) != NULL;
 }

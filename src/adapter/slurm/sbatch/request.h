@@ -22,6 +22,7 @@ const char *part_text(const struct part *part, enum option_id id);
 int64_t part_count(const struct part *part, enum option_id id);
 
 /* Members of the table of rules. */
+bool slurm_has_field(enum field field);
 struct request slurm_read(const struct check_input *input, struct arena *arena);
 const char *slurm_write(const struct check_input *original, const struct request *request,
 			struct arena *arena, enum field *fault, struct error *err);

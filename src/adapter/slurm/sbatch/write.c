@@ -13,39 +13,10 @@ struct option_value {
 	const char *value;
 };
 
-static const char *const comments[OPT_NAMED_COUNT] = {
-	[OPT_JOB_NAME] = "shown in the queue",
-	[OPT_PARTITION] = "the queue",
-	[OPT_ACCOUNT] = "who pays",
-	[OPT_QOS] = "class of service",
-	[OPT_NODES] = "machines",
-	[OPT_NTASKS] = "processes in all",
-	[OPT_NTASKS_PER_NODE] = "processes a node",
-	[OPT_CPUS_PER_TASK] = "CPUs a process",
-	[OPT_MEM] = "memory a node",
-	[OPT_MEM_PER_CPU] = "memory a CPU",
-	[OPT_MEM_PER_GPU] = "memory a GPU",
-	[OPT_GRES] = "GPUs a node",
-	[OPT_GPUS] = "GPUs in all",
-	[OPT_GPUS_PER_TASK] = "GPUs a process",
-	[OPT_GPUS_PER_SOCKET] = "GPUs a socket",
-	[OPT_CONSTRAINT] = "node features",
-	[OPT_EXCLUSIVE] = "whole nodes",
-	[OPT_TIME] = "stopped after this",
-	[OPT_ARRAY] = "a job for each",
-	[OPT_OUTPUT] = "the log",
-	[OPT_REQUEUE] = "rerun if preempted",
-};
-
 static struct option_value text_setting(enum option_id id, const char *value)
 {
 	return (struct option_value){text_or(value, NULL) ? OPTION(id) : NULL,
 				     text_or(value, NULL)};
-}
-
-static struct option_value count_setting(enum option_id id, int64_t count, struct arena *arena)
-{
-	return text_setting(id, count ? arena_printf(arena, "%" PRId64, count) : NULL);
 }
 
 static struct option_value gpu_setting(struct gpu_request gpus, const struct sbatch_option *old,
@@ -53,77 +24,57 @@ static struct option_value gpu_setting(struct gpu_request gpus, const struct sba
 {
 	static const enum option_id ids[] = {OPT_GRES, OPT_GPUS, OPT_GPUS_PER_TASK,
 					     OPT_GPUS_PER_SOCKET};
-	enum option_id id = gpus.per == GPUS_PER_NODE && old == OPTION(OPT_GPUS_PER_NODE)
-				    ? OPT_GPUS_PER_NODE
-				    : ids[gpus.per];
+	bool keeps_old = gpus.per == GPUS_PER_NODE && old == OPTION(OPT_GPUS_PER_NODE);
+	enum option_id id = keeps_old ? OPT_GPUS_PER_NODE : ids[gpus.per];
 	const char *type = text_or(gpus.type, "");
 
-	return text_setting(id, gpus.count ? arena_printf(arena, "%s%s%s%" PRId64,
-							  id == OPT_GRES ? RESOURCE_GPU ":" : "",
-							  type, *type ? ":" : "", gpus.count)
-					   : NULL);
-}
-
-static struct option_value size_setting(const struct request *request, enum field field,
-					struct arena *arena)
-{
-	static const enum option_id memories[] = {OPT_MEM, OPT_MEM, OPT_MEM_PER_CPU,
-						  OPT_MEM_PER_GPU};
-	struct memory memory = request->memory;
-
-	switch (field) {
-	case FIELD_NODES:
-		return request->max_nodes > request->nodes
-			       ? text_setting(OPT_NODES, arena_printf(arena, "%" PRId64 "-%" PRId64,
-								      max64(request->nodes, 1),
-								      request->max_nodes))
-			       : count_setting(OPT_NODES, request->nodes, arena);
-	case FIELD_TASKS:
-		return count_setting(OPT_NTASKS, request->tasks, arena);
-	case FIELD_TASKS_PER_NODE:
-		return count_setting(OPT_NTASKS_PER_NODE, request->tasks_per_node, arena);
-	case FIELD_CPUS:
-		return count_setting(OPT_CPUS_PER_TASK, request->cpus_per_task, arena);
-	case FIELD_MEMORY:
-		return text_setting(memories[memory.per],
-				    memory.per ? sbatch_format_bytes(memory.bytes, arena) : NULL);
-	case FIELD_GPUS:
-		return gpu_setting(request->gpus, NULL, arena);
-	case FIELD_TIME:
-		return text_setting(OPT_TIME, request->wall_s
-						      ? sbatch_format_time(request->wall_s, arena)
-						      : NULL);
-	default:
+	if (!gpus.count) {
 		return (struct option_value){0};
 	}
+	return text_setting(id, arena_printf(arena, "%s%s%s%" PRId64,
+					     id == OPT_GRES ? RESOURCE_GPU ":" : "", type,
+					     *type ? ":" : "", gpus.count));
+}
+
+/* A field that one option sets, in a way that the option's type tells. */
+static struct option_value plain_setting(const struct request *request, enum field field,
+					 struct arena *arena)
+{
+	const struct sbatch_option *option = sbatch_option_by_field(field);
+	const char *text = option ? text_or(request_text(request, field), NULL) : NULL;
+	int64_t amount = option && !text ? request_amount(request, field) : 0;
+
+	if (!amount) {
+		return (struct option_value){text ? option : NULL, text};
+	}
+	if (option->type == VALUE_TIME) {
+		text = sbatch_format_time(amount, arena);
+	} else if (option->type == VALUE_MEMORY) {
+		text = sbatch_format_bytes(amount, arena);
+	} else if (field_spec(field)->type != TYPE_FLAG) {
+		text = arena_printf(arena, "%" PRId64, amount);
+	}
+	return (struct option_value){option, text};
 }
 
 static struct option_value setting_of(const struct request *request, enum field field,
 				      struct arena *arena)
 {
-	switch (field) {
-	case FIELD_NAME:
-		return text_setting(OPT_JOB_NAME, request->name);
-	case FIELD_QUEUE:
-		return text_setting(OPT_PARTITION, request->queue);
-	case FIELD_ACCOUNT:
-		return text_setting(OPT_ACCOUNT, request->account);
-	case FIELD_QOS:
-		return text_setting(OPT_QOS, request->qos);
-	case FIELD_FEATURES:
-		return text_setting(OPT_CONSTRAINT, request->features);
-	case FIELD_ARRAY:
-		return text_setting(OPT_ARRAY, request->array);
-	case FIELD_OUTPUT:
-		return text_setting(OPT_OUTPUT, request->output);
-	case FIELD_WHOLE_NODES:
-		return (struct option_value){request->whole_nodes ? OPTION(OPT_EXCLUSIVE) : NULL,
-					     NULL};
-	case FIELD_REQUEUE:
-		return (struct option_value){request->requeue ? OPTION(OPT_REQUEUE) : NULL, NULL};
-	default:
-		return size_setting(request, field, arena);
+	static const enum option_id memories[] = {OPT_MEM, OPT_MEM, OPT_MEM_PER_CPU,
+						  OPT_MEM_PER_GPU};
+	struct memory memory = request->memory;
+
+	if (field == FIELD_NODES && request->max_nodes > request->nodes) {
+		return text_setting(OPT_NODES,
+				    arena_printf(arena, "%" PRId64 "-%" PRId64,
+						 max64(request->nodes, 1), request->max_nodes));
 	}
+	if (field == FIELD_MEMORY) {
+		return text_setting(memories[memory.per],
+				    memory.per ? sbatch_format_bytes(memory.bytes, arena) : NULL);
+	}
+	return field == FIELD_GPUS ? gpu_setting(request->gpus, NULL, arena)
+				   : plain_setting(request, field, arena);
 }
 
 static struct option_value native_setting(const struct request *request, size_t index)
@@ -181,8 +132,7 @@ static bool is_safe_body(const char *body, struct arena *arena, enum field *faul
 
 static const char *directive_line(struct option_value setting, bool commented, struct arena *arena)
 {
-	enum option_id id = OPTION_ID(setting.option);
-	const char *comment = commented && id < OPT_NAMED_COUNT ? comments[id] : NULL;
+	const char *comment = commented ? setting.option->comment : NULL;
 	const char *line = arena_printf(arena, SBATCH_MARK " %s",
 					sbatch_spell(setting.option, setting.value, arena));
 
@@ -398,15 +348,15 @@ const char *slurm_write(const struct check_input *original, const struct request
 			      : write_new(request, arena, fault, err);
 }
 
+/* Of the options that are not fields, only those that can keep a job from running. */
 static void add_options(struct words *argv, const struct request *request, struct arena *arena)
 {
 	for (size_t i = 0; i < FIELD_COUNT + request->native.count; i++) {
 		struct option_value setting = setting_at(request, i, arena);
-		bool bulk_only = i == FIELD_ARRAY || i == FIELD_OUTPUT || i == FIELD_REQUEUE ||
-				 (i >= FIELD_COUNT && setting.option &&
-				  !(setting.option->flags & OPTION_NARROWS));
 
-		if (setting.option && !bulk_only) {
+		if (setting.option &&
+		    (i < FIELD_COUNT ? !(field_spec((enum field)i)->flags & FIELD_BATCH_ONLY)
+				     : (setting.option->flags & OPTION_NARROWS) != 0)) {
 			words_add(argv, arena,
 				  arena_printf(arena, "--%s%s%s", setting.option->name,
 					       setting.value ? "=" : "",
