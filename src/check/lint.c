@@ -149,8 +149,9 @@ static bool check_bytes(const struct lint *lint)
 	}
 	if (lone_cr.count) {
 		report_fault(lint, RULE_CRLF, dialect->with_lone_cr, lone_cr,
-			     "The lines end in a carriage return (CR) alone, so the file is read "
-			     "as one long line.")
+			     dialect->needs_interpreter
+				     ? "The lines end in CR alone, so the file is one long #! line."
+				     : "The lines end in CR alone, so the file is one long line.")
 			->brief = "old Mac line ends";
 	}
 	if (nul < lint->length) {

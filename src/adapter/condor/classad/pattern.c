@@ -13,18 +13,18 @@ enum { MAX_SEARCH_WORK = 200000 };
 
 static bool add_escape(struct buf *out, char c, bool in_set)
 {
-	const char *job_class = c == 'd' || c == 'D'   ? "0-9"
-				: c == 'w' || c == 'W' ? "[:alnum:]_"
-				: c == 's' || c == 'S' ? "[:space:]"
-						       : NULL;
+	const char *set = c == 'd' || c == 'D'	 ? "0-9"
+			  : c == 'w' || c == 'W' ? "[:alnum:]_"
+			  : c == 's' || c == 'S' ? "[:space:]"
+						 : NULL;
 	bool negated = isupper((unsigned char)c);
 
-	if (job_class) {
+	if (set) {
 		buf_printf(out, "%s%s%s",
 			   in_set    ? ""
 			   : negated ? "[^"
 				     : "[",
-			   job_class, in_set ? "" : "]");
+			   set, in_set ? "" : "]");
 		return !(in_set && negated);
 	}
 	if (!in_set && strchr("bB.[\\()*+?{|^$", c)) {
