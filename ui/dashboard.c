@@ -131,7 +131,9 @@ static bool load_next_theme(const void *current, struct buf *output, struct erro
 	size_t next = 0;
 
 	for (size_t i = 0; i + 1 < names.count; i++) {
-		next = text_equal(names.items[i], current) ? i + 1 : next;
+		if (text_equal(names.items[i], current)) {
+			next = i + 1;
+		}
 	}
 	bool ok = theme_load(&theme, names.items[next], err);
 

@@ -100,7 +100,11 @@ void draw_use_theme(const struct theme *theme)
 	bool coloured =
 		wants_colour && has_colors() && start_color() == OK && use_default_colors() == OK;
 	/* A direct-colour terminal reads a number above 7 as a shade of blue. */
-	int colours = !coloured ? 0 : COLORS > 256 ? 8 : COLORS;
+	int colours = COLORS > 256 ? 8 : COLORS;
+
+	if (!coloured) {
+		colours = 0;
+	}
 	struct style cursor = theme_style(theme, TONE_CURSOR, colours);
 	bool only_tints = cursor.foreground == DEFAULT_COLOUR && !cursor.emphasis;
 
@@ -261,9 +265,10 @@ void pen_choose(struct pen *pen, bool pointer)
 /* A little never looks like nothing, nor nearly all like all. */
 static int filled_cells(double fraction, int width)
 {
-	int cells = fraction >= 1 ? width : (int)(fraction * width + 0.5);
-
-	return fraction <= 0 ? 0 : fraction >= 1 ? cells : max_int(1, min_int(cells, width - 1));
+	if (fraction <= 0 || fraction >= 1) {
+		return fraction <= 0 ? 0 : width;
+	}
+	return max_int(1, min_int((int)(fraction * width + 0.5), width - 1));
 }
 
 void pen_gauge(struct pen *pen, enum tone tone, double fraction, int width)

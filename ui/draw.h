@@ -25,6 +25,11 @@ static inline int max_int(int a, int b)
 	return a > b ? a : b;
 }
 
+static inline size_t min_size(size_t a, size_t b)
+{
+	return a < b ? a : b;
+}
+
 enum glyph {
 	GLYPH_POINTER,
 	GLYPH_CRUMB,

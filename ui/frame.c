@@ -38,7 +38,9 @@ static void weigh(struct freshness *all, struct source_status one, struct arena 
 	all->loading = all->loading || one.loading;
 	if (one.error) {
 		all->error = text_or(all->error, one.error);
-		all->stale_s = known(all->stale_s) ? all->stale_s : one.age_s;
+		if (!known(all->stale_s)) {
+			all->stale_s = one.age_s;
+		}
 	}
 	all->caveat = text_or(all->caveat, one.caveat);
 	if (one.bad_records && !all->caveat) {

@@ -101,17 +101,17 @@ static struct keys bound[DO_COUNT];
 /* Terminals send some keys in more than one way. */
 static int canonical(int key)
 {
-	return key == '\n' || key == KEY_ENTER ? '\r'
-	       : key == 0x7f || key == '\b'    ? KEY_BACKSPACE
-					       : key;
+	if (key == '\n' || key == KEY_ENTER) {
+		return '\r';
+	}
+	return key == 0x7f || key == '\b' ? KEY_BACKSPACE : key;
 }
 
 /* 0 if NAME is no key. */
 static int parse_key(const char *name)
 {
-	const char *letter = name[0] == '^'			  ? name + 1
-			     : strncasecmp(name, "Ctrl-", 5) == 0 ? name + 5
-								  : "";
+	const char *letter =
+		strncasecmp(name, "Ctrl-", 5) == 0 ? name + 5 : text_or(text_after(name, "^"), "");
 	int64_t function = toupper((unsigned char)name[0]) == 'F' ? amount_parse(name + 1) : 0;
 
 	for (size_t i = 0; i < COUNT_OF(named_keys); i++) {
@@ -244,7 +244,9 @@ static void add_keys(struct buf *out, const char *name, bool all)
 	const struct keys *keys = &bound[DO_NOTHING];
 
 	for (enum command_key action = DO_NOTHING + 1; action < DO_COUNT; action++) {
-		keys = text_equal(actions[action].name, name) ? &bound[action] : keys;
+		if (text_equal(actions[action].name, name)) {
+			keys = &bound[action];
+		}
 	}
 	for (size_t i = 0; i < keys->count && (all || i == 0); i++) {
 		buf_printf(out, "%s%s", i ? ", " : "", spell_key(keys->items[i], false).text);

@@ -161,7 +161,9 @@ bool theme_load(struct theme *theme, const char *name, struct error *err)
 			    name, words_join(&arena, theme_names(&arena), ", "));
 
 	/* What the user's file leaves out stays as usual. */
-	built_in = built_in ? built_in : find_built_in(&arena, usual_name());
+	if (!built_in) {
+		built_in = find_built_in(&arena, usual_name());
+	}
 	*theme = (struct theme){.name = label_printf("%s", name)};
 	ok = ok &&
 	     document_parse(&doc, &arena, built_in->path, built_in->text, built_in->length,

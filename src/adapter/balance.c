@@ -74,7 +74,9 @@ static int64_t read_msu(const char *text)
 	if (isdigit((unsigned char)*text)) { /* "4 120" is not 4 */
 		return UNKNOWN;
 	}
-	su *= text_after(text, "kSU") ? 1e3 : text_after(text, "MSU") ? 1e6 : 1;
+	if (text_after(text, "kSU") || text_after(text, "MSU")) {
+		su *= *text == 'k' ? 1e3 : 1e6;
+	}
 	return amount_from_real(sign * su * 1000);
 }
 
@@ -238,12 +240,11 @@ static bool read_ondemand(const struct reading *reading, const char *text, struc
 				text_or(json_string_value(json_object_get(item, "project")), user));
 
 			budget->unit = arena_strdup(reading->arena, unit);
-			budget->left_msu = limit_of(
-				json_is_number(value)
-					? amount_from_real(json_number_value(value) * 1000)
-				: json_is_string(value) ? read_msu(json_string_value(value))
-							: UNKNOWN,
-				"the site");
+			budget->left_msu =
+				limit_of(json_is_number(value)
+						 ? amount_from_real(json_number_value(value) * 1000)
+						 : read_msu(text_or(json_string_value(value), "")),
+					 "the site");
 		}
 	}
 	json_decref(root);

@@ -14,7 +14,9 @@ static void add_balance(struct budget_list *budgets, const struct budget *balanc
 
 		if (budget->kind == BUDGET_ACCOUNT &&
 		    text_equal_nocase(budget->account, balance->account)) {
-			*budget = budget->left_msu.kind == LIMIT_SET ? *budget : *balance;
+			if (budget->left_msu.kind != LIMIT_SET) {
+				*budget = *balance;
+			}
 			budget->is_default = is_default;
 			return;
 		}

@@ -31,18 +31,19 @@ static int64_t amount_held(const struct job *job, const char *resource)
 	if (job_is_waiting(job)) {
 		return UNKNOWN;
 	}
-	if (type && job->gpus) {
-		return !job->gpu_type				? UNKNOWN
-		       : text_equal_nocase(job->gpu_type, type) ? job->gpus
-								: 0;
+	if (type && job->gpus && !text_equal_nocase(job->gpu_type, type)) {
+		return job->gpu_type ? 0 : UNKNOWN;
 	}
 	if (text_equal(resource, RESOURCE_MEMORY)) {
 		return known(job->mem_bytes) ? job->mem_bytes / MIB : UNKNOWN;
 	}
-	return text_equal(resource, RESOURCE_CPU)	    ? job->cpus
-	       : type || text_equal(resource, RESOURCE_GPU) ? job->gpus
-	       : text_equal(resource, RESOURCE_NODE)	    ? job->node_count
-							    : UNKNOWN;
+	if (type || text_equal(resource, RESOURCE_GPU)) {
+		return job->gpus;
+	}
+	if (text_equal(resource, RESOURCE_CPU)) {
+		return job->cpus;
+	}
+	return text_equal(resource, RESOURCE_NODE) ? job->node_count : UNKNOWN;
 }
 
 int64_t charge_msu(const struct adapter *adapter, const struct facts *facts, const struct job *job,

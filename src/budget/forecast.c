@@ -12,8 +12,9 @@ static void find_rate(struct forecast *outlook, const struct budget *budget)
 		first_s = min64(first_s, max64(ledger->items[i].job->start_s, ledger->since_s));
 	}
 	/* A team that began yesterday is not judged by the fortnight before. */
-	outlook->rate_days = min64((ledger->now_s - first_s) / DAY_S + 1, RECENT_DAYS);
-	outlook->rate_days = ledger->count ? outlook->rate_days : RECENT_DAYS;
+	outlook->rate_days = ledger->count
+				     ? min64((ledger->now_s - first_s) / DAY_S + 1, RECENT_DAYS)
+				     : RECENT_DAYS;
 
 	int64_t spent_msu = ledger_spent_since(ledger, ledger->now_s - outlook->rate_days * DAY_S);
 	bool sees_all = !budget->has_other_accounts &&

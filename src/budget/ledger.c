@@ -110,11 +110,12 @@ struct ledger ledger_read(const struct cluster *cluster, const struct budget *bu
 			  struct arena *arena)
 {
 	struct facts facts = cluster_facts(cluster);
-	const struct job_list *jobs = budget->kind == BUDGET_TEAM    ? facts.team_jobs
-				      : budget_is_schedulers(budget) ? facts.past_jobs
-								     : NULL;
+	const struct job_list *jobs = budget_is_schedulers(budget) ? facts.past_jobs : NULL;
 	struct ledger ledger = {.currency = budget->currency, .now_s = facts.now_s};
 
+	if (budget->kind == BUDGET_TEAM) {
+		jobs = facts.team_jobs;
+	}
 	if (!jobs || !facts.policy) {
 		return ledger;
 	}
@@ -162,9 +163,7 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 	const struct job *job = ledger->items[index].job;
 
 	if (column <= USER) {
-		buf_add(&cell->text, column == ID     ? job->id
-				     : column == NAME ? job->name
-						      : job->user);
+		buf_add(&cell->text, (const char *[]){job->id, job->name, job->user}[column]);
 	} else if (column == START) {
 		buf_add(&cell->text, job_is_active(job)
 					     ? "running"

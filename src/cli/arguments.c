@@ -92,9 +92,11 @@ static const struct command *command_find(const char *name, struct arena *arena,
 		words_add(&names, arena, commands[i]->name);
 	}
 	for (size_t i = 0; i < COUNT_OF(synonyms); i++) {
-		meant = text_equal(synonyms[i].typed, name) ? synonyms[i].meant : meant;
+		if (text_equal(synonyms[i].typed, name)) {
+			meant = synonyms[i].meant;
+		}
 	}
-	meant = meant ? meant : words_nearest(names, name);
+	meant = text_or(meant, words_nearest(names, name));
 	error_format(err, "there is no command '%s'%s", name,
 		     meant ? arena_printf(arena, "; did you mean '%s'?", meant) : "");
 	return NULL;

@@ -62,8 +62,9 @@ static void print_budget(struct invocation *call, const struct budget_report *re
 		print_table(&members);
 	}
 	if (jobs.row_count) {
-		jobs.row_count =
-			jobs.row_count < report->most_jobs ? jobs.row_count : report->most_jobs;
+		if (jobs.row_count > report->most_jobs) {
+			jobs.row_count = report->most_jobs;
+		}
 		putchar('\n');
 		say(stdout, TONE_MUTED,
 		    "%s dearest jobs since %s:", outlook->ledger.only_mine ? "Your" : "The",
@@ -196,7 +197,9 @@ static enum exit_code run(struct invocation *call)
 	for (size_t i = 0; i < budgets->count; i++) {
 		enum exit_code own = check(&budgets->items[i], warn, &call->arena);
 
-		code = own > code ? own : code;
+		if (own > code) {
+			code = own;
+		}
 	}
 	/* The figures stand without their outlook. */
 	call->optional = ((call->fetched & ~budgets_sources(call->cluster)) |

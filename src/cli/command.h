@@ -2,7 +2,7 @@
 #ifndef BERTH_CLI_COMMAND_H
 #define BERTH_CLI_COMMAND_H
 
-#include "cli/cli.h"
+#include "dashboard_options.h"
 
 /* A contract with scripts. */
 enum exit_code { EXIT_WELL, EXIT_BAD_NEWS, EXIT_USAGE, EXIT_UNKNOWN };
@@ -34,7 +34,7 @@ struct invocation {
 	unsigned fetched;
 	unsigned optional;  /* those of them whose failure leaves the exit code alone */
 	int64_t started_ms; /* steady time */
-	dashboard_main *dashboard;
+	int (*dashboard)(const struct dashboard_options *options, struct error *exit_error);
 };
 
 struct command {

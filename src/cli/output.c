@@ -31,10 +31,11 @@ static struct stream look_at(int fd)
 		return (struct stream){0};
 	}
 	ioctl(fd, TIOCGWINSZ, &size);
+	if (asked > 0 && asked < 10000) {
+		size.ws_col = (unsigned short)asked;
+	}
 	return (struct stream){
-		.width = asked > 0 && asked < 10000 ? (int)asked
-			 : size.ws_col		    ? size.ws_col
-						    : USUAL_WIDTH,
+		.width = size.ws_col ? size.ws_col : USUAL_WIDTH,
 		.colour = !*text_or(getenv("NO_COLOR"), "") &&
 			  !text_equal(text_or(getenv("TERM"), "dumb"), "dumb"),
 	};

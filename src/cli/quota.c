@@ -74,7 +74,9 @@ enum exit_code check_places(struct invocation *call, struct place_list places, b
 		const struct quota *quota = places.items[i].quota;
 		const char *alarm = quota ? quota_alarm(quota, now_s, &call->arena) : NULL;
 
-		code = alarm ? EXIT_BAD_NEWS : code;
+		if (alarm) {
+			code = EXIT_BAD_NEWS;
+		}
 		if (alarm && aloud) {
 			say_wrapped(stdout, TONE_BAD, 0,
 				    arena_printf(&call->arena, "%s, %s: %s", places.items[i].name,

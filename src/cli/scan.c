@@ -79,7 +79,9 @@ static void print_text(struct invocation *call, const struct scan *scan,
 
 	say(stdout, TONE_STRONG, "%s: %s", scan->path,
 	    scan_describe(scan, &scan->top, &call->arena));
-	table.row_count = table.row_count > MAX_ROWS + 1 ? MAX_ROWS : table.row_count;
+	if (table.row_count > MAX_ROWS + 1) {
+		table.row_count = MAX_ROWS;
+	}
 	if (table.row_count) {
 		print_table(&table);
 	}

@@ -122,7 +122,9 @@ static enum exit_code run_check(struct invocation *call, struct words operands)
 			print_commands(&file, stdout);
 		}
 		buf_fini(&file.text);
-		code = file.error_text ? EXIT_USAGE : code;
+		if (file.error_text) {
+			code = EXIT_USAGE;
+		}
 		*ARENA_PUSH(&call->arena, files, count) = file;
 	}
 	if (call->json) {
@@ -183,9 +185,10 @@ static enum exit_code run(struct invocation *call)
 			 words_split(&call->arena, "init check add", " "))) {
 		return EXIT_USAGE;
 	}
-	return (text_equal(verb, "init")  ? run_init
-		: text_equal(verb, "add") ? run_add
-					  : run_check)(call, rest);
+	if (text_equal(verb, "init")) {
+		return run_init(call, rest);
+	}
+	return text_equal(verb, "add") ? run_add(call, rest) : run_check(call, rest);
 }
 
 const struct command site_command = {

@@ -97,6 +97,8 @@ static void print_sites(const struct site_rows *rows, bool asked)
 
 static enum exit_code run(struct invocation *call)
 {
+	static const enum exit_code codes[] = {
+		[FIT_MAYBE] = EXIT_UNKNOWN, [FIT_NO] = EXIT_BAD_NEWS};
 	struct site_rows rows = sites_read(cluster_facts(call->cluster).viewer->name, &call->arena);
 	bool asked = option(call, "for") || option(call, "job");
 	enum fit best = FIT_NO;
@@ -119,12 +121,14 @@ static enum exit_code run(struct invocation *call)
 	}
 	fflush(stdout);
 	for (size_t i = 0; i < rows.count; i++) {
-		best = rows.items[i].fit < best ? rows.items[i].fit : best;
+		if (rows.items[i].fit < best) {
+			best = rows.items[i].fit;
+		}
 		if (rows.items[i].error_text) {
 			complain("%s", rows.items[i].error_text);
 		}
 	}
-	return best == FIT_NO ? EXIT_BAD_NEWS : best == FIT_MAYBE ? EXIT_UNKNOWN : EXIT_WELL;
+	return codes[best];
 }
 
 const struct command sites_command = {

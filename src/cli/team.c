@@ -80,7 +80,9 @@ static bool read_options(struct invocation *call, struct team *team)
 	struct words members = members_given(call);
 
 	team->account = text_or(option(call, "account"), team->account);
-	team->members = members.count ? (struct words){0} : team->members;
+	if (members.count) {
+		team->members = (struct words){0};
+	}
 	for (size_t i = 0; i < members.count; i++) {
 		words_add_unique(&team->members, &call->arena, members.items[i]);
 	}
@@ -182,11 +184,12 @@ static struct team_list only(struct team *team)
 /* The team that is named, or else the only one. Complains if it is NULL. */
 static struct team *choose(struct invocation *call, const struct team_list *teams)
 {
-	struct team *team = call->operands.count ? teams_find(teams, call->operands.items[0])
-			    : teams->count == 1	 ? teams->items
-						 : NULL;
+	struct team *team = teams->count == 1 ? teams->items : NULL;
 	struct words names = teams_names(teams, &call->arena);
 
+	if (call->operands.count) {
+		team = teams_find(teams, call->operands.items[0]);
+	}
 	if (!teams->count) {
 		usage_error(call, "there is no team yet; say who is in it, with --members or "
 				  "--account");

@@ -29,12 +29,15 @@ static struct label pool_share(const struct pool *pool, struct share share,
 /* And the titles then lose their "FREE". COPY is where such titles are kept. */
 static struct table fit_titles(struct table table, const struct pool *pool, struct column *copy)
 {
-	for (size_t i = 0; pool && !pool_load_is_known(pool) && i < table.column_count; i++) {
+	if (!pool || pool_load_is_known(pool)) {
+		return table;
+	}
+	for (size_t i = 0; i < table.column_count; i++) {
 		copy[i] = table.columns[i];
 		copy[i].title = text_or(text_after(copy[i].title, "FREE "), copy[i].title);
 		copy[i].optional = copy[i].optional || copy[i].gauge;
 	}
-	table.columns = pool && !pool_load_is_known(pool) ? copy : table.columns;
+	table.columns = copy;
 	return table;
 }
 

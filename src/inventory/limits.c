@@ -45,7 +45,9 @@ static int compare_rows(const void *left, const void *right)
 	const struct tres_limit *b = &((const struct limit_row *)right)->bound;
 	int order = text_compare_natural(a->source, b->source);
 
-	order = order ? order : (int)a->scope - (int)b->scope;
+	if (!order) {
+		order = (int)a->scope - (int)b->scope;
+	}
 	return order ? order : text_compare_natural(a->resource, b->resource);
 }
 

@@ -218,9 +218,10 @@ static const char *last_words(struct query *query, const struct step_end *end)
 	struct words lines = ((const struct inquiry *)query->state)->lines;
 	struct words complaints = words_split(&query->scratch, end->error_text, "\n");
 
-	return complaints.count ? complaints.items[0]
-	       : lines.count	? lines.items[lines.count - 1]
-				: "nothing";
+	if (complaints.count) {
+		return complaints.items[0];
+	}
+	return lines.count ? lines.items[lines.count - 1] : "nothing";
 }
 
 /*
@@ -280,11 +281,9 @@ static bool was_not_installed(const struct step_end *end)
 static bool plan_site(struct query *query, struct step *step)
 {
 	const struct site_place *place = query->place;
+	const char *local_command = place->file ? "cat" : "scratch_quota";
 
-	plan_command(query, step,
-		     place->url	   ? DOWNLOAD_COMMAND
-		     : place->file ? "cat"
-				   : "scratch_quota");
+	plan_command(query, step, place->url ? DOWNLOAD_COMMAND : local_command);
 	if (place->command.count) {
 		step->argv = place->command;
 	} else if (has_own_report(place)) {

@@ -10,7 +10,10 @@ enum tone meter_tone(const struct quota_usage *meter)
 {
 	double fraction = meter_fraction(meter);
 
-	return fraction >= 1 ? TONE_BAD : fraction >= NEARLY_FULL ? TONE_WARNING : TONE_ACCENT;
+	if (fraction >= 1) {
+		return TONE_BAD;
+	}
+	return fraction >= NEARLY_FULL ? TONE_WARNING : TONE_ACCENT;
 }
 
 struct label meter_describe(const struct quota *quota, const struct quota_usage *meter)
@@ -168,9 +171,10 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 					     : format_percent(meter_fraction(meter)).text);
 		cell->tone = meter_tone(meter);
 	} else {
-		buf_add(&cell->text, column == BASIS  ? quota_basis_words(quota).text
-				     : column == PATH ? text_or(quota->path, "")
-						      : text_or(telling_volume(places, place), ""));
+		const char *where = column == PATH ? quota->path : telling_volume(places, place);
+
+		buf_add(&cell->text,
+			column == BASIS ? quota_basis_words(quota).text : text_or(where, ""));
 		cell->tone = TONE_MUTED;
 	}
 }

@@ -65,7 +65,9 @@ static void take_published(const struct cluster *cluster, const struct site_plac
 						  format_age(tally.age_s).text)
 				   : "'berth quota --scan' counts the use.");
 	published.next = arena_copy(arena, quota, sizeof *quota);
-	*quota = quota_has_limit(&published) ? published : *quota;
+	if (quota_has_limit(&published)) {
+		*quota = published;
+	}
 }
 
 static void add_place(struct place_list *places, const struct cluster *cluster, struct place place,

@@ -59,7 +59,9 @@ static void take_record(struct scan *scan, const char *text)
 	} else if (record == WALK_FILE) {
 		add_use(add_entry(scan, text), bytes, files);
 	} else if (record == WALK_OTHERS) {
-		current->others = current->others ? current->others : add_entry(scan, NULL);
+		if (!current->others) {
+			current->others = add_entry(scan, NULL);
+		}
 		add_use(current->others, bytes, files);
 	} else {
 		current->label = arena_strdup(&scan->arena, text);
@@ -96,7 +98,9 @@ struct scan *scan_start(const char *path)
 
 void scan_stop(struct scan *scan)
 {
-	scan->state = scan->state == SCAN_RUNNING ? SCAN_STOPPED : scan->state;
+	if (scan->state == SCAN_RUNNING) {
+		scan->state = SCAN_STOPPED;
+	}
 	child_free(scan->child);
 	scan->child = NULL;
 }

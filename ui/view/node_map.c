@@ -21,19 +21,20 @@ static struct mark load_mark(double load)
 {
 	static const enum tone tones[] = {TONE_GOOD, TONE_GOOD, TONE_ACCENT, TONE_ACCENT,
 					  TONE_WARNING};
-	int step = load <= 0 ? 0 : load >= 1 ? 4 : 1 + (int)(load * 3);
+	if (load < 0) {
+		return (struct mark){"?", TONE_MUTED};
+	}
+	int step = load > 0 ? min_int(1 + (int)(load * 3), 4) : 0;
 
-	return load < 0 ? (struct mark){"?", TONE_MUTED}
-			: (struct mark){glyph(GLYPH_LOAD_0 + (unsigned)step), tones[step]};
+	return (struct mark){glyph(GLYPH_LOAD_0 + (unsigned)step), tones[step]};
 }
 
 static struct mark closed_mark(enum node_state state)
 {
-	return (struct mark){state == NODE_DOWN	      ? "x"
-			     : state == NODE_DRAINING ? "d"
-			     : state == NODE_RESERVED ? "r"
-						      : "?",
-			     node_tone(state)};
+	static const char *const marks[NODE_STATE_COUNT] = {
+		[NODE_DOWN] = "x", [NODE_DRAINING] = "d", [NODE_RESERVED] = "r"};
+
+	return (struct mark){text_or(marks[state], "?"), node_tone(state)};
 }
 
 /* The mean load of those that take jobs, unless most do not. */
@@ -56,7 +57,9 @@ static struct mark cell_mark(const struct node *const *nodes, size_t count)
 	}
 	struct mark mark = load_mark(working ? load / (double)working : -1);
 
-	mark.tone = closed ? node_tone(closed->state) : mark.tone;
+	if (closed) {
+		mark.tone = node_tone(closed->state);
+	}
 	return mark;
 }
 

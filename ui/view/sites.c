@@ -148,8 +148,10 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 	draw_panel_note(panel, false, title, "as published");
 	sheet_draw(&sheet, rect, TONE_STRONG, text_or(row->profile.title, row->name),
 		   &self->scroll);
-	hint(hints, DO_OPEN, self->needs.typing ? "keep" : row->way ? "go there" : "browse it");
-	if (!self->needs.typing) {
+	if (self->needs.typing) {
+		hint(hints, DO_OPEN, "keep");
+	} else {
+		hint(hints, DO_OPEN, row->way ? "go there" : "browse it");
 		hint(hints, DO_FILTER, "which could run...?");
 	}
 	hint(hints, DO_BACK, self->needs.typing || self->needs.text.length ? "clear" : "back");
@@ -171,7 +173,9 @@ static bool handle(struct app *app, void *state, const struct event *event)
 		if (result == LIST_OPENED) {
 			app->destination = &self->sites.items[self->list.cursor].options;
 		}
-		self->scroll = result == LIST_IGNORED ? self->scroll : 0;
+		if (result != LIST_IGNORED) {
+			self->scroll = 0;
+		}
 		return result != LIST_IGNORED;
 	}
 	return true;

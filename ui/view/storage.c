@@ -38,8 +38,9 @@ static void sort_entries(struct storage *self)
 	self->sorted_files = directory->files;
 	self->entries.cursor = 0;
 	for (size_t i = 0; i < directory->child_count; i++) {
-		self->entries.cursor =
-			directory->children[i] == self->chosen ? i : self->entries.cursor;
+		if (directory->children[i] == self->chosen) {
+			self->entries.cursor = i;
+		}
 	}
 }
 
@@ -317,7 +318,9 @@ static bool handle_scan(struct storage *self, const struct event *event)
 						 : NULL;
 	enum command_key action = result == LIST_OPENED ? DO_RIGHT : event->action;
 
-	self->chosen = result == LIST_MOVED ? entry : self->chosen;
+	if (result == LIST_MOVED) {
+		self->chosen = entry;
+	}
 	if (action == DO_RIGHT && entry && entry->is_directory) {
 		enter(self, entry, NULL);
 	} else if (action == DO_BACK && self->scan->state == SCAN_RUNNING) {

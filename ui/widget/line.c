@@ -71,7 +71,7 @@ static void erase_between(struct line *line, struct buf *text, size_t from, size
 bool line_handle(struct line *line, struct buf *text, const struct event *event)
 {
 	const char *bytes = buf_text(text);
-	size_t at = line->cursor = line->cursor < text->length ? line->cursor : text->length;
+	size_t at = line->cursor = min_size(line->cursor, text->length);
 
 	switch (event->action) {
 	case DO_LEFT:
@@ -109,7 +109,7 @@ bool line_handle(struct line *line, struct buf *text, const struct event *event)
 void line_draw(const struct line *line, const struct buf *text, struct pen *pen)
 {
 	const char *bytes = buf_text(text);
-	size_t cursor = line->cursor < text->length ? line->cursor : text->length, start = cursor;
+	size_t cursor = min_size(line->cursor, text->length), start = cursor;
 	int room = pen->right - pen->x - (bytes[cursor] ? 2 : 1), width = 0;
 	struct buf character = {0};
 

@@ -58,9 +58,10 @@ static void scroll_to_cursor(struct list *list, const struct table *table, const
 	size_t least = top_for(table, widths, list->cursor, list->rows.h);
 	size_t most = top_for(table, widths, table->row_count - 1, list->rows.h);
 
-	most = most < list->cursor ? most : list->cursor;
-	list->top = list->top > most ? most : list->top;
-	list->top = list->top < least ? least : list->top;
+	list->top = min_size(list->top, min_size(most, list->cursor));
+	if (list->top < least) {
+		list->top = least;
+	}
 }
 
 static void draw_line(struct pen pen, const struct table *table, const int *widths, size_t row,
@@ -107,7 +108,7 @@ void list_draw(struct list *list, const struct table *table, struct rect rect,
 		list->rows.h = 0;
 		return;
 	}
-	list->cursor = list->cursor < table->row_count ? list->cursor : table->row_count - 1;
+	list->cursor = min_size(list->cursor, table->row_count - 1);
 
 	size_t reach = ((size_t)list->rows.h / BLOCK_ROWS + 1) * BLOCK_ROWS;
 	size_t block = list->cursor / BLOCK_ROWS * BLOCK_ROWS,
@@ -180,7 +181,7 @@ enum list_result list_handle(struct list *list, size_t count, const struct event
 	bool opened =
 		event->action == DO_OPEN || (event->kind == EVENT_CLICK && at == list->cursor);
 
-	list->cursor = at < count ? at : count - 1;
+	list->cursor = min_size(at, count - 1);
 	return opened ? LIST_OPENED : LIST_MOVED;
 }
 
@@ -203,6 +204,6 @@ bool list_recall(struct list *list, const void *rows, size_t count, list_key *ke
 			return true;
 		}
 	}
-	list->cursor = list->cursor < count ? list->cursor : count ? count - 1 : 0;
+	list->cursor = count ? min_size(list->cursor, count - 1) : 0;
 	return false;
 }

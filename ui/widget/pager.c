@@ -52,7 +52,9 @@ static void take_piece(struct pager *pager, int64_t size_before)
 				   : log_split(buf_text(&log->piece), log->piece.length, log->from,
 					       &pager->arena);
 	pager->has_read = true;
-	pager->top = pager->top > log->size ? LOG_END : pager->top; /* it was truncated */
+	if (pager->top > log->size) { /* it was truncated */
+		pager->top = LOG_END;
+	}
 	pager->rest_ms = log->size != size_before
 				 ? MIN_REST_MS
 				 : min64(max64(pager->rest_ms * 2, MIN_REST_MS), LONGEST_REST_MS);
@@ -133,7 +135,7 @@ static size_t top_line(const struct pager *pager)
 {
 	size_t index = pager->top == LOG_END ? SIZE_MAX : line_at(pager, pager->top);
 
-	return index < last_top(pager) ? index : last_top(pager);
+	return min_size(index, last_top(pager));
 }
 
 static void draw_line(const struct pager *pager, struct pen pen, const char *raw, bool is_match)
@@ -259,10 +261,13 @@ static void find(struct pager *pager, bool later, bool from_end)
 			return;
 		}
 	}
-	int64_t edge = later		     ? piece_end(pager)
-		       : from_end && !at_end ? pager->log.size
-					     : lines->items[0].offset;
+	int64_t edge = lines->items[0].offset;
 
+	if (later) {
+		edge = piece_end(pager);
+	} else if (from_end && !at_end) {
+		edge = pager->log.size;
+	}
 	if (later ? at_end : edge == 0) {
 		take_match(pager, UNKNOWN);
 	} else {

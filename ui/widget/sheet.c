@@ -80,7 +80,9 @@ void sheet_draw(const struct sheet *sheet, struct rect panel, enum tone tone, co
 	struct rect inside = draw_panel(panel, tone, title);
 	int top = 0;
 
-	scroll = scroll ? scroll : &top;
+	if (!scroll) {
+		scroll = &top;
+	}
 	scroll_settle(scroll, sheet_height(sheet, inside.w), panel);
 	lay_out(sheet, inside, -*scroll);
 }
@@ -88,8 +90,12 @@ void sheet_draw(const struct sheet *sheet, struct rect panel, enum tone tone, co
 struct rect dialog_space(struct rect screen, int width, int height)
 {
 	/* Slivers of what lies behind would only look like dirt. */
-	width = screen.w - width < MIN_MARGINS ? screen.w : width;
-	height = screen.h - height < MIN_SPARE_LINES ? screen.h : height;
+	if (screen.w - width < MIN_MARGINS) {
+		width = screen.w;
+	}
+	if (screen.h - height < MIN_SPARE_LINES) {
+		height = screen.h;
+	}
 
 	struct rect space = {screen.x + (screen.w - width) / 2, screen.y + (screen.h - height) / 2,
 			     width, height};

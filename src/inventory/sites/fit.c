@@ -67,8 +67,9 @@ static void ask(struct site_row *row, const struct request *request, struct aren
 		options.count ? options.items[0].result : review_request(&checker, request, true);
 
 	for (size_t i = 1; i < options.count; i++) {
-		best = fit_of(&options.items[i].result) < fit_of(&best) ? options.items[i].result
-									: best;
+		if (fit_of(&options.items[i].result) < fit_of(&best)) {
+			best = options.items[i].result;
+		}
 	}
 	row->fit = fit_of(&best);
 	row->cost = row->fit == FIT_NO ? (struct cost){0} : best.cost;

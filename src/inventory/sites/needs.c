@@ -31,12 +31,17 @@ static bool take_count(const struct site_rows *rows, int64_t count, const char *
 		       struct request *request)
 {
 	const char *type = find_gpu_type(rows, word);
-	int64_t *amount = is_noun(word, "core") || is_noun(word, "cpu")	   ? &request->cpus_per_task
-			  : is_noun(word, "node")			   ? &request->nodes
-			  : is_noun(word, "task") || is_noun(word, "rank") ? &request->tasks
-			  : is_noun(word, "gpu") || type		   ? &request->gpus.count
-									   : NULL;
+	int64_t *amount = NULL;
 
+	if (is_noun(word, "core") || is_noun(word, "cpu")) {
+		amount = &request->cpus_per_task;
+	} else if (is_noun(word, "node")) {
+		amount = &request->nodes;
+	} else if (is_noun(word, "task") || is_noun(word, "rank")) {
+		amount = &request->tasks;
+	} else if (is_noun(word, "gpu") || type) {
+		amount = &request->gpus.count;
+	}
 	if (!amount || count == 0) {
 		return false;
 	}

@@ -59,7 +59,9 @@ struct site_rows sites_read(const char *user, struct arena *arena)
 				       &profile, &err);
 		struct site_row *row = ARENA_PUSH(arena, rows.items, rows.count);
 
-		profile = ok ? profile : profile_empty();
+		if (!ok) {
+			profile = profile_empty();
+		}
 		*row = site_row_of(&profile, arena);
 		row->name = names.items[i];
 		row->options = (struct cluster_options){.site = row->name, .offline = true};

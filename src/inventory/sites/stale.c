@@ -40,9 +40,9 @@ static void compare_prices(struct comparison *both, const struct queue *said,
 		double price = !live->weight_count && text_equal(weight->resource, RESOURCE_CPU);
 
 		for (size_t j = 0; j < live->weight_count; j++) {
-			price = text_equal(live->weights[j].resource, weight->resource)
-					? live->weights[j].per_unit
-					: price;
+			if (text_equal(live->weights[j].resource, weight->resource)) {
+				price = live->weights[j].per_unit;
+			}
 		}
 		if (amount_from_real((price - weight->per_unit) * scale * 1e6) != 0) {
 			differ(both, "queue %s: the price of %s is %g, not %g", said->name,

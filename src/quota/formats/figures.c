@@ -70,7 +70,9 @@ struct quota_usage figure_meter(const char *used, const char *soft, const char *
 	struct quota_usage meter = METER_UNKNOWN;
 
 	meter.used = figure_read(used, scale);
-	meter.accuracy = *used == '[' ? USE_DOUBTFUL : strchr(used, '+') ? USE_AT_LEAST : USE_EXACT;
+	if (*used == '[' || strchr(used, '+')) {
+		meter.accuracy = *used == '[' ? USE_DOUBTFUL : USE_AT_LEAST;
+	}
 	meter.soft = figure_limit(text_or(soft, ""), scale);
 	meter.hard = figure_limit(hard, scale);
 	return meter;

@@ -72,12 +72,10 @@ static struct quota_usage read_columns(const struct quota_reading *reading, stru
 /* --block-size shows in the heading. */
 static struct scale block_scale(struct words titles)
 {
-	int64_t unit = words_contain(titles, "TB")   ? TIB
-		       : words_contain(titles, "GB") ? GIB
-		       : words_contain(titles, "MB") ? MIB
-						     : KIB;
-
-	return (struct scale){unit, 1024};
+	if (words_contain(titles, "TB") || words_contain(titles, "GB")) {
+		return (struct scale){words_contain(titles, "TB") ? TIB : GIB, 1024};
+	}
+	return (struct scale){words_contain(titles, "MB") ? MIB : KIB, 1024};
 }
 
 static bool read_table(struct quota_reading *reading, const char *line)
@@ -92,7 +90,9 @@ static bool read_table(struct quota_reading *reading, const char *line)
 	}
 	/* From the right, since a fileset may be called "project". */
 	for (size_t i = 1; i < left.count; i++) {
-		type = basis_named(left.items[i]) != QUOTA_ABSENT ? i : type;
+		if (basis_named(left.items[i]) != QUOTA_ABSENT) {
+			type = i;
+		}
 	}
 	if (halves.count != 2 || type >= left.count ||
 	    basis_named(left.items[type]) == QUOTA_ABSENT) {

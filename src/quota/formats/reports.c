@@ -56,7 +56,9 @@ static void add_ondemand_quota(struct quota_reading *reading, const json_t *item
 				    member_text(arena, item, "block_limit"), IN_KIB);
 	quota->files = figure_meter(member_text(arena, item, "total_file_usage"), NULL,
 				    member_text(arena, item, "file_limit"), DECIMAL);
-	made_s = known(own_time_s) ? own_time_s : made_s;
+	if (known(own_time_s)) {
+		made_s = own_time_s;
+	}
 	quota->note = known(made_s)
 			      ? arena_printf(arena, "The site counted this %s ago.",
 					     format_age(max64(reading->now_s - made_s, 0)).text)

@@ -290,7 +290,9 @@ bool copy_run(struct copy *copy, const struct move *move, const struct map *twin
 			tally->progress(tally);
 		}
 	}
-	cause = cause ? cause : flush_all(copy, top.to);
+	if (!cause) {
+		cause = flush_all(copy, top.to);
+	}
 	if (cause) {
 		copy_take_back(copy);
 	}

@@ -77,7 +77,9 @@ static void sort_lines(struct dotfile *file, struct arena *arena, char *rest)
 			words_add(&file->ours, arena, ours);
 			file->made_by_berth = file->made_by_berth || text_equal(ours, MADE);
 			file->root = text_or(text_after(ours, ROOT), file->root);
-			key = *ours && ours[strlen(ours) - 1] == ':' ? ours : key;
+			if (*ours && ours[strlen(ours) - 1] == ':') {
+				key = ours;
+			}
 		}
 	}
 }

@@ -159,7 +159,9 @@ void journal_add(struct journal *journal, struct arena *arena, const struct move
 		if (text_equal(old->from, move->from) && text_equal(old->to, move->to)) {
 			add_missing(&old->names, move->names, arena);
 			add_missing(&old->shared, move->shared, arena);
-			old->mode = old->mode ? old->mode : move->mode;
+			if (!old->mode) {
+				old->mode = move->mode;
+			}
 			return;
 		}
 	}

@@ -21,7 +21,9 @@ static void add_row(struct cache_rows *rows, const struct survey *survey,
 		bool whole = scan_is_whole(scan);
 
 		empty = whole && scan->top.files == 1;
-		row.bytes = !whole ? UNKNOWN : empty ? 0 : scan->top.bytes;
+		if (!empty) {
+			row.bytes = whole ? scan->top.bytes : UNKNOWN;
+		}
 		row.files = whole ? scan->top.files - 1 : UNKNOWN;
 		scan_free(scan);
 	}
@@ -119,13 +121,16 @@ static void fill(const void *rows, size_t index, size_t column, struct cell *cel
 	const struct cache_row *row = (const struct cache_row *)rows + index;
 
 	if (column == SIZE || column == FILES) {
-		buf_add(&cell->text, !row->exists     ? "-"
-				     : column == SIZE ? format_bytes(row->bytes).text
-						      : format_count(row->files).text);
+		struct label amount =
+			column == SIZE ? format_bytes(row->bytes) : format_count(row->files);
+
+		buf_add(&cell->text, row->exists ? amount.text : "-");
 	} else if (column == WHERE) {
 		buf_printf(&cell->text, "%s%s", row->in_use ? "" : "left ",
 			   row->in_home ? "in home" : "outside home");
-		cell->tone = !row->in_home ? TONE_GOOD : row->bytes ? TONE_WARNING : TONE_PLAIN;
+		if (!row->in_home || row->bytes) {
+			cell->tone = row->in_home ? TONE_WARNING : TONE_GOOD;
+		}
 	} else {
 		buf_add(&cell->text, column == TOOL ? row->kind->name : row->shown);
 		cell->tone = column == TOOL ? TONE_STRONG : TONE_MUTED;
