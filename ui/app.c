@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { NOTICE_MS = 6000, BAD_NOTICE_MS = 15000, ALERT_MS = 10000 };
+enum { NOTICE_MS = 6000, BAD_NOTICE_MS = 15000, ACTIVE_MS = 10000 };
 
 const struct view *const views[TAB_COUNT] = {
 	&overview_view, &jobs_view,    &cluster_view, &compose_view,   &budget_view,
@@ -39,18 +39,18 @@ void app_notify(struct app *app, enum tone tone, const char *format, ...)
 
 void app_stay_alert(struct app *app)
 {
-	app->alert_until_ms = clock_steady_ms() + ALERT_MS;
+	app->active_until_ms = clock_steady_ms() + ACTIVE_MS;
 }
 
 void app_draw_missing(struct app *app, struct rect rect, enum source source)
 {
-	struct source_status standing = cluster_source_status(app->cluster, source);
+	struct source_status status = cluster_source_status(app->cluster, source);
 
 	if (cluster_mode(app->cluster) == CLUSTER_OFFLINE) {
 		draw_empty(rect, TONE_MUTED, "Unknown", "Offline, berth asks no scheduler.");
-	} else if (standing.unused) {
+	} else if (status.unused) {
 		draw_empty(rect, TONE_MUTED, "Unknown", "This scheduler does not tell.");
-	} else if (standing.error) {
+	} else if (status.error) {
 		draw_empty(
 			rect, TONE_WARNING, "Unknown",
 			keymap_fill(&app->frame, "It could not be read; {refresh} tries again."));
@@ -61,41 +61,41 @@ void app_draw_missing(struct app *app, struct rect rect, enum source source)
 	}
 }
 
-static void empty_memo(struct view_cache *memo)
+static void empty_cache(struct view_cache *cache)
 {
-	arena_fini(&memo->arena);
-	memset(memo + 1, 0, (size_t)((char *)memo->end - (char *)(memo + 1)));
-	memo->valid = false;
+	arena_fini(&cache->arena);
+	memset(cache + 1, 0, (size_t)((char *)cache->end - (char *)(cache + 1)));
+	cache->valid = false;
 }
 
-bool view_cache_renew(struct app *app, struct view_cache *memo, void *end)
+bool view_cache_renew(struct app *app, struct view_cache *cache, void *end)
 {
-	if (memo->valid && memo->generation == cluster_generation(app->cluster)) {
+	if (cache->valid && cache->generation == cluster_generation(app->cluster)) {
 		return false;
 	}
-	if (!memo->end) {
-		memo->end = end;
-		memo->next = app->memos;
-		app->memos = memo;
+	if (!cache->end) {
+		cache->end = end;
+		cache->next = app->view_caches;
+		app->view_caches = cache;
 	}
-	empty_memo(memo);
-	memo->generation = cluster_generation(app->cluster);
-	memo->valid = true;
+	empty_cache(cache);
+	cache->generation = cluster_generation(app->cluster);
+	cache->valid = true;
 	return true;
 }
 
-void memos_drop_stale(struct app *app)
+void view_caches_drop_stale(struct app *app)
 {
-	for (struct view_cache *memo = app->memos; memo; memo = memo->next) {
-		if (memo->generation != cluster_generation(app->cluster)) {
-			empty_memo(memo);
+	for (struct view_cache *cache = app->view_caches; cache; cache = cache->next) {
+		if (cache->generation != cluster_generation(app->cluster)) {
+			empty_cache(cache);
 		}
 	}
 }
 
-void memos_drop_all(struct app *app)
+void view_caches_drop_all(struct app *app)
 {
-	for (; app->memos; app->memos = app->memos->next) {
-		empty_memo(app->memos);
+	for (; app->view_caches; app->view_caches = app->view_caches->next) {
+		empty_cache(app->view_caches);
 	}
 }

@@ -14,7 +14,7 @@ enum tab {
 	TAB_BUDGET,
 	TAB_STORAGE,
 	TAB_HISTORY,
-	TAB_SITES, /* from here on, they have no digit */
+	TAB_SITES, /* from here on, no digit key selects them */
 	TAB_SITE_PAGE,
 	TAB_COUNT,
 	NUMBERED_TABS = TAB_SITES
@@ -39,15 +39,15 @@ struct app {
 	struct cluster_options origin; /* what berth was started on */
 	const struct cluster_options
 		*destination; /* to open in its place after this event, or NULL */
-	unsigned unhurried;   /* a view's update may name sources that it needs only now and then */
-	unsigned quiet;	      /* and others to poll, whose failure is worth no banner */
+	unsigned unhurried;   /* set by a view's update: sources that it needs only now and then */
+	unsigned quiet;	      /* and sources whose failure needs no banner */
 	bool has_work;	      /* a view wants its next tick at once, and a frame when it is done */
-	struct view_cache *memos; /* a list of all that are in use */
-	struct arena frame;	  /* emptied after each frame */
+	struct view_cache *view_caches; /* a list of all that are in use */
+	struct arena frame;		/* emptied after each frame */
 	enum tab tab;
 	void *states[TAB_COUNT];
 	int64_t opening_until_ms; /* until when only the first frame's sources are polled */
-	int64_t alert_until_ms;	  /* after which frames come less often */
+	int64_t active_until_ms;  /* after which frames come less often */
 	struct theme theme;
 	bool quit, helping;
 	int help_scroll;
@@ -67,7 +67,7 @@ struct view {
 	/* Lines of "keys\twhat they do", or of plain text; {sort} stands for that action's key. */
 	const char *help;
 	size_t state_size;
-	/* Brings SELF up to date with the cluster, and says which sources to poll. It polls none.
+	/* Brings SELF up to date with the cluster, and returns the sources to poll.
 	 */
 	unsigned (*update)(struct app *app, void *self);
 	void (*draw)(struct app *app, void *self, struct rect rect, struct hints *hints);
@@ -95,10 +95,10 @@ void app_stay_alert(struct app *app);
 void app_draw_missing(struct app *app, struct rect rect, enum source source);
 
 /*
- * The only place where a view may keep a pointer into a snapshot. A memo stands in the view's
- * state before the members that are worked out in its arena. They are zeroed whenever the arena is
- * emptied, and that happens as soon as a snapshot changes, so none of them can dangle. After
- * update they are valid for one draw or handle; a tick must not count on them.
+ * The only place where a view may keep a pointer into a snapshot. In the view's state, it comes
+ * before the members that are computed in its arena. They are zeroed whenever the arena is emptied,
+ * and that happens as soon as a snapshot changes, so none of them can dangle. After update they are
+ * valid for one draw or handle; a tick must not count on them.
  */
 struct view_cache {
 	struct arena arena;
@@ -108,14 +108,14 @@ struct view_cache {
 	struct view_cache *next;
 };
 
-/* True if the work is due; all that lies between MEMO and END has then been zeroed. */
-bool view_cache_renew(struct app *app, struct view_cache *memo, void *end);
-/* Empties the memos of every view that were made from older snapshots. */
-void memos_drop_stale(struct app *app);
+/* True if the members must be computed again; those between CACHE and END are then zeroed. */
+bool view_cache_renew(struct app *app, struct view_cache *cache, void *end);
+/* Empties the caches of every view that were made from older snapshots. */
+void view_caches_drop_stale(struct app *app);
 /* Empties them all, before the views' states are freed. */
-void memos_drop_all(struct app *app);
+void view_caches_drop_all(struct app *app);
 
-/* The ways from one view into another. */
+/* How one view opens another. */
 void jobs_show(struct app *app, const char *key, bool details);
 void sites_show(struct app *app);
 void compose_begin(struct app *app);

@@ -20,12 +20,12 @@ static void close_cluster(struct app *app)
 {
 	/* Backwards, since the composer's last act may be to show a job in Jobs. */
 	for (enum tab tab = TAB_COUNT; app->cluster && tab-- > 0;) {
-		memos_drop_stale(app);
+		view_caches_drop_stale(app);
 		if (views[tab]->fini) {
 			views[tab]->fini(app, app->states[tab]);
 		}
 	}
-	memos_drop_all(app);
+	view_caches_drop_all(app);
 	for (enum tab tab = 0; app->cluster && tab < TAB_COUNT; tab++) {
 		free(app->states[tab]);
 	}
@@ -33,7 +33,7 @@ static void close_cluster(struct app *app)
 	app->cluster = NULL;
 }
 
-/* The one that is open stays if this one cannot be. */
+/* On failure, the cluster that is open stays open. */
 static bool open_cluster(struct app *app, struct cluster_options options, struct error *err)
 {
 	options.watching = true;
@@ -94,7 +94,7 @@ static bool is_typing(const struct app *app)
 /* The settings name the cluster in the heading. */
 static unsigned update_view(struct app *app)
 {
-	memos_drop_stale(app);
+	view_caches_drop_stale(app);
 	app->unhurried = app->quiet = 0;
 	unsigned sources = views[app_shown(app)]->update(app, app->states[app_shown(app)]);
 
@@ -102,7 +102,7 @@ static unsigned update_view(struct app *app)
 	return sources | WANT(SOURCE_SETTINGS);
 }
 
-/* A click on a tab or on a hint of the footer stands for its key. False if it has been dealt with.
+/* A click on a tab or a key hint acts as its key. False if nothing is left to do.
  */
 static bool translate_click(struct app *app, struct event *event)
 {
@@ -122,7 +122,7 @@ static bool translate_click(struct app *app, struct event *event)
 	return true;
 }
 
-/* A task_work that finds the theme after CURRENT. Its output is a struct theme, even in failing. */
+/* A task_work that finds the theme after CURRENT. It outputs a struct theme even if it fails. */
 static bool load_next_theme(const void *current, struct buf *output, struct error *err)
 {
 	struct arena arena = {0};
@@ -235,13 +235,13 @@ static void tick(struct app *app)
 {
 	for (enum tab tab = 0; tab < TAB_COUNT; tab++) {
 		if (views[tab]->tick) {
-			memos_drop_stale(app);
+			view_caches_drop_stale(app);
 			views[tab]->tick(app, app->states[tab]);
 		}
 	}
 }
 
-/* The viewer's jobs are read and shown before other work competes with them. */
+/* The user's jobs are read and shown before other work competes with them. */
 static bool is_opening(const struct app *app)
 {
 	return clock_steady_ms() < app->opening_until_ms;
@@ -281,8 +281,8 @@ static int64_t show_frame(struct app *app)
 {
 	struct source_status jobs = cluster_source_status(app->cluster, SOURCE_MY_JOBS);
 	bool opening = is_opening(app);
-	/* News and keys wake the loop; a tick only moves the clocks on, and takes a notice away. */
-	bool resting = clock_steady_ms() >= max64(app->alert_until_ms, app->notice_until_ms);
+	/* New data and keys wake the loop; a tick only updates the ages, and ends a notice. */
+	bool resting = clock_steady_ms() >= max64(app->active_until_ms, app->notice_until_ms);
 
 	frame_draw(app, update_view(app), is_typing(app));
 	if (opening && (jobs.has_data || jobs.error)) {
@@ -338,15 +338,16 @@ static void run(struct app *app, bool or_demo)
 	input_fini(&input);
 }
 
-static bool load_looks(struct app *app, const struct dashboard_options *order, struct error *err)
+static bool load_keys_and_theme(struct app *app, const struct dashboard_options *options,
+				struct error *err)
 {
-	struct document *config = order->config;
+	struct document *config = options->config;
 
 	config->err = err;
 	const char *configured = document_text(config, config->root, "theme");
 
 	return keymap_load(config) &&
-	       theme_load(&app->theme, theme_choose(order->theme, configured), err);
+	       theme_load(&app->theme, theme_choose(options->theme, configured), err);
 }
 
 /* The scheduler is asked first, so that it works while the terminal is set up. */
@@ -362,22 +363,22 @@ static bool open_terminal(struct app *app)
 	return true;
 }
 
-int dashboard_run(const struct dashboard_options *order, struct error *err)
+int dashboard_run(const struct dashboard_options *options, struct error *err)
 {
-	struct app app = {.origin = order->cluster};
+	struct app app = {.origin = options->cluster};
 	int code = EXIT_USAGE;
 
 	signals_catch();
-	if (load_looks(&app, order, &app.last_words) &&
-	    open_cluster(&app, order->cluster, &app.last_words) &&
-	    (!order->script || compose_open_script(&app, order->script, &app.last_words)) &&
+	if (load_keys_and_theme(&app, options, &app.last_words) &&
+	    open_cluster(&app, options->cluster, &app.last_words) &&
+	    (!options->script || compose_open_script(&app, options->script, &app.last_words)) &&
 	    open_terminal(&app)) {
-		if (order->draft) {
-			compose_open_draft(&app, order->draft);
-		} else if (order->compose && !order->script) {
+		if (options->draft) {
+			compose_open_draft(&app, options->draft);
+		} else if (options->compose && !options->script) {
 			compose_begin(&app);
 		}
-		run(&app, order->or_demo);
+		run(&app, options->or_demo);
 		terminal_close();
 		code = 0;
 	}

@@ -5,6 +5,6 @@
 #include "dashboard_options.h"
 
 /* Returns the exit code. What is left in ERR is to be printed once the screen is gone. */
-int dashboard_run(const struct dashboard_options *order, struct error *err);
+int dashboard_run(const struct dashboard_options *options, struct error *err);
 
 #endif

@@ -31,9 +31,9 @@ const char *glyph(enum glyph which)
 	return glyphs[which][text_is_unicode()];
 }
 
-static int clamp(int wanted, int most)
+static int clamp(int wanted, int max)
 {
-	return max_int(0, min_int(wanted, most));
+	return max_int(0, min_int(wanted, max));
 }
 
 struct rect take_top(struct rect *from, int height)
@@ -148,7 +148,7 @@ void draw_end(void)
 	refresh();
 }
 
-void draw_veil(struct rect screen, struct rect hole)
+void draw_dim_behind(struct rect screen, struct rect hole)
 {
 	const struct look *faint = &looks[0][TONE_BORDER];
 
@@ -262,7 +262,7 @@ void pen_choose(struct pen *pen, bool pointer)
 	}
 }
 
-/* A little never looks like nothing, nor nearly all like all. */
+/* Only 0 gives an empty bar, and only 1 a full one. */
 static int filled_cells(double fraction, int width)
 {
 	if (fraction <= 0 || fraction >= 1) {

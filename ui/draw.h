@@ -67,7 +67,7 @@ void draw_end(void);
 /* Shows the terminal's cursor there in this frame. */
 void draw_cursor(int x, int y);
 /* Fades what has been drawn in SCREEN, and clears HOLE. */
-void draw_veil(struct rect screen, struct rect hole);
+void draw_dim_behind(struct rect screen, struct rect hole);
 
 /* Writes along one line, and stops at its right edge. */
 struct pen {

@@ -20,21 +20,21 @@ static const char general_help[] = "1 to 7, {next}\tgo to another screen; a clic
 				   "{refresh+}\task the scheduler again now\n"
 				   "{quit+}, Ctrl-C\tquit";
 
-/* How the sources of a view stand, taken together. */
+/* The combined status of a view's sources. */
 struct freshness {
 	int64_t age_s, stale_s;
-	bool weighed, loading;
+	bool has_source, loading;
 	const char *error, *caveat;
 };
 
-static void weigh(struct freshness *all, struct source_status one, struct arena *arena)
+static void add_freshness(struct freshness *all, struct source_status one, struct arena *arena)
 {
 	/* The age shown is that of the main source, unless older data is still being replaced. */
-	if (!all->weighed ||
+	if (!all->has_source ||
 	    (known(all->age_s) && one.loading && one.age_s > all->age_s + 10 * MINUTE_S)) {
 		all->age_s = one.age_s;
 	}
-	all->weighed = all->weighed || !one.unused;
+	all->has_source = all->has_source || !one.unused;
 	all->loading = all->loading || one.loading;
 	if (one.error) {
 		all->error = text_or(all->error, one.error);
@@ -60,16 +60,17 @@ static struct freshness find_freshness(struct app *app, unsigned sources)
 
 	for (size_t i = 0; i < COUNT_OF(order) && asks; i++) {
 		if (sources & WANT(order[i])) {
-			weigh(&all, cluster_source_status(app->cluster, order[i]), &app->frame);
+			add_freshness(&all, cluster_source_status(app->cluster, order[i]),
+				      &app->frame);
 		}
 	}
 	for (size_t i = 0; sources & WANT(SOURCE_STORAGE) && i < cluster_place_count(app->cluster);
 	     i++) {
-		struct source_status standing = cluster_place(app->cluster, i).standing;
+		struct source_status status = cluster_place(app->cluster, i).standing;
 
-		standing.error = standing.caveat = NULL; /* each place tells of its own trouble */
-		standing.unused = !standing.has_data;
-		weigh(&all, standing, &app->frame);
+		status.error = status.caveat = NULL; /* each row shows its own error */
+		status.unused = !status.has_data;
+		add_freshness(&all, status, &app->frame);
 	}
 	return all;
 }
@@ -137,7 +138,7 @@ static void draw_banner(struct rect *rect, bool top, enum tone tone, const char 
 	draw_wrapped(&banner, tone, text);
 }
 
-static void draw_trouble(struct app *app, struct rect *rect, const struct freshness *freshness)
+static void draw_errors(struct app *app, struct rect *rect, const struct freshness *freshness)
 {
 	if (freshness->error) {
 		draw_banner(rect, true, TONE_BAD,
@@ -156,7 +157,7 @@ static int hint_width(const struct hint *item, bool typing)
 	return key_width && item->text ? key_width + draw_width(item->text) + 3 : 0;
 }
 
-/* Quit and help are always shown; the others give way from the end. */
+/* Quit and help are always shown; the others are dropped from the end. */
 static void draw_footer(struct app *app, struct pen pen, bool typing)
 {
 	const struct hints *hints = &app->hints;
@@ -269,7 +270,7 @@ void frame_draw(struct app *app, unsigned sources, bool typing)
 
 	struct pen footer = pen_at(take_bottom(&rect, 1), 0);
 
-	draw_trouble(app, &rect, &freshness);
+	draw_errors(app, &rect, &freshness);
 	if (clock_steady_ms() < app->notice_until_ms) {
 		draw_banner(&rect, false, app->notice_tone, buf_text(&app->notice));
 	}

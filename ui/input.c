@@ -64,7 +64,7 @@ static void read_character(struct input *input, int first)
 	timeout(0);
 }
 
-/* Reports that came together, as a tap's press and release, are one key, and are given last first.
+/* ncurses gives one KEY_MOUSE for several reports, and returns the latest first.
  */
 static void gather_mouse(struct input *input)
 {

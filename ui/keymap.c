@@ -96,7 +96,7 @@ struct keys {
 	size_t count;
 };
 
-static struct keys bound[DO_COUNT];
+static struct keys bindings[DO_COUNT];
 
 /* Terminals send some keys in more than one way. */
 static int canonical(int key)
@@ -145,8 +145,8 @@ static struct label spell_key(int key, bool brief)
 static enum command_key owner(int key)
 {
 	for (enum command_key action = 0; action < DO_COUNT; action++) {
-		for (size_t i = 0; i < bound[action].count; i++) {
-			if (bound[action].items[i] == key) {
+		for (size_t i = 0; i < bindings[action].count; i++) {
+			if (bindings[action].items[i] == key) {
 				return action;
 			}
 		}
@@ -179,7 +179,7 @@ static void read_binding(struct document *doc, const struct entry *map, enum com
 		} else if (i == MAX_KEYS) {
 			document_fail(doc, entry, "give at most %d keys", MAX_KEYS);
 		} else {
-			bound[action].items[bound[action].count++] = key;
+			bindings[action].items[bindings[action].count++] = key;
 		}
 	}
 }
@@ -190,7 +190,7 @@ bool keymap_load(struct document *doc)
 		doc->root ? document_get(doc, doc->root, "keys", ENTRY_MAP) : NULL;
 	struct words names = {0};
 
-	memset(bound, 0, sizeof bound);
+	memset(bindings, 0, sizeof bindings);
 	for (enum command_key action = DO_NOTHING + 1; action < DO_COUNT; action++) {
 		words_add(&names, doc->arena, actions[action].name);
 		read_binding(doc, map, action);
@@ -204,7 +204,7 @@ bool keymap_load(struct document *doc)
 			int key = parse_key(keys.items[i]);
 
 			if (!document_find(map, actions[action].name) && !owner(key)) {
-				bound[action].items[bound[action].count++] = key;
+				bindings[action].items[bindings[action].count++] = key;
 			}
 		}
 	}
@@ -231,9 +231,9 @@ enum command_key keymap_find(int key, bool typing)
 
 struct label keymap_label(enum command_key action, bool typing)
 {
-	for (size_t i = 0; i < bound[action].count; i++) {
-		if (applies(bound[action].items[i], typing)) {
-			return spell_key(bound[action].items[i], true);
+	for (size_t i = 0; i < bindings[action].count; i++) {
+		if (applies(bindings[action].items[i], typing)) {
+			return spell_key(bindings[action].items[i], true);
 		}
 	}
 	return (struct label){""};
@@ -241,11 +241,11 @@ struct label keymap_label(enum command_key action, bool typing)
 
 static void add_keys(struct buf *out, const char *name, bool all)
 {
-	const struct keys *keys = &bound[DO_NOTHING];
+	const struct keys *keys = &bindings[DO_NOTHING];
 
 	for (enum command_key action = DO_NOTHING + 1; action < DO_COUNT; action++) {
 		if (text_equal(actions[action].name, name)) {
-			keys = &bound[action];
+			keys = &bindings[action];
 		}
 	}
 	for (size_t i = 0; i < keys->count && (all || i == 0); i++) {

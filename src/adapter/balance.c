@@ -14,10 +14,10 @@ struct balance_state {
 	struct words lines;
 };
 
-struct reading {
+struct balance_parser {
 	struct arena *arena; /* of the snapshot */
 	struct budget_list *out;
-	const char *viewer;
+	const char *user_name;
 };
 
 struct words balance_command(const struct balance_source *source, struct arena *arena)
@@ -32,30 +32,30 @@ struct words balance_command(const struct balance_source *source, struct arena *
 	return command;
 }
 
-static struct budget *enter_account(const struct reading *reading, const char *name)
+static struct budget *enter_account(const struct balance_parser *parser, const char *name)
 {
-	struct budget_list *out = reading->out;
+	struct budget_list *out = parser->out;
 
 	for (size_t i = 0; i < out->count; i++) {
 		if (text_equal_nocase(out->items[i].account, name)) {
 			return &out->items[i];
 		}
 	}
-	struct budget *budget = ARENA_PUSH(reading->arena, out->items, out->count);
+	struct budget *budget = ARENA_PUSH(parser->arena, out->items, out->count);
 
 	*budget = (struct budget){.kind = BUDGET_SITE,
-				  .name = arena_strdup(reading->arena, name),
+				  .name = arena_strdup(parser->arena, name),
 				  .spent_msu = UNKNOWN,
 				  .reserved_msu = UNKNOWN};
 	budget->account = budget->name;
 	return budget;
 }
 
-static void add_member(const struct reading *reading, struct budget *budget, const char *user,
+static void add_member(const struct balance_parser *parser, struct budget *budget, const char *user,
 		       int64_t spent_msu)
 {
-	*ARENA_PUSH(reading->arena, budget->members, budget->member_count) =
-		(struct budget_member){arena_strdup(reading->arena, user), spent_msu, UNKNOWN};
+	*ARENA_PUSH(parser->arena, budget->members, budget->member_count) =
+		(struct budget_member){arena_strdup(parser->arena, user), spent_msu, UNKNOWN};
 }
 
 /* "2,250", "-3.5" or "12.34 kSU", and whatever follows. */
@@ -81,7 +81,7 @@ static int64_t read_msu(const char *text)
 }
 
 /* What a tool may call each figure. */
-static void set_figure(struct budget *budget, const char *name, const char *text,
+static void set_amount(struct budget *budget, const char *name, const char *text,
 		       struct arena *arena)
 {
 	static const char *const names[] = {"limit,allocation,allocated,deposited,account limit",
@@ -111,7 +111,7 @@ static void set_figure(struct budget *budget, const char *name, const char *text
 }
 
 /* The sbalance tools: a heading for each account, then "Name: figure" lines. */
-static void read_paragraphs(const struct reading *reading, struct words lines,
+static void read_paragraphs(const struct balance_parser *parser, struct words lines,
 			    struct arena *scratch)
 {
 	struct budget *budget = NULL;
@@ -123,33 +123,34 @@ static void read_paragraphs(const struct reading *reading, struct words lines,
 		const char *key = strsep(&value, ":");
 
 		if (value && text_equal(key, "Account") && words.count > 1) {
-			budget = enter_account(reading, words.items[1]);
+			budget = enter_account(parser, words.items[1]);
 			budget->is_default = strstr(value, "(DEFAULT)") != NULL;
 		} else if (value && !*value && words.count == 1) {
-			budget = enter_account(reading, key);
+			budget = enter_account(parser, key);
 		} else if (budget && words.count > 1 && text_equal(words.items[0], "User")) {
-			add_member(reading, budget, words.items[1],
+			add_member(parser, budget, words.items[1],
 				   used ? read_msu(used + strlen(" used ")) : UNKNOWN);
 		} else if (budget && value) {
-			set_figure(budget, key, value, scratch);
+			set_amount(budget, key, value, scratch);
 		}
 	}
 }
 
 /* sbank: "USER USAGE | ACCOUNT USAGE | LIMIT AVAILABLE", with a star on the caller. */
-static void read_statement(const struct reading *reading, struct words lines, struct arena *scratch)
+static void read_statement(const struct balance_parser *parser, struct words lines,
+			   struct arena *scratch)
 {
 	for (size_t i = 0; i < lines.count; i++) {
 		struct words words = words_split(scratch, lines.items[i], " \t\r|*");
 
 		if (words.count == 6 &&
 		    (known(read_msu(words.items[1])) || known(read_msu(words.items[3])))) {
-			struct budget *budget = enter_account(reading, words.items[2]);
+			struct budget *budget = enter_account(parser, words.items[2]);
 
-			add_member(reading, budget, words.items[0], read_msu(words.items[1]));
-			set_figure(budget, "used", words.items[3], scratch);
-			set_figure(budget, "limit", words.items[4], scratch);
-			set_figure(budget, "available", words.items[5], scratch);
+			add_member(parser, budget, words.items[0], read_msu(words.items[1]));
+			set_amount(budget, "used", words.items[3], scratch);
+			set_amount(budget, "limit", words.items[4], scratch);
+			set_amount(budget, "available", words.items[5], scratch);
 		}
 	}
 }
@@ -181,7 +182,8 @@ static struct words split_row(const char *line, const char *rule, struct arena *
 }
 
 /* Gold and MAM, aligned or --raw. An account's funds add up. */
-static void read_table(const struct reading *reading, struct words lines, struct arena *scratch)
+static void read_table(const struct balance_parser *parser, struct words lines,
+		       struct arena *scratch)
 {
 	const char *rule = lines.count > 1 && is_rule(lines.items[1]) ? lines.items[1] : NULL;
 	struct words titles = split_row(lines.items[0], rule, scratch);
@@ -195,14 +197,14 @@ static void read_table(const struct reading *reading, struct words lines, struct
 					  text_equal_nocase(titles.items[j], "account"))) {
 				row.name = text_or(cells.items[j], NULL);
 			}
-			set_figure(&row, titles.items[j], cells.items[j], scratch);
+			set_amount(&row, titles.items[j], cells.items[j], scratch);
 		}
 		if (!row.name) {
 			continue;
 		}
-		size_t before = reading->out->count;
-		struct budget *budget = enter_account(reading, row.name);
-		bool first = reading->out->count > before;
+		size_t before = parser->out->count;
+		struct budget *budget = enter_account(parser, row.name);
+		bool first = parser->out->count > before;
 
 		budget->spent_msu = amount_add(first ? 0 : budget->spent_msu, row.spent_msu);
 		budget->reserved_msu =
@@ -214,7 +216,7 @@ static void read_table(const struct reading *reading, struct words lines, struct
 }
 
 /* Open OnDemand's file holds everyone's balances: what is left, and nothing more. */
-static bool read_ondemand(const struct reading *reading, const char *text, struct error *err)
+static bool read_ondemand(const struct balance_parser *parser, const char *text, struct error *err)
 {
 	json_error_t fault;
 	json_t *root = json_loads(text, 0, &fault), *balances = json_object_get(root, "balances");
@@ -234,12 +236,12 @@ static bool read_ondemand(const struct reading *reading, const char *text, struc
 			     *value = json_object_get(item, "value");
 		const char *user = json_string_value(json_object_get(item, "user"));
 
-		if (text_equal(user, reading->viewer)) {
+		if (text_equal(user, parser->user_name)) {
 			struct budget *budget = enter_account(
-				reading,
+				parser,
 				text_or(json_string_value(json_object_get(item, "project")), user));
 
-			budget->unit = arena_strdup(reading->arena, unit);
+			budget->unit = arena_strdup(parser->arena, unit);
 			budget->left_msu =
 				limit_of(json_is_number(value)
 						 ? amount_from_real(json_number_value(value) * 1000)
@@ -338,8 +340,8 @@ static const char *file_fault(const struct step_end *end, const char *text, stru
 static enum outcome finish(struct query *query, const struct step_end *end, struct error *err)
 {
 	struct words lines = ((const struct balance_state *)query->state)->lines;
-	struct reading reading = {&query->snapshot->arena, &query->snapshot->balances,
-				  query->viewer->name};
+	struct balance_parser parser = {&query->snapshot->arena, &query->snapshot->balances,
+					query->viewer->name};
 	const char *file = query->profile->balance.file;
 	const char *text = words_join(&query->scratch, lines, "\n");
 	const char *fault = file ? file_fault(end, text, &query->scratch) : NULL;
@@ -358,28 +360,28 @@ static enum outcome finish(struct query *query, const struct step_end *end, stru
 	if (text[strspn(text, " \t\r\n")] == '{') {
 		struct error cause;
 
-		if (read_ondemand(&reading, text, &cause)) {
+		if (read_ondemand(&parser, text, &cause)) {
 			return OUTCOME_COMPLETE;
 		}
 		error_format(err, "%s: %s", named.program, cause.text);
 		return OUTCOME_FAILED;
 	}
 	/* A site's wrapper may print a greeting first. */
-	for (size_t i = 0; i < lines.count && !reading.out->count; i++) {
+	for (size_t i = 0; i < lines.count && !parser.out->count; i++) {
 		struct words rest = {lines.items + i, lines.count - i};
 
 		if (strstr(lines.items[i], "| Account Limit")) {
-			read_statement(&reading, rest, &query->scratch);
+			read_statement(&parser, rest, &query->scratch);
 		} else if (text_contains_nocase(lines.items[i], "available") &&
 			   !strchr(lines.items[i], ':')) {
-			read_table(&reading, rest, &query->scratch);
+			read_table(&parser, rest, &query->scratch);
 		}
 	}
-	if (!reading.out->count) {
-		read_paragraphs(&reading, lines, &query->scratch);
+	if (!parser.out->count) {
+		read_paragraphs(&parser, lines, &query->scratch);
 	}
-	settle(reading.out);
-	if (!reading.out->count) {
+	settle(parser.out);
+	if (!parser.out->count) {
 		error_format(
 			err,
 			"%s %s no balance in a form that berth knows; berth-site(5) lists them",

@@ -7,10 +7,10 @@
 
 #include <inttypes.h>
 
-/* Past so many unlike requests, what is queued is left unknown, so that the screen stays quick. */
+/* With more distinct requests than this, the queued cost is unknown: the screen must stay fast. */
 enum { MAX_PRICED = 1000 };
 
-/* A waiting job's own billing is no quote, so it is priced as a request for the same. */
+/* A pending job's billing is not final, so it is priced as a new request of its size. */
 static int64_t price_task(const struct checker *checker, const struct job *job,
 			  struct currency currency)
 {
@@ -66,7 +66,7 @@ static int64_t find_queued_msu(const struct checker *checker, const struct budge
 	return msu;
 }
 
-/* One of the viewer's in which BUDGET pays; NULL for the default. */
+/* An account of the user's in which BUDGET pays; NULL for the default. */
 static const char *paying_account(const struct policy *policy, const struct budget *budget)
 {
 	bool is_open = budget->kind == BUDGET_QOS && !budget->is_default && !budget->queues.count;
@@ -95,8 +95,8 @@ static int64_t times_paid(const struct budget *budget, const struct cost *cost)
 	return times;
 }
 
-/* The cheapest hour of each kind that is neither free nor liable to be cut short. */
-static void add_purchases(struct forecast *outlook, const struct checker *checker,
+/* The cheapest hour of each kind that is neither free nor preemptible. */
+static void add_purchases(struct forecast *forecast, const struct checker *checker,
 			  const struct budget *budget, int64_t gpus)
 {
 	struct request hour = {
@@ -125,16 +125,16 @@ static void add_purchases(struct forecast *outlook, const struct checker *checke
 		    !times_paid(budget, &result->cost)) {
 			continue;
 		}
-		while (at < outlook->purchase_count &&
-		       !text_equal(outlook->purchases[at].what, what)) {
+		while (at < forecast->purchase_count &&
+		       !text_equal(forecast->purchases[at].what, what)) {
 			at++;
 		}
-		if (at == outlook->purchase_count) {
-			ARENA_PUSH(checker->arena, outlook->purchases, outlook->purchase_count)
+		if (at == forecast->purchase_count) {
+			ARENA_PUSH(checker->arena, forecast->purchases, forecast->purchase_count)
 				->what = what;
 		}
-		outlook->purchases[at].hours =
-			max64(outlook->purchases[at].hours, times_paid(budget, &result->cost));
+		forecast->purchases[at].hours =
+			max64(forecast->purchases[at].hours, times_paid(budget, &result->cost));
 	}
 	arena_fini(&scratch);
 }
@@ -143,26 +143,26 @@ struct forecast purchases_forecast(const struct cluster *cluster, const struct b
 				   struct arena *arena)
 {
 	struct checker checker = cluster_bare_checker(cluster, arena);
-	struct forecast outlook = forecast_read(cluster, budget, arena);
+	struct forecast forecast = forecast_read(cluster, budget, arena);
 
 	if (budget->kind == BUDGET_SITE) { /* berth does not know its prices */
-		return outlook;
+		return forecast;
 	}
-	outlook.queued_msu = find_queued_msu(&checker, budget);
+	forecast.queued_msu = find_queued_msu(&checker, budget);
 	if (budget->left_msu.kind == LIMIT_SET && budget->left_msu.value > 0) {
-		outlook.overbooked = outlook.queued_msu > budget->left_msu.value;
-		add_purchases(&outlook, &checker, budget, 0);
-		add_purchases(&outlook, &checker, budget, 1);
+		forecast.overbooked = forecast.queued_msu > budget->left_msu.value;
+		add_purchases(&forecast, &checker, budget, 0);
+		add_purchases(&forecast, &checker, budget, 1);
 	}
-	return outlook;
+	return forecast;
 }
 
-const char *purchases_describe(const struct forecast *outlook, struct arena *arena)
+const char *purchases_describe(const struct forecast *forecast, struct arena *arena)
 {
 	struct words items = {0};
 
-	for (size_t i = 0; i < outlook->purchase_count; i++) {
-		const struct purchase *purchase = &outlook->purchases[i];
+	for (size_t i = 0; i < forecast->purchase_count; i++) {
+		const struct purchase *purchase = &forecast->purchases[i];
 
 		words_add(&items, arena,
 			  arena_printf(arena, "%s %s-hour%s", format_count(purchase->hours).text,

@@ -8,6 +8,6 @@
 struct forecast purchases_forecast(const struct cluster *cluster, const struct budget *budget,
 				   struct arena *arena);
 /* A sentence on what the rest buys, or NULL. */
-const char *purchases_describe(const struct forecast *outlook, struct arena *arena);
+const char *purchases_describe(const struct forecast *forecast, struct arena *arena);
 
 #endif

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "budget/team_budget.h"
 
-/* The scheduler's figures stand where it sets a limit; the site's tool fills in the rest. */
+/* Where the scheduler sets a limit, its numbers win over those of the site's tool. */
 static void add_balance(struct budget_list *budgets, const struct budget *balance,
 			struct arena *arena)
 {
@@ -56,7 +56,7 @@ unsigned budgets_sources(const struct cluster *cluster)
 	if (cluster_absence(cluster) && !cluster_source_status(cluster, SOURCE_BALANCE).unused) {
 		return WANT(SOURCE_BALANCE);
 	}
-	/* Limits and queues tell which QOS and associations the viewer's jobs draw on. */
+	/* Limits and queues tell which QOS and associations the user's jobs draw on. */
 	bool needs_limits = !cluster_source_status(cluster, SOURCE_LIMITS).unused;
 
 	return WANT(SOURCE_USAGE) | WANT(SOURCE_TEAM_JOBS) | WANT(SOURCE_BALANCE) |
@@ -73,14 +73,14 @@ unsigned budgets_optional_sources(const struct cluster *cluster)
 	return WANT(SOURCE_QUEUES) | (needs_limits ? 0 : WANT(SOURCE_LIMITS));
 }
 
-double budget_taken(const struct budget *budget)
+double budget_used_fraction(const struct budget *budget)
 {
 	if (budget->limit_msu.kind != LIMIT_SET) {
 		return -1;
 	}
 	int64_t taken_msu = amount_add(budget->spent_msu, budget->reserved_msu);
 
-	/* A site's tool may tell only what is left. */
+	/* A site's tool may report only what is left. */
 	if (!known(taken_msu) && budget->left_msu.kind == LIMIT_SET && !budget->capped_by) {
 		taken_msu = amount_subtract(budget->limit_msu.value, budget->left_msu.value);
 	}
@@ -135,22 +135,22 @@ struct label budget_headline(const struct budget *budget)
 static void note_decay(struct words *notes, const struct settings *settings,
 		       const struct budget *budget, struct arena *arena)
 {
-	const char *holder = budget->kind == BUDGET_QOS ? budget_title(budget, arena) : NULL;
+	const char *owner = budget->kind == BUDGET_QOS ? budget_title(budget, arena) : NULL;
 
 	if (settings->usage_half_life_s.kind == LIMIT_SET && budget->never_decays) {
 		words_add(notes, arena,
-			  arena_printf(arena, "What %s has spent does not fade.", holder));
+			  arena_printf(arena, "What %s has spent does not fade.", owner));
 	} else if (settings->usage_half_life_s.kind == LIMIT_SET) {
 		words_add(
 			notes, arena,
 			arena_printf(arena, "What %s has spent fades here: it halves every %s.",
-				     text_or(holder, "an account"),
+				     text_or(owner, "an account"),
 				     format_long_duration(settings->usage_half_life_s.value).text));
 	}
 	if (settings->usage_reset) {
 		words_add(notes, arena,
 			  arena_printf(arena, "%s usage is reset %s.",
-				       holder ? "A QOS's" : "An account's", settings->usage_reset));
+				       owner ? "A QOS's" : "An account's", settings->usage_reset));
 	}
 }
 
@@ -266,9 +266,9 @@ struct words budget_notes(const struct cluster *cluster, const struct budget *bu
 
 enum { ACCOUNT, LIMIT, SPENT, RESERVED, LEFT, UNIT, TAKEN_GAUGE, TAKEN, COLUMN_COUNT };
 
-#define BUDGET_COLUMNS(holder, limit) \
+#define BUDGET_COLUMNS(owner, limit) \
 	{ \
-		{holder, .narrowest = 12}, {limit, .right = true}, {"SPENT", .right = true}, \
+		{owner, .narrowest = 12}, {limit, .right = true}, {"SPENT", .right = true}, \
 			{"RESERVED", .right = true}, {"LEFT", .right = true}, \
 			{"UNIT", .optional = true}, \
 			{"", .spare = 2, .optional = true, .gauge = 16}, \
@@ -278,8 +278,8 @@ enum { ACCOUNT, LIMIT, SPENT, RESERVED, LEFT, UNIT, TAKEN_GAUGE, TAKEN, COLUMN_C
 static const struct column su_columns[COLUMN_COUNT] = BUDGET_COLUMNS("ACCOUNT", "LIMIT SU");
 static const struct column any_columns[COLUMN_COUNT] = BUDGET_COLUMNS("BUDGET", "LIMIT");
 
-/* Whether it has a figure, and so a currency worth naming. */
-static bool has_figure(const struct budget *budget)
+/* Without any amount, its unit is not shown. */
+static bool has_amount(const struct budget *budget)
 {
 	return budget->limit_msu.kind == LIMIT_SET || budget->left_msu.kind == LIMIT_SET ||
 	       known(budget->spent_msu);
@@ -303,13 +303,13 @@ static void fill_budget(const void *context, size_t index, size_t column, struct
 {
 	const struct budget *budget = &((const struct budget_list *)context)->items[index];
 	bool has_limit = budget->limit_msu.kind == LIMIT_SET;
-	double taken = budget_taken(budget);
+	double taken = budget_used_fraction(budget);
 
 	if (column == ACCOUNT) {
 		fill_name(budget, cell);
 	} else if (column == UNIT) {
 		buf_add(&cell->text,
-			has_figure(budget) ? currency_name(budget->currency).text : "");
+			has_amount(budget) ? currency_name(budget->currency).text : "");
 	} else if (column == LIMIT) {
 		buf_add(&cell->text, limit_format(budget->limit_msu, format_su).text);
 	} else if (column == SPENT || column == RESERVED) {
@@ -342,9 +342,9 @@ struct table budgets_table(const struct budget_list *budgets)
 	for (size_t i = 0; i < budgets->count; i++) {
 		const struct budget *budget = &budgets->items[i];
 
-		has_su = has_su || has_figure(budget);
+		has_su = has_su || has_amount(budget);
 		has_other = has_other || budget->kind == BUDGET_QOS ||
-			    (has_figure(budget) && !currency_is_su(budget->currency));
+			    (has_amount(budget) && !currency_is_su(budget->currency));
 	}
 	bool in_su = has_su && !has_other;
 

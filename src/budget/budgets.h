@@ -1,18 +1,18 @@
-/* The viewer's budgets, in tables and in words. */
+/* The user's budgets, in tables and in words. */
 #ifndef BERTH_BUDGET_BUDGETS_H
 #define BERTH_BUDGET_BUDGETS_H
 
 #include "base/table.h"
 #include "budget/ledger.h"
 
-/* False, with OUT empty, if not even the viewer's accounts are known. See also members_read. */
+/* False, with OUT empty, if not even the user's accounts are known. See also members_read. */
 bool budgets_read(const struct cluster *cluster, struct arena *arena, struct budget_list *out);
 unsigned budgets_sources(const struct cluster *cluster);
-/* Those of them without which the figures that are shown still stand. */
+/* Those of them whose failure leaves the balances correct. */
 unsigned budgets_optional_sources(const struct cluster *cluster);
 
 /* The part of the limit that is spent or reserved; negative if there is none, or it is unknown. */
-double budget_taken(const struct budget *budget);
+double budget_used_fraction(const struct budget *budget);
 bool budget_is_spent(const struct budget *budget);
 /* Whether a figure that should be there could not be read. */
 bool budget_is_unknown(const struct budget *budget);

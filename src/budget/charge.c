@@ -75,19 +75,20 @@ const char *charge_so_far(const struct cluster *cluster, const struct job *job, 
 	for (size_t i = 0; i < currencies.count; i++) {
 		struct currency currency = currencies.items[i];
 		int64_t so_far_msu = charge_msu(adapter, &facts, job, currency, elapsed_s);
-		int64_t most_msu = charge_msu(adapter, &facts, job, currency, wall_s);
+		int64_t max_msu = charge_msu(adapter, &facts, job, currency, wall_s);
 
-		if (!known(so_far_msu) || (parts.count && most_msu == 0)) {
+		if (!known(so_far_msu) || (parts.count && max_msu == 0)) {
 			continue;
 		}
-		words_add(&parts, arena,
-			  arena_printf(arena, "%s %s so far%s", format_su(so_far_msu).text,
-				       facts.credits ? "credits (an estimate)"
-						     : currency_name(currency).text,
-				       known(most_msu) ? label_printf(", %s at most",
-								      format_su(most_msu).text)
-								 .text
-						       : ""));
+		words_add(
+			&parts, arena,
+			arena_printf(
+				arena, "%s %s so far%s", format_su(so_far_msu).text,
+				facts.credits ? "credits (an estimate)"
+					      : currency_name(currency).text,
+				known(max_msu)
+					? label_printf(", %s at most", format_su(max_msu).text).text
+					: ""));
 	}
 	return parts.count ? words_join(arena, parts, "; ") : NULL;
 }

@@ -4,9 +4,9 @@
 
 #include "session/cluster.h"
 
-/* Those of the budgets that pay, or else the site's usual one. None if that cannot be told. */
+/* Those of the budgets that pay, or else the site's usual one. None if that is unknown. */
 struct currencies charge_currencies(const struct facts *facts, const struct job *job);
-/* For SECONDS of JOB, in thousandths of CURRENCY; UNKNOWN if that cannot be told. */
+/* For SECONDS of JOB, in thousandths of CURRENCY; UNKNOWN if that is unknown. */
 int64_t charge_msu(const struct adapter *adapter, const struct facts *facts, const struct job *job,
 		   struct currency currency, int64_t seconds);
 /* As "3 SU so far, 12 at most"; NULL if it is unknown. */

@@ -4,8 +4,8 @@
 
 #include "budget/ledger.h"
 
-/* The sources that an outlook needs. */
-#define WANT_OUTLOOK \
+/* The sources that a forecast needs. */
+#define WANT_FORECAST \
 	(WANT_RULES | WANT(SOURCE_ALL_JOBS) | WANT(SOURCE_PAST_JOBS) | WANT(SOURCE_MEMBERS))
 
 struct purchase {
@@ -20,7 +20,7 @@ struct forecast {
 	bool overbooked;    /* that is more than is left */
 	int64_t rate_msu;   /* a day, over the last RATE_DAYS */
 	int64_t rate_days;
-	int64_t runs_out_s;   /* UNKNOWN if that cannot be told; INT64_MAX if it does not */
+	int64_t runs_out_s;   /* UNKNOWN if that is unknown; INT64_MAX if it does not */
 	int64_t next_reset_s; /* or UNKNOWN */
 	struct purchase *purchases;
 	size_t purchase_count;
@@ -29,10 +29,11 @@ struct forecast {
 /* Leaves the waiting jobs and the purchases to advice/purchases.h. */
 struct forecast forecast_read(const struct cluster *cluster, const struct budget *budget,
 			      struct arena *arena);
-/* When LEFT_MSU is gone, with HELD_MSU fading at that half-life; INT64_MAX if not in ten years. */
+/* When LEFT_MSU is gone, with HELD_MSU decaying at that half-life; INT64_MAX if not in ten years.
+ */
 int64_t forecast_run_out_s(int64_t now_s, int64_t left_msu, int64_t rate_msu, int64_t held_msu,
 			   struct limit half_life_s);
 /* A sentence on the rate, and when the budget runs out. NULL if there is nothing to say. */
-const char *forecast_pace(const struct forecast *outlook, struct arena *arena);
+const char *forecast_describe(const struct forecast *forecast, struct arena *arena);
 
 #endif

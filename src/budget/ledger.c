@@ -65,12 +65,12 @@ int64_t ledger_spent_since(const struct ledger *ledger, int64_t from_s)
 
 int64_t ledger_busiest_day_msu(const struct ledger *ledger)
 {
-	int64_t most_msu = 0;
+	int64_t max_msu = 0;
 
 	for (int day = 0; day < CHARTED_DAYS; day++) {
-		most_msu = max64(most_msu, ledger->daily_msu[day]);
+		max_msu = max64(max_msu, ledger->daily_msu[day]);
 	}
-	return most_msu;
+	return max_msu;
 }
 
 static void add_up_days(struct ledger *ledger)

@@ -16,7 +16,7 @@ struct ledger {
 	bool guessed;	/* a job's QOS is gone, and was taken to charge in full */
 	struct currency currency;
 	int64_t since_s, now_s;
-	struct charge *items; /* the dearest first; only what fell after SINCE_S counts */
+	struct charge *items; /* the most expensive first; only what fell after SINCE_S counts */
 	size_t count;
 	int64_t daily_msu[CHARTED_DAYS]; /* today is last */
 };

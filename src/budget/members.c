@@ -20,12 +20,12 @@ struct budget_member *members_enter(struct budget *budget, struct name_index *in
 	return member;
 }
 
-static int64_t used_msu(const struct assoc_usage *tally, enum scope scope, struct currency currency)
+static int64_t used_msu(const struct assoc_usage *assoc, enum scope scope, struct currency currency)
 {
-	return currency_convert(currency, assoc_usage_used(tally, scope, currency.resource));
+	return currency_convert(currency, assoc_usage_used(assoc, scope, currency.resource));
 }
 
-/* A user has a tally for each partition that they have an association in. */
+/* A user may have an association, with its own usage, in each partition. */
 void members_read(const struct cluster *cluster, struct budget *budget, struct arena *arena)
 {
 	struct facts facts = cluster_facts(cluster);
@@ -37,19 +37,19 @@ void members_read(const struct cluster *cluster, struct budget *budget, struct a
 		return;
 	}
 	for (size_t i = 0; i < usage->count; i++) {
-		const struct assoc_usage *tally = &usage->items[i];
+		const struct assoc_usage *assoc = &usage->items[i];
 
-		if (tally->holder != OWNER_USER_ASSOC ||
-		    !text_equal(tally->account, budget->account)) {
+		if (assoc->holder != OWNER_USER_ASSOC ||
+		    !text_equal(assoc->account, budget->account)) {
 			continue;
 		}
-		struct budget_member *member = members_enter(budget, &index, tally->user, arena);
+		struct budget_member *member = members_enter(budget, &index, assoc->user, arena);
 
 		member->spent_msu = amount_add(
-			member->spent_msu, used_msu(tally, SCOPE_GROUP_MINUTES, budget->currency));
+			member->spent_msu, used_msu(assoc, SCOPE_GROUP_MINUTES, budget->currency));
 		member->reserved_msu =
 			amount_add(member->reserved_msu,
-				   used_msu(tally, SCOPE_GROUP_RUN_MINUTES, budget->currency));
+				   used_msu(assoc, SCOPE_GROUP_RUN_MINUTES, budget->currency));
 	}
 	budget_sort_members(budget);
 }

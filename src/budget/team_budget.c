@@ -7,7 +7,7 @@
 static void add_up_members(const struct cluster *cluster, struct budget *budget,
 			   struct arena *arena)
 {
-	const char *viewer = cluster_facts(cluster).viewer->name;
+	const char *user_name = cluster_facts(cluster).viewer->name;
 	struct ledger ledger = ledger_read(cluster, budget, arena);
 	struct name_index index = {0};
 
@@ -16,7 +16,7 @@ static void add_up_members(const struct cluster *cluster, struct budget *budget,
 			members_enter(budget, &index, budget->users.items[i], arena);
 
 		if (!ledger.known ||
-		    (ledger.only_mine && !text_equal_nocase(member->user, viewer))) {
+		    (ledger.only_mine && !text_equal_nocase(member->user, user_name))) {
 			member->spent_msu = member->reserved_msu = UNKNOWN;
 		}
 	}
@@ -39,14 +39,14 @@ static void add_up_members(const struct cluster *cluster, struct budget *budget,
 	budget_sort_members(budget);
 }
 
-static void set_figure(struct budget *budget, int64_t figure_msu)
+static void set_amount(struct budget *budget, int64_t limit_msu)
 {
 	int64_t taken_msu = amount_add(budget->spent_msu, budget->reserved_msu);
 
 	budget->limit_msu = budget->left_msu = NO_LIMIT;
-	if (known(figure_msu)) {
-		budget->limit_msu = limit_of(figure_msu, "the team");
-		budget->left_msu = limit_of(amount_subtract(figure_msu, taken_msu), "the team");
+	if (known(limit_msu)) {
+		budget->limit_msu = limit_of(limit_msu, "the team");
+		budget->left_msu = limit_of(amount_subtract(limit_msu, taken_msu), "the team");
 		budget->limit_msu.advice = budget->left_msu.advice = true;
 	}
 }
@@ -81,7 +81,7 @@ static struct budget sum_of_jobs(const struct cluster *cluster, const struct tea
 		budget.unit = (model ? model : accounts.items)->unit;
 	}
 	add_up_members(cluster, &budget, arena);
-	set_figure(&budget, team->budget_msu);
+	set_amount(&budget, team->budget_msu);
 	return budget;
 }
 
@@ -97,7 +97,7 @@ static struct budget whole_account(const struct team *team, const struct budget 
 	}
 	words_add(listed, arena, account->name);
 	if (budget.left_msu.kind == LIMIT_NONE) {
-		set_figure(&budget, team->budget_msu);
+		set_amount(&budget, team->budget_msu);
 	}
 	return budget;
 }

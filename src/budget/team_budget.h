@@ -4,7 +4,7 @@
 
 #include "session/cluster.h"
 
-/* The viewer's teams, then the rest of ACCOUNTS, then the teams that the viewer is not in. */
+/* The user's teams, then the rest of ACCOUNTS, then the teams that the user is not in. */
 struct budget_list team_budgets_add(const struct cluster *cluster, struct budget_list accounts,
 				    struct arena *arena);
 

@@ -6,11 +6,11 @@
 bool teammates_find(const struct cluster *cluster, const struct team *team, bool ended,
 		    struct arena *arena, struct teammates *out)
 {
-	const char *viewer = cluster_facts(cluster).viewer->name;
+	const char *user_name = cluster_facts(cluster).viewer->name;
 	struct budget_list budgets;
 
 	*out = (struct teammates){
-		.teams = teams_of(&cluster_profile(cluster)->teams, viewer, arena)};
+		.teams = teams_of(&cluster_profile(cluster)->teams, user_name, arena)};
 	if (team) {
 		out->teams.items = arena_copy(arena, team, sizeof *team);
 		out->teams.count = 1;
@@ -18,7 +18,7 @@ bool teammates_find(const struct cluster *cluster, const struct team *team, bool
 	if (ended && out->teams.count) {
 		return true;
 	}
-	out->viewer = viewer;
+	out->user_name = user_name;
 	if (teams_scope(&out->teams, false, arena).users.count) {
 		return true;
 	}
@@ -49,5 +49,5 @@ bool teammates_have_job(const struct teammates *teammates, const struct job *job
 		}
 	}
 	return (job->account && words_contain_nocase(teammates->accounts, job->account)) ||
-	       (teammates->viewer && text_equal(job->user, teammates->viewer));
+	       (teammates->user_name && text_equal(job->user, teammates->user_name));
 }

@@ -7,11 +7,11 @@
 struct teammates {
 	struct team_list teams;
 	struct words accounts; /* all of whose jobs count as well */
-	const char *viewer;    /* whose own jobs count as well, or NULL */
+	const char *user_name; /* whose own jobs count as well, or NULL */
 };
 
 /*
- * Those of TEAM or, if that is NULL, of the viewer's teams; with none, everyone in the viewer's
+ * Those of TEAM or, if that is NULL, of the user's teams; with none, everyone in the user's
  * accounts. Jobs that have ENDED are added up, so only a team's own count. False if unknown.
  */
 bool teammates_find(const struct cluster *cluster, const struct team *team, bool ended,

@@ -20,18 +20,18 @@ static const struct option_spec options[] = {
 
 static void print_days(const struct ledger *ledger)
 {
-	int64_t most_msu = ledger_busiest_day_msu(ledger);
+	int64_t max_msu = ledger_busiest_day_msu(ledger);
 
-	if (!most_msu) {
+	if (!max_msu) {
 		return;
 	}
 	put(stdout, TONE_MUTED, "%s |",
 	    date_format(date_midnight(ledger->now_s, 1 - CHARTED_DAYS), ledger->now_s).text);
 	for (int day = 0; day < CHARTED_DAYS; day++) {
-		put(stdout, TONE_ACCENT, "%s", chart_cell(ledger->daily_msu[day], most_msu, 0, 1));
+		put(stdout, TONE_ACCENT, "%s", chart_cell(ledger->daily_msu[day], max_msu, 0, 1));
 	}
 	say(stdout, TONE_MUTED, "| today; up to %s a day",
-	    currency_format(ledger->currency, most_msu).text);
+	    currency_format(ledger->currency, max_msu).text);
 }
 
 static void print_sentence(const char *sentence)
@@ -44,31 +44,31 @@ static void print_sentence(const char *sentence)
 static void print_budget(struct invocation *call, const struct budget_report *report, size_t index)
 {
 	const struct budget *budget = &report->budgets.items[index];
-	const struct forecast *outlook = &report->outlooks[index];
-	struct table members = members_table(budget), jobs = ledger_table(&outlook->ledger);
+	const struct forecast *forecast = &report->forecasts[index];
+	struct table members = members_table(budget), jobs = ledger_table(&forecast->ledger);
 
 	putchar('\n');
 	say(stdout, budget_tone(budget), "%s: %s", budget_title(budget, &call->arena),
 	    budget_headline(budget).text);
-	if (outlook->queued_msu > 0) {
+	if (forecast->queued_msu > 0) {
 		say(stdout, TONE_PLAIN, "Waiting jobs would take about %s more.",
-		    currency_format(budget->currency, outlook->queued_msu).text);
+		    currency_format(budget->currency, forecast->queued_msu).text);
 	}
-	print_sentence(forecast_pace(outlook, &call->arena));
-	print_sentence(purchases_describe(outlook, &call->arena));
-	print_days(&outlook->ledger);
+	print_sentence(forecast_describe(forecast, &call->arena));
+	print_sentence(purchases_describe(forecast, &call->arena));
+	print_days(&forecast->ledger);
 	if (members.row_count) {
 		putchar('\n');
 		print_table(&members);
 	}
 	if (jobs.row_count) {
-		if (jobs.row_count > report->most_jobs) {
-			jobs.row_count = report->most_jobs;
+		if (jobs.row_count > report->max_jobs) {
+			jobs.row_count = report->max_jobs;
 		}
 		putchar('\n');
 		say(stdout, TONE_MUTED,
-		    "%s dearest jobs since %s:", outlook->ledger.only_mine ? "Your" : "The",
-		    date_format(outlook->ledger.since_s, outlook->ledger.now_s).text);
+		    "%s dearest jobs since %s:", forecast->ledger.only_mine ? "Your" : "The",
+		    date_format(forecast->ledger.since_s, forecast->ledger.now_s).text);
 		print_table(&jobs);
 	}
 }
@@ -81,7 +81,7 @@ static void print_budgets(struct invocation *call, const struct budget_report *r
 	print_table(&table);
 	for (size_t i = 0; i < report->budgets.count; i++) {
 		struct words own = budget_notes(call->cluster, &report->budgets.items[i],
-						&report->outlooks[i].ledger, &call->arena);
+						&report->forecasts[i].ledger, &call->arena);
 
 		for (size_t j = 0; j < own.count; j++) {
 			words_add_unique(&notes, &call->arena, own.items[j]);
@@ -125,7 +125,7 @@ static double read_percent(const char *text)
 static enum exit_code check(const struct budget *budget, const char *warn, struct arena *arena)
 {
 	const char *title = budget_title(budget, arena);
-	double taken = budget_taken(budget);
+	double taken = budget_used_fraction(budget);
 
 	if (budget_is_unknown(budget)) {
 		complain("what is left in %s could not be found out", title);
@@ -166,8 +166,8 @@ static void print(struct invocation *call, const struct budget_report *report, b
 
 static enum exit_code run(struct invocation *call)
 {
-	struct budget_report report = {.most_jobs = option(call, "jobs") ? SIZE_MAX
-									 : MOST_EXPENSIVE_SHOWN};
+	struct budget_report report = {.max_jobs = option(call, "jobs") ? SIZE_MAX
+									: MOST_EXPENSIVE_SHOWN};
 	struct budget_list *budgets = &report.budgets;
 	const char *warn = option(call, "warn");
 
@@ -177,8 +177,8 @@ static enum exit_code run(struct invocation *call)
 	if (call->json && option(call, "csv")) {
 		return usage_error(call, "--csv and --json cannot be used together");
 	}
-	fetch(call,
-	      budgets_sources(call->cluster) | (cluster_adapter(call->cluster) ? WANT_OUTLOOK : 0));
+	fetch(call, budgets_sources(call->cluster) |
+			    (cluster_adapter(call->cluster) ? WANT_FORECAST : 0));
 	bool is_known = budgets_read(call->cluster, &call->arena, budgets);
 	enum exit_code code = is_known ? EXIT_WELL : EXIT_UNKNOWN;
 
@@ -186,10 +186,10 @@ static enum exit_code run(struct invocation *call)
 	    !keep_account(call, budgets, option(call, "account"))) {
 		return EXIT_USAGE;
 	}
-	report.outlooks = arena_alloc(&call->arena, budgets->count * sizeof *report.outlooks);
+	report.forecasts = arena_alloc(&call->arena, budgets->count * sizeof *report.forecasts);
 	for (size_t i = 0; i < budgets->count; i++) {
 		members_read(call->cluster, &budgets->items[i], &call->arena);
-		report.outlooks[i] =
+		report.forecasts[i] =
 			purchases_forecast(call->cluster, &budgets->items[i], &call->arena);
 	}
 	print(call, &report, is_known);
@@ -201,7 +201,7 @@ static enum exit_code run(struct invocation *call)
 			code = own;
 		}
 	}
-	/* The figures stand without their outlook. */
+	/* The balances are right even if the forecast cannot be made. */
 	call->optional = ((call->fetched & ~budgets_sources(call->cluster)) |
 			  budgets_optional_sources(call->cluster)) &
 			 ~WANT(SOURCE_MEMBERS) &

@@ -35,7 +35,7 @@ json_t *budget_json(const void *budgets, size_t index)
 			 text_json(budget->capped_by), "members", members);
 }
 
-static json_t *history_json(const struct ledger *ledger, size_t most_jobs)
+static json_t *history_json(const struct ledger *ledger, size_t max_jobs)
 {
 	if (!ledger->known) {
 		return json_null();
@@ -51,7 +51,7 @@ static json_t *history_json(const struct ledger *ledger, size_t most_jobs)
 						"spent_su", su_json(ledger->daily_msu[day])));
 		}
 	}
-	for (size_t i = 0; i < ledger->count && i < most_jobs; i++) {
+	for (size_t i = 0; i < ledger->count && i < max_jobs; i++) {
 		const struct job *job = ledger->items[i].job;
 
 		json_array_append_new(jobs,
@@ -68,22 +68,22 @@ static json_t *history_json(const struct ledger *ledger, size_t most_jobs)
 static json_t *forecast_json(const void *context, size_t index)
 {
 	const struct budget_report *report = context;
-	const struct forecast *outlook = &report->outlooks[index];
+	const struct forecast *forecast = &report->forecasts[index];
 	json_t *object = budget_json(&report->budgets, index), *buys = json_array();
 
-	for (size_t i = 0; i < outlook->purchase_count; i++) {
-		json_array_append_new(buys,
-				      object_of("what", text_json(outlook->purchases[i].what),
-						"hours", amount_json(outlook->purchases[i].hours)));
+	for (size_t i = 0; i < forecast->purchase_count; i++) {
+		json_array_append_new(
+			buys, object_of("what", text_json(forecast->purchases[i].what), "hours",
+					amount_json(forecast->purchases[i].hours)));
 	}
-	json_t *more = object_of("queued_su", su_json(outlook->queued_msu), "rate_su_per_day",
-				 su_json(outlook->rate_msu), "runs_out",
-				 limit_json(outlook->runs_out_s == INT64_MAX
+	json_t *more = object_of("queued_su", su_json(forecast->queued_msu), "rate_su_per_day",
+				 su_json(forecast->rate_msu), "runs_out",
+				 limit_json(forecast->runs_out_s == INT64_MAX
 						    ? NO_LIMIT
-						    : limit_of(outlook->runs_out_s, NULL),
+						    : limit_of(forecast->runs_out_s, NULL),
 					    amount_json),
-				 "next_reset", amount_json(outlook->next_reset_s), "buys", buys,
-				 "history", history_json(&outlook->ledger, report->most_jobs));
+				 "next_reset", amount_json(forecast->next_reset_s), "buys", buys,
+				 "history", history_json(&forecast->ledger, report->max_jobs));
 
 	json_object_update(object, more);
 	json_decref(more);
@@ -149,7 +149,7 @@ void budgets_print_csv(const struct budget_report *report)
 		add_texts(&row, 3, (const char *[]){budget->name, kind_names[budget->kind], NULL});
 		add_su(&row, limit_of(budget->spent_msu, NULL));
 		add_su(&row, limit_of(budget->reserved_msu, NULL));
-		add_su(&row, limit_of(report->outlooks[i].queued_msu, NULL));
+		add_su(&row, limit_of(report->forecasts[i].queued_msu, NULL));
 		add_su(&row, budget->limit_msu);
 		add_su(&row, budget->left_msu);
 		add_text(&row, unit);
@@ -174,7 +174,7 @@ void budgets_print_jobs_csv(const struct budget_report *report)
 {
 	fputs("budget,job,name,user,queue,qos,start,elapsed_s,spent_su,unit\r\n", stdout);
 	for (size_t i = 0; i < report->budgets.count; i++) {
-		const struct ledger *ledger = &report->outlooks[i].ledger;
+		const struct ledger *ledger = &report->forecasts[i].ledger;
 
 		for (size_t j = 0; j < ledger->count; j++) {
 			const struct job *job = ledger->items[j].job;

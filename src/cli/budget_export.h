@@ -4,11 +4,11 @@
 
 #include "budget/forecast.h"
 
-/* Each budget with its outlook. */
+/* Each budget with its forecast. */
 struct budget_report {
 	struct budget_list budgets;
-	struct forecast *outlooks;
-	size_t most_jobs; /* of the dearest, to list for each */
+	struct forecast *forecasts;
+	size_t max_jobs; /* of the most expensive, to list for each */
 };
 
 void budgets_print_json(const struct budget_report *report, bool is_known);

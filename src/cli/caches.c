@@ -21,7 +21,7 @@ static const struct option_spec options[] = {
 
 static struct scan *scan_or_die(const char *path)
 {
-	struct scan *scan = scan_aloud(path);
+	struct scan *scan = scan_with_progress(path);
 
 	signals_die_if_asked();
 	return scan;
@@ -57,9 +57,9 @@ static void print_advice(const struct cache_rows *rows, bool goes_home, struct a
 	}
 }
 
-static enum exit_code show(struct invocation *call, const struct survey *survey)
+static enum exit_code show(struct invocation *call, const struct cache_setup *setup)
 {
-	struct cache_rows rows = caches_measure(survey, scan_or_die);
+	struct cache_rows rows = caches_measure(setup, scan_or_die);
 	struct table table = caches_table(&rows);
 	bool all_known = true, goes_home = false;
 
@@ -67,7 +67,7 @@ static enum exit_code show(struct invocation *call, const struct survey *survey)
 		goes_home = goes_home || (row->in_home && row->in_use && !row->kind->stays);
 		all_known = all_known && known(row->bytes);
 	}
-	tally_keep(call->cluster, TALLY_CACHES, rows.freed_bytes, UNKNOWN);
+	home_usage_save(call->cluster, HOME_USAGE_CACHES, rows.freed_bytes, UNKNOWN);
 	if (call->json) {
 		report_begin(call);
 		report_list("caches", true, rows.count, row_json, rows.items);
@@ -83,12 +83,12 @@ static enum exit_code show(struct invocation *call, const struct survey *survey)
 	return all_known ? EXIT_WELL : EXIT_UNKNOWN;
 }
 
-static enum exit_code print_exports(struct invocation *call, const struct survey *survey,
+static enum exit_code print_exports(struct invocation *call, const struct cache_setup *setup,
 				    const char *root)
 {
 	struct error err;
 
-	if (!cache_root_check(survey, root, &err)) {
+	if (!cache_root_check(setup, root, &err)) {
 		complain("%s; name your scratch with --to", err.text);
 		return EXIT_USAGE;
 	}
@@ -108,7 +108,7 @@ static enum exit_code run(struct invocation *call)
 {
 	bool applying = option(call, "apply"), undoing = option(call, "undo"),
 	     exporting = option(call, "exports");
-	struct survey survey;
+	struct cache_setup setup;
 	struct error err;
 
 	if (applying + undoing + exporting > 1) {
@@ -120,15 +120,15 @@ static enum exit_code run(struct invocation *call)
 	if (!need_own_disks(call)) {
 		return EXIT_USAGE;
 	}
-	if (!survey_take(&survey, &call->arena, &err)) {
+	if (!setup_read(&setup, &call->arena, &err)) {
 		complain("%s", err.text);
 		return EXIT_USAGE;
 	}
 	if (!applying && !undoing && !exporting) {
-		return show(call, &survey);
+		return show(call, &setup);
 	}
 	struct words others = {0};
-	const char *root = cache_root_choose(&survey, &cluster_profile(call->cluster)->storage,
+	const char *root = cache_root_choose(&setup, &cluster_profile(call->cluster)->storage,
 					     option(call, "to"), applying ? &others : NULL);
 
 	if (others.count) {
@@ -140,8 +140,7 @@ static enum exit_code run(struct invocation *call)
 		complain("no scratch directory was found; name yours with --to");
 		return EXIT_USAGE;
 	}
-	return exporting ? print_exports(call, &survey, root)
-			 : run_cache_change(call, &survey, root);
+	return exporting ? print_exports(call, &setup, root) : run_cache_change(call, &setup, root);
 }
 
 const struct command caches_command = {

@@ -26,16 +26,16 @@ static void preview(struct invocation *call, const struct cache_plan *plan, stru
 	fflush(to);
 }
 
-static void show_move(const struct move_tally *tally)
+static void show_move(const struct move_totals *totals)
 {
-	show_progress(label_printf("Moving: %s", format_bytes(tally->moved_bytes).text).text);
+	show_progress(label_printf("Moving: %s", format_bytes(totals->moved_bytes).text).text);
 }
 
 static void explain_failure(struct invocation *call, const struct cache_plan *plan,
-			    const struct move_tally *tally, const char *why)
+			    const struct move_totals *totals, const char *why)
 {
 	complain("%s", why);
-	if (!plan->undoing && tally->moved) {
+	if (!plan->undoing && totals->moved) {
 		complain("what was moved is still found at its old place, through a link");
 	}
 	if (plan->undoing && plan->root) {
@@ -50,25 +50,25 @@ static void explain_failure(struct invocation *call, const struct cache_plan *pl
 	}
 }
 
-static enum exit_code carry_out(struct invocation *call, struct cache_plan *plan,
-				struct move_tally *tally)
+static enum exit_code execute(struct invocation *call, struct cache_plan *plan,
+			      struct move_totals *totals)
 {
 	struct error err;
-	bool ok = plan_carry_out(plan, tally, &err);
+	bool ok = plan_execute(plan, totals, &err);
 
 	show_progress(NULL);
 	if (plan->move_count) {
-		tally_keep(call->cluster, TALLY_HOME, UNKNOWN, UNKNOWN);
-		tally_keep(call->cluster, TALLY_CACHES, UNKNOWN, UNKNOWN);
+		home_usage_save(call->cluster, HOME_USAGE_ALL, UNKNOWN, UNKNOWN);
+		home_usage_save(call->cluster, HOME_USAGE_CACHES, UNKNOWN, UNKNOWN);
 	}
 	if (!ok) {
-		explain_failure(call, plan, tally, err.text);
+		explain_failure(call, plan, totals, err.text);
 		return EXIT_BAD_NEWS;
 	}
-	if (tally->left) {
+	if (totals->left) {
 		complain("%s stayed: each differs from one of its name at the other end, is in "
 			 "use, or cannot be read",
-			 format_counted(tally->left, "file").text);
+			 format_counted(totals->left, "file").text);
 	}
 	if (!call->json) {
 		say(stdout, TONE_GOOD, "Done. It holds in each new shell%s.",
@@ -80,15 +80,16 @@ static enum exit_code carry_out(struct invocation *call, struct cache_plan *plan
 	return EXIT_WELL;
 }
 
-enum exit_code run_cache_change(struct invocation *call, struct survey *survey, const char *root)
+enum exit_code run_cache_change(struct invocation *call, struct cache_setup *setup,
+				const char *root)
 {
 	bool undoing = option(call, "undo") != NULL;
-	struct move_tally tally = {.progress = show_move};
+	struct move_totals totals = {.progress = show_move};
 	struct cache_plan plan;
 	struct error err;
 	enum exit_code code = EXIT_WELL;
 
-	if (!(undoing ? plan_undo : plan_apply)(&plan, survey, root, &err)) {
+	if (!(undoing ? plan_undo : plan_apply)(&plan, setup, root, &err)) {
 		complain("%s", err.text);
 		return EXIT_USAGE;
 	}
@@ -104,7 +105,7 @@ enum exit_code run_cache_change(struct invocation *call, struct survey *survey, 
 		say(call->json ? stderr : stdout, TONE_GOOD,
 		    undoing ? "There is nothing to undo." : "All is set already.");
 	} else if (option(call, "yes") || confirm("Go ahead?")) {
-		code = carry_out(call, &plan, &tally);
+		code = execute(call, &plan, &totals);
 	} else {
 		complain("nothing was changed; --yes goes ahead without asking");
 		code = EXIT_USAGE;
@@ -114,8 +115,8 @@ enum exit_code run_cache_change(struct invocation *call, struct survey *survey, 
 		report_member("steps", words_json(steps));
 		report_member("notes", words_json(plan.notes));
 		report_member("done", json_boolean(code == EXIT_WELL));
-		report_member("files_moved", amount_json(tally.moved));
-		report_member("files_left", amount_json(tally.left));
+		report_member("files_moved", amount_json(totals.moved));
+		report_member("files_left", amount_json(totals.left));
 		report_end();
 	}
 	return code;

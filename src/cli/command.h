@@ -67,10 +67,11 @@ bool arguments_parse(struct invocation *call, int argc, char **argv, struct erro
  */
 const char *option(const struct invocation *call, const char *name);
 struct words option_values(struct invocation *call, const char *name);
-/* Complains and returns EXIT_USAGE. */
+/* Prints an error and returns EXIT_USAGE. */
 enum exit_code usage_error(const struct invocation *call, const char *format, ...)
 	PRINTF_LIKE(2, 3);
-/* Complains unless NAME is NULL or among NAMES, which are the cluster's things of the kind NOUN. */
+/* Prints an error unless NAME is NULL or among NAMES, which are the cluster's things of the kind
+ * NOUN. */
 bool name_exists(struct invocation *call, const char *noun, const char *name, struct words names);
 
 void help_print(const struct command *command);
@@ -78,7 +79,7 @@ void help_print(const struct command *command);
 /* Waits for SOURCES. A signal that asks berth to end does so here. */
 void fetch(struct invocation *call, unsigned sources);
 void fetch_within(struct invocation *call, unsigned sources, int64_t patience_ms);
-/* How each source that was fetched stands. */
+/* The status of each source that was fetched. */
 struct source_status *fetched_standings(struct invocation *call, size_t *count);
 /* Says on stderr what could not be read, or is stale. Returns EXIT_UNKNOWN if so, else CODE. */
 enum exit_code report_sources(struct invocation *call, enum exit_code code);

@@ -15,10 +15,10 @@ static json_t *limit_row_json(const void *context, size_t index)
 {
 	const struct limit_row *row = &((const struct limit_rows *)context)->items[index];
 
-	return object_of("source", text_json(row->bound.source), "resource",
-			 text_json(row->bound.resource), "scope",
-			 text_json(scope_name(row->bound.scope)), "value",
-			 amount_json(row->bound.value), "in_use", amount_json(row->in_use),
+	return object_of("source", text_json(row->limit.source), "resource",
+			 text_json(row->limit.resource), "scope",
+			 text_json(scope_name(row->limit.scope)), "value",
+			 amount_json(row->limit.value), "in_use", amount_json(row->in_use),
 			 "queues", words_json(row->queues));
 }
 

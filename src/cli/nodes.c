@@ -32,7 +32,7 @@ static json_t *node_json(const void *context, size_t index)
 	struct arena arena = {0};
 	struct pool one = {0};
 
-	pool_add(&one, node, &arena);
+	node_group_add(&one, node, &arena);
 	json_t *object = object_of(
 		"name", text_json(node->name), "state", text_json(node_state_name(node->state)),
 		"native_state", text_json(node->native_state), "reason", text_json(node->reason),
@@ -57,7 +57,7 @@ static void hint_at_names(struct invocation *call, const struct inventory *inven
 			  const struct node_choice *choice)
 {
 	struct pool all = pool_choose(inventory, &(struct node_choice){0}, &call->arena);
-	struct words features = pool_features(&all, &call->arena), types = {0}, queues = {0};
+	struct words features = node_group_features(&all, &call->arena), types = {0}, queues = {0};
 
 	for (size_t i = 0; i < choice->features.count; i++) {
 		name_exists(call, "feature", choice->features.items[i], features);
@@ -77,12 +77,12 @@ static void hint_at_names(struct invocation *call, const struct inventory *inven
 	name_exists(call, "queue", choice->queue, queues);
 }
 
-static void print_nodes(struct invocation *call, const struct pool *pool)
+static void print_nodes(struct invocation *call, const struct pool *group)
 {
-	struct pool_list kinds = pool_kinds(pool, &call->arena);
-	struct table table = option(call, "kinds") ? kinds_table(&kinds) : nodes_table(pool);
+	struct node_groups kinds = node_group_kinds(group, &call->arena);
+	struct table table = option(call, "kinds") ? kinds_table(&kinds) : nodes_table(group);
 
-	if (pool->count) {
+	if (group->count) {
 		print_table(&table);
 	} else {
 		say(stdout, TONE_PLAIN, "No node matches.");
@@ -104,23 +104,23 @@ static enum exit_code run(struct invocation *call)
 	const struct inventory *inventory = cluster_facts(call->cluster).inventory;
 	bool is_whole = cluster_mode(call->cluster) != CLUSTER_OFFLINE ||
 			published_is_whole(&cluster_profile(call->cluster)->published);
-	struct pool pool =
+	struct pool group =
 		inventory ? pool_choose(inventory, &choice, &call->arena) : (struct pool){0};
 
 	if (call->json) {
 		report_begin(call);
 		report_member("inventory_complete",
 			      inventory ? json_boolean(is_whole) : json_null());
-		report_list("nodes", inventory != NULL, pool.count, node_json, &pool);
+		report_list("nodes", inventory != NULL, group.count, node_json, &group);
 		report_end();
 	} else if (inventory && (is_whole || inventory->node_count)) {
-		print_nodes(call, &pool);
+		print_nodes(call, &group);
 	}
 	if (!is_whole) {
 		complain("the site publishes %s of its nodes",
 			 inventory && inventory->node_count ? "only some" : "no list");
 	}
-	if (inventory && inventory->node_count && !pool.count) {
+	if (inventory && inventory->node_count && !group.count) {
 		hint_at_names(call, inventory, &choice);
 	}
 	return report_sources(call, EXIT_WELL);

@@ -159,13 +159,13 @@ bool confirm(const char *question)
 	return text_equal_nocase(answer.text, "y") || text_equal_nocase(answer.text, "yes");
 }
 
-size_t ask_number(const char *question, size_t most)
+size_t ask_number(const char *question, size_t max)
 {
-	struct label range = most > 1 ? label_printf("1-%zu", most) : label_printf("1");
+	struct label range = max > 1 ? label_printf("1-%zu", max) : label_printf("1");
 	int64_t number = amount_parse(
 		ask(question, label_printf("%s, or Enter for none", range.text).text).text);
 
-	return number > 0 && (size_t)number <= most ? (size_t)number : 0;
+	return number > 0 && (size_t)number <= max ? (size_t)number : 0;
 }
 
 /* The first line starts USED columns in. */
@@ -226,7 +226,7 @@ void print_script(const char *text, size_t length)
 static bool print_line(const struct table *table, const int *widths, size_t row, int line,
 		       struct cell *cell)
 {
-	int owed = 0; /* blanks are put off, so that no line ends in them */
+	int owed = 0; /* blanks are delayed, so that no line ends in them */
 	bool more = false;
 
 	for (size_t i = 0; i < table->column_count; i++) {

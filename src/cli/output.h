@@ -28,8 +28,8 @@ void complain(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* Asks on the terminal; false if there is none, or the answer is not yes. */
 bool confirm(const char *question);
-/* Asks on the terminal for a number from 1 to MOST; 0 if there is none, or no such answer. */
-size_t ask_number(const char *question, size_t most);
+/* Asks on the terminal for a number from 1 to MAX; 0 if there is none, or no such answer. */
+size_t ask_number(const char *question, size_t max);
 /* Byte for byte into a pipe or a file; on a terminal, cleaned line by line. */
 void print_script(const char *text, size_t length);
 /* Fits a terminal; a pipe gets every column, uncut. */

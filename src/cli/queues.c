@@ -5,28 +5,29 @@ static json_t *queue_json(const void *context, size_t index)
 {
 	const struct queue_rows *rows = context;
 	const struct queue_row *row = &rows->items[index];
-	const struct queue_access *terms = &row->terms;
-	struct share cpus = row->pool.cpus, memory = row->pool.mem_bytes;
+	const struct queue_access *effective = &row->effective;
+	struct availability cpus = row->group.cpus, memory = row->group.mem_bytes;
 
 	if (!row->nodes_known) {
-		cpus = memory = (struct share){UNKNOWN, UNKNOWN};
+		cpus = memory = (struct availability){UNKNOWN, UNKNOWN};
 	}
 	return object_of(
 		"name", text_json(row->queue->name), "default",
 		row->queue->default_unknown ? json_null() : json_boolean(row->queue->is_default),
 		"native_state", text_json(row->queue->native_state), "open",
-		terms->access == ACCESS_UNKNOWN ? json_null()
-						: json_boolean(terms->access == ACCESS_OPEN),
-		"why", text_json(terms->why), "about", text_json(row->queue->about), "access",
+		effective->access == ACCESS_UNKNOWN
+			? json_null()
+			: json_boolean(effective->access == ACCESS_OPEN),
+		"why", text_json(effective->why), "about", text_json(row->queue->about), "access",
 		text_json(row->queue->access), "source", text_json(row->queue->source),
-		"max_time_s", limit_json(terms->max_wall_s, amount_json), "queue_max_time_s",
+		"max_time_s", limit_json(effective->max_wall_s, amount_json), "queue_max_time_s",
 		limit_json(row->queue->max_wall_s, amount_json), "whole_nodes",
-		json_boolean(terms->whole_nodes), "preemption",
-		text_json(preemption_name(terms->preemption)), "node_count",
-		amount_json(row->nodes_known ? (int64_t)row->pool.count : UNKNOWN), "cpus",
+		json_boolean(effective->whole_nodes), "preemption",
+		text_json(preemption_name(effective->preemption)), "node_count",
+		amount_json(row->nodes_known ? (int64_t)row->group.count : UNKNOWN), "cpus",
 		amount_json(cpus.total), "cpus_free", amount_json(cpus.free), "mem_bytes",
 		amount_json(memory.total), "mem_free_bytes", amount_json(memory.free), "gpus",
-		row->nodes_known ? gpus_json(&row->pool) : json_null());
+		row->nodes_known ? gpus_json(&row->group) : json_null());
 }
 
 static enum exit_code run(struct invocation *call)

@@ -24,19 +24,19 @@ static const char *const accuracy_names[] = {[USE_EXACT] = "exact",
 					     [USE_DOUBTFUL] = "unreliable",
 					     [USE_SCANNED] = "scanned"};
 
-static void add_meter(json_t *object, const char *unit, const struct quota *quota,
-		      const struct quota_usage *meter)
+static void add_usage(json_t *object, const char *unit, const struct quota *quota,
+		      const struct quota_usage *usage)
 {
 	/* A filesystem's size is not a quota, and does not show that there is none. */
 	bool is_whole = quota->basis == QUOTA_FILESYSTEM;
 	struct limit unknown = {0};
-	bool free_known = is_whole && meter->hard.kind == LIMIT_SET;
+	bool free_known = is_whole && usage->hard.kind == LIMIT_SET;
 	json_t *values[] = {
-		amount_json(meter->used),
-		limit_json(is_whole ? unknown : meter->soft, amount_json),
-		limit_json(is_whole ? unknown : meter->hard, amount_json),
-		amount_json(meter->size),
-		amount_json(free_known ? amount_subtract(meter->hard.value, meter->used) : UNKNOWN),
+		amount_json(usage->used),
+		limit_json(is_whole ? unknown : usage->soft, amount_json),
+		limit_json(is_whole ? unknown : usage->hard, amount_json),
+		amount_json(usage->size),
+		amount_json(free_known ? amount_subtract(usage->hard.value, usage->used) : UNKNOWN),
 	};
 	static const char *const names[] = {"used", "soft", "hard", "size", "free"};
 
@@ -44,9 +44,9 @@ static void add_meter(json_t *object, const char *unit, const struct quota *quot
 		json_object_set_new(object, label_printf("%s_%s", names[i], unit).text, values[i]);
 	}
 	json_object_set_new(object, label_printf("%s_grace_end", unit).text,
-			    amount_json(meter->grace_end_s));
+			    amount_json(usage->grace_end_s));
 	json_object_set_new(object, label_printf("%s_accuracy", unit).text,
-			    text_json(known(meter->used) ? accuracy_names[meter->accuracy] : NULL));
+			    text_json(known(usage->used) ? accuracy_names[usage->accuracy] : NULL));
 }
 
 json_t *place_json(const void *places, size_t index)
@@ -60,12 +60,12 @@ json_t *place_json(const void *places, size_t index)
 			  "volume", text_json(quota->volume), "mount", text_json(quota->mount),
 			  "note", text_json(place->quota ? quota->note : place->standing.error));
 
-	add_meter(object, "bytes", quota, &quota->bytes);
-	add_meter(object, "files", quota, &quota->files);
+	add_usage(object, "bytes", quota, &quota->bytes);
+	add_usage(object, "files", quota, &quota->files);
 	return object;
 }
 
-enum exit_code check_places(struct invocation *call, struct place_list places, bool aloud)
+enum exit_code check_places(struct invocation *call, struct place_list places, bool prints)
 {
 	int64_t now_s = cluster_facts(call->cluster).now_s;
 	enum exit_code code = EXIT_WELL;
@@ -77,7 +77,7 @@ enum exit_code check_places(struct invocation *call, struct place_list places, b
 		if (alarm) {
 			code = EXIT_BAD_NEWS;
 		}
-		if (alarm && aloud) {
+		if (alarm && prints) {
 			say_wrapped(stdout, TONE_BAD, 0,
 				    arena_printf(&call->arena, "%s, %s: %s", places.items[i].name,
 						 quota_basis_words(quota).text, alarm));
@@ -89,12 +89,12 @@ enum exit_code check_places(struct invocation *call, struct place_list places, b
 static void print_remarks(struct invocation *call, struct place_list places)
 {
 	const char *caches =
-		caches_remark(call->cluster, places_find(places, PLACE_HOME), &call->arena);
+		caches_note(call->cluster, places_find(places, PLACE_HOME), &call->arena);
 	struct words lines = {0};
 
 	for (size_t i = 0; i < places.count; i++) {
 		const struct quota *quota = places.items[i].quota;
-		const char *remarks = quota ? quota_remarks(quota, &call->arena) : NULL;
+		const char *remarks = quota ? quota_notes(quota, &call->arena) : NULL;
 
 		if (remarks) {
 			words_add_unique(&lines, &call->arena,

@@ -22,7 +22,7 @@ void show_progress(const char *text)
 	fprintf(stderr, "\r%-*s\r", PROGRESS_WIDTH, text_or(text, ""));
 }
 
-struct scan *scan_aloud(const char *path)
+struct scan *scan_with_progress(const char *path)
 {
 	signals_catch();
 
@@ -105,13 +105,13 @@ enum exit_code run_scan(struct invocation *call)
 	if (!need_own_disks(call)) {
 		return EXIT_USAGE;
 	}
-	struct scan *scan = scan_aloud(call->operands.count ? call->operands.items[0]
-							    : cache_home(&call->arena));
+	struct scan *scan = scan_with_progress(call->operands.count ? call->operands.items[0]
+								    : cache_home(&call->arena));
 	struct scan_rows rows = {&scan->top, text_equal(order, "files")};
 	enum exit_code code = scan_is_whole(scan) ? EXIT_WELL : EXIT_UNKNOWN;
 
 	scan_sort(&rows);
-	tally_keep_scan(call->cluster, scan);
+	home_usage_save_scan(call->cluster, scan);
 	if (scan->state == SCAN_FAILED) {
 		complain("%s", scan->error.text);
 		code = scan->top.files ? EXIT_UNKNOWN : EXIT_USAGE;

@@ -43,7 +43,7 @@ static bool ask(struct invocation *call, struct site_rows *rows)
 		usage_error(call, "--for: %s", err.text);
 		return false;
 	}
-	sites_ask(rows, &request, &call->arena);
+	sites_check_request(rows, &request, &call->arena);
 	return true;
 }
 
@@ -101,7 +101,7 @@ static enum exit_code run(struct invocation *call)
 		[FIT_MAYBE] = EXIT_UNKNOWN, [FIT_NO] = EXIT_BAD_NEWS};
 	struct site_rows rows = sites_read(cluster_facts(call->cluster).viewer->name, &call->arena);
 	bool asked = option(call, "for") || option(call, "job");
-	enum fit best = FIT_NO;
+	enum site_fit best = FIT_NO;
 
 	if (option(call, "for") && option(call, "job")) {
 		return usage_error(call, "give either --for or --job");

@@ -7,19 +7,20 @@
 #include "storage/disks.h"
 #include "storage/scan.h"
 
-/* EXIT_BAD_NEWS if a quota is used up; ALOUD says which. */
-enum exit_code check_places(struct invocation *call, struct place_list places, bool aloud);
+/* EXIT_BAD_NEWS if a quota is used up; PRINTS also says which. */
+enum exit_code check_places(struct invocation *call, struct place_list places, bool prints);
 
 /* berth quota --scan. */
 enum exit_code run_scan(struct invocation *call);
 /* Scans PATH to its end or to an interrupt, with a line of progress on a terminal. */
-struct scan *scan_aloud(const char *path);
+struct scan *scan_with_progress(const char *path);
 /* Shows TEXT in place of the last such line, if stderr is a terminal. NULL clears the line. */
 void show_progress(const char *text);
 /* Complains unless the disks are this machine's. */
 bool need_own_disks(struct invocation *call);
 
 /* berth caches --apply and --undo. ROOT may be NULL for the latter. */
-enum exit_code run_cache_change(struct invocation *call, struct survey *survey, const char *root);
+enum exit_code run_cache_change(struct invocation *call, struct cache_setup *setup,
+				const char *root);
 
 #endif

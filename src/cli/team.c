@@ -19,7 +19,7 @@ static const struct option_spec options[] = {
 	{0},
 };
 
-static bool read_figure(struct invocation *call, const char *name,
+static bool read_amount(struct invocation *call, const char *name,
 			bool (*parse)(const char *, int64_t *, struct error *), int64_t *value)
 {
 	struct error err;
@@ -86,9 +86,9 @@ static bool read_options(struct invocation *call, struct team *team)
 	for (size_t i = 0; i < members.count; i++) {
 		words_add_unique(&team->members, &call->arena, members.items[i]);
 	}
-	if (!read_figure(call, "since", date_parse, &team->since_s) ||
-	    !read_figure(call, "budget", team_parse_budget, &team->budget_msu) ||
-	    !read_figure(call, "storage", parse_bytes, &team->storage_bytes) ||
+	if (!read_amount(call, "since", date_parse, &team->since_s) ||
+	    !read_amount(call, "budget", team_parse_budget, &team->budget_msu) ||
+	    !read_amount(call, "storage", parse_bytes, &team->storage_bytes) ||
 	    !check_members(call, members) ||
 	    (option(call, "account") && !check_account(call, option(call, "account")))) {
 		return false;
@@ -273,9 +273,9 @@ static enum exit_code forget(struct invocation *call, struct team_list *teams)
 
 static enum exit_code show(struct invocation *call, const struct team_list *teams)
 {
-	const char *viewer = cluster_facts(call->cluster).viewer->name;
+	const char *user_name = cluster_facts(call->cluster).viewer->name;
 	struct team_list shown =
-		option(call, "all") ? *teams : teams_of(teams, viewer, &call->arena);
+		option(call, "all") ? *teams : teams_of(teams, user_name, &call->arena);
 
 	if (call->operands.count) {
 		shown = only(choose(call, teams));

@@ -11,25 +11,24 @@
 #define NODE_KEYS "feature gpu state queue|partition name"
 enum node_key { KEY_FEATURE, KEY_GPU, KEY_STATE, KEY_QUEUE, KEY_NAME };
 
-struct candidate {
+struct node_match {
 	const struct node *node;
-	/* A value among these is whole, so "a100" leaves out "a100_1g.5gb"; others are half typed.
+	/* A value among these must match exactly: "a100" leaves out "a100_1g.5gb".
 	 */
 	const struct words *whole_names;
 };
 
-static bool name_matches(const struct candidate *candidate, const char *name, const char *value)
+static bool name_matches(const struct node_match *match, const char *name, const char *value)
 {
 	return text_contains_nocase(name, value) &&
 	       (text_equal_nocase(name, value) ||
-		!words_contain_nocase(*candidate->whole_names, value));
+		!words_contain_nocase(*match->whole_names, value));
 }
 
-static bool any_name_matches(const struct candidate *candidate, struct words names,
-			     const char *value)
+static bool any_name_matches(const struct node_match *match, struct words names, const char *value)
 {
 	for (size_t i = 0; i < names.count; i++) {
-		if (name_matches(candidate, names.items[i], value)) {
+		if (name_matches(match, names.items[i], value)) {
 			return true;
 		}
 	}
@@ -50,15 +49,15 @@ static bool has_gpu(const struct node *node, const char *type, bool only_free)
 
 static bool node_has(const void *item, int key, const char *value)
 {
-	const struct candidate *candidate = item;
-	const struct node *node = candidate->node;
+	const struct node_match *match = item;
+	const struct node *node = match->node;
 
 	switch (key) {
 	case KEY_FEATURE:
-		return any_name_matches(candidate, node->kind->features, value);
+		return any_name_matches(match, node->kind->features, value);
 	case KEY_GPU:
 		for (size_t i = 0; i < node->kind->gpu_count; i++) {
-			if (name_matches(candidate, node->kind->gpus[i].type, value)) {
+			if (name_matches(match, node->kind->gpus[i].type, value)) {
 				return true;
 			}
 		}
@@ -68,9 +67,9 @@ static bool node_has(const void *item, int key, const char *value)
 			       ? node_free_cpus(node) > 0
 			       : text_after(node_state_name(node->state), value) != NULL;
 	case KEY_QUEUE:
-		return any_name_matches(candidate, node->kind->queues, value);
+		return any_name_matches(match, node->kind->queues, value);
 	case KEY_NAME:
-		return name_matches(candidate, node->name, value);
+		return name_matches(match, node->name, value);
 	default:
 		return node_has(item, KEY_FEATURE, value) || node_has(item, KEY_GPU, value) ||
 		       node_has(item, KEY_NAME, value) ||
@@ -108,32 +107,33 @@ static bool is_chosen(const struct node *node, const struct node_choice *choice)
 	       (!choice->only_free || node_free_cpus(node) > 0);
 }
 
-static void add_share(struct share *share, int64_t free, int64_t total)
+static void add_availability(struct availability *share, int64_t free, int64_t total)
 {
 	share->free = amount_add(share->free, free);
 	share->total = amount_add(share->total, total);
 }
 
-void pool_add(struct pool *pool, const struct node *node, struct arena *arena)
+void node_group_add(struct pool *group, const struct node *node, struct arena *arena)
 {
 	const struct node_kind *kind = node->kind;
 
-	*ARENA_PUSH(arena, pool->nodes, pool->count) = node;
-	pool->states[node->state]++;
-	pool->has_threads = pool->has_threads || kind->cpus > kind->cores;
-	add_share(&pool->cpus, node_free_cpus(node), kind->cpus);
-	add_share(&pool->mem_bytes, node_free_mem_bytes(node), kind->mem_bytes);
+	*ARENA_PUSH(arena, group->nodes, group->count) = node;
+	group->states[node->state]++;
+	group->has_threads = group->has_threads || kind->cpus > kind->cores;
+	add_availability(&group->cpus, node_free_cpus(node), kind->cpus);
+	add_availability(&group->mem_bytes, node_free_mem_bytes(node), kind->mem_bytes);
 	for (size_t i = 0; i < kind->gpu_count; i++) {
 		size_t at = 0;
 
-		while (at < pool->gpu_count &&
-		       !text_equal(pool->gpus[at].type, kind->gpus[i].type)) {
+		while (at < group->gpu_count &&
+		       !text_equal(group->gpus[at].type, kind->gpus[i].type)) {
 			at++;
 		}
-		if (at == pool->gpu_count) {
-			ARENA_PUSH(arena, pool->gpus, pool->gpu_count)->type = kind->gpus[i].type;
+		if (at == group->gpu_count) {
+			ARENA_PUSH(arena, group->gpus, group->gpu_count)->type = kind->gpus[i].type;
 		}
-		add_share(&pool->gpus[at].share, node_free_gpus(node, i), kind->gpus[i].count);
+		add_availability(&group->gpus[at].share, node_free_gpus(node, i),
+				 kind->gpus[i].count);
 	}
 }
 
@@ -143,33 +143,32 @@ struct pool pool_choose(const struct inventory *inventory, const struct node_cho
 	struct filter filter = filter_parse(arena, choice->filter, NODE_KEYS);
 	struct words whole_names =
 		filter.count ? find_whole_names(inventory, arena) : (struct words){0};
-	struct pool pool = {.error_text = filter.error_text};
+	struct pool group = {.error_text = filter.error_text};
 
 	for (size_t i = 0; i < inventory->node_count; i++) {
-		struct candidate candidate = {inventory->nodes[i], &whole_names};
+		struct node_match match = {inventory->nodes[i], &whole_names};
 
-		if (is_chosen(candidate.node, choice) &&
-		    filter_matches(&filter, &candidate, node_has)) {
-			pool_add(&pool, candidate.node, arena);
+		if (is_chosen(match.node, choice) && filter_matches(&filter, &match, node_has)) {
+			node_group_add(&group, match.node, arena);
 		}
 	}
-	return pool;
+	return group;
 }
 
-bool pool_load_is_known(const struct pool *pool)
+bool node_group_load_is_known(const struct pool *group)
 {
-	return !pool->count || pool->states[NODE_UNKNOWN] < (int64_t)pool->count;
+	return !group->count || group->states[NODE_UNKNOWN] < (int64_t)group->count;
 }
 
-struct words pool_features(const struct pool *pool, struct arena *arena)
+struct words node_group_features(const struct pool *group, struct arena *arena)
 {
 	struct words features = {0};
 
-	for (size_t i = 0; i < pool->count; i++) {
-		const struct node_kind *kind = pool->nodes[i]->kind;
+	for (size_t i = 0; i < group->count; i++) {
+		const struct node_kind *kind = group->nodes[i]->kind;
 
 		for (size_t j = 0;
-		     (i == 0 || kind != pool->nodes[i - 1]->kind) && j < kind->features.count;
+		     (i == 0 || kind != group->nodes[i - 1]->kind) && j < kind->features.count;
 		     j++) {
 			words_add_unique(&features, arena, kind->features.items[j]);
 		}
@@ -177,25 +176,25 @@ struct words pool_features(const struct pool *pool, struct arena *arena)
 	return features;
 }
 
-const char *pool_hosts(const struct pool *pool, struct arena *arena)
+const char *node_group_hosts(const struct pool *group, struct arena *arena)
 {
 	struct words names = {0};
 
-	for (size_t i = 0; i < pool->count; i++) {
-		if (pool->nodes[i]->name) {
-			words_add(&names, arena, pool->nodes[i]->name);
+	for (size_t i = 0; i < group->count; i++) {
+		if (group->nodes[i]->name) {
+			words_add(&names, arena, group->nodes[i]->name);
 		}
 	}
 	return hostlist_fold(arena, names);
 }
 
-const char *pool_cpu_word(const struct pool *pool)
+const char *node_group_cpu_word(const struct pool *group)
 {
-	return pool->has_threads ? "CPUs" : "cores";
+	return group->has_threads ? "CPUs" : "cores";
 }
 
-/* Like nodes often differ by a few MiB of memory, or in their queues. */
-static const char *likeness(const struct node_kind *kind, struct arena *arena)
+/* Nodes of one kind often differ by a few MiB of memory, or in their queues. */
+static const char *kind_key(const struct node_kind *kind, struct arena *arena)
 {
 	struct buf key = {0};
 
@@ -209,18 +208,18 @@ static const char *likeness(const struct node_kind *kind, struct arena *arena)
 	return buf_finish(&key, arena);
 }
 
-struct pool_list pool_kinds(const struct pool *pool, struct arena *arena)
+struct node_groups node_group_kinds(const struct pool *group, struct arena *arena)
 {
-	struct pool_list kinds = {0};
+	struct node_groups kinds = {0};
 	struct map seen = {0};
 	size_t at = 0;
 
-	for (size_t i = 0; i < pool->count; i++) {
-		const struct node *node = pool->nodes[i];
+	for (size_t i = 0; i < group->count; i++) {
+		const struct node *node = group->nodes[i];
 
-		if (i == 0 || node->kind != pool->nodes[i - 1]->kind) {
+		if (i == 0 || node->kind != group->nodes[i - 1]->kind) {
 			struct map_entry *entry =
-				map_enter(&seen, arena, likeness(node->kind, arena));
+				map_enter(&seen, arena, kind_key(node->kind, arena));
 
 			if (!entry->value) {
 				entry->value = arena_copy(arena, &kinds.count, sizeof kinds.count);
@@ -229,7 +228,7 @@ struct pool_list pool_kinds(const struct pool *pool, struct arena *arena)
 			at = *(const size_t *)entry->value;
 		}
 		if (at < kinds.count) {
-			pool_add(&kinds.items[at], node, arena);
+			node_group_add(&kinds.items[at], node, arena);
 		}
 	}
 	return kinds;
@@ -237,7 +236,7 @@ struct pool_list pool_kinds(const struct pool *pool, struct arena *arena)
 
 static int queue_rank(const struct queue_row *row)
 {
-	return row->terms.access == ACCESS_CLOSED ? 2 : !row->queue->is_default;
+	return row->effective.access == ACCESS_CLOSED ? 2 : !row->queue->is_default;
 }
 
 static void add_queue(struct queue_rows *rows, struct queue_row row, struct arena *arena)
@@ -269,20 +268,20 @@ struct queue_rows queues_choose(const struct cluster *cluster, const struct node
 					words_contain(all.nodes[j]->kind->queues, row.queue->name);
 			}
 			if (belongs) {
-				pool_add(&row.pool, all.nodes[j], arena);
+				node_group_add(&row.group, all.nodes[j], arena);
 			}
 		}
 		row.nodes_known = facts.inventory &&
-				  (row.pool.count || cluster_mode(cluster) != CLUSTER_OFFLINE);
-		if (row.pool.count || !narrowed) {
-			row.terms = cluster_adapter(cluster)->rules->queue_access(&facts, row.queue,
-										  arena);
+				  (row.group.count || cluster_mode(cluster) != CLUSTER_OFFLINE);
+		if (row.group.count || !narrowed) {
+			row.effective = cluster_adapter(cluster)->rules->queue_access(
+				&facts, row.queue, arena);
 			add_queue(&rows, row, arena);
 		}
 	}
 	if (with_all && all.count) {
 		*ARENA_PUSH(arena, rows.items, rows.count) =
-			(struct queue_row){.pool = all, .nodes_known = true};
+			(struct queue_row){.group = all, .nodes_known = true};
 	}
 	return rows;
 }
@@ -292,7 +291,7 @@ static bool kind_is_open(const struct queue_rows *rows, const struct node_kind *
 	for (size_t i = 0; i + 1 < rows->count; i++) {
 		const struct queue_row *row = &rows->items[i];
 
-		if (row->terms.access != ACCESS_CLOSED &&
+		if (row->effective.access != ACCESS_CLOSED &&
 		    words_contain(kind->queues, row->queue->name)) {
 			return true;
 		}
@@ -300,20 +299,20 @@ static bool kind_is_open(const struct queue_rows *rows, const struct node_kind *
 	return rows->count == 1; /* a cluster with no queues */
 }
 
-struct pool queues_open_pool(const struct queue_rows *rows, struct arena *arena)
+struct pool queues_open_nodes(const struct queue_rows *rows, struct arena *arena)
 {
 	const struct queue_row *all = rows->count ? &rows->items[rows->count - 1] : NULL;
 	struct pool open = {0};
 	bool is_open = false;
 
-	for (size_t i = 0; all && !all->queue && i < all->pool.count; i++) {
-		const struct node *node = all->pool.nodes[i];
+	for (size_t i = 0; all && !all->queue && i < all->group.count; i++) {
+		const struct node *node = all->group.nodes[i];
 
-		if (i == 0 || node->kind != all->pool.nodes[i - 1]->kind) {
+		if (i == 0 || node->kind != all->group.nodes[i - 1]->kind) {
 			is_open = kind_is_open(rows, node->kind);
 		}
 		if (is_open) {
-			pool_add(&open, node, arena);
+			node_group_add(&open, node, arena);
 		}
 	}
 	return open;

@@ -13,13 +13,13 @@ struct node_choice {
 	const char *filter;    /* as typed */
 };
 
-struct share {
+struct availability {
 	int64_t free, total;
 };
 
 struct gpu_share {
 	const char *type; /* NULL where the site gives none */
-	struct share share;
+	struct availability share;
 };
 
 /* Some nodes, in the scheduler's order, and their sum. */
@@ -27,7 +27,7 @@ struct pool {
 	const struct node **nodes;
 	size_t count;
 	int64_t states[NODE_STATE_COUNT];
-	struct share cpus, mem_bytes;
+	struct availability cpus, mem_bytes;
 	struct gpu_share *gpus;
 	size_t gpu_count;
 	bool has_threads;	/* its CPUs are not all whole cores */
@@ -36,28 +36,28 @@ struct pool {
 
 struct pool pool_choose(const struct inventory *inventory, const struct node_choice *choice,
 			struct arena *arena);
-void pool_add(struct pool *pool, const struct node *node, struct arena *arena);
-/* False where no node's state is told, as offline. */
-bool pool_load_is_known(const struct pool *pool);
-struct words pool_features(const struct pool *pool, struct arena *arena);
-const char *pool_hosts(const struct pool *pool, struct arena *arena);
+void node_group_add(struct pool *group, const struct node *node, struct arena *arena);
+/* False where no node's state is known, as offline. */
+bool node_group_load_is_known(const struct pool *group);
+struct words node_group_features(const struct pool *group, struct arena *arena);
+const char *node_group_hosts(const struct pool *group, struct arena *arena);
 /* "cores", or "CPUs" where the scheduler counts threads. */
-const char *pool_cpu_word(const struct pool *pool);
+const char *node_group_cpu_word(const struct pool *group);
 /* "a100 5/18, h100 3/8". */
-void pool_describe_gpus(const struct pool *pool, struct buf *out);
+void node_group_describe_gpus(const struct pool *group, struct buf *out);
 
-struct pool_list {
+struct node_groups {
 	struct pool *items;
 	size_t count;
 };
 
-/* Splits POOL into nodes that a user would call alike. */
-struct pool_list pool_kinds(const struct pool *pool, struct arena *arena);
+/* Splits GROUP by hardware and features. */
+struct node_groups node_group_kinds(const struct pool *group, struct arena *arena);
 
 struct queue_row {
 	const struct queue *queue; /* NULL for the row of all nodes */
-	struct queue_access terms;
-	struct pool pool;
+	struct queue_access effective;
+	struct pool group;
 	bool nodes_known; /* a site need not publish which nodes a queue has */
 };
 
@@ -73,14 +73,14 @@ struct queue_rows {
  */
 struct queue_rows queues_choose(const struct cluster *cluster, const struct node_choice *choice,
 				bool with_all, struct arena *arena);
-/* The nodes that are in any queue not closed to the viewer. ROWS must have the row of all. */
-struct pool queues_open_pool(const struct queue_rows *rows, struct arena *arena);
+/* The nodes that are in any queue not closed to the user. ROWS must have the row of all. */
+struct pool queues_open_nodes(const struct queue_rows *rows, struct arena *arena);
 
 struct table queues_table(const struct queue_rows *rows);
-struct table kinds_table(const struct pool_list *kinds);
-struct table nodes_table(const struct pool *pool);
+struct table kinds_table(const struct node_groups *kinds);
+struct table nodes_table(const struct pool *group);
 enum tone node_tone(enum node_state state);
 /* "1,204/2,816". */
-struct label share_format(struct share share, struct label (*format)(int64_t));
+struct label availability_format(struct availability share, struct label (*format)(int64_t));
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-struct label share_format(struct share share, struct label (*format)(int64_t))
+struct label availability_format(struct availability share, struct label (*format)(int64_t))
 {
 	return label_printf("%s/%s", format(share.free).text, format(share.total).text);
 }
@@ -19,17 +19,18 @@ enum tone node_tone(enum node_state state)
 	return tones[state];
 }
 
-/* Where no load is told, as offline, what there is stands alone. */
-static struct label pool_share(const struct pool *pool, struct share share,
-			       struct label (*format)(int64_t))
+/* Where the load is unknown, as offline, only the total is shown. */
+static struct label format_available(const struct pool *group, struct availability share,
+				     struct label (*format)(int64_t))
 {
-	return pool_load_is_known(pool) ? share_format(share, format) : format(share.total);
+	return node_group_load_is_known(group) ? availability_format(share, format)
+					       : format(share.total);
 }
 
-/* And the titles then lose their "FREE". COPY is where such titles are kept. */
-static struct table fit_titles(struct table table, const struct pool *pool, struct column *copy)
+/* Where the load is unknown, the titles lose "FREE". COPY holds the changed columns. */
+static struct table fit_titles(struct table table, const struct pool *group, struct column *copy)
 {
-	if (!pool || pool_load_is_known(pool)) {
+	if (!group || node_group_load_is_known(group)) {
 		return table;
 	}
 	for (size_t i = 0; i < table.column_count; i++) {
@@ -41,11 +42,11 @@ static struct table fit_titles(struct table table, const struct pool *pool, stru
 	return table;
 }
 
-void pool_describe_gpus(const struct pool *pool, struct buf *out)
+void node_group_describe_gpus(const struct pool *group, struct buf *out)
 {
-	for (size_t i = 0; i < pool->gpu_count; i++) {
-		buf_printf(out, "%s%s %s", i ? ", " : "", text_or(pool->gpus[i].type, "gpu"),
-			   pool_share(pool, pool->gpus[i].share, format_count).text);
+	for (size_t i = 0; i < group->gpu_count; i++) {
+		buf_printf(out, "%s%s %s", i ? ", " : "", text_or(group->gpus[i].type, "gpu"),
+			   format_available(group, group->gpus[i].share, format_count).text);
 	}
 }
 
@@ -60,39 +61,40 @@ static void add_note(struct buf *out, const char *note)
 /* What sets a queue apart, as "default; whole nodes" or "closed: only for account biology". */
 static void queue_describe(const struct queue_row *row, struct buf *out)
 {
-	const struct queue_access *terms = &row->terms;
+	const struct queue_access *effective = &row->effective;
 
 	if (!row->queue) {
 		return;
 	}
-	if (terms->access == ACCESS_CLOSED) {
-		buf_printf(out, "closed: %s", text_or(terms->why, "not for you"));
+	if (effective->access == ACCESS_CLOSED) {
+		buf_printf(out, "closed: %s", text_or(effective->why, "not for you"));
 		return;
 	}
 	add_note(out, row->queue->is_default ? "default" : NULL);
-	add_note(out, terms->whole_nodes ? "whole nodes" : NULL);
-	add_note(out, terms->preemption != PREEMPT_NEVER ? "preemptible" : NULL);
-	add_note(out, text_or(row->queue->access,
-			      terms->access == ACCESS_UNKNOWN ? "access unknown" : terms->why));
+	add_note(out, effective->whole_nodes ? "whole nodes" : NULL);
+	add_note(out, effective->preemption != PREEMPT_NEVER ? "preemptible" : NULL);
+	add_note(out,
+		 text_or(row->queue->access,
+			 effective->access == ACCESS_UNKNOWN ? "access unknown" : effective->why));
 	add_note(out, out->length ? NULL : "shared");
 }
 
 /* The columns that the three tables have in common are numbered alike in each. */
 enum sum_column { SUM_NODES, SUM_CPUS, SUM_GAUGE, SUM_MEMORY, SUM_GPUS };
 
-static void fill_sum(const struct pool *pool, enum sum_column column, struct cell *cell)
+static void fill_sum(const struct pool *group, enum sum_column column, struct cell *cell)
 {
 	if (column == SUM_NODES) {
-		buf_add(&cell->text, format_count((int64_t)pool->count).text);
+		buf_add(&cell->text, format_count((int64_t)group->count).text);
 	} else if (column == SUM_CPUS) {
-		buf_add(&cell->text, pool_share(pool, pool->cpus, format_count).text);
+		buf_add(&cell->text, format_available(group, group->cpus, format_count).text);
 	} else if (column == SUM_GAUGE) {
-		cell->fraction = amount_fraction(pool->cpus.free, pool->cpus.total);
+		cell->fraction = amount_fraction(group->cpus.free, group->cpus.total);
 		cell->tone = TONE_GOOD;
 	} else if (column == SUM_MEMORY) {
-		buf_add(&cell->text, pool_share(pool, pool->mem_bytes, format_bytes).text);
+		buf_add(&cell->text, format_available(group, group->mem_bytes, format_bytes).text);
 	} else {
-		pool_describe_gpus(pool, &cell->text);
+		node_group_describe_gpus(group, &cell->text);
 	}
 }
 
@@ -119,17 +121,17 @@ static void fill_queue(const void *context, size_t index, size_t column, struct 
 		cell->tone = row->queue ? TONE_STRONG : TONE_MUTED;
 	} else if (column == QUEUE_TIME) {
 		buf_add(&cell->text,
-			row->queue ? limit_format(row->terms.max_wall_s, format_duration).text
+			row->queue ? limit_format(row->effective.max_wall_s, format_duration).text
 				   : "");
 	} else if (column == QUEUE_NOTES) {
 		queue_describe(row, &cell->text);
 		cell->tone = TONE_MUTED;
 	} else if (row->nodes_known) {
-		fill_sum(&row->pool, (enum sum_column)(column - QUEUE_SUM), cell);
+		fill_sum(&row->group, (enum sum_column)(column - QUEUE_SUM), cell);
 	} else if (column != QUEUE_SUM + SUM_GAUGE) {
 		buf_add(&cell->text, "?");
 	}
-	if (row->terms.access == ACCESS_CLOSED) {
+	if (row->effective.access == ACCESS_CLOSED) {
 		cell->tone = TONE_MUTED;
 	}
 }
@@ -140,7 +142,7 @@ struct table queues_table(const struct queue_rows *rows)
 
 	return fit_titles((struct table){queue_columns, COUNT_OF(queue_columns), rows->count,
 					 fill_queue, rows},
-			  rows->count ? &rows->items[0].pool : NULL, copy);
+			  rows->count ? &rows->items[0].group : NULL, copy);
 }
 
 static void add_words(struct buf *out, struct words words)
@@ -164,24 +166,24 @@ static const struct column kind_columns[] = {
 
 static void fill_kind(const void *context, size_t index, size_t column, struct cell *cell)
 {
-	const struct pool *pool = &((const struct pool_list *)context)->items[index];
-	const struct node_kind *kind = pool->nodes[0]->kind;
+	const struct pool *group = &((const struct node_groups *)context)->items[index];
+	const struct node_kind *kind = group->nodes[0]->kind;
 
 	if (column == KIND_SHAPE && !known(kind->cpus) && !known(kind->mem_bytes)) {
 		buf_add(&cell->text, "not published");
 		cell->tone = TONE_MUTED;
 	} else if (column == KIND_SHAPE) {
 		buf_printf(&cell->text, "%s %s, %s", format_count(kind->cpus).text,
-			   pool_cpu_word(pool), format_bytes(kind->mem_bytes).text);
+			   node_group_cpu_word(group), format_bytes(kind->mem_bytes).text);
 	} else if (column == KIND_FEATURES) {
 		add_words(&cell->text, kind->features);
 		cell->tone = TONE_MUTED;
 	} else {
-		fill_sum(pool, (enum sum_column)(column - KIND_SUM), cell);
+		fill_sum(group, (enum sum_column)(column - KIND_SUM), cell);
 	}
 }
 
-struct table kinds_table(const struct pool_list *kinds)
+struct table kinds_table(const struct node_groups *kinds)
 {
 	static struct column copy[COUNT_OF(kind_columns)];
 
@@ -229,17 +231,17 @@ static void fill_node(const void *context, size_t index, size_t column, struct c
 			  column == NODE_QUEUES ? node->kind->queues : node->kind->features);
 		cell->tone = TONE_MUTED;
 	} else {
-		pool_add(&one, node, &arena);
+		node_group_add(&one, node, &arena);
 		fill_sum(&one, (enum sum_column)(column - NODE_CPUS + SUM_CPUS), cell);
 		arena_fini(&arena);
 	}
 }
 
-struct table nodes_table(const struct pool *pool)
+struct table nodes_table(const struct pool *group)
 {
 	static struct column copy[COUNT_OF(node_columns)];
 
-	return fit_titles(
-		(struct table){node_columns, COUNT_OF(node_columns), pool->count, fill_node, pool},
-		pool, copy);
+	return fit_titles((struct table){node_columns, COUNT_OF(node_columns), group->count,
+					 fill_node, group},
+			  group, copy);
 }

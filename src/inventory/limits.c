@@ -4,15 +4,15 @@
 
 #include <stdlib.h>
 
-static struct limit_row *enter_row(struct limit_rows *rows, const struct tres_limit *bound,
+static struct limit_row *enter_row(struct limit_rows *rows, const struct tres_limit *limit,
 				   int64_t in_use, struct arena *arena)
 {
 	for (size_t i = 0; i < rows->count; i++) {
 		struct limit_row *row = &rows->items[i];
 
-		if (row->bound.scope == bound->scope && row->bound.value == bound->value &&
-		    text_equal(row->bound.resource, bound->resource) &&
-		    text_equal(row->bound.source, bound->source)) {
+		if (row->limit.scope == limit->scope && row->limit.value == limit->value &&
+		    text_equal(row->limit.resource, limit->resource) &&
+		    text_equal(row->limit.source, limit->source)) {
 			row->in_use = max64(row->in_use, in_use);
 			return row;
 		}
@@ -20,20 +20,20 @@ static struct limit_row *enter_row(struct limit_rows *rows, const struct tres_li
 	struct limit_row *row = ARENA_PUSH(arena, rows->items, rows->count);
 
 	*row = (struct limit_row){
-		.bound = *bound, .subject = tres_limit_subject(arena, bound), .in_use = in_use};
+		.limit = *limit, .subject = tres_limit_subject(arena, limit), .in_use = in_use};
 	return row;
 }
 
-static void add_route(struct limit_rows *rows, const struct rules *rules, const struct facts *facts,
-		      const struct queue *queue, const struct account_qos *route,
-		      struct arena *arena)
+static void add_limits(struct limit_rows *rows, const struct rules *rules,
+		       const struct facts *facts, const struct queue *queue,
+		       const struct account_qos *account_qos, struct arena *arena)
 {
-	struct tres_limits bounds = rules->limits(facts, queue, route, arena);
+	struct tres_limits limits = rules->limits(facts, queue, account_qos, arena);
 
-	for (size_t i = 0; i < bounds.count; i++) {
-		const struct tres_limit *bound = &bounds.items[i];
-		struct limit_row *row =
-			enter_row(rows, bound, rules->in_use(facts, queue, route, bound), arena);
+	for (size_t i = 0; i < limits.count; i++) {
+		const struct tres_limit *limit = &limits.items[i];
+		struct limit_row *row = enter_row(
+			rows, limit, rules->in_use(facts, queue, account_qos, limit), arena);
 
 		words_add_unique(&row->queues, arena, queue->name);
 	}
@@ -41,8 +41,8 @@ static void add_route(struct limit_rows *rows, const struct rules *rules, const 
 
 static int compare_rows(const void *left, const void *right)
 {
-	const struct tres_limit *a = &((const struct limit_row *)left)->bound;
-	const struct tres_limit *b = &((const struct limit_row *)right)->bound;
+	const struct tres_limit *a = &((const struct limit_row *)left)->limit;
+	const struct tres_limit *b = &((const struct limit_row *)right)->limit;
 	int order = text_compare_natural(a->source, b->source);
 
 	if (!order) {
@@ -68,15 +68,16 @@ struct limit_rows limits_choose(const struct cluster *cluster, const char *queue
 		if (queue && !text_equal(each->name, queue)) {
 			continue;
 		}
-		struct queue_access terms = rules->queue_access(&facts, each, arena);
+		struct queue_access effective = rules->queue_access(&facts, each, arena);
 
-		open_queues += terms.access != ACCESS_CLOSED;
-		for (size_t j = 0; terms.access != ACCESS_CLOSED && j < terms.route_count; j++) {
-			const struct account_qos *route = &terms.routes[j];
+		open_queues += effective.access != ACCESS_CLOSED;
+		for (size_t j = 0; effective.access != ACCESS_CLOSED && j < effective.route_count;
+		     j++) {
+			const struct account_qos *account_qos = &effective.routes[j];
 
-			if ((!account || text_equal_nocase(route->account, account)) &&
-			    (!qos || text_equal_nocase(route->qos, qos))) {
-				add_route(&rows, rules, &facts, each, route, arena);
+			if ((!account || text_equal_nocase(account_qos->account, account)) &&
+			    (!qos || text_equal_nocase(account_qos->qos, qos))) {
+				add_limits(&rows, rules, &facts, each, account_qos, arena);
 			}
 		}
 	}
@@ -106,18 +107,18 @@ static const struct column columns[COLUMN_COUNT] = {
 static void fill(const void *context, size_t index, size_t column, struct cell *cell)
 {
 	const struct limit_row *row = &((const struct limit_rows *)context)->items[index];
-	enum scope scope = row->bound.scope;
+	enum scope scope = row->limit.scope;
 	bool per_job = scope <= SCOPE_NODE || scope == SCOPE_JOB_MINUTES;
 
 	if (column == SOURCE) {
-		buf_add(&cell->text, text_or(row->bound.source, "?"));
+		buf_add(&cell->text, text_or(row->limit.source, "?"));
 	} else if (column == SUBJECT) {
 		buf_add(&cell->text, row->subject);
 	} else if (column == VALUE) {
-		buf_add(&cell->text, tres_limit_format(&row->bound, row->bound.value).text);
+		buf_add(&cell->text, tres_limit_format(&row->limit, row->limit.value).text);
 	} else if (column == IN_USE && !per_job) {
-		buf_add(&cell->text, tres_limit_format(&row->bound, row->in_use).text);
-		cell->tone = row->in_use >= row->bound.value ? TONE_WARNING : TONE_PLAIN;
+		buf_add(&cell->text, tres_limit_format(&row->limit, row->in_use).text);
+		cell->tone = row->in_use >= row->limit.value ? TONE_WARNING : TONE_PLAIN;
 	} else if (column == WHERE) {
 		buf_add(&cell->text, row->where);
 		cell->tone = TONE_MUTED;

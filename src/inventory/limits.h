@@ -1,4 +1,4 @@
-/* The limits that bind the viewer, each listed once with where it does. */
+/* The limits that apply to the user, each listed once with its queues. */
 #ifndef BERTH_INVENTORY_LIMITS_H
 #define BERTH_INVENTORY_LIMITS_H
 
@@ -6,7 +6,7 @@
 #include "session/cluster.h"
 
 struct limit_row {
-	struct tres_limit bound;
+	struct tres_limit limit;
 	const char *subject; /* as "CPUs per user" */
 	int64_t in_use;
 	struct words queues;

@@ -1,7 +1,7 @@
 #include "quota/probe_command.h"
 
 /* With IFS empty, an unquoted word has its wildcards filled in and is not split. */
-const char probe_stand_in[] =
+const char probe_shell_script[] =
 	"shift; IFS=; path=\n"
 	"for pattern; do\n"
 	"  for each in \"$pattern\" $pattern; do\n"

@@ -14,6 +14,6 @@
 #define PROBE_PROCESSES "processes"   /* see storage/processes.h */
 
 /* PROBE_FILESYSTEM as a script of sh, for a machine that has no berth. */
-extern const char probe_stand_in[];
+extern const char probe_shell_script[];
 
 #endif

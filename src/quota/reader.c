@@ -14,7 +14,7 @@ enum { DEADLINE_MS = 8000, SITE_DEADLINE_MS = 10000, URL_DEADLINE_MS = 30000, MA
 /* From here on, the filesystem may stop a write before any quota does. */
 static const double filesystem_full = 0.98;
 
-struct inquiry {
+struct quota_state {
 	struct map facts;	  /* what the probe found, by key */
 	struct quota filesystem;  /* its own figures */
 	enum quota_source source; /* whose tool is being asked */
@@ -27,14 +27,14 @@ struct inquiry {
 
 static const char *fact(const struct query *query, const char *key)
 {
-	return map_find(&((const struct inquiry *)query->state)->facts, key);
+	return map_find(&((const struct quota_state *)query->state)->facts, key);
 }
 
 static void set_fact(struct query *query, const char *key, const char *value)
 {
-	struct inquiry *inquiry = query->state;
+	struct quota_state *state = query->state;
 
-	map_enter(&inquiry->facts, &query->scratch, key)->value =
+	map_enter(&state->facts, &query->scratch, key)->value =
 		arena_strdup(&query->snapshot->arena, value);
 }
 
@@ -55,20 +55,20 @@ static bool is_elsewhere(const struct quota *quota, const struct quota *whole)
 /* Makes the snapshot say what is known so far. */
 static void publish(struct query *query)
 {
-	const struct inquiry *inquiry = query->state;
+	const struct quota_state *state = query->state;
 	struct arena *arena = &query->snapshot->arena;
-	const struct quota *whole = &inquiry->filesystem;
+	const struct quota *whole = &state->filesystem;
 	struct quota *out = &query->snapshot->quota;
 	bool crowded = meter_fraction(quota_headline(whole)) >= filesystem_full &&
 		       !has_own_report(query->place);
 
 	*out = *whole;
-	for (size_t i = inquiry->count; i-- > 0;) {
-		const struct quota *next = i + 1 < inquiry->count || crowded
+	for (size_t i = state->count; i-- > 0;) {
+		const struct quota *next = i + 1 < state->count || crowded
 						   ? arena_copy(arena, out, sizeof *out)
 						   : NULL;
 
-		*out = inquiry->quotas[i];
+		*out = state->quotas[i];
 		out->next = next;
 		out->path =
 			text_or(whole->path,
@@ -89,7 +89,7 @@ static bool plan_probe(struct query *query, struct step *step)
 	for (size_t i = 0; i < query->place->paths.count; i++) {
 		words_add(&step->argv, &query->scratch, query->place->paths.items[i]);
 	}
-	step->stand_in = probe_stand_in;
+	step->stand_in = probe_shell_script;
 	step->deadline_ms = DEADLINE_MS;
 	return true;
 }
@@ -103,40 +103,40 @@ static bool record_probe(struct query *query, char *text)
 }
 
 /* "SIZE USED AVAILABLE". */
-static struct quota_usage read_whole_meter(const char *text)
+static struct quota_usage read_filesystem_usage(const char *text)
 {
-	struct quota_usage meter = METER_UNKNOWN;
+	struct quota_usage usage = METER_UNKNOWN;
 
-	meter.size = figure_scan(&text, BINARY);
-	meter.used = figure_scan(&text, BINARY);
-	meter.hard = limit_of(amount_add(meter.used, figure_scan(&text, BINARY)), "the filesystem");
-	return meter;
+	usage.size = quota_scan_amount(&text, BINARY);
+	usage.used = quota_scan_amount(&text, BINARY);
+	usage.hard = limit_of(amount_add(usage.used, quota_scan_amount(&text, BINARY)),
+			      "the filesystem");
+	return usage;
 }
 
 static enum outcome finish_probe(struct query *query, const struct step_end *end, struct error *err)
 {
-	struct inquiry *inquiry = query->state;
+	struct quota_state *state = query->state;
 	struct step_end named = *end;
 
-	inquiry->filesystem = (struct quota){
+	state->filesystem = (struct quota){
 		.basis = fact(query, "path") ? QUOTA_FILESYSTEM : QUOTA_ABSENT,
 		.path = fact(query, "path"),
 		.real_path = fact(query, "real"),
 		.mount = fact(query, "mount"),
 		.filesystem_type = fact(query, "type"),
-		.bytes = read_whole_meter(text_or(fact(query, "bytes"), "")),
-		.files = read_whole_meter(text_or(fact(query, "files"), "")),
+		.bytes = read_filesystem_usage(text_or(fact(query, "bytes"), "")),
+		.files = read_filesystem_usage(text_or(fact(query, "files"), "")),
 	};
-	inquiry->source = query->place->source;
-	if (!quota_tools[inquiry->source].own) {
-		inquiry->source = source_for(&query->scratch, fact(query, "type"),
-					     text_or(fact(query, "device"), ""));
+	state->source = query->place->source;
+	if (!quota_tools[state->source].own) {
+		state->source = quota_source_for(&query->scratch, fact(query, "type"),
+						 text_or(fact(query, "device"), ""));
 	}
-	if (inquiry->source == FROM_GPFS &&
-	    text_after(text_or(fact(query, "device"), ""), "/dev/")) {
+	if (state->source == FROM_GPFS && text_after(text_or(fact(query, "device"), ""), "/dev/")) {
 		set_fact(query, "device", text_after(fact(query, "device"), "/dev/"));
 	}
-	inquiry->settled = !fact(query, "path") || query->place->source == FROM_STATVFS;
+	state->settled = !fact(query, "path") || query->place->source == FROM_STATVFS;
 	set_fact(query, "user", query->viewer->name);
 	set_fact(query, "gpfs", text_or(fact(query, "gpfs"), ""));
 	publish(query);
@@ -151,9 +151,9 @@ static enum outcome finish_probe(struct query *query, const struct step_end *end
 
 static bool record_line(struct query *query, char *text)
 {
-	struct inquiry *inquiry = query->state;
+	struct quota_state *state = query->state;
 
-	words_add(&inquiry->lines, &query->scratch,
+	words_add(&state->lines, &query->scratch,
 		  arena_strdup(&query->scratch, text_or(text_after(text, "\xef\xbb\xbf"), text)));
 	return true;
 }
@@ -161,7 +161,7 @@ static bool record_line(struct query *query, char *text)
 /* False if the command needs a fact that is not known. */
 static bool plan_command(struct query *query, struct step *step, const char *command)
 {
-	struct inquiry *inquiry = query->state;
+	struct quota_state *state = query->state;
 	struct words words = words_split(&query->scratch, command, " ");
 	bool complete = words.count > 0;
 
@@ -177,31 +177,31 @@ static bool plan_command(struct query *query, struct step *step, const char *com
 		}
 		words_add(&step->argv, &query->scratch, buf_finish(&word, &query->scratch));
 	}
-	inquiry->lines = (struct words){0};
+	state->lines = (struct words){0};
 	step->deadline_ms = DEADLINE_MS;
 	step->keeps_last_record = true;
 	return complete;
 }
 
-/* A row for another of GPFS's filesets, or one that says nothing of the viewer. */
-static bool is_beside_the_point(const struct query *query, const struct quota *quota)
+/* A row for another of GPFS's filesets, or one that says nothing of the user. */
+static bool is_irrelevant(const struct query *query, const struct quota *quota)
 {
-	const struct inquiry *inquiry = query->state;
+	const struct quota_state *state = query->state;
 	const char *fileset = strchr(text_or(quota->volume, ""), ':');
 
-	if (inquiry->source == FROM_GPFS && fileset && fact(query, "project") &&
+	if (state->source == FROM_GPFS && fileset && fact(query, "project") &&
 	    quota->basis != QUOTA_PROJECT && !text_equal(fileset + 1, fact(query, "project"))) {
 		return true;
 	}
 	return !quota_has_limit(quota) && quota->basis != QUOTA_USER &&
-	       (quota->basis != QUOTA_DIRECTORY || inquiry->count);
+	       (quota->basis != QUOTA_DIRECTORY || state->count);
 }
 
-/* Where the site's tool told a quota's space, the filesystem's may add its files. */
-static bool complete_earlier(struct inquiry *inquiry, const struct quota *quota)
+/* Where the site's tool gave only the space, the filesystem's tool may add the files. */
+static bool complete_earlier(struct quota_state *state, const struct quota *quota)
 {
-	for (size_t i = 0; i < inquiry->count; i++) {
-		struct quota *earlier = &inquiry->quotas[i];
+	for (size_t i = 0; i < state->count; i++) {
+		struct quota *earlier = &state->quotas[i];
 
 		if (!earlier->volume && quota->owner && earlier->basis == quota->basis &&
 		    text_equal(earlier->owner, quota->owner) && !known(earlier->files.used)) {
@@ -213,13 +213,13 @@ static bool complete_earlier(struct inquiry *inquiry, const struct quota *quota)
 	return false;
 }
 
-static const char *last_words(struct query *query, const struct step_end *end)
+static const char *first_error_line(struct query *query, const struct step_end *end)
 {
-	struct words lines = ((const struct inquiry *)query->state)->lines;
-	struct words complaints = words_split(&query->scratch, end->error_text, "\n");
+	struct words lines = ((const struct quota_state *)query->state)->lines;
+	struct words errors = words_split(&query->scratch, end->error_text, "\n");
 
-	if (complaints.count) {
-		return complaints.items[0];
+	if (errors.count) {
+		return errors.items[0];
 	}
 	return lines.count ? lines.items[lines.count - 1] : "nothing";
 }
@@ -231,19 +231,18 @@ static const char *last_words(struct query *query, const struct step_end *end)
 static enum outcome take_quotas(struct query *query, const struct step_end *end,
 				enum quota_source source, enum quota_basis basis, struct error *err)
 {
-	struct inquiry *inquiry = query->state;
+	struct quota_state *state = query->state;
 	struct quota_reading reading = {.arena = &query->snapshot->arena,
-					.viewer = query->viewer->name,
+					.user_name = query->viewer->name,
 					.now_s = query->snapshot->taken_ms / 1000,
 					.basis = basis};
 	const char *unread = NULL;
 
-	if (end->how != ENDED_EXITED ||
-	    (end->status && !inquiry->lines.count && *end->error_text)) {
+	if (end->how != ENDED_EXITED || (end->status && !state->lines.count && *end->error_text)) {
 		step_outcome(&query->scratch, end, err);
 		return OUTCOME_FAILED;
 	}
-	if (!quotas_read(&reading, source, inquiry->lines, &unread, err)) {
+	if (!quotas_read(&reading, source, state->lines, &unread, err)) {
 		return OUTCOME_FAILED;
 	}
 	if (reading.count > MAX_QUOTAS) {
@@ -254,8 +253,8 @@ static enum outcome take_quotas(struct query *query, const struct step_end *end,
 		const struct quota *quota = &reading.quotas[i];
 
 		if (basis == QUOTA_ABSENT ||
-		    !(complete_earlier(inquiry, quota) || is_beside_the_point(query, quota))) {
-			*ARENA_PUSH(&query->scratch, inquiry->quotas, inquiry->count) = *quota;
+		    !(complete_earlier(state, quota) || is_irrelevant(query, quota))) {
+			*ARENA_PUSH(&query->scratch, state->quotas, state->count) = *quota;
 		}
 	}
 	publish(query);
@@ -264,10 +263,11 @@ static enum outcome take_quotas(struct query *query, const struct step_end *end,
 		return OUTCOME_PARTIAL;
 	}
 	if (!reading.count) {
-		bool is_whole = source == FROM_STATVFS && !unread && inquiry->lines.count > 1;
+		bool is_whole = source == FROM_STATVFS && !unread && state->lines.count > 1;
 
 		error_format(err, "%s reported no quota%s; it said: %.200s", end->program,
-			     is_whole ? ", only a whole filesystem" : "", last_words(query, end));
+			     is_whole ? ", only a whole filesystem" : "",
+			     first_error_line(query, end));
 		return OUTCOME_FAILED;
 	}
 	return OUTCOME_COMPLETE;
@@ -296,7 +296,7 @@ static bool plan_site(struct query *query, struct step *step)
 
 static enum outcome finish_site(struct query *query, const struct step_end *end, struct error *err)
 {
-	struct inquiry *inquiry = query->state;
+	struct quota_state *state = query->state;
 	const struct site_place *place = query->place;
 	struct step_end named = *end;
 
@@ -304,19 +304,19 @@ static enum outcome finish_site(struct query *query, const struct step_end *end,
 	    ((place->optional || !place->described) && was_not_installed(end))) {
 		return OUTCOME_COMPLETE;
 	}
-	inquiry->settled = inquiry->settled || has_own_report(place);
+	state->settled = state->settled || has_own_report(place);
 	named.program = text_or(place->url, text_or(place->file, end->program));
 
 	enum outcome outcome = take_quotas(query, &named, place->source, QUOTA_ABSENT, err);
 
-	return outcome == OUTCOME_FAILED && !inquiry->settled ? OUTCOME_PARTIAL : outcome;
+	return outcome == OUTCOME_FAILED && !state->settled ? OUTCOME_PARTIAL : outcome;
 }
 
 static bool plan_fileset(struct query *query, struct step *step)
 {
-	const struct inquiry *inquiry = query->state;
+	const struct quota_state *state = query->state;
 
-	return !inquiry->settled && inquiry->source == FROM_GPFS &&
+	return !state->settled && state->source == FROM_GPFS &&
 	       plan_command(query, step, "{gpfs}mmlsattr -L {real}");
 }
 
@@ -340,43 +340,43 @@ static enum outcome finish_fileset(struct query *query, const struct step_end *e
 
 static bool plan_own(struct query *query, struct step *step)
 {
-	const struct inquiry *inquiry = query->state;
+	const struct quota_state *state = query->state;
 
-	return !inquiry->settled && plan_command(query, step, quota_tools[inquiry->source].own);
+	return !state->settled && plan_command(query, step, quota_tools[state->source].own);
 }
 
 /* quota(1) exits 1 when over a limit, and also where no quota is kept: neither is a failure. */
 static bool keeps_no_quota(const struct query *query, const struct step_end *end)
 {
-	const struct inquiry *inquiry = query->state;
+	const struct quota_state *state = query->state;
 
 	if (was_not_installed(end)) {
-		return query->place->optional || inquiry->source == FROM_LINUX;
+		return query->place->optional || state->source == FROM_LINUX;
 	}
-	for (size_t i = 0; i < inquiry->lines.count; i++) {
-		if (!text_after(inquiry->lines.items[i], "Disk quotas for ")) {
+	for (size_t i = 0; i < state->lines.count; i++) {
+		if (!text_after(state->lines.items[i], "Disk quotas for ")) {
 			return false;
 		}
 	}
 	return end->how == ENDED_EXITED &&
-	       ((inquiry->source == FROM_LINUX && end->status <= 1 && !*end->error_text) ||
+	       ((state->source == FROM_LINUX && end->status <= 1 && !*end->error_text) ||
 		text_contains_nocase(end->error_text, "no quota enabled") ||
 		strstr(end->error_text, "Not all specified mountpoints are using quota"));
 }
 
 static enum outcome finish_own(struct query *query, const struct step_end *end, struct error *err)
 {
-	struct inquiry *inquiry = query->state;
-	bool site_answered = inquiry->count > 0;
+	struct quota_state *state = query->state;
+	bool site_answered = state->count > 0;
 
-	inquiry->tool_missing = was_not_installed(end) && !inquiry->tool_missing &&
-				quota_tools[inquiry->source].renamed;
-	inquiry->settled = end->how != ENDED_EXITED;
-	if (inquiry->tool_missing || keeps_no_quota(query, end) || end->how == ENDED_UNRECORDED) {
+	state->tool_missing = was_not_installed(end) && !state->tool_missing &&
+			      quota_tools[state->source].renamed;
+	state->settled = end->how != ENDED_EXITED;
+	if (state->tool_missing || keeps_no_quota(query, end) || end->how == ENDED_UNRECORDED) {
 		return OUTCOME_COMPLETE;
 	}
 	enum outcome outcome = take_quotas(
-		query, end, query->place->described ? inquiry->source : FROM_ANY, QUOTA_USER, err);
+		query, end, query->place->described ? state->source : FROM_ANY, QUOTA_USER, err);
 
 	if (outcome == OUTCOME_COMPLETE || site_answered) {
 		return OUTCOME_COMPLETE;
@@ -387,35 +387,34 @@ static enum outcome finish_own(struct query *query, const struct step_end *end, 
 
 static bool plan_renamed(struct query *query, struct step *step)
 {
-	const struct inquiry *inquiry = query->state;
+	const struct quota_state *state = query->state;
 
-	return inquiry->tool_missing &&
-	       plan_command(query, step, quota_tools[inquiry->source].renamed);
+	return state->tool_missing && plan_command(query, step, quota_tools[state->source].renamed);
 }
 
 static bool plan_group(struct query *query, struct step *step)
 {
-	const struct inquiry *inquiry = query->state;
+	const struct quota_state *state = query->state;
 
-	return !inquiry->settled && plan_command(query, step, quota_tools[inquiry->source].group);
+	return !state->settled && plan_command(query, step, quota_tools[state->source].group);
 }
 
 static bool plan_project(struct query *query, struct step *step)
 {
-	const struct inquiry *inquiry = query->state;
+	const struct quota_state *state = query->state;
 
-	return !inquiry->settled && plan_command(query, step, quota_tools[inquiry->source].project);
+	return !state->settled && plan_command(query, step, quota_tools[state->source].project);
 }
 
-/* Many sites keep no such quotas, or let no user see them: only silence is a failure. */
+/* Many sites keep no such quotas, or let no user see them: only a timeout is a failure. */
 static enum outcome finish_shared(struct query *query, const struct step_end *end,
 				  enum quota_basis basis, struct error *err)
 {
-	struct inquiry *inquiry = query->state;
+	struct quota_state *state = query->state;
 
-	take_quotas(query, end, inquiry->source, basis, err);
-	inquiry->settled = end->how == ENDED_TIMED_OUT;
-	return inquiry->settled ? OUTCOME_PARTIAL : OUTCOME_COMPLETE;
+	take_quotas(query, end, state->source, basis, err);
+	state->settled = end->how == ENDED_TIMED_OUT;
+	return state->settled ? OUTCOME_PARTIAL : OUTCOME_COMPLETE;
 }
 
 static enum outcome finish_group(struct query *query, const struct step_end *end, struct error *err)
@@ -439,5 +438,6 @@ static const struct stage stages[] = {
 	{"project", plan_project, record_line, finish_project},
 };
 
-const struct reader storage_reader = {
-	.stages = stages, .stage_count = COUNT_OF(stages), .state_size = sizeof(struct inquiry)};
+const struct reader storage_reader = {.stages = stages,
+				      .stage_count = COUNT_OF(stages),
+				      .state_size = sizeof(struct quota_state)};

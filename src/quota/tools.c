@@ -36,7 +36,7 @@ const struct quota_tool quota_tools[FROM_COUNT] = {
 	[FROM_STATVFS] = {.format = format_df},
 };
 
-enum quota_source source_for(struct arena *arena, const char *type, const char *device)
+enum quota_source quota_source_for(struct arena *arena, const char *type, const char *device)
 {
 	for (enum quota_source source = 0; source < FROM_COUNT; source++) {
 		if (words_contain(words_split(arena, quota_tools[source].filesystem_types, " "),
@@ -49,13 +49,13 @@ enum quota_source source_for(struct arena *arena, const char *type, const char *
 }
 
 /* A greeting may have a number in it; a row has more, and has them as words. */
-static bool holds_figures(struct arena *arena, const char *line)
+static bool holds_amounts(struct arena *arena, const char *line)
 {
 	struct words words = words_split(arena, line, " \t|:,");
 	size_t figures = 0;
 
 	for (size_t i = 0; i < words.count; i++) {
-		figures += known(figure_read(words.items[i], BINARY));
+		figures += known(quota_parse_amount(words.items[i], BINARY));
 	}
 	return figures >= 2 && figures * 3 >= words.count;
 }
@@ -70,7 +70,7 @@ static void read_as(struct quota_reading *reading, quota_format *format, struct 
 	for (size_t i = 0; format && i < lines.count; i++) {
 		const char *line = text_trim(arena_strdup(reading->arena, lines.items[i]));
 
-		if (*line && !format(&attempt, line) && holds_figures(reading->arena, line)) {
+		if (*line && !format(&attempt, line) && holds_amounts(reading->arena, line)) {
 			*unread = line;
 		}
 	}

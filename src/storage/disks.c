@@ -3,12 +3,12 @@
 #include "base/text.h"
 #include "storage/home_usage.h"
 
-/* Caches are worth a word from this share of what home may hold. */
+/* Caches are mentioned from this fraction of home's quota on. */
 static const double much_of_home = 0.2;
 
-enum tone meter_tone(const struct quota_usage *meter)
+enum tone meter_tone(const struct quota_usage *usage)
 {
-	double fraction = meter_fraction(meter);
+	double fraction = meter_fraction(usage);
 
 	if (fraction >= 1) {
 		return TONE_BAD;
@@ -16,18 +16,18 @@ enum tone meter_tone(const struct quota_usage *meter)
 	return fraction >= NEARLY_FULL ? TONE_WARNING : TONE_ACCENT;
 }
 
-struct label meter_describe(const struct quota *quota, const struct quota_usage *meter)
+struct label quota_usage_describe(const struct quota *quota, const struct quota_usage *usage)
 {
 	static const char *const marks[] = {
 		[USE_EXACT] = "", [USE_AT_LEAST] = "+", [USE_DOUBTFUL] = "?", [USE_SCANNED] = "~"};
-	struct label (*format)(int64_t) = meter == &quota->files ? format_count : format_bytes;
-	struct limit limit = meter_limit(meter);
-	const char *mark = known(meter->used) ? marks[meter->accuracy] : "";
-	struct label used = meter->accuracy == USE_SCANNED
-				    ? label_printf("%s%s", mark, format(meter->used).text)
-				    : label_printf("%s%s", format(meter->used).text, mark);
+	struct label (*format)(int64_t) = usage == &quota->files ? format_count : format_bytes;
+	struct limit limit = meter_limit(usage);
+	const char *mark = known(usage->used) ? marks[usage->accuracy] : "";
+	struct label used = usage->accuracy == USE_SCANNED
+				    ? label_printf("%s%s", mark, format(usage->used).text)
+				    : label_printf("%s%s", format(usage->used).text, mark);
 
-	if (!known(meter->used) && limit.kind != LIMIT_SET) {
+	if (!known(usage->used) && limit.kind != LIMIT_SET) {
 		return label_printf("not counted");
 	}
 	if (limit.kind == LIMIT_NONE) {
@@ -53,27 +53,27 @@ struct label quota_basis_words(const struct quota *quota)
 			    text_or(quota->owner, ""));
 }
 
-static const char *meter_alarm(const struct quota_usage *meter, const char *what, int64_t now_s,
+static const char *usage_alarm(const struct quota_usage *usage, const char *what, int64_t now_s,
 			       struct arena *arena)
 {
-	if (limit_exceeded(meter->hard, amount_add(meter->used, 1))) {
+	if (limit_exceeded(usage->hard, amount_add(usage->used, 1))) {
 		return arena_printf(arena, "At the hard limit on %s: writes fail.", what);
 	}
-	if (!known(meter->grace_end_s)) {
+	if (!known(usage->grace_end_s)) {
 		return arena_printf(arena, "The quota on %s is used up.", what);
 	}
-	if (meter->grace_end_s <= now_s) {
+	if (usage->grace_end_s <= now_s) {
 		return arena_printf(arena, "Over the quota on %s, and out of grace: writes fail.",
 				    what);
 	}
 	return arena_printf(arena, "Over the quota on %s: writes will fail in %s.", what,
-			    format_duration(meter->grace_end_s - now_s).text);
+			    format_duration(usage->grace_end_s - now_s).text);
 }
 
 const char *quota_alarm(const struct quota *quota, int64_t now_s, struct arena *arena)
 {
-	const struct quota_usage *meter = quota_headline(quota);
-	const char *what = meter == &quota->files ? "files" : "space";
+	const struct quota_usage *usage = quota_headline(quota);
+	const char *what = usage == &quota->files ? "files" : "space";
 
 	if (!quota_exceeded(quota) || quota->basis == QUOTA_PROFILE) {
 		return NULL;
@@ -83,17 +83,17 @@ const char *quota_alarm(const struct quota *quota, int64_t now_s, struct arena *
 	}
 	if (quota->basis == QUOTA_TEAM) {
 		return arena_printf(arena, "Over the %s that the team is asked to stay under.",
-				    format_bytes(meter->soft.value).text);
+				    format_bytes(usage->soft.value).text);
 	}
 	if (meter_fraction(&quota->bytes) >= 1 && meter_fraction(&quota->files) >= 1) {
 		return arena_printf(arena, "%s %s",
-				    meter_alarm(&quota->bytes, "space", now_s, arena),
-				    meter_alarm(&quota->files, "files", now_s, arena));
+				    usage_alarm(&quota->bytes, "space", now_s, arena),
+				    usage_alarm(&quota->files, "files", now_s, arena));
 	}
-	return meter_alarm(meter, what, now_s, arena);
+	return usage_alarm(usage, what, now_s, arena);
 }
 
-const char *quota_remarks(const struct quota *quota, struct arena *arena)
+const char *quota_notes(const struct quota *quota, struct arena *arena)
 {
 	bool doubtful =
 		quota->bytes.accuracy == USE_DOUBTFUL || quota->files.accuracy == USE_DOUBTFUL;
@@ -111,10 +111,10 @@ const char *quota_remarks(const struct quota *quota, struct arena *arena)
 	return text_or(buf_finish(&text, arena), NULL);
 }
 
-const char *caches_remark(const struct cluster *cluster, const struct quota *home,
-			  struct arena *arena)
+const char *caches_note(const struct cluster *cluster, const struct quota *home,
+			struct arena *arena)
 {
-	int64_t bytes = tally_recall(cluster, TALLY_CACHES).bytes;
+	int64_t bytes = home_usage_load(cluster, HOME_USAGE_CACHES).bytes;
 	struct limit limit =
 		home && home->basis != QUOTA_FILESYSTEM ? meter_limit(&home->bytes) : NO_LIMIT;
 	bool much = bytes >= GIB || (limit.kind == LIMIT_SET &&
@@ -136,7 +136,7 @@ static const struct column columns[COLUMN_COUNT] = {
 };
 
 /* Only where it tells one of a place's quotas from another. */
-static const char *telling_volume(const struct place_list *places, const struct place *place)
+static const char *distinguishing_volume(const struct place_list *places, const struct place *place)
 {
 	for (const struct place *other = places->items; other < places->items + places->count;
 	     other++) {
@@ -161,17 +161,18 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 		buf_add(&cell->text, column == VOLUME ? "" : "?");
 	} else if (column == SPACE || column == FILES) {
 		buf_add(&cell->text,
-			meter_describe(quota, column == SPACE ? &quota->bytes : &quota->files)
+			quota_usage_describe(quota, column == SPACE ? &quota->bytes : &quota->files)
 				.text);
 	} else if (column == FULL) {
-		const struct quota_usage *meter = quota_headline(quota);
+		const struct quota_usage *usage = quota_headline(quota);
 
-		buf_add(&cell->text, meter_limit(meter).kind == LIMIT_NONE
+		buf_add(&cell->text, meter_limit(usage).kind == LIMIT_NONE
 					     ? "-"
-					     : format_percent(meter_fraction(meter)).text);
-		cell->tone = meter_tone(meter);
+					     : format_percent(meter_fraction(usage)).text);
+		cell->tone = meter_tone(usage);
 	} else {
-		const char *where = column == PATH ? quota->path : telling_volume(places, place);
+		const char *where =
+			column == PATH ? quota->path : distinguishing_volume(places, place);
 
 		buf_add(&cell->text,
 			column == BASIS ? quota_basis_words(quota).text : text_or(where, ""));

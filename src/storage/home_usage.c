@@ -14,7 +14,7 @@
 enum { MAX_BYTES = 256 };
 
 /* NULL where there is no cache to keep it in. */
-static const char *tally_path(const struct cluster *cluster, enum tally_of what,
+static const char *usage_path(const struct cluster *cluster, enum home_usage_kind what,
 			      struct arena *arena)
 {
 	const char *trouble, *directory = cluster_cache_path(cluster, &trouble);
@@ -23,16 +23,17 @@ static const char *tally_path(const struct cluster *cluster, enum tally_of what,
 		return NULL;
 	}
 	return arena_printf(arena, "%s/%016" PRIx64 ".tally-%s", directory,
-			    map_hash(cache_home(arena)), what == TALLY_HOME ? "home" : "caches");
+			    map_hash(cache_home(arena)),
+			    what == HOME_USAGE_ALL ? "home" : "caches");
 }
 
-struct disk_tally tally_recall(const struct cluster *cluster, enum tally_of what)
+struct home_usage home_usage_load(const struct cluster *cluster, enum home_usage_kind what)
 {
-	struct disk_tally tally = {UNKNOWN, UNKNOWN, UNKNOWN};
+	struct home_usage usage = {UNKNOWN, UNKNOWN, UNKNOWN};
 	struct arena arena = {0};
 	struct buf text = {0};
 	struct error ignored;
-	const char *path = tally_path(cluster, what, &arena);
+	const char *path = usage_path(cluster, what, &arena);
 
 	if (path && file_read(path, MAX_BYTES, &text, &ignored)) {
 		struct words words =
@@ -42,20 +43,21 @@ struct disk_tally tally_recall(const struct cluster *cluster, enum tally_of what
 						 : UNKNOWN;
 
 		if (age_s >= 0 && age_s < DAY_S) {
-			tally = (struct disk_tally){amount_parse(words.items[1]),
+			usage = (struct home_usage){amount_parse(words.items[1]),
 						    amount_parse(words.items[2]), age_s};
 		}
 	}
 	buf_fini(&text);
 	arena_fini(&arena);
-	return tally;
+	return usage;
 }
 
-void tally_keep(const struct cluster *cluster, enum tally_of what, int64_t bytes, int64_t files)
+void home_usage_save(const struct cluster *cluster, enum home_usage_kind what, int64_t bytes,
+		     int64_t files)
 {
 	struct arena arena = {0};
 	struct error ignored; /* it is only a cache */
-	const char *path = tally_path(cluster, what, &arena);
+	const char *path = usage_path(cluster, what, &arena);
 	const char *text = arena_printf(&arena, HEADING "\n%" PRId64 " %" PRId64 " %" PRId64 "\n",
 					cluster_facts(cluster).now_s, bytes, files);
 
@@ -65,14 +67,14 @@ void tally_keep(const struct cluster *cluster, enum tally_of what, int64_t bytes
 	arena_fini(&arena);
 }
 
-void tally_keep_scan(const struct cluster *cluster, const struct scan *scan)
+void home_usage_save_scan(const struct cluster *cluster, const struct scan *scan)
 {
 	struct arena arena = {0};
 	const char *rest = text_after(scan->path, cache_home(&arena));
 
 	if (scan->state == SCAN_DONE && rest && !rest[strspn(rest, "/")]) {
-		tally_keep(cluster, TALLY_HOME, scan->top.bytes, scan->top.files);
-		tally_keep(cluster, TALLY_CACHES, scan->top.cache_bytes, UNKNOWN);
+		home_usage_save(cluster, HOME_USAGE_ALL, scan->top.bytes, scan->top.files);
+		home_usage_save(cluster, HOME_USAGE_CACHES, scan->top.cache_bytes, UNKNOWN);
 	}
 	arena_fini(&arena);
 }

@@ -4,17 +4,18 @@
 
 #include "storage/scan.h"
 
-enum tally_of { TALLY_HOME, TALLY_CACHES };
+enum home_usage_kind { HOME_USAGE_ALL, HOME_USAGE_CACHES };
 
-struct disk_tally {
+struct home_usage {
 	int64_t bytes, files, age_s;
 };
 
 /* All UNKNOWN if there is none from the last day. */
-struct disk_tally tally_recall(const struct cluster *cluster, enum tally_of what);
+struct home_usage home_usage_load(const struct cluster *cluster, enum home_usage_kind what);
 /* UNKNOWN bytes forget what was known. */
-void tally_keep(const struct cluster *cluster, enum tally_of what, int64_t bytes, int64_t files);
+void home_usage_save(const struct cluster *cluster, enum home_usage_kind what, int64_t bytes,
+		     int64_t files);
 /* Keeps both, if SCAN is of home and went to its end. */
-void tally_keep_scan(const struct cluster *cluster, const struct scan *scan);
+void home_usage_save_scan(const struct cluster *cluster, const struct scan *scan);
 
 #endif

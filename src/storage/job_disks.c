@@ -35,13 +35,13 @@ void job_disks_fetch(struct cluster *cluster)
 /* A tenth of a shared filesystem is still a great deal. */
 static bool is_nearly_full(const struct quota *quota)
 {
-	const struct quota_usage *meter = quota_headline(quota);
+	const struct quota_usage *usage = quota_headline(quota);
 
 	if (quota->basis == QUOTA_FILESYSTEM && !quota_exceeded(quota) &&
 	    amount_subtract(quota->bytes.hard.value, quota->bytes.used) > GIB) {
 		return false;
 	}
-	return meter_fraction(meter) >= NEARLY_FULL;
+	return meter_fraction(usage) >= NEARLY_FULL;
 }
 
 struct job_disks job_disks_read(const struct cluster *cluster, struct arena *arena)
@@ -113,11 +113,11 @@ static bool cache_is_in_home(struct arena *arena, const struct cache_kind *kind,
 static void warn(struct report *report, const struct quota *home, enum field field,
 		 const char *what, const char *fix)
 {
-	const struct quota_usage *meter = quota_headline(home);
+	const struct quota_usage *usage = quota_headline(home);
 
 	report_add(report, RULE_HOME_FULL, field, "%s, and home is %s full (%s%s).", what,
-		   format_percent(meter_fraction(meter)).text, meter_describe(home, meter).text,
-		   meter == &home->files ? " files" : "")
+		   format_percent(meter_fraction(usage)).text,
+		   quota_usage_describe(home, usage).text, usage == &home->files ? " files" : "")
 		->fix = fix;
 }
 

@@ -1,4 +1,4 @@
-/* What a job's checker and composer need to know of the viewer's disks. */
+/* What a job's checker and composer need to know of the user's disks. */
 #ifndef BERTH_STORAGE_JOB_DISKS_H
 #define BERTH_STORAGE_JOB_DISKS_H
 

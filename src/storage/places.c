@@ -1,4 +1,4 @@
-/* Lays the profile's word and the team's figure over what the tools said of each place. */
+/* Adds the profile's and the teams' limits to what the quota tools reported. */
 #include "base/text.h"
 
 #include "run/paths.h"
@@ -34,35 +34,35 @@ static void take_df_as_quota(struct quota *quota)
 	}
 }
 
-static struct quota_usage published_meter(struct site_limits limits, int64_t scanned)
+static struct quota_usage published_usage(struct site_limits limits, int64_t scanned)
 {
-	struct quota_usage meter = METER_UNKNOWN;
+	struct quota_usage usage = METER_UNKNOWN;
 
-	meter.used = scanned;
-	meter.accuracy = known(scanned) ? USE_SCANNED : USE_EXACT;
-	meter.soft = limit_of(limits.soft, "the profile");
-	meter.hard = limit_of(limits.hard, "the profile");
-	meter.soft.advice = meter.hard.advice = true;
-	return meter;
+	usage.used = scanned;
+	usage.accuracy = known(scanned) ? USE_SCANNED : USE_EXACT;
+	usage.soft = limit_of(limits.soft, "the profile");
+	usage.hard = limit_of(limits.hard, "the profile");
+	usage.soft.advice = usage.hard.advice = true;
+	return usage;
 }
 
-/* QUOTA is a whole filesystem's, which says nothing of the viewer's own use. */
+/* QUOTA is a whole filesystem's, which says nothing of the user's own use. */
 static void take_published(const struct cluster *cluster, const struct site_place *site,
 			   struct quota *quota, struct arena *arena)
 {
-	struct disk_tally tally = {UNKNOWN, UNKNOWN, UNKNOWN};
+	struct home_usage usage = {UNKNOWN, UNKNOWN, UNKNOWN};
 	struct quota published = *quota;
 
 	if (text_equal(site->name, PLACE_HOME)) {
-		tally = tally_recall(cluster, TALLY_HOME);
+		usage = home_usage_load(cluster, HOME_USAGE_ALL);
 	}
 	published.basis = QUOTA_PROFILE;
-	published.bytes = published_meter(site->bytes, tally.bytes);
-	published.files = published_meter(site->files, tally.files);
+	published.bytes = published_usage(site->bytes, usage.bytes);
+	published.files = published_usage(site->files, usage.files);
 	published.note = arena_printf(
 		arena, "No tool told this quota: the limit is the one that the site publishes. %s",
-		known(tally.bytes) ? arena_printf(arena, "The use is from a scan %s ago.",
-						  format_age(tally.age_s).text)
+		known(usage.bytes) ? arena_printf(arena, "The use is from a scan %s ago.",
+						  format_age(usage.age_s).text)
 				   : "'berth quota --scan' counts the use.");
 	published.next = arena_copy(arena, quota, sizeof *quota);
 	if (quota_has_limit(&published)) {
@@ -105,7 +105,7 @@ static bool names_team(const char *group, const struct team *team)
 static int64_t bytes_held(struct place_list places, const struct cluster *cluster,
 			  const struct team *team, const char *owner, struct arena *arena)
 {
-	const char *viewer = cluster_facts(cluster).viewer->name;
+	const char *user_name = cluster_facts(cluster).viewer->name;
 	struct words counted = {0};
 	int64_t bytes = UNKNOWN;
 
@@ -119,7 +119,7 @@ static int64_t bytes_held(struct place_list places, const struct cluster *cluste
 		const char *where = text_or(quota->volume, text_or(quota->mount, ""));
 		bool is_theirs =
 			owner ? quota->basis == QUOTA_USER &&
-					text_equal(text_or(quota->owner, viewer), owner)
+					text_equal(text_or(quota->owner, user_name), owner)
 			      : quota->basis != QUOTA_USER && names_team(quota->owner, team);
 
 		if (is_theirs && !words_contain(counted, where)) {
@@ -134,11 +134,11 @@ static int64_t bytes_held(struct place_list places, const struct cluster *cluste
 static void add_up_members(struct place_list places, const struct cluster *cluster,
 			   const struct team *team, struct quota *quota, struct arena *arena)
 {
-	const char *viewer = cluster_facts(cluster).viewer->name;
+	const char *user_name = cluster_facts(cluster).viewer->name;
 	struct words members = team->members, unseen = {0};
 
 	if (!members.count) {
-		members = (struct words){&viewer, 1};
+		members = (struct words){&user_name, 1};
 		words_add(&unseen, arena, "the others in the account");
 	}
 	for (size_t i = 0; i < members.count; i++) {

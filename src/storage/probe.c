@@ -47,7 +47,7 @@ static void print_mount(const char *path)
 	buf_fini(&lines);
 }
 
-static void print_meter(const char *name, uint64_t size, uint64_t unused, uint64_t available,
+static void print_usage(const char *name, uint64_t size, uint64_t unused, uint64_t available,
 			uint64_t unit)
 {
 	if (size && unused <= size) { /* some filesystems keep no count, and say 0 */
@@ -130,8 +130,8 @@ static int describe_filesystem(struct arena *arena, struct words paths)
 	printf("path=%s\nreal=%s\n", path, real);
 	print_mount(real);
 	print_owners(real);
-	print_meter("bytes", figures.f_blocks, figures.f_bfree, figures.f_bavail, figures.f_frsize);
-	print_meter("files", figures.f_files, figures.f_ffree, figures.f_favail, 1);
+	print_usage("bytes", figures.f_blocks, figures.f_bfree, figures.f_bavail, figures.f_frsize);
+	print_usage("files", figures.f_files, figures.f_ffree, figures.f_favail, 1);
 	if (file_exists(GPFS_PROGRAMS "mmlsquota")) {
 		puts("gpfs=" GPFS_PROGRAMS);
 	}

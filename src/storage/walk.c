@@ -27,11 +27,11 @@ enum {
 	IO_LOWEST = 2 << 13 | 7, /* of the best-effort class; the idle one can starve */
 };
 
-struct walk {
+struct tree_walk {
 	struct arena arena;
 	struct map caches; /* kinds, by real path */
 	struct map linked; /* the files with several names that have been counted */
-	int64_t other_bytes, other_files, listed, told_ms;
+	int64_t other_bytes, other_files, listed, reported_ms;
 };
 
 static void put_record(enum walk_record record, int64_t bytes, int64_t files, const char *text)
@@ -39,7 +39,7 @@ static void put_record(enum walk_record record, int64_t bytes, int64_t files, co
 	printf("%c%" PRId64 " %" PRId64 " %s%c", record, bytes, files, text, '\0');
 }
 
-static void put_others(struct walk *walk)
+static void put_others(struct tree_walk *walk)
 {
 	if (walk->other_files) {
 		put_record(WALK_OTHERS, walk->other_bytes, walk->other_files, "");
@@ -47,7 +47,7 @@ static void put_others(struct walk *walk)
 	walk->other_bytes = walk->other_files = 0;
 }
 
-static void find_caches(struct walk *walk)
+static void find_caches(struct tree_walk *walk)
 {
 	for (const struct cache_kind *kind = cache_kinds; kind < cache_kinds + CACHE_COUNT;
 	     kind++) {
@@ -62,7 +62,7 @@ static void find_caches(struct walk *walk)
 	}
 }
 
-static void put_directory(struct walk *walk, FTSENT *entry, int64_t bytes)
+static void put_directory(struct tree_walk *walk, FTSENT *entry, int64_t bytes)
 {
 	const struct cache_kind *kind = map_find(&walk->caches, entry->fts_path);
 
@@ -77,7 +77,7 @@ static void put_directory(struct walk *walk, FTSENT *entry, int64_t bytes)
 	}
 }
 
-static bool was_counted(struct walk *walk, const struct stat *status)
+static bool was_counted(struct tree_walk *walk, const struct stat *status)
 {
 	if (S_ISDIR(status->st_mode) || status->st_nlink < 2) {
 		return false;
@@ -91,7 +91,7 @@ static bool was_counted(struct walk *walk, const struct stat *status)
 }
 
 /* A quota counts blocks, not lengths. */
-static void count(struct walk *walk, FTSENT *entry)
+static void count(struct tree_walk *walk, FTSENT *entry)
 {
 	int64_t bytes = (int64_t)entry->fts_statp->st_blocks * 512;
 	bool has_room = walk->listed < MAX_LISTED;
@@ -109,7 +109,7 @@ static void count(struct walk *walk, FTSENT *entry)
 	}
 }
 
-static void visit(struct walk *walk, FTSENT *entry)
+static void visit(struct tree_walk *walk, FTSENT *entry)
 {
 	int info = entry->fts_info;
 	bool failed = info == FTS_DNR || info == FTS_ERR || info == FTS_NS;
@@ -123,10 +123,10 @@ static void visit(struct walk *walk, FTSENT *entry)
 	} else if (!failed && info != FTS_DP && !was_counted(walk, entry->fts_statp)) {
 		count(walk, entry);
 	}
-	if (clock_steady_ms() - walk->told_ms >= PROGRESS_MS) {
+	if (clock_steady_ms() - walk->reported_ms >= PROGRESS_MS) {
 		put_others(walk);
 		fflush(stdout);
-		walk->told_ms = clock_steady_ms();
+		walk->reported_ms = clock_steady_ms();
 	}
 }
 
@@ -134,7 +134,7 @@ int walk_main(const char *path)
 {
 	static char buffer[1 << 16];
 	char real[PATH_MAX];
-	struct walk walk = {0};
+	struct tree_walk walk = {0};
 	FTS *tree = realpath(path, real) && chdir(real) == 0 && access(real, R_OK) == 0
 			    ? fts_open((char *[]){real, NULL}, FTS_PHYSICAL | FTS_XDEV, NULL)
 			    : NULL;

@@ -16,7 +16,7 @@ static void read_quotas(const struct input *input)
 
 	for (enum quota_source source = 0; source < FROM_COUNT; source++) {
 		struct quota_reading reading = {
-			.arena = input->arena, .viewer = "alice", .now_s = NOW_S};
+			.arena = input->arena, .user_name = "alice", .now_s = NOW_S};
 		const char *unread = NULL;
 		struct error err;
 
@@ -25,10 +25,10 @@ static void read_quotas(const struct input *input)
 			const struct quota *quota = &reading.quotas[i];
 
 			require(!known(quota->bytes.used) || quota->bytes.used >= 0);
-			meter_describe(quota, quota_headline(quota));
+			quota_usage_describe(quota, quota_headline(quota));
 			quota_basis_words(quota);
 			quota_alarm(quota, NOW_S, input->arena);
-			quota_remarks(quota, input->arena);
+			quota_notes(quota, input->arena);
 		}
 	}
 }

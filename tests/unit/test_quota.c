@@ -77,12 +77,12 @@ static enum quota_source source_of(const char *file)
 	test_fail("no source for %s", file);
 }
 
-static void assert_meter(const struct quota_usage *meter, const char *const *figures,
+static void assert_meter(const struct quota_usage *usage, const char *const *figures,
 			 const char *grace)
 {
-	const struct limit limits[] = {meter->soft, meter->hard};
+	const struct limit limits[] = {usage->soft, usage->hard};
 
-	assert_int_equal(meter->used, amount_parse(figures[0]));
+	assert_int_equal(usage->used, amount_parse(figures[0]));
 	for (size_t i = 0; i < COUNT_OF(limits); i++) {
 		int64_t value = amount_parse(figures[1 + i]);
 
@@ -92,9 +92,9 @@ static void assert_meter(const struct quota_usage *meter, const char *const *fig
 		assert_true(value <= 0 || limits[i].value == value);
 	}
 	if (text_equal(grace, "expired")) {
-		assert_in_range(meter->grace_end_s, 1, NOW_S);
+		assert_in_range(usage->grace_end_s, 1, NOW_S);
 	} else {
-		assert_int_equal(amount_subtract(meter->grace_end_s, NOW_S), amount_parse(grace));
+		assert_int_equal(amount_subtract(usage->grace_end_s, NOW_S), amount_parse(grace));
 	}
 }
 
@@ -226,8 +226,8 @@ static void an_unreliable_figure_is_marked(void **state)
 	const struct quota *quota =
 		&read_report(FROM_LUSTRE, sample("lustre-errors.txt"), 0, "").snapshot->quota;
 
-	assert_string_equal(meter_describe(quota, &quota->bytes).text, "96M? of 400G");
-	assert_contains(quota_remarks(quota, &test_arena), "unreliable");
+	assert_string_equal(quota_usage_describe(quota, &quota->bytes).text, "96M? of 400G");
+	assert_contains(quota_notes(quota, &test_arena), "unreliable");
 }
 
 static void only_the_directorys_own_fileset_counts(void **state)

@@ -13,26 +13,26 @@
 #include <string.h>
 
 /* A wide screen shows them all, and a narrow one the chart beside one of the others. */
-enum part { PART_MEMBERS, PART_JOBS, PART_NOTES, PART_COUNT };
+enum budget_pane { PANE_MEMBERS, PANE_JOBS, PANE_NOTES, PANE_COUNT };
 
 enum { MAX_CHART_LINES = 12, MAX_BUDGET_LINES = 4, WEEK_DAYS = 7 };
 
 struct budget_screen {
-	bool in_part;
-	enum part part;
-	struct list chooser, lists[PART_NOTES];
+	bool in_pane;
+	enum budget_pane pane;
+	struct list chooser, lists[PANE_NOTES];
 	int scroll;
-	struct rect spots[PART_COUNT]; /* as last drawn */
+	struct rect spots[PANE_COUNT]; /* as last drawn */
 
-	struct view_cache memo;
+	struct view_cache cache;
 	bool is_known;
 	struct budget_list budgets;
-	struct words keys;	 /* one for each; a team may have the name of an account */
-	struct forecast outlook; /* of the chosen one */
+	struct words keys;	  /* one for each; a team may have the name of an account */
+	struct forecast forecast; /* of the chosen one */
 	struct words notes;
 };
 
-static const char *const part_names[PART_COUNT] = {"members", "dearest jobs", "notes"};
+static const char *const pane_names[PANE_COUNT] = {"members", "dearest jobs", "notes"};
 
 static const char *budget_key(const void *rows, size_t row)
 {
@@ -47,9 +47,9 @@ static const struct budget *chosen(const struct budget_screen *self)
 static unsigned update(struct app *app, void *state)
 {
 	struct budget_screen *self = state;
-	struct arena *arena = &self->memo.arena;
+	struct arena *arena = &self->cache.arena;
 
-	if (view_cache_renew(app, &self->memo, self + 1)) {
+	if (view_cache_renew(app, &self->cache, self + 1)) {
 		self->is_known = budgets_read(app->cluster, arena, &self->budgets);
 		for (size_t i = 0; i < self->budgets.count; i++) {
 			const struct budget *budget = &self->budgets.items[i];
@@ -63,30 +63,30 @@ static unsigned update(struct app *app, void *state)
 		if (self->budgets.count) {
 			members_read(app->cluster, &self->budgets.items[self->chooser.cursor],
 				     arena);
-			self->outlook = purchases_forecast(app->cluster, chosen(self), arena);
+			self->forecast = purchases_forecast(app->cluster, chosen(self), arena);
 			self->notes = budget_notes(app->cluster, chosen(self),
-						   &self->outlook.ledger, arena);
+						   &self->forecast.ledger, arena);
 		}
 	}
-	/* An outlook does not need the nodes' load or the whole queue by the minute. */
+	/* A forecast needs the nodes and the whole queue only now and then. */
 	app->unhurried = WANT(SOURCE_NODES) | WANT(SOURCE_ALL_JOBS);
-	return budgets_sources(app->cluster) | (self->budgets.count ? WANT_OUTLOOK : 0);
+	return budgets_sources(app->cluster) | (self->budgets.count ? WANT_FORECAST : 0);
 }
 
 /* Without members or jobs, the summary and its notes are all that there is to show. */
-static bool has_parts(const struct budget_screen *self)
+static bool has_panes(const struct budget_screen *self)
 {
-	return chosen(self)->member_count || self->outlook.ledger.known;
+	return chosen(self)->member_count || self->forecast.ledger.known;
 }
 
 static void draw_summary(struct app *app, const struct budget_screen *self, struct rect *space)
 {
 	/* A figure that is missing has its reason beside it. */
-	const char *const parts[] = {budget_is_unknown(chosen(self)) || !has_parts(self)
+	const char *const parts[] = {budget_is_unknown(chosen(self)) || !has_panes(self)
 					     ? words_join(&app->frame, self->notes, " ")
 					     : NULL,
-				     forecast_pace(&self->outlook, &app->frame),
-				     purchases_describe(&self->outlook, &app->frame)};
+				     forecast_describe(&self->forecast, &app->frame),
+				     purchases_describe(&self->forecast, &app->frame)};
 	struct buf joined = {0};
 
 	for (size_t i = 0; i < COUNT_OF(parts); i++) {
@@ -97,13 +97,13 @@ static void draw_summary(struct app *app, const struct budget_screen *self, stru
 	}
 	const char *words = buf_finish(&joined, &app->frame);
 	int lines = wrapped_height(words, space->w - 4);
-	int height = has_parts(self) ? budget_gauge_lines(chosen(self)) + lines + 2 : space->h;
+	int height = has_panes(self) ? budget_gauge_lines(chosen(self)) + lines + 2 : space->h;
 	struct rect rect = draw_panel(take_top(space, height), TONE_STRONG,
 				      budget_title(chosen(self), &app->frame));
 	struct pen legend = draw_budget_gauge(&rect, chosen(self));
 
-	pen_put(&legend, TONE_MUTED, self->outlook.queued_msu > 0 ? "queued about " : "queued ");
-	pen_put(&legend, TONE_PLAIN, format_su(self->outlook.queued_msu).text);
+	pen_put(&legend, TONE_MUTED, self->forecast.queued_msu > 0 ? "queued about " : "queued ");
+	pen_put(&legend, TONE_PLAIN, format_su(self->forecast.queued_msu).text);
 	draw_wrapped(&rect, TONE_PLAIN, words);
 }
 
@@ -111,9 +111,9 @@ static void draw_chart(const struct ledger *ledger, struct rect panel)
 {
 	const char *title = ledger->only_mine ? "Your use by day" : "Use by day";
 	struct rect rect = draw_panel(panel, TONE_STRONG, title);
-	int64_t most_msu = ledger_busiest_day_msu(ledger);
+	int64_t max_msu = ledger_busiest_day_msu(ledger);
 
-	if (!ledger->known || most_msu <= 0) {
+	if (!ledger->known || max_msu <= 0) {
 		draw_empty(rect, TONE_MUTED, ledger->known ? "Nothing in 30 days." : "Unknown",
 			   NULL);
 		return;
@@ -125,7 +125,7 @@ static void draw_chart(const struct ledger *ledger, struct rect panel)
 
 	draw_panel_note(
 		panel, false, title,
-		label_printf("up to %s", currency_format(ledger->currency, most_msu).text).text);
+		label_printf("up to %s", currency_format(ledger->currency, max_msu).text).text);
 	pen_put_right(&axis, TONE_MUTED, "today");
 	for (int day = 0, step = width > 1 ? WEEK_DAYS : days; day < days - 2; day += step) {
 		axis.x = rect.x + day * width;
@@ -141,7 +141,7 @@ static void draw_chart(const struct ledger *ledger, struct rect panel)
 
 			pen_repeat(&pen, is_blank ? TONE_BORDER : TONE_ACCENT,
 				   is_blank ? "_"
-					    : chart_cell(ledger->daily_msu[day], most_msu, line,
+					    : chart_cell(ledger->daily_msu[day], max_msu, line,
 							 rect.h),
 				   max_int(1, width - 1));
 			pen.x += width > 1;
@@ -149,10 +149,10 @@ static void draw_chart(const struct ledger *ledger, struct rect panel)
 	}
 }
 
-static struct table part_table(const struct budget_screen *self, enum part part)
+static struct table pane_table(const struct budget_screen *self, enum budget_pane pane)
 {
-	return part == PART_MEMBERS ? members_table(chosen(self))
-				    : ledger_table(&self->outlook.ledger);
+	return pane == PANE_MEMBERS ? members_table(chosen(self))
+				    : ledger_table(&self->forecast.ledger);
 }
 
 static struct sheet notes_sheet(struct app *app, const struct budget_screen *self)
@@ -165,56 +165,56 @@ static struct sheet notes_sheet(struct app *app, const struct budget_screen *sel
 	return sheet;
 }
 
-static void draw_part(struct app *app, struct budget_screen *self, enum part part,
+static void draw_pane(struct app *app, struct budget_screen *self, enum budget_pane pane,
 		      struct rect panel)
 {
-	enum tone tone = self->in_part && part == self->part ? TONE_ACCENT : TONE_STRONG;
+	enum tone tone = self->in_pane && pane == self->pane ? TONE_ACCENT : TONE_STRONG;
 
-	self->spots[part] = panel;
-	if (part == PART_NOTES) {
+	self->spots[pane] = panel;
+	if (pane == PANE_NOTES) {
 		struct sheet sheet = notes_sheet(app, self);
 
 		sheet_draw(&sheet, panel, tone, "Notes", &self->scroll);
 		return;
 	}
-	struct table table = part_table(self, part);
+	struct table table = pane_table(self, pane);
 	struct rect rect =
-		draw_panel(panel, tone, part == PART_MEMBERS ? "Members" : "Dearest jobs");
+		draw_panel(panel, tone, pane == PANE_MEMBERS ? "Members" : "Dearest jobs");
 
-	self->lists[part].unfocused = !self->in_part || part != self->part;
+	self->lists[pane].unfocused = !self->in_pane || pane != self->pane;
 	if (table.row_count) {
-		list_draw(&self->lists[part], &table, rect, &panel);
-	} else if (part == PART_MEMBERS && chosen(self)->kind != BUDGET_ACCOUNT &&
+		list_draw(&self->lists[pane], &table, rect, &panel);
+	} else if (pane == PANE_MEMBERS && chosen(self)->kind != BUDGET_ACCOUNT &&
 		   budget_is_schedulers(chosen(self))) {
 		draw_empty(rect, TONE_MUTED,
 			   chosen(self)->users.count ? "You alone." : "Not counted by user.", NULL);
 	} else {
 		draw_empty(rect, TONE_MUTED,
-			   part == PART_JOBS && self->outlook.ledger.known ? "None lately."
-									   : "Unknown",
+			   pane == PANE_JOBS && self->forecast.ledger.known ? "None lately."
+									    : "Unknown",
 			   NULL);
 	}
 }
 
-static void draw_parts(struct app *app, struct budget_screen *self, struct rect rect)
+static void draw_panes(struct app *app, struct budget_screen *self, struct rect rect)
 {
 	memset(self->spots, 0, sizeof self->spots);
 	if (rect.w >= WIDE_COLUMNS) {
 		struct sheet notes = notes_sheet(app, self);
 
-		draw_part(app, self, PART_NOTES,
+		draw_pane(app, self, PANE_NOTES,
 			  take_bottom(&rect,
 				      min_int(sheet_height(&notes, rect.w - 4) + 2, rect.h / 3)));
-		draw_chart(&self->outlook.ledger,
+		draw_chart(&self->forecast.ledger,
 			   take_top(&rect, min_int(MAX_CHART_LINES, rect.h / 2)));
-		draw_part(app, self, PART_MEMBERS, take_left(&rect, rect.w * 2 / 5));
-		draw_part(app, self, PART_JOBS, rect);
+		draw_pane(app, self, PANE_MEMBERS, take_left(&rect, rect.w * 2 / 5));
+		draw_pane(app, self, PANE_JOBS, rect);
 		return;
 	}
-	if (self->part == PART_MEMBERS && rect.w >= 2 * CHARTED_DAYS) {
-		draw_chart(&self->outlook.ledger, take_right(&rect, CHARTED_DAYS + 4));
+	if (self->pane == PANE_MEMBERS && rect.w >= 2 * CHARTED_DAYS) {
+		draw_chart(&self->forecast.ledger, take_right(&rect, CHARTED_DAYS + 4));
 	}
-	draw_part(app, self, self->part, rect);
+	draw_pane(app, self, self->pane, rect);
 }
 
 static void draw(struct app *app, void *state, struct rect rect, struct hints *hints)
@@ -234,40 +234,40 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 							    max_int(MAX_BUDGET_LINES, rect.h / 5)) +
 							2);
 
-			self->chooser.unfocused = self->in_part;
+			self->chooser.unfocused = self->in_pane;
 			list_draw(&self->chooser, &table, draw_panel(panel, TONE_STRONG, "Budgets"),
 				  &panel);
 		}
 		draw_summary(app, self, &rect);
 	}
-	if (self->budgets.count && has_parts(self)) {
-		draw_parts(app, self, rect);
-		hint(hints, DO_RIGHT, part_names[(self->part + 1) % PART_COUNT]);
-		hint(hints, self->in_part ? DO_BACK : DO_OPEN, self->in_part ? "back" : "scroll");
+	if (self->budgets.count && has_panes(self)) {
+		draw_panes(app, self, rect);
+		hint(hints, DO_RIGHT, pane_names[(self->pane + 1) % PANE_COUNT]);
+		hint(hints, self->in_pane ? DO_BACK : DO_OPEN, self->in_pane ? "back" : "scroll");
 	}
 	hint(hints, DO_NEW, "new job");
 	hint(hints, DO_REFRESH, "refresh");
 }
 
-static bool handle_part(struct budget_screen *self, const struct event *event)
+static bool handle_pane(struct budget_screen *self, const struct event *event)
 {
 	if (event->action == DO_BACK) {
-		self->in_part = false;
+		self->in_pane = false;
 		return true;
 	}
-	return self->part == PART_NOTES
+	return self->pane == PANE_NOTES
 		       ? scroll_handle(&self->scroll, event)
-		       : list_handle(&self->lists[self->part],
-				     part_table(self, self->part).row_count, event) != LIST_IGNORED;
+		       : list_handle(&self->lists[self->pane],
+				     pane_table(self, self->pane).row_count, event) != LIST_IGNORED;
 }
 
 static void take_click(struct budget_screen *self, const struct event *event)
 {
-	self->in_part = false;
-	for (enum part part = 0; part < PART_COUNT; part++) {
-		if (rect_holds(self->spots[part], event->x, event->y)) {
-			self->part = part;
-			self->in_part = true;
+	self->in_pane = false;
+	for (enum budget_pane pane = 0; pane < PANE_COUNT; pane++) {
+		if (rect_holds(self->spots[pane], event->x, event->y)) {
+			self->pane = pane;
+			self->in_pane = true;
 		}
 	}
 }
@@ -281,25 +281,25 @@ static bool handle(struct app *app, void *state, const struct event *event)
 		return false;
 	}
 	if (event->action == DO_LEFT || event->action == DO_RIGHT) {
-		self->part = (self->part + (event->action == DO_RIGHT ? 1 : PART_COUNT - 1)) %
-			     PART_COUNT;
+		self->pane = (self->pane + (event->action == DO_RIGHT ? 1 : PANE_COUNT - 1)) %
+			     PANE_COUNT;
 		/* Where all are in view, only the cursor can show which is meant. */
-		self->in_part = self->in_part || draw_screen().w >= WIDE_COLUMNS;
+		self->in_pane = self->in_pane || draw_screen().w >= WIDE_COLUMNS;
 		return true;
 	}
 	if (event->kind == EVENT_CLICK) {
 		take_click(self, event);
 	}
-	if (self->in_part) {
-		return handle_part(self, event);
+	if (self->in_pane) {
+		return handle_pane(self, event);
 	}
 	enum list_result result = list_handle(&self->chooser, self->budgets.count, event);
 
 	list_remember(&self->chooser, self, self->budgets.count, budget_key);
-	self->in_part = result == LIST_OPENED;
+	self->in_pane = result == LIST_OPENED;
 	if (result == LIST_MOVED) {
-		self->lists[PART_MEMBERS].cursor = self->lists[PART_JOBS].cursor = 0;
-		self->memo.valid = false;
+		self->lists[PANE_MEMBERS].cursor = self->lists[PANE_JOBS].cursor = 0;
+		self->cache.valid = false;
 	}
 	return result != LIST_IGNORED;
 }
@@ -310,8 +310,8 @@ static void fini(struct app *app, void *state)
 
 	(void)app;
 	list_fini(&self->chooser);
-	list_fini(&self->lists[PART_MEMBERS]);
-	list_fini(&self->lists[PART_JOBS]);
+	list_fini(&self->lists[PANE_MEMBERS]);
+	list_fini(&self->lists[PANE_JOBS]);
 }
 
 const struct view budget_view = {

@@ -7,23 +7,23 @@
 
 #include <limits.h>
 
-enum level { LEVEL_QUEUES, LEVEL_KINDS, LEVEL_NODES, LEVEL_JOBS, LEVEL_COUNT };
+enum cluster_level { LEVEL_QUEUES, LEVEL_KINDS, LEVEL_NODES, LEVEL_JOBS, LEVEL_COUNT };
 
 enum { DETAIL_WIDTH = 50, DETAIL_LINES = 6 };
 enum { MIN_MAP_HEIGHT = 8, MIN_KINDS_HEIGHT = 5, NODE_HEIGHT = 10 };
 
 struct cluster_screen {
 	struct filter_box filter;
-	enum level level;
+	enum cluster_level level;
 	bool mapping; /* the map stands in for the lists above LEVEL_JOBS */
 	struct list lists[LEVEL_COUNT];
 	struct node_map map;
 	int scroll; /* of the details */
 
 	/* Each level holds what is under the cursor of the one above. */
-	struct view_cache memo;
+	struct view_cache cache;
 	struct queue_rows queues;
-	struct pool_list kinds;
+	struct node_groups kinds;
 	struct pool nodes, all;
 	struct job_rows jobs;
 };
@@ -37,7 +37,7 @@ static const char *queue_key(const void *rows, size_t row)
 
 static const char *kind_key(const void *rows, size_t row)
 {
-	return ((const struct pool_list *)rows)->items[row].nodes[0]->name;
+	return ((const struct node_groups *)rows)->items[row].nodes[0]->name;
 }
 
 static const char *node_key(const void *rows, size_t row)
@@ -47,15 +47,15 @@ static const char *node_key(const void *rows, size_t row)
 
 static const struct node *chosen_node(const struct cluster_screen *self)
 {
-	const struct pool *pool = self->mapping ? &self->all : &self->nodes;
+	const struct pool *group = self->mapping ? &self->all : &self->nodes;
 	size_t at = self->mapping ? self->map.cursor : self->lists[LEVEL_NODES].cursor;
 
-	return at < pool->count ? pool->nodes[at] : NULL;
+	return at < group->count ? group->nodes[at] : NULL;
 }
 
-static void work_out(struct cluster_screen *self, const struct cluster *cluster)
+static void update_rows(struct cluster_screen *self, const struct cluster *cluster)
 {
-	struct arena *arena = &self->memo.arena;
+	struct arena *arena = &self->cache.arena;
 	struct list *lists = self->lists;
 	struct node_choice choice = {.filter = buf_text(&self->filter.text)};
 	const struct inventory *inventory = cluster_facts(cluster).inventory;
@@ -65,8 +65,8 @@ static void work_out(struct cluster_screen *self, const struct cluster *cluster)
 	self->jobs = (struct job_rows){.known = true, .show_users = true};
 	list_recall(&lists[LEVEL_QUEUES], &self->queues, self->queues.count, queue_key);
 	if (self->queues.count && self->level >= LEVEL_KINDS) {
-		self->kinds =
-			pool_kinds(&self->queues.items[lists[LEVEL_QUEUES].cursor].pool, arena);
+		self->kinds = node_group_kinds(
+			&self->queues.items[lists[LEVEL_QUEUES].cursor].group, arena);
 		list_recall(&lists[LEVEL_KINDS], &self->kinds, self->kinds.count, kind_key);
 	}
 	if (self->kinds.count) {
@@ -87,8 +87,8 @@ static unsigned update(struct app *app, void *state)
 {
 	struct cluster_screen *self = state;
 
-	if (view_cache_renew(app, &self->memo, self + 1)) {
-		work_out(self, app->cluster);
+	if (view_cache_renew(app, &self->cache, self + 1)) {
+		update_rows(self, app->cluster);
 	}
 	jobs_note_age(&self->jobs, app->cluster);
 	return (WANT_RULES & ~WANT(SOURCE_USAGE)) |
@@ -116,7 +116,7 @@ static const char *chosen_queue_name(const struct cluster_screen *self)
 struct subject {
 	const char *title;
 	struct sheet sheet;
-	struct pool pool;
+	struct pool group;
 };
 
 static struct subject find_subject(struct app *app, const struct cluster_screen *self)
@@ -126,20 +126,20 @@ static struct subject find_subject(struct app *app, const struct cluster_screen 
 
 	if (self->level == LEVEL_QUEUES && at < self->queues.count) {
 		subject.title = chosen_queue_name(self);
-		subject.pool = self->queues.items[at].pool;
-		describe_queue(&subject.sheet, &self->queues.items[at]);
+		subject.group = self->queues.items[at].group;
+		details_add_queue(&subject.sheet, &self->queues.items[at]);
 		return subject;
 	}
 	if (self->level == LEVEL_KINDS && at < self->kinds.count) {
-		subject.pool = self->kinds.items[at];
+		subject.group = self->kinds.items[at];
 	} else if (self->level >= LEVEL_NODES && chosen_node(self)) {
-		pool_add(&subject.pool, chosen_node(self), &app->frame);
+		node_group_add(&subject.group, chosen_node(self), &app->frame);
 	}
-	if (subject.pool.count) {
-		subject.title = subject.pool.count > 1
+	if (subject.group.count) {
+		subject.title = subject.group.count > 1
 					? "This kind of node"
-					: text_or(subject.pool.nodes[0]->name, "Node");
-		describe_nodes(&subject.sheet, &subject.pool);
+					: text_or(subject.group.nodes[0]->name, "Node");
+		details_add_nodes(&subject.sheet, &subject.group);
 	}
 	return subject;
 }
@@ -163,7 +163,7 @@ static void draw_level(struct app *app, struct cluster_screen *self, struct rect
 	struct rect rect = draw_panel(panel, TONE_STRONG, level_title(app, self));
 
 	draw_panel_note(panel, false, level_title(app, self),
-			pool_load_is_known(&self->all) ? "free/total" : "as published");
+			node_group_load_is_known(&self->all) ? "free/total" : "as published");
 	list_draw(&self->lists[self->level], &table, rect, &panel);
 	if (!table.row_count && !self->queues.nodes_known) {
 		app_draw_missing(app, rect, SOURCE_NODES);
@@ -175,15 +175,15 @@ static void draw_level(struct app *app, struct cluster_screen *self, struct rect
 	}
 }
 
-/* The load of POOL; and if that leaves room, the kinds of node in a queue. */
-static void draw_pool(struct app *app, const struct cluster_screen *self, const struct pool *pool,
-		      struct rect rect)
+/* The load of GROUP; and if that leaves room, the kinds of node in a queue. */
+static void draw_group(struct app *app, const struct cluster_screen *self, const struct pool *group,
+		       struct rect rect)
 {
-	bool has_load = pool_load_is_known(pool);
-	int spare = rect.h - (has_load ? node_map_height(pool, rect.w) : 0);
+	bool has_load = node_group_load_is_known(group);
+	int spare = rect.h - (has_load ? node_map_height(group, rect.w) : 0);
 
 	if (self->level == LEVEL_QUEUES && spare >= MIN_KINDS_HEIGHT) {
-		struct pool_list kinds = pool_kinds(pool, &app->frame);
+		struct node_groups kinds = node_group_kinds(group, &app->frame);
 		struct table table = kinds_table(&kinds);
 		struct rect panel = take_top(
 			&rect, has_load ? list_height(&table, rect.w - 4, spare - 2) + 2 : spare);
@@ -192,7 +192,7 @@ static void draw_pool(struct app *app, const struct cluster_screen *self, const 
 			  draw_panel(panel, TONE_STRONG, "Kinds of node"), &panel);
 	}
 	if (has_load) {
-		node_map_draw(&(struct node_map){0}, pool, rect, "Load", &app->frame);
+		node_map_draw(&(struct node_map){0}, group, rect, "Load", &app->frame);
 	}
 }
 
@@ -202,8 +202,8 @@ static void draw_map(struct app *app, struct cluster_screen *self, struct rect r
 		struct sheet sheet = {.arena = &app->frame};
 		struct pool one = {0};
 
-		pool_add(&one, chosen_node(self), &app->frame);
-		describe_nodes(&sheet, &one);
+		node_group_add(&one, chosen_node(self), &app->frame);
+		details_add_nodes(&sheet, &one);
 		sheet_draw(&sheet, take_bottom(&rect, NODE_HEIGHT), TONE_STRONG,
 			   text_or(chosen_node(self)->name, "Node"), NULL);
 	}
@@ -225,11 +225,11 @@ static void draw_lists(struct app *app, struct cluster_screen *self, struct rect
 		max_int(list_height(&table, rect.w - 4 - (wide ? DETAIL_WIDTH : 0), rect.h), 2) + 2;
 	int used = wide ? max_int(list_lines, max_int(detail_height, 2 * DETAIL_LINES + 2))
 			: list_lines + detail_height;
-	bool shows_pool = self->level == LEVEL_QUEUES ||
-			  (self->level == LEVEL_KINDS && pool_load_is_known(&subject.pool));
+	bool shows_group = self->level == LEVEL_QUEUES ||
+			   (self->level == LEVEL_KINDS && node_group_load_is_known(&subject.group));
 
-	if (shows_pool && subject.pool.count && rect.h - used >= MIN_MAP_HEIGHT) {
-		draw_pool(app, self, &subject.pool, take_bottom(&rect, rect.h - used));
+	if (shows_group && subject.group.count && rect.h - used >= MIN_MAP_HEIGHT) {
+		draw_group(app, self, &subject.group, take_bottom(&rect, rect.h - used));
 	}
 	if (subject.title) {
 		sheet_draw(&subject.sheet,
@@ -291,7 +291,7 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 /* Goes from a cell of several nodes to the list of nodes, at the first of them. */
 static void open_cell(struct app *app, struct cluster_screen *self, const struct node *node)
 {
-	struct pool_list kinds = pool_kinds(&self->all, &app->frame);
+	struct node_groups kinds = node_group_kinds(&self->all, &app->frame);
 
 	for (size_t i = 0; i < kinds.count; i++) {
 		for (size_t j = 0; j < kinds.items[i].count; j++) {
@@ -315,7 +315,7 @@ static bool handle_map(struct app *app, struct cluster_screen *self, const struc
 	} else if (opened) {
 		self->level = LEVEL_JOBS;
 	}
-	self->memo.valid = self->memo.valid && !opened;
+	self->cache.valid = self->cache.valid && !opened;
 	return moved;
 }
 
@@ -339,7 +339,7 @@ static bool handle_list(struct cluster_screen *self, const struct event *event)
 	list_remember(list, table.rows, table.row_count, keys[self->level]);
 	if (opened) {
 		list_fini(&self->lists[++self->level]);
-		self->memo.valid = false;
+		self->cache.valid = false;
 	}
 	return opened || result != LIST_IGNORED;
 }
@@ -372,7 +372,7 @@ static bool handle(struct app *app, void *state, const struct event *event)
 	} else if (!go_back(self, event) && !filter_box_handle(&self->filter, event)) {
 		return shows_map(self) ? handle_map(app, self, event) : handle_list(self, event);
 	}
-	self->memo.valid = false;
+	self->cache.valid = false;
 	return true;
 }
 
@@ -387,7 +387,7 @@ static void fini(struct app *app, void *state)
 
 	(void)app;
 	buf_fini(&self->filter.text);
-	for (enum level level = 0; level < LEVEL_COUNT; level++) {
+	for (enum cluster_level level = 0; level < LEVEL_COUNT; level++) {
 		list_fini(&self->lists[level]);
 	}
 }

@@ -15,7 +15,7 @@ static void put_legend(struct pen *pen, enum tone tone, const char *mark, const 
 
 static bool has_bar(const struct budget *budget)
 {
-	return budget_taken(budget) >= 0;
+	return budget_used_fraction(budget) >= 0;
 }
 
 int budget_gauge_lines(const struct budget *budget)
@@ -25,7 +25,7 @@ int budget_gauge_lines(const struct budget *budget)
 
 struct pen draw_budget_gauge(struct rect *rect, const struct budget *budget)
 {
-	double taken = budget_taken(budget);
+	double taken = budget_used_fraction(budget);
 	double reserved = known(budget->reserved_msu)
 				  ? amount_fraction(budget->reserved_msu, budget->limit_msu.value)
 				  : 0;

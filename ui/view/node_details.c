@@ -3,19 +3,19 @@
 #include "advice/wording.h"
 #include "base/text.h"
 
-static void add_free(struct sheet *sheet, const struct pool *pool)
+static void add_free(struct sheet *sheet, const struct pool *group)
 {
 	struct buf text = {0};
 
-	if (!pool_load_is_known(pool)) {
+	if (!node_group_load_is_known(group)) {
 		return;
 	}
-	buf_printf(&text, "%s of %s %s, %s of %s", format_count(pool->cpus.free).text,
-		   format_count(pool->cpus.total).text, pool_cpu_word(pool),
-		   format_bytes(pool->mem_bytes.free).text,
-		   format_bytes(pool->mem_bytes.total).text);
-	for (size_t i = 0; i < pool->gpu_count; i++) {
-		const struct gpu_share *gpu = &pool->gpus[i];
+	buf_printf(&text, "%s of %s %s, %s of %s", format_count(group->cpus.free).text,
+		   format_count(group->cpus.total).text, node_group_cpu_word(group),
+		   format_bytes(group->mem_bytes.free).text,
+		   format_bytes(group->mem_bytes.total).text);
+	for (size_t i = 0; i < group->gpu_count; i++) {
+		const struct gpu_share *gpu = &group->gpus[i];
 
 		buf_printf(&text, ", %s of %s %s", format_count(gpu->share.free).text,
 			   format_count(gpu->share.total).text, text_or(gpu->type, "GPUs"));
@@ -23,33 +23,33 @@ static void add_free(struct sheet *sheet, const struct pool *pool)
 	sheet_add(sheet, "Free", TONE_PLAIN, "%s", buf_finish(&text, sheet->arena));
 }
 
-static void add_states(struct sheet *sheet, const struct pool *pool)
+static void add_states(struct sheet *sheet, const struct pool *group)
 {
 	struct buf text = {0};
 
-	if (!pool_load_is_known(pool)) {
-		buf_add(&text, format_count((int64_t)pool->count).text);
+	if (!node_group_load_is_known(group)) {
+		buf_add(&text, format_count((int64_t)group->count).text);
 	}
-	for (enum node_state state = 0; pool_load_is_known(pool) && state < NODE_STATE_COUNT;
+	for (enum node_state state = 0; node_group_load_is_known(group) && state < NODE_STATE_COUNT;
 	     state++) {
-		if (pool->states[state]) {
+		if (group->states[state]) {
 			buf_separate(&text, ", ");
-			buf_printf(&text, "%s %s", format_count(pool->states[state]).text,
+			buf_printf(&text, "%s %s", format_count(group->states[state]).text,
 				   node_state_name(state));
 		}
 	}
 	sheet_add(sheet, "Nodes", TONE_PLAIN, "%s", buf_finish(&text, sheet->arena));
 }
 
-static void add_features(struct sheet *sheet, const struct pool *pool)
+static void add_features(struct sheet *sheet, const struct pool *group)
 {
 	sheet_add(sheet, "Features", TONE_PLAIN, "%s",
-		  words_join(sheet->arena, pool_features(pool, sheet->arena), ", "));
+		  words_join(sheet->arena, node_group_features(group, sheet->arena), ", "));
 }
 
 static void add_time(struct sheet *sheet, const struct queue_row *row)
 {
-	struct limit mine = row->terms.max_wall_s, own = row->queue->max_wall_s,
+	struct limit mine = row->effective.max_wall_s, own = row->queue->max_wall_s,
 		     usual = row->queue->default_wall_s;
 	struct buf text = {0};
 
@@ -71,47 +71,47 @@ static void add_time(struct sheet *sheet, const struct queue_row *row)
 	sheet_add(sheet, "Time", TONE_PLAIN, "%s", buf_finish(&text, sheet->arena));
 }
 
-void describe_queue(struct sheet *sheet, const struct queue_row *row)
+void details_add_queue(struct sheet *sheet, const struct queue_row *row)
 {
 	static const char *const access[] = {"unknown", "open to you", "closed to you"};
 	static const enum tone access_tones[] = {TONE_WARNING, TONE_GOOD, TONE_BAD};
 	static const char *const preemption[] = {"not preempted", "may be preempted, and killed",
 						 "may be preempted, and requeued",
 						 "may be preempted, and suspended"};
-	const struct queue_access *terms = &row->terms;
+	const struct queue_access *effective = &row->effective;
 	bool published = row->queue && !row->queue->native_state;
 
 	if (row->queue) {
 		if (row->queue->access) {
 			sheet_add(sheet, "Access", TONE_WARNING, "%s", row->queue->access);
 		} else if (!published) {
-			sheet_add(sheet, "Access", access_tones[terms->access], "%s%s%s",
-				  access[terms->access], terms->why ? ": " : "",
-				  text_or(terms->why, ""));
+			sheet_add(sheet, "Access", access_tones[effective->access], "%s%s%s",
+				  access[effective->access], effective->why ? ": " : "",
+				  text_or(effective->why, ""));
 		}
 		add_time(sheet, row);
 		sheet_add(sheet, "Jobs", TONE_PLAIN, "%s; %s",
-			  terms->whole_nodes ? "get whole nodes" : "share nodes",
-			  preemption[terms->preemption]);
+			  effective->whole_nodes ? "get whole nodes" : "share nodes",
+			  preemption[effective->preemption]);
 		sheet_add(sheet, "About", TONE_PLAIN, "%s", text_or(row->queue->about, ""));
 		sheet_add(sheet, "Source", TONE_MUTED, "%s", text_or(row->queue->source, ""));
 	}
 	if (row->nodes_known) {
-		add_free(sheet, &row->pool);
-		add_states(sheet, &row->pool);
-		add_features(sheet, &row->pool);
+		add_free(sheet, &row->group);
+		add_states(sheet, &row->group);
+		add_features(sheet, &row->group);
 	}
 }
 
-static const char *describe_shape(const struct pool *pool, struct arena *arena)
+static const char *describe_shape(const struct pool *group, struct arena *arena)
 {
-	const struct node_kind *kind = pool->nodes[0]->kind;
+	const struct node_kind *kind = group->nodes[0]->kind;
 	struct buf each = {0};
 
 	if (known(kind->cores)) {
 		buf_add(&each, format_counted(kind->cores, "core").text);
 	}
-	if (known(kind->cores) ? pool->has_threads : known(kind->cpus)) {
+	if (known(kind->cores) ? group->has_threads : known(kind->cpus)) {
 		buf_printf(&each, each.length ? " (%s)" : "%s",
 			   format_counted(kind->cpus, each.length ? "thread" : "CPU").text);
 	}
@@ -130,24 +130,24 @@ static const char *describe_shape(const struct pool *pool, struct arena *arena)
 	return text_or(buf_finish(&each, arena), "not published");
 }
 
-void describe_nodes(struct sheet *sheet, const struct pool *pool)
+void details_add_nodes(struct sheet *sheet, const struct pool *group)
 {
-	const struct node *node = pool->nodes[0];
+	const struct node *node = group->nodes[0];
 	const struct node_kind *kind = node->kind;
 
-	if (pool->count > 1) {
-		add_states(sheet, pool);
+	if (group->count > 1) {
+		add_states(sheet, group);
 	} else if (node->native_state) {
 		sheet_add(sheet, "State", node_tone(node->state), "%s%s%s",
 			  state_words(node_state_name(node->state), node->native_state).text,
 			  node->reason ? ": " : "", text_or(node->reason, ""));
 	}
-	if (pool->count == 1) {
+	if (group->count == 1) {
 		sheet_add(sheet, "Queues", TONE_PLAIN, "%s",
 			  words_join(sheet->arena, kind->queues, ", "));
 	}
-	sheet_add(sheet, pool->count == 1 ? "Has" : "Each has", TONE_PLAIN, "%s",
-		  describe_shape(pool, sheet->arena));
+	sheet_add(sheet, group->count == 1 ? "Has" : "Each has", TONE_PLAIN, "%s",
+		  describe_shape(group, sheet->arena));
 	for (size_t i = 0; kind->gpu_specs && i < kind->gpu_count; i++) {
 		const struct gpu_spec *gpu = &kind->gpu_specs[i];
 
@@ -158,11 +158,11 @@ void describe_nodes(struct sheet *sheet, const struct pool *pool)
 	sheet_add(sheet, "Processor", TONE_PLAIN, "%s", text_or(kind->processor, ""));
 	sheet_add(sheet, "Disk", TONE_PLAIN, "%s",
 		  kind->disk_bytes > 0 ? format_bytes(kind->disk_bytes).text : "");
-	add_free(sheet, pool);
-	add_features(sheet, pool);
+	add_free(sheet, group);
+	add_features(sheet, group);
 	sheet_add(sheet, "About", TONE_PLAIN, "%s", text_or(kind->about, ""));
 	sheet_add(sheet, "Source", TONE_MUTED, "%s", text_or(kind->source, ""));
-	if (pool->count > 1) {
-		sheet_add(sheet, "Names", TONE_PLAIN, "%s", pool_hosts(pool, sheet->arena));
+	if (group->count > 1) {
+		sheet_add(sheet, "Names", TONE_PLAIN, "%s", node_group_hosts(group, sheet->arena));
 	}
 }

@@ -5,8 +5,8 @@
 #include "inventory/capacity.h"
 #include "ui/widget/sheet.h"
 
-void describe_queue(struct sheet *sheet, const struct queue_row *row);
+void details_add_queue(struct sheet *sheet, const struct queue_row *row);
 /* Nodes of one kind, or a single node. */
-void describe_nodes(struct sheet *sheet, const struct pool *pool);
+void details_add_nodes(struct sheet *sheet, const struct pool *group);
 
 #endif

@@ -63,31 +63,32 @@ static struct mark cell_mark(const struct node *const *nodes, size_t count)
 	return mark;
 }
 
-static int longest_name(const struct pool *pool)
+static int longest_name(const struct pool *group)
 {
 	int longest = 0;
 
-	for (size_t i = 0; i < pool->count; i++) {
-		longest = max_int(longest, (int)strlen(text_or(pool->nodes[i]->name, "")));
+	for (size_t i = 0; i < group->count; i++) {
+		longest = max_int(longest, (int)strlen(text_or(group->nodes[i]->name, "")));
 	}
 	return longest;
 }
 
-int node_map_height(const struct pool *pool, int width)
+int node_map_height(const struct pool *group, int width)
 {
-	int columns = max_int(1, (width - 4) / (longest_name(pool) + MARK_WIDTH + LOAD_WIDTH));
+	int columns = max_int(1, (width - 4) / (longest_name(group) + MARK_WIDTH + LOAD_WIDTH));
 
-	return ((int)pool->count + columns - 1) / columns + 3;
+	return ((int)group->count + columns - 1) / columns + 3;
 }
 
-/* The roomiest that fits: gauges, names, spaced marks, packed ones, or several nodes to a mark. */
-static void lay_out(struct node_map *map, const struct pool *pool, struct rect rect)
+/* The widest layout that fits: gauges, names, spaced marks, packed ones, or several nodes to a
+ * mark. */
+static void lay_out(struct node_map *map, const struct pool *group, struct rect rect)
 {
-	int longest = map->name_width = longest_name(pool);
+	int longest = map->name_width = longest_name(group);
 	const int widths[] = {longest + MARK_WIDTH + LOAD_WIDTH, longest + MARK_WIDTH, 2, 1};
 	size_t cells = 1;
 
-	for (size_t i = 0; i < COUNT_OF(widths) && (i == 0 || pool->count > cells); i++) {
+	for (size_t i = 0; i < COUNT_OF(widths) && (i == 0 || group->count > cells); i++) {
 		map->grid = rect;
 		/* Cells too small for names get the name of each row's first. */
 		map->labels = take_left(&map->grid,
@@ -99,13 +100,13 @@ static void lay_out(struct node_map *map, const struct pool *pool, struct rect r
 	if (map->cell_width == widths[0]) {
 		map->cell_width = max_int(widths[0], rect.w / map->columns);
 	}
-	map->nodes_per_cell = 1 + (pool->count - 1) / (cells ? cells : 1);
+	map->nodes_per_cell = 1 + (group->count - 1) / (cells ? cells : 1);
 }
 
-static size_t cell_size(const struct node_map *map, const struct pool *pool, size_t first)
+static size_t cell_size(const struct node_map *map, const struct pool *group, size_t first)
 {
-	return pool->count - first < map->nodes_per_cell ? pool->count - first
-							 : map->nodes_per_cell;
+	return group->count - first < map->nodes_per_cell ? group->count - first
+							  : map->nodes_per_cell;
 }
 
 static void draw_load(struct pen *pen, const struct node *node, enum tone tone)
@@ -119,34 +120,33 @@ static void draw_load(struct pen *pen, const struct node *node, enum tone tone)
 	}
 }
 
-static void draw_cells(const struct node_map *map, const struct pool *pool)
+static void draw_cells(const struct node_map *map, const struct pool *group)
 {
-	for (size_t first = 0, cell = 0; first < pool->count;
+	for (size_t first = 0, cell = 0; first < group->count;
 	     first += map->nodes_per_cell, cell++) {
-		struct mark mark = cell_mark(pool->nodes + first, cell_size(map, pool, first));
+		struct mark mark = cell_mark(group->nodes + first, cell_size(map, group, first));
 		struct pen pen = pen_at(map->grid, (int)cell / map->columns);
 		bool chosen = map->focused && map->cursor / map->nodes_per_cell == cell;
 
 		if ((int)cell % map->columns == 0) {
 			struct pen label = pen_at(map->labels, (int)cell / map->columns);
 
-			pen_field(&label, TONE_MUTED, text_or(pool->nodes[first]->name, ""),
+			pen_field(&label, TONE_MUTED, text_or(group->nodes[first]->name, ""),
 				  map->labels.w - 1, false);
 		}
 		pen.x += (int)cell % map->columns * map->cell_width;
-		if (chosen &&
-		    map->cell_width <= 2) { /* a block in reverse would pass for another */
+		if (chosen && map->cell_width <= 2) { /* a reversed block looks like another load */
 			mark = (struct mark){"@", TONE_BADGE};
 		}
 		pen_put(&pen, mark.tone, mark.text);
 		if (map->cell_width > 2) {
 			pen.x++;
 			pen_field(&pen, chosen ? TONE_BADGE : TONE_MUTED,
-				  text_or(pool->nodes[first]->name, ""), map->name_width + 1,
+				  text_or(group->nodes[first]->name, ""), map->name_width + 1,
 				  false);
 		}
 		if (map->cell_width > map->name_width + MARK_WIDTH) {
-			draw_load(&pen, pool->nodes[first], mark.tone);
+			draw_load(&pen, group->nodes[first], mark.tone);
 		}
 	}
 }
@@ -173,17 +173,17 @@ static void draw_legend(struct pen pen)
 	}
 }
 
-static void draw_chosen(const struct node_map *map, const struct pool *pool, struct pen pen,
+static void draw_chosen(const struct node_map *map, const struct pool *group, struct pen pen,
 			struct arena *arena)
 {
 	size_t first = map->cursor - map->cursor % map->nodes_per_cell;
 	struct pool cell = {0};
 	struct buf gpus = {0};
 
-	for (size_t i = 0; i < cell_size(map, pool, first); i++) {
-		pool_add(&cell, pool->nodes[first + i], arena);
+	for (size_t i = 0; i < cell_size(map, group, first); i++) {
+		node_group_add(&cell, group->nodes[first + i], arena);
 	}
-	pen_put(&pen, TONE_STRONG, pool_hosts(&cell, arena));
+	pen_put(&pen, TONE_STRONG, node_group_hosts(&cell, arena));
 	for (enum node_state state = 0; state < NODE_STATE_COUNT; state++) {
 		if (cell.states[state] && cell.count == 1) {
 			pen_printf(&pen, node_tone(state), "  %s", node_state_name(state));
@@ -192,24 +192,25 @@ static void draw_chosen(const struct node_map *map, const struct pool *pool, str
 				   format_count(cell.states[state]).text, node_state_name(state));
 		}
 	}
-	pool_describe_gpus(&cell, &gpus);
+	node_group_describe_gpus(&cell, &gpus);
 	pen_put(&pen, TONE_MUTED, "  free: ");
-	pen_printf(&pen, TONE_PLAIN, "%s %s, %s%s%s", share_format(cell.cpus, format_count).text,
-		   pool_cpu_word(&cell), share_format(cell.mem_bytes, format_bytes).text,
-		   gpus.length ? ", " : "", buf_text(&gpus));
+	pen_printf(&pen, TONE_PLAIN, "%s %s, %s%s%s",
+		   availability_format(cell.cpus, format_count).text, node_group_cpu_word(&cell),
+		   availability_format(cell.mem_bytes, format_bytes).text, gpus.length ? ", " : "",
+		   buf_text(&gpus));
 	buf_fini(&gpus);
 }
 
-void node_map_draw(struct node_map *map, const struct pool *pool, struct rect panel,
+void node_map_draw(struct node_map *map, const struct pool *group, struct rect panel,
 		   const char *title, struct arena *arena)
 {
 	struct rect rect = draw_panel(panel, TONE_STRONG, title);
 
-	if (!pool->count) {
+	if (!group->count) {
 		draw_empty(rect, TONE_PLAIN, "No nodes here.", NULL);
 		return;
 	}
-	if (!pool_load_is_known(pool)) {
+	if (!node_group_load_is_known(group)) {
 		draw_empty(rect, TONE_MUTED, "The load of these nodes is unknown.", NULL);
 		return;
 	}
@@ -217,24 +218,24 @@ void node_map_draw(struct node_map *map, const struct pool *pool, struct rect pa
 
 	struct pen chosen = pen_at(take_bottom(&rect, map->focused), 0);
 
-	map->cursor = map->cursor < pool->count ? map->cursor : pool->count - 1;
-	lay_out(map, pool, rect);
-	draw_cells(map, pool);
-	draw_chosen(map, pool, chosen, arena);
+	map->cursor = map->cursor < group->count ? map->cursor : group->count - 1;
+	lay_out(map, group, rect);
+	draw_cells(map, group);
+	draw_chosen(map, group, chosen, arena);
 	draw_panel_note(panel, false, title,
 			map->nodes_per_cell > 1
 				? label_printf("%s, %zu to a cell",
-					       format_counted((int64_t)pool->count, "node").text,
+					       format_counted((int64_t)group->count, "node").text,
 					       map->nodes_per_cell)
 					  .text
-				: format_counted((int64_t)pool->count, "node").text);
+				: format_counted((int64_t)group->count, "node").text);
 }
 
-bool node_map_handle(struct node_map *map, const struct pool *pool, const struct event *event,
+bool node_map_handle(struct node_map *map, const struct pool *group, const struct event *event,
 		     bool *opened)
 {
 	int64_t step = max64(1, (int64_t)map->nodes_per_cell),
-		last = ((int64_t)pool->count - 1) / step;
+		last = ((int64_t)group->count - 1) / step;
 	int64_t from = (int64_t)map->cursor / step, to = from;
 
 	if (event->kind == EVENT_CLICK && rect_holds(map->grid, event->x, event->y)) {
@@ -249,7 +250,7 @@ bool node_map_handle(struct node_map *map, const struct pool *pool, const struct
 	} else if (event->action != DO_OPEN) {
 		return false;
 	}
-	*opened = pool->count && to == from &&
+	*opened = group->count && to == from &&
 		  (event->action == DO_OPEN || event->kind == EVENT_CLICK);
 	map->cursor = (size_t)((to >= 0 && to <= last ? to : from) * step);
 	return true;

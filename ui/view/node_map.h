@@ -17,11 +17,11 @@ struct node_map {
 };
 
 /* The height of a panel of that WIDTH in which each node has a gauge. */
-int node_map_height(const struct pool *pool, int width);
-void node_map_draw(struct node_map *map, const struct pool *pool, struct rect panel,
+int node_map_height(const struct pool *group, int width);
+void node_map_draw(struct node_map *map, const struct pool *group, struct rect panel,
 		   const char *title, struct arena *arena);
 /* True if EVENT moved the cursor; *OPENED if it was Enter, or a click on the cursor. */
-bool node_map_handle(struct node_map *map, const struct pool *pool, const struct event *event,
+bool node_map_handle(struct node_map *map, const struct pool *group, const struct event *event,
 		     bool *opened);
 
 #endif

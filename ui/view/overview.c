@@ -21,34 +21,34 @@ enum { MIN_JOBS_HEIGHT = 7, MIN_FREE_HEIGHT = 4, DETAIL_HEIGHT = 14, MIN_MAP_HEI
 
 struct free_item {
 	const char *name, *noun;
-	struct share share;
+	struct availability share;
 };
 
 struct overview {
 	struct list list;
 	struct login_load login_load;
 
-	struct view_cache memo;
+	struct view_cache cache;
 	struct job_rows jobs;
 	struct budget_list budgets;
 	bool budgets_known;
 	struct place_list quotas, places; /* all of them, and the tightest of each place */
-	const char *caches;
+	const char *caches_text;
 	struct free_item *free_items;
 	size_t free_count, closed_count;
 	struct queue_rows queues;
-	struct pool open; /* the nodes of the queues that are open to the viewer */
+	struct pool open; /* the nodes of the queues that are open to the user */
 
-	struct view_cache why_memo;
+	struct view_cache why_cache;
 	struct why why; /* of the last stuck or held job whose details were shown */
 };
 
 /* The GPUs of the open queues, each node counted once, and then those queues. */
 static void find_free(struct overview *self, const struct cluster *cluster)
 {
-	struct arena *arena = &self->memo.arena;
+	struct arena *arena = &self->cache.arena;
 	struct queue_rows rows = queues_choose(cluster, &(struct node_choice){0}, true, arena);
-	struct pool open = queues_open_pool(&rows, arena);
+	struct pool open = queues_open_nodes(&rows, arena);
 
 	self->queues = rows;
 	self->open = open;
@@ -60,12 +60,12 @@ static void find_free(struct overview *self, const struct cluster *cluster)
 	for (size_t i = 0; rows.nodes_known && i < rows.count; i++) {
 		const struct queue_row *row = &rows.items[i];
 
-		if (row->terms.access == ACCESS_CLOSED) {
+		if (row->effective.access == ACCESS_CLOSED) {
 			self->closed_count++;
 		} else if (row->queue || rows.count == 1) {
-			*ARENA_PUSH(arena, self->free_items, self->free_count) =
-				(struct free_item){row->queue ? row->queue->name : "all nodes",
-						   pool_cpu_word(&row->pool), row->pool.cpus};
+			*ARENA_PUSH(arena, self->free_items, self->free_count) = (struct free_item){
+				row->queue ? row->queue->name : "all nodes",
+				node_group_cpu_word(&row->group), row->group.cpus};
 		}
 	}
 }
@@ -73,16 +73,16 @@ static void find_free(struct overview *self, const struct cluster *cluster)
 static unsigned update(struct app *app, void *state)
 {
 	struct overview *self = state;
-	struct arena *arena = &self->memo.arena;
+	struct arena *arena = &self->cache.arena;
 
-	if (view_cache_renew(app, &self->memo, &self->why_memo)) {
+	if (view_cache_renew(app, &self->cache, &self->why_cache)) {
 		self->jobs = jobs_choose(app->cluster, &(struct job_choice){.fold = true}, arena);
 		job_list_recall(&self->list, &self->jobs);
 		self->budgets_known = budgets_read(app->cluster, arena, &self->budgets);
 		self->quotas = places_read(app->cluster, arena);
 		self->places = places_tightest(self->quotas, arena);
-		self->caches =
-			caches_remark(app->cluster, places_find(self->quotas, PLACE_HOME), arena);
+		self->caches_text =
+			caches_note(app->cluster, places_find(self->quotas, PLACE_HOME), arena);
 		find_free(self, app->cluster);
 	}
 	login_load_update(&self->login_load, app->cluster);
@@ -149,17 +149,17 @@ static void draw_place(struct app *app, const struct overview *self, const struc
 		pen_put(&under, TONE_MUTED, text_or(place->standing.error, ""));
 		return;
 	}
-	const struct quota_usage *meter = quota_headline(quota);
-	bool alarming = meter_tone(meter) != TONE_ACCENT;
+	const struct quota_usage *usage = quota_headline(quota);
+	bool alarming = meter_tone(usage) != TONE_ACCENT;
 
 	if (!detailed && (place->standing.error || quota->basis == QUOTA_FILESYSTEM)) {
 		pen_put(&pen, TONE_MUTED, place->standing.error ? "stale " : "disk ");
 	}
-	pen_put_right(
-		&pen, alarming ? meter_tone(meter) : TONE_PLAIN,
-		label_printf(" %14s %s", meter_describe(quota, meter).text, alarming ? "!" : " ")
-			.text);
-	pen_gauge(&pen, meter_tone(meter), meter_fraction(meter), pen.right - pen.x);
+	pen_put_right(&pen, alarming ? meter_tone(usage) : TONE_PLAIN,
+		      label_printf(" %14s %s", quota_usage_describe(quota, usage).text,
+				   alarming ? "!" : " ")
+			      .text);
+	pen_gauge(&pen, meter_tone(usage), meter_fraction(usage), pen.right - pen.x);
 	if (place->standing.error) {
 		pen_printf(&under, TONE_BAD, "stale: %s old",
 			   format_age(place->standing.age_s).text);
@@ -170,7 +170,7 @@ static void draw_place(struct app *app, const struct overview *self, const struc
 		bool is_mine = quota->basis == QUOTA_USER &&
 			       text_equal(quota->owner, cluster_facts(app->cluster).viewer->name);
 
-		pen_printf(&under, TONE_MUTED, "%s%s%s", meter == &quota->files ? "files, " : "",
+		pen_printf(&under, TONE_MUTED, "%s%s%s", usage == &quota->files ? "files, " : "",
 			   is_mine ? "your quota" : quota_basis_words(quota).text,
 			   place->standing.caveat ? "; see 6" : "");
 	}
@@ -184,10 +184,10 @@ static void draw_storage(struct app *app, const struct overview *self, struct re
 	if (!count) {
 		draw_no_places(app->cluster, rect);
 	}
-	if (self->caches) {
+	if (self->caches_text) {
 		struct pen pen = pen_at(take_bottom(&rect, 1), 0);
 
-		pen_printf(&pen, TONE_WARNING, "%s: see 6", self->caches);
+		pen_printf(&pen, TONE_WARNING, "%s: see 6", self->caches_text);
 	}
 	if (count > rect.h) {
 		draw_panel_note(panel, true, NULL,
@@ -222,20 +222,21 @@ static void draw_free_column(const struct free_item *items, size_t count, struct
 	for (size_t i = 0; i < count; i++) {
 		name_width =
 			max_int(name_width, min_int(draw_width(items[i].name), MAX_NAME_WIDTH));
-		figure_width = max_int(figure_width,
-				       draw_width(share_format(items[i].share, format_count).text));
+		figure_width =
+			max_int(figure_width,
+				draw_width(availability_format(items[i].share, format_count).text));
 	}
 	for (size_t i = 0; i < count; i++) {
 		struct pen pen = pen_at(rect, (int)i);
-		struct share share = items[i].share;
+		struct availability share = items[i].share;
 
 		pen_field(&pen, TONE_PLAIN, items[i].name, name_width, false);
 		pen.x++;
 		pen_put_right(&pen, TONE_MUTED, label_printf(" %-5s", items[i].noun).text);
-		pen_put_right(
-			&pen, share.free == 0 ? TONE_MUTED : TONE_PLAIN,
-			label_printf(" %*s", figure_width, share_format(share, format_count).text)
-				.text);
+		pen_put_right(&pen, share.free == 0 ? TONE_MUTED : TONE_PLAIN,
+			      label_printf(" %*s", figure_width,
+					   availability_format(share, format_count).text)
+				      .text);
 		pen_gauge(&pen, TONE_GOOD, amount_fraction(share.free, share.total),
 			  pen.right - pen.x);
 	}
@@ -276,16 +277,16 @@ static void draw_free(struct app *app, const struct overview *self, struct rect 
 	}
 }
 
-/* Why a job waits in line would take the whole queue, so that is left to the Jobs view. */
+/* Explaining a pending job needs everyone's jobs, so only the Jobs view does it. */
 static void draw_job(struct app *app, struct overview *self, struct rect panel)
 {
 	const struct job_row *row = &self->jobs.items[self->list.cursor];
 	struct sheet sheet = {.arena = &app->frame};
 	bool explained = row->job->stuck || job_awaits_release(row->job);
 
-	self->why_memo.valid = self->why_memo.valid && self->why.job == row->job;
-	if (explained && view_cache_renew(app, &self->why_memo, self + 1)) {
-		self->why = why_explain(app->cluster, row->job, &self->why_memo.arena);
+	self->why_cache.valid = self->why_cache.valid && self->why.job == row->job;
+	if (explained && view_cache_renew(app, &self->why_cache, self + 1)) {
+		self->why = why_explain(app->cluster, row->job, &self->why_cache.arena);
 	}
 	if (explained) {
 		job_add_why(&sheet, &self->why);
@@ -316,7 +317,7 @@ static void draw_below_jobs(struct app *app, struct overview *self, struct rect 
 		detailed ? max_int(DETAIL_HEIGHT, free_height) : min_int(free_height, rect->h / 2);
 
 	if (spare - height >= MIN_MAP_HEIGHT && self->open.count &&
-	    pool_load_is_known(&self->open)) {
+	    node_group_load_is_known(&self->open)) {
 		node_map_draw(&(struct node_map){0}, &self->open,
 			      take_bottom(rect, min_int(spare - height,
 							node_map_height(&self->open, rect->w))),

@@ -1,4 +1,4 @@
-/* The sites side by side: which could run a request, and the way into each. */
+/* The sites side by side: which could run a request, and how to open each. */
 #include "inventory/sites/sites.h"
 #include "base/text.h"
 #include "run/task.h"
@@ -57,7 +57,7 @@ static void ask(struct app *app, struct picker *self)
 				&self->error_text)) {
 		draft = &typed;
 	}
-	sites_ask(&self->rows, draft, &self->answers.arena);
+	sites_check_request(&self->rows, draft, &self->answers.arena);
 }
 
 static struct site_rows read_sites(const struct app *app, struct arena *arena)
@@ -84,7 +84,7 @@ static bool try_reading(const void *app, struct buf *output, struct error *err)
 static bool read_rows(struct app *app, struct picker *self)
 {
 	const char *current = cluster_profile(app->cluster)->name,
-		   *way = cluster_transport(app->cluster);
+		   *transport = cluster_transport(app->cluster);
 	struct error err;
 
 	if (!task_try(try_reading, app, "the site profiles", &err)) {
@@ -98,24 +98,26 @@ static bool read_rows(struct app *app, struct picker *self)
 	for (size_t i = 0; i < self->sites.count; i++) {
 		const struct site_row *row = &self->sites.items[i];
 
-		if (way ? text_equal(row->way, way) : text_equal(row->name, current) && !row->way) {
+		if (transport ? text_equal(row->transport, transport)
+			      : text_equal(row->name, current) && !row->transport) {
 			self->list.cursor = i;
 		}
 	}
 	return true;
 }
 
-/* The scheduler's other clusters come late, and the cursor stays on its row. */
+/* The scheduler's other clusters arrive later; the cursor stays on its row. */
 static void add_siblings(struct app *app, struct picker *self)
 {
 	size_t cursor = self->list.cursor, count = self->sites.count;
-	bool is_way = self->sites.items[cursor].way != NULL;
+	bool has_transport = self->sites.items[cursor].transport != NULL;
 
 	self->has_siblings = true;
 	if (!read_rows(app, self)) {
 		return;
 	}
-	self->list.cursor = is_way || self->sites.count < count ? 0 : self->sites.count - count;
+	self->list.cursor =
+		has_transport || self->sites.count < count ? 0 : self->sites.count - count;
 	self->list.cursor = (self->list.cursor + cursor) % self->sites.count;
 }
 
@@ -151,7 +153,7 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 	if (self->needs.typing) {
 		hint(hints, DO_OPEN, "keep");
 	} else {
-		hint(hints, DO_OPEN, row->way ? "go there" : "browse it");
+		hint(hints, DO_OPEN, row->transport ? "go there" : "browse it");
 		hint(hints, DO_FILTER, "which could run...?");
 	}
 	hint(hints, DO_BACK, self->needs.typing || self->needs.text.length ? "clear" : "back");

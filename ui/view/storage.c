@@ -9,13 +9,13 @@
 
 enum {
 	DETAIL_HEIGHT = 10,
-	METER_LINES = 2,
+	USAGE_LINES = 2,
 	MIN_SCAN_HEIGHT = 8,
 	FIGURE_WIDTH = 24,
 	WIDEST_GAUGE = 80
 };
 
-struct storage {
+struct storage_screen {
 	struct list list;
 
 	struct scan *scan; /* the last one; it goes on while other screens are shown */
@@ -25,12 +25,12 @@ struct storage {
 	const struct scan_entry *chosen; /* NULL until the cursor has been moved */
 	int64_t sorted_files;		 /* how many there were when the rows were last sorted */
 
-	struct view_cache memo;
+	struct view_cache cache;
 	struct place_list places;
-	const char *caches;
+	const char *caches_text;
 };
 
-static void sort_entries(struct storage *self)
+static void sort_entries(struct storage_screen *self)
 {
 	const struct scan_entry *directory = self->rows.directory;
 
@@ -44,7 +44,7 @@ static void sort_entries(struct storage *self)
 	}
 }
 
-static void enter(struct storage *self, const struct scan_entry *directory,
+static void enter(struct storage_screen *self, const struct scan_entry *directory,
 		  const struct scan_entry *chosen)
 {
 	self->rows.directory = directory;
@@ -53,7 +53,7 @@ static void enter(struct storage *self, const struct scan_entry *directory,
 	sort_entries(self);
 }
 
-static void start_scan(struct storage *self, const char *path)
+static void start_scan(struct storage_screen *self, const char *path)
 {
 	struct scan *old = self->scan;
 
@@ -64,23 +64,23 @@ static void start_scan(struct storage *self, const char *path)
 
 static void tick(struct app *app, void *state)
 {
-	struct storage *self = state;
+	struct storage_screen *self = state;
 
 	if (self->scan && scan_advance(self->scan)) {
-		tally_keep_scan(app->cluster, self->scan);
-		self->memo.valid = false;
+		home_usage_save_scan(app->cluster, self->scan);
+		self->cache.valid = false;
 		cluster_expire(app->cluster, WANT(SOURCE_STORAGE));
 	}
 }
 
 static unsigned update(struct app *app, void *state)
 {
-	struct storage *self = state;
+	struct storage_screen *self = state;
 
-	if (view_cache_renew(app, &self->memo, self + 1)) {
-		self->places = places_read(app->cluster, &self->memo.arena);
-		self->caches = caches_remark(app->cluster, places_find(self->places, PLACE_HOME),
-					     &self->memo.arena);
+	if (view_cache_renew(app, &self->cache, self + 1)) {
+		self->places = places_read(app->cluster, &self->cache.arena);
+		self->caches_text = caches_note(app->cluster, places_find(self->places, PLACE_HOME),
+						&self->cache.arena);
 	}
 	if (self->scan && self->sorted_files != self->rows.directory->files) {
 		sort_entries(self);
@@ -88,25 +88,25 @@ static unsigned update(struct app *app, void *state)
 	return WANT(SOURCE_STORAGE);
 }
 
-static const struct place *chosen_place(const struct storage *self)
+static const struct place *chosen_place(const struct storage_screen *self)
 {
 	return self->list.cursor < self->places.count ? &self->places.items[self->list.cursor]
 						      : NULL;
 }
 
 /* NULL if there is nothing here to scan. */
-static const char *chosen_path(const struct app *app, const struct storage *self)
+static const char *chosen_path(const struct app *app, const struct storage_screen *self)
 {
 	const struct place *place = chosen_place(self);
 
 	return place && place->quota && disks_are_here(app->cluster) ? place->quota->path : NULL;
 }
 
-static void draw_meter(struct pen pen, const char *name, const struct quota *quota,
-		       const struct quota_usage *meter)
+static void draw_usage(struct pen pen, const char *name, const struct quota *quota,
+		       const struct quota_usage *usage)
 {
-	double fraction = meter_fraction(meter);
-	enum tone tone = meter_tone(meter);
+	double fraction = meter_fraction(usage);
+	enum tone tone = meter_tone(usage);
 
 	pen_field(&pen, TONE_MUTED, name, 7, false);
 	if (fraction >= 0) {
@@ -116,7 +116,7 @@ static void draw_meter(struct pen pen, const char *name, const struct quota *quo
 			  format_percent(fraction).text, 6, true);
 		pen.x += 2;
 	}
-	pen_put(&pen, TONE_PLAIN, meter_describe(quota, meter).text);
+	pen_put(&pen, TONE_PLAIN, quota_usage_describe(quota, usage).text);
 }
 
 static const char *explain(const struct place *place, struct arena *arena)
@@ -148,7 +148,7 @@ static void add_note(struct sheet *sheet, enum tone tone, const char *text)
 	}
 }
 
-static struct sheet place_notes(struct app *app, const struct storage *self,
+static struct sheet place_notes(struct app *app, const struct storage_screen *self,
 				const struct place *place)
 {
 	struct arena *arena = &app->frame;
@@ -164,25 +164,25 @@ static struct sheet place_notes(struct app *app, const struct storage *self,
 			  format_age(place->standing.age_s).text, place->standing.error);
 	}
 	add_note(&sheet, TONE_WARNING, place->standing.caveat);
-	if (self->caches && text_equal(place->name, PLACE_HOME)) {
+	if (self->caches_text && text_equal(place->name, PLACE_HOME)) {
 		sheet_add(&sheet, NULL, TONE_WARNING, "%s: 'berth caches --apply --move' frees it.",
-			  self->caches);
+			  self->caches_text);
 	}
-	add_note(&sheet, TONE_PLAIN, quota_remarks(place->quota, arena));
+	add_note(&sheet, TONE_PLAIN, quota_notes(place->quota, arena));
 	add_note(&sheet, TONE_MUTED, explain(place, arena));
 	return sheet;
 }
 
-static int place_height(struct app *app, const struct storage *self, const struct place *place,
-			int width)
+static int place_height(struct app *app, const struct storage_screen *self,
+			const struct place *place, int width)
 {
 	struct sheet notes = place_notes(app, self, place);
 
-	return 2 + METER_LINES + 1 + max_int(1, sheet_height(&notes, width - 4));
+	return 2 + USAGE_LINES + 1 + max_int(1, sheet_height(&notes, width - 4));
 }
 
-static void draw_place(struct app *app, const struct storage *self, const struct place *place,
-		       struct rect panel, enum tone tone)
+static void draw_place(struct app *app, const struct storage_screen *self,
+		       const struct place *place, struct rect panel, enum tone tone)
 {
 	const struct quota *quota = place->quota;
 	const char *title = quota && quota->path
@@ -200,13 +200,13 @@ static void draw_place(struct app *app, const struct storage *self, const struct
 		return;
 	}
 	draw_panel_note(panel, false, title, quota_basis_words(quota).text);
-	draw_meter(pen_at(take_top(&rect, 1), 0), "Space", quota, &quota->bytes);
-	draw_meter(pen_at(take_top(&rect, 1), 0), "Files", quota, &quota->files);
+	draw_usage(pen_at(take_top(&rect, 1), 0), "Space", quota, &quota->bytes);
+	draw_usage(pen_at(take_top(&rect, 1), 0), "Files", quota, &quota->files);
 	take_top(&rect, sheet_height(&notes, rect.w) < rect.h);
 	sheet_draw_bare(&notes, rect);
 }
 
-static void draw_scan(struct app *app, struct storage *self, struct rect panel)
+static void draw_scan(struct app *app, struct storage_screen *self, struct rect panel)
 {
 	const struct scan *scan = self->scan;
 	const struct scan_entry *directory = self->rows.directory;
@@ -232,7 +232,7 @@ static void draw_scan(struct app *app, struct storage *self, struct rect panel)
 }
 
 /* The last scan, or how to have one. */
-static void draw_contents(struct app *app, struct storage *self, struct rect panel)
+static void draw_contents(struct app *app, struct storage_screen *self, struct rect panel)
 {
 	if (self->scan) {
 		draw_scan(app, self, panel);
@@ -249,7 +249,7 @@ static void draw_contents(struct app *app, struct storage *self, struct rect pan
 }
 
 /* Every place if they all fit, and else the chosen one. */
-static void draw_details(struct app *app, struct storage *self, struct rect rect)
+static void draw_details(struct app *app, struct storage_screen *self, struct rect rect)
 {
 	const struct place_list *places = &self->places;
 	int spare = rect.h;
@@ -275,16 +275,16 @@ static void draw_details(struct app *app, struct storage *self, struct rect rect
 	}
 }
 
-static void draw_places(struct app *app, struct storage *self, struct rect rect)
+static void draw_places(struct app *app, struct storage_screen *self, struct rect rect)
 {
 	struct table table = places_table(&self->places);
-	int most = max_int(4, rect.h - DETAIL_HEIGHT);
+	int max = max_int(4, rect.h - DETAIL_HEIGHT);
 
 	if (!self->places.count) {
 		draw_no_places(app->cluster, draw_panel(rect, TONE_STRONG, "Quotas"));
 		return;
 	}
-	struct rect panel = take_top(&rect, list_height(&table, rect.w - 4, most - 2) + 2);
+	struct rect panel = take_top(&rect, list_height(&table, rect.w - 4, max - 2) + 2);
 
 	list_draw(&self->list, &table, draw_panel(panel, TONE_STRONG, "Quotas"), &panel);
 	if (chosen_place(self)) {
@@ -294,7 +294,7 @@ static void draw_places(struct app *app, struct storage *self, struct rect rect)
 
 static void draw(struct app *app, void *state, struct rect rect, struct hints *hints)
 {
-	struct storage *self = state;
+	struct storage_screen *self = state;
 
 	if (self->browsing) {
 		draw_scan(app, self, rect);
@@ -309,7 +309,7 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 	hint(hints, DO_REFRESH, self->browsing ? "scan again" : "refresh");
 }
 
-static bool handle_scan(struct storage *self, const struct event *event)
+static bool handle_scan(struct storage_screen *self, const struct event *event)
 {
 	const struct scan_entry *directory = self->rows.directory;
 	enum list_result result = list_handle(&self->entries, directory->child_count, event);
@@ -341,7 +341,7 @@ static bool handle_scan(struct storage *self, const struct event *event)
 
 static bool handle(struct app *app, void *state, const struct event *event)
 {
-	struct storage *self = state;
+	struct storage_screen *self = state;
 
 	if (self->browsing) {
 		return handle_scan(self, event);
@@ -361,7 +361,7 @@ static bool handle(struct app *app, void *state, const struct event *event)
 
 static void fini(struct app *app, void *state)
 {
-	struct storage *self = state;
+	struct storage_screen *self = state;
 
 	(void)app;
 	scan_free(self->scan);
@@ -378,7 +378,7 @@ const struct view storage_view = {
 		"{left}\tgo up; the scan goes on in the background\n"
 		"{back}\tstop the scan\n"
 		"{sort}\tsort by size or by files",
-	.state_size = sizeof(struct storage),
+	.state_size = sizeof(struct storage_screen),
 	.update = update,
 	.draw = draw,
 	.handle = handle,

@@ -145,38 +145,38 @@ void line_draw_prompt(const struct line *line, const struct buf *text, struct re
 	draw_wrapped(&rect, tone, remark);
 }
 
-bool filter_box_handle(struct filter_box *box, const struct event *event)
+bool filter_box_handle(struct filter_box *filter, const struct event *event)
 {
-	if (event->action == DO_BACK && (box->typing || box->text.length)) {
-		buf_clear(&box->text);
-		box->typing = false;
+	if (event->action == DO_BACK && (filter->typing || filter->text.length)) {
+		buf_clear(&filter->text);
+		filter->typing = false;
 	} else if (event->action == DO_FILTER) {
-		box->line = line_start(&box->text, false);
-		box->typing = true;
-	} else if (box->typing && event->action == DO_OPEN) {
-		box->typing = false;
+		filter->line = line_start(&filter->text, false);
+		filter->typing = true;
+	} else if (filter->typing && event->action == DO_OPEN) {
+		filter->typing = false;
 	} else {
-		box->typing = box->typing && event->kind != EVENT_CLICK;
-		return box->typing && line_handle(&box->line, &box->text, event);
+		filter->typing = filter->typing && event->kind != EVENT_CLICK;
+		return filter->typing && line_handle(&filter->line, &filter->text, event);
 	}
 	return true;
 }
 
-void filter_box_draw(const struct filter_box *box, struct rect *rect, const char *example,
+void filter_box_draw(const struct filter_box *filter, struct rect *rect, const char *example,
 		     const char *error_text)
 {
-	if (!box->typing && !box->text.length) {
+	if (!filter->typing && !filter->text.length) {
 		return;
 	}
 	struct pen pen = pen_at(take_bottom(rect, 1), 0);
 
 	pen_put(&pen, TONE_ACCENT, " /");
-	if (box->typing) {
-		line_draw(&box->line, &box->text, &pen);
+	if (filter->typing) {
+		line_draw(&filter->line, &filter->text, &pen);
 	} else {
-		pen_put(&pen, TONE_PLAIN, buf_text(&box->text));
+		pen_put(&pen, TONE_PLAIN, buf_text(&filter->text));
 	}
-	if (error_text || !box->text.length) {
+	if (error_text || !filter->text.length) {
 		pen_printf(&pen, error_text ? TONE_WARNING : TONE_MUTED, "  %s",
 			   text_or(error_text, example));
 	}

@@ -28,9 +28,9 @@ struct filter_box {
 };
 
 /* True if EVENT was the filter's, which may then have changed. */
-bool filter_box_handle(struct filter_box *box, const struct event *event);
+bool filter_box_handle(struct filter_box *filter, const struct event *event);
 /* Takes a line off the bottom of *RECT, if there is a filter or it is being typed. */
-void filter_box_draw(const struct filter_box *box, struct rect *rect, const char *example,
+void filter_box_draw(const struct filter_box *filter, struct rect *rect, const char *example,
 		     const char *error_text);
 
 #endif

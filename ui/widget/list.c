@@ -32,15 +32,15 @@ static bool has_titles(const struct table *table)
 	return table->columns[0].title[0] != '\0';
 }
 
-int list_height(const struct table *table, int width, int most)
+int list_height(const struct table *table, int width, int max)
 {
 	int widths[TABLE_MAX_COLUMNS], height = has_titles(table);
 
-	table_layout(table, 0, (size_t)max_int(most, 0), max_int(width, 1), true, widths);
-	for (size_t row = 0; row < table->row_count && height < most; row++) {
+	table_layout(table, 0, (size_t)max_int(max, 0), max_int(width, 1), true, widths);
+	for (size_t row = 0; row < table->row_count && height < max; row++) {
 		height += row_height(table, widths, row);
 	}
-	return min_int(height, most);
+	return min_int(height, max);
 }
 
 /* The first row of a screenful that ends with LAST. */
@@ -55,12 +55,12 @@ static size_t top_for(const struct table *table, const int *widths, size_t last,
 
 static void scroll_to_cursor(struct list *list, const struct table *table, const int *widths)
 {
-	size_t least = top_for(table, widths, list->cursor, list->rows.h);
-	size_t most = top_for(table, widths, table->row_count - 1, list->rows.h);
+	size_t min = top_for(table, widths, list->cursor, list->rows.h);
+	size_t max = top_for(table, widths, table->row_count - 1, list->rows.h);
 
-	list->top = min_size(list->top, min_size(most, list->cursor));
-	if (list->top < least) {
-		list->top = least;
+	list->top = min_size(list->top, min_size(max, list->cursor));
+	if (list->top < min) {
+		list->top = min;
 	}
 }
 

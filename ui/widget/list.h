@@ -26,8 +26,8 @@ void list_draw(struct list *list, const struct table *table, struct rect rect,
 /* The same in a dialog over SCREEN, about WIDTH wide. */
 void list_draw_dialog(struct list *list, const struct table *table, struct rect screen, int width,
 		      const char *title);
-/* The lines that all of TABLE takes in WIDTH, titles included, but at most MOST. */
-int list_height(const struct table *table, int width, int most);
+/* The lines that all of TABLE takes in WIDTH, titles included, but at most MAX. */
+int list_height(const struct table *table, int width, int max);
 
 enum list_result { LIST_IGNORED, LIST_MOVED, LIST_OPENED };
 

@@ -89,7 +89,7 @@ void sheet_draw(const struct sheet *sheet, struct rect panel, enum tone tone, co
 
 struct rect dialog_space(struct rect screen, int width, int height)
 {
-	/* Slivers of what lies behind would only look like dirt. */
+	/* A thin margin would show only fragments of the screen behind. */
 	if (screen.w - width < MIN_MARGINS) {
 		width = screen.w;
 	}
@@ -100,7 +100,7 @@ struct rect dialog_space(struct rect screen, int width, int height)
 	struct rect space = {screen.x + (screen.w - width) / 2, screen.y + (screen.h - height) / 2,
 			     width, height};
 
-	draw_veil(screen, space);
+	draw_dim_behind(screen, space);
 	return space;
 }
 

@@ -9,7 +9,7 @@ static const struct finding *first_error(const struct check_result *result)
 		       : NULL;
 }
 
-static enum fit fit_of(const struct check_result *result)
+static enum site_fit fit_of(const struct check_result *result)
 {
 	if (result->verdict > VERDICT_UNKNOWN) {
 		return FIT_NO;
@@ -76,11 +76,11 @@ static void ask(struct site_row *row, const struct request *request, struct aren
 	row->why = explain(row, &best, arena);
 }
 
-void sites_ask(struct site_rows *rows, const struct request *request, struct arena *arena)
+void sites_check_request(struct site_rows *rows, const struct request *request, struct arena *arena)
 {
 	struct request portable = request ? *request : (struct request){0};
 
-	/* Names are one site's, and their spelling is one scheduler's. */
+	/* Names belong to one site, and native options to one scheduler. */
 	portable.name = portable.output = portable.queue = portable.account = portable.qos = NULL;
 	portable.native = (struct native){0};
 	portable.narrowing = (struct words){0};
@@ -90,7 +90,7 @@ void sites_ask(struct site_rows *rows, const struct request *request, struct are
 		row->fit = FIT_UNASKED;
 		row->why = NULL;
 		row->cost = (struct cost){0};
-		if (request && !row->way) {
+		if (request && !row->transport) {
 			ask(row, &portable, arena);
 		}
 	}

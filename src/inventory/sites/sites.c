@@ -70,51 +70,58 @@ struct site_rows sites_read(const char *user, struct arena *arena)
 	return rows;
 }
 
-static void add_way(struct site_rows *rows, const char *name, const char *way,
-		    struct cluster_options options, struct arena *arena)
+static void add_transport(struct site_rows *rows, const char *name, const char *transport,
+			  struct cluster_options options, struct arena *arena)
 {
-	*ARENA_PUSH(arena, rows->items, rows->count) = (struct site_row){
-		.name = name, .way = way, .options = options, .profile = profile_empty()};
+	*ARENA_PUSH(arena, rows->items, rows->count) =
+		(struct site_row){.name = name,
+				  .transport = transport,
+				  .options = options,
+				  .profile = profile_empty()};
 }
 
 void sites_add_transports(struct site_rows *rows, const struct cluster *cluster,
 			  const struct cluster_options *origin, struct arena *arena)
 {
-	const char *afar = address_describe(&origin->address, arena);
-	struct transports ways = cluster_transports(cluster, arena);
+	const char *remote = address_describe(&origin->address, arena);
+	struct transports transports = cluster_transports(cluster, arena);
 	struct site_rows all = {0};
 	bool listed = false;
 
 	if (origin->demo || origin->replay) {
-		add_way(&all, origin->demo ? "demo" : "replay", "a recording", *origin, arena);
+		add_transport(&all, origin->demo ? "demo" : "replay", "a recording", *origin,
+			      arena);
 	} else {
-		add_way(&all, "here", "this machine",
-			origin->offline || afar ? (struct cluster_options){0} : *origin, arena);
+		add_transport(&all, "here", "this machine",
+			      origin->offline || remote ? (struct cluster_options){0} : *origin,
+			      arena);
 	}
-	for (size_t i = 0; i < ways.count; i++) {
-		add_way(&all, ways.items[i].name, ways.items[i].how, ways.items[i].options, arena);
-		listed = listed || text_equal(ways.items[i].how, afar);
+	for (size_t i = 0; i < transports.count; i++) {
+		add_transport(&all, transports.items[i].name, transports.items[i].how,
+			      transports.items[i].options, arena);
+		listed = listed || text_equal(transports.items[i].how, remote);
 	}
-	if (afar && !listed) {
-		add_way(&all,
+	if (remote && !listed) {
+		add_transport(
+			&all,
 			text_or(origin->address.sibling, text_or(origin->address.ssh, "rest")),
-			afar, *origin, arena);
+			remote, *origin, arena);
 	}
-	all.items[0].error_text = ways.error_text;
+	all.items[0].error_text = transports.error_text;
 	for (size_t i = 0; i < rows->count; i++) {
 		*ARENA_PUSH(arena, all.items, all.count) = rows->items[i];
 	}
 	*rows = all;
 }
 
-enum tone fit_tone(enum fit fit)
+enum tone fit_tone(enum site_fit fit)
 {
 	static const enum tone tones[] = {TONE_PLAIN, TONE_GOOD, TONE_WARNING, TONE_BAD};
 
 	return tones[fit];
 }
 
-const char *fit_name(enum fit fit)
+const char *fit_name(enum site_fit fit)
 {
 	static const char *const names[] = {NULL, "yes", "maybe", "no"};
 
@@ -143,8 +150,8 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 	if (column == NAME) {
 		buf_add(&cell->text, row->name);
 		cell->tone = row->error_text ? TONE_BAD : TONE_STRONG;
-	} else if (row->way) {
-		buf_add(&cell->text, column == SCHEDULER ? row->way : "");
+	} else if (row->transport) {
+		buf_add(&cell->text, column == SCHEDULER ? row->transport : "");
 		cell->tone = TONE_ACCENT;
 	} else if (column == FIT) {
 		buf_add(&cell->text, text_or(fit_name(row->fit), ""));
@@ -209,10 +216,10 @@ struct fact_list site_describe(const struct site_row *row, struct arena *arena)
 		fact_add(&facts, arena, NULL, row->error_text);
 		return facts;
 	}
-	if (row->way) {
-		fact_add(
-			&facts, arena, NULL,
-			arena_printf(arena, "Jobs, nodes and budgets as %s gives them.", row->way));
+	if (row->transport) {
+		fact_add(&facts, arena, NULL,
+			 arena_printf(arena, "Jobs, nodes and budgets as %s gives them.",
+				      row->transport));
 		return facts;
 	}
 	fact_add(&facts, arena, NULL, profile->about);

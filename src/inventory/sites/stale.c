@@ -5,14 +5,14 @@
 #include "inventory/capacity.h"
 #include "inventory/sites/survey.h"
 
-struct comparison {
+struct profile_diff {
 	struct arena *arena;
 	const struct published *published;
 	struct facts live;
 	struct words sentences;
 };
 
-static PRINTF_LIKE(2, 3) void differ(struct comparison *both, const char *format, ...)
+static PRINTF_LIKE(2, 3) void differ(struct profile_diff *both, const char *format, ...)
 {
 	va_list args;
 
@@ -21,7 +21,7 @@ static PRINTF_LIKE(2, 3) void differ(struct comparison *both, const char *format
 	va_end(args);
 }
 
-static void compare_limit(struct comparison *both, const char *queue, const char *what,
+static void compare_limit(struct profile_diff *both, const char *queue, const char *what,
 			  struct limit said, struct limit live, struct label (*format)(int64_t))
 {
 	if (said.kind != LIMIT_UNKNOWN && live.kind != LIMIT_UNKNOWN &&
@@ -31,7 +31,7 @@ static void compare_limit(struct comparison *both, const char *queue, const char
 	}
 }
 
-static void compare_prices(struct comparison *both, const struct queue *said,
+static void compare_prices(struct profile_diff *both, const struct queue *said,
 			   const struct queue *live)
 {
 	for (size_t i = 0; i < said->weight_count; i++) {
@@ -52,21 +52,21 @@ static void compare_prices(struct comparison *both, const struct queue *said,
 	}
 }
 
-static int64_t largest(const struct pool *pool, bool of_memory)
+static int64_t largest(const struct pool *group, bool of_memory)
 {
-	int64_t most = 0;
+	int64_t max = 0;
 
-	for (size_t i = 0; i < pool->count && known(most); i++) {
-		const struct node_kind *kind = pool->nodes[i]->kind;
+	for (size_t i = 0; i < group->count && known(max); i++) {
+		const struct node_kind *kind = group->nodes[i]->kind;
 		int64_t own = of_memory ? amount_subtract(kind->mem_bytes, kind->reserved_mem_bytes)
 					: kind->cores;
 
-		most = known(own) ? max64(most, own) : UNKNOWN;
+		max = known(own) ? max64(max, own) : UNKNOWN;
 	}
-	return most;
+	return max;
 }
 
-static void compare_pools(struct comparison *both, const char *queue)
+static void compare_nodes(struct profile_diff *both, const char *queue)
 {
 	struct node_choice choice = {.queue = queue};
 	struct pool said = pool_choose(&both->published->inventory, &choice, both->arena);
@@ -88,7 +88,7 @@ static void compare_pools(struct comparison *both, const char *queue)
 	}
 }
 
-static void compare_queues(struct comparison *both)
+static void compare_queues(struct profile_diff *both)
 {
 	const struct queue_list *said = &both->published->queues, *live = both->live.queues;
 	struct words gone = {0}, added = {0};
@@ -107,7 +107,7 @@ static void compare_queues(struct comparison *both)
 		compare_limit(both, old->name, "the most nodes for a job", old->max_nodes,
 			      now->max_nodes, format_count);
 		compare_prices(both, old, now);
-		compare_pools(both, old->name);
+		compare_nodes(both, old->name);
 	}
 	for (size_t i = 0; said->count && i < live->count; i++) {
 		if (!queue_find(said, live->items[i].name) && !live->items[i].hidden) {
@@ -132,7 +132,7 @@ static bool same_words(struct words a, struct words b)
 	return a.count == b.count;
 }
 
-static void compare_named_nodes(struct comparison *both)
+static void compare_named_nodes(struct profile_diff *both)
 {
 	const struct inventory *said = &both->published->inventory, *live = both->live.inventory;
 	struct words gone = {0}, retagged = {0};
@@ -162,17 +162,17 @@ static void compare_named_nodes(struct comparison *both)
 	}
 }
 
-static int64_t gpus_of_type(const struct pool *pool, const char *type)
+static int64_t gpus_of_type(const struct pool *group, const char *type)
 {
-	for (size_t i = 0; i < pool->gpu_count; i++) {
-		if (text_equal(pool->gpus[i].type, type)) {
-			return pool->gpus[i].share.total;
+	for (size_t i = 0; i < group->gpu_count; i++) {
+		if (text_equal(group->gpus[i].type, type)) {
+			return group->gpus[i].share.total;
 		}
 	}
 	return 0;
 }
 
-static void compare_totals(struct comparison *both)
+static void compare_totals(struct profile_diff *both)
 {
 	const struct published *published = both->published;
 	struct pool said =
@@ -201,7 +201,7 @@ static void compare_totals(struct comparison *both)
 
 struct words site_differences(const struct cluster *cluster, struct arena *arena)
 {
-	struct comparison both = {
+	struct profile_diff both = {
 		arena, &cluster_profile(cluster)->published, cluster_facts(cluster), {0}};
 
 	if (both.live.inventory && both.live.queues) {

@@ -72,7 +72,7 @@ static void add_queue(struct buf *out, const struct cluster *cluster, const stru
 		      struct arena *arena)
 {
 	struct facts facts = cluster_facts(cluster);
-	struct queue_access terms =
+	struct queue_access effective =
 		cluster_adapter(cluster)->rules->queue_access(&facts, queue, arena);
 
 	buf_printf(out, "  - name: %s\n%s", document_scalar(arena, queue->name),
@@ -85,11 +85,11 @@ static void add_queue(struct buf *out, const struct cluster *cluster, const stru
 	if (queue->max_nodes.kind == LIMIT_SET) {
 		buf_printf(out, "    max_nodes: %" PRId64 "\n", queue->max_nodes.value);
 	}
-	if (terms.whole_nodes) {
+	if (effective.whole_nodes) {
 		buf_add(out, "    whole_nodes: yes\n");
 	}
-	if (terms.preemption != PREEMPT_NEVER) {
-		buf_printf(out, "    preemption: %s\n", preemption_name(terms.preemption));
+	if (effective.preemption != PREEMPT_NEVER) {
+		buf_printf(out, "    preemption: %s\n", preemption_name(effective.preemption));
 	}
 	if (!facts.settings || !facts.settings->lacks_prices) {
 		add_prices(out, queue, arena);

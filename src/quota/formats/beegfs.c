@@ -15,17 +15,17 @@ static bool read_version_7(struct quota_reading *reading, const char *line)
 	if (cells.count != 6 || !known(amount_parse(cells.items[1]))) {
 		return false;
 	}
-	struct quota_usage bytes = figure_meter(cells.items[2], NULL, cells.items[3], BINARY);
-	struct quota_usage files = figure_meter(cells.items[4], NULL, cells.items[5], DECIMAL);
+	struct quota_usage bytes = quota_parse_usage(cells.items[2], NULL, cells.items[3], BINARY);
+	struct quota_usage files = quota_parse_usage(cells.items[4], NULL, cells.items[5], DECIMAL);
 	enum quota_basis basis = reading->basis;
 
 	if (!known(bytes.used) || files.hard.kind == LIMIT_UNKNOWN) {
 		return false;
 	}
 	if (basis == QUOTA_ABSENT) { /* the table does not say */
-		basis = text_equal(cells.items[0], reading->viewer) ? QUOTA_USER : QUOTA_GROUP;
+		basis = text_equal(cells.items[0], reading->user_name) ? QUOTA_USER : QUOTA_GROUP;
 	}
-	struct quota *quota = reading_add(reading, basis, cells.items[0], reading->volume);
+	struct quota *quota = quota_reading_add(reading, basis, cells.items[0], reading->volume);
 
 	quota->bytes = bytes;
 	quota->files = files;
@@ -38,7 +38,7 @@ static struct quota_usage read_pair(struct arena *arena, const char *text, struc
 {
 	struct words pair = words_split(arena, text, "/");
 
-	return pair.count == 2 ? figure_meter(pair.items[0], NULL, pair.items[1], scale)
+	return pair.count == 2 ? quota_parse_usage(pair.items[0], NULL, pair.items[1], scale)
 			       : METER_UNKNOWN;
 }
 
@@ -52,11 +52,11 @@ static bool read_version_8(struct quota_reading *reading, const char *line)
 			words_add(&pairs, reading->arena, words.items[i]);
 		}
 	}
-	if (pairs.count != 2 || basis_named(words.items[2]) == QUOTA_ABSENT) {
+	if (pairs.count != 2 || quota_basis_named(words.items[2]) == QUOTA_ABSENT) {
 		return false;
 	}
-	struct quota *quota =
-		reading_add(reading, basis_named(words.items[2]), words.items[0], words.items[3]);
+	struct quota *quota = quota_reading_add(reading, quota_basis_named(words.items[2]),
+						words.items[0], words.items[3]);
 
 	quota->bytes = read_pair(reading->arena, pairs.items[0], DECIMAL);
 	quota->files = read_pair(reading->arena, pairs.items[1], DECIMAL);

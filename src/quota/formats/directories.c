@@ -13,13 +13,13 @@ bool format_afs(struct quota_reading *reading, const char *line)
 	if (words.count < used + 2 || !strchr(words.items[used + 1], '%')) {
 		return false;
 	}
-	struct quota_usage bytes =
-		figure_meter(words.items[used], NULL, used == 3 ? "none" : words.items[1], IN_KIB);
+	struct quota_usage bytes = quota_parse_usage(words.items[used], NULL,
+						     used == 3 ? "none" : words.items[1], IN_KIB);
 
 	if (!known(bytes.used) || bytes.hard.kind == LIMIT_UNKNOWN) {
 		return false;
 	}
-	reading_add(reading, QUOTA_DIRECTORY, NULL, words.items[0])->bytes = bytes;
+	quota_reading_add(reading, QUOTA_DIRECTORY, NULL, words.items[0])->bytes = bytes;
 	return true;
 }
 
@@ -36,16 +36,16 @@ bool format_ceph(struct quota_reading *reading, const char *line)
 	if (!name || !known(amount_parse(pair.items[1]))) {
 		return false;
 	}
-	struct quota *quota = reading_enter(reading, QUOTA_DIRECTORY, NULL, reading->volume);
+	struct quota *quota = quota_reading_enter(reading, QUOTA_DIRECTORY, NULL, reading->volume);
 
 	if (text_equal(name, "dir.rbytes")) {
 		quota->bytes.used = amount_parse(pair.items[1]);
 	} else if (text_equal(name, "dir.rentries")) {
 		quota->files.used = amount_parse(pair.items[1]);
 	} else if (text_equal(name, "quota.max_bytes")) {
-		quota->bytes.hard = figure_limit(pair.items[1], BINARY);
+		quota->bytes.hard = quota_parse_limit(pair.items[1], BINARY);
 	} else if (text_equal(name, "quota.max_files")) {
-		quota->files.hard = figure_limit(pair.items[1], BINARY);
+		quota->files.hard = quota_parse_limit(pair.items[1], BINARY);
 	}
 	return true;
 }
@@ -69,18 +69,18 @@ bool format_moosefs(struct quota_reading *reading, const char *line)
 	    !words_contain(words_split(reading->arena, "inodes length size realsize", " "), what)) {
 		return false;
 	}
-	struct quota_usage meter = figure_meter(cells.items[1], dash_as_none(cells.items[2]),
-						dash_as_none(cells.items[4]), DECIMAL);
-	struct quota *quota = reading_enter(reading, QUOTA_DIRECTORY, NULL, reading->volume);
-	double fuller = meter_fraction(&meter) - meter_fraction(&quota->bytes);
+	struct quota_usage usage = quota_parse_usage(cells.items[1], dash_as_none(cells.items[2]),
+						     dash_as_none(cells.items[4]), DECIMAL);
+	struct quota *quota = quota_reading_enter(reading, QUOTA_DIRECTORY, NULL, reading->volume);
+	double fuller = meter_fraction(&usage) - meter_fraction(&quota->bytes);
 
 	/* Space is counted three ways, and any of them may have the limit. */
 	if (text_equal(what, "inodes")) {
-		quota->files = meter;
+		quota->files = usage;
 	} else if (fuller > 0 || (fuller == 0 && text_equal(what, "size"))) {
-		quota->bytes = meter;
+		quota->bytes = usage;
 	}
-	return known(meter.used);
+	return known(usage.used);
 }
 
 /* From a heading such as "1024-blocks" or "1M-blocks". */
@@ -88,7 +88,7 @@ static struct scale df_scale(struct words titles)
 {
 	for (size_t i = 0; i < titles.count; i++) {
 		const char *title = titles.items[i];
-		int64_t unit = figure_scan(&title, BINARY);
+		int64_t unit = quota_scan_amount(&title, BINARY);
 
 		if (known(unit)) {
 			return (struct scale){unit, 1024};
@@ -113,19 +113,19 @@ bool format_df(struct quota_reading *reading, const char *line)
 	if (percent + 1 >= words.count || !reading->titles.count) {
 		return false;
 	}
-	struct quota_usage meter =
-		figure_meter(words.items[percent - 2], NULL, words.items[percent - 3],
-			     df_scale(reading->titles));
+	struct quota_usage usage =
+		quota_parse_usage(words.items[percent - 2], NULL, words.items[percent - 3],
+				  df_scale(reading->titles));
 	struct words mount = {words.items + percent + 1, words.count - percent - 1};
 
-	if (!known(meter.used) || meter.hard.kind != LIMIT_SET) {
+	if (!known(usage.used) || usage.hard.kind != LIMIT_SET) {
 		return false;
 	}
-	if (meter.hard.value < LARGEST_DF_QUOTA_BYTES) {
-		struct quota *quota = reading_enter(reading, QUOTA_DIRECTORY, NULL,
-						    words_join(reading->arena, mount, " "));
+	if (usage.hard.value < LARGEST_DF_QUOTA_BYTES) {
+		struct quota *quota = quota_reading_enter(reading, QUOTA_DIRECTORY, NULL,
+							  words_join(reading->arena, mount, " "));
 
-		*(words_contain(reading->titles, "Inodes") ? &quota->files : &quota->bytes) = meter;
+		*(words_contain(reading->titles, "Inodes") ? &quota->files : &quota->bytes) = usage;
 	}
 	return true;
 }

@@ -19,12 +19,13 @@ static const char *cell(const struct quota_reading *reading, struct words cells,
 static struct quota_usage read_cells(const struct quota_reading *reading, struct words cells,
 				     const char *prefix, struct scale scale)
 {
-	struct quota_usage meter = figure_meter(cell(reading, cells, prefix, "Usage"),
-						cell(reading, cells, prefix, "Quota"),
-						cell(reading, cells, prefix, "Limit"), scale);
+	struct quota_usage usage = quota_parse_usage(cell(reading, cells, prefix, "Usage"),
+						     cell(reading, cells, prefix, "Quota"),
+						     cell(reading, cells, prefix, "Limit"), scale);
 
-	meter.grace_end_s = figure_grace_end(cell(reading, cells, prefix, "Grace"), reading->now_s);
-	return meter;
+	usage.grace_end_s =
+		quota_parse_grace_end(cell(reading, cells, prefix, "Grace"), reading->now_s);
+	return usage;
 }
 
 static bool read_colons(struct quota_reading *reading, const char *line)
@@ -42,8 +43,8 @@ static bool read_colons(struct quota_reading *reading, const char *line)
 	if (!known(bytes.used) || files.hard.kind == LIMIT_UNKNOWN) {
 		return false;
 	}
-	struct quota *quota = reading_add(
-		reading, basis_named(cell(reading, cells, "", "quotaType")),
+	struct quota *quota = quota_reading_add(
+		reading, quota_basis_named(cell(reading, cells, "", "quotaType")),
 		text_or(cell(reading, cells, "", "name"), NULL),
 		arena_printf(reading->arena, "%s%s%s", cell(reading, cells, "", "filesystemName"),
 			     *fileset ? ":" : "", fileset));
@@ -60,13 +61,14 @@ static struct quota_usage read_columns(const struct quota_reading *reading, stru
 	if (words.count < 5) {
 		return METER_UNKNOWN;
 	}
-	struct quota_usage meter =
-		figure_meter(words.items[0], words.items[1], words.items[2], scale);
+	struct quota_usage usage =
+		quota_parse_usage(words.items[0], words.items[1], words.items[2], scale);
 	struct words grace = {words.items + 4,
 			      words.count > 5 && known(amount_parse(words.items[4])) ? 2 : 1};
 
-	meter.grace_end_s = figure_grace_end(words_join(reading->arena, grace, ""), reading->now_s);
-	return meter;
+	usage.grace_end_s =
+		quota_parse_grace_end(words_join(reading->arena, grace, ""), reading->now_s);
+	return usage;
 }
 
 /* --block-size shows in the heading. */
@@ -90,12 +92,12 @@ static bool read_table(struct quota_reading *reading, const char *line)
 	}
 	/* From the right, since a fileset may be called "project". */
 	for (size_t i = 1; i < left.count; i++) {
-		if (basis_named(left.items[i]) != QUOTA_ABSENT) {
+		if (quota_basis_named(left.items[i]) != QUOTA_ABSENT) {
 			type = i;
 		}
 	}
 	if (halves.count != 2 || type >= left.count ||
-	    basis_named(left.items[type]) == QUOTA_ABSENT) {
+	    quota_basis_named(left.items[type]) == QUOTA_ABSENT) {
 		return strstr(line, "no limits") != NULL;
 	}
 	struct quota_usage bytes =
@@ -107,9 +109,9 @@ static bool read_table(struct quota_reading *reading, const char *line)
 	if (!known(bytes.used) || !known(files.used)) {
 		return false;
 	}
-	struct quota *quota =
-		reading_add(reading, basis_named(left.items[type]), reading->owner,
-			    words_join(reading->arena, (struct words){left.items, type}, ":"));
+	struct quota *quota = quota_reading_add(
+		reading, quota_basis_named(left.items[type]), reading->owner,
+		words_join(reading->arena, (struct words){left.items, type}, ":"));
 
 	quota->bytes = bytes;
 	quota->files = files;
@@ -121,5 +123,5 @@ bool format_gpfs(struct quota_reading *reading, const char *line)
 	if (text_after(line, "mmlsquota:") || text_after(line, "mmrepquota:")) {
 		return read_colons(reading, line);
 	}
-	return reading_take_heading(reading, line) || read_table(reading, line);
+	return quota_reading_take_heading(reading, line) || read_table(reading, line);
 }

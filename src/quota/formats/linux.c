@@ -13,17 +13,18 @@ static int64_t read_grace_end(const char *text, int64_t now_s)
 	if (known(time_s)) {
 		return time_s ? time_s : UNKNOWN;
 	}
-	return text_equal(text, "none") ? now_s /* none is left */ : figure_grace_end(text, now_s);
+	return text_equal(text, "none") ? now_s /* none is left */
+					: quota_parse_grace_end(text, now_s);
 }
 
 /* Use, two limits and, if COUNT is 4, the grace. */
-static bool read_meter(const char *const *words, size_t count, struct scale scale, int64_t now_s,
-		       struct quota_usage *meter)
+static bool read_usage(const char *const *words, size_t count, struct scale scale, int64_t now_s,
+		       struct quota_usage *usage)
 {
-	*meter = figure_meter(words[0], words[1], words[2], scale);
-	meter->grace_end_s = count == 4 ? read_grace_end(words[3], now_s) : UNKNOWN;
-	return known(meter->used) && meter->soft.kind != LIMIT_UNKNOWN &&
-	       meter->hard.kind != LIMIT_UNKNOWN;
+	*usage = quota_parse_usage(words[0], words[1], words[2], scale);
+	usage->grace_end_s = count == 4 ? read_grace_end(words[3], now_s) : UNKNOWN;
+	return known(usage->used) && usage->soft.kind != LIMIT_UNKNOWN &&
+	       usage->hard.kind != LIMIT_UNKNOWN;
 }
 
 static bool read_row(struct quota_reading *reading, const char *volume, const char *const *words,
@@ -33,14 +34,15 @@ static bool read_row(struct quota_reading *reading, const char *volume, const ch
 		return false;
 	}
 	/* A grace column is blank unless its timer runs, so of seven words only one is a grace. */
-	size_t first = count == 8 || (count == 7 && !known(figure_read(words[3], DECIMAL))) ? 4 : 3;
+	size_t first =
+		count == 8 || (count == 7 && !known(quota_parse_amount(words[3], DECIMAL))) ? 4 : 3;
 	struct quota_usage bytes, files;
 
-	if (!read_meter(words, first, IN_KIB, reading->now_s, &bytes) ||
-	    !read_meter(words + first, count - first, DECIMAL, reading->now_s, &files)) {
+	if (!read_usage(words, first, IN_KIB, reading->now_s, &bytes) ||
+	    !read_usage(words + first, count - first, DECIMAL, reading->now_s, &files)) {
 		return false;
 	}
-	struct quota *quota = reading_add(reading, reading->basis, reading->owner, volume);
+	struct quota *quota = quota_reading_add(reading, reading->basis, reading->owner, volume);
 
 	quota->bytes = bytes;
 	quota->files = files;
@@ -54,7 +56,7 @@ bool format_linux(struct quota_reading *reading, const char *line)
 	size_t named = 0;
 
 	reading->volume = NULL;
-	if (reading_take_heading(reading, line) || text_equal(words.items[0], "Filesystem")) {
+	if (quota_reading_take_heading(reading, line) || text_equal(words.items[0], "Filesystem")) {
 		return true;
 	}
 	if (words.count == 1) { /* a long name stands on a line of its own */
@@ -63,7 +65,7 @@ bool format_linux(struct quota_reading *reading, const char *line)
 	}
 	/* A mount point may hold blanks. */
 	while (named < words.count && (words.count - named > MAX_FIGURES ||
-				       !known(figure_read(words.items[named], IN_KIB)))) {
+				       !known(quota_parse_amount(words.items[named], IN_KIB)))) {
 		named++;
 	}
 	if (named) {

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum quota_basis basis_named(const char *word)
+enum quota_basis quota_basis_named(const char *word)
 {
 	static const struct {
 		const char *word;
@@ -23,19 +23,19 @@ enum quota_basis basis_named(const char *word)
 	return QUOTA_ABSENT;
 }
 
-bool reading_take_heading(struct quota_reading *reading, const char *line)
+bool quota_reading_take_heading(struct quota_reading *reading, const char *line)
 {
 	struct words words = words_split(reading->arena, text_after(line, "Disk quotas for "), " ");
 
 	if (words.count >= 2) {
-		reading->basis = basis_named(words.items[0]);
+		reading->basis = quota_basis_named(words.items[0]);
 		reading->owner = words.items[1];
 	}
 	return words.count >= 2;
 }
 
-struct quota *reading_add(struct quota_reading *reading, enum quota_basis basis, const char *owner,
-			  const char *volume)
+struct quota *quota_reading_add(struct quota_reading *reading, enum quota_basis basis,
+				const char *owner, const char *volume)
 {
 	struct quota *quota = ARENA_PUSH(reading->arena, reading->quotas, reading->count);
 
@@ -47,8 +47,8 @@ struct quota *reading_add(struct quota_reading *reading, enum quota_basis basis,
 	return quota;
 }
 
-struct quota *reading_enter(struct quota_reading *reading, enum quota_basis basis,
-			    const char *owner, const char *volume)
+struct quota *quota_reading_enter(struct quota_reading *reading, enum quota_basis basis,
+				  const char *owner, const char *volume)
 {
 	for (size_t i = reading->count; i-- > 0;) {
 		struct quota *quota = &reading->quotas[i];
@@ -58,7 +58,7 @@ struct quota *reading_enter(struct quota_reading *reading, enum quota_basis basi
 			return quota;
 		}
 	}
-	return reading_add(reading, basis, owner, volume);
+	return quota_reading_add(reading, basis, owner, volume);
 }
 
 struct words split_cells(struct arena *arena, const char *line, const char *separator)

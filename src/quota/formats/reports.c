@@ -12,24 +12,25 @@ bool format_scratch_quota(struct quota_reading *reading, const char *line)
 	const char *rest = line + strlen(words.items[0]);
 
 	if (words.count >= 3 && text_equal(words.items[0], "#") &&
-	    basis_named(words.items[1]) != QUOTA_ABSENT) {
-		reading->basis = basis_named(words.items[1]);
+	    quota_basis_named(words.items[1]) != QUOTA_ABSENT) {
+		reading->basis = quota_basis_named(words.items[1]);
 		reading->titles = words;
 		return true;
 	}
 	rest += strspn(rest, " \t");
-	int64_t used = figure_scan(&rest, DECIMAL);
+	int64_t used = quota_scan_amount(&rest, DECIMAL);
 	bool unlimited = text_after(rest, "unlimited") != NULL;
-	int64_t most = unlimited ? 0 : figure_scan(&rest, DECIMAL);
+	int64_t max = unlimited ? 0 : quota_scan_amount(&rest, DECIMAL);
 
-	if (!reading->titles.count || !known(used) || !known(most) || !*rest) {
+	if (!reading->titles.count || !known(used) || !known(max) || !*rest) {
 		return false;
 	}
 	if (!text_equal(words.items[0], "total")) {
-		struct quota *quota = reading_add(reading, reading->basis, words.items[0], NULL);
+		struct quota *quota =
+			quota_reading_add(reading, reading->basis, words.items[0], NULL);
 
 		quota->bytes.used = used;
-		quota->bytes.hard = most ? limit_of(most, "the quota") : NO_LIMIT;
+		quota->bytes.hard = max ? limit_of(max, "the quota") : NO_LIMIT;
 	}
 	return true;
 }
@@ -46,16 +47,18 @@ static const char *member_text(struct arena *arena, const json_t *item, const ch
 static void add_ondemand_quota(struct quota_reading *reading, const json_t *item, int64_t made_s)
 {
 	struct arena *arena = reading->arena;
-	enum quota_basis basis = basis_named(text_or(member_text(arena, item, "type"), "user"));
-	struct quota *quota = reading_add(reading, basis == QUOTA_ABSENT ? QUOTA_PROJECT : basis,
-					  basis == QUOTA_USER ? reading->viewer : NULL,
-					  text_or(member_text(arena, item, "path"), NULL));
+	enum quota_basis basis =
+		quota_basis_named(text_or(member_text(arena, item, "type"), "user"));
+	struct quota *quota =
+		quota_reading_add(reading, basis == QUOTA_ABSENT ? QUOTA_PROJECT : basis,
+				  basis == QUOTA_USER ? reading->user_name : NULL,
+				  text_or(member_text(arena, item, "path"), NULL));
 	int64_t own_time_s = amount_parse(member_text(arena, item, "timestamp"));
 
-	quota->bytes = figure_meter(member_text(arena, item, "total_block_usage"), NULL,
-				    member_text(arena, item, "block_limit"), IN_KIB);
-	quota->files = figure_meter(member_text(arena, item, "total_file_usage"), NULL,
-				    member_text(arena, item, "file_limit"), DECIMAL);
+	quota->bytes = quota_parse_usage(member_text(arena, item, "total_block_usage"), NULL,
+					 member_text(arena, item, "block_limit"), IN_KIB);
+	quota->files = quota_parse_usage(member_text(arena, item, "total_file_usage"), NULL,
+					 member_text(arena, item, "file_limit"), DECIMAL);
 	if (known(own_time_s)) {
 		made_s = own_time_s;
 	}
@@ -82,11 +85,11 @@ bool format_ondemand(struct quota_reading *reading, const char *text, struct err
 	for (size_t i = 0; ok && i < json_array_size(items); i++) {
 		const json_t *item = json_array_get(items, i);
 
-		if (text_equal(member_text(reading->arena, item, "user"), reading->viewer)) {
+		if (text_equal(member_text(reading->arena, item, "user"), reading->user_name)) {
 			add_ondemand_quota(reading, item, made_s);
 		}
 	}
 	json_decref(root);
 	return ok && (reading->count ||
-		      error_set(err, "the site's report has no quota for %s", reading->viewer));
+		      error_set(err, "the site's report has no quota for %s", reading->user_name));
 }

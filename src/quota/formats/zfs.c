@@ -7,16 +7,17 @@
 /* "POSIX User NAME USED QUOTA [OBJUSED OBJQUOTA]". */
 static bool read_space(struct quota_reading *reading, struct words words)
 {
-	if ((words.count != 5 && words.count != 7) || basis_named(words.items[1]) == QUOTA_ABSENT ||
-	    !known(figure_read(words.items[3], BINARY))) {
+	if ((words.count != 5 && words.count != 7) ||
+	    quota_basis_named(words.items[1]) == QUOTA_ABSENT ||
+	    !known(quota_parse_amount(words.items[3], BINARY))) {
 		return false;
 	}
 	struct quota *quota =
-		reading_add(reading, basis_named(words.items[1]), words.items[2], NULL);
+		quota_reading_add(reading, quota_basis_named(words.items[1]), words.items[2], NULL);
 
-	quota->bytes = figure_meter(words.items[3], NULL, words.items[4], BINARY);
+	quota->bytes = quota_parse_usage(words.items[3], NULL, words.items[4], BINARY);
 	if (words.count == 7) {
-		quota->files = figure_meter(words.items[5], NULL, words.items[6], BINARY);
+		quota->files = quota_parse_usage(words.items[5], NULL, words.items[6], BINARY);
 	}
 	return true;
 }
@@ -40,15 +41,15 @@ static const struct property {
 static void set_property(struct quota_reading *reading, const struct property *property,
 			 const char *data_set, const char *owner, bool is_limit, const char *value)
 {
-	struct quota *quota =
-		reading_enter(reading, property->basis, owner,
-			      arena_printf(reading->arena, "%s%s", data_set, property->remark));
-	struct quota_usage *meter = property->counts_files ? &quota->files : &quota->bytes;
+	struct quota *quota = quota_reading_enter(
+		reading, property->basis, owner,
+		arena_printf(reading->arena, "%s%s", data_set, property->remark));
+	struct quota_usage *usage = property->counts_files ? &quota->files : &quota->bytes;
 
 	if (is_limit) {
-		meter->hard = figure_limit(value, BINARY);
+		usage->hard = quota_parse_limit(value, BINARY);
 	} else {
-		meter->used = figure_read(value, BINARY);
+		usage->used = quota_parse_amount(value, BINARY);
 	}
 }
 
@@ -65,7 +66,7 @@ static bool read_property(struct quota_reading *reading, struct words words)
 		bool is_limit = text_equal(name, properties[i].limit);
 
 		if (is_limit || text_equal(name, properties[i].used)) {
-			if (figure_limit(value, BINARY).kind == LIMIT_UNKNOWN) {
+			if (quota_parse_limit(value, BINARY).kind == LIMIT_UNKNOWN) {
 				return text_equal(value, "-");
 			}
 			set_property(reading, &properties[i], words.items[0], owner, is_limit,

@@ -16,7 +16,7 @@ enum { CHUNK_BYTES = 1 << 20 };
 
 struct copier {
 	const struct move *move;
-	const struct map *twins;
+	const struct map *hard_links;
 	struct arena *arena;
 	struct map copies; /* of files with several names, by inode */
 	const char *part;
@@ -94,7 +94,7 @@ static int copy_file(const struct copier *copier, const struct copy_item *item, 
 	return cause;
 }
 
-/* Each of these sets the item's fate, and returns 0 or the errno that ends the move. */
+/* Each of these sets the item's result, and returns 0 or the errno that ends the move. */
 
 static int place_file(struct copier *copier, struct copy_item *item)
 {
@@ -103,21 +103,22 @@ static int place_file(struct copier *copier, struct copy_item *item)
 			? map_enter(&copier->copies, copier->arena,
 				    label_printf("%jx", (uintmax_t)item->status.st_ino).text)
 			: NULL;
-	const char *twin = copier->twins ? map_find(copier->twins, item->from) : NULL;
+	const char *hard_link =
+		copier->hard_links ? map_find(copier->hard_links, item->from) : NULL;
 	const char *source = item->from;
 
 	if (file_exists(item->to)) {
-		item->fate =
+		item->result =
 			same_content(copier, item, item->to) ? COPY_ALREADY_THERE : COPY_REFUSED;
 		return 0;
 	}
-	if (twin && same_content(copier, item, twin)) {
-		source = twin;
+	if (hard_link && same_content(copier, item, hard_link)) {
+		source = hard_link;
 	} else if (earlier && earlier->value) {
 		source = earlier->value;
 	}
 	if (link(source, item->to) == 0) {
-		item->fate = COPY_MADE;
+		item->result = COPY_MADE;
 		if (earlier) {
 			earlier->value = (void *)item->to;
 		}
@@ -126,8 +127,8 @@ static int place_file(struct copier *copier, struct copy_item *item)
 	int in = open(item->from, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
 	int cause = in < 0 ? 0 : copy_file(copier, item, in);
 
-	item->fate = in < 0 || cause ? COPY_REFUSED : COPY_MADE;
-	if (earlier && item->fate == COPY_MADE) {
+	item->result = in < 0 || cause ? COPY_REFUSED : COPY_MADE;
+	if (earlier && item->result == COPY_MADE) {
 		earlier->value = (void *)item->to;
 	}
 	if (in >= 0) {
@@ -166,17 +167,17 @@ static int place_link(struct copier *copier, struct copy_item *item)
 {
 	const char *target = new_target(copier, item);
 
-	item->fate = COPY_REFUSED;
+	item->result = COPY_REFUSED;
 	if (!target) {
 		return 0;
 	}
 	if (symlink(target, item->to) == 0) {
-		item->fate = COPY_MADE;
+		item->result = COPY_MADE;
 	} else if (errno != EEXIST) {
 		return errno;
 	} else if (text_equal(link_read(copier->arena, item->to), target) ||
 		   (*target == '/' && link_leads_to(item->to, target))) {
-		item->fate = COPY_ALREADY_THERE;
+		item->result = COPY_ALREADY_THERE;
 	}
 	return 0;
 }
@@ -185,19 +186,19 @@ static int place_directory(struct copy_item *item)
 {
 	struct stat there;
 
-	item->fate = COPY_REFUSED;
+	item->result = COPY_REFUSED;
 	if (mkdir(item->to, (item->status.st_mode & 0777) | 0700) == 0) {
-		item->fate = COPY_MADE;
+		item->result = COPY_MADE;
 	} else if (errno != EEXIST) {
 		return errno;
 	} else if (stat(item->to, &there) == 0 && S_ISDIR(there.st_mode)) {
-		item->fate = COPY_ALREADY_THERE;
+		item->result = COPY_ALREADY_THERE;
 	}
 	return 0;
 }
 
 /* Through a link, TO can be FROM itself: removing the one would then lose both. */
-static bool leads_back(const struct copy_item *item)
+static bool is_same_directory(const struct copy_item *item)
 {
 	struct stat there;
 
@@ -208,15 +209,15 @@ static bool leads_back(const struct copy_item *item)
 static int place(struct copier *copier, struct copy_item *item)
 {
 	if (lstat(item->from, &item->status) != 0) {
-		item->fate = COPY_GONE;
+		item->result = COPY_GONE;
 		return 0;
 	}
-	if (leads_back(item)) {
+	if (is_same_directory(item)) {
 		return ELOOP;
 	}
 	int cause = 0;
 
-	item->fate = COPY_REFUSED;
+	item->result = COPY_REFUSED;
 	if (S_ISDIR(item->status.st_mode)) {
 		cause = place_directory(item);
 	} else if (S_ISLNK(item->status.st_mode)) {
@@ -248,27 +249,27 @@ static int flush_item(const char *path)
 	return cause;
 }
 
-static int flush_all(const struct copy *copy, const char *top)
+static int flush_all(const struct tree_copy *copy, const char *top)
 {
 	int cause = 0;
 
 	for (size_t i = 0; !cause && i < copy->count; i++) {
 		const struct copy_item *item = &copy->items[i];
 
-		if (item->fate >= COPY_ALREADY_THERE && !S_ISLNK(item->status.st_mode)) {
+		if (item->result >= COPY_ALREADY_THERE && !S_ISLNK(item->status.st_mode)) {
 			cause = flush_item(item->to);
 		}
 	}
 	return cause || !copy->count ? cause : flush_item(top);
 }
 
-bool copy_run(struct copy *copy, const struct move *move, const struct map *twins,
-	      struct move_tally *tally, struct error *err)
+bool copy_run(struct tree_copy *copy, const struct move *move, const struct map *hard_links,
+	      struct move_totals *totals, struct error *err)
 {
 	struct arena *arena = &copy->arena;
-	struct copier copier = {.move = move, .twins = twins, .arena = arena};
+	struct copier copier = {.move = move, .hard_links = hard_links, .arena = arena};
 	struct copy_item top = {.from = move->from, .to = text_or(move->staging, move->to)};
-	int cause = stat(top.from, &top.status) == 0 && leads_back(&top) ? ELOOP : 0;
+	int cause = stat(top.from, &top.status) == 0 && is_same_directory(&top) ? ELOOP : 0;
 
 	copy->items = arena_alloc(arena, (move->names.count + 1) * sizeof *copy->items);
 	copier.part = arena_printf(arena, "%s/" COPY_PART, top.to);
@@ -283,11 +284,11 @@ bool copy_run(struct copy *copy, const struct move *move, const struct map *twin
 		item->from = arena_printf(arena, "%s/%s", move->from, item->name);
 		item->to = arena_printf(arena, "%s/%s", top.to, item->name);
 		cause = place(&copier, item);
-		if (item->fate >= COPY_ALREADY_THERE && S_ISREG(item->status.st_mode)) {
-			tally->moved_bytes += item->status.st_size;
+		if (item->result >= COPY_ALREADY_THERE && S_ISREG(item->status.st_mode)) {
+			totals->moved_bytes += item->status.st_size;
 		}
-		if (tally->progress) {
-			tally->progress(tally);
+		if (totals->progress) {
+			totals->progress(totals);
 		}
 	}
 	if (!cause) {
@@ -300,10 +301,10 @@ bool copy_run(struct copy *copy, const struct move *move, const struct map *twin
 	       error_set(err, "cannot copy %s to %s: %s", move->from, move->to, strerror(cause));
 }
 
-void copy_take_back(const struct copy *copy)
+void copy_take_back(const struct tree_copy *copy)
 {
 	for (size_t i = copy->count; i-- > 0;) {
-		if (copy->items[i].fate == COPY_MADE) {
+		if (copy->items[i].result == COPY_MADE) {
 			remove(copy->items[i].to);
 		}
 	}
@@ -313,19 +314,19 @@ bool copy_is_current(const struct copy_item *item, const char *path)
 {
 	struct stat now;
 
-	return item->fate >= COPY_ALREADY_THERE && lstat(path, &now) == 0 &&
+	return item->result >= COPY_ALREADY_THERE && lstat(path, &now) == 0 &&
 	       now.st_ino == item->status.st_ino && now.st_size == item->status.st_size &&
 	       now.st_mtim.tv_sec == item->status.st_mtim.tv_sec &&
 	       now.st_mtim.tv_nsec == item->status.st_mtim.tv_nsec;
 }
 
-void copy_remove_original(const struct copy_item *item, struct move_tally *tally)
+void copy_remove_original(const struct copy_item *item, struct move_totals *totals)
 {
 	if (S_ISDIR(item->status.st_mode)) {
 		rmdir(item->from);
 	} else if (copy_is_current(item, item->from) && unlink(item->from) == 0) {
-		tally->moved++;
-	} else if (item->fate != COPY_GONE) {
-		tally->left++;
+		totals->moved++;
+	} else if (item->result != COPY_GONE) {
+		totals->left++;
 	}
 }

@@ -24,37 +24,37 @@ struct move {
 	bool shared_unknown; /* a journal of format 1 does not say */
 };
 
-struct move_tally {
+struct move_totals {
 	int64_t moved, moved_bytes;
 	int64_t left; /* they differ from a file of their name, are in use, or cannot be read */
-	void (*progress)(const struct move_tally *tally); /* may be NULL */
+	void (*progress)(const struct move_totals *totals); /* may be NULL */
 };
 
-enum copy_fate { COPY_GONE, COPY_REFUSED, COPY_ALREADY_THERE, COPY_MADE };
+enum copy_result { COPY_GONE, COPY_REFUSED, COPY_ALREADY_THERE, COPY_MADE };
 
 struct copy_item {
 	const char *name, *from, *to;
 	struct stat status; /* of FROM, when it was copied */
-	enum copy_fate fate;
+	enum copy_result result;
 };
 
 /* The caller frees its arena. */
-struct copy {
+struct tree_copy {
 	struct arena arena;
 	struct copy_item *items; /* in the order of the names */
 	size_t count;
 };
 
 /*
- * TWINS, which may be NULL, gives for some originals a file to make a hard link to, if that is
+ * HARD_LINKS, which may be NULL, gives for some originals a file to make a hard link to, if that is
  * the same. A failure takes the copies away again.
  */
-bool copy_run(struct copy *copy, const struct move *move, const struct map *twins,
-	      struct move_tally *tally, struct error *err);
-void copy_take_back(const struct copy *copy);
+bool copy_run(struct tree_copy *copy, const struct move *move, const struct map *hard_links,
+	      struct move_totals *totals, struct error *err);
+void copy_take_back(const struct tree_copy *copy);
 /* Whether ITEM has a copy, and its original, now at PATH, has not been written to since. */
 bool copy_is_current(const struct copy_item *item, const char *path);
 /* Removes ITEM's original if its copy is current, or if it is an empty directory. */
-void copy_remove_original(const struct copy_item *item, struct move_tally *tally);
+void copy_remove_original(const struct copy_item *item, struct move_totals *totals);
 
 #endif

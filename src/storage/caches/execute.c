@@ -10,11 +10,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool run_moves(const struct move *moves, size_t count, struct move_tally *tally,
+static bool run_moves(const struct move *moves, size_t count, struct move_totals *totals,
 		      struct error *err)
 {
 	for (size_t i = 0; i < count; i++) {
-		if (!move_out(&moves[i], tally, err)) {
+		if (!move_out(&moves[i], totals, err)) {
 			return false;
 		}
 	}
@@ -41,10 +41,10 @@ static bool make_links(const struct cache_plan *plan, struct error *err)
 
 static bool write_dotfiles(const struct cache_plan *plan, struct error *err)
 {
-	struct arena *arena = plan->survey->arena;
+	struct arena *arena = plan->setup->arena;
 
 	for (enum dotfile_id id = 0; id < DOT_COUNT; id++) {
-		const struct dotfile *file = &plan->survey->dotfiles[id];
+		const struct dotfile *file = &plan->setup->dotfiles[id];
 
 		if (!plan_changes(file)) {
 			continue;
@@ -62,7 +62,7 @@ static bool write_dotfiles(const struct cache_plan *plan, struct error *err)
 
 static bool record_plan(struct cache_plan *plan, struct error *err)
 {
-	struct arena *arena = plan->survey->arena;
+	struct arena *arena = plan->setup->arena;
 	struct journal journal;
 
 	if (!journal_read(&journal, arena, plan->root, err)) {
@@ -82,7 +82,7 @@ static bool record_plan(struct cache_plan *plan, struct error *err)
 }
 
 /* The moves come before the start-up files, since they make the room for those. */
-static bool apply(struct cache_plan *plan, struct move_tally *tally, struct error *err)
+static bool apply(struct cache_plan *plan, struct move_totals *totals, struct error *err)
 {
 	if (!record_plan(plan, err)) {
 		return false;
@@ -94,8 +94,8 @@ static bool apply(struct cache_plan *plan, struct move_tally *tally, struct erro
 					 plan->directories.items[i], strerror(errno));
 		}
 	}
-	return run_moves(plan->merges, plan->merge_count, tally, err) &&
-	       run_moves(plan->moves, plan->move_count, tally, err) && make_links(plan, err) &&
+	return run_moves(plan->merges, plan->merge_count, totals, err) &&
+	       run_moves(plan->moves, plan->move_count, totals, err) && make_links(plan, err) &&
 	       write_dotfiles(plan, err);
 }
 
@@ -103,36 +103,36 @@ static bool apply(struct cache_plan *plan, struct move_tally *tally, struct erro
  * The start-up files come last, so that the tools find their caches all the while. Where links see
  * to that, berth's lines may go first, to make room.
  */
-static bool undo(const struct cache_plan *plan, struct move_tally *tally, struct error *err)
+static bool undo(const struct cache_plan *plan, struct move_totals *totals, struct error *err)
 {
 	const struct restore *restore = &plan->restore;
-	const char *home = plan->survey->home;
+	const char *home = plan->setup->home;
 	bool lines_first = restore_is_linked(restore) && !restore_check_room(restore, home, err);
 
 	if ((lines_first && !write_dotfiles(plan, err)) ||
-	    !restore_check_room(restore, home, err) || !restore_run(restore, tally, err) ||
+	    !restore_check_room(restore, home, err) || !restore_run(restore, totals, err) ||
 	    (!lines_first && !write_dotfiles(plan, err)) || !make_links(plan, err)) {
 		return false;
 	}
 	if (!plan->root) {
 		return true;
 	}
-	hugging_face_unlink(plan->survey, plan->root);
+	hugging_face_unlink(plan->setup, plan->root);
 	for (size_t i = plan->directories.count; i-- > 0;) {
 		rmdir(plan->directories.items[i]);
 	}
-	journal_remove(plan->survey->arena, plan->root);
+	journal_remove(plan->setup->arena, plan->root);
 	return true;
 }
 
-bool plan_carry_out(struct cache_plan *plan, struct move_tally *tally, struct error *err)
+bool plan_execute(struct cache_plan *plan, struct move_totals *totals, struct error *err)
 {
 	/* Where the filesystem has no locks, it goes ahead without. */
 	int lock = plan->root ? open(plan->root, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
 	bool ok = lock < 0 || flock(lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
 		  error_set(err, "another 'berth caches' is at work in %s", plan->root);
 
-	ok = ok && (plan->undoing ? undo(plan, tally, err) : apply(plan, tally, err));
+	ok = ok && (plan->undoing ? undo(plan, totals, err) : apply(plan, totals, err));
 	if (lock >= 0) {
 		close(lock);
 	}

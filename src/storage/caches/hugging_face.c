@@ -15,7 +15,7 @@ static bool is_among(struct arena *arena, const char *names, const char *name)
 
 static void link_what_stays(struct cache_plan *plan, const char *old_home, const char *target)
 {
-	struct arena *arena = plan->survey->arena;
+	struct arena *arena = plan->setup->arena;
 	struct words names = path_list(arena, old_home);
 
 	for (size_t i = 0; i < names.count; i++) {
@@ -24,7 +24,7 @@ static void link_what_stays(struct cache_plan *plan, const char *old_home, const
 		const char *link = arena_printf(arena, "%s/%s", target, name);
 		/* The user may have sent a part elsewhere with a link of their own. */
 		bool stays = !is_among(arena, kind->parts, name) ||
-			     (path_is_directory(path) && !survey_in_home(plan->survey, path));
+			     (path_is_directory(path) && !setup_in_home(plan->setup, path));
 
 		if (stays && !is_among(arena, TOKEN_FILES, name) && !strstr(name, MOVE_SET_ASIDE)) {
 			plan_add_link(plan, link, path);
@@ -33,18 +33,18 @@ static void link_what_stays(struct cache_plan *plan, const char *old_home, const
 }
 
 /* Whether VARIABLE has been sending a library to the top of TARGET, and not to its part. */
-static bool names_top(const struct survey *survey, const char *variable, const char *target)
+static bool names_top(const struct cache_setup *setup, const char *variable, const char *target)
 {
-	const char *value = text_or(survey_berths_variable(survey, variable),
-				    survey_own_variable(survey, variable));
+	const char *value = text_or(setup_berth_variable(setup, variable),
+				    setup_user_variable(setup, variable));
 
 	return value &&
-	       text_equal(path_resolve(survey->arena, value), path_resolve(survey->arena, target));
+	       text_equal(path_resolve(setup->arena, value), path_resolve(setup->arena, target));
 }
 
 static void plan_merge(struct cache_plan *plan, const char *target, const char *name)
 {
-	struct arena *arena = plan->survey->arena;
+	struct arena *arena = plan->setup->arena;
 	struct move merge = {.from = arena_printf(arena, "%s/%s", target, name),
 			     .to = arena_printf(arena, "%s/hub/%s", target, name)};
 
@@ -55,9 +55,9 @@ static void plan_merge(struct cache_plan *plan, const char *target, const char *
 /* What was fetched into the top must be found in hub/ and datasets/ from now on. */
 static void join_split_cache(struct cache_plan *plan, const char *target)
 {
-	struct arena *arena = plan->survey->arena;
+	struct arena *arena = plan->setup->arena;
 	struct words names = path_list(arena, target);
-	bool has_data_sets = names_top(plan->survey, "HF_DATASETS_CACHE", target);
+	bool has_data_sets = names_top(plan->setup, "HF_DATASETS_CACHE", target);
 
 	for (size_t i = 0; i < names.count; i++) {
 		const char *name = names.items[i];
@@ -85,17 +85,17 @@ static void join_split_cache(struct cache_plan *plan, const char *target)
 void hugging_face_plan(struct cache_plan *plan, const char *own_home, const char *target)
 {
 	const char *old_home =
-		text_or(own_home, cache_usual_paths(kind, plan->survey->arena).items[0]);
+		text_or(own_home, cache_usual_paths(kind, plan->setup->arena).items[0]);
 
-	if (survey_in_home(plan->survey, old_home)) {
+	if (setup_in_home(plan->setup, old_home)) {
 		link_what_stays(plan, old_home, target);
 	}
 	join_split_cache(plan, target);
 }
 
-void hugging_face_unlink(const struct survey *survey, const char *root)
+void hugging_face_unlink(const struct cache_setup *setup, const char *root)
 {
-	struct arena *arena = survey->arena;
+	struct arena *arena = setup->arena;
 	const char *top = arena_printf(arena, "%s/%s", root, kind->directory);
 	struct words names = path_list(arena, top);
 
@@ -105,7 +105,7 @@ void hugging_face_unlink(const struct survey *survey, const char *root)
 
 		if (target && (access(path, F_OK) != 0 ||
 			       (*target == '/' &&
-				path_within(path_resolve_parent(arena, target), survey->home)))) {
+				path_within(path_resolve_parent(arena, target), setup->home)))) {
 			unlink(path);
 		}
 	}

@@ -9,8 +9,8 @@
  * split there. OWN_HOME is the user's HF_HOME, or NULL.
  */
 void hugging_face_plan(struct cache_plan *plan, const char *own_home, const char *target);
-/* After an undo, removes the links under ROOT that lead nowhere, or back to where they came from.
+/* After an undo, removes the links under ROOT that are broken, or lead back into home.
  */
-void hugging_face_unlink(const struct survey *survey, const char *root);
+void hugging_face_unlink(const struct cache_setup *setup, const char *root);
 
 #endif

@@ -43,16 +43,16 @@ static const char *through_home(struct arena *arena, const char *path, const cha
 	const char *home = cache_home(arena);
 	const char *down = path_within(path_resolve_parent(arena, path), path_resolve(arena, home));
 	const char *rest = path_within(target, home);
-	struct buf way = {0};
+	struct buf relative = {0};
 
 	if (!down || !*down || !rest || !*rest) {
 		return NULL;
 	}
 	while ((down = strchr(down + 1, '/'))) {
-		buf_add(&way, "../");
+		buf_add(&relative, "../");
 	}
-	buf_add(&way, rest + 1);
-	return buf_finish(&way, arena);
+	buf_add(&relative, rest + 1);
+	return buf_finish(&relative, arena);
 }
 
 /* ext4 keeps a target of under 60 bytes in the inode, where no quota on space can refuse it. */
@@ -99,7 +99,7 @@ int link_exchange(const char *path, const char *other)
 	return cause;
 }
 
-void link_settle(const char *path, const char *other)
+void link_finish_exchange(const char *path, const char *other)
 {
 	struct arena arena = {0};
 

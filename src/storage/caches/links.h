@@ -19,6 +19,6 @@ int link_make(const char *path, const char *target);
 /* Has a link and what it stands for trade names, at one stroke if it can. Returns 0 or an errno. */
 int link_exchange(const char *path, const char *other);
 /* Ends an exchange that was killed, one way or the other. */
-void link_settle(const char *path, const char *other);
+void link_finish_exchange(const char *path, const char *other);
 
 #endif

@@ -14,10 +14,10 @@
 
 struct mover {
 	const struct move *move;
-	struct move_tally *tally;
-	struct copy copy;
+	struct move_totals *totals;
+	struct tree_copy copy;
 	struct map items;   /* by name */
-	struct map staying; /* the names that cannot give way to a link; "" is FROM itself */
+	struct map staying; /* the names that no link can replace; "" is FROM itself */
 	bool has_removed;
 };
 
@@ -152,7 +152,7 @@ static void mark_staying(struct mover *mover, const char *name)
 static bool has_copy(const struct copy_item *item, const FTSENT *entry)
 {
 	if (entry->fts_info == FTS_D) { /* a mount point hides what it holds from the walk */
-		return item->fate >= COPY_ALREADY_THERE &&
+		return item->result >= COPY_ALREADY_THERE &&
 		       entry->fts_statp->st_dev == entry->fts_parent->fts_statp->st_dev;
 	}
 	return entry->fts_info != FTS_DNR && copy_is_current(item, entry->fts_path);
@@ -172,10 +172,10 @@ static void find_staying(struct mover *mover)
 		    (item && has_copy(item, entry)) || was_moved(mover->move, entry, name, arena)) {
 			continue;
 		}
-		if (item && item->fate == COPY_MADE && entry->fts_info == FTS_F) {
+		if (item && item->result == COPY_MADE && entry->fts_info == FTS_F) {
 			unlink(item->to); /* it is out of date */
 		}
-		mover->tally->left += entry->fts_info != FTS_D;
+		mover->totals->left += entry->fts_info != FTS_D;
 		mark_staying(mover, name);
 	}
 	close_tree(tree);
@@ -199,9 +199,9 @@ static void remove_tree(struct mover *mover, const char *aside, const char *name
 			unlink(entry->fts_path);
 		} else if (item && copy_is_current(item, entry->fts_path) &&
 			   unlink(entry->fts_path) == 0) {
-			mover->tally->moved++;
+			mover->totals->moved++;
 		} else {
-			mover->tally->left++;
+			mover->totals->left++;
 		}
 	}
 	close_tree(tree);
@@ -229,7 +229,7 @@ static bool make_room(struct mover *mover, const char *name, int cause)
 	if (!best || unlink(best->from) != 0) {
 		return false;
 	}
-	mover->tally->moved++;
+	mover->totals->moved++;
 	mover->has_removed = true;
 	return true;
 }
@@ -261,7 +261,7 @@ static bool replace(struct mover *mover, const char *name, struct error *err)
 	return true;
 }
 
-/* Each of the largest trees that have been copied whole gives way to one link. */
+/* Each of the largest trees that have been copied whole is replaced by one link. */
 static bool replace_all(struct mover *mover, struct error *err)
 {
 	struct arena *arena = &mover->copy.arena;
@@ -287,21 +287,21 @@ static bool replace_all(struct mover *mover, struct error *err)
 	return ok;
 }
 
-bool move_finish(const struct move *move, struct move_tally *tally, struct error *err)
+bool move_finish(const struct move *move, struct move_totals *totals, struct error *err)
 {
-	struct copy copy = {0};
+	struct tree_copy copy = {0};
 	struct move rest = {.from = arena_printf(&copy.arena, "%s" MOVE_SET_ASIDE, move->from),
 			    .to = move->to};
 	bool ok = true;
 
-	link_settle(move->from, rest.from);
+	link_finish_exchange(move->from, rest.from);
 	if (link_leads_to(rest.from, move->to)) {
 		unlink(rest.from);
 	} else if (file_exists(rest.from)) {
 		move_list(&rest, &copy.arena);
-		ok = file_make_directory(rest.to, err) && copy_run(&copy, &rest, NULL, tally, err);
+		ok = file_make_directory(rest.to, err) && copy_run(&copy, &rest, NULL, totals, err);
 		for (size_t i = copy.count; ok && i-- > 0;) {
-			copy_remove_original(&copy.items[i], tally);
+			copy_remove_original(&copy.items[i], totals);
 		}
 		rmdir(rest.from);
 	}
@@ -309,11 +309,11 @@ bool move_finish(const struct move *move, struct move_tally *tally, struct error
 	return ok;
 }
 
-bool move_out(const struct move *move, struct move_tally *tally, struct error *err)
+bool move_out(const struct move *move, struct move_totals *totals, struct error *err)
 {
-	struct mover mover = {.move = move, .tally = tally};
+	struct mover mover = {.move = move, .totals = totals};
 
-	if (!file_make_directory(move->to, err) || !move_finish(move, tally, err)) {
+	if (!file_make_directory(move->to, err) || !move_finish(move, totals, err)) {
 		return false;
 	}
 	if (!file_exists(move->from)) {
@@ -325,7 +325,7 @@ bool move_out(const struct move *move, struct move_tally *tally, struct error *e
 	if (link_leads_to(move->from, move->to)) {
 		return true;
 	}
-	bool ok = copy_run(&mover.copy, move, NULL, tally, err);
+	bool ok = copy_run(&mover.copy, move, NULL, totals, err);
 
 	if (ok && !replace_all(&mover, err)) {
 		ok = false;

@@ -15,8 +15,8 @@ void move_measure(struct move *move, struct arena *arena);
  * Copies all, and then puts a link in the place of FROM. If something must stay, links replace
  * what is around it. Nothing is removed until its old path leads to its copy.
  */
-bool move_out(const struct move *move, struct move_tally *tally, struct error *err);
+bool move_out(const struct move *move, struct move_totals *totals, struct error *err);
 /* Clears away what a run that was killed has left under the name that ends in MOVE_SET_ASIDE. */
-bool move_finish(const struct move *move, struct move_tally *tally, struct error *err);
+bool move_finish(const struct move *move, struct move_totals *totals, struct error *err);
 
 #endif

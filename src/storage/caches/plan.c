@@ -11,15 +11,15 @@ void plan_add_note(struct cache_plan *plan, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	words_add(&plan->notes, plan->survey->arena,
-		  arena_vprintf(plan->survey->arena, format, args));
+	words_add(&plan->notes, plan->setup->arena,
+		  arena_vprintf(plan->setup->arena, format, args));
 	va_end(args);
 }
 
 void plan_add_link(struct cache_plan *plan, const char *path, const char *target)
 {
 	if (!file_exists(path)) {
-		*ARENA_PUSH(plan->survey->arena, plan->links, plan->link_count) =
+		*ARENA_PUSH(plan->setup->arena, plan->links, plan->link_count) =
 			(struct link){path, target};
 	}
 }
@@ -32,7 +32,7 @@ bool plan_changes(const struct dotfile *file)
 bool plan_is_empty(const struct cache_plan *plan)
 {
 	for (enum dotfile_id id = 0; id < DOT_COUNT; id++) {
-		if (plan_changes(&plan->survey->dotfiles[id])) {
+		if (plan_changes(&plan->setup->dotfiles[id])) {
 			return false;
 		}
 	}
@@ -107,7 +107,7 @@ static const char *describe_move(const struct move *move, bool undoing, struct a
 
 static void describe_moves(struct words *steps, const struct cache_plan *plan)
 {
-	struct arena *arena = plan->survey->arena;
+	struct arena *arena = plan->setup->arena;
 
 	for (size_t i = 0; i < plan->merge_count; i++) {
 		words_add(steps, arena, describe_move(&plan->merges[i], false, arena));
@@ -129,7 +129,7 @@ static void describe_moves(struct words *steps, const struct cache_plan *plan)
 
 struct words plan_describe(const struct cache_plan *plan)
 {
-	struct arena *arena = plan->survey->arena;
+	struct arena *arena = plan->setup->arena;
 	struct words steps = {0}, names = {0}, last_added = {0};
 
 	for (size_t i = 0; i < plan->directories.count; i++) {
@@ -145,8 +145,8 @@ struct words plan_describe(const struct cache_plan *plan)
 	}
 	describe_moves(&steps, plan);
 	for (enum dotfile_id id = 0; id < DOT_COUNT; id++) {
-		if (plan_changes(&plan->survey->dotfiles[id])) {
-			describe_dotfile(&steps, arena, &plan->survey->dotfiles[id], &last_added);
+		if (plan_changes(&plan->setup->dotfiles[id])) {
+			describe_dotfile(&steps, arena, &plan->setup->dotfiles[id], &last_added);
 		}
 	}
 	return steps;
@@ -172,7 +172,7 @@ void plan_note_consequences(struct cache_plan *plan)
 	if (plan_is_empty(plan) || !plan->root) {
 		return;
 	}
-	const char *root = cache_path_shown(plan->survey->arena, plan->root);
+	const char *root = cache_path_shown(plan->setup->arena, plan->root);
 
 	if (plan->undoing) {
 		plan_add_note(

@@ -4,11 +4,11 @@
 
 #include "storage/caches/links.h"
 #include "storage/caches/restore.h"
-#include "storage/caches/survey.h"
+#include "storage/caches/setup.h"
 
-/* The changes to the start-up files are in the survey's, as what is wanted of each. */
+/* The changes to the start-up files are in the setup's, as what is wanted of each. */
 struct cache_plan {
-	struct survey *survey;
+	struct cache_setup *setup;
 	const char *root; /* where the caches go; may be NULL when undoing */
 	bool undoing;
 	struct words directories; /* to make or, if they are empty, to remove */

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 /* What the start-up files are to say. */
-struct wanted {
+struct dotfile_settings {
 	struct shell_settings shell;
 	struct words condarc; /* its lines */
 };
@@ -51,8 +51,8 @@ const char *caches_exports(struct arena *arena, const char *root)
 
 static bool check_root(struct cache_plan *plan, struct error *err)
 {
-	const struct survey *survey = plan->survey;
-	const char *shown = cache_path_shown(survey->arena, plan->root);
+	const struct cache_setup *setup = plan->setup;
+	const char *shown = cache_path_shown(setup->arena, plan->root);
 	struct stat root, home;
 
 	for (const char *at = plan->root; *at; at++) {
@@ -65,13 +65,13 @@ static bool check_root(struct cache_plan *plan, struct error *err)
 	if (stat(plan->root, &root) != 0 || !S_ISDIR(root.st_mode)) {
 		return error_set(err, "%s is not a directory; name your scratch with --to", shown);
 	}
-	if (survey_in_home(survey, plan->root)) {
+	if (setup_in_home(setup, plan->root)) {
 		return error_set(err,
 				 "%s is really inside your home directory, so it fills the same "
 				 "quota; make it a link to your scratch, or name that with --to",
 				 shown);
 	}
-	if (stat(survey->home, &home) == 0 && home.st_dev == root.st_dev) {
+	if (stat(setup->home, &home) == 0 && home.st_dev == root.st_dev) {
 		plan_add_note(plan,
 			      "%s is on the same filesystem as home, and may share its "
 			      "quota.",
@@ -87,26 +87,24 @@ static bool is_same_place(struct arena *arena, const char *a, const char *b)
 }
 
 /* Whether the user has PLACE, which may be NULL, out of home already and not in TARGET. */
-static bool is_settled(const struct survey *survey, const char *place, const char *target)
+static bool is_settled(const struct cache_setup *setup, const char *place, const char *target)
 {
-	return place && !survey_in_home(survey, place) &&
-	       !path_within(path_resolve(survey->arena, place),
-			    path_resolve(survey->arena, target));
+	return place && !setup_in_home(setup, place) &&
+	       !path_within(path_resolve(setup->arena, place), path_resolve(setup->arena, target));
 }
 
-static void plan_variables(const struct survey *survey, const struct cache_kind *kind,
-			   const char *target, struct wanted *wanted)
+static void plan_variables(const struct cache_setup *setup, const struct cache_kind *kind,
+			   const char *target, struct dotfile_settings *wanted)
 {
-	struct arena *arena = survey->arena;
+	struct arena *arena = setup->arena;
 	struct words variables = words_split(arena, kind->variables, " ");
 
 	for (size_t i = 0; i < variables.count; i++) {
-		const char *own = survey_own_variable(survey, variables.items[i]);
+		const char *own = setup_user_variable(setup, variables.items[i]);
 
 		/* conda's variable is only needed to outweigh the user's. */
-		if (!is_settled(survey, own, target) &&
-		    (own || !kind->conda_key ||
-		     survey_berths_variable(survey, variables.items[i]))) {
+		if (!is_settled(setup, own, target) &&
+		    (own || !kind->conda_key || setup_berth_variable(setup, variables.items[i]))) {
 			*ARENA_PUSH(arena, wanted->shell.items, wanted->shell.count) =
 				(struct shell_setting){variables.items[i], target};
 		}
@@ -114,60 +112,61 @@ static void plan_variables(const struct survey *survey, const struct cache_kind 
 }
 
 /* The login stays where it is found now; OWN_HOME is the user's HF_HOME, or NULL. */
-static void plan_token(struct cache_plan *plan, const char *own_home, struct wanted *wanted)
+static void plan_token(struct cache_plan *plan, const char *own_home,
+		       struct dotfile_settings *wanted)
 {
-	const struct survey *survey = plan->survey;
-	struct shell_setting token = token_setting(survey->arena, own_home);
-	const char *named = text_or(survey_own_variable(survey, TOKEN_VARIABLE),
-				    survey_berths_variable(survey, TOKEN_VARIABLE));
+	const struct cache_setup *setup = plan->setup;
+	struct shell_setting token = token_setting(setup->arena, own_home);
+	const char *named = text_or(setup_user_variable(setup, TOKEN_VARIABLE),
+				    setup_berth_variable(setup, TOKEN_VARIABLE));
 
 	token.path = text_or(named, token.path);
-	if (!survey_in_home(survey, token.path)) {
+	if (!setup_in_home(setup, token.path)) {
 		if (named || file_exists(token.path)) {
 			plan_add_note(plan, "Your Hugging Face token is outside home, at %s.",
-				      cache_path_shown(survey->arena, token.path));
+				      cache_path_shown(setup->arena, token.path));
 			return;
 		}
-		token.path = arena_printf(survey->arena, "%s/.cache/huggingface/token",
-					  cache_home(survey->arena));
+		token.path = arena_printf(setup->arena, "%s/.cache/huggingface/token",
+					  cache_home(setup->arena));
 	}
-	*ARENA_PUSH(survey->arena, wanted->shell.items, wanted->shell.count) = token;
+	*ARENA_PUSH(setup->arena, wanted->shell.items, wanted->shell.count) = token;
 }
 
 /* What the user has at PLACE, which is not a usual one, may be anything. */
 static void note_unmoved(struct cache_plan *plan, const struct cache_kind *kind, const char *place)
 {
-	const struct survey *survey = plan->survey;
-	const char *usual = cache_usual_paths(kind, survey->arena).items[0];
+	const struct cache_setup *setup = plan->setup;
+	const char *usual = cache_usual_paths(kind, setup->arena).items[0];
 
-	if (place && survey_in_home(survey, place) && file_exists(place) &&
-	    !path_within(place, usual) && !words_contain(survey_found(survey, kind), place)) {
+	if (place && setup_in_home(setup, place) && file_exists(place) &&
+	    !path_within(place, usual) && !words_contain(setup_found(setup, kind), place)) {
 		plan_add_note(plan,
 			      "What is in %s is not moved, since it may hold more than %s's cache.",
-			      cache_path_shown(survey->arena, place), kind->name);
+			      cache_path_shown(setup->arena, place), kind->name);
 	}
 }
 
 /* Each must follow if it names home, or the top of TARGET, where it would split the cache. */
 static void plan_overrides(struct cache_plan *plan, const struct cache_kind *kind,
-			   const char *target, struct wanted *wanted)
+			   const char *target, struct dotfile_settings *wanted)
 {
-	const struct survey *survey = plan->survey;
-	struct arena *arena = survey->arena;
+	const struct cache_setup *setup = plan->setup;
+	struct arena *arena = setup->arena;
 	struct cache_override override;
 
 	for (size_t i = 0; cache_override(kind, i, arena, &override); i++) {
-		const char *own = survey_own_variable(survey, override.variable);
+		const char *own = setup_user_variable(setup, override.variable);
 		const char *path = arena_printf(arena, "%s%s", target, override.part);
 
 		if (!*override.part) {
 			continue;
 		}
-		if (own && !survey_in_home(survey, own) && !is_same_place(arena, own, target) &&
+		if (own && !setup_in_home(setup, own) && !is_same_place(arena, own, target) &&
 		    !is_same_place(arena, own, path)) {
 			plan_add_note(plan, "%s stays as you have it, at %s.", override.variable,
 				      cache_path_shown(arena, own));
-		} else if (own || survey_berths_variable(survey, override.variable)) {
+		} else if (own || setup_berth_variable(setup, override.variable)) {
 			note_unmoved(plan, kind, own);
 			*ARENA_PUSH(arena, wanted->shell.items, wanted->shell.count) =
 				(struct shell_setting){override.variable, path};
@@ -176,26 +175,26 @@ static void plan_overrides(struct cache_plan *plan, const struct cache_kind *kin
 }
 
 /* Whether MOVE has files to take, a link to leave, or the rest of a killed run to clear away. */
-static bool has_work(const struct survey *survey, const struct cache_kind *kind,
+static bool has_work(const struct cache_setup *setup, const struct cache_kind *kind,
 		     const struct move *move)
 {
-	struct arena *arena = survey->arena;
+	struct arena *arena = setup->arena;
 
 	if (file_exists(arena_printf(arena, "%s" MOVE_SET_ASIDE, move->from))) {
 		return true;
 	}
 	if (file_exists(move->from)) {
-		return survey_can_move(survey, move->from);
+		return setup_can_move(setup, move->from);
 	}
 	/* A part that is gone may have been moved with no link left. */
 	return kind->parts && path_is_directory(move->to) &&
-	       survey_can_move(survey, cache_usual_paths(kind, arena).items[0]);
+	       setup_can_move(setup, cache_usual_paths(kind, arena).items[0]);
 }
 
 static void plan_moves(struct cache_plan *plan, const struct cache_kind *kind, const char *target)
 {
-	struct arena *arena = plan->survey->arena;
-	struct cache_places places = survey_places(plan->survey, kind);
+	struct arena *arena = plan->setup->arena;
+	struct cache_places places = setup_places(plan->setup, kind);
 	struct words seen = {0};
 
 	for (size_t i = 0; i < places.count; i++) {
@@ -205,7 +204,7 @@ static void plan_moves(struct cache_plan *plan, const struct cache_kind *kind, c
 
 		move.from = link_leads_to(path, move.to) ? path_resolve_parent(arena, path)
 							 : path_resolve(arena, path);
-		if (words_contain(seen, move.from) || !has_work(plan->survey, kind, &move)) {
+		if (words_contain(seen, move.from) || !has_work(plan->setup, kind, &move)) {
 			continue;
 		}
 		words_add(&seen, arena, move.from);
@@ -214,10 +213,10 @@ static void plan_moves(struct cache_plan *plan, const struct cache_kind *kind, c
 	}
 }
 
-static bool plan_condarc(const struct survey *survey, const struct cache_kind *kind,
-			 const char *target, struct wanted *wanted, struct error *err)
+static bool plan_condarc(const struct cache_setup *setup, const struct cache_kind *kind,
+			 const char *target, struct dotfile_settings *wanted, struct error *err)
 {
-	struct arena *arena = survey->arena;
+	struct arena *arena = setup->arena;
 	const char *first, *written = cache_path_shown(arena, target);
 
 	if (!kind->conda_key) {
@@ -229,52 +228,52 @@ static bool plan_condarc(const struct survey *survey, const struct cache_kind *k
 		condarc_put_first(arena, &wanted->condarc, kind->conda_key, written, err));
 }
 
-static bool plan_kind(struct cache_plan *plan, const struct cache_kind *kind, struct wanted *wanted,
-		      struct error *err)
+static bool plan_kind(struct cache_plan *plan, const struct cache_kind *kind,
+		      struct dotfile_settings *wanted, struct error *err)
 {
-	const struct survey *survey = plan->survey;
-	struct arena *arena = survey->arena;
+	const struct cache_setup *setup = plan->setup;
+	struct arena *arena = setup->arena;
 	const char *target = target_of(arena, plan->root, kind);
-	const char *own = survey_own_choice(survey, kind);
-	struct words found = survey_found(survey, kind);
+	const char *own = setup_user_choice(setup, kind);
+	struct words found = setup_found(setup, kind);
 	const char *place = text_or(own, found.count ? found.items[0] : NULL);
 
-	if (is_settled(survey, place, target) ||
+	if (is_settled(setup, place, target) ||
 	    (own && kind->stays && !is_same_place(arena, own, target))) {
 		plan_add_note(plan, "%s stays where you have it, at %s.", kind->name,
 			      cache_path_shown(arena, place));
 		return true;
 	}
-	if (survey_in_home(survey, target)) {
+	if (setup_in_home(setup, target)) {
 		return error_set(err, "%s leads back into your home directory", target);
 	}
 	note_unmoved(plan, kind, own);
 	if (!file_exists(target)) {
 		words_add(&plan->directories, arena, target);
 	}
-	plan_variables(survey, kind, target, wanted);
+	plan_variables(setup, kind, target, wanted);
 	if (kind == &cache_kinds[CACHE_HUGGING_FACE]) {
 		plan_token(plan, own, wanted);
 		hugging_face_plan(plan, own, target);
 	}
 	plan_overrides(plan, kind, target, wanted);
 	plan_moves(plan, kind, target);
-	return plan_condarc(survey, kind, target, wanted, err);
+	return plan_condarc(setup, kind, target, wanted, err);
 }
 
 /* Two of them may be links to one file, which is then written once. */
-static bool check_dotfiles(struct survey *survey, struct error *err)
+static bool check_dotfiles(struct cache_setup *setup, struct error *err)
 {
 	struct words seen = {0};
 
 	for (enum dotfile_id id = 0; id < DOT_COUNT; id++) {
-		struct dotfile *file = &survey->dotfiles[id];
-		const char *real = path_resolve(survey->arena, file->path);
+		struct dotfile *file = &setup->dotfiles[id];
+		const char *real = path_resolve(setup->arena, file->path);
 
 		if (words_contain(seen, real)) {
 			file->wanted = file->text;
 		} else if (plan_changes(file) || file->ours.count) {
-			words_add(&seen, survey->arena, real);
+			words_add(&seen, setup->arena, real);
 		}
 		if (plan_changes(file) && !dotfile_is_writable(file, err)) {
 			return false;
@@ -283,15 +282,16 @@ static bool check_dotfiles(struct survey *survey, struct error *err)
 	return true;
 }
 
-bool plan_apply(struct cache_plan *plan, struct survey *survey, const char *root, struct error *err)
+bool plan_apply(struct cache_plan *plan, struct cache_setup *setup, const char *root,
+		struct error *err)
 {
-	struct dotfile *condarc = &survey->dotfiles[DOT_CONDARC];
-	struct wanted wanted = {.condarc = condarc->own};
+	struct dotfile *condarc = &setup->dotfiles[DOT_CONDARC];
+	struct dotfile_settings wanted = {.condarc = condarc->own};
 
-	*plan = (struct cache_plan){.survey = survey, .root = root};
-	if (survey->root && !is_same_place(survey->arena, survey->root, root)) {
+	*plan = (struct cache_plan){.setup = setup, .root = root};
+	if (setup->root && !is_same_place(setup->arena, setup->root, root)) {
 		return error_set(err, "the caches go to %s now; 'berth caches --undo' comes first",
-				 survey->root);
+				 setup->root);
 	}
 	if (!check_root(plan, err)) {
 		return false;
@@ -302,20 +302,20 @@ bool plan_apply(struct cache_plan *plan, struct survey *survey, const char *root
 		}
 	}
 	if (wanted.condarc.count != condarc->own.count) {
-		dotfile_want(condarc, survey->arena, root, wanted.condarc);
+		dotfile_want(condarc, setup->arena, root, wanted.condarc);
 	}
-	shell_files_want(survey, root, &wanted.shell);
-	return check_dotfiles(survey, err);
+	shell_files_want(setup, root, &wanted.shell);
+	return check_dotfiles(setup, err);
 }
 
-/* Without berth's lines in .condarc, conda finds an environment by name only in its usual places.
+/* Without berth's lines in .condarc, conda looks only in its default directories.
  */
 static void plan_environments(struct cache_plan *plan)
 {
-	struct arena *arena = plan->survey->arena;
+	struct arena *arena = plan->setup->arena;
 	const struct cache_kind *kind = &cache_kinds[CACHE_CONDA_ENVS];
 	const char *directory = target_of(arena, plan->root, kind);
-	struct words names = path_list(arena, directory), places = survey_found(plan->survey, kind);
+	struct words names = path_list(arena, directory), places = setup_found(plan->setup, kind);
 
 	if (!places.count) {
 		words_add(&places, arena, cache_usual_paths(kind, arena).items[0]);
@@ -333,20 +333,21 @@ static void plan_environments(struct cache_plan *plan)
 	}
 }
 
-bool plan_undo(struct cache_plan *plan, struct survey *survey, const char *root, struct error *err)
+bool plan_undo(struct cache_plan *plan, struct cache_setup *setup, const char *root,
+	       struct error *err)
 {
-	struct journal *journal = arena_alloc(survey->arena, sizeof *journal);
+	struct journal *journal = arena_alloc(setup->arena, sizeof *journal);
 
-	*plan = (struct cache_plan){.survey = survey, .root = root, .undoing = true};
-	if (root && !journal_read(journal, survey->arena, root, err)) {
+	*plan = (struct cache_plan){.setup = setup, .root = root, .undoing = true};
+	if (root && !journal_read(journal, setup->arena, root, err)) {
 		return false;
 	}
 	plan->directories = journal->directories;
-	plan->restore = restore_plan(journal, survey->home, survey->arena);
+	plan->restore = restore_plan(journal, setup->home, setup->arena);
 	plan->moves = plan->restore.moves;
 	plan->move_count = plan->restore.count;
-	if (root && journal_exists(survey->arena, root)) {
+	if (root && journal_exists(setup->arena, root)) {
 		plan_environments(plan);
 	}
-	return check_dotfiles(survey, err);
+	return check_dotfiles(setup, err);
 }

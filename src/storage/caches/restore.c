@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "storage/caches/hard_links.h"
 #include "storage/caches/links.h"
-#include "storage/caches/twins.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,8 +20,8 @@ static const struct move *move_undone_by(const struct restore *restore, size_t i
 	return &restore->journal->moves[restore->count - 1 - index];
 }
 
-/* The bytes of BACK's files that are in home already, or have a twin there. */
-static int64_t bytes_at_home(const struct move *back, const struct map *twins)
+/* The bytes of BACK's files that are in home already, or have a hard link there. */
+static int64_t bytes_at_home(const struct move *back, const struct map *hard_links)
 {
 	struct arena arena = {0};
 	struct map counted = {0};
@@ -36,8 +36,9 @@ static int64_t bytes_at_home(const struct move *back, const struct map *twins)
 			continue;
 		}
 		/* Through a link that was left in home, TO is on scratch. */
-		if (map_find(twins, from) || (lstat(to, &there) == 0 && S_ISREG(there.st_mode) &&
-					      there.st_dev != moved.st_dev)) {
+		if (map_find(hard_links, from) ||
+		    (lstat(to, &there) == 0 && S_ISREG(there.st_mode) &&
+		     there.st_dev != moved.st_dev)) {
 			struct map_entry *entry =
 				map_enter(&counted, &arena,
 					  label_printf("%ju", (uintmax_t)moved.st_ino).text);
@@ -59,14 +60,15 @@ static bool is_on_one_filesystem(const char *a, const char *b)
 
 struct restore restore_plan(const struct journal *journal, const char *home, struct arena *arena)
 {
-	struct restore restore = {.journal = journal, .twins = twins_find(journal, home, arena)};
+	struct restore restore = {.journal = journal,
+				  .hard_links = hard_links_find(journal, home, arena)};
 
 	for (size_t i = journal->move_count; i-- > 0;) {
 		const struct move *done = &journal->moves[i];
 		struct move back = {.from = done->to, .to = done->from, .names = done->names};
 
 		move_measure(&back, arena);
-		back.shared_bytes = bytes_at_home(&back, &restore.twins);
+		back.shared_bytes = bytes_at_home(&back, &restore.hard_links);
 		if (!is_on_one_filesystem(back.from, home)) {
 			restore.needed_bytes += back.bytes - back.shared_bytes;
 		}
@@ -130,13 +132,14 @@ static bool make_directory(const char *path, mode_t mode, struct error *err)
 }
 
 /* The copies are made beside the link, which serves until they are whole. */
-static bool copy_beside_link(struct copy *copy, struct move back, const struct move *done,
-			     const struct map *twins, struct move_tally *tally, struct error *err)
+static bool copy_beside_link(struct tree_copy *copy, struct move back, const struct move *done,
+			     const struct map *hard_links, struct move_totals *totals,
+			     struct error *err)
 {
 	back.staging = arena_printf(&copy->arena, "%s" MOVE_SET_ASIDE, back.to);
 
 	bool ok = make_directory(back.staging, done->mode, err) &&
-		  copy_run(copy, &back, twins, tally, err);
+		  copy_run(copy, &back, hard_links, totals, err);
 	int cause = ok ? link_exchange(back.to, back.staging) : 0;
 
 	if (cause) {
@@ -148,8 +151,9 @@ static bool copy_beside_link(struct copy *copy, struct move back, const struct m
 }
 
 /* The old directory is there, with links in it for whatever was moved, even if that is purged. */
-static bool copy_among_links(struct copy *copy, const struct move *back, const struct move *done,
-			     const struct map *twins, struct move_tally *tally, struct error *err)
+static bool copy_among_links(struct tree_copy *copy, const struct move *back,
+			     const struct move *done, const struct map *hard_links,
+			     struct move_totals *totals, struct error *err)
 {
 	struct arena *arena = &copy->arena;
 	struct link *links = NULL;
@@ -163,8 +167,8 @@ static bool copy_among_links(struct copy *copy, const struct move *back, const s
 			*ARENA_PUSH(arena, links, count) = link;
 		}
 	}
-	bool ok = !back->names.count ||
-		  (file_make_directory(back->to, err) && copy_run(copy, back, twins, tally, err));
+	bool ok = !back->names.count || (file_make_directory(back->to, err) &&
+					 copy_run(copy, back, hard_links, totals, err));
 
 	for (size_t i = 0; !ok && i < count; i++) {
 		link_make(links[i].path, links[i].target);
@@ -174,28 +178,28 @@ static bool copy_among_links(struct copy *copy, const struct move *back, const s
 
 /* LAST_USERS gives for each path on scratch the last move that needs it. */
 static bool move_back(const struct restore *restore, size_t index, const struct map *last_users,
-		      struct move_tally *tally, struct error *err)
+		      struct move_totals *totals, struct error *err)
 {
 	const struct move *back = &restore->moves[index], *done = move_undone_by(restore, index);
-	struct copy copy = {0};
+	struct tree_copy copy = {0};
 
-	if (!move_finish(done, tally, err)) {
+	if (!move_finish(done, totals, err)) {
 		return false;
 	}
 	bool ok = link_leads_to(done->from, done->to)
-			  ? copy_beside_link(&copy, *back, done, &restore->twins, tally, err)
-			  : copy_among_links(&copy, back, done, &restore->twins, tally, err);
+			  ? copy_beside_link(&copy, *back, done, &restore->hard_links, totals, err)
+			  : copy_among_links(&copy, back, done, &restore->hard_links, totals, err);
 
 	for (size_t i = copy.count; ok && i-- > 0;) {
 		if (map_find(last_users, copy.items[i].from) == back) {
-			copy_remove_original(&copy.items[i], tally);
+			copy_remove_original(&copy.items[i], totals);
 		}
 	}
 	arena_fini(&copy.arena);
 	return ok;
 }
 
-bool restore_run(const struct restore *restore, struct move_tally *tally, struct error *err)
+bool restore_run(const struct restore *restore, struct move_totals *totals, struct error *err)
 {
 	struct arena arena = {0};
 	struct map last_users = {0};
@@ -213,7 +217,7 @@ bool restore_run(const struct restore *restore, struct move_tally *tally, struct
 		}
 	}
 	for (size_t i = 0; ok && i < restore->count; i++) {
-		ok = move_back(restore, i, &last_users, tally, err);
+		ok = move_back(restore, i, &last_users, totals, err);
 	}
 	buf_fini(&path);
 	arena_fini(&arena);

@@ -29,14 +29,14 @@ static void find_others(struct words patterns, const char *chosen, struct words 
 	}
 }
 
-const char *cache_root_choose(const struct survey *survey, const struct site_storage *storage,
+const char *cache_root_choose(const struct cache_setup *setup, const struct site_storage *storage,
 			      const char *asked, struct words *others)
 {
-	struct arena *arena = survey->arena;
+	struct arena *arena = setup->arena;
 	const struct site_place *scratch = site_storage_find(storage, PLACE_SCRATCH);
-	const char *root = text_or(asked, survey->root);
+	const char *root = text_or(asked, setup->root);
 
-	root = text_or(root, text_or(survey_linked_root(survey), storage->caches));
+	root = text_or(root, text_or(setup_linked_root(setup), storage->caches));
 	if (!root && scratch) {
 		root = probe_find(arena, scratch->paths);
 		if (root && others) {
@@ -53,11 +53,11 @@ const char *cache_root_choose(const struct survey *survey, const struct site_sto
 	return path_trim(arena, root);
 }
 
-bool cache_root_check(const struct survey *survey, const char *root, struct error *err)
+bool cache_root_check(const struct cache_setup *setup, const char *root, struct error *err)
 {
-	const char *rest, *nearest = text_or(path_resolve_start(survey->arena, root, &rest), "/");
+	const char *rest, *nearest = text_or(path_resolve_start(setup->arena, root, &rest), "/");
 
-	if (survey_in_home(survey, root)) {
+	if (setup_in_home(setup, root)) {
 		return error_set(err, "%s is really inside your home directory", root);
 	}
 	return access(nearest, W_OK | X_OK) == 0 ||

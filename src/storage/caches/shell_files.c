@@ -54,39 +54,39 @@ static bool reads_bashrc(const struct dotfile *file)
 }
 
 /* The first of FIRST to LAST that exists, or else LAST. */
-static enum dotfile_id first_present(const struct survey *survey, enum dotfile_id first,
+static enum dotfile_id first_present(const struct cache_setup *setup, enum dotfile_id first,
 				     enum dotfile_id last)
 {
-	while (first < last && !survey->dotfiles[first].text) {
+	while (first < last && !setup->dotfiles[first].text) {
 		first++;
 	}
 	return first;
 }
 
-static bool needs_settings(const struct survey *survey, enum dotfile_id id,
+static bool needs_settings(const struct cache_setup *setup, enum dotfile_id id,
 			   const struct shell_settings *wanted)
 {
-	const struct dotfile *file = &survey->dotfiles[id];
+	const struct dotfile *file = &setup->dotfiles[id];
 	const char *shell = text_or(getenv("SHELL"), "");
 	bool overrides = false;
 
 	for (size_t i = 0; i < wanted->count; i++) {
 		overrides = overrides ||
-			    dotfile_assignment(survey->arena, file->own, wanted->items[i].variable);
+			    dotfile_assignment(setup->arena, file->own, wanted->items[i].variable);
 	}
 	return id == DOT_BASHRC || file->ours.count || overrides ||
-	       (id == first_present(survey, DOT_BASH_PROFILE, DOT_PROFILE) &&
-		!reads_bashrc(file)) ||
+	       (id == first_present(setup, DOT_BASH_PROFILE, DOT_PROFILE) && !reads_bashrc(file)) ||
 	       (id == DOT_ZSHENV && strstr(shell, "zsh")) ||
-	       (id == first_present(survey, DOT_TCSHRC, DOT_CSHRC) && strstr(shell, "csh")) ||
+	       (id == first_present(setup, DOT_TCSHRC, DOT_CSHRC) && strstr(shell, "csh")) ||
 	       (id == DOT_FISH && strstr(shell, "fish"));
 }
 
-void shell_files_want(struct survey *survey, const char *root, const struct shell_settings *wanted)
+void shell_files_want(struct cache_setup *setup, const char *root,
+		      const struct shell_settings *wanted)
 {
 	for (enum dotfile_id id = DOT_BASHRC; id < DOT_COUNT; id++) {
-		if (needs_settings(survey, id, wanted)) {
-			add_settings(survey->arena, root, &survey->dotfiles[id], wanted,
+		if (needs_settings(setup, id, wanted)) {
+			add_settings(setup->arena, root, &setup->dotfiles[id], wanted,
 				     id == DOT_TCSHRC || id == DOT_CSHRC);
 		}
 	}

@@ -2,7 +2,7 @@
 #ifndef BERTH_STORAGE_CACHES_SHELL_FILES_H
 #define BERTH_STORAGE_CACHES_SHELL_FILES_H
 
-#include "storage/caches/survey.h"
+#include "storage/caches/setup.h"
 
 struct shell_setting {
 	const char *variable, *path;
@@ -14,7 +14,8 @@ struct shell_settings {
 };
 
 const char *shell_export_line(struct arena *arena, struct shell_setting setting, bool csh);
-/* Sets what is wanted of SURVEY's files, under a heading that names ROOT. */
-void shell_files_want(struct survey *survey, const char *root, const struct shell_settings *wanted);
+/* Sets what is wanted of SETUP's files, under a heading that names ROOT. */
+void shell_files_want(struct cache_setup *setup, const char *root,
+		      const struct shell_settings *wanted);
 
 #endif

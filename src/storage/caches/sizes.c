@@ -5,13 +5,13 @@
 
 #include <unistd.h>
 
-static void add_row(struct cache_rows *rows, const struct survey *survey,
+static void add_row(struct cache_rows *rows, const struct cache_setup *setup,
 		    const struct cache_kind *kind, const char *path, bool in_use)
 {
 	struct cache_row row = {.kind = kind,
 				.path = path,
-				.shown = cache_path_shown(survey->arena, path),
-				.in_home = survey_in_home(survey, path),
+				.shown = cache_path_shown(setup->arena, path),
+				.in_home = setup_in_home(setup, path),
 				.in_use = in_use,
 				.exists = access(path, F_OK) == 0};
 	bool empty = true;
@@ -28,21 +28,21 @@ static void add_row(struct cache_rows *rows, const struct survey *survey,
 		scan_free(scan);
 	}
 	if (in_use || !empty) {
-		*ARENA_PUSH(survey->arena, rows->items, rows->count) = row;
+		*ARENA_PUSH(setup->arena, rows->items, rows->count) = row;
 	}
 }
 
 /* A part that a variable or a link sends to another place than CURRENT. */
-static void add_parts(struct cache_rows *rows, const struct survey *survey,
+static void add_parts(struct cache_rows *rows, const struct cache_setup *setup,
 		      const struct cache_kind *kind, const char *current)
 {
-	struct arena *arena = survey->arena;
+	struct arena *arena = setup->arena;
 	struct words parts = words_split(arena, kind->parts, " "), paths = {0}, seen = {0};
 	struct cache_override override;
 
 	for (size_t i = 0; cache_override(kind, i, arena, &override); i++) {
-		const char *path = text_or(survey_berths_variable(survey, override.variable),
-					   survey_own_variable(survey, override.variable));
+		const char *path = text_or(setup_berth_variable(setup, override.variable),
+					   setup_user_variable(setup, override.variable));
 
 		if (path && *override.part) {
 			words_add(&paths, arena, path);
@@ -57,26 +57,26 @@ static void add_parts(struct cache_rows *rows, const struct survey *survey,
 		if (!path_within(real, path_resolve(arena, current)) &&
 		    !words_contain(seen, real)) {
 			words_add(&seen, arena, real);
-			add_row(rows, survey, kind, paths.items[i], true);
+			add_row(rows, setup, kind, paths.items[i], true);
 		}
 	}
 }
 
 /* What --move would take out of home. */
-static void measure_saving(struct cache_rows *rows, const struct survey *survey)
+static void measure_saving(struct cache_rows *rows, const struct cache_setup *setup)
 {
 	for (const struct cache_kind *kind = cache_kinds; kind < cache_kinds + CACHE_COUNT;
 	     kind++) {
-		struct cache_places places = survey_places(survey, kind);
-		const char *own = survey_own_choice(survey, kind);
-		bool is_left_alone = own && !survey_in_home(survey, own);
+		struct cache_places places = setup_places(setup, kind);
+		const char *own = setup_user_choice(setup, kind);
+		bool is_left_alone = own && !setup_in_home(setup, own);
 
 		for (size_t i = 0; i < places.count && !is_left_alone; i++) {
 			struct arena arena = {0};
 			struct move move = {.from = path_resolve(&arena, places.items[i].path),
-					    .to = survey_current(survey, kind)};
+					    .to = setup_current(setup, kind)};
 
-			if (survey_can_move(survey, move.from)) {
+			if (setup_can_move(setup, move.from)) {
 				move_list(&move, &arena);
 			}
 			rows->freed_bytes += move.files ? move.bytes - move.shared_bytes : 0;
@@ -86,26 +86,26 @@ static void measure_saving(struct cache_rows *rows, const struct survey *survey)
 	}
 }
 
-struct cache_rows caches_measure(const struct survey *survey, cache_scanner *scan)
+struct cache_rows caches_measure(const struct cache_setup *setup, cache_scanner *scan)
 {
-	struct arena *arena = survey->arena;
+	struct arena *arena = setup->arena;
 	struct cache_rows rows = {.scan = scan};
 
 	for (const struct cache_kind *kind = cache_kinds; kind < cache_kinds + CACHE_COUNT;
 	     kind++) {
-		const char *current = survey_current(survey, kind);
-		struct words found = survey_found(survey, kind);
+		const char *current = setup_current(setup, kind);
+		struct words found = setup_found(setup, kind);
 
-		add_row(&rows, survey, kind, current, true);
-		add_parts(&rows, survey, kind, current);
+		add_row(&rows, setup, kind, current, true);
+		add_parts(&rows, setup, kind, current);
 		for (size_t i = 0; i < found.count; i++) {
 			if (!path_within(path_resolve(arena, found.items[i]),
 					 path_resolve(arena, current))) {
-				add_row(&rows, survey, kind, found.items[i], false);
+				add_row(&rows, setup, kind, found.items[i], false);
 			}
 		}
 	}
-	measure_saving(&rows, survey);
+	measure_saving(&rows, setup);
 	return rows;
 }
 

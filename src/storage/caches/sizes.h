@@ -2,7 +2,7 @@
 #ifndef BERTH_STORAGE_CACHES_SIZES_H
 #define BERTH_STORAGE_CACHES_SIZES_H
 
-#include "storage/caches/survey.h"
+#include "storage/caches/setup.h"
 #include "storage/scan.h"
 
 /* Scans PATH to its end. */
@@ -24,7 +24,7 @@ struct cache_rows {
 };
 
 /* Where each tool writes now, and what it has left in its default directories. */
-struct cache_rows caches_measure(const struct survey *survey, cache_scanner *scan);
+struct cache_rows caches_measure(const struct cache_setup *setup, cache_scanner *scan);
 struct table caches_table(const struct cache_rows *rows);
 
 #endif

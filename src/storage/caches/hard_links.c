@@ -1,4 +1,4 @@
-#include "storage/caches/twins.h"
+#include "storage/caches/hard_links.h"
 
 #include "base/text.h"
 #include "base/units.h"
@@ -8,23 +8,23 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* A moved file whose twin is looked for. */
-struct wanted {
+/* A moved file whose hard link is looked for. */
+struct moved_file {
 	const char *path;
-	const char *ending; /* of the twin's path; "" if its inode is known */
-	struct wanted *next;
+	const char *ending; /* of the hard link's path; "" if its inode is known */
+	struct moved_file *next;
 };
 
-struct search {
+struct link_search {
 	struct arena *arena;
 	struct map by_key; /* lists of the wanted */
-	struct map twins;
+	struct map hard_links;
 	struct buf key;
 	size_t missing;
 };
 
 /* TAG is an inode or a file's own name. Whole seconds, since not every filesystem keeps more. */
-static const char *key_of(struct search *search, const char *tag, const struct stat *status)
+static const char *key_of(struct link_search *search, const char *tag, const struct stat *status)
 {
 	buf_clear(&search->key);
 	buf_printf(&search->key, "%jd %jd %o %s", (intmax_t)status->st_size,
@@ -32,10 +32,11 @@ static const char *key_of(struct search *search, const char *tag, const struct s
 	return search->key.data;
 }
 
-static void want(struct search *search, const struct move *move, const char *name, const char *tag,
-		 const char *ending)
+static void want(struct link_search *search, const struct move *move, const char *name,
+		 const char *tag, const char *ending)
 {
-	struct wanted wanted = {arena_printf(search->arena, "%s/%s", move->to, name), ending, NULL};
+	struct moved_file wanted = {arena_printf(search->arena, "%s/%s", move->to, name), ending,
+				    NULL};
 	struct stat status;
 
 	if (lstat(wanted.path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0) {
@@ -61,8 +62,9 @@ static bool feeds_environments(const struct move *move)
 	return false;
 }
 
-/* Where the journal has no inodes, a twin has the file's name, in a directory of the same name. */
-static void want_all(struct search *search, const struct move *move)
+/* Where the journal has no inodes, a hard link has the file's name, in a directory of the same
+ * name. */
+static void want_all(struct link_search *search, const struct move *move)
 {
 	bool by_name = move->shared_unknown && feeds_environments(move);
 
@@ -82,9 +84,9 @@ static void want_all(struct search *search, const struct move *move)
 	}
 }
 
-static void offer(struct search *search, const FTSENT *entry, const char *tag)
+static void offer(struct link_search *search, const FTSENT *entry, const char *tag)
 {
-	const struct wanted *wanted =
+	const struct moved_file *wanted =
 		map_find(&search->by_key, key_of(search, tag, entry->fts_statp));
 
 	for (; wanted; wanted = wanted->next) {
@@ -92,23 +94,23 @@ static void offer(struct search *search, const FTSENT *entry, const char *tag)
 
 		if (entry->fts_pathlen >= length &&
 		    text_equal(entry->fts_path + entry->fts_pathlen - length, wanted->ending) &&
-		    !map_find(&search->twins, wanted->path)) {
-			map_enter(&search->twins, search->arena, wanted->path)->value =
+		    !map_find(&search->hard_links, wanted->path)) {
+			map_enter(&search->hard_links, search->arena, wanted->path)->value =
 				arena_strdup(search->arena, entry->fts_path);
 			search->missing--;
 		}
 	}
 }
 
-struct map twins_find(const struct journal *journal, const char *home, struct arena *arena)
+struct map hard_links_find(const struct journal *journal, const char *home, struct arena *arena)
 {
-	struct search search = {.arena = arena};
+	struct link_search search = {.arena = arena};
 
 	for (size_t i = 0; i < journal->move_count; i++) {
 		want_all(&search, &journal->moves[i]);
 	}
 	if (!search.missing) {
-		return search.twins;
+		return search.hard_links;
 	}
 	FTS *tree = fts_open((char *[]){arena_strdup(arena, home), NULL},
 			     FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
@@ -124,5 +126,5 @@ struct map twins_find(const struct journal *journal, const char *home, struct ar
 		fts_close(tree);
 	}
 	buf_fini(&search.key);
-	return search.twins;
+	return search.hard_links;
 }

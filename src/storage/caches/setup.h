@@ -1,6 +1,6 @@
 /* Where each tool keeps its cache now, by the environment and the user's start-up files. */
-#ifndef BERTH_STORAGE_CACHES_SURVEY_H
-#define BERTH_STORAGE_CACHES_SURVEY_H
+#ifndef BERTH_STORAGE_CACHES_SETUP_H
+#define BERTH_STORAGE_CACHES_SETUP_H
 
 #include "run/paths.h"
 #include "storage/caches/dotfile.h"
@@ -20,28 +20,28 @@ enum dotfile_id {
 	DOT_COUNT
 };
 
-struct survey {
+struct cache_setup {
 	struct arena *arena;
 	const char *home; /* its real path */
 	struct dotfile dotfiles[DOT_COUNT];
 	const char *root; /* where berth has sent the caches, or NULL */
 };
 
-bool survey_take(struct survey *survey, struct arena *arena, struct error *err);
+bool setup_read(struct cache_setup *setup, struct arena *arena, struct error *err);
 
 /* Whether what is written at PATH fills home: another filesystem mounted there does not. */
-bool survey_in_home(const struct survey *survey, const char *path);
+bool setup_in_home(const struct cache_setup *setup, const char *path);
 
 /* The place that berth's lines give VARIABLE, or NULL. */
-const char *survey_berths_variable(const struct survey *survey, const char *variable);
+const char *setup_berth_variable(const struct cache_setup *setup, const char *variable);
 /* The place that the user, or their site, has given VARIABLE; or NULL. */
-const char *survey_own_variable(const struct survey *survey, const char *variable);
+const char *setup_user_variable(const struct cache_setup *setup, const char *variable);
 /* The same for KIND, by its variable or by .condarc. */
-const char *survey_own_choice(const struct survey *survey, const struct cache_kind *kind);
+const char *setup_user_choice(const struct cache_setup *setup, const struct cache_kind *kind);
 /* Where KIND goes in a new shell, whether or not that exists. */
-const char *survey_current(const struct survey *survey, const struct cache_kind *kind);
+const char *setup_current(const struct cache_setup *setup, const struct cache_kind *kind);
 /* Those of KIND's usual places that exist. */
-struct words survey_found(const struct survey *survey, const struct cache_kind *kind);
+struct words setup_found(const struct cache_setup *setup, const struct cache_kind *kind);
 
 /* The directories that hold nothing but KIND's cache by default, whether or not they exist. */
 struct cache_places {
@@ -52,10 +52,10 @@ struct cache_places {
 	size_t count;
 };
 
-struct cache_places survey_places(const struct survey *survey, const struct cache_kind *kind);
+struct cache_places setup_places(const struct cache_setup *setup, const struct cache_kind *kind);
 /* Whether PATH, which is one of those, is a directory that fills home. */
-bool survey_can_move(const struct survey *survey, const char *path);
+bool setup_can_move(const struct cache_setup *setup, const char *path);
 /* Where the links at those places lead, for when no start-up file says; or NULL. */
-const char *survey_linked_root(const struct survey *survey);
+const char *setup_linked_root(const struct cache_setup *setup);
 
 #endif

@@ -27,7 +27,7 @@ static int64_t scan_unit(const char **cursor, struct scale scale)
 }
 
 /* In whole numbers, so that 52.31k is not 52,309. */
-int64_t figure_scan(const char **cursor, struct scale scale)
+int64_t quota_scan_amount(const char **cursor, struct scale scale)
 {
 	int64_t whole = amount_scan(cursor), part = 0, parts = 1;
 
@@ -47,38 +47,38 @@ int64_t figure_scan(const char **cursor, struct scale scale)
 			  part * (unit / parts) + part * (unit % parts) / parts);
 }
 
-int64_t figure_read(const char *text, struct scale scale)
+int64_t quota_parse_amount(const char *text, struct scale scale)
 {
 	text += *text == '[';
-	int64_t value = figure_scan(&text, scale);
+	int64_t value = quota_scan_amount(&text, scale);
 
 	return text[strspn(text, "]*+")] ? UNKNOWN : value;
 }
 
-struct limit figure_limit(const char *text, struct scale scale)
+struct limit quota_parse_limit(const char *text, struct scale scale)
 {
-	int64_t value = figure_read(text, scale);
+	int64_t value = quota_parse_amount(text, scale);
 	bool none = value == 0 || text_equal(text, "none") || text_equal(text, "unlimited") ||
 		    text_equal(text, "\xe2\x88\x9e"); /* the sign for infinity */
 
 	return none ? NO_LIMIT : limit_of(value, "the quota");
 }
 
-struct quota_usage figure_meter(const char *used, const char *soft, const char *hard,
-				struct scale scale)
+struct quota_usage quota_parse_usage(const char *used, const char *soft, const char *hard,
+				     struct scale scale)
 {
-	struct quota_usage meter = METER_UNKNOWN;
+	struct quota_usage usage = METER_UNKNOWN;
 
-	meter.used = figure_read(used, scale);
+	usage.used = quota_parse_amount(used, scale);
 	if (*used == '[' || strchr(used, '+')) {
-		meter.accuracy = *used == '[' ? USE_DOUBTFUL : USE_AT_LEAST;
+		usage.accuracy = *used == '[' ? USE_DOUBTFUL : USE_AT_LEAST;
 	}
-	meter.soft = figure_limit(text_or(soft, ""), scale);
-	meter.hard = figure_limit(hard, scale);
-	return meter;
+	usage.soft = quota_parse_limit(text_or(soft, ""), scale);
+	usage.hard = quota_parse_limit(hard, scale);
+	return usage;
 }
 
-int64_t figure_grace_end(const char *text, int64_t now_s)
+int64_t quota_parse_grace_end(const char *text, int64_t now_s)
 {
 	static const char letters[] = "wdhms";
 	static const int64_t units_s[] = {7 * DAY_S, DAY_S, HOUR_S, MINUTE_S, 1};
