@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-static bool shows_any(const char *error_text, const char *const *signs)
+bool failure_shows_any(const char *error_text, const char *const *signs)
 {
 	while (*signs && !text_contains_nocase(error_text, *signs)) {
 		signs++;
@@ -18,8 +18,8 @@ static bool lost_a_reply(const char *error_text, struct failure_signs signs)
 	bool lost = false;
 
 	for (size_t i = 0; i < lines.count && !lost; i++) {
-		lost = shows_any(lines.items[i], signs.lost) &&
-		       !shows_any(lines.items[i], signs.never_sent);
+		lost = failure_shows_any(lines.items[i], signs.lost) &&
+		       !failure_shows_any(lines.items[i], signs.never_sent);
 	}
 	arena_fini(&arena);
 	return lost;
@@ -33,7 +33,8 @@ enum action_outcome action_failure(const struct step_end *end, struct failure_si
 	if (end->how != ENDED_EXITED || end->status == 0 || lost_a_reply(end->error_text, signs)) {
 		return ACTION_UNKNOWN;
 	}
-	return shows_any(end->error_text, signs.never_sent) ? ACTION_NOT_SENT : ACTION_REFUSED;
+	return failure_shows_any(end->error_text, signs.never_sent) ? ACTION_NOT_SENT
+								    : ACTION_REFUSED;
 }
 
 const char *action_failure_message(const struct step_end *end, const char *error_text,

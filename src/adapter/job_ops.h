@@ -10,7 +10,7 @@ struct explanation {
 	const char *meaning, *cure;
 };
 
-/* Another job that one waits for. */
+/* A dependency on another job. */
 struct job_need {
 	const char *job;
 	const char *until; /* as "to succeed" */
@@ -71,7 +71,7 @@ struct log_name {
 	const char *glob; /* of sh, for where PATH does not exist and was partly a guess; or NULL */
 };
 
-enum inquiry { INQUIRY_NONE_LEFT, INQUIRY_SKIPPED, INQUIRY_PLANNED };
+enum query_plan { PLAN_NONE_LEFT, PLAN_SKIPPED, PLAN_MADE };
 
 struct job_ops {
 	struct explanation (*explain)(const struct job *job);
@@ -83,12 +83,12 @@ struct job_ops {
 	void (*plan_priority)(const struct job *job, struct arena *arena, struct step *step);
 	const char *(*read_priority)(const char *output, struct arena *arena);
 
-	/* The questions, from ATTEMPT 0, that add to ORIGIN. Only an answer that came is read. */
-	enum inquiry (*plan_inquiry)(const struct facts *facts, const struct job *job,
-				     const struct job_origin *origin, int attempt,
-				     struct arena *arena, struct step *step);
-	void (*read_inquiry)(const struct job *job, int attempt, const char *output,
-			     struct job_origin *origin, struct arena *arena);
+	/* The queries, from ATTEMPT 0, that add to ORIGIN. Only a successful one is read. */
+	enum query_plan (*plan_origin_query)(const struct facts *facts, const struct job *job,
+					     const struct job_origin *origin, int attempt,
+					     struct arena *arena, struct step *step);
+	void (*read_origin_reply)(const struct job *job, int attempt, const char *output,
+				  struct job_origin *origin, struct arena *arena);
 	/* The paths that its script may have had. Without this, the one in the job's detail. */
 	struct words (*script_paths)(const struct job *job, const struct job_origin *origin,
 				     struct arena *arena);

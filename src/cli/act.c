@@ -24,15 +24,15 @@ static const struct option_spec change_options[] = {
 
 static enum exit_code act(struct invocation *call, const struct action *action)
 {
-	struct selection selection = {
+	struct job_selection selection = {
 		.ids = call->operands, .filter = option(call, "filter"), .use = FILTER_TO_ACT};
-	struct bulk_action batch;
+	struct bulk_action bulk;
 
 	if ((option(call, "all") || selection.filter) == (call->operands.count > 0)) {
 		return usage_error(call, "%s needs either the ids of jobs, or --all or --filter",
 				   call->command->name);
 	}
-	/* Every --filter must hold. An empty one, as from an unset variable, would hold of all. */
+	/* Every --filter must match. An empty one, as from an unset variable, would match all. */
 	if (selection.filter) {
 		struct words filters = option_values(call, "filter");
 
@@ -47,17 +47,17 @@ static enum exit_code act(struct invocation *call, const struct action *action)
 	if (!operands_are_ids(call)) {
 		return EXIT_USAGE;
 	}
-	bulk_init(&batch, action);
-	bulk_select(&batch, &selection);
+	bulk_init(&bulk, action);
+	bulk_select(&bulk, &selection);
 
-	enum exit_code code = send_batch(call, &batch);
+	enum exit_code code = send_bulk(call, &bulk);
 
-	if (call->json && batch.stage == BULK_OVER && !batch.error_text) {
+	if (call->json && bulk.stage == BULK_OVER && !bulk.error_text) {
 		report_begin(call);
-		report_member("action", bulk_json(&batch, &call->arena));
+		report_member("action", bulk_json(&bulk, &call->arena));
 		report_end();
 	}
-	bulk_fini(&batch);
+	bulk_fini(&bulk);
 	fflush(stdout);
 	signals_die_if_asked();
 	return code;
@@ -65,12 +65,16 @@ static enum exit_code act(struct invocation *call, const struct action *action)
 
 static enum exit_code run(struct invocation *call)
 {
-	const struct command *command = call->command;
+	const struct command *const by_kind[] = {[ACTION_CANCEL] = &cancel_command,
+						 [ACTION_HOLD] = &hold_command,
+						 [ACTION_RELEASE] = &release_command,
+						 [ACTION_REQUEUE] = &requeue_command};
+	struct action action = {0};
 
-	return act(call, &(struct action){.kind = command == &cancel_command	? ACTION_CANCEL
-						  : command == &hold_command	? ACTION_HOLD
-						  : command == &release_command ? ACTION_RELEASE
-										: ACTION_REQUEUE});
+	while (by_kind[action.kind] != call->command) {
+		action.kind++;
+	}
+	return act(call, &action);
 }
 
 static enum exit_code refuse_change(struct invocation *call, const struct request *change)

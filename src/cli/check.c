@@ -76,8 +76,8 @@ static void explain_choice(const struct checked *checked)
 	}
 }
 
-/* What is only printed is a proposal, and may be a guess. Whose budget pays is never guessed. */
-static const struct fix *input_of(const struct checked *checked)
+/* A fix that is only printed may be a guess, but never at the account. */
+static const struct fix *proposal_of(const struct checked *checked)
 {
 	for (size_t i = 0; i < checked->fixes.count; i++) {
 		if (check_result_cannot_run(&checked->review.result) &&
@@ -92,15 +92,15 @@ static const struct fix *input_of(const struct checked *checked)
 static struct fix pick_fix(struct invocation *call, const struct checked *checked)
 {
 	struct fix automatic = checked_automatic_fix(call, checked);
-	const struct fix *input = option(call, "write") ? NULL : input_of(checked);
+	const struct fix *proposal = option(call, "write") ? NULL : proposal_of(checked);
 
 	if (automatic.script && !check_result_cannot_run(&automatic.review.result)) {
 		return automatic;
 	}
-	if (input) {
+	if (proposal) {
 		complain("%s: this fix is a proposal; --write makes it only with --choose %zu",
-			 checked->path, (size_t)(input - checked->fixes.items) + 1);
-		return *input;
+			 checked->path, (size_t)(proposal - checked->fixes.items) + 1);
+		return *proposal;
 	}
 	checked_print(call, checked, stderr);
 

@@ -42,28 +42,21 @@ static json_t *ended_json(const void *context, size_t index)
 {
 	const struct history_rows *history = context;
 	const struct job *job = history->rows->jobs.items[index];
-	const struct job_detail *detail = job_detail_of(job);
 	struct job_use use = job_use_of(history->cluster, (struct job_set){&job, 1});
+	json_t *object = job_members_json(job, IN_HISTORY);
+	json_t *efficiency = object_of(
+		"peak_mem_bytes", amount_json(use.peak_mem_bytes), "peak_is_estimate",
+		json_boolean(use.memory_is_estimate), "cpu_share", share_json(use.cpu), "mem_share",
+		share_json(use.memory), "time_share", share_json(use.time), "cost_su",
+		su_json(use.spent->cost_msu), "cost_unit", cost_unit_json(&use), "costs",
+		costs_json(&use), "unused_su", su_json(use.spent->unused_msu));
 
-	return with_outcome(
-		object_of("id", text_json(job->id), "name", text_json(job->name), "user",
-			  text_json(job->user), "account", text_json(job->account), "queue",
-			  text_json(job->queue), "qos", text_json(job->qos), "native_state",
-			  text_json(job->native_state), "array_id", text_json(job->group), "tasks",
-			  amount_json(job->tasks), "nodes", text_json(job->nodes), "start_time",
-			  amount_json(job->start_s), "end_time", amount_json(detail->end_s),
-			  "elapsed_s", amount_json(job->elapsed_s), "time_limit_s",
-			  limit_json(job->wall_s, amount_json), "cpus", amount_json(job->cpus),
-			  "gpus", amount_json(known(job->start_s) ? job->gpus : UNKNOWN),
-			  "mem_bytes", amount_json(job->mem_bytes), "cpu_ms",
-			  amount_json(detail->cpu_ms), "peak_mem_bytes",
-			  amount_json(use.peak_mem_bytes), "peak_is_estimate",
-			  json_boolean(use.memory_is_estimate), "cpu_share", share_json(use.cpu),
-			  "mem_share", share_json(use.memory), "time_share", share_json(use.time),
-			  "cost_su", su_json(use.spent->cost_msu), "cost_unit",
-			  cost_unit_json(&use), "costs", costs_json(&use), "unused_su",
-			  su_json(use.spent->unused_msu), "command", text_json(detail->command)),
-		job);
+	json_object_update(object, efficiency);
+	json_decref(efficiency);
+	if (!known(job->start_s)) { /* accounting records only the GPUs that were allocated */
+		json_object_set_new(object, "gpus", json_null());
+	}
+	return with_outcome(object, job);
 }
 
 static void print_details(struct invocation *call, const struct job *job)

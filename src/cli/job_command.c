@@ -8,7 +8,7 @@
 
 #include <unistd.h>
 
-enum { QUIET_PATIENCE_MS = 3000, MAX_LISTED = 10, MAX_PREVIEWED = 20 };
+enum { QUIET_PATIENCE_MS = 3000, POLL_MS = 200, MAX_LISTED = 10, MAX_PREVIEWED = 20 };
 
 enum exit_code not_an_id(struct invocation *call, const char *text)
 {
@@ -100,7 +100,7 @@ enum exit_code find_my_job(struct invocation *call, struct job_set *found)
 	return jobs.count ? EXIT_WELL : no_such_job(call, id);
 }
 
-/* As only a site's floor lets it be. */
+/* Only the site's polling floor allows that. */
 static bool is_older_than_call(const struct invocation *call, enum source source)
 {
 	return cluster_floor_left_s(call->cluster, source) &&
@@ -126,18 +126,26 @@ enum exit_code no_such_job(struct invocation *call, const char *id)
 	return EXIT_USAGE;
 }
 
-void find_script(struct invocation *call, const struct job *job, struct script_search *search)
+void await_resubmit(struct invocation *call, struct resubmit *resubmit)
 {
 	signals_catch();
-	script_search_start(search, call->cluster, job);
-	while (!script_search_advance(search, call->cluster) && errands_wait()) {
+	while (!signals_quit() && !resubmit_advance(resubmit, call->cluster)) {
+		children_wait(-1, POLL_MS);
 	}
-	capture_fini(&search->capture);
+	capture_fini(&resubmit->search.capture);
 	signals_release();
 	signals_die_if_asked();
 }
 
-void rest(int64_t duration_ms)
+enum exit_code verdict_exit_code(enum verdict verdict)
+{
+	if (verdict > VERDICT_UNKNOWN) {
+		return EXIT_BAD_NEWS;
+	}
+	return verdict == VERDICT_RUNS ? EXIT_WELL : EXIT_UNKNOWN;
+}
+
+void cli_sleep(int64_t duration_ms)
 {
 	int64_t until_ms = clock_steady_ms() + duration_ms;
 
@@ -150,118 +158,118 @@ void rest(int64_t duration_ms)
 	signals_die_if_asked();
 }
 
-static void print_batch(struct invocation *call, const struct bulk_action *batch)
+static void print_bulk(struct invocation *call, const struct bulk_action *bulk)
 {
 	size_t listed = 0;
 
-	for (size_t i = 0; i < batch->commands.count; i++) {
-		say(stderr, TONE_MUTED, "$ %s", batch->commands.items[i]);
+	for (size_t i = 0; i < bulk->commands.count; i++) {
+		say(stderr, TONE_MUTED, "$ %s", bulk->commands.items[i]);
 	}
-	for (size_t i = 0; i < batch->targets.count && listed < MAX_LISTED; i++) {
-		const struct target *target = &batch->targets.items[i];
+	for (size_t i = 0; i < bulk->targets.count && listed < MAX_LISTED; i++) {
+		const struct target *target = &bulk->targets.items[i];
 
-		if (target->why && target->fate < STATUS_NOT_SENT) {
+		if (target->why && target->status < STATUS_NOT_SENT) {
 			complain("job %s: %s", target->id, target->why);
 			listed++;
 		}
 	}
-	say(stdout, bulk_status(batch) ? TONE_WARNING : TONE_GOOD, "%s.",
-	    bulk_summary(batch, &call->arena));
+	say(stdout, bulk_status(bulk) ? TONE_WARNING : TONE_GOOD, "%s.",
+	    bulk_summary(bulk, &call->arena));
 }
 
-/* Until it asks or is over. */
-static void advance(struct invocation *call, struct bulk_action *batch)
+/* Runs it until it has a question or has finished. */
+static void advance(struct invocation *call, struct bulk_action *bulk)
 {
 	fflush(stdout);
 	signals_catch();
-	while (!bulk_advance(batch, call->cluster)) {
-		if (batch->reading) {
-			call->fetched |= batch->reading & WANT(SOURCE_MY_JOBS);
-			cluster_fetch(call->cluster, batch->reading, INT32_MAX);
+	while (!bulk_advance(bulk, call->cluster)) {
+		if (bulk->reading) {
+			call->fetched |= bulk->reading & WANT(SOURCE_MY_JOBS);
+			cluster_fetch(call->cluster, bulk->reading, INT32_MAX);
 		} else {
 			errands_wait();
 		}
 		if (signals_quit()) {
-			bulk_abandon(batch);
+			bulk_abandon(bulk);
 		}
 	}
 	signals_release();
 }
 
-/* A script that names its jobs has said what it means. */
-static enum exit_code ask(struct invocation *call, struct bulk_action *batch)
+/* With no terminal, ids on the command line count as consent. */
+static enum exit_code ask(struct invocation *call, struct bulk_action *bulk)
 {
 	if (option(call, "yes") || (!can_ask() && call->operands.count)) {
-		bulk_confirm(batch, call->cluster, false);
+		bulk_confirm(bulk, call->cluster, false);
 		return EXIT_WELL;
 	}
-	struct words lines = bulk_preview(batch, MAX_PREVIEWED, &call->arena);
+	struct words lines = bulk_preview(bulk, MAX_PREVIEWED, &call->arena);
 
 	for (size_t i = 0; i < lines.count; i++) {
 		say(stderr, TONE_PLAIN, "  %s", lines.items[i]);
 	}
 	if (!can_ask()) {
 		return usage_error(call, "%s There is no terminal to ask on; add --yes",
-				   bulk_question(batch, &call->arena));
+				   bulk_question(bulk, &call->arena));
 	}
-	if (!confirm(bulk_question(batch, &call->arena))) {
+	if (!confirm(bulk_question(bulk, &call->arena))) {
 		complain("nothing was done");
 		return EXIT_BAD_NEWS;
 	}
-	bulk_confirm(batch, call->cluster, true);
+	bulk_confirm(bulk, call->cluster, true);
 	return EXIT_WELL;
 }
 
-enum exit_code send_batch(struct invocation *call, struct bulk_action *batch)
+enum exit_code send_bulk(struct invocation *call, struct bulk_action *bulk)
 {
-	advance(call, batch);
-	if (batch->targets.in_doubt) {
+	advance(call, bulk);
+	if (bulk->targets.in_doubt) {
 		complain("leaving out %s that the filter matches only in part; a pattern such as "
 			 "'name:exp*' matches the start of a name",
-			 format_counted(batch->targets.in_doubt, "job").text);
+			 format_counted(bulk->targets.in_doubt, "job").text);
 	}
-	while (batch->stage == BULK_ASKING) {
-		enum exit_code code = ask(call, batch);
+	while (bulk->stage == BULK_ASKING) {
+		enum exit_code code = ask(call, bulk);
 
 		if (code != EXIT_WELL) {
 			return code;
 		}
-		advance(call, batch);
+		advance(call, bulk);
 	}
-	if (batch->error_text) {
+	if (bulk->error_text) {
 		signals_die_if_asked();
-		return batch->is_unread ? report_sources(call, EXIT_UNKNOWN)
-					: usage_error(call, "%s", batch->error_text);
+		return bulk->is_unread ? report_sources(call, EXIT_UNKNOWN)
+				       : usage_error(call, "%s", bulk->error_text);
 	}
 	if (!call->json) {
-		print_batch(call, batch);
+		print_bulk(call, bulk);
 	}
-	enum action_status fate = bulk_status(batch);
+	enum action_status status = bulk_status(bulk);
 
-	if (fate >= STATUS_NOT_SENT) {
+	if (status >= STATUS_NOT_SENT) {
 		return EXIT_UNKNOWN;
 	}
-	return fate == STATUS_DONE ? EXIT_WELL : EXIT_BAD_NEWS;
+	return status == STATUS_DONE ? EXIT_WELL : EXIT_BAD_NEWS;
 }
 
-json_t *bulk_json(const struct bulk_action *batch, struct arena *arena)
+json_t *bulk_json(const struct bulk_action *bulk, struct arena *arena)
 {
 	json_t *jobs = json_array(), *counts = json_object();
 
-	for (size_t i = 0; i < batch->targets.count; i++) {
-		const struct target *target = &batch->targets.items[i];
+	for (size_t i = 0; i < bulk->targets.count; i++) {
+		const struct target *target = &bulk->targets.items[i];
 
 		json_array_append_new(jobs, object_of("id", text_json(target->id), "tasks",
 						      amount_json(target->tasks), "outcome",
-						      text_json(action_status_name(target->fate)),
+						      text_json(action_status_name(target->status)),
 						      "message", text_json(target->why)));
 	}
-	for (enum action_status fate = 0; fate < STATUS_COUNT; fate++) {
-		json_object_set_new(counts, action_status_name(fate),
-				    amount_json(batch->fates[fate]));
+	for (enum action_status status = 0; status < STATUS_COUNT; status++) {
+		json_object_set_new(counts, action_status_name(status),
+				    amount_json(bulk->status_counts[status]));
 	}
-	return object_of("summary", text_json(bulk_summary(batch, arena)), "counts", counts,
-			 "commands", words_json(batch->commands), "jobs", jobs);
+	return object_of("summary", text_json(bulk_summary(bulk, arena)), "counts", counts,
+			 "commands", words_json(bulk->commands), "jobs", jobs);
 }
 
 json_t *with_outcome(json_t *object, const struct job *job)

@@ -4,7 +4,7 @@
 
 #include "cli/json.h"
 #include "jobs/bulk_action.h"
-#include "jobs/script.h"
+#include "jobs/resubmit.h"
 
 extern const struct command why_command, logs_command, script_command, shell_command,
 	cancel_command, hold_command, release_command, requeue_command, change_command,
@@ -23,21 +23,22 @@ bool operands_are_ids(struct invocation *call);
 enum exit_code replace_unique_ids(struct invocation *call);
 /* Whether there is a terminal to confirm on. */
 bool can_ask(void);
-/* Reads the viewer's queue afresh, since the job may be seconds old. */
+/* Reads the user's queue past the cache, since the job may be seconds old. */
 void fetch_my_jobs(struct invocation *call);
 /* Waits a little for SOURCES that only add to an answer. Their failure goes unreported. */
 void fetch_quietly(struct invocation *call, unsigned sources);
-/* The viewer's job or array that the operand names, queued or ended; or else it complains. */
+/* The user's job or array that the operand names, queued or ended; or else it complains. */
 enum exit_code find_my_job(struct invocation *call, struct job_set *found);
 /* Complains that there is no job ID, or that this could not be found out. */
 enum exit_code no_such_job(struct invocation *call, const char *id);
-/* Fills SEARCH, which starts zeroed. */
-void find_script(struct invocation *call, const struct job *job, struct script_search *search);
+/* Waits until RESUBMIT, which has been started, is no longer working. */
+void await_resubmit(struct invocation *call, struct resubmit *resubmit);
+enum exit_code verdict_exit_code(enum verdict verdict);
 /* Waits for DURATION_MS. A signal that asks berth to end does so here. */
-void rest(int64_t duration_ms);
-/* Takes BATCH to its end, asking where need be, and says what came of it unless JSON is wanted. */
-enum exit_code send_batch(struct invocation *call, struct bulk_action *batch);
-json_t *bulk_json(const struct bulk_action *batch, struct arena *arena);
+void cli_sleep(int64_t duration_ms);
+/* Runs BULK to its end, asking if need be, and prints the outcome unless JSON is wanted. */
+enum exit_code send_bulk(struct invocation *call, struct bulk_action *bulk);
+json_t *bulk_json(const struct bulk_action *bulk, struct arena *arena);
 /* How a job ended, as members of OBJECT. */
 json_t *with_outcome(json_t *object, const struct job *job);
 

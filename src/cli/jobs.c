@@ -18,22 +18,13 @@ static const struct option_spec options[] = {
 json_t *job_json(const void *jobs, size_t index)
 {
 	const struct job_rows *rows = jobs;
-	const struct job *job = rows->items[index].job;
+	struct job job = *rows->items[index].job;
 
-	return object_of(
-		"id", text_json(job->id), "name", text_json(job->name), "user",
-		text_json(job->user), "account", text_json(job->account), "queue",
-		text_json(job->queue), "qos", text_json(job->qos), "state",
-		text_json(job_state_name(job->state)), "native_state", text_json(job->native_state),
-		"reason", text_json(job->reason), "reason_text", text_json(job->reason_words),
-		"stuck", json_boolean(job->stuck), "array_id", text_json(job->group), "tasks",
-		amount_json(job->tasks), "nodes", text_json(job->nodes), "node_count",
-		amount_json(job->node_count), "cpus", amount_json(job->cpus), "mem_bytes",
-		amount_json(job->mem_bytes), "gpus", amount_json(job->gpus), "gpu_type",
-		text_json(job->gpu_type), "gpu_shards", amount_json(job->gpu_shards),
-		"time_limit_s", limit_json(job->wall_s, amount_json), "elapsed_s",
-		amount_json(job_elapsed_s(rows, job)), "submit_time", amount_json(job->submit_s),
-		"start_time", amount_json(job_is_active(job) ? job->start_s : UNKNOWN));
+	job.elapsed_s = job_elapsed_s(rows, &job);
+	if (!job_is_active(&job)) { /* then it is only the scheduler's guess */
+		job.start_s = UNKNOWN;
+	}
+	return job_members_json(&job, IN_JOBS);
 }
 
 static bool read_choice(struct invocation *call, struct job_choice *choice)
@@ -43,13 +34,14 @@ static bool read_choice(struct invocation *call, struct job_choice *choice)
 		      (user && !text_equal(user, cluster_facts(call->cluster).viewer->name));
 
 	*choice = (struct job_choice){
-		.whose = option(call, "team") ? WHOSE_TEAM
-			 : others	      ? WHOSE_ALL
-					      : WHOSE_MINE,
+		.whose = others ? WHOSE_ALL : WHOSE_MINE,
 		.user = user,
 		.filter = option(call, "filter"),
 		.reversed = option(call, "reverse") != NULL,
 	};
+	if (option(call, "team")) {
+		choice->whose = WHOSE_TEAM;
+	}
 	while (choice->order < ORDER_COUNT && !text_equal(job_order_names[choice->order], order)) {
 		choice->order++;
 	}
@@ -67,7 +59,7 @@ static bool read_choice(struct invocation *call, struct job_choice *choice)
 	return false;
 }
 
-/* Only the viewer's own listing tells enough of a job to judge whether it is stuck. */
+/* Only the user's own listing tells enough of a job to judge whether it is stuck. */
 static bool lists_my_pending_job(struct invocation *call, const struct job_choice *choice)
 {
 	struct facts facts = cluster_facts(call->cluster);
@@ -92,8 +84,7 @@ static enum exit_code run(struct invocation *call)
 	if (!read_choice(call, &choice)) {
 		return EXIT_USAGE;
 	}
-	/* The settings say whether other users' jobs are hidden, which the queue itself does not.
-	 */
+	/* Only the settings show whether other users' jobs are hidden. */
 	fetch(call, jobs_sources(choice.whose) |
 			    (choice.whose == WHOSE_MINE ? 0 : WANT(SOURCE_SETTINGS)));
 	if (choice.whose != WHOSE_MINE && lists_my_pending_job(call, &choice)) {
@@ -107,7 +98,7 @@ static enum exit_code run(struct invocation *call)
 	bool hidden = choice.whose != WHOSE_MINE && settings && settings->hides_jobs;
 	struct job_rows rows = jobs_choose(call->cluster, &choice, &call->arena);
 	struct table table = jobs_table(&rows);
-	/* An operator sees them all the same, so only an empty list tells nothing. */
+	/* An operator still sees them, so only an empty list is in doubt. */
 	bool untold = hidden && !rows.count && choice.user &&
 		      !text_equal(choice.user, cluster_facts(call->cluster).viewer->name);
 

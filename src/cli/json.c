@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -33,12 +34,12 @@ static void dump(json_t *value)
 
 static json_t *source_status_json(const void *items, size_t index)
 {
-	const struct source_status *standing = (const struct source_status *)items + index;
+	const struct source_status *status = (const struct source_status *)items + index;
 
-	return object_of("name", text_json(standing->name), "age_s", amount_json(standing->age_s),
-			 "stale", json_boolean(standing->error && standing->has_data), "error",
-			 text_json(text_or(standing->error, standing->caveat)), "bad_records",
-			 amount_json((int64_t)standing->bad_records));
+	return object_of("name", text_json(status->name), "age_s", amount_json(status->age_s),
+			 "stale", json_boolean(status->error && status->has_data), "error",
+			 text_json(text_or(status->error, status->caveat)), "bad_records",
+			 amount_json((int64_t)status->bad_records));
 }
 
 static void name_cluster(json_t *element)
@@ -92,7 +93,9 @@ static void gather(json_t *into, const char *key, json_t *value, bool is_count)
 
 void report_gather(const char *cluster)
 {
-	gathered = gathered ? gathered : json_object();
+	if (!gathered) {
+		gathered = json_object();
+	}
 	gathered_cluster = cluster;
 }
 
@@ -116,13 +119,13 @@ void report_gathered(void)
 void report_begin(struct invocation *call)
 {
 	size_t count;
-	const struct source_status *standings = fetched_standings(call, &count);
+	const struct source_status *statuses = fetched_standings(call, &count);
 
 	if (!gathered) {
 		printf("{\n  \"format\": %d", JSON_FORMAT);
 	}
 	report_member("mode", text_json(cluster_mode_name(call->cluster)));
-	report_list("sources", true, count, source_status_json, standings);
+	report_list("sources", true, count, source_status_json, statuses);
 }
 
 void report_member(const char *key, json_t *value)
@@ -259,6 +262,52 @@ json_t *gpus_json(const struct pool *pool)
 		json_array_append_new(list, object_of("type", text_json(gpu->type), "total",
 						      amount_json(gpu->share.total), "free",
 						      amount_json(gpu->share.free)));
+	}
+	return list;
+}
+
+json_t *job_members_json(const struct job *job, unsigned list)
+{
+	json_t *object = json_object();
+
+	for (const struct job_member *member = job_members; member < job_members + job_member_count;
+	     member++) {
+		const void *value = job_member_of(job, member);
+		json_t *json;
+
+		if (!(member->json_lists & list)) {
+			continue;
+		}
+		if (value == &job->state) {
+			json = text_json(job_state_name(job->state));
+		} else if (member->type == MEMBER_TEXT) {
+			json = text_json(*(const char *const *)value);
+		} else if (member->type == MEMBER_FLAG) {
+			json = json_boolean(*(const bool *)value);
+		} else if (member->type == MEMBER_LIMIT) {
+			json = limit_json(*(const struct limit *)value, amount_json);
+		} else {
+			assert(member->type ==
+			       MEMBER_AMOUNT); /* an enum needs its names, as above */
+			json = amount_json(*(const int64_t *)value);
+		}
+		json_object_set_new_nocheck(object, member->json_name, json);
+	}
+	return object;
+}
+
+json_t *findings_json(const struct finding *findings, size_t count)
+{
+	json_t *list = json_array();
+
+	for (const struct finding *finding = findings; count--; finding++) {
+		json_array_append_new(
+			list,
+			object_of("severity", text_json(severity_name(finding->severity)), "rule",
+				  text_json(finding->rule), "line",
+				  amount_json(finding->line ? (int64_t)finding->line : UNKNOWN),
+				  "message", text_json(finding->message), "fix",
+				  text_json(finding->fix)));
 	}
 	return list;
 }

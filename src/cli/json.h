@@ -41,6 +41,9 @@ json_t *limit_json(struct limit limit, json_t *(*convert)(int64_t));
 json_t *gpus_json(const struct pool *pool);
 
 /* The elements that more than one command prints. */
+/* An object with those of job_members that are in LIST: IN_JOBS or IN_HISTORY. */
+json_t *job_members_json(const struct job *job, unsigned list);
+json_t *findings_json(const struct finding *findings, size_t count);
 json_t *job_json(const void *jobs, size_t index);
 json_t *budget_json(const void *budgets, size_t index);
 json_t *place_json(const void *places, size_t index);

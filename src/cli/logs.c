@@ -12,7 +12,7 @@ enum {
 	PIECE_BYTES = 1 << 20,
 	MAX_TAIL_BYTES = 16 << 20,
 	USUAL_LINES = 1000,
-	REST_MS = 1000,
+	PAUSE_MS = 1000,
 	FIRST_POLL_LOOK = 3, /* so that a job that was about to end is not waited for */
 	LOOKS_PER_POLL = 15,
 	OVERLAP_BYTES = 256
@@ -28,7 +28,7 @@ static const struct option_spec options[] = {
 	{0},
 };
 
-struct reading {
+struct log_reader {
 	struct invocation *call;
 	int64_t line_count; /* from the end; UNKNOWN for all */
 	json_t *lines;	    /* to add to, if JSON is wanted */
@@ -40,140 +40,142 @@ struct reading {
 	int64_t offset;
 };
 
-static bool ask(struct reading *reading, int64_t from, int64_t count)
+static bool ask(struct log_reader *reader, int64_t from, int64_t count)
 {
 	signals_catch();
-	log_ask(&reading->log, from, count);
-	while (!log_collect(&reading->log) && errands_wait()) {
+	log_ask(&reader->log, from, count);
+	while (!log_collect(&reader->log) && errands_wait()) {
 	}
-	capture_fini(&reading->log.capture);
+	capture_fini(&reader->log.capture);
 	signals_release();
 	signals_die_if_asked();
-	return !reading->log.trouble.text[0];
+	return !reader->log.trouble.text[0];
 }
 
-/* A line that grows is added to, and one that is replaced, as a progress bar is, printed anew. */
-static void show_line(struct reading *reading, bool whole)
+/* A line that grows is extended. One that is replaced, as a progress bar is, is reprinted. */
+static void show_line(struct log_reader *reader, bool whole)
 {
-	const char *line = buf_text(&reading->scanner.line),
-		   *wanted = option(reading->call, "grep");
-	const char *added = text_after(line, buf_text(&reading->shown));
+	const char *line = buf_text(&reader->scanner.line), *wanted = option(reader->call, "grep");
+	const char *added = text_after(line, buf_text(&reader->shown));
 
 	if (wanted && !text_contains_nocase(line, wanted)) {
 		return;
 	}
-	if (reading->lines) {
-		json_array_append_new(reading->lines, text_json(line));
+	if (reader->lines) {
+		json_array_append_new(reader->lines, text_json(line));
 		return;
 	}
 	if (!added) {
 		fputs(isatty(STDOUT_FILENO) ? "\r\033[K" : "\n", stdout);
 	}
 	put(stdout, TONE_PLAIN, "%s", added ? added : line);
-	buf_clear(&reading->shown);
+	buf_clear(&reader->shown);
 	if (whole) {
 		putchar('\n');
 	} else {
-		buf_add(&reading->shown, line);
+		buf_add(&reader->shown, line);
 	}
 }
 
-static void show_bytes(struct reading *reading, const char *bytes, size_t length)
+static void show_bytes(struct log_reader *reader, const char *bytes, size_t length)
 {
-	if (reading->verbatim) {
+	if (reader->verbatim) {
 		fwrite(bytes, 1, length, stdout);
-		reading->ends_within_line =
-			length ? bytes[length - 1] != '\n' : reading->ends_within_line;
+		if (length) {
+			reader->ends_within_line = bytes[length - 1] != '\n';
+		}
 		return;
 	}
 	for (size_t i = 0; i < length; i++) {
-		if (log_scan(&reading->scanner, bytes[i])) {
-			show_line(reading, true);
+		if (log_scan(&reader->scanner, bytes[i])) {
+			show_line(reader, true);
 		}
 	}
 }
 
-static void finish_line(struct reading *reading)
+static void finish_line(struct log_reader *reader)
 {
-	if (!reading->scanner.whole && reading->scanner.line.length) {
-		show_line(reading, true);
+	if (!reader->scanner.whole && reader->scanner.line.length) {
+		show_line(reader, true);
 	}
 }
 
 /* Sets the offset to where the last lines start. */
-static bool find_tail(struct reading *reading)
+static bool find_tail(struct log_reader *reader)
 {
-	const struct log *log = &reading->log;
-	int64_t left = reading->line_count;
+	const struct log *log = &reader->log;
+	int64_t left = reader->line_count;
 
-	if (!ask(reading, LOG_END, PIECE_BYTES)) {
+	if (!ask(reader, LOG_END, PIECE_BYTES)) {
 		return false;
 	}
-	for (int64_t size = reading->offset = log->size; left > 0;) {
+	for (int64_t size = reader->offset = log->size; left > 0;) {
 		for (size_t i = log->piece.length; i > 0 && left > 0; i--) {
-			reading->offset = log->from + (int64_t)i;
-			left -= log->piece.data[i - 1] == '\n' && reading->offset < size;
+			reader->offset = log->from + (int64_t)i;
+			left -= log->piece.data[i - 1] == '\n' && reader->offset < size;
 		}
-		reading->offset = left ? log->from : reading->offset;
+		if (left) {
+			reader->offset = log->from;
+		}
 		if (!left || !log->from || !log->piece.length ||
 		    size - log->from >= MAX_TAIL_BYTES) {
 			break;
 		}
-		if (!ask(reading, max64(log->from - PIECE_BYTES, 0),
+		if (!ask(reader, max64(log->from - PIECE_BYTES, 0),
 			 min64(log->from, PIECE_BYTES))) {
 			return false;
 		}
 	}
-	if (reading->offset && (left || !option(reading->call, "lines"))) {
+	if (reader->offset && (left || !option(reader->call, "lines"))) {
 		complain("the first %s are left out; --all prints them too",
-			 format_bytes(reading->offset).text);
+			 format_bytes(reader->offset).text);
 	}
 	return true;
 }
 
-static bool continues(const struct reading *reading, int64_t from)
+static bool continues(const struct log_reader *reader, int64_t from)
 {
-	const struct log *log = &reading->log;
+	const struct log *log = &reader->log;
 
-	return log->from == from && log->piece.length >= reading->overlap.length &&
-	       memcmp(buf_text(&log->piece), buf_text(&reading->overlap),
-		      reading->overlap.length) == 0;
+	return log->from == from && log->piece.length >= reader->overlap.length &&
+	       memcmp(buf_text(&log->piece), buf_text(&reader->overlap), reader->overlap.length) ==
+		       0;
 }
 
-static void start_over(struct reading *reading)
+static void start_over(struct log_reader *reader)
 {
-	finish_line(reading);
+	finish_line(reader);
 	fflush(stdout);
-	complain("%s was truncated", buf_text(&reading->log.path));
-	log_scan(&reading->scanner, '\n');
-	buf_clear(&reading->overlap);
-	reading->offset = 0;
+	complain("%s was truncated", buf_text(&reader->log.path));
+	log_scan(&reader->scanner, '\n');
+	buf_clear(&reader->overlap);
+	reader->offset = 0;
 }
 
 /* Prints all that there is from the offset on. */
-static bool print_rest(struct reading *reading)
+static bool print_rest(struct log_reader *reader)
 {
-	const struct log *log = &reading->log;
+	const struct log *log = &reader->log;
 
 	do {
-		int64_t from = reading->offset - (int64_t)reading->overlap.length;
+		int64_t from = reader->offset - (int64_t)reader->overlap.length;
 
-		if (!ask(reading, from, PIECE_BYTES)) {
+		if (!ask(reader, from, PIECE_BYTES)) {
 			return false;
 		}
-		if (!continues(reading, from)) {
-			start_over(reading);
+		if (!continues(reader, from)) {
+			start_over(reader);
 			continue;
 		}
-		show_bytes(reading, buf_text(&log->piece) + reading->overlap.length,
-			   log->piece.length - reading->overlap.length);
+		show_bytes(reader, buf_text(&log->piece) + reader->overlap.length,
+			   log->piece.length - reader->overlap.length);
 		size_t kept = (size_t)min64((int64_t)log->piece.length, OVERLAP_BYTES);
 
-		buf_clear(&reading->overlap);
-		buf_append(&reading->overlap, buf_text(&log->piece) + log->piece.length - kept,
+		buf_clear(&reader->overlap);
+		buf_append(&reader->overlap, buf_text(&log->piece) + log->piece.length - kept,
 			   kept);
-		reading->offset = from + (int64_t)log->piece.length;
-	} while (reading->offset < log->size && !ferror(stdout));
+		reader->offset = from + (int64_t)log->piece.length;
+	} while (reader->offset < log->size && !ferror(stdout));
 	return true;
 }
 
@@ -183,83 +185,84 @@ static bool is_queued(struct invocation *call, const char *id)
 	cluster_expire(call->cluster, WANT(SOURCE_MY_JOBS));
 	fetch(call, WANT(SOURCE_MY_JOBS));
 
-	struct source_status standing = cluster_source_status(call->cluster, SOURCE_MY_JOBS);
+	struct source_status status = cluster_source_status(call->cluster, SOURCE_MY_JOBS);
 	struct arena scratch = {0};
 	struct job_set listed = lookup_in(cluster_facts(call->cluster).my_jobs, id, &scratch);
 	bool goes_on = listed.count && !job_has_ended(listed.items[0]);
 
 	arena_fini(&scratch);
-	return goes_on || standing.error || standing.caveat || standing.bad_records;
+	return goes_on || status.error || status.caveat || status.bad_records;
 }
 
-static bool follow(struct reading *reading, const char *id)
+static bool follow(struct log_reader *reader, const char *id)
 {
 	struct error told = {""};
 	bool ok = true, queued = true;
 
 	for (int64_t looks = 1; queued && !ferror(stdout); looks++) {
-		if (!text_equal(told.text, reading->log.trouble.text) &&
-		    reading->log.trouble.text[0]) {
-			complain("%s; waiting for it", reading->log.trouble.text);
+		if (!text_equal(told.text, reader->log.trouble.text) &&
+		    reader->log.trouble.text[0]) {
+			complain("%s; waiting for it", reader->log.trouble.text);
 		}
-		told = reading->log.trouble;
-		if (!reading->scanner.whole) {
-			show_line(reading, false);
+		told = reader->log.trouble;
+		if (!reader->scanner.whole) {
+			show_line(reader, false);
 		}
-		rest(REST_MS);
+		cli_sleep(PAUSE_MS);
 		queued = (looks != FIRST_POLL_LOOK && looks % LOOKS_PER_POLL) ||
-			 is_queued(reading->call, id);
-		ok = print_rest(reading);
+			 is_queued(reader->call, id);
+		ok = print_rest(reader);
 	}
 	return ok;
 }
 
-static void locate(struct reading *reading, const struct job *job)
+static void locate(struct log_reader *reader, const struct job *job)
 {
 	signals_catch();
-	log_open(&reading->log, reading->call->cluster, job,
-		 option(reading->call, "stderr") != NULL);
-	while (!log_locate(&reading->log, job) && errands_wait()) {
+	log_open(&reader->log, reader->call->cluster, job, option(reader->call, "stderr") != NULL);
+	while (!log_locate(&reader->log, job) && errands_wait()) {
 	}
-	capture_fini(&reading->log.search.capture);
+	capture_fini(&reader->log.search.capture);
 	signals_release();
 	signals_die_if_asked();
 }
 
-static enum exit_code print_log(struct reading *reading, const struct job *job, json_t *logs)
+static enum exit_code print_log(struct log_reader *reader, const struct job *job, json_t *logs)
 {
-	struct invocation *call = reading->call;
+	struct invocation *call = reader->call;
 	const char *id = arena_strdup(&call->arena, job->id); /* following renews the snapshots */
 	bool following = option(call, "follow") && !job_has_ended(job) &&
 			 !cluster_is_recorded(call->cluster);
 	bool waiting = job_is_waiting(job);
 
-	locate(reading, job);
+	locate(reader, job);
 
-	bool ok = !reading->log.trouble.text[0];
+	bool ok = !reader->log.trouble.text[0];
 
 	if (ok && option(call, "path")) {
 		if (!logs) {
-			say(stdout, TONE_PLAIN, "%s", buf_text(&reading->log.path));
+			say(stdout, TONE_PLAIN, "%s", buf_text(&reader->log.path));
 		}
 	} else if (ok) {
-		ok = (!known(reading->line_count) || find_tail(reading)) && print_rest(reading);
-		ok = following ? follow(reading, id) : ok;
+		ok = (!known(reader->line_count) || find_tail(reader)) && print_rest(reader);
+		if (following) {
+			ok = follow(reader, id);
+		}
 	}
-	finish_line(reading);
+	finish_line(reader);
 	if (logs) {
 		json_array_append_new(
 			logs,
 			object_of("id", text_json(id), "path",
-				  text_json(text_or(buf_text(&reading->log.path), NULL)), "error",
-				  text_json(text_or(reading->log.trouble.text, NULL)), "lines",
-				  ok && !option(call, "path") ? json_incref(reading->lines)
+				  text_json(text_or(buf_text(&reader->log.path), NULL)), "error",
+				  text_json(text_or(reader->log.trouble.text, NULL)), "lines",
+				  ok && !option(call, "path") ? json_incref(reader->lines)
 							      : json_null()));
 	}
 	if (!ok) {
 		fflush(stdout);
-		complain("job %s: %s%s", id, reading->log.trouble.text,
-			 waiting && !following && reading->log.path.length
+		complain("job %s: %s%s", id, reader->log.trouble.text,
+			 waiting && !following && reader->log.path.length
 				 ? "; the job has not started"
 				 : "");
 	}
@@ -273,23 +276,25 @@ static enum exit_code print_logs(struct invocation *call, struct job_set jobs, i
 	enum exit_code code = EXIT_WELL;
 
 	for (size_t i = 0; i < jobs.count; i++) {
-		struct reading reading = {.call = call,
-					  .line_count = line_count,
-					  .lines = logs ? json_array() : NULL,
-					  .verbatim = verbatim};
+		struct log_reader reader = {.call = call,
+					    .line_count = line_count,
+					    .lines = logs ? json_array() : NULL,
+					    .verbatim = verbatim};
 
 		if (jobs.count > 1 && !logs && !option(call, "path")) {
 			say(stdout, TONE_STRONG, "==> %s <==", jobs.items[i]->id);
 		}
-		code = print_log(&reading, jobs.items[i], logs) ? EXIT_UNKNOWN : code;
-		if (reading.ends_within_line && i + 1 < jobs.count) { /* a heading follows */
+		if (print_log(&reader, jobs.items[i], logs) != EXIT_WELL) {
+			code = EXIT_UNKNOWN;
+		}
+		if (reader.ends_within_line && i + 1 < jobs.count) { /* a heading follows */
 			putchar('\n');
 		}
-		json_decref(reading.lines);
-		log_close(&reading.log);
-		buf_fini(&reading.scanner.line);
-		buf_fini(&reading.shown);
-		buf_fini(&reading.overlap);
+		json_decref(reader.lines);
+		log_close(&reader.log);
+		buf_fini(&reader.scanner.line);
+		buf_fini(&reader.shown);
+		buf_fini(&reader.overlap);
 	}
 	if (logs) {
 		report_begin(call);

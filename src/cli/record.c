@@ -46,7 +46,7 @@ static void remove_directory(const char *path)
 	rmdir(path);
 }
 
-/* The real names never touch DIRECTORY, and lie where only their reader can look. */
+/* The real names go to a private temporary directory, never to DIRECTORY. */
 static bool record_anonymously(struct invocation *call, const char *directory, struct words *kept,
 			       struct error *err)
 {
@@ -118,10 +118,14 @@ static enum exit_code run(struct invocation *call)
 	/* Submit lines can hold secrets, as in --export=TOKEN=... */
 	umask(077);
 	signals_catch();
-	bool ok = recording_prepare(directory, &err) &&
-		  (recorded ? cluster_anonymize(call->cluster, directory, &call->arena, &kept, &err)
-		   : anonymous ? record_anonymously(call, directory, &kept, &err)
-			       : record(call, directory, &err));
+	bool ok = recording_prepare(directory, &err);
+
+	if (ok && recorded) {
+		ok = cluster_anonymize(call->cluster, directory, &call->arena, &kept, &err);
+	} else if (ok) {
+		ok = anonymous ? record_anonymously(call, directory, &kept, &err)
+			       : record(call, directory, &err);
+	}
 
 	signals_release();
 	signals_die_if_asked();

@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-enum { POLL_MS = 200 };
-
 static const struct option_spec options[] = {
 	{"same", 0, NULL, "ask for the same as before"},
 	{"print|dry-run", 0, NULL, "print the script, and submit nothing"},
@@ -108,7 +106,7 @@ static enum exit_code offer(struct invocation *call, const struct resubmit *resu
 	if (option(call, "print")) {
 		return print_rerun(call, rerun, &checked);
 	}
-	if (resubmit->state == RESUBMIT_READY && can_ask() && !option(call, "yes") &&
+	if (resubmit_can_send(resubmit) && can_ask() && !option(call, "yes") &&
 	    !confirm("Submit it?")) {
 		complain("nothing was submitted");
 		return EXIT_BAD_NEWS;
@@ -138,14 +136,8 @@ static enum exit_code run(struct invocation *call)
 					     .force = option(call, "force") != NULL,
 					     .arguments = call->rest});
 	fetch(call, WANT_RESUBMIT);
-	signals_catch();
-	while (!signals_quit() && !resubmit_advance(&resubmit, call->cluster)) {
-		children_wait(-1, POLL_MS);
-	}
-	capture_fini(&resubmit.search.capture);
-	signals_release();
-	signals_die_if_asked();
-	if (resubmit.state < RESUBMIT_NO_SCRIPT) {
+	await_resubmit(call, &resubmit);
+	if (resubmit_has_rerun(&resubmit)) {
 		code = offer(call, &resubmit);
 	} else if (resubmit.state == RESUBMIT_NO_JOB) {
 		code = no_such_job(call, resubmit.order.id);

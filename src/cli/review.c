@@ -102,7 +102,9 @@ void checked_check(struct invocation *call, struct checked *checked)
 	struct facts facts = cluster_facts(call->cluster);
 
 	checked->review = confirm_review(&confirming, &job, guess);
-	checked->dry_runs = checked->dry_runs ? checked->dry_runs : confirming.dry_runs;
+	if (!checked->dry_runs) {
+		checked->dry_runs = confirming.dry_runs;
+	}
 	signals_die_if_asked();
 	if (checked->composition) {
 		composition_add_remarks(checked->composition, &checked->review.result);
@@ -114,15 +116,14 @@ void checked_check(struct invocation *call, struct checked *checked)
 	}
 }
 
-void fetch_for_judging(struct invocation *call, bool wants_precedent)
+void fetch_for_judging(struct invocation *call, bool with_previous_runs)
 {
 	fetch(call, WANT_RULES);
 
 	const struct settings *settings = cluster_facts(call->cluster).settings;
 
-	/* Earlier jobs show what a submit filter does. They come from the same database as limits.
-	 */
-	if ((wants_precedent || (settings && settings->submit_filter)) &&
+	/* Earlier jobs show what a submit filter does. Like the limits, they need slurmdbd. */
+	if ((with_previous_runs || (settings && settings->submit_filter)) &&
 	    !cluster_source_status(call->cluster, SOURCE_LIMITS).error) {
 		fetch_quietly(call, cluster_recent_jobs_source(call->cluster));
 	}
@@ -225,23 +226,14 @@ json_t *checked_json(const void *items, size_t index)
 {
 	const struct checked *checked = (const struct checked *)items + index;
 	const struct check_result *result = &checked->review.result;
-	json_t *findings = json_array(), *fixes = json_array();
+	json_t *findings = findings_json(result->findings, result->finding_count),
+	       *fixes = json_array();
 	json_t *requests = result->match_count ? json_array() : json_null();
 
 	for (size_t i = 0; i < result->match_count; i++) {
 		json_array_append_new(requests, match_json(&result->matches[i]));
 	}
-	for (size_t i = 0; i < result->finding_count; i++) {
-		const struct finding *finding = &result->findings[i];
 
-		json_array_append_new(
-			findings,
-			object_of("severity", text_json(severity_name(finding->severity)), "rule",
-				  text_json(finding->rule), "line",
-				  amount_json(finding->line ? (int64_t)finding->line : UNKNOWN),
-				  "message", text_json(finding->message), "fix",
-				  text_json(finding->fix)));
-	}
 	for (size_t i = 0; i < checked->fixes.count; i++) {
 		const struct fix *fix = &checked->fixes.items[i];
 
@@ -280,21 +272,14 @@ void checked_report_script(struct invocation *call, const struct checked *checke
 
 enum exit_code check_result_exit(struct invocation *call, const struct check_result *result)
 {
-	return verdict_exit(call,
-			    check_result_cannot_run(result) ? VERDICT_REFUSED : result->verdict);
-}
-
-enum exit_code verdict_exit(struct invocation *call, enum verdict verdict)
-{
 	size_t count;
-	const struct source_status *standings = fetched_standings(call, &count);
-	enum exit_code code =
-		report_sources(call, verdict == VERDICT_RUNS ? EXIT_WELL : EXIT_UNKNOWN);
+	const struct source_status *statuses = fetched_standings(call, &count);
+	enum exit_code code = report_sources(call, verdict_exit_code(result->verdict));
 
 	for (size_t i = 0; i < count; i++) {
-		if (standings[i].error && standings[i].has_data) {
+		if (statuses[i].error && statuses[i].has_data) {
 			return EXIT_UNKNOWN; /* the verdict rests on stale facts */
 		}
 	}
-	return verdict > VERDICT_UNKNOWN ? EXIT_BAD_NEWS : code;
+	return check_result_cannot_run(result) ? EXIT_BAD_NEWS : code;
 }

@@ -5,7 +5,7 @@
 #include "jobs/stuck.h"
 
 /* The records of a job that has left the queue may take a while to appear. */
-enum { FIRST_REST_MS = 2000, LONGEST_REST_MS = 30000, RECORD_PATIENCE_MS = 120000 };
+enum { FIRST_PAUSE_MS = 2000, MAX_PAUSE_MS = 30000, RECORD_PATIENCE_MS = 120000 };
 
 static const struct option_spec options[] = {
 	{"start", 0, NULL, "only until they have started"},
@@ -14,83 +14,87 @@ static const struct option_spec options[] = {
 	{0},
 };
 
-struct vigil {
+struct waiter {
 	struct invocation *call;
-	struct arena arena; /* of one look */
+	struct arena arena; /* of one poll */
 	struct job_set jobs;
 	const char *missing;   /* an id that is nowhere to be found */
-	bool is_over, trusted; /* the second: the queue was read, and all of it */
+	bool is_over, trusted; /* TRUSTED: the whole queue was read */
 	bool was_found, told_stuck;
 	int64_t missed_ms; /* since when one has been missing; 0 if none is */
 	struct error told;
 };
 
-static void take_stock(struct vigil *vigil)
+static void collect_jobs(struct waiter *waiter)
 {
-	struct invocation *call = vigil->call;
+	struct invocation *call = waiter->call;
 	struct facts facts = cluster_facts(call->cluster);
 
-	arena_fini(&vigil->arena);
-	facts.my_jobs = stuck_mark(call->cluster, &vigil->arena);
-	vigil->jobs = (struct job_set){0};
-	vigil->missing = NULL;
-	vigil->is_over = vigil->trusted;
+	arena_fini(&waiter->arena);
+	facts.my_jobs = stuck_mark(call->cluster, &waiter->arena);
+	waiter->jobs = (struct job_set){0};
+	waiter->missing = NULL;
+	waiter->is_over = waiter->trusted;
 	for (size_t i = 0; i < call->operands.count; i++) {
-		struct job_set found = lookup_mine(&facts, call->operands.items[i], &vigil->arena);
+		struct job_set found = lookup_mine(&facts, call->operands.items[i], &waiter->arena);
 
-		vigil->missing = found.count ? vigil->missing : call->operands.items[i];
+		if (!found.count) {
+			waiter->missing = call->operands.items[i];
+		}
 		for (size_t k = 0; k < found.count; k++) {
 			const struct job *job = found.items[k];
 
-			job_set_add(&vigil->jobs, &vigil->arena, job);
-			vigil->is_over = vigil->is_over &&
-					 (job_has_ended(job) ||
-					  (option(call, "start") && job->state == JOB_RUNNING));
+			job_set_add(&waiter->jobs, &waiter->arena, job);
+			waiter->is_over = waiter->is_over &&
+					  (job_has_ended(job) ||
+					   (option(call, "start") && job->state == JOB_RUNNING));
 		}
 	}
-	vigil->is_over = vigil->is_over && !vigil->missing;
+	waiter->is_over = waiter->is_over && !waiter->missing;
 }
 
-static void poll_again(struct vigil *vigil, enum source source, int64_t until_ms)
+static void poll_again(struct waiter *waiter, enum source source, int64_t until_ms)
 {
-	cluster_expire(vigil->call->cluster, WANT(source));
-	fetch_within(vigil->call, WANT(source),
-		     max64(min64(until_ms - clock_steady_ms(), INT32_MAX), FIRST_REST_MS));
+	cluster_expire(waiter->call->cluster, WANT(source));
+	fetch_within(waiter->call, WANT(source),
+		     max64(min64(until_ms - clock_steady_ms(), INT32_MAX), FIRST_PAUSE_MS));
 }
 
 /* A failed poll tells nothing, and a job has ended only once there is a record of how. */
-static void look(struct vigil *vigil, int64_t until_ms)
+static void poll_jobs(struct waiter *waiter, int64_t until_ms)
 {
-	struct cluster *cluster = vigil->call->cluster;
+	struct cluster *cluster = waiter->call->cluster;
 	bool has_array = false;
 
-	poll_again(vigil, SOURCE_MY_JOBS, until_ms);
+	poll_again(waiter, SOURCE_MY_JOBS, until_ms);
 
 	struct source_status queue = cluster_source_status(cluster, SOURCE_MY_JOBS);
 
-	vigil->trusted = queue.has_data && !queue.error && !queue.caveat;
-	if (queue.error && !text_equal(queue.error, vigil->told.text)) {
+	waiter->trusted = queue.has_data && !queue.error && !queue.caveat;
+	if (queue.error && !text_equal(queue.error, waiter->told.text)) {
 		complain("%s; still waiting", queue.error);
 	}
-	error_format(&vigil->told, "%s", text_or(queue.error, ""));
-	take_stock(vigil);
-	for (size_t i = 0; i < vigil->jobs.count; i++) {
-		has_array = has_array || vigil->jobs.items[i]->group;
+	error_format(&waiter->told, "%s", text_or(queue.error, ""));
+	collect_jobs(waiter);
+	for (size_t i = 0; i < waiter->jobs.count; i++) {
+		has_array = has_array || waiter->jobs.items[i]->group;
 	}
 	/* The queue has forgotten an array's early tasks, and one of those may have failed. */
-	if (vigil->trusted && (vigil->missing || (vigil->is_over && has_array))) {
-		poll_again(vigil, SOURCE_HISTORY, until_ms);
-		take_stock(vigil);
+	if (waiter->trusted && (waiter->missing || (waiter->is_over && has_array))) {
+		poll_again(waiter, SOURCE_HISTORY, until_ms);
+		collect_jobs(waiter);
 	}
-	vigil->missed_ms = !vigil->trusted || !vigil->missing ? 0
-			   : vigil->missed_ms		      ? vigil->missed_ms
-							      : clock_steady_ms();
-	vigil->was_found = vigil->was_found || !vigil->missing;
-	for (size_t i = 0; !vigil->told_stuck && i < vigil->jobs.count; i++) {
-		const struct job *job = vigil->jobs.items[i];
+	if (!waiter->trusted || !waiter->missing) {
+		waiter->missed_ms = 0;
+	} else if (!waiter->missed_ms) {
+		waiter->missed_ms = clock_steady_ms();
+	}
+	waiter->was_found = waiter->was_found || !waiter->missing;
+	for (size_t i = 0; !waiter->told_stuck && i < waiter->jobs.count; i++) {
+		const struct job *job = waiter->jobs.items[i];
 
-		vigil->told_stuck = job->stuck || job_awaits_release(job);
-		if (vigil->told_stuck) {
+		waiter->told_stuck = job->stuck || job_awaits_release(job);
+		if (waiter->told_stuck) {
 			complain("job %s is %s, and will not start by itself; see 'berth why'",
 				 job->id, job_state_word(job));
 		}
@@ -98,14 +102,14 @@ static void look(struct vigil *vigil, int64_t until_ms)
 }
 
 /* Within a site's floor, the queue may have been read before the job was submitted. */
-static bool is_lost(const struct vigil *vigil)
+static bool is_lost(const struct waiter *waiter)
 {
-	struct cluster *cluster = vigil->call->cluster;
+	struct cluster *cluster = waiter->call->cluster;
 	int64_t floor_ms = amount_multiply(max64(cluster_profile(cluster)->poll_floor_s, 0), 1000);
 
-	return vigil->missed_ms &&
-	       clock_steady_ms() - vigil->missed_ms >=
-		       amount_add(floor_ms, vigil->was_found ? RECORD_PATIENCE_MS : 0);
+	return waiter->missed_ms &&
+	       clock_steady_ms() - waiter->missed_ms >=
+		       amount_add(floor_ms, waiter->was_found ? RECORD_PATIENCE_MS : 0);
 }
 
 static json_t *waited_json(const void *items, size_t index)
@@ -120,9 +124,13 @@ static json_t *waited_json(const void *items, size_t index)
 static int status_of(const struct invocation *call, const struct job *job)
 {
 	const struct job_detail *detail = job_detail_of(job);
-	int64_t status = detail->end == END_EXIT_CODE ? detail->exit_code
-			 : detail->end == END_SIGNAL  ? amount_add(128, detail->signal)
-						      : 0;
+	int64_t status = 0;
+
+	if (detail->end == END_EXIT_CODE) {
+		status = detail->exit_code;
+	} else if (detail->end == END_SIGNAL) {
+		status = amount_add(128, detail->signal);
+	}
 
 	if (job->state == JOB_COMPLETED ||
 	    (option(call, "start") && (job_is_active(job) || known(job->start_s)))) {
@@ -132,16 +140,18 @@ static int status_of(const struct invocation *call, const struct job *job)
 								       : EXIT_BAD_NEWS;
 }
 
-static enum exit_code conclude(struct vigil *vigil)
+static enum exit_code conclude(struct waiter *waiter)
 {
-	struct invocation *call = vigil->call;
+	struct invocation *call = waiter->call;
 	int status = EXIT_WELL;
 
-	for (size_t i = 0; i < vigil->jobs.count; i++) {
-		const struct job *job = vigil->jobs.items[i];
+	for (size_t i = 0; i < waiter->jobs.count; i++) {
+		const struct job *job = waiter->jobs.items[i];
 
-		status = status ? status : status_of(call, job);
-		if (!call->json && vigil->is_over) {
+		if (!status) {
+			status = status_of(call, job);
+		}
+		if (!call->json && waiter->is_over) {
 			say(stdout, status_of(call, job) ? TONE_BAD : TONE_GOOD, "%s (%s): %s",
 			    job->id, text_or(job->name, "no name"),
 			    job_has_ended(job) ? job_outcome(job).text
@@ -151,29 +161,31 @@ static enum exit_code conclude(struct vigil *vigil)
 	}
 	if (call->json) {
 		report_begin(call);
-		report_list("jobs", vigil->trusted, vigil->jobs.count, waited_json, &vigil->jobs);
+		report_list("jobs", waiter->trusted, waiter->jobs.count, waited_json,
+			    &waiter->jobs);
 		report_end();
 	}
-	if (vigil->is_over) {
+	if (waiter->is_over) {
 		return cluster_source_status(call->cluster, SOURCE_HISTORY).error && !status
 			       ? report_sources(call, EXIT_WELL)
 			       : (enum exit_code)status;
 	}
-	if (vigil->missed_ms && !vigil->was_found) {
-		return no_such_job(call, vigil->missing);
+	if (waiter->missed_ms && !waiter->was_found) {
+		return no_such_job(call, waiter->missing);
 	}
 	report_sources(call, EXIT_UNKNOWN);
-	complain("%s", vigil->missed_ms ? arena_printf(&call->arena,
-						       "job %s has left the queue, and there is no "
-						       "record of how it ended",
-						       vigil->missing)
-					: "gave up waiting");
+	complain("%s", waiter->missed_ms
+			       ? arena_printf(&call->arena,
+					      "job %s has left the queue, and there is no "
+					      "record of how it ended",
+					      waiter->missing)
+			       : "gave up waiting");
 	return EXIT_UNKNOWN;
 }
 
 static enum exit_code run(struct invocation *call)
 {
-	struct vigil vigil = {.call = call};
+	struct waiter waiter = {.call = call};
 	int64_t timeout_s = INT64_MAX;
 	struct error err;
 
@@ -185,17 +197,17 @@ static enum exit_code run(struct invocation *call)
 	}
 	int64_t until_ms = amount_add(call->started_ms, amount_multiply(timeout_s, 1000));
 
-	for (int64_t rest_ms = FIRST_REST_MS;; rest_ms = min64(rest_ms * 5 / 4, LONGEST_REST_MS)) {
-		look(&vigil, until_ms);
-		if (vigil.is_over || is_lost(&vigil) || clock_steady_ms() >= until_ms ||
+	for (int64_t pause_ms = FIRST_PAUSE_MS;; pause_ms = min64(pause_ms * 5 / 4, MAX_PAUSE_MS)) {
+		poll_jobs(&waiter, until_ms);
+		if (waiter.is_over || is_lost(&waiter) || clock_steady_ms() >= until_ms ||
 		    cluster_mode(call->cluster) != CLUSTER_LIVE || cluster_absence(call->cluster)) {
 			break;
 		}
-		rest(min64(rest_ms, until_ms - clock_steady_ms()));
+		cli_sleep(min64(pause_ms, until_ms - clock_steady_ms()));
 	}
-	enum exit_code code = conclude(&vigil);
+	enum exit_code code = conclude(&waiter);
 
-	arena_fini(&vigil.arena);
+	arena_fini(&waiter.arena);
 	return code;
 }
 

@@ -3,14 +3,14 @@
 #include "base/text.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
-#include "jobs/rerun.h"
+
 #include "run/signals.h"
 #include "session/multi_cluster.h"
 #include "session/polling_floor.h"
 
 #include <string.h>
 
-/* Each costs a trial of the rules, and perhaps a call to the scheduler. */
+/* Each costs a check, and perhaps a call to the scheduler. */
 enum { MAX_EXPLAINED = 50, MAX_PRIORITIES = 3 };
 
 static const struct option_spec options[] = {
@@ -19,31 +19,22 @@ static const struct option_spec options[] = {
 	{0},
 };
 
-static json_t *remedy_json(const struct job_fix *remedy)
+static json_t *fix_json(const struct job_fix *fix)
 {
-	return with_cost(object_of("summary", text_json(remedy->summary), "in_place",
-				   json_boolean(remedy->in_place), "automatic",
-				   json_boolean(!remedy->needs_choice)),
-			 &remedy->cost);
+	return with_cost(object_of("summary", text_json(fix->summary), "in_place",
+				   json_boolean(fix->in_place), "automatic",
+				   json_boolean(!fix->needs_choice)),
+			 &fix->cost);
 }
 
 static json_t *why_json(const void *items, size_t index)
 {
 	const struct why *why = (const struct why *)items + index;
 	const struct job *job = why->job;
-	json_t *findings = json_array(), *fixes = json_array();
+	json_t *findings = findings_json(why->findings, why->finding_count), *fixes = json_array();
 
-	for (size_t i = 0; i < why->finding_count; i++) {
-		const struct finding *finding = &why->findings[i];
-
-		json_array_append_new(
-			findings,
-			object_of("severity", text_json(severity_name(finding->severity)), "rule",
-				  text_json(finding->rule), "line", json_null(), "message",
-				  text_json(finding->message), "fix", text_json(finding->fix)));
-	}
-	for (size_t i = 0; i < why->remedy_count; i++) {
-		json_array_append_new(fixes, remedy_json(&why->remedies[i]));
+	for (size_t i = 0; i < why->fix_count; i++) {
+		json_array_append_new(fixes, fix_json(&why->fixes[i]));
 	}
 	return with_outcome(
 		object_of("id", text_json(job->id), "name", text_json(job->name), "verdict",
@@ -68,23 +59,23 @@ static void print_why(struct invocation *call, const struct why *why, bool fixin
 		say_wrapped(stdout,
 			    finding->severity == SEVERITY_WARNING ? TONE_WARNING : TONE_PLAIN, 2,
 			    finding->message);
-		if (finding->fix && (!why->remedy_count || why->job->state == JOB_HELD)) {
+		if (why_advice(why, finding)) {
 			say_wrapped(stdout, TONE_GOOD, 2, finding->fix);
 		}
 	}
-	for (size_t i = 0; i < why->remedy_count; i++) {
+	for (size_t i = 0; i < why->fix_count; i++) {
 		say_wrapped(stdout, TONE_GOOD, 2,
 			    arena_printf(&call->arena, "fix %zu: %s", i + 1,
-					 remedy_describe(&why->remedies[i], &call->arena)));
+					 job_fix_describe(&why->fixes[i], &call->arena)));
 	}
-	if (why->remedy_count && !fixing) {
+	if (why->fix_count && !fixing) {
 		const struct job *job = why->job;
 		const char *id = job->group && job->state != JOB_HELD ? job->group : job->id;
 
 		say_wrapped(stdout, TONE_MUTED, 2,
 			    arena_printf(&call->arena, "To apply the first: berth why %s %s",
 					 job_id_to_type(call->cluster, id, &call->arena),
-					 why->remedies->needs_choice ? "--choose 1" : "--fix"));
+					 why->fixes->needs_choice ? "--choose 1" : "--fix"));
 	}
 }
 
@@ -106,8 +97,8 @@ static struct why explain(struct invocation *call, const struct job *job, bool w
 	return why;
 }
 
-/* Of an array, the tasks that wait; failing those, one that stands for the rest. */
-static void add_telling(struct job_set *to, struct job_set from, struct arena *arena)
+/* Of an array, the tasks that wait; if none does, its last task. */
+static void add_waiting(struct job_set *to, struct job_set from, struct arena *arena)
 {
 	size_t before = to->count;
 
@@ -139,9 +130,13 @@ static struct job_set find_jobs(struct invocation *call, const char **missing)
 		const char *id = call->operands.items[i];
 		struct job_set found = lookup_mine(&facts, id, &call->arena);
 
-		found = found.count ? found : lookup_in(facts.all_jobs, id, &call->arena);
-		*missing = *missing || found.count ? *missing : id;
-		add_telling(&jobs, found, &call->arena);
+		if (!found.count) {
+			found = lookup_in(facts.all_jobs, id, &call->arena);
+		}
+		if (!found.count && !*missing) {
+			*missing = id;
+		}
+		add_waiting(&jobs, found, &call->arena);
 	}
 	return jobs;
 }
@@ -170,90 +165,97 @@ static struct job_set gather(struct invocation *call, const char **missing)
 	return find_jobs(call, missing);
 }
 
+/* For a fix that needs a new job. This renews the snapshots, and so WHY's job. */
 static enum exit_code print_fixed(struct invocation *call, const struct why *why,
-				  const struct job_fix *remedy)
+				  const struct job_fix *fix)
 {
-	struct script_search search = {0};
+	struct resubmit resubmit = {0};
+	const struct rerun *rerun = &resubmit.rerun;
+	struct rerun_order order = {.id = arena_strdup(&call->arena, why->job->id),
+				    .change = action_copy(&fix->action, &call->arena).change,
+				    .only_prints = true};
 
-	find_script(call, why->job, &search);
-
-	struct rerun rerun = rerun_changed(call->cluster, why->job, &search, remedy->action.change,
-					   &call->arena);
-
+	resubmit_start(&resubmit, call->cluster, &order);
+	await_resubmit(call, &resubmit);
 	if (call->json) {
-		report_member("script", text_json(rerun.script));
-	} else if (rerun.script) {
-		print_script(rerun.script, strlen(rerun.script));
+		report_member("script", text_json(rerun->script));
+	} else if (rerun->script) {
+		print_script(rerun->script, strlen(rerun->script));
 	}
 	complain("that cannot be done to a queued job%s",
-		 rerun.script ? ": submit this script instead, and cancel the job" : "");
-	for (size_t i = 0; i < rerun.notes.count; i++) {
-		complain("%s", rerun.notes.items[i]);
+		 rerun->script ? ": submit this script instead, and cancel the job" : "");
+	if (!rerun->script) {
+		complain("%s", resubmit.trouble);
 	}
-	script_search_fini(&search);
+	for (size_t i = 0; rerun->script && i < rerun->notes.count; i++) {
+		complain("%s", rerun->notes.items[i]);
+	}
+	resubmit_fini(&resubmit);
 	return EXIT_BAD_NEWS;
 }
 
-static enum exit_code fix(struct invocation *call, const struct why *why,
-			  const struct job_fix *remedy)
+static enum exit_code apply_fix(struct invocation *call, const struct why *why,
+				const struct job_fix *fix)
 {
 	struct facts facts = cluster_facts(call->cluster);
 	const struct job *job = why->job;
-	struct bulk_action batch;
+	struct bulk_action bulk;
 
-	if (!remedy->in_place) {
-		return print_fixed(call, why, remedy);
+	if (!fix->in_place) {
+		return print_fixed(call, why, fix);
 	}
-	bulk_init(&batch, &remedy->action);
-	bulk_add_jobs(&batch, &facts, (struct job_set){&job, 1});
+	bulk_init(&bulk, &fix->action);
+	bulk_add_jobs(&bulk, &facts, (struct job_set){&job, 1});
 
-	enum exit_code code = send_batch(call, &batch);
+	enum exit_code code = send_bulk(call, &bulk);
 
 	if (call->json) {
-		report_member("action", bulk_json(&batch, &call->arena));
+		report_member("action", bulk_json(&bulk, &call->arena));
 	}
-	bulk_fini(&batch);
+	bulk_fini(&bulk);
 	return code;
 }
 
-static const struct job_fix *remedy_numbered(const struct why *why, size_t number)
+static const struct job_fix *fix_numbered(const struct why *why, size_t number)
 {
-	return number && number <= why->remedy_count ? &why->remedies[number - 1] : NULL;
+	return number && number <= why->fix_count ? &why->fixes[number - 1] : NULL;
 }
 
-static enum exit_code tell(struct invocation *call, struct job_set jobs, int64_t choice)
+static enum exit_code explain_all(struct invocation *call, struct job_set jobs, int64_t choice)
 {
 	struct why *whys = arena_alloc(&call->arena, (jobs.count + 1) * sizeof *whys);
 	enum verdict worst = VERDICT_RUNS;
 
 	for (size_t i = 0; i < jobs.count; i++) {
 		whys[i] = explain(call, jobs.items[i], i < MAX_PRIORITIES);
-		worst = whys[i].verdict > worst ? whys[i].verdict : worst;
+		if (whys[i].verdict > worst) {
+			worst = whys[i].verdict;
+		}
 	}
-	enum exit_code code = worst > VERDICT_UNKNOWN	 ? EXIT_BAD_NEWS
-			      : worst == VERDICT_UNKNOWN ? EXIT_UNKNOWN
-							 : EXIT_WELL;
+	enum exit_code code = verdict_exit_code(worst);
 
 	if (call->json) {
 		report_begin(call);
 		report_list("jobs", cluster_facts(call->cluster).my_jobs != NULL, jobs.count,
 			    why_json, whys);
 	}
-	bool must_ask = choice && !option(call, "choose") && whys->remedy_count &&
-			whys->remedies->needs_choice;
-	const struct job_fix *remedy = must_ask ? NULL : remedy_numbered(whys, (size_t)choice);
+	bool must_ask =
+		choice && !option(call, "choose") && whys->fix_count && whys->fixes->needs_choice;
+	const struct job_fix *fix = must_ask ? NULL : fix_numbered(whys, (size_t)choice);
 
-	for (size_t i = 0; !call->json && (!remedy || remedy->in_place) && i < jobs.count; i++) {
+	for (size_t i = 0; !call->json && (!fix || fix->in_place) && i < jobs.count; i++) {
 		print_why(call, &whys[i], choice && !must_ask);
 	}
 	if (must_ask && !call->json) {
-		remedy = remedy_numbered(whys, ask_number("Apply which fix?", whys->remedy_count));
+		fix = fix_numbered(whys, ask_number("Apply which fix?", whys->fix_count));
 	}
-	code = remedy ? fix(call, whys, remedy) : code;
+	if (fix) {
+		code = apply_fix(call, whys, fix);
+	}
 	if (call->json) {
 		report_end();
 	}
-	if (choice && !remedy) {
+	if (choice && !fix) {
 		complain("%s; nothing was changed",
 			 must_ask ? "the fix is a matter of choice, so name it with --choose"
 				  : "berth has no such fix for it");
@@ -288,7 +290,7 @@ static enum exit_code run(struct invocation *call)
 	if (!jobs.count && !missing && !call->json && cluster_facts(call->cluster).my_jobs) {
 		say(stdout, TONE_PLAIN, "None of your jobs is waiting.");
 	}
-	enum exit_code code = tell(call, jobs, missing ? 0 : choice);
+	enum exit_code code = explain_all(call, jobs, missing ? 0 : choice);
 
 	return missing ? no_such_job(call, missing) : report_sources(call, code);
 }

@@ -6,7 +6,7 @@
 #include "session/polling_floor.h"
 #include "session/transport.h"
 
-/* So that no command line, and no list of complaints, grows too long. */
+/* This keeps command lines and their error output short. */
 enum { MAX_AT_ONCE = 100 };
 
 struct action action_copy(const struct action *action, struct arena *arena)
@@ -23,114 +23,113 @@ struct action action_copy(const struct action *action, struct arena *arena)
 			       .change = arena_copy(arena, &change, sizeof change)};
 }
 
-void bulk_init(struct bulk_action *batch, const struct action *action)
+void bulk_init(struct bulk_action *bulk, const struct action *action)
 {
-	*batch = (struct bulk_action){0};
-	batch->action = action_copy(action, &batch->arena);
+	*bulk = (struct bulk_action){0};
+	bulk->action = action_copy(action, &bulk->arena);
 }
 
-void bulk_fini(struct bulk_action *batch)
+void bulk_fini(struct bulk_action *bulk)
 {
-	submission_free(batch->submission);
-	arena_fini(&batch->arena);
-	*batch = (struct bulk_action){0};
+	submission_free(bulk->submission);
+	arena_fini(&bulk->arena);
+	*bulk = (struct bulk_action){0};
 }
 
-static void give_up(struct bulk_action *batch, const char *error_text)
+static void give_up(struct bulk_action *bulk, const char *error_text)
 {
-	batch->error_text = arena_strdup(&batch->arena, error_text);
-	batch->targets = (struct targets){0};
-	batch->reading = 0;
-	batch->stage = BULK_OVER;
+	bulk->error_text = arena_strdup(&bulk->arena, error_text);
+	bulk->targets = (struct targets){0};
+	bulk->reading = 0;
+	bulk->stage = BULK_OVER;
 }
 
-void bulk_select(struct bulk_action *batch, const struct selection *selection)
+void bulk_select(struct bulk_action *bulk, const struct job_selection *selection)
 {
-	struct arena *arena = &batch->arena;
+	struct arena *arena = &bulk->arena;
 
-	batch->selection = (struct selection){.filter = arena_strdup(arena, selection->filter),
-					      .use = selection->use,
-					      .any_user = selection->any_user};
+	bulk->selection = (struct job_selection){.filter = arena_strdup(arena, selection->filter),
+						 .use = selection->use,
+						 .any_user = selection->any_user};
 	for (size_t i = 0; i < selection->ids.count; i++) {
-		words_add(&batch->selection.ids, arena,
+		words_add(&bulk->selection.ids, arena,
 			  arena_strdup(arena, selection->ids.items[i]));
 	}
-	batch->filter = job_filter_parse(arena, selection->filter, selection->use);
-	if (batch->filter.is_malformed) {
-		give_up(batch, batch->filter.error_text);
+	bulk->filter = job_filter_parse(arena, selection->filter, selection->use);
+	if (bulk->filter.is_malformed) {
+		give_up(bulk, bulk->filter.error_text);
 	}
 }
 
-static struct target_query query_for(const struct bulk_action *batch, const struct facts *facts,
+static struct target_query query_for(const struct bulk_action *bulk, const struct facts *facts,
 				     const struct job_list *list)
 {
-	return (struct target_query){.action = &batch->action,
-				     .ids = batch->selection.ids,
-				     .filter = &batch->filter,
-				     .use = batch->selection.use,
+	return (struct target_query){.action = &bulk->action,
+				     .ids = bulk->selection.ids,
+				     .filter = &bulk->filter,
+				     .use = bulk->selection.use,
 				     .list = list,
 				     .viewer = facts->viewer->name};
 }
 
-void bulk_add_jobs(struct bulk_action *batch, const struct facts *facts, struct job_set jobs)
+void bulk_add_jobs(struct bulk_action *bulk, const struct facts *facts, struct job_set jobs)
 {
-	struct selection selection = {.filter = "state:PD", .use = FILTER_TO_ACT};
+	struct job_selection selection = {.filter = "state:PD", .use = FILTER_TO_ACT};
 	struct job_list shown = {.items = (struct job **)jobs.items, .count = jobs.count};
 
-	if (!jobs.count) { /* no ids would stand for all */
-		batch->stage = BULK_OVER;
+	if (!jobs.count) { /* an empty selection would mean all jobs */
+		bulk->stage = BULK_OVER;
 		return;
 	}
 	for (size_t i = 0; i < jobs.count; i++) {
-		words_add(&selection.ids, &batch->arena, jobs.items[i]->id);
+		words_add(&selection.ids, &bulk->arena, jobs.items[i]->id);
 		selection.any_user = selection.any_user ||
 				     (jobs.items[i]->user &&
 				      !text_equal(jobs.items[i]->user, facts->viewer->name));
 	}
-	bulk_select(batch, &selection);
+	bulk_select(bulk, &selection);
 
-	struct target_query query = query_for(batch, facts, &shown);
+	struct target_query query = query_for(bulk, facts, &shown);
 
 	query.list_has_gaps = true;
-	batch->targets = targets_choose(&query, &batch->arena);
+	bulk->targets = targets_choose(&query, &bulk->arena);
 }
 
-static enum source list_source(const struct bulk_action *batch)
+static enum source list_source(const struct bulk_action *bulk)
 {
-	return batch->selection.any_user ? SOURCE_ALL_JOBS : SOURCE_MY_JOBS;
+	return bulk->selection.any_user ? SOURCE_ALL_JOBS : SOURCE_MY_JOBS;
 }
 
-static void start_reading(struct bulk_action *batch, struct cluster *cluster, enum bulk_stage stage,
+static void start_reading(struct bulk_action *bulk, struct cluster *cluster, enum bulk_stage stage,
 			  unsigned sources)
 {
-	batch->stage = stage;
-	batch->reading = sources;
-	batch->read |= sources;
+	bulk->stage = stage;
+	bulk->reading = sources;
+	bulk->read |= sources;
 	cluster_read_fresh(cluster, sources);
 }
 
-static void start_sending(struct bulk_action *batch)
+static void start_sending(struct bulk_action *bulk)
 {
-	batch->stage = BULK_SENDING;
-	for (size_t i = 0; i < batch->targets.count; i++) {
-		const struct target *target = &batch->targets.items[i];
+	bulk->stage = BULK_SENDING;
+	for (size_t i = 0; i < bulk->targets.count; i++) {
+		const struct target *target = &bulk->targets.items[i];
 
 		if (!target_is_due(target)) {
-			batch->fates[target->fate] =
-				amount_add(batch->fates[target->fate], target->tasks);
+			bulk->status_counts[target->status] =
+				amount_add(bulk->status_counts[target->status], target->tasks);
 		}
 	}
 }
 
-static bool must_ask(const struct bulk_action *batch)
+static bool must_ask(const struct bulk_action *bulk)
 {
-	for (size_t i = 0; i < batch->targets.count; i++) {
-		const struct target *target = &batch->targets.items[i];
+	for (size_t i = 0; i < bulk->targets.count; i++) {
+		const struct target *target = &bulk->targets.items[i];
 
 		if (target_is_due(target) &&
-		    (batch->stage == BULK_REREADING
-			     ? target->started_unseen
-			     : target_may_lose_work(target, &batch->action))) {
+		    (bulk->stage == BULK_REREADING ? target->started_unseen
+						   : target_may_lose_work(target, &bulk->action))) {
 			return true;
 		}
 	}
@@ -138,93 +137,92 @@ static bool must_ask(const struct bulk_action *batch)
 }
 
 /* An id means the same job whether or not the queue can be read. A filter and "all" do not. */
-static bool can_choose(struct bulk_action *batch, const struct target_query *query,
+static bool can_choose(struct bulk_action *bulk, const struct target_query *query,
 		       const struct facts *facts, const char *trouble)
 {
 	const char *idle =
-		query->list && query->use == FILTER_TO_ACT && batch->stage == BULK_READING
-			? job_filter_idle_negation(&batch->filter, query->list, facts,
-						   &batch->arena)
+		query->list && query->use == FILTER_TO_ACT && bulk->stage == BULK_READING
+			? job_filter_negated_typo(&bulk->filter, query->list, facts, &bulk->arena)
 			: NULL;
 
-	if (trouble && (!query->ids.count || (batch->filter.count && !query->list))) {
-		batch->is_unread = true;
-		give_up(batch, trouble);
+	if (trouble && (!query->ids.count || (bulk->filter.count && !query->list))) {
+		bulk->is_unread = true;
+		give_up(bulk, trouble);
 	} else if (idle) {
-		give_up(batch, idle);
+		give_up(bulk, idle);
 	}
-	return batch->stage != BULK_OVER;
+	return bulk->stage != BULK_OVER;
 }
 
-static void choose(struct bulk_action *batch, struct cluster *cluster)
+static void choose(struct bulk_action *bulk, struct cluster *cluster)
 {
 	struct arena scratch = {0};
 	struct facts facts = cluster_facts(cluster);
-	struct source_status standing = cluster_source_status(cluster, list_source(batch));
+	struct source_status list_status = cluster_source_status(cluster, list_source(bulk));
 	const struct job_list *mine = stuck_mark(cluster, &scratch);
 	const struct job_list *list =
-		batch->selection.any_user ? stuck_mark_all(cluster, mine, &scratch) : mine;
-	struct target_query query = query_for(batch, &facts, standing.error ? NULL : list);
+		bulk->selection.any_user ? stuck_mark_all(cluster, mine, &scratch) : mine;
+	struct target_query query = query_for(bulk, &facts, list_status.error ? NULL : list);
 
-	query.list_has_gaps = standing.caveat || standing.bad_records;
-	if (can_choose(batch, &query, &facts, text_or(standing.error, standing.caveat))) {
-		bool can_recheck = query.list && (!standing.caveat || batch->filter.count);
+	query.list_has_gaps = list_status.caveat || list_status.bad_records;
+	if (can_choose(bulk, &query, &facts, text_or(list_status.error, list_status.caveat))) {
+		bool can_recheck = query.list && (!list_status.caveat || bulk->filter.count);
 
-		if (batch->stage == BULK_READING) {
-			batch->targets = targets_choose(&query, &batch->arena);
+		if (bulk->stage == BULK_READING) {
+			bulk->targets = targets_choose(&query, &bulk->arena);
 		} else if (can_recheck) {
-			batch->targets = targets_recheck(&query, batch->targets, &batch->arena);
+			bulk->targets = targets_recheck(&query, bulk->targets, &bulk->arena);
 		}
-		if ((batch->stage == BULK_READING || can_recheck) && must_ask(batch)) {
-			batch->stage = BULK_ASKING;
+		if ((bulk->stage == BULK_READING || can_recheck) && must_ask(bulk)) {
+			bulk->stage = BULK_ASKING;
 		} else {
-			start_sending(batch);
+			start_sending(bulk);
 		}
 	}
 	arena_fini(&scratch);
 }
 
-/* Whether a job is stuck, or a name a typo, rests on further sources, which depend on the jobs. */
-static void finish_reading(struct bulk_action *batch, struct cluster *cluster)
+/* Telling stuck jobs or mistyped names needs more sources. Which ones depends on the jobs. */
+static void finish_reading(struct bulk_action *bulk, struct cluster *cluster)
 {
-	bool needs_rules = job_filter_needs_stuck(&batch->filter) &&
+	bool needs_rules = job_filter_needs_stuck(&bulk->filter) &&
 			   !cluster_source_status(cluster, SOURCE_MY_JOBS).error;
 	unsigned further = needs_rules ? stuck_sources(cluster) : 0;
 
-	if (batch->stage == BULK_READING && batch->selection.use == FILTER_TO_ACT) {
+	if (bulk->stage == BULK_READING && bulk->selection.use == FILTER_TO_ACT) {
 		struct facts facts = cluster_facts(cluster);
 
 		further |= job_filter_name_sources(
-			&batch->filter, batch->selection.any_user ? facts.all_jobs : facts.my_jobs);
+			&bulk->filter, bulk->selection.any_user ? facts.all_jobs : facts.my_jobs);
 	}
-	further &= ~batch->read;
-	batch->reading = 0;
+	further &= ~bulk->read;
+	bulk->reading = 0;
 	if (further) {
-		start_reading(batch, cluster, batch->stage, further);
+		start_reading(bulk, cluster, bulk->stage, further);
 	} else {
-		choose(batch, cluster);
+		choose(bulk, cluster);
 	}
 }
 
-void bulk_confirm(struct bulk_action *batch, struct cluster *cluster, bool was_asked)
+void bulk_confirm(struct bulk_action *bulk, struct cluster *cluster, bool was_asked)
 {
 	if (was_asked) {
-		start_reading(batch, cluster, BULK_REREADING, WANT(list_source(batch)));
+		start_reading(bulk, cluster, BULK_REREADING, WANT(list_source(bulk)));
 	} else {
-		start_sending(batch);
+		start_sending(bulk);
 	}
 }
 
-static void settle(struct bulk_action *batch, struct target *target, enum action_status fate,
-		   const char *why, int64_t tasks)
+static void set_status(struct bulk_action *bulk, struct target *target, enum action_status status,
+		       const char *why, int64_t tasks)
 {
-	target->fate = fate;
-	target->why = arena_strdup(&batch->arena, why);
-	batch->fates[fate] = amount_add(batch->fates[fate], tasks);
+	target->status = status;
+	target->why = arena_strdup(&bulk->arena, why);
+	bulk->status_counts[status] = amount_add(bulk->status_counts[status], tasks);
 }
 
-/* A scheduler may name only some tasks, or spell an id another way. Higher is surer; 0 is not. */
-static int likeness(const char *theirs, const char *ours, struct arena *arena)
+/* How well an id in an error matches ours: 0 is not at all. It may name only some tasks. */
+static int id_match_score(const char *theirs, const char *ours, struct arena *arena)
 {
 	const char *their_tasks = lookup_indexes_of_id(theirs, arena);
 	const char *our_tasks = lookup_indexes_of_id(ours, arena);
@@ -241,30 +239,30 @@ static int likeness(const char *theirs, const char *ours, struct arena *arena)
 	return 1;
 }
 
-static struct target *find_target(struct bulk_action *batch, const struct job_refusal *refusal)
+static struct target *find_target(struct bulk_action *bulk, const struct job_refusal *refusal)
 {
 	struct arena scratch = {0};
 	struct target *found = NULL;
 	int best = 0;
 
-	for (size_t i = batch->first_sent; i < batch->next; i++) {
-		struct target *target = &batch->targets.items[i];
-		bool was_sent = words_contain(batch->action.jobs, target->id);
-		int like = was_sent ? likeness(refusal->job, target->id, &scratch) : 0;
+	for (size_t i = bulk->first_sent; i < bulk->next; i++) {
+		struct target *target = &bulk->targets.items[i];
+		bool was_sent = words_contain(bulk->action.jobs, target->id);
+		int score = was_sent ? id_match_score(refusal->job, target->id, &scratch) : 0;
 
-		/* Of several that are as likely, one that has not drawn a complaint yet. */
-		if (like > best || (like && like == best && !found->done_tasks)) {
+		/* Among equal matches, prefer one that has had no error yet. */
+		if (score > best || (score && score == best && !found->done_tasks)) {
 			found = target;
-			best = like;
+			best = score;
 		}
 	}
 	arena_fini(&scratch);
 	return found && found->done_tasks ? found : NULL;
 }
 
-static void take_refusal(struct bulk_action *batch, const struct job_refusal *refusal)
+static void take_refusal(struct bulk_action *bulk, const struct job_refusal *refusal)
 {
-	struct target *target = find_target(batch, refusal);
+	struct target *target = find_target(bulk, refusal);
 
 	if (!target) {
 		return;
@@ -272,112 +270,113 @@ static void take_refusal(struct bulk_action *batch, const struct job_refusal *re
 	int64_t tasks = min64(refusal->tasks ? refusal->tasks : target->tasks, target->done_tasks);
 
 	target->done_tasks -= tasks;
-	batch->fates[STATUS_DONE] -= tasks;
+	bulk->status_counts[STATUS_DONE] -= tasks;
 	if (refusal->had_ended || (refusal->not_found && target->about)) {
-		settle(batch, target, STATUS_HAD_ENDED, "it had already ended", tasks);
+		set_status(bulk, target, STATUS_HAD_ENDED, "it had already ended", tasks);
 	} else if (refusal->not_found) {
-		settle(batch, target, STATUS_NOT_FOUND, "there is no such job in the queue", tasks);
+		set_status(bulk, target, STATUS_NOT_FOUND, "there is no such job in the queue",
+			   tasks);
 	} else {
-		settle(batch, target, STATUS_REFUSED, text_or(refusal->why, "no reason was given"),
-		       tasks);
+		set_status(bulk, target, STATUS_REFUSED,
+			   text_or(refusal->why, "no reason was given"), tasks);
 	}
 }
 
-static void settle_range(struct bulk_action *batch, size_t first, size_t end,
-			 enum action_status fate, const char *why)
+static void set_status_range(struct bulk_action *bulk, size_t first, size_t end,
+			     enum action_status status, const char *why)
 {
 	for (size_t i = first; i < end; i++) {
-		struct target *target = &batch->targets.items[i];
+		struct target *target = &bulk->targets.items[i];
 
 		if (target_is_due(target)) {
-			target->done_tasks = fate == STATUS_DONE ? target->tasks : 0;
-			settle(batch, target, fate, why, target->tasks);
+			target->done_tasks = status == STATUS_DONE ? target->tasks : 0;
+			set_status(bulk, target, status, why, target->tasks);
 		}
 	}
 }
 
-static void take_result(struct bulk_action *batch, const struct action_result *result)
+static void take_result(struct bulk_action *bulk, const struct action_result *result)
 {
-	static const enum action_status fates[] = {[ACTION_DONE] = STATUS_DONE,
-						   [ACTION_REFUSED] = STATUS_REFUSED,
-						   [ACTION_NOT_SENT] = STATUS_NOT_SENT,
-						   [ACTION_UNKNOWN] = STATUS_UNKNOWN};
+	static const enum action_status status_counts[] = {[ACTION_DONE] = STATUS_DONE,
+							   [ACTION_REFUSED] = STATUS_REFUSED,
+							   [ACTION_NOT_SENT] = STATUS_NOT_SENT,
+							   [ACTION_UNKNOWN] = STATUS_UNKNOWN};
 	bool done = result->outcome == ACTION_DONE;
 
-	settle_range(batch, batch->first_sent, batch->next, fates[result->outcome],
-		     done ? NULL : text_or(result->message, "no reason was given"));
+	set_status_range(bulk, bulk->first_sent, bulk->next, status_counts[result->outcome],
+			 done ? NULL : text_or(result->message, "no reason was given"));
 	for (size_t i = 0; done && i < result->refusal_count; i++) {
-		take_refusal(batch, &result->refusals[i]);
+		take_refusal(bulk, &result->refusals[i]);
 	}
 	if (result->outcome == ACTION_NOT_SENT || result->outcome == ACTION_UNKNOWN) {
-		settle_range(batch, batch->next, batch->targets.count, STATUS_NOT_SENT,
-			     "those before it had failed");
+		set_status_range(bulk, bulk->next, bulk->targets.count, STATUS_NOT_SENT,
+				 "those before it had failed");
 	}
-	submission_free(batch->submission);
-	batch->submission = NULL;
+	submission_free(bulk->submission);
+	bulk->submission = NULL;
 }
 
-static bool send_more(struct bulk_action *batch, struct cluster *cluster)
+static bool send_more(struct bulk_action *bulk, struct cluster *cluster)
 {
-	struct words *ids = &batch->action.jobs;
-	int64_t spelt = 0;
+	struct words *ids = &bulk->action.jobs;
+	int64_t listed = 0;
 
 	*ids = (struct words){0};
-	batch->first_sent = batch->next;
-	for (; batch->next < batch->targets.count && ids->count < MAX_AT_ONCE &&
-	       spelt < MAX_SPELT_TASKS;
-	     batch->next++) {
-		const struct target *target = &batch->targets.items[batch->next];
+	bulk->first_sent = bulk->next;
+	for (; bulk->next < bulk->targets.count && ids->count < MAX_AT_ONCE &&
+	       listed < MAX_LISTED_TASKS;
+	     bulk->next++) {
+		const struct target *target = &bulk->targets.items[bulk->next];
 
 		if (target_is_due(target)) {
-			words_add(ids, &batch->arena, target->id);
-			spelt = amount_add(spelt, target_spelt_tasks(target));
+			words_add(ids, &bulk->arena, target->id);
+			listed = amount_add(listed, target_listed_tasks(target));
 		}
 	}
 	if (ids->count) {
-		batch->submission = submission_start(cluster, &batch->action);
+		bulk->submission = submission_start(cluster, &bulk->action);
 	}
-	if (batch->submission && submission_command(batch->submission)) {
-		words_add(&batch->commands, &batch->arena,
-			  arena_strdup(&batch->arena, submission_command(batch->submission)));
+	if (bulk->submission && submission_command(bulk->submission)) {
+		words_add(&bulk->commands, &bulk->arena,
+			  arena_strdup(&bulk->arena, submission_command(bulk->submission)));
 	}
-	return batch->submission != NULL;
+	return bulk->submission != NULL;
 }
 
-static void keep_sending(struct bulk_action *batch, struct cluster *cluster)
+static void keep_sending(struct bulk_action *bulk, struct cluster *cluster)
 {
-	while (batch->submission || send_more(batch, cluster)) {
-		const struct action_result *result = submission_result(batch->submission);
+	while (bulk->submission || send_more(bulk, cluster)) {
+		const struct action_result *result = submission_result(bulk->submission);
 
 		if (!result) {
 			return;
 		}
-		take_result(batch, result);
+		take_result(bulk, result);
 	}
-	batch->stage = BULK_OVER;
+	bulk->stage = BULK_OVER;
 }
 
-bool bulk_advance(struct bulk_action *batch, struct cluster *cluster)
+bool bulk_advance(struct bulk_action *bulk, struct cluster *cluster)
 {
-	if (batch->stage == BULK_NEW) {
-		batch->cluster = arena_strdup(&batch->arena, cluster_chosen_name(cluster));
-		start_reading(batch, cluster, batch->targets.count ? BULK_REREADING : BULK_READING,
-			      WANT(list_source(batch)));
-	} else if (batch->reading && cluster_has_answered(cluster, batch->reading)) {
-		finish_reading(batch, cluster);
+	if (bulk->stage == BULK_NEW) {
+		bulk->cluster = arena_strdup(&bulk->arena, cluster_chosen_name(cluster));
+		start_reading(bulk, cluster, bulk->targets.count ? BULK_REREADING : BULK_READING,
+			      WANT(list_source(bulk)));
+	} else if (bulk->reading && cluster_has_answered(cluster, bulk->reading)) {
+		finish_reading(bulk, cluster);
 	}
-	if (batch->stage == BULK_SENDING) {
-		keep_sending(batch, cluster);
+	if (bulk->stage == BULK_SENDING) {
+		keep_sending(bulk, cluster);
 	}
-	return batch->stage == BULK_ASKING || batch->stage == BULK_OVER;
+	return bulk->stage == BULK_ASKING || bulk->stage == BULK_OVER;
 }
 
-void bulk_abandon(struct bulk_action *batch)
+void bulk_abandon(struct bulk_action *bulk)
 {
-	if (batch->submission) {
-		take_result(batch, &(struct action_result){.outcome = ACTION_UNKNOWN,
-							   .message = "berth was interrupted"});
-	} else if (batch->stage < BULK_SENDING) {
-		give_up(batch, "berth was interrupted");
+	if (bulk->submission) {
+		take_result(bulk, &(struct action_result){.outcome = ACTION_UNKNOWN,
+							  .message = "berth was interrupted"});
+	} else if (bulk->stage < BULK_SENDING) {
+		give_up(bulk, "berth was interrupted");
 	}
 }

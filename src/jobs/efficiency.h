@@ -9,8 +9,8 @@
 struct spending {
 	struct currency currency;
 	int64_t cost_msu;
-	int64_t unused_msu;   /* the part of the cost that neither CPU nor memory use called for */
-	int64_t measured_msu; /* the cost of the jobs of which that can be told */
+	int64_t unused_msu;   /* the part of the cost for CPUs and memory that went unused */
+	int64_t measured_msu; /* the cost of the jobs whose use was measured */
 };
 
 /* Of one job or several. The shares are negative, and the amounts UNKNOWN, where not measured. */
@@ -20,8 +20,8 @@ struct job_use {
 	/* In each currency that was charged. The first is always set, if only to UNKNOWN. */
 	struct spending spent[MAX_CURRENCIES];
 	size_t spent_count;
-	int64_t unpriced;	  /* the jobs that those leave out */
-	double cpu, memory, time; /* of several: the CPUs' mean, and the most of the others */
+	int64_t unpriced;	  /* jobs whose cost is unknown */
+	double cpu, memory, time; /* for several jobs: the mean of CPU, the maximum of the others */
 	double busy_cpus;	  /* the most that one job kept busy, on average */
 	int64_t peak_mem_bytes, elapsed_s;
 	bool memory_is_estimate;

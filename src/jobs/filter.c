@@ -245,7 +245,7 @@ static bool matches_whole(const void *item, int key, const char *value)
 	       (job->gpus > 0 && text_equal_nocase(value, "gpu"));
 }
 
-/* "!id:1" says nothing of job 10, and "!id:84_3" spares the record that has that task. */
+/* "!id:1" does not exclude job 10, and "!id:84_3" excludes the record that has that task. */
 static bool has_excluded_id(const void *item, int key, const char *value)
 {
 	return matches_whole(item, key, value) || lookup_holds(item, value);
@@ -299,7 +299,7 @@ static bool starts_native_state(const char *value)
 	return false;
 }
 
-static const char *state_complaint(struct arena *arena, const char *value, enum filter_use use)
+static const char *state_error(struct arena *arena, const char *value, enum filter_use use)
 {
 	struct words states = words_split(arena, STATES, " "), meant = {0};
 
@@ -329,11 +329,11 @@ static const char *state_complaint(struct arena *arena, const char *value, enum 
 				      value, words_join(arena, states, ", "));
 }
 
-static const char *value_complaint(struct arena *arena, const struct filter_term *term,
-				   const char *value, enum filter_use use)
+static const char *value_error(struct arena *arena, const struct filter_term *term,
+			       const char *value, enum filter_use use)
 {
 	if (term->key == KEY_STATE) {
-		return state_complaint(arena, value, use);
+		return state_error(arena, value, use);
 	}
 	if (term->key == KEY_ID && use == FILTER_TO_ACT && !lookup_is_id(value) &&
 	    !strpbrk(value, "*?")) {
@@ -351,7 +351,7 @@ struct filter job_filter_parse(struct arena *arena, const char *text, enum filte
 
 		for (size_t j = 0; j < term->values.count && !filter.is_malformed; j++) {
 			filter_refuse(&filter,
-				      value_complaint(arena, term, term->values.items[j], use));
+				      value_error(arena, term, term->values.items[j], use));
 		}
 	}
 	if (use == FILTER_TO_ACT) {
@@ -438,8 +438,8 @@ static bool some_job_has(const struct job_list *list, int key, const char *value
 }
 
 /* The first value of TERM that is negated though nothing has it, and so may be a typo; or NULL. */
-static const char *idle_value(const struct filter_term *term, const struct job_list *list,
-			      const struct facts *facts)
+static const char *unmatched_value(const struct filter_term *term, const struct job_list *list,
+				   const struct facts *facts)
 {
 	bool is_checked = term->negated && (term->key == FILTER_ANY_KEY || is_site_name(term));
 
@@ -467,15 +467,15 @@ unsigned job_filter_name_sources(const struct filter *filter, const struct job_l
 	for (size_t i = 0; list && i < filter->count; i++) {
 		const struct filter_term *term = &filter->terms[i];
 
-		if (is_site_name(term) && idle_value(term, list, &(struct facts){0})) {
+		if (is_site_name(term) && unmatched_value(term, list, &(struct facts){0})) {
 			wanted |= sources[term->key];
 		}
 	}
 	return wanted;
 }
 
-const char *job_filter_idle_negation(const struct filter *filter, const struct job_list *list,
-				     const struct facts *facts, struct arena *arena)
+const char *job_filter_negated_typo(const struct filter *filter, const struct job_list *list,
+				    const struct facts *facts, struct arena *arena)
 {
 	static const char *const nouns[KEY_ID + 1] = {[KEY_QUEUE] = "queue",
 						      [KEY_ACCOUNT] = "account",
@@ -485,7 +485,7 @@ const char *job_filter_idle_negation(const struct filter *filter, const struct j
 
 	for (size_t i = 0; i < filter->count; i++) {
 		const struct filter_term *term = &filter->terms[i];
-		const char *value = idle_value(term, list, facts);
+		const char *value = unmatched_value(term, list, facts);
 
 		if (value && is_site_name(term)) {
 			return arena_printf(arena,

@@ -13,11 +13,11 @@ enum filter_use {
 
 enum filter_fit {
 	FIT_NONE,
-	FIT_IN_DOUBT, /* it turns on whether a value may match a part of a field */
+	FIT_IN_DOUBT, /* it fits only if a value may match a part of a field */
 	FIT_SURE,
 };
 
-/* TEXT may be NULL. To act, a filter with any complaint is malformed. */
+/* TEXT may be NULL. For FILTER_TO_ACT, a filter with any warning is malformed. */
 struct filter job_filter_parse(struct arena *arena, const char *text, enum filter_use use);
 /* Whether a list shows JOB. */
 bool job_filter_shows(const struct filter *filter, const struct job *job);
@@ -29,10 +29,10 @@ bool job_filter_needs_stuck(const struct filter *filter);
 /* The sources that tell whether the site has the names after "!" that no job of LIST has. */
 unsigned job_filter_name_sources(const struct filter *filter, const struct job_list *list);
 /*
- * A complaint about a bare word after "!" that no job of LIST has, or a name there that the site
- * lacks too; or NULL. Such a typo would choose every job.
+ * An error for a negated word or name that neither LIST nor the site has; or NULL. Such a
+ * typo would choose every job.
  */
-const char *job_filter_idle_negation(const struct filter *filter, const struct job_list *list,
-				     const struct facts *facts, struct arena *arena);
+const char *job_filter_negated_typo(const struct filter *filter, const struct job_list *list,
+				    const struct facts *facts, struct arena *arena);
 
 #endif

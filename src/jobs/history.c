@@ -115,14 +115,15 @@ struct fact_list history_describe(const struct cluster *cluster, struct job_set 
 	return facts;
 }
 
-struct owner {
+struct user_jobs {
 	struct job_set jobs;
 	struct job_use use;
 };
 
 static int compare_owners(const void *left, const void *right)
 {
-	const struct owner *a = *(struct owner *const *)left, *b = *(struct owner *const *)right;
+	const struct user_jobs *a = *(struct user_jobs *const *)left,
+			       *b = *(struct user_jobs *const *)right;
 
 	if (a->use.spent->unused_msu != b->use.spent->unused_msu) {
 		return a->use.spent->unused_msu > b->use.spent->unused_msu ? -1 : 1;
@@ -133,7 +134,7 @@ static int compare_owners(const void *left, const void *right)
 struct fact_list history_by_user(const struct cluster *cluster, struct job_set jobs,
 				 struct arena *arena)
 {
-	struct owner **owners = NULL;
+	struct user_jobs **owners = NULL;
 	struct map by_name = {0};
 	struct fact_list facts = {0};
 	size_t count = 0;
@@ -143,10 +144,10 @@ struct fact_list history_by_user(const struct cluster *cluster, struct job_set j
 			map_enter(&by_name, arena, text_or(jobs.items[i]->user, "?"));
 
 		if (!entry->value) {
-			entry->value = arena_alloc(arena, sizeof(struct owner));
+			entry->value = arena_alloc(arena, sizeof(struct user_jobs));
 			*ARENA_PUSH(arena, owners, count) = entry->value;
 		}
-		job_set_add(&((struct owner *)entry->value)->jobs, arena, jobs.items[i]);
+		job_set_add(&((struct user_jobs *)entry->value)->jobs, arena, jobs.items[i]);
 	}
 	for (size_t i = 0; i < count; i++) {
 		owners[i]->use = job_use_of(cluster, owners[i]->jobs);
@@ -161,7 +162,7 @@ struct fact_list history_by_user(const struct cluster *cluster, struct job_set j
 	return facts;
 }
 
-/* The limits and queues give the prices, and the usage names the viewer's accounts. */
+/* The limits and queues give the prices, and the usage names the user's accounts. */
 unsigned history_sources(enum whose whose)
 {
 	return WANT(SOURCE_LIMITS) | WANT(SOURCE_QUEUES) |

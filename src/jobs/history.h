@@ -25,7 +25,7 @@ struct history_rows {
 struct table history_table(const struct history_rows *history);
 
 /*
- * Notes what the viewer's earlier jobs of REVIEW's name used. A job that has no name is called
+ * Notes what the user's earlier jobs of REVIEW's name used. A job that has no name is called
  * after the file at PATH, which may be NULL.
  */
 void history_note_previous_runs(const struct facts *facts, struct review *review, const char *path,

@@ -46,7 +46,11 @@ static void fill_share(struct cell *cell, double share, bool is_estimate)
 {
 	buf_printf(&cell->text, "%s%s", is_estimate && share >= 0 ? "~" : "",
 		   format_percent(share).text);
-	cell->tone = share < 0 ? TONE_MUTED : share < 0.25 || share > 1 ? TONE_WARNING : TONE_PLAIN;
+	if (share < 0) {
+		cell->tone = TONE_MUTED;
+	} else {
+		cell->tone = share < 0.25 || share > 1 ? TONE_WARNING : TONE_PLAIN;
+	}
 }
 
 static bool is_cost(size_t column)
@@ -61,10 +65,13 @@ static size_t column_of(const struct job_use *use, struct currency currency)
 	if (use->in_credits) {
 		return OTHER_COST;
 	}
-	return currency_is_su(currency)		    ? SU
-	       : text_equal(name.text, "CPU-hours") ? CPU_HOURS
-	       : text_equal(name.text, "GPU-hours") ? GPU_HOURS
-						    : OTHER_COST;
+	if (currency_is_su(currency)) {
+		return SU;
+	}
+	if (text_equal(name.text, "CPU-hours")) {
+		return CPU_HOURS;
+	}
+	return text_equal(name.text, "GPU-hours") ? GPU_HOURS : OTHER_COST;
 }
 
 static void fill_cost(const struct history_rows *history, const struct job_row *row, size_t column,
@@ -99,30 +106,33 @@ static void fill_use(const struct job_use *use, size_t column, struct cell *cell
 	if (!known(use->elapsed_s)) {
 		buf_add(&cell->text, "-");
 		cell->tone = TONE_MUTED;
-	} else if (column == RAN || column == PEAK || column == UNUSED) {
-		buf_add(&cell->text, (column == RAN    ? format_duration(use->elapsed_s)
-				      : column == PEAK ? format_bytes(use->peak_mem_bytes)
-						       : format_su(use->spent->unused_msu))
-					     .text);
+	} else if (column == RAN) {
+		buf_add(&cell->text, format_duration(use->elapsed_s).text);
+	} else if (column == PEAK) {
+		buf_add(&cell->text, format_bytes(use->peak_mem_bytes).text);
+	} else if (column == UNUSED) {
+		buf_add(&cell->text, format_su(use->spent->unused_msu).text);
+	} else if (column == MEMORY) {
+		fill_share(cell, use->memory, use->memory_is_estimate);
 	} else {
-		fill_share(cell,
-			   column == TIME  ? use->time
-			   : column == CPU ? use->cpu
-					   : use->memory,
-			   column == MEMORY && use->memory_is_estimate);
+		fill_share(cell, column == TIME ? use->time : use->cpu, false);
 	}
 }
 
 static void fill_outcome(const struct job_row *row, struct cell *cell)
 {
+	struct job_tally counts = job_row_counts(row);
+
 	if (row->jobs.count > 1) {
-		tally_describe(job_row_tally(row), &cell->text);
+		tally_describe(counts, &cell->text);
 	} else {
 		buf_add(&cell->text, job_outcome(row->job).text);
 	}
-	cell->tone = job_row_tally(row).failed	    ? TONE_BAD
-		     : job_row_tally(row).completed ? TONE_GOOD
-						    : TONE_MUTED;
+	if (counts.failed) {
+		cell->tone = TONE_BAD;
+	} else {
+		cell->tone = counts.completed ? TONE_GOOD : TONE_MUTED;
+	}
 }
 
 static void fill(const void *context, size_t index, size_t column, struct cell *cell)

@@ -19,60 +19,63 @@ unsigned jobs_sources(enum whose whose)
 	return WANT(SOURCE_ALL_JOBS) | (whose == WHOSE_TEAM ? WANT(SOURCE_USAGE) : 0);
 }
 
-static void count_job(struct job_tally *tally, const struct job *job)
+static void count_job(struct job_tally *counts, const struct job *job)
 {
-	int64_t *count = &tally->other;
+	int64_t *count = &counts->other;
 
 	if (job->state == JOB_RUNNING || job->state == JOB_STARTING) {
-		count = &tally->running;
+		count = &counts->running;
 	} else if (job->state == JOB_PENDING) {
-		count = job->stuck ? &tally->stuck : &tally->waiting;
+		count = job->stuck ? &counts->stuck : &counts->waiting;
 	} else if (job->state == JOB_HELD) {
-		count = &tally->held;
-	} else if (job_has_ended(job)) {
-		count = job->state == JOB_COMPLETED ? &tally->completed
-			: job->state == JOB_FAILED  ? &tally->failed
-						    : &tally->cancelled;
+		count = &counts->held;
+	} else if (job->state == JOB_COMPLETED) {
+		count = &counts->completed;
+	} else if (job->state == JOB_FAILED) {
+		count = &counts->failed;
+	} else if (job->state == JOB_CANCELLED) {
+		count = &counts->cancelled;
 	}
 	*count = amount_add(*count, known(job->tasks) ? job->tasks : 1);
 }
 
-struct job_tally job_row_tally(const struct job_row *row)
+struct job_tally job_row_counts(const struct job_row *row)
 {
-	struct job_tally tally = {0};
+	struct job_tally counts = {0};
 
 	for (size_t i = 0; i < row->jobs.count; i++) {
-		count_job(&tally, row->jobs.items[i]);
+		count_job(&counts, row->jobs.items[i]);
 	}
-	return tally;
+	return counts;
 }
 
-int64_t tally_total(struct job_tally tally)
+int64_t job_counts_total(struct job_tally counts)
 {
-	return amount_add(amount_add(amount_add(tally.running, tally.waiting),
-				     amount_add(tally.stuck, tally.held)),
-			  amount_add(amount_add(tally.completed, tally.failed),
-				     amount_add(tally.cancelled, tally.other)));
+	return amount_add(amount_add(amount_add(counts.running, counts.waiting),
+				     amount_add(counts.stuck, counts.held)),
+			  amount_add(amount_add(counts.completed, counts.failed),
+				     amount_add(counts.cancelled, counts.other)));
 }
 
-void tally_describe(struct job_tally tally, struct buf *out)
+void tally_describe(struct job_tally counts, struct buf *out)
 {
-	const int64_t counts[] = {tally.running, tally.waiting,	  tally.stuck,	   tally.held,
-				  tally.failed,	 tally.completed, tally.cancelled, tally.other};
+	const int64_t numbers[] = {counts.running,   counts.waiting, counts.stuck,
+				   counts.held,	     counts.failed,  counts.completed,
+				   counts.cancelled, counts.other};
 	static const char *const words[] = {"running", "waiting",   "stuck",	 "held",
 					    "failed",  "completed", "cancelled", "other"};
 	size_t start = out->length;
 
-	for (size_t i = 0; i < COUNT_OF(counts); i++) {
-		if (counts[i]) {
+	for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+		if (numbers[i]) {
 			buf_printf(out, "%s%s %s", out->length > start ? ", " : "",
-				   format_count(counts[i]).text, words[i]);
+				   format_count(numbers[i]).text, words[i]);
 		}
 	}
 	buf_add(out, out->length > start ? "" : "no jobs");
 }
 
-struct array {
+struct array_jobs {
 	const struct job **jobs;
 	size_t count;
 	bool placed;
@@ -88,7 +91,8 @@ static struct job_row *add_row(struct job_rows *rows, const struct job *job)
 	return row;
 }
 
-static void add_array(struct job_rows *rows, struct array *array, const struct job_choice *choice)
+static void add_array(struct job_rows *rows, struct array_jobs *array,
+		      const struct job_choice *choice)
 {
 	struct job_row *row = add_row(rows, array->jobs[0]);
 
@@ -106,9 +110,9 @@ static void make_rows(struct job_rows *rows, const struct job **jobs, size_t cou
 	struct map arrays = {0};
 
 	for (size_t i = 0; choice->fold && i < count; i++) {
-		if (jobs_read_ahead((struct job_set){jobs, count}, i)->group) {
+		if (jobs[i]->group) {
 			struct map_entry *entry = map_enter(&arrays, arena, jobs[i]->group);
-			struct array *array =
+			struct array_jobs *array =
 				entry->value ? entry->value : arena_alloc(arena, sizeof *array);
 
 			entry->value = array;
@@ -117,7 +121,8 @@ static void make_rows(struct job_rows *rows, const struct job **jobs, size_t cou
 	}
 	rows->items = arena_alloc(arena, (count + choice->unfolded.count) * sizeof *rows->items);
 	for (size_t i = 0; i < count; i++) {
-		struct array *array = jobs[i]->group ? map_find(&arrays, jobs[i]->group) : NULL;
+		struct array_jobs *array =
+			jobs[i]->group ? map_find(&arrays, jobs[i]->group) : NULL;
 
 		if (!array) {
 			add_row(rows, jobs[i]);
@@ -172,43 +177,45 @@ struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choi
 	struct teammates team = {0};
 	struct job_tally unfiltered = {0};
 
-	if (!list || (choice->whose == WHOSE_TEAM &&
-		      !teammates_find(cluster, choice->team, choice->ended, arena, &team))) {
-		rows.missing = list ? SOURCE_USAGE : rows.missing;
+	if (!list) {
 		return rows;
 	}
-	struct job_set all = {(const struct job **)list->items, list->count};
+	if (choice->whose == WHOSE_TEAM &&
+	    !teammates_find(cluster, choice->team, choice->ended, arena, &team)) {
+		rows.missing = SOURCE_USAGE;
+		return rows;
+	}
+
 	const struct job **jobs = arena_alloc(arena, list->count * sizeof *jobs);
 	size_t count = 0;
 
 	for (size_t i = 0; i < list->count; i++) {
-		const struct job *job = jobs_read_ahead(all, i);
+		const struct job *job = list->items[i];
 
 		if (!is_chosen(job, choice, &team)) {
 			continue;
 		}
 		count_job(&unfiltered, job);
 		if (job_filter_shows(&filter, job)) {
-			count_job(&rows.tally, job);
+			count_job(&rows.counts, job);
 			jobs[count++] = job;
 		}
 	}
-	jobs_sort(jobs, count, choice);
-	make_rows(&rows, jobs, count, choice, arena);
 	rows.jobs = (struct job_set){jobs, count};
+	jobs_sort(rows.jobs, choice->order, choice->ended, choice->reversed);
+	make_rows(&rows, jobs, count, choice, arena);
 	rows.known = true;
-	rows.unfiltered = tally_total(unfiltered);
+	rows.unfiltered = job_counts_total(unfiltered);
 	jobs_note_age(&rows, cluster);
 	return rows;
 }
 
 void jobs_note_age(struct job_rows *rows, const struct cluster *cluster)
 {
-	struct source_status standing =
+	struct source_status status =
 		cluster_source_status(cluster, rows->show_users ? SOURCE_ALL_JOBS : SOURCE_MY_JOBS);
 
-	rows->age_s =
-		standing.error || standing.age_s > LONGEST_GUESS_S ? 0 : max64(standing.age_s, 0);
+	rows->age_s = status.error || status.age_s > LONGEST_GUESS_S ? 0 : max64(status.age_s, 0);
 }
 
 const char *job_row_key(const struct job_row *row)

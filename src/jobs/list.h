@@ -4,23 +4,11 @@
 
 #include "base/map.h"
 #include "base/table.h"
+#include "jobs/list_order.h"
 #include "model/job_lookup.h"
 #include "session/cluster.h"
 
 enum whose { WHOSE_MINE, WHOSE_TEAM, WHOSE_ALL, WHOSE_COUNT };
-
-enum job_order {
-	ORDER_STATE,
-	ORDER_ID,
-	ORDER_NAME,
-	ORDER_USER,
-	ORDER_QUEUE,
-	ORDER_TIME,
-	ORDER_CPUS,
-	ORDER_COUNT
-};
-
-extern const char *const job_order_names[ORDER_COUNT];
 
 struct job_choice {
 	enum whose whose;
@@ -28,7 +16,7 @@ struct job_choice {
 	int64_t since_s;	 /* if so, only those that ended since then */
 	const char *user, *node; /* only those of this user, or on this node */
 	const char *id;		 /* only this job or array */
-	const struct team *team; /* with WHOSE_TEAM, this one in place of the viewer's */
+	const struct team *team; /* with WHOSE_TEAM, this one in place of the user's */
 	const char *filter;
 	const struct job_list *mine; /* from jobs_mine, if that work has been done already */
 	enum job_order order;
@@ -44,7 +32,7 @@ struct job_tally {
 
 struct job_row {
 	const struct job *job; /* of an array's row, the first in order */
-	struct job_set jobs;   /* all that it stands for */
+	struct job_set jobs;   /* all the jobs of the row */
 	bool is_array, is_open, is_member;
 };
 
@@ -54,7 +42,9 @@ struct job_rows {
 	struct job_row *items;
 	size_t count;
 	struct job_set jobs; /* in order, each once */
-	struct job_tally tally;
+	union {
+		struct job_tally counts, tally;
+	};
 	int64_t unfiltered;	 /* the tally's total without the filter */
 	const char *error_text;	 /* about the filter, or NULL */
 	const struct map *marks; /* the keys of rows to show as marked; may be NULL */
@@ -63,26 +53,21 @@ struct job_rows {
 };
 
 unsigned jobs_sources(enum whose whose);
-/* The viewer's queue with its stuck jobs marked, or their history; NULL if it is unknown. */
+/* The user's queue with its stuck jobs marked, or their history; NULL if it is unknown. */
 const struct job_list *jobs_mine(const struct cluster *cluster, bool ended, struct arena *arena);
 /* The rows point into the cluster's snapshots. */
 struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choice *choice,
 			    struct arena *arena);
 /* Moves the running jobs' clocks on. Stale ones stand still, as they may have ended. */
 void jobs_note_age(struct job_rows *rows, const struct cluster *cluster);
-struct job_tally job_row_tally(const struct job_row *row);
-void jobs_sort(const struct job **jobs, size_t count, const struct job_choice *choice);
-/*
- * The job AT, while the next few are fetched. A long list has left the processor's caches by the
- * next key, and waiting for it would take most of the time.
- */
-const struct job *jobs_read_ahead(struct job_set jobs, size_t at);
+struct job_tally job_row_counts(const struct job_row *row);
+
 /* What names a row across refreshes. */
 const char *job_row_key(const struct job_row *row);
 
-int64_t tally_total(struct job_tally tally);
+int64_t job_counts_total(struct job_tally counts);
 /* "2 running, 18 waiting", or "no jobs". */
-void tally_describe(struct job_tally tally, struct buf *out);
+void tally_describe(struct job_tally counts, struct buf *out);
 
 struct table jobs_table(const struct job_rows *rows);
 void job_row_fill_id(const struct job_row *row, struct cell *cell);

@@ -1,13 +1,13 @@
-/* Puts jobs in the order of a column, and then of their ids. */
+#include "jobs/list_order.h"
+
 #include "base/sort.h"
-#include "jobs/list.h"
 
 #include <string.h>
 
 const char *const job_order_names[ORDER_COUNT] = {"state", "id",   "name", "user",
 						  "queue", "time", "cpus"};
 
-enum { TASK_BITS = 24, NEAR_AHEAD = 12, FAR_AHEAD = 24 };
+enum { TASK_BITS = 24 };
 
 /* The job's number, then any second one: the task in "44_3", "44[3].head" or "44.3". */
 static int64_t id_key(const char *id)
@@ -27,12 +27,12 @@ static int64_t state_key(const struct job *job)
 	return job->state == JOB_UNKNOWN ? 2 * JOB_STATE_COUNT : 2 * (int)job->state - job->stuck;
 }
 
-static int64_t figure_key(const struct job *job, const struct job_choice *choice)
+static int64_t figure_key(const struct job *job, enum job_order order, bool ended)
 {
 	/* Complemented, so that the largest is first and the unknown last. */
-	switch (choice->order) {
+	switch (order) {
 	case ORDER_STATE:
-		return choice->ended ? ~job_detail_of(job)->end_s : state_key(job);
+		return ended ? ~job_detail_of(job)->end_s : state_key(job);
 	case ORDER_TIME:
 		return ~job->elapsed_s;
 	case ORDER_CPUS:
@@ -57,43 +57,28 @@ static const char *queue_of(const void *job)
 	return ((const struct job *)job)->queue;
 }
 
-const struct job *jobs_read_ahead(struct job_set jobs, size_t at)
-{
-	if (at + FAR_AHEAD < jobs.count) {
-		const struct job *near = jobs.items[at + NEAR_AHEAD];
-		const struct job *far = jobs.items[at + FAR_AHEAD];
-
-		__builtin_prefetch(far);
-		__builtin_prefetch(&far->state);
-		__builtin_prefetch(near->id);
-		__builtin_prefetch(near->name);
-	}
-	return jobs.items[at];
-}
-
-void jobs_sort(const struct job **jobs, size_t count, const struct job_choice *choice)
+void jobs_sort(struct job_set jobs, enum job_order order, bool ended, bool reversed)
 {
 	static const char *(*const texts[ORDER_COUNT])(const void *job) = {
 		[ORDER_NAME] = name_of, [ORDER_USER] = user_of, [ORDER_QUEUE] = queue_of};
 	struct arena arena = {0};
+	size_t count = jobs.count;
 	struct keyed *keyed = arena_alloc(&arena, count * sizeof *keyed);
 
 	for (size_t i = 0; i < count; i++) {
-		const struct job *job = jobs_read_ahead((struct job_set){jobs, count}, i);
-
-		keyed[i] = (struct keyed){id_key(job->id), job};
+		keyed[i] = (struct keyed){id_key(jobs.items[i]->id), jobs.items[i]};
 	}
 	sort_by_key(keyed, count);
-	if (texts[choice->order]) {
-		sort_by_text(keyed, count, texts[choice->order]);
+	if (texts[order]) {
+		sort_by_text(keyed, count, texts[order]);
 	} else {
 		for (size_t i = 0; i < count; i++) {
-			keyed[i].key = figure_key(keyed[i].item, choice);
+			keyed[i].key = figure_key(keyed[i].item, order, ended);
 		}
 		sort_by_key(keyed, count);
 	}
 	for (size_t i = 0; i < count; i++) {
-		jobs[choice->reversed ? count - 1 - i : i] = keyed[i].item;
+		jobs.items[reversed ? count - 1 - i : i] = keyed[i].item;
 	}
 	arena_fini(&arena);
 }

@@ -80,13 +80,13 @@ void job_row_fill_id(const struct job_row *row, struct cell *cell)
 static void fill_where(const struct job_row *row, struct cell *cell)
 {
 	const struct job *job = row->job;
-	struct job_tally tally = job_row_tally(row);
-	bool several = row->is_array && tally_total(tally) > 1;
+	struct job_tally counts = job_row_counts(row);
+	bool several = row->is_array && job_counts_total(counts) > 1;
 
 	if (several) {
-		tally_describe(tally, &cell->text);
+		tally_describe(counts, &cell->text);
 	}
-	if (several && tally_total(tally) != job->tasks) {
+	if (several && job_counts_total(counts) != job->tasks) {
 		return;
 	}
 	buf_separate(&cell->text, ": ");

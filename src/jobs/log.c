@@ -37,7 +37,9 @@ static void open_sample(struct log *log, const struct job *job)
 	const struct embedded_file *sample = embedded_find(
 		arena_printf(&log->arena, "data/demo/log-%s.txt", text_or(job->name, "")));
 
-	sample = sample ? sample : embedded_find("data/demo/log.txt");
+	if (!sample) {
+		sample = embedded_find("data/demo/log.txt");
+	}
 	log->fixed = sample ? sample->text : "";
 	buf_add(&log->path, "a made-up log");
 }

@@ -1,6 +1,6 @@
 /*
- * A job's log, read a piece at a time by a child, so that its size does not matter and a dead
- * mount hangs nothing. Each reading opens the file anew, which a network filesystem needs.
+ * A job's log. A child reads it a piece at a time, so that neither its size nor a dead
+ * mount matters. Each read opens the file again, since NFS shows new data only on open.
  */
 #ifndef BERTH_JOBS_LOG_H
 #define BERTH_JOBS_LOG_H
@@ -16,8 +16,8 @@ struct log {
 	bool errors;
 	bool comes_later;  /* when the job ends */
 	struct buf path;   /* empty until it is known */
-	const char *guess; /* at the path, while a better one is looked for */
-	const char *fixed; /* all of its text, where it is no file */
+	const char *guess; /* the likely path, while a glob looks for the real one */
+	const char *fixed; /* the whole text, if it is not a file */
 	struct arena arena;
 	struct capture capture;
 	bool searching;
@@ -39,7 +39,7 @@ void log_close(struct log *log);
 
 /* Asks for COUNT bytes from FROM, or for the last if FROM is LOG_END or past the end. */
 void log_ask(struct log *log, int64_t from, int64_t count);
-/* Asks where TEXT, in any case, last is before OFFSET; or with LATER, first is from it on. */
+/* Searches for TEXT, ignoring case: backwards from OFFSET, or forwards with LATER. */
 void log_ask_match(struct log *log, const char *text, int64_t offset, bool later);
 /* True unless an answer is still to come. */
 bool log_collect(struct log *log);

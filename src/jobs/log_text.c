@@ -8,11 +8,12 @@ static void scan_escape(struct log_scanner *scanner, char byte)
 {
 	if (byte == ESCAPE) {
 		scanner->state = SCAN_ESCAPE;
+	} else if (scanner->state == SCAN_ESCAPE && byte == '[') {
+		scanner->state = SCAN_SEQUENCE;
+	} else if (scanner->state == SCAN_ESCAPE && strchr("]PX^_", byte)) {
+		scanner->state = SCAN_STRING;
 	} else if (scanner->state == SCAN_ESCAPE) {
-		scanner->state = byte == '['		      ? SCAN_SEQUENCE
-				 : strchr("]PX^_", byte)      ? SCAN_STRING
-				 : byte >= ' ' && byte <= '/' ? SCAN_ESCAPE
-							      : SCAN_TEXT;
+		scanner->state = byte >= ' ' && byte <= '/' ? SCAN_ESCAPE : SCAN_TEXT;
 	} else if (scanner->state == SCAN_SEQUENCE ? byte < ' ' || byte > '?' : byte == '\a') {
 		scanner->returned = scanner->returned || byte == 'G'; /* "to column 1" */
 		scanner->state = SCAN_TEXT;
@@ -53,7 +54,7 @@ bool log_scan(struct log_scanner *scanner, char byte)
 		buf_clear(&scanner->line);
 		*scanner = (struct log_scanner){.line = scanner->line};
 	}
-	if (byte == '\0') { /* as fill a log that was truncated while it was being written */
+	if (byte == '\0') { /* NULs fill a log that was truncated while it was being written */
 		return false;
 	}
 	if (byte == '\n') {

@@ -1,4 +1,4 @@
-/* A log's bytes as the lines that a terminal would have been left showing. */
+/* Turns a log's bytes into the lines that a terminal would show in the end. */
 #ifndef BERTH_JOBS_LOG_TEXT_H
 #define BERTH_JOBS_LOG_TEXT_H
 

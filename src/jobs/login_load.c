@@ -8,7 +8,7 @@
 
 #include <inttypes.h>
 
-/* The first look is put off, so that it takes nothing from the first frame. */
+/* The first check waits, so that it does not delay the first frame. */
 enum { FIRST_LOOK_MS = 500, LOOK_EVERY_MS = 30000, DEADLINE_MS = 20000 };
 enum { IDLE_PERCENT = 10 };
 

@@ -1,4 +1,4 @@
-/* Keeps an eye on what the viewer runs on the login node. */
+/* Watches for heavy processes of the user's on the login node. */
 #ifndef BERTH_JOBS_LOGIN_LOAD_H
 #define BERTH_JOBS_LOGIN_LOAD_H
 
@@ -27,7 +27,7 @@ void login_load_update(struct login_load *watch, const struct cluster *cluster);
 void login_load_fini(struct login_load *watch);
 /* "python (process 4107) wants 3.9 cores and holds 12G", and how many more there are. */
 const char *login_load_describe(const struct login_load *watch, struct arena *arena);
-/* Fills an empty DRAFT with a job that runs the heaviest, with room to spare. */
+/* Fills an empty DRAFT with a job for the heaviest process, with some memory to spare. */
 void login_load_draft(const struct login_load *watch, struct draft *draft);
 
 #endif

@@ -20,8 +20,9 @@ static void describe_use(struct buf *out, struct job_set completed)
 	buf_add(out, ".");
 }
 
-/* A sentence on what the viewer's earlier jobs of this NAME used, or NULL. */
-static const char *find_precedent(const struct facts *facts, const char *name, struct arena *arena)
+/* A sentence on what the user's earlier jobs of this NAME used, or NULL. */
+static const char *describe_previous_runs(const struct facts *facts, const char *name,
+					  struct arena *arena)
 {
 	const struct job_list *jobs = facts->recent_jobs ? facts->recent_jobs : facts->history;
 	struct job_set completed = {0};
@@ -34,8 +35,9 @@ static const char *find_precedent(const struct facts *facts, const char *name, s
 		if (!text_equal(job->name, name) || !known(job->start_s) || !job_has_ended(job)) {
 			continue;
 		}
-		last = !last || job_detail_of(job)->end_s >= job_detail_of(last)->end_s ? job
-											: last;
+		if (!last || job_detail_of(job)->end_s >= job_detail_of(last)->end_s) {
+			last = job;
+		}
 		if (job->state == JOB_COMPLETED) {
 			job_set_add(&completed, arena, job);
 		}
@@ -63,11 +65,11 @@ void history_note_previous_runs(const struct facts *facts, struct review *review
 {
 	struct check_result *result = &review->result;
 	const char *slash = path ? strrchr(path, '/') : NULL;
-	const char *precedent = find_precedent(
+	const char *note = describe_previous_runs(
 		facts, text_or(review->request.name, slash ? slash + 1 : path), arena);
 
-	if (precedent) {
+	if (note) {
 		*ARENA_PUSH(arena, result->findings, result->finding_count) =
-			(struct finding){.rule = "earlier-runs", .message = precedent};
+			(struct finding){.rule = "earlier-runs", .message = note};
 	}
 }

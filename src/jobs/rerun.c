@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "compose/draft_yaml.h"
-#include "jobs/stuck.h"
+
 #include "model/array_indexes.h"
 #include "session/job_ops.h"
 #include "session/multi_cluster.h"
@@ -27,7 +27,9 @@ const struct job *rerun_lead(struct job_set jobs)
 	const struct job *lead = jobs.items[0];
 
 	for (size_t i = 1; i < jobs.count; i++) {
-		lead = jobs.items[i]->start_s > lead->start_s ? jobs.items[i] : lead;
+		if (jobs.items[i]->start_s > lead->start_s) {
+			lead = jobs.items[i];
+		}
 	}
 	return lead;
 }
@@ -52,7 +54,7 @@ static const char *list_tasks(struct job_set jobs, const char *array, struct are
 			words_add(&pieces, arena,
 				  arena_strndup(arena, indexes, strcspn(indexes, "%")));
 			first = index;
-			array = array ? array : strchr(indexes, '%');
+			array = text_or(array, strchr(indexes, '%'));
 		}
 		last = index;
 	}
@@ -66,21 +68,31 @@ static void overlay(struct request *request, const struct request *change)
 	request->account = text_or(change->account, request->account);
 	request->qos = text_or(change->qos, request->qos);
 	request->features = text_or(change->features, request->features);
-	request->max_nodes =
-		change->nodes && change->nodes != request->nodes ? 0 : request->max_nodes;
-	request->nodes = change->nodes ? change->nodes : request->nodes;
-	request->tasks = change->tasks ? change->tasks : request->tasks;
-	request->tasks_per_node =
-		change->tasks_per_node ? change->tasks_per_node : request->tasks_per_node;
-	request->cpus_per_task =
-		change->cpus_per_task ? change->cpus_per_task : request->cpus_per_task;
-	request->memory = change->memory.per ? change->memory : request->memory;
-	request->gpus = change->gpus.count ? change->gpus : request->gpus;
-	request->wall_s = change->wall_s ? change->wall_s : request->wall_s;
+	if (change->nodes && change->nodes != request->nodes) {
+		request->nodes = change->nodes;
+		request->max_nodes = 0;
+	}
+	if (change->tasks) {
+		request->tasks = change->tasks;
+	}
+	if (change->tasks_per_node) {
+		request->tasks_per_node = change->tasks_per_node;
+	}
+	if (change->cpus_per_task) {
+		request->cpus_per_task = change->cpus_per_task;
+	}
+	if (change->memory.per) {
+		request->memory = change->memory;
+	}
+	if (change->gpus.count) {
+		request->gpus = change->gpus;
+	}
+	if (change->wall_s) {
+		request->wall_s = change->wall_s;
+	}
 }
 
-/* A rerun in the making. */
-struct making {
+struct rerun_builder {
 	struct rerun rerun;
 	const struct cluster *cluster;
 	const struct script_search *search;
@@ -90,68 +102,71 @@ struct making {
 	struct arena *arena;
 };
 
-static void note(struct making *making, const char *sentence)
+static void note(struct rerun_builder *builder, const char *sentence)
 {
-	words_add(&making->rerun.notes, making->arena, sentence);
+	words_add(&builder->rerun.notes, builder->arena, sentence);
 }
 
-/* Keeps the first doubt. REMEDY is for a job that has ended, which resubmit takes. */
-static void doubt(struct making *making, const char *why, const char *remedy)
+/*
+ * Keeps the first doubt. ADVICE is added only for an ended job, which 'berth resubmit'
+ * takes.
+ */
+static void doubt(struct rerun_builder *builder, const char *why, const char *advice)
 {
-	if (why && !making->rerun.doubt) {
-		making->rerun.doubt = job_is_waiting(making->job)
-					      ? why
-					      : arena_printf(making->arena, "%s %s", why, remedy);
+	if (why && !builder->rerun.doubt) {
+		builder->rerun.doubt = job_is_waiting(builder->job)
+					       ? why
+					       : arena_printf(builder->arena, "%s %s", why, advice);
 	}
 }
 
-static const char *by_hand(const struct making *making, const char *id)
+static const char *by_hand(const struct rerun_builder *builder, const char *id)
 {
-	struct arena *arena = making->arena;
+	struct arena *arena = builder->arena;
 
 	return arena_printf(
 		arena,
 		"To go on, write its script with 'berth resubmit %s --print >again.sh', "
 		"check that, and submit it.",
-		job_id_to_type(making->cluster, id, arena));
+		job_id_to_type(builder->cluster, id, arena));
 }
 
-static const char *unless_chosen(const char *had, const char *judged, const char *asked)
+static const char *unless_chosen(const char *had, const char *result, const char *asked)
 {
-	return text_equal_nocase(judged, had) || (asked && strchr(asked, ',')) ? NULL : had;
+	return text_equal_nocase(result, had) || (asked && strchr(asked, ',')) ? NULL : had;
 }
 
 /* A variable or a later change may have given the job what its script did not. */
-static void take_actual(struct making *making, const struct check_result *judged)
+static void take_actual(struct rerun_builder *builder, const struct check_result *result)
 {
-	struct request *request = &making->request;
-	const struct job *job = making->job;
+	struct request *request = &builder->request;
+	const struct job *job = builder->job;
 	bool has_own_time = job->wall_s.kind == LIMIT_SET &&
-			    job->wall_s.value != judged->wall_s.value &&
+			    job->wall_s.value != result->wall_s.value &&
 			    !native_get(request->native, "--time-min");
 	struct request actual = {
-		.queue = unless_chosen(job->queue, judged->queue, request->queue),
-		.account = unless_chosen(job->account, judged->account, NULL),
-		.qos = unless_chosen(job->qos, judged->qos, request->qos),
+		.queue = unless_chosen(job->queue, result->queue, request->queue),
+		.account = unless_chosen(job->account, result->account, NULL),
+		.qos = unless_chosen(job->qos, result->qos, request->qos),
 		.wall_s = has_own_time ? job->wall_s.value : 0,
 	};
 
-	if (!request->next) { /* else the job is only one of the parts */
+	if (!request->next) { /* a heterogeneous job's record is of one component */
 		overlay(request, &actual);
 	}
 	if (!request->name && job->name && !strpbrk(job->name, "\r\n\033") &&
-	    !cluster_job_ops(making->cluster)->names_jobs_by_program) {
+	    !cluster_job_ops(builder->cluster)->names_jobs_by_program) {
 		request->name = job->name;
 	}
 }
 
 /* Where the adapter cannot read a submit line, the job's size shows what that changed. */
-static const char *size_doubt(const struct making *making)
+static const char *size_doubt(const struct rerun_builder *builder)
 {
-	const struct request *asked = &making->request;
-	const struct job *job = making->job;
+	const struct request *asked = &builder->request;
+	const struct job *job = builder->job;
 
-	if (making->search->origin.sent || cluster_job_ops(making->cluster)->restate) {
+	if (builder->search->origin.sent || cluster_job_ops(builder->cluster)->restate) {
 		return NULL;
 	}
 	if ((job->cpus > 0 && job->cpus != max64(asked->cpus_per_task, 1)) ||
@@ -164,61 +179,50 @@ static const char *size_doubt(const struct making *making)
 }
 
 /* False, with a note, if the request cannot be written into the script. */
-static bool rewrite(struct making *making)
+static bool rewrite(struct rerun_builder *builder)
 {
-	struct rerun *rerun = &making->rerun;
+	struct rerun *rerun = &builder->rerun;
 	struct sent_job *job = &rerun->outgoing.job;
-	const struct job_ops *ops = cluster_job_ops(making->cluster);
+	const struct job_ops *ops = cluster_job_ops(builder->cluster);
 	enum field fault;
 	struct error err;
 
-	job->script = advice_write(&making->checker, &making->request, job->script, &fault, &err);
+	job->script = advice_write(&builder->checker, &builder->request, job->script, &fault, &err);
 	rerun->script = job->script;
 	if (!job->script) {
 		rerun->notes = (struct words){0};
-		note(making, arena_strdup(making->arena, err.text));
+		note(builder, arena_strdup(builder->arena, err.text));
 		return false;
 	}
 	const char *whole =
-		ops->embed ? ops->embed(job->script, job->arguments, job->directory, making->arena)
+		ops->embed ? ops->embed(job->script, job->arguments, job->directory, builder->arena)
 			   : NULL;
 
 	rerun->stands_alone = whole || !job->arguments.count;
 	rerun->script = text_or(whole, job->script);
-	rerun->review = outgoing_review(making->cluster, &rerun->outgoing, NULL, making->arena);
+	rerun->review = outgoing_review(builder->cluster, &rerun->outgoing, NULL, builder->arena);
 	return true;
 }
 
-static const char *quote_words(struct words words, struct arena *arena)
-{
-	struct buf out = {0};
-
-	for (size_t i = 0; i < words.count; i++) {
-		buf_separate(&out, " ");
-		text_quote_shell(&out, words.items[i]);
-	}
-	return buf_finish(&out, arena);
-}
-
 /* The user may say how the arguments were quoted, but not change them. */
-static void settle_arguments(struct making *making, const struct restated *restated,
+static void settle_arguments(struct rerun_builder *builder, const struct restated *restated,
 			     const struct rerun_order *order)
 {
-	struct arena *arena = making->arena;
-	struct sent_job *job = &making->rerun.outgoing.job;
+	struct arena *arena = builder->arena;
+	struct sent_job *job = &builder->rerun.outgoing.job;
 	const char *words = words_join(arena, job->arguments, " ");
-	const char *quoted = quote_words(job->arguments, arena);
+	const char *quoted = outgoing_quote_words(job->arguments, arena);
 	bool settles = restated->arguments_in_doubt
 			       ? text_equal(words_join(arena, order->arguments, " "), words)
-			       : text_equal(quote_words(order->arguments, arena), quoted);
+			       : text_equal(outgoing_quote_words(order->arguments, arena), quoted);
 
 	if (order->arguments.count && settles) {
 		job->arguments = order->arguments;
 	} else if (order->arguments.count) {
-		making->rerun.doubt = arena_printf(
+		builder->rerun.doubt = arena_printf(
 			arena, "Those were not its arguments: it had %s.", text_or(quoted, "none"));
 	} else if (restated->arguments_in_doubt) {
-		doubt(making,
+		doubt(builder,
 		      arena_printf(
 			      arena,
 			      "Slurm records no quotes, so '%s' may have been %zu arguments, or "
@@ -226,15 +230,15 @@ static void settle_arguments(struct making *making, const struct restated *resta
 			      words, job->arguments.count),
 		      arena_printf(arena,
 				   "Give them as you did then, as in: berth resubmit %s -- %s",
-				   job_id_to_type(making->cluster, order->id, arena), quoted));
+				   job_id_to_type(builder->cluster, order->id, arena), quoted));
 	}
 }
 
-static bool restore(struct making *making, const struct rerun_order *order)
+static bool restore(struct rerun_builder *builder, const struct rerun_order *order)
 {
 	struct restated restated =
-		script_restate(making->search, making->cluster, making->job, making->arena);
-	struct rerun *rerun = &making->rerun;
+		script_restate(builder->search, builder->cluster, builder->job, builder->arena);
+	struct rerun *rerun = &builder->rerun;
 
 	*rerun = (struct rerun){
 		.outgoing = {.job = {.script = restated.script,
@@ -247,64 +251,65 @@ static bool restore(struct making *making, const struct rerun_order *order)
 		.saving_msu = UNKNOWN,
 	};
 	if (!restated.script) {
-		note(making, restated.doubt);
+		note(builder, restated.doubt);
 		return false;
 	}
 	size_t length = strlen(restated.script);
 
-	making->checker = outgoing_checker(making->cluster, &rerun->outgoing, making->arena);
-	making->request = advice_read(&making->checker, restated.script, length);
+	builder->checker = outgoing_checker(builder->cluster, &rerun->outgoing, builder->arena);
+	builder->request = advice_read(&builder->checker, restated.script, length);
 
-	struct review review = advice_check(&making->checker, restated.script, length);
+	struct review review = advice_check(&builder->checker, restated.script, length);
 
-	take_actual(making, &review.result);
-	doubt(making, text_or(restated.doubt, size_doubt(making)), by_hand(making, order->id));
-	settle_arguments(making, &restated, order);
+	take_actual(builder, &review.result);
+	doubt(builder, text_or(restated.doubt, size_doubt(builder)), by_hand(builder, order->id));
+	settle_arguments(builder, &restated, order);
 	return true;
 }
 
-static void choose_tasks(struct making *making, struct job_set all, const char *id)
+static void choose_tasks(struct rerun_builder *builder, struct job_set all, const char *id)
 {
-	struct request *request = &making->request;
-	const char *task = lookup_indexes_of_id(id, making->arena);
+	struct request *request = &builder->request;
+	const char *task = lookup_indexes_of_id(id, builder->arena);
 	int64_t asked = indexes_count(request->array), found = 0;
 
 	for (size_t i = 0; i < all.count; i++) {
 		found = amount_add(found, all.items[i]->tasks);
 	}
-	if (!making->job->group) {
-		if (request->array && job_is_only_kept(making->job)) {
-			note(making,
+	if (!builder->job->group) {
+		if (request->array && job_is_only_kept(builder->job)) {
+			note(builder,
 			     "There is no record of how its tasks ended, so it runs them all.");
 		}
 		return;
 	}
-	if (task && found > indexes_count(task)) { /* they lie in a record of more */
+	if (task &&
+	    found > indexes_count(task)) { /* the record has more tasks than were asked for */
 		request->array = task;
 	} else {
-		request->array = text_or(
-			list_tasks(rerun_tasks(all, making->arena), request->array, making->arena),
-			request->array);
+		request->array = text_or(list_tasks(rerun_tasks(all, builder->arena),
+						    request->array, builder->arena),
+					 request->array);
 	}
-	if (!task && !job_is_waiting(making->job) && text_after(making->job->group, id) &&
+	if (!task && !job_is_waiting(builder->job) && text_after(builder->job->group, id) &&
 	    known(found) && found < asked) {
-		doubt(making,
+		doubt(builder,
 		      arena_printf(
-			      making->arena,
+			      builder->arena,
 			      "Only %s of its %s tasks are on record, so it is not known which "
 			      "of the others completed.",
 			      format_count(found).text, format_count(asked).text),
-		      by_hand(making, id));
+		      by_hand(builder, id));
 	}
-	note(making, arena_printf(making->arena, "Of the array, it runs tasks %s.",
-				  text_or(request->array, "as before")));
+	note(builder, arena_printf(builder->arena, "Of the array, it runs tasks %s.",
+				   text_or(request->array, "as before")));
 }
 
-/* The composer's form as it was, with only the boxes changed that the rerun changes. */
-static void carry_form(struct making *making)
+/* The job's old form, with only the fields changed that the rerun changes. */
+static void carry_form(struct rerun_builder *builder)
 {
-	const struct kept_job *kept = making->search->kept;
-	struct arena *arena = making->arena;
+	const struct kept_job *kept = builder->search->kept;
+	struct arena *arena = builder->arena;
 	struct draft draft = {0};
 	struct error err;
 
@@ -313,77 +318,56 @@ static void carry_form(struct making *making)
 		return;
 	}
 	struct request was =
-		advice_read(&making->checker, kept->sent.script, strlen(kept->sent.script));
+		advice_read(&builder->checker, kept->sent.script, strlen(kept->sent.script));
 
-	draft.rules = making->checker.adapter->rules;
+	draft.rules = builder->checker.adapter->rules;
 	for (enum field field = 0; field < FIELD_COUNT; field++) {
-		const char *text = field_format(field, &making->request, arena);
+		const char *text = field_format(field, &builder->request, arena);
 
 		if (field != FIELD_NAME && draft_is_directive(&draft, field) &&
 		    !text_equal(text, field_format(field, &was, arena))) {
 			draft_set(&draft, field, text);
 		}
 	}
-	making->rerun.outgoing.form = draft_to_yaml(&draft, arena);
+	builder->rerun.outgoing.form = draft_to_yaml(&draft, arena);
 	draft_fini(&draft);
 }
 
-static struct rerun finish(struct making *making)
+static struct rerun finish(struct rerun_builder *builder)
 {
-	struct rerun *rerun = &making->rerun;
+	struct rerun *rerun = &builder->rerun;
 	struct words arguments = rerun->outgoing.job.arguments;
 
 	if (rerun->script && arguments.count) {
-		note(making, arena_printf(making->arena, "Its script is given %s: %s",
-					  format_counted((int64_t)arguments.count, "argument").text,
-					  quote_words(arguments, making->arena)));
+		note(builder,
+		     arena_printf(builder->arena, "Its script is given %s: %s",
+				  format_counted((int64_t)arguments.count, "argument").text,
+				  outgoing_quote_words(arguments, builder->arena)));
 	}
 	if (rerun->script) {
-		carry_form(making);
+		carry_form(builder);
 	}
 	return *rerun;
 }
 
-/* The charge is for the time that a job runs, at a rate that its size sets. */
-static int64_t find_saving(const struct check_result *before, const struct check_result *after,
-			   struct job_set jobs)
+/* The scheduler does not list the job, so berth's copy cannot be compared with it. */
+static void note_only_kept(struct rerun_builder *builder, const char *id)
 {
-	double elapsed_s = 0;
+	struct arena *arena = builder->arena;
+	const struct kept_job *kept = builder->search->kept;
 
-	for (size_t i = 0; i < jobs.count; i++) {
-		if (jobs.items[i]->state != JOB_COMPLETED) {
-			return UNKNOWN;
-		}
-		elapsed_s += (double)max64(jobs.items[i]->elapsed_s, 0) / (double)jobs.count;
-	}
-	struct price price = cost_price(&after->cost);
-	int64_t old_msu = cost_most_msu(&before->cost, price.currency);
-	double old_rate = amount_fraction(old_msu, before->wall_s.value);
-	double new_rate = amount_fraction(price.max_msu, after->wall_s.value);
-
-	return known(old_msu) && after->cost.known && old_rate >= 0 && new_rate >= 0
-		       ? amount_from_real((old_rate - new_rate) * elapsed_s)
-		       : UNKNOWN;
-}
-
-/* Nothing confirms the copy of a job that the scheduler does not list. */
-static void vouch_for_copy(struct making *making, const char *id)
-{
-	struct arena *arena = making->arena;
-	const struct kept_job *kept = making->search->kept;
-
-	note(making,
+	note(builder,
 	     arena_printf(arena,
 			  "The scheduler does not list this job. This is berth's copy of the "
 			  "one that it submitted with that id at %s.",
 			  format_time(kept->sent_s, 0).text));
-	if (!text_equal(kept->way, kept_start(making->cluster, id, arena).way)) {
-		doubt(making,
+	if (!text_equal(kept->transport, kept_start(builder->cluster, id, arena).transport)) {
+		doubt(builder,
 		      arena_printf(
 			      arena,
 			      "It was sent by way of %s, perhaps to another cluster of this name.",
-			      text_or(kept->way, "this machine's own commands")),
-		      by_hand(making, id));
+			      text_or(kept->transport, "this machine's own commands")),
+		      by_hand(builder, id));
 	}
 }
 
@@ -392,30 +376,30 @@ struct rerun rerun_ended(const struct cluster *cluster, struct job_set jobs,
 			 struct arena *arena)
 {
 	struct job_set again = rerun_tasks(jobs, arena);
-	struct making making = {
+	struct rerun_builder builder = {
 		.cluster = cluster, .search = search, .job = rerun_lead(again), .arena = arena};
-	struct rerun *rerun = &making.rerun;
+	struct rerun *rerun = &builder.rerun;
 
-	if (!restore(&making, order)) {
+	if (!restore(&builder, order)) {
 		return *rerun;
 	}
-	if (job_is_only_kept(making.job) && search->kept) {
-		vouch_for_copy(&making, order->id);
+	if (job_is_only_kept(builder.job) && search->kept) {
+		note_only_kept(&builder, order->id);
 	}
-	choose_tasks(&making, jobs, order->id);
-	if (!rewrite(&making)) {
+	choose_tasks(&builder, jobs, order->id);
+	if (!rewrite(&builder)) {
 		return *rerun;
 	}
 	struct check_result before = rerun->review.result;
 
 	rerun->cost_before = before.cost;
-	if (order->resize && !job_is_only_kept(making.job)) {
-		rerun_right_size(rerun, &making.checker, &making.request, again);
+	if (order->resize && !job_is_only_kept(builder.job)) {
+		rerun_right_size(rerun, &builder.checker, &builder.request, again);
 	}
-	if (rerun->changes.count && rewrite(&making)) {
-		rerun->saving_msu = find_saving(&before, &rerun->review.result, again);
+	if (rerun->changes.count && rewrite(&builder)) {
+		rerun->saving_msu = rerun_saving_msu(&before, &rerun->review.result, again);
 	}
-	return finish(&making);
+	return finish(&builder);
 }
 
 /* A variable that holds the job's old queue, account or QOS would undo a change of it. */
@@ -440,45 +424,22 @@ struct rerun rerun_changed(const struct cluster *cluster, const struct job *job,
 			   const struct script_search *search, const struct request *change,
 			   struct arena *arena)
 {
-	struct making making = {.cluster = cluster, .search = search, .job = job, .arena = arena};
-	struct rerun *rerun = &making.rerun;
+	struct rerun_builder builder = {
+		.cluster = cluster, .search = search, .job = job, .arena = arena};
+	struct rerun *rerun = &builder.rerun;
 	struct sent_job *sent = &rerun->outgoing.job;
 
-	if (!restore(&making, &(struct rerun_order){.id = job->id})) {
+	if (!restore(&builder, &(struct rerun_order){.id = job->id})) {
 		return *rerun;
 	}
 	if (rerun->doubt) {
-		note(&making, "It may differ from the job in more than the fix: check it first.");
-		note(&making, rerun->doubt);
+		note(&builder, "It may differ from the job in more than the fix: check it first.");
+		note(&builder, rerun->doubt);
 	}
 	sent->variables = without_old_places(sent->variables, job, change, arena);
-	making.checker = outgoing_checker(cluster, &rerun->outgoing, arena);
-	choose_tasks(&making, (struct job_set){&job, 1}, job->id);
-	overlay(&making.request, change);
-	rewrite(&making);
-	return finish(&making);
-}
-
-const char *rerun_price(const struct rerun *rerun, struct arena *arena)
-{
-	struct cost cost = rerun->review.result.cost, before = rerun->cost_before;
-	struct price price = cost_price(&cost);
-	int64_t old_msu = cost_most_msu(&before, price.currency);
-	struct buf out = {0};
-
-	if (!cost.known) {
-		return "Its cost is unknown.";
-	}
-	buf_printf(&out, "With all of its time it costs %s", cost_format(cost).text);
-	if (known(old_msu) && old_msu != price.max_msu) {
-		buf_printf(&out, " instead of %s, %s %s", cost_format(before).text,
-			   currency_format(price.currency, imaxabs(price.max_msu - old_msu)).text,
-			   price.max_msu < old_msu ? "less" : "more");
-	}
-	buf_add(&out, ".");
-	if (rerun->saving_msu > 0) {
-		buf_printf(&out, " A run as long as the last saves %s.",
-			   currency_format(price.currency, rerun->saving_msu).text);
-	}
-	return buf_finish(&out, arena);
+	builder.checker = outgoing_checker(cluster, &rerun->outgoing, arena);
+	choose_tasks(&builder, (struct job_set){&job, 1}, job->id);
+	overlay(&builder.request, change);
+	rewrite(&builder);
+	return finish(&builder);
 }

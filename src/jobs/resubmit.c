@@ -6,6 +6,7 @@
 #include "run/signals.h"
 #include "session/polling_floor.h"
 #include "submit/confirm.h"
+#include "submit/dry_runs.h"
 
 #include <string.h>
 
@@ -102,8 +103,8 @@ static void work_out(struct resubmit *resubmit, struct cluster *cluster, struct 
 	}
 	rerun->outgoing.job.directory = arena_strdup(arena, rerun->outgoing.job.directory);
 	rerun->doubt = outage_doubt(resubmit, cluster, jobs.items[0], arena);
-	if (rerun->doubt) {
-		stop(resubmit, RESUBMIT_IN_DOUBT, rerun->doubt);
+	if (rerun->doubt || order->only_prints) {
+		stop(resubmit, rerun->doubt ? RESUBMIT_IN_DOUBT : RESUBMIT_READY, rerun->doubt);
 		return;
 	}
 	struct confirming confirming = {.cluster = cluster, .arena = arena};
@@ -127,7 +128,7 @@ static bool is_waiting(struct resubmit *resubmit, struct cluster *cluster)
 		       signals_quit();
 	}
 	if (!resubmit->has_read_lists && !sources_are_loading(cluster, WANT_RESUBMIT)) {
-		resubmit->has_read_lists = true; /* and with them the cluster's name */
+		resubmit->has_read_lists = true; /* the copies are kept by cluster name */
 		kept_look_for(&resubmit->copies, cluster, resubmit->order.id);
 	}
 	return !resubmit->has_read_lists || !kept_read_advance(&resubmit->copies);
@@ -153,6 +154,16 @@ bool resubmit_advance(struct resubmit *resubmit, struct cluster *cluster)
 		}
 	}
 	return true;
+}
+
+bool resubmit_has_rerun(const struct resubmit *resubmit)
+{
+	return resubmit->state != RESUBMIT_WORKING && resubmit->state < RESUBMIT_NO_SCRIPT;
+}
+
+bool resubmit_can_send(const struct resubmit *resubmit)
+{
+	return resubmit->state == RESUBMIT_READY;
 }
 
 struct submission *resubmit_send(const struct resubmit *resubmit, struct cluster *cluster)

@@ -1,5 +1,4 @@
-/* The one way from a job's id to a rerun that is ready to send, for the command and the dashboard.
- */
+/* Resubmitting a job by its id, for both the command line and the dashboard. */
 #ifndef BERTH_JOBS_RESUBMIT_H
 #define BERTH_JOBS_RESUBMIT_H
 
@@ -12,7 +11,7 @@
 enum resubmit_state {
 	RESUBMIT_WORKING,
 	RESUBMIT_READY,
-	RESUBMIT_CANNOT_RUN, /* the gate is shut */
+	RESUBMIT_CANNOT_RUN, /* berth's check found an error */
 	RESUBMIT_IN_DOUBT,   /* it may not be the same job */
 	/* From here on there is no rerun. */
 	RESUBMIT_NO_SCRIPT,
@@ -41,15 +40,18 @@ void resubmit_start(struct resubmit *resubmit, struct cluster *cluster,
 		    const struct rerun_order *order);
 /* Returns at once; true when the state is no longer RESUBMIT_WORKING. Signals must be caught. */
 bool resubmit_advance(struct resubmit *resubmit, struct cluster *cluster);
+/* Whether there is a rerun to show. If not, TROUBLE says why. */
+bool resubmit_has_rerun(const struct resubmit *resubmit);
+/* Whether to offer to submit it. */
+bool resubmit_can_send(const struct resubmit *resubmit);
 /* Sends it through the gate. NULL from RESUBMIT_IN_DOUBT on: that is never sent. */
 struct submission *resubmit_send(const struct resubmit *resubmit, struct cluster *cluster);
-/* Makes DRAFT, which starts zeroed, the rerun for the composer: its old form, or else its script.
- */
+/* Fills the zeroed DRAFT for the composer, from the job's old form or else its script. */
 bool resubmit_draft(const struct resubmit *resubmit, const struct cluster *cluster,
 		    struct draft *draft, struct error *err);
 void resubmit_fini(struct resubmit *resubmit);
 
-/* The viewer's latest job or array ID; or one that only COPIES still tell of. */
+/* The user's latest job or array ID; or else one that is only among COPIES. */
 struct job_set resubmit_lookup(const struct cluster *cluster, const struct kept_reading *copies,
 			       const char *id, struct arena *arena);
 

@@ -1,12 +1,14 @@
-/* More of what a job ran out of; and after one that completed, less of what it did not use. */
+/* Resizing a rerun: more of what the job ran out of, or less of what it did not use. */
 #include "jobs/efficiency.h"
 #include "jobs/rerun.h"
 
-/* What is asked for over what was used, and how much less it must be to be worth a change. */
+#include <inttypes.h>
+
+/* The margins over what was used. A smaller request must be at most WORTHWHILE of the old. */
 #define TIME_MARGIN 1.5
 #define SIZE_MARGIN 1.25
 #define WORTHWHILE 0.75
-/* From three tenths of a CPU on, a task gets a whole one. */
+/* A fraction of 0.3 CPUs or more is rounded up. */
 #define ROUNDS_UP 0.7
 
 /* A shorter run is mostly start-up, and its memory was sampled a few times at most. */
@@ -45,20 +47,20 @@ static void say_change(struct sizing *sizing, const char *what, struct label fro
 			       why));
 }
 
-/* WANTED, or as near to it as the limits allow; with a note if that is no more than HAD. */
+/* WANTED, cut to the limits. Adds a note if that is no more than HAD. */
 static int64_t within_limit(struct sizing *sizing, enum field field, int64_t had, int64_t wanted)
 {
 	struct arena *arena = sizing->checker->arena;
-	struct limit most = advice_most(sizing->checker, sizing->request, field);
+	struct limit limit = advice_most(sizing->checker, sizing->request, field);
 
-	if (limit_exceeded(most, wanted) && most.value <= had) {
+	if (limit_exceeded(limit, wanted) && limit.value <= had) {
 		words_add(&sizing->rerun->notes, arena,
 			  field == FIELD_TIME ? "It already had all the time that it may have "
 						"here: it needs checkpoints, or another queue."
 					      : "It already had all the memory that it may have "
 						"here: it needs another queue.");
 	}
-	return limit_exceeded(most, wanted) ? max64(most.value, had) : wanted;
+	return limit_exceeded(limit, wanted) ? max64(limit.value, had) : wanted;
 }
 
 static void size_time(struct sizing *sizing, bool ran_out)
@@ -80,19 +82,20 @@ static void size_time(struct sizing *sizing, bool ran_out)
 	}
 }
 
-/* Asks for all the memory that the job had, and returns the number of shares that it comes in. */
+/* Asks explicitly for the memory that the job had. Returns its count of nodes, CPUs or GPUs. */
 static int64_t pin_memory(struct sizing *sizing, int64_t cpus)
 {
 	struct request *request = sizing->request;
 	bool spreads = request->tasks > 1 && !request->nodes;
-	enum memory_per per = request->memory.per ? request->memory.per
-			      : spreads		  ? MEMORY_PER_CPU
-						  : MEMORY_PER_NODE;
-	int64_t shares = max64(per == MEMORY_PER_CPU   ? cpus
-			       : per == MEMORY_PER_GPU ? sizing->job->gpus
-						       : sizing->job->node_count,
-			       1);
+	enum memory_per per = request->memory.per;
+	int64_t shares = max64(sizing->job->node_count, 1);
 
+	if (!per) {
+		per = spreads ? MEMORY_PER_CPU : MEMORY_PER_NODE;
+	}
+	if (per != MEMORY_PER_NODE) {
+		shares = max64(per == MEMORY_PER_CPU ? cpus : sizing->job->gpus, 1);
+	}
 	request->memory = (struct memory){
 		per, round_up((double)sizing->job->mem_bytes / (double)shares, MIB)};
 	return shares;
@@ -118,7 +121,7 @@ static void raise_memory(struct sizing *sizing)
 	}
 }
 
-/* The peak of several nodes together does not tell what the fullest of them needs. */
+/* The total over several nodes does not show what the fullest node needs. */
 static void lower_memory(struct sizing *sizing, int64_t cpus)
 {
 	double wanted = (double)max64(sizing->use.peak_mem_bytes, 0) * SIZE_MARGIN;
@@ -139,7 +142,7 @@ static void lower_memory(struct sizing *sizing, int64_t cpus)
 	}
 }
 
-/* Returns the CPUs that the job then has. Those that feed a GPU are left alone. */
+/* Returns the job's new count of CPUs. A GPU job keeps its CPUs. */
 static int64_t lower_cpus(struct sizing *sizing)
 {
 	struct request *request = sizing->request;
@@ -195,4 +198,50 @@ void rerun_right_size(struct rerun *rerun, const struct checker *checker, struct
 	if (!rerun->changes.count) {
 		words_add(&rerun->notes, checker->arena, "It asks for the same as before.");
 	}
+}
+
+/* The charge is for the time that a job runs, at a rate that its size sets. */
+int64_t rerun_saving_msu(const struct check_result *before, const struct check_result *after,
+			 struct job_set jobs)
+{
+	double elapsed_s = 0;
+
+	for (size_t i = 0; i < jobs.count; i++) {
+		if (jobs.items[i]->state != JOB_COMPLETED) {
+			return UNKNOWN;
+		}
+		elapsed_s += (double)max64(jobs.items[i]->elapsed_s, 0) / (double)jobs.count;
+	}
+	struct price price = cost_price(&after->cost);
+	int64_t old_msu = cost_most_msu(&before->cost, price.currency);
+	double old_rate = amount_fraction(old_msu, before->wall_s.value);
+	double new_rate = amount_fraction(price.max_msu, after->wall_s.value);
+
+	return known(old_msu) && after->cost.known && old_rate >= 0 && new_rate >= 0
+		       ? amount_from_real((old_rate - new_rate) * elapsed_s)
+		       : UNKNOWN;
+}
+
+const char *rerun_price(const struct rerun *rerun, struct arena *arena)
+{
+	struct cost cost = rerun->review.result.cost, before = rerun->cost_before;
+	struct price price = cost_price(&cost);
+	int64_t old_msu = cost_most_msu(&before, price.currency);
+	struct buf out = {0};
+
+	if (!cost.known) {
+		return "Its cost is unknown.";
+	}
+	buf_printf(&out, "With all of its time it costs %s", cost_format(cost).text);
+	if (known(old_msu) && old_msu != price.max_msu) {
+		buf_printf(&out, " instead of %s, %s %s", cost_format(before).text,
+			   currency_format(price.currency, imaxabs(price.max_msu - old_msu)).text,
+			   price.max_msu < old_msu ? "less" : "more");
+	}
+	buf_add(&out, ".");
+	if (rerun->saving_msu > 0) {
+		buf_printf(&out, " A run as long as the last saves %s.",
+			   currency_format(price.currency, rerun->saving_msu).text);
+	}
+	return buf_finish(&out, arena);
 }

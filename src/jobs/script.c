@@ -20,34 +20,6 @@ static const char read_files[] =
 	"echo $place $(stat -c %Z -- \"$path\") $(stat -L -c %Z -- \"$path\"); "
 	"tr -d '\\000' <\"$path\" || exit; printf '\\000'; fi; place=$((place + 1)); done";
 
-static struct job copy_job(const struct job *job, struct arena *arena)
-{
-	const struct job_detail *from = job_detail_of(job);
-	struct job_detail detail = job_detail_unknown();
-
-	detail.script = arena_strdup(arena, from->script);
-	detail.output = arena_strdup(arena, from->output);
-	detail.command = arena_strdup(arena, from->command);
-	detail.number = arena_strdup(arena, from->number);
-	return (struct job){
-		.id = arena_strdup(arena, job->id),
-		.group = arena_strdup(arena, job->group),
-		.tasks = job->tasks,
-		.name = arena_strdup(arena, job->name),
-		.account = arena_strdup(arena, job->account),
-		.queue = arena_strdup(arena, job->queue),
-		.qos = arena_strdup(arena, job->qos),
-		.directory = arena_strdup(arena, job->directory),
-		.node_count = job->node_count,
-		.cpus = job->cpus,
-		.mem_bytes = job->mem_bytes,
-		.gpus = job->gpus,
-		.wall_s = {.kind = job->wall_s.kind, .value = job->wall_s.value},
-		.submit_s = job->submit_s,
-		.detail = arena_copy(arena, &detail, sizeof detail),
-	};
-}
-
 void script_search_start(struct script_search *search, const struct cluster *cluster,
 			 const struct job *job)
 {
@@ -60,7 +32,7 @@ void script_search_start(struct script_search *search, const struct cluster *clu
 		struct facts facts = cluster_facts(cluster);
 
 		search->stage = SEARCH_READING_COPIES;
-		search->job = copy_job(job, &search->arena);
+		search->job = job_copy(job, &search->arena);
 		search->first_submit_s = job_first_submit_s(&facts, job);
 		kept_look_for(&search->copies, cluster, job->id);
 	} else if (cluster_mode(cluster) == CLUSTER_DEMO && sample) {
@@ -86,7 +58,7 @@ static struct words script_paths(struct script_search *search, const struct clus
 	struct arena *arena = &search->arena;
 	struct words paths = {0};
 
-	if (sent && sent->path && cluster_is_here(cluster) && !search->kept->way) {
+	if (sent && sent->path && cluster_is_here(cluster) && !search->kept->transport) {
 		words_add(&paths, arena,
 			  job_path(&(struct job){.directory = sent->directory}, sent->path, arena));
 	} else if (!sent && ops->script_paths) {
@@ -177,12 +149,14 @@ static void collect(struct script_search *search, const struct cluster *cluster)
 	bool answered = capture_succeeded(&search->capture, &err);
 
 	if (answered && search->stage == SEARCH_ASKING) {
-		cluster_job_ops(cluster)->read_inquiry(&search->job, search->attempt - 1, output,
-						       &search->origin, &search->arena);
+		cluster_job_ops(cluster)->read_origin_reply(
+			&search->job, search->attempt - 1, output, &search->origin, &search->arena);
 	} else if (answered) {
 		take_files(search, &facts);
 	}
-	search->stage = search->stage == SEARCH_ASKING ? SEARCH_ASKING : SEARCH_OVER;
+	if (search->stage != SEARCH_ASKING) {
+		search->stage = SEARCH_OVER;
+	}
 	capture_fini(&search->capture);
 }
 
@@ -197,14 +171,15 @@ static void ask_next(struct script_search *search, struct cluster *cluster)
 		search->stage = SEARCH_OVER;
 		return;
 	}
-	enum inquiry inquiry = ops->plan_inquiry
-				       ? ops->plan_inquiry(&facts, &search->job, &search->origin,
-							   search->attempt++, &search->arena, &step)
-				       : INQUIRY_NONE_LEFT;
+	enum query_plan plan =
+		ops->plan_origin_query
+			? ops->plan_origin_query(&facts, &search->job, &search->origin,
+						 search->attempt++, &search->arena, &step)
+			: PLAN_NONE_LEFT;
 
-	if (inquiry == INQUIRY_PLANNED) {
+	if (plan == PLAN_MADE) {
 		capture_start(&search->capture, cluster, &step, NULL);
-	} else if (inquiry == INQUIRY_NONE_LEFT) {
+	} else if (plan == PLAN_NONE_LEFT) {
 		start_reading_files(search, cluster);
 	}
 }
@@ -273,8 +248,8 @@ static struct restated restate(const struct script_search *search, const struct 
 
 	if (!restated.script || search->trouble) {
 		const char *why = explain_absence(search, job, &restated, arena);
-		bool is_outage =
-			ops->plan_inquiry && cluster_source_status(cluster, SOURCE_HISTORY).error;
+		bool is_outage = ops->plan_origin_query &&
+				 cluster_source_status(cluster, SOURCE_HISTORY).error;
 
 		return (struct restated){
 			.doubt = is_outage ? arena_printf(arena,

@@ -37,8 +37,7 @@ void script_search_fini(struct script_search *search);
 /* JOB as it can be sent again. Without a script, the doubt says why. */
 struct restated script_restate(const struct script_search *search, const struct cluster *cluster,
 			       const struct job *job, struct arena *arena);
-/* Only the script, as it was submitted; the doubt says where it may not be, or why there is none.
- */
+/* Only the script. The doubt says why it may have changed, or why there is none. */
 struct restated script_as_found(const struct script_search *search, const struct cluster *cluster,
 				const struct job *job, struct arena *arena);
 

@@ -3,7 +3,7 @@
 #include "advice/review.h"
 #include "base/map.h"
 #include "base/text.h"
-#include "jobs/list.h"
+#include "jobs/list_order.h"
 #include "model/job_lookup.h"
 #include "session/job_ops.h"
 
@@ -16,7 +16,7 @@ struct checker queue_checker(const struct cluster *cluster, struct arena *arena)
 
 	checker.environment = NULL;
 	checker.local_files = false;
-	checker.filter = NULL; /* it has been through that */
+	checker.filter = NULL; /* the job has passed the submit filter */
 	return checker;
 }
 
@@ -26,7 +26,7 @@ struct request stuck_request(const struct facts *facts, const struct job *job)
 	const struct queue *queue =
 		facts->queues && job->queue ? queue_find(facts->queues, job->queue) : NULL;
 
-	/* One that is in line has got past its queue's limit: it may have agreed to less time. */
+	/* A job that is in line has passed its partition's limit, perhaps by --time-min. */
 	if (job->wait == WAIT_IN_LINE && queue &&
 	    limit_exceeded(queue->max_wall_s, request.wall_s)) {
 		request.wall_s = queue->max_wall_s.value;
@@ -34,7 +34,7 @@ struct request stuck_request(const struct facts *facts, const struct job *job)
 	return request;
 }
 
-/* Any other error is about submitting, and the job has been through that. */
+/* Other errors only stop a submission, and this job was accepted. */
 bool stuck_by(const struct finding *finding)
 {
 	static const enum rule rules[] = {RULE_BAD_ACCOUNT,   RULE_BAD_QOS,    RULE_QUEUE_ACCESS,
@@ -66,11 +66,11 @@ static void check_as_request(const struct checker *checker, const struct job *jo
 }
 
 /*
- * Schedulers place some jobs in odd ways, so a proof needs a second witness: the scheduler's
- * reason, or else the checker, which knows many of those ways. It cannot see a job's other
- * components.
+ * Schedulers place some jobs in odd ways, so "never starts" must be confirmed: by the
+ * scheduler's reason, or by the full checker. That cannot check one component of a
+ * heterogeneous job alone.
  */
-static bool is_seconded(const struct checker *checker, const struct job *job)
+static bool is_confirmed(const struct checker *checker, const struct job *job)
 {
 	struct report report = report_new(checker->arena);
 
@@ -88,7 +88,7 @@ struct check_result stuck_check(const struct checker *checker, const struct job 
 
 	if (checker->adapter->rules->check_queued) {
 		checker->adapter->rules->check_queued(facts, job, &report);
-		if (report.result.verdict == VERDICT_NEVER_STARTS && !is_seconded(checker, job)) {
+		if (report.result.verdict == VERDICT_NEVER_STARTS && !is_confirmed(checker, job)) {
 			report = report_new(checker->arena);
 			report_raise(&report, VERDICT_UNKNOWN);
 		}
@@ -98,7 +98,7 @@ struct check_result stuck_check(const struct checker *checker, const struct job 
 	return report.result;
 }
 
-/* A few words on what dooms JOB; empty if nothing does. */
+/* A few words on why JOB can never start; empty if it can. */
 static char *find_fault(const struct checker *checker, const struct job *job)
 {
 	struct arena scratch = {0};
@@ -119,7 +119,7 @@ static char *find_fault(const struct checker *checker, const struct job *job)
 	return kept;
 }
 
-/* Jobs with the same key are judged alike. */
+/* Jobs with the same key get the same answer. */
 static const char *key_of(const struct job *job, struct buf *key)
 {
 	const char *const texts[] = {job->queue,  job->account,
@@ -181,19 +181,19 @@ static struct label het_id(const struct job *job)
 static void mark_by_components(struct job_list *list, struct arena *arena)
 {
 	struct arena scratch = {0};
-	struct map doomed = {0};
+	struct map stuck_ids = {0};
 
 	for (size_t i = 0; i < list->count; i++) {
 		if (list->items[i]->stuck && strchr(list->items[i]->id, '+')) {
-			map_enter(&doomed, &scratch, het_id(list->items[i]).text)->value =
+			map_enter(&stuck_ids, &scratch, het_id(list->items[i]).text)->value =
 				list->items[i];
 		}
 	}
-	for (size_t i = 0; doomed.count && i < list->count; i++) {
+	for (size_t i = 0; stuck_ids.count && i < list->count; i++) {
 		const struct job *job = list->items[i];
 
 		if (job->state == JOB_PENDING && !job->stuck &&
-		    map_find(&doomed, het_id(job).text)) {
+		    map_find(&stuck_ids, het_id(job).text)) {
 			mark(&list->items[i], "a component is stuck", arena);
 		}
 	}
@@ -201,7 +201,7 @@ static void mark_by_components(struct job_list *list, struct arena *arena)
 }
 
 /* DEAD_ENDS are the jobs that are stuck or have failed. NULL if none of them stands in the way. */
-static const char *find_broken_need(struct job_needs needs, const struct map *dead_ends)
+static const char *find_failed_dependency(struct job_needs needs, const struct map *dead_ends)
 {
 	const char *words = NULL;
 	size_t lost = 0;
@@ -219,12 +219,14 @@ static const char *find_broken_need(struct job_needs needs, const struct map *de
 }
 
 /* A job depends on older ones, so one pass in order follows a chain. */
-static void mark_by_needs(const struct job_ops *ops, struct job_list *list, struct arena *arena)
+static void mark_by_dependencies(const struct job_ops *ops, struct job_list *list,
+				 struct arena *arena)
 {
 	struct arena scratch = {0};
 	struct map dead_ends = {0}, begun = {0};
 
-	/* Once an array has begun, the tasks of another may follow its own one by one. */
+	/* With aftercorr, a job can follow the tasks that run even if others of the array are
+	 * stuck. */
 	for (size_t i = 0; i < list->count; i++) {
 		if (list->items[i]->group && !list->items[i]->stuck) {
 			map_enter(&begun, &scratch, list->items[i]->group)->value = list->items[i];
@@ -235,14 +237,15 @@ static void mark_by_needs(const struct job_ops *ops, struct job_list *list, stru
 			map_enter(&dead_ends, &scratch, list->ended[i]->id)->value = list->ended[i];
 		}
 	}
-	jobs_sort((const struct job **)list->items, list->count,
-		  &(struct job_choice){.order = ORDER_ID});
+	jobs_sort((struct job_set){(const struct job **)list->items, list->count}, ORDER_ID, false,
+		  false);
 	for (size_t i = 0; i < list->count; i++) {
 		struct job **job = &list->items[i];
 		bool at_risk = dead_ends.count && (*job)->state == JOB_PENDING && !(*job)->stuck &&
 			       (*job)->dependency;
 		const char *broken =
-			at_risk ? find_broken_need(ops->needs(*job, &scratch), &dead_ends) : NULL;
+			at_risk ? find_failed_dependency(ops->needs(*job, &scratch), &dead_ends)
+				: NULL;
 
 		if (broken) {
 			mark(job, broken, arena);
@@ -270,7 +273,7 @@ const struct job_list *stuck_mark(const struct cluster *cluster, struct arena *a
 	mark_by_rules(&checker, list);
 	mark_by_components(list, arena);
 	if (cluster_job_ops(cluster)->needs) {
-		mark_by_needs(cluster_job_ops(cluster), list, arena);
+		mark_by_dependencies(cluster_job_ops(cluster), list, arena);
 	}
 	return list;
 }

@@ -4,23 +4,23 @@
 
 #include "submit/submission.h"
 
-/* As cluster_checker, without this shell's variables and files, which a queued job is past. */
+/* As cluster_checker, without this shell's variables and files: a queued job ignores them. */
 struct checker queue_checker(const struct cluster *cluster, struct arena *arena);
-/* The request that most likely made a waiting job of the viewer's. */
+/* The request that most likely made a waiting job of the user's. */
 struct request stuck_request(const struct facts *facts, const struct job *job);
 /* Whether FINDING, of a new request, would keep a job that was accepted from starting. */
 bool stuck_by(const struct finding *finding);
 /*
- * What the limits say of a waiting job of the viewer's. Its errors are what keeps the job from ever
+ * What the limits say of a waiting job of the user's. Its errors are what keeps the job from ever
  * starting, and its warnings what may.
  */
 struct check_result stuck_check(const struct checker *checker, const struct job *job);
-/* The viewer's queue, with each job stuck that the rules or its dependencies doom; or NULL. */
+/* The user's queue, with the jobs marked that limits or dependencies will never let start. */
 const struct job_list *stuck_mark(const struct cluster *cluster, struct arena *arena);
-/* Everyone's queue, in which the viewer's jobs are stuck if they are in MINE; or NULL. */
+/* Everyone's queue, in which the user's jobs are stuck if they are in MINE; or NULL. */
 const struct job_list *stuck_mark_all(const struct cluster *cluster, const struct job_list *mine,
 				      struct arena *arena);
-/* What that needs besides the jobs: nothing while none of them waits. */
+/* The sources that stuck_mark needs besides the jobs: none while no job waits. */
 unsigned stuck_sources(const struct cluster *cluster);
 
 #endif

@@ -7,20 +7,20 @@
 #include <string.h>
 
 /* One record of the list, or some of its tasks. */
-struct pick {
+struct job_pick {
 	const struct job *job;
 	struct buf wanted; /* indexes; empty for all of the record */
 	struct index_list tasks;
 };
 
-struct chooser {
+struct target_chooser {
 	const struct target_query *query;
 	struct arena *arena, scratch;
 	struct map by_number; /* a job_set for each number that an id can start with */
-	struct map tasks; /* a job_set for the id of each lone task, to spare a walk of its array */
+	struct map tasks;  /* a job_set for each single task's id, to avoid a scan of its array */
 	struct map queued; /* the tasks in the queue of each array or heterogeneous job */
 	struct map picked; /* by the job's id */
-	struct pick **picks;
+	struct job_pick **picks;
 	size_t pick_count;
 	const struct target *confirmed; /* that is being rechecked, or NULL */
 	struct targets targets;
@@ -28,7 +28,7 @@ struct chooser {
 
 bool target_is_due(const struct target *target)
 {
-	return target->fate == STATUS_NOT_SENT && !target->why;
+	return target->status == STATUS_NOT_SENT && !target->why;
 }
 
 bool target_may_lose_work(const struct target *target, const struct action *action)
@@ -38,7 +38,7 @@ bool target_may_lose_work(const struct target *target, const struct action *acti
 	switch (action->kind) {
 	case ACTION_RELEASE:
 		return false;
-	case ACTION_HOLD: /* HTCondor's stops a job that runs */
+	case ACTION_HOLD: /* condor_hold stops a running job */
 		return !target->was_waiting;
 	case ACTION_CHANGE: /* another queue, account or QOS brings its own limits and preemption */
 		return !target->was_waiting &&
@@ -50,14 +50,14 @@ bool target_may_lose_work(const struct target *target, const struct action *acti
 }
 
 /* A plain range is short however many tasks it has; one with a step is not. */
-static int64_t spelt_tasks(const char *id, int64_t tasks)
+static int64_t listed_tasks(const char *id, int64_t tasks)
 {
 	return strchr(id, ':') ? tasks : min64(tasks, (int64_t)strlen(id) / 4);
 }
 
-int64_t target_spelt_tasks(const struct target *target)
+int64_t target_listed_tasks(const struct target *target)
 {
-	return spelt_tasks(target->id, target->tasks);
+	return listed_tasks(target->id, target->tasks);
 }
 
 /* The id that stands for all of JOB's array, or for all parts of a heterogeneous job; or NULL. */
@@ -76,7 +76,7 @@ static void *entry_for(struct map *map, const char *key, size_t size, struct are
 	return entry->value;
 }
 
-static void index_job(struct chooser *self, const struct job *job)
+static void index_job(struct target_chooser *self, const struct job *job)
 {
 	const char *const ids[] = {job->id, job->group, job_detail_of(job)->number};
 	const char *whole = whole_id(job, &self->scratch);
@@ -103,9 +103,9 @@ static void index_job(struct chooser *self, const struct job *job)
 	}
 }
 
-static struct chooser chooser_for(const struct target_query *query, struct arena *arena)
+static struct target_chooser chooser_for(const struct target_query *query, struct arena *arena)
 {
-	struct chooser self = {.query = query, .arena = arena};
+	struct target_chooser self = {.query = query, .arena = arena};
 
 	for (size_t i = 0; query->list && i < query->list->count; i++) {
 		index_job(&self, query->list->items[i]);
@@ -116,26 +116,26 @@ static struct chooser chooser_for(const struct target_query *query, struct arena
 	return self;
 }
 
-static struct target *add_target(struct chooser *self, const char *id, int64_t tasks)
+static struct target *add_target(struct target_chooser *self, const char *id, int64_t tasks)
 {
 	struct target *target = ARENA_PUSH(self->arena, self->targets.items, self->targets.count);
 
 	*target = (struct target){.id = arena_strdup(self->arena, id),
 				  .tasks = max64(tasks, 1),
-				  .fate = STATUS_NOT_SENT};
+				  .status = STATUS_NOT_SENT};
 	return target;
 }
 
-static void settle(struct target *target, enum action_status fate, const char *why)
+static void set_status(struct target *target, enum action_status status, const char *why)
 {
-	target->fate = fate;
+	target->status = status;
 	target->why = why;
 }
 
 /* INDEXES is NULL for all of JOB. */
-static void pick(struct chooser *self, const struct job *job, const char *indexes)
+static void pick(struct target_chooser *self, const struct job *job, const char *indexes)
 {
-	struct pick *pick = entry_for(&self->picked, job->id, sizeof *pick, &self->scratch);
+	struct job_pick *pick = entry_for(&self->picked, job->id, sizeof *pick, &self->scratch);
 	bool is_new = !pick->job;
 
 	if (is_new) {
@@ -163,7 +163,7 @@ static bool takes_all_parts(enum action_kind kind, const struct job *job)
 }
 
 /* The records that ID could name. */
-static struct job_set numbered(struct chooser *self, const char *id)
+static struct job_set numbered(struct target_chooser *self, const char *id)
 {
 	const struct job_set *set = map_find(&self->tasks, id);
 
@@ -174,7 +174,7 @@ static struct job_set numbered(struct chooser *self, const char *id)
 }
 
 /* False if the list has nothing of that id. */
-static bool pick_named(struct chooser *self, const char *id)
+static bool pick_named(struct target_chooser *self, const char *id)
 {
 	const char *indexes = lookup_indexes_of_id(id, &self->scratch);
 	struct job_set jobs = numbered(self, id);
@@ -184,7 +184,7 @@ static bool pick_named(struct chooser *self, const char *id)
 		const struct job *job = jobs.items[i];
 		const char *whole = whole_id(job, &self->scratch);
 
-		/* An array stands for its queued tasks; only a range can name ended ones. */
+		/* An array's id means its queued tasks; only a range can name ended ones. */
 		if (job_has_ended(job) && indexes_count(indexes) <= 1) {
 			continue;
 		}
@@ -201,7 +201,7 @@ static bool pick_named(struct chooser *self, const char *id)
 	return found;
 }
 
-static int64_t picked_tasks(const struct pick *pick)
+static int64_t picked_tasks(const struct job_pick *pick)
 {
 	return pick->wanted.length ? (int64_t)pick->tasks.count : max64(pick->job->tasks, 1);
 }
@@ -221,7 +221,7 @@ static bool suits(enum action_kind kind, const struct job *job)
 	}
 }
 
-static const char *describe(struct chooser *self, const struct job *job)
+static const char *describe(struct target_chooser *self, const struct job *job)
 {
 	bool mine = !job->user || text_equal(job->user, self->query->viewer);
 
@@ -231,7 +231,7 @@ static const char *describe(struct chooser *self, const struct job *job)
 			    job_is_active(job) ? format_duration(job->elapsed_s).text : "");
 }
 
-static struct target *add_job(struct chooser *self, const struct job *job, const char *id,
+static struct target *add_job(struct target_chooser *self, const struct job *job, const char *id,
 			      int64_t tasks)
 {
 	const struct action *action = self->query->action;
@@ -244,13 +244,13 @@ static struct target *add_job(struct chooser *self, const struct job *job, const
 	target->started_unseen = self->confirmed && self->confirmed->was_waiting &&
 				 !target->was_waiting && target_may_lose_work(target, action);
 	if (job_has_ended(job) && action->kind != ACTION_REQUEUE) {
-		settle(target, STATUS_HAD_ENDED, "it had already ended");
+		set_status(target, STATUS_HAD_ENDED, "it had already ended");
 	} else if (!suits(action->kind, job)) {
-		settle(target, STATUS_UNSUITED,
-		       arena_printf(self->arena, "it is %s", job_state_word(job)));
+		set_status(target, STATUS_UNSUITED,
+			   arena_printf(self->arena, "it is %s", job_state_word(job)));
 	} else if (target->started_unseen && job->group && self->confirmed->tasks > 1) {
 		/* To ask again would never end, while an array keeps starting tasks. */
-		settle(target, STATUS_UNSUITED, "it has started since it was shown");
+		set_status(target, STATUS_UNSUITED, "it has started since it was shown");
 	}
 	return target;
 }
@@ -268,7 +268,7 @@ static const char *id_of_tasks(const struct job *job, struct index_list tasks, s
 	return arena_printf(arena, "%.*s[%s%s", before, job->id, indexes, text_or(close, "]"));
 }
 
-static void add_pick(struct chooser *self, const struct pick *pick)
+static void add_pick(struct target_chooser *self, const struct job_pick *pick)
 {
 	const struct job *job = pick->job;
 	struct index_list tasks = pick->tasks;
@@ -277,7 +277,7 @@ static void add_pick(struct chooser *self, const struct pick *pick)
 	if (picked_tasks(pick) < job->tasks) {
 		id = id_of_tasks(job, tasks, &self->scratch);
 	}
-	if (spelt_tasks(id, picked_tasks(pick)) <= MAX_SPELT_TASKS) {
+	if (listed_tasks(id, picked_tasks(pick)) <= MAX_LISTED_TASKS) {
 		add_job(self, job, id, picked_tasks(pick));
 		return;
 	}
@@ -286,58 +286,58 @@ static void add_pick(struct chooser *self, const struct pick *pick)
 
 		tasks = indexes_common(indexes, indexes, &self->scratch);
 	}
-	for (size_t at = 0; at < tasks.count; at += MAX_SPELT_TASKS) {
+	for (size_t at = 0; at < tasks.count; at += MAX_LISTED_TASKS) {
 		struct index_list piece = {
 			tasks.items + at,
-			(size_t)min64((int64_t)(tasks.count - at), MAX_SPELT_TASKS)};
+			(size_t)min64((int64_t)(tasks.count - at), MAX_LISTED_TASKS)};
 
 		add_job(self, job, id_of_tasks(job, piece, &self->scratch), (int64_t)piece.count);
 	}
 }
 
 /* Of an array or a heterogeneous job. */
-struct share {
+struct array_count {
 	int64_t picked, running;
 	bool added;
 };
 
-static void add_whole(struct chooser *self, const struct job *job, const char *id,
-		      const struct share *share)
+static void add_whole(struct target_chooser *self, const struct job *job, const char *id,
+		      const struct array_count *counts)
 {
 	if (!job->group) {
-		struct target *target = add_job(self, job, id, share->picked);
+		struct target *target = add_job(self, job, id, counts->picked);
 
 		target->about = arena_printf(self->arena, "%s, with all of its %s", target->about,
-					     format_counted(share->picked, "part").text);
+					     format_counted(counts->picked, "part").text);
 		return;
 	}
-	struct target *target = add_target(self, id, share->picked);
+	struct target *target = add_target(self, id, counts->picked);
 
 	target->is_whole_array = true;
 	target->about = arena_printf(
 		self->arena, "%s, an array: %s, %s running", text_or(job->name, "no name"),
-		format_counted(share->picked, "task").text, format_count(share->running).text);
+		format_counted(counts->picked, "task").text, format_count(counts->running).text);
 }
 
-/* Cancelled task by task, an array would start its next tasks meanwhile. */
-static bool goes_whole(struct chooser *self, const struct job *job, const char *whole,
-		       const struct share *share)
+/* An array is cancelled as a whole: otherwise its next tasks would start meanwhile. */
+static bool goes_whole(struct target_chooser *self, const struct job *job, const char *whole,
+		       const struct array_count *counts)
 {
 	const int64_t *queued = map_find(&self->queued, whole);
 	enum action_kind kind = self->query->action->kind;
 
-	if (job_has_ended(job) || share->picked != *queued) {
+	if (job_has_ended(job) || counts->picked != *queued) {
 		return false;
 	}
 	if (!job->group) {
 		return kind == ACTION_CANCEL || kind == ACTION_REQUEUE;
 	}
-	return kind == ACTION_CANCEL && share->picked > 1 && !self->query->list_has_gaps &&
+	return kind == ACTION_CANCEL && counts->picked > 1 && !self->query->list_has_gaps &&
 	       (!self->confirmed || self->confirmed->is_whole_array);
 }
 
 /* A filter such as "id:84_[5-9]" may fit only some tasks of a record. False if it fits none. */
-static bool narrow_to_tasks(struct chooser *self, struct pick *pick)
+static bool narrow_to_tasks(struct target_chooser *self, struct job_pick *pick)
 {
 	const char *indexes = job_indexes(pick->job, &self->scratch);
 	struct index_list tasks = pick->wanted.length
@@ -364,7 +364,7 @@ static bool narrow_to_tasks(struct chooser *self, struct pick *pick)
 }
 
 /* False if PICK is not to be acted on. */
-static bool narrow(struct chooser *self, struct pick *pick)
+static bool narrow(struct target_chooser *self, struct job_pick *pick)
 {
 	const struct target_query *query = self->query;
 	enum filter_fit fit = job_filter_fit(query->filter, pick->job, query->use);
@@ -385,10 +385,10 @@ static bool narrow(struct chooser *self, struct pick *pick)
 
 		add_pick(self, pick);
 		for (size_t i = first; i < self->targets.count; i++) {
-			settle(&self->targets.items[i], STATUS_UNSUITED,
-			       arena_printf(self->arena,
-					    "it has changed since it was shown, and is %s",
-					    job_state_word(pick->job)));
+			set_status(&self->targets.items[i], STATUS_UNSUITED,
+				   arena_printf(self->arena,
+						"it has changed since it was shown, and is %s",
+						job_state_word(pick->job)));
 		}
 	} else if (fit == FIT_IN_DOUBT) {
 		self->targets.in_doubt = amount_add(self->targets.in_doubt, picked_tasks(pick));
@@ -397,14 +397,14 @@ static bool narrow(struct chooser *self, struct pick *pick)
 }
 
 /* Turns the picks into targets, and forgets them. */
-static void add_picks(struct chooser *self)
+static void add_picks(struct target_chooser *self)
 {
-	struct map shares = {0};
-	struct pick **kept = NULL;
+	struct map counts_by_id = {0};
+	struct job_pick **kept = NULL;
 	size_t count = 0;
 
 	for (size_t i = 0; i < self->pick_count; i++) {
-		struct pick *pick = self->picks[i];
+		struct job_pick *pick = self->picks[i];
 		const char *whole = whole_id(pick->job, &self->scratch);
 
 		if (!narrow(self, pick)) {
@@ -412,26 +412,26 @@ static void add_picks(struct chooser *self)
 		}
 		*ARENA_PUSH(&self->scratch, kept, count) = pick;
 		if (whole && !job_has_ended(pick->job)) {
-			struct share *share =
-				entry_for(&shares, whole, sizeof *share, &self->scratch);
+			struct array_count *counts =
+				entry_for(&counts_by_id, whole, sizeof *counts, &self->scratch);
 
-			share->picked = amount_add(share->picked, picked_tasks(pick));
-			share->running += job_is_active(pick->job);
+			counts->picked = amount_add(counts->picked, picked_tasks(pick));
+			counts->running += job_is_active(pick->job);
 		}
 	}
 	for (size_t i = 0; i < count; i++) {
 		const struct job *job = kept[i]->job;
 		const char *whole = whole_id(job, &self->scratch);
-		struct share *share = whole ? map_find(&shares, whole) : NULL;
+		struct array_count *counts = whole ? map_find(&counts_by_id, whole) : NULL;
 
-		if (share && goes_whole(self, job, whole, share)) {
-			if (!share->added) {
-				add_whole(self, job, whole, share);
+		if (counts && goes_whole(self, job, whole, counts)) {
+			if (!counts->added) {
+				add_whole(self, job, whole, counts);
 			}
-			share->added = true;
+			counts->added = true;
 		} else if (takes_all_parts(self->query->action->kind, job)) {
-			settle(add_job(self, job, job->id, 1), STATUS_REFUSED,
-			       "its other parts would go with it, and they were not chosen");
+			set_status(add_job(self, job, job->id, 1), STATUS_REFUSED,
+				   "its other parts would go with it, and they were not chosen");
 		} else {
 			add_pick(self, kept[i]);
 		}
@@ -444,7 +444,7 @@ static void add_picks(struct chooser *self)
 	self->picked = (struct map){0};
 }
 
-static bool has_ended(struct chooser *self, const char *id)
+static bool has_ended(struct target_chooser *self, const char *id)
 {
 	struct job_set jobs = numbered(self, id);
 	bool ended = false;
@@ -456,7 +456,7 @@ static bool has_ended(struct chooser *self, const char *id)
 }
 
 /* It may be another user's job, a step, or one that has ended. */
-static void add_unlisted(struct chooser *self, const char *id)
+static void add_unlisted(struct target_chooser *self, const char *id)
 {
 	const struct target_query *query = self->query;
 	int64_t tasks = indexes_count(lookup_indexes_of_id(id, &self->scratch));
@@ -465,15 +465,15 @@ static void add_unlisted(struct chooser *self, const char *id)
 	/* With a filter, it was on the screen, and there is nothing left to test. */
 	if (query->filter->count ||
 	    (query->action->kind != ACTION_REQUEUE && has_ended(self, id))) {
-		settle(target, STATUS_HAD_ENDED, "it had already ended");
+		set_status(target, STATUS_HAD_ENDED, "it had already ended");
 	} else if (tasks > 1 && numbered(self, id).count && !query->list_has_gaps) {
-		settle(target, STATUS_NOT_FOUND, "its array has no such tasks in the queue");
+		set_status(target, STATUS_NOT_FOUND, "its array has no such tasks in the queue");
 	}
 }
 
 struct targets targets_choose(const struct target_query *query, struct arena *arena)
 {
-	struct chooser self = chooser_for(query, arena);
+	struct target_chooser self = chooser_for(query, arena);
 	struct map unlisted = {0};
 
 	for (size_t i = 0; !query->ids.count && query->list && i < query->list->count; i++) {
@@ -495,7 +495,7 @@ struct targets targets_choose(const struct target_query *query, struct arena *ar
 struct targets targets_recheck(const struct target_query *query, struct targets confirmed,
 			       struct arena *arena)
 {
-	struct chooser self = chooser_for(query, arena);
+	struct target_chooser self = chooser_for(query, arena);
 
 	for (size_t i = 0; i < confirmed.count; i++) {
 		const struct target *target = &confirmed.items[i];
@@ -513,9 +513,9 @@ struct targets targets_recheck(const struct target_query *query, struct targets 
 			gone -= self.targets.items[k].tasks;
 		}
 		if (gone > 0) {
-			settle(add_target(&self, target->id, gone), STATUS_HAD_ENDED,
-			       gone < target->tasks ? "some of its tasks had already ended"
-						    : "it had already ended");
+			set_status(add_target(&self, target->id, gone), STATUS_HAD_ENDED,
+				   gone < target->tasks ? "some of its tasks had already ended"
+							: "it had already ended");
 		}
 	}
 	self.targets.in_doubt = confirmed.in_doubt;

@@ -6,8 +6,8 @@
 #include "jobs/filter.h"
 #include "model/job_lookup.h"
 
-/* No command line grows too long with a target of so many tasks spelt out. */
-enum { MAX_SPELT_TASKS = 4000 };
+/* The most tasks to list one by one, so that a command line stays short enough. */
+enum { MAX_LISTED_TASKS = 4000 };
 
 enum action_status {
 	STATUS_DONE,
@@ -25,13 +25,13 @@ struct target {
 	const char *id;
 	const char *about; /* as "train, running for 2h"; NULL if the job was not in the list */
 	int64_t tasks;
-	enum action_status fate;
-	const char *why;     /* it was not done */
-	int64_t done_tasks;  /* of those sent, the ones that drew no complaint */
+	enum action_status status;
+	const char *why;     /* if it was not done */
+	int64_t done_tasks;  /* the tasks that were sent and gave no error */
 	bool is_whole_array; /* whose tasks may come and go */
 	bool was_waiting;    /* so there was no work to lose */
 	bool started_unseen; /* since the user was asked about it */
-	int64_t elapsed_s;   /* as is WALL_S, only of one that was in the list */
+	int64_t elapsed_s;   /* this and WALL_S are set only for a listed job */
 	struct limit wall_s;
 };
 
@@ -60,7 +60,7 @@ struct targets targets_recheck(const struct target_query *query, struct targets 
 /* Whether it is still to be sent. */
 bool target_is_due(const struct target *target);
 bool target_may_lose_work(const struct target *target, const struct action *action);
-/* How many tasks its id would come to, were a scheduler to need them written one by one. */
-int64_t target_spelt_tasks(const struct target *target);
+/* Its size on a command line, in tasks, if a scheduler needs them listed one by one. */
+int64_t target_listed_tasks(const struct target *target);
 
 #endif

@@ -4,14 +4,13 @@
 #include "model/job_lookup.h"
 
 enum {
-	FRESH_S = 150, /* a first reading that is older, as from the cache, is no ground for news */
+	FRESH_S = 150,	  /* an older first list, as from the cache, gives no news */
 	PATIENCE_S = 900, /* for the outcome of a job that has left the queue */
 };
 
 struct sighting {
 	bool started;
-	int64_t time_s; /* when it was last in the queue; UNKNOWN for an array, or once it has ended
-			 */
+	int64_t time_s; /* when last seen queued; UNKNOWN for an array or an ended job */
 };
 
 static void tell(struct watch *watch, int64_t *count, const struct job *job, const char *what)

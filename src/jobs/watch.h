@@ -1,4 +1,4 @@
-/* Noticing that the viewer's jobs have started or ended. */
+/* Noticing that the user's jobs have started or ended. */
 #ifndef BERTH_JOBS_WATCH_H
 #define BERTH_JOBS_WATCH_H
 
@@ -10,7 +10,7 @@ struct watch {
 	struct arena arena;
 	struct map seen; /* a sighting for each id */
 	bool has_seen;
-	bool expects_cancels; /* set while the user's own would be no news */
+	bool expects_cancels; /* the user has just acted, so a cancellation is not news */
 	uint64_t generation;
 	bool awaits_history; /* a job has left the queue, and its outcome is not known yet */
 

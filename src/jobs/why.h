@@ -9,26 +9,26 @@
 struct job_fix {
 	const char *summary; /* as "Shorten it to 3 days" */
 	struct cost cost;    /* of one task afterwards */
-	bool in_place;	   /* ACTION does it; else the job must be submitted anew with its change */
-	bool needs_choice; /* for another account, a higher price, or the risk of preemption */
+	bool in_place;	     /* ACTION applies it; otherwise it needs a new job */
+	bool needs_choice;   /* for another account, a higher price, or the risk of preemption */
 	struct action action;
 };
 
 struct why {
 	const struct job *job;
 	enum verdict verdict;
-	bool breaks_limit;    /* or may, so that a change to what it asks for would help */
+	bool breaks_limit;    /* or may break one, so that a smaller request would help */
 	const char *headline; /* a sentence: will waiting help? */
 	enum tone tone;
 	struct finding *findings;
 	size_t finding_count;
-	struct job_fix *remedies; /* the best first */
-	size_t remedy_count;
+	struct job_fix *fixes; /* the best first */
+	size_t fix_count;
 	/* Waiting jobs that go first; UNKNOWN if it is not in line, or they are hidden. */
 	int64_t ahead;
 };
 
-/* JOB is one of stuck_mark's if it is the viewer's. */
+/* JOB is one of stuck_mark's if it is the user's. */
 struct why why_explain(const struct cluster *cluster, const struct job *job, struct arena *arena);
 /* Whether its place in line matters, for which all jobs and its priority are worth asking for. */
 bool why_is_in_line(const struct job *job);
@@ -39,9 +39,12 @@ void why_ask_priority(struct capture *capture, struct cluster *cluster, const st
 void why_add_priority(struct why *why, const struct capture *capture, const struct cluster *cluster,
 		      struct arena *arena);
 
-const char *remedy_describe(const struct job_fix *remedy, struct arena *arena);
+/* What FINDING advises; NULL where the numbered fixes say it better. */
+const char *why_advice(const struct why *why, const struct finding *finding);
+const char *job_fix_describe(const struct job_fix *fix, struct arena *arena);
 
-/* For remedies.c and why.c. */
+/* Only for why.c. */
+struct words why_full_limits(const struct checker *checker, const struct job *job);
 void why_find_fixes(struct why *why, const struct cluster *cluster, struct arena *arena);
 
 #endif

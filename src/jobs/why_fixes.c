@@ -58,22 +58,22 @@ static bool takes_away(const struct request *before, const struct request *after
 static struct job_fix *add(struct why *why, struct arena *arena, const char *summary,
 			   struct action action)
 {
-	struct job_fix *remedy = ARENA_PUSH(arena, why->remedies, why->remedy_count);
+	struct job_fix *fix = ARENA_PUSH(arena, why->fixes, why->fix_count);
 
-	*remedy = (struct job_fix){.summary = summary, .in_place = true, .action = action};
-	return remedy;
+	*fix = (struct job_fix){.summary = summary, .in_place = true, .action = action};
+	return fix;
 }
 
 static struct job_fix *add_change(struct why *why, const struct cluster *cluster,
 				  struct arena *arena, const char *summary, struct request change)
 {
-	struct job_fix *remedy =
+	struct job_fix *fix =
 		add(why, arena, summary,
 		    (struct action){.kind = ACTION_CHANGE,
 				    .change = arena_copy(arena, &change, sizeof change)});
 
-	remedy->in_place = cluster_can_change(cluster, &change);
-	return remedy;
+	fix->in_place = cluster_can_change(cluster, &change);
+	return fix;
 }
 
 static bool needs_choice(const struct check_result *asked, const struct fix *fix)
@@ -100,18 +100,17 @@ static void add_fixes(struct why *why, const struct checker *checker, const stru
 		const char *summary = arena_printf(
 			checker->arena, "%s%s", fixes.items[i].summary,
 			fixed->result.preemptible ? ", where it may be preempted" : "");
-		struct job_fix *remedy = add_change(why, cluster, checker->arena, summary,
-						    change_of(&request, fixed));
+		struct job_fix *fix = add_change(why, cluster, checker->arena, summary,
+						 change_of(&request, fixed));
 
-		remedy->cost = fixed->result.cost;
-		remedy->in_place = remedy->in_place && !takes_away(&request, &fixed->request);
-		remedy->needs_choice = needs_choice(&asked, &fixes.items[i]);
+		fix->cost = fixed->result.cost;
+		fix->in_place = fix->in_place && !takes_away(&request, &fixed->request);
+		fix->needs_choice = needs_choice(&asked, &fixes.items[i]);
 		if (fixes.items[i].is_automatic) {
-			struct job_fix first = *remedy;
+			struct job_fix first = *fix;
 
-			memmove(why->remedies + 1, why->remedies,
-				(why->remedy_count - 1) * sizeof first);
-			why->remedies[0] = first;
+			memmove(why->fixes + 1, why->fixes, (why->fix_count - 1) * sizeof first);
+			why->fixes[0] = first;
 		}
 	}
 }
@@ -183,11 +182,15 @@ void why_find_fixes(struct why *why, const struct cluster *cluster, struct arena
 	}
 }
 
-const char *remedy_describe(const struct job_fix *remedy, struct arena *arena)
+const char *why_advice(const struct why *why, const struct finding *finding)
 {
-	return arena_printf(arena, "%s%s%s", remedy->summary,
-			    remedy->cost.known
-				    ? label_printf(" (%s)", cost_format(remedy->cost).text).text
-				    : "",
-			    remedy->in_place ? "" : "; it must be submitted anew");
+	return !why->fix_count || why->job->state == JOB_HELD ? finding->fix : NULL;
+}
+
+const char *job_fix_describe(const struct job_fix *fix, struct arena *arena)
+{
+	return arena_printf(
+		arena, "%s%s%s", fix->summary,
+		fix->cost.known ? label_printf(" (%s)", cost_format(fix->cost).text).text : "",
+		fix->in_place ? "" : "; it must be submitted anew");
 }

@@ -1,4 +1,4 @@
-/* A job in the queue. Strings are the owner's raw bytes; NULL or UNKNOWN where not told. */
+/* A job. Strings are raw, as its owner gave them. What is not reported is NULL or UNKNOWN. */
 #ifndef BERTH_MODEL_JOB_H
 #define BERTH_MODEL_JOB_H
 
@@ -36,7 +36,7 @@ enum job_end {
 	END_NOT_LAUNCHED, /* it got its nodes, but could not be set up on them */
 };
 
-/* What the scheduler's reason comes to. */
+/* What the scheduler's reason for a pending job means. */
 enum job_wait {
 	WAIT_UNKNOWN,
 	WAIT_IN_LINE,
@@ -45,31 +45,31 @@ enum job_wait {
 	WAIT_IN_DOUBT, /* it broke a limit when it was last tried, and may or may not again */
 };
 
-/* What only some sources tell of a job. */
+/* What only some sources report. */
 struct job_detail {
 	const char *output, *errors, *script; /* paths; a relative one starts from its directory */
 	enum job_end end;
 	int64_t end_s, exit_code, signal;
 	int64_t cpu_ms, peak_mem_bytes; /* as measured */
-	bool peak_is_estimate;		/* from tasks that may not have peaked together */
-	bool logs_at_end;		/* they stay on the node until it ends */
+	bool peak_is_estimate;		/* summed over tasks that may peak at different times */
+	bool logs_at_end;		/* the logs stay on the node until the job ends */
 	bool interactive;		/* so it has no script and no log */
-	const char *number;		/* a second id, which a task of an array has to itself */
+	const char *number;		/* an array task's own job id: Slurm's JobIDRaw */
 	const char *unique_id;		/* one that no other job will ever have: Slurm's SLUID */
 	int64_t restarts;
 	const char *indexes;	       /* of its tasks in the array, as a request gives them */
 	const char *command;	       /* that submitted it */
-	const struct request *request; /* that of one task; like jobs may share it */
+	const struct request *request; /* of one task; similar jobs share it */
 	const struct native *record; /* of a waiting job, the scheduler's own fields; shared too */
 };
 
 struct job {
 	const char *id;	   /* as the scheduler's commands take it */
 	const char *group; /* the id of its array or batch, or NULL */
-	int64_t tasks;	   /* how many jobs this record stands for: a pending array is one record */
+	int64_t tasks;	   /* more than 1 for the pending tasks of an array */
 	const char *name, *user, *account, *queue, *qos;
 	enum job_state state;
-	bool stuck;	 /* pending for a reason that waiting cannot cure */
+	bool stuck;	 /* pending, and waiting will not help */
 	bool hold_lifts; /* held by the scheduler, which also releases it, as for a dependency */
 	enum job_wait wait;
 	const char *native_state;
@@ -80,7 +80,7 @@ struct job {
 	int64_t node_count, cpus, mem_bytes, gpus;
 	const char *gpu_type;
 	int64_t gpu_shards; /* shares of GPUs that other jobs use too; they are not among GPUS */
-	int64_t billing;    /* the rate of charge; only a started job has one */
+	int64_t billing;    /* the billing TRES; only a started job has one */
 	int64_t priority;
 	struct limit wall_s;
 	int64_t submit_s;
@@ -92,13 +92,51 @@ struct job {
 struct job_list {
 	struct job **items;
 	size_t count;
-	/* Of a list from the accounting: how far back it goes, and whether it has others' jobs. */
+	/* For a list from accounting: how far back it goes, and whether it hides other users. */
 	int64_t since_s;
 	bool hides_others;
-	/* Of the viewer's queue: those that have just left it, if the scheduler still tells. */
+	/* For the user's queue: jobs that have just ended, if the scheduler still lists them. */
 	struct job **ended;
 	size_t ended_count;
 };
+
+enum member_type { MEMBER_TEXT, MEMBER_AMOUNT, MEMBER_FLAG, MEMBER_ENUM, MEMBER_LIMIT };
+
+/* What a member holds, which tells the anonymizer what to do with it. */
+enum member_content {
+	HOLDS_PRIVATE_TEXT, /* paths and commands */
+	HOLDS_FIGURE,
+	HOLDS_CLUSTER_WORD,
+	HOLDS_SENTENCE, /* the scheduler's, which may name people and paths */
+	HOLDS_ID_WITH_HOST,
+	HOLDS_STATE, /* as "CANCELLED by 1001" */
+	HOLDS_JOB_NAME,
+	HOLDS_ACCOUNT,
+	HOLDS_USER,
+};
+
+/* The JSON lists that have a member. */
+enum { IN_JOBS = 1, IN_HISTORY = 2, IN_BOTH = IN_JOBS | IN_HISTORY };
+
+struct job_member {
+	bool in_detail;
+	size_t offset;
+	enum member_type type;
+	enum member_content content;
+	const char *json_name;
+	unsigned json_lists;
+};
+
+/* Each member of a job and of its detail, except the request and the record. */
+extern const struct job_member job_members[];
+extern const size_t job_member_count;
+
+/* Where JOB has MEMBER's value. */
+const void *job_member_of(const struct job *job, const struct job_member *member);
+/* What a reader starts from: each amount is UNKNOWN, and each text NULL. */
+struct job job_unknown(void);
+/* A copy that outlasts the snapshot. It has no request, no record and no source of its limit. */
+struct job job_copy(const struct job *job, struct arena *arena);
 
 /* The stable name that JSON carries. */
 const char *job_state_name(enum job_state state);
@@ -117,7 +155,7 @@ const struct job_detail *job_detail_of(const struct job *job);
 struct label job_outcome(const struct job *job);
 /* The stable name that JSON carries; NULL if it is unknown. */
 const char *job_end_name(enum job_end end);
-/* What one task of JOB asks for: the scheduler's word, or else an even spread of its totals. */
+/* What one task of JOB asks for, as the scheduler reports it; or else its totals per node. */
 struct request job_request(const struct job *job);
 
 #endif

@@ -31,7 +31,7 @@ const char *lookup_indexes_of_id(const char *id, struct arena *arena)
 	return text_or(arena_strndup(arena, rest, strcspn(rest, "%]")), NULL);
 }
 
-/* "84_" and "84_[]", as from a variable that is not set, must not stand for the whole array. */
+/* An unset shell variable gives "84_" or "84_[]", which must not mean the whole array. */
 bool lookup_is_id(const char *text)
 {
 	const char *at = text;
@@ -52,7 +52,7 @@ bool lookup_is_unique_id(const char *text)
 	       !text[1 + strspn(text + 1, DIGITS "ABCDEFGHJKMNPQRSTVWXYZ")];
 }
 
-/* A job without details still shows them in its id, as "80_[5-9]" does. */
+/* Without a detail, the id still has them, as in "80_[5-9]". */
 const char *job_indexes(const struct job *job, struct arena *arena)
 {
 	return text_or(job_detail_of(job)->indexes, lookup_indexes_of_id(job->id, arena));
@@ -74,7 +74,7 @@ bool lookup_holds(const struct job *job, const char *id)
 	return holds;
 }
 
-/* People leave off what follows the number: a server's name, a part or a task. */
+/* An id may lack what follows its number: a server's name, a component or a task. */
 bool lookup_names(const struct job *job, const char *id)
 {
 	const char *rest = text_after(job->id, id);
@@ -114,7 +114,7 @@ static bool is_later_run(const struct job *job, const struct job *than)
 	       (job_has_ended(than) && job_detail_of(job)->end_s >= job_detail_of(than)->end_s);
 }
 
-/* The two may differ on its start, which the controller resets once the nodes have booted. */
+/* Start times may differ: slurmctld resets the start once the nodes have booted. */
 static bool is_same_run(const struct job *past, const struct job *recent)
 {
 	return past->start_s == recent->start_s ||
@@ -204,7 +204,8 @@ static struct job_set latest_job(struct job_set runs, struct arena *arena)
 	size_t first = runs.count, gap = runs.count;
 
 	qsort((void *)runs.items, runs.count, sizeof *runs.items, compare_submissions);
-	for (size_t i = 0; i < runs.count; i++) { /* when all before each had ended */
+	for (size_t i = 0; i < runs.count;
+	     i++) { /* over_s[i]: when the first i runs had all ended */
 		int64_t end_s = job_has_ended(runs.items[i]) ? job_detail_of(runs.items[i])->end_s
 							     : UNKNOWN;
 
@@ -247,7 +248,9 @@ struct job_set lookup_mine(const struct facts *facts, const char *id, struct are
 	}
 	struct job_set runs = lookup_in(&both, id, arena);
 
-	runs = runs.count > 1 ? latest_job(runs, arena) : runs;
+	if (runs.count > 1) {
+		runs = latest_job(runs, arena);
+	}
 	for (size_t i = 0; i < runs.count; i++) {
 		const struct job **last =
 			last_runs.count ? &last_runs.items[last_runs.count - 1] : NULL;
@@ -276,7 +279,9 @@ const char *lookup_plain_id(const struct facts *facts, const char *unique_id, st
 	struct job_list ended = all_ended(facts, arena);
 	const struct job *job = find_unique(facts->my_jobs, unique_id);
 
-	job = job ? job : find_unique(&ended, unique_id);
+	if (!job) {
+		job = find_unique(&ended, unique_id);
+	}
 
 	struct job_set named = job ? lookup_mine(facts, job->id, arena) : (struct job_set){0};
 

@@ -14,7 +14,7 @@ void job_set_add(struct job_set *set, struct arena *arena, const struct job *job
 bool lookup_is_id(const char *text);
 /* Whether it has the form of a job's unique_id, as "sBJ1MB5G9C7T00". */
 bool lookup_is_unique_id(const char *text);
-/* The plain id of the viewer's job of that UNIQUE_ID; NULL if there is none, or it is reused. */
+/* The plain id of the user's job of that UNIQUE_ID; NULL if there is none, or it is reused. */
 const char *lookup_plain_id(const struct facts *facts, const char *unique_id, struct arena *arena);
 /* Whether ID is that of JOB or of its array. */
 bool lookup_names(const struct job *job, const char *id);
@@ -27,8 +27,10 @@ const char *job_indexes(const struct job *job, struct arena *arena);
 const char *job_id_number(const char *id, struct arena *arena);
 /* The job ID of LIST, which may be NULL; or all of that array; or the record that has that task. */
 struct job_set lookup_in(const struct job_list *list, const char *id, struct arena *arena);
-/* The same among the viewer's queued and ended jobs, with only the last run of each, and
- * only the latest job of an id that has been used twice. */
+/*
+ * The same among the user's queued and ended jobs. It gives only the last run of a
+ * requeued job, and only the latest job of a reused id.
+ */
 struct job_set lookup_mine(const struct facts *facts, const char *id, struct arena *arena);
 /* The history, with the jobs that have ended since it was read. NULL if there is no history. */
 const struct job_list *lookup_history(const struct facts *facts, struct arena *arena);

@@ -48,7 +48,7 @@ static struct words rename_all(struct name_map *name_map, struct words words, st
 }
 
 /* What the index and the recorded profile say. */
-static void rename_viewer(struct name_map *name_map, struct cluster *cluster)
+static void rename_user(struct name_map *name_map, struct cluster *cluster)
 {
 	struct arena *arena = &cluster->arena;
 	struct user *viewer = &cluster->viewer;
@@ -127,7 +127,7 @@ bool cluster_anonymize(struct cluster *cluster, const char *directory, struct ar
 		     (!signals_quit() || error_set(err, "interrupted"));
 	}
 	if (ok) {
-		rename_viewer(&name_map, cluster);
+		rename_user(&name_map, cluster);
 		ok = write_all(cluster, directory, texts, err);
 	}
 	for (size_t i = 0; i < names.count; i++) {

@@ -1,13 +1,13 @@
-/* A recording that may be shown to strangers. */
+/* Anonymizing a recording, so that it can be shared. */
 #ifndef BERTH_RECORD_ANONYMIZE_H
 #define BERTH_RECORD_ANONYMIZE_H
 
 #include "session/cluster.h"
 
 /*
- * Copies the recording that CLUSTER replays into the empty DIRECTORY, with stand-ins for names
- * and paths, or writes nothing. KEPT, in ARENA, is the names that stay where they are also the
- * cluster's own words. CLUSTER is good for nothing but its standings afterwards.
+ * Copies the recording that CLUSTER replays into the empty DIRECTORY, with pseudonyms for
+ * names and paths, or writes nothing. KEPT gets the names that stay because they are also
+ * the cluster's own words. Afterwards, only the status of CLUSTER's sources may be used.
  */
 bool cluster_anonymize(struct cluster *cluster, const char *directory, struct arena *arena,
 		       struct words *kept, struct error *err);

@@ -88,13 +88,10 @@ static void visit_wording(struct visitor *visitor, enum role role, const char *t
 		/* Whose limit it is, as in "[u:alice=4]". */
 		size_t tag = length > 3 && text[0] == '[' && text[2] == ':' ? 3 : 0;
 		size_t gap = strspn(text + length, separators);
+		enum role word_role = is_address(text, length, role) ? ROLE_PROSE : role;
 
 		add_letters(visitor, text, tag);
-		visit_part(visitor,
-			   tag				    ? ROLE_GROUP
-			   : is_address(text, length, role) ? ROLE_PROSE
-							    : role,
-			   text + tag, length - tag);
+		visit_part(visitor, tag ? ROLE_GROUP : word_role, text + tag, length - tag);
 		add_letters(visitor, text + length, gap);
 		text += length + gap;
 	}
@@ -133,11 +130,11 @@ static void visit_limit(struct visitor *visitor, struct limit limit)
 	FIGURES(visitor, limit.kind, limit.value);
 }
 
-static void visit_bounds(struct visitor *visitor, struct tres_limits bounds)
+static void visit_tres_limits(struct visitor *visitor, struct tres_limits limits)
 {
-	for (size_t i = 0; i < bounds.count; i++) {
-		FIGURES(visitor, bounds.items[i].scope, bounds.items[i].value);
-		visit_text(visitor, ROLE_PUBLIC, bounds.items[i].resource);
+	for (size_t i = 0; i < limits.count; i++) {
+		FIGURES(visitor, limits.items[i].scope, limits.items[i].value);
+		visit_text(visitor, ROLE_PUBLIC, limits.items[i].resource);
 	}
 }
 
@@ -155,14 +152,12 @@ static void visit_settings(struct visitor *visitor, const struct settings *setti
 
 static void visit_request(struct visitor *visitor, const struct request *request)
 {
-	TEXTS(visitor, ROLE_PUBLIC, request->queue, request->qos, request->gpus.type,
-	      request->features, request->array, request->gpu_needs.capability,
-	      request->gpu_needs.cuda);
-	FIGURES(visitor, request->nodes, request->max_nodes, request->tasks,
-		request->tasks_per_node, request->cpus_per_task, request->memory.per,
-		request->memory.bytes, request->gpus.count, request->gpus.per, request->whole_nodes,
-		request->wall_s, request->requeue, request->disk_bytes,
-		request->gpu_needs.mem_bytes);
+	for (const struct field_spec *spec = field_specs; spec->key; spec++) {
+		visit_text(visitor, spec->flags & FIELD_PUBLIC ? ROLE_PUBLIC : ROLE_PROSE,
+			   request_text(request, spec->field));
+		FIGURES(visitor, request_amount(request, spec->field));
+	}
+	FIGURES(visitor, request->max_nodes, request->memory.per, request->gpus.per);
 	for (size_t i = 0; i < request->native.count; i++) {
 		struct native_pair *pair = &request->native.items[i];
 
@@ -174,42 +169,57 @@ static void visit_request(struct visitor *visitor, const struct request *request
 	}
 }
 
-static void visit_detail(struct visitor *visitor, const struct job_detail *detail)
+static void visit_job_text(struct visitor *visitor, enum member_content content, const char *text)
 {
-	TEXTS(visitor, ROLE_PROSE, detail->output, detail->errors, detail->script, detail->command);
-	visit_text(visitor, ROLE_REMARK, detail->number); /* it may start with a host */
-	TEXTS(visitor, ROLE_PUBLIC, detail->indexes, detail->unique_id);
-	FIGURES(visitor, detail->end, detail->end_s, detail->exit_code, detail->signal,
-		detail->cpu_ms, detail->peak_mem_bytes, detail->peak_is_estimate,
-		detail->logs_at_end, detail->interactive, detail->restarts);
-	if (detail->request) {
-		visit_request(visitor, detail->request);
-	}
-	if (detail->record) {
-		visit_native(visitor, *detail->record);
+	static const enum role roles[] = {[HOLDS_PRIVATE_TEXT] = ROLE_PROSE,
+					  [HOLDS_CLUSTER_WORD] = ROLE_PUBLIC,
+					  [HOLDS_ID_WITH_HOST] = ROLE_REMARK,
+					  [HOLDS_STATE] = ROLE_PUBLIC,
+					  [HOLDS_JOB_NAME] = ROLE_JOB,
+					  [HOLDS_ACCOUNT] = ROLE_ACCOUNT,
+					  [HOLDS_USER] = ROLE_USER};
+	const char *by = content == HOLDS_STATE && text ? strstr(text, " by ") : NULL;
+
+	if (by) {
+		visit_part(visitor, ROLE_PUBLIC, text, (size_t)(by - text));
+		visit_text(visitor, ROLE_USER, by + strlen(" by "));
+	} else if (content == HOLDS_SENTENCE) {
+		visit_wording(visitor, ROLE_REMARK, text);
+	} else {
+		visit_text(visitor, roles[content], text);
 	}
 }
 
 static void visit_job(struct visitor *visitor, const struct job *job)
 {
-	const char *state = text_or(job->native_state, ""), *by = strstr(state, " by ");
+	const struct job_detail *detail = job_detail_of(job);
 
-	visit_part(visitor, ROLE_PUBLIC, state, by ? (size_t)(by - state) : strlen(state));
-	visit_text(visitor, ROLE_USER, by ? by + strlen(" by ") : NULL);
-	TEXTS(visitor, ROLE_PUBLIC, job->id, job->group, job->queue, job->qos, job->dependency,
-	      job->nodes, job->gpu_type);
-	visit_text(visitor, ROLE_JOB, job->name);
-	visit_text(visitor, ROLE_USER, job->user);
-	visit_text(visitor, ROLE_ACCOUNT, job->account);
-	visit_text(visitor, ROLE_PROSE, job->directory);
-	visit_wording(visitor, ROLE_REMARK, job->reason);
-	visit_wording(visitor, ROLE_REMARK, job->reason_words);
-	FIGURES(visitor, job->tasks, job->state, job->stuck, job->hold_lifts, job->wait,
-		job->node_count, job->cpus, job->mem_bytes, job->gpus, job->gpu_shards,
-		job->billing, job->priority, job->submit_s, job->start_s, job->elapsed_s);
-	visit_limit(visitor, job->wall_s);
-	if (job->detail) {
-		visit_detail(visitor, job->detail);
+	for (const struct job_member *member = job_members; member < job_members + job_member_count;
+	     member++) {
+		const void *value = job_member_of(job, member);
+
+		switch (member->type) {
+		case MEMBER_TEXT:
+			visit_job_text(visitor, member->content, *(const char *const *)value);
+			break;
+		case MEMBER_AMOUNT:
+			FIGURES(visitor, *(const int64_t *)value);
+			break;
+		case MEMBER_FLAG:
+			FIGURES(visitor, *(const bool *)value);
+			break;
+		case MEMBER_ENUM:
+			FIGURES(visitor, *(const unsigned *)value);
+			break;
+		case MEMBER_LIMIT:
+			visit_limit(visitor, *(const struct limit *)value);
+		}
+	}
+	if (detail->request) {
+		visit_request(visitor, detail->request);
+	}
+	if (detail->record) {
+		visit_native(visitor, *detail->record);
 	}
 }
 
@@ -224,11 +234,11 @@ static void visit_jobs(struct visitor *visitor, const struct job_list *jobs)
 	}
 }
 
-static void visit_devices(struct visitor *visitor, const struct gres *devices, size_t count)
+static void visit_gres(struct visitor *visitor, const struct gres *gres, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		TEXTS(visitor, ROLE_PUBLIC, devices[i].name, devices[i].type);
-		FIGURES(visitor, devices[i].count);
+		TEXTS(visitor, ROLE_PUBLIC, gres[i].name, gres[i].type);
+		FIGURES(visitor, gres[i].count);
 	}
 }
 
@@ -240,8 +250,8 @@ static void visit_inventory(struct visitor *visitor, const struct inventory *inv
 		FIGURES(visitor, kind->cpus, kind->cores, kind->sockets, kind->threads_per_core,
 			kind->mem_bytes, kind->reserved_mem_bytes, kind->disk_bytes);
 		TEXTS(visitor, ROLE_PUBLIC, kind->processor, kind->about);
-		visit_devices(visitor, kind->gpus, kind->gpu_count);
-		visit_devices(visitor, kind->devices, kind->gres_count);
+		visit_gres(visitor, kind->gpus, kind->gpu_count);
+		visit_gres(visitor, kind->devices, kind->gres_count);
 		visit_words(visitor, ROLE_PUBLIC, kind->features);
 		visit_words(visitor, ROLE_PUBLIC, kind->queues);
 		visit_native(visitor, kind->native);
@@ -293,7 +303,7 @@ static void visit_queue(struct visitor *visitor, const struct queue *queue)
 	visit_access(visitor, ROLE_GROUP, queue->groups);
 	visit_access(visitor, ROLE_ACCOUNT, queue->accounts);
 	visit_access(visitor, ROLE_PUBLIC, queue->qos_names);
-	visit_bounds(visitor, queue->bounds);
+	visit_tres_limits(visitor, queue->bounds);
 	for (size_t i = 0; i < queue->weight_count; i++) {
 		visit_text(visitor, ROLE_PUBLIC, queue->weights[i].resource);
 		add_real(visitor, queue->weights[i].per_unit);
@@ -327,20 +337,20 @@ static void visit_policy(struct visitor *visitor, const struct policy *policy)
 		add_real(visitor, qos->usage_factor);
 		visit_words(visitor, ROLE_PUBLIC, qos->flags);
 		visit_words(visitor, ROLE_PUBLIC, qos->preempts);
-		visit_bounds(visitor, qos->bounds);
+		visit_tres_limits(visitor, qos->bounds);
 		visit_native(visitor, qos->native);
 	}
 	for (size_t i = 0; i < policy->account_count; i++) {
 		TEXTS(visitor, ROLE_ACCOUNT, policy->accounts[i].name, policy->accounts[i].parent);
-		visit_bounds(visitor, policy->accounts[i].bounds);
+		visit_tres_limits(visitor, policy->accounts[i].bounds);
 	}
 	for (size_t i = 0; i < policy->assoc_count; i++) {
-		const struct assoc *member = &policy->assocs[i];
+		const struct assoc *assoc = &policy->assocs[i];
 
-		visit_text(visitor, ROLE_ACCOUNT, member->account);
-		TEXTS(visitor, ROLE_PUBLIC, member->queue, member->default_qos);
-		visit_words(visitor, ROLE_PUBLIC, member->qos_names);
-		visit_bounds(visitor, member->bounds);
+		visit_text(visitor, ROLE_ACCOUNT, assoc->account);
+		TEXTS(visitor, ROLE_PUBLIC, assoc->queue, assoc->default_qos);
+		visit_words(visitor, ROLE_PUBLIC, assoc->qos_names);
+		visit_tres_limits(visitor, assoc->bounds);
 	}
 }
 
@@ -348,14 +358,14 @@ static void visit_usage(struct visitor *visitor, const struct usage *usage)
 {
 	FIGURES(visitor, usage->members_known);
 	for (size_t i = 0; i < usage->count; i++) {
-		const struct assoc_usage *tally = &usage->items[i];
+		const struct assoc_usage *item = &usage->items[i];
 
-		FIGURES(visitor, tally->holder, tally->is_default, tally->has_other_accounts);
-		TEXTS(visitor, ROLE_ACCOUNT, tally->account, tally->parent);
-		visit_text(visitor, ROLE_USER, tally->user);
-		TEXTS(visitor, ROLE_PUBLIC, tally->queue, tally->qos);
-		visit_bounds(visitor, tally->used);
-		visit_bounds(visitor, tally->limits);
+		FIGURES(visitor, item->holder, item->is_default, item->has_other_accounts);
+		TEXTS(visitor, ROLE_ACCOUNT, item->account, item->parent);
+		visit_text(visitor, ROLE_USER, item->user);
+		TEXTS(visitor, ROLE_PUBLIC, item->queue, item->qos);
+		visit_tres_limits(visitor, item->used);
+		visit_tres_limits(visitor, item->limits);
 	}
 	visit_native(visitor, usage->native);
 	if (usage->jobs) {
@@ -376,11 +386,11 @@ static void visit_budget(struct visitor *visitor, const struct budget *budget)
 	}
 }
 
-static void visit_meter(struct visitor *visitor, const struct quota_usage *meter)
+static void visit_quota_usage(struct visitor *visitor, const struct quota_usage *usage)
 {
-	FIGURES(visitor, meter->used, meter->accuracy, meter->size, meter->grace_end_s);
-	visit_limit(visitor, meter->soft);
-	visit_limit(visitor, meter->hard);
+	FIGURES(visitor, usage->used, usage->accuracy, usage->size, usage->grace_end_s);
+	visit_limit(visitor, usage->soft);
+	visit_limit(visitor, usage->hard);
 }
 
 static void visit_quotas(struct visitor *visitor, const struct quota *quota)
@@ -391,49 +401,39 @@ static void visit_quotas(struct visitor *visitor, const struct quota *quota)
 		TEXTS(visitor, ROLE_PROSE, quota->volume, quota->note, quota->path,
 		      quota->real_path, quota->mount);
 		visit_text(visitor, ROLE_PUBLIC, quota->filesystem_type);
-		visit_meter(visitor, &quota->bytes);
-		visit_meter(visitor, &quota->files);
+		visit_quota_usage(visitor, &quota->bytes);
+		visit_quota_usage(visitor, &quota->files);
 	}
 }
 
 void visit_snapshot(struct visitor *visitor, enum source source, const struct snapshot *snapshot)
 {
 	FIGURES(visitor, (int64_t)snapshot->bad_records, snapshot->caveat != NULL);
-	switch (source) {
-	case SOURCE_SETTINGS:
+	switch (source_specs[source].content) {
+	case CONTENT_SETTINGS:
 		visit_settings(visitor, &snapshot->settings);
 		break;
-	case SOURCE_MY_JOBS:
-	case SOURCE_ALL_JOBS:
-	case SOURCE_HISTORY:
-	case SOURCE_TEAM_HISTORY:
-	case SOURCE_PAST_JOBS:
-	case SOURCE_RECENT_JOBS:
-	case SOURCE_TEAM_JOBS:
+	case CONTENT_JOBS:
 		visit_jobs(visitor, &snapshot->jobs);
 		break;
-	case SOURCE_NODES:
+	case CONTENT_INVENTORY:
 		visit_inventory(visitor, &snapshot->inventory);
 		break;
-	case SOURCE_QUEUES:
+	case CONTENT_QUEUES:
 		visit_queues(visitor, &snapshot->queues);
 		break;
-	case SOURCE_LIMITS:
+	case CONTENT_POLICY:
 		visit_policy(visitor, &snapshot->policy);
 		break;
-	case SOURCE_USAGE:
-	case SOURCE_MEMBERS:
+	case CONTENT_USAGE:
 		visit_usage(visitor, &snapshot->usage);
 		break;
-	case SOURCE_BALANCE:
+	case CONTENT_BALANCES:
 		for (size_t i = 0; i < snapshot->balances.count; i++) {
 			visit_budget(visitor, &snapshot->balances.items[i]);
 		}
 		break;
-	case SOURCE_STORAGE:
+	case CONTENT_QUOTA:
 		visit_quotas(visitor, &snapshot->quota);
-		break;
-	case SOURCE_COUNT:
-		break;
 	}
 }

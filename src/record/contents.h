@@ -4,14 +4,14 @@
 
 #include "model/snapshot.h"
 
-/* A word that has several roles goes by the last. */
+/* A word with several roles is treated as the last of them in this list. */
 enum role {
 	ROLE_NONE,
 	ROLE_PUBLIC, /* it names a queue, node, state or the like, and verdicts rest on it */
 	ROLE_REMARK, /* the scheduler's sentence, which may name somebody */
 	ROLE_PROSE,  /* paths, commands and comments */
-	ROLE_JOB,    /* from here on, a word must go even if it is also public */
-	ROLE_HOST,   /* and from here on, from remarks too */
+	ROLE_JOB,    /* from here on, replaced even if the word is also public */
+	ROLE_HOST,   /* from here on, replaced in remarks too */
 	ROLE_GROUP,  /* from here on, they name people */
 	ROLE_ACCOUNT,
 	ROLE_USER,
@@ -21,7 +21,7 @@ enum role {
 struct visitor {
 	void (*text)(struct visitor *visitor, enum role role, const char *text, size_t length);
 	void *context;
-	uint64_t digest; /* of the figures, the public texts, and where the others stand */
+	uint64_t digest; /* of the figures, the public texts, and the places of the others */
 	bool met_opaque; /* the adapter keeps more for its rules than can be visited */
 };
 
@@ -36,7 +36,7 @@ void visit_words(struct visitor *visitor, enum role role, struct words words);
 	visit_words(visitor, role, \
 		    (struct words){(const char *[]){__VA_ARGS__}, \
 				   COUNT_OF(((const char *[]){__VA_ARGS__}))})
-/* A member that is left out of this walk counts as unread, and does not outlast anonymizing. */
+/* A member that this does not visit is not preserved by anonymizing. */
 void visit_snapshot(struct visitor *visitor, enum source source, const struct snapshot *snapshot);
 
 #endif

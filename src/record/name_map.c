@@ -140,9 +140,9 @@ struct visitor name_map_learner(struct name_map *name_map)
 	return (struct visitor){.text = learn, .context = name_map};
 }
 
-const char *name_map_stand_in(struct name_map *name_map, struct term *term)
+const char *name_map_pseudonym(struct name_map *name_map, struct term *term)
 {
-	while (!term->stand_in) {
+	while (!term->pseudonym) {
 		enum role role = term->role ? term->role : ROLE_PROSE;
 		struct label text =
 			term->is_number
@@ -152,15 +152,15 @@ const char *name_map_stand_in(struct name_map *name_map, struct term *term)
 		if (!map_find(&name_map->terms, text.text)) { /* somebody may be called so */
 			struct term *made = enter(name_map, text.text);
 
-			made->is_stand_in = true;
+			made->is_pseudonym = true;
 			made->role = role;
-			term->stand_in = made->text;
+			term->pseudonym = made->text;
 		}
 	}
-	return term->stand_in;
+	return term->pseudonym;
 }
 
-const char *name_map_rename(struct name_map *name_map, const char *text, enum role least)
+const char *name_map_rename(struct name_map *name_map, const char *text, enum role min_role)
 {
 	struct buf out = {0};
 
@@ -170,9 +170,9 @@ const char *name_map_rename(struct name_map *name_map, const char *text, enum ro
 	const char *cursor = text, *end = text + strlen(text);
 
 	for (struct term *term; (term = name_map_next(name_map, &cursor, end));) {
-		if (term->role >= least) {
+		if (term->role >= min_role) {
 			buf_append(&out, text, (size_t)(cursor - text) - strlen(term->text));
-			buf_add(&out, name_map_stand_in(name_map, term));
+			buf_add(&out, name_map_pseudonym(name_map, term));
 			text = cursor;
 		}
 	}

@@ -15,7 +15,7 @@ struct position {
 	uint32_t key;
 	bool key_is_private; /* the last one, on this line or an earlier */
 	bool has_tokens;     /* between its fields, so that no other mark counts */
-	bool is_complaint, is_opaque;
+	bool is_stderr, is_opaque;
 };
 
 static const char *find(const char *start, const char *end, const char *wanted)
@@ -90,16 +90,15 @@ static bool is_plainly_private(const struct term *term, const struct position *p
 	       ((position->key_is_private || line_holds(start, "@/")) && !line_holds(start, "("));
 }
 
-/* A complaint stays readable; elsewhere, all but the cluster's own words may go. */
-static bool may_go(const struct term *term, const struct position *position, const char *start,
-		   const char *end)
+/* Error output stays readable. Elsewhere, all but the cluster's own words may be replaced. */
+static bool may_replace(const struct term *term, const struct position *position, const char *start,
+			const char *end)
 {
-	if (position->is_opaque && !position->is_complaint) {
+	if (position->is_opaque && !position->is_stderr) {
 		return is_plainly_private(term, position, start, end);
 	}
 	return term->is_number || term->role >= ROLE_JOB ||
-	       (!term->is_public &&
-		(!position->is_complaint || term->role || is_joined(start, end)));
+	       (!term->is_public && (!position->is_stderr || term->role || is_joined(start, end)));
 }
 
 /* One number for each place that a word can have in a record; a key and its value differ. */
@@ -108,23 +107,24 @@ static uint64_t field_at(const struct position *position, bool keyed)
 	return position->part << 52 | position->column << 33 | (uint64_t)position->key << 1 | keyed;
 }
 
-static void scan_words(struct spots *spots, struct position *position, const char *at,
+static void scan_words(struct occurrences *occurrences, struct position *position, const char *at,
 		       const char *end)
 {
 	const char *last = at;
 
 	for (size_t length; (length = word_find(&at, end)); last = at += length) {
-		struct term *term = name_map_enter(spots->name_map, at, length);
+		struct term *term = name_map_enter(occurrences->name_map, at, length);
 		bool keyed = is_key(at + length);
 
 		pass_marks(position, last, at);
-		if (term && may_go(term, position, at, at + length)) {
-			*ARENA_PUSH(spots->arena, spots->items, spots->count) =
-				(struct spot){at, length, term, .field = field_at(position, keyed)};
+		if (term && may_replace(term, position, at, at + length)) {
+			*ARENA_PUSH(occurrences->arena, occurrences->items, occurrences->count) =
+				(struct occurrence){at, length, term,
+						    .field = field_at(position, keyed)};
 		}
 		if (term && keyed && !term->is_number) {
 			position->key =
-				(at > spots->text && at[-1] == '_' ? position->key * 31 : 0) +
+				(at > occurrences->text && at[-1] == '_' ? position->key * 31 : 0) +
 				(uint32_t)term->serial;
 			position->key_is_private =
 				position->is_opaque && role_of_key(term->text) != ROLE_PUBLIC;
@@ -133,60 +133,62 @@ static void scan_words(struct spots *spots, struct position *position, const cha
 	pass_marks(position, last, end);
 }
 
-static void scan_part(struct spots *spots, struct position position, const char *at,
+static void scan_part(struct occurrences *occurrences, struct position position, const char *at,
 		      const char *end)
 {
-	position.has_tokens = find(at, end, spots->token) != end;
+	position.has_tokens = find(at, end, occurrences->token) != end;
 	while (at < end) {
-		const char *token = find(at, end, spots->token);
+		const char *token = find(at, end, occurrences->token);
 
-		scan_words(spots, &position, at, token);
+		scan_words(occurrences, &position, at, token);
 		at = token == end ? end : token + TOKEN_LENGTH;
 		position.column = *at == '\n' ? 0 : position.column + 1;
 		position.key = 0;
 	}
 }
 
-void spots_find(struct spots *spots, const char *heading, const char *body)
+void occurrences_find(struct occurrences *occurrences, const char *heading, const char *body)
 {
-	const char *mark = arena_printf(spots->arena, "\n--%s ", spots->token);
+	const char *mark = arena_printf(occurrences->arena, "\n--%s ", occurrences->token);
 	struct position position = {0};
 
-	scan_part(spots, position, spots->text, heading);
-	position.is_opaque = spots->is_opaque;
-	for (const char *at = body; at < spots->end;) {
-		const char *boundary = find(at, spots->end, mark);
+	scan_part(occurrences, position, occurrences->text, heading);
+	position.is_opaque = occurrences->is_opaque;
+	for (const char *at = body; at < occurrences->end;) {
+		const char *boundary = find(at, occurrences->end, mark);
 
 		position.part++;
-		scan_part(spots, position, at, boundary);
-		if (boundary == spots->end) {
+		scan_part(occurrences, position, at, boundary);
+		if (boundary == occurrences->end) {
 			break;
 		}
-		at = find(boundary + 1, spots->end, "\n");
-		position.is_complaint = !text_after(boundary + strlen(mark), "step ");
-		if (!position.is_complaint && text_after(at, "\n$")) {
+		at = find(boundary + 1, occurrences->end, "\n");
+		position.is_stderr = !text_after(boundary + strlen(mark), "step ");
+		if (!position.is_stderr && text_after(at, "\n$")) {
 			const char *command = at + strlen("\n$");
 
-			at = find(command, spots->end, "\n");
-			*ARENA_PUSH(spots->arena, spots->items, spots->count) =
-				(struct spot){command, (size_t)(at - command), .replaced = true};
+			at = find(command, occurrences->end, "\n");
+			*ARENA_PUSH(occurrences->arena, occurrences->items, occurrences->count) =
+				(struct occurrence){command, (size_t)(at - command),
+						    .replaced = true};
 		}
 	}
 }
 
-void spots_render(const struct spots *spots, struct buf *out)
+void occurrences_render(const struct occurrences *occurrences, struct buf *out)
 {
-	const char *at = spots->text;
+	const char *at = occurrences->text;
 
-	for (size_t i = 0; i < spots->count; i++) {
-		const struct spot *spot = &spots->items[i];
+	for (size_t i = 0; i < occurrences->count; i++) {
+		const struct occurrence *occurrence = &occurrences->items[i];
 
-		if (spot->replaced) {
-			buf_append(out, at, (size_t)(spot->start - at));
-			buf_add(out,
-				spot->term ? name_map_stand_in(spots->name_map, spot->term) : "");
-			at = spot->start + spot->length;
+		if (occurrence->replaced) {
+			buf_append(out, at, (size_t)(occurrence->start - at));
+			buf_add(out, occurrence->term ? name_map_pseudonym(occurrences->name_map,
+									   occurrence->term)
+						      : "");
+			at = occurrence->start + occurrence->length;
 		}
 	}
-	buf_append(out, at, (size_t)(spots->end - at));
+	buf_append(out, at, (size_t)(occurrences->end - at));
 }

@@ -7,16 +7,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of the search for fields that must change together. */
+/* Limits on the search for fields that must change together. */
 enum { MAX_FIELDS = 32, MAX_TRIALS = 5000 };
 
 /*
- * The text is the viewer's name and uid, a line each, and then the transcript: readers look for
+ * The text is the user's name and uid, a line each, and then the transcript: readers look for
  * those, so they must change in the same trial.
  */
 struct redaction {
 	struct arena arena;
-	struct spots spots;
+	struct occurrences occurrences;
 	enum source source;
 	const struct fetch_order *order;
 	uint64_t digest;	/* of the original */
@@ -24,8 +24,8 @@ struct redaction {
 	struct words leftovers; /* those, and the people who are left in remarks and paths */
 };
 
-struct selection {
-	struct spot **items;
+struct occurrence_set {
+	struct occurrence **items;
 	size_t count;
 };
 
@@ -37,7 +37,7 @@ static void digest_remark(struct visitor *visitor, enum role role, const char *t
 
 	for (const struct term *term;
 	     role == ROLE_REMARK &&
-	     (term = name_map_next(redaction->spots.name_map, &text, end));) {
+	     (term = name_map_next(redaction->occurrences.name_map, &text, end));) {
 		if (term->role < ROLE_HOST) {
 			visitor_add(visitor, term->serial);
 		}
@@ -50,12 +50,12 @@ static void note_leftovers(struct visitor *visitor, enum role role, const char *
 	const char *end = text + length;
 
 	for (const struct term *term;
-	     (term = name_map_next(redaction->spots.name_map, &text, end));) {
+	     (term = name_map_next(redaction->occurrences.name_map, &text, end));) {
 		/* The cluster's own name may be a host's. */
-		if (!term->is_stand_in && role >= ROLE_JOB && role != ROLE_HOST) {
+		if (!term->is_pseudonym && role >= ROLE_JOB && role != ROLE_HOST) {
 			words_add_unique(&redaction->named, &redaction->arena, term->text);
 		}
-		if (!term->is_stand_in &&
+		if (!term->is_pseudonym &&
 		    (role >= ROLE_JOB || (role >= ROLE_REMARK && term->role >= ROLE_HOST))) {
 			words_add_unique(&redaction->leftovers, &redaction->arena, term->text);
 		}
@@ -71,7 +71,7 @@ static uint64_t replay(struct redaction *redaction, struct visitor visitor)
 	struct buf text = {0};
 	struct error err;
 
-	spots_render(&redaction->spots, &text);
+	occurrences_render(&redaction->occurrences, &text);
 	char *rest = text.data;
 
 	viewer.name = strsep(&rest, "\n");
@@ -90,7 +90,7 @@ static uint64_t replay(struct redaction *redaction, struct visitor visitor)
 		}
 		snapshot_free(result.snapshot);
 	}
-	redaction->spots.is_opaque = visitor.met_opaque;
+	redaction->occurrences.is_opaque = visitor.met_opaque;
 	buf_fini(&text);
 	return visitor.digest;
 }
@@ -106,91 +106,91 @@ static void find_leftovers(struct redaction *redaction)
 	replay(redaction, (struct visitor){.text = note_leftovers});
 }
 
-static void mark(struct selection selection, bool replaced)
+static void mark(struct occurrence_set set, bool replaced)
 {
-	for (size_t i = 0; i < selection.count; i++) {
-		selection.items[i]->replaced = replaced;
+	for (size_t i = 0; i < set.count; i++) {
+		set.items[i]->replaced = replaced;
 	}
 }
 
-static int compare_batches(const void *a, const void *b)
+static int compare_groups(const void *a, const void *b)
 {
-	const struct spot *const *left = a, *const *right = b;
+	const struct occurrence *const *left = a, *const *right = b;
 
-	return ((*left)->batch > (*right)->batch) - ((*left)->batch < (*right)->batch);
+	return ((*left)->group > (*right)->group) - ((*left)->group < (*right)->group);
 }
 
-enum batching { BY_WORD, BY_FIELD };
+enum grouping { BY_WORD, BY_FIELD };
 
 /*
- * The spots that are not yet replaced, in batches. A plain word, or a number in a name or a path,
- * goes everywhere or nowhere. Other numbers, those that are left over, and names that are also
- * the cluster's words, go field by field. ONLY may be NULL.
+ * The occurrences that are not yet replaced, in groups. A plain word, or a number in a
+ * name or a path, is replaced everywhere or nowhere. Other numbers, and names that are
+ * also the cluster's words, are tried field by field. ONLY may be NULL.
  */
-static struct selection select_spots(struct redaction *redaction, enum batching batching,
-				     const char *only)
+static struct occurrence_set select_occurrences(struct redaction *redaction, enum grouping grouping,
+						const char *only)
 {
-	struct selection selection = {0};
+	struct occurrence_set set = {0};
 
-	for (size_t i = 0; i < redaction->spots.count; i++) {
-		struct spot *spot = &redaction->spots.items[i];
-		const struct term *term = spot->term;
+	for (size_t i = 0; i < redaction->occurrences.count; i++) {
+		struct occurrence *occurrence = &redaction->occurrences.items[i];
+		const struct term *term = occurrence->term;
 
-		if (spot->replaced || (only && term->text != only)) {
+		if (occurrence->replaced || (only && term->text != only)) {
 			continue;
 		}
-		if (batching == BY_WORD ? !term->is_public && (!term->is_number || term->role)
+		if (grouping == BY_WORD ? !term->is_public && (!term->is_number || term->role)
 					: term->is_number || term->role >= ROLE_JOB) {
-			spot->batch = batching == BY_WORD ? term->serial : spot->field;
-			*ARENA_PUSH(&redaction->arena, selection.items, selection.count) = spot;
+			occurrence->group = grouping == BY_WORD ? term->serial : occurrence->field;
+			*ARENA_PUSH(&redaction->arena, set.items, set.count) = occurrence;
 		}
 	}
-	if (selection.count) {
-		qsort(selection.items, selection.count, sizeof(struct spot *), compare_batches);
+	if (set.count) {
+		qsort(set.items, set.count, sizeof(struct occurrence *), compare_groups);
 	}
-	return selection;
+	return set;
 }
 
-/* Where the batch of the spot at INDEX ends. */
-static size_t bulk_end(struct selection selection, size_t index)
+/* Where the group of the occurrence at INDEX ends. */
+static size_t group_end(struct occurrence_set set, size_t index)
 {
-	uint64_t batch = selection.items[index]->batch;
+	uint64_t group = set.items[index]->group;
 
-	while (index < selection.count && selection.items[index]->batch == batch) {
+	while (index < set.count && set.items[index]->group == group) {
 		index++;
 	}
 	return index;
 }
 
-/* Replaces each batch that the figures can do without, halving the lot where they cannot. */
-static void replace_batches(struct redaction *redaction, struct selection selection)
+/* Replaces each group that leaves the figures unchanged. It finds them by bisection. */
+static void replace_groups(struct redaction *redaction, struct occurrence_set set)
 {
-	if (!selection.count) {
+	if (!set.count) {
 		return;
 	}
-	mark(selection, true);
+	mark(set, true);
 	if (has_same_figures(redaction)) {
 		return;
 	}
-	mark(selection, false);
-	size_t half = bulk_end(selection, selection.count / 2);
+	mark(set, false);
+	size_t half = group_end(set, set.count / 2);
 
-	if (half == selection.count) {
-		half = bulk_end(selection, 0);
+	if (half == set.count) {
+		half = group_end(set, 0);
 	}
-	if (half < selection.count) {
-		replace_batches(redaction, (struct selection){selection.items, half});
-		replace_batches(redaction,
-				(struct selection){selection.items + half, selection.count - half});
+	if (half < set.count) {
+		replace_groups(redaction, (struct occurrence_set){set.items, half});
+		replace_groups(redaction,
+			       (struct occurrence_set){set.items + half, set.count - half});
 	}
 }
 
-static void mark_fields(struct selection selection, uint64_t fields, bool replaced)
+static void mark_fields(struct occurrence_set set, uint64_t fields, bool replaced)
 {
-	for (size_t at = 0, end; fields && at < selection.count; at = end, fields >>= 1) {
-		end = bulk_end(selection, at);
+	for (size_t at = 0, end; fields && at < set.count; at = end, fields >>= 1) {
+		end = group_end(set, at);
 		if (fields & 1) {
-			mark((struct selection){selection.items + at, end - at}, replaced);
+			mark((struct occurrence_set){set.items + at, end - at}, replaced);
 		}
 	}
 }
@@ -206,10 +206,10 @@ static uint64_t next_choice(uint64_t bits)
 /* A reader may match NAME in one field with NAME in another, so that neither can go alone. */
 static bool replace_together(struct redaction *redaction, const char *name)
 {
-	struct selection left = select_spots(redaction, BY_FIELD, name);
+	struct occurrence_set left = select_occurrences(redaction, BY_FIELD, name);
 	int count = 0, trials = 0;
 
-	for (size_t at = 0; at < left.count && count < MAX_FIELDS; at = bulk_end(left, at)) {
+	for (size_t at = 0; at < left.count && count < MAX_FIELDS; at = group_end(left, at)) {
 		count++;
 	}
 	for (int size = 2; size <= count; size++) {
@@ -225,9 +225,9 @@ static bool replace_together(struct redaction *redaction, const char *name)
 	return false;
 }
 
-static void untangle(struct redaction *redaction, const char *name)
+static void replace_leftover(struct redaction *redaction, const char *name)
 {
-	replace_batches(redaction, select_spots(redaction, BY_FIELD, name));
+	replace_groups(redaction, select_occurrences(redaction, BY_FIELD, name));
 	do {
 		find_leftovers(redaction);
 	} while (words_contain(redaction->leftovers, name) && replace_together(redaction, name));
@@ -235,33 +235,36 @@ static void untangle(struct redaction *redaction, const char *name)
 
 static void replace_all(struct redaction *redaction)
 {
-	replace_batches(redaction, select_spots(redaction, BY_WORD, NULL));
-	replace_batches(redaction, select_spots(redaction, BY_FIELD, NULL));
+	replace_groups(redaction, select_occurrences(redaction, BY_WORD, NULL));
+	replace_groups(redaction, select_occurrences(redaction, BY_FIELD, NULL));
 	find_leftovers(redaction);
 
 	struct words leftovers = redaction->leftovers;
 
 	for (size_t i = 0; i < leftovers.count; i++) {
-		untangle(redaction, leftovers.items[i]);
+		replace_leftover(redaction, leftovers.items[i]);
 	}
 	if (leftovers.count) {
-		replace_batches(redaction, select_spots(redaction, BY_FIELD, NULL));
+		replace_groups(redaction, select_occurrences(redaction, BY_FIELD, NULL));
 	}
 }
 
-/* A name that is at no spot was made up by the reader. */
+/* A name that does not occur in the text was made up by the reader. */
 static bool check_leftovers(struct redaction *redaction, struct words *kept, struct error *err)
 {
-	for (size_t i = 0; i < redaction->spots.count; i++) {
-		const struct spot *spot = &redaction->spots.items[i];
+	for (size_t i = 0; i < redaction->occurrences.count; i++) {
+		const struct occurrence *occurrence = &redaction->occurrences.items[i];
 
-		if (!spot->replaced && words_contain(redaction->named, spot->term->text)) {
+		if (!occurrence->replaced &&
+		    words_contain(redaction->named, occurrence->term->text)) {
 			return error_set(err,
 					 "'%s' cannot be replaced without changing the figures",
-					 spot->term->text);
+					 occurrence->term->text);
 		}
-		if (!spot->replaced && spot->term->role >= ROLE_GROUP && !spot->term->is_number) {
-			words_add_unique(kept, &redaction->spots.name_map->arena, spot->term->text);
+		if (!occurrence->replaced && occurrence->term->role >= ROLE_GROUP &&
+		    !occurrence->term->is_number) {
+			words_add_unique(kept, &redaction->occurrences.name_map->arena,
+					 occurrence->term->text);
 		}
 	}
 	return true;
@@ -283,14 +286,15 @@ bool redact(struct name_map *name_map, enum source source, const struct fetch_or
 	buf_append(&text, transcript->bytes, transcript->length);
 	const char *taken = strstr(text.data + heading, "\ntaken ") + 1;
 
-	redaction.spots = (struct spots){name_map, &redaction.arena, text.data,
-					 text.data + text.length, .token = transcript->token};
+	redaction.occurrences =
+		(struct occurrences){name_map, &redaction.arena, text.data, text.data + text.length,
+				     .token = transcript->token};
 	redaction.digest = replay(&redaction, (struct visitor){.text = digest_remark});
-	spots_find(&redaction.spots, text.data + heading, taken + strcspn(taken, "\n"));
+	occurrences_find(&redaction.occurrences, text.data + heading, taken + strcspn(taken, "\n"));
 	replace_all(&redaction);
 	bool ok = check_leftovers(&redaction, kept, err);
 
-	spots_render(&redaction.spots, &result);
+	occurrences_render(&redaction.occurrences, &result);
 	const char *start = strchr(strchr(result.data, '\n') + 1, '\n') + 1;
 
 	buf_append(out, start, result.length - (size_t)(start - result.data));

@@ -6,10 +6,10 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "quota/reader.h"
+#include "session/dry_runs.h"
 #include "session/host.h"
 #include "session/state.h"
 #include "site/catalog.h"
-#include "submit/dry_runs.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -9,15 +9,15 @@ static bool facts_are_old(const struct cluster *cluster)
 	bool old = false;
 
 	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
-		struct source_status standing = cluster_source_status(cluster, source);
+		struct source_status status = cluster_source_status(cluster, source);
 
-		if (!(WANT_RULES & WANT(source)) || standing.unused || !standing.has_data) {
+		if (!(WANT_RULES & WANT(source)) || status.unused || !status.has_data) {
 			continue;
 		}
-		if (standing.error) {
+		if (status.error) {
 			return false; /* asking again would only wait again */
 		}
-		old = old || standing.age_s > FRESH_S;
+		old = old || status.age_s > FRESH_S;
 	}
 	return old && cluster_mode(cluster) == CLUSTER_LIVE;
 }

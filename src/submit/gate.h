@@ -1,5 +1,4 @@
-/* The one decision on whether a job is sent: not if it cannot run, and never refused on old facts.
- */
+/* Decides whether a job is sent. One that cannot run is checked again on fresh facts first. */
 #ifndef BERTH_SUBMIT_GATE_H
 #define BERTH_SUBMIT_GATE_H
 
@@ -14,7 +13,7 @@ struct gate {
 enum gate_answer {
 	GATE_OPEN,
 	GATE_SHUT,
-	GATE_REREADING, /* judge the job again once gate_is_waiting is false, and ask again */
+	GATE_REREADING, /* once gate_is_waiting is false, check the job and ask again */
 };
 
 enum gate_answer gate_ask(struct gate *gate, struct cluster *cluster,

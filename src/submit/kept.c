@@ -18,10 +18,10 @@ struct kept_job kept_start(const struct cluster *cluster, const char *id, struct
 {
 	struct facts facts = cluster_facts(cluster);
 	const struct adapter *adapter = cluster_adapter(cluster);
-	char *way = arena_strdup(arena, text_or(cluster_transport(cluster), ""));
+	char *transport = arena_strdup(arena, text_or(cluster_transport(cluster), ""));
 
-	if (strstr(way, "-M ")) { /* the cluster's name tells that part */
-		*strstr(way, "-M ") = '\0';
+	if (strstr(transport, "-M ")) { /* the cluster's name tells that part */
+		*strstr(transport, "-M ") = '\0';
 	}
 
 	return (struct kept_job){
@@ -29,7 +29,7 @@ struct kept_job kept_start(const struct cluster *cluster, const char *id, struct
 		.scheduler = adapter ? adapter_by_commands(adapter)->name : NULL,
 		.cluster = text_or(job_id_cluster(id), cluster_name(cluster)),
 		.user = facts.viewer->name,
-		.way = text_or(text_trim(way), NULL),
+		.transport = text_or(text_trim(transport), NULL),
 	};
 }
 
@@ -77,7 +77,7 @@ static bool is_copy_of(const struct kept_job *kept, const struct job *job, int64
 		return true;
 	}
 	return apart_s <= MAX_CLOCK_SKEW_S && (!kept->name || text_equal(kept->name, job->name)) &&
-	       (command ? text_equal(command, kept->command) : kept->way != NULL);
+	       (command ? text_equal(command, kept->command) : kept->transport != NULL);
 }
 
 const struct kept_job *kept_of(const struct kept_reading *reading, const struct job *job,
@@ -105,26 +105,17 @@ static struct job *job_from(const struct kept_job *kept, const char *id, struct 
 	const char *number = job_id_number(id, arena);
 
 	detail.indexes = text_after(id + strlen(number), "_");
-	struct job job = {
-		.id = id,
-		.group = detail.indexes ? number : NULL,
-		.tasks = 1,
-		.name = arena_strdup(arena, kept->name),
-		.user = arena_strdup(arena, kept->user),
-		.reason_words = "not on record",
-		.directory = arena_strdup(arena, kept->sent.directory),
-		.node_count = UNKNOWN,
-		.cpus = UNKNOWN,
-		.mem_bytes = UNKNOWN,
-		.gpus = UNKNOWN,
-		.billing = UNKNOWN,
-		.priority = UNKNOWN,
-		.submit_s = kept->sent_s,
-		.start_s = UNKNOWN,
-		.elapsed_s = UNKNOWN,
-		.detail = arena_copy(arena, &detail, sizeof detail),
-	};
+	struct job job = job_unknown();
 
+	job.id = id;
+	job.group = detail.indexes ? number : NULL;
+	job.tasks = 1;
+	job.name = arena_strdup(arena, kept->name);
+	job.user = arena_strdup(arena, kept->user);
+	job.reason_words = "not on record";
+	job.directory = arena_strdup(arena, kept->sent.directory);
+	job.submit_s = kept->sent_s;
+	job.detail = arena_copy(arena, &detail, sizeof detail);
 	return arena_copy(arena, &job, sizeof job);
 }
 
@@ -136,13 +127,15 @@ bool job_is_only_kept(const struct job *job)
 const struct job *kept_as_job(const struct kept_reading *reading, const struct cluster *cluster,
 			      const char *id, struct arena *arena)
 {
-	const char *way = kept_start(cluster, id, arena).way;
+	const char *transport = kept_start(cluster, id, arena).transport;
 	const char *rest = id + strlen(job_id_number(id, arena));
 	const struct kept_job *best = reading->jobs;
 
-	/* Two clusters can have one name, so the way to this one counts for more than the time. */
+	/* Two clusters can have the same name, so prefer a copy sent by the same transport. */
 	for (size_t i = reading->count; i-- > 0;) {
-		best = text_equal(reading->jobs[i].way, way) ? &reading->jobs[i] : best;
+		if (text_equal(reading->jobs[i].transport, transport)) {
+			best = &reading->jobs[i];
+		}
 	}
 	return best && (!*rest || text_after(best->id, id) ||
 			known(amount_parse(text_after(rest, "_"))))
@@ -201,7 +194,7 @@ const struct job_list *kept_add_to_history(const struct kept_listing *listing,
 	}
 	struct arena scratch = {0};
 	struct map numbers = listed_numbers(history, facts.my_jobs, &scratch);
-	const char *way = kept_start(cluster, "", &scratch).way;
+	const char *transport = kept_start(cluster, "", &scratch).transport;
 	int64_t queue_read_s = facts.now_s - cluster_source_status(cluster, SOURCE_MY_JOBS).age_s;
 	struct job_list all = *history;
 
@@ -215,7 +208,7 @@ const struct job_list *kept_add_to_history(const struct kept_listing *listing,
 			map_enter(&numbers, &scratch, job_id_number(kept->id, &scratch));
 
 		/* One that was sent after the queue was read is about to show there. */
-		if (!number->value && text_equal(kept->way, way) &&
+		if (!number->value && text_equal(kept->transport, transport) &&
 		    kept->answered_s + SAME_MOMENT_S < queue_read_s) {
 			number->value = all.items[all.count++] = job_from(
 				kept, arena_strdup(arena, job_id_alone(kept->id, &scratch)), arena);

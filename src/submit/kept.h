@@ -1,4 +1,4 @@
-/* Which of berth's copies belongs to which job, and the jobs that only a copy still tells of. */
+/* Matching berth's copies to jobs, and listing the jobs of which only a copy is left. */
 #ifndef BERTH_SUBMIT_KEPT_H
 #define BERTH_SUBMIT_KEPT_H
 
@@ -7,7 +7,7 @@
 
 /* A record for the job ID of CLUSTER, with only that filled in. It borrows from CLUSTER. */
 struct kept_job kept_start(const struct cluster *cluster, const char *id, struct arena *arena);
-/* Starts reading the copies that have ID's number; there are none off a live cluster. */
+/* Starts reading the copies that have ID's number. Only a live cluster has any. */
 void kept_look_for(struct kept_reading *reading, const struct cluster *cluster, const char *id);
 
 /* Among those, the copy of JOB, and not of another that had its id; or NULL. */

@@ -102,7 +102,7 @@ static void write_entries(struct buf *out, const struct kept_job *kept)
 	add_entry(out, "scheduler", kept->scheduler);
 	add_entry(out, "cluster", kept->cluster);
 	add_entry(out, "user", kept->user);
-	add_entry(out, "way", kept->way);
+	add_entry(out, "way", kept->transport);
 	add_entry(out, "sent", label_printf("%" PRId64, kept->sent_s).text);
 	add_entry(out, "answered", label_printf("%" PRId64, kept->answered_s).text);
 	add_entry(out, "name", kept->name);
@@ -192,7 +192,7 @@ static struct kept_job *read_job(const struct buf *text, size_t *at, struct aren
 		.scheduler = native_get(entries, "scheduler"),
 		.cluster = native_get(entries, "cluster"),
 		.user = native_get(entries, "user"),
-		.way = native_get(entries, "way"),
+		.transport = native_get(entries, "way"),
 		.name = native_get(entries, "name"),
 		.command = native_get(entries, "command"),
 		.form = native_get(entries, "form"),
@@ -214,7 +214,7 @@ static bool is_of_cluster(const struct kept_job *kept, const struct kept_job *he
 {
 	return text_equal(kept->scheduler, here->scheduler) && text_equal(kept->user, here->user) &&
 	       (kept->cluster && here->cluster ? text_equal(kept->cluster, here->cluster)
-					       : text_equal(kept->way, here->way));
+					       : text_equal(kept->transport, here->transport));
 }
 
 static int64_t second_of(const char *name)

@@ -6,13 +6,13 @@
 #include "base/map.h"
 #include "run/task.h"
 
-/* Past either limit, the oldest go. */
+/* Past either limit, the oldest are deleted. */
 enum { KEPT_MAX_JOBS = 5000, KEPT_MAX_BYTES = 32 << 20 };
 
 struct kept_job {
 	const char *id;
 	const char *scheduler, *cluster, *user; /* the cluster's name may be NULL */
-	const char *way;			/* as "ssh login1"; NULL for this machine */
+	const char *transport;			/* as "ssh login1"; NULL for this machine */
 	const char *name;			/* may be NULL */
 	const char *command;			/* its words, with a blank between them */
 	const char *form; /* the composer's, as draft_to_yaml gave it; or NULL */

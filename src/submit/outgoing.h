@@ -1,4 +1,4 @@
-/* A job on its way to the scheduler: how it is judged, and the command that takes it there. */
+/* A job about to be submitted: how it is checked, and the environment of its command. */
 #ifndef BERTH_SUBMIT_OUTGOING_H
 #define BERTH_SUBMIT_OUTGOING_H
 
@@ -11,7 +11,7 @@ struct outgoing {
 	size_t length;	  /* of the script, if it holds NUL bytes; else it may be left 0 */
 	const char *form; /* the composer's, as draft_to_yaml gives it; or NULL */
 	bool is_rerun;	  /* the job's variables take the place of this shell's option variables */
-	/* Of an interactive job, which is only let through the gate; the caller then runs it. */
+	/* An interactive job's command. It only passes the gate; the caller then runs it. */
 	struct words command;
 	int64_t within_s; /* for a dry run, as in an action */
 	struct gate gate;
@@ -24,11 +24,14 @@ char *const *outgoing_environment(const struct cluster *cluster, const struct ou
 /* Gives STEP the directory and the variables of JOB. */
 void outgoing_prepare_step(const struct cluster *cluster, const struct outgoing *job,
 			   struct step *step, struct arena *arena);
-/* An advisor that judges JOB with the variables that it would be sent with. */
+/* A checker with the variables that JOB would be sent with. */
 struct checker outgoing_checker(const struct cluster *cluster, const struct outgoing *job,
 				struct arena *arena);
-/* By the model alone, if DRY_RUN is NULL. */
+/* Checks JOB. DRY_RUN may be NULL. */
 struct review outgoing_review(const struct cluster *cluster, const struct outgoing *job,
 			      const struct dry_run *dry_run, struct arena *arena);
+
+/* WORDS as a shell would take them. */
+const char *outgoing_quote_words(struct words words, struct arena *arena);
 
 #endif

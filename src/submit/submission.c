@@ -39,30 +39,27 @@ const char *submission_journal(void)
 const char *submission_note(struct words argv, struct arena *arena)
 {
 	int64_t now_s = clock_wall_ms() / 1000;
-	struct buf line = {0};
+	const char *line = outgoing_quote_words(argv, arena);
 
-	for (size_t i = 0; i < argv.count; i++) {
-		buf_separate(&line, " ");
-		text_quote_shell(&line, argv.items[i]);
-	}
 	while (journal.length > MAX_JOURNAL_BYTES) {
 		buf_splice(&journal, 0, strcspn(journal.data, "\n") + 1, "");
 	}
-	buf_printf(&journal, "%s  %s\n", format_time(now_s, now_s).text, buf_text(&line));
-	return buf_finish(&line, arena);
+	buf_printf(&journal, "%s  %s\n", format_time(now_s, now_s).text, line);
+	return line;
 }
 
 /* False, with the result filled in, if nothing can be sent from here. */
 static bool plan(struct submission *submission, const struct action *action, struct step *step,
 		 const char **input)
 {
+	static const char *const not_live[] = {[CLUSTER_REPLAY] = "this is a recording",
+					       [CLUSTER_DEMO] = "this is a demo",
+					       [CLUSTER_OFFLINE] = "berth is offline"};
 	struct cluster *cluster = submission->cluster;
 	const char **message = &submission->result.message;
 
 	if (cluster_mode(cluster) != CLUSTER_LIVE) {
-		*message = cluster_mode(cluster) == CLUSTER_DEMO ? "this is a demo"
-			   : cluster_is_recorded(cluster)	 ? "this is a recording"
-								 : "berth is offline";
+		*message = not_live[cluster_mode(cluster)];
 		return false;
 	}
 	if (!cluster_adapter(cluster)) {
@@ -200,7 +197,7 @@ bool submission_was_held_back(const struct submission *submission)
 	return submission->held_back;
 }
 
-/* The job is in the queue, so a copy that cannot be written is only worth a remark. */
+/* The job is already queued, so a failure to save the copy is only a warning. */
 static void keep_copy(struct submission *submission)
 {
 	struct action_result *result = &submission->result;

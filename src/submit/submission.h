@@ -19,7 +19,7 @@ bool submission_was_held_back(const struct submission *submission);
 const struct action_result *submission_result(struct submission *submission);
 /* Waits for the result. A signal that ends berth leaves the outcome unknown. */
 const struct action_result *submission_await(struct submission *submission);
-/* What became of it, and what to do next, in sentences. */
+/* The outcome, and what to do next, in sentences. */
 const char *submission_describe(const struct action_result *result, struct arena *arena);
 /* What was run, as a shell would take it; NULL if nothing was. */
 const char *submission_command(const struct submission *submission);

@@ -76,7 +76,7 @@ static void read_origin(const struct input *input, const struct job_ops *ops)
 	struct job_origin origin = {0};
 
 	for (int attempt = 0; attempt < 8; attempt++) {
-		ops->read_inquiry(&job, attempt, input->text, &origin, input->arena);
+		ops->read_origin_reply(&job, attempt, input->text, &origin, input->arena);
 	}
 	require(text_after(text_or(origin.script, "#!"), "#!"));
 	origin.command = input->text;
@@ -94,7 +94,7 @@ static void read_answers(const struct input *input)
 	if (ops->read_priority) {
 		ops->read_priority(input->text, input->arena);
 	}
-	if (ops->read_inquiry) {
+	if (ops->read_origin_reply) {
 		read_origin(input, ops);
 	}
 	if (adapter->configured_name) {

@@ -1,4 +1,5 @@
 /* Slurm's words about one job, and a log's bytes. The records are made up, in the real format. */
+#include "adapter/slurm/read/reasons.h"
 #include "adapter/slurm/slurm.h"
 #include "base/text.h"
 #include "jobs/history.h"
@@ -181,7 +182,7 @@ static void reasons_tell_whether_waiting_helps(void **state)
 				  .reason = i < stuck.count ? stuck.items[i]
 							    : waiting.items[i - stuck.count]};
 
-		slurm_explain_reason(&job);
+		slurm_read_reason(&job, &(struct map){0}, &test_arena);
 		assert_int_equal(job.stuck, i < stuck.count);
 		assert_non_null(slurm_explain(&job).meaning);
 	}

@@ -49,9 +49,9 @@ struct rect job_list_panel(struct app *app, const struct job_rows *rows, struct 
 	buf_add(&text, name);
 	if (rows->count) {
 		buf_add(&text, ": ");
-		tally_describe(rows->tally, &text);
+		tally_describe(rows->counts, &text);
 	}
-	if (rows->count && tally_total(rows->tally) < rows->unfiltered) {
+	if (rows->count && job_counts_total(rows->counts) < rows->unfiltered) {
 		buf_printf(&text, " (of %s)", format_count(rows->unfiltered).text);
 	}
 	const char *title = buf_finish(&text, &app->frame);
@@ -83,12 +83,12 @@ void job_list_draw(struct app *app, struct list *list, const struct job_rows *ro
 static void add_state(struct sheet *sheet, const struct job_row *row, bool explained)
 {
 	const struct job *job = row->job;
-	struct buf tally = {0};
+	struct buf counts = {0};
 
 	if (row->is_array) {
-		tally_describe(job_row_tally(row), &tally);
+		tally_describe(job_row_counts(row), &counts);
 		sheet_add(sheet, "Array", TONE_PLAIN, "%s; below is %s",
-			  buf_finish(&tally, sheet->arena), job->id);
+			  buf_finish(&counts, sheet->arena), job->id);
 	}
 	if (!explained || !job_is_waiting(job)) {
 		sheet_add(sheet, "State", job_tone(job), "%s%s%s",
@@ -119,14 +119,14 @@ void job_add_why(struct sheet *sheet, const struct why *why)
 	sheet_add(sheet, NULL, why->tone, "%s", why->headline);
 	for (size_t i = 0; i < why->finding_count; i++) {
 		const struct finding *finding = &why->findings[i];
-		bool advises = finding->fix && (!why->remedy_count || why->job->state == JOB_HELD);
+		const char *advice = why_advice(why, finding);
 
 		sheet_add(sheet, i ? "" : "Why", TONE_PLAIN, "%s%s%s", finding->message,
-			  advises ? " " : "", advises ? finding->fix : "");
+			  advice ? " " : "", text_or(advice, ""));
 	}
-	for (size_t i = 0; i < why->remedy_count; i++) {
+	for (size_t i = 0; i < why->fix_count; i++) {
 		sheet_add(sheet, i ? "" : "Fix", TONE_GOOD, "%s",
-			  remedy_describe(&why->remedies[i], sheet->arena));
+			  job_fix_describe(&why->fixes[i], sheet->arena));
 	}
 }
 

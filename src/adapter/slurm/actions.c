@@ -41,8 +41,7 @@ static void plan_submission(const struct action *action, struct arena *arena, st
 	}
 }
 
-/* The counts of nodes, tasks and CPUs depend on each other, and Slurm does not keep them in step.
- */
+/* 'scontrol update' does not keep the counts of nodes, tasks and CPUs consistent. */
 bool slurm_can_change(const struct request *change)
 {
 	return !change->nodes && !change->tasks && !change->tasks_per_node &&
@@ -134,9 +133,13 @@ static const char *find_job_id(struct arena *arena, const char *output)
 static struct job_refusal read_refusal(const char *line, struct arena *arena)
 {
 	const char *killed = strstr(line, "error on job id "), *named = strstr(line, " for job ");
-	const char *id = killed	 ? killed + strlen("error on job id ")
-			 : named ? named + strlen(" for job ")
-				 : line;
+	const char *id = line;
+
+	if (killed) {
+		id = killed + strlen("error on job id ");
+	} else if (named) {
+		id = named + strlen(" for job ");
+	}
 	const char *colon = strstr(id, ": ");
 	struct job_refusal refusal = {0};
 
@@ -159,7 +162,7 @@ static struct job_refusal read_refusal(const char *line, struct arena *arena)
 	return refusal;
 }
 
-/* A complaint about one job leaves the others done; one about none, as an outage, does not. */
+/* An error about one job leaves the others done. One that names no job fails them all. */
 static struct action_result finish_on_jobs(const char *output, const struct step_end *end,
 					   struct arena *arena)
 {

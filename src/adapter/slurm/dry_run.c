@@ -1,5 +1,6 @@
 #include "adapter/slurm/dry_run.h"
 
+#include "adapter/action_end.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -42,14 +43,6 @@ static const char *const no_place[] = {
 	NULL,
 };
 
-static bool says_any(const char *error_text, const char *const *signs)
-{
-	while (*signs && !text_contains_nocase(error_text, *signs)) {
-		signs++;
-	}
-	return *signs != NULL;
-}
-
 void slurm_plan_dry_run(const struct action *action, struct arena *arena, struct step *step)
 {
 	struct words command = action->command;
@@ -89,7 +82,7 @@ const char *slurm_tidy_complaint(struct words lines, struct arena *arena)
 		for (size_t k = 0; k < COUNT_OF(prefixes); k++) {
 			line = text_or(text_after(line, prefixes[k]), line);
 		}
-		/* It is what a filter's plain refusal comes to, and adds nothing to its words. */
+		/* A submit filter's refusal ends with this, which adds nothing to its message. */
 		if (!text.length || !text_equal(line, "Unspecified error")) {
 			buf_separate(&text,
 				     text.length && strchr(".!?:", text.data[text.length - 1])
@@ -149,9 +142,9 @@ struct dry_run slurm_finish_dry_run(const char *output, const struct step_end *e
 	}
 	if (!end->status) {
 		answer.outcome = DRY_RUN_ACCEPTED;
-	} else if (!says_any(answer.message, outages)) {
-		answer.outcome =
-			says_any(answer.message, no_place) ? DRY_RUN_UNPLACED : DRY_RUN_REFUSED;
+	} else if (!failure_shows_any(answer.message, outages)) {
+		answer.outcome = failure_shows_any(answer.message, no_place) ? DRY_RUN_UNPLACED
+									     : DRY_RUN_REFUSED;
 	}
 	return answer;
 }

@@ -163,9 +163,11 @@ static struct log_name log_name(const struct facts *facts, const struct job *job
 	bool told = detail && detail->output;
 	const char *output =
 		told ? detail->output : slurm_log_pattern(job, origin, OPT_OUTPUT, arena);
-	const char *own = !errors ? NULL
-			  : told  ? detail->errors
-				  : slurm_log_pattern(job, origin, OPT_ERROR, arena);
+	const char *own = NULL;
+
+	if (errors) {
+		own = told ? detail->errors : slurm_log_pattern(job, origin, OPT_ERROR, arena);
+	}
 	const char *pattern = text_or(own, text_or(output, slurm_default_log(job)));
 	/*
 	 * Before 25.11, %N is the host's own name, which need not be the NodeName (fname.c in
@@ -200,8 +202,8 @@ const struct job_ops slurm_job_ops = {
 	.can_change = slurm_can_change,
 	.plan_priority = plan_priority,
 	.read_priority = read_priority,
-	.plan_inquiry = slurm_plan_inquiry,
-	.read_inquiry = slurm_read_inquiry,
+	.plan_origin_query = slurm_plan_origin_query,
+	.read_origin_reply = slurm_read_origin_reply,
 	.script_paths = slurm_script_paths,
 	.script_mark = "#!",
 	.option_variables = sbatch_variable_prefixes,

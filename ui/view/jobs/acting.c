@@ -12,7 +12,7 @@ enum { MAX_LISTED = 8 };
 
 static void clear(struct acting *self)
 {
-	bulk_fini(&self->batch);
+	bulk_fini(&self->bulk);
 	resubmit_fini(&self->resubmit);
 	submission_free(self->submission);
 	buf_fini(&self->answer);
@@ -20,7 +20,7 @@ static void clear(struct acting *self)
 	*self = (struct acting){0};
 }
 
-bool acting_reset(struct app *app, struct acting *self, enum stage_of_acting stage)
+bool acting_reset(struct app *app, struct acting *self, enum acting_stage stage)
 {
 	if (self->stage == ACTING_SENDING) {
 		app_notify(app, TONE_WARNING,
@@ -41,15 +41,15 @@ static void start_sending(struct app *app, struct acting *self)
 }
 
 void acting_begin(struct app *app, struct acting *self, enum action_kind kind,
-		  const struct selection *selection, struct job_set shown)
+		  const struct job_selection *selection, struct job_set shown)
 {
 	int64_t tasks = 0;
 
 	if (!acting_reset(app, self, ACTING_ASKING_TIME)) {
 		return;
 	}
-	bulk_init(&self->batch, &(struct action){.kind = kind});
-	bulk_select(&self->batch, selection);
+	bulk_init(&self->bulk, &(struct action){.kind = kind});
+	bulk_select(&self->bulk, selection);
 	if (kind != ACTION_CHANGE) {
 		start_sending(app, self);
 		return;
@@ -63,12 +63,12 @@ void acting_begin(struct app *app, struct acting *self, enum action_kind kind,
 
 static void start_confirming(struct app *app, struct acting *self)
 {
-	struct words lines = bulk_preview(&self->batch, MAX_LISTED, &self->arena);
+	struct words lines = bulk_preview(&self->bulk, MAX_LISTED, &self->arena);
 
 	self->stage = ACTING_CONFIRMING;
 	self->seen = false;
 	self->scroll = 0;
-	self->title = bulk_question(&self->batch, &self->arena);
+	self->title = bulk_question(&self->bulk, &self->arena);
 	self->sheet = (struct sheet){.arena = &self->arena};
 	for (size_t i = 0; i < lines.count; i++) {
 		sheet_add(&self->sheet, NULL, TONE_PLAIN, "%s", lines.items[i]);
@@ -78,7 +78,7 @@ static void start_confirming(struct app *app, struct acting *self)
 
 void acting_fix(struct app *app, struct acting *self, const struct why *why)
 {
-	if (!why->remedy_count) {
+	if (!why->fix_count) {
 		app_notify(app, TONE_WARNING, "%s berth has no fix to offer.", why->headline);
 		return;
 	}
@@ -87,12 +87,12 @@ void acting_fix(struct app *app, struct acting *self, const struct why *why)
 	}
 	self->id = arena_strdup(&self->arena, why->job->id);
 	self->title = arena_printf(&self->arena, "Mend job %s", self->id);
-	for (size_t i = 0; i < why->remedy_count; i++) {
-		struct job_fix remedy = why->remedies[i];
+	for (size_t i = 0; i < why->fix_count; i++) {
+		struct job_fix fix = why->fixes[i];
 
-		remedy.summary = arena_strdup(&self->arena, remedy.summary);
-		remedy.action = action_copy(&remedy.action, &self->arena);
-		*ARENA_PUSH(&self->arena, self->remedies, self->remedy_count) = remedy;
+		fix.summary = arena_strdup(&self->arena, fix.summary);
+		fix.action = action_copy(&fix.action, &self->arena);
+		*ARENA_PUSH(&self->arena, self->fixes, self->fix_count) = fix;
 	}
 }
 
@@ -117,19 +117,19 @@ void acting_shell(struct app *app, struct job_set jobs)
 		   ok ? "" : err.text);
 }
 
-static void fill_remedy(const void *remedies, size_t row, size_t column, struct cell *cell)
+static void fill_fix(const void *fixes, size_t row, size_t column, struct cell *cell)
 {
 	struct arena arena = {0};
 
 	(void)column;
-	buf_add(&cell->text, remedy_describe((const struct job_fix *)remedies + row, &arena));
+	buf_add(&cell->text, job_fix_describe((const struct job_fix *)fixes + row, &arena));
 	arena_fini(&arena);
 }
 
 static void draw_fixes(struct acting *self, struct rect screen)
 {
 	static const struct column column = {"", .narrowest = 10, .wraps = true};
-	struct table table = {&column, 1, self->remedy_count, fill_remedy, self->remedies};
+	struct table table = {&column, 1, self->fix_count, fill_fix, self->fixes};
 
 	list_draw_dialog(&self->choice, &table, screen, DIALOG_WIDTH, self->title);
 }
@@ -153,15 +153,15 @@ void acting_draw(struct acting *self, struct rect rect, struct hints *hints)
 	} else if (self->stage == ACTING_CHOOSING_FIX) {
 		draw_fixes(self, rect);
 		hint(hints, DO_OPEN,
-		     self->remedies[self->choice.cursor].in_place ? "apply it"
-								  : "open it in the composer");
+		     self->fixes[self->choice.cursor].in_place ? "apply it"
+							       : "open it in the composer");
 	} else {
 		sheet_draw_dialog(&self->sheet, rect,
 				  self->stage == ACTING_CONFIRMING ? TONE_WARNING : TONE_ACCENT,
 				  self->title, &self->scroll);
 	}
 	if (self->stage == ACTING_CONFIRMING ||
-	    (self->stage == ACTING_OFFERING && self->resubmit.state == RESUBMIT_READY)) {
+	    (self->stage == ACTING_OFFERING && resubmit_can_send(&self->resubmit))) {
 		hint(hints, DO_YES, self->stage == ACTING_CONFIRMING ? "yes" : "submit");
 	}
 	if (self->stage == ACTING_OFFERING) {
@@ -181,25 +181,25 @@ static void take_time(struct app *app, struct acting *self)
 		app_notify(app, TONE_WARNING, "%s.", err.text);
 		return;
 	}
-	self->batch.action.change = arena_copy(&self->batch.arena, &change, sizeof change);
+	self->bulk.action.change = arena_copy(&self->bulk.arena, &change, sizeof change);
 	start_sending(app, self);
 }
 
 static void take_fix(struct app *app, struct acting *self)
 {
-	const struct job_fix *remedy = &self->remedies[self->choice.cursor];
+	const struct job_fix *fix = &self->fixes[self->choice.cursor];
 	struct facts facts = cluster_facts(app->cluster);
 	struct job_set jobs = lookup_in(facts.my_jobs, self->id, &app->frame);
 
 	if (!jobs.count || !job_is_waiting(jobs.items[0])) {
 		app_notify(app, TONE_WARNING, "Job %s is no longer waiting as it was.", self->id);
 		clear(self);
-	} else if (remedy->in_place) {
-		bulk_init(&self->batch, &remedy->action);
-		bulk_add_jobs(&self->batch, &facts, jobs);
+	} else if (fix->in_place) {
+		bulk_init(&self->bulk, &fix->action);
+		bulk_add_jobs(&self->bulk, &facts, jobs);
 		start_sending(app, self);
 	} else {
-		resubmit_begin(app, self, remedy->action.change);
+		resubmit_begin(app, self, fix->action.change);
 	}
 }
 
@@ -208,7 +208,7 @@ static void answer(struct app *app, struct acting *self, const struct event *eve
 	enum command_key action = event->action;
 
 	if (self->stage == ACTING_CONFIRMING && action == DO_YES) {
-		bulk_confirm(&self->batch, app->cluster, true);
+		bulk_confirm(&self->bulk, app->cluster, true);
 		start_sending(app, self);
 	} else if (self->stage == ACTING_ASKING_TIME && action == DO_OPEN) {
 		take_time(app, self);
@@ -230,7 +230,7 @@ bool acting_handle(struct app *app, struct acting *self, const struct event *eve
 	} else if (self->stage == ACTING_ASKING_TIME && action != DO_OPEN) {
 		line_handle(&self->line, &self->answer, event);
 	} else if (self->stage == ACTING_CHOOSING_FIX) {
-		bool opened = list_handle(&self->choice, self->remedy_count, event) == LIST_OPENED;
+		bool opened = list_handle(&self->choice, self->fix_count, event) == LIST_OPENED;
 
 		if (self->seen && (opened || action == DO_YES)) {
 			take_fix(app, self);
@@ -241,39 +241,38 @@ bool acting_handle(struct app *app, struct acting *self, const struct event *eve
 	return action != DO_HELP;
 }
 
-static void finish_batch(struct app *app, struct acting *self)
+static void finish_bulk(struct app *app, struct acting *self)
 {
-	const struct bulk_action *batch = &self->batch;
-	enum action_status fate = bulk_status(batch);
-	enum tone tone = fate >= STATUS_REFUSED ? TONE_BAD : TONE_WARNING;
+	const struct bulk_action *bulk = &self->bulk;
+	enum action_status status = bulk_status(bulk);
+	enum tone tone = status >= STATUS_REFUSED ? TONE_BAD : TONE_WARNING;
 
-	app_notify(app, fate == STATUS_DONE ? TONE_GOOD : tone, "%s.%s",
-		   bulk_summary(batch, &app->frame),
-		   batch->commands.count
-			   ? keymap_fill(&app->frame, " {commands} shows the command.")
-			   : "");
-	if (batch->fates[STATUS_DONE]) { /* to show the effect with no pause */
+	app_notify(app, status == STATUS_DONE ? TONE_GOOD : tone, "%s.%s",
+		   bulk_summary(bulk, &app->frame),
+		   bulk->commands.count ? keymap_fill(&app->frame, " {commands} shows the command.")
+					: "");
+	if (bulk->status_counts[STATUS_DONE]) { /* to show the effect with no pause */
 		cluster_read_fresh(app->cluster,
-				   batch->read & (WANT(SOURCE_MY_JOBS) | WANT(SOURCE_ALL_JOBS)));
+				   bulk->read & (WANT(SOURCE_MY_JOBS) | WANT(SOURCE_ALL_JOBS)));
 	}
 	clear(self);
 }
 
-/* The batch polls for itself, since the user may have gone to a screen that reads no jobs. */
-static void advance_batch(struct app *app, struct acting *self)
+/* It polls by itself, since the user may have moved to a screen that reads no jobs. */
+static void advance_bulk(struct app *app, struct acting *self)
 {
-	struct bulk_action *batch = &self->batch;
+	struct bulk_action *bulk = &self->bulk;
 
-	while (!bulk_advance(batch, app->cluster)) {
-		cluster_poll(app->cluster, batch->reading);
-		if (!batch->reading || !cluster_has_answered(app->cluster, batch->reading)) {
+	while (!bulk_advance(bulk, app->cluster)) {
+		cluster_poll(app->cluster, bulk->reading);
+		if (!bulk->reading || !cluster_has_answered(app->cluster, bulk->reading)) {
 			return;
 		}
 	}
-	if (batch->stage == BULK_ASKING) {
+	if (bulk->stage == BULK_ASKING) {
 		start_confirming(app, self);
 	} else {
-		finish_batch(app, self);
+		finish_bulk(app, self);
 	}
 }
 
@@ -282,14 +281,14 @@ void acting_tick(struct app *app, struct acting *self)
 	if (self->stage == ACTING_FINDING_SCRIPT || self->submission) {
 		resubmit_tick(app, self);
 	} else if (self->stage == ACTING_SENDING) {
-		advance_batch(app, self);
+		advance_bulk(app, self);
 	}
 }
 
 void acting_fini(struct app *app, struct acting *self)
 {
 	acting_tick(app, self);
-	if (self->stage == ACTING_SENDING && self->batch.reading) {
+	if (self->stage == ACTING_SENDING && self->bulk.reading) {
 		error_format(&app->last_words,
 			     "berth was closed before it had read the queue, so the "
 			     "last action was not sent");

@@ -1,4 +1,4 @@
-/* From a key to a change in the queue: the questions on the way, and what came of it. */
+/* An action in the dashboard: its dialogs, and the notice of its outcome. */
 #ifndef BERTH_UI_VIEW_JOBS_ACTING_H
 #define BERTH_UI_VIEW_JOBS_ACTING_H
 
@@ -10,7 +10,7 @@
 #include "ui/widget/list.h"
 #include "ui/widget/sheet.h"
 
-enum stage_of_acting {
+enum acting_stage {
 	ACTING_IDLE,
 	ACTING_CONFIRMING,
 	ACTING_ASKING_TIME,
@@ -22,20 +22,20 @@ enum stage_of_acting {
 
 /* It holds no pointer into a snapshot, so what is confirmed is what was shown. */
 struct acting {
-	enum stage_of_acting stage;
+	enum acting_stage stage;
 	bool seen; /* its question has been drawn: keys that came before that do not answer it */
 	struct arena arena;
 	struct sheet sheet;
 	const char *title;
 	int scroll;
 
-	struct bulk_action batch;
+	struct bulk_action bulk;
 	struct buf answer;
 	struct line line;
 
-	const char *id; /* of the job to mend or to run again */
-	struct job_fix *remedies;
-	size_t remedy_count;
+	const char *id; /* of the job to fix or to run again */
+	struct job_fix *fixes;
+	size_t fix_count;
 	struct list choice;
 	struct resubmit resubmit;
 	struct submission *submission;
@@ -43,20 +43,20 @@ struct acting {
 
 /* Each does nothing but say so while an earlier action is under way. */
 void acting_begin(struct app *app, struct acting *self, enum action_kind kind,
-		  const struct selection *selection, struct job_set shown);
+		  const struct job_selection *selection, struct job_set shown);
 void acting_fix(struct app *app, struct acting *self, const struct why *why);
 void acting_rerun(struct app *app, struct acting *self, struct job_set jobs);
 void acting_shell(struct app *app, struct job_set jobs);
 
 /* Draws any question over RECT, and then replaces the hints. */
 void acting_draw(struct acting *self, struct rect rect, struct hints *hints);
-/* While a question is up, every event but Ctrl-C is its own. */
+/* While a dialog is open, it takes every event but Ctrl-C. */
 bool acting_handle(struct app *app, struct acting *self, const struct event *event);
 void acting_tick(struct app *app, struct acting *self);
 void acting_fini(struct app *app, struct acting *self);
 
 /* For acting.c and resubmit.c. */
-bool acting_reset(struct app *app, struct acting *self, enum stage_of_acting stage);
+bool acting_reset(struct app *app, struct acting *self, enum acting_stage stage);
 /* CHANGE is for a waiting job, and lasts as long as SELF's arena; else it is NULL. */
 void resubmit_begin(struct app *app, struct acting *self, const struct request *change);
 void resubmit_tick(struct app *app, struct acting *self);

@@ -12,7 +12,7 @@ const struct job_row *browser_row(const struct browser *self)
 	return self->list.cursor < self->rows.count ? &self->rows.items[self->list.cursor] : NULL;
 }
 
-/* The job at the cursor; but a log that is being read outlasts its job's place in the list. */
+/* Shows the log of the job at the cursor. An open log stays when its job leaves the list. */
 static void follow_cursor(struct app *app, struct browser *self)
 {
 	const struct job_row *row = browser_row(self);
@@ -57,26 +57,26 @@ static void choose_rows(struct app *app, struct browser *self)
 {
 	struct job_choice choice = self->choice;
 
-	/* Others' lists of the queue take my stuck marks from it. */
+	/* Lists of other users' jobs take the stuck marks from the user's own. */
 	bool needs_mine = choice.whose == WHOSE_MINE || !choice.ended;
 
-	if (needs_mine && view_cache_renew(app, &self->mine_memo, &self->memo)) {
-		self->mine = jobs_mine(app->cluster, choice.ended, &self->mine_memo.arena);
+	if (needs_mine && view_cache_renew(app, &self->mine_cache, &self->cache)) {
+		self->mine = jobs_mine(app->cluster, choice.ended, &self->mine_cache.arena);
 		if (choice.ended) {
 			self->mine = kept_add_to_history(&self->kept, app->cluster, self->mine,
-							 &self->mine_memo.arena);
+							 &self->mine_cache.arena);
 		}
 	}
 	choice.mine = needs_mine ? self->mine : NULL;
 	choice.fold = true;
-	choice.filter = arena_strdup(&self->memo.arena, buf_text(&self->filter.text));
-	self->rows = jobs_choose(app->cluster, &choice, &self->memo.arena);
+	choice.filter = arena_strdup(&self->cache.arena, buf_text(&self->filter.text));
+	self->rows = jobs_choose(app->cluster, &choice, &self->cache.arena);
 	job_list_recall(&self->list, &self->rows);
 }
 
 bool browser_update(struct app *app, struct browser *self)
 {
-	bool renewed = view_cache_renew(app, &self->memo, self + 1);
+	bool renewed = view_cache_renew(app, &self->cache, self + 1);
 
 	if (renewed) {
 		choose_rows(app, self);
@@ -177,11 +177,10 @@ bool browser_hints(const struct browser *self, struct hints *hints)
 		hint(hints, DO_OPEN, "read");
 		hint(hints, DO_OTHER_LOG, self->errors ? "output" : "errors");
 		hint(hints, DO_LOG, "hide");
+	} else if (can_unfold(row)) {
+		hint(hints, DO_OPEN, row->is_open ? "fold" : "unfold");
 	} else if (row) {
-		hint(hints, DO_OPEN,
-		     can_unfold(row)		   ? (row->is_open ? "fold" : "unfold")
-		     : browser_shows_details(self) ? "hide"
-						   : "details");
+		hint(hints, DO_OPEN, browser_shows_details(self) ? "hide" : "details");
 	}
 	return !self->filter.typing;
 }
@@ -204,7 +203,7 @@ static void set_unfolded(struct browser *self, const char *group, bool open)
 	self->unfolded = arena;
 	self->choice.unfolded = groups;
 	list_aim(&self->list, group);
-	self->memo.valid = false;
+	self->cache.valid = false;
 }
 
 static bool handle_choice(struct job_choice *choice, enum command_key action)
@@ -230,7 +229,7 @@ void browser_stop_reading(struct browser *self)
 	self->fills_screen = self->seeks_script = false;
 }
 
-static void start_reading(struct browser *self, enum reading reading)
+static void start_reading(struct browser *self, enum pager_content reading)
 {
 	bool filled = self->fills_screen;
 
@@ -307,7 +306,7 @@ bool browser_handle(struct app *app, struct browser *self, const struct event *e
 		return true;
 	}
 	if (filter_box_handle(&self->filter, event) || handle_choice(&self->choice, action)) {
-		self->memo.valid = false;
+		self->cache.valid = false;
 		self->list.cursor = 0; /* unless its job is still listed */
 		return true;
 	}

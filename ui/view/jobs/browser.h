@@ -5,7 +5,7 @@
 #include "ui/view/job_list.h"
 #include "ui/widget/pager.h"
 
-enum reading { READING_NOTHING, READING_LOG, READING_SCRIPT, READING_COMMANDS };
+enum pager_content { READING_NOTHING, READING_LOG, READING_SCRIPT, READING_COMMANDS };
 
 struct browser {
 	struct job_choice choice;
@@ -16,7 +16,7 @@ struct browser {
 	bool wide;
 	int details_scroll;
 
-	enum reading reading;
+	enum pager_content reading;
 	bool fills_screen, errors;
 	struct pager pager;
 	struct buf subject; /* which job the pager is on */
@@ -24,10 +24,10 @@ struct browser {
 	struct kept_listing kept;
 	bool seeks_script, was_waiting;
 
-	struct view_cache mine_memo;
+	struct view_cache mine_cache;
 	const struct job_list *mine; /* it outlasts a change of filter or order */
 
-	struct view_cache memo;
+	struct view_cache cache;
 	struct job_rows rows;
 };
 
@@ -41,7 +41,7 @@ struct browser {
 	"gpu: or id:, as in 'state:pending,held gpu !user:bob'. A comma means or, and ! means " \
 	"not."
 
-/* True if the rows have been made anew. */
+/* True if the rows were rebuilt. */
 bool browser_update(struct app *app, struct browser *self);
 /* The one at the cursor, or NULL. */
 const struct job_row *browser_row(const struct browser *self);

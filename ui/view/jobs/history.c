@@ -52,7 +52,7 @@ static unsigned update(struct app *app, void *state)
 
 	browser->choice.ended = true;
 	if (kept_listing_poll(&browser->kept, app->cluster)) {
-		browser->mine_memo.valid = browser->memo.valid = false;
+		browser->mine_cache.valid = browser->cache.valid = false;
 	}
 	if (browser_update(app, browser)) {
 		self->totals.valid = false;
@@ -71,9 +71,9 @@ static unsigned update(struct app *app, void *state)
 	return history_sources(browser->choice.whose);
 }
 
-static void add_facts(struct sheet *sheet, struct fact_list facts, size_t most)
+static void add_facts(struct sheet *sheet, struct fact_list facts, size_t max)
 {
-	for (size_t i = 0; i < facts.count && i < most; i++) {
+	for (size_t i = 0; i < facts.count && i < max; i++) {
 		sheet_add(sheet, facts.items[i].label, TONE_PLAIN, "%s", facts.items[i].text);
 	}
 }

@@ -26,7 +26,7 @@ struct jobs {
 	struct capture priority;
 	int64_t priority_due_ms; /* 0 once it has been asked for */
 
-	struct view_cache why_memo;
+	struct view_cache why_cache;
 	struct why why;
 };
 
@@ -50,9 +50,9 @@ static void explain(struct app *app, struct jobs *self, const struct job *job)
 		arena_fini(&self->priority_arena);
 		self->priority_due_ms = clock_steady_ms() + SETTLE_MS;
 	}
-	self->why_memo.valid = self->why_memo.valid && self->why.job == job;
-	if (view_cache_renew(app, &self->why_memo, self + 1)) {
-		self->why = why_explain(app->cluster, job, &self->why_memo.arena);
+	self->why_cache.valid = self->why_cache.valid && self->why.job == job;
+	if (view_cache_renew(app, &self->why_cache, self + 1)) {
+		self->why = why_explain(app->cluster, job, &self->why_cache.arena);
 	}
 	if (self->priority_due_ms && clock_steady_ms() >= self->priority_due_ms) {
 		self->priority_due_ms = 0;
@@ -66,14 +66,14 @@ static unsigned update(struct app *app, void *state)
 	struct browser *browser = &self->browser;
 
 	if (browser_update(app, browser)) {
-		self->why_memo.valid = false; /* its job may lie in the rows' arena */
+		self->why_cache.valid = false; /* its job may lie in the rows' arena */
 	}
 	const struct job *waiting =
 		browser_shows_details(browser) ? waiting_job(browser_row(browser)) : NULL;
 	unsigned listed = jobs_sources(browser->choice.whose), others = 0;
 
 	browser->rows.marks = &self->marks;
-	/* The viewer's own jobs are marked as stuck in every list. */
+	/* The user's own jobs are marked as stuck in every list. */
 	others |= WANT(SOURCE_MY_JOBS) | stuck_sources(app->cluster);
 	if (waiting) {
 		explain(app, self, waiting);
@@ -140,7 +140,7 @@ static void add_hints(const struct jobs *self, struct hints *hints)
 	hint(hints, DO_WHOSE, next[self->browser.choice.whose]);
 	hint(hints, DO_FILTER, "filter");
 	if (row) {
-		hint(hints, DO_MAP, "mark");
+		hint(hints, DO_MARK, "mark");
 	}
 	hint(hints, DO_SORT, "sort");
 	hint(hints, DO_NEW, "new job");
@@ -244,7 +244,7 @@ static bool handle_marks(struct app *app, struct jobs *self, enum command_key ac
 		clear_marks(self);
 	} else if (action == DO_MARK_ALL) {
 		mark_all(app, self);
-	} else if (row && (action == DO_MAP || action == DO_FOLD)) {
+	} else if (row && (action == DO_MARK || action == DO_FOLD)) {
 		set_mark(self, job_row_key(row), !map_find(&self->marks, job_row_key(row)));
 		job_list_handle(&browser->list, &browser->rows,
 				&(struct event){.action = DO_DOWN, .text = ""});
@@ -259,9 +259,9 @@ static void begin_action(struct app *app, struct jobs *self, enum action_kind ki
 			 const struct job_row *row)
 {
 	struct job_set marked = marked_jobs(self, &app->frame);
-	struct selection selection = {.filter = buf_text(&self->browser.filter.text),
-				      .use = FILTER_TO_LOOK,
-				      .any_user = self->browser.choice.whose != WHOSE_MINE};
+	struct job_selection selection = {.filter = buf_text(&self->browser.filter.text),
+					  .use = FILTER_TO_LOOK,
+					  .any_user = self->browser.choice.whose != WHOSE_MINE};
 	struct map added = {0};
 
 	for (size_t i = 0; i < marked.count; i++) {
@@ -285,7 +285,7 @@ static bool handle_action(struct app *app, struct jobs *self, enum command_key a
 	static const enum action_kind kinds[DO_COUNT] = {[DO_CANCEL] = ACTION_CANCEL,
 							 [DO_HOLD] = ACTION_HOLD,
 							 [DO_RELEASE] = ACTION_RELEASE,
-							 [DO_RERUN] = ACTION_REQUEUE,
+							 [DO_REQUEUE] = ACTION_REQUEUE,
 							 [DO_TIME] = ACTION_CHANGE};
 	const struct job_row *row = browser_row(&self->browser);
 
@@ -325,7 +325,7 @@ void jobs_show(struct app *app, const char *key, bool details)
 	browser->choice.whose = WHOSE_MINE;
 	browser->wide = draw_screen().w >= WIDE_COLUMNS;
 	browser->details_toggled = details && !browser->wide;
-	browser->memo.valid = browser->filter.typing = false;
+	browser->cache.valid = browser->filter.typing = false;
 	buf_clear(&browser->filter.text);
 	/* A job that went to another cluster is not the one that has its id here. */
 	if (key && text_equal_nocase(job_id_cluster(key), cluster_name(app->cluster))) {

@@ -1,4 +1,4 @@
-/* A job's script, resized or fixed, on its way to the queue or the composer. */
+/* The dialog that offers a resized or fixed job, to submit or to open in the composer. */
 #include "advice/wording.h"
 #include "base/text.h"
 #include "ui/view/jobs/acting.h"
@@ -49,7 +49,7 @@ static void offer(struct acting *self)
 	if (self->resubmit.state == RESUBMIT_CANNOT_RUN && result->finding_count) {
 		sheet_add(sheet, NULL, TONE_PLAIN, "%s", result->findings[0].message);
 	}
-	if (self->remedies) {
+	if (self->fixes) {
 		sheet_add(sheet, NULL, TONE_WARNING,
 			  "This is a new job: %s stays in the queue until you cancel it.",
 			  self->id);
@@ -71,7 +71,7 @@ void resubmit_tick(struct app *app, struct acting *self)
 		}
 	} else if (!resubmit_advance(&self->resubmit, app->cluster)) {
 		return;
-	} else if (self->resubmit.state < RESUBMIT_NO_SCRIPT) {
+	} else if (resubmit_has_rerun(&self->resubmit)) {
 		offer(self);
 	} else {
 		app_notify(app, TONE_BAD, "%s", self->resubmit.trouble);
@@ -96,7 +96,7 @@ static void open_in_composer(struct app *app, struct acting *self)
 
 void resubmit_handle(struct app *app, struct acting *self, enum command_key action)
 {
-	if (action == DO_YES && self->resubmit.state == RESUBMIT_READY) {
+	if (action == DO_YES && resubmit_can_send(&self->resubmit)) {
 		self->stage = ACTING_SENDING;
 		self->submission = resubmit_send(&self->resubmit, app->cluster);
 	} else if (action == DO_OPEN) {

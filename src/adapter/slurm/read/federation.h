@@ -1,6 +1,6 @@
 /*
  * In a federation, the cluster that took a job keeps only a REVOKED record of it once a sibling has
- * it (fed_mgr_job_revoke, 22.05 to 26.05). This stage follows the viewer's squeue, and puts the
+ * it (fed_mgr_job_revoke, 22.05 to 26.05). This stage follows the user's squeue, and puts the
  * sibling's record in its place. Where that fails, the job's state stays unknown.
  */
 #ifndef BERTH_ADAPTER_SLURM_READ_FEDERATION_H

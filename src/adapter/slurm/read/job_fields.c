@@ -74,7 +74,7 @@ struct limit slurm_read_raw_limit(const char *text)
 		       : limit_of(amount_multiply(amount_parse(text), MINUTE_S), NULL);
 }
 
-size_t slurm_split_job(const struct query *query, char *text, const char **fields, size_t most)
+size_t slurm_split_job(const struct query *query, char *text, const char **fields, size_t max)
 {
 	const char *separator = ((const struct job_reading *)query->state)->separator;
 	size_t length = strlen(separator), count = 0;
@@ -85,7 +85,7 @@ size_t slurm_split_job(const struct query *query, char *text, const char **field
 			text++;
 			continue;
 		}
-		if (count == most) {
+		if (count == max) {
 			return 0;
 		}
 		*text = '\0';
@@ -124,14 +124,14 @@ enum job_end slurm_read_state(struct query *query, struct job *job, const char *
 	return END_UNKNOWN;
 }
 
-struct allocation {
+struct job_tres {
 	int64_t cpus, mem_bytes, nodes, gpus, shards, billing;
 	const char *gpu_type;
 };
 
-static struct allocation read_allocation(struct query *query, const char *text)
+static struct job_tres read_allocation(struct query *query, const char *text)
 {
-	struct allocation read = {
+	struct job_tres read = {
 		.cpus = UNKNOWN, .mem_bytes = UNKNOWN, .nodes = UNKNOWN, .billing = UNKNOWN};
 	int64_t typed_gpus = 0;
 
@@ -156,7 +156,9 @@ static struct allocation read_allocation(struct query *query, const char *text)
 		}
 	}
 	/* A site may account for some types of GPU, and not for their total. */
-	read.gpus = read.gpus ? read.gpus : typed_gpus;
+	if (!read.gpus) {
+		read.gpus = typed_gpus;
+	}
 	return read;
 }
 
@@ -165,16 +167,18 @@ int64_t slurm_read_job_tres(struct query *query, struct job *job, const char *te
 	struct job_reading *reading = query->state;
 	struct map_entry *entry = map_enter(&reading->allocations, &query->scratch, text);
 	if (!entry->value) {
-		struct allocation read = read_allocation(query, text);
+		struct job_tres read = read_allocation(query, text);
 		entry->value = arena_copy(&query->scratch, &read, sizeof read);
 	}
-	const struct allocation *allocation = entry->value;
+	const struct job_tres *allocation = entry->value;
 	job->cpus = allocation->cpus;
 	job->mem_bytes = allocation->mem_bytes;
 	job->gpus = allocation->gpus;
 	job->gpu_shards = allocation->shards;
 	job->gpu_type = allocation->gpu_type;
-	job->billing = known(allocation->billing) ? allocation->billing : job->billing;
+	if (known(allocation->billing)) {
+		job->billing = allocation->billing;
+	}
 	return allocation->nodes;
 }
 

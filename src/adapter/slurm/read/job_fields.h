@@ -11,11 +11,11 @@
 struct job_reading {
 	const char *separator;
 	struct map strings, allocations; /* users, sizes and the like repeat from job to job */
-	struct words accounts;		 /* the viewer's, once that stage has run */
+	struct words accounts;		 /* the user's, once that stage has run */
 	size_t first_task;		 /* where in the list the stage of joined_tasks.h began */
 };
 
-/* A stage that finds the viewer's accounts. */
+/* A stage that finds the user's accounts. */
 bool slurm_plan_my_accounts(struct query *query, struct step *step);
 bool slurm_record_my_account(struct query *query, char *text);
 /* Plans sacct with the blank-separated OPTIONS, and marks that no job's name can forge. */
@@ -24,8 +24,8 @@ void slurm_plan_sacct(struct query *query, struct step *step, const char *option
 struct limit slurm_read_raw_limit(const char *text);
 
 /* Splits TEXT in place. Returns how many fields it has, or 0 if that is more than MOST. */
-size_t slurm_split_job(const struct query *query, char *text, const char **fields, size_t most);
-/* The snapshot's one copy of TEXT; NULL if it is one of Slurm's ways of saying nothing. */
+size_t slurm_split_job(const struct query *query, char *text, const char **fields, size_t max);
+/* The snapshot's one copy of TEXT; NULL for "(null)", "N/A" and the like. */
 const char *slurm_shared(struct query *query, const char *text);
 /* Sets the state, and returns how the job ended as far as the state tells. */
 enum job_end slurm_read_state(struct query *query, struct job *job, const char *text);

@@ -1,7 +1,7 @@
 /*
  * squeue joins the pending tasks of an array into one record even where they differ, as when one
  * is held or has been changed, and gives their reasons as "None,JobHeldUser"
- * (_combine_pending_array_tasks, 22.05 to 26.05). This stage follows the viewer's squeue, lists
+ * (_combine_pending_array_tasks, 22.05 to 26.05). This stage follows the user's squeue, lists
  * such arrays task by task, and joins only the tasks that Slurm itself keeps in one record.
  * Where that fails, or the arrays are too large, squeue's joined records stay.
  */

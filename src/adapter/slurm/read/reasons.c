@@ -8,7 +8,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
-enum forecast {
+enum reason_kind {
 	IN_LINE,
 	LIMITED,
 	WAITS,
@@ -28,8 +28,8 @@ enum forecast {
 /* The first pattern that matches wins. The words fit a list of jobs at 80 columns. */
 static const struct reason {
 	const char *pattern;
-	enum forecast outlook;
-	const char *words, *meaning, *cure;
+	enum reason_kind kind;
+	const char *words, *meaning, *fix_text;
 } reasons[] = {
 	{"Priority", IN_LINE, "other jobs are ahead", "Jobs of higher priority go first.",
 	 "A shorter or smaller job may fit into a gap sooner."},
@@ -164,32 +164,17 @@ static const struct reason {
 	{"InactiveLimit", WAITS, "was idle too long", "Its last run was idle for too long.", NULL},
 };
 
-/* fnmatch is slow enough to show in a long queue, so it sees only the likely ones. */
-static bool matches(const char *pattern, const char *code)
-{
-	while (*pattern && *pattern == *code && *pattern != '*' && *pattern != '[') {
-		pattern++;
-		code++;
-	}
-	if (*pattern != '*' && *pattern != '[') {
-		return !*pattern && !*code;
-	}
-	return fnmatch(pattern, code, 0) == 0;
-}
-
 static const struct reason *find_reason(const char *code)
 {
 	for (size_t i = 0; code && i < COUNT_OF(reasons); i++) {
-		const char *pattern = reasons[i].pattern;
-
-		if (matches(pattern, code)) {
+		if (fnmatch(reasons[i].pattern, code, 0) == 0) {
 			return &reasons[i];
 		}
 	}
 	return NULL;
 }
 
-/* In place of a reason that holds for only one of the ways in which the job can start. */
+/* For a job with several partitions or QOS, or a --time-min: Slurm's reason is not final. */
 static const struct reason other_partition = {
 	NULL, IN_LINE, "one queue ruled out",
 	"That is of the last partition that it tried; the job names others too.", NULL};
@@ -200,10 +185,10 @@ static const struct reason shorter_time = {
 	NULL, IN_LINE, "to start shortened",
 	"Its --time-min lets it start with as much time as its partition allows.", NULL};
 
-static const struct reason *reason_of(const struct job *job)
+/* REASON is the entry for the job's own code, or NULL. */
+static const struct reason *reason_of(const struct job *job, const struct reason *reason)
 {
 	const struct native *record = job_detail_of(job)->record;
-	const struct reason *reason = find_reason(job->reason);
 
 	/* The dependency shows that it has failed some time before the reason does. */
 	if (job->dependency && strstr(job->dependency, "(failed)") &&
@@ -211,7 +196,7 @@ static const struct reason *reason_of(const struct job *job)
 		return find_reason("DependencyNeverSatisfied");
 	}
 	/* With no priority left, Slurm has given up on all of the job's partitions. */
-	if (!reason || (reason->outlook != BARRED && reason->outlook != DOUBTFUL) ||
+	if (!reason || (reason->kind != BARRED && reason->kind != DOUBTFUL) ||
 	    (text_equal(job->reason, "BadConstraints") && job->priority == 0)) {
 		return reason;
 	}
@@ -236,35 +221,46 @@ bool slurm_reason_names_limit(const struct job *job)
 {
 	const struct reason *reason = find_reason(job->reason);
 
-	return reason && (reason->outlook == BARRED || reason->outlook == DOUBTFUL ||
+	return reason && (reason->kind == BARRED || reason->kind == DOUBTFUL ||
 			  strstr(job->reason, "GrpWall"));
 }
 
-void slurm_explain_reason(struct job *job)
+void slurm_read_reason(struct job *job, struct map *seen, struct arena *arena)
 {
 	static const enum job_wait waits[] = {
 		[IN_LINE] = WAIT_IN_LINE,   [LIMITED] = WAIT_AT_LIMIT, [WAITS] = WAIT_OTHERWISE,
 		[DOUBTFUL] = WAIT_IN_DOUBT, [BARRED] = WAIT_OTHERWISE, [STUCK] = WAIT_OTHERWISE,
 		[HELD] = WAIT_OTHERWISE};
-	const struct reason *reason = job_is_waiting(job) ? reason_of(job) : NULL;
+	size_t seen_count = seen->count;
 
-	if (reason) {
-		job->reason_words = reason->words;
-		job->state = reason->outlook == HELD ? JOB_HELD : job->state;
-		job->stuck = job->state == JOB_PENDING &&
-			     (reason->outlook == STUCK || reason->outlook == BARRED);
-		job->wait = waits[reason->outlook];
-	} else if (job_is_waiting(job)) {
-		job->reason_words = text_or(job->reason, "not yet considered");
+	if (!job_is_waiting(job)) {
+		return;
 	}
+	struct map_entry *entry = map_enter(seen, arena, text_or(job->reason, ""));
+
+	if (seen->count > seen_count) {
+		entry->value = (void *)find_reason(job->reason);
+	}
+	const struct reason *reason = reason_of(job, entry->value);
+
+	if (!reason) {
+		job->reason_words = text_or(job->reason, "not yet considered");
+		return;
+	}
+	if (reason->kind == HELD) {
+		job->state = JOB_HELD;
+	}
+	job->reason_words = reason->words;
+	job->stuck = job->state == JOB_PENDING && (reason->kind == STUCK || reason->kind == BARRED);
+	job->wait = waits[reason->kind];
 }
 
 struct explanation slurm_explain(const struct job *job)
 {
-	const struct reason *reason = reason_of(job);
+	const struct reason *reason = reason_of(job, find_reason(job->reason));
 
 	if (reason) {
-		return (struct explanation){reason->meaning, reason->cure};
+		return (struct explanation){reason->meaning, reason->fix_text};
 	}
 	return (struct explanation){job->reason ? NULL : "Slurm has not looked at it yet.", NULL};
 }

@@ -53,14 +53,16 @@ static void sample(struct recent_jobs *recent, const struct recent_job *job)
 		if (kept->number == job->number) { /* it spans two windows, or was requeued */
 			return;
 		}
-		oldest = is_older(kept, oldest) ? kept : oldest;
-		if (kept->kind == job->kind) {
-			alike++;
-			oldest_alike =
-				alike == 1 || is_older(kept, oldest_alike) ? kept : oldest_alike;
+		if (is_older(kept, oldest)) {
+			oldest = kept;
+		}
+		if (kept->kind == job->kind && (alike++ == 0 || is_older(kept, oldest_alike))) {
+			oldest_alike = kept;
 		}
 	}
-	oldest = alike == MAX_OF_A_KIND ? oldest_alike : oldest;
+	if (alike == MAX_OF_A_KIND) {
+		oldest = oldest_alike;
+	}
 	if (alike < MAX_OF_A_KIND && recent->count < MAX_RECENT_JOBS) {
 		recent->items[recent->count++] = *job;
 	} else if (is_older(oldest, job)) {

@@ -1,5 +1,5 @@
 /*
- * Stages that choose a bounded sample of the viewer's latest jobs. sacct has no option for "the
+ * Stages that choose a bounded sample of the user's latest jobs. sacct has no option for "the
  * last N", so it is asked for ever older windows, without steps, until it has listed enough.
  */
 #ifndef BERTH_ADAPTER_SLURM_READ_RECENT_JOBS_H

@@ -1,4 +1,4 @@
-/* sacct: the jobs that were charged, to the viewer's accounts lately or to the teams. */
+/* sacct: the jobs that were charged, to the user's accounts lately or to the teams. */
 #include "adapter/slurm/read/command.h"
 #include "adapter/slurm/read/job_fields.h"
 #include "adapter/slurm/read/sacct_slices.h"
@@ -111,11 +111,15 @@ static bool plan_team_accounts(struct query *query, struct step *step)
 /* A record in any other state, as RESIZING, is of a run that is over. */
 static enum job_state read_state(const char *word)
 {
-	return text_equal(word, "RUNNING")     ? JOB_RUNNING
-	       : text_equal(word, "SUSPENDED") ? JOB_SUSPENDED
-	       : text_equal(word, "COMPLETED") ? JOB_COMPLETED
-	       : text_after(word, "CANCELLED") ? JOB_CANCELLED
-					       : JOB_FAILED;
+	static const enum job_state states[] = {JOB_RUNNING, JOB_SUSPENDED, JOB_COMPLETED,
+						JOB_CANCELLED};
+
+	for (size_t i = 0; i < COUNT_OF(states); i++) {
+		if (text_after_nocase(word, job_state_name(states[i]))) {
+			return states[i];
+		}
+	}
+	return JOB_FAILED;
 }
 
 static bool record_job(struct query *query, char *text)
@@ -133,22 +137,20 @@ static bool record_job(struct query *query, char *text)
 	if (!*fields[TRES] || !known(amount_parse(fields[START]))) { /* it never started */
 		return true;
 	}
-	struct job job = {
-		.id = arena_strdup(arena, fields[ID]),
-		.tasks = 1,
-		.name = arena_strdup(arena, fields[NAME]),
-		.user = arena_strdup(arena, fields[USER]),
-		.account = arena_strdup(arena, fields[ACCOUNT]),
-		.queue = arena_strdup(arena, fields[QUEUE]),
-		.qos = arena_strdup(arena, fields[QOS]),
-		.state = read_state(fields[STATE]),
-		.start_s = amount_parse(fields[START]),
-		.elapsed_s = amount_parse(fields[ELAPSED]),
-		.wall_s = slurm_read_raw_limit(fields[LIMIT]),
-		.submit_s = UNKNOWN,
-		.priority = UNKNOWN,
-		.billing = 0, /* a rate of 0 is left out of the list */
-	};
+	struct job job = job_unknown();
+
+	job.id = arena_strdup(arena, fields[ID]);
+	job.tasks = 1;
+	job.name = arena_strdup(arena, fields[NAME]);
+	job.user = arena_strdup(arena, fields[USER]);
+	job.account = arena_strdup(arena, fields[ACCOUNT]);
+	job.queue = arena_strdup(arena, fields[QUEUE]);
+	job.qos = arena_strdup(arena, fields[QOS]);
+	job.state = read_state(fields[STATE]);
+	job.start_s = amount_parse(fields[START]);
+	job.elapsed_s = amount_parse(fields[ELAPSED]);
+	job.wall_s = slurm_read_raw_limit(fields[LIMIT]);
+	job.billing = 0; /* a rate of 0 is left out of the list */
 	if (state->counted.count && map_find(&state->counted, run_key(&job).text)) {
 		return true;
 	}
@@ -162,7 +164,7 @@ static enum outcome finish_jobs(struct query *query, const struct step_end *end,
 	struct past_state *state = query->state;
 	enum outcome outcome = sacct_finish_slice(query, &state->slices, end, err);
 
-	/* An account's coordinator sees its jobs all the same. */
+	/* An account's coordinator still sees its jobs. */
 	query->snapshot->jobs.hides_others = state->database_hides_jobs && !state->saw_another_user;
 	if (outcome == OUTCOME_COMPLETE && end->bad_records) {
 		error_format(err, "%s of sacct could not be read, so the totals are too low",

@@ -88,7 +88,7 @@ static void plan_ended(struct query *query, struct step *step, bool with_paths)
 		   with_paths);
 }
 
-static void add_viewer(struct query *query, struct step *step)
+static void add_user(struct query *query, struct step *step)
 {
 	words_add(&step->argv, &query->scratch,
 		  arena_printf(&query->scratch, "--user=%s", query->viewer->name));
@@ -97,7 +97,7 @@ static void add_viewer(struct query *query, struct step *step)
 static bool plan_mine(struct query *query, struct step *step)
 {
 	plan_ended(query, step, true);
-	add_viewer(query, step);
+	add_user(query, step);
 	if (!query->settings->keeps_accounts) {
 		query->snapshot->caveat = "this cluster keeps no accounting, so only the jobs that "
 					  "ended in the last minutes are known";
@@ -130,7 +130,7 @@ static bool plan_sample(struct query *query, struct step *step)
 		   arena_printf(&query->scratch, "--jobs=%s",
 				recent_jobs_ids(&state->recent, &query->scratch)),
 		   true);
-	add_viewer(query, step);
+	add_user(query, step);
 	return state->recent.count > 0;
 }
 
@@ -257,23 +257,22 @@ static void read_job(struct query *query, struct job *job, struct job_detail *de
 {
 	bool started = *fields[TRES] != '\0';
 
-	*job = (struct job){
-		.id = arena_strdup(&query->snapshot->arena, fields[ID]),
-		.tasks = 1,
-		.name = text_or(slurm_shared(query, fields[NAME]), ""),
-		.user = slurm_shared(query, fields[USER]),
-		.account = slurm_shared(query, fields[ACCOUNT]),
-		.queue = slurm_shared(query, fields[QUEUE]),
-		.qos = slurm_shared(query, fields[QOS]),
-		.directory = slurm_shared(query, fields[DIRECTORY]),
-		.nodes = started ? slurm_shared(query, fields[NODES]) : NULL,
-		.priority = UNKNOWN,
-		.wall_s = slurm_read_raw_limit(fields[LIMIT]),
-		.submit_s = amount_parse(fields[SUBMITTED]),
-		.start_s = started ? amount_parse(fields[STARTED]) : UNKNOWN,
-		.elapsed_s = amount_parse(fields[ELAPSED]),
-		.detail = detail,
-	};
+	*job = job_unknown();
+	job->billing = 0; /* a rate of 0 is left out of AllocTRES */
+	job->id = arena_strdup(&query->snapshot->arena, fields[ID]);
+	job->tasks = 1;
+	job->name = text_or(slurm_shared(query, fields[NAME]), "");
+	job->user = slurm_shared(query, fields[USER]);
+	job->account = slurm_shared(query, fields[ACCOUNT]);
+	job->queue = slurm_shared(query, fields[QUEUE]);
+	job->qos = slurm_shared(query, fields[QOS]);
+	job->directory = slurm_shared(query, fields[DIRECTORY]);
+	job->nodes = started ? slurm_shared(query, fields[NODES]) : NULL;
+	job->wall_s = slurm_read_raw_limit(fields[LIMIT]);
+	job->submit_s = amount_parse(fields[SUBMITTED]);
+	job->start_s = started ? amount_parse(fields[STARTED]) : UNKNOWN;
+	job->elapsed_s = amount_parse(fields[ELAPSED]);
+	job->detail = detail;
 	*detail = job_detail_unknown();
 	detail->number = arena_strdup(&query->snapshot->arena, fields[NUMBER]);
 	detail->end = slurm_read_state(query, job, fields[STATE]);
@@ -281,7 +280,7 @@ static void read_job(struct query *query, struct job *job, struct job_detail *de
 	detail->cpu_ms = read_cpu_ms(fields[CPU]);
 	job->node_count = slurm_read_job_tres(query, job, fields[TRES]);
 	if (job->state == JOB_PENDING && !text_equal(job->native_state, "PENDING")) {
-		job->state = JOB_CANCELLED; /* a run that was given up for another */
+		job->state = JOB_CANCELLED; /* an earlier run of a requeued job */
 		job->reason_words = "requeued";
 	}
 	slurm_read_exit(job, detail, fields[EXIT]);
@@ -289,7 +288,7 @@ static void read_job(struct query *query, struct job *job, struct job_detail *de
 	read_paths(query, detail, fields);
 }
 
-/* Slices share their edges. */
+/* A job at the edge of two slices is listed in both. */
 static bool was_listed(struct query *query, const char *const *fields)
 {
 	struct history_state *state = query->state;

@@ -80,6 +80,8 @@ enum outcome sacct_finish_slice(struct query *query, struct sacct_slices *slices
 
 	slices->done_s += slices->width_s;
 	query->repeats_stage = slices->width_s && slices->done_s < span_s(query);
-	slices->done_s = query->repeats_stage ? slices->done_s : 0;
+	if (!query->repeats_stage) {
+		slices->done_s = 0;
+	}
 	return outcome;
 }

@@ -7,6 +7,7 @@
 #include "adapter/slurm/read/federation.h"
 #include "adapter/slurm/read/job_fields.h"
 #include "adapter/slurm/read/joined_tasks.h"
+#include "adapter/slurm/read/reasons.h"
 #include "adapter/slurm/read/records.h"
 #include "adapter/slurm/read/values.h"
 #include "adapter/slurm/slurm.h"
@@ -41,7 +42,7 @@ enum job_field {
 	REASON,
 	DIRECTORY,
 	NAME,
-	NUMBER, /* from here on, only for the viewer's own */
+	NUMBER, /* from here on, only for the user's own */
 	IS_BATCH,
 	COMMAND,
 	OUTPUT,
@@ -92,15 +93,16 @@ static const char *const field_names[JOB_FIELD_COUNT] = {
 /* What a list of everyone's jobs has after NAME, where tres-alloc may lack their GPUs. */
 static const enum job_field gres_fields[] = {TASKS, TRES_PER_TASK, TRES_PER_SOCKET, SOCKETS};
 
-/* What like jobs share. */
+/* What pending jobs with the same request share. */
 struct pending {
 	struct native record;
 	struct request request;
 };
 
-struct jobs_state {
+struct squeue_state {
 	struct job_reading reading;
 	struct map pending; /* by the fields that they are read from */
+	struct map reasons;
 };
 
 static void plan_squeue(struct query *query, struct step *step, size_t field_count,
@@ -145,7 +147,7 @@ static bool plan_all(struct query *query, struct step *step)
 	return true;
 }
 
-/* One user is the only filter that the controller applies; it sends ended jobs in any case. */
+/* slurmctld filters only by a single user, and sends ended jobs in any case. */
 static bool plan_mine(struct query *query, struct step *step)
 {
 	plan_squeue(query, step, JOB_FIELD_COUNT, 0);
@@ -163,9 +165,12 @@ static void read_requested_gres(struct query *query, struct job *job, const char
 		int64_t count = amount_multiply(gres.count, times);
 
 		if (strcmp(gres.name, RESOURCE_GPU) == 0) {
-			job->gpu_type =
-				job->gpu_type ? job->gpu_type : slurm_shared(query, gres.type);
-			job->gpus = has_gpus ? job->gpus : amount_add(job->gpus, count);
+			if (!job->gpu_type) {
+				job->gpu_type = slurm_shared(query, gres.type);
+			}
+			if (!has_gpus) {
+				job->gpus = amount_add(job->gpus, count);
+			}
 		} else if (strcmp(gres.name, SLURM_SHARD) == 0 && !has_shards) {
 			job->gpu_shards = amount_add(job->gpu_shards, count);
 		}
@@ -177,7 +182,7 @@ static const struct pending *shared_pending(struct query *query, const struct jo
 {
 	static const enum job_field asked[] = {ACCOUNT,	   PARTITION, QOS,	     TIME_LIMIT,
 					       NODE_COUNT, TRES,      TRES_PER_NODE, TRES_PER_JOB};
-	struct jobs_state *state = query->state;
+	struct squeue_state *state = query->state;
 	struct arena *arena = &query->snapshot->arena;
 	enum job_field keys[JOB_FIELD_COUNT];
 	size_t count = COUNT_OF(asked);
@@ -212,7 +217,7 @@ static const struct pending *shared_pending(struct query *query, const struct jo
 	return entry->value;
 }
 
-/* For want of a path, squeue makes one up, which is wrong for a task of an array. */
+/* Without --output, squeue makes up a path, which is wrong for a task of an array. */
 static const char *read_log(struct query *query, const struct job *job, const char *number,
 			    const char *path)
 {
@@ -253,7 +258,9 @@ static void read_detail(struct query *query, struct job *job, const char *const 
 	} else if (job_has_ended(job)) {
 		detail.end = end;
 		detail.end_s = amount_parse(fields[ENDED]);
-		job->start_s = job->nodes ? job->start_s : UNKNOWN;
+		if (!job->nodes) {
+			job->start_s = UNKNOWN;
+		}
 		slurm_read_exit(job, &detail, fields[EXIT]);
 	}
 	job->detail = arena_copy(arena, &detail, sizeof detail);
@@ -282,13 +289,12 @@ static void read_job(struct query *query, struct job *job, const char *const *fi
 	job->elapsed_s = slurm_seconds(fields[TIME_USED]);
 	job->reason =
 		text_equal(fields[REASON], "None") ? NULL : slurm_shared(query, fields[REASON]);
-	job->billing = UNKNOWN;
-
 	enum job_end end = slurm_read_state(query, job, fields[STATE]);
 
 	slurm_read_job_tres(query, job, fields[TRES]);
-	/* Before the start it is no quote. */
-	job->billing = job_is_waiting(job) ? UNKNOWN : job->billing;
+	if (job_is_waiting(job)) { /* its rate may change once it has nodes */
+		job->billing = UNKNOWN;
+	}
 	read_requested_gres(query, job, fields[TRES_PER_JOB], 1);
 	read_requested_gres(query, job, fields[TRES_PER_NODE], job->node_count);
 	read_requested_gres(query, job, fields[TRES_PER_TASK], amount_parse(fields[TASKS]));
@@ -297,7 +303,7 @@ static void read_job(struct query *query, struct job *job, const char *const *fi
 	if (fields[NUMBER]) {
 		read_detail(query, job, fields, end);
 	}
-	slurm_explain_reason(job);
+	slurm_read_reason(job, &((struct squeue_state *)query->state)->reasons, &query->scratch);
 }
 
 static bool take(struct query *query, const char *const *fields)
@@ -313,6 +319,7 @@ static bool take(struct query *query, const char *const *fields)
 	}
 	struct job *job = arena_alloc(arena, sizeof *job);
 
+	*job = job_unknown();
 	job->id = arena_strdup(arena, id);
 	read_job(query, job, fields);
 	if (job->detail && job_has_ended(job)) {
@@ -361,8 +368,8 @@ static bool lacks_newer_field(const char *line)
 }
 
 /*
- * The first line of COMPLAINT that puts the list in doubt, or NULL. Every client also prints
- * errors for slurm.conf's slips and for plugins, and then works.
+ * The first line of ERROR_TEXT that means that the list may be incomplete, or NULL.
+ * Slurm's commands also print errors about slurm.conf and plugins, and then work.
  */
 static const char *find_error(struct arena *arena, const char *error_text)
 {
@@ -410,5 +417,5 @@ static const struct stage my_stages[] = {
 };
 static const struct stage all_stages[] = {{"squeue", plan_all, record, finish}};
 
-const struct reader slurm_my_jobs_reader = {my_stages, 3, sizeof(struct jobs_state), false};
-const struct reader slurm_all_jobs_reader = {all_stages, 1, sizeof(struct jobs_state), false};
+const struct reader slurm_my_jobs_reader = {my_stages, 3, sizeof(struct squeue_state), false};
+const struct reader slurm_all_jobs_reader = {all_stages, 1, sizeof(struct squeue_state), false};

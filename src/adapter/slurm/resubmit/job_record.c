@@ -8,13 +8,13 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* Only the viewer's own jobs are read, so the marks need no token against forgery. */
+/* Only the user's own jobs are read, so the marks need no token against forgery. */
 #define MARK "\x1f"
 #define SQUEUE_FIELDS "JobID SubmitTime Command Comment StdOut StdErr Feature Reservation"
 #define SQUEUE_KEYS "JobID Submit Command Comment StdOut StdErr Constraints Reservation"
 #define SACCT_KEYS "JobIDRaw Submit ReqTRES Constraints Reservation SubmitLine StdOut StdErr"
 
-enum question {
+enum origin_query {
 	ASK_QUEUE,
 	ASK_CONTROLLER_SCRIPT,
 	ASK_DATABASE,
@@ -23,7 +23,7 @@ enum question {
 	ASK_AGAIN, /* from here on, by turns: a pause, and the database */
 };
 
-/* The database hears of a job some seconds after the controller does. */
+/* slurmdbd gets a job some seconds after slurmctld does. */
 enum { MAX_PAUSES = 10, SAME_SUBMISSION_S = 5 };
 
 const char *slurm_job_number(const struct job *job)
@@ -38,15 +38,15 @@ int64_t slurm_recorded_amount(const struct job_origin *origin, const char *resou
 }
 
 /* The number of an array's last task is also that of the whole array. */
-static enum inquiry plan(struct step *step, struct arena *arena, const char *words,
-			 const struct job *job)
+static enum query_plan plan(struct step *step, struct arena *arena, const char *words,
+			    const struct job *job)
 {
 	slurm_plan_query(step, arena, words);
 	words_add(&step->argv, arena, job->tasks > 1 ? slurm_job_number(job) : job->id);
-	return INQUIRY_PLANNED;
+	return PLAN_MADE;
 }
 
-static enum inquiry plan_queue(const struct job *job, struct arena *arena, struct step *step)
+static enum query_plan plan_queue(const struct job *job, struct arena *arena, struct step *step)
 {
 	return plan(step, arena,
 		    arena_printf(arena,
@@ -56,8 +56,8 @@ static enum inquiry plan_queue(const struct job *job, struct arena *arena, struc
 		    job);
 }
 
-static enum inquiry plan_database(const struct facts *facts, const struct job *job,
-				  struct arena *arena, struct step *step)
+static enum query_plan plan_database(const struct facts *facts, const struct job *job,
+				     struct arena *arena, struct step *step)
 {
 	struct words fields = words_split(arena, SACCT_KEYS, " ");
 
@@ -73,9 +73,9 @@ static enum inquiry plan_database(const struct facts *facts, const struct job *j
 		job);
 }
 
-enum inquiry slurm_plan_inquiry(const struct facts *facts, const struct job *job,
-				const struct job_origin *origin, int attempt, struct arena *arena,
-				struct step *step)
+enum query_plan slurm_plan_origin_query(const struct facts *facts, const struct job *job,
+					const struct job_origin *origin, int attempt,
+					struct arena *arena, struct step *step)
 {
 	bool in_controller = native_get(origin->record, "Command") != NULL;
 	bool has_database = !facts->settings || facts->settings->keeps_accounts;
@@ -87,34 +87,34 @@ enum inquiry slurm_plan_inquiry(const struct facts *facts, const struct job *job
 		return plan_queue(job, arena, step);
 	case ASK_CONTROLLER_SCRIPT:
 		if (origin->script || !in_controller) {
-			return INQUIRY_SKIPPED;
+			return PLAN_SKIPPED;
 		}
 		slurm_plan_query(step, arena,
 				 arena_printf(arena, "scontrol write batch_script %s -",
 					      slurm_job_number(job)));
-		return INQUIRY_PLANNED;
+		return PLAN_MADE;
 	case ASK_DATABASE:
-		return has_database ? plan_database(facts, job, arena, step) : INQUIRY_SKIPPED;
+		return has_database ? plan_database(facts, job, arena, step) : PLAN_SKIPPED;
 	case ASK_CONTROLLER_LINE: /* scontrol shows it from 25.11 on */
 		return lacks_line && in_controller && slurm_since(facts, 2511)
 			       ? plan(step, arena, "scontrol show job", job)
-			       : INQUIRY_SKIPPED;
+			       : PLAN_SKIPPED;
 	case ASK_DATABASE_SCRIPT: /* with AccountingStoreFlags=job_script */
 		return !origin->script && database_answers
 			       ? plan(step, arena, "sacct --batch-script --jobs", job)
-			       : INQUIRY_SKIPPED;
+			       : PLAN_SKIPPED;
 	default:
 		break;
 	}
 	if (!lacks_line || !in_controller || !database_answers ||
 	    native_get(origin->record, "ReqTRES") || attempt >= ASK_AGAIN + 2 * MAX_PAUSES) {
-		return INQUIRY_NONE_LEFT;
+		return PLAN_NONE_LEFT;
 	}
 	if ((attempt - ASK_AGAIN) % 2) {
 		return plan_database(facts, job, arena, step);
 	}
 	slurm_plan_query(step, arena, "sleep 1");
-	return INQUIRY_PLANNED;
+	return PLAN_MADE;
 }
 
 static struct native read_row(char *text, struct words keys, struct arena *arena)
@@ -177,11 +177,14 @@ static const char *read_script(const char *output)
 {
 	const char *start = strstr(output, "\n#!");
 
-	return text_after(output, "#!") ? output : start ? start + 1 : NULL;
+	if (text_after(output, "#!")) {
+		return output;
+	}
+	return start ? start + 1 : NULL;
 }
 
-void slurm_read_inquiry(const struct job *job, int attempt, const char *output,
-			struct job_origin *origin, struct arena *arena)
+void slurm_read_origin_reply(const struct job *job, int attempt, const char *output,
+			     struct job_origin *origin, struct arena *arena)
 {
 	if (attempt == ASK_QUEUE) {
 		read_rows(job, output, SQUEUE_KEYS, origin, arena);

@@ -17,10 +17,10 @@ const char *slurm_job_number(const struct job *job);
 int64_t slurm_recorded_amount(const struct job_origin *origin, const char *resource);
 
 /* Members of the table of job_ops. */
-enum inquiry slurm_plan_inquiry(const struct facts *facts, const struct job *job,
-				const struct job_origin *origin, int attempt, struct arena *arena,
-				struct step *step);
-void slurm_read_inquiry(const struct job *job, int attempt, const char *output,
-			struct job_origin *origin, struct arena *arena);
+enum query_plan slurm_plan_origin_query(const struct facts *facts, const struct job *job,
+					const struct job_origin *origin, int attempt,
+					struct arena *arena, struct step *step);
+void slurm_read_origin_reply(const struct job *job, int attempt, const char *output,
+			     struct job_origin *origin, struct arena *arena);
 
 #endif

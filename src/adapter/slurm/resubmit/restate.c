@@ -9,8 +9,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* These were about that one submission, not about the work. */
-#define PASSING_OPTIONS "hold,dependency,begin,deadline,parsable,wait,quiet,verbose,wrap,clusters"
+/* These apply to one submission only, and are not repeated. */
+#define ONE_TIME_OPTIONS "hold,dependency,begin,deadline,parsable,wait,quiet,verbose,wrap,clusters"
 
 void restated_doubt(struct restated *restated, struct arena *arena, const char *format, ...)
 {
@@ -22,7 +22,8 @@ void restated_doubt(struct restated *restated, struct arena *arena, const char *
 }
 
 /* The directive that GIVEN would override; the ways to ask for memory exclude each other. */
-static const struct directive *rival_of(const struct script *script, struct given_option given)
+static const struct directive *conflicting_directive(const struct script *script,
+						     struct given_option given)
 {
 	return given.option->field == FIELD_MEMORY ? script_parts(script)->holds[FIELD_MEMORY]
 						   : script_find(script, 0, given.option);
@@ -38,7 +39,7 @@ static void apply(struct restated *restated, struct edits edits, struct arena *a
 void restated_set(struct restated *restated, struct given_option given, struct arena *arena)
 {
 	struct script script = script_of_text(restated->script, arena);
-	const struct directive *old = rival_of(&script, given);
+	const struct directive *old = conflicting_directive(&script, given);
 
 	if (given.value && strpbrk(given.value, "\r\n\v\f")) {
 		restated_doubt(restated, arena,
@@ -53,15 +54,15 @@ void restated_set(struct restated *restated, struct given_option given, struct a
 	}
 }
 
-static void set_unless_passing(struct restated *restated, struct given_option given,
-			       struct arena *arena)
+static void set_unless_one_time(struct restated *restated, struct given_option given,
+				struct arena *arena)
 {
-	if (!slurm_list_has(PASSING_OPTIONS, given.option->name)) {
+	if (!slurm_list_has(ONE_TIME_OPTIONS, given.option->name)) {
 		restated_set(restated, given, arena);
 	}
 }
 
-static void note_passing_directives(struct restated *restated, struct arena *arena)
+static void note_one_time_directives(struct restated *restated, struct arena *arena)
 {
 	static const enum option_id ids[] = {OPT_HOLD, OPT_DEPENDENCY, OPT_BEGIN, OPT_DEADLINE};
 
@@ -94,14 +95,14 @@ static bool repeats_record(struct given_option given, const struct job *job,
 	}
 }
 
-/* Whether the record, and so by now the script, has the last word on OPTION. */
+/* Whether OPTION is in the job's record, and so has been written into the script. */
 static bool is_recorded(const struct sbatch_option *option)
 {
 	return option->field != FIELD_NONE || option == OPTION(OPT_ERROR) ||
-	       option == OPTION(OPT_RESERVATION) || slurm_list_has(PASSING_OPTIONS, option->name);
+	       option == OPTION(OPT_RESERVATION) || slurm_list_has(ONE_TIME_OPTIONS, option->name);
 }
 
-/* A variable beats a directive, so ENTRY is passed on only if it cannot undo one. */
+/* A variable overrides a directive, so ENTRY is passed on only if it conflicts with none. */
 static bool is_harmless(const struct restated *restated, const char *entry, const struct job *job,
 			const struct job_origin *origin, struct arena *arena)
 {
@@ -125,11 +126,12 @@ static void restate_sent(struct restated *restated, const struct job *job,
 	for (size_t i = 0; i < sent->variables.count; i++) {
 		struct given_option given = sbatch_variable_option(sent->variables.items[i], arena);
 		struct script script = script_of_text(restated->script, arena);
-		const struct directive *rival = given.option ? rival_of(&script, given) : NULL;
+		const struct directive *conflict =
+			given.option ? conflicting_directive(&script, given) : NULL;
 
 		/* A script's own way of asking for memory beats another way in a variable. */
-		if (given.option && (!rival || rival->option == given.option)) {
-			set_unless_passing(restated, given, arena);
+		if (given.option && (!conflict || conflict->option == given.option)) {
+			set_unless_one_time(restated, given, arena);
 		}
 	}
 	for (size_t i = 0; i < sent->variables.count; i++) {
@@ -139,7 +141,7 @@ static void restate_sent(struct restated *restated, const struct job *job,
 	}
 }
 
-/* Slurm does not record the variables. Those that a site sets are still the same. */
+/* Slurm does not record SBATCH_ variables. Those that the site sets are still in this shell. */
 static void inherit_variables(struct restated *restated, const struct job *job,
 			      const struct job_origin *origin, char *const *environment,
 			      struct arena *arena)
@@ -160,7 +162,7 @@ static bool sets_variable(const char *script, const char *name, struct arena *ar
 	for (const char *at = script; (at = strstr(at, setting)); at++) {
 		const char *rest = at + strlen(setting);
 
-		if (!text_find_mark(rest, strcspn(rest, "\n"), name)) {
+		if (!memmem(rest, strcspn(rest, "\n"), name, strlen(name))) {
 			return true;
 		}
 	}
@@ -240,7 +242,7 @@ static void restate_line(struct restated *restated, const struct job *job,
 		return;
 	}
 	for (size_t i = 0; i < settled.line.option_count; i++) {
-		set_unless_passing(restated, settled.line.options[i], arena);
+		set_unless_one_time(restated, settled.line.options[i], arena);
 	}
 	if (!settled.submit_directory && job->directory) {
 		restated_set(restated, (struct given_option){OPTION(OPT_CHDIR), job->directory},
@@ -256,7 +258,7 @@ static void restate_line(struct restated *restated, const struct job *job,
 	note_inputs(restated, arena);
 }
 
-/* A plugin's whole name beats an abbreviation of one of sbatch's own. */
+/* A SPANK option's full name wins over an abbreviation of one of sbatch's own. */
 static void doubt_abbreviations(struct restated *restated, const struct facts *facts,
 				const char *line, struct arena *arena)
 {
@@ -297,12 +299,16 @@ struct restated slurm_restate(const struct facts *facts, const struct job *job,
 
 	job = &named;
 	origin = with_default_time(origin, facts, job, arena);
-	(origin->sent ? restate_sent : restate_line)(&restated, job, origin, arena);
+	if (origin->sent) {
+		restate_sent(&restated, job, origin, arena);
+	} else {
+		restate_line(&restated, job, origin, arena);
+	}
 	if (!restated.script) {
 		return restated;
 	}
-	restated_hold(&restated, facts, job, origin, arena);
-	note_passing_directives(&restated, arena);
+	restated_check_record(&restated, facts, job, origin, arena);
+	note_one_time_directives(&restated, arena);
 	if (!origin->sent) {
 		doubt_abbreviations(&restated, facts, origin->command, arena);
 		inherit_variables(&restated, job, origin, environment, arena);

@@ -19,7 +19,7 @@ const char *slurm_log_pattern(const struct job *job, const struct job_origin *or
 
 /* For restate.c, restate_line.c and restate_record.c. */
 
-/* The reading of the submit line that the evidence favours. */
+/* The parse of the submit line that best fits the job's record. */
 struct settled_line {
 	struct submit_line line;
 	const char *script; /* NULL if it is not to be found, or could be one of several */
@@ -33,13 +33,14 @@ struct job slurm_with_true_name(const struct job *job, const struct job_origin *
 				struct arena *arena);
 struct settled_line slurm_settle_line(const struct job *job, const struct job_origin *origin,
 				      struct arena *arena);
-/* Gives the script that option, in place of what it says on the matter; or raises a doubt. */
+/* Sets that option in the script, replacing any conflicting one; or raises a doubt. */
 void restated_set(struct restated *restated, struct given_option given, struct arena *arena);
 /* Keeps the first doubt. */
 void restated_doubt(struct restated *restated, struct arena *arena, const char *format, ...)
 	PRINTF_LIKE(3, 4);
-/* Holds the script against the job's record: it gets what the job had, or a doubt is raised. */
-void restated_hold(struct restated *restated, const struct facts *facts, const struct job *job,
-		   const struct job_origin *origin, struct arena *arena);
+/* Compares the script with the job's record, and corrects it or raises a doubt. */
+void restated_check_record(struct restated *restated, const struct facts *facts,
+			   const struct job *job, const struct job_origin *origin,
+			   struct arena *arena);
 
 #endif

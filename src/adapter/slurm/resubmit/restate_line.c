@@ -1,4 +1,4 @@
-/* Which reading of a submit line is the job's, and so which script. */
+/* Slurm records a submit line without quotes. This finds which parse of it is the job's. */
 #include "adapter/slurm/resubmit/restate.h"
 #include "adapter/slurm/sbatch/request.h"
 #include "base/text.h"
@@ -191,7 +191,7 @@ static const char *directive_of(const char *script, enum option_id id, struct ar
 	return part_text(script_parts(&read), id);
 }
 
-/* A file that exists counts for more than the name, unless its script does not explain that. */
+/* Prefer a parse whose script exists and gives the job's name; then one that fits the name. */
 static struct submit_lines settle(const struct evidence *evidence, struct submit_lines open)
 {
 	struct submit_lines existing = narrow(evidence, open, has_script);

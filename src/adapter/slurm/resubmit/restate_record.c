@@ -1,6 +1,6 @@
 /*
- * Holding a restated script against what the job really had. An SBATCH_ variable, or scontrol
- * update, gives a job what neither its script nor its submit line shows.
+ * Compares a rebuilt script with the job's record. An SBATCH_ variable or 'scontrol
+ * update' can give a job what neither its script nor its submit line shows.
  */
 #include "adapter/slurm/conf.h"
 #include "adapter/slurm/resubmit/job_record.h"
@@ -11,27 +11,27 @@
 #include <inttypes.h>
 #include <string.h>
 
-struct holding {
+struct record_check {
 	struct restated *restated;
 	const struct job *job;
 	const struct job_origin *origin;
 	const struct script *script;
 	const struct part *part;
-	int64_t cpus, mem_bytes, nodes, gpus; /* of the whole job; UNKNOWN if not told */
+	int64_t cpus, mem_bytes, nodes, gpus; /* of the whole job; UNKNOWN if not reported */
 	struct arena *arena;
 };
 
-static void take(const struct holding *held, enum option_id id, const char *value)
+static void take(const struct record_check *check, enum option_id id, const char *value)
 {
-	restated_set(held->restated, (struct given_option){OPTION(id), value}, held->arena);
-	words_add(&held->restated->notes, held->arena,
-		  arena_printf(held->arena, "It gets %s, which the job had.",
-			       sbatch_spell(OPTION(id), value, held->arena)));
+	restated_set(check->restated, (struct given_option){OPTION(id), value}, check->arena);
+	words_add(&check->restated->notes, check->arena,
+		  arena_printf(check->arena, "It gets %s, which the job had.",
+			       sbatch_spell(OPTION(id), value, check->arena)));
 }
 
-static void differs(const struct holding *held, const char *had, const char *asked)
+static void differs(const struct record_check *check, const char *had, const char *asked)
 {
-	restated_doubt(held->restated, held->arena,
+	restated_doubt(check->restated, check->arena,
 		       "The job had %s, but its script and submit line ask for %s.", had, asked);
 }
 
@@ -44,23 +44,23 @@ static bool is_default_log(const char *path)
 	return rest && text_equal(rest + strspn(rest, "0123456789%Aaj_"), ".out");
 }
 
-static void hold_log(const struct holding *held, enum option_id id, const char *key)
+static void check_log(const struct record_check *check, enum option_id id, const char *key)
 {
-	const char *had = text_or(native_get(held->origin->record, key), NULL);
-	const char *asked = part_text(held->part, id);
+	const char *had = text_or(native_get(check->origin->record, key), NULL);
+	const char *asked = part_text(check->part, id);
 
 	if (!had || is_default_log(had) || (asked && submit_line_same_path(had, asked)) ||
 	    (!asked && id == OPT_ERROR &&
-	     text_equal(had, native_get(held->origin->record, "StdOut"))) ||
+	     text_equal(had, native_get(check->origin->record, "StdOut"))) ||
 	    text_equal_nocase(asked, "none")) {
 		return;
 	}
-	take(held, id, had);
+	take(check, id, had);
 }
 
-static int64_t least_cpus(const struct holding *held)
+static int64_t min_cpus(const struct record_check *check)
 {
-	const struct request *request = &held->part->request;
+	const struct request *request = &check->part->request;
 	int64_t tasks = request->tasks ? request->tasks
 				       : amount_multiply(max64(request->nodes, 1),
 							 max64(request->tasks_per_node, 1));
@@ -69,25 +69,25 @@ static int64_t least_cpus(const struct holding *held)
 }
 
 /* A site rounds CPUs up, to cores or for memory, and would do so again. */
-static void hold_counts(const struct holding *held)
+static void check_counts(const struct record_check *check)
 {
-	const struct request *request = &held->part->request;
-	bool line_is_known = held->origin->command || held->origin->sent;
-	bool lacks = held->cpus < least_cpus(held) && !held->part->given[OPT_OVERCOMMIT];
+	const struct request *request = &check->part->request;
+	bool line_is_known = check->origin->command || check->origin->sent;
+	bool lacks = check->cpus < min_cpus(check) && !check->part->given[OPT_OVERCOMMIT];
 
-	if (held->cpus > 0 &&
-	    (lacks || (held->restated->count_in_doubt && held->cpus != least_cpus(held)))) {
-		differs(held, format_counted(held->cpus, "CPU").text,
-			format_count(least_cpus(held)).text);
-	} else if (!line_is_known && held->cpus > least_cpus(held) && held->nodes == 1 &&
-		   least_cpus(held) == max64(request->cpus_per_task, 1)) {
-		take(held, OPT_CPUS_PER_TASK, arena_printf(held->arena, "%" PRId64, held->cpus));
+	if (check->cpus > 0 &&
+	    (lacks || (check->restated->count_in_doubt && check->cpus != min_cpus(check)))) {
+		differs(check, format_counted(check->cpus, "CPU").text,
+			format_count(min_cpus(check)).text);
+	} else if (!line_is_known && check->cpus > min_cpus(check) && check->nodes == 1 &&
+		   min_cpus(check) == max64(request->cpus_per_task, 1)) {
+		take(check, OPT_CPUS_PER_TASK, arena_printf(check->arena, "%" PRId64, check->cpus));
 	}
-	if (request->nodes && held->nodes > 0 &&
-	    (held->nodes > max64(request->nodes, request->max_nodes) ||
-	     (held->nodes < request->nodes &&
+	if (request->nodes && check->nodes > 0 &&
+	    (check->nodes > max64(request->nodes, request->max_nodes) ||
+	     (check->nodes < request->nodes &&
 	      (!request->tasks || request->tasks >= request->nodes)))) {
-		differs(held, format_counted(held->nodes, "node").text,
+		differs(check, format_counted(check->nodes, "node").text,
 			format_count(request->nodes).text);
 	}
 }
@@ -104,56 +104,58 @@ static struct memory default_memory(const struct facts *facts, const struct job 
 }
 
 /* With MaxMemPerCPU, Slurm trades memory for each CPU against more CPUs. */
-static void hold_memory(const struct holding *held, const struct facts *facts)
+static void check_memory(const struct record_check *check, const struct facts *facts)
 {
-	struct memory asked = held->part->request.memory;
+	struct memory asked = check->part->request.memory;
 
-	asked = asked.per ? asked : default_memory(facts, held->job);
-	if (asked.bytes <= 0 || asked.per == MEMORY_PER_GPU || held->mem_bytes <= 0 ||
-	    held->nodes <= 0 || held->cpus <= 0) {
+	if (!asked.per) {
+		asked = default_memory(facts, check->job);
+	}
+	if (asked.bytes <= 0 || asked.per == MEMORY_PER_GPU || check->mem_bytes <= 0 ||
+	    check->nodes <= 0 || check->cpus <= 0) {
 		return;
 	}
 	bool per_cpu = asked.per == MEMORY_PER_CPU;
-	int64_t least = amount_multiply(asked.bytes, per_cpu ? least_cpus(held) : held->nodes);
-	int64_t most = amount_multiply(asked.bytes, per_cpu ? held->cpus : held->nodes);
+	int64_t min = amount_multiply(asked.bytes, per_cpu ? min_cpus(check) : check->nodes);
+	int64_t max = amount_multiply(asked.bytes, per_cpu ? check->cpus : check->nodes);
 
-	if (held->mem_bytes >= least - held->cpus * MIB * per_cpu && held->mem_bytes <= most) {
+	if (check->mem_bytes >= min - check->cpus * MIB * per_cpu && check->mem_bytes <= max) {
 		return;
 	}
-	if (!per_cpu && held->mem_bytes == asked.bytes) {
+	if (!per_cpu && check->mem_bytes == asked.bytes) {
 		return; /* counted before Slurm chose how many nodes */
 	}
-	if (held->nodes == 1 || !per_cpu) {
-		take(held, OPT_MEM,
-		     sbatch_format_bytes(held->mem_bytes / held->nodes, held->arena));
+	if (check->nodes == 1 || !per_cpu) {
+		take(check, OPT_MEM,
+		     sbatch_format_bytes(check->mem_bytes / check->nodes, check->arena));
 	} else {
-		take(held, OPT_MEM_PER_CPU,
-		     sbatch_format_bytes(held->mem_bytes / held->cpus, held->arena));
+		take(check, OPT_MEM_PER_CPU,
+		     sbatch_format_bytes(check->mem_bytes / check->cpus, check->arena));
 	}
 }
 
-static void hold_gpus(const struct holding *held)
+static void check_gpus(const struct record_check *check)
 {
-	struct gpu_request asked = held->part->request.gpus;
-	const char *gres = part_text(held->part, OPT_GRES);
-	int64_t count = asked.per == GPUS_PER_NODE ? amount_multiply(asked.count, held->nodes)
+	struct gpu_request asked = check->part->request.gpus;
+	const char *gres = part_text(check->part, OPT_GRES);
+	int64_t count = asked.per == GPUS_PER_NODE ? amount_multiply(asked.count, check->nodes)
 						   : asked.count;
 	const char *type = text_or(asked.type, "");
 
-	if (held->gpus <= 0 || held->nodes <= 0 || held->gpus == count ||
+	if (check->gpus <= 0 || check->nodes <= 0 || check->gpus == count ||
 	    asked.per > GPUS_PER_JOB || (gres && strchr(gres, ',')) ||
-	    held->part->request.whole_nodes ||
-	    script_find(held->script, 0, sbatch_option_by_name("tres-per-task"))) {
+	    check->part->request.whole_nodes ||
+	    script_find(check->script, 0, sbatch_option_by_name("tres-per-task"))) {
 		return;
 	}
-	if (asked.count && held->part->holds[FIELD_GPUS]->option != OPTION(OPT_GRES)) {
-		differs(held, format_counted(held->gpus, "GPU").text, format_count(count).text);
-	} else if (asked.count && held->gpus % held->nodes == 0) {
-		take(held, OPT_GRES,
-		     arena_printf(held->arena, "gpu:%s%s%" PRId64, type, *type ? ":" : "",
-				  held->gpus / held->nodes));
+	if (asked.count && check->part->holds[FIELD_GPUS]->option != OPTION(OPT_GRES)) {
+		differs(check, format_counted(check->gpus, "GPU").text, format_count(count).text);
+	} else if (asked.count && check->gpus % check->nodes == 0) {
+		take(check, OPT_GRES,
+		     arena_printf(check->arena, "gpu:%s%s%" PRId64, type, *type ? ":" : "",
+				  check->gpus / check->nodes));
 	} else { /* of what type, and how spread, is not recorded */
-		differs(held, format_counted(held->gpus, "GPU").text,
+		differs(check, format_counted(check->gpus, "GPU").text,
 			count ? format_count(count).text : "none");
 	}
 }
@@ -168,12 +170,13 @@ static bool is_same_name(const char *recorded, const char *asked)
 	return asked && !*recorded && !*asked;
 }
 
-void restated_hold(struct restated *restated, const struct facts *facts, const struct job *job,
-		   const struct job_origin *origin, struct arena *arena)
+void restated_check_record(struct restated *restated, const struct facts *facts,
+			   const struct job *job, const struct job_origin *origin,
+			   struct arena *arena)
 {
 	struct script script = script_of_text(restated->script, arena);
 	const char *features = text_or(native_get(origin->record, "Constraints"), NULL);
-	struct holding held = {
+	struct record_check check = {
 		.restated = restated,
 		.job = job,
 		.origin = origin,
@@ -187,26 +190,26 @@ void restated_hold(struct restated *restated, const struct facts *facts, const s
 	};
 
 	if (script.part_count > 1) {
-		return; /* the record is of one part */
+		return; /* the record is of one component */
 	}
-	/* What it was given can be more than it asked for, but is all there is to go by. */
-	if (!known(held.cpus) && !origin->command && !origin->sent) {
-		held.cpus = job->cpus;
-		held.mem_bytes = job->mem_bytes;
-		held.nodes = job->node_count;
-		held.gpus = job->gpus;
+	/* The allocation can exceed the request, but nothing else is known. */
+	if (!known(check.cpus) && !origin->command && !origin->sent) {
+		check.cpus = job->cpus;
+		check.mem_bytes = job->mem_bytes;
+		check.nodes = job->node_count;
+		check.gpus = job->gpus;
 	}
-	if (text_or(job->name, NULL) && !is_same_name(job->name, held.part->request.name)) {
+	if (text_or(job->name, NULL) && !is_same_name(job->name, check.part->request.name)) {
 		restated_set(restated, (struct given_option){OPTION(OPT_JOB_NAME), job->name},
 			     arena);
 	}
-	if (features && !text_equal(features, held.part->request.features) &&
-	    !held.part->given[OPT_PREFER]) {
-		take(&held, OPT_CONSTRAINT, features);
+	if (features && !text_equal(features, check.part->request.features) &&
+	    !check.part->given[OPT_PREFER]) {
+		take(&check, OPT_CONSTRAINT, features);
 	}
-	hold_log(&held, OPT_OUTPUT, "StdOut");
-	hold_log(&held, OPT_ERROR, "StdErr");
-	hold_counts(&held);
-	hold_memory(&held, facts);
-	hold_gpus(&held);
+	check_log(&check, OPT_OUTPUT, "StdOut");
+	check_log(&check, OPT_ERROR, "StdErr");
+	check_counts(&check);
+	check_memory(&check, facts);
+	check_gpus(&check);
 }
