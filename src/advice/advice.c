@@ -72,7 +72,7 @@ static struct review review_once(const struct checker *checker, const char *text
 	}
 	report.request = &request;
 	report.result.needs_dry_run = report.result.needs_dry_run && !checker->is_model_exact;
-	budgets_heed(checker->budgets, &report);
+	budgets_check_advisory(checker->budgets, &report);
 	if (!quickly) {
 		job_disks_check(&checker->disks, &request, checker->environment, &report);
 	}

@@ -6,15 +6,15 @@ static void warn(struct report *report, const struct budget *budget)
 {
 	int64_t cost_msu = cost_most_msu(&report->result.cost, budget->currency);
 	bool is_left = budget->left_msu.kind == LIMIT_SET;
-	int64_t most_msu = is_left ? max64(budget->left_msu.value, 0) : budget->limit_msu.value;
+	int64_t max_msu = is_left ? max64(budget->left_msu.value, 0) : budget->limit_msu.value;
 
-	if (known(cost_msu) && cost_msu > most_msu) {
+	if (known(cost_msu) && cost_msu > max_msu) {
 		report_add(report, RULE_TEAM_BUDGET, FIELD_TIME,
 			   "The job costs %s, and %s has %s %s. The scheduler does not enforce "
 			   "that budget.",
 			   cost_format(report->result.cost).text,
 			   budget_title(budget, report->arena),
-			   currency_format(budget->currency, most_msu).text,
+			   currency_format(budget->currency, max_msu).text,
 			   is_left ? "left" : "in all")
 			->fix =
 			"Ask for less time or a smaller job, or agree on it with your team.";
@@ -37,7 +37,7 @@ static void lower_left(struct cost *cost, const struct budget *budget)
 	}
 }
 
-void budgets_heed(struct budget_list budgets, struct report *report)
+void budgets_check_advisory(struct budget_list budgets, struct report *report)
 {
 	struct check_result *result = &report->result;
 

@@ -6,6 +6,6 @@
 #include "model/budget.h"
 
 /* Warns where the job costs more than one of them has left. The verdict never changes. */
-void budgets_heed(struct budget_list budgets, struct report *report);
+void budgets_check_advisory(struct budget_list budgets, struct report *report);
 
 #endif

@@ -10,15 +10,15 @@ int64_t field_step(enum field field)
 
 enum { MAX_GUESSES = 8 };
 
-struct ceiling_search {
+struct max_search {
 	struct checker checker;
 	const struct request *request;
 	enum field field;
-	int64_t likely;		   /* the answer; 0 if there is no telling */
-	struct check_result least; /* with the field at its smallest */
+	int64_t likely;		 /* the answer; 0 if there is no telling */
+	struct check_result min; /* with the field at its smallest */
 };
 
-static struct check_result check_steps(const struct ceiling_search *search, int64_t steps)
+static struct check_result check_steps(const struct max_search *search, int64_t steps)
 {
 	struct request request = *search->request;
 
@@ -48,7 +48,7 @@ static int64_t steps_allowed(const struct finding *fault, int64_t steps)
 
 /* The tightest fault that the field brings at this size, and that is not there in any case; or
  * NULL. */
-static const struct finding *new_fault(const struct ceiling_search *search, int64_t steps)
+static const struct finding *new_fault(const struct max_search *search, int64_t steps)
 {
 	const struct finding *tightest = NULL;
 	struct arena_mark mark = arena_mark(search->checker.arena);
@@ -62,8 +62,8 @@ static const struct finding *new_fault(const struct ceiling_search *search, int6
 			finding_is(finding, RULE_BUDGET_RESERVED) ||
 			(finding_is(finding, RULE_FEWER_NODES) && search->field == FIELD_NODES);
 
-		for (size_t k = 0; counts && k < search->least.finding_count; k++) {
-			counts = !same_fault(finding, &search->least.findings[k]);
+		for (size_t k = 0; counts && k < search->min.finding_count; k++) {
+			counts = !same_fault(finding, &search->min.findings[k]);
 		}
 		if (counts && !finding_is(finding, RULE_BELOW_MINIMUM) &&
 		    (!tightest ||
@@ -78,7 +78,7 @@ static const struct finding *new_fault(const struct ceiling_search *search, int6
 	return tightest;
 }
 
-static struct limit find_ceiling(struct ceiling_search *search, struct arena *arena)
+static struct limit find_max(struct max_search *search, struct arena *arena)
 {
 	enum field field = search->field;
 	int64_t low = 1, high = field == FIELD_TIME	? 1 << 23
@@ -87,11 +87,11 @@ static struct limit find_ceiling(struct ceiling_search *search, struct arena *ar
 
 	bool published = facts_published(&search->checker.facts);
 
-	search->least = check_steps(search, 1);
-	const struct finding *absent = check_result_find(&search->least, RULE_NO_SUCH_NODE);
+	search->min = check_steps(search, 1);
+	const struct finding *absent = check_result_find(&search->min, RULE_NO_SUCH_NODE);
 
-	if (check_result_find(&search->least, RULE_UNREADABLE) ||
-	    (!search->least.queue && !search->least.match_count && !published)) {
+	if (check_result_find(&search->min, RULE_UNREADABLE) ||
+	    (!search->min.queue && !search->min.match_count && !published)) {
 		return (struct limit){0};
 	}
 	if (field == FIELD_GPUS && absent && absent->field == field && !absent->overage.allowed) {
@@ -137,7 +137,7 @@ struct limit advice_most_near(const struct checker *checker, const struct reques
 			      enum field field, int64_t likely)
 {
 	struct arena scratch = {0};
-	struct ceiling_search search = {*checker, request, field, likely, {0}};
+	struct max_search search = {*checker, request, field, likely, {0}};
 	struct request probe = {.array = "1"};
 
 	request_set_amount(&probe, field, 1, &scratch);
@@ -145,7 +145,7 @@ struct limit advice_most_near(const struct checker *checker, const struct reques
 	search.checker.local_files = false;
 
 	struct limit limit =
-		request_amount(&probe, field) ? find_ceiling(&search, checker->arena) : NO_LIMIT;
+		request_amount(&probe, field) ? find_max(&search, checker->arena) : NO_LIMIT;
 
 	arena_fini(&scratch);
 	return limit;

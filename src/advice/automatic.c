@@ -139,7 +139,7 @@ static bool turns_special(const char *old, const char *new)
 }
 
 /* What a site gives away, where it charges for the rest, comes last or can be taken back. */
-static bool has_same_standing(const struct review *asked, const struct fix *fix)
+static bool has_same_status(const struct review *asked, const struct fix *fix)
 {
 	const struct check_result *old = &asked->result, *new = &fix->review.result;
 	bool turns_free =
@@ -149,13 +149,13 @@ static bool has_same_standing(const struct review *asked, const struct fix *fix)
 	       !turns_special(old->queue, new->queue) && !turns_special(old->qos, new->qos);
 }
 
-static bool keeps_terms(const struct checker *checker, const struct review *asked,
-			const struct fix *fix)
+static bool keeps_conditions(const struct checker *checker, const struct review *asked,
+			     const struct fix *fix)
 {
 	const struct check_result *old = &asked->result, *new = &fix->review.result;
 	bool is_priced = old->cost.known && new->cost.known;
 
-	if (!has_same_standing(asked, fix) ||
+	if (!has_same_status(asked, fix) ||
 	    (is_priced &&
 	     (new->cost.max_msu > old->cost.max_msu || new->cost.min_msu > old->cost.min_msu))) {
 		return false;
@@ -174,7 +174,7 @@ static bool could_have_more(const struct review *asked, const struct fix *fix,
 	for (const struct fix *other = fixes.items; other < fixes.items + fixes.count; other++) {
 		const struct request *request = &other->review.request;
 
-		if (has_same_standing(asked, other) && ask_same_work(&asked->request, request) &&
+		if (has_same_status(asked, other) && ask_same_work(&asked->request, request) &&
 		    (request->wall_s > given->wall_s ||
 		     request->memory.bytes > given->memory.bytes)) {
 			return true;
@@ -214,7 +214,7 @@ struct fix *automatic_choice(const struct checker *checker, const struct review 
 	for (size_t i = 0; errors_are_limits(&asked->result) && i < fixes.count; i++) {
 		struct fix *fix = &fixes.items[i];
 
-		if (keeps_request(asked, &fix->review) && keeps_terms(checker, asked, fix) &&
+		if (keeps_request(asked, &fix->review) && keeps_conditions(checker, asked, fix) &&
 		    !could_have_more(asked, fix, fixes) && !could_stay(asked, fix, fixes)) {
 			return fix;
 		}

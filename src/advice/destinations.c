@@ -71,7 +71,7 @@ struct finder {
 };
 
 /* A route, with what sets it above or below the others of its account. */
-struct rated_route {
+struct rated_account_qos {
 	const struct account_qos *route;
 	size_t account_rank;
 	bool is_own_qos, is_too_short;
@@ -80,9 +80,9 @@ struct rated_route {
 };
 
 /* Of two QOS at one price, a site would have the job in the one for shorter jobs. */
-static int compare_routes(const void *left, const void *right)
+static int compare_account_qos(const void *left, const void *right)
 {
-	const struct rated_route *a = left, *b = right;
+	const struct rated_account_qos *a = left, *b = right;
 
 	if (a->account_rank != b->account_rank) {
 		return a->account_rank < b->account_rank ? -1 : 1;
@@ -100,8 +100,10 @@ static int compare_routes(const void *left, const void *right)
 	return a->route < b->route ? -1 : 1;
 }
 
-static struct rated_route rate_route(const struct finder *finder, const struct queue *queue,
-				     const struct account_qos *route, size_t account_rank)
+static struct rated_account_qos rate_account_qos(const struct finder *finder,
+						 const struct queue *queue,
+						 const struct account_qos *route,
+						 size_t account_rank)
 {
 	const struct request *request = finder->search->request;
 	const struct policy *policy = finder->checker->facts.policy;
@@ -109,7 +111,7 @@ static struct rated_route rate_route(const struct finder *finder, const struct q
 	struct limit wall_s =
 		qos ? tres_limits_get(qos->bounds, SCOPE_JOB, RESOURCE_WALL) : NO_LIMIT;
 
-	return (struct rated_route){
+	return (struct rated_account_qos){
 		.route = route,
 		.account_rank = account_rank,
 		.is_own_qos = request->qos ? text_equal_nocase(request->qos, route->qos)
@@ -142,24 +144,25 @@ static void add_place(struct finder *finder, struct destination place)
 }
 
 /* Adds FIRST under each route of TERMS that is in the job's own account, or each that is not. */
-static void add_routes(struct finder *finder, struct destination first,
-		       const struct queue_access *terms, bool of_own_account, struct arena *arena)
+static void add_account_qos(struct finder *finder, struct destination first,
+			    const struct queue_access *access, bool of_own_account,
+			    struct arena *arena)
 {
-	struct rated_route *rated = arena_alloc(arena, terms->route_count * sizeof *rated);
+	struct rated_account_qos *rated = arena_alloc(arena, access->route_count * sizeof *rated);
 	size_t count = 0, account_rank = 0;
 
-	for (size_t i = 0; i < terms->route_count; i++) {
-		const struct account_qos *route = &terms->routes[i];
+	for (size_t i = 0; i < access->route_count; i++) {
+		const struct account_qos *route = &access->routes[i];
 
 		if (in_own_account(finder, route) == of_own_account && is_allowed(finder, route)) {
 			account_rank += !of_own_account &&
 					(!count || !text_equal(route->account,
 							       rated[count - 1].route->account));
 			rated[count++] =
-				rate_route(finder, first.nodes->queue, route, account_rank);
+				rate_account_qos(finder, first.nodes->queue, route, account_rank);
 		}
 	}
-	qsort(rated, count, sizeof *rated, compare_routes);
+	qsort(rated, count, sizeof *rated, compare_account_qos);
 	for (size_t i = 0, qos_rank = 0; i < count; i++, qos_rank++) {
 		struct destination place = first;
 
@@ -167,7 +170,7 @@ static void add_routes(struct finder *finder, struct destination first,
 		place.route = *rated[i].route;
 		place.has_route = true;
 		place.is_preemptible =
-			rated[i].route == terms->routes && terms->preemption != PREEMPT_NEVER;
+			rated[i].route == access->routes && access->preemption != PREEMPT_NEVER;
 		place.is_doubtful = first.is_doubtful || rated[i].is_too_short;
 		place.usage_factor = rated[i].usage_factor;
 		place.account_rank = rated[i].account_rank;
@@ -190,18 +193,18 @@ static void add_queue(struct finder *finder, struct destination place, bool with
 	const struct queue *queue = place.nodes->queue;
 	size_t before = finder->found.count;
 	struct arena arena = {0};
-	struct queue_access terms =
+	struct queue_access access =
 		checker->adapter->rules->queue_access(&finder->in_own_account, queue, &arena);
 
-	place.whole_nodes = terms.whole_nodes;
-	add_routes(finder, place, &terms, true, &arena);
+	place.whole_nodes = access.whole_nodes;
+	add_account_qos(finder, place, &access, true, &arena);
 	if (checker->facts.policy && (with_other_accounts || finder->found.count == before)) {
-		terms = checker->adapter->rules->queue_access(&checker->facts, queue, &arena);
-		add_routes(finder, place, &terms, false, &arena);
+		access = checker->adapter->rules->queue_access(&checker->facts, queue, &arena);
+		add_account_qos(finder, place, &access, false, &arena);
 	}
 	if (finder->found.count == before &&
-	    (terms.access != ACCESS_CLOSED || is_named(finder, queue))) {
-		place.is_doubtful = place.is_doubtful || terms.route_count;
+	    (access.access != ACCESS_CLOSED || is_named(finder, queue))) {
+		place.is_doubtful = place.is_doubtful || access.route_count;
 		add_place(finder, place);
 	}
 	arena_fini(&arena);

@@ -44,17 +44,17 @@ static bool lacks_room(const struct checker *checker, const struct ranked_option
 {
 	const struct finding *obstacle = check_result_obstacle(checker, &entry->option.result);
 
-	return entry->misfits ||
+	return entry->no_node_fits ||
 	       (obstacle && text_equal(obstacle->overage.resource, RESOURCE_MEMORY));
 }
 
 /* Whether the job has a claim to ENTRY, which need not be ordinary. */
-static bool is_called_for(const struct ranking *ranking, const struct ranked_option *entry)
+static bool is_justified(const struct ranking *ranking, const struct ranked_option *entry)
 {
 	const struct ranked_option *ordinary = &ranking->ordinary;
 	const bool *drawbacks = entry->drawbacks;
 
-	return !drawbacks[DRAWBACK_DOOMED] && !drawbacks[DRAWBACK_GPU_NODES] &&
+	return !drawbacks[DRAWBACK_CANNOT_RUN] && !drawbacks[DRAWBACK_GPU_NODES] &&
 	       !drawbacks[DRAWBACK_SPECIAL] &&
 	       (!drawbacks[DRAWBACK_PREEMPTIBLE] || ordinary->option.result.preemptible) &&
 	       (!drawbacks[DRAWBACK_BIG_MEMORY] || lacks_room(ranking->checker, ordinary));
@@ -68,7 +68,7 @@ static const struct ranked_option *choose(const struct ranking *ranking)
 	for (size_t i = 0; i < ranking->count &&
 			   ranked_option_compare(&ranking->entries[i], &ranking->ordinary) < 0;
 	     i++) {
-		if (is_called_for(ranking, &ranking->entries[i])) {
+		if (is_justified(ranking, &ranking->entries[i])) {
 			return &ranking->entries[i];
 		}
 	}
@@ -76,7 +76,7 @@ static const struct ranked_option *choose(const struct ranking *ranking)
 }
 
 /* What is wrong with PICKED once the names that berth added are taken out again. */
-static const char *against_default(const struct ranking *ranking, struct request picked)
+static const char *why_not_default(const struct ranking *ranking, struct request picked)
 {
 	const struct checker *checker = ranking->checker;
 	const struct request *asked = &ranking->request;
@@ -107,8 +107,8 @@ static const char *against_default(const struct ranking *ranking, struct request
 			       : NULL;
 }
 
-struct pick advice_pick(const struct checker *checker, const struct request *request,
-			bool owns_memory)
+struct picked_request advice_pick(const struct checker *checker, const struct request *request,
+				  bool owns_memory)
 {
 	struct ranking ranking = start_picking(checker, request, owns_memory);
 	struct queue_nodes_list queues = queue_nodes_read(checker);
@@ -120,11 +120,11 @@ struct pick advice_pick(const struct checker *checker, const struct request *req
 	const struct ranked_option *chosen = choose(&ranking);
 
 	if (!chosen) {
-		return (struct pick){.request = *request};
+		return (struct picked_request){.request = *request};
 	}
-	return (struct pick){chosen->option.request,
-			     against_default(&ranking, chosen->option.request),
-			     chosen->against_memory};
+	return (struct picked_request){chosen->option.request,
+				       why_not_default(&ranking, chosen->option.request),
+				       chosen->why_no_memory};
 }
 
 struct option_list advice_runners_up(const struct checker *checker, const struct request *request,
@@ -133,7 +133,7 @@ struct option_list advice_runners_up(const struct checker *checker, const struct
 	struct ranking ranking = start_picking(checker, request, owns_memory);
 	struct option_list list = {0};
 
-	ranking_run(&ranking, queue_nodes_read(checker), RANK_EVERY_ROUTE);
+	ranking_run(&ranking, queue_nodes_read(checker), RANK_EVERY_QOS);
 	for (size_t i = 0; i < ranking.count; i++) {
 		if (ranked_option_is_ordinary(&ranking.entries[i])) {
 			*ARENA_PUSH(checker->arena, list.items, list.count) =

@@ -4,10 +4,10 @@
 
 #include "advice/advice.h"
 
-struct pick {
+struct picked_request {
 	struct request request; /* names a queue, account or QOS only if the default will not do */
-	const char *against_default; /* why it left a default, to follow "since"; or NULL */
-	const char *against_memory;  /* why it left the memory out, likewise */
+	const char *why_not_default; /* why it left a default, to follow "since"; or NULL */
+	const char *why_no_memory;   /* why it left the memory out, likewise */
 };
 
 /*
@@ -15,8 +15,8 @@ struct pick {
  * could run only where it has no business, as in a debug queue, is left where it cannot run, and
  * its fixes offer the rest. With OWNS_MEMORY, the memory is berth's guess, and may be left out.
  */
-struct pick advice_pick(const struct checker *checker, const struct request *request,
-			bool owns_memory);
+struct picked_request advice_pick(const struct checker *checker, const struct request *request,
+				  bool owns_memory);
 
 /* As advice_pick, but every place that berth could choose unasked, the best first. */
 struct option_list advice_runners_up(const struct checker *checker, const struct request *request,

@@ -83,9 +83,9 @@ static void add_kind(struct queue_nodes *nodes, const struct node_kind *kind, bo
 	nodes->gpu_kinds += kind->gpu_count > 0;
 	nodes->nodes += count_nodes(kind);
 	nodes->cpus = amount_add(nodes->cpus, amount_multiply(kind->cpus, count_nodes(kind)));
-	nodes->most_cpus = max64(nodes->most_cpus, kind->cpus);
-	nodes->most_gpus = max64(nodes->most_gpus, kind_gpus(kind, NULL));
-	nodes->most_mem_bytes = max64(nodes->most_mem_bytes, kind->mem_bytes);
+	nodes->max_cpus = max64(nodes->max_cpus, kind->cpus);
+	nodes->max_gpus = max64(nodes->max_gpus, kind_gpus(kind, NULL));
+	nodes->max_mem_bytes = max64(nodes->max_mem_bytes, kind->mem_bytes);
 	nodes->has_unknown_sizes = nodes->has_unknown_sizes || !kind->node_count ||
 				   !known(kind->cpus) || !known(kind->mem_bytes);
 	add_gpu_types(&nodes->gpu_types, kind, arena);
@@ -156,19 +156,19 @@ bool queue_nodes_may_hold(const struct queue_nodes *nodes, const struct request 
 	}
 	if (request->gpus.count &&
 	    (!queue_nodes_have_gpu(nodes, request->gpus.type) ||
-	     (request->gpus.per != GPUS_PER_JOB && request->gpus.count > nodes->most_gpus))) {
+	     (request->gpus.per != GPUS_PER_JOB && request->gpus.count > nodes->max_gpus))) {
 		return false;
 	}
 	return request->nodes <= nodes->nodes &&
 	       amount_multiply(request->tasks, cpus_per_task) <= nodes->cpus &&
 	       amount_multiply(max64(request->tasks_per_node, 1), cpus_per_task) <=
-		       nodes->most_cpus &&
-	       request->memory.bytes <= nodes->most_mem_bytes;
+		       nodes->max_cpus &&
+	       request->memory.bytes <= nodes->max_mem_bytes;
 }
 
 /* Slurm's RealMemory is 1 where the site gives none. */
 bool queue_nodes_ignore_memory(const struct checker *checker, const struct queue_nodes *nodes)
 {
 	return (checker->facts.settings && checker->facts.settings->ignores_memory) ||
-	       (nodes->kinds && !nodes->has_unknown_sizes && nodes->most_mem_bytes <= MIB);
+	       (nodes->kinds && !nodes->has_unknown_sizes && nodes->max_mem_bytes <= MIB);
 }

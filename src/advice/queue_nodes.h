@@ -8,8 +8,8 @@ struct queue_nodes {
 	const struct queue *queue;
 	size_t index; /* in the list */
 	int64_t kinds, gpu_kinds;
-	int64_t nodes, cpus;			      /* in all */
-	int64_t most_cpus, most_gpus, most_mem_bytes; /* on one node */
+	int64_t nodes, cpus;			   /* in all */
+	int64_t max_cpus, max_gpus, max_mem_bytes; /* on one node */
 	bool has_unknown_sizes;
 	struct words gpu_types; /* the last is NULL if some have no type */
 	bool is_big_memory; /* by its name, or since each node has far more than is usual here */

@@ -10,7 +10,7 @@
 /* Whatever it is called, a queue that allows no more than this is for trying things out. */
 #define SHORT_QUEUE_S (2 * HOUR_S)
 
-static int compare_routes(const struct ranked_option *a, const struct ranked_option *b)
+static int compare_account_qos(const struct ranked_option *a, const struct ranked_option *b)
 {
 	const struct destination *x = a->place, *y = b->place;
 	int order = memcmp(a->drawbacks, b->drawbacks, sizeof a->drawbacks);
@@ -25,7 +25,7 @@ int ranked_option_compare(const void *left, const void *right)
 {
 	const struct ranked_option *a = left, *b = right;
 	const struct check_result *x = &a->option.result, *y = &b->option.result;
-	int order = a->order == b->order ? compare_routes(a, b)
+	int order = a->order == b->order ? compare_account_qos(a, b)
 					 : memcmp(a->drawbacks, b->drawbacks, sizeof a->drawbacks);
 
 	if (order || x->cost.known != y->cost.known) {
@@ -42,7 +42,7 @@ int ranked_option_compare(const void *left, const void *right)
 
 /* Some sites let no job run under the QOS that users name, and their filter swaps it for another.
  */
-static bool qos_is_stand_in(const struct checker *checker, const char *name)
+static bool qos_is_placeholder(const struct checker *checker, const char *name)
 {
 	const struct facts *facts = &checker->facts;
 	const struct qos *qos = facts->policy && name ? policy_qos(facts->policy, name) : NULL;
@@ -55,7 +55,7 @@ static bool qos_is_stand_in(const struct checker *checker, const char *name)
 const struct finding *check_result_obstacle(const struct checker *checker,
 					    const struct check_result *result)
 {
-	bool excuses_zeros = qos_is_stand_in(checker, result->qos);
+	bool excuses_zeros = qos_is_placeholder(checker, result->qos);
 
 	for (size_t i = 0; i < result->finding_count; i++) {
 		const struct finding *finding = &result->findings[i];
@@ -75,13 +75,13 @@ static void note_result(const struct checker *checker, struct ranked_option *ent
 	const struct finding *obstacle = check_result_obstacle(checker, result);
 	bool *drawbacks = entry->drawbacks;
 
-	drawbacks[DRAWBACK_DOOMED] =
+	drawbacks[DRAWBACK_CANNOT_RUN] =
 		(obstacle && obstacle->severity == SEVERITY_ERROR) ||
-		(result->verdict > VERDICT_UNKNOWN && !qos_is_stand_in(checker, result->qos));
+		(result->verdict > VERDICT_UNKNOWN && !qos_is_placeholder(checker, result->qos));
 	drawbacks[DRAWBACK_UNKNOWN] = check_result_in_doubt(result);
 	drawbacks[DRAWBACK_UNPUBLISHED] = check_result_find(result, RULE_UNPUBLISHED);
 	drawbacks[DRAWBACK_RUNS_OUT] = check_result_find(result, RULE_BUDGET_RUNS_OUT);
-	entry->misfits = check_result_find(result, RULE_NO_SUCH_NODE);
+	entry->no_node_fits = check_result_find(result, RULE_NO_SUCH_NODE);
 }
 
 /* Whether the job gets the QOS of PLACE with no choice of berth's. */
@@ -103,7 +103,7 @@ static struct ranked_option start_entry(const struct ranking *ranking,
 	bool is_other = queue != ranking->own_queue, *drawbacks = entry.drawbacks;
 
 	/* A list names every queue; a pick, only one that is not the job's own. */
-	request->queue = is_other || ranking->goal < RANK_EVERY_ROUTE ? name : asked->queue;
+	request->queue = is_other || ranking->goal < RANK_EVERY_QOS ? name : asked->queue;
 	request->gpus.type = gpu_type;
 	if (place->has_route) {
 		request_take_route(request, ranking->checker, &place->route);
@@ -124,7 +124,7 @@ static struct ranked_option start_entry(const struct ranking *ranking,
 	return entry;
 }
 
-static const char *against_memory(const struct ranking *ranking, const struct destination *place)
+static const char *why_no_memory(const struct ranking *ranking, const struct destination *place)
 {
 	if (queue_nodes_ignore_memory(ranking->checker, place->nodes)) {
 		return "the scheduler counts none here.";
@@ -134,11 +134,11 @@ static const char *against_memory(const struct ranking *ranking, const struct de
 }
 
 static void check_request(struct ranking *ranking, struct ranked_option *entry,
-			  const char *against_memory)
+			  const char *why_no_memory)
 {
-	if (against_memory) {
+	if (why_no_memory) {
 		entry->option.request.memory = (struct memory){0};
-		entry->against_memory = against_memory;
+		entry->why_no_memory = why_no_memory;
 	}
 	effort_spend(&ranking->effort, entry->place->nodes);
 	entry->option.result = review_request(ranking->checker, &entry->option.request, false);
@@ -151,17 +151,17 @@ static void check_entry(struct ranking *ranking, struct ranked_option *entry)
 	const struct request *request = &entry->option.request;
 	bool *drawbacks = entry->drawbacks;
 
-	check_request(ranking, entry, ranking->owns_memory ? against_memory(ranking, place) : NULL);
+	check_request(ranking, entry, ranking->owns_memory ? why_no_memory(ranking, place) : NULL);
 	/* Memory for each CPU grows with the job, and a node may have less than was guessed. */
-	if (entry->misfits && ranking->owns_memory && request->memory.per == MEMORY_PER_CPU) {
+	if (entry->no_node_fits && ranking->owns_memory && request->memory.per == MEMORY_PER_CPU) {
 		struct ranked_option without = *entry;
 
 		check_request(ranking, &without, "the nodes have less for each CPU.");
-		*entry = without.misfits ? *entry : without;
+		*entry = without.no_node_fits ? *entry : without;
 	}
-	drawbacks[DRAWBACK_LACKS_GPU] = drawbacks[DRAWBACK_DOOMED] && request->gpus.count &&
+	drawbacks[DRAWBACK_LACKS_GPU] = drawbacks[DRAWBACK_CANNOT_RUN] && request->gpus.count &&
 					!queue_nodes_have_gpu(place->nodes, request->gpus.type);
-	drawbacks[DRAWBACK_NO_ROUTE] = drawbacks[DRAWBACK_DOOMED] && !place->has_route;
+	drawbacks[DRAWBACK_NO_ACCESS] = drawbacks[DRAWBACK_CANNOT_RUN] && !place->has_route;
 	drawbacks[DRAWBACK_RUNS_OUT] =
 		drawbacks[DRAWBACK_RUNS_OUT] ||
 		(!place->nodes->queue->starts_jobs && !facts_published(&ranking->checker->facts));
@@ -176,19 +176,19 @@ bool ranked_option_is_ordinary(const struct ranked_option *entry)
 
 	return !drawbacks[DRAWBACK_GPU_NODES] && !drawbacks[DRAWBACK_PREEMPTIBLE] &&
 	       !drawbacks[DRAWBACK_SPECIAL] && !drawbacks[DRAWBACK_BIG_MEMORY] &&
-	       !drawbacks[DRAWBACK_LACKS_GPU] && !drawbacks[DRAWBACK_NO_ROUTE];
+	       !drawbacks[DRAWBACK_LACKS_GPU] && !drawbacks[DRAWBACK_NO_ACCESS];
 }
 
 /* BEST is that of the queue and type of GPU so far. A judgement only ever adds drawbacks. */
-static bool is_worth_judging(const struct ranking *ranking, const struct ranked_option *entry,
-			     const struct ranked_option *best)
+static bool is_worth_checking(const struct ranking *ranking, const struct ranked_option *entry,
+			      const struct ranked_option *best)
 {
 	if (ranking->goal >= RANK_BEST && ranking->ordinary.place &&
 	    memcmp(entry->drawbacks, ranking->ordinary.drawbacks, sizeof entry->drawbacks) > 0) {
 		return false;
 	}
-	return !best->place || (!best->misfits && (ranking->goal == RANK_EVERY_ROUTE ||
-						   compare_routes(entry, best) < 0));
+	return !best->place || (!best->no_node_fits && (ranking->goal == RANK_EVERY_QOS ||
+							compare_account_qos(entry, best) < 0));
 }
 
 static void try_entry(struct ranking *ranking, struct ranked_option entry,
@@ -204,11 +204,11 @@ static void try_entry(struct ranking *ranking, struct ranked_option entry,
 		ranking->ordinary = entry;
 		is_kept = true;
 	}
-	if (!best->place || compare_routes(&entry, best) < 0) {
+	if (!best->place || compare_account_qos(&entry, best) < 0) {
 		*best = entry;
 		is_kept = true;
 	}
-	if (ranking->goal == RANK_EVERY_ROUTE && !entry.drawbacks[DRAWBACK_DOOMED]) {
+	if (ranking->goal == RANK_EVERY_QOS && !entry.drawbacks[DRAWBACK_CANNOT_RUN]) {
 		*ARENA_PUSH(arena, ranking->entries, ranking->count) = entry;
 	} else if (!is_kept) {
 		arena_rewind(arena, mark);
@@ -238,7 +238,7 @@ static void try_place(struct ranking *ranking, const struct destination *place,
 							       : ranking->request.gpus.type);
 
 		entry.order = first_order + i;
-		if (is_worth_judging(ranking, &entry, &bests[i])) {
+		if (is_worth_checking(ranking, &entry, &bests[i])) {
 			try_entry(ranking, entry, &bests[i]);
 		}
 	}
@@ -262,7 +262,7 @@ static void try_places(struct ranking *ranking, struct queue_nodes_list queues,
 
 		try_place(ranking, &places.items[i], bests + first, first);
 	}
-	for (size_t i = 0; i < firsts[queues.count] && ranking->goal != RANK_EVERY_ROUTE; i++) {
+	for (size_t i = 0; i < firsts[queues.count] && ranking->goal != RANK_EVERY_QOS; i++) {
 		if (bests[i].place) {
 			*ARENA_PUSH(ranking->checker->arena, ranking->entries, ranking->count) =
 				bests[i];
@@ -293,8 +293,8 @@ struct ranking ranking_start(const struct checker *checker, const struct request
 static int64_t ordinary_mem_bytes(const struct ranking *ranking, struct queue_nodes_list queues)
 {
 	for (size_t i = 0; i < queues.count; i++) {
-		if (queues.items[i].queue == ranking->own_queue && queues.items[i].most_mem_bytes) {
-			return queues.items[i].most_mem_bytes;
+		if (queues.items[i].queue == ranking->own_queue && queues.items[i].max_mem_bytes) {
+			return queues.items[i].max_mem_bytes;
 		}
 	}
 	return queues.median_mem_bytes ? queues.median_mem_bytes : INT64_MAX;
@@ -302,19 +302,19 @@ static int64_t ordinary_mem_bytes(const struct ranking *ranking, struct queue_no
 
 void ranking_run(struct ranking *ranking, struct queue_nodes_list queues, enum ranking_goal goal)
 {
-	struct request least = ranking->request;
+	struct request min = ranking->request;
 	struct destination_search search = {
-		&least,
+		&min,
 		ranking->own_queue,
 		effort_start(ranking->checker, goal == RANK_SOME_QUEUES),
 		.keeps_names = true,
 		.lists_every_queue = goal == RANK_EVERY_QUEUE,
 		.stays_in_own_queue = goal == RANK_OWN_QUEUE};
 
-	least.memory = ranking->owns_memory ? (struct memory){0} : least.memory;
+	min.memory = ranking->owns_memory ? (struct memory){0} : min.memory;
 	ranking->goal = goal;
-	ranking->needs_big_memory = least.memory.per == MEMORY_PER_NODE &&
-				    least.memory.bytes > ordinary_mem_bytes(ranking, queues);
+	ranking->needs_big_memory = min.memory.per == MEMORY_PER_NODE &&
+				    min.memory.bytes > ordinary_mem_bytes(ranking, queues);
 	ranking->effort = search.effort;
 	ranking->entries = NULL;
 	ranking->count = 0;

@@ -6,9 +6,9 @@
 
 /* What counts against an option, the weightiest first. Its price comes next, and then its wait. */
 enum drawback {
-	DRAWBACK_DOOMED,
+	DRAWBACK_CANNOT_RUN,
 	DRAWBACK_LACKS_GPU, /* of those that are doomed, these are the hardest to fix */
-	DRAWBACK_NO_ROUTE,
+	DRAWBACK_NO_ACCESS,
 	DRAWBACK_UNKNOWN,
 	DRAWBACK_RUNS_OUT,
 	DRAWBACK_GPU_NODES,
@@ -28,15 +28,15 @@ struct ranked_option {
 	struct option option;
 	const struct destination *place; /* NULL while there is no entry */
 	bool drawbacks[DRAWBACK_COUNT];
-	const char *against_memory;
-	bool misfits; /* whatever the account and QOS */
+	const char *why_no_memory;
+	bool no_node_fits; /* whatever the account and QOS */
 	size_t order;
 };
 
 enum ranking_goal {
 	RANK_EVERY_QUEUE, /* the best of each queue and type of GPU, whatever effort that takes */
 	RANK_SOME_QUEUES, /* the same, while the effort lasts */
-	RANK_EVERY_ROUTE, /* each account and QOS that runs, likewise */
+	RANK_EVERY_QOS,	  /* each account and QOS that runs, likewise */
 	RANK_BEST,	  /* only what could be the first */
 	RANK_OWN_QUEUE,	  /* the same, in the job's own queue alone */
 };

@@ -102,7 +102,7 @@ static void add_share(struct buf *text, const struct cost *cost)
 {
 	struct prices prices = cost_prices(cost);
 	const struct price *tightest = NULL;
-	double most = 0;
+	double max = 0;
 
 	for (size_t i = 0; i < prices.count; i++) {
 		const struct price *price = &prices.items[i];
@@ -111,13 +111,13 @@ static void add_share(struct buf *text, const struct cost *cost)
 		if (known(price->left_msu) && price->max_msu > price->left_msu) {
 			return;
 		}
-		if (share > most) {
-			most = share;
+		if (share > max) {
+			max = share;
 			tightest = price;
 		}
 	}
 	if (tightest) {
-		buf_printf(text, ": %s of the %s left", format_percent(most).text,
+		buf_printf(text, ": %s of the %s left", format_percent(max).text,
 			   currency_format(tightest->currency, tightest->left_msu).text);
 	}
 }

@@ -4,7 +4,7 @@
 #include "base/embedded.h"
 #include "base/text.h"
 #include "cli/json.h"
-#include "compose/store.h"
+#include "compose/templates.h"
 #include "jobs/list.h"
 #include "site/catalog.h"
 #include "site/config.h"
@@ -13,7 +13,7 @@
 #include <stdio.h>
 #include <string.h>
 
-struct offer {
+struct completer {
 	struct invocation call; /* as far as it has been typed */
 	const char *paths;	/* "files", "directories" or NULL */
 	struct buf lines;
@@ -21,7 +21,7 @@ struct offer {
 };
 
 /* A name from someone's file could hold anything, and bash would insert it unquoted. */
-static void offer_word(struct offer *offer, const char *word, const char *description)
+static void offer_word(struct completer *offer, const char *word, const char *description)
 {
 	for (const char *at = word; *at; at++) {
 		if (!isalnum((unsigned char)*at) && !strchr("-_.+", *at)) {
@@ -32,21 +32,21 @@ static void offer_word(struct offer *offer, const char *word, const char *descri
 		   text_or(description, ""));
 }
 
-static void offer_words(struct offer *offer, struct words words)
+static void offer_words(struct completer *offer, struct words words)
 {
 	for (size_t i = 0; i < words.count; i++) {
 		offer_word(offer, words.items[i], NULL);
 	}
 }
 
-static void offer_commands(struct offer *offer)
+static void offer_commands(struct completer *offer)
 {
 	for (size_t i = 0; commands[i]; i++) {
 		offer_word(offer, commands[i]->name, commands[i]->summary);
 	}
 }
 
-static void offer_options(struct offer *offer, const struct option_spec *options)
+static void offer_options(struct completer *offer, const struct option_spec *options)
 {
 	for (const struct option_spec *spec = options; spec && spec->name; spec++) {
 		if (spec->help) {
@@ -58,14 +58,14 @@ static void offer_options(struct offer *offer, const struct option_spec *options
 	}
 }
 
-static void offer_sites(struct offer *offer)
+static void offer_sites(struct completer *offer)
 {
 	struct catalog catalog = catalog_open(&offer->call.arena, false);
 
 	offer_words(offer, catalog_names(&catalog));
 }
 
-static void offer_templates(struct offer *offer)
+static void offer_templates(struct completer *offer)
 {
 	struct templates templates = {0};
 
@@ -76,7 +76,7 @@ static void offer_templates(struct offer *offer)
 	templates_fini(&templates);
 }
 
-static void offer_clusters(struct offer *offer)
+static void offer_clusters(struct completer *offer)
 {
 	struct config config;
 	struct error err;
@@ -89,7 +89,7 @@ static void offer_clusters(struct offer *offer)
 }
 
 /* USAGE is one word of the help, as "FILE...", "[DIR]" or "size|files". */
-static void offer_by_usage(struct offer *offer, const char *usage)
+static void offer_by_usage(struct completer *offer, const char *usage)
 {
 	struct words choices = words_split(&offer->call.arena, usage, "[]|.");
 
@@ -106,7 +106,7 @@ static void offer_by_usage(struct offer *offer, const char *usage)
 	}
 }
 
-static void offer_values(struct offer *offer, const struct option_spec *spec)
+static void offer_values(struct completer *offer, const struct option_spec *spec)
 {
 	const char *name = words_split(&offer->call.arena, spec->name, "|").items[0];
 
@@ -126,7 +126,7 @@ static void offer_values(struct offer *offer, const struct option_spec *spec)
 }
 
 /* INDEX counts from 0. */
-static void offer_operand(struct offer *offer, size_t index)
+static void offer_operand(struct completer *offer, size_t index)
 {
 	const struct command *command = offer->call.command;
 	struct words usage = words_split(&offer->call.arena, command->operands, " ");
@@ -149,16 +149,16 @@ static void offer_operand(struct offer *offer, size_t index)
 
 /* The real parser reads the line, with a stand-in for the last word, to see what it takes that for.
  */
-static void work_out(struct offer *offer, int argc, char **argv)
+static void update_results(struct completer *offer, int argc, char **argv)
 {
-	static char stand_in[] = "?";
+	static char marker[] = "?";
 	struct invocation *call = &offer->call;
 	const char *typed = argv[argc - 1];
 	bool is_joined = text_after(typed, "--") && strchr(typed, '=');
 	char **line = arena_copy(&call->arena, argv, (size_t)argc * sizeof *argv);
 	struct error err;
 
-	line[argc - 1] = is_joined ? argv[argc - 1] : stand_in;
+	line[argc - 1] = is_joined ? argv[argc - 1] : marker;
 
 	bool parsed = arguments_parse(call, argc, line, &err);
 	const struct given *last =
@@ -166,7 +166,7 @@ static void work_out(struct offer *offer, int argc, char **argv)
 
 	if (call->rest.count) {
 		offer->paths = "files";
-	} else if (parsed && last && (is_joined || last->value == stand_in)) {
+	} else if (parsed && last && (is_joined || last->value == marker)) {
 		offer_values(offer, last->spec);
 	} else if (typed[0] == '-') {
 		offer_options(offer, command_options(call->command, NULL, &call->arena));
@@ -180,10 +180,10 @@ static void work_out(struct offer *offer, int argc, char **argv)
 
 int completion_main(int argc, char **argv, theme_lister *themes)
 {
-	struct offer offer = {.themes = themes};
+	struct completer offer = {.themes = themes};
 
 	if (argc > 1) {
-		work_out(&offer, argc, argv);
+		update_results(&offer, argc, argv);
 	}
 	printf("%s\n%s", text_or(offer.paths, "words"), buf_text(&offer.lines));
 	buf_fini(&offer.lines);

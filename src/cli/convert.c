@@ -116,7 +116,7 @@ static enum exit_code run(struct invocation *call)
 	}
 	const char *text = file.text ? convert_clean(file.text, &call->arena) : NULL;
 	const struct adapter *from = text ? find_origin(call, text) : NULL;
-	const char *script = from ? convert(text, from, &to, &converted, &err) : NULL;
+	const char *script = from ? convert_job(text, from, &to, &converted, &err) : NULL;
 
 	if (!script) {
 		if (from) {

@@ -5,7 +5,7 @@
 #include "compose/compose.h"
 #include "compose/draft_yaml.h"
 #include "compose/placeholders.h"
-#include "compose/store.h"
+#include "compose/templates.h"
 #include "run/signals.h"
 #include "session/transport.h"
 #include "submit/confirm.h"
@@ -325,7 +325,7 @@ static enum exit_code write_job(struct invocation *call, struct draft *draft)
 	    !fill_fields(call, checker.adapter, draft)) {
 		return EXIT_USAGE;
 	}
-	struct composition made = compose(&checker, draft);
+	struct composition made = draft_compose(&checker, draft);
 
 	if (made.first_fault) {
 		return usage_error(

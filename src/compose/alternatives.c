@@ -66,7 +66,7 @@ static void add(struct lister *lister, struct alternative alternative)
 	}
 	draft_copy(&changed, lister->draft);
 	draft_apply_alternative(&changed, &alternative);
-	alternative.composition = compose(lister->checker, &changed);
+	alternative.composition = draft_compose(lister->checker, &changed);
 	alternative.summary = summarise(lister, &alternative.composition.request);
 	draft_fini(&changed);
 	for (size_t i = 0; i < lister->list.count; i++) {

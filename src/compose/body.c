@@ -119,15 +119,15 @@ static const char *software_lines(const struct writer *writer)
  */
 static void add_torchrun_rendezvous(struct writer *writer)
 {
-	static const char *const own_ways[] = {"--rdzv", "--master", "--standalone"};
+	static const char *const own_options[] = {"--rdzv", "--master", "--standalone"};
 	const struct request *request = &writer->out->request;
 	const struct convert_ops *convert_ops =
 		adapter_by_commands(writer->checker->adapter)->convert_ops;
 	struct words counts =
 		words_split(writer->arena, convert_ops->variables[VARIABLE_NODE_COUNT].names, " ");
 
-	for (size_t i = 0; i < COUNT_OF(own_ways); i++) {
-		if (strstr(writer->line.scan.text, own_ways[i])) {
+	for (size_t i = 0; i < COUNT_OF(own_options); i++) {
+		if (strstr(writer->line.scan.text, own_options[i])) {
 			return;
 		}
 	}

@@ -11,13 +11,13 @@
 #define IMAGE_VARIABLE "container_image"
 
 /* The line as it is copied out, with words put in. */
-struct copy {
+struct line_copy {
 	const char *text;
 	size_t copied;
 	struct buf out;
 };
 
-static void insert(struct copy *copy, size_t offset, const char *words)
+static void insert(struct line_copy *copy, size_t offset, const char *words)
 {
 	buf_append(&copy->out, copy->text + copy->copied, offset - copy->copied);
 	buf_add(&copy->out, words);
@@ -90,7 +90,7 @@ static size_t launched_word(const struct simple_command *command)
  * Assignments go after the prefix, with env, since mpiexec and containers may not pass variables
  * on. As arguments of env, unquoted expansions would be split, so those stay where they are.
  */
-static void add_prefix(struct copy *copy, const struct command_line *line,
+static void add_prefix(struct line_copy *copy, const struct command_line *line,
 		       const struct simple_command *command, const char *prefix)
 {
 	size_t program = command->offsets[0];
@@ -114,7 +114,7 @@ static bool changes_directory(const struct command_line *line)
 static const char *prefix_each(const struct command_line *line, const struct command_place *place,
 			       const bool *launched, struct arena *arena)
 {
-	struct copy copy = {.text = line->scan.text};
+	struct line_copy copy = {.text = line->scan.text};
 	const char *container = "";
 	bool is_sure = true;
 

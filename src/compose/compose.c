@@ -161,7 +161,7 @@ static void take_pick(const struct checker *checker, const struct draft *draft,
 		      struct composition *out)
 {
 	struct arena *arena = checker->arena;
-	struct pick pick = advice_pick(checker, &out->asked, draft_owns_memory(draft));
+	struct picked_request pick = advice_pick(checker, &out->asked, draft_owns_memory(draft));
 	const char *const nouns[] = {checker->adapter->queue_word, "account", "QOS"};
 	const char *const asked[] = {out->asked.queue, out->asked.account, out->asked.qos};
 	const char *const picked[] = {pick.request.queue, pick.request.account, pick.request.qos};
@@ -173,17 +173,17 @@ static void take_pick(const struct checker *checker, const struct draft *draft,
 			words_add(&names, arena, arena_printf(arena, "%s %s", nouns[i], picked[i]));
 		}
 	}
-	if (pick.against_default) {
+	if (pick.why_not_default) {
 		remark_on_pick(out, FIELD_NONE,
 			       arena_printf(arena, "berth picked %s, since %s",
 					    words_phrase(arena, names, "and"),
-					    pick.against_default));
+					    pick.why_not_default));
 	}
-	if (pick.against_memory) {
+	if (pick.why_no_memory) {
 		remark_on_pick(out, FIELD_MEMORY,
 			       arena_printf(arena,
 					    "berth left out its own guess at the memory, since %s",
-					    pick.against_memory));
+					    pick.why_no_memory));
 	}
 }
 
@@ -206,7 +206,7 @@ struct request draft_request(const struct checker *checker, const struct draft *
 	return read_draft(checker, draft, &(struct request){0}).asked;
 }
 
-struct composition compose(const struct checker *checker, const struct draft *draft)
+struct composition draft_compose(const struct checker *checker, const struct draft *draft)
 {
 	struct request original = {0};
 	struct composition out = read_draft(checker, draft, &original);
@@ -304,17 +304,17 @@ void draft_fit(const struct checker *checker, struct draft *draft)
 	draft->rules = checker->adapter->rules;
 	for (size_t i = 0; i < COUNT_OF(sizes) && !draft->script.length; i++) {
 		bool owns_memory = draft_owns_memory(draft);
-		struct composition now = compose(checker, draft);
+		struct composition now = draft_compose(checker, draft);
 		struct request *request = &now.request;
 
 		/* The best guess will do, where only a dry run could make it firm. */
 		if (review_request(checker, request, true).verdict <= VERDICT_UNKNOWN) {
 			return;
 		}
-		struct limit most = advice_most(checker, request, sizes[i]);
+		struct limit max = advice_most(checker, request, sizes[i]);
 
-		if (limit_exceeded(most, request_amount(request, sizes[i])) && most.value > 0) {
-			request_set_amount(request, sizes[i], most.value, checker->arena);
+		if (limit_exceeded(max, request_amount(request, sizes[i])) && max.value > 0) {
+			request_set_amount(request, sizes[i], max.value, checker->arena);
 			draft_set(draft, sizes[i], field_format(sizes[i], request, checker->arena));
 			if (sizes[i] == FIELD_MEMORY && owns_memory) {
 				buf_add(&draft->guessed_memory, draft_get(draft, FIELD_MEMORY));

@@ -21,7 +21,7 @@ struct composition {
 	bool lacks_array;  /* the commands use {task}, and the job is no array */
 };
 
-struct composition compose(const struct checker *checker, const struct draft *draft);
+struct composition draft_compose(const struct checker *checker, const struct draft *draft);
 /* What the fields say, as composition.asked but with no new commands. */
 struct request draft_request(const struct checker *checker, const struct draft *draft);
 /* Adds its remarks to another RESULT on its script. */

@@ -24,7 +24,7 @@ int64_t request_fixed_nodes(const struct request *request)
 
 /* The fewest and the most GPUs on a node that could serve a request; both 0 if none is known. */
 struct gpus_on_node {
-	int64_t fewest, most;
+	int64_t min, max;
 };
 
 static struct gpus_on_node gpus_on_node(const struct checker *checker,
@@ -46,8 +46,8 @@ static struct gpus_on_node gpus_on_node(const struct checker *checker,
 
 			if (serves && count > 0 &&
 			    (!in_one_queue || kind_in_queue(kind, request->queue))) {
-				range.fewest = range.fewest ? min64(range.fewest, count) : count;
-				range.most = max64(range.most, count);
+				range.min = range.min ? min64(range.min, count) : count;
+				range.max = max64(range.max, count);
 			}
 		}
 	}
@@ -83,16 +83,16 @@ static int64_t choose_nodes(const struct checker *checker, const struct request 
 	struct gpus_on_node range = gpus_on_node(checker, request);
 	int64_t total = request->gpus.count, tasks = request->tasks, first = 0;
 
-	if (!range.most || (tasks <= 1 && total <= range.fewest)) {
+	if (!range.max || (tasks <= 1 && total <= range.min)) {
 		return 1;
 	}
-	int64_t least = divide_up(total, range.most);
-	int64_t most = tasks > 1 ? total : max64(2 * least, divide_up(total, range.fewest));
+	int64_t min = divide_up(total, range.max);
+	int64_t max = tasks > 1 ? total : max64(2 * min, divide_up(total, range.min));
 
-	for (int64_t nodes = least, trials = 0; nodes <= most && trials < MAX_TRIALS; nodes++) {
+	for (int64_t nodes = min, trials = 0; nodes <= max && trials < MAX_TRIALS; nodes++) {
 		bool is_even = total % nodes == 0 && (tasks <= 1 || tasks % nodes == 0);
 
-		if ((!is_even && !(takes_total && nodes == least)) || (tasks == 1 && nodes > 1)) {
+		if ((!is_even && !(takes_total && nodes == min)) || (tasks == 1 && nodes > 1)) {
 			continue;
 		}
 		struct request trial = on_nodes(*request, nodes);

@@ -61,16 +61,16 @@ const char *field_hint(const struct checker *checker, const struct composition *
 	if (type != TYPE_COUNT && type != TYPE_MEMORY && type != TYPE_TIME) {
 		return "";
 	}
-	struct limit most = advice_most_near(checker, &composition->request, field, *last_max);
+	struct limit max = advice_most_near(checker, &composition->request, field, *last_max);
 
-	*last_max = most.kind == LIMIT_SET ? most.value : 0;
-	if (most.kind != LIMIT_SET || most.value <= 0) {
-		return most.kind == LIMIT_NONE ? "no limit" : "";
+	*last_max = max.kind == LIMIT_SET ? max.value : 0;
+	if (max.kind != LIMIT_SET || max.value <= 0) {
+		return max.kind == LIMIT_NONE ? "no limit" : "";
 	}
 	if (field == FIELD_GPUS) {
-		most.value = amount_multiply(most.value, composition->gpu_nodes);
+		max.value = amount_multiply(max.value, composition->gpu_nodes);
 	}
-	return arena_printf(checker->arena, "up to %s", format_max(type, most.value).text);
+	return arena_printf(checker->arena, "up to %s", format_max(type, max.value).text);
 }
 
 struct words field_choices(const struct checker *checker, const struct composition *composition,

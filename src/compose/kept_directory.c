@@ -42,20 +42,20 @@ const char *kept_name_open_on(const char *name, struct arena *arena)
 	return is_here && kill((pid_t)pid, 0) != 0 ? NULL : parts.items[1];
 }
 
-struct listed {
+struct listed_draft {
 	const char *name, *path;
 	struct timespec modified;
 };
 
-struct listing {
-	struct listed *items; /* the newest first */
+struct draft_listing {
+	struct listed_draft *items; /* the newest first */
 	size_t count;
 };
 
 static int compare_listed(const void *left, const void *right)
 {
-	const struct timespec *a = &((const struct listed *)left)->modified,
-			      *b = &((const struct listed *)right)->modified;
+	const struct timespec *a = &((const struct listed_draft *)left)->modified,
+			      *b = &((const struct listed_draft *)right)->modified;
 
 	if (a->tv_sec != b->tv_sec) {
 		return a->tv_sec > b->tv_sec ? -1 : 1;
@@ -63,10 +63,11 @@ static int compare_listed(const void *left, const void *right)
 	return (a->tv_nsec < b->tv_nsec) - (a->tv_nsec > b->tv_nsec);
 }
 
-static struct listing list_files(const char *directory, const char *pattern, struct arena *arena)
+static struct draft_listing list_files(const char *directory, const char *pattern,
+				       struct arena *arena)
 {
 	DIR *stream = opendir(directory);
-	struct listing listing = {0};
+	struct draft_listing listing = {0};
 	struct stat status;
 
 	for (const struct dirent *entry; stream && (entry = readdir(stream));) {
@@ -74,7 +75,7 @@ static struct listing list_files(const char *directory, const char *pattern, str
 
 		if (fnmatch(pattern, entry->d_name, FNM_EXTMATCH) == 0 &&
 		    stat(path, &status) == 0 && S_ISREG(status.st_mode)) {
-			*ARENA_PUSH(arena, listing.items, listing.count) = (struct listed){
+			*ARENA_PUSH(arena, listing.items, listing.count) = (struct listed_draft){
 				arena_strdup(arena, entry->d_name), path, status.st_mtim};
 		}
 	}
@@ -92,9 +93,9 @@ static struct listing list_files(const char *directory, const char *pattern, str
 
 static void remove_oldest(const char *directory, struct arena *arena)
 {
-	struct listing drafts = list_files(directory, DRAFT_FILES, arena);
+	struct draft_listing drafts = list_files(directory, DRAFT_FILES, arena);
 	/* What file_write leaves when it is killed. */
-	struct listing scraps = list_files(directory, "draft-*.yaml.+([0-9a-f])", arena);
+	struct draft_listing leftovers = list_files(directory, "draft-*.yaml.+([0-9a-f])", arena);
 	size_t count = drafts.count;
 
 	/* Those that were set aside go before any that may be in a form; the newest never goes. */
@@ -105,9 +106,9 @@ static void remove_oldest(const char *directory, struct arena *arena)
 			}
 		}
 	}
-	for (size_t i = 0; i < scraps.count; i++) {
-		if (clock_wall_ms() / 1000 - scraps.items[i].modified.tv_sec > DAY_S) {
-			unlink(scraps.items[i].path);
+	for (size_t i = 0; i < leftovers.count; i++) {
+		if (clock_wall_ms() / 1000 - leftovers.items[i].modified.tv_sec > DAY_S) {
+			unlink(leftovers.items[i].path);
 		}
 	}
 }
@@ -141,7 +142,7 @@ static bool apply_changes(const struct kept_drafts *kept, const char *directory,
 
 static void pack_drafts(const char *directory, struct buf *output, struct arena *arena)
 {
-	struct listing drafts = list_files(directory, DRAFT_FILES, arena);
+	struct draft_listing drafts = list_files(directory, DRAFT_FILES, arena);
 
 	for (size_t i = 0; i < drafts.count; i++) {
 		draft_file_pack(output, drafts.items[i].path);

@@ -13,13 +13,13 @@ enum { DEADLINE_MS = 10000, LAST_WAIT_MS = 2000 };
 void kept_drafts_init(struct kept_drafts *kept, const struct cluster *cluster)
 {
 	struct arena arena = {0};
-	const char *trouble, *cache = cluster_cache_path(cluster, &trouble);
+	const char *problem, *cache = cluster_cache_path(cluster, &problem);
 
 	*kept = (struct kept_drafts){0};
 	if (!cluster_is_recorded(cluster)) {
 		kept->home = xstrdup(file_user_path(&arena, USER_STATE, ""));
 		kept->home[strlen(kept->home) - 1] = '\0'; /* its last slash */
-		kept->spare = cache && !trouble ? xstrdup(cache) : NULL;
+		kept->spare = cache && !problem ? xstrdup(cache) : NULL;
 	}
 	arena_fini(&arena);
 }

@@ -71,7 +71,7 @@ static const char *constant(const struct request *request, enum job_variable var
 }
 
 /* Another variable that has the same value in this job, or else VARIABLE. */
-static enum job_variable twin(const struct request *request, enum job_variable variable)
+static enum job_variable equivalent(const struct request *request, enum job_variable variable)
 {
 	bool threaded = request->cpus_per_task > 1;
 
@@ -94,7 +94,7 @@ static const char *find_new_name(struct rewriting *rewriting, enum job_variable 
 	const struct request *request = &rewriting->converted->request;
 	struct arena *arena = rewriting->converted->arena;
 	const char *names =
-		text_or(sources[variable].names, sources[twin(request, variable)].names);
+		text_or(sources[variable].names, sources[equivalent(request, variable)].names);
 	const char *value =
 		text_or(sources[variable].expression, constant(request, variable, arena));
 

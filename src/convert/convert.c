@@ -19,13 +19,13 @@ static const char *const extra_names[EXTRA_COUNT] = {
 const struct adapter *convert_recognise(const char *text)
 {
 	const struct adapter *best = NULL;
-	size_t most = 0;
+	size_t max = 0;
 
 	for (size_t i = 0; adapters[i]; i++) {
 		size_t signs = adapters[i]->convert_ops ? adapters[i]->convert_ops->signs(text) : 0;
 
-		best = signs > most ? adapters[i] : best;
-		most = signs > most ? signs : most;
+		best = signs > max ? adapters[i] : best;
+		max = signs > max ? signs : max;
 	}
 	return best;
 }
@@ -310,7 +310,7 @@ static void switch_off_directives(struct converted_job *converted)
 }
 
 /* Leaves out each field that cannot be written, and tries again. */
-static const char *write_what_fits(struct converted_job *converted, const struct checker *to,
+static const char *write_supported(struct converted_job *converted, const struct checker *to,
 				   const char *original, struct error *err)
 {
 	bool tried[FIELD_COUNT] = {[FIELD_NONE] = true};
@@ -371,7 +371,7 @@ static void compare(struct converted_job *converted, const struct checker *to, c
 	}
 }
 
-const char *convert(const char *text, const struct adapter *from, const struct checker *to,
+const char *convert_job(const char *text, const struct adapter *from, const struct checker *to,
 		    struct converted_job *converted, struct error *err)
 {
 	struct checker reader = {.adapter = from,
@@ -393,7 +393,7 @@ const char *convert(const char *text, const struct adapter *from, const struct c
 	}
 	if (same) {
 		converted_note(converted, "It is written for %s already.", from->title);
-		return write_what_fits(converted, to, text, err);
+		return write_supported(converted, to, text, err);
 	}
 	if (to->local_files) {
 		add_inputs(converted, to);
@@ -401,7 +401,7 @@ const char *convert(const char *text, const struct adapter *from, const struct c
 	convert_commands(converted, from, to->adapter);
 	give(converted, to->adapter);
 
-	const char *script = write_what_fits(converted, to, NULL, err);
+	const char *script = write_supported(converted, to, NULL, err);
 
 	if (script) {
 		compare(converted, to, script);

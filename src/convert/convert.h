@@ -15,7 +15,7 @@ const char *convert_clean(const char *text, struct arena *arena);
  * The file for TO's adapter. Where TO has a site's facts, the job is put in a queue of that site.
  * *CONVERTED lists what did not carry over. NULL, with ERR filled, if the job cannot be written.
  */
-const char *convert(const char *text, const struct adapter *from, const struct checker *to,
+const char *convert_job(const char *text, const struct adapter *from, const struct checker *to,
 		    struct converted_job *converted, struct error *err);
 
 /* Gives the commands TO's variables and launcher. */

@@ -178,7 +178,7 @@ static void bench_check(void)
 		draft_set(&draft, FIELD_TIME, text("%zum", i + 1));
 		double start_s = now_s();
 
-		if (!compose(&checker, &draft).review.result.cost.known) {
+		if (!draft_compose(&checker, &draft).review.result.cost.known) {
 			bench_fail("the request was not priced");
 		}
 		ours[i] = now_s() - start_s;

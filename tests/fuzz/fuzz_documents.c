@@ -4,7 +4,7 @@
 #include "compose/compose.h"
 #include "compose/draft_yaml.h"
 #include "compose/software.h"
-#include "compose/store.h"
+#include "compose/templates.h"
 #include "inventory/sites/sites.h"
 #include "storage/caches/condarc.h"
 #include "storage/caches/dotfile.h"
@@ -65,7 +65,7 @@ static void load_draft(const struct input *input)
 	struct error err;
 
 	if (draft_from_yaml(&draft, "draft.yaml", input->text, input->length, &err)) {
-		struct composition composition = compose(&checker, &draft);
+		struct composition composition = draft_compose(&checker, &draft);
 
 		require(composition_text(&composition, input->arena));
 		const char *kept = draft_to_yaml(&draft, input->arena);

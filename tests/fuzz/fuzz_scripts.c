@@ -33,7 +33,7 @@ static void convert_for(const struct input *input)
 
 	to.local_files = false;
 	to.never_waits = true;
-	require(!from || convert(text, from, &to, &converted, &err) || err.text[0]);
+	require(!from || convert_job(text, from, &to, &converted, &err) || err.text[0]);
 }
 
 static void add_scene(const char *name, struct cluster *cluster)

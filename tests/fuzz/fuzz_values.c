@@ -79,7 +79,7 @@ static void fill_fields(const struct input *input)
 	for (const struct field_spec *spec = field_specs; rest && spec->key; spec++) {
 		draft_set(&draft, spec->field, strsep(&rest, "\n"));
 	}
-	struct composition composition = compose(&checker, &draft);
+	struct composition composition = draft_compose(&checker, &draft);
 
 	require(composition_text(&composition, input->arena));
 	draft_fini(&draft);

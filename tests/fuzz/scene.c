@@ -190,7 +190,7 @@ void scene_check(const struct checker *checker, const char *text, size_t length)
 	if (draft_open(checker, &draft, text, length, &err)) {
 		draft_set(&draft, FIELD_TIME, "90 min");
 		draft_set(&draft, FIELD_CPUS, "3");
-		require(compose(checker, &draft).script);
+		require(draft_compose(checker, &draft).script);
 	}
 	draft_fini(&draft);
 }

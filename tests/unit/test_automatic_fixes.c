@@ -210,12 +210,12 @@ static void a_script_of_another_language_is_not_given_to_bash(void **state)
 	}
 }
 
-static const char *some_lines(uint64_t *seed, uint64_t most)
+static const char *some_lines(uint64_t *seed, uint64_t max)
 {
 	struct buf lines = {0};
 
-	for (uint64_t i = test_random(seed, most); i > 0; i--) {
-		buf_printf(&lines, "%c\n", (char)('a' + test_random(seed, most > 20 ? 26 : 3)));
+	for (uint64_t i = test_random(seed, max); i > 0; i--) {
+		buf_printf(&lines, "%c\n", (char)('a' + test_random(seed, max > 20 ? 26 : 3)));
 	}
 	return buf_finish(&lines, &test_arena);
 }

@@ -1,8 +1,8 @@
 /* What berth chooses for a new job, and in what order it offers fixes. */
 #include "base/text.h"
 #include "compose/alternatives.h"
-#include "compose/asides.h"
-#include "compose/store.h"
+#include "compose/suggestions.h"
+#include "compose/templates.h"
 #include "tests/support/recorded.h"
 
 #include <limits.h>
@@ -71,7 +71,7 @@ static struct composition composed(const struct checker *checker, const char *te
 				   const char *fields)
 {
 	struct draft draft = draft_of(checker, template, fields);
-	struct composition made = compose(checker, &draft);
+	struct composition made = draft_compose(checker, &draft);
 
 	draft_fini(&draft);
 	return made;
@@ -209,7 +209,7 @@ static const char *alternatives_of(const struct checker *checker, const char *te
 				   const char *fields)
 {
 	struct draft draft = draft_of(checker, template, fields), adopted = {0};
-	struct composition made = compose(checker, &draft);
+	struct composition made = draft_compose(checker, &draft);
 	struct alternative_list list = composition_alternatives(checker, &draft, &made);
 	const char *lines = "";
 
@@ -218,7 +218,7 @@ static const char *alternatives_of(const struct checker *checker, const char *te
 
 		draft_copy(&adopted, &draft);
 		draft_apply_alternative(&adopted, &list.items[i]);
-		assert_string_equal(compose(checker, &adopted).script, script);
+		assert_string_equal(draft_compose(checker, &adopted).script, script);
 		lines = text("%s%s\n", lines, named_in(checker, script));
 	}
 	draft_fini(&draft);
@@ -273,14 +273,14 @@ static void a_job_is_composed_before_anything_is_read(void **state)
 	assert_string_equal(picked(&checker, "gpu", ""), "- - - 16G");
 }
 
-static size_t catch_up(struct asides *asides, const struct checker *checker,
+static size_t catch_up(struct suggestions *suggestions, const struct checker *checker,
 		       const struct draft *draft, uint64_t generation)
 {
-	struct composition made = compose(checker, draft);
+	struct composition made = draft_compose(checker, draft);
 	size_t steps = 0;
 
-	asides_follow(asides, draft, &made, generation, SOME_OPTIONS, false);
-	while (asides_advance(asides, checker, draft, &made)) {
+	suggestions_follow(suggestions, draft, &made, generation, SOME_OPTIONS, false);
+	while (suggestions_advance(suggestions, checker, draft, &made)) {
 		steps++;
 	}
 	return steps;
@@ -290,18 +290,18 @@ static void asides_are_kept_while_the_job_asks_for_the_same(void **state)
 {
 	struct checker campus = site_checker("campus");
 	struct draft draft = draft_of(&campus, "serial", "");
-	struct asides asides = {0};
+	struct suggestions suggestions = {0};
 
 	(void)state;
-	assert_int_equal(catch_up(&asides, &campus, &draft, 1), ASIDE_COUNT);
+	assert_int_equal(catch_up(&suggestions, &campus, &draft, 1), SUGGESTION_COUNT);
 	draft_set(&draft, FIELD_COMMAND, "./other");
-	assert_int_equal(catch_up(&asides, &campus, &draft, 1), 0);
-	assert_string_equal(asides.hints[FIELD_CPUS], "up to 28");
-	assert_int_equal(catch_up(&asides, &campus, &draft, 2), ASIDE_COUNT);
+	assert_int_equal(catch_up(&suggestions, &campus, &draft, 1), 0);
+	assert_string_equal(suggestions.hints[FIELD_CPUS], "up to 28");
+	assert_int_equal(catch_up(&suggestions, &campus, &draft, 2), SUGGESTION_COUNT);
 	draft_set(&draft, FIELD_TIME, "20d");
-	assert_int_equal(catch_up(&asides, &campus, &draft, 2), ASIDE_COUNT);
-	assert_contains(asides.fixes.items->summary, "14 days");
-	asides_fini(&asides);
+	assert_int_equal(catch_up(&suggestions, &campus, &draft, 2), SUGGESTION_COUNT);
+	assert_contains(suggestions.fixes.items->summary, "14 days");
+	suggestions_fini(&suggestions);
 	draft_fini(&draft);
 }
 

@@ -43,7 +43,7 @@ static struct composition composed(enum scheduler scheduler, const char *fields,
 	draft_set(&draft, FIELD_COMMAND, command);
 	buf_add(&draft.setup, setup);
 
-	struct composition made = compose(&checker, &draft);
+	struct composition made = draft_compose(&checker, &draft);
 
 	draft_fini(&draft);
 	return made;
@@ -255,13 +255,13 @@ static void the_form_keeps_a_total_and_says_so(void **state)
 	draft_set(&draft, FIELD_COMMAND, "./a");
 	draft_set(&draft, FIELD_GPUS, "8");
 
-	struct composition made = compose(&checker, &draft);
+	struct composition made = draft_compose(&checker, &draft);
 
 	draft_apply_option(&checker, &draft, advice_rank(&checker, &made.asked, false).items);
 	assert_string_equal(draft_get(&draft, FIELD_GPUS), "8");
 	assert_string_equal(draft_get(&draft, FIELD_NODES), "2");
 	assert_string_equal(draft_spec(&draft, FIELD_GPUS).label, "GPU total");
-	assert_string_equal(compose(&checker, &draft).script, made.script);
+	assert_string_equal(draft_compose(&checker, &draft).script, made.script);
 	draft_fini(&draft);
 }
 
@@ -270,9 +270,9 @@ static void a_shell_that_takes_no_commands_refuses_them(void **state)
 	struct checker checker = checker_for(CONDOR);
 	struct draft draft = {.rules = checker.adapter->rules, .interactive = true};
 
-	assert_int_equal(compose(&checker, &draft).first_fault, FIELD_NONE);
+	assert_int_equal(draft_compose(&checker, &draft).first_fault, FIELD_NONE);
 	draft_set(&draft, FIELD_CONDA, "torch");
-	assert_int_equal(compose(&checker, &draft).first_fault, FIELD_CONDA);
+	assert_int_equal(draft_compose(&checker, &draft).first_fault, FIELD_CONDA);
 	draft_fini(&draft);
 }
 

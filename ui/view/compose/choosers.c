@@ -5,7 +5,7 @@
 
 enum { CHOOSER_WIDTH = 110 };
 
-static void fill_outlook(const struct check_result *result, struct cell *cell)
+static void fill_verdict(const struct check_result *result, struct cell *cell)
 {
 	const struct finding *chief = result->finding_count ? &result->findings[0] : NULL;
 	bool flawed = chief && chief->severity > SEVERITY_NOTE;
@@ -26,7 +26,7 @@ static void fill_outlook(const struct check_result *result, struct cell *cell)
 	}
 }
 
-enum { FIX_SUMMARY, FIX_COST, FIX_OUTLOOK };
+enum { FIX_SUMMARY, FIX_COST, FIX_VERDICT };
 
 static const struct column fix_columns[] = {
 	{"CHANGE", .narrowest = 24, .wraps = true},
@@ -38,8 +38,8 @@ static void fill_fix(const void *context, size_t row, size_t column, struct cell
 {
 	const struct fix *fix = &((const struct composer *)context)->fixes.items[row];
 
-	if (column == FIX_OUTLOOK) {
-		fill_outlook(&fix->review.result, cell);
+	if (column == FIX_VERDICT) {
+		fill_verdict(&fix->review.result, cell);
 	} else {
 		buf_add(&cell->text, column == FIX_SUMMARY
 					     ? fix->summary
@@ -47,7 +47,7 @@ static void fill_fix(const void *context, size_t row, size_t column, struct cell
 	}
 }
 
-enum { PLACE_QUEUE, PLACE_GPU, PLACE_ACCOUNT, PLACE_QOS, PLACE_COST, PLACE_OUTLOOK };
+enum { PLACE_QUEUE, PLACE_GPU, PLACE_ACCOUNT, PLACE_QOS, PLACE_COST, PLACE_VERDICT };
 
 static const struct column place_columns[] = {
 	{"QUEUE", .optional = true, .narrowest = 12},
@@ -65,8 +65,8 @@ static void fill_place(const void *context, size_t row, size_t column, struct ce
 	const char *const names[] = {option->request.queue ? option->request.queue : result->queue,
 				     option->request.gpus.type, result->account, result->qos};
 
-	if (column == PLACE_OUTLOOK) {
-		fill_outlook(result, cell);
+	if (column == PLACE_VERDICT) {
+		fill_verdict(result, cell);
 	} else if (column == PLACE_COST) {
 		buf_add(&cell->text, result->cost.known ? cost_format(result->cost).text : "?");
 	} else {
@@ -105,7 +105,7 @@ static const char *word_key(const void *words, size_t row)
 /* A poll can rank the rows anew. */
 static struct words row_keys(struct composer *self)
 {
-	struct arena *arena = &self->memo.arena;
+	struct arena *arena = &self->cache.arena;
 	struct words keys = {0};
 
 	for (size_t i = 0; self->phase == PHASE_FIXES && i < self->fixes.count; i++) {

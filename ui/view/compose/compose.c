@@ -19,14 +19,14 @@ enum {
 void composer_changed(struct composer *self)
 {
 	self->unsaved = true;
-	self->memo.valid = false;
+	self->cache.valid = false;
 	self->keep_at_ms = self->keep_at_ms ? self->keep_at_ms : clock_steady_ms() + KEEP_DELAY_MS;
 }
 
 void composer_go(struct composer *self, enum phase phase)
 {
 	self->phase = phase;
-	self->memo.valid = false;
+	self->cache.valid = false;
 	self->script_scroll = 0;
 	list_fini(&self->list);
 }
@@ -36,7 +36,7 @@ void composer_focus(struct composer *self, enum field field)
 	self->focus = field;
 	self->line = line_start(&self->draft.values[field],
 				draft_spec(&self->draft, field).type != TYPE_TEXT);
-	self->memo.valid = false;
+	self->cache.valid = false;
 }
 
 void composer_adopt(struct composer *self)
@@ -95,8 +95,8 @@ static struct words find_choices(struct composer *self)
 	if (!self->checker.local_files) {
 		return (struct words){0};
 	}
-	return self->focus == FIELD_MODULES ? software_modules(&self->memo.arena)
-					    : software_conda_environments(&self->memo.arena);
+	return self->focus == FIELD_MODULES ? software_modules(&self->cache.arena)
+					    : software_conda_environments(&self->cache.arena);
 }
 
 /* Only the review asks the scheduler; the form goes by the answers that it had. */
@@ -112,7 +112,7 @@ static void compose_and_confirm(struct app *app, struct composer *self,
 {
 	struct composition *made = &self->made;
 
-	*made = compose(&self->checker, &self->draft);
+	*made = draft_compose(&self->checker, &self->draft);
 
 	const struct alternative *other =
 		confirm_composition(confirming, &self->checker, &self->draft, made);
@@ -126,51 +126,52 @@ static void compose_and_confirm(struct app *app, struct composer *self,
 	}
 }
 
-static bool advance_asides(struct composer *self)
+static bool advance_suggestions(struct composer *self)
 {
-	return asides_advance(&self->asides, &self->checker, &self->draft, &self->made);
+	return suggestions_advance(&self->suggestions, &self->checker, &self->draft, &self->made);
 }
 
-static void show_asides(struct composer *self, struct confirming confirming)
+static void show_suggestions(struct composer *self, struct confirming confirming)
 {
 	struct outgoing job = composition_outgoing(&self->made, &self->draft);
 
 	/* The fixes of mere warnings are not worth the calls. */
 	confirming.only_recalls |= !check_result_cannot_run(&self->made.review.result);
-	self->fixes = confirm_fixes(&confirming, &job, &self->made.review, self->asides.fixes);
-	self->options = self->asides.options;
+	self->fixes = confirm_fixes(&confirming, &job, &self->made.review, self->suggestions.fixes);
+	self->options = self->suggestions.options;
 	for (enum field field = 0; field < FIELD_COUNT; field++) {
-		self->hints[field] = text_or(self->asides.hints[field], "");
+		self->hints[field] = text_or(self->suggestions.hints[field], "");
 	}
 }
 
-static void finish_asides(struct composer *self, struct confirming confirming)
+static void finish_suggestions(struct composer *self, struct confirming confirming)
 {
-	while (advance_asides(self)) {
+	while (advance_suggestions(self)) {
 	}
-	self->asides_wait = false;
-	show_asides(self, confirming);
+	self->suggestions_wait = false;
+	show_suggestions(self, confirming);
 }
 
 /* At a large site, what is typed is shown first, and the rest follows between keys. */
-static void work_out(struct app *app, struct composer *self)
+static void update_results(struct app *app, struct composer *self)
 {
 	struct confirming confirming = confirming_of(app, self);
 	uint64_t generation = cluster_generation(app->cluster);
 	bool is_typing = self->phase == PHASE_EDITING;
-	bool would_blink = self->asides.generation != generation && self->asides.options.count;
+	bool would_blink =
+		self->suggestions.generation != generation && self->suggestions.options.count;
 
 	compose_and_confirm(app, self, &confirming);
-	asides_follow(&self->asides, &self->draft, &self->made, generation,
-		      self->phase == PHASE_WHERE ? ALL_OPTIONS
-		      : self->is_large		 ? SOME_OPTIONS
-						 : NO_OPTIONS,
-		      !is_typing);
-	self->asides_wait = is_typing && asides_are_slow(&self->checker) && !would_blink;
-	if (self->asides_wait) {
-		show_asides(self, confirming);
+	suggestions_follow(&self->suggestions, &self->draft, &self->made, generation,
+			   self->phase == PHASE_WHERE ? ALL_OPTIONS
+			   : self->is_large	      ? SOME_OPTIONS
+						      : NO_OPTIONS,
+			   !is_typing);
+	self->suggestions_wait = is_typing && suggestions_are_slow(&self->checker) && !would_blink;
+	if (self->suggestions_wait) {
+		show_suggestions(self, confirming);
 	} else {
-		finish_asides(self, confirming);
+		finish_suggestions(self, confirming);
 	}
 	history_note_previous_runs(&self->checker.facts, &self->made.review,
 				   buf_text(&self->draft.path), self->checker.arena);
@@ -183,23 +184,23 @@ static unsigned update(struct app *app, void *state)
 	struct composer *self = state;
 	bool large = draw_screen().w >= WIDE_COLUMNS && draw_screen().h >= TALL_LINES;
 
-	if (large != self->is_large || self->phase != self->phase_worked_out) {
-		self->memo.valid = false;
+	if (large != self->is_large || self->phase != self->cached_phase) {
+		self->cache.valid = false;
 	}
 	self->is_large = large;
 	start(app, self);
 	app->quiet = cluster_recent_jobs_source(app->cluster);
-	if (view_cache_renew(app, &self->memo, self + 1)) {
-		self->phase_worked_out = self->phase;
-		self->checker = cluster_checker(app->cluster, &self->memo.arena);
+	if (view_cache_renew(app, &self->cache, self + 1)) {
+		self->cached_phase = self->phase;
+		self->checker = cluster_checker(app->cluster, &self->cache.arena);
 		self->draft.rules = self->checker.adapter->rules;
 		if (!draft_has_field(&self->draft, self->focus)) {
 			self->focus = FIELD_CPUS;
 		}
 		if (composer_is_picking(self)) {
-			kinds_work_out(self);
+			kinds_update(self);
 		} else {
-			work_out(app, self);
+			update_results(app, self);
 		}
 	}
 	return WANT_RULES | WANT(SOURCE_STORAGE);
@@ -207,13 +208,13 @@ static unsigned update(struct app *app, void *state)
 
 static void add_review_hints(const struct composer *self, struct hints *hints)
 {
-	bool doomed = check_result_cannot_run(&self->made.review.result);
+	bool cannot_run = check_result_cannot_run(&self->made.review.result);
 
-	if (doomed && self->fixes.count) {
+	if (cannot_run && self->fixes.count) {
 		hint(hints, DO_FIXES, "fixes");
 	}
-	hint(hints, doomed ? DO_FORCE : DO_OPEN,
-	     doomed		       ? "submit all the same"
+	hint(hints, cannot_run ? DO_FORCE : DO_OPEN,
+	     cannot_run		       ? "submit all the same"
 	     : self->draft.interactive ? "start it"
 				       : "submit");
 	hint(hints, DO_SAVE, "save");
@@ -324,7 +325,7 @@ static void draw(struct app *app, void *state, struct rect screen, struct hints 
 	struct rect rect = screen;
 
 	self->is_drawn = true;
-	app->has_work = self->asides_wait;
+	app->has_work = self->suggestions_wait;
 	if (!composer_is_picking(self) && self->phase != PHASE_REVIEW &&
 	    self->phase != PHASE_RESTING) {
 		struct pen pen = pen_at(take_bottom(&rect, 1), 0);
@@ -359,8 +360,8 @@ static bool handle_draft_key(struct app *app, struct composer *self, enum comman
 {
 	bool faulty = self->made.first_fault;
 
-	if (action == DO_FIXES && self->asides_wait) {
-		finish_asides(self, confirming_of(app, self));
+	if (action == DO_FIXES && self->suggestions_wait) {
+		finish_suggestions(self, confirming_of(app, self));
 	}
 	if (faulty && (action == DO_SAVE || action == DO_EDITOR || action == DO_WHERE)) {
 		send_review(app, self); /* which goes to the field at fault */
@@ -475,9 +476,9 @@ static void tick(struct app *app, void *state)
 		files_collect(app, self);
 	}
 	stored_tick(app, self);
-	if (self->memo.valid && self->asides_wait && self->is_drawn) {
-		app->has_work = self->asides_wait = advance_asides(self);
-		show_asides(self, confirming_of(app, self));
+	if (self->cache.valid && self->suggestions_wait && self->is_drawn) {
+		app->has_work = self->suggestions_wait = advance_suggestions(self);
+		show_suggestions(self, confirming_of(app, self));
 	}
 	if (app->tab != TAB_COMPOSE && self->phase == PHASE_EDITING) {
 		/* So that coming back by a digit does not start typing. */
@@ -502,7 +503,7 @@ static void fini(struct app *app, void *state)
 	stored_fini(app, self);
 	draft_fini(&self->draft);
 	draft_fini(&self->preview);
-	asides_fini(&self->asides);
+	suggestions_fini(&self->suggestions);
 	list_fini(&self->list);
 	buf_fini(&self->answer);
 	buf_fini(&self->message);

@@ -2,9 +2,9 @@
 #ifndef BERTH_UI_VIEW_COMPOSE_COMPOSER_H
 #define BERTH_UI_VIEW_COMPOSE_COMPOSER_H
 
-#include "compose/asides.h"
 #include "compose/kept_drafts.h"
-#include "compose/store.h"
+#include "compose/suggestions.h"
+#include "compose/templates.h"
 #include "submit/confirm.h"
 #include "submit/submission.h"
 #include "ui/app.h"
@@ -26,7 +26,7 @@ enum phase {
 	PHASE_TELLING, /* why the job was not submitted */
 };
 
-enum question { ASK_SAVE, ASK_OPEN, ASK_TEMPLATE };
+enum composer_question { ASK_SAVE, ASK_OPEN, ASK_TEMPLATE };
 
 /* A row of the list that a job starts from. */
 struct kind_row {
@@ -54,7 +54,7 @@ struct composer {
 	struct rect field_rects[FIELD_COUNT];
 	struct list list; /* of whichever chooser is up */
 
-	enum question question;
+	enum composer_question question;
 	enum phase after_question;
 	struct buf answer;
 	struct line answer_line;
@@ -64,16 +64,16 @@ struct composer {
 	struct submission *submission;
 
 	bool is_large; /* the window has room for the places beside the verdict */
-	struct asides asides;
+	struct suggestions suggestions;
 
 	/* All from here on is worked out again after a change of the draft, phase or cluster. */
-	struct view_cache memo;
-	enum phase phase_worked_out;
+	struct view_cache cache;
+	enum phase cached_phase;
 	struct checker checker;
 	struct kind_row *kinds;
 	size_t kind_count, kept_count;
-	struct composition made;    /* of the draft; while picking, of the preview */
-	bool asides_wait, is_drawn; /* for the frame of the last key, which has been shown */
+	struct composition made;	 /* of the draft; while picking, of the preview */
+	bool suggestions_wait, is_drawn; /* for the frame of the last key, which has been shown */
 	struct fix_list fixes;
 	struct option_list options;
 	struct words row_keys; /* of whichever of those two is up */
@@ -102,7 +102,7 @@ struct sheet verdict_sheet(struct app *app, const struct composer *self, const c
 			   enum tone *tone);
 
 /* kinds.c: the kind of work, or a kept draft. */
-void kinds_work_out(struct composer *self);
+void kinds_update(struct composer *self);
 /* The row at the cursor, or NULL. */
 const struct kind_row *kinds_chosen(const struct composer *self);
 void kinds_draw(struct composer *self, struct rect panel);
@@ -118,7 +118,7 @@ void places_draw(const struct composer *self, struct rect panel);
 bool chooser_handle(struct composer *self, const struct event *event);
 
 /* files.c: saving, opening, and the user's editor. */
-void files_ask(struct composer *self, enum question question);
+void files_ask(struct composer *self, enum composer_question question);
 void files_draw(struct app *app, const struct composer *self, struct rect rect);
 bool files_handle(struct app *app, struct composer *self, const struct event *event);
 /* Takes in the answer of a filesystem that was slow. The memo must be up to date. */

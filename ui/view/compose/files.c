@@ -10,7 +10,7 @@
 
 enum { MAX_SCRIPT_BYTES = 256 << 10, DEADLINE_MS = 60000 };
 
-void files_ask(struct composer *self, enum question question)
+void files_ask(struct composer *self, enum composer_question question)
 {
 	struct arena arena = {0};
 
@@ -81,7 +81,7 @@ bool files_open(struct composer *self, const char *path, struct error *err)
 	return ok;
 }
 
-struct saving {
+struct save_request {
 	const struct composer *composer;
 	const char *name, *script;
 	bool replace;
@@ -90,19 +90,19 @@ struct saving {
 /* A task_work. It has output only if the file exists, and so was not written. */
 static bool save(const void *argument, struct buf *output, struct error *err)
 {
-	const struct saving *saving = argument;
-	const struct composer *self = saving->composer;
+	const struct save_request *request = argument;
+	const struct composer *self = request->composer;
 	const char *path = buf_text(&self->file_path);
 
-	if (!saving->replace && file_exists(path)) {
+	if (!request->replace && file_exists(path)) {
 		buf_add(output, "exists");
 		return true;
 	}
 	if (self->question == ASK_TEMPLATE) {
-		return template_save(&self->draft, saving->name, saving->replace, err);
+		return template_save(&self->draft, request->name, request->replace, err);
 	}
-	return file_write(path, saving->script, strlen(saving->script),
-			  saving->replace ? FILE_REPLACE : FILE_CREATE, err);
+	return file_write(path, request->script, strlen(request->script),
+			  request->replace ? FILE_REPLACE : FILE_CREATE, err);
 }
 
 static void ask_again(struct composer *self, const char *why)
@@ -154,7 +154,8 @@ static void take_answer(struct app *app, struct composer *self, bool replace)
 	const char *path =
 		in_home ? arena_printf(&app->frame, "%s/%s", text_or(getenv("HOME"), ""), in_home)
 			: answer;
-	struct saving saving = {self, answer, composition_text(&self->made, &app->frame), replace};
+	struct save_request request = {self, answer, composition_text(&self->made, &app->frame),
+				       replace};
 	struct error err = {"Give a name."};
 
 	if (self->question == ASK_TEMPLATE) {
@@ -169,7 +170,7 @@ static void take_answer(struct app *app, struct composer *self, bool replace)
 	if (self->question == ASK_OPEN) {
 		task_start(&self->file_task, read_script, path, DEADLINE_MS);
 	} else {
-		task_start(&self->file_task, save, &saving, DEADLINE_MS);
+		task_start(&self->file_task, save, &request, DEADLINE_MS);
 	}
 	self->phase = PHASE_WAITING;
 	/* Nearly always it is done at once, and keys that were typed ahead then find it so. */

@@ -15,12 +15,12 @@ static const struct column kind_columns[] = {
 
 static void add_row(struct composer *self, struct kind_row row)
 {
-	*ARENA_PUSH(&self->memo.arena, self->kinds, self->kind_count) = row;
+	*ARENA_PUSH(&self->cache.arena, self->kinds, self->kind_count) = row;
 }
 
 static void add_kept(struct composer *self, const struct kept_draft *entry)
 {
-	struct arena *arena = &self->memo.arena;
+	struct arena *arena = &self->cache.arena;
 	const struct draft *draft = &entry->draft;
 	const char *host = kept_draft_open_on(entry, arena);
 	const char *what = text_or(draft_get(draft, FIELD_COMMAND), draft_file_name(draft, arena));
@@ -38,7 +38,7 @@ static void add_kept(struct composer *self, const struct kept_draft *entry)
 
 static void add_templates(struct composer *self)
 {
-	struct arena *arena = &self->memo.arena;
+	struct arena *arena = &self->cache.arena;
 
 	for (size_t i = 0; i < self->templates.count; i++) {
 		const struct template *template = &self->templates.items[i];
@@ -63,14 +63,14 @@ const struct kind_row *kinds_chosen(const struct composer *self)
 	return self->list.cursor < self->kind_count ? &self->kinds[self->list.cursor] : NULL;
 }
 
-void kinds_work_out(struct composer *self)
+void kinds_update(struct composer *self)
 {
 	const struct kept_draft *entry = kept_drafts_next(&self->kept, NULL);
 
 	if (self->has_draft) {
 		add_row(self, (struct kind_row){
 				      KIND_IN_FORM, "form",
-				      arena_printf(&self->memo.arena, "Go on with your draft, %s",
+				      arena_printf(&self->cache.arena, "Go on with your draft, %s",
 						   text_or(draft_get(&self->draft, FIELD_NAME),
 							   "unnamed")),
 				      "", &self->draft});
@@ -95,7 +95,7 @@ void kinds_work_out(struct composer *self)
 	if (row && row->type == KIND_TEMPLATE) {
 		draft_fit(&self->checker, &self->preview);
 	}
-	self->made = compose(&self->checker, &self->preview);
+	self->made = draft_compose(&self->checker, &self->preview);
 }
 
 static void fill_kind(const void *rows, size_t index, size_t column, struct cell *cell)
@@ -165,7 +165,7 @@ static void discard(struct app *app, struct composer *self, const struct kind_ro
 		kept_drafts_remove(&self->kept, row->key);
 	}
 	buf_clear(&self->to_discard);
-	self->memo.valid = false;
+	self->cache.valid = false;
 	app_notify(app, TONE_PLAIN, "The draft is discarded.");
 }
 
@@ -190,7 +190,7 @@ bool kinds_handle(struct app *app, struct composer *self, const struct event *ev
 	} else if (event->action == DO_OPEN_FILE) {
 		files_ask(self, ASK_OPEN);
 	} else {
-		self->memo.valid = self->memo.valid && self->list.cursor == before;
+		self->cache.valid = self->cache.valid && self->list.cursor == before;
 		return result != LIST_IGNORED;
 	}
 	return true;

@@ -96,10 +96,10 @@ void script_draw(struct app *app, struct composer *self, struct rect panel)
 static bool is_waiting_for_facts(const struct app *app)
 {
 	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
-		struct source_status standing = cluster_source_status(app->cluster, source);
+		struct source_status status = cluster_source_status(app->cluster, source);
 
-		if (WANT_RULES & WANT(source) && !standing.unused && !standing.has_data &&
-		    !standing.error) {
+		if (WANT_RULES & WANT(source) && !status.unused && !status.has_data &&
+		    !status.error) {
 			return true;
 		}
 	}
@@ -128,10 +128,10 @@ static void add_result(struct sheet *sheet, const struct composer *self)
 	const struct check_result *result = &self->made.review.result;
 	const char *price = check_result_price(result, sheet->arena);
 	struct words matches = matches_describe(result, sheet->arena);
-	bool doomed = check_result_cannot_run(result);
+	bool cannot_run = check_result_cannot_run(result);
 
 	add_findings(sheet, result, SEVERITY_ERROR, 0, 1);
-	for (size_t i = 0; doomed && i < self->fixes.count && i < MAX_FIXES_SHOWN; i++) {
+	for (size_t i = 0; cannot_run && i < self->fixes.count && i < MAX_FIXES_SHOWN; i++) {
 		const struct fix *fix = &self->fixes.items[i];
 
 		sheet_add(sheet, NULL, TONE_GOOD, "%s %s: %s", glyph(GLYPH_CRUMB), fix->summary,
@@ -148,7 +148,7 @@ static void add_result(struct sheet *sheet, const struct composer *self)
 	if (*price && matches.count) {
 		sheet_add(sheet, NULL, TONE_PLAIN, "%s", price);
 	}
-	if (!doomed && result->queue) {
+	if (!cannot_run && result->queue) {
 		sheet_add(sheet, NULL, TONE_PLAIN, "%s", check_result_place(result, sheet->arena));
 	}
 	add_findings(sheet, result, SEVERITY_NOTE, 0, SIZE_MAX);

@@ -18,7 +18,7 @@ static void take_templates(struct app *app, struct composer *self)
 		return;
 	}
 	templates_unpack(&self->templates, &self->templates_task.output);
-	self->memo.valid = false;
+	self->cache.valid = false;
 	if (self->templates.complaints.count) {
 		app_notify(app, TONE_BAD, "A template was left out: %s",
 			   self->templates.complaints.items[0]);
@@ -45,7 +45,7 @@ static void advance_kept(struct app *app, struct composer *self)
 	struct error err;
 
 	if (kept_drafts_advance(&self->kept, &err)) {
-		self->memo.valid = false;
+		self->cache.valid = false;
 		resume_last_draft(app, self);
 		self->is_touched = true;
 	}

@@ -3,17 +3,22 @@
  * run. Each takes many judgements, so they are kept for as long as the job asks for the same, and
  * can be worked out one at a time.
  */
-#ifndef BERTH_COMPOSE_ASIDES_H
-#define BERTH_COMPOSE_ASIDES_H
+#ifndef BERTH_COMPOSE_SUGGESTIONS_H
+#define BERTH_COMPOSE_SUGGESTIONS_H
 
 #include "compose/compose.h"
 
-enum { ASIDE_FIXES, ASIDE_OPTIONS, ASIDE_HINTS, ASIDE_COUNT = ASIDE_HINTS + FIELD_COUNT };
+enum {
+	SUGGEST_FIXES,
+	SUGGEST_OPTIONS,
+	SUGGEST_HINTS,
+	SUGGESTION_COUNT = SUGGEST_HINTS + FIELD_COUNT
+};
 
 enum options_wanted { NO_OPTIONS, SOME_OPTIONS, ALL_OPTIONS };
 
 /* Zeroed, it has none. Hints and options stay as they were until they are worked out again. */
-struct asides {
+struct suggestions {
 	struct fix_list fixes;
 	struct option_list options;
 	const char *hints[FIELD_COUNT]; /* NULL for none */
@@ -22,21 +27,22 @@ struct asides {
 	uint64_t generation;
 	struct buf request;
 	int64_t last_max[FIELD_COUNT];
-	bool is_due[ASIDE_COUNT];
-	struct arena arenas[ASIDE_COUNT];
+	bool is_due[SUGGESTION_COUNT];
+	struct arena arenas[SUGGESTION_COUNT];
 };
 
 /*
  * Notes which are out of date, now that DRAFT composes to MADE by the facts of GENERATION. What
  * older facts gave is dropped. With EXACT_FIXES, their scripts must have DRAFT's commands too.
  */
-void asides_follow(struct asides *asides, const struct draft *draft, const struct composition *made,
-		   uint64_t generation, enum options_wanted options_wanted, bool exact_fixes);
+void suggestions_follow(struct suggestions *suggestions, const struct draft *draft,
+			const struct composition *made, uint64_t generation,
+			enum options_wanted options_wanted, bool exact_fixes);
 /* Works out one that is out of date. False if there was none. */
-bool asides_advance(struct asides *asides, const struct checker *checker, const struct draft *draft,
-		    const struct composition *made);
+bool suggestions_advance(struct suggestions *suggestions, const struct checker *checker,
+			 const struct draft *draft, const struct composition *made);
 /* Whether, by these facts, all of them together take too long to do between a key and its frame. */
-bool asides_are_slow(const struct checker *checker);
-void asides_fini(struct asides *asides);
+bool suggestions_are_slow(const struct checker *checker);
+void suggestions_fini(struct suggestions *suggestions);
 
 #endif

@@ -1,6 +1,6 @@
 /* The templates: those that are built in, and the user's own. */
-#ifndef BERTH_COMPOSE_STORE_H
-#define BERTH_COMPOSE_STORE_H
+#ifndef BERTH_COMPOSE_TEMPLATES_H
+#define BERTH_COMPOSE_TEMPLATES_H
 
 #include "base/words.h"
 #include "compose/draft.h"

@@ -1,4 +1,4 @@
-#include "compose/store.h"
+#include "compose/templates.h"
 
 #include "base/embedded.h"
 #include "base/text.h"

@@ -1,0 +1,116 @@
+#include "compose/suggestions.h"
+
+#include "advice/pick.h"
+#include "base/text.h"
+
+enum { MANY_KINDS = 40, MANY_QUEUES = 40 };
+
+bool suggestions_are_slow(const struct checker *checker)
+{
+	const struct facts *facts = &checker->facts;
+
+	return (facts->inventory && facts->inventory->kind_count > MANY_KINDS) ||
+	       (facts->queues && facts->queues->count > MANY_QUEUES);
+}
+
+/* All that they depend on, but the facts. The findings stand for what the commands bring. */
+static void describe(struct buf *out, const struct draft *draft, const struct composition *made)
+{
+	const struct check_result *result = &made->review.result;
+
+	buf_printf(out, "%d %d %d\n%s\n", draft->leaves_defaults, draft_owns_memory(draft),
+		   made->first_fault, buf_text(&draft->script));
+	for (enum field field = 0; field < FIELD_COUNT; field++) {
+		if (draft_is_directive(draft, field)) {
+			buf_printf(out, "%d %s\n", draft->shown[field], draft_get(draft, field));
+		}
+	}
+	for (size_t i = 0; i < result->finding_count; i++) {
+		buf_printf(out, "%s\n", result->findings[i].rule);
+	}
+}
+
+void suggestions_follow(struct suggestions *suggestions, const struct draft *draft,
+			const struct composition *made, uint64_t generation,
+			enum options_wanted options_wanted, bool exact_fixes)
+{
+	struct buf request = {0};
+
+	describe(&request, draft, made);
+
+	bool differs = suggestions->generation != generation ||
+		       !text_equal(buf_text(&request), buf_text(&suggestions->request));
+
+	for (size_t i = 0; i < SUGGESTION_COUNT; i++) {
+		suggestions->is_due[i] = suggestions->is_due[i] || differs;
+	}
+	suggestions->is_due[SUGGEST_FIXES] |= exact_fixes;
+	suggestions->is_due[SUGGEST_OPTIONS] |= suggestions->options_wanted != options_wanted;
+	if (suggestions->is_due[SUGGEST_FIXES]) {
+		suggestions->fixes = (struct fix_list){0};
+	}
+	if (suggestions->generation !=
+	    generation) { /* they point into the facts, as no hint does */
+		suggestions->options = (struct option_list){0};
+	}
+	suggestions->generation = generation;
+	suggestions->options_wanted = options_wanted;
+	buf_fini(&suggestions->request);
+	suggestions->request = request;
+}
+
+/* The request of each option borrows its text from the one that was ranked. */
+static struct option_list rank_options(const struct suggestions *suggestions,
+				       const struct checker *checker, const struct draft *draft)
+{
+	if (suggestions->options_wanted == NO_OPTIONS) {
+		return (struct option_list){0};
+	}
+	struct request asked = draft_request(checker, draft);
+
+	return (suggestions->options_wanted == ALL_OPTIONS ? advice_rank : advice_rank_briefly)(
+		checker, &asked, false);
+}
+
+bool suggestions_advance(struct suggestions *suggestions, const struct checker *checker,
+			 const struct draft *draft, const struct composition *made)
+{
+	struct checker own = *checker;
+	size_t index = 0;
+
+	while (index < SUGGESTION_COUNT && !suggestions->is_due[index]) {
+		index++;
+	}
+	if (index == SUGGESTION_COUNT) {
+		return false;
+	}
+	suggestions->is_due[index] = false;
+	own.arena = &suggestions->arenas[index];
+	arena_fini(own.arena);
+	if (index == SUGGEST_FIXES) {
+		suggestions->fixes = composition_fixes(&own, made);
+	} else if (index == SUGGEST_OPTIONS) {
+		suggestions->options = rank_options(suggestions, &own, draft);
+	} else {
+		enum field field = (enum field)(index - SUGGEST_HINTS);
+
+		/* Limits can leave gaps, in which a search that starts from the last answer may
+		 * stay. */
+		suggestions->last_max[field] =
+			suggestions_are_slow(checker) ? suggestions->last_max[field] : 0;
+		suggestions->hints[field] =
+			draft_shows(draft, field)
+				? field_hint(&own, made, field, &suggestions->last_max[field])
+				: NULL;
+	}
+	return true;
+}
+
+void suggestions_fini(struct suggestions *suggestions)
+{
+	for (size_t i = 0; i < SUGGESTION_COUNT; i++) {
+		arena_fini(&suggestions->arenas[i]);
+	}
+	buf_fini(&suggestions->request);
+	*suggestions = (struct suggestions){0};
+}
