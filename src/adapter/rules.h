@@ -11,20 +11,20 @@
 
 enum access { ACCESS_UNKNOWN, ACCESS_OPEN, ACCESS_CLOSED };
 
-/* An account and QOS under which the viewer may use a queue; either is NULL if there is none. */
+/* An account and QOS under which the user may use a queue; either is NULL if there is none. */
 struct account_qos {
 	const char *account, *qos;
 	bool is_default;      /* what a job gets without asking */
 	bool has_default_qos; /* which the account gets without asking */
 };
 
-/* A queue as it stands for the viewer. */
+/* The user's access to a queue. */
 struct queue_access {
 	enum access access;
 	const char *why; /* it is closed or unknown, or what it takes to get in; or NULL */
 	struct account_qos *routes; /* the default first */
 	size_t route_count;
-	struct limit max_wall_s; /* by the first route */
+	struct limit max_wall_s; /* for the first account and QOS */
 	bool whole_nodes;
 	enum preemption preemption;
 };
@@ -63,20 +63,20 @@ struct rules {
 
 	struct queue_access (*queue_access)(const struct facts *facts, const struct queue *queue,
 					    struct arena *arena);
-	/* The limits that bind a job on ROUTE, once precedence is applied. */
+	/* The limits on a job under that account and QOS, once precedence is applied. */
 	struct tres_limits (*limits)(const struct facts *facts, const struct queue *queue,
-				     const struct account_qos *route, struct arena *arena);
-	/* How much of BOUND, one of those limits, is in use; UNKNOWN if hidden or not counted. */
+				     const struct account_qos *account_qos, struct arena *arena);
+	/* How much of LIMIT, one of those limits, is in use; UNKNOWN if hidden or not counted. */
 	int64_t (*in_use)(const struct facts *facts, const struct queue *queue,
-			  const struct account_qos *route, const struct tres_limit *bound);
+			  const struct account_qos *account_qos, const struct tres_limit *limit);
 
 	/* What the text alone asks for. */
 	struct request (*read)(const struct check_input *input, struct arena *arena);
 	/* Fills REPORT, and gives the request as the scheduler would take it. */
 	struct request (*check)(const struct check_input *input, struct report *report);
 	/*
-	 * Whether a pending job of the viewer's can ever start: "never" only on proof, and unknown
-	 * where there is cause for doubt. If NULL, the job's request is judged as a new one.
+	 * Whether a pending job of the user's can ever start: "never" only on proof, and unknown
+	 * where there is cause for doubt. If NULL, the job's request is checked as a new one.
 	 */
 	void (*check_queued)(const struct facts *facts, const struct job *job,
 			     struct report *report);

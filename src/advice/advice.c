@@ -45,7 +45,7 @@ static struct check_input input_of(const struct checker *checker, const char *te
 	};
 }
 
-/* True if the work that was just done asked about new paths, and is to be done again. */
+/* True if the last step asked about new paths, and must be repeated now that they are known. */
 static bool learn_paths(const struct checker *checker)
 {
 	return !checker->never_waits && path_probe_wait();

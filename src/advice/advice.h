@@ -1,6 +1,6 @@
 /*
  * The questions put to a script or a request: will it run, how can it be fixed, where should
- * it go. None calls the scheduler. All that they return lives in the advisor's arena or points
+ * it go. None calls the scheduler. All that they return lives in the checker's arena or points
  * into its facts.
  */
 #ifndef BERTH_ADVICE_ADVICE_H
@@ -14,18 +14,17 @@ struct checker {
 	struct facts facts;
 	char *const *environment; /* the one that a submission would have; NULL for an empty one */
 	bool local_files;	  /* whether a script's paths can be looked for on this machine */
-	bool never_waits;	  /* for the filesystem: what it has not told yet is unknown */
+	bool never_waits;	  /* for the filesystem; a path not yet probed is unknown */
 	const char *path;	  /* of the script, if it is a file */
 	const struct filter_rules *filter; /* or NULL */
-	const struct dry_run
-		*dry_run;    /* the answer about the one script that it is to check, or NULL */
+	const struct dry_run *dry_run;	   /* of the script to be checked, or NULL */
 	bool is_model_exact; /* the cluster is made up, so the model needs no confirming */
 	struct arena *arena;
-	struct budget_list budgets; /* of which those that are only advice are warned of */
+	struct budget_list budgets; /* to warn of those that are not enforced */
 	struct job_disks disks;
 };
 
-/* An advisor for scripts that would be submitted from here, by the cluster's current facts. */
+/* A checker for scripts that would be submitted from here, by the cluster's current facts. */
 struct checker cluster_checker(const struct cluster *cluster, struct arena *arena);
 /* One that goes by the scheduler's rules alone, and so costs nothing to make. */
 struct checker cluster_bare_checker(const struct cluster *cluster, struct arena *arena);
@@ -57,8 +56,7 @@ struct fix {
 	const char *summary; /* as "Use QOS scavenger" or "Shorten it to 3 days"; one line */
 	bool keeps_purpose;  /* false if the job gets less than it asked for */
 	bool changes_account;
-	bool is_automatic;  /* an error requires it and it guesses at nothing, so it need not be
-			       chosen */
+	bool is_automatic;  /* an error requires it, and it guesses at nothing */
 	const char *script; /* all of the fixed text */
 	struct review review;
 };
@@ -92,7 +90,7 @@ struct option_list {
 };
 
 /*
- * Where REQUEST could go, best first: one option for each queue and GPU type that the viewer may
+ * Where REQUEST could go, best first: one option for each queue and GPU type that the user may
  * use, those that would not run last. With KEEP_CHOICES, what REQUEST already names is left alone.
  */
 struct option_list advice_rank(const struct checker *checker, const struct request *request,
@@ -102,7 +100,7 @@ struct option_list advice_rank(const struct checker *checker, const struct reque
 struct limit advice_most(const struct checker *checker, const struct request *request,
 			 enum field field);
 
-/* The names that the viewer could give for a queue, account, QOS, GPU type or feature. */
+/* The names that the user could give for a queue, account, QOS, GPU type or feature. */
 struct words advice_choices(const struct checker *checker, const struct request *request,
 			    enum field field);
 

@@ -5,16 +5,21 @@
 
 int64_t field_step(enum field field)
 {
-	return field == FIELD_TIME ? MINUTE_S : field == FIELD_MEMORY ? MIB : 1;
+	if (field == FIELD_TIME) {
+		return MINUTE_S;
+	}
+	return field == FIELD_MEMORY ? MIB : 1;
 }
 
 enum { MAX_GUESSES = 8 };
+/* In steps. A field that can be this large has no limit. */
+enum { HUGE_COUNT = 1 << 22, HUGE_MINUTES = 1 << 23, HUGE_MIB = 1 << 28 };
 
 struct max_search {
 	struct checker checker;
 	const struct request *request;
 	enum field field;
-	int64_t likely;		 /* the answer; 0 if there is no telling */
+	int64_t likely;		 /* a guess at the answer, or 0 */
 	struct check_result min; /* with the field at its smallest */
 };
 
@@ -22,7 +27,9 @@ static struct check_result check_steps(const struct max_search *search, int64_t 
 {
 	struct request request = *search->request;
 
-	request.array = search->field == FIELD_ARRAY ? "1-9999999999" : request.array;
+	if (search->field == FIELD_ARRAY) {
+		request.array = "1-9999999999";
+	}
 	request_set_amount(&request, search->field, steps * field_step(search->field),
 			   search->checker.arena);
 	return review_request(&search->checker, &request, true);
@@ -46,8 +53,7 @@ static int64_t steps_allowed(const struct finding *fault, int64_t steps)
 	return (int64_t)((double)steps * (double)overage->allowed / (double)overage->asked + 1e-6);
 }
 
-/* The tightest fault that the field brings at this size, and that is not there in any case; or
- * NULL. */
+/* The tightest fault at this size that the smallest size does not have; or NULL. */
 static const struct finding *new_fault(const struct max_search *search, int64_t steps)
 {
 	const struct finding *tightest = NULL;
@@ -81,12 +87,12 @@ static const struct finding *new_fault(const struct max_search *search, int64_t 
 static struct limit find_max(struct max_search *search, struct arena *arena)
 {
 	enum field field = search->field;
-	int64_t low = 1, high = field == FIELD_TIME	? 1 << 23
-				: field == FIELD_MEMORY ? 1 << 28
-							: 1 << 22;
-
+	int64_t low = 1, high = field == FIELD_TIME ? HUGE_MINUTES : HUGE_COUNT;
 	bool published = facts_published(&search->checker.facts);
 
+	if (field == FIELD_MEMORY) {
+		high = HUGE_MIB;
+	}
 	search->min = check_steps(search, 1);
 	const struct finding *absent = check_result_find(&search->min, RULE_NO_SUCH_NODE);
 
@@ -102,18 +108,23 @@ static struct limit find_max(struct max_search *search, struct arena *arena)
 		likely > 0 && likely < high ? new_fault(search, likely + 1) : NULL;
 
 	if (!fault) {
-		low = likely > 0 && likely < high - 1 ? likely + 1 : low;
+		if (likely > 0 && likely < high - 1) {
+			low = likely + 1;
+		}
 		fault = new_fault(search, high);
 	} else {
 		const struct finding *earlier = new_fault(search, likely);
 
-		low = earlier ? low : likely;
-		high = earlier ? likely : likely + 1;
-		fault = earlier ? earlier : fault;
+		if (earlier) {
+			high = likely;
+			fault = earlier;
+		} else {
+			low = likely;
+			high = likely + 1;
+		}
 	}
 	for (int guesses = 0; fault && high - low > 1; guesses++) {
-		/* Most limits are found by their own figures, and then one step more proves them.
-		 */
+		/* A finding usually states the limit, and one step more confirms it. */
 		int64_t middle = max64(steps_allowed(fault, high), low + 1);
 
 		if (guesses >= MAX_GUESSES || !steps_allowed(fault, high) || middle >= high) {
@@ -122,8 +133,12 @@ static struct limit find_max(struct max_search *search, struct arena *arena)
 		}
 		const struct finding *found = new_fault(search, middle);
 
-		*(found ? &high : &low) = middle;
-		fault = found ? found : fault;
+		if (found) {
+			high = middle;
+			fault = found;
+		} else {
+			low = middle;
+		}
 	}
 	if (!fault) {
 		return published ? (struct limit){0} : NO_LIMIT;

@@ -5,7 +5,7 @@
 #include "advice/advice.h"
 #include "model/array_indexes.h"
 
-/* As advice_most, and far quicker if the answer is LIKELY. That is 0 if there is no telling. */
+/* As advice_most, and much faster if LIKELY is the answer. LIKELY is 0 for no guess. */
 struct limit advice_most_near(const struct checker *checker, const struct request *request,
 			      enum field field, int64_t likely);
 /* The step in which FIELD is given. */

@@ -3,7 +3,7 @@
 #include "advice/review.h"
 #include "base/text.h"
 
-/* As from the 256G that a node is sold with to the 250G that its jobs can have. */
+/* Enough to go from the 256G that a node is sold with to the 250G that jobs can use. */
 enum { MAX_MEMORY_CUT_PERCENT = 10 };
 
 bool finding_has_exact_edits(const struct finding *finding)
@@ -13,7 +13,7 @@ bool finding_has_exact_edits(const struct finding *finding)
 		finding_is(finding, RULE_CRLF) || finding_is(finding, RULE_LOOK_ALIKE));
 }
 
-/* Under any other, such as a name that does not exist, what was meant is a guess. */
+/* For any other error, such as a name that does not exist, a fix would be a guess. */
 static bool errors_are_limits(const struct check_result *result)
 {
 	for (size_t i = 0; i < result->finding_count; i++) {
@@ -52,16 +52,20 @@ static bool have_same_natives(struct native a, struct native b)
 	return a.count == b.count;
 }
 
-/* All that the search for a fix can change, but the queue, QOS, time and memory. */
+/* Whether they differ at most in the queue, QOS, time and amount of memory. */
 static bool ask_same_work(const struct request *a, const struct request *b)
 {
-	return text_equal(a->account, b->account) && a->nodes == b->nodes &&
-	       a->max_nodes == b->max_nodes && a->tasks == b->tasks &&
-	       a->tasks_per_node == b->tasks_per_node && a->cpus_per_task == b->cpus_per_task &&
-	       a->memory.per == b->memory.per && a->gpus.count == b->gpus.count &&
-	       a->gpus.per == b->gpus.per && text_equal(a->gpus.type, b->gpus.type) &&
-	       text_equal(a->features, b->features) && a->whole_nodes == b->whole_nodes &&
-	       text_equal(a->array, b->array) && have_same_natives(a->native, b->native);
+	for (enum field field = 0; field < FIELD_COUNT; field++) {
+		bool may_differ = field == FIELD_QUEUE || field == FIELD_QOS ||
+				  field == FIELD_TIME || field == FIELD_MEMORY;
+
+		if (!may_differ && (request_amount(a, field) != request_amount(b, field) ||
+				    !text_equal(request_text(a, field), request_text(b, field)))) {
+			return false;
+		}
+	}
+	return a->max_nodes == b->max_nodes && a->memory.per == b->memory.per &&
+	       a->gpus.per == b->gpus.per && have_same_natives(a->native, b->native);
 }
 
 static bool is_allowed_cut(const struct review *asked, const struct request *old,
@@ -138,7 +142,7 @@ static bool turns_special(const char *old, const char *new)
 	return new && !text_equal(old, new) && queue_is_special(&(struct queue){.name = new});
 }
 
-/* What a site gives away, where it charges for the rest, comes last or can be taken back. */
+/* At a site that charges, a free queue has low priority or is preemptible. */
 static bool has_same_status(const struct review *asked, const struct fix *fix)
 {
 	const struct check_result *old = &asked->result, *new = &fix->review.result;
@@ -165,7 +169,7 @@ static bool keeps_conditions(const struct checker *checker, const struct review 
 						  keeps_gpu_types(checker, asked, new->queue));
 }
 
-/* Where more can be had at a price, it is for the user to choose between the two. */
+/* If another fix keeps more time or memory at a higher price, the user must choose. */
 static bool could_have_more(const struct review *asked, const struct fix *fix,
 			    struct fix_list fixes)
 {
@@ -185,7 +189,7 @@ static bool could_have_more(const struct review *asked, const struct fix *fix,
 
 /*
  * A job that lacks only the QOS of the queue that it names was most likely meant for that queue,
- * and at that QOS's price, which may be far below the one that it is judged at.
+ * and at that QOS's price, which may be far below the one that it is checked at.
  */
 static bool could_stay(const struct review *asked, const struct fix *fix, struct fix_list fixes)
 {

@@ -6,10 +6,10 @@
 
 #include <stdlib.h>
 
-/* A judgement costs about as much as a look at this many kinds, before it looks at any. */
+/* The fixed cost of one check, as a number of node kinds. */
 enum { RESULT_EFFORT = 100 };
 enum { BRIEF_EFFORT = 8000, FULL_EFFORT = 250000 };
-/* Of places that are listed and never judged, this many cost as much as one that is. */
+/* Listing this many places costs as much as checking one. */
 enum { PLACES_PER_RESULT = 8 };
 
 struct effort effort_start(const struct checker *checker, bool is_brief)
@@ -70,7 +70,7 @@ struct finder {
 	struct arena scratch;
 };
 
-/* A route, with what sets it above or below the others of its account. */
+/* An account and QOS, with what orders it among the others. */
 struct rated_account_qos {
 	const struct account_qos *route;
 	size_t account_rank;
@@ -87,9 +87,11 @@ static int compare_account_qos(const void *left, const void *right)
 	if (a->account_rank != b->account_rank) {
 		return a->account_rank < b->account_rank ? -1 : 1;
 	}
-	if (a->is_own_qos != b->is_own_qos || a->is_too_short != b->is_too_short) {
-		return a->is_own_qos != b->is_own_qos ? b->is_own_qos - a->is_own_qos
-						      : a->is_too_short - b->is_too_short;
+	if (a->is_own_qos != b->is_own_qos) {
+		return b->is_own_qos - a->is_own_qos;
+	}
+	if (a->is_too_short != b->is_too_short) {
+		return a->is_too_short - b->is_too_short;
 	}
 	if (a->usage_factor != b->usage_factor) {
 		return a->usage_factor < b->usage_factor ? -1 : 1;
@@ -143,7 +145,7 @@ static void add_place(struct finder *finder, struct destination place)
 	finder->room -= finder->room > 0;
 }
 
-/* Adds FIRST under each route of TERMS that is in the job's own account, or each that is not. */
+/* Adds FIRST under each QOS of ACCESS in the job's own account, or else in the other accounts. */
 static void add_account_qos(struct finder *finder, struct destination first,
 			    const struct queue_access *access, bool of_own_account,
 			    struct arena *arena)
@@ -166,7 +168,9 @@ static void add_account_qos(struct finder *finder, struct destination first,
 	for (size_t i = 0, qos_rank = 0; i < count; i++, qos_rank++) {
 		struct destination place = first;
 
-		qos_rank = i && rated[i].account_rank == rated[i - 1].account_rank ? qos_rank : 0;
+		if (i && rated[i].account_rank != rated[i - 1].account_rank) {
+			qos_rank = 0;
+		}
 		place.route = *rated[i].route;
 		place.has_route = true;
 		place.is_preemptible =
@@ -186,7 +190,7 @@ static bool is_named(const struct finder *finder, const struct queue *queue)
 	       text_equal(finder->search->request->queue, queue->name);
 }
 
-/* Other accounts are left out if there is no room for them, unless only they have a way in. */
+/* Other accounts are left out if there is no room for them, unless only they have access. */
 static void add_queue(struct finder *finder, struct destination place, bool with_other_accounts)
 {
 	const struct checker *checker = finder->checker;

@@ -8,9 +8,9 @@
 struct destination {
 	const struct queue_nodes *nodes;
 	struct account_qos route;
-	bool has_route;	     /* or else none is known, or none is open to the viewer */
+	bool has_route;	     /* or else none is known, or none is open to the user */
 	bool whole_nodes;    /* the queue gives them */
-	bool is_preemptible; /* false also where only a judgement would tell */
+	bool is_preemptible; /* false also where only a check would tell */
 	bool is_doubtful;    /* by its sizes and time limits alone, the job does not fit */
 	double usage_factor; /* of the QOS */
 	size_t account_rank, qos_rank; /* 0 for the job's own; then the cheapest QOS first */
@@ -23,7 +23,7 @@ struct destination_list {
 };
 
 /*
- * How much judging a search may yet do. It is counted in kinds of node, not in time, so that the
+ * How much checking a search may still do. It is counted in kinds of node, not in time, so that the
  * same facts always give the same answer.
  */
 struct effort {
@@ -32,7 +32,7 @@ struct effort {
 
 /* Far less if it is to be BRIEF, or is for the dashboard, which searches at each key. */
 struct effort effort_start(const struct checker *checker, bool is_brief);
-/* Counts one judgement in the queue of NODES. */
+/* Counts one check in the queue of NODES. */
 void effort_spend(struct effort *effort, const struct queue_nodes *nodes);
 
 struct destination_search {

@@ -29,7 +29,7 @@ static const char *describe_count(const struct match *match, bool is_alone, stru
 	return buf_finish(&text, arena);
 }
 
-/* The dearest first. */
+/* The condition that excludes the most machines comes first. */
 static struct words describe_costs(const struct match *match, struct arena *arena)
 {
 	struct keyed *order = arena_alloc(arena, match->condition_count * sizeof *order);

@@ -31,7 +31,9 @@ static struct ranking start_picking(const struct checker *checker, const struct 
 	struct ranking ranking = ranking_start(checker, request, true);
 
 	ranking.owns_memory = owns_memory && request->memory.per;
-	ranking.own_queue = ranking.request.queue ? ranking.own_queue : default_queue(checker);
+	if (!ranking.request.queue) {
+		ranking.own_queue = default_queue(checker);
+	}
 	return ranking;
 }
 
@@ -48,7 +50,7 @@ static bool lacks_room(const struct checker *checker, const struct ranked_option
 	       (obstacle && text_equal(obstacle->overage.resource, RESOURCE_MEMORY));
 }
 
-/* Whether the job has a claim to ENTRY, which need not be ordinary. */
+/* Whether the job has a good reason to go to ENTRY, which may be a special queue. */
 static bool is_justified(const struct ranking *ranking, const struct ranked_option *entry)
 {
 	const struct ranked_option *ordinary = &ranking->ordinary;

@@ -1,19 +1,21 @@
 /* What a queue, QOS or GPU is meant for, where only its name tells. */
 #include "advice/review.h"
+#include "base/document.h"
+#include "base/embedded.h"
 #include "base/text.h"
 
 #include <ctype.h>
 #include <string.h>
 
-/* A sign that ends in $ must not run on into other letters, and one with ^ must not follow any. */
-static bool has_sign(const char *name, const char *sign)
+/* data/queue-names.yaml says what ^ and $ in WORD mean. */
+static bool has_word(const char *name, const char *word)
 {
-	bool starts = *sign == '^', ends = sign[strlen(sign) - 1] == '$';
-	size_t length = strlen(sign) - starts - ends;
+	bool starts = *word == '^', ends = word[strlen(word) - 1] == '$';
+	size_t length = strlen(word) - starts - ends;
 
 	for (const char *at = name; *at; at++) {
-		if (tolower((unsigned char)*at) == sign[starts] &&
-		    strncasecmp(at, sign + starts, length) == 0 &&
+		if (tolower((unsigned char)*at) == word[starts] &&
+		    strncasecmp(at, word + starts, length) == 0 &&
 		    !(starts && at > name && isalpha((unsigned char)at[-1])) &&
 		    !(ends && isalpha((unsigned char)at[length]))) {
 			return true;
@@ -22,10 +24,22 @@ static bool has_sign(const char *name, const char *sign)
 	return false;
 }
 
-static bool has_any_sign(const char *name, const char *const *signs, size_t count)
+/* The file is parsed once, since a search asks about every queue on each key. */
+static bool name_is(const char *name, const char *purpose)
 {
-	for (size_t i = 0; name && i < count; i++) {
-		if (has_sign(name, signs[i])) {
+	static struct arena arena;
+	static struct document doc;
+	static struct error err;
+
+	if (!doc.root) {
+		const struct embedded_file *file = embedded_find("data/queue-names.yaml");
+
+		document_parse(&doc, &arena, file->path, file->text, file->length, 1, &err);
+	}
+	const struct entry *list = document_get(&doc, doc.root, purpose, ENTRY_LIST);
+
+	for (size_t i = 0; name && list && i < list->count; i++) {
+		if (has_word(name, list->items[i].text)) {
 			return true;
 		}
 	}
@@ -34,25 +48,13 @@ static bool has_any_sign(const char *name, const char *const *signs, size_t coun
 
 bool name_is_special(const char *name)
 {
-	static const char *const signs[] = {
-		/* for trying things out */
-		"debug", "devel", "dev$", "test", "interact",
-		/* for spare cycles */
-		"scaveng", "preempt", "standby", "backfill", "besteffort", "leftover", "lowpri",
-		"^low$", "requeue", "killable", "^spot$",
-		/* for other work than computing */
-		"xfer", "transfer", "datamover", "^viz", "^vis$", "visual"};
-
-	return has_any_sign(name, signs, COUNT_OF(signs));
+	return name_is(name, "testing") || name_is(name, "spare-cycles") ||
+	       name_is(name, "services");
 }
 
 bool name_is_big_memory(const char *name)
 {
-	static const char *const signs[] = {"bigmem",	"highmem",   "himem",	 "^hmem",
-					    "hugemem",	"largemem",  "high_mem", "large_mem",
-					    "high-mem", "large-mem", "^fat$"};
-
-	return has_any_sign(name, signs, COUNT_OF(signs));
+	return name_is(name, "big-memory");
 }
 
 bool queue_is_special(const struct queue *queue)

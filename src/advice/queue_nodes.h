@@ -1,4 +1,4 @@
-/* What the nodes of each queue come to, from one pass over the kinds of node. */
+/* A summary of the nodes of each queue, from one pass over the kinds of node. */
 #ifndef BERTH_ADVICE_QUEUE_NODES_H
 #define BERTH_ADVICE_QUEUE_NODES_H
 

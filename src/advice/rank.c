@@ -15,8 +15,11 @@ static int compare_account_qos(const struct ranked_option *a, const struct ranke
 	const struct destination *x = a->place, *y = b->place;
 	int order = memcmp(a->drawbacks, b->drawbacks, sizeof a->drawbacks);
 
-	if (order || x->account_rank != y->account_rank) {
-		return order ? order : x->account_rank < y->account_rank ? -1 : 1;
+	if (order) {
+		return order;
+	}
+	if (x->account_rank != y->account_rank) {
+		return x->account_rank < y->account_rank ? -1 : 1;
 	}
 	return (x->qos_rank > y->qos_rank) - (x->qos_rank < y->qos_rank);
 }
@@ -40,8 +43,7 @@ int ranked_option_compare(const void *left, const void *right)
 	return (a->order > b->order) - (a->order < b->order);
 }
 
-/* Some sites let no job run under the QOS that users name, and their filter swaps it for another.
- */
+/* At some sites no job can run under the QOS that users name: the submit filter replaces it. */
 static bool qos_is_placeholder(const struct checker *checker, const char *name)
 {
 	const struct facts *facts = &checker->facts;
@@ -84,13 +86,13 @@ static void note_result(const struct checker *checker, struct ranked_option *ent
 	entry->no_node_fits = check_result_find(result, RULE_NO_SUCH_NODE);
 }
 
-/* Whether the job gets the QOS of PLACE with no choice of berth's. */
+/* Whether the job gets the QOS of PLACE without berth choosing it. */
 static bool qos_is_given(const struct ranking *ranking, const struct destination *place)
 {
 	return ranking->request.qos || !place->has_route || place->route.has_default_qos;
 }
 
-/* What can be told with no judgement. What the user names, or gets by default, is no drawback. */
+/* The drawbacks that need no check. What the user names, or gets by default, is never one. */
 static struct ranked_option start_entry(const struct ranking *ranking,
 					const struct destination *place, const char *gpu_type)
 {
@@ -157,7 +159,9 @@ static void check_entry(struct ranking *ranking, struct ranked_option *entry)
 		struct ranked_option without = *entry;
 
 		check_request(ranking, &without, "the nodes have less for each CPU.");
-		*entry = without.no_node_fits ? *entry : without;
+		if (!without.no_node_fits) {
+			*entry = without;
+		}
 	}
 	drawbacks[DRAWBACK_LACKS_GPU] = drawbacks[DRAWBACK_CANNOT_RUN] && request->gpus.count &&
 					!queue_nodes_have_gpu(place->nodes, request->gpus.type);
@@ -179,7 +183,7 @@ bool ranked_option_is_ordinary(const struct ranked_option *entry)
 	       !drawbacks[DRAWBACK_LACKS_GPU] && !drawbacks[DRAWBACK_NO_ACCESS];
 }
 
-/* BEST is that of the queue and type of GPU so far. A judgement only ever adds drawbacks. */
+/* BEST is the best so far for this queue and GPU type. A check can only add drawbacks. */
 static bool is_worth_checking(const struct ranking *ranking, const struct ranked_option *entry,
 			      const struct ranked_option *best)
 {
@@ -311,7 +315,9 @@ void ranking_run(struct ranking *ranking, struct queue_nodes_list queues, enum r
 		.lists_every_queue = goal == RANK_EVERY_QUEUE,
 		.stays_in_own_queue = goal == RANK_OWN_QUEUE};
 
-	min.memory = ranking->owns_memory ? (struct memory){0} : min.memory;
+	if (ranking->owns_memory) {
+		min.memory = (struct memory){0};
+	}
 	ranking->goal = goal;
 	ranking->needs_big_memory = min.memory.per == MEMORY_PER_NODE &&
 				    min.memory.bytes > ordinary_mem_bytes(ranking, queues);

@@ -4,10 +4,11 @@
 
 #include "advice/destinations.h"
 
-/* What counts against an option, the weightiest first. Its price comes next, and then its wait. */
+/* What counts against an option, the most important first. Its price comes next, and then its wait.
+ */
 enum drawback {
 	DRAWBACK_CANNOT_RUN,
-	DRAWBACK_LACKS_GPU, /* of those that are doomed, these are the hardest to fix */
+	DRAWBACK_LACKS_GPU, /* these two are the hardest to fix */
 	DRAWBACK_NO_ACCESS,
 	DRAWBACK_UNKNOWN,
 	DRAWBACK_RUNS_OUT,
@@ -36,7 +37,7 @@ struct ranked_option {
 enum ranking_goal {
 	RANK_EVERY_QUEUE, /* the best of each queue and type of GPU, whatever effort that takes */
 	RANK_SOME_QUEUES, /* the same, while the effort lasts */
-	RANK_EVERY_QOS,	  /* each account and QOS that runs, likewise */
+	RANK_EVERY_QOS,	  /* each account and QOS that runs, while the effort lasts */
 	RANK_BEST,	  /* only what could be the first */
 	RANK_OWN_QUEUE,	  /* the same, in the job's own queue alone */
 };

@@ -21,36 +21,36 @@ struct completer {
 };
 
 /* A name from someone's file could hold anything, and bash would insert it unquoted. */
-static void offer_word(struct completer *offer, const char *word, const char *description)
+static void offer_word(struct completer *completer, const char *word, const char *description)
 {
 	for (const char *at = word; *at; at++) {
 		if (!isalnum((unsigned char)*at) && !strchr("-_.+", *at)) {
 			return;
 		}
 	}
-	buf_printf(&offer->lines, "%s%s%s\n", word, description ? "\t" : "",
+	buf_printf(&completer->lines, "%s%s%s\n", word, description ? "\t" : "",
 		   text_or(description, ""));
 }
 
-static void offer_words(struct completer *offer, struct words words)
+static void offer_words(struct completer *completer, struct words words)
 {
 	for (size_t i = 0; i < words.count; i++) {
-		offer_word(offer, words.items[i], NULL);
+		offer_word(completer, words.items[i], NULL);
 	}
 }
 
-static void offer_commands(struct completer *offer)
+static void offer_commands(struct completer *completer)
 {
 	for (size_t i = 0; commands[i]; i++) {
-		offer_word(offer, commands[i]->name, commands[i]->summary);
+		offer_word(completer, commands[i]->name, commands[i]->summary);
 	}
 }
 
-static void offer_options(struct completer *offer, const struct option_spec *options)
+static void offer_options(struct completer *completer, const struct option_spec *options)
 {
 	for (const struct option_spec *spec = options; spec && spec->name; spec++) {
 		if (spec->help) {
-			offer_word(offer,
+			offer_word(completer,
 				   label_printf("--%.*s", (int)strcspn(spec->name, "|"), spec->name)
 					   .text,
 				   spec->help);
@@ -58,85 +58,85 @@ static void offer_options(struct completer *offer, const struct option_spec *opt
 	}
 }
 
-static void offer_sites(struct completer *offer)
+static void offer_sites(struct completer *completer)
 {
-	struct catalog catalog = catalog_open(&offer->call.arena, false);
+	struct catalog catalog = catalog_open(&completer->call.arena, false);
 
-	offer_words(offer, catalog_names(&catalog));
+	offer_words(completer, catalog_names(&catalog));
 }
 
-static void offer_templates(struct completer *offer)
+static void offer_templates(struct completer *completer)
 {
 	struct templates templates = {0};
 
 	templates_load(&templates);
 	for (size_t i = 0; i < templates.count; i++) {
-		offer_word(offer, templates.items[i].name, NULL);
+		offer_word(completer, templates.items[i].name, NULL);
 	}
 	templates_fini(&templates);
 }
 
-static void offer_clusters(struct completer *offer)
+static void offer_clusters(struct completer *completer)
 {
 	struct config config;
 	struct error err;
 
-	if (config_load(&config, &offer->call.arena, &err)) {
+	if (config_load(&config, &completer->call.arena, &err)) {
 		for (size_t i = 0; i < config.cluster_count; i++) {
-			offer_word(offer, config.clusters[i].name, NULL);
+			offer_word(completer, config.clusters[i].name, NULL);
 		}
 	}
 }
 
 /* USAGE is one word of the help, as "FILE...", "[DIR]" or "size|files". */
-static void offer_by_usage(struct completer *offer, const char *usage)
+static void offer_by_usage(struct completer *completer, const char *usage)
 {
-	struct words choices = words_split(&offer->call.arena, usage, "[]|.");
+	struct words choices = words_split(&completer->call.arena, usage, "[]|.");
 
 	for (size_t i = 0; i < choices.count; i++) {
 		const char *choice = choices.items[i];
 
 		if (islower((unsigned char)choice[0])) {
-			offer_word(offer, choice, NULL);
+			offer_word(completer, choice, NULL);
 		} else if (text_equal(choice, "FILE") || text_equal(choice, "IMAGE")) {
-			offer->paths = "files";
+			completer->paths = "files";
 		} else if (text_after(choice, "DIR")) {
-			offer->paths = "directories";
+			completer->paths = "directories";
 		}
 	}
 }
 
-static void offer_values(struct completer *offer, const struct option_spec *spec)
+static void offer_values(struct completer *completer, const struct option_spec *spec)
 {
-	const char *name = words_split(&offer->call.arena, spec->name, "|").items[0];
+	const char *name = words_split(&completer->call.arena, spec->name, "|").items[0];
 
-	offer_by_usage(offer, spec->value);
+	offer_by_usage(completer, spec->value);
 	if (text_equal(name, "site")) {
-		offer_sites(offer);
+		offer_sites(completer);
 	} else if (text_equal(name, "theme")) {
-		offer_words(offer, offer->themes(&offer->call.arena));
-		offer->paths = "files";
+		offer_words(completer, completer->themes(&completer->call.arena));
+		completer->paths = "files";
 	} else if (text_equal(name, "template")) {
-		offer_templates(offer);
+		offer_templates(completer);
 	} else if (text_equal(name, "cluster")) {
-		offer_clusters(offer);
-	} else if (text_equal(name, "sort") && offer->call.command == &jobs_command) {
-		offer_words(offer, (struct words){(const char **)job_order_names, ORDER_COUNT});
+		offer_clusters(completer);
+	} else if (text_equal(name, "sort") && completer->call.command == &jobs_command) {
+		offer_words(completer, (struct words){(const char **)job_order_names, ORDER_COUNT});
 	}
 }
 
 /* INDEX counts from 0. */
-static void offer_operand(struct completer *offer, size_t index)
+static void offer_operand(struct completer *completer, size_t index)
 {
-	const struct command *command = offer->call.command;
-	struct words usage = words_split(&offer->call.arena, command->operands, " ");
+	const struct command *command = completer->call.command;
+	struct words usage = words_split(&completer->call.arena, command->operands, " ");
 	const char *fitting = NULL;
 
 	if (index >= command->most_operands) {
 		return;
 	}
 	if (command == &sites_command) {
-		offer_sites(offer);
+		offer_sites(completer);
 	}
 	for (size_t i = 0, passed = 0; i < usage.count && passed <= index; i++) {
 		if (!strstr(usage.items[i], "--")) {
@@ -144,15 +144,14 @@ static void offer_operand(struct completer *offer, size_t index)
 			passed++;
 		}
 	}
-	offer_by_usage(offer, fitting);
+	offer_by_usage(completer, fitting);
 }
 
-/* The real parser reads the line, with a stand-in for the last word, to see what it takes that for.
- */
-static void update_results(struct completer *offer, int argc, char **argv)
+/* The real parser reads the line, with a marker for the last word, to see what that word is. */
+static void complete(struct completer *completer, int argc, char **argv)
 {
 	static char marker[] = "?";
-	struct invocation *call = &offer->call;
+	struct invocation *call = &completer->call;
 	const char *typed = argv[argc - 1];
 	bool is_joined = text_after(typed, "--") && strchr(typed, '=');
 	char **line = arena_copy(&call->arena, argv, (size_t)argc * sizeof *argv);
@@ -165,29 +164,29 @@ static void update_results(struct completer *offer, int argc, char **argv)
 		call->option_count ? &call->options[call->option_count - 1] : NULL;
 
 	if (call->rest.count) {
-		offer->paths = "files";
+		completer->paths = "files";
 	} else if (parsed && last && (is_joined || last->value == marker)) {
-		offer_values(offer, last->spec);
+		offer_values(completer, last->spec);
 	} else if (typed[0] == '-') {
-		offer_options(offer, command_options(call->command, NULL, &call->arena));
-		offer_options(offer, common_options);
+		offer_options(completer, command_options(call->command, NULL, &call->arena));
+		offer_options(completer, common_options);
 	} else if (!call->command) {
-		offer_commands(offer);
+		offer_commands(completer);
 	} else if (parsed) {
-		offer_operand(offer, call->operands.count - 1);
+		offer_operand(completer, call->operands.count - 1);
 	}
 }
 
 int completion_main(int argc, char **argv, theme_lister *themes)
 {
-	struct completer offer = {.themes = themes};
+	struct completer completer = {.themes = themes};
 
 	if (argc > 1) {
-		update_results(&offer, argc, argv);
+		complete(&completer, argc, argv);
 	}
-	printf("%s\n%s", text_or(offer.paths, "words"), buf_text(&offer.lines));
-	buf_fini(&offer.lines);
-	arena_fini(&offer.call.arena);
+	printf("%s\n%s", text_or(completer.paths, "words"), buf_text(&completer.lines));
+	buf_fini(&completer.lines);
+	arena_fini(&completer.call.arena);
 	return EXIT_WELL;
 }
 

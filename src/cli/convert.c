@@ -42,7 +42,9 @@ static struct checker find_destination(struct invocation *call)
 		to.facts.settings = &profile->published.settings;
 		to.facts.inventory = &profile->published.inventory;
 		to.facts.queues = &profile->published.queues;
-		name = name ? name : text_or(profile->scheduler, adapters[0]->name);
+		if (!name) {
+			name = text_or(profile->scheduler, adapters[0]->name);
+		}
 	}
 	if (name) {
 		to.adapter = find_scheduler(call, name);

@@ -219,10 +219,12 @@ static bool fill_fields(struct invocation *call, const struct adapter *adapter, 
 		}
 		draft_set(draft, field, spec->type == TYPE_FLAG ? "yes" : value);
 		if ((*value || spec->type == TYPE_FLAG) && !draft_shows(draft, field)) {
+			const char *job = draft->interactive ? "an interactive job"
+							     : "a script that is being edited";
+
 			usage_error(call, "%s cannot be set for %s", spec->key,
-				    !draft_has_field(draft, field) ? "this cluster's scheduler"
-				    : draft->interactive	   ? "an interactive job"
-							 : "a script that is being edited");
+				    draft_has_field(draft, field) ? job
+								  : "this cluster's scheduler");
 			return false;
 		}
 	}
@@ -305,11 +307,10 @@ static enum exit_code deliver(struct invocation *call, const struct checker *che
 	if (!call->json && !path) {
 		print_script(text, strlen(text));
 	}
-	if (!call->json) {
-		checked_print(call, &checked, stderr);
-	}
 	if (call->json) {
 		checked_report_script(call, &checked, text);
+	} else {
+		checked_print(call, &checked, stderr);
 	}
 	return check_result_exit(call, &checked.review.result);
 }

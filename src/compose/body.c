@@ -115,8 +115,7 @@ static const char *software_lines(const struct writer *writer)
 	return buf_finish(&lines, writer->arena);
 }
 
-/* torchrun takes the default of each option from PET_OPTION. Without these, each node works alone.
- */
+/* torchrun reads each option's default from PET_OPTION. Without these, each node works alone. */
 static void add_torchrun_rendezvous(struct writer *writer)
 {
 	static const char *const own_options[] = {"--rdzv", "--master", "--standalone"};

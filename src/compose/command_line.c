@@ -35,17 +35,10 @@ static bool is_listed(const char *list, const char *word)
 	return !strchr(word, ' ') && strstr(list, label_printf(" %.40s ", word).text);
 }
 
-static const char *last_component(const char *word)
-{
-	const char *slash = strrchr(word, '/');
-
-	return slash ? slash + 1 : word;
-}
-
 /* There are mpiexec.hydra and mpirun_rsh too. */
 static bool is_launcher(const char *word)
 {
-	const char *name = last_component(word);
+	const char *name = basename(word);
 
 	return is_listed(launchers, name) || text_after(name, "mpirun") ||
 	       text_after(name, "mpiexec");
@@ -120,7 +113,9 @@ static size_t read_command(struct command_line *line, size_t index, size_t pipel
 		if (command.start == SIZE_MAX && is_listed(leading_keywords, word)) {
 			continue;
 		}
-		command.start = command.start == SIZE_MAX ? offset : command.start;
+		if (command.start == SIZE_MAX) {
+			command.start = offset;
+		}
 		if (command.words.count || !shell_assignment_length(word)) {
 			words_add(&command.words, arena, word);
 			*ARENA_PUSH(arena, command.offsets, offset_count) = offset;
@@ -185,7 +180,7 @@ bool command_line_names(const struct command_line *line, const char *name)
 {
 	for (size_t i = 0; i < line->count; i++) {
 		for (size_t k = 0; k < line->commands[i].words.count; k++) {
-			if (text_equal(last_component(line->commands[i].words.items[k]), name)) {
+			if (text_equal(basename(line->commands[i].words.items[k]), name)) {
 				return true;
 			}
 		}

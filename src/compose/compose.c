@@ -81,7 +81,7 @@ static void read_fields(const struct checker *checker, const struct draft *draft
 	spread_gpus(checker, original, out);
 }
 
-/* Sets aside each field that cannot be written, so that the rest is still shown and judged. */
+/* Leaves out each field that cannot be written, so that the rest is still shown and checked. */
 static const char *write_script(const struct checker *checker, const struct draft *draft,
 				struct request *request, struct composition *out)
 {
@@ -119,6 +119,7 @@ static void write_interactive(const struct checker *checker, const struct draft 
 
 	bare.body = NULL;
 	out->command = advice_interactive(checker, &out->request);
+	out->option_prefix = text_or(checker->adapter->rules->interactive_option, "--");
 	if (!text_or(out->request.body, NULL) ||
 	    advice_interactive(checker, &bare).count != out->command.count) {
 		return;
@@ -241,9 +242,7 @@ const char *composition_text(const struct composition *composition, struct arena
 	for (size_t i = 0; i < composition->command.count; i++) {
 		const char *word = composition->command.items[i];
 
-		buf_separate(&line, text_after(word, "--") || text_equal(word, "-append")
-					    ? " \\\n  "
-					    : " ");
+		buf_separate(&line, text_after(word, composition->option_prefix) ? " \\\n  " : " ");
 		text_quote_shell(&line, word);
 	}
 	buf_add_char(&line, '\n');

@@ -5,7 +5,7 @@
 #include "advice/advice.h"
 #include "compose/draft.h"
 
-/* It lives in the advisor's arena. */
+/* It lives in the checker's arena. */
 struct composition {
 	struct request asked;	/* what the fields say */
 	struct request request; /* that, with berth's picks for the fields left empty */
@@ -14,8 +14,8 @@ struct composition {
 	const char *faults[FIELD_COUNT]; /* why a field's text cannot be used */
 	enum field first_fault;		 /* in the form's order; FIELD_NONE if there is none */
 	struct words command;		 /* of an interactive draft */
-	struct report
-		remarks;   /* on the commands, which the checker does not read; REVIEW has them */
+	const char *option_prefix;	 /* of the words in it that start a new line */
+	struct report remarks;		 /* on the commands; REVIEW has them too */
 	int64_t gpu_nodes; /* over which the total in the GPUs field was divided; else 1 */
 	bool adds_nodes;   /* that total needs more than one node, and none were asked for */
 	bool lacks_array;  /* the commands use {task}, and the job is no array */
@@ -47,7 +47,7 @@ void draft_apply_option(const struct checker *checker, struct draft *draft,
  */
 const char *field_hint(const struct checker *checker, const struct composition *composition,
 		       enum field field, int64_t *last_max);
-/* The values that exist here for FIELD, software aside; empty where any text will do. */
+/* The values that exist here for FIELD, except software; empty where any text will do. */
 struct words field_choices(const struct checker *checker, const struct composition *composition,
 			   enum field field);
 /* Whether this cluster can run DRAFT's kind of work at all. */

@@ -1,5 +1,4 @@
-/* The file of one draft or template. Reading and writing can hang, so the dashboard has a task do
- * it. */
+/* The file of a draft or template. Its I/O can hang, so the dashboard runs it in a task. */
 #ifndef BERTH_COMPOSE_DRAFT_FILE_H
 #define BERTH_COMPOSE_DRAFT_FILE_H
 

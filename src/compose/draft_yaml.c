@@ -87,6 +87,7 @@ static void add_text(struct buf *out, struct arena *arena, const char *key, cons
 const char *draft_to_yaml(const struct draft *draft, struct arena *arena)
 {
 	struct buf out = {0};
+	const char *heading = "fields:\n";
 
 	/* The lowest that holds it: clusters that share a home may have different releases. */
 	buf_printf(&out, "format: %d\n", *draft_get(draft, FIELD_GPUS) ? DRAFT_FORMAT : 1);
@@ -98,11 +99,15 @@ const char *draft_to_yaml(const struct draft *draft, struct arena *arena)
 	add_text(&out, arena, "path", &draft->path);
 	add_text(&out, arena, "directory", &draft->directory);
 	add_text(&out, arena, "script", &draft->script);
-	buf_add(&out, "fields:\n");
 	for (const struct field_spec *spec = field_specs; spec->key; spec++) {
-		if (draft_shows(draft, spec->field)) {
-			buf_printf(&out, "  %s: %s\n", spec->key,
+		/* An earlier release refuses a key that it lacks, so none is written without need.
+		 */
+		bool is_needed = *draft_get(draft, spec->field) || spec->flags & FIELD_ON_DEMAND;
+
+		if (is_needed && draft_shows(draft, spec->field)) {
+			buf_printf(&out, "%s  %s: %s\n", heading, spec->key,
 				   document_quote(arena, draft_get(draft, spec->field)));
+			heading = "";
 		}
 	}
 	return buf_finish(&out, arena);

@@ -46,7 +46,9 @@ static struct gpus_on_node gpus_on_node(const struct checker *checker,
 
 			if (serves && count > 0 &&
 			    (!in_one_queue || kind_in_queue(kind, request->queue))) {
-				range.min = range.min ? min64(range.min, count) : count;
+				if (!range.min || count < range.min) {
+					range.min = count;
+				}
 				range.max = max64(range.max, count);
 			}
 		}
@@ -100,7 +102,9 @@ static int64_t choose_nodes(const struct checker *checker, const struct request 
 		if (fits_some_nodes(checker, &trial)) {
 			return nodes;
 		}
-		first = first ? first : nodes;
+		if (!first) {
+			first = nodes;
+		}
 		trials++;
 	}
 	/* The checker tells best why a single task has no node. */

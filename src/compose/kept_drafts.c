@@ -156,8 +156,7 @@ void kept_drafts_refresh(struct kept_drafts *kept)
 	kept->wants_list = !kept->is_listing;
 }
 
-/* Each task has all the changes that home lacks, so one that failed is tried again with the next.
- */
+/* Each task gets every change not yet stored, so a failed write is retried by the next task. */
 static void start_task(struct kept_drafts *kept)
 {
 	for (struct kept_draft *entry = kept->first; entry; entry = entry->next) {
@@ -274,7 +273,8 @@ bool kept_drafts_fini(struct kept_drafts *kept, struct error *err)
 
 	kept_drafts_switch(kept, NULL);
 	if (kept->home && has_unstored(kept)) {
-		task_wait(&kept->task, TASK_PATIENCE_MS / 2); /* killed, it would leave a scrap */
+		task_wait(&kept->task,
+			  TASK_PATIENCE_MS / 2); /* killed, it would leave a partial file */
 		kept->wants_list = false;
 		start_task(kept);
 		task_wait(&kept->task, LAST_WAIT_MS);

@@ -59,8 +59,7 @@ const char *kept_draft_open_on(const struct kept_draft *entry, struct arena *are
 
 /* Stores DRAFT as the latest state of the form's. */
 void kept_drafts_update(struct kept_drafts *kept, const struct draft *draft);
-/* The form's draft stays kept, and the form goes on with that of NAME, or with a new one for NULL.
- */
+/* Keeps the form's draft, and continues with the draft NAME, or with a new one for NULL. */
 void kept_drafts_switch(struct kept_drafts *kept, const char *name);
 /* Removes that of NAME, or the form's for NULL. */
 void kept_drafts_remove(struct kept_drafts *kept, const char *name);

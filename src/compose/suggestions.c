@@ -94,10 +94,10 @@ bool suggestions_advance(struct suggestions *suggestions, const struct checker *
 	} else {
 		enum field field = (enum field)(index - SUGGEST_HINTS);
 
-		/* Limits can leave gaps, in which a search that starts from the last answer may
-		 * stay. */
-		suggestions->last_max[field] =
-			suggestions_are_slow(checker) ? suggestions->last_max[field] : 0;
+		/* Limits can leave gaps, and a search from the last answer may stay in one. */
+		if (!suggestions_are_slow(checker)) {
+			suggestions->last_max[field] = 0;
+		}
 		suggestions->hints[field] =
 			draft_shows(draft, field)
 				? field_hint(&own, made, field, &suggestions->last_max[field])

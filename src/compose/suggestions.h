@@ -1,6 +1,6 @@
 /*
  * What a form shows beside the verdict: its fixes, each field's hint, and where else the job could
- * run. Each takes many judgements, so they are kept for as long as the job asks for the same, and
+ * run. Each takes many checks, so they are kept for as long as the job asks for the same, and
  * can be worked out one at a time.
  */
 #ifndef BERTH_COMPOSE_SUGGESTIONS_H

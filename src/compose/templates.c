@@ -18,7 +18,9 @@ static void add_template(struct templates *templates, const char *path, struct d
 	struct template template = {file_stem(arena, path), draft};
 
 	buf_add(&template.draft.title, template.draft.title.length ? "" : template.name);
-	template.draft.order = known(template.draft.order) ? template.draft.order : INT64_MAX;
+	if (!known(template.draft.order)) {
+		template.draft.order = INT64_MAX;
+	}
 	for (size_t i = 0; i < templates->count; i++) {
 		if (text_equal(templates->items[i].name, template.name)) {
 			draft_fini(&templates->items[i].draft);

@@ -48,10 +48,14 @@ static const char *constant(const struct request *request, enum job_variable var
 			    struct arena *arena)
 {
 	int64_t processes = request_processes(request), each = max64(request->cpus_per_task, 1);
-	int64_t nodes = request->nodes ? request->nodes : processes == 1 ? 1 : UNKNOWN;
-	int64_t on_node = request->tasks_per_node ? request->tasks_per_node
-			  : known(nodes)	  ? (processes - 1) / nodes + 1
-						  : UNKNOWN;
+	int64_t nodes = request->nodes, on_node = request->tasks_per_node;
+
+	if (!nodes) {
+		nodes = processes == 1 ? 1 : UNKNOWN;
+	}
+	if (!on_node) {
+		on_node = known(nodes) ? (processes - 1) / nodes + 1 : UNKNOWN;
+	}
 	const int64_t counts[VARIABLE_COUNT] = {
 		[VARIABLE_NODE_COUNT] = nodes,
 		[VARIABLE_PROCESSES] = processes,
@@ -119,7 +123,9 @@ static const char *rename_word(struct rewriting *rewriting, const char *word)
 		const char **name = &rewriting->new_names[each];
 
 		if (words_contain(rewriting->old_names[each], word)) {
-			*name = *name ? *name : find_new_name(rewriting, each);
+			if (!*name) {
+				*name = find_new_name(rewriting, each);
+			}
 			if (*name) {
 				return *name;
 			}

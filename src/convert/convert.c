@@ -24,8 +24,10 @@ const struct adapter *convert_recognise(const char *text)
 	for (size_t i = 0; adapters[i]; i++) {
 		size_t signs = adapters[i]->convert_ops ? adapters[i]->convert_ops->signs(text) : 0;
 
-		best = signs > max ? adapters[i] : best;
-		max = signs > max ? signs : max;
+		if (signs > max) {
+			best = adapters[i];
+			max = signs;
+		}
 	}
 	return best;
 }
@@ -172,10 +174,13 @@ static void lose_natives(struct converted_job *converted, struct request *part, 
 	for (size_t i = 0; i < part->native.count; i++) {
 		const char *key = part->native.items[i].key,
 			   *value = text_or(part->native.items[i].value, "");
-		const char *joint = !*value	       ? ""
-				    : *key != '-'      ? " = "
-				    : strlen(key) == 2 ? " "
-						       : "=";
+		const char *joint = strlen(key) == 2 ? " " : "=";
+
+		if (!*value) {
+			joint = "";
+		} else if (*key != '-') {
+			joint = " = ";
+		}
 
 		converted_lose(converted,
 			       arena_printf(converted->arena, "%s%s%s", key, joint, value), why);
@@ -302,7 +307,9 @@ static void switch_off_directives(struct converted_job *converted)
 			arena_printf(converted->arena, "\n%s", text_or(mark, "")),
 			arena_printf(converted->arena, "\n#%s", text_or(mark, ""))};
 
-		body = mark ? replace_each(body, &pair, 1, converted->arena) : body;
+		if (mark) {
+			body = replace_each(body, &pair, 1, converted->arena);
+		}
 	}
 	converted->request.body = body + 1;
 	converted_note(converted,
@@ -372,7 +379,7 @@ static void compare(struct converted_job *converted, const struct checker *to, c
 }
 
 const char *convert_job(const char *text, const struct adapter *from, const struct checker *to,
-		    struct converted_job *converted, struct error *err)
+			struct converted_job *converted, struct error *err)
 {
 	struct checker reader = {.adapter = from,
 				 .facts.viewer = to->facts.viewer,

@@ -16,7 +16,7 @@ const char *convert_clean(const char *text, struct arena *arena);
  * *CONVERTED lists what did not carry over. NULL, with ERR filled, if the job cannot be written.
  */
 const char *convert_job(const char *text, const struct adapter *from, const struct checker *to,
-		    struct converted_job *converted, struct error *err);
+			struct converted_job *converted, struct error *err);
 
 /* Gives the commands TO's variables and launcher. */
 void convert_commands(struct converted_job *converted, const struct adapter *from,

@@ -39,7 +39,7 @@ static struct checker genome_without_filter(void)
 			       "sed -i 's/^\\(JobSubmitPlugins *=\\).*/\\1 (null)/' settings.txt");
 }
 
-/* From a built-in template. BOXES is as "time=5d cores=2". */
+/* From a built-in template. FIELDS is as "time=5d cores=2". */
 static struct draft draft_of(const struct checker *checker, const char *template,
 			     const char *fields)
 {

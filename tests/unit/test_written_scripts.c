@@ -24,7 +24,7 @@ static struct checker checker_for(enum scheduler scheduler)
 	return made[scheduler];
 }
 
-/* BOXES is as "tasks=2 array=1-9". A job with tasks is parallel. */
+/* FIELDS is as "tasks=2 array=1-9". A job with tasks is parallel. */
 static struct composition composed(enum scheduler scheduler, const char *fields,
 				   const char *command, const char *setup)
 {

@@ -13,10 +13,10 @@ static void fill_verdict(const struct check_result *result, struct cell *cell)
 	cell->tone = result->verdict == VERDICT_RUNS && result->start != START_FITS_NOW
 			     ? TONE_WARNING
 			     : check_result_tone(result);
-	if (result->verdict == VERDICT_RUNS) {
-		buf_add(&cell->text, result->start == START_FITS_NOW ? "fits now"
-				     : result->start == START_WAITS  ? "would wait"
-								     : "runs");
+	if (result->verdict == VERDICT_RUNS && result->start == START_FITS_NOW) {
+		buf_add(&cell->text, "fits now");
+	} else if (result->verdict == VERDICT_RUNS) {
+		buf_add(&cell->text, result->start == START_WAITS ? "would wait" : "runs");
 	} else {
 		buf_add(&cell->text, result->verdict == VERDICT_UNKNOWN ? "unknown" : "no");
 	}
@@ -102,7 +102,7 @@ static const char *word_key(const void *words, size_t row)
 	return ((const struct words *)words)->items[row];
 }
 
-/* A poll can rank the rows anew. */
+/* A poll can rank the rows differently. */
 static struct words row_keys(struct composer *self)
 {
 	struct arena *arena = &self->cache.arena;

@@ -5,22 +5,15 @@
 #include "jobs/history.h"
 #include "ui/view/compose/composer.h"
 
-enum {
-	KEEP_DELAY_MS = 700,
-	MIN_SPLIT_COLUMNS = 70,
-	FORM_WIDTH = 42,
-	WIDE_FORM_WIDTH = 64,
-	VERDICT_LINES = 4,
-	WIDE_VERDICT_LINES = 10,
-	TALL_LINES = 40,
-	WHOLE_FORM_LINES = 23
-};
+enum { KEEP_DELAY_MS = 700, TALL_LINES = 40 };
 
 void composer_changed(struct composer *self)
 {
 	self->unsaved = true;
 	self->cache.valid = false;
-	self->keep_at_ms = self->keep_at_ms ? self->keep_at_ms : clock_steady_ms() + KEEP_DELAY_MS;
+	if (!self->keep_at_ms) {
+		self->keep_at_ms = clock_steady_ms() + KEEP_DELAY_MS;
+	}
 }
 
 void composer_go(struct composer *self, enum phase phase)
@@ -69,7 +62,7 @@ static void start(struct app *app, struct composer *self)
 	}
 }
 
-static bool has_question(const struct composer *self)
+bool composer_has_question(const struct composer *self)
 {
 	return self->phase == PHASE_ASKING || self->phase == PHASE_CONFIRMING ||
 	       self->phase == PHASE_WAITING;
@@ -82,7 +75,7 @@ static bool is_busy(const struct composer *self)
 
 bool composer_is_picking(const struct composer *self)
 {
-	enum phase behind = has_question(self) ? self->after_question : self->phase;
+	enum phase behind = composer_has_question(self) ? self->after_question : self->phase;
 
 	return behind == PHASE_PICKING || !self->has_draft;
 }
@@ -160,13 +153,11 @@ static void update_results(struct app *app, struct composer *self)
 	bool is_typing = self->phase == PHASE_EDITING;
 	bool would_blink =
 		self->suggestions.generation != generation && self->suggestions.options.count;
+	enum options_wanted beside_form = self->is_large ? SOME_OPTIONS : NO_OPTIONS;
 
 	compose_and_confirm(app, self, &confirming);
 	suggestions_follow(&self->suggestions, &self->draft, &self->made, generation,
-			   self->phase == PHASE_WHERE ? ALL_OPTIONS
-			   : self->is_large	      ? SOME_OPTIONS
-						      : NO_OPTIONS,
-			   !is_typing);
+			   self->phase == PHASE_WHERE ? ALL_OPTIONS : beside_form, !is_typing);
 	self->suggestions_wait = is_typing && suggestions_are_slow(&self->checker) && !would_blink;
 	if (self->suggestions_wait) {
 		show_suggestions(self, confirming);
@@ -206,155 +197,6 @@ static unsigned update(struct app *app, void *state)
 	return WANT_RULES | WANT(SOURCE_STORAGE);
 }
 
-static void add_review_hints(const struct composer *self, struct hints *hints)
-{
-	bool cannot_run = check_result_cannot_run(&self->made.review.result);
-
-	if (cannot_run && self->fixes.count) {
-		hint(hints, DO_FIXES, "fixes");
-	}
-	hint(hints, cannot_run ? DO_FORCE : DO_OPEN,
-	     cannot_run		       ? "submit all the same"
-	     : self->draft.interactive ? "start it"
-				       : "submit");
-	hint(hints, DO_SAVE, "save");
-	hint(hints, DO_BACK, "edit");
-}
-
-static void add_form_hints(const struct composer *self, struct hints *hints)
-{
-	bool editing = self->phase == PHASE_EDITING;
-
-	hint(hints, editing ? DO_NEXT : DO_OPEN, editing ? "next" : "edit");
-	hint(hints, editing ? DO_OPEN : DO_NEW, editing ? "review" : "new job");
-	if (self->fixes.count) {
-		hint(hints, DO_FIXES, "fixes");
-	}
-	hint(hints, DO_WHERE, "where");
-	hint(hints, DO_SAVE, "save");
-	if (editing) {
-		hint(hints, DO_BACK, "leave");
-	}
-	hint(hints, DO_EDITOR, "editor");
-	hint(hints, DO_OPEN_FILE, "open");
-	hint(hints, DO_TEMPLATE, "save as template");
-}
-
-static void add_hints(const struct composer *self, struct hints *hints)
-{
-	switch (self->phase) {
-	case PHASE_RESTING:
-	case PHASE_EDITING:
-		add_form_hints(self, hints);
-		break;
-	case PHASE_REVIEW:
-		add_review_hints(self, hints);
-		break;
-	case PHASE_PICKING:
-		hint(hints, DO_OPEN, "choose");
-		hint(hints, DO_OPEN_FILE, "open a script");
-		if (kinds_chosen(self) && kinds_chosen(self)->type != KIND_TEMPLATE) {
-			hint(hints, DO_DELETE, "discard");
-		}
-		break;
-	case PHASE_CONFIRMING:
-		hint(hints, DO_YES, "overwrite");
-		hint(hints, DO_BACK, "another name");
-		break;
-	case PHASE_WAITING:
-		hint(hints, DO_BACK, "give up");
-		hint(hints, DO_QUIT, NULL);
-		break;
-	case PHASE_TELLING:
-		hint(hints, DO_BACK, "close");
-		break;
-	case PHASE_SENDING:
-		break;
-	default:
-		hint(hints, DO_OPEN, self->phase == PHASE_ASKING ? "done" : "use this");
-		hint(hints, DO_BACK, "cancel");
-	}
-}
-
-static void draw_message(struct app *app, const struct composer *self, struct rect rect)
-{
-	struct sheet sheet = {.arena = &app->frame};
-	bool sending = self->phase == PHASE_SENDING;
-
-	sheet_add(&sheet, NULL, TONE_PLAIN, "%s",
-		  sending ? "Waiting for the scheduler to answer." : buf_text(&self->message));
-	sheet_draw_dialog(&sheet, rect, sending ? TONE_ACCENT : TONE_WARNING,
-			  sending ? "Submitting" : "Submission", NULL);
-}
-
-/* It grows only while no one types, so that the form holds still. */
-static void draw_verdict(struct app *app, struct composer *self, struct rect *rect)
-{
-	const char *title;
-	enum tone tone;
-	struct sheet verdict = verdict_sheet(app, self, &title, &tone);
-	int lines = rect->h > 30 && !composer_is_picking(self) ? WIDE_VERDICT_LINES : VERDICT_LINES;
-	struct rect panel;
-
-	if (self->phase == PHASE_REVIEW || self->phase == PHASE_RESTING) {
-		lines = max_int(lines, sheet_height(&verdict, rect->w - 4));
-	}
-	if (self->is_large && self->options.count > 1 && self->phase != PHASE_REVIEW) {
-		panel = take_bottom(rect, max_int(lines + 2, rect->h - WHOLE_FORM_LINES));
-		places_draw(self, take_right(&panel, panel.w - WIDE_FORM_WIDTH));
-	} else {
-		panel = take_bottom(rect, min_int(lines + 2, rect->h / 2));
-	}
-	sheet_draw(&verdict, panel, tone, title, NULL);
-}
-
-static int form_width(const struct composer *self, int room)
-{
-	if (self->phase == PHASE_REVIEW) {
-		return 0;
-	}
-	if (room < MIN_SPLIT_COLUMNS) {
-		return room;
-	}
-	return room >= WIDE_COLUMNS ? WIDE_FORM_WIDTH : max_int(FORM_WIDTH, room / 2);
-}
-
-static void draw(struct app *app, void *state, struct rect screen, struct hints *hints)
-{
-	struct composer *self = state;
-	struct rect rect = screen;
-
-	self->is_drawn = true;
-	app->has_work = self->suggestions_wait;
-	if (!composer_is_picking(self) && self->phase != PHASE_REVIEW &&
-	    self->phase != PHASE_RESTING) {
-		struct pen pen = pen_at(take_bottom(&rect, 1), 0);
-
-		pen_printf(&pen, TONE_MUTED, " %s", draft_spec(&self->draft, self->focus).help);
-	}
-	draw_verdict(app, self, &rect);
-
-	struct rect first =
-		composer_is_picking(self) && self->is_large
-			? take_top(&rect, min_int((int)self->kind_count + 2, rect.h / 2))
-			: take_left(&rect, form_width(self, rect.w));
-
-	script_draw(app, self, rect);
-	if (composer_is_picking(self)) {
-		kinds_draw(self, first);
-	} else if (self->phase != PHASE_REVIEW) {
-		form_draw(app, self, first);
-	}
-	if (self->phase == PHASE_FIXES || self->phase == PHASE_WHERE) {
-		chooser_draw(self, screen);
-	} else if (has_question(self)) {
-		files_draw(app, self, screen);
-	} else if (self->phase == PHASE_SENDING || self->phase == PHASE_TELLING) {
-		draw_message(app, self, screen);
-	}
-	add_hints(self, hints);
-}
-
 /* The keys that work wherever the draft is in view. */
 static bool handle_draft_key(struct app *app, struct composer *self, enum command_key action)
 {
@@ -369,10 +211,10 @@ static bool handle_draft_key(struct app *app, struct composer *self, enum comman
 		app_notify(app, TONE_MUTED, "There is no fix to offer.");
 	} else if (action == DO_FIXES || action == DO_WHERE) {
 		composer_go(self, action == DO_FIXES ? PHASE_FIXES : PHASE_WHERE);
-	} else if (action == DO_SAVE || action == DO_TEMPLATE || action == DO_OPEN_FILE) {
-		files_ask(self, action == DO_SAVE	? ASK_SAVE
-				: action == DO_TEMPLATE ? ASK_TEMPLATE
-							: ASK_OPEN);
+	} else if (action == DO_SAVE || action == DO_TEMPLATE) {
+		files_ask(self, action == DO_SAVE ? ASK_SAVE : ASK_TEMPLATE);
+	} else if (action == DO_OPEN_FILE) {
+		files_ask(self, ASK_OPEN);
 	} else if (action == DO_EDITOR) {
 		files_edit(app, self);
 	} else {
@@ -526,7 +368,7 @@ const struct view compose_view = {
 		"{new}, {delete}\tlist your drafts and the kinds of work; discard a draft there",
 	.state_size = sizeof(struct composer),
 	.update = update,
-	.draw = draw,
+	.draw = composer_draw,
 	.handle = handle,
 	.typing = typing,
 	.tick = tick,

@@ -84,6 +84,7 @@ struct composer {
 /* compose.c */
 /* Whether the kinds of work stand in the form's place, if only behind a question. */
 bool composer_is_picking(const struct composer *self);
+bool composer_has_question(const struct composer *self);
 void composer_changed(struct composer *self);
 void composer_go(struct composer *self, enum phase phase);
 void composer_focus(struct composer *self, enum field field);
@@ -91,6 +92,9 @@ void composer_focus(struct composer *self, enum field field);
 void composer_adopt(struct composer *self);
 /* Sets the form's draft aside, for a copy of DRAFT: that of the kept draft NAME, unless NULL. */
 void composer_switch(struct composer *self, const struct draft *draft, const char *name);
+
+/* layout.c */
+void composer_draw(struct app *app, void *state, struct rect screen, struct hints *hints);
 
 /* form.c */
 void form_draw(struct app *app, struct composer *self, struct rect panel);
@@ -121,7 +125,7 @@ bool chooser_handle(struct composer *self, const struct event *event);
 void files_ask(struct composer *self, enum composer_question question);
 void files_draw(struct app *app, const struct composer *self, struct rect rect);
 bool files_handle(struct app *app, struct composer *self, const struct event *event);
-/* Takes in the answer of a filesystem that was slow. The memo must be up to date. */
+/* Takes in the answer of a filesystem that was slow. The cache must be up to date. */
 void files_collect(struct app *app, struct composer *self);
 /* For before the first frame: it waits for the file, some seconds at most. */
 bool files_open(struct composer *self, const char *path, struct error *err);

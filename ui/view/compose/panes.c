@@ -109,20 +109,21 @@ static bool is_waiting_for_facts(const struct app *app)
 static void add_findings(struct sheet *sheet, const struct check_result *result,
 			 enum severity severity, size_t first, size_t end)
 {
+	enum tone tone = severity == SEVERITY_WARNING ? TONE_WARNING : TONE_PLAIN;
+
+	if (severity == SEVERITY_NOTE) {
+		tone = TONE_MUTED;
+	}
 	for (size_t i = first; i < end && i < result->finding_count; i++) {
 		const struct finding *finding = &result->findings[i];
 
 		if (finding->severity == severity) {
-			sheet_add(sheet, NULL,
-				  severity == SEVERITY_NOTE	 ? TONE_MUTED
-				  : severity == SEVERITY_WARNING ? TONE_WARNING
-								 : TONE_PLAIN,
-				  "%s", finding->message);
+			sheet_add(sheet, NULL, tone, "%s", finding->message);
 		}
 	}
 }
 
-/* The pane is short, so the chief fault and its cures come first, or else the price. */
+/* The pane is short, so the main fault and its fixes come first, or else the price. */
 static void add_result(struct sheet *sheet, const struct composer *self)
 {
 	const struct check_result *result = &self->made.review.result;
