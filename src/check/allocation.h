@@ -1,4 +1,4 @@
-/* What a job is given, and the rate at which that is charged. */
+/* What a job is given. */
 #ifndef BERTH_CHECK_ALLOCATION_H
 #define BERTH_CHECK_ALLOCATION_H
 
@@ -22,19 +22,9 @@ int64_t allocation_amount(const struct allocation *allocation, const char *resou
 /* AMOUNT of RESOURCE in words, as "2 h100 GPUs" or "64G of memory". */
 struct label resource_phrase(const char *resource, int64_t amount);
 
-/* How a queue's weights make one rate. With no weights, each CPU counts 1. */
-struct billing_weights {
-	const struct weight *weights;
-	size_t weight_count;
-	bool max_tres;	    /* of what a node holds, only the dearest resource is charged */
-	bool max_tres_gres; /* except for GPUs and other devices, which are added to that */
-};
-
-/* The rate, rounded down. */
-int64_t tres_billing(const struct billing_weights *billing_weights,
-		     const struct allocation *allocation);
-/* The weight that adds most to it; that of a CPU if none adds anything. */
-struct weight tres_billing_max_weight(const struct billing_weights *billing_weights,
-				      const struct allocation *allocation);
+static inline int64_t divide_up(int64_t amount, int64_t divisor)
+{
+	return amount / divisor + (amount % divisor > 0);
+}
 
 #endif

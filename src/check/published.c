@@ -57,7 +57,7 @@ const char *figure_name(enum node_attribute figure)
 	return names[figure];
 }
 
-static void fill_processors(struct node_kind *kind, unsigned generous, const struct demand *demand)
+static void fill_processors(struct node_kind *kind, unsigned generous, const struct node_wishes *wishes)
 {
 	int64_t threads = kind->threads_per_core;
 
@@ -76,27 +76,23 @@ static void fill_processors(struct node_kind *kind, unsigned generous, const str
 	if (!known(threads)) {
 		threads = kind->cpus / max64(kind->cores, 1);
 		kind->threads_per_core = any_shape && threads < 2
-						 ? max64(demand->threads_per_core, 1)
+						 ? max64(wishes->threads_per_core, 1)
 						 : max64(threads, 1);
 	}
 	if (!known(kind->sockets) && any_shape) {
-		kind->sockets = demand->sockets || !demand->tasks_per_socket
-					? max64(demand->sockets, 1)
-					: max64(kind->cpus / demand->tasks_per_socket, 1);
+		kind->sockets = wishes->sockets || !wishes->tasks_per_socket
+					? max64(wishes->sockets, 1)
+					: max64(kind->cpus / wishes->tasks_per_socket, 1);
 	} else if (!known(kind->sockets)) {
-		kind->sockets = demand->cores_per_socket ? kind->cores : 1;
+		kind->sockets = wishes->cores_per_socket ? kind->cores : 1;
 	}
 }
 
-static void fill_gpus(struct node_kind *kind, unsigned generous, const struct demand *demand,
+static void fill_gpus(struct node_kind *kind, unsigned generous, const struct node_wishes *wishes,
 		      struct arena *arena)
 {
-	const char *asked = NULL;
+	const char *asked = generous & ATTRIBUTE_BIT(ATTRIBUTE_GPU_TYPE) ? wishes->gpu_type : NULL;
 
-	for (size_t i = 0; generous & ATTRIBUTE_BIT(ATTRIBUTE_GPU_TYPE) && i < demand->gres_count;
-	     i++) {
-		asked = text_or(asked, demand->devices[i].type);
-	}
 	if (kind->gpu_count) {
 		kind->gpus = arena_copy(arena, kind->gpus, kind->gpu_count * sizeof *kind->gpus);
 	}
@@ -111,13 +107,13 @@ static void fill_gpus(struct node_kind *kind, unsigned generous, const struct de
 }
 
 struct node_kind kind_stand_in(const struct node_kind *kind, unsigned generous,
-			       const struct demand *demand, struct words features,
+			       const struct node_wishes *wishes,
 			       struct arena *arena)
 {
 	struct node_kind whole = *kind;
 
-	fill_processors(&whole, generous, demand);
-	fill_gpus(&whole, generous, demand, arena);
+	fill_processors(&whole, generous, wishes);
+	fill_gpus(&whole, generous, wishes, arena);
 	whole.reserved_mem_bytes = max64(whole.reserved_mem_bytes, 0);
 	if (!known(whole.mem_bytes)) {
 		whole.mem_bytes = !(generous & ATTRIBUTE_BIT(ATTRIBUTE_MEMORY)) ? MIB
@@ -128,7 +124,7 @@ struct node_kind kind_stand_in(const struct node_kind *kind, unsigned generous,
 		whole.disk_bytes = generous & ATTRIBUTE_BIT(ATTRIBUTE_DISK) ? INT64_MAX : 0;
 	}
 	if (!whole.features.count && generous & ATTRIBUTE_BIT(ATTRIBUTE_FEATURES)) {
-		whole.features = features;
+		whole.features = wishes->features;
 	}
 	if (!whole.node_count) {
 		whole.node_count = generous & ATTRIBUTE_BIT(ATTRIBUTE_NODES) ? PLENTY_NODES : 1;

@@ -5,7 +5,7 @@
 #ifndef BERTH_CHECK_PUBLISHED_H
 #define BERTH_CHECK_PUBLISHED_H
 
-#include "check/demand.h"
+#include "check/allocation.h"
 #include "model/snapshot.h"
 
 /* Sets of these are bits. */
@@ -32,12 +32,18 @@ unsigned kind_unpublished(const struct node_kind *kind);
 /* As "the memory". */
 const char *figure_name(enum node_attribute figure);
 
+/* What a job asks of a node, other than amounts. A zero member asks for nothing. */
+struct node_wishes {
+	int64_t sockets, cores_per_socket, threads_per_core, tasks_per_socket;
+	const char *gpu_type;
+	struct words features;
+};
+
 /*
- * KIND with no figure unknown. Those in GENEROUS are enough for DEMAND and for the FEATURES that
- * it names, as far as what is published allows; the rest are the least that they can be.
+ * KIND with no attribute unknown. Those in GENEROUS are enough for WISHES, as far as the published
+ * ones allow; the rest are as small as they can be.
  */
 struct node_kind kind_stand_in(const struct node_kind *kind, unsigned generous,
-			       const struct demand *demand, struct words features,
-			       struct arena *arena);
+			       const struct node_wishes *wishes, struct arena *arena);
 
 #endif

@@ -1,5 +1,5 @@
 /* Among many kinds of node, the survey tries few; it must still find the whole range of prices. */
-#include "check/placement.h"
+#include "adapter/slurm/ctld/cons_tres/placement.h"
 #include "tests/support/test.h"
 
 enum { KINDS = 120, GIB_PER_WEIGHT = 4 };

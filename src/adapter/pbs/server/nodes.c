@@ -1,8 +1,8 @@
 /* Whether a job's chunks fit the nodes: each chunk is tried on each kind of node. */
 #include "adapter/pbs/server/queue_test.h"
+#include "check/node_fit.h"
 #include "base/text.h"
 #include "check/assume.h"
-#include "check/placement.h"
 #include "check/published.h"
 
 /* These say how a chunk is used, not where it may lie. */
@@ -20,29 +20,6 @@ struct fitting {
 	bool as_torque_checks; /* its server heeds neither memory nor which queue a node is for */
 	unsigned generous;     /* the unpublished figures that are taken to suffice */
 };
-
-static struct demand demand_of(const struct fitting *fitting, const struct chunk *chunk)
-{
-	bool apart = fitting->one_each || chunk->count == 1;
-	int64_t cpus = max64(chunk->cpus, 1);
-	int64_t bytes = fitting->as_torque_checks ? 0 : chunk->mem_bytes;
-
-	return (struct demand){
-		.min_nodes = apart ? chunk->count : 1,
-		.max_nodes = chunk->count,
-		.tasks = chunk->count,
-		.tasks_per_node = apart,
-		.cpus_per_task = cpus,
-		.cpus = amount_multiply(chunk->count, cpus),
-		.memory = apart ? (struct memory){MEMORY_PER_NODE, bytes}
-				: (struct memory){MEMORY_PER_CPU, bytes / cpus},
-		.counts_memory = bytes / cpus > 0,
-		.devices = {{RESOURCE_GPU, NULL, apart ? chunk->gpus : 0, apart ? 0 : chunk->gpus,
-			     0}},
-		.gres_count = chunk->gpus > 0,
-		.whole_nodes = fitting->counted == FREE_NOW && fitting->trial->shape.exclusive,
-	};
-}
 
 static bool may_have_published(const struct node_kind *kind, const char *feature,
 			       struct arena *arena)
@@ -125,62 +102,123 @@ static bool counts(const struct fitting *fitting, const struct node *node)
 			: node->state != NODE_DOWN && node->state != NODE_DRAINING);
 }
 
-static void add_pool(struct pools *pools, struct offer offer, int64_t count,
-		     const struct demand *demand, struct arena *arena)
+static int64_t chunk_cpus(const struct chunk *chunk)
 {
-	int64_t held = offer.cpus / demand->cpus_per_task;
-
-	offer.cpus = (demand->tasks_per_node ? min64(held, 1) : held) * demand->cpus_per_task;
-	if (count) {
-		*ARENA_PUSH(arena, pools->items, pools->count) = (struct pool){offer, count, 0};
-	}
+	return max64(chunk->cpus, 1);
 }
 
-static struct pools pools_for(const struct fitting *fitting, const struct chunk *chunk,
-			      const struct demand *demand)
+static int64_t chunk_bytes(const struct fitting *fitting, const struct chunk *chunk)
+{
+	return fitting->as_torque_checks ? 0 : chunk->mem_bytes;
+}
+
+static bool is_one_per_node(const struct fitting *fitting, const struct chunk *chunk)
+{
+	return fitting->one_each || chunk->count == 1;
+}
+
+/* How many such chunks NODE has room for now; with no NODE, an idle node of KIND. */
+static int64_t chunks_on(const struct fitting *fitting, const struct chunk *chunk,
+			 const struct node_kind *kind, const struct node *node)
+{
+	int64_t cpus = node ? node_free_cpus(node) : kind->cpus;
+	int64_t bytes = node ? node_free_mem_bytes(node) : kind_usable_bytes(kind);
+	int64_t gpus = 0, count = max64(cpus, 0) / chunk_cpus(chunk);
+
+	if (node && fitting->trial->shape.exclusive && cpus < kind->cpus) {
+		return 0;
+	}
+	for (size_t i = 0; i < kind->gpu_count; i++) {
+		gpus += max64(node ? node_free_gpus(node, i) : kind->gpus[i].count, 0);
+	}
+	if (chunk_bytes(fitting, chunk) > 0) {
+		count = min64(count, max64(bytes, 0) / chunk_bytes(fitting, chunk));
+	}
+	if (chunk->gpus > 0) {
+		count = min64(count, gpus / chunk->gpus);
+	}
+	return is_one_per_node(fitting, chunk) ? min64(count, 1) : count;
+}
+
+/* Adds the nodes that CHUNK may use to FIT, and gives how many such chunks they hold. */
+static int64_t find_nodes(const struct fitting *fitting, const struct chunk *chunk,
+			  struct node_fit *fit)
 {
 	const struct inventory *inventory = fitting->trial->facts->inventory;
-	struct arena *arena = fitting->trial->report.arena;
+	struct arena *arena = fit->report->arena;
 	const char *host = host_of(chunk);
-	struct pools pools = {0};
+	bool by_node = host || fitting->counted != ALL_NODES;
+	int64_t room = 0;
 
 	for (size_t i = 0; i < inventory->kind_count; i++) {
 		const struct node_kind *real = inventory->kinds[i];
-		bool each = host || fitting->counted != ALL_NODES;
-		int64_t count = each ? 0 : (int64_t)real->node_count;
+		int64_t count = by_node ? 0 : (int64_t)real->node_count;
 
 		if (!suits(fitting, real, chunk)) {
 			continue;
 		}
 		struct node_kind *kind = arena_alloc(arena, sizeof *kind);
 
-		*kind = kind_stand_in(real, fitting->generous, demand, (struct words){0}, arena);
-		kind->cores = kind->cpus; /* PBS hands out threads one by one */
-		for (size_t k = 0; each && k < real->node_count; k++) {
+		*kind = kind_stand_in(real, fitting->generous, &(struct node_wishes){0}, arena);
+		for (size_t k = 0; by_node && k < real->node_count; k++) {
 			const struct node *node = real->nodes[k];
-			bool usable = counts(fitting, node) && is_named(node, host);
 
-			if (usable && fitting->counted == FREE_NOW) {
-				add_pool(&pools, offer_make(demand, kind, node), 1, demand, arena);
+			if (!counts(fitting, node) || !is_named(node, host)) {
+				continue;
 			}
-			count += usable && fitting->counted != FREE_NOW;
+			if (fitting->counted == FREE_NOW) {
+				room = amount_add(room, chunks_on(fitting, chunk, kind, node));
+			} else {
+				count++;
+			}
 		}
-		add_pool(&pools, offer_make(demand, kind, NULL), count, demand, arena);
+		if (count) {
+			node_fit_add(fit, kind, count);
+			room = amount_add(room,
+					  amount_multiply(count, chunks_on(fitting, chunk, kind, NULL)));
+		}
 	}
-	return pools;
+	return room;
 }
 
 static bool chunk_fits(const struct fitting *fitting, const struct chunk *chunk)
 {
-	struct demand demand = demand_of(fitting, chunk);
-	struct pools pools = pools_for(fitting, chunk, &demand);
-	int64_t cpus = 0;
+	struct report unused = report_new(fitting->trial->report.arena);
 
-	for (size_t i = 0; i < pools.count; i++) {
-		cpus = amount_add(cpus,
-				  amount_multiply(pools.items[i].offer.cpus, pools.items[i].count));
+	return find_nodes(fitting, chunk, &(struct node_fit){.report = &unused}) >= chunk->count;
+}
+
+static void report_one_node(const struct fitting *fitting, const struct chunk *chunk,
+			    struct node_fit *fit)
+{
+	for (size_t i = 0; i < fit->count; i++) {
+		fit->items[i].has = kind_gpus(fit->items[i].kind, NULL);
 	}
-	return cpus >= demand.cpus;
+	node_fit_one_node(fit, RESOURCE_GPU, chunk->gpus, NULL);
+	for (size_t i = 0; i < fit->count; i++) {
+		fit->items[i].has = fit->items[i].kind->cpus;
+	}
+	node_fit_one_node(fit, RESOURCE_CPU, chunk_cpus(chunk), NULL);
+	node_fit_memory(fit, chunk_bytes(fitting, chunk), NULL);
+}
+
+static void report_too_small(const struct fitting *fitting, const struct chunk *chunk,
+			     struct node_fit *fit)
+{
+	int64_t usable = 0;
+
+	for (struct fit_nodes *nodes = fit->items; nodes < fit->items + fit->count; nodes++) {
+		nodes->has = chunks_on(fitting, chunk, nodes->kind, NULL) * chunk_cpus(chunk);
+		usable += nodes->has ? nodes->count : 0;
+	}
+	if (!usable) {
+		report_one_node(fitting, chunk, fit);
+	} else if (is_one_per_node(fitting, chunk)) {
+		node_fit_node_count(fit, chunk->count, usable, chunk->count);
+	} else {
+		node_fit_total(fit, RESOURCE_CPU, amount_multiply(chunk->count, chunk_cpus(chunk)),
+			       usable);
+	}
 }
 
 static bool covers(const struct chunk *large, const struct chunk *small)
@@ -245,9 +283,8 @@ static void report_misfit(const struct fitting *fitting, struct report *report)
 	size_t index = first_misfit(fitting);
 	const struct chunk *own = &fitting->chunks.items[index];
 	struct chunk chunk = chunk_fits(fitting, own) ? with_rivals(fitting, index) : *own;
-	struct demand demand = demand_of(fitting, &chunk);
-	struct pools pools = pools_for(fitting, &chunk, &demand);
 	const char *where = where_of(fitting);
+struct node_fit fit = {.report = report, .where = where};
 	struct words asked = {0};
 
 	for (size_t i = 0; i < chunk.features.count; i++) {
@@ -262,11 +299,12 @@ static void report_misfit(const struct fitting *fitting, struct report *report)
 	const char *features = words_phrase(report->arena, asked, "and");
 
 	report->part = index;
-	if (pools.count) {
-		no_node_fits_report(
-			report, &demand, pools,
-			asked.count ? arena_printf(report->arena, "%s with %s", where, features)
-				    : where);
+	find_nodes(fitting, &chunk, &fit);
+	if (fit.count) {
+		if (asked.count) {
+			fit.where = arena_printf(report->arena, "%s with %s", where, features);
+		}
+		report_too_small(fitting, &chunk, &fit);
 	} else if (asked.count) {
 		report_add(report, RULE_NO_SUCH_NODE, FIELD_FEATURES, "No node of %s has %s.",
 			   where, features)

@@ -2,8 +2,8 @@
 #ifndef BERTH_ADAPTER_SLURM_CTLD_BILLING_H
 #define BERTH_ADAPTER_SLURM_CTLD_BILLING_H
 
+#include "adapter/slurm/ctld/cons_tres/placement.h"
 #include "adapter/slurm/ctld/job_assoc.h"
-#include "check/placement.h"
 
 struct pricing {
 	const struct job_assoc *terms;

@@ -2,10 +2,10 @@
 #ifndef BERTH_ADAPTER_SLURM_CTLD_JOB_H
 #define BERTH_ADAPTER_SLURM_CTLD_JOB_H
 
+#include "adapter/slurm/ctld/cons_tres/placement.h"
 #include "adapter/slurm/ctld/constraint.h"
 #include "adapter/slurm/ctld/job_assoc.h"
 #include "adapter/slurm/sbatch/request.h"
-#include "check/placement.h"
 
 struct sbatch_job {
 	const struct script *script;

@@ -1,12 +1,13 @@
 #include "adapter/slurm/ctld/min_allocation.h"
 
 #include "adapter/slurm/conf.h"
+#include "adapter/slurm/ctld/cons_tres/job_resources.h"
 #include "adapter/slurm/ctld/constraint.h"
 #include "adapter/slurm/ctld/releases.h"
 #include "adapter/slurm/read/values.h"
+#include "adapter/slurm/ctld/tres_billing.h"
 #include "base/hostlist.h"
 #include "base/text.h"
-#include "check/demand.h"
 
 static bool counts_memory(const struct candidates *all)
 {

@@ -1,6 +1,6 @@
 #include "adapter/slurm/ctld/nodes.h"
 
-#include "adapter/slurm/ctld/consecutive_nodes.h"
+#include "adapter/slurm/ctld/cons_tres/consecutive_nodes.h"
 #include "adapter/slurm/ctld/reservation.h"
 #include "base/hostlist.h"
 #include "base/text.h"

@@ -37,15 +37,18 @@ static struct inventory *assumed_nodes(const struct candidate *candidate, const 
 	const struct sbatch_job *job = candidate->job;
 	const struct inventory *real = job->facts->inventory;
 	struct inventory *inventory = arena_alloc(job->arena, sizeof *inventory);
-	struct words features = {0};
+	const struct demand *demand = &job->demand;
+struct node_wishes wishes = {.sockets = demand->sockets, .cores_per_socket = demand->cores_per_socket, .threads_per_core = demand->threads_per_core, .tasks_per_socket = demand->tasks_per_socket};
 
-	for (size_t i = 0; i < job->constraint.count; i++) {
-		words_add(&features, job->arena, job->constraint.terms[i].name);
+	for (size_t i = 0; i < demand->gres_count; i++) {
+wishes.gpu_type = text_or(wishes.gpu_type, demand->devices[i].type);
+}
+for (size_t i = 0; i < job->constraint.count; i++) { words_add(&wishes.features, job->arena, job->constraint.terms[i].name);
 	}
 	for (size_t i = 0; i < real->kind_count; i++) {
 		struct node_kind *kind = arena_alloc(job->arena, sizeof *kind);
 
-		*kind = kind_stand_in(real->kinds[i], generous, &job->demand, features, job->arena);
+		*kind = kind_stand_in(real->kinds[i], generous, &wishes, job->arena);
 		kind->index = i;
 		kind->queues = (struct words){0};
 		if (kind_in_queue(real->kinds[i], name_of(candidate))) {

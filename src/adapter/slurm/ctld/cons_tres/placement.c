@@ -1,7 +1,7 @@
-#include "check/placement.h"
+#include "adapter/slurm/ctld/cons_tres/placement.h"
 
+#include "adapter/slurm/ctld/cons_tres/node_classes.h"
 #include "base/sort.h"
-#include "check/likeness.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "check/likeness.h"
+#include "adapter/slurm/ctld/cons_tres/node_classes.h"
 
 #include "base/text.h"
 

@@ -1,8 +1,9 @@
-/* What a job needs of nodes, once defaults are applied, and what one node could give it. */
-#ifndef BERTH_CHECK_DEMAND_H
-#define BERTH_CHECK_DEMAND_H
+/* What a job needs of nodes, once defaults are applied. */
+#ifndef BERTH_ADAPTER_SLURM_CTLD_CONS_TRES_JOB_RESOURCES_H
+#define BERTH_ADAPTER_SLURM_CTLD_CONS_TRES_JOB_RESOURCES_H
 
 #include "check/allocation.h"
+#include "check/node_fit.h"
 
 enum { MAX_DEVICES = 6 };
 
@@ -53,33 +54,12 @@ struct demand {
 	bool spreads_sockets;  /* tasks go round the sockets, rather than fill one first */
 };
 
-struct offer {
-	const struct node_kind *kind;
-	int64_t cpus;	 /* that count toward the job's; 0 if it cannot use the node */
-	int64_t ceiling; /* the most that it would be given */
-	int64_t tasks;	 /* the most that its devices or its own limit allow */
-	int64_t threads; /* that it uses of each core */
-	int64_t devices[MAX_DEVICES];
-};
-
-/* Like nodes. The first REQUIRED of them were asked for by name. */
-struct pool {
-	struct offer offer;
-	int64_t count, required;
-};
-
-struct pools {
-	struct pool *items;
-	size_t count;
-};
-
-/* What NODE has free; with no NODE, what an idle one of KIND has. */
-struct offer offer_make(const struct demand *demand, const struct node_kind *kind,
-			const struct node *node);
-
 /* The threads of a core that the scheduler counts as CPUs. */
 int64_t kind_threads(const struct node_kind *kind);
-int64_t kind_usable_bytes(const struct node_kind *kind);
+
+bool gres_is_gpu(const struct gres_request *device);
+/* Whether OWN, of a node, has the name and type that are asked for. */
+bool gres_matches(const struct gres *own, const struct gres_request *device);
 /* Whether devices of that NAME are shares of a GPU. */
 bool device_shares_gpus(const char *name);
 int64_t kind_gres(const struct node_kind *kind, const struct gres_request *device);
@@ -89,12 +69,9 @@ int64_t demand_tasks_on_node(const struct demand *demand);
 int64_t demand_devices_on_node(const struct demand *demand, const struct gres_request *device);
 /* How many GPUs it needs on NODES nodes; with NODES 0, the fewest on any one. */
 int64_t demand_gpus(const struct demand *demand, int64_t nodes);
+/* The CPUs that --cpus-per-gpu adds for those. */
+int64_t demand_gpu_cpus(const struct demand *demand, int64_t nodes);
 /* Whether its tasks need more CPUs than go with its GPUs. */
 bool demand_outgrows_gpus(const struct demand *demand);
-
-static inline int64_t divide_up(int64_t amount, int64_t divisor)
-{
-	return amount / divisor + (amount % divisor > 0);
-}
 
 #endif

@@ -1,9 +1,9 @@
 /* The ways in which a job could be placed on a set of nodes, or why there is none. */
-#ifndef BERTH_CHECK_PLACEMENT_H
-#define BERTH_CHECK_PLACEMENT_H
+#ifndef BERTH_ADAPTER_SLURM_CTLD_CONS_TRES_PLACEMENT_H
+#define BERTH_ADAPTER_SLURM_CTLD_CONS_TRES_PLACEMENT_H
 
-#include "check/node_selection.h"
-#include "check/report.h"
+#include "adapter/slurm/ctld/cons_tres/node_selection.h"
+#include "adapter/slurm/ctld/tres_billing.h"
 
 struct placements {
 	struct allocation *items; /* with their billing rates */

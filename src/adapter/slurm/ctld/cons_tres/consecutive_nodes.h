@@ -1,8 +1,8 @@
 /* The order in which Slurm takes nodes for a job. */
-#ifndef BERTH_ADAPTER_SLURM_CTLD_CONSECUTIVE_NODES_H
-#define BERTH_ADAPTER_SLURM_CTLD_CONSECUTIVE_NODES_H
+#ifndef BERTH_ADAPTER_SLURM_CTLD_CONS_TRES_CONSECUTIVE_NODES_H
+#define BERTH_ADAPTER_SLURM_CTLD_CONS_TRES_CONSECUTIVE_NODES_H
 
-#include "check/placement.h"
+#include "adapter/slurm/ctld/cons_tres/placement.h"
 
 /* Neighbours in the table of nodes that are alike. */
 struct stretch {

@@ -1,8 +1,8 @@
 /* Pools whose nodes differ only in memory, as far as one job can tell. */
-#ifndef BERTH_CHECK_LIKENESS_H
-#define BERTH_CHECK_LIKENESS_H
+#ifndef BERTH_ADAPTER_SLURM_CTLD_CONS_TRES_NODE_CLASSES_H
+#define BERTH_ADAPTER_SLURM_CTLD_CONS_TRES_NODE_CLASSES_H
 
-#include "check/demand.h"
+#include "adapter/slurm/ctld/cons_tres/node_avail.h"
 
 enum extreme { MIN_MEMORY, MAX_MEMORY, FEWEST_CPUS, MAX_CPUS, EXTREME_COUNT };
 

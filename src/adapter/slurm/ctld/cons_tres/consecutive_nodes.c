@@ -1,4 +1,4 @@
-#include "adapter/slurm/ctld/consecutive_nodes.h"
+#include "adapter/slurm/ctld/cons_tres/consecutive_nodes.h"
 
 #include "base/text.h"
 

@@ -1,8 +1,8 @@
 /* One placement of a job: nodes are taken until it has enough, then its tasks are dealt out. */
-#ifndef BERTH_CHECK_NODE_SELECTION_H
-#define BERTH_CHECK_NODE_SELECTION_H
+#ifndef BERTH_ADAPTER_SLURM_CTLD_CONS_TRES_NODE_SELECTION_H
+#define BERTH_ADAPTER_SLURM_CTLD_CONS_TRES_NODE_SELECTION_H
 
-#include "check/demand.h"
+#include "adapter/slurm/ctld/cons_tres/node_avail.h"
 
 /* Like nodes that were taken, and the most CPUs that the job may have on each. */
 struct lot {
