@@ -114,9 +114,9 @@ static struct fixed with_gpu(const struct checker *checker, struct fixed base)
 	return variant.distance == 0 ? with_variant(base, &variation, &variant) : base;
 }
 
-/* Adds up to MOST mendings of BASE. The parts of a job are mended in turn, from FIRST_PART. */
+/* Adds up to MAX fixes of BASE. The components of a job are fixed in turn, from FIRST_PART. */
 static void fix_request(const struct checker *checker, struct fixed base, size_t first_part,
-			size_t most, struct fixed_list *out)
+			size_t max, struct fixed_list *out)
 {
 	size_t part = SIZE_MAX;
 
@@ -127,23 +127,24 @@ static void fix_request(const struct checker *checker, struct fixed base, size_t
 	for (size_t i = 0; i < base.result.finding_count; i++) {
 		const struct finding *finding = &base.result.findings[i];
 
-		part = finding->severity == SEVERITY_ERROR && finding->part < part ? finding->part
-										   : part;
+		if (finding->severity == SEVERITY_ERROR && finding->part < part) {
+			part = finding->part;
+		}
 	}
 	if (part == SIZE_MAX || part < first_part || strlen(base.script) != base.length ||
 	    !checker->facts.queues || check_result_find(&base.result, RULE_NO_INTERPRETER)) {
 		return;
 	}
-	bool thrifty = check_result_find(&base.result, RULE_OVER_BUDGET);
-	struct variation variation = variation_start(checker, base.script, part, thrifty);
+	bool within_budget = check_result_find(&base.result, RULE_OVER_BUDGET);
+	struct variation variation = variation_start(checker, base.script, part, within_budget);
 	struct variants found = variants_search(&variation);
 
-	if (thrifty && !found.count) {
+	if (within_budget && !found.count) {
 		variation = variation_start(checker, base.script, part, false);
 		found = variants_search(&variation);
 	}
 
-	for (size_t i = 0; i < found.count && i < most; i++) {
+	for (size_t i = 0; i < found.count && i < max; i++) {
 		struct fixed next = with_variant(base, &variation, &found.items[i].variant);
 
 		next.is_last_resort = next.is_last_resort || found.items[i].is_last_resort;
@@ -151,13 +152,13 @@ static void fix_request(const struct checker *checker, struct fixed base, size_t
 	}
 }
 
-static struct fixed unmended(const struct checker *checker, const char *text, size_t length)
+static struct fixed unchanged(const struct checker *checker, const char *text, size_t length)
 {
 	return (struct fixed){text, length, .result = review_quickly(checker, text, length).result};
 }
 
-/* Adds up to MOST ways to run what BASE seems to mean, by all of its warnings. */
-static void follow_all_warnings(const struct checker *checker, struct fixed base, size_t most,
+/* Adds up to MAX ways to run what BASE seems to mean, by all of its warnings. */
+static void follow_all_warnings(const struct checker *checker, struct fixed base, size_t max,
 				struct fixed_list *out)
 {
 	struct fixed meant = fix_text(checker, base, has_any_edits);
@@ -166,7 +167,7 @@ static void follow_all_warnings(const struct checker *checker, struct fixed base
 		meant = with_gpu(checker, meant);
 	}
 	if (!text_equal(meant.script, base.script)) {
-		fix_request(checker, meant, 0, most, out);
+		fix_request(checker, meant, 0, max, out);
 	}
 }
 
@@ -194,7 +195,7 @@ static void follow_each_warning(const struct checker *checker, struct fixed base
 	}
 }
 
-/* Its members are copied into the advisor's arena. */
+/* Its members are copied into the checker's arena. */
 static struct fix fix_of(const struct checker *checker, const struct fixed *fixed,
 			 const struct review *before)
 {
@@ -224,14 +225,14 @@ static bool is_listed(struct fix_list fixes, const char *script)
 	return false;
 }
 
-/* Up to MOST of FOUND: first those that keep all that was asked for, and last resorts last. */
+/* Up to MAX of FOUND: first those that keep all that was asked for, and last resorts last. */
 static struct fix_list list_fixes(const struct checker *checker, struct fixed_list found,
-				  const struct review *before, size_t most)
+				  const struct review *before, size_t max)
 {
 	struct fix_list fixes = {0};
 
 	for (int tier = 0; tier < 4; tier++) {
-		for (size_t i = 0; i < found.count && fixes.count < most; i++) {
+		for (size_t i = 0; i < found.count && fixes.count < max; i++) {
 			const struct fixed *fixed = &found.items[i];
 
 			if (2 * fixed->is_last_resort + fixed->loses == tier && fixed->summary &&
@@ -284,7 +285,9 @@ static struct fix_list fix_errors(const struct checker *checker, const struct ch
 	struct fix_list fixes = list_fixes(checker, found, &asked, MAX_FIXES + 2);
 	struct fix *automatic = is_exact ? automatic_choice(searcher, &asked, fixes) : NULL;
 
-	fixes.count = fixes.count < MAX_FIXES ? fixes.count : MAX_FIXES;
+	if (fixes.count > MAX_FIXES) {
+		fixes.count = MAX_FIXES;
+	}
 	if (automatic) {
 		automatic->is_automatic = true;
 	}
@@ -301,7 +304,7 @@ struct fix_list advice_fixes(const struct checker *checker, const char *text, si
 
 	searcher.arena = &scratch;
 
-	struct fixed original = unmended(&searcher, text, length);
+	struct fixed original = unchanged(&searcher, text, length);
 	struct fix_list fixes = check_result_cannot_run(&original.result)
 					? fix_errors(checker, &searcher, original)
 					: fix_warnings(checker, &searcher, original);
@@ -319,7 +322,7 @@ struct fix advice_automatic_fix(const struct checker *checker, const char *text,
 		}
 	}
 	struct fixed exact =
-		fix_text(checker, unmended(checker, text, length), finding_has_exact_edits);
+		fix_text(checker, unchanged(checker, text, length), finding_has_exact_edits);
 
 	/* What holds a NUL byte may be no script at all. */
 	if (!exact.summary || strlen(text) != length) {

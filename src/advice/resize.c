@@ -1,4 +1,7 @@
-/* The nearest request that runs: step toward the limits that it breaks, then regain the slack. */
+/*
+ * The nearest request that runs: shrink it toward the limits that it breaks, then restore what
+ * fits.
+ */
 #include "advice/variant.h"
 #include "base/text.h"
 
@@ -9,7 +12,7 @@ enum { MAX_STEPS = 12 };
 static const enum field amounts[] = {FIELD_TIME,  FIELD_GPUS,		FIELD_MEMORY, FIELD_CPUS,
 				     FIELD_TASKS, FIELD_TASKS_PER_NODE, FIELD_NODES,  FIELD_ARRAY};
 
-struct descent {
+struct resize_search {
 	const struct variation *variation;
 	bool keep_time;
 	struct variant here, best; /* where it stands, and the best step from there so far */
@@ -19,44 +22,47 @@ struct descent {
 /* Counts that must agree are kept so: no more nodes than tasks or GPUs. */
 static void settle(struct request *request)
 {
-	int64_t most = request->tasks ? request->tasks : INT64_MAX;
+	int64_t max = request->tasks ? request->tasks : INT64_MAX;
 
 	if (request->gpus.count && request->gpus.per == GPUS_PER_JOB) {
-		most = min64(most, request->gpus.count);
+		max = min64(max, request->gpus.count);
 	}
-	request->tasks_per_node = request->tasks ? min64(request->tasks_per_node, request->tasks)
-						 : request->tasks_per_node;
-	request->nodes = min64(request->nodes, most);
-	request->max_nodes = min64(request->max_nodes, most);
-	request->max_nodes = request->max_nodes > request->nodes ? request->max_nodes : 0;
+	if (request->tasks) {
+		request->tasks_per_node = min64(request->tasks_per_node, request->tasks);
+	}
+	request->nodes = min64(request->nodes, max);
+	request->max_nodes = min64(request->max_nodes, max);
+	if (request->max_nodes <= request->nodes) {
+		request->max_nodes = 0;
+	}
 }
 
-static void consider(struct descent *descent, struct request request)
+static void consider(struct resize_search *search, struct request request)
 {
-	struct arena *arena = descent->variation->checker->arena;
+	struct arena *arena = search->variation->checker->arena;
 	struct arena_mark mark = arena_mark(arena);
 
 	settle(&request);
 
-	struct variant variant = variant_try(descent->variation, &request);
-	double score = variant.distance + 0.9 * variant_loss(descent->variation, &request);
+	struct variant variant = variant_try(search->variation, &request);
+	double score = variant.distance + 0.9 * variant_loss(search->variation, &request);
 
-	if (variant.distance < descent->here.distance - 1e-9 && score < descent->best_score) {
-		descent->best = variant;
-		descent->best_score = score;
+	if (variant.distance < search->here.distance - 1e-9 && score < search->best_score) {
+		search->best = variant;
+		search->best_score = score;
 	} else {
 		arena_rewind(arena, mark);
 	}
 }
 
-static void consider_amount(struct descent *descent, enum field field, int64_t amount)
+static void consider_amount(struct resize_search *search, enum field field, int64_t amount)
 {
-	struct request request = descent->here.request;
+	struct request request = search->here.request;
 
 	if (amount != request_amount(&request, field) &&
-	    !(field == FIELD_TIME && descent->keep_time)) {
-		request_set_amount(&request, field, amount, descent->variation->checker->arena);
-		consider(descent, request);
+	    !(field == FIELD_TIME && search->keep_time)) {
+		request_set_amount(&request, field, amount, search->variation->checker->arena);
+		consider(search, request);
 	}
 }
 
@@ -70,54 +76,54 @@ static int64_t scale(int64_t amount, const struct overage *overage, enum field f
 	       step;
 }
 
-static void consider_time(struct descent *descent, const struct overage *overage)
+static void consider_time(struct resize_search *search, const struct overage *overage)
 {
-	struct limit settled = descent->here.result.wall_s;
+	struct limit settled = search->here.result.wall_s;
 	int64_t wall_s = settled.kind == LIMIT_SET ? settled.value : 365 * DAY_S;
 
 	if (text_equal(overage->resource, RESOURCE_WALL) && overage->asked == INT64_MAX) {
-		consider_amount(descent, FIELD_TIME, max64(overage->allowed, MINUTE_S));
+		consider_amount(search, FIELD_TIME, max64(overage->allowed, MINUTE_S));
 	} else {
-		consider_amount(descent, FIELD_TIME,
+		consider_amount(search, FIELD_TIME,
 				overage->asked == INT64_MAX ? wall_s
 							    : scale(wall_s, overage, FIELD_TIME));
 	}
 	if (overage->asked == INT64_MAX) {
-		consider_amount(descent, FIELD_TIME, HOUR_S);
+		consider_amount(search, FIELD_TIME, HOUR_S);
 	}
 }
 
-static void consider_array(struct descent *descent, const struct overage *overage)
+static void consider_array(struct resize_search *search, const struct overage *overage)
 {
-	struct arena *arena = descent->variation->checker->arena;
-	struct request request = descent->here.request;
+	struct arena *arena = search->variation->checker->arena;
+	struct request request = search->here.request;
 	int64_t tasks = request_amount(&request, FIELD_ARRAY);
 
 	if (overage->scope != SCOPE_JOB) {
-		consider_amount(descent, FIELD_ARRAY, scale(tasks, overage, FIELD_ARRAY));
+		consider_amount(search, FIELD_ARRAY, scale(tasks, overage, FIELD_ARRAY));
 		return;
 	}
 	/* It is the indexes that are too high. */
 	request.array = text_or(array_cut(request.array, tasks, overage->allowed, arena),
 				array_cut("0-9999999999", tasks, overage->allowed, arena));
-	consider(descent, request);
+	consider(search, request);
 }
 
 /* The same tasks, on as many nodes as they need. */
-static void consider_layouts(struct descent *descent, const struct overage *overage)
+static void consider_layouts(struct resize_search *search, const struct overage *overage)
 {
-	struct request request = descent->here.request;
+	struct request request = search->here.request;
 
 	if (request.max_nodes) {
 		request.max_nodes =
 			text_equal(overage->resource, RESOURCE_NODE) ? overage->allowed : 0;
-		consider(descent, request);
-		request = descent->here.request;
+		consider(search, request);
+		request = search->here.request;
 	}
 	if (request.tasks && (request.nodes || request.tasks_per_node)) {
 		request.nodes = request.max_nodes = request.tasks_per_node = 0;
-		consider(descent, request);
-		request = descent->here.request;
+		consider(search, request);
+		request = search->here.request;
 	}
 	if (request.nodes > 1 && overage->resource) { /* fewer nodes, each as before */
 		int64_t nodes = scale(request.nodes, overage, FIELD_NODES);
@@ -127,41 +133,43 @@ static void consider_layouts(struct descent *descent, const struct overage *over
 			request.gpus.count = max64(request.gpus.count * nodes / request.nodes, 1);
 		}
 		request_set_amount(&request, FIELD_NODES, nodes, NULL);
-		consider(descent, request);
+		consider(search, request);
 	}
 }
 
-static void consider_sizes(struct descent *descent, const struct overage *overage)
+static void consider_sizes(struct resize_search *search, const struct overage *overage)
 {
-	const struct request *here = &descent->here.request;
+	const struct request *here = &search->here.request;
 	bool grows = overage->allowed > overage->asked;
 	bool of_memory = text_equal(overage->resource, RESOURCE_MEMORY);
+	enum field own = of_memory ? FIELD_NONE : FIELD_CPUS;
 
+	if (text_equal(overage->resource, RESOURCE_NODE)) {
+		own = FIELD_NODES;
+	} else if (text_after(overage->resource, RESOURCE_GPU)) {
+		own = FIELD_GPUS;
+	}
 	for (enum field field = FIELD_NODES; field <= FIELD_GPUS; field++) {
 		int64_t amount = request_amount(here, field);
-		bool is_own = text_equal(overage->resource, RESOURCE_NODE) ? field == FIELD_NODES
-			      : text_after(overage->resource, RESOURCE_GPU)
-				      ? field == FIELD_GPUS
-				      : field == FIELD_CPUS && !of_memory;
 
 		if (field == FIELD_MEMORY && !amount) {
-			consider_amount(descent, field,
+			consider_amount(search, field,
 					of_memory && overage->allowed
 						? overage->allowed / max64(here->nodes, 1) / MIB *
 							  MIB
 						: GIB);
-		} else if (amount || (grows && is_own)) {
-			consider_amount(descent, field,
+		} else if (amount || (grows && field == own)) {
+			consider_amount(search, field,
 					overage->asked ? scale(max64(amount, 1), overage, field)
 						       : overage->allowed);
 		}
 	}
 }
 
-static void consider_omissions(struct descent *descent, bool desperate)
+static void consider_omissions(struct resize_search *search, bool as_last_resort)
 {
-	struct arena *arena = descent->variation->checker->arena;
-	const struct request *here = &descent->here.request;
+	struct arena *arena = search->variation->checker->arena;
+	const struct request *here = &search->here.request;
 	struct request request = *here;
 
 	for (size_t i = 0; i < here->narrowing.count; i++) {
@@ -169,38 +177,39 @@ static void consider_omissions(struct descent *descent, bool desperate)
 			request.dropped =
 				words_split(arena, words_join(arena, here->dropped, " "), " ");
 			words_add(&request.dropped, arena, here->narrowing.items[i]);
-			consider(descent, request);
+			consider(search, request);
 		}
 	}
 	if (here->features) {
 		request = *here;
 		request.features = NULL;
-		consider(descent, request);
+		consider(search, request);
 	}
 	if (here->whole_nodes) {
 		request = *here;
 		request.whole_nodes = false;
-		consider(descent, request);
+		consider(search, request);
 	}
-	if (here->gpus.type && !descent->variation->keeps_gpu_type) {
+	if (here->gpus.type && !search->variation->keeps_gpu_type) {
 		request = *here;
 		request.gpus.type = NULL;
-		consider(descent, request);
+		consider(search, request);
 	}
-	if (here->gpus.count && desperate) {
+	if (here->gpus.count && as_last_resort) {
 		request = *here;
 		request.gpus = (struct gpu_request){0};
-		request.memory.per =
-			request.memory.per == MEMORY_PER_GPU ? MEMORY_PER_NODE : request.memory.per;
+		if (request.memory.per == MEMORY_PER_GPU) {
+			request.memory.per = MEMORY_PER_NODE;
+		}
 		request.dropped = request.narrowing;
-		consider(descent, request);
+		consider(search, request);
 	}
 }
 
 /* Where no one change helps, all are made, and what was not needed is taken back later. */
-static void consider_smallest(struct descent *descent)
+static void consider_smallest(struct resize_search *search)
 {
-	struct request request = descent->here.request;
+	struct request request = search->here.request;
 
 	for (enum field field = FIELD_NODES; field <= FIELD_GPUS; field++) {
 		if (request_amount(&request, field) ||
@@ -209,162 +218,165 @@ static void consider_smallest(struct descent *descent)
 					   NULL);
 		}
 	}
-	consider(descent, request);
+	consider(search, request);
 	request.whole_nodes = false;
 	request.features = NULL;
 	request.dropped = request.narrowing;
-	consider(descent, request);
+	consider(search, request);
 }
 
-static void consider_fault(struct descent *descent, const struct overage *overage)
+static void consider_fault(struct resize_search *search, const struct overage *overage)
 {
 	bool of_time = text_equal(overage->resource, RESOURCE_WALL);
 
 	if (text_equal(overage->resource, RESOURCE_QUEUED)) {
-		consider_array(descent, overage);
+		consider_array(search, overage);
 		return;
 	}
 	if (of_time || overage->scope >= SCOPE_JOB_MINUTES) {
-		consider_time(descent, overage);
+		consider_time(search, overage);
 	}
-	if (overage->scope == SCOPE_GROUP_MINUTES && descent->here.request.array) {
-		consider_array(descent, overage);
+	if (overage->scope == SCOPE_GROUP_MINUTES && search->here.request.array) {
+		consider_array(search, overage);
 	}
 	if (of_time) {
 		return;
 	}
 	/* Nodes whose memory the site has not set show 1 MB, which is no size to ask for. */
 	if (text_equal(overage->resource, RESOURCE_MEMORY) && overage->allowed == MIB) {
-		struct request request = descent->here.request;
+		struct request request = search->here.request;
 
 		request.memory = (struct memory){0};
-		consider(descent, request);
+		consider(search, request);
 		return;
 	}
 	if (overage->resource && overage->asked != INT64_MAX) {
-		consider_sizes(descent, overage);
+		consider_sizes(search, overage);
 	}
-	consider_layouts(descent, overage);
-	consider_omissions(descent, false);
+	consider_layouts(search, overage);
+	consider_omissions(search, false);
 }
 
-static bool step(struct descent *descent)
+static bool step(struct resize_search *search)
 {
-	const struct check_result *result = &descent->here.result;
+	const struct check_result *result = &search->here.result;
 
-	descent->best_score = NO_STEP;
-	for (size_t i = 0; i < result->finding_count && descent->best_score == NO_STEP; i++) {
-		if (variant_fault(descent->variation, &result->findings[i])) {
-			consider_fault(descent, &result->findings[i].overage);
+	search->best_score = NO_STEP;
+	for (size_t i = 0; i < result->finding_count && search->best_score == NO_STEP; i++) {
+		if (variant_fault(search->variation, &result->findings[i])) {
+			consider_fault(search, &result->findings[i].overage);
 		}
 	}
-	if (descent->best_score == NO_STEP) {
-		consider_smallest(descent);
-		consider_omissions(descent, true);
+	if (search->best_score == NO_STEP) {
+		consider_smallest(search);
+		consider_omissions(search, true);
 	}
-	if (descent->best_score < NO_STEP) {
-		descent->here = descent->best;
+	if (search->best_score < NO_STEP) {
+		search->here = search->best;
 	}
-	return descent->best_score < NO_STEP;
+	return search->best_score < NO_STEP;
 }
 
 /* Moves to REQUEST if it runs, and brings no new warning about its layout. */
-static bool accept(struct descent *descent, struct request request)
+static bool accept(struct resize_search *search, struct request request)
 {
-	struct variant variant = variant_try(descent->variation, &request);
+	struct variant variant = variant_try(search->variation, &request);
 	bool sound = variant.distance == 0 && !check_result_find(&variant.result, RULE_FEWER_NODES);
 
-	descent->best = variant;
-	descent->here = sound ? variant : descent->here;
+	search->best = variant;
+	if (sound) {
+		search->here = variant;
+	}
 	return sound;
 }
 
-static bool accept_amount(struct descent *descent, enum field field, int64_t amount)
+static bool accept_amount(struct resize_search *search, enum field field, int64_t amount)
 {
-	struct request request = descent->here.request;
+	struct request request = search->here.request;
 
-	request.array =
-		field == FIELD_ARRAY ? descent->variation->origin.request.array : request.array;
-	request_set_amount(&request, field, amount, descent->variation->checker->arena);
-	return accept(descent, request);
+	if (field == FIELD_ARRAY) {
+		request.array = search->variation->origin.request.array;
+	}
+	request_set_amount(&request, field, amount, search->variation->checker->arena);
+	return accept(search, request);
 }
 
-static void regain_amount(struct descent *descent, enum field field)
+static void restore_amount(struct resize_search *search, enum field field)
 {
-	const struct request *old = &descent->variation->origin.request;
-	int64_t now = request_amount(&descent->here.request, field),
-		most = request_amount(old, field);
+	const struct request *old = &search->variation->origin.request;
+	int64_t now = request_amount(&search->here.request, field),
+		max = request_amount(old, field);
 	int64_t unit = field == FIELD_MEMORY && now >= 4 * GIB ? GIB : field_step(field);
 
-	if (field == FIELD_MEMORY && old->memory.per && !most) {
-		most = 64 * TIB;
+	if (field == FIELD_MEMORY && old->memory.per && !max) {
+		max = 64 * TIB;
 	}
-	int64_t low = now / unit,
-		high = min64(most, field == FIELD_TIME ? 366 * DAY_S : most) / unit;
+	int64_t low = now / unit, high = min64(max, field == FIELD_TIME ? 366 * DAY_S : max) / unit;
 
-	if (!now || now >= most || (most < 64 * TIB && accept_amount(descent, field, most))) {
+	if (!now || now >= max || (max < 64 * TIB && accept_amount(search, field, max))) {
 		return;
 	}
 	/* A step toward a limit most often lands on it. */
 	for (int64_t next = low + 1; next <= high && next > low;
 	     next = low + (high - low + 1) / 2) {
-		if (accept_amount(descent, field, next * unit)) {
+		if (accept_amount(search, field, next * unit)) {
 			low = next;
 		} else {
 			high = next - 1;
 		}
 	}
 	if (field == FIELD_MEMORY && low * unit >= 4 * GIB) {
-		accept_amount(descent, field, low * unit / GIB * GIB);
+		accept_amount(search, field, low * unit / GIB * GIB);
 	}
 	/* A budget goes on being spent, so a time that takes all of it would soon be too long. */
-	if (field == FIELD_TIME && low > 1 && !accept_amount(descent, field, (low + 1) * unit) &&
-	    (check_result_find(&descent->best.result, RULE_OVER_BUDGET) ||
-	     check_result_find(&descent->best.result, RULE_BUDGET_RESERVED))) {
-		accept_amount(descent, field, (low > 60 ? (low - 1) / 5 * 5 : low - 1) * unit);
+	if (field == FIELD_TIME && low > 1 && !accept_amount(search, field, (low + 1) * unit) &&
+	    (check_result_find(&search->best.result, RULE_OVER_BUDGET) ||
+	     check_result_find(&search->best.result, RULE_BUDGET_RESERVED))) {
+		accept_amount(search, field, (low > 60 ? (low - 1) / 5 * 5 : low - 1) * unit);
 	}
 }
 
-static void regain(struct descent *descent)
+static void restore(struct resize_search *search)
 {
-	const struct request *old = &descent->variation->origin.request;
-	struct request request = descent->here.request;
+	const struct request *old = &search->variation->origin.request;
+	struct request request = search->here.request;
 
 	for (size_t i = request.dropped.count; i-- > 0;) {
-		request = descent->here.request;
+		request = search->here.request;
 		request.dropped.items =
-			arena_copy(descent->variation->checker->arena, request.dropped.items,
+			arena_copy(search->variation->checker->arena, request.dropped.items,
 				   request.dropped.count * sizeof *request.dropped.items);
 		request.dropped.items[i] = request.dropped.items[--request.dropped.count];
-		accept(descent, request);
+		accept(search, request);
 	}
-	if (old->features && !descent->here.request.features) {
-		request = descent->here.request;
+	if (old->features && !search->here.request.features) {
+		request = search->here.request;
 		request.features = old->features;
-		accept(descent, request);
+		accept(search, request);
 	}
-	if (old->whole_nodes && !descent->here.request.whole_nodes) {
-		request = descent->here.request;
+	if (old->whole_nodes && !search->here.request.whole_nodes) {
+		request = search->here.request;
 		request.whole_nodes = true;
-		accept(descent, request);
+		accept(search, request);
 	}
 	for (size_t i = 0; i < COUNT_OF(amounts); i++) {
-		regain_amount(descent, amounts[i]);
+		restore_amount(search, amounts[i]);
 	}
 }
 
 struct variant variant_resize(const struct variation *variation, struct variant start,
 			      bool keep_time)
 {
-	struct descent descent = {.variation = variation, .keep_time = keep_time, .here = start};
+	struct resize_search search = {
+		.variation = variation, .keep_time = keep_time, .here = start};
 
-	for (int steps = 0; descent.here.distance > 0 && steps < MAX_STEPS; steps++) {
-		if (!step(&descent)) {
+	for (int steps = 0; search.here.distance > 0 && steps < MAX_STEPS; steps++) {
+		if (!step(&search)) {
 			break;
 		}
 	}
-	if (descent.here.distance == 0) {
-		regain(&descent);
+	if (search.here.distance == 0) {
+		restore(&search);
 	}
-	return descent.here;
+	return search.here;
 }

@@ -6,14 +6,14 @@
 #include <ctype.h>
 #include <string.h>
 
-/* Each of these hides faults behind it, so mending it must count as progress whatever shows. */
+/* Each of these errors hides others, so fixing it must count as progress even if more appear. */
 enum { UNPLACED_DISTANCE = 20, MISREAD_DISTANCE = 50 };
 
 struct variation variation_start(const struct checker *checker, const char *script, size_t part,
-				 bool thrifty)
+				 bool within_budget)
 {
 	struct variation variation = {
-		.checker = checker, .script = script, .part = part, .thrifty = thrifty};
+		.checker = checker, .script = script, .part = part, .within_budget = within_budget};
 	struct request first = advice_read(checker, script, strlen(script));
 	size_t count = 0;
 
@@ -31,7 +31,7 @@ bool variant_fault(const struct variation *variation, const struct finding *find
 {
 	return finding->part == variation->part &&
 	       (finding->severity == SEVERITY_ERROR || finding_is(finding, RULE_BUDGET_RUNS_OUT) ||
-		(variation->thrifty && finding_is(finding, RULE_BUDGET_RESERVED)));
+		(variation->within_budget && finding_is(finding, RULE_BUDGET_RESERVED)));
 }
 
 /* A doubt about one line of the script, as about a plugin's option, is no variant's fault. */
@@ -170,10 +170,12 @@ static const char *describe_amount(const struct request *new, enum field field, 
 
 	switch (field) {
 	case FIELD_NODES:
-		return !amount		? "as many nodes as it takes"
-		       : new->max_nodes ? arena_printf(arena, "at most %s",
-						       format_counted(new->max_nodes, "node").text)
-					: arena_strdup(arena, format_counted(amount, "node").text);
+		if (!amount) {
+			return "as many nodes as it takes";
+		}
+		return new->max_nodes ? arena_printf(arena, "at most %s",
+						     format_counted(new->max_nodes, "node").text)
+				      : arena_strdup(arena, format_counted(amount, "node").text);
 	case FIELD_TASKS:
 	case FIELD_TASKS_PER_NODE:
 		return !amount ? "any number of tasks a node"

@@ -16,14 +16,15 @@ struct variation {
 	const char *script;
 	struct request *parts;
 	size_t part;
-	bool thrifty; /* a variant must fit what is left of a budget, not merely what is unspent */
+	bool within_budget;  /* a variant must fit what is left of a budget, not merely what is
+				unspent */
 	bool keeps_gpu_type; /* a change of size must not leave it open */
 	struct variant origin;
 };
 
-/* Sets out to vary PART of SCRIPT. */
+/* Starts to vary PART of SCRIPT. */
 struct variation variation_start(const struct checker *checker, const char *script, size_t part,
-				 bool thrifty);
+				 bool within_budget);
 struct variant variant_try(const struct variation *variation, const struct request *request);
 /* Whether FINDING is a fault that a fix must not leave. */
 bool variant_fault(const struct variation *variation, const struct finding *finding);

@@ -8,7 +8,7 @@
 
 enum { MAX_RESIZES = 6 };
 
-struct search {
+struct fix_search {
 	const struct variation *variation;
 	struct arena *arena;
 	struct queue_nodes_list queues;
@@ -19,7 +19,7 @@ struct search {
 static int compare_variants(const void *left, const void *right)
 {
 	const struct ranked_variant *a = left, *b = right;
-	double x = a->variant.distance * 4 + a->bother, y = b->variant.distance * 4 + b->bother;
+	double x = a->variant.distance * 4 + a->penalty, y = b->variant.distance * 4 + b->penalty;
 
 	if ((a->variant.distance == 0) != (b->variant.distance == 0)) {
 		return a->variant.distance == 0 ? -1 : 1;
@@ -46,7 +46,7 @@ static void sort_variants(struct variants variants)
 }
 
 /* Those of the queue that VARIANT goes to; NULL if it has none. */
-static const struct queue_nodes *nodes_of(const struct search *search,
+static const struct queue_nodes *nodes_of(const struct fix_search *search,
 					  const struct variant *variant)
 {
 	const struct queue_list *queues = search->variation->checker->facts.queues;
@@ -57,7 +57,7 @@ static const struct queue_nodes *nodes_of(const struct search *search,
 }
 
 /* Whether the job is moved from an ordinary place to one that is not for jobs like it. */
-static bool is_last_resort(const struct search *search, const struct variant *variant)
+static bool is_last_resort(const struct fix_search *search, const struct variant *variant)
 {
 	const struct check_result *old = &search->variation->origin.result, *new = &variant->result;
 	const struct queue_nodes *nodes = nodes_of(search, variant);
@@ -75,37 +75,37 @@ static bool is_last_resort(const struct search *search, const struct variant *va
 		(moves || !text_equal(old->qos, new->qos)));
 }
 
-static double bother_of(const struct variation *variation, const struct variant *variant)
+static double penalty_of(const struct variation *variation, const struct variant *variant)
 {
 	const struct variant *origin = &variation->origin;
 	const struct request *old = &origin->request, *new = &variant->request;
 	const struct queue *queue = queue_find(variation->checker->facts.queues, new->queue);
 	bool moves = !text_equal(old->queue, new->queue);
-	double bother = (text_equal(old->qos, new->qos) ? 0 : 1) + (moves ? 1.2 : 0) +
-			(text_equal(old->account, new->account) ? 0 : 2.5);
+	double penalty = (text_equal(old->qos, new->qos) ? 0 : 1) + (moves ? 1.2 : 0) +
+			 (text_equal(old->account, new->account) ? 0 : 2.5);
 
-	bother += moves && queue && !queue->is_default ? 0.1 : 0;
-	bother += queue && !queue->starts_jobs ? 20 : 0;
-	bother += variant->result.hits_known_bug ? 10 : 0;
-	bother += check_result_find(&variant->result, RULE_BUDGET_RESERVED) ? 4 : 0;
-	bother += check_result_find(&variant->result, RULE_UNPUBLISHED) ? 3 : 0;
-	bother += variant->result.preemptible && !origin->result.preemptible ? 2 : 0;
-	bother += check_result_find(&variant->result, RULE_NO_GPU) && moves ? 6 : 0;
-	return bother + (gpu_is_slice(new->gpus.type) && !gpu_is_slice(old->gpus.type) ? 6 : 0);
+	penalty += moves && queue && !queue->is_default ? 0.1 : 0;
+	penalty += queue && !queue->starts_jobs ? 20 : 0;
+	penalty += variant->result.hits_known_bug ? 10 : 0;
+	penalty += check_result_find(&variant->result, RULE_BUDGET_RESERVED) ? 4 : 0;
+	penalty += check_result_find(&variant->result, RULE_UNPUBLISHED) ? 3 : 0;
+	penalty += variant->result.preemptible && !origin->result.preemptible ? 2 : 0;
+	penalty += check_result_find(&variant->result, RULE_NO_GPU) && moves ? 6 : 0;
+	return penalty + (gpu_is_slice(new->gpus.type) && !gpu_is_slice(old->gpus.type) ? 6 : 0);
 }
 
-static struct ranked_variant rank_variant(const struct search *search, struct variant variant,
+static struct ranked_variant rank_variant(const struct fix_search *search, struct variant variant,
 					  double extra)
 {
 	const struct queue_nodes *nodes = nodes_of(search, &variant);
 	bool is_last = is_last_resort(search, &variant);
 
-	return (struct ranked_variant){variant, is_last,
-				       bother_of(search->variation, &variant) + extra + 3 * is_last,
-				       .nodes = nodes ? nodes->nodes : 0};
+	return (struct ranked_variant){
+		variant, is_last, penalty_of(search->variation, &variant) + extra + 3 * is_last,
+		.nodes = nodes ? nodes->nodes : 0};
 }
 
-static void add_variant(struct variants *variants, const struct search *search,
+static void add_variant(struct variants *variants, const struct fix_search *search,
 			struct ranked_variant ranked)
 {
 	if (ranked.variant.script) {
@@ -114,8 +114,8 @@ static void add_variant(struct variants *variants, const struct search *search,
 	}
 }
 
-/* Where a queue's hardware is unpublished, nothing says that the job would fare better there. */
-static bool is_offered(const struct search *search, const struct destination *place)
+/* If a queue's hardware is unpublished, there is no reason to think that the job fits it. */
+static bool is_offered(const struct fix_search *search, const struct destination *place)
 {
 	const struct queue_nodes *nodes = place->nodes;
 
@@ -125,9 +125,9 @@ static bool is_offered(const struct search *search, const struct destination *pl
 								     : nodes->queue->starts_jobs));
 }
 
-/* Of its judgement, only what sorts it is kept; see recall. */
-static struct ranked_variant try_place(const struct search *search, const struct destination *place,
-				       bool *misfits)
+/* Only what is needed to sort it is kept; recall checks it again. */
+static struct ranked_variant try_place(const struct fix_search *search,
+				       const struct destination *place, bool *fits_no_node)
 {
 	const struct variation *variation = search->variation;
 	const struct queue *queue = place->nodes->queue;
@@ -142,8 +142,8 @@ static struct ranked_variant try_place(const struct search *search, const struct
 	struct ranked_variant ranked = rank_variant(search, variant_try(variation, &request), 0);
 	struct variant *variant = &ranked.variant;
 
-	*misfits = check_result_find(&variant->result, RULE_NO_SUCH_NODE) &&
-		   !check_result_find(&variant->result, RULE_SIZE_LIMIT);
+	*fits_no_node = check_result_find(&variant->result, RULE_NO_SUCH_NODE) &&
+			!check_result_find(&variant->result, RULE_SIZE_LIMIT);
 	*variant = (struct variant){
 		request,
 		variant->script ? "" : NULL,
@@ -153,14 +153,14 @@ static struct ranked_variant try_place(const struct search *search, const struct
 	return ranked;
 }
 
-static struct ranked_variant recall(const struct search *search, struct ranked_variant ranked)
+static struct ranked_variant recall(const struct fix_search *search, struct ranked_variant ranked)
 {
 	ranked.variant = variant_try(search->variation, &ranked.variant.request);
 	return ranked;
 }
 
 /* The job as it is, in other queues and under other accounts and QOS; the best first. */
-static struct variants try_places(const struct search *search)
+static struct variants try_places(const struct fix_search *search)
 {
 	const struct checker *checker = search->variation->checker;
 	struct effort effort = effort_start(checker, false);
@@ -175,23 +175,25 @@ static struct variants try_places(const struct search *search)
 	for (size_t i = 0; i < places.count && effort.left > 0; i++) {
 		const struct destination *place = &places.items[i];
 		size_t *here = &running[place->nodes->index];
-		bool misfits;
+		bool fits_no_node;
 
 		if (*here >= MAX_MOVES || !is_offered(search, place) ||
 		    (place->account_rank && runs_in_own_account[place->nodes->index])) {
 			continue;
 		}
-		struct ranked_variant ranked = try_place(search, place, &misfits);
+		struct ranked_variant ranked = try_place(search, place, &fits_no_node);
 
 		effort_spend(&effort, place->nodes);
 		add_variant(&variants, search, ranked);
 		if (ranked.variant.distance == 0 && !ranked.is_last_resort) {
 			(*here)++;
 			runs_in_own_account[place->nodes->index] |=
-				!place->account_rank && !search->variation->thrifty;
+				!place->account_rank && !search->variation->within_budget;
 		}
 		/* No account or QOS makes a node larger, so one try in another queue will do. */
-		*here = misfits && place->nodes->queue != search->own_queue ? MAX_MOVES : *here;
+		if (fits_no_node && place->nodes->queue != search->own_queue) {
+			*here = MAX_MOVES;
+		}
 	}
 	sort_variants(variants);
 	return variants;
@@ -201,15 +203,15 @@ static struct variants try_places(const struct search *search)
 static bool is_nearer_gpu(const struct variant *one, const struct variant *other, struct cost asked)
 {
 	int64_t cost = one->result.cost.max_msu, other_cost = other->result.cost.max_msu;
-	int64_t most = asked.known ? asked.max_msu : 0;
+	int64_t max = asked.known ? asked.max_msu : 0;
 
 	if (gpu_is_slice(one->request.gpus.type) != gpu_is_slice(other->request.gpus.type)) {
 		return gpu_is_slice(other->request.gpus.type);
 	}
-	return max64(cost, other_cost) <= most ? cost > other_cost : cost < other_cost;
+	return max64(cost, other_cost) <= max ? cost > other_cost : cost < other_cost;
 }
 
-static void try_gpu_types(struct variants *found, const struct search *search,
+static void try_gpu_types(struct variants *found, const struct fix_search *search,
 			  const struct variant *start)
 {
 	const struct variation *variation = search->variation;
@@ -239,7 +241,8 @@ static bool keeps_gpu(const struct variant *start, const struct variant *variant
 	return variant->request.gpus.count || !start->request.gpus.count;
 }
 
-static void add_resized(struct variants *found, const struct search *search, struct variant variant)
+static void add_resized(struct variants *found, const struct fix_search *search,
+			struct variant variant)
 {
 	add_variant(found, search,
 		    rank_variant(search, variant,
@@ -247,7 +250,7 @@ static void add_resized(struct variants *found, const struct search *search, str
 }
 
 /* True if a size is found that runs, and that still has a GPU if START has one. */
-static bool try_resize(struct variants *found, const struct search *search,
+static bool try_resize(struct variants *found, const struct fix_search *search,
 		       const struct variant *start)
 {
 	const struct variation *variation = search->variation;
@@ -270,9 +273,9 @@ static bool try_resize(struct variants *found, const struct search *search,
 	return keeps_gpu(start, &nearest);
 }
 
-static void append(struct variants *to, struct variants from, size_t most, struct arena *arena)
+static void append(struct variants *to, struct variants from, size_t max, struct arena *arena)
 {
-	for (size_t i = 0; i < from.count && i < most && from.items[i].variant.distance == 0; i++) {
+	for (size_t i = 0; i < from.count && i < max && from.items[i].variant.distance == 0; i++) {
 		*ARENA_PUSH(arena, to->items, to->count) = from.items[i];
 	}
 }
@@ -299,7 +302,7 @@ static bool gains_nothing(const struct variation *variation, struct variants sma
 
 	for (const struct ranked_variant *other = smaller.items; other < last; other++) {
 		if (variant_loss(variation, &other->variant.request) == loss &&
-		    other->bother <= last->bother &&
+		    other->penalty <= last->penalty &&
 		    other->is_last_resort <= last->is_last_resort) {
 			return true;
 		}
@@ -308,7 +311,7 @@ static bool gains_nothing(const struct variation *variation, struct variants sma
 }
 
 /* Adds to GPUS and SMALLER what runs in PLACES once the job is changed too. */
-static void try_changed_elsewhere(const struct search *search, struct variants places,
+static void try_changed_elsewhere(const struct fix_search *search, struct variants places,
 				  size_t resized, struct variants *gpus, struct variants *smaller)
 {
 	const struct variation *variation = search->variation;
@@ -348,7 +351,7 @@ static void try_changed_elsewhere(const struct search *search, struct variants p
 struct variants variants_search(struct variation *variation)
 {
 	const struct checker *checker = variation->checker;
-	struct search search = {
+	struct fix_search search = {
 		.variation = variation,
 		.arena = checker->arena,
 		.queues = queue_nodes_read(checker),

@@ -10,7 +10,7 @@ struct ranked_variant {
 	struct variant variant;
 	bool is_last_resort; /* it puts the job where a site's staff would not, as in a debug queue
 			      */
-	double bother;	     /* how unwelcome the change is, apart from what it loses */
+	double penalty;	     /* how unwelcome the change is, apart from what it loses */
 	int64_t nodes;	     /* of its queue */
 	size_t order;
 };

@@ -30,10 +30,14 @@ bool assume_merge(struct report *report, const struct report *cases, size_t coun
 
 		agreed = agreed && other->verdict == likely->verdict;
 		merged->needs_dry_run = merged->needs_dry_run || other->needs_dry_run;
-		merged->start = other->start == merged->start ? merged->start : START_UNKNOWN;
+		if (other->start != merged->start) {
+			merged->start = START_UNKNOWN;
+		}
 		cost_widen(&merged->cost, other->cost);
 	}
-	merged->verdict = agreed ? merged->verdict : VERDICT_UNKNOWN;
+	if (!agreed) {
+		merged->verdict = VERDICT_UNKNOWN;
+	}
 	for (size_t i = 0; i < likely->finding_count; i++) {
 		struct finding finding = likely->findings[i];
 
@@ -56,7 +60,9 @@ static double distance(const struct check_result *result)
 		const struct finding *finding = &result->findings[i];
 		double met = amount_fraction(finding->overage.allowed, finding->overage.asked);
 
-		sum += finding->severity < SEVERITY_ERROR ? 0 : met > 0 && met < 1 ? 2 - met : 3;
+		if (finding->severity == SEVERITY_ERROR) {
+			sum += met > 0 && met < 1 ? 2 - met : 3;
+		}
 	}
 	return sum;
 }
@@ -78,8 +84,8 @@ void assume_preface_errors(struct check_result *result, const char *sentence, st
 	}
 }
 
-void assume_report_figures(struct report *report, unsigned unpublished, const char *where,
-			   assumed_fit *fits, const void *context)
+void assume_report_attributes(struct report *report, unsigned unpublished, const char *where,
+			      assumed_fit *fits, const void *context)
 {
 	struct arena *arena = report->arena;
 	struct words needed = {0}, enough = {0};
@@ -87,21 +93,20 @@ void assume_report_figures(struct report *report, unsigned unpublished, const ch
 	if (!unpublished || fits(context, 0)) {
 		return;
 	}
-	for (enum node_attribute figure = 0; figure < ATTRIBUTE_COUNT; figure++) {
-		if (!(unpublished & ATTRIBUTE_BIT(figure))) {
+	for (enum node_attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
+		if (!(unpublished & ATTRIBUTE_BIT(attribute))) {
 			continue;
 		}
-		if (!fits(context, EVERY_FIGURE & ~ATTRIBUTE_BIT(figure))) {
-			words_add(&needed, arena, figure_name(figure));
+		if (!fits(context, ALL_ATTRIBUTES & ~ATTRIBUTE_BIT(attribute))) {
+			words_add(&needed, arena, attribute_name(attribute));
 		}
-		if (fits(context, ATTRIBUTE_BIT(figure))) {
-			words_add(&enough, arena, figure_name(figure));
+		if (fits(context, ATTRIBUTE_BIT(attribute))) {
+			words_add(&enough, arena, attribute_name(attribute));
 		}
 	}
-	const char *figures = needed.count   ? words_phrase(arena, needed, "or")
-			      : enough.count ? words_phrase(arena, enough, "or")
-					     : "all the figures";
+	const char *attributes = text_or(words_phrase(arena, needed.count ? needed : enough, "or"),
+					 "all the figures");
 
 	report_unpublished(report, FIELD_NONE,
-			   arena_printf(arena, "%s of the nodes of %s", figures, where));
+			   arena_printf(arena, "%s of the nodes of %s", attributes, where));
 }

@@ -26,14 +26,14 @@ bool assume_is_better(const struct check_result *one, const struct check_result 
 /* Starts each error with SENTENCE, which says what was assumed. */
 void assume_preface_errors(struct check_result *result, const char *sentence, struct arena *arena);
 
-/* Whether a job fits where the figures in GENEROUS suffice, and the rest are at their least. */
-typedef bool assumed_fit(const void *context, unsigned generous);
+/* Whether a job fits if the attributes in AT_BEST are large enough, and the rest are smallest. */
+typedef bool assumed_fit(const void *context, unsigned at_best);
 
 /*
- * For a job that fits at best: names those of the UNPUBLISHED figures that decide whether it fits
- * the nodes of WHERE.
+ * For a job that fits at best: names those of the UNPUBLISHED attributes that decide whether it
+ * fits the nodes of WHERE.
  */
-void assume_report_figures(struct report *report, unsigned unpublished, const char *where,
-			   assumed_fit *fits, const void *context);
+void assume_report_attributes(struct report *report, unsigned unpublished, const char *where,
+			      assumed_fit *fits, const void *context);
 
 #endif

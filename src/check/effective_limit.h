@@ -1,4 +1,4 @@
-/* The limits that bind one job once precedence is applied, and how a job stands with each. */
+/* The limits that apply to one job after precedence, and whether the job is within each. */
 #ifndef BERTH_CHECK_EFFECTIVE_LIMIT_H
 #define BERTH_CHECK_EFFECTIVE_LIMIT_H
 
@@ -22,42 +22,44 @@ struct effective_limits {
 	const char *unread; /* other limits that bind it but could not be worked out, as a phrase */
 };
 
-/* What one job sets against the limits. */
+/* What one job counts against the limits. */
 struct limit_input {
 	const struct allocation *allocation;
-	int64_t wall_s;	 /* INT64_MAX for no limit */
-	int64_t jobs;	 /* the tasks of an array */
-	int64_t besides; /* what other jobs that must start with it claim of the limit */
-	bool alone;	 /* as if nothing had been used */
-	bool prepaid;	 /* a budget must cover all of its time before it starts */
+	int64_t wall_s;		  /* INT64_MAX for no limit */
+	int64_t jobs;		  /* the tasks of an array */
+	int64_t other_components; /* what the other components of a heterogeneous job count against
+				     the limit */
+	bool alone;		  /* as if nothing had been used */
+	bool prepaid;		  /* a budget must cover all of its time before it starts */
 };
 
-/* In order of weight. */
+/* From best to worst. */
 enum limit_state {
-	WITHIN,
-	USE_HIDDEN,
-	CROWDED, /* it starts, but a budget cannot cover both it and the jobs that are running */
-	MUST_WAIT,
-	RUNS_OUT,
-	BUDGET_HIDDEN,
+	LIMIT_WITHIN,
+	LIMIT_USAGE_HIDDEN,
+	LIMIT_BUDGET_RESERVED, /* it starts, but a budget cannot cover both it and the jobs that are
+				  running */
+	LIMIT_MUST_WAIT,
+	LIMIT_BUDGET_RUNS_OUT,
+	LIMIT_BUDGET_HIDDEN,
 	BREACHED
 };
 
 struct limit_result {
 	enum limit_state kind;
-	int64_t asked, allowed; /* in the bound's unit; of a budget, ALLOWED is what is unspent */
+	int64_t asked, allowed; /* in the limit's unit; of a budget, ALLOWED is what is unspent */
 };
 
-/* Whether other jobs count against a bound in SCOPE too. */
+/* Whether other jobs count against a limit in SCOPE too. */
 bool scope_is_shared(enum scope scope);
 
-struct limit_result effective_limit_test(const struct effective_limit *binding,
-					 const struct limit_input *claim);
+struct limit_result effective_limit_test(const struct effective_limit *limit,
+					 const struct limit_input *input);
 /* Whether it limits time or the number of jobs, and so needs no allocation to be tested. */
-bool effective_limit_ignores_size(const struct effective_limit *binding);
-/* Adds the finding for BREACH, if it calls for one. The verdict is the caller's to raise. */
-void effective_limit_report(struct report *report, const struct effective_limit *binding,
-			    struct limit_result breach);
+bool effective_limit_ignores_size(const struct effective_limit *limit);
+/* Adds the finding for OUTCOME, if it calls for one. The verdict is the caller's to raise. */
+void effective_limit_report(struct report *report, const struct effective_limit *limit,
+			    struct limit_result outcome);
 /* The field that most likely sets how much of RESOURCE the report's request takes. */
 enum field field_for_resource(const struct report *report, const char *resource);
 

@@ -139,12 +139,12 @@ bool node_fit_node_count(struct node_fit *fit, int64_t needed, int64_t usable, i
 	int64_t nodes = min64(usable, max_nodes);
 
 	if (needed > nodes) {
-		node_fit_error(fit, (struct overage){RESOURCE_NODE, SCOPE_JOB, needed, nodes, NULL},
-			       arena_printf(fit->report->arena,
-					    "The job needs %s, and only %s of %s %s.",
-					    format_counted(needed, "node").text,
-					    format_count(nodes).text, fit->where,
-					    nodes == usable ? "can hold its share" : "may be used"));
+		node_fit_error(
+			fit, (struct overage){RESOURCE_NODE, SCOPE_JOB, needed, nodes, NULL},
+			arena_printf(fit->report->arena, "The job needs %s, and only %s of %s %s.",
+				     format_counted(needed, "node").text, format_count(nodes).text,
+				     fit->where,
+				     nodes == usable ? "can hold its share" : "may be used"));
 	}
 	return needed <= nodes;
 }

@@ -3,10 +3,10 @@
 #include "base/text.h"
 
 /* More than a script can ask for, yet far from overflowing when nodes are added up. */
-#define PLENTY (INT64_C(1) << 32)
-#define PLENTY_BYTES (INT64_C(1) << 62)
+#define ASSUMED_MAX (INT64_C(1) << 32)
+#define ASSUMED_MAX_BYTES (INT64_C(1) << 62)
 
-enum { PLENTY_NODES = 1 << 23 };
+enum { ASSUMED_MAX_NODES = 1 << 23 };
 
 bool facts_published(const struct facts *facts)
 {
@@ -30,18 +30,18 @@ unsigned kind_unpublished(const struct node_kind *kind)
 		[ATTRIBUTE_GPUS] = !known(kind_gpus(kind, NULL)),
 		[ATTRIBUTE_FEATURES] = !kind->features.count,
 	};
-	unsigned figures = 0;
+	unsigned attributes = 0;
 
 	for (size_t i = 0; i < kind->gpu_count; i++) {
 		lacks[ATTRIBUTE_GPU_TYPE] = lacks[ATTRIBUTE_GPU_TYPE] || !kind->gpus[i].type;
 	}
-	for (enum node_attribute figure = 0; figure < ATTRIBUTE_COUNT; figure++) {
-		figures |= lacks[figure] ? ATTRIBUTE_BIT(figure) : 0;
+	for (enum node_attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
+		attributes |= lacks[attribute] ? ATTRIBUTE_BIT(attribute) : 0;
 	}
-	return figures;
+	return attributes;
 }
 
-const char *figure_name(enum node_attribute figure)
+const char *attribute_name(enum node_attribute attribute)
 {
 	static const char *const names[ATTRIBUTE_COUNT] = {
 		[ATTRIBUTE_NODES] = "the number",
@@ -54,44 +54,47 @@ const char *figure_name(enum node_attribute figure)
 		[ATTRIBUTE_FEATURES] = "the features",
 	};
 
-	return names[figure];
+	return names[attribute];
 }
 
-static void fill_processors(struct node_kind *kind, unsigned generous, const struct node_wishes *wishes)
+static void fill_processors(struct node_kind *kind, unsigned at_best,
+			    const struct node_request *request)
 {
 	int64_t threads = kind->threads_per_core;
 
-	if (!known(kind->cpus) && generous & ATTRIBUTE_BIT(ATTRIBUTE_CPUS)) {
+	if (!known(kind->cpus) && at_best & ATTRIBUTE_BIT(ATTRIBUTE_CPUS)) {
 		kind->cpus = amount_multiply(kind->cores, threads);
-		kind->cores = known(kind->cpus) ? kind->cores : UNKNOWN;
-		kind->cpus = known(kind->cpus) ? kind->cpus : PLENTY;
+		if (!known(kind->cpus)) {
+			kind->cores = UNKNOWN;
+			kind->cpus = ASSUMED_MAX;
+		}
 	} else if (!known(kind->cpus)) {
 		kind->cpus = max64(kind->cores, 1);
 	}
 	if (!known(kind->cores)) {
 		kind->cores = max64(kind->cpus / max64(threads, 1), 1);
 	}
-	bool any_shape = generous & ATTRIBUTE_BIT(ATTRIBUTE_SHAPE);
+	bool any_shape = at_best & ATTRIBUTE_BIT(ATTRIBUTE_SHAPE);
 
 	if (!known(threads)) {
 		threads = kind->cpus / max64(kind->cores, 1);
 		kind->threads_per_core = any_shape && threads < 2
-						 ? max64(wishes->threads_per_core, 1)
+						 ? max64(request->threads_per_core, 1)
 						 : max64(threads, 1);
 	}
 	if (!known(kind->sockets) && any_shape) {
-		kind->sockets = wishes->sockets || !wishes->tasks_per_socket
-					? max64(wishes->sockets, 1)
-					: max64(kind->cpus / wishes->tasks_per_socket, 1);
+		kind->sockets = request->sockets || !request->tasks_per_socket
+					? max64(request->sockets, 1)
+					: max64(kind->cpus / request->tasks_per_socket, 1);
 	} else if (!known(kind->sockets)) {
-		kind->sockets = wishes->cores_per_socket ? kind->cores : 1;
+		kind->sockets = request->cores_per_socket ? kind->cores : 1;
 	}
 }
 
-static void fill_gpus(struct node_kind *kind, unsigned generous, const struct node_wishes *wishes,
+static void fill_gpus(struct node_kind *kind, unsigned at_best, const struct node_request *request,
 		      struct arena *arena)
 {
-	const char *asked = generous & ATTRIBUTE_BIT(ATTRIBUTE_GPU_TYPE) ? wishes->gpu_type : NULL;
+	const char *asked = at_best & ATTRIBUTE_BIT(ATTRIBUTE_GPU_TYPE) ? request->gpu_type : NULL;
 
 	if (kind->gpu_count) {
 		kind->gpus = arena_copy(arena, kind->gpus, kind->gpu_count * sizeof *kind->gpus);
@@ -101,33 +104,33 @@ static void fill_gpus(struct node_kind *kind, unsigned generous, const struct no
 
 		gpu->type = text_or(gpu->type, asked);
 		if (!known(gpu->count)) {
-			gpu->count = generous & ATTRIBUTE_BIT(ATTRIBUTE_GPUS) ? PLENTY : 1;
+			gpu->count = at_best & ATTRIBUTE_BIT(ATTRIBUTE_GPUS) ? ASSUMED_MAX : 1;
 		}
 	}
 }
 
-struct node_kind kind_stand_in(const struct node_kind *kind, unsigned generous,
-			       const struct node_wishes *wishes,
-			       struct arena *arena)
+struct node_kind assumed_node(const struct node_kind *kind, unsigned at_best,
+			      const struct node_request *request, struct arena *arena)
 {
 	struct node_kind whole = *kind;
 
-	fill_processors(&whole, generous, wishes);
-	fill_gpus(&whole, generous, wishes, arena);
+	fill_processors(&whole, at_best, request);
+	fill_gpus(&whole, at_best, request, arena);
 	whole.reserved_mem_bytes = max64(whole.reserved_mem_bytes, 0);
 	if (!known(whole.mem_bytes)) {
-		whole.mem_bytes = !(generous & ATTRIBUTE_BIT(ATTRIBUTE_MEMORY)) ? MIB
-				  : kind->most_mem_bytes > 0 ? kind->most_mem_bytes
-							     : PLENTY_BYTES;
+		int64_t max_bytes =
+			kind->most_mem_bytes > 0 ? kind->most_mem_bytes : ASSUMED_MAX_BYTES;
+
+		whole.mem_bytes = at_best & ATTRIBUTE_BIT(ATTRIBUTE_MEMORY) ? max_bytes : MIB;
 	}
 	if (!known(whole.disk_bytes)) {
-		whole.disk_bytes = generous & ATTRIBUTE_BIT(ATTRIBUTE_DISK) ? INT64_MAX : 0;
+		whole.disk_bytes = at_best & ATTRIBUTE_BIT(ATTRIBUTE_DISK) ? INT64_MAX : 0;
 	}
-	if (!whole.features.count && generous & ATTRIBUTE_BIT(ATTRIBUTE_FEATURES)) {
-		whole.features = wishes->features;
+	if (!whole.features.count && at_best & ATTRIBUTE_BIT(ATTRIBUTE_FEATURES)) {
+		whole.features = request->features;
 	}
 	if (!whole.node_count) {
-		whole.node_count = generous & ATTRIBUTE_BIT(ATTRIBUTE_NODES) ? PLENTY_NODES : 1;
+		whole.node_count = at_best & ATTRIBUTE_BIT(ATTRIBUTE_NODES) ? ASSUMED_MAX_NODES : 1;
 	}
 	return whole;
 }

@@ -48,8 +48,8 @@ static struct price price_in(const struct prices *prices, struct currency curren
 	return (struct price){.currency = currency, .left_msu = UNKNOWN};
 }
 
-static void combine(struct cost *cost, const struct cost *other, int64_t (*least)(int64_t, int64_t),
-		    int64_t (*most)(int64_t, int64_t))
+static void combine(struct cost *cost, const struct cost *other, int64_t (*min)(int64_t, int64_t),
+		    int64_t (*max)(int64_t, int64_t))
 {
 	struct prices own = all_prices(cost), others = all_prices(other);
 	struct currencies currencies = {0};
@@ -64,19 +64,21 @@ static void combine(struct cost *cost, const struct cost *other, int64_t (*least
 		struct price b = price_in(&others, currencies.items[i]);
 
 		cost->prices.items[i] = (struct price){
-			currencies.items[i], least(a.min_msu, b.min_msu),
-			most(a.max_msu, b.max_msu), known(a.left_msu) ? a.left_msu : b.left_msu};
+			currencies.items[i], min(a.min_msu, b.min_msu), max(a.max_msu, b.max_msu),
+			known(a.left_msu) ? a.left_msu : b.left_msu};
 	}
 	cost->prices.count = currencies.count;
 	cost->known = cost->known && other->known;
 	cost->is_free = cost->is_free && other->is_free;
-	cost->min_msu = least(cost->min_msu, other->min_msu);
-	cost->max_msu = most(cost->max_msu, other->max_msu);
+	cost->min_msu = min(cost->min_msu, other->min_msu);
+	cost->max_msu = max(cost->max_msu, other->max_msu);
 }
 
 void cost_widen(struct cost *cost, struct cost other)
 {
-	cost->basis = other.max_msu > cost->max_msu ? other.basis : cost->basis;
+	if (other.max_msu > cost->max_msu) {
+		cost->basis = other.basis;
+	}
 	combine(cost, &other, min64, max64);
 }
 

@@ -6,7 +6,7 @@
 #include "model/currency.h"
 #include "model/match.h"
 
-/* In order of weight: a later verdict overrides an earlier one. */
+/* From best to worst: a later verdict overrides an earlier one. */
 enum verdict { VERDICT_RUNS, VERDICT_UNKNOWN, VERDICT_NEVER_STARTS, VERDICT_REFUSED };
 
 enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
@@ -38,7 +38,7 @@ struct finding {
 	const char *message; /* whole sentences: what was asked, the limit, and whose it is */
 	const char *brief;   /* a few words to stand beside a field, as "over budget", or NULL */
 	const char *fix;     /* a sentence, or NULL */
-	size_t part;	     /* of a job of unlike parts, from 0 */
+	size_t part;	     /* of a heterogeneous job, from 0 */
 	struct overage overage;
 	struct edits edits;   /* what FIX says, where the text alone is at fault */
 	const char *change;   /* what they do, if FIX says more than that */

@@ -19,7 +19,7 @@ static struct review confirm_script(struct confirming *self, const struct outgoi
 	return confirm_review(self, &fixed, review);
 }
 
-/* Whether a dry run was had, and left it open whether the job would start. */
+/* Whether a dry run was made, and it is still unknown whether the job would start. */
 static bool is_doubted(const struct check_result *result)
 {
 	for (size_t i = 0; result->confirmed && i < result->finding_count; i++) {
@@ -93,8 +93,10 @@ static const char *follow_hint(const struct checker *checker, const struct check
 	return NULL;
 }
 
-/* A filter's rules are unseen, but its refusal mostly names what it wants. FIX is a refused one to
- * start from. */
+/*
+ * A filter's rules are unseen, but its refusal mostly names what it wants. FIX is a refused one to
+ * start from.
+ */
 static struct fix fix_by_hints(struct confirming *self, const struct outgoing *job, struct fix fix)
 {
 	const char *base = fix.script;
@@ -132,7 +134,7 @@ static struct fix fix_by_hints(struct confirming *self, const struct outgoing *j
 struct fix_list confirm_fixes(struct confirming *self, const struct outgoing *job,
 			      const struct review *review, struct fix_list fixes)
 {
-	bool is_doomed = check_result_cannot_run(&review->result);
+	bool cannot_run = check_result_cannot_run(&review->result);
 	struct fix_list kept = {0};
 	struct fix refused = {.keeps_purpose = true, .script = job->job.script, .review = *review};
 
@@ -143,14 +145,14 @@ struct fix_list confirm_fixes(struct confirming *self, const struct outgoing *jo
 		struct fix fix = fixes.items[i];
 
 		fix.review = confirm_script(self, job, fix.script, fix.review);
-		fix.is_automatic = fix.is_automatic && is_doomed;
+		fix.is_automatic = fix.is_automatic && cannot_run;
 		if (holds(self, &fix.review.result)) {
 			*ARENA_PUSH(self->arena, kept.items, kept.count) = fix;
 		} else if (!refused.summary && refusal_of(&fix.review.result)) {
 			refused = fix;
 		}
 	}
-	struct fix hinted = is_doomed && refusal_of(&refused.review.result) && !kept.count
+	struct fix hinted = cannot_run && refusal_of(&refused.review.result) && !kept.count
 				    ? fix_by_hints(self, job, refused)
 				    : (struct fix){0};
 

@@ -71,15 +71,15 @@ static const char *options_of(const char *script)
 }
 
 static void report(const struct attempt *attempt, enum count count, const char *what,
-		   const char *berth, struct action_status fate)
+		   const char *berth, struct job_outcome outcome)
 {
 	const char *slurm =
-		words_join(&test_arena, words_split(&test_arena, fate.detail, "\n"), " / ");
+		words_join(&test_arena, words_split(&test_arena, outcome.detail, "\n"), " / ");
 	const char *out =
 		text("---- %s: BERTH_DIFFERENTIAL=1,1,%" PRId64 ",%" PRId64
 		     "\n  job: %s\n%s  Slurm: %s; %s\n",
 		     what, attempt->site_seed, attempt->number, options_of(attempt->job.script),
-		     berth, verdict_name(fate.verdict), slurm);
+		     berth, verdict_name(outcome.verdict), slurm);
 
 	attempt->counts[count]++;
 	/* In one piece, since other labs print too. */
@@ -87,19 +87,19 @@ static void report(const struct attempt *attempt, enum count count, const char *
 }
 
 /* berth rounds to a thousandth, for each part of the job. */
-static bool is_quoted(const char *lab, struct action_status fate, struct quoted_price price)
+static bool is_quoted(const char *lab, struct job_outcome outcome, struct quoted_price price)
 {
-	double charge = oracle_charge(lab, fate, price.tres);
+	double charge = oracle_charge(lab, outcome, price.tres);
 
 	return charge >= price.min - 0.002 && charge <= price.max + 0.002;
 }
 
 /* Where budgets in different units pay for a job's two parts, each price is of one part. */
-static bool a_part_is_quoted(const char *lab, struct action_status fate, struct quoted_price price)
+static bool a_part_is_quoted(const char *lab, struct job_outcome outcome, struct quoted_price price)
 {
-	for (size_t i = 0; i < fate.started.count; i++) {
-		struct action_status part = {.started = {&fate.started.items[i], 1},
-					     .job_count = 1};
+	for (size_t i = 0; i < outcome.started.count; i++) {
+		struct job_outcome part = {.started = {&outcome.started.items[i], 1},
+					   .job_count = 1};
 
 		if (is_quoted(lab, part, price)) {
 			return true;
@@ -110,7 +110,7 @@ static bool a_part_is_quoted(const char *lab, struct action_status fate, struct 
 
 /* Whether the quote for a job that ran is firm and right. */
 static bool check_charge(const struct attempt *attempt, struct quote quote, const char *berth,
-			 struct action_status fate)
+			 struct job_outcome outcome)
 {
 	const char *lab = attempt->lab;
 	size_t unpaid = 0;
@@ -118,19 +118,19 @@ static bool check_charge(const struct attempt *attempt, struct quote quote, cons
 	for (size_t i = 0; i < quote.count; i++) {
 		struct quoted_price price = quote.prices[i];
 
-		if (is_quoted(lab, fate, price) ||
-		    (fate.in_parts && quote.count > 1 && a_part_is_quoted(lab, fate, price))) {
+		if (is_quoted(lab, outcome, price) || (outcome.in_parts && quote.count > 1 &&
+						       a_part_is_quoted(lab, outcome, price))) {
 			continue;
 		}
 		/* It may be of a budget that would have paid under another QOS or partition. */
-		if (price.min == 0 && !oracle_has_budget(lab, fate, price.tres) &&
+		if (price.min == 0 && !oracle_has_budget(lab, outcome, price.tres) &&
 		    ++unpaid < quote.count) {
 			continue;
 		}
 		report(attempt, WRONG_CHARGES, "wrong charge",
 		       text("%s  charged: %g %s-hours\n", berth,
-			    oracle_charge(lab, fate, price.tres), price.tres),
-		       fate);
+			    oracle_charge(lab, outcome, price.tres), price.tres),
+		       outcome);
 		return false;
 	}
 	return quote.count > 0;
@@ -145,39 +145,40 @@ static struct check_reply ask_berth(const struct attempt *attempt)
 
 static void try_fix(const struct attempt *attempt, struct offered_fix fix, size_t index)
 {
-	struct action_status fate = oracle_submit(attempt->lab, fix.script);
+	struct job_outcome outcome = oracle_submit(attempt->lab, fix.script);
 
 	/* The fixes before it have run since, and may have spent the last minutes of a budget. */
-	if (fate.verdict != VERDICT_RUNS && index > 0 && strstr(fate.detail, "Minutes")) {
+	if (outcome.verdict != VERDICT_RUNS && index > 0 && strstr(outcome.detail, "Minutes")) {
 		struct check_reply now = ask_berth(attempt);
 
 		if (index < now.fix_count && !text_equal(now.fixes[index].script, fix.script)) {
 			fix = now.fixes[index];
-			fate = oracle_submit(attempt->lab, fix.script);
+			outcome = oracle_submit(attempt->lab, fix.script);
 		}
 	}
 	const char *berth =
 		text("  fix: %s\n  berth: %s\n", options_of(fix.script), quote_describe(fix.quote));
 
 	attempt->counts[FIXES]++;
-	if (fate.verdict == VERDICT_RUNS) {
-		check_charge(attempt, fix.quote, berth, fate);
+	if (outcome.verdict == VERDICT_RUNS) {
+		check_charge(attempt, fix.quote, berth, outcome);
 	} else {
-		report(attempt, FAILED_FIXES, "failed fix", berth, fate);
+		report(attempt, FAILED_FIXES, "failed fix", berth, outcome);
 	}
 }
 
 static void check_price(const struct attempt *attempt, struct quote quote, const char *berth,
-			struct action_status fate)
+			struct job_outcome outcome)
 {
 	bool range = quote.count && quote.prices[0].min != quote.prices[0].max;
 
 	attempt->counts[RANGES] += range;
-	if (!quote.count && isfinite(oracle_charge(attempt->lab, fate, "cpu")) &&
-	    !strstr(fate.detail, "|UNLIMITED|")) {
-		report(attempt, UNKNOWN_PRICES, "unknown price", berth, fate);
-	} else if (check_charge(attempt, quote, berth, fate) && range && attempt->job.bills_alike) {
-		report(attempt, NEEDLESS_RANGES, "needless range", berth, fate);
+	if (!quote.count && isfinite(oracle_charge(attempt->lab, outcome, "cpu")) &&
+	    !strstr(outcome.detail, "|UNLIMITED|")) {
+		report(attempt, UNKNOWN_PRICES, "unknown price", berth, outcome);
+	} else if (check_charge(attempt, quote, berth, outcome) && range &&
+		   attempt->job.bills_alike) {
+		report(attempt, NEEDLESS_RANGES, "needless range", berth, outcome);
 	}
 }
 
@@ -185,8 +186,8 @@ static void try_job(const struct attempt *attempt)
 {
 	struct check_reply said = ask_berth(attempt);
 	bool passed = oracle_test_only(attempt->lab, attempt->job.script);
-	struct action_status fate = oracle_submit(attempt->lab, attempt->job.script);
-	bool ran = fate.verdict == VERDICT_RUNS;
+	struct job_outcome outcome = oracle_submit(attempt->lab, attempt->job.script);
+	bool ran = outcome.verdict == VERDICT_RUNS;
 	bool right = said.verdict != VERDICT_UNKNOWN && ran == (said.verdict == VERDICT_RUNS);
 	const char *berth =
 		text("  berth: %s, %s\n%s  --test-only: %s\n", verdict_name(said.verdict),
@@ -194,27 +195,29 @@ static void try_job(const struct attempt *attempt)
 	int64_t *counts = attempt->counts;
 
 	counts[JOBS]++;
-	counts[ran ? RAN : fate.verdict == VERDICT_REFUSED ? REFUSED : NEVER_STARTED]++;
+	counts[RAN] += ran;
+	counts[REFUSED] += outcome.verdict == VERDICT_REFUSED;
+	counts[NEVER_STARTED] += outcome.verdict == VERDICT_NEVER_STARTS;
 	counts[TEST_ONLY_RIGHT] += passed == ran;
 	counts[TEST_ONLY_PASSED_DOOMED] += passed && !ran;
 	counts[TEST_ONLY_ALONE_RIGHT] += passed == ran && !right;
 	counts[BLOCKED] += ran && said.blocks;
 	if (said.verdict == VERDICT_UNKNOWN) {
 		report(attempt, UNKNOWN_VERDICTS,
-		       ran && said.blocks ? "blocked" : "unknown verdict", berth, fate);
+		       ran && said.blocks ? "blocked" : "unknown verdict", berth, outcome);
 	} else if (!right) {
-		report(attempt, WRONG_ON_RUNNING, "wrong verdict", berth, fate);
-	} else if (said.verdict != fate.verdict) {
-		report(attempt, WRONG_ON_REFUSAL, "refused or never starts", berth, fate);
+		report(attempt, WRONG_ON_RUNNING, "wrong verdict", berth, outcome);
+	} else if (said.verdict != outcome.verdict) {
+		report(attempt, WRONG_ON_REFUSAL, "refused or never starts", berth, outcome);
 	}
 	if (ran && said.verdict == VERDICT_RUNS) {
-		check_price(attempt, said.quote, berth, fate);
+		check_price(attempt, said.quote, berth, outcome);
 	} else if (ran) {
-		check_charge(attempt, said.quote, berth, fate);
+		check_charge(attempt, said.quote, berth, outcome);
 	} else if (said.fix_count) {
 		counts[WITH_FIX]++;
 	} else if (said.blocks) {
-		report(attempt, WITHOUT_FIX, "no fix", berth, fate);
+		report(attempt, WITHOUT_FIX, "no fix", berth, outcome);
 	}
 	for (size_t i = 0; !ran && i < said.fix_count; i++) {
 		try_fix(attempt, said.fixes[i], i);
@@ -302,7 +305,7 @@ static void agrees_with_slurm(void **state)
 
 	int64_t doomed = counts[REFUSED] + counts[NEVER_STARTED];
 	/* In a slice, each job is some percent. */
-	int64_t most_unknown_percent = counts[JOBS] >= 1000 ? 3 : 10;
+	int64_t max_unknown_percent = counts[JOBS] >= 1000 ? 3 : 10;
 
 	assert_int_equal(failed, 0);
 	assert_int_equal(counts[JOBS], plan.sites * plan.jobs);
@@ -310,7 +313,7 @@ static void agrees_with_slurm(void **state)
 	assert_int_equal(counts[WRONG_ON_RUNNING], 0);
 	assert_int_equal(counts[BLOCKED], 0);
 	assert_int_equal(counts[WRONG_CHARGES], 0);
-	assert_true(counts[UNKNOWN_VERDICTS] * 100 <= counts[JOBS] * most_unknown_percent);
+	assert_true(counts[UNKNOWN_VERDICTS] * 100 <= counts[JOBS] * max_unknown_percent);
 	assert_true(counts[FAILED_FIXES] * 200 <= counts[FIXES]);
 	assert_true(counts[WRONG_ON_REFUSAL] * 20 <= doomed);
 	assert_true(counts[NEEDLESS_RANGES] * 100 <= counts[RAN]);

@@ -6,7 +6,7 @@
 
 /* VERSION is as "26.05.5". COMMAND of bash changes the recording. */
 struct checker zaratan_as(const char *version, const char *command);
-/* A proposal of a script with OPTIONS, to be added to. */
+/* The input for a script with OPTIONS. */
 struct check_input input_with(const struct checker *checker, const char *options);
 struct check_result model_check(const struct checker *checker, const struct check_input *input);
 /* Ends the test unless OPTIONS get OUTLINE, and their findings say WORDS. */

@@ -65,32 +65,32 @@ bool oracle_test_only(const char *lab, const char *script)
 	return sbatch(lab, "--test-only", script).status == 0;
 }
 
-/* The fate that the job has if nothing changes. */
-static struct action_status look(const char *lab, const char *id)
+/* The outcome of the job if nothing changes. */
+static struct job_outcome look(const char *lab, const char *id)
 {
-	struct action_status fate = {
+	struct job_outcome outcome = {
 		.detail = ask(lab, text("squeue -ahr -t all -j %s -O "
 					"State:|,Reason:|,tres-alloc:|,TimeLimit:|,QOS:_|,"
 					"Partition:|,Account:|,HetJobOffset:|,NodeList:_",
 					id))};
-	struct words lines = words_split(&test_arena, fate.detail, "\n");
+	struct words lines = words_split(&test_arena, outcome.detail, "\n");
 
 	for (size_t i = 0; i < lines.count; i++) {
 		struct words row = words_split(&test_arena, lines.items[i], "|");
 
 		if (row.count <= NODES) {
-			test_fail("squeue said: %s", fate.detail);
+			test_fail("squeue said: %s", outcome.detail);
 		}
-		fate.in_parts = !text_equal(row.items[HET_OFFSET], "N/A");
+		outcome.in_parts = !text_equal(row.items[HET_OFFSET], "N/A");
 		if (!text_equal(row.items[STATE], "PENDING") && strlen(row.items[NODES]) > 1) {
-			words_add(&fate.started, &test_arena, lines.items[i]);
+			words_add(&outcome.started, &test_arena, lines.items[i]);
 		}
 	}
-	fate.job_count = lines.count;
-	fate.verdict = fate.started.count >= (fate.in_parts ? lines.count : 1)
-			       ? VERDICT_RUNS
-			       : VERDICT_NEVER_STARTS;
-	return fate;
+	outcome.job_count = lines.count;
+	outcome.verdict = outcome.started.count >= (outcome.in_parts ? lines.count : 1)
+				  ? VERDICT_RUNS
+				  : VERDICT_NEVER_STARTS;
+	return outcome;
 }
 
 static struct passes count_passes(const char *lab)
@@ -130,7 +130,7 @@ static void keep_patience(int64_t since_ms, const char *detail)
 	}
 }
 
-static struct action_status await_fate(const char *lab, const char *id, off_t ended)
+static struct job_outcome await_outcome(const char *lab, const char *id, off_t ended)
 {
 	int64_t since_ms = clock_steady_ms();
 	struct passes first = count_passes(lab);
@@ -139,12 +139,12 @@ static struct action_status await_fate(const char *lab, const char *id, off_t en
 		if (!settled) {
 			pause_for_news(lab, &ended);
 		}
-		struct action_status fate = look(lab, id);
+		struct job_outcome outcome = look(lab, id);
 
-		if (settled || fate.verdict == VERDICT_RUNS) {
-			return fate;
+		if (settled || outcome.verdict == VERDICT_RUNS) {
+			return outcome;
 		}
-		keep_patience(since_ms, fate.detail);
+		keep_patience(since_ms, outcome.detail);
 		/* Backfill skips its turn unless something has changed. */
 		ask(lab, "scontrol update PartitionName=nudge Hidden=YES");
 
@@ -169,23 +169,24 @@ static void await_end(const char *lab, const char *id, const char *states)
 	}
 }
 
-struct action_status oracle_submit(const char *lab, const char *script)
+struct job_outcome oracle_submit(const char *lab, const char *script)
 {
 	off_t ended = size_of_ended(lab);
 	struct ran sent = sbatch(lab, "--parsable", script);
 
 	if (sent.status != 0) {
-		return (struct action_status){.verdict = VERDICT_REFUSED,
-					      .detail = text_trim(sent.err)};
+		return (struct job_outcome){.verdict = VERDICT_REFUSED,
+					    .detail = text_trim(sent.err)};
 	}
 	const char *id = text_trim(sent.out);
-	struct action_status fate = await_fate(lab, id, ended);
+	struct job_outcome outcome = await_outcome(lab, id, ended);
 
-	if (fate.verdict != VERDICT_RUNS && *ask(lab, "sinfo -ah -t down,drain,no_respond -o %N")) {
+	if (outcome.verdict != VERDICT_RUNS &&
+	    *ask(lab, "sinfo -ah -t down,drain,no_respond -o %N")) {
 		test_fail("the lab has lost nodes: %s", ask(lab, "sinfo -aR"));
 	}
-	await_end(lab, id, fate.detail);
-	return fate;
+	await_end(lab, id, outcome.detail);
+	return outcome;
 }
 
 /* QOS ends in a mark, since it may be empty. A process has one lab. */
@@ -224,21 +225,24 @@ static double count_of(const char *allocated, const char *tres)
 	char *unit = NULL;
 	double count = found ? strtod(strchr(found, '=') + 1, &unit) : 0;
 
-	return !found ? 0 : *unit == 'M' ? count / 1024 : *unit == 'T' ? count * 1024 : count;
+	if (found && *unit == 'M') {
+		return count / 1024;
+	}
+	return found && *unit == 'T' ? count * 1024 : count;
 }
 
-double oracle_charge(const char *lab, struct action_status fate, const char *tres)
+double oracle_charge(const char *lab, struct job_outcome outcome, const char *tres)
 {
 	double total = 0;
 
-	for (size_t i = 0; i < fate.started.count; i++) {
-		struct words row = words_split(&test_arena, fate.started.items[i], "|");
+	for (size_t i = 0; i < outcome.started.count; i++) {
+		struct words row = words_split(&test_arena, outcome.started.items[i], "|");
 		double rate = count_of(row.items[TRES], tres) * usage_factor(lab, row.items[QOS]);
 
 		total += rate > 0 ? rate * hours_of(row.items[TIME_LIMIT]) : 0;
 	}
 	/* The tasks of an array that have not started are taken to cost the same. */
-	return total * (double)fate.job_count / (double)fate.started.count;
+	return total * (double)outcome.job_count / (double)outcome.started.count;
 }
 
 static const char *budgets_of(const char *lab, struct words row)
@@ -259,10 +263,10 @@ static const char *budgets_of(const char *lab, struct words row)
 				  (int)strcspn(partition_qos, " "), partition_qos)));
 }
 
-bool oracle_has_budget(const char *lab, struct action_status fate, const char *tres)
+bool oracle_has_budget(const char *lab, struct job_outcome outcome, const char *tres)
 {
-	for (size_t i = 0; i < fate.started.count; i++) {
-		struct words row = words_split(&test_arena, fate.started.items[i], "|");
+	for (size_t i = 0; i < outcome.started.count; i++) {
+		struct words row = words_split(&test_arena, outcome.started.items[i], "|");
 
 		if (strstr(budgets_of(lab, row), text("%s=", tres))) {
 			return true;

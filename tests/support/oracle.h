@@ -6,7 +6,7 @@
 #include "tests/support/check_reply.h"
 #include "tests/support/made_up.h"
 
-struct action_status {
+struct job_outcome {
 	enum verdict verdict; /* never unknown: a lab that does not answer fails the test */
 	const char *detail;   /* Slurm's own words */
 	bool in_parts;	      /* it is heterogeneous */
@@ -22,10 +22,10 @@ bool oracle_test_only(const char *lab, const char *script);
  * Submits SCRIPT, sees what becomes of it, and leaves the lab idle. It never starts if it has not
  * by the time that both schedulers have made their passes, however slow the machine.
  */
-struct action_status oracle_submit(const char *lab, const char *script);
+struct job_outcome oracle_submit(const char *lab, const char *script);
 /* The hours of TRES that a job that ran is charged if it uses all its time; INFINITY if no end. */
-double oracle_charge(const char *lab, struct action_status fate, const char *tres);
+double oracle_charge(const char *lab, struct job_outcome outcome, const char *tres);
 /* Whether a budget in TRES pays for a job that ran: of its QOS, its partition's, or its account. */
-bool oracle_has_budget(const char *lab, struct action_status fate, const char *tres);
+bool oracle_has_budget(const char *lab, struct job_outcome outcome, const char *tres);
 
 #endif

@@ -1,4 +1,4 @@
-/* What the checker says of a script, and how it mends one, on the recorded labs. */
+/* What the checker says of a script, and how it fixes one, on the recorded labs. */
 #include "base/text.h"
 #include "tests/support/recorded.h"
 

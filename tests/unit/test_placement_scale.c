@@ -1,4 +1,6 @@
-/* Among many kinds of node, the survey tries few; it must still find the whole range of prices. */
+/*
+ * Among many kinds of node, few placements are tried; they must still give the whole price range.
+ */
 #include "adapter/slurm/ctld/cons_tres/placement.h"
 #include "tests/support/test.h"
 
@@ -35,10 +37,10 @@ static struct node_kind *make_kinds(uint64_t *seed)
 	return kinds;
 }
 
-static struct demand make_demand(uint64_t *seed, int64_t nodes)
+static struct job_resources make_resources(uint64_t *seed, int64_t nodes)
 {
 	int64_t per_task = 1 + (int64_t)test_random(seed, 40);
-	struct demand demand = {
+	struct job_resources resources = {
 		.min_nodes = nodes,
 		.max_nodes = nodes,
 		.tasks = nodes,
@@ -46,34 +48,34 @@ static struct demand make_demand(uint64_t *seed, int64_t nodes)
 		.cpus = nodes * per_task,
 		.cpus_per_node = per_task,
 		.memory = {MEMORY_PER_NODE, (int64_t)test_random(seed, 3) * 100 * GIB},
-		.grain = GRAIN_CORE,
+		.cr_type = CR_CORE,
 		.counts_memory = true,
 		.whole_nodes = test_random(seed, 3) == 0,
 	};
 
 	if (test_random(seed, 2)) {
-		demand.devices[demand.gres_count++] =
+		resources.gres[resources.gres_count++] =
 			(struct gres_request){.name = RESOURCE_GPU, .per_node = 2};
 	}
-	return demand;
+	return resources;
 }
 
 struct range {
-	int64_t least, most;
+	int64_t min, max;
 };
 
-static void widen(struct range *range, const struct demand *demand, struct pools pools)
+static void widen(struct range *range, const struct job_resources *resources, struct node_sets sets)
 {
 	struct placements found = {0};
 
-	placements_survey(&found, demand, pools, &billing_weights, &test_arena);
+	placements_find(&found, resources, sets, &billing_weights, &test_arena);
 	for (size_t i = 0; i < found.count; i++) {
-		range->least = min64(range->least, found.items[i].billing);
-		range->most = max64(range->most, found.items[i].billing);
+		range->min = min64(range->min, found.items[i].billing);
+		range->max = max64(range->max, found.items[i].billing);
 	}
 }
 
-/* Each kind has nodes enough for the job, so the extremes are on one kind, surveyed by itself. */
+/* Each kind has enough nodes for the job, so the extremes are on one kind, tried alone. */
 static void the_range_is_that_of_every_kind_tried_alone(void **state)
 {
 	static const int64_t sizes[] = {1, 3, 40};
@@ -83,19 +85,22 @@ static void the_range_is_that_of_every_kind_tried_alone(void **state)
 	for (uint64_t round = 1; round <= 300; round++) {
 		uint64_t seed = round;
 		const struct node_kind *kinds = make_kinds(&seed);
-		struct demand demand = make_demand(&seed, sizes[round % COUNT_OF(sizes)]);
-		struct pools pools = {arena_alloc(&test_arena, KINDS * sizeof *pools.items), KINDS};
+		struct job_resources resources =
+			make_resources(&seed, sizes[round % COUNT_OF(sizes)]);
+		struct node_sets sets = {arena_alloc(&test_arena, KINDS * sizeof *sets.items),
+					 KINDS};
 		struct range alone = {INT64_MAX, 0}, together = alone;
 
 		for (size_t i = 0; i < KINDS; i++) {
-			pools.items[i] = (struct pool){offer_make(&demand, &kinds[i], NULL),
-						       .count = demand.min_nodes};
-			widen(&alone, &demand, (struct pools){&pools.items[i], 1});
+			sets.items[i] =
+				(struct node_set){node_avail_of(&resources, &kinds[i], NULL),
+						  .count = resources.min_nodes};
+			widen(&alone, &resources, (struct node_sets){&sets.items[i], 1});
 		}
-		widen(&together, &demand, pools);
-		assert_int_equal(together.least, alone.least);
-		assert_int_equal(together.most, alone.most);
-		varied += alone.least < alone.most;
+		widen(&together, &resources, sets);
+		assert_int_equal(together.min, alone.min);
+		assert_int_equal(together.max, alone.max);
+		varied += alone.min < alone.max;
 	}
 	assert_true(varied > 100);
 }

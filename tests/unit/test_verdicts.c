@@ -91,7 +91,9 @@ static void scripts_are_quoted_what_slurm_billed(void **state)
 		int64_t msu = amount_parse(row.items[BILLING]) * minutes * 1000 *
 			      max64(request_amount(&review.request, FIELD_ARRAY), 1) / 60;
 
-		msu = text_equal(review.result.qos, "scavenger") ? 0 : msu;
+		if (text_equal(review.result.qos, "scavenger")) {
+			msu = 0;
+		}
 		assert_int_equal(review.result.wall_s.value, minutes * MINUTE_S);
 		if (!cost.known || msu < cost.min_msu - 1 || msu > cost.max_msu + 1) {
 			test_fail("%s cost %s, not %s", row.items[SCRIPT], format_su(msu).text,

@@ -1,8 +1,8 @@
 /* Whether a job's chunks fit the nodes: each chunk is tried on each kind of node. */
 #include "adapter/pbs/server/queue_test.h"
-#include "check/node_fit.h"
 #include "base/text.h"
 #include "check/assume.h"
+#include "check/node_fit.h"
 #include "check/published.h"
 
 /* These say how a chunk is used, not where it may lie. */
@@ -12,13 +12,13 @@
 
 enum nodes_counted { ALL_NODES, NOT_OFFLINE, IN_SERVICE, FREE_NOW };
 
-struct fitting {
+struct chunk_search {
 	const struct trial *trial;
 	struct chunks chunks;
 	bool one_each; /* no node takes two chunks */
 	enum nodes_counted counted;
 	bool as_torque_checks; /* its server heeds neither memory nor which queue a node is for */
-	unsigned generous;     /* the unpublished figures that are taken to suffice */
+	unsigned at_best;      /* the unpublished attributes that are taken to suffice */
 };
 
 static bool may_have_published(const struct node_kind *kind, const char *feature,
@@ -59,23 +59,23 @@ static bool has_feature(const struct trial *trial, const struct node_kind *kind,
 					      : pbs_kind_has)(kind, feature, trial->report.arena);
 }
 
-static bool serves(const struct fitting *fitting, const struct node_kind *kind)
+static bool serves(const struct chunk_search *search, const struct node_kind *kind)
 {
-	const struct trial *trial = fitting->trial;
+	const struct trial *trial = search->trial;
 
 	if (trial->script->dialect == DIALECT_TORQUE || facts_published(trial->facts)) {
-		return fitting->as_torque_checks || kind_in_queue(kind, trial->queue->name);
+		return search->as_torque_checks || kind_in_queue(kind, trial->queue->name);
 	}
 	return pbs_kind_serves(trial->facts->inventory, kind, trial->queue->name);
 }
 
-static bool suits(const struct fitting *fitting, const struct node_kind *kind,
+static bool suits(const struct chunk_search *search, const struct node_kind *kind,
 		  const struct chunk *chunk)
 {
-	bool suitable = serves(fitting, kind);
+	bool suitable = serves(search, kind);
 
 	for (size_t i = 0; i < chunk->features.count && suitable; i++) {
-		suitable = has_feature(fitting->trial, kind, chunk->features.items[i]);
+		suitable = has_feature(search->trial, kind, chunk->features.items[i]);
 	}
 	return suitable;
 }
@@ -94,10 +94,10 @@ static const char *host_of(const struct chunk *chunk)
 		       features_get(chunk->features, "vnode"));
 }
 
-static bool counts(const struct fitting *fitting, const struct node *node)
+static bool counts(const struct chunk_search *search, const struct node *node)
 {
-	return fitting->counted == ALL_NODES ||
-	       (fitting->counted == NOT_OFFLINE
+	return search->counted == ALL_NODES ||
+	       (search->counted == NOT_OFFLINE
 			? !pbs_list_has(node->native_state, "offline")
 			: node->state != NODE_DOWN && node->state != NODE_DRAINING);
 }
@@ -107,88 +107,88 @@ static int64_t chunk_cpus(const struct chunk *chunk)
 	return max64(chunk->cpus, 1);
 }
 
-static int64_t chunk_bytes(const struct fitting *fitting, const struct chunk *chunk)
+static int64_t chunk_bytes(const struct chunk_search *search, const struct chunk *chunk)
 {
-	return fitting->as_torque_checks ? 0 : chunk->mem_bytes;
+	return search->as_torque_checks ? 0 : chunk->mem_bytes;
 }
 
-static bool is_one_per_node(const struct fitting *fitting, const struct chunk *chunk)
+static bool is_one_per_node(const struct chunk_search *search, const struct chunk *chunk)
 {
-	return fitting->one_each || chunk->count == 1;
+	return search->one_each || chunk->count == 1;
 }
 
 /* How many such chunks NODE has room for now; with no NODE, an idle node of KIND. */
-static int64_t chunks_on(const struct fitting *fitting, const struct chunk *chunk,
+static int64_t chunks_on(const struct chunk_search *search, const struct chunk *chunk,
 			 const struct node_kind *kind, const struct node *node)
 {
 	int64_t cpus = node ? node_free_cpus(node) : kind->cpus;
 	int64_t bytes = node ? node_free_mem_bytes(node) : kind_usable_bytes(kind);
 	int64_t gpus = 0, count = max64(cpus, 0) / chunk_cpus(chunk);
 
-	if (node && fitting->trial->shape.exclusive && cpus < kind->cpus) {
+	if (node && search->trial->shape.exclusive && cpus < kind->cpus) {
 		return 0;
 	}
 	for (size_t i = 0; i < kind->gpu_count; i++) {
 		gpus += max64(node ? node_free_gpus(node, i) : kind->gpus[i].count, 0);
 	}
-	if (chunk_bytes(fitting, chunk) > 0) {
-		count = min64(count, max64(bytes, 0) / chunk_bytes(fitting, chunk));
+	if (chunk_bytes(search, chunk) > 0) {
+		count = min64(count, max64(bytes, 0) / chunk_bytes(search, chunk));
 	}
 	if (chunk->gpus > 0) {
 		count = min64(count, gpus / chunk->gpus);
 	}
-	return is_one_per_node(fitting, chunk) ? min64(count, 1) : count;
+	return is_one_per_node(search, chunk) ? min64(count, 1) : count;
 }
 
 /* Adds the nodes that CHUNK may use to FIT, and gives how many such chunks they hold. */
-static int64_t find_nodes(const struct fitting *fitting, const struct chunk *chunk,
+static int64_t find_nodes(const struct chunk_search *search, const struct chunk *chunk,
 			  struct node_fit *fit)
 {
-	const struct inventory *inventory = fitting->trial->facts->inventory;
+	const struct inventory *inventory = search->trial->facts->inventory;
 	struct arena *arena = fit->report->arena;
 	const char *host = host_of(chunk);
-	bool by_node = host || fitting->counted != ALL_NODES;
+	bool by_node = host || search->counted != ALL_NODES;
 	int64_t room = 0;
 
 	for (size_t i = 0; i < inventory->kind_count; i++) {
 		const struct node_kind *real = inventory->kinds[i];
 		int64_t count = by_node ? 0 : (int64_t)real->node_count;
 
-		if (!suits(fitting, real, chunk)) {
+		if (!suits(search, real, chunk)) {
 			continue;
 		}
 		struct node_kind *kind = arena_alloc(arena, sizeof *kind);
 
-		*kind = kind_stand_in(real, fitting->generous, &(struct node_wishes){0}, arena);
+		*kind = assumed_node(real, search->at_best, &(struct node_request){0}, arena);
 		for (size_t k = 0; by_node && k < real->node_count; k++) {
 			const struct node *node = real->nodes[k];
 
-			if (!counts(fitting, node) || !is_named(node, host)) {
+			if (!counts(search, node) || !is_named(node, host)) {
 				continue;
 			}
-			if (fitting->counted == FREE_NOW) {
-				room = amount_add(room, chunks_on(fitting, chunk, kind, node));
+			if (search->counted == FREE_NOW) {
+				room = amount_add(room, chunks_on(search, chunk, kind, node));
 			} else {
 				count++;
 			}
 		}
 		if (count) {
 			node_fit_add(fit, kind, count);
-			room = amount_add(room,
-					  amount_multiply(count, chunks_on(fitting, chunk, kind, NULL)));
+			room = amount_add(
+				room, amount_multiply(count, chunks_on(search, chunk, kind, NULL)));
 		}
 	}
 	return room;
 }
 
-static bool chunk_fits(const struct fitting *fitting, const struct chunk *chunk)
+static bool chunk_fits(const struct chunk_search *search, const struct chunk *chunk)
 {
-	struct report unused = report_new(fitting->trial->report.arena);
+	struct report unused = report_new(search->trial->report.arena);
 
-	return find_nodes(fitting, chunk, &(struct node_fit){.report = &unused}) >= chunk->count;
+	return find_nodes(search, chunk, &(struct node_fit){.report = &unused}) >= chunk->count;
 }
 
-static void report_one_node(const struct fitting *fitting, const struct chunk *chunk,
+static void report_one_node(const struct chunk_search *search, const struct chunk *chunk,
 			    struct node_fit *fit)
 {
 	for (size_t i = 0; i < fit->count; i++) {
@@ -199,21 +199,21 @@ static void report_one_node(const struct fitting *fitting, const struct chunk *c
 		fit->items[i].has = fit->items[i].kind->cpus;
 	}
 	node_fit_one_node(fit, RESOURCE_CPU, chunk_cpus(chunk), NULL);
-	node_fit_memory(fit, chunk_bytes(fitting, chunk), NULL);
+	node_fit_memory(fit, chunk_bytes(search, chunk), NULL);
 }
 
-static void report_too_small(const struct fitting *fitting, const struct chunk *chunk,
+static void report_too_small(const struct chunk_search *search, const struct chunk *chunk,
 			     struct node_fit *fit)
 {
 	int64_t usable = 0;
 
 	for (struct fit_nodes *nodes = fit->items; nodes < fit->items + fit->count; nodes++) {
-		nodes->has = chunks_on(fitting, chunk, nodes->kind, NULL) * chunk_cpus(chunk);
+		nodes->has = chunks_on(search, chunk, nodes->kind, NULL) * chunk_cpus(chunk);
 		usable += nodes->has ? nodes->count : 0;
 	}
 	if (!usable) {
-		report_one_node(fitting, chunk, fit);
-	} else if (is_one_per_node(fitting, chunk)) {
+		report_one_node(search, chunk, fit);
+	} else if (is_one_per_node(search, chunk)) {
 		node_fit_node_count(fit, chunk->count, usable, chunk->count);
 	} else {
 		node_fit_total(fit, RESOURCE_CPU, amount_multiply(chunk->count, chunk_cpus(chunk)),
@@ -233,65 +233,65 @@ static bool covers(const struct chunk *large, const struct chunk *small)
 }
 
 /* Each chunk that is at least as large takes a place in which one of this kind could have lain. */
-static struct chunk with_rivals(const struct fitting *fitting, size_t index)
+static struct chunk with_larger_chunks(const struct chunk_search *search, size_t index)
 {
-	struct chunk chunk = fitting->chunks.items[index];
+	struct chunk chunk = search->chunks.items[index];
 
-	for (size_t i = 0; i < fitting->chunks.count; i++) {
-		const struct chunk *rival = &fitting->chunks.items[i];
+	for (size_t i = 0; i < search->chunks.count; i++) {
+		const struct chunk *other = &search->chunks.items[i];
 
-		if (i != index && covers(rival, &chunk)) {
-			chunk.count = amount_add(chunk.count, rival->count);
+		if (i != index && covers(other, &chunk)) {
+			chunk.count = amount_add(chunk.count, other->count);
 		}
 	}
 	return chunk;
 }
 
 /* The first kind of chunk that cannot be placed, or the count of them. */
-static size_t first_misfit(const struct fitting *fitting)
+static size_t first_unplaced(const struct chunk_search *search)
 {
-	for (int together = 0; together <= (fitting->chunks.count > 1); together++) {
-		for (size_t i = 0; i < fitting->chunks.count; i++) {
+	for (int together = 0; together <= (search->chunks.count > 1); together++) {
+		for (size_t i = 0; i < search->chunks.count; i++) {
 			struct chunk chunk =
-				together ? with_rivals(fitting, i) : fitting->chunks.items[i];
+				together ? with_larger_chunks(search, i) : search->chunks.items[i];
 
-			if (!chunk_fits(fitting, &chunk)) {
+			if (!chunk_fits(search, &chunk)) {
 				return i;
 			}
 		}
 	}
-	return fitting->chunks.count;
+	return search->chunks.count;
 }
 
-static bool fits(struct fitting fitting, enum nodes_counted counted)
+static bool fits(struct chunk_search search, enum nodes_counted counted)
 {
-	fitting.counted = counted;
-	return first_misfit(&fitting) == fitting.chunks.count;
+	search.counted = counted;
+	return first_unplaced(&search) == search.chunks.count;
 }
 
-static const char *where_of(const struct fitting *fitting)
+static const char *where_of(const struct chunk_search *search)
 {
-	const struct trial *trial = fitting->trial;
+	const struct trial *trial = search->trial;
 
-	return trial->queue->name && !fitting->as_torque_checks
+	return trial->queue->name && !search->as_torque_checks
 		       ? arena_printf(trial->report.arena, "queue %s", trial->queue->name)
 		       : "the cluster";
 }
 
-static void report_misfit(const struct fitting *fitting, struct report *report)
+static void report_unplaced(const struct chunk_search *search, struct report *report)
 {
-	size_t index = first_misfit(fitting);
-	const struct chunk *own = &fitting->chunks.items[index];
-	struct chunk chunk = chunk_fits(fitting, own) ? with_rivals(fitting, index) : *own;
-	const char *where = where_of(fitting);
-struct node_fit fit = {.report = report, .where = where};
+	size_t index = first_unplaced(search);
+	const struct chunk *own = &search->chunks.items[index];
+	struct chunk chunk = chunk_fits(search, own) ? with_larger_chunks(search, index) : *own;
+	const char *where = where_of(search);
+	struct node_fit fit = {.report = report, .where = where};
 	struct words asked = {0};
 
 	for (size_t i = 0; i < chunk.features.count; i++) {
 		const char *feature = chunk.features.items[i];
 
 		if (!pbs_list_has(NOT_OF_NODES, feature_name(feature, report->arena)) &&
-		    !words_contain(pbs_queue_features(fitting->trial->queue->native, report->arena),
+		    !words_contain(pbs_queue_features(search->trial->queue->native, report->arena),
 				   feature)) {
 			words_add(&asked, report->arena, feature);
 		}
@@ -299,12 +299,12 @@ struct node_fit fit = {.report = report, .where = where};
 	const char *features = words_phrase(report->arena, asked, "and");
 
 	report->part = index;
-	find_nodes(fitting, &chunk, &fit);
+	find_nodes(search, &chunk, &fit);
 	if (fit.count) {
 		if (asked.count) {
 			fit.where = arena_printf(report->arena, "%s with %s", where, features);
 		}
-		report_too_small(fitting, &chunk, &fit);
+		report_too_small(search, &chunk, &fit);
 	} else if (asked.count) {
 		report_add(report, RULE_NO_SUCH_NODE, FIELD_FEATURES, "No node of %s has %s.",
 			   where, features)
@@ -317,11 +317,11 @@ struct node_fit fit = {.report = report, .where = where};
 }
 
 /* Torque's own scheduler starts such a job; Maui and Moab, which most sites add, may not. */
-static void warn_of_misfit(const struct fitting *fitting, struct report *report)
+static void warn_of_unplaced(const struct chunk_search *search, struct report *report)
 {
 	size_t first = report->result.finding_count;
 
-	report_misfit(fitting, report);
+	report_unplaced(search, report);
 	for (size_t i = first; i < report->result.finding_count; i++) {
 		struct finding *finding = &report->result.findings[i];
 
@@ -334,45 +334,45 @@ static void warn_of_misfit(const struct fitting *fitting, struct report *report)
 	}
 }
 
-static bool fits_assuming(const void *context, unsigned generous)
+static bool fits_assuming(const void *context, unsigned at_best)
 {
-	struct fitting fitting = *(const struct fitting *)context;
+	struct chunk_search search = *(const struct chunk_search *)context;
 
-	fitting.generous = generous;
-	return fits(fitting, ALL_NODES);
+	search.at_best = at_best;
+	return fits(search, ALL_NODES);
 }
 
-static void try_published(struct fitting fitting, struct report *report)
+static void try_published(struct chunk_search search, struct report *report)
 {
-	const struct inventory *inventory = fitting.trial->facts->inventory;
+	const struct inventory *inventory = search.trial->facts->inventory;
 	bool listed = false;
 
 	for (size_t i = 0; i < inventory->kind_count; i++) {
-		listed = listed || serves(&fitting, inventory->kinds[i]);
+		listed = listed || serves(&search, inventory->kinds[i]);
 	}
 	if (!listed) {
 		report_unpublished(report, FIELD_NONE,
 				   arena_printf(report->arena, "the hardware of the nodes of %s",
-						where_of(&fitting)));
-	} else if (fits(fitting, ALL_NODES)) {
-		assume_report_figures(report, EVERY_FIGURE, where_of(&fitting), fits_assuming,
-				      &fitting);
+						where_of(&search)));
+	} else if (fits(search, ALL_NODES)) {
+		assume_report_attributes(report, ALL_ATTRIBUTES, where_of(&search), fits_assuming,
+					 &search);
 	} else {
-		report_misfit(&fitting, report);
+		report_unplaced(&search, report);
 		report_raise(report, VERDICT_NEVER_STARTS);
 	}
 }
 
-static bool refused_by_torque(struct fitting fitting, struct report *report)
+static bool refused_by_torque(struct chunk_search search, struct report *report)
 {
-	fitting.as_torque_checks = true;
-	if (fits(fitting, NOT_OFFLINE)) {
+	search.as_torque_checks = true;
+	if (fits(search, NOT_OFFLINE)) {
 		return false;
 	}
-	bool for_now = fits(fitting, ALL_NODES);
+	bool for_now = fits(search, ALL_NODES);
 
-	fitting.counted = for_now ? NOT_OFFLINE : ALL_NODES;
-	report_misfit(&fitting, report);
+	search.counted = for_now ? NOT_OFFLINE : ALL_NODES;
+	report_unplaced(&search, report);
 	if (for_now) {
 		report_add(report, RULE_WAITS, FIELD_NODES,
 			   "Nodes that are offline would hold it, but Torque does not count them.");
@@ -381,29 +381,28 @@ static bool refused_by_torque(struct fitting fitting, struct report *report)
 	return true;
 }
 
-static void note_idle_gpus(const struct fitting *fitting, struct report *report)
+static void note_idle_gpus(const struct chunk_search *search, struct report *report)
 {
-	const struct inventory *inventory = fitting->trial->facts->inventory;
-	bool only_gpu_nodes = !chunks_total(fitting->chunks).gpus &&
-			      text_equal(report->request->queue, fitting->trial->queue->name);
+	const struct inventory *inventory = search->trial->facts->inventory;
+	bool only_gpu_nodes = !chunks_total(search->chunks).gpus &&
+			      text_equal(report->request->queue, search->trial->queue->name);
 
 	for (size_t i = 0; i < inventory->kind_count; i++) {
 		const struct node_kind *kind = inventory->kinds[i];
 
 		only_gpu_nodes =
 			only_gpu_nodes &&
-			(kind->gpu_count || !kind_in_queue(kind, fitting->trial->queue->name));
+			(kind->gpu_count || !kind_in_queue(kind, search->trial->queue->name));
 	}
 	if (only_gpu_nodes) {
 		struct finding *finding = report_add(
 			report, RULE_NO_GPU, FIELD_QUEUE,
-			"The nodes of %s have GPUs, and the job reserves none.", where_of(fitting));
+			"The nodes of %s have GPUs, and the job reserves none.", where_of(search));
 
 		finding->severity = SEVERITY_NOTE;
 		report_advise(report, finding, "If it uses one, add %s.",
-			      fitting->trial->script->dialect == DIALECT_PRO
-				      ? "ngpus=1 to -l select"
-				      : "gpus=1 to -l nodes");
+			      search->trial->script->dialect == DIALECT_PRO ? "ngpus=1 to -l select"
+									    : "gpus=1 to -l nodes");
 	}
 }
 
@@ -411,28 +410,27 @@ void trial_test_nodes(struct trial *trial, bool with_start)
 {
 	struct report *report = &trial->report;
 	bool torque = trial->script->dialect == DIALECT_TORQUE;
-	struct fitting fitting = {trial, shape_pieces(&trial->shape, report->arena),
-				  trial->shape.arrangement == PLACE_SCATTER,
-				  .generous = EVERY_FIGURE};
+	struct chunk_search search = {trial, shape_pieces(&trial->shape, report->arena),
+				      trial->shape.arrangement == PLACE_SCATTER,
+				      .at_best = ALL_ATTRIBUTES};
 
 	if (!trial->facts->inventory) {
 		report_unreadable(report, "the nodes");
 	} else if (facts_published(trial->facts)) {
-		try_published(fitting, report);
-	} else if (torque && refused_by_torque(fitting, report)) {
+		try_published(search, report);
+	} else if (torque && refused_by_torque(search, report)) {
 		return;
-	} else if (!fits(fitting, ALL_NODES)) {
-		(torque ? warn_of_misfit : report_misfit)(&fitting, report);
+	} else if (!fits(search, ALL_NODES)) {
+		(torque ? warn_of_unplaced : report_unplaced)(&search, report);
 		report_raise(report, torque ? VERDICT_RUNS : VERDICT_NEVER_STARTS);
 	} else if (with_start) {
-		note_idle_gpus(&fitting, report);
-		if (!fits(fitting, IN_SERVICE)) {
+		note_idle_gpus(&search, report);
+		if (!fits(search, IN_SERVICE)) {
 			report_wait(report, FIELD_NODES,
 				    "The job needs nodes that are down or offline now.");
 		}
-		report->result.start =
-			report->result.start != START_WAITS && fits(fitting, FREE_NOW)
-				? START_FITS_NOW
-				: START_WAITS;
+		report->result.start = report->result.start != START_WAITS && fits(search, FREE_NOW)
+					       ? START_FITS_NOW
+					       : START_WAITS;
 	}
 }

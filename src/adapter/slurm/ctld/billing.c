@@ -5,21 +5,21 @@
 
 /* How much of one resource the job could be given. */
 struct spread {
-	int64_t least, most;
+	int64_t min, max;
 	const struct allocation *largest;
 };
 
 static struct spread spread_of(const struct pricing *pricing, const char *resource)
 {
-	struct spread spread = {.least = INT64_MAX};
+	struct spread spread = {.min = INT64_MAX};
 
 	for (size_t i = 0; i < pricing->placements.count; i++) {
 		const struct allocation *allocation = &pricing->placements.items[i];
 		int64_t amount = allocation_amount(allocation, resource);
 
-		spread.least = min64(spread.least, amount);
-		if (!spread.largest || amount > spread.most) {
-			spread.most = amount;
+		spread.min = min64(spread.min, amount);
+		if (!spread.largest || amount > spread.max) {
+			spread.max = amount;
 			spread.largest = allocation;
 		}
 	}
@@ -30,17 +30,17 @@ static int64_t left_msu(const struct pricing *pricing, struct currency currency)
 {
 	int64_t left = INT64_MAX;
 
-	for (size_t i = 0; i < pricing->bindings.count; i++) {
-		const struct effective_limit *binding = &pricing->bindings.items[i];
+	for (size_t i = 0; i < pricing->limits.count; i++) {
+		const struct effective_limit *limit = &pricing->limits.items[i];
 
-		if (binding->bound.scope == SCOPE_GROUP_MINUTES &&
-		    text_equal(binding->bound.resource, currency.resource)) {
+		if (limit->bound.scope == SCOPE_GROUP_MINUTES &&
+		    text_equal(limit->bound.resource, currency.resource)) {
 			left = min64(left,
-				     amount_subtract(binding->bound.value,
-						     amount_add(binding->used, binding->reserved)));
+				     amount_subtract(limit->bound.value,
+						     amount_add(limit->used, limit->reserved)));
 		}
 	}
-	return left != INT64_MAX && !pricing->bindings.hidden_account
+	return left != INT64_MAX && !pricing->limits.hidden_account
 		       ? currency_convert(currency, left)
 		       : UNKNOWN;
 }
@@ -48,10 +48,10 @@ static int64_t left_msu(const struct pricing *pricing, struct currency currency)
 /* It scales every TRES, not billing alone (_apply_new_usage, 26.05). Negative if it is unknown. */
 static double usage_factor(const struct pricing *pricing)
 {
-	const struct settings *settings = pricing->terms->facts->settings;
+	const struct settings *settings = pricing->assoc->facts->settings;
 
-	if (pricing->terms->qos) {
-		return pricing->terms->qos->usage_factor;
+	if (pricing->assoc->qos) {
+		return pricing->assoc->qos->usage_factor;
 	}
 	return settings && (!settings->keeps_accounts || pricing->goes_without_qos) ? 1 : -1;
 }
@@ -61,25 +61,25 @@ static bool set_range(struct price *price, const struct pricing *pricing)
 {
 	struct spread spread = spread_of(pricing, price->currency.resource);
 	double each_s = usage_factor(pricing) * (double)pricing->array_tasks / MINUTE_S;
-	int64_t most_s = pricing->wall_s;
-	int64_t least_s = pricing->least_wall_s ? min64(pricing->least_wall_s, most_s) : most_s;
+	int64_t max_s = pricing->wall_s;
+	int64_t min_s = pricing->min_wall_s ? min64(pricing->min_wall_s, max_s) : max_s;
 
 	price->min_msu =
-		currency_amount(price->currency, (double)spread.least * (double)least_s * each_s);
+		currency_amount(price->currency, (double)spread.min * (double)min_s * each_s);
 	price->max_msu =
-		currency_amount(price->currency, (double)spread.most * (double)most_s * each_s);
-	return most_s != INT64_MAX || each_s == 0 || spread.most == 0;
+		currency_amount(price->currency, (double)spread.max * (double)max_s * each_s);
+	return max_s != INT64_MAX || each_s == 0 || spread.max == 0;
 }
 
 static void describe_rate(struct buf *basis, const struct pricing *pricing,
 			  struct currency currency, const struct allocation *largest)
 {
 	int64_t rate = tres_billing(pricing->billing_weights, largest);
-	struct weight chief = tres_billing_max_weight(pricing->billing_weights, largest);
-	int64_t amount = allocation_amount(largest, chief.resource);
+	struct weight weight = tres_billing_max_weight(pricing->billing_weights, largest);
+	int64_t amount = allocation_amount(largest, weight.resource);
 
-	buf_printf(basis, "%s%s%s at %s SU an hour", resource_phrase(chief.resource, amount).text,
-		   chief.per_unit * (double)amount < (double)rate ? " and the rest" : "",
+	buf_printf(basis, "%s%s%s at %s SU an hour", resource_phrase(weight.resource, amount).text,
+		   weight.per_unit * (double)amount < (double)rate ? " and the rest" : "",
 		   pricing->whole_nodes ? " (whole nodes)" : "",
 		   format_su(currency_amount(currency, (double)rate * 60)).text);
 }
@@ -96,17 +96,17 @@ static const char *describe(const struct pricing *pricing, const struct cost *co
 		struct spread spread = spread_of(pricing, currency.resource);
 
 		buf_separate(&basis, " and ");
-		buf_add(&basis, spread.least != spread.most ? "at most " : "");
+		buf_add(&basis, spread.min != spread.max ? "at most " : "");
 		if (currency_is_su(currency)) {
 			describe_rate(&basis, pricing, currency, spread.largest);
 		} else {
 			buf_printf(&basis, "%s%s",
-				   resource_phrase(currency.resource, spread.most).text,
+				   resource_phrase(currency.resource, spread.max).text,
 				   pricing->whole_nodes && i == 0 ? " (whole nodes)" : "");
 		}
 	}
 	if (factor != 1) {
-		buf_printf(&basis, ", times %g for QOS %s", factor, pricing->terms->qos->name);
+		buf_printf(&basis, ", times %g for QOS %s", factor, pricing->assoc->qos->name);
 	}
 	if (pricing->array_tasks > 1) {
 		buf_printf(&basis, ", for each of %s tasks",
@@ -117,10 +117,10 @@ static const char *describe(const struct pricing *pricing, const struct cost *co
 
 struct cost slurm_cost(const struct pricing *pricing, struct arena *arena)
 {
-	const struct job_assoc *terms = pricing->terms;
-	const struct facts *facts = terms->facts;
-	struct payers payers = payers_find(facts, terms->queue, terms->account,
-					   terms->qos ? terms->qos->name : NULL);
+	const struct job_assoc *assoc = pricing->assoc;
+	const struct facts *facts = assoc->facts;
+	struct payers payers = payers_find(facts, assoc->queue, assoc->account,
+					   assoc->qos ? assoc->qos->name : NULL);
 	struct currencies currencies = payers.currencies;
 	struct price billing = {.currency = currency_of(facts, RESOURCE_BILLING)};
 	struct cost cost = {

@@ -28,7 +28,9 @@ static void add_part(const struct script *script, const struct check_result *par
 		return;
 	}
 	cost_add(&whole->cost, part->cost, report->arena);
-	whole->start = part->start == START_FITS_NOW ? whole->start : part->start;
+	if (part->start != START_FITS_NOW) {
+		whole->start = part->start;
+	}
 }
 
 static void impose_name(struct part *part, enum option_id id, const char **name, const char *value)
@@ -49,7 +51,9 @@ static const struct part *filtered(const struct script *script, const struct par
 	impose_name(part, OPT_PARTITION, &request->queue, imposed->queue);
 	impose_name(part, OPT_ACCOUNT, &request->account, imposed->account);
 	impose_name(part, OPT_QOS, &request->qos, imposed->qos);
-	request->wall_s = imposed->wall_s ? imposed->wall_s : request->wall_s;
+	if (imposed->wall_s) {
+		request->wall_s = imposed->wall_s;
+	}
 	if (imposed->sharing != SHARING_AS_ASKED) {
 		request->whole_nodes = imposed->sharing == SHARING_WHOLE_NODES;
 	}
@@ -67,7 +71,7 @@ static struct words find_queues(struct sbatch_job *job)
 	if (accepted && accepted->queue && job->script->part_count == 1 &&
 	    !words_contain(queues, accepted->queue)) {
 		queues = (struct words){0};
-		job->least_queue_nodes = 0;
+		job->partition_min_nodes = 0;
 		withdrawn = !queue_find(job->facts->queues, accepted->queue);
 		if (!withdrawn) {
 			words_add(&queues, job->arena, accepted->queue);
@@ -125,7 +129,7 @@ static void check_part(const struct script *script, const struct part *part, str
 	}
 }
 
-static void report_blind_spots(const struct facts *facts, struct report *report)
+static void report_unread_sources(const struct facts *facts, struct report *report)
 {
 	const struct settings *settings = facts->settings;
 
@@ -164,7 +168,7 @@ struct request slurm_check(const struct check_input *input, struct report *repor
 	script_check_layout(&script);
 	script_check_meaning(&script);
 	slurm_withdraw_refusal(&script, &before);
-	report_blind_spots(facts, report);
+	report_unread_sources(facts, report);
 	if (goes_elsewhere(facts, parts)) {
 		report_unreadable(report, arena_printf(report->arena, "the rules of cluster %s",
 						       part_text(parts, OPT_CLUSTERS)));

@@ -49,7 +49,9 @@ static bool count_alternatives(struct constraint *constraint)
 	for (size_t i = 0; i < constraint->count; i++) {
 		const struct feature_term *term = &constraint->terms[i];
 
-		either = inside ? either : term->either;
+		if (!inside) {
+			either = term->either;
+		}
 		inside = (inside || term->opens) && !term->closes;
 		if (inside || !term->bracketed) {
 			continue;

@@ -7,14 +7,14 @@
 #include <string.h>
 
 /* What such a value means. */
-struct reading {
+struct gres_features {
 	struct words features;
 	struct words gres; /* the items of --gres that stay, and a GPU that a feature stands for */
 	bool misplaced;
 };
 
 /* False if a word of ITEM is no feature, type of GPU or count. */
-static bool read_item(const struct sbatch_job *job, const char *item, struct reading *reading)
+static bool read_item(const struct sbatch_job *job, const char *item, struct gres_features *found)
 {
 	struct words words = words_split(job->arena, item, ":");
 	struct words types = slurm_node_names(job, true), features = slurm_node_names(job, false);
@@ -28,7 +28,7 @@ static bool read_item(const struct sbatch_job *job, const char *item, struct rea
 
 		/* Where a feature is a model of GPU, the GPUs themselves may have no type. */
 		if (words_contain(features, word)) {
-			words_add_unique(&reading->features, job->arena, word);
+			words_add_unique(&found->features, job->arena, word);
 			gpu = gpu || is_type;
 		} else if (is_type && !type) {
 			type = word;
@@ -39,15 +39,15 @@ static bool read_item(const struct sbatch_job *job, const char *item, struct rea
 		}
 	}
 	if (type || gpu) {
-		words_add(&reading->gres, job->arena,
+		words_add(&found->gres, job->arena,
 			  arena_printf(job->arena, RESOURCE_GPU ":%s%s%" PRId64, text_or(type, ""),
 				       type ? ":" : "", max64(count, 1)));
 	}
-	reading->misplaced = true;
+	found->misplaced = true;
 	return words.count > 0;
 }
 
-static bool read_gres(const struct sbatch_job *job, const char *value, struct reading *reading)
+static bool read_gres(const struct sbatch_job *job, const char *value, struct gres_features *found)
 {
 	struct words items = words_split(job->arena, value, ",");
 	struct words names = slurm_list(job->arena, slurm_setting(job->facts, "GresTypes"));
@@ -57,12 +57,12 @@ static bool read_gres(const struct sbatch_job *job, const char *value, struct re
 	for (size_t i = 0; i < items.count; i++) {
 		if (sbatch_gres(items.items[i], NULL, &gres, job->arena) &&
 		    words_contain(names, gres.name)) {
-			words_add(&reading->gres, job->arena, items.items[i]);
-		} else if (!read_item(job, items.items[i], reading)) {
+			words_add(&found->gres, job->arena, items.items[i]);
+		} else if (!read_item(job, items.items[i], found)) {
 			return false;
 		}
 	}
-	return reading->misplaced;
+	return found->misplaced;
 }
 
 /* Gives the option ID that VALUE, or with NULL leaves it out. Adds how it is spelt to SPELT. */
@@ -99,15 +99,15 @@ bool slurm_report_misplaced_features(struct sbatch_job *job, enum option_id id)
 	const struct directive *given = script_find(job->script, job->part->index, OPTION(id));
 	const char *value = given ? text_or(given->value, "") : "";
 	bool in_gres = id == OPT_GRES;
-	struct reading reading = {0};
+	struct gres_features found = {0};
 	struct words spelt = {0};
 
 	if (!given) {
 		return false;
 	}
-	if (in_gres ? !read_gres(job, value, &reading)
+	if (in_gres ? !read_gres(job, value, &found)
 		    : !strchr(value, ':') || words_contain(slurm_node_names(job, false), value) ||
-			      !read_item(job, value, &reading)) {
+			      !read_item(job, value, &found)) {
 		return false;
 	}
 	report_withdraw(job->script->report, RULE_BAD_VALUE, OPTION(id)->field, given->line.number);
@@ -120,16 +120,16 @@ bool slurm_report_misplaced_features(struct sbatch_job *job, enum option_id id)
 			  "feature alone gives no GPU.",
 		value);
 
-	if (reading.features.count || !in_gres) {
+	if (found.features.count || !in_gres) {
 		set_option(
 			job, finding, OPT_CONSTRAINT,
-			joined(job, in_gres ? job->request->features : NULL, reading.features, "&"),
+			joined(job, in_gres ? job->request->features : NULL, found.features, "&"),
 			&spelt);
 	}
-	if (reading.gres.count || in_gres) {
+	if (found.gres.count || in_gres) {
 		set_option(job, finding, OPT_GRES,
-			   joined(job, in_gres ? NULL : part_text(job->part, OPT_GRES),
-				  reading.gres, ","),
+			   joined(job, in_gres ? NULL : part_text(job->part, OPT_GRES), found.gres,
+				  ","),
 			   &spelt);
 	}
 	report_advise(job->script->report, finding, "Write %s.",

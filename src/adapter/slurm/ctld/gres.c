@@ -6,26 +6,27 @@
 
 #include <inttypes.h>
 
-static struct gres_request *enter_device(struct sbatch_job *job, const struct sbatch_gres *gres)
+static struct gres_request *find_or_add_gres(struct sbatch_job *job,
+					     const struct sbatch_gres *parsed)
 {
-	struct demand *demand = &job->demand;
+	struct job_resources *resources = &job->resources;
 
-	for (size_t i = 0; i < demand->gres_count; i++) {
-		struct gres_request *device = &demand->devices[i];
+	for (size_t i = 0; i < resources->gres_count; i++) {
+		struct gres_request *gres = &resources->gres[i];
 
-		if (text_equal(device->name, gres->name) &&
-		    (!device->type || !gres->type || text_equal(device->type, gres->type))) {
-			device->type = text_or(device->type, gres->type);
-			return device;
+		if (text_equal(gres->name, parsed->name) &&
+		    (!gres->type || !parsed->type || text_equal(gres->type, parsed->type))) {
+			gres->type = text_or(gres->type, parsed->type);
+			return gres;
 		}
 	}
-	if (demand->gres_count == MAX_DEVICES) {
+	if (resources->gres_count == MAX_JOB_GRES) {
 		report_unreadable(job->script->report, "so many kinds of generic resource");
 		return NULL;
 	}
-	demand->devices[demand->gres_count] =
-		(struct gres_request){.name = gres->name, .type = gres->type};
-	return &demand->devices[demand->gres_count++];
+	resources->gres[resources->gres_count] =
+		(struct gres_request){.name = parsed->name, .type = parsed->type};
+	return &resources->gres[resources->gres_count++];
 }
 
 static void check_mixed_types(struct sbatch_job *job, enum option_id id, struct words items)
@@ -33,12 +34,12 @@ static void check_mixed_types(struct sbatch_job *job, enum option_id id, struct 
 	bool typed = false, untyped = false;
 
 	for (size_t i = 0; i < items.count; i++) {
-		struct sbatch_gres gres;
+		struct sbatch_gres parsed;
 
-		sbatch_gres(items.items[i], id == OPT_GRES ? NULL : RESOURCE_GPU, &gres,
+		sbatch_gres(items.items[i], id == OPT_GRES ? NULL : RESOURCE_GPU, &parsed,
 			    job->arena);
-		typed = typed || (text_equal(gres.name, RESOURCE_GPU) && gres.type);
-		untyped = untyped || (text_equal(gres.name, RESOURCE_GPU) && !gres.type);
+		typed = typed || (text_equal(parsed.name, RESOURCE_GPU) && parsed.type);
+		untyped = untyped || (text_equal(parsed.name, RESOURCE_GPU) && !parsed.type);
 	}
 	if (typed && untyped) {
 		script_report(job->script, RULE_CONFLICT, job->part->given[id],
@@ -53,31 +54,30 @@ static void add_option(struct sbatch_job *job, enum option_id id)
 
 	check_mixed_types(job, id, items);
 	for (size_t i = 0; i < items.count; i++) {
-		struct sbatch_gres gres;
+		struct sbatch_gres parsed;
 
-		sbatch_gres(items.items[i], id == OPT_GRES ? NULL : RESOURCE_GPU, &gres,
+		sbatch_gres(items.items[i], id == OPT_GRES ? NULL : RESOURCE_GPU, &parsed,
 			    job->arena);
-		if (!gres.count || text_equal_nocase(gres.name, "none")) {
+		if (!parsed.count || text_equal_nocase(parsed.name, "none")) {
 			continue;
 		}
-		struct gres_request *device = enter_device(job, &gres);
-		int64_t count = min64(gres.count, INT64_C(1) << 50);
+		struct gres_request *gres = find_or_add_gres(job, &parsed);
+		int64_t count = min64(parsed.count, INT64_C(1) << 50);
 
-		if (!device) {
+		if (!gres) {
 			continue;
 		}
 		if (id == OPT_GPUS || id == OPT_GPUS_PER_TASK) {
-			*(id == OPT_GPUS ? &device->per_job : &device->per_task) =
+			*(id == OPT_GPUS ? &gres->per_job : &gres->per_task) =
 				min64(count, SBATCH_MAX);
 		} else {
-			device->per_node =
+			gres->per_node =
 				id == OPT_GPUS_PER_SOCKET
-					? amount_multiply(count, max64(job->demand.sockets, 1))
+					? amount_multiply(count, max64(job->resources.sockets, 1))
 					: count;
-			device->from_one_gpu =
-				device_shares_gpus(device->name) &&
-				!slurm_setting_has(job->facts, "SelectTypeParameters",
-						   "MULTIPLE_SHARING_GRES_PJ");
+			gres->from_one_gpu = gres_is_shared(gres->name) &&
+					     !slurm_setting_has(job->facts, "SelectTypeParameters",
+								"MULTIPLE_SHARING_GRES_PJ");
 		}
 	}
 }
@@ -89,45 +89,46 @@ static void disagree(struct sbatch_job *job, enum option_id first, enum option_i
 	const struct directive *const *given = job->part->given;
 	const struct directive *blamed = given[first] ? given[first] : given[second];
 
-	blamed = blamed ? blamed : job->part->holds[FIELD_GPUS];
+	if (!blamed) {
+		blamed = job->part->holds[FIELD_GPUS];
+	}
 	slurm_conflict(job, blamed ? blamed : given[OPT_TRES_PER_TASK], message);
 	job->malformed = true;
 }
 
-static void settle_nodes(struct sbatch_job *job, const struct gres_request *device)
+static void settle_nodes(struct sbatch_job *job, const struct gres_request *gres)
 {
-	struct demand *demand = &job->demand;
-	int64_t nodes = device->per_node ? device->per_job / device->per_node : 0;
+	struct job_resources *resources = &job->resources;
+	int64_t nodes = gres->per_node ? gres->per_job / gres->per_node : 0;
 
-	if (device->per_node && (device->per_job % device->per_node || nodes < demand->min_nodes ||
-				 (demand->max_nodes && nodes > demand->max_nodes))) {
+	if (gres->per_node && (gres->per_job % gres->per_node || nodes < resources->min_nodes ||
+			       (resources->max_nodes && nodes > resources->max_nodes))) {
 		disagree(job, OPT_GPUS, OPT_GPUS_PER_TASK,
 			 arena_printf(job->arena,
 				      "%" PRId64 " GPUs in all cannot be %" PRId64
 				      " on each of the job's nodes.",
-				      device->per_job, device->per_node));
-	} else if (device->per_node) {
-		demand->min_nodes = demand->max_nodes = nodes;
+				      gres->per_job, gres->per_node));
+	} else if (gres->per_node) {
+		resources->min_nodes = resources->max_nodes = nodes;
 	}
 }
 
-static void settle_tasks(struct sbatch_job *job, struct gres_request *device)
+static void settle_tasks(struct sbatch_job *job, struct gres_request *gres)
 {
-	struct demand *demand = &job->demand;
-	int64_t tasks = device->per_job / device->per_task,
-		each = device->per_node / device->per_task;
+	struct job_resources *resources = &job->resources;
+	int64_t tasks = gres->per_job / gres->per_task, each = gres->per_node / gres->per_task;
 
-	if (!demand->tasks && demand->min_nodes && demand->min_nodes == demand->max_nodes &&
-	    !job->request->cpus_per_task) {
-		demand->tasks = demand->min_nodes;
+	if (!resources->tasks && resources->min_nodes &&
+	    resources->min_nodes == resources->max_nodes && !job->request->cpus_per_task) {
+		resources->tasks = resources->min_nodes;
 	}
-	if (device->per_job % device->per_task ||
-	    (tasks && demand->tasks && tasks != demand->tasks) ||
-	    device->per_node % device->per_task ||
-	    (each && demand->tasks_per_node && each != demand->tasks_per_node)) {
+	if (gres->per_job % gres->per_task ||
+	    (tasks && resources->tasks && tasks != resources->tasks) ||
+	    gres->per_node % gres->per_task ||
+	    (each && resources->tasks_per_node && each != resources->tasks_per_node)) {
 		disagree(job, OPT_GPUS_PER_TASK, OPT_GPUS,
 			 "--gpus-per-task does not agree with the other counts of GPUs and tasks.");
-	} else if (!tasks && !demand->tasks) {
+	} else if (!tasks && !resources->tasks) {
 		const struct directive *given = job->part->given[OPT_GPUS_PER_TASK]
 							? job->part->given[OPT_GPUS_PER_TASK]
 							: job->part->given[OPT_TRES_PER_TASK];
@@ -136,54 +137,54 @@ static void settle_tasks(struct sbatch_job *job, struct gres_request *device)
 				      "--%s needs --ntasks, to say how many tasks there are.",
 				      given->option->name);
 		const char *count = arena_printf(job->arena, "%" PRId64,
-						 max64(demand->min_nodes, 1) *
-							 max64(demand->tasks_per_node, 1));
+						 max64(resources->min_nodes, 1) *
+							 max64(resources->tasks_per_node, 1));
 
 		finding->edits =
 			script_set(job->script, job->part->index, NULL, OPTION(OPT_NTASKS), count);
 		report_advise(job->script->report, finding, "Add --ntasks=%s.", count);
 		job->malformed = true;
 	} else {
-		demand->tasks = max64(demand->tasks, tasks);
-		demand->tasks_per_node = max64(demand->tasks_per_node, each);
-		device->per_job = demand->tasks * device->per_task;
-		if (demand->cpus_per_gpu && text_equal(device->name, RESOURCE_GPU) &&
-		    !(device->type && slurm_does(job->facts, TYPED_GPUS_FOLLOW_CPUS))) {
-			demand->cpus_per_task =
-				min64(demand->cpus_per_gpu * device->per_task, SBATCH_MAX);
+		resources->tasks = max64(resources->tasks, tasks);
+		resources->tasks_per_node = max64(resources->tasks_per_node, each);
+		gres->per_job = resources->tasks * gres->per_task;
+		if (resources->cpus_per_gpu && text_equal(gres->name, RESOURCE_GPU) &&
+		    !(gres->type && slurm_does(job->facts, TYPED_GPUS_FOLLOW_CPUS))) {
+			resources->cpus_per_task =
+				min64(resources->cpus_per_gpu * gres->per_task, SBATCH_MAX);
 		}
 	}
 }
 
-static void settle_device(struct sbatch_job *job, struct gres_request *device)
+static void settle_gres(struct sbatch_job *job, struct gres_request *gres)
 {
-	struct demand *demand = &job->demand;
+	struct job_resources *resources = &job->resources;
 
-	if (device->per_job) {
-		settle_nodes(job, device);
+	if (gres->per_job) {
+		settle_nodes(job, gres);
 	}
-	if (device->per_task && !job->malformed) {
-		settle_tasks(job, device);
+	if (gres->per_task && !job->malformed) {
+		settle_tasks(job, gres);
 	}
-	if (!device->per_job || job->malformed) {
+	if (!gres->per_job || job->malformed) {
 		return;
 	}
-	demand->max_nodes = min64(demand->max_nodes, device->per_job);
-	if (device->per_job < demand->min_nodes) {
+	resources->max_nodes = min64(resources->max_nodes, gres->per_job);
+	if (gres->per_job < resources->min_nodes) {
 		disagree(job, OPT_NODES, OPT_NODELIST,
 			 arena_printf(job->arena,
 				      "Each node needs a GPU, and the job asks for %s on %s.",
-				      format_counted(device->per_job, "GPU").text,
-				      format_counted(demand->min_nodes, "node").text));
+				      format_counted(gres->per_job, "GPU").text,
+				      format_counted(resources->min_nodes, "node").text));
 	}
 }
 
 static void settle_tasks_per_gpu(struct sbatch_job *job)
 {
 	const struct part *part = job->part;
-	struct demand *demand = &job->demand;
+	struct job_resources *resources = &job->resources;
 	int64_t each = part_count(part, OPT_NTASKS_PER_GPU);
-	int64_t gpus = demand_gpus(demand, max64(demand->min_nodes, 1));
+	int64_t gpus = resources_gpus(resources, max64(resources->min_nodes, 1));
 
 	if (part->given[OPT_GPUS_PER_TASK] || part->given[OPT_GPUS_PER_SOCKET] ||
 	    part->given[OPT_NTASKS_PER_NODE]) {
@@ -192,23 +193,23 @@ static void settle_tasks_per_gpu(struct sbatch_job *job)
 			 "or --ntasks-per-node.");
 		return;
 	}
-	if (!demand->tasks && demand->min_nodes == demand->max_nodes) {
-		demand->tasks = min64(demand->min_nodes * each, SBATCH_MAX);
+	if (!resources->tasks && resources->min_nodes == resources->max_nodes) {
+		resources->tasks = min64(resources->min_nodes * each, SBATCH_MAX);
 	}
 	if (gpus) {
-		demand->tasks = min64(amount_multiply(gpus, each), SBATCH_MAX);
-	} else if (!demand->tasks || demand->tasks % each) {
+		resources->tasks = min64(amount_multiply(gpus, each), SBATCH_MAX);
+	} else if (!resources->tasks || resources->tasks % each) {
 		disagree(job, OPT_NTASKS_PER_GPU, OPT_NTASKS_PER_GPU,
 			 "--ntasks-per-gpu needs a count of GPUs, or of tasks that it divides.");
-	} else if (demand->gres_count < MAX_DEVICES) {
-		demand->devices[demand->gres_count++] =
-			(struct gres_request){RESOURCE_GPU, .per_job = demand->tasks / each};
+	} else if (resources->gres_count < MAX_JOB_GRES) {
+		resources->gres[resources->gres_count++] =
+			(struct gres_request){RESOURCE_GPU, .per_job = resources->tasks / each};
 	}
 }
 
 static void report_idle_cpus_per_gpu(struct sbatch_job *job)
 {
-	job->demand.cpus_per_gpu = 0;
+	job->resources.cpus_per_gpu = 0;
 	if (slurm_does(job->facts, CPUS_PER_GPU_NEEDS_GPUS)) {
 		disagree(job, OPT_CPUS_PER_GPU, OPT_CPUS_PER_GPU,
 			 "--cpus-per-gpu is given, but the job asks for no GPU.");
@@ -227,8 +228,8 @@ static void check_companions(struct sbatch_job *job)
 						OPT_CPUS_PER_GPU, OPT_MEM_PER_GPU};
 	bool has_gpus = false;
 
-	for (size_t i = 0; i < job->demand.gres_count; i++) {
-		has_gpus = has_gpus || text_equal(job->demand.devices[i].name, RESOURCE_GPU);
+	for (size_t i = 0; i < job->resources.gres_count; i++) {
+		has_gpus = has_gpus || text_equal(job->resources.gres[i].name, RESOURCE_GPU);
 	}
 
 	for (size_t i = 0; i < COUNT_OF(by_gpu); i++) {
@@ -241,7 +242,7 @@ static void check_companions(struct sbatch_job *job)
 					OPTION(by_gpu[i])->name));
 		}
 	}
-	if (part->given[OPT_GPUS_PER_SOCKET] && !job->demand.sockets) {
+	if (part->given[OPT_GPUS_PER_SOCKET] && !job->resources.sockets) {
 		disagree(job, OPT_GPUS_PER_SOCKET, OPT_GPUS_PER_SOCKET,
 			 "--gpus-per-socket needs --sockets-per-node.");
 	}
@@ -256,13 +257,13 @@ static void check_companions(struct sbatch_job *job)
 	if (part->given[OPT_CPUS_PER_GPU] && !has_gpus) {
 		report_idle_cpus_per_gpu(job);
 	}
-	for (size_t i = 0; has_gpus && i < job->demand.gres_count; i++) {
-		if (device_shares_gpus(job->demand.devices[i].name)) {
+	for (size_t i = 0; has_gpus && i < job->resources.gres_count; i++) {
+		if (gres_is_shared(job->resources.gres[i].name)) {
 			script_report(job->script, RULE_CONFLICT,
 				      part->given[OPT_GRES] ? part->given[OPT_GRES]
 							    : part->holds[FIELD_GPUS],
 				      "A job cannot have both whole GPUs and a %s of one.",
-				      job->demand.devices[i].name)
+				      job->resources.gres[i].name)
 				->fix = "Keep one of the two.";
 			job->malformed = true;
 		}
@@ -275,31 +276,31 @@ static void add_gres_per_task(struct sbatch_job *job)
 	struct words items = words_split(job->arena, job->part->gres_per_task, ",");
 
 	for (size_t i = 0; i < items.count; i++) {
-		struct sbatch_gres gres;
+		struct sbatch_gres parsed;
 
-		sbatch_gres(items.items[i], NULL, &gres, job->arena);
-		struct gres_request *device = gres.count ? enter_device(job, &gres) : NULL;
+		sbatch_gres(items.items[i], NULL, &parsed, job->arena);
+		struct gres_request *gres = parsed.count ? find_or_add_gres(job, &parsed) : NULL;
 
-		if (device) {
-			device->per_task = min64(gres.count, SBATCH_MAX);
+		if (gres) {
+			gres->per_task = min64(parsed.count, SBATCH_MAX);
 		}
 	}
 }
 
 void slurm_add_gres(struct sbatch_job *job)
 {
-	static const enum option_id ways[] = {OPT_GPUS, OPT_GPUS_PER_SOCKET, OPT_GPUS_PER_NODE,
-					      OPT_GRES, OPT_GPUS_PER_TASK};
+	static const enum option_id options[] = {OPT_GPUS, OPT_GPUS_PER_SOCKET, OPT_GPUS_PER_NODE,
+						 OPT_GRES, OPT_GPUS_PER_TASK};
 
-	for (size_t i = 0; i < COUNT_OF(ways); i++) {
-		add_option(job, ways[i]);
+	for (size_t i = 0; i < COUNT_OF(options); i++) {
+		add_option(job, options[i]);
 	}
 	add_gres_per_task(job);
 	if (job->part->given[OPT_NTASKS_PER_GPU]) {
 		settle_tasks_per_gpu(job);
 	}
 	check_companions(job);
-	for (size_t i = 0; i < job->demand.gres_count && !job->malformed; i++) {
-		settle_device(job, &job->demand.devices[i]);
+	for (size_t i = 0; i < job->resources.gres_count && !job->malformed; i++) {
+		settle_gres(job, &job->resources.gres[i]);
 	}
 }

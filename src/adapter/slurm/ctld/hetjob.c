@@ -20,28 +20,28 @@ static void add_allocation(struct allocation *sum, const struct allocation *more
 void hetjob_check_submit_limits(const struct hetjob *hetjob, struct report *report)
 {
 	if (hetjob->count &&
-	    slurm_does(hetjob->parts[0]->in.job->facts, HETJOB_PARTS_MUST_BE_RUNNABLE)) {
+	    slurm_does(hetjob->components[0]->in.job->facts, HETJOB_PARTS_MUST_BE_RUNNABLE)) {
 		return;
 	}
 	for (size_t i = 0; i < hetjob->count; i++) {
-		const struct job_test *test = hetjob->parts[i];
+		const struct job_test *test = hetjob->components[i];
 		struct allocation sum = {0};
-		struct limit_input claim = {&sum, .wall_s = hetjob->parts[0]->wall_s};
+		struct limit_input input = {&sum, .wall_s = hetjob->components[0]->wall_s};
 
 		for (size_t k = 0; k < hetjob->count; k++) {
-			if (hetjob->parts[k]->in.terms.member == test->in.terms.member) {
-				add_allocation(&sum, &hetjob->parts[k]->asked);
-				claim.jobs++;
+			if (hetjob->components[k]->in.assoc.member == test->in.assoc.member) {
+				add_allocation(&sum, &hetjob->components[k]->asked);
+				input.jobs++;
 			}
 		}
-		for (size_t k = 0; claim.jobs > 1 && !test->stages[STAGE_SUBMIT_LIMITS].effect &&
-				   k < test->bindings.count;
+		for (size_t k = 0; input.jobs > 1 && !test->stages[STAGE_SUBMIT_LIMITS].effect &&
+				   k < test->limits.count;
 		     k++) {
-			const struct effective_limit *binding = &test->bindings.items[k];
-			struct limit_result breach = slurm_submit_breach(test, binding, claim);
+			const struct effective_limit *limit = &test->limits.items[k];
+			struct limit_result outcome = slurm_test_at_submission(test, limit, input);
 
-			if (breach.kind == BREACHED) {
-				effective_limit_report(report, binding, breach);
+			if (outcome.kind == BREACHED) {
+				effective_limit_report(report, limit, outcome);
 				report_raise(report, VERDICT_REFUSED);
 			}
 		}
@@ -49,34 +49,34 @@ void hetjob_check_submit_limits(const struct hetjob *hetjob, struct report *repo
 }
 
 static bool may_exceed(const struct hetjob *hetjob, const struct job_test *test,
-		       const struct effective_limit *binding)
+		       const struct effective_limit *limit)
 {
-	int64_t most = 0;
+	int64_t max = 0;
 
 	for (size_t i = 0; i < hetjob->count; i++) {
-		if (hetjob->parts[i] == test || scope_is_shared(binding->bound.scope)) {
-			most = amount_add(most, slurm_most_claimed(hetjob->parts[i], binding));
+		if (hetjob->components[i] == test || scope_is_shared(limit->bound.scope)) {
+			max = amount_add(max, slurm_max_counted(hetjob->components[i], limit));
 		}
 	}
-	return most > binding->bound.value && binding->bound.scope != SCOPE_JOB_LEAST &&
-	       !effective_limit_ignores_size(binding);
+	return max > limit->bound.value && limit->bound.scope != SCOPE_JOB_LEAST &&
+	       !effective_limit_ignores_size(limit);
 }
 
 void hetjob_doubt_limits(const struct hetjob *hetjob, struct report *report)
 {
 	for (size_t i = 0; i < hetjob->count; i++) {
-		const struct job_test *test = hetjob->parts[i];
+		const struct job_test *test = hetjob->components[i];
 
-		for (size_t k = 0;
-		     report->result.verdict == VERDICT_RUNS && k < test->bindings.count; k++) {
-			const struct effective_limit *binding = &test->bindings.items[k];
+		for (size_t k = 0; report->result.verdict == VERDICT_RUNS && k < test->limits.count;
+		     k++) {
+			const struct effective_limit *limit = &test->limits.items[k];
 
-			if (may_exceed(hetjob, test, binding)) {
+			if (may_exceed(hetjob, test, limit)) {
 				report_add(report, RULE_UNREADABLE, FIELD_NONE,
 					   "On some of the nodes that its parts could get, the job "
 					   "is over a limit of %s, and berth cannot tell which "
 					   "Slurm would pick.",
-					   binding->bound.source)
+					   limit->bound.source)
 					->fix = "Name the nodes' features, or ask for less.";
 				report_raise(report, VERDICT_UNKNOWN);
 			}
@@ -100,20 +100,20 @@ struct stage_result hetjob_check_runnable(const struct job_test *test)
 	return (struct stage_result){0};
 }
 
-struct allocation hetjob_first_claim(const struct job_test *test)
+struct allocation hetjob_first_request(const struct job_test *test)
 {
-	struct demand demand = test->demand;
+	struct job_resources resources = test->resources;
 
-	demand.min_nodes = test->given.nodes;
-	demand.cpus = test->given.cpus;
-	return slurm_requested(test, &demand);
+	resources.min_nodes = test->given.nodes;
+	resources.cpus = test->given.cpus;
+	return slurm_requested(test, &resources);
 }
 
 void hetjob_add_billings(const struct job_test *test, struct placements *placements)
 {
 	struct arena *arena = test->report.arena;
 
-	*ARENA_PUSH(arena, placements->items, placements->count) = hetjob_first_claim(test);
+	*ARENA_PUSH(arena, placements->items, placements->count) = hetjob_first_request(test);
 	*ARENA_PUSH(arena, placements->items, placements->count) = test->asked;
 	if (!test->billing_weights.weight_count &&
 	    slurm_does(test->in.job->facts, HETJOB_MAY_GO_UNBILLED)) {
@@ -122,21 +122,21 @@ void hetjob_add_billings(const struct job_test *test, struct placements *placeme
 	}
 }
 
-bool hetjob_has_rival(const struct job_test *test)
+bool hetjob_components_compete(const struct job_test *test)
 {
 	const struct hetjob *hetjob = test->in.hetjob;
 
 	for (size_t i = 0; i < hetjob->count; i++) {
-		if (hetjob->parts[i]->in.terms.qos != test->in.terms.qos ||
-		    hetjob->parts[i]->in.terms.member != test->in.terms.member) {
+		if (hetjob->components[i]->in.assoc.qos != test->in.assoc.qos ||
+		    hetjob->components[i]->in.assoc.member != test->in.assoc.member) {
 			return true;
 		}
 	}
-	for (size_t i = 0; i < test->ground.pools.count; i++) {
-		const struct pool *pool = &test->ground.pools.items[i];
-		int64_t held = hetjob->nodes[pool->offer.kind->index];
+	for (size_t i = 0; i < test->candidates.sets.count; i++) {
+		const struct node_set *set = &test->candidates.sets.items[i];
+		int64_t held = hetjob->nodes[set->avail.kind->index];
 
-		if (pool->offer.cpus && held && pool->count - held <= test->given.nodes) {
+		if (set->avail.cpus && held && set->count - held <= test->given.nodes) {
 			return true;
 		}
 	}
@@ -146,29 +146,29 @@ bool hetjob_has_rival(const struct job_test *test)
 void hetjob_hold_nodes(struct job_test *test)
 {
 	struct hetjob *hetjob = test->in.hetjob;
-	struct pools pools = test->ground.pools;
+	struct node_sets sets = test->candidates.sets;
 	struct placements left = {0};
 
-	for (size_t i = 0; i < pools.count; i++) {
-		struct pool *pool = &pools.items[i];
+	for (size_t i = 0; i < sets.count; i++) {
+		struct node_set *set = &sets.items[i];
 
-		pool->count =
-			max64(pool->count - hetjob->nodes[pool->offer.kind->index], pool->required);
+		set->count =
+			max64(set->count - hetjob->nodes[set->avail.kind->index], set->required);
 	}
-	placements_survey(&left, &test->demand, pools, &test->billing_weights, test->report.arena);
+	placements_find(&left, &test->resources, sets, &test->billing_weights, test->report.arena);
 	if (!left.count) {
 		report_add(&test->report, RULE_NO_SUCH_NODE, FIELD_NODES,
 			   "The parts of a job cannot share nodes, and the earlier ones leave too "
 			   "few of partition %s for this one.",
-			   test->in.terms.queue->name)
+			   test->in.assoc.queue->name)
 			->fix = "Ask for fewer nodes, or use another partition.";
 		test->stages[STAGE_PICK_NODES] =
 			stage_worse(test->stages[STAGE_PICK_NODES],
 				    (struct stage_result){STAGE_PENDS, .error = ERROR_NODES_BUSY});
 	}
-	for (size_t i = 0; !job_test_fails(test) && i < test->on_idle.lot_count; i++) {
-		const struct lot *lot = &test->on_idle.lots[i];
+	for (size_t i = 0; !job_test_fails(test) && i < test->on_idle.group_count; i++) {
+		const struct selected_nodes *group = &test->on_idle.groups[i];
 
-		hetjob->nodes[lot->offer.kind->index] += lot->count;
+		hetjob->nodes[group->avail.kind->index] += group->count;
 	}
 }

@@ -38,10 +38,10 @@ static void check_memory_options(struct sbatch_job *job)
 static void read_shape(struct sbatch_job *job)
 {
 	const struct part *part = job->part;
-	struct demand *demand = &job->demand;
+	struct job_resources *resources = &job->resources;
 	struct words shape = words_split(job->arena, part_text(part, OPT_EXTRA_NODE_INFO), ":");
-	int64_t *counts[] = {&demand->sockets, &demand->cores_per_socket,
-			     &demand->threads_per_core};
+	int64_t *counts[] = {&resources->sockets, &resources->cores_per_socket,
+			     &resources->threads_per_core};
 	static const enum option_id ids[] = {OPT_SOCKETS_PER_NODE, OPT_CORES_PER_SOCKET,
 					     OPT_THREADS_PER_CORE};
 	const char *hint = part_text(part, OPT_HINT);
@@ -52,19 +52,20 @@ static void read_shape(struct sbatch_job *job)
 		*counts[i] = part->given[ids[i]] ? part_count(part, ids[i])
 						 : min64(max64(amount_scan(&given), 0), SBATCH_MAX);
 	}
-	demand->tasks_per_core = part_count(part, OPT_NTASKS_PER_CORE);
-	demand->tasks_per_socket = part_count(part, OPT_NTASKS_PER_SOCKET);
-	if (shape.count || demand->tasks_per_core || demand->threads_per_core) {
+	resources->tasks_per_core = part_count(part, OPT_NTASKS_PER_CORE);
+	resources->tasks_per_socket = part_count(part, OPT_NTASKS_PER_SOCKET);
+	if (shape.count || resources->tasks_per_core || resources->threads_per_core) {
 		hint = NULL; /* any of those overrides it */
 	}
 	if (hint && !slurm_list_has(hint, "multithread")) {
-		demand->threads_per_core = 1;
-		demand->cores_per_socket =
-			slurm_list_has(hint, "memory_bound") ? 1 : demand->cores_per_socket;
+		resources->threads_per_core = 1;
+		if (slurm_list_has(hint, "memory_bound")) {
+			resources->cores_per_socket = 1;
+		}
 	}
-	if (!demand->tasks_per_core && !slurm_list_has(hint, "multithread") &&
+	if (!resources->tasks_per_core && !slurm_list_has(hint, "multithread") &&
 	    slurm_setting_has(job->facts, "SelectTypeParameters", "CR_ONE_TASK_PER_CORE")) {
-		demand->tasks_per_core = 1;
+		resources->tasks_per_core = 1;
 	}
 }
 
@@ -76,7 +77,7 @@ static const char *first_named_nodes(const struct sbatch_job *job, int64_t count
 	for (size_t i = 0; i < inventory->node_count && (int64_t)names.count < count; i++) {
 		const char *name = inventory->nodes[i]->name;
 
-		if (name && hostlist_contains(job->wanted, name)) {
+		if (name && hostlist_contains(job->req_nodes, name)) {
 			words_add(&names, job->arena, name);
 		}
 	}
@@ -85,94 +86,98 @@ static const char *first_named_nodes(const struct sbatch_job *job, int64_t count
 
 static void lower_nodes_to_tasks(struct sbatch_job *job)
 {
-	struct demand *demand = &job->demand;
+	struct job_resources *resources = &job->resources;
 	const struct directive *nodes = job->part->given[OPT_NODES];
 
-	demand->max_nodes = min64(demand->max_nodes, demand->tasks);
-	if (demand->tasks >= demand->min_nodes) {
+	resources->max_nodes = min64(resources->max_nodes, resources->tasks);
+	if (resources->tasks >= resources->min_nodes) {
 		return;
 	}
 	struct finding *finding = script_report(
 		job->script, RULE_FEWER_NODES, nodes ? nodes : job->part->given[OPT_NODELIST],
 		"%s cannot fill %s, so the job gets only %" PRId64 ".",
-		format_counted(demand->tasks, "task").text,
-		format_counted(demand->min_nodes, "node").text, demand->tasks);
+		format_counted(resources->tasks, "task").text,
+		format_counted(resources->min_nodes, "node").text, resources->tasks);
 
 	finding->fix = "Ask for at least as many tasks as nodes.";
-	if (nodes && !job->wanted) {
+	if (nodes && !job->req_nodes) {
 		script_propose(job->script, finding, nodes,
-			       arena_printf(job->arena, "%" PRId64, demand->tasks));
+			       arena_printf(job->arena, "%" PRId64, resources->tasks));
 	}
-	demand->min_nodes = demand->max_nodes = demand->tasks;
-	job->wanted = job->wanted ? first_named_nodes(job, demand->tasks) : NULL;
+	resources->min_nodes = resources->max_nodes = resources->tasks;
+	job->req_nodes = job->req_nodes ? first_named_nodes(job, resources->tasks) : NULL;
 }
 
 /* Where the script gives no count of tasks, sbatch works one out from what it does give. */
 static int64_t implied_tasks(struct sbatch_job *job)
 {
-	struct demand *demand = &job->demand;
-	int64_t nodes = max64(demand->min_nodes, 1);
-	bool fixed = demand->max_nodes <= demand->min_nodes;
-	int64_t each = amount_multiply(max64(demand->sockets, 1),
-				       amount_multiply(max64(demand->cores_per_socket, 1),
-						       max64(demand->threads_per_core, 1)));
+	struct job_resources *resources = &job->resources;
+	int64_t nodes = max64(resources->min_nodes, 1);
+	bool fixed = resources->max_nodes <= resources->min_nodes;
+	int64_t each = amount_multiply(max64(resources->sockets, 1),
+				       amount_multiply(max64(resources->cores_per_socket, 1),
+						       max64(resources->threads_per_core, 1)));
 
-	if (!demand->tasks && demand->tasks_per_node && fixed) {
-		demand->tasks = min64(nodes * demand->tasks_per_node, SBATCH_MAX);
+	if (!resources->tasks && resources->tasks_per_node && fixed) {
+		resources->tasks = min64(nodes * resources->tasks_per_node, SBATCH_MAX);
 	}
-	if (demand->tasks) {
+	if (resources->tasks) {
 		lower_nodes_to_tasks(job);
-		return demand->tasks;
+		return resources->tasks;
 	}
-	if (!fixed || (!demand->min_nodes && !job->part->given[OPT_EXTRA_NODE_INFO])) {
+	if (!fixed || (!resources->min_nodes && !job->part->given[OPT_EXTRA_NODE_INFO])) {
 		return 1;
 	}
-	if (demand->sockets || demand->cores_per_socket || demand->threads_per_core) {
-		demand->tasks = min64(amount_multiply(nodes, each), SBATCH_MAX);
+	if (resources->sockets || resources->cores_per_socket || resources->threads_per_core) {
+		resources->tasks = min64(amount_multiply(nodes, each), SBATCH_MAX);
 	}
-	return max64(demand->tasks, nodes);
+	return max64(resources->tasks, nodes);
 }
 
 static void settle_counts(struct sbatch_job *job)
 {
-	struct demand *demand = &job->demand;
+	struct job_resources *resources = &job->resources;
 	int64_t tasks = implied_tasks(job);
 
-	demand->cpus =
-		demand->overcommits ? max64(demand->min_nodes, 1) : tasks * demand->cpus_per_task;
-	if (!demand->min_nodes && job->request->tasks && demand->tasks_per_node &&
+	resources->cpus = resources->overcommits ? max64(resources->min_nodes, 1)
+						 : tasks * resources->cpus_per_task;
+	if (!resources->min_nodes && job->request->tasks && resources->tasks_per_node &&
 	    slurm_does(job->facts, NODE_COUNT_IS_ALWAYS_SET)) {
-		demand->min_nodes = divide_up(demand->tasks, demand->tasks_per_node);
+		resources->min_nodes = divide_up(resources->tasks, resources->tasks_per_node);
 	}
 	slurm_add_gres(job);
 	/* The controller goes on where sbatch left off. */
-	if (!demand->tasks) {
-		demand->tasks = min64(demand->min_nodes * demand->tasks_per_node, SBATCH_MAX);
+	if (!resources->tasks) {
+		resources->tasks =
+			min64(resources->min_nodes * resources->tasks_per_node, SBATCH_MAX);
 	}
-	if (demand->tasks > demand->cpus && !demand->overcommits) {
-		demand->cpus = demand->tasks * max64(job->request->cpus_per_task, 1);
+	if (resources->tasks > resources->cpus && !resources->overcommits) {
+		resources->cpus = resources->tasks * max64(job->request->cpus_per_task, 1);
 	}
-	demand->cpus_per_node = max64(part_count(job->part, OPT_MINCPUS), demand->cpus_per_task);
-	if (demand->tasks > 1 && !demand->overcommits) {
-		demand->cpus_per_node = max64(demand->cpus_per_node,
-					      demand->cpus_per_task * demand->tasks_per_node);
+	resources->cpus_per_node =
+		max64(part_count(job->part, OPT_MINCPUS), resources->cpus_per_task);
+	if (resources->tasks > 1 && !resources->overcommits) {
+		resources->cpus_per_node =
+			max64(resources->cpus_per_node,
+			      resources->cpus_per_task * resources->tasks_per_node);
 	}
-	if (demand->gres_count && slurm_does(job->facts, CPUS_PER_GPU_RAISES_MIN_CPUS)) {
-		int64_t gpus = demand_gpus(demand, max64(demand->min_nodes, 1));
-		int64_t of_tasks = demand->overcommits ? 0 : demand->tasks * demand->cpus_per_task;
+	if (resources->gres_count && slurm_does(job->facts, CPUS_PER_GPU_RAISES_MIN_CPUS)) {
+		int64_t gpus = resources_gpus(resources, max64(resources->min_nodes, 1));
+		int64_t of_tasks =
+			resources->overcommits ? 0 : resources->tasks * resources->cpus_per_task;
 
-		demand->cpus = max64(max64(demand->cpus, of_tasks),
-				     amount_multiply(gpus, demand->cpus_per_gpu));
+		resources->cpus = max64(max64(resources->cpus, of_tasks),
+					amount_multiply(gpus, resources->cpus_per_gpu));
 	}
-	if (!job->request->tasks && demand->tasks_per_node &&
-	    demand->max_nodes > demand->min_nodes &&
+	if (!job->request->tasks && resources->tasks_per_node &&
+	    resources->max_nodes > resources->min_nodes &&
 	    slurm_does(job->facts, TASKS_PER_NODE_FILL_A_RANGE)) {
-		demand->tasks = 0;
+		resources->tasks = 0;
 	}
-	demand->lists_node_counts =
+	resources->lists_node_counts =
 		sbatch_lists_node_counts(text_or(part_text(job->part, OPT_NODES), ""));
-	demand->one_node = demand->max_nodes == 1;
-	demand->takes_most_nodes = demand->max_nodes && !job->part->given[OPT_USE_MIN_NODES];
+	resources->one_node = resources->max_nodes == 1;
+	resources->takes_max_nodes = resources->max_nodes && !job->part->given[OPT_USE_MIN_NODES];
 }
 
 static void refuse_array(const struct sbatch_job *job, struct overage overage, const char *message,
@@ -188,8 +193,8 @@ static void refuse_array(const struct sbatch_job *job, struct overage overage, c
 static void check_array(struct sbatch_job *job)
 {
 	int64_t size = amount_parse(slurm_setting(job->facts, "MaxArraySize"));
-	int64_t most_tasks = slurm_parameter(slurm_setting(job->facts, "SchedulerParameters"),
-					     "max_array_tasks=");
+	int64_t max_tasks = slurm_parameter(slurm_setting(job->facts, "SchedulerParameters"),
+					    "max_array_tasks=");
 	struct sbatch_array array;
 
 	if (!job->request->array || !sbatch_array(job->request->array, &array)) {
@@ -213,14 +218,14 @@ static void check_array(struct sbatch_job *job)
 					  "MaxArraySize allows none above %s.",
 					  format_count(highest).text, format_count(size - 1).text),
 			     "Number the tasks from 0, and add the offset in the script.");
-	} else if (known(most_tasks) && array.tasks > most_tasks) {
+	} else if (known(max_tasks) && array.tasks > max_tasks) {
 		refuse_array(job,
-			     (struct overage){RESOURCE_QUEUED, SCOPE_GROUP, array.tasks, most_tasks,
+			     (struct overage){RESOURCE_QUEUED, SCOPE_GROUP, array.tasks, max_tasks,
 					      "the cluster"},
 			     arena_printf(job->arena,
 					  "The array has %s, and this cluster allows %s.",
 					  format_counted(array.tasks, "task").text,
-					  format_count(most_tasks).text),
+					  format_count(max_tasks).text),
 			     "Submit the array in smaller pieces.");
 	}
 }
@@ -271,9 +276,9 @@ static void check_nice(const struct sbatch_job *job)
 	}
 }
 
-static void check_least_time(struct sbatch_job *job)
+static void check_time_min(struct sbatch_job *job)
 {
-	if (job->request->wall_s && job->least_wall_s > job->request->wall_s) {
+	if (job->request->wall_s && job->min_wall_s > job->request->wall_s) {
 		slurm_conflict(job, job->part->given[OPT_TIME_MIN],
 			       "--time-min is longer than --time.");
 	}
@@ -282,7 +287,7 @@ static void check_least_time(struct sbatch_job *job)
 struct sbatch_job slurm_job_of(const struct script *script, const struct part *part)
 {
 	const struct request *request = &part->request;
-	const char *disk = part_text(part, OPT_TMP), *least = part_text(part, OPT_TIME_MIN);
+	const char *disk = part_text(part, OPT_TMP), *min = part_text(part, OPT_TIME_MIN);
 	struct sbatch_job job = {
 		.script = script,
 		.facts = script->input->facts,
@@ -290,8 +295,8 @@ struct sbatch_job slurm_job_of(const struct script *script, const struct part *p
 		.request = request,
 		.arena = script->arena,
 		.array_tasks = 1,
-		.least_wall_s = least ? sbatch_time_s(least) : 0,
-		.demand =
+		.min_wall_s = min ? sbatch_time_s(min) : 0,
+		.resources =
 			{
 				.min_nodes = request->nodes,
 				.max_nodes = max64(request->nodes, request->max_nodes),
@@ -312,6 +317,6 @@ struct sbatch_job slurm_job_of(const struct script *script, const struct part *p
 	check_array(&job);
 	check_empty_names(&job);
 	check_nice(&job);
-	check_least_time(&job);
+	check_time_min(&job);
 	return job;
 }

@@ -19,10 +19,10 @@ struct attempts {
 static const struct stage_result passes = {0};
 
 static struct stage_result rejection_among(const struct job_test *tests, size_t count,
-					   enum stage first, enum stage last)
+					   enum ctld_stage first, enum ctld_stage last)
 {
 	for (const struct job_test *test = tests; test < tests + count; test++) {
-		for (enum stage stage = first; stage <= last; stage++) {
+		for (enum ctld_stage stage = first; stage <= last; stage++) {
 			if (test->stages[stage].effect == STAGE_REJECTS) {
 				return test->stages[stage];
 			}
@@ -32,8 +32,8 @@ static struct stage_result rejection_among(const struct job_test *tests, size_t 
 }
 
 /* With ALL every partition must pass those stages, and with ANY one must. So must every QOS. */
-static struct stage_result check_partitions(const struct attempts *all, enum stage first,
-					    enum stage last)
+static struct stage_result check_partitions(const struct attempts *all, enum ctld_stage first,
+					    enum ctld_stage last)
 {
 	struct stage_result result = passes;
 
@@ -61,8 +61,8 @@ static struct stage_result job_create(const struct attempts *all)
 						   STAGE_SUBMIT_LIMITS));
 }
 
-/* What of that a dry run has not overruled, in the partition that it chose. */
-static struct stage_result left_standing(const struct attempts *all)
+/* The refusal that a dry run cannot overrule, in the partition that it chose. */
+static struct stage_result remaining_refusal(const struct attempts *all)
 {
 	for (const struct job_test *test = all->tests; test < all->tests + all->count; test++) {
 		if (test->in.dry_run && test->stages[STAGE_JOB_COUNTS].effect) {
@@ -74,7 +74,7 @@ static struct stage_result left_standing(const struct attempts *all)
 
 static struct stage_result job_limits_check(const struct job_test *test)
 {
-	for (enum stage stage = STAGE_PART_ACCESS; stage <= STAGE_MEMORY_LIMIT; stage++) {
+	for (enum ctld_stage stage = STAGE_PART_ACCESS; stage <= STAGE_MEMORY_LIMIT; stage++) {
 		struct stage_result result = test->stages[stage];
 
 		if (stage == STAGE_PART_POLICY ? result.effect == STAGE_REJECTS : result.effect) {
@@ -101,8 +101,9 @@ static bool selects_anyway(const struct attempts *all, struct stage_result hold)
 /* What select_nodes answers as the job is submitted. It does not get as far as post_select. */
 static enum slurm_error select_nodes(const struct job_test *test)
 {
-	static const enum stage order[] = {STAGE_PRE_SELECT, STAGE_PART_POLICY, STAGE_NODE_SETS,
-					   STAGE_NODE_COUNT, STAGE_PICK_NODES};
+	static const enum ctld_stage order[] = {STAGE_PRE_SELECT, STAGE_PART_POLICY,
+						STAGE_NODE_SETS, STAGE_NODE_COUNT,
+						STAGE_PICK_NODES};
 
 	for (size_t i = 0; i < COUNT_OF(order); i++) {
 		struct stage_result result = test->stages[order[i]];
@@ -123,7 +124,7 @@ static struct keyed *in_slurms_order(const struct attempts *all)
 	struct keyed *order = arena_alloc(all->job->arena, all->count * sizeof *order);
 
 	for (size_t i = 0; i < all->count; i++) {
-		order[i] = (struct keyed){-max64(slurm_tier(all->tests[i].in.terms.queue), 0),
+		order[i] = (struct keyed){-max64(slurm_tier(all->tests[i].in.assoc.queue), 0),
 					  &all->tests[i]};
 	}
 	sort_by_key(order, all->count);
@@ -150,7 +151,7 @@ static struct stage_result select_nodes_parts(const struct attempts *all)
 		}
 		/* A job that is held is not given CPUs for its memory first. */
 		if (hold.effect && test->adds_cpus && !test->stages[STAGE_PART_POLICY].effect &&
-		    test->ground.job && slurm_would_fit(test, &test->submitted)) {
+		    test->candidates.job && slurm_would_fit(test, &test->submitted)) {
 			return passes;
 		}
 		error = select_nodes(test);
@@ -168,14 +169,14 @@ static struct stage_result select_nodes_parts(const struct attempts *all)
 static void note_unusable(const struct attempts *all, const struct job_test *test,
 			  const struct finding *fault)
 {
-	const struct job_assoc *terms = &test->in.terms;
+	const struct job_assoc *assoc = &test->in.assoc;
 	struct arena *arena = all->job->arena;
 	enum field field = all->queue_count > 1 ? FIELD_QUEUE : FIELD_QOS;
 	const char *where = all->queue_count > 1
-				    ? arena_printf(arena, " in partition %s", terms->queue->name)
+				    ? arena_printf(arena, " in partition %s", assoc->queue->name)
 				    : "";
 	const char *under =
-		all->qos_count > 1 ? arena_printf(arena, " under QOS %s", terms->asked_qos) : "";
+		all->qos_count > 1 ? arena_printf(arena, " under QOS %s", assoc->asked_qos) : "";
 
 	report_adopt(all->job->script->report,
 		     &(struct finding){
@@ -216,26 +217,26 @@ static struct job_test *first_viable(const struct attempts *all)
 
 static const char *pending_reason(const struct job_test *test)
 {
-	enum stage stage = job_test_failure(test);
+	enum ctld_stage stage = job_test_failure(test);
 
 	return slurm_pending_reason(test->stages[stage], test->report.arena);
 }
 
-static struct check_result weigh(const struct attempts *all)
+static struct check_result combine_tests(const struct attempts *all)
 {
-	struct stage_result refusal = all->was_accepted ? left_standing(all) : job_create(all);
+	struct stage_result refusal = all->was_accepted ? remaining_refusal(all) : job_create(all);
 
 	refusal = stage_worse(refusal, select_nodes_parts(all));
 	refusal = stage_worse(refusal, hetjob_check_runnable(all->tests));
 
 	const struct job_test *viable = refusal.effect ? NULL : first_viable(all);
 	const struct job_test *lead = viable ? viable : all->tests;
-	const struct job_assoc *terms = &lead->in.terms;
+	const struct job_assoc *assoc = &lead->in.assoc;
 	struct check_result sum = lead->report.result;
 
-	sum.queue = terms->queue->name;
-	sum.account = terms->account;
-	sum.qos = terms->qos ? terms->qos->name : terms->asked_qos;
+	sum.queue = assoc->queue->name;
+	sum.account = assoc->account;
+	sum.qos = assoc->qos ? assoc->qos->name : assoc->asked_qos;
 	sum.needs_dry_run = all->count > 1;
 	for (const struct job_test *test = all->tests; test < all->tests + all->count; test++) {
 		const struct check_result *own = &test->report.result;
@@ -244,10 +245,16 @@ static struct check_result weigh(const struct attempts *all)
 		adopt_findings(all, test, viable && job_test_fails(test));
 		if (viable && !job_test_fails(test)) {
 			cost_widen(&sum.cost, own->cost);
-			sum.start = own->start == START_FITS_NOW ? START_FITS_NOW : sum.start;
-			/* Only the way that a part was placed in has met the other parts. */
-			sum.verdict = own->verdict < sum.verdict && !lead->in.hetjob ? own->verdict
-										     : sum.verdict;
+			if (own->start == START_FITS_NOW) {
+				sum.start = START_FITS_NOW;
+			}
+			/*
+			 * Only the chosen test of a component has been checked against the other
+			 * components.
+			 */
+			if (own->verdict < sum.verdict && !lead->in.hetjob) {
+				sum.verdict = own->verdict;
+			}
 			sum.preemptible |= own->preemptible;
 			sum.beyond_dry_run |= own->beyond_dry_run;
 		}
@@ -262,19 +269,19 @@ static struct check_result weigh(const struct attempts *all)
 	return sum;
 }
 
-/* Slurm will not choose among partitions in which the viewer has separate associations. */
+/* Slurm will not choose among partitions in which the user has separate associations. */
 static void check_listed_associations(const struct attempts *all)
 {
 	struct report *report = all->job->script->report;
 
 	for (size_t i = 0; all->queue_count > 1 && !all->was_accepted && i < all->count; i++) {
-		const struct assoc *member = all->tests[i].in.terms.member;
+		const struct assoc *user_assoc = all->tests[i].in.assoc.member;
 
-		if (member && member->queue) {
+		if (user_assoc && user_assoc->queue) {
 			report_add(report, RULE_QUEUE_ACCESS, FIELD_QUEUE,
 				   "Your limits in partition %s are its own, so it cannot be one "
 				   "of a list.",
-				   member->queue)
+				   user_assoc->queue)
 				->fix = "Name one partition.";
 			report_raise(report, VERDICT_REFUSED);
 			return;
@@ -282,23 +289,27 @@ static void check_listed_associations(const struct attempts *all)
 	}
 }
 
-/* Slurm stops reading a list at a closed partition, and then has no count of nodes to go by. */
+/*
+ * Slurm stops reading a list at a closed partition, and then has no node count (_valid_job_part,
+ * 22.05 to 26.05).
+ */
 static void check_list_head(const struct attempts *all, struct check_result *result)
 {
 	const struct job_test *head = all->tests;
 
 	if (all->queue_count > 1 && head->stages[STAGE_PART_ACCESS].effect &&
-	    !all->job->demand.max_nodes && result->verdict < VERDICT_NEVER_STARTS) {
+	    !all->job->resources.max_nodes && result->verdict < VERDICT_NEVER_STARTS) {
 		report_add(all->job->script->report, RULE_QUEUE_ACCESS, FIELD_QUEUE,
 			   "The list starts with partition %s, which is closed to you, so Slurm "
 			   "would start the job in none.",
-			   head->in.terms.queue->name)
+			   head->in.assoc.queue->name)
 			->fix = "Leave that partition out.";
 		result->verdict = VERDICT_NEVER_STARTS;
 	}
 }
 
-/* A job with no time takes one from a QOS of its list, and not always the one that it runs under.
+/*
+ * A job with no time takes one from a QOS of its list, and not always the one that it runs under.
  */
 static void doubt_listed_time(const struct attempts *all, struct check_result *result)
 {
@@ -321,22 +332,22 @@ static void doubt_listed_time(const struct attempts *all, struct check_result *r
 
 static bool is_tried_sooner(const struct job_test *one, const struct job_test *other)
 {
-	int64_t tier = slurm_tier(one->in.terms.queue),
-		other_tier = slurm_tier(other->in.terms.queue);
+	int64_t tier = slurm_tier(one->in.assoc.queue),
+		other_tier = slurm_tier(other->in.assoc.queue);
 
 	return tier == other_tier ? one < other : tier > other_tier;
 }
 
-/* Once Slurm has tried a partition that gives whole nodes, the job wants them whole in all. */
+/* Before 23.11, once select_nodes has tried an exclusive partition, the job is exclusive in all. */
 static const struct job_test *makes_whole(const struct attempts *all, const struct job_test *own)
 {
-	for (size_t i = 0; i < all->count && !own->demand.whole_nodes; i++) {
+	for (size_t i = 0; i < all->count && !own->resources.whole_nodes; i++) {
 		const struct job_test *other = &all->tests[i];
 		enum slurm_error error = select_nodes(other);
 		bool reaches_pick = !error || (error == other->stages[STAGE_PICK_NODES].error &&
 					       !other->stages[STAGE_NODE_SETS].effect);
 
-		if (other->in.terms.queue->whole_nodes && reaches_pick &&
+		if (other->in.assoc.queue->whole_nodes && reaches_pick &&
 		    (all->enforces_all || is_tried_sooner(other, own)) &&
 		    job_limits_check(other).effect != STAGE_REJECTS) {
 			return other;
@@ -357,7 +368,7 @@ static void spread_whole_nodes(const struct attempts *all)
 		/* A job that fitted before it was made whole has been accepted by then. */
 		bool accepted = test->placements.count && !is_tried_sooner(cause, test);
 
-		input.whole_by = cause->in.terms.queue;
+		input.whole_by = cause->in.assoc.queue;
 		job_test_run(test, input);
 		if (accepted && test->stages[STAGE_PICK_NODES].effect == STAGE_REJECTS) {
 			test->stages[STAGE_PICK_NODES] =
@@ -384,11 +395,11 @@ static const struct job_test *place_in_hetjob(const struct attempts *all, struct
 }
 
 /* A filter may give the job another account or QOS, whose limits then cannot be checked. */
-static bool check_identity(const struct sbatch_job *job, const struct job_assoc *terms)
+static bool check_identity(const struct sbatch_job *job, const struct job_assoc *assoc)
 {
 	struct report *report = job->script->report;
 	struct check_result before = report->result;
-	bool valid = slurm_check_identity(job, terms);
+	bool valid = slurm_check_identity(job, assoc);
 
 	if (slurm_withdraw_refusal(job->script, &before)) {
 		report_unreadable(report, "which account and QOS Slurm gives the job");
@@ -397,7 +408,7 @@ static bool check_identity(const struct sbatch_job *job, const struct job_assoc 
 	return valid;
 }
 
-/* A dry run of a job of several parts names no partition. */
+/* A dry run of a job of several components names no partition. */
 static const struct dry_run *dry_run_in(const struct attempts *all, const struct queue *queue)
 {
 	const struct dry_run *accepted = all->job->script->input->imposed.accepted;
@@ -418,16 +429,16 @@ static void run_tests(const struct attempts *all, struct words queues, struct wo
 			queue_find(job->facts->queues, queues.items[i / all->qos_count]);
 		struct job_test_input input = {
 			.job = job,
-			.terms = slurm_job_assoc(job->facts, queue, job->request->account,
+			.assoc = slurm_job_assoc(job->facts, queue, job->request->account,
 						 qos_names.items[qos]),
-			.first_queue = i ? all->tests->in.terms.queue : queue,
+			.first_queue = i ? all->tests->in.assoc.queue : queue,
 			.is_listed = all->queue_count > 1,
 			.is_later_qos = qos > 0,
 			.hetjob = all->count == 1 ? hetjob : NULL,
 			.dry_run = dry_run_in(all, queue),
 		};
 
-		input.identified = i == qos ? check_identity(job, &input.terms)
+		input.identified = i == qos ? check_identity(job, &input.assoc)
 					    : all->tests[qos].in.identified;
 		job_test_run(&all->tests[i], input);
 	}
@@ -456,11 +467,11 @@ struct check_result slurm_job_allocate(const struct sbatch_job *job, struct word
 		spread_whole_nodes(&all);
 	}
 	const struct job_test *part = hetjob ? place_in_hetjob(&all, hetjob) : NULL;
-	struct check_result result = weigh(&all);
+	struct check_result result = combine_tests(&all);
 	struct check_result before;
 
 	if (part) {
-		*ARENA_PUSH(job->arena, hetjob->parts, hetjob->count) = part;
+		*ARENA_PUSH(job->arena, hetjob->components, hetjob->count) = part;
 	}
 	doubt_listed_time(&all, &result);
 	check_listed_associations(&all);

@@ -30,12 +30,13 @@ int64_t slurm_counted_wall_s(const struct qos *qos, int64_t wall_s)
 	return wall_s;
 }
 
-static const char *default_qos(const struct assoc *member)
+static const char *default_qos(const struct assoc *user_assoc)
 {
-	if (member && member->default_qos) {
-		return member->default_qos;
+	if (user_assoc && user_assoc->default_qos) {
+		return user_assoc->default_qos;
 	}
-	return member && member->qos_names.count == 1 ? member->qos_names.items[0] : "normal";
+	return user_assoc && user_assoc->qos_names.count == 1 ? user_assoc->qos_names.items[0]
+							      : "normal";
 }
 
 static int64_t qos_priority(const struct facts *facts, const char *name)
@@ -70,45 +71,45 @@ struct job_assoc slurm_job_assoc(const struct facts *facts, const struct queue *
 				 const char *account, const char *qos)
 {
 	const struct policy *policy = facts->policy;
-	struct job_assoc terms = {
+	struct job_assoc assoc = {
 		.facts = facts, .queue = queue, .account = account, .asked_qos = qos};
 
 	if (!policy) {
-		return terms;
+		return assoc;
 	}
 	const char *queue_name = queue ? queue->name : NULL;
 
-	terms.member = policy_assoc(policy, text_or(account, policy->default_account), queue_name);
-	if (!terms.member && facts->settings && !facts->settings->enforces_accounts) {
-		terms.member = policy_assoc(policy, policy->default_account, queue_name);
+	assoc.member = policy_assoc(policy, text_or(account, policy->default_account), queue_name);
+	if (!assoc.member && facts->settings && !facts->settings->enforces_accounts) {
+		assoc.member = policy_assoc(policy, policy->default_account, queue_name);
 	}
-	terms.account =
-		terms.member ? terms.member->account : text_or(account, policy->default_account);
-	terms.qos = policy_qos(policy, text_or(qos, default_qos(terms.member)));
-	terms.queue_qos = queue && queue->qos ? policy_qos(policy, queue->qos) : NULL;
-	return terms;
+	assoc.account =
+		assoc.member ? assoc.member->account : text_or(account, policy->default_account);
+	assoc.qos = policy_qos(policy, text_or(qos, default_qos(assoc.member)));
+	assoc.queue_qos = queue && queue->qos ? policy_qos(policy, queue->qos) : NULL;
+	return assoc;
 }
 
-/* A job that has no QOS at all is held to its limits at once. */
-bool slurm_denies_on_limit(const struct job_assoc *terms)
+/* For a job with no QOS, the limits are tested at submission (_acct_policy_validate). */
+bool slurm_denies_on_limit(const struct job_assoc *assoc)
 {
-	return (terms->member && !terms->qos && !terms->queue_qos) ||
-	       slurm_qos_has(terms->qos, "DenyOnLimit") ||
-	       slurm_qos_has(terms->queue_qos, "DenyOnLimit");
+	return (assoc->member && !assoc->qos && !assoc->queue_qos) ||
+	       slurm_qos_has(assoc->qos, "DenyOnLimit") ||
+	       slurm_qos_has(assoc->queue_qos, "DenyOnLimit");
 }
 
-bool slurm_grants_qos(const struct job_assoc *terms)
+bool slurm_grants_qos(const struct job_assoc *assoc)
 {
-	return !terms->member ||
-	       !slurm_setting_has(terms->facts, "AccountingStorageEnforce", "qos") ||
-	       (terms->qos && words_contain_nocase(terms->member->qos_names, terms->qos->name));
+	return !assoc->member ||
+	       !slurm_setting_has(assoc->facts, "AccountingStorageEnforce", "qos") ||
+	       (assoc->qos && words_contain_nocase(assoc->member->qos_names, assoc->qos->name));
 }
 
 /* From 23.02 a partition's lists cover the accounts below those that they name. */
-static bool names_account(const struct job_assoc *terms, struct words names)
+static bool names_account(const struct job_assoc *assoc, struct words names)
 {
-	const struct policy *policy = terms->facts->policy;
-	const char *name = terms->account;
+	const struct policy *policy = assoc->facts->policy;
+	const char *name = assoc->account;
 
 	for (int depth = 0; name && depth < DEEPEST_ACCOUNT; depth++) {
 		if (words_contain_nocase(names, name)) {
@@ -116,52 +117,52 @@ static bool names_account(const struct job_assoc *terms, struct words names)
 		}
 		const struct account *account = policy ? policy_account(policy, name) : NULL;
 
-		name = account && slurm_does(terms->facts, ACCOUNT_LISTS_COVER_CHILDREN)
+		name = account && slurm_does(assoc->facts, ACCOUNT_LISTS_COVER_CHILDREN)
 			       ? account->parent
 			       : NULL;
 	}
 	return false;
 }
 
-bool slurm_admits_account(const struct job_assoc *terms)
+bool slurm_admits_account(const struct job_assoc *assoc)
 {
-	const struct access_list *list = &terms->queue->accounts;
+	const struct access_list *list = &assoc->queue->accounts;
 
 	if (list->allow.count) {
-		return names_account(terms, list->allow);
+		return names_account(assoc, list->allow);
 	}
-	return !list->deny.count || !names_account(terms, list->deny);
+	return !list->deny.count || !names_account(assoc, list->deny);
 }
 
-bool slurm_admits_qos(const struct job_assoc *terms)
+bool slurm_admits_qos(const struct job_assoc *assoc)
 {
-	const struct access_list *list = &terms->queue->qos_names;
+	const struct access_list *list = &assoc->queue->qos_names;
 
 	if (list->allow.count) {
-		return terms->qos && words_contain_nocase(list->allow, terms->qos->name);
+		return assoc->qos && words_contain_nocase(list->allow, assoc->qos->name);
 	}
-	return !terms->qos || !words_contain_nocase(list->deny, terms->qos->name);
+	return !assoc->qos || !words_contain_nocase(list->deny, assoc->qos->name);
 }
 
 enum access slurm_admits_viewer(const struct facts *facts, const struct queue *queue)
 {
-	const struct user *viewer = facts->viewer;
+	const struct user *user = facts->viewer;
 
-	if (viewer->uid == 0) {
+	if (user->uid == 0) {
 		return ACCESS_OPEN;
 	}
-	if (queue->users.allow.count && !words_contain(queue->users.allow, viewer->name)) {
+	if (queue->users.allow.count && !words_contain(queue->users.allow, user->name)) {
 		return ACCESS_CLOSED;
 	}
-	for (size_t i = 0; i < viewer->groups.count; i++) {
-		if (words_contain(queue->groups.allow, viewer->groups.items[i])) {
+	for (size_t i = 0; i < user->groups.count; i++) {
+		if (words_contain(queue->groups.allow, user->groups.items[i])) {
 			return ACCESS_OPEN;
 		}
 	}
 	if (!queue->groups.allow.count) {
 		return ACCESS_OPEN;
 	}
-	return viewer->groups.count ? ACCESS_CLOSED : ACCESS_UNKNOWN;
+	return user->groups.count ? ACCESS_CLOSED : ACCESS_UNKNOWN;
 }
 
 int64_t slurm_tier(const struct queue *queue)
@@ -193,90 +194,94 @@ static bool outranked_on_its_nodes(const struct facts *facts, const struct queue
 	return is_outranked;
 }
 
-static enum preemption qos_preemption(const struct job_assoc *terms)
+static enum preemption qos_preemption(const struct job_assoc *assoc)
 {
-	const struct policy *policy = terms->facts->policy;
-	const char *usual = slurm_setting(terms->facts, "PreemptMode");
+	const struct policy *policy = assoc->facts->policy;
+	const char *usual = slurm_setting(assoc->facts, "PreemptMode");
 
-	if (!terms->qos) {
+	if (!assoc->qos) {
 		return PREEMPT_NEVER;
 	}
-	const char *own = native_get(terms->qos->native, "PreemptMode");
-	/* With WITHIN, jobs of one QOS preempt each other (preempt_p_preemptable, 26.05). */
+	const char *own = native_get(assoc->qos->native, "PreemptMode");
+	/* With LIMIT_WITHIN, jobs of one QOS preempt each other (preempt_p_preemptable, 26.05). */
 	bool exposed = slurm_list_has(own, "within") || slurm_list_has(usual, "within");
 
 	for (size_t i = 0; i < policy->qos_count && !exposed; i++) {
-		exposed = words_contain_nocase(policy->qos[i].preempts, terms->qos->name);
+		exposed = words_contain_nocase(policy->qos[i].preempts, assoc->qos->name);
 	}
 	return exposed ? slurm_preempt_mode(!own || slurm_list_has(own, "cluster") ? usual : own)
 		       : PREEMPT_NEVER;
 }
 
-enum preemption slurm_preemption(const struct job_assoc *terms)
+enum preemption slurm_preemption(const struct job_assoc *assoc)
 {
-	const char *type = slurm_setting(terms->facts, "PreemptType");
+	const char *type = slurm_setting(assoc->facts, "PreemptType");
 
-	if (facts_published(terms->facts)) {
-		return terms->queue->preemption;
+	if (facts_published(assoc->facts)) {
+		return assoc->queue->preemption;
 	}
 	if (text_contains_nocase(type, "qos")) {
-		return qos_preemption(terms);
+		return qos_preemption(assoc);
 	}
 	return text_contains_nocase(type, "partition_prio") &&
-			       outranked_on_its_nodes(terms->facts, terms->queue)
-		       ? terms->queue->preemption
+			       outranked_on_its_nodes(assoc->facts, assoc->queue)
+		       ? assoc->queue->preemption
 		       : PREEMPT_NEVER;
 }
 
-static void add_route(struct queue_access *out, const struct job_assoc *terms, bool is_default,
-		      struct arena *arena)
+static void add_account_qos(struct queue_access *out, const struct job_assoc *assoc,
+			    bool is_default, struct arena *arena)
 {
-	const char *qos = terms->qos ? terms->qos->name : NULL;
+	const char *qos = assoc->qos ? assoc->qos->name : NULL;
 
-	/* The routes of one account stand together, but for the default one, which comes first. */
+	/* The entries of one account are together, except the default one, which is first. */
 	for (size_t i = out->route_count; i-- > 0;) {
-		if (!text_equal(out->routes[i].account, terms->account)) {
-			i = i > 1 ? 1 : i;
+		if (!text_equal(out->routes[i].account, assoc->account)) {
+			if (i > 1) {
+				i = 1;
+			}
 		} else if (text_equal(out->routes[i].qos, qos)) {
 			return;
 		}
 	}
-	if ((terms->member || !terms->facts->settings->enforces_accounts) &&
-	    slurm_grants_qos(terms) && slurm_admits_account(terms) && slurm_admits_qos(terms) &&
-	    !slurm_qos_has(terms->qos, "RequiresReservation") &&
-	    !slurm_qos_is_for_partition(terms->facts, terms->qos)) {
+	if ((assoc->member || !assoc->facts->settings->enforces_accounts) &&
+	    slurm_grants_qos(assoc) && slurm_admits_account(assoc) && slurm_admits_qos(assoc) &&
+	    !slurm_qos_has(assoc->qos, "RequiresReservation") &&
+	    !slurm_qos_is_for_partition(assoc->facts, assoc->qos)) {
 		*ARENA_PUSH(arena, out->routes, out->route_count) = (struct account_qos){
-			terms->account, qos, is_default,
-			!qos || text_equal_nocase(qos, default_qos(terms->member))};
+			assoc->account, qos, is_default,
+			!qos || text_equal_nocase(qos, default_qos(assoc->member))};
 	}
 }
 
-__attribute__((nonnull)) static void add_routes(struct queue_access *out, const struct facts *facts,
-						const struct queue *queue, struct arena *arena)
+__attribute__((nonnull)) static void add_all_account_qos(struct queue_access *out,
+							 const struct facts *facts,
+							 const struct queue *queue,
+							 struct arena *arena)
 {
 	struct words accounts = policy_my_accounts(facts->policy, arena);
 	struct job_assoc plain = slurm_job_assoc(facts, queue, NULL, NULL);
 
-	add_route(out, &plain, true, arena);
+	add_account_qos(out, &plain, true, arena);
 	for (size_t i = 0; i < accounts.count; i++) {
-		struct job_assoc terms = slurm_job_assoc(facts, queue, accounts.items[i], NULL);
-		const struct assoc *member = terms.member;
+		struct job_assoc assoc = slurm_job_assoc(facts, queue, accounts.items[i], NULL);
+		const struct assoc *user_assoc = assoc.member;
 
-		if (!text_equal_nocase(terms.account, accounts.items[i]) ||
-		    !slurm_admits_account(&terms)) {
+		if (!text_equal_nocase(assoc.account, accounts.items[i]) ||
+		    !slurm_admits_account(&assoc)) {
 			continue;
 		}
-		add_route(out, &terms, false, arena);
-		for (size_t q = 0; member && q < member->qos_names.count; q++) {
-			terms.asked_qos = member->qos_names.items[q];
-			terms.qos = policy_qos(facts->policy, terms.asked_qos);
-			add_route(out, &terms, false, arena);
+		add_account_qos(out, &assoc, false, arena);
+		for (size_t q = 0; user_assoc && q < user_assoc->qos_names.count; q++) {
+			assoc.asked_qos = user_assoc->qos_names.items[q];
+			assoc.qos = policy_qos(facts->policy, assoc.asked_qos);
+			add_account_qos(out, &assoc, false, arena);
 		}
 	}
 }
 
-static const char *why_no_route(const struct facts *facts, const struct queue *queue,
-				struct arena *arena)
+static const char *why_no_account_qos(const struct facts *facts, const struct queue *queue,
+				      struct arena *arena)
 {
 	if (!facts->policy->assoc_count && facts->settings->enforces_accounts) {
 		return "you have no account here";
@@ -292,22 +297,22 @@ static const char *why_no_route(const struct facts *facts, const struct queue *q
 	return "not open to your accounts";
 }
 
-static const char *way_in(const struct facts *facts, const struct account_qos *route,
-			  struct arena *arena)
+static const char *what_it_needs(const struct facts *facts, const struct account_qos *account_qos,
+				 struct arena *arena)
 {
-	bool needs_account = !text_equal(route->account, facts->policy->default_account);
-	bool needs_qos = !route->has_default_qos;
+	bool needs_account = !text_equal(account_qos->account, facts->policy->default_account);
+	bool needs_qos = !account_qos->has_default_qos;
 
 	if (needs_account && needs_qos) {
-		return arena_printf(arena, "needs account %s and QOS %s", route->account,
-				    text_or(route->qos, "?"));
+		return arena_printf(arena, "needs account %s and QOS %s", account_qos->account,
+				    text_or(account_qos->qos, "?"));
 	}
 	return arena_printf(arena, "needs %s %s", needs_account ? "account" : "QOS",
-			    text_or(needs_account ? route->account : route->qos, "?"));
+			    text_or(needs_account ? account_qos->account : account_qos->qos, "?"));
 }
 
-static const char *why_shut(const struct facts *facts, const struct queue *queue,
-			    struct arena *arena)
+static const char *why_closed(const struct facts *facts, const struct queue *queue,
+			      struct arena *arena)
 {
 	if (!queue->accepts_jobs) {
 		return "takes no new jobs";
@@ -325,8 +330,8 @@ static const char *why_shut(const struct facts *facts, const struct queue *queue
 }
 
 /* A queue is open to all unless the site says whom it is for, and then nobody can be asked. */
-static struct queue_access published_terms(const struct facts *facts, const struct queue *queue,
-					   struct arena *arena)
+static struct queue_access published_access(const struct facts *facts, const struct queue *queue,
+					    struct arena *arena)
 {
 	bool restricted = queue->users.allow.count || queue->groups.allow.count ||
 			  queue->accounts.allow.count || queue->qos_names.allow.count;
@@ -341,7 +346,9 @@ static struct queue_access published_terms(const struct facts *facts, const stru
 		(struct account_qos){NULL, NULL, true, true};
 	out.max_wall_s = tres_limits_get(slurm_limits(facts, queue, out.routes, arena), SCOPE_JOB,
 					 RESOURCE_WALL);
-	out.max_wall_s = out.max_wall_s.kind == LIMIT_SET ? out.max_wall_s : queue->max_wall_s;
+	if (out.max_wall_s.kind != LIMIT_SET) {
+		out.max_wall_s = queue->max_wall_s;
+	}
 	return out;
 }
 
@@ -349,15 +356,15 @@ struct queue_access slurm_queue_access(const struct facts *facts, const struct q
 				       struct arena *arena)
 {
 	if (facts_published(facts)) {
-		return published_terms(facts, queue, arena);
+		return published_access(facts, queue, arena);
 	}
-	struct job_assoc terms = slurm_job_assoc(facts, queue, NULL, NULL);
+	struct job_assoc assoc = slurm_job_assoc(facts, queue, NULL, NULL);
 	struct queue_access out = {
-		.why = why_shut(facts, queue, arena),
+		.why = why_closed(facts, queue, arena),
 		.max_wall_s = queue->max_wall_s,
 		.whole_nodes = queue->whole_nodes ||
 			       text_contains_nocase(slurm_setting(facts, "SelectType"), "linear"),
-		.preemption = slurm_preemption(&terms),
+		.preemption = slurm_preemption(&assoc),
 	};
 
 	if (out.why) {
@@ -371,16 +378,16 @@ struct queue_access slurm_queue_access(const struct facts *facts, const struct q
 		out.max_wall_s = (struct limit){0};
 		return out;
 	}
-	add_routes(&out, facts, queue, arena);
+	add_all_account_qos(&out, facts, queue, arena);
 	if (!out.route_count) {
 		out.access = ACCESS_CLOSED;
-		out.why = why_no_route(facts, queue, arena);
+		out.why = why_no_account_qos(facts, queue, arena);
 		return out;
 	}
-	terms = slurm_job_assoc(facts, queue, out.routes->account, out.routes->qos);
+	assoc = slurm_job_assoc(facts, queue, out.routes->account, out.routes->qos);
 	out.access = ACCESS_OPEN;
-	out.why = out.routes->is_default ? NULL : way_in(facts, out.routes, arena);
-	out.preemption = slurm_preemption(&terms);
+	out.why = out.routes->is_default ? NULL : what_it_needs(facts, out.routes, arena);
+	out.preemption = slurm_preemption(&assoc);
 	out.max_wall_s = tres_limits_get(slurm_limits(facts, queue, out.routes, arena), SCOPE_JOB,
 					 RESOURCE_WALL);
 	return out;

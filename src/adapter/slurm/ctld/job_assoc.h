@@ -32,22 +32,22 @@ struct words slurm_qos_list(const struct facts *facts, const char *asked, struct
 struct job_assoc slurm_job_assoc(const struct facts *facts, const struct queue *queue,
 				 const char *account, const char *qos);
 /* Whether a job over a limit is refused, rather than left to wait for ever. */
-bool slurm_denies_on_limit(const struct job_assoc *terms);
+bool slurm_denies_on_limit(const struct job_assoc *assoc);
 /* Whether the association may ask for the QOS. */
-bool slurm_grants_qos(const struct job_assoc *terms);
-bool slurm_admits_account(const struct job_assoc *terms);
-bool slurm_admits_qos(const struct job_assoc *terms);
+bool slurm_grants_qos(const struct job_assoc *assoc);
+bool slurm_admits_account(const struct job_assoc *assoc);
+bool slurm_admits_qos(const struct job_assoc *assoc);
 enum access slurm_admits_viewer(const struct facts *facts, const struct queue *queue);
 /* What another job could do to this one. */
-enum preemption slurm_preemption(const struct job_assoc *terms);
+enum preemption slurm_preemption(const struct job_assoc *assoc);
 struct queue_access slurm_queue_access(const struct facts *facts, const struct queue *queue,
 				       struct arena *arena);
 
 /* The limits of the QOS and associations, each of which Slurm takes from the first to set it. */
-struct effective_limits slurm_effective_limits(const struct job_assoc *terms, struct arena *arena);
+struct effective_limits slurm_effective_limits(const struct job_assoc *assoc, struct arena *arena);
 struct tres_limits slurm_limits(const struct facts *facts, const struct queue *queue,
-				const struct account_qos *route, struct arena *arena);
+				const struct account_qos *account_qos, struct arena *arena);
 int64_t slurm_in_use(const struct facts *facts, const struct queue *queue,
-		     const struct account_qos *route, const struct tres_limit *bound);
+		     const struct account_qos *account_qos, const struct tres_limit *tres);
 
 #endif

@@ -19,9 +19,9 @@ static struct stage_result (*const stages[STAGE_COUNT])(struct job_test *) = {
 	[STAGE_POST_SELECT] = slurm_check_post_select,
 };
 
-enum stage job_test_failure(const struct job_test *test)
+enum ctld_stage job_test_failure(const struct job_test *test)
 {
-	enum stage stage = 0;
+	enum ctld_stage stage = 0;
 
 	while (stage < STAGE_COUNT && test->stages[stage].effect < STAGE_PENDS) {
 		stage++;
@@ -36,7 +36,7 @@ bool job_test_fails(const struct job_test *test)
 
 const char *job_test_partition(const struct job_test *test)
 {
-	const char *name = test->in.terms.queue->name;
+	const char *name = test->in.assoc.queue->name;
 
 	return *name ? arena_printf(test->report.arena, "partition %s", name) : "this site";
 }
@@ -52,7 +52,7 @@ static void open_report(struct job_test *test)
 		report_add(&test->report, RULE_WHOLE_NODES, FIELD_QUEUE,
 			   "Partition %s gives whole nodes, and a job that lists it takes whole "
 			   "nodes in partition %s too.",
-			   test->in.whole_by->name, test->in.terms.queue->name)
+			   test->in.whole_by->name, test->in.assoc.queue->name)
 			->fix = "Name one partition.";
 	}
 }
@@ -62,16 +62,16 @@ static void find_limits(struct job_test *test)
 	struct arena *arena = test->report.arena;
 
 	if (test->in.identified) {
-		test->bindings = slurm_effective_limits(&test->in.terms, arena);
+		test->limits = slurm_effective_limits(&test->in.assoc, arena);
 	}
-	if (test->bindings.hidden_account) {
+	if (test->limits.hidden_account) {
 		report_unreadable(&test->report, arena_printf(arena, "the limits of account %s",
-							      test->bindings.hidden_account));
+							      test->limits.hidden_account));
 	}
-	if (test->bindings.unread) {
-		report_unreadable(&test->report, test->bindings.unread);
+	if (test->limits.unread) {
+		report_unreadable(&test->report, test->limits.unread);
 	}
-	test->settled = arena_alloc(arena, test->bindings.count + 1);
+	test->settled = arena_alloc(arena, test->limits.count + 1);
 }
 
 /* Slurm would wait for other nodes rather than start the job on those that break a limit. */
@@ -94,19 +94,19 @@ static void set_price(struct job_test *test, struct placements placements)
 	const struct sbatch_job *job = test->in.job;
 	struct check_result *result = &test->report.result;
 	struct pricing pricing = {
-		.terms = &test->in.terms,
-		.bindings = test->bindings,
+		.assoc = &test->in.assoc,
+		.limits = test->limits,
 		.billing_weights = &test->billing_weights,
 		.placements = slurm_with_one_license(job, placements, &test->billing_weights),
 		.wall_s = test->wall_s,
-		.least_wall_s = job->least_wall_s,
+		.min_wall_s = job->min_wall_s,
 		.array_tasks = job->array_tasks,
-		.whole_nodes = test->demand.whole_nodes,
+		.whole_nodes = test->resources.whole_nodes,
 		.goes_without_qos = job->facts->policy && test->in.identified && job->request->qos,
 	};
 
 	if (test->stages[STAGE_PART_LIMITS].effect == STAGE_WAITS) {
-		pricing.wall_s = test->in.terms.queue->max_wall_s.value;
+		pricing.wall_s = test->in.assoc.queue->max_wall_s.value;
 	}
 	result->wall_s = pricing.wall_s == INT64_MAX ? NO_LIMIT : limit_of(pricing.wall_s, NULL);
 	if (test->wall_is_derived && !job->facts->policy) {
@@ -119,7 +119,7 @@ static void set_price(struct job_test *test, struct placements placements)
 static void check_start(struct job_test *test)
 {
 	struct check_result *result = &test->report.result;
-	const struct queue *queue = test->in.terms.queue;
+	const struct queue *queue = test->in.assoc.queue;
 
 	if (!queue->starts_jobs) {
 		report_wait(&test->report, FIELD_QUEUE,
@@ -130,15 +130,15 @@ static void check_start(struct job_test *test)
 	}
 	if (result->start != START_WAITS && !test->only_dry_run_fits &&
 	    !test->in.job->script->input->skips_start) {
-		slurm_check_start(&test->ground, test->wall_s, &test->report);
+		slurm_check_start(&test->candidates, test->wall_s, &test->report);
 	}
-	if (test->use_hidden && result->start == START_FITS_NOW) {
+	if (test->usage_hidden && result->start == START_FITS_NOW) {
 		result->start = START_UNKNOWN;
 	}
 }
 
 /* LIMITS_CHOOSE if only some of its placements are within the limits. */
-static void weigh_doubt(struct job_test *test, bool limits_choose)
+static void check_certainty(struct job_test *test, bool limits_choose)
 {
 	struct check_result *result = &test->report.result;
 	bool placed = test->placements.count > 0;
@@ -146,7 +146,7 @@ static void weigh_doubt(struct job_test *test, bool limits_choose)
 	result->beyond_dry_run = slurm_dry_run_misjudges(test);
 	result->needs_dry_run |= slurm_needs_dry_run(test, limits_choose);
 	result->hits_known_bug = placed && (limits_choose || slurm_hits_known_bug(test) ||
-					    (test->in.hetjob && hetjob_has_rival(test)));
+					    (test->in.hetjob && hetjob_components_compete(test)));
 	if (result->hits_known_bug && !job_test_fails(test)) {
 		slurm_doubt_known_bug(test, limits_choose);
 	}
@@ -156,8 +156,8 @@ static void conclude(struct job_test *test)
 {
 	struct placements placements = startable(test);
 
-	if (!facts_published(test->in.job->facts) && test->ground.job) {
-		weigh_doubt(test, placements.count < test->placements.count);
+	if (!facts_published(test->in.job->facts) && test->candidates.job) {
+		check_certainty(test, placements.count < test->placements.count);
 	}
 	if (test->in.hetjob && test->placements.count) {
 		hetjob_add_billings(test, &placements);
@@ -179,8 +179,8 @@ void job_test_run(struct job_test *test, struct job_test_input input)
 	open_report(test);
 	find_limits(test);
 	slurm_apply_defaults(test);
-	slurm_survey_nodes(test);
-	for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
+	slurm_find_placements(test);
+	for (enum ctld_stage stage = 0; stage < STAGE_COUNT; stage++) {
 		size_t before = test->report.result.finding_count;
 
 		test->stages[stage] = stages[stage](test);

@@ -3,39 +3,43 @@
 #include "adapter/slurm/ctld/releases.h"
 #include "base/text.h"
 
-/* Cores are set aside for GPUs as if the job used every thread, or each task whole cores. */
+/*
+ * Slurm reserves cores for GPUs as if the job used every thread, or each task whole cores
+ * (gres_filter_sock_core).
+ */
 static bool mixes_gpus_and_threads(const struct job_test *test)
 {
-	const struct demand *demand = &test->demand;
+	const struct job_resources *resources = &test->resources;
 	bool has_threads = false;
 
-	for (size_t i = 0; i < test->ground.pools.count; i++) {
-		const struct offer *offer = &test->ground.pools.items[i].offer;
+	for (size_t i = 0; i < test->candidates.sets.count; i++) {
+		const struct node_avail *avail = &test->candidates.sets.items[i].avail;
 
-		has_threads = has_threads || (offer->cpus && kind_threads(offer->kind) > 1);
+		has_threads = has_threads || (avail->cpus && kind_threads(avail->kind) > 1);
 	}
-	if (!has_threads || !demand->gres_count) {
+	if (!has_threads || !resources->gres_count) {
 		return false;
 	}
-	if (demand->threads_per_core || demand->tasks_per_core) {
-		return demand->cpus_per_gpu || test->adds_cpus ||
-		       demand->cpus_per_node > demand_tasks_on_node(demand) * demand->cpus_per_task;
+	if (resources->threads_per_core || resources->tasks_per_core) {
+		return resources->cpus_per_gpu || test->adds_cpus ||
+		       resources->cpus_per_node >
+			       resources_tasks_per_node(resources) * resources->cpus_per_task;
 	}
 	return slurm_does(test->in.job->facts, GPU_SEARCH_GIVES_UP) &&
-	       demand->memory.per == MEMORY_PER_CPU && demand->cpus_per_task > 1 &&
-	       demand->cpus_per_task % 2;
+	       resources->memory.per == MEMORY_PER_CPU && resources->cpus_per_task > 1 &&
+	       resources->cpus_per_task % 2;
 }
 
-/* Given a total of GPUs, Slurm may settle on nodes that have too few, and give up. */
+/* With --gpus, Slurm may pick nodes that have too few, and then give up (eval_nodes_consec). */
 static bool has_gpu_poor_nodes(const struct job_test *test)
 {
-	const struct gres_request *device = test->demand.devices;
-	int64_t share = divide_up(device->per_job, test->given.nodes);
+	const struct gres_request *gres = test->resources.gres;
+	int64_t share = divide_up(gres->per_job, test->given.nodes);
 
-	for (size_t i = 0; !device->per_node && i < test->ground.pools.count; i++) {
-		int64_t count = kind_gres(test->ground.pools.items[i].offer.kind, device);
+	for (size_t i = 0; !gres->per_node && i < test->candidates.sets.count; i++) {
+		int64_t count = kind_gres(test->candidates.sets.items[i].avail.kind, gres);
 
-		if (device->per_job && count && count < share) {
+		if (gres->per_job && count && count < share) {
 			return true;
 		}
 	}
@@ -44,21 +48,21 @@ static bool has_gpu_poor_nodes(const struct job_test *test)
 
 static bool widens_tasks(const struct job_test *test)
 {
-	return test->adds_cpus && test->demand.memory.per == MEMORY_PER_NODE &&
-	       !test->demand.tasks_per_node &&
+	return test->adds_cpus && test->resources.memory.per == MEMORY_PER_NODE &&
+	       !test->resources.tasks_per_node &&
 	       slurm_does(test->in.job->facts, MEMORY_CAP_WIDENS_TASKS);
 }
 
 /* The CPUs for its memory are shared out as if it had its fewest nodes (_valid_pn_min_mem). */
 static bool widens_uneven_tasks(const struct job_test *test)
 {
-	return widens_tasks(test) && test->demand.tasks % test->demand.min_nodes;
+	return widens_tasks(test) && test->resources.tasks % test->resources.min_nodes;
 }
 
 /* Two counts of CPUs on each of several nodes: one for its memory, and one for its GPUs. */
 static bool widens_tasks_with_gpus(const struct job_test *test)
 {
-	return widens_tasks(test) && test->demand.cpus_per_gpu && test->given.nodes > 1;
+	return widens_tasks(test) && test->resources.cpus_per_gpu && test->given.nodes > 1;
 }
 
 static bool has_blocks(const struct job_test *test)
@@ -68,14 +72,14 @@ static bool has_blocks(const struct job_test *test)
 
 bool slurm_hits_known_bug(const struct job_test *test)
 {
-	const struct demand *demand = &test->demand;
+	const struct job_resources *resources = &test->resources;
 
 	for (size_t i = 0; i < test->placements.count; i++) {
-		if (test->placements.items[i].overdrawn) {
+		if (test->placements.items[i].exceeds_node_memory) {
 			return true;
 		}
 	}
-	if (demand->tasks && demand->tasks < test->given.nodes) {
+	if (resources->tasks && resources->tasks < test->given.nodes) {
 		return true; /* MinNodes leaves a node without a task */
 	}
 	if (test->given.nodes > 2 && has_blocks(test)) {
@@ -84,19 +88,19 @@ bool slurm_hits_known_bug(const struct job_test *test)
 	if (widens_uneven_tasks(test) || widens_tasks_with_gpus(test)) {
 		return true;
 	}
-	if (!demand->gres_count) {
+	if (!resources->gres_count) {
 		return test->in.job->part->given[OPT_CPUS_PER_GPU] != NULL;
 	}
-	if (demand->devices->per_job &&
+	if (resources->gres->per_job &&
 	    ((widens_tasks(test) && test->given.nodes > 1) ||
-	     (demand->tasks && demand->tasks_per_node &&
-	      demand->tasks != test->given.nodes * demand->tasks_per_node))) {
+	     (resources->tasks && resources->tasks_per_node &&
+	      resources->tasks != test->given.nodes * resources->tasks_per_node))) {
 		return true;
 	}
 	return test->in.job->part->given[OPT_NTASKS_PER_GPU] ||
-	       test->in.job->part->given[OPT_MINCPUS] || demand_outgrows_gpus(demand) ||
+	       test->in.job->part->given[OPT_MINCPUS] || resources_exceed_gpu_cpus(resources) ||
 	       has_gpu_poor_nodes(test) || mixes_gpus_and_threads(test) ||
-	       (test->given.nodes > 1 && slurm_needs_second_try(&test->ground));
+	       (test->given.nodes > 1 && slurm_needs_second_try(&test->candidates));
 }
 
 static void doubt(struct job_test *test, enum field field, const char *cause, const char *fix)
@@ -112,15 +116,15 @@ static void doubt(struct job_test *test, enum field field, const char *cause, co
 
 void slurm_doubt_known_bug(struct job_test *test, bool limits_choose)
 {
-	const struct demand *demand = &test->demand;
-	bool has_total = demand->devices->per_job && !demand->devices->per_node;
+	const struct job_resources *resources = &test->resources;
+	bool has_total = resources->gres->per_job && !resources->gres->per_node;
 	bool gives_up = slurm_does(test->in.job->facts, GPU_SEARCH_GIVES_UP);
 
 	if (test->in.hetjob && test->in.is_listed) {
 		doubt(test, FIELD_QUEUE, "several parts and a list of partitions",
 		      "Name one partition for each part.");
 	} else if (has_total && test->given.nodes > 1 &&
-		   (test->adds_cpus || demand->mem_per_gpu_bytes)) {
+		   (test->adds_cpus || resources->mem_per_gpu_bytes)) {
 		doubt(test, FIELD_GPUS, "a total of GPUs and this much memory",
 		      "Give --nodes and --gpus-per-node.");
 	} else if (limits_choose && test->given.nodes > 1 && has_blocks(test)) {
@@ -132,7 +136,7 @@ void slurm_doubt_known_bug(struct job_test *test, bool limits_choose)
 	} else if (widens_uneven_tasks(test)) {
 		doubt(test, FIELD_TASKS, "uneven tasks and the CPUs that its memory takes",
 		      "Give --ntasks-per-node.");
-	} else if (has_total && gives_up && demand->tasks_per_node && has_gpu_poor_nodes(test)) {
+	} else if (has_total && gives_up && resources->tasks_per_node && has_gpu_poor_nodes(test)) {
 		doubt(test, FIELD_GPUS, "a total of GPUs on unlike nodes",
 		      "Give --nodes and --gpus-per-node.");
 	} else if (test->adds_cpus && test->in.job->part->given[OPT_NTASKS_PER_GPU]) {

@@ -29,16 +29,16 @@ static void refuse(const struct sbatch_job *job, enum rule rule, const struct di
 	}
 }
 
-static struct gres *demand_for(struct sbatch_job *job, const char *name)
+static struct gres *license_named(struct sbatch_job *job, const char *name)
 {
-	struct demand *demand = &job->demand;
+	struct job_resources *resources = &job->resources;
 
-	for (size_t i = 0; i < demand->license_count; i++) {
-		if (text_equal(demand->licenses[i].name, name)) {
-			return &demand->licenses[i];
+	for (size_t i = 0; i < resources->license_count; i++) {
+		if (text_equal(resources->licenses[i].name, name)) {
+			return &resources->licenses[i];
 		}
 	}
-	struct gres *added = ARENA_PUSH(job->arena, demand->licenses, demand->license_count);
+	struct gres *added = ARENA_PUSH(job->arena, resources->licenses, resources->license_count);
 
 	added->name = name;
 	return added;
@@ -62,9 +62,9 @@ static void add_license(struct sbatch_job *job, const struct directive *given, c
 		report->result.needs_dry_run = true;
 		total = INT64_MAX;
 	}
-	struct gres *demand = valid && total ? demand_for(job, license.name) : NULL;
+	struct gres *resources = valid && total ? license_named(job, license.name) : NULL;
 	int64_t count =
-		amount_add(amount_multiply(license.count, times), demand ? demand->count : 0);
+		amount_add(amount_multiply(license.count, times), resources ? resources->count : 0);
 
 	if (!valid || count > total) {
 		refuse(job, RULE_UNKNOWN_RESOURCE, given,
@@ -74,8 +74,8 @@ static void add_license(struct sbatch_job *job, const struct directive *given, c
 				    item, times > 1 ? " for each task" : "",
 				    total && total < INT64_MAX ? format_count(total).text
 							       : "none"));
-	} else if (demand) {
-		demand->count = count;
+	} else if (resources) {
+		resources->count = count;
 	}
 }
 
@@ -86,7 +86,7 @@ void slurm_check_licenses(struct sbatch_job *job)
 	struct words asked = words_split(job->arena, list, ",;|");
 	struct words per_task = words_split(job->arena, part->licenses_per_task, ",");
 	bool either = list && strchr(list, '|');
-	int64_t tasks = max64(max64(job->demand.tasks, job->demand.min_nodes), 1);
+	int64_t tasks = max64(max64(job->resources.tasks, job->resources.min_nodes), 1);
 
 	if (!job->facts->settings || (!asked.count && !per_task.count)) {
 		return;
@@ -109,10 +109,10 @@ void slurm_check_licenses(struct sbatch_job *job)
 	}
 }
 
-static bool is_license(const struct demand *demand, const char *name)
+static bool is_license(const struct job_resources *resources, const char *name)
 {
-	for (size_t i = 0; i < demand->license_count; i++) {
-		if (text_equal(demand->licenses[i].name, name)) {
+	for (size_t i = 0; i < resources->license_count; i++) {
+		if (text_equal(resources->licenses[i].name, name)) {
 			return true;
 		}
 	}
@@ -122,22 +122,22 @@ static bool is_license(const struct demand *demand, const char *name)
 struct placements slurm_with_one_license(const struct sbatch_job *job, struct placements placements,
 					 const struct billing_weights *billing_weights)
 {
-	const struct demand *demand = &job->demand;
+	const struct job_resources *resources = &job->resources;
 	struct placements each = {0};
 
-	if (!demand->license_count ||
+	if (!resources->license_count ||
 	    !strchr(text_or(part_text(job->part, OPT_LICENSES), ""), '|')) {
 		return placements;
 	}
-	for (size_t i = 0; i < placements.count * demand->license_count; i++) {
-		const char *kept = demand->licenses[i % demand->license_count].name;
+	for (size_t i = 0; i < placements.count * resources->license_count; i++) {
+		const char *kept = resources->licenses[i % resources->license_count].name;
 		struct allocation *given = ARENA_PUSH(job->arena, each.items, each.count);
 
-		*given = placements.items[i / demand->license_count];
+		*given = placements.items[i / resources->license_count];
 		for (size_t h = 0; h < given->tres_count; h++) {
 			struct gres *held = &given->tres[h];
 
-			if (is_license(demand, held->name) && !text_equal(held->name, kept)) {
+			if (is_license(resources, held->name) && !text_equal(held->name, kept)) {
 				held->count = 0;
 			}
 		}

@@ -4,7 +4,9 @@
 
 #include "adapter/slurm/ctld/job.h"
 
-/* Adds them to the job's demand, whose tasks are settled, and reports those that it cannot have. */
+/*
+ * Adds them to the job's resources, whose tasks are settled, and reports those that it cannot have.
+ */
 void slurm_check_licenses(struct sbatch_job *job);
 /* PLACEMENTS hold every licence of "a|b". Gives them with one of those each, as they are billed. */
 struct placements slurm_with_one_license(const struct sbatch_job *job, struct placements placements,

@@ -4,12 +4,12 @@
 #include "adapter/slurm/ctld/cons_tres/job_resources.h"
 #include "adapter/slurm/ctld/constraint.h"
 #include "adapter/slurm/ctld/releases.h"
-#include "adapter/slurm/read/values.h"
 #include "adapter/slurm/ctld/tres_billing.h"
+#include "adapter/slurm/read/values.h"
 #include "base/hostlist.h"
 #include "base/text.h"
 
-static bool counts_memory(const struct candidates *all)
+static bool counts_memory(const struct pending_candidates *all)
 {
 	return text_contains_nocase(slurm_select_parameters(all->facts, all->partition), "MEMORY");
 }
@@ -18,7 +18,7 @@ static bool counts_memory(const struct candidates *all)
  * Once it has tried a job in PARTITION, Slurm shows DefMemPerGPU and DefCpuPerGPU as the job's own,
  * even where the job's --mem or -c overrides them (gres_select_util_job_set_defs, 22.05 and 26.05).
  */
-static void forget_gpu_defaults(struct candidates *all, const struct queue *partition)
+static void forget_gpu_defaults(struct pending_candidates *all, const struct queue *partition)
 {
 	struct pending_job *job = &all->job;
 	int64_t bytes =
@@ -43,7 +43,7 @@ static void forget_gpu_defaults(struct candidates *all, const struct queue *part
 }
 
 /* What Slurm shows of a job with a list is what the last partition that it tried made of it. */
-static void forget_other_partitions(struct candidates *all)
+static void forget_other_partitions(struct pending_candidates *all)
 {
 	const struct queue_list *queues = all->facts->queues;
 	struct pending_job *job = &all->job;
@@ -67,7 +67,7 @@ static void forget_other_partitions(struct candidates *all)
 	}
 }
 
-static void apply_partition(struct candidates *all)
+static void apply_partition(struct pending_candidates *all)
 {
 	const struct queue *partition = all->partition;
 	struct pending_job *job = &all->job;
@@ -77,7 +77,9 @@ static void apply_partition(struct candidates *all)
 		job->whole_nodes = false;
 	}
 	job->whole_nodes = job->whole_nodes || partition->whole_nodes;
-	job->cpus = job->adjusted_cpus ? job->adjusted_cpus : job->cpus;
+	if (job->adjusted_cpus) {
+		job->cpus = job->adjusted_cpus;
+	}
 	if (job->tasks_per_node) {
 		job->min_nodes = max64(job->min_nodes, divide_up(job->tasks, job->tasks_per_node));
 	}
@@ -116,7 +118,7 @@ static int64_t gpus_on(const struct pending_job *job, int64_t nodes)
 	return amount_multiply(job->gpus.count, times[job->gpus.per]);
 }
 
-static int64_t granularity_of(const struct candidates *all, const struct node_kind *kind)
+static int64_t granularity_of(const struct pending_candidates *all, const struct node_kind *kind)
 {
 	const char *parameters = slurm_select_parameters(all->facts, all->partition);
 	bool by_core = slurm_list_has(parameters, "CR_CORE") ||
@@ -143,13 +145,16 @@ static int64_t memory_on(const struct pending_job *job, const struct node_kind *
 	return amount_multiply(job->mem_per_gpu_bytes, gpus);
 }
 
-static struct allocation share_of(const struct candidates *all, const struct node_kind *kind)
+static struct allocation share_of(const struct pending_candidates *all,
+				  const struct node_kind *kind)
 {
 	const struct pending_job *job = &all->job;
 	/* With --gpus, 22.05 may give a job nodes on which it has no GPU. */
 	int64_t gpus = job->gpus.per == GPUS_PER_JOB ? 0 : job->gpus.count;
-	/* A node must have the job's MinCPUs, but 24.11 and 26.05 may count only those of its
-	 * tasks. */
+	/*
+	 * A node must have the job's MinCPUs, but 24.11 and 26.05 may count only those of its
+	 * tasks.
+	 */
 	int64_t of_tasks =
 		amount_multiply(max64(job->cpus_per_task, 1), max64(job->tasks_per_node, 1));
 	int64_t cpus = max64(min64(job->cpus_per_node, of_tasks),
@@ -172,7 +177,7 @@ static struct allocation share_of(const struct candidates *all, const struct nod
 }
 
 /* A job's shards on a node come from one GPU, unless the site allows more (23.11). */
-static int64_t most_shards(const struct facts *facts, const struct node_kind *kind)
+static int64_t max_shards(const struct facts *facts, const struct node_kind *kind)
 {
 	int64_t of_one_gpu = amount_parse(native_get(kind->native, "ShardsPerGPU")), total = 0;
 
@@ -188,7 +193,7 @@ static int64_t most_shards(const struct facts *facts, const struct node_kind *ki
 }
 
 /* The most CPUs that the job can use on one node of KIND; 0 if it cannot use the node. */
-static int64_t usable_cpus(const struct candidates *all, const struct node_kind *kind)
+static int64_t usable_cpus(const struct pending_candidates *all, const struct node_kind *kind)
 {
 	const struct pending_job *job = &all->job;
 	int64_t cpus = job->one_thread_per_core ? kind->cpus / kind_threads(kind) : kind->cpus;
@@ -205,7 +210,7 @@ static int64_t usable_cpus(const struct candidates *all, const struct node_kind 
 		cpus = min64(cpus, kind_usable_bytes(kind) / job->memory.bytes);
 	}
 	if (cpus < job->cpus_per_node || kind_gpus(kind, job->gpus.type) < gpus ||
-	    (job->shards && most_shards(all->facts, kind) < job->shards) ||
+	    (job->shards && max_shards(all->facts, kind) < job->shards) ||
 	    (known(kind->disk_bytes) && kind->disk_bytes < job->disk_bytes) ||
 	    (counts_memory(all) && memory_on(job, kind, 1, gpus) > kind_usable_bytes(kind))) {
 		return 0;
@@ -213,15 +218,16 @@ static int64_t usable_cpus(const struct candidates *all, const struct node_kind 
 	return cpus;
 }
 
-static struct node_set node_set_of(const struct candidates *all, const struct node_kind *kind)
+static struct pending_nodes node_set_of(const struct pending_candidates *all,
+					const struct node_kind *kind)
 {
 	const struct pending_job *job = &all->job;
-	struct node_set set = {.kind = kind,
-			       .count = (int64_t)kind->node_count,
-			       .max_cpus = usable_cpus(all, kind),
-			       .max_gpus = kind_gpus(kind, job->gpus.type),
-			       .granularity = granularity_of(all, kind),
-			       .share = share_of(all, kind)};
+	struct pending_nodes set = {.kind = kind,
+				    .count = (int64_t)kind->node_count,
+				    .max_cpus = usable_cpus(all, kind),
+				    .max_gpus = kind_gpus(kind, job->gpus.type),
+				    .granularity = granularity_of(all, kind),
+				    .share = share_of(all, kind)};
 
 	for (size_t i = 0; (job->required_nodes || job->excluded_nodes) && i < kind->node_count;
 	     i++) {
@@ -251,10 +257,11 @@ static bool lists_all_nodes(const struct facts *facts, const struct queue *parti
 	return listed > 0 && listed == amount_parse(native_get(partition->native, "TotalNodes"));
 }
 
-struct candidates slurm_candidates(const struct facts *facts, const struct queue *partition,
-				   struct pending_job job, struct arena *arena)
+struct pending_candidates slurm_pending_candidates(const struct facts *facts,
+						   const struct queue *partition,
+						   struct pending_job job, struct arena *arena)
 {
-	struct candidates all = {.facts = facts, .partition = partition, .job = job};
+	struct pending_candidates all = {.facts = facts, .partition = partition, .job = job};
 	struct constraint constraint, preferred;
 
 	if (!text_equal(job.partitions, partition->name)) {
@@ -281,9 +288,10 @@ struct candidates slurm_candidates(const struct facts *facts, const struct queue
 	return all;
 }
 
-/* How many nodes hold NEEDED CPUs, or GPUs, if the largest are taken first; INT64_MAX if none do.
+/*
+ * How many nodes hold NEEDED CPUs, or GPUs, if the largest are taken first; INT64_MAX if none do.
  */
-static int64_t nodes_to_hold(const struct candidates *all, int64_t needed, bool of_gpus)
+static int64_t nodes_to_hold(const struct pending_candidates *all, int64_t needed, bool of_gpus)
 {
 	int64_t nodes = 0;
 
@@ -293,8 +301,10 @@ static int64_t nodes_to_hold(const struct candidates *all, int64_t needed, bool 
 		for (size_t i = 0; i < all->count; i++) {
 			int64_t own = of_gpus ? all->sets[i].max_gpus : all->sets[i].max_cpus;
 
-			if (own < below && own >= size) {
-				count = (own == size ? count : 0) + all->sets[i].count;
+			if (own == size) {
+				count += all->sets[i].count;
+			} else if (own > size && own < below) {
+				count = all->sets[i].count;
 				size = own;
 			}
 		}
@@ -309,7 +319,7 @@ static int64_t nodes_to_hold(const struct candidates *all, int64_t needed, bool 
 	return nodes;
 }
 
-int64_t slurm_fewest_nodes(const struct candidates *all)
+int64_t slurm_min_nodes(const struct pending_candidates *all)
 {
 	const struct pending_job *job = &all->job;
 	int64_t nodes = job->min_nodes, required = 0;
@@ -324,10 +334,10 @@ int64_t slurm_fewest_nodes(const struct candidates *all)
 	nodes = max64(nodes, nodes_to_hold(all, gpus_on(job, job->min_nodes), true));
 	bool lacks_required = job->required_nodes && required == 0;
 
-	return nodes > slurm_most_nodes(all) || lacks_required ? 0 : nodes;
+	return nodes > slurm_max_nodes(all) || lacks_required ? 0 : nodes;
 }
 
-int64_t slurm_most_nodes(const struct candidates *all)
+int64_t slurm_max_nodes(const struct pending_candidates *all)
 {
 	int64_t count = 0;
 
@@ -338,13 +348,13 @@ int64_t slurm_most_nodes(const struct candidates *all)
 }
 
 /* The least of RESOURCE in the shares of NODES nodes. */
-static int64_t least_shares(const struct candidates *all, const char *resource, int64_t nodes,
-			    const struct node_set *included)
+static int64_t min_shares(const struct pending_candidates *all, const char *resource, int64_t nodes,
+			  const struct pending_nodes *included)
 {
 	int64_t sum = 0, smallest = INT64_MAX;
 
 	for (size_t i = 0; i < all->count; i++) {
-		const struct node_set *set = &all->sets[i];
+		const struct pending_nodes *set = &all->sets[i];
 		int64_t share = allocation_amount(&set->share, resource);
 		int64_t fixed = max64(set->required, set == included);
 
@@ -359,37 +369,39 @@ static int64_t least_shares(const struct candidates *all, const char *resource, 
 	return all->count ? amount_add(sum, amount_multiply(smallest, max64(nodes, 0))) : 0;
 }
 
-static int64_t least_cpus(const struct candidates *all, int64_t nodes,
-			  const struct node_set *included)
+static int64_t min_cpus(const struct pending_candidates *all, int64_t nodes,
+			const struct pending_nodes *included)
 {
 	const struct pending_job *job = &all->job;
 	int64_t cpus = max64(job->cpus, amount_multiply(gpus_on(job, nodes), job->cpus_per_gpu));
 	int64_t unit = all->count ? all->sets->granularity : 1;
 
 	for (size_t i = 0; i < all->count; i++) {
-		unit = all->sets[i].granularity == unit ? unit : 1;
+		if (all->sets[i].granularity != unit) {
+			unit = 1;
+		}
 	}
-	if (included && nodes == 1 && slurm_most_nodes(all) == 1) {
+	if (included && nodes == 1 && slurm_max_nodes(all) == 1) {
 		unit = included->granularity;
 	}
 	cpus = job->one_thread_per_core ? amount_multiply(cpus, unit) : round_up(cpus, unit);
-	return max64(cpus, least_shares(all, RESOURCE_CPU, nodes, included));
+	return max64(cpus, min_shares(all, RESOURCE_CPU, nodes, included));
 }
 
-static int64_t least_memory(const struct candidates *all, const struct allocation *least,
-			    const struct node_set *included)
+static int64_t min_memory(const struct pending_candidates *all, const struct allocation *min,
+			  const struct pending_nodes *included)
 {
 	const struct pending_job *job = &all->job;
-	int64_t own = amount_multiply(job->mem_per_gpu_bytes, gpus_on(job, least->nodes));
+	int64_t own = amount_multiply(job->mem_per_gpu_bytes, gpus_on(job, min->nodes));
 
 	if (job->memory.per == MEMORY_PER_CPU) {
 		own = amount_multiply(job->memory.bytes,
-				      job->one_thread_per_core ? job->cpus : least->cpus);
+				      job->one_thread_per_core ? job->cpus : min->cpus);
 	} else if (job->memory.per == MEMORY_PER_NODE) {
-		own = amount_multiply(job->memory.bytes, least->nodes);
+		own = amount_multiply(job->memory.bytes, min->nodes);
 	}
 	own = max64(own, all->mem_floor_bytes);
-	return max64(own, least_shares(all, RESOURCE_MEMORY, least->nodes, included));
+	return max64(own, min_shares(all, RESOURCE_MEMORY, min->nodes, included));
 }
 
 static struct label gpu_resource(const char *type)
@@ -397,37 +409,37 @@ static struct label gpu_resource(const char *type)
 	return label_printf(RESOURCE_GPU "%s%s", type ? ":" : "", text_or(type, ""));
 }
 
-/* Raises what LEAST holds of TYPE, or of all types if that is NULL, to COUNT. */
-static void hold_at_least(struct allocation *least, const char *type, int64_t count)
+/* Raises what MIN holds of TYPE, or of all types if that is NULL, to COUNT. */
+static void hold_at_least(struct allocation *min, const char *type, int64_t count)
 {
-	int64_t held = allocation_amount(least, gpu_resource(type).text);
+	int64_t held = allocation_amount(min, gpu_resource(type).text);
 
 	if (count > held) {
-		allocation_add_tres(least, RESOURCE_GPU, type, count - held);
+		allocation_add_tres(min, RESOURCE_GPU, type, count - held);
 	}
 }
 
 /* Limits see a GPU of no stated type as just that, unless the job takes whole nodes. */
-static void hold_gpus(const struct candidates *all, struct allocation *least,
-		      const struct node_set *included)
+static void hold_gpus(const struct pending_candidates *all, struct allocation *min,
+		      const struct pending_nodes *included)
 {
 	const struct pending_job *job = &all->job;
-	const struct node_set *sample = included ? included : all->sets;
+	const struct pending_nodes *sample = included ? included : all->sets;
 
 	for (size_t i = 0; all->count && i < sample->share.tres_count; i++) {
 		const char *type = sample->share.tres[i].type;
 
 		if (type) {
 			hold_at_least(
-				least, type,
-				least_shares(all, gpu_resource(type).text, least->nodes, included));
+				min, type,
+				min_shares(all, gpu_resource(type).text, min->nodes, included));
 		}
 	}
-	hold_at_least(least, job->gpus.type, gpus_on(job, least->nodes));
-	hold_at_least(least, NULL, least_shares(all, RESOURCE_GPU, least->nodes, included));
+	hold_at_least(min, job->gpus.type, gpus_on(job, min->nodes));
+	hold_at_least(min, NULL, min_shares(all, RESOURCE_GPU, min->nodes, included));
 }
 
-static int64_t billing_of(const struct candidates *all, const struct allocation *allocation)
+static int64_t billing_of(const struct pending_candidates *all, const struct allocation *allocation)
 {
 	bool max_tres_gres = slurm_setting_has(all->facts, "PriorityFlags", "MAX_TRES_GRES");
 	struct billing_weights billing_weights = {
@@ -437,24 +449,24 @@ static int64_t billing_of(const struct candidates *all, const struct allocation 
 	return all->facts->settings->lacks_prices ? 0 : tres_billing(&billing_weights, allocation);
 }
 
-struct allocation slurm_least_allocation(const struct candidates *all, int64_t nodes,
-					 const struct node_set *included)
+struct allocation slurm_min_allocation(const struct pending_candidates *all, int64_t nodes,
+				       const struct pending_nodes *included)
 {
-	struct allocation least = {.nodes = nodes, .cpus = least_cpus(all, nodes, included)};
+	struct allocation min = {.nodes = nodes, .cpus = min_cpus(all, nodes, included)};
 
 	/* Without CR_*_Memory, a job that is placed holds no memory (job_get_tres_mem). */
-	least.mem_bytes = counts_memory(all) ? least_memory(all, &least, included) : 0;
-	hold_gpus(all, &least, included);
+	min.mem_bytes = counts_memory(all) ? min_memory(all, &min, included) : 0;
+	hold_gpus(all, &min, included);
 	for (size_t i = 0; i < all->job.license_count; i++) {
-		allocation_add_tres(&least, all->job.licenses[i].name, NULL,
+		allocation_add_tres(&min, all->job.licenses[i].name, NULL,
 				    all->job.licenses[i].count);
 	}
-	least.billing = billing_of(all, &least);
-	return least;
+	min.billing = billing_of(all, &min);
+	return min;
 }
 
 /* Whether Slurm may add CPUs that the job's record does not show. */
-static bool may_grow(const struct candidates *all)
+static bool may_grow(const struct pending_candidates *all)
 {
 	return all->job.whole_nodes ||
 	       text_contains_nocase(slurm_select_parameters(all->facts, all->partition),
@@ -462,8 +474,8 @@ static bool may_grow(const struct candidates *all)
 	       !text_equal(all->job.partitions, all->partition->name);
 }
 
-static int64_t most_memory(const struct candidates *all, const struct allocation *most,
-			   int64_t gpus)
+static int64_t max_memory(const struct pending_candidates *all, const struct allocation *max,
+			  int64_t gpus)
 {
 	const struct pending_job *job = &all->job;
 	bool by_node = !job->memory_may_be_per_cpu;
@@ -475,36 +487,38 @@ static int64_t most_memory(const struct candidates *all, const struct allocation
 		return amount_multiply(job->mem_per_gpu_bytes, gpus);
 	}
 	return job->memory.bytes
-		       ? amount_multiply(job->memory.bytes, by_node ? most->nodes : most->cpus)
+		       ? amount_multiply(job->memory.bytes, by_node ? max->nodes : max->cpus)
 		       : INT64_MAX;
 }
 
-struct allocation slurm_most_allocation(const struct candidates *all)
+struct allocation slurm_max_allocation(const struct pending_candidates *all)
 {
 	const struct pending_job *job = &all->job;
-	int64_t nodes = slurm_most_nodes(all), gpus = gpus_on(job, nodes), threads = 1;
-	struct allocation most = {
+	int64_t nodes = slurm_max_nodes(all), gpus = gpus_on(job, nodes), threads = 1;
+	struct allocation max = {
 		.nodes = nodes, .cpus = INT64_MAX, .mem_bytes = INT64_MAX, .billing = INT64_MAX};
 
 	for (size_t i = 0; i < all->count; i++) {
 		threads = max64(threads, all->sets[i].granularity);
-		gpus = job->whole_nodes && all->sets[i].max_gpus ? INT64_MAX : gpus;
+		if (job->whole_nodes && all->sets[i].max_gpus) {
+			gpus = INT64_MAX;
+		}
 	}
 	if (!may_grow(all)) {
-		most.cpus = max64(job->cpus, amount_multiply(nodes, job->cpus_per_node));
-		most.cpus = max64(most.cpus,
-				  amount_multiply(max64(job->tasks, nodes), job->cpus_per_task));
-		most.cpus = max64(most.cpus,
-				  amount_multiply(nodes, amount_multiply(job->tasks_per_node,
-									 job->cpus_per_task)));
-		most.cpus = max64(
-			most.cpus,
+		max.cpus = max64(job->cpus, amount_multiply(nodes, job->cpus_per_node));
+		max.cpus = max64(max.cpus,
+				 amount_multiply(max64(job->tasks, nodes), job->cpus_per_task));
+		max.cpus = max64(max.cpus,
+				 amount_multiply(nodes, amount_multiply(job->tasks_per_node,
+									job->cpus_per_task)));
+		max.cpus = max64(
+			max.cpus,
 			amount_multiply(gpus, max64(job->cpus_per_gpu,
 						    slurm_job_default(all->facts, all->partition,
 								      "DefCpuPerGPU="))));
-		most.cpus = amount_multiply(most.cpus, threads);
+		max.cpus = amount_multiply(max.cpus, threads);
 	}
-	most.mem_bytes = most_memory(all, &most, gpus);
-	allocation_add_tres(&most, RESOURCE_GPU, NULL, gpus);
-	return most;
+	max.mem_bytes = max_memory(all, &max, gpus);
+	allocation_add_tres(&max, RESOURCE_GPU, NULL, gpus);
+	return max;
 }

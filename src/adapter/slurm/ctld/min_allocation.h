@@ -9,8 +9,8 @@
 #include "check/allocation.h"
 #include "model/snapshot.h"
 
-/* Like nodes that the job could use. */
-struct node_set {
+/* Nodes of one kind that the job could use. */
+struct pending_nodes {
 	const struct node_kind *kind;
 	int64_t count, required;    /* REQUIRED of them are named in --nodelist */
 	int64_t max_cpus, max_gpus; /* that the job could have on one */
@@ -18,7 +18,7 @@ struct node_set {
 	struct allocation share;    /* the least that the job has on one that it uses */
 };
 
-struct candidates {
+struct pending_candidates {
 	const struct facts *facts;
 	const struct queue *partition;
 	struct pending_job job; /* with the partition's defaults */
@@ -26,21 +26,22 @@ struct candidates {
 	int64_t mem_floor_bytes; /* in all, where the job's own figure for memory is not to be
 				    trusted */
 	bool nodes_known; /* otherwise there are no sets, and only the job's own totals count */
-	struct node_set *sets;
+	struct pending_nodes *sets;
 	size_t count;
 };
 
 /* FACTS has the settings and the partitions. */
-struct candidates slurm_candidates(const struct facts *facts, const struct queue *partition,
-				   struct pending_job job, struct arena *arena);
+struct pending_candidates slurm_pending_candidates(const struct facts *facts,
+						   const struct queue *partition,
+						   struct pending_job job, struct arena *arena);
 /* The fewest nodes that can hold the job; 0 if no number can. */
-int64_t slurm_fewest_nodes(const struct candidates *all);
+int64_t slurm_min_nodes(const struct pending_candidates *all);
 /* The most nodes that it can be spread over. */
-int64_t slurm_most_nodes(const struct candidates *all);
+int64_t slurm_max_nodes(const struct pending_candidates *all);
 /* The least of each resource on NODES nodes, one of which is of INCLUDED if that is not NULL. */
-struct allocation slurm_least_allocation(const struct candidates *all, int64_t nodes,
-					 const struct node_set *included);
+struct allocation slurm_min_allocation(const struct pending_candidates *all, int64_t nodes,
+				       const struct pending_nodes *included);
 /* The most of each resource; INT64_MAX for what has no bound that berth knows. */
-struct allocation slurm_most_allocation(const struct candidates *all);
+struct allocation slurm_max_allocation(const struct pending_candidates *all);
 
 #endif

@@ -1,4 +1,4 @@
-/* The names in a job: does the cluster know them, and may the viewer use them? */
+/* The names in a job: does the cluster know them, and may the user use them? */
 #include "adapter/slurm/ctld/job.h"
 #include "adapter/slurm/ctld/licenses.h"
 #include "adapter/slurm/ctld/relative_qos.h"
@@ -126,12 +126,12 @@ struct words slurm_find_queues(struct sbatch_job *job)
 		const struct queue *taker = taking_jobs(job->facts->queues, queue);
 
 		if (taker) {
-			int64_t least = taker->min_nodes.kind == LIMIT_SET
-						? max64(taker->min_nodes.value, 1)
-						: 1;
+			int64_t min = taker->min_nodes.kind == LIMIT_SET
+					      ? max64(taker->min_nodes.value, 1)
+					      : 1;
 
-			job->least_queue_nodes =
-				found.count ? min64(job->least_queue_nodes, least) : least;
+			job->partition_min_nodes =
+				found.count ? min64(job->partition_min_nodes, min) : min;
 			words_add_unique(&found, job->arena, taker->name);
 			/* Only Slurm knows by what name this host submits. */
 			job->script->report->result.needs_dry_run |=
@@ -147,19 +147,20 @@ struct words slurm_find_queues(struct sbatch_job *job)
 	return found;
 }
 
-/* The partitions in which the viewer may use ACCOUNT, or the accounts open to them in QUEUE. */
+/* The partitions in which the user may use ACCOUNT, or the accounts open to them in QUEUE. */
 static struct words pairings(const struct sbatch_job *job, const char *account, const char *queue)
 {
 	const struct policy *policy = job->facts->policy;
 	struct words names = {0};
 
 	for (size_t i = 0; i < policy->assoc_count; i++) {
-		const struct assoc *member = &policy->assocs[i];
+		const struct assoc *user_assoc = &policy->assocs[i];
 
-		if (account && member->queue && text_equal_nocase(member->account, account)) {
-			words_add_unique(&names, job->arena, member->queue);
-		} else if (queue && policy_assoc(policy, member->account, queue)) {
-			words_add_unique(&names, job->arena, member->account);
+		if (account && user_assoc->queue &&
+		    text_equal_nocase(user_assoc->account, account)) {
+			words_add_unique(&names, job->arena, user_assoc->queue);
+		} else if (queue && policy_assoc(policy, user_assoc->account, queue)) {
+			words_add_unique(&names, job->arena, user_assoc->account);
 		}
 	}
 	return names;
@@ -182,10 +183,10 @@ static const char *name_pairings(const struct sbatch_job *job, const char *accou
 			    text_or(buf_finish(&text, job->arena), "another account or partition"));
 }
 
-static void report_account(const struct sbatch_job *job, const struct job_assoc *terms)
+static void report_account(const struct sbatch_job *job, const struct job_assoc *assoc)
 {
 	struct words mine = policy_my_accounts(job->facts->policy, job->arena);
-	const char *name = text_or(terms->account, "");
+	const char *name = text_or(assoc->account, "");
 
 	if (!mine.count) {
 		refuse(job, RULE_BAD_ACCOUNT, OPT_ACCOUNT,
@@ -194,8 +195,8 @@ static void report_account(const struct sbatch_job *job, const struct job_assoc 
 	} else if (words_contain_nocase(mine, name)) {
 		refuse(job, RULE_BAD_ACCOUNT, OPT_ACCOUNT,
 		       arena_printf(job->arena, "You may not use account %s in partition %s.", name,
-				    terms->queue->name))
-			->fix = name_pairings(job, name, terms->queue->name);
+				    assoc->queue->name))
+			->fix = name_pairings(job, name, assoc->queue->name);
 	} else {
 		suggest(job,
 			refuse(job, RULE_BAD_ACCOUNT, OPT_ACCOUNT,
@@ -205,19 +206,19 @@ static void report_account(const struct sbatch_job *job, const struct job_assoc 
 	}
 }
 
-bool slurm_check_identity(const struct sbatch_job *job, const struct job_assoc *terms)
+bool slurm_check_identity(const struct sbatch_job *job, const struct job_assoc *assoc)
 {
 	const struct facts *facts = job->facts;
-	const char *qos = text_or(terms->asked_qos, terms->qos ? terms->qos->name : "normal");
+	const char *qos = text_or(assoc->asked_qos, assoc->qos ? assoc->qos->name : "normal");
 
 	if (!facts->policy || !facts->settings || !facts->settings->keeps_accounts) {
 		return true;
 	}
-	if (!terms->member && facts->settings->enforces_accounts) {
-		report_account(job, terms);
+	if (!assoc->member && facts->settings->enforces_accounts) {
+		report_account(job, assoc);
 		return false;
 	}
-	if (slurm_qos_has(terms->qos, "RequiresReservation") &&
+	if (slurm_qos_has(assoc->qos, "RequiresReservation") &&
 	    !part_text(job->part, OPT_RESERVATION)) {
 		refuse(job, RULE_BAD_QOS, OPT_QOS,
 		       arena_printf(job->arena, "QOS %s can be used only within a reservation.",
@@ -225,7 +226,7 @@ bool slurm_check_identity(const struct sbatch_job *job, const struct job_assoc *
 			->fix = "Use another QOS.";
 		return false;
 	}
-	if (slurm_qos_is_for_partition(facts, terms->qos)) {
+	if (slurm_qos_is_for_partition(facts, assoc->qos)) {
 		refuse(job, RULE_BAD_QOS, OPT_QOS,
 		       arena_printf(job->arena,
 				    "QOS %s is relative to a partition, so no job may ask for it.",
@@ -235,10 +236,10 @@ bool slurm_check_identity(const struct sbatch_job *job, const struct job_assoc *
 	}
 	size_t offset = job->request->qos ? offset_in(job->request->qos, qos) : 0;
 
-	if (terms->qos && slurm_grants_qos(terms)) {
+	if (assoc->qos && slurm_grants_qos(assoc)) {
 		return true;
 	}
-	if (!terms->qos && !slurm_setting_has(facts, "AccountingStorageEnforce", "qos")) {
+	if (!assoc->qos && !slurm_setting_has(facts, "AccountingStorageEnforce", "qos")) {
 		if (job->request->qos) {
 			suggest(job,
 				refuse(job, RULE_MISREAD_DIRECTIVE, OPT_QOS,
@@ -247,17 +248,17 @@ bool slurm_check_identity(const struct sbatch_job *job, const struct job_assoc *
 					       "There is no QOS '%s', so the job runs under none.",
 					       qos)),
 				OPT_QOS,
-				terms->member ? terms->member->qos_names : (struct words){0}, qos,
+				assoc->member ? assoc->member->qos_names : (struct words){0}, qos,
 				offset);
 		}
 		return true;
 	}
 	suggest(job,
 		refuse(job, RULE_BAD_QOS, OPT_QOS,
-		       terms->qos ? arena_printf(job->arena, "Account %s may not use QOS %s.",
-						 terms->account, qos)
+		       assoc->qos ? arena_printf(job->arena, "Account %s may not use QOS %s.",
+						 assoc->account, qos)
 				  : arena_printf(job->arena, "There is no QOS '%s'.", qos)),
-		OPT_QOS, terms->member ? terms->member->qos_names : (struct words){0}, qos, offset);
+		OPT_QOS, assoc->member ? assoc->member->qos_names : (struct words){0}, qos, offset);
 	return false;
 }
 
@@ -354,31 +355,32 @@ static const char *read_hosts(struct sbatch_job *job, enum option_id id, int64_t
 
 void slurm_check_hosts(struct sbatch_job *job)
 {
-	struct demand *demand = &job->demand;
-	int64_t wanted, unwanted;
+	struct job_resources *resources = &job->resources;
+	int64_t required, excluded;
 
-	job->wanted = read_hosts(job, OPT_NODELIST, &wanted);
-	job->unwanted = read_hosts(job, OPT_EXCLUDE, &unwanted);
+	job->req_nodes = read_hosts(job, OPT_NODELIST, &required);
+	job->exc_nodes = read_hosts(job, OPT_EXCLUDE, &excluded);
 
-	int64_t nodes = demand->min_nodes ? demand->min_nodes : wanted;
+	int64_t nodes = resources->min_nodes ? resources->min_nodes : required;
 
 	/* sbatch lowers the least count of nodes to that of the tasks. */
-	if (wanted > (demand->tasks ? min64(nodes, demand->tasks) : nodes) &&
+	if (required > (resources->tasks ? min64(nodes, resources->tasks) : nodes) &&
 	    slurm_does(job->facts, NODELIST_IS_A_CHOICE)) {
-		job->candidates = job->wanted;
-		job->wanted = NULL;
-		demand->min_nodes = nodes;
+		job->eligible_nodes = job->req_nodes;
+		job->req_nodes = NULL;
+		resources->min_nodes = nodes;
 		return;
 	}
-	if (wanted && unwanted && count_named(job->facts->inventory, job->wanted, job->unwanted)) {
+	if (required && excluded &&
+	    count_named(job->facts->inventory, job->req_nodes, job->exc_nodes)) {
 		refuse_hosts(job, OPT_EXCLUDE, "A node is both in --nodelist and in --exclude.");
-		job->unwanted = NULL;
+		job->exc_nodes = NULL;
 	}
-	if (demand->max_nodes && wanted > demand->max_nodes) {
+	if (resources->max_nodes && required > resources->max_nodes) {
 		refuse_hosts(job, OPT_NODELIST, "--nodelist names more nodes than --nodes allows.");
-		job->wanted = NULL;
+		job->req_nodes = NULL;
 	} else {
-		demand->min_nodes = max64(demand->min_nodes, wanted);
+		resources->min_nodes = max64(resources->min_nodes, required);
 	}
 }
 
@@ -433,7 +435,9 @@ static void check_features(struct sbatch_job *job, enum option_id id, struct con
 				id, features, term->name, term->offset);
 		}
 	}
-	*constraint = sound ? *constraint : (struct constraint){.alternatives = 1};
+	if (!sound) {
+		*constraint = (struct constraint){.alternatives = 1};
+	}
 }
 
 static void report_unknown_gres(struct sbatch_job *job, const char *name, struct words names)
@@ -467,9 +471,9 @@ static void check_gpu_type(struct sbatch_job *job, const char *type)
 	}
 }
 
-static void check_devices(struct sbatch_job *job)
+static void check_gres(struct sbatch_job *job)
 {
-	struct demand *demand = &job->demand;
+	struct job_resources *resources = &job->resources;
 	bool published = facts_published(job->facts);
 	struct words names = slurm_list(
 		job->arena, published ? RESOURCE_GPU : slurm_setting(job->facts, "GresTypes"));
@@ -478,21 +482,21 @@ static void check_devices(struct sbatch_job *job)
 	if (!job->facts->settings || slurm_report_misplaced_features(job, OPT_GRES)) {
 		return;
 	}
-	for (size_t i = 0; i < demand->gres_count; i++) {
-		struct gres_request device = demand->devices[i];
+	for (size_t i = 0; i < resources->gres_count; i++) {
+		struct gres_request gres = resources->gres[i];
 
-		if (words_contain(names, device.name)) {
-			check_gpu_type(job, device.type);
-			demand->devices[kept++] = device;
-		} else if (published && !words_nearest(names, device.name)) {
+		if (words_contain(names, gres.name)) {
+			check_gpu_type(job, gres.type);
+			resources->gres[kept++] = gres;
+		} else if (published && !words_nearest(names, gres.name)) {
 			report_unpublished(
 				job->script->report, FIELD_NONE,
-				arena_printf(job->arena, "a generic resource '%s'", device.name));
+				arena_printf(job->arena, "a generic resource '%s'", gres.name));
 		} else {
-			report_unknown_gres(job, device.name, names);
+			report_unknown_gres(job, gres.name, names);
 		}
 	}
-	demand->gres_count = kept;
+	resources->gres_count = kept;
 }
 
 /* Slurm tries the preferred nodes first, whether or not they meet the constraint. */
@@ -518,7 +522,7 @@ void slurm_check_resources(struct sbatch_job *job)
 		job->preferred = (struct constraint){.alternatives = 1};
 	}
 	widen_to_preferred(job);
-	check_devices(job);
+	check_gres(job);
 	slurm_check_licenses(job);
 	slurm_check_unmodelled_settings(job);
 }

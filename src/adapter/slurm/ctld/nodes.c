@@ -12,52 +12,55 @@ static bool is_among(const char *list, const struct node *node)
 
 bool slurm_may_use(const struct sbatch_job *job, const struct node *node)
 {
-	return !is_among(job->unwanted, node) &&
-	       (!job->candidates || is_among(job->candidates, node)) &&
+	return !is_among(job->exc_nodes, node) &&
+	       (!job->eligible_nodes || is_among(job->eligible_nodes, node)) &&
 	       (!reservation_confines(job->reservation) || is_among(job->reservation->nodes, node));
 }
 
 static bool chooses_by_name(const struct sbatch_job *job)
 {
-	return job->wanted || job->unwanted || job->candidates || job->reservation;
+	return job->req_nodes || job->exc_nodes || job->eligible_nodes || job->reservation;
 }
 
-static struct pool pool_of_kind(const struct ground *ground, const struct node_kind *kind)
+static struct node_set new_node_set(const struct candidate_nodes *candidates,
+				    const struct node_kind *kind)
 {
-	const struct sbatch_job *job = ground->job;
-	struct pool pool = {offer_make(ground->demand, kind, NULL), (int64_t)kind->node_count, 0};
+	const struct sbatch_job *job = candidates->job;
+	struct node_set set = {node_avail_of(candidates->resources, kind, NULL),
+			       (int64_t)kind->node_count, 0};
 
 	for (size_t i = 0; chooses_by_name(job) && i < kind->node_count; i++) {
 		bool usable = slurm_may_use(job, kind->nodes[i]);
 
-		pool.count -= !usable;
-		pool.required += usable && is_among(job->wanted, kind->nodes[i]);
+		set.count -= !usable;
+		set.required += usable && is_among(job->req_nodes, kind->nodes[i]);
 	}
-	return pool;
+	return set;
 }
 
 /* "a*2" requires two nodes that have a. */
-static bool require_counted(struct ground *ground, size_t term)
+static bool require_counted(struct candidate_nodes *candidates, size_t term)
 {
-	const struct constraint *constraint = &ground->job->constraint;
+	const struct constraint *constraint = &candidates->job->constraint;
 	int64_t lacking = constraint->terms[term].count;
 
-	for (size_t i = 0; i < ground->pools.count && lacking > 0; i++) {
-		struct pool *pool = &ground->pools.items[i];
+	for (size_t i = 0; i < candidates->sets.count && lacking > 0; i++) {
+		struct node_set *set = &candidates->sets.items[i];
 
-		if (pool->offer.cpus &&
-		    constraint_group_admits(constraint, term, pool->offer.kind)) {
-			int64_t taken = min64(lacking, pool->count - pool->required);
+		if (set->avail.cpus && constraint_group_admits(constraint, term, set->avail.kind)) {
+			int64_t taken = min64(lacking, set->count - set->required);
 
-			pool->required += taken;
+			set->required += taken;
 			lacking -= taken;
 		}
 	}
 	return lacking == 0;
 }
 
-struct ground slurm_ground(const struct sbatch_job *job, const struct queue *queue,
-			   const struct demand *demand, size_t alternative)
+struct candidate_nodes slurm_candidate_nodes(const struct sbatch_job *job,
+					     const struct queue *queue,
+					     const struct job_resources *resources,
+					     size_t alternative)
 {
 	const struct inventory *inventory = job->facts->inventory;
 	bool *is_in_queue = arena_alloc(job->arena, inventory->kind_count);
@@ -67,41 +70,43 @@ struct ground slurm_ground(const struct sbatch_job *job, const struct queue *que
 		is_in_queue[i] = words_contain(inventory->kinds[i]->queues, queue->name);
 		kinds_in_queue += is_in_queue[i];
 	}
-	struct ground ground = {
+	struct candidate_nodes candidates = {
 		.job = job,
 		.queue = queue,
-		.demand = demand,
-		.pools.items = arena_alloc(job->arena, kinds_in_queue * sizeof(struct pool)),
-		.pool_of = arena_alloc(job->arena, inventory->kind_count * sizeof *ground.pool_of),
+		.resources = resources,
+		.sets.items = arena_alloc(job->arena, kinds_in_queue * sizeof(struct node_set)),
+		.set_of_kind = arena_alloc(job->arena,
+					   inventory->kind_count * sizeof *candidates.set_of_kind),
 	};
 
 	for (size_t i = 0; i < inventory->kind_count; i++) {
 		const struct node_kind *kind = inventory->kinds[i];
-		struct pool pool = {0};
+		struct node_set set = {0};
 
 		if (is_in_queue[i] && constraint_admits(&job->constraint, alternative, kind)) {
-			pool = pool_of_kind(&ground, kind);
+			set = new_node_set(&candidates, kind);
 		}
-		if (pool.count) {
-			ground.pool_of[i] = &ground.pools.items[ground.pools.count];
-			ground.pools.items[ground.pools.count++] = pool;
+		if (set.count) {
+			candidates.set_of_kind[i] = &candidates.sets.items[candidates.sets.count];
+			candidates.sets.items[candidates.sets.count++] = set;
 		}
-		for (size_t n = 0; job->wanted && n < kind->node_count && !ground.lacks_required;
-		     n++) {
-			ground.lacks_required =
-				is_among(job->wanted, kind->nodes[n]) &&
-				(!pool.count || !slurm_may_use(job, kind->nodes[n]));
+		for (size_t n = 0;
+		     job->req_nodes && n < kind->node_count && !candidates.lacks_required; n++) {
+			candidates.lacks_required =
+				is_among(job->req_nodes, kind->nodes[n]) &&
+				(!set.count || !slurm_may_use(job, kind->nodes[n]));
 		}
 	}
 	for (size_t i = 0; i < job->constraint.count; i++) {
-		ground.lacks_required = !require_counted(&ground, i) || ground.lacks_required;
+		candidates.lacks_required =
+			!require_counted(&candidates, i) || candidates.lacks_required;
 	}
-	return ground;
+	return candidates;
 }
 
-static bool in_service(const struct ground *ground, const struct node *node)
+static bool in_service(const struct candidate_nodes *candidates, const struct node *node)
 {
-	const struct sbatch_job *job = ground->job;
+	const struct sbatch_job *job = candidates->job;
 
 	if (job->reservation && is_among(job->reservation->nodes, node)) {
 		return node_takes_jobs(node) || node->state == NODE_RESERVED;
@@ -113,79 +118,87 @@ static bool in_service(const struct ground *ground, const struct node *node)
 	       (node_takes_jobs(node) || (node->state == NODE_RESERVED && reserved.is_open));
 }
 
-/* Leaves out the nodes that offer no more than SMALL CPUs. */
-static struct runs find_runs(const struct ground *ground, const struct node_selection *selection,
-			     int64_t small)
+/* Leaves out the nodes that give no more than SMALL CPUs. */
+static struct consecutive_list find_consecutive(const struct candidate_nodes *candidates,
+						const struct node_selection *selection,
+						int64_t small)
 {
-	const struct sbatch_job *job = ground->job;
+	const struct sbatch_job *job = candidates->job;
 	const struct inventory *inventory = job->facts->inventory;
 	bool by_name = chooses_by_name(job);
-	struct runs runs = {0};
-	struct stretch open = {0};
+	struct consecutive_list list = {0};
+	struct node_range open = {0};
 	bool adjoins = false;
 
 	for (size_t i = 0; i <= inventory->node_count; i++) {
 		const struct node *node = i < inventory->node_count ? inventory->nodes[i] : NULL;
-		const struct pool *pool = node ? ground->pool_of[node->kind->index] : NULL;
+		const struct node_set *set =
+			node ? candidates->set_of_kind[node->kind->index] : NULL;
 
-		if (pool &&
-		    (pool->offer.cpus <= small || !in_service(ground, node) ||
-		     (by_name && (!slurm_may_use(job, node) || is_among(job->wanted, node))))) {
-			pool = NULL;
+		if (set &&
+		    (set->avail.cpus <= small || !in_service(candidates, node) ||
+		     (by_name && (!slurm_may_use(job, node) || is_among(job->req_nodes, node))))) {
+			set = NULL;
 		}
-		if (pool != open.pool) {
-			if (open.pool) {
-				runs_add(&runs, selection, open, adjoins);
+		if (set != open.set) {
+			if (open.set) {
+				consecutive_add(&list, selection, open, adjoins);
 			}
-			adjoins = open.pool != NULL;
-			open = (struct stretch){.pool = pool};
+			adjoins = open.set != NULL;
+			open = (struct node_range){.set = set};
 		}
 		open.count++;
 	}
-	return runs;
+	return list;
 }
 
-static bool named_nodes_in_service(const struct ground *ground)
+static bool named_nodes_in_service(const struct candidate_nodes *candidates)
 {
-	const struct inventory *inventory = ground->job->facts->inventory;
+	const struct inventory *inventory = candidates->job->facts->inventory;
 
-	for (size_t i = 0; ground->job->wanted && i < inventory->node_count; i++) {
+	for (size_t i = 0; candidates->job->req_nodes && i < inventory->node_count; i++) {
 		const struct node *node = inventory->nodes[i];
 
-		if (!in_service(ground, node) && is_among(ground->job->wanted, node)) {
+		if (!in_service(candidates, node) && is_among(candidates->job->req_nodes, node)) {
 			return false;
 		}
 	}
 	return true;
 }
 
-static bool place_without(const struct ground *ground, int64_t small,
+static bool place_without(const struct candidate_nodes *candidates, int64_t small,
 			  struct node_selection *selection)
 {
-	return placement_start(selection, ground->demand, ground->pools, ground->job->arena) &&
-	       runs_fill(find_runs(ground, selection, small), selection);
+	return placement_start(selection, candidates->resources, candidates->sets,
+			       candidates->job->arena) &&
+	       consecutive_select(find_consecutive(candidates, selection, small), selection);
 }
 
-bool slurm_needs_second_try(const struct ground *ground)
+bool slurm_needs_second_try(const struct candidate_nodes *candidates)
 {
 	struct node_selection selection;
 
-	return !place_without(ground, 0, &selection);
+	return !place_without(candidates, 0, &selection);
 }
 
-/* If the nodes that come first leave it short, Slurm tries again without the smallest. */
-bool slurm_place_on_idle(const struct ground *ground, struct node_selection *selection)
+/*
+ * If the first nodes are too few, Slurm tries again without the smallest
+ * (common_topo_choose_nodes).
+ */
+bool slurm_place_on_idle(const struct candidate_nodes *candidates, struct node_selection *selection)
 {
-	for (int64_t small = 0; small < INT64_MAX && named_nodes_in_service(ground);) {
+	for (int64_t small = 0; small < INT64_MAX && named_nodes_in_service(candidates);) {
 		int64_t next = INT64_MAX;
 
-		if (place_without(ground, small, selection)) {
+		if (place_without(candidates, small, selection)) {
 			return true;
 		}
-		for (size_t i = 0; i < ground->pools.count; i++) {
-			int64_t cpus = ground->pools.items[i].offer.cpus;
+		for (size_t i = 0; i < candidates->sets.count; i++) {
+			int64_t cpus = candidates->sets.items[i].avail.cpus;
 
-			next = cpus > small ? min64(next, cpus) : next;
+			if (cpus > small) {
+				next = min64(next, cpus);
+			}
 		}
 		small = next;
 	}
@@ -193,59 +206,62 @@ bool slurm_place_on_idle(const struct ground *ground, struct node_selection *sel
 }
 
 /* Takes out the nodes that a reservation never leaves free for WALL_S, and gives one such. */
-static const struct reservation *drop_barred(struct ground *ground, int64_t wall_s)
+static const struct reservation *drop_blocked(struct candidate_nodes *candidates, int64_t wall_s)
 {
-	const struct sbatch_job *job = ground->job;
+	const struct sbatch_job *job = candidates->job;
 	const struct reservation *cause = NULL;
 
-	for (size_t i = 0; i < ground->pools.count; i++) {
-		struct pool *pool = &ground->pools.items[i];
+	for (size_t i = 0; i < candidates->sets.count; i++) {
+		struct node_set *set = &candidates->sets.items[i];
 
-		for (size_t n = 0; n < pool->offer.kind->node_count; n++) {
-			const struct node *node = pool->offer.kind->nodes[n];
-			const struct reservation *bar =
-				reservation_barring(job->facts, node, wall_s);
+		for (size_t n = 0; n < set->avail.kind->node_count; n++) {
+			const struct node *node = set->avail.kind->nodes[n];
+			const struct reservation *blocker =
+				reservation_blocking(job->facts, node, wall_s);
 
-			if (bar && bar != job->reservation && slurm_may_use(job, node)) {
-				cause = bar;
-				pool->count--;
-				ground->lacks_required =
-					ground->lacks_required || is_among(job->wanted, node);
+			if (blocker && blocker != job->reservation && slurm_may_use(job, node)) {
+				cause = blocker;
+				set->count--;
+				candidates->lacks_required = candidates->lacks_required ||
+							     is_among(job->req_nodes, node);
 			}
 		}
-		ground->lacks_required = ground->lacks_required || pool->required > pool->count;
+		candidates->lacks_required =
+			candidates->lacks_required || set->required > set->count;
 	}
 	return cause;
 }
 
 /*
- * Whether JOB, a variant of GROUND's, fits its partition. With BAR, only on nodes that can be free
- * for WALL_S, and *BAR is set to a reservation that takes others.
+ * Whether JOB, a variant of CANDIDATES's, fits its partition. With BLOCKER, only on nodes that can
+ * be free for WALL_S, and *BLOCKER is set to a reservation that takes others.
  */
-static bool fits_as(const struct sbatch_job *job, const struct ground *ground, int64_t wall_s,
-		    const struct reservation **bar)
+static bool fits_as(const struct sbatch_job *job, const struct candidate_nodes *candidates,
+		    int64_t wall_s, const struct reservation **blocker)
 {
 	struct placements placements = {0};
 
 	for (size_t i = 0; i < job->constraint.alternatives && !placements.count; i++) {
-		struct ground other = slurm_ground(job, ground->queue, ground->demand, i);
-		const struct reservation *cause = bar ? drop_barred(&other, wall_s) : NULL;
+		struct candidate_nodes other =
+			slurm_candidate_nodes(job, candidates->queue, candidates->resources, i);
+		const struct reservation *cause = blocker ? drop_blocked(&other, wall_s) : NULL;
 
 		if (cause) {
-			*bar = cause;
+			*blocker = cause;
 		}
 		if (!other.lacks_required) {
-			placements_survey(&placements, other.demand, other.pools,
-					  &(struct billing_weights){0}, job->arena);
+			placements_find(&placements, other.resources, other.sets,
+					&(struct billing_weights){0}, job->arena);
 		}
 	}
 	return placements.count > 0;
 }
 
 /* Unlike a dry run, a new job is tested on its --prefer nodes alone (job_allocate). */
-static enum verdict check_preference(const struct ground *ground, struct report *report)
+static enum verdict check_preference(const struct candidate_nodes *candidates,
+				     struct report *report)
 {
-	struct sbatch_job job = *ground->job;
+	struct sbatch_job job = *candidates->job;
 	const struct directive *given = job.part->given[OPT_PREFER];
 
 	if (!job.preferred.count || job.part->given[OPT_HOLD] ||
@@ -253,15 +269,16 @@ static enum verdict check_preference(const struct ground *ground, struct report 
 		return VERDICT_RUNS;
 	}
 	job.constraint = job.preferred;
-	if (fits_as(&job, ground, 0, NULL)) {
+	if (fits_as(&job, candidates, 0, NULL)) {
 		return VERDICT_RUNS;
 	}
 	/* Once one partition of a list has let it in, it may run in any. */
 	struct words listed = words_split(job.arena, job.request->queue, ",");
 
 	for (size_t i = 0; listed.count > 1 && i < listed.count; i++) {
-		struct ground other = {.queue = queue_find(job.facts->queues, listed.items[i]),
-				       .demand = ground->demand};
+		struct candidate_nodes other = {
+			.queue = queue_find(job.facts->queues, listed.items[i]),
+			.resources = candidates->resources};
 
 		if (other.queue && fits_as(&job, &other, 0, NULL)) {
 			return VERDICT_RUNS;
@@ -271,7 +288,7 @@ static enum verdict check_preference(const struct ground *ground, struct report 
 		report_add(report, RULE_NO_SUCH_NODE, FIELD_NONE,
 			   "No nodes of partition %s with %s can hold the job, and Slurm refuses a "
 			   "--prefer that cannot be met.",
-			   ground->queue->name, given->value);
+			   candidates->queue->name, given->value);
 
 	finding->line = given->line.number;
 	script_propose(job.script, finding, given, NULL);
@@ -279,32 +296,33 @@ static enum verdict check_preference(const struct ground *ground, struct report 
 }
 
 /* Slurm accepts such a job by the size of the nodes, and then finds too few cores in them. */
-static enum verdict check_reserved_cores(const struct ground *ground, struct report *report)
+static enum verdict check_reserved_cores(const struct candidate_nodes *candidates,
+					 struct report *report)
 {
-	const struct reservation *reservation = ground->job->reservation;
-	const struct demand *demand = ground->demand;
-	int64_t total = 0, most = 0;
+	const struct reservation *reservation = candidates->job->reservation;
+	const struct job_resources *resources = candidates->resources;
+	int64_t total = 0, max = 0;
 	bool has_whole_node = false;
 
 	if (!reservation_is_of_cores(reservation)) {
 		return VERDICT_RUNS;
 	}
-	for (size_t i = 0; i < ground->pools.count; i++) {
-		const struct node_kind *kind = ground->pools.items[i].offer.kind;
+	for (size_t i = 0; i < candidates->sets.count; i++) {
+		const struct node_kind *kind = candidates->sets.items[i].avail.kind;
 
 		for (size_t n = 0; n < kind->node_count; n++) {
 			int64_t cpus = reservation_cpus_on(reservation, kind->nodes[n]);
 
 			total = amount_add(total, cpus);
-			most = max64(most, cpus);
+			max = max64(max, cpus);
 			has_whole_node = has_whole_node || cpus >= kind->cpus;
 		}
 	}
-	bool by_node = demand->cpus <= total;
-	int64_t asked = by_node ? demand->cpus_per_node : demand->cpus,
-		held = by_node ? most : total;
+	bool by_node = resources->cpus <= total;
+	int64_t asked = by_node ? resources->cpus_per_node : resources->cpus,
+		held = by_node ? max : total;
 
-	if (demand->whole_nodes && !has_whole_node) {
+	if (resources->whole_nodes && !has_whole_node) {
 		report_add(report, RULE_BAD_RESERVATION, FIELD_WHOLE_NODES,
 			   "The job takes whole nodes, and reservation %s holds only some of their "
 			   "cores.",
@@ -323,44 +341,45 @@ static enum verdict check_reserved_cores(const struct ground *ground, struct rep
 			arena_printf(report->arena, "reservation %s", reservation->name)};
 	} else {
 		/* The job may still not pack into those cores. */
-		report->result.needs_dry_run |= demand->cpus > most;
+		report->result.needs_dry_run |= resources->cpus > max;
 		return VERDICT_RUNS;
 	}
 	return VERDICT_NEVER_STARTS;
 }
 
-static enum verdict check_standing_reservations(const struct ground *ground, int64_t wall_s,
-						struct report *report)
+static enum verdict check_standing_reservations(const struct candidate_nodes *candidates,
+						int64_t wall_s, struct report *report)
 {
-	struct sbatch_job job = *ground->job;
+	struct sbatch_job job = *candidates->job;
 	const struct queue_list *queues = job.facts->queues;
-	const struct reservation *bar = NULL, *other = NULL;
+	const struct reservation *blocker = NULL, *other = NULL;
 
-	if (!reservations_may_bar(job.facts, wall_s) || fits_as(&job, ground, wall_s, &bar) ||
-	    !bar) {
+	if (!reservations_may_block(job.facts, wall_s) ||
+	    fits_as(&job, candidates, wall_s, &blocker) || !blocker) {
 		return VERDICT_RUNS;
 	}
-	for (size_t i = 0; !ground->job->reservation && i < queues->reservation_count; i++) {
+	for (size_t i = 0; !candidates->job->reservation && i < queues->reservation_count; i++) {
 		job.reservation = &queues->reservations[i];
-		if (slurm_may_attract(&job, job.reservation, wall_s) &&
-		    fits_as(&job, ground, wall_s, &other)) {
+		if (slurm_may_use_magnetic(&job, job.reservation, wall_s) &&
+		    fits_as(&job, candidates, wall_s, &other)) {
 			return VERDICT_RUNS;
 		}
 	}
-	reservation_report_bar(report, job.facts, bar, wall_s);
+	reservation_report_blocking(report, job.facts, blocker, wall_s);
 	return VERDICT_NEVER_STARTS;
 }
 
-enum verdict slurm_check_ground(const struct ground *ground, int64_t wall_s, struct report *report)
+enum verdict slurm_check_candidates(const struct candidate_nodes *candidates, int64_t wall_s,
+				    struct report *report)
 {
-	const struct sbatch_job *job = ground->job;
-	int64_t least_s = job->least_wall_s ? min64(job->least_wall_s, wall_s) : wall_s;
-	enum verdict verdict = check_preference(ground, report);
+	const struct sbatch_job *job = candidates->job;
+	int64_t min_s = job->min_wall_s ? min64(job->min_wall_s, wall_s) : wall_s;
+	enum verdict verdict = check_preference(candidates, report);
 
 	if (verdict == VERDICT_RUNS && reservation_confines(job->reservation)) {
-		verdict = check_reserved_cores(ground, report);
+		verdict = check_reserved_cores(candidates, report);
 	} else if (verdict == VERDICT_RUNS) {
-		verdict = check_standing_reservations(ground, least_s, report);
+		verdict = check_standing_reservations(candidates, min_s, report);
 	}
 	return verdict == VERDICT_RUNS && job->reservation
 		       ? slurm_check_reservation_end(job, wall_s, report)

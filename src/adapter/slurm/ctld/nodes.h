@@ -5,32 +5,37 @@
 #include "adapter/slurm/ctld/job.h"
 
 /* A job's nodes in one partition. */
-struct ground {
+struct candidate_nodes {
 	const struct sbatch_job *job;
 	const struct queue *queue;
-	const struct demand *demand;
-	struct pools pools;
-	const struct pool **pool_of; /* by the index of a kind; NULL if it has none */
-	bool lacks_required;	     /* a node that is named or counted is not among them */
+	const struct job_resources *resources;
+	struct node_sets sets;
+	const struct node_set **set_of_kind; /* by the index of a kind; NULL if it has none */
+	bool lacks_required;		     /* a node that is named or counted is not among them */
 };
 
 /* Whether neither its lists of nodes nor its reservation keep it from NODE. */
 bool slurm_may_use(const struct sbatch_job *job, const struct node *node);
 /* ALTERNATIVE is one of the constraint's. */
-struct ground slurm_ground(const struct sbatch_job *job, const struct queue *queue,
-			   const struct demand *demand, size_t alternative);
+struct candidate_nodes slurm_candidate_nodes(const struct sbatch_job *job,
+					     const struct queue *queue,
+					     const struct job_resources *resources,
+					     size_t alternative);
 /* Places the job as Slurm would if the nodes in service were all idle. */
-bool slurm_place_on_idle(const struct ground *ground, struct node_selection *selection);
+bool slurm_place_on_idle(const struct candidate_nodes *candidates,
+			 struct node_selection *selection);
 /* Whether the nodes that it tries first leave the job short, though others would not. */
-bool slurm_needs_second_try(const struct ground *ground);
+bool slurm_needs_second_try(const struct candidate_nodes *candidates);
 /*
- * For a job that fits GROUND, reports what reservations and --prefer still do to it. The verdict is
- * the caller's to raise.
+ * For a job that fits CANDIDATES, reports what reservations and --prefer still do to it. The
+ * verdict is the caller's to raise.
  */
-enum verdict slurm_check_ground(const struct ground *ground, int64_t wall_s, struct report *report);
+enum verdict slurm_check_candidates(const struct candidate_nodes *candidates, int64_t wall_s,
+				    struct report *report);
 /* Whether QUEUE has nodes that are not listed, as are cloud nodes that are off before 23.02. */
 bool slurm_hides_nodes(const struct facts *facts, const struct queue *queue);
 /* Sets REPORT's start by what is free now, and notes a cause of waiting other than load. */
-void slurm_check_start(const struct ground *ground, int64_t wall_s, struct report *report);
+void slurm_check_start(const struct candidate_nodes *candidates, int64_t wall_s,
+		       struct report *report);
 
 #endif

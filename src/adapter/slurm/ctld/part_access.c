@@ -17,21 +17,24 @@ static struct finding *deny(struct job_test *test, enum field field, const char 
 {
 	struct finding *finding =
 		report_add(&test->report, RULE_QUEUE_ACCESS, field, "Partition %s %s.",
-			   test->in.terms.queue->name, message);
+			   test->in.assoc.queue->name, message);
 
-	finding->fix = field == FIELD_QOS ? "Use a QOS that it admits, or another partition."
-		       : field == FIELD_ACCOUNT
-			       ? "Use an account that it admits, or another partition."
-			       : "Use another partition.";
+	if (field == FIELD_QOS) {
+		finding->fix = "Use a QOS that it admits, or another partition.";
+	} else if (field == FIELD_ACCOUNT) {
+		finding->fix = "Use an account that it admits, or another partition.";
+	} else {
+		finding->fix = "Use another partition.";
+	}
 	return finding;
 }
 
-static enum access viewers_access(const struct job_test *test)
+static enum access user_access(const struct job_test *test)
 {
-	const struct job_assoc *terms = &test->in.terms;
+	const struct job_assoc *assoc = &test->in.assoc;
 
-	return facts_published(terms->facts) ? ACCESS_OPEN
-					     : slurm_admits_viewer(terms->facts, terms->queue);
+	return facts_published(assoc->facts) ? ACCESS_OPEN
+					     : slurm_admits_viewer(assoc->facts, assoc->queue);
 }
 
 static void deny_group(struct job_test *test)
@@ -40,13 +43,13 @@ static void deny_group(struct job_test *test)
 
 	deny(test, FIELD_QUEUE,
 	     arena_printf(arena, "is only for group %s",
-			  words_phrase(arena, test->in.terms.queue->groups.allow, "or")));
+			  words_phrase(arena, test->in.assoc.queue->groups.allow, "or")));
 }
 
 struct stage_result slurm_check_part_access(struct job_test *test)
 {
-	const struct queue *queue = test->in.terms.queue;
-	enum access access = viewers_access(test);
+	const struct queue *queue = test->in.assoc.queue;
+	enum access access = user_access(test);
 	enum slurm_error error = ERROR_NONE;
 
 	if (access == ACCESS_UNKNOWN) {
@@ -79,50 +82,52 @@ static struct stage_result deny_name(struct job_test *test, enum field field,
 						 text_or(name, "none"))
 				  : arena_printf(arena, "does not admit %s %s", noun, name));
 
-	finding->line = finding->line ? finding->line : test->in.job->request->lines[FIELD_QUEUE];
+	if (!finding->line) {
+		finding->line = test->in.job->request->lines[FIELD_QUEUE];
+	}
 	return over_limit(test, field == FIELD_QOS ? ERROR_INVALID_QOS : ERROR_INVALID_ACCOUNT);
 }
 
 struct stage_result slurm_check_part_policy(struct job_test *test)
 {
-	const struct job_assoc *terms = &test->in.terms;
-	const struct queue *queue = terms->queue;
+	const struct job_assoc *assoc = &test->in.assoc;
+	const struct queue *queue = assoc->queue;
 	struct stage_result result = passes;
 
-	if (viewers_access(test) == ACCESS_CLOSED && !queue->users.allow.count &&
-	    slurm_does(terms->facts, GROUPS_REFUSE_ONLY_IF_ENFORCED)) {
+	if (user_access(test) == ACCESS_CLOSED && !queue->users.allow.count &&
+	    slurm_does(assoc->facts, GROUPS_REFUSE_ONLY_IF_ENFORCED)) {
 		deny_group(test);
 		result = over_limit(test, ERROR_MISSING_PARTITION_GROUP);
 	}
-	if (!test->in.identified || !terms->facts->policy || !terms->member) {
+	if (!test->in.identified || !assoc->facts->policy || !assoc->member) {
 		return result;
 	}
-	if (!slurm_admits_account(terms)) {
+	if (!slurm_admits_account(assoc)) {
 		result = stage_worse(
-			result, deny_name(test, FIELD_ACCOUNT, &queue->accounts, terms->account));
+			result, deny_name(test, FIELD_ACCOUNT, &queue->accounts, assoc->account));
 	}
-	if (!slurm_admits_qos(terms)) {
+	if (!slurm_admits_qos(assoc)) {
 		result = stage_worse(result, deny_name(test, FIELD_QOS, &queue->qos_names,
-						       terms->qos ? terms->qos->name : NULL));
+						       assoc->qos ? assoc->qos->name : NULL));
 	}
 	return result;
 }
 
-struct stage_result slurm_check_part_bound(struct job_test *test, struct tres_limit bound,
+struct stage_result slurm_check_part_bound(struct job_test *test, struct tres_limit tres,
 					   int64_t asked, enum slurm_error error)
 {
-	if (bound.scope == SCOPE_JOB_LEAST ? asked >= bound.value : asked <= bound.value) {
+	if (tres.scope == SCOPE_JOB_LEAST ? asked >= tres.value : asked <= tres.value) {
 		return passes;
 	}
-	effective_limit_report(&test->report, &(struct effective_limit){.bound = bound},
-			       (struct limit_result){BREACHED, asked, bound.value});
+	effective_limit_report(&test->report, &(struct effective_limit){.bound = tres},
+			       (struct limit_result){BREACHED, asked, tres.value});
 	return over_limit(test, error);
 }
 
 /* The job cannot be placed either, and it is that finding which says why. */
 static struct stage_result check_totals(const struct job_test *test)
 {
-	const struct queue *queue = test->in.terms.queue;
+	const struct queue *queue = test->in.assoc.queue;
 	int64_t nodes = amount_parse(native_get(queue->native, "TotalNodes"));
 	int64_t cpus = amount_parse(native_get(queue->native, "TotalCPUs"));
 
@@ -140,9 +145,9 @@ static struct stage_result check_totals(const struct job_test *test)
 
 static struct stage_result check_node_limits(struct job_test *test)
 {
-	const struct queue *queue = test->in.terms.queue;
-	const struct qos *qos = test->in.terms.qos;
-	int64_t most = test->in.job->demand.max_nodes;
+	const struct queue *queue = test->in.assoc.queue;
+	const struct qos *qos = test->in.assoc.qos;
+	int64_t max = test->in.job->resources.max_nodes;
 	struct stage_result result = passes;
 
 	if (queue->min_nodes.kind == LIMIT_SET && !slurm_qos_has(qos, "PartitionMinNodes")) {
@@ -153,12 +158,12 @@ static struct stage_result check_node_limits(struct job_test *test)
 						test->asked.nodes, ERROR_INVALID_NODE_COUNT);
 	}
 	if (queue->max_nodes.kind == LIMIT_SET &&
-	    (!slurm_qos_has(qos, "PartitionMaxNodes") || !most)) {
-		struct tres_limit bound = {SCOPE_JOB, RESOURCE_NODE, queue->max_nodes.value,
-					   queue->max_nodes.source};
+	    (!slurm_qos_has(qos, "PartitionMaxNodes") || !max)) {
+		struct tres_limit tres = {SCOPE_JOB, RESOURCE_NODE, queue->max_nodes.value,
+					  queue->max_nodes.source};
 
-		result = stage_worse(result, slurm_check_part_bound(test, bound,
-								    max64(test->asked.nodes, most),
+		result = stage_worse(result, slurm_check_part_bound(test, tres,
+								    max64(test->asked.nodes, max),
 								    ERROR_INVALID_NODE_COUNT));
 	}
 	return result;
@@ -166,19 +171,19 @@ static struct stage_result check_node_limits(struct job_test *test)
 
 static struct stage_result check_time_limit(struct job_test *test)
 {
-	struct limit most = test->in.terms.queue->max_wall_s;
-	int64_t least_s = test->in.job->least_wall_s;
+	struct limit max = test->in.assoc.queue->max_wall_s;
+	int64_t min_s = test->in.job->min_wall_s;
 
-	if (most.kind != LIMIT_SET || slurm_qos_has(test->in.terms.qos, "PartitionTimeLimit")) {
+	if (max.kind != LIMIT_SET || slurm_qos_has(test->in.assoc.qos, "PartitionTimeLimit")) {
 		return passes;
 	}
-	if (least_s && least_s <= most.value && test->wall_s > most.value &&
+	if (min_s && min_s <= max.value && test->wall_s > max.value &&
 	    !slurm_enforces_queue_limits(test->in.job->facts)) {
 		/* Until the backfill scheduler shortens it. */
 		return (struct stage_result){STAGE_WAITS, .error = ERROR_INVALID_TIME_LIMIT};
 	}
 	return slurm_check_part_bound(
-		test, (struct tres_limit){SCOPE_JOB, RESOURCE_WALL, most.value, most.source},
+		test, (struct tres_limit){SCOPE_JOB, RESOURCE_WALL, max.value, max.source},
 		test->wall_s, ERROR_INVALID_TIME_LIMIT);
 }
 
@@ -186,7 +191,7 @@ struct stage_result slurm_check_part_limits(struct job_test *test)
 {
 	struct stage_result result = check_totals(test);
 
-	if (test->in.job->wanted && test->ground.lacks_required &&
+	if (test->in.job->req_nodes && test->candidates.lacks_required &&
 	    slurm_enforces_queue_limits(test->in.job->facts)) {
 		result = stage_worse(result, over_limit(test, ERROR_NODES_NOT_IN_PARTITION));
 	}
@@ -200,14 +205,14 @@ static bool covers_nodes(struct job_test *test, enum field field, int64_t count)
 	int64_t nodes = test->asked.nodes;
 	const char *noun = field == FIELD_GPUS ? "GPU" : "task";
 
-	if (!count || count >= nodes || nodes == test->in.job->demand.min_nodes) {
+	if (!count || count >= nodes || nodes == test->in.job->resources.min_nodes) {
 		return true;
 	}
 	struct finding *finding = report_add(
 		&test->report, RULE_BELOW_MINIMUM, field,
 		"Partition %s gives a job at least %s, each of which needs a %s, and the job asks "
 		"for %s.",
-		test->in.terms.queue->name, format_counted(nodes, "node").text, noun,
+		test->in.assoc.queue->name, format_counted(nodes, "node").text, noun,
 		format_counted(count, noun).text);
 
 	report_advise(&test->report, finding, "Ask for a %s for each node, or run it elsewhere.",
@@ -223,12 +228,12 @@ static bool has_some_nodes(struct job_test *test)
 {
 	const struct sbatch_job *job = test->in.job;
 	const struct directive *given = job->part->given[OPT_NODES];
-	struct limit least = test->in.terms.queue->min_nodes;
+	struct limit min = test->in.assoc.queue->min_nodes;
 
 	if (!given || job->request->nodes) {
 		return true;
 	}
-	if (job->wanted || job->demand.tasks) {
+	if (job->req_nodes || job->resources.tasks) {
 		report_add(&test->report, RULE_UNREADABLE, FIELD_NODES,
 			   "Some releases of Slurm refuse this --nodes=0, and a dry run does not "
 			   "show which.")
@@ -236,7 +241,7 @@ static bool has_some_nodes(struct job_test *test)
 		report_raise(&test->report, VERDICT_UNKNOWN);
 		return true;
 	}
-	if (least.kind == LIMIT_SET && least.value && !slurm_enforces_queue_limits(job->facts)) {
+	if (min.kind == LIMIT_SET && min.value && !slurm_enforces_queue_limits(job->facts)) {
 		return true;
 	}
 	struct finding *finding = report_add(&test->report, RULE_BAD_VALUE, FIELD_NODES,
@@ -251,20 +256,20 @@ static bool has_some_nodes(struct job_test *test)
 struct stage_result slurm_check_job_counts(struct job_test *test)
 {
 	const struct sbatch_job *job = test->in.job;
-	struct limit most = test->in.terms.queue->max_wall_s;
+	struct limit max = test->in.assoc.queue->max_wall_s;
 	enum slurm_error error = has_some_nodes(test) ? ERROR_NONE : ERROR_INVALID_NODE_COUNT;
 
-	if (most.kind == LIMIT_SET && job->least_wall_s > most.value &&
-	    !slurm_qos_has(test->in.terms.qos, "PartitionTimeLimit")) {
+	if (max.kind == LIMIT_SET && job->min_wall_s > max.value &&
+	    !slurm_qos_has(test->in.assoc.qos, "PartitionTimeLimit")) {
 		error = ERROR_INVALID_TIME_MIN;
 	}
-	for (size_t i = 0; i < job->demand.gres_count; i++) {
-		if (!covers_nodes(test, FIELD_GPUS, job->demand.devices[i].per_job)) {
+	for (size_t i = 0; i < job->resources.gres_count; i++) {
+		if (!covers_nodes(test, FIELD_GPUS, job->resources.gres[i].per_job)) {
 			error = ERROR_INVALID_GRES;
 		}
 	}
 	if (!error && slurm_does(job->facts, TASKS_MUST_COVER_MIN_NODES) &&
-	    !covers_nodes(test, FIELD_TASKS, job->demand.tasks)) {
+	    !covers_nodes(test, FIELD_TASKS, job->resources.tasks)) {
 		error = ERROR_BAD_TASK_COUNT;
 	}
 	return error ? (struct stage_result){STAGE_REJECTS, .error = error} : passes;

@@ -3,8 +3,8 @@
 #include "adapter/slurm/ctld/relative_qos.h"
 #include "base/text.h"
 
-struct gathering {
-	const struct job_assoc *terms;
+struct limit_search {
+	const struct job_assoc *assoc;
 	struct arena *arena;
 	struct effective_limits found;
 	size_t from_qos; /* how many of them a QOS set */
@@ -28,68 +28,68 @@ static bool is_group_limit(enum scope scope)
 	       scope == SCOPE_GROUP_MINUTES;
 }
 
-static bool counts_jobs(const struct tres_limit *bound)
+static bool counts_jobs(const struct tres_limit *tres)
 {
-	return text_equal(bound->resource, RESOURCE_RUNNING) ||
-	       text_equal(bound->resource, RESOURCE_QUEUED);
+	return text_equal(tres->resource, RESOURCE_RUNNING) ||
+	       text_equal(tres->resource, RESOURCE_QUEUED);
 }
 
-static struct effective_limit *add(struct gathering *all, struct tres_limit bound,
-				   const struct assoc_usage *tally, enum scope counted)
+static struct effective_limit *add(struct limit_search *all, struct tres_limit tres,
+				   const struct assoc_usage *usage, enum scope counted)
 {
-	struct effective_limit *binding =
-		ARENA_PUSH(all->arena, all->found.items, all->found.count);
+	struct effective_limit *limit = ARENA_PUSH(all->arena, all->found.items, all->found.count);
 
-	binding->bound = bound;
-	binding->at_submission = true;
-	binding->minutes_per_su = all->terms->facts->minutes_per_su;
-	if (scope_is_shared(bound.scope)) {
-		binding->used = assoc_usage_used(tally, counted, bound.resource);
+	limit->bound = tres;
+	limit->at_submission = true;
+	limit->minutes_per_su = all->assoc->facts->minutes_per_su;
+	if (scope_is_shared(tres.scope)) {
+		limit->used = assoc_usage_used(usage, counted, tres.resource);
 	}
-	if (bound.scope == SCOPE_GROUP_MINUTES) {
-		binding->reserved =
-			assoc_usage_used(tally, SCOPE_GROUP_RUN_MINUTES, bound.resource);
+	if (tres.scope == SCOPE_GROUP_MINUTES) {
+		limit->reserved = assoc_usage_used(usage, SCOPE_GROUP_RUN_MINUTES, tres.resource);
 	}
-	return binding;
+	return limit;
 }
 
-static const struct assoc_usage *find_assoc_usage(const struct job_assoc *terms,
+static const struct assoc_usage *find_assoc_usage(const struct job_assoc *assoc,
 						  struct assoc_usage key)
 {
-	return terms->facts->usage ? usage_find(terms->facts->usage, key) : NULL;
+	return assoc->facts->usage ? usage_find(assoc->facts->usage, key) : NULL;
 }
 
 /* On submission, GrpTRES and MaxTRESPerUser are both passed over if an earlier QOS set either. */
-static bool shadowed(const struct gathering *all, const struct tres_limit *bound)
+static bool shadowed(const struct limit_search *all, const struct tres_limit *tres)
 {
-	return (bound->scope == SCOPE_GROUP || bound->scope == SCOPE_USER) && !counts_jobs(bound) &&
-	       (among(all->found.items, all->from_qos, SCOPE_GROUP, bound->resource) ||
-		among(all->found.items, all->from_qos, SCOPE_USER, bound->resource));
+	return (tres->scope == SCOPE_GROUP || tres->scope == SCOPE_USER) && !counts_jobs(tres) &&
+	       (among(all->found.items, all->from_qos, SCOPE_GROUP, tres->resource) ||
+		among(all->found.items, all->from_qos, SCOPE_USER, tres->resource));
 }
 
-static void add_qos(struct gathering *all, const struct qos *qos)
+static void add_qos(struct limit_search *all, const struct qos *qos)
 {
 	static const struct assoc_usage unused = {0};
-	const struct job_assoc *terms = all->terms;
+	const struct job_assoc *assoc = all->assoc;
 	struct assoc_usage key = {.holder = OWNER_QOS, .qos = qos->name};
-	const struct assoc_usage *own = find_assoc_usage(terms, key);
+	const struct assoc_usage *own = find_assoc_usage(assoc, key);
 
 	key.holder = OWNER_QOS_ACCOUNT;
-	key.account = terms->account;
-	const struct assoc_usage *by_account = find_assoc_usage(terms, key);
+	key.account = assoc->account;
+	const struct assoc_usage *by_account = find_assoc_usage(assoc, key);
 
 	/* An account is listed only once it has used the QOS. */
-	by_account = own && !by_account ? &unused : by_account;
+	if (own && !by_account) {
+		by_account = &unused;
+	}
 	for (size_t i = 0; i < qos->bounds.count; i++) {
-		const struct tres_limit *bound = &qos->bounds.items[i];
+		const struct tres_limit *tres = &qos->bounds.items[i];
 		bool per_account =
-			bound->scope == SCOPE_ACCOUNT || bound->scope == SCOPE_ACCOUNT_RUN_MINUTES;
+			tres->scope == SCOPE_ACCOUNT || tres->scope == SCOPE_ACCOUNT_RUN_MINUTES;
 
-		if (among(all->found.items, all->from_qos, bound->scope, bound->resource)) {
+		if (among(all->found.items, all->from_qos, tres->scope, tres->resource)) {
 			continue;
 		}
 		struct tres_limit absolute =
-			slurm_absolute_bound(terms->facts, qos, *bound, all->arena);
+			slurm_absolute_bound(assoc->facts, qos, *tres, all->arena);
 
 		if (!known(absolute.value)) {
 			all->found.unread = arena_printf(
@@ -97,12 +97,12 @@ static void add_qos(struct gathering *all, const struct qos *qos)
 				qos->name);
 			continue;
 		}
-		bool tested = !shadowed(all, bound);
-		struct effective_limit *binding =
-			add(all, absolute, per_account ? by_account : own, bound->scope);
+		bool tested = !shadowed(all, tres);
+		struct effective_limit *limit =
+			add(all, absolute, per_account ? by_account : own, tres->scope);
 
-		binding->at_submission = tested;
-		binding->qos = qos;
+		limit->at_submission = tested;
+		limit->qos = qos;
 	}
 	all->from_qos = all->found.count;
 }
@@ -114,78 +114,78 @@ static double limit_factor(const struct qos *qos)
 	return text ? amount_scan_real(&text) : -1;
 }
 
-static struct tres_limit scaled(struct tres_limit bound, double factor)
+static struct tres_limit scaled(struct tres_limit tres, double factor)
 {
-	int64_t unit = text_equal(bound.resource, RESOURCE_MEMORY) ? MIB : 1;
-	int64_t units = bound.value / unit;
+	int64_t unit = text_equal(tres.resource, RESOURCE_MEMORY) ? MIB : 1;
+	int64_t units = tres.value / unit;
 
-	if (factor > 0 && (bound.scope == SCOPE_GROUP || bound.scope == SCOPE_JOB) &&
-	    !counts_jobs(&bound) && !text_equal(bound.resource, RESOURCE_WALL)) {
-		bound.value =
+	if (factor > 0 && (tres.scope == SCOPE_GROUP || tres.scope == SCOPE_JOB) &&
+	    !counts_jobs(&tres) && !text_equal(tres.resource, RESOURCE_WALL)) {
+		tres.value =
 			amount_multiply(amount_from_real((double)units * factor - 0.4999), unit);
 	}
-	return bound;
+	return tres;
 }
 
 /* A Grp limit holds at every level; any other is inherited, and counts the user's own jobs. */
-static void add_association(struct gathering *all, struct tres_limits bounds,
-			    const struct assoc_usage *tally, const struct assoc_usage *mine,
+static void add_association(struct limit_search *all, struct tres_limits bounds,
+			    const struct assoc_usage *usage, const struct assoc_usage *mine,
 			    double factor)
 {
 	for (size_t i = 0; i < bounds.count; i++) {
-		const struct tres_limit *bound = &bounds.items[i];
-		bool shared = is_group_limit(bound->scope);
+		const struct tres_limit *tres = &bounds.items[i];
+		bool shared = is_group_limit(tres->scope);
 		const struct effective_limit *found = all->found.items;
-		bool set_below = among(found, all->found.count, bound->scope, bound->resource);
+		bool set_below = among(found, all->found.count, tres->scope, tres->resource);
 
-		if (shared ? among(found, all->from_qos, bound->scope, bound->resource)
-			   : set_below || (bound->scope == SCOPE_USER &&
-					   among(found, all->from_qos, SCOPE_ACCOUNT,
-						 bound->resource))) {
+		if (shared ? among(found, all->from_qos, tres->scope, tres->resource)
+			   : set_below ||
+				     (tres->scope == SCOPE_USER &&
+				      among(found, all->from_qos, SCOPE_ACCOUNT, tres->resource))) {
 			continue;
 		}
-		add(all, scaled(*bound, factor), shared ? tally : mine,
-		    shared ? bound->scope : SCOPE_GROUP)
-			->at_submission = !set_below || bound->scope == SCOPE_GROUP;
+		add(all, scaled(*tres, factor), shared ? usage : mine,
+		    shared ? tres->scope : SCOPE_GROUP)
+			->at_submission = !set_below || tres->scope == SCOPE_GROUP;
 	}
 }
 
-static void add_associations(struct gathering *all, double factor)
+static void add_associations(struct limit_search *all, double factor)
 {
-	const struct job_assoc *terms = all->terms;
+	const struct job_assoc *assoc = all->assoc;
 	const struct assoc_usage *mine =
-		find_assoc_usage(terms, (struct assoc_usage){.holder = OWNER_USER_ASSOC,
-							     .account = terms->account,
-							     .user = terms->facts->viewer->name,
-							     .queue = terms->member->queue});
-	const struct account *account = policy_account(terms->facts->policy, terms->account);
+		find_assoc_usage(assoc, (struct assoc_usage){.holder = OWNER_USER_ASSOC,
+							     .account = assoc->account,
+							     .user = assoc->facts->viewer->name,
+							     .queue = assoc->member->queue});
+	const struct account *account = policy_account(assoc->facts->policy, assoc->account);
 
-	add_association(all, terms->member->bounds, mine, mine, factor);
+	add_association(all, assoc->member->bounds, mine, mine, factor);
 	/* With PrivateData=users, sacctmgr shows only the user's own row (24.11 and 26.05). */
-	all->found.hidden_account = account ? NULL : terms->account;
+	all->found.hidden_account = account ? NULL : assoc->account;
 	for (int depth = 0; account && depth < DEEPEST_ACCOUNT; depth++) {
 		struct assoc_usage key = {.holder = OWNER_ACCOUNT, .account = account->name};
 
-		add_association(all, account->bounds, find_assoc_usage(terms, key), mine, factor);
-		account = policy_account(terms->facts->policy, account->parent);
+		add_association(all, account->bounds, find_assoc_usage(assoc, key), mine, factor);
+		account = policy_account(assoc->facts->policy, account->parent);
 	}
 }
 
-struct effective_limits slurm_effective_limits(const struct job_assoc *terms, struct arena *arena)
+struct effective_limits slurm_effective_limits(const struct job_assoc *assoc, struct arena *arena)
 {
-	struct gathering all = {.terms = terms, .arena = arena};
-	bool job_first = slurm_qos_has(terms->qos, "OverPartQOS") || !terms->queue_qos;
-	const struct qos *first = job_first ? terms->qos : terms->queue_qos;
-	const struct qos *second = job_first ? terms->queue_qos : terms->qos;
+	struct limit_search all = {.assoc = assoc, .arena = arena};
+	bool job_first = slurm_qos_has(assoc->qos, "OverPartQOS") || !assoc->queue_qos;
+	const struct qos *first = job_first ? assoc->qos : assoc->queue_qos;
+	const struct qos *second = job_first ? assoc->queue_qos : assoc->qos;
 
-	if (facts_published(terms->facts) && terms->queue) {
-		for (size_t i = 0; i < terms->queue->bounds.count; i++) {
+	if (facts_published(assoc->facts) && assoc->queue) {
+		for (size_t i = 0; i < assoc->queue->bounds.count; i++) {
 			ARENA_PUSH(arena, all.found.items, all.found.count)->bound =
-				terms->queue->bounds.items[i];
+				assoc->queue->bounds.items[i];
 		}
 	}
-	if (!terms->member ||
-	    (terms->facts->settings && !terms->facts->settings->enforces_limits)) {
+	if (!assoc->member ||
+	    (assoc->facts->settings && !assoc->facts->settings->enforces_limits)) {
 		return all.found;
 	}
 	if (first) {
@@ -212,22 +212,23 @@ static void add_queue_limit(struct tres_limits *bounds, struct arena *arena, enu
 }
 
 struct tres_limits slurm_limits(const struct facts *facts, const struct queue *queue,
-				const struct account_qos *route, struct arena *arena)
+				const struct account_qos *account_qos, struct arena *arena)
 {
-	struct job_assoc terms = slurm_job_assoc(facts, queue, route->account, route->qos);
-	struct effective_limits bindings = slurm_effective_limits(&terms, arena);
+	struct job_assoc assoc =
+		slurm_job_assoc(facts, queue, account_qos->account, account_qos->qos);
+	struct effective_limits limits = slurm_effective_limits(&assoc, arena);
 	struct tres_limits bounds = {0};
 
-	for (size_t i = 0; i < bindings.count; i++) {
-		*ARENA_PUSH(arena, bounds.items, bounds.count) = bindings.items[i].bound;
+	for (size_t i = 0; i < limits.count; i++) {
+		*ARENA_PUSH(arena, bounds.items, bounds.count) = limits.items[i].bound;
 	}
-	if (!slurm_qos_has(terms.qos, "PartitionTimeLimit")) {
+	if (!slurm_qos_has(assoc.qos, "PartitionTimeLimit")) {
 		add_queue_limit(&bounds, arena, SCOPE_JOB, RESOURCE_WALL, queue->max_wall_s);
 	}
-	if (!slurm_qos_has(terms.qos, "PartitionMaxNodes")) {
+	if (!slurm_qos_has(assoc.qos, "PartitionMaxNodes")) {
 		add_queue_limit(&bounds, arena, SCOPE_JOB, RESOURCE_NODE, queue->max_nodes);
 	}
-	if (!slurm_qos_has(terms.qos, "PartitionMinNodes")) {
+	if (!slurm_qos_has(assoc.qos, "PartitionMinNodes")) {
 		add_queue_limit(&bounds, arena, SCOPE_JOB_LEAST, RESOURCE_NODE, queue->min_nodes);
 	}
 	add_queue_limit(&bounds, arena, SCOPE_NODE, RESOURCE_CPU, queue->max_cpus_per_node);
@@ -235,22 +236,23 @@ struct tres_limits slurm_limits(const struct facts *facts, const struct queue *q
 }
 
 int64_t slurm_in_use(const struct facts *facts, const struct queue *queue,
-		     const struct account_qos *route, const struct tres_limit *bound)
+		     const struct account_qos *account_qos, const struct tres_limit *tres)
 {
-	if (!scope_is_shared(bound->scope) || facts_published(facts)) {
+	if (!scope_is_shared(tres->scope) || facts_published(facts)) {
 		return UNKNOWN;
 	}
 	struct arena scratch = {0};
-	struct job_assoc terms = slurm_job_assoc(facts, queue, route->account, route->qos);
-	struct effective_limits bindings = slurm_effective_limits(&terms, &scratch);
+	struct job_assoc assoc =
+		slurm_job_assoc(facts, queue, account_qos->account, account_qos->qos);
+	struct effective_limits limits = slurm_effective_limits(&assoc, &scratch);
 	int64_t used = UNKNOWN;
 
-	for (size_t i = 0; i < bindings.count; i++) {
-		const struct tres_limit *other = &bindings.items[i].bound;
+	for (size_t i = 0; i < limits.count; i++) {
+		const struct tres_limit *other = &limits.items[i].bound;
 
-		if (other->scope == bound->scope && text_equal(other->resource, bound->resource) &&
-		    text_equal(other->source, bound->source)) {
-			used = bindings.items[i].used;
+		if (other->scope == tres->scope && text_equal(other->resource, tres->resource) &&
+		    text_equal(other->source, tres->source)) {
+			used = limits.items[i].used;
 		}
 	}
 	arena_fini(&scratch);

@@ -4,7 +4,7 @@
 
 #include "adapter/slurm/ctld/job.h"
 
-/* The judgement on one part. Its findings go to the script's report. */
+/* The result for one component. Its findings go to the script's report. */
 struct check_result slurm_check_published(const struct sbatch_job *job);
 
 #endif

@@ -19,8 +19,8 @@ enum { MAX_SETS_TRIED = 64 };
 /* One job, in one of its partitions and under one of its QOS. */
 struct part_test {
 	const struct job *job;
-	struct job_assoc terms;
-	struct candidates nodes;
+	struct job_assoc assoc;
+	struct pending_candidates nodes;
 	struct effective_limits limits;
 	int64_t wall_s;	       /* INT64_MAX for no limit */
 	bool has_alternatives; /* it names other partitions or QOS too */
@@ -49,9 +49,9 @@ static void doubt_last_finding(struct part_test *test, const char *why)
  * (ADMIN_SET_LIMIT in acct_policy_job_runnable_pre_select). So Slurm has to name a limit too.
  */
 static void report_too_long(struct part_test *test, const struct effective_limit *limit,
-			    struct limit_result breach)
+			    struct limit_result outcome)
 {
-	effective_limit_report(&test->report, limit, breach);
+	effective_limit_report(&test->report, limit, outcome);
 	if (slurm_reason_names_limit(test->job)) {
 		report_raise(&test->report, VERDICT_NEVER_STARTS);
 	} else {
@@ -63,47 +63,47 @@ static void report_too_long(struct part_test *test, const struct effective_limit
 static void report_closed(struct part_test *test, enum field field, const char *whom)
 {
 	report_add(&test->report, RULE_QUEUE_ACCESS, field, "Partition %s is not open to %s.",
-		   test->terms.queue->name, whom)
+		   test->assoc.queue->name, whom)
 		->fix = "Use another partition, account or QOS.";
 	report_raise(&test->report, VERDICT_NEVER_STARTS);
 }
 
 static void check_access(struct part_test *test)
 {
-	const struct job_assoc *terms = &test->terms;
+	const struct job_assoc *assoc = &test->assoc;
 	struct arena *arena = test->report.arena;
 
 	/* A job with one partition has been let in, whatever groups this login has. */
-	if (!text_equal(test->job->queue, terms->queue->name) &&
-	    slurm_admits_viewer(terms->facts, terms->queue) == ACCESS_CLOSED) {
+	if (!text_equal(test->job->queue, assoc->queue->name) &&
+	    slurm_admits_viewer(assoc->facts, assoc->queue) == ACCESS_CLOSED) {
 		report_closed(test, FIELD_QUEUE, "your groups");
 	}
 	/* An account that is hidden may be below one that is admitted. */
-	if (terms->member && policy_account(terms->facts->policy, terms->account) &&
-	    !slurm_admits_account(terms)) {
+	if (assoc->member && policy_account(assoc->facts->policy, assoc->account) &&
+	    !slurm_admits_account(assoc)) {
 		report_closed(test, FIELD_ACCOUNT,
-			      arena_printf(arena, "account %s", terms->account));
+			      arena_printf(arena, "account %s", assoc->account));
 	}
-	if (terms->member && terms->qos && !slurm_admits_qos(terms)) {
-		report_closed(test, FIELD_QOS, arena_printf(arena, "QOS %s", terms->qos->name));
+	if (assoc->member && assoc->qos && !slurm_admits_qos(assoc)) {
+		report_closed(test, FIELD_QOS, arena_printf(arena, "QOS %s", assoc->qos->name));
 	}
 }
 
 /* Slurm also gives these two reasons to sound jobs, as where there is no accounting at all. */
 static void check_association(struct part_test *test)
 {
-	const struct job_assoc *terms = &test->terms;
+	const struct job_assoc *assoc = &test->assoc;
 	const struct job *job = test->job;
 
-	if (!terms->facts->policy || !terms->facts->settings->enforces_accounts) {
+	if (!assoc->facts->policy || !assoc->facts->settings->enforces_accounts) {
 		return;
 	}
-	if (text_equal(job->reason, "InvalidAccount") && !terms->member) {
+	if (text_equal(job->reason, "InvalidAccount") && !assoc->member) {
 		report_add(&test->report, RULE_BAD_ACCOUNT, FIELD_ACCOUNT,
 			   "You are not a member of account %s.", text_or(job->account, "?"))
 			->fix = "Use another account.";
 		report_raise(&test->report, VERDICT_NEVER_STARTS);
-	} else if (text_equal(job->reason, "InvalidQOS") && !slurm_grants_qos(terms)) {
+	} else if (text_equal(job->reason, "InvalidQOS") && !slurm_grants_qos(assoc)) {
 		report_add(&test->report, RULE_BAD_QOS, FIELD_QOS, "QOS %s is not open to you.",
 			   text_or(job->qos, "?"))
 			->fix = "Use another QOS.";
@@ -112,7 +112,7 @@ static void check_association(struct part_test *test)
 }
 
 /* The time that the job could be cut to. */
-static int64_t least_wall_s(const struct part_test *test)
+static int64_t min_wall_s(const struct part_test *test)
 {
 	int64_t min_wall_s = test->nodes.job.min_wall_s;
 
@@ -121,14 +121,13 @@ static int64_t least_wall_s(const struct part_test *test)
 
 static void check_partition_time(struct part_test *test)
 {
-	struct limit most = test->terms.queue->max_wall_s;
-	struct effective_limit limit = {
-		.bound = {SCOPE_JOB, RESOURCE_WALL, most.value, most.source}};
+	struct limit max = test->assoc.queue->max_wall_s;
+	struct effective_limit limit = {.bound = {SCOPE_JOB, RESOURCE_WALL, max.value, max.source}};
 
-	if (limit_exceeded(most, least_wall_s(test)) &&
-	    !slurm_qos_has(test->terms.qos, "PartitionTimeLimit")) {
+	if (limit_exceeded(max, min_wall_s(test)) &&
+	    !slurm_qos_has(test->assoc.qos, "PartitionTimeLimit")) {
 		report_too_long(test, &limit,
-				(struct limit_result){BREACHED, test->wall_s, most.value});
+				(struct limit_result){BREACHED, test->wall_s, max.value});
 	}
 }
 
@@ -136,7 +135,7 @@ static void report_partition_limit(struct part_test *test, enum scope scope, con
 				   int64_t asked, int64_t allowed)
 {
 	const char *source =
-		arena_printf(test->report.arena, "partition %s", test->terms.queue->name);
+		arena_printf(test->report.arena, "partition %s", test->assoc.queue->name);
 
 	effective_limit_report(
 		&test->report,
@@ -146,23 +145,22 @@ static void report_partition_limit(struct part_test *test, enum scope scope, con
 }
 
 /* Slurm adjusts some jobs to these limits and holds others, so for those its reason must agree. */
-static void check_partition_size(struct part_test *test, int64_t fewest)
+static void check_partition_size(struct part_test *test, int64_t min_nodes)
 {
-	const struct queue *partition = test->terms.queue;
+	const struct queue *partition = test->assoc.queue;
 	const struct pending_job *job = &test->nodes.job;
-	const struct qos *qos = test->terms.qos;
-	struct memory cap = slurm_max_memory(test->terms.facts, partition);
+	const struct qos *qos = test->assoc.qos;
+	struct memory cap = slurm_max_memory(test->assoc.facts, partition);
 	bool confirmed = slurm_reason_names_limit(test->job);
 	bool is_range = job->max_nodes != job->tasks;
-	int64_t most = confirmed && is_range ? max64(fewest, job->max_nodes) : fewest;
+	int64_t max = confirmed && is_range ? max64(min_nodes, job->max_nodes) : min_nodes;
 
 	/* Without the QOS, which may lift these limits, there is no telling. */
 	if (test->job->qos && !qos && !confirmed) {
 		return;
 	}
-	if (limit_exceeded(partition->max_nodes, most) &&
-	    !slurm_qos_has(qos, "PartitionMaxNodes")) {
-		report_partition_limit(test, SCOPE_JOB, RESOURCE_NODE, most,
+	if (limit_exceeded(partition->max_nodes, max) && !slurm_qos_has(qos, "PartitionMaxNodes")) {
+		report_partition_limit(test, SCOPE_JOB, RESOURCE_NODE, max,
 				       partition->max_nodes.value);
 	}
 	if (confirmed && partition->min_nodes.kind == LIMIT_SET &&
@@ -181,24 +179,24 @@ static struct limit_result test_limit(const struct part_test *test,
 				      const struct effective_limit *limit,
 				      const struct allocation *allocation, bool unspent)
 {
-	const struct qos *qos = test->terms.qos;
+	const struct qos *qos = test->assoc.qos;
 	bool of_time = text_equal(limit->bound.resource, RESOURCE_WALL);
-	struct limit_input claim = {
+	struct limit_input input = {
 		.allocation = allocation,
-		.wall_s = of_time ? test->wall_s : least_wall_s(test),
+		.wall_s = of_time ? test->wall_s : min_wall_s(test),
 		.jobs = 1,
 		.alone = unspent || (qos && qos->usage_factor == 0 && !of_time),
-		.prepaid = slurm_setting_has(test->terms.facts, "AccountingStorageEnforce", "safe"),
+		.prepaid = slurm_setting_has(test->assoc.facts, "AccountingStorageEnforce", "safe"),
 	};
 
-	claim.wall_s = slurm_counted_wall_s(qos, claim.wall_s);
-	return effective_limit_test(limit, &claim);
+	input.wall_s = slurm_counted_wall_s(qos, input.wall_s);
+	return effective_limit_test(limit, &input);
 }
 
 /* How the budget LIMIT gets back what has been spent, as a sentence; NULL if it never does. */
 static const char *renewal_of(const struct part_test *test, const struct effective_limit *limit)
 {
-	const struct settings *settings = test->terms.facts->settings;
+	const struct settings *settings = test->assoc.facts->settings;
 
 	if (limit->bound.scope != SCOPE_GROUP_MINUTES) {
 		return NULL;
@@ -218,8 +216,8 @@ static const char *renewal_of(const struct part_test *test, const struct effecti
 }
 
 /* Whether LIMIT keeps a job with ALLOCATION from starting, however long it waits. */
-static bool always_breaches(const struct part_test *test, const struct effective_limit *limit,
-			    const struct allocation *allocation)
+static bool always_exceeds(const struct part_test *test, const struct effective_limit *limit,
+			   const struct allocation *allocation)
 {
 	return test_limit(test, limit, allocation, renewal_of(test, limit) != NULL).kind ==
 	       BREACHED;
@@ -231,7 +229,7 @@ static bool always_breaches(const struct part_test *test, const struct effective
  */
 static bool slurm_has_passed(const struct part_test *test, const struct effective_limit *limit)
 {
-	struct candidates bare = test->nodes;
+	struct pending_candidates bare = test->nodes;
 
 	if (test->has_alternatives || !text_equal(test->job->reason, "Resources")) {
 		return false;
@@ -240,9 +238,9 @@ static bool slurm_has_passed(const struct part_test *test, const struct effectiv
 	bare.job.cpus_per_gpu = 0;
 	bare.job.one_thread_per_core = false;
 
-	struct allocation asked = slurm_least_allocation(&bare, bare.job.min_nodes, NULL);
+	struct allocation asked = slurm_min_allocation(&bare, bare.job.min_nodes, NULL);
 
-	return limit->bound.scope != SCOPE_JOB_LEAST && always_breaches(test, limit, &asked);
+	return limit->bound.scope != SCOPE_JOB_LEAST && always_exceeds(test, limit, &asked);
 }
 
 /* Slurm turns percentages into counts once, by the nodes that there were then. */
@@ -257,60 +255,61 @@ static bool may_be_miscounted(const struct part_test *test, const struct effecti
 static void check_limit(struct part_test *test, const struct effective_limit *limit,
 			const struct allocation *allocation)
 {
-	struct limit_result breach = test_limit(test, limit, allocation, false);
+	struct limit_result outcome = test_limit(test, limit, allocation, false);
 
-	if (breach.kind != BREACHED) {
+	if (outcome.kind != BREACHED) {
 		return;
 	}
-	if (!always_breaches(test, limit, allocation)) {
-		effective_limit_report(&test->report, limit, breach);
+	if (!always_exceeds(test, limit, allocation)) {
+		effective_limit_report(&test->report, limit, outcome);
 		doubt_last_finding(test, renewal_of(test, limit));
 	} else if (text_equal(limit->bound.resource, RESOURCE_WALL)) {
-		report_too_long(test, limit, breach);
+		report_too_long(test, limit, outcome);
 	} else if (slurm_has_passed(test, limit)) {
-		effective_limit_report(&test->report, limit, breach);
+		effective_limit_report(&test->report, limit, outcome);
 		doubt_last_finding(test,
 				   "Slurm's reason shows that it does not hold the job to that.");
 	} else if (may_be_miscounted(test, limit)) {
-		effective_limit_report(&test->report, limit, breach);
+		effective_limit_report(&test->report, limit, outcome);
 		doubt_last_finding(test, "Slurm has not yet given that as its reason.");
 	} else {
-		effective_limit_report(&test->report, limit, breach);
+		effective_limit_report(&test->report, limit, outcome);
 		report_raise(&test->report, VERDICT_NEVER_STARTS);
 	}
 }
 
 /* The allocation that does best by LIMIT. False if that is not known. */
 static bool best_case(const struct part_test *test, const struct effective_limit *limit,
-		      int64_t fewest, const struct node_set *included, struct allocation *best)
+		      int64_t min_nodes, const struct pending_nodes *included,
+		      struct allocation *best)
 {
-	const struct candidates *nodes = &test->nodes;
+	const struct pending_candidates *nodes = &test->nodes;
 
 	if (limit->bound.scope == SCOPE_JOB_LEAST) {
 		const char *resource = limit->bound.resource;
 
-		*best = slurm_most_allocation(nodes);
+		*best = slurm_max_allocation(nodes);
 		return nodes->nodes_known && !strpbrk(resource, ":/");
 	}
 	if (limit->bound.scope == SCOPE_NODE) {
-		*best = slurm_least_allocation(nodes, slurm_most_nodes(nodes), included);
+		*best = slurm_min_allocation(nodes, slurm_max_nodes(nodes), included);
 	} else {
-		*best = slurm_least_allocation(nodes, fewest, included);
+		*best = slurm_min_allocation(nodes, min_nodes, included);
 	}
 	return true;
 }
 
 /* A limit that the job breaks whenever it has a node of SET, or NULL; *BEST is then what it has. */
 static const struct effective_limit *limit_against(const struct part_test *test,
-						   const struct node_set *set, int64_t fewest,
-						   struct allocation *best)
+						   const struct pending_nodes *set,
+						   int64_t min_nodes, struct allocation *best)
 {
 	for (size_t i = 0; i < test->limits.count; i++) {
 		const struct effective_limit *limit = &test->limits.items[i];
 
 		if (!effective_limit_ignores_size(limit) && limit->bound.scope != SCOPE_JOB_LEAST &&
-		    best_case(test, limit, fewest, set, best) &&
-		    always_breaches(test, limit, best)) {
+		    best_case(test, limit, min_nodes, set, best) &&
+		    always_exceeds(test, limit, best)) {
 			return limit;
 		}
 	}
@@ -318,15 +317,15 @@ static const struct effective_limit *limit_against(const struct part_test *test,
 }
 
 /* Each kind of node may break a different limit, or those that break none may be too few. */
-static void check_each_node_set(struct part_test *test, int64_t fewest)
+static void check_each_node_set(struct part_test *test, int64_t min_nodes)
 {
-	struct candidates *nodes = &test->nodes;
+	struct pending_candidates *nodes = &test->nodes;
 	const struct effective_limit *cause = NULL;
 	struct allocation best, shown;
 
-	for (size_t i = 0; fewest && i < nodes->count;) {
+	for (size_t i = 0; min_nodes && i < nodes->count;) {
 		const struct effective_limit *limit =
-			limit_against(test, &nodes->sets[i], fewest, &best);
+			limit_against(test, &nodes->sets[i], min_nodes, &best);
 
 		if (!limit) {
 			i++;
@@ -335,33 +334,33 @@ static void check_each_node_set(struct part_test *test, int64_t fewest)
 		cause = limit;
 		shown = best;
 		nodes->sets[i] = nodes->sets[--nodes->count];
-		fewest = slurm_fewest_nodes(nodes);
+		min_nodes = slurm_min_nodes(nodes);
 		i = 0;
 	}
-	if (cause && !fewest) {
+	if (cause && !min_nodes) {
 		check_limit(test, cause, &shown);
 	}
 }
 
-static void check_limits(struct part_test *test, int64_t fewest)
+static void check_limits(struct part_test *test, int64_t min_nodes)
 {
 	struct allocation best;
 
 	for (size_t i = 0; i < test->limits.count; i++) {
-		if (best_case(test, &test->limits.items[i], fewest, NULL, &best)) {
+		if (best_case(test, &test->limits.items[i], min_nodes, NULL, &best)) {
 			check_limit(test, &test->limits.items[i], &best);
 		}
 	}
 	if (test->report.result.verdict != VERDICT_NEVER_STARTS &&
 	    test->nodes.count <= MAX_SETS_TRIED) {
-		check_each_node_set(test, fewest);
+		check_each_node_set(test, min_nodes);
 	}
 }
 
 /* Those that hold a queued job back, and whose figures berth can read. */
-static struct effective_limits start_limits(const struct job_assoc *terms, struct arena *arena)
+static struct effective_limits start_limits(const struct job_assoc *assoc, struct arena *arena)
 {
-	struct effective_limits all = slurm_effective_limits(terms, arena), kept = {0};
+	struct effective_limits all = slurm_effective_limits(assoc, arena), kept = {0};
 
 	/* A limit that was not worked out could override any other. */
 	for (size_t i = 0; !all.unread && i < all.count; i++) {
@@ -373,17 +372,18 @@ static struct effective_limits start_limits(const struct job_assoc *terms, struc
 	return kept;
 }
 
-/* A job that gave no time is shown with the MaxTime of one of its partitions, and gets each one's.
+/*
+ * A job that gave no time is shown with the MaxTime of one of its partitions, and gets each one's.
  */
-static int64_t wall_in(const struct job *job, const struct job_assoc *terms,
+static int64_t wall_in(const struct job *job, const struct job_assoc *assoc,
 		       struct words partitions)
 {
-	struct limit own = terms->queue->max_wall_s;
+	struct limit own = assoc->queue->max_wall_s;
 	int64_t wall_s = job->wall_s.kind == LIMIT_NONE ? INT64_MAX : job->wall_s.value;
 	bool was_given = text_contains_nocase(job->reason, "MaxWall");
 
 	for (size_t i = 0; own.kind == LIMIT_SET && !was_given && i < partitions.count; i++) {
-		const struct queue *other = queue_find(terms->facts->queues, partitions.items[i]);
+		const struct queue *other = queue_find(assoc->facts->queues, partitions.items[i]);
 
 		if (other && other->max_wall_s.kind == job->wall_s.kind &&
 		    other->max_wall_s.value == job->wall_s.value) {
@@ -396,8 +396,8 @@ static int64_t wall_in(const struct job *job, const struct job_assoc *terms,
 /* The components of a heterogeneous job share no node (_het_job_start_now, 22.05 to 26.05). */
 static void check_components(struct part_test *test)
 {
-	const struct job_list *mine = test->terms.facts->my_jobs;
-	const struct queue *partition = test->terms.queue;
+	const struct job_list *mine = test->assoc.facts->my_jobs;
+	const struct queue *partition = test->assoc.queue;
 	const char *id = test->job->id;
 	size_t length = strcspn(id, "+") + 1;
 	int64_t total = amount_parse(native_get(partition->native, "TotalNodes")), needed = 0;
@@ -425,18 +425,18 @@ static void check_components(struct part_test *test)
 /* Slurm spreads a job over no more nodes than its limits allow (get_node_cnts). */
 static void cap_nodes(struct part_test *test)
 {
-	struct limit most = test->terms.queue->max_nodes;
+	struct limit max = test->assoc.queue->max_nodes;
 	int64_t *max_nodes = &test->nodes.max_nodes;
 
-	if (most.kind == LIMIT_SET && !slurm_qos_has(test->terms.qos, "PartitionMaxNodes")) {
-		*max_nodes = min64(*max_nodes, most.value);
+	if (max.kind == LIMIT_SET && !slurm_qos_has(test->assoc.qos, "PartitionMaxNodes")) {
+		*max_nodes = min64(*max_nodes, max.value);
 	}
 	for (size_t i = 0; i < test->limits.count; i++) {
-		const struct tres_limit *bound = &test->limits.items[i].bound;
+		const struct tres_limit *tres = &test->limits.items[i].bound;
 
-		if (text_equal(bound->resource, RESOURCE_NODE) &&
-		    (bound->scope == SCOPE_JOB || bound->scope == SCOPE_USER)) {
-			*max_nodes = min64(*max_nodes, bound->value);
+		if (text_equal(tres->resource, RESOURCE_NODE) &&
+		    (tres->scope == SCOPE_JOB || tres->scope == SCOPE_USER)) {
+			*max_nodes = min64(*max_nodes, tres->value);
 		}
 	}
 }
@@ -444,26 +444,27 @@ static void cap_nodes(struct part_test *test)
 /* Slurm's reason has to agree: the job may have been let into the reservation since. */
 static void check_standing_reservations(struct part_test *test)
 {
-	const struct facts *facts = test->terms.facts;
-	struct candidates left = test->nodes;
+	const struct facts *facts = test->assoc.facts;
+	struct pending_candidates left = test->nodes;
 	const struct reservation *cause = NULL;
-	int64_t wall_s = least_wall_s(test);
+	int64_t wall_s = min_wall_s(test);
 	bool lacks_required = false;
 
 	if (left.job.reservation ||
 	    !text_after(text_or(test->job->reason, ""), "ReqNodeNotAvail") ||
-	    !reservations_may_bar(facts, wall_s)) {
+	    !reservations_may_block(facts, wall_s)) {
 		return;
 	}
 	left.sets = arena_copy(test->report.arena, left.sets, left.count * sizeof *left.sets);
-	for (struct node_set *set = left.sets; set < left.sets + left.count; set++) {
+	for (struct pending_nodes *set = left.sets; set < left.sets + left.count; set++) {
 		for (size_t i = 0; i < set->kind->node_count; i++) {
 			const struct node *node = set->kind->nodes[i];
-			const struct reservation *bar = reservation_barring(facts, node, wall_s);
+			const struct reservation *blocker =
+				reservation_blocking(facts, node, wall_s);
 
-			if (bar && !reservation_is_magnetic(bar) &&
+			if (blocker && !reservation_is_magnetic(blocker) &&
 			    !hostlist_contains(left.job.excluded_nodes, node->name)) {
-				cause = bar;
+				cause = blocker;
 				set->count--;
 				lacks_required =
 					lacks_required ||
@@ -474,26 +475,26 @@ static void check_standing_reservations(struct part_test *test)
 	/* With more names than nodes, Slurm takes only some of them. */
 	lacks_required =
 		lacks_required && hostlist_count(left.job.required_nodes) <= left.job.min_nodes;
-	if (cause && (lacks_required || !slurm_fewest_nodes(&left))) {
-		reservation_report_bar(&test->report, facts, cause, wall_s);
+	if (cause && (lacks_required || !slurm_min_nodes(&left))) {
+		reservation_report_blocking(&test->report, facts, cause, wall_s);
 		report_raise(&test->report, VERDICT_NEVER_STARTS);
 	}
 }
 
 static void run_test(struct part_test *test)
 {
-	int64_t fewest = slurm_fewest_nodes(&test->nodes);
+	int64_t min_nodes = slurm_min_nodes(&test->nodes);
 
 	check_association(test);
 	check_access(test);
 	check_components(test);
 	check_partition_time(test);
-	check_partition_size(test, max64(fewest, test->nodes.job.min_nodes));
-	if (fewest) {
+	check_partition_size(test, max64(min_nodes, test->nodes.job.min_nodes));
+	if (min_nodes) {
 		check_standing_reservations(test);
 		cap_nodes(test);
-		test->nodes.max_nodes = max64(test->nodes.max_nodes, fewest);
-		check_limits(test, fewest);
+		test->nodes.max_nodes = max64(test->nodes.max_nodes, min_nodes);
+		check_limits(test, min_nodes);
 		return;
 	}
 	/* Backfill gives a time only to a job that it has found nodes for. */
@@ -503,7 +504,7 @@ static void run_test(struct part_test *test)
 	}
 	report_add(&test->report, RULE_NO_SUCH_NODE, FIELD_NONE,
 		   "The nodes of partition %s cannot hold the job, even when all are free.",
-		   test->terms.queue->name)
+		   test->assoc.queue->name)
 		->fix = "Ask for less, or use another partition.";
 	report_raise(&test->report, VERDICT_NEVER_STARTS);
 }
@@ -524,14 +525,17 @@ static struct check_result check_in(const struct facts *facts, const struct job 
 		return test.report.result;
 	}
 	test.report.request = job->detail->request;
-	test.terms = slurm_job_assoc(facts, partition, job->account, qos);
-	test.nodes = slurm_candidates(facts, partition, slurm_pending_job(job, arena), arena);
-	test.wall_s = wall_in(job, &test.terms, partitions);
+	test.assoc = slurm_job_assoc(facts, partition, job->account, qos);
+	test.nodes =
+		slurm_pending_candidates(facts, partition, slurm_pending_job(job, arena), arena);
+	test.wall_s = wall_in(job, &test.assoc, partitions);
 	/* Where QOS are not enforced, a job that names a wrong one is left with none. */
-	test.terms.qos = qos ? test.terms.qos : NULL;
+	if (!qos) {
+		test.assoc.qos = NULL;
+	}
 	/* A QOS that is not known could override any other limit. */
-	if ((test.terms.qos || !qos) && (test.terms.queue_qos || !partition->qos)) {
-		test.limits = start_limits(&test.terms, arena);
+	if ((test.assoc.qos || !qos) && (test.assoc.queue_qos || !partition->qos)) {
+		test.limits = start_limits(&test.assoc, arena);
 	}
 	run_test(&test);
 	return test.report.result;
@@ -558,7 +562,9 @@ void slurm_check_queued(const struct facts *facts, const struct job *job, struct
 						   qos.items[i % qos.count], report->arena);
 
 		*ARENA_PUSH(report->arena, all, count) = one;
-		best = one.verdict < best ? one.verdict : best;
+		if (one.verdict < best) {
+			best = one.verdict;
+		}
 	}
 	for (size_t i = 0; i < count; i++) {
 		for (size_t k = 0; all[i].verdict == best && k < all[i].finding_count; k++) {

@@ -23,15 +23,15 @@ bool slurm_qos_is_for_partition(const struct facts *facts, const struct qos *qos
 	return slurm_qos_has(qos, "Relative") && partition_of(facts, qos);
 }
 
-static int64_t devices_named(const struct gres *devices, size_t count, const char *resource)
+static int64_t gres_named(const struct gres *gres, size_t count, const char *resource)
 {
 	int64_t total = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		const char *rest = text_after(resource, devices[i].name);
+		const char *rest = text_after(resource, gres[i].name);
 
-		if (rest && (!*rest || (*rest == ':' && text_equal(rest + 1, devices[i].type)))) {
-			total = amount_add(total, devices[i].count);
+		if (rest && (!*rest || (*rest == ':' && text_equal(rest + 1, gres[i].type)))) {
+			total = amount_add(total, gres[i].count);
 		}
 	}
 	return total;
@@ -53,8 +53,8 @@ static int64_t on_one_node(const struct node_kind *kind, const char *resource)
 	if (text_equal(resource, RESOURCE_BILLING) || strchr(gres, '/')) {
 		return UNKNOWN;
 	}
-	return amount_add(devices_named(kind->gpus, kind->gpu_count, gres),
-			  devices_named(kind->devices, kind->gres_count, gres));
+	return amount_add(gres_named(kind->gpus, kind->gpu_count, gres),
+			  gres_named(kind->devices, kind->gres_count, gres));
 }
 
 /* Of PARTITION, or with NULL of the cluster. Nodes that are down count too. */
@@ -90,20 +90,20 @@ static int64_t total_of(const struct facts *facts, const struct queue *partition
 
 /* Slurm rounds down, memory in MiB (assoc_mgr_set_tres_cnt_array). */
 struct tres_limit slurm_absolute_bound(const struct facts *facts, const struct qos *qos,
-				       struct tres_limit bound, struct arena *arena)
+				       struct tres_limit tres, struct arena *arena)
 {
-	if (!slurm_qos_has(qos, "Relative") || text_equal(bound.resource, RESOURCE_WALL) ||
-	    text_equal(bound.resource, RESOURCE_RUNNING) ||
-	    text_equal(bound.resource, RESOURCE_QUEUED)) {
-		return bound;
+	if (!slurm_qos_has(qos, "Relative") || text_equal(tres.resource, RESOURCE_WALL) ||
+	    text_equal(tres.resource, RESOURCE_RUNNING) ||
+	    text_equal(tres.resource, RESOURCE_QUEUED)) {
+		return tres;
 	}
 	const struct queue *partition = partition_of(facts, qos);
-	int64_t unit = text_equal(bound.resource, RESOURCE_MEMORY) ? MIB : 1;
-	int64_t percent = min64(bound.value / unit, 100);
-	int64_t total = total_of(facts, partition, bound.resource);
+	int64_t unit = text_equal(tres.resource, RESOURCE_MEMORY) ? MIB : 1;
+	int64_t percent = min64(tres.value / unit, 100);
+	int64_t total = total_of(facts, partition, tres.resource);
 
-	bound.value = known(total) ? amount_multiply(total / unit, percent) / 100 * unit : UNKNOWN;
-	bound.source = arena_printf(arena, "%s (%" PRId64 "%% of the %s)", bound.source, percent,
-				    partition ? "partition" : "cluster");
-	return bound;
+	tres.value = known(total) ? amount_multiply(total / unit, percent) / 100 * unit : UNKNOWN;
+	tres.source = arena_printf(arena, "%s (%" PRId64 "%% of the %s)", tres.source, percent,
+				   partition ? "partition" : "cluster");
+	return tres;
 }

@@ -20,7 +20,8 @@ static const struct {
 	[HELD_JOBS_GET_NODE_TEST] = {.since = 2411},
 	/* But not if it is over a limit on size or access (_select_nodes_base). */
 	[SIZE_LIMITS_SKIP_NODE_TEST] = {.since = 2511},
-	/* A partition that gives whole nodes marks the job for the rest of its list (select_nodes).
+	/*
+	 * A partition that gives whole nodes marks the job for the rest of its list (select_nodes).
 	 */
 	[WHOLE_NODES_CARRY_OVER_A_LIST] = {.until = 2311},
 	/* Under PartitionMinNodes a job is no longer raised to MinNodes (_valid_job_part). */
@@ -39,21 +40,28 @@ static const struct {
 	 * parts are no longer summed as one job (_het_job_component_acct_policy_runnable).
 	 */
 	[HETJOB_PARTS_MUST_BE_RUNNABLE] = {.since = 2605},
-	/* Where a partition has no weights, such a part can start with no billing (measured only).
+	/*
+	 * Where a partition has no weights, such a part can start with no billing (measured only).
 	 */
 	[HETJOB_MAY_GO_UNBILLED] = {.since = 2605},
 
-	/* A job without --nodes is given a count before the partition sees it
-	   (_figure_out_num_tasks). */
+	/*
+	 * A job without --nodes is given a count before the partition sees it
+	 * (_figure_out_num_tasks).
+	 */
 	[NODE_COUNT_IS_ALWAYS_SET] = {.since = 2302},
-	/* With --ntasks-per-node, a job takes the top of a range of nodes
-	   (common_topo_choose_nodes). */
+	/*
+	 * With --ntasks-per-node, a job takes the top of a range of nodes
+	 * (common_topo_choose_nodes).
+	 */
 	[TASKS_PER_NODE_FILL_A_RANGE] = {.since = 2302},
-	/* A node offers only the CPUs of whole tasks, up to --ntasks-per-node (_allocate_sc). */
-	[NODE_OFFERS_ONLY_TASK_CPUS] = {.since = 2411},
-	/* A job for one node gets the first of the lightest, not the best fit (_get_one_res). */
+	/* A node gives only the CPUs of whole tasks, up to --ntasks-per-node (_allocate_sc). */
+	[NODE_GIVES_ONLY_TASK_CPUS] = {.since = 2411},
+	/*
+	 * A one-node job gets the first node of the lowest Weight, not the best fit (_get_one_res).
+	 */
 	[ONE_NODE_IS_THE_FIRST_THAT_FITS] = {.since = 2605},
-	/* CPUs are dealt to the job's tasks, and none for --mincpus alone (_get_task_count). */
+	/* CPUs go to the job's tasks, and none are added for --mincpus alone (_get_task_count). */
 	[TASK_COUNT_SETS_CPUS] = {.since = 2411},
 	/* Every node is filled to --ntasks-per-node, whatever --ntasks says (_get_task_count). */
 	[TASKS_PER_NODE_BEAT_TASK_COUNT] = {.since = 2605},
@@ -61,23 +69,32 @@ static const struct {
 	[EMPTY_GRES_IS_REFUSED] = {.until = 2411},
 	/* --cpus-per-gpu with no GPU is refused (gres_job_state_validate). */
 	[CPUS_PER_GPU_NEEDS_GPUS] = {.since = 2302},
-	/* Limits see the CPUs of --cpus-per-gpu and --ntasks-per-gpu at submission
-	   (gres_job_state_validate). */
+	/*
+	 * Limits see the CPUs of --cpus-per-gpu and --ntasks-per-gpu at submission
+	 * (gres_job_state_validate).
+	 */
 	[CPUS_PER_GPU_RAISES_MIN_CPUS] = {.since = 2405},
-	/* A node takes only the tasks that its GPUs' CPUs cover, unless it must
-	   (gres_filter_sock_core). */
+	/*
+	 * A node takes only the tasks that its GPUs' CPUs cover, unless it must
+	 * (gres_filter_sock_core).
+	 */
 	[GPU_CPUS_BOUND_TASKS] = {.since = 2311},
-	/* One task with more --gpus than a node has is accepted, and waits for ever (measured
-	   only). */
+	/*
+	 * One task with more --gpus than a node has is accepted, and waits for ever (measured
+	 * only).
+	 */
 	[ONE_TASK_GPU_TOTAL_PENDS] = {.since = 2411},
 	/* So is any job for one node (measured only). */
 	[ONE_NODE_GPU_TOTAL_PENDS] = {.since = 2605},
-	/* With --gpus-per-task=TYPE:N, each CPU of --cpus-per-gpu is a task with GPUs (measured
-	   only). */
+	/*
+	 * With --gpus-per-task=TYPE:N, each CPU of --cpus-per-gpu is a task with GPUs (measured
+	 * only).
+	 */
 	[TYPED_GPUS_FOLLOW_CPUS] = {.until = 2302},
 	/* The search for GPUs can miss nodes for their weight or threads (measured only). */
 	[GPU_SEARCH_GIVES_UP] = {.until = 2302},
-	/* With blocks, even a --segment that is larger than the job is refused (eval_nodes_block).
+	/*
+	 * With blocks, even a --segment that is larger than the job is refused (eval_nodes_block).
 	 */
 	[SEGMENTS_MUST_DIVIDE_NODES] = {.until = 2605},
 	/* A dry run puts --ntasks on as many nodes as it can; the job gets few (job_start_data). */

@@ -126,13 +126,13 @@ static struct words qos_of(const struct sbatch_job *job)
 /* The key of the list that shuts the job out; NULL if none is known to (_valid_job_access_resv). */
 static const char *closing_list(const struct sbatch_job *job, const struct reservation *reservation)
 {
-	const struct user *viewer = job->facts->viewer;
+	const struct user *user = job->facts->viewer;
 	struct arena *arena = job->arena;
 
-	if (!list_admits(reservation, "Users", words_split(arena, viewer->name, ","), arena)) {
+	if (!list_admits(reservation, "Users", words_split(arena, user->name, ","), arena)) {
 		return "Users";
 	}
-	if (viewer->groups.count && !list_admits(reservation, "Groups", viewer->groups, arena)) {
+	if (user->groups.count && !list_admits(reservation, "Groups", user->groups, arena)) {
 		return "Groups";
 	}
 	if (job->facts->policy &&
@@ -280,8 +280,8 @@ bool reservation_is_magnetic(const struct reservation *reservation)
 }
 
 /* It takes in only a job that ends before it does (job_test_resv). */
-bool slurm_may_attract(const struct sbatch_job *job, const struct reservation *reservation,
-		       int64_t wall_s)
+bool slurm_may_use_magnetic(const struct sbatch_job *job, const struct reservation *reservation,
+			    int64_t wall_s)
 {
 	int64_t start_s =
 		reservation_period_s(reservation) && reservation->start_s < job->facts->now_s
@@ -292,12 +292,12 @@ bool slurm_may_attract(const struct sbatch_job *job, const struct reservation *r
 	       (amount_add(start_s, wall_s) <= reservation->end_s || has_flag(reservation, "FLEX"));
 }
 
-static bool attracts_now(const struct sbatch_job *job, const struct reservation *reservation,
-			 int64_t wall_s)
+static bool uses_magnetic_now(const struct sbatch_job *job, const struct reservation *reservation,
+			      int64_t wall_s)
 {
 	int64_t now_s = job->facts->now_s;
 
-	return slurm_may_attract(job, reservation, wall_s) && reservation->start_s <= now_s &&
+	return slurm_may_use_magnetic(job, reservation, wall_s) && reservation->start_s <= now_s &&
 	       (amount_add(now_s, wall_s) <= reservation->end_s || has_flag(reservation, "FLEX")) &&
 	       !access_is_unsure(job, reservation);
 }
@@ -324,7 +324,7 @@ struct reserved slurm_reserved_on(const struct sbatch_job *job, const struct nod
 			reserved.is_open = reserved.is_open || floats;
 			continue;
 		}
-		int64_t cpus = attracts_now(job, reservation, wall_s)
+		int64_t cpus = uses_magnetic_now(job, reservation, wall_s)
 				       ? 0
 				       : reservation_cpus_on(reservation, node);
 
@@ -360,7 +360,7 @@ static int64_t longest_gap_s(const struct facts *facts, const struct reservation
 	return period_s ? max64(period_s - length_s, 0) : UNKNOWN;
 }
 
-static bool bars(const struct facts *facts, const struct reservation *reservation, int64_t wall_s)
+static bool blocks(const struct facts *facts, const struct reservation *reservation, int64_t wall_s)
 {
 	if (!known(reservation->start_s) || !known(reservation->end_s)) {
 		return false;
@@ -373,18 +373,18 @@ static bool bars(const struct facts *facts, const struct reservation *reservatio
 	       !field(reservation, "MaxStartDelay");
 }
 
-bool reservations_may_bar(const struct facts *facts, int64_t wall_s)
+bool reservations_may_block(const struct facts *facts, int64_t wall_s)
 {
-	return reservation_barring(facts, NULL, wall_s) != NULL;
+	return reservation_blocking(facts, NULL, wall_s) != NULL;
 }
 
-const struct reservation *reservation_barring(const struct facts *facts, const struct node *node,
-					      int64_t wall_s)
+const struct reservation *reservation_blocking(const struct facts *facts, const struct node *node,
+					       int64_t wall_s)
 {
 	for (size_t i = 0; facts->queues && i < facts->queues->reservation_count; i++) {
 		const struct reservation *reservation = &facts->queues->reservations[i];
 
-		if (bars(facts, reservation, wall_s) &&
+		if (blocks(facts, reservation, wall_s) &&
 		    (!node || hostlist_contains(reservation->nodes, text_or(node->name, "")))) {
 			return reservation;
 		}
@@ -392,31 +392,29 @@ const struct reservation *reservation_barring(const struct facts *facts, const s
 	return NULL;
 }
 
-void reservation_report_bar(struct report *report, const struct facts *facts,
-			    const struct reservation *bar, int64_t wall_s)
+void reservation_report_blocking(struct report *report, const struct facts *facts,
+				 const struct reservation *blocker, int64_t wall_s)
 {
-	int64_t gap_s = longest_gap_s(facts, bar) / MINUTE_S * MINUTE_S;
+	int64_t gap_s = longest_gap_s(facts, blocker) / MINUTE_S * MINUTE_S;
 
 	if (!gap_s) {
 		report_add(report, RULE_NO_SUCH_NODE, FIELD_QUEUE,
 			   "Nodes that the job needs are kept for reservation %s, with no end in "
 			   "sight.",
-			   bar->name)
+			   blocker->name)
 			->fix = "Use other nodes, or that reservation if it is yours.";
 		return;
 	}
+	const char *how = reservation_period_s(blocker) ? "repeats" : "is coming to stay";
 	struct finding *finding = report_add(
 		report, RULE_TIME_LIMIT, FIELD_TIME,
 		"Reservation %s %s, so the nodes that the job needs are never free for more than "
 		"%s.",
-		bar->name,
-		has_flag(bar, "TIME_FLOAT") ? "always lies just ahead"
-		: reservation_period_s(bar) ? "repeats"
-					    : "is coming to stay",
+		blocker->name, has_flag(blocker, "TIME_FLOAT") ? "always lies just ahead" : how,
 		format_long_duration(gap_s).text);
 
 	finding->fix = "Ask for less time, or use other nodes.";
 	finding->overage =
 		(struct overage){RESOURCE_WALL, SCOPE_JOB, wall_s, gap_s,
-				 arena_printf(report->arena, "reservation %s", bar->name)};
+				 arena_printf(report->arena, "reservation %s", blocker->name)};
 }

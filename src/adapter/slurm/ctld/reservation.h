@@ -27,17 +27,17 @@ struct reserved slurm_reserved_on(const struct sbatch_job *job, const struct nod
 				  int64_t wall_s);
 
 /* Whether RESERVATION is magnetic, and could take in the job now or later. */
-bool slurm_may_attract(const struct sbatch_job *job, const struct reservation *reservation,
-		       int64_t wall_s);
+bool slurm_may_use_magnetic(const struct sbatch_job *job, const struct reservation *reservation,
+			    int64_t wall_s);
 bool reservation_is_magnetic(const struct reservation *reservation);
 
 /* Whether any reservation that floats, repeats or has no end never leaves WALL_S free. */
-bool reservations_may_bar(const struct facts *facts, int64_t wall_s);
+bool reservations_may_block(const struct facts *facts, int64_t wall_s);
 /* One of those that has NODE, or NULL. */
-const struct reservation *reservation_barring(const struct facts *facts, const struct node *node,
-					      int64_t wall_s);
-/* Says that BAR keeps a job of WALL_S from starting. The verdict is the caller's to raise. */
-void reservation_report_bar(struct report *report, const struct facts *facts,
-			    const struct reservation *bar, int64_t wall_s);
+const struct reservation *reservation_blocking(const struct facts *facts, const struct node *node,
+					       int64_t wall_s);
+/* Says that BLOCKER keeps a job of WALL_S from starting. The verdict is the caller's to raise. */
+void reservation_report_blocking(struct report *report, const struct facts *facts,
+				 const struct reservation *blocker, int64_t wall_s);
 
 #endif

@@ -51,10 +51,13 @@ static const char *tres_word(const struct effective_limit *limit)
 	if (text_equal(resource, RESOURCE_MEMORY)) {
 		return limit->qos && scope != SCOPE_GROUP ? "Memory" : "Mem";
 	}
-	return text_equal(resource, RESOURCE_NODE)	? "Node"
-	       : text_equal(resource, RESOURCE_BILLING) ? "Billing"
-	       : text_after(resource, "license/")	? "License"
-							: "GRES";
+	if (text_equal(resource, RESOURCE_NODE)) {
+		return "Node";
+	}
+	if (text_equal(resource, RESOURCE_BILLING)) {
+		return "Billing";
+	}
+	return text_after(resource, "license/") ? "License" : "GRES";
 }
 
 /* As QOSMaxCpuPerJobLimit or AssocGrpBillingMinutes. The oldest of them end in "Limit". */
@@ -63,29 +66,30 @@ static const char *tres_reason(const struct effective_limit *limit, struct arena
 	static const struct {
 		const char *before, *after;
 		const char *oldest;
-		bool lacks_holder;
+		bool has_no_prefix;
 	} forms[SCOPE_COUNT] = {
 		[SCOPE_JOB] = {"Max", .after = "PerJob", "Cpu Node"},
 		[SCOPE_JOB_LEAST] = {"Min", .after = ""},
 		[SCOPE_NODE] = {"Max", .after = "PerNode"},
 		[SCOPE_USER] = {"Max", .after = "PerUser", "Cpu Node"},
-		[SCOPE_ACCOUNT] = {"Max", .after = "PerAccount", .lacks_holder = true},
+		[SCOPE_ACCOUNT] = {"Max", .after = "PerAccount", .has_no_prefix = true},
 		[SCOPE_GROUP] = {"Grp", .after = "", "Cpu Node Mem"},
 		[SCOPE_JOB_MINUTES] = {"Max", .after = "MinutesPerJob", "Cpu"},
-		[SCOPE_USER_RUN_MINUTES] = {"Max", .after = "RunMinsPerUser", .lacks_holder = true},
+		[SCOPE_USER_RUN_MINUTES] = {"Max", .after = "RunMinsPerUser",
+					    .has_no_prefix = true},
 		[SCOPE_ACCOUNT_RUN_MINUTES] = {"Max", .after = "RunMinsPerAccount",
-					       .lacks_holder = true},
+					       .has_no_prefix = true},
 		[SCOPE_GROUP_RUN_MINUTES] = {"Grp", .after = "RunMinutes", "CPU"},
 		[SCOPE_GROUP_MINUTES] = {"Grp", .after = "Minutes", "CPU"},
 	};
 	enum scope scope = limit->bound.scope;
-	const char *tres = tres_word(limit), *holder = limit->qos ? "QOS" : "Assoc";
+	const char *tres = tres_word(limit), *prefix = limit->qos ? "QOS" : "Assoc";
 
 	if (scope == SCOPE_JOB_LEAST && text_equal(tres, "Cpu")) {
 		return "QOSMinCpuNotSatisfied";
 	}
 	return arena_printf(
-		arena, "%s%s%s%s%s", forms[scope].lacks_holder ? "" : holder, forms[scope].before,
+		arena, "%s%s%s%s%s", forms[scope].has_no_prefix ? "" : prefix, forms[scope].before,
 		tres, forms[scope].after,
 		words_contain(words_split(arena, forms[scope].oldest, " "), tres) ? "Limit" : "");
 }

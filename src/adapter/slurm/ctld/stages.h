@@ -4,7 +4,7 @@
 
 #include "check/effective_limit.h"
 
-enum stage {
+enum ctld_stage {
 	/* As the job is created. A dry run makes these tests too. */
 	STAGE_PART_ACCESS,   /* _part_access_check: RootOnly, ReqResv */
 	STAGE_PART_LIMITS,   /* the same: MinNodes, MaxNodes, MaxTime, the partition's size */
@@ -21,7 +21,7 @@ enum stage {
 	STAGE_COUNT
 };
 
-/* In order of weight. Whether a rejection refuses a job with a list is for job_allocate.c. */
+/* From best to worst. Whether a rejection refuses a job with a list is for job_allocate.c. */
 enum stage_effect { STAGE_PASSES, STAGE_WAITS, STAGE_PENDS, STAGE_REJECTS };
 
 /* Slurm's codes, less their ESLURM_. */
@@ -52,7 +52,7 @@ struct stage_result {
 	const struct effective_limit *limit; /* behind an ERROR_ACCOUNTING_POLICY */
 };
 
-/* The weightier of the two; FIRST if neither is. */
+/* The worse of the two; FIRST if they are equal. */
 static inline struct stage_result stage_worse(struct stage_result first, struct stage_result second)
 {
 	return second.effect > first.effect ? second : first;

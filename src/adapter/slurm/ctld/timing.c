@@ -17,14 +17,14 @@ void slurm_check_deadline(const struct sbatch_job *job, int64_t wall_s)
 	const struct directive *given = job->part->given[OPT_DEADLINE];
 	int64_t deadline_s = moment_s(job, OPT_DEADLINE), now_s = job->facts->now_s;
 	int64_t start_s = max64(moment_s(job, OPT_BEGIN), now_s);
-	int64_t needed_s = job->least_wall_s ? job->least_wall_s : wall_s;
+	int64_t needed_s = job->min_wall_s ? job->min_wall_s : wall_s;
 
 	if (given && !known(deadline_s)) {
 		job->script->report->result.needs_dry_run = true;
 		script_report(job->script, RULE_NOT_MODELLED, given,
 			      "berth does not check a deadline that is written this way.");
 	} else if (given && amount_add(start_s, needed_s) > deadline_s) {
-		bool refused = deadline_s < start_s || job->least_wall_s ||
+		bool refused = deadline_s < start_s || job->min_wall_s ||
 			       slurm_does(job->facts, DEADLINE_REFUSES_TIME_LIMIT);
 		struct finding *finding = report_add(job->script->report, RULE_DEADLINE, FIELD_NONE,
 						     "The job could not run its time before its "

@@ -42,13 +42,13 @@ int64_t tres_billing(const struct billing_weights *billing_weights,
 struct weight tres_billing_max_weight(const struct billing_weights *billing_weights,
 				      const struct allocation *allocation)
 {
-	struct weight most_expensive = {RESOURCE_CPU, billing_weights->weight_count ? 0 : 1};
+	struct weight largest = {RESOURCE_CPU, billing_weights->weight_count ? 0 : 1};
 
 	for (size_t i = 0; i < billing_weights->weight_count; i++) {
 		if (charge_for(&billing_weights->weights[i], allocation) >
-		    charge_for(&most_expensive, allocation)) {
-			most_expensive = billing_weights->weights[i];
+		    charge_for(&largest, allocation)) {
+			largest = billing_weights->weights[i];
 		}
 	}
-	return most_expensive;
+	return largest;
 }

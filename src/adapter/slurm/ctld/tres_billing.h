@@ -8,8 +8,8 @@
 struct billing_weights {
 	const struct weight *weights;
 	size_t weight_count;
-	bool max_tres;	    /* of what a node holds, only the dearest resource is charged */
-	bool max_tres_gres; /* except for GPUs and other devices, which are added to that */
+	bool max_tres; /* MAX_TRES: of the TRES of a node, only the most expensive is charged */
+	bool max_tres_gres; /* MAX_TRES_GRES: GRES are added to that */
 };
 
 /* The rate, rounded down. */

@@ -33,19 +33,20 @@ static bool has_topology(const struct facts *facts, const struct queue *queue)
 
 /* Nodes of two blocks, or of switches that are not joined, cannot serve one job. */
 static bool may_span_topology(const struct sbatch_job *job, const struct queue *queue,
-			      int64_t most_cpus)
+			      int64_t max_cpus)
 {
-	const struct demand *demand = &job->demand;
-	bool outgrows_a_node = demand->cpus > most_cpus ||
-			       (demand->tasks_per_node && demand->tasks > demand->tasks_per_node);
+	const struct job_resources *resources = &job->resources;
+	bool outgrows_a_node =
+		resources->cpus > max_cpus ||
+		(resources->tasks_per_node && resources->tasks > resources->tasks_per_node);
 
-	return has_topology(job->facts, queue) && (demand->min_nodes > 1 || outgrows_a_node);
+	return has_topology(job->facts, queue) && (resources->min_nodes > 1 || outgrows_a_node);
 }
 
 static bool partition_may_differ(const struct sbatch_job *job, const struct queue *queue)
 {
 	const struct inventory *inventory = job->facts->inventory;
-	int64_t most_cpus = 0;
+	int64_t max_cpus = 0;
 
 	for (size_t i = 0; inventory && i < inventory->kind_count; i++) {
 		const struct node_kind *kind = inventory->kinds[i];
@@ -54,10 +55,10 @@ static bool partition_may_differ(const struct sbatch_job *job, const struct queu
 			if (native_get(kind->native, "RestrictedCoresPerGPU")) {
 				return true;
 			}
-			most_cpus = max64(most_cpus, kind->cpus);
+			max_cpus = max64(max_cpus, kind->cpus);
 		}
 	}
-	return may_span_topology(job, queue, most_cpus);
+	return may_span_topology(job, queue, max_cpus);
 }
 
 void slurm_check_unmodelled_settings(const struct sbatch_job *job)
@@ -77,7 +78,7 @@ void slurm_check_unmodelled_settings(const struct sbatch_job *job)
 		*needs_dry_run = is_listed(job, queue) && partition_may_differ(job, queue);
 	}
 	/* This is --gres-flags=enforce-binding for every job. */
-	if (job->demand.gres_count &&
+	if (job->resources.gres_count &&
 	    slurm_setting_has(facts, "SelectTypeParameters", "ENFORCE_BINDING_GRES")) {
 		*needs_dry_run = true;
 		report->price_unknown |= !job->script->input->imposed.accepted;

@@ -4,7 +4,7 @@
 
 #include "adapter/slurm/ctld/job.h"
 
-/* Asks for a dry run if one of them could touch JOB, whose demand is settled. */
+/* Asks for a dry run if one of them could touch JOB, whose resources are settled. */
 void slurm_check_unmodelled_settings(const struct sbatch_job *job);
 
 #endif

@@ -3,26 +3,26 @@
 #include "base/text.h"
 #include "check/preemption.h"
 
-static void warn_of_no_gpu(struct job_test *test, const struct ground *ground,
+static void warn_of_no_gpu(struct job_test *test, const struct candidate_nodes *candidates,
 			   const struct allocation *given)
 {
 	const struct request *request = test->in.job->request;
 	const struct inventory *inventory = test->in.job->facts->inventory;
 	bool has_plain_nodes = false, queue_has_plain_nodes = false;
 
-	if (allocation_amount(given, RESOURCE_GPU) || test->demand.gres_count) {
+	if (allocation_amount(given, RESOURCE_GPU) || test->resources.gres_count) {
 		return;
 	}
 	for (size_t i = 0; i < inventory->kind_count; i++) {
 		const struct node_kind *kind = inventory->kinds[i];
 
-		if (!kind->gpu_count && ground->pool_of[i]) {
+		if (!kind->gpu_count && candidates->set_of_kind[i]) {
 			return;
 		}
 		has_plain_nodes = has_plain_nodes || !kind->gpu_count;
 		queue_has_plain_nodes = queue_has_plain_nodes ||
 					(!kind->gpu_count &&
-					 words_contain(kind->queues, test->in.terms.queue->name));
+					 words_contain(kind->queues, test->in.assoc.queue->name));
 	}
 	if (!has_plain_nodes || (queue_has_plain_nodes && !request->features)) {
 		return;
@@ -31,7 +31,7 @@ static void warn_of_no_gpu(struct job_test *test, const struct ground *ground,
 		report_add(&test->report, RULE_NO_GPU, FIELD_GPUS,
 			   "%s %s %s GPU nodes, but the job asks for no GPU and would get none.",
 			   queue_has_plain_nodes ? "The constraint" : "Partition",
-			   queue_has_plain_nodes ? request->features : test->in.terms.queue->name,
+			   queue_has_plain_nodes ? request->features : test->in.assoc.queue->name,
 			   queue_has_plain_nodes ? "chooses" : "is made of");
 
 	finding->line = request->lines[queue_has_plain_nodes ? FIELD_FEATURES : FIELD_QUEUE];
@@ -40,13 +40,14 @@ static void warn_of_no_gpu(struct job_test *test, const struct ground *ground,
 
 static void warn_of_added_cpus(struct job_test *test, const struct allocation *given)
 {
-	const struct demand *own = &test->in.job->demand;
-	const struct queue *queue = test->in.terms.queue;
+	const struct job_resources *own = &test->in.job->resources;
+	const struct queue *queue = test->in.assoc.queue;
 	int64_t asked = max64(own->cpus, amount_multiply(given->nodes, own->cpus_per_node));
-	int64_t raised =
-		max64(test->demand.cpus, amount_multiply(given->nodes, test->demand.cpus_per_node));
+	int64_t raised = max64(test->resources.cpus,
+			       amount_multiply(given->nodes, test->resources.cpus_per_node));
 
-	if (!test->adds_cpus || test->demand.whole_nodes || min64(given->cpus, raised) <= asked) {
+	if (!test->adds_cpus || test->resources.whole_nodes ||
+	    min64(given->cpus, raised) <= asked) {
 		return;
 	}
 	struct finding *finding = report_add(
@@ -55,7 +56,7 @@ static void warn_of_added_cpus(struct job_test *test, const struct allocation *g
 		"charges for them.",
 		queue->name,
 		resource_phrase(RESOURCE_MEMORY,
-				slurm_max_memory(test->in.job->facts, test->in.terms.queue).bytes)
+				slurm_max_memory(test->in.job->facts, test->in.assoc.queue).bytes)
 			.text,
 		format_counted(given->cpus, "CPU").text, format_count(asked).text);
 
@@ -78,7 +79,7 @@ static bool signal_is_sent(const struct job_test *test, const char *option)
 	       slurm_setting_has(facts, "PreemptParameters", "send_user_signal") ||
 	       slurm_setting_has(facts, "SlurmctldParameters", "preempt_send_user_signal") ||
 	       !text_contains_nocase(slurm_setting(facts, "PreemptType"), "partition_prio") ||
-	       amount_parse(native_get(test->in.terms.queue->native, "GraceTime")) != 0;
+	       amount_parse(native_get(test->in.assoc.queue->native, "GraceTime")) != 0;
 }
 
 static void warn_of_preemption(struct job_test *test)
@@ -87,10 +88,10 @@ static void warn_of_preemption(struct job_test *test)
 	const char *signal = part_text(job->part, OPT_SIGNAL);
 	bool declines_requeue = job->part->given[OPT_NO_REQUEUE];
 	const struct preemption_risk risk = {
-		.place = arena_printf(job->arena, "partition %s%s%s", test->in.terms.queue->name,
-				      test->in.terms.qos ? " under QOS " : "",
-				      test->in.terms.qos ? test->in.terms.qos->name : ""),
-		.mode = slurm_preemption(&test->in.terms),
+		.place = arena_printf(job->arena, "partition %s%s%s", test->in.assoc.queue->name,
+				      test->in.assoc.qos ? " under QOS " : "",
+				      test->in.assoc.qos ? test->in.assoc.qos->name : ""),
+		.mode = slurm_preemption(&test->in.assoc),
 		.requeue_option = "--requeue",
 		.asks_requeue = job->request->requeue,
 		.is_requeued = !declines_requeue &&
@@ -118,12 +119,12 @@ static void warn_of_preemption(struct job_test *test)
 }
 
 /* Not where the job asks for whole nodes, gives only a count of nodes, or needs their memory. */
-static void note_waste(struct job_test *test, const struct ground *ground,
+static void note_waste(struct job_test *test, const struct candidate_nodes *candidates,
 		       const struct allocation *given)
 {
 	const struct request *request = test->in.job->request;
-	int64_t cpus =
-		max64(test->demand.cpus, amount_multiply(given->nodes, test->demand.cpus_per_node));
+	int64_t cpus = max64(test->resources.cpus,
+			     amount_multiply(given->nodes, test->resources.cpus_per_node));
 	int64_t bytes = request->memory.per == MEMORY_PER_CPU
 				? amount_multiply(request->memory.bytes, cpus / given->nodes)
 				: request->memory.bytes;
@@ -131,20 +132,20 @@ static void note_waste(struct job_test *test, const struct ground *ground,
 			    !request->cpus_per_task;
 	bool needs_memory = request->memory.per && !bytes;
 
-	for (size_t i = 0; i < ground->pools.count; i++) {
-		const struct offer *offer = &ground->pools.items[i].offer;
+	for (size_t i = 0; i < candidates->sets.count; i++) {
+		const struct node_avail *avail = &candidates->sets.items[i].avail;
 
-		needs_memory = needs_memory || (offer->cpus && bytes > offer->kind->mem_bytes / 2);
+		needs_memory = needs_memory || (avail->cpus && bytes > avail->kind->mem_bytes / 2);
 	}
-	if (!test->demand.whole_nodes || test->in.whole_by || request->whole_nodes ||
-	    counts_nodes || needs_memory || test->demand.gres_count || cpus * 2 > given->cpus) {
+	if (!test->resources.whole_nodes || test->in.whole_by || request->whole_nodes ||
+	    counts_nodes || needs_memory || test->resources.gres_count || cpus * 2 > given->cpus) {
 		return;
 	}
 	struct finding *finding = report_add(
 		&test->report, RULE_WHOLE_NODES, field_for_resource(&test->report, RESOURCE_CPU),
 		"Partition %s gives each job whole nodes. This one asks for %s and takes %s, so %s "
 		"would be idle%s.",
-		test->in.terms.queue->name, format_counted(cpus, "CPU").text,
+		test->in.assoc.queue->name, format_counted(cpus, "CPU").text,
 		format_count(given->cpus).text, format_count(given->cpus - cpus).text,
 		facts_published(test->in.job->facts) && !test->billing_weights.weight_count
 			? ""
@@ -156,8 +157,8 @@ static void note_waste(struct job_test *test, const struct ground *ground,
 
 void slurm_warn(struct job_test *test)
 {
-	warn_of_no_gpu(test, &test->ground, &test->given);
+	warn_of_no_gpu(test, &test->candidates, &test->given);
 	warn_of_added_cpus(test, &test->given);
 	warn_of_preemption(test);
-	note_waste(test, &test->ground, &test->given);
+	note_waste(test, &test->candidates, &test->given);
 }

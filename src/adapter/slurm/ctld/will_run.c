@@ -4,12 +4,13 @@
 #include "base/hostlist.h"
 #include "base/text.h"
 
-/* The dry run's nodes, each with what it would offer DEMAND. None if one of them is not listed. */
-static struct pools dry_run_pools(const struct job_test *test, const struct demand *demand)
+/* The dry run's nodes, with what each can give. None if one of them is not listed. */
+static struct node_sets dry_run_sets(const struct job_test *test,
+				     const struct job_resources *resources)
 {
 	const struct inventory *inventory = test->in.job->facts->inventory;
 	const char *hosts = test->in.dry_run->nodes;
-	struct pools pools = {0};
+	struct node_sets sets = {0};
 	int64_t found = 0;
 
 	for (size_t i = 0; hosts && i < inventory->kind_count; i++) {
@@ -21,48 +22,50 @@ static struct pools dry_run_pools(const struct job_test *test, const struct dema
 				 hostlist_contains(hosts, kind->nodes[n]->name);
 		}
 		if (count) {
-			*ARENA_PUSH(test->report.arena, pools.items, pools.count) =
-				(struct pool){offer_make(demand, kind, NULL), count, count};
+			*ARENA_PUSH(test->report.arena, sets.items, sets.count) = (struct node_set){
+				node_avail_of(resources, kind, NULL), count, count};
 			found += count;
 		}
 	}
-	return hosts && found == hostlist_count(hosts) ? pools : (struct pools){0};
+	return hosts && found == hostlist_count(hosts) ? sets : (struct node_sets){0};
 }
 
 /* All of a node, for one on which the model finds no room and Slurm does. */
-static struct offer offer_all(const struct demand *demand, const struct node_kind *kind)
+static struct node_avail whole_node_avail(const struct job_resources *resources,
+					  const struct node_kind *kind)
 {
-	struct offer offer = {.kind = kind,
-			      .cpus = kind->cpus,
-			      .ceiling = kind->cpus,
-			      .tasks = INT64_MAX,
-			      .threads = kind_threads(kind)};
+	struct node_avail avail = {.kind = kind,
+				   .cpus = kind->cpus,
+				   .max_cpus = kind->cpus,
+				   .tasks = INT64_MAX,
+				   .threads = kind_threads(kind)};
 
-	for (size_t i = 0; i < demand->gres_count; i++) {
-		offer.devices[i] = kind_gres(kind, &demand->devices[i]);
+	for (size_t i = 0; i < resources->gres_count; i++) {
+		avail.gres[i] = kind_gres(kind, &resources->gres[i]);
 	}
-	return offer;
+	return avail;
 }
 
 /* What the model gives the job on the dry run's nodes: one for each type of GPU that it may get. */
-static struct placements place_on_dry_run(const struct job_test *test, const struct demand *own)
+static struct placements place_on_dry_run(const struct job_test *test,
+					  const struct job_resources *own)
 {
 	struct arena *arena = test->report.arena;
-	struct demand *demand = arena_copy(arena, own, sizeof *own);
-	struct pools pools = dry_run_pools(test, demand);
+	struct job_resources *resources = arena_copy(arena, own, sizeof *own);
+	struct node_sets sets = dry_run_sets(test, resources);
 	struct placements placements = {0};
 	struct node_selection selection;
 
-	if (!pools.count) {
+	if (!sets.count) {
 		return placements;
 	}
-	demand->min_nodes = demand->max_nodes = hostlist_count(test->in.dry_run->nodes);
-	for (size_t i = 0; i < pools.count; i++) {
-		if (!pools.items[i].offer.cpus) {
-			pools.items[i].offer = offer_all(demand, pools.items[i].offer.kind);
+	resources->min_nodes = resources->max_nodes = hostlist_count(test->in.dry_run->nodes);
+	for (size_t i = 0; i < sets.count; i++) {
+		if (!sets.items[i].avail.cpus) {
+			sets.items[i].avail = whole_node_avail(resources, sets.items[i].avail.kind);
 		}
 	}
-	if (placement_start(&selection, demand, pools, arena)) {
+	if (placement_start(&selection, resources, sets, arena)) {
 		placements_add(&placements, &selection, &test->billing_weights);
 	}
 	return placements;
@@ -81,7 +84,7 @@ static bool is_filtered(const struct job_test *test)
 	return slurm_is_filtered(test->in.job->script->input);
 }
 
-/* For a job of several parts it gives only the sum of them. */
+/* For a job of several components it gives only the sum of them. */
 static bool tells_cpus(const struct job_test *test)
 {
 	return test->in.dry_run && test->in.dry_run->cpus && test->in.job->script->part_count == 1;
@@ -89,15 +92,15 @@ static bool tells_cpus(const struct job_test *test)
 
 bool slurm_filter_gave_whole_nodes(const struct job_test *test)
 {
-	if (!tells_cpus(test) || !is_filtered(test) || test->demand.whole_nodes) {
+	if (!tells_cpus(test) || !is_filtered(test) || test->resources.whole_nodes) {
 		return false;
 	}
-	struct pools pools = dry_run_pools(test, &test->demand);
+	struct node_sets sets = dry_run_sets(test, &test->resources);
 	struct placements own = place_on_dry_run(test, &test->submitted);
 	int64_t all = 0;
 
-	for (size_t i = 0; i < pools.count; i++) {
-		all += pools.items[i].count * pools.items[i].offer.kind->cpus;
+	for (size_t i = 0; i < sets.count; i++) {
+		all += sets.items[i].count * sets.items[i].avail.kind->cpus;
 	}
 	return own.count && own.items->cpus < all && test->in.dry_run->cpus == all;
 }
@@ -105,10 +108,10 @@ bool slurm_filter_gave_whole_nodes(const struct job_test *test)
 static struct allocation with_more_cpus(const struct job_test *test, struct allocation allocation,
 					int64_t more)
 {
-	const struct demand *demand = &test->demand;
+	const struct job_resources *resources = &test->resources;
 	int64_t cpus = max64(amount_add(allocation.cpus, more), 1);
 
-	if (demand->memory.per == MEMORY_PER_CPU && !demand->memory_follows_gpus) {
+	if (resources->memory.per == MEMORY_PER_CPU && !resources->memory_follows_gpus) {
 		allocation.mem_bytes =
 			amount_multiply(allocation.mem_bytes / max64(allocation.cpus, 1), cpus);
 	}
@@ -122,9 +125,9 @@ static bool takes_too_many_nodes(const struct job_test *test, int64_t nodes)
 {
 	const struct sbatch_job *job = test->in.job;
 	bool open = job->part->given[OPT_USE_MIN_NODES] ||
-		    (!job->demand.max_nodes && slurm_does(job->facts, DRY_RUN_SPREADS_TASKS));
+		    (!job->resources.max_nodes && slurm_does(job->facts, DRY_RUN_SPREADS_TASKS));
 
-	return nodes > test->given.nodes && (open || nodes > test->demand.max_nodes);
+	return nodes > test->given.nodes && (open || nodes > test->resources.max_nodes);
 }
 
 static void leave_unknown(struct job_test *test)
@@ -150,15 +153,15 @@ static bool has_compound_constraint(const struct sbatch_job *job)
 /* A dry run stops before memory is counted for the cores that it picked (_job_test). */
 static bool lacks_memory(const struct job_test *test, struct placements dry)
 {
-	struct pools pools = dry_run_pools(test, &test->demand);
+	struct node_sets sets = dry_run_sets(test, &test->resources);
 	int64_t bytes = 0;
 
-	for (size_t i = 0; i < pools.count; i++) {
+	for (size_t i = 0; i < sets.count; i++) {
 		bytes = amount_add(bytes,
-				   amount_multiply(pools.items[i].count,
-						   kind_usable_bytes(pools.items[i].offer.kind)));
+				   amount_multiply(sets.items[i].count,
+						   kind_usable_bytes(sets.items[i].avail.kind)));
 	}
-	return dry.count && test->demand.memory.per == MEMORY_PER_CPU &&
+	return dry.count && test->resources.memory.per == MEMORY_PER_CPU &&
 	       dry.items->mem_bytes > bytes;
 }
 
@@ -210,12 +213,12 @@ void slurm_follow_dry_run(struct job_test *test)
 	if (!test->in.dry_run) {
 		return;
 	}
-	struct placements dry =
-		tells_cpus(test) ? place_on_dry_run(test, &test->demand) : (struct placements){0};
+	struct placements dry = tells_cpus(test) ? place_on_dry_run(test, &test->resources)
+						 : (struct placements){0};
 	int64_t more = dry.count ? test->in.dry_run->cpus - dry.items->cpus : 0;
 
 	/* On a partition's whole nodes it counts only the threads that the job would use. */
-	if (test->in.terms.queue->whole_nodes) {
+	if (test->in.assoc.queue->whole_nodes) {
 		more = 0;
 	}
 	/* It counts them before MaxMemPerCPU does, so only what a filter adds is news. */
@@ -253,7 +256,7 @@ void slurm_follow_dry_run(struct job_test *test)
 	test->dry_given = dry.items[0];
 }
 
-bool slurm_dry_run_overrules(const struct job_test *test, enum stage stage)
+bool slurm_dry_run_overrules(const struct job_test *test, enum ctld_stage stage)
 {
 	if (!test->in.dry_run || test->stages[stage].effect != STAGE_REJECTS) {
 		return false;

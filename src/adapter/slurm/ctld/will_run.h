@@ -22,7 +22,7 @@ bool slurm_filter_gave_whole_nodes(const struct job_test *test);
 /* Corrects the placements by the dry run's nodes and CPUs, as far as those can be trusted. */
 void slurm_follow_dry_run(struct job_test *test);
 /* Whether STAGE rejected the job by a test that the dry run has passed. */
-bool slurm_dry_run_overrules(const struct job_test *test, enum stage stage);
+bool slurm_dry_run_overrules(const struct job_test *test, enum ctld_stage stage);
 
 /* Drops the errors among REPORT's findings from the index FIRST on. */
 void slurm_drop_errors(struct report *report, size_t first);

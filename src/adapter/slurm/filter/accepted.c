@@ -71,7 +71,8 @@ static bool speaks_of_time(const char *message)
 	return false;
 }
 
-/* Whether the filter may have given the job another time limit than the one that it is judged by.
+/*
+ * Whether the filter may have given the job another time limit than the one that it is judged by.
  */
 static bool is_time_in_doubt(const struct filtering *job)
 {
@@ -84,7 +85,7 @@ static void cover_any_time(const struct check_input *input, const struct filteri
 			   const char *qos, struct cost *cost)
 {
 	struct imposed imposed = job->imposed;
-	struct job_assoc terms = filtered_terms(job, job->parts);
+	struct job_assoc assoc = filtered_assoc(job, job->parts);
 
 	imposed.wall_s = MINUTE_S;
 	cost_widen(cost, check_under(input, imposed, qos, job->arena).result.cost);
@@ -93,12 +94,12 @@ static void cover_any_time(const struct check_input *input, const struct filteri
 	}
 	const struct qos *own =
 		job->facts->policy && qos ? policy_qos(job->facts->policy, qos) : NULL;
-	struct limit most = limit_tighter(
-		terms.queue ? terms.queue->max_wall_s : NO_LIMIT,
+	struct limit max = limit_tighter(
+		assoc.queue ? assoc.queue->max_wall_s : NO_LIMIT,
 		own ? tres_limits_get(own->bounds, SCOPE_JOB, RESOURCE_WALL) : NO_LIMIT);
 
-	imposed.wall_s = most.value;
-	cost_widen(cost, most.kind == LIMIT_SET
+	imposed.wall_s = max.value;
+	cost_widen(cost, max.kind == LIMIT_SET
 				 ? check_under(input, imposed, qos, job->arena).result.cost
 				 : (struct cost){0});
 }
@@ -118,15 +119,15 @@ static void note_time(const struct filtering *job, struct report *report)
 }
 
 /*
- * Widens the price by each of NAMES, and adds to WIDENERS those that change it. Gives one under
- * which the job's fate is another, or NULL.
+ * Widens the price by each of NAMES, and adds to PRICED_QOS those that change it. Gives one under
+ * which the verdict differs, or NULL.
  */
-static const char *weigh_others(const struct check_input *input, const struct filtering *job,
-				struct words names, struct check_result *whole,
-				struct words *wideners)
+static const char *compare_qos(const struct check_input *input, const struct filtering *job,
+			       struct words names, struct check_result *whole,
+			       struct words *priced_qos)
 {
-	const char *dissenter = NULL;
-	bool is_doomed = check_result_cannot_run(whole);
+	const char *other_verdict_qos = NULL;
+	bool cannot_run = check_result_cannot_run(whole);
 
 	for (size_t i = 0; i < names.count; i++) {
 		struct filtering under = *job;
@@ -142,8 +143,8 @@ static const char *weigh_others(const struct check_input *input, const struct fi
 			check_under(input, job->imposed, names.items[i], job->arena).result;
 		struct cost before = whole->cost;
 
-		if (check_result_cannot_run(&other) != is_doomed) {
-			dissenter = text_or(dissenter, names.items[i]);
+		if (check_result_cannot_run(&other) != cannot_run) {
+			other_verdict_qos = text_or(other_verdict_qos, names.items[i]);
 		}
 		if (check_result_cannot_run(&other)) {
 			continue;
@@ -154,10 +155,10 @@ static const char *weigh_others(const struct check_input *input, const struct fi
 		}
 		if (before.min_msu != whole->cost.min_msu ||
 		    before.max_msu != whole->cost.max_msu) {
-			words_add(wideners, job->arena, names.items[i]);
+			words_add(priced_qos, job->arena, names.items[i]);
 		}
 	}
-	return dissenter;
+	return other_verdict_qos;
 }
 
 /* OTHERS are the QOS that widened the price. */
@@ -182,24 +183,25 @@ static void note_qos(const struct filtering *job, const struct qos_candidates *a
 		   more);
 }
 
-static void weigh_qos(const struct check_input *input, const struct filtering *job,
-		      const struct qos_candidates *all, struct report *report)
+static void check_other_qos(const struct check_input *input, const struct filtering *job,
+			    const struct qos_candidates *all, struct report *report)
 {
 	struct check_result *whole = &report->result;
 	struct words others = words_without(job->arena, all->likely, job->imposed.qos);
-	struct words wideners = {0};
-	const char *dissenter = weigh_others(input, job, others, whole, &wideners);
+	struct words priced_qos = {0};
+	const char *other_verdict_qos = compare_qos(input, job, others, whole, &priced_qos);
 
 	/* An objection holds only if no QOS that the filter could give removes it. */
 	if (check_result_cannot_run(whole)) {
-		dissenter = text_or(dissenter,
-				    weigh_others(input, job, all->possible, whole, &wideners));
+		other_verdict_qos =
+			text_or(other_verdict_qos,
+				compare_qos(input, job, all->possible, whole, &priced_qos));
 	} else {
-		const char *other = weigh_others(input, job, all->priced, whole, &wideners);
+		const char *other = compare_qos(input, job, all->priced, whole, &priced_qos);
 
-		dissenter = text_or(dissenter, all->has_precedent ? NULL : other);
+		other_verdict_qos = text_or(other_verdict_qos, all->has_precedent ? NULL : other);
 	}
-	if (dissenter) {
+	if (other_verdict_qos) {
 		report_doubt(
 			report, RULE_SUBMIT_FILTER,
 			arena_printf(job->arena,
@@ -208,9 +210,9 @@ static void weigh_qos(const struct check_input *input, const struct filtering *j
 				     check_result_cannot_run(whole) ? "not start" : "run",
 				     text_or(job->imposed.qos, "its own QOS"),
 				     check_result_cannot_run(whole) ? "run" : "not start",
-				     dissenter));
+				     other_verdict_qos));
 	} else {
-		note_qos(job, all, wideners, report);
+		note_qos(job, all, priced_qos, report);
 	}
 }
 
@@ -242,7 +244,7 @@ static bool deadline_shows_time(const struct filtering *job)
 /* A time that comes from limits is set after a dry run's tests (job_limits_check). */
 static bool time_is_untested(const struct filtering *job)
 {
-	const struct queue *queue = filtered_terms(job, job->parts).queue;
+	const struct queue *queue = filtered_assoc(job, job->parts).queue;
 
 	return !filtered_request(job, job->parts).wall_s &&
 	       (!queue || queue->default_wall_s.kind != LIMIT_SET);
@@ -261,8 +263,8 @@ static void doubt_time_limit(const struct filtering *job, struct report *report)
 	}
 }
 
-struct request check_accepted(const struct check_input *input, struct filtering *job,
-			      struct report *report)
+struct request filter_check_accepted(const struct check_input *input, struct filtering *job,
+				     struct report *report)
 {
 	int64_t cut_s = deadline_shows_time(job) ? job->imposed.accepted->ends_within_s : 0;
 
@@ -313,7 +315,7 @@ struct request check_accepted(const struct check_input *input, struct filtering 
 		cost_widen(&report->result.cost,
 			   check_under(input, job->imposed, all.own, job->arena).result.cost);
 	}
-	weigh_qos(input, job, &all, report);
+	check_other_qos(input, job, &all, report);
 	doubt_time_limit(job, report);
 	if (needs_a_time) {
 		report_doubt(

@@ -11,11 +11,13 @@ struct request filtered_request(const struct filtering *job, const struct part *
 	request.queue = text_or(job->imposed.queue, request.queue);
 	request.account = text_or(job->imposed.account, request.account);
 	request.qos = text_or(job->imposed.qos, request.qos);
-	request.wall_s = job->imposed.wall_s ? job->imposed.wall_s : request.wall_s;
+	if (job->imposed.wall_s) {
+		request.wall_s = job->imposed.wall_s;
+	}
 	return request;
 }
 
-struct job_assoc filtered_terms(const struct filtering *job, const struct part *part)
+struct job_assoc filtered_assoc(const struct filtering *job, const struct part *part)
 {
 	struct request request = filtered_request(job, part);
 	struct words names = words_split(job->arena, request.queue, ",");
@@ -61,15 +63,15 @@ static struct request check_through_plugins(const struct check_input *input, boo
 	job.script.report = &objections;
 	job.imposed.accepted = NULL;
 	if (has_rules) {
-		apply_site_rules(&job, input->filter);
+		filter_apply_site_rules(&job, input->filter);
 	}
-	apply_stock_plugins(&job);
+	filter_apply_stock_plugins(&job);
 	job.imposed.accepted = input->imposed.accepted;
 	if (job.imposed.accepted) {
 		follow_routing(&job);
 	}
 	if (job.imposed.accepted && opaque) {
-		return check_accepted(input, &job, report);
+		return filter_check_accepted(input, &job, report);
 	}
 	if (opaque &&
 	    !job.imposed.qos) { /* else one that is there to be swapped spoils every search */
@@ -117,7 +119,7 @@ struct request slurm_check_filtered(const struct check_input *input, struct repo
 
 	seen.imposed.accepted = dry_run && dry_run->outcome == DRY_RUN_ACCEPTED ? dry_run : NULL;
 
-	struct request request = opaque || has_rules || has_stock_plugins(facts)
+	struct request request = opaque || has_rules || filter_has_stock_plugins(facts)
 					 ? check_through_plugins(&seen, has_rules, opaque, report)
 					 : slurm_check(&seen, report);
 
@@ -128,7 +130,7 @@ struct request slurm_check_filtered(const struct check_input *input, struct repo
 			   "sbatch says: %s", dry_run->message)
 			->severity = SEVERITY_NOTE;
 	} else if (dry_run && !seen.imposed.accepted) {
-		heed_rejection(input, &request, report);
+		filter_apply_rejection(input, &request, report);
 	} else if (!dry_run && opaque) {
 		report_add(report, RULE_SUBMIT_FILTER, FIELD_NONE,
 			   "This site passes every job through a submit filter (%s), which may "

@@ -18,15 +18,15 @@ struct filtering {
 /* PART's request, as the plugins have left it so far. */
 struct request filtered_request(const struct filtering *job, const struct part *part);
 /* Its account, QOS and partition, with defaults; of a list, the dry run's or else the first. */
-struct job_assoc filtered_terms(const struct filtering *job, const struct part *part);
+struct job_assoc filtered_assoc(const struct filtering *job, const struct part *part);
 /* Objects that PART lacks OPTION. SAYS is a sentence on why, or NULL. */
 void filter_require(struct filtering *job, const struct part *part,
 		    const struct sbatch_option *option, const char *says);
 
 /* Whether job_submit/all_partitions or job_submit/require_timelimit is on. */
-bool has_stock_plugins(const struct facts *facts);
-void apply_stock_plugins(struct filtering *job);
-void apply_site_rules(struct filtering *job, const struct filter_rules *rules);
+bool filter_has_stock_plugins(const struct facts *facts);
+void filter_apply_stock_plugins(struct filtering *job);
+void filter_apply_site_rules(struct filtering *job, const struct filter_rules *rules);
 
 /* The QOS that a job may have once a filter has seen it, which no dry run shows. */
 struct qos_candidates {
@@ -46,11 +46,11 @@ bool filter_has_let_pass(const struct filtering *job, int64_t wall_s);
 /* The QOS that most likely takes the place of one that can run no job; else NULL. */
 const char *filter_likeliest_qos(const struct filtering *job);
 
-/* The judgement on a job that a dry run accepted, under a filter that berth cannot see into. */
-struct request check_accepted(const struct check_input *input, struct filtering *job,
-			      struct report *report);
-/* Brings REPORT, on the job by the model alone, into line with a dry run that did not accept it. */
-void heed_rejection(const struct check_input *input, const struct request *request,
-		    struct report *report);
+/* The result for a job that a dry run accepted, under a filter whose rules berth does not know. */
+struct request filter_check_accepted(const struct check_input *input, struct filtering *job,
+				     struct report *report);
+/* Corrects REPORT, the model's result, by a dry run that did not accept the job. */
+void filter_apply_rejection(const struct check_input *input, const struct request *request,
+			    struct report *report);
 
 #endif

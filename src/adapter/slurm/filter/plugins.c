@@ -43,7 +43,7 @@ static bool is_on(const struct facts *facts, const char *plugin)
 	return text_contains_nocase(slurm_setting(facts, "JobSubmitPlugins"), plugin);
 }
 
-bool has_stock_plugins(const struct facts *facts)
+bool filter_has_stock_plugins(const struct facts *facts)
 {
 	return is_on(facts, "all_partitions") || is_on(facts, "require_timelimit");
 }
@@ -86,7 +86,7 @@ static void apply_require_timelimit(struct filtering *job, const struct part *pa
 	}
 }
 
-void apply_stock_plugins(struct filtering *job)
+void filter_apply_stock_plugins(struct filtering *job)
 {
 	if (is_on(job->facts, "all_partitions")) {
 		apply_all_partitions(job);

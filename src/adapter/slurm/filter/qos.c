@@ -9,26 +9,25 @@
 static bool is_placeholder(const struct qos *qos)
 {
 	for (size_t i = 0; i < qos->bounds.count; i++) {
-		const struct tres_limit *bound = &qos->bounds.items[i];
+		const struct tres_limit *tres = &qos->bounds.items[i];
 
-		if (!bound->value && bound->scope != SCOPE_JOB_LEAST &&
-		    bound->scope <= SCOPE_GROUP &&
-		    (text_equal(bound->resource, RESOURCE_CPU) ||
-		     text_equal(bound->resource, RESOURCE_NODE) ||
-		     text_equal(bound->resource, RESOURCE_RUNNING) ||
-		     text_equal(bound->resource, RESOURCE_QUEUED))) {
+		if (!tres->value && tres->scope != SCOPE_JOB_LEAST && tres->scope <= SCOPE_GROUP &&
+		    (text_equal(tres->resource, RESOURCE_CPU) ||
+		     text_equal(tres->resource, RESOURCE_NODE) ||
+		     text_equal(tres->resource, RESOURCE_RUNNING) ||
+		     text_equal(tres->resource, RESOURCE_QUEUED))) {
 			return true;
 		}
 	}
 	return false;
 }
 
-/* Whether a filter that means jobs to run could give this one TERMS' QOS. */
-static bool is_sensible(const struct job_assoc *terms, int64_t wall_s)
+/* Whether a working filter could give the job ASSOC's QOS. */
+static bool is_sensible(const struct job_assoc *assoc, int64_t wall_s)
 {
-	const struct qos *qos = terms->qos;
+	const struct qos *qos = assoc->qos;
 
-	return qos && !is_placeholder(qos) && (!terms->queue || slurm_admits_qos(terms)) &&
+	return qos && !is_placeholder(qos) && (!assoc->queue || slurm_admits_qos(assoc)) &&
 	       !slurm_qos_has(qos, "RequiresReservation") &&
 	       !limit_exceeded(tres_limits_get(qos->bounds, SCOPE_JOB, RESOURCE_WALL), wall_s);
 }
@@ -46,11 +45,11 @@ struct neighbours {
 	const struct job *shorter, *longer;
 };
 
-static bool is_like(const struct job *earlier, const struct job_assoc *terms, bool has_gpus)
+static bool is_like(const struct job *earlier, const struct job_assoc *assoc, bool has_gpus)
 {
-	return earlier->qos && earlier->wall_s.kind == LIMIT_SET && terms->queue &&
-	       text_equal(earlier->queue, terms->queue->name) &&
-	       text_equal_nocase(earlier->account, terms->account) &&
+	return earlier->qos && earlier->wall_s.kind == LIMIT_SET && assoc->queue &&
+	       text_equal(earlier->queue, assoc->queue->name) &&
+	       text_equal_nocase(earlier->account, assoc->account) &&
 	       (earlier->gpus > 0) == has_gpus;
 }
 
@@ -67,14 +66,14 @@ static struct neighbours find_neighbours(const struct filtering *job, int64_t wa
 					 struct words among)
 {
 	const struct job_list *lists[] = {job->facts->my_jobs, job->facts->recent_jobs};
-	struct job_assoc terms = filtered_terms(job, job->parts);
+	struct job_assoc assoc = filtered_assoc(job, job->parts);
 	struct neighbours found = {0};
 
 	for (size_t i = 0; i < COUNT_OF(lists); i++) {
 		for (size_t k = 0; lists[i] && k < lists[i]->count; k++) {
 			const struct job *earlier = lists[i]->items[k];
 
-			if (!is_like(earlier, &terms, job->parts->request.gpus.count > 0) ||
+			if (!is_like(earlier, &assoc, job->parts->request.gpus.count > 0) ||
 			    !words_contain_nocase(among, earlier->qos)) {
 				continue;
 			}
@@ -93,8 +92,8 @@ static struct neighbours find_neighbours(const struct filtering *job, int64_t wa
 
 bool filter_has_let_pass(const struct filtering *job, int64_t wall_s)
 {
-	struct job_assoc terms = filtered_terms(job, job->parts);
-	struct words own = words_split(job->arena, terms.qos ? terms.qos->name : NULL, ",");
+	struct job_assoc assoc = filtered_assoc(job, job->parts);
+	struct words own = words_split(job->arena, assoc.qos ? assoc.qos->name : NULL, ",");
 
 	return find_neighbours(job, amount_add(wall_s, 1), own).longer != NULL;
 }
@@ -103,7 +102,7 @@ bool filter_has_let_pass(const struct filtering *job, int64_t wall_s)
 static bool has_kept_qos(const struct filtering *job, const char *qos, int64_t wall_s)
 {
 	const struct job_list *jobs = job->facts->recent_jobs;
-	const char *account = filtered_terms(job, job->parts).account;
+	const char *account = filtered_assoc(job, job->parts).account;
 
 	for (size_t i = 0; qos && jobs && i < jobs->count; i++) {
 		const struct job *earlier = jobs->items[i];
@@ -150,10 +149,10 @@ static void learn(struct qos_candidates *all, const struct filtering *job, const
 
 static int64_t max_wall_s(const struct filtering *job, const char *name)
 {
-	struct limit most = tres_limits_get(policy_qos(job->facts->policy, name)->bounds, SCOPE_JOB,
-					    RESOURCE_WALL);
+	struct limit max = tres_limits_get(policy_qos(job->facts->policy, name)->bounds, SCOPE_JOB,
+					   RESOURCE_WALL);
 
-	return most.kind == LIMIT_SET ? most.value : INT64_MAX;
+	return max.kind == LIMIT_SET ? max.value : INT64_MAX;
 }
 
 /* Of QOS that differ in their time limits, a filter gives the first that is long enough. */
@@ -171,7 +170,7 @@ static void put_tightest_first(const struct filtering *job, struct words names)
 
 struct qos_candidates filter_qos_candidates(const struct filtering *job, bool own_is_refused)
 {
-	const struct job_assoc asked = filtered_terms(job, job->parts);
+	const struct job_assoc asked = filtered_assoc(job, job->parts);
 	struct request request = filtered_request(job, job->parts);
 	struct qos_candidates all = {0};
 	const char *own =
@@ -225,7 +224,7 @@ struct qos_candidates filter_qos_candidates(const struct filtering *job, bool ow
 
 const char *filter_likeliest_qos(const struct filtering *job)
 {
-	const struct qos *asked = filtered_terms(job, job->parts).qos;
+	const struct qos *asked = filtered_assoc(job, job->parts).qos;
 	struct words likely = asked && is_placeholder(asked)
 				      ? filter_qos_candidates(job, false).likely
 				      : (struct words){0};

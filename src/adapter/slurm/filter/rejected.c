@@ -29,8 +29,8 @@ static bool lacks_nodes_now(const struct facts *facts)
  * A dry run looks only at the nodes that are up, and knows little of reservations or --prefer
  * (job_start_data, 22.05 to 26.05).
  */
-static bool may_run_all_the_same(const struct facts *facts, const struct request *request,
-				 const struct check_result *result)
+static bool may_run_anyway(const struct facts *facts, const struct request *request,
+			   const struct check_result *result)
 {
 	bool sees_nodes = result->start != START_UNKNOWN &&
 			  !(facts->settings && facts->settings->submit_filter);
@@ -46,8 +46,8 @@ static const char *as_sentence(const char *words, struct arena *arena)
 			    strchr(".!?", words[strlen(words) - 1]) ? "" : ".");
 }
 
-void heed_rejection(const struct check_input *input, const struct request *request,
-		    struct report *report)
+void filter_apply_rejection(const struct check_input *input, const struct request *request,
+			    struct report *report)
 {
 	const struct facts *facts = input->facts;
 	struct check_result *result = &report->result;
@@ -55,14 +55,14 @@ void heed_rejection(const struct check_input *input, const struct request *reque
 		as_sentence(text_or(input->dry_run->message, "no reason"), report->arena);
 	bool is_unplaced = input->dry_run->outcome == DRY_RUN_UNPLACED;
 	bool is_filtered = facts->settings && facts->settings->submit_filter;
-	bool was_foreseen = check_result_cannot_run(result);
+	bool was_expected = check_result_cannot_run(result);
 
 	/* The job has passed the filter by then, which may have changed it. */
-	if (is_unplaced && !was_foreseen && result->beyond_dry_run && !is_filtered) {
+	if (is_unplaced && !was_expected && result->beyond_dry_run && !is_filtered) {
 		return;
 	}
-	if (is_unplaced && !was_foreseen &&
-	    (result->beyond_dry_run || may_run_all_the_same(facts, request, result))) {
+	if (is_unplaced && !was_expected &&
+	    (result->beyond_dry_run || may_run_anyway(facts, request, result))) {
 		report_doubt(
 			report, RULE_DRY_RUN,
 			arena_printf(report->arena,
@@ -75,10 +75,10 @@ void heed_rejection(const struct check_input *input, const struct request *reque
 					     "Slurm refused it in a dry run: %s", words);
 
 	/* berth's own finding says more, unless a filter is what spoke. */
-	if (was_foreseen && (is_unplaced || !is_filtered)) {
+	if (was_expected && (is_unplaced || !is_filtered)) {
 		finding->severity = SEVERITY_NOTE;
 	}
-	if (!is_unplaced || !was_foreseen) {
+	if (!is_unplaced || !was_expected) {
 		report_raise(report, VERDICT_REFUSED);
 		result->reason = input->dry_run->message;
 	}

@@ -40,7 +40,7 @@ static bool holds(const struct filtering *job, const struct part *part,
 		  const struct filter_condition *when)
 {
 	struct request request = filtered_request(job, part);
-	struct job_assoc terms = filtered_terms(job, part);
+	struct job_assoc assoc = filtered_assoc(job, part);
 
 	for (size_t i = 0; i < when->without.count; i++) {
 		if (find_given(job, part, when->without.items[i])) {
@@ -48,10 +48,10 @@ static bool holds(const struct filtering *job, const struct part *part,
 		}
 	}
 	return names_a_queue(job, when->queues,
-			     text_or(request.queue, terms.queue ? terms.queue->name : NULL)) &&
-	       is_among(when->accounts, terms.account) &&
+			     text_or(request.queue, assoc.queue ? assoc.queue->name : NULL)) &&
+	       is_among(when->accounts, assoc.account) &&
 	       is_among(when->qos_names,
-			text_or(request.qos, terms.qos ? terms.qos->name : NULL)) &&
+			text_or(request.qos, assoc.qos ? assoc.qos->name : NULL)) &&
 	       is_among(when->gpu_types, request.gpus.type) &&
 	       (when->gpus == FILTER_ANY_JOB ||
 		(when->gpus == FILTER_WITH_GPUS) == (request.gpus.count > 0)) &&
@@ -73,16 +73,16 @@ static struct finding *object(struct filtering *job, enum field field, const cha
 static const char *usual_value(const struct filtering *job, const struct part *part,
 			       const struct sbatch_option *option)
 {
-	struct job_assoc terms = filtered_terms(job, part);
-	const struct queue *queue = terms.queue;
+	struct job_assoc assoc = filtered_assoc(job, part);
+	const struct queue *queue = assoc.queue;
 
 	switch (OPTION_ID(option)) {
 	case OPT_PARTITION:
 		return queue ? queue->name : NULL;
 	case OPT_ACCOUNT:
-		return terms.account;
+		return assoc.account;
 	case OPT_QOS:
-		return terms.qos ? terms.qos->name : NULL;
+		return assoc.qos ? assoc.qos->name : NULL;
 	case OPT_TIME:
 		return sbatch_format_time(queue && queue->default_wall_s.kind == LIMIT_SET
 						  ? queue->default_wall_s.value
@@ -159,7 +159,7 @@ static void check_time(struct filtering *job, const struct part *part,
 }
 
 /* The field that a flat refusal turns on, so that a fix is sought there. */
-static enum field chief_field(const struct filter_condition *when)
+static enum field main_field(const struct filter_condition *when)
 {
 	if (when->qos_names.count) {
 		return FIELD_QOS;
@@ -175,11 +175,15 @@ static void impose(struct imposed *imposed, const struct imposed *sets)
 	imposed->queue = text_or(sets->queue, imposed->queue);
 	imposed->account = text_or(sets->account, imposed->account);
 	imposed->qos = text_or(sets->qos, imposed->qos);
-	imposed->wall_s = sets->wall_s ? sets->wall_s : imposed->wall_s;
-	imposed->sharing = sets->sharing ? sets->sharing : imposed->sharing;
+	if (sets->wall_s) {
+		imposed->wall_s = sets->wall_s;
+	}
+	if (sets->sharing) {
+		imposed->sharing = sets->sharing;
+	}
 }
 
-void apply_site_rules(struct filtering *job, const struct filter_rules *rules)
+void filter_apply_site_rules(struct filtering *job, const struct filter_rules *rules)
 {
 	struct report *report = job->script.report;
 
@@ -194,8 +198,8 @@ void apply_site_rules(struct filtering *job, const struct filter_rules *rules)
 				continue;
 			}
 			if (rule->refuses) {
-				object(job, chief_field(&rule->when),
-				       "This site takes no such job.", rule->says);
+				object(job, main_field(&rule->when), "This site takes no such job.",
+				       rule->says);
 			}
 			check_options(job, part, rule);
 			check_time(job, part, rule);

@@ -1,32 +1,32 @@
-/* The order in which Slurm takes nodes for a job. */
+/* The order in which Slurm takes nodes for a job (eval_nodes_consec). */
 #ifndef BERTH_ADAPTER_SLURM_CTLD_CONS_TRES_CONSECUTIVE_NODES_H
 #define BERTH_ADAPTER_SLURM_CTLD_CONS_TRES_CONSECUTIVE_NODES_H
 
 #include "adapter/slurm/ctld/cons_tres/placement.h"
 
-/* Neighbours in the table of nodes that are alike. */
-struct stretch {
-	const struct pool *pool;
+/* Consecutive nodes of one kind. */
+struct node_range {
+	const struct node_set *set;
 	int64_t count;
 };
 
-/* Neighbouring stretches of one weight, which Slurm tries to keep a job within. */
-struct run {
-	struct stretch *stretches;
-	size_t stretch_count;
-	int64_t weight, nodes, cpus, devices[MAX_DEVICES];
+/* Consecutive ranges of one Weight. Slurm tries to keep a job within one such set. */
+struct consecutive_nodes {
+	struct node_range *ranges;
+	size_t range_count;
+	int64_t weight, nodes, cpus, gres[MAX_JOB_GRES];
 };
 
-struct runs {
-	struct run *items;
+struct consecutive_list {
+	struct consecutive_nodes *items;
 	size_t count;
 };
 
 int64_t slurm_weight(const struct node_kind *kind);
-/* Stretches are added in the order of the table. One that ADJOINS the last may join its run. */
-void runs_add(struct runs *runs, const struct node_selection *selection, struct stretch stretch,
-	      bool adjoins);
-/* Takes nodes from RUNS until the job has all that it wants. False if it has too little. */
-bool runs_fill(struct runs runs, struct node_selection *selection);
+/* Ranges are added in the order of the node table. One that ADJOINS the last may extend it. */
+void consecutive_add(struct consecutive_list *list, const struct node_selection *selection,
+		     struct node_range range, bool adjoins);
+/* Takes nodes from LIST until the job has all that it wants. False if it gets too few. */
+bool consecutive_select(struct consecutive_list list, struct node_selection *selection);
 
 #endif

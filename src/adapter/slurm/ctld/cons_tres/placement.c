@@ -5,32 +5,34 @@
 
 #include <string.h>
 
-/* With more pools than this, equal ones are merged, and only the extremes of each likeness are
- * tried first. */
-enum { FEW_POOLS = 24 };
-/* In a job of more nodes than this, which pool is tried first makes no extreme. */
+/*
+ * With more sets than this, equal ones are merged, and only the extremes of each class are tried
+ * first.
+ */
+enum { FEW_SETS = 24 };
+/* For a job of more nodes than this, the set that is tried first hardly changes the price. */
 enum { FEW_NODES = 16 };
 
-struct survey {
+struct placement_search {
 	struct placements *found;
-	struct pools pools;
+	struct node_sets sets;
 	const struct billing_weights *billing_weights;
 	struct arena *arena, scratch;
-	struct keyed *order; /* the pools that the job can use */
+	struct keyed *order; /* the sets that the job can use */
 	size_t count;
 	bool has_required;
-	struct likenesses likenesses; /* none if there are few pools */
+	struct node_classes classes; /* none if there are few sets */
 };
 
-bool placement_start(struct node_selection *selection, const struct demand *demand,
-		     struct pools pools, struct arena *arena)
+bool placement_start(struct node_selection *selection, const struct job_resources *resources,
+		     struct node_sets sets, struct arena *arena)
 {
 	bool usable = true;
 
-	*selection = selection_start(demand, arena);
-	for (size_t i = 0; i < pools.count; i++) {
-		usable = selection_require(selection, &pools.items[i].offer,
-					   pools.items[i].required) &&
+	*selection = selection_start(resources, arena);
+	for (size_t i = 0; i < sets.count; i++) {
+		usable = selection_require(selection, &sets.items[i].avail,
+					   sets.items[i].required) &&
 			 usable;
 	}
 	return usable;
@@ -50,17 +52,21 @@ static int64_t add_placements(struct placements *placements, const struct node_s
 	size_t types = 1;
 	int64_t rate = 0;
 
-	for (size_t i = 0; selection->demand->gres_count && i < selection->lot_count; i++) {
-		size_t own = selection->lots[i].offer.kind->gpu_count;
+	for (size_t i = 0; selection->resources->gres_count && i < selection->group_count; i++) {
+		size_t own = selection->groups[i].avail.kind->gpu_count;
 
-		types = own > types ? own : types;
+		if (own > types) {
+			types = own;
+		}
 	}
 	for (size_t first_gpu = 0; first_gpu < types; first_gpu++) {
 		struct allocation allocation = selection_allocate(selection, first_gpu);
 		size_t at = 0;
 
 		allocation.billing = tres_billing(billing_weights, &allocation);
-		rate = first_gpu ? rate : allocation.billing;
+		if (!first_gpu) {
+			rate = allocation.billing;
+		}
 		while (at < placements->count &&
 		       !same_allocation(&placements->items[at], &allocation)) {
 			at++;
@@ -78,133 +84,136 @@ void placements_add(struct placements *placements, const struct node_selection *
 	add_placements(placements, selection, billing_weights, selection->arena);
 }
 
-/* The usable pools, the highest of KEYS first. It has one for each pool. */
-static struct keyed *order_by(struct survey *survey, const int64_t *keys)
+/* The usable sets, the highest of KEYS first. It has one for each set. */
+static struct keyed *order_by(struct placement_search *search, const int64_t *keys)
 {
-	struct keyed *order = arena_alloc(&survey->scratch, survey->count * sizeof *order);
+	struct keyed *order = arena_alloc(&search->scratch, search->count * sizeof *order);
 
-	for (size_t i = 0, count = 0; i < survey->pools.count; i++) {
-		if (pool_is_usable(&survey->pools.items[i])) {
-			order[count++] = (struct keyed){-keys[i], &survey->pools.items[i]};
+	for (size_t i = 0, count = 0; i < search->sets.count; i++) {
+		if (node_set_is_usable(&search->sets.items[i])) {
+			order[count++] = (struct keyed){-keys[i], &search->sets.items[i]};
 		}
 	}
-	sort_by_key(order, survey->count);
+	sort_by_key(order, search->count);
 	return order;
 }
 
-static int64_t *new_keys(struct survey *survey)
+static int64_t *new_keys(struct placement_search *search)
 {
-	return arena_alloc(&survey->scratch, survey->pools.count * sizeof(int64_t));
+	return arena_alloc(&search->scratch, search->sets.count * sizeof(int64_t));
 }
 
-static void take_pool(struct node_selection *selection, const struct pool *pool)
+static void take_set(struct node_selection *selection, const struct node_set *set)
 {
-	selection_take(selection, &pool->offer, pool->count - pool->required);
+	selection_take(selection, &set->avail, set->count - set->required);
 }
 
-/* Takes FIRST, if there is one, and then the pools in ORDER. Gives a key for the rate a node. */
-static int64_t try_order(struct survey *survey, const struct demand *demand,
-			 const struct pool *first, const struct keyed *order, bool backwards)
+/* Takes FIRST, if any, then the sets in ORDER. Gives a sort key for the rate per node. */
+static int64_t try_order(struct placement_search *search, const struct job_resources *resources,
+			 const struct node_set *first, const struct keyed *order, bool backwards)
 {
-	struct arena_mark mark = arena_mark(&survey->scratch);
-	struct pools required = survey->has_required ? survey->pools : (struct pools){0};
+	struct arena_mark mark = arena_mark(&search->scratch);
+	struct node_sets required = search->has_required ? search->sets : (struct node_sets){0};
 	struct node_selection selection;
 	int64_t key = 0;
 
-	if (placement_start(&selection, demand, required, &survey->scratch)) {
+	if (placement_start(&selection, resources, required, &search->scratch)) {
 		if (first) {
-			take_pool(&selection, first);
+			take_set(&selection, first);
 		}
-		for (size_t i = 0; i < survey->count && !selection_is_full(&selection) &&
+		for (size_t i = 0; i < search->count && !selection_is_full(&selection) &&
 				   selection.nodes < selection.max_nodes;
 		     i++) {
-			const struct pool *pool = order[backwards ? survey->count - 1 - i : i].item;
+			const struct node_set *set =
+				order[backwards ? search->count - 1 - i : i].item;
 
-			if (pool != first) {
-				take_pool(&selection, pool);
+			if (set != first) {
+				take_set(&selection, set);
 			}
 		}
 		if (selection_suffices(&selection)) {
-			int64_t rate = add_placements(survey->found, &selection,
-						      survey->billing_weights, survey->arena);
+			int64_t rate = add_placements(search->found, &selection,
+						      search->billing_weights, search->arena);
 
 			key = selection.nodes > 1
 				      ? min64(rate, INT32_MAX) * INT32_MAX / selection.nodes
 				      : 0;
 		}
 	}
-	arena_rewind(&survey->scratch, mark);
+	arena_rewind(&search->scratch, mark);
 	return key;
 }
 
-/* Tries each pool first. Whether the job takes several nodes, for which RATES are then keys. */
-static bool try_each_first(struct survey *survey, const struct demand *demand, int64_t *rates)
+/* Tries each set first. Whether the job takes several nodes, for which RATES are then keys. */
+static bool try_each_first(struct placement_search *search, const struct job_resources *resources,
+			   int64_t *rates)
 {
 	bool mixes = false;
 
-	for (size_t i = 0; i < survey->count; i++) {
-		const struct pool *pool = survey->order[i].item;
-		int64_t key = try_order(survey, demand, pool, survey->order, false);
+	for (size_t i = 0; i < search->count; i++) {
+		const struct node_set *set = search->order[i].item;
+		int64_t key = try_order(search, resources, set, search->order, false);
 
-		rates[pool - survey->pools.items] = key;
+		rates[set - search->sets.items] = key;
 		mixes = mixes || key > 0;
 	}
 	return mixes;
 }
 
-/* The rate of the job, were there any number of nodes like those of POOL and no others. */
-static double rate_on_like_nodes(struct survey *survey, const struct demand *demand,
-				 const struct pool *pool)
+/* The rate of the job if all its nodes were of the kind of SET. */
+static double rate_on_like_nodes(struct placement_search *search,
+				 const struct job_resources *resources, const struct node_set *set)
 {
-	struct node_selection selection = selection_start(demand, &survey->scratch);
+	struct node_selection selection = selection_start(resources, &search->scratch);
 
-	if (!selection_take(&selection, &pool->offer, selection.max_nodes)) {
+	if (!selection_take(&selection, &set->avail, selection.max_nodes)) {
 		return 0;
 	}
 	struct allocation allocation = selection_allocate(&selection, 0);
 
-	return (double)min64(tres_billing(survey->billing_weights, &allocation), INT32_MAX);
+	return (double)min64(tres_billing(search->billing_weights, &allocation), INT32_MAX);
 }
 
-static void estimate_rates(struct survey *survey, const struct demand *demand, int64_t *rates)
+static void estimate_rates(struct placement_search *search, const struct job_resources *resources,
+			   int64_t *rates)
 {
-	const struct likenesses *likenesses = &survey->likenesses;
+	const struct node_classes *classes = &search->classes;
 	struct {
 		double rate, bytes, rate_per_byte;
-	} *lines = arena_alloc(&survey->scratch, likenesses->count * sizeof *lines);
+	} *lines = arena_alloc(&search->scratch, classes->count * sizeof *lines);
 
-	for (size_t i = 0; i < likenesses->count; i++) {
-		const struct pool *least = likenesses->items[i].extremes[MIN_MEMORY];
-		const struct pool *most = likenesses->items[i].extremes[MAX_MEMORY];
+	for (size_t i = 0; i < classes->count; i++) {
+		const struct node_set *min = classes->items[i].extremes[MIN_MEMORY];
+		const struct node_set *max = classes->items[i].extremes[MAX_MEMORY];
 
-		lines[i].rate = rate_on_like_nodes(survey, demand, least);
-		lines[i].bytes = (double)kind_usable_bytes(least->offer.kind);
+		lines[i].rate = rate_on_like_nodes(search, resources, min);
+		lines[i].bytes = (double)kind_usable_bytes(min->avail.kind);
 
-		double span = (double)kind_usable_bytes(most->offer.kind) - lines[i].bytes;
+		double span = (double)kind_usable_bytes(max->avail.kind) - lines[i].bytes;
 
-		if (!demand->memory.bytes && span > 0) {
+		if (!resources->memory.bytes && span > 0) {
 			lines[i].rate_per_byte =
-				(rate_on_like_nodes(survey, demand, most) - lines[i].rate) / span;
+				(rate_on_like_nodes(search, resources, max) - lines[i].rate) / span;
 		}
 	}
-	for (size_t i = 0; i < survey->count; i++) {
-		const struct pool *pool = survey->order[i].item;
-		size_t index = (size_t)(pool - survey->pools.items),
-		       at = likenesses->of_pool[index];
-		double more_bytes = (double)kind_usable_bytes(pool->offer.kind) - lines[at].bytes;
+	for (size_t i = 0; i < search->count; i++) {
+		const struct node_set *set = search->order[i].item;
+		size_t index = (size_t)(set - search->sets.items), at = classes->of_set[index];
+		double more_bytes = (double)kind_usable_bytes(set->avail.kind) - lines[at].bytes;
 
 		rates[index] = (int64_t)(lines[at].rate + lines[at].rate_per_byte * more_bytes);
 	}
 }
 
-/* As try_each_first, at a cost that is linear in the pools. */
-static bool try_extremes_first(struct survey *survey, const struct demand *demand, int64_t *rates)
+/* As try_each_first, at a cost that is linear in the sets. */
+static bool try_extremes_first(struct placement_search *search,
+			       const struct job_resources *resources, int64_t *rates)
 {
-	bool is_wide = demand->min_nodes > FEW_NODES;
-	bool mixes = try_order(survey, demand, NULL, survey->order, false) > 0 || is_wide;
+	bool is_wide = resources->min_nodes > FEW_NODES;
+	bool mixes = try_order(search, resources, NULL, search->order, false) > 0 || is_wide;
 
-	for (size_t i = 0; i < survey->likenesses.count && !is_wide; i++) {
-		const struct pool *const *extremes = survey->likenesses.items[i].extremes;
+	for (size_t i = 0; i < search->classes.count && !is_wide; i++) {
+		const struct node_set *const *extremes = search->classes.items[i].extremes;
 
 		for (size_t k = 0; k < EXTREME_COUNT; k++) {
 			size_t earlier = 0;
@@ -213,111 +222,113 @@ static bool try_extremes_first(struct survey *survey, const struct demand *deman
 				earlier++;
 			}
 			if (earlier == k &&
-			    try_order(survey, demand, extremes[k], survey->order, false) > 0) {
+			    try_order(search, resources, extremes[k], search->order, false) > 0) {
 				mixes = true;
 			}
 		}
 	}
 	if (mixes) {
-		estimate_rates(survey, demand, rates);
+		estimate_rates(search, resources, rates);
 	}
 	return mixes;
 }
 
-static void try_orders(struct survey *survey, const struct demand *demand)
+static void try_orders(struct placement_search *search, const struct job_resources *resources)
 {
-	int64_t *rates = new_keys(survey);
-	bool mixes = survey->likenesses.count ? try_extremes_first(survey, demand, rates)
-					      : try_each_first(survey, demand, rates);
+	int64_t *rates = new_keys(search);
+	bool mixes = search->classes.count ? try_extremes_first(search, resources, rates)
+					   : try_each_first(search, resources, rates);
 
-	if (mixes && survey->count > 2) {
-		const struct keyed *by_rate = order_by(survey, rates);
+	if (mixes && search->count > 2) {
+		const struct keyed *by_rate = order_by(search, rates);
 
-		try_order(survey, demand, NULL, survey->order, true);
-		try_order(survey, demand, NULL, by_rate, false);
-		try_order(survey, demand, NULL, by_rate, true);
+		try_order(search, resources, NULL, search->order, true);
+		try_order(search, resources, NULL, by_rate, false);
+		try_order(search, resources, NULL, by_rate, true);
 	}
 }
 
 /* The nodes with most of one thing may be of several kinds, and none of them the largest. */
-static void try_richest(struct survey *survey, const struct demand *demand)
+static void try_largest(struct placement_search *search, const struct job_resources *resources)
 {
-	for (size_t by = 0; by <= demand->gres_count && !survey->found->count; by++) {
-		int64_t *amounts = new_keys(survey);
+	for (size_t by = 0; by <= resources->gres_count && !search->found->count; by++) {
+		int64_t *amounts = new_keys(search);
 
-		for (size_t i = 0; i < survey->pools.count; i++) {
-			const struct offer *offer = &survey->pools.items[i].offer;
+		for (size_t i = 0; i < search->sets.count; i++) {
+			const struct node_avail *avail = &search->sets.items[i].avail;
 
-			amounts[i] = max64(by ? offer->devices[by - 1] : offer->cpus, 0);
+			amounts[i] = max64(by ? avail->gres[by - 1] : avail->cpus, 0);
 		}
-		survey->order = order_by(survey, amounts);
-		try_orders(survey, demand);
+		search->order = order_by(search, amounts);
+		try_orders(search, resources);
 	}
 }
 
 /* On a busy cluster a job takes what CPUs or GPUs it finds, on as many nodes as that takes. */
-static int64_t widest(const struct demand *demand, int64_t usable_nodes)
+static int64_t max_spread(const struct job_resources *resources, int64_t usable_nodes)
 {
-	int64_t pieces = demand->tasks_per_node || demand->overcommits ? 1 : demand->tasks;
+	int64_t pieces = resources->tasks_per_node || resources->overcommits ? 1 : resources->tasks;
 
-	for (size_t i = 0; i < demand->gres_count; i++) {
-		int64_t per_job = demand->devices[i].per_job;
+	for (size_t i = 0; i < resources->gres_count; i++) {
+		int64_t per_job = resources->gres[i].per_job;
 
-		if (per_job && !demand->tasks_per_node) {
-			pieces = demand->tasks ? min64(pieces, per_job) : per_job;
+		if (per_job && !resources->tasks_per_node) {
+			pieces = resources->tasks ? min64(pieces, per_job) : per_job;
 		}
 	}
-	return demand->whole_nodes ? 0 : min64(min64(pieces, demand->max_nodes), usable_nodes);
+	return resources->whole_nodes ? 0
+				      : min64(min64(pieces, resources->max_nodes), usable_nodes);
 }
 
-static void try_all(struct survey *survey, const struct demand *demand, int64_t usable_nodes)
+static void try_all(struct placement_search *search, const struct job_resources *resources,
+		    int64_t usable_nodes)
 {
-	struct demand other = *demand;
+	struct job_resources other = *resources;
 
-	try_orders(survey, demand);
-	if (demand->gres_count) {
-		try_richest(survey, demand);
+	try_orders(search, resources);
+	if (resources->gres_count) {
+		try_largest(search, resources);
 	}
-	if (!survey->found->count) {
+	if (!search->found->count) {
 		return;
 	}
-	if (demand->takes_most_nodes && demand->max_nodes > demand->min_nodes) {
-		other.takes_most_nodes = false;
-		try_orders(survey, &other);
+	if (resources->takes_max_nodes && resources->max_nodes > resources->min_nodes) {
+		other.takes_max_nodes = false;
+		try_orders(search, &other);
 	}
-	other.min_nodes = widest(demand, usable_nodes);
-	if (other.min_nodes > demand->min_nodes) {
-		try_orders(survey, &other);
+	other.min_nodes = max_spread(resources, usable_nodes);
+	if (other.min_nodes > resources->min_nodes) {
+		try_orders(search, &other);
 	}
 }
 
-void placements_survey(struct placements *placements, const struct demand *demand,
-		       struct pools pools, const struct billing_weights *billing_weights,
-		       struct arena *arena)
+void placements_find(struct placements *placements, const struct job_resources *resources,
+		     struct node_sets sets, const struct billing_weights *billing_weights,
+		     struct arena *arena)
 {
-	struct survey survey = {placements, pools, billing_weights, arena, .scratch = {0}};
+	struct placement_search search = {placements, sets, billing_weights, arena, .scratch = {0}};
 
-	for (size_t i = 0; i < pools.count; i++) {
-		survey.has_required = survey.has_required || pools.items[i].required;
+	for (size_t i = 0; i < sets.count; i++) {
+		search.has_required = search.has_required || sets.items[i].required;
 	}
-	if (pools.count > FEW_POOLS && !survey.has_required) {
-		survey.pools = pools = pools_merge(demand, pools, &survey.scratch);
+	if (sets.count > FEW_SETS && !search.has_required) {
+		search.sets = sets = node_sets_merge(resources, sets, &search.scratch);
 	}
-	int64_t *sizes = new_keys(&survey), usable_nodes = 0;
+	int64_t *sizes = new_keys(&search), usable_nodes = 0;
 
-	for (size_t i = 0; i < pools.count; i++) {
-		const struct pool *pool = &pools.items[i];
+	for (size_t i = 0; i < sets.count; i++) {
+		const struct node_set *set = &sets.items[i];
 
-		if (pool_is_usable(pool)) {
-			sizes[i] = max64(amount_add(pool->offer.cpus, pool->offer.devices[0]), 0);
-			usable_nodes += pool->count;
-			survey.count++;
+		if (node_set_is_usable(set)) {
+			sizes[i] = max64(amount_add(set->avail.cpus, set->avail.gres[0]), 0);
+			usable_nodes += set->count;
+			search.count++;
 		}
 	}
-	survey.order = order_by(&survey, sizes);
-	if (survey.count > FEW_POOLS) {
-		survey.likenesses = likenesses_find(demand, pools, &survey.scratch);
+	search.order = order_by(&search, sizes);
+	if (search.count > FEW_SETS) {
+		search.classes = node_classes_find(resources, sets, &search.scratch);
 	}
-	try_all(&survey, demand, usable_nodes);
-	arena_fini(&survey.scratch);
+	try_all(&search, resources, usable_nodes);
+	arena_fini(&search.scratch);
 }

@@ -10,22 +10,22 @@ struct placements {
 	size_t count;
 };
 
-/* Starts a filling with the required nodes of POOLS. False if the job cannot use one of them. */
-bool placement_start(struct node_selection *selection, const struct demand *demand,
-		     struct pools pools, struct arena *arena);
+/* Starts a selection with the required nodes of SETS. False if the job cannot use one of them. */
+bool placement_start(struct node_selection *selection, const struct job_resources *resources,
+		     struct node_sets sets, struct arena *arena);
 /* Adds what SELECTION could be given, unless it is there already. */
 void placements_add(struct placements *placements, const struct node_selection *selection,
 		    const struct billing_weights *billing_weights);
 /*
- * Adds the placements that mark out the range of all: on each kind of node, on the cheapest and
- * the dearest, and on as few and as many nodes as may be. None if the job cannot be placed.
+ * Adds the extreme placements: on each kind of node, on the cheapest and the most expensive, and on
+ * the fewest and the most nodes. None if the job cannot be placed.
  */
-void placements_survey(struct placements *placements, const struct demand *demand,
-		       struct pools pools, const struct billing_weights *billing_weights,
-		       struct arena *arena);
+void placements_find(struct placements *placements, const struct job_resources *resources,
+		     struct node_sets sets, const struct billing_weights *billing_weights,
+		     struct arena *arena);
 
-/* Says why POOLS cannot hold the job. WHERE names them, as "partition gpu". */
-void no_node_fits_report(struct report *report, const struct demand *demand, struct pools pools,
-			 const char *where);
+/* Says why SETS cannot hold the job. WHERE names them, as "partition gpu". */
+void no_node_fits_report(struct report *report, const struct job_resources *resources,
+			 struct node_sets sets, const char *where);
 
 #endif
