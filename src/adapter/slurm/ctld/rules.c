@@ -15,4 +15,5 @@ const struct rules slurm_rules = {
 	.interactive = slurm_interactive,
 	.launch = slurm_launch,
 	.takes_gpu_total = slurm_takes_gpu_total,
+	.has_field = slurm_has_field,
 };
