@@ -379,7 +379,7 @@ int dashboard_run(const struct dashboard_options *options, struct error *err)
 			compose_begin(&app);
 		}
 		run(&app, options->or_demo);
-		terminal_close();
+		terminal_lend();
 		code = 0;
 	}
 	close_cluster(&app);

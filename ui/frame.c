@@ -51,17 +51,15 @@ static void add_freshness(struct freshness *all, struct source_status one, struc
 
 static struct freshness find_freshness(struct app *app, unsigned sources)
 {
-	static const enum source order[] = {SOURCE_MY_JOBS, SOURCE_NODES,	 SOURCE_ALL_JOBS,
-					    SOURCE_USAGE,   SOURCE_QUEUES,	 SOURCE_LIMITS,
-					    SOURCE_HISTORY, SOURCE_TEAM_HISTORY, SOURCE_TEAM_JOBS,
-					    SOURCE_BALANCE, SOURCE_PAST_JOBS,	 SOURCE_MEMBERS};
 	struct freshness all = {.age_s = UNKNOWN, .stale_s = UNKNOWN};
 	bool asks = !cluster_absence(app->cluster) && cluster_mode(app->cluster) != CLUSTER_OFFLINE;
 
-	for (size_t i = 0; i < COUNT_OF(order) && asks; i++) {
-		if (sources & WANT(order[i])) {
-			add_freshness(&all, cluster_source_status(app->cluster, order[i]),
-				      &app->frame);
+	for (int rank = 1; rank <= SOURCE_COUNT && asks; rank++) {
+		for (enum source source = 0; source < SOURCE_STORAGE; source++) {
+			if (sources & WANT(source) && source_specs[source].display_rank == rank) {
+				add_freshness(&all, cluster_source_status(app->cluster, source),
+					      &app->frame);
+			}
 		}
 	}
 	for (size_t i = 0; sources & WANT(SOURCE_STORAGE) && i < cluster_place_count(app->cluster);

@@ -59,7 +59,7 @@ static void guard_against_crashes(void)
 			sigaction(fatal_signals[i], &action, NULL);
 		}
 	}
-	atexit(terminal_close);
+	atexit(terminal_lend);
 }
 
 bool terminal_open(struct error *err)
@@ -107,11 +107,6 @@ void terminal_reclaim(void)
 	refresh();
 	file_write_fd(STDOUT_FILENO, PASTE_ON, strlen(PASTE_ON));
 	terminal_resize();
-}
-
-void terminal_close(void)
-{
-	terminal_lend();
 }
 
 void terminal_suspend(void)

@@ -5,8 +5,8 @@
 #include "base/error.h"
 
 bool terminal_open(struct error *err);
-void terminal_close(void);
-/* Hands it to a child or the shell for a while, and takes it back. */
+
+/* Hands it to a child or the shell, and takes it back. */
 void terminal_lend(void);
 void terminal_reclaim(void);
 /* Stops berth as Ctrl-Z would. */

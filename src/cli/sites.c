@@ -16,10 +16,10 @@ static json_t *site_json(const void *context, size_t index)
 	const struct profile *profile = &row->profile;
 
 	return object_of("name", text_json(row->name), "title", text_json(profile->title),
-			 "scheduler", text_json(profile->scheduler), "about",
-			 text_json(profile->about), "node_count", amount_json(row->nodes), "cores",
-			 amount_json(row->cores), "gpus", amount_json(row->gpus), "gpu_types",
-			 words_json(row->gpu_types), "max_time_s",
+			 "scheduler", text_json(profile->scheduler ? row->adapter->name : NULL),
+			 "about", text_json(profile->about), "node_count", amount_json(row->nodes),
+			 "cores", amount_json(row->cores), "gpus", amount_json(row->gpus),
+			 "gpu_types", words_json(row->gpu_types), "max_time_s",
 			 limit_json(row->longest_s, amount_json), "advice",
 			 words_json(profile->advice), "sources", words_json(profile->sources),
 			 "files", words_json(profile->files), "error", text_json(row->error_text),

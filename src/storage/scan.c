@@ -144,9 +144,8 @@ const char *scan_describe(const struct scan *scan, const struct scan_entry *entr
 					     [SCAN_FAILED] = " when it failed"};
 	struct buf text = {0};
 
-	buf_printf(&text, "%s in %s %s%s", format_bytes(entry->bytes).text,
-		   format_count(entry->files).text, entry->files == 1 ? "file" : "files",
-		   states[scan->state]);
+	buf_printf(&text, "%s in %s%s", format_bytes(entry->bytes).text,
+		   format_counted(entry->files, "file").text, states[scan->state]);
 	if (scan->unreadable) {
 		buf_printf(&text, "; %s could not be read", format_count(scan->unreadable).text);
 	}

@@ -44,7 +44,7 @@ static void ask(struct site_row *row, const struct request *request, struct aren
 {
 	const struct published *published = &row->profile.published;
 	struct checker checker = {
-		.adapter = adapter_find(profile_scheduler(&row->profile)),
+		.adapter = row->adapter,
 		.facts = {.viewer = &(struct user){.name = "you"},
 			  .settings = &published->settings,
 			  .inventory = &published->inventory,

@@ -1,22 +1,11 @@
 #include "inventory/sites/profile_file.h"
 
+#include "adapter/adapter.h"
 #include "base/document.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "run/download.h"
 #include "site/catalog.h"
-
-static struct words new_commands(struct words before, struct words after, struct arena *arena)
-{
-	struct words added = {0};
-
-	for (size_t i = 0; i < after.count; i++) {
-		if (!words_contain(before, after.items[i])) {
-			words_add(&added, arena, after.items[i]);
-		}
-	}
-	return added;
-}
 
 /* What lies under PATH if it is installed; else the built-in profiles and this machine's. */
 static struct catalog layers_under(struct arena *arena, const char *path)
@@ -57,10 +46,13 @@ bool profile_file_read(struct profile_file *file, const char *user, struct arena
 	}
 	struct words before = profile_commands(&profile, arena);
 
-	if (!profile_add_layer(&profile, &doc, order.user)) {
+	if (!profile_add_layer(&profile, &doc, order.user) || !adapter_of_profile(&profile, err)) {
 		return false;
 	}
-	file->commands = new_commands(before, profile_commands(&profile, arena), arena);
+	file->commands = profile_commands(&profile, arena);
+	for (size_t i = 0; i < before.count; i++) {
+		file->commands = words_without(arena, file->commands, before.items[i]);
+	}
 	if (profile_holds_only_teams(&doc) && profile_read_teams(&teams, &doc) && teams.count) {
 		file->team = teams.items[0].name;
 	}

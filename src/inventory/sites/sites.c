@@ -31,7 +31,10 @@ static void add_up_nodes(struct site_row *row, struct arena *arena)
 
 struct site_row site_row_of(const struct profile *profile, struct arena *arena)
 {
-	struct site_row row = {.name = profile->name, .profile = *profile};
+	struct error ignored; /* reported when the profile is loaded */
+	struct site_row row = {.name = profile->name,
+			       .profile = *profile,
+			       .adapter = adapter_of_profile(profile, &ignored)};
 	const struct queue_list *queues = &profile->published.queues;
 
 	add_up_nodes(&row, arena);
@@ -56,7 +59,8 @@ struct site_rows sites_read(const char *user, struct arena *arena)
 		struct error err;
 		bool ok = catalog_load(&catalog,
 				       (struct site_order){.name = names.items[i], .user = user},
-				       &profile, &err);
+				       &profile, &err) &&
+			  adapter_of_profile(&profile, &err);
 		struct site_row *row = ARENA_PUSH(arena, rows.items, rows.count);
 
 		if (!ok) {
@@ -159,8 +163,7 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 	} else if (column == COST) {
 		buf_add(&cell->text, row->cost.known ? cost_format(row->cost).text : "");
 	} else if (column == SCHEDULER) {
-		buf_add(&cell->text,
-			row->error_text ? "unreadable" : profile_scheduler_title(&row->profile));
+		buf_add(&cell->text, row->error_text ? "unreadable" : row->adapter->title);
 	} else if (column == LONGEST) {
 		buf_add(&cell->text, limit_format(row->longest_s, format_duration).text);
 	} else if (column == TYPES) {
@@ -223,7 +226,7 @@ struct fact_list site_describe(const struct site_row *row, struct arena *arena)
 		return facts;
 	}
 	fact_add(&facts, arena, NULL, profile->about);
-	fact_add(&facts, arena, "Scheduler", profile_scheduler_title(profile));
+	fact_add(&facts, arena, "Scheduler", row->adapter->title);
 	fact_add(&facts, arena, "Size", describe_size(row, arena));
 	fact_add(&facts, arena, "GPUs", words_join(arena, row->gpu_types, ", "));
 	fact_add(&facts, arena, "Network", profile->network);

@@ -13,6 +13,7 @@ struct site_row {
 	const char *name;
 	const char *error_text; /* why its profile cannot be read, or NULL */
 	struct profile profile;
+	const struct adapter *adapter;	/* of its scheduler */
 	struct cluster_options options; /* that open it */
 	const char *
 		transport; /* how a cluster is reached, as "ssh login1"; NULL for a profile alone */

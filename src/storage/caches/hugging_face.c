@@ -38,8 +38,7 @@ static bool names_top(const struct cache_setup *setup, const char *variable, con
 	const char *value = text_or(setup_berth_variable(setup, variable),
 				    setup_user_variable(setup, variable));
 
-	return value &&
-	       text_equal(path_resolve(setup->arena, value), path_resolve(setup->arena, target));
+	return value && cache_path_is_same(setup->arena, value, target);
 }
 
 static void plan_merge(struct cache_plan *plan, const char *target, const char *name)

@@ -81,6 +81,11 @@ const char *cache_variable(const struct cache_kind *kind, struct arena *arena)
 	return kind->variables ? words_split(arena, kind->variables, " ").items[0] : NULL;
 }
 
+bool cache_path_is_same(struct arena *arena, const char *a, const char *b)
+{
+	return text_equal(path_resolve(arena, a), path_resolve(arena, b));
+}
+
 const char *cache_path_word(struct arena *arena, const char *path)
 {
 	const char *rest = path_within(path, cache_home(arena));

@@ -48,6 +48,8 @@ bool cache_override(const struct cache_kind *kind, size_t index, struct arena *a
 struct words cache_usual_paths(const struct cache_kind *kind, struct arena *arena);
 /* The name of the variable that the tool obeys, or NULL. */
 const char *cache_variable(const struct cache_kind *kind, struct arena *arena);
+/* Whether A and B are one path once links are followed. */
+bool cache_path_is_same(struct arena *arena, const char *a, const char *b);
 /* PATH as one word of any shell, with "$HOME" for the home directory. */
 const char *cache_path_word(struct arena *arena, const char *path);
 /* PATH as people write it, with ~ for the home directory. */

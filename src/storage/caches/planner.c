@@ -81,11 +81,6 @@ static bool check_root(struct cache_plan *plan, struct error *err)
 	       error_set(err, "cannot write in %s: %s", shown, strerror(errno));
 }
 
-static bool is_same_place(struct arena *arena, const char *a, const char *b)
-{
-	return text_equal(path_resolve(arena, a), path_resolve(arena, b));
-}
-
 /* Whether the user has PLACE, which may be NULL, out of home already and not in TARGET. */
 static bool is_settled(const struct cache_setup *setup, const char *place, const char *target)
 {
@@ -162,8 +157,8 @@ static void plan_overrides(struct cache_plan *plan, const struct cache_kind *kin
 		if (!*override.part) {
 			continue;
 		}
-		if (own && !setup_in_home(setup, own) && !is_same_place(arena, own, target) &&
-		    !is_same_place(arena, own, path)) {
+		if (own && !setup_in_home(setup, own) && !cache_path_is_same(arena, own, target) &&
+		    !cache_path_is_same(arena, own, path)) {
 			plan_add_note(plan, "%s stays as you have it, at %s.", override.variable,
 				      cache_path_shown(arena, own));
 		} else if (own || setup_berth_variable(setup, override.variable)) {
@@ -239,7 +234,7 @@ static bool plan_kind(struct cache_plan *plan, const struct cache_kind *kind,
 	const char *place = text_or(own, found.count ? found.items[0] : NULL);
 
 	if (is_settled(setup, place, target) ||
-	    (own && kind->stays && !is_same_place(arena, own, target))) {
+	    (own && kind->stays && !cache_path_is_same(arena, own, target))) {
 		plan_add_note(plan, "%s stays where you have it, at %s.", kind->name,
 			      cache_path_shown(arena, place));
 		return true;
@@ -289,7 +284,7 @@ bool plan_apply(struct cache_plan *plan, struct cache_setup *setup, const char *
 	struct dotfile_settings wanted = {.condarc = condarc->own};
 
 	*plan = (struct cache_plan){.setup = setup, .root = root};
-	if (setup->root && !is_same_place(setup->arena, setup->root, root)) {
+	if (setup->root && !cache_path_is_same(setup->arena, setup->root, root)) {
 		return error_set(err, "the caches go to %s now; 'berth caches --undo' comes first",
 				 setup->root);
 	}

@@ -21,7 +21,7 @@ static void find_others(struct words patterns, const char *chosen, struct words 
 		for (size_t j = 0; j < found.gl_pathc; j++) {
 			const char *path = arena_strdup(arena, found.gl_pathv[j]);
 
-			if (!text_equal(path_resolve(arena, path), path_resolve(arena, chosen))) {
+			if (!cache_path_is_same(arena, path, chosen)) {
 				words_add_unique(others, arena, cache_path_shown(arena, path));
 			}
 		}
