@@ -9,13 +9,15 @@ SHELL_FILES := .ci/run $(shell grep -rlE '^\#!/bin/(ba)?sh' src data tests --exc
 
 .PHONY: bench test test-programs lint lint-files format
 
-test: ## run every test; those on a real Slurm need root, and are skipped without it
+test: ## run the tests, or SUITES; lists those that it skips for lack of root or a tool
 	@$(MAKE) --no-print-directory -j$(JOBS) test-programs
 	@tests/run $(BUILD) $(SUITES)
 
-# Only those of SUITES, each a folder or one program.
-test-programs: $(BUILD)/berth $(BUILD)/checked/berth $(foreach suite,$(or $(SUITES:newest%=lab%),*), \
-	$(or $(call TEST_PROGRAMS,$(suite)),$(BUILD)/checked/tests/$(suite)))
+# Only what SUITES run; each is a folder or one program. The suite "install" ships the plain berth.
+test-programs: $(BUILD)/$(if $(BERTH_TEST_PLAIN),,checked/)berth \
+	$(if $(filter install%,$(or $(SUITES),install)),$(BUILD)/berth) \
+	$(foreach suite,$(or $(SUITES:newest%=lab%),*), \
+		$(or $(call TEST_PROGRAMS,$(suite)),$(BUILD)/checked/tests/$(suite)))
 
 $(BUILD)/checked/%.o: %.c Makefile
 	@mkdir -p $(@D)

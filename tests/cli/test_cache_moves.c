@@ -39,11 +39,11 @@ static void links_lead_to_the_caches_when_no_start_up_file_can(void **state)
 	struct ran ran = on_small_disks(
 		"put .cache/huggingface/hub/model 0; put .cache/pip/a 0; put ./data 8; "
 		"before=$(contents .);"
-		"mkdir $TOP/scratch/far; mount -o remount,size=8k .;" APPLY
+		"mkdir $TOP/scratch/far; remount size=8k .;" APPLY
 		" --to $TOP/scratch/far && exit 1;"
 		"[[ ! -e .bashrc && -L .cache/pip ]];"
 		"[[ -f .cache/huggingface/hub/model && -f .cache/pip/a ]]; berth caches;"
-		"mount -o remount,size=2m .;" UNDO ";" SAME_AS_BEFORE);
+		"remount size=2m .;" UNDO ";" SAME_AS_BEFORE);
 
 	assert_contains(ran.err, "still found at its old place");
 	assert_contains(ran.out, "outside home  ~/.cache/huggingface/hub");
@@ -51,7 +51,7 @@ static void links_lead_to_the_caches_when_no_start_up_file_can(void **state)
 
 static void a_home_with_no_inode_left_gets_its_link(void **state)
 {
-	on_small_disks("put .cache/pip/a 4; put .cache/pip/b 8; mount -o remount,nr_inodes=40 .;"
+	on_small_disks("put .cache/pip/a 4; put .cache/pip/b 8; remount nr_inodes=40 .;"
 		       "for i in {1..40}; do touch $i 2>/dev/null || true; done;" APPLY " || true;"
 		       "[[ -L .cache/pip && -s .cache/pip/a && -s .cache/pip/b ]]");
 }
@@ -166,7 +166,7 @@ static void empty_caches_are_not_urged_to_move(void **state)
 
 static void no_lines_are_exported_for_a_scratch_that_is_closed(void **state)
 {
-	assert_contains(on_small_disks("mount -o remount,ro $TOP/scratch;"
+	assert_contains(on_small_disks("remount ro $TOP/scratch;"
 				       "berth caches --exports && exit 1; true")
 				.err,
 			"Read-only file system");

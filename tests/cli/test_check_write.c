@@ -2,6 +2,7 @@
 #include "tests/support/fake.h"
 #include "tests/support/recorded.h"
 #include "tests/support/screen.h"
+#include "tests/support/small_disks.h"
 
 #include <string.h>
 #include <sys/xattr.h>
@@ -153,7 +154,7 @@ static void the_file_and_its_backup_have_its_acl(void **state)
 	char found[sizeof acl];
 
 	if (setxattr(paths[0], name, acl, sizeof acl - 1, 0) != 0) {
-		skip();
+		test_skip("ACLs in /tmp");
 	}
 	assert_int_equal(fake_shell(fake, "berth check --write job.sh").status, 0);
 	for (size_t i = 0; i < COUNT_OF(paths); i++) {
@@ -170,9 +171,7 @@ static void a_disk_that_fills_after_the_backup_loses_nothing(void **state)
 		">../all; "
 		"head -c $page ../all >a.sh; before=$(md5sum a.sh); echo >spare; fill ~; rm spare; "
 		"berth check --write a.sh || echo $? *.sh*; [[ $(md5sum a.sh) == \"$before\" ]]";
-	struct ran ran = fake_shell(fake_new(), "%s/tests/support/small-disks %s %s",
-				    getcwd(arena_alloc(&test_arena, 4096), 4096), test_directory(),
-				    test_quote(script));
+	struct ran ran = fake_shell(fake_new(), "%s", small_disks_command(script));
 
 	assert_contains(ran.err, "a.sh is unchanged: No space left");
 	assert_string_equal(ran.out, "2 a.sh\n");

@@ -1,8 +1,7 @@
 /* Commands that misbehave, and the cache. */
 #include "tests/support/fake.h"
 #include "tests/support/screen.h"
-
-#include <unistd.h>
+#include "tests/support/small_disks.h"
 
 #define DOWN \
 	"echo 'slurm_load_jobs error: Unable to contact slurm controller (connect failure)' >&2; " \
@@ -73,7 +72,7 @@ static void a_reply_without_end_is_stopped(void **state)
 
 static void a_full_or_read_only_home_loses_nothing(void **state)
 {
-	static const char *const faults[] = {"fill ~", "mount -o remount,bind,ro ~"};
+	static const char *const faults[] = {"fill ~", "remount ro ~"};
 	static const char *const causes[] = {"No space left", "Read-only"};
 
 	for (size_t i = 0; i < COUNT_OF(faults); i++) {
@@ -87,10 +86,7 @@ static void a_full_or_read_only_home_loses_nothing(void **state)
 			     "[[ $(contents ~ | grep -v 'filler\\|made/') == \"$before\" ]] && "
 			     "echo ' as it was'",
 			     faults[i]);
-		const char *fake = fake_new();
-		struct ran ran = fake_shell(fake, "%s/tests/support/small-disks %s %s",
-					    getcwd(arena_alloc(&test_arena, 4096), 4096),
-					    test_directory(), test_quote(script));
+		struct ran ran = fake_shell(fake_new(), "%s", small_disks_command(script));
 
 		assert_string_equal(ran.out, "2222 as it was\n");
 		assert_contains(ran.err, causes[i]);

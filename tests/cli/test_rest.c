@@ -171,6 +171,7 @@ static void a_silent_server_is_given_up_on(void **state)
 
 static void a_certificate_must_be_trusted(void **state)
 {
+	test_require("openssl");
 	struct ran ran = mock_shell(
 		mock_start(44),
 		"mkdir -p slurm/v0.0.45; for r in ping nodes; do sed '1,3d' ../reply-$r "
@@ -214,7 +215,8 @@ static void the_token_goes_only_to_the_server(void **state)
 		mock,
 		": >../requests; berth --rest $URL jobs --fresh & berth=$!\n"
 		"until grep -q /jobs ../requests; do kill -0 $berth || exit; sleep 0.05; done\n"
-		"ps -ww -o args= --pid $berth --ppid $berth; kill $berth; wait");
+		"for status in $(grep -lsE \"^P?Pid:.$berth$\" /proc/*/status); do "
+		"tr '\\0' ' ' <${status%%/*}/cmdline; done; kill $berth; wait");
 	assert_contains(ran.out, "--fetch-rest");
 	assert_lacks(ran.out, MOCK_TOKEN);
 }

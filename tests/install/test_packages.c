@@ -47,17 +47,30 @@ static const char *tarball(void)
 {
 	static const char *path;
 
-	return path = path ? path : made("dist", "berth.tar.gz");
+	if (!path) {
+		path = made("dist", "berth.tar.gz");
+	}
+	return path;
+}
+
+/* EL does not ship them. */
+static void require_static_libraries(void)
+{
+	if (make("release-tools MICROMAMBA=true").status != 0) {
+		test_skip("the static libraries of Debian's -dev packages");
+	}
 }
 
 static const char *portable(void)
 {
 	static const char *path;
 
-	if (test_shell("command -v micromamba").status != 0) {
-		skip();
+	test_require("micromamba");
+	require_static_libraries();
+	if (!path) {
+		path = made("release", "berth");
 	}
-	return path = path ? path : made("release", "berth");
+	return path;
 }
 
 static const char *lab(void)
@@ -172,6 +185,7 @@ static void a_staged_install_names_only_its_final_place(void **state)
 
 static void without_micromamba_the_release_says_so(void **state)
 {
+	require_static_libraries();
 	struct ran ran = make(text("release BUILD=%s MICROMAMBA=no-micromamba", test_directory()));
 
 	assert_int_not_equal(ran.status, 0);
@@ -223,7 +237,7 @@ static const char *old_machine(const char *terminfo)
 	const char *root = test_directory();
 
 	if (geteuid() != 0) {
-		skip();
+		test_skip("root");
 	}
 	output_of(test_shell(
 		"set -e; root=%s; cp %s $root; mkdir -p "
@@ -234,7 +248,8 @@ static const char *old_machine(const char *terminfo)
 		"$root/lib64;"
 		"mkdir -p $root/lib; cp $root/lib64/ld-linux* $root/lib;"
 		"cp -r $sysroot/usr/lib/locale/C.utf8 $root/usr/lib/locale;"
-		"cp /lib/terminfo/x/xterm-256color $root/%s/x; touch $root/dev/null;"
+		"cp $(ls {/lib,/usr/share}/terminfo/x/xterm-256color | head -n 1) $root/%s/x; "
+		"touch $root/dev/null;"
 		"ln -s /berth $root/proc/self/exe; echo old:x:0:0::/:/berth >$root/etc/passwd",
 		root, portable(), terminfo, terminfo));
 	return text("env -u TERMINFO -u TERMINFO_DIRS HOME=/ $(PATH=$PATH:/usr/sbin command -v "

@@ -7,13 +7,6 @@
 
 static const char *fake, *prefix; /* the latter is quoted */
 
-static void require(const char *program)
-{
-	if (test_shell("command -v %s", program).status != 0) {
-		skip();
-	}
-}
-
 static int install(void **state)
 {
 	fake = fake_new();
@@ -83,7 +76,7 @@ static void zsh_completes(void **state)
 	const char *start = "echo \"bindkey -e; PS1='ready '\" >.zshrc; echo %s >>.zshrc; "
 			    "ZDOTDIR=~ exec zsh -d";
 
-	require("zsh");
+	test_require("zsh");
 	assert_completes(text(start, test_quote("eval \"$(berth completion zsh)\"")), 1);
 	assert_completes(text(start, test_quote(text("fpath+=(%s/share/zsh/site-functions); "
 						     "autoload compinit; compinit -u -D",
@@ -96,7 +89,7 @@ static void fish_completes(void **state)
 	const char *start = "mkdir -p .local/share/fish/generated_completions; %s exec fish -C "
 			    "'function fish_prompt; echo \"ready \"; end; %s'";
 
-	require("fish");
+	test_require("fish");
 	assert_completes(text(start, text("XDG_DATA_DIRS=%s/share", prefix), ""),
 			 COUNT_OF(completions));
 	assert_completes(text(start, "", "berth completion fish | source"), 1);
@@ -126,14 +119,19 @@ static void assert_module_loads(const char *init)
 
 static void environment_modules_loads_it(void **state)
 {
-	require("/usr/bin/modulecmd");
-	assert_module_loads("/usr/share/modules/init/bash");
+	/* Debian's place, and EL's. */
+	const char *init = text_trim(test_shell("ls /usr/share/[mM]odules/init/bash").out);
+
+	if (!*init) {
+		test_skip("Environment Modules");
+	}
+	assert_module_loads(init);
 }
 
 /* Debian's package cannot be installed beside Environment Modules. */
 static void lmod_loads_it(void **state)
 {
-	require("micromamba");
+	test_require("micromamba");
 	struct ran made = test_shell("lmod=$(realpath \"$BERTH_TEST_BUILD\")/lmod; test -f "
 				     "\"$lmod/lmod/lmod/init/bash\" || micromamba create -yq -p "
 				     "\"$lmod\" --override-channels -c conda-forge lmod >&2 && "
@@ -174,8 +172,9 @@ static void the_banner_greets_each_shell(void **state)
 		"echo 'source \"$BANNER.csh\"; exec true' >.tcshrc; tcsh -i",
 	};
 
-	require("zsh");
-	require("tcsh");
+	test_require("dash");
+	test_require("zsh");
+	test_require("tcsh");
 	for (size_t i = 0; i < COUNT_OF(logins); i++) {
 		assert_contains(greeting(logins[i]), " | home ");
 	}
@@ -183,7 +182,7 @@ static void the_banner_greets_each_shell(void **state)
 
 static void the_banner_is_silent_where_nobody_wants_it(void **state)
 {
-	require("tcsh");
+	test_require("tcsh");
 	assert_silent("bash -ec '. \"$BANNER.sh\"'");
 	assert_silent("echo 'source \"$BANNER.csh\"' >.tcshrc; tcsh -c true");
 	assert_silent("bash --norc -ic '. \"$BANNER.sh\"' >piped; cat piped");

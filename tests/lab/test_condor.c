@@ -13,7 +13,7 @@ static const char *open_lab(void)
 	const char *lab = text("%s/lab", test_directory());
 
 	if (geteuid() != 0 || !getpwnam("alice") || test_shell(LAB " installed").status != 0) {
-		skip();
+		test_skip("root, and the HTCondor that 'make test-deps' gets through micromamba");
 	}
 	assert_int_equal(test_shell(LAB " up %s && chmod 755 %s/.. && install -d -o alice %s/home",
 				    lab, lab, lab)

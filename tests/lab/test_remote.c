@@ -39,7 +39,7 @@ static const char *open_ssh(void **state)
 	const char *lab = open_lab(state);
 
 	if (!file_exists("/usr/sbin/sshd")) {
-		skip();
+		test_skip("sshd");
 	}
 	assert_int_equal(test_shell("tests/lab/ssh-lab up %s/ssh %s", lab, lab).status, 0);
 	return lab;

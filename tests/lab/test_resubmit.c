@@ -117,7 +117,7 @@ static void a_job_sent_over_ssh_runs_again_with_its_arguments(void **state)
 {
 	open_lab();
 	if (!file_exists("/usr/sbin/sshd")) {
-		skip();
+		test_skip("sshd");
 	}
 	assert_int_equal(test_shell("tests/lab/ssh-lab up %s/ssh %s", lab, lab).status, 0);
 

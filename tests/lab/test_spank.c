@@ -98,7 +98,7 @@ static void the_options_are_read_over_ssh(void **state)
 	const char *lab = open_lab(state);
 
 	if (!file_exists("/usr/sbin/sshd")) {
-		skip();
+		test_skip("sshd");
 	}
 	assert_int_equal(test_shell("tests/lab/ssh-lab up %s/ssh %s", lab, lab).status, 0);
 	write_script(lab, "bob", "--image=x\n--bogus");

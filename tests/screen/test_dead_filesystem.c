@@ -18,8 +18,8 @@ static const char *home_with(const char *script)
 static void assert_none_hangs(const char *fake)
 {
 	assert_int_equal(
-		test_shell("timeout 60 bash -c 'while ps -o state= -p $(paste -sd, %s/hung) | "
-			   "grep -qv Z; do sleep 0.05; done'",
+		test_shell("timeout 60 bash -c 'for pid in $(cat %s/hung); do while grep -qs "
+			   "\"^State:.[^Z]\" /proc/$pid/status; do sleep 0.05; done; done'",
 			   fake)
 			.status,
 		0);

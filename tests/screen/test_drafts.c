@@ -1,6 +1,7 @@
 /* Drafts that are kept between runs, by dashboards that share a home. */
 #include "tests/support/fake.h"
 #include "tests/support/screen.h"
+#include "tests/support/small_disks.h"
 
 #include <signal.h>
 #include <string.h>
@@ -194,10 +195,10 @@ static void play_in_the_demo_is_not_stored(void **state)
 /* tmpfs counts a directory among its files, as a quota does. */
 static void a_full_home_is_named_as_the_cause_and_loses_nothing(void **state)
 {
-	const char *fake = fake_new(), *top = test_directory();
-	const char *command = text("%s/tests/support/small-disks %s 'mkdir full; mount -t tmpfs -o "
-				   "nr_inodes=1 none full; HOME=$PWD/full exec berth new'",
-				   getcwd(arena_alloc(&test_arena, 4096), 4096), top);
+	const char *fake = fake_new();
+	const char *command =
+		small_disks_command("mkdir full; mount -t tmpfs -o nr_inodes=1 none full; "
+				    "HOME=$PWD/full exec berth new");
 	struct screen *screen = screen_start(200, 30, fake_command(fake, command));
 
 	screen_play(screen,

@@ -28,7 +28,7 @@ static const char keys[] = "12aaa34567";
 static int64_t skipped_ms;
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the sanitizer's */
-size_t __sanitizer_get_current_allocated_bytes(void);
+size_t __sanitizer_get_current_allocated_bytes(void) __attribute__((weak));
 
 static int64_t read_ms(clockid_t clock)
 {
@@ -114,6 +114,9 @@ static const char *self;
 
 static void ten_days_of_ever_new_jobs_leave_the_heap_as_it_was(void **state)
 {
+	if (!__sanitizer_get_current_allocated_bytes) {
+		test_skip("a build with AddressSanitizer");
+	}
 	const char *fake = fake_new();
 
 	fake_shell(fake, "mkdir ../steady; ln -s ../demo ../steady");

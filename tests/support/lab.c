@@ -22,7 +22,7 @@ void lab_require(void)
 {
 	if (geteuid() != 0 || !getpwnam("alice") ||
 	    test_shell("PATH=$PATH:/usr/sbin command -v slurmctld").status != 0) {
-		skip();
+		test_skip("root, and the Slurm and users of 'make test-deps'");
 	}
 }
 

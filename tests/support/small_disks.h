@@ -7,7 +7,10 @@
 #define APPLY "berth caches --apply --move --yes"
 #define UNDO "berth caches --undo --yes"
 
-/* SCRIPT must succeed in every command. It finds the fixtures in $FIXTURES. */
+/* A command of bash that runs SCRIPT there, with the fixtures in $FIXTURES. It may skip the test.
+ */
+const char *small_disks_command(const char *script);
+/* Runs that command. SCRIPT must succeed in every command. */
 struct ran on_small_disks(const char *script);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,16 @@
 #include <unistd.h>
 
 struct arena test_arena;
+
+/* A program in the background, or under nohup, inherits these ignored, and so would berth. */
+__attribute__((constructor)) static void restore_signals(void)
+{
+	static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXFSZ};
+
+	for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+		signal(numbers[i], SIG_DFL);
+	}
+}
 
 void test_fail(const char *format, ...)
 {
@@ -23,6 +34,20 @@ void test_fail(const char *format, ...)
 	fputc('\n', stderr);
 	fail();
 	abort();
+}
+
+void test_skip(const char *need)
+{
+	print_message("[  NEEDS   ] %s\n", need);
+	skip();
+	abort();
+}
+
+void test_require(const char *program)
+{
+	if (system(text("command -v %s >/dev/null", program)) != 0) {
+		test_skip(program);
+	}
 }
 
 void check_contains(const char *whole, const char *part, bool wanted, const char *file, int line)
@@ -99,6 +124,9 @@ struct ran test_shell(const char *format, ...)
 	const char *command = arena_vprintf(&test_arena, format, args);
 	va_end(args);
 
+	if (strstr(command, "jq ")) {
+		test_require("jq");
+	}
 	int status = system(text("PATH=%s/bin:$PATH bash -c %s </dev/null >%s.out 2>%s.err",
 				 test_root(), test_quote(command), base, base));
 

@@ -20,6 +20,11 @@ extern struct arena test_arena;
 /* As fail_msg, but known not to return. */
 _Noreturn void test_fail(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* Skips this test. NEED completes "needs ...", and tests/run lists the skipped tests by it. */
+_Noreturn void test_skip(const char *need);
+/* Skips this test unless PROGRAM is on the PATH. */
+void test_require(const char *program);
+
 void check_contains(const char *whole, const char *part, bool wanted, const char *file, int line);
 #define assert_contains(whole, part) check_contains(whole, part, true, __FILE__, __LINE__)
 #define assert_lacks(whole, part) check_contains(whole, part, false, __FILE__, __LINE__)
@@ -40,7 +45,10 @@ struct ran {
 	char *out, *err;
 };
 
-/* Runs a command of bash, with the berth under test first on the PATH. */
+/*
+ * Runs a command of bash, with the berth under test first on the PATH. A command that uses jq
+ * skips the test where there is none.
+ */
 struct ran test_shell(const char *format, ...) PRINTF_LIKE(1, 2);
 /* WORD, quoted for that. */
 const char *test_quote(const char *word);
