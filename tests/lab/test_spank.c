@@ -86,11 +86,19 @@ static void the_job_is_submitted_and_a_recording_keeps_the_options(void **state)
 
 	write_script(lab, "alice", "--image=docker:ubuntu -H");
 	assert_int_equal(lab_shell(lab, "alice", "berth submit spank.sh").status, 0);
-	assert_int_equal(lab_shell(lab, "alice",
+	struct ran ran = lab_shell(lab, "alice",
 				   "rm -rf spank.rec; berth record --anonymize spank.rec; "
-				   "berth --replay spank.rec check spank.sh")
-				 .status,
-			 0);
+				   "berth --replay spank.rec check spank.sh");
+
+	/* Only a dry run can confirm a plugin's option, and a recording has none. */
+	assert_int_equal(ran.status, 3);
+	assert_contains(ran.out, "[not-modelled]");
+	assert_lacks(ran.out, "[unknown-option]");
+
+	write_script(lab, "alice", "--no-such-option");
+	ran = lab_shell(lab, "alice", "berth --replay spank.rec check spank.sh");
+	assert_int_equal(ran.status, 1);
+	assert_contains(ran.out, "[unknown-option]");
 }
 
 static void the_options_are_read_over_ssh(void **state)

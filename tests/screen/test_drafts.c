@@ -198,13 +198,13 @@ static void a_full_home_is_named_as_the_cause_and_loses_nothing(void **state)
 	const char *fake = fake_new();
 	const char *command =
 		small_disks_command("mkdir full; mount -t tmpfs -o nr_inodes=1 none full; "
-				    "HOME=$PWD/full exec berth new");
+				    "BERTH_CACHE_DIR=$FAKE/cache HOME=$PWD/full exec berth new");
 	struct screen *screen = screen_start(200, 30, fake_command(fake, command));
 
 	screen_play(screen,
 		    "see What kind\nkeys Enter\ntype ./one\nsee No space left\nsee is kept in");
 	screen_quit(screen);
-	assert_contains(test_shell("cat %s/cache/draft*", top).out, "./one");
+	assert_contains(test_shell("cat %s/cache/draft*", fake).out, "./one");
 }
 
 int main(void)
