@@ -88,12 +88,12 @@ install_el() {
 }
 
 can_build() {
-	command -v "${CC:-cc}" >/dev/null && pkg-config --exists ncursesw yaml-0.1 jansson libcurl 2>/dev/null
+	${CC:-cc} --version >/dev/null 2>&1 && pkg-config --exists ncursesw yaml-0.1 jansson libcurl 2>/dev/null
 }
 
 can_test() {
 	can_build && pkg-config --exists cmocka vterm 2>/dev/null &&
-		[ "$("${CC:-cc}" -print-file-name=libasan.so)" != libasan.so ]
+		[ "$(${CC:-cc} -print-file-name=libasan.so)" != libasan.so ]
 }
 
 # install_either DEBIAN EL WHAT: the lists are meant to be split into words.

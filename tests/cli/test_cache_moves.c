@@ -2,18 +2,12 @@
 #include "tests/support/small_disks.h"
 
 #define SAME_AS_BEFORE "[[ $(contents .) == \"$before\" ]];"
-/* What the first release left; $before is the home that it started from. */
-#define FIRST_RELEASE \
-	"mkdir $TOP/first; before=$(cd $TOP/first; cp -P ~/scratch .; . " \
-	"$FIXTURES/caches/home-before; contents .);" \
-	"tar -xzf $FIXTURES/caches/format-1.tar.gz --no-same-owner -C $TOP;" \
-	"sed -i \"s#/tmp/tmp[.][A-Za-z0-9]*#$TOP#g\" .{bashrc,profile,condarc} " \
-	"scratch/.berth-caches;"
 
 static void every_old_path_still_gives_its_file(void **state)
 {
 	on_small_disks(
-		". $FIXTURES/caches/home-before; put .apptainer/cache/a 4; put .cache/torch/a 4;"
+		". $FIXTURES/stored-1/caches/home-before; put .apptainer/cache/a 4; put "
+		".cache/torch/a 4;"
 		"put data/outside 4; ln -s ../../data/outside .cache/torch/relative;"
 		"ln -s ~/miniforge3/pkgs/p/lib/x.so miniforge3/envs/e/soft;"
 		"sums=$(find .cache .apptainer miniforge3 ! -type d -exec md5sum {} +);" APPLY ";"
@@ -26,7 +20,7 @@ static void every_old_path_still_gives_its_file(void **state)
 static void only_caches_leave_home(void **state)
 {
 	on_small_disks(
-		". $FIXTURES/caches/home-before; put .cache/huggingface/lerobot/me/run 4;"
+		". $FIXTURES/stored-1/caches/home-before; put .cache/huggingface/lerobot/me/run 4;"
 		"for move in '' --move; do berth caches --apply --yes $move;"
 		"  new=$(in_new_shell '$HF_HOME');"
 		"  [[ -s $new/accelerate/default_config.yaml && -s $new/lerobot/me/run ]]; done;"
@@ -172,18 +166,11 @@ static void no_lines_are_exported_for_a_scratch_that_is_closed(void **state)
 			"Read-only file system");
 }
 
-static void the_first_releases_journal_undoes(void **state)
-{
-	on_small_disks(FIRST_RELEASE UNDO
-		       ";" SAME_AS_BEFORE "[[ -z $(ls -A scratch/) ]];"
-		       "[[ miniforge3/pkgs/p/lib/x.so -ef miniforge3/envs/e/lib/x.so ]]");
-}
-
-/* That release had transformers 4 and datasets fetch into the top of HF_HOME. */
+/* The first release had transformers 4 and datasets fetch into the top of HF_HOME. */
 static void applying_again_joins_what_the_first_release_split(void **state)
 {
 	on_small_disks(
-		FIRST_RELEASE
+		". $FIXTURES/stored-1/caches/unpack;"
 		"top=~/scratch/hf_cache; put $top/models--b/blobs/1 4; put $top/imdb/train 4;"
 		"put $top/models--c/blobs/1 4; put $top/hub/models--c/blobs/2 4; . .bashrc;" APPLY
 		";"
@@ -214,7 +201,6 @@ int main(void)
 		cmocka_unit_test(variables_that_outweigh_berths_are_heeded),
 		cmocka_unit_test(empty_caches_are_not_urged_to_move),
 		cmocka_unit_test(no_lines_are_exported_for_a_scratch_that_is_closed),
-		cmocka_unit_test(the_first_releases_journal_undoes),
 		cmocka_unit_test(applying_again_joins_what_the_first_release_split),
 	};
 

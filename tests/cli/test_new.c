@@ -111,7 +111,8 @@ static void a_template_of_format_1_counts_gpus_on_each_node(void **state)
 {
 	const char *fake = fake_new(), *directory = text("%s/home/.config/berth/templates", fake);
 
-	test_shell("mkdir -p %s && cp tests/fixtures/drafts-1/*.yaml %s", directory, directory);
+	test_shell("mkdir -p %s && cp tests/fixtures/stored-1/composer/*.yaml %s", directory,
+		   directory);
 	test_write(text("%s/total.yaml", directory), "format: 2\nfields: {nodes: 2, gpus: 2}\n");
 	test_write(text("%s/each.yaml", directory),
 		   "format: 2\nfields: {nodes: 2, gpus-per-node: 2}\n");

@@ -131,7 +131,7 @@ static void a_file_of_the_first_release_opens_whole(void **state)
 			    "\"root\"],\"since\":1788220800,\"budget_su\":9000,\"storage_bytes\":"
 			    "429496729600}";
 
-	test_shell("install -D tests/fixtures/teams/format-1.yaml %s/home/" TEAMS "/harbor.yaml",
+	test_shell("install -D tests/fixtures/stored-1/team.yaml %s/home/" TEAMS "/harbor.yaml",
 		   fake);
 	assert_string_equal(ask(fake, "team", ".team | del(.file)"), whole);
 	fake_shell(fake, "berth team blue -A course");
@@ -168,7 +168,7 @@ static void a_broken_file_is_an_error_with_its_line(void **state)
 		const char *fake = fake_new(), *name = i % 2 ? "harbor.yaml" : "red.yaml";
 		const char *path = text("%s/home/" TEAMS "/%s", fake, name);
 
-		test_shell("sed '%s' tests/fixtures/teams/format-1.yaml | install -D /dev/stdin %s",
+		test_shell("sed '%s' tests/fixtures/stored-1/team.yaml | install -D /dev/stdin %s",
 			   faults[i][0], path);
 
 		const char *before = test_read(path);

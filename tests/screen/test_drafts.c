@@ -137,7 +137,9 @@ static void the_one_draft_of_an_earlier_berth_opens_whole(void **state)
 {
 	const char *fake = fake_new();
 
-	test_shell("install -Dt %s/home/" STATE " tests/fixtures/drafts/draft.yaml", fake);
+	test_shell("install -D tests/fixtures/stored-1/composer/draft-mpi.yaml %s/home/" STATE
+		   "/draft.yaml",
+		   fake);
 	struct screen *screen = open_composer(fake);
 
 	screen_play(screen, "see Go on with your draft, mpi\nkeys Enter\nsee Would run\n"
