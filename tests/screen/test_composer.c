@@ -14,18 +14,22 @@ static const char *home_file(const char *fake, const char *name)
 	return test_read(text("%s/home/%s", fake, name));
 }
 
+/* The first reading of each source may come at any time; the long poll rules out a second. */
 static void typing_never_calls_the_scheduler(void **state)
 {
 	const char *fake = fake_new();
-	struct screen *screen = open_composer(fake, "");
+	struct screen *screen = open_composer(
+		fake, "mkdir -p .config/berth; echo '{format: 1, name: harbor, poll: 1 h}' "
+		      ">.config/berth/site.yaml;");
 
 	screen_play(screen, FIRST_JOB);
-	const char *calls = test_read(text("%s/calls", fake));
-
 	screen_play(screen, "keys Tab\ntype 900\nsee Would be refused\nkeys ^U 8\nsee Costs 8 "
 			    "SU\nkeys Tab Tab\ntype 3\nsee add a unit\ntype h\nsee Costs 24 SU");
-	assert_string_equal(test_read(text("%s/calls", fake)), calls);
 	screen_quit(screen);
+	assert_int_equal(fake_calls(fake, "dry-run") + fake_calls(fake, "sbatch"), 0);
+	assert_in_range(fake_calls(fake, "squeue"), 0, 1);
+	assert_in_range(fake_calls(fake, "sacct"), 0, 4); /* three spans, then the details */
+	assert_string_equal(fake_shell(fake, "sort ../calls | uniq -d").out, "");
 }
 
 static void no_file_is_overwritten_unasked(void **state)
