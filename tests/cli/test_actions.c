@@ -202,7 +202,7 @@ static void a_vast_stepped_array_goes_in_pieces(void **state)
 		0);
 }
 
-static void a_complaint_counts_against_its_own_tasks(void **state)
+static void an_error_counts_against_its_own_tasks(void **state)
 {
 	const char *fake = fake_queue_new("83_0 RUNNING step\n83_[10-40:10] PENDING step\n");
 
@@ -291,7 +291,7 @@ int main(void)
 		cmocka_unit_test(ranges_and_steps_are_counted_and_spelt_out),
 		cmocka_unit_test(a_filter_takes_just_the_tasks_that_it_names),
 		cmocka_unit_test(a_vast_stepped_array_goes_in_pieces),
-		cmocka_unit_test(a_complaint_counts_against_its_own_tasks),
+		cmocka_unit_test(an_error_counts_against_its_own_tasks),
 		cmocka_unit_test(a_heterogeneous_job_goes_as_one),
 		cmocka_unit_test(nothing_is_hit_that_was_not_confirmed),
 		cmocka_unit_test(the_dashboard_reads_afresh_before_and_after_it_asks),

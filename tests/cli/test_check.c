@@ -78,7 +78,7 @@ static void a_note_names_the_variable_that_is_set(void **state)
 		     "[overridden]");
 }
 
-static void a_doomed_job_needs_force(void **state)
+static void a_job_that_cannot_run_needs_force(void **state)
 {
 	const char *fake = home_with(script_with("-t 900-0"));
 	struct ran held = fake_shell(fake, "berth submit job.sh");
@@ -193,7 +193,7 @@ int main(void)
 		cmocka_unit_test(fix_prints_the_script_and_tells_what_changed),
 		cmocka_unit_test(write_keeps_every_backup),
 		cmocka_unit_test(a_note_names_the_variable_that_is_set),
-		cmocka_unit_test(a_doomed_job_needs_force),
+		cmocka_unit_test(a_job_that_cannot_run_needs_force),
 		cmocka_unit_test(a_teams_figure_does_not_hold_a_job_back),
 		cmocka_unit_test(offline_verdicts),
 		cmocka_unit_test(offline_fixes),

@@ -133,7 +133,7 @@ static void only_a_job_that_can_run_is_submitted(void **state)
 	assert_int_equal(fake_shell(fake, "cmp 03-* ../submitted").status, 0);
 }
 
-static void why_tells_a_wait_from_a_dead_end_and_qalter_mends_it(void **state)
+static void why_tells_waiting_from_stuck_and_qalter_fixes_it(void **state)
 {
 	const char *fake = pbs_new("openpbs");
 	const char *verdicts =
@@ -205,7 +205,7 @@ int main(void)
 		cmocka_unit_test(a_broken_command_is_named),
 		cmocka_unit_test(the_users_settings_do_not_reach_qstat),
 		cmocka_unit_test(only_a_job_that_can_run_is_submitted),
-		cmocka_unit_test(why_tells_a_wait_from_a_dead_end_and_qalter_mends_it),
+		cmocka_unit_test(why_tells_waiting_from_stuck_and_qalter_fixes_it),
 		cmocka_unit_test(each_job_of_an_action_has_its_own_outcome),
 		cmocka_unit_test(a_running_job_is_requeued_if_it_may_be),
 		cmocka_unit_test(a_recording_replays),

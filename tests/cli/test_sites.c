@@ -73,7 +73,7 @@ static void sites_are_compared_for_a_request(void **state)
 			"'bananas' is no count");
 }
 
-static void each_site_is_judged_by_its_own_scheduler(void **state)
+static void each_site_is_checked_by_its_own_scheduler(void **state)
 {
 	const char *fake = fake_new(), *why = ".sites[0].why";
 
@@ -247,7 +247,7 @@ int main(void)
 		cmocka_unit_test(inventories_add_up_to_the_pages),
 		cmocka_unit_test(offline_nothing_is_said_to_be_free),
 		cmocka_unit_test(sites_are_compared_for_a_request),
-		cmocka_unit_test(each_site_is_judged_by_its_own_scheduler),
+		cmocka_unit_test(each_site_is_checked_by_its_own_scheduler),
 		cmocka_unit_test(a_profile_loads_however_it_was_saved),
 		cmocka_unit_test(a_fault_in_a_profile_has_its_line_and_cause),
 		cmocka_unit_test(a_list_far_too_long_is_refused),

@@ -80,7 +80,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	char *text = memcpy(xcalloc(length + 1, 1), line_end + 1, length);
 
 	for (size_t i = 0; i < member_count; i++) {
-		member = text_equal(members[i].name, name) ? &members[i] : member;
+		if (text_equal(members[i].name, name)) {
+			member = &members[i];
+		}
 	}
 	member->parse(&(struct input){text, length, &arena, member->subject});
 	path_probe_forget();

@@ -41,7 +41,7 @@ void fuzz_show_table(struct table table);
 void scenes_open(void (*add)(const char *name, struct cluster *cluster));
 /* Works out what the commands and screens would show of CLUSTER. */
 void scene_show(const struct cluster *cluster, struct arena *arena);
-/* Checks, mends and edits a script. */
+/* Checks, fixes and edits a script. */
 void scene_check(const struct checker *checker, const char *text, size_t length);
 
 #endif

@@ -1,5 +1,5 @@
 /*
- * Job scripts: read, judged, mended, edited, sent and converted, on each recording and each
+ * Job scripts: read, checked, fixed, edited, sent and converted, on each recording and each
  * published site.
  */
 #include "convert/convert.h"

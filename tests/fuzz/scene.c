@@ -60,9 +60,10 @@ void scenes_open(void (*add)(const char *name, struct cluster *cluster))
 	}
 	globfree(&found);
 	for (size_t i = 0; adapters[i]; i++) {
-		for (const struct adapter *way = adapters[i]; way;
-		     way = way == adapters[i] ? way->over_rest : NULL) {
-			add(arena_printf(&fuzz_arena, "bare-%s", way->name), open_bare(way));
+		for (const struct adapter *adapter = adapters[i]; adapter;
+		     adapter = adapter == adapters[i] ? adapter->over_rest : NULL) {
+			add(arena_printf(&fuzz_arena, "bare-%s", adapter->name),
+			    open_bare(adapter));
 		}
 	}
 }

@@ -13,7 +13,7 @@ static struct screen *open_dashboard(const char *lab)
 	return screen;
 }
 
-static void an_over_limit_time_is_flagged_and_the_mended_job_runs(void **state)
+static void an_over_limit_time_is_flagged_and_the_fixed_job_runs(void **state)
 {
 	const char *lab = lab_open("zaratan");
 	struct screen *screen = open_dashboard(lab);
@@ -138,7 +138,7 @@ static void it_works_in_tmux(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(an_over_limit_time_is_flagged_and_the_mended_job_runs),
+		cmocka_unit_test(an_over_limit_time_is_flagged_and_the_fixed_job_runs),
 		cmocka_unit_test(seven_keys_and_the_command_start_a_gpu_job),
 		cmocka_unit_test(the_first_job_runs_again_after_the_controller_has_forgotten_it),
 		cmocka_unit_test(every_template_writes_a_job_that_runs),

@@ -129,7 +129,7 @@ static void a_job_that_is_too_long_is_stuck_and_is_shortened(void **state)
 	assert_int_equal(alice("berth why %s", id).status, 0);
 }
 
-static void a_job_over_the_budget_is_mended_with_one_key_and_runs(void **state)
+static void a_job_over_the_budget_is_fixed_with_one_key_and_runs(void **state)
 {
 	open_lab();
 
@@ -307,7 +307,7 @@ int main(void)
 		cmocka_unit_test(a_job_at_a_per_user_limit_is_told_which_job_holds_it),
 		cmocka_unit_test(a_job_over_a_limit_is_stuck_before_slurm_says_so),
 		cmocka_unit_test(a_job_that_is_too_long_is_stuck_and_is_shortened),
-		cmocka_unit_test(a_job_over_the_budget_is_mended_with_one_key_and_runs),
+		cmocka_unit_test(a_job_over_the_budget_is_fixed_with_one_key_and_runs),
 		cmocka_unit_test(a_failure_breaks_a_dependency),
 		cmocka_unit_test(maintenance_is_named_and_a_shorter_job_gets_in),
 		cmocka_unit_test(each_task_of_an_array_has_its_own_log),

@@ -143,7 +143,7 @@ static void rest_submits_and_cancels(void **state)
 	lab_await(lab, "[[ $(squeue -h -o %%i | wc -l) == 2 ]]");
 }
 
-static void ssh_shows_and_judges_as_the_login_node_does(void **state)
+static void ssh_shows_and_checks_as_the_login_node_does(void **state)
 {
 	static const char *const questions[] = {
 		"jobs --all" STEADY, "nodes" STEADY, VERDICTS,
@@ -221,7 +221,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_teardown(rest_shows_what_the_commands_do, tidy),
 		cmocka_unit_test_teardown(rest_submits_and_cancels, tidy),
-		cmocka_unit_test_teardown(ssh_shows_and_judges_as_the_login_node_does, tidy),
+		cmocka_unit_test_teardown(ssh_shows_and_checks_as_the_login_node_does, tidy),
 		cmocka_unit_test_teardown(ssh_submits_a_local_script, tidy),
 		cmocka_unit_test_teardown(the_dashboard_asks_once_and_switches, tidy),
 	};

@@ -64,13 +64,15 @@ static void add_word(struct job_case *job, const char *word)
 static void add_option(struct job_case *job, uint64_t *seed, const char *letter, const char *name,
 		       const char *value)
 {
-	uint64_t way = test_random(seed, *letter ? 5 : 2);
+	uint64_t spelling = test_random(seed, *letter ? 5 : 2);
 
-	if (way == 0 || way == 3) {
-		add_word(job, way ? text("-%s%s", letter, value) : text("--%s=%s", name, value));
+	if (spelling == 0 || spelling == 3) {
+		add_word(job,
+			 spelling ? text("-%s%s", letter, value) : text("--%s=%s", name, value));
 		return;
 	}
-	add_word(job, way == 1 ? text("--%s", name) : text("-%s%s", way == 4 ? "v" : "", letter));
+	add_word(job, spelling == 1 ? text("--%s", name)
+				    : text("-%s%s", spelling == 4 ? "v" : "", letter));
 	add_word(job, value);
 }
 

@@ -160,7 +160,9 @@ static void twenty_are_kept_and_those_in_a_form_go_last(void **state)
 	plant(fake, "draft-1@login2@7.yaml", "./far", 99);
 	for (int age = 10; age < 29; age++) {
 		plant(fake, text("draft-%d.yaml", age), text("./old%d", age), age);
-		left = age < 28 ? text("%s./old%d ", left, age) : left;
+		if (age < 28) {
+			left = text("%s./old%d ", left, age);
+		}
 	}
 	struct screen *screen = open_composer(fake);
 

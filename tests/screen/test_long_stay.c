@@ -19,8 +19,8 @@
 #include <string.h>
 #include <time.h>
 
-enum { LAPS = 12, WARM_LAPS = 4, SKIP_MS = 2 * 3600 * 1000, IDLE_MS = 100, PATIENCE_MS = 600000 };
-enum { NAPS = 30 };
+enum { LAPS = 12, WARM_LAPS = 4, SKIP_MS = 2 * 3600 * 1000, IDLE_MS = 100, TIMEOUT_MS = 600000 };
+enum { SLEEPS = 30 };
 
 /* One lap: every screen, and everyone's jobs. */
 static const char keys[] = "12aaa34567";
@@ -76,16 +76,16 @@ static void skip_hours_and_press(void)
 	skipped_ms += SKIP_MS;
 }
 
-/* PRESSES come first, in place of naps. */
-static void skip_nap(const char *presses, int nap_ms)
+/* PRESSES come first, in place of sleeps. */
+static void skip_sleep(const char *presses, int sleep_ms)
 {
 	static size_t turn;
 
 	if (turn < strlen(presses)) {
 		ungetch(presses[turn]);
-	} else if (turn < strlen(presses) + NAPS) {
-		note("naps", (size_t)nap_ms);
-		skipped_ms += nap_ms;
+	} else if (turn < strlen(presses) + SLEEPS) {
+		note("sleeps", (size_t)sleep_ms);
+		skipped_ms += sleep_ms;
 	} else {
 		ungetch('\003');
 	}
@@ -99,7 +99,7 @@ int poll(struct pollfd *fds, nfds_t nfds, int timeout)
 
 	if (getenv("FAKE") && nfds == 2 && timeout > IDLE_MS) {
 		if (presses) {
-			skip_nap(presses, timeout);
+			skip_sleep(presses, timeout);
 		} else {
 			skip_hours_and_press();
 		}
@@ -126,7 +126,7 @@ static void ten_days_of_ever_new_jobs_leave_the_heap_as_it_was(void **state)
 	struct screen *screen =
 		screen_start(160, 50, fake_command(fake, text("exec %s --theme dark", self)));
 
-	for (int64_t until_ms = clock_steady_ms() + PATIENCE_MS;
+	for (int64_t until_ms = clock_steady_ms() + TIMEOUT_MS;
 	     clock_steady_ms() < until_ms &&
 	     amount_parse(text_trim(fake_shell(fake, "cat heap | wc -l").out)) <= LAPS;) {
 		screen_settle(screen);
@@ -136,36 +136,37 @@ static void ten_days_of_ever_new_jobs_leave_the_heap_as_it_was(void **state)
 
 	assert_true(fake_calls(fake, "squeue") > 5 * LAPS);
 	/* A leak shows in every later lap; a notice or a late reply, only in one. */
-	int64_t least_bytes = INT64_MAX;
+	int64_t min_bytes = INT64_MAX;
 
 	for (size_t lap = LAPS - 2; lap <= LAPS; lap++) {
-		least_bytes = min64(least_bytes, amount_parse(heap.items[lap]));
+		min_bytes = min64(min_bytes, amount_parse(heap.items[lap]));
 	}
-	assert_in_range(least_bytes, 1, amount_parse(heap.items[WARM_LAPS]) + 256);
+	assert_in_range(min_bytes, 1, amount_parse(heap.items[WARM_LAPS]) + 256);
 }
 
-/* The longest that the dashboard asks to sleep, among COUNT naps from the first after PRESSES. */
-static int64_t longest_nap_ms(const char *presses, size_t count)
+/* The longest that the dashboard asks to sleep, among COUNT sleeps from the first after PRESSES. */
+static int64_t longest_sleep_ms(const char *presses, size_t count)
 {
 	const char *fake = fake_new();
 	const char *command = text("PRESSES=%s exec %s --theme dark", presses, self);
 
 	assert_int_equal(screen_finish(screen_start(80, 24, fake_command(fake, command))), 0);
-	struct words naps = words_split(&test_arena, test_read(text("%s/home/naps", fake)), "\n");
+	struct words sleeps =
+		words_split(&test_arena, test_read(text("%s/home/sleeps", fake)), "\n");
 	int64_t longest_ms = 0;
 
-	assert_int_equal(naps.count, NAPS);
+	assert_int_equal(sleeps.count, SLEEPS);
 	for (size_t i = 0; i < count; i++) {
-		longest_ms = max64(longest_ms, amount_parse(naps.items[i]));
+		longest_ms = max64(longest_ms, amount_parse(sleeps.items[i]));
 	}
 	return longest_ms;
 }
 
 static void it_wakes_less_when_left_alone_unless_it_follows_a_log(void **state)
 {
-	assert_int_equal(longest_nap_ms("2", 5), 1000);
-	assert_int_equal(longest_nap_ms("2", NAPS), 5000);
-	assert_int_equal(longest_nap_ms("2o", NAPS), 1000);
+	assert_int_equal(longest_sleep_ms("2", 5), 1000);
+	assert_int_equal(longest_sleep_ms("2", SLEEPS), 5000);
+	assert_int_equal(longest_sleep_ms("2o", SLEEPS), 1000);
 }
 
 int main(int argc, char **argv)

@@ -16,7 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PATIENCE_MS = 120000 };
+enum { TIMEOUT_MS = 120000 };
 
 void lab_require(void)
 {
@@ -123,7 +123,7 @@ struct ran lab_run(const char *lab, const char *user, const char *command)
 
 void lab_await(const char *lab, const char *format, ...)
 {
-	int64_t until_ms = clock_steady_ms() + PATIENCE_MS;
+	int64_t until_ms = clock_steady_ms() + TIMEOUT_MS;
 	va_list args;
 
 	va_start(args, format);

@@ -10,7 +10,7 @@
 
 /* The directory of a copy of SITE's recording, in which COMMAND of bash has been run. */
 const char *recorded_copy(const char *site, const char *command);
-/* SITE is a lab's name or such a directory. The advisor lasts as long as the program. */
+/* SITE is a lab's name or such a directory. The checker lasts as long as the program. */
 struct checker recorded_checker(const char *site);
 
 /* A script with a directive for each line of OPTIONS. */

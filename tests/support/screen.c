@@ -18,7 +18,7 @@
 #include <vterm.h>
 
 /* The longest wait is for Slurm's own 10 s time-outs, on a busy machine. */
-enum { PATIENCE_MS = 60000, QUIET_MS = 700 };
+enum { TIMEOUT_MS = 60000, QUIET_MS = 700 };
 
 struct screen {
 	VTerm *terminal;
@@ -155,7 +155,9 @@ const char *screen_key(const char *key)
 	};
 
 	for (size_t i = 0; i < COUNT_OF(names); i++) {
-		key = text_equal(key, names[i][0]) ? names[i][1] : key;
+		if (text_equal(key, names[i][0])) {
+			return names[i][1];
+		}
 	}
 	return key[0] == '^' && key[1] ? text("%c", key[1] & 0x1f) : key;
 }
@@ -164,7 +166,7 @@ enum condition { SHOWN, GONE, EXACT };
 
 static void await(struct screen *screen, enum condition condition, const char *wanted)
 {
-	int64_t until_ms = clock_steady_ms() + PATIENCE_MS;
+	int64_t until_ms = clock_steady_ms() + TIMEOUT_MS;
 
 	for (;;) {
 		const char *picture = screen_text(screen);
@@ -310,7 +312,7 @@ static void assert_restored(const struct screen *screen)
 
 int screen_finish(struct screen *screen)
 {
-	int64_t until_ms = clock_steady_ms() + PATIENCE_MS;
+	int64_t until_ms = clock_steady_ms() + TIMEOUT_MS;
 	int status;
 
 	while (waitpid(screen->pid, &status, WNOHANG) == 0) {
