@@ -64,24 +64,3 @@ size_t count_marked_lines(const char *text, const char *mark)
 	}
 	return count;
 }
-
-const char *replace_each(const char *text, const char *const (*pairs)[2], size_t count,
-			 struct arena *arena)
-{
-	struct buf out = {0};
-
-	while (text && *text) {
-		size_t i = 0;
-
-		while (i < count && !text_after(text, pairs[i][0])) {
-			i++;
-		}
-		if (i < count) {
-			buf_add(&out, pairs[i][1]);
-			text += strlen(pairs[i][0]);
-		} else {
-			buf_add_char(&out, *text++);
-		}
-	}
-	return text ? buf_finish(&out, arena) : NULL;
-}

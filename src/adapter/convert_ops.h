@@ -2,7 +2,7 @@
 #ifndef BERTH_ADAPTER_CONVERT_OPS_H
 #define BERTH_ADAPTER_CONVERT_OPS_H
 
-#include "model/request.h"
+#include "adapter/script_text.h"
 
 /* What a running job can learn from its environment. */
 enum job_variable {
@@ -88,8 +88,5 @@ const char *converted_take_native(struct converted_job *converted, const char *k
 void converted_prepend(struct converted_job *converted, const char *line);
 /* How many lines of TEXT start with MARK, blanks aside. */
 size_t count_marked_lines(const char *text, const char *mark);
-/* TEXT, which may be NULL, with each PAIRS[i][0] replaced by PAIRS[i][1]; the first match wins. */
-const char *replace_each(const char *text, const char *const (*pairs)[2], size_t count,
-			 struct arena *arena);
 
 #endif

@@ -22,7 +22,9 @@ const char *commands_trimmed(const char *text, struct arena *arena)
 	if (!start[blanks]) {
 		return NULL;
 	}
-	start = newline ? newline + 1 : start;
+	if (newline) {
+		start = newline + 1;
+	}
 
 	size_t length = strlen(start);
 
@@ -32,14 +34,23 @@ const char *commands_trimmed(const char *text, struct arena *arena)
 	return arena_strndup(arena, start, length);
 }
 
-const char *input_variable(const struct check_input *input, const char *name)
+const char *replace_each(const char *text, const char *const (*pairs)[2], size_t count,
+			 struct arena *arena)
 {
-	for (char *const *entry = input->environment; entry && *entry; entry++) {
-		const char *rest = text_after(*entry, name);
+	struct buf out = {0};
 
-		if (rest && *rest == '=') {
-			return rest + 1;
+	while (text && *text) {
+		size_t i = 0;
+
+		while (i < count && !text_after(text, pairs[i][0])) {
+			i++;
+		}
+		if (i < count) {
+			buf_add(&out, pairs[i][1]);
+			text += strlen(pairs[i][0]);
+		} else {
+			buf_add_char(&out, *text++);
 		}
 	}
-	return NULL;
+	return text ? buf_finish(&out, arena) : NULL;
 }

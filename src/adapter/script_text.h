@@ -10,8 +10,8 @@ const struct check_input *input_of_text(const struct facts *facts, const char *t
 					struct arena *arena);
 /* TEXT, which may be NULL, without the blank lines around it; NULL if nothing is left. */
 const char *commands_trimmed(const char *text, struct arena *arena);
-
-/* NULL if the script would be submitted without the variable NAME. */
-const char *input_variable(const struct check_input *input, const char *name);
+/* TEXT, which may be NULL, with each PAIRS[i][0] replaced by PAIRS[i][1]; the first match wins. */
+const char *replace_each(const char *text, const char *const (*pairs)[2], size_t count,
+			 struct arena *arena);
 
 #endif

@@ -159,7 +159,9 @@ struct action_result condor_finish_action(const struct action *action, const cha
 	if (action->kind == ACTION_SUBMIT
 		    ? result.job_id != NULL
 		    : succeeded || (result.refusal_count && action->kind != ACTION_CHANGE)) {
-		result.message = result.refusal_count ? NULL : result.message;
+		if (result.refusal_count) {
+			result.message = NULL;
+		}
 		return result;
 	}
 	if (strstr(end->error_text, "(null)") || strstr(end->error_text, "Can't find address")) {

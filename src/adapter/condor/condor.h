@@ -33,7 +33,7 @@ struct ads condor_slot_gpus(const struct ad *slot, struct arena *arena);
 
 /* A setting of the pool's; NULL if it is empty or was not read. */
 const char *condor_knob(const struct facts *facts, const char *name);
-/* The pool's release against VERSION, to as many parts as that has. An unknown one is recent. */
+/* -1, 0 or 1: the pool's release against VERSION, to as many parts. An unknown one is recent. */
 int condor_compare_version(const struct facts *facts, const char *version);
 /* The time after which JOB is put on hold. */
 struct limit condor_wall(const struct ad *job, struct arena *arena);

@@ -78,12 +78,17 @@ static void add_size(enum pbs_dialect dialect, const struct action *action, stru
 	struct request size = job_request(find_job(action));
 	struct qsub_script script = qsub_parse(dialect, action->facts, "", arena);
 
-	size.nodes = change->nodes ? change->nodes : size.nodes;
-	size.tasks = change->tasks ? change->tasks : size.tasks;
-	size.tasks_per_node = change->tasks_per_node ? change->tasks_per_node : size.tasks_per_node;
-	size.cpus_per_task = change->cpus_per_task ? change->cpus_per_task : size.cpus_per_task;
-	size.memory = change->memory.per ? change->memory : size.memory;
-	size.gpus = change->gpus.count ? change->gpus : size.gpus;
+	for (enum field field = FIELD_NODES; field <= FIELD_CPUS; field++) {
+		if (request_amount(change, field)) {
+			request_set_amount(&size, field, request_amount(change, field), arena);
+		}
+	}
+	if (change->memory.per) {
+		size.memory = change->memory;
+	}
+	if (change->gpus.count) {
+		size.gpus = change->gpus;
+	}
 	size.features = text_or(change->features, size.features);
 	size.whole_nodes = change->whole_nodes || size.whole_nodes;
 
@@ -221,11 +226,11 @@ static struct job_refusal read_refusal(const struct action *action, const char *
 {
 	bool not_found = strstr(line, "Unknown Job Id") || strstr(line, "nonexistent job");
 	bool had_ended = strstr(line, "has finished") || strstr(line, "COMPLETE");
-	const char *why = not_found			 ? "there is no such job"
-			  : had_ended			 ? "it has already ended"
-			  : strstr(line, "Unauthorized") ? "you are not allowed to"
-							 : line;
+	const char *why = strstr(line, "Unauthorized") ? "you are not allowed to" : line;
 
+	if (not_found || had_ended) {
+		why = not_found ? "there is no such job" : "it has already ended";
+	}
 	return (struct job_refusal){job, why, had_ended, not_found,
 				    !words_contain(action->jobs, job)};
 }

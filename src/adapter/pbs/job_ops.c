@@ -78,6 +78,14 @@ static struct explanation explain(const struct job *job)
 	return (struct explanation){0};
 }
 
+static const char *until_words(const char *kind)
+{
+	if (text_after(kind, "ok") || text_after(kind, "notok")) {
+		return *kind == 'o' ? "to succeed" : "to fail";
+	}
+	return text_after(kind, "any") ? "to end" : "to start";
+}
+
 /* "afterok:78.head@head:79.head,afterany:80.head" */
 static struct job_needs needs(const struct job *job, struct arena *arena)
 {
@@ -92,10 +100,7 @@ static struct job_needs needs(const struct job *job, struct arena *arena)
 			*ARENA_PUSH(arena, all.items, all.count) = (struct job_need){
 				.job = arena_strndup(arena, words.items[k],
 						     strcspn(words.items[k], "@")),
-				.until = text_after(kind, "ok")	     ? "to succeed"
-					 : text_after(kind, "notok") ? "to fail"
-					 : text_after(kind, "any")   ? "to end"
-								     : "to start",
+				.until = until_words(kind),
 				.of_success = text_after(kind, "ok") != NULL,
 			};
 		}

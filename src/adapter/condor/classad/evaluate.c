@@ -17,7 +17,9 @@ static bool names_side(const struct expr *expr, const struct context **scope)
 	while ((*scope)->outer) {
 		*scope = (*scope)->outer;
 	}
-	*scope = is_target ? (*scope)->target : *scope;
+	if (is_target) {
+		*scope = (*scope)->target;
+	}
 	return true;
 }
 
@@ -65,6 +67,11 @@ const struct expr *evaluate_reference(const struct expr *expr, const struct cont
 	return found ? found : expr;
 }
 
+struct value value_mismatch(struct value value)
+{
+	return value.type <= VALUE_UNKNOWN ? value : ERROR_VALUE;
+}
+
 static struct value select_from(struct evaluation *run, struct value whole, struct value key)
 {
 	if (whole.type == VALUE_AD && key.type == VALUE_STRING) {
@@ -76,7 +83,7 @@ static struct value select_from(struct evaluation *run, struct value whole, stru
 	if (whole.type == VALUE_LIST && key.type == VALUE_STRING) {
 		return value_unknown("an attribute of a list");
 	}
-	return whole.type <= VALUE_UNKNOWN ? whole : key.type <= VALUE_UNKNOWN ? key : ERROR_VALUE;
+	return whole.type <= VALUE_UNKNOWN ? whole : value_mismatch(key);
 }
 
 static struct value evaluate_list(struct evaluation *run, const struct expr *list,
@@ -92,10 +99,7 @@ static struct value evaluate_list(struct evaluation *run, const struct expr *lis
 
 static struct value as_truth(struct value value)
 {
-	if (value_is_number(value)) {
-		return value_boolean(value_is_true(value));
-	}
-	return value.type <= VALUE_UNKNOWN ? value : ERROR_VALUE;
+	return value_is_number(value) ? value_boolean(value_is_true(value)) : value_mismatch(value);
 }
 
 /* DECISIVE is what settles it: true for ||, false for &&. */
@@ -127,10 +131,12 @@ struct value evaluate_choice(struct evaluation *run, const struct expr *choice,
 
 static struct value compare(enum expr_kind kind, int order)
 {
-	return value_boolean(
-		order < 0   ? kind == EXPR_UNEQUAL || kind == EXPR_LESS || kind == EXPR_AT_MOST
-		: order > 0 ? kind == EXPR_UNEQUAL || kind == EXPR_MORE || kind == EXPR_AT_LEAST
-			    : kind == EXPR_EQUAL || kind == EXPR_AT_MOST || kind == EXPR_AT_LEAST);
+	if (order == 0) {
+		return value_boolean(kind == EXPR_EQUAL || kind == EXPR_AT_MOST ||
+				     kind == EXPR_AT_LEAST);
+	}
+	return value_boolean(kind == EXPR_UNEQUAL || kind == (order < 0 ? EXPR_LESS : EXPR_MORE) ||
+			     kind == (order < 0 ? EXPR_AT_MOST : EXPR_AT_LEAST));
 }
 
 /* Sums and products wrap, as HTCondor's do. */
@@ -176,9 +182,10 @@ static bool is_identical(struct value a, struct value b)
 	if (a.type != b.type || a.type <= VALUE_ERROR) {
 		return a.type == b.type;
 	}
-	return a.type == VALUE_STRING ? strcmp(a.text, b.text) == 0
-	       : a.type == VALUE_REAL ? a.real == b.real
-				      : a.integer == b.integer;
+	if (a.type == VALUE_STRING) {
+		return strcmp(a.text, b.text) == 0;
+	}
+	return a.type == VALUE_REAL ? a.real == b.real : a.integer == b.integer;
 }
 
 struct value value_operate(enum expr_kind kind, struct value a, struct value b)

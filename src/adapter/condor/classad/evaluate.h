@@ -21,6 +21,8 @@ struct value evaluate_choice(struct evaluation *run, const struct expr *choice,
 			     const struct context *scope);
 struct value evaluate_call(struct evaluation *run, const struct expr *expr,
 			   const struct context *scope);
+/* The result of an operation on a VALUE of the wrong type: undefined and unknown pass through. */
+struct value value_mismatch(struct value value);
 /* KIND is a comparison or arithmetic. */
 struct value value_operate(enum expr_kind kind, struct value a, struct value b);
 /* Whether PATTERN, in the part of PCRE that POSIX can stand in for, finds anything in TEXT. */

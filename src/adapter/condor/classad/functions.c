@@ -44,9 +44,10 @@ static struct value as_number(struct value value)
 	char *end = NULL;
 	double real = value.type == VALUE_STRING ? strtod(value.text, &end) : 0;
 
-	return value_is_number(value)	  ? value
-	       : end && end != value.text ? value_real(real)
-					  : ERROR_VALUE;
+	if (value_is_number(value)) {
+		return value;
+	}
+	return end && end != value.text ? value_real(real) : ERROR_VALUE;
 }
 
 static struct value if_then_else(const struct function_call *call)
@@ -63,16 +64,14 @@ static struct value in_each_ad(const struct function_call *call)
 
 	if (ads.type != VALUE_LIST) {
 		return ads.type == VALUE_UNDEFINED && call->variant ? value_integer(0)
-		       : ads.type <= VALUE_UNKNOWN		    ? ads
-								    : ERROR_VALUE;
+								    : value_mismatch(ads);
 	}
 	struct value *results = arena_alloc(call->run->arena, ads.count * sizeof *results);
 
 	for (size_t i = 0; i < ads.count; i++) {
 		results[i] = ads.items[i].type == VALUE_AD
 				     ? evaluate(call->run, test, ads.items[i].scope)
-			     : ads.items[i].type <= VALUE_UNKNOWN ? ads.items[i]
-								  : ERROR_VALUE;
+				     : value_mismatch(ads.items[i]);
 		if (results[i].type == VALUE_UNKNOWN) {
 			return results[i];
 		}
@@ -159,10 +158,14 @@ static struct value size_of(const struct function_call *call)
 {
 	struct value whole = call->args[0];
 
-	return whole.type == VALUE_STRING ? value_integer((int64_t)strlen(whole.text))
-	       : whole.type == VALUE_LIST ? value_integer((int64_t)whole.count)
-	       : whole.type == VALUE_AD	  ? value_integer((int64_t)whole.scope->ad->count)
-					  : ERROR_VALUE;
+	if (whole.type == VALUE_STRING) {
+		return value_integer((int64_t)strlen(whole.text));
+	}
+	if (whole.type == VALUE_LIST) {
+		return value_integer((int64_t)whole.count);
+	}
+	return whole.type == VALUE_AD ? value_integer((int64_t)whole.scope->ad->count)
+				      : ERROR_VALUE;
 }
 
 static bool takes_strings(const struct function_call *call)
@@ -262,9 +265,10 @@ static struct value fold(const struct function_call *call)
 			result = item;
 		}
 	}
-	return list.type != VALUE_LIST ? ERROR_VALUE
-	       : has_real	       ? value_real(value_number(result))
-				       : result;
+	if (list.type != VALUE_LIST) {
+		return ERROR_VALUE;
+	}
+	return has_real ? value_real(value_number(result)) : result;
 }
 
 static struct value power(const struct function_call *call)

@@ -89,7 +89,7 @@ static struct expr *add(struct parser *parser, struct expr *expr, const struct e
 		return NULL;
 	}
 	*ARENA_PUSH(parser->arena, expr->operands, expr->count) = operand;
-	expr->depth = operand->depth >= expr->depth ? operand->depth + 1 : expr->depth;
+	expr->depth = (int)max64(expr->depth, operand->depth + 1);
 	parser->too_deep = parser->too_deep || expr->depth > CLASSAD_MAX_DEPTH;
 	return parser->too_deep ? NULL : expr;
 }
@@ -239,9 +239,9 @@ static struct expr *parse_primary(struct parser *parser)
 		expr = parse_ad(parser, expr);
 	} else if (*at == '"') {
 		expr->value = value_string(read_quoted(parser));
-		expr = expr->value.text ? expr : NULL;
+		return expr->value.text ? finish(parser, expr) : NULL;
 	} else if (isdigit((unsigned char)at[*at == '.'])) {
-		expr = read_number(parser, &expr->value) ? expr : NULL;
+		return read_number(parser, &expr->value) ? finish(parser, expr) : NULL;
 	} else {
 		expr = parse_word(parser, expr);
 	}
@@ -290,7 +290,8 @@ static struct expr *parse_unary(struct parser *parser)
 	if (!take(parser, "!") && !take(parser, "-") && !take(parser, "~")) {
 		return parse_postfix(parser);
 	}
-	enum expr_kind kind = *source == '!' ? EXPR_NOT : *source == '-' ? EXPR_NEGATE : EXPR_BITS;
+	static const enum expr_kind kinds[] = {EXPR_NOT, EXPR_NEGATE, EXPR_BITS};
+	enum expr_kind kind = kinds[strcspn("!-~", (char[]){*source, '\0'})];
 
 	return finish(parser,
 		      add(parser, start(parser, kind, source), nested(parser, parse_unary)));

@@ -13,19 +13,19 @@ enum { MAX_SEARCH_WORK = 200000 };
 
 static bool add_escape(struct buf *out, char c, bool in_set)
 {
-	const char *set = c == 'd' || c == 'D'	 ? "0-9"
-			  : c == 'w' || c == 'W' ? "[:alnum:]_"
-			  : c == 's' || c == 'S' ? "[:space:]"
-						 : NULL;
+	static const char letters[] = "dws", *const sets[] = {"0-9", "[:alnum:]_", "[:space:]",
+							      NULL};
+	const char *letter = strchr(letters, tolower((unsigned char)c));
+	const char *set = letter ? sets[letter - letters] : NULL;
 	bool negated = isupper((unsigned char)c);
 
+	if (set && in_set) {
+		buf_add(out, set);
+		return !negated;
+	}
 	if (set) {
-		buf_printf(out, "%s%s%s",
-			   in_set    ? ""
-			   : negated ? "[^"
-				     : "[",
-			   set, in_set ? "" : "]");
-		return !(in_set && negated);
+		buf_printf(out, "[%s%s]", negated ? "^" : "", set);
+		return true;
 	}
 	if (!in_set && strchr("bB.[\\()*+?{|^$", c)) {
 		buf_printf(out, "\\%c", c);

@@ -59,9 +59,9 @@ static void take(struct converted_job *converted)
 
 	extras[EXTRA_MAIL_WHEN] = NULL;
 	for (size_t i = 0; i < COUNT_OF(times); i++) {
-		extras[EXTRA_MAIL_WHEN] = text_equal_nocase(when, times[i][0])
-						  ? times[i][1]
-						  : extras[EXTRA_MAIL_WHEN];
+		if (text_equal_nocase(when, times[i][0])) {
+			extras[EXTRA_MAIL_WHEN] = times[i][1];
+		}
 	}
 	extras[EXTRA_HOLD] = text_equal_nocase(extras[EXTRA_HOLD], "true") ? "" : NULL;
 	extras[EXTRA_ENVIRONMENT] =
@@ -107,10 +107,11 @@ static void give(struct converted_job *converted)
 			extras[extra] = NULL;
 		}
 	}
-	extras[EXTRA_MAIL_WHEN] = !when		      ? NULL
-				  : strchr(when, 'b') ? "Always"
-				  : strchr(when, 'e') ? "Complete"
-						      : "Error";
+	if (when && strchr(when, 'b')) {
+		extras[EXTRA_MAIL_WHEN] = "Always";
+	} else if (when) {
+		extras[EXTRA_MAIL_WHEN] = strchr(when, 'e') ? "Complete" : "Error";
+	}
 	extras[EXTRA_HOLD] = extras[EXTRA_HOLD] ? "true" : NULL;
 	extras[EXTRA_ENVIRONMENT] = NULL; /* many pools forbid "getenv = true" */
 	if (converted->request.features) {

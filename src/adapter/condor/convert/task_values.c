@@ -1,6 +1,5 @@
 #include "adapter/condor/convert/task_values.h"
 
-#include "adapter/convert_ops.h"
 #include "base/text.h"
 #include "model/array_indexes.h"
 

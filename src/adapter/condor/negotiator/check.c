@@ -112,7 +112,9 @@ static void match_classes(struct submit *submit)
 
 			note_sizes(&matching.match, job_class, submit->arena);
 			report_match(submit, job_class, &matching);
-			match = facts_published(facts) ? match : matching.match;
+			if (!facts_published(facts)) {
+				match = matching.match;
+			}
 		}
 		note_sizes(&match, job_class, submit->arena);
 		*ARENA_PUSH(submit->arena, result->matches, result->match_count) = match;
@@ -167,12 +169,10 @@ static struct cost estimate(const struct submit *submit)
 	if (hourly <= 0) {
 		return (struct cost){0};
 	}
+	const char *kinds = with_gpus == result->match_count ? "GPU" : "CPU and GPU";
 	const char *basis = arena_printf(
 		submit->arena, "an estimate, at %s an hour in %s credits%s", format_su(hourly).text,
-		!with_gpus			   ? "CPU"
-		: with_gpus == result->match_count ? "GPU"
-						   : "CPU and GPU",
-		submit->job_count > 1 ? " for all of the jobs" : "");
+		with_gpus ? kinds : "CPU", submit->job_count > 1 ? " for all of the jobs" : "");
 
 	return (struct cost){known(total), max64(total, 0) / HOUR_S, max64(total, 0) / HOUR_S,
 			     basis, .in_credits = true};

@@ -76,14 +76,16 @@ static struct slot_fit fit_idle(struct match_test *matcher, const struct ad *slo
 	struct slot_fit fit = {0};
 
 	for (size_t i = 0; i <= job_class->clause_count; i++) {
-		/* A slot's Requirements also test the sizes, which have clauses of their own. */
-		struct value value =
-			i < job_class->clause_count ? test(matcher, job_class->clauses[i].expr,
-							   &job_class->ad, slot, &fit)
-			: fit.failures
-				? test(matcher, ad_find(slot, "Start"), slot, &job_class->ad, &fit)
-				: value_boolean(closes_match(matcher, slot, &fit));
+		struct value value;
 
+		if (i < job_class->clause_count) {
+			value = test(matcher, job_class->clauses[i].expr, &job_class->ad, slot,
+				     &fit);
+		} else if (fit.failures) { /* the slot's Requirements would test the sizes again */
+			value = test(matcher, ad_find(slot, "Start"), slot, &job_class->ad, &fit);
+		} else {
+			value = value_boolean(closes_match(matcher, slot, &fit));
+		}
 		matcher->out->obstacles[i].is_defined |= value_is_number(value);
 		matcher->met[i] |= value_is_true(value);
 		if (!value_is_true(value)) {

@@ -22,9 +22,11 @@ static void advise_on_size(struct submit *submit, const struct job_class *job_cl
 {
 	const struct clause *clause = obstacle->clause;
 	enum field field = clause->field;
-	int64_t unit = field == FIELD_DISK				    ? KIB
-		       : field == FIELD_MEMORY || field == FIELD_GPU_MEMORY ? MIB
-									    : 1;
+	static const int64_t units[FIELD_COUNT] = {
+		[FIELD_DISK] = KIB, [FIELD_MEMORY] = MIB, [FIELD_GPU_MEMORY] = MIB};
+	static const char *const resources[FIELD_COUNT] = {
+		[FIELD_CPUS] = RESOURCE_CPU, [FIELD_GPUS] = RESOURCE_GPU};
+	int64_t unit = max64(units[field], 1);
 	int64_t maximum = amount_multiply(obstacle->maximum, unit);
 	int64_t asked =
 		clause->amount ? ad_amount(&job_class->ad,
@@ -39,9 +41,7 @@ static void advise_on_size(struct submit *submit, const struct job_class *job_cl
 		submit->arena, "%s The most to be had is %s%s.", finding->message, phrase.text,
 		field == FIELD_GPU_MEMORY ? "; a card reports less than its nominal size" : "");
 	if (field != FIELD_DISK && known(asked)) {
-		finding->overage = (struct overage){field == FIELD_CPUS	  ? RESOURCE_CPU
-						    : field == FIELD_GPUS ? RESOURCE_GPU
-									  : RESOURCE_MEMORY,
+		finding->overage = (struct overage){text_or(resources[field], RESOURCE_MEMORY),
 						    SCOPE_NODE, amount_multiply(asked, unit),
 						    maximum, "the largest machine"};
 	}
@@ -170,7 +170,9 @@ void condor_report_no_match(struct submit *submit, const struct job_class *job_c
 		if (condition->met_by < match->pool) {
 			words_add(&narrowing, submit->arena, condition->text);
 		}
-		worst = blame(matching, i) > blame(matching, worst) ? i : worst;
+		if (blame(matching, i) > blame(matching, worst)) {
+			worst = i;
+		}
 	}
 	if (!unmet && match->conditions[worst].costs) {
 		report_obstacle(submit, job_class, matching, worst);

@@ -90,8 +90,9 @@ static void read_names(const struct job_reading *in, int64_t cluster)
 		job->group = arena_printf(in->arena, "%" PRId64, known(dag) ? dag : cluster);
 	}
 	job->name = text_or(text_of(in, "JobBatchName"), slash ? slash + 1 : command);
-	job->name = node ? arena_printf(in->arena, "%s/%s", text_or(job->name, "DAG"), node)
-			 : job->name;
+	if (node) {
+		job->name = arena_printf(in->arena, "%s/%s", text_or(job->name, "DAG"), node);
+	}
 	job->user = text_of(in, "Owner");
 	job->account = arena_strdup(in->arena, condor_project(in->ad, in->scratch));
 	job->directory = text_of(in, "Iwd");
@@ -147,12 +148,14 @@ static void read_end(const struct job_reading *in)
 		detail->end = END_SIGNAL;
 	} else { /* to HTCondor a job is completed whatever its exit code */
 		detail->exit_code = amount_of(in, "ExitCode");
-		detail->end = !known(detail->exit_code) ? END_UNKNOWN
-			      : detail->exit_code	? END_EXIT_CODE
-							: END_COMPLETED;
+		detail->end = detail->exit_code ? END_EXIT_CODE : END_COMPLETED;
+		if (!known(detail->exit_code)) {
+			detail->end = END_UNKNOWN;
+		}
 	}
-	job->state =
-		detail->end == END_SIGNAL || detail->end == END_EXIT_CODE ? JOB_FAILED : job->state;
+	if (detail->end == END_SIGNAL || detail->end == END_EXIT_CODE) {
+		job->state = JOB_FAILED;
+	}
 }
 
 static void read_hold(const struct job_reading *in)
@@ -216,7 +219,9 @@ static bool take_job(struct query *query, const struct ad *ad, struct arena *scr
 	if (cluster < 0 || process < 0) {
 		return false;
 	}
-	status = status > 0 && status < (int64_t)COUNT_OF(statuses) ? status : 0;
+	if (status < 0 || status >= (int64_t)COUNT_OF(statuses)) {
+		status = 0;
+	}
 	*in.detail = job_detail_unknown();
 	job->detail = in.detail;
 	job->id = arena_printf(arena, "%" PRId64 ".%" PRId64, cluster, process);

@@ -43,7 +43,9 @@ static struct words gpu_attributes(const struct ad *slot, struct arena *arena)
 		char *name = arena_printf(arena, "GPUs_%s", ids.items[i]);
 
 		for (char *c = name; *c; c++) {
-			*c = isalnum((unsigned char)*c) ? *c : '_';
+			if (!isalnum((unsigned char)*c)) {
+				*c = '_';
+			}
 		}
 		ids.items[i] = name;
 	}
@@ -144,9 +146,10 @@ static struct value gpu_fact(const struct ad *slot, const struct ad *gpu, const 
 
 static const char *as_label(struct value value, struct arena *arena)
 {
-	return value_is_number(value)	    ? arena_printf(arena, "%.1f", value_number(value))
-	       : value.type == VALUE_STRING ? value.text
-					    : NULL;
+	if (value_is_number(value)) {
+		return arena_printf(arena, "%.1f", value_number(value));
+	}
+	return value.type == VALUE_STRING ? value.text : NULL;
 }
 
 static void add_gpu(struct query *query, struct machine_builder *to, const struct ad *slot,
@@ -235,10 +238,10 @@ static void add_slot(struct query *query, struct machine_builder *to, const stru
 	if (drains || !to->node.native_state || (to->node.state == NODE_RESERVED && !is_kept)) {
 		to->node.native_state = state;
 		to->node.reason = drains ? ad_text(ad, "DrainReason", arena) : NULL;
-		to->node.state = drains	   ? NODE_DRAINING
-				 : is_kept ? NODE_RESERVED
-				 : state   ? NODE_IDLE
-					   : NODE_UNKNOWN;
+		to->node.state = state ? NODE_IDLE : NODE_UNKNOWN;
+		if (drains || is_kept) {
+			to->node.state = drains ? NODE_DRAINING : NODE_RESERVED;
+		}
 	}
 	/* That is the whole machine's, of which the pool may have only a part. */
 	to->kind.cores = ad_amount(ad, "DetectedCpus", scratch) == to->kind.cpus
@@ -326,10 +329,10 @@ static enum outcome finish(struct query *query, const struct step_end *end, stru
 			min64(kind->disk_bytes, own->disk_bytes); /* it differs as disks fill */
 		node->kind = kind;
 		*ARENA_PUSH(arena, kind->nodes, kind->node_count) = node;
-		if (node->state == NODE_IDLE && node->cpus_used != 0) {
-			node->state = !known(node->cpus_used)	      ? NODE_UNKNOWN
-				      : node->cpus_used >= kind->cpus ? NODE_FULL
-								      : NODE_MIXED;
+		if (node->state == NODE_IDLE && !known(node->cpus_used)) {
+			node->state = NODE_UNKNOWN;
+		} else if (node->state == NODE_IDLE && node->cpus_used) {
+			node->state = node->cpus_used >= kind->cpus ? NODE_FULL : NODE_MIXED;
 		}
 	}
 	return condor_finish_ads(query, end, err);

@@ -134,10 +134,11 @@ static const struct expr *convert(const struct conversion *to, json_t *json, int
 
 			*ARENA_PUSH(to->arena, expr->operands, expr->count) = element;
 		}
-	} else if (!json_is_null(json)) {
+	} else if (json_is_number(json)) {
 		expr->value = json_is_integer(json) ? value_integer(json_integer_value(json))
-			      : json_is_real(json)  ? value_real(json_real_value(json))
-						    : value_boolean(json_is_true(json));
+						    : value_real(json_real_value(json));
+	} else if (json_is_boolean(json)) {
+		expr->value = value_boolean(json_is_true(json));
 	}
 	return expr;
 }

@@ -48,12 +48,11 @@ const char *condor_project(const struct ad *job, struct arena *arena)
 
 struct label condor_size(int64_t bytes)
 {
-	int64_t unit = bytes % GIB == 0 ? GIB : bytes % MIB == 0 ? MIB : KIB;
-
-	return label_printf("%" PRId64 "%cB", (bytes - 1) / unit + 1,
-			    unit == GIB	  ? 'G'
-			    : unit == MIB ? 'M'
-					  : 'K');
+	if (bytes % GIB == 0) {
+		return label_printf("%" PRId64 "GB", bytes / GIB);
+	}
+	return bytes % MIB == 0 ? label_printf("%" PRId64 "MB", bytes / MIB)
+				: label_printf("%" PRId64 "KB", (bytes - 1) / KIB + 1);
 }
 
 struct label condor_amount_phrase(enum field field, int64_t amount)

@@ -189,17 +189,13 @@ static void add_platform(const struct building *building)
 		add(building, keys, "Docker", "TARGET.HasDocker");
 	} else if (text_equal(building->job_class->universe, "java")) {
 		add(building, "universe", "Java", "TARGET.HasJava");
+	} else if (image && is_docker) {
+		add(building, keys, "Docker images", "TARGET.HasContainer && TARGET.HasDockerURL");
+	} else if (image && text_equal(ending, ".sif")) {
+		add(building, keys, ".sif images", "TARGET.HasContainer && TARGET.HasSIF");
 	} else if (image) {
-		bool is_sif = text_equal(ending, ".sif");
-
-		add(building, keys,
-		    is_docker ? "Docker images"
-		    : is_sif  ? ".sif images"
-			      : "directory images",
-		    arena_printf(arena, "TARGET.HasContainer && TARGET.Has%s",
-				 is_docker ? "DockerURL"
-				 : is_sif  ? "SIF"
-					   : "SandboxImage"));
+		add(building, keys, "directory images",
+		    "TARGET.HasContainer && TARGET.HasSandboxImage");
 	} else if (!mentions(building, "OpSys OpSysAndVer OpSysName OpSysShortName OpSysLongName "
 				       "OpSysLegacy")) {
 		add(building, "", arena_printf(arena, "system %s", system),

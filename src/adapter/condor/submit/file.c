@@ -85,7 +85,7 @@ static bool version_holds(struct submit *submit, const char *test)
 	if (*test == '!') {
 		return order != 0;
 	}
-	return memchr(test, order < 0 ? '<' : order > 0 ? '>' : '=', length) != NULL;
+	return memchr(test, "<=>"[1 + order], length) != NULL;
 }
 
 static bool condition_holds(struct submit *submit, const struct statement *at, const char *raw)
@@ -271,14 +271,15 @@ static void refuse_line(struct submit *submit, const struct statement *at, size_
 	const char *key = arena_strndup(submit->arena, at->value, key_length);
 	const char *rest = at->value + key_length;
 	bool is_ascii = (unsigned char)*rest < 0x80 && *rest != '\033';
+	const char *hint = text_after(submit->input->text, "#!")
+				   ? ". This looks like a shell script, which a submit file names "
+				     "as its executable"
+				   : "";
 	struct finding *finding = submit_refuse(
 		submit, is_ascii ? RULE_DIRECTIVE_SYNTAX : RULE_LOOK_ALIKE, at,
 		"condor_submit cannot read this line: it takes 'name = value', or queue%s.",
-		!is_ascii ? ", and a name has no colour code or character from outside ASCII"
-		: text_after(submit->input->text, "#!")
-			? ". This looks like a shell script, which a submit file names as its "
-			  "executable"
-			: "");
+		is_ascii ? hint
+			 : ", and a name has no colour code or character from outside ASCII");
 
 	if (submit_is_command(key) && *rest && strchr(" \t:", *rest)) {
 		submit_fix(
@@ -316,7 +317,9 @@ static void take_statement(struct file_parser *parser, struct submit_lines *line
 	} else if (queue) {
 		at.value = queue;
 		submit_queue(submit, lines, &at);
-		parser->open_count = lines->include ? parser->open_count : 0;
+		if (!lines->include) {
+			parser->open_count = 0;
+		}
 	} else if (!take_directive(parser, &at)) {
 		refuse_line(submit, &at, (size_t)(name - at.value) + length);
 	}

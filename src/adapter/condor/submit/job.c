@@ -169,10 +169,11 @@ static void take_command(struct submit *submit, struct ad *ad,
 	if (!text || !applies(submit, ad, command, at)) {
 		return;
 	}
-	int64_t amount = command->unit_bytes ? submit_size(text, command->unit_bytes)
-			 : submit_field(at->key) == FIELD_GPU_CUDA ? submit_cuda(text)
-								   : UNKNOWN;
+	int64_t amount = command->unit_bytes ? submit_size(text, command->unit_bytes) : UNKNOWN;
 
+	if (submit_field(at->key) == FIELD_GPU_CUDA) {
+		amount = submit_cuda(text);
+	}
 	set_expression(submit, ad, command->attribute, at,
 		       known(amount) ? arena_printf(submit->arena, "%" PRId64, amount) : text);
 }
@@ -210,6 +211,15 @@ static void set_text(struct submit *submit, struct ad *ad, const char *attribute
 	}
 }
 
+/* As in condor_universe.h. The container universes are vanilla there. */
+static int universe_number(const char *universe)
+{
+	if (text_equal(universe, "parallel")) {
+		return 11;
+	}
+	return text_equal(universe, "java") ? 10 : 5;
+}
+
 static void describe_job(struct submit *submit, struct job_class *job_class)
 {
 	const struct facts *facts = submit->input->facts;
@@ -224,10 +234,7 @@ static void describe_job(struct submit *submit, struct job_class *job_class)
 	job_class->universe = universe;
 	job_class->ad.base = expr_read(new_job, SYNTAX_SUBMIT, arena)->ad;
 	ad_set_value(&job_class->ad, "ProcId", value_integer(submit->job_count), arena);
-	ad_set_value(&job_class->ad, "JobUniverse",
-		     value_integer(text_equal(universe, "parallel") ? 11
-				   : text_equal(universe, "java")   ? 10
-								    : 5),
+	ad_set_value(&job_class->ad, "JobUniverse", value_integer(universe_number(universe)),
 		     arena);
 	set_text(submit, &job_class->ad, "Owner", facts->viewer ? facts->viewer->name : NULL);
 	set_text(submit, &job_class->ad, "User",

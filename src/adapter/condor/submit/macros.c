@@ -102,10 +102,11 @@ static const char *look_up(struct expansion *run, const struct statement *own, c
 		submit->varies = true;
 		return of_job;
 	}
-	struct statement *setting = is_own		? own->earlier
-				    : strchr(name, ' ') ? NULL
-							: submit_setting(submit, name);
+	struct statement *setting = is_own ? own->earlier : NULL;
 
+	if (!is_own && !strchr(name, ' ')) {
+		setting = submit_setting(submit, name);
+	}
 	if (setting) {
 		setting->used = true;
 		return expand(run, setting, setting->value);
@@ -183,8 +184,8 @@ static const char *calculate(struct expansion *run, const char *function, const 
 static const char *path_parts(const char *letters, const char *path, struct arena *arena)
 {
 	const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-	const char *dot = strrchr(name, '.'), *end = name + strlen(name),
-		   *parent = slash ? slash : path;
+	const char *dot = text_or(strrchr(name, '.'), name + strlen(name));
+	const char *parent = slash ? slash : path;
 	const char *quote = strchr(letters, 'q') ? "\"" : "";
 
 	if (!strpbrk(letters, "pdnx")) {
@@ -193,9 +194,11 @@ static const char *path_parts(const char *letters, const char *path, struct aren
 	while (parent > path && parent[-1] != '/') {
 		parent--;
 	}
-	const char *from = strchr(letters, 'p') ? path : strchr(letters, 'd') ? parent : name;
+	const char *from = strchr(letters, 'd') ? parent : name;
 
-	dot = dot ? dot : end;
+	if (strchr(letters, 'p')) {
+		from = path;
+	}
 	return arena_printf(arena, "%s%.*s%.*s%s%s", quote, (int)(name - from), from,
 			    strchr(letters, 'n') ? (int)(dot - name) : 0, name,
 			    strchr(letters, 'x') ? dot : "", quote);
@@ -237,9 +240,12 @@ static const char *call(struct expansion *run, const struct statement *own, cons
 		return NULL;
 	}
 	if (text_equal(function, "ENV")) {
-		const char *set = input_variable(run->submit->input, name);
+		const char *set = text_variable(run->submit->input->environment, name);
 
-		return set ? set : arguments ? arguments : "UNDEFINED";
+		if (set) {
+			return set;
+		}
+		return arguments ? arguments : "UNDEFINED";
 	}
 	const char *value = look_up(run, own, name), *operand = value ? value : name;
 
@@ -262,9 +268,10 @@ static const char *call(struct expansion *run, const struct statement *own, cons
 	if (text_equal(function, "RANDOM_CHOICE") || text_equal(function, "RANDOM_INTEGER")) {
 		return name; /* the first that it could give */
 	}
-	return text_equal(function, "CHOICE")	? choose(run, own, operand, rest)
-	       : text_equal(function, "SUBSTR") ? substring(run, text_or(value, ""), rest)
-						: NULL;
+	if (text_equal(function, "CHOICE")) {
+		return choose(run, own, operand, rest);
+	}
+	return text_equal(function, "SUBSTR") ? substring(run, text_or(value, ""), rest) : NULL;
 }
 
 static const char *closing_bracket(struct expansion *run, const char *open)

@@ -202,9 +202,11 @@ static void check_unit(struct submit *submit, enum field field, int64_t unit_byt
 		return;
 	}
 	int64_t bytes = amount_multiply(number, unit_bytes);
-	int64_t meant = number > maximum    ? number
-			: number >= minimum ? bytes
-					    : number * (number < 1000 ? GIB : MIB);
+	int64_t meant = number > maximum ? number : bytes;
+
+	if (number < minimum) {
+		meant = number * (number < 1000 ? GIB : MIB);
+	}
 	struct finding *finding = submit_report(
 		submit, RULE_MEMORY_UNIT, at, "A bare %s is in %s, so this asks for %s.%s", at->key,
 		unit_bytes == MIB ? "MiB" : "KiB", format_bytes(bytes).text,
@@ -263,10 +265,10 @@ static void check_comment(struct submit *submit, const struct statement *at)
 	const struct check_result *result = &submit->report->result;
 
 	for (size_t i = 0; comment && i < result->finding_count; i++) {
-		comment = finding_is(&result->findings[i], RULE_BAD_VALUE) &&
-					  result->findings[i].line == at->line
-				  ? NULL
-				  : comment;
+		if (finding_is(&result->findings[i], RULE_BAD_VALUE) &&
+		    result->findings[i].line == at->line) {
+			return;
+		}
 	}
 	if (comment && !strpbrk(at->value, "\"'") && !text_equal_nocase(at->key, "shell") &&
 	    submit_field(at->key) != FIELD_NAME) {

@@ -153,12 +153,14 @@ static struct words sliced(struct words items, const char *slice, struct arena *
 	for (char *end; slice && parts < COUNT_OF(bounds); parts++) {
 		long long bound = strtoll(slice, &end, 10);
 
-		bounds[parts] = end == slice ? bounds[parts]
-				: bound < 0  ? max64(bound + count, 0)
-					     : min64(bound, count);
+		if (end != slice) {
+			bounds[parts] = bound < 0 ? max64(bound + count, 0) : min64(bound, count);
+		}
 		slice = text_after(end + strspn(end, " "), ":");
 	}
-	bounds[1] = parts == 1 ? min64(bounds[0] + 1, count) : bounds[1];
+	if (parts == 1) {
+		bounds[1] = min64(bounds[0] + 1, count);
+	}
 	for (long long i = bounds[0]; i < bounds[1]; i += max64(bounds[2], 1)) {
 		words_add(&kept, arena, items.items[i]);
 	}
@@ -179,11 +181,17 @@ static void read_items(struct queue_statement *queuing, struct submit_lines *lin
 	const char *slice =
 		*tail == '[' && tail[strspn(tail, "[0123456789:- ")] == ']' ? tail + 1 : NULL;
 
-	tail = slice ? strchr(slice, ']') + 1 : tail;
+	if (slice) {
+		tail = strchr(slice, ']') + 1;
+	}
 	tail += strspn(tail, " \t");
-	const char *list = *tail == '('			? read_list(queuing, lines, tail + 1)
-			   : queuing->form == FORM_FROM ? read_rows(queuing, tail)
-							: tail;
+	const char *list = tail;
+
+	if (*tail == '(') {
+		list = read_list(queuing, lines, tail + 1);
+	} else if (queuing->form == FORM_FROM) {
+		list = read_rows(queuing, tail);
+	}
 	struct words words =
 		words_split(arena, list, queuing->form == FORM_FROM ? "\r\n" : ", \t\n");
 

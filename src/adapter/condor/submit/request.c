@@ -15,7 +15,9 @@ const char *submit_default_file(const char *job_name, const char *ending, struct
 	char *stem = arena_printf(arena, "%.60s", text_or(job_name, "job"));
 
 	for (char *c = stem; *c; c++) {
-		*c = isalnum((unsigned char)*c) || (*c == '-' && c > stem) ? *c : '_';
+		if (!(isalnum((unsigned char)*c) || (*c == '-' && c > stem))) {
+			*c = '_';
+		}
 	}
 	return arena_printf(arena, "%s-$(Cluster)%s", stem, ending);
 }
@@ -225,7 +227,9 @@ void submit_read_request(struct submit *submit, const struct job_class *job_clas
 	for (enum field field = 0; field < FIELD_COUNT; field++) {
 		const struct statement *at = submit_setting(submit, submit_keys(field));
 
-		request->lines[field] = at ? at->line : request->lines[field];
+		if (at) {
+			request->lines[field] = at->line;
+		}
 	}
 	request->name = unquoted(submit_value(submit, submit_keys(FIELD_NAME)), arena);
 	request->account = unquoted(submit_value(submit, submit_keys(FIELD_ACCOUNT)), arena);

@@ -14,6 +14,8 @@ struct checking {
 };
 
 static const char *const signs[] = {[EXPR_EQUAL] = "==", "!=", "<", "<=", ">", ">="};
+static const enum expr_kind mirrored[] = {
+	[EXPR_EQUAL] = EXPR_EQUAL, EXPR_UNEQUAL, EXPR_MORE, EXPR_AT_LEAST, EXPR_LESS, EXPR_AT_MOST};
 
 static bool is_like(const char *name, const char *pattern)
 {
@@ -26,15 +28,6 @@ static bool is_numeric_attribute(const struct expr *expr)
 
 	return is_like(name, "*Capability") || is_like(name, "*DriverVersion") ||
 	       is_like(name, "*GlobalMemoryMb") || is_like(name, "*MaxSupportedVersion");
-}
-
-static enum expr_kind mirrored(enum expr_kind kind)
-{
-	return kind == EXPR_LESS       ? EXPR_MORE
-	       : kind == EXPR_MORE     ? EXPR_LESS
-	       : kind == EXPR_AT_MOST  ? EXPR_AT_LEAST
-	       : kind == EXPR_AT_LEAST ? EXPR_AT_MOST
-				       : kind;
 }
 
 /* The call of a version function in TEST, and the comparison that it stands for; or NULL. */
@@ -108,7 +101,9 @@ static void check_versions(const struct checking *checking, const struct expr *t
 			       "8.000000000000000E+00, so it misjudges %s.",
 		call->name, version, attribute);
 
-	kind = is_second && !is_backwards ? mirrored(kind) : kind;
+	if (is_second && !is_backwards) {
+		kind = mirrored[kind];
+	}
 	const char *line = test == checking->whole && kind == EXPR_AT_LEAST
 				   ? gpu_line(checking, attribute, version)
 				   : NULL;
@@ -138,15 +133,22 @@ static void check_gpu_attribute(const struct checking *checking, const struct ex
 		test == checking->whole && test->kind == EXPR_AT_LEAST
 			? gpu_line(checking, name, expr_text(test->operands[1], submit->arena))
 			: NULL;
+	const char *message =
+		arena_printf(submit->arena,
+			     is_old ? "%s is an old name, which machines since HTCondor 9.8 do not "
+				      "have unless their site keeps it."
+				    : "A machine has %s only if all of its GPUs agree, so this "
+				      "leaves out those with unlike GPUs.",
+			     name);
+
+	if (!checking->asks_gpus) {
+		message = arena_printf(submit->arena,
+				       "The job tests %s, but without request_gpus it gets no GPU.",
+				       name);
+	}
 	struct finding *finding = submit_report(
 		submit, is_old || !checking->asks_gpus ? RULE_REQUIREMENT : RULE_ASK_LESS,
-		checking->at,
-		!checking->asks_gpus ? "The job tests %s, but without request_gpus it gets no GPU."
-		: is_old ? "%s is an old name, which machines since HTCondor 9.8 do not have "
-			   "unless their site keeps it."
-			 : "A machine has %s only if all of its GPUs agree, so this leaves out "
-			   "those with unlike GPUs.",
-		name);
+		checking->at, "%s", message);
 
 	if (line) {
 		submit_fix(submit, finding, checking->at, line);
@@ -162,11 +164,14 @@ static void check_size(const struct checking *checking, const struct expr *test)
 	const char *name = test->kind == EXPR_MORE || test->kind == EXPR_AT_LEAST
 				   ? expr_attribute(test->operands[0])
 				   : NULL;
-	const char *command = is_like(name, "Memory") ? "request_memory"
-			      : is_like(name, "Disk") ? "request_disk"
-			      : is_like(name, "Cpus") ? "request_cpus"
-						      : NULL;
+	static const char *const commands[] = {"request_memory", "request_disk", "request_cpus"};
+	const char *command = NULL;
 
+	for (size_t i = 0; i < COUNT_OF(commands); i++) {
+		if (is_like(name, text_after(commands[i], "request_"))) {
+			command = commands[i];
+		}
+	}
 	if (!command || test->operands[1]->kind != EXPR_LITERAL) {
 		return;
 	}

@@ -104,10 +104,9 @@ static void add_sizes(struct submit_writer *writer)
 			     : request->cpus_per_task;
 	int64_t gpus = amount_multiply(request->gpus.count,
 				       request->gpus.per == GPUS_PER_TASK ? max64(tasks, 1) : 1);
-	int64_t times = request->memory.per == MEMORY_PER_CPU	? cpus
-			: request->memory.per == MEMORY_PER_GPU ? gpus
-								: 1;
-	int64_t mem_bytes = amount_multiply(request->memory.bytes, max64(times, 1));
+	int64_t counts[] = {[MEMORY_PER_CPU] = cpus, [MEMORY_PER_GPU] = gpus};
+	int64_t mem_bytes =
+		amount_multiply(request->memory.bytes, max64(counts[request->memory.per], 1));
 
 	if (request->memory.per && !mem_bytes) {
 		fail(writer, FIELD_MEMORY, "HTCondor needs a size, and has no way to ask for all");
@@ -378,7 +377,9 @@ static const char *write_edited(struct submit_writer *writer, struct check_input
 	bool requeues = !text_equal(old.request.array, writer->request->array);
 
 	/* What is wrong already is the checker's to tell. */
-	writer->fault = writer->fault == before.fault ? FIELD_NONE : writer->fault;
+	if (writer->fault == before.fault) {
+		writer->fault = FIELD_NONE;
+	}
 	for (size_t i = 0; i < writer->count; i++) {
 		bool numbers_jobs = text_equal(writer->lines[i].keys, TASK_MACRO) ||
 				    text_equal(writer->lines[i].keys, "environment");

@@ -74,7 +74,9 @@ static void check_time(struct qsub_script *script, const struct qsub_setting *se
 			"PBS reads %s=%s as %s, not %s.", setting->name, setting->value,
 			format_long_duration(seconds).text, format_long_duration(meant).text);
 
-		finding->brief = colon ? finding->brief : "seconds";
+		if (!colon) {
+			finding->brief = "seconds";
+		}
 		qsub_propose(script, finding, setting, pbs_format_seconds(meant, script->arena));
 	}
 }
@@ -139,7 +141,8 @@ static void propose_own_syntax(struct qsub_script *script, struct finding *findi
 static void check_chunks(struct qsub_script *script, const struct qsub_setting *setting)
 {
 	bool select = text_equal(setting->name, "select"), pro = script->dialect == DIALECT_PRO;
-	const char *own = select ? "ncpus,ngpus,mpiprocs,mem" : pro ? "ppn,ncpus,mem" : "ppn,gpus";
+	const char *of_nodes = pro ? "ppn,ncpus,mem" : "ppn,gpus";
+	const char *own = select ? "ncpus,ngpus,mpiprocs,mem" : of_nodes;
 	const char *mem = strstr(setting->value, ":mem=");
 	const char *size = mem ? arena_strndup(script->arena, mem + 5, strcspn(mem + 5, ":+")) : "";
 	const char *meant = meant_size(size, script->arena);

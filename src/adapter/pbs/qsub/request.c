@@ -32,9 +32,15 @@ static void share_out(struct qsub_shape *shape, struct native resources, struct 
 	for (size_t i = 0; i < shape->chunks.count; i++) {
 		struct chunk *chunk = &shape->chunks.items[i];
 
-		chunk->cpus = chunk->cpus ? chunk->cpus : cpus;
-		chunk->gpus = chunk->gpus ? chunk->gpus : (gpus + pieces - 1) / pieces;
-		chunk->mem_bytes = chunk->mem_bytes ? chunk->mem_bytes : bytes / pieces;
+		if (!chunk->cpus) {
+			chunk->cpus = cpus;
+		}
+		if (!chunk->gpus) {
+			chunk->gpus = (gpus + pieces - 1) / pieces;
+		}
+		if (!chunk->mem_bytes) {
+			chunk->mem_bytes = bytes / pieces;
+		}
 		if (host) {
 			words_add(&chunk->features, arena, arena_printf(arena, "host=%s", host));
 		}

@@ -278,7 +278,7 @@ static struct qsub_script scan(enum pbs_dialect dialect, const struct check_inpu
 		.dialect = dialect,
 		.input = input,
 		.text = text,
-		.mark = text_or(input_variable(input, "PBS_DPREFIX"), PBS_MARK),
+		.mark = text_or(text_variable(input->environment, "PBS_DPREFIX"), PBS_MARK),
 		.report = report,
 		.arena = report->arena,
 		.header_end = text_after(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0,

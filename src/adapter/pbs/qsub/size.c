@@ -81,10 +81,10 @@ static struct chunk_layout lay_out(const struct qsub_script *script, const struc
 	int64_t gpus = request->gpus.count, bytes = request->memory.bytes;
 	bool loose = tasks > 1 && !count && !ranks && may_be_loose(script, request);
 
-	if (tasks && !count) {
-		count = loose	? tasks
-			: ranks ? divide_up(tasks, ranks)
-				: nodes_for(script->input->facts, request);
+	if (loose) {
+		count = tasks;
+	} else if (tasks && !count) {
+		count = ranks ? divide_up(tasks, ranks) : nodes_for(script->input->facts, request);
 	}
 	count = max64(count, 1);
 	if (tasks > 1) {
@@ -121,14 +121,16 @@ static const char *gpu_term(const struct qsub_script *script, const char *type)
 		const struct node_kind *kind = inventory->kinds[i];
 
 		for (size_t k = 0; k < kind->native.count; k++) {
-			key = resource_names_gpu(kind->native.items[k].key)
-				      ? kind->native.items[k].key
-				      : key;
+			if (resource_names_gpu(kind->native.items[k].key)) {
+				key = kind->native.items[k].key;
+			}
 		}
 		for (size_t k = 0; k < kind->gpu_count; k++) {
 			bool same = text_equal_nocase(kind->gpus[k].type, type);
 
-			type = same ? kind->gpus[k].type : type;
+			if (same) {
+				type = kind->gpus[k].type;
+			}
 			found = found || same;
 			others = others || !same;
 		}
@@ -200,12 +202,11 @@ static const char *place_for(const struct qsub_script *script, const char *usual
 	}
 	for (size_t i = 0; i < old.count; i++) {
 		const char *word = old.items[i];
-		bool stays = text_after(word, "excl")			   ? whole
-			     : text_equal(word, "shared")		   ? !whole
-			     : pbs_list_has("pack,scatter,vscatter", word) ? !loose
-									   : true;
+		bool is_dropped =
+			(whole ? text_equal(word, "shared") : text_after(word, "excl") != NULL) ||
+			(loose && pbs_list_has("pack,scatter,vscatter", word));
 
-		if (stays) {
+		if (!is_dropped) {
 			words_add_unique(&place, script->arena, word);
 		}
 	}
@@ -304,7 +305,9 @@ static bool as_one_range(const char *array, struct index_range *whole)
 {
 	indexes_next(&array, whole);
 	for (struct index_range next; indexes_next(&array, &next); whole->last = next.last) {
-		whole->step = whole->first == whole->last ? next.first - whole->last : whole->step;
+		if (whole->first == whole->last) {
+			whole->step = next.first - whole->last;
+		}
 		if (whole->step < 1 || next.first - whole->last != whole->step ||
 		    (whole->last - whole->first) % whole->step ||
 		    (next.last > next.first && next.step != whole->step)) {

@@ -184,10 +184,11 @@ static enum job_end read_ending(const struct job_entry *entry, int64_t status)
 	if (status == (pro ? -27 : -10) || (pro && status == -26)) {
 		return END_OUT_OF_MEMORY;
 	}
+	if (pro && (status == -14 || status == -20)) {
+		return END_NODE_FAILED;
+	}
 	if (status < 0) {
-		return pro && (status == -14 || status == -20) ? END_NODE_FAILED
-		       : status >= -3			       ? END_NOT_LAUNCHED
-							       : END_UNKNOWN;
+		return status >= -3 ? END_NOT_LAUNCHED : END_UNKNOWN;
 	}
 	if (status == SIGNALLED + SIGTERM ||
 	    text_contains_nocase(get(entry, "comment"), "and terminated by")) {

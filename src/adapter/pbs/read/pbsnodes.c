@@ -103,7 +103,9 @@ static struct node_kind describe(const struct pbs_listing *listing, struct nativ
 
 	(listing->dialect == DIALECT_PRO ? describe_pro : describe_torque)(&kind, attributes,
 									   arena);
-	kind.cores = kind.cores > 0 ? kind.cores : kind.cpus;
+	if (kind.cores <= 0) {
+		kind.cores = kind.cpus;
+	}
 	kind.threads_per_core = kind.cores > 0 ? max64(kind.cpus / kind.cores, 1) : 1;
 	return kind;
 }

@@ -294,7 +294,9 @@ static void add_tasks(struct query *query, struct job *parent, const struct open
 			((struct job_detail *)job->detail)->command = parent->detail->command;
 		}
 		if (count > 1) {
-			job->id = job->tasks == parent->tasks ? parent->id : job->id;
+			if (job->tasks == parent->tasks) {
+				job->id = parent->id;
+			}
 			job->name = parent->name;
 		}
 		if (job->state == JOB_PENDING && !job->reason && known(array->max_running) &&

@@ -58,7 +58,9 @@ static struct trial route(struct routing *routing, const struct queue *queue, in
 		if (!is_rejected(&test)) {
 			return test;
 		}
-		nearest = i == 0 || is_better(&test, &nearest) ? test : nearest;
+		if (i == 0 || is_better(&test, &nearest)) {
+			nearest = test;
+		}
 	}
 	return nearest;
 }
@@ -113,18 +115,17 @@ static struct trial try_published(struct routing *routing, const struct queue *q
 {
 	static const struct queue nameless = {.starts_jobs = true};
 	const struct queue_list *queues = routing->facts->queues;
+	const struct queue *all = queues->count ? queues->items : &nameless;
 	size_t count = queue || !queues->count ? 1 : queues->count;
 	struct trial nearest = {0};
 
 	for (size_t i = 0; i < count; i++) {
-		struct trial test = enter(routing,
-					  queue		  ? queue
-					  : queues->count ? &queues->items[i]
-							  : &nameless,
-					  0);
+		struct trial test = enter(routing, queue ? queue : &all[i], 0);
 
 		try_to_start(&test);
-		nearest = i == 0 || is_better(&test, &nearest) ? test : nearest;
+		if (i == 0 || is_better(&test, &nearest)) {
+			nearest = test;
+		}
 	}
 	if (!queue && queues->count) {
 		preface_errors(&nearest, "No published queue takes it.");

@@ -109,9 +109,10 @@ void queue_test_limits(struct trial *test, bool at_submission)
 
 		if (limit->at_submission == at_submission && !unasked) {
 			effective_limit_report(&test->report, limit, result);
-			report_raise(&test->report, result.kind != BREACHED ? VERDICT_RUNS
-						    : at_submission	    ? VERDICT_REFUSED
-									    : VERDICT_NEVER_STARTS);
+			if (result.kind == BREACHED) {
+				report_raise(&test->report, at_submission ? VERDICT_REFUSED
+									  : VERDICT_NEVER_STARTS);
+			}
 		}
 	}
 }

@@ -179,10 +179,13 @@ static int64_t job_use(const struct job *job, const char *resource)
 	if (text_equal(resource, RESOURCE_MEMORY)) {
 		return max64(job->mem_bytes, 0);
 	}
-	return text_equal(resource, RESOURCE_CPU)    ? job->cpus
-	       : text_equal(resource, RESOURCE_GPU)  ? job->gpus
-	       : text_equal(resource, RESOURCE_NODE) ? job->node_count
-						     : UNKNOWN;
+	if (text_equal(resource, RESOURCE_CPU)) {
+		return job->cpus;
+	}
+	if (text_equal(resource, RESOURCE_GPU)) {
+		return job->gpus;
+	}
+	return text_equal(resource, RESOURCE_NODE) ? job->node_count : UNKNOWN;
 }
 
 int64_t pbs_in_use(const struct facts *facts, const struct queue *queue,

@@ -66,7 +66,9 @@ static void report_unknown(struct qsub_script *script, const struct qsub_setting
 		name);
 
 	for (size_t i = 0; i < COUNT_OF(typos); i++) {
-		meant = text_equal(name, typos[i][0]) ? typos[i][1] : meant;
+		if (text_equal(name, typos[i][0])) {
+			meant = typos[i][1];
+		}
 	}
 	if (facts_published(script->input->facts) && !meant) {
 		report_unpublished(

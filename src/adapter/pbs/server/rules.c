@@ -37,8 +37,8 @@ static struct request read_request(enum pbs_dialect dialect, const struct check_
 
 /* The table's operations are not told whose they are, so each dialect has its own way in. */
 #define DEFINE_OPERATIONS(name, dialect) \
-	static struct queue_access name##_terms(const struct facts *facts, \
-						const struct queue *queue, struct arena *arena) \
+	static struct queue_access name##_access(const struct facts *facts, \
+						 const struct queue *queue, struct arena *arena) \
 	{ \
 		return pbs_queue_access(dialect, facts, queue, arena); \
 	} \
@@ -77,25 +77,13 @@ static struct request read_request(enum pbs_dialect dialect, const struct check_
 DEFINE_OPERATIONS(pro, DIALECT_PRO)
 DEFINE_OPERATIONS(torque, DIALECT_TORQUE)
 
+#define RULES(name) \
+	{ \
+		.fields = fields, .extension = ".pbs", .queue_access = name##_access, \
+		.limits = name##_limits, .in_use = pbs_in_use, .read = name##_read, \
+		.check = name##_check, .write = name##_write, .interactive = name##_interactive, \
+		.launch = name##_launch \
+	}
+
 const struct rules pbs_rules[DIALECT_COUNT] = {
-	[DIALECT_PRO] = {.fields = fields,
-			 .extension = ".pbs",
-			 .queue_access = pro_terms,
-			 .limits = pro_limits,
-			 .in_use = pbs_in_use,
-			 .read = pro_read,
-			 .check = pro_check,
-			 .write = pro_write,
-			 .interactive = pro_interactive,
-			 .launch = pro_launch},
-	[DIALECT_TORQUE] = {.fields = fields,
-			    .extension = ".pbs",
-			    .queue_access = torque_terms,
-			    .limits = torque_limits,
-			    .in_use = pbs_in_use,
-			    .read = torque_read,
-			    .check = torque_check,
-			    .write = torque_write,
-			    .interactive = torque_interactive,
-			    .launch = torque_launch},
-};
+	[DIALECT_PRO] = RULES(pro), [DIALECT_TORQUE] = RULES(torque)};

@@ -123,7 +123,9 @@ static struct action_result finish_cancelling(struct words jobs, const char *out
 
 		json_decref(reply);
 		if (!done && own.outcome != ACTION_REFUSED) {
-			own.outcome = i > result.refusal_count ? ACTION_UNKNOWN : own.outcome;
+			if (i > result.refusal_count) {
+				own.outcome = ACTION_UNKNOWN;
+			}
 			return own;
 		}
 		if (why) {

@@ -197,7 +197,11 @@ static struct report check_case(const struct check_input *input, size_t index,
 		assume_conf(settings, real, assumption, asked, arena);
 	}
 	facts->settings = settings;
-	facts->queues = lacks_default_queue(real, asked) ? NULL : queues ? queues : real->queues;
+	if (lacks_default_queue(real, asked)) {
+		facts->queues = NULL;
+	} else if (queues) {
+		facts->queues = queues;
+	}
 	there.facts = facts;
 	slurm_check_filtered(&there, &report);
 	return report;

@@ -141,9 +141,10 @@ static const char *preempt_mode(const struct settings *settings, const json_t *r
 {
 	const char *mode = rest_text(record, "preempt_mode|preemption_mode", arena);
 
-	return text_equal(mode, "CLUSTER_GLOBAL") ? native_get(settings->native, "PreemptMode")
-	       : text_equal(mode, "DISABLED")	  ? "OFF"
-						  : mode;
+	if (text_equal(mode, "CLUSTER_GLOBAL")) {
+		return native_get(settings->native, "PreemptMode");
+	}
+	return text_equal(mode, "DISABLED") ? "OFF" : mode;
 }
 
 static bool take_partition(struct query *query, const json_t *record, struct arena *arena)

@@ -181,7 +181,9 @@ const json_t *rest_find(const json_t *record, const char *path)
 		if (!*path) {
 			return NULL;
 		}
-		value = *path++ == '|' ? record : value;
+		if (*path++ == '|') {
+			value = record;
+		}
 	}
 }
 

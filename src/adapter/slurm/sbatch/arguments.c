@@ -146,7 +146,9 @@ static void report_split_value(struct script *script, struct directive *directiv
 		return;
 	}
 	spread.end = end;
-	spread.value_start = equals ? 0 : spread.value_start;
+	if (equals) {
+		spread.value_start = 0;
+	}
 	script_propose(script, finding, &spread, meant);
 	/* The words after a path may as well be a comment that lacks its #. */
 	finding->edits_are_exact =
@@ -395,7 +397,9 @@ static struct option_lookup look_up(const struct script *script, const char *nam
 	struct words of_site = site_options_starting(facts, name, script->arena);
 	struct option_lookup lookup = {.listed = site_option_by_name(facts, name)};
 
-	own = own && slurm_since(facts, own->since) ? own : NULL;
+	if (own && !slurm_since(facts, own->since)) {
+		own = NULL;
+	}
 	if (own && own == sbatch_option_exactly(name)) {
 		return (struct option_lookup){.own = own};
 	}

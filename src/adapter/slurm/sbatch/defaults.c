@@ -65,7 +65,8 @@ void script_read_defaults(struct script *script)
 		return;
 	}
 	/* The plugin goes by the password database. */
-	const char *home = text_or(input->facts->viewer->home, input_variable(input, "HOME"));
+	const char *home =
+		text_or(input->facts->viewer->home, text_variable(input->environment, "HOME"));
 	const struct files *files = home && input->files_are_sure ? input->files : NULL;
 	const char *path =
 		arena_printf(script->arena, "%s%s", text_or(home, ""), &DEFAULTS_FILE[1]);

@@ -114,8 +114,12 @@ static void translate_resources(struct script *script, struct text_line line, co
 				->fix = "Ask for it with an #SBATCH line.";
 		}
 		selects = selects || text_equal(resource->key, "select=");
-		cpus = resource->id == OPT_MINCPUS ? sbatch_count(value) : cpus;
-		tasks = resource->id == OPT_NTASKS_PER_NODE ? sbatch_count(value) : tasks;
+		if (resource->id == OPT_MINCPUS) {
+			cpus = sbatch_count(value);
+		}
+		if (resource->id == OPT_NTASKS_PER_NODE) {
+			tasks = sbatch_count(value);
+		}
 	}
 	if (selects && tasks > 0 && cpus > tasks) {
 		set_number(script, line, OPT_CPUS_PER_TASK, cpus / tasks);

@@ -8,10 +8,11 @@
 
 static bool same_value(const struct directive *a, const struct directive *b)
 {
-	int64_t (*read)(const char *) = a->option->type == VALUE_TIME	  ? sbatch_time_s
-					: a->option->type == VALUE_MEMORY ? sbatch_bytes
-					: a->option->type == VALUE_COUNT  ? sbatch_count
-									  : NULL;
+	static int64_t (*const readers[VALUE_TYPE_COUNT])(const char *) = {
+		[VALUE_TIME] = sbatch_time_s,
+		[VALUE_MEMORY] = sbatch_bytes,
+		[VALUE_COUNT] = sbatch_count};
+	int64_t (*read)(const char *) = readers[a->option->type];
 
 	return read && a->value && b->value ? read(a->value) == read(b->value)
 					    : text_equal(a->value, b->value);
@@ -113,7 +114,7 @@ static const char *expansion(const struct script *script, const struct directive
 			return patterns[i][1];
 		}
 	}
-	const char *value = input_variable(script->input, name);
+	const char *value = text_variable(script->input->environment, name);
 
 	return value && !strpbrk(value, "\n\r$") ? value : NULL;
 }
@@ -183,18 +184,12 @@ static bool check_expansion(const struct script *script, const struct directive 
 static const char *with_names(const struct script *script, const char *path)
 {
 	const struct directive *job_name = script_find(script, 0, OPTION(OPT_JOB_NAME));
-	const struct user *viewer = script->input->facts->viewer;
-	struct buf out = {0};
+	const struct user *user = script->input->facts->viewer;
+	const char *const names[][2] = {
+		{"%u", user && user->name ? user->name : "%u"},
+		{"%x", job_name && job_name->value ? job_name->value : "%x"}};
 
-	for (; *path; path++) {
-		const char *name = text_after(path, "%u") && viewer	? viewer->name
-				   : text_after(path, "%x") && job_name ? job_name->value
-									: NULL;
-
-		buf_append(&out, name ? name : path, name ? strlen(name) : 1);
-		path += name != NULL;
-	}
-	return buf_finish(&out, script->arena);
+	return replace_each(path, names, COUNT_OF(names), script->arena);
 }
 
 static void check_directory(const struct script *script, const struct directive *directive)

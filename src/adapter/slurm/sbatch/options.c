@@ -309,3 +309,14 @@ const char *sbatch_option_nearest(const char *name, struct words of_site, struct
 	}
 	return words_nearest(names, name);
 }
+
+bool sbatch_variable_sets(const struct sbatch_option *option, const char **value)
+{
+	const char *text = *value;
+	bool is_flag = option->type == VALUE_NONE;
+
+	if (is_flag || (option->flags & OPTION_MAY_BE_BARE && !*text)) {
+		*value = NULL;
+	}
+	return !is_flag || !*text || text_equal_nocase(text, "yes") || amount_parse(text) > 0;
+}

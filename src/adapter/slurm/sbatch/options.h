@@ -154,6 +154,9 @@ struct words sbatch_options_starting(const char *name, struct arena *arena);
 /* The name that NAME most likely meant, among sbatch's options and those OF_SITE; or NULL. */
 const char *sbatch_option_nearest(const char *name, struct words of_site, struct arena *arena);
 
+/* False if a variable with *VALUE leaves OPTION off. *VALUE becomes NULL if it then has none. */
+bool sbatch_variable_sets(const struct sbatch_option *option, const char **value);
+
 /* Numbers above this fit none of Slurm's fields. */
 #define SBATCH_MAX INT64_C(2000000000)
 

@@ -216,27 +216,18 @@ static void read_header(struct script *script)
 
 static void read_variable(struct script *script, const char *entry)
 {
-	const char *hint = text_after(entry, "SLURM_HINT=");
-	const char *clusters = text_after(entry, "SLURM_CLUSTERS=");
+	char *value = arena_strdup(script->arena, entry);
+	const char *name = strsep(&value, "=");
 
-	for (size_t i = 0; i < sbatch_option_count; i++) {
+	for (size_t i = 0; value && i < sbatch_option_count; i++) {
 		const struct sbatch_option *option = OPTION(i);
-		const char *rest = option->variable ? text_after(entry, option->variable) : NULL;
-		const char *value = rest && *rest == '=' ? rest + 1
-				    : i == OPT_HINT	 ? hint
-				    : i == OPT_CLUSTERS	 ? clusters
-							 : NULL;
-		bool flag = option->type == VALUE_NONE;
+		struct directive directive = {option, value, FROM_VARIABLE, .variable = name};
 
-		if (value && slurm_since(script->input->facts, option->since) &&
-		    (!flag || !*value || text_equal_nocase(value, "yes") ||
-		     amount_parse(value) > 0)) {
-			bool bare = flag || (option->flags & OPTION_MAY_BE_BARE && !*value);
-			struct directive directive = {
-				option, bare ? NULL : value, .origin = FROM_VARIABLE,
-				.variable =
-					arena_strndup(script->arena, entry, strcspn(entry, "="))};
-
+		if ((text_equal(name, option->variable) ||
+		     (i == OPT_HINT && text_equal(name, "SLURM_HINT")) ||
+		     (i == OPT_CLUSTERS && text_equal(name, "SLURM_CLUSTERS"))) &&
+		    slurm_since(script->input->facts, option->since) &&
+		    sbatch_variable_sets(option, &directive.value)) {
 			script_check_value(script, script_add(script, directive));
 		}
 	}
@@ -254,7 +245,7 @@ struct script script_read(const struct check_input *input, struct report *report
 	script_read_defaults(&script);
 	read_header(&script);
 	if (!script_find(&script, 0, OPTION(OPT_IGNORE_PBS)) &&
-	    !input_variable(input, "SBATCH_IGNORE_PBS")) {
+	    !text_variable(input->environment, "SBATCH_IGNORE_PBS")) {
 		script_read_foreign(&script);
 	}
 	for (char *const *entry = input->environment; entry && *entry; entry++) {

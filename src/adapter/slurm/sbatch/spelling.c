@@ -145,7 +145,7 @@ static int64_t offset_s(const char *text)
 	int64_t count = scan_number(&text);
 
 	for (size_t i = 0; *text && i < COUNT_OF(units); i++) {
-		if (strncasecmp(text, units[i].unit, strlen(units[i].unit)) == 0) {
+		if (text_after_nocase(text, units[i].unit)) {
 			return amount_multiply(count, units[i].seconds);
 		}
 	}
@@ -156,10 +156,11 @@ int64_t sbatch_date_s(const char *text, int64_t now_s)
 {
 	static const char *const formats[] = {"%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M", "%Y-%m-%d"};
 
-	if (strncasecmp(text, "now", 3) == 0) {
-		return !text[3]		? now_s
-		       : text[3] == '+' ? amount_add(now_s, offset_s(text + 4))
-					: UNKNOWN;
+	if (text_equal_nocase(text, "now")) {
+		return now_s;
+	}
+	if (text_after_nocase(text, "now+")) {
+		return amount_add(now_s, offset_s(text + strlen("now+")));
 	}
 	for (size_t i = 0; i < COUNT_OF(formats); i++) {
 		struct tm parts = {.tm_isdst = -1};
@@ -178,7 +179,7 @@ static bool is_date(const char *text)
 					    "fika",  "teatime",	 "elevenses"};
 
 	for (size_t i = 0; i < COUNT_OF(names); i++) {
-		if (strncasecmp(text, names[i], strlen(names[i])) == 0) {
+		if (text_after_nocase(text, names[i])) {
 			return true;
 		}
 	}
@@ -204,7 +205,10 @@ bool sbatch_array(const char *text, struct sbatch_array *array)
 			text++;
 			last = amount_scan(&text);
 			text += *text == ']';
-			step = *text == ':' ? (text++, amount_scan(&text)) : 1;
+			if (*text == ':') {
+				text++;
+				step = amount_scan(&text);
+			}
 		}
 		text += *text == ']';
 		if (!known(first) || last < first || step < 1 || (*text && !strchr(",%", *text))) {
@@ -278,7 +282,10 @@ bool sbatch_tres(const char *item, enum tres_kind *kind, struct sbatch_gres *tre
 	if (equals) {
 		*equals = ':';
 	}
-	*kind = gres ? TRES_GRES : license ? TRES_LICENSE : TRES_CPU;
+	*kind = TRES_CPU;
+	if (rest) {
+		*kind = gres ? TRES_GRES : TRES_LICENSE;
+	}
 	if ((equals && !known(gres_count(equals + 1))) || (rest && *rest != '/' && *rest != ':') ||
 	    !sbatch_gres(rest ? rest + 1 : plain, NULL, tres, arena)) {
 		return false;
@@ -333,7 +340,7 @@ static bool is_signal(const char *value, struct arena *arena)
 	const char *at = strchr(value, '@');
 	const char *name = arena_strndup(arena, value, strcspn(value, "@"));
 
-	name += strncasecmp(name, "SIG", 3) == 0 ? 3 : 0;
+	name += text_after_nocase(name, "SIG") ? 3 : 0;
 	return (!at || (known(amount_parse(at + 1)) && amount_parse(at + 1) <= UINT16_MAX)) &&
 	       (amount_parse(name) > 0 ||
 		slurm_list_has("HUP,INT,QUIT,ABRT,KILL,ALRM,TERM,USR1,USR2,URG,CONT,STOP,TSTP,TTIN,"

@@ -102,9 +102,10 @@ static const char *recorded_text(const struct reader_state *in, const struct sba
 	case OPT_CONSTRAINT:
 		return text_or(native_get(in->origin->record, "Constraints"), NULL);
 	default:
-		return is_named(option, "comment") ? native_get(in->origin->record, "Comment")
-		       : is_named(option, "wrap")  ? in->wrapped
-						   : NULL;
+		if (is_named(option, "comment")) {
+			return native_get(in->origin->record, "Comment");
+		}
+		return is_named(option, "wrap") ? in->wrapped : NULL;
 	}
 }
 
@@ -148,19 +149,23 @@ static enum support support_of_count(int64_t asked, int64_t had)
 	return asked == 1 ? DEFAULT_ANYWAY : support_if(asked <= had);
 }
 
+static int64_t recorded_or(const struct reader_state *in, const char *resource, int64_t fallback)
+{
+	int64_t amount = slurm_recorded_amount(in->origin, resource);
+
+	return known(amount) ? amount : fallback;
+}
+
 /* VALUE may be only the first word of the option's value. */
 static enum support support_of(const struct reader_state *in, const struct sbatch_option *option,
 			       const char *value)
 {
 	const struct job *job = in->job;
 	const char *recorded = recorded_text(in, option);
-	int64_t cpus = slurm_recorded_amount(in->origin, RESOURCE_CPU);
-	int64_t bytes = slurm_recorded_amount(in->origin, RESOURCE_MEMORY);
-	int64_t nodes = slurm_recorded_amount(in->origin, RESOURCE_NODE);
+	int64_t cpus = recorded_or(in, RESOURCE_CPU, job->cpus);
+	int64_t bytes = recorded_or(in, RESOURCE_MEMORY, job->mem_bytes);
+	int64_t nodes = recorded_or(in, RESOURCE_NODE, job->node_count);
 
-	cpus = known(cpus) ? cpus : job->cpus;
-	bytes = known(bytes) ? bytes : job->mem_bytes;
-	nodes = known(nodes) ? nodes : job->node_count;
 	if (option == OPTION(OPT_JOB_NAME) && text_equal(value, "wrap")) {
 		return DEFAULT_ANYWAY;
 	}

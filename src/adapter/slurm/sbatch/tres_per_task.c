@@ -57,9 +57,8 @@ static void add_items(struct words *items, const struct sbatch_option *option, c
 		      bool colons, struct arena *arena)
 {
 	struct words amounts = words_split(arena, value, ",");
-	const char *name = option == OPTION(OPT_CPUS_PER_TASK) ? "cpu"
-			   : colons			       ? "gres:gpu"
-							       : "gres/gpu";
+	const char *gpu = colons ? "gres:gpu" : "gres/gpu";
+	const char *name = option == OPTION(OPT_CPUS_PER_TASK) ? "cpu" : gpu;
 
 	for (size_t i = 0; i < amounts.count; i++) {
 		struct sbatch_gres gres;

@@ -32,8 +32,10 @@ static enum effect effect_of(const struct script *script, const struct directive
 		return slurm_setting(facts, "BurstBufferType") ? EFFECT_UNSEEN : EFFECT_MAY_REFUSE;
 	case OPT_CORE_SPEC:
 	case OPT_THREAD_SPEC: /* where they are allowed, they imply --exclusive */
-		return !is_stated ? EFFECT_RESHAPES
-		       : slurm_setting_has(facts, "AllowSpecResourcesUsage", "yes")
+		if (!is_stated) {
+			return EFFECT_RESHAPES;
+		}
+		return slurm_setting_has(facts, "AllowSpecResourcesUsage", "yes")
 			       ? EFFECT_UNSEEN
 			       : EFFECT_MAY_REFUSE;
 	case OPT_DISTRIBUTION:

@@ -53,14 +53,10 @@ struct given_option sbatch_variable_option(const char *entry, struct arena *aren
 	}
 	char *value = arena_strdup(arena, entry);
 	const struct sbatch_option *option = option_of(strsep(&value, "="));
+	struct given_option given = {option, value};
 
-	if (option && option->type == VALUE_NONE) {
-		bool on = !*value || text_equal_nocase(value, "yes") || amount_parse(value) > 0;
-
-		return (struct given_option){on ? option : NULL, NULL};
-	}
-	return (struct given_option){
-		option, option && option->flags & OPTION_MAY_BE_BARE && !*value ? NULL : value};
+	return option && sbatch_variable_sets(option, &given.value) ? given
+								    : (struct given_option){0};
 }
 
 /* Search paths and credentials go out of date too, and a credential is not to be copied. */
