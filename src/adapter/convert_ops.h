@@ -1,4 +1,4 @@
-/* What it takes to carry a job to or from one scheduler, beyond reading and writing its request. */
+/* What converting a job to or from one scheduler needs, besides parsing and writing its request. */
 #ifndef BERTH_ADAPTER_CONVERT_OPS_H
 #define BERTH_ADAPTER_CONVERT_OPS_H
 
@@ -36,7 +36,7 @@ enum job_extra {
 	EXTRA_MAIL_WHEN, /* of the letters "b" for beginning, "e" for end and "a" for failure */
 	EXTRA_DIRECTORY,
 	EXTRA_HOLD,
-	EXTRA_ENVIRONMENT, /* the submitter's goes along */
+	EXTRA_ENVIRONMENT, /* the job inherits the environment of the submission */
 	EXTRA_COUNT
 };
 
@@ -45,8 +45,8 @@ struct loss {
 };
 
 /*
- * A job on its way. Between TAKE and GIVE, its paths take %j, %x, %A, %a and %% as Slurm's do, and
- * its features are plain names joined by "&".
+ * A job being converted. Between import and export, its paths take %j, %x, %A, %a and %% as Slurm's
+ * do, and its features are plain names joined by "&".
  */
 struct converted_job {
 	struct arena *arena;
@@ -56,12 +56,12 @@ struct converted_job {
 	const char *interpreter;	 /* what follows "#!"; NULL for bash */
 	struct loss *losses;
 	size_t loss_count;
-	bool changes_job;   /* with one of the losses, its tasks would not do what they did */
-	struct words notes; /* sentences on what carried over, but may need a look */
+	bool changes_job;   /* without what was left out, its tasks would do something else */
+	struct words notes; /* sentences on what was converted, but should be checked */
 };
 
 struct convert_ops {
-	/* How many signs TEXT shows of being this scheduler's. */
+	/* How many signs TEXT has of being written for this scheduler. */
 	size_t (*signs)(const char *text);
 	const char *mark; /* that starts a directive, or NULL if its files are no scripts */
 
@@ -71,15 +71,16 @@ struct convert_ops {
 	const char *commands;	     /* its other ones, with blanks between */
 
 	const char *extra_keys[EXTRA_COUNT]; /* in request.native; NULL for what it lacks */
-	/* From its own spellings to the neutral ones, and back. */
-	void (*take)(struct converted_job *converted);
-	void (*give)(struct converted_job *converted);
+	/* From its own syntax to the neutral one, and back. */
+	void (*import_job)(struct converted_job *converted);
+	void (*export_job)(struct converted_job *converted);
 	/* The new FILE with the request's natives in it; NULL if the rules write those. */
 	const char *(*finish)(struct converted_job *converted, const char *file);
 };
 
+/* Records that WHAT is left out of the new job. */
 void converted_lose(struct converted_job *converted, const char *what, const char *why);
-/* The same, for a loss that makes it another job. */
+/* The same, where leaving WHAT out changes what the job does. */
 void converted_change(struct converted_job *converted, const char *what, const char *why);
 void converted_note(struct converted_job *converted, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Takes KEY out of the request's natives. Gives its value, "" if it has none, or NULL. */

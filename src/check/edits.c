@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-bool line_next(const char *text, size_t length, struct text_line *line)
+bool line_next(const char *text, size_t length, struct script_line *line)
 {
 	size_t start = line->number ? line->end + 1 : 0;
 
@@ -14,8 +14,8 @@ bool line_next(const char *text, size_t length, struct text_line *line)
 	}
 	const char *newline = memchr(text + start, '\n', length - start);
 
-	*line = (struct text_line){line->number + 1, start,
-				   newline ? (size_t)(newline - text) : length};
+	*line = (struct script_line){line->number + 1, start,
+				     newline ? (size_t)(newline - text) : length};
 	return true;
 }
 
@@ -37,7 +37,7 @@ struct edit edit_add_lines(const char *text, size_t offset, const char *lines, s
 			     arena_printf(arena, "%s%s", lacks_newline ? "\n" : "", lines)};
 }
 
-struct edit edit_remove_line(const char *text, struct text_line line)
+struct edit edit_remove_line(const char *text, struct script_line line)
 {
 	size_t end = line.end + strspn(text + line.end, "\r");
 

@@ -61,7 +61,7 @@ static const char *plain_name(const char *plain)
 	}
 }
 
-struct finding lint_look_alikes(const struct lint *lint, struct text_line line)
+struct finding lint_look_alikes(const struct lint *lint, struct script_line line)
 {
 	struct arena *arena = lint->report->arena;
 	struct finding finding = {.fix = "Retype it in plain characters."};
@@ -171,7 +171,7 @@ static bool is_plainly_shell(const struct lint *lint)
 	struct words others =
 		words_split(lint->report->arena, "py r pl jl m rb csh tcsh zsh fish", " ");
 
-	for (struct text_line line = {0}; line_next(lint->text, lint->length, &line);) {
+	for (struct script_line line = {0}; line_next(lint->text, lint->length, &line);) {
 		const char *text = lint->text + line.start;
 
 		for (size_t i = 0; i < COUNT_OF(signs); i++) {
@@ -285,7 +285,7 @@ static const char *flaw_of(const struct lint *lint, struct line_start line)
 		       : "a directive must start in the first column";
 }
 
-static void check_directive(const struct lint *lint, struct text_line line)
+static void check_directive(const struct lint *lint, struct script_line line)
 {
 	struct report *report = lint->report;
 	struct line_start start = split_line(lint->text + line.start, lint->dialect->keyword);
@@ -325,7 +325,7 @@ static void check_directive(const struct lint *lint, struct text_line line)
 	}
 }
 
-static bool check_foreign(const struct lint *lint, struct text_line line)
+static bool check_foreign(const struct lint *lint, struct script_line line)
 {
 	const struct lint_dialect *dialect = lint->dialect;
 	const char *text = lint->text + line.start + strspn(lint->text + line.start, BLANKS);
@@ -371,7 +371,7 @@ static void check_lines(const struct lint *lint)
 	const char *end_word = NULL;
 	bool has_foreign = false;
 
-	for (struct text_line line = {0};
+	for (struct script_line line = {0};
 	     !report_is_full(lint->report) && line_next(lint->text, lint->length, &line);) {
 		const char *text = lint->text + line.start;
 

@@ -39,6 +39,6 @@ bool lint_script(const struct lint *lint);
  * A finding on the characters in a directive that only look like ASCII; its message is NULL if
  * there are none. It is not reported, since they do no harm in a value such as a job's name.
  */
-struct finding lint_look_alikes(const struct lint *lint, struct text_line line);
+struct finding lint_look_alikes(const struct lint *lint, struct script_line line);
 
 #endif

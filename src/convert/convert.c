@@ -206,7 +206,7 @@ static void take(struct converted_job *converted, const struct checker *from,
 				? converted_take_native(converted, convert_ops->extra_keys[extra])
 				: NULL;
 	}
-	convert_ops->take(converted);
+	convert_ops->import_job(converted);
 	for (struct request *part = &converted->request; part;
 	     part = (struct request *)part->next) {
 		lose_natives(converted, part, no_equal(to, converted->arena));
@@ -242,7 +242,7 @@ static void give(struct converted_job *converted, const struct adapter *to)
 {
 	const struct convert_ops *convert_ops = to->convert_ops;
 
-	convert_ops->give(converted);
+	convert_ops->export_job(converted);
 	for (enum job_extra extra = 0; extra < EXTRA_COUNT; extra++) {
 		const char *value = converted->extras[extra];
 

@@ -10,7 +10,7 @@ extern const struct convert_ops condor_convert_ops;
 extern const struct reader condor_settings_reader, condor_my_jobs_reader, condor_all_jobs_reader,
 	condor_history_reader, condor_slots_reader, condor_usage_reader;
 
-/* One that is not carved out of another. */
+/* A static or partitionable slot. */
 struct slot {
 	const struct ad *now;
 	struct ad idle; /* as it would be with no job on it, and not drained */

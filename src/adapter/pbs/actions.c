@@ -191,7 +191,7 @@ static const char *find_job_id(const char *output, struct arena *arena)
 	return id;
 }
 
-/* The server adds its own name to an id that lacks it. */
+/* The server adds its name to an id that lacks it. */
 static bool names_job(const char *word, const char *id)
 {
 	size_t length = strcspn(id, ".");

@@ -34,7 +34,7 @@ static size_t torque_signs(const char *text)
 	return signs_of(DIALECT_TORQUE, text);
 }
 
-static const char *take_path(const char *path, char stream, struct arena *arena)
+static const char *import_path(const char *path, char stream, struct arena *arena)
 {
 	static const char *const patterns[][2] = {
 		{"%", "%%"},
@@ -57,7 +57,7 @@ static const char *take_path(const char *path, char stream, struct arena *arena)
 		       : path;
 }
 
-static void take_features(struct converted_job *converted, struct request *part)
+static void import_features(struct converted_job *converted, struct request *part)
 {
 	struct words all = words_split(converted->arena, part->features, ":"), plain = {0};
 
@@ -72,28 +72,28 @@ static void take_features(struct converted_job *converted, struct request *part)
 	part->features = text_or(words_join(converted->arena, plain, "&"), NULL);
 }
 
-static void take(struct converted_job *converted)
+static void import_job(struct converted_job *converted)
 {
 	struct request *request = &converted->request;
 	const char *joined = converted_take_native(converted, "-j"),
 		   *shell = converted_take_native(converted, "-S");
 	const char **errors = &converted->extras[EXTRA_ERRORS];
 
-	request->output = take_path(text_equal(joined, "eo") ? *errors : request->output, 'o',
-				    converted->arena);
+	request->output = import_path(text_equal(joined, "eo") ? *errors : request->output, 'o',
+				      converted->arena);
 	*errors = joined && !text_equal(joined, "n") ? NULL
-						     : take_path(*errors, 'e', converted->arena);
+						     : import_path(*errors, 'e', converted->arena);
 	if (!strpbrk(text_or(converted->extras[EXTRA_MAIL_WHEN], ""), "abe")) {
 		converted->extras[EXTRA_MAIL_WHEN] = NULL;
 	}
 	if (text_or(shell, NULL) && !converted->interpreter && !text_equal(shell, "/bin/bash")) {
 		converted->interpreter = shell;
 	}
-	if (request->tasks) { /* which may lie anywhere on any scheduler */
+	if (request->tasks) { /* on any scheduler, tasks may go on any node */
 		converted_take_native(converted, FREE_PLACEMENT);
 	}
 	for (struct request *part = request; part; part = (struct request *)part->next) {
-		take_features(converted, part);
+		import_features(converted, part);
 	}
 	if (qsub_parse(DIALECT_TORQUE, NULL, converted->text, converted->arena).has_cd_workdir) {
 		converted_prepend(converted, PBS_CD_WORKDIR);
@@ -105,8 +105,8 @@ static void take(struct converted_job *converted)
 }
 
 /* OpenPBS fills in only an array's index, but gives each job its own file in a directory. */
-static const char *give_path(struct converted_job *converted, enum pbs_dialect dialect,
-			     const char *path)
+static const char *export_path(struct converted_job *converted, enum pbs_dialect dialect,
+			       const char *path)
 {
 	bool pro = dialect == DIALECT_PRO;
 	const char *const patterns[][2] = {
@@ -132,7 +132,7 @@ static const char *give_path(struct converted_job *converted, enum pbs_dialect d
 }
 
 /* What the dialect cannot write becomes a plain range, whose index the job looks up. */
-static void give_array(struct converted_job *converted, enum pbs_dialect dialect)
+static void export_array(struct converted_job *converted, enum pbs_dialect dialect)
 {
 	struct arena *arena = converted->arena;
 	const char *array = converted->request.array, *variable = pbs_index_variable(dialect);
@@ -158,7 +158,7 @@ static void give_array(struct converted_job *converted, enum pbs_dialect dialect
 	}
 }
 
-static void give_directory(struct converted_job *converted)
+static void export_directory(struct converted_job *converted)
 {
 	const char *directory = converted->extras[EXTRA_DIRECTORY];
 	const char *body = text_or(converted->request.body, "");
@@ -177,7 +177,7 @@ static void give_directory(struct converted_job *converted)
 	converted->extras[EXTRA_DIRECTORY] = NULL;
 }
 
-static void give(struct converted_job *converted, enum pbs_dialect dialect)
+static void export_job(struct converted_job *converted, enum pbs_dialect dialect)
 {
 	struct request *request = &converted->request;
 	const char *name =
@@ -201,21 +201,21 @@ static void give(struct converted_job *converted, enum pbs_dialect dialect)
 		converted_change(converted, "the total of GPUs",
 				 "each node gets the same number, so the job asks for more");
 	}
-	request->output = give_path(converted, dialect, request->output);
+	request->output = export_path(converted, dialect, request->output);
 	converted->extras[EXTRA_ERRORS] =
-		give_path(converted, dialect, converted->extras[EXTRA_ERRORS]);
-	give_array(converted, dialect);
-	give_directory(converted);
+		export_path(converted, dialect, converted->extras[EXTRA_ERRORS]);
+	export_array(converted, dialect);
+	export_directory(converted);
 }
 
-static void pro_give(struct converted_job *converted)
+static void pro_export(struct converted_job *converted)
 {
-	give(converted, DIALECT_PRO);
+	export_job(converted, DIALECT_PRO);
 }
 
-static void torque_give(struct converted_job *converted)
+static void torque_export(struct converted_job *converted)
 {
-	give(converted, DIALECT_TORQUE);
+	export_job(converted, DIALECT_TORQUE);
 }
 
 /* clang-format off */
@@ -236,15 +236,15 @@ static void torque_give(struct converted_job *converted)
 	.extra_keys[EXTRA_DIRECTORY] = "-d", \
 	.extra_keys[EXTRA_HOLD] = "-h", \
 	.extra_keys[EXTRA_ENVIRONMENT] = "-V", \
-	.take = take
+	.import_job = import_job
 /* clang-format on */
 
 const struct convert_ops pbs_convert_ops[DIALECT_COUNT] = {
-	[DIALECT_PRO] = {COMMON_MEMBERS, .signs = pro_signs, .give = pro_give,
+	[DIALECT_PRO] = {COMMON_MEMBERS, .signs = pro_signs, .export_job = pro_export,
 			 .variables[VARIABLE_ARRAY_ID] = {NULL, "${PBS_JOBID%%[[.]*}"},
 			 .variables[VARIABLE_TASK] = {"PBS_ARRAY_INDEX PBS_ARRAYID"},
 			 .variables[VARIABLE_CPUS_ON_NODE] = {"NCPUS"}},
-	[DIALECT_TORQUE] = {COMMON_MEMBERS, .signs = torque_signs, .give = torque_give,
+	[DIALECT_TORQUE] = {COMMON_MEMBERS, .signs = torque_signs, .export_job = torque_export,
 			    .variables[VARIABLE_ARRAY_ID] = {NULL, "${PBS_JOBID%%[[.]*}"},
 			    .variables[VARIABLE_TASK] = {"PBS_ARRAYID PBS_ARRAY_INDEX"},
 			    .variables[VARIABLE_NODE_COUNT] = {"PBS_NUM_NODES"},

@@ -13,7 +13,7 @@ static size_t signs(const char *text)
 	return 2 * count_marked_lines(text, MARK);
 }
 
-static void take(struct converted_job *converted)
+static void import_job(struct converted_job *converted)
 {
 	static const char *const events[][2] = {
 		{"BEGIN", "b"}, {"END", "e"}, {"FAIL", "a"}, {"ALL", "abe"}};
@@ -50,7 +50,7 @@ static void take(struct converted_job *converted)
 	}
 }
 
-static void give(struct converted_job *converted)
+static void export_job(struct converted_job *converted)
 {
 	static const char *const events[][2] = {{"b", "BEGIN"}, {"e", "END"}, {"a", "FAIL"}};
 	struct buf types = {0};
@@ -62,7 +62,7 @@ static void give(struct converted_job *converted)
 		}
 	}
 	converted->extras[EXTRA_MAIL_WHEN] = text_or(buf_finish(&types, converted->arena), NULL);
-	converted->extras[EXTRA_ENVIRONMENT] = NULL; /* it goes along unasked */
+	converted->extras[EXTRA_ENVIRONMENT] = NULL; /* sbatch exports it by default */
 }
 
 const struct convert_ops slurm_convert_ops = {
@@ -97,6 +97,6 @@ const struct convert_ops slurm_convert_ops = {
 			[EXTRA_DIRECTORY] = "--chdir",
 			[EXTRA_HOLD] = "--hold",
 		},
-	.take = take,
-	.give = give,
+	.import_job = import_job,
+	.export_job = export_job,
 };

@@ -24,7 +24,8 @@ static bool names_side(const struct expr *expr, const struct context **scope)
 }
 
 /* Leaves *SCOPE where NAME was found, or at a partial ad that may have it, or else NULL. */
-static const struct expr *look_up(const char *name, const struct context **scope, bool widely)
+static const struct expr *look_up(const char *name, const struct context **scope,
+				  bool searches_outward)
 {
 	const struct context *target = NULL;
 
@@ -35,22 +36,22 @@ static const struct expr *look_up(const char *name, const struct context **scope
 		if (found || here->ad->is_partial) {
 			return found;
 		}
-		if (widely && here->outer) {
+		if (searches_outward && here->outer) {
 			*scope = here->outer;
 		} else {
-			*scope = target = widely && !target ? here->target : NULL;
+			*scope = target = searches_outward && !target ? here->target : NULL;
 		}
 	}
 	return NULL;
 }
 
 static struct value evaluate_name(struct evaluation *run, const char *name,
-				  const struct context *scope, bool widely)
+				  const struct context *scope, bool searches_outward)
 {
-	const struct expr *found = look_up(name, &scope, widely);
+	const struct expr *found = look_up(name, &scope, searches_outward);
 
 	if (found) {
-		return evaluate(run, found, scope);
+		return evaluate_in(run, found, scope);
 	}
 	if (text_equal_nocase(name, "CurrentTime")) {
 		return value_unknown("the time");
@@ -92,7 +93,7 @@ static struct value evaluate_list(struct evaluation *run, const struct expr *lis
 	struct value *items = arena_alloc(run->arena, list->count * sizeof *items);
 
 	for (size_t i = 0; i < list->count; i++) {
-		items[i] = evaluate(run, list->operands[i], scope);
+		items[i] = evaluate_in(run, list->operands[i], scope);
 	}
 	return (struct value){.type = VALUE_LIST, .items = items, .count = list->count};
 }
@@ -106,12 +107,12 @@ static struct value as_truth(struct value value)
 static struct value evaluate_logic(struct evaluation *run, const struct expr *expr,
 				   const struct context *scope, bool decisive)
 {
-	struct value a = as_truth(evaluate(run, expr->operands[0], scope));
+	struct value a = as_truth(evaluate_in(run, expr->operands[0], scope));
 
 	if (a.type == VALUE_ERROR || (a.type == VALUE_BOOLEAN && a.integer == decisive)) {
 		return a;
 	}
-	struct value b = as_truth(evaluate(run, expr->operands[1], scope));
+	struct value b = as_truth(evaluate_in(run, expr->operands[1], scope));
 
 	if (a.type == VALUE_BOOLEAN || (b.type == VALUE_BOOLEAN && b.integer == decisive)) {
 		return b;
@@ -122,10 +123,10 @@ static struct value evaluate_logic(struct evaluation *run, const struct expr *ex
 struct value evaluate_choice(struct evaluation *run, const struct expr *choice,
 			     const struct context *scope)
 {
-	struct value test = as_truth(evaluate(run, choice->operands[0], scope));
+	struct value test = as_truth(evaluate_in(run, choice->operands[0], scope));
 
 	return test.type == VALUE_BOOLEAN
-		       ? evaluate(run, choice->operands[test.integer ? 1 : 2], scope)
+		       ? evaluate_in(run, choice->operands[test.integer ? 1 : 2], scope)
 		       : test;
 }
 
@@ -217,21 +218,21 @@ struct value value_operate(enum expr_kind kind, struct value a, struct value b)
 static struct value evaluate_operator(struct evaluation *run, const struct expr *expr,
 				      const struct context *scope)
 {
-	struct value a = evaluate(run, expr->operands[0], scope);
+	struct value a = evaluate_in(run, expr->operands[0], scope);
 
 	switch (expr->kind) {
 	case EXPR_SELECT:
 		return select_from(run, a, value_string(expr->name));
 	case EXPR_INDEX:
-		return select_from(run, a, evaluate(run, expr->operands[1], scope));
+		return select_from(run, a, evaluate_in(run, expr->operands[1], scope));
 	case EXPR_ELSE:
-		return a.type == VALUE_UNDEFINED ? evaluate(run, expr->operands[1], scope) : a;
+		return a.type == VALUE_UNDEFINED ? evaluate_in(run, expr->operands[1], scope) : a;
 	case EXPR_NOT:
 		return value_is_number(a) ? value_boolean(!value_is_true(a)) : as_truth(a);
 	case EXPR_NEGATE:
 		return value_operate(EXPR_SUBTRACT, value_integer(0), a);
 	default:
-		return value_operate(expr->kind, a, evaluate(run, expr->operands[1], scope));
+		return value_operate(expr->kind, a, evaluate_in(run, expr->operands[1], scope));
 	}
 }
 
@@ -267,7 +268,8 @@ static struct value evaluate_kind(struct evaluation *run, const struct expr *exp
 	}
 }
 
-struct value evaluate(struct evaluation *run, const struct expr *expr, const struct context *scope)
+struct value evaluate_in(struct evaluation *run, const struct expr *expr,
+			 const struct context *scope)
 {
 	if (++run->steps > CLASSAD_MAX_STEPS || run->depth > CLASSAD_MAX_DEPTH) {
 		run->steps = CLASSAD_MAX_STEPS;
@@ -288,5 +290,5 @@ struct value expr_evaluate(const struct expr *expr, const struct ad *my, const s
 
 	sides[0] = (struct context){my, NULL, target ? &sides[1] : NULL};
 	sides[1] = (struct context){target, NULL, &sides[0]};
-	return evaluate(&(struct evaluation){.arena = arena}, expr, sides);
+	return evaluate_in(&(struct evaluation){.arena = arena}, expr, sides);
 }

@@ -13,7 +13,8 @@ struct evaluation {
 	int depth;
 };
 
-struct value evaluate(struct evaluation *run, const struct expr *expr, const struct context *scope);
+struct value evaluate_in(struct evaluation *run, const struct expr *expr,
+			 const struct context *scope);
 /* The expression that EXPR names, if it is an attribute; else EXPR. */
 const struct expr *evaluate_reference(const struct expr *expr, const struct context *scope);
 /* The second or third of CHOICE's operands, by the first. */
@@ -26,6 +27,6 @@ struct value value_mismatch(struct value value);
 /* KIND is a comparison or arithmetic. */
 struct value value_operate(enum expr_kind kind, struct value a, struct value b);
 /* Whether PATTERN, in the part of PCRE that POSIX can stand in for, finds anything in TEXT. */
-struct value pattern_search(const char *pattern, const char *text, const char *options);
+struct value classad_regexp(const char *pattern, const char *text, const char *options);
 
 #endif

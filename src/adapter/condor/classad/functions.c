@@ -59,7 +59,7 @@ static struct value if_then_else(const struct function_call *call)
 static struct value in_each_ad(const struct function_call *call)
 {
 	const struct expr *test = evaluate_reference(call->expr->operands[0], call->scope);
-	struct value ads = evaluate(call->run, call->expr->operands[1], call->scope);
+	struct value ads = evaluate_in(call->run, call->expr->operands[1], call->scope);
 	int64_t matches = 0;
 
 	if (ads.type != VALUE_LIST) {
@@ -70,7 +70,7 @@ static struct value in_each_ad(const struct function_call *call)
 
 	for (size_t i = 0; i < ads.count; i++) {
 		results[i] = ads.items[i].type == VALUE_AD
-				     ? evaluate(call->run, test, ads.items[i].scope)
+				     ? evaluate_in(call->run, test, ads.items[i].scope)
 				     : value_mismatch(ads.items[i]);
 		if (results[i].type == VALUE_UNKNOWN) {
 			return results[i];
@@ -236,7 +236,7 @@ static struct value member(const struct function_call *call)
 static struct value search(const struct function_call *call)
 {
 	call->run->steps += 100;
-	return takes_strings(call) ? pattern_search(call->args[0].text, call->args[1].text,
+	return takes_strings(call) ? classad_regexp(call->args[0].text, call->args[1].text,
 						    call->count > 2 ? call->args[2].text : "")
 				   : ERROR_VALUE;
 }
@@ -316,7 +316,7 @@ static struct value compare_versions(const struct function_call *call)
 			     : order;
 }
 
-enum manner {
+enum strictness {
 	STRICT,	 /* an argument that is undefined or an error is the result */
 	LENIENT, /* it sees those itself */
 	LAZY,	 /* it evaluates its own arguments */
@@ -327,7 +327,7 @@ static const struct function {
 	size_t minimum, maximum;
 	struct value (*apply)(const struct function_call *call);
 	int variant;
-	enum manner manner;
+	enum strictness strictness;
 } functions[] = {
 	{"countMatches", 2, 2, in_each_ad, true, LAZY},
 	{"evalInEachContext", 2, 2, in_each_ad, false, LAZY},
@@ -385,12 +385,12 @@ struct value evaluate_call(struct evaluation *run, const struct expr *expr,
 	struct value *args = arena_alloc(run->arena, expr->count * sizeof *args);
 	const struct value *absent = NULL;
 
-	for (size_t i = 0; function->manner != LAZY && i < expr->count; i++) {
-		args[i] = evaluate(run, expr->operands[i], scope);
+	for (size_t i = 0; function->strictness != LAZY && i < expr->count; i++) {
+		args[i] = evaluate_in(run, expr->operands[i], scope);
 		if (args[i].type == VALUE_UNKNOWN) {
 			return args[i];
 		}
-		if (function->manner == STRICT && args[i].type <= VALUE_ERROR &&
+		if (function->strictness == STRICT && args[i].type <= VALUE_ERROR &&
 		    (!absent || args[i].type == VALUE_ERROR)) {
 			absent = &args[i];
 		}

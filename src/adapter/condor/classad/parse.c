@@ -297,7 +297,7 @@ static struct expr *parse_unary(struct parser *parser)
 		      add(parser, start(parser, kind, source), nested(parser, parse_unary)));
 }
 
-static struct expr *parse_infix(struct parser *parser, int least_rank)
+static struct expr *parse_infix(struct parser *parser, int min_rank)
 {
 	const char *source = parser->at;
 	struct expr *left = parse_unary(parser);
@@ -308,7 +308,7 @@ static struct expr *parse_infix(struct parser *parser, int least_rank)
 		while (infix < end && !sees(parser, infix->sign)) {
 			infix++;
 		}
-		if (infix == end || infix->rank < least_rank) {
+		if (infix == end || infix->rank < min_rank) {
 			break;
 		}
 		take(parser, infix->sign);

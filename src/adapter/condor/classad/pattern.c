@@ -52,7 +52,7 @@ static const char *add_set(struct buf *out, const char *at)
 	return *at ? at : NULL;
 }
 
-static bool translate(const char *at, int64_t most_copies, struct buf *out)
+static bool translate(const char *at, int64_t max_copies, struct buf *out)
 {
 	for (int64_t copies = 1; *at; at++) {
 		if (*at == '\\') {
@@ -78,24 +78,24 @@ static bool translate(const char *at, int64_t most_copies, struct buf *out)
 		} else if (text_after(at, "(?") || (strchr("*+?}", *at) && at[1] == '+')) {
 			return false;
 		}
-		if (!at || copies > most_copies) {
+		if (!at || copies > max_copies) {
 			return false;
 		}
 	}
 	return true;
 }
 
-struct value pattern_search(const char *pattern, const char *text, const char *options)
+struct value classad_regexp(const char *pattern, const char *text, const char *options)
 {
 	const char *caseless = text_after(pattern, "(?i)");
 	int flags = REG_EXTENDED | REG_NOSUB | (caseless || strpbrk(options, "iI") ? REG_ICASE : 0);
 	struct value found = value_unknown("this regular expression");
-	int64_t most_copies = min64(MAX_COPIES, MAX_SEARCH_WORK / ((int64_t)strlen(text) + 1));
+	int64_t max_copies = min64(MAX_COPIES, MAX_SEARCH_WORK / ((int64_t)strlen(text) + 1));
 	struct buf posix = {0};
 	regex_t compiled;
 
 	if (strlen(pattern) <= MAX_PATTERN_BYTES && !strpbrk(options, "mMxXfF") &&
-	    translate(caseless ? caseless : pattern, most_copies, &posix) &&
+	    translate(caseless ? caseless : pattern, max_copies, &posix) &&
 	    regcomp(&compiled, buf_text(&posix), flags) == 0) {
 		found = value_boolean(regexec(&compiled, text, 0, NULL, 0) == 0);
 		regfree(&compiled);

@@ -49,7 +49,7 @@ static struct submit read_to_first_queue(const char *text, struct arena *arena)
 	return submit;
 }
 
-static void take(struct converted_job *converted)
+static void import_job(struct converted_job *converted)
 {
 	static const char *const times[][2] = {
 		{"always", "abe"}, {"complete", "ae"}, {"error", "a"}};
@@ -90,7 +90,7 @@ static void take(struct converted_job *converted)
 	}
 }
 
-static void give(struct converted_job *converted)
+static void export_job(struct converted_job *converted)
 {
 	const char **extras = converted->extras, *when = extras[EXTRA_MAIL_WHEN];
 
@@ -181,7 +181,7 @@ const struct convert_ops condor_convert_ops = {
 			[EXTRA_HOLD] = "hold",
 			[EXTRA_ENVIRONMENT] = "getenv",
 		},
-	.take = take,
-	.give = give,
+	.import_job = import_job,
+	.export_job = export_job,
 	.finish = finish,
 };

@@ -8,10 +8,10 @@
 
 enum { MAX_TASKS = 2000, MAX_DIGITS = 9 };
 
-struct tasks tasks_of(struct submit *submit, const char *array)
+struct array_tasks array_tasks_of(struct submit *submit, const char *array)
 {
 	int64_t total = max64(indexes_count(array), 1), process = 0;
-	struct tasks tasks = {
+	struct array_tasks tasks = {
 		.submit = submit,
 		.is_whole = total <= MAX_TASKS,
 		.is_listed = array && text_after_nocase(submit->first_queue.value, TASK_MACRO " "),
@@ -36,7 +36,7 @@ struct tasks tasks_of(struct submit *submit, const char *array)
 	return tasks;
 }
 
-static void enter_job(const struct tasks *tasks, const char *process, const char *index)
+static void enter_job(const struct array_tasks *tasks, const char *process, const char *index)
 {
 	struct submit *submit = tasks->submit;
 	const char *row = tasks->is_listed ? process : "0";
@@ -64,7 +64,8 @@ static void enter_job(const struct tasks *tasks, const char *process, const char
 	}
 }
 
-struct task_values tasks_read(const struct tasks *tasks, task_reader read, const char *keys)
+struct task_values task_values_read(const struct array_tasks *tasks, task_reader read,
+				    const char *keys)
 {
 	struct submit *submit = tasks->submit;
 	struct task_values values = {
@@ -86,7 +87,8 @@ struct task_values tasks_read(const struct tasks *tasks, task_reader read, const
 	return values;
 }
 
-static bool word_varies(const struct tasks *tasks, const struct task_values *values, size_t word)
+static bool word_varies(const struct array_tasks *tasks, const struct task_values *values,
+			size_t word)
 {
 	for (size_t i = 1; i < tasks->count; i++) {
 		if (!text_equal(values->of_task[i].items[word], values->of_task->items[word])) {
@@ -96,7 +98,7 @@ static bool word_varies(const struct tasks *tasks, const struct task_values *val
 	return false;
 }
 
-static bool count_varies(const struct tasks *tasks, const struct task_values *values)
+static bool count_varies(const struct array_tasks *tasks, const struct task_values *values)
 {
 	for (size_t i = 1; i < tasks->count; i++) {
 		if (values->of_task[i].count != values->of_task->count) {
@@ -106,7 +108,7 @@ static bool count_varies(const struct tasks *tasks, const struct task_values *va
 	return false;
 }
 
-bool task_values_vary(const struct tasks *tasks, const struct task_values *values)
+bool task_values_vary(const struct array_tasks *tasks, const struct task_values *values)
 {
 	bool varies = count_varies(tasks, values);
 
@@ -116,7 +118,7 @@ bool task_values_vary(const struct tasks *tasks, const struct task_values *value
 	return varies;
 }
 
-const char *task_values_pattern(const struct tasks *tasks, const struct task_values *values,
+const char *task_values_pattern(const struct array_tasks *tasks, const struct task_values *values,
 				size_t word)
 {
 	if (count_varies(tasks, values)) {
@@ -162,8 +164,8 @@ struct margins {
 	size_t start, end;
 };
 
-static struct margins common_margins(const struct tasks *tasks, const struct task_values *values,
-				     size_t word)
+static struct margins common_margins(const struct array_tasks *tasks,
+				     const struct task_values *values, size_t word)
 {
 	const char *first = text_or(values->of_task->items[word], "");
 	size_t first_length = strlen(first);
@@ -193,7 +195,7 @@ static struct margins common_margins(const struct tasks *tasks, const struct tas
 }
 
 /* The word as text around a number that grows evenly with the index; NULL if it is not. */
-static const char *linear_word(const struct tasks *tasks, const struct task_values *values,
+static const char *linear_word(const struct array_tasks *tasks, const struct task_values *values,
 			       size_t word)
 {
 	struct arena *arena = tasks->submit->arena;
@@ -239,7 +241,7 @@ static const char *linear_word(const struct tasks *tasks, const struct task_valu
 }
 
 /* The words, once for all the tasks; NULL if one of them follows no rule. */
-static const char *shared_words(const struct tasks *tasks, const struct task_values *values)
+static const char *shared_words(const struct array_tasks *tasks, const struct task_values *values)
 {
 	struct arena *arena = tasks->submit->arena;
 	struct words words = {0};
@@ -260,7 +262,7 @@ static const char *shared_words(const struct tasks *tasks, const struct task_val
 	return words_join(arena, words, " ");
 }
 
-const char *task_values_command(const struct tasks *tasks, const struct task_values *values,
+const char *task_values_command(const struct array_tasks *tasks, const struct task_values *values,
 				const char *before, const char *after)
 {
 	struct arena *arena = tasks->submit->arena;

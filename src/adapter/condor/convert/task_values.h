@@ -13,7 +13,7 @@ struct array_task {
 };
 
 /* Of a large array, only the first and the last tasks are looked at. */
-struct tasks {
+struct array_tasks {
 	struct submit *submit;
 	struct array_task *items;
 	size_t count;
@@ -29,14 +29,15 @@ struct task_values {
 	struct words marked;   /* with INDEX_MARK, which may give nonsense inside $INT() */
 };
 
-struct tasks tasks_of(struct submit *submit, const char *array);
-struct task_values tasks_read(const struct tasks *tasks, task_reader read, const char *keys);
-bool task_values_vary(const struct tasks *tasks, const struct task_values *values);
+struct array_tasks array_tasks_of(struct submit *submit, const char *array);
+struct task_values task_values_read(const struct array_tasks *tasks, task_reader read,
+				    const char *keys);
+bool task_values_vary(const struct array_tasks *tasks, const struct task_values *values);
 /* A text with INDEX_MARK that gives word WORD of every task; NULL if there is none. */
-const char *task_values_pattern(const struct tasks *tasks, const struct task_values *values,
+const char *task_values_pattern(const struct array_tasks *tasks, const struct task_values *values,
 				size_t word);
 /* Bash that runs BEFORE, the task's words and AFTER as one command; NULL if it would be huge. */
-const char *task_values_command(const struct tasks *tasks, const struct task_values *values,
+const char *task_values_command(const struct array_tasks *tasks, const struct task_values *values,
 				const char *before, const char *after);
 
 #endif

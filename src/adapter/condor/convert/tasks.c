@@ -12,7 +12,7 @@
 struct task_import {
 	struct converted_job *converted;
 	struct submit *submit;
-	struct tasks tasks;
+	struct array_tasks tasks;
 	struct words lines; /* of the script, before the command */
 };
 
@@ -97,7 +97,7 @@ static const char *command_for(struct task_import *importer, const char *keys,
 static void add_line(struct task_import *importer, const char *keys, task_reader read,
 		     const char *before, const char *after)
 {
-	struct task_values values = tasks_read(&importer->tasks, read, keys);
+	struct task_values values = task_values_read(&importer->tasks, read, keys);
 
 	if (values.of_task->count && *values.of_task->items[0]) {
 		words_add(&importer->lines, importer->converted->arena,
@@ -110,7 +110,7 @@ static const char *directive_path(struct task_import *importer, const char *keys
 {
 	static const char *const patterns[][2] = {
 		{"%", "%%"}, {INDEX_MARK, "%a"}, {CLUSTER_MARK, "%A"}};
-	struct task_values values = tasks_read(&importer->tasks, read_one, keys);
+	struct task_values values = task_values_read(&importer->tasks, read_one, keys);
 
 	return replace_each(task_values_pattern(&importer->tasks, &values, 0), patterns,
 			    COUNT_OF(patterns), importer->converted->arena);
@@ -134,8 +134,8 @@ static bool patterns_hold(struct task_import *importer, const char *keys)
  * *PATH has the patterns of a directive. It is relative to the job's directory, and where no
  * pattern can say it, the script redirects the stream itself.
  */
-static void take_stream(struct task_import *importer, const char *keys, const char **path,
-			const char *redirection)
+static void import_stream(struct task_import *importer, const char *keys, const char **path,
+			  const char *redirection)
 {
 	struct submit *submit = importer->submit;
 
@@ -159,11 +159,11 @@ static void take_stream(struct task_import *importer, const char *keys, const ch
 }
 
 /* A relative executable is found from where the file is submitted, whatever initialdir is. */
-static void take_command(struct task_import *importer, bool moves)
+static void import_command(struct task_import *importer, bool moves)
 {
 	struct converted_job *converted = importer->converted;
 	const char *keys = submit_keys(FIELD_BODY);
-	struct task_values values = tasks_read(&importer->tasks, read_command, keys);
+	struct task_values values = task_values_read(&importer->tasks, read_command, keys);
 	const char *program = values.of_task->items[0], *before = "";
 	bool is_relative = *program && *program != '/';
 
@@ -197,7 +197,7 @@ static int64_t largest_of(const struct submit *submit, const char *attribute)
 }
 
 /* All the tasks of an array ask for the same. */
-static void take_request(struct task_import *importer)
+static void import_request(struct task_import *importer)
 {
 	static const enum field fields[] = {FIELD_CPUS,	 FIELD_MEMORY,	FIELD_GPUS,	FIELD_TIME,
 					    FIELD_NODES, FIELD_ACCOUNT, FIELD_CONTAINER};
@@ -207,7 +207,7 @@ static void take_request(struct task_import *importer)
 	for (size_t i = 0; i < COUNT_OF(fields); i++) {
 		const char *keys = submit_keys(fields[i]), *why = "every task gets the largest";
 		const struct statement *setting = submit_setting(submit, keys);
-		struct task_values values = tasks_read(&importer->tasks, read_one, keys);
+		struct task_values values = task_values_read(&importer->tasks, read_one, keys);
 
 		if (!setting || !(task_values_vary(&importer->tasks, &values) ||
 				  text_contains_nocase(values.of_task->items[0], "ProcId"))) {
@@ -230,7 +230,7 @@ static void take_request(struct task_import *importer)
 	}
 }
 
-/* The reader puts a stand-in for each of these, which no job should be given. */
+/* The parser gives these a placeholder value, which must not reach the converted job. */
 static void list_unknown_values(struct task_import *importer)
 {
 	static const char *const functions[] = {"$RANDOM_", "$ENV(", "$$("};
@@ -259,7 +259,7 @@ static void list_unknown_values(struct task_import *importer)
 void condor_import_tasks(struct converted_job *converted, struct submit *submit)
 {
 	struct task_import importer = {
-		converted, submit, tasks_of(submit, converted->request.array), {0}};
+		converted, submit, array_tasks_of(submit, converted->request.array), {0}};
 	const struct statement *environment = submit_setting(submit, "environment");
 	bool moves = submit_value(submit, DIRECTORY_KEYS);
 
@@ -267,14 +267,14 @@ void condor_import_tasks(struct converted_job *converted, struct submit *submit)
 	converted->extras[EXTRA_DIRECTORY] = NULL;
 	converted_take_native(converted, "initial_dir");
 	converted_take_native(converted, "iwd");
-	take_stream(&importer, submit_keys(FIELD_OUTPUT), &converted->request.output, "exec >");
-	take_stream(&importer, ERROR_KEYS, &converted->extras[EXTRA_ERRORS], "exec 2>");
+	import_stream(&importer, submit_keys(FIELD_OUTPUT), &converted->request.output, "exec >");
+	import_stream(&importer, ERROR_KEYS, &converted->extras[EXTRA_ERRORS], "exec 2>");
 	if (environment && !text_equal(environment->value, TASK_ENVIRONMENT)) {
 		add_line(&importer, "environment", read_environment, "export ", "");
 		converted_take_native(converted, "environment");
 	}
-	take_command(&importer, moves);
-	take_request(&importer);
+	import_command(&importer, moves);
+	import_request(&importer);
 	list_unknown_values(&importer);
 	if (submit->work > MAX_WORK) {
 		converted_change(converted, "the values of each job",

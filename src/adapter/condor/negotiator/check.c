@@ -15,14 +15,14 @@ static void note_sizes(struct match *match, const struct job_class *job_class, s
 	match->gpus = condor_gpus(job, arena);
 }
 
-/* A number of GPUs is no choice, and costs every machine that has none. */
+/* Asking for one GPU rules out most machines, but the job cannot do without it. */
 static void suggest_less(struct submit *submit, const struct matching *matching)
 {
 	const struct match *match = &matching->match;
 
 	for (size_t i = 0; i < match->condition_count; i++) {
 		const struct condition *condition = &match->conditions[i];
-		const struct clause *clause = matching->obstacles[i].clause;
+		const struct clause *clause = matching->details[i].clause;
 
 		if (clause && clause->setting && condition->costs >= match->if_idle &&
 		    !(clause->field == FIELD_GPUS && match->gpus == 1)) {
@@ -65,7 +65,7 @@ static void report_match(struct submit *submit, const struct job_class *job_clas
 	}
 }
 
-/* False, with a word on why, if there is nothing to match SHAPE against. */
+/* False, with a finding, if there is nothing to match the jobs against. */
 static bool can_match(struct submit *submit, const struct job_class *job_class)
 {
 	const struct facts *facts = submit->input->facts;

@@ -2,7 +2,7 @@
 
 #include "adapter/condor/condor.h"
 
-/* How one slot stands to a job. */
+/* How well one slot matches a job. */
 struct slot_fit {
 	size_t failures, last_failure; /* of the conditions, by index */
 	bool is_unknown;
@@ -86,7 +86,7 @@ static struct slot_fit fit_idle(struct match_test *matcher, const struct ad *slo
 		} else {
 			value = value_boolean(closes_match(matcher, slot, &fit));
 		}
-		matcher->out->obstacles[i].is_defined |= value_is_number(value);
+		matcher->out->details[i].is_defined |= value_is_number(value);
 		matcher->met[i] |= value_is_true(value);
 		if (!value_is_true(value)) {
 			fit.failures++;
@@ -94,12 +94,12 @@ static struct slot_fit fit_idle(struct match_test *matcher, const struct ad *slo
 		}
 	}
 	if (fit.failures == 1) {
-		struct obstacle *obstacle = &matcher->out->obstacles[fit.last_failure];
+		struct condition_detail *detail = &matcher->out->details[fit.last_failure];
 
 		matcher->decisive[fit.last_failure] = true;
-		if (obstacle->clause) {
-			obstacle->maximum = max64(obstacle->maximum,
-						  amount_on(matcher, obstacle->clause, slot));
+		if (detail->clause) {
+			detail->maximum =
+				max64(detail->maximum, amount_on(matcher, detail->clause, slot));
 		}
 	}
 	return fit;
@@ -162,7 +162,7 @@ struct matching condor_match(const struct job_class *job_class, const struct inv
 		.match = {.pool = (int64_t)inventory->node_count,
 			  .conditions = arena_alloc(arena, count * sizeof(struct condition)),
 			  .condition_count = count},
-		.obstacles = arena_alloc(arena, count * sizeof(struct obstacle)),
+		.details = arena_alloc(arena, count * sizeof(struct condition_detail)),
 	};
 	struct match_test matcher = {
 		job_class, &out, arena, {0}, arena_alloc(arena, count), arena_alloc(arena, count)};
@@ -171,7 +171,7 @@ struct matching condor_match(const struct job_class *job_class, const struct inv
 		const struct clause *clause =
 			i < job_class->clause_count ? &job_class->clauses[i] : NULL;
 
-		out.obstacles[i] = (struct obstacle){clause, UNKNOWN, false};
+		out.details[i] = (struct condition_detail){clause, UNKNOWN, false};
 		out.match.conditions[i].text = clause ? clause->text : "the machines' own policy";
 		out.match.conditions[i].field = clause ? clause->field : FIELD_NONE;
 	}

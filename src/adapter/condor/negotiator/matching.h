@@ -5,7 +5,7 @@
 #include "adapter/condor/submit/submit.h"
 
 /* More on a condition. The last is the machines' own policy, and has no clause. */
-struct obstacle {
+struct condition_detail {
 	const struct clause *clause;
 	int64_t maximum; /* of the clause's amount, where nothing else is in the way; or UNKNOWN */
 	bool is_defined; /* on some machine it is true or false */
@@ -13,14 +13,14 @@ struct obstacle {
 
 struct matching {
 	struct match match;
-	struct obstacle *obstacles; /* one for each condition */
-	const char *untold;	    /* what berth lacks, where it cannot tell */
+	struct condition_detail *details; /* one for each condition */
+	const char *untold;		  /* what berth lacks, where it cannot tell */
 };
 
-/* Quickly, it stops at the first machine that would match. */
+/* With QUICKLY, it stops at the first machine that would match. */
 struct matching condor_match(const struct job_class *job_class, const struct inventory *inventory,
 			     bool quickly, struct arena *arena);
-/* Reports why no machine matches SHAPE. */
+/* Reports why no machine matches JOB_CLASS. */
 void condor_report_no_match(struct submit *submit, const struct job_class *job_class,
 			    const struct matching *matching);
 /* "process 3 and 2 like it", or where all are alike, "the jobs". */

@@ -18,16 +18,16 @@ const char *condor_class_name(const struct submit *submit, const struct job_clas
 }
 
 static void advise_on_size(struct submit *submit, const struct job_class *job_class,
-			   const struct obstacle *obstacle, struct finding *finding)
+			   const struct condition_detail *detail, struct finding *finding)
 {
-	const struct clause *clause = obstacle->clause;
+	const struct clause *clause = detail->clause;
 	enum field field = clause->field;
 	static const int64_t units[FIELD_COUNT] = {
 		[FIELD_DISK] = KIB, [FIELD_MEMORY] = MIB, [FIELD_GPU_MEMORY] = MIB};
 	static const char *const resources[FIELD_COUNT] = {
 		[FIELD_CPUS] = RESOURCE_CPU, [FIELD_GPUS] = RESOURCE_GPU};
 	int64_t unit = max64(units[field], 1);
-	int64_t maximum = amount_multiply(obstacle->maximum, unit);
+	int64_t maximum = amount_multiply(detail->maximum, unit);
 	int64_t asked =
 		clause->amount ? ad_amount(&job_class->ad,
 					   arena_printf(submit->arena, "Request%s", clause->amount),
@@ -35,7 +35,7 @@ static void advise_on_size(struct submit *submit, const struct job_class *job_cl
 			       : UNKNOWN;
 	struct label phrase = field == FIELD_GPU_MEMORY
 				      ? condor_size(maximum)
-				      : condor_amount_phrase(field, obstacle->maximum);
+				      : condor_amount_phrase(field, detail->maximum);
 
 	finding->message = arena_printf(
 		submit->arena, "%s The most to be had is %s%s.", finding->message, phrase.text,
@@ -56,16 +56,16 @@ static void advise_on_size(struct submit *submit, const struct job_class *job_cl
 }
 
 static void advise(struct submit *submit, const struct job_class *job_class,
-		   const struct obstacle *obstacle, struct finding *finding)
+		   const struct condition_detail *detail, struct finding *finding)
 {
-	const struct clause *clause = obstacle->clause;
+	const struct clause *clause = detail->clause;
 	const struct statement *at = clause->setting;
 
-	if (known(obstacle->maximum) && (obstacle->is_defined || !clause->amount)) {
-		advise_on_size(submit, job_class, obstacle, finding);
+	if (known(detail->maximum) && (detail->is_defined || !clause->amount)) {
+		advise_on_size(submit, job_class, detail, finding);
 	} else if (!at || clause->amount) {
 		return;
-	} else if (!obstacle->is_defined && clause->expr->kind == EXPR_UNEQUAL) {
+	} else if (!detail->is_defined && clause->expr->kind == EXPR_UNEQUAL) {
 		const char *sign = strstr(clause->text, "!=");
 
 		submit_fix_part(submit, finding, at, clause->text,
@@ -97,17 +97,17 @@ static bool is_fixed_already(const struct submit *submit, size_t line)
 	return false;
 }
 
-static void report_obstacle(struct submit *submit, const struct job_class *job_class,
-			    const struct matching *matching, size_t index)
+static void report_condition(struct submit *submit, const struct job_class *job_class,
+			     const struct matching *matching, size_t index)
 {
 	const struct condition *condition = &matching->match.conditions[index];
-	const struct obstacle *obstacle = &matching->obstacles[index];
-	const struct statement *at = obstacle->clause ? obstacle->clause->setting : NULL;
+	const struct condition_detail *detail = &matching->details[index];
+	const struct statement *at = detail->clause ? detail->clause->setting : NULL;
 	const char *name = condor_class_name(submit, job_class);
 	bool is_fixed = is_fixed_already(submit, at ? at->line : 0);
 	struct finding *finding;
 
-	if (!obstacle->clause) {
+	if (!detail->clause) {
 		finding = submit_report(
 			submit, RULE_NO_SUCH_NODE, NULL,
 			"No machine takes %s: those that suit it refuse it by their own policy "
@@ -124,26 +124,26 @@ static void report_obstacle(struct submit *submit, const struct job_class *job_c
 			submit, RULE_NO_SUCH_NODE, at,
 			"No machine in the pool meets this need of %s: %.300s.%s", name,
 			condition->text,
-			obstacle->is_defined
-				? ""
-				: " It is undefined or an error on all of them, as "
-				  "with a misspelt name or text in place of a number.");
+			detail->is_defined ? ""
+					   : " It is undefined or an error on all of them, as "
+					     "with a misspelt name or text in place of a number.");
 	}
 	finding->brief = "no machine matches";
 	finding->field = condition->field;
-	if (obstacle->clause) {
-		advise(submit, job_class, obstacle, finding);
+	if (detail->clause) {
+		advise(submit, job_class, detail, finding);
 	}
-	if (is_fixed) { /* by what the line meant, which is better than making do */
+	if (is_fixed) { /* another finding corrects the line, which is better than asking for less
+			 */
 		finding->edits = (struct edits){0};
 		finding->fix = NULL;
 	}
 }
 
-/* What the file asks for is blamed before what condor_submit adds, and that before policy. */
+/* The likely cause is first the file's own clause, then condor_submit's, then the START policy. */
 static int64_t blame(const struct matching *matching, size_t index)
 {
-	const struct clause *clause = matching->obstacles[index].clause;
+	const struct clause *clause = matching->details[index].clause;
 	int64_t costs = matching->match.conditions[index].costs;
 
 	return costs ? costs + matching->match.pool * (clause ? 1 + (clause->setting != NULL) : 0)
@@ -163,8 +163,8 @@ void condor_report_no_match(struct submit *submit, const struct job_class *job_c
 		bool follows = unmet && condition->field >= FIELD_GPU_CAPABILITY &&
 			       condition->field <= FIELD_GPU_CUDA;
 
-		if (!condition->met_by && !follows && (matching->obstacles[i].clause || !unmet)) {
-			report_obstacle(submit, job_class, matching, i);
+		if (!condition->met_by && !follows && (matching->details[i].clause || !unmet)) {
+			report_condition(submit, job_class, matching, i);
 			unmet++;
 		}
 		if (condition->met_by < match->pool) {
@@ -175,7 +175,7 @@ void condor_report_no_match(struct submit *submit, const struct job_class *job_c
 		}
 	}
 	if (!unmet && match->conditions[worst].costs) {
-		report_obstacle(submit, job_class, matching, worst);
+		report_condition(submit, job_class, matching, worst);
 	} else if (!unmet) {
 		submit_report(submit, RULE_NO_SUCH_NODE, NULL,
 			      "No one machine meets all of these needs of %s: %s.",

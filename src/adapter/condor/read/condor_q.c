@@ -34,24 +34,24 @@ static const struct {
 
 struct condor_q_state {
 	struct ad_stream stream;
-	struct map waiting;  /* the details of the viewer's, by id */
+	struct map waiting;  /* the details of the user's, by id */
 	struct map requests; /* by their keys */
 };
 
 /* One job's ad, which lasts only while it is read. */
-struct job_reading {
+struct job_ad {
 	const struct ad *ad;
 	struct arena *scratch, *arena;
 	struct job *job;
 	struct job_detail *detail;
 };
 
-static int64_t amount_of(const struct job_reading *in, const char *name)
+static int64_t amount_of(const struct job_ad *in, const char *name)
 {
 	return ad_amount(in->ad, name, in->scratch);
 }
 
-static const char *text_of(const struct job_reading *in, const char *name)
+static const char *text_of(const struct job_ad *in, const char *name)
 {
 	return arena_strdup(in->arena, text_or(ad_text(in->ad, name, in->scratch), NULL));
 }
@@ -78,7 +78,7 @@ static bool plan_history(struct query *query, struct step *step)
 }
 
 /* A DAG is one group, and else a cluster of several jobs is. */
-static void read_names(const struct job_reading *in, int64_t cluster)
+static void read_names(const struct job_ad *in, int64_t cluster)
 {
 	struct job *job = in->job;
 	const char *command = text_of(in, "Cmd"), *slash = command ? strrchr(command, '/') : NULL;
@@ -101,7 +101,7 @@ static void read_names(const struct job_reading *in, int64_t cluster)
 	in->detail->script = text_of(in, "JobSubmitFile");
 }
 
-static void read_resources(const struct job_reading *in)
+static void read_resources(const struct job_ad *in)
 {
 	struct job *job = in->job;
 	struct value user_s = ad_value(in->ad, "RemoteUserCpu", in->scratch);
@@ -124,14 +124,14 @@ static void read_resources(const struct job_reading *in)
 	}
 }
 
-static const char *machine_of(const struct job_reading *in, const char *name)
+static const char *machine_of(const struct job_ad *in, const char *name)
 {
 	const char *slot = text_of(in, name), *at = slot ? strrchr(slot, '@') : NULL;
 
 	return at ? at + 1 : slot;
 }
 
-static void read_end(const struct job_reading *in)
+static void read_end(const struct job_ad *in)
 {
 	struct job *job = in->job;
 	struct job_detail *detail = in->detail;
@@ -158,7 +158,7 @@ static void read_end(const struct job_reading *in)
 	}
 }
 
-static void read_hold(const struct job_reading *in)
+static void read_hold(const struct job_ad *in)
 {
 	struct job *job = in->job;
 	int64_t code = amount_of(in, "HoldReasonCode"),
@@ -172,7 +172,7 @@ static void read_hold(const struct job_reading *in)
 	}
 }
 
-static void read_progress(const struct job_reading *in, int64_t now_s)
+static void read_progress(const struct job_ad *in, int64_t now_s)
 {
 	struct job *job = in->job;
 	int64_t nodes = amount_of(in, "DAG_NodesTotal"), failed = amount_of(in, "DAG_NodesFailed");
@@ -210,8 +210,8 @@ static bool take_job(struct query *query, const struct ad *ad, struct arena *scr
 	struct condor_q_state *state = query->state;
 	struct job_list *jobs = &query->snapshot->jobs;
 	struct arena *arena = &query->snapshot->arena;
-	struct job_reading in = {ad, scratch, arena, arena_alloc(arena, sizeof *in.job),
-				 arena_alloc(arena, sizeof *in.detail)};
+	struct job_ad in = {ad, scratch, arena, arena_alloc(arena, sizeof *in.job),
+			    arena_alloc(arena, sizeof *in.detail)};
 	int64_t cluster = amount_of(&in, "ClusterId"), process = amount_of(&in, "ProcId"),
 		status = amount_of(&in, "JobStatus");
 	struct job *job = in.job;
@@ -248,7 +248,7 @@ static bool record(struct query *query, char *text)
 	return condor_take_ad(query, text, take_job);
 }
 
-/* Whether a job can ever start hangs on all of its ad, which is large and may hold secrets. */
+/* Whether a job can ever start depends on all of its ad, which is large and may hold secrets. */
 static bool plan_waiting(struct query *query, struct step *step)
 {
 	const struct condor_q_state *state = query->state;

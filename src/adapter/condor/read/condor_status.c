@@ -1,5 +1,5 @@
 /*
- * condor_status. A machine is the sum of its slots, less the dynamic ones, which are carved out of
+ * condor_status. A machine is the sum of its slots, without the dynamic ones, which are parts of
  * the others. Ads are kept whole, since a job may test any attribute.
  */
 #include "adapter/condor/condor.h"
@@ -18,7 +18,7 @@ struct slots_state {
 	struct map texts, machines, slots, kinds;
 };
 
-/* A node in the making, with a kind to itself until it is known which others are like it. */
+/* A node whose slots are being read. It has its own kind until equal kinds are merged. */
 struct machine_builder {
 	struct node node;
 	struct node_kind kind;
@@ -70,7 +70,7 @@ static bool is_false(const struct expr *expr)
 	return expr && expr->kind == EXPR_LITERAL && !value_is_true(expr->value);
 }
 
-static struct ad emptied(const struct ad *slot, struct arena *arena, struct arena *scratch)
+static struct ad as_if_idle(const struct ad *slot, struct arena *arena, struct arena *scratch)
 {
 	struct words resources = words_split(
 		scratch,
@@ -221,7 +221,7 @@ static void add_slot(struct query *query, struct machine_builder *to, const stru
 	struct slot *slot = ARENA_PUSH(arena, to->machine.slots, to->machine.slot_count);
 	int64_t disk_used = 0;
 
-	*slot = (struct slot){ad, emptied(ad, arena, scratch), is_unclaimed};
+	*slot = (struct slot){ad, as_if_idle(ad, arena, scratch), is_unclaimed};
 	if (ad_is_true(ad, "BackfillSlot", scratch)) { /* the same hardware over again */
 		return;
 	}

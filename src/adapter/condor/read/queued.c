@@ -18,7 +18,7 @@ static const char *unescaped(const char *text, struct arena *arena)
 	return buf_finish(&out, arena);
 }
 
-/* Less the tests of size, which follow from the request. */
+/* Without the tests of size, which follow from the request. */
 static const char *own_requirements(const struct ad *job, struct arena *arena)
 {
 	static const char *const sizes[] = {"RequestCpus", "RequestMemory", "RequestDisk",
@@ -40,7 +40,7 @@ static const char *own_requirements(const struct ad *job, struct arena *arena)
 	return text_or(unescaped(buf_finish(&kept, arena), arena), NULL);
 }
 
-/* As a submit file would give it; NULL for what is not simply put so. */
+/* As a submit file would give it; NULL for a value that would need escaping. */
 static const char *attribute_text(struct value value, struct arena *arena)
 {
 	switch (value.type) {

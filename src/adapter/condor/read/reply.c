@@ -43,7 +43,7 @@ void condor_plan_owner(struct query *query, struct step *step)
 		  arena_printf(arena, "Owner == \"%s\"", words_join(arena, parts, "\\\"")));
 }
 
-/* The first line that a command printed on standard error, which is the telling one. */
+/* The first line that a command printed on standard error, which gives the cause. */
 static const char *condor_complaint(const char *error_text, struct arena *arena)
 {
 	struct words lines = words_split(arena, error_text, "\r\n");

@@ -16,7 +16,7 @@ struct ad_stream {
 typedef bool ad_taker(struct query *query, const struct ad *ad, struct arena *scratch);
 
 bool condor_plan(struct query *query, struct step *step, const char *words);
-/* Keeps the command to the viewer's jobs. */
+/* Keeps the command to the user's jobs. */
 void condor_plan_owner(struct query *query, struct step *step);
 enum outcome condor_finish(struct query *query, const struct step_end *end, struct error *err);
 

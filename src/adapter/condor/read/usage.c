@@ -1,4 +1,4 @@
-/* The viewer's projects and fair share. HTCondor keeps no allocation, so no balance can be told. */
+/* The user's projects and fair share. HTCondor keeps no allocation, so there is no balance. */
 #include "adapter/condor/condor.h"
 #include "adapter/condor/read/reply.h"
 #include "base/text.h"
@@ -17,11 +17,11 @@ static bool take_project(struct query *query, const struct ad *job, struct arena
 {
 	struct arena *arena = &query->snapshot->arena;
 	struct usage *usage = &query->snapshot->usage;
-	struct assoc_usage tally = {OWNER_USER_ASSOC, condor_project(job, scratch),
-				    .user = query->viewer->name};
+	struct assoc_usage project = {OWNER_USER_ASSOC, condor_project(job, scratch),
+				      .user = query->viewer->name};
 
-	if (tally.account) {
-		usage_enter(usage, arena, tally);
+	if (project.account) {
+		usage_enter(usage, arena, project);
 	}
 	return true;
 }

@@ -24,7 +24,7 @@ static const char *const field_keys[FIELD_COUNT] = {
 	[FIELD_BODY] = "arguments args",
 };
 
-/* Those that a slip of the fingers is most likely to have been aimed at. */
+/* The common commands, which a misspelled name is compared with. */
 #define COMMON_COMMANDS \
 	"request_cpus request_memory request_disk request_gpus require_gpus requirements " \
 	"gpus_minimum_capability gpus_maximum_capability gpus_minimum_memory " \

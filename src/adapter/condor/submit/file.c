@@ -30,9 +30,9 @@ struct file_parser {
 	size_t open_count, include_depth, includes;
 };
 
-static void parse_text(struct file_parser *parser, struct submit_lines lines);
+static void parse_text(struct file_parser *parser, struct line_reader lines);
 
-static char *next_physical(struct submit_lines *lines, struct arena *arena)
+static char *next_physical(struct line_reader *lines, struct arena *arena)
 {
 	size_t length = strcspn(lines->at, "\n");
 	char *line = arena_strndup(arena, lines->at, length);
@@ -42,7 +42,7 @@ static char *next_physical(struct submit_lines *lines, struct arena *arena)
 	return text_trim(line);
 }
 
-bool submit_next_line(struct submit_lines *lines, struct statement *statement, struct arena *arena)
+bool submit_next_line(struct line_reader *lines, struct statement *statement, struct arena *arena)
 {
 	struct buf joined = {0};
 
@@ -203,7 +203,7 @@ static void take_include(struct file_parser *parser, const struct statement *at,
 
 	if (file.text) {
 		parser->include_depth++;
-		parse_text(parser, (struct submit_lines){file.text, file.text, 0, at});
+		parse_text(parser, (struct line_reader){file.text, file.text, 0, at});
 		parser->include_depth--;
 	} else if (file.doubt) {
 		submit->is_incomplete = true;
@@ -243,7 +243,7 @@ static bool take_directive(struct file_parser *parser, const struct statement *a
 }
 
 /* The lines up to "@TAG". */
-static const char *read_block(struct submit *submit, struct submit_lines *lines,
+static const char *read_block(struct submit *submit, struct line_reader *lines,
 			      struct statement *at, const char *tag)
 {
 	struct buf block = {0};
@@ -289,7 +289,7 @@ static void refuse_line(struct submit *submit, const struct statement *at, size_
 	}
 }
 
-static void take_statement(struct file_parser *parser, struct submit_lines *lines,
+static void take_statement(struct file_parser *parser, struct line_reader *lines,
 			   struct statement at)
 {
 	struct submit *submit = parser->submit;
@@ -325,7 +325,7 @@ static void take_statement(struct file_parser *parser, struct submit_lines *line
 	}
 }
 
-static void parse_text(struct file_parser *parser, struct submit_lines lines)
+static void parse_text(struct file_parser *parser, struct line_reader lines)
 {
 	struct submit *submit = parser->submit;
 
@@ -354,7 +354,7 @@ struct submit submit_read(const struct check_input *input, struct report *report
 	}
 	struct file_parser parser = {.submit = &submit};
 
-	parse_text(&parser, (struct submit_lines){.text = text, .at = text});
+	parse_text(&parser, (struct line_reader){.text = text, .at = text});
 	if (parser.open_count && !submit_over_work_limit(&submit)) {
 		submit_refuse(&submit, RULE_DIRECTIVE_SYNTAX,
 			      &(struct statement){.line = parser.open[parser.open_count - 1].line},

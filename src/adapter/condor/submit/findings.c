@@ -1,4 +1,4 @@
-/* Findings on a submit file's lines, and the edits that mend them. */
+/* Findings on a submit file's lines, and the edits that fix them. */
 #include "adapter/condor/submit/submit.h"
 #include "base/text.h"
 

@@ -72,7 +72,7 @@ int64_t submit_cuda(const char *text)
 	return major > 1000 ? major : major * 1000 + minor * 10;
 }
 
-/* Offers the mending of the commonest slips: a comment, another unit, or a time with units. */
+/* Offers a fix for the most common mistakes: a comment, another unit, or a time with units. */
 static void advise_on_value(struct submit *submit, struct finding *finding,
 			    const struct statement *at, const char *text)
 {

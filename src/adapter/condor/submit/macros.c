@@ -1,4 +1,4 @@
-/* Settings by name, and the expansion of $(name), $INT(name) and their kin. */
+/* Settings by name, and the expansion of $(name), $INT(name) and the other functions. */
 #include "adapter/condor/submit/submit.h"
 #include "base/text.h"
 
@@ -17,7 +17,7 @@ struct expansion {
 	bool overflowed;
 };
 
-/* Those that condor_submit sets. No verdict hangs on the values that stand in for them here. */
+/* Those that condor_submit sets. These values are placeholders; no verdict depends on them. */
 static const struct native_pair built_in[] = {
 	{"DOLLAR", "$"},
 	{"Cluster", "1"},
@@ -150,7 +150,7 @@ struct value submit_evaluate(const char *text, struct arena *arena)
 		    : (struct value){.type = VALUE_ERROR};
 }
 
-/* $INT, $REAL, $STRING and $EVAL. Of a format, only the width of a whole number is heeded. */
+/* $INT, $REAL, $STRING and $EVAL. Of a format, only the width of a whole number is used. */
 static const char *calculate(struct expansion *run, const char *function, const char *text,
 			     const char *format)
 {

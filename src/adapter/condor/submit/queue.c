@@ -75,7 +75,7 @@ static bool read_count_and_variables(struct queue_statement *queuing, char *head
 }
 
 /* What stands between the brackets, which may close on a later line. NULL if they never do. */
-static const char *read_list(struct queue_statement *queuing, struct submit_lines *lines,
+static const char *read_list(struct queue_statement *queuing, struct line_reader *lines,
 			     const char *inside)
 {
 	struct arena *arena = queuing->submit->arena;
@@ -167,8 +167,7 @@ static struct words sliced(struct words items, const char *slice, struct arena *
 	return kept;
 }
 
-static void read_items(struct queue_statement *queuing, struct submit_lines *lines,
-		       const char *tail)
+static void read_items(struct queue_statement *queuing, struct line_reader *lines, const char *tail)
 {
 	struct submit *submit = queuing->submit;
 	struct arena *arena = submit->arena;
@@ -340,7 +339,7 @@ static void read_first_request(struct queue_statement queuing, int64_t jobs)
 	submit->class_count = 0;
 }
 
-void submit_queue(struct submit *submit, struct submit_lines *lines,
+void submit_queue(struct submit *submit, struct line_reader *lines,
 		  const struct statement *statement)
 {
 	struct queue_statement queuing = {

@@ -15,7 +15,7 @@ const char *submit_default_file(const char *job_name, const char *ending, struct
 	char *stem = arena_printf(arena, "%.60s", text_or(job_name, "job"));
 
 	for (char *c = stem; *c; c++) {
-		if (!(isalnum((unsigned char)*c) || (*c == '-' && c > stem))) {
+		if (!isalnum((unsigned char)*c) && (*c != '-' || c == stem)) {
 			*c = '_';
 		}
 	}

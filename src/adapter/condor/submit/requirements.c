@@ -6,7 +6,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
-struct checking {
+struct requirement_check {
 	struct submit *submit;
 	const struct statement *at;
 	const struct expr *whole;
@@ -54,15 +54,15 @@ static const struct expr *version_test(const struct expr *test, enum expr_kind *
 	return NULL;
 }
 
-/* The line that asks each GPU for ATTRIBUTE >= LEAST in this pool's release; or NULL. */
-static const char *gpu_line(const struct checking *checking, const char *attribute,
+/* The line that asks each GPU for ATTRIBUTE >= MINIMUM in this pool's release; or NULL. */
+static const char *gpu_line(const struct requirement_check *check, const char *attribute,
 			    const char *minimum)
 {
-	struct submit *submit = checking->submit;
+	struct submit *submit = check->submit;
 	bool is_capability = is_like(attribute, "*Capability");
 	const char *command = is_capability ? "gpus_minimum_capability" : "gpus_minimum_memory";
 
-	if (!checking->asks_gpus || (!is_capability && !is_like(attribute, "*GlobalMemoryMb")) ||
+	if (!check->asks_gpus || (!is_capability && !is_like(attribute, "*GlobalMemoryMb")) ||
 	    submit_value(submit, "require_gpus") || submit_value(submit, command) ||
 	    condor_compare_version(submit->input->facts, "9.8") < 0) {
 		return NULL;
@@ -74,9 +74,9 @@ static const char *gpu_line(const struct checking *checking, const char *attribu
 			    is_capability ? "Capability" : "GlobalMemoryMb", minimum);
 }
 
-static void check_versions(const struct checking *checking, const struct expr *test)
+static void check_versions(const struct requirement_check *check, const struct expr *test)
 {
-	struct submit *submit = checking->submit;
+	struct submit *submit = check->submit;
 	struct arena *arena = submit->arena;
 	enum expr_kind kind = EXPR_EQUAL;
 	const struct expr *call = version_test(test, &kind);
@@ -93,7 +93,7 @@ static void check_versions(const struct checking *checking, const struct expr *t
 	/* Guides have offered this very form as "that version or higher". */
 	bool is_backwards = is_second && kind == EXPR_AT_LEAST;
 	struct finding *finding = submit_report(
-		submit, RULE_REQUIREMENT, checking->at,
+		submit, RULE_REQUIREMENT, check->at,
 		is_backwards ? "%s() has its arguments the wrong way round here: it selects GPUs "
 			       "up to %s, not from it on. Swapping them is no cure, since %s is a "
 			       "number, which it misreads as text."
@@ -104,22 +104,22 @@ static void check_versions(const struct checking *checking, const struct expr *t
 	if (is_second && !is_backwards) {
 		kind = mirrored[kind];
 	}
-	const char *line = test == checking->whole && kind == EXPR_AT_LEAST
-				   ? gpu_line(checking, attribute, version)
+	const char *line = test == check->whole && kind == EXPR_AT_LEAST
+				   ? gpu_line(check, attribute, version)
 				   : NULL;
 
 	if (line) {
-		submit_fix(submit, finding, checking->at, line);
+		submit_fix(submit, finding, check->at, line);
 	} else {
-		submit_fix_part(submit, finding, checking->at, expr_text(test, arena),
+		submit_fix_part(submit, finding, check->at, expr_text(test, arena),
 				arena_printf(arena, "%s %s %s", attribute, signs[kind], version));
 	}
 }
 
 /* GPUs_X and the older CUDAX describe a whole machine. */
-static void check_gpu_attribute(const struct checking *checking, const struct expr *test)
+static void check_gpu_attribute(const struct requirement_check *check, const struct expr *test)
 {
-	struct submit *submit = checking->submit;
+	struct submit *submit = check->submit;
 	const char *name = test->kind >= EXPR_IS && test->kind <= EXPR_AT_LEAST
 				   ? expr_attribute(test->operands[0])
 				   : NULL;
@@ -130,8 +130,8 @@ static void check_gpu_attribute(const struct checking *checking, const struct ex
 	}
 	const char *own = name + (is_old ? strlen("CUDA") : strlen("GPUs_"));
 	const char *line =
-		test == checking->whole && test->kind == EXPR_AT_LEAST
-			? gpu_line(checking, name, expr_text(test->operands[1], submit->arena))
+		test == check->whole && test->kind == EXPR_AT_LEAST
+			? gpu_line(check, name, expr_text(test->operands[1], submit->arena))
 			: NULL;
 	const char *message =
 		arena_printf(submit->arena,
@@ -141,26 +141,26 @@ static void check_gpu_attribute(const struct checking *checking, const struct ex
 				      "leaves out those with unlike GPUs.",
 			     name);
 
-	if (!checking->asks_gpus) {
+	if (!check->asks_gpus) {
 		message = arena_printf(submit->arena,
 				       "The job tests %s, but without request_gpus it gets no GPU.",
 				       name);
 	}
 	struct finding *finding = submit_report(
-		submit, is_old || !checking->asks_gpus ? RULE_REQUIREMENT : RULE_ASK_LESS,
-		checking->at, "%s", message);
+		submit, is_old || !check->asks_gpus ? RULE_REQUIREMENT : RULE_ASK_LESS, check->at,
+		"%s", message);
 
 	if (line) {
-		submit_fix(submit, finding, checking->at, line);
-	} else if (checking->asks_gpus) {
+		submit_fix(submit, finding, check->at, line);
+	} else if (check->asks_gpus) {
 		report_advise(submit->report, finding, "Test each GPU: use %s in require_gpus.",
 			      own);
 	}
 }
 
-static void check_size(const struct checking *checking, const struct expr *test)
+static void check_size(const struct requirement_check *check, const struct expr *test)
 {
-	struct submit *submit = checking->submit;
+	struct submit *submit = check->submit;
 	const char *name = test->kind == EXPR_MORE || test->kind == EXPR_AT_LEAST
 				   ? expr_attribute(test->operands[0])
 				   : NULL;
@@ -176,25 +176,25 @@ static void check_size(const struct checking *checking, const struct expr *test)
 		return;
 	}
 	struct finding *finding = submit_report(
-		submit, RULE_REQUIREMENT, checking->at,
+		submit, RULE_REQUIREMENT, check->at,
 		"Testing %s chooses a machine that has so much, but the job is given only its %s.",
 		name, command);
 
 	report_advise(submit->report, finding, "Ask for it with %s.", command);
-	if (test == checking->whole && !submit_value(submit, command)) {
-		submit_fix(submit, finding, checking->at,
+	if (test == check->whole && !submit_value(submit, command)) {
+		submit_fix(submit, finding, check->at,
 			   arena_printf(submit->arena, "%s = %s", command,
 					expr_text(test->operands[1], submit->arena)));
 	}
 }
 
-static void check_within(const struct checking *checking, const struct expr *expr)
+static void check_within(const struct requirement_check *check, const struct expr *expr)
 {
-	check_versions(checking, expr);
-	check_gpu_attribute(checking, expr);
-	check_size(checking, expr);
+	check_versions(check, expr);
+	check_gpu_attribute(check, expr);
+	check_size(check, expr);
 	for (size_t i = 0; i < expr->count; i++) {
-		check_within(checking, expr->operands[i]);
+		check_within(check, expr->operands[i]);
 	}
 }
 
@@ -204,12 +204,12 @@ void submit_check_requirements(struct submit *submit, const struct job_class *jo
 	static const char *const attributes[] = {"Requirements", "RequireGPUs"};
 
 	for (size_t i = 0; i < COUNT_OF(keys); i++) {
-		struct checking checking = {submit, submit_setting(submit, keys[i]),
-					    ad_find(&job_class->ad, attributes[i]),
-					    condor_gpus(&job_class->ad, submit->arena) != 0};
+		struct requirement_check check = {submit, submit_setting(submit, keys[i]),
+						  ad_find(&job_class->ad, attributes[i]),
+						  condor_gpus(&job_class->ad, submit->arena) != 0};
 
-		if (checking.at && checking.whole) {
-			check_within(&checking, checking.whole);
+		if (check.at && check.whole) {
+			check_within(&check, check.whole);
 		}
 	}
 }

@@ -38,11 +38,11 @@ struct clause {
 	const struct expr *expr;
 	const char *text;
 	enum field field;
-	const struct statement *setting; /* NULL if condor_submit adds it unasked */
+	const struct statement *setting; /* NULL if condor_submit adds it by itself */
 	const char *amount;		 /* the attribute that must be large enough, or NULL */
 };
 
-/* The jobs that ask the same of a machine. */
+/* The jobs that have the same requirements, as in an autocluster. */
 struct job_class {
 	int64_t jobs, first_job;
 	struct ad ad;
@@ -78,13 +78,13 @@ struct submit {
 };
 
 /* One logical line at a time. */
-struct submit_lines {
+struct line_reader {
 	const char *text, *at;
 	size_t number;
 	const struct statement *include; /* that brought this text in, or NULL */
 };
 
-/* A file that a statement brings in. Both are NULL if it is known not to exist. */
+/* A file that a statement includes. Both are NULL if it is known not to exist. */
 struct included_file {
 	const char *text;
 	const char *doubt; /* why berth cannot tell what it holds */
@@ -93,10 +93,10 @@ struct included_file {
 /* file.c */
 struct submit submit_read(const struct check_input *input, struct report *report);
 /* Gives the line in STATEMENT's value, with its place. Passes comments and blank lines. */
-bool submit_next_line(struct submit_lines *lines, struct statement *statement, struct arena *arena);
+bool submit_next_line(struct line_reader *lines, struct statement *statement, struct arena *arena);
 
 /* queue.c */
-void submit_queue(struct submit *submit, struct submit_lines *lines,
+void submit_queue(struct submit *submit, struct line_reader *lines,
 		  const struct statement *statement);
 
 /* macros.c */
@@ -175,9 +175,9 @@ struct finding *submit_report(struct submit *submit, enum rule rule, const struc
 	(report_raise((submit)->report, VERDICT_REFUSED), submit_report(submit, __VA_ARGS__))
 /* Says that berth does not know WHAT, which leaves the verdict unknown. */
 void submit_report_unknown(struct submit *submit, const struct statement *at, const char *what);
-/* Whether the file has taken all the work that it may, which is then reported. */
+/* Whether parsing has passed MAX_WORK. If so, that is reported. */
 bool submit_over_work_limit(struct submit *submit);
-/* Mends FINDING by putting the line TEXT in place of AT; NULL takes AT out. */
+/* Fixes FINDING by putting the line TEXT in place of AT; NULL takes AT out. */
 void submit_fix(struct submit *submit, struct finding *finding, const struct statement *at,
 		const char *text);
 /* The same for AT's value, or for the first OLD within AT. */

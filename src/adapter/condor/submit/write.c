@@ -10,17 +10,17 @@
 
 enum { MAX_LISTED_TASKS = 100000 };
 
-struct submit_line {
+struct output_line {
 	const char *keys;  /* the first is the one to write */
 	const char *value; /* NULL if there is no such line */
 };
 
-/* Every request gives the same keys in the same order, so that two drafts can be compared. */
+/* Every request gives the same keys in the same order, so that two can be compared. */
 struct submit_writer {
 	const struct facts *facts;
 	const struct request *request;
 	struct arena *arena;
-	struct submit_line *lines;
+	struct output_line *lines;
 	size_t count;
 	const char *queue; /* the whole statement */
 	enum field fault;
@@ -38,7 +38,7 @@ static void fail(struct submit_writer *writer, enum field field, const char *why
 static void add(struct submit_writer *writer, const char *keys, const char *value)
 {
 	*ARENA_PUSH(writer->arena, writer->lines, writer->count) =
-		(struct submit_line){keys, arena_strdup(writer->arena, value)};
+		(struct output_line){keys, arena_strdup(writer->arena, value)};
 }
 
 static void add_field(struct submit_writer *writer, enum field field, const char *value)
@@ -249,7 +249,7 @@ static struct submit_writer writer_for(const struct facts *facts, const struct r
 	return writer;
 }
 
-static const char *line_text(struct submit_line line, const char *end, struct arena *arena)
+static const char *line_text(struct output_line line, const char *end, struct arena *arena)
 {
 	const char *attribute = text_after(line.keys, "MY."),
 		   *key = attribute ? attribute : line.keys;
@@ -324,7 +324,7 @@ static const char *write_new(struct submit_writer *writer)
 
 /* Puts LINE in place of the first job's last setting under its keys, and drops the others. */
 static void edit_line(struct submit_writer *writer, const struct submit *old,
-		      struct submit_line line, struct edits *edits)
+		      struct output_line line, struct edits *edits)
 {
 	struct words keys = words_split(writer->arena, line.keys, " ");
 	const char *text =
@@ -376,7 +376,7 @@ static const char *write_edited(struct submit_writer *writer, struct check_input
 	struct submit_writer before = writer_for(writer->facts, &old.request, arena, &ignored);
 	bool requeues = !text_equal(old.request.array, writer->request->array);
 
-	/* What is wrong already is the checker's to tell. */
+	/* A fault that the file already had is reported by the checker. */
 	if (writer->fault == before.fault) {
 		writer->fault = FIELD_NONE;
 	}

@@ -10,7 +10,7 @@ enum { MAX_CHUNK_KINDS = 4096, MAX_FEATURES = 32 };
 
 #define TOO_MANY_FEATURES "berth reads at most 32 features of a node"
 
-/* COUNT pieces, each of which lies on one node. A zero amount was not asked for. */
+/* COUNT equal chunks, each on one node. A zero amount was not asked for. */
 struct chunk {
 	int64_t count, cpus, ranks, gpus, mem_bytes;
 	struct words features;

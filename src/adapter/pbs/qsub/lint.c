@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* A look-alike character on a line that has a finding is the cause of that finding. */
-static void blame_look_alikes(const struct lint *lint, struct text_line line)
+static void report_look_alikes(const struct lint *lint, struct script_line line)
 {
 	const struct check_result *result = &lint->report->result;
 	struct finding found = lint_look_alikes(lint, line);
@@ -67,7 +67,7 @@ void qsub_check_layout(struct qsub_script *script)
 				  script->mark, script->header_end, script->command_line};
 
 	for (size_t i = 0; i < script->directive_count; i++) {
-		blame_look_alikes(&lint, script->directives[i].line);
+		report_look_alikes(&lint, script->directives[i].line);
 	}
 	lint_script(&lint);
 	check_index_variable(script);

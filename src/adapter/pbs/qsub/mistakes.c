@@ -10,7 +10,7 @@
 
 enum { MAX_PRO_NAME = 230 };
 
-/* Nobody means less than this by a size with no unit, or a walltime this short by two fields. */
+/* A size or a walltime with no unit that is below these is taken for a mistake. */
 #define MIN_MEANT_BYTES MIB
 #define MIN_MEANT_S (5 * MINUTE_S)
 
@@ -175,7 +175,7 @@ static void check_chunks(struct qsub_script *script, const struct qsub_setting *
 	}
 }
 
-/* Torque takes "select" and pays it no heed. */
+/* Torque accepts "select" and ignores it. */
 static void check_on_torque(struct qsub_script *script, const struct qsub_setting *setting)
 {
 	bool select = text_equal(setting->name, "select");

@@ -132,7 +132,7 @@ static bool read_option(struct directive_cursor *cursor, const char *word)
 	size_t number = cursor->directive->line.number;
 
 	for (const char *at = word + 1; *at; at++) {
-		/* Torque's -t is read on OpenPBS too, so that it can be mended. */
+		/* Torque's -t is read on OpenPBS too, so that it can be fixed. */
 		const char *letters = option_letters[*at == 't' ? DIALECT_TORQUE : script->dialect];
 		const char *spec = *at == ':' ? NULL : strchr(letters, *at);
 
@@ -165,7 +165,7 @@ static bool read_option(struct directive_cursor *cursor, const char *word)
 }
 
 /* What is not an option: Torque passes over it, and OpenPBS refuses it. */
-static void report_stray(struct directive_cursor *cursor, const char *stray)
+static void report_extra_word(struct directive_cursor *cursor, const char *stray)
 {
 	struct qsub_script *script = cursor->script;
 	const struct qsub_directive *directive = cursor->directive;
@@ -205,7 +205,7 @@ static void report_stray(struct directive_cursor *cursor, const char *stray)
 	}
 }
 
-static void read_directive(struct qsub_script *script, struct text_line line, const char *options)
+static void read_directive(struct qsub_script *script, struct script_line line, const char *options)
 {
 	if (qsub_refuses(script) && report_is_full(script->report)) {
 		return;
@@ -226,18 +226,18 @@ static void read_directive(struct qsub_script *script, struct text_line line, co
 		script->setting_count = settings;
 		directive->rest = arena_strndup(script->arena, start, (size_t)(cursor.end - start));
 		if (!is_option) {
-			report_stray(&cursor, start);
+			report_extra_word(&cursor, start);
 		}
 		return;
 	}
 }
 
 /* The line at START. A directive's final backslash continues it. */
-static struct text_line line_at(const struct qsub_script *script, size_t start, size_t *number,
-				bool is_directive)
+static struct script_line line_at(const struct qsub_script *script, size_t start, size_t *number,
+				  bool is_directive)
 {
 	const char *text = script->text;
-	struct text_line line = {.number = ++*number, .start = start, .end = start};
+	struct script_line line = {.number = ++*number, .start = start, .end = start};
 
 	for (;;) {
 		size_t newline = line.end + strcspn(text + line.end, "\n");
@@ -251,7 +251,7 @@ static struct text_line line_at(const struct qsub_script *script, size_t start, 
 	}
 }
 
-static size_t after(const struct qsub_script *script, struct text_line line)
+static size_t after(const struct qsub_script *script, struct script_line line)
 {
 	size_t end = line.end + strcspn(script->text + line.end, "\n");
 
@@ -266,7 +266,7 @@ static void find_body(struct qsub_script *script)
 	script->has_cd_workdir = rest && strchr("\r\n", *rest);
 	script->body_start =
 		rest && script->has_cd_workdir
-			? after(script, (struct text_line){.end = (size_t)(rest - script->text)})
+			? after(script, (struct script_line){.end = (size_t)(rest - script->text)})
 			: script->header_end;
 }
 
@@ -288,7 +288,7 @@ static struct qsub_script scan(enum pbs_dialect dialect, const struct check_inpu
 	while (text[start] && !script.command_line) {
 		const char *first = text + start + strspn(text + start, BLANKS);
 		const char *options = text_after(first, script.mark);
-		struct text_line line = line_at(&script, start, &number, options != NULL);
+		struct script_line line = line_at(&script, start, &number, options != NULL);
 		bool names_shell = line.number == 1 && (text_after(first, "#!") || *first == ':');
 
 		start = after(&script, line);

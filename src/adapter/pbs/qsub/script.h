@@ -9,14 +9,14 @@
 #define PBS_MARK "#PBS"
 /* PBS starts a job in the home directory, so new scripts begin with this. */
 #define PBS_CD_WORKDIR "cd \"$PBS_O_WORKDIR\""
-/* The resources that say how large a job is, and where it lies. */
+/* The resources that say how large a job is, and where it is placed. */
 #define SIZE_RESOURCES "select,nodes,procs,ncpus,ngpus,gpus,ppn,mpiprocs,mem,pmem,place,host"
 /* The native key of a request whose chunks may share nodes. */
 #define FREE_PLACEMENT "-l place"
 
 /* One line, with those that continue it. END is before its line end. */
 struct qsub_directive {
-	struct text_line line;
+	struct script_line line;
 	const char *rest; /* what follows its options, as typed */
 };
 
@@ -46,11 +46,11 @@ struct qsub_script {
 
 /*
  * Reads the directives, and reports all that is wrong with the text. Where a site does not publish
- * its dialect, it is the one that the script speaks.
+ * its dialect, it is guessed from the script.
  */
 struct qsub_script qsub_load(enum pbs_dialect dialect, const struct check_input *input,
 			     struct report *report);
-/* Only reads them. FACTS may be NULL. */
+/* Only parses them. FACTS may be NULL. */
 struct qsub_script qsub_parse(enum pbs_dialect dialect, const struct facts *facts, const char *text,
 			      struct arena *arena);
 /* The parts of qsub_load that look at the directives' values, and at the rest of the file. */

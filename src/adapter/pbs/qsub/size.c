@@ -13,7 +13,7 @@ enum { MAX_LISTED_TASKS = 1000 };
 /* A part of a request, laid out. */
 struct chunk_layout {
 	struct chunk chunk;
-	bool loose; /* each piece is a task, and may lie anywhere */
+	bool loose; /* each chunk is one task, and may go on any node */
 };
 
 /* Queues count each loose chunk as a node, so tasks are packed where the nodes are known. */
@@ -190,7 +190,7 @@ static void add_torque_chunk(struct buf *spec, const struct chunk *chunk)
 	}
 }
 
-/* A script that is edited keeps its own placing, where that still makes sense. */
+/* A script that is edited keeps its own -l place, where that still makes sense. */
 static const char *place_for(const struct qsub_script *script, const char *usual, bool loose,
 			     bool whole)
 {

@@ -295,7 +295,8 @@ struct job *pbs_job(const char *id, struct native attributes, enum pbs_dialect d
 		.directory = text_or(pbs_job_variable(attributes, "PBS_O_WORKDIR", arena),
 				     arena_strdup(arena, get(&entry, "init_work_dir"))),
 		.billing = UNKNOWN,
-		.priority = UNKNOWN, /* the attribute is only its owner's wish */
+		.priority =
+			UNKNOWN, /* the Priority attribute is set by the user, not the scheduler */
 	};
 	read_size(job, &entry);
 	read_hosts(job, &entry);

@@ -51,7 +51,7 @@ bool listing_plan_queues(struct query *query, struct step *step, entry_taker *ta
 			    "Queue:", take);
 }
 
-/* The room is the query's, so that a query that is given up leaks nothing. */
+/* The buffer is in the query's arena, so that a cancelled query leaks nothing. */
 static void append(struct query *query, const char *text)
 {
 	struct pbs_listing *listing = query->state;
@@ -192,25 +192,25 @@ enum outcome listing_finish(struct query *query, const struct step_end *end, str
 {
 	const struct pbs_listing *listing = query->state;
 	struct arena *arena = &query->scratch;
-	struct step_end judged = *end;
+	struct step_end adjusted = *end;
 
 	if (!end_entry(query)) {
 		query->snapshot->bad_records++;
-		judged.bad_records++;
+		adjusted.bad_records++;
 	}
-	judged.good_records = listing->taken;
+	adjusted.good_records = listing->taken;
 	if (listing->by_id && end->how == ENDED_EXITED &&
 	    misses_only_jobs(arena, end->error_text)) {
-		judged.status = 0;
-		judged.error_text = "";
+		adjusted.status = 0;
+		adjusted.error_text = "";
 	}
 	const char *own = arena_printf(arena, "%s: ", end->program);
-	const char *said = step_complaint(arena, &judged);
+	const char *said = step_complaint(arena, &adjusted);
 	bool from_program = text_after(said, own) != NULL;
 
-	judged.error_text = said = text_or(text_after(said, own), said);
+	adjusted.error_text = said = text_or(text_after(said, own), said);
 
-	enum outcome outcome = step_outcome(arena, &judged, err);
+	enum outcome outcome = step_outcome(arena, &adjusted, err);
 
 	/* A site's wrapper may print notices; PBS's own complaints start with the command. */
 	if (outcome == OUTCOME_COMPLETE && *said && (from_program || !listing->taken)) {

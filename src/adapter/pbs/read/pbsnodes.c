@@ -223,7 +223,7 @@ static enum node_state read_state(const struct node *node, const char *power)
 			return states[i].state;
 		}
 	}
-	/* "free" means only that it is not full. A host of unlike vnodes is "<various>". */
+	/* "free" means only that it is not full. A host whose vnodes differ is "<various>". */
 	if (!pbs_list_has("free,<various>", node->native_state)) {
 		return NODE_UNKNOWN;
 	}

@@ -1,5 +1,5 @@
 /*
- * Lists of jobs. One user's are asked for narrowly, since "qstat -f" burdens a large server, and
+ * Lists of jobs. One user's are asked for by name, since "qstat -f" burdens a large server, and
  * from the whole list where that fails. Arrays are then opened, and their waiting tasks folded.
  */
 #include "adapter/pbs/pbs.h"
@@ -79,7 +79,7 @@ static bool is_new(struct query *query, struct job *job)
 	return fresh;
 }
 
-/* Like jobs, as an array's are, share one. */
+/* Jobs that ask for the same, such as the tasks of an array, share one request. */
 static void add_request(struct query *query, struct job *job, struct native attributes,
 			struct arena *scratch)
 {
@@ -180,7 +180,7 @@ static bool take_id(struct query *query, char *line)
 	return true;
 }
 
-/* Where the narrow way fails for any reason but the server's, the whole list is tried. */
+/* If asking for one user's jobs fails and the server is reachable, all jobs are listed instead. */
 static enum outcome finish_narrowly(struct query *query, const struct step_end *end,
 				    struct error *err, bool *answered)
 {

@@ -68,7 +68,7 @@ void pbs_explain_wait(struct job *job, struct native attributes, struct arena *a
 	const char *holds = text_or(native_get(attributes, "Hold_Types"), "n");
 	const char *comment = text_or(native_get(attributes, "comment"), NULL);
 
-	/* These are left from a start, and are no reason. */
+	/* These comments are left from an earlier start, and do not say why the job waits. */
 	if (comment &&
 	    (text_after(comment, "Job Array Began") || text_after(comment, "Job run at") ||
 	     text_after(comment, "Job started on"))) {

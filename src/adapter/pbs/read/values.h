@@ -6,11 +6,11 @@
 #include "base/words.h"
 #include "model/native.h"
 
-/* OpenPBS and PBS Professional speak alike. */
+/* DIALECT_PRO is both OpenPBS and PBS Professional. */
 enum pbs_dialect { DIALECT_PRO, DIALECT_TORQUE, DIALECT_COUNT };
 
 const char *pbs_title(enum pbs_dialect dialect);
-/* In which a task of an array finds its index. */
+/* The environment variable that has an array task's index. */
 const char *pbs_index_variable(enum pbs_dialect dialect);
 
 /* Each takes NULL, and gives UNKNOWN for what PBS would refuse. */

@@ -189,25 +189,25 @@ static int64_t job_use(const struct job *job, const char *resource)
 }
 
 int64_t pbs_in_use(const struct facts *facts, const struct queue *queue,
-		   const struct account_qos *route, const struct tres_limit *bound)
+		   const struct account_qos *account, const struct tres_limit *limit)
 {
 	const struct job_list *jobs = facts->usage ? facts->usage->jobs : NULL;
-	bool everywhere = text_equal(bound->source, SERVER_SOURCE);
+	bool everywhere = text_equal(limit->source, SERVER_SOURCE);
 	int64_t used = 0;
 
-	(void)route;
-	if (!jobs || bound->scope != SCOPE_USER) {
+	(void)account;
+	if (!jobs || limit->scope != SCOPE_USER) {
 		return UNKNOWN;
 	}
 	for (size_t i = 0; i < jobs->count; i++) {
 		if (everywhere || text_equal(jobs->items[i]->queue, queue->name)) {
-			used = amount_add(used, job_use(jobs->items[i], bound->resource));
+			used = amount_add(used, job_use(jobs->items[i], limit->resource));
 		}
 	}
 	return used;
 }
 
-/* The limits of one holder, the queue or the server, as they are gathered. */
+/* Collects the limits of a queue, and then those of the server. */
 struct limit_collector {
 	enum pbs_dialect dialect;
 	const struct facts *facts;
@@ -219,15 +219,15 @@ struct limit_collector {
 	struct effective_limits limits;
 };
 
-static void add_limit(struct limit_collector *all, struct tres_limit bound, bool at_submission)
+static void add_limit(struct limit_collector *all, struct tres_limit limit, bool at_submission)
 {
-	if (bound.resource && known(bound.value)) {
+	if (limit.resource && known(limit.value)) {
 		*ARENA_PUSH(all->arena, all->limits.items, all->limits.count) =
 			(struct effective_limit){
-				.bound = bound,
-				.used = bound.scope < SCOPE_USER
+				.bound = limit,
+				.used = limit.scope < SCOPE_USER
 						? 0
-						: pbs_in_use(all->facts, all->queue, NULL, &bound),
+						: pbs_in_use(all->facts, all->queue, NULL, &limit),
 				.at_submission = at_submission,
 			};
 	}

@@ -14,7 +14,7 @@ struct trial {
 	struct report report;
 };
 
-/* How the viewer stands with a queue's, and the server's, access lists. */
+/* Whether the ACLs of a queue and of the server let the user in. */
 struct admission {
 	enum access access;
 	const char *why;
@@ -36,7 +36,7 @@ struct effective_limits pbs_effective_limits(enum pbs_dialect dialect, const str
 					     const struct queue *queue, const char *group,
 					     struct arena *arena);
 int64_t pbs_in_use(const struct facts *facts, const struct queue *queue,
-		   const struct account_qos *route, const struct tres_limit *bound);
+		   const struct account_qos *account, const struct tres_limit *limit);
 
 /* Reports the resources that the server would not know. */
 void pbs_check_resources(struct qsub_script *script);

@@ -19,12 +19,12 @@ static struct tres_limits limits(enum pbs_dialect dialect, const struct facts *f
 				 const struct queue *queue, struct arena *arena)
 {
 	struct effective_limits limits = pbs_effective_limits(dialect, facts, queue, NULL, arena);
-	struct tres_limits bounds = {0};
+	struct tres_limits tres = {0};
 
 	for (size_t i = 0; i < limits.count; i++) {
-		*ARENA_PUSH(arena, bounds.items, bounds.count) = limits.items[i].bound;
+		*ARENA_PUSH(arena, tres.items, tres.count) = limits.items[i].bound;
 	}
-	return bounds;
+	return tres;
 }
 
 static struct request read_request(enum pbs_dialect dialect, const struct check_input *input,
@@ -35,7 +35,7 @@ static struct request read_request(enum pbs_dialect dialect, const struct check_
 	return qsub_request(&script);
 }
 
-/* The table's operations are not told whose they are, so each dialect has its own way in. */
+/* The operations of struct rules have no dialect argument, so each dialect has wrappers. */
 #define DEFINE_OPERATIONS(name, dialect) \
 	static struct queue_access name##_access(const struct facts *facts, \
 						 const struct queue *queue, struct arena *arena) \
@@ -44,9 +44,9 @@ static struct request read_request(enum pbs_dialect dialect, const struct check_
 	} \
 	static struct tres_limits name##_limits( \
 		const struct facts *facts, const struct queue *queue, \
-		const struct account_qos *route, struct arena *arena) \
+		const struct account_qos *account, struct arena *arena) \
 	{ \
-		(void)route; \
+		(void)account; \
 		return limits(dialect, facts, queue, arena); \
 	} \
 	static struct request name##_read(const struct check_input *input, struct arena *arena) \

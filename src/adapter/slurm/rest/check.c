@@ -1,6 +1,6 @@
 /*
  * slurmrestd leaves out settings on which verdicts and prices turn: all of slurm.conf before
- * v0.0.45, and a few defaults since. So a script is judged as at the most lenient site and at the
+ * v0.0.45, and a few defaults since. So a script is checked as at the most lenient site and at the
  * strictest, and what they disagree on is unknown.
  */
 #include "adapter/slurm/conf.h"
@@ -14,7 +14,7 @@
 
 #include <inttypes.h>
 
-/* DefCpuPerGPU is bad for a job both when it is high, and when it leaves no room for its tasks. */
+/* DefCpuPerGPU can stop a job by being too high or too low, so it has two worst cases. */
 enum { ASSUME_FEW_CPUS = ASSUME_WORST + 1, MAX_CASES };
 
 /* A NULL leaves the setting out. */
@@ -42,7 +42,7 @@ static bool lacks(const struct facts *facts, const char *key)
 	return text_equal(slurm_setting(facts, key), NOT_SENT);
 }
 
-static const char *device_names(const struct inventory *inventory, struct arena *arena)
+static const char *gres_names(const struct inventory *inventory, struct arena *arena)
 {
 	struct words names = {0};
 
@@ -56,7 +56,7 @@ static const char *device_names(const struct inventory *inventory, struct arena 
 }
 
 /* A site that caps the memory for each CPU does so at about its nodes' own ratio. */
-static struct memory least_share(const struct inventory *inventory)
+static struct memory min_memory_per_cpu(const struct inventory *inventory)
 {
 	struct memory minimum = {0};
 
@@ -80,14 +80,15 @@ static void assume_conf(struct settings *settings, const struct facts *facts,
 		native_add(&settings->native, arena, assumed_values[i].key,
 			   assumed_values[i].values[assumption]);
 	}
-	native_add(&settings->native, arena, "GresTypes", device_names(facts->inventory, arena));
+	native_add(&settings->native, arena, "GresTypes", gres_names(facts->inventory, arena));
 	native_add(&settings->native, arena, "Licenses",
 		   assumption == ASSUME_WORST ? NULL : native_get(asked->native, "--licenses"));
 	settings->enforces_accounts = settings->keeps_accounts && assumption != ASSUME_BEST;
 	settings->enforces_limits = settings->enforces_accounts;
 	settings->charges_largest = assumption != ASSUME_WORST;
 	if (assumption == ASSUME_WORST) {
-		settings->default_memory = settings->max_memory = least_share(facts->inventory);
+		settings->default_memory = settings->max_memory =
+			min_memory_per_cpu(facts->inventory);
 	} else {
 		settings->default_memory = (struct memory){MEMORY_PER_CPU, MIB};
 	}
@@ -103,7 +104,7 @@ static void assume_memory(struct settings *settings, const struct facts *facts,
 	if (lacks(facts, "MaxMemPerCPU") && assumption == ASSUME_WORST) {
 		settings->max_memory = settings->default_memory.per == MEMORY_PER_CPU
 					       ? settings->default_memory
-					       : least_share(facts->inventory);
+					       : min_memory_per_cpu(facts->inventory);
 	}
 }
 
@@ -341,7 +342,7 @@ struct request rest_check(const struct check_input *input, struct report *report
 		report_unreadable(report, "who may use the reservation");
 	}
 	if (result->verdict != VERDICT_RUNS || result->start == START_FITS_NOW) {
-		result->start = START_UNKNOWN; /* what counts against each limit is not told */
+		result->start = START_UNKNOWN; /* REST does not report the use of each limit */
 	}
 	return asked;
 }

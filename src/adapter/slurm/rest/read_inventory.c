@@ -201,7 +201,7 @@ static bool record_reservation(struct query *query, char *text)
 	return rest_record(query, text, take_reservation);
 }
 
-/* The partitions are worth having without them. */
+/* The partitions are still useful if this fails. */
 static enum outcome finish_reservations(struct query *query, const struct step_end *end,
 					struct error *err)
 {

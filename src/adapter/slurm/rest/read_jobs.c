@@ -1,4 +1,4 @@
-/* The queue. slurmrestd has no filter, so the viewer's jobs are picked from everyone's. */
+/* The queue. slurmrestd has no filter, so the user's jobs are picked from everyone's. */
 #include "adapter/slurm/read/records.h"
 #include "adapter/slurm/read/values.h"
 #include "adapter/slurm/rest/reply.h"
@@ -188,7 +188,7 @@ static bool take_any(struct query *query, const json_t *record, struct arena *ar
 	       take(query, record, false, arena);
 }
 
-/* A job whose owner has no name may be the viewer's, so it counts as unread. */
+/* A job whose owner has no name may be the user's, so it counts as unread. */
 static bool take_mine(struct query *query, const json_t *record, struct arena *arena)
 {
 	const char *user = rest_text(record, "user_name", arena);

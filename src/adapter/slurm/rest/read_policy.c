@@ -102,7 +102,7 @@ static bool record_qos(struct query *query, char *text)
 }
 
 struct rest_limits_state {
-	struct words accounts; /* the viewer's, and those above them */
+	struct words accounts; /* the user's, and those above them */
 };
 
 /* Before v0.0.40, a user's association does not say which accounts lie above it. */
@@ -199,7 +199,7 @@ static bool plan_shares(struct query *query, struct step *step)
 }
 
 /* LIST counts in units of which a minute has PER_MINUTE. */
-static void add_minutes(struct tres_limits *bounds, struct query *query, enum scope scope,
+static void add_minutes(struct tres_limits *tres, struct query *query, enum scope scope,
 			const json_t *list, int64_t per_minute)
 {
 	struct arena arena = {0};
@@ -211,7 +211,7 @@ static void add_minutes(struct tres_limits *bounds, struct query *query, enum sc
 		double value = text ? amount_scan_real(&text) : -1;
 
 		if (name && value >= 0) {
-			slurm_add_tres(bounds, &query->snapshot->arena, scope,
+			slurm_add_tres(tres, &query->snapshot->arena, scope,
 				       arena_printf(&arena, "%s=%" PRId64, name,
 						    amount_from_real(value) / per_minute),
 				       NULL);
@@ -231,7 +231,7 @@ static bool take_share(struct query *query, const json_t *record, struct arena *
 	if (!name || (is_user && !parent) || !rest_find(record, "tres.usage")) {
 		return false;
 	}
-	struct assoc_usage *tally =
+	struct assoc_usage *entry =
 		usage_enter(usage, kept,
 			    (struct assoc_usage){
 				    .holder = is_user ? OWNER_USER_ASSOC : OWNER_ACCOUNT,
@@ -240,12 +240,12 @@ static bool take_share(struct query *query, const json_t *record, struct arena *
 				    .queue = rest_text(record, "partition", arena),
 			    });
 
-	tally->parent = is_user ? NULL : arena_strdup(kept, parent);
-	add_minutes(&tally->limits, query, SCOPE_GROUP_MINUTES,
+	entry->parent = is_user ? NULL : arena_strdup(kept, parent);
+	add_minutes(&entry->limits, query, SCOPE_GROUP_MINUTES,
 		    rest_find(record, "tres.group_minutes"), 1);
-	add_minutes(&tally->used, query, SCOPE_GROUP_MINUTES, rest_find(record, "tres.usage"),
+	add_minutes(&entry->used, query, SCOPE_GROUP_MINUTES, rest_find(record, "tres.usage"),
 		    MINUTE_S);
-	add_minutes(&tally->used, query, SCOPE_GROUP_RUN_MINUTES,
+	add_minutes(&entry->used, query, SCOPE_GROUP_RUN_MINUTES,
 		    rest_find(record, "tres.run_seconds"), MINUTE_S);
 	usage->members_known = true;
 	return true;

@@ -40,7 +40,8 @@ static bool record_ping(struct query *query, char *text)
 	return rest_record(query, text, take_ping);
 }
 
-/* What is enforced is not told. Limits are shown as if all were; rest_check allows for both. */
+/* REST does not report what is enforced. Limits are shown as if all were; rest_check allows for
+ * both. */
 static void read_meta(struct query *query, const json_t *reply, int api)
 {
 	struct settings *settings = &query->snapshot->settings;
@@ -105,7 +106,7 @@ static bool record_cluster(struct query *query, char *text)
 	return rest_record(query, text, take_cluster);
 }
 
-/* The queue is worth having without a name. */
+/* The other sources work without the cluster's name. */
 static enum outcome finish_clusters(struct query *query, const struct step_end *end,
 				    struct error *err)
 {
@@ -180,7 +181,7 @@ static void take_conf(struct query *query, const json_t *conf)
 	slurm_take_settings(query);
 }
 
-/* Without it, a script is judged as on the older versions. */
+/* Without it, a script is checked as on the older versions. */
 static enum outcome finish_conf(struct query *query, const struct step_end *end, struct error *err)
 {
 	json_t *reply = rest_parse(end->envelope);

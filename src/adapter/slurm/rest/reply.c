@@ -10,7 +10,7 @@ enum { SILENCE_MS = 25000, MAX_REMARKS = 3, HTTP_NOT_FOUND = 404 };
 
 /* Before v0.0.39, these stand for no value and for no limit, and so does -1 for the latter. */
 #define NO_VALUE 4294967294.0
-#define NO_BOUND 4294967295.0
+#define NO_LIMIT_NUMBER 4294967295.0
 
 int rest_api(const struct settings *settings)
 {
@@ -194,7 +194,7 @@ static const char *spell_number(const json_t *value, struct arena *arena)
 	double number = json_number_value(plain);
 
 	if (json_is_true(json_object_get(value, "infinite")) ||
-	    (plain == value && (number == -1 || number == NO_BOUND))) {
+	    (plain == value && (number == -1 || number == NO_LIMIT_NUMBER))) {
 		return "UNLIMITED";
 	}
 	if (!json_is_number(plain) || json_is_false(json_object_get(value, "set")) ||

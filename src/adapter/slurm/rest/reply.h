@@ -1,5 +1,5 @@
 /*
- * What every request to slurmrestd shares. A record is respelt as Slurm's commands would print
+ * What every request to slurmrestd shares. A record is rewritten as Slurm's commands would print
  * it, so that one piece of code makes the model from either.
  */
 #ifndef BERTH_ADAPTER_SLURM_REST_REPLY_H
@@ -37,7 +37,8 @@ void rest_add_parameter(struct step *step, struct arena *arena, const char *key,
 const char *rest_escape(const char *text, struct arena *arena);
 bool rest_is_not_found(const struct step_end *end);
 enum outcome rest_finish(struct query *query, const struct step_end *end, struct error *err);
-/* Judges END, whose REPLY may be NULL, by all but whether that holds what was asked for. */
+/* The outcome from END and the errors in REPLY, which may be NULL. Its records are not looked at.
+ */
 enum outcome rest_outcome(const struct step_end *end, const json_t *reply, struct arena *arena,
 			  struct error *err);
 

@@ -7,13 +7,14 @@
 
 static const char *const nothing[] = {NULL};
 
-/* Of all that limits count, the shares have only the minutes. */
+/* REST reports usage only through the shares, which have only TRES minutes. */
 static int64_t in_use(const struct facts *facts, const struct queue *queue,
-		      const struct account_qos *route, const struct tres_limit *bound)
+		      const struct account_qos *account, const struct tres_limit *limit)
 {
-	bool told = bound->scope == SCOPE_GROUP_MINUTES || bound->scope == SCOPE_GROUP_RUN_MINUTES;
+	bool is_reported =
+		limit->scope == SCOPE_GROUP_MINUTES || limit->scope == SCOPE_GROUP_RUN_MINUTES;
 
-	return told ? slurm_in_use(facts, queue, route, bound) : UNKNOWN;
+	return is_reported ? slurm_in_use(facts, queue, account, limit) : UNKNOWN;
 }
 
 static const struct rules rules = {

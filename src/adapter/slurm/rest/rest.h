@@ -1,4 +1,4 @@
-/* Slurm through slurmrestd: other readers and actions, and the same rules with less to go on. */
+/* Slurm through slurmrestd: other readers and actions, and the same rules with fewer facts. */
 #ifndef BERTH_ADAPTER_SLURM_REST_REST_H
 #define BERTH_ADAPTER_SLURM_REST_REST_H
 

@@ -213,7 +213,7 @@ static bool add_exports(struct description *out, const char *value)
 	return true;
 }
 
-/* Of any other option the last counts, but before 25.05 the kinds of mail add up. */
+/* The last directive counts, except that before 25.05 each --mail-type adds to the others. */
 static const char *value_in_force(const struct script *script, const struct directive *last)
 {
 	struct words values = {0};

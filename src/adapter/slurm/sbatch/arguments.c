@@ -13,16 +13,6 @@ struct arguments {
 	size_t at, part;
 };
 
-/* One fault on a line brings others, and only the first is worth telling. */
-static bool already_explained(struct script *script, struct text_line line)
-{
-	bool explained = line.number && (script->faulty_line == line.number ||
-					 script_blame_look_alike(script, line));
-
-	script->faulty_line = line.number;
-	return explained;
-}
-
 static const struct word *next_on_line(const struct arguments *arguments)
 {
 	const struct word *word = &arguments->words.items[arguments->at];
@@ -34,7 +24,7 @@ static const struct word *next_on_line(const struct arguments *arguments)
 }
 
 /* The words that follow on the line and are no options, taken and joined to TEXT. */
-static const char *take_strays(struct arguments *arguments, const char *text, size_t *end)
+static const char *take_extra_words(struct arguments *arguments, const char *text, size_t *end)
 {
 	for (const struct word *word; (word = next_on_line(arguments)) && word->text[0] != '-';) {
 		text = arena_printf(arguments->script->arena, "%s %s", text, word->text);
@@ -42,117 +32,6 @@ static const char *take_strays(struct arguments *arguments, const char *text, si
 		arguments->at++;
 	}
 	return text;
-}
-
-/* The login node's sbatch may be older than the controller, so a dry run has the last word. */
-static void check_release(struct script *script, struct directive *directive)
-{
-	const struct facts *facts = script->input->facts;
-	struct release_span span = sbatch_releases_taking(directive->option, directive->value);
-	bool too_old = !slurm_since(facts, span.since);
-	bool too_new = span.until && slurm_since(facts, span.until);
-	int release = too_old ? span.since : span.until;
-
-	if (!too_old && !too_new) {
-		return;
-	}
-	script->report->result.needs_dry_run = true;
-	if (!facts->settings || !facts->settings->version) {
-		return;
-	}
-	directive->refused = true;
-	script_propose(
-		script,
-		script_report(script, RULE_BAD_VALUE, directive,
-			      "Slurm takes %s only %s %d.%02d, and this cluster has %s.",
-			      sbatch_spell(directive->option, directive->value, script->arena),
-			      too_old ? "from" : "before", release / 100, release % 100,
-			      facts->settings->version),
-		directive, NULL);
-}
-
-void script_check_value(struct script *script, struct directive *directive)
-{
-	const struct sbatch_option *option = directive->option;
-	const char *value = directive->value;
-	const char *expected = value ? sbatch_expects(option, value, script->arena) : NULL;
-	bool names = option->type == VALUE_NAME || option->type == VALUE_GRES ||
-		     option->type == VALUE_GPUS || option->type == VALUE_HOSTS;
-
-	if (value && names && directive->line.number && strpbrk(value, "\xc2\xe2") &&
-	    script_blame_look_alike(script, directive->line)) {
-		directive->refused = true;
-		return;
-	}
-	if (!expected) {
-		check_release(script, directive);
-		return;
-	}
-	directive->refused = true;
-	/* sbatch passes over some items that it does not know, such as CPU=2. */
-	if (option->type == VALUE_TRES) {
-		script->report->result.needs_dry_run = true;
-	}
-	if (already_explained(script, directive->line)) {
-		return;
-	}
-	struct finding *finding = script_report(
-		script, RULE_BAD_VALUE, directive, "--%s takes %s, not '%s'.%s", option->name,
-		expected, value,
-		strchr(value, '$') ? " Variables are not expanded in a directive." : "");
-	const char *meant = sbatch_respell(option, value, script->arena);
-
-	script_propose(script, finding, directive, meant);
-	finding->edits_are_exact = meant && !option->choices;
-}
-
-static bool is_free_text(const struct sbatch_option *option)
-{
-	return option->type == VALUE_TEXT || option->type == VALUE_PATH;
-}
-
-/* "--time = 5", "--mem=2 G" or "--job-name=second pass". */
-static void report_split_value(struct script *script, struct directive *directive,
-			       const char *whole, size_t end)
-{
-	const struct sbatch_option *option = directive->option;
-	struct directive spread = *directive;
-	const char *meant = whole + strspn(whole, "= ");
-	bool equals = meant != whole;
-
-	directive->refused = true;
-	if (already_explained(script, directive->line)) {
-		return;
-	}
-	struct finding *finding =
-		script_report(script, RULE_DIRECTIVE_SYNTAX, directive,
-			      equals ? "There must be no blank beside the = of --%s."
-				     : "A blank ends the value of --%s, and sbatch refuses the "
-				       "word that follows.",
-			      option->name);
-
-	if (!is_free_text(option)) {
-		const char *closed =
-			words_join(script->arena, words_split(script->arena, meant, " "), "");
-		bool joins = !strchr(meant, ' ') || strstr(meant, ", ") || strstr(meant, ": ");
-
-		meant = joins && !sbatch_expects(option, closed, script->arena)
-				? closed
-				: sbatch_respell(option, meant, script->arena);
-	}
-	if (!meant || (!is_free_text(option) && strchr(meant, ' '))) {
-		report_propose(script->report, finding, (struct edit){directive->end, 0, " #"},
-			       "Make the rest of the line a comment.");
-		return;
-	}
-	spread.end = end;
-	if (equals) {
-		spread.value_start = 0;
-	}
-	script_propose(script, finding, &spread, meant);
-	/* The words after a path may as well be a comment that lacks its #. */
-	finding->edits_are_exact =
-		!option->choices && (!strchr(meant, ' ') || option == OPTION(OPT_JOB_NAME));
 }
 
 /* "-time=5" is -t with the value "ime=5". */
@@ -172,7 +51,7 @@ static bool report_single_hyphen(struct arguments *arguments)
 	     !(next && next->text[0] != '-'))) {
 		return false; /* "-pgpu" may well be what it looks like */
 	}
-	bool passes = taken && is_free_text(taken) && !(next && next->text[0] != '-');
+	bool passes = taken && sbatch_takes_any_text(taken) && !(next && next->text[0] != '-');
 	struct finding *finding =
 		report_line(script->report, passes ? RULE_MISREAD_DIRECTIVE : RULE_DIRECTIVE_SYNTAX,
 			    word->line.number,
@@ -183,7 +62,7 @@ static bool report_single_hyphen(struct arguments *arguments)
 	report_propose(script->report, finding, (struct edit){word->start, 0, "-"},
 		       arena_printf(script->arena, "Write --%s.", name));
 	finding->edits_are_exact = true;
-	take_strays(arguments, "", &end);
+	take_extra_words(arguments, "", &end);
 	return true;
 }
 
@@ -204,7 +83,7 @@ static bool take_next_word(struct arguments *arguments, struct directive *direct
 		return true;
 	}
 	const struct word *after = last ? NULL : word + 1;
-	bool passes = swallows && is_free_text(directive->option) &&
+	bool passes = swallows && sbatch_takes_any_text(directive->option) &&
 		      (arguments->at + 2 == arguments->words.count || after->text[0] == '-');
 	struct finding *finding =
 		last ? script_report(script, RULE_DIRECTIVE_SYNTAX, directive,
@@ -219,26 +98,6 @@ static bool take_next_word(struct arguments *arguments, struct directive *direct
 	finding->edits_lose = false;
 	arguments->at += passes;
 	return false;
-}
-
-static void report_cut(struct script *script, const struct directive *directive)
-{
-	size_t end = directive->end + strcspn(script->text + directive->end, " \t\r\n");
-	struct directive whole = *directive;
-
-	if (!is_free_text(directive->option) || end == directive->end + 1) {
-		return; /* a comment that is merely close */
-	}
-	struct finding *finding = script_report(
-		script, RULE_MISREAD_DIRECTIVE, directive,
-		"A # starts a comment even inside a word, so --%s is only '%s', and the "
-		"rest of the line is ignored.",
-		directive->option->name, directive->value);
-
-	whole.end = end;
-	script_propose(script, finding, &whole,
-		       arena_printf(script->arena, "%s%.*s", directive->value,
-				    (int)(end - directive->end), script->text + directive->end));
 }
 
 /* VALUE is the part of the present word that follows the option, or NULL. */
@@ -261,15 +120,15 @@ static void take_option(struct arguments *arguments, struct directive directive,
 	}
 	struct directive *added = script_add(script, directive);
 	size_t end = 0;
-	const char *whole = added->value ? take_strays(arguments, added->value, &end) : NULL;
+	const char *whole = added->value ? take_extra_words(arguments, added->value, &end) : NULL;
 
 	if (end) {
-		report_split_value(script, added, whole, end);
+		script_report_split_value(script, added, whole, end);
 		return;
 	}
 	script_check_value(script, added);
 	if (added->value && !added->refused && arguments->words.items[arguments->at].cut) {
-		report_cut(script, added);
+		script_report_cut_value(script, added);
 	}
 }
 
@@ -346,9 +205,8 @@ static void take_possible_option(struct arguments *arguments, const char *name, 
 	take_site_option(arguments, (struct site_option){.name = name}, value, false);
 }
 
-/* NAME is NULL for a one-letter option. RIVALS are the options that it begins. */
-static void report_unknown(struct arguments *arguments, const char *name,
-			   struct words matches_of_prefix)
+/* NAME is NULL for a one-letter option. CANDIDATES are the options that it begins. */
+static void report_unknown(struct arguments *arguments, const char *name, struct words candidates)
 {
 	struct script *script = arguments->script;
 	const struct word *word = &arguments->words.items[arguments->at];
@@ -358,16 +216,16 @@ static void report_unknown(struct arguments *arguments, const char *name,
 	struct directive whole = {&unknown, .line = word->line, .start = word->start,
 				  .end = word->end};
 
-	take_strays(arguments, "", &whole.end);
-	if (already_explained(script, word->line)) {
+	take_extra_words(arguments, "", &whole.end);
+	if (script_line_is_reported(script, word->line)) {
 		return;
 	}
 	int length = (int)(name ? strlen(name) + 2 : strlen(word->text));
 	struct finding *finding =
-		matches_of_prefix.count > 1
+		candidates.count > 1
 			? report_line(script->report, RULE_UNKNOWN_OPTION, word->line.number,
 				      "--%s is ambiguous: it could be %s.", name,
-				      words_phrase(script->arena, matches_of_prefix, "or"))
+				      words_phrase(script->arena, candidates, "or"))
 			: report_line(script->report, RULE_UNKNOWN_OPTION, word->line.number,
 				      "This sbatch has no option %.*s.", length, word->text);
 
@@ -386,7 +244,7 @@ static void report_unknown(struct arguments *arguments, const char *name,
 struct option_lookup {
 	const struct sbatch_option *own;
 	struct site_option listed;
-	struct words matches_of_prefix; /* the options that it begins */
+	struct words candidates; /* the options that it begins */
 };
 
 /* As in getopt_long, a whole name beats an abbreviation, which must have one meaning. */
@@ -407,16 +265,15 @@ static struct option_lookup look_up(const struct script *script, const char *nam
 		return lookup;
 	}
 	lookup.own = own;
-	lookup.matches_of_prefix = sbatch_options_starting(name, script->arena);
+	lookup.candidates = sbatch_options_starting(name, script->arena);
 	for (size_t i = 0; *name && i < of_site.count; i++) {
 		const struct sbatch_option *known = sbatch_option_exactly(of_site.items[i]);
 
 		if (!known || !slurm_since(facts, known->since)) {
 			lookup.own = NULL;
 			lookup.listed = site_option_by_name(
-				facts,
-				own || lookup.matches_of_prefix.count ? NULL : of_site.items[i]);
-			words_add(&lookup.matches_of_prefix, script->arena,
+				facts, own || lookup.candidates.count ? NULL : of_site.items[i]);
+			words_add(&lookup.candidates, script->arena,
 				  arena_printf(script->arena, "--%s", of_site.items[i]));
 		}
 	}
@@ -468,7 +325,7 @@ static void take_long_option(struct arguments *arguments)
 	} else if (could_be_of_plugin(script, name, lookup.own, value)) {
 		take_possible_option(arguments, name, value);
 	} else if (!lookup.own) {
-		report_unknown(arguments, name, lookup.matches_of_prefix);
+		report_unknown(arguments, name, lookup.candidates);
 	} else if (value && lookup.own->type == VALUE_NONE) {
 		directive.line = word->line;
 		struct finding *finding = script_report(script, RULE_BAD_VALUE, &directive,
@@ -515,7 +372,7 @@ static void take_short_options(struct arguments *arguments)
 	}
 }
 
-static void report_stray(struct arguments *arguments)
+static void report_extra_word(struct arguments *arguments)
 {
 	struct script *script = arguments->script;
 	const struct word *word = &arguments->words.items[arguments->at];
@@ -524,7 +381,7 @@ static void report_stray(struct arguments *arguments)
 	const struct word *next = next_on_line(arguments);
 	size_t end;
 
-	if (!already_explained(script, word->line)) {
+	if (!script_line_is_reported(script, word->line)) {
 		struct finding *finding = report_line(
 			script->report, RULE_DIRECTIVE_SYNTAX, word->line.number,
 			"'%s' is not an option, and sbatch takes nothing else here.", word->text);
@@ -532,7 +389,7 @@ static void report_stray(struct arguments *arguments)
 		if (meant && text_equal(meant->name, name)) {
 			report_propose(script->report, finding, (struct edit){word->start, 0, "--"},
 				       arena_printf(script->arena, "Write --%s.", name));
-			/* A lone word, such as "exclusive", may be a remark. */
+			/* A single word, such as "exclusive", may be meant as a comment. */
 			finding->edits_are_exact = strchr(word->text, '=') != NULL;
 		} else if (next && !word->text[strspn(word->text, "-")]) {
 			report_propose(script->report, finding,
@@ -549,7 +406,7 @@ static void report_stray(struct arguments *arguments)
 				       "Make the rest of the line a comment.");
 		}
 	}
-	take_strays(arguments, "", &end);
+	take_extra_words(arguments, "", &end);
 }
 
 void script_read_arguments(struct script *script, struct word_list words, size_t part)
@@ -561,7 +418,7 @@ void script_read_arguments(struct script *script, struct word_list words, size_t
 			return;
 		}
 		if (text[0] != '-' || !text[1] || text_equal(text, "--")) {
-			report_stray(&all);
+			report_extra_word(&all);
 		} else if (text[1] == '-') {
 			take_long_option(&all);
 		} else if (!text[2] || !report_single_hyphen(&all)) {

@@ -17,7 +17,7 @@ static const struct directive *find(struct component in, enum option_id id)
 	return directive && !directive->refused ? directive : NULL;
 }
 
-/* A variable gives way to the option that it would conflict with. */
+/* An environment variable is ignored if it conflicts with an option. */
 static const struct directive *find_own(struct component in, enum option_id id)
 {
 	const struct directive *directive = find(in, id);

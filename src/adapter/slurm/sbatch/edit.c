@@ -49,7 +49,7 @@ static struct edit replacement(const struct script *script, size_t start, size_t
 	return (struct edit){start, width, arena_printf(script->arena, "%s%*s", text, padding, "")};
 }
 
-/* Such a line overrides every #SBATCH line, so it has to become some itself. */
+/* A #PBS or #BSUB line overrides every #SBATCH line, so it is rewritten as #SBATCH lines. */
 static void change_foreign(const struct script *script, const struct directive *changed,
 			   const struct sbatch_option *option, const char *value,
 			   struct edits *edits)
@@ -100,7 +100,7 @@ static struct edits change_whole(const struct script *script, const struct direc
 		return edits;
 	}
 	if (directive->origin == FROM_DEFAULTS_FILE) {
-		if (option) { /* the script's own word overrides it */
+		if (option) { /* a directive in the script overrides it */
 			add_directive(script, 0, option, value, &edits);
 		}
 	} else if (directive->origin == FROM_FOREIGN_LINE) {

@@ -13,11 +13,11 @@ struct foreign_dialect {
 	const char *mark;
 	const char *flags, *valued;	/* the letters that it knows */
 	const char *letters, *meanings; /* those that stand for a letter of sbatch's, and which */
-	void (*translate)(struct script *script, struct text_line line, char letter,
+	void (*translate)(struct script *script, struct script_line line, char letter,
 			  const char *value);
 };
 
-static void set(struct script *script, struct text_line line, const struct sbatch_option *option,
+static void set(struct script *script, struct script_line line, const struct sbatch_option *option,
 		const char *value)
 {
 	struct directive directive = {option, value, FROM_FOREIGN_LINE, .line = line};
@@ -25,14 +25,14 @@ static void set(struct script *script, struct text_line line, const struct sbatc
 	script_check_value(script, script_add(script, directive));
 }
 
-static void set_number(struct script *script, struct text_line line, enum option_id id,
+static void set_number(struct script *script, struct script_line line, enum option_id id,
 		       int64_t number)
 {
 	set(script, line, OPTION(id), arena_printf(script->arena, "%" PRId64, number));
 }
 
 /* "2:ppn=4:gpus=1", where a word that is none of those is taken for a node's name. */
-static void translate_nodes(struct script *script, struct text_line line, const char *value)
+static void translate_nodes(struct script *script, struct script_line line, const char *value)
 {
 	struct words pieces = words_split(script->arena, value, ":+"), hosts = {0};
 	int64_t nodes = 0, per_node = 0;
@@ -86,7 +86,7 @@ static const struct resource *find_resource(const char *text)
 	return NULL;
 }
 
-static void translate_resources(struct script *script, struct text_line line, const char *list)
+static void translate_resources(struct script *script, struct script_line line, const char *list)
 {
 	int64_t cpus = 0, tasks = 0;
 	bool selects = false;
@@ -126,7 +126,7 @@ static void translate_resources(struct script *script, struct text_line line, co
 	}
 }
 
-static void translate_pbs(struct script *script, struct text_line line, char letter,
+static void translate_pbs(struct script *script, struct script_line line, char letter,
 			  const char *value)
 {
 	if (letter == 'l') {
@@ -138,7 +138,7 @@ static void translate_pbs(struct script *script, struct text_line line, char let
 	}
 }
 
-static void translate_bsub(struct script *script, struct text_line line, char letter,
+static void translate_bsub(struct script *script, struct script_line line, char letter,
 			   const char *value)
 {
 	if (letter == 'x') {
@@ -161,7 +161,7 @@ static const struct foreign_dialect dialects[] = {
 };
 
 static void read_line(struct script *script, const struct foreign_dialect *dialect,
-		      struct text_line line)
+		      struct script_line line)
 {
 	struct word_list words = {0};
 
@@ -205,7 +205,7 @@ void script_read_foreign(struct script *script)
 	for (size_t i = 0; i < COUNT_OF(dialects) && !found; i++) {
 		size_t others = 0;
 
-		for (struct text_line line = {0};
+		for (struct script_line line = {0};
 		     others <= MAX_OTHER_LINES &&
 		     line_next(script->text, script->input->length, &line);) {
 			if (script->text[line.start] != '#') {

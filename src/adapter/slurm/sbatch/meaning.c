@@ -119,7 +119,7 @@ static const char *expansion(const struct script *script, const struct directive
 	return value && !strpbrk(value, "\n\r$") ? value : NULL;
 }
 
-/* The value as a shell would have it, or NULL if that cannot be told. */
+/* The value as a shell would have it, or NULL if that is unknown. */
 static const char *expand(const struct script *script, const struct directive *directive,
 			  bool from_home)
 {

@@ -157,6 +157,8 @@ const char *sbatch_option_nearest(const char *name, struct words of_site, struct
 /* False if a variable with *VALUE leaves OPTION off. *VALUE becomes NULL if it then has none. */
 bool sbatch_variable_sets(const struct sbatch_option *option, const char **value);
 
+bool sbatch_takes_any_text(const struct sbatch_option *option);
+
 /* Numbers above this fit none of Slurm's fields. */
 #define SBATCH_MAX INT64_C(2000000000)
 
@@ -168,7 +170,7 @@ int64_t sbatch_bytes(const char *text);
 /* Of a list of counts, as "2,4" or "1-8:2", these are the first and the last. */
 bool sbatch_nodes(const char *text, int64_t *minimum, int64_t *maximum);
 bool sbatch_lists_node_counts(const char *text);
-/* A moment, for the commoner spellings; UNKNOWN for the rest, which may be valid. */
+/* A moment, for the common spellings; UNKNOWN for the rest, which may be valid. */
 int64_t sbatch_date_s(const char *text, int64_t now_s);
 
 struct sbatch_array {

@@ -96,8 +96,8 @@ static void take_tres_per_task(struct part *part, struct arena *arena)
 }
 
 /* The items of LIST for which no member of the request stands; NULL if there are none. */
-static const char *unheld_items(const struct part *part, const struct directive *list,
-				struct arena *arena)
+static const char *items_without_field(const struct part *part, const struct directive *list,
+				       struct arena *arena)
 {
 	const char *items = list->value;
 
@@ -204,7 +204,7 @@ static void take_others(struct part *part, const struct script *script)
 		}
 		const char *key = arena_printf(script->arena, "--%s", option->name);
 		bool lists_tres = option == OPTION(OPT_TRES_PER_TASK);
-		const char *value = lists_tres ? unheld_items(part, directive, script->arena)
+		const char *value = lists_tres ? items_without_field(part, directive, script->arena)
 					       : directive->value;
 
 		if (lists_tres && !value) {

@@ -9,7 +9,7 @@ struct part {
 	size_t index;
 	const struct directive *given[OPT_NAMED_COUNT]; /* NULL if absent or not valid */
 	const struct directive *holds[FIELD_COUNT];	/* what each member of REQUEST came from */
-	/* What else --tres-per-task lists, spelt as for --gres and --licenses; or NULL. */
+	/* What else --tres-per-task lists, written as for --gres and --licenses; or NULL. */
 	const char *gres_per_task, *licenses_per_task;
 	struct request request;
 };

@@ -42,7 +42,7 @@ void script_check_layout(const struct script *script)
 	lint_script(&lint);
 }
 
-bool script_blame_look_alike(struct script *script, struct text_line line)
+bool script_report_look_alike(struct script *script, struct script_line line)
 {
 	struct lint lint = lint_of(script);
 	struct finding found = lint_look_alikes(&lint, line);
@@ -66,9 +66,9 @@ static size_t skip_blanks(const struct script *script, size_t at, size_t end)
 	return at;
 }
 
-static void report_open_quote(struct script *script, struct text_line line, char quote)
+static void report_open_quote(struct script *script, struct script_line line, char quote)
 {
-	if (script_blame_look_alike(script, line)) {
+	if (script_report_look_alike(script, line)) {
 		return;
 	}
 	struct finding *finding = report_line(script->report, RULE_DIRECTIVE_SYNTAX, line.number,
@@ -89,7 +89,7 @@ static void report_open_quote(struct script *script, struct text_line line, char
 }
 
 /* Its text is empty at a comment, at the end of the line, and for "". */
-static struct word scan_word(struct script *script, struct text_line line, size_t at)
+static struct word scan_word(struct script *script, struct script_line line, size_t at)
 {
 	struct word word = {.start = at, .line = line};
 	struct buf text = {0};
@@ -99,7 +99,7 @@ static struct word scan_word(struct script *script, struct text_line line, size_
 		char c = script->text[at];
 
 		if (c == '\\') {
-			/* Even so, a blank outside quotes ends the word. */
+			/* A backslash does not escape a blank outside quotes. */
 			if (at + 1 < line.end &&
 			    (quote || !isspace((unsigned char)script->text[at + 1]))) {
 				buf_add_char(&text, script->text[++at]);
@@ -126,7 +126,7 @@ static bool divides_parts(const char *word)
 	return text_equal_nocase(word, "hetjob") || text_equal_nocase(word, "packjob");
 }
 
-void script_split(struct script *script, struct text_line line, size_t offset,
+void script_split(struct script *script, struct script_line line, size_t offset,
 		  struct word_list *words)
 {
 	for (;;) {
@@ -148,7 +148,7 @@ struct directive *script_add(struct script *script, struct directive directive)
 	struct directive *added = ARENA_PUSH(script->arena, script->directives, script->count);
 
 	*added = directive;
-	/* sbatch applies the user's defaults afresh to each part (process_options_second_pass). */
+	/* sbatch applies the user's defaults again to each part (process_options_second_pass). */
 	for (const struct directive *usual = script->directives;
 	     usual < added && usual->origin == FROM_DEFAULTS_FILE; usual++) {
 		added->has_default = added->has_default || usual->option == directive.option;
@@ -156,12 +156,12 @@ struct directive *script_add(struct script *script, struct directive directive)
 	return added;
 }
 
-static size_t after_line(const struct script *script, struct text_line line)
+static size_t after_line(const struct script *script, struct script_line line)
 {
 	return line.end + (line.end < script->input->length);
 }
 
-static void read_directive_line(struct script *script, struct text_line line, size_t offset,
+static void read_directive_line(struct script *script, struct script_line line, size_t offset,
 				struct word_list *words)
 {
 	size_t before = words->count;
@@ -182,7 +182,8 @@ static void read_header(struct script *script)
 	size_t lines = 0, bytes = 0;
 
 	ARENA_PUSH(script->arena, script->part_ends, script->part_count);
-	for (struct text_line line = {0}; line_next(script->text, script->input->length, &line);) {
+	for (struct script_line line = {0};
+	     line_next(script->text, script->input->length, &line);) {
 		const char *text = script->text + line.start;
 
 		text = text_or(line.number == 1 ? text_after(text, BYTE_ORDER_MARK) : NULL, text);

@@ -12,7 +12,7 @@
 struct word {
 	const char *text;
 	size_t start, end;
-	struct text_line line;
+	struct script_line line;
 	bool cut; /* by a # within it */
 };
 
@@ -34,7 +34,7 @@ struct directive {
 	const char *value; /* NULL if it has none */
 	enum directive_origin origin;
 	size_t part;
-	struct text_line line;		/* zeroed for a variable or a default */
+	struct script_line line;	/* zeroed for a variable or a default */
 	size_t start, end;		/* of the option and its value */
 	size_t value_start;		/* 0 if the value cannot be replaced by itself */
 	bool refused;			/* its value is not valid */
@@ -52,9 +52,9 @@ struct script {
 	size_t count;
 	size_t *part_ends; /* where a new directive would go, for each part */
 	size_t part_count;
-	size_t body_start;	  /* just after the last directive before the commands */
-	struct text_line command; /* the first; its number is 0 if there is none */
-	size_t faulty_line;	  /* the last on which a fault of syntax was reported */
+	size_t body_start;	    /* just after the last directive before the commands */
+	struct script_line command; /* the first; its number is 0 if there is none */
+	size_t faulty_line;	    /* the last on which a fault of syntax was reported */
 };
 
 /* Reads all that it can, and reports what sbatch would refuse or pass over. */
@@ -87,15 +87,22 @@ void script_propose(const struct script *script, struct finding *finding,
 /* For the files that read a script between them. */
 
 /* Adds the words of LINE from OFFSET on. */
-void script_split(struct script *script, struct text_line line, size_t offset,
+void script_split(struct script *script, struct script_line line, size_t offset,
 		  struct word_list *words);
 struct directive *script_add(struct script *script, struct directive directive);
 /* Turns the words of one part's #SBATCH lines into directives. */
 void script_read_arguments(struct script *script, struct word_list words, size_t part);
 /* Reports DIRECTIVE and marks it, if its value is not valid. */
 void script_check_value(struct script *script, struct directive *directive);
+/* The value goes on after a blank: it is WHOLE, up to the offset END. */
+void script_report_split_value(struct script *script, struct directive *directive,
+			       const char *whole, size_t end);
+/* A # within the word ended the value. */
+void script_report_cut_value(const struct script *script, const struct directive *directive);
+/* Whether a fault on LINE has been reported. From now on, one has. */
+bool script_line_is_reported(struct script *script, struct script_line line);
 /* If LINE has a character that only looks right, reports it as the cause of a fault there. */
-bool script_blame_look_alike(struct script *script, struct text_line line);
+bool script_report_look_alike(struct script *script, struct script_line line);
 /* Reads #BSUB or #PBS lines. */
 void script_read_foreign(struct script *script);
 /* Reads DEFAULTS_FILE, where the site's cli_filter does. */

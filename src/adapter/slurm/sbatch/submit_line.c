@@ -32,7 +32,7 @@ struct option_start {
 	const struct sbatch_option *option; /* NULL if the word has none there */
 	const char *attached;		    /* the start of its value, if that is in the word */
 	const char *next_letter;	    /* of the bundle, after a flag */
-	bool is_unknown, is_spelt_out;
+	bool is_unknown, is_full_name;
 };
 
 bool submit_line_is_interactive(const char *line)
@@ -243,7 +243,7 @@ static struct option_start option_at(const struct reader_state *in, size_t at)
 		start.option = arena_copy(in->arena, &unknown, sizeof unknown);
 		start.is_unknown = true;
 	}
-	start.is_spelt_out = text_equal(start.option->name, name);
+	start.is_full_name = text_equal(start.option->name, name);
 	return start;
 }
 
@@ -260,7 +260,7 @@ static struct option_start last_in_bundle(struct option_start start)
 	return start;
 }
 
-static bool are_rivals(const struct sbatch_option *a, const struct sbatch_option *b)
+static bool set_same_field(const struct sbatch_option *a, const struct sbatch_option *b)
 {
 	return a && (a == b || (a->field != FIELD_NONE && a->field == b->field));
 }
@@ -272,7 +272,7 @@ static bool is_given_twice(const struct reader_state *in, const struct sbatch_op
 	size_t count = 0;
 
 	for (size_t i = 0; i < latest->option_count; i++) {
-		count += are_rivals(latest->options[i].option, option);
+		count += set_same_field(latest->options[i].option, option);
 	}
 	return count > 1;
 }
@@ -305,7 +305,7 @@ static bool ends_value(const struct reader_state *in, size_t depth, size_t at)
 	if (support == UNCHECKED && is_named(open, "export")) {
 		return (value && is_path(next.option) && strchr(value, '%')) ||
 		       (value && next.option == OPTION(OPT_DEPENDENCY)) ||
-		       (next.is_spelt_out && !slurm_list_has(COMMON_OPTIONS, next.option->name));
+		       (next.is_full_name && !slurm_list_has(COMMON_OPTIONS, next.option->name));
 	}
 	return support != CONTRADICTED;
 }

@@ -275,12 +275,13 @@ static void edit_field(struct script_editor *editor, size_t index, const struct 
 		remove_all(editor, index, OPTION(OPT_NO_REQUEUE));
 		old = NULL;
 	}
-	/* One that is there but not valid, or not taken for this member, is what changes. */
+	/* If the option is there but did not set the field, as when its value is bad, replace it.
+	 */
 	if (!old && setting.option) {
 		old = script_find(&editor->script, index, setting.option);
 	}
 	set_option(editor, index, old, setting);
-	/* Left behind, it would keep the job on GPU nodes. */
+	/* If it stayed, --cpus-per-gpu would keep the job on GPU nodes. */
 	if (field == FIELD_GPUS && !request->gpus.count) {
 		remove_all(editor, index, OPTION(OPT_CPUS_PER_GPU));
 	}
