@@ -114,8 +114,6 @@ static void read_resources(const struct job_ad *in)
 					 amount_multiply(MIB, job->node_count));
 	job->gpus = amount_multiply(condor_gpus(in->ad, in->scratch), job->node_count);
 	job->wall_s = condor_wall(in->ad, in->scratch);
-	job->priority = UNKNOWN; /* JobPrio orders only one user's jobs */
-	job->billing = UNKNOWN;
 	in->detail->peak_mem_bytes = amount_multiply(amount_of(in, "MemoryUsage"), MIB);
 	if (amount_of(in, "NumJobStarts") > 0 && value_is_number(user_s)) {
 		in->detail->cpu_ms = amount_from_real(
@@ -222,6 +220,8 @@ static bool take_job(struct query *query, const struct ad *ad, struct arena *scr
 	if (status < 0 || status >= (int64_t)COUNT_OF(statuses)) {
 		status = 0;
 	}
+	*job = job_unknown(); /* JobPrio is not read: it orders only one user's jobs */
+	job->gpu_shards = job->elapsed_s = 0;
 	*in.detail = job_detail_unknown();
 	job->detail = in.detail;
 	job->id = arena_printf(arena, "%" PRId64 ".%" PRId64, cluster, process);

@@ -281,23 +281,20 @@ struct job *pbs_job(const char *id, struct native attributes, enum pbs_dialect d
 	}
 	struct job *job = arena_alloc(arena, sizeof *job);
 
-	*job = (struct job){
-		.id = arena_strdup(arena, id),
-		.group = pbs_array_of(id, arena),
-		.name = arena_strdup(arena, get(&entry, "Job_Name")),
-		.user = arena_strndup(arena, owner, strcspn(owner, "@")),
-		.account = arena_strdup(arena, get(&entry, "Account_Name")),
-		.queue = arena_strdup(arena, get(&entry, "queue")),
-		.qos = arena_strdup(arena, asked(&entry, "qos")),
-		.state = read_state(*state),
-		.native_state = arena_strdup(arena, state),
-		.dependency = read_dependency(&entry),
-		.directory = text_or(pbs_job_variable(attributes, "PBS_O_WORKDIR", arena),
-				     arena_strdup(arena, get(&entry, "init_work_dir"))),
-		.billing = UNKNOWN,
-		.priority =
-			UNKNOWN, /* the Priority attribute is set by the user, not the scheduler */
-	};
+	*job = job_unknown(); /* Priority is not read: the user sets it, not the scheduler */
+	job->gpu_shards = 0;
+	job->id = arena_strdup(arena, id);
+	job->group = pbs_array_of(id, arena);
+	job->name = arena_strdup(arena, get(&entry, "Job_Name"));
+	job->user = arena_strndup(arena, owner, strcspn(owner, "@"));
+	job->account = arena_strdup(arena, get(&entry, "Account_Name"));
+	job->queue = arena_strdup(arena, get(&entry, "queue"));
+	job->qos = arena_strdup(arena, asked(&entry, "qos"));
+	job->state = read_state(*state);
+	job->native_state = arena_strdup(arena, state);
+	job->dependency = read_dependency(&entry);
+	job->directory = text_or(pbs_job_variable(attributes, "PBS_O_WORKDIR", arena),
+				 arena_strdup(arena, get(&entry, "init_work_dir")));
 	read_size(job, &entry);
 	read_hosts(job, &entry);
 	read_times(job, &entry);

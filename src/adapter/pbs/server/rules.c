@@ -3,7 +3,8 @@
 #include "adapter/pbs/server/queue_test.h"
 
 static const struct field_words fields[FIELD_COUNT] = {
-	[FIELD_QUEUE] = {.help = "Where the job waits, with its own nodes and limits. Left empty, "
+	[FIELD_QUEUE] = {.label = "Queue",
+			 .help = "Where the job waits, with its own nodes and limits. Left empty, "
 				 "berth picks."},
 	[FIELD_ACCOUNT] = {.help = "The project to charge (-A), if the site asks for one."},
 	[FIELD_QOS] = {.lacked = true},
