@@ -54,3 +54,8 @@ const char *replace_each(const char *text, const char *const (*pairs)[2], size_t
 	}
 	return text ? buf_finish(&out, arena) : NULL;
 }
+
+const char *replace_one(const char *text, const char *old, const char *new, struct arena *arena)
+{
+	return replace_each(text, &(const char *const[2]){old, new}, 1, arena);
+}

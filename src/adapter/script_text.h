@@ -13,5 +13,6 @@ const char *commands_trimmed(const char *text, struct arena *arena);
 /* TEXT, which may be NULL, with each PAIRS[i][0] replaced by PAIRS[i][1]; the first match wins. */
 const char *replace_each(const char *text, const char *const (*pairs)[2], size_t count,
 			 struct arena *arena);
+const char *replace_one(const char *text, const char *old, const char *new, struct arena *arena);
 
 #endif

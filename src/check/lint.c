@@ -1,5 +1,6 @@
 #include "check/lint.h"
 
+#include "base/shell_scan.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -345,49 +346,27 @@ static bool check_foreign(const struct lint *lint, struct script_line line)
 	return false;
 }
 
-/* The word that ends a here-document which starts on the LENGTH bytes of LINE; or NULL. */
-static const char *here_document_end(const char *line, size_t length, struct arena *arena)
-{
-	const char *word = memmem(line, length, "<<", 2);
-
-	if (!word || word[2] == '<' || line[strspn(line, BLANKS)] == '#' ||
-	    memmem(line, (size_t)(word - line), "((", 2)) { /* in arithmetic, it is a shift */
-		return NULL;
-	}
-	word += 2 + strspn(word + 2, "- \t'\"\\");
-
-	const char *end = word;
-
-	while (isalpha((unsigned char)*end) || *end == '_' ||
-	       (end > word && isdigit((unsigned char)*end))) {
-		end++;
-	}
-	return end > word ? arena_strndup(arena, word, (size_t)(end - word)) : NULL;
-}
-
 /* Here-documents are skipped, since a script may write another script. */
 static void check_lines(const struct lint *lint)
 {
-	const char *end_word = NULL;
-	bool has_foreign = false;
+	bool is_script = lint->dialect->keyword, has_foreign = false;
+	struct shell_scan scan = shell_scan(is_script && strstr(lint->text, "<<") ? lint->text : "",
+					    lint->report->arena);
+	size_t next = 0;
 
 	for (struct script_line line = {0};
 	     !report_is_full(lint->report) && line_next(lint->text, lint->length, &line);) {
-		const char *text = lint->text + line.start;
-
-		if (end_word) {
-			const char *rest = text_after(text + strspn(text, "\t"), end_word);
-
-			if (rest && (*rest == '\n' || *rest == '\r')) {
-				end_word = NULL;
-			}
+		while (next < scan.here_document_count &&
+		       scan.here_documents[next].body.end <= line.start) {
+			next++;
+		}
+		if (next < scan.here_document_count &&
+		    scan.here_documents[next].body.start <= line.start) {
 			continue;
 		}
 		has_foreign = has_foreign || check_foreign(lint, line);
-		if (lint->dialect->keyword) {
+		if (is_script) {
 			check_directive(lint, line);
-			end_word =
-				here_document_end(text, line.end - line.start, lint->report->arena);
 		}
 	}
 }

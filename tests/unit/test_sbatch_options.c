@@ -1,5 +1,6 @@
 /* sbatch's options by release, and those that are not modelled. Each outcome was seen in a lab. */
 #include "base/text.h"
+#include "check/lint.h"
 #include "tests/support/model_run.h"
 
 #include <string.h>
@@ -319,6 +320,37 @@ static void a_queued_job_is_stuck_only_on_proof(void **state)
 	}
 }
 
+static void near_misses_of_a_directive_are_told_from_comments(void **state)
+{
+	static const struct {
+		const char *keyword, *lines;
+		size_t ignored;
+	} cases[] = {
+		{"SBATCH", "# SBATCH -t 5\n#sbatch -t 5\n#SBTACH -t 5\nSBATCH -t 5\n", 4},
+		{"SBATCH", "##SBATCH -t 5\n# sbatch -p gpu job.sh\n# SBATCH ------\n", 0},
+		{"PBS", "# PBS -N a\n#pbs -N a\n# pbs -N a\n", 3},
+		{"PBS", "##PBS -N a\n#ps -ef\n# PBS - settings\n", 0},
+		{"PBS", "cat <<EOF\n# PBS -N a\nEOF\n# PBS -N b\n", 1},
+		{"PBS", "echo '<<EOF' $((1 << n))\n# PBS -N a\n", 1},
+	};
+	struct arena arena = {0};
+
+	(void)state;
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		const char *keyword = cases[i].keyword, *script = cases[i].lines;
+		struct lint_dialect dialect = {text_equal(keyword, "PBS") ? "qsub" : "sbatch",
+					       keyword};
+		struct report report = report_new(&arena);
+
+		assert_true(lint_script(&(struct lint){&dialect, &report, .text = script,
+						       .length = strlen(script),
+						       .mark = text("#%s", keyword)}));
+		assert_int_equal(report.result.finding_count, cases[i].ignored);
+		assert_int_equal(report.result.verdict, VERDICT_RUNS);
+	}
+	arena_fini(&arena);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -330,6 +362,7 @@ int main(void)
 		cmocka_unit_test(user_defaults_lie_under_the_script),
 		cmocka_unit_test(a_relative_qos_counts_in_percentages),
 		cmocka_unit_test(a_queued_job_is_stuck_only_on_proof),
+		cmocka_unit_test(near_misses_of_a_directive_are_told_from_comments),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

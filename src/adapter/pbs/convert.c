@@ -128,7 +128,7 @@ static const char *export_path(struct converted_job *converted, enum pbs_dialect
 						  (size_t)(slash - formatted) + 1)
 				  : NULL;
 	}
-	return replace_each(formatted, &(const char *const[2]){"\n", "%"}, 1, converted->arena);
+	return replace_one(formatted, "\n", "%", converted->arena);
 }
 
 /* What the dialect cannot write becomes a plain range, whose index the job looks up. */

@@ -190,13 +190,9 @@ static struct restated torque_restate(const struct facts *facts, const struct jo
 	return restate(DIALECT_TORQUE, job, origin, arena);
 }
 
+#define COMMON_MEMBERS .explain = explain, .needs = needs, .can_change = pbs_can_change
+
 const struct job_ops pbs_job_ops[DIALECT_COUNT] = {
-	[DIALECT_PRO] = {.explain = explain,
-			 .needs = needs,
-			 .can_change = pbs_can_change,
-			 .restate = pro_restate},
-	[DIALECT_TORQUE] = {.explain = explain,
-			    .needs = needs,
-			    .can_change = pbs_can_change,
-			    .restate = torque_restate},
+	[DIALECT_PRO] = {COMMON_MEMBERS, .restate = pro_restate},
+	[DIALECT_TORQUE] = {COMMON_MEMBERS, .restate = torque_restate},
 };

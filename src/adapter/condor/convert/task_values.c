@@ -131,9 +131,8 @@ const char *task_values_pattern(const struct array_tasks *tasks, const struct ta
 
 	for (size_t i = 0; pattern && i < tasks->count; i++) {
 		struct label index = label_printf("%" PRId64, tasks->items[i].index);
-		const char *const pair[2] = {INDEX_MARK, index.text};
 
-		if (!text_equal(replace_each(pattern, &pair, 1, tasks->submit->arena),
+		if (!text_equal(replace_one(pattern, INDEX_MARK, index.text, tasks->submit->arena),
 				values->of_task[i].items[word])) {
 			return NULL;
 		}
@@ -141,22 +140,10 @@ const char *task_values_pattern(const struct array_tasks *tasks, const struct ta
 	return pattern;
 }
 
-/* PATTERN as a word of bash, with NUMBER for each INDEX_MARK. $(Cluster) becomes 1. */
+/* $(Cluster) becomes 1. */
 static const char *shell_word(const char *pattern, const char *number, struct arena *arena)
 {
-	const char *const cluster[2] = {CLUSTER_MARK, "1"};
-	char *rest = arena_strdup(arena, replace_each(pattern, &cluster, 1, arena));
-	struct buf word = {0};
-
-	while (rest) {
-		const char *piece = strsep(&rest, INDEX_MARK);
-
-		if (*piece || !*pattern) {
-			text_quote_shell(&word, piece);
-		}
-		buf_add(&word, rest ? number : "");
-	}
-	return buf_finish(&word, arena);
+	return submit_shell_word(replace_one(pattern, CLUSTER_MARK, "1", arena), number, arena);
 }
 
 /* How many bytes all the tasks' words share at the start, and then at the end. */

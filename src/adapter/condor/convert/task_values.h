@@ -4,8 +4,7 @@
 
 #include "adapter/condor/submit/submit.h"
 
-/* These stand for $(Process) and $(Cluster) in a value. */
-#define INDEX_MARK "\x01"
+/* It stands for $(Cluster) in a value. */
 #define CLUSTER_MARK "\x02"
 
 struct array_task {

@@ -9,13 +9,7 @@
 /* In JSON a backslash is doubled, and in a submit file it is not. */
 static const char *unescaped(const char *text, struct arena *arena)
 {
-	struct buf out = {0};
-
-	for (; *text; text++) {
-		text += text[0] == '\\' && text[1] == '\\';
-		buf_add_char(&out, *text);
-	}
-	return buf_finish(&out, arena);
+	return replace_one(text, "\\\\", "\\", arena);
 }
 
 /* Without the tests of size, which follow from the request. */

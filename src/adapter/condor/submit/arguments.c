@@ -9,16 +9,8 @@
 static bool split_bare(const char *text, struct words *words, struct arena *arena,
 		       struct error *err)
 {
-	struct buf plain = {0};
-	bool stray = false;
-
-	for (const char *at = text; *at; at++) {
-		stray = stray || *at == '"';
-		at += at[0] == '\\' && at[1] == '"';
-		buf_add_char(&plain, *at);
-	}
-	*words = words_split(arena, buf_finish(&plain, arena), BLANKS);
-	return !stray ||
+	*words = words_split(arena, replace_one(text, "\\\"", "\"", arena), BLANKS);
+	return !strchr(replace_one(text, "\\\"", "", arena), '"') ||
 	       error_set(err, "double quotes do not group words here, as they do in a shell");
 }
 
@@ -67,16 +59,8 @@ bool arguments_split(const char *text, struct words *words, struct arena *arena,
 
 const char *submit_quote_argument(const char *word, struct arena *arena)
 {
+	static const char *const doubled[][2] = {{"\"", "\"\""}, {"'", "''"}};
 	const char *quote = !*word || strpbrk(word, BLANKS "'") ? "'" : "";
-	struct buf out = {0};
 
-	buf_add(&out, quote);
-	for (; *word; word++) {
-		buf_add_char(&out, *word);
-		if (*word == '"' || *word == '\'') {
-			buf_add_char(&out, *word);
-		}
-	}
-	buf_add(&out, quote);
-	return buf_finish(&out, arena);
+	return arena_printf(arena, "%s%s%s", quote, replace_each(word, doubled, 2, arena), quote);
 }

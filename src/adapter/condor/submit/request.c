@@ -7,9 +7,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* Stands for a job's number while its arguments are expanded and split. */
-#define TASK_MARK "\x01"
-
 const char *submit_default_file(const char *job_name, const char *ending, struct arena *arena)
 {
 	char *stem = arena_printf(arena, "%.60s", text_or(job_name, "job"));
@@ -34,19 +31,19 @@ static const char *read_output(struct submit *submit)
 	return text_or(submit_expand(submit, at, submit_path_to_patterns(at->value, arena)), NULL);
 }
 
-static void add_shell_word(struct buf *line, const char *word, struct arena *arena)
+const char *submit_shell_word(const char *pattern, const char *number, struct arena *arena)
 {
-	buf_separate(line, " ");
-	for (const char *mark; (mark = strstr(word, TASK_MARK)); word = mark + 1) {
-		if (mark > word) {
-			text_quote_shell(line, arena_strndup(arena, word, (size_t)(mark - word)));
+	struct buf word = {0};
+
+	for (char *rest = arena_strdup(arena, pattern); rest;) {
+		const char *piece = strsep(&rest, INDEX_MARK);
+
+		if (*piece || !*pattern) {
+			text_quote_shell(&word, piece);
 		}
-		buf_add(line, "${" TASK_VARIABLE "}");
-		if (!mark[1]) {
-			return;
-		}
+		buf_add(&word, rest ? number : "");
 	}
-	text_quote_shell(line, word);
+	return buf_finish(&word, arena);
 }
 
 static struct words read_arguments(struct submit *submit)
@@ -62,7 +59,8 @@ static struct words read_arguments(struct submit *submit)
 				    text_equal(name, TASK_MACRO);
 
 		native_add(&marked, submit->arena, name,
-			   numbers_jobs && submit->request.array ? TASK_MARK : kept.items[i].value);
+			   numbers_jobs && submit->request.array ? INDEX_MARK
+								 : kept.items[i].value);
 	}
 	submit->job_macros = marked;
 	arguments_split(at ? submit_expand(submit, at, at->value) : "", &words, submit->arena,
@@ -92,10 +90,12 @@ static const char *read_body(struct submit *submit)
 			words_join(arena, (struct words){words.items + first, words.count - first},
 				   "\n"));
 	}
-	add_shell_word(&line, strchr(program, '/') ? program : arena_printf(arena, "./%s", program),
-		       arena);
+	const char *path = strchr(program, '/') ? program : arena_printf(arena, "./%s", program);
+
+	buf_add(&line, submit_shell_word(path, "${" TASK_VARIABLE "}", arena));
 	for (size_t i = 0; i < words.count; i++) {
-		add_shell_word(&line, words.items[i], arena);
+		buf_printf(&line, " %s",
+			   submit_shell_word(words.items[i], "${" TASK_VARIABLE "}", arena));
 	}
 	buf_add_char(&line, '\n');
 	return buf_finish(&line, arena);

@@ -11,6 +11,9 @@
 #define TASK_MACRO "task"
 #define TASK_ENVIRONMENT "\"" TASK_VARIABLE "=$INT(" TASK_MACRO ")\""
 
+/* It stands for a job's number while a value is expanded. */
+#define INDEX_MARK "\x01"
+
 /* A request's commands are the arguments of a shell, in which the joiner puts lines together. */
 #define BODY_SHELL "/bin/bash"
 #define BODY_JOINER "IFS=$'\\n'; eval \"unset IFS; set --; $*\""
@@ -144,6 +147,8 @@ const char *submit_path_to_macros(const char *path, const struct request *reques
 
 /* request.c */
 void submit_read_request(struct submit *submit, const struct job_class *job_class);
+/* PATTERN as a word of bash, with NUMBER for each INDEX_MARK. */
+const char *submit_shell_word(const char *pattern, const char *number, struct arena *arena);
 /* The name that berth gives a job's output, or with another ENDING its log. */
 const char *submit_default_file(const char *job_name, const char *ending, struct arena *arena);
 /* What JOB needs of its GPUs. The part that REQUEST has no member for becomes a native pair. */

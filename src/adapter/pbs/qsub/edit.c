@@ -4,27 +4,23 @@
 
 #include <string.h>
 
-static const char *item_spell(const char *name, const char *value, struct arena *arena)
+static const char *format_item(const char *name, const char *value, struct arena *arena)
 {
-	struct buf out = {0};
-
-	buf_printf(&out, "%s%s", text_or(name, ""), name ? "=" : "");
-	for (const char *at = value; *at; at++) {
-		if (strchr(" \t\"'\\", *at)) {
-			buf_add_char(&out, '\\');
-		}
-		buf_add_char(&out, *at);
-	}
+	static const char *const escapes[][2] = {
+		{" ", "\\ "}, {"\t", "\\\t"}, {"\"", "\\\""}, {"'", "\\'"}, {"\\", "\\\\"}};
 	/* A backslash at the end of the line would continue it. */
-	buf_add(&out, !out.length || out.data[out.length - 1] == '\\' ? "\"\"" : "");
-	return buf_finish(&out, arena);
+	bool needs_end = *value ? value[strlen(value) - 1] == '\\' : !name;
+
+	return arena_printf(arena, "%s%s%s%s", text_or(name, ""), name ? "=" : "",
+			    replace_each(value, escapes, COUNT_OF(escapes), arena),
+			    needs_end ? "\"\"" : "");
 }
 
 const char *qsub_format_setting(char letter, const char *name, const char *value,
 				struct arena *arena)
 {
 	return arena_printf(arena, "-%c%s%s", letter, value ? " " : "",
-			    value ? item_spell(name, value, arena) : "");
+			    value ? format_item(name, value, arena) : "");
 }
 
 static size_t find_change(struct qsub_changes changes, const struct qsub_setting *setting)
@@ -66,7 +62,7 @@ static void edit_directive(const struct qsub_script *script, const struct qsub_s
 		in_list = in_list && old->joined;
 		if (!now.removes) {
 			buf_printf(&line, "%s%s", in_list ? "," : " ",
-				   in_list ? item_spell(now.name, now.value, script->arena)
+				   in_list ? format_item(now.name, now.value, script->arena)
 					   : qsub_format_setting(now.letter, now.name, now.value,
 								 script->arena));
 			in_list = true;

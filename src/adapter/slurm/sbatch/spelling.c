@@ -1,4 +1,5 @@
 /* Whether sbatch accepts a value, what a bad one meant, and how berth writes one. */
+#include "adapter/script_text.h"
 #include "adapter/slurm/read/values.h"
 #include "adapter/slurm/sbatch/options.h"
 #include "base/hostlist.h"
@@ -269,18 +270,11 @@ const char *sbatch_format_bytes(int64_t bytes, struct arena *arena)
 
 const char *sbatch_quote(const char *value, struct arena *arena)
 {
-	struct buf quoted = {0};
+	static const char *const escapes[][2] = {{"\"", "\\\""}, {"\\", "\\\\"}};
 
-	if (!strpbrk(value, " \t\"'\\#")) {
-		return value;
-	}
-	buf_add_char(&quoted, '"');
-	for (; *value; value++) {
-		buf_add(&quoted, *value == '"' || *value == '\\' ? "\\" : "");
-		buf_add_char(&quoted, *value);
-	}
-	buf_add_char(&quoted, '"');
-	return buf_finish(&quoted, arena);
+	return strpbrk(value, " \t\"'\\#")
+		       ? arena_printf(arena, "\"%s\"", replace_each(value, escapes, 2, arena))
+		       : value;
 }
 
 const char *sbatch_spell(const struct sbatch_option *option, const char *value, struct arena *arena)
