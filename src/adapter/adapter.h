@@ -19,10 +19,7 @@ enum action_kind {
 
 /* Something that changes the queue. It is never cached, and never tried twice. */
 struct action {
-	/*
-	 * Set by whoever plans it. NAME is for a script that gives none and is not sent by its
-	 * path.
-	 */
+	/* Set by the planner. NAME is for a script that has none and is sent as input. */
 	const struct facts *facts;
 	const char *name, *present_directory;
 
@@ -56,15 +53,9 @@ struct job_refusal {
 struct action_result {
 	enum action_outcome outcome;
 	const char *job_id;	      /* once done; as "2;second" if it went to a named cluster */
-	const char *message;	      /* the scheduler's complaint or warning, or NULL */
+	const char *message;	      /* the scheduler's error or warning, or NULL */
 	struct job_refusal *refusals; /* with ACTION_DONE, it was done to the other jobs */
 	size_t refusal_count;
-};
-
-/* How often an idle dashboard may poll a busy server. Zeroed, only each source's interval holds. */
-struct poll_limit {
-	unsigned sources; /* those that the server answers */
-	int per_minute;	  /* for all of them together */
 };
 
 struct adapter {
@@ -88,39 +79,37 @@ struct adapter {
 	const char *const *configuration_paths;
 	const char *(*configured_name)(char *configuration); /* may be NULL */
 
-	/*
-	 * The site's other clusters, as the keys of the settings' native; and ARGV, for one of
-	 * them.
-	 */
+	/* Reads the site's other clusters into the settings' native keys; sends ARGV to one. */
 	const struct reader *siblings;
 	struct words (*add_cluster_flag)(struct words argv, const char *sibling,
 					 struct arena *arena);
 	/*
-	 * Variables that list such clusters, ended by NULL; or NULL. The first steers every
+	 * Variables that list such clusters, ended by NULL; or NULL. The first applies to every
 	 * command, the second only the submission of a script, and any others interactive jobs.
 	 */
 	const char *const *cluster_variables;
 	const struct adapter *over_rest;   /* the same scheduler through its REST server, or NULL */
 	const struct rest_auth *rest_auth; /* how that server takes a token */
 
-	/* NULL for what this scheduler cannot tell. */
+	/* NULL for what this scheduler does not report. */
 	const struct reader *readers[SOURCE_BALANCE];
-	struct poll_limit poll_limit; /* holds over REST too */
+	/* Those that do not reach the controller, and so are outside the cap on polls; also over
+	 * REST. */
+	unsigned database_sources;
 	const struct rules *rules;
 	const struct convert_ops *convert_ops; /* NULL if its jobs cannot be converted */
 	const struct job_ops *job_ops;	       /* may be NULL */
 
-	/* The viewer's budgets. False if not even their accounts are known. */
+	/* The user's budgets. False if not even their accounts are known. */
 	bool (*budgets)(const struct facts *facts, struct arena *arena, struct budget_list *out);
-	/* What a started job costs if it runs for SECONDS; UNKNOWN if that cannot be told. */
+	/* What a started job costs if it runs for SECONDS; UNKNOWN if that is not known. */
 	int64_t (*job_cost_msu)(const struct facts *facts, const struct job *job, int64_t seconds);
 
 	/* Leaves STEP without arguments if this scheduler has no such action. */
 	void (*plan_action)(const struct action *action, struct arena *arena, struct step *step);
 	struct action_result (*finish_action)(const struct action *action, const char *output,
 					      const struct step_end *end, struct arena *arena);
-	/* To be shown a script on standard input, and to queue nothing. NULL if it has no such way.
-	 */
+	/* Tests a script from standard input, and queues nothing. NULL if it has no dry run. */
 	void (*plan_dry_run)(const struct action *action, struct arena *arena, struct step *step);
 	struct dry_run (*finish_dry_run)(const char *output, const struct step_end *end,
 					 struct arena *arena);

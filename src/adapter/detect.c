@@ -39,6 +39,7 @@ static int64_t rank(const struct detect_input *input, size_t index, struct arena
 const struct adapter *detect_scheduler(const struct detect_input *input, struct arena *arena,
 				       struct error *err)
 {
+	const struct adapter *guess = NULL;
 	struct keyed *order = NULL;
 	size_t count = 0;
 	struct words missing = {0};
@@ -58,7 +59,13 @@ const struct adapter *detect_scheduler(const struct detect_input *input, struct 
 		const struct adapter *adapter = adapters[found - input->installed];
 
 		if (!adapter->owns_version) {
-			return adapter;
+			return guess ? NULL : adapter;
+		}
+		if (!found->version && !input->ask_version) {
+			if (!guess) {
+				guess = adapter;
+			}
+			continue;
 		}
 		if (!text_equal(asked, found->program)) {
 			asked = found->program;
@@ -78,5 +85,5 @@ const struct adapter *detect_scheduler(const struct detect_input *input, struct 
 		words_phrase(arena, missing, "or"),
 		asked ? arena_printf(arena, ", and %s is of a kind that berth does not know", asked)
 		      : "");
-	return NULL;
+	return guess;
 }

@@ -18,7 +18,10 @@ struct detect_input {
 	const char *path; /* the PATH on which the programs were found */
 	char *const *environment;
 	const struct installation *installed; /* one for each of adapters */
-	/* Gives a version that was not asked yet; or NULL, with ERR filled. */
+	/*
+	 * Gives a version that was not asked yet; or NULL, with ERR filled. Without this function,
+	 * a scheduler whose version matters is guessed, but only if there is no other kind.
+	 */
 	const char *(*ask_version)(struct arena *arena, const char *program, struct error *err);
 };
 

@@ -5,7 +5,7 @@
 
 enum { STEPS = 8 };
 
-const char *chart_cell(int64_t value, int64_t most, int line, int height)
+const char *chart_cell(int64_t value, int64_t max, int line, int height)
 {
 	static const char *const blocks[STEPS + 1] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
 	static const char *const plain[STEPS + 1] = {" ", "_", ".", ".", ":", ":", "#", "#", "#"};
@@ -13,11 +13,8 @@ const char *chart_cell(int64_t value, int64_t most, int line, int height)
 	if (!known(value)) {
 		return line ? " " : "?";
 	}
-	int64_t steps =
-		value > 0
-			? max64(amount_from_real(amount_fraction(value, most) * height * STEPS), 1)
-			: 0;
+	int64_t steps = amount_from_real(amount_fraction(value, max) * height * STEPS);
+	int64_t on_line = (value > 0 ? max64(steps, 1) : 0) - (int64_t)line * STEPS;
 
-	return (text_is_unicode() ? blocks
-				  : plain)[max64(min64(steps - (int64_t)line * STEPS, STEPS), 0)];
+	return (text_is_unicode() ? blocks : plain)[max64(min64(on_line, STEPS), 0)];
 }

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-/* The cell on LINE, from 0 at the foot, of a column HEIGHT lines tall at MOST. Any VALUE shows. */
-const char *chart_cell(int64_t value, int64_t most, int line, int height);
+/* The cell on LINE (0 is the bottom) of a bar that is HEIGHT lines tall when VALUE is MAX. */
+const char *chart_cell(int64_t value, int64_t max, int line, int height);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* Some locales' spreadsheets part fields at ';', and heed no quotes when they do. */
+/* Some locales' spreadsheets split fields at ';', even inside quotes. */
 static bool starts_formula(const char *text)
 {
 	text += strspn(text, " \"");

@@ -35,7 +35,9 @@ static bool parse(const char *text, time_t (*to_time)(struct tm *), int64_t *tim
 		bool has_offset = rest && *rest && strchr(forms[i], ':');
 		int day = parts.tm_mday;
 
-		rest = has_offset ? strptime(rest, "%z", &zone) : rest;
+		if (has_offset) {
+			rest = strptime(rest, "%z", &zone);
+		}
 		if (!rest || *rest || parts.tm_year <= 70) {
 			continue;
 		}
@@ -105,18 +107,20 @@ int64_t date_midnight(int64_t time_s, int days)
 int64_t date_next_period(int64_t time_s, const char *period)
 {
 	struct tm day = local(time_s);
-	int months = text_equal(period, "monthly")     ? 1
-		     : text_equal(period, "quarterly") ? 3
-		     : text_equal(period, "yearly")    ? 12
-						       : 0;
+	static const struct {
+		const char *name;
+		int months;
+	} periods[] = {{"monthly", 1}, {"quarterly", 3}, {"yearly", 12}};
 
 	if (text_equal(period, "daily") || text_equal(period, "weekly")) {
 		return date_midnight(time_s, period[0] == 'd' ? 1 : 7 - day.tm_wday);
 	}
-	if (!months) {
-		return UNKNOWN;
+	for (size_t i = 0; i < COUNT_OF(periods); i++) {
+		if (text_equal(period, periods[i].name)) {
+			day.tm_mon += periods[i].months - day.tm_mon % periods[i].months;
+			day.tm_mday = 1;
+			return midnight_of(day);
+		}
 	}
-	day.tm_mon += months - day.tm_mon % months;
-	day.tm_mday = 1;
-	return midnight_of(day);
+	return UNKNOWN;
 }

@@ -17,7 +17,7 @@ struct text_lines {
 	size_t count;
 };
 
-struct comparison {
+struct diff_state {
 	struct text_lines before, after;
 	bool *removed, *added; /* for each line */
 };
@@ -37,8 +37,8 @@ static struct text_lines split_lines(const char *text, struct arena *arena)
 	return lines;
 }
 
-/* Passes the lines that are alike from line X before and line X - SHIFT after, and gives X. */
-static ptrdiff_t pass_alike(const struct comparison *texts, ptrdiff_t x, ptrdiff_t shift)
+/* Passes the lines that are equal from line X before and line X - SHIFT after, and gives X. */
+static ptrdiff_t pass_equal(const struct diff_state *texts, ptrdiff_t x, ptrdiff_t shift)
 {
 	for (; (size_t)x < texts->before.count && (size_t)(x - shift) < texts->after.count; x++) {
 		const struct text_line *a = &texts->before.items[x],
@@ -57,7 +57,7 @@ static bool ends_in_addition(const ptrdiff_t *last, ptrdiff_t changes, ptrdiff_t
 	return shift == -changes || (shift != changes && last[shift - 1] < last[shift + 1]);
 }
 
-static void mark_changes(const struct comparison *texts, ptrdiff_t *const *furthest,
+static void mark_changes(const struct diff_state *texts, ptrdiff_t *const *furthest,
 			 ptrdiff_t changes, ptrdiff_t shift)
 {
 	for (; changes > 0; changes--) {
@@ -77,7 +77,7 @@ static void mark_changes(const struct comparison *texts, ptrdiff_t *const *furth
  * Myers's method. FURTHEST[CHANGES][SHIFT] is how many of the lines before can be passed with so
  * many changes, where SHIFT more are removed than added. False if there are too many changes.
  */
-static bool find_fewest_changes(const struct comparison *texts, struct arena *arena)
+static bool find_fewest_changes(const struct diff_state *texts, struct arena *arena)
 {
 	ptrdiff_t *furthest[MAX_CHANGES + 1];
 
@@ -94,7 +94,7 @@ static bool find_fewest_changes(const struct comparison *texts, struct arena *ar
 				x = ends_in_addition(last, changes, shift) ? last[shift + 1]
 									   : last[shift - 1] + 1;
 			}
-			x = pass_alike(texts, x, shift);
+			x = pass_equal(texts, x, shift);
 			furthest[changes][shift] = x;
 			if ((size_t)x == texts->before.count &&
 			    (size_t)(x - shift) == texts->after.count) {
@@ -115,14 +115,14 @@ static void add_line(struct diff *diff, struct text_lines lines, size_t index, b
 		is_added, index + 1, arena_strndup(arena, line->start, line->length)};
 }
 
-static bool end_alike(const struct text_line *a, const struct text_line *b)
+static bool end_equally(const struct text_line *a, const struct text_line *b)
 {
 	return a->end_length == b->end_length && a->start[a->length] == b->start[b->length];
 }
 
 struct diff diff_texts(const char *before, const char *after, struct arena *arena)
 {
-	struct comparison texts = {.before = split_lines(before, arena),
+	struct diff_state texts = {.before = split_lines(before, arena),
 				   .after = split_lines(after, arena)};
 	struct diff diff = {0};
 
@@ -139,7 +139,7 @@ struct diff diff_texts(const char *before, const char *after, struct arena *aren
 			add_line(&diff, texts.after, y++, true, arena);
 		} else {
 			diff.changed_ends +=
-				!end_alike(&texts.before.items[x++], &texts.after.items[y++]);
+				!end_equally(&texts.before.items[x++], &texts.after.items[y++]);
 		}
 	}
 	return diff;

@@ -11,11 +11,11 @@
 #include <string.h>
 #include <yaml.h>
 
-enum { DEEPEST_NESTING = 32, MAX_EXPANDED_BYTES = 4 * DOCUMENT_MAX_BYTES };
+enum { MAX_NESTING = 32, MAX_EXPANDED_BYTES = 4 * DOCUMENT_MAX_BYTES };
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 
-struct reader {
+struct yaml_reader {
 	struct document *doc;
 	yaml_parser_t parser;
 	yaml_event_t event;
@@ -44,36 +44,35 @@ void document_fail(struct document *doc, const struct entry *at, const char *for
 	doc->failed = true;
 }
 
-static bool line_holds(const struct reader *reader, size_t line, const char *part)
+static bool line_holds(const struct yaml_reader *reader, size_t line, const char *part)
 {
 	const char *at = reader->text, *end = at + reader->length;
 
 	for (; line > 1 && at < end; at++) {
 		line -= *at == '\n';
 	}
-	const char *found = text_find_mark(at, (size_t)(end - at), part);
+	const char *found = memmem(at, (size_t)(end - at), part, strlen(part));
 
 	return found && !memchr(at, '\n', (size_t)(found - at));
 }
 
-/* Names what looks like a blank at or just before LINE, but is none to YAML. */
-static void blame_false_blank(const struct reader *reader, size_t line)
+/* Reports a tab or no-break space at or just before LINE, which looks like a space. */
+static void report_false_space(const struct yaml_reader *reader, size_t line)
 {
 	/* Without a blank after its colon, a key runs on, and the fault shows a line later. */
 	if (line > 1 && line_holds(reader, line - 1, ":" NO_BREAK_SPACE)) {
 		line--;
 	}
-	const char *blank = line_holds(reader, line, NO_BREAK_SPACE) ? "a no-break space"
-			    : line_holds(reader, line, "\t")	     ? "a tab"
-								     : NULL;
+	bool has_no_break = line_holds(reader, line, NO_BREAK_SPACE);
 
-	if (blank) {
+	if (has_no_break || line_holds(reader, line, "\t")) {
 		document_fail(reader->doc, &(struct entry){.line = line},
-			      "not valid YAML: it has %s; use plain spaces", blank);
+			      "not valid YAML: it has %s; use plain spaces",
+			      has_no_break ? "a no-break space" : "a tab");
 	}
 }
 
-static bool advance(struct reader *reader)
+static bool advance(struct yaml_reader *reader)
 {
 	const yaml_parser_t *parser = &reader->parser;
 
@@ -87,16 +86,16 @@ static bool advance(struct reader *reader)
 	for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset; i++) {
 		place.line += reader->text[i] == '\n';
 	}
-	blame_false_blank(reader, place.line);
+	report_false_space(reader, place.line);
 	document_fail(reader->doc, &place, "not valid YAML: %s%s%s",
 		      text_or(parser->problem, "unreadable"), parser->context ? " " : "",
 		      text_or(parser->context, ""));
 	return false;
 }
 
-static void read_entry(struct reader *reader, struct entry *entry, int depth);
+static void read_entry(struct yaml_reader *reader, struct entry *entry, int depth);
 
-static void read_map(struct reader *reader, struct entry *map, int depth)
+static void read_map(struct yaml_reader *reader, struct entry *map, int depth)
 {
 	struct document *doc = reader->doc;
 	struct map seen = {0};
@@ -121,7 +120,7 @@ static void read_map(struct reader *reader, struct entry *map, int depth)
 }
 
 /* The items are shared, but whoever reads the tree goes through them for each alias. */
-static void read_alias(struct reader *reader, struct entry *entry)
+static void read_alias(struct yaml_reader *reader, struct entry *entry)
 {
 	const char *name = (const char *)reader->event.data.alias.anchor;
 	const struct anchored *original = map_find(&reader->anchors, name);
@@ -139,7 +138,7 @@ static void read_alias(struct reader *reader, struct entry *entry)
 	*entry = original->entry;
 }
 
-static void read_entry(struct reader *reader, struct entry *entry, int depth)
+static void read_entry(struct yaml_reader *reader, struct entry *entry, int depth)
 {
 	struct document *doc = reader->doc;
 	const yaml_event_t *event = &reader->event;
@@ -147,8 +146,8 @@ static void read_entry(struct reader *reader, struct entry *entry, int depth)
 	size_t bytes_before = reader->expanded_bytes++;
 
 	entry->line = event->start_mark.line + 1;
-	if (depth > DEEPEST_NESTING) {
-		document_fail(doc, entry, "nested more than %d deep", DEEPEST_NESTING);
+	if (depth > MAX_NESTING) {
+		document_fail(doc, entry, "nested more than %d deep", MAX_NESTING);
 	} else if (event->type == YAML_ALIAS_EVENT) {
 		read_alias(reader, entry);
 	} else if (event->type == YAML_SCALAR_EVENT) {
@@ -175,7 +174,7 @@ static void read_entry(struct reader *reader, struct entry *entry, int depth)
 	}
 }
 
-static void read_stream(struct reader *reader, struct entry *root)
+static void read_stream(struct yaml_reader *reader, struct entry *root)
 {
 	bool has_root = false;
 
@@ -199,7 +198,7 @@ bool document_parse(struct document *doc, struct arena *arena, const char *name,
 		    size_t length, int64_t format, struct error *err)
 {
 	struct entry *root = arena_alloc(arena, sizeof *root);
-	struct reader reader = {.doc = doc, .text = text, .length = length};
+	struct yaml_reader reader = {.doc = doc, .text = text, .length = length};
 
 	*doc = (struct document){.arena = arena, .name = name, .root = root, .err = err};
 	root->line = 1;

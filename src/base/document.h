@@ -1,5 +1,5 @@
 /*
- * A YAML file as a tree. The first complaint about it is kept, with its file and line, and
+ * A YAML file as a tree. The first error in it is kept, with its file and line, and
  * every accessor takes NULL, so that a reader can go straight through and test once at the end.
  */
 #ifndef BERTH_BASE_DOCUMENT_H
@@ -34,7 +34,7 @@ struct document {
 
 /*
  * Parses TEXT, which must be a map whose "format" is at most FORMAT. The tree lives in ARENA.
- * NAME is for messages; ERR receives this and any later complaint.
+ * NAME is for messages; ERR receives this and any later error.
  */
 bool document_parse(struct document *doc, struct arena *arena, const char *name, const char *text,
 		    size_t length, int64_t format, struct error *err);
@@ -44,14 +44,14 @@ bool document_read(struct document *doc, struct arena *arena, const char *path, 
 
 void document_fail(struct document *doc, const struct entry *at, const char *format, ...)
 	PRINTF_LIKE(3, 4);
-/* Complains of any key of MAP that is not among the blank-separated KEYS. */
+/* Fails on any key of MAP that is not among the blank-separated KEYS. */
 void document_allow(struct document *doc, const struct entry *map, const char *keys);
 /* The entry under KEY, of whatever kind, or NULL. */
 const struct entry *document_find(const struct entry *map, const char *key);
-/* The entry under KEY, or NULL if it is absent; another kind draws a complaint. */
+/* The entry under KEY, or NULL if it is absent; another kind is an error. */
 const struct entry *document_get(struct document *doc, const struct entry *map, const char *key,
 				 enum entry_kind kind);
-/* As document_get, and an absent key draws a complaint too. */
+/* As document_get, and an absent key is an error too. */
 const struct entry *document_require(struct document *doc, const struct entry *map, const char *key,
 				     enum entry_kind kind);
 /* NULL, UNKNOWN or empty if KEY is absent. */

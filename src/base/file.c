@@ -17,11 +17,11 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-static bool read_fd(int fd, const char *path, size_t most_bytes, struct buf *out, struct error *err)
+static bool read_fd(int fd, const char *path, size_t max_bytes, struct buf *out, struct error *err)
 {
 	char chunk[16384];
 
-	for (size_t total = 0; total <= most_bytes;) {
+	for (size_t total = 0; total <= max_bytes;) {
 		ssize_t got = read(fd, chunk, sizeof chunk);
 
 		if (got == 0) {
@@ -34,20 +34,20 @@ static bool read_fd(int fd, const char *path, size_t most_bytes, struct buf *out
 		total += (size_t)got;
 	}
 	return error_set(err, "cannot read %s: it is larger than %s", path,
-			 format_bytes((int64_t)most_bytes).text);
+			 format_bytes((int64_t)max_bytes).text);
 }
 
-bool file_read(const char *path, size_t most_bytes, struct buf *out, struct error *err)
+bool file_read(const char *path, size_t max_bytes, struct buf *out, struct error *err)
 {
 	if (text_equal(path, "-")) {
-		return read_fd(STDIN_FILENO, "standard input", most_bytes, out, err);
+		return read_fd(STDIN_FILENO, "standard input", max_bytes, out, err);
 	}
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0) {
 		return error_set(err, "cannot read %s: %s", path, strerror(errno));
 	}
-	bool ok = read_fd(fd, path, most_bytes, out, err);
+	bool ok = read_fd(fd, path, max_bytes, out, err);
 
 	close(fd);
 	return ok;

@@ -9,12 +9,11 @@
 #include <stdbool.h>
 
 /* Appends the file at PATH, or standard input if PATH is "-", to OUT. */
-bool file_read(const char *path, size_t most_bytes, struct buf *out, struct error *err);
+bool file_read(const char *path, size_t max_bytes, struct buf *out, struct error *err);
 
 enum file_mode {
 	FILE_CREATE,  /* fail if PATH exists */
-	FILE_REPLACE, /* keep the group, mode and ACL of what was there, and write through a symlink
-		       */
+	FILE_REPLACE, /* keep the old group, mode and ACL, and write through a symlink */
 };
 
 /* Afterwards PATH holds all of BYTES, or is as it was. */

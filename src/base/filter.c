@@ -17,7 +17,8 @@ static int find_key(struct arena *arena, struct words keys, const char *name, si
 	return FILTER_ANY_KEY;
 }
 
-static const char *complain(struct arena *arena, struct words keys, const char *name, size_t length)
+static const char *describe_bad_key(struct arena *arena, struct words keys, const char *name,
+				    size_t length)
 {
 	struct words names = {0};
 
@@ -72,9 +73,9 @@ static void add_term(struct filter *filter, const char *typed, struct words keys
 		if (term.key != FILTER_ANY_KEY) {
 			word += length + 1;
 		} else if (term.negated) { /* a typo would match everything */
-			filter_refuse(filter, complain(arena, keys, word, length));
-		} else if (!filter->is_malformed) { /* it may be part of a name all the same */
-			filter->error_text = complain(arena, keys, word, length);
+			filter_refuse(filter, describe_bad_key(arena, keys, word, length));
+		} else if (!filter->is_malformed) { /* it may still be part of a name */
+			filter->error_text = describe_bad_key(arena, keys, word, length);
 		}
 	}
 	term.values = split_values(arena, word);

@@ -22,7 +22,7 @@ struct filter {
 
 /* KEYS is like "state queue|partition user"; a key may be shortened. TEXT may be NULL. */
 struct filter filter_parse(struct arena *arena, const char *text, const char *keys);
-/* Makes FILTER malformed for the reason COMPLAINT, unless that is NULL or it is so already. */
+/* Makes FILTER malformed for the reason ERROR_TEXT, unless that is NULL or it is so already. */
 void filter_refuse(struct filter *filter, const char *error_text);
 bool filter_term_holds(const struct filter_term *term, const void *item,
 		       bool (*test)(const void *item, int key, const char *value));

@@ -52,10 +52,10 @@ static bool ranges_hold(const char *ranges, const char *digits, size_t length)
 	struct range range;
 
 	while (*ranges != ']' && scan_range(&ranges, &range)) {
-		bool padded_alike =
+		bool same_padding =
 			length == range.width || (length > range.width && *digits != '0');
 
-		if (padded_alike && number >= range.first && number <= range.last) {
+		if (same_padding && number >= range.first && number <= range.last) {
 			return true;
 		}
 	}

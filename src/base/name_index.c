@@ -21,7 +21,7 @@ static uint32_t hash_of(struct name_key key)
 	return (uint32_t)(hash ^ hash >> 32);
 }
 
-static void put(struct name_index *index, struct name_slot slot)
+static void insert(struct name_index *index, struct name_slot slot)
 {
 	size_t mask = index->capacity - 1, at = slot.hash & mask;
 
@@ -39,7 +39,7 @@ static void grow(struct name_index *index, struct arena *arena)
 	index->slots = arena_alloc(arena, index->capacity * sizeof *index->slots);
 	for (size_t i = 0; i < old.capacity; i++) {
 		if (old.slots[i].number) {
-			put(index, old.slots[i]);
+			insert(index, old.slots[i]);
 		}
 	}
 }
@@ -49,7 +49,7 @@ void name_index_add(struct name_index *index, struct arena *arena, struct name_k
 	if (index->count * 2 >= index->capacity) {
 		grow(index, arena);
 	}
-	put(index, (struct name_slot){hash_of(key), (uint32_t)++index->count});
+	insert(index, (struct name_slot){hash_of(key), (uint32_t)++index->count});
 }
 
 struct name_search name_index_search(const struct name_index *index, struct name_key key)

@@ -1,5 +1,4 @@
-/* Finds the items of a growing array by up to four names, whatever their case. Zeroed, it is empty.
- */
+/* Finds the items of a growing array by up to four names, in any case. Zeroed, it is empty. */
 #ifndef BERTH_BASE_NAME_INDEX_H
 #define BERTH_BASE_NAME_INDEX_H
 
@@ -17,8 +16,7 @@ struct name_index {
 	size_t count, capacity;
 };
 
-/* A walk over the items that may have one key. The caller compares each: others may be among them.
- */
+/* A walk over the items with one key's hash. The caller compares their names. */
 struct name_search {
 	const struct name_index *index;
 	uint32_t hash;

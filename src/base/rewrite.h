@@ -1,4 +1,4 @@
-/* Changing a file of the user's where it lies, with a backup. */
+/* Changing a file of the user's in place, with a backup. */
 #ifndef BERTH_BASE_REWRITE_H
 #define BERTH_BASE_REWRITE_H
 

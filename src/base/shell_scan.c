@@ -17,7 +17,7 @@ struct scanner {
 
 static void scan_commands(struct scanner *scanner, char closer);
 
-static const char *rest(const struct scanner *scanner)
+static const char *remaining(const struct scanner *scanner)
 {
 	return scanner->out.text + scanner->at;
 }
@@ -25,14 +25,14 @@ static const char *rest(const struct scanner *scanner)
 /* Passes COUNT bytes, or as many as are left. */
 static void pass(struct scanner *scanner, size_t count, enum quoting quoting)
 {
-	for (; count && *rest(scanner); count--) {
+	for (; count && *remaining(scanner); count--) {
 		scanner->out.quoting[scanner->at++] = quoting;
 	}
 }
 
 static void pass_closer(struct scanner *scanner, enum quoting quoting)
 {
-	scanner->out.is_unclosed = scanner->out.is_unclosed || !*rest(scanner);
+	scanner->out.is_unclosed = scanner->out.is_unclosed || !*remaining(scanner);
 	pass(scanner, 1, quoting);
 }
 
@@ -53,7 +53,7 @@ static void scan_arithmetic(struct scanner *scanner)
 	size_t open = 0;
 
 	do {
-		open += (size_t)(*rest(scanner) == '(') - (size_t)(*rest(scanner) == ')');
+		open += (size_t)(*remaining(scanner) == '(') - (size_t)(*remaining(scanner) == ')');
 		pass_closer(scanner, QUOTING_DOUBLE);
 	} while (open && !scanner->out.is_unclosed);
 }
@@ -61,7 +61,7 @@ static void scan_arithmetic(struct scanner *scanner)
 /* One byte, or one of the things that are special both in double quotes and outside them. */
 static void scan_expanding(struct scanner *scanner, enum quoting quoting)
 {
-	const char *at = rest(scanner);
+	const char *at = remaining(scanner);
 
 	if (*at == '\\') {
 		pass(scanner, 2, QUOTING_ESCAPED);
@@ -82,10 +82,10 @@ static void scan_quoted(struct scanner *scanner, size_t opener_length, enum quot
 	char closer = quoting == QUOTING_DOUBLE ? '"' : '\'';
 
 	pass(scanner, opener_length, quoting);
-	while (*rest(scanner) && *rest(scanner) != closer) {
+	while (*remaining(scanner) && *remaining(scanner) != closer) {
 		if (quoting == QUOTING_DOUBLE) {
 			scan_expanding(scanner, quoting);
-		} else if (quoting == QUOTING_ANSI_C && *rest(scanner) == '\\') {
+		} else if (quoting == QUOTING_ANSI_C && *remaining(scanner) == '\\') {
 			pass(scanner, 2, QUOTING_ESCAPED);
 		} else {
 			pass(scanner, 1, quoting);
@@ -103,7 +103,7 @@ static void scan_word(struct scanner *scanner, char closer)
 {
 	size_t open_braces = 0; /* of "${", inside which a blank does not end the word */
 
-	for (const char *at; *(at = rest(scanner)) && (*at != closer || open_braces);) {
+	for (const char *at; *(at = remaining(scanner)) && (*at != closer || open_braces);) {
 		if (starts_process_substitution(at)) {
 			scan_substitution(scanner, 2, ')');
 		} else if (strchr(" \t\n;&|()<>", *at) && !open_braces) {
@@ -147,15 +147,15 @@ static size_t redirection_length(const char *text)
 
 static void scan_redirection(struct scanner *scanner, char closer)
 {
-	const char *symbol = rest(scanner) + strspn(rest(scanner), "0123456789");
+	const char *symbol = remaining(scanner) + strspn(remaining(scanner), "0123456789");
 	size_t start = scanner->at;
 
-	pass(scanner, redirection_length(rest(scanner)), QUOTING_NONE);
+	pass(scanner, redirection_length(remaining(scanner)), QUOTING_NONE);
 	add_token(scanner, SHELL_REDIRECTION, start);
 	if (!text_after(symbol, "<<") || text_after(symbol, "<<<")) {
 		return;
 	}
-	pass(scanner, strspn(rest(scanner), " \t"), QUOTING_NONE);
+	pass(scanner, strspn(remaining(scanner), " \t"), QUOTING_NONE);
 	start = scanner->at;
 	scan_word(scanner, closer);
 	add_token(scanner, SHELL_WORD, start);
@@ -187,23 +187,23 @@ static void scan_here_documents(struct scanner *scanner)
 		size_t index = scanner->bodies_read++, start = scanner->at;
 		const struct here_document here = scanner->out.here_documents[index];
 
-		while (*rest(scanner) && !ends_here_document(&here, rest(scanner))) {
-			size_t length = strcspn(rest(scanner), "\n") + 1,
+		while (*remaining(scanner) && !ends_here_document(&here, remaining(scanner))) {
+			size_t length = strcspn(remaining(scanner), "\n") + 1,
 			       end = scanner->at + length;
 
 			pass(scanner, here.is_literal ? length : 0, QUOTING_LITERAL_HERE);
-			while (*rest(scanner) && scanner->at < end) {
+			while (*remaining(scanner) && scanner->at < end) {
 				scan_expanding(scanner, QUOTING_DOUBLE);
 			}
 		}
 		scanner->out.here_documents[index].body = (struct shell_span){start, scanner->at};
-		pass(scanner, strcspn(rest(scanner), "\n") + 1, QUOTING_COMMENT);
+		pass(scanner, strcspn(remaining(scanner), "\n") + 1, QUOTING_COMMENT);
 	}
 }
 
 static void scan_operator(struct scanner *scanner)
 {
-	const char *at = rest(scanner);
+	const char *at = remaining(scanner);
 	size_t start = scanner->at;
 	bool is_double = text_after(at, "&&") || text_after(at, "||") || text_after(at, "|&");
 
@@ -219,7 +219,7 @@ static void scan_commands(struct scanner *scanner, char closer)
 {
 	size_t open_brackets = 0;
 
-	for (const char *at; *(at = rest(scanner)) && (*at != closer || open_brackets);) {
+	for (const char *at; *(at = remaining(scanner)) && (*at != closer || open_brackets);) {
 		size_t start = scanner->at;
 
 		if (*at == ' ' || *at == '\t' || text_after(at, "\\\n")) {

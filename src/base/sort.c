@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, FEW = 24, AHEAD = 12 };
-/* Texts that start with so many like bytes are taken to be alike. */
+enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, FEW = 24 };
+/* Texts that agree in this many bytes count as equal. */
 enum { LONGEST_RANK = 256 };
 
 static size_t digit(int64_t key, unsigned shift)
@@ -72,7 +72,7 @@ struct ranked {
 	char rank[]; /* in whole keys, with NUL after its end */
 };
 
-/* A number is led by its length, so that plain order of bytes puts 2 before 10. */
+/* Each number is prefixed with its length, so that byte order puts 2 before 10. */
 static const struct ranked *rank_text(const void *item, const char *text, struct arena *arena)
 {
 	char rank[LONGEST_RANK + 2];
@@ -99,7 +99,7 @@ static const struct ranked *rank_text(const void *item, const char *text, struct
 	return ranked;
 }
 
-/* ITEMS are struct ranked, alike before the byte AT. */
+/* ITEMS are struct ranked, equal before the byte AT. */
 static void sort_from(struct keyed *items, size_t count, size_t at)
 {
 	for (size_t i = 0; i < count; i++) {
@@ -124,15 +124,11 @@ static void sort_from(struct keyed *items, size_t count, size_t at)
 void sort_by_text(struct keyed *items, size_t count, const char *(*text_of)(const void *item))
 {
 	struct arena arena = {0};
-	const char **texts = arena_alloc(&arena, (count + AHEAD) * sizeof *texts);
 
-	/* In two passes, so that no text is waited for before the next is asked for. */
 	for (size_t i = 0; i < count; i++) {
-		texts[i] = text_of(items[i].item);
-	}
-	for (size_t i = 0; i < count; i++) {
-		__builtin_prefetch(texts[i + AHEAD]);
-		items[i].item = rank_text(items[i].item, texts[i] ? texts[i] : "", &arena);
+		const char *text = text_of(items[i].item);
+
+		items[i].item = rank_text(items[i].item, text ? text : "", &arena);
 	}
 	sort_from(items, count, 0);
 	for (size_t i = 0; i < count; i++) {

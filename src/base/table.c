@@ -1,5 +1,6 @@
 #include "base/table.h"
 
+#include "base/amount.h"
 #include "base/text.h"
 
 void table_cell(const struct table *table, size_t row, size_t column, struct cell *cell)
@@ -24,11 +25,11 @@ static int natural_width(const struct table *table, size_t column, size_t first,
 
 	for (size_t row = first; row < first + count && row < table->row_count; row++) {
 		table_cell(table, row, column, &cell);
-		int width = cell.fraction >= 0			? spec->gauge
-			    : cell.text.length > (size_t)widest ? text_width(cell.text.data)
-								: 0;
-
-		widest = width > widest ? width : widest;
+		if (cell.fraction >= 0) {
+			widest = (int)max64(widest, spec->gauge);
+		} else if (cell.text.length > (size_t)widest) {
+			widest = (int)max64(widest, text_width(cell.text.data));
+		}
 	}
 	buf_fini(&cell.text);
 	if (widest == 0 && spec->optional) {
@@ -37,7 +38,7 @@ static int natural_width(const struct table *table, size_t column, size_t first,
 	return widest > text_width(spec->title) ? widest : text_width(spec->title);
 }
 
-static int least_width(const struct column *column, int width)
+static int min_width(const struct column *column, int width)
 {
 	return column->narrowest && column->narrowest < width ? column->narrowest : width;
 }
@@ -48,44 +49,46 @@ static int total_width(const struct table *table, const int *widths, bool squeez
 
 	for (size_t i = 0; i < table->column_count; i++) {
 		if (widths[i]) {
-			total += TABLE_GAP + (squeezed ? least_width(&table->columns[i], widths[i])
-						       : widths[i]);
+			total += TABLE_GAP +
+				 (squeezed ? min_width(&table->columns[i], widths[i]) : widths[i]);
 		}
 	}
 	return total;
 }
 
-/* Starts from the columns that always stay, and takes each other one that fits, in order of worth.
- */
+/* Starts from the columns that always stay, and adds each other one that fits, by priority. */
 static void drop_columns(const struct table *table, int *widths, int room)
 {
 	int natural[TABLE_MAX_COLUMNS] = {0};
 
 	for (size_t i = 0; i < table->column_count; i++) {
 		natural[i] = widths[i];
-		widths[i] = table->columns[i].spare ? 0 : widths[i];
+		if (table->columns[i].spare) {
+			widths[i] = 0;
+		}
 	}
 	for (int spare = 1; spare <= TABLE_MAX_COLUMNS; spare++) {
 		for (size_t i = 0; i < table->column_count; i++) {
 			if (table->columns[i].spare == spare) {
 				widths[i] = natural[i];
-				widths[i] =
-					total_width(table, widths, true) > room ? 0 : natural[i];
+				if (total_width(table, widths, true) > room) {
+					widths[i] = 0;
+				}
 			}
 		}
 	}
 }
 
-/* Takes one from the column with most to give: any column, once the willing ones are spent. */
+/* Narrows the column with the most slack. With ANY, a column may go below its minimum. */
 static bool narrow_a_column(const struct table *table, int *widths, bool any)
 {
-	int *victim = NULL, most = 0;
+	int *victim = NULL, max_slack = 0;
 
 	for (size_t i = 0; i < table->column_count; i++) {
-		int slack = widths[i] - (any ? 1 : least_width(&table->columns[i], widths[i]));
+		int slack = widths[i] - (any ? 1 : min_width(&table->columns[i], widths[i]));
 
-		if (slack > most) {
-			most = slack;
+		if (slack > max_slack) {
+			max_slack = slack;
 			victim = &widths[i];
 		}
 	}
@@ -102,7 +105,9 @@ void table_layout(const struct table *table, size_t first, size_t count, int roo
 		bool shown = gauges || !table->columns[i].gauge;
 
 		widths[i] = shown ? natural_width(table, i, first, count) : 0;
-		widths[i] = room && widths[i] > room ? room : widths[i];
+		if (room && widths[i] > room) {
+			widths[i] = room;
+		}
 	}
 	if (room) {
 		drop_columns(table, widths, room);
@@ -130,7 +135,9 @@ bool table_line(const struct table *table, size_t row, size_t column, int width,
 		}
 	} else {
 		text_fit(&part, line ? "" : rest, width);
-		cell->fraction = line ? -1 : cell->fraction;
+		if (line) {
+			cell->fraction = -1;
+		}
 		rest = "";
 	}
 	bool more = *rest != '\0';

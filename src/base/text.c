@@ -5,6 +5,8 @@
 #include <strings.h>
 #include <wchar.h>
 
+enum { LONGEST_NAME = 64 };
+
 static bool unicode_output = true;
 
 bool text_equal(const char *a, const char *b)
@@ -27,43 +29,14 @@ const char *text_after(const char *text, const char *prefix)
 	return text;
 }
 
-/* Several times as quick as memmem, where the mark's first byte is rare. */
-char *text_find_mark(const char *bytes, size_t length, const char *mark)
-{
-	const char *end = bytes + length;
-	size_t mark_length = strlen(mark);
-	for (const char *at = bytes; (at = memchr(at, *mark, (size_t)(end - at))); at++) {
-		if ((size_t)(end - at) >= mark_length && memcmp(at, mark, mark_length) == 0) {
-			return (char *)at;
-		}
-	}
-	return NULL;
-}
-
-static int fold(char c)
-{
-	return c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c;
-}
-
 const char *text_after_nocase(const char *text, const char *prefix)
 {
-	for (; *prefix; text++, prefix++) {
-		if (fold(*text) != fold(*prefix)) {
-			return NULL;
-		}
-	}
-	return text;
+	return strncasecmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
 
-/* strcasestr spends longer setting itself up than a name takes to search. */
 bool text_contains_nocase(const char *text, const char *part)
 {
-	for (int first = fold(*part); text && *text; text++) {
-		if (fold(*text) == first && text_after_nocase(text, part)) {
-			return true;
-		}
-	}
-	return text && !*part;
+	return text && strcasestr(text, part);
 }
 
 const char *text_variable(char *const *environment, const char *name)
@@ -92,9 +65,20 @@ char *text_trim(char *text)
 	return text;
 }
 
+bool profile_name_is_plain(const char *name)
+{
+	size_t length = 0;
+
+	while (isalnum((unsigned char)name[length]) ||
+	       (length && name[length] && strchr("._-", name[length]))) {
+		length++;
+	}
+	return length && length <= LONGEST_NAME && !name[length];
+}
+
 int text_compare_natural(const char *a, const char *b)
 {
-	return a == b ? 0 : strverscmp(a ? a : "", b ? b : "");
+	return strverscmp(text_or(a, ""), text_or(b, ""));
 }
 
 void text_set_unicode(bool unicode)
@@ -175,8 +159,10 @@ void text_clean(struct buf *out, const char *raw)
 		start = raw;
 		int32_t code = text_decode(&raw);
 
-		if (code == '\n' || code == '\r' || code == '\t') {
-			buf_add(out, code == '\n' ? "\\n" : code == '\r' ? "\\r" : "\\t");
+		if (code == '\n' || code == '\r') {
+			buf_add(out, code == '\n' ? "\\n" : "\\r");
+		} else if (code == '\t') {
+			buf_add(out, "\\t");
 		} else if (code < 0x80) {
 			buf_printf(out, "\\x%02x", (unsigned char)*start);
 		} else if (is_hidden(code)) {
@@ -284,7 +270,9 @@ bool text_wrap(const char **cursor, int columns, struct buf *line)
 		       (text[cut - 1] != ',' || isdigit((unsigned char)text[cut]))) {
 			cut--;
 		}
-		length = cut ? cut : length;
+		if (cut) {
+			length = cut;
+		}
 	}
 	if (length == 0) { /* narrower than one character: take it anyway, so as to end */
 		text_decode(cursor);
@@ -304,7 +292,7 @@ bool text_wrap_list(const char **cursor, int columns, struct buf *line)
 	while (cut && text[cut - 1] != ',' && text[cut - 1] != ';') {
 		cut--;
 	}
-	/* Nor is "1,204" a list. */
+	/* The comma of "1,204" does not end an item. */
 	if (fits || !cut || isdigit((unsigned char)text[cut])) {
 		return text_wrap(cursor, columns, line);
 	}

@@ -13,8 +13,6 @@ bool text_equal_nocase(const char *a, const char *b);
 /* What follows PREFIX in TEXT, or NULL if TEXT does not start with it. */
 const char *text_after(const char *text, const char *prefix);
 const char *text_after_nocase(const char *text, const char *prefix);
-/* Where MARK, which is not empty, first stands in BYTES; or NULL. */
-char *text_find_mark(const char *bytes, size_t length, const char *mark);
 /* False if TEXT is NULL. */
 bool text_contains_nocase(const char *text, const char *part);
 /* The value of NAME in ENVIRONMENT, which ends in NULL and may be NULL; or NULL. */
@@ -23,6 +21,8 @@ const char *text_variable(char *const *environment, const char *name);
 const char *text_or(const char *text, const char *fallback);
 /* Cuts blanks and line ends off both ends, in place. */
 char *text_trim(char *text);
+/* Whether NAME is safe as a file's name: up to 64 letters, digits, '.', '_' and '-'. */
+bool profile_name_is_plain(const char *name);
 /* Orders as people do: node2 before node10. NULL comes first. */
 int text_compare_natural(const char *a, const char *b);
 

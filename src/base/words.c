@@ -1,5 +1,6 @@
 #include "base/words.h"
 
+#include "base/amount.h"
 #include "base/buf.h"
 #include "base/text.h"
 
@@ -115,34 +116,29 @@ static bool same_letter(char a, char b)
 	return tolower((unsigned char)a) == tolower((unsigned char)b);
 }
 
-static size_t least(size_t a, size_t b)
-{
-	return a < b ? a : b;
-}
-
 /* Insertions, deletions, substitutions and swaps of neighbours, ignoring case. */
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
 {
-	size_t rows[3][LONGEST_TYPO + 1] = {{0}};
+	int64_t rows[3][LONGEST_TYPO + 1] = {{0}};
 
 	for (size_t i = 0; i <= a_length; i++) {
-		size_t *row = rows[i % 3];
-		const size_t *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
+		int64_t *row = rows[i % 3];
+		const int64_t *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
 
 		for (size_t j = 0; j <= b_length; j++) {
 			if (i == 0 || j == 0) {
-				row[j] = i + j;
+				row[j] = (int64_t)(i + j);
 				continue;
 			}
-			row[j] = least(least(above[j], row[j - 1]) + 1,
+			row[j] = min64(min64(above[j], row[j - 1]) + 1,
 				       above[j - 1] + !same_letter(a[i - 1], b[j - 1]));
 			if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
 			    same_letter(a[i - 2], b[j - 1])) {
-				row[j] = least(row[j], two_above[j - 2] + 1);
+				row[j] = min64(row[j], two_above[j - 2] + 1);
 			}
 		}
 	}
-	return rows[a_length % 3][b_length];
+	return (size_t)rows[a_length % 3][b_length];
 }
 
 const char *words_nearest(struct words words, const char *typo)

@@ -31,48 +31,48 @@ void fetch(struct invocation *call, unsigned sources)
 
 struct source_status *fetched_standings(struct invocation *call, size_t *count)
 {
-	struct source_status *standings = NULL;
+	struct source_status *statuses = NULL;
 
 	*count = 0;
 	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
 		if (call->fetched & WANT(source) &&
 		    !cluster_source_status(call->cluster, source).unused) {
-			*ARENA_PUSH(&call->arena, standings, *count) =
+			*ARENA_PUSH(&call->arena, statuses, *count) =
 				cluster_source_status(call->cluster, source);
 		}
 	}
 	for (size_t i = 0;
 	     call->fetched & WANT(SOURCE_STORAGE) && i < cluster_place_count(call->cluster); i++) {
-		*ARENA_PUSH(&call->arena, standings, *count) =
+		*ARENA_PUSH(&call->arena, statuses, *count) =
 			cluster_place(call->cluster, i).standing;
 	}
-	return standings;
+	return statuses;
 }
 
 /* Several sources often fail for one cause, which is then given once. */
-static void report_failures(struct invocation *call, const struct source_status *standings,
+static void report_failures(struct invocation *call, const struct source_status *statuses,
 			    size_t count)
 {
 	struct words causes = {0};
 
 	for (size_t i = 0; i < count; i++) {
-		const char *error = standings[i].error;
+		const char *error = statuses[i].error;
 		const char *cause =
 			error ? arena_strndup(&call->arena, error, strcspn(error, "(")) : NULL;
 
 		if (error && !words_contain(causes, cause)) {
 			words_add(&causes, &call->arena, cause);
 			complain("%s%s",
-				 text_after(standings[i].name, "storage-")
-					 ? arena_printf(&call->arena, "%s: ", standings[i].name)
+				 text_after(statuses[i].name, "storage-")
+					 ? arena_printf(&call->arena, "%s: ", statuses[i].name)
 					 : "",
 				 error);
 		}
 	}
 	for (size_t i = 0; i < count; i++) {
-		if (standings[i].error && standings[i].has_data) {
-			complain("stale: %s as read %s ago", standings[i].name,
-				 format_age(standings[i].age_s).text);
+		if (statuses[i].error && statuses[i].has_data) {
+			complain("stale: %s as read %s ago", statuses[i].name,
+				 format_age(statuses[i].age_s).text);
 		}
 	}
 	if (causes.count && cluster_absence(call->cluster) && !cluster_transport(call->cluster)) {
@@ -87,14 +87,13 @@ static void report_age(struct invocation *call)
 					    SOURCE_NODES};
 
 	for (size_t i = 0; i < COUNT_OF(lists) && !option(call, "brief"); i++) {
-		struct source_status standing = cluster_source_status(call->cluster, lists[i]);
+		struct source_status status = cluster_source_status(call->cluster, lists[i]);
 		int64_t left_s = cluster_floor_left_s(call->cluster, lists[i]);
 
 		if (call->fetched & WANT(lists[i]) && left_s) {
 			say(stderr, TONE_MUTED,
 			    "berth: %s as read %s ago; the site lets berth ask again in %s",
-			    standing.name, format_age(standing.age_s).text,
-			    format_age(left_s).text);
+			    status.name, format_age(status.age_s).text, format_age(left_s).text);
 			return;
 		}
 	}
@@ -103,22 +102,22 @@ static void report_age(struct invocation *call)
 enum exit_code report_sources(struct invocation *call, enum exit_code code)
 {
 	size_t count;
-	const struct source_status *standings = fetched_standings(call, &count);
+	const struct source_status *statuses = fetched_standings(call, &count);
 
 	fflush(stdout);
-	report_failures(call, standings, count);
+	report_failures(call, statuses, count);
 	report_age(call);
 	call->optional |= cluster_withholds_usage(call->cluster) ? WANT(SOURCE_USAGE) : 0;
 	for (size_t i = 0; i < count; i++) {
-		if (standings[i].caveat) {
-			complain("%s: %s", standings[i].name, standings[i].caveat);
+		if (statuses[i].caveat) {
+			complain("%s: %s", statuses[i].name, statuses[i].caveat);
 		}
-		if (standings[i].bad_records) {
-			complain("%s: skipped %s that could not be read", standings[i].name,
-				 format_counted((int64_t)standings[i].bad_records, "record").text);
+		if (statuses[i].bad_records) {
+			complain("%s: skipped %s that could not be read", statuses[i].name,
+				 format_counted((int64_t)statuses[i].bad_records, "record").text);
 		}
-		if ((standings[i].error || standings[i].caveat) && code != EXIT_USAGE &&
-		    !(call->optional & WANT(standings[i].source))) {
+		if ((statuses[i].error || statuses[i].caveat) && code != EXIT_USAGE &&
+		    !(call->optional & WANT(statuses[i].source))) {
 			code = EXIT_UNKNOWN;
 		}
 	}
@@ -130,16 +129,16 @@ static enum exit_code open_dashboard(struct invocation *call, struct dashboard_o
 	order.cluster = call->cluster_options;
 	order.theme = option(call, "theme");
 	order.or_demo = option(call, "or-demo") != NULL;
-	struct error last_words = {""};
+	struct error exit_message = {""};
 	struct config config;
 
 	order.config = &config.doc;
-	int code = config_load(&config, &call->arena, &last_words)
-			   ? call->dashboard(&order, &last_words)
+	int code = config_load(&config, &call->arena, &exit_message)
+			   ? call->dashboard(&order, &exit_message)
 			   : EXIT_USAGE;
 
-	if (last_words.text[0]) {
-		complain("%s", last_words.text);
+	if (exit_message.text[0]) {
+		complain("%s", exit_message.text);
 	}
 	signals_die_if_asked();
 	return (enum exit_code)code;
@@ -213,13 +212,13 @@ static bool choose_origin(struct invocation *call)
 {
 	struct cluster_options *options = &call->cluster_options;
 	const char *name = option(call, "cluster");
-	int unasked = options->demo + options->offline + (options->replay != NULL);
-	int afar = (options->address.ssh != NULL) + (options->address.rest != NULL);
+	int local_count = options->demo + options->offline + (options->replay != NULL);
+	int remote_count = (options->address.ssh != NULL) + (options->address.rest != NULL);
 	struct error err;
 
-	if (unasked + afar > 1) {
+	if (local_count + remote_count > 1) {
 		usage_error(call, "give only one of --demo, --replay, --offline, --ssh and --rest");
-	} else if (unasked && name) {
+	} else if (local_count && name) {
 		usage_error(call, "--cluster cannot go with --demo, --replay or --offline");
 	} else if (name && !cluster_choose(options, name, &call->arena, &err)) {
 		complain("%s", err.text);
@@ -236,14 +235,6 @@ static enum exit_code run(struct invocation *call, int argc, char **argv)
 	if (!arguments_parse(call, argc, argv, &err)) {
 		return usage_error(call, "%s", err.text);
 	}
-	if (option(call, "help")) {
-		help_print(call->command);
-		return EXIT_WELL;
-	}
-	if (option(call, "version")) {
-		say(stdout, TONE_PLAIN, "berth %s", BERTH_VERSION);
-		return EXIT_WELL;
-	}
 	call->json = option(call, "json") != NULL;
 	call->cluster_options = (struct cluster_options){
 		.address = {.ssh = option(call, "ssh"), .rest = option(call, "rest")},
@@ -255,18 +246,28 @@ static enum exit_code run(struct invocation *call, int argc, char **argv)
 		.fresh = option(call, "fresh") || call->command == &doctor_command ||
 			 call->command == &record_command,
 	};
+	if (option(call, "help")) {
+		help_print(call->command);
+		return EXIT_WELL;
+	}
+	if (option(call, "version")) {
+		say(stdout, TONE_PLAIN, "berth %s", BERTH_VERSION);
+		return EXIT_WELL;
+	}
 	if (!choose_origin(call)) {
 		return EXIT_USAGE;
 	}
 	if (!call->command && !call->json && output_is_interactive()) {
 		return open_dashboard(call, (struct dashboard_options){0});
 	}
-	call->command = call->command ? call->command : &status_command;
+	if (!call->command) {
+		call->command = &status_command;
+	}
 	return run_command(call);
 }
 
 /* NULL unless it is the one that a prompt asks. */
-static const char *repeated_question(int argc, char **argv)
+static const char *cacheable_question(int argc, char **argv)
 {
 	if (argc != 3 || !text_equal(argv[1], "status") ||
 	    (!text_equal(argv[2], "--brief") && !text_equal(argv[2], "-b"))) {
@@ -277,9 +278,9 @@ static const char *repeated_question(int argc, char **argv)
 
 static enum exit_code answer(struct invocation *call, int argc, char **argv)
 {
-	const char *question = repeated_question(argc, argv);
+	const char *question = cacheable_question(argc, argv);
 	struct buf text = {0};
-	int code = question ? repeat_recall(question, &text) : -1;
+	int code = question ? status_cache_load(question, &text) : -1;
 
 	if (code >= 0) {
 		fputs(buf_text(&text), stdout);
@@ -289,7 +290,8 @@ static enum exit_code answer(struct invocation *call, int argc, char **argv)
 		code = (int)run(call, argc, argv);
 		output_copy(NULL);
 		if (question && code <= EXIT_BAD_NEWS && !output_complained()) {
-			repeat_keep(call->cluster, call->fetched, question, buf_text(&text), code);
+			status_cache_store(call->cluster, call->fetched, question, buf_text(&text),
+					   code);
 		}
 	}
 	buf_fini(&text);

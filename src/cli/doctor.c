@@ -73,17 +73,16 @@ static struct label summarise(const struct facts *facts, enum source source)
 	}
 }
 
-static void examine_source(struct examination *exam, struct source_status standing,
+static void examine_source(struct examination *exam, struct source_status status,
 			   const char *summary)
 {
-	if (standing.error || standing.caveat) {
-		add(exam, standing.name, HEALTH_FAILED, "%s",
-		    text_or(standing.error, standing.caveat));
-	} else if (standing.bad_records) {
-		add(exam, standing.name, HEALTH_NOTE, "%s; %zu more could not be read", summary,
-		    standing.bad_records);
+	if (status.error || status.caveat) {
+		add(exam, status.name, HEALTH_FAILED, "%s", text_or(status.error, status.caveat));
+	} else if (status.bad_records) {
+		add(exam, status.name, HEALTH_NOTE, "%s; %zu more could not be read", summary,
+		    status.bad_records);
 	} else {
-		add(exam, standing.name, HEALTH_OK, "%s", summary);
+		add(exam, status.name, HEALTH_OK, "%s", summary);
 	}
 }
 
@@ -92,14 +91,14 @@ static void examine_sources(struct examination *exam, const struct cluster *clus
 	struct facts facts = cluster_facts(cluster);
 
 	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
-		struct source_status standing = cluster_source_status(cluster, source);
+		struct source_status status = cluster_source_status(cluster, source);
 
-		if (source == SOURCE_HISTORY && standing.caveat && !standing.error &&
-		    facts.settings && !facts.settings->keeps_accounts) { /* as the site means it */
-			add(exam, standing.name, HEALTH_NOTE, "%s", standing.caveat);
-		} else if (!standing.unused) {
-			examine_source(exam, standing,
-				       standing.has_data ? summarise(&facts, source).text : "");
+		if (source == SOURCE_HISTORY && status.caveat && !status.error && facts.settings &&
+		    !facts.settings->keeps_accounts) { /* the site's choice */
+			add(exam, status.name, HEALTH_NOTE, "%s", status.caveat);
+		} else if (!status.unused) {
+			examine_source(exam, status,
+				       status.has_data ? summarise(&facts, source).text : "");
 		}
 	}
 }
@@ -133,10 +132,9 @@ static void examine_settings(struct examination *exam, const struct facts *facts
 		    "you");
 	}
 	if (settings->hides_jobs || settings->hides_usage) {
-		add(exam, "privacy", HEALTH_NOTE, "the site hides other users' %s",
-		    !settings->hides_usage ? "jobs"
-		    : settings->hides_jobs ? "jobs and usage"
-					   : "usage");
+		add(exam, "privacy", HEALTH_NOTE, "the site hides other users' %s%s",
+		    settings->hides_jobs ? "jobs" : "usage",
+		    settings->hides_jobs && settings->hides_usage ? " and usage" : "");
 	}
 	if (settings->submit_filter) {
 		add(exam, "submit-filter", HEALTH_NOTE,
@@ -208,7 +206,9 @@ static enum exit_code run(struct invocation *call)
 	for (size_t i = 0; i < exam.count; i++) {
 		const struct result *result = &exam.results[i];
 
-		code = result->health == HEALTH_FAILED ? EXIT_UNKNOWN : code;
+		if (result->health == HEALTH_FAILED) {
+			code = EXIT_UNKNOWN;
+		}
 		if (!call->json) {
 			put(stdout, tones[result->health], "%-7s", health_names[result->health]);
 			put(stdout, TONE_STRONG, "%-17s  ", result->name);

@@ -35,7 +35,7 @@ bool open_cluster(struct invocation *call)
 	return call->cluster != NULL;
 }
 
-static bool turn_to(struct invocation *call, const char *name)
+static bool switch_cluster(struct invocation *call, const char *name)
 {
 	if (text_equal(call->cluster_options.address.sibling, name)) {
 		return true;
@@ -73,7 +73,7 @@ static void add_visit(struct visits *visits, const char *cluster, const char *id
 	}
 }
 
-/* As scancel, it takes "5,6_[1,3]" for two ids. */
+/* Like scancel, it reads "5,6_[1,3]" as two ids. */
 static void split_at_commas(struct invocation *call)
 {
 	struct words ids = {0};
@@ -126,7 +126,7 @@ static bool look_for(struct invocation *call, struct words ids, enum source sour
 	return true;
 }
 
-/* Each cluster counts its jobs by itself, so an id is taken only if just one of LISTED has it. */
+/* Each cluster numbers its own jobs, so an id is taken only if just one of LISTED has it. */
 static enum exit_code place_ids(struct invocation *call, struct words ids, struct words listed,
 				struct visits *visits)
 {
@@ -137,7 +137,7 @@ static enum exit_code place_ids(struct invocation *call, struct words ids, struc
 		struct words *homes = arena_alloc(arena, ids.count * sizeof *homes), unplaced = {0};
 
 		for (size_t i = 0; i < listed.count; i++) {
-			if (!turn_to(call, listed.items[i])) {
+			if (!switch_cluster(call, listed.items[i])) {
 				return EXIT_USAGE;
 			}
 			if (!look_for(call, ids, sources[s], homes)) {
@@ -201,7 +201,6 @@ static enum exit_code plan_visits(struct invocation *call, struct words listed,
 	return place_ids(call, bare, listed, visits);
 }
 
-/* Each under a heading, as squeue has them; in JSON, as one object. */
 static enum exit_code run_on_jobs(struct invocation *call)
 {
 	enum exit_code code = replace_unique_ids(call);
@@ -209,6 +208,7 @@ static enum exit_code run_on_jobs(struct invocation *call)
 	return code == EXIT_WELL ? call->command->run(call) : code;
 }
 
+/* Each under a heading, as squeue does; in JSON, as one object. */
 static enum exit_code visit_each(struct invocation *call, struct visits visits)
 {
 	enum exit_code worst = EXIT_WELL;
@@ -216,7 +216,7 @@ static enum exit_code visit_each(struct invocation *call, struct visits visits)
 	for (size_t i = 0; i < visits.count; i++) {
 		const char *name = visits.items[i].cluster;
 
-		if (!turn_to(call, name)) {
+		if (!switch_cluster(call, name)) {
 			worst = EXIT_USAGE;
 			break;
 		}
@@ -235,8 +235,10 @@ static enum exit_code visit_each(struct invocation *call, struct visits visits)
 
 		enum exit_code code = run_on_jobs(call);
 
-		worst = code > worst ? code : worst;
-		if (code == EXIT_USAGE && !call->operands.count) { /* it would be so on each */
+		if (code > worst) {
+			worst = code;
+		}
+		if (code == EXIT_USAGE && !call->operands.count) { /* it would fail on each */
 			break;
 		}
 	}
@@ -244,12 +246,12 @@ static enum exit_code visit_each(struct invocation *call, struct visits visits)
 	return worst;
 }
 
-/* As sbatch would send it. */
+/* On the cluster that sbatch would send it to. */
 static enum exit_code run_on_script(struct invocation *call)
 {
 	const char *list = arena_strdup(&call->arena, cluster_list_for_submissions(call->cluster));
 
-	if (list && !turn_to(call, list)) {
+	if (list && !switch_cluster(call, list)) {
 		return EXIT_USAGE;
 	}
 	cluster_submit_to_any_listed(call->cluster);
@@ -298,7 +300,8 @@ enum exit_code run_on_clusters(struct invocation *call)
 	if (visits.count) {
 		const char *name = visits.items[0].cluster;
 
-		if (!text_equal(name, cluster_chosen_name(call->cluster)) && !turn_to(call, name)) {
+		if (!text_equal(name, cluster_chosen_name(call->cluster)) &&
+		    !switch_cluster(call, name)) {
 			return EXIT_USAGE;
 		}
 		call->operands = visits.items[0].ids;

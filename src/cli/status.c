@@ -29,19 +29,19 @@ struct status {
 
 static void print_json(struct invocation *call, const struct status *status)
 {
-	struct job_tally tally = status->jobs.tally;
+	struct job_tally counts = status->jobs.counts;
 
 	report_begin(call);
 	report_member("cluster",
 		      text_json(status->facts.settings ? status->facts.settings->cluster : NULL));
 	report_member("user", text_json(status->facts.viewer->name));
-	report_member("job_counts",
-		      !status->jobs.known
-			      ? json_null()
-			      : object_of("running", amount_json(tally.running), "waiting",
-					  amount_json(tally.waiting), "stuck",
-					  amount_json(tally.stuck), "held", amount_json(tally.held),
-					  "other", amount_json(tally.other)));
+	report_member("job_counts", !status->jobs.known
+					    ? json_null()
+					    : object_of("running", amount_json(counts.running),
+							"waiting", amount_json(counts.waiting),
+							"stuck", amount_json(counts.stuck), "held",
+							amount_json(counts.held), "other",
+							amount_json(counts.other)));
 	report_list("jobs", status->jobs.known, status->jobs.count, job_json, &status->jobs);
 	report_list("accounts", status->budgets_known, status->budgets.count, budget_json,
 		    &status->budgets);
@@ -53,29 +53,29 @@ static const char *describe_jobs(const struct status *status, struct arena *aren
 {
 	struct buf text = {0};
 
-	tally_describe(status->jobs.tally, &text);
-	const char *tally = buf_finish(&text, arena);
+	tally_describe(status->jobs.counts, &text);
+	const char *counts = buf_finish(&text, arena);
 
-	return status->jobs.known ? tally : "jobs unknown";
+	return status->jobs.known ? counts : "jobs unknown";
 }
 
 static void put_brief_place(const struct place *place)
 {
-	const struct quota_usage *meter = place->quota ? quota_headline(place->quota) : NULL;
+	const struct quota_usage *usage = place->quota ? quota_headline(place->quota) : NULL;
 
 	put(stdout, TONE_MUTED, " | ");
-	if (!meter || meter_fraction(meter) < 0) {
+	if (!usage || meter_fraction(usage) < 0) {
 		put(stdout, TONE_PLAIN, "%s %s", place->name,
-		    format_bytes(meter ? place->quota->bytes.used : UNKNOWN).text);
+		    format_bytes(usage ? place->quota->bytes.used : UNKNOWN).text);
 		return;
 	}
-	put(stdout, meter_tone(meter) == TONE_ACCENT ? TONE_PLAIN : meter_tone(meter),
+	put(stdout, meter_tone(usage) == TONE_ACCENT ? TONE_PLAIN : meter_tone(usage),
 	    "%s%s %s%s%s", place->name, place->quota->basis == QUOTA_FILESYSTEM ? " disk" : "",
-	    format_percent(meter_fraction(meter)).text, meter->accuracy == USE_AT_LEAST ? "+" : "",
-	    meter == &place->quota->files ? " of files" : "");
+	    format_percent(meter_fraction(usage)).text, usage->accuracy == USE_AT_LEAST ? "+" : "",
+	    usage == &place->quota->files ? " of files" : "");
 }
 
-/* The first, those that the same job draws on too, and any that are spent. */
+/* The first budget, any other that pays for a default job, and any that is spent. */
 static void put_brief_budgets(struct budget_list budgets, struct arena *arena)
 {
 	const char *last = NULL;
@@ -103,7 +103,7 @@ static void put_brief_budgets(struct budget_list budgets, struct arena *arena)
 static void print_brief(struct invocation *call, const struct status *status)
 {
 	size_t count;
-	const struct source_status *standings = fetched_standings(call, &count);
+	const struct source_status *statuses = fetched_standings(call, &count);
 	struct place_list places = places_tightest(status->places, &call->arena);
 	int64_t stale_s = UNKNOWN;
 
@@ -119,7 +119,9 @@ static void print_brief(struct invocation *call, const struct status *status)
 		put_brief_place(&places.items[i]);
 	}
 	for (size_t i = 0; i < count; i++) {
-		stale_s = standings[i].error ? max64(stale_s, standings[i].age_s) : stale_s;
+		if (statuses[i].error) {
+			stale_s = max64(stale_s, statuses[i].age_s);
+		}
 	}
 	say(stdout, TONE_WARNING, "%s",
 	    known(stale_s) ? label_printf(" (stale: %s old)", format_age(stale_s).text).text : "");
@@ -133,7 +135,9 @@ static void print_full(struct invocation *call, const struct status *status)
 	    status->facts.settings ? text_or(status->facts.settings->cluster, "this cluster")
 				   : text_or(cluster_transport(call->cluster), "this machine"),
 	    describe_jobs(status, &call->arena));
-	table.row_count = table.row_count > MAX_JOB_ROWS + 1 ? MAX_JOB_ROWS : table.row_count;
+	if (table.row_count > MAX_JOB_ROWS + 1) {
+		table.row_count = MAX_JOB_ROWS;
+	}
 	if (table.row_count) {
 		print_table(&table);
 	}
@@ -153,17 +157,21 @@ static void print_full(struct invocation *call, const struct status *status)
 	}
 }
 
-static enum exit_code check(struct invocation *call, const struct status *status, bool aloud)
+static enum exit_code check(struct invocation *call, const struct status *status,
+			    bool prints_warnings)
 {
 	enum exit_code code = EXIT_WELL;
 
 	for (size_t i = 0; i < status->budgets.count; i++) {
-		code = budget_is_spent(&status->budgets.items[i]) ? EXIT_BAD_NEWS : code;
+		if (budget_is_spent(&status->budgets.items[i])) {
+			code = EXIT_BAD_NEWS;
+		}
 	}
-	return check_places(call, status->places, aloud) == EXIT_WELL ? code : EXIT_BAD_NEWS;
+	return check_places(call, status->places, prints_warnings) == EXIT_WELL ? code
+										: EXIT_BAD_NEWS;
 }
 
-/* Without these a stuck job counts as waiting, which is no cause for a complaint. */
+/* Without these a stuck job counts as waiting, which is not an error. */
 static void fetch_for_stuck(struct invocation *call, bool brief, int64_t until_ms)
 {
 	int64_t left_ms = until_ms - clock_steady_ms();

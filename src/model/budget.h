@@ -8,12 +8,12 @@
 /* How far back an account's jobs are looked at. */
 enum { CHARTED_DAYS = 30 };
 
-/* Whose figures they are. */
+/* Who keeps the count. */
 enum budget_kind {
 	BUDGET_ACCOUNT,	    /* the scheduler's */
 	BUDGET_TEAM,	    /* berth's sum of the members' jobs */
 	BUDGET_SITE,	    /* those of the site's own tool */
-	BUDGET_ASSOCIATION, /* the scheduler's, of the viewer in one account and partition */
+	BUDGET_ASSOCIATION, /* the scheduler's, of the user in one account and partition */
 	BUDGET_QOS,	    /* the scheduler's, of all who use one QOS */
 };
 
@@ -22,7 +22,7 @@ struct budget_member {
 	int64_t spent_msu, reserved_msu;
 };
 
-/* A holder with budgets in several currencies has one of these for each. */
+/* An owner with budgets in several currencies has one of these for each. */
 struct budget {
 	enum budget_kind kind;
 	const char *name;
@@ -35,7 +35,7 @@ struct budget {
 	bool excludes_viewer;
 	bool is_default;	 /* it pays for a job that names no account, QOS or queue */
 	bool never_decays;	 /* though other usage may */
-	bool has_other_accounts; /* than the viewer's, whose jobs berth does not list */
+	bool has_other_accounts; /* than the user's, whose jobs berth does not list */
 	struct currency currency;
 	const char *unit; /* what one SU is by the site's own tool, or NULL */
 	const char *note; /* sentences from the adapter, or NULL */
@@ -44,7 +44,7 @@ struct budget {
 	int64_t reserved_msu; /* what running jobs may yet use */
 	/* Negative when overdrawn. */
 	struct limit left_msu;
-	/* Another holder, such as a parent account, whose budget leaves less; or NULL. */
+	/* Another owner, such as a parent account, whose budget leaves less; or NULL. */
 	const char *capped_by;
 	bool repeats_others; /* what is left is the sum of other budgets of the list */
 	struct budget_member *members;

@@ -25,9 +25,9 @@ int64_t credits_hourly(const struct credit_rates *rates, int64_t cpus, int64_t m
 
 	for (size_t i = 0; i < charges.count; i++) {
 		const char *resource = charges.items[i].resource;
-		double amount = text_equal(resource, RESOURCE_CPU)   ? (double)cpus
-				: text_equal(resource, RESOURCE_GPU) ? (double)gpus
-								     : (double)mem_bytes / GIB;
+		double count = (double)(text_equal(resource, RESOURCE_CPU) ? cpus : gpus);
+		double amount =
+			text_equal(resource, RESOURCE_MEMORY) ? (double)mem_bytes / GIB : count;
 
 		total += charge_for(&charges.items[i], amount, (double)(gpus ? gpus : cpus));
 	}

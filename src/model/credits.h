@@ -12,8 +12,7 @@ struct credit_step {
 struct credit_charge {
 	const char *resource;
 	double free_each; /* for each GPU of a GPU job, or each CPU of another */
-	bool by_share; /* the step goes by the amount for each of those, not by all that is charged
-			*/
+	bool by_share;	  /* the rate depends on the amount per GPU or CPU, not on the total */
 	struct credit_step *steps; /* rising; the last also holds beyond its end */
 	size_t step_count;
 };

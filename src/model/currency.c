@@ -82,11 +82,13 @@ static struct label resource_name(const char *resource)
 	if (type) {
 		return label_printf("%s GPU", type);
 	}
-	return label_printf("%s", text_equal(resource, RESOURCE_CPU)	  ? "CPU"
-				  : text_equal(resource, RESOURCE_GPU)	  ? "GPU"
-				  : text_equal(resource, RESOURCE_MEMORY) ? "GB"
-				  : slash				  ? slash + 1
-									  : resource);
+	if (text_equal(resource, RESOURCE_CPU) || text_equal(resource, RESOURCE_GPU)) {
+		return label_printf(text_equal(resource, RESOURCE_CPU) ? "CPU" : "GPU");
+	}
+	if (text_equal(resource, RESOURCE_MEMORY)) {
+		return label_printf("GB");
+	}
+	return label_printf("%s", slash ? slash + 1 : resource);
 }
 
 static bool has_plain_name(struct currency currency)
@@ -144,14 +146,14 @@ void currencies_add(struct currencies *list, struct currency currency)
 }
 
 void currencies_add_budgets(struct currencies *list, const struct facts *facts,
-			    struct tres_limits bounds)
+			    struct tres_limits limits)
 {
-	for (size_t i = 0; i < bounds.count; i++) {
-		const struct tres_limit *bound = &bounds.items[i];
+	for (size_t i = 0; i < limits.count; i++) {
+		const struct tres_limit *limit = &limits.items[i];
 
-		if (bound->scope == SCOPE_GROUP_MINUTES &&
-		    !text_equal(bound->resource, RESOURCE_WALL)) {
-			currencies_add(list, currency_of(facts, bound->resource));
+		if (limit->scope == SCOPE_GROUP_MINUTES &&
+		    !text_equal(limit->resource, RESOURCE_WALL)) {
+			currencies_add(list, currency_of(facts, limit->resource));
 		}
 	}
 }

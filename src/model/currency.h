@@ -8,7 +8,7 @@ struct facts;
 
 /* A resource held for a time, as a GPU-hour. Zeroed, it is an SU of the site's own definition. */
 struct currency {
-	const char *resource; /* as a bound names it */
+	const char *resource; /* a RESOURCE_ name, or another TRES */
 	int64_t minutes;      /* 0 for an hour */
 };
 
@@ -35,13 +35,13 @@ int64_t currency_convert(struct currency currency, int64_t resource_minutes);
 struct label currency_name(struct currency currency);
 /* "288 SU", "20 GPU-hours" or "1 GPU-hour". */
 struct label currency_format(struct currency currency, int64_t msu);
-/* What one of it is, as "billing-hour" or "GPU-hour"; empty if that is the site's affair. */
+/* What one of it is, as "billing-hour" or "GPU-hour"; empty if the site defines it. */
 struct label currency_unit(struct currency currency);
 
 /* Adds CURRENCY in its place in the order, unless it is there or the list is full. */
 void currencies_add(struct currencies *list, struct currency currency);
-/* Adds those of the budgets among BOUNDS. */
+/* Adds those of the budgets among LIMITS. */
 void currencies_add_budgets(struct currencies *list, const struct facts *facts,
-			    struct tres_limits bounds);
+			    struct tres_limits limits);
 
 #endif

@@ -8,11 +8,11 @@ enum path_kind { PATH_UNKNOWN, PATH_MISSING, PATH_FILE, PATH_DIRECTORY };
 
 enum { FILES_MAX_NAMES = 500000 };
 
-/* Each answers at once. What the filesystem has not told yet is unknown, NULL or a failure. */
+/* Each answers at once. What the filesystem has not answered yet is unknown, NULL or a failure. */
 struct files {
 	enum path_kind (*kind)(const char *path);
 	/* The text of a regular file; NULL if there is none, or it is longer than MAX_BYTES. */
-	const char *(*read)(const char *path, size_t most_bytes, struct arena *arena);
+	const char *(*read)(const char *path, size_t max_bytes, struct arena *arena);
 	/*
 	 * The PATHS that a shell's PATTERN finds, sorted. Those of directories end in '/'. It adds
 	 * the names that it looks at to *SEEN, and fails once they pass FILES_MAX_NAMES.

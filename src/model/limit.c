@@ -66,33 +66,33 @@ struct label limit_format(struct limit limit, struct label (*format)(int64_t))
 	return format(limit.kind == LIMIT_SET ? limit.value : UNKNOWN);
 }
 
-const struct tres_limit *tres_limits_find(struct tres_limits bounds, enum scope scope,
+const struct tres_limit *tres_limits_find(struct tres_limits limits, enum scope scope,
 					  const char *resource)
 {
-	for (size_t i = 0; i < bounds.count; i++) {
-		if (bounds.items[i].scope == scope &&
-		    text_equal(bounds.items[i].resource, resource)) {
-			return &bounds.items[i];
+	for (size_t i = 0; i < limits.count; i++) {
+		if (limits.items[i].scope == scope &&
+		    text_equal(limits.items[i].resource, resource)) {
+			return &limits.items[i];
 		}
 	}
 	return NULL;
 }
 
-struct limit tres_limits_get(struct tres_limits bounds, enum scope scope, const char *resource)
+struct limit tres_limits_get(struct tres_limits limits, enum scope scope, const char *resource)
 {
-	const struct tres_limit *bound = tres_limits_find(bounds, scope, resource);
+	const struct tres_limit *limit = tres_limits_find(limits, scope, resource);
 
-	return bound ? limit_of(bound->value, bound->source) : NO_LIMIT;
+	return limit ? limit_of(limit->value, limit->source) : NO_LIMIT;
 }
 
-void tres_limits_set(struct tres_limits *bounds, struct arena *arena, struct tres_limit bound)
+void tres_limits_set(struct tres_limits *limits, struct arena *arena, struct tres_limit limit)
 {
-	const struct tres_limit *old = tres_limits_find(*bounds, bound.scope, bound.resource);
+	const struct tres_limit *old = tres_limits_find(*limits, limit.scope, limit.resource);
 
 	if (old) {
-		bounds->items[old - bounds->items] = bound;
+		limits->items[old - limits->items] = limit;
 	} else {
-		*ARENA_PUSH(arena, bounds->items, bounds->count) = bound;
+		*ARENA_PUSH(arena, limits->items, limits->count) = limit;
 	}
 }
 
@@ -101,34 +101,34 @@ const char *scope_name(enum scope scope)
 	return scopes[scope].name;
 }
 
-static bool counts_hours(const struct tres_limit *bound)
+static bool counts_hours(const struct tres_limit *limit)
 {
-	return bound->scope >= SCOPE_JOB_MINUTES && !text_equal(bound->resource, RESOURCE_WALL);
+	return limit->scope >= SCOPE_JOB_MINUTES && !text_equal(limit->resource, RESOURCE_WALL);
 }
 
-const char *tres_limit_subject(struct arena *arena, const struct tres_limit *bound)
+const char *tres_limit_subject(struct arena *arena, const struct tres_limit *limit)
 {
-	const char *gpu_type = text_after(bound->resource, RESOURCE_GPU ":");
-	const char *noun = bound->resource;
+	const char *gpu_type = text_after(limit->resource, RESOURCE_GPU ":");
+	const char *noun = limit->resource;
 
 	for (size_t i = 0; i < COUNT_OF(resources); i++) {
-		if (text_equal(resources[i].resource, gpu_type ? RESOURCE_GPU : bound->resource)) {
-			noun = counts_hours(bound) ? resources[i].singular : resources[i].plural;
+		if (text_equal(resources[i].resource, gpu_type ? RESOURCE_GPU : limit->resource)) {
+			noun = counts_hours(limit) ? resources[i].singular : resources[i].plural;
 		}
 	}
 	return arena_printf(arena, "%s%s%s%s %s", text_or(gpu_type, ""), gpu_type ? " " : "", noun,
-			    counts_hours(bound) ? "-hours" : "", scopes[bound->scope].words);
+			    counts_hours(limit) ? "-hours" : "", scopes[limit->scope].words);
 }
 
-struct label tres_limit_format(const struct tres_limit *bound, int64_t value)
+struct label tres_limit_format(const struct tres_limit *limit, int64_t value)
 {
-	if (text_equal(bound->resource, RESOURCE_WALL)) {
+	if (text_equal(limit->resource, RESOURCE_WALL)) {
 		return format_duration(value);
 	}
-	if (text_equal(bound->resource, RESOURCE_MEMORY)) {
-		return format_bytes(counts_hours(bound) && known(value) ? value / 60 : value);
+	if (text_equal(limit->resource, RESOURCE_MEMORY)) {
+		return format_bytes(counts_hours(limit) && known(value) ? value / 60 : value);
 	}
-	if (counts_hours(bound) && known(value)) {
+	if (counts_hours(limit) && known(value)) {
 		return format_su(amount_multiply(value, 1000) / 60);
 	}
 	return format_count(value);

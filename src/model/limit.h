@@ -29,7 +29,7 @@ struct limit limit_sum(struct limit a, struct limit b);
 struct label limit_format(struct limit limit, struct label (*format)(int64_t));
 
 /*
- * What a bound counts. Any other name is the scheduler's own for a resource, such as
+ * What a limit counts (Slurm's TRES). Any other name is the scheduler's own, such as
  * "license/matlab"; GPUs of one type are "gpu:TYPE".
  */
 #define RESOURCE_CPU "cpu"
@@ -48,7 +48,7 @@ enum scope {
 	SCOPE_NODE,	 /* one job's share of one node */
 	SCOPE_USER,	 /* one user's jobs together */
 	SCOPE_ACCOUNT,
-	SCOPE_GROUP, /* every job under the holder of the bound */
+	SCOPE_GROUP, /* all jobs of the account or QOS that sets it (Slurm's Grp) */
 	/* The rest count the resource times minutes. */
 	SCOPE_JOB_MINUTES,
 	SCOPE_USER_RUN_MINUTES, /* what running jobs may yet use */
@@ -65,25 +65,25 @@ struct tres_limit {
 	const char *source;
 };
 
-/* The limits that one holder sets, or the use that counts against them. */
+/* The limits that one association, QOS or queue sets, or the use that counts against them. */
 struct tres_limits {
 	struct tres_limit *items;
 	size_t count;
 };
 
 /* NULL if there is none. */
-const struct tres_limit *tres_limits_find(struct tres_limits bounds, enum scope scope,
+const struct tres_limit *tres_limits_find(struct tres_limits limits, enum scope scope,
 					  const char *resource);
 /* LIMIT_NONE if there is none. */
-struct limit tres_limits_get(struct tres_limits bounds, enum scope scope, const char *resource);
-/* Adds BOUND, or replaces the one of its scope and resource. Its strings are borrowed. */
-void tres_limits_set(struct tres_limits *bounds, struct arena *arena, struct tres_limit bound);
+struct limit tres_limits_get(struct tres_limits limits, enum scope scope, const char *resource);
+/* Adds LIMIT, or replaces the one of its scope and resource. Its strings are borrowed. */
+void tres_limits_set(struct tres_limits *limits, struct arena *arena, struct tres_limit limit);
 
 /* A stable name for scripts, as "per-user". */
 const char *scope_name(enum scope scope);
-/* What BOUND counts, as "CPUs per user" or "time per job". */
-const char *tres_limit_subject(struct arena *arena, const struct tres_limit *bound);
-/* VALUE in the unit of BOUND, as "512", "500G" or "3d". */
-struct label tres_limit_format(const struct tres_limit *bound, int64_t value);
+/* What LIMIT counts, as "CPUs per user" or "time per job". */
+const char *tres_limit_subject(struct arena *arena, const struct tres_limit *limit);
+/* VALUE in the unit of LIMIT, as "512", "500G" or "3d". */
+struct label tres_limit_format(const struct tres_limit *limit, int64_t value);
 
 #endif

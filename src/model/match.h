@@ -12,7 +12,7 @@ struct condition {
 	int64_t costs;	/* how many more would match without it */
 };
 
-/* Jobs that ask alike. An amount that cannot be told is UNKNOWN. */
+/* Jobs with the same request. An amount that is not known is UNKNOWN. */
 struct match {
 	int64_t jobs;
 	int64_t cpus, mem_bytes, disk_bytes, gpus; /* of each job, with defaults applied */

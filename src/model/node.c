@@ -50,10 +50,10 @@ int64_t node_free_gpus(const struct node *node, size_t gpu_index)
 	return free_amount(node, node->kind->gpus[gpu_index].count, node->gpus_used[gpu_index]);
 }
 
-int64_t node_free_gres(const struct node *node, size_t device_index)
+int64_t node_free_gres(const struct node *node, size_t gres_index)
 {
-	return free_amount(node, node->kind->devices[device_index].count,
-			   node->gres_used ? node->gres_used[device_index] : 0);
+	return free_amount(node, node->kind->devices[gres_index].count,
+			   node->gres_used ? node->gres_used[gres_index] : 0);
 }
 
 double node_load(const struct node *node)
@@ -63,11 +63,11 @@ double node_load(const struct node *node)
 	for (size_t i = 0; i < node->kind->gpu_count; i++) {
 		gpus_used = amount_add(gpus_used, node->gpus_used[i]);
 	}
-	double load = amount_fraction(node->cpus_used, node->kind->cpus);
+	double cpus = amount_fraction(node->cpus_used, node->kind->cpus);
 	double memory = amount_fraction(node->mem_used_bytes, node->kind->mem_bytes);
 	double gpus = amount_fraction(gpus_used, kind_gpus(node->kind, NULL));
+	double load = memory > cpus ? memory : cpus;
 
-	load = memory > load ? memory : load;
 	return gpus > load ? gpus : load;
 }
 

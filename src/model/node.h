@@ -1,4 +1,4 @@
-/* Machines. Like ones share a kind, so that rules test a request once for each kind. */
+/* Nodes. Identical ones share a kind, so that rules test a request once for each kind. */
 #ifndef BERTH_MODEL_NODE_H
 #define BERTH_MODEL_NODE_H
 
@@ -18,14 +18,14 @@ enum node_state {
 	NODE_STATE_COUNT
 };
 
-/* GPUs of one type, or another countable thing that a node has. */
+/* GPUs of one type, or another countable resource of a node (Slurm's GRES). */
 struct gres {
 	const char *name; /* RESOURCE_GPU, or the scheduler's word */
 	const char *type; /* NULL where the site gives none */
 	int64_t count;
 };
 
-/* What is told of one type of GPU; NULL or UNKNOWN for the rest. */
+/* What is reported of one type of GPU; NULL or UNKNOWN for the rest. */
 struct gpu_spec {
 	const char *model, *capability, *driver;
 	int64_t mem_bytes;
@@ -57,7 +57,7 @@ struct node {
 	const char *reason; /* why it is out of service, or NULL */
 	int64_t cpus_used, mem_used_bytes;
 	int64_t *gpus_used; /* one for each of kind->gpus */
-	int64_t *gres_used; /* one for each of kind->devices; NULL where that is not told */
+	int64_t *gres_used; /* one for each of kind->devices; NULL if not reported */
 	const void *own;    /* what its adapter keeps for its rules, or NULL */
 };
 
@@ -75,7 +75,7 @@ bool node_takes_jobs(const struct node *node);
 int64_t node_free_cpus(const struct node *node);
 int64_t node_free_mem_bytes(const struct node *node);
 int64_t node_free_gpus(const struct node *node, size_t gpu_index);
-int64_t node_free_gres(const struct node *node, size_t device_index);
+int64_t node_free_gres(const struct node *node, size_t gres_index);
 /* The used fraction of its busiest resource; negative if unknown. */
 double node_load(const struct node *node);
 

@@ -15,15 +15,15 @@ static bool add_accounts(struct payers *payers, const struct facts *facts, const
 	for (int depth = 0; name && depth < DEEPEST_ACCOUNT; depth++) {
 		const struct account *account = policy_account(facts->policy, name);
 		struct assoc_usage key = {.holder = OWNER_ACCOUNT, .account = name};
-		const struct assoc_usage *tally =
+		const struct assoc_usage *record =
 			!account && facts->usage ? usage_find(facts->usage, key) : NULL;
 
-		if (!account && !tally) {
+		if (!account && !record) {
 			return false;
 		}
 		currencies_add_budgets(&payers->currencies, facts,
-				       account ? account->bounds : tally->limits);
-		name = account ? account->parent : tally->parent;
+				       account ? account->bounds : record->limits);
+		name = account ? account->parent : record->parent;
 	}
 	return true;
 }
@@ -37,12 +37,12 @@ struct payers payers_find(const struct facts *facts, const struct queue *queue, 
 	if (!policy) {
 		return payers;
 	}
-	const struct assoc *member = policy_assoc(policy, account, queue ? queue->name : NULL);
+	const struct assoc *assoc = policy_assoc(policy, account, queue ? queue->name : NULL);
 
 	add_qos(&payers, facts, qos);
 	add_qos(&payers, facts, queue ? queue->qos : NULL);
-	if (member) {
-		currencies_add_budgets(&payers.currencies, facts, member->bounds);
+	if (assoc) {
+		currencies_add_budgets(&payers.currencies, facts, assoc->bounds);
 	}
 	payers.is_known = add_accounts(&payers, facts, account) ||
 			  !(account && words_contain_nocase(policy->my_accounts, account));

@@ -10,7 +10,7 @@ struct payers {
 	bool is_known;		      /* every limit that could be a budget was read */
 };
 
-/* Of the viewer's job. QUEUE, ACCOUNT and QOS are NULL where it has none. */
+/* Of the user's job. QUEUE, ACCOUNT and QOS are NULL where it has none. */
 struct payers payers_find(const struct facts *facts, const struct queue *queue, const char *account,
 			  const char *qos);
 

@@ -35,11 +35,11 @@ static const struct assoc *find_assoc(const struct policy *policy, const char *a
 		name_index_search(&policy->assoc_index, (struct name_key){{account, queue}});
 
 	while (name_search_next(&search)) {
-		const struct assoc *member = &policy->assocs[search.position];
+		const struct assoc *assoc = &policy->assocs[search.position];
 
-		if (text_equal_nocase(member->account, account) &&
-		    text_equal_nocase(member->queue, queue)) {
-			return member;
+		if (text_equal_nocase(assoc->account, account) &&
+		    text_equal_nocase(assoc->queue, queue)) {
+			return assoc;
 		}
 	}
 	return NULL;
@@ -69,13 +69,13 @@ void policy_add_account(struct policy *policy, struct arena *arena, struct accou
 	}
 }
 
-void policy_add_assoc(struct policy *policy, struct arena *arena, struct assoc member)
+void policy_add_assoc(struct policy *policy, struct arena *arena, struct assoc assoc)
 {
-	if (!find_assoc(policy, member.account, member.queue)) {
-		*ARENA_PUSH(arena, policy->assocs, policy->assoc_count) = member;
+	if (!find_assoc(policy, assoc.account, assoc.queue)) {
+		*ARENA_PUSH(arena, policy->assocs, policy->assoc_count) = assoc;
 		name_index_add(&policy->assoc_index, arena,
-			       (struct name_key){{member.account, member.queue}});
-		words_add_unique(&policy->my_accounts, arena, member.account);
+			       (struct name_key){{assoc.account, assoc.queue}});
+		words_add_unique(&policy->my_accounts, arena, assoc.account);
 	}
 }
 
@@ -105,12 +105,13 @@ const struct assoc_usage *usage_find(const struct usage *usage, struct assoc_usa
 	struct name_search search = name_index_search(&usage->index, names_of(key));
 
 	while (name_search_next(&search)) {
-		const struct assoc_usage *tally = &usage->items[search.position];
+		const struct assoc_usage *record = &usage->items[search.position];
 
-		if (tally->holder == key.holder && text_equal(tally->account, key.account) &&
-		    text_equal(tally->user, key.user) &&
-		    text_equal_nocase(tally->queue, key.queue) && text_equal(tally->qos, key.qos)) {
-			return tally;
+		if (record->holder == key.holder && text_equal(record->account, key.account) &&
+		    text_equal(record->user, key.user) &&
+		    text_equal_nocase(record->queue, key.queue) &&
+		    text_equal(record->qos, key.qos)) {
+			return record;
 		}
 	}
 	return NULL;
@@ -123,15 +124,15 @@ struct assoc_usage *usage_enter(struct usage *usage, struct arena *arena, struct
 	if (found) {
 		return &usage->items[found - usage->items];
 	}
-	struct assoc_usage *tally = ARENA_PUSH(arena, usage->items, usage->count);
+	struct assoc_usage *record = ARENA_PUSH(arena, usage->items, usage->count);
 
-	tally->holder = key.holder;
-	tally->account = arena_strdup(arena, key.account);
-	tally->user = arena_strdup(arena, key.user);
-	tally->queue = arena_strdup(arena, key.queue);
-	tally->qos = arena_strdup(arena, key.qos);
+	record->holder = key.holder;
+	record->account = arena_strdup(arena, key.account);
+	record->user = arena_strdup(arena, key.user);
+	record->queue = arena_strdup(arena, key.queue);
+	record->qos = arena_strdup(arena, key.qos);
 	name_index_add(&usage->index, arena, names_of(key));
-	return tally;
+	return record;
 }
 
 struct words usage_accounts_of(const struct usage *usage, const char *user, struct arena *arena)
@@ -139,21 +140,21 @@ struct words usage_accounts_of(const struct usage *usage, const char *user, stru
 	struct words accounts = {0};
 
 	for (size_t i = 0; i < usage->count; i++) {
-		const struct assoc_usage *tally = &usage->items[i];
+		const struct assoc_usage *record = &usage->items[i];
 
-		if (tally->holder == OWNER_USER_ASSOC && text_equal(tally->user, user)) {
-			words_add_unique(&accounts, arena, tally->account);
+		if (record->holder == OWNER_USER_ASSOC && text_equal(record->user, user)) {
+			words_add_unique(&accounts, arena, record->account);
 		}
 	}
 	return accounts;
 }
 
-int64_t assoc_usage_used(const struct assoc_usage *tally, enum scope scope, const char *resource)
+int64_t assoc_usage_used(const struct assoc_usage *record, enum scope scope, const char *resource)
 {
-	if (!tally) {
+	if (!record) {
 		return UNKNOWN;
 	}
-	const struct tres_limit *used = tres_limits_find(tally->used, scope, resource);
+	const struct tres_limit *used = tres_limits_find(record->used, scope, resource);
 
 	return used ? used->value : 0;
 }

@@ -1,4 +1,4 @@
-/* Who may use what: accounts, the viewer's place in them, and QOS. Then, how much is in use. */
+/* Who may use what: accounts, the user's associations with them, and QOS; and their usage. */
 #ifndef BERTH_MODEL_POLICY_H
 #define BERTH_MODEL_POLICY_H
 
@@ -24,7 +24,7 @@ struct account {
 	struct tres_limits bounds;
 };
 
-/* The viewer's right to use one account. */
+/* An association: the user's right to use one account. */
 struct assoc {
 	const char *account;
 	const char *queue; /* NULL if it holds in every queue */
@@ -47,15 +47,15 @@ struct policy {
 /* The strings are borrowed. Of two with the same names, only the first is kept. */
 void policy_add_qos(struct policy *policy, struct arena *arena, struct qos qos);
 void policy_add_account(struct policy *policy, struct arena *arena, struct account account);
-void policy_add_assoc(struct policy *policy, struct arena *arena, struct assoc member);
+void policy_add_assoc(struct policy *policy, struct arena *arena, struct assoc assoc);
 
 /* Each gives NULL if there is none. These names ignore case. */
 const struct qos *policy_qos(const struct policy *policy, const char *name);
 const struct account *policy_account(const struct policy *policy, const char *name);
-/* The membership that a job in ACCOUNT and QUEUE falls under. */
+/* The association that a job in ACCOUNT and QUEUE falls under. */
 const struct assoc *policy_assoc(const struct policy *policy, const char *account,
 				 const char *queue);
-/* The viewer's accounts, the default first. */
+/* The user's accounts, the default first. */
 struct words policy_my_accounts(const struct policy *policy, struct arena *arena);
 
 /* Accounts nest no deeper than this, which also ends a walk up a loop. */
@@ -64,17 +64,17 @@ enum { DEEPEST_ACCOUNT = 32 };
 enum usage_owner {
 	OWNER_ACCOUNT,	  /* everyone in the account and below it */
 	OWNER_USER_ASSOC, /* one user in one account */
-	OWNER_QOS,	  /* SCOPE_USER here is the viewer's use */
+	OWNER_QOS,	  /* SCOPE_USER here is the user's use */
 	OWNER_QOS_ACCOUNT,
 };
 
-/* What one holder uses now, and has used. */
+/* What one owner uses now, and has used. */
 struct assoc_usage {
 	enum usage_owner holder;
-	const char *account, *user, *queue, *qos; /* those that name the holder */
+	const char *account, *user, *queue, *qos; /* those that name the owner */
 	const char *parent;			  /* of an account */
 	bool is_default;			  /* a member's default account */
-	bool has_other_accounts;   /* a QOS that accounts besides the viewer's have used */
+	bool has_other_accounts;   /* a QOS that accounts besides the user's have used */
 	struct tres_limits used;   /* what is absent is 0 */
 	struct tres_limits limits; /* the SCOPE_GROUP ones, as they stood then */
 };
@@ -84,17 +84,17 @@ struct usage {
 	size_t count;
 	struct name_index index;
 	struct native native;
-	bool members_known; /* every member of the viewer's accounts was asked for */
-	/* The viewer's own, where the scheduler keeps no tallies and use is counted from these. */
+	bool members_known; /* every member of the user's accounts was asked for */
+	/* The user's own, where the scheduler keeps no usage, so that it is counted from these. */
 	const struct job_list *jobs;
 };
 
-/* The tally whose holder and names are those of KEY; NULL where it is hidden or not yet made. */
+/* The record whose owner and names are those of KEY; NULL where it is hidden or not yet made. */
 const struct assoc_usage *usage_find(const struct usage *usage, struct assoc_usage key);
 /* The same, made if need be with copies of KEY's names. Valid until the next. */
 struct assoc_usage *usage_enter(struct usage *usage, struct arena *arena, struct assoc_usage key);
-/* The accounts in which USER has a tally. */
+/* The accounts in which USER has an association. */
 struct words usage_accounts_of(const struct usage *usage, const char *user, struct arena *arena);
-int64_t assoc_usage_used(const struct assoc_usage *tally, enum scope scope, const char *resource);
+int64_t assoc_usage_used(const struct assoc_usage *record, enum scope scope, const char *resource);
 
 #endif

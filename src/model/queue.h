@@ -35,8 +35,7 @@ struct queue {
 	bool accepts_jobs, starts_jobs;
 	const char *native_state;
 	bool whole_nodes;
-	enum preemption
-		preemption; /* what would happen; whether it can is for the adapter to say */
+	enum preemption preemption; /* what would happen; the adapter says whether it can */
 	struct limit default_wall_s, max_wall_s;
 	struct limit min_nodes, max_nodes, max_cpus_per_node, max_cpus_per_socket;
 	struct memory default_memory, max_memory;
@@ -52,8 +51,7 @@ struct reservation {
 	const char *name;
 	const char *nodes; /* a host list */
 	int64_t start_s, end_s;
-	int64_t lead_s; /* to its start, from when it was read; a floating one keeps that distance
-			 */
+	int64_t lead_s; /* from when it was read to its start; constant for a floating one */
 	bool maintenance;
 	bool has_groups; /* who may use it depends on their Unix groups */
 	struct native native;

@@ -6,14 +6,14 @@
 
 /* From this fraction of a limit on, berth warns. */
 #define NEARLY_FULL 0.9
-/* No one is given so much: a df that shows it is showing the whole filesystem. */
+/* No quota is this large, so a df that shows more is showing the whole filesystem. */
 #define LARGEST_DF_QUOTA_BYTES (1024 * TIB)
 
 enum accuracy {
 	USE_EXACT,
 	USE_AT_LEAST,
 	USE_DOUBTFUL, /* some of the servers did not answer */
-	USE_SCANNED,  /* no tool tells; berth added up the files, some time ago */
+	USE_SCANNED,  /* no tool reports it; berth added up the files, some time ago */
 };
 
 /* Bytes, or files. */
@@ -35,7 +35,7 @@ enum quota_basis {
 	QUOTA_GROUP,
 	QUOTA_PROJECT,	 /* a project or fileset */
 	QUOTA_DIRECTORY, /* a directory, volume or data set */
-	QUOTA_PROFILE,	 /* what the site publishes, where no tool tells */
+	QUOTA_PROFILE,	 /* what the site publishes, where no tool reports it */
 	QUOTA_TEAM,
 	QUOTA_BASIS_COUNT
 };
@@ -52,9 +52,9 @@ struct quota {
 };
 
 /* The limit that is met first. */
-struct limit meter_limit(const struct quota_usage *meter);
+struct limit meter_limit(const struct quota_usage *usage);
 /* Use over that limit; negative where there is none, or either is unknown. */
-double meter_fraction(const struct quota_usage *meter);
+double meter_fraction(const struct quota_usage *usage);
 /* The fuller of the two. */
 const struct quota_usage *quota_headline(const struct quota *quota);
 bool quota_has_limit(const struct quota *quota);

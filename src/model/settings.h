@@ -8,14 +8,14 @@
 struct settings {
 	const char *cluster, *version;
 	/*
-	 * The facts are a site's published figures, not the scheduler's word. There are then no
+	 * The facts are a site's published figures, not read from the scheduler. There are then no
 	 * accounts, jobs or usage, any amount may be UNKNOWN, and there may be no queue at all.
 	 */
 	bool published;
-	bool has_other_queues;	/* than those published, as its groups' own */
+	bool has_other_queues;	/* than those published, such as private ones */
 	bool charges_largest;	/* of a job's weighted resources, not their sum */
 	bool lacks_prices;	/* so a queue with no weights does not charge by the CPU */
-	bool ignores_memory;	/* it is not counted out to jobs, so none need ask for it */
+	bool ignores_memory;	/* it is not allocated to jobs, so none need ask for it */
 	bool keeps_accounts;	/* there is an accounting database */
 	bool enforces_accounts; /* a job needs an account that its owner belongs to */
 	bool enforces_limits;	/* account and QOS limits, budgets among them, hold jobs back */

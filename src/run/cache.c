@@ -113,18 +113,18 @@ static int open_file(const struct cache *cache, const char *name, const char *su
 
 enum { SEAL_BYTES = 42 };
 
-/* What ends a kept transcript. Damage shows as another length, or as more records gone bad. */
+/* The trailer of a cached transcript. Damage changes its length or its count of bad records. */
 static struct label seal(size_t length, const struct snapshot *snapshot)
 {
 	return label_printf("%020zu %020zu\n", length, snapshot->bad_records);
 }
 
-bool cache_seal_draft(const struct cache_turn *turn, const struct snapshot *snapshot)
+bool cache_seal_draft(const struct cache_lock *lock, const struct snapshot *snapshot)
 {
-	off_t length = lseek(turn->draft_fd, 0, SEEK_CUR);
+	off_t length = lseek(lock->draft_fd, 0, SEEK_CUR);
 
 	return length > 0 &&
-	       file_write_fd(turn->draft_fd, seal((size_t)length, snapshot).text, SEAL_BYTES);
+	       file_write_fd(lock->draft_fd, seal((size_t)length, snapshot).text, SEAL_BYTES);
 }
 
 struct snapshot *cache_load(const struct cache *cache, const char *name, int64_t since_ms,
@@ -179,43 +179,43 @@ size_t cache_read(const struct cache *cache, const char *name, void *bytes, size
 	return read_file(cache, name, "", bytes, room);
 }
 
-bool cache_take_turn(const struct cache *cache, const char *name, struct cache_turn *turn)
+bool cache_lock(const struct cache *cache, const char *name, struct cache_lock *lock)
 {
-	*turn = (struct cache_turn){open_file(cache, name, ".lock", O_RDWR | O_CREAT), -1};
-	if (turn->lock_fd < 0 || flock(turn->lock_fd, LOCK_EX | LOCK_NB) == 0) {
+	*lock = (struct cache_lock){open_file(cache, name, ".lock", O_RDWR | O_CREAT), -1};
+	if (lock->lock_fd < 0 || flock(lock->lock_fd, LOCK_EX | LOCK_NB) == 0) {
 		return true;
 	}
 	bool taken = errno == EWOULDBLOCK;
 
-	close(turn->lock_fd);
-	turn->lock_fd = -1;
+	close(lock->lock_fd);
+	lock->lock_fd = -1;
 	return !taken;
 }
 
-void cache_open_draft(const struct cache *cache, const char *name, struct cache_turn *turn)
+void cache_open_draft(const struct cache *cache, const char *name, struct cache_lock *lock)
 {
-	if (turn->lock_fd >= 0) { /* the lock is what makes the draft's name ours */
-		turn->draft_fd = open_file(cache, name, ".new", O_WRONLY | O_CREAT | O_TRUNC);
+	if (lock->lock_fd >= 0) { /* the lock is what makes the draft's name ours */
+		lock->draft_fd = open_file(cache, name, ".new", O_WRONLY | O_CREAT | O_TRUNC);
 	}
 }
 
-void cache_end_turn(const struct cache *cache, const char *name, struct cache_turn *turn,
-		    bool keep_draft)
+void cache_unlock(const struct cache *cache, const char *name, struct cache_lock *lock,
+		  bool keep_draft)
 {
 	int at = cache->directory_fd;
 
-	if (turn->draft_fd >= 0) {
+	if (lock->draft_fd >= 0) {
 		struct label draft = file_name(cache, name, ".new");
 
-		if (close(turn->draft_fd) != 0 || !keep_draft ||
+		if (close(lock->draft_fd) != 0 || !keep_draft ||
 		    renameat(at, draft.text, at, file_name(cache, name, "").text) != 0) {
 			unlinkat(at, draft.text, 0);
 		}
 	}
-	if (turn->lock_fd >= 0) {
-		close(turn->lock_fd);
+	if (lock->lock_fd >= 0) {
+		close(lock->lock_fd);
 	}
-	*turn = (struct cache_turn){-1, -1};
+	*lock = (struct cache_lock){-1, -1};
 }
 
 static void note(const struct cache *cache, const char *name, const char *suffix, const char *text)

@@ -37,26 +37,27 @@ struct snapshot *cache_load(const struct cache *cache, const char *name, int64_t
 /* Reads up to ROOM of the bytes kept under NAME; 0 if there are none. */
 size_t cache_read(const struct cache *cache, const char *name, void *bytes, size_t room);
 
-/* The right to ask the scheduler for one source, so that a user's instances share a poll. */
-struct cache_turn {
+/* A lock on one source, so that a user's instances share a poll. */
+struct cache_lock {
 	int lock_fd, draft_fd; /* -1 where there is none */
 };
 
-/* False while another instance has the turn. TURN is then empty, and can still be ended. */
-bool cache_take_turn(const struct cache *cache, const char *name, struct cache_turn *turn);
-/* Gives the turn a file for the new transcript. */
-void cache_open_draft(const struct cache *cache, const char *name, struct cache_turn *turn);
+/* False while another instance has the lock. LOCK is then empty, and can still be released. */
+bool cache_lock(const struct cache *cache, const char *name, struct cache_lock *lock);
+/* Opens a file for the new transcript, if LOCK is held. */
+void cache_open_draft(const struct cache *cache, const char *name, struct cache_lock *lock);
 /* Completes the draft of the transcript that gave SNAPSHOT. False if it is not to be kept. */
-bool cache_seal_draft(const struct cache_turn *turn, const struct snapshot *snapshot);
-void cache_end_turn(const struct cache *cache, const char *name, struct cache_turn *turn,
-		    bool keep_draft);
+bool cache_seal_draft(const struct cache_lock *lock, const struct snapshot *snapshot);
+void cache_unlock(const struct cache *cache, const char *name, struct cache_lock *lock,
+		  bool keep_draft);
 
 /* When NAME was last written, by any instance; 0 if never. */
 int64_t cache_written_ms(const struct cache *cache, const char *name);
 /* Notes that asking for NAME has just failed; and tells when it last did (0 if never), and why. */
 void cache_note_failure(const struct cache *cache, const char *name, const char *why);
 int64_t cache_last_failure_ms(const struct cache *cache, const char *name, struct error *why);
-/* Notes that the user has just changed some queue, and tells when they last did (0 if never). */
+/* Notes that the user has just submitted or changed a job, and tells when they last did (0 if
+ * never). */
 void cache_note_action(const struct cache *cache);
 int64_t cache_last_action_ms(const struct cache *cache);
 

@@ -1,122 +1,33 @@
 #include "run/child.h"
 
 #include "base/clock.h"
-#include "base/file.h"
-#include "base/text.h"
 #include "run/signals.h"
+#include "run/spawn.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum {
-	MAX_COMPLAINT_BYTES = 16384,
+	MAX_ERROR_BYTES = 16384,
 	MAX_COLLECTED_BYTES = 16 << 20,
 	MAX_UNREAPED = 64,
 	PIPE_BYTES = 1 << 19,
 	LONG_REPLY_BYTES = 32768,
-	REST_MS = 3
+	PAUSE_MS = 3
 };
 
 static struct child *running;
 /* A killed child may sit in the kernel for ever, on a dead mount: it is never waited for. */
 static pid_t unreaped[MAX_UNREAPED];
 
-static bool is_replaced(const struct step *step, const char *variable)
-{
-	for (const char *const *prefix = step->unset_prefixes; prefix && *prefix; prefix++) {
-		if (text_after(variable, *prefix)) {
-			return true;
-		}
-	}
-	for (size_t i = 0; i < step->set_variables.count; i++) {
-		const char *setting = step->set_variables.items[i];
-
-		if (strncmp(variable, setting, strcspn(setting, "=") + 1) == 0) {
-			return true;
-		}
-	}
-	return false;
-}
-
-static char *const *make_environment(struct arena *arena, const struct step *step)
-{
-	struct words variables = {0};
-
-	for (char **variable = environ; *variable; variable++) {
-		if (!is_replaced(step, *variable)) {
-			words_add(&variables, arena, *variable);
-		}
-	}
-	for (size_t i = 0; i < step->set_variables.count; i++) {
-		words_add(&variables, arena, step->set_variables.items[i]);
-	}
-	return words_null_ended(arena, variables);
-}
-
-/* FDS become the child's standard streams; NULL leaves it ours. Returns 0 or an errno. */
-static int spawn(const struct step *step, const int fds[3], bool apart, pid_t *pid)
-{
-	struct arena arena = {0};
-	posix_spawn_file_actions_t actions;
-	posix_spawnattr_t attributes;
-	sigset_t signals;
-
-	posix_spawn_file_actions_init(&actions);
-	for (int i = 0; fds && i < 3; i++) {
-		posix_spawn_file_actions_adddup2(&actions, fds[i], i);
-	}
-	posix_spawnattr_init(&attributes);
-	posix_spawnattr_setflags(&attributes,
-				 (short)(POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK |
-					 (apart ? POSIX_SPAWN_SETSID : 0)));
-	sigemptyset(&signals);
-	posix_spawnattr_setsigmask(&attributes, &signals);
-	sigfillset(&signals);
-	posix_spawnattr_setsigdefault(&attributes, &signals);
-
-	int cause =
-		posix_spawnp(pid, step->argv.items[0], &actions, &attributes,
-			     words_null_ended(&arena, step->argv), make_environment(&arena, step));
-
-	/* A directory on the PATH that cannot be searched is no sign that the program is there. */
-	if (cause == EACCES && !strchr(step->argv.items[0], '/') &&
-	    !file_find_program(&arena, step->argv.items[0])) {
-		cause = ENOENT;
-	}
-	posix_spawnattr_destroy(&attributes);
-	posix_spawn_file_actions_destroy(&actions);
-	arena_fini(&arena);
-	return cause;
-}
-
-/* A copy that hangs must not hold a lock of the cache, or a pipe that someone reads to its end. */
-static void close_inherited(void)
-{
-	DIR *listing = opendir("/proc/self/fd");
-
-	for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-		int64_t fd = amount_parse(entry->d_name);
-
-		if (fd > STDERR_FILENO && fd != dirfd(listing)) {
-			close((int)fd);
-		}
-	}
-	if (listing) {
-		closedir(listing);
-	}
-}
-
-/* As spawn, for a child that calls a function. */
+/* As spawn_command, for a child that calls a function. */
 static int fork_apart(struct child *child, const int fds[3])
 {
 	child->pid = fork();
@@ -131,24 +42,10 @@ static int fork_apart(struct child *child, const int fds[3])
 	for (int i = 0; i < 3; i++) {
 		dup2(fds[i], i);
 	}
-	close_inherited();
+	/* A copy that hangs must not hold a lock of the cache, or keep a pipe open. */
+	spawn_visit_descriptors(close);
 	child->run(child->argument);
 	_exit(0);
-}
-
-/* A file in memory, so that a full disk cannot stop a submission and no write can block. */
-static int open_input(const char *input)
-{
-	if (!input) {
-		return open("/dev/null", O_RDONLY | O_CLOEXEC);
-	}
-	int fd = memfd_create("script", MFD_CLOEXEC);
-
-	if (fd >= 0 && (!file_write_fd(fd, input, strlen(input)) || lseek(fd, 0, SEEK_SET) != 0)) {
-		close(fd);
-		return -1;
-	}
-	return fd;
 }
 
 static void close_fd(int *fd)
@@ -184,7 +81,7 @@ static void end_child(struct child *child, enum ending how, int status)
 	}
 	close_fd(&child->input_fd);
 	close_fd(&child->output_fd);
-	close_fd(&child->complaint_fd);
+	close_fd(&child->error_fd);
 	child->ended = true;
 	child->end.how = how;
 	child->end.status = status;
@@ -204,14 +101,14 @@ static void launch(struct child *child)
 
 	if (ready) {
 		cause = child->run ? fork_apart(child, fds)
-				   : spawn(&child->step, fds, true, &child->pid);
+				   : spawn_command(&child->step, fds, true, &child->pid);
 	}
 	close_fd(&child->input_fd);
 	close_fd(&output[1]);
 	close_fd(&error_text[1]);
 	child->output_fd = output[0];
 	fcntl(child->output_fd, F_SETPIPE_SZ, PIPE_BYTES); /* a smaller one only slows it */
-	child->complaint_fd = error_text[0];
+	child->error_fd = error_text[0];
 	child->started_ms = clock_steady_ms();
 	child->deadline_ms = child->started_ms + child->step.deadline_ms;
 	if (cause) {
@@ -220,14 +117,14 @@ static void launch(struct child *child)
 	}
 }
 
-static bool has_turn(const struct child *child)
+static bool may_start(const struct child *child)
 {
 	size_t count = 0;
 
 	for (const struct child *other = running; other; other = other->next) {
 		count += other->pid && other->relay == child->relay;
 	}
-	return !child->relay || count < child->relay->most_at_once;
+	return !child->relay || count < child->relay->max_running;
 }
 
 /* True if one of them could not start, and so has ended. */
@@ -237,7 +134,7 @@ static bool launch_waiting(void)
 
 	for (struct child *child = running, *next; child; child = next) {
 		next = child->next;
-		if (!child->pid && has_turn(child)) {
+		if (!child->pid && may_start(child)) {
 			launch(child);
 			ended = ended || child->ended;
 		}
@@ -251,20 +148,21 @@ static struct child *child_new(const struct step *step)
 
 	child->step = *step;
 	child->end.program = step->argv.items[0];
-	child->input_fd = child->output_fd = child->complaint_fd = -1;
+	child->input_fd = child->output_fd = child->error_fd = -1;
 	return child;
 }
 
-static struct child *enlist(struct child *child, const char *input, child_sink *sink, void *context)
+static struct child *add_child(struct child *child, const char *input, child_sink *sink,
+			       void *context)
 {
 	child->sink = sink;
 	child->context = context;
 	child->next = running;
 	running = child;
-	child->input_fd = open_input(input);
+	child->input_fd = spawn_open_input(input);
 	if (child->input_fd < 0) {
 		end_child(child, ENDED_UNSTARTED, errno);
-	} else if (has_turn(child)) {
+	} else if (may_start(child)) {
 		launch(child);
 	}
 	return child;
@@ -273,7 +171,7 @@ static struct child *enlist(struct child *child, const char *input, child_sink *
 struct child *child_start(const struct step *step, const char *input, child_sink *sink,
 			  void *context)
 {
-	return enlist(child_new(step), input, sink, context);
+	return add_child(child_new(step), input, sink, context);
 }
 
 struct child *child_start_relay(const struct step *step, const char *input,
@@ -282,7 +180,7 @@ struct child *child_start_relay(const struct step *step, const char *input,
 	struct child *child = child_new(step);
 
 	child->relay = relay;
-	return enlist(child, input, relay->take, context);
+	return add_child(child, input, relay->take, context);
 }
 
 struct child *child_fork(void (*run)(const void *argument), const void *argument,
@@ -294,7 +192,7 @@ struct child *child_fork(void (*run)(const void *argument), const void *argument
 
 	child->run = run;
 	child->argument = argument;
-	return enlist(child, NULL, sink, context);
+	return add_child(child, NULL, sink, context);
 }
 
 struct child *child_refuse(const struct step *step, int cause, const char *error_text)
@@ -341,8 +239,8 @@ static void read_pipe(struct child *child, int *fd)
 
 	if (got <= 0) {
 		close_fd(fd);
-	} else if (fd == &child->complaint_fd) {
-		if (child->error_text.length < MAX_COMPLAINT_BYTES) {
+	} else if (fd == &child->error_fd) {
+		if (child->error_text.length < MAX_ERROR_BYTES) {
 			buf_append(&child->error_text, bytes, (size_t)got);
 		}
 	} else if (!child->sink(child->context, bytes, (size_t)got)) {
@@ -350,9 +248,9 @@ static void read_pipe(struct child *child, int *fd)
 	} else {
 		/* Waking for each small write would cost both of us more than the reading does. */
 		child->output_bytes += (size_t)got;
-		child->rest_until_ms =
+		child->paused_until_ms =
 			child->output_bytes > LONG_REPLY_BYTES && (size_t)got < sizeof bytes
-				? clock_steady_ms() + REST_MS
+				? clock_steady_ms() + PAUSE_MS
 				: 0;
 	}
 }
@@ -362,7 +260,7 @@ static void serve(struct child *child, const struct pollfd pipes[2], bool suspen
 	int status;
 
 	if (pipes[1].revents) {
-		read_pipe(child, &child->complaint_fd);
+		read_pipe(child, &child->error_fd);
 	}
 	if (pipes[0].revents) {
 		read_pipe(child, &child->output_fd);
@@ -371,7 +269,7 @@ static void serve(struct child *child, const struct pollfd pipes[2], bool suspen
 		return;
 	}
 	/* Reaped last, so that its group's id stays ours to kill until then. */
-	if (child->output_fd < 0 && child->complaint_fd < 0 &&
+	if (child->output_fd < 0 && child->error_fd < 0 &&
 	    waitpid(child->pid, &status, WNOHANG) == child->pid) {
 		child->pid = 0;
 		end_child(child, WIFEXITED(status) ? ENDED_EXITED : ENDED_KILLED,
@@ -383,15 +281,15 @@ static void serve(struct child *child, const struct pollfd pipes[2], bool suspen
 }
 
 /* A child must not time out because we were stopped, or were running an editor. */
-static bool excuse_absence(int64_t expected_back_ms)
+static bool extend_deadlines(int64_t expected_back_ms)
 {
 	int64_t late_ms = clock_steady_ms() - expected_back_ms;
 
 	for (struct child *child = running; child && late_ms > 1000; child = child->next) {
-		int64_t excused_ms = min64(late_ms, clock_steady_ms() - child->started_ms);
+		int64_t extension_ms = min64(late_ms, clock_steady_ms() - child->started_ms);
 
-		child->started_ms += excused_ms;
-		child->deadline_ms += excused_ms;
+		child->started_ms += extension_ms;
+		child->deadline_ms += extension_ms;
 	}
 	return late_ms > 1000;
 }
@@ -401,13 +299,15 @@ enum wakening children_wait(int input_fd, int64_t timeout_ms)
 	size_t count = 2;
 	int64_t now_ms = clock_steady_ms();
 
-	timeout_ms = launch_waiting() ? 0 : timeout_ms;
+	if (launch_waiting()) {
+		timeout_ms = 0;
+	}
 	for (const struct child *child = running; child; child = child->next) {
 		count += 2;
 		timeout_ms =
 			min64(timeout_ms, child->pid ? child->deadline_ms - now_ms : INT32_MAX);
-		if (child->rest_until_ms > now_ms) {
-			timeout_ms = min64(timeout_ms, child->rest_until_ms - now_ms);
+		if (child->paused_until_ms > now_ms) {
+			timeout_ms = min64(timeout_ms, child->paused_until_ms - now_ms);
 		}
 	}
 	struct pollfd *fds = xcalloc(count, sizeof *fds), *pair = fds;
@@ -418,13 +318,13 @@ enum wakening children_wait(int input_fd, int64_t timeout_ms)
 	for (const struct child *child = running; child; child = child->next) {
 		pair += 2;
 		pair[0] = (struct pollfd){.fd = child->output_fd,
-					  .events = child->rest_until_ms > now_ms ? 0 : POLLIN};
-		pair[1] = (struct pollfd){.fd = child->complaint_fd, .events = POLLIN};
+					  .events = child->paused_until_ms > now_ms ? 0 : POLLIN};
+		pair[1] = (struct pollfd){.fd = child->error_fd, .events = POLLIN};
 	}
 	poll(fds, count, (int)timeout_ms);
 	signals_drain();
 
-	bool suspended = excuse_absence(now_ms + timeout_ms);
+	bool suspended = extend_deadlines(now_ms + timeout_ms);
 
 	pair = fds;
 	for (struct child *child = running, *next; child; child = next) {
@@ -451,7 +351,7 @@ static bool run_attended(struct words argv, const int fds[3], struct error *err)
 	int64_t started_ms = clock_steady_ms();
 	int status = 0;
 	pid_t pid;
-	int cause = spawn(&(struct step){.argv = argv}, fds, false, &pid);
+	int cause = spawn_command(&(struct step){.argv = argv}, fds, false, &pid);
 
 	if (cause) {
 		return error_set(err, "cannot run %s: %s", argv.items[0], strerror(cause));
@@ -459,7 +359,7 @@ static bool run_attended(struct words argv, const int fds[3], struct error *err)
 	while (waitpid(pid, &status, 0) < 0 && errno == EINTR) {
 	}
 	signals_forget_interrupt();
-	excuse_absence(started_ms);
+	extend_deadlines(started_ms);
 	if (!WIFEXITED(status)) {
 		return error_set(err, "%s was ended by signal %d", argv.items[0], WTERMSIG(status));
 	}
@@ -472,11 +372,11 @@ bool child_run_in_front(struct words argv, struct error *err)
 	return run_attended(argv, NULL, err);
 }
 
-/* Its complaints go to a file: a pipe would be held open by what it leaves running. */
+/* Its standard error goes to a file: a pipe would be held open by what it leaves running. */
 bool child_run_prompting(struct words argv, struct error *err)
 {
 	int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-	int kept = isatty(STDERR_FILENO) ? -1 : open_input("");
+	int kept = isatty(STDERR_FILENO) ? -1 : spawn_open_input("");
 	bool ok =
 		run_attended(argv, (int[]){nothing, nothing, kept < 0 ? STDERR_FILENO : kept}, err);
 	char tail[1024] = "";

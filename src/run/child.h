@@ -15,9 +15,9 @@ struct child;
 /* A program that carries a command elsewhere, as ssh does. Each function is given the context. */
 struct relay {
 	child_sink *take;
-	/* Makes the child's end and complaint the command's, and frees the context. */
+	/* Rewrites the child's end and standard error as the command's, and frees the context. */
 	void (*conclude)(void *context, struct child *child);
-	size_t most_at_once; /* the rest wait their turn, and their deadlines with them */
+	size_t max_running; /* others wait, and their deadlines start when they do */
 };
 
 /* It has ended only when it has exited and closed its output, or its deadline has passed. */
@@ -28,10 +28,10 @@ struct child {
 	pid_t pid;
 	struct step step; /* until it starts */
 	const struct relay *relay;
-	void (*run)(const void *argument); /* in place of the step's program, or NULL */
+	void (*run)(const void *argument); /* in place of the command's program, or NULL */
 	const void *argument;
-	int input_fd, output_fd, complaint_fd;
-	int64_t started_ms, deadline_ms, rest_until_ms;
+	int input_fd, output_fd, error_fd;
+	int64_t started_ms, deadline_ms, paused_until_ms;
 	size_t output_bytes;
 	struct buf error_text;
 	child_sink *sink;
@@ -54,7 +54,7 @@ struct child *child_start_relay(const struct step *step, const char *input,
  */
 struct child *child_fork(void (*run)(const void *argument), const void *argument,
 			 int64_t deadline_ms, child_sink *sink, void *context);
-/* A child that has ended without starting, for the errno CAUSE and with that COMPLAINT. */
+/* A child that has ended without starting, for the errno CAUSE and with that ERROR_TEXT. */
 struct child *child_refuse(const struct step *step, int cause, const char *error_text);
 /* A sink whose context is a struct buf, which takes up to 16 MiB. */
 bool child_collect(void *context, const char *bytes, size_t length);
@@ -72,7 +72,8 @@ enum wakening children_wait(int input_fd, int64_t timeout_ms);
 bool child_run_in_front(struct words argv, struct error *err);
 /*
  * Runs ARGV, which may ask for a password on the terminal, and waits for it to exit 0. It gets
- * no input and its output is dropped. ERR has its last complaint, unless the user has seen that.
+ * no input and its output is dropped. ERR has its last line of standard error, unless the user has
+ * seen that.
  */
 bool child_run_prompting(struct words argv, struct error *err);
 

@@ -65,9 +65,10 @@ enum outcome step_outcome(struct arena *arena, const struct step_end *end, struc
 	case ENDED_UNSTARTED:
 		if (*end->error_text) {
 			error_format(err, "%s", step_complaint(arena, end));
-			return end->status == ENOTCONN	? OUTCOME_UNREACHABLE
-			       : end->status == ENOTSUP ? OUTCOME_UNSUPPORTED
-							: OUTCOME_FAILED;
+			if (end->status == ENOTCONN) {
+				return OUTCOME_UNREACHABLE;
+			}
+			return end->status == ENOTSUP ? OUTCOME_UNSUPPORTED : OUTCOME_FAILED;
 		}
 		error_format(err, "cannot run %s: %s", end->program,
 			     end->status == ENOENT ? "it is not on the PATH"

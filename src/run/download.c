@@ -20,7 +20,7 @@ bool download_is_url(const char *text)
 	return is_secure(text) || strncasecmp(text, "http://", 7) == 0;
 }
 
-/* Its successor came only in 7.85, and EL8 has 7.61. */
+/* CURLOPT_REDIR_PROTOCOLS, which is deprecated; but its successor needs 7.85, and EL8 has 7.61. */
 static const CURLoption redirect_protocols = (CURLoption)(CURLOPTTYPE_LONG + 182);
 
 int download_main(const char *url)
@@ -57,7 +57,7 @@ int download_main(const char *url)
 
 struct sink {
 	struct buf *out;
-	size_t most_bytes;
+	size_t max_bytes;
 };
 
 static bool take(void *context, const char *bytes, size_t length)
@@ -65,14 +65,14 @@ static bool take(void *context, const char *bytes, size_t length)
 	struct sink *sink = context;
 
 	buf_append(sink->out, bytes, length);
-	return sink->out->length <= sink->most_bytes;
+	return sink->out->length <= sink->max_bytes;
 }
 
-bool download(const char *url, size_t most_bytes, struct buf *out, struct error *err)
+bool download(const char *url, size_t max_bytes, struct buf *out, struct error *err)
 {
 	struct arena arena = {0};
 	struct step step = {.deadline_ms = DEADLINE_MS};
-	struct sink sink = {out, most_bytes};
+	struct sink sink = {out, max_bytes};
 
 	step_add_words(&step, &arena, DOWNLOAD_COMMAND);
 	words_add(&step.argv, &arena, url);

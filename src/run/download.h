@@ -9,6 +9,6 @@ bool download_is_url(const char *text);
 /* The child: prints what is at URL, or says why not on stderr. Returns its exit status. */
 int download_main(const char *url);
 /* Runs that child and waits for it. */
-bool download(const char *url, size_t most_bytes, struct buf *out, struct error *err);
+bool download(const char *url, size_t max_bytes, struct buf *out, struct error *err);
 
 #endif

@@ -10,7 +10,7 @@
 
 /* 50,000 jobs print about 20 MB; a QOS with 10,000 users is one record of 4 MB. */
 enum { MAX_RECORD_BYTES = 16 << 20, MAX_OUTPUT_BYTES = 256 << 20, REPLAY_CHUNK_BYTES = 65536 };
-/* Short records without end would fill a login node's memory long before that. */
+/* Endless short records would fill a login node's memory long before those limits. */
 enum { MAX_KEPT_BYTES = 512 << 20, MAX_BAD_RECORDS = 1000000 };
 
 struct fetch {
@@ -99,8 +99,8 @@ static void split_text(struct fetch *fetch, const char *bytes, size_t length)
 	size_t searched = pending->length > mark ? pending->length - mark : 0;
 
 	buf_append(pending, bytes, length);
-	for (char *end; (end = text_find_mark(pending->data + searched, pending->length - searched,
-					      terminator));) {
+	for (char *end; (end = memmem(pending->data + searched, pending->length - searched,
+				      terminator, mark));) {
 		*end = '\0';
 		take_record(fetch, pending->data + start, (size_t)(end - pending->data) - start);
 		start = searched = (size_t)(end - pending->data) + mark;
@@ -132,7 +132,7 @@ static bool plan_stage(struct fetch *fetch)
 			json_stream_fini(&fetch->json);
 			fetch->json.list = fetch->step.json_list;
 			fetch->output_bytes = fetch->good_records = fetch->bad_records = 0;
-			/* Parsers expect C's words and numbers. */
+			/* The parsers expect the C locale. */
 			words_add(&fetch->step.set_variables, &fetch->query.scratch, "LC_ALL=C");
 			return true;
 		}
@@ -176,7 +176,9 @@ static void finish_stage(struct fetch *fetch, struct step_end end)
 	if (outcome == OUTCOME_PARTIAL) {
 		snapshot->caveat = arena_strdup(&snapshot->arena, fetch->error.text);
 	}
-	fetch->outcome = outcome > fetch->outcome ? outcome : fetch->outcome;
+	if (outcome > fetch->outcome) {
+		fetch->outcome = outcome;
+	}
 }
 
 static struct fetch_result take_result(struct fetch *fetch)

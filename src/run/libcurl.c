@@ -11,7 +11,6 @@ CURL *libcurl_open(struct libcurl *curl)
 	void *library = dlopen("libcurl.so.4", RTLD_NOW);
 	CURL *(*init)(void);
 
-	library = library ? library : dlopen("libcurl-gnutls.so.4", RTLD_NOW);
 	if (!library) {
 		return NULL;
 	}

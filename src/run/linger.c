@@ -1,9 +1,8 @@
 #include "run/linger.h"
 
 #include "base/alloc.h"
-#include "base/amount.h"
+#include "run/spawn.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -23,7 +22,7 @@ static void pass_on(int number)
 }
 
 /* Ends as the copy does, or with the code that it sends to FD. */
-static _Noreturn void stand_in(int fd, const sigset_t *mask)
+static _Noreturn void wait_for_copy(int fd, const sigset_t *mask)
 {
 	struct sigaction action = {.sa_handler = pass_on, .sa_flags = SA_RESTART};
 	unsigned char code;
@@ -49,23 +48,13 @@ static _Noreturn void stand_in(int fd, const sigset_t *mask)
  * A pipe that stayed open, here or in a slow command, would hold up its reader. All of berth's own
  * files are close-on-exec already.
  */
-static void note_inherited_files(void)
+static int note_if_inherited(int fd)
 {
-	DIR *listing = opendir("/proc/self/fd");
-
-	if (!listing) {
-		return;
+	if (inherited_count == COUNT_OF(inherited) || fcntl(fd, F_GETFD) & FD_CLOEXEC) {
+		return 0;
 	}
-	for (const struct dirent *entry;
-	     inherited_count < COUNT_OF(inherited) && (entry = readdir(listing));) {
-		int64_t fd = amount_parse(entry->d_name);
-
-		if (fd > STDERR_FILENO && !(fcntl((int)fd, F_GETFD) & FD_CLOEXEC)) {
-			fcntl((int)fd, F_SETFD, FD_CLOEXEC);
-			inherited[inherited_count++] = (int)fd;
-		}
-	}
-	closedir(listing);
+	inherited[inherited_count++] = fd;
+	return fcntl(fd, F_SETFD, FD_CLOEXEC);
 }
 
 bool linger_prepare(void)
@@ -83,7 +72,7 @@ bool linger_prepare(void)
 	copy_pid = fork();
 	if (copy_pid > 0) {
 		close(ends[1]);
-		stand_in(ends[0], &mask);
+		wait_for_copy(ends[0], &mask);
 	}
 	sigprocmask(SIG_SETMASK, &mask, NULL);
 	close(ends[0]);
@@ -96,7 +85,7 @@ bool linger_prepare(void)
 		_exit(1);
 	}
 	code_fd = ends[1];
-	note_inherited_files();
+	spawn_visit_descriptors(note_if_inherited);
 	return true;
 }
 

@@ -6,7 +6,8 @@
 
 /*
  * Only a parent learns how a child ended, so this comes before any is started. It returns in a
- * copy of the process, for which the original waits and stands in. False if there is no copy.
+ * copy of the process, and the original waits for that and passes signals on. False if there is no
+ * copy.
  */
 bool linger_prepare(void);
 /* Has the original exit with CODE, and lets go of the terminal and of all inherited files. */

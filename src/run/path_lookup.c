@@ -17,7 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* So many paths can hang before they hold up the rest. */
+/* This many paths can hang before they hold up the others. */
 enum { MAX_WORKERS = 6, CALLS_BETWEEN_SIGNS = 1000 };
 
 /* A file that each worker locks while it prints. */
@@ -49,7 +49,7 @@ static bool read_regular_file(const struct path_query *query, struct buf *out)
 	const char *path = strcmp(query->path, "-") == 0 ? "./-" : query->path;
 	struct error ignored;
 
-	if (kind_of(path) == PATH_FILE && file_read(path, query->most_bytes, out, &ignored)) {
+	if (kind_of(path) == PATH_FILE && file_read(path, query->max_bytes, out, &ignored)) {
 		return true;
 	}
 	buf_clear(out);
@@ -74,8 +74,7 @@ static void *open_directory(const char *path)
 	return opendir(path);
 }
 
-/* Merely failed, glob would go on through all that it has found. What it holds ends with the child.
- */
+/* An error would not stop glob, so this jumps out. What glob leaks ends with the child. */
 static struct dirent *next_name(void *directory)
 {
 	show_progress();

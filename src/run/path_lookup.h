@@ -10,7 +10,7 @@ enum lookup_call { LOOKUP_STAT, LOOKUP_READ, LOOKUP_GLOB, LOOKUP_REALPATH };
 struct path_query {
 	enum lookup_call call;
 	const char *path;
-	size_t most_bytes; /* of LOOKUP_READ */
+	size_t max_bytes; /* of LOOKUP_READ */
 };
 
 struct path_queries {

@@ -39,7 +39,7 @@ struct answer {
 };
 
 /* The queries that one child was given. */
-struct bulk_action {
+struct lookup_batch {
 	struct child *child;
 	struct answer **answers; /* each becomes NULL when its reply has come */
 	size_t count, reply_bytes;
@@ -52,7 +52,7 @@ static struct {
 	void *tree;
 	struct answer *answers;
 	size_t wanted_count;
-	struct bulk_action batches[MAX_BATCHES];
+	struct lookup_batch batches[MAX_BATCHES];
 	const struct answer *overdue;
 	bool has_changed, awaits_follow_up;
 	int64_t next_start_ms, waited_ms;
@@ -66,8 +66,8 @@ static int compare_answers(const void *left, const void *right)
 	if (a->call != b->call) {
 		return a->call < b->call ? -1 : 1;
 	}
-	if (a->most_bytes != b->most_bytes) {
-		return a->most_bytes < b->most_bytes ? -1 : 1;
+	if (a->max_bytes != b->max_bytes) {
+		return a->max_bytes < b->max_bytes ? -1 : 1;
 	}
 	return strcmp(a->path, b->path);
 }
@@ -89,9 +89,9 @@ static struct answer *find_answer(struct path_query query)
 }
 
 /* NULL while there is no answer. An old one serves until the new one comes. */
-static const struct answer *ask(enum lookup_call call, const char *path, size_t most_bytes)
+static const struct answer *ask(enum lookup_call call, const char *path, size_t max_bytes)
 {
-	struct answer *answer = find_answer((struct path_query){call, path, most_bytes});
+	struct answer *answer = find_answer((struct path_query){call, path, max_bytes});
 
 	answer->used_ms = clock_steady_ms();
 	if (!answer->is_fresh && !answer->is_wanted && !answer->is_running) {
@@ -111,10 +111,10 @@ enum path_kind path_probe_kind(const char *path)
 	return answer ? (enum path_kind)answer->number : PATH_UNKNOWN;
 }
 
-const char *path_probe_read_bytes(const char *path, size_t most_bytes, size_t *length,
+const char *path_probe_read_bytes(const char *path, size_t max_bytes, size_t *length,
 				  struct arena *arena)
 {
-	const struct answer *answer = ask(LOOKUP_READ, path, most_bytes);
+	const struct answer *answer = ask(LOOKUP_READ, path, max_bytes);
 
 	if (!answer || !answer->number) {
 		return NULL;
@@ -123,11 +123,11 @@ const char *path_probe_read_bytes(const char *path, size_t most_bytes, size_t *l
 	return arena_copy(arena, buf_text(&answer->bytes), *length + 1);
 }
 
-const char *path_probe_read(const char *path, size_t most_bytes, struct arena *arena)
+const char *path_probe_read(const char *path, size_t max_bytes, struct arena *arena)
 {
 	size_t length;
 
-	return path_probe_read_bytes(path, most_bytes, &length, arena);
+	return path_probe_read_bytes(path, max_bytes, &length, arena);
 }
 
 bool path_probe_glob(const char *pattern, size_t *seen, struct words *paths, struct arena *arena)
@@ -193,7 +193,7 @@ static void take_reply(struct answer *answer, const struct path_reply *reply, co
 
 static bool take_output(void *context, const char *bytes, size_t length)
 {
-	struct bulk_action *batch = context;
+	struct lookup_batch *batch = context;
 	struct path_reply reply;
 	size_t at = 0;
 
@@ -221,7 +221,7 @@ static bool take_output(void *context, const char *bytes, size_t length)
 	return batch->reply_bytes <= MAX_REPLY_BYTES;
 }
 
-static void mark_overdue(const struct bulk_action *batch)
+static void mark_overdue(const struct lookup_batch *batch)
 {
 	for (size_t i = 0; i < batch->count; i++) {
 		if (batch->answers[i] && !batch->answers[i]->is_overdue) {
@@ -231,7 +231,7 @@ static void mark_overdue(const struct bulk_action *batch)
 	}
 }
 
-static void end_batch(struct bulk_action *batch)
+static void end_batch(struct lookup_batch *batch)
 {
 	mark_overdue(batch);
 	for (size_t i = 0; i < batch->count; i++) {
@@ -242,28 +242,30 @@ static void end_batch(struct bulk_action *batch)
 	child_free(batch->child);
 	free(batch->answers);
 	buf_fini(&batch->unread);
-	*batch = (struct bulk_action){0};
+	*batch = (struct lookup_batch){0};
 }
 
 /* A free one, or else the oldest, which is ended. */
-static struct bulk_action *make_room(void)
+static struct lookup_batch *make_room(void)
 {
-	struct bulk_action *oldest = probe.batches;
+	struct lookup_batch *oldest = probe.batches;
 
-	for (struct bulk_action *batch = probe.batches; batch < probe.batches + MAX_BATCHES;
+	for (struct lookup_batch *batch = probe.batches; batch < probe.batches + MAX_BATCHES;
 	     batch++) {
 		if (!batch->child) {
 			return batch;
 		}
-		oldest = batch->child->started_ms < oldest->child->started_ms ? batch : oldest;
+		if (batch->child->started_ms < oldest->child->started_ms) {
+			oldest = batch;
+		}
 	}
 	end_batch(oldest);
 	return oldest;
 }
 
-static struct bulk_action *start_batch(void)
+static struct lookup_batch *start_batch(void)
 {
-	struct bulk_action *batch = make_room();
+	struct lookup_batch *batch = make_room();
 	struct path_queries queries = {xcalloc(probe.wanted_count, sizeof *queries.items),
 				       probe.wanted_count};
 
@@ -292,7 +294,7 @@ bool path_probe_wait(void)
 				    TOTAL_WAIT_MS - probe.waited_ms);
 
 	signals_catch();
-	struct bulk_action *batch = start_batch();
+	struct lookup_batch *batch = start_batch();
 	int64_t silent_ms = 0;
 
 	while (!batch->child->ended && !signals_quit() && silent_ms < patience_ms) {
@@ -334,14 +336,15 @@ bool path_probe_poll(int64_t *wait_ms)
 	int64_t now_ms = clock_steady_ms();
 
 	age_answers(now_ms);
-	/* What is typed is gathered for a while. What an answer led to is asked at once. */
+	/* Paths that are being typed are batched. A query that follows from an answer goes at once.
+	 */
 	if (probe.wanted_count && (probe.awaits_follow_up || now_ms >= probe.next_start_ms)) {
 		start_batch();
 		probe.next_start_ms = now_ms + BETWEEN_CHILDREN_MS;
 	} else if (probe.wanted_count) {
 		*wait_ms = min64(*wait_ms, probe.next_start_ms - now_ms);
 	}
-	for (struct bulk_action *batch = probe.batches; batch < probe.batches + MAX_BATCHES;
+	for (struct lookup_batch *batch = probe.batches; batch < probe.batches + MAX_BATCHES;
 	     batch++) {
 		int64_t left_ms = batch->child ? batch->child->started_ms + OVERDUE_MS - now_ms : 0;
 

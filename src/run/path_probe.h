@@ -14,10 +14,10 @@
 
 /* As the members of struct files. Results are copied into ARENA. */
 enum path_kind path_probe_kind(const char *path);
-const char *path_probe_read(const char *path, size_t most_bytes, struct arena *arena);
+const char *path_probe_read(const char *path, size_t max_bytes, struct arena *arena);
 bool path_probe_glob(const char *pattern, size_t *seen, struct words *paths, struct arena *arena);
 /* As path_probe_read, for a file that may hold NUL bytes. */
-const char *path_probe_read_bytes(const char *path, size_t most_bytes, size_t *length,
+const char *path_probe_read_bytes(const char *path, size_t max_bytes, size_t *length,
 				  struct arena *arena);
 /* Whether PATH, which need not exist, is known to lead into DIRECTORY, on its filesystem. */
 bool path_probe_is_within(const char *path, const char *directory);

@@ -16,11 +16,11 @@ enum { RECORDING_FORMAT = 1, MAX_TRANSCRIPT_BYTES = 1 << 30 };
 
 #define INDEX_NAME "recording.yaml"
 
-static bool read_file(const struct recording *recording, const char *path, size_t most_bytes,
+static bool read_file(const struct recording *recording, const char *path, size_t max_bytes,
 		      struct buf *out, struct error *err)
 {
 	if (!recording->embedded) {
-		return file_read(path, most_bytes, out, err);
+		return file_read(path, max_bytes, out, err);
 	}
 	const struct embedded_file *file = embedded_find(path);
 

@@ -1,4 +1,4 @@
-/* The way to a cluster's scheduler. Every step that is meant for a cluster starts here. */
+/* The transport to a cluster's scheduler. Every command that is meant for a cluster starts here. */
 #ifndef BERTH_RUN_REMOTE_H
 #define BERTH_RUN_REMOTE_H
 
@@ -9,8 +9,8 @@
 struct remote {
 	struct ssh *ssh;
 	struct rest *rest;
-	const char
-		*sibling; /* another of the scheduler's clusters, and how to name it to a command */
+	/* Another of the scheduler's clusters, and how to name it to a command. */
+	const char *sibling;
 	struct words (*add_cluster_flag)(struct words argv, const char *sibling,
 					 struct arena *arena);
 };

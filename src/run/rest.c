@@ -11,9 +11,9 @@
 #include <string.h>
 #include <strings.h>
 
-/* A reply that keeps coming may take several times as long as a silence. */
+/* A reply that is still arriving may take PATIENCE_FACTOR times the deadline. */
 enum { MAX_AT_ONCE = 4, PATIENCE_FACTOR = 5, HTTP_NOT_FOUND = 404 };
-/* So that a command waits out one silence, and not one for each thing that it asks. */
+/* After a timeout, other requests fail at once for this long, so that a command waits only once. */
 enum { AFTER_SILENCE_MS = 1000 };
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_"
@@ -25,7 +25,8 @@ struct exchange {
 	void *context;
 };
 
-/* NULL unless AUTHORITY is a plain host and port: no other reading of it must be possible. */
+/* NULL unless AUTHORITY is a plain host and port: libcurl must not be able to find another host in
+ * it. */
 static const char *host_of(struct arena *arena, const char *authority)
 {
 	bool bracketed = *authority == '[';
@@ -37,7 +38,9 @@ static const char *host_of(struct arena *arena, const char *authority)
 		rest++;
 		int64_t port = amount_scan(&rest);
 
-		rest = port > 0 && port <= UINT16_MAX ? rest : NULL;
+		if (port < 1 || port > UINT16_MAX) {
+			return NULL;
+		}
 	}
 	return length && rest && (!*rest || *rest == '/') &&
 			       !rest[strspn(rest, NAME_CHARACTERS "/~%")]

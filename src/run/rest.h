@@ -16,12 +16,12 @@ struct rest {
 };
 
 /*
- * Fails on a URL that the token must not be sent to, or for want of a token; nothing is sent.
+ * Fails on a URL that the token must not be sent to, or if there is no token; nothing is sent.
  * USER is who is asking, unless the token says.
  */
 bool rest_init(struct rest *rest, const struct rest_auth *auth, struct arena *arena,
 	       const char *url, const char *token_file, const char *user, struct error *err);
-/* As child_start, for a step that is a request. Its deadline is for the server's silence. */
+/* As child_start, for a request. Its deadline is how long the server may stay silent. */
 struct child *rest_start(struct rest *rest, const struct step *step, child_sink *sink,
 			 void *context);
 
@@ -32,7 +32,7 @@ struct child *rest_start(struct rest *rest, const struct step *step, child_sink 
 #define REST_ARGUMENT "--fetch-rest"
 int rest_main(int count, char *const *arguments);
 
-/* How the child exits. With REST_REFUSED its complaint is HTTP's status; else it is a sentence. */
+/* How the child exits. With REST_REFUSED its standard error is the HTTP status; else a message. */
 enum rest_exit { REST_ANSWERED, REST_REFUSED = 10, REST_UNSENT, REST_CUT_OFF, REST_SILENT };
 
 #endif

@@ -10,7 +10,7 @@
 /* A shorter token could be taken for a word of the reply. */
 enum { CONNECT_S = 10, MAX_INPUT_BYTES = 64 << 20, SHORTEST_SECRET = 12 };
 
-struct session {
+struct http_client {
 	struct libcurl curl;
 	CURL *handle;
 	const char *token;
@@ -22,15 +22,15 @@ struct session {
 /* A server may echo the token, and what is printed here goes into the cache and recordings. */
 static size_t print_reply(char *bytes, size_t size, size_t count, void *context)
 {
-	struct session *session = context;
-	struct buf *held = &session->held;
-	size_t length = strlen(session->token);
+	struct http_client *client = context;
+	struct buf *held = &client->held;
+	size_t length = strlen(client->token);
 
-	session->received += size * count;
+	client->received += size * count;
 	buf_append(held, bytes, size * count);
 	for (char *at = held->data;
 	     length >= SHORTEST_SECRET &&
-	     (at = memmem(at, held->length - (size_t)(at - held->data), session->token, length));
+	     (at = memmem(at, held->length - (size_t)(at - held->data), client->token, length));
 	     at += length) {
 		memset(at, '*', length);
 	}
@@ -41,12 +41,12 @@ static size_t print_reply(char *bytes, size_t size, size_t count, void *context)
 	return size * count;
 }
 
-static enum rest_exit explain(const struct session *session, const char *server, CURLcode code)
+static enum rest_exit explain(const struct http_client *client, const char *server, CURLcode code)
 {
-	const char *detail = text_or(session->curl.detail, session->curl.describe(code));
+	const char *detail = text_or(client->curl.detail, client->curl.describe(code));
 	long sent = 0;
 
-	session->curl.get(session->handle, CURLINFO_REQUEST_SIZE, &sent);
+	client->curl.get(client->handle, CURLINFO_REQUEST_SIZE, &sent);
 	if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE) {
 		fprintf(stderr,
 			"the certificate of %s is not trusted, so the token was not sent; "
@@ -54,11 +54,11 @@ static enum rest_exit explain(const struct session *session, const char *server,
 			server, detail);
 	} else if (!sent) {
 		fprintf(stderr, "cannot connect to %s (%s)\n", server, detail);
-	} else if (session->received || code == CURLE_PARTIAL_FILE) {
+	} else if (client->received || code == CURLE_PARTIAL_FILE) {
 		fprintf(stderr, "the reply from %s was cut short (%s)\n", server, detail);
 	} else if (code == CURLE_OPERATION_TIMEDOUT) {
 		fprintf(stderr, "%s took the request, but gave no answer in %ld s\n", server,
-			session->silence_s);
+			client->silence_s);
 		return REST_SILENT;
 	} else {
 		fprintf(stderr, "%s hung up without answering (%s)\n", server, detail);
@@ -66,24 +66,24 @@ static enum rest_exit explain(const struct session *session, const char *server,
 	return sent ? REST_CUT_OFF : REST_UNSENT;
 }
 
-static enum rest_exit request(struct session *session, const char *url)
+static enum rest_exit request(struct http_client *client, const char *url)
 {
 	const char *host = strchr(url, '/') + 2;
 	char server[256];
 	long status = 0;
 
 	snprintf(server, sizeof server, "%.*s", (int)strcspn(host, "/"), host);
-	session->received = 0;
-	session->curl.set(session->handle, CURLOPT_URL, url);
+	client->received = 0;
+	client->curl.set(client->handle, CURLOPT_URL, url);
 
-	CURLcode code = session->curl.perform(session->handle);
+	CURLcode code = client->curl.perform(client->handle);
 
-	fwrite(buf_text(&session->held), 1, session->held.length, stdout);
-	buf_clear(&session->held);
+	fwrite(buf_text(&client->held), 1, client->held.length, stdout);
+	buf_clear(&client->held);
 	if (code != CURLE_OK) {
-		return explain(session, server, code);
+		return explain(client, server, code);
 	}
-	session->curl.get(session->handle, CURLINFO_RESPONSE_CODE, &status);
+	client->curl.get(client->handle, CURLINFO_RESPONSE_CODE, &status);
 	if (status / 100 != 2) {
 		fprintf(stderr, "%ld\n", status);
 	}
@@ -91,19 +91,19 @@ static enum rest_exit request(struct session *session, const char *url)
 }
 
 /* libcurl checks certificates and follows no redirect, unless it is told otherwise. */
-static void set_options(struct session *session, const char *method, const char *url,
+static void set_options(struct http_client *client, const char *method, const char *url,
 			const char *body)
 {
-	CURLcode (*set)(CURL *, CURLoption, ...) = session->curl.set;
-	CURL *handle = session->handle;
+	CURLcode (*set)(CURL *, CURLoption, ...) = client->curl.set;
+	CURL *handle = client->handle;
 
 	set(handle, CURLOPT_CUSTOMREQUEST, method);
 	set(handle, CURLOPT_WRITEFUNCTION, print_reply);
-	set(handle, CURLOPT_WRITEDATA, session);
+	set(handle, CURLOPT_WRITEDATA, client);
 	set(handle, CURLOPT_ACCEPT_ENCODING, "");
 	set(handle, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_S);
 	set(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
-	set(handle, CURLOPT_LOW_SPEED_TIME, session->silence_s);
+	set(handle, CURLOPT_LOW_SPEED_TIME, client->silence_s);
 	set(handle, CURLOPT_FORBID_REUSE, 1L); /* on an old connection, it may send twice */
 	if (*body) {
 		set(handle, CURLOPT_POSTFIELDS, body);
@@ -113,15 +113,15 @@ static void set_options(struct session *session, const char *method, const char 
 	}
 }
 
-static enum rest_exit run(struct session *session, struct words arguments, char *input,
+static enum rest_exit run(struct http_client *client, struct words arguments, char *input,
 			  struct arena *arena)
 {
 	char *user_header = strsep(&input, "\n");
 	char *token_header = arena_strdup(arena, text_or(strsep(&input, "\n"), ""));
 	enum rest_exit worst = REST_ANSWERED;
 
-	session->token = text_or(strchr(token_header, ' '), " ") + 1;
-	session->silence_s = (long)max64(amount_parse(arguments.items[0]), 1);
+	client->token = text_or(strchr(token_header, ' '), " ") + 1;
+	client->silence_s = (long)max64(amount_parse(arguments.items[0]), 1);
 
 	struct curl_slist headers[] = {
 		{user_header, &headers[1]},
@@ -131,13 +131,17 @@ static enum rest_exit run(struct session *session, struct words arguments, char 
 		{arena_strdup(arena, "Content-Type: application/json"), NULL},
 	};
 
-	set_options(session, arguments.items[1], arguments.items[2], text_or(input, ""));
-	session->curl.set(session->handle, CURLOPT_HTTPHEADER, headers);
+	set_options(client, arguments.items[1], arguments.items[2], text_or(input, ""));
+	client->curl.set(client->handle, CURLOPT_HTTPHEADER, headers);
 	for (size_t i = 2; i < arguments.count && worst <= REST_REFUSED; i++) {
-		enum rest_exit ended = request(session, arguments.items[i]);
+		enum rest_exit ended = request(client, arguments.items[i]);
 
-		ended = ended == REST_UNSENT && i > 2 ? REST_CUT_OFF : ended;
-		worst = ended > worst ? ended : worst;
+		if (ended == REST_UNSENT && i > 2) {
+			ended = REST_CUT_OFF;
+		}
+		if (ended > worst) {
+			worst = ended;
+		}
 		fputs(arguments.count > 3 ? REPLY_END : "", stdout);
 	}
 	return worst;
@@ -145,7 +149,7 @@ static enum rest_exit run(struct session *session, struct words arguments, char 
 
 int rest_main(int count, char *const *arguments)
 {
-	struct session session = {0};
+	struct http_client client = {0};
 	struct arena arena = {0};
 	struct buf input = {0};
 	struct words given = {0};
@@ -157,13 +161,13 @@ int rest_main(int count, char *const *arguments)
 	}
 	if (given.count < 3 || !file_read("-", MAX_INPUT_BYTES, &input, &err)) {
 		fprintf(stderr, "%s\n", err.text);
-	} else if ((session.handle = libcurl_open(&session.curl)) == NULL) {
+	} else if ((client.handle = libcurl_open(&client.curl)) == NULL) {
 		fputs(LIBCURL_MISSING "\n", stderr);
 	} else {
-		code = run(&session, given, arena_strdup(&arena, buf_text(&input)), &arena);
-		session.curl.cleanup(session.handle);
+		code = run(&client, given, arena_strdup(&arena, buf_text(&input)), &arena);
+		client.curl.cleanup(client.handle);
 	}
-	buf_fini(&session.held);
+	buf_fini(&client.held);
 	buf_fini(&input);
 	arena_fini(&arena);
 	return (int)code;

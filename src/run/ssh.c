@@ -18,7 +18,7 @@ enum { MAX_AT_ONCE = 5, MAX_NOISE_BYTES = 1 << 20, LOGIN_MS = 5000 };
 
 #define MISSING "missing"
 
-struct passage {
+struct ssh_command {
 	struct ssh *ssh;
 	struct arena arena;
 	const char *program, *mark;
@@ -95,11 +95,23 @@ static void add_preparation(struct buf *script, const struct ssh *ssh, const str
 	add_quoted(script, "set --", argv, "; ");
 }
 
+struct words ssh_arguments(const struct ssh *ssh, const char *flags, struct arena *arena)
+{
+	struct words argv = words_split(arena, arena_printf(arena, "ssh %s", flags), " ");
+
+	for (size_t i = 0; i < ssh->options.count; i++) {
+		words_add(&argv, arena, ssh->options.items[i]);
+	}
+	words_add(&argv, arena, "--");
+	words_add(&argv, arena, ssh->host);
+	return argv;
+}
+
 /* Frees SCRIPT. */
 static struct words ssh_argv(const struct ssh *ssh, const char *flags, struct buf *script,
 			     bool as_login, struct arena *arena)
 {
-	struct words argv = words_split(arena, arena_printf(arena, "ssh %s", flags), " ");
+	struct words argv = ssh_arguments(ssh, flags, arena);
 	const char *text = buf_finish(script, arena);
 
 	if (as_login && ssh->has_login_shell) {
@@ -107,61 +119,56 @@ static struct words ssh_argv(const struct ssh *ssh, const char *flags, struct bu
 		text_quote_shell(script, text);
 		text = buf_finish(script, arena);
 	}
-	for (size_t i = 0; i < ssh->options.count; i++) {
-		words_add(&argv, arena, ssh->options.items[i]);
-	}
-	words_add(&argv, arena, "--");
-	words_add(&argv, arena, ssh->host);
 	words_add(&argv, arena, ssh_line(arena, text));
 	return argv;
 }
 
-/* Passes on what has come of the output, but for an end that could be the start of a mark. */
+/* Passes on the output so far, except an end that could be the start of a mark. */
 static bool take(void *context, const char *bytes, size_t length)
 {
-	struct passage *passage = context;
-	struct buf *held = &passage->held;
-	size_t mark_length = strlen(passage->mark);
+	struct ssh_command *command = context;
+	struct buf *held = &command->held;
+	size_t mark_length = strlen(command->mark);
 
 	buf_append(held, bytes, length);
-	while (passage->place != AFTER_OUTPUT) {
-		const char *mark = memmem(held->data, held->length, passage->mark, mark_length);
+	while (command->place != AFTER_OUTPUT) {
+		const char *mark = memmem(held->data, held->length, command->mark, mark_length);
 		size_t sure = mark ? (size_t)(mark - held->data) : held->length;
 
 		for (size_t i = 1; !mark && i < mark_length && i <= held->length; i++) {
-			if (memcmp(held->data + held->length - i, passage->mark, i) == 0) {
+			if (memcmp(held->data + held->length - i, command->mark, i) == 0) {
 				sure = held->length - i;
 			}
 		}
-		if (passage->place == IN_OUTPUT && sure &&
-		    !passage->sink(passage->context, held->data, sure)) {
+		if (command->place == IN_OUTPUT && sure &&
+		    !command->sink(command->context, held->data, sure)) {
 			return false;
 		}
 		buf_splice(held, 0, sure + (mark ? mark_length : 0), "");
 		if (!mark) {
 			break;
 		}
-		passage->place++;
+		command->place++;
 	}
 	return held->length <= MAX_NOISE_BYTES;
 }
 
 /* Without the first mark nothing ran, unless the connection broke before that came back. */
-static void blame_connection(struct passage *passage, struct child *child)
+static void explain_connection_error(struct ssh_command *command, struct child *child)
 {
 	static const char *const refusals[] = {"Permission denied", "Host key verification",
 					       "Too many authentication"};
 	static const char *const obstacles[] = {"connect to host", "Could not resolve",
 						"kex_exchange_identification", "banner exchange"};
-	struct ssh *ssh = passage->ssh;
-	const char *said = step_complaint(&passage->arena, &child->end);
-	bool unbegun = passage->place == BEFORE_OUTPUT, refused = false, unsent = false;
+	struct ssh *ssh = command->ssh;
+	const char *said = step_complaint(&command->arena, &child->end);
+	bool not_begun = command->place == BEFORE_OUTPUT, refused = false, unsent = false;
 
 	for (size_t i = 0; i < COUNT_OF(refusals); i++) {
-		refused = refused || (unbegun && strstr(said, refusals[i]));
+		refused = refused || (not_begun && strstr(said, refusals[i]));
 	}
 	for (size_t i = 0; i < COUNT_OF(obstacles); i++) {
-		unsent = unsent || (unbegun && strstr(child->end.error_text, obstacles[i]));
+		unsent = unsent || (not_begun && strstr(child->end.error_text, obstacles[i]));
 	}
 	if (refused) { /* to go on trying could get the user's address banned */
 		ssh->failure = arena_printf(
@@ -172,27 +179,27 @@ static void blame_connection(struct passage *passage, struct child *child)
 	buf_clear(&child->error_text);
 	buf_add(&child->error_text,
 		refused ? ssh->failure
-			: arena_printf(&passage->arena, "%s %s (%s)",
-				       unbegun ? "ssh could not run a command on"
-					       : "ssh lost its connection to",
+			: arena_printf(&command->arena, "%s %s (%s)",
+				       not_begun ? "ssh could not run a command on"
+						 : "ssh lost its connection to",
 				       ssh->host,
-				       strstr(said, passage->mark)
+				       strstr(said, command->mark)
 					       ? "no reason given"
 					       : text_or(said, "no reason given")));
 	child->end.how = refused || unsent ? ENDED_UNSTARTED : ENDED_CUT_OFF;
 	child->end.status = ENOTCONN;
 }
 
-static void keep_marked_complaint(const struct passage *passage, struct buf *error_text)
+static void keep_marked_errors(const struct ssh_command *command, struct buf *error_text)
 {
-	const char *start = strstr(buf_text(error_text), passage->mark);
+	const char *start = strstr(buf_text(error_text), command->mark);
 
 	buf_splice(error_text, 0,
-		   start ? (size_t)(start - error_text->data) + strlen(passage->mark)
+		   start ? (size_t)(start - error_text->data) + strlen(command->mark)
 			 : error_text->length,
 		   "");
 
-	const char *end = strstr(buf_text(error_text), passage->mark);
+	const char *end = strstr(buf_text(error_text), command->mark);
 
 	if (end) {
 		buf_splice(error_text, (size_t)(end - error_text->data), strlen(end), "");
@@ -201,24 +208,24 @@ static void keep_marked_complaint(const struct passage *passage, struct buf *err
 
 static void conclude(void *context, struct child *child)
 {
-	struct passage *passage = context;
-	const char *word = passage->place == AFTER_OUTPUT ? buf_text(&passage->held) : "";
+	struct ssh_command *command = context;
+	const char *word = command->place == AFTER_OUTPUT ? buf_text(&command->held) : "";
 	bool missing = text_after(word, MISSING) != NULL;
 	int64_t status = amount_scan(&word);
 
 	if (missing || (known(status) && *word == '\n')) {
 		child->end.how = missing ? ENDED_UNSTARTED : ENDED_EXITED;
 		child->end.status = missing ? ENOENT : (int)min64(status, UINT8_MAX);
-		keep_marked_complaint(passage, &child->error_text);
+		keep_marked_errors(command, &child->error_text);
 	} else if (child->end.how == ENDED_EXITED) {
-		blame_connection(passage, child);
+		explain_connection_error(command, child);
 	} else {
-		keep_marked_complaint(passage, &child->error_text);
+		keep_marked_errors(command, &child->error_text);
 	}
-	child->end.program = passage->program;
-	buf_fini(&passage->held);
-	arena_fini(&passage->arena);
-	free(passage);
+	child->end.program = command->program;
+	buf_fini(&command->held);
+	arena_fini(&command->arena);
+	free(command);
 }
 
 struct child *ssh_start(struct ssh *ssh, const struct step *step, const char *input,
@@ -229,29 +236,30 @@ struct child *ssh_start(struct ssh *ssh, const struct step *step, const char *in
 	if (ssh->failure) {
 		return child_refuse(step, ENOTCONN, ssh->failure);
 	}
-	struct passage *passage = xcalloc(1, sizeof *passage);
-	struct arena *arena = &passage->arena;
+	struct ssh_command *command = xcalloc(1, sizeof *command);
+	struct arena *arena = &command->arena;
 	struct buf script = {0};
 
-	passage->ssh = ssh;
-	passage->program = step->argv.items[0];
-	passage->mark = arena_printf(arena, "@@%016" PRIx64 ":", clock_random());
-	passage->sink = sink;
-	passage->context = context;
+	command->ssh = ssh;
+	command->program = step->argv.items[0];
+	command->mark = arena_printf(arena, "@@%016" PRIx64 ":", clock_random());
+	command->sink = sink;
+	command->context = context;
 	add_preparation(&script, ssh, step, arena);
-	/* The mark is not spelt whole, since env and ps would print it with the command. */
+	/* The script builds the mark from two parts, since env and ps would print it with the
+	 * command. */
 	buf_printf(&script,
 		   "m=@\"%s\"; printf $m; printf $m >&2; "
 		   "if command -v \"$1\" >/dev/null; then \"$@\"; s=$?; else s=" MISSING "; fi; "
 		   "printf $m >&2; echo $m$s",
-		   passage->mark + 1);
+		   command->mark + 1);
 
 	struct step carrier = {
 		.argv = ssh_argv(ssh, "-T -o BatchMode=yes", &script, step->as_login, arena),
 		.deadline_ms = step->deadline_ms + LOGIN_MS,
 	};
 
-	return child_start_relay(&carrier, input, &relay, passage);
+	return child_start_relay(&carrier, input, &relay, command);
 }
 
 bool ssh_run_in_front(const struct ssh *ssh, struct words argv, struct error *err)

@@ -11,10 +11,10 @@ struct ssh {
 	const char *failure; /* why no command is tried any more, or NULL */
 	struct arena *arena;
 
-	/* Set by whoever has looked at the far end. */
+	/* Set by the caller, once it has looked at the host. */
 	char *const *environment; /* of a login shell, ended by NULL */
 	struct words exports;	  /* those that every command is given */
-	bool has_login_shell;	  /* which runs a script of sh */
+	bool has_login_shell;	  /* the login shell understands sh */
 };
 
 /* Fails on a HOST that is no host's name. Nothing is run yet. */
@@ -27,6 +27,8 @@ struct child *ssh_start(struct ssh *ssh, const struct step *step, const char *in
 			child_sink *sink, void *context);
 bool ssh_run_in_front(const struct ssh *ssh, struct words argv, struct error *err);
 
+/* The command line of ssh with FLAGS, up to and including the host. */
+struct words ssh_arguments(const struct ssh *ssh, const char *flags, struct arena *arena);
 /* A line that makes any login shell, csh and fish among them, hand SCRIPT to sh unchanged. */
 const char *ssh_line(struct arena *arena, const char *script);
 

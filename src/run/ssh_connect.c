@@ -30,22 +30,11 @@ bool ssh_init(struct ssh *ssh, struct arena *arena, const char *host, struct err
 	return true;
 }
 
-static struct words command(const struct ssh *ssh, const char *flags)
-{
-	struct words argv = words_split(ssh->arena, arena_printf(ssh->arena, "ssh %s", flags), " ");
-
-	for (size_t i = 0; i < ssh->options.count; i++) {
-		words_add(&argv, ssh->arena, ssh->options.items[i]);
-	}
-	words_add(&argv, ssh->arena, "--");
-	words_add(&argv, ssh->arena, ssh->host);
-	return argv;
-}
-
 /* What ssh prints with FLAGS that make it connect nowhere; NULL if it fails. */
 static const char *ask(const struct ssh *ssh, const char *flags)
 {
-	struct step step = {.argv = command(ssh, flags), .deadline_ms = ASKING_MS};
+	struct step step = {.argv = ssh_arguments(ssh, flags, ssh->arena),
+			    .deadline_ms = ASKING_MS};
 	struct buf said = {0};
 	struct child *child = child_start(&step, NULL, child_collect, &said);
 	bool ok = child_await(child) && child->end.how == ENDED_EXITED && child->end.status == 0;
@@ -82,7 +71,7 @@ bool ssh_connect(struct ssh *ssh, struct error *err)
 	struct error cause;
 
 	ssh->identity = arena_printf(ssh->arena, "ssh %s\n%s", ssh->host, configured);
-	/* What a configuration has for the user's shell sessions would be in a command's way. */
+	/* These settings are for the user's shell sessions, and would break a command. */
 	add_option(ssh, "ClearAllForwardings=yes");
 	if (strstr(configured, "\nremotecommand ")) {
 		add_option(ssh, "RemoteCommand=none");
@@ -109,7 +98,7 @@ bool ssh_connect(struct ssh *ssh, struct error *err)
 	if (ask(ssh, "-O check")) {
 		return true;
 	}
-	struct words argv = command(ssh, "-T");
+	struct words argv = ssh_arguments(ssh, "-T", ssh->arena);
 
 	words_add(&argv, ssh->arena, "true");
 	return child_run_prompting(argv, &cause) ||

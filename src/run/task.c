@@ -7,14 +7,14 @@
 #include <string.h>
 #include <unistd.h>
 
-struct call {
+struct task_call {
 	task_work *work;
 	const void *argument;
 };
 
 static void run_work(const void *context)
 {
-	const struct call *call = context;
+	const struct task_call *call = context;
 	struct buf output = {0};
 	struct error err = {""};
 	bool ok = call->work(call->argument, &output, &err);
@@ -27,7 +27,7 @@ static void run_work(const void *context)
 void task_start(struct task *task, task_work *work, const void *argument, int64_t deadline_ms)
 {
 	task_fini(task);
-	task->child = child_fork(run_work, &(struct call){work, argument}, deadline_ms,
+	task->child = child_fork(run_work, &(struct task_call){work, argument}, deadline_ms,
 				 child_collect, &task->output);
 }
 

@@ -13,7 +13,7 @@ struct task {
 	struct buf output;   /* once it has ended, what the work gave, even in failing */
 };
 
-/* How long a key may wait for a task: one that can go on unwatched, and one that is given up. */
+/* How long a key may wait for a task that can go on in the background, and for one that cannot. */
 enum { TASK_PATIENCE_MS = 1000, TASK_LONGEST_WAIT_MS = 3000 };
 
 /* children_wait and cluster_wait move it along. */

@@ -91,7 +91,8 @@ bool transcript_open(struct transcript *transcript, const char *bytes, size_t le
 static const char *pass(const struct transcript *transcript, const char **cursor, const char *mark)
 {
 	const char *end = transcript->bytes + transcript->length;
-	const char *found = *cursor ? text_find_mark(*cursor, (size_t)(end - *cursor), mark) : NULL;
+	const char *found =
+		*cursor ? memmem(*cursor, (size_t)(end - *cursor), mark, strlen(mark)) : NULL;
 
 	*cursor = found ? found + strlen(mark) : NULL;
 	return found;
@@ -109,9 +110,9 @@ struct transcript_step transcript_find(const struct transcript *transcript, cons
 	const char *output = cursor, *output_end = pass(transcript, &cursor, mark);
 	const char *ending = cursor, *ending_end = pass(transcript, &cursor, "\n");
 	const char *error_text = cursor;
-	const char *complaint_end = pass(transcript, &cursor, arena_printf(arena, "%send", mark));
+	const char *error_end = pass(transcript, &cursor, arena_printf(arena, "%send", mark));
 
-	if (!output || !ending || !error_text || !complaint_end) {
+	if (!output || !ending || !error_text || !error_end) {
 		return step;
 	}
 	ending = arena_strndup(arena, ending, (size_t)(ending_end - ending));
@@ -123,8 +124,8 @@ struct transcript_step transcript_find(const struct transcript *transcript, cons
 			step.output_length = (size_t)(output_end - output);
 			step.end.how = (enum ending)i;
 			step.end.status = (int)status;
-			step.end.error_text = arena_strndup(arena, error_text,
-							    (size_t)(complaint_end - error_text));
+			step.end.error_text =
+				arena_strndup(arena, error_text, (size_t)(error_end - error_text));
 		}
 	}
 	return step;

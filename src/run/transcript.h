@@ -39,7 +39,7 @@ struct transcript_step {
 	struct step_end end;
 };
 
-/* A step that is absent, or not whole, ends as ENDED_UNRECORDED. */
+/* A stage that is absent, or not whole, ends as ENDED_UNRECORDED. */
 struct transcript_step transcript_find(const struct transcript *transcript, const char *name,
 				       struct arena *arena);
 

@@ -46,5 +46,7 @@ void capture_plan_shell(struct step *step, struct arena *arena, const char *scri
 	step_add_words(step, arena, "sh -c");
 	words_add(&step->argv, arena, script);
 	words_add(&step->argv, arena, "sh");
-	step->deadline_ms = step->deadline_ms ? step->deadline_ms : SHELL_DEADLINE_MS;
+	if (!step->deadline_ms) {
+		step->deadline_ms = SHELL_DEADLINE_MS;
+	}
 }

@@ -4,13 +4,13 @@
 
 #include "session/cluster.h"
 
-/* A zeroed errand is idle. It must not move while it runs. */
+/* A zeroed capture is idle. It must not move while it runs. */
 struct capture {
 	struct child *child; /* NULL while idle */
 	struct buf output;
 };
 
-/* STEP's words must last as long as the errand. Signals must be being caught. */
+/* STEP's words must last as long as the capture. Signals must be being caught. */
 void capture_start(struct capture *capture, struct cluster *cluster, const struct step *step,
 		   const char *input);
 /* children_wait and cluster_wait move it along. */
@@ -22,7 +22,7 @@ void capture_fini(struct capture *capture);
 
 /* Waits for any child. False once a signal has asked berth to end. */
 bool errands_wait(void);
-/* Plans a SCRIPT of sh; what is added to the step's words becomes $1 and so on. */
+/* Plans a SCRIPT of sh; each argument added later becomes $1 and so on. */
 void capture_plan_shell(struct step *step, struct arena *arena, const char *script);
 
 #endif

@@ -188,21 +188,21 @@ static unsigned narrowed_by(const struct cluster *cluster, size_t source)
 }
 
 /*
- * How long a query may wait for those SOURCES of which nothing is known yet. Without the queues it
- * asks for little more, so they are hardly waited for.
+ * How long a query may wait for those of SOURCES that have no answer yet. The queues narrow it only
+ * a little, so they get a short wait.
  */
 static int64_t hold_ms(const struct cluster *cluster, unsigned sources)
 {
-	int64_t most_ms = 0;
+	int64_t max_ms = 0;
 
 	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
 		const struct poller *poller = &cluster->pollers[source];
 
 		if (sources & WANT(source) && !poller->snapshot && !poller->answered) {
-			most_ms = max64(most_ms, source == SOURCE_QUEUES ? SHORT_HOLD_MS : HOLD_MS);
+			max_ms = max64(max_ms, source == SOURCE_QUEUES ? SHORT_HOLD_MS : HOLD_MS);
 		}
 	}
-	return most_ms;
+	return max_ms;
 }
 
 static bool update_poller(struct cluster *cluster, struct poller *poller, unsigned sources,
@@ -226,7 +226,7 @@ static bool update_poller(struct cluster *cluster, struct poller *poller, unsign
 	}
 	if (blocked && settings->failed) {
 		poller_fail(poller, settings->outcome, settings->error.text);
-		poller->rest_until_ms = 0; /* go as soon as the settings come */
+		poller->paused_until_ms = 0; /* go as soon as the settings come */
 		return !answered;
 	}
 	poller->hold_ms = hold_ms(cluster, narrowed_by(cluster, poller->source));
@@ -386,7 +386,7 @@ enum wakening cluster_wait(struct cluster *cluster, unsigned sources, int input_
 
 void cluster_slow_down(struct cluster *cluster, unsigned sources)
 {
-	cluster->unhurried = sources;
+	cluster->slowed_sources = sources;
 }
 
 void cluster_expire(struct cluster *cluster, unsigned sources)

@@ -6,7 +6,7 @@
 #include "run/child.h"
 #include "site/config.h"
 
-/* What it takes to judge a request. */
+/* What the checker needs. */
 #define WANT_RULES \
 	(WANT(SOURCE_SETTINGS) | WANT(SOURCE_NODES) | WANT(SOURCE_QUEUES) | WANT(SOURCE_LIMITS) | \
 	 WANT(SOURCE_USAGE) | WANT(SOURCE_TEAM_JOBS))
@@ -18,14 +18,14 @@ struct cluster_options {
 	bool lenient;	  /* go on without a profile that cannot be read */
 	bool demo;
 	const char *replay;	 /* a recording's directory */
-	const char *record_into; /* ask afresh, and write a recording here */
+	const char *record_into; /* skip the cache, and write a recording here */
 	bool fresh;		 /* do not start from the cache */
 	bool watching;		 /* a dashboard: it shows old data at once, and polls */
 };
 
 enum cluster_mode { CLUSTER_LIVE, CLUSTER_REPLAY, CLUSTER_DEMO, CLUSTER_OFFLINE };
 
-/* How one source stands. */
+/* The state of one source. */
 struct source_status {
 	const char *name; /* stable, as "my-jobs" or "storage-home" */
 	enum source source;
@@ -48,7 +48,7 @@ struct cluster;
 /* Fails on a profile or recording that cannot be read; with no scheduler there are still disks. */
 struct cluster *cluster_open(const struct cluster_options *options, struct error *err);
 void cluster_close(struct cluster *cluster);
-/* The scheduler that OPTIONS would open, for --help; NULL if that takes a connection or a file. */
+/* The scheduler that OPTIONS would open, for --help. It runs nothing, so it may be NULL. */
 const struct adapter *cluster_guess_adapter(const struct cluster_options *options);
 
 enum cluster_mode cluster_mode(const struct cluster *cluster);
@@ -89,25 +89,25 @@ uint64_t cluster_generation(const struct cluster *cluster);
 
 /* Waits until each of SOURCES has an answer, a signal ends berth, or PATIENCE_MS pass. */
 void cluster_fetch(struct cluster *cluster, unsigned sources, int64_t patience_ms);
-/* From now on, a query that outlasts its patience is left running, for cluster_finish_queries. */
+/* From now on, a query that is too slow is left running, for cluster_finish_queries. */
 void cluster_allow_lingering(struct cluster *cluster);
 bool cluster_has_unfinished(const struct cluster *cluster);
-/* Reads into the cache what was given up on, within half a minute. */
+/* Lets those queries finish into the cache, for up to 30 s. */
 void cluster_finish_queries(struct cluster *cluster);
 /* Starts what is due of SOURCES, takes in what has come, and returns at once. */
 void cluster_poll(struct cluster *cluster, unsigned sources);
 /* Polls SOURCES, and returns after any event or TIMEOUT_MS. INPUT_FD may be -1. */
 enum wakening cluster_wait(struct cluster *cluster, unsigned sources, int input_fd,
 			   int64_t timeout_ms);
-/* Has SOURCES, and no others, polled at the slow pace of an idle dashboard. */
+/* Has SOURCES, and no others, polled as slowly as in an idle dashboard. */
 void cluster_slow_down(struct cluster *cluster, unsigned sources);
-/* Those of SOURCES that are being read, or are older than AGE_S: to poll at a slower pace. */
+/* Those of SOURCES that are being read, or are older than AGE_S: for polling less often. */
 unsigned cluster_older_than(const struct cluster *cluster, unsigned sources, int64_t age_s);
-/* Has SOURCES asked for again. */
+/* Marks SOURCES as out of date. */
 void cluster_expire(struct cluster *cluster, unsigned sources);
 /* Polling slows down while this is not called. */
 void cluster_note_activity(struct cluster *cluster);
-/* The user has changed the queue: what is known of it, here or in the cache, is out of date. */
+/* The user has submitted or changed a job, so job lists and usage are out of date. */
 void cluster_note_action(struct cluster *cluster);
 
 /* Completes the recording, after a cluster_fetch of everything. */

@@ -1,4 +1,4 @@
-/* Getting to a live cluster: who is asking there, which scheduler it has, and which cache. */
+/* Connecting to a live cluster: the user there, its scheduler, and its cache. */
 #include "base/text.h"
 #include "run/signals.h"
 #include "session/host.h"
@@ -6,8 +6,8 @@
 #include "session/state.h"
 #include "session/transport.h"
 
-/* A command goes on without a connection, to say in its own form that nothing could be read. */
-static bool arrive_by_ssh(struct cluster *cluster, const char *host, struct error *err)
+/* A command goes on without a connection, so that it can report the failure in its own format. */
+static bool connect_by_ssh(struct cluster *cluster, const char *host, struct error *err)
 {
 	struct ssh *ssh = arena_alloc(&cluster->arena, sizeof *ssh);
 	struct login_node node = {.viewer = {.name = "?", .uid = UNKNOWN}};
@@ -34,8 +34,8 @@ static bool arrive_by_ssh(struct cluster *cluster, const char *host, struct erro
 	return reached || !cluster->origin.show_old || error_set(err, "%s", ssh->failure);
 }
 
-static bool arrive_by_rest(struct cluster *cluster, const struct address *address,
-			   struct error *err)
+static bool connect_by_rest(struct cluster *cluster, const struct address *address,
+			    struct error *err)
 {
 	struct rest *rest = arena_alloc(&cluster->arena, sizeof *rest);
 	const struct adapter *const *adapter = adapters;
@@ -44,7 +44,7 @@ static bool arrive_by_rest(struct cluster *cluster, const struct address *addres
 		adapter++;
 	}
 	if (!rest_init(rest, (*adapter)->rest_auth, &cluster->arena, address->rest,
-		       address->token_file, host_viewer(&cluster->arena).name, err)) {
+		       address->token_file, host_user(&cluster->arena).name, err)) {
 		return false;
 	}
 	cluster->remote.rest = rest;
@@ -53,32 +53,35 @@ static bool arrive_by_rest(struct cluster *cluster, const struct address *addres
 	return true;
 }
 
+/* A text that differs for each cluster and user, which names their files in the cache. */
 static const char *identity(struct cluster *cluster)
 {
 	const struct remote *remote = &cluster->remote;
 	struct arena *arena = &cluster->arena;
-	const char *place = remote->ssh
-				    ? arena_printf(arena, "%s%s", remote->ssh->identity,
-						   words_join(arena, remote->ssh->exports, "\n"))
-			    : remote->rest ? remote->rest->url
-					   : host_identity(arena, cluster->adapter);
+	const char *place;
 
+	if (remote->ssh) {
+		place = arena_printf(arena, "%s%s", remote->ssh->identity,
+				     words_join(arena, remote->ssh->exports, "\n"));
+	} else {
+		place = remote->rest ? remote->rest->url : host_identity(arena, cluster->adapter);
+	}
 	return arena_printf(arena, "%s\n%s\n%s\n%s", place, text_or(remote->sibling, ""),
 			    cluster->viewer.name, cluster->adapter ? cluster->adapter->name : "");
 }
 
-bool cluster_arrive(struct cluster *cluster, const struct address *address, struct error *err)
+bool cluster_connect(struct cluster *cluster, const struct address *address, struct error *err)
 {
 	struct arena *arena = &cluster->arena;
 	bool ok = true;
 
 	if (address->ssh) {
-		ok = arrive_by_ssh(cluster, address->ssh, err);
+		ok = connect_by_ssh(cluster, address->ssh, err);
 	} else if (address->rest) {
-		ok = arrive_by_rest(cluster, address, err);
+		ok = connect_by_rest(cluster, address, err);
 	} else {
-		cluster->viewer = host_viewer(arena);
-		cluster->adapter = host_scheduler(arena, &cluster->absence);
+		cluster->viewer = host_user(arena);
+		cluster->adapter = host_scheduler(true, arena, &cluster->absence);
 		cluster->host_name = host_name(arena);
 	}
 	if (!ok || (cluster->mode == CLUSTER_LIVE &&
@@ -90,7 +93,7 @@ bool cluster_arrive(struct cluster *cluster, const struct address *address, stru
 	reached.sibling = address->sibling && cluster->multi.listed.count == 1
 				  ? address->sibling
 				  : cluster->remote.sibling;
-	cluster->way = address_describe(&reached, arena);
+	cluster->transport = address_describe(&reached, arena);
 	cache_open(&cluster->origin.cache, arena, identity(cluster));
 	return true;
 }

@@ -18,7 +18,7 @@
 
 enum { MAX_CONFIGURATION_BYTES = 16 << 20, VERSION_DEADLINE_MS = 10000 };
 
-struct user host_viewer(struct arena *arena)
+struct user host_user(struct arena *arena)
 {
 	const struct passwd *entry = getpwuid(getuid());
 	const char *name = entry ? entry->pw_name : getenv("USER");
@@ -86,7 +86,7 @@ static const char *ask_version(struct arena *arena, const char *program, struct 
 	return answered ? text : NULL;
 }
 
-static const struct adapter *detect_here(struct arena *arena, struct error *err)
+static const struct adapter *detect_here(bool may_run, struct arena *arena, struct error *err)
 {
 	struct installation *installed = NULL;
 	size_t count = 0;
@@ -98,16 +98,16 @@ static const struct adapter *detect_here(struct arena *arena, struct error *err)
 		*ARENA_PUSH(arena, installed, count) = (struct installation){
 			.program = program, .has_configuration = path && access(path, R_OK) == 0};
 	}
-	return detect_scheduler(
-		&(struct detect_input){NULL, getenv("PATH"), environ, installed, ask_version},
-		arena, err);
+	return detect_scheduler(&(struct detect_input){NULL, getenv("PATH"), environ, installed,
+						       may_run ? ask_version : NULL},
+				arena, err);
 }
 
-const struct adapter *host_scheduler(struct arena *arena, struct error *err)
+const struct adapter *host_scheduler(bool may_run, struct arena *arena, struct error *err)
 {
 	const char *name = text_or(getenv(SCHEDULER_VARIABLE), NULL);
 	const struct adapter *adapter =
-		name ? detect_named(name, arena, err) : detect_here(arena, err);
+		name ? detect_named(name, arena, err) : detect_here(may_run, arena, err);
 	const char *file = adapter && adapter->variables[0]
 				   ? text_or(getenv(adapter->variables[0]), NULL)
 				   : NULL;

@@ -4,11 +4,11 @@
 
 #include "adapter/adapter.h"
 
-struct user host_viewer(struct arena *arena);
+struct user host_user(struct arena *arena);
 /* Asks the name service, which can be slow: call it only where groups matter. */
 struct words host_groups(struct arena *arena);
-/* NULL, with the reason in ERR, if no scheduler here could work. */
-const struct adapter *host_scheduler(struct arena *arena, struct error *err);
+/* NULL, with the reason in ERR, if none here could work. Unless MAY_RUN, it is a guess. */
+const struct adapter *host_scheduler(bool may_run, struct arena *arena, struct error *err);
 /* The cluster's name as the scheduler's own file gives it, which needs no controller; or NULL. */
 const char *host_cluster_name(struct arena *arena, const struct adapter *adapter);
 const char *host_name(struct arena *arena);

@@ -20,8 +20,8 @@ enum { USER_NAME, USER_ID, GROUPS, HOST_NAME, FIRST_VARIABLE };
 	"printf '%s\\000' \"$p\" \"$v\" \"$c\"; }"
 enum { PROGRAM_PATH, VERSION, CONFIGURED, ANSWERS_EACH };
 
-/* The items that SCRIPT prints, of which there must be LEAST. */
-static bool ask(struct ssh *ssh, const char *script, bool as_login, size_t least,
+/* The items that SCRIPT prints, of which there must be at least MIN_COUNT. */
+static bool ask(struct ssh *ssh, const char *script, bool as_login, size_t min_count,
 		struct words *items, struct error *err)
 {
 	struct step step = {.deadline_ms = DEADLINE_MS, .as_login = as_login};
@@ -41,11 +41,11 @@ static bool ask(struct ssh *ssh, const char *script, bool as_login, size_t least
 	}
 	child_free(child);
 	buf_fini(&said);
-	return ok && (items->count >= least ||
+	return ok && (items->count >= min_count ||
 		      error_set(err, "%s does not run commands as a login node does", ssh->host));
 }
 
-/* What a login adds comes first; and Debian's drops what sshd or an rc file had put there. */
+/* What a login adds comes first. The rest is kept, since Debian's /etc/profile resets PATH. */
 static const char *merged_path(char *const *plain, char *const *login, struct arena *arena)
 {
 	struct words kept = words_split(arena, text_variable(plain, "PATH"), ":"), merged = {0};

@@ -1,4 +1,4 @@
-/* What host.h tells of this machine, for the one at the far end of ssh. */
+/* As host.h, for a machine that is reached over ssh. */
 #ifndef BERTH_SESSION_LOGIN_NODE_H
 #define BERTH_SESSION_LOGIN_NODE_H
 
@@ -12,7 +12,7 @@ struct login_node {
 	const struct adapter *adapter; /* NULL if it has none, and ERR then says so */
 };
 
-/* Looks, and sets SSH up to run the scheduler's commands. Signals must be being caught. */
+/* Fills NODE, and sets SSH up to run the scheduler's commands. Signals must be being caught. */
 bool login_node_survey(struct login_node *node, struct ssh *ssh, struct error *err);
 
 #endif

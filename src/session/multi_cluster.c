@@ -4,7 +4,6 @@
 #include "run/signals.h"
 #include "session/host.h"
 #include "session/state.h"
-#include "site/profile.h"
 
 #include <string.h>
 
@@ -34,7 +33,7 @@ static const char *variable_value(const struct cluster *cluster, size_t index)
 		     : NULL;
 }
 
-/* The checker must not take the variables' word for where a job goes, as the option beats them. */
+/* The option overrides the variables, so the checker must not see their old values. */
 static void override_variables(struct cluster *cluster, const char *clusters)
 {
 	struct words entries = {0};
@@ -59,7 +58,7 @@ static void override_variables(struct cluster *cluster, const char *clusters)
 	}
 }
 
-static bool can_turn_to(const struct cluster *cluster, const char *name, struct error *err)
+static bool can_choose(const struct cluster *cluster, const char *name, struct error *err)
 {
 	const struct adapter *adapter = cluster->adapter;
 
@@ -89,7 +88,7 @@ bool cluster_choose_listed(struct cluster *cluster, const char *list, struct err
 		return error_set(err, "'%s' is not the name of a cluster", list);
 	}
 	for (size_t i = 0; i < names.count; i++) {
-		if (!can_turn_to(cluster, names.items[i], err)) {
+		if (!can_choose(cluster, names.items[i], err)) {
 			return false;
 		}
 		words_add_unique(&multi->listed, arena, names.items[i]);
@@ -100,7 +99,7 @@ bool cluster_choose_listed(struct cluster *cluster, const char *list, struct err
 		bool is_local = words_contain_nocase(names, ALL_CLUSTERS) ||
 				(local && words_contain_nocase(names, local));
 
-		/* --clusters needs the accounting database, and this machine's own does not. */
+		/* The flag may need the accounting database, so the local cluster goes without. */
 		multi->chosen = is_local ? local : names.items[0];
 		cluster->remote.sibling = is_local ? NULL : multi->chosen;
 		cluster->remote.add_cluster_flag = cluster->adapter->add_cluster_flag;

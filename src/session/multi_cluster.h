@@ -1,5 +1,5 @@
 /*
- * A site with several clusters. One is open at a time: -M, or else the variable that steers the
+ * A site with several clusters. One is open at a time: -M, or else the variable that directs the
  * scheduler's own commands, chooses it, and every command that berth runs goes to it.
  */
 #ifndef BERTH_SESSION_MULTI_CLUSTER_H
@@ -22,7 +22,7 @@ struct words cluster_add_cluster_flag(const struct cluster *cluster, struct word
 /* Of an id such as "2;second": the "second", or NULL; and the "2". */
 const char *job_id_cluster(const char *id);
 const char *job_id_alone(const char *id, struct arena *arena);
-/* ID, quoted for a shell, as a later berth command finds it whatever cluster that starts on. */
+/* ID, quoted for a shell, with its cluster if needed, for use in a later command. */
 const char *job_id_to_type(const struct cluster *cluster, const char *id, struct arena *arena);
 
 #endif

@@ -1,4 +1,4 @@
-/* Finds the scheduler and the site's profile, and sets up a feed for each source. */
+/* Finds the scheduler and the site's profile, and sets up a poller for each source. */
 #include "adapter/balance.h"
 #include "base/clock.h"
 #include "base/document.h"
@@ -17,7 +17,7 @@
 
 #define DEMO_DIRECTORY "data/demo"
 
-/* SUBJECT, if not NULL, is what the profile has it ask for. */
+/* SUBJECT, if not NULL, is the part of the profile that its query depends on. */
 static struct poller *add_poller(struct cluster *cluster, const char *name, enum source source,
 				 const struct reader *reader, const char *subject)
 {
@@ -92,7 +92,7 @@ static void add_recorded_places(struct cluster *cluster)
 	}
 }
 
-/* Those that depend on the profile. */
+/* The pollers that depend on the profile. */
 static void add_site_pollers(struct cluster *cluster)
 {
 	const struct profile *profile = &cluster->profile;
@@ -160,7 +160,8 @@ static bool open_recording(struct cluster *cluster, const struct cluster_options
 	}
 	cluster->viewer = recording->viewer;
 	cluster->origin.replay = recording;
-	if (!load_recorded_profile(cluster, options->site, err)) {
+	if (!load_recorded_profile(cluster, options->site, err) ||
+	    !adapter_of_profile(&cluster->profile, err)) {
 		return false;
 	}
 	add_common_pollers(cluster);
@@ -205,7 +206,7 @@ static const char *find_cluster_name(struct cluster *cluster)
 	const struct adapter *adapter = cluster->adapter;
 	const char *name = cluster->multi.chosen;
 
-	if (adapter && !name && !cluster->way) {
+	if (adapter && !name && !cluster->transport) {
 		name = host_cluster_name(&cluster->arena, adapter);
 	}
 	if (adapter && !name && adapter->readers[SOURCE_SETTINGS]) {
@@ -235,7 +236,8 @@ static bool load_profile(struct cluster *cluster, const char *site, const char *
 	}
 	order.is_here = !cluster->remote.ssh && !cluster->remote.rest &&
 			(cluster->mode == CLUSTER_LIVE || !site || text_equal_nocase(site, here));
-	return catalog_check_teams(&catalog, err) && catalog_load(&catalog, order, profile, err);
+	return catalog_check_teams(&catalog, err) && catalog_load(&catalog, order, profile, err) &&
+	       adapter_of_profile(profile, err);
 }
 
 static bool go_offline(struct cluster *cluster, struct error *err)
@@ -246,10 +248,10 @@ static bool go_offline(struct cluster *cluster, struct error *err)
 		return error_set(
 			err, "--offline needs a site: add --site NAME; 'berth sites' lists them");
 	}
-	cluster->adapter = adapter_find(profile_scheduler(profile));
+	cluster->adapter = adapter_of_profile(profile, err);
 	error_format(&cluster->absence, "offline, berth knows only what %s publishes, not its jobs",
 		     profile->name);
-	return true;
+	return cluster->adapter != NULL;
 }
 
 static bool open_live(struct cluster *cluster, const struct cluster_options *options,
@@ -259,7 +261,7 @@ static bool open_live(struct cluster *cluster, const struct cluster_options *opt
 
 	cluster->mode = options->offline ? CLUSTER_OFFLINE : CLUSTER_LIVE;
 	cluster->origin.record_into = arena_strdup(arena, options->record_into);
-	if (!cluster_arrive(cluster, &options->address, err)) {
+	if (!cluster_connect(cluster, &options->address, err)) {
 		return false;
 	}
 	const char *name = find_cluster_name(cluster);
@@ -277,9 +279,9 @@ static bool open_live(struct cluster *cluster, const struct cluster_options *opt
 	}
 	add_common_pollers(cluster);
 	add_site_pollers(cluster);
-	if (options->watching) { /* its first query may go by them, but does not wait for them */
+	if (options->watching) { /* its first query uses cached settings, if there are any */
 		poller_recall(&cluster->pollers[SOURCE_SETTINGS], &cluster->origin);
-	} else if (cluster->way && cluster->awaits_name) {
+	} else if (cluster->transport && cluster->awaits_name) {
 		cluster_fetch(cluster, WANT(SOURCE_SETTINGS), INT32_MAX); /* to find its profile */
 	}
 	return true;
@@ -338,7 +340,7 @@ const struct adapter *cluster_guess_adapter(const struct cluster_options *option
 								  : NULL;
 	} else if (!options->replay && !options->offline && !options->address.ssh &&
 		   !options->address.rest && !options->address.sibling) {
-		adapter = host_scheduler(&arena, &ignored);
+		adapter = host_scheduler(false, &arena, &ignored);
 	}
 	arena_fini(&arena);
 	return adapter;
@@ -353,7 +355,7 @@ void cluster_close(struct cluster *cluster)
 	for (size_t i = 0; i < cluster->poller_count; i++) {
 		poller_fini(&cluster->pollers[i], &cluster->origin);
 	}
-	fetch_free(cluster->sibling_fetch);
+	fetch_free(cluster->other_clusters_fetch);
 	snapshot_free(cluster->siblings);
 	cache_close(&cluster->origin.cache);
 	arena_fini(&cluster->arena);

@@ -8,12 +8,12 @@
 #include <unistd.h>
 
 enum {
-	MIN_GAP_MS = 2000, /* between two askings, however often a refresh is called for */
+	MIN_GAP_MS = 2000, /* between two queries, however often the user refreshes */
 	FIRST_BACKOFF_MS = 10000,
 	LONGEST_BACKOFF_MS = 300000,
 	LARGE_BYTES = 1 << 20,
-	TURN_POLL_MS = 40,
-	TURN_PATIENCE_MS = 3000, /* the instance that has the turn may be suspended */
+	LOCK_POLL_MS = 40,
+	LOCK_PATIENCE_MS = 3000, /* the instance that has the lock may be suspended */
 };
 
 #define GAVE_UP "no answer in time"
@@ -26,7 +26,7 @@ void poller_init(struct poller *poller, const char *name, enum source source,
 				  .recorded_in = name,
 				  .source = source,
 				  .order = order,
-				  .turn = {-1, -1},
+				  .lock = {-1, -1},
 				  .record_fd = -1};
 }
 
@@ -34,7 +34,7 @@ static void end_fetch(struct poller *poller, const struct origin *origin, bool k
 {
 	fetch_free(poller->fetch);
 	poller->fetch = NULL;
-	cache_end_turn(&origin->cache, poller->cache_name, &poller->turn, keep);
+	cache_unlock(&origin->cache, poller->cache_name, &poller->lock, keep);
 	if (poller->record_fd >= 0 && close(poller->record_fd) != 0) {
 		poller->record_failure = errno;
 	}
@@ -52,7 +52,7 @@ void poller_expire(struct poller *poller)
 	poller->expired_ms = clock_wall_ms();
 	poller->answered = poller->given_up = false;
 	/* After a success it is the snapshot's age that keeps to the floor. */
-	poller->rest_until_ms =
+	poller->paused_until_ms =
 		poller->asked_ms ? poller->asked_ms +
 					   max64(MIN_GAP_MS, poller->failed ? poller->floor_ms : 0)
 				 : 0;
@@ -63,7 +63,7 @@ void poller_read_fresh(struct poller *poller, const struct origin *origin)
 	end_fetch(poller, origin, false);
 	poller->expired_ms = poller->waived_ms = clock_wall_ms();
 	poller->answered = poller->failed = poller->given_up = false;
-	poller->rest_until_ms = 0;
+	poller->paused_until_ms = 0;
 }
 
 /* The user's jobs may be read once after each action, by whichever instance looks first. */
@@ -82,12 +82,12 @@ static void adopt(struct poller *poller, struct snapshot *snapshot)
 
 	snapshot_free(poller->snapshot);
 	poller->snapshot = snapshot;
-	if (was_large) { /* or a dashboard would keep room for two of each */
+	if (was_large) { /* or a dashboard would keep the memory of two snapshots */
 		malloc_trim(0);
 	}
 }
 
-/* The order may lack the settings, which a transcript's reader could need. */
+/* False also if the reader needs the settings, and they are not known yet. */
 static bool load_cached(struct poller *poller, const struct origin *origin, int64_t since_ms)
 {
 	if (poller->order.reader->needs_settings && !poller->order.settings) {
@@ -115,7 +115,7 @@ static void succeed(struct poller *poller)
 	poller->failed = false;
 	poller->failures = 0;
 	poller->answered = true;
-	poller->turn_wanted_ms = poller->held_ms = 0;
+	poller->lock_wanted_ms = poller->held_ms = 0;
 }
 
 void poller_fail(struct poller *poller, enum outcome outcome, const char *why)
@@ -126,7 +126,7 @@ void poller_fail(struct poller *poller, enum outcome outcome, const char *why)
 	poller->outcome = outcome;
 	poller->failed = poller->answered = true;
 	poller->failures++;
-	poller->rest_until_ms =
+	poller->paused_until_ms =
 		clock_steady_ms() +
 		max64(min64((int64_t)FIRST_BACKOFF_MS << doublings, LONGEST_BACKOFF_MS),
 		      poller->floor_ms);
@@ -138,9 +138,10 @@ void poller_give_up(struct poller *poller, const struct origin *origin)
 		if (poller->fetch && poller->floor_ms) {
 			cache_note_failure(&origin->cache, poller->cache_name, GAVE_UP);
 		}
-		/* A probe of a dead disk would never end, and one with no draft leaves nothing. */
+		/* A probe of a dead disk would never end, and a query with no draft caches nothing.
+		 */
 		poller->given_up = origin->can_linger && poller->source != SOURCE_STORAGE &&
-				   (!poller->fetch || poller->turn.draft_fd >= 0);
+				   (!poller->fetch || poller->lock.draft_fd >= 0);
 		if (!poller->given_up || !poller->fetch) {
 			end_fetch(poller, origin, false);
 		}
@@ -152,7 +153,7 @@ void poller_give_up(struct poller *poller, const struct origin *origin)
 void poller_resume(struct poller *poller)
 {
 	poller->answered = poller->failed = poller->given_up = false;
-	poller->rest_until_ms = 0;
+	poller->paused_until_ms = 0;
 }
 
 void poller_stop_lingering(struct poller *poller, const struct origin *origin)
@@ -189,7 +190,7 @@ bool poller_collect(struct poller *poller, const struct origin *origin)
 	}
 	end_fetch(poller, origin,
 		  result.snapshot && !result.transcript_failure &&
-			  cache_seal_draft(&poller->turn, result.snapshot));
+			  cache_seal_draft(&poller->lock, result.snapshot));
 	take_result(poller, &result);
 	if (poller->failed) {
 		load_cached(poller, origin, 0);
@@ -203,17 +204,17 @@ static void start_fetch(struct poller *poller, const struct origin *origin)
 		poller->record_fd = recording_create(origin->record_into, poller->name);
 		poller->record_failure = poller->record_fd < 0 ? errno : 0;
 	} else {
-		cache_open_draft(&origin->cache, poller->cache_name, &poller->turn);
+		cache_open_draft(&origin->cache, poller->cache_name, &poller->lock);
 	}
-	poller->turn_wanted_ms = poller->held_ms = 0;
+	poller->lock_wanted_ms = poller->held_ms = 0;
 	poller->asked_ms = clock_steady_ms();
-	poller->rest_until_ms = poller->asked_ms + MIN_GAP_MS;
+	poller->paused_until_ms = poller->asked_ms + MIN_GAP_MS;
 	poller->fetch = fetch_start(&poller->order, origin->record_into ? poller->record_fd
-									: poller->turn.draft_fd);
+									: poller->lock.draft_fd);
 }
 
-/* How long the snapshot will still do; not positive once it will not. */
-static int64_t life_left_ms(const struct poller *poller, int64_t most_age_ms)
+/* How long the snapshot stays fresh; 0 or less once it is out of date. */
+static int64_t life_left_ms(const struct poller *poller, int64_t max_age_ms)
 {
 	int64_t now_ms = clock_wall_ms();
 
@@ -223,7 +224,7 @@ static int64_t life_left_ms(const struct poller *poller, int64_t most_age_ms)
 	int64_t taken_ms = poller->snapshot->taken_ms;
 
 	return taken_ms - now_ms +
-	       max64(taken_ms < poller->expired_ms ? 0 : most_age_ms,
+	       max64(taken_ms < poller->expired_ms ? 0 : max_age_ms,
 		     taken_ms < poller->waived_ms ? 0 : poller->floor_ms);
 }
 
@@ -250,51 +251,55 @@ static bool fail_within_floor(struct poller *poller, const struct origin *origin
 		     text_or(why.text, "it failed"), format_age(left_ms / 1000 + 1).text);
 	end_fetch(poller, origin, false);
 	poller_fail(poller, OUTCOME_UNREACHABLE, why.text);
-	poller->rest_until_ms = clock_steady_ms() + left_ms;
+	poller->paused_until_ms = clock_steady_ms() + left_ms;
 	load_cached(poller, origin, 0);
 	return true;
 }
 
-/* True if it is to wait a while for other sources. It gives up its turn meanwhile. */
+/* True if it is to wait a while for other sources. It releases its lock meanwhile. */
 static bool hold(struct poller *poller, const struct origin *origin, int64_t now_ms)
 {
 	if (!poller->hold_ms) {
 		return false;
 	}
-	poller->held_ms = poller->held_ms ? poller->held_ms : now_ms;
+	if (!poller->held_ms) {
+		poller->held_ms = now_ms;
+	}
 	if (now_ms - poller->held_ms >= poller->hold_ms) {
 		return false;
 	}
-	cache_end_turn(&origin->cache, poller->cache_name, &poller->turn, false);
-	poller->rest_until_ms = now_ms + TURN_POLL_MS;
+	cache_unlock(&origin->cache, poller->cache_name, &poller->lock, false);
+	poller->paused_until_ms = now_ms + LOCK_POLL_MS;
 	return true;
 }
 
-static bool refresh(struct poller *poller, const struct origin *origin, int64_t most_age_ms)
+static bool refresh(struct poller *poller, const struct origin *origin, int64_t max_age_ms)
 {
 	int64_t now_ms = clock_steady_ms();
-	int64_t since_ms = min64(max64(poller->expired_ms, clock_wall_ms() - most_age_ms),
+	int64_t since_ms = min64(max64(poller->expired_ms, clock_wall_ms() - max_age_ms),
 				 clock_wall_ms() - poller->floor_ms);
-	bool my_turn = cache_take_turn(&origin->cache, poller->cache_name, &poller->turn);
+	bool has_lock = cache_lock(&origin->cache, poller->cache_name, &poller->lock);
 	bool changed =
 		!origin->record_into &&
 		load_cached(poller, origin, origin->show_old && !poller->snapshot ? 0 : since_ms);
 
-	if (changed && life_left_ms(poller, most_age_ms) > 0) {
-		cache_end_turn(&origin->cache, poller->cache_name, &poller->turn, false);
+	if (changed && life_left_ms(poller, max_age_ms) > 0) {
+		cache_unlock(&origin->cache, poller->cache_name, &poller->lock, false);
 		succeed(poller);
 		return true;
 	}
-	if (!my_turn && origin->is_lingering) { /* the other instance fills the cache */
+	if (!has_lock && origin->is_lingering) { /* the other instance fills the cache */
 		poller->answered = true;
 		return changed;
 	}
 	if (hold(poller, origin, now_ms)) {
 		return changed;
 	}
-	poller->turn_wanted_ms = poller->turn_wanted_ms ? poller->turn_wanted_ms : now_ms;
-	if (!my_turn && now_ms - poller->turn_wanted_ms < TURN_PATIENCE_MS) {
-		poller->rest_until_ms = now_ms + TURN_POLL_MS;
+	if (!poller->lock_wanted_ms) {
+		poller->lock_wanted_ms = now_ms;
+	}
+	if (!has_lock && now_ms - poller->lock_wanted_ms < LOCK_PATIENCE_MS) {
+		poller->paused_until_ms = now_ms + LOCK_POLL_MS;
 		return changed;
 	}
 	if (fail_within_floor(poller, origin)) {
@@ -304,7 +309,7 @@ static bool refresh(struct poller *poller, const struct origin *origin, int64_t 
 	return poller_collect(poller, origin) || changed;
 }
 
-bool poller_update(struct poller *poller, const struct origin *origin, int64_t most_age_ms,
+bool poller_update(struct poller *poller, const struct origin *origin, int64_t max_age_ms,
 		   int64_t *wait_ms)
 {
 	bool changed = false;
@@ -322,19 +327,19 @@ bool poller_update(struct poller *poller, const struct origin *origin, int64_t m
 	}
 	waive_after_action(poller, origin);
 	if (poller->held_ms && !poller->hold_ms && !poller->failed) {
-		poller->held_ms = poller->rest_until_ms = 0;
+		poller->held_ms = poller->paused_until_ms = 0;
 	}
-	if (!poller->fetch && clock_steady_ms() >= poller->rest_until_ms &&
-	    (poller->failed || life_left_ms(poller, most_age_ms) <= 0)) {
-		changed = refresh(poller, origin, most_age_ms);
+	if (!poller->fetch && clock_steady_ms() >= poller->paused_until_ms &&
+	    (poller->failed || life_left_ms(poller, max_age_ms) <= 0)) {
+		changed = refresh(poller, origin, max_age_ms);
 	}
 	if (!poller->fetch) {
 		/* Within the site's floor, what is here is the answer even to a refresh. */
-		poller->answered = poller->answered || life_left_ms(poller, most_age_ms) > 0 ||
+		poller->answered = poller->answered || life_left_ms(poller, max_age_ms) > 0 ||
 				   (poller->floor_ms && poller->failed);
 		*wait_ms = min64(*wait_ms,
-				 max64(poller->rest_until_ms - clock_steady_ms(),
-				       poller->failed ? 0 : life_left_ms(poller, most_age_ms)));
+				 max64(poller->paused_until_ms - clock_steady_ms(),
+				       poller->failed ? 0 : life_left_ms(poller, max_age_ms)));
 	}
 	return changed;
 }

@@ -1,4 +1,4 @@
-/* How often each source is asked. berth-admin(7) promises these figures. */
+/* How often each source is polled. berth-admin(7) promises these figures. */
 #include "session/polling_floor.h"
 
 #include "base/clock.h"
@@ -8,19 +8,20 @@ enum {
 	IDLE_AFTER_MS = 10 * 60 * 1000,
 	IDLE_SLOWDOWN = 4,
 	WINDOW_MS = 61000,
-	MY_JOBS_POLLS = 2, /* in a window, which are kept for the user's own jobs */
+	POLLS_IN_WINDOW = 4, /* of the controller */
+	MY_JOBS_POLLS = 2,   /* of those, kept for the user's own jobs */
 };
 
-static int64_t usual_age_ms(const struct cluster *cluster, enum source source)
+static int64_t interval_ms(const struct cluster *cluster, enum source source)
 {
 	int64_t now = clock_steady_ms();
 	int64_t age_ms = source_specs[source].dashboard_s * 10 * (100 + cluster->jitter_percent);
 
-	/* A job just submitted soon starts: look after 2, 4, 8 s, and so back to the usual pace. */
+	/* A job just submitted soon starts: look after 2, 4, 8 s, up to the normal interval. */
 	if (source == SOURCE_MY_JOBS && cluster->action_ms) {
 		age_ms = min64(age_ms, max64(2000, (now - cluster->action_ms) / 2));
 	}
-	return now - cluster->activity_ms > IDLE_AFTER_MS || cluster->unhurried & WANT(source)
+	return now - cluster->activity_ms > IDLE_AFTER_MS || cluster->slowed_sources & WANT(source)
 		       ? age_ms * IDLE_SLOWDOWN
 		       : age_ms;
 }
@@ -29,7 +30,7 @@ static bool is_due(const struct cluster *cluster, const struct poller *poller, i
 {
 	return poller->snapshot && !poller->fetch && !poller->failed &&
 	       now_ms - poller->snapshot->taken_ms >=
-		       max64(usual_age_ms(cluster, poller->source), poller->floor_ms);
+		       max64(interval_ms(cluster, poller->source), poller->floor_ms);
 }
 
 /* By this instance or another of the user's. */
@@ -39,21 +40,26 @@ static bool was_polled(const struct cluster *cluster, const struct poller *polle
 	       cache_written_ms(&cluster->origin.cache, poller->cache_name) > since_ms;
 }
 
-/* Keeps to the scheduler's poll_limit. When several are due, the oldest goes first. */
+static bool reaches_controller(const struct cluster *cluster, enum source source)
+{
+	return source < SOURCE_BALANCE && cluster->adapter &&
+	       !(adapter_by_commands(cluster->adapter)->database_sources & WANT(source));
+}
+
+/* Keeps to POLLS_IN_WINDOW. When several sources are due, the oldest goes first. */
 static bool must_wait(const struct cluster *cluster, const struct poller *poller, unsigned sources)
 {
 	int64_t now_ms = clock_wall_ms(), since_ms = now_ms - WINDOW_MS;
-	struct poll_limit limit = adapter_by_commands(cluster->adapter)->poll_limit;
 	int polls = 0;
 
-	if (!(WANT(poller->source) & limit.sources) || !is_due(cluster, poller, now_ms) ||
+	if (!reaches_controller(cluster, poller->source) || !is_due(cluster, poller, now_ms) ||
 	    was_polled(cluster, poller, since_ms)) {
 		return false;
 	}
 	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
 		const struct poller *other = &cluster->pollers[source];
 
-		if (other == poller || !(WANT(source) & limit.sources)) {
+		if (other == poller || !reaches_controller(cluster, source)) {
 			continue;
 		}
 		if (source == SOURCE_MY_JOBS) {
@@ -67,7 +73,7 @@ static bool must_wait(const struct cluster *cluster, const struct poller *poller
 				  other->snapshot->taken_ms < poller->snapshot->taken_ms);
 		}
 	}
-	return polls >= limit.per_minute;
+	return polls >= POLLS_IN_WINDOW;
 }
 
 int64_t polling_floor_max_age_ms(const struct cluster *cluster, const struct poller *poller,
@@ -77,13 +83,13 @@ int64_t polling_floor_max_age_ms(const struct cluster *cluster, const struct pol
 		return source_specs[poller->source].command_s * 1000;
 	}
 	/* What the user has just asked to see is never held back. */
-	if (cluster->adapter && poller->answered && poller->source != SOURCE_MY_JOBS &&
+	if (poller->answered && poller->source != SOURCE_MY_JOBS &&
 
 	    clock_steady_ms() - cluster->activity_ms > 2000 &&
 	    must_wait(cluster, poller, sources)) {
 		return clock_wall_ms() - poller->snapshot->taken_ms + 1000;
 	}
-	return usual_age_ms(cluster, poller->source);
+	return interval_ms(cluster, poller->source);
 }
 
 void cluster_read_fresh(struct cluster *cluster, unsigned sources)
@@ -124,11 +130,10 @@ unsigned cluster_older_than(const struct cluster *cluster, unsigned sources, int
 	unsigned old = 0;
 
 	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
-		struct source_status standing = cluster_source_status(cluster, source);
+		struct source_status status = cluster_source_status(cluster, source);
 
-		old |= standing.loading || !standing.has_data || standing.age_s >= age_s
-			       ? WANT(source)
-			       : 0;
+		old |= status.loading || !status.has_data || status.age_s >= age_s ? WANT(source)
+										   : 0;
 	}
 	return sources & old;
 }

@@ -1,4 +1,4 @@
-/* Reading past the cache and the site's polling floor, and telling when the floor held. */
+/* Reading past the cache and the site's polling floor, and reporting when the floor applied. */
 #ifndef BERTH_SESSION_POLLING_FLOOR_H
 #define BERTH_SESSION_POLLING_FLOOR_H
 
@@ -6,8 +6,8 @@
 
 /*
  * Has the next cluster_fetch or cluster_poll read SOURCES from the scheduler, once, whatever the
- * cache holds and whatever floor the site sets. It is for what an action rests on, never for
- * looking. Until the answer comes, each source's standing is loading.
+ * cache holds and whatever floor the site sets. It is for the facts behind an action, never
+ * for display. Until the answer comes, each source's status is loading.
  */
 void cluster_read_fresh(struct cluster *cluster, unsigned sources);
 /* Whether each of SOURCES has come or failed since then; a later poll may be under way. */

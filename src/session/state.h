@@ -13,8 +13,8 @@
 struct multi_cluster {
 	struct words listed;	     /* by -M, or by a variable */
 	const char *chosen;	     /* the one of them that is open, or NULL */
-	const char *submit_to;	     /* what a submission is aimed at, or NULL */
-	const char *for_submissions; /* a list that only they would go by, or NULL */
+	const char *submit_to;	     /* where a submission is sent, or NULL */
+	const char *for_submissions; /* a list that applies to submissions only, or NULL */
 	bool has_variables;	     /* one is set that would send a job elsewhere */
 };
 
@@ -26,18 +26,18 @@ struct cluster {
 	struct user viewer;
 	struct remote remote;
 	struct multi_cluster multi;
-	const char *way, *host_name; /* either may be NULL */
-	char *const *environment;    /* if not this process's own, as at the far end of ssh */
-	struct fetch *sibling_fetch;
+	const char *transport, *host_name; /* either may be NULL */
+	char *const *environment;	   /* if not this process's own, as over ssh */
+	struct fetch *other_clusters_fetch;
 	struct snapshot *siblings;
 	struct dry_runs *dry_runs; /* NULL until one is asked for */
 	struct profile profile;
 	bool awaits_name; /* the profile was chosen before the cluster's name was known */
 	bool fresh;
-	unsigned unhurried;
+	unsigned slowed_sources;
 	struct recording recording;
 	struct origin origin;
-	struct poller *pollers; /* by source, then one for each place of storage */
+	struct poller *pollers; /* by source, then one for each filesystem */
 	size_t poller_count;
 	struct words places;
 	uint64_t generation;
@@ -45,15 +45,15 @@ struct cluster {
 	int64_t activity_ms, action_ms; /* steady time */
 };
 
-/* Sets the way to the cluster at ADDRESS, its viewer, its scheduler and its cache. */
-bool cluster_arrive(struct cluster *cluster, const struct address *address, struct error *err);
-/* Turns to one of the clusters in LIST; if that is NULL, of those in the scheduler's variable. */
+/* Sets the transport to the cluster at ADDRESS, its user, its scheduler and its cache. */
+bool cluster_connect(struct cluster *cluster, const struct address *address, struct error *err);
+/* Chooses one of the clusters in LIST; if that is NULL, of those in the scheduler's variable. */
 bool cluster_choose_listed(struct cluster *cluster, const char *list, struct error *err);
-/* How old the snapshot of FEED may be just now, while SOURCES are being polled. */
+/* How old the snapshot of POLLER may be just now, while SOURCES are being polled. */
 int64_t polling_floor_max_age_ms(const struct cluster *cluster, const struct poller *poller,
 				 unsigned sources);
 
-/* Takes up the site's profile once the scheduler has named the cluster. True if it did. */
+/* Loads the site's profile once the scheduler has named the cluster. True if it did. */
 bool cluster_learn_site(struct cluster *cluster);
 
 #endif

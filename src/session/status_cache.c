@@ -9,16 +9,17 @@
 
 #include <unistd.h>
 
-#define REPEAT_NAME "repeat"
+#define CACHE_NAME "repeat"
 
 /* The start of the file, which the answer follows. */
 struct heading {
-	uint64_t circumstances, cluster;
+	uint64_t context, cluster;
 	int64_t taken_ms, until_ms, code;
 };
 
-/* Any variable might choose another cluster or profile, but those that a shell keeps changing. */
-static uint64_t hash_circumstances(const char *question, struct arena *arena)
+/* Any variable might choose another cluster or profile, except those that a shell keeps changing.
+ */
+static uint64_t hash_context(const char *question, struct arena *arena)
 {
 	uint64_t hash =
 		map_hash(question) ^ map_hash(host_name(arena)) * 3 ^ map_hash(BERTH_VERSION) * 5;
@@ -32,14 +33,14 @@ static uint64_t hash_circumstances(const char *question, struct arena *arena)
 	return hash;
 }
 
-void repeat_keep(const struct cluster *cluster, unsigned sources, const char *question,
-		 const char *answer, int code)
+void status_cache_store(const struct cluster *cluster, unsigned sources, const char *question,
+			const char *answer, int code)
 {
 	struct arena arena = {0};
-	struct heading heading = {hash_circumstances(question, &arena),
-				  cluster->origin.cache.identity, INT64_MAX, INT64_MAX, code};
+	struct heading heading = {hash_context(question, &arena), cluster->origin.cache.identity,
+				  INT64_MAX, INT64_MAX, code};
 	struct cache shared = cluster->origin.cache;
-	struct cache_turn turn;
+	struct cache_lock lock;
 	struct buf bytes = {0};
 
 	for (size_t i = 0; i < cluster->poller_count; i++) {
@@ -62,16 +63,15 @@ void repeat_keep(const struct cluster *cluster, unsigned sources, const char *qu
 	buf_append(&bytes, (const char *)&heading, sizeof heading);
 	buf_add(&bytes, answer);
 	shared.identity = 0;
-	cache_take_turn(&shared, REPEAT_NAME, &turn);
-	cache_open_draft(&shared, REPEAT_NAME, &turn);
-	cache_end_turn(&shared, REPEAT_NAME, &turn,
-		       turn.draft_fd >= 0 &&
-			       file_write_fd(turn.draft_fd, bytes.data, bytes.length));
+	cache_lock(&shared, CACHE_NAME, &lock);
+	cache_open_draft(&shared, CACHE_NAME, &lock);
+	cache_unlock(&shared, CACHE_NAME, &lock,
+		     lock.draft_fd >= 0 && file_write_fd(lock.draft_fd, bytes.data, bytes.length));
 	buf_fini(&bytes);
 	arena_fini(&arena);
 }
 
-int repeat_recall(const char *question, struct buf *answer)
+int status_cache_load(const char *question, struct buf *answer)
 {
 	struct {
 		struct heading heading;
@@ -83,13 +83,13 @@ int repeat_recall(const char *question, struct buf *answer)
 
 	cache_open(&cache, &arena, "");
 	cache.identity = 0;
-	size_t length = cache_read(&cache, REPEAT_NAME, &kept, sizeof kept);
+	size_t length = cache_read(&cache, CACHE_NAME, &kept, sizeof kept);
 	const struct heading *heading = &kept.heading;
 
 	cache.identity = heading->cluster;
 	bool holds = length > sizeof *heading && length < sizeof kept &&
 		     kept.text[length - sizeof *heading - 1] == '\n' &&
-		     heading->circumstances == hash_circumstances(question, &arena) &&
+		     heading->context == hash_context(question, &arena) &&
 		     heading->taken_ms <= now_ms && now_ms < heading->until_ms &&
 		     cache_last_action_ms(&cache) < heading->taken_ms;
 

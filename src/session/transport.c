@@ -10,7 +10,7 @@
 
 const char *cluster_transport(const struct cluster *cluster)
 {
-	return cluster->way;
+	return cluster->transport;
 }
 
 bool cluster_withholds_usage(const struct cluster *cluster)
@@ -26,7 +26,7 @@ struct child *cluster_start(struct cluster *cluster, const struct step *step, co
 	return remote_start(&cluster->remote, step, input, sink, context);
 }
 
-/* A scheduler names a job after its script's file, which it cannot do once that has travelled. */
+/* A scheduler names a job after its script's file, but a script sent as input has no name. */
 static const char *default_name(const struct cluster *cluster, const struct action *action,
 				struct arena *arena)
 {
@@ -47,7 +47,7 @@ const char *cluster_plan_action(struct cluster *cluster, const struct action *ac
 {
 	struct facts facts = cluster_facts(cluster);
 	struct action planned = *action;
-	bool travels = action->path && action->text && !cluster_is_here(cluster);
+	bool is_sent_as_input = action->path && action->text && !cluster_is_here(cluster);
 
 	planned.facts = &facts;
 	if (cluster->remote.rest) {
@@ -55,12 +55,12 @@ const char *cluster_plan_action(struct cluster *cluster, const struct action *ac
 
 		planned.present_directory = arena_strdup(arena, getcwd(here, sizeof here));
 	}
-	if (travels) { /* a command takes arguments for a script only after a path */
+	if (is_sent_as_input) { /* a command takes arguments for a script only after a path */
 		planned.name = default_name(cluster, &planned, arena);
 		planned.path = action->arguments.count ? "/dev/stdin" : NULL;
 	}
 	cluster->adapter->plan_action(&planned, arena, step);
-	/* Now, since the caller may yet wrap it in a shell. */
+	/* Done here, since the caller may wrap the command in a shell. */
 	if (action->kind == ACTION_SUBMIT) {
 		step->argv = cluster_add_cluster_flag(cluster, step->argv, arena);
 	} else if (cluster->remote.sibling) {
@@ -68,7 +68,7 @@ const char *cluster_plan_action(struct cluster *cluster, const struct action *ac
 							      arena);
 	}
 	step->as_login = action->kind == ACTION_SUBMIT;
-	return travels || !action->path ? action->text : NULL;
+	return is_sent_as_input || !action->path ? action->text : NULL;
 }
 
 bool cluster_run_in_front(struct cluster *cluster, struct words argv, struct error *err)
@@ -88,11 +88,11 @@ bool cluster_seek_siblings(struct cluster *cluster)
 		.remote = &cluster->remote, .reader = reader, .viewer = &cluster->viewer};
 	struct fetch_result result;
 
-	if (!cluster->sibling_fetch && reader && cluster->mode == CLUSTER_LIVE) {
-		cluster->sibling_fetch = fetch_start(&order, -1);
+	if (!cluster->other_clusters_fetch && reader && cluster->mode == CLUSTER_LIVE) {
+		cluster->other_clusters_fetch = fetch_start(&order, -1);
 	}
-	if (cluster->sibling_fetch && !cluster->siblings &&
-	    fetch_advance(cluster->sibling_fetch, &result)) {
+	if (cluster->other_clusters_fetch && !cluster->siblings &&
+	    fetch_advance(cluster->other_clusters_fetch, &result)) {
 		cluster->siblings = result.snapshot;
 	}
 	return cluster->siblings != NULL;
@@ -113,16 +113,17 @@ const char *address_describe(const struct address *address, struct arena *arena)
 	return parts.count ? words_join(arena, parts, " ") : NULL;
 }
 
-static void add_way(struct transports *ways, const struct named_cluster *named, struct arena *arena)
+static void add_transport(struct transports *transports, const struct named_cluster *named,
+			  struct arena *arena)
 {
 	const char *how = address_describe(&named->address, arena);
 
-	for (size_t i = 0; i < ways->count; i++) {
-		if (text_equal(ways->items[i].how, how) && !named->site) {
+	for (size_t i = 0; i < transports->count; i++) {
+		if (text_equal(transports->items[i].how, how) && !named->site) {
 			return;
 		}
 	}
-	*ARENA_PUSH(arena, ways->items, ways->count) = (struct transport){
+	*ARENA_PUSH(arena, transports->items, transports->count) = (struct transport){
 		named->name, how, {.address = named->address, .site = named->site}};
 }
 
@@ -130,16 +131,16 @@ struct transports cluster_transports(const struct cluster *cluster, struct arena
 {
 	struct native siblings =
 		cluster->siblings ? cluster->siblings->settings.native : (struct native){0};
-	struct transports ways = {0};
+	struct transports transports = {0};
 	struct config config;
 	struct error err;
 
 	if (!config_load(&config, arena, &err)) {
-		ways.error_text = arena_strdup(arena, err.text);
+		transports.error_text = arena_strdup(arena, err.text);
 		config.cluster_count = 0;
 	}
 	for (size_t i = 0; i < config.cluster_count; i++) {
-		add_way(&ways, &config.clusters[i], arena);
+		add_transport(&transports, &config.clusters[i], arena);
 	}
 	for (size_t i = 0; siblings.count > 1 && i < siblings.count; i++) {
 		struct named_cluster sibling = {.name = arena_strdup(arena, siblings.items[i].key)};
@@ -147,9 +148,9 @@ struct transports cluster_transports(const struct cluster *cluster, struct arena
 		sibling.address.sibling = sibling.name;
 		sibling.address.ssh =
 			cluster->remote.ssh ? arena_strdup(arena, cluster->remote.ssh->host) : NULL;
-		add_way(&ways, &sibling, arena);
+		add_transport(&transports, &sibling, arena);
 	}
-	return ways;
+	return transports;
 }
 
 bool cluster_choose(struct cluster_options *options, const char *name, struct arena *arena,

@@ -6,10 +6,10 @@
 
 /* As "ssh login1"; NULL for this machine's own cluster. */
 const char *cluster_transport(const struct cluster *cluster);
-/* Whether the way to the cluster has turned out not to carry what is in use. */
+/* Whether the REST server has turned out not to report usage. */
 bool cluster_withholds_usage(const struct cluster *cluster);
 
-/* As child_start. Every step that is meant for the cluster starts here. */
+/* As child_start. Every command that is meant for the cluster starts here. */
 struct child *cluster_start(struct cluster *cluster, const struct step *step, const char *input,
 			    child_sink *sink, void *context);
 /*

@@ -34,7 +34,7 @@ static void parse(struct arena *arena, struct catalog_file *file)
 	} else {
 		file->error_text = arena_strdup(arena, err.text);
 	}
-	file->doc->err = NULL; /* whoever reads on brings their own */
+	file->doc->err = NULL; /* each later reader sets its own */
 }
 
 static struct catalog_file file_at(struct arena *arena, enum shelf shelf, const char *path)
@@ -131,7 +131,9 @@ static const char *free_team_path(struct arena *arena, const char *site, const c
 	char *plain = arena_printf(arena, "%.64s", name);
 
 	for (char *at = plain; *at; at++) {
-		*at = isalnum((unsigned char)*at) ? *at : '-';
+		if (!isalnum((unsigned char)*at)) {
+			*at = '-';
+		}
 	}
 	for (int number = 1; file_exists(path); number++) {
 		path = number > 1 ? arena_printf(arena, "%s_%s_%d.yaml", stem, plain, number)

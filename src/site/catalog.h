@@ -46,7 +46,7 @@ bool catalog_choose(struct catalog *catalog, const char *typed, struct site_orde
 const char *catalog_site_path(struct arena *arena, const char *site);
 /* The user's file that holds the team NAME of SITE, or else a free name for one. */
 const char *catalog_team_path(struct catalog *catalog, const char *site, const char *name);
-/* Fails on any of the user's team files that is unsound, since it may be meant for any site. */
+/* Fails on any of the user's team files that is invalid, since it may be meant for any site. */
 bool catalog_check_teams(struct catalog *catalog, struct error *err);
 
 #endif

@@ -5,7 +5,6 @@
 #include "base/document.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "site/profile.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -28,7 +27,7 @@ static const char *const source_names[FROM_COUNT] = {
 };
 
 /* Whose paths they are. */
-struct owner {
+struct path_owner {
 	const char *user;
 	char *const *environment;
 };
@@ -39,7 +38,7 @@ static bool starts_in_home(const char *path)
 }
 
 /* PATH with ~ and variables filled in; NULL if one of them is not set. */
-static const char *expand(struct arena *arena, const char *path, struct owner owner)
+static const char *expand(struct arena *arena, const char *path, struct path_owner owner)
 {
 	struct buf out = {0};
 
@@ -72,7 +71,8 @@ static const char *expand(struct arena *arena, const char *path, struct owner ow
 	return buf_finish(&out, arena);
 }
 
-static const char *read_path(struct document *doc, const struct entry *entry, struct owner owner)
+static const char *read_path(struct document *doc, const struct entry *entry,
+			     struct path_owner owner)
 {
 	/* To YAML, a bare ~ is no value at all. */
 	const char *path = entry && entry->kind == ENTRY_TEXT ? text_or(entry->text, "~") : NULL;
@@ -84,7 +84,8 @@ static const char *read_path(struct document *doc, const struct entry *entry, st
 	return path ? expand(doc->arena, path, owner) : NULL;
 }
 
-static struct words read_paths(struct document *doc, const struct entry *entry, struct owner owner)
+static struct words read_paths(struct document *doc, const struct entry *entry,
+			       struct path_owner owner)
 {
 	bool several = entry->kind == ENTRY_LIST;
 	struct words paths = {0};
@@ -149,7 +150,7 @@ static void read_limits(struct document *doc, const struct entry *entry, struct 
 	}
 }
 
-static void read_reporter(struct document *doc, const struct entry *entry, struct owner owner,
+static void read_reporter(struct document *doc, const struct entry *entry, struct path_owner owner,
 			  struct site_place *place)
 {
 	const struct entry *command = document_find(entry, "command");
@@ -175,7 +176,7 @@ static void read_reporter(struct document *doc, const struct entry *entry, struc
 }
 
 /* PLACE is the earlier one of its name, if any, whose paths stay unless others are given. */
-static void read_place(struct document *doc, const struct entry *entry, struct owner owner,
+static void read_place(struct document *doc, const struct entry *entry, struct path_owner owner,
 		       struct site_place *place)
 {
 	const struct entry *path = document_find(entry, "path");
@@ -208,7 +209,7 @@ const struct site_place *site_storage_find(const struct site_storage *storage, c
 void site_storage_read(struct site_storage *storage, struct document *doc, const char *user)
 {
 	const struct entry *list = document_get(doc, doc->root, "storage", ENTRY_LIST);
-	struct owner owner = {user, storage->environment ? storage->environment : environ};
+	struct path_owner owner = {user, storage->environment ? storage->environment : environ};
 	struct words names = {0};
 
 	for (size_t i = 0; list && i < list->count; i++) {

@@ -15,7 +15,7 @@ struct document;
 #define PLACE_HOME "home"
 #define PLACE_SCRATCH "scratch"
 
-/* What tells a quota. */
+/* The tool that reports a quota. */
 enum quota_source {
 	FROM_ANY, /* whatever suits the filesystem, or the command's output */
 	FROM_LINUX,

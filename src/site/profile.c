@@ -3,57 +3,20 @@
 #include "base/document.h"
 #include "base/text.h"
 
-#include <ctype.h>
-#include <string.h>
-
-enum { LONGEST_NAME = 64, MAX_PLACES = 100, MAX_LISTED = 2000 };
-
-static const struct scheduler {
-	const char *name, *title;
-} schedulers[] = {{"slurm", "Slurm"}, {"pbs", "PBS"}, {"torque", "Torque"}, {"condor", "HTCondor"}};
+enum { MAX_PLACES = 100, MAX_LISTED = 2000 };
 
 struct profile profile_empty(void)
 {
 	return (struct profile){.teams.usual = team_none(), .published.settings.published = true};
 }
 
-static const struct scheduler *find_scheduler(const char *name)
-{
-	for (size_t i = 0; i < COUNT_OF(schedulers); i++) {
-		if (text_equal_nocase(name, schedulers[i].name) ||
-		    text_equal_nocase(name, schedulers[i].title)) {
-			return &schedulers[i];
-		}
-	}
-	return NULL;
-}
-
-const char *profile_scheduler(const struct profile *profile)
-{
-	return text_or(profile->scheduler, schedulers[0].name);
-}
-
-const char *profile_scheduler_title(const struct profile *profile)
-{
-	return find_scheduler(profile_scheduler(profile))->title;
-}
-
-bool profile_name_is_plain(const char *name)
-{
-	size_t length = 0;
-
-	while (isalnum((unsigned char)name[length]) ||
-	       (length && name[length] && strchr("._-", name[length]))) {
-		length++;
-	}
-	return length && length <= LONGEST_NAME && !name[length];
-}
-
 static void read_text(struct document *doc, const char *key, const char **text)
 {
 	const char *found = document_text(doc, doc->root, key);
 
-	*text = found ? text_or(text_trim(arena_strdup(doc->arena, found)), NULL) : *text;
+	if (found) {
+		*text = text_or(text_trim(arena_strdup(doc->arena, found)), NULL);
+	}
 }
 
 static void read_identity(struct profile *profile, struct document *doc)
@@ -67,12 +30,8 @@ static void read_identity(struct profile *profile, struct document *doc)
 			      "a name has only letters, digits, '.', '_' and '-'; 'title' takes "
 			      "any text");
 	}
-	if (scheduler && !find_scheduler(scheduler->text)) {
-		document_fail(doc, scheduler,
-			      "'scheduler' must be slurm, pbs, torque or condor, not '%s'",
-			      scheduler->text);
-	} else if (scheduler) {
-		profile->scheduler = find_scheduler(scheduler->text)->name;
+	if (scheduler) {
+		profile->scheduler = scheduler->text;
 		profile->scheduler_line =
 			arena_printf(doc->arena, "%s:%zu", doc->name, scheduler->line);
 	}
@@ -103,12 +62,12 @@ static void read_lists(struct profile *profile, struct document *doc)
 	}
 }
 
-static void limit_length(struct document *doc, const char *key, size_t most)
+static void limit_length(struct document *doc, const char *key, size_t max)
 {
 	const struct entry *list = document_find(doc->root, key);
 
-	if (list && list->count > most) {
-		document_fail(doc, list, "'%s' may hold at most %zu items", key, most);
+	if (list && list->count > max) {
+		document_fail(doc, list, "'%s' may hold at most %zu items", key, max);
 	}
 }
 
@@ -164,8 +123,9 @@ bool profile_add_layer(struct profile *profile, struct document *doc, const char
 
 	if (minutes == 0) {
 		document_fail(doc, document_find(root, "su_minutes"), "'su_minutes' cannot be 0");
+	} else if (known(minutes)) {
+		profile->minutes_per_su = minutes;
 	}
-	profile->minutes_per_su = known(minutes) ? minutes : profile->minutes_per_su;
 	profile->credits = credits_read(doc, profile->credits);
 	/* As with "poll", no later layer may ask more of the controller. */
 	profile->forbids_dry_runs =

@@ -36,15 +36,9 @@ struct profile profile_empty(void);
 bool profile_add_layer(struct profile *profile, struct document *doc, const char *user);
 /* The teams that DOC sets up by itself, whatever lies under it. */
 bool profile_read_teams(struct team_list *teams, struct document *doc);
-/* Whether DOC, which is sound, is a team file and nothing more. */
+/* Whether DOC, which is valid, is a team file and nothing more. */
 bool profile_holds_only_teams(const struct document *doc);
 /* What PROFILE would have berth or a job run, each as a line for a shell. */
 struct words profile_commands(const struct profile *profile, struct arena *arena);
-/* The name of its adapter, which is the usual one unless it gives another. */
-const char *profile_scheduler(const struct profile *profile);
-/* As "HTCondor". */
-const char *profile_scheduler_title(const struct profile *profile);
-/* Whether NAME will do for a site, and so for its file. */
-bool profile_name_is_plain(const char *name);
 
 #endif

@@ -80,7 +80,9 @@ static struct node_kind *read_kind(struct document *doc, const struct entry *map
 	kind->sockets = read_count(doc, map, "sockets");
 	kind->cores = read_count(doc, map, "cores");
 	kind->cpus = read_count(doc, map, "cpus");
-	kind->cpus = known(kind->cpus) ? kind->cpus : kind->cores;
+	if (!known(kind->cpus)) {
+		kind->cpus = kind->cores;
+	}
 	kind->threads_per_core = known(kind->cores) ? max64(kind->cpus / kind->cores, 1) : UNKNOWN;
 	kind->disk_bytes = document_bytes(doc, map, "disk");
 	kind->features = document_names(doc, map, "features");
@@ -224,20 +226,20 @@ static void read_prices(struct document *doc, const struct entry *map, struct qu
 	}
 }
 
-static void read_bounds(struct document *doc, const struct entry *map, const char *key,
-			enum scope scope, struct queue *queue, const char *source)
+static void read_tres_limits(struct document *doc, const struct entry *map, const char *key,
+			     enum scope scope, struct queue *queue, const char *source)
 {
-	const struct entry *bounds = document_get(doc, map, key, ENTRY_MAP);
+	const struct entry *limits = document_get(doc, map, key, ENTRY_MAP);
 
-	for (size_t i = 0; bounds && i < bounds->count; i++) {
-		const char *name = bounds->items[i].key;
+	for (size_t i = 0; limits && i < limits->count; i++) {
+		const char *name = limits->items[i].key;
 		const char *resource =
-			read_resource(doc, &bounds->items[i],
+			read_resource(doc, &limits->items[i],
 				      scope == SCOPE_USER ? "cpu memory gpu node running queued"
 							  : "cpu memory gpu");
 		int64_t value = text_equal(resource, RESOURCE_MEMORY)
-					? document_bytes(doc, bounds, name)
-					: document_number(doc, bounds, name);
+					? document_bytes(doc, limits, name)
+					: document_number(doc, limits, name);
 
 		tres_limits_set(&queue->bounds, doc->arena,
 				(struct tres_limit){scope, resource, value, source});
@@ -270,8 +272,8 @@ static struct queue read_queue(struct document *doc, const struct entry *map)
 	};
 
 	read_prices(doc, map, &queue);
-	read_bounds(doc, map, "per_job", SCOPE_JOB, &queue, source);
-	read_bounds(doc, map, "per_user", SCOPE_USER, &queue, source);
+	read_tres_limits(doc, map, "per_job", SCOPE_JOB, &queue, source);
+	read_tres_limits(doc, map, "per_user", SCOPE_USER, &queue, source);
 	return queue;
 }
 
@@ -328,9 +330,9 @@ void published_read(struct published *out, struct document *doc)
 	if (charge && !text_equal(charge, "sum") && !text_equal(charge, "largest")) {
 		document_fail(doc, document_find(root, "charge"),
 			      "'charge' must be sum or largest, not '%s'", charge);
+	} else if (charge) {
+		settings->charges_largest = text_equal(charge, "largest");
 	}
-	settings->charges_largest =
-		charge ? text_equal(charge, "largest") : settings->charges_largest;
 	settings->has_other_queues =
 		document_flag(doc, root, "other_queues", settings->has_other_queues);
 }

@@ -10,7 +10,7 @@
 
 enum { MAX_MEMBERS = 5000, MAX_TEAMS = 2000 };
 
-static const double least_budget_su = 0.001, most_budget_su = 1e12;
+static const double min_budget_su = 0.001, max_budget_su = 1e12;
 
 struct team team_none(void)
 {
@@ -58,7 +58,7 @@ bool team_parse_budget(const char *text, int64_t *msu, struct error *err)
 		su *= *at++ == 'M' ? 1e6 : 1e3;
 		at += strspn(at, " ");
 	}
-	if (su < least_budget_su || su > most_budget_su ||
+	if (su < min_budget_su || su > max_budget_su ||
 	    (*at && !text_equal_nocase(at, "su") && !text_equal_nocase(at, "sus"))) {
 		return error_set(err, "'%s' is not a number of SUs; try 9000 or 9 kSU", text);
 	}
@@ -148,12 +148,14 @@ struct team_scope teams_scope(const struct team_list *teams, bool only_counted, 
 	return scope;
 }
 
-static void read_figure(struct document *doc, const struct entry *map, const char *key,
-			bool (*parse)(const char *, int64_t *, struct error *), int64_t *value)
+static void read_quantity(struct document *doc, const struct entry *map, const char *key,
+			  bool (*parse)(const char *, int64_t *, struct error *), int64_t *value)
 {
 	int64_t found = document_quantity(doc, map, key, parse);
 
-	*value = known(found) ? found : *value;
+	if (known(found)) {
+		*value = found;
+	}
 }
 
 static void check_name(struct document *doc, const struct entry *map, const char *key,
@@ -164,31 +166,31 @@ static void check_name(struct document *doc, const struct entry *map, const char
 	}
 }
 
-static void read_figures(struct team *team, struct document *doc, const struct entry *map)
+static void read_quantities(struct team *team, struct document *doc, const struct entry *map)
 {
-	read_figure(doc, map, "since", date_parse_instant, &team->since_s);
-	read_figure(doc, map, "budget", team_parse_budget, &team->budget_msu);
-	read_figure(doc, map, "storage", parse_bytes, &team->storage_bytes);
+	read_quantity(doc, map, "since", date_parse_instant, &team->since_s);
+	read_quantity(doc, map, "budget", team_parse_budget, &team->budget_msu);
+	read_quantity(doc, map, "storage", parse_bytes, &team->storage_bytes);
 }
 
-/* MAP says of nobody that they are in a team: it changes the team that it names, or else all. */
+/* MAP has no members or account, so it changes the team that it names, or else every team. */
 static void amend_teams(struct team_list *teams, struct document *doc, const struct entry *map)
 {
 	const char *name = text_or(document_text(doc, map, "name"), NULL);
 	struct team *named = teams_find(teams, name);
 
 	if (named) {
-		read_figures(named, doc, map);
+		read_quantities(named, doc, map);
 		return;
 	}
 	if (name && teams->count > 1) {
 		document_fail(doc, map, "the team '%s' needs 'members' or 'account'", name);
 	}
-	read_figures(&teams->usual, doc, map);
+	read_quantities(&teams->usual, doc, map);
 	teams->usual.since_s = UNKNOWN;
 	for (size_t i = 0; i < teams->count; i++) {
 		teams->items[i].name = text_or(name, teams->items[i].name);
-		read_figures(&teams->items[i], doc, map);
+		read_quantities(&teams->items[i], doc, map);
 	}
 }
 
@@ -223,7 +225,7 @@ static void read_team(struct team_list *teams, struct document *doc, const struc
 	}
 	team.budget_msu = (earlier ? earlier : &teams->usual)->budget_msu;
 	team.storage_bytes = (earlier ? earlier : &teams->usual)->storage_bytes;
-	read_figures(&team, doc, map);
+	read_quantities(&team, doc, map);
 	if (members.count && !known(team.since_s) && document_find(map, "budget")) {
 		document_fail(doc, map,
 			      "'since' is missing: the date from which the team's jobs count");
@@ -288,7 +290,7 @@ static void write_team(struct buf *out, const struct team *team, bool in_list, s
 	if (known(team->since_s)) {
 		buf_printf(out, "%ssince: %s\n", indent, date_write_instant(team->since_s).text);
 	}
-	/* Members without a start have no sum to hold against it, and reading refuses that. */
+	/* read_team refuses a budget for members with no 'since'. */
 	if (known(team->budget_msu) && (known(team->since_s) || !team->members.count)) {
 		buf_printf(out, "%sbudget: %.15g SU\n", indent, (double)team->budget_msu / 1000);
 	}

@@ -26,14 +26,14 @@ struct team_list {
 	struct team usual; /* only the figures, which a new team starts with */
 };
 
-/* A site's own word on what is left: at most one of these is set. */
+/* Where a site reports what is left: at most one of these is set. */
 struct balance_source {
 	struct words command;
 	const char *file, *url;
 };
 
 struct team team_none(void);
-/* A site's figures alone make no team. */
+/* False if it has only default figures, and no members or account. */
 bool team_is_set(const struct team *team);
 /* What a team that was given no name is called. */
 const char *team_usual_name(const struct team *team);

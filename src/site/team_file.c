@@ -20,7 +20,7 @@ static const struct catalog_file *find_file(const struct catalog *catalog, const
 	return NULL;
 }
 
-/* The teams that TEAM's FILE holds, if berth can write it anew and lose nothing else. */
+/* The teams that TEAM's FILE holds, if berth can rewrite it without losing anything. */
 static bool read_own_file(const struct catalog_file *file, const struct team *team,
 			  struct team_list *held, struct error *err)
 {

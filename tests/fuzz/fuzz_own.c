@@ -87,7 +87,7 @@ static void recall_answer(const struct input *input)
 	struct buf answer = {0};
 
 	fuzz_write(input, "cache/0000000000000000.repeat");
-	require(repeat_recall("question", &answer) != -1 || !answer.length);
+	require(status_cache_load("question", &answer) != -1 || !answer.length);
 	buf_fini(&answer);
 }
 

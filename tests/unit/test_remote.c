@@ -1,4 +1,5 @@
 /* The parts of reaching a cluster that need no server. fixtures/slurm-25.11 was captured. */
+#include "adapter/detect.h"
 #include "adapter/slurm/rest/auth.h"
 #include "adapter/slurm/rest/rest.h"
 #include "adapter/slurm/slurm.h"
@@ -44,6 +45,42 @@ static void plain_http_is_for_loopback_alone(void **state)
 	}
 }
 
+static const char *detected(const char *path, char *variable, bool slurm_is_configured)
+{
+	char *const environment[] = {variable, NULL};
+	const struct installation installed[] = {
+		{"/slurm/squeue", slurm_is_configured, ""},
+		{"/pbs/qstat", false, "Version: 6.1.3"},
+		{"/pbs/qstat", false, "Version: 6.1.3"},
+		{0},
+	};
+	struct error err;
+
+	return detect_scheduler(&(struct detect_input){"far", path, environment, installed, NULL},
+				&test_arena, &err)
+		->name;
+}
+
+static void a_far_scheduler_is_chosen_by_configuration_and_then_by_path(void **state)
+{
+	assert_string_equal(detected("/slurm:/pbs", NULL, false), "slurm");
+	assert_string_equal(detected("/pbs:/slurm", NULL, false), "torque");
+	assert_string_equal(detected("/pbs:/slurm", NULL, true), "slurm");
+	assert_string_equal(detected("/slurm:/pbs", "PBS_SERVER=head", false), "torque");
+}
+
+static void without_a_version_qstat_is_guessed_only_if_alone(void **state)
+{
+	struct installation installed[] = {
+		{0}, {.program = "/pbs/qstat"}, {.program = "/pbs/qstat"}, {0}};
+	struct detect_input input = {.path = "/pbs:/slurm", .installed = installed};
+	struct error err;
+
+	assert_string_equal(detect_scheduler(&input, &test_arena, &err)->name, "pbs");
+	installed[0].program = "/slurm/squeue";
+	assert_null(detect_scheduler(&input, &test_arena, &err));
+}
+
 static void a_host_cannot_be_an_option(void **state)
 {
 	struct ssh ssh;
@@ -61,9 +98,8 @@ static void any_shell_passes_any_word_on(void **state)
 	uint64_t seed = 5;
 	char word[2048] = "";
 
-	if (test_shell("command -v tcsh").status != 0) {
-		skip();
-	}
+	test_require("dash");
+	test_require("tcsh");
 	for (size_t i = 0; i + 1 < sizeof word; i++) {
 		word[i] = (char)(1 + test_random(&seed, i % 2 ? 64 : 255));
 	}
@@ -239,6 +275,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(plain_http_is_for_loopback_alone),
+		cmocka_unit_test(a_far_scheduler_is_chosen_by_configuration_and_then_by_path),
+		cmocka_unit_test(without_a_version_qstat_is_guessed_only_if_alone),
 		cmocka_unit_test(a_host_cannot_be_an_option),
 		cmocka_unit_test(any_shell_passes_any_word_on),
 		cmocka_unit_test(json_is_cut_alike_wherever_it_breaks),

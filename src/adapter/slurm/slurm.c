@@ -18,10 +18,10 @@ static const char *const cluster_variables[] = {"SLURM_CLUSTERS", "SBATCH_CLUSTE
 static const char *const configuration_paths[] = {
 	"/etc/slurm/slurm.conf", "/etc/slurm-llnl/slurm.conf", "/run/slurm/conf/slurm.conf", NULL};
 
-/* A poll of one of these costs slurmctld two RPCs. The rest go to slurmdbd. */
-#define FROM_SLURMCTLD \
-	(WANT(SOURCE_SETTINGS) | WANT(SOURCE_MY_JOBS) | WANT(SOURCE_ALL_JOBS) | \
-	 WANT(SOURCE_NODES) | WANT(SOURCE_QUEUES) | WANT(SOURCE_USAGE) | WANT(SOURCE_MEMBERS))
+/* These go to slurmdbd. A poll of any other source costs slurmctld two RPCs. */
+#define FROM_SLURMDBD \
+	(WANT(SOURCE_LIMITS) | WANT(SOURCE_HISTORY) | WANT(SOURCE_TEAM_HISTORY) | \
+	 WANT(SOURCE_PAST_JOBS) | WANT(SOURCE_RECENT_JOBS) | WANT(SOURCE_TEAM_JOBS))
 
 static const char *configured_name(char *configuration)
 {
@@ -47,7 +47,7 @@ const struct adapter slurm_adapter = {
 	.variables = variables,
 	.configuration_paths = configuration_paths,
 	.configured_name = configured_name,
-	.siblings = &slurm_siblings_reader,
+	.siblings = &slurm_other_clusters_reader,
 	.add_cluster_flag = slurm_add_cluster_flag,
 	.cluster_variables = cluster_variables,
 	.over_rest = &slurm_rest_adapter,
@@ -68,7 +68,7 @@ const struct adapter slurm_adapter = {
 			[SOURCE_RECENT_JOBS] = &slurm_recent_jobs_reader,
 			[SOURCE_TEAM_JOBS] = &slurm_team_jobs_reader,
 		},
-	.poll_limit = {FROM_SLURMCTLD, .per_minute = 4},
+	.database_sources = FROM_SLURMDBD,
 	.rules = &slurm_rules,
 	.convert_ops = &slurm_convert_ops,
 	.job_ops = &slurm_job_ops,

@@ -17,8 +17,7 @@ extern const struct job_ops slurm_job_ops;
 
 bool slurm_budgets(const struct facts *facts, struct arena *arena, struct budget_list *out);
 int64_t slurm_job_cost_msu(const struct facts *facts, const struct job *job, int64_t seconds);
-/* Sets the job's reason_words and stuck, and tells held from pending. */
-void slurm_explain_reason(struct job *job);
+
 struct explanation slurm_explain(const struct job *job);
 bool slurm_can_change(const struct request *change);
 void slurm_plan_action(const struct action *action, struct arena *arena, struct step *step);

@@ -1,6 +1,6 @@
 /*
  * What is in use, by the controller's own count, which is the one that it enforces:
- * scontrol show assoc_mgr, for the viewer's associations, the accounts above them, and their QOS.
+ * scontrol show assoc_mgr, for the user's associations, the accounts above them, and their QOS.
  */
 #include "adapter/slurm/read/command.h"
 #include "adapter/slurm/read/values.h"
@@ -139,7 +139,7 @@ static struct assoc_usage *enter_assoc_usage(struct query *query, struct assoc_u
 	return usage_enter(&query->snapshot->usage, &query->snapshot->arena, key);
 }
 
-static void set_amount(struct tres_limits *bounds, struct arena *arena, enum scope scope,
+static void set_amount(struct tres_limits *limits, struct arena *arena, enum scope scope,
 		       const char *resource, const char *text)
 {
 	bool in_minutes = text_equal(resource, RESOURCE_WALL);
@@ -148,34 +148,34 @@ static void set_amount(struct tres_limits *bounds, struct arena *arena, enum sco
 
 	if (known(value)) {
 		tres_limits_set(
-			bounds, arena,
+			limits, arena,
 			(struct tres_limit){scope, arena_strdup(arena, resource), value, NULL});
 	}
 }
 
-static void read_counter(struct assoc_usage *tally, struct arena *arena, enum scope scope,
+static void read_counter(struct assoc_usage *record, struct arena *arena, enum scope scope,
 			 const char *resource, const char *text)
 {
 	const char *used = text + strcspn(text, "(,");
 
-	set_amount(&tally->limits, arena, scope, resource, text);
+	set_amount(&record->limits, arena, scope, resource, text);
 	if (*used == '(' && !text_after(used, "(0)")) {
-		set_amount(&tally->used, arena, scope, resource, used + 1);
+		set_amount(&record->used, arena, scope, resource, used + 1);
 	}
 }
 
-static void read_counters(struct assoc_usage *tally, struct arena *arena, struct native pairs)
+static void read_counters(struct assoc_usage *record, struct arena *arena, struct native pairs)
 {
 	for (size_t i = 0; i < COUNT_OF(counters); i++) {
 		const struct counter *counter = &counters[i];
 		const char *text = native_get(pairs, counter->key);
 
 		if (text && counter->resource) {
-			read_counter(tally, arena, counter->scope, counter->resource, text);
+			read_counter(record, arena, counter->scope, counter->resource, text);
 			continue;
 		}
 		for (struct slurm_tres tres; slurm_next_tres(&text, &tres);) {
-			read_counter(tally, arena, counter->scope, tres.resource, tres.value);
+			read_counter(record, arena, counter->scope, tres.resource, tres.value);
 		}
 	}
 }
@@ -205,19 +205,19 @@ static bool record_association(struct query *query, char *text)
 		return true;
 	}
 	key.user = key.user ? query->viewer->name : NULL;
-	struct assoc_usage *tally = enter_assoc_usage(query, key);
+	struct assoc_usage *record = enter_assoc_usage(query, key);
 
-	tally->parent = bare_name(&query->snapshot->arena, native_get(pairs, "ParentAccount"));
-	tally->is_default = text_equal(native_get(pairs, "DefAssoc"), "Yes");
-	read_counters(tally, &query->snapshot->arena, pairs);
+	record->parent = bare_name(&query->snapshot->arena, native_get(pairs, "ParentAccount"));
+	record->is_default = text_equal(native_get(pairs, "DefAssoc"), "Yes");
+	read_counters(record, &query->snapshot->arena, pairs);
 	if (key.user) {
-		words_add_unique(&state->my_accounts, &query->scratch, tally->account);
+		words_add_unique(&state->my_accounts, &query->scratch, record->account);
 	}
 	return true;
 }
 
 /* A user is "1001" before 23.11, and "alice(1001)" since. */
-static bool is_viewer(const struct user *viewer, const char *name)
+static bool is_user(const struct user *viewer, const char *name)
 {
 	const char *number = strchr(name, '(');
 
@@ -225,8 +225,8 @@ static bool is_viewer(const struct user *viewer, const char *name)
 	return amount_scan(&number) == viewer->uid;
 }
 
-/* Reads the blocks "NAME={...}" of TEXT that concern the viewer. */
-static void read_blocks(struct query *query, const char *qos, char *text, enum usage_owner holder)
+/* Reads the blocks "NAME={...}" of TEXT that concern the user. */
+static void read_blocks(struct query *query, const char *qos, char *text, enum usage_owner owner)
 {
 	const struct usage_state *state = query->state;
 	struct native_pair storage[SLURM_MAX_FIELDS];
@@ -236,13 +236,13 @@ static void read_blocks(struct query *query, const char *qos, char *text, enum u
 
 		*open = '\0';
 		const char *name = text_trim(text);
-		bool by_user = holder == OWNER_QOS;
+		bool by_user = owner == OWNER_QOS;
 		struct assoc_usage key = {
-			.holder = holder, .qos = qos, .account = by_user ? NULL : name};
+			.holder = owner, .qos = qos, .account = by_user ? NULL : name};
 
 		text = inside;
 		strsep(&text, "}");
-		if (by_user ? is_viewer(query->viewer, name)
+		if (by_user ? is_user(query->viewer, name)
 			    : words_contain(state->my_accounts, name)) {
 			read_counters(enter_assoc_usage(query, key), &query->snapshot->arena,
 				      slurm_split_pairs(inside, storage));

@@ -5,24 +5,24 @@
 
 #include <stdlib.h>
 
-/* One holder of a budget that the viewer's jobs draw on. */
-struct level {
+/* One account, association or QOS with a budget that the user's jobs draw on. */
+struct budget_level {
 	const char *title;
-	const struct assoc_usage *tally;  /* NULL where usage is hidden */
+	const struct assoc_usage *record; /* NULL where usage is hidden */
 	const struct tres_limits *limits; /* NULL where those are too */
 };
 
-/* The holder itself is first, and the rest cap it. */
-struct chain {
-	struct level *levels;
+/* The budget's owner is first, and the rest cap it. */
+struct budget_chain {
+	struct budget_level *levels;
 	size_t count;
 };
 
-struct reading {
+struct budget_context {
 	const struct facts *facts;
 	struct arena *arena;
 	struct budget_list *budgets;
-	struct words accounts;	/* the viewer's */
+	struct words accounts;	/* the user's */
 	struct job_assoc usual; /* of a job that names nothing */
 };
 
@@ -32,64 +32,71 @@ static const struct assoc_usage *find_assoc_usage(const struct facts *facts, str
 }
 
 /* The controller's own limits are the newer, where it shows them. */
-static void add_level(const struct reading *reading, struct chain *chain, const char *title,
-		      const struct assoc_usage *tally, const struct tres_limits *listed)
+static void add_level(const struct budget_context *context, struct budget_chain *chain,
+		      const char *title, const struct assoc_usage *record,
+		      const struct tres_limits *listed)
 {
-	*ARENA_PUSH(reading->arena, chain->levels, chain->count) =
-		(struct level){title, tally, tally ? &tally->limits : listed};
+	*ARENA_PUSH(context->arena, chain->levels, chain->count) =
+		(struct budget_level){title, record, record ? &record->limits : listed};
 }
 
-static void add_accounts(const struct reading *reading, struct chain *chain, const char *name)
+static void add_accounts(const struct budget_context *context, struct budget_chain *chain,
+			 const char *name)
 {
-	const struct facts *facts = reading->facts;
+	const struct facts *facts = context->facts;
 
 	do {
-		const struct assoc_usage *tally = find_assoc_usage(
+		const struct assoc_usage *record = find_assoc_usage(
 			facts, (struct assoc_usage){.holder = OWNER_ACCOUNT, .account = name});
 		const struct account *account =
 			facts->policy ? policy_account(facts->policy, name) : NULL;
 
-		add_level(reading, chain, arena_printf(reading->arena, "account %s", name), tally,
+		add_level(context, chain, arena_printf(context->arena, "account %s", name), record,
 			  account ? &account->bounds : NULL);
-		name = tally ? tally->parent : account ? account->parent : NULL;
+		name = account ? account->parent : NULL;
+		if (record) {
+			name = record->parent;
+		}
 	} while (name && chain->count < DEEPEST_ACCOUNT);
 }
 
-static void add_own(const struct reading *reading, struct chain *chain, const char *account,
-		    const char *queue)
+static void add_own(const struct budget_context *context, struct budget_chain *chain,
+		    const char *account, const char *queue)
 {
-	const struct facts *facts = reading->facts;
-	const struct assoc_usage *tally =
+	const struct facts *facts = context->facts;
+	const struct assoc_usage *record =
 		find_assoc_usage(facts, (struct assoc_usage){.holder = OWNER_USER_ASSOC,
 							     .account = account,
 							     .user = facts->viewer->name,
 							     .queue = queue});
-	const struct assoc *member =
+	const struct assoc *assoc =
 		facts->policy ? policy_assoc(facts->policy, account, queue) : NULL;
 
-	if (tally || member) {
-		add_level(reading, chain, "your own share", tally, member ? &member->bounds : NULL);
+	if (record || assoc) {
+		add_level(context, chain, "your own share", record, assoc ? &assoc->bounds : NULL);
 	}
 }
 
-static struct limit level_limit(const struct level *level, struct currency currency)
+static struct limit level_limit(const struct budget_level *level, struct currency currency)
 {
 	return level->limits
 		       ? tres_limits_get(*level->limits, SCOPE_GROUP_MINUTES, currency.resource)
 		       : (struct limit){0};
 }
 
-static int64_t level_msu(const struct level *level, enum scope scope, struct currency currency)
+static int64_t level_msu(const struct budget_level *level, enum scope scope,
+			 struct currency currency)
 {
-	return currency_convert(currency, assoc_usage_used(level->tally, scope, currency.resource));
+	return currency_convert(currency,
+				assoc_usage_used(level->record, scope, currency.resource));
 }
 
-static struct limit level_left_msu(const struct level *level, struct currency currency)
+static struct limit level_left_msu(const struct budget_level *level, struct currency currency)
 {
 	struct limit limit = level_limit(level, currency);
 	int64_t taken = amount_add(
-		assoc_usage_used(level->tally, SCOPE_GROUP_MINUTES, currency.resource),
-		assoc_usage_used(level->tally, SCOPE_GROUP_RUN_MINUTES, currency.resource));
+		assoc_usage_used(level->record, SCOPE_GROUP_MINUTES, currency.resource),
+		assoc_usage_used(level->record, SCOPE_GROUP_RUN_MINUTES, currency.resource));
 
 	if (limit.kind != LIMIT_SET) {
 		return limit;
@@ -98,10 +105,10 @@ static struct limit level_left_msu(const struct level *level, struct currency cu
 			level->title);
 }
 
-static struct budget with_figures(const struct facts *facts, struct budget budget,
-				  struct chain chain, struct currency currency)
+static struct budget with_amounts(const struct facts *facts, struct budget budget,
+				  struct budget_chain chain, struct currency currency)
 {
-	const struct level *own = &chain.levels[0];
+	const struct budget_level *own = &chain.levels[0];
 
 	budget.currency = currency;
 	budget.limit_msu = level_limit(own, currency);
@@ -120,8 +127,8 @@ static struct budget with_figures(const struct facts *facts, struct budget budge
 	return budget;
 }
 
-/* Sites bar a resource, as GPUs, with a limit of 0. That is no budget that has been spent. */
-static bool is_barred(struct chain chain, struct currency currency)
+/* Sites bar a resource, as GPUs, with a limit of 0. That is not a spent budget. */
+static bool is_barred(struct budget_chain chain, struct currency currency)
 {
 	for (size_t i = 0; i < chain.count; i++) {
 		struct limit limit = level_limit(&chain.levels[i], currency);
@@ -133,89 +140,90 @@ static bool is_barred(struct chain chain, struct currency currency)
 	return false;
 }
 
-/* Adds HOLDER once for each currency in which the first SETTERS of CHAIN have a budget. */
-static void add_budgets(const struct reading *reading, struct budget holder, struct chain chain,
-			size_t setters)
+/* Adds OWNER once for each currency in which the first SETTERS levels of CHAIN have a budget. */
+static void add_budgets(const struct budget_context *context, struct budget owner,
+			struct budget_chain chain, size_t setters)
 {
-	struct budget_list *budgets = reading->budgets;
+	struct budget_list *budgets = context->budgets;
 	struct currencies currencies = {0};
 	size_t before = budgets->count;
 
 	for (size_t i = 0; i < setters; i++) {
 		if (chain.levels[i].limits) {
-			currencies_add_budgets(&currencies, reading->facts,
+			currencies_add_budgets(&currencies, context->facts,
 					       *chain.levels[i].limits);
 		}
 	}
 	for (size_t i = 0; i < currencies.count; i++) {
-		bool is_all = holder.kind == BUDGET_ACCOUNT && budgets->count == before &&
+		bool is_all = owner.kind == BUDGET_ACCOUNT && budgets->count == before &&
 			      i + 1 == currencies.count;
 
 		if (is_all || !is_barred(chain, currencies.items[i])) {
-			*ARENA_PUSH(reading->arena, budgets->items, budgets->count) =
-				with_figures(reading->facts, holder, chain, currencies.items[i]);
+			*ARENA_PUSH(context->arena, budgets->items, budgets->count) =
+				with_amounts(context->facts, owner, chain, currencies.items[i]);
 		}
 	}
 }
 
-static bool counts_for(const struct reading *reading, const struct queue *queue)
+static bool counts_for(const struct budget_context *context, const struct queue *queue)
 {
-	const struct facts *facts = reading->facts;
+	const struct facts *facts = context->facts;
 
-	for (size_t i = 0; i < reading->accounts.count; i++) {
-		struct job_assoc terms =
-			slurm_job_assoc(facts, queue, reading->accounts.items[i], NULL);
+	for (size_t i = 0; i < context->accounts.count; i++) {
+		struct job_assoc job_assoc =
+			slurm_job_assoc(facts, queue, context->accounts.items[i], NULL);
 
-		if (terms.member && slurm_admits_account(&terms)) {
+		if (job_assoc.member && slurm_admits_account(&job_assoc)) {
 			return slurm_admits_viewer(facts, queue) != ACCESS_CLOSED;
 		}
 	}
 	return false;
 }
 
-static void add_qos_budgets(const struct reading *reading, const struct qos *qos, bool is_granted)
+static void add_qos_budgets(const struct budget_context *context, const struct qos *qos,
+			    bool is_granted)
 {
-	const struct facts *facts = reading->facts;
-	const struct assoc_usage *tally = find_assoc_usage(
+	const struct facts *facts = context->facts;
+	const struct assoc_usage *record = find_assoc_usage(
 		facts, (struct assoc_usage){.holder = OWNER_QOS, .qos = qos->name});
-	struct budget holder = {
+	struct budget owner = {
 		.kind = BUDGET_QOS,
 		.name = qos->name,
 		.qos = qos->name,
-		.is_default = qos == reading->usual.qos || qos == reading->usual.queue_qos,
+		.is_default = qos == context->usual.qos || qos == context->usual.queue_qos,
 		.never_decays = slurm_qos_has(qos, "NoDecay"),
-		.has_other_accounts = tally && tally->has_other_accounts,
+		.has_other_accounts = record && record->has_other_accounts,
 	};
-	struct chain chain = {0};
+	struct budget_chain chain = {0};
 	bool is_mine = is_granted;
 
 	for (size_t i = 0; facts->queues && i < facts->queues->count; i++) {
 		const struct queue *queue = &facts->queues->items[i];
 
 		if (text_equal_nocase(queue->qos, qos->name)) {
-			words_add(&holder.queues, reading->arena, queue->name);
-			is_mine = is_mine || counts_for(reading, queue);
+			words_add(&owner.queues, context->arena, queue->name);
+			is_mine = is_mine || counts_for(context, queue);
 		}
 	}
 	if (is_mine) {
-		add_level(reading, &chain, arena_printf(reading->arena, "QOS %s", qos->name), tally,
-			  &qos->bounds);
-		add_budgets(reading, holder, chain, 1);
+		add_level(context, &chain, arena_printf(context->arena, "QOS %s", qos->name),
+			  record, &qos->bounds);
+		add_budgets(context, owner, chain, 1);
 	}
 }
 
-static bool has_budget(const struct facts *facts, struct tres_limits bounds)
+static bool has_budget(const struct facts *facts, struct tres_limits limits)
 {
 	struct currencies currencies = {0};
 
-	currencies_add_budgets(&currencies, facts, bounds);
+	currencies_add_budgets(&currencies, facts, limits);
 	return currencies.count > 0;
 }
 
-static void add_every_qos(const struct reading *reading)
+static void add_every_qos(const struct budget_context *context)
 {
-	const struct policy *policy = reading->facts->policy;
-	bool *is_granted = arena_alloc(reading->arena, policy->qos_count + 1);
+	const struct policy *policy = context->facts->policy;
+	bool *is_granted = arena_alloc(context->arena, policy->qos_count + 1);
 
 	for (size_t i = 0; i < policy->assoc_count; i++) {
 		struct words names = policy->assocs[i].qos_names;
@@ -227,43 +235,43 @@ static void add_every_qos(const struct reading *reading)
 		}
 	}
 	for (size_t i = 0; i < policy->qos_count; i++) {
-		if (has_budget(reading->facts, policy->qos[i].bounds)) {
-			add_qos_budgets(reading, &policy->qos[i], is_granted[i]);
+		if (has_budget(context->facts, policy->qos[i].bounds)) {
+			add_qos_budgets(context, &policy->qos[i], is_granted[i]);
 		}
 	}
 }
 
-static void add_association(const struct reading *reading, const struct assoc *member)
+static void add_association(const struct budget_context *context, const struct assoc *assoc)
 {
-	struct budget holder = {
+	struct budget owner = {
 		.kind = BUDGET_ASSOCIATION,
-		.name = member->account,
-		.account = member->account,
-		.is_default = member == reading->usual.member,
+		.name = assoc->account,
+		.account = assoc->account,
+		.is_default = assoc == context->usual.member,
 	};
-	struct chain chain = {0};
+	struct budget_chain chain = {0};
 
-	words_add(&holder.queues, reading->arena, member->queue);
-	words_add(&holder.users, reading->arena, reading->facts->viewer->name);
-	add_own(reading, &chain, member->account, member->queue);
-	add_accounts(reading, &chain, member->account);
-	add_budgets(reading, holder, chain, 1);
+	words_add(&owner.queues, context->arena, assoc->queue);
+	words_add(&owner.users, context->arena, context->facts->viewer->name);
+	add_own(context, &chain, assoc->account, assoc->queue);
+	add_accounts(context, &chain, assoc->account);
+	add_budgets(context, owner, chain, 1);
 }
 
-/* Marks, of the budgets listed so far, those that pay under MEMBER. False if a QOS escapes them. */
-static bool mark_payers(const struct reading *reading, const struct assoc *member,
+/* Marks, of the budgets listed so far, those that pay under ASSOC. False if a QOS escapes them. */
+static bool mark_payers(const struct budget_context *context, const struct assoc *assoc,
 			struct currency currency, bool *pays)
 {
-	const struct budget_list *budgets = reading->budgets;
+	const struct budget_list *budgets = context->budgets;
 
-	for (size_t q = 0; q < member->qos_names.count; q++) {
+	for (size_t q = 0; q < assoc->qos_names.count; q++) {
 		size_t at = 0;
 
 		while (at < budgets->count &&
 		       (budgets->items[at].kind == BUDGET_ACCOUNT ||
 			!currency_equal(budgets->items[at].currency, currency) ||
-			!budget_pays(&budgets->items[at], member->account, member->queue,
-				     member->qos_names.items[q]))) {
+			!budget_pays(&budgets->items[at], assoc->account, assoc->queue,
+				     assoc->qos_names.items[q]))) {
 			at++;
 		}
 		if (at == budgets->count) {
@@ -271,23 +279,23 @@ static bool mark_payers(const struct reading *reading, const struct assoc *membe
 		}
 		pays[at] = true;
 	}
-	return member->qos_names.count > 0;
+	return assoc->qos_names.count > 0;
 }
 
-/* An account is not unlimited if each job that the viewer can send in it draws on some budget. */
-static bool cap_by_others(const struct reading *reading, struct budget *account)
+/* An account is not unlimited if each job that the user can send in it draws on some budget. */
+static bool cap_by_others(const struct budget_context *context, struct budget *account)
 {
-	const struct policy *policy = reading->facts->policy;
-	const struct budget_list *budgets = reading->budgets;
-	bool *pays = arena_alloc(reading->arena, budgets->count + 1);
+	const struct policy *policy = context->facts->policy;
+	const struct budget_list *budgets = context->budgets;
+	bool *pays = arena_alloc(context->arena, budgets->count + 1);
 	struct limit left_msu = limit_of(0, NULL);
 	struct words titles = {0};
 
 	for (size_t i = 0; i < policy->assoc_count; i++) {
-		const struct assoc *member = &policy->assocs[i];
+		const struct assoc *assoc = &policy->assocs[i];
 
-		if (text_equal_nocase(member->account, account->account) &&
-		    !mark_payers(reading, member, account->currency, pays)) {
+		if (text_equal_nocase(assoc->account, account->account) &&
+		    !mark_payers(context, assoc, account->currency, pays)) {
 			return false;
 		}
 	}
@@ -297,13 +305,13 @@ static bool cap_by_others(const struct reading *reading, struct budget *account)
 		if (pays[i]) {
 			own.value = max64(own.value, 0);
 			left_msu = limit_sum(left_msu, own);
-			words_add(&titles, reading->arena,
-				  budget_title(&budgets->items[i], reading->arena));
+			words_add(&titles, context->arena,
+				  budget_title(&budgets->items[i], context->arena));
 		}
 	}
 	if (titles.count) {
 		account->left_msu = left_msu;
-		account->capped_by = words_phrase(reading->arena, titles, "and");
+		account->capped_by = words_phrase(context->arena, titles, "and");
 		account->repeats_others = true;
 	}
 	return titles.count > 0;
@@ -318,19 +326,19 @@ static bool misses_a_qos(const struct facts *facts)
 			   text_equal(native_get(policy->qos->native, "GrpTRESMins"), "?"));
 }
 
-static struct budget without_limit(const struct reading *reading, struct budget holder,
-				   struct chain chain, struct currencies others)
+static struct budget without_limit(const struct budget_context *context, struct budget owner,
+				   struct budget_chain chain, struct currencies others)
 {
-	const struct facts *facts = reading->facts;
+	const struct facts *facts = context->facts;
 
 	for (size_t i = 0; i < others.count; i++) {
-		struct budget budget = with_figures(facts, holder, chain, others.items[i]);
+		struct budget budget = with_amounts(facts, owner, chain, others.items[i]);
 
-		if (budget.left_msu.kind == LIMIT_NONE && cap_by_others(reading, &budget)) {
+		if (budget.left_msu.kind == LIMIT_NONE && cap_by_others(context, &budget)) {
 			return budget;
 		}
 	}
-	struct budget budget = with_figures(facts, holder, chain, currency_without_budget(facts));
+	struct budget budget = with_amounts(facts, owner, chain, currency_without_budget(facts));
 
 	if (misses_a_qos(facts)) {
 		budget.left_msu = (struct limit){0};
@@ -350,22 +358,23 @@ static bool is_default_account(const struct facts *facts, const char *account)
 }
 
 /* OTHERS are the currencies of the budgets of QOS and associations. */
-static void add_account(const struct reading *reading, const char *name, struct currencies others)
+static void add_account(const struct budget_context *context, const char *name,
+			struct currencies others)
 {
-	struct budget_list *budgets = reading->budgets;
-	struct budget holder = {.name = name,
-				.account = name,
-				.is_default = is_default_account(reading->facts, name)};
-	struct chain chain = {0};
+	struct budget_list *budgets = context->budgets;
+	struct budget owner = {.name = name,
+			       .account = name,
+			       .is_default = is_default_account(context->facts, name)};
+	struct budget_chain chain = {0};
 	size_t before = budgets->count;
 
-	add_accounts(reading, &chain, name);
-	add_own(reading, &chain, name, NULL);
-	add_budgets(reading, holder, chain, chain.count);
+	add_accounts(context, &chain, name);
+	add_own(context, &chain, name, NULL);
+	add_budgets(context, owner, chain, chain.count);
 	if (budgets->count == before) {
-		struct budget budget = without_limit(reading, holder, chain, others);
+		struct budget budget = without_limit(context, owner, chain, others);
 
-		*ARENA_PUSH(reading->arena, budgets->items, budgets->count) = budget;
+		*ARENA_PUSH(context->arena, budgets->items, budgets->count) = budget;
 	}
 }
 
@@ -415,26 +424,26 @@ bool slurm_budgets(const struct facts *facts, struct arena *arena, struct budget
 {
 	const struct policy *policy = facts->policy;
 	const struct queue *usual = facts->queues ? queue_find(facts->queues, NULL) : NULL;
-	struct reading reading = {facts, arena, out, my_accounts(facts, arena),
-				  slurm_job_assoc(facts, usual, NULL, NULL)};
+	struct budget_context context = {facts, arena, out, my_accounts(facts, arena),
+					 slurm_job_assoc(facts, usual, NULL, NULL)};
 	struct currencies others = {0};
 
 	*out = (struct budget_list){0};
 	for (size_t i = 0; policy && i < policy->assoc_count; i++) {
-		const struct assoc *member = &policy->assocs[i];
+		const struct assoc *assoc = &policy->assocs[i];
 
-		if (member->queue && has_budget(facts, member->bounds)) {
-			add_association(&reading, member);
+		if (assoc->queue && has_budget(facts, assoc->bounds)) {
+			add_association(&context, assoc);
 		}
 	}
 	if (policy) {
-		add_every_qos(&reading);
+		add_every_qos(&context);
 	}
 	for (size_t i = 0; i < out->count; i++) {
 		currencies_add(&others, out->items[i].currency);
 	}
-	for (size_t i = 0; i < reading.accounts.count; i++) {
-		add_account(&reading, reading.accounts.items[i], others);
+	for (size_t i = 0; i < context.accounts.count; i++) {
+		add_account(&context, context.accounts.items[i], others);
 	}
 	if (out->count > 1) {
 		qsort(out->items, out->count, sizeof *out->items, compare_budgets);

@@ -8,19 +8,19 @@
 
 struct words slurm_add_cluster_flag(struct words argv, const char *sibling, struct arena *arena)
 {
-	struct words takers = words_split(
+	struct words programs = words_split(
 		arena, "sacct salloc sbatch scancel scontrol sinfo sprio squeue srun sshare", " ");
 	const char *option = arena_printf(arena, "--clusters=%s", sibling);
-	bool is_aimed = argv.count > 1 && text_after(argv.items[1], "--clusters=");
-	struct words aimed = {0};
+	bool has_flag = argv.count > 1 && text_after(argv.items[1], "--clusters=");
+	struct words flagged = {0};
 
 	for (size_t i = 0; i < argv.count; i++) {
-		words_add(&aimed, arena, argv.items[i]);
-		if (i == 0 && words_contain(takers, argv.items[0]) && !is_aimed) {
-			words_add(&aimed, arena, option);
+		words_add(&flagged, arena, argv.items[i]);
+		if (i == 0 && words_contain(programs, argv.items[0]) && !has_flag) {
+			words_add(&flagged, arena, option);
 		}
 	}
-	return aimed;
+	return flagged;
 }
 
 static bool plan(struct query *query, struct step *step)
@@ -43,4 +43,5 @@ static bool record(struct query *query, char *text)
 
 static const struct stage stages[] = {{"clusters", plan, record, slurm_finish}};
 
-const struct reader slurm_siblings_reader = {.stages = stages, .stage_count = COUNT_OF(stages)};
+const struct reader slurm_other_clusters_reader = {.stages = stages,
+						   .stage_count = COUNT_OF(stages)};

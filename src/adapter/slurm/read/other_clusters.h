@@ -4,7 +4,7 @@
 
 #include "run/query.h"
 
-extern const struct reader slurm_siblings_reader;
+extern const struct reader slurm_other_clusters_reader;
 
 struct words slurm_add_cluster_flag(struct words argv, const char *sibling, struct arena *arena);
 

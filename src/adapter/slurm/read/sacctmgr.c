@@ -1,4 +1,4 @@
-/* sacctmgr: every QOS, the viewer's associations, and the tree of accounts above them. */
+/* sacctmgr: every QOS, the user's associations, and the tree of accounts above them. */
 #include "adapter/slurm/read/command.h"
 #include "adapter/slurm/read/records.h"
 #include "adapter/slurm/read/values.h"
@@ -44,7 +44,7 @@ static const struct limit_column {
 	{"GrpWall", SCOPE_GROUP_MINUTES, RESOURCE_WALL},
 };
 
-struct limits_state {
+struct sacctmgr_state {
 	struct slurm_table table;
 	bool lacks_a_column;
 	struct words accounts; /* those to ask for, of which the first ASKED have been */
@@ -52,9 +52,10 @@ struct limits_state {
 	int levels;
 };
 
-static struct tres_limits read_bounds(struct arena *arena, struct native row, const char *source)
+static struct tres_limits read_tres_limits(struct arena *arena, struct native row,
+					   const char *source)
 {
-	struct tres_limits bounds = {0};
+	struct tres_limits limits = {0};
 
 	for (size_t i = 0; i < COUNT_OF(limit_columns); i++) {
 		const struct limit_column *column = &limit_columns[i];
@@ -63,20 +64,20 @@ static struct tres_limits read_bounds(struct arena *arena, struct native row, co
 									    : amount_parse(text);
 
 		if (!column->resource) {
-			slurm_add_tres(&bounds, arena, column->scope, text, source);
+			slurm_add_tres(&limits, arena, column->scope, text, source);
 		} else if (known(value)) {
-			tres_limits_set(&bounds, arena,
+			tres_limits_set(&limits, arena,
 					(struct tres_limit){column->scope, column->resource, value,
 							    source});
 		}
 	}
-	return bounds;
+	return limits;
 }
 
 /* Without accounting there are no accounts and no QOS: the empty policy is the true one. */
 static bool plan_sacctmgr(struct query *query, struct step *step, const char *words)
 {
-	struct limits_state *state = query->state;
+	struct sacctmgr_state *state = query->state;
 
 	state->table.titles = (struct words){0};
 	slurm_plan(query, step, "sacctmgr --parsable2 show");
@@ -99,7 +100,7 @@ static bool plan_qos(struct query *query, struct step *step)
 /* A release that lacks one of the columns still has its own choice of them. */
 static bool plan_plain_qos(struct query *query, struct step *step)
 {
-	const struct limits_state *state = query->state;
+	const struct sacctmgr_state *state = query->state;
 
 	return state->lacks_a_column && plan_sacctmgr(query, step, "qos");
 }
@@ -119,7 +120,7 @@ static bool plan_assocs(struct query *query, struct step *step)
 /* A user's row shows neither the account's parent nor its Grp limits. */
 static bool plan_accounts(struct query *query, struct step *step)
 {
-	struct limits_state *state = query->state;
+	struct sacctmgr_state *state = query->state;
 	struct words mine = query->snapshot->policy.my_accounts;
 
 	if (state->levels++ == 0) {
@@ -142,7 +143,7 @@ static bool plan_accounts(struct query *query, struct step *step)
 static bool read_row(struct query *query, char *text, const char *required,
 		     bool (*take)(struct query *query, struct native row))
 {
-	struct limits_state *state = query->state;
+	struct sacctmgr_state *state = query->state;
 	struct native row;
 	enum slurm_row kind = slurm_read_row(&state->table, &query->scratch, text, required, &row);
 
@@ -165,7 +166,7 @@ bool slurm_take_qos(struct query *query, struct native row)
 	qos.usage_factor = amount_scan_real(&factor);
 	qos.flags = words_split(arena, native_get(row, "Flags"), ",");
 	qos.preempts = words_split(arena, native_get(row, "Preempt"), ",");
-	qos.bounds = read_bounds(arena, row, arena_printf(arena, "QOS %s", qos.name));
+	qos.bounds = read_tres_limits(arena, row, arena_printf(arena, "QOS %s", qos.name));
 	for (size_t i = 0; i < row.count; i++) {
 		if (*row.items[i].value) {
 			native_add(&qos.native, arena, row.items[i].key, row.items[i].value);
@@ -183,17 +184,17 @@ bool slurm_take_assoc(struct query *query, struct native row)
 	if (!slurm_text(native_get(row, "Account"))) {
 		return true; /* a user with no association here has an empty row */
 	}
-	struct assoc member = {0};
+	struct assoc assoc = {0};
 
 	policy->default_account = keep(query, row, "Def Acct");
-	member.account = keep(query, row, "Account");
-	member.queue = keep(query, row, "Partition");
-	member.qos_names = words_split(arena, native_get(row, "QOS"), ",");
-	member.default_qos = keep(query, row, "Def QOS");
-	member.bounds = read_bounds(
+	assoc.account = keep(query, row, "Account");
+	assoc.queue = keep(query, row, "Partition");
+	assoc.qos_names = words_split(arena, native_get(row, "QOS"), ",");
+	assoc.default_qos = keep(query, row, "Def QOS");
+	assoc.bounds = read_tres_limits(
 		arena, row,
-		arena_printf(arena, "user %s in account %s", query->viewer->name, member.account));
-	policy_add_assoc(policy, arena, member);
+		arena_printf(arena, "user %s in account %s", query->viewer->name, assoc.account));
+	policy_add_assoc(policy, arena, assoc);
 	return true;
 }
 
@@ -209,7 +210,8 @@ bool slurm_take_account(struct query *query, struct native row)
 
 	account.name = keep(query, row, "Account");
 	account.parent = text_or(keep(query, row, "ParentName"), keep(query, row, "Par Name"));
-	account.bounds = read_bounds(arena, row, arena_printf(arena, "account %s", account.name));
+	account.bounds =
+		read_tres_limits(arena, row, arena_printf(arena, "account %s", account.name));
 	policy_add_account(policy, arena, account);
 	return true;
 }
@@ -231,7 +233,7 @@ static bool record_account(struct query *query, char *text)
 
 static enum outcome finish_qos(struct query *query, const struct step_end *end, struct error *err)
 {
-	struct limits_state *state = query->state;
+	struct sacctmgr_state *state = query->state;
 
 	state->lacks_a_column = end->status != 0 && strstr(end->error_text, "Unknown field");
 	return state->lacks_a_column ? OUTCOME_COMPLETE : slurm_finish_nonempty(query, end, err);
@@ -241,7 +243,7 @@ static enum outcome finish_qos(struct query *query, const struct step_end *end, 
 static enum outcome finish_accounts(struct query *query, const struct step_end *end,
 				    struct error *err)
 {
-	struct limits_state *state = query->state;
+	struct sacctmgr_state *state = query->state;
 	const struct policy *policy = &query->snapshot->policy;
 
 	for (size_t i = 0; i < policy->account_count; i++) {
@@ -267,5 +269,5 @@ static const struct stage stages[] = {
 	{"accounts", plan_accounts, record_account, finish_accounts},
 };
 
-const struct reader slurm_limits_reader = {stages, COUNT_OF(stages), sizeof(struct limits_state),
+const struct reader slurm_limits_reader = {stages, COUNT_OF(stages), sizeof(struct sacctmgr_state),
 					   true};

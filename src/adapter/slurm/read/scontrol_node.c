@@ -39,7 +39,7 @@ static const struct {
 	{"*", NODE_DOWN},
 };
 
-struct nodes_state {
+struct scontrol_node_state {
 	struct map kinds, states;
 };
 
@@ -48,7 +48,7 @@ static bool plan(struct query *query, struct step *step)
 	return slurm_plan(query, step, "scontrol --all --details --oneliner show node");
 }
 
-static void add_device(struct node_kind *kind, struct arena *arena, const struct slurm_gres *gres)
+static void add_gres(struct node_kind *kind, struct arena *arena, const struct slurm_gres *gres)
 {
 	bool is_gpu = strcmp(gres->name, RESOURCE_GPU) == 0;
 	struct gres **devices = is_gpu ? &kind->gpus : &kind->devices;
@@ -56,10 +56,10 @@ static void add_device(struct node_kind *kind, struct arena *arena, const struct
 	const char *type = slurm_text(gres->type);
 
 	for (size_t i = 0; i < *count; i++) { /* a type is listed again for each socket */
-		struct gres *device = &(*devices)[i];
+		struct gres *resource = &(*devices)[i];
 
-		if (text_equal(device->name, gres->name) && text_equal(device->type, type)) {
-			device->count = amount_add(device->count, gres->count);
+		if (text_equal(resource->name, gres->name) && text_equal(resource->type, type)) {
+			resource->count = amount_add(resource->count, gres->count);
 			return;
 		}
 	}
@@ -75,20 +75,20 @@ static int64_t number(struct native pairs, const char *key)
 }
 
 /* From 23.11 GresUsed shows what each GPU has, as in "shard:1(1/8,0/8)". 0 if it does not. */
-static int64_t most_shards_of_a_gpu(struct native pairs)
+static int64_t max_shards_per_gpu(struct native pairs)
 {
 	const char *cursor = native_get(pairs, "GresUsed");
-	int64_t most = 0;
+	int64_t max = 0;
 
 	for (struct slurm_gres gres; slurm_next_gres(&cursor, &gres);) {
 		const char *at = text_equal(gres.name, "shard") ? gres.detail : NULL;
 
 		while (at && *(at += strcspn(at, "/)")) == '/') {
 			at++;
-			most = max64(most, amount_scan(&at));
+			max = max64(max, amount_scan(&at));
 		}
 	}
-	return most;
+	return max;
 }
 
 static struct node_kind *new_kind(struct snapshot *snapshot, struct native pairs)
@@ -110,14 +110,14 @@ static struct node_kind *new_kind(struct snapshot *snapshot, struct native pairs
 		words_split(arena, slurm_text(native_get(pairs, "AvailableFeatures")), ",");
 	kind->queues = words_split(arena, slurm_text(native_get(pairs, "Partitions")), ",");
 	for (struct slurm_gres gres; slurm_next_gres(&cursor, &gres);) {
-		add_device(kind, arena, &gres);
+		add_gres(kind, arena, &gres);
 	}
 	for (size_t i = 0; i < COUNT_OF(kind_keys); i++) {
 		native_add(&kind->native, arena, kind_keys[i], native_get(pairs, kind_keys[i]));
 	}
-	if (most_shards_of_a_gpu(pairs)) {
+	if (max_shards_per_gpu(pairs)) {
 		native_add(&kind->native, arena, "ShardsPerGPU",
-			   label_printf("%" PRId64, most_shards_of_a_gpu(pairs)).text);
+			   label_printf("%" PRId64, max_shards_per_gpu(pairs)).text);
 	}
 	if (native_get(pairs, "RestrictedCoresPerGPU")) {
 		native_add(&kind->native, arena, "RestrictedCoresPerGPU",
@@ -129,7 +129,7 @@ static struct node_kind *new_kind(struct snapshot *snapshot, struct native pairs
 
 static struct node_kind *find_kind(struct query *query, struct native pairs)
 {
-	struct nodes_state *state = query->state;
+	struct scontrol_node_state *state = query->state;
 	struct buf key = {0};
 
 	for (size_t i = 0; i < COUNT_OF(kind_keys); i++) {
@@ -137,7 +137,7 @@ static struct node_kind *find_kind(struct query *query, struct native pairs)
 		buf_add_char(&key, ' ');
 	}
 	if (strstr(text_or(native_get(pairs, "Gres"), ""), "shard")) {
-		buf_printf(&key, "%" PRId64, most_shards_of_a_gpu(pairs));
+		buf_printf(&key, "%" PRId64, max_shards_per_gpu(pairs));
 	}
 	struct map_entry *entry = map_enter(&state->kinds, &query->scratch, buf_text(&key));
 
@@ -170,7 +170,7 @@ static enum node_state read_state(const char *flags)
 
 static void set_state(struct query *query, struct node *node, const char *text)
 {
-	struct nodes_state *state = query->state;
+	struct scontrol_node_state *state = query->state;
 	struct map_entry *entry = map_enter(&state->states, &query->scratch, text);
 	const struct node *like = entry->value;
 
@@ -195,7 +195,7 @@ static bool shares_gpus(const struct slurm_gres *gres)
 	return text_equal(gres->name, "shard") || text_equal(gres->name, "mps");
 }
 
-/* A GPU that has given out a share, as in "shard:1(1/4,0/4)", cannot be had whole. */
+/* A GPU that has given out a share, as in "shard:1(1/4,0/4)", cannot be allocated whole. */
 static int64_t count_shared_gpus(const struct slurm_gres *gres)
 {
 	const char *detail = gres->detail;
@@ -217,17 +217,16 @@ static int64_t gpus_in_gres(const struct node_kind *kind, const struct gres *gpu
 	int64_t used = 0;
 
 	for (struct slurm_gres gres; slurm_next_gres(&text, &gres);) {
-		bool whole = strcmp(gres.name, RESOURCE_GPU) == 0;
-		int64_t count = whole		     ? gres.count
-				: shares_gpus(&gres) ? count_shared_gpus(&gres)
-						     : 0;
+		int64_t count = shares_gpus(&gres) ? count_shared_gpus(&gres) : 0;
 
+		if (text_equal(gres.name, RESOURCE_GPU)) {
+			count = gres.count;
+		}
 		if (kind->gpu_count == 1 || text_equal(gpu->type, slurm_text(gres.type))) {
 			used = amount_add(used, count);
 		} else if (count && !*gres.type && kind_gpus(kind, NULL) != gpu->count &&
 			   gpu->type) {
-			return UNKNOWN; /* some GPU is in use, but Slurm does not say of which type
-					 */
+			return UNKNOWN; /* a GPU is in use, but of an unknown type */
 		}
 	}
 	return used;
@@ -249,17 +248,17 @@ static int64_t gpus_in_tres(const struct node *node, const struct gres *gpu, con
 }
 
 /* GresUsed gives a type to some GRES for which Gres has none, such as shards. */
-static int64_t devices_in_gres(const struct gres *device, const char *text)
+static int64_t count_gres_used(const struct gres *resource, const char *text)
 {
 	int64_t used = 0;
 
 	for (struct slurm_gres gres; slurm_next_gres(&text, &gres);) {
-		if (text_equal(gres.name, device->name) &&
-		    (!device->type || !slurm_text(gres.type) ||
-		     text_equal(gres.type, device->type))) {
-			bool is_untold = gres.count && shares_gpus(&gres) && shared_indexes(&gres);
+		if (text_equal(gres.name, resource->name) &&
+		    (!resource->type || !slurm_text(gres.type) ||
+		     text_equal(gres.type, resource->type))) {
+			bool is_unknown = gres.count && shares_gpus(&gres) && shared_indexes(&gres);
 
-			used = amount_add(used, is_untold ? UNKNOWN : gres.count);
+			used = amount_add(used, is_unknown ? UNKNOWN : gres.count);
 		}
 	}
 	return used;
@@ -281,7 +280,7 @@ static void read_use(struct node *node, struct arena *arena, struct native pairs
 	node->gres_used = arena_alloc(arena, kind->gres_count * sizeof *node->gres_used);
 	for (size_t i = 0; i < kind->gres_count; i++) {
 		node->gres_used[i] = gres_used || node->cpus_used == 0
-					     ? devices_in_gres(&kind->devices[i], gres_used)
+					     ? count_gres_used(&kind->devices[i], gres_used)
 					     : UNKNOWN;
 	}
 }
@@ -319,5 +318,5 @@ static bool record(struct query *query, char *text)
 
 static const struct stage stages[] = {{"nodes", plan, record, slurm_finish_nonempty}};
 
-const struct reader slurm_nodes_reader = {stages, COUNT_OF(stages), sizeof(struct nodes_state),
-					  false};
+const struct reader slurm_nodes_reader = {stages, COUNT_OF(stages),
+					  sizeof(struct scontrol_node_state), false};

@@ -24,12 +24,12 @@ static struct native keep_pairs(struct arena *arena, const char *text)
 {
 	char *line = arena_strdup(arena, text);
 	struct native pairs = {0};
-	size_t most = 0;
+	size_t max = 0;
 
 	for (const char *at = text; (at = strchr(at, '=')); at++) {
-		most++;
+		max++;
 	}
-	pairs.items = arena_alloc(arena, (most + 1) * sizeof *pairs.items);
+	pairs.items = arena_alloc(arena, (max + 1) * sizeof *pairs.items);
 	while (slurm_next_pair(&line, &pairs.items[pairs.count])) {
 		pairs.count++;
 	}

@@ -1,11 +1,11 @@
-/* sshare: what each member of the viewer's accounts has used. */
+/* sshare: what each member of the user's accounts has used. */
 #include "adapter/slurm/read/command.h"
 #include "adapter/slurm/read/values.h"
 #include "adapter/slurm/slurm.h"
 
 enum { MAX_COUNTS = 128 };
 
-/* Empty if the viewer is in none; NULL if that is unknown. */
+/* Empty if the user is in none; NULL if that is unknown. */
 static const char *own_accounts(struct query *query)
 {
 	const struct earlier *earlier = &query->earlier;
@@ -74,7 +74,7 @@ static bool record(struct query *query, char *text)
 /* The accounts' own figures stand without it; sshare needs the multifactor priority plugin. */
 static enum outcome finish(struct query *query, const struct step_end *end, struct error *err)
 {
-	if (end->how == ENDED_UNRECORDED) { /* the viewer was in no account */
+	if (end->how == ENDED_UNRECORDED) { /* the user was in no account */
 		return OUTCOME_COMPLETE;
 	}
 	enum outcome outcome = slurm_finish_nonempty(query, end, err);

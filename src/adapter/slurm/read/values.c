@@ -205,7 +205,9 @@ bool slurm_next_tres(const char **cursor, struct slurm_tres *tres)
 		bool is_gpu =
 			strncasecmp(name, "gpu", 3) == 0 && (name[3] == ':' || name[3] == '=');
 
-		name = is_gpu ? name : item;
+		if (!is_gpu) {
+			name = item;
+		}
 		size_t name_length = strcspn(name, "=,");
 
 		if (name[name_length] == '=' && name_length < sizeof tres->resource) {
@@ -248,14 +250,14 @@ int64_t slurm_tres_find(const char *list, const char *resource)
 	return UNKNOWN;
 }
 
-void slurm_add_tres(struct tres_limits *bounds, struct arena *arena, enum scope scope,
+void slurm_add_tres(struct tres_limits *limits, struct arena *arena, enum scope scope,
 		    const char *text, const char *source)
 {
 	for (struct slurm_tres tres; slurm_next_tres(&text, &tres);) {
 		int64_t value = slurm_tres_amount(tres.resource, tres.value);
 
 		if (known(value)) {
-			tres_limits_set(bounds, arena,
+			tres_limits_set(limits, arena,
 					(struct tres_limit){scope,
 							    arena_strdup(arena, tres.resource),
 							    value, source});
@@ -273,9 +275,10 @@ static bool is_count(const char *part, size_t length)
 
 static void copy_part(char *into, size_t room, const char *part, size_t length)
 {
-	length = length < room ? length : room - 1;
-	memcpy(into, part, length);
-	into[length] = '\0';
+	size_t kept = length < room ? length : room - 1;
+
+	memcpy(into, part, kept);
+	into[kept] = '\0';
 }
 
 bool slurm_next_gres(const char **cursor, struct slurm_gres *gres)

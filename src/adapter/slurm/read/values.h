@@ -54,8 +54,8 @@ bool slurm_next_tres(const char **cursor, struct slurm_tres *tres);
 int64_t slurm_tres_amount(const char *resource, const char *value);
 /* The amount of RESOURCE in LIST, which may be NULL; UNKNOWN if it is not there. */
 int64_t slurm_tres_find(const char *list, const char *resource);
-/* Sets a bound in SCOPE for each item of the list TEXT. */
-void slurm_add_tres(struct tres_limits *bounds, struct arena *arena, enum scope scope,
+/* Sets a limit in SCOPE for each item of the list TEXT. */
+void slurm_add_tres(struct tres_limits *limits, struct arena *arena, enum scope scope,
 		    const char *text, const char *source);
 
 /* One item of a list like "gpu:a100:4(S:0-1),shard:8". */
