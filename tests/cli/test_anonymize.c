@@ -18,6 +18,7 @@ static const char *anonymized(const char *recording)
 /* NAMES is a pattern that must be in the recording, and not in its copy. */
 static const char *assert_anonymous(const char *recording, const char *scripts, const char *names)
 {
+	test_require("jq"); /* for support/figures */
 	const char *copy = anonymized(recording);
 	const char *before = test_shell("tests/support/figures %s %s", recording, scripts).out;
 
@@ -90,7 +91,7 @@ static void a_user_may_be_called_like_a_queue_a_resource_or_a_state(void **state
 	}
 }
 
-static void a_name_that_stays_as_a_queues_is_owned_up_to(void **state)
+static void a_name_that_stays_as_a_queues_is_reported(void **state)
 {
 	assert_string_equal(
 		test_shell("berth --demo record --anonymise %s --json | jq -c .kept_names",
@@ -156,7 +157,7 @@ int main(void)
 		cmocka_unit_test(the_demo_keeps_its_figures_and_loses_its_names),
 		cmocka_unit_test(other_schedulers_do_too),
 		cmocka_unit_test(a_user_may_be_called_like_a_queue_a_resource_or_a_state),
-		cmocka_unit_test(a_name_that_stays_as_a_queues_is_owned_up_to),
+		cmocka_unit_test(a_name_that_stays_as_a_queues_is_reported),
 		cmocka_unit_test(a_team_is_renamed_with_its_members),
 		cmocka_unit_test(what_cannot_be_read_is_hidden_and_stays_unreadable),
 		cmocka_unit_test(a_transcript_that_is_none_is_refused_and_nothing_is_written),

@@ -237,7 +237,7 @@ static const char *old_machine(const char *terminfo)
 	const char *root = test_directory();
 
 	if (geteuid() != 0) {
-		test_skip("root");
+		test_skip("root, for chroot");
 	}
 	output_of(test_shell(
 		"set -e; root=%s; cp %s $root; mkdir -p "

@@ -116,7 +116,7 @@ static void without_prices_or_budgets_there_are_no_sus(void **state)
 	assert_lacks(ran.out, "SU");
 }
 
-static void only_the_viewers_own_records_are_asked_for(void **state)
+static void only_the_users_own_records_are_asked_for(void **state)
 {
 	const char *lab = open_site();
 	const char *asked =
@@ -130,12 +130,7 @@ static void only_the_viewers_own_records_are_asked_for(void **state)
 	asked = lab_shell(lab, "alice", "cat asked/limits.txt").out;
 	assert_contains(asked, "\nschool|root|");
 	assert_lacks(asked, "unrelated");
-}
-
-static int close_site(void **state)
-{
-	lab_close(open_site());
-	return 0;
+	lab_close(lab);
 }
 
 int main(void)
@@ -144,7 +139,7 @@ int main(void)
 		cmocka_unit_test(each_holder_is_charged_what_was_quoted),
 		cmocka_unit_test(each_screen_names_the_unit),
 		cmocka_unit_test(without_prices_or_budgets_there_are_no_sus),
-		cmocka_unit_test_teardown(only_the_viewers_own_records_are_asked_for, close_site),
+		cmocka_unit_test(only_the_users_own_records_are_asked_for),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
