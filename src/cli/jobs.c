@@ -4,6 +4,7 @@
 #include "cli/job_command.h"
 #include "cli/output.h"
 #include "jobs/stuck.h"
+#include "session/polling_floor.h"
 
 static const struct option_spec options[] = {
 	{"all", 'a', NULL, "everyone's jobs"},
@@ -77,6 +78,37 @@ static bool lists_my_pending_job(struct invocation *call, const struct job_choic
 	return false;
 }
 
+static const struct job_list *fetch_marked(struct invocation *call)
+{
+	fetch_quietly(call, WANT(SOURCE_MY_JOBS));
+	if (!cluster_source_status(call->cluster, SOURCE_MY_JOBS).error) {
+		fetch_quietly(call, stuck_sources(call->cluster));
+	}
+	return stuck_mark(call->cluster, &call->arena);
+}
+
+/*
+ * The user's own jobs, to mark those that are stuck in a longer list. Reading them, the nodes and
+ * the limits costs half as much as the list. So even --fresh tries the cache for these first, and
+ * reads them again unless they leave the list as it is.
+ */
+static const struct job_list *fetch_marked_for_all(struct invocation *call)
+{
+	unsigned sources = WANT(SOURCE_MY_JOBS) | (WANT_RULES & ~call->fetched);
+
+	cluster_allow_cache(call->cluster, sources, true);
+
+	const struct job_list *mine = fetch_marked(call);
+
+	cluster_allow_cache(call->cluster, sources, false);
+	if (cluster_has_answered(call->cluster,
+				 WANT(SOURCE_MY_JOBS) | stuck_sources(call->cluster)) ||
+	    stuck_agrees_with_all(call->cluster, mine)) {
+		return mine;
+	}
+	return fetch_marked(call);
+}
+
 static enum exit_code run(struct invocation *call)
 {
 	struct job_choice choice;
@@ -87,11 +119,10 @@ static enum exit_code run(struct invocation *call)
 	/* Only the settings show whether other users' jobs are hidden. */
 	fetch(call, jobs_sources(choice.whose) |
 			    (choice.whose == WHOSE_MINE ? 0 : WANT(SOURCE_SETTINGS)));
-	if (choice.whose != WHOSE_MINE && lists_my_pending_job(call, &choice)) {
-		fetch_quietly(call, WANT(SOURCE_MY_JOBS));
-	}
-	if (!cluster_source_status(call->cluster, SOURCE_MY_JOBS).error) {
-		fetch_quietly(call, stuck_sources(call->cluster));
+	if (choice.whose == WHOSE_MINE) {
+		choice.mine = fetch_marked(call);
+	} else if (lists_my_pending_job(call, &choice)) {
+		choice.mine = fetch_marked_for_all(call);
 	}
 
 	const struct settings *settings = cluster_facts(call->cluster).settings;

@@ -42,9 +42,7 @@ struct job_rows {
 	struct job_row *items;
 	size_t count;
 	struct job_set jobs; /* in order, each once */
-	union {
-		struct job_tally counts, tally;
-	};
+	struct job_tally counts;
 	int64_t unfiltered;	 /* the tally's total without the filter */
 	const char *error_text;	 /* about the filter, or NULL */
 	const struct map *marks; /* the keys of rows to show as marked; may be NULL */

@@ -278,6 +278,18 @@ const struct job_list *stuck_mark(const struct cluster *cluster, struct arena *a
 	return list;
 }
 
+static struct map pending_by_id(const struct job_list *list, struct arena *arena)
+{
+	struct map pending = {0};
+
+	for (size_t i = 0; i < list->count; i++) {
+		if (list->items[i]->state == JOB_PENDING) {
+			map_enter(&pending, arena, list->items[i]->id)->value = list->items[i];
+		}
+	}
+	return pending;
+}
+
 const struct job_list *stuck_mark_all(const struct cluster *cluster, const struct job_list *mine,
 				      struct arena *arena)
 {
@@ -287,19 +299,14 @@ const struct job_list *stuck_mark_all(const struct cluster *cluster, const struc
 		return all;
 	}
 	struct job_list *list = arena_copy(arena, all, sizeof *all);
-	const char *viewer = cluster_facts(cluster).viewer->name;
+	const char *user = cluster_facts(cluster).viewer->name;
 	struct arena scratch = {0};
-	struct map pending = {0};
+	struct map pending = pending_by_id(mine, &scratch);
 
-	for (size_t i = 0; i < mine->count; i++) {
-		if (mine->items[i]->state == JOB_PENDING) {
-			map_enter(&pending, &scratch, mine->items[i]->id)->value = mine->items[i];
-		}
-	}
 	list->items = arena_copy(arena, (const void *)all->items, all->count * sizeof *all->items);
 	for (size_t i = 0; i < list->count; i++) {
 		const struct job *job = list->items[i];
-		struct job *own = job->state == JOB_PENDING && text_equal(job->user, viewer)
+		struct job *own = job->state == JOB_PENDING && text_equal(job->user, user)
 					  ? map_find(&pending, job->id)
 					  : NULL;
 
@@ -309,6 +316,40 @@ const struct job_list *stuck_mark_all(const struct cluster *cluster, const struc
 	}
 	arena_fini(&scratch);
 	return list;
+}
+
+static bool look_alike(const struct job *a, const struct job *b)
+{
+	return a->stuck == b->stuck && text_equal(a->reason, b->reason) &&
+	       text_equal(a->queue, b->queue) && text_equal(a->account, b->account) &&
+	       text_equal(a->qos, b->qos) && text_equal(a->dependency, b->dependency) &&
+	       a->wall_s.value == b->wall_s.value && a->node_count == b->node_count &&
+	       a->cpus == b->cpus && a->mem_bytes == b->mem_bytes && a->gpus == b->gpus;
+}
+
+bool stuck_agrees_with_all(const struct cluster *cluster, const struct job_list *mine)
+{
+	const struct job_list *all = cluster_facts(cluster).all_jobs;
+	const char *user = cluster_facts(cluster).viewer->name;
+
+	if (!all || !mine) {
+		return false;
+	}
+	struct arena scratch = {0};
+	struct map pending = pending_by_id(mine, &scratch);
+	bool agrees = true;
+
+	for (size_t i = 0; i < all->count && agrees; i++) {
+		const struct job *job = all->items[i];
+
+		if (job->state == JOB_PENDING && text_equal(job->user, user)) {
+			const struct job *own = map_find(&pending, job->id);
+
+			agrees = own && look_alike(own, job);
+		}
+	}
+	arena_fini(&scratch);
+	return agrees;
 }
 
 unsigned stuck_sources(const struct cluster *cluster)

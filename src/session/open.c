@@ -33,7 +33,7 @@ static struct poller *add_poller(struct cluster *cluster, const char *name, enum
 		poller->cache_name =
 			arena_printf(&cluster->arena, "%.15s-%016" PRIx64, name, map_hash(subject));
 	}
-	if (cluster->fresh) {
+	if (cluster->fresh_since_ms) {
 		poller_expire(poller);
 	} else if (source_specs[source].changes_with_jobs) {
 		poller->expired_ms = cache_last_action_ms(&cluster->origin.cache);
@@ -317,7 +317,7 @@ struct cluster *cluster_open(const struct cluster_options *options, struct error
 	bool recorded = options->demo || options->replay;
 
 	cluster->origin = (struct origin){.cache.directory_fd = -1, .show_old = options->watching};
-	cluster->fresh = options->fresh;
+	cluster->fresh_since_ms = options->fresh ? clock_wall_ms() : 0;
 	cluster->jitter_percent = (int64_t)(clock_random() % 15);
 	cluster->activity_ms = clock_steady_ms();
 	if (!(recorded ? open_recording : open_live)(cluster, options, err)) {

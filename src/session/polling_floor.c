@@ -101,6 +101,24 @@ void cluster_read_fresh(struct cluster *cluster, unsigned sources)
 	}
 }
 
+void cluster_allow_cache(struct cluster *cluster, unsigned sources, bool allowed)
+{
+	int64_t since_ms =
+		allowed ? cache_last_action_ms(&cluster->origin.cache) : cluster->fresh_since_ms;
+
+	for (size_t i = 0; cluster->fresh_since_ms && i < cluster->poller_count; i++) {
+		struct poller *poller = &cluster->pollers[i];
+
+		if (sources & WANT(poller->source)) {
+			poller->expired_ms = since_ms;
+			if (poller->snapshot && !poller->failed &&
+			    poller->snapshot->taken_ms < since_ms) {
+				poller->answered = false;
+			}
+		}
+	}
+}
+
 bool cluster_has_answered(const struct cluster *cluster, unsigned sources)
 {
 	for (size_t i = 0; i < cluster->poller_count; i++) {

@@ -10,6 +10,11 @@
  * for display. Until the answer comes, each source's status is loading.
  */
 void cluster_read_fresh(struct cluster *cluster, unsigned sources);
+/*
+ * With --fresh, lets SOURCES come from the cache within their usual age. Once that is no longer
+ * ALLOWED, those that did so count as unanswered. Without --fresh, it does nothing.
+ */
+void cluster_allow_cache(struct cluster *cluster, unsigned sources, bool allowed);
 /* Whether each of SOURCES has come or failed since then; a later poll may be under way. */
 bool cluster_has_answered(const struct cluster *cluster, unsigned sources);
 /* The seconds until SOURCE may be read again, if only the floor keeps its old answer; else 0. */

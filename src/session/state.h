@@ -32,8 +32,8 @@ struct cluster {
 	struct snapshot *siblings;
 	struct dry_runs *dry_runs; /* NULL until one is asked for */
 	struct profile profile;
-	bool awaits_name; /* the profile was chosen before the cluster's name was known */
-	bool fresh;
+	bool awaits_name;	/* the profile was chosen before the cluster's name was known */
+	int64_t fresh_since_ms; /* wall time of --fresh; 0 without it */
 	unsigned slowed_sources;
 	struct recording recording;
 	struct origin origin;

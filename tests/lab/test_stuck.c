@@ -245,6 +245,22 @@ static void every_view_agrees_on_hundreds_of_different_jobs(void **state)
 	assert_contains(alice("berth status --brief").out, "250 stuck");
 }
 
+static void a_fresh_list_of_all_jobs_calls_none_stuck_by_the_cache(void **state)
+{
+	static const char stuck[] = "berth jobs --all --fresh --json | jq -j '.jobs[].stuck'";
+
+	open_lab();
+
+	const char *id = submit("--begin=now+1hour -p tiny -t 5 -c 2");
+
+	assert_string_equal(alice("%s", stuck).out, "false");
+	root("scancel %s", id);
+	id = submit("--begin=now+1hour -p tiny -t 5 -c 3"); /* the cache lacks it */
+	assert_string_equal(alice("%s", stuck).out, "true");
+	root("scontrol update job=%s NumCPUs=2 CPUsPerTask=2 MinCPUsNode=2", id);
+	assert_string_equal(alice("%s", stuck).out, "false");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -258,6 +274,7 @@ int main(void)
 		cmocka_unit_test(only_a_budget_that_never_recovers_makes_a_job_stuck),
 		cmocka_unit_test(qos_lists_and_relative_limits_are_not_misread),
 		cmocka_unit_test(every_view_agrees_on_hundreds_of_different_jobs),
+		cmocka_unit_test(a_fresh_list_of_all_jobs_calls_none_stuck_by_the_cache),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
