@@ -278,11 +278,14 @@ static struct fix_list fix_errors(const struct checker *checker, const struct ch
 	struct fixed_list found = {0};
 
 	fix_request(searcher, guessed, 0, MAX_FIXES + 2, &found);
-	if (!found.count) { /* the cause may be a line that the scheduler ignores or misreads */
+
+	struct fix_list fixes = list_fixes(checker, found, &asked, MAX_FIXES + 2);
+
+	if (!fixes.count) { /* the cause may be a line that the scheduler ignores or misreads */
 		is_exact = false;
 		follow_all_warnings(searcher, exact, MAX_FIXES, &found);
+		fixes = list_fixes(checker, found, &asked, MAX_FIXES + 2);
 	}
-	struct fix_list fixes = list_fixes(checker, found, &asked, MAX_FIXES + 2);
 	struct fix *automatic = is_exact ? automatic_choice(searcher, &asked, fixes) : NULL;
 
 	if (fixes.count > MAX_FIXES) {

@@ -19,7 +19,7 @@ struct dry_run {
 	/* Where an accepted job would go; NULL or 0 if it did not say. */
 	const char *queue, *nodes; /* NODES is a host list */
 	int64_t cpus;
-	int64_t ends_within_s; /* by a second dry run, less than its script asks for; else 0 */
+	int64_t ends_within_s; /* a deadline that a second dry run met; else 0 */
 };
 
 enum imposed_sharing { SHARING_AS_ASKED, SHARING_WHOLE_NODES, SHARING_SHARED_NODES };

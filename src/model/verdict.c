@@ -48,11 +48,22 @@ static struct price price_in(const struct prices *prices, struct currency curren
 	return (struct price){.currency = currency, .left_msu = UNKNOWN};
 }
 
+/* Whether COST is nothing, in CURRENCY alone, while OTHER is charged in different currencies. */
+static bool is_only_price(const struct cost *cost, const struct cost *other,
+			  struct currency currency)
+{
+	struct price own = cost_price(cost);
+
+	return !own.max_msu && currency_equal(own.currency, currency) &&
+	       !currency_equal(cost_price(other).currency, currency);
+}
+
 static void combine(struct cost *cost, const struct cost *other, int64_t (*min)(int64_t, int64_t),
 		    int64_t (*max)(int64_t, int64_t))
 {
 	struct prices own = all_prices(cost), others = all_prices(other);
 	struct currencies currencies = {0};
+	const struct cost before = *cost;
 
 	for (size_t i = 0; i < own.count + others.count; i++) {
 		currencies_add(
@@ -65,7 +76,9 @@ static void combine(struct cost *cost, const struct cost *other, int64_t (*min)(
 
 		cost->prices.items[i] = (struct price){
 			currencies.items[i], min(a.min_msu, b.min_msu), max(a.max_msu, b.max_msu),
-			known(a.left_msu) ? a.left_msu : b.left_msu};
+			known(a.left_msu) ? a.left_msu : b.left_msu,
+			a.is_shown || b.is_shown || is_only_price(&before, other, a.currency) ||
+				is_only_price(other, &before, a.currency)};
 	}
 	cost->prices.count = currencies.count;
 	cost->known = cost->known && other->known;
@@ -95,7 +108,7 @@ struct prices cost_prices(const struct cost *cost)
 	struct prices all = all_prices(cost), charged = {0};
 
 	for (size_t i = 0; i < all.count; i++) {
-		if (all.items[i].max_msu || !cost->known) {
+		if (all.items[i].max_msu || all.items[i].is_shown || !cost->known) {
 			charged.items[charged.count++] = all.items[i];
 		}
 	}

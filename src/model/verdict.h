@@ -51,6 +51,7 @@ struct price {
 	struct currency currency;
 	int64_t min_msu, max_msu;
 	int64_t left_msu; /* before this job; UNKNOWN if there is no budget, or it is hidden */
+	bool is_shown;	  /* even at 0: it is all that one placement or component is charged */
 };
 
 struct prices {

@@ -66,20 +66,30 @@ static struct review leave_open(struct review review, const char *why, struct ar
 	return (struct review){review.request, *result};
 }
 
-/* Before a job is held back for its time, a second dry run shows whether a filter cuts that. */
+/* The deadline by which a second dry run can show what a filter does to the job's time; else 0. */
+static int64_t deadline_to_try(const struct review *review)
+{
+	const struct finding *too_long = check_result_find(&review->result, RULE_TIME_LIMIT);
+
+	if (!review->request.wall_s) {
+		return review->result.verdict == VERDICT_UNKNOWN ? MINUTE_S : 0;
+	}
+	return too_long && review->result.verdict != VERDICT_RUNS
+		       ? max64(too_long->overage.allowed, 0)
+		       : 0;
+}
+
 static struct review confirm_time(struct confirming *self, const struct outgoing *job,
 				  struct dry_run answer, struct review review)
 {
-	const struct finding *too_long = check_result_find(&review.result, RULE_TIME_LIMIT);
 	const struct settings *settings = cluster_facts(self->cluster).settings;
 	struct outgoing probe = *job;
 
-	if (answer.outcome != DRY_RUN_ACCEPTED || !too_long ||
-	    too_long->severity < SEVERITY_ERROR || too_long->overage.allowed <= 0 || !settings ||
+	probe.within_s = deadline_to_try(&review);
+	if (answer.outcome != DRY_RUN_ACCEPTED || !probe.within_s || !settings ||
 	    !settings->submit_filter) {
 		return review;
 	}
-	probe.within_s = too_long->overage.allowed;
 	self->dry_runs++;
 
 	const struct dry_run *second = ask(self, &probe, default_name(job, &review));

@@ -222,6 +222,36 @@ static const char *pending_reason(const struct job_test *test)
 	return slurm_pending_reason(test->stages[stage], test->report.arena);
 }
 
+static bool has_same_gpu_defaults(const struct job_test *one, const struct job_test *other)
+{
+	return text_equal(native_get(one->in.assoc.queue->native, "JobDefaults"),
+			  native_get(other->in.assoc.queue->native, "JobDefaults"));
+}
+
+/*
+ * A job may keep the DefCpuPerGPU or DefMemPerGPU of a partition that was tried earlier
+ * (gres_select_util_job_set_defs, 22.05 to 26.05).
+ */
+static void cover_gpu_defaults(const struct attempts *all, const struct job_test *test,
+			       struct cost *cost)
+{
+	for (size_t i = 0; test->resources.gres_count && i < all->count; i += all->qos_count) {
+		struct job_test_input input = test->in;
+		struct job_test mixed;
+
+		if (has_same_gpu_defaults(test, &all->tests[i])) {
+			continue;
+		}
+		input.gpu_defaults_from = all->tests[i].in.assoc.queue;
+		input.hetjob = NULL;
+		input.dry_run = NULL;
+		job_test_run(&mixed, input);
+		if (mixed.report.result.cost.known) {
+			cost_widen(cost, mixed.report.result.cost);
+		}
+	}
+}
+
 static struct check_result combine_tests(const struct attempts *all)
 {
 	struct stage_result refusal = all->was_accepted ? remaining_refusal(all) : job_create(all);
@@ -245,6 +275,7 @@ static struct check_result combine_tests(const struct attempts *all)
 		adopt_findings(all, test, viable && job_test_fails(test));
 		if (viable && !job_test_fails(test)) {
 			cost_widen(&sum.cost, own->cost);
+			cover_gpu_defaults(all, test, &sum.cost);
 			if (own->start == START_FITS_NOW) {
 				sum.start = START_FITS_NOW;
 			}

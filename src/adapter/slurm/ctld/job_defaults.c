@@ -14,7 +14,11 @@ static int64_t limit_or(struct limit limit, int64_t otherwise)
 
 static int64_t job_default(const struct job_test *test, const char *key)
 {
-	return min64(slurm_job_default(test->in.job->facts, test->in.assoc.queue, key), SBATCH_MAX);
+	const struct facts *facts = test->in.job->facts;
+	const struct queue *other = test->in.gpu_defaults_from;
+	int64_t kept = other ? slurm_job_default(facts, other, key) : 0;
+
+	return min64(kept ? kept : slurm_job_default(facts, test->in.assoc.queue, key), SBATCH_MAX);
 }
 
 static const struct node_kind *first_kind(const struct job_test *test)

@@ -145,10 +145,27 @@ static void check_certainty(struct job_test *test, bool limits_choose)
 
 	result->beyond_dry_run = slurm_dry_run_misjudges(test);
 	result->needs_dry_run |= slurm_needs_dry_run(test, limits_choose);
-	result->hits_known_bug = placed && (limits_choose || slurm_hits_known_bug(test) ||
-					    (test->in.hetjob && hetjob_components_compete(test)));
-	if (result->hits_known_bug && !job_test_fails(test)) {
+	result->hits_known_bug |= placed && (limits_choose || slurm_hits_known_bug(test) ||
+					     (test->in.hetjob && hetjob_components_compete(test)));
+	if (placed && result->hits_known_bug && !job_test_fails(test)) {
 		slurm_doubt_known_bug(test, limits_choose);
+	}
+}
+
+/* A dry run does not show the CPUs that MaxMemPerCPU adds, and the model only guesses them here. */
+static void cover_added_cpus(const struct job_test *test, struct placements *placements)
+{
+	size_t count = placements->count;
+
+	for (size_t i = 0; i < count; i++) {
+		struct allocation placed = placements->items[i];
+		int64_t spare = amount_multiply(placed.nodes, test->resources.cpus_per_task);
+
+		*ARENA_PUSH(test->report.arena, placements->items, placements->count) =
+			slurm_with_more_cpus(test, placed,
+					     min64(test->asked.cpus - placed.cpus, 0));
+		*ARENA_PUSH(test->report.arena, placements->items, placements->count) =
+			slurm_with_more_cpus(test, placed, spare);
 	}
 }
 
@@ -162,6 +179,10 @@ static void conclude(struct job_test *test)
 	if (test->in.hetjob && test->placements.count) {
 		hetjob_add_billings(test, &placements);
 		hetjob_hold_nodes(test);
+	}
+	if (test->adds_cpus && test->report.result.hits_known_bug && !test->resources.whole_nodes &&
+	    slurm_hits_known_bug(test)) {
+		cover_added_cpus(test, &placements);
 	}
 	set_price(test, placements);
 	if (test->placements.count) {

@@ -14,7 +14,8 @@ struct job_test_input {
 	bool is_later_qos;		 /* of a list, which is not validated at submission */
 	struct hetjob *hetjob;		 /* NULL for a job of one component */
 	const struct queue *whole_by;	 /* another of its list, which makes it take whole nodes */
-	const struct dry_run *dry_run;	 /* that placed the job in this partition, or NULL */
+	const struct queue *gpu_defaults_from; /* another of its list, whose JobDefaults it keeps */
+	const struct dry_run *dry_run;	       /* that placed the job in this partition, or NULL */
 };
 
 struct job_test {

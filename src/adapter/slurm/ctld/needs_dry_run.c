@@ -122,6 +122,7 @@ bool slurm_dry_run_misjudges(const struct job_test *test)
 	     test->given.nodes < queue->min_nodes.value)) {
 		return true;
 	}
+	/* It tests the memory as asked for, and a filter may have made the job exclusive too. */
 	return test->adds_cpus && test->placements.count &&
-	       !slurm_would_fit(test, &test->submitted);
+	       (slurm_is_filtered(job->script->input) || !slurm_would_fit(test, &test->submitted));
 }

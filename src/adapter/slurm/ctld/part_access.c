@@ -234,10 +234,14 @@ static bool has_some_nodes(struct job_test *test)
 		return true;
 	}
 	if (job->req_nodes || job->resources.tasks) {
-		report_add(&test->report, RULE_UNREADABLE, FIELD_NODES,
-			   "Some releases of Slurm refuse this --nodes=0, and a dry run does not "
-			   "show which.")
-			->fix = "Leave --nodes out.";
+		struct finding *doubt = report_add(
+			&test->report, RULE_UNREADABLE, FIELD_NODES,
+			"Some releases of Slurm refuse this --nodes=0, and a dry run does not "
+			"show which.");
+
+		script_propose(job->script, doubt, given, NULL);
+		doubt->edits_lose = false;
+		test->report.result.hits_known_bug = true;
 		report_raise(&test->report, VERDICT_UNKNOWN);
 		return true;
 	}

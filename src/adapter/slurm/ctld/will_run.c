@@ -105,8 +105,8 @@ bool slurm_filter_gave_whole_nodes(const struct job_test *test)
 	return own.count && own.items->cpus < all && test->in.dry_run->cpus == all;
 }
 
-static struct allocation with_more_cpus(const struct job_test *test, struct allocation allocation,
-					int64_t more)
+struct allocation slurm_with_more_cpus(const struct job_test *test, struct allocation allocation,
+				       int64_t more)
 {
 	const struct job_resources *resources = &test->resources;
 	int64_t cpus = max64(amount_add(allocation.cpus, more), 1);
@@ -202,7 +202,7 @@ static void correct_cpus(struct job_test *test, int64_t more, bool keeps_own)
 
 	test->placements = keeps_own ? own : (struct placements){0};
 	for (size_t i = 0; i < own.count; i++) {
-		struct allocation corrected = with_more_cpus(test, own.items[i], more);
+		struct allocation corrected = slurm_with_more_cpus(test, own.items[i], more);
 
 		add_placements(test, (struct placements){&corrected, 1});
 	}
@@ -226,7 +226,7 @@ void slurm_follow_dry_run(struct job_test *test)
 		more = is_filtered(test) ? max64(more, 0) : 0;
 	}
 	for (size_t i = 0; i < dry.count; i++) {
-		dry.items[i] = with_more_cpus(test, dry.items[i], more);
+		dry.items[i] = slurm_with_more_cpus(test, dry.items[i], more);
 	}
 	if (!test->placements.count) {
 		place_by_dry_run(test, dry);
@@ -250,7 +250,7 @@ void slurm_follow_dry_run(struct job_test *test)
 
 		correct_cpus(test, more,
 			     too_wide || test->adds_cpus || !(alike || is_filtered(test)));
-		test->given = with_more_cpus(test, test->given, more);
+		test->given = slurm_with_more_cpus(test, test->given, more);
 	}
 	add_placements(test, dry);
 	test->dry_given = dry.items[0];

@@ -19,6 +19,9 @@ bool slurm_dry_run_misjudges(const struct job_test *test);
 bool slurm_is_filtered(const struct check_input *input);
 /* Whether the dry run was given whole nodes that neither job nor partition accounts for. */
 bool slurm_filter_gave_whole_nodes(const struct job_test *test);
+/* ALLOCATION with MORE CPUs, which may be negative, and the memory and billing that follow. */
+struct allocation slurm_with_more_cpus(const struct job_test *test, struct allocation allocation,
+				       int64_t more);
 /* Corrects the placements by the dry run's nodes and CPUs, as far as those can be trusted. */
 void slurm_follow_dry_run(struct job_test *test);
 /* Whether STAGE rejected the job by a test that the dry run has passed. */

@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "check/doubt.h"
 
+#include <string.h>
+
 static struct report check_under(const struct check_input *input, struct imposed imposed,
 				 const char *qos, struct arena *arena)
 {
@@ -37,10 +39,18 @@ static struct check_result check_unchanged(const struct check_input *input,
 {
 	struct imposed imposed = job->imposed;
 
+	const char *shown = imposed.accepted->queue;
+
 	imposed.accepted = NULL;
 
 	struct check_result result = check_under(input, imposed, imposed.qos, job->arena).result;
 
+	/* Of a list, the filter may have kept only the partition that the dry run shows. */
+	if (result.verdict == VERDICT_REFUSED && shown &&
+	    strchr(text_or(filtered_request(job, job->parts).queue, ""), ',')) {
+		imposed.queue = shown;
+		result = check_under(input, imposed, imposed.qos, job->arena).result;
+	}
 	return result.verdict == VERDICT_REFUSED ? result : (struct check_result){0};
 }
 
@@ -57,6 +67,13 @@ static bool blames_qos(const struct check_result *refusal, bool names_time)
 		}
 	}
 	return false;
+}
+
+/* Whether a second dry run, with a deadline, can show what the filter does to the job's time. */
+static bool deadline_shows_time(const struct filtering *job)
+{
+	return slurm_does(job->facts, DEADLINE_REFUSES_TIME_LIMIT) &&
+	       !job->parts->given[OPT_TIME_MIN];
 }
 
 static bool speaks_of_time(const char *message)
@@ -76,8 +93,13 @@ static bool speaks_of_time(const char *message)
  */
 static bool is_time_in_doubt(const struct filtering *job)
 {
-	return job->time_was_cut || !filtered_request(job, job->parts).wall_s ||
-	       speaks_of_time(job->imposed.accepted->message);
+	const struct dry_run *accepted = job->imposed.accepted;
+
+	/* Only a job that still has no time limit meets every deadline (_valid_job_part). */
+	if (!filtered_request(job, job->parts).wall_s) {
+		return !(deadline_shows_time(job) && accepted->ends_within_s);
+	}
+	return job->time_was_cut || speaks_of_time(accepted->message);
 }
 
 /* Widens COST, under QOS, to any time limit that the filter may have set. */
@@ -119,11 +141,11 @@ static void note_time(const struct filtering *job, struct report *report)
 }
 
 /*
- * Widens the price by each of NAMES, and adds to PRICED_QOS those that change it. Gives one under
- * which the verdict differs, or NULL.
+ * Widens the price by each of NAMES, and adds to PRICED_QOS those that change it. Gives one of
+ * DOUBTED under which the verdict differs, or NULL.
  */
 static const char *compare_qos(const struct check_input *input, const struct filtering *job,
-			       struct words names, struct check_result *whole,
+			       struct words names, struct words doubted, struct check_result *whole,
 			       struct words *priced_qos)
 {
 	const char *other_verdict_qos = NULL;
@@ -143,7 +165,8 @@ static const char *compare_qos(const struct check_input *input, const struct fil
 			check_under(input, job->imposed, names.items[i], job->arena).result;
 		struct cost before = whole->cost;
 
-		if (check_result_cannot_run(&other) != cannot_run) {
+		if (check_result_cannot_run(&other) != cannot_run &&
+		    words_contain(doubted, names.items[i])) {
 			other_verdict_qos = text_or(other_verdict_qos, names.items[i]);
 		}
 		if (check_result_cannot_run(&other)) {
@@ -189,24 +212,20 @@ static void check_other_qos(const struct check_input *input, const struct filter
 	struct check_result *whole = &report->result;
 	struct words others = words_without(job->arena, all->likely, job->imposed.qos);
 	struct words priced_qos = {0};
-	const char *other_verdict_qos = compare_qos(input, job, others, whole, &priced_qos);
+	const char *other_verdict_qos = compare_qos(input, job, others, others, whole, &priced_qos);
 
-	/* An objection holds only if no QOS that the filter could give removes it. */
-	if (check_result_cannot_run(whole)) {
-		other_verdict_qos =
-			text_or(other_verdict_qos,
-				compare_qos(input, job, all->possible, whole, &priced_qos));
-	} else {
-		const char *other = compare_qos(input, job, all->priced, whole, &priced_qos);
+	/* An error holds only if no QOS that the filter could give removes it. */
+	const char *rarer = compare_qos(
+		input, job, check_result_cannot_run(whole) ? all->possible : all->priced,
+		all->possible, whole, &priced_qos);
 
-		other_verdict_qos = text_or(other_verdict_qos, all->has_precedent ? NULL : other);
-	}
+	other_verdict_qos = text_or(other_verdict_qos, rarer);
 	if (other_verdict_qos) {
 		report_doubt(
 			report, RULE_SUBMIT_FILTER,
 			arena_printf(job->arena,
 				     "A dry run does not show which QOS the site's submit filter "
-				     "gives. The job would %s under %s, and %s under %s.",
+				     "gives. The job would %s under %s, but would %s under %s.",
 				     check_result_cannot_run(whole) ? "not start" : "run",
 				     text_or(job->imposed.qos, "its own QOS"),
 				     check_result_cannot_run(whole) ? "run" : "not start",
@@ -234,13 +253,6 @@ static bool is_made_to_share(const struct filtering *job)
 	return accepted->cpus < cpus;
 }
 
-/* Whether a second dry run, with a deadline, can show that the filter cuts the job's time. */
-static bool deadline_shows_time(const struct filtering *job)
-{
-	return slurm_does(job->facts, DEADLINE_REFUSES_TIME_LIMIT) &&
-	       !job->parts->given[OPT_TIME_MIN];
-}
-
 /* A time that comes from limits is set after a dry run's tests (job_limits_check). */
 static bool time_is_untested(const struct filtering *job)
 {
@@ -250,23 +262,94 @@ static bool time_is_untested(const struct filtering *job)
 	       (!queue || queue->default_wall_s.kind != LIMIT_SET);
 }
 
-static void doubt_time_limit(const struct filtering *job, struct report *report)
+static void doubt_time_limit(const struct check_input *input, const struct filtering *job,
+			     struct report *report)
 {
 	const struct finding *too_long = find_error(&report->result, RULE_TIME_LIMIT);
+	bool has_time = filtered_request(job, job->parts).wall_s > 0;
+	bool may_be_cut = too_long && !deadline_shows_time(job) &&
+			  !filter_has_let_pass(job, too_long->overage.allowed);
+	struct imposed shortest = job->imposed;
 
-	if (too_long && !deadline_shows_time(job) &&
-	    !filter_has_let_pass(job, too_long->overage.allowed)) {
+	if (!check_result_cannot_run(&report->result) || !(may_be_cut || is_time_in_doubt(job))) {
+		return;
+	}
+	shortest.wall_s = MINUTE_S;
+
+	struct report other = check_under(input, shortest, shortest.qos, job->arena);
+
+	if (!check_result_cannot_run(&other.result)) {
 		report_doubt(
 			report, RULE_SUBMIT_FILTER,
-			"A dry run does not show whether the site's submit filter shortens the "
-			"job's time. If it does not, the job never starts.");
+			has_time ? "A dry run does not show whether the site's submit filter "
+				   "shortens the job's time. If it does not, the job never starts."
+				 : "A dry run does not show whether the site's submit filter gives "
+				   "the job a time limit. If it does not, the job never starts.");
+	}
+}
+
+/* Whether the filter moved the job to a partition that it did not ask for. */
+static bool was_routed(const struct filtering *job)
+{
+	const struct queue_list *queues = job->facts->queues;
+	const char *shown = job->imposed.accepted->queue;
+
+	return shown && queues && text_equal(job->imposed.queue, shown) &&
+	       queue_find(queues, job->parts->request.queue) != queue_find(queues, shown);
+}
+
+/* Another partition than the dry run's in which the job would run, or NULL. */
+static const char *other_partition(const struct check_input *input, const struct filtering *job)
+{
+	const struct queue_list *queues = job->facts->queues;
+	struct imposed imposed = job->imposed;
+
+	imposed.accepted = NULL;
+	for (size_t i = 0; queues && i < queues->count; i++) {
+		struct arena_mark mark = arena_mark(job->arena);
+
+		imposed.queue = queues->items[i].name;
+
+		enum verdict verdict =
+			check_under(input, imposed, imposed.qos, job->arena).result.verdict;
+
+		arena_rewind(job->arena, mark);
+		if (verdict == VERDICT_RUNS) {
+			return imposed.queue;
+		}
+	}
+	return NULL;
+}
+
+/* A dry run shows one partition. The filter may have taken others off the list, or added some. */
+static void doubt_partition(const struct check_input *input, const struct filtering *job,
+			    struct report *report)
+{
+	const struct check_result *result = &report->result;
+	const char *shown = job->imposed.accepted->queue, *other = NULL;
+
+	if (result->verdict == VERDICT_RUNS && shown && !text_equal(result->queue, shown)) {
+		other = result->queue;
+	} else if (result->verdict == VERDICT_NEVER_STARTS && was_routed(job) &&
+		   job->parts->request.gpus.count) {
+		other = other_partition(input, job);
+	}
+	if (other) {
+		report_doubt(report, RULE_SUBMIT_FILTER,
+			     arena_printf(job->arena,
+					  "The job would not start in partition %s, but would run "
+					  "in %s. A dry run does not show whether the site's "
+					  "submit filter lets it go there.",
+					  shown, other));
 	}
 }
 
 struct request filter_check_accepted(const struct check_input *input, struct filtering *job,
 				     struct report *report)
 {
-	int64_t cut_s = deadline_shows_time(job) ? job->imposed.accepted->ends_within_s : 0;
+	bool has_time = filtered_request(job, job->parts).wall_s > 0;
+	int64_t cut_s =
+		has_time && deadline_shows_time(job) ? job->imposed.accepted->ends_within_s : 0;
 
 	if (cut_s) {
 		job->imposed.wall_s = cut_s;
@@ -282,6 +365,10 @@ struct request filter_check_accepted(const struct check_input *input, struct fil
 		job->imposed.account = job->facts->policy->default_account;
 		refusal = check_unchanged(input, job);
 	}
+	/* With ANY, one partition of a list may pass the tests for another (_valid_job_part). */
+	bool may_be_listed = refusal.verdict == VERDICT_REFUSED && was_routed(job) &&
+			     slurm_setting_has(job->facts, "EnforcePartLimits", "ANY") &&
+			     !filter_likeliest_qos(job);
 	struct qos_candidates all = {0};
 
 	if (!job->imposed.qos) {
@@ -316,8 +403,15 @@ struct request filter_check_accepted(const struct check_input *input, struct fil
 			   check_under(input, job->imposed, all.own, job->arena).result.cost);
 	}
 	check_other_qos(input, job, &all, report);
-	doubt_time_limit(job, report);
-	if (needs_a_time) {
+	doubt_partition(input, job, report);
+	doubt_time_limit(input, job, report);
+	if (may_be_listed) {
+		report->result.cost.known = false;
+		report_doubt(report, RULE_SUBMIT_FILTER,
+			     "The site's submit filter moves the job to a partition that does not "
+			     "accept it as it is. A dry run does not show what else the filter "
+			     "changes.");
+	} else if (needs_a_time) {
 		report_doubt(
 			report, RULE_SUBMIT_FILTER,
 			"The job gives no time, and unless the site's submit filter sets one, it "

@@ -84,8 +84,8 @@ static struct request check_through_plugins(const struct check_input *input, boo
 	if (!job.imposed.accepted) {
 		adopt_objections(report, &objections.result);
 	}
-	/* A profile can be out of date. */
-	if (opaque || (has_rules && objections.result.finding_count)) {
+	/* A profile can be out of date, and all_partitions also lists hidden partitions. */
+	if (opaque || job.lists_all_partitions || (has_rules && objections.result.finding_count)) {
 		report->result.needs_dry_run = true;
 	}
 	return request;

@@ -11,8 +11,9 @@ struct filtering {
 	struct arena *arena;
 	struct script script; /* its report takes the plugins' objections */
 	const struct part *parts;
-	struct imposed imposed; /* what they have made of the job so far */
-	bool time_was_cut;	/* to its time limit or less */
+	struct imposed imposed;	   /* what they have made of the job so far */
+	bool time_was_cut;	   /* to its time limit or less */
+	bool lists_all_partitions; /* by job_submit/all_partitions */
 };
 
 /* PART's request, as the plugins have left it so far. */
@@ -32,10 +33,9 @@ void filter_apply_site_rules(struct filtering *job, const struct filter_rules *r
 struct qos_candidates {
 	struct words likely;   /* the likeliest first; empty if berth has no idea */
 	struct words possible; /* the others that a filter could sensibly give */
-	struct words priced;   /* those of POSSIBLE that it may give without a sign of it */
+	struct words priced;   /* the others that the price must allow for */
 	const char *own;       /* the one that it asks for, unless no job can run under that */
 	bool is_swapped;       /* the job cannot keep the one that it asks for */
-	bool has_precedent;    /* some earlier job was much like this one */
 	const struct job *precedent; /* an earlier job that narrowed them, or NULL */
 };
 

@@ -70,6 +70,7 @@ static void apply_all_partitions(struct filtering *job)
 			words_add(&names, job->arena, queue->name);
 		}
 	}
+	job->lists_all_partitions = true;
 	job->imposed.queue = text_or(words_join(job->arena, names, ","), NULL);
 }
 

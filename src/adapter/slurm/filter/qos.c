@@ -116,35 +116,66 @@ static bool has_kept_qos(const struct filtering *job, const char *qos, int64_t w
 	return false;
 }
 
+/* Filters give a QOS with such a name by the job's time limit. */
+static bool is_named_for_time(const char *qos)
+{
+	return text_contains_nocase(qos, "long") || text_contains_nocase(qos, "short") ||
+	       text_contains_nocase(qos, "medium");
+}
+
+/* Rules out other QOS, as far as earlier jobs were left with OWN. */
+static void learn_from_own(struct qos_candidates *all, const struct filtering *job, const char *own,
+			   int64_t wall_s)
+{
+	struct job_assoc assoc = filtered_assoc(job, job->parts);
+	struct words possible = {0};
+
+	all->precedent = find_neighbours(job, wall_s, (struct words){&own, 1}).longer;
+	if (all->precedent) {
+		all->priced = (struct words){0};
+	}
+	if (all->precedent || has_kept_qos(job, own, wall_s)) {
+		all->possible = possible;
+	} else if (has_kept_qos(job, own, 0) && (!assoc.queue || slurm_admits_qos(&assoc))) {
+		for (size_t i = 0; i < all->possible.count; i++) {
+			if (is_named_for_time(all->possible.items[i])) {
+				words_add(&possible, job->arena, all->possible.items[i]);
+			}
+		}
+		all->possible = possible;
+	}
+}
+
 /*
  * The accounting does not say what a job asked for, so an earlier job may have named its QOS.
  * It can rule others out, but never OWN, which is NULL if the job cannot keep its own.
  */
-static void learn(struct qos_candidates *all, const struct filtering *job, const char *own,
-		  int64_t wall_s)
+static void learn_from_neighbours(struct qos_candidates *all, const struct filtering *job,
+				  const char *own, int64_t wall_s)
 {
-	struct words among = {0}, learnt = {0};
-	const struct words *lists[] = {&all->likely, &all->priced};
+	struct neighbours near = find_neighbours(job, wall_s, all->likely);
 
-	for (size_t i = 0; i < COUNT_OF(lists); i++) {
-		for (size_t k = 0; k < lists[i]->count; k++) {
-			words_add(&among, job->arena, lists[i]->items[k]);
-		}
-	}
-	struct neighbours near = find_neighbours(job, wall_s, among);
-
-	all->has_precedent = near.shorter || near.longer || has_kept_qos(job, own, 0);
-	if (has_kept_qos(job, own, wall_s)) {
-		all->possible = (struct words){0};
-	}
-	if (!among.count || !near.shorter || !near.longer) {
+	if (!near.shorter || !near.longer) {
 		return;
 	}
-	words_add(&learnt, job->arena, text_or(own, near.longer->qos));
-	words_add_unique(&learnt, job->arena, near.longer->qos);
-	words_add_unique(&learnt, job->arena, near.shorter->qos);
-	*all = (struct qos_candidates){
-		.likely = learnt, .has_precedent = true, .precedent = near.longer};
+	all->likely = (struct words){0};
+	words_add(&all->likely, job->arena, text_or(own, near.longer->qos));
+	words_add_unique(&all->likely, job->arena, near.longer->qos);
+	words_add_unique(&all->likely, job->arena, near.shorter->qos);
+	all->precedent = near.longer;
+	if (!own) {
+		all->possible = (struct words){0};
+	}
+}
+
+/* Whether the job names a QOS other than its default, and its partition admits that. */
+static bool has_chosen_qos(const struct job_assoc *asked)
+{
+	const struct qos *usual =
+		slurm_job_assoc(asked->facts, asked->queue, asked->account, NULL).qos;
+
+	return asked->asked_qos && asked->qos != usual &&
+	       (!asked->queue || !asked->qos || slurm_admits_qos(asked));
 }
 
 static int64_t max_wall_s(const struct filtering *job, const char *name)
@@ -176,7 +207,8 @@ struct qos_candidates filter_qos_candidates(const struct filtering *job, bool ow
 	const char *own =
 		asked.qos && !own_is_refused && !is_placeholder(asked.qos) ? asked.qos->name : NULL;
 
-	if (request.qos && strchr(request.qos, ',')) {
+	/* A list, or a name that does not exist where QOS are not enforced. */
+	if (request.qos && !asked.qos) {
 		own = own_is_refused ? NULL : request.qos;
 	}
 	for (size_t i = 1; i < job->script.part_count; i++) {
@@ -202,10 +234,13 @@ struct qos_candidates filter_qos_candidates(const struct filtering *job, bool ow
 			words_add(&all.likely, job->arena, other.qos->name);
 			continue;
 		}
+		if (own && has_chosen_qos(&asked)) {
+			continue;
+		}
 		words_add(&all.possible, job->arena, other.qos->name);
 		/* No site moves a job to spare cycles unasked. */
-		if (!request.qos && other.qos->usage_factor != 0 &&
-		    slurm_preemption(&other) == slurm_preemption(&asked)) {
+		if (slurm_preemption(&other) == slurm_preemption(&asked) &&
+		    (other.qos->usage_factor != 0 || is_named_for_time(other.qos->name))) {
 			words_add(&all.priced, job->arena, other.qos->name);
 		}
 	}
@@ -215,8 +250,10 @@ struct qos_candidates filter_qos_candidates(const struct filtering *job, bool ow
 	if (!own) { /* it is swapped, and its name or the partition's shows for what */
 		all.priced = (struct words){0};
 		put_tightest_first(job, all.likely);
+	} else {
+		learn_from_own(&all, job, own, request.wall_s);
 	}
-	learn(&all, job, own, request.wall_s);
+	learn_from_neighbours(&all, job, own, request.wall_s);
 	all.own = asked.qos && !is_placeholder(asked.qos) ? asked.qos->name : NULL;
 	all.is_swapped = !own && all.likely.count;
 	return all;

@@ -1,0 +1,214 @@
+/* What a dry run does not show makes the verdict unknown, or the price a wider range. */
+#include "base/text.h"
+#include "tests/support/recorded.h"
+
+#define LUA "sed -i '/^JobSubmitPlugins/s/(null)/lua/' settings.txt"
+#define NEWEST "sed -i '/^SLURM_VERSION/s/22.05.8/26.05.5/' settings.txt"
+/* Renames the QOS that costs twice as much and allows 256 CPUs, where the default allows 512. */
+#define LONG_QOS "sed -i 's/high/long/g; s/|DenyOnLimit|2/||2/' limits.txt"
+
+static struct checker changed(const char *site, const char *command)
+{
+	return recorded_checker(recorded_copy(site, command));
+}
+
+static struct check_result accepted_in(struct checker *checker, const char *partition,
+				       const char *options)
+{
+	struct dry_run answer = {.outcome = DRY_RUN_ACCEPTED, .queue = partition};
+
+	checker->dry_run = arena_copy(&test_arena, &answer, sizeof answer);
+	return judged(checker, script_with(options));
+}
+
+static void add_earlier_job(struct checker *checker, const char *qos, int64_t wall_s)
+{
+	struct job_list *list = arena_alloc(&test_arena, sizeof *list);
+	struct job job = {.id = "77",
+			  .queue = "standard",
+			  .qos = qos,
+			  .account = checker->facts.policy->default_account,
+			  .wall_s = limit_of(wall_s, NULL)};
+
+	if (checker->facts.recent_jobs) {
+		*list = *checker->facts.recent_jobs;
+	}
+	*ARENA_PUSH(&test_arena, list->items, list->count) =
+		arena_copy(&test_arena, &job, sizeof job);
+	checker->facts.recent_jobs = list;
+}
+
+static const char *price_in_standard(struct checker *checker, const char *options)
+{
+	return text("%s", cost_format(accepted_in(checker, "standard", options).cost).text);
+}
+
+static void a_filter_may_swap_the_default_qos_but_not_a_chosen_one(void **state)
+{
+	struct checker checker = changed("zaratan", LUA);
+
+	assert_string_equal(price_in_standard(&checker, "-t 60 --mem=1G -q normal"), "1 to 2 SU");
+	assert_string_equal(price_in_standard(&checker, "-t 60 --mem=1G -q high"), "2 SU");
+}
+
+static void only_a_job_as_long_rules_out_a_qos_for_long_jobs(void **state)
+{
+	struct checker checker = changed("zaratan", LUA " && " LONG_QOS);
+	const char *wide = "-t 120 -n 300 --mem-per-cpu=1G";
+
+	add_earlier_job(&checker, "normal", HOUR_S);
+	assert_int_equal(accepted_in(&checker, "standard", wide).verdict, VERDICT_UNKNOWN);
+	assert_string_equal(price_in_standard(&checker, "-t 120 --mem=1G"), "2 to 4 SU");
+	add_earlier_job(&checker, "normal", 2 * HOUR_S);
+	assert_int_equal(accepted_in(&checker, "standard", wide).verdict, VERDICT_RUNS);
+	assert_string_equal(price_in_standard(&checker, "-t 120 --mem=1G"), "2 SU");
+}
+
+static void an_earlier_job_in_another_qos_does_not_show_that_the_default_is_kept(void **state)
+{
+	struct checker checker = changed("zaratan", LUA " && " LONG_QOS);
+
+	add_earlier_job(&checker, "long", HOUR_S);
+	assert_int_equal(accepted_in(&checker, "standard", "-t 60 -n 300 --mem-per-cpu=1G").verdict,
+			 VERDICT_UNKNOWN);
+}
+
+static void a_qos_that_does_not_exist_and_is_not_enforced_is_charged_in_full(void **state)
+{
+	struct checker checker = changed("quirks", LUA);
+
+	assert_string_equal(
+		cost_format(accepted_in(&checker, "plain", "-t 60 -c 2 -q none").cost).text,
+		"2 SU");
+	assert_string_equal(accepted_in(&checker, "plain", "-t 60 -c 2 -q none").qos, "none");
+}
+
+static void a_filter_may_have_shortened_a_list_of_partitions(void **state)
+{
+	struct checker checker = changed("zaratan", LUA);
+	const char *options = "-p debug,standard -N 2 -t 10 -q high";
+
+	assert_int_equal(accepted_in(&checker, "debug", options).verdict, VERDICT_UNKNOWN);
+	assert_int_equal(accepted_in(&checker, "standard", options).verdict, VERDICT_RUNS);
+}
+
+static void a_gpu_job_that_was_moved_may_have_been_given_a_list(void **state)
+{
+	struct checker checker = changed("quirks", LUA);
+
+	assert_int_equal(accepted_in(&checker, "single", "-N 2 --gres=gpu:1 -t 9 -q brief").verdict,
+			 VERDICT_UNKNOWN);
+	assert_int_equal(
+		accepted_in(&checker, "single", "-p single -N 2 --gres=gpu:1 -t 9 -q brief")
+			.verdict,
+		VERDICT_NEVER_STARTS);
+}
+
+static void a_moved_job_that_its_partition_would_refuse_may_be_in_a_list(void **state)
+{
+	struct checker checker = changed(
+		"zaratan", LUA " && sed -i '/^EnforcePartLimits/s/= .*/= ANY/' settings.txt");
+	struct check_result moved = accepted_in(&checker, "debug", "-t 60 -q high");
+
+	assert_int_equal(moved.verdict, VERDICT_UNKNOWN);
+	assert_false(moved.cost.known);
+	assert_int_equal(accepted_in(&checker, "debug", "-t 10 -q high").verdict, VERDICT_RUNS);
+}
+
+/* On 24.11.5 such a job got 5 CPUs. */
+static void cpus_for_memory_are_a_range_where_a_node_has_no_task(void **state)
+{
+	struct checker checker = changed(
+		"quirks", "sed -i '/^SLURM_VERSION/s/22.05.8/24.11.5/' settings.txt && sed -i "
+			  "'/^PartitionName=capped/s/MinNodes=0/MinNodes=2/' queues.txt");
+	struct cost cost =
+		judged(&checker, script_with("-p capped -n 1 -c 3 --mem-per-cpu=2500")).cost;
+
+	assert_true(cost.known);
+	assert_in_range(5000, cost.min_msu, cost.max_msu);
+}
+
+static void a_job_with_no_time_may_be_given_one_unless_it_meets_any_deadline(void **state)
+{
+	struct checker checker = changed(
+		"quirks", LUA " && " NEWEST
+			      " && sed -i '/^PartitionName=whole/s/=01:00:00/=NONE/' queues.txt");
+	const char *options = "-p whole -q wider"; /* the account's MaxWall is past MaxTime */
+
+	assert_int_equal(accepted_in(&checker, "whole", options).verdict, VERDICT_UNKNOWN);
+	checker.dry_run =
+		&(struct dry_run){DRY_RUN_ACCEPTED, .queue = "whole", .ends_within_s = MINUTE_S};
+	assert_int_equal(judged(&checker, script_with(options)).verdict, VERDICT_NEVER_STARTS);
+}
+
+static void a_dry_run_under_a_filter_does_not_refuse_cpus_added_for_memory(void **state)
+{
+	struct checker checker = changed("quirks", LUA);
+
+	checker.dry_run = &(struct dry_run){DRY_RUN_UNPLACED, "no such nodes"};
+	assert_int_equal(judged(&checker, script_with("-p capped --mem-per-cpu=12G")).verdict,
+			 VERDICT_UNKNOWN);
+	assert_int_equal(judged(&checker, script_with("-p capped --mem-per-cpu=1G")).verdict,
+			 VERDICT_REFUSED);
+}
+
+static void all_partitions_always_needs_a_dry_run(void **state)
+{
+	struct checker checker = changed(
+		"quirks", "sed -i '/^JobSubmitPlugins/s/(null)/all_partitions/' settings.txt && "
+			  "sed -i '/^PartitionName=plain/!s/State=UP/State=INACTIVE/' queues.txt");
+
+	assert_true(judged(&checker, script_with("-c 2")).needs_dry_run);
+	assert_false(judged(&checker, script_with("-c 2 -p plain")).needs_dry_run);
+}
+
+static void a_fix_does_not_keep_zero_nodes(void **state)
+{
+	struct checker checker = recorded_checker("quirks");
+	struct fix fix = best_fix(&checker, script_with("-p whole -t 180 -n 3\n--nodes=0"));
+
+	assert_int_equal(fix.review.result.verdict, VERDICT_RUNS);
+	assert_false(text_contains_nocase(fix.script, "--nodes=0"));
+}
+
+/* Partition gpu has DefCpuPerGPU=4 and is too small; twin has none, and gives one core. */
+static void a_list_is_priced_with_the_gpu_defaults_of_each_partition(void **state)
+{
+	struct checker checker = recorded_checker("quirks");
+	struct check_result job = judged(&checker, script_with("-p gpu,twin -G 1 --mem=120000"));
+
+	assert_string_equal(cost_format(job.cost).text, "102 to 104 SU");
+}
+
+static void a_price_of_nothing_in_another_unit_is_still_quoted(void **state)
+{
+	struct checker checker = recorded_checker("quirks");
+	struct price gpus = {currency_of(&checker.facts, RESOURCE_GPU), .left_msu = UNKNOWN};
+	struct cost cost = {true, 3000, 3000};
+
+	cost_widen(&cost, (struct cost){true, 6000, 6000, .prices = {{gpus}, 1}});
+	assert_string_equal(cost_format(cost).text, "0 to 3 SU and 0 GPU-hours");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_filter_may_swap_the_default_qos_but_not_a_chosen_one),
+		cmocka_unit_test(only_a_job_as_long_rules_out_a_qos_for_long_jobs),
+		cmocka_unit_test(
+			an_earlier_job_in_another_qos_does_not_show_that_the_default_is_kept),
+		cmocka_unit_test(a_qos_that_does_not_exist_and_is_not_enforced_is_charged_in_full),
+		cmocka_unit_test(a_filter_may_have_shortened_a_list_of_partitions),
+		cmocka_unit_test(a_gpu_job_that_was_moved_may_have_been_given_a_list),
+		cmocka_unit_test(a_moved_job_that_its_partition_would_refuse_may_be_in_a_list),
+		cmocka_unit_test(cpus_for_memory_are_a_range_where_a_node_has_no_task),
+		cmocka_unit_test(a_job_with_no_time_may_be_given_one_unless_it_meets_any_deadline),
+		cmocka_unit_test(a_dry_run_under_a_filter_does_not_refuse_cpus_added_for_memory),
+		cmocka_unit_test(all_partitions_always_needs_a_dry_run),
+		cmocka_unit_test(a_fix_does_not_keep_zero_nodes),
+		cmocka_unit_test(a_list_is_priced_with_the_gpu_defaults_of_each_partition),
+		cmocka_unit_test(a_price_of_nothing_in_another_unit_is_still_quoted),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
