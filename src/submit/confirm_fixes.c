@@ -143,9 +143,14 @@ struct fix_list confirm_fixes(struct confirming *self, const struct outgoing *jo
 	}
 	for (size_t i = 0; i < fixes.count; i++) {
 		struct fix fix = fixes.items[i];
+		enum verdict expected = fix.review.result.verdict;
 
 		fix.review = confirm_script(self, job, fix.script, fix.review);
 		fix.is_automatic = fix.is_automatic && cannot_run;
+		if (fix.review.result.confirmed && fix.review.result.verdict == VERDICT_UNKNOWN &&
+		    expected == VERDICT_RUNS) {
+			continue;
+		}
 		if (holds(self, &fix.review.result)) {
 			*ARENA_PUSH(self->arena, kept.items, kept.count) = fix;
 		} else if (!refused.summary && refusal_of(&fix.review.result)) {

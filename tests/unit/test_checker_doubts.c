@@ -64,6 +64,16 @@ static void only_a_job_as_long_rules_out_a_qos_for_long_jobs(void **state)
 	assert_string_equal(price_in_standard(&checker, "-t 120 --mem=1G"), "2 SU");
 }
 
+static void a_shorter_job_does_not_show_what_becomes_of_one_past_maxwall(void **state)
+{
+	struct checker checker = changed("zaratan", LUA " && " NEWEST);
+
+	add_earlier_job(&checker, "normal", HOUR_S);
+	assert_int_equal(accepted_in(&checker, "standard", "-t 4-0").verdict, VERDICT_UNKNOWN);
+	assert_int_equal(accepted_in(&checker, "standard", "-t 90 -n 600 --mem-per-cpu=1G").verdict,
+			 VERDICT_NEVER_STARTS);
+}
+
 static void an_earlier_job_in_another_qos_does_not_show_that_the_default_is_kept(void **state)
 {
 	struct checker checker = changed("zaratan", LUA " && " LONG_QOS);
@@ -126,6 +136,18 @@ static void cpus_for_memory_are_a_range_where_a_node_has_no_task(void **state)
 
 	assert_true(cost.known);
 	assert_in_range(5000, cost.min_msu, cost.max_msu);
+}
+
+/* On 26.05.5 the first of these passed a dry run, and never started. */
+static void tasks_that_do_not_divide_max_cpus_per_node_are_unknown(void **state)
+{
+	struct checker checker = changed(
+		"quirks", NEWEST
+		" && sed -i '/^PartitionName=plain/s/MaxCPUsPerNode=UNLIMITED/MaxCPUsPerNode=8/' "
+		"queues.txt");
+
+	assert_int_equal(judged(&checker, script_with("-N 2 -n 4 -c 3")).verdict, VERDICT_UNKNOWN);
+	assert_int_equal(judged(&checker, script_with("-N 2 -n 4 -c 4")).verdict, VERDICT_RUNS);
 }
 
 static void a_job_with_no_time_may_be_given_one_unless_it_meets_any_deadline(void **state)
@@ -195,6 +217,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_filter_may_swap_the_default_qos_but_not_a_chosen_one),
 		cmocka_unit_test(only_a_job_as_long_rules_out_a_qos_for_long_jobs),
+		cmocka_unit_test(a_shorter_job_does_not_show_what_becomes_of_one_past_maxwall),
 		cmocka_unit_test(
 			an_earlier_job_in_another_qos_does_not_show_that_the_default_is_kept),
 		cmocka_unit_test(a_qos_that_does_not_exist_and_is_not_enforced_is_charged_in_full),
@@ -202,6 +225,7 @@ int main(void)
 		cmocka_unit_test(a_gpu_job_that_was_moved_may_have_been_given_a_list),
 		cmocka_unit_test(a_moved_job_that_its_partition_would_refuse_may_be_in_a_list),
 		cmocka_unit_test(cpus_for_memory_are_a_range_where_a_node_has_no_task),
+		cmocka_unit_test(tasks_that_do_not_divide_max_cpus_per_node_are_unknown),
 		cmocka_unit_test(a_job_with_no_time_may_be_given_one_unless_it_meets_any_deadline),
 		cmocka_unit_test(a_dry_run_under_a_filter_does_not_refuse_cpus_added_for_memory),
 		cmocka_unit_test(all_partitions_always_needs_a_dry_run),

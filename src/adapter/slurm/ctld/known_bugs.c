@@ -65,6 +65,16 @@ static bool widens_tasks_with_gpus(const struct job_test *test)
 	return widens_tasks(test) && test->resources.cpus_per_gpu && test->given.nodes > 1;
 }
 
+/* MaxCPUsPerNode is applied after a node's CPUs are rounded to tasks (_allocate_sc, 26.05). */
+static bool cap_splits_a_task(const struct job_test *test)
+{
+	const struct job_resources *resources = &test->resources;
+
+	return resources->max_cpus_per_node % resources->cpus_per_task &&
+	       resources->cpus > resources->max_cpus_per_node && resources->only_task_cpus &&
+	       !resources->tasks_per_node && resources->tasks > test->given.nodes;
+}
+
 static bool has_blocks(const struct job_test *test)
 {
 	return text_contains_nocase(slurm_setting(test->in.job->facts, "TopologyPlugin"), "block");
@@ -85,7 +95,7 @@ bool slurm_hits_known_bug(const struct job_test *test)
 	if (test->given.nodes > 2 && has_blocks(test)) {
 		return true; /* the nodes that fit may not be in blocks that go together */
 	}
-	if (widens_uneven_tasks(test) || widens_tasks_with_gpus(test)) {
+	if (widens_uneven_tasks(test) || widens_tasks_with_gpus(test) || cap_splits_a_task(test)) {
 		return true;
 	}
 	if (!resources->gres_count) {
@@ -135,6 +145,10 @@ void slurm_doubt_known_bug(struct job_test *test, bool limits_choose)
 		      "Ask for the CPUs with --cpus-per-task.");
 	} else if (widens_uneven_tasks(test)) {
 		doubt(test, FIELD_TASKS, "uneven tasks and the CPUs that its memory takes",
+		      "Give --ntasks-per-node.");
+	} else if (cap_splits_a_task(test)) {
+		doubt(test, FIELD_TASKS,
+		      "a MaxCPUsPerNode that is not a multiple of --cpus-per-task",
 		      "Give --ntasks-per-node.");
 	} else if (has_total && gives_up && resources->tasks_per_node && has_gpu_poor_nodes(test)) {
 		doubt(test, FIELD_GPUS, "a total of GPUs on unlike nodes",

@@ -225,7 +225,7 @@ static void check_other_qos(const struct check_input *input, const struct filter
 			report, RULE_SUBMIT_FILTER,
 			arena_printf(job->arena,
 				     "A dry run does not show which QOS the site's submit filter "
-				     "gives. The job would %s under %s, but would %s under %s.",
+				     "gives. The job would %s under %s, and %s under %s.",
 				     check_result_cannot_run(whole) ? "not start" : "run",
 				     text_or(job->imposed.qos, "its own QOS"),
 				     check_result_cannot_run(whole) ? "run" : "not start",

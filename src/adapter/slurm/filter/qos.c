@@ -136,7 +136,7 @@ static void learn_from_own(struct qos_candidates *all, const struct filtering *j
 	}
 	if (all->precedent || has_kept_qos(job, own, wall_s)) {
 		all->possible = possible;
-	} else if (has_kept_qos(job, own, 0) && (!assoc.queue || slurm_admits_qos(&assoc))) {
+	} else if (has_kept_qos(job, own, 0) && is_sensible(&assoc, wall_s)) {
 		for (size_t i = 0; i < all->possible.count; i++) {
 			if (is_named_for_time(all->possible.items[i])) {
 				words_add(&possible, job->arena, all->possible.items[i]);
