@@ -254,9 +254,51 @@ static void no_bytes_leave_an_escape_in_a_line(void **state)
 	}
 }
 
+/* A member that is left out of the table would be scrambled by the anonymizer. */
+static void the_table_of_members_leaves_only_padding(void **state)
+{
+	static const size_t sizes[] = {[MEMBER_TEXT] = sizeof(char *),
+				       [MEMBER_AMOUNT] = sizeof(int64_t),
+				       [MEMBER_FLAG] = sizeof(bool),
+				       [MEMBER_ENUM] = sizeof(unsigned),
+				       [MEMBER_LIMIT] = sizeof(struct limit)};
+	struct {
+		struct job job;
+		struct job_detail detail;
+	} both = {.job.detail = &both.detail,
+		  .detail = {.request = &(struct request){0}, .record = &(struct native){0}}};
+
+	for (size_t i = 0; i < job_member_count; i++) {
+		memset((void *)job_member_of(&both.job, &job_members[i]), 1,
+		       sizes[job_members[i].type]);
+	}
+	for (size_t at = 0; at < sizeof both; at += sizeof(int64_t)) {
+		assert_memory_not_equal((const char *)&both + at, &(int64_t){0}, sizeof(int64_t));
+	}
+}
+
+static void a_copy_of_a_job_shares_no_text_and_keeps_what_is_unknown(void **state)
+{
+	char text[] = "train";
+	struct job job = job_unknown();
+
+	job.name = text;
+	job.detail = &(struct job_detail){.command = text};
+
+	struct job copy = job_copy(&job, &test_arena);
+
+	text[0] = '\0';
+	assert_string_equal(copy.name, "train");
+	assert_string_equal(copy.detail->command, "train");
+	assert_null(copy.user);
+	assert_false(known(copy.submit_s));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_table_of_members_leaves_only_padding),
+		cmocka_unit_test(a_copy_of_a_job_shares_no_text_and_keeps_what_is_unknown),
 		cmocka_unit_test(memory_is_that_of_all_tasks_of_the_largest_step),
 		cmocka_unit_test(what_was_not_measured_is_unknown),
 		cmocka_unit_test(outcomes_are_in_plain_words),
