@@ -60,7 +60,7 @@ static bool read_choice(struct invocation *call, struct job_choice *choice)
 	return false;
 }
 
-/* Only the user's own listing tells enough of a job to judge whether it is stuck. */
+/* Only the user's own list has enough fields to tell whether a job is stuck. */
 static bool lists_my_pending_job(struct invocation *call, const struct job_choice *choice)
 {
 	struct facts facts = cluster_facts(call->cluster);

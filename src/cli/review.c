@@ -169,7 +169,7 @@ static void print_finding(struct invocation *call, const struct checked *checked
 	}
 }
 
-void checked_print_fixes(struct invocation *call, const struct checked *checked, FILE *to)
+static void print_fixes(struct invocation *call, const struct checked *checked, FILE *to)
 {
 	for (size_t i = 0; i < checked->fixes.count; i++) {
 		const struct fix *fix = &checked->fixes.items[i];
@@ -198,7 +198,7 @@ void checked_print(struct invocation *call, const struct checked *checked, FILE 
 		say_wrapped(to, TONE_PLAIN, 2, matches.items[i]);
 	}
 	say_wrapped(to, TONE_PLAIN, 2, check_result_price(result, &call->arena));
-	checked_print_fixes(call, checked, to);
+	print_fixes(call, checked, to);
 }
 
 static json_t *match_json(const struct match *match)

@@ -33,8 +33,7 @@ void checked_find_fixes(struct invocation *call, struct checked *checked);
 struct fix checked_automatic_fix(struct invocation *call, const struct checked *checked);
 /* Prints each finding as a compiler does: place, line, cause and fix. Then the verdict. */
 void checked_print(struct invocation *call, const struct checked *checked, FILE *to);
-/* The last part of that: each fix, with its number and price. */
-void checked_print_fixes(struct invocation *call, const struct checked *checked, FILE *to);
+
 json_t *checked_json(const void *items, size_t index);
 /* The whole report, for a command that gives a SCRIPT. */
 void checked_report_script(struct invocation *call, const struct checked *checked,

@@ -4,7 +4,7 @@
 
 #include "cli/review.h"
 
-/* Asks the gate about CHECKED, judges it again if fresh facts are read, and prints the verdict. */
+/* Asks the gate about CHECKED, checks it again if fresh facts are read, and prints the verdict. */
 enum gate_answer print_at_gate(struct invocation *call, struct checked *checked, struct gate *gate);
 /* Does that, then sends JOB, whose script is CHECKED's, and says what came of it. */
 enum exit_code submit_job(struct invocation *call, struct checked *checked, struct outgoing job);

@@ -69,7 +69,7 @@ static struct target_query query_for(const struct bulk_action *bulk, const struc
 				     .filter = &bulk->filter,
 				     .use = bulk->selection.use,
 				     .list = list,
-				     .viewer = facts->viewer->name};
+				     .user = facts->viewer->name};
 }
 
 void bulk_add_jobs(struct bulk_action *bulk, const struct facts *facts, struct job_set jobs)

@@ -111,14 +111,10 @@ static bool fits_pattern(const char *field, const char *value, int flags)
 	return field && strpbrk(value, "*?[") && fnmatch(value, field, flags) == 0;
 }
 
-static bool has_part(const char *field, const char *value)
+static bool has_text(const char *field, const char *value, bool whole)
 {
-	return text_contains_nocase(field, value) || fits_pattern(field, value, FNM_CASEFOLD);
-}
-
-static bool is_whole(const char *field, const char *value)
-{
-	return text_equal_nocase(field, value) || fits_pattern(field, value, FNM_CASEFOLD);
+	return (whole ? text_equal_nocase(field, value) : text_contains_nocase(field, value)) ||
+	       fits_pattern(field, value, FNM_CASEFOLD);
 }
 
 /* A waiting job may be in several queues, as "long,short". */
@@ -129,7 +125,7 @@ static bool is_in_list(const char *list, const char *value)
 	bool found = false;
 
 	for (size_t i = 0; i < items.count && !found; i++) {
-		found = is_whole(items.items[i], value);
+		found = has_text(items.items[i], value, true);
 	}
 	arena_fini(&scratch);
 	return found;
@@ -150,99 +146,80 @@ static bool names_a_node(const char *nodes, const char *value)
 
 	for (size_t i = 0; i < hosts.count && !found; i++) {
 		found = is_list ? hostlist_contains(value, hosts.items[i])
-				: is_whole(hosts.items[i], value);
+				: has_text(hosts.items[i], value, true);
 	}
 	arena_fini(&scratch);
 	return found;
 }
 
-static const char *plain_field(const struct job *job, int key)
+static bool has_id(const struct job *job, const char *value, bool whole)
 {
-	const char *const fields[KEY_ID + 1] = {[KEY_USER] = job->user,
-						[KEY_QUEUE] = job->queue,
-						[KEY_ACCOUNT] = job->account,
-						[KEY_QOS] = job->qos,
-						[KEY_NAME] = job->name};
-
-	return fields[key];
-}
-
-static bool matches_part(const void *item, int key, const char *value)
-{
-	const struct job *job = item;
-
-	switch (key) {
-	case FILTER_ANY_KEY:
-		break;
-	case KEY_STATE:
-		return has_state(job, value, false);
-	case KEY_QUEUE:
-		return has_part(job->queue, value) ||
-		       (strpbrk(value, "*?[") && is_in_list(job->queue, value));
-	case KEY_NODE:
-		return text_contains_nocase(job->nodes, value) ||
-		       (strpbrk(value, "0123456789*?[") && names_a_node(job->nodes, value));
-	case KEY_REASON:
-		return has_part(job->reason, value) || has_part(job->reason_words, value);
-	case KEY_GPU:
-		return job->gpus > 0 &&
-		       (text_equal(value, "any") || is_whole(job->gpu_type, value) ||
-			starts_with(job->gpu_type, value));
-	case KEY_ID:
+	if (!whole) {
 		return starts_with(job->id, value) || lookup_names(job, value) ||
 		       (lookup_is_id(value) && lookup_holds(job, value)) ||
 		       fits_pattern(job->id, value, 0);
+	}
+	if (!lookup_is_id(value)) {
+		return fits_pattern(job->id, value, 0);
+	}
+	return lookup_names(job, value) || (job->tasks <= 1 && lookup_holds(job, value));
+}
+
+/* With WHOLE, VALUE must match all of a field, and not only a part. */
+static bool matches(const struct job *job, int key, const char *value, bool whole)
+{
+	switch (key) {
+	case KEY_STATE:
+		return has_state(job, value, whole);
+	case KEY_USER:
+		return has_text(job->user, value, whole);
+	case KEY_ACCOUNT:
+		return has_text(job->account, value, whole);
+	case KEY_QOS:
+		return has_text(job->qos, value, whole);
+	case KEY_QUEUE:
+		return (!whole && has_text(job->queue, value, false)) ||
+		       ((whole || strpbrk(value, "*?[")) && is_in_list(job->queue, value));
+	case KEY_NAME: /* two names that differ in case are two names */
+		return whole ? text_equal(job->name, value) || fits_pattern(job->name, value, 0)
+			     : has_text(job->name, value, false);
+	case KEY_NODE:
+		return (!whole && text_contains_nocase(job->nodes, value)) ||
+		       ((whole || strpbrk(value, "0123456789*?[")) &&
+			names_a_node(job->nodes, value));
+	case KEY_REASON:
+		return has_text(job->reason, value, whole) ||
+		       has_text(job->reason_words, value, whole);
+	case KEY_GPU:
+		return job->gpus > 0 &&
+		       (text_equal(value, "any") || has_text(job->gpu_type, value, true) ||
+			(!whole && starts_with(job->gpu_type, value)));
+	case KEY_ID:
+		return has_id(job, value, whole);
 	default:
-		return has_part(plain_field(job, key), value);
+		break;
 	}
 	/* A bare word leaves out reasons, whose wording would match nearly anything, and codes. */
 	for (key = KEY_USER; key <= KEY_ID; key++) {
-		if (key != KEY_REASON && matches_part(job, key, value)) {
+		if (key != KEY_REASON && matches(job, key, value, whole)) {
 			return true;
 		}
 	}
-	return starts_with(job_state_name(job->state), value) ||
-	       starts_with(job_state_word(job), value) ||
-	       (job_has_ended(job) && has_state(job, value, false)) ||
+	bool (*is_word)(const char *, const char *) = whole ? text_equal_nocase : starts_with;
+
+	return is_word(job_state_name(job->state), value) || is_word(job_state_word(job), value) ||
+	       (!whole && job_has_ended(job) && has_state(job, value, false)) ||
 	       (job->gpus > 0 && text_equal_nocase(value, "gpu"));
 }
 
-static bool matches_whole(const void *item, int key, const char *value)
+static bool matches_part(const void *job, int key, const char *value)
 {
-	const struct job *job = item;
+	return matches(job, key, value, false);
+}
 
-	switch (key) {
-	case FILTER_ANY_KEY:
-		break;
-	case KEY_STATE:
-		return has_state(job, value, true);
-	case KEY_QUEUE:
-		return is_in_list(job->queue, value);
-	case KEY_NAME: /* two names that differ in case are two names */
-		return text_equal(job->name, value) || fits_pattern(job->name, value, 0);
-	case KEY_NODE:
-		return names_a_node(job->nodes, value);
-	case KEY_REASON:
-		return is_whole(job->reason, value) || is_whole(job->reason_words, value);
-	case KEY_GPU:
-		return job->gpus > 0 &&
-		       (text_equal(value, "any") || is_whole(job->gpu_type, value));
-	case KEY_ID:
-		if (!lookup_is_id(value)) {
-			return fits_pattern(job->id, value, 0);
-		}
-		return lookup_names(job, value) || (job->tasks <= 1 && lookup_holds(job, value));
-	default:
-		return is_whole(plain_field(job, key), value);
-	}
-	for (key = KEY_USER; key <= KEY_ID; key++) {
-		if (key != KEY_REASON && matches_whole(job, key, value)) {
-			return true;
-		}
-	}
-	return text_equal_nocase(job_state_name(job->state), value) ||
-	       text_equal_nocase(job_state_word(job), value) ||
-	       (job->gpus > 0 && text_equal_nocase(value, "gpu"));
+static bool matches_whole(const void *job, int key, const char *value)
+{
+	return matches(job, key, value, true);
 }
 
 /* "!id:1" does not exclude job 10, and "!id:84_3" excludes the record that has that task. */
@@ -389,7 +366,7 @@ static bool has_gpu_type(const struct inventory *inventory, const char *value)
 		const struct node_kind *kind = inventory->kinds[i];
 
 		for (size_t j = 0; j < kind->gpu_count; j++) {
-			if (is_whole(kind->gpus[j].type, value)) {
+			if (has_text(kind->gpus[j].type, value, true)) {
 				return true;
 			}
 		}
@@ -400,7 +377,7 @@ static bool has_gpu_type(const struct inventory *inventory, const char *value)
 static bool has_node(const struct inventory *inventory, const char *value)
 {
 	for (size_t i = 0; i < inventory->node_count; i++) {
-		if (is_whole(inventory->nodes[i]->name, value)) {
+		if (has_text(inventory->nodes[i]->name, value, true)) {
 			return true;
 		}
 	}

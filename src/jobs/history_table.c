@@ -83,9 +83,9 @@ static void fill_cost(const struct history_rows *history, const struct job_row *
 		struct facts facts = cluster_facts(history->cluster);
 		struct currencies own = charge_currencies(&facts, row->job);
 
-		buf_add(&cell->text,
-			column == (own.count ? column_of(&use, own.items[0]) : OTHER_COST) ? "?"
-											   : "");
+		size_t own_column = own.count ? column_of(&use, own.items[0]) : OTHER_COST;
+
+		buf_add(&cell->text, column == own_column ? "?" : "");
 		return;
 	}
 	for (const struct spending *spent = use.spent; spent < use.spent + use.spent_count;

@@ -64,9 +64,8 @@ void history_note_previous_runs(const struct facts *facts, struct review *review
 				struct arena *arena)
 {
 	struct check_result *result = &review->result;
-	const char *slash = path ? strrchr(path, '/') : NULL;
 	const char *note = describe_previous_runs(
-		facts, text_or(review->request.name, slash ? slash + 1 : path), arena);
+		facts, text_or(review->request.name, path ? basename(path) : NULL), arena);
 
 	if (note) {
 		*ARENA_PUSH(arena, result->findings, result->finding_count) =

@@ -23,8 +23,7 @@ struct checker queue_checker(const struct cluster *cluster, struct arena *arena)
 struct request stuck_request(const struct facts *facts, const struct job *job)
 {
 	struct request request = job_request(job);
-	const struct queue *queue =
-		facts->queues && job->queue ? queue_find(facts->queues, job->queue) : NULL;
+	const struct queue *queue = job_queue(facts, job);
 
 	/* A job that is in line has passed its partition's limit, perhaps by --time-min. */
 	if (job->wait == WAIT_IN_LINE && queue &&

@@ -20,8 +20,7 @@ const struct job_list *stuck_mark(const struct cluster *cluster, struct arena *a
 /* Everyone's queue, in which the user's jobs are stuck if they are in MINE; or NULL. */
 const struct job_list *stuck_mark_all(const struct cluster *cluster, const struct job_list *mine,
 				      struct arena *arena);
-/* Whether MINE has each of the user's pending jobs just as everyone's queue does, marks included.
- */
+/* Whether MINE and everyone's queue agree on the user's pending jobs, marks included. */
 bool stuck_agrees_with_all(const struct cluster *cluster, const struct job_list *mine);
 /* The sources that stuck_mark needs besides the jobs: none while no job waits. */
 unsigned stuck_sources(const struct cluster *cluster);

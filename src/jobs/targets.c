@@ -223,7 +223,7 @@ static bool suits(enum action_kind kind, const struct job *job)
 
 static const char *describe(struct target_chooser *self, const struct job *job)
 {
-	bool mine = !job->user || text_equal(job->user, self->query->viewer);
+	bool mine = !job->user || text_equal(job->user, self->query->user);
 
 	return arena_printf(self->arena, "%s%s%s, %s%s%s", mine ? "" : job->user, mine ? "" : "'s ",
 			    text_or(job->name, "no name"), job_state_word(job),

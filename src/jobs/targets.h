@@ -49,7 +49,7 @@ struct target_query {
 	enum filter_use use;
 	const struct job_list *list; /* NULL if it could not be read */
 	bool list_has_gaps;	     /* so an array may have tasks that it does not show */
-	const char *viewer;
+	const char *user;
 };
 
 /* Each task once. An id that the list does not have is left for the scheduler to judge. */

@@ -290,6 +290,11 @@ const char *lookup_plain_id(const struct facts *facts, const char *unique_id, st
 		       : NULL;
 }
 
+const struct queue *job_queue(const struct facts *facts, const struct job *job)
+{
+	return facts->queues && job->queue ? queue_find(facts->queues, job->queue) : NULL;
+}
+
 const char *job_path(const struct job *job, const char *path, struct arena *arena)
 {
 	return !path || *path == '/' || !job->directory

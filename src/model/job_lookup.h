@@ -34,6 +34,8 @@ struct job_set lookup_in(const struct job_list *list, const char *id, struct are
 struct job_set lookup_mine(const struct facts *facts, const char *id, struct arena *arena);
 /* The history, with the jobs that have ended since it was read. NULL if there is no history. */
 const struct job_list *lookup_history(const struct facts *facts, struct arena *arena);
+/* The partition or queue of JOB; NULL if it is unknown, or the job names several. */
+const struct queue *job_queue(const struct facts *facts, const struct job *job);
 /* PATH, made to start from the job's directory if it is relative. */
 const char *job_path(const struct job *job, const char *path, struct arena *arena);
 

@@ -46,8 +46,7 @@ char *const *outgoing_environment(const struct cluster *cluster, const struct ou
 			words_add(&entries, arena, *entry);
 		}
 	}
-	words_add(&entries, arena, NULL);
-	return (char *const *)entries.items;
+	return words_null_ended(arena, entries);
 }
 
 static bool is_present_directory(const char *path)

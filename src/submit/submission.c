@@ -109,11 +109,11 @@ static void prepare_copy(struct submission *submission, const struct step *step,
 	const struct job_ops *ops = cluster_job_ops(cluster);
 	struct arena *arena = &submission->arena;
 	struct kept_job *kept = &submission->kept;
-	const char *path = submission->outgoing.job.path, *slash = path ? strrchr(path, '/') : NULL;
+	const char *path = submission->outgoing.job.path, *file = path ? basename(path) : NULL;
 	char here[PATH_MAX];
 
 	kept->sent = submission->outgoing.job;
-	kept->name = ops->names_jobs_by_program ? NULL : text_or(name, slash ? slash + 1 : path);
+	kept->name = ops->names_jobs_by_program ? NULL : text_or(name, file);
 	kept->command = words_join(arena, step->argv, " ");
 	kept->sent_s = clock_wall_ms() / 1000;
 	if (ops->shaping_variables) {

@@ -5,6 +5,7 @@
 #include "adapter/slurm/sbatch/site_options.h"
 #include "adapter/slurm/sbatch/variables.h"
 #include "base/text.h"
+#include "model/job_lookup.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -279,8 +280,7 @@ static const struct job_origin *with_default_time(const struct job_origin *origi
 						  const struct facts *facts, const struct job *job,
 						  struct arena *arena)
 {
-	const struct queue *queue =
-		facts->queues && job->queue ? queue_find(facts->queues, job->queue) : NULL;
+	const struct queue *queue = job_queue(facts, job);
 	struct job_origin *copy = arena_copy(arena, origin, sizeof *origin);
 
 	if (queue && queue->default_wall_s.kind == LIMIT_SET) {

@@ -81,10 +81,8 @@ static bool fits_wrap(const struct evidence *evidence, const struct submit_line 
 
 static const char *default_name(const struct submit_line *line)
 {
-	const char *slash = line->path ? strrchr(line->path, '/') : NULL;
-
 	if (line->path) {
-		return slash ? slash + 1 : line->path;
+		return basename(line->path);
 	}
 	return submit_line_value(line, "wrap") ? "wrap" : "sbatch";
 }

@@ -7,6 +7,7 @@
 #include "adapter/slurm/resubmit/restate.h"
 #include "adapter/slurm/sbatch/request.h"
 #include "base/text.h"
+#include "model/job_lookup.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -38,8 +39,7 @@ static void differs(const struct record_check *check, const char *had, const cha
 /* squeue makes up a path for a job that was given none. */
 static bool is_default_log(const char *path)
 {
-	const char *slash = strrchr(path, '/');
-	const char *rest = text_after(slash ? slash + 1 : path, "slurm-");
+	const char *rest = text_after(basename(path), "slurm-");
 
 	return rest && text_equal(rest + strspn(rest, "0123456789%Aaj_"), ".out");
 }
@@ -94,8 +94,7 @@ static void check_counts(const struct record_check *check)
 
 static struct memory default_memory(const struct facts *facts, const struct job *job)
 {
-	const struct queue *queue =
-		facts->queues && job->queue ? queue_find(facts->queues, job->queue) : NULL;
+	const struct queue *queue = job_queue(facts, job);
 
 	if (!queue || job->gpus != 0) { /* DefMemPerGPU may apply */
 		return (struct memory){0};
