@@ -95,7 +95,7 @@ static void df_is_a_quota_only_where_the_profile_says(void **state)
 		fake_shell(fake, "echo $(df -B1 --output=size . | tail -n 1)").out);
 }
 
-static void open_ondemands_report_gives_the_viewers_quotas(void **state)
+static void open_ondemands_report_gives_the_users_quotas(void **state)
 {
 	const char *fake = fake_new();
 
@@ -211,7 +211,7 @@ int main(void)
 		cmocka_unit_test(a_mistake_in_a_profile_is_named),
 		cmocka_unit_test(the_filesystems_own_tool_is_asked_for_user_and_group),
 		cmocka_unit_test(df_is_a_quota_only_where_the_profile_says),
-		cmocka_unit_test(open_ondemands_report_gives_the_viewers_quotas),
+		cmocka_unit_test(open_ondemands_report_gives_the_users_quotas),
 		cmocka_unit_test(a_team_counts_what_can_be_seen_of_its_members),
 		cmocka_unit_test(a_built_in_profile_does_no_harm_elsewhere),
 		cmocka_unit_test(a_silent_tool_stalls_only_its_own_row),
