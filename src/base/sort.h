@@ -1,6 +1,6 @@
 /*
  * A stable radix sort. With qsort, which need not be stable, sorting 10,000 jobs by name takes 4 ms
- * and not 0.7 ms, and a key has 5 ms in all.
+ * instead of 0.7 ms, out of the 5 ms that a key may take.
  */
 #ifndef BERTH_BASE_SORT_H
 #define BERTH_BASE_SORT_H

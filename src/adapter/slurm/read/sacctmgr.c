@@ -253,7 +253,7 @@ static enum outcome finish_accounts(struct query *query, const struct step_end *
 			words_add_unique(&state->accounts, &query->scratch, parent);
 		}
 	}
-	/* An older recording has them all in its one step. */
+	/* An older recording has them all in one stage. */
 	if (end->how == ENDED_UNRECORDED && state->levels > 1) {
 		return OUTCOME_COMPLETE;
 	}
