@@ -230,8 +230,7 @@ struct words file_list_yaml(struct arena *arena, const char *directory)
 	for (const struct dirent *entry; listing && (entry = readdir(listing));) {
 		if (fnmatch("*.yaml", entry->d_name, FNM_PERIOD) == 0 ||
 		    fnmatch("*.yml", entry->d_name, FNM_PERIOD) == 0) {
-			words_add(&paths, arena,
-				  arena_printf(arena, "%s/%s", directory, entry->d_name));
+			words_printf(&paths, arena, "%s/%s", directory, entry->d_name);
 		}
 	}
 	if (listing) {

@@ -208,7 +208,7 @@ static void expand_pattern(struct words *hosts, struct arena *arena, const char 
 	struct range range;
 
 	if (rest[plain] != '[') {
-		words_add(hosts, arena, arena_printf(arena, "%s%.*s", start, plain, rest));
+		words_printf(hosts, arena, "%s%.*s", start, plain, rest);
 		return;
 	}
 	while (*ranges != ']' && scan_range(&ranges, &range)) {

@@ -23,6 +23,22 @@ void words_add_unique(struct words *words, struct arena *arena, const char *word
 	}
 }
 
+void words_add_all(struct words *words, struct arena *arena, struct words more)
+{
+	for (size_t i = 0; i < more.count; i++) {
+		words_add(words, arena, more.items[i]);
+	}
+}
+
+void words_printf(struct words *words, struct arena *arena, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	words_add(words, arena, arena_vprintf(arena, format, args));
+	va_end(args);
+}
+
 struct words words_split(struct arena *arena, const char *text, const char *separators)
 {
 	struct words words = {0};

@@ -14,6 +14,9 @@ struct words {
 /* WORD is borrowed. */
 void words_add(struct words *words, struct arena *arena, const char *word);
 void words_add_unique(struct words *words, struct arena *arena, const char *word);
+void words_add_all(struct words *words, struct arena *arena, struct words more);
+void words_printf(struct words *words, struct arena *arena, const char *format, ...)
+	PRINTF_LIKE(3, 4);
 /* Splits a copy of TEXT at any of SEPARATORS and drops the empty pieces. TEXT may be NULL. */
 struct words words_split(struct arena *arena, const char *text, const char *separators);
 struct words words_without(struct arena *arena, struct words words, const char *word);

@@ -173,9 +173,7 @@ static enum exit_code run_command(struct invocation *call)
 			  (command == &resubmit_command && call->operands.count);
 
 	if (!takes_rest) { /* "--" only ends options */
-		for (size_t i = 0; i < call->rest.count; i++) {
-			words_add(&call->operands, &call->arena, call->rest.items[i]);
-		}
+		words_add_all(&call->operands, &call->arena, call->rest);
 		call->rest.count = 0;
 	}
 	if (call->operands.count < command->least_operands) {

@@ -7,11 +7,7 @@
 
 void step_add_words(struct step *step, struct arena *arena, const char *words)
 {
-	struct words split = words_split(arena, words, " ");
-
-	for (size_t i = 0; i < split.count; i++) {
-		words_add(&step->argv, arena, split.items[i]);
-	}
+	words_add_all(&step->argv, arena, words_split(arena, words, " "));
 }
 
 const char *step_complaint(struct arena *arena, const struct step_end *end)

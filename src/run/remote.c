@@ -12,9 +12,7 @@ static struct words in_directory(struct words argv, const char *directory, struc
 	words_add(&wrapped, arena, "-c");
 	words_add(&wrapped, arena, "cd -- \"$0\" && exec \"$@\"");
 	words_add(&wrapped, arena, directory);
-	for (size_t i = 0; i < argv.count; i++) {
-		words_add(&wrapped, arena, argv.items[i]);
-	}
+	words_add_all(&wrapped, arena, argv);
 	return wrapped;
 }
 

@@ -175,8 +175,7 @@ struct child *rest_start(struct rest *rest, const struct step *step, child_sink 
 		       arena_printf(arena, OWN_PROGRAM " " REST_ARGUMENT " %" PRId64 " %s",
 				    step->deadline_ms / 1000, step->argv.items[0]));
 	for (size_t i = 1; i < step->argv.count; i++) {
-		words_add(&carrier.argv, arena,
-			  arena_printf(arena, "%s%s", rest->url, step->argv.items[i]));
+		words_printf(&carrier.argv, arena, "%s%s", rest->url, step->argv.items[i]);
 	}
 	return child_start_relay(&carrier,
 				 arena_printf(arena, "%s: %s\n%s: %s\n%s", rest->auth->user_header,

@@ -38,9 +38,7 @@ static char *const *make_environment(struct arena *arena, const struct step *ste
 			words_add(&variables, arena, *variable);
 		}
 	}
-	for (size_t i = 0; i < step->set_variables.count; i++) {
-		words_add(&variables, arena, step->set_variables.items[i]);
-	}
+	words_add_all(&variables, arena, step->set_variables);
 	return words_null_ended(arena, variables);
 }
 

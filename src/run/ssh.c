@@ -99,9 +99,7 @@ struct words ssh_arguments(const struct ssh *ssh, const char *flags, struct aren
 {
 	struct words argv = words_split(arena, arena_printf(arena, "ssh %s", flags), " ");
 
-	for (size_t i = 0; i < ssh->options.count; i++) {
-		words_add(&argv, arena, ssh->options.items[i]);
-	}
+	words_add_all(&argv, arena, ssh->options);
 	words_add(&argv, arena, "--");
 	words_add(&argv, arena, ssh->host);
 	return argv;

@@ -56,9 +56,7 @@ static const char *merged_path(char *const *plain, char *const *login, struct ar
 			words_add(&merged, arena, added.items[i]);
 		}
 	}
-	for (size_t i = 0; i < kept.count; i++) {
-		words_add(&merged, arena, kept.items[i]);
-	}
+	words_add_all(&merged, arena, kept);
 	return words_join(arena, merged, ":");
 }
 

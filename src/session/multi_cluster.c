@@ -47,10 +47,8 @@ static void override_variables(struct cluster *cluster, const char *clusters)
 		}
 	}
 	if (any && clusters) {
-		words_add(&entries, &cluster->arena,
-			  arena_printf(&cluster->arena, "%s=%s",
-				       cluster->adapter->cluster_variables[FOR_ALL_COMMANDS],
-				       clusters));
+		words_printf(&entries, &cluster->arena, "%s=%s",
+			     cluster->adapter->cluster_variables[FOR_ALL_COMMANDS], clusters);
 	}
 	if (any) {
 		cluster->environment = words_null_ended(&cluster->arena, entries);

@@ -160,8 +160,6 @@ struct words profile_commands(const struct profile *profile, struct arena *arena
 		add_command(&lines, arena, profile->storage.places[i].command);
 	}
 	add_command(&lines, arena, profile->balance.command);
-	for (size_t i = 0; i < profile->setup.count; i++) {
-		words_add(&lines, arena, profile->setup.items[i]);
-	}
+	words_add_all(&lines, arena, profile->setup);
 	return lines;
 }

@@ -109,8 +109,7 @@ static void narrow(struct query *query, struct step *step, const char *key, stru
 	const char *list = words_join(&query->scratch, names, ",");
 
 	if (*list && strlen(list) < LONGEST_LIST_BYTES) {
-		words_add(&step->argv, &query->scratch,
-			  arena_printf(&query->scratch, "%s=%s", key, list));
+		words_printf(&step->argv, &query->scratch, "%s=%s", key, list);
 	}
 }
 
@@ -123,8 +122,7 @@ static bool plan_controller(struct query *query, struct step *step)
 	slurm_plan(query, step, "scontrol --oneliner show assoc_mgr");
 	words_add(&step->argv, &query->scratch,
 		  policy && !qos.count ? "flags=assoc" : "flags=assoc,qos");
-	words_add(&step->argv, &query->scratch,
-		  arena_printf(&query->scratch, "users=%s", query->viewer->name));
+	words_printf(&step->argv, &query->scratch, "users=%s", query->viewer->name);
 	if (policy && !policy->assoc_count) {
 		words_add(&step->argv, &query->scratch, "accounts=root");
 	} else if (policy && list_accounts(policy, &accounts, &query->scratch)) {

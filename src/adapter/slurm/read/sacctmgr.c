@@ -88,8 +88,7 @@ static bool plan_sacctmgr(struct query *query, struct step *step, const char *wo
 static void add_condition(struct query *query, struct step *step, const char *key,
 			  const char *value)
 {
-	words_add(&step->argv, &query->scratch,
-		  arena_printf(&query->scratch, "%s=%s", key, text_or(value, "")));
+	words_printf(&step->argv, &query->scratch, "%s=%s", key, text_or(value, ""));
 }
 
 static bool plan_qos(struct query *query, struct step *step)
@@ -124,9 +123,7 @@ static bool plan_accounts(struct query *query, struct step *step)
 	struct words mine = query->snapshot->policy.my_accounts;
 
 	if (state->levels++ == 0) {
-		for (size_t i = 0; i < mine.count; i++) {
-			words_add(&state->accounts, &query->scratch, mine.items[i]);
-		}
+		words_add_all(&state->accounts, &query->scratch, mine);
 		words_add_unique(&state->accounts, &query->scratch, "root");
 	}
 	struct words next = {.items = state->accounts.items + state->asked,
