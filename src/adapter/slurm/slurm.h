@@ -10,11 +10,13 @@ extern const struct adapter slurm_adapter;
 extern const struct reader slurm_settings_reader, slurm_my_jobs_reader, slurm_all_jobs_reader,
 	slurm_nodes_reader, slurm_queues_reader, slurm_limits_reader, slurm_usage_reader,
 	slurm_members_reader, slurm_history_reader, slurm_team_history_reader,
-	slurm_past_jobs_reader, slurm_recent_jobs_reader, slurm_team_jobs_reader;
+	slurm_past_jobs_reader, slurm_recent_jobs_reader, slurm_team_jobs_reader,
+	slurm_other_clusters_reader;
 extern const struct rules slurm_rules;
 extern const struct convert_ops slurm_convert_ops;
 extern const struct job_ops slurm_job_ops;
 
+struct words slurm_add_cluster_flag(struct words argv, const char *sibling, struct arena *arena);
 bool slurm_budgets(const struct facts *facts, struct arena *arena, struct budget_list *out);
 int64_t slurm_job_cost_msu(const struct facts *facts, const struct job *job, int64_t seconds);
 
@@ -27,14 +29,6 @@ struct action_result slurm_finish_action(const struct action *action, const char
 static inline const char *slurm_default_log(const struct job *job)
 {
 	return job->group ? "slurm-%A_%a.out" : "slurm-%j.out";
-}
-
-/* Slurm has no SU of its own; it counts billing-minutes. */
-enum { SLURM_MINUTES_PER_SU = 60 };
-
-static inline int64_t slurm_minutes_per_su(const struct facts *facts)
-{
-	return facts->minutes_per_su ? facts->minutes_per_su : SLURM_MINUTES_PER_SU;
 }
 
 #endif

@@ -1,7 +1,6 @@
 /* The other clusters that share this one's accounting database, which --clusters reaches. */
-#include "adapter/slurm/read/other_clusters.h"
-
 #include "adapter/slurm/read/command.h"
+#include "adapter/slurm/slurm.h"
 #include "base/text.h"
 
 #include <string.h>
