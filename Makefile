@@ -23,14 +23,14 @@ SOURCES := $(sort $(shell find src ui -name '*.c'))
 EMBEDDED := $(sort $(shell find data themes -name '*.yaml' -o -name '*.txt' -o -name 'completion.*'))
 OBJECTS := $(SOURCES:%.c=%.o) data-files.o
 
-.PHONY: all run clean help deps test-deps
+.PHONY: all run clean help deps test-libs test-deps
 .DELETE_ON_ERROR:
 .SECONDARY:
 
 all: $(BUILD)/berth ## build build/berth
 
 # Goals named together run in order, so that the packages are there before the build starts.
-ifneq ($(filter deps test-deps clean,$(MAKECMDGOALS)),)
+ifneq ($(filter deps test-libs test-deps clean,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 endif
 
@@ -40,6 +40,9 @@ run: ## open the dashboard, or the demo where there is no scheduler
 
 deps: ## install the compiler and libraries (Debian, Ubuntu, EL8, EL9)
 	@src/packaging/install-packages.sh build
+
+test-libs: ## install those, cmocka and libvterm: enough for the tests that need no root
+	@src/packaging/install-packages.sh test-libs
 
 test-deps: ## install those, Slurm and the test tools (Debian), and add the lab's users
 	@src/packaging/install-packages.sh test
