@@ -281,7 +281,9 @@ static bool step(struct resize_search *search)
 static bool accept(struct resize_search *search, struct request request)
 {
 	struct variant variant = variant_try(search->variation, &request);
-	bool sound = variant.distance == 0 && !check_result_find(&variant.result, RULE_FEWER_NODES);
+	bool sound = variant.distance == 0 &&
+		     (!request.tasks || request.tasks_per_node <= request.tasks) &&
+		     !check_result_find(&variant.result, RULE_FEWER_NODES);
 
 	search->best = variant;
 	if (sound) {
