@@ -8,17 +8,6 @@
 
 enum { MAX_HINTS_FOLLOWED = 3 };
 
-static struct review confirm_script(struct confirming *self, const struct outgoing *job,
-				    const char *script, struct review review)
-{
-	struct outgoing fixed = *job;
-
-	fixed.job.script = script;
-	fixed.length = 0;
-	fixed.command = (struct words){0};
-	return confirm_review(self, &fixed, review);
-}
-
 /* Whether a dry run was made, and it is still unknown whether the job would start. */
 static bool is_doubted(const struct check_result *result)
 {
@@ -34,8 +23,20 @@ static bool is_doubted(const struct check_result *result)
 	return false;
 }
 
-static bool holds(const struct confirming *self, const struct check_result *result)
+/* Confirms the review of FIX, a fix of JOB. False if it is not to be offered. */
+static bool confirm_fix(struct confirming *self, const struct outgoing *job, struct fix *fix)
 {
+	const struct check_result *result = &fix->review.result;
+	bool was_unknown = result->verdict == VERDICT_UNKNOWN;
+	struct outgoing fixed = *job;
+
+	fixed.job.script = fix->script;
+	fixed.length = 0;
+	fixed.command = (struct words){0};
+	fix->review = confirm_review(self, &fixed, fix->review);
+	if (result->confirmed && result->verdict == VERDICT_UNKNOWN && !was_unknown) {
+		return false;
+	}
 	return !check_result_cannot_run(result) && !is_doubted(result) &&
 	       (!result->needs_dry_run || self->only_recalls);
 }
@@ -114,9 +115,8 @@ static struct fix fix_by_hints(struct confirming *self, const struct outgoing *j
 			break;
 		}
 		words_add(&changes, self->arena, change);
-		fix.review = confirm_script(self, job, fix.script,
-					    advice_check(&checker, fix.script, strlen(fix.script)));
-		if (fix.review.result.confirmed && holds(self, &fix.review.result)) {
+		fix.review = advice_check(&checker, fix.script, strlen(fix.script));
+		if (confirm_fix(self, job, &fix) && fix.review.result.confirmed) {
 			char *summary = arena_strdup(self->arena,
 						     words_phrase(self->arena, changes, "and"));
 
@@ -143,15 +143,9 @@ struct fix_list confirm_fixes(struct confirming *self, const struct outgoing *jo
 	}
 	for (size_t i = 0; i < fixes.count; i++) {
 		struct fix fix = fixes.items[i];
-		enum verdict expected = fix.review.result.verdict;
 
-		fix.review = confirm_script(self, job, fix.script, fix.review);
 		fix.is_automatic = fix.is_automatic && cannot_run;
-		if (fix.review.result.confirmed && fix.review.result.verdict == VERDICT_UNKNOWN &&
-		    expected == VERDICT_RUNS) {
-			continue;
-		}
-		if (holds(self, &fix.review.result)) {
+		if (confirm_fix(self, job, &fix)) {
 			*ARENA_PUSH(self->arena, kept.items, kept.count) = fix;
 		} else if (!refused.summary && refusal_of(&fix.review.result)) {
 			refused = fix;

@@ -2,6 +2,8 @@
 #include "base/text.h"
 #include "tests/support/recorded.h"
 
+#include <string.h>
+
 #define LUA "sed -i '/^JobSubmitPlugins/s/(null)/lua/' settings.txt"
 #define NEWEST "sed -i '/^SLURM_VERSION/s/22.05.8/26.05.5/' settings.txt"
 /* Renames the QOS that costs twice as much and allows 256 CPUs, where the default allows 512. */
@@ -150,6 +152,127 @@ static void tasks_that_do_not_divide_max_cpus_per_node_are_unknown(void **state)
 	assert_int_equal(judged(&checker, script_with("-N 2 -n 4 -c 4")).verdict, VERDICT_RUNS);
 }
 
+static void a_job_that_got_its_time_from_a_limit_shows_nothing_of_long_jobs(void **state)
+{
+	struct checker checker = changed("zaratan", LUA " && " LONG_QOS);
+
+	add_earlier_job(&checker, "normal", 3 * DAY_S); /* its MaxWall */
+	assert_string_equal(price_in_standard(&checker, "-t 120 --mem=1G"), "2 to 4 SU");
+}
+
+/* On 22.05 partition whole makes the job exclusive in plain too, where 16 CPUs are too many. */
+static void a_job_that_its_list_stops_may_run_if_the_filter_shortens_it(void **state)
+{
+	struct checker checker = changed("quirks", LUA);
+
+	assert_int_equal(
+		accepted_in(&checker, "plain", "-p whole,plain -A side -q wider -t 100").verdict,
+		VERDICT_UNKNOWN);
+}
+
+static void shards_on_a_whole_node_may_be_charged_as_its_gpus(void **state)
+{
+	struct checker checker =
+		changed("quirks", "sed -i '/^NodeName=s1/s/gpu:big:2/gpu:big:1/; "
+				  "/^NodeName=s1/s/Partitions=/Partitions=mixed,/' nodes.txt");
+
+	assert_string_equal(
+		cost_format(
+			judged(&checker, script_with("-p mixed --gres=shard:1 --exclusive")).cost)
+			.text,
+		"8 to 108 SU");
+}
+
+static void a_job_that_needs_the_largest_nodes_needs_a_dry_run(void **state)
+{
+	struct checker checker = changed(
+		"quirks",
+		"sed -i '/^PartitionName=unlike/s/MaxNodes=UNLIMITED/MaxNodes=2/' queues.txt");
+
+	assert_true(judged(&checker, script_with("-p unlike -n 30")).needs_dry_run);
+	assert_false(judged(&checker, script_with("-p unlike -n 4")).needs_dry_run);
+}
+
+/* On 26.05.5 such a job passed a dry run, and never started. */
+static void one_task_with_gpus_under_max_cpus_per_node_is_unknown(void **state)
+{
+	struct checker checker = changed(
+		"quirks", NEWEST
+		" && sed -i '/^PartitionName=broad/s/MaxCPUsPerNode=UNLIMITED/MaxCPUsPerNode=8/' "
+		"queues.txt");
+
+	assert_int_equal(judged(&checker, script_with("-p broad -c 3 --gpus=4")).verdict,
+			 VERDICT_UNKNOWN);
+	assert_int_equal(judged(&checker, script_with("-p broad -c 3 --gres=gpu:4")).verdict,
+			 VERDICT_RUNS);
+}
+
+static void a_fix_has_no_more_tasks_per_node_than_tasks(void **state)
+{
+	struct checker checker = recorded_checker("quirks");
+	const char *script =
+		script_with("-p shards -n 10 --ntasks-per-node=5 -c 2 --mem-per-cpu=5G");
+	struct fix_list fixes = advice_fixes(&checker, script, strlen(script));
+
+	assert_true(fixes.count > 0);
+	for (size_t i = 0; i < fixes.count; i++) {
+		const struct request *fixed = &fixes.items[i].review.request;
+
+		assert_true(fixed->tasks_per_node <= fixed->tasks);
+	}
+}
+
+/* The account may run 1,000 CPU-minutes at a time, and the nodes have 8 or 16 CPUs. */
+static void a_flex_reservation_leaves_open_which_nodes_meet_a_limit(void **state)
+{
+	struct checker checker = recorded_checker("quirks");
+	struct queue_list queues = *checker.facts.queues;
+	struct reservation flex = {
+		.name = "flex", .nodes = "h1", .end_s = checker.facts.now_s + DAY_S};
+	const char *job = "-A side -p unlike --exclusive -t 100 --reservation=flex";
+
+	native_add(&flex.native, &test_arena, "Flags", "FLEX");
+	queues.reservations = &flex;
+	queues.reservation_count = 1;
+	checker.facts.queues = &queues;
+	assert_int_equal(judged(&checker, script_with(job)).verdict, VERDICT_UNKNOWN);
+}
+
+static void a_qos_that_earlier_jobs_often_got_is_not_ruled_out(void **state)
+{
+	struct checker checker =
+		changed("zaratan", LUA " && sed -i 's/|DenyOnLimit|2/||2/' limits.txt");
+	const char *wide = "-t 60 -n 300 --mem-per-cpu=1G";
+
+	add_earlier_job(&checker, "normal", HOUR_S);
+	add_earlier_job(&checker, "high", HOUR_S);
+	assert_int_equal(accepted_in(&checker, "standard", wide).verdict, VERDICT_UNKNOWN);
+	add_earlier_job(&checker, "normal", HOUR_S);
+	assert_int_equal(accepted_in(&checker, "standard", wide).verdict, VERDICT_RUNS);
+	assert_string_equal(price_in_standard(&checker, "-t 60 --mem=1G"), "1 to 2 SU");
+	add_earlier_job(&checker, "normal", HOUR_S);
+	add_earlier_job(&checker, "normal", HOUR_S);
+	assert_string_equal(price_in_standard(&checker, "-t 60 --mem=1G"), "1 SU");
+}
+
+static void a_list_is_not_blocked_without_a_dry_run(void **state)
+{
+	struct checker checker = changed("quirks", NEWEST);
+	struct check_result job = judged(&checker, script_with("-p wide,plain -N 1 -t 700"));
+
+	assert_true(check_result_cannot_run(&job));
+	assert_true(job.needs_dry_run);
+}
+
+/* As seen on 26.05.5. */
+static void mincpus_does_not_stop_a_job_with_gres(void **state)
+{
+	struct checker checker = changed("quirks", NEWEST);
+	const char *job = "-p shards -n 1 --ntasks-per-node=1 -c 2 --gres=shard:2 --mincpus=4";
+
+	assert_int_equal(judged(&checker, script_with(job)).verdict, VERDICT_RUNS);
+}
+
 static void a_job_with_no_time_may_be_given_one_unless_it_meets_any_deadline(void **state)
 {
 	struct checker checker = changed(
@@ -226,6 +349,16 @@ int main(void)
 		cmocka_unit_test(a_moved_job_that_its_partition_would_refuse_may_be_in_a_list),
 		cmocka_unit_test(cpus_for_memory_are_a_range_where_a_node_has_no_task),
 		cmocka_unit_test(tasks_that_do_not_divide_max_cpus_per_node_are_unknown),
+		cmocka_unit_test(a_job_that_got_its_time_from_a_limit_shows_nothing_of_long_jobs),
+		cmocka_unit_test(a_job_that_its_list_stops_may_run_if_the_filter_shortens_it),
+		cmocka_unit_test(shards_on_a_whole_node_may_be_charged_as_its_gpus),
+		cmocka_unit_test(a_job_that_needs_the_largest_nodes_needs_a_dry_run),
+		cmocka_unit_test(one_task_with_gpus_under_max_cpus_per_node_is_unknown),
+		cmocka_unit_test(a_fix_has_no_more_tasks_per_node_than_tasks),
+		cmocka_unit_test(a_flex_reservation_leaves_open_which_nodes_meet_a_limit),
+		cmocka_unit_test(a_qos_that_earlier_jobs_often_got_is_not_ruled_out),
+		cmocka_unit_test(a_list_is_not_blocked_without_a_dry_run),
+		cmocka_unit_test(mincpus_does_not_stop_a_job_with_gres),
 		cmocka_unit_test(a_job_with_no_time_may_be_given_one_unless_it_meets_any_deadline),
 		cmocka_unit_test(a_dry_run_under_a_filter_does_not_refuse_cpus_added_for_memory),
 		cmocka_unit_test(all_partitions_always_needs_a_dry_run),

@@ -1,5 +1,6 @@
 /* The limits of a job's QOS and associations, at each point where acct_policy.c tests them. */
 #include "adapter/slurm/ctld/hetjob.h"
+#include "adapter/slurm/ctld/reservation.h"
 #include "base/text.h"
 
 /* Limits see a GPU of no stated type as just that, whatever it turns out to be and to cost. */
@@ -249,13 +250,24 @@ static struct allocation to_be_tested(struct job_test *test)
 
 		return slurm_exceeds_limits(test, &part) ? part : test->given;
 	}
-	if (test->dry_given.nodes && exceeds != slurm_exceeds_limits(test, &test->dry_given)) {
+	const struct allocation *other = &test->dry_given;
+
+	/* With Flags=FLEX, select_nodes prefers the reservation's nodes, and a dry run does not. */
+	for (size_t i = 0;
+	     test->in.job->reservation && !reservation_confines(test->in.job->reservation) &&
+	     i < test->placements.count;
+	     i++) {
+		if (exceeds != slurm_exceeds_limits(test, &test->placements.items[i])) {
+			other = &test->placements.items[i];
+		}
+	}
+	if (other->nodes && exceeds != slurm_exceeds_limits(test, other)) {
 		report_add(&test->report, RULE_UNREADABLE, FIELD_NONE,
 			   "The job is over a limit on some of the nodes that it could get, and "
 			   "berth cannot tell which Slurm would pick.")
 			->fix = "Name the type of GPU, or a feature of the nodes.";
 		report_raise(&test->report, VERDICT_UNKNOWN);
-		return exceeds ? test->dry_given : test->given;
+		return exceeds ? *other : test->given;
 	}
 	return test->given;
 }

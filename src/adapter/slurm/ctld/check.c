@@ -203,7 +203,12 @@ struct request slurm_check(const struct check_input *input, struct report *repor
 			"budget, limits that are not published, and what is free now.");
 	}
 	report->result.needs_dry_run |= slurm_release_is_unmeasured(facts);
-	report->result.needs_dry_run &= !report->result.beyond_dry_run;
+	/*
+	 * A dry run could only mislead on a job that runs, but may still clear one that does not.
+	 */
+	if (report->result.beyond_dry_run && !check_result_cannot_run(&report->result)) {
+		report->result.needs_dry_run = false;
+	}
 	if (report->result.verdict != VERDICT_RUNS) {
 		report->result.start = START_UNKNOWN;
 	}

@@ -75,6 +75,24 @@ static bool cap_splits_a_task(const struct job_test *test)
 	       !resources->tasks_per_node && resources->tasks > test->given.nodes;
 }
 
+/* Seen on 26.05: one task waits for ever, though another node has all of its --gpus. */
+static bool cap_hides_gpus(const struct job_test *test)
+{
+	const struct job_resources *resources = &test->resources;
+
+	for (size_t i = 0; resources->max_cpus_per_node && resources->tasks <= 1 &&
+			   resources->min_nodes == 1 && i < test->candidates.sets.count;
+	     i++) {
+		int64_t count =
+			kind_gres(test->candidates.sets.items[i].avail.kind, resources->gres);
+
+		if (resources->gres_count && count && count < resources->gres->per_job) {
+			return true;
+		}
+	}
+	return false;
+}
+
 static bool has_blocks(const struct job_test *test)
 {
 	return text_contains_nocase(slurm_setting(test->in.job->facts, "TopologyPlugin"), "block");
@@ -95,7 +113,8 @@ bool slurm_hits_known_bug(const struct job_test *test)
 	if (test->given.nodes > 2 && has_blocks(test)) {
 		return true; /* the nodes that fit may not be in blocks that go together */
 	}
-	if (widens_uneven_tasks(test) || widens_tasks_with_gpus(test) || cap_splits_a_task(test)) {
+	if (widens_uneven_tasks(test) || widens_tasks_with_gpus(test) || cap_splits_a_task(test) ||
+	    cap_hides_gpus(test)) {
 		return true;
 	}
 	if (!resources->gres_count) {
@@ -150,6 +169,9 @@ void slurm_doubt_known_bug(struct job_test *test, bool limits_choose)
 		doubt(test, FIELD_TASKS,
 		      "a MaxCPUsPerNode that is not a multiple of --cpus-per-task",
 		      "Give --ntasks-per-node.");
+	} else if (cap_hides_gpus(test)) {
+		doubt(test, FIELD_GPUS, "--gpus and a MaxCPUsPerNode",
+		      "Give --nodes and --gpus-per-node.");
 	} else if (has_total && gives_up && resources->tasks_per_node && has_gpu_poor_nodes(test)) {
 		doubt(test, FIELD_GPUS, "a total of GPUs on unlike nodes",
 		      "Give --nodes and --gpus-per-node.");

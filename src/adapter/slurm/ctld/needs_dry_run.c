@@ -71,6 +71,13 @@ static bool has_rare_setting(const struct job_test *test)
 	       test->resources.cr_type == CR_SOCKET || test->resources.max_cpus_per_socket;
 }
 
+/* The job fits its limit on nodes only if Slurm picks the large ones, which it may not find. */
+static bool needs_large_nodes(const struct job_test *test)
+{
+	return test->candidates.sets.count > 1 && test->given.nodes > test->resources.min_nodes &&
+	       test->given.nodes == test->resources.max_nodes;
+}
+
 bool slurm_needs_dry_run(const struct job_test *test, bool limits_choose)
 {
 	const struct job_resources *own = &test->in.job->resources;
@@ -80,7 +87,8 @@ bool slurm_needs_dry_run(const struct job_test *test, bool limits_choose)
 	}
 	return limits_choose || test->in.hetjob || test->in.whole_by ||
 	       own->max_nodes > own->min_nodes || gres_shape_is_guessed(test) ||
-	       packs_unevenly(test) || has_rare_option(test) || has_rare_setting(test);
+	       packs_unevenly(test) || needs_large_nodes(test) || has_rare_option(test) ||
+	       has_rare_setting(test);
 }
 
 bool slurm_dry_run_differs(const struct job_test *test)

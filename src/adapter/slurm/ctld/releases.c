@@ -93,6 +93,8 @@ static const struct {
 	[TYPED_GPUS_FOLLOW_CPUS] = {.until = 2302},
 	/* The search for GPUs can miss nodes for their weight or threads (measured only). */
 	[GPU_SEARCH_GIVES_UP] = {.until = 2302},
+	/* An exclusive job for shards may get whole GPUs (seen on 22.05, and not on 24.11). */
+	[WHOLE_NODES_GIVE_GPUS_FOR_SHARDS] = {.until = 2411},
 	/*
 	 * With blocks, even a --segment that is larger than the job is refused (eval_nodes_block).
 	 */

@@ -73,6 +73,22 @@ static void add_unrounded(struct job_test *test)
 	}
 }
 
+/*
+ * On whole nodes, 22.05 gives a job the GPUs in place of the shards
+ * (gres_ctld_job_select_whole_node).
+ */
+static void add_whole_gpus(struct job_test *test)
+{
+	struct job_resources resources = test->resources;
+
+	if (resources.whole_nodes && resources.gres_count && gres_is_shared(resources.gres->name) &&
+	    slurm_does(test->in.job->facts, WHOLE_NODES_GIVE_GPUS_FOR_SHARDS)) {
+		resources.gres_count = 0;
+		placements_find(&test->placements, &resources, test->candidates.sets,
+				&test->billing_weights, test->report.arena);
+	}
+}
+
 /* Where placements differ, the one that Slurm picks on an idle cluster decides. */
 static void choose_placement(struct job_test *test)
 {
@@ -106,6 +122,7 @@ void slurm_find_placements(struct job_test *test)
 		choose_placement(test);
 		add_later_tasks(test);
 		add_unrounded(test);
+		add_whole_gpus(test);
 	}
 	slurm_follow_dry_run(test);
 }
@@ -270,7 +287,7 @@ static struct stage_result check_mincpus(struct job_test *test)
 	int64_t cpus = amount_multiply(resources->tasks_per_node, resources->cpus_per_task);
 
 	if (!cpus || !test->first_kind || resources->whole_nodes || test->in.dry_run ||
-	    !resources->only_task_cpus ||
+	    !resources->only_task_cpus || resources->gres_count ||
 	    wanted <= amount_multiply(cpus, kind_threads(test->first_kind))) {
 		return passes;
 	}

@@ -33,6 +33,11 @@ static const struct finding *find_error(const struct check_result *result, enum 
 	return NULL;
 }
 
+static bool has_list(const struct filtering *job)
+{
+	return strchr(text_or(filtered_request(job, job->parts).queue, ""), ',');
+}
+
 /* What the model would refuse of the job shows what the filter must have changed. */
 static struct check_result check_unchanged(const struct check_input *input,
 					   const struct filtering *job)
@@ -46,8 +51,7 @@ static struct check_result check_unchanged(const struct check_input *input,
 	struct check_result result = check_under(input, imposed, imposed.qos, job->arena).result;
 
 	/* Of a list, the filter may have kept only the partition that the dry run shows. */
-	if (result.verdict == VERDICT_REFUSED && shown &&
-	    strchr(text_or(filtered_request(job, job->parts).queue, ""), ',')) {
+	if (result.verdict == VERDICT_REFUSED && shown && has_list(job)) {
 		imposed.queue = shown;
 		result = check_under(input, imposed, imposed.qos, job->arena).result;
 	}
@@ -333,6 +337,19 @@ static void doubt_partition(const struct check_input *input, const struct filter
 	} else if (result->verdict == VERDICT_NEVER_STARTS && was_routed(job) &&
 		   job->parts->request.gpus.count) {
 		other = other_partition(input, job);
+	} else if (result->verdict == VERDICT_NEVER_STARTS && shown && has_list(job)) {
+		struct imposed alone = job->imposed;
+
+		alone.queue = shown;
+		if (check_under(input, alone, alone.qos, job->arena).result.verdict ==
+		    VERDICT_RUNS) {
+			report_doubt(report, RULE_SUBMIT_FILTER,
+				     arena_printf(job->arena,
+						  "The job runs only if the site's submit filter "
+						  "cuts its list of partitions to %s, and a dry "
+						  "run does not show that.",
+						  shown));
+		}
 	}
 	if (other) {
 		report_doubt(report, RULE_SUBMIT_FILTER,

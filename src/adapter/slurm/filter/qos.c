@@ -98,22 +98,59 @@ bool filter_has_let_pass(const struct filtering *job, int64_t wall_s)
 	return find_neighbours(job, amount_add(wall_s, 1), own).longer != NULL;
 }
 
-/* Whether a job of at least WALL_S, alike in account and in having GPUs, got QOS anywhere. */
-static bool has_kept_qos(const struct filtering *job, const char *qos, int64_t wall_s)
+/* Whether EARLIER may have given no time, and so got that of a limit after the filter saw it. */
+static bool may_have_had_no_time(const struct filtering *job, const struct job *earlier,
+				 struct effective_limits limits)
 {
-	const struct job_list *jobs = job->facts->recent_jobs;
-	const char *account = filtered_assoc(job, job->parts).account;
+	const struct queue *queue =
+		job->facts->queues ? queue_find(job->facts->queues, earlier->queue) : NULL;
+	int64_t wall_s = earlier->wall_s.value;
 
-	for (size_t i = 0; qos && jobs && i < jobs->count; i++) {
-		const struct job *earlier = jobs->items[i];
+	for (size_t i = 0; i < limits.count; i++) {
+		const struct tres_limit *tres = &limits.items[i].bound;
 
-		if (text_equal_nocase(earlier->qos, qos) && earlier->wall_s.value >= wall_s &&
-		    text_equal_nocase(earlier->account, account) &&
-		    (earlier->gpus > 0) == (job->parts->request.gpus.count > 0)) {
+		if (text_equal(tres->resource, RESOURCE_WALL) && tres->value == wall_s) {
 			return true;
 		}
 	}
-	return false;
+	/* The backfill scheduler gives a year to a job that has no limit. */
+	return earlier->wall_s.kind != LIMIT_SET || wall_s >= 365 * DAY_S ||
+	       (queue && queue->max_wall_s.kind == LIMIT_SET && queue->max_wall_s.value == wall_s);
+}
+
+/* The earlier jobs that got one QOS, among those with this job's account and use of GPUs. */
+struct kept_qos {
+	size_t count;
+	bool by_as_long;
+	const struct job *in_partition; /* one that is as long, in the same partition */
+};
+
+static struct kept_qos find_kept(const struct filtering *job, const struct job_assoc *assoc,
+				 struct effective_limits limits, const char *qos, int64_t wall_s)
+{
+	const struct job_list *lists[] = {job->facts->my_jobs, job->facts->recent_jobs};
+	bool has_gpus = job->parts->request.gpus.count > 0;
+	struct kept_qos kept = {0};
+
+	for (size_t i = 0; i < COUNT_OF(lists); i++) {
+		for (size_t k = 0; lists[i] && k < lists[i]->count; k++) {
+			const struct job *earlier = lists[i]->items[k];
+
+			if (!text_equal_nocase(earlier->qos, qos) ||
+			    (earlier->gpus > 0) != has_gpus ||
+			    !text_equal_nocase(earlier->account, assoc->account)) {
+				continue;
+			}
+			kept.count++;
+			if (!kept.in_partition && earlier->wall_s.value >= wall_s &&
+			    (!wall_s || !may_have_had_no_time(job, earlier, limits))) {
+				kept.by_as_long = true;
+				kept.in_partition =
+					is_like(earlier, assoc, has_gpus) ? earlier : NULL;
+			}
+		}
+	}
+	return kept;
 }
 
 /* Filters give a QOS with such a name by the job's time limit. */
@@ -123,27 +160,34 @@ static bool is_named_for_time(const char *qos)
 	       text_contains_nocase(qos, "medium");
 }
 
-/* Rules out other QOS, as far as earlier jobs were left with OWN. */
+/*
+ * Rules out other QOS, as far as earlier jobs were left with OWN. Those may have named it, so a QOS
+ * that as many jobs got may still be the filter's, and one that a third as many got is priced.
+ */
 static void learn_from_own(struct qos_candidates *all, const struct filtering *job, const char *own,
 			   int64_t wall_s)
 {
 	struct job_assoc assoc = filtered_assoc(job, job->parts);
-	struct words possible = {0};
+	struct effective_limits limits = slurm_effective_limits(&assoc, job->arena);
+	struct kept_qos kept = find_kept(job, &assoc, limits, own, wall_s);
+	struct words possible = {0}, priced = {0};
 
-	all->precedent = find_neighbours(job, wall_s, (struct words){&own, 1}).longer;
-	if (all->precedent) {
-		all->priced = (struct words){0};
-	}
-	if (all->precedent || has_kept_qos(job, own, wall_s)) {
-		all->possible = possible;
-	} else if (has_kept_qos(job, own, 0) && is_sensible(&assoc, wall_s)) {
-		for (size_t i = 0; i < all->possible.count; i++) {
-			if (is_named_for_time(all->possible.items[i])) {
-				words_add(&possible, job->arena, all->possible.items[i]);
-			}
+	for (size_t i = 0; i < all->possible.count; i++) {
+		const char *name = all->possible.items[i];
+		size_t count = find_kept(job, &assoc, limits, name, 0).count;
+		bool by_time = is_named_for_time(name) || !is_sensible(&assoc, wall_s);
+
+		if (count >= kept.count || (by_time && !kept.by_as_long)) {
+			words_add(&possible, job->arena, name);
 		}
-		all->possible = possible;
+		if (words_contain(all->priced, name) &&
+		    (!kept.in_partition || 3 * count >= kept.count)) {
+			words_add(&priced, job->arena, name);
+		}
 	}
+	all->possible = possible;
+	all->priced = priced;
+	all->precedent = kept.in_partition;
 }
 
 /*
