@@ -273,6 +273,19 @@ static void mincpus_does_not_stop_a_job_with_gres(void **state)
 	assert_int_equal(judged(&checker, script_with(job)).verdict, VERDICT_RUNS);
 }
 
+/* The longer jobs may have got their time from the filter, after it had chosen their QOS. */
+static void a_shorter_job_in_a_qos_for_long_jobs_keeps_that_in_the_price(void **state)
+{
+	struct checker checker = changed("zaratan", LUA " && " LONG_QOS);
+
+	for (int i = 0; i < 4; i++) {
+		add_earlier_job(&checker, "normal", 3 * HOUR_S);
+	}
+	add_earlier_job(&checker, "long", 90 * MINUTE_S);
+	assert_string_equal(price_in_standard(&checker, "-t 120 --mem=1G"), "2 to 4 SU");
+	assert_string_equal(price_in_standard(&checker, "-t 60 --mem=1G"), "1 SU");
+}
+
 static void a_job_with_no_time_may_be_given_one_unless_it_meets_any_deadline(void **state)
 {
 	struct checker checker = changed(
@@ -359,6 +372,7 @@ int main(void)
 		cmocka_unit_test(a_qos_that_earlier_jobs_often_got_is_not_ruled_out),
 		cmocka_unit_test(a_list_is_not_blocked_without_a_dry_run),
 		cmocka_unit_test(mincpus_does_not_stop_a_job_with_gres),
+		cmocka_unit_test(a_shorter_job_in_a_qos_for_long_jobs_keeps_that_in_the_price),
 		cmocka_unit_test(a_job_with_no_time_may_be_given_one_unless_it_meets_any_deadline),
 		cmocka_unit_test(a_dry_run_under_a_filter_does_not_refuse_cpus_added_for_memory),
 		cmocka_unit_test(all_partitions_always_needs_a_dry_run),

@@ -120,9 +120,8 @@ static bool may_have_had_no_time(const struct filtering *job, const struct job *
 
 /* The earlier jobs that got one QOS, among those with this job's account and use of GPUs. */
 struct kept_qos {
-	size_t count;
-	bool by_as_long;
-	const struct job *in_partition; /* one that is as long, in the same partition */
+	size_t count, as_long, as_short; /* in all, and by their time limits beside this job's */
+	const struct job *in_partition;	 /* one that is as long, in the same partition */
 };
 
 static struct kept_qos find_kept(const struct filtering *job, const struct job_assoc *assoc,
@@ -142,11 +141,13 @@ static struct kept_qos find_kept(const struct filtering *job, const struct job_a
 				continue;
 			}
 			kept.count++;
-			if (!kept.in_partition && earlier->wall_s.value >= wall_s &&
+			kept.as_short += earlier->wall_s.value <= wall_s;
+			if (earlier->wall_s.value >= wall_s &&
 			    (!wall_s || !may_have_had_no_time(job, earlier, limits))) {
-				kept.by_as_long = true;
-				kept.in_partition =
-					is_like(earlier, assoc, has_gpus) ? earlier : NULL;
+				kept.as_long++;
+				if (!kept.in_partition && is_like(earlier, assoc, has_gpus)) {
+					kept.in_partition = earlier;
+				}
 			}
 		}
 	}
@@ -174,14 +175,17 @@ static void learn_from_own(struct qos_candidates *all, const struct filtering *j
 
 	for (size_t i = 0; i < all->possible.count; i++) {
 		const char *name = all->possible.items[i];
-		size_t count = find_kept(job, &assoc, limits, name, 0).count;
+		struct kept_qos other = find_kept(job, &assoc, limits, name, wall_s);
 		bool by_time = is_named_for_time(name) || !is_sensible(&assoc, wall_s);
 
-		if (count >= kept.count || (by_time && !kept.by_as_long)) {
+		if (other.count >= kept.count ||
+		    (by_time &&
+		     (!kept.as_long || (other.as_short && other.as_long >= kept.as_long)))) {
 			words_add(&possible, job->arena, name);
 		}
 		if (words_contain(all->priced, name) &&
-		    (!kept.in_partition || 3 * count >= kept.count)) {
+		    (!kept.in_partition || 3 * other.count >= kept.count ||
+		     (by_time && other.as_short))) {
 			words_add(&priced, job->arena, name);
 		}
 	}
