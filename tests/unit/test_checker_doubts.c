@@ -63,6 +63,10 @@ static void only_a_job_as_long_rules_out_a_qos_for_long_jobs(void **state)
 	assert_string_equal(price_in_standard(&checker, "-t 120 --mem=1G"), "2 to 4 SU");
 	add_earlier_job(&checker, "normal", 2 * HOUR_S);
 	assert_int_equal(accepted_in(&checker, "standard", wide).verdict, VERDICT_RUNS);
+	for (int i = 0; i < 3; i++) {
+		assert_string_equal(price_in_standard(&checker, "-t 120 --mem=1G"), "2 to 4 SU");
+		add_earlier_job(&checker, "normal", 2 * HOUR_S);
+	}
 	assert_string_equal(price_in_standard(&checker, "-t 120 --mem=1G"), "2 SU");
 }
 

@@ -154,6 +154,9 @@ static struct kept_qos find_kept(const struct filtering *job, const struct job_a
 	return kept;
 }
 
+/* Fewer may all have kept their QOS for another cause, as by naming it in a list. */
+enum { ENOUGH_LONG_JOBS = 4 };
+
 /* Filters give a QOS with such a name by the job's time limit. */
 static bool is_named_for_time(const char *qos)
 {
@@ -185,7 +188,7 @@ static void learn_from_own(struct qos_candidates *all, const struct filtering *j
 		}
 		if (words_contain(all->priced, name) &&
 		    (!kept.in_partition || 3 * other.count >= kept.count ||
-		     (by_time && other.as_short))) {
+		     (by_time && (other.as_short || kept.as_long < ENOUGH_LONG_JOBS)))) {
 			words_add(&priced, job->arena, name);
 		}
 	}
