@@ -290,6 +290,19 @@ static void a_shorter_job_in_a_qos_for_long_jobs_keeps_that_in_the_price(void **
 	assert_string_equal(price_in_standard(&checker, "-t 60 --mem=1G"), "1 SU");
 }
 
+static void a_job_that_got_its_time_from_another_partition_shows_nothing_either(void **state)
+{
+	struct checker checker = changed(
+		"zaratan", LUA " && " LONG_QOS
+			       " && sed -i '/^PartitionName=debug/s/QoS=N.A/QoS=long/' queues.txt");
+
+	add_earlier_job(&checker, "normal", DAY_S); /* the MaxWall of QOS long */
+	((struct job *)checker.facts.recent_jobs->items[0])->queue = "debug";
+	assert_int_equal(
+		accepted_in(&checker, "standard", "-t 120 -n 300 --mem-per-cpu=1G").verdict,
+		VERDICT_UNKNOWN);
+}
+
 static void a_job_with_no_time_may_be_given_one_unless_it_meets_any_deadline(void **state)
 {
 	struct checker checker = changed(
@@ -377,6 +390,8 @@ int main(void)
 		cmocka_unit_test(a_list_is_not_blocked_without_a_dry_run),
 		cmocka_unit_test(mincpus_does_not_stop_a_job_with_gres),
 		cmocka_unit_test(a_shorter_job_in_a_qos_for_long_jobs_keeps_that_in_the_price),
+		cmocka_unit_test(
+			a_job_that_got_its_time_from_another_partition_shows_nothing_either),
 		cmocka_unit_test(a_job_with_no_time_may_be_given_one_unless_it_meets_any_deadline),
 		cmocka_unit_test(a_dry_run_under_a_filter_does_not_refuse_cpus_added_for_memory),
 		cmocka_unit_test(all_partitions_always_needs_a_dry_run),

@@ -406,17 +406,17 @@ static void note_idle_gpus(const struct chunk_search *search, struct report *rep
 	}
 }
 
-void trial_test_nodes(struct trial *trial, bool with_start)
+void trial_test_nodes(struct trial *test, bool with_start)
 {
-	struct report *report = &trial->report;
-	bool torque = trial->script->dialect == DIALECT_TORQUE;
-	struct chunk_search search = {trial, shape_pieces(&trial->shape, report->arena),
-				      trial->shape.arrangement == PLACE_SCATTER,
+	struct report *report = &test->report;
+	bool torque = test->script->dialect == DIALECT_TORQUE;
+	struct chunk_search search = {test, shape_pieces(&test->shape, report->arena),
+				      test->shape.arrangement == PLACE_SCATTER,
 				      .at_best = ALL_ATTRIBUTES};
 
-	if (!trial->facts->inventory) {
+	if (!test->facts->inventory) {
 		report_unreadable(report, "the nodes");
-	} else if (facts_published(trial->facts)) {
+	} else if (facts_published(test->facts)) {
 		try_published(search, report);
 	} else if (torque && refused_by_torque(search, report)) {
 		return;

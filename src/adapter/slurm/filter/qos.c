@@ -104,8 +104,15 @@ static bool may_have_had_no_time(const struct filtering *job, const struct job *
 {
 	const struct queue *queue =
 		job->facts->queues ? queue_find(job->facts->queues, earlier->queue) : NULL;
+	const struct qos *queue_qos = queue && queue->qos && job->facts->policy
+					      ? policy_qos(job->facts->policy, queue->qos)
+					      : NULL;
 	int64_t wall_s = earlier->wall_s.value;
 
+	if (queue_qos &&
+	    tres_limits_get(queue_qos->bounds, SCOPE_JOB, RESOURCE_WALL).value == wall_s) {
+		return true;
+	}
 	for (size_t i = 0; i < limits.count; i++) {
 		const struct tres_limit *tres = &limits.items[i].bound;
 
