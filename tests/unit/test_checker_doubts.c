@@ -303,6 +303,51 @@ static void a_job_that_got_its_time_from_another_partition_shows_nothing_either(
 		VERDICT_UNKNOWN);
 }
 
+/* QOS long allows one day, and the default three. */
+static void a_filter_may_give_a_qos_for_long_jobs_that_is_too_short(void **state)
+{
+	struct checker checker = changed("zaratan", LUA " && " LONG_QOS);
+
+	assert_int_equal(accepted_in(&checker, "standard", "-t 2-0").verdict, VERDICT_UNKNOWN);
+	assert_int_equal(accepted_in(&checker, "standard", "-t 1-0").verdict, VERDICT_RUNS);
+}
+
+static void cpus_for_memory_on_several_capped_nodes_are_unknown(void **state)
+{
+	struct checker checker = changed(
+		"quirks", NEWEST
+		" && sed -i '/^PartitionName=capped/s/MaxCPUsPerNode=UNLIMITED/MaxCPUsPerNode=8/' "
+		"queues.txt");
+
+	assert_int_equal(judged(&checker, script_with("-p capped -N 2 -n 4 --mem=6G")).verdict,
+			 VERDICT_UNKNOWN);
+	assert_int_equal(judged(&checker, script_with("-p capped -N 2 -n 4 --mem=1G")).verdict,
+			 VERDICT_RUNS);
+}
+
+static void a_dry_run_clears_cpus_per_gpu_that_memory_may_not_multiply(void **state)
+{
+	struct checker checker = changed(
+		"quirks", NEWEST
+		" && sed -i '/^PartitionName=small/s/MaxMemPerNode=UNLIMITED/MaxMemPerCPU=1000/' "
+		"queues.txt");
+	const char *job = "-p small -n 1 --gpus-per-task=1 --cpus-per-gpu=3 --mem-per-cpu=1100";
+
+	checker.dry_run = &(struct dry_run){DRY_RUN_ACCEPTED, NULL, "small", "i1", 3};
+	assert_int_equal(judged(&checker, script_with(job)).verdict, VERDICT_UNKNOWN);
+}
+
+/* A dry run looks only at the nodes that are named. */
+static void what_neither_the_model_nor_a_dry_run_can_test_is_unknown(void **state)
+{
+	struct checker checker = changed(
+		"quirks", NEWEST " && sed -i '/^TopologyPlugin/s/none/block/' settings.txt");
+
+	assert_int_equal(judged(&checker, script_with("-w a1 -N 2 --segment=2")).verdict,
+			 VERDICT_UNKNOWN);
+	assert_int_equal(judged(&checker, script_with("-w a1 -N 2")).verdict, VERDICT_RUNS);
+}
+
 static void a_job_with_no_time_may_be_given_one_unless_it_meets_any_deadline(void **state)
 {
 	struct checker checker = changed(
@@ -392,6 +437,10 @@ int main(void)
 		cmocka_unit_test(a_shorter_job_in_a_qos_for_long_jobs_keeps_that_in_the_price),
 		cmocka_unit_test(
 			a_job_that_got_its_time_from_another_partition_shows_nothing_either),
+		cmocka_unit_test(a_filter_may_give_a_qos_for_long_jobs_that_is_too_short),
+		cmocka_unit_test(cpus_for_memory_on_several_capped_nodes_are_unknown),
+		cmocka_unit_test(a_dry_run_clears_cpus_per_gpu_that_memory_may_not_multiply),
+		cmocka_unit_test(what_neither_the_model_nor_a_dry_run_can_test_is_unknown),
 		cmocka_unit_test(a_job_with_no_time_may_be_given_one_unless_it_meets_any_deadline),
 		cmocka_unit_test(a_dry_run_under_a_filter_does_not_refuse_cpus_added_for_memory),
 		cmocka_unit_test(all_partitions_always_needs_a_dry_run),

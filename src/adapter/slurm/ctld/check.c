@@ -5,6 +5,7 @@
 #include "adapter/slurm/ctld/releases.h"
 #include "adapter/slurm/ctld/will_run.h"
 #include "base/text.h"
+#include "check/doubt.h"
 
 static void add_part(const struct script *script, const struct check_result *part)
 {
@@ -207,6 +208,10 @@ struct request slurm_check(const struct check_input *input, struct report *repor
 	 * A dry run could only mislead on a job that runs, but may still clear one that does not.
 	 */
 	if (report->result.beyond_dry_run && !check_result_cannot_run(&report->result)) {
+		if (report->result.needs_dry_run && !input->imposed.accepted &&
+		    check_result_has(&report->result, RULE_NOT_MODELLED)) {
+			report_raise(report, VERDICT_UNKNOWN);
+		}
 		report->result.needs_dry_run = false;
 	}
 	if (report->result.verdict != VERDICT_RUNS) {

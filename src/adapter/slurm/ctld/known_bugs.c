@@ -93,6 +93,12 @@ static bool cap_hides_gpus(const struct job_test *test)
 	return false;
 }
 
+/* Seen on 26.05: it passes a dry run and waits for ever, with more tasks than the nodes allow. */
+static bool widens_tasks_under_cap(const struct job_test *test)
+{
+	return widens_tasks(test) && test->resources.max_cpus_per_node && test->given.nodes > 1;
+}
+
 static bool has_blocks(const struct job_test *test)
 {
 	return text_contains_nocase(slurm_setting(test->in.job->facts, "TopologyPlugin"), "block");
@@ -114,7 +120,7 @@ bool slurm_hits_known_bug(const struct job_test *test)
 		return true; /* the nodes that fit may not be in blocks that go together */
 	}
 	if (widens_uneven_tasks(test) || widens_tasks_with_gpus(test) || cap_splits_a_task(test) ||
-	    cap_hides_gpus(test)) {
+	    cap_hides_gpus(test) || widens_tasks_under_cap(test)) {
 		return true;
 	}
 	if (!resources->gres_count) {
@@ -168,6 +174,9 @@ void slurm_doubt_known_bug(struct job_test *test, bool limits_choose)
 	} else if (cap_splits_a_task(test)) {
 		doubt(test, FIELD_TASKS,
 		      "a MaxCPUsPerNode that is not a multiple of --cpus-per-task",
+		      "Give --ntasks-per-node.");
+	} else if (widens_tasks_under_cap(test)) {
+		doubt(test, FIELD_TASKS, "a MaxCPUsPerNode and extra CPUs for its memory",
 		      "Give --ntasks-per-node.");
 	} else if (cap_hides_gpus(test)) {
 		doubt(test, FIELD_GPUS, "--gpus and a MaxCPUsPerNode",

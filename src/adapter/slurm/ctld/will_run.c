@@ -170,9 +170,13 @@ static void place_by_dry_run(struct job_test *test, struct placements dry)
 {
 	bool differs = slurm_dry_run_differs(test), is_short = lacks_memory(test, dry);
 
+	/* Slurm does not always multiply the CPUs of --cpus-per-gpu for memory (seen on 26.05). */
+	bool is_guess =
+		is_filtered(test) || (test->adds_cpus && test->in.job->resources.cpus_per_gpu);
+
 	/* The model's refusal stands if it comes of what a dry run leaves out. */
-	if (!is_filtered(test) && (is_short || has_compound_constraint(test->in.job) ||
-				   (differs && slurm_would_fit(test, &test->submitted)))) {
+	if (!is_guess && (is_short || has_compound_constraint(test->in.job) ||
+			  (differs && slurm_would_fit(test, &test->submitted)))) {
 		return;
 	}
 	if (differs || is_short || !dry.count) {

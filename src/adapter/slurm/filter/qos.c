@@ -190,7 +190,7 @@ static void learn_from_own(struct qos_candidates *all, const struct filtering *j
 
 		if (other.count >= kept.count ||
 		    (by_time &&
-		     (!kept.as_long || (other.as_short && other.as_long >= kept.as_long)))) {
+		     (!kept.as_long || (other.as_short && other.as_long + 1 >= kept.as_long)))) {
 			words_add(&possible, job->arena, name);
 		}
 		if (words_contain(all->priced, name) &&
@@ -284,10 +284,20 @@ struct qos_candidates filter_qos_candidates(const struct filtering *job, bool ow
 		struct job_assoc other = asked;
 
 		other.qos = policy_qos(job->facts->policy, asked.member->qos_names.items[i]);
-		if (other.qos == asked.qos || !is_sensible(&other, request.wall_s)) {
+		if (!other.qos || other.qos == asked.qos) {
 			continue;
 		}
-		if (is_sibling(other.qos->name, asked.qos ? asked.qos->name : request.qos) ||
+		bool is_related =
+			is_sibling(other.qos->name, asked.qos ? asked.qos->name : request.qos);
+		/*
+		 * A filter may give it to every job past some length, even one that it cannot run.
+		 */
+		bool is_last_tier = !is_related && text_contains_nocase(other.qos->name, "long");
+
+		if (!is_sensible(&other, is_last_tier ? 0 : request.wall_s)) {
+			continue;
+		}
+		if (is_related ||
 		    (asked.queue && text_equal_nocase(other.qos->name, asked.queue->name))) {
 			words_add(&all.likely, job->arena, other.qos->name);
 			continue;

@@ -5,16 +5,6 @@
 
 #include <string.h>
 
-static bool has_finding(const struct check_result *result, enum rule rule)
-{
-	for (size_t i = 0; i < result->finding_count; i++) {
-		if (finding_is(&result->findings[i], rule)) {
-			return true;
-		}
-	}
-	return false;
-}
-
 static bool lacks_nodes_now(const struct facts *facts)
 {
 	for (size_t i = 0; facts->inventory && i < facts->inventory->node_count; i++) {
@@ -35,7 +25,7 @@ static bool may_run_anyway(const struct facts *facts, const struct request *requ
 	bool sees_nodes = result->start != START_UNKNOWN &&
 			  !(facts->settings && facts->settings->submit_filter);
 
-	return has_finding(result, RULE_WAITS) || !facts->queues ||
+	return check_result_has(result, RULE_WAITS) || !facts->queues ||
 	       facts->queues->reservation_count || native_get(request->native, "--prefer") ||
 	       (!sees_nodes && lacks_nodes_now(facts));
 }
