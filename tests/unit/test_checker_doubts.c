@@ -368,6 +368,7 @@ static void a_dry_run_under_a_filter_does_not_refuse_cpus_added_for_memory(void 
 	checker.dry_run = &(struct dry_run){DRY_RUN_UNPLACED, "no such nodes"};
 	assert_int_equal(judged(&checker, script_with("-p capped --mem-per-cpu=12G")).verdict,
 			 VERDICT_UNKNOWN);
+	assert_false(judged(&checker, script_with("-p capped --mem-per-cpu=12G")).cost.known);
 	assert_int_equal(judged(&checker, script_with("-p capped --mem-per-cpu=1G")).verdict,
 			 VERDICT_REFUSED);
 }

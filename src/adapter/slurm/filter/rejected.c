@@ -53,6 +53,8 @@ void filter_apply_rejection(const struct check_input *input, const struct reques
 	}
 	if (is_unplaced && !was_expected &&
 	    (result->beyond_dry_run || may_run_anyway(facts, request, result))) {
+		/* A filter may have moved the job, or made it exclusive. */
+		result->cost.known = result->cost.known && !is_filtered;
 		report_doubt(
 			report, RULE_DRY_RUN,
 			arena_printf(report->arena,
