@@ -200,14 +200,13 @@ static void check_first_line(const struct lint *lint)
 			      "Start it with #!/bin/bash, then %s lines and the commands to run.",
 			      lint->mark);
 	} else if (is_needed && (blanks || !has_interpreter)) {
-		struct finding *finding =
-			report_line(report, RULE_NO_INTERPRETER, 1,
-				    "The very first line must start with #! and name the program "
-				    "that runs the script.");
+		struct finding *finding = report_line(report, RULE_NO_INTERPRETER, 1,
+						      "The first line must start with #! and name "
+						      "the program that runs the script.");
 
 		if (has_interpreter) {
 			report_propose(report, finding, (struct edit){start, blanks, NULL},
-				       "Remove the blanks before #!.");
+				       "Remove the spaces and empty lines before #!.");
 		} else {
 			report_propose(report, finding, (struct edit){start, 0, "#!/bin/bash\n"},
 				       "Add #!/bin/bash as the first line.");
@@ -216,7 +215,7 @@ static void check_first_line(const struct lint *lint)
 	} else if (text_after(lint->text, "#!") &&
 		   memmem(first, strcspn(first, "\r\n"), joined, strlen(joined))) {
 		report_line(report, RULE_IGNORED_DIRECTIVE, 1,
-			    "The script has lost its line breaks, so %s sees no directive.",
+			    "The line breaks are missing, so %s sees no directive.",
 			    lint->dialect->program)
 			->fix = "Put each directive and each command on a line of its own.";
 	}
@@ -272,10 +271,10 @@ static bool is_meant_as_directive(const struct lint_dialect *dialect, struct lin
 static const char *flaw_of(const struct lint *lint, struct line_start line)
 {
 	if (!line.has_hash) {
-		return "it lacks its #";
+		return "it does not start with #";
 	}
 	if (line.is_keyword && !line.is_attached) {
-		return "the blank after # makes it a comment";
+		return "the space after # makes it a comment";
 	}
 	if (!line.is_keyword || !text_after(line.hash, lint->mark)) {
 		return arena_printf(lint->report->arena, "it must start with exactly %s",

@@ -21,15 +21,16 @@ struct finding *preemption_warn(struct report *report, const struct preemption_r
 
 	if (risk->mode == PREEMPT_CANCEL) {
 		then = arena_printf(report->arena,
-				    "It is then cancelled, and %s does not bring it back",
+				    "It is then cancelled, and %s does not restart it",
 				    risk->requeue_option);
 	} else if (!risk->is_requeued) {
 		then = arena_printf(report->arena, "Without %s, it is then cancelled",
 				    risk->requeue_option);
 	}
-	struct finding *finding = report_add(
-		report, RULE_PREEMPTIBLE, FIELD_REQUEUE,
-		"In %s, a more urgent job can stop this one at any time. %s.", risk->place, then);
+	struct finding *finding =
+		report_add(report, RULE_PREEMPTIBLE, FIELD_REQUEUE,
+			   "In %s, a job with higher priority can stop this one at any time. %s.",
+			   risk->place, then);
 
 	finding->fix = "Save checkpoints as it runs, or run it where it cannot be preempted.";
 	return finding;

@@ -352,7 +352,7 @@ static void credits_are_estimated_from_the_profile(void **state)
 		test_shell(command, "request_gpus = 1\\nrequest_cpus = 32\\nrequest_memory = "
 				    "256GB\\nallowed_execute_duration = 3600000");
 
-	assert_contains(cpu.out, "51.6 an hour in CPU credits");
+	assert_contains(cpu.out, "51.6 per hour in CPU credits");
 	assert_contains(cpu.out, "estimate");
 	assert_contains(gpu.out, "about 4,536 credits");
 	assert_contains(gpu.out, "cannot tell which machines match");

@@ -244,7 +244,7 @@ static void user_defaults_lie_under_the_script(void **state)
 
 	got = with_defaults(&checker, lines, "--mem-per-cpu=1G", true);
 	assert_int_equal(got.verdict, VERDICT_REFUSED);
-	assert_non_null(strstr(check_result_words(&got), "Take mem out of ~/.slurm/defaults"));
+	assert_non_null(strstr(check_result_words(&got), "Remove mem from ~/.slurm/defaults"));
 
 	assert_true(with_defaults(&checker, "cpus-per-task=x", "-n1", true).needs_dry_run);
 	assert_string_equal(with_defaults(&checker, NULL, "-c2", true).queue, "standard");

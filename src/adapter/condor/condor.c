@@ -13,7 +13,8 @@ static const char *const variables[] = {"CONDOR_CONFIG",	  "_CONDOR_CONDOR_HOST"
 static const char *const configuration_paths[] = {NULL};
 
 static const struct field_words fields[FIELD_COUNT] = {
-	[FIELD_NAME] = {.help = "The batch's name in the queue, and its submit file's when saved."},
+	[FIELD_NAME] =
+		{.help = "The batch name in the queue, and the name of the saved submit file."},
 	[FIELD_QUEUE] = {.lacked = true},
 	[FIELD_ACCOUNT] =
 		{.label = "Project",
@@ -22,26 +23,27 @@ static const struct field_words fields[FIELD_COUNT] = {
 	[FIELD_NODES] = {.lacked = true},
 	[FIELD_TASKS] = {.lacked = true},
 	[FIELD_TASKS_PER_NODE] = {.lacked = true},
-	[FIELD_CPUS] = {.help = "CPU cores. More help only a program that uses threads, and match "
-				"fewer machines."},
-	[FIELD_MEMORY] = {.help = "As 8G or 2G/core. A job that uses more is put on hold."},
+	[FIELD_CPUS] =
+		{.help = "More CPUs help only a program that uses threads, and fewer slots match."},
+	[FIELD_MEMORY] =
+		{.help = "For example 8G or 2G/core. A job that uses more is put on hold."},
 	[FIELD_FEATURES] = {.is_expression = true,
 			    .label = "Requires",
-			    .help = "A ClassAd test of the machine, as OpSysMajorVer == 9. None at "
-				    "all is best."},
+			    .help = "A ClassAd test of the machine, such as OpSysMajorVer == 9. "
+				    "Best left empty."},
 	[FIELD_WHOLE_NODES] = {.lacked = true},
 	[FIELD_TIME] = {.help = "The job is put on hold after this long: 30m, 2h, 1.5 days. Empty "
 				"for no limit."},
 	[FIELD_OUTPUT] = {.label = "Output"},
 	[FIELD_REQUEUE] = {.lacked = true},
 	[FIELD_GPU_CAPABILITY] =
-		{.help = "The least compute capability: 7.0 is a V100, 8.0 an A100, 9.0 an H100."},
-	[FIELD_GPU_MEMORY] = {.help = "The least memory of each GPU, as 20G. A 40 GB card reports "
+		{.help = "Minimum compute capability: 7.0 is a V100, 8.0 an A100, 9.0 an H100."},
+	[FIELD_GPU_MEMORY] = {.help = "Minimum memory per GPU, such as 20G. A 40 GB card reports "
 				      "less than 40G."},
 	[FIELD_GPU_CUDA] =
-		{.help = "The CUDA release that the GPU's driver must support, as 12.6."},
-	[FIELD_DISK] = {.help = "Scratch space for the input, the container and all that the job "
-				"writes, as 10G."},
+		{.help = "The CUDA release that the GPU's driver must support, such as 12.6."},
+	[FIELD_DISK] =
+		{.help = "Scratch space for the input, the container and the output, such as 10G."},
 	[FIELD_CONTAINER] =
 		{.help = "An image to run in: docker://NAME, a .sif file, or osdf:///PATH."},
 	[FIELD_INPUTS] = {.help = "Files to send with the job, with commas. It starts in an empty "

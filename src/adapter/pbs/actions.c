@@ -226,7 +226,7 @@ static struct job_refusal read_refusal(const struct action *action, const char *
 {
 	bool not_found = strstr(line, "Unknown Job Id") || strstr(line, "nonexistent job");
 	bool had_ended = strstr(line, "has finished") || strstr(line, "COMPLETE");
-	const char *why = strstr(line, "Unauthorized") ? "you are not allowed to" : line;
+	const char *why = strstr(line, "Unauthorized") ? "you do not have permission" : line;
 
 	if (not_found || had_ended) {
 		why = not_found ? "there is no such job" : "it has already ended";

@@ -99,8 +99,9 @@ static void import_job(struct converted_job *converted)
 		converted_prepend(converted, PBS_CD_WORKDIR);
 	} else if (!converted->extras[EXTRA_DIRECTORY] &&
 		   !strstr(text_or(request->body, ""), "PBS_O_WORKDIR")) {
-		converted_note(converted,
-			       "The job started in your home directory, and now does not.");
+		converted_note(
+			converted,
+			"The job started in your home directory. It now starts somewhere else.");
 	}
 }
 
@@ -143,8 +144,9 @@ static void export_array(struct converted_job *converted, enum pbs_dialect diale
 	}
 	const char *indexes = words_join(arena, indexes_expand(array, arena), " ");
 
-	converted_note(converted, "qsub does not take the array %s, so the script sets %s itself.",
-		       array, variable);
+	converted_note(converted,
+		       "qsub does not accept the array %s, so the script sets %s itself.", array,
+		       variable);
 	if (tasks == 1) {
 		converted_prepend(converted,
 				  arena_printf(arena, "export %s=%s", variable, indexes));
@@ -194,11 +196,11 @@ static void export_job(struct converted_job *converted, enum pbs_dialect dialect
 	if (request->gpus.type || request->features) {
 		converted_note(
 			converted,
-			"Each PBS site has its own way to ask for a model of GPU or a feature.");
+			"Each PBS site has its own way to ask for a GPU model or a feature.");
 	}
 	if (request->gpus.per == GPUS_PER_JOB && request->nodes &&
 	    request->gpus.count % request->nodes) {
-		converted_change(converted, "the total of GPUs",
+		converted_change(converted, "the total number of GPUs",
 				 "each node gets the same number, so the job asks for more");
 	}
 	request->output = export_path(converted, dialect, request->output);

@@ -58,9 +58,8 @@ static struct explanation explain(const struct job *job)
 	}
 	if (job->hold_lifts) {
 		return (struct explanation){
-			job->dependency
-				? "The server holds it until the jobs that it depends on allow."
-				: "The server holds it until other tasks of the array end.",
+			job->dependency ? "The server holds it until its dependencies are met."
+					: "The server holds it until other tasks of the array end.",
 			NULL};
 	}
 	if (holds) {
@@ -153,8 +152,8 @@ static struct restated restate(enum pbs_dialect dialect, const struct job *job,
 
 	if (lost) {
 		restated.doubt = arena_printf(
-			arena, "It was submitted as '%s', and berth cannot carry over '%s'.",
-			command, lost);
+			arena, "It was submitted as '%s', and berth cannot repeat '%s'.", command,
+			lost);
 	}
 	if (!strstr(command, " -")) {
 		return restated;

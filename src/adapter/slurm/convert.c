@@ -33,7 +33,7 @@ static void import_job(struct converted_job *converted)
 			converted_lose(
 				converted,
 				arena_printf(converted->arena, "--mail-type=%s", types.items[i]),
-				"only Slurm mails at that time");
+				"only Slurm sends mail for that event");
 		}
 	}
 	converted->extras[EXTRA_MAIL_WHEN] = text_or(buf_finish(&letters, converted->arena), NULL);
@@ -45,7 +45,7 @@ static void import_job(struct converted_job *converted)
 	if (features && strpbrk(features, "|[]()*")) {
 		converted_lose(converted,
 			       arena_printf(converted->arena, "--constraint=%s", features),
-			       "only features that a node must all have can be carried");
+			       "only a list of required features can be converted");
 		converted->request.features = NULL;
 	}
 }

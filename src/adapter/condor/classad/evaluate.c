@@ -273,7 +273,8 @@ struct value evaluate_in(struct evaluation *run, const struct expr *expr,
 {
 	if (++run->steps > CLASSAD_MAX_STEPS || run->depth > CLASSAD_MAX_DEPTH) {
 		run->steps = CLASSAD_MAX_STEPS;
-		return value_unknown("an expression that refers to itself, or takes so many steps");
+		return value_unknown(
+			"an expression that refers to itself, or takes too many steps");
 	}
 	run->depth++;
 	struct value value = evaluate_kind(run, expr, scope);

@@ -276,7 +276,7 @@ static struct value power(const struct function_call *call)
 	struct value result = value_integer(1), exponent = call->args[1];
 
 	if (exponent.type != VALUE_INTEGER || exponent.integer < 0 || exponent.integer > 64) {
-		return value_unknown("pow() with such an exponent");
+		return value_unknown("pow() with this exponent");
 	}
 	for (int64_t i = 0; i < exponent.integer; i++) {
 		result = value_operate(EXPR_MULTIPLY, result, call->args[0]);

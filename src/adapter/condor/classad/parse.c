@@ -354,13 +354,13 @@ const struct expr *expr_parse(const char *text, enum syntax syntax, struct arena
 		expr = start(&parser, EXPR_LITERAL, text);
 		expr->length = strlen(text);
 		expr->value = value_unknown(too_long ? "an expression of more than 64 KiB"
-						     : "an expression that is nested so deeply");
+						     : "an expression that is nested too deeply");
 		return expr;
 	}
 	if (*parser.at) {
-		error_format(err, "it goes wrong at '%.30s'", parser.at);
+		error_format(err, "there is an error at '%.30s'", parser.at);
 	} else if (!expr) {
-		error_format(err, "it ends too soon");
+		error_format(err, "it is incomplete");
 	}
 	return *parser.at ? NULL : expr;
 }

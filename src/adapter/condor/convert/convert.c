@@ -73,7 +73,7 @@ static void import_job(struct converted_job *converted)
 	/* Only the first job's settings were read. */
 	if (converted_take_native(converted, "queue") ||
 	    submit.last_queue.line != submit.first_queue.line) {
-		converted_lose(converted, "the list of jobs", "only the first was carried");
+		converted_lose(converted, "the list of jobs", "only the first was converted");
 	}
 	condor_import_tasks(converted, &submit);
 	if (!converted->request.array) {
@@ -103,7 +103,7 @@ static void export_job(struct converted_job *converted)
 		}
 		if (value && (!extras[extra] || strpbrk(value, "$\\"))) {
 			converted_lose(converted, value,
-				       "condor_submit would not take it as it stands");
+				       "condor_submit would not read it as written");
 			extras[extra] = NULL;
 		}
 	}

@@ -83,7 +83,7 @@ static const char *command_for(struct task_import *importer, const char *keys,
 	if (names_cluster(values)) {
 		converted_lose(converted,
 			       arena_printf(converted->arena, "$(Cluster) in the %s", name),
-			       "a fixed number stands in its place");
+			       "it is replaced by a fixed number");
 	}
 	if (command) {
 		return command;
@@ -205,7 +205,8 @@ static void import_request(struct task_import *importer)
 	struct request *request = &importer->converted->request;
 
 	for (size_t i = 0; i < COUNT_OF(fields); i++) {
-		const char *keys = submit_keys(fields[i]), *why = "every task gets the largest";
+		const char *keys = submit_keys(fields[i]),
+			   *why = "every task gets the largest value";
 		const struct statement *setting = submit_setting(submit, keys);
 		struct task_values values = task_values_read(&importer->tasks, read_one, keys);
 
@@ -214,7 +215,7 @@ static void import_request(struct task_import *importer)
 			continue;
 		}
 		if (!task_values_vary(&importer->tasks, &values)) {
-			why = "only HTCondor can work it out for each job";
+			why = "only HTCondor can evaluate it for each job";
 		} else if (fields[i] == FIELD_CPUS) {
 			request->cpus_per_task = largest_of(submit, "RequestCpus");
 		} else if (fields[i] == FIELD_GPUS) {
@@ -224,7 +225,7 @@ static void import_request(struct task_import *importer)
 				MEMORY_PER_NODE,
 				amount_multiply(largest_of(submit, "RequestMemory"), MIB)};
 		} else {
-			why = "every task gets the first job's";
+			why = "every task gets the value of the first job";
 		}
 		converted_change(importer->converted, as_written(setting, submit->arena), why);
 	}
@@ -278,6 +279,6 @@ void condor_import_tasks(struct converted_job *converted, struct submit *submit)
 	list_unknown_values(&importer);
 	if (submit->work > MAX_WORK) {
 		converted_change(converted, "the values of each job",
-				 "the file is too large to work through");
+				 "the file is too large to convert in full");
 	}
 }

@@ -52,13 +52,13 @@ static void report_match(struct submit *submit, const struct job_class *job_clas
 		submit_report_unknown(
 			submit, NULL,
 			arena_printf(submit->arena,
-				     "whether any machine matches %s: it does not work out %s",
-				     name, matching->untold));
+				     "whether any machine matches %s: it cannot evaluate %s", name,
+				     matching->untold));
 	} else {
 		suggest_less(submit, matching);
 		if (!match->now) {
 			report_wait(report, FIELD_NONE,
-				    "No machine that matches %s has room for it now.", name);
+				    "No machine that matches %s has a free slot now.", name);
 		} else if (report->result.start == START_UNKNOWN) {
 			report->result.start = START_FITS_NOW;
 		}
@@ -89,8 +89,9 @@ static bool can_match(struct submit *submit, const struct job_class *job_class)
 	if (!facts->inventory) {
 		report_unreadable(submit->report, "the pool's machines");
 	} else if (!facts->inventory->node_count && !facts_published(facts)) {
-		submit_report_unknown(submit, NULL,
-				      "whether it would run: the pool has no machines just now");
+		submit_report_unknown(
+			submit, NULL,
+			"whether it would run: the pool has no machines at the moment");
 	}
 	return facts->inventory && facts->inventory->node_count && !submit->is_incomplete;
 }
@@ -134,13 +135,13 @@ static void check_job_count(struct submit *submit)
 		if (maximum > 0 && submit->job_count > maximum) {
 			struct finding *finding = submit_refuse(
 				submit, RULE_JOB_COUNT_LIMIT, &submit->last_queue,
-				"This makes %s jobs, and the access point's %s is %s.",
+				"This submits %s jobs, and the access point's %s is %s.",
 				format_count(submit->job_count).text, knobs[i],
 				format_count(maximum).text);
 
 			finding->field = FIELD_ARRAY;
 			finding->fix =
-				"Add max_idle = 1000, so that jobs are made as they are needed.";
+				"Add max_idle = 1000, so that jobs are created only when needed.";
 			submit_fix_before(submit, finding, &submit->first_queue, "max_idle = 1000");
 		}
 	}
@@ -170,9 +171,10 @@ static struct cost estimate(const struct submit *submit)
 		return (struct cost){0};
 	}
 	const char *kinds = with_gpus == result->match_count ? "GPU" : "CPU and GPU";
-	const char *basis = arena_printf(
-		submit->arena, "an estimate, at %s an hour in %s credits%s", format_su(hourly).text,
-		with_gpus ? kinds : "CPU", submit->job_count > 1 ? " for all of the jobs" : "");
+	const char *basis =
+		arena_printf(submit->arena, "an estimate, at %s per hour in %s credits%s",
+			     format_su(hourly).text, with_gpus ? kinds : "CPU",
+			     submit->job_count > 1 ? " for all of the jobs" : "");
 
 	return (struct cost){known(total), max64(total, 0) / HOUR_S, max64(total, 0) / HOUR_S,
 			     basis, .in_credits = true};

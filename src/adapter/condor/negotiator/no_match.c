@@ -38,7 +38,7 @@ static void advise_on_size(struct submit *submit, const struct job_class *job_cl
 				      : condor_amount_phrase(field, detail->maximum);
 
 	finding->message = arena_printf(
-		submit->arena, "%s The most to be had is %s%s.", finding->message, phrase.text,
+		submit->arena, "%s The most available is %s%s.", finding->message, phrase.text,
 		field == FIELD_GPU_MEMORY ? "; a card reports less than its nominal size" : "");
 	if (field != FIELD_DISK && known(asked)) {
 		finding->overage = (struct overage){text_or(resources[field], RESOURCE_MEMORY),
@@ -76,7 +76,7 @@ static void advise(struct submit *submit, const struct job_class *job_class,
 	} else if (clause->field != FIELD_CONTAINER && clause->field != FIELD_INPUTS) {
 		if (strstr(at->value, "&&")) {
 			submit_fix_part(submit, finding, at, clause->text, "true");
-			report_advise(submit->report, finding, "Do without %s.", clause->text);
+			report_advise(submit->report, finding, "Remove %s.", clause->text);
 		} else {
 			submit_fix(submit, finding, at, NULL);
 		}
@@ -110,23 +110,23 @@ static void report_condition(struct submit *submit, const struct job_class *job_
 	if (!detail->clause) {
 		finding = submit_report(
 			submit, RULE_NO_SUCH_NODE, NULL,
-			"No machine takes %s: those that suit it refuse it by their own policy "
-			"(START), as when they are kept for GPU jobs or for a project.",
+			"No machine accepts %s. Those that match refuse it by their START policy; "
+			"they may be reserved for GPU jobs or for a project.",
 			name);
 	} else if (condition->met_by) {
-		finding = submit_report(
-			submit, RULE_NO_SUCH_NODE, at,
-			"No machine that suits %s otherwise meets this: %.300s. Without "
-			"it, %s would match.",
-			name, condition->text, format_count(condition->costs).text);
+		finding = submit_report(submit, RULE_NO_SUCH_NODE, at,
+					"Of the machines that otherwise match %s, none meets this: "
+					"%.300s. Without it, %s would match.",
+					name, condition->text, format_count(condition->costs).text);
 	} else {
 		finding = submit_report(
 			submit, RULE_NO_SUCH_NODE, at,
-			"No machine in the pool meets this need of %s: %.300s.%s", name,
+			"No machine in the pool meets this requirement of %s: %.300s.%s", name,
 			condition->text,
-			detail->is_defined ? ""
-					   : " It is undefined or an error on all of them, as "
-					     "with a misspelt name or text in place of a number.");
+			detail->is_defined
+				? ""
+				: " It is undefined or an error on all of them, perhaps because a "
+				  "name is misspelled, or a number is in quotes.");
 	}
 	finding->brief = "no machine matches";
 	finding->field = condition->field;
@@ -178,7 +178,7 @@ void condor_report_no_match(struct submit *submit, const struct job_class *job_c
 		report_condition(submit, job_class, matching, worst);
 	} else if (!unmet) {
 		submit_report(submit, RULE_NO_SUCH_NODE, NULL,
-			      "No one machine meets all of these needs of %s: %s.",
+			      "No single machine meets all of these requirements of %s: %s.",
 			      condor_class_name(submit, job_class),
 			      words_phrase(submit->arena, narrowing, "and"));
 	}

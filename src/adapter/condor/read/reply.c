@@ -19,7 +19,7 @@ static const struct {
 	 "the access point's condor_schedd is not running"},
 	{"Can't find address", OUTCOME_UNREACHABLE,
 	 "the access point's condor_schedd cannot be found"},
-	{"PERMISSION DENIED", OUTCOME_DENIED, "the pool does not let you ask this"},
+	{"PERMISSION DENIED", OUTCOME_DENIED, "the pool denied this query"},
 	{"Failed to fetch ads", OUTCOME_UNREACHABLE,
 	 "the access point's condor_schedd does not answer"},
 	{"collector", OUTCOME_UNREACHABLE, "the pool's collector cannot be reached"},
@@ -113,7 +113,7 @@ static const struct expr *convert(const struct conversion *to, json_t *json, int
 	json_t *item;
 
 	if (nesting > MAX_NESTING) {
-		expr->value = value_unknown("an ad that is nested so deeply");
+		expr->value = value_unknown("an ad that is nested too deeply");
 	} else if (json_is_object(json)) {
 		struct ad *ad = arena_alloc(to->arena, sizeof *ad);
 

@@ -81,7 +81,7 @@ static const char *describe_share(const struct usage *usage, struct arena *arena
 
 	buf_add(&note, "HTCondor keeps no balance, so what is left is unknown.");
 	for (size_t i = 0; i < usage->native.count; i++) {
-		buf_printf(&note, " For fair share, %s %s (lower goes first).",
+		buf_printf(&note, " For fair share, %s %s (lower starts first).",
 			   usage->native.items[i].key, usage->native.items[i].value);
 	}
 	return buf_finish(&note, arena);

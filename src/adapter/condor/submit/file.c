@@ -151,7 +151,7 @@ static void turn_conditional(struct file_parser *parser, const struct statement 
 
 	if (conditional->has_else) {
 		submit_refuse(parser->submit, RULE_DIRECTIVE_SYNTAX, at,
-			      "The if on line %zu has had its else already.", conditional->line);
+			      "The if on line %zu already has an else.", conditional->line);
 	}
 	conditional->has_else = conditional->has_else || !test;
 	if (conditional->branch != BRANCH_AWAITED) {
@@ -209,7 +209,7 @@ static void take_include(struct file_parser *parser, const struct statement *at,
 		submit->is_incomplete = true;
 		submit_report_unknown(
 			submit, at,
-			arena_printf(submit->arena, "what this line brings in: %s", file.doubt));
+			arena_printf(submit->arena, "what this line includes: %s", file.doubt));
 	} else if (!text_contains_nocase(how, "ifexist")) {
 		submit_refuse(submit, RULE_MISSING_FILE, at, "There is no file %s to include.",
 			      name);
@@ -231,11 +231,12 @@ static bool take_directive(struct file_parser *parser, const struct statement *a
 	if (after_keyword(head, "include")) {
 		take_include(parser, at, head, rest);
 	} else if (after_keyword(head, "error")) {
-		submit_refuse(submit, RULE_DIRECTIVE_SYNTAX, at, "The file stops itself here: %s",
+		submit_refuse(submit, RULE_DIRECTIVE_SYNTAX, at,
+			      "The submit file stops with its own error here: %s",
 			      submit_expand(submit, at, rest));
 	} else if (after_keyword(head, "use")) {
 		submit->is_incomplete = true;
-		submit_report_unknown(submit, at, "what this template of the site's sets");
+		submit_report_unknown(submit, at, "what this site template sets");
 	} else {
 		return after_keyword(head, "warning");
 	}

@@ -48,10 +48,9 @@ bool submit_over_work_limit(struct submit *submit)
 	}
 	submit->is_incomplete = true;
 	if (submit->report->result.verdict < VERDICT_REFUSED) {
-		submit_report_unknown(
-			submit, NULL,
-			"what the rest of the file asks: it has too many lines, macros or "
-			"unlike jobs");
+		submit_report_unknown(submit, NULL,
+				      "what the rest of the file asks: it has too many lines, "
+				      "macros or different jobs");
 	}
 	return true;
 }
@@ -78,7 +77,7 @@ void submit_fix(struct submit *submit, struct finding *finding, const struct sta
 	if (text) {
 		report_advise(submit->report, finding, "Write %s.", text);
 	} else {
-		report_advise(submit->report, finding, "Leave out %s.",
+		report_advise(submit->report, finding, "Remove %s.",
 			      submit_key_name(at, submit->arena));
 	}
 	if (at->end > at->start) {
@@ -115,7 +114,7 @@ void submit_fix_part(struct submit *submit, struct finding *finding, const struc
 	const char *text = submit->input->text;
 	const char *found = memmem(text + at->start, at->end - at->start, old, strlen(old));
 
-	report_advise(submit->report, finding, "Write %s in place of %s.", new, old);
+	report_advise(submit->report, finding, "Write %s instead of %s.", new, old);
 	if (found) {
 		edits_add(&finding->edits, submit->arena,
 			  (struct edit){(size_t)(found - text), strlen(old), new});

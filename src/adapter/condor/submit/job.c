@@ -99,7 +99,7 @@ static void advise_on_value(struct submit *submit, struct finding *finding,
 	} else if (text_after(at->key, "MY.") && !strpbrk(text, "\"\\")) {
 		submit_fix_value(submit, finding, at, arena_printf(arena, "\"%s\"", text));
 	} else if (strstr(text, "“") || strstr(text, "”")) {
-		finding->fix = "Type plain double quotes in place of the curly ones.";
+		finding->fix = "Type plain double quotes instead of the curly ones.";
 	}
 }
 
@@ -130,7 +130,8 @@ static bool applies(struct submit *submit, const struct ad *ad,
 
 	if (command->since && condor_compare_version(facts, command->since) < 0) {
 		submit_report(submit, RULE_IGNORED_DIRECTIVE, at,
-			      "HTCondor %s ignores %s, which came with %s, so any GPU will do.",
+			      "HTCondor %s ignores %s, which was added in %s, so the job may get "
+			      "any GPU.",
 			      facts->settings->version, at->key, command->since)
 			->fix = "From 9.8 on, write it as in require_gpus = Capability >= 8.0.";
 		return false;

@@ -343,10 +343,9 @@ const char *submit_expand(struct submit *submit, const struct statement *at, con
 
 	if (run.overflowed && !submit_over_work_limit(submit)) {
 		run.steps = MAX_WORK / 4;
-		submit_refuse(
-			submit, RULE_BAD_VALUE, at,
-			"The macros in this line refer to one another without end, or come to "
-			"more than 1 MiB.");
+		submit_refuse(submit, RULE_BAD_VALUE, at,
+			      "The macros in this line refer to each other in a loop, or expand to "
+			      "more than 1 MiB.");
 		value = "";
 	}
 	submit->work += run.steps;

@@ -62,7 +62,7 @@ static void check_forms(struct submit *submit)
 	}
 	if (group && strpbrk(group, " \t")) {
 		submit_refuse(submit, RULE_BAD_VALUE, submit_setting(submit, "accounting_group"),
-			      "The name of an accounting group has no blanks.");
+			      "The name of an accounting group cannot contain spaces.");
 	}
 }
 
@@ -87,7 +87,7 @@ static void check_universe(struct submit *submit, const struct job_class *job_cl
 	if (!submit_value(submit, "executable") && !submit_value(submit, "shell") &&
 	    !submit_value(submit, submit_keys(FIELD_CONTAINER)) && !submit->is_incomplete) {
 		submit_refuse(submit, RULE_DIRECTIVE_SYNTAX, NULL,
-			      "The file names no executable before its queue statement.")
+			      "The submit file has no executable before its queue statement.")
 			->fix = strstr(submit->input->text, "#SBATCH") ||
 						strstr(submit->input->text, "#PBS")
 					? "It is a script for another scheduler: 'berth convert' "
@@ -119,7 +119,7 @@ static void check_transfer(struct submit *submit)
 			      "on_exit_or_evict")) {
 		submit_fix_value(submit,
 				 submit_refuse(submit, RULE_CONFLICT, at,
-					       "ON_EXIT_OR_EVICT cannot go with IF_NEEDED."),
+					       "ON_EXIT_OR_EVICT cannot be used with IF_NEEDED."),
 				 at, "YES");
 	}
 }
@@ -209,8 +209,8 @@ static void check_unit(struct submit *submit, enum field field, int64_t unit_byt
 		meant = number * (number < 1000 ? GIB : MIB);
 	}
 	struct finding *finding = submit_report(
-		submit, RULE_MEMORY_UNIT, at, "A bare %s is in %s, so this asks for %s.%s", at->key,
-		unit_bytes == MIB ? "MiB" : "KiB", format_bytes(bytes).text,
+		submit, RULE_MEMORY_UNIT, at, "Without a unit, %s is in %s, so this asks for %s.%s",
+		at->key, unit_bytes == MIB ? "MiB" : "KiB", format_bytes(bytes).text,
 		is_forbidden ? " This pool refuses a size without a unit." : "");
 
 	finding->brief = "has no unit";
@@ -230,10 +230,10 @@ static void check_number(struct submit *submit, const struct job_class *job_clas
 	if (!at || !expr || expr->kind != EXPR_LITERAL || expr->value.type != VALUE_STRING) {
 		return;
 	}
-	struct finding *finding = submit_report(
-		submit, RULE_MISREAD_DIRECTIVE, at,
-		"In quotes, %s is text and not a number, so no machine compares with it.",
-		submit_key_name(at, submit->arena));
+	struct finding *finding =
+		submit_report(submit, RULE_MISREAD_DIRECTIVE, at,
+			      "In quotes, %s is text and not a number, so no machine can match it.",
+			      submit_key_name(at, submit->arena));
 
 	submit_fix_value(submit, finding, at, expr->value.text);
 }
@@ -373,10 +373,10 @@ static void check_queue(struct submit *submit)
 	const char *line_end = submit_line_end(input);
 
 	if (!submit->first_queue.line && !submit->is_incomplete) {
-		struct finding *finding = submit_report(
-			submit, RULE_NO_JOB, NULL,
-			"The file has no queue statement. Releases since 24.0 make one "
-			"job of it, and older ones refuse it.");
+		struct finding *finding =
+			submit_report(submit, RULE_NO_JOB, NULL,
+				      "The submit file has no queue statement. Releases since 24.0 "
+				      "submit one job, and older ones refuse it.");
 		bool is_ended = !input->length || input->text[input->length - 1] == '\n';
 
 		finding->fix = "End it with the line queue.";
@@ -390,15 +390,15 @@ static void check_queue(struct submit *submit)
 		}
 	} else if (submit->last_queue.line != submit->first_queue.line) {
 		submit_report(submit, RULE_REPEATED_OPTION, &submit->last_queue,
-			      "Several queue statements in one file are deprecated, and are due to "
-			      "be refused.")
+			      "Several queue statements in one file are deprecated, and a future "
+			      "release will refuse them.")
 			->fix =
 			"Use one, as in queue mem from (...), with $(mem) where the jobs differ.";
 	}
 	if (!submit->job_count && !submit->is_incomplete &&
 	    submit->report->result.verdict < VERDICT_REFUSED) {
 		submit_report(submit, RULE_NO_JOB, &submit->last_queue,
-			      "This comes to no jobs at all, though condor_submit would not fail.")
+			      "This submits no jobs, although condor_submit would not fail.")
 			->severity = SEVERITY_ERROR;
 		report_raise(submit->report, VERDICT_NEVER_STARTS);
 	}

@@ -98,7 +98,7 @@ static void check_executable(struct submit *submit)
 	const char *path = submit_locate(submit, program);
 
 	if (lacks(submit, path) && !text_equal_nocase(submit_value(submit, "universe"), "vm")) {
-		submit_refuse(submit, RULE_MISSING_FILE, at, "The executable %s is not there.",
+		submit_refuse(submit, RULE_MISSING_FILE, at, "The executable %s does not exist.",
 			      program)
 			->fix = "Correct the path; or, for a program that the machine or container "
 				"has, add transfer_executable = false.";
@@ -130,8 +130,8 @@ static void check_inputs(struct submit *submit, const char *keys)
 		    lacks(submit, locate_for_job(submit, path))) {
 			struct finding *finding = submit_report(
 				submit, RULE_MISSING_FILE, submit_setting(submit, keys),
-				"%s is not there. Unless it is by the time that the "
-				"job starts, the job is put on hold.",
+				"%s does not exist. If it is still missing when the job starts, "
+				"the job is put on hold.",
 				path);
 
 			finding->severity = SEVERITY_WARNING;

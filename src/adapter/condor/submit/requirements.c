@@ -94,11 +94,11 @@ static void check_versions(const struct requirement_check *check, const struct e
 	bool is_backwards = is_second && kind == EXPR_AT_LEAST;
 	struct finding *finding = submit_report(
 		submit, RULE_REQUIREMENT, check->at,
-		is_backwards ? "%s() has its arguments the wrong way round here: it selects GPUs "
-			       "up to %s, not from it on. Swapping them is no cure, since %s is a "
-			       "number, which it misreads as text."
+		is_backwards ? "%s() has its arguments in the wrong order here: it selects GPUs up "
+			       "to %s, not that version or higher. Swapping them does not help, "
+			       "since %s is a number, which it reads as text."
 			     : "%s() compares %s with the text of a number, such as "
-			       "8.000000000000000E+00, so it misjudges %s.",
+			       "8.000000000000000E+00, so it gives wrong results for %s.",
 		call->name, version, attribute);
 
 	if (is_second && !is_backwards) {
@@ -138,7 +138,7 @@ static void check_gpu_attribute(const struct requirement_check *check, const str
 			     is_old ? "%s is an old name, which machines since HTCondor 9.8 do not "
 				      "have unless their site keeps it."
 				    : "A machine has %s only if all of its GPUs agree, so this "
-				      "leaves out those with unlike GPUs.",
+				      "leaves out those with mixed GPUs.",
 			     name);
 
 	if (!check->asks_gpus) {
@@ -175,10 +175,10 @@ static void check_size(const struct requirement_check *check, const struct expr 
 	if (!command || test->operands[1]->kind != EXPR_LITERAL) {
 		return;
 	}
-	struct finding *finding = submit_report(
-		submit, RULE_REQUIREMENT, check->at,
-		"Testing %s chooses a machine that has so much, but the job is given only its %s.",
-		name, command);
+	struct finding *finding = submit_report(submit, RULE_REQUIREMENT, check->at,
+						"Testing %s chooses a machine that has that much, "
+						"but the job is given only its %s.",
+						name, command);
 
 	report_advise(submit->report, finding, "Ask for it with %s.", command);
 	if (test == check->whole && !submit_value(submit, command)) {

@@ -66,7 +66,7 @@ static const char *literal(struct submit_writer *writer, enum field field, const
 			fail(writer, field, "it must be one line, with no control characters");
 		} else if (*at == '$' && *open == '(' && at > text && at[-1] == '$') {
 			fail(writer, field,
-			     "HTCondor would take '$$(' for a value of the machine's");
+			     "HTCondor would take '$$(' as an attribute of the machine");
 		} else if (*at == '\\' && !at[1 + strspn(at + 1, " \t")] && field != FIELD_BODY) {
 			fail(writer, field, "it cannot end in a backslash");
 		}
@@ -109,7 +109,8 @@ static void add_sizes(struct submit_writer *writer)
 		amount_multiply(request->memory.bytes, max64(counts[request->memory.per], 1));
 
 	if (request->memory.per && !mem_bytes) {
-		fail(writer, FIELD_MEMORY, "HTCondor needs a size, and has no way to ask for all");
+		fail(writer, FIELD_MEMORY,
+		     "HTCondor needs a size, and cannot ask for all the memory");
 	}
 	add_count(writer, submit_keys(FIELD_CPUS), cpus);
 	add_field(writer, FIELD_MEMORY, mem_bytes ? condor_size(mem_bytes).text : NULL);

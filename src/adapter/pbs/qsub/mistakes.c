@@ -66,7 +66,7 @@ static void check_time(struct qsub_script *script, const struct qsub_setting *se
 	} else if (seconds == 0) {
 		report_setting(script, setting, RULE_MISREAD_DIRECTIVE, FIELD_TIME,
 			       "A %s of 0 does not mean 'no limit' in PBS.", setting->name)
-			->fix = "Give the time that the job needs.";
+			->fix = "Give the walltime that the job needs.";
 	} else if (colon ? !strchr(colon + 1, ':') : seconds < MIN_MEANT_S) {
 		int64_t meant = amount_multiply(seconds, 60);
 		struct finding *finding = report_setting(
@@ -99,10 +99,10 @@ static const char *meant_size(const char *text, struct arena *arena)
 static struct finding *warn_of_bytes(struct qsub_script *script, const struct qsub_setting *setting,
 				     const char *size)
 {
-	struct finding *finding = report_setting(
-		script, setting, RULE_MEMORY_UNIT, FIELD_MEMORY,
-		"PBS reads a size with no unit as bytes, and a job with %s bytes dies at once.",
-		size);
+	struct finding *finding = report_setting(script, setting, RULE_MEMORY_UNIT, FIELD_MEMORY,
+						 "PBS reads a size with no unit as bytes, and a "
+						 "job with %s bytes fails immediately.",
+						 size);
 
 	finding->brief = "bytes";
 	return finding;
@@ -186,7 +186,7 @@ static void check_on_torque(struct qsub_script *script, const struct qsub_settin
 						? "only -l nodes counts"
 						: "the job would get one core and no GPU")
 		       : report_setting(script, setting, RULE_UNKNOWN_RESOURCE, FIELD_NODES,
-					"Torque has no resource '%s'; that is OpenPBS's.",
+					"Torque has no resource '%s'; only OpenPBS has it.",
 					setting->name);
 
 	propose_own_syntax(script, finding);
@@ -200,13 +200,12 @@ static void check_on_pro(struct qsub_script *script, const struct qsub_setting *
 
 	if (pbs_list_has("procs,gpus,ppn", name)) {
 		finding = report_setting(script, setting, RULE_UNKNOWN_RESOURCE, FIELD_CPUS,
-					 "PBS has no resource '%s'; that is Torque's.", name);
+					 "PBS has no resource '%s'; only Torque has it.", name);
 	} else if (selects && pbs_list_has("mem,vmem,ncpus,ngpus,mpiprocs,nodes,host", name)) {
 		finding = report_setting(
 			script, setting, RULE_CONFLICT,
 			strstr(name, "mem") ? FIELD_MEMORY : FIELD_NODES,
-			"qsub refuses -l %s beside -l select, where it belongs in the chunks.",
-			name);
+			"qsub refuses -l %s together with -l select; put it in the chunks.", name);
 	} else if (!selects && text_equal(name, "place")) {
 		finding = report_setting(script, setting, RULE_CONFLICT, FIELD_NODES,
 					 "qsub takes -l place only with -l select.");
@@ -284,7 +283,7 @@ static void check_name(struct qsub_script *script, const struct qsub_setting *se
 		struct finding *finding =
 			refuse(script, setting, FIELD_NAME,
 			       pro ? "a name has at most 230 letters, digits and + _ . -"
-				   : "a name has no blanks or accents");
+				   : "a name cannot contain spaces or accents");
 
 		qsub_propose(script, finding, setting, text_or(plain, NULL));
 		finding->edits_are_exact = *plain && !strchr(setting->value, '$');
@@ -325,16 +324,16 @@ static void check_path(struct qsub_script *script, const struct qsub_setting *se
 
 	if (strchr(path, '$') && script->dialect == DIALECT_PRO) {
 		report_setting(script, setting, RULE_UNEXPANDED, FIELD_OUTPUT,
-			       "PBS expands no variable in -%c, so the path keeps its $.",
+			       "PBS does not expand variables in -%c, so the path keeps its $.",
 			       setting->letter)
-			->fix = "Write the path out, or name a directory, where each job gets its "
+			->fix = "Write the full path, or name a directory, where each job gets its "
 				"own file.";
 	} else if (percent && percent[1] && strchr("jxAa", percent[1])) {
 		report_setting(
 			script, setting, RULE_UNEXPANDED, FIELD_OUTPUT,
 			"qsub does not fill in '%%%c', so every job writes to the same file.",
 			percent[1])
-			->fix = "Name a directory, where each job gets its own file.";
+			->fix = "Give a directory, where each job gets its own file.";
 	} else if (slash && slash != path && path == setting->value && !strpbrk(path, "$~^") &&
 		   !qsub_find(script, 'd', NULL)) {
 		const char *directory = arena_strndup(script->arena, path, (size_t)(slash - path));
@@ -379,7 +378,8 @@ static void check_option(struct qsub_script *script, const struct qsub_setting *
 	} else if (setting->letter == 'P' && script->dialect == DIALECT_TORQUE) {
 		qsub_propose(script,
 			     refuse(script, setting, FIELD_NONE,
-				    "on Torque, -P names no project, but lets root act as a user"),
+				    "on Torque, -P is not the project; it lets root submit as "
+				    "another user"),
 			     setting, NULL);
 	}
 }

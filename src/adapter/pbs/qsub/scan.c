@@ -92,7 +92,7 @@ static void propose_closing_up(const struct directive_cursor *cursor, struct fin
 	}
 	finding->edits_are_exact = true;
 	finding->fix = finding->edits.count
-			       ? "Remove the blanks beside the commas and equals signs."
+			       ? "Remove the spaces next to the commas and equals signs."
 			       : "Write each as name=value, with commas between.";
 }
 
@@ -115,7 +115,7 @@ static bool add_items(struct directive_cursor *cursor, char letter, const char *
 			propose_closing_up(cursor,
 					   report_line(script->report, RULE_DIRECTIVE_SYNTAX,
 						       cursor->directive->line.number,
-						       "-%c takes name=value pairs with no blanks, "
+						       "-%c takes name=value pairs with no spaces, "
 						       "and qsub cannot read '%.200s'.",
 						       letter, list));
 			return false;
@@ -199,9 +199,9 @@ static void report_extra_word(struct directive_cursor *cursor, const char *stray
 			    directive->line.number, "'%s' is not an option, so qsub %s.",
 			    directive->rest,
 			    torque && !in_name ? "ignores it" : "refuses the script")
-			->fix =
-			in_name ? "A job's name cannot hold a blank; use _ in its place."
-				: "Start each option with a hyphen, and leave no blank in a value.";
+			->fix = in_name ? "A job name cannot contain a space; use _ instead."
+					: "Start each option with a hyphen, and do not put a space "
+					  "in a value.";
 	}
 }
 

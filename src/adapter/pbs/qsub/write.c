@@ -23,25 +23,25 @@ static bool is_writable(struct qsub_writer *writer, const struct request *part)
 		if (field_spec(field)->flags & FIELD_COMMON &&
 		    text_has_control(request_text(part, field), "")) {
 			return fail(writer, field == FIELD_GPU_TYPE ? FIELD_GPUS : field,
-				    "a directive cannot hold a line break or control character");
+				    "a directive cannot contain a line break or control character");
 		}
 	}
 	if (strpbrk(text_or(part->features, ""), "|[]()*+#")) {
 		return fail(writer, FIELD_FEATURES,
-			    "PBS takes only features that a node must all have, as a:b");
+			    "PBS accepts only a list of required features, such as a:b");
 	}
 	if (strpbrk(text_or(part->gpus.type, ""), ",:+=# ")) {
 		return fail(writer, FIELD_GPUS, "a GPU type must be one word");
 	}
 	if (text_or(part->qos, NULL) && writer->script->dialect == DIALECT_PRO) {
-		return fail(writer, FIELD_QOS, "PBS has no classes of service; choose a queue");
+		return fail(writer, FIELD_QOS, "PBS has no QOS; choose a queue");
 	}
 	if (strchr(text_or(part->qos, ""), ',') || strchr(text_or(part->queue, ""), ',')) {
 		return fail(writer, strchr(text_or(part->qos, ""), ',') ? FIELD_QOS : FIELD_QUEUE,
-			    "qsub takes one, not a list");
+			    "qsub accepts one name, not a list");
 	}
 	return part->wall_s != INT64_MAX ||
-	       fail(writer, FIELD_TIME, "PBS has no way to ask for unlimited time");
+	       fail(writer, FIELD_TIME, "PBS cannot ask for unlimited walltime");
 }
 
 static void add(struct qsub_writer *writer, struct qsub_change change)

@@ -9,7 +9,7 @@
 static const struct {
 	const char *pattern, *words;
 } comments[] = {
-	{"Can Never Run*resource: ncpus*", "too many cores"},
+	{"Can Never Run*resource: ncpus*", "too many CPUs"},
 	{"Can Never Run*resource: ngpus*", "too many GPUs"},
 	{"Can Never Run*resource: mem*", "too much memory"},
 	{"Can Never Run*", "no node can match"},
@@ -20,7 +20,7 @@ static const struct {
 	{"*group*limit*", "at a group limit"},
 	{"*project*limit*", "at a project limit"},
 	{"*limit*", "at a queue limit"},
-	{"*resource: ncpus*", "waits for free cores"},
+	{"*resource: ncpus*", "waits for free CPUs"},
 	{"*resource: ngpus*", "waits for free GPUs"},
 	{"*resource: mem*", "waits for memory"},
 	{"*Insufficient amount of server*", "licences in use"},
@@ -83,12 +83,12 @@ void pbs_explain_wait(struct job *job, struct native attributes, struct arena *a
 		job->reason_words = "set to start later";
 		job->wait = WAIT_OTHERWISE;
 	} else if (text_equal(job->native_state, "T")) {
-		job->reason_words = "on its way to a queue";
+		job->reason_words = "moving to a queue";
 	} else if (comment) {
 		job->reason_words = comment_words(comment);
 		job->wait = text_contains_nocase(comment, "limit") ? WAIT_AT_LIMIT : WAIT_IN_LINE;
 		job->stuck = text_after(comment, "Can Never Run") != NULL;
 	} else {
-		job->reason_words = job->group ? "waits its turn" : "no reason given";
+		job->reason_words = job->group ? "waiting its turn" : "no reason given";
 	}
 }

@@ -42,7 +42,7 @@ static enum outcome finish_server(struct query *query, const struct step_end *en
 	enum outcome outcome = listing_finish(query, end, err);
 
 	if (outcome == OUTCOME_COMPLETE && !query->snapshot->settings.cluster) {
-		error_format(err, "qstat told nothing of the server");
+		error_format(err, "qstat did not report on the server");
 		return OUTCOME_FAILED;
 	}
 	return outcome;

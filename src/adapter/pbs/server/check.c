@@ -70,10 +70,10 @@ static void note_assumed_memory(struct trial *test)
 	const char *assumed = native_get(test->resources, "mem");
 
 	if (assumed && !qsub_find(test->script, 'l', "mem") && is_rejected(test)) {
-		preface_errors(test,
-			       arena_printf(test->report.arena,
-					    "The script names no memory, so queue %s asks for %s.",
-					    test->queue->name, assumed));
+		preface_errors(test, arena_printf(test->report.arena,
+						  "The script does not ask for memory, so it gets "
+						  "the default of queue %s, %s.",
+						  test->queue->name, assumed));
 	}
 }
 
@@ -86,7 +86,7 @@ static void try_to_start(struct trial *test)
 	queue_test_limits(test, false);
 	if (!test->queue->starts_jobs) {
 		report_wait(report, FIELD_QUEUE,
-			    "Queue %s is stopped: it takes jobs, and starts none.",
+			    "Queue %s is stopped: it accepts jobs, but does not start them.",
 			    test->queue->name);
 	}
 }
@@ -102,8 +102,9 @@ static struct trial try_live(struct routing *routing, const struct queue *queue)
 		preface_errors(
 			&test,
 			arena_printf(test.report.arena,
-				     "No destination of queue %s takes the job%s.", queue->name,
-				     pro ? ", so PBS would print an id and then drop it" : ""));
+				     "No destination of queue %s accepts the job%s.", queue->name,
+				     pro ? ", so PBS would print an id and then delete the job"
+					 : ""));
 		test.report.result.verdict = pro ? VERDICT_NEVER_STARTS : VERDICT_REFUSED;
 		test.queue = queue;
 	}
@@ -128,7 +129,7 @@ static struct trial try_published(struct routing *routing, const struct queue *q
 		}
 	}
 	if (!queue && queues->count) {
-		preface_errors(&nearest, "No published queue takes it.");
+		preface_errors(&nearest, "No published queue accepts it.");
 		report_unpublished(&nearest.report, FIELD_QUEUE, "which queue is the default");
 		nearest.queue = &nameless;
 	} else if (routing->request->wall_s && nearest.queue->max_wall_s.kind == LIMIT_UNKNOWN) {
@@ -155,7 +156,7 @@ static void report_unknown_queue(struct qsub_script *script, const char *name)
 			    words_phrase(script->arena, names, "and"));
 
 	finding->field = FIELD_QUEUE;
-	finding->fix = "Name one of those with -q.";
+	finding->fix = "Choose one of them with -q.";
 	if (nearest) {
 		qsub_propose(script, finding, setting, nearest);
 	}
@@ -321,7 +322,7 @@ struct request pbs_check(enum pbs_dialect dialect, const struct check_input *inp
 			   "the queue, limits that are not published, and what is free now.%s",
 			   script.dialect == DIALECT_PRO && qsub_find(&script, 'l', "select")
 				   ? " If its PBS is Torque, that ignores -l select; 'berth "
-				     "convert --to torque' mends it."
+				     "convert --to torque' fixes it."
 				   : "");
 	}
 	if (report->result.verdict != VERDICT_RUNS) {

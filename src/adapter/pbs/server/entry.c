@@ -179,11 +179,11 @@ static void test_access(struct trial *test, bool routed)
 			->fix = "Use another queue, or ask the site.";
 		report_raise(report, VERDICT_REFUSED);
 	} else if (admission.group) {
-		struct finding *finding = report_add(report, RULE_QUEUE_ACCESS, FIELD_QUEUE,
-						     "Queue %s is for group %s, and Torque counts "
-						     "only the group that a job names, "
-						     "or else your first.",
-						     test->queue->name, admission.group);
+		struct finding *finding =
+			report_add(report, RULE_QUEUE_ACCESS, FIELD_QUEUE,
+				   "Queue %s is for group %s, and Torque counts only the group "
+				   "that a job names, or else your primary group.",
+				   test->queue->name, admission.group);
 
 		report_advise(report, finding, "Add '-W group_list=%s'.", admission.group);
 		finding->edits = qsub_edits(script, (struct qsub_changes){&change, 1});

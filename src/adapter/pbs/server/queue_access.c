@@ -86,8 +86,8 @@ struct admission pbs_admission(enum pbs_dialect dialect, const struct facts *fac
 					  NULL};
 	}
 	if (facts->settings && user_is_denied(facts->settings->native, facts, arena)) {
-		return (struct admission){ACCESS_CLOSED, "for the users whom the server lists",
-					  NULL};
+		return (struct admission){ACCESS_CLOSED,
+					  "only for users on the server's access list", NULL};
 	}
 	struct admission by_group = admit_group(dialect, facts, queue, group, arena);
 	bool denied = user_is_denied(queue->native, facts, arena);

@@ -82,7 +82,7 @@ static void report_unknown(struct qsub_script *script, const struct qsub_setting
 	struct qsub_change change = {'l', meant, setting->value, false, setting};
 
 	finding->field = whole ? FIELD_NONE : FIELD_FEATURES;
-	report_advise(script->report, finding, "%s '%s'.", meant ? "Write" : "Leave out",
+	report_advise(script->report, finding, "%s '%s'.", meant ? "Write" : "Remove",
 		      text_or(meant, name));
 	if (whole) {
 		change.removes = finding->edits_lose = !meant;

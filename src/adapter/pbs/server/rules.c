@@ -3,15 +3,16 @@
 #include "adapter/pbs/server/queue_test.h"
 
 static const struct field_words fields[FIELD_COUNT] = {
-	[FIELD_QUEUE] = {.label = "Queue",
-			 .help = "Where the job waits, with its own nodes and limits. Left empty, "
-				 "berth picks."},
+	[FIELD_QUEUE] =
+		{.label = "Queue",
+		 .help = "Each queue has its own nodes and limits. If empty, berth picks one."},
 	[FIELD_ACCOUNT] = {.help = "The project to charge (-A), if the site asks for one."},
 	[FIELD_QOS] = {.lacked = true},
 	[FIELD_FEATURES] =
-		{.help = "Only nodes with these properties or resources, as bigmem or a:b."},
-	[FIELD_WHOLE_NODES] = {.help = "Share the nodes with no other job."},
-	[FIELD_TIME] = {.help = "The walltime, after which the job is stopped: 30m, 2h, 1.5 days."},
+		{.help = "Only nodes with these properties or resources, such as bigmem or a:b."},
+	[FIELD_WHOLE_NODES] = {.help = "Do not share the nodes with other jobs."},
+	[FIELD_TIME] = {.label = "Walltime",
+			.help = "The job is stopped after this long: 30m, 2h, 1.5 days."},
 	[FIELD_OUTPUT] = {.help = "Where the output is put when the job ends. In a directory, each "
 				  "job gets its own file."},
 };

@@ -83,7 +83,7 @@ static struct action_result finish_submission(const char *output, const struct s
 			}
 		}
 		words_add(&said, arena,
-			  "Without --chdir, it needs your present directory to exist on the "
+			  "Without --chdir, it needs your current directory to exist on the "
 			  "cluster.");
 		result.job_id =
 			arena_strdup(arena, rest_text(reply, "job_id|result.job_id", arena));

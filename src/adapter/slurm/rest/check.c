@@ -234,12 +234,12 @@ static void explain_verdict(struct report *report, const struct report *cases, b
 {
 	if (!agreed && cases[ASSUME_BEST].result.verdict > VERDICT_UNKNOWN) {
 		report_add(report, RULE_UNREADABLE, FIELD_NONE,
-			   "It cannot run as it is. Whether Slurm refuses it or leaves it waiting "
-			   "depends on %s, which REST does not give.",
+			   "It cannot run as it is. Whether Slurm refuses it or leaves it pending "
+			   "depends on %s, which REST does not report.",
 			   unseen);
 	} else if (!agreed) {
 		report_unreadable(report, arena_printf(report->arena,
-						       "%s, which REST does not give", unseen));
+						       "%s, which REST does not report", unseen));
 	}
 }
 
@@ -254,12 +254,12 @@ static void explain_price(struct report *report, const struct report *cases, boo
 		*cost = (struct cost){0};
 		report_add(report, RULE_NOT_MODELLED, FIELD_NONE,
 			   "The price depends on " NO_CONF
-			   ", which REST does not give: PriorityFlags, SelectTypeParameters and "
-			   "the memory defaults. Nor does REST show a submit filter.");
+			   ", which REST does not report: PriorityFlags, SelectTypeParameters and "
+			   "the memory defaults. REST also does not show a submit filter.");
 	} else if (likely->known && (!cost->known || cost->min_msu != likely->min_msu ||
 				     cost->max_msu != likely->max_msu)) {
 		report_add(report, RULE_NOT_MODELLED, FIELD_NONE,
-			   "The price depends on %s, which REST does not give.", unseen)
+			   "The price depends on %s, which REST does not report.", unseen)
 			->fix = "Give the job's CPUs and memory in full, or use --ssh.";
 	}
 }
@@ -273,13 +273,13 @@ static void check_cases(const struct check_input *input, const struct request *a
 		cases[i] = check_case(input, i, asked, report->arena);
 	}
 	bool agreed = assume_merge(report, cases, count,
-				   "REST does not say whether the site enforces this.");
+				   "REST does not report whether the site enforces this.");
 
 	if (lacks_default_queue(input->facts, asked)) {
 		report_withdraw(report, RULE_UNREADABLE, FIELD_NONE, 0);
-		report_add(
-			report, RULE_UNREADABLE, FIELD_QUEUE,
-			"The job names no partition, and REST does not say which is the default.")
+		report_add(report, RULE_UNREADABLE, FIELD_QUEUE,
+			   "The job names no partition, and REST does not report which is the "
+			   "default.")
 			->fix = "Name one with --partition.";
 	}
 	explain_verdict(report, cases, agreed, unseen);
@@ -313,7 +313,7 @@ static void report_unsent_limits(struct report *report, const struct facts *fact
 	if (!facts->usage) {
 		report_unreadable(report, "what has been spent of any budget");
 	} else if (rest_api(facts->settings) < QOS_BUDGET_API) {
-		report_unreadable(report, "the QOS's GrpTRESMins and GrpSubmit, which REST gives "
+		report_unreadable(report, "the QOS's GrpTRESMins and GrpSubmit, which REST reports "
 					  "from Slurm 24.11 on");
 	}
 }

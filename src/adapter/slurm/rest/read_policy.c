@@ -181,8 +181,9 @@ static enum outcome finish_associations(struct query *query, const struct step_e
 	enum outcome outcome = rest_finish(query, end, err);
 
 	if (outcome == OUTCOME_COMPLETE && !query->settings->cluster) {
-		error_format(err,
-			     "slurmrestd does not say which of the database's clusters it serves");
+		error_format(
+			err,
+			"slurmrestd does not report which of the database's clusters it serves");
 		return OUTCOME_FAILED;
 	}
 	return outcome;
@@ -192,8 +193,8 @@ static bool plan_shares(struct query *query, struct step *step)
 {
 	rest_plan(query, step, "slurm", "shares");
 	if (rest_api(query->settings) < SHARES_API) {
-		step->refusal = "this slurmrestd does not tell what has been spent: that came with "
-				"Slurm 23.11; --ssh can read it";
+		step->refusal = "this slurmrestd does not report usage, which needs Slurm 23.11; "
+				"--ssh can read it";
 	}
 	return query->settings->keeps_accounts;
 }

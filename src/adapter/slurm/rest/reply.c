@@ -121,7 +121,7 @@ static enum outcome failure(int status, const char *errors, struct error *err)
 	}
 	if (!errors) {
 		error_format(err, "slurmrestd answered HTTP %d%s", status,
-			     status == HTTP_NOT_FOUND ? ": it does not offer this" : "");
+			     status == HTTP_NOT_FOUND ? ": it does not support this request" : "");
 		return status == HTTP_NOT_FOUND ? OUTCOME_UNSUPPORTED : OUTCOME_FAILED;
 	}
 	error_format(err, "slurmrestd %s: %s%s",

@@ -306,7 +306,8 @@ static bool describe(struct description *out, const struct action *action, struc
 		script_read(input_of_text(action->facts, action->text, out->arena), &report);
 
 	if (report.result.verdict == VERDICT_REFUSED) {
-		return error_set(err, "sbatch could not read the script, so it cannot be restated");
+		return error_set(
+			err, "sbatch could not read the script, so it cannot be sent over REST");
 	}
 	if (script.part_count > 1) {
 		return error_set(err, "a heterogeneous job cannot be sent over REST; use --ssh");

@@ -91,7 +91,7 @@ static bool take_next_word(struct arguments *arguments, struct directive *direct
 		     : script_report(
 			       script, passes ? RULE_MISREAD_DIRECTIVE : RULE_DIRECTIVE_SYNTAX,
 			       directive,
-			       "--%s has no value, so it takes the option after it, %s, for one.",
+			       "--%s has no value, so it takes the next option, %s, as its value.",
 			       directive->option->name, word->text);
 
 	script_propose(script, finding, directive, NULL);
@@ -176,8 +176,8 @@ static void take_site_option(struct arguments *arguments, struct site_option lis
 	if (is_listed && (listed.value == SHOWS_OPTIONAL_VALUE
 				  ? is_apart
 				  : (listed.value == SHOWS_VALUE) != (directive.value != NULL))) {
-		static const char *const shown[] = {"with none", "with one",
-						    "with one that may be left out"};
+		static const char *const shown[] = {"without a value", "with a value",
+						    "with an optional value"};
 
 		report_doubt(arguments,
 			     arena_printf(script->arena,
@@ -236,7 +236,7 @@ static void report_unknown(struct arguments *arguments, const char *name, struct
 	} else {
 		finding->edits = script_change(script, &whole, NULL, NULL);
 		finding->edits_lose = true;
-		report_advise(script->report, finding, "Leave out %.*s.", length, word->text);
+		report_advise(script->report, finding, "Remove %.*s.", length, word->text);
 	}
 }
 
@@ -384,7 +384,7 @@ static void report_extra_word(struct arguments *arguments)
 	if (!script_line_is_reported(script, word->line)) {
 		struct finding *finding = report_line(
 			script->report, RULE_DIRECTIVE_SYNTAX, word->line.number,
-			"'%s' is not an option, and sbatch takes nothing else here.", word->text);
+			"'%s' is not an option, and sbatch accepts only options here.", word->text);
 
 		if (meant && text_equal(meant->name, name)) {
 			report_propose(script->report, finding, (struct edit){word->start, 0, "--"},
@@ -394,7 +394,7 @@ static void report_extra_word(struct arguments *arguments)
 		} else if (next && !word->text[strspn(word->text, "-")]) {
 			report_propose(script->report, finding,
 				       (struct edit){word->end, next->start - word->end, NULL},
-				       "Remove the blank after the hyphens.");
+				       "Remove the space after the hyphens.");
 			finding->edits_are_exact =
 				text_equal(word->text, "--") && strchr(next->text, '=') != NULL;
 		} else if (next && text_equal(word->text, ":")) {

@@ -35,7 +35,7 @@ static void check_release(struct script *script, struct directive *directive)
 	script_propose(
 		script,
 		script_report(script, RULE_BAD_VALUE, directive,
-			      "Slurm takes %s only %s %d.%02d, and this cluster has %s.",
+			      "Slurm accepts %s only %s %d.%02d, and this cluster has %s.",
 			      sbatch_spell(directive->option, directive->value, script->arena),
 			      too_old ? "from" : "before", release / 100, release % 100,
 			      facts->settings->version),
@@ -97,8 +97,8 @@ void script_report_split_value(struct script *script, struct directive *directiv
 	}
 	struct finding *finding =
 		script_report(script, RULE_DIRECTIVE_SYNTAX, directive,
-			      equals ? "There must be no blank beside the = of --%s."
-				     : "A blank ends the value of --%s, and sbatch refuses the "
+			      equals ? "There must be no space before or after the = of --%s."
+				     : "A space ends the value of --%s, and sbatch refuses the "
 				       "word that follows.",
 			      option->name);
 

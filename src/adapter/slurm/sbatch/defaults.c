@@ -48,7 +48,7 @@ static void read_line(struct script *script, char *line)
 	if (value && sbatch_expects(option, value, script->arena)) {
 		script->report->result.needs_dry_run = true;
 		report_add(script->report, RULE_IGNORED_DIRECTIVE, option->field,
-			   DEFAULTS_FILE " gives %s the value '%s', which sbatch does not take.",
+			   DEFAULTS_FILE " gives %s the value '%s', which sbatch does not accept.",
 			   option->name, value)
 			->fix = "Correct that line.";
 		return;

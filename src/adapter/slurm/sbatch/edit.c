@@ -166,7 +166,7 @@ void script_propose(const struct script *script, struct finding *finding,
 	if (directive->origin == FROM_VARIABLE) {
 		report_advise(script->report, finding, "Unset %s.", directive->variable);
 	} else if (directive->origin == FROM_DEFAULTS_FILE && !value) {
-		report_advise(script->report, finding, "Take %s out of " DEFAULTS_FILE ".",
+		report_advise(script->report, finding, "Remove %s from " DEFAULTS_FILE ".",
 			      option->name);
 	} else if (directive->within) {
 		const char *items = tres_per_task_with(
@@ -174,13 +174,13 @@ void script_propose(const struct script *script, struct finding *finding,
 
 		report_advise(script->report, finding,
 			      value ? "Write %s in --tres-per-task."
-				    : "Leave %s out of --tres-per-task.",
+				    : "Remove %s from --tres-per-task.",
 			      items);
 	} else if (value) {
 		report_advise(script->report, finding, "Write %s.",
 			      sbatch_spell(option, value, script->arena));
 	} else {
-		report_advise(script->report, finding, "Leave out %s.",
+		report_advise(script->report, finding, "Remove %s.",
 			      sbatch_spell(option, directive->value, script->arena));
 	}
 }

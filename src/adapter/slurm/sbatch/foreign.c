@@ -184,7 +184,7 @@ static void read_line(struct script *script, const struct foreign_dialect *diale
 					    dialect->mark, text);
 
 			report_propose(script->report, finding, (struct edit){line.start, 0, "#"},
-				       "Switch the line off with a second #.");
+				       "Disable the line with a second #.");
 			finding->edits_lose = true;
 			return;
 		}

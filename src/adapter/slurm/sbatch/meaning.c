@@ -167,7 +167,8 @@ static bool check_expansion(const struct script *script, const struct directive 
 		script, RULE_UNEXPANDED, directive,
 		from_home ? "No shell reads a directive, so the ~ in '%s' is a directory named ~, "
 			    "not your home."
-			  : "No shell reads a directive, so '%s' is taken as it is, $ and all.",
+			  : "No shell reads a directive, so '%s' is used as written, including the "
+			    "$.",
 		value);
 	const char *expanded = expand(script, directive, from_home);
 
@@ -176,7 +177,8 @@ static bool check_expansion(const struct script *script, const struct directive 
 	} else if (text_after(value, "~/") && value[2] && !dollar) {
 		script_propose(script, finding, directive, value + 2);
 	} else {
-		finding->fix = "Write the value out, or give the option on sbatch's command line.";
+		finding->fix =
+			"Write the value itself, or give the option on sbatch's command line.";
 	}
 	return true;
 }
@@ -219,8 +221,8 @@ static void check_directory(const struct script *script, const struct directive 
 	}
 	finding = script_report(
 		script, RULE_MISSING_DIRECTORY, directive,
-		"There is no directory '%s' for the log. Slurm opens the log before the "
-		"script runs, so the job would fail at once and leave no output.",
+		"There is no directory '%s' for the log. Slurm opens the log before the script "
+		"runs, so the job would fail immediately and leave no output.",
 		path);
 	script_propose(script, finding, directive, slash[1] ? slash + 1 : NULL);
 	finding->change = finding->fix;

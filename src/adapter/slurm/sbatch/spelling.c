@@ -206,7 +206,7 @@ const char *sbatch_expects(const struct sbatch_option *option, const char *value
 		[VALUE_DATE] = "a time such as 2030-01-31T18:00 or now+2hours",
 		[VALUE_DEPENDENCY] = "a condition such as afterok:12345, or singleton",
 		[VALUE_HOSTS] = "node names such as cn[01-04],gpu1",
-		[VALUE_SIGNAL] = "a signal and the seconds of notice, such as B:USR1@300",
+		[VALUE_SIGNAL] = "a signal and the seconds of warning, such as B:USR1@300",
 	};
 
 	if (is_valid(option, value, arena)) {

@@ -86,7 +86,7 @@ void script_check_unmodelled(const struct script *script, const struct directive
 		return;
 	}
 	script_report(script, RULE_NOT_MODELLED, directive,
-		      "berth does not work out what --%s does to the job.",
+		      "berth does not check the effect of --%s on the job.",
 		      directive->option->name);
 	if (effect == EFFECT_UNSEEN) {
 		report_raise(report, VERDICT_UNKNOWN);

@@ -106,11 +106,11 @@ static bool is_safe(struct option_value setting, const struct request *request, 
 	}
 	*fault = setting.option->field;
 	if (text_has_control(setting.value, "\t")) {
-		return error_set(err, "--%s cannot hold a line break or control character",
+		return error_set(err, "--%s cannot contain a line break or control character",
 				 setting.option->name);
 	}
 	if (*fault == FIELD_GPUS && strpbrk(type, ",:")) {
-		return error_set(err, "a GPU type cannot hold a comma or colon");
+		return error_set(err, "a GPU type cannot contain a comma or colon");
 	}
 	*fault = FIELD_NONE;
 	return true;
