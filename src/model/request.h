@@ -26,6 +26,7 @@ enum field {
 	FIELD_ARRAY,
 	FIELD_OUTPUT,
 	FIELD_REQUEUE,
+	FIELD_DEPENDENCY,
 	FIELD_GPU_CAPABILITY,
 	FIELD_GPU_MEMORY,
 	FIELD_GPU_CUDA,
@@ -73,8 +74,9 @@ struct request {
 	/* Only for a scheduler that declares these fields. */
 	struct gpu_needs gpu_needs;
 	int64_t disk_bytes;
-	const char *container; /* an image that the scheduler itself starts */
-	const char *inputs;    /* files sent along with the job, with commas */
+	const char *container;	/* an image that the scheduler itself starts */
+	const char *inputs;	/* files sent along with the job, with commas */
+	const char *dependency; /* the jobs to wait for, in the scheduler's syntax */
 
 	size_t lines[FIELD_COUNT];  /* where a script set each field, from 1; 0 if it did not */
 	struct native native;	    /* the options that no member stands for */

@@ -265,6 +265,24 @@ static void the_form_keeps_a_total_and_says_so(void **state)
 	draft_fini(&draft);
 }
 
+static void a_dependency_is_written_read_back_and_removed(void **state)
+{
+	struct checker checker = checker_for(SLURM);
+	const char *script = composed(SLURM, "dependency=afterok:12", "./a", "").script;
+	struct draft draft = {0};
+	struct error err;
+
+	assert_contains(script, "#SBATCH --dependency=afterok:12 ");
+	assert_true(draft_open(&checker, &draft, script, strlen(script), &err));
+	assert_string_equal(draft_get(&draft, FIELD_DEPENDENCY), "afterok:12");
+	draft_set(&draft, FIELD_DEPENDENCY, "");
+	assert_lacks(draft_compose(&checker, &draft).script, "--dependency");
+	draft_fini(&draft);
+	for (enum scheduler each = PBS; each < SCHEDULER_COUNT; each++) {
+		assert_false(rules_have_field(checker_for(each).adapter->rules, FIELD_DEPENDENCY));
+	}
+}
+
 static void a_shell_that_takes_no_commands_refuses_them(void **state)
 {
 	struct checker checker = checker_for(CONDOR);
@@ -375,6 +393,7 @@ int main(void)
 		cmocka_unit_test(a_line_that_bash_cannot_read_is_a_fault),
 		cmocka_unit_test(a_total_of_gpus_is_what_each_scheduler_is_asked_for),
 		cmocka_unit_test(the_form_keeps_a_total_and_says_so),
+		cmocka_unit_test(a_dependency_is_written_read_back_and_removed),
 		cmocka_unit_test(a_shell_that_takes_no_commands_refuses_them),
 		cmocka_unit_test(random_commands_do_what_was_typed),
 		cmocka_unit_test(any_text_can_be_typed),
