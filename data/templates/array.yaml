@@ -1,7 +1,7 @@
 format: 2
 order: 5
 title: Array
-about: The same command many times over. Write {task} in it where each run's number goes.
+about: The same command many times. Write {task} in it where the array index goes.
 fields:
   name: sweep
   array: 1-10

@@ -1,7 +1,7 @@
 format: 2
 order: 3
 title: MPI
-about: Many copies of one program that work together, across machines if need be.
+about: Many copies of one program that work together, on several nodes if needed.
 parallel: true
 fields:
   name: mpi

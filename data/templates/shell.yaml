@@ -1,7 +1,7 @@
 format: 2
 order: 6
 title: Interactive shell
-about: A prompt on a compute node, for trying things out. It ends when you type exit.
+about: A shell on a compute node, for testing. It ends when you type exit.
 interactive: true
 fields:
   name: shell

@@ -1,7 +1,7 @@
 format: 2
 order: 2
 title: Threads
-about: One program on several cores of one machine, such as OpenMP, NumPy or R's parallel.
+about: One program on several cores of one node, such as OpenMP, NumPy or R's parallel.
 setup: export OMP_NUM_THREADS={cpus}
 fields:
   name: threads

@@ -15,7 +15,7 @@ static void warn(struct report *report, const struct budget *budget)
 			   cost_format(report->result.cost).text,
 			   budget_title(budget, report->arena),
 			   currency_format(budget->currency, max_msu).text,
-			   is_left ? "left" : "in all")
+			   is_left ? "left" : "in total")
 			->fix =
 			"Ask for less time or a smaller job, or agree on it with your team.";
 	}

@@ -64,7 +64,7 @@ struct words matches_describe(const struct check_result *result, struct arena *a
 		}
 		if (costs.count && result->match_count == 1) {
 			words_add(&lines, arena,
-				  arena_printf(arena, "Machines lost to: %s.",
+				  arena_printf(arena, "Machines excluded by: %s.",
 					       words_join(arena, costs, "; ")));
 		}
 	}

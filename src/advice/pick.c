@@ -104,7 +104,7 @@ static const char *why_not_default(const struct ranking *ranking, struct request
 	if (!obstacle && own && !own->starts_jobs) {
 		obstacle = check_result_find(&plain, RULE_WAITS);
 	}
-	return own && obstacle ? arena_printf(checker->arena, "the default would not do. %s",
+	return own && obstacle ? arena_printf(checker->arena, "the default would not work. %s",
 					      obstacle->message)
 			       : NULL;
 }

@@ -129,7 +129,7 @@ static struct ranked_option start_entry(const struct ranking *ranking,
 static const char *why_no_memory(const struct ranking *ranking, const struct destination *place)
 {
 	if (queue_nodes_ignore_memory(ranking->checker, place->nodes)) {
-		return "the scheduler counts none here.";
+		return "the scheduler does not track memory here.";
 	}
 	return place->whole_nodes || ranking->request.whole_nodes ? "the job gets whole nodes."
 								  : NULL;
@@ -158,7 +158,7 @@ static void check_entry(struct ranking *ranking, struct ranked_option *entry)
 	if (entry->no_node_fits && ranking->owns_memory && request->memory.per == MEMORY_PER_CPU) {
 		struct ranked_option without = *entry;
 
-		check_request(ranking, &without, "the nodes have less for each CPU.");
+		check_request(ranking, &without, "the nodes have less memory per CPU.");
 		if (!without.no_node_fits) {
 			*entry = without;
 		}

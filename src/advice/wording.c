@@ -3,6 +3,8 @@
 #include "advice/review.h"
 #include "base/text.h"
 
+#include <ctype.h>
+
 enum tone check_result_tone(const struct check_result *result)
 {
 	if (result->verdict > VERDICT_UNKNOWN) {
@@ -19,7 +21,7 @@ static const char *confirmed_headline(const struct check_result *result)
 		return "Would be refused (confirmed by a dry run)";
 	}
 	if (check_result_tone(result) == TONE_WARNING) {
-		return "Would run, but perhaps not as meant (confirmed by a dry run)";
+		return "Would run, but perhaps not as intended (confirmed by a dry run)";
 	}
 	if (result->start == START_UNKNOWN) {
 		return "Would run (confirmed by a dry run)";
@@ -36,7 +38,7 @@ const char *check_result_headline(const struct check_result *result)
 	}
 	if (result->needs_dry_run && result->verdict == VERDICT_RUNS) {
 		return check_result_tone(result) == TONE_WARNING
-			       ? "Likely to run, but perhaps not as meant (not yet confirmed)"
+			       ? "Likely to run, but perhaps not as intended (not yet confirmed)"
 			       : "Likely to run (not yet confirmed)";
 	}
 	/* A dry run shows that a job is accepted, and not whether it would ever start. */
@@ -66,7 +68,7 @@ const char *check_result_headline(const struct check_result *result)
 		break;
 	}
 	if (check_result_tone(result) == TONE_WARNING) {
-		return "Would run, but perhaps not as meant";
+		return "Would run, but perhaps not as intended";
 	}
 	if (result->start == START_UNKNOWN) {
 		return "Would run";
@@ -75,14 +77,16 @@ const char *check_result_headline(const struct check_result *result)
 					       : "Would run, after a wait";
 }
 
-const char *check_result_place(const struct check_result *result, struct arena *arena)
+const char *check_result_place(const struct check_result *result, const char *queue_word,
+			       struct arena *arena)
 {
 	struct buf text = {0};
 
 	if (!result->queue || result->verdict == VERDICT_REFUSED) {
 		return "";
 	}
-	buf_printf(&text, "Queue %s", result->queue);
+	buf_printf(&text, "%c%s %s", toupper((unsigned char)*queue_word), queue_word + 1,
+		   result->queue);
 	if (result->account) {
 		buf_printf(&text, ", account %s", result->account);
 	}

@@ -9,7 +9,8 @@ enum tone check_result_tone(const struct check_result *result);
 /* As "Would never start". */
 const char *check_result_headline(const struct check_result *result);
 /* Sentences on where it would go, and on its cost; empty where there is nothing to say. */
-const char *check_result_place(const struct check_result *result, struct arena *arena);
+const char *check_result_place(const struct check_result *result, const char *queue_word,
+			       struct arena *arena);
 const char *check_result_price(const struct check_result *result, struct arena *arena);
 
 /* "waiting (PENDING)": the scheduler's word, which may be NULL, follows only where it differs. */

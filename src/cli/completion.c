@@ -213,8 +213,8 @@ static enum exit_code run(struct invocation *call)
 const struct command completion_command = {
 	.name = "completion",
 	.operands = "bash|zsh|fish",
-	.summary = "have your shell complete berth's commands",
-	.about = "Prints a script with which Tab completes commands, options, files, sites, themes "
+	.summary = "set up Tab completion in your shell",
+	.about = "Prints a script that lets Tab complete commands, options, files, sites, themes "
 		 "and templates. It never asks the scheduler.",
 	.examples = "berth completion fish | source\tfor config.fish\n"
 		    "eval \"$(berth completion bash)\"\tfor ~/.bashrc\n"

@@ -8,7 +8,7 @@
 
 static const struct option_spec options[] = {
 	{"to", 0, "SCHEDULER", "slurm, pbs, torque or condor"},
-	{"from", 0, "SCHEDULER", "whose the file is, where its directives do not tell"},
+	{"from", 0, "SCHEDULER", "the file's scheduler, if berth cannot detect it"},
 	{0},
 };
 
@@ -78,7 +78,7 @@ static json_t *loss_json(const void *losses, size_t index)
 static void print_remarks(const struct converted_job *converted)
 {
 	if (converted->loss_count) {
-		complain("these did not carry over:");
+		complain("these were not converted:");
 	}
 	for (size_t i = 0; i < converted->loss_count; i++) {
 		say_wrapped(stderr, TONE_WARNING, 2,
@@ -113,7 +113,8 @@ static enum exit_code run(struct invocation *call)
 	struct error err;
 
 	if (file.text && strlen(file.text) != file.length) {
-		complain("%s has NUL bytes, as UTF-16 has; save it as plain UTF-8 text", file.path);
+		complain("%s has NUL bytes (perhaps UTF-16); save it as plain UTF-8 text",
+			 file.path);
 		return EXIT_USAGE;
 	}
 	const char *text = file.text ? convert_clean(file.text, &call->arena) : NULL;
@@ -150,9 +151,9 @@ const struct command convert_command = {
 	.operands = "FILE",
 	.summary = "rewrite a job for another scheduler or site",
 	.about = "Prints the job with the other scheduler's directives and variables, and lists on "
-		 "standard error whatever did not carry over. It needs no scheduler.",
-	.examples = "berth convert job.sh --to pbs >job.pbs\tfrom Slurm, say, to OpenPBS\n"
-		    "berth convert job.pbs --site zaratan\tinto a queue of that site",
+		 "standard error whatever was not converted. It needs no scheduler.",
+	.examples = "berth convert job.sh --to pbs >job.pbs\tconvert it for OpenPBS\n"
+		    "berth convert job.pbs --site zaratan\tconvert it for that site",
 	.least_operands = 1,
 	.most_operands = 1,
 	.options = options,

@@ -14,8 +14,9 @@
 #include <string.h>
 
 static const struct option_spec own_options[] = {
-	{"template|kind", 0, "NAME", "serial, threads, mpi, gpu, array, shell, notebook, or yours"},
-	{"edit", 0, "FILE", "start from this script, and keep all else in it"},
+	{"template|kind", 0, "NAME",
+	 "serial, threads, mpi, gpu, array, shell, notebook, or your own"},
+	{"edit", 0, "FILE", "start from this script, and keep the rest of it"},
 	{"output", 'o', "FILE", "save the script instead of printing it"},
 	{"submit|run", 0, NULL, "submit it; with the shell template, start the shell"},
 	{"force", 0, NULL, "overwrite FILE, or submit a job that cannot run"},
@@ -35,7 +36,7 @@ static struct option_spec field_option(const struct field_spec *spec, const stru
 static const struct option_spec *make_options(const struct rules *rules, struct arena *arena)
 {
 	static const struct option_spec gpus_per_node = {"gpus-per-node", 0, "[TYPE:]N",
-							 "on each node"};
+							 "GPUs per node"};
 	/* FIELD_NONE and FIELD_BODY have no option, which leaves room for that one and the end. */
 	struct option_spec *options =
 		arena_alloc(arena, sizeof own_options + FIELD_COUNT * sizeof *options);
@@ -244,7 +245,7 @@ static enum exit_code run_interactively(struct invocation *call, const struct co
 		return EXIT_UNKNOWN;
 	}
 	if (answer == GATE_SHUT) {
-		complain("not started, since it would not run; --force starts it all the same");
+		complain("not started, because it would not run; --force starts it anyway");
 		return code;
 	}
 	signals_catch();
@@ -337,8 +338,8 @@ static enum exit_code write_job(struct invocation *call, struct draft *draft)
 		return usage_error(call, "there is nothing to run; put the command after '--'");
 	}
 	if (option(call, "submit") && made.lacks_array && !option(call, "force")) {
-		return usage_error(call, PLACEHOLDER_TASK " is the index of an array's task; give "
-							  "--array, as 1-10");
+		return usage_error(call, PLACEHOLDER_TASK
+				   " is the array index; give --array, such as 1-10");
 	}
 	return deliver(call, &checker, draft, &made);
 }
@@ -371,11 +372,11 @@ const struct command new_command = {
 		 "for the options given, and its verdict and price on stderr. An option that this "
 		 "cluster's scheduler lacks is refused. A COMMAND of one word is a line for the "
 		 "shell; several words are a program and its arguments. In both, {task} is the "
-		 "index of an array's task, and {cpus} the CPUs of each task.",
-	.examples = "berth new\tbe guided\n"
+		 "array index, and {cpus} the CPUs per task.",
+	.examples = "berth new\topen the composer\n"
 		    "berth new -G 1 -t 4h -o train.sh -- python train.py\twrite a GPU job\n"
-		    "berth new -a 1-9 -- ./fit in_{task}.csv\tone task for each file\n"
-		    "berth new --template shell --submit\ta prompt on a compute node\n"
+		    "berth new -a 1-9 -- ./fit in_{task}.csv\tone task per file\n"
+		    "berth new --template shell --submit\ta shell on a compute node\n"
 		    "berth new --edit old.sh\topen a script in the composer",
 	.most_operands = SIZE_MAX,
 	.make_options = make_options,

@@ -193,7 +193,8 @@ void checked_print(struct invocation *call, const struct checked *checked, FILE 
 	}
 	put(to, TONE_STRONG, "%s: ", checked->path);
 	say(to, check_result_tone(result), "%s", check_result_headline(result));
-	say_wrapped(to, TONE_PLAIN, 2, check_result_place(result, &call->arena));
+	say_wrapped(to, TONE_PLAIN, 2,
+		    check_result_place(result, cluster_queue_word(call->cluster), &call->arena));
 	for (size_t i = 0; i < matches.count; i++) {
 		say_wrapped(to, TONE_PLAIN, 2, matches.items[i]);
 	}

@@ -51,7 +51,7 @@ static const char *summarise(const struct lister *lister, const struct request *
 			  arena_printf(arena, "names no %s", words_phrase(arena, left_out, "or")));
 	}
 	if (old->memory.per && !new->memory.per) {
-		words_add(&clauses, arena, "leaves the memory to the site");
+		words_add(&clauses, arena, "uses the site's default memory");
 	}
 	return clauses.count ? arena_printf(arena, "It %s.", words_join(arena, clauses, ", and "))
 			     : NULL;

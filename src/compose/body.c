@@ -27,7 +27,7 @@ static const char *body_field(const struct writer *writer, enum field field)
 	const char *text = draft_trimmed(writer->draft, field, writer->arena), *why = NULL;
 
 	if (text_has_control(text, field == FIELD_COMMAND ? "\t\n" : "\t")) {
-		why = field == FIELD_COMMAND ? "it cannot hold control characters"
+		why = field == FIELD_COMMAND ? "it cannot contain control characters"
 					     : "it must be one line, with no control characters";
 	} else if (*text == '#' && !strchr(text, '\n')) {
 		why = "'#' would make it a comment";
@@ -247,12 +247,11 @@ static void warn_of_idle_nodes(struct composition *out)
 {
 	const struct request *request = &out->request;
 	bool by_nodes = has_several_nodes(request);
-	struct finding *finding =
-		report_add(&out->remarks, RULE_SEVERAL_NODES, by_nodes ? FIELD_NODES : FIELD_TASKS,
-			   "The job has several %s, but its command is started once, on the first "
-			   "node. Unless "
-			   "it starts the others itself, they stay idle and are still charged.",
-			   by_nodes ? "nodes" : "tasks");
+	struct finding *finding = report_add(
+		&out->remarks, RULE_SEVERAL_NODES, by_nodes ? FIELD_NODES : FIELD_TASKS,
+		"The job has several %s, but its command is started once, on the first node. "
+		"Unless it starts the others itself, they stay idle and are still charged.",
+		by_nodes ? "nodes" : "tasks");
 
 	finding->fix =
 		"Put a launcher such as srun or mpiexec before the program, or ask for less.";
@@ -292,13 +291,14 @@ static void remark_on_index(const struct writer *writer, const char *body)
 	out->lacks_array = !out->request.array && strstr(body, writer->values.task);
 	if (out->lacks_array) {
 		report_add(&out->remarks, RULE_UNEXPANDED, FIELD_ARRAY,
-			   PLACEHOLDER_TASK " is the index of an array's task. This job is not an "
-					    "array, so it would stop there.")
-			->fix = "Make it an array, as 1-10.";
+			   PLACEHOLDER_TASK
+			   " is the array index. This job is not an array, so it would fail.")
+			->fix = "Make it an array, such as 1-10.";
 	}
 	if (strstr(text_or(out->request.name, ""), PLACEHOLDER_TASK)) {
 		report_add(&out->remarks, RULE_UNEXPANDED, FIELD_NAME,
-			   "All tasks have one name, so " PLACEHOLDER_TASK " stays in it as it is.")
+			   "All tasks share one name, so " PLACEHOLDER_TASK
+			   " is not replaced in it.")
 			->fix = "Leave it out; it works in the command and the log file.";
 	}
 	for (size_t i = 0; out->request.array && adapters[i] && !meant; i++) {

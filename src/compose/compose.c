@@ -50,7 +50,7 @@ static void fill_log_name(const struct checker *checker, struct composition *out
 
 	if (!asked->array && strstr(asked->output, PLACEHOLDER_TASK)) {
 		composition_set_fault(checker, out, FIELD_OUTPUT,
-				      PLACEHOLDER_TASK " needs an array, as 1-10");
+				      PLACEHOLDER_TASK " needs an array, such as 1-10");
 	}
 	asked->output = placeholders_expand_path(asked->output, &values, checker->arena);
 }
@@ -128,7 +128,7 @@ static void write_interactive(const struct checker *checker, const struct draft 
 		if (*draft_trimmed(draft, in_body[i], checker->arena)) {
 			composition_set_fault(
 				checker, out, in_body[i],
-				"this scheduler starts a plain shell; do it at the prompt");
+				"this scheduler starts only a shell; type this at its prompt");
 		}
 	}
 }
@@ -176,14 +176,14 @@ static void take_pick(const struct checker *checker, const struct draft *draft,
 	}
 	if (pick.why_not_default) {
 		remark_on_pick(out, FIELD_NONE,
-			       arena_printf(arena, "berth picked %s, since %s",
+			       arena_printf(arena, "berth picked %s, because %s",
 					    words_phrase(arena, names, "and"),
 					    pick.why_not_default));
 	}
 	if (pick.why_no_memory) {
 		remark_on_pick(out, FIELD_MEMORY,
 			       arena_printf(arena,
-					    "berth left out its own guess at the memory, since %s",
+					    "berth left out the template's memory, because %s",
 					    pick.why_no_memory));
 	}
 }
@@ -327,7 +327,7 @@ bool draft_open(const struct checker *checker, struct draft *draft, const char *
 {
 	if (length == 0 || strlen(text) != length) {
 		return error_set(err,
-				 length ? "it holds NUL bytes, so it is not a plain-text script"
+				 length ? "it contains NUL bytes, so it is not a plain-text script"
 					: "it is empty");
 	}
 	struct request request = advice_read(checker, text, length);

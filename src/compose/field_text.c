@@ -98,7 +98,7 @@ static bool read_count(enum field field, const char *text, struct request *reque
 		return error_set(err, "'%s' is not a whole number", text);
 	}
 	if (*text && count == 0 && field != FIELD_GPUS) {
-		return error_set(err, "it takes at least 1");
+		return error_set(err, "it must be at least 1");
 	}
 	if (max > MAX_COUNT) {
 		return error_set(err, "%s is more than any cluster has", text);
@@ -120,7 +120,8 @@ static bool read_gpus(const char *text, struct request *request, struct error *e
 		per++;
 	}
 	if (per == COUNT_OF(gpus_units) || (*unit && unit == text)) {
-		return error_set(err, "'%s' should be a total, as 4, or as 2/node or 1/task", text);
+		return error_set(err, "'%s' should be a total such as 4, or 2/node or 1/task",
+				 text);
 	}
 	if (!read_count(FIELD_GPUS, count.text, request, err)) {
 		return false;
@@ -173,7 +174,7 @@ bool field_parse_flag(const char *text, bool *yes, struct error *err)
 {
 	*yes = *text && (text_after_nocase("yes", text) || text_equal_nocase(text, "true"));
 	return *yes || text_after_nocase("no", text) || text_equal_nocase(text, "false") ||
-	       error_set(err, "say yes or no");
+	       error_set(err, "type yes or no");
 }
 
 bool field_parse(enum field field, const char *text, struct request *request, struct error *err)

@@ -115,7 +115,7 @@ static bool refuse_uneven(const struct request *request, const char *over, struc
 {
 	return error_set(err,
 			 "this cluster gives each node of a job the same number of GPUs, and %s "
-			 "cannot be divided so over %s",
+			 "cannot be divided evenly over %s",
 			 format_counted(request->gpus.count, "GPU").text, over);
 }
 
@@ -129,12 +129,11 @@ bool gpu_total_spread(const struct checker *checker, struct request *request, st
 		return true;
 	}
 	if (total < max64(nodes, request->nodes)) {
-		return error_set(
-			err,
-			"it is the total, and %s cannot give each of %s one; for that many "
-			"on each node, write %" PRId64 "/node",
-			format_counted(total, "GPU").text,
-			format_counted(max64(nodes, request->nodes), "node").text, total);
+		return error_set(err,
+				 "this is the total, and %s cannot be shared among %s; for that "
+				 "many per node, write %" PRId64 "/node",
+				 format_counted(total, "GPU").text,
+				 format_counted(max64(nodes, request->nodes), "node").text, total);
 	}
 	if (request->tasks && request->tasks < request->nodes) {
 		return error_set(err,

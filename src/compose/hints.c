@@ -52,7 +52,7 @@ const char *field_hint(const struct checker *checker, const struct composition *
 		return gpus_free_hint(checker, composition);
 	}
 	if (lost && field != FIELD_GPUS) {
-		return arena_printf(checker->arena, "costs %s",
+		return arena_printf(checker->arena, "excludes %s",
 				    format_counted(lost, "machine").text);
 	}
 	if (field == FIELD_ACCOUNT && left.text[0]) {

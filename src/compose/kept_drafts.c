@@ -204,7 +204,7 @@ static void take_list(struct kept_drafts *kept, struct error *err)
 		const char *name = strrchr(file.path, '/') + 1;
 
 		if (file.err.text[0] && !kept->told_of_unread) {
-			error_format(err, "A draft was left out: %s", file.err.text);
+			error_format(err, "A draft could not be read: %s", file.err.text);
 			kept->told_of_unread = true;
 		} else if (!file.err.text[0] && !find(kept, name)) {
 			add_found(kept, name, &file);

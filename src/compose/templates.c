@@ -97,7 +97,8 @@ void templates_fini(struct templates *templates)
 const char *template_path(const char *name, struct arena *arena, struct error *err)
 {
 	if (!*name || *name == '.' || strchr(name, '/')) {
-		error_format(err, "a template's name cannot be empty, start with '.' or hold '/'");
+		error_format(err,
+			     "a template's name cannot be empty, start with '.' or contain '/'");
 		return NULL;
 	}
 	return arena_printf(arena, "%s/%s.yaml", templates_directory(arena), name);

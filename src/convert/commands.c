@@ -172,7 +172,7 @@ static const char *add_command(struct rewriting *rewriting, const char *word, co
 		return next;
 	}
 	converted_lose(converted, arena_printf(converted->arena, "the command %s", word),
-		       arena_printf(converted->arena, "it is %s's, and was left as it is",
+		       arena_printf(converted->arena, "it belongs to %s, and was not changed",
 				    rewriting->from->title));
 	buf_add(&rewriting->out, word);
 	return rest;

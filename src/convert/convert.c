@@ -11,9 +11,9 @@
 enum { MAX_SOUGHT_INPUTS = 2000 };
 
 static const char *const extra_names[EXTRA_COUNT] = {
-	[EXTRA_ERRORS] = "the file for errors", [EXTRA_MAIL_TO] = "the address for mail",
-	[EXTRA_MAIL_WHEN] = "when to mail",	[EXTRA_DIRECTORY] = "the working directory",
-	[EXTRA_HOLD] = "starting held",		[EXTRA_ENVIRONMENT] = "your environment",
+	[EXTRA_ERRORS] = "the file for errors",	  [EXTRA_MAIL_TO] = "the email address",
+	[EXTRA_MAIL_WHEN] = "when to send email", [EXTRA_DIRECTORY] = "the working directory",
+	[EXTRA_HOLD] = "submitting it on hold",	  [EXTRA_ENVIRONMENT] = "your environment",
 };
 
 const struct adapter *convert_recognise(const char *text)
@@ -66,7 +66,7 @@ static const char *describe(const struct request *request, enum field field, str
 
 static const char *no_equal(const struct adapter *to, struct arena *arena)
 {
-	return arena_printf(arena, "berth knows no equal in %s", to->title);
+	return arena_printf(arena, "berth knows no equivalent in %s", to->title);
 }
 
 static void drop(struct converted_job *converted, enum field field, const char *why)
@@ -99,7 +99,7 @@ static void fix_errors(struct converted_job *converted, const struct checker *fr
 			continue;
 		}
 		edits_merge(&all, converted->arena, finding->edits);
-		converted_note(converted, "Line %zu was read as it seems meant. %s", finding->line,
+		converted_note(converted, "Line %zu was corrected first. %s", finding->line,
 			       finding->message);
 	}
 	converted->text = edits_apply(all, converted->text, &length, converted->arena);
@@ -259,7 +259,7 @@ static void give(struct converted_job *converted, const struct adapter *to)
 /* Names mean something only at the site that gave them. */
 static void settle_at_site(struct converted_job *converted, const struct checker *to)
 {
-	static const char why[] = "it is a name of the old cluster";
+	static const char why[] = "that name belongs to the old cluster";
 	struct request *request = &converted->request;
 	struct request anywhere = *request;
 
@@ -312,8 +312,7 @@ static void switch_off_directives(struct converted_job *converted)
 		}
 	}
 	converted->request.body = body + 1;
-	converted_note(converted,
-		       "Directives among the commands were switched off with a second #.");
+	converted_note(converted, "Directives among the commands were disabled with a second #.");
 }
 
 /* Leaves out each field that cannot be written, and tries again. */
@@ -365,14 +364,14 @@ static void compare(struct converted_job *converted, const struct checker *to, c
 		}
 	}
 	if (asked->max_nodes != back.max_nodes) {
-		converted_lose(converted, "the range of nodes", "the job asks for the fewest");
+		converted_lose(converted, "the range of nodes", "the job asks for the minimum");
 	}
 	if (asked->tasks > 1 && !asked->nodes && !asked->tasks_per_node && back.nodes) {
-		converted_note(converted, "Its processes could lie anywhere, and are now on %s.",
+		converted_note(converted, "Its tasks could run on any nodes, and now run on %s.",
 			       format_counted(back.nodes, "node").text);
 	}
 	if (total_cpus(asked) != total_cpus(&back)) {
-		converted_note(converted, "It now asks for %s in all, not %s.",
+		converted_note(converted, "It now asks for %s in total, not %s.",
 			       format_counted(total_cpus(&back), "CPU").text,
 			       format_count(total_cpus(asked)).text);
 	}
@@ -396,10 +395,11 @@ const char *convert_job(const char *text, const struct adapter *from, const stru
 		settle_at_site(converted, to);
 	} else if (!same && to->adapter->convert_ops->mark &&
 		   (converted->request.queue || converted->request.account)) {
-		converted_note(converted, "The queue and account have the old cluster's names.");
+		converted_note(converted, "The %s and account have the old cluster's names.",
+			       to->adapter->queue_word);
 	}
 	if (same) {
-		converted_note(converted, "It is written for %s already.", from->title);
+		converted_note(converted, "It is already written for %s.", from->title);
 		return write_supported(converted, to, text, err);
 	}
 	if (to->local_files) {

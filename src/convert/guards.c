@@ -115,7 +115,8 @@ const char *convert_guard_variables(struct converted_job *converted, struct word
 			buf_separate(&guards, "\n");
 			buf_printf(&guards, ": \"${%s:?%s does not set it}\"", missing.items[i],
 				   to->title);
-			converted_note(converted, "The script stops at once until it is given $%s.",
+			converted_note(converted,
+				       "The script will stop immediately unless you set $%s.",
 				       missing.items[i]);
 		} else if (variable) {
 			variable->is_missing = true;

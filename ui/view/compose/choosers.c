@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "ui/view/compose/composer.h"
 
+#include <ctype.h>
+
 enum { CHOOSER_WIDTH = 110 };
 
 static void fill_verdict(const struct check_result *result, struct cell *cell)
@@ -50,7 +52,7 @@ static void fill_fix(const void *context, size_t row, size_t column, struct cell
 enum { PLACE_QUEUE, PLACE_GPU, PLACE_ACCOUNT, PLACE_QOS, PLACE_COST, PLACE_VERDICT };
 
 static const struct column place_columns[] = {
-	{"QUEUE", .optional = true, .narrowest = 12},
+	{NULL, .optional = true, .narrowest = 12},
 	{"GPU", .narrowest = 12, .optional = true},
 	{"ACCOUNT", .narrowest = 8, .spare = 2, .optional = true},
 	{"QOS", .narrowest = 9, .spare = 1, .optional = true},
@@ -74,9 +76,21 @@ static void fill_place(const void *context, size_t row, size_t column, struct ce
 	}
 }
 
+static struct column *make_place_columns(const struct checker *checker)
+{
+	struct column *columns = arena_copy(checker->arena, place_columns, sizeof place_columns);
+	char *title = arena_strdup(checker->arena, checker->adapter->queue_word);
+
+	for (char *c = title; *c; c++) {
+		*c = (char)toupper((unsigned char)*c);
+	}
+	columns[PLACE_QUEUE].title = title;
+	return columns;
+}
+
 static struct table places_to_run(const struct composer *self)
 {
-	return (struct table){place_columns, COUNT_OF(place_columns), self->options.count,
+	return (struct table){self->place_columns, COUNT_OF(place_columns), self->options.count,
 			      fill_place, self};
 }
 
@@ -123,6 +137,7 @@ static struct words row_keys(struct composer *self)
 
 void chooser_recall(struct composer *self)
 {
+	self->place_columns = make_place_columns(&self->checker);
 	self->row_keys = row_keys(self);
 	list_recall(&self->list, &self->row_keys, self->row_keys.count, word_key);
 	list_remember(&self->list, &self->row_keys, self->row_keys.count, word_key);

@@ -115,7 +115,7 @@ static void compose_and_confirm(struct app *app, struct composer *self,
 		draft_apply_alternative(&self->draft, other);
 		composer_focus(self, self->focus);
 		composer_changed(self);
-		app_notify(app, TONE_ACCENT, "The site wants another form. %s", other->summary);
+		app_notify(app, TONE_ACCENT, "Script adapted to the site. %s", other->summary);
 	}
 }
 
@@ -208,7 +208,7 @@ static bool handle_draft_key(struct app *app, struct composer *self, enum comman
 	if (faulty && (action == DO_SAVE || action == DO_EDITOR || action == DO_WHERE)) {
 		send_review(app, self); /* which goes to the field at fault */
 	} else if (action == DO_FIXES && !self->fixes.count) {
-		app_notify(app, TONE_MUTED, "There is no fix to offer.");
+		app_notify(app, TONE_MUTED, "berth has no fix to suggest.");
 	} else if (action == DO_FIXES || action == DO_WHERE) {
 		composer_go(self, action == DO_FIXES ? PHASE_FIXES : PHASE_WHERE);
 	} else if (action == DO_SAVE || action == DO_TEMPLATE) {
@@ -355,11 +355,11 @@ static void fini(struct app *app, void *state)
 
 const struct view compose_view = {
 	.title = "Compose",
-	.help = "{next}, {up}, {down}\tmove between the boxes; typing replaces a short one\n"
-		"{left}, {right}\tstep through what exists here, where a box has choices\n"
+	.help = "{next}, {up}, {down}\tmove between the fields; typing replaces a short value\n"
+		"{left}, {right}\tstep through the field's choices, if it has any\n"
 		"{open}\treview the script, then submit it\n"
 		"{fixes}\tchoose a fix, each checked and priced\n"
-		"{where}\twhere should I run this? Every queue and GPU type, ranked\n"
+		"{where}\trank the places and GPU types where the job could run\n"
 		"{save}, {open-file}\tsave the script; open one\n"
 		"{editor}\tedit the script in $EDITOR\n"
 		"{template}\tsave the form as a template of your own\n"

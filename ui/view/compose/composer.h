@@ -76,6 +76,7 @@ struct composer {
 	bool suggestions_wait, is_drawn; /* for the frame of the last key, which has been shown */
 	struct fix_list fixes;
 	struct option_list options;
+	const struct column *place_columns;
 	struct words row_keys; /* of whichever of those two is up */
 	const char *hints[FIELD_COUNT];
 	struct words choices; /* for the field in focus */

@@ -34,9 +34,9 @@ void files_draw(struct app *app, const struct composer *self, struct rect rect)
 	const char *remark = buf_text(&self->message);
 
 	if (self->phase == PHASE_CONFIRMING) {
-		remark = keymap_fill(&app->frame, "That exists. Press {yes} to overwrite it.");
+		remark = keymap_fill(&app->frame, "That file exists. Press {yes} to overwrite it.");
 	} else if (self->phase == PHASE_WAITING) {
-		remark = keymap_fill(&app->frame, "Waiting for its filesystem; {back} gives up.");
+		remark = keymap_fill(&app->frame, "Waiting for its filesystem; {back} cancels.");
 	}
 	line_draw_prompt(&self->answer_line, &self->answer, rect, titles[self->question],
 			 TONE_WARNING, remark);
@@ -156,7 +156,7 @@ static void take_answer(struct app *app, struct composer *self, bool replace)
 			: answer;
 	struct save_request request = {self, answer, composition_text(&self->made, &app->frame),
 				       replace};
-	struct error err = {"Give a name."};
+	struct error err = {"Type a name."};
 
 	if (self->question == ASK_TEMPLATE) {
 		path = template_path(answer, &app->frame, &err);

@@ -28,7 +28,7 @@ static void add_kept(struct composer *self, const struct kept_draft *entry)
 	const char *about = arena_printf(arena, "Not saved; last changed %s.", when.text);
 
 	if (host) {
-		about = arena_printf(arena, "%s A berth on %s has or had it open: you get a copy.",
+		about = arena_printf(arena, "%s It may be open in berth on %s, so you get a copy.",
 				     about, host);
 	}
 	add_row(self, (struct kind_row){KIND_KEPT, arena_strdup(arena, entry->name),
@@ -70,7 +70,7 @@ void kinds_update(struct composer *self)
 	if (self->has_draft) {
 		add_row(self, (struct kind_row){
 				      KIND_IN_FORM, "form",
-				      arena_printf(&self->cache.arena, "Go on with your draft, %s",
+				      arena_printf(&self->cache.arena, "Continue your draft, %s",
 						   text_or(draft_get(&self->draft, FIELD_NAME),
 							   "unnamed")),
 				      "", &self->draft});
@@ -132,10 +132,10 @@ void kinds_describe(const struct composer *self, struct sheet *sheet)
 			  "berth keeps %d drafts, so a new one removes the oldest.",
 			  MAX_KEPT_DRAFTS);
 	} else if (row && row->type != KIND_IN_FORM && has_unsaved) {
-		sheet_add(sheet, NULL, TONE_MUTED, "Your present draft stays in this list.");
+		sheet_add(sheet, NULL, TONE_MUTED, "Your current draft stays in this list.");
 	} else {
 		sheet_add(sheet, NULL, TONE_MUTED,
-			  "Next you say what to run, how big and how long. berth picks where.");
+			  "Next, give the command, size and time. berth picks where it runs.");
 	}
 }
 

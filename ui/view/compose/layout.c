@@ -18,7 +18,7 @@ static void add_review_hints(const struct composer *self, struct hints *hints)
 		hint(hints, DO_FIXES, "fixes");
 	}
 	if (cannot_run) {
-		hint(hints, DO_FORCE, "submit all the same");
+		hint(hints, DO_FORCE, "submit anyway");
 	} else {
 		hint(hints, DO_OPEN, self->draft.interactive ? "start it" : "submit");
 	}
@@ -67,7 +67,7 @@ static void add_hints(const struct composer *self, struct hints *hints)
 		hint(hints, DO_BACK, "another name");
 		break;
 	case PHASE_WAITING:
-		hint(hints, DO_BACK, "give up");
+		hint(hints, DO_BACK, "cancel");
 		hint(hints, DO_QUIT, NULL);
 		break;
 	case PHASE_TELLING:

@@ -150,7 +150,9 @@ static void add_result(struct sheet *sheet, const struct composer *self)
 		sheet_add(sheet, NULL, TONE_PLAIN, "%s", price);
 	}
 	if (!cannot_run && result->queue) {
-		sheet_add(sheet, NULL, TONE_PLAIN, "%s", check_result_place(result, sheet->arena));
+		sheet_add(sheet, NULL, TONE_PLAIN, "%s",
+			  check_result_place(result, self->checker.adapter->queue_word,
+					     sheet->arena));
 	}
 	add_findings(sheet, result, SEVERITY_NOTE, 0, SIZE_MAX);
 }

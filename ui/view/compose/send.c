@@ -14,11 +14,11 @@ void send_review(struct app *app, struct composer *self)
 	if (fault) {
 		composer_focus(self, draft_shows(&self->draft, fault) ? fault : self->focus);
 		composer_go(self, PHASE_EDITING);
-		app_notify(app, TONE_WARNING, "Mend %s first.",
+		app_notify(app, TONE_WARNING, "Fix %s first.",
 			   draft_spec(&self->draft, fault).label);
 	} else if (draft_lacks_command(&self->draft)) {
 		composer_focus(self, FIELD_COMMAND);
-		app_notify(app, TONE_WARNING, "Say what to run first.");
+		app_notify(app, TONE_WARNING, "Type a command first.");
 	} else {
 		dry_runs_forget(app->cluster);
 		composer_go(self, PHASE_REVIEW);
@@ -31,7 +31,7 @@ static void run_interactively(struct app *app, struct composer *self)
 	struct error err;
 
 	terminal_lend();
-	puts("Asking for a node. Ctrl-C gives up; when the shell ends, you are back in berth.");
+	puts("Asking for a node. Ctrl-C cancels; when the shell ends, you are back in berth.");
 	fflush(stdout);
 	bool ok = cluster_run_in_front(app->cluster, self->made.command, &err);
 
@@ -41,7 +41,7 @@ static void run_interactively(struct app *app, struct composer *self)
 		files_draft_done(app, self);
 	}
 	composer_go(self, PHASE_RESTING);
-	app_notify(app, ok ? TONE_GOOD : TONE_WARNING, "The interactive job is over%s%s.",
+	app_notify(app, ok ? TONE_GOOD : TONE_WARNING, "The interactive job has ended%s%s.",
 		   ok ? "" : ": ", ok ? "" : err.text);
 }
 
@@ -116,8 +116,6 @@ bool send_handle(struct app *app, struct composer *self, const struct event *eve
 		return false; /* Enter must not close it: held down, it would submit again */
 	} else if (action == DO_FORCE || action == DO_OPEN || action == DO_YES) {
 		submit(app, self, action == DO_FORCE);
-	} else if (action == DO_SORT) { /* a plain s, as nothing is being typed */
-		files_ask(self, ASK_SAVE);
 	} else {
 		return scroll_handle(&self->script_scroll, event);
 	}

@@ -14,13 +14,13 @@ static void take_templates(struct app *app, struct composer *self)
 	struct error err;
 
 	if (!task_succeeded(&self->templates_task, "your templates", &err)) {
-		app_notify(app, TONE_BAD, "Your own templates are left out: %s", err.text);
+		app_notify(app, TONE_BAD, "Your own templates could not be read: %s", err.text);
 		return;
 	}
 	templates_unpack(&self->templates, &self->templates_task.output);
 	self->cache.valid = false;
 	if (self->templates.complaints.count) {
-		app_notify(app, TONE_BAD, "A template was left out: %s",
+		app_notify(app, TONE_BAD, "A template could not be read: %s",
 			   self->templates.complaints.items[0]);
 	}
 }
