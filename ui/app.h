@@ -61,10 +61,13 @@ struct app {
 	struct hints hints;
 };
 
-/* SELF is the view's own state: STATE_SIZE bytes, zeroed at first. The last three may be NULL. */
+/* SELF is the view's own state: STATE_SIZE bytes, zeroed at first. The last four may be NULL. */
 struct view {
 	const char *title;
-	/* Lines of "keys\twhat they do", or of plain text; {sort} stands for that action's key. */
+	/*
+	 * Lines of "keys\twhat they do", or of plain text. {sort} stands for that action's key, and
+	 * {queue} for the scheduler's word.
+	 */
 	const char *help;
 	size_t state_size;
 	/* Brings SELF up to date with the cluster, and returns the sources to poll.
@@ -78,6 +81,8 @@ struct view {
 	/* Called on every turn of the loop, whichever view is shown. */
 	void (*tick)(struct app *app, void *self);
 	void (*fini)(struct app *app, void *self);
+	/* A paragraph of help that depends on the cluster, or NULL. */
+	const char *(*local_help)(struct app *app, void *self);
 };
 
 extern const struct view overview_view, jobs_view, cluster_view, compose_view, budget_view,

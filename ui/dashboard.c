@@ -267,10 +267,17 @@ static bool take_input(struct app *app, struct input *input)
 		terminal_resize();
 	}
 	while (!app->quit && input_next(input, is_typing(app), &event)) {
+		enum tab tab = app->tab;
+		int64_t notice_until_ms = app->notice_until_ms;
+
 		any = true;
 		handle(app, &event);
 		if (app->destination) {
 			switch_to_destination(app);
+		}
+		/* A notice stays on its screen, unless this very event gave it. */
+		if (app->tab != tab && app->notice_until_ms == notice_until_ms) {
+			app->notice_until_ms = 0;
 		}
 	}
 	return any;

@@ -213,13 +213,24 @@ static void add_help(struct sheet *sheet, const char *help)
 static void draw_help(struct app *app, struct rect rect)
 {
 	struct sheet sheet = {.arena = &app->frame, .lists_keys = true};
+	const struct view *view = views[app_shown(app)];
+	const char *local =
+		view->local_help ? view->local_help(app, app->states[app_shown(app)]) : NULL;
+	struct buf help = {0};
 
-	add_help(&sheet, views[app_shown(app)]->help);
+	buf_add(&help, view->help);
+	for (const char *at; (at = strstr(buf_text(&help), "{queue}"));) {
+		buf_splice(&help, (size_t)(at - help.data), strlen("{queue}"),
+			   cluster_queue_word(app->cluster));
+	}
+	if (local) {
+		sheet_add(&sheet, NULL, TONE_PLAIN, "%s", local);
+	}
+	add_help(&sheet, buf_finish(&help, &app->frame));
 	sheet_add(&sheet, NULL, TONE_PLAIN, "%s", "");
 	sheet_add(&sheet, NULL, TONE_STRONG, "On every screen");
 	add_help(&sheet, general_help);
-	sheet_draw_dialog(&sheet, rect, TONE_ACCENT,
-			  label_printf("Help: %s", views[app_shown(app)]->title).text,
+	sheet_draw_dialog(&sheet, rect, TONE_ACCENT, label_printf("Help: %s", view->title).text,
 			  &app->help_scroll);
 	app->hints.count = 0;
 	hint(&app->hints, DO_BACK, "close");

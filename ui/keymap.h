@@ -34,12 +34,13 @@ enum command_key {
 	DO_SORT,
 	DO_REVERSE,
 	DO_FOLD,
-	DO_MAP,
+	DO_MARK,
 	DO_SITES,
 	DO_THEME,
 	DO_CANCEL,
 	DO_HOLD,
 	DO_RELEASE,
+	DO_REQUEUE,
 	DO_RERUN,
 	DO_TIME,
 	DO_FIX,
@@ -49,6 +50,7 @@ enum command_key {
 	DO_SHELL,
 	DO_MARK_ALL,
 	DO_COMMANDS,
+	DO_EARLIER_MATCH,
 	DO_LATER_MATCH,
 	DO_FIXES,
 	DO_WHERE,
@@ -59,11 +61,7 @@ enum command_key {
 	DO_AS_JOB,
 	DO_YES,
 	DO_FORCE,
-	DO_COUNT,
-	/* These share another action's keys. */
-	DO_REQUEUE = DO_RERUN,
-	DO_MARK = DO_MAP,
-	DO_EARLIER_MATCH = DO_NEW
+	DO_COUNT
 };
 
 struct document;

@@ -130,11 +130,14 @@ static void add_purchases(struct forecast *forecast, const struct checker *check
 			at++;
 		}
 		if (at == forecast->purchase_count) {
-			ARENA_PUSH(checker->arena, forecast->purchases, forecast->purchase_count)
-				->what = what;
+			*ARENA_PUSH(checker->arena, forecast->purchases, forecast->purchase_count) =
+				(struct purchase){what, 0, INT64_MAX};
 		}
-		forecast->purchases[at].hours =
-			max64(forecast->purchases[at].hours, times_paid(budget, &result->cost));
+		struct purchase *purchase = &forecast->purchases[at];
+
+		purchase->hours = max64(purchase->hours, times_paid(budget, &result->cost));
+		purchase->hour_msu =
+			min64(purchase->hour_msu, cost_most_msu(&result->cost, budget->currency));
 	}
 	arena_fini(&scratch);
 }
@@ -171,4 +174,43 @@ const char *purchases_describe(const struct forecast *forecast, struct arena *ar
 	return items.count
 		       ? arena_printf(arena, "The rest buys %s.", words_phrase(arena, items, "or"))
 		       : NULL;
+}
+
+const char *purchases_explain_su(const struct cluster *cluster, const struct budget_list *budgets,
+				 struct arena *arena)
+{
+	static const char meaning[] = "An SU (service unit) is the unit in which jobs are charged.";
+	struct checker checker = cluster_bare_checker(cluster, arena);
+	struct budget budget = {.currency = currency_without_budget(&checker.facts)};
+	struct forecast forecast = {0};
+	struct words prices = {0};
+
+	for (size_t i = budgets->count; i-- > 0;) {
+		if (budgets->items[i].left_msu.kind == LIMIT_SET &&
+		    currency_is_su(budgets->items[i].currency)) {
+			budget = budgets->items[i];
+		}
+	}
+	if (!currency_is_su(budget.currency) || checker.facts.credits) {
+		return NULL;
+	}
+	if (checker.adapter && budget.kind != BUDGET_SITE) {
+		budget.left_msu.value = INT64_MAX; /* the prices hold however little is left */
+		add_purchases(&forecast, &checker, &budget, 0);
+		add_purchases(&forecast, &checker, &budget, 1);
+	}
+	for (size_t i = 0; i < forecast.purchase_count; i++) {
+		words_add(&prices, arena,
+			  arena_printf(arena, "%s SU for one %s",
+				       format_su(forecast.purchases[i].hour_msu).text,
+				       forecast.purchases[i].what));
+	}
+	if (!prices.count) {
+		return meaning;
+	}
+	return arena_printf(
+		arena, "%s Here, 1 SU buys one %s for %s. The lowest prices per hour are %s.",
+		meaning, forecast.purchases->what,
+		format_long_duration(max64(HOUR_S * 1000 / forecast.purchases->hour_msu, 1)).text,
+		words_phrase(arena, prices, "and"));
 }

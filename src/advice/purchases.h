@@ -10,4 +10,8 @@ struct forecast purchases_forecast(const struct cluster *cluster, const struct b
 /* A sentence on what the rest buys, or NULL. */
 const char *purchases_describe(const struct forecast *forecast, struct arena *arena);
 
+/* What an SU is, and what one buys here. NULL if jobs are not charged in SUs. */
+const char *purchases_explain_su(const struct cluster *cluster, const struct budget_list *budgets,
+				 struct arena *arena);
+
 #endif

@@ -11,6 +11,7 @@
 struct purchase {
 	const char *what; /* "core", or a type of GPU */
 	int64_t hours;
+	int64_t hour_msu; /* the lowest price of one hour */
 };
 
 /* All of it is estimated. */

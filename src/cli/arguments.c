@@ -62,7 +62,7 @@ static const struct {
 	const char *typed, *meant;
 } synonyms[] = {
 	{"queue", "jobs' or 'queues"},
-	{"partitions", "queues"},
+	{"partition", "partitions"},
 	{"balance", "budget"},
 	{"storage", "quota"},
 	{"disk", "quota"},
@@ -86,7 +86,7 @@ static const struct command *command_find(const char *name, struct arena *arena,
 	const char *meant = NULL;
 
 	for (size_t i = 0; commands[i]; i++) {
-		if (text_equal(commands[i]->name, name)) {
+		if (text_equal(commands[i]->name, name) || text_equal(commands[i]->alias, name)) {
 			return commands[i];
 		}
 		words_add(&names, arena, commands[i]->name);

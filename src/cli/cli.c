@@ -245,7 +245,7 @@ static enum exit_code run(struct invocation *call, int argc, char **argv)
 			 call->command == &record_command,
 	};
 	if (option(call, "help")) {
-		help_print(call->command);
+		help_print(call);
 		return EXIT_WELL;
 	}
 	if (option(call, "version")) {

@@ -39,6 +39,7 @@ struct invocation {
 
 struct command {
 	const char *name, *operands, *summary;
+	const char *alias;    /* another name for it, or NULL */
 	const char *about;    /* more than the summary, or NULL */
 	const char *examples; /* lines of "command\twhat it does" */
 	size_t least_operands, most_operands;
@@ -74,7 +75,9 @@ enum exit_code usage_error(const struct invocation *call, const char *format, ..
  * NOUN. */
 bool name_exists(struct invocation *call, const char *noun, const char *name, struct words names);
 
-void help_print(const struct command *command);
+/* The options of CALL's command, as help and completion show them on this cluster; or NULL. */
+const struct option_spec *help_options(struct invocation *call);
+void help_print(struct invocation *call);
 
 /* Waits for SOURCES. A signal that asks berth to end does so here. */
 void fetch(struct invocation *call, unsigned sources);

@@ -43,6 +43,9 @@ static void offer_commands(struct completer *completer)
 {
 	for (size_t i = 0; commands[i]; i++) {
 		offer_word(completer, commands[i]->name, commands[i]->summary);
+		if (commands[i]->alias) {
+			offer_word(completer, commands[i]->alias, commands[i]->summary);
+		}
 	}
 }
 
@@ -168,7 +171,7 @@ static void complete(struct completer *completer, int argc, char **argv)
 	} else if (parsed && last && (is_joined || last->value == marker)) {
 		offer_values(completer, last->spec);
 	} else if (typed[0] == '-') {
-		offer_options(completer, command_options(call->command, NULL, &call->arena));
+		offer_options(completer, help_options(call));
 		offer_options(completer, common_options);
 	} else if (!call->command) {
 		offer_commands(completer);

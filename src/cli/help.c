@@ -43,10 +43,61 @@ static void print_examples(const char *examples, struct arena *arena)
 	}
 }
 
-void help_print(const struct command *command)
+/* NULL where only a connection or a file could tell. */
+static const struct adapter *guess_adapter(const struct invocation *call)
 {
-	struct arena arena = {0};
-	const struct option_spec *options = command_options(command, NULL, &arena);
+	return cluster_guess_adapter(&(struct cluster_options){
+		.address = {.ssh = option(call, "ssh"),
+			    .rest = option(call, "rest"),
+			    .sibling = option(call, "cluster")},
+		.offline = option(call, "offline") != NULL,
+		.demo = option(call, "demo") != NULL,
+		.replay = option(call, "replay"),
+	});
+}
+
+static void fit_option(struct option_spec *spec, const struct adapter *adapter, struct arena *arena)
+{
+	const char *queue = spec->help ? strstr(spec->help, "queue") : NULL;
+	bool is_queue = text_after(spec->name, "queue|");
+
+	if ((is_queue && !rules_have_field(adapter->rules, FIELD_QUEUE)) ||
+	    (text_equal(spec->name, "qos") && !rules_have_field(adapter->rules, FIELD_QOS))) {
+		spec->help = NULL;
+	} else if (is_queue) {
+		spec->name = adapter->queue_word;
+		spec->value = "NAME";
+		if (queue) {
+			spec->help = arena_printf(arena, "%.*s%s%s", (int)(queue - spec->help),
+						  spec->help, adapter->queue_word,
+						  queue + strlen("queue"));
+		}
+	}
+}
+
+const struct option_spec *help_options(struct invocation *call)
+{
+	const struct adapter *adapter = call->command ? guess_adapter(call) : NULL;
+	const struct option_spec *all =
+		command_options(call->command, adapter ? adapter->rules : NULL, &call->arena);
+	struct option_spec *shown = NULL;
+	size_t count = 0;
+
+	if (!adapter || !all) {
+		return all;
+	}
+	for (; all->name; all++) {
+		*ARENA_PUSH(&call->arena, shown, count) = *all;
+		fit_option(&shown[count - 1], adapter, &call->arena);
+	}
+	*ARENA_PUSH(&call->arena, shown, count) = (struct option_spec){0};
+	return shown;
+}
+
+void help_print(struct invocation *call)
+{
+	const struct command *command = call->command;
+	const struct option_spec *options = help_options(call);
 
 	if (command) {
 		say(stdout, TONE_STRONG, "Usage: berth %s [OPTION]...%s%s", command->name,
@@ -67,9 +118,8 @@ void help_print(const struct command *command)
 		}
 	}
 	print_options("Options of every command:", common_options);
-	print_examples(command ? command->examples : general_examples, &arena);
+	print_examples(command ? command->examples : general_examples, &call->arena);
 	say(stdout, TONE_PLAIN, "%s", "");
 	say(stdout, TONE_MUTED,
 	    "Exit codes: 0 all is well, 1 bad news, 2 wrong usage, 3 could not find out.");
-	arena_fini(&arena);
 }

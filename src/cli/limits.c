@@ -33,7 +33,7 @@ static json_t *assoc_json(const void *context, size_t index)
 			 "default_qos", text_json(member->default_qos));
 }
 
-static void print_assocs(const struct policy *policy, struct arena *arena)
+static void print_assocs(const struct policy *policy, const char *queue_word, struct arena *arena)
 {
 	for (size_t i = 0; i < policy->assoc_count; i++) {
 		const struct assoc *member = &policy->assocs[i];
@@ -43,7 +43,7 @@ static void print_assocs(const struct policy *policy, struct arena *arena)
 			   text_equal(member->account, policy->default_account) ? " (your default)"
 										: "");
 		if (member->queue) {
-			buf_printf(&line, " in queue %s", member->queue);
+			buf_printf(&line, " in %s %s", queue_word, member->queue);
 		}
 		buf_printf(&line, ": QOS %s",
 			   text_or(words_phrase(arena, member->qos_names, "or"), "none"));
@@ -64,13 +64,12 @@ static bool names_exist(struct invocation *call, const struct facts *facts)
 	for (size_t i = 0; facts->policy && i < facts->policy->qos_count; i++) {
 		words_add(&qos, &call->arena, facts->policy->qos[i].name);
 	}
-	if (!facts->policy) {
-		return name_exists(call, "queue", option(call, "queue"), queues);
+	if (!name_exists(call, cluster_queue_word(call->cluster), option(call, "queue"), queues)) {
+		return false;
 	}
-	return name_exists(call, "queue", option(call, "queue"), queues) &&
-	       name_exists(call, "account of yours", option(call, "account"),
-			   policy_my_accounts(facts->policy, &call->arena)) &&
-	       name_exists(call, "QOS", option(call, "qos"), qos);
+	return !facts->policy || (name_exists(call, "account of yours", option(call, "account"),
+					      policy_my_accounts(facts->policy, &call->arena)) &&
+				  name_exists(call, "QOS", option(call, "qos"), qos));
 }
 
 /* The limits of such a QOS are percentages of the nodes. */
@@ -110,7 +109,7 @@ static enum exit_code run(struct invocation *call)
 		report_end();
 	} else if (rows.known) {
 		if (facts.policy && facts.policy->assoc_count) {
-			print_assocs(facts.policy, &call->arena);
+			print_assocs(facts.policy, rows.queue_word, &call->arena);
 			putchar('\n');
 		}
 		if (rows.count) {
@@ -120,8 +119,8 @@ static enum exit_code run(struct invocation *call)
 			    "berth knows of no limits here; the site may have some all the same.");
 		} else {
 			say(stdout, TONE_PLAIN,
-			    "No limit applies, or no queue is open to you; 'berth queues' tells "
-			    "which.");
+			    "No limit applies, or no %s is open to you; see 'berth %ss'.",
+			    rows.queue_word, rows.queue_word);
 		}
 	}
 	return report_sources(call, EXIT_WELL);

@@ -74,13 +74,15 @@ static void hint_at_names(struct invocation *call, const struct inventory *inven
 					 inventory->kinds[i]->queues.items[j]);
 		}
 	}
-	name_exists(call, "queue", choice->queue, queues);
+	name_exists(call, cluster_queue_word(call->cluster), choice->queue, queues);
 }
 
 static void print_nodes(struct invocation *call, const struct pool *group)
 {
 	struct node_groups kinds = node_group_kinds(group, &call->arena);
-	struct table table = option(call, "kinds") ? kinds_table(&kinds) : nodes_table(group);
+	struct table table = option(call, "kinds")
+				     ? kinds_table(&kinds)
+				     : nodes_table(group, cluster_queue_word(call->cluster));
 
 	if (group->count) {
 		print_table(&table);

@@ -46,15 +46,17 @@ static enum exit_code run(struct invocation *call)
 	} else if (rows.count) {
 		print_table(&table);
 	} else if (is_known) {
-		say(stdout, TONE_PLAIN, "%s",
-		    cluster_mode(call->cluster) == CLUSTER_OFFLINE ? "The site publishes no queues."
-								   : "This cluster has no queues.");
+		say(stdout, TONE_PLAIN, "%s no %ss.",
+		    cluster_mode(call->cluster) == CLUSTER_OFFLINE ? "The site publishes"
+								   : "This cluster has",
+		    rows.queue_word);
 	}
 	return report_sources(call, EXIT_WELL);
 }
 
 const struct command queues_command = {
 	.name = "queues",
+	.alias = "partitions",
 	.summary = "the queues, and which are open to you",
 	.about = "Lists the queues, which Slurm calls partitions; an HTCondor pool has none. TIME "
 		 "is the longest that a job of yours may run there, which your own limits can make "

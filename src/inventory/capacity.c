@@ -253,7 +253,8 @@ struct queue_rows queues_choose(const struct cluster *cluster, const struct node
 				bool with_all, struct arena *arena)
 {
 	struct facts facts = cluster_facts(cluster);
-	struct queue_rows rows = {.nodes_known = facts.inventory != NULL};
+	struct queue_rows rows = {.nodes_known = facts.inventory != NULL,
+				  .queue_word = cluster_queue_word(cluster)};
 	struct pool all =
 		facts.inventory ? pool_choose(facts.inventory, choice, arena) : (struct pool){0};
 	bool narrowed = facts.inventory && all.count < facts.inventory->node_count;

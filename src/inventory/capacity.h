@@ -65,6 +65,7 @@ struct queue_rows {
 	struct queue_row *items;
 	size_t count;
 	bool nodes_known;
+	const char *queue_word;
 };
 
 /*
@@ -78,8 +79,23 @@ struct pool queues_open_nodes(const struct queue_rows *rows, struct arena *arena
 
 struct table queues_table(const struct queue_rows *rows);
 struct table kinds_table(const struct node_groups *kinds);
-struct table nodes_table(const struct pool *group);
+struct table nodes_table(const struct pool *group, const char *queue_word);
+/* "Partitions" or "Queues". */
+const char *queues_title(const struct cluster *cluster, struct arena *arena);
+
+/* The columns of a table whose titles depend on the cluster. */
+struct table_titles {
+	struct column columns[TABLE_MAX_COLUMNS];
+	struct label queue;
+};
+
+/* Copies TABLE's columns into TITLES, with QUEUE_WORD in place of "QUEUE". */
+struct table table_with_queue_word(struct table table, const char *queue_word,
+				   struct table_titles *titles);
+
 enum tone node_tone(enum node_state state);
+/* The fraction that is not free, for a bar; negative if it is unknown. */
+double availability_used(struct availability amount);
 /* "1,204/2,816". */
 struct label availability_format(struct availability share, struct label (*format)(int64_t));
 

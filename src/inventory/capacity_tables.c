@@ -2,9 +2,16 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
+
 struct label availability_format(struct availability share, struct label (*format)(int64_t))
 {
 	return label_printf("%s/%s", format(share.free).text, format(share.total).text);
+}
+
+double availability_used(struct availability amount)
+{
+	return amount_fraction(amount_subtract(amount.total, amount.free), amount.total);
 }
 
 enum tone node_tone(enum node_state state)
@@ -27,18 +34,44 @@ static struct label format_available(const struct pool *group, struct availabili
 					       : format(share.total);
 }
 
-/* Where the load is unknown, the titles lose "FREE". COPY holds the changed columns. */
-static struct table fit_titles(struct table table, const struct pool *group, struct column *copy)
+const char *queues_title(const struct cluster *cluster, struct arena *arena)
 {
-	if (!group || node_group_load_is_known(group)) {
-		return table;
-	}
+	const char *word = cluster_queue_word(cluster);
+
+	return arena_printf(arena, "%c%ss", toupper((unsigned char)*word), word + 1);
+}
+
+struct table table_with_queue_word(struct table table, const char *queue_word,
+				   struct table_titles *titles)
+{
 	for (size_t i = 0; i < table.column_count; i++) {
-		copy[i] = table.columns[i];
-		copy[i].title = text_or(text_after(copy[i].title, "FREE "), copy[i].title);
-		copy[i].optional = copy[i].optional || copy[i].gauge;
+		const char *plural = text_after(table.columns[i].title, "QUEUE");
+
+		titles->columns[i] = table.columns[i];
+		if (plural) {
+			titles->queue = label_printf("%s%s", queue_word, plural);
+			for (char *at = titles->queue.text; *at; at++) {
+				*at = (char)toupper((unsigned char)*at);
+			}
+			titles->columns[i].title = titles->queue.text;
+		}
 	}
-	table.columns = copy;
+	table.columns = titles->columns;
+	return table;
+}
+
+/* Where the load of GROUP is unknown, the titles also lose "FREE". */
+static struct table fit_titles(struct table table, const struct pool *group, const char *queue_word,
+			       struct table_titles *titles)
+{
+	table = table_with_queue_word(table, queue_word, titles);
+	for (size_t i = 0; group && !node_group_load_is_known(group) && i < table.column_count;
+	     i++) {
+		struct column *column = &titles->columns[i];
+
+		column->title = text_or(text_after(column->title, "FREE "), column->title);
+		column->optional = column->optional || column->gauge;
+	}
 	return table;
 }
 
@@ -89,8 +122,8 @@ static void fill_sum(const struct pool *group, enum sum_column column, struct ce
 	} else if (column == SUM_CPUS) {
 		buf_add(&cell->text, format_available(group, group->cpus, format_count).text);
 	} else if (column == SUM_GAUGE) {
-		cell->fraction = amount_fraction(group->cpus.free, group->cpus.total);
-		cell->tone = TONE_GOOD;
+		cell->fraction = availability_used(group->cpus);
+		cell->tone = TONE_ACCENT;
 	} else if (column == SUM_MEMORY) {
 		buf_add(&cell->text, format_available(group, group->mem_bytes, format_bytes).text);
 	} else {
@@ -105,7 +138,7 @@ static const struct column queue_columns[] = {
 	{"TIME", .right = true, .optional = true},
 	{"NODES", .right = true, .spare = 3},
 	{"FREE CPUS", .right = true},
-	{"", .spare = 4, .gauge = 8},
+	{"USED", .spare = 4, .gauge = 8},
 	{"FREE MEM", .right = true, .spare = 2},
 	{"FREE GPUS", .narrowest = 18, .wraps = true, .optional = true},
 	{"NOTES", .narrowest = 19, .wraps = true, .optional = true},
@@ -138,11 +171,11 @@ static void fill_queue(const void *context, size_t index, size_t column, struct 
 
 struct table queues_table(const struct queue_rows *rows)
 {
-	static struct column copy[COUNT_OF(queue_columns)];
+	static struct table_titles titles;
 
 	return fit_titles((struct table){queue_columns, COUNT_OF(queue_columns), rows->count,
 					 fill_queue, rows},
-			  rows->count ? &rows->items[0].group : NULL, copy);
+			  rows->count ? &rows->items[0].group : NULL, rows->queue_word, &titles);
 }
 
 static void add_words(struct buf *out, struct words words)
@@ -158,7 +191,7 @@ static const struct column kind_columns[] = {
 	{.title = "EACH NODE HAS"},
 	{"NODES", .right = true},
 	{"FREE CPUS", .right = true},
-	{"", .spare = 3, .gauge = 8},
+	{"USED", .spare = 3, .gauge = 8},
 	{"FREE MEM", .right = true, .spare = 2},
 	{"FREE GPUS", .narrowest = 18, .wraps = true, .optional = true},
 	{"FEATURES", .narrowest = 18, .wraps = true, .optional = true},
@@ -185,11 +218,11 @@ static void fill_kind(const void *context, size_t index, size_t column, struct c
 
 struct table kinds_table(const struct node_groups *kinds)
 {
-	static struct column copy[COUNT_OF(kind_columns)];
+	static struct table_titles titles;
 
 	return fit_titles((struct table){kind_columns, COUNT_OF(kind_columns), kinds->count,
 					 fill_kind, kinds},
-			  kinds->count ? kinds->items : NULL, copy);
+			  kinds->count ? kinds->items : NULL, "", &titles);
 }
 
 enum {
@@ -205,7 +238,7 @@ static const struct column node_columns[] = {
 	{"NODE", .narrowest = 16},
 	{.title = "STATE"},
 	{"FREE CPUS", .right = true},
-	{"", .spare = 5, .gauge = 8},
+	{"USED", .spare = 5, .gauge = 8},
 	{"FREE MEM", .right = true},
 	{"FREE GPUS", .narrowest = 18, .wraps = true, .optional = true},
 	{"QUEUES", .narrowest = 12, .spare = 4, .optional = true},
@@ -237,11 +270,11 @@ static void fill_node(const void *context, size_t index, size_t column, struct c
 	}
 }
 
-struct table nodes_table(const struct pool *group)
+struct table nodes_table(const struct pool *group, const char *queue_word)
 {
-	static struct column copy[COUNT_OF(node_columns)];
+	static struct table_titles titles;
 
 	return fit_titles((struct table){node_columns, COUNT_OF(node_columns), group->count,
 					 fill_node, group},
-			  group, copy);
+			  group, queue_word, &titles);
 }

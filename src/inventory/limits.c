@@ -1,6 +1,7 @@
 #include "inventory/limits.h"
 
 #include "base/text.h"
+#include "inventory/capacity.h"
 
 #include <stdlib.h>
 
@@ -56,6 +57,7 @@ struct limit_rows limits_choose(const struct cluster *cluster, const char *queue
 {
 	struct facts facts = cluster_facts(cluster);
 	struct limit_rows rows = {
+		.queue_word = cluster_queue_word(cluster),
 		.known = facts.settings && facts.queues &&
 			 (facts.policy || cluster_source_status(cluster, SOURCE_LIMITS).unused)};
 
@@ -127,5 +129,8 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 
 struct table limits_table(const struct limit_rows *rows)
 {
-	return (struct table){columns, COLUMN_COUNT, rows->count, fill, rows};
+	static struct table_titles titles;
+
+	return table_with_queue_word((struct table){columns, COLUMN_COUNT, rows->count, fill, rows},
+				     rows->queue_word, &titles);
 }

@@ -15,6 +15,7 @@ struct limit_row {
 
 struct limit_rows {
 	bool known;
+	const char *queue_word;
 	struct limit_row *items;
 	size_t count;
 };

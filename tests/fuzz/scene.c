@@ -92,7 +92,7 @@ static void show_nodes(const struct cluster *cluster, struct arena *arena)
 		struct pool pool = pool_choose(inventory, &(struct node_choice){0}, arena);
 		struct node_groups kinds = node_group_kinds(&pool, arena);
 
-		fuzz_show_table(nodes_table(&pool));
+		fuzz_show_table(nodes_table(&pool, "queue"));
 		fuzz_show_table(kinds_table(&kinds));
 	}
 }

@@ -1,8 +1,8 @@
-/* Queues, then kinds of node, then nodes, then the jobs on one; and the map. */
+/* Queues, then kinds of node, then nodes, then the jobs on one. */
 #include "base/text.h"
 #include "ui/view/job_list.h"
+#include "ui/view/load_grid.h"
 #include "ui/view/node_details.h"
-#include "ui/view/node_map.h"
 #include "ui/widget/line.h"
 
 #include <limits.h>
@@ -10,14 +10,12 @@
 enum cluster_level { LEVEL_QUEUES, LEVEL_KINDS, LEVEL_NODES, LEVEL_JOBS, LEVEL_COUNT };
 
 enum { DETAIL_WIDTH = 50, DETAIL_LINES = 6 };
-enum { MIN_MAP_HEIGHT = 8, MIN_KINDS_HEIGHT = 5, NODE_HEIGHT = 10 };
+enum { MIN_GRID_HEIGHT = 8, MIN_KINDS_HEIGHT = 5 };
 
 struct cluster_screen {
 	struct filter_box filter;
 	enum cluster_level level;
-	bool mapping; /* the map stands in for the lists above LEVEL_JOBS */
 	struct list lists[LEVEL_COUNT];
-	struct node_map map;
 	int scroll; /* of the details */
 
 	/* Each level holds what is under the cursor of the one above. */
@@ -47,10 +45,9 @@ static const char *node_key(const void *rows, size_t row)
 
 static const struct node *chosen_node(const struct cluster_screen *self)
 {
-	const struct pool *group = self->mapping ? &self->all : &self->nodes;
-	size_t at = self->mapping ? self->map.cursor : self->lists[LEVEL_NODES].cursor;
+	size_t at = self->lists[LEVEL_NODES].cursor;
 
-	return at < group->count ? group->nodes[at] : NULL;
+	return at < self->nodes.count ? self->nodes.nodes[at] : NULL;
 }
 
 static void update_rows(struct cluster_screen *self, const struct cluster *cluster)
@@ -100,7 +97,8 @@ static struct table level_table(const struct cluster_screen *self)
 	if (self->level == LEVEL_QUEUES) {
 		return queues_table(&self->queues);
 	}
-	return self->level == LEVEL_KINDS ? kinds_table(&self->kinds) : nodes_table(&self->nodes);
+	return self->level == LEVEL_KINDS ? kinds_table(&self->kinds)
+					  : nodes_table(&self->nodes, self->queues.queue_word);
 }
 
 static const char *chosen_queue_name(const struct cluster_screen *self)
@@ -112,7 +110,7 @@ static const char *chosen_queue_name(const struct cluster_screen *self)
 	return queue ? queue->name : "all nodes";
 }
 
-/* What is under the cursor, for the detail pane and the small map. */
+/* What is under the cursor, for the detail pane and the load grid. */
 struct subject {
 	const char *title;
 	struct sheet sheet;
@@ -127,7 +125,7 @@ static struct subject find_subject(struct app *app, const struct cluster_screen 
 	if (self->level == LEVEL_QUEUES && at < self->queues.count) {
 		subject.title = chosen_queue_name(self);
 		subject.group = self->queues.items[at].group;
-		details_add_queue(&subject.sheet, &self->queues.items[at]);
+		details_add_queue(&subject.sheet, &self->queues.items[at], app->cluster);
 		return subject;
 	}
 	if (self->level == LEVEL_KINDS && at < self->kinds.count) {
@@ -139,15 +137,16 @@ static struct subject find_subject(struct app *app, const struct cluster_screen 
 		subject.title = subject.group.count > 1
 					? "This kind of node"
 					: text_or(subject.group.nodes[0]->name, "Node");
-		details_add_nodes(&subject.sheet, &subject.group);
+		details_add_nodes(&subject.sheet, &subject.group, app->cluster);
 	}
 	return subject;
 }
 
 static const char *level_title(struct app *app, const struct cluster_screen *self)
 {
-	const char *top =
-		self->queues.count == 1 && !self->queues.items->queue ? "Nodes" : "Queues";
+	const char *top = self->queues.count == 1 && !self->queues.items->queue
+				  ? "Nodes"
+				  : queues_title(app->cluster, &app->frame);
 	const char *crumb = glyph(GLYPH_CRUMB);
 
 	if (self->level == LEVEL_QUEUES) {
@@ -180,7 +179,7 @@ static void draw_group(struct app *app, const struct cluster_screen *self, const
 		       struct rect rect)
 {
 	bool has_load = node_group_load_is_known(group);
-	int spare = rect.h - (has_load ? node_map_height(group, rect.w) : 0);
+	int spare = rect.h - (has_load ? load_grid_height(group, rect.w) : 0);
 
 	if (self->level == LEVEL_QUEUES && spare >= MIN_KINDS_HEIGHT) {
 		struct node_groups kinds = node_group_kinds(group, &app->frame);
@@ -192,23 +191,8 @@ static void draw_group(struct app *app, const struct cluster_screen *self, const
 			  draw_panel(panel, TONE_STRONG, "Kinds of node"), &panel);
 	}
 	if (has_load) {
-		node_map_draw(&(struct node_map){0}, group, rect, "Load", &app->frame);
+		load_grid_draw(group, rect);
 	}
-}
-
-static void draw_map(struct app *app, struct cluster_screen *self, struct rect rect)
-{
-	if (chosen_node(self) && rect.h - node_map_height(&self->all, rect.w) > NODE_HEIGHT) {
-		struct sheet sheet = {.arena = &app->frame};
-		struct pool one = {0};
-
-		node_group_add(&one, chosen_node(self), &app->frame);
-		details_add_nodes(&sheet, &one);
-		sheet_draw(&sheet, take_bottom(&rect, NODE_HEIGHT), TONE_STRONG,
-			   text_or(chosen_node(self)->name, "Node"), NULL);
-	}
-	self->map.focused = true;
-	node_map_draw(&self->map, &self->all, rect, "Map", &app->frame);
 }
 
 static void draw_lists(struct app *app, struct cluster_screen *self, struct rect rect)
@@ -228,7 +212,7 @@ static void draw_lists(struct app *app, struct cluster_screen *self, struct rect
 	bool shows_group = self->level == LEVEL_QUEUES ||
 			   (self->level == LEVEL_KINDS && node_group_load_is_known(&subject.group));
 
-	if (shows_group && subject.group.count && rect.h - used >= MIN_MAP_HEIGHT) {
+	if (shows_group && subject.group.count && rect.h - used >= MIN_GRID_HEIGHT) {
 		draw_group(app, self, &subject.group, take_bottom(&rect, rect.h - used));
 	}
 	if (subject.title) {
@@ -248,11 +232,6 @@ static void draw_lists(struct app *app, struct cluster_screen *self, struct rect
 	}
 }
 
-static bool shows_map(const struct cluster_screen *self)
-{
-	return self->mapping && self->level != LEVEL_JOBS;
-}
-
 static void draw(struct app *app, void *state, struct rect rect, struct hints *hints)
 {
 	static const char *const opens[] = {"kinds of node", "nodes", "its jobs"};
@@ -261,62 +240,21 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 	filter_box_draw(&self->filter, &rect,
 			"a feature or GPU type, or: feature:F  gpu:TYPE  state:free",
 			self->all.error_text);
-	if (shows_map(self) && !self->queues.nodes_known) {
-		app_draw_missing(app, draw_panel(rect, TONE_STRONG, "Map"), SOURCE_NODES);
-	} else if (shows_map(self)) {
-		draw_map(app, self, rect);
-	} else {
-		draw_lists(app, self, rect);
-	}
+	draw_lists(app, self, rect);
 	if (self->filter.typing) {
 		hint(hints, DO_OPEN, "keep");
 		hint(hints, DO_BACK, "clear");
 		return;
 	}
 	if (self->level < LEVEL_JOBS && self->all.count) {
-		hint(hints, DO_OPEN,
-		     !self->mapping		    ? opens[self->level]
-		     : self->map.nodes_per_cell > 1 ? "these nodes"
-						    : "its jobs");
+		hint(hints, DO_OPEN, opens[self->level]);
 	}
-	if (self->level > LEVEL_QUEUES || self->mapping) {
+	if (self->level > LEVEL_QUEUES) {
 		hint(hints, DO_BACK, "back");
 	}
-	hint(hints, DO_MAP, shows_map(self) ? "list" : "map");
 	hint(hints, DO_FILTER, "filter");
 	hint(hints, DO_NEW, "new job");
 	hint(hints, DO_REFRESH, "refresh");
-}
-
-/* Goes from a cell of several nodes to the list of nodes, at the first of them. */
-static void open_cell(struct app *app, struct cluster_screen *self, const struct node *node)
-{
-	struct node_groups kinds = node_group_kinds(&self->all, &app->frame);
-
-	for (size_t i = 0; i < kinds.count; i++) {
-		for (size_t j = 0; j < kinds.items[i].count; j++) {
-			if (kinds.items[i].nodes[j] == node) {
-				list_aim(&self->lists[LEVEL_KINDS], kind_key(&kinds, i));
-			}
-		}
-	}
-	list_aim(&self->lists[LEVEL_QUEUES], " all");
-	list_aim(&self->lists[LEVEL_NODES], node->name);
-	self->mapping = false;
-	self->level = LEVEL_NODES;
-}
-
-static bool handle_map(struct app *app, struct cluster_screen *self, const struct event *event)
-{
-	bool opened = false, moved = node_map_handle(&self->map, &self->all, event, &opened);
-
-	if (opened && self->map.nodes_per_cell > 1 && chosen_node(self)) {
-		open_cell(app, self, chosen_node(self));
-	} else if (opened) {
-		self->level = LEVEL_JOBS;
-	}
-	self->cache.valid = self->cache.valid && !opened;
-	return moved;
 }
 
 static bool handle_list(struct cluster_screen *self, const struct event *event)
@@ -344,33 +282,17 @@ static bool handle_list(struct cluster_screen *self, const struct event *event)
 	return opened || result != LIST_IGNORED;
 }
 
-static bool go_back(struct cluster_screen *self, const struct event *event)
-{
-	bool left = event->action == DO_LEFT && !shows_map(self);
-
-	if (self->filter.typing ||
-	    (event->action != DO_BACK && event->action != DO_ERASE && !left) ||
-	    (self->level == LEVEL_QUEUES && !self->mapping)) {
-		return false;
-	}
-	if (self->mapping) {
-		self->mapping = self->level == LEVEL_JOBS;
-		self->level = LEVEL_QUEUES;
-	} else {
-		self->level--;
-	}
-	return true;
-}
-
 static bool handle(struct app *app, void *state, const struct event *event)
 {
 	struct cluster_screen *self = state;
+	bool goes_back =
+		event->action == DO_BACK || event->action == DO_ERASE || event->action == DO_LEFT;
 
-	if (event->action == DO_MAP) {
-		self->mapping = !shows_map(self);
-		self->level = LEVEL_QUEUES;
-	} else if (!go_back(self, event) && !filter_box_handle(&self->filter, event)) {
-		return shows_map(self) ? handle_map(app, self, event) : handle_list(self, event);
+	(void)app;
+	if (goes_back && !self->filter.typing && self->level > LEVEL_QUEUES) {
+		self->level--;
+	} else if (!filter_box_handle(&self->filter, event)) {
+		return handle_list(self, event);
 	}
 	self->cache.valid = false;
 	return true;
@@ -394,13 +316,13 @@ static void fini(struct app *app, void *state)
 
 const struct view cluster_view = {
 	.title = "Cluster",
-	.help = "Figures are free/total. TIME is the longest that a job of yours may run with your "
-		"usual account.\n \n"
-		"{open}, {right}\tgo in: queue, kind of node, node, its jobs\n"
-		"{back}, {left}\tgo back out\n"
-		"{fold}\tthe end of the details, where they do not fit; and back\n"
-		"{map}\ta map of all nodes, by the load of their busiest resource\n"
-		"{filter}\tfilter by a feature or GPU type, or by feature: gpu: state: queue: "
+	.help = "The numbers are free/total. A bar shows what is used; a node that takes no jobs "
+		"counts as used. TIME is the longest that your job may run with your default "
+		"account. Load shows the busiest resource of each node.\n \n"
+		"{open}, {right}\topen: {queue}, kind of node, node, its jobs\n"
+		"{back}, {left}\tgo back\n"
+		"{fold}\tshow or hide the rest of the details\n"
+		"{filter}\tfilter by a feature or GPU type, or by feature: gpu: state: {queue}: "
 		"name:, as in 'avx512 gpu:a100 state:free'",
 	.state_size = sizeof(struct cluster_screen),
 	.update = update,

@@ -47,7 +47,7 @@ static void add_features(struct sheet *sheet, const struct pool *group)
 		  words_join(sheet->arena, node_group_features(group, sheet->arena), ", "));
 }
 
-static void add_time(struct sheet *sheet, const struct queue_row *row)
+static void add_time(struct sheet *sheet, const struct queue_row *row, const char *queue_word)
 {
 	struct limit mine = row->effective.max_wall_s, own = row->queue->max_wall_s,
 		     usual = row->queue->default_wall_s;
@@ -63,15 +63,17 @@ static void add_time(struct sheet *sheet, const struct queue_row *row)
 		buf_printf(&text, " (%s)", mine.source);
 	}
 	if (own.kind == LIMIT_SET && (mine.kind != LIMIT_SET || own.value != mine.value)) {
-		buf_printf(&text, "; the queue allows %s", format_duration(own.value).text);
+		buf_printf(&text, "; the %s allows %s", queue_word,
+			   format_duration(own.value).text);
 	}
 	if (usual.kind == LIMIT_SET) {
-		buf_printf(&text, "; %s unless you ask", format_duration(usual.value).text);
+		buf_printf(&text, "; default %s", format_duration(usual.value).text);
 	}
 	sheet_add(sheet, "Time", TONE_PLAIN, "%s", buf_finish(&text, sheet->arena));
 }
 
-void details_add_queue(struct sheet *sheet, const struct queue_row *row)
+void details_add_queue(struct sheet *sheet, const struct queue_row *row,
+		       const struct cluster *cluster)
 {
 	static const char *const access[] = {"unknown", "open to you", "closed to you"};
 	static const enum tone access_tones[] = {TONE_WARNING, TONE_GOOD, TONE_BAD};
@@ -89,7 +91,7 @@ void details_add_queue(struct sheet *sheet, const struct queue_row *row)
 				  access[effective->access], effective->why ? ": " : "",
 				  text_or(effective->why, ""));
 		}
-		add_time(sheet, row);
+		add_time(sheet, row, cluster_queue_word(cluster));
 		sheet_add(sheet, "Jobs", TONE_PLAIN, "%s; %s",
 			  effective->whole_nodes ? "get whole nodes" : "share nodes",
 			  preemption[effective->preemption]);
@@ -130,7 +132,7 @@ static const char *describe_shape(const struct pool *group, struct arena *arena)
 	return text_or(buf_finish(&each, arena), "not published");
 }
 
-void details_add_nodes(struct sheet *sheet, const struct pool *group)
+void details_add_nodes(struct sheet *sheet, const struct pool *group, const struct cluster *cluster)
 {
 	const struct node *node = group->nodes[0];
 	const struct node_kind *kind = node->kind;
@@ -143,7 +145,7 @@ void details_add_nodes(struct sheet *sheet, const struct pool *group)
 			  node->reason ? ": " : "", text_or(node->reason, ""));
 	}
 	if (group->count == 1) {
-		sheet_add(sheet, "Queues", TONE_PLAIN, "%s",
+		sheet_add(sheet, queues_title(cluster, sheet->arena), TONE_PLAIN, "%s",
 			  words_join(sheet->arena, kind->queues, ", "));
 	}
 	sheet_add(sheet, group->count == 1 ? "Has" : "Each has", TONE_PLAIN, "%s",

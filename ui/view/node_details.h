@@ -5,8 +5,10 @@
 #include "inventory/capacity.h"
 #include "ui/widget/sheet.h"
 
-void details_add_queue(struct sheet *sheet, const struct queue_row *row);
+void details_add_queue(struct sheet *sheet, const struct queue_row *row,
+		       const struct cluster *cluster);
 /* Nodes of one kind, or a single node. */
-void details_add_nodes(struct sheet *sheet, const struct pool *group);
+void details_add_nodes(struct sheet *sheet, const struct pool *group,
+		       const struct cluster *cluster);
 
 #endif

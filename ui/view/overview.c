@@ -1,4 +1,5 @@
 /* Budget, storage, my jobs and what is free, on one screen. */
+#include "advice/purchases.h"
 #include "base/text.h"
 #include "budget/budgets.h"
 #include "inventory/capacity.h"
@@ -7,7 +8,7 @@
 #include "ui/app.h"
 #include "ui/view/gauges.h"
 #include "ui/view/job_list.h"
-#include "ui/view/node_map.h"
+#include "ui/view/load_grid.h"
 
 enum {
 	TOP_HEIGHT = 6,
@@ -17,7 +18,7 @@ enum {
 	MAX_NAME_WIDTH = 14
 };
 /* The jobs get their room first. */
-enum { MIN_JOBS_HEIGHT = 7, MIN_FREE_HEIGHT = 4, DETAIL_HEIGHT = 14, MIN_MAP_HEIGHT = 6 };
+enum { MIN_JOBS_HEIGHT = 7, MIN_FREE_HEIGHT = 4, DETAIL_HEIGHT = 14, MIN_GRID_HEIGHT = 6 };
 
 struct free_item {
 	const char *name, *noun;
@@ -35,7 +36,8 @@ struct overview {
 	struct place_list quotas, places; /* all of them, and the tightest of each place */
 	const char *caches_text;
 	struct free_item *free_items;
-	size_t free_count, closed_count;
+	size_t free_count, closed_count; /* the GPU types come first */
+	const char *su_help;
 	struct queue_rows queues;
 	struct pool open; /* the nodes of the queues that are open to the user */
 
@@ -215,9 +217,16 @@ static int free_columns(int width)
 	return max_int(1, (width + FREE_GAP) / (FREE_ITEM_WIDTH + FREE_GAP));
 }
 
-static void draw_free_column(const struct free_item *items, size_t count, struct rect rect)
+/* HEADING may be NULL. Takes the lines that it needs off *SPACE. */
+static void draw_free_column(const char *heading, const struct free_item *items, size_t count,
+			     struct rect *space)
 {
+	struct pen top = pen_at(take_top(space, heading && count), 0);
+	struct rect rect = take_top(space, (int)count);
 	int name_width = 0, figure_width = 0;
+
+	pen_put_right(&top, TONE_MUTED, "free/total");
+	pen_put(&top, TONE_STRONG, text_or(heading, ""));
 
 	for (size_t i = 0; i < count; i++) {
 		name_width =
@@ -237,32 +246,62 @@ static void draw_free_column(const struct free_item *items, size_t count, struct
 			      label_printf(" %*s", figure_width,
 					   availability_format(share, format_count).text)
 				      .text);
-		pen_gauge(&pen, TONE_GOOD, amount_fraction(share.free, share.total),
-			  pen.right - pen.x);
+		pen_gauge(&pen, TONE_ACCENT, availability_used(share), pen.right - pen.x);
 	}
+}
+
+/* The lines that the GPU types and the queues need under a heading each, in COLUMNS. */
+static int headed_lines(const struct overview *self, int columns)
+{
+	int gpus = (int)self->open.gpu_count, queues = (int)self->free_count - gpus;
+
+	return columns > 1 ? max_int(gpus, queues) + 1 : gpus + (gpus > 0) + queues + 1;
+}
+
+/* Returns how many items had room. */
+static size_t draw_free_items(struct app *app, const struct overview *self, struct rect rect)
+{
+	int columns =
+		headed_lines(self, 1) <= rect.h && rect.h > TOP_HEIGHT ? 1 : free_columns(rect.w);
+	int width = (rect.w + FREE_GAP) / columns;
+	size_t gpus = self->open.gpu_count, shown = 0;
+	struct rect space = {rect.x, rect.y, width - FREE_GAP, rect.h};
+
+	if (self->queues.count > 1 && headed_lines(self, columns) <= rect.h) {
+		draw_free_column("GPU types", self->free_items, gpus, &space);
+		if (columns > 1 && gpus) {
+			space = (struct rect){rect.x + width, rect.y, space.w, rect.h};
+		}
+		draw_free_column(queues_title(app->cluster, &app->frame), self->free_items + gpus,
+				 self->free_count - gpus, &space);
+		return self->free_count;
+	}
+	for (int column = 0; column < columns && shown < self->free_count; column++) {
+		size_t count = min_size((size_t)rect.h, self->free_count - shown);
+
+		space = (struct rect){rect.x + column * width, rect.y, space.w, rect.h};
+		draw_free_column(NULL, self->free_items + shown, count, &space);
+		shown += count;
+	}
+	return shown;
 }
 
 static void draw_free(struct app *app, const struct overview *self, struct rect panel)
 {
 	struct rect rect = draw_panel(panel, TONE_STRONG, "Free now");
-	int columns =
-		(int)self->free_count <= rect.h && rect.h > TOP_HEIGHT ? 1 : free_columns(rect.w);
-	int width = (rect.w + FREE_GAP) / columns;
+	const char *queue_word = self->queues.queue_word;
 	size_t shown = 0;
 
 	if (!cluster_facts(app->cluster).inventory) {
 		app_draw_missing(app, rect, SOURCE_NODES);
 	} else if (!self->free_count) {
-		draw_empty(rect, TONE_WARNING, "No queue is open to you; 3 Cluster tells why.",
-			   NULL);
-	}
-	for (int column = 0; column < columns && shown < self->free_count; column++) {
-		size_t count = (size_t)min_int(rect.h, (int)(self->free_count - shown));
-		struct rect space = take_left(&rect, width);
-
-		space.w = width - FREE_GAP;
-		draw_free_column(self->free_items + shown, count, space);
-		shown += count;
+		draw_empty(
+			rect, TONE_WARNING,
+			label_printf("No %s is open to you; 3 Cluster shows why.", queue_word).text,
+			NULL);
+	} else {
+		draw_panel_note(panel, false, "Free now", "bars show what is used");
+		shown = draw_free_items(app, self, rect);
 	}
 	if (shown < self->free_count) {
 		draw_panel_note(
@@ -272,7 +311,7 @@ static void draw_free(struct app *app, const struct overview *self, struct rect 
 		draw_panel_note(
 			panel, true, NULL,
 			label_printf("%s closed to you",
-				     format_counted((int64_t)self->closed_count, "queue").text)
+				     format_counted((int64_t)self->closed_count, queue_word).text)
 				.text);
 	}
 }
@@ -297,12 +336,12 @@ static void draw_job(struct app *app, struct overview *self, struct rect panel)
 }
 
 /* For someone with no jobs yet: where one could go. */
-static void draw_queues(const struct overview *self, struct rect panel)
+static void draw_queues(struct app *app, const struct overview *self, struct rect panel)
 {
 	struct table table = queues_table(&self->queues);
 
 	list_draw(&(struct list){.unfocused = true}, &table,
-		  draw_panel(panel, TONE_STRONG, "Queues"), &panel);
+		  draw_panel(panel, TONE_STRONG, queues_title(app->cluster, &app->frame)), &panel);
 }
 
 /* Takes what the jobs can spare of *RECT, for the chosen one's details and the nodes' load. */
@@ -311,17 +350,20 @@ static void draw_below_jobs(struct app *app, struct overview *self, struct rect 
 	int columns = free_columns(rect->w - 4);
 	int free_height = max_int(2, ((int)self->free_count + columns - 1) / columns) + 2;
 	int spare = rect->h - max_int(MIN_JOBS_HEIGHT, (int)self->jobs.count + 3);
+
+	if (headed_lines(self, columns) + 2 <= min_int(spare, rect->h / 2)) {
+		free_height = max_int(free_height, headed_lines(self, columns) + 2);
+	}
 	bool detailed = (self->jobs.count || (self->jobs.known && self->queues.count)) &&
 			rect->w >= WIDE_COLUMNS && spare >= max_int(DETAIL_HEIGHT, free_height);
 	int height =
 		detailed ? max_int(DETAIL_HEIGHT, free_height) : min_int(free_height, rect->h / 2);
 
-	if (spare - height >= MIN_MAP_HEIGHT && self->open.count &&
+	if (spare - height >= MIN_GRID_HEIGHT && self->open.count &&
 	    node_group_load_is_known(&self->open)) {
-		node_map_draw(&(struct node_map){0}, &self->open,
-			      take_bottom(rect, min_int(spare - height,
-							node_map_height(&self->open, rect->w))),
-			      "Load", &app->frame);
+		load_grid_draw(&self->open,
+			       take_bottom(rect, min_int(spare - height,
+							 load_grid_height(&self->open, rect->w))));
 	}
 	struct rect row =
 		take_bottom(rect, rect->h >= MIN_JOBS_HEIGHT + MIN_FREE_HEIGHT ? height : 0);
@@ -329,7 +371,7 @@ static void draw_below_jobs(struct app *app, struct overview *self, struct rect 
 	if (detailed && self->jobs.count) {
 		draw_job(app, self, take_left(&row, row.w / 2));
 	} else if (detailed) {
-		draw_queues(self, take_left(&row, row.w / 2));
+		draw_queues(app, self, take_left(&row, row.w / 2));
 	}
 	draw_free(app, self, row);
 }
@@ -387,6 +429,17 @@ static bool handle(struct app *app, void *state, const struct event *event)
 	return result != LIST_IGNORED;
 }
 
+static const char *local_help(struct app *app, void *state)
+{
+	struct overview *self = state;
+
+	if (!self->su_help) {
+		self->su_help = text_or(
+			purchases_explain_su(app->cluster, &self->budgets, &self->cache.arena), "");
+	}
+	return text_or(self->su_help, NULL);
+}
+
 static void fini(struct app *app, void *state)
 {
 	struct overview *self = state;
@@ -398,9 +451,9 @@ static void fini(struct app *app, void *state)
 
 const struct view overview_view = {
 	.title = "Overview",
-	.help = "A stuck job is one that waiting cannot help. Reserved is what your team's "
-		"running jobs may still use. Free now counts free/total in the queues that are "
-		"open to you.\n \n"
+	.help = "Reserved is what running jobs may still use. A stuck job will not start, however "
+		"long it waits. Free now counts only the {queue}s that are open to you. A bar "
+		"always shows what is used.\n \n"
 		"{open}\topen the job in Jobs\n"
 		"{as-job}\tmake a job of a heavy process of yours on this login node\n"
 		"{filter}\tfilter your jobs",
@@ -409,4 +462,5 @@ const struct view overview_view = {
 	.draw = draw,
 	.handle = handle,
 	.fini = fini,
+	.local_help = local_help,
 };

@@ -306,7 +306,7 @@ bool pager_handle(struct pager *pager, const struct event *event)
 	}
 	if (action == DO_UP || action == DO_DOWN) {
 		scroll_by(pager, action == DO_UP ? -1 : 1);
-	} else if (action == DO_PAGE_UP || action == DO_PAGE_DOWN || action == DO_FOLD) {
+	} else if (action == DO_PAGE_UP || action == DO_PAGE_DOWN) {
 		scroll_by(pager, action == DO_PAGE_UP ? -page_lines(pager) : page_lines(pager));
 	} else if (action == DO_FIRST || action == DO_LAST) {
 		pager->top = action == DO_FIRST ? 0 : LOG_END;

@@ -9,6 +9,7 @@ struct profile_diff {
 	struct arena *arena;
 	const struct published *published;
 	struct facts live;
+	const char *queue_word;
 	struct words sentences;
 };
 
@@ -26,7 +27,7 @@ static void compare_limit(struct profile_diff *both, const char *queue, const ch
 {
 	if (said.kind != LIMIT_UNKNOWN && live.kind != LIMIT_UNKNOWN &&
 	    (said.kind != live.kind || (said.kind == LIMIT_SET && said.value != live.value))) {
-		differ(both, "queue %s: %s is %s, not %s", queue, what,
+		differ(both, "%s %s: %s is %s, not %s", both->queue_word, queue, what,
 		       limit_format(live, format).text, limit_format(said, format).text);
 	}
 }
@@ -45,8 +46,8 @@ static void compare_prices(struct profile_diff *both, const struct queue *said,
 			}
 		}
 		if (amount_from_real((price - weight->per_unit) * scale * 1e6) != 0) {
-			differ(both, "queue %s: the price of %s is %g, not %g", said->name,
-			       scale > 1 ? "a GiB" : weight->resource, price * scale,
+			differ(both, "%s %s: the price of %s is %g, not %g", both->queue_word,
+			       said->name, scale > 1 ? "a GiB" : weight->resource, price * scale,
 			       weight->per_unit * scale);
 		}
 	}
@@ -115,10 +116,12 @@ static void compare_queues(struct profile_diff *both)
 		}
 	}
 	if (gone.count) {
-		differ(both, "queues that are gone: %s", words_join(both->arena, gone, ", "));
+		differ(both, "%ss that are gone: %s", both->queue_word,
+		       words_join(both->arena, gone, ", "));
 	}
 	if (added.count) {
-		differ(both, "queues that it lacks: %s", words_join(both->arena, added, ", "));
+		differ(both, "%ss that it lacks: %s", both->queue_word,
+		       words_join(both->arena, added, ", "));
 	}
 }
 
@@ -201,8 +204,11 @@ static void compare_totals(struct profile_diff *both)
 
 struct words site_differences(const struct cluster *cluster, struct arena *arena)
 {
-	struct profile_diff both = {
-		arena, &cluster_profile(cluster)->published, cluster_facts(cluster), {0}};
+	struct profile_diff both = {arena,
+				    &cluster_profile(cluster)->published,
+				    cluster_facts(cluster),
+				    cluster_queue_word(cluster),
+				    {0}};
 
 	if (both.live.inventory && both.live.queues) {
 		compare_totals(&both);
