@@ -47,9 +47,10 @@ void app_draw_missing(struct app *app, struct rect rect, enum source source)
 	struct source_status status = cluster_source_status(app->cluster, source);
 
 	if (cluster_mode(app->cluster) == CLUSTER_OFFLINE) {
-		draw_empty(rect, TONE_MUTED, "Unknown", "Offline, berth asks no scheduler.");
+		draw_empty(rect, TONE_MUTED, "Unknown",
+			   "Offline, berth does not ask the scheduler.");
 	} else if (status.unused) {
-		draw_empty(rect, TONE_MUTED, "Unknown", "This scheduler does not tell.");
+		draw_empty(rect, TONE_MUTED, "Unknown", "This scheduler does not report it.");
 	} else if (status.error) {
 		draw_empty(
 			rect, TONE_WARNING, "Unknown",

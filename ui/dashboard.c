@@ -67,7 +67,7 @@ static void switch_to_destination(struct app *app)
 
 	if (logs_in) { /* ssh may ask for a password or a second factor */
 		terminal_lend();
-		puts("Logging in. Ctrl-C gives up.");
+		puts("Logging in. Ctrl-C cancels.");
 		fflush(stdout);
 	}
 	bool opened = open_cluster(app, *app->destination, &err);
@@ -157,7 +157,7 @@ static void next_theme(struct app *app)
 		app->theme = theme;
 		draw_use_theme(&theme);
 		app_notify(app, TONE_PLAIN,
-			   "To keep this look, put 'theme: %s' in ~/.config/berth/config.yaml.",
+			   "To keep this theme, put 'theme: %s' in ~/.config/berth/config.yaml.",
 			   theme.name.text);
 	} else {
 		app->theme.name = theme.name; /* so that the next press gets past it */

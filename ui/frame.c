@@ -10,13 +10,13 @@
 enum { MIN_COLUMNS = 40, MIN_LINES = 10, MAX_BANNER_LINES = 2 };
 
 static const char general_help[] = "1 to 7, {next}\tgo to another screen; a click works too\n"
-				   "{up+}\tmove up; so does the wheel\n"
+				   "{up+}\tmove up; the mouse wheel works too\n"
 				   "{down+}\tmove down\n"
-				   "{page-up}, {page-down}\ta page at a time\n"
-				   "{first}, {last}\tto the start; to the end\n"
+				   "{page-up}, {page-down}\tmove up or down a page\n"
+				   "{first}, {last}\tgo to the start, or to the end\n"
 				   "{new+}\twrite a new job\n"
 				   "{sites+}\tcompare the sites, or switch to another cluster\n"
-				   "{theme+}\tthe next theme\n"
+				   "{theme+}\tswitch to the next theme\n"
 				   "{refresh+}\task the scheduler again now\n"
 				   "{quit+}, Ctrl-C\tquit";
 
@@ -80,7 +80,7 @@ static void draw_heading(struct app *app, struct pen pen, const struct freshness
 
 	pen_put(&pen, TONE_BADGE, " berth ");
 	if (mode == CLUSTER_OFFLINE) {
-		pen_put_right(&pen, TONE_WARNING, " OFFLINE: published figures ");
+		pen_put_right(&pen, TONE_WARNING, " OFFLINE: published data ");
 	} else if (mode != CLUSTER_LIVE) {
 		pen_put_right(&pen, TONE_WARNING,
 			      mode == CLUSTER_DEMO ? " DEMO: a recording of a test cluster "
@@ -103,7 +103,7 @@ static void draw_heading(struct app *app, struct pen pen, const struct freshness
 	}
 	pen_printf(&pen, TONE_MUTED, "  %s", facts.viewer->name);
 	if (cluster_transport(app->cluster)) {
-		pen_printf(&pen, TONE_MUTED, "  by %s", cluster_transport(app->cluster));
+		pen_printf(&pen, TONE_MUTED, "  via %s", cluster_transport(app->cluster));
 	}
 }
 
@@ -253,7 +253,7 @@ static void draw_offer(struct app *app, struct rect rect)
 		  cluster_absence(app->cluster));
 	sheet_add(&sheet, NULL, TONE_PLAIN, "%s", "");
 	sheet_add(&sheet, NULL, TONE_STRONG, "%s",
-		  keymap_fill(&app->frame, "Press {open} to look around a demo cluster instead."));
+		  keymap_fill(&app->frame, "Press {open} to try a demo cluster instead."));
 	sheet_add(&sheet, NULL, TONE_MUTED, "'berth --demo' opens it directly.");
 	sheet_draw_dialog(&sheet, rect, TONE_WARNING, "No scheduler found", NULL);
 	hint(&app->hints, DO_OPEN, "open the demo");

@@ -167,16 +167,17 @@ static void read_binding(struct document *doc, const struct entry *map, enum com
 		int key = parse_key(names.items[i]);
 
 		if (!key) {
-			document_fail(doc, entry,
-				      "'%s' is no key; write one like x, Ctrl-X, F2, Space or PgDn",
-				      names.items[i]);
+			document_fail(
+				doc, entry,
+				"'%s' is not a key; write one like x, Ctrl-X, F2, Space or PgDn",
+				names.items[i]);
 		} else if (key == CONTROL('c') || (key >= '1' && key <= '9')) {
 			document_fail(
 				doc, entry,
 				"%s cannot be bound: digits choose a screen, and Ctrl-C quits",
 				names.items[i]);
 		} else if (owner(key)) {
-			document_fail(doc, entry, "%s is also given to '%s'", names.items[i],
+			document_fail(doc, entry, "%s is also bound to '%s'", names.items[i],
 				      actions[owner(key)].name);
 		} else if (i == MAX_KEYS) {
 			document_fail(doc, entry, "give at most %d keys", MAX_KEYS);

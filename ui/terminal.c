@@ -75,7 +75,7 @@ bool terminal_open(struct error *err)
 	if (!screen) {
 		return error_set(err,
 				 "this machine has no description of the terminal '%s'; the "
-				 "commands of 'berth --help' need none",
+				 "commands in 'berth --help' work without one",
 				 types[0]);
 	}
 	guard_against_crashes();

@@ -3,8 +3,8 @@ name: ganymede
 title: Ganymede, UT Dallas
 scheduler: slurm
 about: >
-  A condo cluster, of which these are the queues open to every researcher at UT Dallas. The site
-  gives its size as over 2,000 cores and 9 TB, and calls these queues a fraction of it, though
+  A condo cluster, of which these are the partitions open to every researcher at UT Dallas. The site
+  gives its size as over 2,000 cores and 9 TB, and calls these partitions a fraction of it, though
   they add up to about that much.
 network: 100 Gb/s Mellanox InfiniBand
 match:

@@ -4,7 +4,7 @@ title: Ganymede2, UT Dallas
 scheduler: slurm
 about: >
   A condo cluster of 90 CPU nodes and 22 GPU nodes, most of them owned by research groups and each
-  built to order. Listed here are the queues open to all. Jobs share nodes, and some share a GPU.
+  built to order. Listed here are the partitions open to all. Jobs share nodes, and some share a GPU.
 network: 100 Gb/s Mellanox InfiniBand
 match:
   hosts: [ganymede2.utdallas.edu]
@@ -12,7 +12,7 @@ sources:
   page: UT Dallas HPCRE's page on its three clusters, written before Juno opened in 2025
   guide: The site's user guide of May 2026, in github.com/utdal/G2-user-guide, for the home quota
 advice:
-  - A job in a preempt queue is killed at once when the node's owner wants it. Save checkpoints often.
+  - A job in a preempt partition is killed at once when the node's owner wants it. Save checkpoints often.
   - The guide of May 2026 counts 126 nodes and 116 GPUs, and no longer lists dev and normal.
 other_queues: yes
 totals: {nodes: 112, gpus: 106}

@@ -10,9 +10,9 @@ match:
   hosts: [juno-l-*]
 sources:
   page: UT Dallas HPCRE's page on its three clusters, written before Juno opened in 2025
-  guide: The site's user guide, in github.com/utdal/Juno-user-guide, for queues and the home quota
+  guide: The site's user guide, in github.com/utdal/Juno-user-guide, for partitions and the home quota
 advice:
-  - The site's later guide counts 101 nodes, and has more queues for slices of GPUs and for desktops.
+  - The site's later guide counts 101 nodes, and has more partitions for slices of GPUs and for desktops.
   - A job that does not say how much memory it needs gets 64 GB.
 other_queues: yes
 storage:

@@ -4,7 +4,7 @@ title: Monsoon, Northern Arizona University
 scheduler: slurm
 about: >
   A cluster of many generations, whose nodes are chosen by feature. The site publishes no cores,
-  memory, GPU counts, partitions or limits, but that himem nodes take requests up to 1963 GiB.
+  memory, GPU counts, partitions or limits, except that himem nodes take requests up to 1963 GiB.
 match:
   hosts: [monsoon.hpc.nau.edu]
 sources:
@@ -13,7 +13,7 @@ advice:
   - Features go in --constraint, joined by &. Stock Slurm refuses the page's --gres=il:a100; write -C 'il&a100' --gpus=1.
   - A GPU feature alone gives the node but no GPU. Ask for one too.
   - bw is Broadwell, sl Sky Lake or Cascade Lake, il Ice Lake, and gr Granite Rapids. The page lists hw (Haswell), which no node has.
-  - No avx512 node is tagged avx2, so -C avx2 shuts those out. amd and epyc mark the same nodes.
+  - No avx512 node is tagged avx2, so -C avx2 excludes those. amd and epyc mark the same nodes.
 other_queues: yes
 # No node is taken to offer more memory than the high-memory ones do.
 nodes:

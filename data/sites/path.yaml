@@ -22,7 +22,7 @@ advice:
   - For an A100 or newer, write gpus_minimum_capability = 8.0, or before HTCondor 23.5 require_gpus = Capability >= 8.0. The page's versioncmp("8.0", GPUs_Capability) >= 0 selects older GPUs.
   - A job runs on one machine, and has only the files that transfer_input_files sends. The guides advise at most 8 cores.
   - '+ProjectName = "NAME", with the quotes, picks the account to charge.'
-  - Credits are charged for what a job requests, reruns included, and CPU and GPU credits are kept apart. No command tells the balance.
+  - Credits are charged for what a job requests, reruns included, and CPU and GPU credits are kept apart. No command reports the balance.
   - Bring machine-learning libraries in a container.
 storage:
   - name: home

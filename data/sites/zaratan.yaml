@@ -3,7 +3,7 @@ name: zaratan
 title: Zaratan, University of Maryland
 scheduler: slurm
 url: https://hpcc.umd.edu/home/clusters/zaratan/
-about: The campus cluster. Jobs are charged in SUs by their dearest resource, not by the sum.
+about: The campus cluster. Jobs are charged in SUs by their most expensive resource, not by the sum.
 match:
   hosts: ["*.zaratan.umd.edu"]
 sources:
@@ -15,7 +15,7 @@ advice:
   - Login nodes are shared. Use them to edit, move data, and submit and watch jobs; run the rest as a job.
   - Home holds 10 GB. Keep data sets, models and checkpoints on scratch or project storage.
   - "'berth caches --apply' moves the conda, Hugging Face and DeepSpeed caches to ~/scratch."
-  - A course's teams are each asked to stay under about 9,000 SU and 400 GB; 'berth team' keeps count.
+  - A course's teams are each asked to stay under about 9,000 SU and 400 GB; 'berth team' tracks this.
   - QOS scavenger is free and preemptible, and the site refuses it for GPU jobs.
   - The site's documentation at https://hpcc.umd.edu may need UMD's GlobalProtect VPN.
 team:
@@ -56,7 +56,7 @@ queues:
     default_time: 15 min
     source: [lab, notes]
   - name: gpu
-    about: The site moves each job to the queue for its type of GPU, whose prices then hold.
+    about: The site moves each job to the partition for its type of GPU, whose prices then apply.
     max_time: 7 days
     default_time: 15 min
     moves_to: [gpu-a100, gpu-h100, gpu-a100_1g.5gb, gpu-v100]

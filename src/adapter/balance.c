@@ -384,7 +384,7 @@ static enum outcome finish(struct query *query, const struct step_end *end, stru
 	if (!parser.out->count) {
 		error_format(
 			err,
-			"%s %s no balance in a form that berth knows; berth-site(5) lists them",
+			"%s %s no balance in a format that berth knows; berth-site(5) lists them",
 			named.program, file ? "holds" : "printed");
 		return OUTCOME_FAILED;
 	}

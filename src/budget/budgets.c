@@ -139,11 +139,11 @@ static void note_decay(struct words *notes, const struct settings *settings,
 
 	if (settings->usage_half_life_s.kind == LIMIT_SET && budget->never_decays) {
 		words_add(notes, arena,
-			  arena_printf(arena, "What %s has spent does not fade.", owner));
+			  arena_printf(arena, "The usage of %s does not decay.", owner));
 	} else if (settings->usage_half_life_s.kind == LIMIT_SET) {
 		words_add(
 			notes, arena,
-			arena_printf(arena, "What %s has spent fades here: it halves every %s.",
+			arena_printf(arena, "The usage of %s decays here: it halves every %s.",
 				     text_or(owner, "an account"),
 				     format_long_duration(settings->usage_half_life_s.value).text));
 	}
@@ -199,7 +199,7 @@ static void note_team(struct words *notes, const struct cluster *cluster,
 		  arena_printf(arena, "%s is the sum of its jobs since %s%s.", budget->name,
 			       date_write(budget->since_s).text,
 			       budget->limit_msu.kind == LIMIT_SET
-				       ? "; its limit is advice, which the scheduler does not know"
+				       ? "; the scheduler does not enforce its limit"
 				       : ""));
 	read_accounts(cluster, arena, &all);
 	for (size_t i = 0; i < all.count; i++) {
@@ -231,7 +231,7 @@ struct words budget_notes(const struct cluster *cluster, const struct budget *bu
 		note_team(&notes, cluster, budget, arena);
 	} else {
 		words_add(&notes, arena,
-			  arena_printf(arena, "The figures of %s are those of the site's own tool.",
+			  arena_printf(arena, "The numbers for %s come from the site's own tool.",
 				       budget->name));
 	}
 	if (budget->note) {
@@ -242,18 +242,18 @@ struct words budget_notes(const struct cluster *cluster, const struct budget *bu
 	}
 	if (ledger->guessed) {
 		words_add(&notes, arena,
-			  "Some jobs ran under a QOS that is gone, and are counted at the full "
+			  "Some jobs ran under a QOS that no longer exists, and are counted at the "
+			  "full "
 			  "rate.");
 	}
 	const char *unit = budget_unit(budget, arena);
 
 	if (unit && !currency_is_su(budget->currency)) {
-		words_add(
-			&notes, arena,
-			arena_printf(
-				arena,
-				"%s are counted as held, times the usage factor of the job's QOS.",
-				currency_name(budget->currency).text));
+		words_add(&notes, arena,
+			  arena_printf(arena,
+				       "%s are what a job is allocated, times the usage factor of "
+				       "the job's QOS.",
+				       currency_name(budget->currency).text));
 	} else if (unit) {
 		words_add(
 			&notes, arena,
@@ -272,7 +272,7 @@ enum { ACCOUNT, LIMIT, SPENT, RESERVED, LEFT, UNIT, TAKEN_GAUGE, TAKEN, COLUMN_C
 			{"RESERVED", .right = true}, {"LEFT", .right = true}, \
 			{"UNIT", .optional = true}, \
 			{"", .spare = 2, .optional = true, .gauge = 16}, \
-			{"TAKEN", .right = true, .spare = 1, .optional = true}, \
+			{"USED", .right = true, .spare = 1, .optional = true}, \
 	}
 
 static const struct column su_columns[COLUMN_COUNT] = BUDGET_COLUMNS("ACCOUNT", "LIMIT SU");

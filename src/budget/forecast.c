@@ -82,7 +82,7 @@ const char *forecast_describe(const struct forecast *forecast, struct arena *are
 		return arena_printf(arena, "Nothing was spent in the last %s.", span.text);
 	}
 	const char *rate = arena_printf(
-		arena, "%s a day over the last %s",
+		arena, "%s per day over the last %s",
 		currency_format(forecast->ledger.currency, forecast->rate_msu).text, span.text);
 
 	if (!known(end_s)) {

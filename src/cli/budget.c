@@ -12,7 +12,7 @@ enum { MOST_EXPENSIVE_SHOWN = 5 };
 
 static const struct option_spec options[] = {
 	{"account", 'A', "NAME", "only this account, QOS or team"},
-	{"jobs", 0, NULL, "every job that was charged, not just the dearest"},
+	{"jobs", 0, NULL, "every job that was charged, not just the most expensive"},
 	{"csv", 0, NULL, "print CSV: budgets and members, or with --jobs, the jobs"},
 	{"warn", 0, "PERCENT", "exit 1 if this much of a budget is spent or reserved"},
 	{0},
@@ -30,7 +30,7 @@ static void print_days(const struct ledger *ledger)
 	for (int day = 0; day < CHARTED_DAYS; day++) {
 		put(stdout, TONE_ACCENT, "%s", chart_cell(ledger->daily_msu[day], max_msu, 0, 1));
 	}
-	say(stdout, TONE_MUTED, "| today; up to %s a day",
+	say(stdout, TONE_MUTED, "| today; up to %s per day",
 	    currency_format(ledger->currency, max_msu).text);
 }
 
@@ -51,7 +51,7 @@ static void print_budget(struct invocation *call, const struct budget_report *re
 	say(stdout, budget_tone(budget), "%s: %s", budget_title(budget, &call->arena),
 	    budget_headline(budget).text);
 	if (forecast->queued_msu > 0) {
-		say(stdout, TONE_PLAIN, "Waiting jobs would take about %s more.",
+		say(stdout, TONE_PLAIN, "Waiting jobs would cost about %s more.",
 		    currency_format(budget->currency, forecast->queued_msu).text);
 	}
 	print_sentence(forecast_describe(forecast, &call->arena));
@@ -67,7 +67,7 @@ static void print_budget(struct invocation *call, const struct budget_report *re
 		}
 		putchar('\n');
 		say(stdout, TONE_MUTED,
-		    "%s dearest jobs since %s:", forecast->ledger.only_mine ? "Your" : "The",
+		    "%s most expensive jobs since %s:", forecast->ledger.only_mine ? "Your" : "The",
 		    date_format(forecast->ledger.since_s, forecast->ledger.now_s).text);
 		print_table(&jobs);
 	}
@@ -128,7 +128,7 @@ static enum exit_code check(const struct budget *budget, const char *warn, struc
 	double taken = budget_used_fraction(budget);
 
 	if (budget_is_unknown(budget)) {
-		complain("what is left in %s could not be found out", title);
+		complain("what is left in %s is unknown", title);
 		return EXIT_UNKNOWN;
 	}
 	if (warn &&
@@ -137,7 +137,7 @@ static enum exit_code check(const struct budget *budget, const char *warn, struc
 		return EXIT_BAD_NEWS;
 	}
 	if (warn && taken < 0 && budget->left_msu.kind == LIMIT_SET) {
-		complain("the size of %s is unknown, so the part that is taken is too", title);
+		complain("the size of %s is unknown, so the percentage used is unknown too", title);
 		return EXIT_UNKNOWN;
 	}
 	return budget_is_spent(budget) ? EXIT_BAD_NEWS : EXIT_WELL;
@@ -160,7 +160,7 @@ static void print(struct invocation *call, const struct budget_report *report, b
 		    settings && !settings->keeps_accounts ? "keeps no accounts"
 							  : "holds no account for you");
 	} else if (cluster_mode(call->cluster) == CLUSTER_OFFLINE) {
-		complain("offline, what is spent cannot be known");
+		complain("usage is not available offline");
 	}
 }
 
@@ -213,9 +213,10 @@ const struct command budget_command = {
 	.name = "budget",
 	.summary = "budgets: spent, reserved, left, and for how long",
 	.about = "Shows the budgets of your teams, accounts and QOS: each member's share, use by "
-		 "day, the dearest jobs, and when each runs out. Exits 1 if one has nothing left.",
+		 "day, the most expensive jobs, and when each runs out. Exits 1 if one has nothing "
+		 "left.",
 	.examples = "berth budget\tall of your budgets\n"
-		    "berth budget --warn 80 >/dev/null\tfor cron: speaks only from 80% on\n"
+		    "berth budget --warn 80 >/dev/null\tfor cron: warns only at 80% or more\n"
 		    "berth budget --jobs --csv >jobs.csv\twhat each job cost, for a spreadsheet",
 	.options = options,
 	.run = run,

@@ -10,10 +10,10 @@
 #include <string.h>
 
 static const struct option_spec options[] = {
-	{"apply", 0, NULL, "send the caches to scratch, after showing what that takes"},
+	{"apply", 0, NULL, "send the caches to scratch, after showing the changes"},
 	{"move", 0, NULL, "with --apply: also move what is in them now"},
 	{"undo", 0, NULL, "put everything back"},
-	{"to", 0, "DIRECTORY", "where they are to go, if not to scratch"},
+	{"to", 0, "DIRECTORY", "where to put them, if not on scratch"},
 	{"yes", 'y', NULL, "do not ask"},
 	{"exports", 0, NULL, "print the settings as lines for a job script"},
 	{0},
@@ -47,7 +47,7 @@ static void print_advice(const struct cache_rows *rows, bool goes_home, struct a
 				    "them to scratch.",
 				    format_bytes(rows->freed_bytes).text,
 				    rows->shared_bytes
-					    ? ", beside what they share with environments"
+					    ? ", not counting what they share with environments"
 					    : ""));
 	} else if (goes_home) {
 		say_wrapped(
@@ -132,7 +132,7 @@ static enum exit_code run(struct invocation *call)
 					     option(call, "to"), applying ? &others : NULL);
 
 	if (others.count) {
-		complain("going by %s; --to chooses another scratch, such as %s",
+		complain("using %s; --to chooses another scratch, such as %s",
 			 cache_path_shown(&call->arena, root),
 			 words_phrase(&call->arena, others, "or"));
 	}
@@ -147,11 +147,11 @@ const struct command caches_command = {
 	.name = "caches",
 	.summary = "keep conda, Hugging Face and other caches out of home",
 	.about = "Shows where the caches of conda, Hugging Face, DeepSpeed, torch, Triton, pip, uv "
-		 "and Apptainer are, and how large. --apply sends them to scratch, by ~/.condarc "
-		 "and your shell's start-up files, which it backs up.",
+		 "and Apptainer are, and how large. --apply sends them to scratch, by editing "
+		 "~/.condarc and your shell's start-up files, which it backs up.",
 	.examples = "berth caches\twhere are they, and how large?\n"
-		    "berth caches --apply --move\tsend them to scratch, with what they hold\n"
-		    "berth caches --apply --to /work/me --yes\tto there, with no question\n"
+		    "berth caches --apply --move\tsend them to scratch, with their contents\n"
+		    "berth caches --apply --to /work/me --yes\tto that directory, without asking\n"
 		    "berth caches --undo\tput everything back",
 	.options = options,
 	.run = run,

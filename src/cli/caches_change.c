@@ -66,12 +66,13 @@ static enum exit_code execute(struct invocation *call, struct cache_plan *plan,
 		return EXIT_BAD_NEWS;
 	}
 	if (totals->left) {
-		complain("%s stayed: each differs from one of its name at the other end, is in "
+		complain("%s stayed: each differs from a file of that name at the destination, is "
+			 "in "
 			 "use, or cannot be read",
 			 format_counted(totals->left, "file").text);
 	}
 	if (!call->json) {
-		say(stdout, TONE_GOOD, "Done. It holds in each new shell%s.",
+		say(stdout, TONE_GOOD, "Done. It applies in each new shell%s.",
 		    plan->undoing ? " after you log in again"
 		    : strstr(text_or(getenv("SHELL"), "bash"), "bash")
 			    ? "; in this one, run: source ~/.bashrc"
@@ -103,11 +104,11 @@ enum exit_code run_cache_change(struct invocation *call, struct cache_setup *set
 	preview(call, &plan, steps);
 	if (plan_is_empty(&plan)) {
 		say(call->json ? stderr : stdout, TONE_GOOD,
-		    undoing ? "There is nothing to undo." : "All is set already.");
-	} else if (option(call, "yes") || confirm("Go ahead?")) {
+		    undoing ? "There is nothing to undo." : "Everything is already set up.");
+	} else if (option(call, "yes") || confirm("Continue?")) {
 		code = execute(call, &plan, &totals);
 	} else {
-		complain("nothing was changed; --yes goes ahead without asking");
+		complain("nothing was changed; --yes continues without asking");
 		code = EXIT_USAGE;
 	}
 	if (call->json) {

@@ -121,5 +121,5 @@ void help_print(struct invocation *call)
 	print_examples(command ? command->examples : general_examples, &call->arena);
 	say(stdout, TONE_PLAIN, "%s", "");
 	say(stdout, TONE_MUTED,
-	    "Exit codes: 0 all is well, 1 bad news, 2 wrong usage, 3 could not find out.");
+	    "Exit codes: 0 success, 1 a problem was found, 2 wrong usage, 3 unknown.");
 }

@@ -5,9 +5,9 @@
 #include "cli/output.h"
 
 static const struct option_spec options[] = {
-	{"queue|partition", 'p', "QUEUE", "only those that bind in this queue"},
-	{"account", 'A', "ACCOUNT", "only those that bind under this account"},
-	{"qos", 'q', "QOS", "only those that bind under this QOS (Slurm)"},
+	{"queue|partition", 'p', "NAME", "only those that apply in this queue"},
+	{"account", 'A', "ACCOUNT", "only those that apply to this account"},
+	{"qos", 'q', "QOS", "only those that apply to this QOS"},
 	{0},
 };
 
@@ -48,7 +48,7 @@ static void print_assocs(const struct policy *policy, const char *queue_word, st
 		buf_printf(&line, ": QOS %s",
 			   text_or(words_phrase(arena, member->qos_names, "or"), "none"));
 		if (member->default_qos && member->qos_names.count > 1) {
-			buf_printf(&line, "; %s unless you ask", member->default_qos);
+			buf_printf(&line, "; the default is %s", member->default_qos);
 		}
 		say_wrapped(stdout, TONE_PLAIN, 0, buf_finish(&line, arena));
 	}
@@ -116,7 +116,7 @@ static enum exit_code run(struct invocation *call)
 			print_table(&table);
 		} else if (!facts.policy) {
 			say(stdout, TONE_PLAIN,
-			    "berth knows of no limits here; the site may have some all the same.");
+			    "berth knows of no limits here; the site may still have some.");
 		} else {
 			say(stdout, TONE_PLAIN,
 			    "No limit applies, or no %s is open to you; see 'berth %ss'.",
@@ -129,11 +129,11 @@ static enum exit_code run(struct invocation *call)
 const struct command limits_command = {
 	.name = "limits",
 	.summary = "what you may use, and how much of it is in use",
-	.about =
-		"Lists your accounts, where the scheduler keeps any, and each limit that can bind "
-		"a job of yours, with whose it is. A limit that another one overrides is left out.",
-	.examples = "berth limits\tall that can hold a job back\n"
-		    "berth limits -p gpu\tin one queue",
+	.about = "Lists your accounts, where the scheduler keeps any, and each limit that applies "
+		 "to your jobs, with where it is set. A limit that another one overrides is left "
+		 "out.",
+	.examples = "berth limits\tevery limit that can delay a job\n"
+		    "berth limits -p gpu\tin one partition or queue",
 	.options = options,
 	.run = run,
 };

@@ -5,7 +5,7 @@
 static const struct option_spec options[] = {
 	{"feature", 'f', "FEATURE", "only nodes with this feature; may be repeated"},
 	{"gpu", 'g', "TYPE", "only nodes with this type of GPU, or 'any'"},
-	{"queue|partition", 'p', "QUEUE", "only the nodes of this queue"},
+	{"queue|partition", 'p', "NAME", "only the nodes of this queue"},
 	{"free", 0, NULL, "only nodes with a CPU free, and with --gpu, such a GPU"},
 	{"kinds", 0, NULL, "one row for each kind of node"},
 	{0},

@@ -57,10 +57,10 @@ static enum exit_code run(struct invocation *call)
 const struct command queues_command = {
 	.name = "queues",
 	.alias = "partitions",
-	.summary = "the queues, and which are open to you",
-	.about = "Lists the queues, which Slurm calls partitions; an HTCondor pool has none. TIME "
-		 "is the longest that a job of yours may run there, which your own limits can make "
-		 "less than the queue allows.",
+	.summary = "the partitions or queues open to you; also 'berth partitions'",
+	.about = "Lists Slurm's partitions or PBS's queues; an HTCondor pool has none. 'berth "
+		 "partitions' is the same command. TIME is the longest that your job may run "
+		 "there, with your own limits applied.",
 	.examples = "berth queues\twhere may I run, and for how long?\n"
 		    "berth queues --json\tthe same for a script",
 	.run = run,

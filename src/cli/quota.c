@@ -5,7 +5,7 @@
 
 static const struct option_spec options[] = {
 	{"scan", 0, NULL, "show what fills DIRECTORY, or home"},
-	{"sort", 0, "size|files", "with --scan: what to put first"},
+	{"sort", 0, "size|files", "with --scan: what to sort by"},
 	{0},
 };
 
@@ -148,8 +148,9 @@ const struct command quota_command = {
 	.name = "quota",
 	.operands = "[--scan [DIRECTORY]]",
 	.summary = "how full your home and scratch are, and with what",
-	.about = "Shows space and files against each quota that holds for you, your group or your "
-		 "project. Where there is none, it shows the whole filesystem's figures, and says "
+	.about = "Shows space and files against each quota that applies to you, your group or your "
+		 "project. Where there is none, it shows the numbers for the whole filesystem, and "
+		 "says "
 		 "so. Exits 1 if a limit is reached.",
 	.examples = "berth quota\thome and scratch\n"
 		    "berth quota --scan\twhat fills my home?\n"

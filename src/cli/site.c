@@ -11,7 +11,7 @@
 static const struct option_spec options[] = {
 	{"output", 'o', "FILE", "init: save the profile instead of printing it"},
 	{"yes", 'y', NULL, "add: accept the commands that it names, without asking"},
-	{"force", 0, NULL, "replace a file that is there"},
+	{"force", 0, NULL, "replace an existing file"},
 	{0},
 };
 
@@ -98,7 +98,8 @@ static json_t *file_json(const void *items, size_t index)
 static void print_commands(const struct profile_file *file, FILE *to)
 {
 	if (file->commands.count) {
-		say(to, TONE_WARNING, "%s has berth, or your jobs, run as you:", file->path);
+		say(to, TONE_WARNING,
+		    "%s makes berth or your jobs run these commands as you:", file->path);
 	}
 	for (size_t i = 0; i < file->commands.count; i++) {
 		say(to, TONE_STRONG, "  %s", file->commands.items[i]);
@@ -118,7 +119,7 @@ static enum exit_code run_check(struct invocation *call, struct words operands)
 		struct profile_file file = read_file(call, paths.items[i]);
 
 		if (!call->json && !file.error_text) {
-			say(stdout, TONE_GOOD, "%s: a sound profile of %s", file.path, file.name);
+			say(stdout, TONE_GOOD, "%s: a valid profile of %s", file.path, file.name);
 			print_commands(&file, stdout);
 		}
 		buf_fini(&file.text);
@@ -132,7 +133,7 @@ static enum exit_code run_check(struct invocation *call, struct words operands)
 		report_list("profiles", true, count, file_json, files);
 		report_end();
 	} else if (!count) {
-		say(stdout, TONE_PLAIN, "No profile is installed but the built-in ones.");
+		say(stdout, TONE_PLAIN, "Only the built-in profiles are installed.");
 	}
 	return code;
 }
@@ -170,7 +171,7 @@ static enum exit_code run_add(struct invocation *call, struct words operands)
 		report_end();
 	} else if (ok) {
 		say(stdout, TONE_PLAIN, "Installed as %s", path);
-		say(stdout, TONE_MUTED, "It holds on the cluster %s, and with --site %s.",
+		say(stdout, TONE_MUTED, "It applies on the cluster %s, and with --site %s.",
 		    file.name, file.name);
 	}
 	return ok ? EXIT_WELL : EXIT_USAGE;
@@ -181,7 +182,7 @@ static enum exit_code run(struct invocation *call)
 	const char *verb = call->operands.items[0];
 	struct words rest = {call->operands.items + 1, call->operands.count - 1};
 
-	if (!name_exists(call, "such thing to do with a site as", verb,
+	if (!name_exists(call, "site command", verb,
 			 words_split(&call->arena, "init check add", " "))) {
 		return EXIT_USAGE;
 	}
@@ -199,8 +200,8 @@ const struct command site_command = {
 		 "that are installed. 'add' installs a site's or a team's from a file or URL, "
 		 "after showing any command that it names. See berth-site(5).",
 	.examples = "berth site init -o ours.yaml\tstart from what the scheduler says\n"
-		    "berth site check ours.yaml\tis it sound?\n"
-		    "berth site add https://example.edu/team.yaml\ttake up your team's",
+		    "berth site check ours.yaml\tis it valid?\n"
+		    "berth site add https://example.edu/team.yaml\timport your team's profile",
 	.least_operands = 1,
 	.most_operands = SIZE_MAX,
 	.options = options,

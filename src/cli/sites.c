@@ -92,7 +92,7 @@ static void print_sites(const struct site_rows *rows, bool asked)
 			   row->why);
 	}
 	say(stdout, TONE_MUTED,
-	    "By published figures; your own access and limits are not checked.");
+	    "Based on published data; your own access and limits are not checked.");
 }
 
 static enum exit_code run(struct invocation *call)

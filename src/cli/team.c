@@ -9,13 +9,13 @@
 #include <pwd.h>
 
 static const struct option_spec options[] = {
-	{"members", 'm', "USERS", "who is in it, with commas; by default, all of the account"},
+	{"members", 'm', "USERS", "who is in it, with commas; by default, everyone in the account"},
 	{"account", 'A', "ACCOUNT", "whose jobs count; by default, those of any account"},
 	{"since", 0, "DATE", "from when their jobs count, as 2026-09-01"},
-	{"budget", 0, "SU", "what they should stay under; by default, the site's figure"},
-	{"storage", 0, "SIZE", "likewise for their files, as 400G"},
+	{"budget", 0, "SU", "what they should stay under; by default, the site's limit"},
+	{"storage", 0, "SIZE", "the limit for their files, such as 400G"},
 	{"all", 'a', NULL, "every team, not only those that you are in"},
-	{"remove", 0, NULL, "forget the team"},
+	{"remove", 0, NULL, "remove the team"},
 	{0},
 };
 
@@ -129,8 +129,9 @@ static json_t *team_json(const void *teams, size_t index)
 static void print_team(struct invocation *call, const struct team *team)
 {
 	say(stdout, TONE_STRONG, "%s", team->name);
-	say_beside("members", 12,
-		   text_or(words_join(&call->arena, team->members, ", "), "all of the account"));
+	say_beside(
+		"members", 12,
+		text_or(words_join(&call->arena, team->members, ", "), "everyone in the account"));
 	say_beside("account", 12, text_or(team->account, "any"));
 	if (known(team->since_s)) {
 		say_beside("since", 12, date_write(team->since_s).text);
@@ -143,7 +144,7 @@ static void print_team(struct invocation *call, const struct team *team)
 		say_beside("storage", 12, format_bytes(team->storage_bytes).text);
 	}
 	if (file_exists(team->file)) {
-		say(stdout, TONE_MUTED, "Kept in %s", team->file);
+		say(stdout, TONE_MUTED, "Saved in %s", team->file);
 	}
 }
 
@@ -168,7 +169,7 @@ static void print_teams(struct invocation *call, struct team_list all, struct te
 	if (!all.count) {
 		say(stdout, TONE_PLAIN, "No team is set up here; 'berth team --help' shows how.");
 	} else if (shown.count == 1 && file_exists(shown.items[0].file)) {
-		say(stdout, TONE_MUTED, "The others can take it up with 'berth site add FILE'.");
+		say(stdout, TONE_MUTED, "The others can import it with 'berth site add FILE'.");
 	}
 	if (all.count > shown.count) {
 		say(stdout, TONE_MUTED, "%s here; 'berth team --all' shows each.",
@@ -298,7 +299,7 @@ static enum exit_code run(struct invocation *call)
 		changes = changes || (spec->value && option(call, spec->name));
 	}
 	if (!site) {
-		complain("the cluster's name could not be found out; give it with --site");
+		complain("the cluster's name is unknown; give it with --site");
 		return report_sources(call, EXIT_UNKNOWN);
 	}
 	if ((changes || removes) && cluster_is_recorded(call->cluster)) {
@@ -325,8 +326,8 @@ const struct command team_command = {
 	.summary = "tell berth who shares your budget",
 	.about = "Adds a team, changes the one of that name, or shows yours. A team is an account, "
 		 "or "
-		 "some users inside a shared one, with a figure that the scheduler knows nothing "
-		 "of. berth then adds up their jobs, and warns before a job would pass the figure.",
+		 "some users inside a shared one, with a limit that the scheduler does not know. "
+		 "berth then adds up their jobs, and warns before a job would exceed the limit.",
 	.examples = "berth team red -m alice,bob -A class --since 2026-09-01 --budget 9000\tinside "
 		    "a class\n"
 		    "berth team -A physics\ta whole account\n"

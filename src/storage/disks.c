@@ -63,8 +63,9 @@ static const char *usage_alarm(const struct quota_usage *usage, const char *what
 		return arena_printf(arena, "The quota on %s is used up.", what);
 	}
 	if (usage->grace_end_s <= now_s) {
-		return arena_printf(arena, "Over the quota on %s, and out of grace: writes fail.",
-				    what);
+		return arena_printf(
+			arena, "Over the quota on %s, and the grace period has ended: writes fail.",
+			what);
 	}
 	return arena_printf(arena, "Over the quota on %s: writes will fail in %s.", what,
 			    format_duration(usage->grace_end_s - now_s).text);
@@ -102,11 +103,11 @@ const char *quota_notes(const struct quota *quota, struct arena *arena)
 	buf_add(&text, text_or(quota->note, ""));
 	if (doubtful) {
 		buf_separate(&text, " ");
-		buf_add(&text, "A figure marked ? is unreliable: some servers did not answer.");
+		buf_add(&text, "A number marked ? is unreliable: some servers did not answer.");
 	}
 	if (quota->files.accuracy == USE_AT_LEAST) {
 		buf_separate(&text, " ");
-		buf_add(&text, "There are at least so many files.");
+		buf_add(&text, "The real number of files may be higher.");
 	}
 	return text_or(buf_finish(&text, arena), NULL);
 }
@@ -130,7 +131,7 @@ static const struct column columns[COLUMN_COUNT] = {
 	{"SPACE", .right = true},
 	{"FILES", .right = true},
 	{"FULL", .right = true},
-	{"FIGURES ARE FOR", .narrowest = 16},
+	{"APPLIES TO", .narrowest = 16},
 	{"PATH", .narrowest = 12, .spare = 2},
 	{"VOLUME", .narrowest = 8, .spare = 1, .optional = true},
 };

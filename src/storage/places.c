@@ -60,10 +60,11 @@ static void take_published(const struct cluster *cluster, const struct site_plac
 	published.bytes = published_usage(site->bytes, usage.bytes);
 	published.files = published_usage(site->files, usage.files);
 	published.note = arena_printf(
-		arena, "No tool told this quota: the limit is the one that the site publishes. %s",
-		known(usage.bytes) ? arena_printf(arena, "The use is from a scan %s ago.",
+		arena,
+		"No tool reports this quota, so this is the limit that the site publishes. %s",
+		known(usage.bytes) ? arena_printf(arena, "The usage is from a scan %s ago.",
 						  format_age(usage.age_s).text)
-				   : "'berth quota --scan' counts the use.");
+				   : "'berth quota --scan' measures the usage.");
 	published.next = arena_copy(arena, quota, sizeof *quota);
 	if (quota_has_limit(&published)) {
 		*quota = published;
@@ -152,7 +153,7 @@ static void add_up_members(struct place_list places, const struct cluster *clust
 	}
 	if (unseen.count) {
 		quota->bytes.accuracy = USE_AT_LEAST;
-		quota->note = arena_printf(arena, "No tool told the use of %s.",
+		quota->note = arena_printf(arena, "No tool reports the usage of %s.",
 					   words_phrase(arena, unseen, "or"));
 	}
 }

@@ -32,7 +32,7 @@ struct budget_screen {
 	struct words notes;
 };
 
-static const char *const pane_names[PANE_COUNT] = {"members", "dearest jobs", "notes"};
+static const char *const pane_names[PANE_COUNT] = {"members", "most expensive jobs", "notes"};
 
 static const char *budget_key(const void *rows, size_t row)
 {
@@ -179,7 +179,7 @@ static void draw_pane(struct app *app, struct budget_screen *self, enum budget_p
 	}
 	struct table table = pane_table(self, pane);
 	struct rect rect =
-		draw_panel(panel, tone, pane == PANE_MEMBERS ? "Members" : "Dearest jobs");
+		draw_panel(panel, tone, pane == PANE_MEMBERS ? "Members" : "Most expensive jobs");
 
 	self->lists[pane].unfocused = !self->in_pane || pane != self->pane;
 	if (table.row_count) {
@@ -187,10 +187,10 @@ static void draw_pane(struct app *app, struct budget_screen *self, enum budget_p
 	} else if (pane == PANE_MEMBERS && chosen(self)->kind != BUDGET_ACCOUNT &&
 		   budget_is_schedulers(chosen(self))) {
 		draw_empty(rect, TONE_MUTED,
-			   chosen(self)->users.count ? "You alone." : "Not counted by user.", NULL);
+			   chosen(self)->users.count ? "Only you." : "Not counted by user.", NULL);
 	} else {
 		draw_empty(rect, TONE_MUTED,
-			   pane == PANE_JOBS && self->forecast.ledger.known ? "None lately."
+			   pane == PANE_JOBS && self->forecast.ledger.known ? "No recent jobs."
 									    : "Unknown",
 			   NULL);
 	}
@@ -226,7 +226,7 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 		app_draw_missing(app, draw_panel(rect, TONE_STRONG, "Budget"), SOURCE_USAGE);
 	} else if (!self->budgets.count) {
 		draw_no_budget(app->cluster, draw_panel(rect, TONE_STRONG, "Budget"),
-			       "To keep count for a team all the same, see 'berth team --help'.");
+			       "To track a team's usage anyway, see 'berth team --help'.");
 	} else {
 		if (self->budgets.count > 1) {
 			struct rect panel =
@@ -316,12 +316,12 @@ static void fini(struct app *app, void *state)
 
 const struct view budget_view = {
 	.title = "Budget",
-	.help = "A budget is an account's, a QOS's or a team's. Spent is what has been used. "
+	.help = "A budget belongs to an account, a QOS or a team. Spent is what has been used. "
 		"Reserved is what running jobs may still use, and comes back if they end early. "
-		"Queued is what waiting jobs would take; it and the day on which the budget runs "
+		"Queued is what waiting jobs would cost; it and the day on which the budget runs "
 		"out are estimates. 'berth team' sets up a team inside a shared account.\n \n"
-		"{left}, {right}\tmembers and use by day, the dearest jobs, notes\n"
-		"{open}\tscroll through those; {back} goes back",
+		"{left}, {right}\tshow members and daily use, the most expensive jobs, or notes\n"
+		"{open}\tscroll through them; {back} goes back",
 	.state_size = sizeof(struct budget_screen),
 	.update = update,
 	.draw = draw,

@@ -38,7 +38,7 @@ struct pen draw_budget_gauge(struct rect *rect, const struct budget *budget)
 		budget_headline(budget).text);
 	if (has_bar(budget)) {
 		pen_put_right(&pen, TONE_MUTED,
-			      label_printf(" %s taken", format_percent(taken).text).text);
+			      label_printf(" %s used", format_percent(taken).text).text);
 	}
 	pen = pen_at(take_top(rect, 1), 0);
 	put_legend(&pen, tone, has_bar(budget) ? glyph(GLYPH_SOLID) : NULL, "spent",
@@ -53,9 +53,8 @@ void draw_no_budget(const struct cluster *cluster, struct rect rect, const char 
 	const struct settings *settings = cluster_facts(cluster).settings;
 
 	draw_empty(rect, TONE_PLAIN,
-		   settings && !settings->keeps_accounts
-			   ? "The scheduler keeps no budgets."
-			   : "The scheduler holds no account for you.",
+		   settings && !settings->keeps_accounts ? "The scheduler keeps no budgets."
+							 : "You have no account in the scheduler.",
 		   advice);
 }
 

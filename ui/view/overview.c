@@ -166,7 +166,7 @@ static void draw_place(struct app *app, const struct overview *self, const struc
 		pen_printf(&under, TONE_BAD, "stale: %s old",
 			   format_age(place->standing.age_s).text);
 	} else if (first != quota && first->basis == QUOTA_PROFILE) {
-		pen_printf(&under, TONE_MUTED, "whole disk; published: %s",
+		pen_printf(&under, TONE_MUTED, "whole disk; site limit: %s",
 			   limit_format(meter_limit(&first->bytes), format_bytes).text);
 	} else {
 		bool is_mine = quota->basis == QUOTA_USER &&
@@ -174,7 +174,7 @@ static void draw_place(struct app *app, const struct overview *self, const struc
 
 		pen_printf(&under, TONE_MUTED, "%s%s%s", usage == &quota->files ? "files, " : "",
 			   is_mine ? "your quota" : quota_basis_words(quota).text,
-			   place->standing.caveat ? "; see 6" : "");
+			   place->standing.caveat ? "; press 6" : "");
 	}
 }
 
@@ -189,7 +189,7 @@ static void draw_storage(struct app *app, const struct overview *self, struct re
 	if (self->caches_text) {
 		struct pen pen = pen_at(take_bottom(&rect, 1), 0);
 
-		pen_printf(&pen, TONE_WARNING, "%s: see 6", self->caches_text);
+		pen_printf(&pen, TONE_WARNING, "%s: press 6", self->caches_text);
 	}
 	if (count > rect.h) {
 		draw_panel_note(panel, true, NULL,
@@ -225,7 +225,6 @@ static void draw_free_column(const char *heading, const struct free_item *items,
 	struct rect rect = take_top(space, (int)count);
 	int name_width = 0, figure_width = 0;
 
-	pen_put_right(&top, TONE_MUTED, "free/total");
 	pen_put(&top, TONE_STRONG, text_or(heading, ""));
 
 	for (size_t i = 0; i < count; i++) {
@@ -300,7 +299,7 @@ static void draw_free(struct app *app, const struct overview *self, struct rect 
 			label_printf("No %s is open to you; 3 Cluster shows why.", queue_word).text,
 			NULL);
 	} else {
-		draw_panel_note(panel, false, "Free now", "bars show what is used");
+		draw_panel_note(panel, false, "Free now", "free/total; bars show what is used");
 		shown = draw_free_items(app, self, rect);
 	}
 	if (shown < self->free_count) {
@@ -405,9 +404,9 @@ static void compose_process(struct app *app, const struct overview *self)
 
 	login_load_draft(&self->login_load, &draft);
 	app_notify(app, TONE_WARNING, "%s",
-		   compose_propose_draft(app, &draft)
-			   ? "It still runs here: stop it before the job starts. Check the time."
-			   : "The composer is waiting for an answer.");
+		   compose_propose_draft(app, &draft) ? "It is still running here: stop it before "
+							"the job starts. Check the time limit."
+						      : "The composer is waiting for an answer.");
 	draft_fini(&draft);
 }
 
@@ -455,7 +454,7 @@ const struct view overview_view = {
 		"long it waits. Free now counts only the {queue}s that are open to you. A bar "
 		"always shows what is used.\n \n"
 		"{open}\topen the job in Jobs\n"
-		"{as-job}\tmake a job of a heavy process of yours on this login node\n"
+		"{as-job}\tturn your heavy process on this login node into a job\n"
 		"{filter}\tfilter your jobs",
 	.state_size = sizeof(struct overview),
 	.update = update,

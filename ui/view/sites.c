@@ -142,7 +142,8 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 	struct sheet sheet = describe(app, row);
 	const char *title = self->asks_draft ? "Which could run your draft?" : "Sites";
 
-	filter_box_draw(&self->needs, &rect, "what a job needs, as: 2 a100, 16 cores, 64G, 2 days",
+	filter_box_draw(&self->needs, &rect,
+			"what a job needs, such as: 2 a100, 16 cores, 64G, 2 days",
 			text_or(self->error_text.text, NULL));
 	struct rect panel = take_top(&rect, list_height(&table, rect.w - 4, rect.h / 2) + 2);
 
@@ -153,8 +154,8 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 	if (self->needs.typing) {
 		hint(hints, DO_OPEN, "keep");
 	} else {
-		hint(hints, DO_OPEN, row->transport ? "go there" : "browse it");
-		hint(hints, DO_FILTER, "which could run...?");
+		hint(hints, DO_OPEN, row->transport ? "switch to it" : "browse it");
+		hint(hints, DO_FILTER, "find a site for a job");
 	}
 	hint(hints, DO_BACK, self->needs.typing || self->needs.text.length ? "clear" : "back");
 }
@@ -210,11 +211,11 @@ static void fini(struct app *app, void *state)
 
 const struct view sites_view = {
 	.title = "Sites",
-	.help = "The figures are those that each site publishes; your own access and limits there "
+	.help = "These are the numbers that each site publishes; your own access and limits there "
 		"are not known.\n \n"
 		"{open}\tbrowse the site, and write jobs for it, offline\n"
-		"{filter}\tsay what a job needs, to see which sites could run it; else your draft "
-		"is tried\n"
+		"{filter}\tsay what a job needs, to see which sites could run it; without this, "
+		"your draft is checked\n"
 		"{page-up}, {page-down}\tscroll the description",
 	.state_size = sizeof(struct picker),
 	.update = update,
@@ -250,7 +251,7 @@ static bool handle_page(struct app *app, void *scroll, const struct event *event
 
 const struct view site_page_view = {
 	.title = "Overview",
-	.help = "Offline, berth knows only what the site publishes. Cluster lists its queues and "
+	.help = "Offline, berth knows only what the site publishes. Cluster lists its {queue}s and "
 		"nodes, and Compose checks a job against them.",
 	.state_size = sizeof(int),
 	.update = update_page,

@@ -124,12 +124,12 @@ static const char *explain(const struct place *place, struct arena *arena)
 	const struct quota *quota = place->quota;
 
 	if (quota->basis == QUOTA_TEAM) {
-		return "What the team keeps outside home, against what it is asked to stay under. "
-		       "Nothing enforces that figure.";
+		return "What the team stores outside home, and the limit that it is asked to stay "
+		       "under. This limit is not enforced.";
 	}
 	if (quota->basis == QUOTA_FILESYSTEM) {
 		return arena_printf(arena,
-				    "%sThese are the figures of the whole filesystem (%s, at %s), "
+				    "%sThese numbers are for the whole filesystem (%s, at %s), "
 				    "which others share.",
 				    place->standing.caveat ? "Your quota is unknown. " : "",
 				    text_or(quota->filesystem_type, "of unknown type"),
@@ -222,7 +222,7 @@ static void draw_scan(struct app *app, struct storage_screen *self, struct rect 
 	if (directory->cache_bytes) {
 		draw_wrapped(&rect, TONE_WARNING,
 			     arena_printf(&app->frame,
-					  "%s is caches, which 'berth caches --apply --move' takes "
+					  "%s is caches, which 'berth caches --apply --move' moves "
 					  "to scratch.",
 					  format_bytes(directory->cache_bytes).text));
 	}
@@ -241,9 +241,10 @@ static void draw_contents(struct app *app, struct storage_screen *self, struct r
 	draw_empty(draw_panel(panel, TONE_STRONG, "What fills it?"), TONE_MUTED,
 		   disks_are_here(app->cluster)
 			   ? keymap_fill(&app->frame,
-					 "Press {open} to add up the chosen place by directory, "
+					 "Press {open} to see the size of each directory, "
 					 "and to find the caches that could move to scratch.")
-			   : "On the cluster itself, berth adds up a place by directory, and finds "
+			   : "On the cluster itself, berth shows the size of each directory, and "
+			     "finds "
 			     "the caches that could move to scratch.",
 		   NULL);
 }
@@ -301,7 +302,7 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 		hint(hints, DO_OPEN, "open");
 		hint(hints, DO_LEFT, self->rows.directory->parent ? "up" : "quotas");
 		hint(hints, DO_BACK, self->scan->state == SCAN_RUNNING ? "stop" : "back");
-		hint(hints, DO_SORT, self->rows.by_files ? "by size" : "by files");
+		hint(hints, DO_SORT, self->rows.by_files ? "sort by size" : "sort by files");
 	} else {
 		draw_places(app, self, rect);
 		hint(hints, DO_OPEN, chosen_path(app, self) ? "what fills it?" : NULL);
@@ -372,9 +373,9 @@ static void fini(struct app *app, void *state)
 const struct view storage_view = {
 	.title = "Storage",
 	.help = "A quota limits both space and the number of files, and either can stop your "
-		"writes. You may stay over the quota for a period of grace, but never over the "
+		"writes. You may stay over the quota for a grace period, but never over the "
 		"hard limit. Sizes are in powers of 1024.\n \n"
-		"{open}\tscan the place; in a scan, open a directory\n"
+		"{open}\tscan the filesystem; in a scan, open a directory\n"
 		"{left}\tgo up; the scan goes on in the background\n"
 		"{back}\tstop the scan\n"
 		"{sort}\tsort by size or by files",

@@ -68,7 +68,7 @@ static void take_match(struct pager *pager, int64_t offset)
 		pager->remark.text[0] = '\0';
 	} else {
 		error_format(&pager->remark, "%s",
-			     text_or(pager->log.trouble.text, "no further match"));
+			     text_or(pager->log.trouble.text, "no more matches"));
 	}
 }
 
@@ -169,7 +169,8 @@ static void draw_nothing(const struct pager *pager, struct rect rect)
 			   log->absent ? "No log yet" : "No log", log->trouble.text);
 	} else {
 		draw_empty(rect, TONE_MUTED,
-			   pager->has_read ? "Nothing has been written." : "Reading it.", NULL);
+			   pager->has_read ? "Nothing has been written." : "Reading the log.",
+			   NULL);
 	}
 }
 
@@ -219,8 +220,8 @@ void pager_hints(const struct pager *pager, struct hints *hints)
 	hint(hints, DO_BACK, pager->search.text.length ? "clear" : "back");
 	hint(hints, DO_FILTER, "search");
 	if (pager->search.text.length) {
-		hint(hints, DO_EARLIER_MATCH, "earlier");
-		hint(hints, DO_LATER_MATCH, "later");
+		hint(hints, DO_EARLIER_MATCH, "earlier match");
+		hint(hints, DO_LATER_MATCH, "later match");
 	}
 	hint(hints, DO_FIRST, "start");
 	hint(hints, DO_LAST, pager->log.path.length ? "follow" : "end");

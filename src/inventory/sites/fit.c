@@ -31,7 +31,7 @@ static const char *explain(const struct site_row *row, const struct check_result
 	if (result->queue) {
 		buf_printf(&out, "In %s", result->queue);
 	} else {
-		buf_add(&out, "Its nodes can hold it");
+		buf_add(&out, "Its nodes are large enough");
 	}
 	if (row->cost.known) {
 		buf_printf(&out, ", for %s", cost_format(row->cost).text);
@@ -59,7 +59,7 @@ static void ask(struct site_row *row, const struct request *request, struct aren
 	if (!published->inventory.node_count) {
 		row->fit = FIT_MAYBE;
 		row->why = row->error_text ? "Its profile cannot be read."
-					   : "It publishes no inventory.";
+					   : "It publishes no list of nodes.";
 		return;
 	}
 	struct option_list options = advice_rank(&checker, request, true);

@@ -88,13 +88,14 @@ bool sites_parse_request(const struct site_rows *rows, const char *text, struct 
 		if (!(known(count) && !*rest && take_count(rows, count, unit, request)) &&
 		    !(isdigit((unsigned char)*word) &&
 		      take_amount(arena_printf(arena, "%s %s", word, unit), request))) {
-			return error_set(err,
-					 "'%s' is no count, size, time or known GPU; try: 2 a100, "
-					 "16 cores, 64G, 2 days",
-					 known(count) && !*rest && *unit ? unit : word);
+			return error_set(
+				err,
+				"'%s' is not a count, size, time or known GPU; try: 2 a100, "
+				"16 cores, 64G, 2 days",
+				known(count) && !*rest && *unit ? unit : word);
 		}
 		i = next;
 	}
 	return words.count ||
-	       error_set(err, "say what the job needs, as: 2 a100, 16 cores, 64G, 2 days");
+	       error_set(err, "say what the job needs, such as: 2 a100, 16 cores, 64G, 2 days");
 }

@@ -221,8 +221,7 @@ struct fact_list site_describe(const struct site_row *row, struct arena *arena)
 	}
 	if (row->transport) {
 		fact_add(&facts, arena, NULL,
-			 arena_printf(arena, "Jobs, nodes and budgets as %s gives them.",
-				      row->transport));
+			 arena_printf(arena, "Jobs, nodes and budgets from %s.", row->transport));
 		return facts;
 	}
 	fact_add(&facts, arena, NULL, profile->about);

@@ -116,11 +116,11 @@ static void compare_queues(struct profile_diff *both)
 		}
 	}
 	if (gone.count) {
-		differ(both, "%ss that are gone: %s", both->queue_word,
+		differ(both, "%ss that no longer exist: %s", both->queue_word,
 		       words_join(both->arena, gone, ", "));
 	}
 	if (added.count) {
-		differ(both, "%ss that it lacks: %s", both->queue_word,
+		differ(both, "%ss missing from the profile: %s", both->queue_word,
 		       words_join(both->arena, added, ", "));
 	}
 }
@@ -157,7 +157,7 @@ static void compare_named_nodes(struct profile_diff *both)
 		}
 	}
 	if (gone.count) {
-		differ(both, "nodes that are gone: %s", hostlist_fold(both->arena, gone));
+		differ(both, "nodes that no longer exist: %s", hostlist_fold(both->arena, gone));
 	}
 	if (retagged.count) {
 		differ(both, "nodes whose features have changed: %s",

@@ -160,7 +160,8 @@ const char *site_write(const struct cluster *cluster, const char *name, struct a
 
 	buf_printf(
 		&out,
-		"# berth-site(5) tells what else may go here: advice, storage, a polling floor.\n"
+		"# berth-site(5) describes what else may go here: advice, storage, a minimum poll "
+		"interval.\n"
 		"format: %d\nname: %s\nscheduler: %s\nsources:\n  live: %s\ncharge: %s\n",
 		PROFILE_FORMAT, document_scalar(arena, name), adapter_by_commands(adapter)->name,
 		document_quote(arena, arena_printf(arena, "%s %s itself, on %s", adapter->title,

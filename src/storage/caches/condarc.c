@@ -146,7 +146,7 @@ bool condarc_put_first(struct arena *arena, struct words *lines, const char *key
 	return (condarc_first(arena, words_join(arena, out, "\n"), key, &first, err) &&
 		text_equal(first, directory)) ||
 	       error_set(err,
-			 "~/.condarc is laid out in a way that berth cannot add to; make %s a "
+			 "~/.condarc has a layout that berth cannot edit; make %s a "
 			 "list with %s first, and run this again",
 			 key, directory);
 }

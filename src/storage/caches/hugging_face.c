@@ -72,7 +72,7 @@ static void join_split_cache(struct cache_plan *plan, const char *target)
 		} else if (is_among(arena, "accelerate lerobot", name)) {
 			plan_add_note(
 				plan,
-				"%s is not a cache, and cannot be fetched again: keep a copy.",
+				"%s is not a cache, and cannot be downloaded again: keep a copy.",
 				cache_path_shown(arena, path));
 		} else if (has_data_sets) { /* a data set may have any name */
 			plan_add_link(plan, arena_printf(arena, "%s/datasets/%s", target, name),

@@ -87,7 +87,8 @@ bool journal_read(struct journal *journal, struct arena *arena, const char *root
 	}
 	buf_fini(&content);
 	return (ok && (!journal->move_count || journal->moves[journal->move_count - 1].to)) ||
-	       error_set(err, "%s is damaged, or from a later berth; remove it to go on without",
+	       error_set(err,
+			 "%s is damaged, or from a newer berth; remove it to continue without it",
 			 path);
 }
 

@@ -68,8 +68,9 @@ static void describe_dotfile(struct words *steps, struct arena *arena, const str
 	if (!added.count) {
 		words_add(steps, arena,
 			  arena_printf(arena,
-				       file->wanted ? "Take %s of berth's out of %s."
-						    : "Take %s of berth's away, and %s with them.",
+				       file->wanted
+					       ? "Remove %s that berth added to %s."
+					       : "Remove %s that berth added, and the file %s.",
 				       format_counted((int64_t)removed.count, "line").text, path));
 	} else if (text_equal(words_join(arena, added, "\n"),
 			      words_join(arena, *last_added, "\n"))) {
@@ -160,8 +161,7 @@ void plan_leave_contents(struct cache_plan *plan)
 		bytes += plan->moves[i].files ? plan->moves[i].bytes : 0;
 	}
 	if (bytes) {
-		plan_add_note(plan,
-			      "The %s in the caches now stays in home; --move takes it along.",
+		plan_add_note(plan, "The %s in the caches now stays in home; --move moves it too.",
 			      format_bytes(bytes).text);
 	}
 	plan->move_count = 0;
@@ -175,17 +175,17 @@ void plan_note_consequences(struct cache_plan *plan)
 	const char *root = cache_path_shown(plan->setup->arena, plan->root);
 
 	if (plan->undoing) {
-		plan_add_note(
-			plan,
-			"Jobs that you have sent since --apply, and shells that are open, still "
-			"look in %s: let those jobs end first. What has been put there since "
-			"--apply stays there.",
-			root);
+		plan_add_note(plan,
+			      "Jobs that you have submitted since --apply, and shells that are "
+			      "open, still "
+			      "look in %s: let those jobs end first. What has been put there since "
+			      "--apply stays there.",
+			      root);
 	} else {
 		plan_add_note(
 			plan,
 			"Files in %s may be purged: most sites remove old files from scratch, "
-			"and back none up. A cache is then fetched again, but a conda "
+			"and keep no backups. A cache is then downloaded again, but a conda "
 			"environment made there must be made again.",
 			root);
 	}

@@ -285,7 +285,7 @@ bool plan_apply(struct cache_plan *plan, struct cache_setup *setup, const char *
 
 	*plan = (struct cache_plan){.setup = setup, .root = root};
 	if (setup->root && !cache_path_is_same(setup->arena, setup->root, root)) {
-		return error_set(err, "the caches go to %s now; 'berth caches --undo' comes first",
+		return error_set(err, "the caches go to %s now; run 'berth caches --undo' first",
 				 setup->root);
 	}
 	if (!check_root(plan, err)) {

@@ -59,7 +59,7 @@ bool setup_read(struct cache_setup *setup, struct arena *arena, struct error *er
 
 	*setup = (struct cache_setup){.arena = arena, .home = path_resolve(arena, home)};
 	if (*home != '/' || !path_is_directory(home)) {
-		return error_set(err, "HOME must name your home directory, in full");
+		return error_set(err, "HOME must be the full path of your home directory");
 	}
 	for (enum dotfile_id id = 0; id < DOT_COUNT; id++) {
 		struct dotfile *file = &setup->dotfiles[id];
