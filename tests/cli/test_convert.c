@@ -56,7 +56,7 @@ static void every_pair_keeps_the_request_and_the_index(void **state)
 			struct request request = read_as(to->scheduler, ran.out);
 
 			assert_int_equal(ran.status, 0);
-			assert_lacks(ran.err, "did not carry over");
+			assert_lacks(ran.err, "not converted");
 			assert_string_equal(convert_recognise(ran.out)->name, to->scheduler);
 			assert_string_equal(request.name, "fit");
 			assert_string_equal(request.array, "0-9%3");
@@ -163,7 +163,7 @@ static const char *task_output(const char *file, int index)
 	struct ran ran = converted(file, "--to slurm");
 
 	assert_int_equal(ran.status, 0);
-	assert_lacks(ran.err, "did not carry over");
+	assert_lacks(ran.err, "not converted");
 	return output_of(ran.out, text("SLURM_ARRAY_TASK_ID=%d", index));
 }
 

@@ -56,7 +56,7 @@ static void lines_are_counted_and_searched_across_pieces(void **state)
 
 	screen_play(screen, "keys 2\nsee fit\nkeys o\nsee 400000\nkeys Enter /\ntype 23456\nkeys "
 			    "Enter\nsee 323457\n"
-			    "keys n\nsee 234570\nkeys N\nsee 323457\nkeys N\nsee no further match");
+			    "keys n\nsee 234570\nkeys N\nsee 323457\nkeys N\nsee no more matches");
 	screen_quit(screen);
 }
 

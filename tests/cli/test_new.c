@@ -88,7 +88,7 @@ static void gpus_are_a_total_as_for_sbatch(void **state)
 		assert_contains(ran.out, cases[i][1]);
 		assert_contains(ran.err, text("Costs %s", cases[i][2]));
 	}
-	assert_contains(at_zaratan("-N 2 -G 1").err, "it is the total");
+	assert_contains(at_zaratan("-N 2 -G 1").err, "this is the total");
 	assert_int_equal(at_zaratan("-N 2 -G 1").status, 2);
 	assert_int_equal(at_zaratan("-N 3 -G 4 --gpus-per-node 2").status, 2);
 	assert_int_equal(at_zaratan("-G 2/rack").status, 2);
@@ -103,7 +103,7 @@ static void a_site_with_only_gres_gets_an_even_share(void **state)
 	assert_contains(ran.out, "--nodes=2 ");
 	assert_contains(ran.out, "--gres=gpu:a100:2 ");
 	assert_contains(new_at(site, "-n 8 -G 2 -c 1").out, "--nodes=1 ");
-	assert_contains(new_at(site, "-N 2 -G 3").err, "3 GPUs cannot be divided so over 2 nodes");
+	assert_contains(new_at(site, "-N 2 -G 3").err, "3 GPUs cannot be divided evenly over 2 nodes");
 	assert_contains(new_at(site, "-N 1-2 -G 2").err, "a range of nodes");
 }
 

@@ -153,7 +153,7 @@ static void each_job_of_an_action_has_its_own_outcome(void **state)
 
 	assert_int_equal(ran.status, 1);
 	assert_contains(ran.out, "1 cancelled");
-	assert_contains(ran.out, "you are not allowed to");
+	assert_contains(ran.out, "you do not have permission");
 }
 
 static void a_running_job_is_requeued_if_it_may_be(void **state)

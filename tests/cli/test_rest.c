@@ -60,7 +60,7 @@ static void what_turns_on_unseen_settings_is_unknown(void **state)
 	assert_contains(verdict(mock_start(41), "-p standard -t 10"), "the QOS's GrpTRESMins");
 	assert_contains(verdict(mock, "-p standrad"), "refused\n");
 	assert_contains(verdict(mock, "-p gpu --gres=gpu:h100:9"), "refused\n");
-	assert_contains(verdict(mock, "-t 10"), "does not say which is the default");
+	assert_contains(verdict(mock, "-t 10"), "does not report which is the default");
 
 	const char *said = verdict(mock, "-p debug -t 60");
 
@@ -70,7 +70,7 @@ static void what_turns_on_unseen_settings_is_unknown(void **state)
 	assert_contains(verdict(mock, "-p standard -t 10 --image=x"), "unknown\n");
 	said = verdict(mock, "-p standard -t 4-0");
 	assert_contains(said, "unknown\n");
-	assert_contains(said, "REST does not say whether the site enforces this");
+	assert_contains(said, "REST does not report whether the site enforces this");
 }
 
 static void directives_are_restated_in_a_submission(void **state)

@@ -26,7 +26,7 @@ static void a_listed_option_is_valid(void **state)
 		int status;
 		const char *words;
 	} cases[] = {
-		{"--image=a", 0, "what --image does to the job. [not-modelled]"},
+		{"--image=a", 0, "the effect of --image on the job. [not-modelled]"},
 		{"--image a -c 4 -t 60", 0, "Costs 4 SU"},
 		{"--prof=high", 0, "what --prof does"},
 		{"--partial -p debug -t 5", 0, "Queue debug"},
@@ -57,8 +57,8 @@ static void a_doubtful_value_is_left_to_a_dry_run(void **state)
 {
 	static const char *const cases[][2] = {
 		{"--requeue=later", "whether the site allows --requeue=later"},
-		{"--partial=1", "its help shows it with none"},
-		{"--image", "its help shows it with one"},
+		{"--partial=1", "its help shows it without a value"},
+		{"--image", "its help shows it with a value"},
 	};
 	const char *answering = fake_new(), *silent = fake_new();
 

@@ -79,7 +79,7 @@ static void each_site_is_checked_by_its_own_scheduler(void **state)
 
 	assert_contains(ask(fake, "sites ccr --for 300G", why), "of queue gpu");
 	assert_contains(ask(fake, "sites ganymede --for 300G", why), "of partition normal");
-	assert_string_equal(ask(fake, "sites monsoon --for 300G", why), "Its nodes can hold it.");
+	assert_string_equal(ask(fake, "sites monsoon --for 300G", why), "Its nodes are large enough.");
 	fake_shell(fake, "echo '{format: 1, name: pool, scheduler: condor, nodes: [{count: 4, "
 			 "cores: 8}]}' >p.yaml; berth site add p.yaml");
 	assert_contains(ask(fake, "sites pool --for '2 nodes'", why), "runs on one machine");
@@ -160,7 +160,7 @@ static void init_writes_what_the_cluster_has(void **state)
 	assert_contains(fake_shell(fake, "berth --site h.yaml doctor").out,
 			"queue standard: the time limit is 7d, not 1h");
 	assert_contains(fake_shell(fake, "berth --site h.yaml doctor").out,
-			"nodes that are gone: cpu00");
+			"nodes that no longer exist: cpu00");
 	assert_int_equal(
 		fake_shell(fake, "berth --site h.yaml new -p standard -t 2h -- true").status, 0);
 }

@@ -123,7 +123,7 @@ static void a_team_counts_what_can_be_seen_of_its_members(void **state)
 		       "select(.name == \"team\") | [.used_bytes, .bytes_accuracy, .note]");
 
 	assert_string_equal(ran.out,
-			    "[312500000000,\"at-least\",\"No tool told the use of bob.\"]\n");
+			    "[312500000000,\"at-least\",\"No tool reports the usage of bob.\"]\n");
 	assert_int_equal(ran.status, 1);
 }
 
@@ -137,7 +137,7 @@ static void a_built_in_profile_does_no_harm_elsewhere(void **state)
 	assert_contains(ran.out, "published limit");
 	assert_contains(fake_shell(fake, "berth --site zaratan status --brief").out, "home disk ");
 	assert_contains(fake_shell(fake, "berth quota --scan && berth --site zaratan quota").out,
-			"The use is from a scan");
+			"The usage is from a scan");
 }
 
 static void a_silent_tool_stalls_only_its_own_row(void **state)

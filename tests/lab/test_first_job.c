@@ -118,7 +118,7 @@ static void an_interactive_shell_runs_on_a_node(void **state)
 	screen_play(screen, "keys n End Up Enter\nsee Would run\nkeys Enter Enter\nsee alice@\n"
 			    "type echo on $SLURM_JOB_PARTITION with $SLURM_CPUS_ON_NODE\nkeys "
 			    "Enter\nsee on standard with 2\n"
-			    "type exit\nkeys Enter\nsee interactive job is over");
+			    "type exit\nkeys Enter\nsee interactive job has ended");
 	screen_quit(screen);
 	lab_empty(lab);
 }

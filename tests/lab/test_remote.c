@@ -90,7 +90,7 @@ static void rest_shows_what_the_commands_do(void **state)
 			by_rest(lab, text("berth --rest $URL %s" STEADY, questions[i])).out,
 			here(lab, text("berth %s" STEADY, questions[i])));
 	}
-	/* After v0.0.38, and before v0.0.45, the server does not say which is the default. */
+	/* After v0.0.38, and before v0.0.45, the server does not report which is the default. */
 	assert_string_equal(by_rest(lab, "berth --rest $URL queues" WITHOUT_DEFAULT).out,
 			    here(lab, "berth queues" WITHOUT_DEFAULT));
 	assert_string_not_equal(by_rest(lab, "berth --rest $URL queues --json | jq '.queues[] | "

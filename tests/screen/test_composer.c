@@ -38,7 +38,7 @@ static void no_file_is_overwritten_unasked(void **state)
 	struct screen *screen = open_composer(fake, "echo precious >job.sh;");
 
 	screen_play(screen,
-		    FIRST_JOB "keys ^S Enter\nsee That exists\nkeys Enter\ngone That exists");
+		    FIRST_JOB "keys ^S Enter\nsee That file exists\nkeys Enter\ngone That file exists");
 	assert_string_equal(home_file(fake, "job.sh"), "precious\n");
 	screen_play(screen, "type /nonexistent/a.sh\nkeys Enter\nsee No such file\nkeys ^U\ntype "
 			    "job.sh\nkeys Enter y\nsee Saved job.sh");
@@ -56,7 +56,7 @@ static void a_draft_survives_a_dropped_connection(void **state)
 	screen_finish(screen);
 	assert_contains(fake_shell(fake, "cat .local/state/berth/draft*.yaml").out, "a: b");
 	screen = open_composer(fake, "");
-	screen_play(screen, "see Go on with your draft\nkeys Enter Enter\nsee Review\nsee "
+	screen_play(screen, "see Continue your draft\nkeys Enter Enter\nsee Review\nsee "
 			    "./simulate --größe \"a: b\"");
 	screen_quit(screen);
 }
@@ -69,7 +69,7 @@ static void a_home_that_cannot_be_written_is_reported_and_loses_nothing(void **s
 	screen_play(screen, FIRST_JOB "see cannot make the directory");
 	screen_quit(screen);
 	screen = open_composer(fake, "");
-	screen_play(screen, "see Go on with your draft\nsee ./simulate");
+	screen_play(screen, "see Continue your draft\nsee ./simulate");
 	screen_quit(screen);
 }
 
@@ -142,7 +142,7 @@ static void a_template_may_say_yes_as_yaml_does(void **state)
 	test_write(path, "format: 1\nfields: {requeue: true, whole-nodes: Yes, caches: False}\n");
 	assert_contains(fake_shell(fake, "berth new --template own -- ls").out, "--requeue");
 	test_write(path, "format: 1\nfields: {caches: scratch}\n");
-	assert_contains(fake_shell(fake, "berth new --template own -- ls").err, "say yes or no");
+	assert_contains(fake_shell(fake, "berth new --template own -- ls").err, "type yes or no");
 }
 
 static void an_interactive_job_gets_the_terminal_and_gives_it_back(void **state)
@@ -151,7 +151,7 @@ static void an_interactive_job_gets_the_terminal_and_gives_it_back(void **state)
 	struct screen *screen = open_composer(fake, "");
 
 	screen_play(screen, "see Notebook\nkeys End Up Enter\nsee Would run\nkeys Enter Enter\nsee "
-			    "on a node>\ntype exit\nkeys Enter\nsee interactive job is over");
+			    "on a node>\ntype exit\nkeys Enter\nsee interactive job has ended");
 	assert_string_equal(test_read(text("%s/typed", fake)), "exit\n");
 	screen_quit(screen);
 }

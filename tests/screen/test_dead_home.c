@@ -65,7 +65,7 @@ static void a_draft_outlives_a_dead_home(void **state)
 	screen_play(screen, FIRST_JOB "keys ^C\nsee does not answer");
 	assert_int_equal(screen_finish(screen), 0);
 	screen = start(fake, "", "new");
-	screen_play(screen, "see Go on with your draft\nsee ./simulate");
+	screen_play(screen, "see Continue your draft\nsee ./simulate");
 	screen_quit(screen);
 }
 

@@ -66,7 +66,7 @@ static void two_dashboards_keep_two_drafts(void **state)
 	struct screen *third = open_composer(fake);
 
 	screen_play(third,
-		    "see Go on with your draft\nsee Draft: ./\nkeys Down Enter\nsee Enter review");
+		    "see Continue your draft\nsee Draft: ./\nkeys Down Enter\nsee Enter review");
 	const char *other = strstr(screen_text(third), "./one") ? "./two" : "./one";
 
 	screen_play(third, text("keys Esc n\nsee Draft: %s\nkeys Down Enter\nsee Command   %s",
@@ -99,7 +99,7 @@ static void a_draft_of_another_login_node_is_copied_and_left_alone(void **state)
 	plant(fake, "draft-1@login2@4194303.yaml", "./far", 5);
 	struct screen *screen = open_composer(fake);
 
-	screen_play(screen, "see Draft: ./far\nkeys Home\nsee A berth on login2\nkeys Enter\n"
+	screen_play(screen, "see Draft: ./far\nkeys Home\nsee open in berth on login2\nkeys Enter\n"
 			    "type -near\nsee ./far-near");
 	screen_quit(screen);
 	await_stored(fake, "./far ./far-near ");
@@ -112,7 +112,7 @@ static void going_on_with_a_draft_leaves_one_and_saving_it_none(void **state)
 	plant(fake, "draft-1.yaml", "./old", 5);
 	struct screen *screen = open_composer(fake);
 
-	screen_play(screen, "see Go on with your draft\nkeys Enter\ntype er");
+	screen_play(screen, "see Continue your draft\nkeys Enter\ntype er");
 	await_stored(fake, "./older ");
 	screen_play(screen, "keys ^S Enter\nsee Saved job.sh");
 	screen_quit(screen);
@@ -142,7 +142,7 @@ static void the_one_draft_of_an_earlier_berth_opens_whole(void **state)
 		   fake);
 	struct screen *screen = open_composer(fake);
 
-	screen_play(screen, "see Go on with your draft, mpi\nkeys Enter\nsee Would run\n"
+	screen_play(screen, "see Continue your draft, mpi\nkeys Enter\nsee Would run\n"
 			    "keys ^S Enter\nsee Saved mpi.sh");
 	screen_quit(screen);
 	const char *script = test_read(text("%s/home/mpi.sh", fake));
@@ -166,7 +166,7 @@ static void twenty_are_kept_and_those_in_a_form_go_last(void **state)
 	}
 	struct screen *screen = open_composer(fake);
 
-	screen_play(screen, "see Go on with your draft\nkeys Down Down Down\nsee keeps 20 drafts\n"
+	screen_play(screen, "see Continue your draft\nkeys Down Down Down\nsee keeps 20 drafts\n"
 			    "keys Enter\ntype ./new\nsee │ ./new");
 	screen_quit(screen);
 	await_stored(fake, left);
@@ -180,7 +180,7 @@ static void a_draft_that_cannot_be_read_is_named_and_left(void **state)
 	test_write(text("%s/home/" STATE "/draft-2.yaml", fake), "format: 1\nfields: [\n");
 	struct screen *screen = open_composer(fake);
 
-	screen_play(screen, "see A draft was left out\nsee draft-2.yaml\nsee ./good");
+	screen_play(screen, "see A draft could not be read\nsee draft-2.yaml\nsee ./good");
 	screen_quit(screen);
 	assert_contains(test_read(text("%s/home/" STATE "/draft-2.yaml", fake)), "fields: [");
 }

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #define TOUR \
-	"keys 2\nsee NODES OR REASON\nkeys 3\nsee FREE CPUS\nkeys m\nsee draining\nkeys 5\nsee " \
+	"keys 2\nsee NODES OR REASON\nkeys 3\nsee FREE CPUS\nkeys 5\nsee " \
 	"MEMBER\nkeys 6\nsee Space\n" \
 	"keys n Enter\nsee Would run\nkeys ^R\nsee WOULD IT RUN\n"
 
@@ -113,7 +113,7 @@ static void a_click_chooses_among_the_panels_of_a_budget(void **state)
 {
 	struct screen *screen = demo("");
 
-	screen_play(screen, "size 160x50\nkeys 5\nsee Dearest jobs\nclick 100 30\nsee Right notes");
+	screen_play(screen, "size 160x50\nkeys 5\nsee Most expensive jobs\nclick 100 30\nsee Right notes");
 	screen_quit(screen);
 }
 
@@ -136,7 +136,7 @@ static void themes_switch_and_keys_rebind(void **state)
 
 	test_write(text("%s/berth/config.yaml", home), "format: 1\nkeys:\n  new: z\n  map: z\n");
 	screen = screen_start(200, 24, text("XDG_CONFIG_HOME=%s berth --demo", home));
-	screen_play(screen, "see config.yaml:4: z is also given to 'new'");
+	screen_play(screen, "see config.yaml:4: z is also bound to 'new'");
 	assert_int_equal(screen_finish(screen), 2);
 }
 

@@ -3,9 +3,9 @@
 #include "tests/support/screen.h"
 
 #define OPEN_FROM_THE_KINDS \
-	"keys Esc\nsee Enter edit\nkeys n\nsee Go on with your draft\nkeys ^O\nsee Open the " \
+	"keys Esc\nsee Enter edit\nkeys n\nsee Continue your draft\nkeys ^O\nsee Open the " \
 	"script\n"
-#define BACK_TO_THE_KINDS "keys Esc\ngone Open the script\nsee Go on with your draft\n"
+#define BACK_TO_THE_KINDS "keys Esc\ngone Open the script\nsee Continue your draft\n"
 
 static struct screen *open_demo(void)
 {
