@@ -9,7 +9,8 @@
 
 #define CHOICE_OPTIONS \
 	{"all", 'a', NULL, "all of your jobs in the queue"}, \
-		{"filter", 0, "TERMS", "those of them that match, as 'state:pending name:sweep'"}, \
+		{"filter", 0, "TERMS", \
+		 "your jobs that match, such as 'state:pending name:sweep'"}, \
 		YES_OPTION
 
 static const struct option_spec options[] = {CHOICE_OPTIONS, {0}};
@@ -17,7 +18,7 @@ static const struct option_spec change_options[] = {
 	{"time", 't', "TIME", "the time limit, as 2h or 1-12:00:00"},
 	{"queue|partition", 'p', "NAME", "the queue"},
 	{"account", 'A', "NAME", "the account"},
-	{"qos", 'q', "NAME", "the class of service, if the scheduler has them"},
+	{"qos", 'q', "NAME", "the QOS"},
 	CHOICE_OPTIONS,
 	{0},
 };
@@ -93,9 +94,9 @@ static enum exit_code refuse_change(struct invocation *call, const struct reques
 	for (size_t i = 0; i < COUNT_OF(parts); i++) {
 		if (option(call, parts[i].option) &&
 		    !cluster_can_change(call->cluster, &parts[i].alone)) {
-			return usage_error(
-				call, "--%s: berth cannot change that of a queued job here, on %s",
-				parts[i].option, title);
+			return usage_error(call,
+					   "--%s: berth cannot change this for a queued job on %s",
+					   parts[i].option, title);
 		}
 	}
 	return usage_error(call, "%s cannot change these together; change one at a time", title);
@@ -165,7 +166,7 @@ const struct command requeue_command = {
 	.operands = "JOB...",
 	.summary = "stop running jobs, and queue them again",
 	.about = "Puts jobs back in the queue, to run from the start. On a terminal it asks first.",
-	.examples = "berth requeue 4107\tstart it over",
+	.examples = "berth requeue 4107\trestart it from the beginning",
 	.most_operands = SIZE_MAX,
 	.options = options,
 	.run = run,
@@ -174,7 +175,7 @@ const struct command requeue_command = {
 const struct command change_command = {
 	.name = "change",
 	.operands = "JOB...",
-	.summary = "change queued jobs' time limit, queue or account",
+	.summary = "change the time limit, account and more of queued jobs",
 	.about = "Changes jobs that are in the queue. Most sites let you lower a running job's "
 		 "time limit, but not raise it. Where that could lose work, it asks first.",
 	.examples = "berth change 4112 --time 2h\ta new time limit",

@@ -9,8 +9,8 @@
 
 static const struct option_spec options[] = {
 	{"fix", 0, NULL, "print the script with its errors fixed, and on stderr what changed"},
-	{"write", 0, NULL, "make in the file the fix that needs no choice, keeping FILE.bak"},
-	{"choose", 0, "N", "take the fix of that number, to print it or with --write"},
+	{"write", 0, NULL, "apply the automatic fix to the file, keeping FILE.bak"},
+	{"choose", 0, "N", "use fix number N: print it, or apply it with --write"},
 	{0},
 };
 
@@ -67,11 +67,11 @@ static void explain_choice(const struct checked *checked)
 				 ? "berth knows no change that makes it run"
 				 : "it has no error to fix");
 	} else if (check_result_cannot_run(&checked->review.result)) {
-		complain("%s: each fix guesses at what you meant, or changes the job; add "
-			 "--choose N to take one",
+		complain("%s: each fix guesses at what you meant, or changes the job; add --choose "
+			 "N to use one",
 			 checked->path);
 	} else {
-		complain("%s: it has no error to fix; add --choose N to follow a warning",
+		complain("%s: it has no error to fix; add --choose N to fix a warning",
 			 checked->path);
 	}
 }
@@ -98,7 +98,7 @@ static struct fix pick_fix(struct invocation *call, const struct checked *checke
 		return automatic;
 	}
 	if (proposal) {
-		complain("%s: this fix is a proposal; --write makes it only with --choose %zu",
+		complain("%s: this fix is a proposal; --write applies it only with --choose %zu",
 			 checked->path, (size_t)(proposal - checked->fixes.items) + 1);
 		return *proposal;
 	}
@@ -106,7 +106,7 @@ static struct fix pick_fix(struct invocation *call, const struct checked *checke
 
 	bool asks = option(call, "write") && !call->json && checked->fixes.count &&
 		    check_result_cannot_run(&checked->review.result);
-	size_t number = asks ? ask_number("Make which fix?", checked->fixes.count) : 0;
+	size_t number = asks ? ask_number("Apply which fix?", checked->fixes.count) : 0;
 
 	if (number) {
 		return checked->fixes.items[number - 1];
@@ -214,7 +214,7 @@ const struct command check_command = {
 		 "'-' reads standard input.",
 	.examples = "berth check train.sh\tthe verdict and the price\n"
 		    "berth check --fix train.sh >fixed.sh\tthe smallest change that makes it run\n"
-		    "berth check --write --choose 2 train.sh\tmake fix 2 in the file\n"
+		    "berth check --write --choose 2 train.sh\tapply fix 2 to the file\n"
 		    "berth check --json jobs/*.sh\tmany scripts, for a program",
 	.least_operands = 1,
 	.most_operands = SIZE_MAX,

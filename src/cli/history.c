@@ -8,7 +8,7 @@
 static const struct option_spec options[] = {
 	{"team", 0, NULL, "the jobs of your teams"},
 	{"team-name", 0, "NAME", "the jobs of that team"},
-	{"since", 0, "WHEN", "only since a date, or a time ago as 2d"},
+	{"since", 0, "WHEN", "only since a date, or for a recent period such as 2d"},
 	{"filter", 0, "TERMS", "as in the dashboard: 'state:failed name:train'"},
 	{0},
 };
@@ -111,8 +111,8 @@ static bool read_since(struct invocation *call, int64_t *since_s)
 	if (text && !date_parse(text, since_s, &err)) {
 		if (!parse_duration(text, &ago_s, &err)) {
 			usage_error(call,
-				    "--since takes a date, as 2026-09-01, or a time ago, as 2d; "
-				    "not '%s'",
+				    "--since takes a date such as 2026-09-01, or a period such as "
+				    "2d; not '%s'",
 				    text);
 			return false;
 		}
@@ -187,11 +187,11 @@ const struct command history_command = {
 	.name = "history",
 	.operands = "[JOB]",
 	.summary = "ended jobs: how they ended, what they cost and used",
-	.about = "Lists the jobs of the last 14 days, the latest first. TIME, CPU and MEM are what "
-		 "each used of what it asked for; ? was not measured, and ~ is an estimate.",
+	.about = "Lists the jobs of the last 14 days, the latest first. TIME, CPU and MEM show how "
+		 "much of its request each job used; ? was not measured, and ~ is an estimate.",
 	.examples = "berth history\tyour jobs\n"
-		    "berth history 4107\tall about one\n"
-		    "berth history --team\twhat the team's jobs left unused\n"
+		    "berth history 4107\tthe details of one job\n"
+		    "berth history --team\twhat the team's jobs cost and wasted\n"
 		    "berth history --team-name red\tthe same, for one of several teams",
 	.most_operands = 1,
 	.options = options,

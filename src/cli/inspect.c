@@ -107,7 +107,7 @@ const struct command script_command = {
 	.operands = "JOB",
 	.summary = "print a job's script",
 	.about = "Prints a job's script as it was submitted, from berth's copy or the scheduler's; "
-		 "failing those, the file as it is now.",
+		 "if there is no copy, the file as it is now.",
 	.examples = "berth script 4107 >again.sh\tkeep it",
 	.least_operands = 1,
 	.most_operands = 1,
@@ -119,7 +119,7 @@ const struct command shell_command = {
 	.operands = "JOB",
 	.summary = "open a shell in a running job",
 	.about = "Opens a shell on the job's first node, sharing its CPUs, memory and GPUs. The "
-		 "job goes on when the shell ends.",
+		 "job continues when the shell ends.",
 	.examples = "berth shell 4107\tto run top or nvidia-smi there",
 	.least_operands = 1,
 	.most_operands = 1,

@@ -12,8 +12,8 @@ enum { QUIET_PATIENCE_MS = 3000, POLL_MS = 200, MAX_LISTED = 10, MAX_PREVIEWED =
 
 enum exit_code not_an_id(struct invocation *call, const char *text)
 {
-	return usage_error(
-		call, "'%s' is not a job's id; 'berth jobs' and 'berth history' list them", text);
+	return usage_error(call, "'%s' is not a job id; 'berth jobs' and 'berth history' list them",
+			   text);
 }
 
 bool operands_are_ids(struct invocation *call)
@@ -115,7 +115,7 @@ enum exit_code no_such_job(struct invocation *call, const char *id)
 
 	report_sources(call, EXIT_WELL);
 	if (unreadable) {
-		complain("cannot find out about job %s", id);
+		complain("cannot get the state of job %s", id);
 		return EXIT_UNKNOWN;
 	}
 	if (is_older_than_call(call, SOURCE_MY_JOBS) || is_older_than_call(call, SOURCE_HISTORY)) {

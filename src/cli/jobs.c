@@ -11,8 +11,8 @@ static const struct option_spec options[] = {
 	{"team", 0, NULL, "the jobs of everyone in your accounts"},
 	{"user", 'u', "USER", "one user's jobs"},
 	{"filter", 0, "TERMS", "as in the dashboard: 'state:pending gpu'"},
-	{"sort", 0, "KEY", "state, id, name, user, queue, time or cpus"},
-	{"reverse", 0, NULL, "sort the other way"},
+	{"sort", 0, "KEY", "state, id, name, user, queue or partition, time or cpus"},
+	{"reverse", 0, NULL, "sort in reverse order"},
 	{0},
 };
 
@@ -42,6 +42,9 @@ static bool read_choice(struct invocation *call, struct job_choice *choice)
 	};
 	if (option(call, "team")) {
 		choice->whose = WHOSE_TEAM;
+	}
+	if (text_equal(order, "partition")) {
+		order = job_order_names[ORDER_QUEUE];
 	}
 	while (choice->order < ORDER_COUNT && !text_equal(job_order_names[choice->order], order)) {
 		choice->order++;
@@ -153,7 +156,7 @@ static enum exit_code run(struct invocation *call)
 		complain("the site hides other users' jobs, so those of %s are unknown",
 			 choice.user);
 	} else if (hidden) {
-		complain("the site hides other users' jobs, so these may not be all");
+		complain("the site hides other users' jobs, so some may be missing");
 	}
 	return report_sources(call, untold ? EXIT_UNKNOWN : EXIT_WELL);
 }

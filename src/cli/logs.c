@@ -24,7 +24,7 @@ static const struct option_spec options[] = {
 	{"lines|tail", 'n', "N", "the last N lines; 1,000 by default"},
 	{"all", 'a', NULL, "all of it; into a pipe or a file, byte for byte"},
 	{"grep|search", 0, "TEXT", "all the lines that have TEXT, in any case"},
-	{"path", 0, NULL, "only say where it is"},
+	{"path", 0, NULL, "print only its path"},
 	{0},
 };
 

@@ -86,17 +86,19 @@ static void report(struct invocation *call, const char *directory, struct words 
 	say_wrapped(stdout, TONE_MUTED, 0,
 		    anonymous ? "Users, groups, accounts, job names, comments, hosts, paths and "
 				"the words that berth does not read are replaced. Job ids, times, "
-				"figures, and the names of the cluster and its nodes, queues, QOS "
-				"and reservations are not."
+				"figures, and the names of the cluster and its nodes, partitions "
+				"or queues, QOS and reservations are kept."
 			      : "Only you can read it: it holds your submit lines, and other "
 				"people's user names, job names and paths. For one "
 				"to share, add --anonymize.");
 	if (kept.count) {
-		say_wrapped(stdout, TONE_WARNING, 0,
-			    arena_printf(&call->arena,
-					 "A user, group or account shares its name with a queue, "
-					 "node or other word of the cluster's, where it stays: %s.",
-					 words_phrase(&call->arena, kept, "and")));
+		say_wrapped(
+			stdout, TONE_WARNING, 0,
+			arena_printf(
+				&call->arena,
+				"These names of users, groups or accounts are also the cluster's "
+				"own words, such as the name of a node, and are kept there: %s.",
+				words_phrase(&call->arena, kept, "and")));
 	}
 }
 
@@ -146,7 +148,7 @@ static const struct option_spec options[] = {
 const struct command record_command = {
 	.name = "record",
 	.operands = "DIR",
-	.summary = "save what the scheduler says, to replay anywhere",
+	.summary = "save the scheduler's replies, to replay anywhere",
 	.about = "Asks for everything that berth reads, and saves the replies as they are, "
 		 "failures too, in a new directory. An anonymous recording gives the same figures "
 		 "and verdicts, and is the one to put in a bug report.",

@@ -58,8 +58,8 @@ static enum exit_code edit(struct invocation *call, const struct resubmit *resub
 	struct error err;
 	enum exit_code code = EXIT_UNKNOWN;
 
-	if (resubmit->rerun.doubt && !confirm(arena_printf(&call->arena, "%s Open it all the same?",
-							   resubmit->rerun.doubt))) {
+	if (resubmit->rerun.doubt &&
+	    !confirm(arena_printf(&call->arena, "%s Open it anyway?", resubmit->rerun.doubt))) {
 		return code;
 	}
 	if (resubmit_draft(resubmit, call->cluster, &draft, &err)) {
@@ -154,10 +154,10 @@ const struct command resubmit_command = {
 	.operands = "JOB [-- ARGUMENT...]",
 	.summary = "run an ended job again, sized by what it used",
 	.about = "Submits a job again, from its own directory: with more of what it ran out of, or "
-		 "less of what it did not use. Of an array, only the tasks that did not complete "
-		 "run again, if there are any. A job that may not come out the same is not sent. "
-		 "Slurm records no quotes, so a job that sbatch gave several words as arguments "
-		 "needs them again after '--'.",
+		 "less of what it did not use. If some tasks of an array did not complete, only "
+		 "those run again. If berth is not sure that it is the same job, it submits "
+		 "nothing. Slurm does not record quotes, so if the script had several words as "
+		 "arguments, give them again after '--'.",
 	.examples = "berth resubmit 4107\tsay what would change, ask, and submit\n"
 		    "berth resubmit 4107 --print >next.sh\tonly write the script\n"
 		    "berth resubmit 4107 -- 'my data.csv' 3\tsay how its arguments were quoted",

@@ -53,7 +53,7 @@ enum exit_code report_submission(struct invocation *call, const struct checked *
 		report_outcome(call, checked, outcomes[result->outcome], result);
 	}
 	if (submission_was_held_back(submission)) {
-		complain("not submitted, since it would not run; --force submits it all the same");
+		complain("not submitted, since it would not run; --force submits it anyway");
 		code = by_verdict == EXIT_WELL ? EXIT_BAD_NEWS : by_verdict;
 	} else if (code != EXIT_WELL) {
 		complain("%s", submission_describe(result, &call->arena));
@@ -103,8 +103,8 @@ const struct command submit_command = {
 	.name = "submit",
 	.operands = "FILE [-- ARGUMENT...]",
 	.summary = "check a script, then submit it",
-	.about = "Checks the script, and submits it unless it cannot run. A submission that times "
-		 "out is reported as of unknown outcome, and is never tried again.",
+	.about = "Checks the script, and submits it unless it cannot run. If the submission times "
+		 "out, berth reports that the outcome is unknown, and does not try again.",
 	.examples = "berth submit train.sh\tcheck it, then queue it\n"
 		    "berth submit train.sh -- data.csv\twith an argument for the script",
 	.least_operands = 1,

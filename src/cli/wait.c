@@ -9,7 +9,7 @@ enum { FIRST_PAUSE_MS = 2000, MAX_PAUSE_MS = 30000, RECORD_PATIENCE_MS = 120000 
 
 static const struct option_spec options[] = {
 	{"start", 0, NULL, "only until they have started"},
-	{"timeout", 0, "TIME", "give up after so long, as 2h"},
+	{"timeout", 0, "TIME", "give up after this time, such as 2h"},
 	{"exit-code", 0, NULL, "exit with the job's own status"},
 	{0},
 };
@@ -215,9 +215,9 @@ const struct command wait_command = {
 	.name = "wait",
 	.operands = "JOB...",
 	.summary = "wait for jobs to end, and exit with their outcome",
-	.about = "Waits, polling gently, through any outage of the scheduler. Exits 0 if every job "
-		 "completed, 1 if one did not, and 3 if that could not be found out.",
-	.examples = "berth wait 4107 && ./plot.sh\tgo on only if it succeeds\n"
+	.about = "Waits, polling slowly, even while the scheduler is down. Exits 0 if every job "
+		 "completed, 1 if one did not, and 3 if the outcome is unknown.",
+	.examples = "berth wait 4107 && ./plot.sh\tcontinue only if it succeeds\n"
 		    "berth wait --start 4107\tuntil it has a node",
 	.least_operands = 1,
 	.most_operands = SIZE_MAX,

@@ -14,7 +14,7 @@
 enum { MAX_EXPLAINED = 50, MAX_PRIORITIES = 3 };
 
 static const struct option_spec options[] = {
-	{"fix", 0, NULL, "apply the first fix, or ask which if that is a matter of choice"},
+	{"fix", 0, NULL, "apply the first fix, or ask if you must choose"},
 	{"choose", 0, "N", "apply fix number N"},
 	{0},
 };
@@ -257,7 +257,7 @@ static enum exit_code explain_all(struct invocation *call, struct job_set jobs, 
 	}
 	if (choice && !fix) {
 		complain("%s; nothing was changed",
-			 must_ask ? "the fix is a matter of choice, so name it with --choose"
+			 must_ask ? "you must choose a fix, with --choose N"
 				  : "berth has no such fix for it");
 	}
 	return code;
@@ -299,7 +299,7 @@ const struct command why_command = {
 	.name = "why",
 	.operands = "[JOB...]",
 	.summary = "why a job waits, and whether waiting will help",
-	.about = "Tells whether a waiting job can ever start, what holds it back, and how to mend "
+	.about = "Tells whether a waiting job can ever start, what holds it back, and how to fix "
 		 "it. With no job, it explains all of yours that wait.",
 	.examples = "berth why 4113\twill it start?\n"
 		    "berth why 4113 --fix\tchange it so that it can",

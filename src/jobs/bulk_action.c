@@ -310,7 +310,7 @@ static void take_result(struct bulk_action *bulk, const struct action_result *re
 	}
 	if (result->outcome == ACTION_NOT_SENT || result->outcome == ACTION_UNKNOWN) {
 		set_status_range(bulk, bulk->next, bulk->targets.count, STATUS_NOT_SENT,
-				 "those before it had failed");
+				 "an earlier command failed");
 	}
 	submission_free(bulk->submission);
 	bulk->submission = NULL;

@@ -5,11 +5,11 @@
 static const struct {
 	const char *verb, *done, *unsuited;
 } words[] = {
-	[ACTION_CANCEL] = {"Cancel", "cancelled", "left alone"},
+	[ACTION_CANCEL] = {"Cancel", "cancelled", "skipped"},
 	[ACTION_HOLD] = {"Hold", "held", "had already started"},
 	[ACTION_RELEASE] = {"Release", "released", "not held"},
 	[ACTION_REQUEUE] = {"Requeue", "requeued", "not started yet"},
-	[ACTION_CHANGE] = {"Change", "changed", "left alone"},
+	[ACTION_CHANGE] = {"Change", "changed", "skipped"},
 };
 
 static bool is_at_risk(const struct bulk_action *bulk, const struct target *target)
@@ -86,7 +86,8 @@ const char *bulk_question(const struct bulk_action *bulk, struct arena *arena)
 		started = amount_add(started, target->started_unseen ? due : 0);
 	}
 	if (started) {
-		buf_printf(&out, "%s started meanwhile. ", format_counted(started, "job").text);
+		buf_printf(&out, "%s started in the meantime. ",
+			   format_counted(started, "job").text);
 	}
 	buf_printf(&out, "%s %s", words[kind].verb, format_counted(tasks, "job").text);
 	if (bulk->cluster) {
@@ -128,7 +129,7 @@ const char *bulk_summary(const struct bulk_action *bulk, struct arena *arena)
 		[STATUS_UNSUITED] = words[bulk->action.kind].unsuited,
 		[STATUS_REFUSED] = "refused",
 		[STATUS_NOT_SENT] = "not sent",
-		[STATUS_UNKNOWN] = "of unknown outcome",
+		[STATUS_UNKNOWN] = "with an unknown outcome",
 	};
 	struct buf out = {0};
 

@@ -156,12 +156,12 @@ const char *job_use_summary(const struct job_use *use, struct arena *arena)
 	buf_printf(&out, " cost %s%s. ", use->unpriced ? "at least " : "",
 		   job_use_cost(use, arena));
 	if (!known(first->unused_msu)) {
-		buf_add(&out, "How much of that went unused was not measured.");
+		buf_add(&out, "The unused part was not measured.");
 	} else {
-		buf_printf(&out, "About %s went to unused CPUs and memory",
+		buf_printf(&out, "About %s was spent on unused CPUs and memory",
 			   format_spent(use, first->unused_msu).text);
 		if (first->measured_msu < first->cost_msu) {
-			buf_printf(&out, ", of the %s whose use was measured",
+			buf_printf(&out, ", out of %s measured",
 				   format_spent(use, first->measured_msu).text);
 		}
 		buf_add(&out, ".");

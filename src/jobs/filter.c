@@ -301,8 +301,7 @@ static const char *state_error(struct arena *arena, const char *value, enum filt
 
 	return nearest ? arena_printf(arena, "'%s' is not a state; did you mean '%s'?", value,
 				      nearest)
-		       : arena_printf(arena,
-				      "'%s' is not a state; there are %s, and codes such as PD",
+		       : arena_printf(arena, "'%s' is not a state; use %s, or a code such as PD",
 				      value, words_join(arena, states, ", "));
 }
 
@@ -314,7 +313,7 @@ static const char *value_error(struct arena *arena, const struct filter_term *te
 	}
 	if (term->key == KEY_ID && use == FILTER_TO_ACT && !lookup_is_id(value) &&
 	    !strpbrk(value, "*?")) {
-		return arena_printf(arena, "'%s' is not a job's id", value);
+		return arena_printf(arena, "'%s' is not a job id", value);
 	}
 	return NULL;
 }
@@ -454,7 +453,7 @@ unsigned job_filter_name_sources(const struct filter *filter, const struct job_l
 const char *job_filter_negated_typo(const struct filter *filter, const struct job_list *list,
 				    const struct facts *facts, struct arena *arena)
 {
-	static const char *const nouns[KEY_ID + 1] = {[KEY_QUEUE] = "queue",
+	static const char *const nouns[KEY_ID + 1] = {[KEY_QUEUE] = "partition or queue",
 						      [KEY_ACCOUNT] = "account",
 						      [KEY_QOS] = "QOS",
 						      [KEY_NODE] = "node",
@@ -465,10 +464,10 @@ const char *job_filter_negated_typo(const struct filter *filter, const struct jo
 		const char *value = unmatched_value(term, list, facts);
 
 		if (value && is_site_name(term)) {
-			return arena_printf(arena,
-					    "berth finds no %s '%s' here, so leaving it out would "
-					    "spare no job",
-					    nouns[term->key], value);
+			return arena_printf(
+				arena,
+				"berth finds no %s '%s' here, so the filter would exclude no job",
+				nouns[term->key], value);
 		}
 		if (value) {
 			return arena_printf(arena,

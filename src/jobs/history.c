@@ -63,16 +63,16 @@ static const char *cost_words(const struct job_use *use, struct arena *arena)
 	}
 	buf_add(&out, job_use_cost(use, arena));
 	if (known(use->spent->unused_msu)) {
-		buf_printf(&out, ", about %s for what it did not use",
+		buf_printf(&out, ", of which about %s was wasted",
 			   format_su(use->spent->unused_msu).text);
 	}
 	return buf_finish(&out, arena);
 }
 
-static const char *place_words(const struct job *job, struct arena *arena)
+static const char *place_words(const struct job *job, const char *queue_word, struct arena *arena)
 {
 	const char *const parts[][2] = {
-		{"queue", job->queue}, {"account", job->account}, {"on", job->nodes}};
+		{queue_word, job->queue}, {"account", job->account}, {"on", job->nodes}};
 	struct buf out = {0};
 
 	for (size_t i = 0; i < COUNT_OF(parts); i++) {
@@ -94,7 +94,7 @@ struct fact_list history_describe(const struct cluster *cluster, struct job_set 
 	fact_add(&facts, arena, "Name", job->name);
 	if (jobs.count > 1) {
 		fact_add(&facts, arena, "Array",
-			 arena_printf(arena, "%s; time and memory are the most that one used",
+			 arena_printf(arena, "%s; time and memory are the maximum of any task",
 				      format_counted(use.jobs, "task").text));
 	} else {
 		fact_add(&facts, arena, "Outcome",
@@ -109,9 +109,9 @@ struct fact_list history_describe(const struct cluster *cluster, struct job_set 
 				   : NULL);
 	}
 	fact_add(&facts, arena, "Cost", cost_words(&use, arena));
-	fact_add(&facts, arena, "Where", place_words(job, arena));
-	fact_add(&facts, arena, "In", job->directory);
-	fact_add(&facts, arena, "Sent as", job_detail_of(job)->command);
+	fact_add(&facts, arena, "Where", place_words(job, cluster_queue_word(cluster), arena));
+	fact_add(&facts, arena, "Work dir", job->directory);
+	fact_add(&facts, arena, "Command", job_detail_of(job)->command);
 	return facts;
 }
 
@@ -183,9 +183,10 @@ const char *history_caveat(const struct cluster *cluster, enum whose whose)
 	}
 	if (whose == WHOSE_MINE && facts.history &&
 	    facts.history->since_s > facts.now_s - (HISTORY_DAYS - 1) * DAY_S) {
-		return "this scheduler soon forgets jobs that have ended, so these may not be all";
+		return "this scheduler keeps ended jobs only for a short time, so some may be "
+		       "missing";
 	}
 	return whose != WHOSE_MINE && team && team->hides_others
-		       ? "the site hides other users' jobs, so these may not be all"
+		       ? "the site hides other users' jobs, so some may be missing"
 		       : NULL;
 }

@@ -1,6 +1,7 @@
 #include "base/date.h"
 #include "base/text.h"
 #include "budget/charge.h"
+#include "inventory/capacity.h"
 #include "jobs/history.h"
 
 enum {
@@ -38,7 +39,7 @@ static const struct column columns[COLUMN_COUNT] = {
 	[CPU_HOURS] = {"CPU-H", .right = true, .optional = true},
 	[GPU_HOURS] = {"GPU-H", .right = true, .optional = true},
 	[OTHER_COST] = {"COST", .right = true, .optional = true},
-	[UNUSED] = {"UNUSED", .right = true, .spare = 5, .optional = true},
+	[UNUSED] = {"WASTED", .right = true, .spare = 5, .optional = true},
 	[QUEUE] = {"QUEUE", .narrowest = 10, .spare = 7, .optional = true},
 };
 
@@ -179,6 +180,7 @@ struct table history_table(const struct history_rows *history)
 	struct job_set jobs = history->rows->jobs;
 	struct facts facts = cluster_facts(history->cluster);
 	bool has_prices = false;
+	static struct table_titles titles;
 
 	for (size_t i = 0; i < jobs.count && !has_prices; i++) {
 		struct currencies own = charge_currencies(&facts, jobs.items[i]);
@@ -186,6 +188,8 @@ struct table history_table(const struct history_rows *history)
 		has_prices = own.count && known(charge_msu(cluster_adapter(history->cluster),
 							   &facts, jobs.items[i], own.items[0], 0));
 	}
-	return (struct table){columns, COLUMN_COUNT, history->rows->count,
-			      has_prices ? fill : fill_without_costs, history};
+	return table_with_queue_word((struct table){columns, COLUMN_COUNT, history->rows->count,
+						    has_prices ? fill : fill_without_costs,
+						    history},
+				     cluster_queue_word(history->cluster), &titles);
 }

@@ -172,6 +172,7 @@ struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choi
 {
 	struct filter filter = job_filter_parse(arena, choice->filter, FILTER_TO_LOOK);
 	struct job_rows rows = {.error_text = filter.error_text,
+				.queue_word = cluster_queue_word(cluster),
 				.show_users = choice->whose != WHOSE_MINE};
 	const struct job_list *list = list_for(cluster, choice, &rows.missing, arena);
 	struct teammates team = {0};

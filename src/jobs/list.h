@@ -46,6 +46,7 @@ struct job_rows {
 	int64_t unfiltered;	 /* the tally's total without the filter */
 	const char *error_text;	 /* about the filter, or NULL */
 	const struct map *marks; /* the keys of rows to show as marked; may be NULL */
+	const char *queue_word;
 	bool show_users;
 	int64_t age_s; /* running jobs have run this much longer since they were read */
 };

@@ -1,6 +1,7 @@
 #include "jobs/list.h"
 
 #include "base/text.h"
+#include "inventory/capacity.h"
 
 enum {
 	ID,
@@ -161,5 +162,8 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 
 struct table jobs_table(const struct job_rows *rows)
 {
-	return (struct table){columns, COLUMN_COUNT, rows->count, fill, rows};
+	static struct table_titles titles;
+
+	return table_with_queue_word((struct table){columns, COLUMN_COUNT, rows->count, fill, rows},
+				     text_or(rows->queue_word, "queue"), &titles);
 }

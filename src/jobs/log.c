@@ -12,8 +12,8 @@ enum { STATUS_ABSENT = 44 /* as CHECK_FILE exits */, SEARCH_DEADLINE_MS = 300000
 
 #define CHECK_FILE \
 	"test -e \"$1\" || exit 44; " \
-	"test -f \"$1\" || { echo 'it is not a plain file' >&2; exit 1; }; " \
-	"test -r \"$1\" || { echo 'you may not read it' >&2; exit 1; }; "
+	"test -f \"$1\" || { echo 'it is not a regular file' >&2; exit 1; }; " \
+	"test -r \"$1\" || { echo 'you have no permission to read it' >&2; exit 1; }; "
 
 /* Prints the size and where the piece starts, and then the piece. wc and tail both seek. */
 static const char read_piece[] =
@@ -41,7 +41,7 @@ static void open_sample(struct log *log, const struct job *job)
 		sample = embedded_find("data/demo/log.txt");
 	}
 	log->fixed = sample ? sample->text : "";
-	buf_add(&log->path, "a made-up log");
+	buf_add(&log->path, "a sample log");
 }
 
 void log_open(struct log *log, struct cluster *cluster, const struct job *job, bool errors)
@@ -128,7 +128,7 @@ bool log_locate(struct log *log, const struct job *job)
 		name = ops->log_name(&facts, job, &log->search.origin, log->errors, &log->arena);
 	}
 	if (!text_or(name.path, NULL)) {
-		error_format(&log->trouble, "the scheduler does not say where it writes");
+		error_format(&log->trouble, "the scheduler does not report where its log is");
 	} else if (text_equal(name.path, "/dev/null")) {
 		error_format(&log->trouble, "it writes to /dev/null");
 	} else if (name.glob && known(job->start_s) && !job_is_waiting(job)) {
@@ -218,7 +218,7 @@ bool log_collect(struct log *log)
 	}
 	const struct step_end *end = &log->capture.child->end;
 	const char *output = buf_text(&log->capture.output), *path = buf_text(&log->path);
-	struct error err = {"the reply made no sense"};
+	struct error err = {"the reply was not understood"};
 	bool ok = capture_succeeded(&log->capture, &err);
 
 	log->absent = end->how == ENDED_EXITED && end->status == STATUS_ABSENT;

@@ -77,9 +77,9 @@ const char *login_load_describe(const struct login_load *watch, struct arena *ar
 
 	buf_printf(&words, "%s (process %" PRId64 ") ", process->name, process->pid);
 	if (process->cpu_percent >= IDLE_PERCENT) {
-		buf_printf(&words, "wants %.1f cores and ", (double)process->cpu_percent / 100);
+		buf_printf(&words, "needs %.1f cores and ", (double)process->cpu_percent / 100);
 	}
-	buf_printf(&words, "holds %s", format_bytes(process->memory_bytes).text);
+	buf_printf(&words, "uses %s", format_bytes(process->memory_bytes).text);
 	if (watch->count > 1) {
 		buf_printf(&words, "; %zu more %s heavy", watch->count - 1,
 			   watch->count == 2 ? "is" : "are");

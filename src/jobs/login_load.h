@@ -25,7 +25,7 @@ struct login_load {
 /* Looks again when that is due, and takes in what has been found. It never waits. */
 void login_load_update(struct login_load *watch, const struct cluster *cluster);
 void login_load_fini(struct login_load *watch);
-/* "python (process 4107) wants 3.9 cores and holds 12G", and how many more there are. */
+/* "python (process 4107) needs 3.9 cores and uses 12G", and how many more there are. */
 const char *login_load_describe(const struct login_load *watch, struct arena *arena);
 /* Fills an empty DRAFT with a job for the heaviest process, with some memory to spare. */
 void login_load_draft(const struct login_load *watch, struct draft *draft);

@@ -124,11 +124,10 @@ static const char *by_hand(const struct rerun_builder *builder, const char *id)
 {
 	struct arena *arena = builder->arena;
 
-	return arena_printf(
-		arena,
-		"To go on, write its script with 'berth resubmit %s --print >again.sh', "
-		"check that, and submit it.",
-		job_id_to_type(builder->cluster, id, arena));
+	return arena_printf(arena,
+			    "To continue, write its script with 'berth resubmit %s --print "
+			    ">again.sh', check that, and submit it.",
+			    job_id_to_type(builder->cluster, id, arena));
 }
 
 static const char *unless_chosen(const char *had, const char *result, const char *asked)
@@ -173,7 +172,7 @@ static const char *size_doubt(const struct rerun_builder *builder)
 	    (job->gpus >= 0 && job->gpus != asked->gpus.count) ||
 	    (job->mem_bytes > 0 && asked->memory.bytes &&
 	     imaxabs(job->mem_bytes - asked->memory.bytes) >= MIB)) {
-		return "The job had other CPUs, GPUs or memory than its file asks for.";
+		return "The job's CPUs, GPUs or memory differ from what its file asks for.";
 	}
 	return NULL;
 }
@@ -223,13 +222,13 @@ static void settle_arguments(struct rerun_builder *builder, const struct restate
 			arena, "Those were not its arguments: it had %s.", text_or(quoted, "none"));
 	} else if (restated->arguments_in_doubt) {
 		doubt(builder,
-		      arena_printf(
-			      arena,
-			      "Slurm records no quotes, so '%s' may have been %zu arguments, or "
-			      "fewer with blanks in them.",
-			      words, job->arguments.count),
 		      arena_printf(arena,
-				   "Give them as you did then, as in: berth resubmit %s -- %s",
+				   "Slurm does not record quotes, so '%s' may have been %zu "
+				   "arguments, or fewer that contain spaces.",
+				   words, job->arguments.count),
+		      arena_printf(arena,
+				   "Give them again with the same quotes, for example: berth "
+				   "resubmit %s -- %s",
 				   job_id_to_type(builder->cluster, order->id, arena), quoted));
 	}
 }
@@ -301,7 +300,7 @@ static void choose_tasks(struct rerun_builder *builder, struct job_set all, cons
 			      format_count(found).text, format_count(asked).text),
 		      by_hand(builder, id));
 	}
-	note(builder, arena_printf(builder->arena, "Of the array, it runs tasks %s.",
+	note(builder, arena_printf(builder->arena, "It runs these array tasks: %s.",
 				   text_or(request->array, "as before")));
 }
 
@@ -363,10 +362,10 @@ static void note_only_kept(struct rerun_builder *builder, const char *id)
 			  format_time(kept->sent_s, 0).text));
 	if (!text_equal(kept->transport, kept_start(builder->cluster, id, arena).transport)) {
 		doubt(builder,
-		      arena_printf(
-			      arena,
-			      "It was sent by way of %s, perhaps to another cluster of this name.",
-			      text_or(kept->transport, "this machine's own commands")),
+		      arena_printf(arena,
+				   "It was submitted through %s, perhaps to another cluster with "
+				   "the same name.",
+				   text_or(kept->transport, "this machine's own commands")),
 		      by_hand(builder, id));
 	}
 }

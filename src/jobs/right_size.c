@@ -55,10 +55,10 @@ static int64_t within_limit(struct sizing *sizing, enum field field, int64_t had
 
 	if (limit_exceeded(limit, wanted) && limit.value <= had) {
 		words_add(&sizing->rerun->notes, arena,
-			  field == FIELD_TIME ? "It already had all the time that it may have "
-						"here: it needs checkpoints, or another queue."
-					      : "It already had all the memory that it may have "
-						"here: it needs another queue.");
+			  field == FIELD_TIME ? "It already had the maximum time allowed here. Use "
+						"checkpoints, or run it elsewhere."
+					      : "It already had the maximum memory allowed here. "
+						"Run it elsewhere.");
 	}
 	return limit_exceeded(limit, wanted) ? max64(limit.value, had) : wanted;
 }
@@ -178,12 +178,12 @@ void rerun_right_size(struct rerun *rerun, const struct checker *checker, struct
 	}
 	if (request->next) {
 		words_add(&rerun->notes, checker->arena,
-			  "berth does not resize a job of several parts.");
+			  "berth does not resize a heterogeneous job.");
 		return;
 	}
 	if (completed && sizing.use.elapsed_s < WELL_SAMPLED_S) {
 		words_add(&rerun->notes, checker->arena,
-			  "It asks for the same as before: so short a run does not show what it "
+			  "It asks for the same as before: the run was too short to show what it "
 			  "needs.");
 		return;
 	}
@@ -232,7 +232,7 @@ const char *rerun_price(const struct rerun *rerun, struct arena *arena)
 	if (!cost.known) {
 		return "Its cost is unknown.";
 	}
-	buf_printf(&out, "With all of its time it costs %s", cost_format(cost).text);
+	buf_printf(&out, "Maximum cost: %s", cost_format(cost).text);
 	if (known(old_msu) && old_msu != price.max_msu) {
 		buf_printf(&out, " instead of %s, %s %s", cost_format(before).text,
 			   currency_format(price.currency, imaxabs(price.max_msu - old_msu)).text,

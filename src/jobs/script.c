@@ -228,7 +228,7 @@ static const char *explain_absence(const struct script_search *search, const str
 	} else if (!why && search->paths.count) {
 		why = "the scheduler has no copy, and its file is gone or cannot be read";
 	} else if (!why) {
-		why = "the scheduler has no copy, and does not say which file it was";
+		why = "the scheduler has no copy, and does not report which file it was";
 	}
 	return arena_printf(arena, "The script of job %s is not available: %s.%s%s%s", job->id, why,
 			    search->origin.command ? " It was submitted as '" : "",

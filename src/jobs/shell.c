@@ -14,7 +14,7 @@ struct words shell_command_for(const struct cluster *cluster, struct job_set job
 	const char *shell = cluster_is_here(cluster) ? getenv("SHELL") : NULL;
 
 	if (cluster_mode(cluster) != CLUSTER_LIVE) {
-		error_format(err, "there is no node to go to in a recording");
+		error_format(err, "a recording has no nodes to connect to");
 		return (struct words){0};
 	}
 	if (!ops->shell) {

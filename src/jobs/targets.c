@@ -308,7 +308,7 @@ static void add_whole(struct target_chooser *self, const struct job *job, const 
 		struct target *target = add_job(self, job, id, counts->picked);
 
 		target->about = arena_printf(self->arena, "%s, with all of its %s", target->about,
-					     format_counted(counts->picked, "part").text);
+					     format_counted(counts->picked, "component").text);
 		return;
 	}
 	struct target *target = add_target(self, id, counts->picked);
@@ -431,7 +431,8 @@ static void add_picks(struct target_chooser *self)
 			counts->added = true;
 		} else if (takes_all_parts(self->query->action->kind, job)) {
 			set_status(add_job(self, job, job->id, 1), STATUS_REFUSED,
-				   "its other parts would go with it, and they were not chosen");
+				   "this would also affect its other components, which were not "
+				   "chosen");
 		} else {
 			add_pick(self, kept[i]);
 		}

@@ -140,9 +140,9 @@ const char *watch_take(struct watch *watch, struct arena *arena)
 		}
 	}
 	bool several = watch->started + watch->completed + watch->failed + watch->cancelled > 1;
-	const char *news =
-		arena_printf(arena, "%s%s%s.", buf_text(&watch->first), several ? ". In all, " : "",
-			     several ? words_phrase(arena, parts, "and") : "");
+	const char *news = arena_printf(arena, "%s%s%s.", buf_text(&watch->first),
+					several ? ". In total, " : "",
+					several ? words_phrase(arena, parts, "and") : "");
 
 	watch->started = watch->completed = watch->failed = watch->cancelled = 0;
 	buf_clear(&watch->first);

@@ -175,7 +175,7 @@ static void add_dependencies(struct why_context *context, const struct job_list 
 		}
 	}
 	if (needs.count > MAX_NAMED) {
-		add(&context->why, context->arena, "dependency", "It depends on %zu jobs in all.",
+		add(&context->why, context->arena, "dependency", "It depends on %zu jobs in total.",
 		    needs.count);
 	} else if (!needs.count) {
 		add(&context->why, context->arena, "dependency", "It depends on: %s.",
@@ -213,7 +213,7 @@ static void add_queue_position(struct why_context *context)
 
 	if (facts->settings && facts->settings->hides_jobs) {
 		add(why, context->arena, "ahead",
-		    "The site hides other users' jobs, so its place in line is unknown.");
+		    "The site hides other users' jobs, so its position in the queue is unknown.");
 		return;
 	}
 	if (!facts->all_jobs || !known(priority)) {
@@ -246,7 +246,7 @@ static void add_estimate(struct why_context *context)
 
 	if (why->job->start_s > now_s) {
 		add(why, context->arena, "estimate",
-		    "%s guesses that it starts at %s, in %s. That is only an estimate.", title,
+		    "%s expects it to start at %s, in %s. That is only an estimate.", title,
 		    format_time(why->job->start_s, now_s).text,
 		    format_duration(why->job->start_s - now_s).text);
 	} else if (why_is_in_line(why->job)) {
@@ -307,8 +307,8 @@ static const char *headline_of(const struct why_context *context)
 				    context->held_dependency);
 	}
 	return why->verdict == VERDICT_UNKNOWN
-		       ? "It is waiting; berth cannot tell whether that will help."
-		       : "It can start: waiting will help.";
+		       ? "It is waiting; berth cannot tell whether it can start."
+		       : "It is waiting in the queue, and can start.";
 }
 
 struct why why_explain(const struct cluster *cluster, const struct job *job, struct arena *arena)

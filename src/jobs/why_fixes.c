@@ -192,5 +192,5 @@ const char *job_fix_describe(const struct job_fix *fix, struct arena *arena)
 	return arena_printf(
 		arena, "%s%s%s", fix->summary,
 		fix->cost.known ? label_printf(" (%s)", cost_format(fix->cost).text).text : "",
-		fix->in_place ? "" : "; it must be submitted anew");
+		fix->in_place ? "" : "; it must be submitted again");
 }

@@ -93,7 +93,7 @@ static struct job_set jobs_under_limit(const struct checker *checker,
 static struct label amount_words(const struct job *job, const char *resource)
 {
 	return text_equal(resource, RESOURCE_RUNNING)
-		       ? label_printf("one place")
+		       ? label_printf("one job slot")
 		       : resource_phrase(resource, amount_of(job, resource));
 }
 
@@ -125,8 +125,8 @@ static const char *describe_full_limit(const struct checker *checker, const stru
 	}
 	return arena_printf(
 		arena, "It needs %s. %s%s.%s", amount_words(waiting, limit->resource).text,
-		running.count ? "Of your jobs, that limit is taken up by "
-			      : "None of your jobs counts against that limit; other people's do",
+		running.count ? "Your jobs that count against that limit are "
+			      : "None of your jobs counts against that limit; other users' jobs do",
 		words_phrase(arena, named, "and"),
 		first_end_s == INT64_MAX
 			? ""

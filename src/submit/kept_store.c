@@ -19,7 +19,7 @@
 #include <unistd.h>
 
 #define FORMAT "1"
-#define PLACE "the directory of kept jobs"
+#define PLACE "the directory of job copies"
 
 enum { MAX_JOB_BYTES = KEPT_MAX_BYTES / 4, MAX_LISTED = 200, DEADLINE_MS = 10000 };
 

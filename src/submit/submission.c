@@ -281,8 +281,8 @@ const char *submission_describe(const struct action_result *result, struct arena
 	default:
 		return arena_printf(
 			arena,
-			"Submission outcome unknown: %s. The job may have been queued all the "
-			"same, so berth does not try again. Look at your jobs before you do.",
+			"Submission outcome unknown: %s. The job may still have been queued, so "
+			"berth does not try again. Check your jobs before you submit it again.",
 			message);
 	}
 }

@@ -20,7 +20,7 @@ static void the_busiest_process_becomes_a_job_with_room_to_spare(void **state)
 	struct draft draft = {0};
 
 	assert_string_equal(login_load_describe(&watch, &test_arena),
-			    "python (process 9) wants 3.9 cores and holds 12G; 1 more is heavy");
+			    "python (process 9) needs 3.9 cores and uses 12G; 1 more is heavy");
 	login_load_draft(&watch, &draft);
 	assert_string_equal(draft_get(&draft, FIELD_COMMAND), "python a.py");
 	assert_string_equal(draft_get(&draft, FIELD_CPUS), "4");
@@ -33,7 +33,7 @@ static void an_idle_process_is_named_for_its_memory(void **state)
 {
 	struct login_load watch = watch_after("9 0 5368709120\tR\t/b\tR\n");
 
-	assert_string_equal(login_load_describe(&watch, &test_arena), "R (process 9) holds 5G");
+	assert_string_equal(login_load_describe(&watch, &test_arena), "R (process 9) uses 5G");
 	login_load_fini(&watch);
 }
 

@@ -72,7 +72,7 @@ void job_list_draw(struct app *app, struct list *list, const struct job_rows *ro
 		struct pen pen = pen_at(take_bottom(&rect, 1), 0);
 
 		pen_put(&pen, TONE_WARNING,
-			"The site hides other users' jobs, so these may not be all.");
+			"The site hides other users' jobs, so some may be missing.");
 	}
 	list_draw(list, &table, rect, &panel);
 	if (!rows->count) {
@@ -141,9 +141,9 @@ void job_details(struct sheet *sheet, struct app *app, const struct job_rows *ro
 	sheet_add(sheet, "Owner", TONE_PLAIN, "%s%s%s%s%s", text_or(job->user, "?"),
 		  job->account ? ", account " : "", text_or(job->account, ""),
 		  job->qos ? ", QOS " : "", text_or(job->qos, ""));
-	sheet_add(sheet, "Where", TONE_PLAIN, "%s%s%s%s", job->queue ? "queue " : "",
-		  text_or(job->queue, ""), job->queue && job->nodes ? ", on " : "",
-		  text_or(job->nodes, ""));
+	sheet_add(sheet, "Where", TONE_PLAIN, "%s%s%s%s%s", job->queue ? rows->queue_word : "",
+		  job->queue ? " " : "", text_or(job->queue, ""),
+		  job->queue && job->nodes ? ", on " : "", text_or(job->nodes, ""));
 	sheet_add(sheet, "Size", TONE_PLAIN, "%s, %s, %s%s%s",
 		  format_counted(job->node_count, "node").text,
 		  format_counted(job->cpus, "CPU").text, format_bytes(job->mem_bytes).text,
@@ -152,5 +152,5 @@ void job_details(struct sheet *sheet, struct app *app, const struct job_rows *ro
 	if (cost) {
 		sheet_add(sheet, "Cost", TONE_PLAIN, "%s", cost);
 	}
-	sheet_add(sheet, "In", TONE_PLAIN, "%s", text_or(job->directory, ""));
+	sheet_add(sheet, "Work dir", TONE_PLAIN, "%s", text_or(job->directory, ""));
 }

@@ -86,7 +86,7 @@ void acting_fix(struct app *app, struct acting *self, const struct why *why)
 		return;
 	}
 	self->id = arena_strdup(&self->arena, why->job->id);
-	self->title = arena_printf(&self->arena, "Mend job %s", self->id);
+	self->title = arena_printf(&self->arena, "Fix job %s", self->id);
 	for (size_t i = 0; i < why->fix_count; i++) {
 		struct job_fix fix = why->fixes[i];
 
@@ -107,7 +107,7 @@ void acting_shell(struct app *app, struct job_set jobs)
 	}
 	submission_note(argv, &app->frame);
 	terminal_lend();
-	puts("Opening a shell in the job. When it ends, the job goes on and you are back in "
+	puts("Opening a shell in the job. When it ends, the job continues and you return to "
 	     "berth.");
 	fflush(stdout);
 	bool ok = cluster_run_in_front(app->cluster, argv, &err);
@@ -146,9 +146,10 @@ void acting_draw(struct acting *self, struct rect rect, struct hints *hints)
 	}
 	hints->count = 0;
 	if (self->stage == ACTING_ASKING_TIME) {
-		line_draw_prompt(&self->line, &self->answer, rect, self->title, TONE_MUTED,
-				 "As 90m, 2h or 1-12:00:00. A job that has run for longer is "
-				 "stopped; most sites do not let a running job have more.");
+		line_draw_prompt(
+			&self->line, &self->answer, rect, self->title, TONE_MUTED,
+			"For example 90m, 2h or 1-12:00:00. A job that has already run longer is "
+			"stopped. Most sites do not let you extend a running job.");
 		hint(hints, DO_OPEN, "set it");
 	} else if (self->stage == ACTING_CHOOSING_FIX) {
 		draw_fixes(self, rect);
@@ -175,7 +176,7 @@ void acting_draw(struct acting *self, struct rect rect, struct hints *hints)
 static void take_time(struct app *app, struct acting *self)
 {
 	struct request change = {0};
-	struct error err = {"Give some time"};
+	struct error err = {"Enter a time"};
 
 	if (!parse_duration(buf_text(&self->answer), &change.wall_s, &err) || change.wall_s <= 0) {
 		app_notify(app, TONE_WARNING, "%s.", err.text);
@@ -294,7 +295,7 @@ void acting_fini(struct app *app, struct acting *self)
 			     "last action was not sent");
 	} else if (self->stage == ACTING_SENDING) {
 		error_format(&app->last_words, "berth was closed before the scheduler answered, so "
-					       "what became of the last action is unknown");
+					       "the outcome of the last action is unknown");
 	}
 	clear(self);
 }

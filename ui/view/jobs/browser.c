@@ -122,11 +122,14 @@ bool browser_draw_around(struct app *app, struct browser *self, struct rect *rec
 		hint(hints, DO_QUIT, NULL);
 		return false;
 	}
-	filter_box_draw(&self->filter, rect,
-			self->choice.ended
-				? "try: state:failed   state:memory   name:NAME"
-				: "try: state:pending gpu   user:NAME   queue:NAME   !state:held",
-			self->rows.error_text);
+	filter_box_draw(
+		&self->filter, rect,
+		self->choice.ended
+			? "try: state:failed   state:memory   name:NAME"
+			: arena_printf(&app->frame,
+				       "try: state:pending gpu   user:NAME   %s:NAME   !state:held",
+				       cluster_queue_word(app->cluster)),
+		self->rows.error_text);
 	if (self->reading) {
 		pager_draw(&self->pager,
 			   self->wide ? take_right(rect, rect->w / 2)
@@ -154,11 +157,14 @@ const char *browser_order(struct app *app, const struct browser *self)
 	if (choice->order == ORDER_STATE && !choice->reversed) {
 		return NULL;
 	}
-	return arena_printf(&app->frame, "by %s%s",
-			    choice->ended && choice->order == ORDER_STATE
-				    ? "end"
-				    : job_order_names[choice->order],
-			    choice->reversed ? ", reversed" : "");
+	const char *name = job_order_names[choice->order];
+
+	if (choice->order == ORDER_QUEUE) {
+		name = cluster_queue_word(app->cluster);
+	} else if (choice->order == ORDER_STATE && choice->ended) {
+		name = "end time";
+	}
+	return arena_printf(&app->frame, "by %s%s", name, choice->reversed ? ", reversed" : "");
 }
 
 static bool can_unfold(const struct job_row *row)

@@ -37,9 +37,9 @@ struct browser {
 	"{commands}\tthe commands that berth has run\n" \
 	"{fold}\tfold or unfold an array; also {left} and {right}\n" \
 	"{sort}, {reverse}\tsort by the next column; reverse the order\n" \
-	"{filter}\tfilter by words, or by state: user: queue: account: qos: name: node: reason: " \
-	"gpu: or id:, as in 'state:pending,held gpu !user:bob'. A comma means or, and ! means " \
-	"not."
+	"{filter}\tfilter by words, or by state: user: {queue}: account: qos: name: node: " \
+	"reason: gpu: or id:, as in 'state:pending,held gpu !user:bob'. A comma means or, and ! " \
+	"means not."
 
 /* True if the rows were rebuilt. */
 bool browser_update(struct app *app, struct browser *self);

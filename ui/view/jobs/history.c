@@ -90,7 +90,7 @@ static void draw_totals(struct app *app, const struct history *self, struct rect
 	}
 	sheet_draw(&sheet,
 		   take_bottom(rect, min_int(sheet_height(&sheet, rect->w - 4) + 2, rect->h / 2)),
-		   TONE_STRONG, "In all", NULL);
+		   TONE_STRONG, "Total", NULL);
 }
 
 static void draw_list(struct app *app, struct browser *browser, struct rect panel)
@@ -108,7 +108,7 @@ static void draw_list(struct app *app, struct browser *browser, struct rect pane
 	} else if (!rows->count) {
 		draw_empty(rect, TONE_PLAIN,
 			   rows->unfiltered ? "No job matches the filter."
-					    : "No job has ended lately.",
+					    : "No job has ended recently.",
 			   NULL);
 	}
 }
@@ -140,7 +140,7 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 		if (row && !browser->reading) {
 			hint(hints, DO_LOG, "log");
 		}
-		hint(hints, DO_WHOSE, browser->rows.show_users ? "mine" : "team's");
+		hint(hints, DO_WHOSE, browser->rows.show_users ? "show mine" : "show team");
 		hint(hints, DO_FILTER, "filter");
 		hint(hints, DO_SORT, "sort");
 	}
@@ -184,9 +184,10 @@ static void fini(struct app *app, void *state)
 
 const struct view history_view = {
 	.title = "History",
-	.help = "TIME, CPU and MEM are what a job used of what it asked for; ? was not measured, "
-		"and ~ is an estimate. UNUSED is the part of its cost that neither its CPU nor its "
-		"memory use called for.\n \n"
+	.help = "TIME, CPU and MEM show how much of its request a job used; ? was not measured, "
+		"and ~ is an estimate. WASTED is the part of its cost for CPUs and memory that it "
+		"did not use.\n"
+		" \n"
 		"{open}\tthe details; on an array, unfold it\n"
 		"{rerun}\trun it again, sized by what it used\n"
 		"{whose}\tyour jobs, or your team's\n" BROWSER_HELP,

@@ -122,7 +122,7 @@ static struct job_set marked_jobs(const struct jobs *self, struct arena *arena)
 
 static void add_hints(const struct jobs *self, struct hints *hints)
 {
-	static const char *const next[WHOSE_COUNT] = {"team's", "everyone's", "mine"};
+	static const char *const next[WHOSE_COUNT] = {"show team", "show all", "show mine"};
 	const struct job_row *row = browser_row(&self->browser);
 	const struct job *waiting = waiting_job(row);
 
@@ -244,7 +244,7 @@ static bool handle_marks(struct app *app, struct jobs *self, enum command_key ac
 		clear_marks(self);
 	} else if (action == DO_MARK_ALL) {
 		mark_all(app, self);
-	} else if (row && (action == DO_MARK || action == DO_FOLD)) {
+	} else if (row && action == DO_MARK) {
 		set_mark(self, job_row_key(row), !map_find(&self->marks, job_row_key(row)));
 		job_list_handle(&browser->list, &browser->rows,
 				&(struct event){.action = DO_DOWN, .text = ""});
@@ -298,6 +298,10 @@ static bool handle_action(struct app *app, struct jobs *self, enum command_key a
 		acting_fix(app, &self->acting, &why);
 	} else if (row && action == DO_SHELL) {
 		acting_shell(app, row->jobs);
+	} else if (row && action == DO_RERUN) {
+		app_notify(app, TONE_WARNING, "%s",
+			   keymap_fill(&app->frame, "{rerun} runs a finished job again, in "
+						    "History. {requeue} requeues this one."));
 	} else {
 		return false;
 	}
@@ -375,7 +379,7 @@ const struct view jobs_view = {
 		"{cancel}\tcancel the marked jobs, or else this one\n"
 		"{hold}, {release}\thold them; release them\n"
 		"{time}\tchange their time limit\n"
-		"{rerun}\trequeue them\n"
+		"{requeue}\trequeue them\n"
 		"{map}, {mark-all}\tmark a job; mark all that are listed\n"
 		"{shell}\topen a shell in a running job\n"
 		"{whose}\tyour jobs, your team's, or everyone's\n" BROWSER_HELP,

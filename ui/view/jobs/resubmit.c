@@ -35,7 +35,8 @@ static void offer(struct acting *self)
 
 	*sheet = (struct sheet){.arena = &self->arena};
 	if (rerun->doubt) {
-		sheet_add(sheet, NULL, TONE_BAD, "It may not be the same job, so it is not sent.");
+		sheet_add(sheet, NULL, TONE_BAD,
+			  "It may not be the same job, so berth will not submit it.");
 		sheet_add(sheet, NULL, TONE_PLAIN, "%s", rerun->doubt);
 	}
 	for (size_t i = 0; i < rerun->changes.count; i++) {
@@ -87,7 +88,8 @@ static void open_in_composer(struct app *app, struct acting *self)
 	if (!resubmit_draft(&self->resubmit, app->cluster, &draft, &err)) {
 		app_notify(app, TONE_WARNING, "Not opened: %s.", err.text);
 	} else if (!compose_open_draft(app, &draft)) {
-		app_notify(app, TONE_WARNING, "Not opened: the composer is sending another job.");
+		app_notify(app, TONE_WARNING,
+			   "Not opened: the composer is submitting another job.");
 	} else {
 		acting_reset(app, self, ACTING_IDLE);
 	}

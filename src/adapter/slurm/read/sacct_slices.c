@@ -72,8 +72,8 @@ enum outcome sacct_finish_slice(struct query *query, struct sacct_slices *slices
 		if (query->repeats_stage) {
 			return OUTCOME_COMPLETE;
 		}
-		error_format(err, "the site's MaxQueryTimeRange lets sacct read too little at a "
-				  "time for a span this long");
+		error_format(err, "the site's MaxQueryTimeRange is too short for sacct to read a "
+				  "period this long");
 		return OUTCOME_FAILED;
 	}
 	enum outcome outcome = slurm_finish(query, end, err);

@@ -44,7 +44,7 @@ void restated_set(struct restated *restated, struct given_option given, struct a
 
 	if (given.value && strpbrk(given.value, "\r\n\v\f")) {
 		restated_doubt(restated, arena,
-			       "Its --%s holds a line break, which a script's directive cannot.",
+			       "Its --%s contains a line break, which an #SBATCH line cannot hold.",
 			       given.option->name);
 	} else if (!old || old->option != given.option || !text_equal(old->value, given.value)) {
 		/* A later --mail-type adds to an earlier one, and --requeue undoes --no-requeue. */
@@ -271,7 +271,7 @@ static void doubt_abbreviations(struct restated *restated, const struct facts *f
 		if (name && *name && !sbatch_option_exactly(name) && sbatch_option_by_name(name) &&
 		    site_option_by_name(facts, name).name) {
 			restated_doubt(restated, arena,
-				       "berth cannot carry over this site's option --%s.", name);
+				       "berth cannot repeat this site's option --%s.", name);
 		}
 	}
 }

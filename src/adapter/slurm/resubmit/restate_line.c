@@ -263,14 +263,13 @@ struct settled_line slurm_settle_line(const struct job *job, const struct job_or
 		settled.doubt = "Slurm has no submit line for it, so options such as --export are "
 				"unknown.";
 	} else if (readings.count != 1 || readings.incomplete) {
-		settled.doubt =
-			arena_printf(arena,
-				     "Slurm records no quotes, and '%s' can be read in more "
-				     "than one way.",
-				     origin->command);
+		settled.doubt = arena_printf(
+			arena,
+			"Slurm does not record quotes, and '%s' can be read in more than one way.",
+			origin->command);
 	} else if (strstr(origin->command, " : ") && !wrapped) {
-		settled.doubt =
-			"The parts of a heterogeneous job cannot be read from its submit line.";
+		settled.doubt = "The components of a heterogeneous job cannot be read from its "
+				"submit line.";
 	}
 	settled.submit_directory = submit_directory(
 		&evidence, text_or(submit_line_value(&settled.line, "chdir"),
