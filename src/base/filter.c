@@ -26,7 +26,7 @@ static const char *describe_bad_key(struct arena *arena, struct words keys, cons
 		words_add(&names, arena,
 			  arena_strndup(arena, keys.items[i], strcspn(keys.items[i], "|")));
 	}
-	return arena_printf(arena, "'%.*s:' is not a filter; there are %s", (int)length, name,
+	return arena_printf(arena, "'%.*s:' is not a filter; the filters are %s", (int)length, name,
 			    words_phrase(arena, names, "and"));
 }
 

@@ -49,6 +49,14 @@ struct source_status *fetched_standings(struct invocation *call, size_t *count)
 	return statuses;
 }
 
+static const char *source_title(struct invocation *call, struct source_status status)
+{
+	if (status.source == SOURCE_QUEUES) {
+		return arena_printf(&call->arena, "%ss", cluster_queue_word(call->cluster));
+	}
+	return text_or(source_specs[status.source].title, status.name);
+}
+
 /* Several sources often fail for one cause, which is then given once. */
 static void report_failures(struct invocation *call, const struct source_status *statuses,
 			    size_t count)
@@ -71,7 +79,7 @@ static void report_failures(struct invocation *call, const struct source_status 
 	}
 	for (size_t i = 0; i < count; i++) {
 		if (statuses[i].error && statuses[i].has_data) {
-			complain("stale: %s as read %s ago", statuses[i].name,
+			complain("stale: showing %s from %s ago", source_title(call, statuses[i]),
 				 format_age(statuses[i].age_s).text);
 		}
 	}
@@ -92,8 +100,9 @@ static void report_age(struct invocation *call)
 
 		if (call->fetched & WANT(lists[i]) && left_s) {
 			say(stderr, TONE_MUTED,
-			    "berth: %s as read %s ago; the site lets berth ask again in %s",
-			    status.name, format_age(status.age_s).text, format_age(left_s).text);
+			    "berth: showing %s from %s ago; the site allows the next query in %s",
+			    source_title(call, status), format_age(status.age_s).text,
+			    format_age(left_s).text);
 			return;
 		}
 	}
@@ -160,7 +169,7 @@ static void say_origin(const struct cluster *cluster)
 		say(stderr, TONE_MUTED, "berth: %s: these figures are from a recording of %s",
 		    cluster_mode_name(cluster), format_time(cluster_facts(cluster).now_s, 0).text);
 	} else if (cluster_mode(cluster) == CLUSTER_OFFLINE) {
-		say(stderr, TONE_MUTED, "berth: offline: going by what %s publishes",
+		say(stderr, TONE_MUTED, "berth: offline: using only what %s publishes",
 		    cluster_profile(cluster)->name);
 	}
 }

@@ -53,7 +53,7 @@ static void examine_machine(struct examination *exam, const struct cluster *clus
 	}
 }
 
-static struct label summarise(const struct facts *facts, enum source source)
+static struct label summarise(const struct facts *facts, enum source source, const char *queue_word)
 {
 	switch (source) {
 	case SOURCE_MY_JOBS:
@@ -63,7 +63,7 @@ static struct label summarise(const struct facts *facts, enum source source)
 	case SOURCE_NODES:
 		return format_counted((int64_t)facts->inventory->node_count, "node");
 	case SOURCE_QUEUES:
-		return format_counted((int64_t)facts->queues->count, "queue");
+		return format_counted((int64_t)facts->queues->count, queue_word);
 	case SOURCE_LIMITS:
 		return label_printf(
 			"%zu QOS, %s of yours", facts->policy->qos_count,
@@ -98,7 +98,10 @@ static void examine_sources(struct examination *exam, const struct cluster *clus
 			add(exam, status.name, HEALTH_NOTE, "%s", status.caveat);
 		} else if (!status.unused) {
 			examine_source(exam, status,
-				       status.has_data ? summarise(&facts, source).text : "");
+				       status.has_data ? summarise(&facts, source,
+								   cluster_queue_word(cluster))
+								 .text
+						       : "");
 		}
 	}
 }
@@ -125,7 +128,7 @@ static void examine_settings(struct examination *exam, const struct facts *facts
 
 	if (!settings->keeps_accounts) {
 		add(exam, "accounting", HEALTH_NOTE,
-		    "the site keeps none, so there are no budgets");
+		    "the site has no accounting, so there are no budgets");
 	} else if (settings->enforces_accounts && facts->policy && !facts->policy->assoc_count) {
 		add(exam, "accounting", HEALTH_NOTE,
 		    "you are in no account, so every job would be refused; ask the site to add "
@@ -226,9 +229,9 @@ static enum exit_code run(struct invocation *call)
 const struct command doctor_command = {
 	.name = "doctor",
 	.summary = "what berth can and cannot find out here",
-	.about = "Asks each source afresh and says how it answered, what the site hides, and where "
-		 "its profile has gone stale. Exits 3 if one failed.",
-	.examples = "berth doctor\twhen a figure is missing\n"
+	.about = "Reads every source again. Shows what failed, what the site hides, and where its "
+		 "profile is out of date. Exits 3 if a source failed.",
+	.examples = "berth doctor\twhen information is missing\n"
 		    "berth doctor --json\tfor a bug report",
 	.run = run,
 };

@@ -262,7 +262,8 @@ static void mention_the_others(struct invocation *call, struct words listed)
 {
 	if ((listed.count > 1 || words_contain_nocase(listed, "all")) && !option(call, "brief") &&
 	    !call->command->ignores_profile) {
-		say(stderr, TONE_MUTED, "berth: this is for %s alone, of %s; -M chooses another",
+		say(stderr, TONE_MUTED,
+		    "berth: this shows only %s, out of %s; choose another with -M",
 		    text_or(cluster_chosen_name(call->cluster), "this cluster"),
 		    words_phrase(&call->arena, listed, "and"));
 	}

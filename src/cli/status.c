@@ -221,8 +221,9 @@ static enum exit_code run(struct invocation *call)
 const struct command status_command = {
 	.name = "status",
 	.summary = "your jobs, budget and disks on one screen",
-	.about = "Sums up your jobs, budgets and disks. Exits 1 if a budget or a quota is used up.",
-	.examples = "berth status\thow do things stand?\n"
+	.about = "Shows a summary of your jobs, budgets and disks. Exits 1 if a budget or a quota "
+		 "is used up.",
+	.examples = "berth status\tsee the summary\n"
 		    "berth status --brief 2>/dev/null\tfor ~/.bash_profile",
 	.options = options,
 	.run = run,

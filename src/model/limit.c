@@ -6,15 +6,15 @@ static const struct {
 	const char *name, *words;
 } scopes[SCOPE_COUNT] = {
 	[SCOPE_JOB] = {"per-job", "per job"},
-	[SCOPE_JOB_LEAST] = {"least-per-job", "per job, at least"},
+	[SCOPE_JOB_LEAST] = {"least-per-job", "per job (minimum)"},
 	[SCOPE_NODE] = {"per-node", "per node"},
 	[SCOPE_USER] = {"per-user", "per user"},
 	[SCOPE_ACCOUNT] = {"per-account", "per account"},
-	[SCOPE_GROUP] = {"together", "in all at once"},
+	[SCOPE_GROUP] = {"together", "in total"},
 	[SCOPE_JOB_MINUTES] = {"minutes-per-job", "per job"},
 	[SCOPE_USER_RUN_MINUTES] = {"running-minutes-per-user", "reserved per user"},
 	[SCOPE_ACCOUNT_RUN_MINUTES] = {"running-minutes-per-account", "reserved per account"},
-	[SCOPE_GROUP_RUN_MINUTES] = {"running-minutes", "reserved in all"},
+	[SCOPE_GROUP_RUN_MINUTES] = {"running-minutes", "reserved in total"},
 	[SCOPE_GROUP_MINUTES] = {"total-minutes", "in the budget"},
 };
 

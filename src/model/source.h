@@ -46,7 +46,8 @@ enum source_content {
 };
 
 struct source_spec {
-	const char *name; /* stable: in JSON and messages, and its file in a cache or recording */
+	const char *name;  /* stable: in JSON, and its file in a cache or recording */
+	const char *title; /* in a sentence; NULL where the cluster has its own word */
 	/* How long an answer is reused. berth-admin(7) promises these figures. */
 	int64_t command_s, dashboard_s;
 	enum source_content content;

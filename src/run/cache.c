@@ -50,7 +50,7 @@ static const char *open_directory(struct cache *cache)
 	if (status.st_uid != geteuid()) {
 		return "it belongs to another user";
 	}
-	return status.st_mode & 077 ? "other users can reach it; its mode must be 700" : NULL;
+	return status.st_mode & 077 ? "other users can access it; its mode must be 700" : NULL;
 }
 
 bool cache_is_private(const char *path)

@@ -46,13 +46,15 @@ struct child *remote_start(const struct remote *remote, const struct step *step,
 		return child_start(step, input, sink, context);
 	}
 	if (remote->rest) {
-		return step->is_request ? rest_start(remote->rest, step, sink, context)
-					: child_refuse(step, ENOTSUP,
-						       "that cannot be had over REST; use --ssh");
+		return step->is_request
+			       ? rest_start(remote->rest, step, sink, context)
+			       : child_refuse(step, ENOTSUP,
+					      "that is not available over REST; use --ssh");
 	}
 	if (remote->ssh && is_own && !step->stand_in) {
-		return child_refuse(step, ENOTSUP,
-				    "that cannot be had over ssh; run berth on the cluster itself");
+		return child_refuse(
+			step, ENOTSUP,
+			"that is not available over ssh; run berth on the cluster itself");
 	}
 	return start_command(remote, *step, input, sink, context);
 }

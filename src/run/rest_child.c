@@ -50,7 +50,7 @@ static enum rest_exit explain(const struct http_client *client, const char *serv
 	if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE) {
 		fprintf(stderr,
 			"the certificate of %s is not trusted, so the token was not sent; "
-			"CURL_CA_BUNDLE can name your site's authority (%s)\n",
+			"CURL_CA_BUNDLE can name your site's CA certificate (%s)\n",
 			server, detail);
 	} else if (!sent) {
 		fprintf(stderr, "cannot connect to %s (%s)\n", server, detail);
@@ -61,7 +61,8 @@ static enum rest_exit explain(const struct http_client *client, const char *serv
 			client->silence_s);
 		return REST_SILENT;
 	} else {
-		fprintf(stderr, "%s hung up without answering (%s)\n", server, detail);
+		fprintf(stderr, "%s closed the connection without answering (%s)\n", server,
+			detail);
 	}
 	return sent ? REST_CUT_OFF : REST_UNSENT;
 }

@@ -60,8 +60,7 @@ static char *read_private(struct arena *arena, const char *path, struct error *e
 	struct buf text = {0};
 
 	if (stat(path, &status) == 0 && (status.st_uid != geteuid() || status.st_mode & 077)) {
-		error_format(err, "%s holds a token, so it must be yours alone: chmod 600 it",
-			     path);
+		error_format(err, "%s holds a token, so only you may read it: chmod 600 it", path);
 		return NULL;
 	}
 	bool ok = file_read(path, MAX_TOKEN_BYTES, &text, err);

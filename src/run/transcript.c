@@ -81,7 +81,7 @@ bool transcript_open(struct transcript *transcript, const char *bytes, size_t le
 		     : NULL;
 	*transcript = (struct transcript){bytes, length, "", at ? amount_scan(&at) : UNKNOWN};
 	if (!token || !known(transcript->taken_ms)) {
-		return error_set(err, "it does not start as a berth transcript does");
+		return error_set(err, "it is not a berth transcript");
 	}
 	memcpy(transcript->token, token, TOKEN_LENGTH);
 	return true;

@@ -221,7 +221,7 @@ static bool update_poller(struct cluster *cluster, struct poller *poller, unsign
 	if (!poller->order.reader) {
 		poller_fail(poller, OUTCOME_UNSUPPORTED,
 			    cluster->absence.text[0] ? cluster->absence.text
-						     : "this scheduler cannot tell");
+						     : "this scheduler does not report it");
 		return !answered;
 	}
 	if (blocked && settings->failed) {

@@ -41,8 +41,9 @@ static bool ask(struct ssh *ssh, const char *script, bool as_login, size_t min_c
 	}
 	child_free(child);
 	buf_fini(&said);
-	return ok && (items->count >= min_count ||
-		      error_set(err, "%s does not run commands as a login node does", ssh->host));
+	return ok &&
+	       (items->count >= min_count ||
+		error_set(err, "%s did not run a shell command; is it a login node?", ssh->host));
 }
 
 /* What a login adds comes first. The rest is kept, since Debian's /etc/profile resets PATH. */

@@ -247,7 +247,7 @@ static bool fail_within_floor(struct poller *poller, const struct origin *origin
 	    (text_equal(why.text, GAVE_UP) && !origin->hurried)) {
 		return false;
 	}
-	error_format(&why, "%s; the site lets berth ask again in %s",
+	error_format(&why, "%s; the site allows the next query in %s",
 		     text_or(why.text, "it failed"), format_age(left_ms / 1000 + 1).text);
 	end_fetch(poller, origin, false);
 	poller_fail(poller, OUTCOME_UNREACHABLE, why.text);

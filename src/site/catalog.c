@@ -272,7 +272,7 @@ bool catalog_choose(struct catalog *catalog, const char *typed, struct site_orde
 		return error_set(err, "there is no site '%s'; did you mean '%s'?", typed,
 				 words_nearest(names, typed));
 	} else {
-		return error_set(err, "there is no site '%s'; there are %s", typed,
+		return error_set(err, "there is no site '%s'; the sites are %s", typed,
 				 words_phrase(catalog->arena, names, "and"));
 	}
 	return true;

@@ -81,7 +81,7 @@ static enum outcome finish(struct query *query, const struct step_end *end, stru
 
 	query->snapshot->usage.members_known = outcome == OUTCOME_COMPLETE;
 	if (outcome == OUTCOME_FAILED || outcome == OUTCOME_DENIED) {
-		error_format(err, "members' shares are unknown: %s", err->text);
+		error_format(err, "members' usage is unknown: %s", err->text);
 		return OUTCOME_PARTIAL;
 	}
 	return outcome;
