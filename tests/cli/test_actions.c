@@ -51,7 +51,7 @@ static void a_negated_name_must_be_one_that_the_site_has(void **state)
 		struct ran ran = assert_sends(fake, text("cancel -y --filter '%s'", typos[i]), "");
 
 		assert_int_equal(ran.status, 2);
-		assert_contains(ran.err, "would spare no job");
+		assert_contains(ran.err, "would exclude no job");
 	}
 	assert_sends(fake, "cancel -y --filter '!queue:gpu !qos:high !gpu:a100 !gpu:any'",
 		     "scancel 1 10 11\n");
@@ -232,14 +232,15 @@ static void nothing_is_hit_that_was_not_confirmed(void **state)
 
 	screen_play(screen, "see Cancel 5 jobs?");
 	fake_queue_set(fake, "7 RUNNING a\n8_2 RUNNING b\n8_[3-4] PENDING b\n9 PENDING new\n");
-	screen_play(screen, "keys y Enter\nsee 2 cancelled, 1 had already ended, 2 left alone");
+	screen_play(screen, "keys y Enter\nsee 2 cancelled, 1 had already ended, 2 skipped");
 	assert_int_equal(screen_finish(screen), 1);
 	assert_string_equal(fake_queue_actions(fake), "scancel 8_[3-4]\n");
 
 	screen = start(fake, "cancel 9");
 	screen_play(screen, "see Cancel 1 job?");
 	fake_queue_set(fake, "9 RUNNING new\n");
-	screen_play(screen, "keys y Enter\nsee 1 job started meanwhile. Cancel 1 job?\nkeys Enter");
+	screen_play(screen,
+		    "keys y Enter\nsee 1 job started in the meantime. Cancel 1 job?\nkeys Enter");
 	assert_int_equal(screen_finish(screen), 1);
 	assert_string_equal(fake_queue_actions(fake), "");
 }
@@ -257,7 +258,7 @@ static void the_dashboard_reads_afresh_before_and_after_it_asks(void **state)
 	fake_queue_set(fake, "5 RUNNING first\n6 PENDING second\n7 PENDING third\n8 PENDING new\n");
 	screen_play(screen, "keys x\nsee Cancel 2 jobs?");
 	fake_queue_set(fake, "5 RUNNING first\n6 RUNNING second\n7 PENDING third\n8 PENDING new\n");
-	screen_play(screen, "keys y\nsee 1 cancelled, 1 left alone");
+	screen_play(screen, "keys y\nsee 1 cancelled, 1 skipped");
 	screen_quit(screen);
 	assert_string_equal(fake_queue_actions(fake), "scancel 7\n");
 }

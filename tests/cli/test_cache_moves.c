@@ -13,7 +13,7 @@ static void every_old_path_still_gives_its_file(void **state)
 		"sums=$(find .cache .apptainer miniforge3 ! -type d -exec md5sum {} +);" APPLY ";"
 		"md5sum --quiet -c <<<\"$sums\"; [[ -L miniforge3/pkgs && -L .apptainer/cache ]];"
 		"echo new >.cache/huggingface/hub/new; [[ -s scratch/hf_cache/hub/new ]];"
-		"[[ $(" APPLY ") == *'set already'* ]];" UNDO ";"
+		"[[ $(" APPLY ") == *'already set up'* ]];" UNDO ";"
 		"md5sum --quiet -c <<<\"$sums\"; [[ ! -L miniforge3/pkgs ]]");
 }
 
@@ -179,7 +179,7 @@ static void applying_again_joins_what_the_first_release_split(void **state)
 		"for place in $top $top/hub .cache/huggingface/hub; do"
 		"  ls $place/models--{a/blobs/1,b/blobs/1,c/blobs/{1,2}}; done;"
 		"ls $top/datasets/{imdb,squad}/train .cache/pip/a miniforge3/pkgs/p/lib/x.so;"
-		"[[ $(" APPLY ") == *'set already'* ]];" UNDO ";" SAME_AS_BEFORE);
+		"[[ $(" APPLY ") == *'already set up'* ]];" UNDO ";" SAME_AS_BEFORE);
 }
 
 int main(void)

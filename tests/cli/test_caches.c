@@ -25,7 +25,7 @@ static void a_full_home_is_relieved_and_put_back(void **state)
 		"[[ scratch/conda_pkgs/numpy/x.so -ef scratch/conda_pkgs/numpy/y.so ]];"
 		"if command -v micromamba; then"
 		"  [[ $(micromamba info) == *\"package cache : \"*scratch/conda_pkgs* ]]; fi;"
-		"applied=$(contents .); [[ $(. .bashrc; " APPLY ") == *'set already'* ]];"
+		"applied=$(contents .); [[ $(. .bashrc; " APPLY ") == *'already set up'* ]];"
 		"[[ $(contents .) == \"$applied\" ]];" UNDO ";"
 		"[[ $(contents .) == \"$before\" && -z $(ls -A scratch/) ]]");
 }

@@ -103,7 +103,7 @@ static void a_terminal_is_asked(void **state)
 		struct screen *screen =
 			screen_start(80, 24, fake_command(fake, "exec berth check --write job.sh"));
 
-		screen_play(screen, text("see Make which fix?\n%s", cases[i][0]));
+		screen_play(screen, text("see Apply which fix?\n%s", cases[i][0]));
 		assert_int_equal(screen_finish(screen), i ? 0 : 1);
 		assert_string_equal(script_in(fake), script_with(cases[i][1]));
 	}

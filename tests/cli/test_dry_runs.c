@@ -48,7 +48,7 @@ static void an_acceptance_overrules_berth_and_sets_the_price(void **state)
 	struct ran ran = fake_shell(fake, "berth submit job.sh");
 
 	assert_int_equal(ran.status, 0);
-	assert_contains(ran.err, "Queue gpu");
+	assert_contains(ran.err, "Partition gpu");
 	assert_contains(ran.err, "Costs 48 SU");
 	assert_lacks(ran.err, "error:");
 	assert_int_equal(fake_calls(fake, "dry-run"), 1);

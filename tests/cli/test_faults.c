@@ -126,7 +126,7 @@ static void the_last_good_data_stays_with_its_age(void **state)
 
 	assert_int_equal(ran.status, 3);
 	assert_contains(ran.out, "train-unet");
-	assert_contains(ran.err, "stale: my-jobs as read");
+	assert_contains(ran.err, "stale: showing your jobs from");
 }
 
 static void instances_share_one_poll(void **state)
@@ -161,13 +161,13 @@ static void the_sites_floor_holds_while_the_controller_fails(void **state)
 	assert_int_equal(fake_calls(fake, "squeue"), before);
 
 	fake_instead(fake, "squeue", DOWN);
-	assert_lacks(fake_shell(fake, "berth jobs").err, "ask again");
+	assert_lacks(fake_shell(fake, "berth jobs").err, "next query");
 	struct ran ran = fake_shell(fake, "berth jobs --fresh");
 
 	assert_int_equal(fake_calls(fake, "squeue"), before + 1);
 	assert_int_equal(ran.status, 3);
 	assert_contains(ran.err, "cannot be reached");
-	assert_contains(ran.err, "the site lets berth ask again in");
+	assert_contains(ran.err, "the site allows the next query in");
 }
 
 static void a_bad_cache_is_passed_over(void **state)

@@ -56,7 +56,7 @@ static void lines_are_counted_and_searched_across_pieces(void **state)
 
 	screen_play(screen, "keys 2\nsee fit\nkeys o\nsee 400000\nkeys Enter /\ntype 23456\nkeys "
 			    "Enter\nsee 323457\n"
-			    "keys n\nsee 234570\nkeys N\nsee 323457\nkeys N\nsee no more matches");
+			    "keys <\nsee 234570\nkeys >\nsee 323457\nkeys N\nsee no more matches");
 	screen_quit(screen);
 }
 
@@ -143,7 +143,7 @@ static void cancel_asks_on_a_terminal_and_takes_only_ids(void **state)
 
 	struct ran ran = fake_shell(fake, "berth cancel 7");
 
-	assert_contains(ran.out, "1 of unknown outcome");
+	assert_contains(ran.out, "1 with an unknown outcome");
 	assert_int_equal(ran.status, 3);
 	assert_int_equal(fake_calls(fake, "scancel"), 1);
 }
@@ -153,7 +153,7 @@ static void the_demo_has_a_history_and_advice_on_it(void **state)
 	assert_contains(test_shell("berth --demo history --filter state:memory").out, "finetune");
 	assert_contains(test_shell("berth --demo history 99999").out, "matches");
 	assert_contains(test_shell("berth --demo history --team").out,
-			"went to unused CPUs and memory");
+			"was spent on unused CPUs and memory");
 	assert_contains(test_shell("berth --demo resubmit --print $(berth --demo history --filter "
 				   "state:memory | awk 'NR == 2 { print $1 }')")
 				.out,
@@ -177,9 +177,9 @@ static void a_history_without_prices_has_no_column_for_them(void **state)
 {
 	const char *unpriced = test_shell("berth --replay tests/fixtures/condor/pool history").out;
 
-	assert_contains(test_shell("berth --demo history").out, "UNUSED");
+	assert_contains(test_shell("berth --demo history").out, "WASTED");
 	assert_contains(unpriced, "OUTCOME");
-	assert_lacks(unpriced, "UNUSED");
+	assert_lacks(unpriced, "WASTED");
 }
 
 static void a_job_that_is_named_twice_counts_once(void **state)

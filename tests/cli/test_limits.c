@@ -69,7 +69,7 @@ static void submit_files_and_their_expressions_are_bounded(void **state)
 
 	assert_says(
 		text("%s; repeat 1 requirements=; repeat 20000 '('; printf '1\\nqueue\\n'", head),
-		CONDOR, "nested so deeply");
+		CONDOR, "nested too deeply");
 	assert_says(text("%s; echo a0=xx; for i in {1..60}; do echo \"a$i=\\$(a$((i - "
 			 "1)))\\$(a$((i - 1)))\"; "
 			 "done; printf 'arguments=$(a60)\\nqueue\\n'",

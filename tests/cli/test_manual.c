@@ -111,17 +111,25 @@ static void assert_no_gaps(void)
 	}
 }
 
+/* With no scheduler in sight, berth hides no option. */
+#define BARE_BERTH "env -u BERTH_SCHEDULER PATH=$BERTH_TEST_ROOT/bin berth"
+
 static struct words completions(const char *typed)
 {
-	return split(test_shell("berth --complete %s | tail -n +2 | cut -f 1", typed).out, "\n");
+	return split(test_shell(BARE_BERTH " --complete %s | tail -n +2 | cut -f 1", typed).out,
+		     "\n");
 }
 
 static void commands_are_in_step(void **state)
 {
-	struct words real = {0}, headed = {0};
+	struct words real = {0}, headed = {0}, typed = {0};
 
 	for (size_t i = 0; commands[i]; i++) {
 		words_add(&real, &test_arena, commands[i]->name);
+		words_add(&typed, &test_arena, commands[i]->name);
+		if (commands[i]->alias) {
+			words_add(&typed, &test_arena, commands[i]->alias);
+		}
 	}
 	for (size_t i = 0; i < line_count; i++) {
 		if (fnmatch("man/*.1/*/[[:lower:]]*", lines[i].place, 0) == 0) {
@@ -129,7 +137,7 @@ static void commands_are_in_step(void **state)
 		}
 	}
 	expect_same(real, headed, "the command", "the .Ss headings of man/*.1");
-	expect_same(real, completions("''"), "the command", "the completions");
+	expect_same(typed, completions("''"), "the command", "the completions");
 	expect_same(
 		real,
 		split(test_shell(
@@ -175,7 +183,8 @@ static void compare_options(const char *name, const struct option_spec *options,
 	expect_among(listed, shown, noun, text("is listed %s, but berth has none such", where));
 	expect_same(offered, completions(text("%s --", name)), noun, "the completions");
 	expect_same(shown,
-		    split(test_shell("berth %s --help | grep -oP '^  (-\\w, |    )--[\\w-]+'", name)
+		    split(test_shell(BARE_BERTH " %s --help | grep -oP '^  (-\\w, |    )--[\\w-]+'",
+				     name)
 				  .out,
 			  " ,\n"),
 		    noun, "its --help");

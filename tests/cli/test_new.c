@@ -103,7 +103,8 @@ static void a_site_with_only_gres_gets_an_even_share(void **state)
 	assert_contains(ran.out, "--nodes=2 ");
 	assert_contains(ran.out, "--gres=gpu:a100:2 ");
 	assert_contains(new_at(site, "-n 8 -G 2 -c 1").out, "--nodes=1 ");
-	assert_contains(new_at(site, "-N 2 -G 3").err, "3 GPUs cannot be divided evenly over 2 nodes");
+	assert_contains(new_at(site, "-N 2 -G 3").err,
+			"3 GPUs cannot be divided evenly over 2 nodes");
 	assert_contains(new_at(site, "-N 1-2 -G 2").err, "a range of nodes");
 }
 

@@ -28,10 +28,10 @@ static void an_old_list_is_called_old_and_denies_no_job(void **state)
 {
 	const char *fake = fake_under_floor();
 
-	assert_lacks(fake_shell(fake, "berth jobs").err, "ask again");
+	assert_lacks(fake_shell(fake, "berth jobs").err, "next query");
 	fake_queue_set(fake, "8 RUNNING later\n");
 	assert_contains(fake_shell(fake, "berth jobs --fresh").err,
-			"ago; the site lets berth ask again in");
+			"ago; the site allows the next query in");
 
 	struct ran ran = fake_shell(fake, "berth logs 8");
 

@@ -161,12 +161,10 @@ static void a_silent_server_is_given_up_on(void **state)
 	struct mock mock = mock_start(44);
 
 	mock_answer_raw(mock, "jobs", "");
-	assert_contains(
-		mock_shell(
-			mock,
-			"printf 'alice\\nt\\n' | berth --fetch-rest 1 GET $URL/slurm/v0.0.44/jobs")
-			.err,
-		"took the request, but gave no answer in 1 s");
+	assert_contains(mock_shell(mock, "printf 'X-SLURM-USER-NAME: alice\\nX-SLURM-USER-TOKEN: "
+					 "t\\n' | berth --fetch-rest 1 GET $URL/slurm/v0.0.44/jobs")
+				.err,
+			"took the request, but gave no answer in 1 s");
 }
 
 static void a_certificate_must_be_trusted(void **state)
@@ -233,7 +231,7 @@ static void a_token_in_a_file_must_be_private(void **state)
 
 	assert_int_equal(ran.status, 2);
 	assert_contains(ran.err, "REST needs a token");
-	assert_contains(ran.err, "must be yours alone");
+	assert_contains(ran.err, "only you may read it");
 	assert_string_equal(mock_requests(mock), "");
 	assert_contains(mock_shell(mock, "chmod 600 token; SLURM_JWT= berth -M far jobs").out,
 			"relax-9");

@@ -28,7 +28,7 @@ static void a_listed_option_is_valid(void **state)
 	} cases[] = {
 		{"--image=a", 0, "the effect of --image on the job. [not-modelled]"},
 		{"--image a -c 4 -t 60", 0, "Costs 4 SU"},
-		{"--prof=high", 0, "what --prof does"},
+		{"--prof=high", 0, "the effect of --prof on"},
 		{"--partial -p debug -t 5", 0, "Queue debug"},
 		{"-Z west", 0, "what --zone does"},
 		{"--part=debug", 1, "it could be --partition or --partial"},

@@ -70,7 +70,7 @@ static void sites_are_compared_for_a_request(void **state)
 	assert_string_equal(ask(fake, "sites --for '4 h100, 3 days'", fits), "[\"zaratan\"]");
 	assert_int_equal(fake_shell(fake, "berth sites ganymede --for 300G").status, 1);
 	assert_contains(fake_shell(fake, "berth sites --for '3 bananas'").err,
-			"'bananas' is no count");
+			"'bananas' is not a count");
 }
 
 static void each_site_is_checked_by_its_own_scheduler(void **state)
@@ -79,7 +79,8 @@ static void each_site_is_checked_by_its_own_scheduler(void **state)
 
 	assert_contains(ask(fake, "sites ccr --for 300G", why), "of queue gpu");
 	assert_contains(ask(fake, "sites ganymede --for 300G", why), "of partition normal");
-	assert_string_equal(ask(fake, "sites monsoon --for 300G", why), "Its nodes are large enough.");
+	assert_string_equal(ask(fake, "sites monsoon --for 300G", why),
+			    "Its nodes are large enough.");
 	fake_shell(fake, "echo '{format: 1, name: pool, scheduler: condor, nodes: [{count: 4, "
 			 "cores: 8}]}' >p.yaml; berth site add p.yaml");
 	assert_contains(ask(fake, "sites pool --for '2 nodes'", why), "runs on one machine");
@@ -158,7 +159,7 @@ static void init_writes_what_the_cluster_has(void **state)
 	fake_shell(fake,
 		   "sed -i 's/max_time: 7 days/max_time: 1 hour/; s/cpu\\[01-/cpu[00-/' h.yaml");
 	assert_contains(fake_shell(fake, "berth --site h.yaml doctor").out,
-			"queue standard: the time limit is 7d, not 1h");
+			"partition standard: the time limit is 7d, not 1h");
 	assert_contains(fake_shell(fake, "berth --site h.yaml doctor").out,
 			"nodes that no longer exist: cpu00");
 	assert_int_equal(

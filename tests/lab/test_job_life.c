@@ -89,7 +89,7 @@ static void a_job_at_a_per_user_limit_is_told_which_job_holds_it(void **state)
 	assert_contains(ran.out, "\"verdict\": \"runs\"");
 	assert_contains(ran.out,
 			"QOS part_gpu allows 4 GPUs for one user at a time, with 4 GPUs in use");
-	assert_contains(ran.out, text("taken up by %s (first, 4 GPUs)", first));
+	assert_contains(ran.out, text("count against that limit are %s (first, 4 GPUs)", first));
 }
 
 /* When Slurm gets as far as the limits varies, so its reason is kept from berth. */
@@ -137,14 +137,14 @@ static void a_job_over_the_budget_is_fixed_with_one_key_and_runs(void **state)
 	struct ran unasked = alice("berth why %s --fix", id);
 
 	assert_int_equal(unasked.status, 1);
-	assert_contains(unasked.err, "name it with --choose");
+	assert_contains(unasked.err, "choose a fix, with --choose");
 	assert_string_equal(alice("squeue -h -j %s -o %%a", id).out, "course\n");
 
 	struct screen *screen = screen_start(80, 24, lab_command(lab, "alice", "exec berth"));
 
 	screen_play(screen, "see stuck\nsee over budget\nkeys Enter\nsee waiting will not "
 			    "help\nsee needs 80 SU\n"
-			    "keys f\nsee Mend job\nkeys Enter\nsee 1 changed\nsee 1 running\n"
+			    "keys f\nsee Fix job\nkeys Enter\nsee 1 changed\nsee 1 running\n"
 			    "keys C\nsee scontrol update\nkeys Esc\nsee has started");
 	screen_quit(screen);
 	assert_string_equal(alice("squeue -h -j %s -o '%%T %%a'", id).out, "RUNNING team1\n");
@@ -268,7 +268,7 @@ static void a_short_run_is_no_cause_to_shrink_a_job(void **state)
 
 	struct ran ran = alice("berth resubmit %s", id);
 
-	assert_contains(ran.err, "so short a run does not show what it needs");
+	assert_contains(ran.err, "the run was too short to show what it needs");
 	id = text_trim(text("%s", ran.out + strlen("Submitted job ")));
 	id = text("%.*s", (int)strcspn(id, "."), id);
 	assert_int_equal(alice("berth wait %s", id).status, 0);

@@ -53,7 +53,7 @@ static void with_the_controller_down_the_last_data_stays(void **state)
 
 	assert_string_equal(ran.out, "3\n3\n3\n3\n3\n3\n3\n3\n");
 	assert_contains(ran.err, "steady");
-	assert_contains(ran.err, "stale: my-jobs as read");
+	assert_contains(ran.err, "stale: showing your jobs from");
 	screen_play(screen,
 		    "see controller cannot be reached\nsee stale: \nsee steady\nsee SU left");
 	test_shell("tests/lab/slurm-lab start %s slurmctld", lab);
@@ -128,7 +128,7 @@ static void a_rest_server_goes_down_freezes_and_comes_back(void **state)
 
 	assert_int_equal(ran.status, 3);
 	assert_contains(ran.out, "steady");
-	assert_contains(ran.err, "stale: my-jobs as read");
+	assert_contains(ran.err, "stale: showing your jobs from");
 	signal_daemon(lab, "slurmrestd", "CONT");
 	assert_int_equal(lab_shell(lab, "alice", "%s jobs --fresh", berth).status, 0);
 }

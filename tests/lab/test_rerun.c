@@ -198,7 +198,7 @@ static const char *resubmit(const struct job_case *job, struct counts *counts)
 {
 	const char *command = text("cd / && berth resubmit --same --yes %s", job->id);
 	struct ran ran = alice(command);
-	bool asks = strstr(ran.err, "Give them as you did then") != NULL;
+	bool asks = strstr(ran.err, "Give them again with the same quotes") != NULL;
 
 	if (asks) {
 		ran = alice(text("%s --%s", command, job->arguments));

@@ -102,7 +102,7 @@ static void the_record_and_the_file_are_held_against_the_rerun(void **state)
 	alice("echo true >>edited.sh");
 
 	assert_int_equal(alice("SBATCH_MEM_PER_NODE=2G berth resubmit %s", array).status, 0);
-	assert_contains(alice("berth resubmit %s", changed).err, "so short a run");
+	assert_contains(alice("berth resubmit %s", changed).err, "the run was too short");
 
 	struct ran ran = alice("berth resubmit --yes %s", edited);
 

@@ -37,8 +37,8 @@ static void no_file_is_overwritten_unasked(void **state)
 	const char *fake = fake_new();
 	struct screen *screen = open_composer(fake, "echo precious >job.sh;");
 
-	screen_play(screen,
-		    FIRST_JOB "keys ^S Enter\nsee That file exists\nkeys Enter\ngone That file exists");
+	screen_play(screen, FIRST_JOB
+		    "keys ^S Enter\nsee That file exists\nkeys Enter\ngone That file exists");
 	assert_string_equal(home_file(fake, "job.sh"), "precious\n");
 	screen_play(screen, "type /nonexistent/a.sh\nkeys Enter\nsee No such file\nkeys ^U\ntype "
 			    "job.sh\nkeys Enter y\nsee Saved job.sh");

@@ -13,11 +13,12 @@ static void matches_are_counted_while_one_types(void **state)
 {
 	struct screen *screen = open_pool(80, 24);
 
-	screen_play(screen,
-		    "see train\nkeys 4\nsee What kind of work\nkeys Down Down Enter\ntype true\n"
-		    "see 11 of 19 machines match, 10 with room now\n"
-		    "keys Tab Tab Tab\ntype 9.0\nsee 2 of 19 machines match\nsee costs 9 machines\n"
-		    "keys Tab\ntype 200G\nsee Would never start");
+	screen_play(
+		screen,
+		"see train\nkeys 4\nsee What kind of work\nkeys Down Down Enter\ntype true\n"
+		"see 11 of 19 machines match, 10 with room now\n"
+		"keys Tab Tab Tab\ntype 9.0\nsee 2 of 19 machines match\nsee excludes 9 machines\n"
+		"keys Tab\ntype 200G\nsee Would never start");
 	screen_quit(screen);
 }
 

@@ -16,7 +16,7 @@ static void only_the_review_asks_and_the_submission_goes_by_its_answer(void **st
 	screen_play(screen, "see Unlikely to run (not yet confirmed)\ntype 2\nsee a100:2\nkeys "
 			    "^U\ntype 1\nsee a100:1");
 	assert_int_equal(fake_calls(fake, "dry-run"), 0);
-	screen_play(screen, "keys Enter\nsee (confirmed by a dry run)\nsee Queue gpu\n"
+	screen_play(screen, "keys Enter\nsee (confirmed by a dry run)\nsee Partition gpu\n"
 			    "keys Enter\nsee Submitted job 4107");
 	assert_int_equal(fake_calls(fake, "dry-run"), 1);
 	screen_quit(screen);

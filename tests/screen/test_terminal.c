@@ -113,7 +113,8 @@ static void a_click_chooses_among_the_panels_of_a_budget(void **state)
 {
 	struct screen *screen = demo("");
 
-	screen_play(screen, "size 160x50\nkeys 5\nsee Most expensive jobs\nclick 100 30\nsee Right notes");
+	screen_play(screen,
+		    "size 160x50\nkeys 5\nsee Most expensive jobs\nclick 100 30\nsee Right notes");
 	screen_quit(screen);
 }
 

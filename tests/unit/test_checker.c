@@ -222,7 +222,7 @@ static void a_teams_figure_warns_and_never_blocks(void **state)
 			 10000);
 	team.left_msu = (struct limit){0};
 	expect(&checker, script_with("-t 60 -c 101"), "runs", "");
-	expect(&checker, script_with("-t 5:00:00 -c 101"), "runs team-budget", "500 SU in all");
+	expect(&checker, script_with("-t 5:00:00 -c 101"), "runs team-budget", "500 SU in total");
 }
 
 static void a_site_may_allow_no_arrays(void **state)
