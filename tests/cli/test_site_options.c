@@ -29,7 +29,7 @@ static void a_listed_option_is_valid(void **state)
 		{"--image=a", 0, "the effect of --image on the job. [not-modelled]"},
 		{"--image a -c 4 -t 60", 0, "Costs 4 SU"},
 		{"--prof=high", 0, "the effect of --prof on"},
-		{"--partial -p debug -t 5", 0, "Queue debug"},
+		{"--partial -p debug -t 5", 0, "Partition debug"},
 		{"-Z west", 0, "what --zone does"},
 		{"--part=debug", 1, "it could be --partition or --partial"},
 		{"--wrapped", 1, "has no option --wrapped"},

@@ -129,8 +129,10 @@ static void themes_switch_and_keys_rebind(void **state)
 	struct screen *screen = demo(text("XDG_CONFIG_HOME=%s", home));
 
 	assert_false(screen_has_colour(screen));
-	screen_play(screen, "see q new job\nsee ^Q quit\nkeys t\nsee theme: own\nkeys n ?\nsee "
-			    "Ctrl-Q, Ctrl-C\nkeys Esc\ngone Help\nkeys q\nsee What kind of work");
+	screen_play(screen,
+		    "see q new job\nsee ^Q quit\nkeys t\nsee theme: own\nkeys n ?\nsee Help\n"
+		    "keys PgDn\nsee Ctrl-Q, Ctrl-C\nkeys Esc\ngone Help\nkeys q\nsee What kind of "
+		    "work");
 	assert_contains(screen_output(screen), "38;5;201m");
 	screen_play(screen, "keys ^Q");
 	assert_int_equal(screen_finish(screen), 0);
@@ -157,9 +159,10 @@ static void the_mouse_works(void **state)
 {
 	struct screen *screen = demo("");
 
-	screen_play(screen,
-		    "click 16 1\nsee a team's\nclick 20 5\nclick 20 5\nsee Name   preprocess\n"
-		    "keys WheelDown\nsee Name   sweep\nclick 17 23\nsee Output of 44_1");
+	screen_play(
+		screen,
+		"click 16 1\nsee a show team\nclick 20 5\nclick 20 5\nsee Name      preprocess\n"
+		"keys WheelDown\nsee Name      sweep\nclick 17 23\nsee Output of 44_1");
 	screen_quit(screen);
 }
 
