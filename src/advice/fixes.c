@@ -184,7 +184,7 @@ static void follow_each_warning(const struct checker *checker, struct fixed base
 			one = with_gpu(checker, base);
 		} else if (has_any_edits(finding)) {
 			note_edits(&one, finding, checker->arena);
-			one.summary = arena_printf(checker->arena, "%s, on line %zu alone",
+			one.summary = arena_printf(checker->arena, "%s, on line %zu only",
 						   one.summary, finding->line);
 			apply_edits(checker, &one, finding->edits);
 			tried++;

@@ -154,7 +154,7 @@ static void describe_place(const struct variation *variation, const struct reque
 
 static const char *describe_gpus(struct gpu_request gpus, bool spread, struct arena *arena)
 {
-	static const char *const units[] = {" a node", "", " a task", " a socket"};
+	static const char *const units[] = {" per node", "", " per task", " per socket"};
 	const char *resource =
 		gpus.type ? arena_printf(arena, RESOURCE_GPU ":%s", gpus.type) : RESOURCE_GPU;
 
@@ -164,26 +164,26 @@ static const char *describe_gpus(struct gpu_request gpus, bool spread, struct ar
 
 static const char *describe_amount(const struct request *new, enum field field, struct arena *arena)
 {
-	static const char *const memory_units[] = {"", "", " for each CPU", " for each GPU"};
+	static const char *const memory_units[] = {"", "", " per CPU", " per GPU"};
 	int64_t amount = request_amount(new, field);
 	bool spread = new->nodes > 1 || new->tasks > 1 || new->tasks_per_node > 1;
 
 	switch (field) {
 	case FIELD_NODES:
 		if (!amount) {
-			return "as many nodes as it takes";
+			return "as many nodes as needed";
 		}
 		return new->max_nodes ? arena_printf(arena, "at most %s",
 						     format_counted(new->max_nodes, "node").text)
 				      : arena_strdup(arena, format_counted(amount, "node").text);
 	case FIELD_TASKS:
 	case FIELD_TASKS_PER_NODE:
-		return !amount ? "any number of tasks a node"
+		return !amount ? "any number of tasks per node"
 			       : arena_printf(arena, "%s%s", format_counted(amount, "task").text,
-					      field == FIELD_TASKS ? "" : " a node");
+					      field == FIELD_TASKS ? "" : " per node");
 	case FIELD_CPUS:
 		return arena_printf(arena, "%s%s", format_counted(amount, "CPU").text,
-				    spread ? " a task" : "");
+				    spread ? " per task" : "");
 	case FIELD_MEMORY:
 		return !new->memory.per
 			       ? "no memory"
@@ -237,7 +237,7 @@ const char *variant_summary(const struct variation *variation, const struct requ
 	}
 	if (!text_equal(old->features, request->features)) {
 		words_add(&steps, arena,
-			  arena_printf(arena, "do without the feature %s", old->features));
+			  arena_printf(arena, "remove the constraint %s", old->features));
 	}
 	if (old->whole_nodes != request->whole_nodes) {
 		words_add(&steps, arena, "share nodes with other jobs");

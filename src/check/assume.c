@@ -105,7 +105,7 @@ void assume_report_attributes(struct report *report, unsigned unpublished, const
 		}
 	}
 	const char *attributes = text_or(words_phrase(arena, needed.count ? needed : enough, "or"),
-					 "all the figures");
+					 "all the details");
 
 	report_unpublished(report, FIELD_NONE,
 			   arena_printf(arena, "%s of the nodes of %s", attributes, where));

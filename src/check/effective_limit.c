@@ -224,8 +224,8 @@ static struct finding *report_budget(struct report *report, const struct effecti
 				     outcome->kind == LIMIT_BUDGET_RESERVED ? RULE_BUDGET_RESERVED
 									    : RULE_BUDGET_RUNS_OUT,
 				     FIELD_TIME,
-				     "With all of its time the job would use %s, and %s. The work "
-				     "would stop when the budget is spent.",
+				     "If it runs to its time limit, the job would use %s, and %s. "
+				     "The work would stop when the budget is spent.",
 				     asked.text, state);
 	}
 	if (finding_is(finding, RULE_BUDGET_RESERVED)) {
@@ -233,7 +233,7 @@ static struct finding *report_budget(struct report *report, const struct effecti
 	}
 	finding->fix = outcome->allowed
 			       ? "Ask for less time or a smaller job, or use another account."
-			       : "Use another account, or have the budget raised.";
+			       : "Use another account, or ask for a larger budget.";
 	return finding;
 }
 
@@ -275,7 +275,7 @@ static struct finding *report_size(struct report *report, const struct effective
 	struct finding *finding = report_add(
 		report, min ? RULE_BELOW_MINIMUM : over, field, "The job %s %s%s, and %s %s %s %s.",
 		wall ? "asks for" : "would take", phrase(limit, outcome.asked).text,
-		tres->scope == SCOPE_NODE ? " a node" : "", tres->source,
+		tres->scope == SCOPE_NODE ? " per node" : "", tres->source,
 		min ? "requires at least" : "allows", allowed.text,
 		scope_phrase(min ? SCOPE_JOB : tres->scope));
 

@@ -29,7 +29,7 @@ struct finding *node_fit_error(struct node_fit *fit, struct overage overage, con
 	finding->fix = "Ask for less, or run it elsewhere.";
 	if (overage.allowed > 0) {
 		struct label max = resource_phrase(overage.resource, overage.allowed);
-		const char *each = overage.scope == SCOPE_NODE ? " a node" : "";
+		const char *each = overage.scope == SCOPE_NODE ? " per node" : "";
 
 		finding->brief = arena_printf(report->arena, "at most %s%s", max.text, each);
 		report_advise(report, finding, "Ask for at most %s%s, or run it elsewhere.",
@@ -64,7 +64,7 @@ static void report_absent(struct node_fit *fit, const char *resource, int64_t ne
 		finding->fix = "Ask for one of those, or run it elsewhere.";
 	} else {
 		finding->brief = arena_printf(arena, "no %s here", is_gpu ? "GPUs" : name);
-		finding->fix = "Run it where there are some.";
+		finding->fix = "Run it on nodes that have some.";
 	}
 }
 
@@ -95,7 +95,7 @@ void node_fit_one_node(struct node_fit *fit, const char *resource, int64_t neede
 				    "The job needs %s on one node%s, and the nodes of %s%s give at "
 				    "most %s.",
 				    resource_phrase(resource, needed).text, text_or(why, ""),
-				    fit->where, narrowed ? " that have the rest" : "",
+				    fit->where, narrowed ? " that meet its other needs" : "",
 				    resource_phrase(resource, max).text));
 }
 
@@ -137,14 +137,14 @@ void node_fit_total(struct node_fit *fit, const char *resource, int64_t needed, 
 bool node_fit_node_count(struct node_fit *fit, int64_t needed, int64_t usable, int64_t max_nodes)
 {
 	int64_t nodes = min64(usable, max_nodes);
+	const char *large_enough = nodes == 1 ? "is large enough" : "are large enough";
 
 	if (needed > nodes) {
 		node_fit_error(
 			fit, (struct overage){RESOURCE_NODE, SCOPE_JOB, needed, nodes, NULL},
 			arena_printf(fit->report->arena, "The job needs %s, and only %s of %s %s.",
 				     format_counted(needed, "node").text, format_count(nodes).text,
-				     fit->where,
-				     nodes == usable ? "can hold its share" : "may be used"));
+				     fit->where, nodes == usable ? large_enough : "may be used"));
 	}
 	return needed <= nodes;
 }

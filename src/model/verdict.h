@@ -64,9 +64,9 @@ struct cost {
 	bool known;
 	/* In thousandths of an SU, whatever pays: for comparing jobs. People are shown PRICES. */
 	int64_t min_msu, max_msu;
-	const char *basis;    /* what sets the price, as "2 h100 GPUs at 288 SU an hour", or NULL */
-	bool in_credits;      /* of the site, and estimated from its published rates */
-	bool is_free;	      /* the site sets no prices, and no budget pays */
+	const char *basis; /* what sets the price, as "2 h100 GPUs at 288 SU per hour", or NULL */
+	bool in_credits;   /* of the site, and estimated from its published rates */
+	bool is_free;	   /* the site sets no prices, and no budget pays */
 	struct prices prices; /* may be left empty for SUs alone: read them with cost_prices */
 };
 

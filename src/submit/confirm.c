@@ -166,7 +166,7 @@ const struct alternative *confirm_composition(struct confirming *self,
 		if (other->review.result.confirmed &&
 		    !check_result_cannot_run(&other->review.result)) {
 			report_add(&other->remarks, RULE_DRY_RUN, FIELD_NONE,
-				   "The site would not take the job as berth first wrote it. %s",
+				   "The site would not accept the job as berth first wrote it. %s",
 				   others.items[i].summary)
 				->severity = SEVERITY_NOTE;
 			return &others.items[i];

@@ -83,7 +83,7 @@ static const char *follow_hint(const struct checker *checker, const struct check
 	if (mentions(refused, "mem") && request->memory.per) {
 		request->memory = (struct memory){0};
 		fix->keeps_purpose = false;
-		return "leave the memory to the site";
+		return "use the site's default memory";
 	}
 	if ((mentions(refused, "exclusive") || mentions(refused, "shared")) &&
 	    request->whole_nodes) {

@@ -19,7 +19,7 @@ static struct check_result expect(const struct checker *checker, const char *scr
 	return result;
 }
 
-static void each_fault_is_named_and_mended(void **state)
+static void each_fault_is_named_and_fixed(void **state)
 {
 	static const struct {
 		const char *site, *options, *outline, *words, *fixed;
@@ -53,7 +53,7 @@ static void each_fault_is_named_and_mended(void **state)
 		 "-p standard -t 60"},
 		{"zaratan", "--mem=900G", "refused no-node-fits", "500G",
 		 "--mem=900G\n--partition=bigmem"},
-		{"monsoon", "--gres=il:a100", "refused unknown-resource", "Stock Slurm",
+		{"monsoon", "--gres=il:a100", "refused unknown-resource", "Standard Slurm",
 		 "--gres=gpu:1\n--constraint=il&a100"},
 	};
 
@@ -196,7 +196,7 @@ static void an_su_may_be_other_than_an_hour(void **state)
 
 	assert_int_equal(result.cost.max_msu, 120000);
 	assert_int_equal(result.cost.prices.items[0].left_msu, 540000000);
-	assert_contains(result.cost.basis, "120 SU an hour");
+	assert_contains(result.cost.basis, "120 SU per hour");
 	expect(&checker, script_with("-A course -t 60 -c 11"), "never-starts over-budget",
 	       "needs 660 SU to start, and the whole budget of account course is 600 SU");
 }
@@ -302,7 +302,7 @@ static void what_cannot_be_read_is_unknown(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(each_fault_is_named_and_mended),
+		cmocka_unit_test(each_fault_is_named_and_fixed),
 		cmocka_unit_test(what_has_no_cure_is_still_told),
 		cmocka_unit_test(ignored_directives_are_put_to_work),
 		cmocka_unit_test(lines_that_end_in_cr_alone_are_an_error_with_an_exact_fix),

@@ -85,7 +85,7 @@ static void check_fixes(const struct checker *checker, const char *script, size_
 
 		if (again.verdict > VERDICT_UNKNOWN ||
 		    again.cost.max_msu != fixes.items[i].review.result.cost.max_msu) {
-			test_fail("%s\nwas mended into\n%s\n%s", script, fixes.items[i].script,
+			test_fail("%s\nwas fixed into\n%s\n%s", script, fixes.items[i].script,
 				  check_result_words(&again));
 		}
 	}

@@ -130,7 +130,7 @@ static void faulty_scripts_are_fixed(void **state)
 		}
 		if (after.verdict != VERDICT_RUNS ||
 		    (warns(&after) && !check_result_find(&after, RULE_PREEMPTIBLE))) {
-			test_fail("%s, once mended:\n%s", row.items[SCRIPT],
+			test_fail("%s, once fixed:\n%s", row.items[SCRIPT],
 				  check_result_words(&after));
 		}
 	}

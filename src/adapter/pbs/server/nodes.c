@@ -310,7 +310,8 @@ static void report_unplaced(const struct chunk_search *search, struct report *re
 			   where, features)
 			->fix = "Correct it, or leave it out; 'berth nodes' lists what they have.";
 	} else {
-		report_add(report, RULE_NO_SUCH_NODE, FIELD_QUEUE, "No node serves %s.", where)
+		report_add(report, RULE_NO_SUCH_NODE, FIELD_QUEUE, "No node is assigned to %s.",
+			   where)
 			->fix = "Use another queue.";
 	}
 	report->part = 0;
@@ -374,8 +375,9 @@ static bool refused_by_torque(struct chunk_search search, struct report *report)
 	search.counted = for_now ? NOT_OFFLINE : ALL_NODES;
 	report_unplaced(&search, report);
 	if (for_now) {
-		report_add(report, RULE_WAITS, FIELD_NODES,
-			   "Nodes that are offline would hold it, but Torque does not count them.");
+		report_add(
+			report, RULE_WAITS, FIELD_NODES,
+			"It would fit on nodes that are offline, but Torque does not count them.");
 	}
 	report_raise(report, VERDICT_REFUSED);
 	return true;

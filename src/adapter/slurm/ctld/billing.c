@@ -78,7 +78,7 @@ static void describe_rate(struct buf *basis, const struct pricing *pricing,
 	struct weight weight = tres_billing_max_weight(pricing->billing_weights, largest);
 	int64_t amount = allocation_amount(largest, weight.resource);
 
-	buf_printf(basis, "%s%s%s at %s SU an hour", resource_phrase(weight.resource, amount).text,
+	buf_printf(basis, "%s%s%s at %s SU per hour", resource_phrase(weight.resource, amount).text,
 		   weight.per_unit * (double)amount < (double)rate ? " and the rest" : "",
 		   pricing->whole_nodes ? " (whole nodes)" : "",
 		   format_su(currency_amount(currency, (double)rate * 60)).text);

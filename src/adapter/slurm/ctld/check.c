@@ -186,7 +186,7 @@ struct request slurm_check(const struct check_input *input, struct report *repor
 	hetjob_doubt_limits(&hetjob, report);
 	if (script.part_count > 1 && input->imposed.accepted && slurm_is_filtered(input)) {
 		report_unreadable(report,
-				  "where the site's submit filter sends each part of the job");
+				  "where the site's submit filter sends each component of the job");
 		report->price_unknown = true;
 	}
 	/* A directive that could not be read leaves the size of the job unknown. */

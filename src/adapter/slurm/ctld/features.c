@@ -114,9 +114,9 @@ bool slurm_report_misplaced_features(struct sbatch_job *job, enum option_id id)
 
 	struct finding *finding = script_report(
 		job->script, in_gres ? RULE_UNKNOWN_RESOURCE : RULE_UNKNOWN_FEATURE, given,
-		in_gres ? "Stock Slurm refuses --gres=%s: features of nodes go in --constraint, "
+		in_gres ? "Standard Slurm refuses --gres=%s: features of nodes go in --constraint, "
 			  "joined by &, and a GPU is asked for as gpu:TYPE:COUNT."
-			: "Stock Slurm refuses --constraint=%s: features are joined by &, and a "
+			: "Standard Slurm refuses --constraint=%s: features are joined by &, and a "
 			  "feature alone gives no GPU.",
 		value);
 

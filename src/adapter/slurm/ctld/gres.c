@@ -105,7 +105,7 @@ static void settle_nodes(struct sbatch_job *job, const struct gres_request *gres
 			       (resources->max_nodes && nodes > resources->max_nodes))) {
 		disagree(job, OPT_GPUS, OPT_GPUS_PER_TASK,
 			 arena_printf(job->arena,
-				      "%" PRId64 " GPUs in all cannot be %" PRId64
+				      "%" PRId64 " GPUs in total cannot be %" PRId64
 				      " on each of the job's nodes.",
 				      gres->per_job, gres->per_node));
 	} else if (gres->per_node) {
@@ -216,7 +216,7 @@ static void report_idle_cpus_per_gpu(struct sbatch_job *job)
 		return;
 	}
 	script_report(job->script, RULE_NO_GPU, job->part->given[OPT_CPUS_PER_GPU],
-		      "--cpus-per-gpu confines the job to GPU nodes, but it asks for no GPU and "
+		      "--cpus-per-gpu limits the job to GPU nodes, but it asks for no GPU and "
 		      "would get none.")
 		->fix = "Add --gres=gpu:1, or use --cpus-per-task.";
 }

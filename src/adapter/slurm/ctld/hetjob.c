@@ -73,9 +73,9 @@ void hetjob_doubt_limits(const struct hetjob *hetjob, struct report *report)
 
 			if (may_exceed(hetjob, test, limit)) {
 				report_add(report, RULE_UNREADABLE, FIELD_NONE,
-					   "On some of the nodes that its parts could get, the job "
-					   "is over a limit of %s, and berth cannot tell which "
-					   "Slurm would pick.",
+					   "On some of the nodes that its components could get, "
+					   "the job is over a limit of %s, and berth cannot tell "
+					   "which Slurm would pick.",
 					   limit->bound.source)
 					->fix = "Name the nodes' features, or ask for less.";
 				report_raise(report, VERDICT_UNKNOWN);
@@ -158,8 +158,8 @@ void hetjob_hold_nodes(struct job_test *test)
 	placements_find(&left, &test->resources, sets, &test->billing_weights, test->report.arena);
 	if (!left.count) {
 		report_add(&test->report, RULE_NO_SUCH_NODE, FIELD_NODES,
-			   "The parts of a job cannot share nodes, and the earlier ones leave too "
-			   "few of partition %s for this one.",
+			   "The components of a job cannot share nodes, and the earlier ones leave "
+			   "too few nodes of partition %s for this one.",
 			   test->in.assoc.queue->name)
 			->fix = "Ask for fewer nodes, or use another partition.";
 		test->stages[STAGE_PICK_NODES] =

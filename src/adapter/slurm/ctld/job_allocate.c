@@ -310,8 +310,8 @@ static void check_listed_associations(const struct attempts *all)
 
 		if (user_assoc && user_assoc->queue) {
 			report_add(report, RULE_QUEUE_ACCESS, FIELD_QUEUE,
-				   "Your limits in partition %s are its own, so it cannot be one "
-				   "of a list.",
+				   "You have a separate association for partition %s, so it cannot "
+				   "be in a list.",
 				   user_assoc->queue)
 				->fix = "Name one partition.";
 			report_raise(report, VERDICT_REFUSED);
@@ -332,7 +332,7 @@ static void check_list_head(const struct attempts *all, struct check_result *res
 	    !all->job->resources.max_nodes && result->verdict < VERDICT_NEVER_STARTS) {
 		report_add(all->job->script->report, RULE_QUEUE_ACCESS, FIELD_QUEUE,
 			   "The list starts with partition %s, which is closed to you, so Slurm "
-			   "would start the job in none.",
+			   "would not start the job in any of them.",
 			   head->in.assoc.queue->name)
 			->fix = "Leave that partition out.";
 		result->verdict = VERDICT_NEVER_STARTS;

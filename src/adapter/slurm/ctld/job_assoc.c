@@ -315,7 +315,7 @@ static const char *why_closed(const struct facts *facts, const struct queue *que
 			      struct arena *arena)
 {
 	if (!queue->accepts_jobs) {
-		return "takes no new jobs";
+		return "accepts no new jobs";
 	}
 	if (slurm_admits_viewer(facts, queue) == ACCESS_OPEN) {
 		return text_equal(native_get(queue->native, "ReqResv"), "YES")

@@ -123,8 +123,8 @@ static void check_start(struct job_test *test)
 
 	if (!queue->starts_jobs) {
 		report_wait(&test->report, FIELD_QUEUE,
-			    "Partition %s is down: it takes jobs, and starts none until it is up "
-			    "again.",
+			    "Partition %s is down: it accepts jobs, but does not start them until "
+			    "it is up again.",
 			    queue->name)
 			->severity = SEVERITY_WARNING;
 	}

@@ -141,7 +141,7 @@ bool slurm_hits_known_bug(const struct job_test *test)
 static void doubt(struct job_test *test, enum field field, const char *cause, const char *fix)
 {
 	report_add(&test->report, RULE_UNREADABLE, field,
-		   "The job fits, but with %s Slurm may not find it the nodes, and a dry run does "
+		   "The job fits, but with %s Slurm may not find nodes for it, and a dry run does "
 		   "not show that.",
 		   cause)
 		->fix = fix;
@@ -156,11 +156,11 @@ void slurm_doubt_known_bug(struct job_test *test, bool limits_choose)
 	bool gives_up = slurm_does(test->in.job->facts, GPU_SEARCH_GIVES_UP);
 
 	if (test->in.hetjob && test->in.is_listed) {
-		doubt(test, FIELD_QUEUE, "several parts and a list of partitions",
-		      "Name one partition for each part.");
+		doubt(test, FIELD_QUEUE, "several components and a list of partitions",
+		      "Name one partition for each component.");
 	} else if (has_total && test->given.nodes > 1 &&
 		   (test->adds_cpus || resources->mem_per_gpu_bytes)) {
-		doubt(test, FIELD_GPUS, "a total of GPUs and this much memory",
+		doubt(test, FIELD_GPUS, "--gpus and this much memory",
 		      "Give --nodes and --gpus-per-node.");
 	} else if (limits_choose && test->given.nodes > 1 && has_blocks(test)) {
 		doubt(test, FIELD_FEATURES, "blocks of nodes, some of which are over its limits,",
@@ -169,7 +169,7 @@ void slurm_doubt_known_bug(struct job_test *test, bool limits_choose)
 		doubt(test, FIELD_CPUS, "CPUs both for its GPUs and for its memory",
 		      "Ask for the CPUs with --cpus-per-task.");
 	} else if (widens_uneven_tasks(test)) {
-		doubt(test, FIELD_TASKS, "uneven tasks and the CPUs that its memory takes",
+		doubt(test, FIELD_TASKS, "uneven tasks and extra CPUs for its memory",
 		      "Give --ntasks-per-node.");
 	} else if (cap_splits_a_task(test)) {
 		doubt(test, FIELD_TASKS,
@@ -182,13 +182,13 @@ void slurm_doubt_known_bug(struct job_test *test, bool limits_choose)
 		doubt(test, FIELD_GPUS, "--gpus and a MaxCPUsPerNode",
 		      "Give --nodes and --gpus-per-node.");
 	} else if (has_total && gives_up && resources->tasks_per_node && has_gpu_poor_nodes(test)) {
-		doubt(test, FIELD_GPUS, "a total of GPUs on unlike nodes",
+		doubt(test, FIELD_GPUS, "--gpus on different kinds of node",
 		      "Give --nodes and --gpus-per-node.");
 	} else if (test->adds_cpus && test->in.job->part->given[OPT_NTASKS_PER_GPU]) {
-		doubt(test, FIELD_CPUS, "--ntasks-per-gpu and the CPUs that its memory takes",
+		doubt(test, FIELD_CPUS, "--ntasks-per-gpu and extra CPUs for its memory",
 		      "Ask for those CPUs with --cpus-per-task.");
 	} else if (gives_up && test->adds_cpus && mixes_gpus_and_threads(test)) {
-		doubt(test, FIELD_CPUS, "GPUs, threads and the CPUs that its memory takes",
+		doubt(test, FIELD_CPUS, "GPUs, threads and extra CPUs for its memory",
 		      "Ask for those CPUs with --cpus-per-task.");
 	}
 }

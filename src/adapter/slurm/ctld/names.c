@@ -139,7 +139,8 @@ struct words slurm_find_queues(struct sbatch_job *job)
 					.count > 0;
 		} else if (!found.count && i + 1 >= names.count) {
 			refuse(job, RULE_QUEUE_ACCESS, OPT_PARTITION,
-			       arena_printf(job->arena, "Partition %s takes no new jobs: it is %s.",
+			       arena_printf(job->arena,
+					    "Partition %s accepts no new jobs: it is %s.",
 					    queue->name, queue->native_state))
 				->fix = "Use another partition.";
 		}
@@ -245,7 +246,7 @@ bool slurm_check_identity(const struct sbatch_job *job, const struct job_assoc *
 				refuse(job, RULE_MISREAD_DIRECTIVE, OPT_QOS,
 				       arena_printf(
 					       job->arena,
-					       "There is no QOS '%s', so the job runs under none.",
+					       "There is no QOS '%s', so the job runs with no QOS.",
 					       qos)),
 				OPT_QOS,
 				assoc->member ? assoc->member->qos_names : (struct words){0}, qos,
@@ -418,8 +419,8 @@ static void check_features(struct sbatch_job *job, enum option_id id, struct con
 		script_propose(
 			job->script,
 			refuse(job, RULE_BAD_VALUE, id,
-			       arena_printf(job->arena, "'%s' is no valid expression of features.",
-					    text)),
+			       arena_printf(job->arena,
+					    "'%s' is not a valid expression of features.", text)),
 			job->part->given[id], NULL);
 	}
 	for (size_t i = 0;

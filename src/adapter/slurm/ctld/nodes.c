@@ -286,8 +286,8 @@ static enum verdict check_preference(const struct candidate_nodes *candidates,
 	}
 	struct finding *finding =
 		report_add(report, RULE_NO_SUCH_NODE, FIELD_NONE,
-			   "No nodes of partition %s with %s can hold the job, and Slurm refuses a "
-			   "--prefer that cannot be met.",
+			   "No nodes of partition %s with %s are large enough for the job, and "
+			   "Slurm refuses a --prefer that cannot be met.",
 			   candidates->queue->name, given->value);
 
 	finding->line = given->line.number;

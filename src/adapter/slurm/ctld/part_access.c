@@ -20,9 +20,9 @@ static struct finding *deny(struct job_test *test, enum field field, const char 
 			   test->in.assoc.queue->name, message);
 
 	if (field == FIELD_QOS) {
-		finding->fix = "Use a QOS that it admits, or another partition.";
+		finding->fix = "Use a QOS that it allows, or another partition.";
 	} else if (field == FIELD_ACCOUNT) {
-		finding->fix = "Use an account that it admits, or another partition.";
+		finding->fix = "Use an account that it allows, or another partition.";
 	} else {
 		finding->fix = "Use another partition.";
 	}
@@ -77,10 +77,10 @@ static struct stage_result deny_name(struct job_test *test, enum field field,
 	const char *noun = field == FIELD_QOS ? "QOS" : "account";
 	struct finding *finding = deny(
 		test, field,
-		list->allow.count ? arena_printf(arena, "admits only %s %s, and the job's is %s",
+		list->allow.count ? arena_printf(arena, "allows only %s %s, and the job's is %s",
 						 noun, words_phrase(arena, list->allow, "or"),
 						 text_or(name, "none"))
-				  : arena_printf(arena, "does not admit %s %s", noun, name));
+				  : arena_printf(arena, "does not allow %s %s", noun, name));
 
 	if (!finding->line) {
 		finding->line = test->in.job->request->lines[FIELD_QUEUE];

@@ -327,7 +327,7 @@ static struct check_result check_unknown_default(struct report *report, struct o
 		report_unpublished(report, FIELD_QUEUE, "which partition is the default");
 		return (struct check_result){.verdict = VERDICT_UNKNOWN};
 	}
-	assume_preface_errors(&best, "No published partition takes it.", report->arena);
+	assume_preface_errors(&best, "No published partition accepts it.", report->arena);
 	for (size_t i = 0; i < best.finding_count; i++) {
 		if (best.findings[i].severity == SEVERITY_ERROR) {
 			report_adopt(report, &best.findings[i]);

@@ -267,8 +267,8 @@ static void check_limit(struct part_test *test, const struct effective_limit *li
 		report_too_long(test, limit, outcome);
 	} else if (slurm_has_passed(test, limit)) {
 		effective_limit_report(&test->report, limit, outcome);
-		doubt_last_finding(test,
-				   "Slurm's reason shows that it does not hold the job to that.");
+		doubt_last_finding(
+			test, "Slurm's reason shows that it does not apply that limit to the job.");
 	} else if (may_be_miscounted(test, limit)) {
 		effective_limit_report(&test->report, limit, outcome);
 		doubt_last_finding(test, "Slurm has not yet given that as its reason.");
@@ -412,11 +412,10 @@ static void check_components(struct part_test *test)
 		}
 	}
 	if (test->nodes.nodes_known && needed > total) {
-		report_add(
-			&test->report, RULE_NO_SUCH_NODE, FIELD_NODES,
-			"The job's components need %s of partition %s between them, and it has %s.",
-			format_counted(needed, "node").text, partition->name,
-			format_count(total).text)
+		report_add(&test->report, RULE_NO_SUCH_NODE, FIELD_NODES,
+			   "The job's components need %s of partition %s in total, and it has %s.",
+			   format_counted(needed, "node").text, partition->name,
+			   format_count(total).text)
 			->fix = "Ask for fewer nodes, or use another partition.";
 		report_raise(&test->report, VERDICT_NEVER_STARTS);
 	}
@@ -503,7 +502,7 @@ static void run_test(struct part_test *test)
 		return;
 	}
 	report_add(&test->report, RULE_NO_SUCH_NODE, FIELD_NONE,
-		   "The nodes of partition %s cannot hold the job, even when all are free.",
+		   "The job does not fit on the nodes of partition %s, even when all are free.",
 		   test->assoc.queue->name)
 		->fix = "Ask for less, or use another partition.";
 	report_raise(&test->report, VERDICT_NEVER_STARTS);

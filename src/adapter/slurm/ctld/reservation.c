@@ -398,19 +398,20 @@ void reservation_report_blocking(struct report *report, const struct facts *fact
 	int64_t gap_s = longest_gap_s(facts, blocker) / MINUTE_S * MINUTE_S;
 
 	if (!gap_s) {
-		report_add(report, RULE_NO_SUCH_NODE, FIELD_QUEUE,
-			   "Nodes that the job needs are kept for reservation %s, with no end in "
-			   "sight.",
-			   blocker->name)
+		report_add(
+			report, RULE_NO_SUCH_NODE, FIELD_QUEUE,
+			"Nodes that the job needs are in reservation %s, which has no planned end.",
+			blocker->name)
 			->fix = "Use other nodes, or that reservation if it is yours.";
 		return;
 	}
-	const char *how = reservation_period_s(blocker) ? "repeats" : "is coming to stay";
+	const char *how =
+		reservation_period_s(blocker) ? "repeats" : "starts later and has no planned end";
 	struct finding *finding = report_add(
 		report, RULE_TIME_LIMIT, FIELD_TIME,
 		"Reservation %s %s, so the nodes that the job needs are never free for more than "
 		"%s.",
-		blocker->name, has_flag(blocker, "TIME_FLOAT") ? "always lies just ahead" : how,
+		blocker->name, has_flag(blocker, "TIME_FLOAT") ? "has a floating start time" : how,
 		format_long_duration(gap_s).text);
 
 	finding->fix = "Ask for less time, or use other nodes.";

@@ -291,11 +291,11 @@ static struct stage_result check_mincpus(struct job_test *test)
 	    wanted <= amount_multiply(cpus, kind_threads(test->first_kind))) {
 		return passes;
 	}
-	struct finding *finding = report_add(
-		&test->report, RULE_NO_SUCH_NODE, FIELD_CPUS,
-		"--mincpus asks for %s on each node, and this Slurm offers only the %s that the "
-		"node's tasks use.",
-		format_counted(wanted, "CPU").text, format_count(cpus).text);
+	struct finding *finding =
+		report_add(&test->report, RULE_NO_SUCH_NODE, FIELD_CPUS,
+			   "--mincpus asks for %s on each node, and this Slurm gives only the %s "
+			   "that the node's tasks use.",
+			   format_counted(wanted, "CPU").text, format_count(cpus).text);
 
 	finding->line = job->part->given[OPT_MINCPUS]->line.number;
 	finding->fix = "Ask for the CPUs with --cpus-per-task.";
@@ -335,14 +335,14 @@ static struct stage_result check_even_tasks(struct job_test *test)
 		return passes;
 	}
 	const struct directive *tasks = test->in.job->part->given[OPT_NTASKS];
-	struct finding *finding = report_add(
-		&test->report, RULE_NO_SUCH_NODE, FIELD_TASKS,
-		"Slurm adds CPUs for the job's memory in %s. It then gives every node the same, "
-		"and finds no room for %s on %s.",
-		job_test_partition(test), format_counted(resources->tasks, "task").text,
-		format_counted(nodes, "node").text);
+	struct finding *finding =
+		report_add(&test->report, RULE_NO_SUCH_NODE, FIELD_TASKS,
+			   "Slurm adds CPUs for the job's memory in %s. It then gives every node "
+			   "the same number of CPUs, and finds no room for %s on %s.",
+			   job_test_partition(test), format_counted(resources->tasks, "task").text,
+			   format_counted(nodes, "node").text);
 
-	finding->fix = "Ask for as many tasks on each node, or for less memory.";
+	finding->fix = "Ask for the same number of tasks on each node, or for less memory.";
 	if (tasks) {
 		script_propose(test->in.job->script, finding, tasks,
 			       arena_printf(test->report.arena, "%" PRId64,

@@ -27,8 +27,8 @@ void slurm_check_deadline(const struct sbatch_job *job, int64_t wall_s)
 		bool refused = deadline_s < start_s || job->min_wall_s ||
 			       slurm_does(job->facts, DEADLINE_REFUSES_TIME_LIMIT);
 		struct finding *finding = report_add(job->script->report, RULE_DEADLINE, FIELD_NONE,
-						     "The job could not run its time before its "
-						     "deadline, %s, so Slurm would drop it.",
+						     "The job's time limit ends after its "
+						     "deadline, %s, so Slurm would not run it.",
 						     format_time(deadline_s, now_s).text);
 
 		finding->line = given->line.number;
@@ -81,12 +81,11 @@ void slurm_note_delays(const struct sbatch_job *job)
 	if (dependency && !text_equal_nocase(dependency, "singleton")) {
 		job->script->report->result.needs_dry_run |=
 			!names_only_queued_jobs(job, dependency);
-		note_delay(
-			job, OPT_DEPENDENCY,
-			arena_printf(job->arena,
-				     "The job waits for %s; berth does not check whether that can "
-				     "come true.",
-				     dependency));
+		note_delay(job, OPT_DEPENDENCY,
+			   arena_printf(job->arena,
+					"The job waits for %s; berth does not check whether that "
+					"can happen.",
+					dependency));
 	}
 	if (job->reservation && job->reservation->start_s > now_s) {
 		note_delay(job, OPT_RESERVATION,

@@ -60,7 +60,7 @@ static void warn_of_added_cpus(struct job_test *test, const struct allocation *g
 			.text,
 		format_counted(given->cpus, "CPU").text, format_count(asked).text);
 
-	finding->fix = "Ask for less memory, or for those CPUs and put them to use.";
+	finding->fix = "Ask for less memory, or ask for those CPUs and use them.";
 	finding->brief = arena_printf(test->in.job->arena, "takes %s",
 				      format_counted(given->cpus, "CPU").text);
 }
@@ -149,7 +149,7 @@ static void note_waste(struct job_test *test, const struct candidate_nodes *cand
 		format_count(given->cpus).text, format_count(given->cpus - cpus).text,
 		facts_published(test->in.job->facts) && !test->billing_weights.weight_count
 			? ""
-			: ", and yet be charged for");
+			: ", but still charged");
 
 	finding->fix = "Run several such tasks side by side in one job, or use a partition that "
 		       "shares nodes.";

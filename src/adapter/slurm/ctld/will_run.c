@@ -133,8 +133,8 @@ static bool takes_too_many_nodes(const struct job_test *test, int64_t nodes)
 static void leave_unknown(struct job_test *test)
 {
 	report_add(&test->report, RULE_UNREADABLE, FIELD_NONE,
-		   "A dry run took the job, but berth finds no room for it, and Slurm tests more "
-		   "at a real submission.");
+		   "A dry run accepted the job, but berth finds no room for it, and Slurm tests "
+		   "more at a real submission.");
 	report_raise(&test->report, VERDICT_UNKNOWN);
 	test->report.price_unknown = true;
 }

@@ -138,9 +138,9 @@ static void note_time(const struct filtering *job, struct report *report)
 		return;
 	}
 	report_add(report, RULE_SUBMIT_FILTER, FIELD_TIME,
-		   "The job gives no time, and a dry run does not show the one that the site's "
+		   "The job has no time limit, and a dry run does not show the one that the site's "
 		   "submit filter may set.")
-		->fix = "Give a time, for an exact price.";
+		->fix = "Add --time to get an exact price.";
 	report->result.wall_s = (struct limit){0};
 }
 
@@ -206,8 +206,8 @@ static void note_qos(const struct filtering *job, const struct qos_candidates *a
 		more = arena_printf(job->arena, " It must change the QOS, most likely to %s.", qos);
 	}
 	report_add(report, RULE_SUBMIT_FILTER, FIELD_NONE,
-		   "The site's submit filter (%s) took it.%s", job->facts->settings->submit_filter,
-		   more);
+		   "The site's submit filter (%s) accepted it.%s",
+		   job->facts->settings->submit_filter, more);
 }
 
 static void check_other_qos(const struct check_input *input, const struct filtering *job,
@@ -229,7 +229,7 @@ static void check_other_qos(const struct check_input *input, const struct filter
 			report, RULE_SUBMIT_FILTER,
 			arena_printf(job->arena,
 				     "A dry run does not show which QOS the site's submit filter "
-				     "gives. The job would %s under %s, and %s under %s.",
+				     "gives. The job would %s under %s, but would %s under %s.",
 				     check_result_cannot_run(whole) ? "not start" : "run",
 				     text_or(job->imposed.qos, "its own QOS"),
 				     check_result_cannot_run(whole) ? "run" : "not start",
@@ -429,10 +429,9 @@ struct request filter_check_accepted(const struct check_input *input, struct fil
 			     "accept it as it is. A dry run does not show what else the filter "
 			     "changes.");
 	} else if (needs_a_time) {
-		report_doubt(
-			report, RULE_SUBMIT_FILTER,
-			"The job gives no time, and unless the site's submit filter sets one, it "
-			"gets more than its partition allows. Give a time.");
+		report_doubt(report, RULE_SUBMIT_FILTER,
+			     "The job has no time limit, and unless the site's submit filter sets "
+			     "one, it gets more than its partition allows. Add --time.");
 	}
 	return request;
 }

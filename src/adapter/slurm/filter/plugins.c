@@ -82,8 +82,8 @@ static void apply_require_timelimit(struct filtering *job, const struct part *pa
 		filter_require(job, part, OPTION(OPT_TIME), NULL);
 	} else if (part->given[OPT_TIME] && (!wall_s || wall_s == INT64_MAX)) {
 		script_report(&job->script, RULE_SITE_RULE, part->given[OPT_TIME],
-			      "This site takes no job without a limit on its time.")
-			->fix = "Give a time.";
+			      "This site requires a time limit.")
+			->fix = "Add --time.";
 	}
 }
 

@@ -55,12 +55,11 @@ void filter_apply_rejection(const struct check_input *input, const struct reques
 	    (result->beyond_dry_run || may_run_anyway(facts, request, result))) {
 		/* A filter may have moved the job, or made it exclusive. */
 		result->cost.known = result->cost.known && !is_filtered;
-		report_doubt(
-			report, RULE_DRY_RUN,
-			arena_printf(report->arena,
-				     "A dry run found no place for it just now: %s Nodes that are "
-				     "down or reserved may be the only cause.",
-				     words));
+		report_doubt(report, RULE_DRY_RUN,
+			     arena_printf(report->arena,
+					  "A dry run found no nodes for it now: %s Nodes that are "
+					  "down or reserved may be the only cause.",
+					  words));
 		return;
 	}
 	struct finding *finding = report_add(report, RULE_DRY_RUN, FIELD_NONE,

@@ -99,7 +99,7 @@ void filter_require(struct filtering *job, const struct part *part,
 	const char *value = usual_value(job, part, option);
 	struct finding *finding = object(
 		job, option->field,
-		arena_printf(job->arena, "This site takes no such job without --%s.", option->name),
+		arena_printf(job->arena, "This site requires --%s for such a job.", option->name),
 		says);
 
 	finding->part = part->index;
@@ -128,11 +128,12 @@ static void check_options(struct filtering *job, const struct part *part,
 		const struct directive *given = find_given(job, part, rule->forbidden.items[i]);
 
 		if (given) {
-			struct finding *finding = object(
-				job, given->option->field,
-				arena_printf(job->arena, "This site takes no such job with %s.",
-					     rule->forbidden.items[i]),
-				rule->says);
+			struct finding *finding =
+				object(job, given->option->field,
+				       arena_printf(job->arena,
+						    "This site does not allow %s for such a job.",
+						    rule->forbidden.items[i]),
+				       rule->says);
 
 			finding->line = given->line.number;
 			script_propose(&job->script, finding, given, NULL);
@@ -198,8 +199,8 @@ void filter_apply_site_rules(struct filtering *job, const struct filter_rules *r
 				continue;
 			}
 			if (rule->refuses) {
-				object(job, main_field(&rule->when), "This site takes no such job.",
-				       rule->says);
+				object(job, main_field(&rule->when),
+				       "This site does not accept such a job.", rule->says);
 			}
 			check_options(job, part, rule);
 			check_time(job, part, rule);

@@ -94,7 +94,7 @@ static const char *shape_fault(const struct job_resources *resources, const stru
 	}
 	if (resources->whole_nodes && resources->max_cpus_per_node &&
 	    kind->cpus > resources->max_cpus_per_node) {
-		return "so few CPUs that one job may take them all";
+		return "few enough CPUs for one job to take the whole node under MaxCPUsPerNode";
 	}
 	if (resources->whole_nodes && resources->cpus_per_gpu) {
 		return "as many CPUs for each of its GPUs as the job needs";
@@ -180,8 +180,8 @@ void no_node_fits_report(struct report *report, const struct job_resources *reso
 	}
 	if (lacks_gpus_for_tasks(resources)) {
 		node_fit_error(&fit, (struct overage){0},
-			       "The job asks for more tasks on a node than it has in all, and so "
-			       "for too few GPUs.");
+			       "--ntasks-per-node is more than the job's number of tasks, so the "
+			       "job has too few GPUs.");
 	} else if (sets.count && (!usable || by_name)) {
 		try_one_node(&fit, resources, sets);
 	}
