@@ -108,7 +108,7 @@ static void the_sites_words_lead_to_a_fix_that_is_confirmed(void **state)
 	struct ran ran = fake_shell(fake, "berth check --fix job.sh");
 
 	assert_int_equal(ran.status, 0);
-	assert_contains(ran.err, "Name QOS normal and leave the memory to the site");
+	assert_contains(ran.err, "Name QOS normal and use the site's default memory");
 	assert_contains(ran.out, "--qos=normal");
 	assert_lacks(ran.out, "--mem");
 }
@@ -128,7 +128,7 @@ static void new_finds_the_form_that_the_site_takes(void **state)
 	struct ran ran = fake_shell(fake, "berth new --submit -t 1h -- ./work");
 
 	assert_int_equal(ran.status, 0);
-	assert_contains(ran.err, "would not take the job as berth first wrote it");
+	assert_contains(ran.err, "would not accept the job as berth first wrote it");
 	assert_contains(test_read(text("%s/submitted", fake)), "--qos=normal");
 	assert_int_equal(fake_calls(fake, "dry-run"), 2);
 }
