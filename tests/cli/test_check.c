@@ -133,7 +133,7 @@ static void offline_verdicts(void **state)
 		{"zaratan", "-p gpu -G 1 --mem=4G -t 60", 3, "Costs 7 to 144 SU"},
 		{"zaratan", "-p gpu -N 5 --gres=gpu:h100:4", 1, "gpu-h100 allows 16 h100 GPUs"},
 		{"zaratan", "-t 8-0", 1, "Would never start"},
-		{"monsoon", "--gres=il:a100 -c4 --mem=2G", 1, "Stock Slurm refuses"},
+		{"monsoon", "--gres=il:a100 -c4 --mem=2G", 1, "Standard Slurm refuses"},
 		{"monsoon", "-C il&epyc", 1, "Would never start"},
 		{"monsoon", "-C himem --mem=1963G", 3, "[offline]"},
 		{"monsoon", "-C himem --mem=1964G", 1, "at most 1963G"},

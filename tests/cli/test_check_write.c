@@ -88,7 +88,7 @@ static void one_warning_can_be_followed_without_the_rest(void **state)
 	const char *fake = home_with("#!/bin/bash\n#SBATCH --mem=50\n# SBATCH -a 1-9\n./a\n");
 
 	assert_contains(fake_shell(fake, "berth check --write job.sh").err,
-			"fix 1: Write --mem=50G, on line 2 alone");
+			"fix 1: Write --mem=50G, on line 2 only");
 	assert_string_equal(fake_shell(fake, "berth check --choose 1 job.sh").out,
 			    "#!/bin/bash\n#SBATCH --mem=50G\n# SBATCH -a 1-9\n./a\n");
 }

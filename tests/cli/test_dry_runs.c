@@ -95,7 +95,7 @@ static void an_objection_that_another_qos_would_remove_holds_nothing_back(void *
 	struct ran ran = fake_shell(fake, "berth submit job.sh");
 
 	assert_int_equal(ran.status, 0);
-	assert_contains(ran.err, "not start under normal, and run under scavenger");
+	assert_contains(ran.err, "not start under normal, but would run under scavenger");
 }
 
 static void the_sites_words_lead_to_a_fix_that_is_confirmed(void **state)
@@ -190,7 +190,8 @@ static void a_profile_can_forbid_dry_runs_and_state_the_rules(void **state)
 	fake_write_job(fake, "--exclusive -t 60");
 	ran = fake_shell(fake, "berth check job.sh");
 	assert_int_equal(ran.status, 1);
-	assert_contains(ran.out, "with --exclusive. Nodes are shared. [site-rule]");
+	assert_contains(ran.out,
+			"not allow --exclusive for such a job. Nodes are shared. [site-rule]");
 	assert_int_equal(fake_calls(fake, "dry-run"), 0);
 }
 

@@ -30,7 +30,7 @@ static void a_listed_option_is_valid(void **state)
 		{"--image a -c 4 -t 60", 0, "Costs 4 SU"},
 		{"--prof=high", 0, "the effect of --prof on"},
 		{"--partial -p debug -t 5", 0, "Partition debug"},
-		{"-Z west", 0, "what --zone does"},
+		{"-Z west", 0, "the effect of --zone on"},
 		{"--part=debug", 1, "it could be --partition or --partial"},
 		{"--wrapped", 1, "has no option --wrapped"},
 		{"--imgae=a", 1, "Write --image."},
