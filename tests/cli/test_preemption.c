@@ -8,7 +8,7 @@ static const char *warning_at(const char *change, const char *options)
 {
 	struct checker checker = recorded_checker(recorded_copy("ganymede2", change));
 	struct check_result result =
-		judged(&checker, script_with(text("-p cpu-preempt %s", options)));
+		result_of(&checker, script_with(text("-p cpu-preempt %s", options)));
 	const struct finding *finding = check_result_find(&result, RULE_PREEMPTIBLE);
 
 	return finding ? finding->message : "none";

@@ -101,7 +101,7 @@ static void condor_submit_takes_every_file_that_berth_writes(void **state)
 		/* A dry run shows no job of those that are made only as they are needed. */
 		request.array = text_equal(request.array, "0-99%4") ? "0-2" : request.array;
 		const char *file = advice_write(&checker, &request, NULL, &fault, &err);
-		const struct match *match = judged(&checker, file).matches;
+		const struct match *match = result_of(&checker, file).matches;
 
 		verdicts[i] = text("0 %" PRId64 " %" PRId64 " %" PRId64, match->jobs, match->now,
 				   match->if_idle);

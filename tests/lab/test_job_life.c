@@ -66,7 +66,7 @@ static void a_job_behind_others_is_told_how_many(void **state)
 	struct ran ran = alice("berth why %s", id);
 
 	assert_int_equal(ran.status, 0);
-	assert_contains(ran.out, "waiting will help");
+	assert_contains(ran.out, "It is waiting in the queue, and can start");
 	assert_contains(ran.out, "40 jobs are ahead of it in bigmem");
 	assert_contains(ran.out, "estimate");
 	assert_contains(ran.out, "QOS 5,000");

@@ -209,9 +209,9 @@ static void the_dashboard_asks_once_and_switches(void **state)
 			"exec berth -M guarded"));
 
 	screen_play(screen, "see Enter passphrase\ntype second factor\nkeys Enter\nsee steady\n"
-			    "see alice  by ssh locked\nkeys 3\nsee bigmem\nkeys c\nsee guarded\n"
-			    "keys Down Enter\nsee by ssh csh\nsee steady\nkeys c\nsee guarded\n"
-			    "keys Up Enter\nsee by ssh locked\nsee steady");
+			    "see alice  via ssh locked\nkeys 3\nsee bigmem\nkeys c\nsee guarded\n"
+			    "keys Down Enter\nsee via ssh csh\nsee steady\nkeys c\nsee guarded\n"
+			    "keys Up Enter\nsee via ssh locked\nsee steady");
 	screen_quit(screen);
 	assert_string_equal(test_shell("grep -c Accepted %s/ssh/log", lab).out, "2\n");
 }

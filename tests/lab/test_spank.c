@@ -115,7 +115,7 @@ static void the_options_are_read_over_ssh(void **state)
 				   "spank.sh",
 				   lab);
 
-	assert_contains(ran.out, "what --image does");
+	assert_contains(ran.out, "the effect of --image on");
 	assert_contains(ran.out, "This sbatch has no option --bogus.");
 }
 

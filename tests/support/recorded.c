@@ -56,7 +56,7 @@ const char *script_with(const char *options)
 		    words_join(&test_arena, lines, "\n#SBATCH "));
 }
 
-struct check_result judged(const struct checker *checker, const char *script)
+struct check_result result_of(const struct checker *checker, const char *script)
 {
 	return advice_check(checker, script, strlen(script)).result;
 }

@@ -15,7 +15,7 @@ struct checker recorded_checker(const char *site);
 
 /* A script with a directive for each line of OPTIONS. */
 const char *script_with(const char *options);
-struct check_result judged(const struct checker *checker, const char *script);
+struct check_result result_of(const struct checker *checker, const char *script);
 /* The verdict and then the rule of each finding, as "runs time-unit". */
 const char *check_result_outline(const struct check_result *result);
 /* The message and the fix of each finding, a line for each. */

@@ -111,7 +111,7 @@ static size_t try_samples(const struct checker *checker, const struct dialect *d
 		size_t length = strlen(sample.typed);
 		struct fix fix = advice_automatic_fix(checker, sample.typed, length,
 						      advice_fixes(checker, sample.typed, length));
-		struct check_result typed = judged(checker, sample.typed);
+		struct check_result typed = result_of(checker, sample.typed);
 		struct review meant = advice_check(checker, sample.meant, strlen(sample.meant));
 
 		if (!fix.script) {

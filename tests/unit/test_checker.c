@@ -9,7 +9,7 @@
 static struct check_result expect(const struct checker *checker, const char *script,
 				  const char *outline, const char *words)
 {
-	struct check_result result = judged(checker, script);
+	struct check_result result = result_of(checker, script);
 
 	if (!text_equal(check_result_outline(&result), outline) ||
 	    !strstr(check_result_words(&result), words)) {
@@ -153,7 +153,7 @@ static void variables_beat_the_script(void **state)
 	expect(&checker, script_with("-p standard -t 60"), "never-starts time-limit overridden",
 	       "SBATCH_PARTITION=debug");
 	checker.environment = (char *[]){"SBATCH_EXCLUSIVE=", NULL};
-	assert_int_equal(judged(&checker, script_with("-t 60")).cost.max_msu, 128000);
+	assert_int_equal(result_of(&checker, script_with("-t 60")).cost.max_msu, 128000);
 }
 
 static void pbs_lines_are_obeyed(void **state)
@@ -173,8 +173,8 @@ static void every_part_and_task_is_priced(void **state)
 	struct cost parts =
 		expect(&checker, script_with("-t 60 -c 2\nhetjob\n-p gpu -G a100:1"), "runs", "")
 			.cost;
-	struct cost array = judged(&checker, script_with("-t 60 -c 2 -q high -a 1-4")).cost;
-	struct cost untyped = judged(&checker, script_with("-t 60 -p gpu -G 1")).cost;
+	struct cost array = result_of(&checker, script_with("-t 60 -c 2 -q high -a 1-4")).cost;
+	struct cost untyped = result_of(&checker, script_with("-t 60 -p gpu -G 1")).cost;
 
 	(void)state;
 	assert_int_equal(parts.max_msu, (2 + 48) * 1000);
@@ -192,7 +192,7 @@ static void an_su_may_be_other_than_an_hour(void **state)
 
 	(void)state;
 	checker.facts.minutes_per_su = 1;
-	struct check_result result = judged(&checker, script_with("-t 60 -c 2"));
+	struct check_result result = result_of(&checker, script_with("-t 60 -c 2"));
 
 	assert_int_equal(result.cost.max_msu, 120000);
 	assert_int_equal(result.cost.prices.items[0].left_msu, 540000000);
@@ -242,8 +242,8 @@ static void one_preemptible_part_makes_the_job_so(void **state)
 	struct checker checker = recorded_checker("ganymede2");
 
 	(void)state;
-	assert_false(judged(&checker, script_with("-p dev")).preemptible);
-	assert_true(judged(&checker, script_with("-p dev\nhetjob\n-p cpu-preempt")).preemptible);
+	assert_false(result_of(&checker, script_with("-p dev")).preemptible);
+	assert_true(result_of(&checker, script_with("-p dev\nhetjob\n-p cpu-preempt")).preemptible);
 }
 
 static void a_log_is_placed_by_where_the_job_starts(void **state)

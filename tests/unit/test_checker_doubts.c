@@ -20,7 +20,7 @@ static struct check_result accepted_in(struct checker *checker, const char *part
 	struct dry_run answer = {.outcome = DRY_RUN_ACCEPTED, .queue = partition};
 
 	checker->dry_run = arena_copy(&test_arena, &answer, sizeof answer);
-	return judged(checker, script_with(options));
+	return result_of(checker, script_with(options));
 }
 
 static void add_earlier_job(struct checker *checker, const char *qos, int64_t wall_s)
@@ -138,7 +138,7 @@ static void cpus_for_memory_are_a_range_where_a_node_has_no_task(void **state)
 		"quirks", "sed -i '/^SLURM_VERSION/s/22.05.8/24.11.5/' settings.txt && sed -i "
 			  "'/^PartitionName=capped/s/MinNodes=0/MinNodes=2/' queues.txt");
 	struct cost cost =
-		judged(&checker, script_with("-p capped -n 1 -c 3 --mem-per-cpu=2500")).cost;
+		result_of(&checker, script_with("-p capped -n 1 -c 3 --mem-per-cpu=2500")).cost;
 
 	assert_true(cost.known);
 	assert_in_range(5000, cost.min_msu, cost.max_msu);
@@ -152,8 +152,9 @@ static void tasks_that_do_not_divide_max_cpus_per_node_are_unknown(void **state)
 		" && sed -i '/^PartitionName=plain/s/MaxCPUsPerNode=UNLIMITED/MaxCPUsPerNode=8/' "
 		"queues.txt");
 
-	assert_int_equal(judged(&checker, script_with("-N 2 -n 4 -c 3")).verdict, VERDICT_UNKNOWN);
-	assert_int_equal(judged(&checker, script_with("-N 2 -n 4 -c 4")).verdict, VERDICT_RUNS);
+	assert_int_equal(result_of(&checker, script_with("-N 2 -n 4 -c 3")).verdict,
+			 VERDICT_UNKNOWN);
+	assert_int_equal(result_of(&checker, script_with("-N 2 -n 4 -c 4")).verdict, VERDICT_RUNS);
 }
 
 static void a_job_that_got_its_time_from_a_limit_shows_nothing_of_long_jobs(void **state)
@@ -181,8 +182,8 @@ static void shards_on_a_whole_node_may_be_charged_as_its_gpus(void **state)
 				  "/^NodeName=s1/s/Partitions=/Partitions=mixed,/' nodes.txt");
 
 	assert_string_equal(
-		cost_format(
-			judged(&checker, script_with("-p mixed --gres=shard:1 --exclusive")).cost)
+		cost_format(result_of(&checker, script_with("-p mixed --gres=shard:1 --exclusive"))
+				    .cost)
 			.text,
 		"8 to 108 SU");
 }
@@ -193,8 +194,8 @@ static void a_job_that_needs_the_largest_nodes_needs_a_dry_run(void **state)
 		"quirks",
 		"sed -i '/^PartitionName=unlike/s/MaxNodes=UNLIMITED/MaxNodes=2/' queues.txt");
 
-	assert_true(judged(&checker, script_with("-p unlike -n 30")).needs_dry_run);
-	assert_false(judged(&checker, script_with("-p unlike -n 4")).needs_dry_run);
+	assert_true(result_of(&checker, script_with("-p unlike -n 30")).needs_dry_run);
+	assert_false(result_of(&checker, script_with("-p unlike -n 4")).needs_dry_run);
 }
 
 /* On 26.05.5 such a job passed a dry run, and never started. */
@@ -205,9 +206,9 @@ static void one_task_with_gpus_under_max_cpus_per_node_is_unknown(void **state)
 		" && sed -i '/^PartitionName=broad/s/MaxCPUsPerNode=UNLIMITED/MaxCPUsPerNode=8/' "
 		"queues.txt");
 
-	assert_int_equal(judged(&checker, script_with("-p broad -c 3 --gpus=4")).verdict,
+	assert_int_equal(result_of(&checker, script_with("-p broad -c 3 --gpus=4")).verdict,
 			 VERDICT_UNKNOWN);
-	assert_int_equal(judged(&checker, script_with("-p broad -c 3 --gres=gpu:4")).verdict,
+	assert_int_equal(result_of(&checker, script_with("-p broad -c 3 --gres=gpu:4")).verdict,
 			 VERDICT_RUNS);
 }
 
@@ -239,7 +240,7 @@ static void a_flex_reservation_leaves_open_which_nodes_meet_a_limit(void **state
 	queues.reservations = &flex;
 	queues.reservation_count = 1;
 	checker.facts.queues = &queues;
-	assert_int_equal(judged(&checker, script_with(job)).verdict, VERDICT_UNKNOWN);
+	assert_int_equal(result_of(&checker, script_with(job)).verdict, VERDICT_UNKNOWN);
 }
 
 static void a_qos_that_earlier_jobs_often_got_is_not_ruled_out(void **state)
@@ -262,7 +263,7 @@ static void a_qos_that_earlier_jobs_often_got_is_not_ruled_out(void **state)
 static void a_list_is_not_blocked_without_a_dry_run(void **state)
 {
 	struct checker checker = changed("quirks", NEWEST);
-	struct check_result job = judged(&checker, script_with("-p wide,plain -N 1 -t 700"));
+	struct check_result job = result_of(&checker, script_with("-p wide,plain -N 1 -t 700"));
 
 	assert_true(check_result_cannot_run(&job));
 	assert_true(job.needs_dry_run);
@@ -274,7 +275,7 @@ static void mincpus_does_not_stop_a_job_with_gres(void **state)
 	struct checker checker = changed("quirks", NEWEST);
 	const char *job = "-p shards -n 1 --ntasks-per-node=1 -c 2 --gres=shard:2 --mincpus=4";
 
-	assert_int_equal(judged(&checker, script_with(job)).verdict, VERDICT_RUNS);
+	assert_int_equal(result_of(&checker, script_with(job)).verdict, VERDICT_RUNS);
 }
 
 /* The longer jobs may have got their time from the filter, after it had chosen their QOS. */
@@ -319,9 +320,9 @@ static void cpus_for_memory_on_several_capped_nodes_are_unknown(void **state)
 		" && sed -i '/^PartitionName=capped/s/MaxCPUsPerNode=UNLIMITED/MaxCPUsPerNode=8/' "
 		"queues.txt");
 
-	assert_int_equal(judged(&checker, script_with("-p capped -N 2 -n 4 --mem=6G")).verdict,
+	assert_int_equal(result_of(&checker, script_with("-p capped -N 2 -n 4 --mem=6G")).verdict,
 			 VERDICT_UNKNOWN);
-	assert_int_equal(judged(&checker, script_with("-p capped -N 2 -n 4 --mem=1G")).verdict,
+	assert_int_equal(result_of(&checker, script_with("-p capped -N 2 -n 4 --mem=1G")).verdict,
 			 VERDICT_RUNS);
 }
 
@@ -334,7 +335,7 @@ static void a_dry_run_clears_cpus_per_gpu_that_memory_may_not_multiply(void **st
 	const char *job = "-p small -n 1 --gpus-per-task=1 --cpus-per-gpu=3 --mem-per-cpu=1100";
 
 	checker.dry_run = &(struct dry_run){DRY_RUN_ACCEPTED, NULL, "small", "i1", 3};
-	assert_int_equal(judged(&checker, script_with(job)).verdict, VERDICT_UNKNOWN);
+	assert_int_equal(result_of(&checker, script_with(job)).verdict, VERDICT_UNKNOWN);
 }
 
 /* A dry run looks only at the nodes that are named. */
@@ -343,9 +344,9 @@ static void what_neither_the_model_nor_a_dry_run_can_test_is_unknown(void **stat
 	struct checker checker = changed(
 		"quirks", NEWEST " && sed -i '/^TopologyPlugin/s/none/block/' settings.txt");
 
-	assert_int_equal(judged(&checker, script_with("-w a1 -N 2 --segment=2")).verdict,
+	assert_int_equal(result_of(&checker, script_with("-w a1 -N 2 --segment=2")).verdict,
 			 VERDICT_UNKNOWN);
-	assert_int_equal(judged(&checker, script_with("-w a1 -N 2")).verdict, VERDICT_RUNS);
+	assert_int_equal(result_of(&checker, script_with("-w a1 -N 2")).verdict, VERDICT_RUNS);
 }
 
 static void a_job_with_no_time_may_be_given_one_unless_it_meets_any_deadline(void **state)
@@ -358,7 +359,7 @@ static void a_job_with_no_time_may_be_given_one_unless_it_meets_any_deadline(voi
 	assert_int_equal(accepted_in(&checker, "whole", options).verdict, VERDICT_UNKNOWN);
 	checker.dry_run =
 		&(struct dry_run){DRY_RUN_ACCEPTED, .queue = "whole", .ends_within_s = MINUTE_S};
-	assert_int_equal(judged(&checker, script_with(options)).verdict, VERDICT_NEVER_STARTS);
+	assert_int_equal(result_of(&checker, script_with(options)).verdict, VERDICT_NEVER_STARTS);
 }
 
 static void a_dry_run_under_a_filter_does_not_refuse_cpus_added_for_memory(void **state)
@@ -366,10 +367,10 @@ static void a_dry_run_under_a_filter_does_not_refuse_cpus_added_for_memory(void 
 	struct checker checker = changed("quirks", LUA);
 
 	checker.dry_run = &(struct dry_run){DRY_RUN_UNPLACED, "no such nodes"};
-	assert_int_equal(judged(&checker, script_with("-p capped --mem-per-cpu=12G")).verdict,
+	assert_int_equal(result_of(&checker, script_with("-p capped --mem-per-cpu=12G")).verdict,
 			 VERDICT_UNKNOWN);
-	assert_false(judged(&checker, script_with("-p capped --mem-per-cpu=12G")).cost.known);
-	assert_int_equal(judged(&checker, script_with("-p capped --mem-per-cpu=1G")).verdict,
+	assert_false(result_of(&checker, script_with("-p capped --mem-per-cpu=12G")).cost.known);
+	assert_int_equal(result_of(&checker, script_with("-p capped --mem-per-cpu=1G")).verdict,
 			 VERDICT_REFUSED);
 }
 
@@ -379,8 +380,8 @@ static void all_partitions_always_needs_a_dry_run(void **state)
 		"quirks", "sed -i '/^JobSubmitPlugins/s/(null)/all_partitions/' settings.txt && "
 			  "sed -i '/^PartitionName=plain/!s/State=UP/State=INACTIVE/' queues.txt");
 
-	assert_true(judged(&checker, script_with("-c 2")).needs_dry_run);
-	assert_false(judged(&checker, script_with("-c 2 -p plain")).needs_dry_run);
+	assert_true(result_of(&checker, script_with("-c 2")).needs_dry_run);
+	assert_false(result_of(&checker, script_with("-c 2 -p plain")).needs_dry_run);
 }
 
 static void a_fix_does_not_keep_zero_nodes(void **state)
@@ -396,7 +397,7 @@ static void a_fix_does_not_keep_zero_nodes(void **state)
 static void a_list_is_priced_with_the_gpu_defaults_of_each_partition(void **state)
 {
 	struct checker checker = recorded_checker("quirks");
-	struct check_result job = judged(&checker, script_with("-p gpu,twin -G 1 --mem=120000"));
+	struct check_result job = result_of(&checker, script_with("-p gpu,twin -G 1 --mem=120000"));
 
 	assert_string_equal(cost_format(job.cost).text, "102 to 104 SU");
 }

@@ -81,7 +81,7 @@ static void check_fixes(const struct checker *checker, const char *script, size_
 	struct fix_list fixes = advice_fixes(checker, script, length);
 
 	for (size_t i = 0; i < fixes.count; i++, ++*count) {
-		struct check_result again = judged(checker, fixes.items[i].script);
+		struct check_result again = result_of(checker, fixes.items[i].script);
 
 		if (again.verdict > VERDICT_UNKNOWN ||
 		    again.cost.max_msu != fixes.items[i].review.result.cost.max_msu) {
@@ -132,7 +132,7 @@ static void a_doomed_job_gets_a_fix_that_checks_clean(void **state)
 		const char *script = some_script(&seed);
 		size_t fixes = 0;
 
-		if (judged(&checker, script).verdict > VERDICT_UNKNOWN) {
+		if (result_of(&checker, script).verdict > VERDICT_UNKNOWN) {
 			check_fixes(&checker, script, strlen(script), &fixes);
 			doomed++;
 			fixed += fixes > 0;

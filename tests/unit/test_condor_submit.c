@@ -70,7 +70,7 @@ static void every_captured_row_agrees(void **state)
 				: "never-starts";
 
 		checker.path = text(SUBMIT "/%s", row.items[FILE_NAME]);
-		struct check_result result = judged(&checker, test_read(checker.path));
+		struct check_result result = result_of(&checker, test_read(checker.path));
 
 		assert_string_equal(text("%s %s", checker.path, verdict_name(result.verdict)),
 				    text("%s %s", checker.path, verdict));
@@ -144,7 +144,7 @@ static void mistakes_are_named_and_fixed(void **state)
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		const char *file = text(JOB "%s\n%s", cases[i].lines,
 					strstr(cases[i].lines, "queue") ? "" : "queue\n");
-		struct check_result result = judged(&checker, file);
+		struct check_result result = result_of(&checker, file);
 
 		assert_string_equal(text("%s%s", file, check_result_outline(&result)),
 				    text("%s%s", file, cases[i].outline));
@@ -161,8 +161,8 @@ static void files_as_people_save_them(void **state)
 {
 	struct checker checker = condor_checker(NULL);
 	struct check_result crlf =
-		judged(&checker, "executable = /bin/sh\r\nrequest_cpus = \\\r\n 2\r\nqueue 3");
-	struct check_result marked = judged(&checker, "\xef\xbb\xbf" JOB "queue\n");
+		result_of(&checker, "executable = /bin/sh\r\nrequest_cpus = \\\r\n 2\r\nqueue 3");
+	struct check_result marked = result_of(&checker, "\xef\xbb\xbf" JOB "queue\n");
 
 	assert_string_equal(check_result_outline(&crlf), "runs");
 	assert_int_equal(crlf.matches->cpus * crlf.matches->jobs, 6);
@@ -175,9 +175,10 @@ static void files_as_people_save_them(void **state)
 static void work_on_one_file_is_bounded(void **state)
 {
 	struct checker checker = condor_checker(NULL);
-	struct check_result alike = judged(&checker, JOB "arguments = $(Process)\nqueue 20000\n");
+	struct check_result alike =
+		result_of(&checker, JOB "arguments = $(Process)\nqueue 20000\n");
 	struct check_result unlike =
-		judged(&checker, JOB "request_memory = 200 + $(Process)\nqueue 20000\n");
+		result_of(&checker, JOB "request_memory = 200 + $(Process)\nqueue 20000\n");
 	const char *doubling = JOB "a0 = x\n";
 
 	for (int i = 0; i < 60; i++) {
@@ -187,7 +188,7 @@ static void work_on_one_file_is_bounded(void **state)
 	assert_int_equal(alike.matches->jobs, 20000);
 	assert_string_equal(check_result_outline(&unlike), "unknown unreadable");
 	assert_int_equal(
-		judged(&checker, text("%sarguments = $(a60)\nqueue 9\n", doubling)).verdict,
+		result_of(&checker, text("%sarguments = $(a60)\nqueue 9\n", doubling)).verdict,
 		VERDICT_REFUSED);
 }
 
@@ -198,12 +199,12 @@ static void includes_are_bounded(void **state)
 	const char *line = text("include : %s\n", path);
 
 	test_write(path, line);
-	struct check_result endless = judged(&checker, text(JOB "%squeue\n", line));
+	struct check_result endless = result_of(&checker, text(JOB "%squeue\n", line));
 
 	test_shell("head -c 12M /dev/zero | tr '\\0' '#' >%s", path);
 	path_probe_forget();
-	struct check_result once = judged(&checker, text(JOB "%squeue\n", line));
-	struct check_result twice = judged(&checker, text(JOB "%s%squeue\n", line, line));
+	struct check_result once = result_of(&checker, text(JOB "%squeue\n", line));
+	struct check_result twice = result_of(&checker, text(JOB "%s%squeue\n", line, line));
 
 	assert_contains(check_result_words(&endless), "does a file include itself?");
 	assert_string_equal(check_result_outline(&once), "runs");
@@ -217,12 +218,13 @@ static void the_search_for_files_is_bounded(void **state)
 
 	test_shell("mkdir %s && cd %s && touch a.csv && for i in $(seq 100); do ln -s . $i; done",
 		   loops, loops);
-	struct check_result near = judged(&checker, text(JOB "queue matching %s/*/*.csv\n", loops));
+	struct check_result near =
+		result_of(&checker, text(JOB "queue matching %s/*/*.csv\n", loops));
 
 	/* Through each link, the same 5,000 names are read again. */
 	test_shell("cd %s && seq -f x%%g 5000 | xargs touch", loops);
 	struct check_result far =
-		judged(&checker, text(JOB "queue matching %s/[0-9]*/*.csv\n", loops));
+		result_of(&checker, text(JOB "queue matching %s/[0-9]*/*.csv\n", loops));
 
 	assert_string_equal(check_result_outline(&near), "runs");
 	assert_int_equal(near.matches->jobs, 100);
@@ -241,7 +243,7 @@ static void no_command_in_a_file_is_run(void **state)
 	};
 
 	for (size_t i = 0; i < COUNT_OF(files); i++) {
-		struct check_result result = judged(&checker, files[i]);
+		struct check_result result = result_of(&checker, files[i]);
 
 		assert_string_equal(check_result_outline(&result), "unknown unreadable");
 		assert_false(file_exists(mark));
@@ -252,7 +254,7 @@ static void each_requirement_has_its_cost(void **state)
 {
 	struct checker checker = condor_checker(NULL);
 	struct check_result result =
-		judged(&checker, JOB "request_gpus = 1\ngpus_minimum_capability = 9.0\nqueue\n");
+		result_of(&checker, JOB "request_gpus = 1\ngpus_minimum_capability = 9.0\nqueue\n");
 	const struct match *match = result.matches;
 	struct words costs = {0};
 
@@ -282,7 +284,7 @@ static void gpu_needs_take_the_form_of_the_release(void **state)
 {
 	struct checker old = condor_checker("23.0.4"), new = condor_checker("23.5.2");
 	struct request request = {.gpus.count = 1, .gpu_needs = {"8.0", "12.6", 20 * GIB}};
-	struct check_result ignored = judged(&old, written(&new, &request, NULL));
+	struct check_result ignored = result_of(&old, written(&new, &request, NULL));
 
 	assert_contains(written(&new, &request, NULL),
 			"gpus_minimum_capability = 8.0\ngpus_minimum_memory = "

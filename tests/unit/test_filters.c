@@ -78,33 +78,33 @@ static void each_kind_of_answer_is_told_apart(void **state)
 static void a_sites_own_filter_makes_every_verdict_a_guess(void **state)
 {
 	struct checker filtered = with_plugins("lua,logging"), plain = with_plugins("logging");
-	struct check_result result = judged(&filtered, script_with("-c 2"));
+	struct check_result result = result_of(&filtered, script_with("-c 2"));
 
 	assert_string_equal(check_result_outline(&result), "runs submit-filter");
 	assert_contains(check_result_words(&result), "(lua)");
 	assert_true(result.needs_dry_run);
-	assert_false(judged(&plain, script_with("-c 2")).needs_dry_run);
+	assert_false(result_of(&plain, script_with("-c 2")).needs_dry_run);
 }
 
 static void require_timelimit_refuses_a_job_without_one(void **state)
 {
 	struct checker checker = with_plugins("require_timelimit");
 
-	assert_int_equal(judged(&checker, script_with("-c 2")).verdict, VERDICT_REFUSED);
-	assert_int_equal(judged(&checker, script_with("-t infinite")).verdict, VERDICT_REFUSED);
-	assert_int_equal(judged(&checker, script_with("-t 0")).verdict, VERDICT_REFUSED);
-	assert_int_equal(judged(&checker, script_with("-t 5")).verdict, VERDICT_RUNS);
+	assert_int_equal(result_of(&checker, script_with("-c 2")).verdict, VERDICT_REFUSED);
+	assert_int_equal(result_of(&checker, script_with("-t infinite")).verdict, VERDICT_REFUSED);
+	assert_int_equal(result_of(&checker, script_with("-t 0")).verdict, VERDICT_REFUSED);
+	assert_int_equal(result_of(&checker, script_with("-t 5")).verdict, VERDICT_RUNS);
 	assert_contains(best_fix(&checker, script_with("-c 2")).script, "--time=");
 }
 
 static void all_partitions_lets_a_job_go_anywhere(void **state)
 {
 	struct checker checker = with_plugins("all_partitions");
-	struct check_result result = judged(&checker, script_with("--gres=gpu:a100:1 -t 60"));
+	struct check_result result = result_of(&checker, script_with("--gres=gpu:a100:1 -t 60"));
 
 	assert_int_equal(result.verdict, VERDICT_RUNS);
 	assert_string_equal(result.queue, "gpu");
-	assert_int_equal(judged(&checker, script_with("-p standard --gres=gpu:a100:1")).verdict,
+	assert_int_equal(result_of(&checker, script_with("-p standard --gres=gpu:a100:1")).verdict,
 			 VERDICT_REFUSED);
 }
 
@@ -112,8 +112,8 @@ static void a_qos_that_runs_no_job_is_taken_to_be_swapped(void **state)
 {
 	struct checker checker =
 		genome(&(struct dry_run){DRY_RUN_ACCEPTED, NULL, "regular", "a1", 1});
-	struct check_result usual = judged(&checker, script_with("-t 12:00:00 --mem=4G"));
-	struct check_result named = judged(&checker, script_with("-t 60 --mem=4G -q priority"));
+	struct check_result usual = result_of(&checker, script_with("-t 12:00:00 --mem=4G"));
+	struct check_result named = result_of(&checker, script_with("-t 60 --mem=4G -q priority"));
 
 	assert_string_equal(text("%s %s %s", verdict_name(usual.verdict), usual.qos,
 				 cost_format(usual.cost).text),
@@ -126,7 +126,7 @@ static void the_cpus_show_that_a_filter_shares_the_node(void **state)
 {
 	struct checker checker =
 		genome(&(struct dry_run){DRY_RUN_ACCEPTED, NULL, "regular", "a1", 1});
-	struct check_result result = judged(&checker, script_with("-t 60 --exclusive"));
+	struct check_result result = result_of(&checker, script_with("-t 60 --exclusive"));
 
 	assert_int_equal(result.verdict, VERDICT_RUNS);
 	assert_string_equal(cost_format(result.cost).text, "1 SU");
@@ -138,12 +138,12 @@ static void earlier_jobs_on_either_side_settle_the_qos(void **state)
 		genome(&(struct dry_run){DRY_RUN_ACCEPTED, NULL, "regular", "a1", 60});
 	const char *script = script_with("-t 5-0 -c 60 --mem=100G");
 
-	assert_int_equal(judged(&checker, script).verdict, VERDICT_UNKNOWN);
+	assert_int_equal(result_of(&checker, script).verdict, VERDICT_UNKNOWN);
 	remember(&checker, "regular-long", 3 * DAY_S);
 	remember(&checker, "leftover-long", 5 * DAY_S); /* which it must have asked for */
-	assert_int_equal(judged(&checker, script).verdict, VERDICT_UNKNOWN);
+	assert_int_equal(result_of(&checker, script).verdict, VERDICT_UNKNOWN);
 	remember(&checker, "regular-long", 6 * DAY_S);
-	assert_int_equal(judged(&checker, script).verdict, VERDICT_NEVER_STARTS);
+	assert_int_equal(result_of(&checker, script).verdict, VERDICT_NEVER_STARTS);
 }
 
 static void the_price_allows_for_a_qos_that_the_filter_may_give(void **state)
@@ -152,9 +152,9 @@ static void the_price_allows_for_a_qos_that_the_filter_may_give(void **state)
 	const char *script = script_with("-t 60 --mem=1G");
 
 	checker.dry_run = &(struct dry_run){DRY_RUN_ACCEPTED, NULL, "standard", NULL, 1};
-	assert_string_equal(cost_format(judged(&checker, script).cost).text, "1 to 2 SU");
+	assert_string_equal(cost_format(result_of(&checker, script).cost).text, "1 to 2 SU");
 	remember(&checker, "normal", HOUR_S);
-	assert_string_equal(cost_format(judged(&checker, script).cost).text, "1 SU");
+	assert_string_equal(cost_format(result_of(&checker, script).cost).text, "1 SU");
 }
 
 static void a_mistyped_qos_is_found_before_any_dry_run(void **state)
@@ -171,7 +171,8 @@ static void a_list_of_qos_is_priced_as_it_stands(void **state)
 
 	assert_string_equal(
 		cost_format(
-			judged(&checker, script_with("-t 60 -q priority-long,priority-short")).cost)
+			result_of(&checker, script_with("-t 60 -q priority-long,priority-short"))
+				.cost)
 			.text,
 		"2 SU");
 }
@@ -182,9 +183,9 @@ static void on_22_05_only_an_earlier_job_shows_that_a_time_is_not_cut(void **sta
 	const char *script = script_with("-t 20-0");
 
 	checker.dry_run = &(struct dry_run){DRY_RUN_ACCEPTED, NULL, "standard", NULL, 1};
-	assert_int_equal(judged(&checker, script).verdict, VERDICT_UNKNOWN);
+	assert_int_equal(result_of(&checker, script).verdict, VERDICT_UNKNOWN);
 	remember(&checker, "normal", 30 * DAY_S);
-	assert_int_equal(judged(&checker, script).verdict, VERDICT_NEVER_STARTS);
+	assert_int_equal(result_of(&checker, script).verdict, VERDICT_NEVER_STARTS);
 }
 
 int main(void)

@@ -36,7 +36,7 @@ static void every_recorded_verdict_agrees(void **state)
 			row.items[SERVER],
 			text_equal(row.items[USER], "alice") ? "gpuusers" : "csgrad", "");
 		struct check_result result =
-			judged(&checker, scene_file("scripts", row.items[FILE_NAME]));
+			result_of(&checker, scene_file("scripts", row.items[FILE_NAME]));
 		enum verdict real = text_equal(row.items[VERDICT], "refused") ? VERDICT_REFUSED
 				    : text_equal(row.items[COULD_RUN], "no")  ? VERDICT_NEVER_STARTS
 									      : VERDICT_RUNS;
@@ -130,7 +130,7 @@ static void every_probe_agrees(void **state)
 		for (size_t i = 0; i < rows.count; i++) {
 			struct words row = words_split(&test_arena, rows.items[i], "\t");
 			const char *script = probe_script(row.items[0], row.items[1]);
-			struct check_result result = judged(&checker, script);
+			struct check_result result = result_of(&checker, script);
 			bool refused = !text_equal(row.items[2 + 2 * s], "0");
 
 			if (refused != (result.verdict == VERDICT_REFUSED)) {
@@ -156,10 +156,11 @@ static void every_fix_runs(void **state)
 		for (size_t i = 0; i < files.count; i++) {
 			const char *script = test_read(files.items[i]);
 
-			if (judged(&checker, script).verdict != VERDICT_RUNS &&
+			if (result_of(&checker, script).verdict != VERDICT_RUNS &&
 			    !strstr(script, "$NCORES")) {
 				assert_int_equal(
-					judged(&checker, best_fix(&checker, script).script).verdict,
+					result_of(&checker, best_fix(&checker, script).script)
+						.verdict,
 					VERDICT_RUNS);
 				fixed++;
 			}
@@ -212,7 +213,7 @@ static void each_rule_has_its_case(void **state)
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		struct checker checker =
 			scene_checker(cases[i].server, cases[i].groups, cases[i].queues_edit);
-		struct check_result result = judged(&checker, scene_script(cases[i].options));
+		struct check_result result = result_of(&checker, scene_script(cases[i].options));
 
 		if (!text_equal(check_result_outline(&result), cases[i].outline)) {
 			test_fail("%s: %s\n%s", cases[i].options, check_result_outline(&result),
@@ -263,7 +264,7 @@ static void limits_of_size_are_stated(void **state)
 
 	for (size_t i = 0; i < COUNT_OF(files); i++) {
 		struct check_result result =
-			judged(&checker, test_shell("%s", files[i].command).out);
+			result_of(&checker, test_shell("%s", files[i].command).out);
 
 		assert_int_equal(result.verdict, VERDICT_REFUSED);
 		assert_in_range(result.finding_count, 1, 100);
@@ -328,7 +329,7 @@ static void what_is_written_reads_back_the_same(void **state)
 			assert_non_null(script);
 
 			struct request back = advice_read(&checker, script, strlen(script));
-			struct check_result result = judged(&checker, script);
+			struct check_result result = result_of(&checker, script);
 
 			assert_string_equal(request_outline(back), request_outline(request));
 			assert_null(check_result_find(&result, RULE_DIRECTIVE_SYNTAX));

@@ -55,7 +55,7 @@ static void scripts_get_slurms_verdict(void **state)
 	for (size_t i = 0; i < rows.count; i++) {
 		struct words row = rows.items[i];
 		struct checker checker = checker_of(row);
-		struct check_result result = judged(&checker, script_of(row));
+		struct check_result result = result_of(&checker, script_of(row));
 		/* A repeated option is warned of even where it was meant. */
 		bool repeats = result.finding_count == 1 &&
 			       check_result_find(&result, RULE_REPEATED_OPTION);
@@ -112,7 +112,7 @@ static void faulty_scripts_are_fixed(void **state)
 	for (size_t i = 0; i < rows.count; i++) {
 		struct words row = rows.items[i];
 		struct checker checker = checker_of(row);
-		struct check_result before = judged(&checker, script_of(row));
+		struct check_result before = result_of(&checker, script_of(row));
 
 		/* No edit stops a preemption that cancels. */
 		if (text_equal(row.items[CLASS], "runs") ||
@@ -120,13 +120,13 @@ static void faulty_scripts_are_fixed(void **state)
 			continue;
 		}
 		struct fix fix = best_fix(&checker, script_of(row));
-		struct check_result after = judged(&checker, fix.script);
+		struct check_result after = result_of(&checker, fix.script);
 
 		/* The fix of an error leaves the warnings, and each of those has its own. */
 		for (int k = 0;
 		     k < 5 && warns(&after) && !check_result_find(&after, RULE_PREEMPTIBLE); k++) {
 			fix = best_fix(&checker, fix.script);
-			after = judged(&checker, fix.script);
+			after = result_of(&checker, fix.script);
 		}
 		if (after.verdict != VERDICT_RUNS ||
 		    (warns(&after) && !check_result_find(&after, RULE_PREEMPTIBLE))) {
@@ -180,9 +180,9 @@ static void a_list_must_not_start_with_a_closed_partition(void **state)
 		"quirks", "sed -i '/^PartitionName=dear/s/RootOnly=NO/RootOnly=YES/' queues.txt"));
 
 	(void)state;
-	assert_int_equal(judged(&checker, script_with("-p dear,plain")).verdict,
+	assert_int_equal(result_of(&checker, script_with("-p dear,plain")).verdict,
 			 VERDICT_NEVER_STARTS);
-	assert_int_equal(judged(&checker, script_with("-p plain,dear")).verdict, VERDICT_RUNS);
+	assert_int_equal(result_of(&checker, script_with("-p plain,dear")).verdict, VERDICT_RUNS);
 }
 
 static void a_list_is_accepted_before_a_later_partition_makes_it_whole(void **state)
@@ -191,12 +191,15 @@ static void a_list_is_accepted_before_a_later_partition_makes_it_whole(void **st
 		recorded_copy("quirks", "sed -i '/^EnforcePartLimits/s/NO/ALL/' settings.txt"));
 
 	(void)state;
-	assert_int_equal(judged(&checker, script_with("-p plain,whole --mem-per-cpu=10G")).verdict,
-			 VERDICT_NEVER_STARTS);
-	assert_int_equal(judged(&checker, script_with("-p whole,plain --mem-per-cpu=10G")).verdict,
-			 VERDICT_REFUSED);
-	assert_int_equal(judged(&checker, script_with("-p plain,whole --mem-per-cpu=2G")).verdict,
-			 VERDICT_RUNS);
+	assert_int_equal(
+		result_of(&checker, script_with("-p plain,whole --mem-per-cpu=10G")).verdict,
+		VERDICT_NEVER_STARTS);
+	assert_int_equal(
+		result_of(&checker, script_with("-p whole,plain --mem-per-cpu=10G")).verdict,
+		VERDICT_REFUSED);
+	assert_int_equal(
+		result_of(&checker, script_with("-p plain,whole --mem-per-cpu=2G")).verdict,
+		VERDICT_RUNS);
 }
 
 static void a_job_with_no_time_takes_grpwall_before_maxwall(void **state)
@@ -207,7 +210,7 @@ static void a_job_with_no_time_takes_grpwall_before_maxwall(void **state)
 		"sed -i '/^PartitionName=free/s/=01:00:00/=NONE/' queues.txt"));
 
 	(void)state;
-	assert_int_equal(judged(&checker, script_with("-p free")).wall_s.value, 2000 * MINUTE_S);
+	assert_int_equal(result_of(&checker, script_with("-p free")).wall_s.value, 2000 * MINUTE_S);
 }
 
 static void whole_nodes_are_capped_by_the_first_nodes_cpus(void **state)
@@ -215,12 +218,12 @@ static void whole_nodes_are_capped_by_the_first_nodes_cpus(void **state)
 	struct checker checker = recorded_checker(recorded_copy(
 		"quirks", "sed -i '/^NodeName=e/s/Partitions=/Partitions=capped,/' nodes.txt"));
 	struct check_result over =
-		judged(&checker, script_with("-p capped --exclusive -c 24 --mem=40000"));
+		result_of(&checker, script_with("-p capped --exclusive -c 24 --mem=40000"));
 
 	(void)state;
 	assert_string_equal(check_result_outline(&over), "never-starts size-limit");
 	assert_int_equal(
-		judged(&checker, script_with("-p capped --exclusive -c 24 --mem=32000")).verdict,
+		result_of(&checker, script_with("-p capped --exclusive -c 24 --mem=32000")).verdict,
 		VERDICT_RUNS);
 }
 
@@ -231,7 +234,7 @@ static void a_fix_does_not_set_parts_against_each_other(void **state)
 	const char *script = script_with("-p mixed -G 1\nhetjob\n-p plain -G 1");
 
 	(void)state;
-	assert_true(judged(&checker, script_with("-p mixed -G 1\nhetjob\n-p mixed -G 1"))
+	assert_true(result_of(&checker, script_with("-p mixed -G 1\nhetjob\n-p mixed -G 1"))
 			    .hits_known_bug);
 	assert_false(best_fix(&checker, script).review.result.hits_known_bug);
 }
@@ -243,9 +246,10 @@ static void a_lighter_node_with_too_few_gpus_makes_a_poor_fix(void **state)
 			  "-e '/^NodeName=[de]/s/Partitions=/Partitions=capped,/' nodes.txt"));
 
 	(void)state;
-	assert_true(judged(&checker, script_with("-p capped -N 1 --gpus=3")).hits_known_bug);
-	assert_false(judged(&checker, script_with("-p capped -N 1 --gres=gpu:3")).hits_known_bug);
-	assert_false(judged(&checker, script_with("-p gpu -N 1 --gpus=3")).hits_known_bug);
+	assert_true(result_of(&checker, script_with("-p capped -N 1 --gpus=3")).hits_known_bug);
+	assert_false(
+		result_of(&checker, script_with("-p capped -N 1 --gres=gpu:3")).hits_known_bug);
+	assert_false(result_of(&checker, script_with("-p gpu -N 1 --gpus=3")).hits_known_bug);
 }
 
 /* Slurm then chooses among the GPU nodes in a way of its own, and may pick one past a limit. */
@@ -260,7 +264,8 @@ static void cpus_for_each_gpu_go_with_the_gpus(void **state)
 	struct error err;
 
 	(void)state;
-	assert_true(judged(&checker, script_with("-p mixed -N 1 --cpus-per-gpu=2")).hits_known_bug);
+	assert_true(
+		result_of(&checker, script_with("-p mixed -N 1 --cpus-per-gpu=2")).hits_known_bug);
 	request.gpus.count = 0;
 	assert_null(strstr(slurm_write(&input, &request, &test_arena, &fault, &err), "gpu"));
 }
