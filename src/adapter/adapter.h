@@ -93,8 +93,7 @@ struct adapter {
 
 	/* NULL for what this scheduler does not report. */
 	const struct reader *readers[SOURCE_BALANCE];
-	/* Those that do not reach the controller, and so are outside the cap on polls; also over
-	 * REST. */
+	/* Those that spare the controller, and so are outside the cap on polls; also over REST. */
 	unsigned database_sources;
 	const struct rules *rules;
 	const struct convert_ops *convert_ops; /* NULL if its jobs cannot be converted */

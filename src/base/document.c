@@ -265,6 +265,13 @@ void document_allow(struct document *doc, const struct entry *map, const char *k
 	}
 }
 
+void document_limit(struct document *doc, const struct entry *list, size_t max)
+{
+	if (list && list->count > max) {
+		document_fail(doc, list, "'%s' may hold at most %zu items", list->key, max);
+	}
+}
+
 const struct entry *document_find(const struct entry *map, const char *key)
 {
 	for (size_t i = 0; map && map->kind == ENTRY_MAP && i < map->count; i++) {

@@ -46,6 +46,8 @@ void document_fail(struct document *doc, const struct entry *at, const char *for
 	PRINTF_LIKE(3, 4);
 /* Fails on any key of MAP that is not among the blank-separated KEYS. */
 void document_allow(struct document *doc, const struct entry *map, const char *keys);
+/* Fails if LIST, which is under a key, has more than MAX items. */
+void document_limit(struct document *doc, const struct entry *list, size_t max);
 /* The entry under KEY, of whatever kind, or NULL. */
 const struct entry *document_find(const struct entry *map, const char *key);
 /* The entry under KEY, or NULL if it is absent; another kind is an error. */

@@ -222,28 +222,40 @@ const char *file_user_path(struct arena *arena, enum user_directory which, const
 	return arena_printf(arena, "%s/berth/%s", base, name);
 }
 
-struct words file_list_yaml(struct arena *arena, const char *directory)
+struct words path_list(struct arena *arena, const char *directory)
 {
 	DIR *listing = opendir(directory);
-	struct words paths = {0};
+	struct words names = {0};
 
 	for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-		if (fnmatch("*.yaml", entry->d_name, FNM_PERIOD) == 0 ||
-		    fnmatch("*.yml", entry->d_name, FNM_PERIOD) == 0) {
-			words_printf(&paths, arena, "%s/%s", directory, entry->d_name);
+		if (entry->d_name[0] != '.') {
+			words_add(&names, arena, arena_strdup(arena, entry->d_name));
 		}
 	}
 	if (listing) {
 		closedir(listing);
 	}
-	words_sort(paths);
+	words_sort(names);
+	return names;
+}
+
+struct words file_list_yaml(struct arena *arena, const char *directory)
+{
+	struct words names = path_list(arena, directory), paths = {0};
+
+	for (size_t i = 0; i < names.count; i++) {
+		const char *extension = strrchr(names.items[i], '.');
+
+		if (text_equal(extension, ".yaml") || text_equal(extension, ".yml")) {
+			words_printf(&paths, arena, "%s/%s", directory, names.items[i]);
+		}
+	}
 	return paths;
 }
 
 const char *file_stem(struct arena *arena, const char *path)
 {
-	const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-	const char *dot = strrchr(name, '.');
+	const char *name = basename(path), *dot = strrchr(name, '.');
 
 	return arena_strndup(arena, name, dot ? (size_t)(dot - name) : strlen(name));
 }

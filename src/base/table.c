@@ -35,7 +35,7 @@ static int natural_width(const struct table *table, size_t column, size_t first,
 	if (widest == 0 && spec->optional) {
 		return 0;
 	}
-	return widest > text_width(spec->title) ? widest : text_width(spec->title);
+	return (int)max64(widest, text_width(spec->title));
 }
 
 static int min_width(const struct column *column, int width)

@@ -190,13 +190,7 @@ void text_make_valid(struct buf *out, const char *raw)
 
 void text_quote_shell(struct buf *out, const char *word)
 {
-	bool plain = *word != '\0';
-
-	for (const char *at = word; *at && plain; at++) {
-		plain = (unsigned char)*at < 0x80 &&
-			(isalnum((unsigned char)*at) || strchr("_-+=/.,:@%", *at));
-	}
-	if (plain) {
+	if (*word && !word[strspn(word, ASCII_ALNUM "_-+=/.,:@%")]) {
 		buf_add(out, word);
 		return;
 	}

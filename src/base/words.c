@@ -105,6 +105,17 @@ const char *words_join(struct arena *arena, struct words words, const char *sepa
 	return buf_finish(&joined, arena);
 }
 
+const char *words_quote_shell(struct arena *arena, struct words words)
+{
+	struct buf line = {0};
+
+	for (size_t i = 0; i < words.count; i++) {
+		buf_separate(&line, " ");
+		text_quote_shell(&line, words.items[i]);
+	}
+	return buf_finish(&line, arena);
+}
+
 const char *words_phrase(struct arena *arena, struct words words, const char *last)
 {
 	if (words.count < 2) {

@@ -23,6 +23,8 @@ struct words words_without(struct arena *arena, struct words words, const char *
 bool words_contain(struct words words, const char *word);
 bool words_contain_nocase(struct words words, const char *word);
 const char *words_join(struct arena *arena, struct words words, const char *separator);
+/* A line that a POSIX shell reads back as WORDS. */
+const char *words_quote_shell(struct arena *arena, struct words words);
 /* As argv and environ are. */
 char *const *words_null_ended(struct arena *arena, struct words words);
 /* "a, b and c", with LAST in place of "and". */

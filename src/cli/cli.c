@@ -35,10 +35,10 @@ struct source_status *fetched_standings(struct invocation *call, size_t *count)
 
 	*count = 0;
 	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
-		if (call->fetched & WANT(source) &&
-		    !cluster_source_status(call->cluster, source).unused) {
-			*ARENA_PUSH(&call->arena, statuses, *count) =
-				cluster_source_status(call->cluster, source);
+		struct source_status status = cluster_source_status(call->cluster, source);
+
+		if (call->fetched & WANT(source) && !status.unused) {
+			*ARENA_PUSH(&call->arena, statuses, *count) = status;
 		}
 	}
 	for (size_t i = 0;
@@ -177,7 +177,6 @@ static void say_origin(const struct cluster *cluster)
 static enum exit_code run_command(struct invocation *call)
 {
 	const struct command *command = call->command;
-
 	bool takes_rest = command == &new_command || command == &submit_command ||
 			  (command == &resubmit_command && call->operands.count);
 
@@ -308,7 +307,6 @@ static enum exit_code answer(struct invocation *call, int argc, char **argv)
 int cli_main(int argc, char **argv, dashboard_main *dashboard)
 {
 	struct invocation call = {.dashboard = dashboard, .started_ms = clock_steady_ms()};
-
 	enum exit_code code = answer(&call, argc, argv);
 
 	if (fflush(stdout) != 0 || ferror(stdout)) {

@@ -53,21 +53,23 @@ static void examine_machine(struct examination *exam, const struct cluster *clus
 	}
 }
 
-static struct label summarise(const struct facts *facts, enum source source, const char *queue_word)
+static struct label summarise(const struct cluster *cluster, enum source source)
 {
+	struct facts facts = cluster_facts(cluster);
+
 	switch (source) {
 	case SOURCE_MY_JOBS:
-		return format_counted((int64_t)facts->my_jobs->count, "record");
+		return format_counted((int64_t)facts.my_jobs->count, "record");
 	case SOURCE_ALL_JOBS:
-		return format_counted((int64_t)facts->all_jobs->count, "record");
+		return format_counted((int64_t)facts.all_jobs->count, "record");
 	case SOURCE_NODES:
-		return format_counted((int64_t)facts->inventory->node_count, "node");
+		return format_counted((int64_t)facts.inventory->node_count, "node");
 	case SOURCE_QUEUES:
-		return format_counted((int64_t)facts->queues->count, queue_word);
+		return format_counted((int64_t)facts.queues->count, cluster_queue_word(cluster));
 	case SOURCE_LIMITS:
 		return label_printf(
-			"%zu QOS, %s of yours", facts->policy->qos_count,
-			format_counted((int64_t)facts->policy->assoc_count, "association").text);
+			"%zu QOS, %s of yours", facts.policy->qos_count,
+			format_counted((int64_t)facts.policy->assoc_count, "association").text);
 	default:
 		return label_printf("read");
 	}
@@ -98,10 +100,7 @@ static void examine_sources(struct examination *exam, const struct cluster *clus
 			add(exam, status.name, HEALTH_NOTE, "%s", status.caveat);
 		} else if (!status.unused) {
 			examine_source(exam, status,
-				       status.has_data ? summarise(&facts, source,
-								   cluster_queue_word(cluster))
-								 .text
-						       : "");
+				       status.has_data ? summarise(cluster, source).text : "");
 		}
 	}
 }

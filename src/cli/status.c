@@ -160,15 +160,12 @@ static void print_full(struct invocation *call, const struct status *status)
 static enum exit_code check(struct invocation *call, const struct status *status,
 			    bool prints_warnings)
 {
-	enum exit_code code = EXIT_WELL;
+	bool has_problem = check_places(call, status->places, prints_warnings) != EXIT_WELL;
 
 	for (size_t i = 0; i < status->budgets.count; i++) {
-		if (budget_is_spent(&status->budgets.items[i])) {
-			code = EXIT_BAD_NEWS;
-		}
+		has_problem = has_problem || budget_is_spent(&status->budgets.items[i]);
 	}
-	return check_places(call, status->places, prints_warnings) == EXIT_WELL ? code
-										: EXIT_BAD_NEWS;
+	return has_problem ? EXIT_BAD_NEWS : EXIT_WELL;
 }
 
 /* Without these a stuck job counts as waiting, which is not an error. */

@@ -83,15 +83,11 @@ struct words policy_my_accounts(const struct policy *policy, struct arena *arena
 {
 	struct words accounts = {0};
 
-	if (policy->default_account &&
-	    words_contain(policy->my_accounts, policy->default_account)) {
+	if (words_contain(policy->my_accounts, policy->default_account)) {
 		words_add(&accounts, arena, policy->default_account);
 	}
-	for (size_t i = 0; i < policy->my_accounts.count; i++) {
-		if (!text_equal(policy->my_accounts.items[i], policy->default_account)) {
-			words_add(&accounts, arena, policy->my_accounts.items[i]);
-		}
-	}
+	words_add_all(&accounts, arena,
+		      words_without(arena, policy->my_accounts, policy->default_account));
 	return accounts;
 }
 

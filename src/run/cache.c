@@ -97,17 +97,17 @@ void cache_close(struct cache *cache)
 	}
 }
 
-static struct label file_name(const struct cache *cache, const char *name, const char *suffix)
+static struct label file_name(const struct cache *cache, const char *name)
 {
-	return label_printf("%016" PRIx64 ".%.32s%s", cache->identity, name, suffix);
+	return label_printf("%016" PRIx64 ".%s", cache->identity, name);
 }
 
-static int open_file(const struct cache *cache, const char *name, const char *suffix, int flags)
+static int open_file(const struct cache *cache, const char *name, int flags)
 {
 	if (cache->directory_fd < 0) {
 		return -1;
 	}
-	return openat(cache->directory_fd, file_name(cache, name, suffix).text,
+	return openat(cache->directory_fd, file_name(cache, name).text,
 		      flags | O_NOFOLLOW | O_CLOEXEC | O_NONBLOCK, 0600);
 }
 
@@ -130,7 +130,7 @@ bool cache_seal_draft(const struct cache_lock *lock, const struct snapshot *snap
 struct snapshot *cache_load(const struct cache *cache, const char *name, int64_t since_ms,
 			    const struct fetch_order *order)
 {
-	int fd = open_file(cache, name, "", O_RDONLY);
+	int fd = open_file(cache, name, O_RDONLY);
 	struct snapshot *snapshot = NULL;
 	struct stat status = {0};
 	struct transcript transcript;
@@ -160,10 +160,9 @@ struct snapshot *cache_load(const struct cache *cache, const char *name, int64_t
 	return snapshot;
 }
 
-static size_t read_file(const struct cache *cache, const char *name, const char *suffix,
-			void *bytes, size_t room)
+size_t cache_read(const struct cache *cache, const char *name, void *bytes, size_t room)
 {
-	int fd = open_file(cache, name, suffix, O_RDONLY);
+	int fd = open_file(cache, name, O_RDONLY);
 
 	if (fd < 0) {
 		return 0;
@@ -174,14 +173,10 @@ static size_t read_file(const struct cache *cache, const char *name, const char 
 	return got > 0 ? (size_t)got : 0;
 }
 
-size_t cache_read(const struct cache *cache, const char *name, void *bytes, size_t room)
-{
-	return read_file(cache, name, "", bytes, room);
-}
-
 bool cache_lock(const struct cache *cache, const char *name, struct cache_lock *lock)
 {
-	*lock = (struct cache_lock){open_file(cache, name, ".lock", O_RDWR | O_CREAT), -1};
+	lock->lock_fd = open_file(cache, label_printf("%s.lock", name).text, O_RDWR | O_CREAT);
+	lock->draft_fd = -1;
 	if (lock->lock_fd < 0 || flock(lock->lock_fd, LOCK_EX | LOCK_NB) == 0) {
 		return true;
 	}
@@ -195,7 +190,8 @@ bool cache_lock(const struct cache *cache, const char *name, struct cache_lock *
 void cache_open_draft(const struct cache *cache, const char *name, struct cache_lock *lock)
 {
 	if (lock->lock_fd >= 0) { /* the lock is what makes the draft's name ours */
-		lock->draft_fd = open_file(cache, name, ".new", O_WRONLY | O_CREAT | O_TRUNC);
+		lock->draft_fd = open_file(cache, label_printf("%s.new", name).text,
+					   O_WRONLY | O_CREAT | O_TRUNC);
 	}
 }
 
@@ -205,10 +201,10 @@ void cache_unlock(const struct cache *cache, const char *name, struct cache_lock
 	int at = cache->directory_fd;
 
 	if (lock->draft_fd >= 0) {
-		struct label draft = file_name(cache, name, ".new");
+		struct label draft = file_name(cache, label_printf("%s.new", name).text);
 
 		if (close(lock->draft_fd) != 0 || !keep_draft ||
-		    renameat(at, draft.text, at, file_name(cache, name, "").text) != 0) {
+		    renameat(at, draft.text, at, file_name(cache, name).text) != 0) {
 			unlinkat(at, draft.text, 0);
 		}
 	}
@@ -218,9 +214,9 @@ void cache_unlock(const struct cache *cache, const char *name, struct cache_lock
 	*lock = (struct cache_lock){-1, -1};
 }
 
-static void note(const struct cache *cache, const char *name, const char *suffix, const char *text)
+static void note(const struct cache *cache, const char *name, const char *text)
 {
-	int fd = open_file(cache, name, suffix, O_WRONLY | O_CREAT | O_TRUNC);
+	int fd = open_file(cache, name, O_WRONLY | O_CREAT | O_TRUNC);
 	struct timespec now[2];
 
 	if (fd >= 0) {
@@ -232,39 +228,35 @@ static void note(const struct cache *cache, const char *name, const char *suffix
 	}
 }
 
-static int64_t written_ms(const struct cache *cache, const char *name, const char *suffix)
+int64_t cache_written_ms(const struct cache *cache, const char *name)
 {
 	struct stat status;
 
-	if (cache->directory_fd < 0 ||
-	    fstatat(cache->directory_fd, file_name(cache, name, suffix).text, &status,
-		    AT_SYMLINK_NOFOLLOW) != 0) {
+	if (cache->directory_fd < 0 || fstatat(cache->directory_fd, file_name(cache, name).text,
+					       &status, AT_SYMLINK_NOFOLLOW) != 0) {
 		return 0;
 	}
 	return min64((int64_t)status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1000000,
 		     clock_wall_ms());
 }
 
-int64_t cache_written_ms(const struct cache *cache, const char *name)
-{
-	return written_ms(cache, name, "");
-}
-
 void cache_note_failure(const struct cache *cache, const char *name, const char *why)
 {
-	note(cache, name, ".failed", why);
+	note(cache, label_printf("%s.failed", name).text, why);
 }
 
 int64_t cache_last_failure_ms(const struct cache *cache, const char *name, struct error *why)
 {
-	why->text[read_file(cache, name, ".failed", why->text, sizeof why->text - 1)] = '\0';
-	return written_ms(cache, name, ".failed");
+	struct label file = label_printf("%s.failed", name);
+
+	why->text[cache_read(cache, file.text, why->text, sizeof why->text - 1)] = '\0';
+	return cache_written_ms(cache, file.text);
 }
 
 /* The note is for all clusters, since a script can send its job to another. */
 void cache_note_action(const struct cache *cache)
 {
-	note(&(struct cache){.directory_fd = cache->directory_fd}, "action", "", "");
+	note(&(struct cache){.directory_fd = cache->directory_fd}, "action", "");
 }
 
 int64_t cache_last_action_ms(const struct cache *cache)

@@ -30,7 +30,7 @@ void cache_open(struct cache *cache, struct arena *arena, const char *identity);
 void cache_share_across_logins(struct cache *cache, struct arena *arena);
 void cache_close(struct cache *cache);
 
-/* The snapshot kept under NAME if it was taken after SINCE_MS, or NULL. */
+/* The snapshot kept under NAME (of up to 32 bytes) if it was taken after SINCE_MS, or NULL. */
 struct snapshot *cache_load(const struct cache *cache, const char *name, int64_t since_ms,
 			    const struct fetch_order *order);
 
@@ -56,8 +56,7 @@ int64_t cache_written_ms(const struct cache *cache, const char *name);
 /* Notes that asking for NAME has just failed; and tells when it last did (0 if never), and why. */
 void cache_note_failure(const struct cache *cache, const char *name, const char *why);
 int64_t cache_last_failure_ms(const struct cache *cache, const char *name, struct error *why);
-/* Notes that the user has just submitted or changed a job, and tells when they last did (0 if
- * never). */
+/* Notes that the user has just submitted or changed a job; and when they last did, or 0. */
 void cache_note_action(const struct cache *cache);
 int64_t cache_last_action_ms(const struct cache *cache);
 

@@ -10,14 +10,9 @@
 
 enum { CONNECT_S = 10, WHOLE_S = 25, DEADLINE_MS = 30000, MAX_REDIRECTS = 5 };
 
-static bool is_secure(const char *url)
-{
-	return strncasecmp(url, "https://", 8) == 0;
-}
-
 bool download_is_url(const char *text)
 {
-	return is_secure(text) || strncasecmp(text, "http://", 7) == 0;
+	return text_after_nocase(text, "https://") || text_after_nocase(text, "http://");
 }
 
 /* CURLOPT_REDIR_PROTOCOLS, which is deprecated; but its successor needs 7.85, and EL8 has 7.61. */
@@ -41,8 +36,9 @@ int download_main(const char *url)
 	curl.set(handle, CURLOPT_FAILONERROR, 1L);
 	curl.set(handle, CURLOPT_FOLLOWLOCATION, 1L);
 	curl.set(handle, CURLOPT_MAXREDIRS, (long)MAX_REDIRECTS);
-	curl.set(handle, redirect_protocols,
-		 (long)(CURLPROTO_HTTPS | (is_secure(url) ? 0 : CURLPROTO_HTTP)));
+	curl.set(
+		handle, redirect_protocols,
+		(long)(CURLPROTO_HTTPS | (text_after_nocase(url, "http://") ? CURLPROTO_HTTP : 0)));
 	curl.set(handle, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_S);
 	curl.set(handle, CURLOPT_TIMEOUT, (long)WHOLE_S);
 

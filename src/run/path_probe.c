@@ -336,8 +336,7 @@ bool path_probe_poll(int64_t *wait_ms)
 	int64_t now_ms = clock_steady_ms();
 
 	age_answers(now_ms);
-	/* Paths that are being typed are batched. A query that follows from an answer goes at once.
-	 */
+	/* Paths being typed are batched. A query that follows from an answer goes at once. */
 	if (probe.wanted_count && (probe.awaits_follow_up || now_ms >= probe.next_start_ms)) {
 		start_batch();
 		probe.next_start_ms = now_ms + BETWEEN_CHILDREN_MS;

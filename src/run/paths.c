@@ -59,23 +59,6 @@ const char *path_resolve_parent(struct arena *arena, const char *path)
 			    name);
 }
 
-struct words path_list(struct arena *arena, const char *directory)
-{
-	DIR *listing = opendir(directory);
-	struct words names = {0};
-
-	for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-		if (entry->d_name[0] != '.') {
-			words_add(&names, arena, arena_strdup(arena, entry->d_name));
-		}
-	}
-	if (listing) {
-		closedir(listing);
-	}
-	words_sort(names);
-	return names;
-}
-
 bool path_is_directory(const char *path)
 {
 	struct stat status;

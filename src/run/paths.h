@@ -14,8 +14,6 @@ const char *path_resolve_start(struct arena *arena, const char *path, const char
 const char *path_resolve(struct arena *arena, const char *path);
 /* The same for a PATH with a slash in it, but its last name is not followed. */
 const char *path_resolve_parent(struct arena *arena, const char *path);
-/* The names in DIRECTORY that do not start with a dot, sorted. */
-struct words path_list(struct arena *arena, const char *directory);
 bool path_is_directory(const char *path);
 
 #endif

@@ -23,12 +23,11 @@ struct query {
 	const struct settings *settings; /* NULL if not yet known, unless the reader needs them */
 	struct earlier earlier; /* only for planning the first stage, and not in a replay */
 	const struct profile *profile;
-	const struct site_place
-		*place;	    /* for a storage reader; in a replay, only its name is set */
-	const char *token;  /* random letters and digits, for separators */
-	void *state;	    /* the reader's own: zeroed, of its state_size */
-	size_t repeats;	    /* how often the stage has run already */
-	bool repeats_stage; /* set by a stage's finish, to have it planned once more */
+	const struct site_place *place; /* for storage; in a replay, only its name is set */
+	const char *token;		/* random letters and digits, for separators */
+	void *state;			/* the reader's own: zeroed, of its state_size */
+	size_t repeats;			/* how often the stage has run already */
+	bool repeats_stage;		/* set by a stage's finish, to have it planned once more */
 };
 
 struct stage {

@@ -33,13 +33,12 @@ static bool read_file(const struct recording *recording, const char *path, size_
 
 static void read_index(struct recording *recording, struct document *doc)
 {
-	static const char *const required[] = {"scheduler", "user", "taken"};
 	const struct entry *root = doc->root;
 
 	document_allow(doc, root, "format scheduler user uid groups taken storage");
-	for (size_t i = 0; i < COUNT_OF(required); i++) {
-		document_require(doc, root, required[i], ENTRY_TEXT);
-	}
+	document_require(doc, root, "scheduler", ENTRY_TEXT);
+	document_require(doc, root, "user", ENTRY_TEXT);
+	document_require(doc, root, "taken", ENTRY_TEXT);
 	recording->scheduler = document_text(doc, root, "scheduler");
 	recording->viewer.name = document_text(doc, root, "user");
 	recording->viewer.uid = document_number(doc, root, "uid");

@@ -16,24 +16,6 @@ static struct words in_directory(struct words argv, const char *directory, struc
 	return wrapped;
 }
 
-static struct child *start_command(const struct remote *remote, struct step step, const char *input,
-				   child_sink *sink, void *context)
-{
-	struct arena arena = {0};
-
-	if (remote->sibling) {
-		step.argv = remote->add_cluster_flag(step.argv, remote->sibling, &arena);
-	}
-	if (step.directory) {
-		step.argv = in_directory(step.argv, step.directory, &arena);
-	}
-	struct child *child = remote->ssh ? ssh_start(remote->ssh, &step, input, sink, context)
-					  : child_start(&step, input, sink, context);
-
-	arena_fini(&arena);
-	return child;
-}
-
 struct child *remote_start(const struct remote *remote, const struct step *step, const char *input,
 			   child_sink *sink, void *context)
 {
@@ -56,7 +38,20 @@ struct child *remote_start(const struct remote *remote, const struct step *step,
 			step, ENOTSUP,
 			"that is not available over ssh; run berth on the cluster itself");
 	}
-	return start_command(remote, *step, input, sink, context);
+	struct arena arena = {0};
+	struct step sent = *step;
+
+	if (remote->sibling) {
+		sent.argv = remote->add_cluster_flag(sent.argv, remote->sibling, &arena);
+	}
+	if (sent.directory) {
+		sent.argv = in_directory(sent.argv, sent.directory, &arena);
+	}
+	struct child *child = remote->ssh ? ssh_start(remote->ssh, &sent, input, sink, context)
+					  : child_start(&sent, input, sink, context);
+
+	arena_fini(&arena);
+	return child;
 }
 
 bool remote_run_in_front(const struct remote *remote, struct words argv, struct error *err)

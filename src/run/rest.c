@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "run/paths.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -16,7 +17,7 @@ enum { MAX_AT_ONCE = 4, PATIENCE_FACTOR = 5, HTTP_NOT_FOUND = 404 };
 /* After a timeout, other requests fail at once for this long, so that a command waits only once. */
 enum { AFTER_SILENCE_MS = 1000 };
 
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_"
+#define NAME_CHARACTERS ASCII_ALNUM ".-_"
 
 struct exchange {
 	struct rest *rest;
@@ -25,8 +26,7 @@ struct exchange {
 	void *context;
 };
 
-/* NULL unless AUTHORITY is a plain host and port: libcurl must not be able to find another host in
- * it. */
+/* NULL unless AUTHORITY is a plain host and port, in which libcurl can find no other host. */
 static const char *host_of(struct arena *arena, const char *authority)
 {
 	bool bracketed = *authority == '[';
@@ -63,10 +63,9 @@ static bool is_loopback(const char *host)
 bool rest_init(struct rest *rest, const struct rest_auth *auth, struct arena *arena,
 	       const char *url, const char *token_file, const char *user, struct error *err)
 {
-	bool secure = strncasecmp(url, "https://", strlen("https://")) == 0;
-	bool plain = strncasecmp(url, "http://", strlen("http://")) == 0;
-	const char *host = secure || plain ? host_of(arena, strchr(url, '/') + 2) : NULL;
-	size_t length = strlen(url);
+	bool plain = text_after_nocase(url, "http://") != NULL;
+	const char *authority = text_after_nocase(url, plain ? "http://" : "https://");
+	const char *host = authority ? host_of(arena, authority) : NULL;
 
 	if (!host) { /* it is not repeated, since it could hold a password */
 		return error_set(err,
@@ -79,11 +78,7 @@ bool rest_init(struct rest *rest, const struct rest_auth *auth, struct arena *ar
 			"it: use https://, or a tunnel to localhost",
 			host);
 	}
-	while (url[length - 1] == '/') {
-		length--;
-	}
-	*rest = (struct rest){
-		.url = arena_strndup(arena, url, length), .auth = auth, .arena = arena};
+	*rest = (struct rest){.url = path_trim(arena, url), .auth = auth, .arena = arena};
 	if (!token_load(&rest->token, auth, arena, token_file, err)) {
 		return false;
 	}

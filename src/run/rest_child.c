@@ -109,7 +109,7 @@ static void set_options(struct http_client *client, const char *method, const ch
 	if (*body) {
 		set(handle, CURLOPT_POSTFIELDS, body);
 	}
-	if (strncasecmp(url, "https:", strlen("https:")) != 0) { /* a proxy would see the token */
+	if (!text_after_nocase(url, "https:")) { /* a proxy would see the token */
 		set(handle, CURLOPT_NOPROXY, "*");
 	}
 }

@@ -45,15 +45,11 @@ const char *ssh_line(struct arena *arena, const char *script)
 	return buf_finish(&line, arena);
 }
 
-static void add_quoted(struct buf *script, const char *lead, struct words words, const char *tail)
+static void add_command(struct buf *script, const char *name, struct words arguments,
+			struct arena *arena)
 {
-	if (words.count) {
-		buf_add(script, lead);
-		for (size_t i = 0; i < words.count; i++) {
-			buf_add_char(script, ' ');
-			text_quote_shell(script, words.items[i]);
-		}
-		buf_add(script, tail);
+	if (arguments.count) {
+		buf_printf(script, "%s %s; ", name, words_quote_shell(arena, arguments));
 	}
 }
 
@@ -82,9 +78,9 @@ static void add_preparation(struct buf *script, const struct ssh *ssh, const str
 {
 	struct words argv = step->argv;
 
-	add_quoted(script, "export", ssh->exports, "; ");
-	add_quoted(script, "unset", unwanted_names(ssh, step, arena), "; ");
-	add_quoted(script, "export", step->set_variables, "; ");
+	add_command(script, "export", ssh->exports, arena);
+	add_command(script, "unset", unwanted_names(ssh, step, arena), arena);
+	add_command(script, "export", step->set_variables, arena);
 	if (step->stand_in) {
 		argv = words_split(arena, "/bin/sh -c", " ");
 		words_add(&argv, arena, step->stand_in);
@@ -92,7 +88,7 @@ static void add_preparation(struct buf *script, const struct ssh *ssh, const str
 			words_add(&argv, arena, step->argv.items[i]);
 		}
 	}
-	add_quoted(script, "set --", argv, "; ");
+	add_command(script, "set --", argv, arena);
 }
 
 struct words ssh_arguments(const struct ssh *ssh, const char *flags, struct arena *arena)
@@ -244,8 +240,7 @@ struct child *ssh_start(struct ssh *ssh, const struct step *step, const char *in
 	command->sink = sink;
 	command->context = context;
 	add_preparation(&script, ssh, step, arena);
-	/* The script builds the mark from two parts, since env and ps would print it with the
-	 * command. */
+	/* The mark is built from two parts, since env and ps would print it with the command. */
 	buf_printf(&script,
 		   "m=@\"%s\"; printf $m; printf $m >&2; "
 		   "if command -v \"$1\" >/dev/null; then \"$@\"; s=$?; else s=" MISSING "; fi; "

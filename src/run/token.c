@@ -27,7 +27,6 @@ static bool is_one_word(const char *text)
 /* The claims are its second part. Only the server can tell whether they are true. */
 static void read_claims(struct token *token, const char *const *user_claims, struct arena *arena)
 {
-
 	const char *c = text_or(strchr(token->secret, '.'), ".") + 1;
 	struct buf text = {0};
 	unsigned bits = 0, count = 0;
@@ -54,19 +53,19 @@ static void read_claims(struct token *token, const char *const *user_claims, str
 	buf_fini(&text);
 }
 
-static char *read_private(struct arena *arena, const char *path, struct error *err)
+static bool read_private(struct arena *arena, const char *path, char **text, struct error *err)
 {
 	struct stat status;
-	struct buf text = {0};
+	struct buf content = {0};
 
 	if (stat(path, &status) == 0 && (status.st_uid != geteuid() || status.st_mode & 077)) {
-		error_format(err, "%s holds a token, so only you may read it: chmod 600 it", path);
-		return NULL;
+		return error_set(err, "%s holds a token, so only you may read it: chmod 600 it",
+				 path);
 	}
-	bool ok = file_read(path, MAX_TOKEN_BYTES, &text, err);
-	char *kept = buf_finish(&text, arena);
+	bool ok = file_read(path, MAX_TOKEN_BYTES, &content, err);
 
-	return ok ? kept : NULL;
+	*text = buf_finish(&content, arena);
+	return ok;
 }
 
 /* It may have been saved as a shell assignment, or by an editor that adds a byte order mark. */
@@ -99,10 +98,7 @@ bool token_load(struct token *token, const struct rest_auth *auth, struct arena 
 					 auth->token_command, auth->variable, file);
 		}
 	}
-	if (!text) {
-		text = read_private(arena, file, err);
-	}
-	if (!text) {
+	if (file && !read_private(arena, file, &text, err)) {
 		return false;
 	}
 	*token = (struct token){.secret = bare(text, arena_printf(arena, "%s=", auth->variable)),

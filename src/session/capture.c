@@ -1,7 +1,7 @@
 #include "session/capture.h"
 
 #include "run/signals.h"
-#include "session/transport.h"
+#include "session/state.h"
 
 enum { SHELL_DEADLINE_MS = 25000 };
 
@@ -9,7 +9,8 @@ void capture_start(struct capture *capture, struct cluster *cluster, const struc
 		   const char *input)
 {
 	capture_fini(capture);
-	capture->child = cluster_start(cluster, step, input, child_collect, &capture->output);
+	capture->child =
+		remote_start(&cluster->remote, step, input, child_collect, &capture->output);
 }
 
 bool capture_has_ended(const struct capture *capture)

@@ -1,5 +1,4 @@
-/* The dry runs of one cluster. One runs at a time, and answers are kept so that none is repeated.
- */
+/* The dry runs of one cluster. One runs at a time, and its answer is kept for reuse. */
 #ifndef BERTH_SESSION_DRY_RUNS_H
 #define BERTH_SESSION_DRY_RUNS_H
 

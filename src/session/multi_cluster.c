@@ -195,8 +195,7 @@ const char *job_id_alone(const char *id, struct arena *arena)
 const char *job_id_to_type(const struct cluster *cluster, const char *id, struct arena *arena)
 {
 	const char *name = cluster->multi.chosen;
-	struct buf out = {0};
+	const char *whole = name ? arena_printf(arena, "%s;%s", id, name) : id;
 
-	text_quote_shell(&out, name ? arena_printf(arena, "%s;%s", id, name) : id);
-	return buf_finish(&out, arena);
+	return words_quote_shell(arena, (struct words){&whole, 1});
 }

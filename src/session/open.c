@@ -82,16 +82,6 @@ static void add_place(struct cluster *cluster, const struct site_place *place)
 		->order.place = place;
 }
 
-static void add_recorded_places(struct cluster *cluster)
-{
-	for (size_t i = 0; i < cluster->recording.places.count; i++) {
-		struct site_place *place = arena_alloc(&cluster->arena, sizeof *place);
-
-		place->name = cluster->recording.places.items[i];
-		add_place(cluster, place);
-	}
-}
-
 /* The pollers that depend on the profile. */
 static void add_site_pollers(struct cluster *cluster)
 {
@@ -112,8 +102,11 @@ static void add_site_pollers(struct cluster *cluster)
 		cluster->pollers[source].floor_ms =
 			amount_multiply(min64(profile->poll_floor_s, DAY_S), 1000);
 	}
-	if (replay) {
-		add_recorded_places(cluster);
+	for (size_t i = 0; replay && i < replay->places.count; i++) {
+		struct site_place *place = arena_alloc(arena, sizeof *place);
+
+		place->name = replay->places.items[i];
+		add_place(cluster, place);
 	}
 	for (size_t i = 0; !replay && !cluster->remote.rest && i < profile->storage.place_count;
 	     i++) {

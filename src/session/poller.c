@@ -62,8 +62,7 @@ void poller_read_fresh(struct poller *poller, const struct origin *origin)
 {
 	end_fetch(poller, origin, false);
 	poller->expired_ms = poller->waived_ms = clock_wall_ms();
-	poller->answered = poller->failed = poller->given_up = false;
-	poller->paused_until_ms = 0;
+	poller_resume(poller);
 }
 
 /* The user's jobs may be read once after each action, by whichever instance looks first. */
@@ -120,16 +119,14 @@ static void succeed(struct poller *poller)
 
 void poller_fail(struct poller *poller, enum outcome outcome, const char *why)
 {
-	int doublings = poller->failures < 8 ? poller->failures : 8;
+	int64_t backoff_ms = (int64_t)FIRST_BACKOFF_MS << min64(poller->failures, 8);
 
 	error_format(&poller->error, "%s", why);
 	poller->outcome = outcome;
 	poller->failed = poller->answered = true;
 	poller->failures++;
 	poller->paused_until_ms =
-		clock_steady_ms() +
-		max64(min64((int64_t)FIRST_BACKOFF_MS << doublings, LONGEST_BACKOFF_MS),
-		      poller->floor_ms);
+		clock_steady_ms() + max64(min64(backoff_ms, LONGEST_BACKOFF_MS), poller->floor_ms);
 }
 
 void poller_give_up(struct poller *poller, const struct origin *origin)
@@ -138,8 +135,7 @@ void poller_give_up(struct poller *poller, const struct origin *origin)
 		if (poller->fetch && poller->floor_ms) {
 			cache_note_failure(&origin->cache, poller->cache_name, GAVE_UP);
 		}
-		/* A probe of a dead disk would never end, and a query with no draft caches nothing.
-		 */
+		/* A probe of a dead disk never ends, and a query with no draft caches nothing. */
 		poller->given_up = origin->can_linger && poller->source != SOURCE_STORAGE &&
 				   (!poller->fetch || poller->lock.draft_fd >= 0);
 		if (!poller->given_up || !poller->fetch) {

@@ -84,7 +84,6 @@ int64_t polling_floor_max_age_ms(const struct cluster *cluster, const struct pol
 	}
 	/* What the user has just asked to see is never held back. */
 	if (poller->answered && poller->source != SOURCE_MY_JOBS &&
-
 	    clock_steady_ms() - cluster->activity_ms > 2000 &&
 	    must_wait(cluster, poller, sources)) {
 		return clock_wall_ms() - poller->snapshot->taken_ms + 1000;

@@ -17,8 +17,7 @@ struct heading {
 	int64_t taken_ms, until_ms, code;
 };
 
-/* Any variable might choose another cluster or profile, except those that a shell keeps changing.
- */
+/* Any variable might choose another cluster or profile, except those that a shell updates. */
 static uint64_t hash_context(const char *question, struct arena *arena)
 {
 	uint64_t hash =

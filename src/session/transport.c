@@ -20,12 +20,6 @@ bool cluster_withholds_usage(const struct cluster *cluster)
 	return cluster->remote.rest && usage->failed && usage->outcome == OUTCOME_UNSUPPORTED;
 }
 
-struct child *cluster_start(struct cluster *cluster, const struct step *step, const char *input,
-			    child_sink *sink, void *context)
-{
-	return remote_start(&cluster->remote, step, input, sink, context);
-}
-
 /* A scheduler names a job after its script's file, but a script sent as input has no name. */
 static const char *default_name(const struct cluster *cluster, const struct action *action,
 				struct arena *arena)
@@ -34,12 +28,8 @@ static const char *default_name(const struct cluster *cluster, const struct acti
 				    .text = action->text,
 				    .length = strlen(action->text),
 				    .environment = cluster->environment};
-	const char *slash = strrchr(action->path, '/');
 
-	if (cluster->adapter->rules->read(&input, arena).name) {
-		return NULL;
-	}
-	return slash ? slash + 1 : action->path;
+	return cluster->adapter->rules->read(&input, arena).name ? NULL : basename(action->path);
 }
 
 const char *cluster_plan_action(struct cluster *cluster, const struct action *action,
@@ -103,12 +93,11 @@ const char *address_describe(const struct address *address, struct arena *arena)
 	struct words parts = {0};
 
 	if (address->ssh || address->rest) {
-		words_add(&parts, arena, address->ssh ? "ssh" : "REST");
-		words_add(&parts, arena, text_or(address->ssh, address->rest));
+		words_printf(&parts, arena, "%s %s", address->ssh ? "ssh" : "REST",
+			     address->ssh ? address->ssh : address->rest);
 	}
 	if (address->sibling) {
-		words_add(&parts, arena, "-M");
-		words_add(&parts, arena, address->sibling);
+		words_printf(&parts, arena, "-M %s", address->sibling);
 	}
 	return parts.count ? words_join(arena, parts, " ") : NULL;
 }

@@ -9,9 +9,6 @@ const char *cluster_transport(const struct cluster *cluster);
 /* Whether the REST server has turned out not to report usage. */
 bool cluster_withholds_usage(const struct cluster *cluster);
 
-/* As child_start. Every command that is meant for the cluster starts here. */
-struct child *cluster_start(struct cluster *cluster, const struct step *step, const char *input,
-			    child_sink *sink, void *context);
 /*
  * Plans ACTION into STEP, and returns the input for it, or NULL. A script that is not on the
  * cluster's own disks goes as that input. STEP has no arguments if there is no such action.

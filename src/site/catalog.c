@@ -99,15 +99,22 @@ const char *catalog_site_path(struct arena *arena, const char *site)
 	return arena_printf(arena, "%s/%s.yaml", user_directory(arena, SHELF_USER), site);
 }
 
-static bool read_teams(const struct catalog_file *file, struct team_list *teams, struct error *err)
+/* Sets DOC to a view of FILE whose errors go to ERR. */
+static bool open_file(struct arena *arena, struct catalog_file *file, struct document *doc,
+		      struct error *err)
 {
-	if (file->error_text) {
-		return error_set(err, "%s", file->error_text);
-	}
-	struct document doc = *file->doc;
+	parse(arena, file);
+	*doc = *file->doc;
+	doc->err = err;
+	return !file->error_text || error_set(err, "%s", file->error_text);
+}
 
-	doc.err = err;
-	return profile_read_teams(teams, &doc);
+static bool read_teams(struct arena *arena, struct catalog_file *file, struct team_list *teams,
+		       struct error *err)
+{
+	struct document doc;
+
+	return open_file(arena, file, &doc, err) && profile_read_teams(teams, &doc);
 }
 
 bool catalog_check_teams(struct catalog *catalog, struct error *err)
@@ -116,7 +123,7 @@ bool catalog_check_teams(struct catalog *catalog, struct error *err)
 		struct team_list teams;
 
 		if (catalog->files[i].shelf == SHELF_TEAM &&
-		    !read_teams(&catalog->files[i], &teams, err)) {
+		    !read_teams(catalog->arena, &catalog->files[i], &teams, err)) {
 			return false;
 		}
 	}
@@ -145,12 +152,13 @@ static const char *free_team_path(struct arena *arena, const char *site, const c
 const char *catalog_team_path(struct catalog *catalog, const char *site, const char *name)
 {
 	for (size_t i = catalog->count; i-- > 0;) {
-		const struct catalog_file *file = &catalog->files[i];
+		struct catalog_file *file = &catalog->files[i];
 		struct team_list teams;
 		struct error ignored;
 
 		if (file->shelf == SHELF_TEAM && text_equal_nocase(file->name, site) &&
-		    read_teams(file, &teams, &ignored) && teams_find(&teams, name)) {
+		    read_teams(catalog->arena, file, &teams, &ignored) &&
+		    teams_find(&teams, name)) {
 			return file->path;
 		}
 	}
@@ -173,15 +181,12 @@ struct words catalog_names(struct catalog *catalog)
 static bool claims(struct arena *arena, struct catalog_file *file, const char *key,
 		   const char *name)
 {
+	struct document doc;
 	struct error ignored;
 
-	parse(arena, file);
-	if (!name || file->error_text) {
+	if (!open_file(arena, file, &doc, &ignored) || !name) {
 		return false;
 	}
-	struct document doc = *file->doc;
-
-	doc.err = &ignored;
 	struct words patterns =
 		document_names(&doc, document_get(&doc, doc.root, "match", ENTRY_MAP), key);
 
@@ -219,14 +224,9 @@ const char *catalog_detect(struct catalog *catalog, const char *cluster, const c
 static bool add_layer(struct arena *arena, struct catalog_file *file, const char *user,
 		      struct profile *profile, struct error *err)
 {
-	parse(arena, file);
-	if (file->error_text) {
-		return error_set(err, "%s", file->error_text);
-	}
-	struct document doc = *file->doc;
+	struct document doc;
 
-	doc.err = err;
-	return profile_add_layer(profile, &doc, user);
+	return open_file(arena, file, &doc, err) && profile_add_layer(profile, &doc, user);
 }
 
 bool catalog_load(struct catalog *catalog, struct site_order order, struct profile *profile,

@@ -1,7 +1,7 @@
-#include "site/credits.h"
-
+/* The "credits" key of a profile. */
 #include "base/document.h"
 #include "base/text.h"
+#include "site/profile.h"
 
 #include <float.h>
 
@@ -59,12 +59,12 @@ static struct credit_charges read_charges(struct document *doc, const struct ent
 	return charges;
 }
 
-const struct credit_rates *credits_read(struct document *doc, const struct credit_rates *earlier)
+void profile_read_credits(struct profile *profile, struct document *doc)
 {
 	const struct entry *map = document_get(doc, doc->root, "credits", ENTRY_MAP);
 
 	if (!map) {
-		return earlier;
+		return;
 	}
 	struct credit_rates rates = {
 		read_charges(doc, document_get(doc, map, "cpu_jobs", ENTRY_MAP)),
@@ -72,5 +72,5 @@ const struct credit_rates *credits_read(struct document *doc, const struct credi
 	};
 
 	document_allow(doc, map, "cpu_jobs gpu_jobs source");
-	return arena_copy(doc->arena, &rates, sizeof rates);
+	profile->credits = arena_copy(doc->arena, &rates, sizeof rates);
 }

@@ -1,8 +1,8 @@
-#include "site/filter_rules.h"
-
+/* The "filter" key of a profile. */
 #include "base/amount.h"
 #include "base/document.h"
 #include "base/text.h"
+#include "site/profile.h"
 
 enum { MAX_RULES = 200 };
 
@@ -84,8 +84,9 @@ static struct filter_rule read_rule(struct document *doc, const struct entry *ma
 	return rule;
 }
 
-void filter_rules_read(struct filter_rules *rules, struct document *doc)
+void profile_read_filter(struct profile *profile, struct document *doc)
 {
+	struct filter_rules *rules = &profile->filter;
 	const struct entry *map = document_get(doc, doc->root, "filter", ENTRY_MAP);
 	const struct entry *list = document_get(doc, map, "rules", ENTRY_LIST);
 
@@ -94,9 +95,7 @@ void filter_rules_read(struct filter_rules *rules, struct document *doc)
 	}
 	document_allow(doc, map, "complete rules");
 	*rules = (struct filter_rules){.are_complete = document_flag(doc, map, "complete", false)};
-	if (list && list->count > MAX_RULES) {
-		document_fail(doc, list, "'rules' may hold at most %d items", MAX_RULES);
-	}
+	document_limit(doc, list, MAX_RULES);
 	for (size_t i = 0; list && i < list->count && !doc->failed; i++) {
 		if (list->items[i].kind != ENTRY_MAP) {
 			document_fail(doc, &list->items[i], "a rule is a map, as {forbid: --mem}");

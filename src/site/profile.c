@@ -62,25 +62,6 @@ static void read_lists(struct profile *profile, struct document *doc)
 	}
 }
 
-static void limit_length(struct document *doc, const char *key, size_t max)
-{
-	const struct entry *list = document_find(doc->root, key);
-
-	if (list && list->count > max) {
-		document_fail(doc, list, "'%s' may hold at most %zu items", key, max);
-	}
-}
-
-/* Each item of these is compared with all the others, and each place is asked by a child. */
-static bool check_lengths(struct document *doc)
-{
-	limit_length(doc, "advice", MAX_LISTED);
-	limit_length(doc, "sources", MAX_LISTED);
-	limit_length(doc, "queues", MAX_LISTED);
-	limit_length(doc, "storage", MAX_PLACES);
-	return !doc->failed;
-}
-
 static void check_keys(struct document *doc)
 {
 	document_allow(doc, doc->root,
@@ -112,7 +93,13 @@ bool profile_add_layer(struct profile *profile, struct document *doc, const char
 	const struct entry *root = doc->root;
 
 	check_keys(doc);
-	if (!check_lengths(doc)) {
+	/* Each item of these is compared with all the others, and each place is asked by a child.
+	 */
+	document_limit(doc, document_find(root, "advice"), MAX_LISTED);
+	document_limit(doc, document_find(root, "sources"), MAX_LISTED);
+	document_limit(doc, document_find(root, "queues"), MAX_LISTED);
+	document_limit(doc, document_find(root, "storage"), MAX_PLACES);
+	if (doc->failed) {
 		return false;
 	}
 	read_identity(profile, doc);
@@ -126,11 +113,11 @@ bool profile_add_layer(struct profile *profile, struct document *doc, const char
 	} else if (known(minutes)) {
 		profile->minutes_per_su = minutes;
 	}
-	profile->credits = credits_read(doc, profile->credits);
+	profile_read_credits(profile, doc);
 	/* As with "poll", no later layer may ask more of the controller. */
 	profile->forbids_dry_runs =
 		!document_flag(doc, root, "dry_runs", true) || profile->forbids_dry_runs;
-	filter_rules_read(&profile->filter, doc);
+	profile_read_filter(profile, doc);
 	published_read(&profile->published, doc);
 	site_storage_read(&profile->storage, doc, user);
 	teams_read(&profile->teams, doc);
@@ -139,27 +126,16 @@ bool profile_add_layer(struct profile *profile, struct document *doc, const char
 	return !doc->failed;
 }
 
-static void add_command(struct words *lines, struct arena *arena, struct words command)
-{
-	struct buf line = {0};
-
-	for (size_t i = 0; i < command.count; i++) {
-		buf_separate(&line, " ");
-		text_quote_shell(&line, command.items[i]);
-	}
-	if (command.count) {
-		words_add(lines, arena, buf_finish(&line, arena));
-	}
-}
-
 struct words profile_commands(const struct profile *profile, struct arena *arena)
 {
 	struct words lines = {0};
 
 	for (size_t i = 0; i < profile->storage.place_count; i++) {
-		add_command(&lines, arena, profile->storage.places[i].command);
+		words_add(&lines, arena,
+			  words_quote_shell(arena, profile->storage.places[i].command));
 	}
-	add_command(&lines, arena, profile->balance.command);
+	words_add(&lines, arena, words_quote_shell(arena, profile->balance.command));
+	lines = words_without(arena, lines, "");
 	words_add_all(&lines, arena, profile->setup);
 	return lines;
 }

@@ -2,8 +2,8 @@
 #ifndef BERTH_SITE_PROFILE_H
 #define BERTH_SITE_PROFILE_H
 
-#include "site/credits.h"
-#include "site/filter_rules.h"
+#include "model/credits.h"
+#include "model/filter_rules.h"
 #include "site/places.h"
 #include "site/published.h"
 #include "site/team.h"
@@ -40,5 +40,9 @@ bool profile_read_teams(struct team_list *teams, struct document *doc);
 bool profile_holds_only_teams(const struct document *doc);
 /* What PROFILE would have berth or a job run, each as a line for a shell. */
 struct words profile_commands(const struct profile *profile, struct arena *arena);
+
+/* Parts of profile_add_layer. Each replaces its member of PROFILE, if DOC has that key. */
+void profile_read_credits(struct profile *profile, struct document *doc);
+void profile_read_filter(struct profile *profile, struct document *doc);
 
 #endif

@@ -241,9 +241,7 @@ void teams_read(struct team_list *teams, struct document *doc)
 	if (one) {
 		read_team(teams, doc, one);
 	}
-	if (list && list->count > MAX_TEAMS) {
-		document_fail(doc, list, "'teams' may hold at most %d items", MAX_TEAMS);
-	}
+	document_limit(doc, list, MAX_TEAMS);
 	for (size_t i = 0; list && i < list->count && !doc->failed; i++) {
 		const struct entry *item = &list->items[i];
 

@@ -36,10 +36,6 @@ static const struct counter {
 /* Well within what the system lets one argument hold. */
 enum { LONGEST_LIST_BYTES = 64000 };
 
-struct usage_state {
-	struct words my_accounts;
-};
-
 /* False if one of them is hidden, and so its parent. */
 static bool list_accounts(const struct policy *policy, struct words *names, struct arena *arena)
 {
@@ -186,7 +182,7 @@ static const char *bare_name(struct arena *arena, const char *text)
 
 static bool record_association(struct query *query, char *text)
 {
-	struct usage_state *state = query->state;
+	struct words *my_accounts = query->state;
 	struct native_pair storage[SLURM_MAX_FIELDS];
 	struct native pairs = slurm_split_pairs(text, storage);
 	struct assoc_usage key = {
@@ -209,7 +205,7 @@ static bool record_association(struct query *query, char *text)
 	record->is_default = text_equal(native_get(pairs, "DefAssoc"), "Yes");
 	read_counters(record, &query->snapshot->arena, pairs);
 	if (key.user) {
-		words_add_unique(&state->my_accounts, &query->scratch, record->account);
+		words_add_unique(my_accounts, &query->scratch, record->account);
 	}
 	return true;
 }
@@ -226,7 +222,7 @@ static bool is_user(const struct user *viewer, const char *name)
 /* Reads the blocks "NAME={...}" of TEXT that concern the user. */
 static void read_blocks(struct query *query, const char *qos, char *text, enum usage_owner owner)
 {
-	const struct usage_state *state = query->state;
+	const struct words *my_accounts = query->state;
 	struct native_pair storage[SLURM_MAX_FIELDS];
 
 	for (char *open; text && (open = strstr(text, "={"));) {
@@ -240,8 +236,7 @@ static void read_blocks(struct query *query, const char *qos, char *text, enum u
 
 		text = inside;
 		strsep(&text, "}");
-		if (by_user ? is_user(query->viewer, name)
-			    : words_contain(state->my_accounts, name)) {
+		if (by_user ? is_user(query->viewer, name) : words_contain(*my_accounts, name)) {
 			read_counters(enter_assoc_usage(query, key), &query->snapshot->arena,
 				      slurm_split_pairs(inside, storage));
 		} else if (!by_user) {
@@ -302,6 +297,6 @@ static const struct stage stages[] = {
 const struct reader slurm_usage_reader = {
 	.stages = stages,
 	.stage_count = COUNT_OF(stages),
-	.state_size = sizeof(struct usage_state),
+	.state_size = sizeof(struct words), /* the user's accounts */
 	.needs_settings = true,
 };

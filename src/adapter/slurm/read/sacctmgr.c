@@ -155,7 +155,6 @@ static const char *keep(struct query *query, struct native row, const char *titl
 bool slurm_take_qos(struct query *query, struct native row)
 {
 	struct arena *arena = &query->snapshot->arena;
-	struct policy *policy = &query->snapshot->policy;
 	const char *factor = text_or(native_get(row, "UsageFactor"), "1");
 	struct qos qos = {0};
 
@@ -169,7 +168,7 @@ bool slurm_take_qos(struct query *query, struct native row)
 			native_add(&qos.native, arena, row.items[i].key, row.items[i].value);
 		}
 	}
-	policy_add_qos(policy, arena, qos);
+	policy_add_qos(&query->snapshot->policy, arena, qos);
 	return true;
 }
 
@@ -198,7 +197,6 @@ bool slurm_take_assoc(struct query *query, struct native row)
 bool slurm_take_account(struct query *query, struct native row)
 {
 	struct arena *arena = &query->snapshot->arena;
-	struct policy *policy = &query->snapshot->policy;
 
 	if (slurm_text(native_get(row, "User"))) {
 		return true;
@@ -209,7 +207,7 @@ bool slurm_take_account(struct query *query, struct native row)
 	account.parent = text_or(keep(query, row, "ParentName"), keep(query, row, "Par Name"));
 	account.bounds =
 		read_tres_limits(arena, row, arena_printf(arena, "account %s", account.name));
-	policy_add_account(policy, arena, account);
+	policy_add_account(&query->snapshot->policy, arena, account);
 	return true;
 }
 
