@@ -2,7 +2,6 @@
 #ifndef BERTH_BASE_TABLE_H
 #define BERTH_BASE_TABLE_H
 
-#include "base/arena.h"
 #include "base/buf.h"
 
 #include <stdbool.h>

@@ -6,7 +6,6 @@
 #include "run/signals.h"
 
 #include <stdio.h>
-#include <strings.h>
 
 enum { CONNECT_S = 10, WHOLE_S = 25, DEADLINE_MS = 30000, MAX_REDIRECTS = 5 };
 

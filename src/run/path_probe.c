@@ -1,7 +1,6 @@
 #include "run/path_probe.h"
 
 #include "base/clock.h"
-#include "base/text.h"
 #include "run/child.h"
 #include "run/path_lookup.h"
 #include "run/paths.h"

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 
-#include <dirent.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>

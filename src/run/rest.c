@@ -10,7 +10,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 /* A reply that is still arriving may take PATIENCE_FACTOR times the deadline. */
 enum { MAX_AT_ONCE = 4, PATIENCE_FACTOR = 5, HTTP_NOT_FOUND = 404 };

@@ -5,7 +5,6 @@
 #include "run/rest.h"
 
 #include <string.h>
-#include <strings.h>
 
 /* A shorter token could be taken for a word of the reply. */
 enum { CONNECT_S = 10, MAX_INPUT_BYTES = 64 << 20, SHORTEST_SECRET = 12 };

@@ -7,7 +7,6 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define BUILT_IN_DIRECTORY "data/sites/"

@@ -3,7 +3,6 @@
 #define BERTH_SITE_CONFIG_H
 
 #include "base/document.h"
-#include "base/words.h"
 
 /* How to get to a cluster. With no member set, it is the one that this machine belongs to. */
 struct address {

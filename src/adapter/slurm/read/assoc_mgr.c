@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "check/effective_limit.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 /* Each value is "limit(used)", with N for no limit. */
