@@ -19,9 +19,13 @@ enum file_mode {
 /* Afterwards PATH holds all of BYTES, or is as it was. */
 bool file_write(const char *path, const char *bytes, size_t length, enum file_mode mode,
 		struct error *err);
-/* Creates PATH with the group, mode and ACL of the file at MODEL, so that a copy is as private. */
-bool file_write_like(const char *path, const char *bytes, size_t length, const char *model,
-		     struct error *err);
+/*
+ * Puts NEW in place of OLD, which the file at PATH must still hold. It stays the same file, so its
+ * owner, group, mode, ACL and links are kept. Returns the name of the backup: PATH.bak, PATH.bak2
+ * and so on, whichever is free. On failure it is NULL, and ERR says where OLD is.
+ */
+const char *file_rewrite(const char *path, const char *old, size_t old_length, const char *new,
+			 struct arena *arena, struct error *err);
 /* Writes all of BYTES, or fails with errno set. */
 bool file_write_fd(int fd, const char *bytes, size_t length);
 /* True also for a dangling symlink. */

@@ -1,4 +1,4 @@
-/* Small string tests, and other people's text made safe for a terminal, a shell or JSON. */
+/* Small string tests, and other people's text made safe for a terminal, a shell, CSV or JSON. */
 #ifndef BERTH_BASE_TEXT_H
 #define BERTH_BASE_TEXT_H
 
@@ -44,6 +44,8 @@ void text_clean(struct buf *out, const char *raw);
 void text_make_valid(struct buf *out, const char *raw);
 /* Appends WORD so that a POSIX shell reads it back as one word. */
 void text_quote_shell(struct buf *out, const char *word);
+/* Appends TEXT, which may be NULL, as a field of CSV that no spreadsheet takes for a formula. */
+void text_quote_csv(struct buf *out, const char *text);
 
 /* The rest take clean text, and measure it in terminal columns. */
 int text_width(const char *text);

@@ -1,7 +1,7 @@
 #include "cli/budget_export.h"
 
-#include "base/csv.h"
 #include "base/date.h"
+#include "base/text.h"
 #include "cli/json.h"
 
 #include <inttypes.h>
@@ -110,7 +110,7 @@ static void add_texts(struct buf *row, size_t count, const char *const *texts)
 {
 	for (size_t i = 0; i < count; i++) {
 		buf_add(row, i ? "," : "");
-		csv_add_text(row, texts[i]);
+		text_quote_csv(row, texts[i]);
 	}
 }
 
@@ -127,7 +127,7 @@ static void add_su(struct buf *row, struct limit msu)
 static void add_text(struct buf *row, const char *text)
 {
 	buf_add_char(row, ',');
-	csv_add_text(row, text);
+	text_quote_csv(row, text);
 }
 
 static void end_row(struct buf *row)

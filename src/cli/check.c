@@ -1,5 +1,5 @@
 #include "base/diff.h"
-#include "base/rewrite.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
@@ -132,7 +132,7 @@ static enum exit_code fix_script(struct invocation *call, struct checked *checke
 		print_fix(call, checked, &fix);
 	}
 	if (fix.script && option(call, "write")) {
-		const char *backup = rewrite_file(checked->path, checked->text, checked->length,
+		const char *backup = file_rewrite(checked->path, checked->text, checked->length,
 						  script, &call->arena, &err);
 
 		if (!backup) {

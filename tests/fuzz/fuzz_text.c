@@ -1,5 +1,4 @@
 /* Other people's text, on its way to a terminal, a file or a shell. */
-#include "base/csv.h"
 #include "base/document.h"
 #include "base/text.h"
 #include "jobs/log_text.h"
@@ -43,7 +42,7 @@ static void quote(const struct input *input)
 	require(text_equal(text_or(document_text(&doc, doc.root, "quoted"), ""), buf_text(&valid)));
 	require(text_equal(text_or(document_text(&doc, doc.root, "plain"), ""), buf_text(&valid)));
 	buf_clear(&out);
-	csv_add_text(&out, input->text);
+	text_quote_csv(&out, input->text);
 	require(!out.length || !strchr("=+-@", out.data[out.data[0] == '"']));
 	text_quote_shell(&out, input->text);
 	buf_fini(&valid);
