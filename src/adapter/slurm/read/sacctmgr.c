@@ -45,7 +45,7 @@ static const struct limit_column {
 };
 
 struct sacctmgr_state {
-	struct slurm_table table;
+	struct slurm_table table; /* first, for slurm_read_row */
 	bool lacks_a_column;
 	struct words accounts; /* those to ask for, of which the first ASKED have been */
 	size_t asked;
@@ -137,16 +137,6 @@ static bool plan_accounts(struct query *query, struct step *step)
 	return mine.count > 0;
 }
 
-static bool read_row(struct query *query, char *text, const char *required,
-		     bool (*take)(struct query *query, struct native row))
-{
-	struct sacctmgr_state *state = query->state;
-	struct native row;
-	enum slurm_row kind = slurm_read_row(&state->table, &query->scratch, text, required, &row);
-
-	return kind == SLURM_ROW_DATA ? take(query, row) : kind == SLURM_ROW_HEADER;
-}
-
 static const char *keep(struct query *query, struct native row, const char *title)
 {
 	return arena_strdup(&query->snapshot->arena, slurm_text(native_get(row, title)));
@@ -213,17 +203,17 @@ bool slurm_take_account(struct query *query, struct native row)
 
 static bool record_qos(struct query *query, char *text)
 {
-	return read_row(query, text, "Name", slurm_take_qos);
+	return slurm_read_row(query, text, "Name", slurm_take_qos);
 }
 
 static bool record_assoc(struct query *query, char *text)
 {
-	return read_row(query, text, "User", slurm_take_assoc);
+	return slurm_read_row(query, text, "User", slurm_take_assoc);
 }
 
 static bool record_account(struct query *query, char *text)
 {
-	return read_row(query, text, "Account", slurm_take_account);
+	return slurm_read_row(query, text, "Account", slurm_take_account);
 }
 
 static enum outcome finish_qos(struct query *query, const struct step_end *end, struct error *err)

@@ -46,15 +46,9 @@ static void add_counts(struct tres_limits *used, struct arena *arena, enum scope
 	}
 }
 
-static bool record(struct query *query, char *text)
+static bool take_row(struct query *query, struct native row)
 {
 	struct arena *arena = &query->snapshot->arena;
-	struct native row;
-	enum slurm_row kind = slurm_read_row(query->state, &query->scratch, text, "Account", &row);
-
-	if (kind != SLURM_ROW_DATA) {
-		return kind == SLURM_ROW_HEADER;
-	}
 	struct assoc_usage key = {
 		.account = native_get(row, "Account"),
 		.user = slurm_text(native_get(row, "User")),
@@ -69,6 +63,11 @@ static bool record(struct query *query, char *text)
 	used.items = arena_copy(arena, counts, used.count * sizeof *counts);
 	usage_enter(&query->snapshot->usage, arena, key)->used = used;
 	return true;
+}
+
+static bool record(struct query *query, char *text)
+{
+	return slurm_read_row(query, text, "Account", take_row);
 }
 
 /* The accounts' own figures stand without it; sshare needs the multifactor priority plugin. */

@@ -1,6 +1,7 @@
 #include "adapter/slurm/read/values.h"
 
 #include "base/text.h"
+#include "run/query.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -59,30 +60,31 @@ struct native slurm_split_pairs(char *line, struct native_pair pairs[SLURM_MAX_F
 	return split;
 }
 
-enum slurm_row slurm_read_row(struct slurm_table *table, struct arena *arena, char *line,
-			      const char *required, struct native *row)
+bool slurm_read_row(struct query *query, char *line, const char *required,
+		    bool (*take)(struct query *query, struct native row))
 {
+	struct slurm_table *table = query->state;
+	struct native row = {.items = table->pairs};
+
 	if (table->titles.count == 0 && text_after(line, "CLUSTER: ")) { /* with --clusters */
-		return SLURM_ROW_HEADER;
+		return true;
 	}
 	if (table->titles.count == 0) {
-		struct words titles = words_split(arena, line, "|");
+		struct words titles = words_split(&query->scratch, line, "|");
 
 		if (!words_contain(titles, required) || titles.count > SLURM_MAX_FIELDS) {
-			return SLURM_ROW_BAD;
+			return false;
 		}
 		table->titles = titles;
-		return SLURM_ROW_HEADER;
+		return true;
 	}
-	*row = (struct native){.items = table->pairs};
-	while (line && row->count < table->titles.count) {
-		row->items[row->count] = (struct native_pair){table->titles.items[row->count],
-							      text_trim(strsep(&line, "|"))};
-		row->count++;
+	for (; line && row.count < table->titles.count; row.count++) {
+		row.items[row.count] = (struct native_pair){table->titles.items[row.count],
+							    text_trim(strsep(&line, "|"))};
 	}
-	bool whole = !line && row->count == table->titles.count;
+	bool whole = !line && row.count == table->titles.count;
 
-	return whole && slurm_text(native_get(*row, required)) ? SLURM_ROW_DATA : SLURM_ROW_BAD;
+	return whole && slurm_text(native_get(row, required)) && take(query, row);
 }
 
 const char *slurm_text(const char *text)

@@ -7,6 +7,8 @@
 #include "model/native.h"
 #include "model/queue.h"
 
+struct query;
+
 enum { SLURM_MAX_FIELDS = 128 };
 
 /* Cuts the first "Key=value" off *LINE, in place. A value runs on to the next key. */
@@ -20,11 +22,12 @@ struct slurm_table {
 	struct native_pair pairs[SLURM_MAX_FIELDS];
 };
 
-enum slurm_row { SLURM_ROW_HEADER, SLURM_ROW_DATA, SLURM_ROW_BAD };
-
-/* Takes the first LINE as the header, which must have REQUIRED; splits later ones in place. */
-enum slurm_row slurm_read_row(struct slurm_table *table, struct arena *arena, char *line,
-			      const char *required, struct native *row);
+/*
+ * For a query whose state starts with such a table. The first LINE is the header, which must have
+ * REQUIRED; later ones are split in place and given to TAKE. False if the line is bad.
+ */
+bool slurm_read_row(struct query *query, char *line, const char *required,
+		    bool (*take)(struct query *query, struct native row));
 
 /* TEXT, or NULL if it is one of Slurm's ways of saying nothing. */
 const char *slurm_text(const char *text);
