@@ -102,9 +102,5 @@ const char *edits_apply(struct edits edits, const char *text, size_t *length, st
 	}
 	buf_append(&out, text + done, *length - done);
 	*length = out.length;
-
-	const char *edited = arena_copy(arena, buf_text(&out), out.length + 1);
-
-	buf_fini(&out);
-	return edited;
+	return buf_finish(&out, arena);
 }

@@ -94,8 +94,9 @@ static void add_size(enum pbs_dialect dialect, const struct action *action, stru
 
 	struct qsub_changes changes = qsub_size_changes(&script, &size);
 
-	for (const struct qsub_change *each = changes.items; each < changes.items + changes.count;
-	     each++) {
+	for (size_t i = 0; i < changes.count; i++) {
+		const struct qsub_change *each = &changes.items[i];
+
 		if (each->name && !each->removes) {
 			add_option(step, arena, "-l",
 				   arena_printf(arena, "%s=%s", each->name, each->value));
@@ -130,24 +131,24 @@ static void plan_change(enum pbs_dialect dialect, const struct action *action, s
 	}
 }
 
-/* The ids that ID stands for. Torque takes no "80[4-5]", and OpenPBS no list. */
-static struct words expand_job_id(const char *id, struct arena *arena)
+/* Adds the ids that ID stands for. Torque takes no "80[4-5]", and OpenPBS no list. */
+static void add_job_ids(struct words *argv, const char *id, struct arena *arena)
 {
 	const char *open = strchr(id, '['), *close = open ? strchr(open, ']') : NULL;
 	const char *at = close ? arena_strndup(arena, open + 1, (size_t)(close - open - 1)) : NULL;
 	int64_t tasks = indexes_count(at);
-	struct words ids = {0};
 
 	if (tasks < 2 || tasks > MAX_NAMED_TASKS) {
-		words_add(&ids, arena, id);
-		return ids;
+		words_add(argv, arena, id);
+		return;
 	}
-	ids = indexes_expand(at, arena);
-	for (size_t i = 0; i < ids.count; i++) {
-		ids.items[i] =
-			arena_printf(arena, "%.*s[%s%s", (int)(open - id), id, ids.items[i], close);
+	struct words indexes = indexes_expand(at, arena);
+
+	for (size_t i = 0; i < indexes.count; i++) {
+		words_add(argv, arena,
+			  arena_printf(arena, "%.*s[%s%s", (int)(open - id), id, indexes.items[i],
+				       close));
 	}
-	return ids;
 }
 
 void pbs_plan_action(enum pbs_dialect dialect, const struct action *action, struct arena *arena,
@@ -167,11 +168,7 @@ void pbs_plan_action(enum pbs_dialect dialect, const struct action *action, stru
 		plan_change(dialect, action, arena, step);
 	}
 	for (size_t i = 0; step->argv.count && i < action->jobs.count; i++) {
-		struct words ids = expand_job_id(action->jobs.items[i], arena);
-
-		for (size_t k = 0; k < ids.count; k++) {
-			words_add(&step->argv, arena, ids.items[k]);
-		}
+		add_job_ids(&step->argv, action->jobs.items[i], arena);
 	}
 }
 

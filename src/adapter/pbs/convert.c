@@ -224,6 +224,7 @@ static void torque_export(struct converted_job *converted)
 #define COMMON_MEMBERS \
 	.mark = PBS_MARK, \
 	.variables[VARIABLE_JOB_ID] = {"PBS_JOBID"}, \
+	.variables[VARIABLE_ARRAY_ID] = {NULL, "${PBS_JOBID%%[[.]*}"}, \
 	.variables[VARIABLE_NAME] = {"PBS_JOBNAME"}, \
 	.variables[VARIABLE_QUEUE] = {"PBS_QUEUE PBS_O_QUEUE"}, \
 	.variables[VARIABLE_SUBMIT_DIRECTORY] = {"PBS_O_WORKDIR"}, \
@@ -243,11 +244,9 @@ static void torque_export(struct converted_job *converted)
 
 const struct convert_ops pbs_convert_ops[DIALECT_COUNT] = {
 	[DIALECT_PRO] = {COMMON_MEMBERS, .signs = pro_signs, .export_job = pro_export,
-			 .variables[VARIABLE_ARRAY_ID] = {NULL, "${PBS_JOBID%%[[.]*}"},
 			 .variables[VARIABLE_TASK] = {"PBS_ARRAY_INDEX PBS_ARRAYID"},
 			 .variables[VARIABLE_CPUS_ON_NODE] = {"NCPUS"}},
 	[DIALECT_TORQUE] = {COMMON_MEMBERS, .signs = torque_signs, .export_job = torque_export,
-			    .variables[VARIABLE_ARRAY_ID] = {NULL, "${PBS_JOBID%%[[.]*}"},
 			    .variables[VARIABLE_TASK] = {"PBS_ARRAYID PBS_ARRAY_INDEX"},
 			    .variables[VARIABLE_NODE_COUNT] = {"PBS_NUM_NODES"},
 			    .variables[VARIABLE_CPUS] = {"PBS_NP"},

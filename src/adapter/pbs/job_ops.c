@@ -5,6 +5,12 @@
 
 #include <string.h>
 
+/* OpenPBS lists sums beside the chunks, and qsub would refuse those. */
+static const char *const restated_resources[DIALECT_COUNT] = {
+	[DIALECT_PRO] = "select,place,walltime",
+	[DIALECT_TORQUE] = "nodes,procs,ncpus,mem,pmem,feature,qos,walltime",
+};
+
 static void add_directive(struct buf *text, char letter, const char *name, const char *value,
 			  struct arena *arena)
 {
@@ -13,20 +19,10 @@ static void add_directive(struct buf *text, char letter, const char *name, const
 	}
 }
 
-/* OpenPBS lists sums beside the chunks, and qsub would refuse those. */
-static struct words restated_resources(enum pbs_dialect dialect, struct arena *arena)
-{
-	return words_split(arena,
-			   dialect == DIALECT_PRO
-				   ? "select place walltime"
-				   : "nodes procs ncpus mem pmem feature qos walltime",
-			   " ");
-}
-
 const char *pbs_job_directives(struct native attributes, enum pbs_dialect dialect,
 			       struct arena *arena)
 {
-	struct words names = restated_resources(dialect, arena);
+	struct words names = words_split(arena, restated_resources[dialect], ",");
 	/* The queue that it is in may take jobs only from the one that it was sent to. */
 	const char *queue = text_or(pbs_job_variable(attributes, "PBS_O_QUEUE", arena),
 				    native_get(attributes, "queue"));
@@ -107,12 +103,6 @@ static struct job_needs needs(const struct job *job, struct arena *arena)
 	return all;
 }
 
-static bool is_restated_resource(enum pbs_dialect dialect, const char *item, struct arena *arena)
-{
-	return words_contain(restated_resources(dialect, arena),
-			     arena_strndup(arena, item, strcspn(item, "=")));
-}
-
 /* The first word of the submit line that the job's attributes do not make up for, or NULL. */
 static const char *lost_word(enum pbs_dialect dialect, const struct job *job, struct arena *arena)
 {
@@ -127,7 +117,8 @@ static const char *lost_word(enum pbs_dialect dialect, const struct job *job, st
 		struct words items = words_split(arena, word[2] ? word + 2 : words.items[++i], ",");
 
 		for (size_t k = 0; word[1] == 'l' && k < items.count; k++) {
-			if (!is_restated_resource(dialect, items.items[k], arena)) {
+			if (!pbs_list_has(restated_resources[dialect],
+					  feature_name(items.items[k], arena))) {
 				return items.items[k];
 			}
 		}

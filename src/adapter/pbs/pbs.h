@@ -12,7 +12,6 @@ extern const struct reader pbs_settings_readers[DIALECT_COUNT], pbs_queues_reade
 	pbs_nodes_readers[DIALECT_COUNT], pbs_my_jobs_readers[DIALECT_COUNT],
 	pbs_all_jobs_readers[DIALECT_COUNT], pbs_history_readers[DIALECT_COUNT],
 	pbs_usage_readers[DIALECT_COUNT];
-extern const struct rules pbs_rules[DIALECT_COUNT];
 extern const struct convert_ops pbs_convert_ops[DIALECT_COUNT];
 extern const struct job_ops pbs_job_ops[DIALECT_COUNT];
 

@@ -248,7 +248,10 @@ static struct value fold(const struct function_call *call)
 	struct value result = call->variant == EXPR_ADD ? value_integer(0) : UNDEFINED_VALUE;
 	bool has_real = false;
 
-	for (size_t i = 0; list.type == VALUE_LIST && i < list.count; i++) {
+	if (list.type != VALUE_LIST) {
+		return ERROR_VALUE;
+	}
+	for (size_t i = 0; i < list.count; i++) {
 		struct value item = list.items[i];
 		struct value step = value_operate((enum expr_kind)call->variant, item, result);
 
@@ -264,9 +267,6 @@ static struct value fold(const struct function_call *call)
 		} else if (result.type == VALUE_UNDEFINED || value_is_true(step)) {
 			result = item;
 		}
-	}
-	if (list.type != VALUE_LIST) {
-		return ERROR_VALUE;
 	}
 	return has_real ? value_real(value_number(result)) : result;
 }

@@ -1,13 +1,9 @@
 #include "adapter/condor/convert/tasks.h"
 
-#include "adapter/condor/condor.h"
 #include "adapter/condor/convert/task_values.h"
 #include "base/text.h"
 
 #include <string.h>
-
-#define DIRECTORY_KEYS "initialdir initial_dir iwd"
-#define ERROR_KEYS "error stderr"
 
 struct task_import {
 	struct converted_job *converted;

@@ -133,8 +133,7 @@ static void report_condition(struct submit *submit, const struct job_class *job_
 	if (detail->clause) {
 		advise(submit, job_class, detail, finding);
 	}
-	if (is_fixed) { /* another finding corrects the line, which is better than asking for less
-			 */
+	if (is_fixed) { /* another finding corrects the line, which beats asking for less */
 		finding->edits = (struct edits){0};
 		finding->fix = NULL;
 	}

@@ -56,27 +56,6 @@ static const char *text_of(const struct job_ad *in, const char *name)
 	return arena_strdup(in->arena, text_or(ad_text(in->ad, name, in->scratch), NULL));
 }
 
-static bool plan_all(struct query *query, struct step *step)
-{
-	return condor_plan_ads(query, step, "condor_q -allusers -attributes " ATTRIBUTES);
-}
-
-static bool plan_mine(struct query *query, struct step *step)
-{
-	plan_all(query, step);
-	condor_plan_owner(query, step);
-	return true;
-}
-
-/* The history is one file, read from its end; the limits keep a busy access point quick. */
-static bool plan_history(struct query *query, struct step *step)
-{
-	condor_plan_ads(query, step,
-			"condor_history -limit 1000 -scanlimit 20000 -attributes " ATTRIBUTES);
-	condor_plan_owner(query, step);
-	return true;
-}
-
 /* A DAG is one group, and else a cluster of several jobs is. */
 static void read_names(const struct job_ad *in, int64_t cluster)
 {
@@ -243,20 +222,23 @@ static bool take_job(struct query *query, const struct ad *ad, struct arena *scr
 	return true;
 }
 
-static bool record(struct query *query, char *text)
+static bool plan_all(struct query *query, struct step *step)
 {
-	return condor_take_ad(query, text, take_job);
+	return condor_plan_ads(query, step, "condor_q -allusers -attributes " ATTRIBUTES, take_job);
 }
 
-/* Whether a job can ever start depends on all of its ad, which is large and may hold secrets. */
-static bool plan_waiting(struct query *query, struct step *step)
+static bool plan_mine(struct query *query, struct step *step)
 {
-	const struct condor_q_state *state = query->state;
+	return condor_plan_own_ads(query, step, "condor_q -allusers -attributes " ATTRIBUTES,
+				   take_job);
+}
 
-	condor_plan_ads(query, step,
-			"condor_q -allusers -limit 500 -constraint JobStatus==1||JobStatus==5");
-	condor_plan_owner(query, step);
-	return state->waiting.count > 0;
+/* The history is one file, read from its end; the limits keep a busy access point quick. */
+static bool plan_history(struct query *query, struct step *step)
+{
+	const char *command = "condor_history -limit 1000 -scanlimit 20000 -attributes " ATTRIBUTES;
+
+	return condor_plan_own_ads(query, step, command, take_job);
 }
 
 static bool take_request(struct query *query, const struct ad *ad, struct arena *scratch)
@@ -283,9 +265,14 @@ static bool take_request(struct query *query, const struct ad *ad, struct arena 
 	return true;
 }
 
-static bool record_waiting(struct query *query, char *text)
+/* Whether a job can ever start depends on all of its ad, which is large and may hold secrets. */
+static bool plan_waiting(struct query *query, struct step *step)
 {
-	return condor_take_ad(query, text, take_request);
+	const struct condor_q_state *state = query->state;
+	const char *command =
+		"condor_q -allusers -limit 500 -constraint JobStatus==1||JobStatus==5";
+
+	return state->waiting.count && condor_plan_own_ads(query, step, command, take_request);
 }
 
 /* The list stands without it. */
@@ -297,21 +284,19 @@ static enum outcome finish_waiting(struct query *query, const struct step_end *e
 }
 
 static const struct stage my_stages[] = {
-	{"queue", plan_mine, record, condor_finish_ads},
-	{"waiting", plan_waiting, record_waiting, finish_waiting},
+	{"queue", plan_mine, condor_record_ad, condor_finish_ads},
+	{"waiting", plan_waiting, condor_record_ad, finish_waiting},
 };
 static const struct stage all_stages[] = {
-	{"queue", plan_all, record, condor_finish_ads},
-	{"waiting", plan_waiting, record_waiting, finish_waiting},
+	{"queue", plan_all, condor_record_ad, condor_finish_ads},
+	{"waiting", plan_waiting, condor_record_ad, finish_waiting},
 };
-static const struct stage history_stages[] = {{"history", plan_history, record, condor_finish_ads}};
+static const struct stage history_stages[] = {
+	{"history", plan_history, condor_record_ad, condor_finish_ads}};
 
-#define READER(list) \
-	{ \
-		.stages = (list), .stage_count = COUNT_OF(list), \
-		.state_size = sizeof(struct condor_q_state) \
-	}
-
-const struct reader condor_my_jobs_reader = READER(my_stages);
-const struct reader condor_all_jobs_reader = READER(all_stages);
-const struct reader condor_history_reader = READER(history_stages);
+const struct reader condor_my_jobs_reader = {my_stages, COUNT_OF(my_stages),
+					     sizeof(struct condor_q_state), false};
+const struct reader condor_all_jobs_reader = {all_stages, COUNT_OF(all_stages),
+					      sizeof(struct condor_q_state), false};
+const struct reader condor_history_reader = {history_stages, COUNT_OF(history_stages),
+					     sizeof(struct condor_q_state), false};

@@ -31,7 +31,8 @@ static bool plan(struct query *query, struct step *step)
 	struct slots_state *state = query->state;
 
 	state->stream.shared = &state->texts;
-	return condor_plan_ads(query, step, "condor_status -constraint SlotType=!=\"Dynamic\"");
+	return condor_plan_ads(query, step, "condor_status -constraint SlotType=!=\"Dynamic\"",
+			       NULL);
 }
 
 /* The attribute that holds the ad of each of SLOT's GPUs. */
@@ -325,8 +326,8 @@ static enum outcome finish(struct query *query, const struct step_end *end, stru
 		}
 		struct node_kind *kind = entry->value;
 
-		kind->disk_bytes =
-			min64(kind->disk_bytes, own->disk_bytes); /* it differs as disks fill */
+		/* It differs as disks fill. */
+		kind->disk_bytes = min64(kind->disk_bytes, own->disk_bytes);
 		node->kind = kind;
 		*ARENA_PUSH(arena, kind->nodes, kind->node_count) = node;
 		if (node->state == NODE_IDLE && !known(node->cpus_used)) {

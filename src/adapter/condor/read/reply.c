@@ -33,16 +33,6 @@ bool condor_plan(struct query *query, struct step *step, const char *words)
 	return true;
 }
 
-void condor_plan_owner(struct query *query, struct step *step)
-{
-	struct arena *arena = &query->scratch;
-	struct words parts = words_split(arena, query->viewer->name, "\"");
-
-	words_add(&step->argv, arena, "-constraint");
-	words_add(&step->argv, arena,
-		  arena_printf(arena, "Owner == \"%s\"", words_join(arena, parts, "\\\"")));
-}
-
 /* The first line that a command printed on standard error, which gives the cause. */
 static const char *condor_complaint(const char *error_text, struct arena *arena)
 {
@@ -67,13 +57,26 @@ enum outcome condor_finish(struct query *query, const struct step_end *end, stru
 	return outcome;
 }
 
-bool condor_plan_ads(struct query *query, struct step *step, const char *words)
+bool condor_plan_ads(struct query *query, struct step *step, const char *words, ad_taker *take)
 {
+	((struct ad_stream *)query->state)->take = take;
 	condor_plan(query, step, words);
 	words_add(&step->argv, &query->scratch, "-json");
 	/* Only an ad's own closing brace is not indented, and strings hold no raw line ends. */
 	step->terminator = "\n}";
 	step->keeps_last_record = true;
+	return true;
+}
+
+bool condor_plan_own_ads(struct query *query, struct step *step, const char *words, ad_taker *take)
+{
+	struct arena *arena = &query->scratch;
+	struct words parts = words_split(arena, query->viewer->name, "\"");
+
+	condor_plan_ads(query, step, words, take);
+	words_add(&step->argv, arena, "-constraint");
+	words_add(&step->argv, arena,
+		  arena_printf(arena, "Owner == \"%s\"", words_join(arena, parts, "\\\"")));
 	return true;
 }
 
@@ -171,8 +174,9 @@ bool condor_read_ad(struct query *query, char *record, struct arena *arena, cons
 	return *ad != NULL;
 }
 
-bool condor_take_ad(struct query *query, char *record, ad_taker *take)
+bool condor_record_ad(struct query *query, char *record)
 {
+	ad_taker *take = ((const struct ad_stream *)query->state)->take;
 	struct arena scratch = {0};
 	const struct ad *ad;
 	bool is_valid =

@@ -5,30 +5,22 @@
 
 #include <string.h>
 
-static bool plan_projects(struct query *query, struct step *step)
-{
-	condor_plan_ads(query, step,
-			"condor_q -allusers -attributes ClusterId,ProjectName,AcctGroup");
-	condor_plan_owner(query, step);
-	return true;
-}
-
 static bool take_project(struct query *query, const struct ad *job, struct arena *scratch)
 {
-	struct arena *arena = &query->snapshot->arena;
-	struct usage *usage = &query->snapshot->usage;
 	struct assoc_usage project = {OWNER_USER_ASSOC, condor_project(job, scratch),
 				      .user = query->viewer->name};
 
 	if (project.account) {
-		usage_enter(usage, arena, project);
+		usage_enter(&query->snapshot->usage, &query->snapshot->arena, project);
 	}
 	return true;
 }
 
-static bool record_project(struct query *query, char *text)
+static bool plan_projects(struct query *query, struct step *step)
 {
-	return condor_take_ad(query, text, take_project);
+	return condor_plan_own_ads(query, step,
+				   "condor_q -allusers -attributes ClusterId,ProjectName,AcctGroup",
+				   take_project);
 }
 
 static bool plan_share(struct query *query, struct step *step)
@@ -68,7 +60,7 @@ static enum outcome finish_share(struct query *query, const struct step_end *end
 }
 
 static const struct stage stages[] = {
-	{"projects", plan_projects, record_project, condor_finish_ads},
+	{"projects", plan_projects, condor_record_ad, condor_finish_ads},
 	{"priorities", plan_share, record_share, finish_share},
 };
 

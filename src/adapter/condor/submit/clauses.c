@@ -189,9 +189,9 @@ static void add_platform(const struct clause_builder *builder)
 		add(builder, keys, "Docker", "TARGET.HasDocker");
 	} else if (text_equal(builder->job_class->universe, "java")) {
 		add(builder, "universe", "Java", "TARGET.HasJava");
-	} else if (image && is_docker) {
+	} else if (is_docker) {
 		add(builder, keys, "Docker images", "TARGET.HasContainer && TARGET.HasDockerURL");
-	} else if (image && text_equal(ending, ".sif")) {
+	} else if (text_equal(ending, ".sif")) {
 		add(builder, keys, ".sif images", "TARGET.HasContainer && TARGET.HasSIF");
 	} else if (image) {
 		add(builder, keys, "directory images",

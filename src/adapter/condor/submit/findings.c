@@ -70,11 +70,10 @@ const char *submit_line_end(const struct check_input *input)
 void submit_fix(struct submit *submit, struct finding *finding, const struct statement *at,
 		const char *text)
 {
-	const char *line =
-		text ? arena_printf(submit->arena, "%s%s", text, submit_line_end(submit->input))
-		     : NULL;
+	const char *line = NULL;
 
 	if (text) {
+		line = arena_printf(submit->arena, "%s%s", text, submit_line_end(submit->input));
 		report_advise(submit->report, finding, "Write %s.", text);
 	} else {
 		report_advise(submit->report, finding, "Remove %s.",

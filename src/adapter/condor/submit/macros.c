@@ -219,13 +219,6 @@ static const char *choose(struct expansion *run, const struct statement *own, co
 	return "";
 }
 
-static const char *substring(struct expansion *run, const char *text, const char *bounds)
-{
-	struct arena *arena = run->submit->arena;
-
-	return calculate(run, "EVAL", arena_printf(arena, "substr(\"%s\", %s)", text, bounds), "");
-}
-
 /* NULL if FUNCTION is none of HTCondor's, so that the text stays as it is. */
 static const char *call(struct expansion *run, const struct statement *own, const char *function,
 			char *arguments)
@@ -271,7 +264,12 @@ static const char *call(struct expansion *run, const struct statement *own, cons
 	if (text_equal(function, "CHOICE")) {
 		return choose(run, own, operand, rest);
 	}
-	return text_equal(function, "SUBSTR") ? substring(run, text_or(value, ""), rest) : NULL;
+	if (text_equal(function, "SUBSTR")) {
+		return calculate(
+			run, "EVAL",
+			arena_printf(arena, "substr(\"%s\", %s)", text_or(value, ""), rest), "");
+	}
+	return NULL;
 }
 
 static const char *closing_bracket(struct expansion *run, const char *open)

@@ -187,8 +187,7 @@ static void check_arguments(struct submit *submit, const char *keys, bool must_b
 	}
 }
 
-/* A bare number is in UNIT_BYTES. Outside MINIMUM to MAXIMUM, it was likely meant in another unit.
- */
+/* A bare number is in UNIT_BYTES. Outside MINIMUM to MAXIMUM, another unit was likely meant. */
 static void check_unit(struct submit *submit, enum field field, int64_t unit_bytes, int64_t minimum,
 		       int64_t maximum)
 {

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define START_KEYS "initialdir initial_dir iwd"
-
 enum { MAX_PATHS = 200, MAX_FILE_BYTES = 16 << 20 };
 
 static enum path_kind kind_of(const struct submit *submit, const char *path)
@@ -75,7 +73,7 @@ struct included_file submit_include(struct submit *submit, const char *name, boo
 /* All but the executable are found from the job's initialdir. */
 static const char *locate_for_job(struct submit *submit, const char *path)
 {
-	const char *start = submit_value(submit, START_KEYS);
+	const char *start = submit_value(submit, DIRECTORY_KEYS);
 
 	return submit_locate(submit, start && *path != '/'
 					     ? arena_printf(submit->arena, "%s/%s", start, path)
@@ -182,7 +180,7 @@ static void check_sent(struct submit *submit)
 		}
 	}
 	if (!unsent.count || is_false(submit_value(submit, "should_transfer_files")) ||
-	    submit_value(submit, START_KEYS)) {
+	    submit_value(submit, DIRECTORY_KEYS)) {
 		return;
 	}
 	struct finding *finding = submit_report(
@@ -206,11 +204,11 @@ static void check_sent(struct submit *submit)
 
 void submit_check_paths(struct submit *submit)
 {
-	const char *start = submit_value(submit, START_KEYS);
+	const char *start = submit_value(submit, DIRECTORY_KEYS);
 
 	check_executable(submit);
 	if (start && lacks(submit, submit_locate(submit, start))) {
-		submit_refuse(submit, RULE_MISSING_FILE, submit_setting(submit, START_KEYS),
+		submit_refuse(submit, RULE_MISSING_FILE, submit_setting(submit, DIRECTORY_KEYS),
 			      "There is no directory %s to start in.", start);
 		return;
 	}
@@ -218,7 +216,7 @@ void submit_check_paths(struct submit *submit)
 	check_inputs(submit, "input stdin");
 	check_inputs(submit, "container_image");
 	check_directory(submit, submit_keys(FIELD_OUTPUT));
-	check_directory(submit, "error stderr");
+	check_directory(submit, ERROR_KEYS);
 	check_directory(submit, "log");
 	check_sent(submit);
 }

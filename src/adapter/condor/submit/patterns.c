@@ -39,27 +39,19 @@ const char *submit_path_to_patterns(const char *path, struct arena *arena)
 const char *submit_path_to_macros(const char *path, const struct request *request,
 				  struct arena *arena)
 {
-	static const char letters[] = "jAaxu%";
-	const char *const macros[] = {"$(Cluster).$(Process)",
-				      "$(Cluster)",
-				      request->array ? "$INT(" TASK_MACRO ")" : "$(Process)",
-				      request->name ? "$(batch_name)" : "job",
-				      "$ENV(USER)",
-				      "%"};
-	struct buf out = {0};
+	const char *const macros[][2] = {
+		{"%j", "$(Cluster).$(Process)"},
+		{"%A", "$(Cluster)"},
+		{"%a", request->array ? "$INT(" TASK_MACRO ")" : "$(Process)"},
+		{"%x", request->name ? "$(batch_name)" : "job"},
+		{"%u", "$ENV(USER)"},
+		{"%%", "%"},
+	};
 
-	for (; *path; path++) {
-		const char *letter = *path == '%' && path[1] ? strchr(letters, path[1]) : NULL;
-
-		if (letter) {
-			buf_add(&out, macros[letter - letters]);
-			path++;
-		} else if (*path == '%' || text_after(path, "$%")) {
-			buf_fini(&out);
+	for (const char *at = path; (at = strchr(at, '%')); at += 2) {
+		if (!at[1] || !strchr("jAaxu%", at[1]) || (at > path && at[-1] == '$')) {
 			return NULL;
-		} else {
-			buf_add_char(&out, *path);
 		}
 	}
-	return buf_finish(&out, arena);
+	return replace_each(path, macros, COUNT_OF(macros), arena);
 }

@@ -84,11 +84,9 @@ static const char *read_body(struct submit *submit)
 	    text_equal(words.items[0], "-c") &&
 	    (words.count == 2 || text_equal(words.items[1], BODY_JOINER))) {
 		size_t first = words.count == 2 ? 1 : 3;
+		struct words lines = {words.items + first, words.count - first};
 
-		return arena_printf(
-			arena, "%s\n",
-			words_join(arena, (struct words){words.items + first, words.count - first},
-				   "\n"));
+		return arena_printf(arena, "%s\n", words_join(arena, lines, "\n"));
 	}
 	const char *path = strchr(program, '/') ? program : arena_printf(arena, "./%s", program);
 

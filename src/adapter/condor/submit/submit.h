@@ -18,6 +18,10 @@
 #define BODY_SHELL "/bin/bash"
 #define BODY_JOINER "IFS=$'\\n'; eval \"unset IFS; set --; $*\""
 
+/* The keys of two settings that no field of a request stands for. */
+#define DIRECTORY_KEYS "initialdir initial_dir iwd"
+#define ERROR_KEYS "error stderr"
+
 /* Endings for submit_default_file. */
 #define DEFAULT_OUTPUT ".$(Process).out"
 #define DEFAULT_LOG ".log"

@@ -2,9 +2,9 @@
 #ifndef BERTH_ADAPTER_PBS_QSUB_CHUNKS_H
 #define BERTH_ADAPTER_PBS_QSUB_CHUNKS_H
 
-#include "adapter/pbs/qsub/features.h"
 #include "adapter/pbs/read/values.h"
 #include "base/error.h"
+#include "model/node.h"
 
 enum { MAX_CHUNK_KINDS = 4096, MAX_FEATURES = 32 };
 
@@ -13,7 +13,7 @@ enum { MAX_CHUNK_KINDS = 4096, MAX_FEATURES = 32 };
 /* COUNT equal chunks, each on one node. A zero amount was not asked for. */
 struct chunk {
 	int64_t count, cpus, ranks, gpus, mem_bytes;
-	struct words features;
+	struct words features; /* each "name=value", or the bare name of a property */
 };
 
 struct chunks {
@@ -27,5 +27,21 @@ bool chunks_parse(const char *text, bool is_select, struct arena *arena, struct 
 		  struct error *err);
 /* The amounts over all pieces, with a CPU for each that names none. */
 struct chunk chunks_total(struct chunks chunks);
+
+/* The halves of a feature; the value of a bare name is NULL. */
+const char *feature_name(const char *feature, struct arena *arena);
+const char *feature_value(const char *feature);
+/* The value that FEATURES give NAME, or NULL. */
+const char *features_get(struct words features, const char *name);
+/* Whether a site would name a GPU's model by the resource NAME: PBS has none of its own. */
+bool resource_names_gpu(const char *name);
+
+/* Whether nodes of KIND have FEATURE, or enough of it. */
+bool pbs_kind_has(const struct node_kind *kind, const char *feature, struct arena *arena);
+/* What the queue with ATTRIBUTES adds to each chunk of its jobs, and so which nodes serve it. */
+struct words pbs_queue_features(struct native attributes, struct arena *arena);
+/* Whether PBS's own ties between nodes and queues let KIND serve the queue NAME. */
+bool pbs_kind_serves(const struct inventory *inventory, const struct node_kind *kind,
+		     const char *name);
 
 #endif

@@ -23,20 +23,19 @@ const char *qsub_format_setting(char letter, const char *name, const char *value
 			    value ? format_item(name, value, arena) : "");
 }
 
+/* The index of the first change to SETTING; CHANGES.count if there is none. */
 static size_t find_change(struct qsub_changes changes, const struct qsub_setting *setting)
 {
-	size_t i = 0;
-
-	for (; i < changes.count; i++) {
+	for (size_t i = 0; i < changes.count; i++) {
 		const struct qsub_change *change = &changes.items[i];
 
 		if (change->only ? change->only == setting
 				 : change->letter == setting->letter &&
 					   text_equal(change->name, setting->name)) {
-			break;
+			return i;
 		}
 	}
-	return i;
+	return changes.count;
 }
 
 /* Rewrites the directive whose settings are the COUNT from FIRST, if a change touches it. */
@@ -89,19 +88,17 @@ struct edits qsub_edits(const struct qsub_script *script, struct qsub_changes ch
 	struct edits edits = {0};
 	struct buf added = {0};
 
-	for (size_t first = 0, count = 1; first < script->setting_count;
-	     first += count, count = 1) {
-		while (first + count < script->setting_count &&
-		       settings[first + count].directive == settings[first].directive) {
-			count++;
-		}
+	for (size_t first = 0, end = 0; first < script->setting_count; first = end) {
 		bool is_named = false;
 
-		for (size_t i = first; i < first + count; i++) {
-			is_named = is_named || find_change(changes, &settings[i]) < changes.count;
+		for (; end < script->setting_count &&
+		       settings[end].directive == settings[first].directive;
+		     end++) {
+			is_named = is_named || find_change(changes, &settings[end]) < changes.count;
 		}
 		if (is_named) {
-			edit_directive(script, settings + first, count, changes, made, &edits);
+			edit_directive(script, settings + first, end - first, changes, made,
+				       &edits);
 		}
 	}
 	for (size_t i = 0; i < changes.count; i++) {

@@ -1,6 +1,5 @@
 /* What is wrong with a PBS script apart from the values of its options. */
 #include "adapter/pbs/qsub/script.h"
-#include "base/text.h"
 
 #include <string.h>
 

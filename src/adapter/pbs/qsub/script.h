@@ -107,8 +107,6 @@ bool qsub_asks_for_size(const struct request *request);
 /* The changes that make SCRIPT, or a new one if it has no text, ask for the nodes of REQUEST. */
 struct qsub_changes qsub_size_changes(const struct qsub_script *script,
 				      const struct request *request);
-/* The nodes that a script asks for, for the first part of REQUEST. */
-struct chunk qsub_chunk_for(const struct qsub_script *script, const struct request *request);
 /* NAME, with what qsub would refuse in it replaced. */
 const char *qsub_plain_name(const char *name, enum pbs_dialect dialect, struct arena *arena);
 /* ARRAY as the dialect writes it; NULL if it cannot. */

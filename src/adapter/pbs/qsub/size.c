@@ -1,4 +1,4 @@
-/* From the size of a request to "select" or "nodes", and its array in the dialect's form. */
+/* From the size of a request to "select" or "nodes", its launcher, and its array's form. */
 #include "adapter/pbs/qsub/script.h"
 #include "base/text.h"
 #include "check/published.h"
@@ -105,9 +105,32 @@ static struct chunk_layout lay_out(const struct qsub_script *script, const struc
 				     loose};
 }
 
-struct chunk qsub_chunk_for(const struct qsub_script *script, const struct request *request)
+struct launch pbs_launch(enum pbs_dialect dialect, const struct facts *facts,
+			 const struct request *request, struct arena *arena)
 {
-	return lay_out(script, request).chunk;
+	struct qsub_script script = qsub_parse(dialect, facts, "", arena);
+	struct chunk chunk = lay_out(&script, request).chunk;
+	int64_t slots = amount_multiply(chunk.count, max64(chunk.ranks, 1));
+	int64_t tasks = request->tasks > 1 ? request->tasks : slots;
+	int64_t cpus = max64(request->cpus_per_task, 1);
+	struct launch launch = {.prefix = "mpiexec"};
+
+	/* NCPUS and PBS_NUM_PPN count the CPUs of all the tasks on a node. */
+	if (chunk.ranks > 1) {
+		launch.cpus = arena_printf(arena, "%" PRId64, cpus);
+	}
+	if (dialect == DIALECT_TORQUE && cpus > 1) {
+		/* Torque's node file has a line for each CPU, and mpiexec starts a task a line. */
+		launch.prefix_setup = arena_printf(arena,
+						   "task_hosts=$(mktemp); awk 'NR %% %" PRId64
+						   " == 0' \"$PBS_NODEFILE\" >\"$task_hosts\"",
+						   cpus);
+		launch.prefix = arena_printf(
+			arena, "mpiexec -n %" PRId64 " -machinefile \"$task_hosts\"", tasks);
+	} else if (tasks != slots) {
+		launch.prefix = arena_printf(arena, "mpiexec -n %" PRId64, tasks);
+	}
+	return launch;
 }
 
 /* How this site's jobs name the model TYPE; NULL where there is no need, as it has no other. */

@@ -135,14 +135,6 @@ static void add_natives(struct qsub_writer *writer, const struct request *reques
 	}
 }
 
-static bool is_safe_body(struct qsub_writer *writer, const char *body)
-{
-	const struct qsub_script *script = writer->script;
-
-	return !qsub_parse(script->dialect, NULL, body, script->arena).directive_count ||
-	       fail(writer, FIELD_BODY, "qsub would read a line of the commands as a directive");
-}
-
 static bool changes_to_work_directory(const char *body)
 {
 	for (const char *at = body; (at = strstr(at, "cd ")); at++) {
@@ -169,7 +161,11 @@ const char *pbs_write(enum pbs_dialect dialect, const struct check_input *origin
 	const char *body = text_or(request->body, NULL);
 
 	*fault = FIELD_NONE;
-	if (!plan_changes(&writer, &old, request) || (body && !is_safe_body(&writer, body))) {
+	if (!plan_changes(&writer, &old, request)) {
+		return NULL;
+	}
+	if (body && qsub_parse(script.dialect, NULL, body, arena).directive_count) {
+		fail(&writer, FIELD_BODY, "qsub would read a line of the commands as a directive");
 		return NULL;
 	}
 	if (!original->text) {

@@ -1,6 +1,6 @@
 /* pbsnodes, with the queues to tell whom each node serves, and on Torque the jobs for its GPUs. */
 #include "adapter/pbs/pbs.h"
-#include "adapter/pbs/qsub/features.h"
+#include "adapter/pbs/qsub/chunks.h"
 #include "adapter/pbs/read/listing.h"
 #include "base/map.h"
 #include "base/text.h"

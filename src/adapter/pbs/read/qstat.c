@@ -23,7 +23,6 @@ enum purpose { FOR_QUEUE, FOR_OWN_QUEUE, FOR_HISTORY, FOR_USAGE };
 /* An array whose tasks are asked for. */
 struct opened_array {
 	struct job_list tasks;
-	bool opened;
 	int64_t running, max_running;
 };
 
@@ -68,17 +67,6 @@ static void note_array(struct query *query, const struct job *job, struct native
 	}
 }
 
-/* False if the job has been listed before. */
-static bool is_new(struct query *query, struct job *job)
-{
-	struct qstat_state *state = query->state;
-	struct map_entry *entry = map_enter(&state->seen, &query->scratch, job->id);
-	bool fresh = !entry->value;
-
-	entry->value = job;
-	return fresh;
-}
-
 /* Jobs that ask for the same, such as the tasks of an array, share one request. */
 static void add_request(struct query *query, struct job *job, struct native attributes,
 			struct arena *scratch)
@@ -114,13 +102,19 @@ static bool take_job(struct query *query, const char *id, struct native attribut
 		add_request(query, job, attributes, &scratch);
 	}
 	arena_fini(&scratch);
-	if (!job || !is_new(query, job)) {
-		return job != NULL;
+	if (!job) {
+		return false;
 	}
+	struct map_entry *seen = map_enter(&state->seen, &query->scratch, job->id);
+
+	if (seen->value) {
+		return true;
+	}
+	seen->value = job;
+
 	struct opened_array *array = job->group ? map_find(&state->arrays, job->group) : NULL;
 
 	if (array) {
-		array->opened = true;
 		array->running += job_is_active(job);
 		*ARENA_PUSH(&query->scratch, array->tasks.items, array->tasks.count) = job;
 		return true;
@@ -334,7 +328,7 @@ static bool gather(struct query *query, struct step *step)
 		struct job *job = state->found.items[i];
 		const struct opened_array *array = map_find(&state->arrays, job->id);
 
-		if (array && array->opened) {
+		if (array && array->tasks.count) {
 			add_tasks(query, job, array, &jobs);
 		} else if (is_wanted(state, job)) {
 			*ARENA_PUSH(arena, jobs.items, jobs.count) = job;
@@ -372,28 +366,25 @@ static enum outcome finish_history(struct query *query, const struct step_end *e
 	return outcome;
 }
 
-static bool set_purpose(struct query *query, enum purpose purpose)
-{
-	((struct qstat_state *)query->state)->purpose = purpose;
-	return false;
-}
-
 static bool for_own_queue(struct query *query, struct step *step)
 {
 	(void)step;
-	return set_purpose(query, FOR_OWN_QUEUE);
+	((struct qstat_state *)query->state)->purpose = FOR_OWN_QUEUE;
+	return false;
 }
 
 static bool for_history(struct query *query, struct step *step)
 {
 	(void)step;
-	return set_purpose(query, FOR_HISTORY);
+	((struct qstat_state *)query->state)->purpose = FOR_HISTORY;
+	return false;
 }
 
 static bool for_usage(struct query *query, struct step *step)
 {
 	(void)step;
-	return set_purpose(query, FOR_USAGE);
+	((struct qstat_state *)query->state)->purpose = FOR_USAGE;
+	return false;
 }
 
 /* clang-format off */

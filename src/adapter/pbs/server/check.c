@@ -17,20 +17,9 @@ struct routing {
 	int tests;
 };
 
-static struct trial enter(struct routing *routing, const struct queue *queue, int depth)
-{
-	routing->tests++;
-	return queue_test_enter(routing->script, routing->request, queue, depth > 0);
-}
-
 static bool is_rejected(const struct trial *test)
 {
 	return test->report.result.verdict > VERDICT_UNKNOWN;
-}
-
-static bool is_better(const struct trial *one, const struct trial *other)
-{
-	return assume_is_better(&one->report.result, &other->report.result);
 }
 
 static void preface_errors(struct trial *test, const char *sentence)
@@ -41,8 +30,10 @@ static void preface_errors(struct trial *test, const char *sentence)
 /* The first destination that takes the job, or else the one that comes nearest. */
 static struct trial route(struct routing *routing, const struct queue *queue, int depth)
 {
-	struct trial own = enter(routing, queue, depth), nearest = own;
+	struct trial own = queue_test_enter(routing->script, routing->request, queue, depth > 0);
+	struct trial nearest = own;
 
+	routing->tests++;
 	for (size_t i = 0; i < queue->moves_to.count && !is_rejected(&own); i++) {
 		const struct queue *next =
 			queue_find(routing->facts->queues, queue->moves_to.items[i]);
@@ -58,7 +49,7 @@ static struct trial route(struct routing *routing, const struct queue *queue, in
 		if (!is_rejected(&test)) {
 			return test;
 		}
-		if (i == 0 || is_better(&test, &nearest)) {
+		if (i == 0 || assume_is_better(&test.report.result, &nearest.report.result)) {
 			nearest = test;
 		}
 	}
@@ -121,10 +112,11 @@ static struct trial try_published(struct routing *routing, const struct queue *q
 	struct trial nearest = {0};
 
 	for (size_t i = 0; i < count; i++) {
-		struct trial test = enter(routing, queue ? queue : &all[i], 0);
+		struct trial test = queue_test_enter(routing->script, routing->request,
+						     queue ? queue : &all[i], false);
 
 		try_to_start(&test);
-		if (i == 0 || is_better(&test, &nearest)) {
+		if (i == 0 || assume_is_better(&test.report.result, &nearest.report.result)) {
 			nearest = test;
 		}
 	}
@@ -313,10 +305,8 @@ struct request pbs_check(enum pbs_dialect dialect, const struct check_input *inp
 		warn_of_preemption(report, &script, &request, test.queue);
 		note_waits(&script);
 	}
-	if (published) {
+	if (published && report->result.verdict <= VERDICT_UNKNOWN) {
 		report_raise(report, VERDICT_UNKNOWN);
-	}
-	if (published && report->result.verdict == VERDICT_UNKNOWN) {
 		report_add(report, RULE_OFFLINE, FIELD_NONE,
 			   "It is within what the site publishes. Not checked: whether you may use "
 			   "the queue, limits that are not published, and what is free now.%s",

@@ -29,12 +29,11 @@ const char *pbs_setting(const struct facts *facts, const struct queue *queue, co
 		       facts->settings ? native_get(facts->settings->native, key) : NULL);
 }
 
-static bool user_is_denied(struct native attributes_of_owner, const struct facts *facts,
-			   struct arena *arena)
+/* ATTRIBUTES are a queue's or the server's. */
+static bool user_is_denied(struct native attributes, const struct facts *facts, struct arena *arena)
 {
-	return pbs_true(native_get(attributes_of_owner, "acl_user_enable")) &&
-	       !list_admits(native_get(attributes_of_owner, "acl_users"), facts->viewer->name,
-			    arena);
+	return pbs_true(native_get(attributes, "acl_user_enable")) &&
+	       !list_admits(native_get(attributes, "acl_users"), facts->viewer->name, arena);
 }
 
 /* Torque looks only at the group that the job runs under, which is the first by default. */
@@ -58,15 +57,14 @@ static struct admission admit_group(enum pbs_dialect dialect, const struct facts
 	for (size_t i = 0; i < own.count; i++) {
 		const char *group = own.items[i], *used = text_or(named, own.items[0]);
 
-		if (list_admits(list, group, arena)) {
-			bool must_name = !any && !list_admits(list, used, arena);
-
-			return (struct admission){
-				ACCESS_OPEN,
-				must_name ? arena_printf(arena, "with -W group_list=%s", group)
-					  : NULL,
-				must_name ? group : NULL};
+		if (!list_admits(list, group, arena)) {
+			continue;
 		}
+		if (any || list_admits(list, used, arena)) {
+			return (struct admission){.access = ACCESS_OPEN};
+		}
+		return (struct admission){
+			ACCESS_OPEN, arena_printf(arena, "with -W group_list=%s", group), group};
 	}
 	return (struct admission){ACCESS_CLOSED, needs, NULL};
 }
@@ -256,23 +254,18 @@ static int64_t entity_limit(const struct limit_collector *all, const char *key, 
 
 static void add_entity_limits(struct limit_collector *all, const char *key, const char *resource)
 {
-	bool at_submission = text_after(key, "max_queued") != NULL;
 	const char *of_group = arena_printf(all->arena, "%s (group %s)", all->source,
 					    text_or(all->group, "limit"));
+	const struct tres_limit limits[] = {
+		{SCOPE_USER, resource, entity_limit(all, key, 'u', all->facts->viewer->name),
+		 all->source},
+		{SCOPE_GROUP, resource, entity_limit(all, key, 'g', all->group), of_group},
+		{SCOPE_GROUP, resource, entity_limit(all, key, 'o', "PBS_ALL"), all->source},
+	};
 
-	add_limit(all,
-		  (struct tres_limit){SCOPE_USER, resource,
-				      entity_limit(all, key, 'u', all->facts->viewer->name),
-				      all->source},
-		  at_submission);
-	add_limit(all,
-		  (struct tres_limit){SCOPE_GROUP, resource,
-				      entity_limit(all, key, 'g', all->group), of_group},
-		  at_submission);
-	add_limit(all,
-		  (struct tres_limit){SCOPE_GROUP, resource, entity_limit(all, key, 'o', "PBS_ALL"),
-				      all->source},
-		  at_submission);
+	for (size_t i = 0; i < COUNT_OF(limits); i++) {
+		add_limit(all, limits[i], text_after(key, "max_queued") != NULL);
+	}
 }
 
 static void add_attribute(struct limit_collector *all, const char *key, const char *value)
@@ -317,16 +310,13 @@ static void add_attribute(struct limit_collector *all, const char *key, const ch
 	}
 }
 
-static void add_owner_limits(struct limit_collector *all, struct native attributes_of_owner,
-			     const char *source)
+static void add_owner_limits(struct limit_collector *all, struct native owner, const char *source)
 {
-	all->attributes_of_owner = attributes_of_owner;
+	all->attributes_of_owner = owner;
 	all->source = source;
-	for (size_t i = 0; i < attributes_of_owner.count; i++) {
-		if (native_get(attributes_of_owner, attributes_of_owner.items[i].key) ==
-		    attributes_of_owner.items[i].value) {
-			add_attribute(all, attributes_of_owner.items[i].key,
-				      attributes_of_owner.items[i].value);
+	for (size_t i = 0; i < owner.count; i++) {
+		if (native_get(owner, owner.items[i].key) == owner.items[i].value) {
+			add_attribute(all, owner.items[i].key, owner.items[i].value);
 		}
 	}
 }

@@ -40,8 +40,7 @@ static bool record_ping(struct query *query, char *text)
 	return rest_record(query, text, take_ping);
 }
 
-/* REST does not report what is enforced. Limits are shown as if all were; rest_check allows for
- * both. */
+/* REST does not report what is enforced, so all limits are shown; rest_check allows for both. */
 static void read_meta(struct query *query, const json_t *reply, int api)
 {
 	struct settings *settings = &query->snapshot->settings;

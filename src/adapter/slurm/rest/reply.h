@@ -37,8 +37,7 @@ void rest_add_parameter(struct step *step, struct arena *arena, const char *key,
 const char *rest_escape(const char *text, struct arena *arena);
 bool rest_is_not_found(const struct step_end *end);
 enum outcome rest_finish(struct query *query, const struct step_end *end, struct error *err);
-/* The outcome from END and the errors in REPLY, which may be NULL. Its records are not looked at.
- */
+/* The outcome from END and the errors in REPLY, which may be NULL; not from its records. */
 enum outcome rest_outcome(const struct step_end *end, const json_t *reply, struct arena *arena,
 			  struct error *err);
 

@@ -24,11 +24,10 @@ static const struct word *next_on_line(const struct arguments *arguments)
 }
 
 /* The words that follow on the line and are no options, taken and joined to TEXT. */
-static const char *take_extra_words(struct arguments *arguments, const char *text, size_t *end)
+static const char *take_extra_words(struct arguments *arguments, const char *text)
 {
 	for (const struct word *word; (word = next_on_line(arguments)) && word->text[0] != '-';) {
 		text = arena_printf(arguments->script->arena, "%s %s", text, word->text);
-		*end = word->end;
 		arguments->at++;
 	}
 	return text;
@@ -57,12 +56,11 @@ static bool report_single_hyphen(struct arguments *arguments)
 			    word->line.number,
 			    "With one hyphen, -%s is read as the option -%c followed by '%s'.",
 			    name, name[0], word->text + 2);
-	size_t end;
 
 	report_propose(script->report, finding, (struct edit){word->start, 0, "-"},
 		       arena_printf(script->arena, "Write --%s.", name));
 	finding->edits_are_exact = true;
-	take_extra_words(arguments, "", &end);
+	take_extra_words(arguments, "");
 	return true;
 }
 
@@ -119,15 +117,15 @@ static void take_option(struct arguments *arguments, struct directive directive,
 		return;
 	}
 	struct directive *added = script_add(script, directive);
-	size_t end = 0;
-	const char *whole = added->value ? take_extra_words(arguments, added->value, &end) : NULL;
+	const char *whole = added->value ? take_extra_words(arguments, added->value) : NULL;
+	const struct word *last = &arguments->words.items[arguments->at];
 
-	if (end) {
-		script_report_split_value(script, added, whole, end);
+	if (whole != added->value) {
+		script_report_split_value(script, added, whole, last->end);
 		return;
 	}
 	script_check_value(script, added);
-	if (added->value && !added->refused && arguments->words.items[arguments->at].cut) {
+	if (added->value && !added->refused && last->cut) {
 		script_report_cut_value(script, added);
 	}
 }
@@ -213,10 +211,10 @@ static void report_unknown(struct arguments *arguments, const char *name, struct
 	struct words of_site = site_options_starting(script->input->facts, "", script->arena);
 	const char *meant = name ? sbatch_option_nearest(name, of_site, script->arena) : NULL;
 	struct sbatch_option unknown = {.name = name};
-	struct directive whole = {&unknown, .line = word->line, .start = word->start,
-				  .end = word->end};
+	struct directive whole = {&unknown, .line = word->line, .start = word->start};
 
-	take_extra_words(arguments, "", &whole.end);
+	take_extra_words(arguments, "");
+	whole.end = arguments->words.items[arguments->at].end;
 	if (script_line_is_reported(script, word->line)) {
 		return;
 	}
@@ -379,7 +377,6 @@ static void report_extra_word(struct arguments *arguments)
 	const char *name = arena_strndup(script->arena, word->text, strcspn(word->text, "="));
 	const struct sbatch_option *meant = sbatch_option_by_name(name);
 	const struct word *next = next_on_line(arguments);
-	size_t end;
 
 	if (!script_line_is_reported(script, word->line)) {
 		struct finding *finding = report_line(
@@ -406,7 +403,7 @@ static void report_extra_word(struct arguments *arguments)
 				       "Make the rest of the line a comment.");
 		}
 	}
-	take_extra_words(arguments, "", &end);
+	take_extra_words(arguments, "");
 }
 
 void script_read_arguments(struct script *script, struct word_list words, size_t part)

@@ -1,7 +1,6 @@
 /* Values that sbatch refuses, or reads only a part of. */
 #include "adapter/slurm/conf.h"
 #include "adapter/slurm/sbatch/script.h"
-#include "base/text.h"
 
 #include <string.h>
 

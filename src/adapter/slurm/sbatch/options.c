@@ -265,8 +265,7 @@ const struct sbatch_option *sbatch_option_by_name(const char *name)
 		if (rest && !*rest) {
 			return option;
 		}
-		/* An abbreviation keeps its meaning here when a later release adds a similar name.
-		 */
+		/* An abbreviation keeps its meaning when a later release adds a similar name. */
 		if (rest && (!option->since || !found)) {
 			matches += !found || !found->since;
 			found = option;

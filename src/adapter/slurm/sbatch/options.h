@@ -110,9 +110,8 @@ enum {
 	OPTION_NARROWS = 4,	/* it can keep a job from running */
 	OPTION_UNMODELLED = 8,	/* it may, in ways that berth leaves to a dry run */
 	OPTION_FOR_ADMINS = 16,
-	OPTION_OF_SITE = 32, /* it is not in the table: a plugin's, or a newer sbatch's */
-	OPTION_CLIENT_ONLY =
-		64, /* it changes only what sbatch itself does, so REST leaves it out */
+	OPTION_OF_SITE = 32,	 /* it is not in the table: a plugin's, or a newer sbatch's */
+	OPTION_CLIENT_ONLY = 64, /* only sbatch itself acts on it, so REST leaves it out */
 };
 
 struct sbatch_option {

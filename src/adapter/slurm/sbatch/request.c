@@ -162,7 +162,7 @@ static void take_plain(struct part *part, const struct script *script, enum fiel
 {
 	const struct sbatch_option *option = sbatch_option_by_field(field);
 
-	if (!option) {
+	if (!option || field == FIELD_NODES || field == FIELD_MEMORY || field == FIELD_GPUS) {
 		return;
 	}
 	const struct directive *directive = OPTION_ID(option) < OPT_NAMED_COUNT
@@ -175,18 +175,6 @@ static void take_plain(struct part *part, const struct script *script, enum fiel
 	hold(part, directive);
 	if (!request_set_text(&part->request, field, text_or(directive->value, NULL))) {
 		request_set_amount(&part->request, field, amount_of(directive), script->arena);
-	}
-}
-
-static void take_members(struct part *part, const struct script *script)
-{
-	take_nodes(part);
-	take_memory(part);
-	take_gpus(part, script->arena);
-	for (enum field field = 0; field < FIELD_COUNT; field++) {
-		if (field != FIELD_NODES && field != FIELD_MEMORY && field != FIELD_GPUS) {
-			take_plain(part, script, field);
-		}
 	}
 }
 
@@ -234,7 +222,12 @@ struct part *script_parts(const struct script *script)
 			}
 		}
 		take_tres_per_task(part, script->arena);
-		take_members(part, script);
+		take_nodes(part);
+		take_memory(part);
+		take_gpus(part, script->arena);
+		for (enum field field = 0; field < FIELD_COUNT; field++) {
+			take_plain(part, script, field);
+		}
 		take_others(part, script);
 		part->request.next = index + 1 < script->part_count ? &part[1].request : NULL;
 	}

@@ -27,27 +27,16 @@ static bool is_date(const char *text)
 		(strpbrk(text, ":/.-") || strspn(text, DIGITS) >= 4));
 }
 
-static bool is_gres_list(const char *value, const char *name, struct arena *arena)
+static bool is_resource_list(enum sbatch_value_type type, const char *value, struct arena *arena)
 {
 	struct words items = words_split(arena, value, ",");
+	const char *name = type == VALUE_GPUS ? RESOURCE_GPU : NULL;
 	struct sbatch_gres gres;
-
-	for (size_t i = 0; i < items.count; i++) {
-		if (!sbatch_gres(items.items[i], name, &gres, arena)) {
-			return false;
-		}
-	}
-	return true;
-}
-
-static bool is_tres_list(const char *value, struct arena *arena)
-{
-	struct words items = words_split(arena, value, ",");
-	struct sbatch_gres tres;
 	enum tres_kind kind;
 
 	for (size_t i = 0; i < items.count; i++) {
-		if (!sbatch_tres(items.items[i], &kind, &tres, arena)) {
+		if (type == VALUE_TRES ? !sbatch_tres(items.items[i], &kind, &gres, arena)
+				       : !sbatch_gres(items.items[i], name, &gres, arena)) {
 			return false;
 		}
 	}
@@ -169,9 +158,8 @@ static bool is_valid(const struct sbatch_option *option, const char *value, stru
 		return !*value || sbatch_array(value, &array);
 	case VALUE_GRES:
 	case VALUE_GPUS:
-		return is_gres_list(value, option->type == VALUE_GPUS ? RESOURCE_GPU : NULL, arena);
 	case VALUE_TRES:
-		return is_tres_list(value, arena);
+		return is_resource_list(option->type, value, arena);
 	case VALUE_DATE:
 		return is_date(value);
 	case VALUE_DEPENDENCY:

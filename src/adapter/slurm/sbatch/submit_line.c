@@ -82,11 +82,6 @@ static enum option_id id_of(const struct sbatch_option *option)
 	return sbatch_option_by_name(option->name) == option ? OPTION_ID(option) : OPT_NAMED_COUNT;
 }
 
-static bool is_path(const struct sbatch_option *option)
-{
-	return option->type == VALUE_PATH;
-}
-
 /* What the job's record has for an option of free text; NULL if it does not tell. */
 static const char *recorded_text(const struct reader_state *in, const struct sbatch_option *option)
 {
@@ -127,7 +122,7 @@ static size_t next_match(const struct reader_state *in, const struct sbatch_opti
 
 	for (size_t end = last + 1;
 	     recorded && end <= in->words.count && in->offsets[end] - 1 - start <= length; end++) {
-		if ((is_path(option) || in->offsets[end] - 1 - start == length) &&
+		if ((option->type == VALUE_PATH || in->offsets[end] - 1 - start == length) &&
 		    submit_line_same_path(recorded, span(in, at, from, end))) {
 			return end;
 		}
@@ -252,14 +247,6 @@ static bool needs_value(const struct sbatch_option *option)
 	return option->type != VALUE_NONE && !(option->flags & OPTION_MAY_BE_BARE);
 }
 
-static struct option_start last_in_bundle(struct option_start start)
-{
-	while (start.next_letter) {
-		start = short_option_at(start.next_letter);
-	}
-	return start;
-}
-
 static bool set_same_field(const struct sbatch_option *a, const struct sbatch_option *b)
 {
 	return a && (a == b || (a->field != FIELD_NONE && a->field == b->field));
@@ -285,7 +272,11 @@ static bool is_given_twice(const struct reader_state *in, const struct sbatch_op
 static bool ends_value(const struct reader_state *in, size_t depth, size_t at)
 {
 	const struct sbatch_option *open = in->options[depth].option;
-	struct option_start next = last_in_bundle(option_at(in, at));
+	struct option_start next = option_at(in, at);
+
+	while (next.next_letter) { /* only the last of a bundle can have a value */
+		next = short_option_at(next.next_letter);
+	}
 	const char *value = next.attached;
 
 	if (!next.option || next.is_unknown || is_given_twice(in, next.option)) {
@@ -303,7 +294,7 @@ static bool ends_value(const struct reader_state *in, size_t depth, size_t at)
 		return support == CONFIRMED;
 	}
 	if (support == UNCHECKED && is_named(open, "export")) {
-		return (value && is_path(next.option) && strchr(value, '%')) ||
+		return (value && next.option->type == VALUE_PATH && strchr(value, '%')) ||
 		       (value && next.option == OPTION(OPT_DEPENDENCY)) ||
 		       (next.is_full_name && !slurm_list_has(COMMON_OPTIONS, next.option->name));
 	}

@@ -13,11 +13,6 @@ static const struct sbatch_option *stands_for(enum tres_kind kind, const struct 
 	return OPTION(kind == TRES_CPU ? OPT_CPUS_PER_TASK : OPT_LICENSES);
 }
 
-static const char *with_colon(const char *word, struct arena *arena)
-{
-	return word ? arena_printf(arena, "%s:", word) : "";
-}
-
 static const char *joined(struct words items, struct arena *arena)
 {
 	return items.count ? words_join(arena, items, ",") : NULL;
@@ -36,8 +31,8 @@ struct tres_per_task tres_per_task_read(const char *list, struct arena *arena)
 		if (!sbatch_tres(items.items[i], &kind, &tres, arena) || !tres.count) {
 			continue;
 		}
-		const char *amount =
-			arena_printf(arena, "%s%" PRId64, with_colon(tres.type, arena), tres.count);
+		const char *amount = arena_printf(arena, "%s%s%" PRId64, text_or(tres.type, ""),
+						  tres.type ? ":" : "", tres.count);
 
 		if (kind == TRES_CPU) {
 			cpus = text_or(cpus, amount); /* the first counts */

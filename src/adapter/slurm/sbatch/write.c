@@ -15,8 +15,7 @@ struct option_value {
 
 static struct option_value text_setting(enum option_id id, const char *value)
 {
-	return (struct option_value){text_or(value, NULL) ? OPTION(id) : NULL,
-				     text_or(value, NULL)};
+	return (struct option_value){value ? OPTION(id) : NULL, value};
 }
 
 static struct option_value gpu_setting(struct gpu_request gpus, const struct sbatch_option *old,
@@ -77,23 +76,20 @@ static struct option_value setting_of(const struct request *request, enum field 
 				   : plain_setting(request, field, arena);
 }
 
-static struct option_value native_setting(const struct request *request, size_t index)
+/* The members come first, by field, and then the native options. */
+static struct option_value setting_at(const struct request *request, size_t index,
+				      struct arena *arena)
 {
-	const struct native_pair *pair = &request->native.items[index];
+	if (index < FIELD_COUNT) {
+		return setting_of(request, (enum field)index, arena);
+	}
+	const struct native_pair *pair = &request->native.items[index - FIELD_COUNT];
 	const char *name = text_after(pair->key, "--");
 
 	if (!name || words_contain(request->dropped, pair->key)) {
 		return (struct option_value){0};
 	}
 	return (struct option_value){sbatch_option_exactly(name), pair->value};
-}
-
-/* The members come first, by field, and then the native options. */
-static struct option_value setting_at(const struct request *request, size_t index,
-				      struct arena *arena)
-{
-	return index < FIELD_COUNT ? setting_of(request, (enum field)index, arena)
-				   : native_setting(request, index - FIELD_COUNT);
 }
 
 static bool is_safe(struct option_value setting, const struct request *request, enum field *fault,
@@ -275,8 +271,7 @@ static void edit_field(struct script_editor *editor, size_t index, const struct 
 		remove_all(editor, index, OPTION(OPT_NO_REQUEUE));
 		old = NULL;
 	}
-	/* If the option is there but did not set the field, as when its value is bad, replace it.
-	 */
+	/* An option that is there but set nothing, as when its value is bad, is replaced. */
 	if (!old && setting.option) {
 		old = script_find(&editor->script, index, setting.option);
 	}
